@@ -1,0 +1,74 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import spawn from "cross-spawn";
+import { codeOf } from "../../core/errors.ts";
+
+/** How long a group has between SIGTERM and SIGKILL, and how long its pipes may stay open after that. */
+const GRACE_MS = 1000;
+
+export interface GroupOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Standard input, which is closed after it. */
+  input?: string;
+  /** Runs `command` through the system's shell. Only for command lines that the user gave as such. */
+  shell?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Group {
+  child: ChildProcessWithoutNullStreams;
+  /**
+   * The exit code (null after a signal), once the output is read and the rest of the group is killed.
+   * Rejects if the program cannot be started, with `code` ENOENT when it is not on the PATH.
+   */
+  ended: Promise<number | null>;
+  stop(): void;
+}
+
+/** Sends a signal to a process, or to a group by its negative id. One that is already gone is no error. */
+export function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    if (process.platform === "win32") spawn.sync("taskkill", ["/pid", String(Math.abs(pid)), "/t", "/f"]);
+    else process.kill(pid, signal);
+  } catch (error) {
+    if (codeOf(error) !== "ESRCH" && codeOf(error) !== "EPERM") throw error;
+  }
+}
+
+/** Starts a program in a process group of its own, so that it can be ended together with all that it starts. */
+export function startGroup(command: string, args: string[], options: GroupOptions): Group {
+  const { cwd, env, shell, signal } = options;
+  const detached = process.platform !== "win32";
+  const child = spawn(command, args, { cwd, env, shell, detached, windowsHide: true }) as Group["child"];
+  const timers: NodeJS.Timeout[] = [];
+  let over = false;
+  const send = (name: NodeJS.Signals): void => {
+    if (child.pid !== undefined && !over) signalProcess(-child.pid, name);
+  };
+  const stop = (): void => {
+    if (over) return;
+    send("SIGTERM");
+    timers.push(setTimeout(send, GRACE_MS, "SIGKILL"));
+  };
+
+  // A program may exit without reading its input; its exit code tells the story.
+  child.stdin.on("error", () => undefined).end(options.input);
+  signal?.addEventListener("abort", stop);
+  if (signal?.aborted) stop();
+
+  const ended = new Promise<number | null>((resolve, reject) => {
+    child.once("error", reject).once("close", resolve);
+    child.once("exit", (code) => {
+      send("SIGKILL");
+      // A daemon that left the group can hold the pipes open for ever.
+      timers.push(setTimeout(resolve, GRACE_MS, code));
+    });
+  }).finally(() => {
+    over = true;
+    for (const timer of timers) clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
+    child.stdout.destroy();
+    child.stderr.destroy();
+  });
+  return { child, ended, stop };
+}

@@ -1,0 +1,14 @@
+/** Bad usage or input: exit code 2. The message is one line with the cause and the remedy. */
+export class InputError extends Error {}
+
+/** The machine is not ready, such as a missing program or an unwritable folder: exit code 1. Worded like InputError. */
+export class SetupError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

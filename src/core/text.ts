@@ -1,0 +1,43 @@
+import { createHash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+
+const isLowSurrogate = (text: string, index: number): boolean => (text.charCodeAt(index) & 0xfc00) === 0xdc00;
+
+/** At most `limit` UTF-16 units from the start, cut between characters, with "…" if anything was cut. */
+export function head(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, isLowSurrogate(text, limit - 1) ? limit - 2 : limit - 1)}…`;
+}
+
+/** Like `head`, from the end. */
+export function tail(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const start = text.length - limit + 1;
+  return `…${text.slice(isLowSurrogate(text, start) ? start + 1 : start)}`;
+}
+
+/** Without escape sequences and control characters, apart from tabs and line feeds. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function oneLine(text: string, limit: number): string {
+  return head(printable(text).replace(/\s+/g, " ").trim(), limit);
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** "a, b, c and 4 more". */
+export function someOf(items: readonly string[], limit = 3): string {
+  const shown = items.slice(0, limit).join(", ");
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
+}
+
+/** The first 16 hex digits of SHA-256. */
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

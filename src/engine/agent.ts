@@ -1,0 +1,45 @@
+import type { Role, TurnEnd, Usage } from "../core/turn.ts";
+
+export interface TurnRequest {
+  role: Role;
+  prompt: string;
+  directory: string;
+  /** A read-only turn cannot change files or run commands that do. */
+  readOnly: boolean;
+  /** The session to go on in. Without one, the turn gets a fresh context. */
+  session?: string | undefined;
+  /** As the runtime spells it. Without one, the user's own choice applies. */
+  model?: string | undefined;
+  /** A name for a new session. */
+  title: string;
+}
+
+/** What happens during a turn, its subagents included. */
+export type Activity =
+  /** The turn's own session, as soon as it is known. `file` is its transcript, where the runtime keeps one. */
+  | { kind: "session"; id: string; file?: string }
+  /** Spending since the last report. */
+  | { kind: "usage"; usage: Usage }
+  | { kind: "text"; text: string }
+  /** One tool call. `input` is all of its arguments, to tell repeats apart; `summary` is for people. */
+  | { kind: "tool"; name: string; summary: string; input: string }
+  /** The permission policy turned an ask down. */
+  | { kind: "refused"; what: string }
+  /** The host is waiting to ask the provider again. */
+  | { kind: "retrying"; message: string; waitMs?: number };
+
+/** Something that happened to the user's session between turns. */
+export type Disturbance = "interrupted" | "deleted" | "crashed";
+
+/** One runtime, opened for one run. */
+export interface Agent {
+  /**
+   * Takes one turn; several may run at once. Failures of the provider or the host are results, not rejections.
+   * When `signal` aborts, the turn and its subagents are stopped, and only then does this resolve.
+   */
+  turn(request: TurnRequest, report: (activity: Activity) => void, signal: AbortSignal): Promise<TurnEnd>;
+  /** Registers the listener for what happens outside any turn. Only runtimes with a live user session have this. */
+  watch?(listener: (disturbance: Disturbance) => void): void;
+  /** Releases whatever opening it took. */
+  close(): Promise<void>;
+}

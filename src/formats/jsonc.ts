@@ -1,0 +1,29 @@
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { InputError } from "../core/errors.ts";
+
+/** "line 3, column 7" for an offset into the text. */
+export function position(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
+  return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+/** Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. */
+export function parseJsonc(text: string, name: string): Node {
+  const errors: ParseError[] = [];
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new InputError(`${name} is nested too deeply to read. Correct the JSON and try again.`);
+  }
+  const [first] = errors;
+  if (first) {
+    const cause = printParseErrorCode(first.error)
+      .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+      .toLowerCase();
+    throw new InputError(`${name}, ${position(text, first.offset)}: ${cause}. Correct the JSON and try again.`);
+  }
+  if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);
+  return tree;
+}

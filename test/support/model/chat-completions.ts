@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { type Call, type Protocol, textOf } from "./script.ts";
+
+/** OpenCode 1 and 2 name their tools differently; the request's tool list tells them apart. */
+function toolCall(call: Call, tools: string[]): [string, object] {
+  const second = !tools.includes("bash") && (tools.includes("shell") || process.env.RALPH_TEST_OPENCODE === "2");
+  const path = second ? "path" : "filePath";
+  if ("shell" in call) return [second ? "shell" : "bash", { command: call.shell, description: "Run a command" }];
+  if ("write" in call) return ["write", { [path]: call.write, content: call.content }];
+  if ("read" in call) return ["read", { [path]: call.read }];
+  if ("subagent" in call) {
+    const task = { description: "Help", prompt: call.subagent };
+    return second ? ["subagent", { ...task, agent: "general" }] : ["task", { ...task, subagent_type: "general" }];
+  }
+  return [call.tool, call.input];
+}
+
+export const chatCompletions: Protocol = {
+  path: /\/chat\/completions$/,
+  read(body, headers) {
+    const last = body.messages.findLastIndex((message) => message.role === "user");
+    const texts = (messages, role) => messages.filter((m) => m.role === role).map((m) => textOf(m.content));
+    return {
+      prompt: textOf(body.messages[last]?.content),
+      results: texts(body.messages.slice(last + 1), "tool"),
+      session: headers["x-session-affinity"] ?? headers["x-session-id"] ?? "",
+      model: body.model,
+      system: texts(body.messages, "system").join("\n"),
+      tools: (body.tools ?? []).map((tool) => tool.function.name),
+    };
+  },
+  write(answer, request) {
+    const deltas: object[] = answer.reasoning ? [{ reasoning_content: answer.reasoning }] : [];
+    for (const [index, content] of [answer.text ?? []].flat().entries()) {
+      // Reasoning between two texts is what makes a host store them as separate parts.
+      if (index > 0) deltas.push({ reasoning_content: "…" });
+      deltas.push({ content });
+    }
+    for (const [index, call] of (answer.calls ?? []).entries()) {
+      const [name, input] = toolCall(call, request.tools);
+      const id = `call_${randomUUID().slice(0, 8)}`;
+      deltas.push({
+        tool_calls: [{ index, id, type: "function", function: { name, arguments: JSON.stringify(input) } }],
+      });
+    }
+    const input = answer.tokens ?? 100;
+    const chunks = [
+      ...deltas.map((delta) => ({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] })),
+      {
+        choices: [{ index: 0, delta: {}, finish_reason: answer.calls?.length ? "tool_calls" : "stop" }],
+        usage: { prompt_tokens: input, completion_tokens: 20, total_tokens: input + 20 },
+      },
+    ];
+    const envelope = { id: "scripted", object: "chat.completion.chunk", created: 1, model: request.model };
+    return [...chunks.map((chunk) => `data: ${JSON.stringify({ ...envelope, ...chunk })}`), "data: [DONE]"];
+  },
+};

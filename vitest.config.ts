@@ -1,0 +1,37 @@
+import { defineConfig } from "vitest/config";
+
+const realHost = {
+  globalSetup: "test/support/install-package.ts",
+  setupFiles: "test/support/clean-up.ts",
+  testTimeout: 180_000,
+  hookTimeout: 600_000,
+  expect: { poll: { timeout: 60_000, interval: 50 } },
+};
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/e2e/**", "test/hosts/**", "test/fixtures/**"],
+          setupFiles: "test/support/clean-up.ts",
+          testTimeout: 60_000,
+          expect: { poll: { timeout: 30_000, interval: 20 } },
+        },
+      },
+      { test: { name: "opencode", include: ["test/e2e/**/*.test.ts"], ...realHost } },
+      {
+        test: {
+          name: "hosts",
+          // The shared scenarios run a second time here, against OpenCode 2.
+          include: ["test/hosts/*.test.ts", "test/e2e/shared/*.test.ts"],
+          env: { RALPH_TEST_OPENCODE: "2" },
+          ...realHost,
+        },
+      },
+    ],
+  },
+});
