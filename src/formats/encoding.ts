@@ -14,6 +14,13 @@ function detect(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   return first === 0 && second ? "utf-16be" : "utf-8";
 }
 
+/** The text in the encoding of the file `existing`, without adding a byte order mark. */
+export function encodeLike(existing: Uint8Array, text: string): Buffer {
+  const encoding = detect(existing);
+  const buffer = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? buffer.swap16() : buffer;
+}
+
 /** Reads UTF-8 or UTF-16, with or without a byte order mark. Anything else is an error, never a guess. */
 export function decode(bytes: Uint8Array, name: string): Decoded {
   const encoding = detect(bytes);
@@ -28,9 +35,6 @@ export function decode(bytes: Uint8Array, name: string): Decoded {
   const mark = raw.startsWith("\ufeff") ? "\ufeff" : "";
   return {
     text: raw.slice(mark.length),
-    encode(text) {
-      const buffer = Buffer.from(mark + text, encoding === "utf-8" ? "utf8" : "utf16le");
-      return encoding === "utf-16be" ? buffer.swap16() : buffer;
-    },
+    encode: (text) => encodeLike(bytes, mark + text),
   };
 }

@@ -1,0 +1,36 @@
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
+import { dirname } from "node:path";
+import type * as z from "zod";
+import { readText } from "./files.ts";
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The lines that fit the schema, in order. A torn or foreign line is skipped, and a missing file has none. */
+export function readJsonLines<T>(path: string, schema: z.ZodType<T>): T[] {
+  return (readText(path) ?? "").split("\n").flatMap((line) => {
+    const result = schema.safeParse(parseLine(line.trim()));
+    return result.success ? [result.data] : [];
+  });
+}
+
+/** Appends in one write. After a torn last line it starts a new one, so that only the torn line is lost. */
+export function appendJsonLines(path: string, values: readonly object[]): void {
+  if (values.length === 0) return;
+  mkdirSync(dirname(path), { recursive: true });
+  const file = openSync(path, "a+");
+  try {
+    const { size } = fstatSync(file);
+    const last = Buffer.from("\n");
+    if (size > 0) readSync(file, last, 0, 1, size - 1);
+    const lines = values.map((value) => `${JSON.stringify(value)}\n`).join("");
+    appendFileSync(file, last.toString() === "\n" ? lines : `\n${lines}`);
+  } finally {
+    closeSync(file);
+  }
+}

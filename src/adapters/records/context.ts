@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { oneLine } from "../../core/text.ts";
+import type { Attempt } from "./attempt.ts";
+import { failureOf } from "./failure.ts";
+import { readRecord, updateRecord } from "./json-record.ts";
+
+export const CONTEXT_FILE = ".ralph-context.json";
+const KEPT_FAILURES = 20;
+
+const id = z.union([z.string(), z.number().transform(String)]);
+const storySchema = z.looseObject({
+  id,
+  title: z.string().default(""),
+  status: z.string(),
+  filesModified: z.array(z.string()).default([]),
+  /** One to a line. */
+  learnings: z.union([z.string(), z.array(z.string()).transform((lines) => lines.join("\n"))]).default(""),
+});
+const failureSchema = z.looseObject({
+  storyId: id,
+  storyTitle: z.string().default(""),
+  category: z.string().default("unknown"),
+  error: z.string().default(""),
+  toolNames: z.array(z.string()).default([]),
+  iterationNumber: z.number().optional(),
+  jobId: z.string().optional(),
+});
+const contextSchema = z.looseObject({
+  stories: z.array(storySchema).default([]),
+  failures: z.array(failureSchema).default([]),
+});
+
+interface Context {
+  /** The last outcome of each story, "completed" or "failed", oldest first. */
+  stories: { id: string; title: string; status: string; filesModified: string[]; learnings: string[] }[];
+  /** The newest 20, oldest first. */
+  failures: z.infer<typeof failureSchema>[];
+}
+
+/** A missing or damaged file reads as empty. */
+export function readContext(folder: string): Context {
+  const { stories, failures } = readRecord(join(folder, CONTEXT_FILE), contextSchema);
+  return {
+    stories: stories.map((story) => ({ ...story, learnings: story.learnings.split(/\r?\n/).filter(Boolean) })),
+    failures,
+  };
+}
+
+export function addToContext(folder: string, attempt: Attempt): void {
+  const { storyId, storyTitle, jobId, iterationNumber, filesModified, toolNames, success } = attempt;
+  const learnings = attempt.learnings.map((learning) => oneLine(learning, Infinity)).join("\n");
+  const story = { id: storyId, title: storyTitle, status: success ? "completed" : "failed", filesModified, learnings };
+  const failed = success ? [] : [{ storyId, storyTitle, ...failureOf(attempt), toolNames, iterationNumber, jobId }];
+  updateRecord(join(folder, CONTEXT_FILE), contextSchema, (context) => {
+    const earlier = context.failures.filter((old) => old.jobId !== jobId || old.iterationNumber !== iterationNumber);
+    return {
+      ...context,
+      stories: [...context.stories.filter((old) => old.id !== storyId), story],
+      failures: [...earlier, ...failed].slice(-KEPT_FAILURES),
+    };
+  });
+}

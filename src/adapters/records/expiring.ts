@@ -1,0 +1,47 @@
+import { lstatSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { digest } from "../../core/text.ts";
+import { slug } from "../../formats/slug.ts";
+import { ifExists, listFolder, replaceFile } from "../files.ts";
+
+const DAY = 24 * 60 * 60 * 1000;
+const PROMPTS = { folder: join("ralph-iterations", "prompts"), extension: ".md", keptFor: 7 * DAY };
+const EVENTS = { folder: "ralph-events", extension: ".json", keptFor: DAY };
+
+interface RunEvent {
+  type: "loop_start" | "story_committed" | "story_rejected" | "loop_complete" | "loop_error";
+  jobId: string;
+  workdir: string;
+  [more: string]: unknown;
+}
+
+export function savePrompt(
+  home: string,
+  { jobId, storyId, prompt }: { jobId: string; storyId: string; prompt: string },
+): { promptFile: string; promptHash: string } {
+  const promptHash = digest(prompt);
+  const name = [Date.now(), slug(jobId, 60), slug(storyId, 60), promptHash].join("-");
+  const promptFile = join(home, PROMPTS.folder, name + PROMPTS.extension);
+  replaceFile(promptFile, prompt, false);
+  return { promptFile, promptHash };
+}
+
+let lastEventTime = 0;
+
+/** Writes one file, whole or not at all. The names of a process's events sort in the order they happened. */
+export function writeEvent(home: string, event: RunEvent): void {
+  lastEventTime = Math.max(Date.now(), lastEventTime + 1);
+  const path = join(home, EVENTS.folder, `${lastEventTime}-${event.type}-${slug(event.jobId, 60)}${EVENTS.extension}`);
+  replaceFile(path, `${JSON.stringify({ timestamp: new Date().toISOString(), ...event }, null, 2)}\n`, false);
+}
+
+/** Removes prompts after 7 days and events after 24 hours. `now` is in milliseconds since 1970. */
+export function pruneRecords(home: string, now: number): void {
+  for (const { folder, extension, keptFor } of [PROMPTS, EVENTS]) {
+    for (const name of listFolder(join(home, folder))) {
+      const path = join(home, folder, name);
+      const stats = name.endsWith(extension) ? ifExists(() => lstatSync(path)) : undefined;
+      if (stats?.isFile() && now - stats.mtimeMs > keptFor) rmSync(path, { force: true });
+    }
+  }
+}

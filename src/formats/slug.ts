@@ -1,0 +1,10 @@
+/** At most `limit` of a-z, 0-9 and inner hyphens: safe in a file name on any system. May be empty. */
+export function slug(text: string, limit: number): string {
+  return text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, limit)
+    .replace(/^-|-$/g, "");
+}
