@@ -1,0 +1,119 @@
+import { lstatSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, InputError, SetupError } from "../core/errors.ts";
+import { type Decoded, decode } from "../formats/encoding.ts";
+import { newBacklog, withEdit, withStory } from "../formats/stories/edit.ts";
+import { runOrder } from "../formats/stories/order.ts";
+import { parseBacklog } from "../formats/stories/parse.ts";
+import { type Backlog, NO_PRIORITY, type Story, type StoryFields } from "../formats/stories/story.ts";
+import { ifExists, replaceFile } from "./files.ts";
+import { readIterations } from "./records/iterations.ts";
+import { startProgress } from "./records/progress.ts";
+
+const MAX_MEGABYTES = 32;
+
+interface StorySummary {
+  id: string;
+  title: string;
+  /** Null when the file gives none. */
+  priority: number | null;
+  passes: boolean;
+}
+
+export interface BacklogStatus {
+  projectName: string | null;
+  totalStories: number;
+  completed: number;
+  pending: number;
+  totalIterations: number;
+  nextStory: StorySummary | null;
+  stories: StorySummary[];
+  warnings: string[];
+}
+
+/** Runs `access`, and words a refusal by the system as one line. */
+function accessing<T>(path: string, verb: "read" | "write", access: () => T): T {
+  try {
+    return access();
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    throw new SetupError(`Cannot ${verb} ${path} (${codeOf(error)}). Check the path, its permissions and the disk.`);
+  }
+}
+
+function checkSize(path: string, bytes: number): void {
+  if (bytes <= MAX_MEGABYTES * 2 ** 20) return;
+  throw new InputError(`${path} is over the limit of ${MAX_MEGABYTES} MB for a story file. Split it into several.`);
+}
+
+function load(path: string): Decoded {
+  return accessing(path, "read", () => {
+    const stats = ifExists(() => statSync(path));
+    if (!stats) throw new InputError(`${path} does not exist. Create it with \`ralph-loop stories init\`.`);
+    if (!stats.isFile()) throw new InputError(`${path} is not a file. Give the path of a story file such as prd.json.`);
+    checkSize(path, stats.size);
+    return decode(readFileSync(path), path);
+  });
+}
+
+function save(path: string, file: Decoded, text: string): void {
+  if (text === file.text) return;
+  const bytes = file.encode(text);
+  checkSize(path, bytes.length);
+  accessing(path, "write", () => replaceFile(path, bytes));
+}
+
+export function readBacklog(path: string, options?: { allowEmpty?: boolean }): Backlog {
+  return parseBacklog(load(path).text, path, options);
+}
+
+/** Changes the given fields and no other byte. An edit that would leave the file invalid is refused. */
+export function editStory(path: string, id: string, fields: StoryFields): void {
+  const file = load(path);
+  save(path, file, withEdit({ text: file.text, name: path }, id, fields));
+}
+
+/** Changes only the story's own done field, in the file's spelling. */
+export function setDone(path: string, id: string, done: boolean): void {
+  editStory(path, id, { passes: done });
+}
+
+/** Appends a story and returns its id. Without a priority it gets 10, unless no story in the file has one. */
+export function addStory(path: string, fields: StoryFields): string {
+  const file = load(path);
+  const { text, id } = withStory({ text: file.text, name: path }, fields);
+  save(path, file, text);
+  return id;
+}
+
+/** Creates an empty story file, and progress.txt beside it if there is none. Never overwrites. */
+export function initBacklog(path: string, project: { projectName: string; description?: string }): void {
+  const text = newBacklog(path, project, Date.now());
+  accessing(path, "write", () => {
+    if (ifExists(() => lstatSync(path))) {
+      throw new InputError(`${path} already exists. Add to it with \`ralph-loop stories add\`, or remove it first.`);
+    }
+    replaceFile(path, text);
+    startProgress(dirname(path), project.projectName);
+  });
+}
+
+function summarise({ id, title, priority, done }: Story): StorySummary {
+  return { id, title, priority: priority === NO_PRIORITY ? null : priority, passes: done };
+}
+
+export function backlogStatus(path: string): BacklogStatus {
+  const { projectName, stories, totalIterations, warnings } = readBacklog(path);
+  const pending = runOrder(stories);
+  return {
+    projectName: projectName ?? null,
+    totalStories: stories.length,
+    completed: stories.length - pending.length,
+    pending: pending.length,
+    // A run writes only done fields to the story file, so its attempts are counted in the log.
+    totalIterations: Math.max(totalIterations, readIterations(dirname(path)).length),
+    nextStory: pending[0] ? summarise(pending[0]) : null,
+    stories: stories.map(summarise),
+    warnings,
+  };
+}

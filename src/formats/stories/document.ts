@@ -1,0 +1,53 @@
+import { InputError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { position } from "../jsonc.ts";
+import type { Backlog, Story, StoryFields } from "./story.ts";
+
+export interface Source {
+  text: string;
+  /** What messages call the file. */
+  name: string;
+}
+
+/** A story and its place in the file. The story's id is "" until `assignIds` has derived a missing one. */
+export interface Entry {
+  story: Story;
+  offset: number;
+  /** The phase or heading above it. */
+  section: string;
+}
+
+/** A story file in one format. `add` and `edit` return the whole new text. */
+export interface StoryDocument {
+  header: Omit<Backlog, "stories">;
+  entries: Entry[];
+  add(fields: StoryFields): string;
+  edit(index: number, fields: StoryFields): string;
+}
+
+/** Replaces the text from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** The splices must not overlap. */
+export function applySplices(text: string, splices: Splice[]): string {
+  let result = "";
+  let done = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    result += text.slice(done, splice.start) + splice.text;
+    done = splice.end;
+  }
+  return result + text.slice(done);
+}
+
+export const lineEndOf = (text: string): string => /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+
+/** Text from the file, made fit for a one-line message. */
+export const quoted = (text: string): string => `"${oneLine(text, 60)}"`;
+
+export function errorAt(source: Source, offset: number, problem: string): InputError {
+  return new InputError(`${source.name}, ${position(source.text, offset)}: ${problem}`);
+}

@@ -1,0 +1,58 @@
+import { InputError } from "../../core/errors.ts";
+import { oneLine, someOf } from "../../core/text.ts";
+import { quoted, type Source } from "./document.ts";
+import { hasMarkdownName, openDocument, parseBacklog } from "./parse.ts";
+import { NO_PRIORITY, type Story, type StoryFields } from "./story.ts";
+
+function checkFields({ title, priority }: StoryFields): void {
+  if (title?.trim() === "") throw new InputError("A story needs a title. Give one that is not empty.");
+  if (priority !== undefined && !(Math.abs(priority) < NO_PRIORITY)) {
+    throw new InputError(`The priority ${priority} is out of range. Give a number such as 1 or 10.`);
+  }
+}
+
+/** The stories of an edited text, which must be readable and hold `count` of them. */
+function reread(text: string, name: string, count: number): Story[] {
+  try {
+    const { stories } = parseBacklog(text, name);
+    if (stories.length === count) return stories;
+    throw new InputError(`${name}: the new text would hide or add other stories. Word it without Markdown markup.`);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${error.message} Nothing was changed.`) : error;
+  }
+}
+
+/** The text with one more story at the end of the list, and that story's id. */
+export function withStory(source: Source, fields: StoryFields): { text: string; id: string } {
+  checkFields({ ...fields, title: fields.title ?? "" });
+  const document = openDocument(source);
+  const text = document.add(fields);
+  const added = reread(text, source.name, document.entries.length + 1).at(-1);
+  if (!added) throw new Error("The added story is missing.");
+  return { text, id: added.id };
+}
+
+/** The text with these fields of one story changed, and nothing else. */
+export function withEdit(source: Source, id: string, fields: StoryFields): string {
+  checkFields(fields);
+  const document = openDocument(source);
+  const ids = document.entries.map(({ story }) => story.id);
+  if (!ids.includes(id)) {
+    const remedy = ids.length > 0 ? `Use one of its ids: ${someOf(ids.map(quoted), 5)}` : "Add a story first";
+    throw new InputError(`${source.name} has no story with the id ${quoted(id)}. ${remedy}.`);
+  }
+  const text = document.edit(ids.indexOf(id), fields);
+  reread(text, source.name, ids.length);
+  return text;
+}
+
+/** A story file without stories, in the format that its name calls for. */
+export function newBacklog(name: string, project: { projectName: string; description?: string }, at: number): string {
+  const { projectName, description = "" } = project;
+  if (!projectName.trim()) throw new InputError("The project needs a name. Give one that is not empty.");
+  if (hasMarkdownName(name)) {
+    return `# ${oneLine(projectName, Infinity)}\n${description && `\n${oneLine(description, Infinity)}\n`}`;
+  }
+  const metadata = { createdAt: new Date(at).toISOString(), lastIteration: null, totalIterations: 0 };
+  return `${JSON.stringify({ version: "1.0", projectName, description, stories: [], metadata }, null, 2)}\n`;
+}

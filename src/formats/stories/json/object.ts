@@ -1,0 +1,107 @@
+import type { Node } from "jsonc-parser";
+import { errorAt, quoted, type Source } from "../document.ts";
+
+/** The keys that each part of a story goes by. The first is the one we write when the file shows no preference. */
+export const KEYS = {
+  id: ["id", "storyId"],
+  title: ["title", "name"],
+  description: ["description"],
+  priority: ["priority"],
+  passes: ["passes", "complete", "completed", "done", "status"],
+  validationCommand: ["validationCommand", "validationCommands"],
+  acceptanceCriteria: ["acceptanceCriteria", "acceptance", "steps"],
+  targetFiles: ["targetFiles"],
+  noTestWrites: ["noTestWrites"],
+  dependsOn: ["dependsOn", "dependencies"],
+} as const;
+
+/** A key as the file spells it, and its value. */
+export interface Member {
+  key: string;
+  value: Node;
+}
+
+/** A word without its letter case and separators, so that `depends_on` is `dependsOn`. */
+export const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
+
+/** A string or a number as trimmed text. A number keeps its digits, so that the id 1.10 is not 1.1. */
+export function scalarText(source: Source, node: Node): string | undefined {
+  if (node.type === "number") return source.text.slice(node.offset, node.offset + node.length);
+  return node.type === "string" ? String(node.value).trim() : undefined;
+}
+
+export function wrongValue(source: Source, { key, value }: Member, expected: string): Error {
+  const found = source.text.slice(value.offset, value.offset + value.length).replace(/^"|"$/g, "");
+  return errorAt(source, value.offset, `${quoted(key)} is ${quoted(found)}. Make it ${expected}.`);
+}
+
+/** A JSON object whose keys match in any letter case. Only keys that are asked for can be at fault. */
+export class JsonObject {
+  readonly source: Source;
+  readonly node: Node;
+  private readonly members = new Map<string, Member[]>();
+
+  constructor(source: Source, node: Node) {
+    this.source = source;
+    this.node = node;
+    for (const property of node.children ?? []) {
+      const [keyNode, value] = property.children ?? [];
+      if (!keyNode || !value) continue;
+      const key = String(keyNode.value);
+      const name = plain(key);
+      const same = this.members.get(name);
+      if (same) same.push({ key, value });
+      else this.members.set(name, [{ key, value }]);
+    }
+  }
+
+  /** The members with any of these keys, in the order of the keys. */
+  all(keys: readonly string[]): Member[] {
+    const found: Member[] = [];
+    for (const key of keys) {
+      const same = this.members.get(plain(key));
+      if (same?.[1])
+        throw errorAt(this.source, same[1].value.offset, `${quoted(same[1].key)} is given twice. Keep one.`);
+      if (same?.[0]) found.push(same[0]);
+    }
+    return found;
+  }
+
+  object(key: string): JsonObject | undefined {
+    const value = this.all([key])[0]?.value;
+    return value?.type === "object" ? new JsonObject(this.source, value) : undefined;
+  }
+
+  /** The first of these keys that holds a string or a number. Other values are passed over. */
+  label(keys: readonly string[]): string | undefined {
+    return this.all(keys)
+      .map(({ value }) => scalarText(this.source, value))
+      .find(Boolean);
+  }
+
+  /** Like `label`, but a value that is not text is an error. */
+  text(keys: readonly string[]): string {
+    for (const member of this.all(keys)) {
+      if (member.value.type === "null") continue;
+      const text = scalarText(this.source, member.value);
+      if (text === undefined) throw wrongValue(this.source, member, "text");
+      if (text) return text;
+    }
+    return "";
+  }
+
+  /** The items under all of these keys. A lone item counts as a list; an object gives its text under `itemKeys`. */
+  list(keys: readonly string[], itemKeys: readonly string[] = ["text", "description"]): string[] {
+    const items: string[] = [];
+    for (const { key, value: list } of this.all(keys)) {
+      for (const value of list.type === "array" ? (list.children ?? []) : [list]) {
+        if (value.type === "null") continue;
+        const text =
+          value.type === "object" ? new JsonObject(this.source, value).label(itemKeys) : scalarText(this.source, value);
+        if (text === undefined) throw wrongValue(this.source, { key, value }, "a list of strings");
+        if (text) items.push(text);
+      }
+    }
+    return items;
+  }
+}

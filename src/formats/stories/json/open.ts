@@ -1,0 +1,92 @@
+import type { Node } from "jsonc-parser";
+import { parseJsonc } from "../../jsonc.ts";
+import { type Entry, errorAt, quoted, type Source, type StoryDocument } from "../document.ts";
+import type { Story } from "../story.ts";
+import { findLists } from "./lists.ts";
+import { JsonObject, KEYS, plain, wrongValue } from "./object.ts";
+import { readBoolean, readDone, readPriority } from "./words.ts";
+import { addJsonStory, editJsonStory } from "./write.ts";
+
+const COMMAND_KEYS = ["command", "cmd", "run"];
+
+function readWording(object: JsonObject): Pick<Story, "title" | "description"> {
+  const title = object.text(KEYS.title);
+  const description = object.list(KEYS.description).join("\n");
+  if (title) return { title, description };
+  const [firstLine] = description.split(/[\r\n]/, 1);
+  if (firstLine) return { title: firstLine.trim(), description: firstLine === description ? "" : description };
+  throw errorAt(object.source, object.node.offset, 'this story has no "title", "name" or "description". Give it one.');
+}
+
+function readStory(object: JsonObject, warnings: string[]): Story {
+  const id = object.text(KEYS.id);
+  const { title, description } = readWording(object);
+  const { done, doubt } = readDone(object);
+  if (doubt) warnings.push(`in story ${quoted(id || title)}, ${doubt}`);
+  return {
+    id,
+    title,
+    description,
+    criteria: object.list(KEYS.acceptanceCriteria),
+    done,
+    priority: readPriority(object),
+    dependsOn: [...new Set(object.list(KEYS.dependsOn, KEYS.id))],
+    checks: object.list(KEYS.validationCommand, COMMAND_KEYS),
+    targetFiles: object.list(KEYS.targetFiles, ["path", "file"]),
+    noTestWrites: readBoolean(object.source, object.all(KEYS.noTestWrites)[0]),
+    antiPatterns: object.list(["antiPatterns"]),
+    testStrategy: object.list(["testStrategy"]).join("\n"),
+    skills: object.list(["skills"], ["name"]),
+    complexity: plain(object.label(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
+  };
+}
+
+/** `verificationCommands` is a command, a list of them, or a table such as {"test": "npm test"}. */
+function readChecks(owner: JsonObject): string[] {
+  const table = owner.object("verificationCommands");
+  if (!table) return owner.list(["verificationCommands"], COMMAND_KEYS);
+  const keys = (table.node.children ?? []).map((property) => String(property.children?.[0]?.value));
+  return table.list(keys.includes("command") ? ["command"] : keys, COMMAND_KEYS);
+}
+
+function readHeader(owners: JsonObject[], warnings: string[]): StoryDocument["header"] {
+  const first = (read: (owner: JsonObject) => string | undefined): string | undefined => owners.map(read).find(Boolean);
+  const iterations = Number(first((owner) => owner.object("metadata")?.label(["totalIterations"])));
+  return {
+    projectName: first(
+      (owner) => owner.label(["projectName", "project", "name"]) ?? owner.object("project")?.label(KEYS.title),
+    ),
+    description: first((owner) => owner.label(KEYS.description)),
+    branchName: first((owner) => owner.text(["branchName"])),
+    checks: owners.flatMap(readChecks),
+    totalIterations: Number.isSafeInteger(iterations) && iterations > 0 ? iterations : 0,
+    warnings,
+  };
+}
+
+function storyObject(source: Source, node: Node): JsonObject {
+  if (node.type === "object") return new JsonObject(source, node);
+  throw wrongValue(source, { key: "story", value: node }, 'an object such as {"title": "Add a login page"}');
+}
+
+export function openJson(source: Source): StoryDocument {
+  const root = parseJsonc(source.text, source.name);
+  const { lists, owners } = findLists(source, root);
+  const warnings: string[] = [];
+  const objects: JsonObject[] = [];
+  const entries: Entry[] = [];
+  for (const { node: list, section } of lists) {
+    for (const node of list.children ?? []) {
+      const object = storyObject(source, node);
+      objects.push(object);
+      entries.push({ story: readStory(object, warnings), offset: node.offset, section });
+    }
+  }
+  const file = { source, objects, entries };
+  return {
+    header: readHeader(owners, warnings),
+    entries,
+    add: (fields) => addJsonStory(file, lists.at(-1)?.node ?? root, fields),
+    edit: (index, fields) => editJsonStory(file, index, fields),
+  };
+}

@@ -1,0 +1,102 @@
+import type { Node } from "jsonc-parser";
+import { applySplices, type Entry, type Source, type Splice } from "../document.ts";
+import type { StoryFields } from "../story.ts";
+import { type JsonObject, KEYS, type Member } from "./object.ts";
+import { appendItem, appendMembers, replaceValue } from "./splice.ts";
+import { doneFieldsToChange, doneValue } from "./words.ts";
+
+const DEFAULT_PRIORITY = 10;
+
+type Field = keyof typeof KEYS;
+type Values = StoryFields & { id?: string | number };
+
+/** `objects` and `entries` are the same stories, in the same order. */
+interface JsonFile {
+  source: Source;
+  objects: JsonObject[];
+  entries: Entry[];
+}
+
+/** The fields that have a value, in the order of a new story. */
+const fieldsOf = (values: Values): Field[] =>
+  (Object.keys(KEYS) as Field[]).filter((field) => values[field] !== undefined);
+
+/** How the last story that has this field writes it. */
+function example({ objects }: JsonFile, field: Field): Member | undefined {
+  return objects.findLast((object) => object.all(KEYS[field]).length > 0)?.all(KEYS[field])[0];
+}
+
+/** The value in the form that `model` has: a command in a list stays in a list. */
+function shaped(file: JsonFile, field: Field, values: Values, model: Member | undefined): unknown {
+  const value = values[field];
+  if (field === "passes" && model) return doneValue(model, value === true, file.objects);
+  if (field === "validationCommand" && model?.value.type === "array") return value ? [value] : [];
+  return value;
+}
+
+function newMember(file: JsonFile, field: Field, values: Values): [string, unknown] {
+  const model = example(file, field);
+  return [model?.key ?? KEYS[field][0], shaped(file, field, values, model)];
+}
+
+/** Continues the file's numbering: US-009 is followed by US-010. */
+function nextId(file: JsonFile): string | number {
+  const numbered = file.objects.flatMap((object) => {
+    const id = object.text(KEYS.id);
+    const digits = /(?<!\d)\d{1,9}$/.exec(id)?.[0];
+    return digits ? [{ prefix: id.slice(0, -digits.length), digits }] : [];
+  });
+  const { prefix, digits } = numbered.at(-1) ?? { prefix: "story-", digits: "" };
+  const taken = new Set(file.entries.map(({ story }) => story.id));
+  let number = numbered.reduce((most, id) => (id.prefix === prefix ? Math.max(most, Number(id.digits)) : most), 0);
+  let id: string;
+  do id = prefix + String(++number).padStart(digits.length, "0");
+  while (taken.has(id));
+  return example(file, "id")?.value.type === "number" && id === String(number) ? number : id;
+}
+
+export function addJsonStory(file: JsonFile, list: Node, fields: StoryFields): string {
+  // Among stories without priorities, the default would put the new one first.
+  const usesPriority = file.objects.length === 0 || example(file, "priority") !== undefined;
+  const values: Values = {
+    ...fields,
+    id: nextId(file),
+    priority: fields.priority ?? (usesPriority ? DEFAULT_PRIORITY : undefined),
+    passes: fields.passes ?? false,
+  };
+  const story = Object.fromEntries(fieldsOf(values).map((field) => newMember(file, field, values)));
+  return applySplices(file.source.text, appendItem(file.source.text, list, story));
+}
+
+/** The splices that set a field which the story has; undefined if it lacks the field. */
+function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Values): Splice[] | undefined {
+  const { text } = file.source;
+  const set = (member: Member): Splice => replaceValue(text, member.value, shaped(file, field, values, member));
+  if (field === "passes") return doneFieldsToChange(object, values.passes === true)?.map(set);
+  const [first, ...others] = object.all(KEYS[field]);
+  if (!first) return undefined;
+  if (field === "id" || field === "title") return [set(first)];
+  // Lists under several spellings are read as one, so the others must give up their items.
+  return [set(first), ...others.map(({ value }) => replaceValue(text, value, value.type === "array" ? [] : ""))];
+}
+
+export function editJsonStory(file: JsonFile, index: number, fields: StoryFields): string {
+  const object = file.objects[index];
+  const story = file.entries[index]?.story;
+  if (!object || !story) throw new RangeError(`There is no story ${index}.`);
+  // A derived id follows the wording, so it is written down before the wording changes.
+  const rewords = (fields.title ?? fields.description ?? fields.acceptanceCriteria) !== undefined;
+  const values: Values = {
+    ...fields,
+    id: rewords && !object.text(KEYS.id) ? story.id : undefined,
+    passes: fields.passes === false && object.all(KEYS.passes).length === 0 ? undefined : fields.passes,
+  };
+  const splices: Splice[] = [];
+  const missing: [string, unknown][] = [];
+  for (const field of fieldsOf(values)) {
+    const changes = rewrite(file, object, field, values);
+    if (changes) splices.push(...changes);
+    else missing.push(newMember(file, field, values));
+  }
+  return applySplices(file.source.text, [...splices, ...appendMembers(file.source.text, object.node, missing)]);
+}
