@@ -1,0 +1,82 @@
+import { startGroup } from "../adapters/process/group.ts";
+import { codeOf, SetupError } from "../core/errors.ts";
+import { head } from "../core/text.ts";
+
+interface ProgramOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  signal: AbortSignal | undefined;
+  /** What ends a record of the output. A line feed by default. */
+  separator?: string | undefined;
+  minutes?: number | undefined;
+  /** Gets each record as it arrives. Returning false ends the program. */
+  read?: ((record: string) => boolean) | undefined;
+}
+
+export interface Outcome {
+  /** 0 as well when `read` had enough. */
+  code: number | null;
+  stderr: string;
+}
+
+/** Runs a program under a time limit and streams its output, so that nothing is kept that the caller does not keep. */
+export async function runProgram(command: string, args: string[], options: ProgramOptions): Promise<Outcome> {
+  const { cwd, env = process.env, signal, separator = "\n", minutes = 2, read } = options;
+  signal?.throwIfAborted();
+  const group = startGroup(command, args, { cwd, env, signal });
+  let stderr = "";
+  let pending = "";
+  let enough = false;
+  let failure: unknown;
+  const stop = (cause?: unknown): void => {
+    enough = true;
+    failure ??= cause;
+    group.stop();
+  };
+  const late = new SetupError(`${command} was stopped after ${minutes} minutes. Narrow the request or try again.`);
+  const timer = setTimeout(stop, minutes * 60_000, late);
+
+  group.child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    stderr = head(stderr + chunk, 4000);
+  });
+  group.child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+    const records = chunk.split(separator);
+    records[0] = pending + records[0];
+    pending = records.pop() ?? "";
+    try {
+      if (!enough && read && !records.every((record) => read(record))) stop();
+    } catch (error) {
+      // A throw from a stream listener would take the host down.
+      stop(error);
+    }
+  });
+
+  try {
+    const code = await group.ended;
+    signal?.throwIfAborted();
+    if (failure) throw failure;
+    return { code: enough ? 0 : code, stderr };
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") throw new SetupError(`${command} was not found. Install it and try again.`);
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The paths in order, in groups that fit on one command line. The tightest limit is Windows's 32,767 characters. */
+export function* batches(paths: readonly string[]): Generator<string[]> {
+  let batch: string[] = [];
+  let length = 0;
+  for (const path of paths) {
+    // "./" keeps a file named "-" from meaning standard input.
+    batch.push(`./${path}`);
+    length += path.length + 5;
+    if (length > 24_000) {
+      yield batch;
+      batch = [];
+      length = 0;
+    }
+  }
+  if (batch.length > 0) yield batch;
+}

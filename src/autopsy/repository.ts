@@ -1,0 +1,86 @@
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { ifExists } from "../adapters/files.ts";
+import { InputError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import type { ToolContext } from "../core/tool.ts";
+import { cachedClone } from "./cache.ts";
+import { git, type Place } from "./git.ts";
+import { parseRemote } from "./source.ts";
+
+export interface Repository extends Place {
+  origin: "local" | "cache" | "cloned";
+  /** The URL without credentials, or the local path. */
+  name: string;
+}
+
+export interface RepositoryFile {
+  /** From the root, with forward slashes. */
+  path: string;
+  bytes: number;
+}
+
+/** The real path of `repo` if it is a folder. A folder wins over an owner/name that is spelled the same. */
+export function localFolder(repo: string, directory: string): string | undefined {
+  const path = /^~[/\\]/.test(repo) ? join(homedir(), repo.slice(2)) : resolve(directory, repo);
+  return existsSync(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
+}
+
+/** A local repository, or a folder in one, is read in place. Anything else is cloned on first use. */
+export async function openRepository(repo: string, context: ToolContext, refresh = false): Promise<Repository> {
+  const { directory, signal } = context;
+  const folder = localFolder(repo, directory);
+  if (folder === undefined) {
+    const remote = parseRemote(repo);
+    const { root, cached } = await cachedClone(remote, refresh, signal);
+    return { root: realpathSync.native(root), signal, origin: cached ? "cache" : "cloned", name: remote.shown };
+  }
+  await git({ root: folder, signal }, ["rev-parse", "--show-toplevel"], {
+    failure: `Cannot read ${folder}`,
+    remedy: "Give the working tree of a git repository, or a file:// URL for a bare one.",
+  });
+  return { root: folder, signal, origin: "local", name: folder };
+}
+
+/** What `path` leads to once symlinks are followed, from the root ("" for the root). It must be inside, and not in .git. */
+export function locate({ root }: Place, path: string): string {
+  const quoted = `"${oneLine(path, 200)}"`;
+  const inside = (absolute: string): string => {
+    const steps = relative(root, absolute).split(sep);
+    if (steps[0] === ".." || isAbsolute(steps[0] ?? "") || steps.some((step) => step.toLowerCase() === ".git")) {
+      throw new InputError(`${quoted} leads outside the repository's files. Give a path from its root.`);
+    }
+    return steps.join("/");
+  };
+  const absolute = join(root, inside(resolve(root, path)));
+  if (!existsSync(absolute)) throw new InputError(`${quoted} is not in the repository. Look for it with autopsy_find.`);
+  return inside(realpathSync.native(absolute));
+}
+
+/**
+ * The regular files at or under `path`, sorted: those that git tracks, even if ignored, and new ones that it does not
+ * ignore. No symlink is listed or followed. Engines are given these by name, so they never walk the tree themselves.
+ */
+export async function listFiles(place: Place, path = "."): Promise<RepositoryFile[]> {
+  const paths = new Set<string>();
+  await git(place, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", locate(place, path) || "."], {
+    failure: "Could not list the files",
+    remedy: "Check the repository with git fsck.",
+    separator: "\0",
+    read: (record) => Boolean(paths.add(record)),
+  });
+  // The index may name a folder that has since become a symlink, and a forged one may name anything.
+  const plainFolders = new Map<string, boolean>();
+  const isPlain = (folder: string): boolean => {
+    const plain = plainFolders.get(folder) ?? (existsSync(folder) && realpathSync.native(folder) === folder);
+    plainFolders.set(folder, plain);
+    return plain;
+  };
+  return [...paths].sort().flatMap((file) => {
+    const absolute = join(place.root, file);
+    if (/(^|[/\\])(\.\.|\.git)([/\\]|$)/i.test(file) || !isPlain(dirname(absolute))) return [];
+    const stats = ifExists(() => lstatSync(absolute));
+    return stats?.isFile() ? [{ path: file, bytes: stats.size }] : [];
+  });
+}
