@@ -1,5 +1,6 @@
 import { head, oneLine } from "../core/text.ts";
 import { type AstMatch, astGrep, parsable } from "./ast-grep.ts";
+import { isCode } from "./languages.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { listFiles, type Repository } from "./repository.ts";
 
@@ -12,7 +13,9 @@ interface AstArguments {
 const QUALIFIED_CALL = /^[\w$]+(\.[\w$]+)+\(.*\)$/s;
 
 export async function ast(repository: Repository, { pattern, lang, path }: AstArguments): Promise<object> {
-  const { paths, note } = await parsable(repository, await listFiles(repository, path));
+  // The grammars of prose and data take any pattern; in Markdown, a call matches every paragraph.
+  const files = (await listFiles(repository, path)).filter((file) => lang || isCode(file.path));
+  const { paths, note } = await parsable(repository, files);
   // On its own, Go's grammar reads `fmt.Println($A)` as a type conversion, which no call matches.
   const goCall = QUALIFIED_CALL.test(pattern) && (!lang || /^go(lang)?$/i.test(lang));
   const inGo = (file: string): boolean => goCall && file.endsWith(".go");

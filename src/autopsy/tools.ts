@@ -54,7 +54,7 @@ export const AUTOPSY_TOOLS: Tool[] = [
     input: z.strictObject({
       repo,
       pattern: required.describe("Code in which $A is any one node and $$$ any number, such as fetch($URL, $$$)"),
-      lang: text.optional().describe("Such as ts, tsx, js, python, go or rust; all by default"),
+      lang: text.optional().describe("Such as ts, tsx, js, python, go or rust; all code by default"),
       path: within,
     }),
     run: async (args, context) => (await import("./syntax.ts")).ast(await open(args, context), args),

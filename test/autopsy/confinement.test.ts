@@ -6,11 +6,11 @@ import { call, commit, fakeToken, urlOf, useScratchHome } from "./support.ts";
 
 useScratchHome();
 
-/** A program that leaves a mark when it runs. */
+/** A program that leaves a mark when it runs. It has the name of a hook that cloning calls. */
 function tripwire() {
   const folder = scratch();
-  const program = join(folder, "post-checkout");
-  writeFiles(folder, { "post-checkout": `#!/bin/sh\n: > '${folder}/ran'\n` });
+  const program = join(folder, "reference-transaction");
+  writeFiles(folder, { "reference-transaction": `#!/bin/sh\n: > '${folder}/ran'\n` });
   chmodSync(program, 0o755);
   return { folder, program, ran: () => existsSync(join(folder, "ran")) };
 }

@@ -68,6 +68,12 @@ test.each([
   expect((await ask("ast", args)).matches.map(({ text }) => text).sort()).toEqual(texts);
 });
 
+test("ast without lang finds nothing in prose", async () => {
+  const project = gitProject({ "a.md": "[a](b) and\n[c](d)\n\nSome words.\n", "b.js": "process.exit(7);" });
+  const { matches } = await call("ast", { repo: project, pattern: "process.exit(7)" });
+  expect(matches).toMatchObject([{ path: "b.js" }]);
+});
+
 test("file reads a range of lines", async () => {
   expect(await ask("file", { path: "src/app.ts", startLine: "3", endLine: 99 })).toEqual({
     path: "src/app.ts",
@@ -188,7 +194,7 @@ describe("a large repository", () => {
     ...Object.fromEntries(Array.from({ length: 600 }, (_, index) => [name(index), source(index)])),
     "requirements.txt": Array.from({ length: 3000 }, (_, index) => `package-${index}\n`).join(""),
     "a.min.js": "f(1);".repeat(50_000),
-    "huge.txt": "\n".repeat(2_000_001),
+    "huge.js": "\n".repeat(2_000_001),
   });
 
   test.each([
@@ -214,7 +220,7 @@ describe("a large repository", () => {
     expect((await call("search", { repo: large, pattern: "f\\(599" })).matches).toMatchObject(last);
     expect(await call("ast", { repo: large, pattern: "f(599)" })).toMatchObject({
       matches: last,
-      skipped: expect.stringContaining("a.min.js, huge.txt"),
+      skipped: expect.stringContaining("a.min.js, huge.js"),
     });
   });
 
