@@ -3,9 +3,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { chatCompletions } from "./chat-completions.ts";
+import { messages } from "./messages.ts";
+import { responses } from "./responses.ts";
 import type { ModelRequest, Reply, Script } from "./script.ts";
 
-const protocols = [chatCompletions];
+const protocols = [chatCompletions, responses, messages];
 const TITLE_REQUEST = /title generator|You name conversations/;
 
 export type Model = Awaited<ReturnType<typeof startModel>>;
