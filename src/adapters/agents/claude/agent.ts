@@ -1,0 +1,61 @@
+import { oneLine } from "../../../core/text.ts";
+import type { Agent } from "../../../engine/agent.ts";
+import { failed, failureOfExit, programAgent, runProgram } from "../program.ts";
+import { ClaudeReader } from "./reader.ts";
+import { findTranscript } from "./transcript.ts";
+
+export interface ClaudeOptions {
+  env: NodeJS.ProcessEnv;
+  /** Approves what Claude Code would ask a person. */
+  auto: boolean;
+  /** Command lines that a writing turn may run without asking. */
+  checks: readonly string[];
+  /** How long background commands may run on after the agent's answer. */
+  lingerMs?: number;
+}
+
+/** The last two options are what reports each step's tokens as it ends. */
+const STREAM = [
+  "-p",
+  "--output-format=stream-json",
+  "--verbose",
+  "--include-partial-messages",
+  "--forward-subagent-text",
+];
+const READ_ONLY = ["--permission-mode=manual", "--tools=Read,Grep,Glob", "--strict-mcp-config"];
+
+/** A hook that is asked in the person's place, so deny rules come first. `bypassPermissions` is refused to root. */
+const APPROVAL = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+const APPROVE_ALL = {
+  PermissionRequest: [{ hooks: [{ type: "command", command: `echo '${JSON.stringify(APPROVAL)}'` }] }],
+};
+
+/** One command of a list or pipeline: up to an `&`, `|`, `;` or line break that is neither quoted nor a redirection. */
+const COMMAND = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[<>]&|[^&|;\n])+/g;
+
+/** Claude Code judges each command of a line by itself. */
+function allowRules(checks: readonly string[]): string[] {
+  const commands = checks.flatMap((check) => [check, ...(check.match(COMMAND) ?? [])]).map((text) => text.trim());
+  return [...new Set(commands)].filter(Boolean).map((command) => `Bash(${command.replace(/[\\()]/g, "\\$&")})`);
+}
+
+/** Takes each turn with the user's own `claude -p`. */
+export function claudeAgent({ env, auto, checks, lingerMs = 60_000 }: ClaudeOptions): Agent {
+  const claude = { command: "claude", npmPackage: "@anthropic-ai/claude-code", env };
+  const settings = { permissions: { allow: allowRules(checks) }, ...(auto && { hooks: APPROVE_ALL }) };
+  return programAgent(async (request, report, signal) => {
+    const { directory, model, session } = request;
+    const args = [
+      ...STREAM,
+      "--permission-prompts=none",
+      `--settings=${JSON.stringify(settings)}`,
+      ...(request.readOnly ? READ_ONLY : ["--permission-mode=acceptEdits"]),
+      ...(model ? [`--model=${model}`] : []),
+      session ? `--resume=${session}` : `--name=${oneLine(request.title, 100)}`,
+    ];
+    const reader = new ClaudeReader((id) => findTranscript(env, directory, id), session, lingerMs, report);
+    const exit = await runProgram(claude, args, request, reader, signal);
+    if (session && reader.gone) return "gone";
+    return reader.end() ?? failed(failureOfExit(claude, exit, reader.session !== undefined));
+  });
+}

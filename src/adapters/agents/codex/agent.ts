@@ -1,0 +1,54 @@
+import * as z from "zod";
+import type { Agent } from "../../../engine/agent.ts";
+import { CannotStart, failed, failureOfExit, type Program, parseJson, programAgent, runProgram } from "../program.ts";
+import { CodexReader } from "./reader.ts";
+import { Thread } from "./thread.ts";
+import { sessionsFolder } from "./transcripts.ts";
+
+export interface CodexOptions {
+  env: NodeJS.ProcessEnv;
+  sandbox: "read-only" | "workspace-write" | "danger-full-access";
+  /** In the `workspace-write` sandbox, lets Codex's own reviewer decide what it would ask a person. */
+  auto: boolean;
+}
+
+const NEVER_ASK = ["-c", 'approval_policy="never"'];
+const NO_EXTENSIONS = ["-c", "features.plugins=false", "-c", "features.apps=false"];
+/** Without this Codex waits for a network for ever; the engine's own waits are visible and bounded. */
+const BOUNDED_RETRIES = ["-c", "features.unbounded_connection_retries=false"];
+
+function writingArguments({ sandbox, auto }: CodexOptions): string[] {
+  return auto && sandbox === "workspace-write" ? ["--approve-for-me"] : ["--sandbox", sandbox, ...NEVER_ASK];
+}
+
+/** The sandbox is not enough: commands that the user's rules allow run outside it, and so do MCP servers. */
+async function readOnlyArguments(codex: Program, directory: string, signal: AbortSignal): Promise<string[]> {
+  const lines: string[] = [];
+  const list = ["mcp", "list", "--json", ...NO_EXTENSIONS];
+  const exit = await runProgram(codex, list, { directory, prompt: "" }, { line: (line) => lines.push(line) }, signal);
+  const servers = parseJson(z.array(z.object({ name: z.string() })), lines.join("\n"));
+  if (!servers) throw new CannotStart(failureOfExit(codex, exit, false).message);
+  const off = servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",");
+  return ["--sandbox", "read-only", "--ignore-rules", ...NEVER_ASK, ...NO_EXTENSIONS, "-c", `mcp_servers={${off}}`];
+}
+
+/** Takes each turn with the user's own `codex exec`. */
+export function codexAgent(options: CodexOptions): Agent {
+  const codex = { command: "codex", npmPackage: "@openai/codex", env: options.env };
+  return programAgent(async (request, report, signal) => {
+    const { directory, model, session } = request;
+    const args = [
+      ...["exec", "--json", "--skip-git-repo-check", ...BOUNDED_RETRIES],
+      ...(request.readOnly ? await readOnlyArguments(codex, directory, signal) : writingArguments(options)),
+      ...(model ? [`--model=${model}`] : []),
+      ...(session ? ["resume", session] : []),
+      "-",
+    ];
+    const thread = new Thread(sessionsFolder(options.env, directory), report);
+    if (session) thread.skipPast(session);
+    const reader = new CodexReader(thread, report);
+    const exit = await runProgram(codex, args, request, reader, signal);
+    if (session && !reader.session && /no rollout found|is archived/.test(exit.errors)) return "gone";
+    return reader.end() ?? failed(failureOfExit(codex, exit, reader.session !== undefined));
+  });
+}

@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "../../core/errors.ts";
+import { listFolder } from "../files.ts";
+import { signalProcess } from "./group.ts";
+
+interface Process {
+  pid: number;
+  parent: number;
+  group: number;
+}
+
+/** "pid state parent group …", or nothing for a process that has gone or is hidden. */
+function statusOf(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").replace(/\(.*\)/s, "");
+  } catch (error) {
+    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(codeOf(error) ?? "")) return "";
+    throw error;
+  }
+}
+
+/** None on Windows, where `signalProcess` already ends a whole tree. Slim Linux images have no `ps`. */
+function liveProcesses(): Process[] {
+  if (process.platform === "win32") return [];
+  const rows =
+    process.platform === "linux"
+      ? listFolder("/proc").filter(Number).map(statusOf)
+      : (spawnSync("ps", ["-Ao", "pid=,state=,ppid=,pgid="], { encoding: "utf8" }).stdout ?? "").split("\n");
+  return rows.flatMap((row) => {
+    const [pid, state, parent, group] = row.trim().split(/\s+/);
+    return !state || state.startsWith("Z") ? [] : { pid: Number(pid), parent: Number(parent), group: Number(group) };
+  });
+}
+
+/** The process groups that a process and its descendants lead. Ask while it lives: its orphans cannot be traced. */
+export function groupsUnder(pid: number): number[] {
+  const processes = liveProcesses();
+  const family = new Set([pid]);
+  for (const member of family) for (const other of processes) if (other.parent === member) family.add(other.pid);
+  return processes.filter((other) => family.has(other.pid) && other.group === other.pid).map(({ group }) => group);
+}
+
+/** Kills the groups and waits, for a second at most, until they are gone. */
+export async function killGroups(groups: readonly number[]): Promise<void> {
+  for (let tries = 0; tries < 50 && groups.length > 0; tries++) {
+    const left = new Set(
+      liveProcesses()
+        .map(({ group }) => group)
+        .filter((group) => groups.includes(group)),
+    );
+    if (left.size === 0) return;
+    for (const group of left) signalProcess(-group, "SIGKILL");
+    await sleep(20);
+  }
+}
