@@ -16,7 +16,7 @@ const NOTHING =
 function afterTitle(line: string): string | undefined {
   const text = line.replace(/^[^\p{L}]*/u, "");
   const title = TITLE.exec(text)?.[0];
-  if (!title) return undefined;
+  if (!title || line.includes(`</${title}`)) return undefined;
   const rest = text.slice(title.length);
   const separator = /^[*_>]*\s*(?:[:：][*_]*|[–—-]\s|$)/.exec(rest)?.[0];
   return separator === undefined ? undefined : rest.slice(separator.length);
