@@ -1,5 +1,6 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { InputError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
 
 /** "line 3, column 7" for an offset into the text. */
 export function position(text: string, offset: number): string {
@@ -22,7 +23,11 @@ export function parseJsonc(text: string, name: string): Node {
     const cause = printParseErrorCode(first.error)
       .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
       .toLowerCase();
-    throw new InputError(`${name}, ${position(text, first.offset)}: ${cause}. Correct the JSON and try again.`);
+    const found =
+      cause === "invalid symbol"
+        ? ` ${JSON.stringify(oneLine(text.slice(first.offset, first.offset + first.length), 30))}`
+        : "";
+    throw new InputError(`${name}, ${position(text, first.offset)}: ${cause}${found}. Correct the JSON and try again.`);
   }
   if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);
   return tree;

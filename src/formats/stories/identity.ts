@@ -3,8 +3,11 @@ import { position } from "../jsonc.ts";
 import { slug } from "../slug.ts";
 import { type Entry, errorAt, quoted, type Source } from "./document.ts";
 
-const idFrom = (title: string, content: string, digits: number): string =>
-  `${slug(title, 30) || "story"}-${digest(content).slice(0, digits)}`;
+/** The same whichever way an editor saved the accents and spaces. */
+function idFrom(title: string, content: string, digits: number): string {
+  const hash = digest(content.normalize("NFKC").replace(/\s+/g, " "));
+  return `${slug(title, 30) || "story"}-${hash.slice(0, digits)}`;
+}
 
 /**
  * Gives each story without an id one that depends on its content and never on its position, so that a story

@@ -39,19 +39,16 @@ export function wrongValue(source: Source, { key, value }: Member, expected: str
 export class JsonObject {
   readonly source: Source;
   readonly node: Node;
-  private readonly members = new Map<string, Member[]>();
+  private readonly members = new Map<string, Member & { isRepeat: boolean }>();
 
   constructor(source: Source, node: Node) {
     this.source = source;
     this.node = node;
-    for (const property of node.children ?? []) {
-      const [keyNode, value] = property.children ?? [];
-      if (!keyNode || !value) continue;
-      const key = String(keyNode.value);
+    for (const { children } of node.children ?? []) {
+      const key = String(children?.[0]?.value);
+      const value = children?.[1];
       const name = plain(key);
-      const same = this.members.get(name);
-      if (same) same.push({ key, value });
-      else this.members.set(name, [{ key, value }]);
+      if (value) this.members.set(name, { key, value, isRepeat: this.members.has(name) });
     }
   }
 
@@ -59,10 +56,12 @@ export class JsonObject {
   all(keys: readonly string[]): Member[] {
     const found: Member[] = [];
     for (const key of keys) {
-      const same = this.members.get(plain(key));
-      if (same?.[1])
-        throw errorAt(this.source, same[1].value.offset, `${quoted(same[1].key)} is given twice. Keep one.`);
-      if (same?.[0]) found.push(same[0]);
+      const member = this.members.get(plain(key));
+      if (!member) continue;
+      if (member.isRepeat) {
+        throw errorAt(this.source, member.value.offset, `${quoted(member.key)} is given twice. Keep one.`);
+      }
+      found.push(member);
     }
     return found;
   }

@@ -18,7 +18,7 @@ const PRIORITY_WORDS = new Map(
 );
 
 const isStatus = (member: Member): boolean => plain(member.key) === "status";
-const wordOf = ({ value }: Member): string => plain(String(value.value ?? ""));
+const wordOf = ({ value }: Member): string => plain(String(value.value ?? "").normalize("NFKC")).replace(/\.$/, "");
 const isBlank = (member: Member): boolean => !member.value.children && wordOf(member) === "";
 
 /** What a boolean or a status says, if it is a word we know. */
@@ -86,7 +86,7 @@ export function readPriority(story: JsonObject): number {
   const [member] = story.all(KEYS.priority);
   if (!member || isBlank(member)) return NO_PRIORITY;
   const text = scalarText(story.source, member.value) ?? "";
-  const priority = PRIORITY_WORDS.get(plain(text)) ?? Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1]);
+  const priority = PRIORITY_WORDS.get(wordOf(member)) ?? Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1]);
   if (Math.abs(priority) < NO_PRIORITY) return priority;
   throw wrongValue(story.source, member, "a number, or critical, high, medium or low");
 }

@@ -1,0 +1,77 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { InputError } from "../../../src/core/errors.ts";
+import { withEdit, withStory } from "../../../src/formats/stories/edit.ts";
+import { parseBacklog } from "../../../src/formats/stories/parse.ts";
+import { fixture, fixtureNames } from "./fixtures.ts";
+
+const options = { seed: 5, numRuns: 1000 };
+
+function orRefusal<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    expect(error.message).toMatch(/^[^\r\n]{1,700}$/);
+    return undefined;
+  }
+}
+
+/** A file is refused, or else it is read and each edit to it does just what was asked. */
+function check({ text, name }: { text: string; name: string }) {
+  const stories = orRefusal(() => parseBacklog(text, name))?.stories;
+  if (!stories) return;
+  for (const target of stories) {
+    const edited = withEdit({ text, name }, target.id, { passes: !target.done });
+    const expected = stories.map((story) => (story === target ? { ...story, done: !story.done } : story));
+    expect(parseBacklog(edited, name).stories).toEqual(expected);
+  }
+  const added = withStory({ text, name }, { title: "One more" });
+  expect(parseBacklog(added.text, name).stories).toEqual([
+    ...stories,
+    expect.objectContaining({ id: added.id, title: "One more", done: false }),
+  ]);
+}
+
+test("damaged copies of the fixtures", () => {
+  const scraps = [...'",:[]{}\n\r\t\\ -x1', "//", "/* , */", "// ,\n", "```", "<!--", "null", "- [ ] ", "\ud800"];
+  const damage = fc.record({ at: fc.nat(1000), cut: fc.nat(6), put: fc.constantFrom("", ...scraps) });
+  const file = fc.tuple(fc.constantFrom(...fixtureNames), fc.array(damage, { maxLength: 3 })).map(([name, damages]) => {
+    let text = fixture(name);
+    for (const { at, cut, put } of damages) {
+      text = text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut);
+    }
+    return { name, text };
+  });
+  fc.assert(fc.property(file, check), options);
+});
+
+test("any value under the keys that are read", () => {
+  const keys = "id name description priority passes status completed steps dependsOn noTestWrites __proto__".split(" ");
+  const words = fc.constantFrom("done", "no", "", "high", "1", "constructor", 0, true, null);
+  const value = fc.oneof({ arbitrary: words, weight: 3 }, fc.jsonValue({ maxDepth: 2 }));
+  const story = fc.dictionary(fc.constantFrom(...keys), value, { maxKeys: 3 });
+  const list = fc.array(story, { maxLength: 3 }).map((all) => all.map((fields, n) => ({ title: `T${n}`, ...fields })));
+  const root = fc.oneof(
+    list,
+    fc.dictionary(fc.constantFrom("stories", "tasks", "phases", "prd", "verificationCommands"), fc.oneof(list, value)),
+  );
+  fc.assert(
+    fc.property(root, fc.nat(2), (content, indent) =>
+      check({ name: "prd.json", text: JSON.stringify(content, null, indent) }),
+    ),
+    options,
+  );
+});
+
+test("any text given to a JSON story comes back as it was", () => {
+  const text = fc.string({ unit: "binary" }).map((inner) => `a${inner}z`);
+  const names = fc.constantFrom(...fixtureNames.filter((name) => !name.endsWith(".md")));
+  fc.assert(
+    fc.property(names, text, text, (name, title, criterion) => {
+      const added = withStory({ name, text: fixture(name) }, { title, acceptanceCriteria: [criterion] });
+      expect(parseBacklog(added.text, name).stories.at(-1)).toMatchObject({ title, criteria: [criterion] });
+    }),
+    { ...options, numRuns: 300 },
+  );
+});
