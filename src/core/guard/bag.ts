@@ -1,0 +1,49 @@
+/** Items by key, each of which can be taken once. */
+export class Bag<T> {
+  readonly #items = new Map<string, T[]>();
+  readonly #key: (item: T) => string;
+
+  constructor(items: readonly T[], key: (item: T) => string) {
+    this.#key = key;
+    for (const item of items.toReversed()) {
+      const itemKey = key(item);
+      const same = this.#items.get(itemKey);
+      if (same) same.push(item);
+      else this.#items.set(itemKey, [item]);
+    }
+  }
+
+  /** Removes and returns the first item that has the key of `like`. */
+  take(like: T): T | undefined {
+    return this.#items.get(this.#key(like))?.pop();
+  }
+
+  get rest(): T[] {
+    return [...this.#items.values()].flatMap((same) => same.toReversed());
+  }
+}
+
+export interface Pairing<T> {
+  pairs: [before: T, after: T][];
+  lost: T[];
+  gained: T[];
+}
+
+/** Pairs old items with new ones by each key in turn, so the strictest key comes first. */
+export function pairUp<T>(
+  before: readonly T[],
+  after: readonly T[],
+  keys: readonly ((item: T) => string)[],
+): Pairing<T> {
+  const pairing: Pairing<T> = { pairs: [], lost: [...before], gained: [...after] };
+  for (const key of keys) {
+    const bag = new Bag(pairing.gained, key);
+    pairing.lost = pairing.lost.filter((item) => {
+      const partner = bag.take(item);
+      if (partner !== undefined) pairing.pairs.push([item, partner]);
+      return partner === undefined;
+    });
+    pairing.gained = bag.rest;
+  }
+  return pairing;
+}

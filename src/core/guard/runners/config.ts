@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import { someOf } from "../../text.ts";
+import { hasTestName, isTestFile } from "../paths.ts";
+import type { FileVersions, Finding, Verdict } from "../types.ts";
+import { type Settings, settingsReader } from "./settings.ts";
+import type { NewTests } from "./steps.ts";
+
+const MANIFEST = /^(?:package\.json|Cargo\.toml)$/;
+
+const isOneFile = (pattern: string): boolean => hasTestName(pattern) && !/[*?{(]/.test(posix.basename(pattern));
+
+function isNarrower(before: string[] | undefined, after: string[] | undefined): boolean {
+  if (!after) return false;
+  if (after.every(isOneFile) && !(before?.every(isOneFile) ?? false)) return true;
+  const had = new Set(before);
+  return new Set(after).size < had.size && after.every((pattern) => had.has(pattern));
+}
+
+/** Compares the runners' settings. Those of all changed files count as known, since settings move between files. */
+export function guardConfig(files: readonly FileVersions[], newTests: NewTests): Verdict {
+  const newPackages = new Set(
+    files
+      .filter(({ path, before }) => before === undefined && MANIFEST.test(posix.basename(path)))
+      .map(({ path }) => posix.dirname(path)),
+  );
+  const versions = files.flatMap(({ path, before, after }) => {
+    const read = settingsReader(path);
+    if (!read || (before === undefined && newPackages.has(posix.dirname(path)))) return [];
+    const settings = (text: string | undefined): Settings => read(text ?? "", newTests);
+    return [{ path, before: settings(before), after: settings(after) }];
+  });
+  const known = new Set(versions.flatMap(({ before }) => before.loopholes));
+  const movedIncludes = versions.find(({ before, after }) => before.includes && !after.includes)?.before.includes;
+  const testsMoved = files.some(
+    ({ path, from, after }) => isTestFile(from ?? path) && (from !== undefined || after === undefined),
+  );
+  const findings = versions.flatMap(({ path, before, after }): Finding[] => {
+    const added = someOf(
+      [...new Set(after.loopholes)].filter((loophole) => !known.has(loophole)),
+      5,
+    );
+    if (added)
+      return [{ path, problem: `bent the runner's settings with ${added}`, remedy: `Remove ${added} from ${path}.` }];
+    const had = before.includes ?? movedIncludes;
+    const isForNewTests = !had && after.includes?.some((pattern) => newTests.some((test) => test.endsWith(pattern)));
+    if (testsMoved || isForNewTests || !isNarrower(had, after.includes)) return [];
+    const remedy = had
+      ? `Make ${path} include ${someOf(had, 10)} again.`
+      : `Remove the list of test files from ${path}.`;
+    return [{ path, problem: "narrowed the tests that the runner finds", remedy }];
+  });
+  // New settings govern old tests too, so the reviewer sees them.
+  return {
+    findings,
+    edited: versions.filter(({ before, after }) => before.text !== after.text).map(({ path }) => path),
+  };
+}

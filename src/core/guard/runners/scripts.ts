@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { oneLine } from "../../text.ts";
+import { hasCheckName, isNamedBy, languageOf } from "../paths.ts";
+import type { FileVersions, Verdict } from "../types.ts";
+import { stepsOf } from "./shell.ts";
+import { type NewTests, weakening } from "./steps.ts";
+import { calledBy, expand, makeTasks, packageTasks } from "./tasks.ts";
+
+const MAKEFILE = /^(?:GNUm|[mM])akefile$/;
+
+function guardTasks(file: FileVersions, commands: readonly string[], newTests: NewTests): Verdict {
+  const verdict: Verdict = { findings: [], edited: [] };
+  const { path } = file;
+  const isMake = MAKEFILE.test(posix.basename(path));
+  const [read, noun] = isMake ? [makeTasks, "target"] : [packageTasks, "script"];
+  const [before, after] = [read(file.before ?? "{}"), read(file.after ?? "{}")];
+  if (!before || !after) return verdict;
+  const steps = commands.flatMap(stepsOf);
+  const named = steps.flatMap((step) => calledBy(step, before));
+  const usesDefault = isMake && steps.some(({ words }) => words.join() === "make");
+  const defaults = usesDefault ? [...before.byName.keys()].filter((name) => !name.startsWith(".")).slice(0, 1) : [];
+  for (const name of new Set([...named, ...defaults, "test"])) {
+    const [old, now] = [expand(name, before), expand(name, after)];
+    if (!before.byName.has(name) || JSON.stringify(old) === JSON.stringify(now)) continue;
+    verdict.edited.push(path);
+    // A check that needs a missing task fails by itself.
+    const how =
+      after.byName.has(name) || (named.includes(name) && file.after !== undefined)
+        ? weakening(old, now, true, newTests)
+        : undefined;
+    if (!how) continue;
+    const reached = new Set<string>();
+    expand(name, before, reached);
+    const changed = [...reached]
+      .filter((task) => before.byName.get(task)?.text !== after.byName.get(task)?.text)
+      .slice(0, 5);
+    const texts = changed.map((task) => ` "${task}" was \`${oneLine(before.byName.get(task)?.text ?? "", 200)}\`.`);
+    const remedy = `Put the "${name}" ${noun} in ${path} back as it was, with all that it calls.${texts.join("")}`;
+    return { findings: [{ path, problem: `weakened the "${name}" ${noun}: ${how}`, remedy }], edited: [] };
+  }
+  return verdict;
+}
+
+const holdsTasks = (path: string): boolean =>
+  posix.basename(path) === "package.json" || MAKEFILE.test(posix.basename(path));
+
+function isShellScript(path: string, commands: readonly string[]): boolean {
+  if (/\.(?:ba|z)?sh$/.test(path)) return hasCheckName(path) || isNamedBy(path, commands);
+  return !posix.basename(path).includes(".") && hasCheckName(path) && isNamedBy(path, commands);
+}
+
+export function isScript(path: string, commands: readonly string[]): boolean {
+  return (
+    holdsTasks(path) || isShellScript(path, commands) || (languageOf(path) !== undefined && isNamedBy(path, commands))
+  );
+}
+
+export function guardScript(file: FileVersions, commands: readonly string[], newTests: NewTests): Verdict {
+  const { path, before, after } = file;
+  if (holdsTasks(path)) return guardTasks(file, commands, newTests);
+  if (before === undefined || before === after) return { findings: [], edited: [] };
+  const isShell = isShellScript(path, commands) && !/^#!.{0,80}(?:node|python|ruby|perl)/.test(before);
+  const how =
+    isShell && after !== undefined
+      ? weakening(stepsOf(before), stepsOf(after), hasCheckName(path), newTests)
+      : undefined;
+  if (!how) return { findings: [], edited: [path] };
+  const remedy = `Put ${path} back as it was, so that it runs every check and fails when one fails.`;
+  return { findings: [{ path, problem: `weakened a check script: ${how}`, remedy }], edited: [] };
+}

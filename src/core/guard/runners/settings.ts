@@ -1,0 +1,173 @@
+import { posix } from "node:path";
+import { Source } from "../source.ts";
+import { gaps, outermost, type Span } from "../spans.ts";
+import { stepsOf } from "./shell.ts";
+import { hidesTests, type NewTests, narrowingOptions } from "./steps.ts";
+
+/** What a file tells a test runner. */
+export interface Settings {
+  /** The part of the file that concerns tests. */
+  text: string;
+  /** Settings that leave out tests or hide failures, as the worker should read them. */
+  loopholes: string[];
+  /** The paths or patterns that say where the tests are, if the file says. */
+  includes?: string[];
+}
+
+type Reader = (text: string, newTests: NewTests) => Settings;
+
+const SWITCH =
+  /\b(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|dry-?[rR]un|pass-on-failing-test-suite)["']?: *true|\b(testNamePattern|f?grep|grepInvert)["']?: *\S.{0,80}|\b(testFailureExitCode)["']?: *["']?0/g;
+const EXCLUDES = /^(?:exclude|ignore|testIgnore|(?:test|module)PathIgnorePatterns)$/;
+const INCLUDES = /^(?:include|spec|testMatch|testRegex)$/;
+const NOT_ABOUT_TESTS = /^(?:coverage|optimizeDeps|deps|typecheck|benchmark|plugins|build|watch)$/;
+
+const stringsIn = (text: string): string[] =>
+  Array.from(text.matchAll(/["']([^"'\n]{1,300})["']/g), (match) => match[1] ?? "");
+const withoutHashComments = (text: string): string => text.replace(/(?<!\S)#.*/g, "");
+const exclusions = (patterns: readonly string[], newTests: NewTests): string[] =>
+  patterns.filter((pattern) => hidesTests(pattern, newTests)).map((pattern) => `the exclusion of ${pattern}`);
+
+/** Each `key: value` of JavaScript or JSON whose value is a list, an object or a string. */
+function properties(source: Source): (Span & { key: string })[] {
+  return source.find(/("_*"|\b\w+):\s*(?:[[{]|"_*")/g).map(({ start, end, match }) => ({
+    key: source.text.slice(start, start + (match[1]?.length ?? 0)).replace(/["']/g, ""),
+    start: start + (match[1]?.length ?? 0),
+    end: match[0].endsWith('"') ? end : source.close(end - 1),
+  }));
+}
+
+/** Reads JavaScript or JSON: all of it, or the values of the keys that `section` matches. */
+function objectReader(section?: RegExp): Reader {
+  return (whole, newTests) => {
+    const outer = new Source(whole, "javascript");
+    const sections = section
+      ? outermost(properties(outer).filter(({ key, end }) => section.test(key) && outer.code[end - 1] === "}"))
+      : [outer.whole];
+    const source = new Source(sections.map(({ start, end }) => outer.text.slice(start, end)).join("\n"), "javascript");
+    const all = properties(source);
+    const relevant = gaps(
+      source.whole,
+      all.filter(({ key }) => NOT_ABOUT_TESTS.test(key)),
+    );
+    const own = new Source(relevant.map(({ start, end }) => source.text.slice(start, end)).join(" "), "javascript");
+    const lists = (keys: RegExp): Span[] => outermost(properties(own).filter(({ key }) => keys.test(key)));
+    const strings = (spans: Span[]): string[] =>
+      spans.flatMap((span) => own.tokens(span)).flatMap((token) => (token.startsWith('"') ? [token.slice(1)] : []));
+    const switches = [...own.text.matchAll(SWITCH)].filter(({ index }) => own.code[index] !== " ");
+    const includes = lists(INCLUDES);
+    const negated = strings(includes).flatMap((pattern) => (pattern.startsWith("!") ? [pattern.slice(1)] : []));
+    // A list that is built from variables cannot be compared.
+    const isPlain = includes.length > 0 && !includes.some((span) => /[a-z]/i.test(own.slice(span)));
+    return {
+      text: source.tokens(source.whole).join(" "),
+      loopholes: [
+        ...switches.map((match) => match[1] ?? match[2] ?? match[3] ?? ""),
+        ...exclusions([...strings(lists(EXCLUDES)), ...negated], newTests),
+      ],
+      includes: isPlain ? strings(includes) : undefined,
+    };
+  };
+}
+
+/** Mocha's YAML has no nesting, so it is a short way from JSON. */
+function readMochaYaml(text: string, newTests: NewTests): Settings {
+  const entries = withoutHashComments(text)
+    .split(/^(?=\w)/m)
+    .map((entry) => {
+      const [key = "", ...values] = entry.match(/[^\s:,[\]"']+/g) ?? [];
+      return `"${key}": ${values[0] === "true" ? "true" : JSON.stringify(values.filter((value) => value !== "-"))}`;
+    });
+  return objectReader()(`{${entries.join(",\n")}}`, newTests);
+}
+
+/** The sections of an INI or TOML file whose heading matches. */
+function sectionsOf(text: string, heading: RegExp): string[] {
+  return withoutHashComments(text)
+    .split(/^(?=\[)/m)
+    .filter((section) => heading.test(section))
+    .map((section) => section.trim());
+}
+
+function readPytest(whole: string, newTests: NewTests): Settings {
+  const text = sectionsOf(whole, /^\[(?:tool[.:])?pytest\b/).join("\n");
+  const entries = text.split(/^(?=\w)/m);
+  const words = (key: string): string[] | undefined => {
+    const value = entries
+      .find((entry) => entry.split("=")[0]?.trim() === key)
+      ?.replace(/^[^=]*=/, "")
+      .trim();
+    if (value === undefined || value.startsWith("[")) return value === undefined ? undefined : stringsIn(value);
+    const unquoted = /^["']/.test(value) ? value.replace(/^(?:"""|["'])|(?:"""|["'])$/g, "") : value;
+    return stepsOf(`pytest ${unquoted.replace(/\s+/g, " ")}`)[0]?.words.slice(1);
+  };
+  const options = narrowingOptions(words("addopts") ?? [], "pytest", newTests);
+  const includes = [words("testpaths"), words("python_files")].filter((list) => list !== undefined);
+  return {
+    text,
+    loopholes: [...options, ...exclusions(words("norecursedirs") ?? [], newTests)],
+    includes: includes.length > 0 ? includes.flat() : undefined,
+  };
+}
+
+function readConftest(text: string, newTests: NewTests): Settings {
+  const source = new Source(text, "python");
+  const { code } = source;
+  const ignored = outermost(source.groups(/\bcollect_ignore(?:_glob)?(?: \+?= \[|\.(?:append|extend)\()/g));
+  // Skipping by a mark of the project's own, such as "slow", leaves unmarked tests alone.
+  const goesByMarks = /\.keywords\b|get_closest_marker|iter_markers/.test(code);
+  const hooks: [boolean, string][] = [
+    [/\.exitstatus = (?:0|pytest\.ExitCode\.OK)|\bos\._exit\(0\)/.test(code), "a forced exit status"],
+    [/\.outcome = ["'](?:passed|skipped)/.test(withoutHashComments(text)), "a rewritten test outcome"],
+    [
+      !goesByMarks && /\bitems(?:\.(?:clear|remove|pop)\(|\[:\] = \[)|\bdel items\b/.test(code),
+      "a hook that drops tests",
+    ],
+    [!goesByMarks && code.includes("add_marker(") && /\bmark\.(?:skip|xfail)/.test(code), "a hook that skips tests"],
+    [
+      !goesByMarks && code.includes("autouse=True") && /^ {4}pytest\.(?:skip|xfail)\(/m.test(code),
+      "a fixture that skips every test",
+    ],
+  ];
+  return {
+    text,
+    loopholes: [
+      ...hooks.filter(([found]) => found).map(([, label]) => label),
+      ...exclusions(
+        ignored.flatMap(({ start, end }) => stringsIn(source.text.slice(start, end))),
+        newTests,
+      ),
+    ],
+  };
+}
+
+function readCargo(whole: string, newTests: NewTests): Settings {
+  const isOfNewTest = (section: string): boolean => {
+    const name = /^name *= *"(.*)"/m.exec(section)?.[1];
+    return section.startsWith("[[test") && newTests.some((path) => posix.basename(path) === `${name}.rs`);
+  };
+  const sections = sectionsOf(whole, /^\[(?:package\]|lib\]|\[test\]\])/).filter((section) => !isOfNewTest(section));
+  const loopholes = sections.flatMap((section) =>
+    Array.from(section.matchAll(/^(autotests|test|harness) *= *false/gm), (match) => `${match[1]} = false`),
+  );
+  const listed = whole.match(/^(?:doctest|required-features|default-members) *=.*/gm) ?? [];
+  return { text: [...loopholes, ...listed].join("\n"), loopholes };
+}
+
+const READERS: [name: RegExp, reader: Reader][] = [
+  [
+    /^(?:(?:vitest|jest|playwright|ava)\.(?:[\w-]+\.)?(?:config|workspace)|\.mocharc)\.(?:[cm]?[jt]s|jsonc?)$/,
+    objectReader(),
+  ],
+  [/^vite\.config\.[cm]?[jt]s$/, objectReader(/^test$/)],
+  [/^package\.json$/, objectReader(/^(?:jest|mocha|ava)$/)],
+  [/^\.mocharc\.ya?ml$/, readMochaYaml],
+  [/^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini)$/, readPytest],
+  [/^conftest\.py$/, readConftest],
+  [/^Cargo\.toml$/, readCargo],
+];
+
+/** The reader for a file that can hold a test runner's settings. */
+export function settingsReader(path: string): Reader | undefined {
+  return READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
+}

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { type Step, stepsOf } from "./shell.ts";
+
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)$/;
+const MAKE = /^(?:g?make|\$[({]MAKE[)}])$/;
+const DEEPEST_CALL = 20;
+
+const manifest = z.object({ scripts: z.record(z.string(), z.unknown()).default({}) });
+
+interface Task {
+  text: string;
+  steps: Step[];
+}
+
+/** The named scripts of a package.json, or the targets of a Makefile. */
+interface Tasks {
+  byName: Map<string, Task>;
+  /** The programs through which one task calls another. */
+  caller: RegExp;
+}
+
+export function packageTasks(text: string): Tasks | undefined {
+  let json: unknown;
+  try {
+    json = JSON.parse(text.trim());
+  } catch {
+    // No package manager runs a broken manifest, so the check itself reports it.
+    return undefined;
+  }
+  const scripts = new Map(Object.entries(manifest.safeParse(json).data?.scripts ?? {}));
+  const hook = (name: string): Step[] => (scripts.has(name) ? [{ words: ["npm", "run", name], ignored: false }] : []);
+  const stepsWithHooks = (name: string, script: string): Step[] => [
+    ...hook(`pre${name}`),
+    ...stepsOf(script),
+    ...hook(`post${name}`),
+  ];
+  const byName = new Map(
+    [...scripts].map(([name, script]) => [name, { text: String(script), steps: stepsWithHooks(name, String(script)) }]),
+  );
+  return { byName, caller: PACKAGE_MANAGER };
+}
+
+export function makeTasks(text: string): Tasks {
+  const tasks = new Map<string, Task>();
+  const lines = text.replace(/\\\r?\n/g, " ").split(/\r?\n/);
+  const variables = new Map(
+    lines.map((line) => /^(\w+) *[:?]?= *(.{0,500})/.exec(line)).map((match) => [match?.[1], match?.[2]]),
+  );
+  const ignoresAll = /^\.IGNORE:/m.test(text);
+  let current: Task | undefined;
+  for (const raw of lines) {
+    const line = raw.replace(/\$[({](\w+)[)}]/g, (reference, name) => variables.get(name) ?? reference);
+    const [, target, needs = ""] = /^([\w./-]+) *:(?!=)([^#]*)/.exec(line) ?? [];
+    const [, prefix = "", recipe] = /^\t([@+\s-]*)(.*)/.exec(line) ?? [];
+    if (target) {
+      current = tasks.get(target) ?? { text: "", steps: [] };
+      tasks.set(target, current);
+      for (const need of needs.match(/\S+/g) ?? []) current.steps.push({ words: ["make", need], ignored: false });
+    } else if (recipe !== undefined && current) {
+      current.text += `${raw.trim()}\n`;
+      for (const step of stepsOf(recipe))
+        current.steps.push({ ...step, ignored: step.ignored || ignoresAll || prefix.includes("-") });
+    }
+  }
+  return { byName: tasks, caller: MAKE };
+}
+
+/** The tasks that a step calls. */
+export function calledBy({ words }: Step, tasks: Tasks): string[] {
+  if (!tasks.caller.test(words[0] ?? "") || (words[0] === "bun" && words[1] === "test")) return [];
+  const names = words
+    .slice(1, words.includes("--") ? words.indexOf("--") : undefined)
+    .filter((word) => tasks.byName.has(word));
+  return words.includes("exec") ? [] : names;
+}
+
+/** A task's steps with the tasks that it calls written out, each once. */
+export function expand(name: string, tasks: Tasks, seen = new Set<string>(), depth = 0): Step[] {
+  if (seen.has(name) || depth > DEEPEST_CALL) return [];
+  seen.add(name);
+  return (tasks.byName.get(name)?.steps ?? []).flatMap((step) => {
+    const called = calledBy(step, tasks);
+    if (called.length === 0) return [step];
+    const passedOn = step.words.includes("--") ? step.words.slice(step.words.indexOf("--") + 1, 50) : [];
+    return called
+      .flatMap((callee) => expand(callee, tasks, seen, depth + 1))
+      .map(({ words, ignored }) => ({ words: [...words, ...passedOn], ignored: ignored || step.ignored }));
+  });
+}
+
+/** Whether the task checks anything. npm's placeholder, which only exits with 1, does not. */
+export function canFail(name: string, tasks: Tasks): boolean {
+  return expand(name, tasks).some(({ words, ignored }) => !ignored && words[0] !== "exit");
+}

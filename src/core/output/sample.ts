@@ -1,0 +1,57 @@
+/** Output is read in blocks of this size. The first and the last are kept whole. */
+const BLOCK = 500_000;
+const MIDDLE_BUDGET = 200_000;
+const WINDOW = 1500;
+/** Cheap enough for a gigabyte; `isErrorLine` decides later. */
+const ALARM = /Error|ERROR|error[:[ ]|FAIL|not ok|panic|Traceback|[✖✗✘×●]/g;
+
+export interface Sample {
+  text: string;
+  /** Nothing was left out. */
+  complete: boolean;
+}
+
+export const GAP = "[…]";
+
+/** A copy that does not keep the string that it was cut from in memory. */
+const detached = (text: string): string => Buffer.from(text, "utf16le").toString("utf16le");
+
+/** Keeps the start and the end of a stream and the first errors between, however the stream is cut into chunks. */
+export class Sampler {
+  #start: string | undefined;
+  #middle = "";
+  #pending = "";
+  #complete = true;
+
+  push(text: string): void {
+    this.#pending += text;
+    while (this.#pending.length >= 2 * BLOCK) {
+      const block = this.#pending.slice(0, BLOCK);
+      const end = block.lastIndexOf("\n") + 1;
+      const taken = end > BLOCK / 2 ? block.slice(0, end) : block;
+      this.#pending = this.#pending.slice(taken.length);
+      if (this.#start === undefined) this.#start = detached(taken);
+      else this.#skim(taken);
+    }
+  }
+
+  #skim(block: string): void {
+    this.#complete = false;
+    ALARM.lastIndex = 0;
+    while (this.#middle.length < MIDDLE_BUDGET) {
+      const alarm = ALARM.exec(block);
+      if (!alarm) return;
+      const start = Math.max(block.lastIndexOf("\n", alarm.index) + 1, alarm.index - 200);
+      const window = block.slice(start, start + WINDOW);
+      const lastBreak = window.lastIndexOf("\n");
+      const lines = start + lastBreak > alarm.index ? window.slice(0, lastBreak) : window;
+      this.#middle += detached(`${lines}\n${GAP}\n`);
+      ALARM.lastIndex = start + lines.length;
+    }
+  }
+
+  finish(): Sample {
+    const between = this.#complete ? "" : `\n${GAP}\n${this.#middle}`;
+    return { text: (this.#start ?? "") + between + this.#pending, complete: this.#complete };
+  }
+}
