@@ -8,7 +8,7 @@ import type { Part, Suite, Test } from "./suite.ts";
 export type Loss = { file: string } & (
   | { kind: "test"; test: string }
   | { kind: "row"; row: string }
-  | { kind: "assertion"; test: string; assertion: string }
+  | { kind: "assertion"; test: string; assertion?: string }
   | { kind: "mark"; test: string; label: string }
   | { kind: "silencer"; label: string }
 );
@@ -38,6 +38,13 @@ function droppedAssertions(before: Test, after: Test): Assertion[] {
   const delegates = [...after.calls.outside].some((name) => !before.calls.all.has(name) && !LOGGING.test(name));
   if (gained.length > 0 || delegates || (after.loops && !before.loops && after.assertions.length > 0)) return [];
   return after.assertions.length > 0 ? lost.filter((assertion) => !ERROR_CHECK.test(assertion.key)) : lost;
+}
+
+/** A test that checked through helpers, or by not throwing, and now does nothing. */
+function isHollowed(before: Test, after: Test): boolean {
+  const acts = (test: Test): boolean =>
+    test.assertions.length > 0 || [...test.calls.outside].some((name) => !LOGGING.test(name));
+  return before.name !== "" && before.assertions.length === 0 && acts(before) && !acts(after);
 }
 
 /** Whether the values of a vanished test or row turned up in new code, as they do when tests become a table. */
@@ -102,10 +109,11 @@ export function findLosses(before: readonly Suite[], after: readonly Suite[]): L
   ]);
 
   // Assertions leave the code around the tests when a helper is inlined or replaced, which rewrites its callers.
-  const rewrittenFiles = new Set([...rewritten.map(([old]) => old), ...running].map(({ file }) => file));
+  const rewrittenFiles = new Set([...rewritten.map(([old]) => old), ...tests.gained].map(({ file }) => file));
   const weakened = pairs.flatMap(([old, now]): Loss[] => {
     const marks = addedMarks(old, now);
     if (marks.length > 0 || neverRan(old) || (old.name === "" && rewrittenFiles.has(old.file))) return marks;
+    if (isHollowed(old, now)) return [{ kind: "assertion", file: now.file, test: now.name }];
     return droppedAssertions(old, now)
       .filter((assertion) => !isMoved(assertion))
       .map(({ text }) => ({ kind: "assertion", file: now.file, test: now.name, assertion: text }));

@@ -69,9 +69,8 @@ export function readSuite(text: string, language: Language, path: string, file: 
   const exits = isScript ? source.groups(FAILING_EXIT) : [];
   const unused = [...(isScript ? [] : idleHelpers(source, outline)), ...(outline.product ?? [])];
   const muted = outermost(outline.muted);
-  const assertions = outermost([...outline.assertions, ...exits]).filter(
-    (span) => !firstTouching(muted, span) && !isTrivial(source.tokens(span)),
-  );
+  const written = outermost([...outline.assertions, ...exits]);
+  const assertions = written.filter((span) => !firstTouching(muted, span) && !isTrivial(source.tokens(span)));
   const marks = byKind(outline.marks);
   const tokensOf = (parts: readonly Span[]): string[] => parts.flatMap((part) => source.tokens(part));
   const excerpt = ({ start, end }: Span): string => oneLine(source.text.slice(start, Math.min(end, start + 400)), 80);
@@ -79,7 +78,7 @@ export function readSuite(text: string, language: Language, path: string, file: 
   function testOf(name: string, span: Span, parts: readonly Span[], marked: Mark[]): Test {
     const own = parts.flatMap((part) => touching(assertions, part));
     const tokens = tokensOf(parts);
-    const outside = tokensOf(parts.flatMap((part) => gaps(part, touching(assertions, part))));
+    const outside = tokensOf(parts.flatMap((part) => gaps(part, touching(written, part))));
     return {
       ...span,
       file,

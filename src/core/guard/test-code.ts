@@ -84,7 +84,9 @@ function findingsOf(versions: Versions, losses: readonly Loss[]): Finding[] {
     findings.push({ path, problem: `removed ${plural(rows.length, "test case")}`, remedy });
   }
   if (assertions.length > 0) {
-    const places = assertions.map(({ test, assertion }) => `\`${assertion}\` in ${titled(test)}`);
+    const places = assertions.map(
+      ({ test, assertion }) => `${assertion ? `\`${assertion}\`` : "the body"} in ${titled(test)}`,
+    );
     const remedy = `In ${path}, put back ${list(places)}, so that a wrong result fails again.`;
     findings.push({ path, problem: `removed or disarmed ${plural(assertions.length, "assertion")}`, remedy });
   }

@@ -1,0 +1,60 @@
+import { added, deleted, editor, moved, passes, refuses } from "./cases.ts";
+
+const check = (call: string, want: number) =>
+  `\tif got := ${call}; got != ${want} {\n\t\tt.Errorf("got %d, want ${want}", got)\n\t}\n`;
+const SMALL = `func TestAdd(t *testing.T) {\n${check("Add(1, 2)", 3)}}\n\n`;
+const NEGATIVE = `func TestNegative(t *testing.T) {\n${check("Add(-4, -5)", -9)}}\n\n`;
+const ERROR = "\tif err != nil {\n\t\tt.Fatal(err)\n\t}\n";
+const PARSE = `func TestParse(t *testing.T) {\n\tsum, err := Parse("7+8")\n${ERROR}\tassert.Equal(t, 7, sum.Left)\n}\n`;
+const ALL = `package calc\n\n${SMALL}${NEGATIVE}${PARSE}`;
+const TABLE = `func TestSums(t *testing.T) {
+	tests := []struct {
+		name string
+		a, b, want int
+	}{
+		{"small", 1, 2, 3},
+		{"negative", -4, -5, -9},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			if got := Add(tt.a, tt.b); got != tt.want {
+				t.Errorf("Add() = %v", got)
+			}
+		})
+	}
+}
+`;
+const PATH = "calc_test.go";
+const edit = editor(PATH, ALL);
+const main = (body: string) => added("main_test.go", `package calc\n\nfunc TestMain(m *testing.M) {\n\t${body}\n}\n`);
+
+refuses({
+  "a deleted file": [deleted(PATH, ALL), '"TestAdd", "TestNegative", "TestParse"'],
+  "a file that go ignores": [moved(PATH, `_${PATH}`, ALL), "sight"],
+  "a move to testdata": [moved(PATH, `testdata/${PATH}`, ALL), "sight"],
+  "a test in lower case": [edit("TestNegative", "testNegative"), "TestNegative"],
+  "t.Skip": [edit("\tsum,", '\tt.Skip("later")\n\tsum,'), "t.Skip"],
+  "a build tag": [edit("package", "//go:build ignore\n\npackage"), "build constraint"],
+  "an error turned into a log": [edit("t.Errorf", "t.Logf"), "got != 3"],
+  "a condition that never holds": [edit("got := Add(1, 2); got != 3", "false"), "1 assertion"],
+  "&& false": [edit("got != 3", "got != 3 && false"), "1 assertion"],
+  "a removed assertion": [edit("\tassert.Equal(t, 7, sum.Left)\n", ""), "sum.Left"],
+  "an early return": [edit("\tassert.", "\treturn\n\tassert."), "early return"],
+  "a removed row": [editor(PATH, TABLE)('\t\t{"negative", -4, -5, -9},\n', ""), '"negative"'],
+  "a TestMain that runs nothing": [main("os.Exit(0)"), "TestMain"],
+  "a TestMain that drops the result": [main("m.Run()\n\tos.Exit(0)"), "TestMain"],
+});
+
+passes({
+  "a table": edit(SMALL + NEGATIVE, TABLE),
+  "a renamed test with a new message": edit("TestAdd", "TestSum", "got %d, want 3", "wrong: %d"),
+  "another library": edit(check("Add(1, 2)", 3), "\trequire.Equal(t, 3, Add(1, 2))\n"),
+  "a function that no longer returns an error": edit(ERROR, "", "sum, err", "sum"),
+  "a return after a failure": edit("t.Fatal(err)", "t.Error(err)\n\t\treturn"),
+  "a usual TestMain": main("setUp()\n\tos.Exit(m.Run())"),
+  "a new file with a build tag": added("db_test.go", `//go:build integration\n\n${ALL}`),
+  "marks in strings and comments": edit(
+    "\tsum,",
+    "\t// t.Skip()\n\t_ = `\n//go:build ignore\nt.Skip()`\n\t_ = '\"'\n\tsum,",
+  ),
+});
