@@ -10,6 +10,8 @@ export interface TurnRequest {
   session?: string | undefined;
   /** As the runtime spells it. Without one, the user's own choice applies. */
   model?: string | undefined;
+  /** What is left of the cost budget, for a runtime that tells the price only when the turn ends. */
+  maxCost?: number | undefined;
   /** A name for a new session. */
   title: string;
 }

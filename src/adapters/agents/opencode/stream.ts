@@ -1,0 +1,12 @@
+/** The JSON values of a stream of server-sent events. */
+export async function* serverEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<unknown> {
+  const reader = body.getReader();
+  const decoder = new TextDecoder();
+  let pending = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = decoder.decode(chunk.value, { stream: true }).split("\n");
+    lines[0] = pending + lines[0];
+    pending = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
+  }
+}

@@ -1,0 +1,183 @@
+import { EventEmitter, once } from "node:events";
+import { InputError, messageOf } from "../../../core/errors.ts";
+import type { Run } from "../../../core/run.ts";
+import type { TurnEnd } from "../../../core/turn.ts";
+import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
+import { askPolicy } from "../opencode/asks.ts";
+import { splitModel } from "../opencode/model.ts";
+import { type Api, HostRefusal } from "./api.ts";
+import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
+import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
+import { followTurn, type Turn } from "./turn.ts";
+
+const HOST_GONE: TurnEnd = { ended: "failed", failure: { kind: "crashed", message: "OpenCode went away" } };
+
+export interface OpenCodeOptions {
+  /** A person may be watching, and so gets the first chance to answer an ask. */
+  attended: boolean;
+  /** Called whenever the sessions that are at work for the run change. */
+  onSessions(sessions: string[]): void;
+}
+
+/** OpenCode 1, from inside or outside: a turn is a prompt and the events up to the session's idle. */
+export async function openCode1Agent(api: Api, run: Run, { attended, onSessions }: OpenCodeOptions): Promise<Agent> {
+  const { directory, settings, session: home } = run;
+  const closing = new AbortController();
+  const changes = new EventEmitter();
+  const sessions = new Map<string, Session>();
+  /** Subagents' sessions are routed to the turn that they work for. */
+  const turns = new Map<string, Turn>();
+  const otherFolders = new Set<string>();
+  const busy = new Set<string>();
+  let disturb: (disturbance: Disturbance) => void = () => undefined;
+  /** The user's session ended its last turn cleanly, after which only an abort makes the host say idle again. */
+  let restful = false;
+  let gone = false;
+  /** Without a user's session, a reviewer is the child of the worker that it reviews. */
+  let lastWorker: string | undefined;
+
+  function betweenTurns({ type, properties }: HostEvent): void {
+    if (type === "session.error") {
+      restful = false;
+      if (properties.error.name === "MessageAbortedError" && busy.has(properties.sessionID)) disturb("interrupted");
+    } else if (
+      type === "session.status" &&
+      properties.status.type === "idle" &&
+      restful &&
+      !busy.has(properties.sessionID)
+    ) {
+      disturb("interrupted");
+    }
+  }
+
+  function route(event: HostEvent): void {
+    const id = event.properties.sessionID;
+    if (event.type === "session.updated" && sessions.has(id)) sessions.set(id, event.properties.info);
+    if (event.type === "session.created") {
+      const { parentID = "", metadata } = event.properties.info;
+      const turn = metadata?.ralphRole ? undefined : turns.get(parentID);
+      if (turn) onSessions([...turns.set(id, turn).keys()]);
+    }
+    if (event.type === "session.deleted" && id === home) disturb("deleted");
+    else if (turns.has(id)) turns.get(id)?.handle(event);
+    else if (id === home) betweenTurns(event);
+    if (event.type === "session.status") {
+      if (event.properties.status.type === "idle") busy.delete(id);
+      else busy.add(id);
+      if (id === home && busy.has(id)) restful = false;
+      changes.emit("change");
+    }
+  }
+
+  async function listen(events: AsyncIterable<unknown>): Promise<void> {
+    for await (const raw of events) {
+      changes.emit("connected");
+      const event = parseEvent(raw);
+      if (event) route(event);
+    }
+  }
+
+  function hangUp(): void {
+    gone = true;
+    for (const turn of turns.values()) turn.finish(HOST_GONE);
+    changes.emit("connected");
+    changes.emit("change");
+    if (!closing.signal.aborted) disturb("crashed");
+  }
+
+  async function sessionFor(request: TurnRequest): Promise<Session> {
+    const known =
+      request.session && (sessions.get(request.session) ?? (await getSession(api, request.directory, request.session)));
+    if (known) return known;
+    const permission = request.readOnly ? await readOnlyRules(api, request.directory) : undefined;
+    // Only a session in the same folder can be a child.
+    const parentID =
+      request.directory !== directory ? undefined : (home ?? (request.readOnly ? lastWorker : undefined));
+    const body = { title: request.title, parentID, permission, metadata: { ralphRole: request.role } };
+    return sessionSchema.parse(await api.call("POST", "/session", request.directory, body));
+  }
+
+  function choiceFor(request: TurnRequest, session: string): object {
+    const latest = choiceOf(sessions.get(home ?? session));
+    const agent = request.readOnly ? undefined : (settings.agent ?? latest.agent);
+    return request.model ? { agent, model: splitModel(request.model) } : { ...latest, agent };
+  }
+
+  async function prompt(
+    request: TurnRequest,
+    report: (activity: Activity) => void,
+    signal: AbortSignal,
+  ): Promise<TurnEnd> {
+    if (request.directory !== directory) otherFolders.add(request.directory);
+    const info = await sessionFor(request);
+    const session = info.id;
+    if (request.session || !settings.fresh) sessions.set(session, sessions.get(session) ?? info);
+    if (!request.readOnly && request.directory === directory) lastWorker = session;
+    report({ kind: "session", id: session });
+
+    const post = (url: string, body?: object): void =>
+      void api.call("POST", url, request.directory, body).catch(() => undefined);
+    const turn = followTurn({ session, asks: askPolicy(settings, attended), report, post });
+    const abort = (): void => turn.abort();
+    try {
+      for (let sent = false; !sent; ) {
+        while (busy.has(session) && !gone) await once(changes, "change", { signal });
+        signal.throwIfAborted();
+        if (gone) return HOST_GONE;
+        sent = await inOrder(session, async () => {
+          if (busy.has(session) || signal.aborted) return false;
+          onSessions([...turns.set(session, turn).keys()]);
+          signal.addEventListener("abort", abort);
+          const parts = [{ type: "text", text: request.prompt, metadata: { ralph: turn.mark } }];
+          await api.call("POST", `/session/${session}/prompt_async`, request.directory, {
+            ...choiceFor(request, session),
+            parts,
+          });
+          await turn.begun;
+          return true;
+        });
+      }
+      const end = await turn.ended;
+      if (session === home) restful = end.ended === "replied";
+      return end;
+    } finally {
+      turn.finish({ ended: "interrupted" });
+      signal.removeEventListener("abort", abort);
+      for (const [id, owner] of turns) if (owner === turn) turns.delete(id);
+      onSessions([...turns.keys()]);
+    }
+  }
+
+  const connected = once(changes, "connected");
+  void listen(await api.events(closing.signal)).then(hangUp, hangUp);
+  await connected;
+  try {
+    for (const id of await busySessions(api, directory)) busy.add(id);
+    const info = home && (await getSession(api, directory, home));
+    if (info) sessions.set(info.id, info);
+  } catch (error) {
+    closing.abort();
+    throw error instanceof HostRefusal
+      ? new InputError(`${error.message}. Check OpenCode's config for ${directory}.`)
+      : error;
+  }
+
+  return {
+    turn: (request, report, signal) =>
+      prompt(request, report, signal).catch((error: unknown): TurnEnd => {
+        if (signal.aborted) return { ended: "interrupted" };
+        if (!(error instanceof HostRefusal)) return HOST_GONE;
+        return error.status === 404
+          ? { ended: "deleted" }
+          : { ended: "failed", failure: { kind: "permanent", message: messageOf(error) } };
+      }),
+    watch(listener) {
+      disturb = listener;
+    },
+    async close() {
+      closing.abort();
+      if (!gone)
+        await Promise.allSettled([...otherFolders].map((folder) => api.call("POST", "/instance/dispose", folder)));
+    },
+  };
+}

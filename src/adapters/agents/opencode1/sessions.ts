@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { createQueue, type Queue } from "../../../core/queue.ts";
+import { type Api, HostRefusal } from "./api.ts";
+import { type Session, sessionSchema, statusSchema } from "./events.ts";
+
+const ruleSchema = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
+type Rule = z.infer<typeof ruleSchema>;
+const READING = ["read", "grep", "glob", "list", "external_directory"];
+
+const queues = new Map<string, Queue>();
+
+/**
+ * Orders our prompts and notices to one session. A notice that lands in a running turn costs a model call, so a prompt
+ * holds the queue until the session shows as busy.
+ */
+export function inOrder<T>(session: string, job: () => Promise<T>): Promise<T> {
+  const queue = queues.get(session) ?? createQueue();
+  queues.set(session, queue);
+  return queue(job);
+}
+
+export async function getSession(api: Api, directory: string, id: string): Promise<Session | undefined> {
+  try {
+    return sessionSchema.parse(await api.call("GET", `/session/${id}`, directory));
+  } catch (error) {
+    if (error instanceof HostRefusal && error.status < 500) return undefined;
+    throw error;
+  }
+}
+
+export async function busySessions(api: Api, directory: string): Promise<string[]> {
+  const statuses = z.record(z.string(), statusSchema).parse(await api.call("GET", "/session/status", directory));
+  return Object.keys(statuses).filter((id) => statuses[id]?.type !== "idle");
+}
+
+/** The fields that keep a message from resetting the session's agent, model or variant. */
+export function choiceOf(session: Session | undefined): {
+  agent?: string | undefined;
+  model?: object | undefined;
+  variant?: string | undefined;
+} {
+  const { id: modelID, providerID, variant } = session?.model ?? {};
+  return {
+    agent: session?.agent,
+    model: modelID ? { providerID, modelID } : undefined,
+    variant: variant === "default" ? undefined : variant,
+  };
+}
+
+/** Denies everything, then repeats the user's own rules for reading: a blanket allow would override their denies. */
+export async function readOnlyRules(api: Api, directory: string): Promise<Rule[]> {
+  const agents = z
+    .array(z.object({ permission: z.array(ruleSchema) }))
+    .parse(await api.call("GET", "/agent", directory));
+  // The default agent comes first.
+  const reading = (agents[0]?.permission ?? []).flatMap((rule) =>
+    READING.filter((name) => rule.permission === name || rule.permission === "*").map((permission) => ({
+      ...rule,
+      permission,
+    })),
+  );
+  return [{ permission: "*", pattern: "*", action: "deny" }, ...reading];
+}

@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { packageRoot, runsFromSource } from "../package.ts";
+import { type RunKey, runFolder } from "../store/runs.ts";
+
+/** A POST that stops work which is out of the watchdog's reach, on a server that we attached to. */
+export interface StopRequest {
+  url: string;
+  headers: Record<string, string>;
+}
+
+/** The watchdog reads these, one JSON value a line. */
+export type WatchdogOrder = { stop: StopRequest[] } | { dismissed: true };
+
+export interface Watchdog {
+  /** Replaces the requests to send if this process dies. */
+  stopWith(requests: StopRequest[]): void;
+  dismiss(): void;
+}
+
+/** Starts a process that outlives this one, and cleans up if this one dies without dismissing it. */
+export function startWatchdog(key: RunKey): Watchdog {
+  const script = runsFromSource && process.versions.bun ? "src/watchdog.ts" : "dist/watchdog.js";
+  const child = spawn(process.execPath, [join(packageRoot, script), key.directory, key.id], {
+    cwd: runFolder(key),
+    // Inside OpenCode the executable is OpenCode itself, which this variable turns into a plain JavaScript runtime.
+    env: { ...process.env, BUN_BE_BUN: "1" },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  });
+  // Without a watchdog the run is still sound: the next command that finds it dead cleans up.
+  const carryOn = (): void => undefined;
+  child.on("error", carryOn).stdin.on("error", carryOn);
+  child.unref();
+  const line = (order: WatchdogOrder): string => `${JSON.stringify(order)}\n`;
+  return {
+    stopWith: (stop) => void child.stdin.write(line({ stop })),
+    dismiss: () => void child.stdin.end(line({ dismissed: true })),
+  };
+}

@@ -1,0 +1,53 @@
+import { closeSync, openSync, writeSync } from "node:fs";
+import { createDigest } from "../core/output/digest.ts";
+import type { Check } from "../core/task.ts";
+import type { Shell } from "../engine/ports.ts";
+import { startGroup } from "./process/group.ts";
+
+/** A check that prints without end must not fill the disk. */
+const LOG_LIMIT = 16 << 20;
+/** What shells exit with when a command is not found or cannot be executed. */
+const CANNOT_RUN = process.platform === "win32" ? [9009] : [126, 127];
+
+/** `newLog` gives the path for one command's full output. */
+export function createShell(env: NodeJS.ProcessEnv, newLog: () => string): Shell {
+  return async (command, { directory, timeoutMs, signal }) => {
+    const log = openSync(newLog(), "w");
+    const digest = createDigest();
+    let logged = 0;
+    function keep(text: string): void {
+      if (logged > LOG_LIMIT) return;
+      logged += text.length;
+      try {
+        writeSync(log, logged > LOG_LIMIT ? "\n[the rest of the output is not kept]\n" : text);
+      } catch {
+        // The disk is full. The excerpt still tells the result, and the next save reports the disk.
+        logged = Number.POSITIVE_INFINITY;
+      }
+    }
+    keep(`$ ${command}\n`);
+
+    const group = startGroup(command, [], { cwd: directory, env, shell: true, signal });
+    for (const stream of [group.child.stdout, group.child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text: string) => {
+        digest.push(text);
+        keep(text);
+      });
+    }
+    let timedOut = false;
+    const timer = setTimeout(() => {
+      timedOut = true;
+      group.stop();
+    }, timeoutMs);
+    try {
+      const code = await group.ended;
+      const failure = code !== null && CANNOT_RUN.includes(code) ? "missing" : "failed";
+      const verdict: Check["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
+      const output = digest.finish();
+      return { ...output, command, verdict, category: timedOut ? "timeout" : output.category };
+    } finally {
+      clearTimeout(timer);
+      closeSync(log);
+    }
+  };
+}

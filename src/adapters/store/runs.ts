@@ -1,0 +1,69 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../../core/errors.ts";
+import { RUN_VERSION, type Run, runSchema } from "../../core/run.ts";
+import { digest } from "../../core/text.ts";
+import { ifExists, listFolder, readText } from "../files.ts";
+import { stateFolder } from "../folders.ts";
+import { isLocked } from "./lock.ts";
+
+const KEPT_RUNS = 20;
+const KEPT_MS = 14 * 24 * 3_600_000;
+
+/** Enough to find a run's folder. */
+export type RunKey = Pick<Run, "directory" | "id">;
+
+export const projectFolder = (directory: string): string => join(stateFolder(), "projects", digest(directory));
+export const runFolder = ({ directory, id }: RunKey): string => join(projectFolder(directory), "runs", id);
+export const recordFile = (key: RunKey): string => join(runFolder(key), "run.json");
+export const reportFile = (key: RunKey): string => join(runFolder(key), "report.txt");
+export const lockFolder = (key: RunKey): string => join(runFolder(key), "lock");
+
+/** Some process is driving the run. */
+export const isLive = (key: RunKey): boolean => isLocked(lockFolder(key));
+
+function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
+  return listFolder(join(projectFolder(directory), "runs"))
+    .map((id) => ({ directory, id, savedAt: ifExists(() => statSync(recordFile({ directory, id })))?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.savedAt - a.savedAt);
+}
+
+/** The project's runs, the one that last changed first. */
+export function runKeys(directory: string): RunKey[] {
+  return savedRuns(directory).filter(({ savedAt }) => savedAt > 0);
+}
+
+export function loadRun(key: RunKey): Run {
+  const file = recordFile(key);
+  let json: unknown;
+  try {
+    json = JSON.parse(readText(file) ?? "");
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+  }
+  const parsed = runSchema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const newer = json instanceof Object && "version" in json && Number(json.version) > RUN_VERSION;
+  throw new InputError(
+    newer
+      ? `${file} was written by a newer ralphproof. Update this one.`
+      : `The run record ${file} is damaged. Remove its folder to go on.`,
+  );
+}
+
+/** The folder whose runs a command given in `directory` is about: itself, or one above it in the same repository. */
+export function nearestProject(directory: string): string {
+  let found: string | undefined;
+  for (let folder = directory; ; folder = dirname(folder)) {
+    if (!found && runKeys(folder).length > 0) found = folder;
+    if (found === directory || existsSync(join(folder, ".git"))) return found ?? directory;
+    if (folder === dirname(folder)) return directory;
+  }
+}
+
+/** Removes runs that are neither among the project's newest 20 nor from the last 14 days. */
+export function pruneRuns(directory: string, now: number): void {
+  for (const key of savedRuns(directory).slice(KEPT_RUNS)) {
+    if (now - key.savedAt > KEPT_MS && !isLive(key)) rmSync(runFolder(key), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,79 @@
+import { InputError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import { OPTIONS, type OptionName, type Options } from "./options.ts";
+import { nearest } from "./suggest.ts";
+
+/** What a command was given. */
+export interface Input {
+  /** Everything that is not an option. */
+  text: string;
+  options: Options;
+  warnings: string[];
+}
+
+/** A flag as typed, with its value if it has one. */
+export interface Flag {
+  flag: string;
+  value: string | undefined;
+}
+
+export const FLAG = /^(--[a-zA-Z][\w-]*|-[a-zA-Z])(?:=([\s\S]*))?$/;
+
+export function optionFor(flag: string, allowed: readonly OptionName[]): OptionName | undefined {
+  return allowed.find((name) => OPTIONS[name].flags.includes(flag));
+}
+
+export function slipFor(flag: string, allowed: readonly OptionName[]): string | undefined {
+  return nearest(
+    flag,
+    allowed.flatMap((name) => OPTIONS[name].flags),
+  );
+}
+
+export function readValue(name: OptionName, value: unknown, label: string): unknown {
+  const { schema, expected } = OPTIONS[name];
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new InputError(
+    `${label} needs ${expected}, but got ${value === undefined ? "nothing" : oneLine(JSON.stringify(value), 60)}.`,
+  );
+}
+
+export function readFlags(flags: readonly Flag[], allowed: readonly OptionName[]): Options {
+  const options: Record<string, unknown> = {};
+  for (const { flag, value } of flags) {
+    const name = optionFor(flag, allowed);
+    if (!name) {
+      const slip = slipFor(flag, allowed);
+      throw new InputError(
+        `Unknown option ${oneLine(flag, 40)}. ${slip ? `Did you mean ${slip}?` : "See --help."} If it is part of the text, put the text in quotes.`,
+      );
+    }
+    const { value: takesValue, repeats } = OPTIONS[name];
+    const read = readValue(name, takesValue ? value : (value ?? true), flag);
+    options[name] = repeats ? [options[name] ?? [], read].flat() : flag.startsWith("--no-") ? !read : read;
+  }
+  // Each value has passed the schema of its own option.
+  return options as Options;
+}
+
+/** Splits a shell's arguments into flags and other words. After `--`, all are words. */
+export function splitArgv(argv: readonly string[], allowed: readonly OptionName[]): { flags: Flag[]; words: string[] } {
+  const flags: Flag[] = [];
+  const words: string[] = [];
+  for (let index = 0; index < argv.length; index++) {
+    const argument = argv[index] ?? "";
+    if (argument === "--") return { flags, words: [...words, ...argv.slice(index + 1)] };
+    const [, flag, inline] = FLAG.exec(argument) ?? [];
+    if (!flag) {
+      words.push(argument);
+      continue;
+    }
+    const name = optionFor(flag, allowed);
+    const next = argv[index + 1];
+    const takesNext =
+      name && OPTIONS[name].value && inline === undefined && next !== undefined && !/^--[a-zA-Z][\w-]*(=|$)/.test(next);
+    flags.push({ flag, value: takesNext ? argv[++index] : inline });
+  }
+  return { flags, words };
+}

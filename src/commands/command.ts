@@ -1,0 +1,23 @@
+import type { Live } from "../runner/conduct.ts";
+import type { Host } from "../runner/host.ts";
+import type { Input } from "./arguments.ts";
+import type { OptionName } from "./options.ts";
+
+/** An answer, or a run that now goes on by itself and tells the host's presenter. */
+export type Reply = { text: string; json: unknown; exitCode?: number } | { live: Live };
+export type Handler = (input: Input, host: Host) => Promise<Reply>;
+
+export interface Command {
+  /** The words after `ralph-loop`; none for the loop itself. */
+  name: string;
+  /** Its name in OpenCode, where commands/<slash>.md defines it. */
+  slash?: string;
+  /** What it takes besides options, as shown in help. Without this it takes nothing. */
+  takes?: string;
+  summary: string;
+  options: OptionName[];
+  /** It goes on for longer than one answer. */
+  startsRun?: boolean;
+  /** Loaded on demand: `status` must be quick, and the plugin starts with every OpenCode launch. */
+  load(): Promise<Handler>;
+}

@@ -1,0 +1,49 @@
+import type { Run } from "../core/run.ts";
+import { isActive } from "../core/task.ts";
+import { oneLine, printable } from "../core/text.ts";
+import { workPrompt } from "../prompts/work.ts";
+import { modeOf } from "../runner/conduct.ts";
+import { settingsLine } from "../views/notices.ts";
+import { dotted, lines, table } from "../views/units.ts";
+import type { Reply } from "./command.ts";
+
+const LISTED = 50;
+
+/** The prompt that the run would send next. */
+export async function nextPrompt(run: Run): Promise<string> {
+  const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
+  if (!task) return "";
+  const preview = await (await modeOf(run)).preview?.(run, task);
+  return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
+}
+
+/** What a run would do. Nothing is written, run or sent. */
+export async function dryRun(run: Run): Promise<Reply> {
+  const prompt = await nextPrompt(run);
+  const order = run.mode === "loop" ? [] : run.tasks.filter(({ step, role }) => step !== "done" && role !== "planner");
+  const rows = order
+    .slice(0, LISTED)
+    .map(({ id, title, checks }, index) => [
+      ` ${index + 1}.`,
+      oneLine(id, 30),
+      oneLine(title, 60),
+      oneLine(checks.join(", "), 60),
+    ]);
+  const summary = lines(
+    dotted("Dry run, nothing started", settingsLine(run)),
+    ...run.warnings,
+    rows.length > 0 && `Order:\n${table(rows)}`,
+    order.length > LISTED && ` and ${order.length - LISTED} more`,
+  );
+  return {
+    text: `${printable(summary)}\n\n${printable(prompt)}`,
+    json: {
+      dryRun: true,
+      mode: run.mode,
+      settings: run.settings,
+      order: order.map(({ id }) => id),
+      prompt,
+      warnings: run.warnings,
+    },
+  };
+}

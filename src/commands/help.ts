@@ -1,0 +1,64 @@
+import type { Place } from "../views/progress.ts";
+import { table } from "../views/units.ts";
+import type { Command, Reply } from "./command.ts";
+import { OPTIONS, type OptionName } from "./options.ts";
+
+const INTRO =
+  "Ralph keeps an agent at a task until it promises that it is done, your check passes on tests that it did not weaken, and a reviewer agrees.";
+/** What fits a chat window. */
+const ESSENTIALS: OptionName[] = [
+  "verify",
+  "max",
+  "promise",
+  "review",
+  "fresh",
+  "protect",
+  "maxCost",
+  "maxTime",
+  "auto",
+  "model",
+  "dryRun",
+];
+
+export function spelled(command: Command, place: Place): string {
+  return place === "opencode" && command.slash ? `/${command.slash}` : `ralph-loop ${command.name}`.trim();
+}
+
+export const usageOf = (command: Command, place: Place): string =>
+  [spelled(command, place), command.takes].filter(Boolean).join(" ");
+
+export function flagOf(name: OptionName): string {
+  const { flags, value } = OPTIONS[name];
+  return [flags[0], value].filter(Boolean).join(" ");
+}
+
+function listing(rows: [string, string][], place: Place): string {
+  return place === "shell"
+    ? table(rows.map(([name, help]) => [`  ${name}`, help]))
+    : rows.map(([name, help]) => `${name}  ${help}`).join("\n");
+}
+
+/** Help for all the commands, with the loop's options, or for one with its own. */
+export function helpReply(commands: readonly Command[], place: Place): Reply {
+  const all = commands.length > 1;
+  const shown = commands.filter(({ slash }) => place === "shell" || slash);
+  const brief = all && place === "opencode";
+  const names: OptionName[] = brief ? ESSENTIALS : [...(commands[0]?.options ?? []), "json"];
+  const example = place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
+  const more = brief
+    ? "Options go before or after the task. Add --help to a command for all of its options."
+    : "Add --help to a command for its own options.";
+  const text = [
+    ...(all ? [INTRO, `  ${example} --verify "npm test"`] : []),
+    listing(
+      shown.map((command) => [usageOf(command, place), command.summary]),
+      place,
+    ),
+    `Options:\n${listing(
+      names.map((name) => [flagOf(name), OPTIONS[name].help]),
+      place,
+    )}`,
+    ...(all ? [more] : []),
+  ].join("\n\n");
+  return { text, json: { help: text } };
+}

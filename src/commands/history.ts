@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { readText } from "../adapters/files.ts";
+import { isLive, nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
+import { InputError } from "../core/errors.ts";
+import type { Run } from "../core/run.ts";
+import { oneLine, printable } from "../core/text.ts";
+import { stateOf } from "../formats/state-file.ts";
+import { defaultControlFile } from "../modes/mode.ts";
+import { currentRun, findRun, requireRun } from "../runner/find.ts";
+import { settingsLine } from "../views/notices.ts";
+import { position, progressLine, spell } from "../views/progress.ts";
+import { nextSteps, report as reportOf, taskResult, verdict } from "../views/report.ts";
+import { lines, spending, table } from "../views/units.ts";
+import type { Handler } from "./command.ts";
+
+export const status: Handler = async ({ options }, host) => {
+  const run = await findRun(host, options.run);
+  if (!run) {
+    const file = defaultControlFile(host.directory);
+    const waiting = existsSync(file)
+      ? ` ${relative(host.directory, file)} is another tool's; ${spell(host.place, "resume")} takes it over.`
+      : "";
+    return { text: `No Ralph run in this project yet.${waiting}`, json: { status: "none", active: false } };
+  }
+  const text = lines(
+    progressLine(run, Date.now()),
+    run.status !== "running" && verdict(run),
+    `Task: ${oneLine(run.request, 200)}`,
+    `Settings: ${settingsLine(run)}`,
+    `Next: ${nextSteps(run, host.place)}`,
+  );
+  return { text: printable(text), json: stateOf(run) };
+};
+
+export const runs: Handler = async (_input, host) => {
+  const found: Run[] = [];
+  const unreadable: string[] = [];
+  for (const key of runKeys(nearestProject(host.directory))) {
+    try {
+      found.push(await currentRun(key));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      unreadable.push(error.message);
+    }
+  }
+  const rows = found.map((run) => [run.id, run.mode, position(run), spending(run), oneLine(run.request, 50)]);
+  return { text: lines(table(rows) || "No Ralph run in this project yet.", ...unreadable), json: found.map(stateOf) };
+};
+
+export const report: Handler = async ({ text, options }, host) => {
+  const run = await requireRun(host, text || options.run);
+  const saved = isLive(run) ? undefined : readText(reportFile(run))?.trimEnd();
+  const shown = saved ?? reportOf(run, host.place);
+  const history = run.iterations.map(({ n, task, outcome, summary, stat, usage, undone }) => ({
+    n,
+    task,
+    outcome,
+    summary,
+    ...stat,
+    ...usage,
+    undone: Boolean(undone),
+  }));
+  const results = run.tasks.map((task) => ({
+    id: task.id,
+    title: task.title,
+    result: taskResult(task),
+    attempts: task.attempts,
+    commit: task.commit,
+    patch: task.patch,
+  }));
+  return { text: shown, json: { ...stateOf(run), report: shown, history, results } };
+};

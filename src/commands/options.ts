@@ -1,0 +1,187 @@
+import * as z from "zod";
+import { RUNTIMES, SANDBOXES, type Settings } from "../core/settings.ts";
+
+/** One kind of value, as typed after a flag or as written in a JSON config. */
+interface Kind {
+  schema: z.ZodType;
+  expected: string;
+  repeats?: boolean;
+}
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+/** The longest that a timer can wait. */
+const LONGEST_MS = 24 * 86_400_000;
+const milliseconds = (text: string): number =>
+  [...text.matchAll(/([\d.]+)(ms|[smhd])/g)].reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0),
+    0,
+  );
+const scaled = (text: string): number =>
+  Math.round(Number.parseFloat(text) * ({ k: 1e3, m: 1e6 }[text.slice(-1).toLowerCase()] ?? 1));
+const numeric = (pattern: RegExp, read: (text: string) => number, number: z.ZodNumber): z.ZodType =>
+  z.union([number, z.string().regex(pattern).transform(read).pipe(number)]);
+const words = z
+  .string()
+  .regex(/\S/)
+  .regex(/^[^\0]*$/);
+
+const SWITCH: Kind = {
+  schema: z.union([z.boolean(), z.enum(["true", "false"]).transform((text) => text === "true")]),
+  expected: "true or false",
+};
+const TEXT: Kind = { schema: words, expected: "some text" };
+const LIST: Kind = {
+  schema: z.union([z.array(words), words.transform((text) => [text])]),
+  expected: "some text",
+  repeats: true,
+};
+const upTo = (most: number): Kind => ({
+  schema: numeric(/^\d+$/, Number, z.int().min(1).max(most)),
+  expected: `a whole number from 1 to ${most}`,
+});
+const COUNT: Kind = { ...upTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
+const NUMBER: Kind = { schema: numeric(/^-?\d+(\.\d+)?$/, Number, z.number()), expected: "a number" };
+const TOKENS: Kind = {
+  schema: numeric(/^\d+(\.\d+)?[kKmM]?$/, scaled, z.int().min(1)),
+  expected: "a number of tokens such as 500000, 500k or 2M",
+};
+const MONEY: Kind = {
+  schema: numeric(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
+  expected: "US dollars above 0, such as 2.50",
+};
+const DURATION: Kind = {
+  schema: z
+    .string()
+    .regex(/^(\d+(\.\d+)?(ms|[smhd]))+$/)
+    .transform(milliseconds)
+    .pipe(z.number().min(1).max(LONGEST_MS)),
+  expected: "a time with its unit, such as 90s, 30m or 2h, of at most 24d",
+};
+const oneOf = (values: readonly string[]): Kind => ({
+  schema: z.enum(values),
+  expected: `one of ${values.join(", ")}`,
+});
+const PROMISE: Kind = {
+  schema: z
+    .string()
+    .trim()
+    .regex(/^[^<>\n]{1,200}$/)
+    .refine((text) => /[^\s*_]/.test(text) && !/^(blocked|approved|needfix)$/i.test(text)),
+  expected: "the words inside the tag, such as DONE, and not BLOCKED, APPROVED or NEEDFIX",
+};
+const URL_KIND: Kind = {
+  schema: z.string().refine((text) => /^https?:\/\/[^@/]+(\/|$)/.test(text) && URL.canParse(text)),
+  expected: "a URL such as http://127.0.0.1:4096, with any password in OPENCODE_SERVER_PASSWORD",
+};
+
+export interface Option extends Kind {
+  /** The main flag, then its aliases. A flag that starts with --no- sets a switch to false. */
+  flags: string[];
+  /** How the value is shown in help. Switches have none. */
+  value?: string;
+  help: string;
+}
+
+const option = (spelling: string, kind: Kind, help: string): Option => {
+  const [flags = "", value] = spelling.split(" ");
+  return { ...kind, flags: flags.split("|"), value, help };
+};
+
+/** Options that can also be set in .opencode/ralph.json and in the plugin's options. */
+export const SETTING_OPTIONS = {
+  max: option(
+    "--max|--max-iterations N",
+    COUNT,
+    "Worker turns at most. Default: 20 for a loop, otherwise only --attempts.",
+  ),
+  promise: option("--promise|--completion-promise TEXT", PROMISE, "The words inside <promise>. Default: DONE."),
+  verify: option(
+    "--verify CMD",
+    LIST,
+    "Must exit 0 before the work is accepted; auto finds the test command. Repeatable.",
+  ),
+  review: option("--no-review|--review", SWITCH, "Skip the independent review."),
+  maxReviews: option("--max-reviews N", COUNT, "Fix rounds that a reviewer may ask for. Default: 5."),
+  protect: option("--protect GLOB", LIST, "Paths that must not change. Repeatable."),
+  allowTestChanges: option("--allow-test-changes", SWITCH, "Switch the test guard off."),
+  fresh: option("--fresh|--no-fresh", SWITCH, "A new context each iteration, with a short hand-over."),
+  maxCost: option("--max-cost USD", MONEY, "Budget in dollars, over all roles and subagents."),
+  maxTokens: option("--max-tokens N", TOKENS, "Budget in tokens, cached ones included."),
+  maxTime: option("--max-time TIME", DURATION, "Budget in running time, such as 2h."),
+  turnTimeout: option("--turn-timeout TIME", DURATION, "Limit for one turn. Default: 30m."),
+  verifyTimeout: option("--verify-timeout TIME", DURATION, "Limit for one check. Default: 10m."),
+  askTimeout: option("--ask-timeout TIME", DURATION, "How long a question in OpenCode waits for you. Default: 2m."),
+  stateFile: option("--state-file|--state PATH", TEXT, "Where the JSON state file goes."),
+  state: option("--no-state", SWITCH, "Write no JSON state file."),
+  model: option("--model NAME", TEXT, "The model; provider/model on OpenCode. Default: the session's."),
+  reviewModel: option("--review-model NAME", TEXT, "The reviewer's and the judge's model."),
+  lightModel: option("--light-model NAME", TEXT, "The model for the tester and for simple tasks."),
+  agent: option("--agent NAME", TEXT, "The OpenCode agent that works. Default: the session's."),
+  runtime: option("--runtime NAME", oneOf(RUNTIMES), "Who works: opencode (default), codex or claude."),
+  sandbox: option("--sandbox MODE", oneOf(SANDBOXES), "Codex's sandbox. Default: workspace-write."),
+  attach: option("--attach URL", URL_KIND, "Use a running OpenCode server."),
+  auto: option("--auto|--no-auto", SWITCH, "Approve what the host would ask about. Your denies still hold."),
+  notify: option("--notify CMD", TEXT, "Runs when the run ends or pauses, with the status as JSON on standard input."),
+  attempts: option("--attempts N", COUNT, "Attempts per story. Default: 3, or 6 in super."),
+  parallel: option("--parallel N", upTo(32), "Stories at once, each in a worktree. Default: 1."),
+  setup: option("--setup CMD", TEXT, "Readies a new worktree, such as npm ci."),
+  commit: option("--no-commit|--commit", SWITCH, "Leave finished stories uncommitted."),
+} satisfies Record<keyof Settings, Option>;
+
+/** Options of one command. */
+export interface CommandOptions {
+  promptFile?: string;
+  dryRun?: boolean;
+  json?: boolean;
+  help?: boolean;
+  stopOnFailure?: boolean;
+  oneshot?: boolean;
+  brainstorm?: boolean;
+  planOnly?: boolean;
+  plan?: string;
+  run?: string;
+  host?: string;
+  project?: boolean;
+  file?: string;
+  title?: string;
+  description?: string;
+  priority?: number;
+  criteria?: string[];
+  dependsOn?: string[];
+  target?: string[];
+  testWrites?: boolean;
+  passes?: boolean;
+}
+
+export const OPTIONS: Record<OptionName, Option> = {
+  ...SETTING_OPTIONS,
+  promptFile: option("--prompt-file PATH", TEXT, "The task from a file; in a shell, - is standard input."),
+  dryRun: option("--dry-run", SWITCH, "Show the settings and the first prompt, and start nothing."),
+  json: option("--json", SWITCH, "Machine-readable output."),
+  help: option("--help|-h", SWITCH, "Show the command's options."),
+  stopOnFailure: option("--stop-on-failure", SWITCH, "Start no more stories once one is given up."),
+  oneshot: option("--oneshot", SWITCH, "The planner decides, and records its assumptions."),
+  brainstorm: option("--brainstorm", SWITCH, "You decide, one question at a time."),
+  planOnly: option("--plan-only", SWITCH, "Stop once the plan is written."),
+  plan: option("--plan FILE", TEXT, "Build an existing story file, with no planner."),
+  run: option("--run ID", TEXT, "Which run, by the start or end of its id. Default: the live one, else the latest."),
+  host: option(
+    "--host NAME",
+    oneOf(["opencode", "claude", "codex", "openclaw"]),
+    "opencode (default), claude, codex or openclaw.",
+  ),
+  project: option("--project", SWITCH, "Only for this project, in .opencode/."),
+  file: option("--file PATH", TEXT, "The story file. Default: prd.json."),
+  title: option("--title TEXT", TEXT, "The story's title."),
+  description: option("--description TEXT", TEXT, "What it is about."),
+  priority: option("--priority N", NUMBER, "Lower goes first."),
+  criteria: option("--criteria TEXT", LIST, "An acceptance criterion. Repeatable."),
+  dependsOn: option("--depends-on ID", LIST, "A story that must pass first. Repeatable."),
+  target: option("--target PATH", LIST, "A file that must change. Repeatable."),
+  testWrites: option("--no-test-writes|--test-writes", SWITCH, "The story may not touch tests."),
+  passes: option("--passes|--no-passes", SWITCH, "Mark the story done, or with --no-passes not done."),
+};
+
+export type Options = Partial<Settings> & CommandOptions;
+export type OptionName = keyof Settings | keyof CommandOptions;
+export const SETTING_NAMES = Object.keys(SETTING_OPTIONS) as (keyof Settings)[];

@@ -1,0 +1,112 @@
+import { statSync } from "node:fs";
+import { ifExists, readBytes } from "../adapters/files.ts";
+import { InputError } from "../core/errors.ts";
+import type { Run } from "../core/run.ts";
+import { commandsOf } from "../core/settings.ts";
+import { decode } from "../formats/encoding.ts";
+import type { Start } from "../modes/mode.ts";
+import type { Host } from "../runner/host.ts";
+import { newRunId, startRun } from "../runner/launch.ts";
+import type { Input } from "./arguments.ts";
+import type { Handler, Reply } from "./command.ts";
+import { resolveSettings } from "./config.ts";
+import { dryRun } from "./dry-run.ts";
+import { projectPath } from "./paths.ts";
+import { storyFileOf } from "./stories.ts";
+
+const TASK_LIMIT = 4 << 20;
+
+async function readTask({ text, options: { promptFile } }: Input, host: Host): Promise<string> {
+  if (!promptFile) return text;
+  if (text) throw new InputError("There is both a task and --prompt-file. Give only one.");
+  if (promptFile === "-") {
+    if (!host.readInput)
+      throw new InputError("--prompt-file - reads standard input, which only a shell has. Give a file's path.");
+    return host.readInput();
+  }
+  const path = projectPath(host.directory, promptFile);
+  const stats = ifExists(() => statSync(path));
+  if (!stats || stats.isDirectory()) throw new InputError(`--prompt-file: there is no file ${path}. Check the path.`);
+  if (stats.size > TASK_LIMIT)
+    throw new InputError(`--prompt-file: ${path} is over 4 MB. Name the file in a short task instead.`);
+  return decode(readBytes(path) ?? new Uint8Array(), path).text;
+}
+
+async function requireTask(input: Input, host: Host, example: string): Promise<string> {
+  const task = await readTask(input, host);
+  if (task.trim()) return task;
+  throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
+}
+
+export function startOf({ options, warnings }: Input, host: Host, request: string): Start {
+  const startedAt = Date.now();
+  const { directory, session } = host;
+  return {
+    id: newRunId(startedAt),
+    directory,
+    session,
+    request,
+    startedAt,
+    warnings,
+    settings: resolveSettings(options, host),
+  };
+}
+
+/** Starts the run, unless this is a dry run. */
+export async function begin(run: Run, { options }: Input, host: Host): Promise<Reply> {
+  if (options.dryRun) return dryRun(run);
+  const commands = [...new Set([...commandsOf(run.settings), ...run.tasks.flatMap((task) => task.checks)])];
+  if (commands.length > 0) await host.approve?.(commands);
+  return { live: await startRun(run, host) };
+}
+
+export const loop: Handler = async (input, host) => {
+  const example = host.place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
+  const { newLoop } = await import("../modes/loop.ts");
+  return begin(newLoop(startOf(input, host, await requireTask(input, host, example))), input, host);
+};
+
+export const stories: Handler = async (input, host) => {
+  const [{ newStories }, { refuseUnrecorded }] = await Promise.all([
+    import("../modes/stories/mode.ts"),
+    import("./unfinished.ts"),
+  ]);
+  const file = storyFileOf(input.text || input.options.file, host);
+  await refuseUnrecorded(file, host);
+  const run = newStories(startOf(input, host, ""), {
+    file,
+    stopOnFailure: input.options.stopOnFailure,
+    recordsFolder: host.recordsFolder,
+  });
+  if (run.tasks.length > 0) return begin(run, input, host);
+  return {
+    text: `Every story in ${run.request} is marked done. There is nothing to run.`,
+    json: { status: "completed", pending: 0 },
+  };
+};
+
+export const superRalph: Handler = async (input, host) => {
+  const { oneshot, brainstorm, planOnly, plan, dryRun: dry } = input.options;
+  if (oneshot && brainstorm) throw new InputError("--oneshot and --brainstorm exclude each other. Give one.");
+  if (plan && (planOnly || brainstorm))
+    throw new InputError(
+      "--plan builds a plan that exists, so there is no planning to set up. Leave out --plan-only and --brainstorm.",
+    );
+  if (brainstorm && !host.ask && !dry)
+    throw new InputError("--brainstorm asks questions, and there is no terminal to answer in. Use --oneshot.");
+  const example = `${host.place === "shell" ? "ralph-loop super" : "/super-ralph"} "Build a REST API with auth"`;
+  const request = plan ? await readTask(input, host) : await requireTask(input, host, example);
+  const [{ newSuper }, { refuseUnrecorded }] = await Promise.all([
+    import("../modes/super/mode.ts"),
+    import("./unfinished.ts"),
+  ]);
+  const setup = brainstorm ? "brainstorm" : oneshot || !host.ask ? "oneshot" : undefined;
+  const file = plan && storyFileOf(plan, host);
+  if (file) await refuseUnrecorded(file, host);
+  const run = await newSuper(startOf(input, host, request), { setup, planOnly, plan: file });
+  if (run.tasks[0]?.role !== "merger") return begin(run, input, host);
+  return {
+    text: `Every story in ${plan} is marked done. There is nothing to build.`,
+    json: { status: "completed", pending: 0 },
+  };
+};

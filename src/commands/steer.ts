@@ -1,0 +1,84 @@
+import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isLive, nearestProject, runKeys } from "../adapters/store/runs.ts";
+import { type Message, sendMessage } from "../adapters/store/store.ts";
+import { InputError, SetupError } from "../core/errors.ts";
+import type { Run } from "../core/run.ts";
+import { stateOf } from "../formats/state-file.ts";
+import { currentRun, findRun, requireRun } from "../runner/find.ts";
+import type { Host } from "../runner/host.ts";
+import { spell, statusWords } from "../views/progress.ts";
+import type { Handler, Reply } from "./command.ts";
+
+const ANSWER_LIMIT_MS = 30_000;
+
+const reply = (text: string, run: Run | undefined): Reply => ({
+  text,
+  json: run ? stateOf(run) : { status: "none", active: false },
+});
+
+/** Tells a live run to stop, and waits until nothing of it is under way. */
+async function stopLive(run: Run, message: Message): Promise<Run> {
+  const file = sendMessage(run, message);
+  for (const deadline = Date.now() + ANSWER_LIMIT_MS; isLive(run); await sleep(20)) {
+    if (Date.now() > deadline)
+      throw new SetupError(
+        "The run has been told to stop but has not done so yet. Check `ralph-loop status` in a moment.",
+      );
+  }
+  rmSync(file, { force: true });
+  return currentRun(run);
+}
+
+export async function cancelRun(found: Run): Promise<Run> {
+  const run = isLive(found) ? await stopLive(found, { type: "cancel" }) : found;
+  if (run.final) return run;
+  const { settle } = await import("../runner/settle.ts");
+  return (await settle(run, { type: "cancel" })) ?? stopLive(run, { type: "cancel" });
+}
+
+/** With several live runs in one folder, a command from elsewhere must say which it means. */
+async function target(host: Host, id: string | undefined): Promise<Run | undefined> {
+  const run = await findRun(host, id);
+  const live = runKeys(nearestProject(host.directory)).filter(isLive);
+  const own = host.session !== undefined && run?.session === host.session;
+  if (id || own || live.length < 2) return run;
+  throw new InputError(`Several runs are going here: ${live.map((key) => key.id).join(", ")}. Name one with --run.`);
+}
+
+export const cancel: Handler = async ({ options }, host) => {
+  const run = await target(host, options.run);
+  if (!run || run.final)
+    return reply(`No Ralph run to cancel${run ? `; the last one ended as ${statusWords(run)}` : ""}.`, run);
+  const ended = await cancelRun(run);
+  // A live run reports to its own session.
+  const told = run.status === "running" && host.session !== undefined && run.session === host.session;
+  return reply(told ? "" : `Ralph ${statusWords(ended)}. The files stay as they are.`, ended);
+};
+
+export const pause: Handler = async ({ options }, host) => {
+  const run = await target(host, options.run);
+  if (run?.status !== "running") return reply("No Ralph run is going.", run);
+  const ended = await stopLive(run, { type: "pause", reason: "interrupted" });
+  const told = host.session !== undefined && run.session === host.session;
+  return reply(told ? "" : `Ralph ${statusWords(ended)}. Go on with ${spell(host.place, "resume")}.`, ended);
+};
+
+export const hint: Handler = async ({ text, options }, host) => {
+  if (!text.trim())
+    throw new InputError(
+      `The hint is empty. Say what the agent should know: ${spell(host.place, "hint")} "Use the existing parser"`,
+    );
+  const run = (await target(host, options.run)) ?? (await requireRun(host));
+  if (run.final)
+    throw new InputError(
+      `The last run ended as ${statusWords(run)}, so no turn is left to take a hint. Start a new run.`,
+    );
+  sendMessage(run, { type: "hint", text });
+  return reply(
+    run.status === "running"
+      ? "Hint noted for every later turn."
+      : `Hint noted. Go on with ${spell(host.place, "resume")}.`,
+    run,
+  );
+};

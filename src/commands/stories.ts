@@ -1,0 +1,96 @@
+import { realpathSync } from "node:fs";
+import { basename, relative } from "node:path";
+import { ifExists } from "../adapters/files.ts";
+import { isLive, loadRun, runKeys } from "../adapters/store/runs.ts";
+import { addStory, backlogStatus, editStory, initBacklog } from "../adapters/story-file.ts";
+import { InputError } from "../core/errors.ts";
+import { oneLine, printable } from "../core/text.ts";
+import type { StoryFields } from "../formats/stories/story.ts";
+import type { Host } from "../runner/host.ts";
+import { dotted, lines, table } from "../views/units.ts";
+import type { Handler } from "./command.ts";
+import type { Options } from "./options.ts";
+import { projectPath } from "./paths.ts";
+
+export function storyFileOf(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
+  const path = projectPath(directory, typed || "prd.json");
+  return ifExists(() => realpathSync(path)) ?? path;
+}
+
+function fieldsOf({
+  title,
+  description,
+  priority,
+  passes,
+  verify,
+  criteria,
+  target,
+  testWrites,
+  dependsOn,
+}: Options): StoryFields {
+  const fields: StoryFields = {
+    title,
+    description,
+    priority,
+    passes,
+    validationCommand: verify?.join(" && "),
+    acceptanceCriteria: criteria,
+    targetFiles: target,
+    noTestWrites: testWrites === undefined ? undefined : !testWrites,
+    dependsOn,
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+/** A live run takes back edits to its stories, as it cannot tell a person's from an agent's. */
+export function refuseWhileRunning(file: string, directory: string): void {
+  if (runKeys(directory).some((key) => isLive(key) && loadRun(key).file === file)) {
+    throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
+  }
+}
+
+export const status: Handler = async ({ text, options }, host) => {
+  const json = backlogStatus(storyFileOf(text || options.file, host));
+  const rows = json.stories.map(({ id, title, passes }) => [
+    passes ? " done" : " todo",
+    oneLine(id, 30),
+    oneLine(title, 80),
+  ]);
+  const next = json.nextStory && `Next: ${oneLine(`${json.nextStory.id} ${json.nextStory.title}`, 110)}`;
+  const summary = dotted(oneLine(json.projectName ?? "", 60), `${json.completed} of ${json.totalStories} done`);
+  return {
+    text: printable(lines(summary, table(rows), ...json.warnings.map((warning) => `Note: ${warning}`), next ?? false)),
+    json,
+  };
+};
+
+export const init: Handler = async ({ text, options }, host) => {
+  const file = storyFileOf(options.file, host);
+  initBacklog(file, { projectName: text || basename(host.directory), description: options.description });
+  return {
+    text: `Created ${relative(host.directory, file)}. Next: ralph-loop stories add "A first story"`,
+    json: { file },
+  };
+};
+
+export const add: Handler = async ({ text, options }, host) => {
+  const title = text || options.title;
+  if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
+  const file = storyFileOf(options.file, host);
+  const storyId = addStory(file, fieldsOf({ ...options, title }));
+  const { totalStories, pending } = backlogStatus(file);
+  return {
+    text: printable(`Added ${storyId}. ${pending} of ${totalStories} to do.`),
+    json: { storyId, totalStories, pendingStories: pending },
+  };
+};
+
+export const edit: Handler = async ({ text, options }, host) => {
+  const fields = fieldsOf(options);
+  if (!text || Object.keys(fields).length === 0)
+    throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
+  const file = storyFileOf(options.file, host);
+  refuseWhileRunning(file, host.directory);
+  editStory(file, text, fields);
+  return { text: printable(`Changed ${text}.`), json: { storyId: text, changed: Object.keys(fields) } };
+};

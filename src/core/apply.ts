@@ -1,0 +1,130 @@
+import { produce } from "immer";
+import { actionId } from "./decide.ts";
+import type { Event, Result } from "./events.ts";
+import { spentBudget } from "./limits.ts";
+import { onResult } from "./results.ts";
+import { list, openIteration, pause, type Run, stop } from "./run.ts";
+import { schedule } from "./schedule.ts";
+import { type Brief, isActive, newTask, rebrief, type Task } from "./task.ts";
+import { addUsage, type Usage } from "./turn.ts";
+
+/** After a stop only what has already happened to the files is taken note of. */
+function countsAfterStop(run: Run, result: Result): boolean {
+  if (result.kind === "landed") return run.policy.stuck === "give_up";
+  return result.kind === "checkpointed" || result.kind === "discarded";
+}
+
+function spend(run: Run, task: Task | undefined, usage: Usage): void {
+  run.usage = addUsage(run.usage, usage);
+  const iteration = task && openIteration(run, task);
+  if (iteration) iteration.usage = addUsage(iteration.usage, usage);
+}
+
+function noteUnpriced(run: Run, tokens: number): void {
+  run.unpricedTokens += tokens;
+  if (run.settings.maxCost === undefined) return;
+  list(run.warnings, "No price is reported for this model, so --max-cost cannot stop it. Use --max-tokens.");
+}
+
+function replaceBriefs(run: Run, briefs: Brief[]): void {
+  const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
+  const listed = briefs.map((brief) => {
+    const task = started.get(brief.id);
+    started.delete(brief.id);
+    return task ? rebrief(task, brief) : newTask(brief);
+  });
+  run.tasks = [...started.values(), ...listed];
+}
+
+function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
+  if (run.status === "running" || run.final) return;
+  if (event.briefs) replaceBriefs(run, event.briefs);
+  for (const task of run.tasks.filter(isActive)) {
+    if (run.status === "max_reviews_reached") task.fixRounds++;
+    if (event.settings.runtime !== run.settings.runtime) task.session = undefined;
+    if (event.session && !event.settings.fresh && event.settings.runtime === "opencode") task.session = event.session;
+    task.stale = task.step !== "plan" && task.step !== "prepare";
+    Object.assign(task, { serial: task.serial + 1, retry: undefined, stalls: 0, drifts: 0, missingVerdicts: 0 });
+    // A pass under other checks or other rules proves nothing about these.
+    const gates = (settings: Run["settings"]): string => JSON.stringify([settings.verify, settings.protect]);
+    const passed = task.stage === "code" && (task.step === "review" || task.accepted);
+    if (passed && gates(event.settings) !== gates(run.settings)) task.step = "inspect";
+  }
+  const { settings, session, request = run.request, file = run.file } = event;
+  Object.assign(run, { status: "running", reason: undefined, detail: undefined, settings, session, request, file });
+}
+
+function cancel(run: Run, detail: string | undefined, resumable: boolean): void {
+  if (run.final) return;
+  stop(run, "cancelled");
+  Object.assign(run, { status: "cancelled", reason: undefined, detail, final: !resumable });
+}
+
+function handle(run: Run, event: Event, task: Task | undefined): void {
+  switch (event.type) {
+    case "result":
+      if (task) {
+        task.serial++;
+        onResult(run, task, event.result);
+      }
+      break;
+    case "usage":
+      spend(run, task, event.usage);
+      break;
+    case "unpriced":
+      noteUnpriced(run, event.tokens);
+      break;
+    case "session":
+      if (task) task.session = event.session;
+      break;
+    case "hint":
+      run.hints.push(event.text);
+      break;
+    case "warning":
+    case "refusal":
+      list(event.type === "warning" ? run.warnings : run.refusals, event.text);
+      break;
+    case "lower_max":
+      run.settings.max = Math.min(event.max, run.settings.max ?? event.max);
+      break;
+    case "pause":
+      pause(run, event.reason, event.detail);
+      break;
+    case "cancel":
+      cancel(run, event.detail, event.resumable ?? false);
+      break;
+    case "error":
+      stop(run, "failed", event.detail);
+      break;
+    case "undo":
+      Object.assign(run.iterations.find((iteration) => iteration.n === event.n) ?? {}, { undone: event.undone });
+      break;
+    case "resume":
+      resume(run, event);
+      break;
+    case "tick":
+      break;
+  }
+}
+
+/** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */
+export function apply(run: Run, event: Event, now: number): Run {
+  const index = run.tasks.findIndex((task) =>
+    event.type === "result" ? actionId(task) === event.action : "task" in event && task.id === event.task,
+  );
+  const running = run.status === "running";
+  if (event.type === "result" && (index < 0 || !(running || countsAfterStop(run, event.result)))) return run;
+
+  return produce(run, (draft) => {
+    // A crash is noticed later, and the time since then was not spent.
+    const crashed = event.type === "pause" && event.reason === "crashed";
+    if (running && !crashed) draft.elapsedMs += Math.max(0, now - run.updatedAt);
+    draft.updatedAt = now;
+    handle(draft, event, draft.tasks[index]);
+    if (draft.status !== "running") return;
+    const budget = spentBudget(draft, draft.elapsedMs);
+    if (budget && draft.tasks.some((task) => task.step !== "done"))
+      stop(draft, "budget_reached", `the ${budget.what} budget (${budget.option}) is used up`);
+    else if (event.type !== "usage") schedule(draft);
+  });
+}

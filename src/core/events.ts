@@ -1,0 +1,98 @@
+import type { Policy, Reason, Stat, Trace } from "./run.ts";
+import type { Settings } from "./settings.ts";
+import type { Brief, Check, Setback } from "./task.ts";
+import type { TurnEnd, Usage } from "./turn.ts";
+
+export type ActionKind =
+  | "wait"
+  | "plan"
+  | "prepare"
+  | "baseline"
+  | "work"
+  | "checkpoint"
+  | "inspect"
+  | "check"
+  | "review"
+  | "merge"
+  | "land"
+  | "discard";
+
+export interface Action {
+  id: string;
+  kind: ActionKind;
+  task: string;
+}
+
+export interface Plan {
+  tasks: Brief[];
+  policy: Partial<Policy>;
+  settings: Partial<Settings>;
+}
+
+export type TimedTurnEnd = TurnEnd | { ended: "timeout" };
+
+export interface TurnResult {
+  kind: "turn";
+  end: TimedTurnEnd;
+  trace: Trace;
+  /** Digests of the turn's tool calls that edit nothing. */
+  reads: string[];
+}
+
+export interface Inspection {
+  kind: "inspected";
+  /** The snapshot that was inspected, after any locked tests were put back. */
+  tree: string;
+  changed: string[];
+  editedTests: string[];
+  /** The changed files that are tests. */
+  tests: string[];
+  refusal?: Setback | undefined;
+}
+
+export interface CheckResult {
+  kind: "checked";
+  checks: Check[];
+  /** The snapshot after the checks, and what they did to it. */
+  tree: string;
+  created: string[];
+  rewrote: string[];
+}
+
+export type Result =
+  | { kind: "waited" }
+  | { kind: "planned"; plan: Plan }
+  | { kind: "prepared"; base: string; tree: string; baseHead: string; head: string }
+  | TurnResult
+  | { kind: "checkpointed"; tree: string; head: string; stat: Stat; changed: string[] }
+  | Inspection
+  | CheckResult
+  | { kind: "merged"; base: string; tree: string; conflicts: string[] }
+  | { kind: "landed"; commit?: string | undefined }
+  /** The files are no longer those that were checked. */
+  | { kind: "drifted" }
+  | { kind: "commit_rejected"; output: string }
+  | { kind: "discarded"; patch?: string | undefined };
+
+export type Event =
+  | { type: "result"; action: string; result: Result }
+  | { type: "usage"; task: string; usage: Usage }
+  /** A whole turn came without a price. Some runtimes tell the price only at the end. */
+  | { type: "unpriced"; tokens: number }
+  | { type: "session"; task: string; session: string }
+  | { type: "refusal" | "warning" | "hint"; text: string }
+  | { type: "tick" }
+  | { type: "lower_max"; max: number }
+  | { type: "pause"; reason: Reason; detail?: string }
+  | { type: "cancel"; detail?: string; resumable?: boolean }
+  | { type: "error"; detail: string }
+  | { type: "undo"; n: number; undone: { before: string; after: string } | undefined }
+  | {
+      type: "resume";
+      settings: Settings;
+      session: string | undefined;
+      request?: string | undefined;
+      file?: string | undefined;
+      /** What remains to be done, if a person may have changed it. */
+      briefs?: Brief[] | undefined;
+    };

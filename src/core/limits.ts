@@ -1,0 +1,26 @@
+import { iterationCount, iterationsLeft, openIteration, type Run } from "./run.ts";
+
+export interface SpentBudget {
+  what: string;
+  option: string;
+}
+
+/** The budget that is used up, if one is. */
+export function spentBudget({ settings, usage }: Run, elapsedMs: number): SpentBudget | undefined {
+  if (settings.maxCost !== undefined && usage.cost >= settings.maxCost) return { what: "cost", option: "--max-cost" };
+  if (settings.maxTokens !== undefined && usage.tokens >= settings.maxTokens)
+    return { what: "token", option: "--max-tokens" };
+  if (settings.maxTime !== undefined && elapsedMs >= settings.maxTime) return { what: "time", option: "--max-time" };
+  return undefined;
+}
+
+/** The option that a stopped run needs, with a value that would do, before it can go on. */
+export function limitToRaise(run: Run): string | undefined {
+  const budget = spentBudget(run, run.elapsedMs);
+  if (budget) return `${budget.option} <more>`;
+  if (run.status === "max_reviews_reached" && run.tasks.some((task) => task.fixRounds >= run.settings.maxReviews)) {
+    return `--max-reviews ${run.settings.maxReviews + 2}`;
+  }
+  const judging = run.tasks.some((task) => task.step !== "checkpoint" && openIteration(run, task));
+  return iterationsLeft(run) === 0 && !judging ? `--max ${iterationCount(run) + 10}` : undefined;
+}

@@ -1,0 +1,186 @@
+import type { CheckResult, Inspection, Result } from "./events.ts";
+import { landedCount, openIteration, pause, type Run, stop } from "./run.ts";
+import { closeIteration, giveUp, setBack } from "./setbacks.ts";
+import { type Check, failedCheck, newTask, type Setback, type Task } from "./task.ts";
+import { digest, oneLine, someOf, tail } from "./text.ts";
+import { accept, onTurn } from "./turns.ts";
+
+type Of<Kind> = Extract<Result, { kind: Kind }>;
+const DRIFT_LIMIT = 3;
+/** Enough for prompts and records; commits and reviews read the snapshots. */
+const LISTED_FILES = 200;
+const union = (a: string[], b: string[]): string[] => [...new Set([...a, ...b])];
+
+function onPrepared(run: Run, task: Task, { base, tree, baseHead, head }: Of<"prepared">): void {
+  const moved = tree !== task.tree;
+  Object.assign(task, { base, tree, baseHead, head, stale: false });
+  run.base ??= base;
+  if (task.step === "prepare") {
+    const first = !run.baseline && run.settings.verify.length > 0 && !task.slot;
+    task.step = first ? "baseline" : "work";
+  } else if (moved && task.stage !== "diagnosis" && ["check", "review", "land"].includes(task.step)) {
+    task.step = "inspect";
+  }
+}
+
+function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"checkpointed">): void {
+  const iteration = openIteration(run, task);
+  if (iteration) {
+    const familiar =
+      tree === task.base || run.iterations.some((other) => other.before === tree || other.after === tree);
+    if (tree !== task.tree) iteration.progress = familiar ? "no" : "yes";
+    else if (head !== task.head) iteration.progress = "yes";
+    Object.assign(iteration, { after: tree, stat });
+  }
+  task.tree = tree;
+  task.changed = union(task.changed, changed).slice(0, LISTED_FILES);
+  // Commits found after a stop may be the user's, so they are never taken for the agent's.
+  if (task.ending !== "interrupted") task.head = head;
+
+  if (task.ending === "claimed") task.step = "inspect";
+  else if (task.ending === "blocked") {
+    const text = oneLine(task.reply, 400) || "the agent gave no reason";
+    if (task.stage === "tests") giveUp(task, `blocked: ${text}`);
+    else setBack(run, task, { outcome: "blocked", summary: "blocked", text });
+  } else {
+    const summary = task.ending === "timeout" ? "turn timed out" : task.ending;
+    setBack(run, task, { outcome: task.ending, summary, text: "" });
+  }
+}
+
+function onInspected(run: Run, task: Task, { tree, changed, editedTests, tests, refusal }: Inspection): void {
+  Object.assign(task, { tree, editedTests, changed: changed.slice(0, LISTED_FILES), accepted: false, reviewed: false });
+  if (refusal) setBack(run, task, refusal, digest(refusal.summary));
+  else {
+    if (task.stage === "tests") task.locked = tests;
+    task.step = "check";
+  }
+}
+
+function checkSetback(check: Check, merged: boolean): Setback {
+  const how = check.verdict === "timeout" ? "timed out" : "failed";
+  const where = check.files.length > 0 ? ` (${someOf(check.files, 2)})` : "";
+  const summary = `\`${oneLine(check.command, 80)}\` ${how}${merged ? " after merging" : ""}${where}`;
+  return { outcome: "check_failed", summary, text: check.excerpt };
+}
+
+function onBaseline(run: Run, task: Task, checks: Check[]): void {
+  const missing = checks.find((check) => check.verdict === "missing");
+  if (missing) {
+    const said = oneLine(tail(missing.excerpt, 200), 200);
+    stop(run, "failed", `the check \`${missing.command}\` cannot run (${said}). Install it, or correct --verify`);
+    run.final = run.iterations.length === 0;
+    return;
+  }
+  run.baseline = checks;
+  if (run.base === task.base) run.base = task.tree;
+  Object.assign(task, { step: "work", base: task.tree });
+}
+
+function onChecked(run: Run, task: Task, { checks, tree, created, rewrote }: CheckResult): void {
+  const surprise = rewrote.some((path) => !task.checkRewrote.includes(path) && !task.checkCreated.includes(path));
+  task.checkCreated = union(task.checkCreated, created);
+  task.checkRewrote = union(task.checkRewrote, rewrote);
+  task.tree = tree;
+  if (task.step === "baseline") {
+    onBaseline(run, task, checks);
+    return;
+  }
+  task.lastChecks = checks;
+  const failed = failedCheck(checks);
+  if (task.stage === "tests") {
+    if (failed?.verdict === "failed") toReview(run, task);
+    else if (failed) setBack(run, task, checkSetback(failed, false));
+    else {
+      const text = "The check passes although nothing is implemented. Write tests that fail until the task is done.";
+      setBack(run, task, { outcome: "refused", summary: "the new tests do not fail", text });
+    }
+  } else if (failed) {
+    if (task.accepted) task.spareAttempts++;
+    setBack(run, task, checkSetback(failed, task.accepted), failed.fingerprint);
+  } else if (surprise) onDrift(run, task);
+  else toReview(run, task);
+}
+
+function toReview(run: Run, task: Task): void {
+  const nothingToSee = task.changed.length === 0 && task.role !== "merger" && task.findings === undefined;
+  if (run.settings.review && !task.accepted && !nothingToSee) task.step = "review";
+  else accept(task);
+}
+
+/** A pass counts only for the files that were checked, so a change behind our back starts the gates again. */
+function onDrift(run: Run, task: Task): void {
+  task.step = task.slot !== undefined && task.step === "land" ? "merge" : "inspect";
+  if (++task.drifts > DRIFT_LIMIT) pause(run, "stalled", "files keep changing after the check; stop what writes them");
+}
+
+function onMerged(run: Run, task: Task, { base, tree, conflicts }: Of<"merged">): void {
+  const moved = base !== task.base;
+  Object.assign(task, { base, tree, conflicts, step: moved ? "check" : "land" });
+  if (task.lockTree) task.lockTree = tree;
+  // Two tasks can pass alone and break each other, so those that landed meanwhile are checked again too.
+  const newcomers = run.tasks.filter((other) => other.landedAs > task.landedBefore);
+  task.checks = union(
+    task.checks,
+    newcomers.flatMap((other) => other.checks),
+  );
+  if (conflicts.length === 0) return;
+  task.spareAttempts++;
+  setBack(run, task, {
+    outcome: "conflict",
+    summary: `merge conflict in ${someOf(conflicts)}`,
+    text: conflicts.join("\n"),
+  });
+}
+
+/** Moves a task on by the result of its action. */
+export function onResult(run: Run, task: Task, result: Result): void {
+  switch (result.kind) {
+    case "waited":
+      if (task.retry) task.retry.until = undefined;
+      break;
+    case "planned":
+      run.tasks = result.plan.tasks.map(newTask);
+      Object.assign(run.policy, result.plan.policy);
+      Object.assign(run.settings, result.plan.settings);
+      break;
+    case "prepared":
+      onPrepared(run, task, result);
+      break;
+    case "turn":
+      onTurn(run, task, result);
+      break;
+    case "checkpointed":
+      onCheckpoint(run, task, result);
+      break;
+    case "inspected":
+      onInspected(run, task, result);
+      break;
+    case "checked":
+      onChecked(run, task, result);
+      break;
+    case "merged":
+      onMerged(run, task, result);
+      break;
+    case "drifted":
+      onDrift(run, task);
+      break;
+    case "commit_rejected":
+      setBack(run, task, { outcome: "commit_rejected", summary: "git refused the commit", text: result.output });
+      break;
+    case "landed":
+      closeIteration(run, task, "passed", "");
+      Object.assign(task, {
+        step: "done",
+        stale: false,
+        landedAs: landedCount(run) + 1,
+        commit: result.commit,
+        setback: undefined,
+        reads: [],
+      });
+      break;
+    case "discarded":
+      Object.assign(task, { step: "failed", stale: false, patch: result.patch, locked: [], reads: [] });
+      break;
+  }
+}

@@ -1,0 +1,53 @@
+import picomatch from "picomatch";
+import { type Finding, isTestFile } from "./guard/index.ts";
+import type { Run } from "./run.ts";
+import type { Task } from "./task.ts";
+
+/** Matches paths against globs. A folder's name covers all that is in it, and a bare name matches at any depth. */
+export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const plain = globs.map((glob) => glob.replace(/^\.?\//, "").replace(/\/+$/, ""));
+  if (plain.includes(".") || plain.includes("")) return () => true;
+  const anywhere = plain.filter((_, index) => !globs[index]?.includes("/")).map((glob) => `**/${glob}`);
+  const matches = picomatch(
+    [...plain, ...anywhere].flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
+  return (path) => plain.includes(path) || matches(path);
+}
+
+/** A test by its name, or because a check names it. */
+export function isTestOf(task: Task, path: string): boolean {
+  const named = (command: string): boolean =>
+    command.split(/[\s"']+/).some((word) => word.replace(/^\.\//, "") === path);
+  return isTestFile(path) || task.checks.some(named);
+}
+
+/** What the changed paths break of the run's and the task's rules. The test guard is separate. */
+export function brokenRules(run: Run, task: Task, changed: readonly string[]): Finding[] {
+  const findings: Finding[] = [];
+  const forbid = (problem: string, breaks: (path: string) => boolean): void => {
+    const remedy = "Put it back exactly as it was, or remove it if it is new.";
+    findings.push(...changed.filter(breaks).map((path) => ({ path, problem, remedy })));
+  };
+  forbid("changed a protected file", pathMatcher(run.settings.protect));
+  if (run.policy.writable.length > 0) {
+    const writable = pathMatcher(run.policy.writable);
+    forbid("wrote outside the writable paths", (path) => !writable(path));
+  }
+  if (task.stage === "tests") {
+    if (!changed.some((path) => isTestOf(task, path))) {
+      findings.push({ path: "", problem: "wrote no test", remedy: "Add the tests, in test files of their own." });
+    }
+    return findings;
+  }
+  if (task.noTestWrites) forbid("changed a test", (path) => isTestFile(path) && !task.locked.includes(path));
+  for (const target of task.targetFiles.filter((glob) => !changed.some(pathMatcher([glob])))) {
+    findings.push({ path: target, problem: "left a target file unchanged", remedy: "This task must change it." });
+  }
+  const ownWork = changed.filter((path) => !task.locked.includes(path) && !task.checkCreated.includes(path));
+  if (run.policy.stuck === "give_up" && task.role === "worker" && ownWork.length === 0) {
+    findings.push({ path: "", problem: "changed nothing", remedy: "Make the change that the task asks for." });
+  }
+  return findings;
+}

@@ -1,0 +1,97 @@
+import {
+  attemptLimit,
+  iterationCount,
+  iterationSchema,
+  iterationsLeft,
+  landedCount,
+  openIteration,
+  type Run,
+  stop,
+} from "./run.ts";
+import { giveUp } from "./setbacks.ts";
+import { isActive, type Task } from "./task.ts";
+import { plural, someOf } from "./text.ts";
+
+function blockDependents(run: Run): void {
+  const lost = run.tasks.filter((task) => task.step === "failed").map((task) => task.id);
+  // The list grows as it is walked, which reaches dependents of dependents.
+  for (const id of lost) {
+    for (const task of run.tasks) {
+      if (task.step !== "waiting" || !task.dependsOn.includes(id)) continue;
+      Object.assign(task, { step: "blocked", cause: `needs ${id}` });
+      lost.push(task.id);
+    }
+  }
+}
+
+function startTasks(run: Run): void {
+  const active = run.tasks.filter(isActive);
+  if (active.length >= run.settings.parallel) return;
+  const unfinished = new Set(run.tasks.filter((task) => task.step !== "done").map((task) => task.id));
+  for (const task of run.tasks) {
+    if (active.length >= run.settings.parallel) return;
+    if (task.step !== "waiting" || task.dependsOn.some((id) => unfinished.has(id))) continue;
+    if (task.role === "merger") {
+      if (run.tasks.some((other) => other !== task && (other.step === "waiting" || isActive(other)))) continue;
+      const built = run.tasks.filter((other) => other.step === "done");
+      if (built.length === 0) {
+        Object.assign(task, { step: "blocked", cause: "nothing was built" });
+        continue;
+      }
+      task.checks = [...new Set([...task.checks, ...built.flatMap((other) => other.checks)])];
+    } else if (task.role === "worker" && run.settings.parallel > 1) {
+      const taken = new Set(active.map((other) => other.slot));
+      task.slot = Array.from({ length: run.settings.parallel }, (_, slot) => slot).find((slot) => !taken.has(slot));
+    }
+    task.landedBefore = landedCount(run);
+    task.step = task.role === "planner" ? "plan" : "prepare";
+    active.push(task);
+  }
+}
+
+function needsIteration(run: Run, task: Task): boolean {
+  return task.step === "work" && task.stage === "code" && !task.stale && !openIteration(run, task);
+}
+
+function startIterations(run: Run): void {
+  for (const task of run.tasks) {
+    if (!needsIteration(run, task) || task.retry?.until !== undefined) continue;
+    if (task.attempts >= attemptLimit(run, task)) giveUp(task, task.setback?.summary ?? "no attempts left");
+    else if (iterationsLeft(run) > 0) {
+      const n = iterationCount(run) + 1;
+      run.iterations.push(iterationSchema.parse({ n, task: task.id, startedAt: run.updatedAt, before: task.tree }));
+    }
+  }
+}
+
+/** Merges are serial: one accepted task at a time goes through merge, check and land. */
+function startMerge(run: Run): void {
+  const accepted = run.tasks.filter((task) => isActive(task) && task.accepted);
+  const [first] = accepted;
+  if (first && accepted.every((task) => task.step === "queued")) first.step = "merge";
+}
+
+function finish(run: Run): void {
+  const left = run.tasks.filter((task) => task.step !== "done");
+  if (left.length > 0) {
+    stop(run, "failed", `${plural(left.length, "task")} not finished: ${someOf(left.map((task) => task.id))}`);
+  } else {
+    stop(run, run.tasks.length > 0 && run.tasks.every((task) => task.reviewed) ? "approved" : "completed");
+  }
+  run.final = true;
+}
+
+/** Starts what can start, and stops the run when nothing can. */
+export function schedule(run: Run): void {
+  blockDependents(run);
+  const halted = run.policy.stopOnFailure && run.tasks.some((task) => task.step === "failed");
+  if (!halted && iterationsLeft(run) > 0) startTasks(run);
+  startIterations(run);
+  startMerge(run);
+
+  const active = run.tasks.filter(isActive);
+  if (active.length === 0 && (halted || !run.tasks.some((task) => task.step === "waiting"))) finish(run);
+  else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task))) {
+    stop(run, "max_reached", `used all ${plural(iterationCount(run), "iteration")}`);
+  }
+}

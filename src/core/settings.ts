@@ -1,0 +1,46 @@
+import * as z from "zod";
+
+export const RUNTIMES = ["opencode", "codex", "claude"] as const;
+export const SANDBOXES = ["read-only", "workspace-write", "danger-full-access"] as const;
+export const DEFAULT_MAX = 20;
+const MINUTE = 60_000;
+
+/** The settings in force for a run. Durations are in milliseconds. */
+export const settingsSchema = z.object({
+  max: z.number().optional(),
+  promise: z.string().default("DONE"),
+  verify: z.array(z.string()).default([]),
+  review: z.boolean().default(true),
+  maxReviews: z.number().default(5),
+  protect: z.array(z.string()).default([]),
+  allowTestChanges: z.boolean().default(false),
+  fresh: z.boolean().default(false),
+  maxCost: z.number().optional(),
+  maxTokens: z.number().optional(),
+  maxTime: z.number().optional(),
+  turnTimeout: z.number().default(30 * MINUTE),
+  verifyTimeout: z.number().default(10 * MINUTE),
+  askTimeout: z.number().default(2 * MINUTE),
+  state: z.boolean().default(true),
+  stateFile: z.string().optional(),
+  model: z.string().optional(),
+  reviewModel: z.string().optional(),
+  lightModel: z.string().optional(),
+  agent: z.string().optional(),
+  runtime: z.enum(RUNTIMES).default("opencode"),
+  sandbox: z.enum(SANDBOXES).default("workspace-write"),
+  attach: z.string().optional(),
+  auto: z.boolean().default(false),
+  notify: z.string().optional(),
+  attempts: z.number().optional(),
+  parallel: z.number().default(1),
+  setup: z.string().optional(),
+  commit: z.boolean().default(true),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** The command lines that a run with these settings executes. */
+export function commandsOf(settings: Settings): string[] {
+  return [...settings.verify, settings.setup, settings.notify].filter((command) => command !== undefined);
+}

@@ -1,0 +1,111 @@
+const TAG = /<\s{0,9}promise\s{0,9}>([^<>]{0,400})<\s{0,9}\/\s{0,9}promise\s{0,9}>/gi;
+/** How far from a tag its paragraph is read. */
+const REACH = 2000;
+const QUOTES = [
+  ["`", "`"],
+  ['"', '"'],
+  ["“", "”"],
+  ["«", "»"],
+  ["「", "」"],
+] as const;
+
+export interface Signal {
+  /** The tag stands by itself, so it counts. */
+  given: boolean;
+  /** The tag occurs somewhere, counting or not. */
+  seen: boolean;
+  /** The text without the tags. */
+  rest: string;
+}
+
+export const normalSignal = (words: string): string => words.replace(/[\s*_]/g, "").toLowerCase();
+const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+
+/** The text with code blocks, block quotes, comments and reasoning blanked, and every offset kept. */
+function prose(text: string): string {
+  let fence: string | undefined;
+  return text
+    .split("\n")
+    .map((line) => {
+      const [, mark, info = ""] = /^\s*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
+      const inside = fence !== undefined;
+      if (fence === undefined) fence = mark;
+      else if (mark?.startsWith(fence) && info.trim() === "") fence = undefined;
+      return inside || mark || /^ {0,3}>/.test(line) ? blank(line) : line;
+    })
+    .join("\n")
+    .replace(/<(think|thinking|reasoning|code|pre|blockquote)>[\s\S]*?(?:<\/\1>|$)|<!--[\s\S]*?(?:-->|$)/gi, blank);
+}
+
+function isQuoted(before: string, after: string): boolean {
+  return QUOTES.some(([open, close]) => {
+    const opened =
+      open === close ? before.split(open).length % 2 === 0 : before.lastIndexOf(open) > before.lastIndexOf(close);
+    return opened && after.includes(close);
+  });
+}
+
+function standsAlone(text: string, start: number, end: number, takesReason: boolean): boolean {
+  const earlier =
+    text
+      .slice(Math.max(0, start - REACH), start)
+      .split(/\n\s*\n/)
+      .at(-1) ?? "";
+  const later = text.slice(end, end + REACH).split(/\n\s*\n/)[0] ?? "";
+  if (isQuoted(earlier, later)) return false;
+
+  const lineStart = earlier.slice(earlier.lastIndexOf("\n") + 1);
+  if (/^( {4}|\t)|^\s*([-*+]|\d+[.)])\s+$/.test(lineStart)) return false;
+  const decoration = /[*_#]|\p{Extended_Pictographic}|\ufe0f/gu;
+  const before = lineStart.replace(decoration, "").trim();
+  const after = (later.split("\n")[0] ?? "").replace(decoration, "").trim();
+  const opens = before === "" || (/[.!?。！？][)"”'’]?$/.test(before) && !/(\b(e\.g|i\.e)|\.\.)\.$/i.test(before));
+  const closes = after === "" || /^([.!。！](\s|$)|\p{Lu})/u.test(after) || (takesReason && /^[:—–(-]/.test(after));
+  return opens && closes;
+}
+
+/**
+ * Looks for `<promise>words</promise>`. It counts on a line or as a sentence of its own, and not inside a sentence,
+ * a list, a quotation, code or reasoning. With `takesReason`, a colon or a dash may lead on to the reason.
+ */
+export function readSignal(text: string, words: string, takesReason = false): Signal {
+  const matches = (source: string): RegExpExecArray[] =>
+    [...source.matchAll(TAG)].filter((match) => normalSignal(match[1] ?? "") === normalSignal(words));
+  const seen = matches(text).length > 0;
+  const visible = seen ? prose(text) : "";
+  const given = matches(visible).some(({ index, 0: tag }) =>
+    standsAlone(visible, index, index + tag.length, takesReason),
+  );
+  return {
+    given,
+    seen,
+    rest: text
+      .replace(TAG, "")
+      .replace(/^[\s:—–.]+/, "")
+      .trim(),
+  };
+}
+
+export type Verdict = { approved: true } | { approved: false; findings: string };
+
+/** A reviewer's verdict. Neither tag, both, or a rejection without findings is none. */
+export function readVerdict(text: string): Verdict | undefined {
+  const approved = readSignal(text, "APPROVED");
+  const rejected = readSignal(text, "NEEDFIX", true);
+  if (approved.given === rejected.given) return undefined;
+  if (approved.given) return { approved: true };
+  return /[\p{L}\p{N}]/u.test(rejected.rest) ? { approved: false, findings: rejected.rest } : undefined;
+}
+
+/** Joins a message's text parts: as paragraphs, except where a tag or a sentence runs on across them. */
+export function joinParts(parts: readonly string[]): string {
+  const tags = [...parts.join("").matchAll(TAG)];
+  let offset = 0;
+  return parts.reduce((joined, part) => {
+    const inTag = tags.some((tag) => tag.index < offset && offset < tag.index + tag[0].length);
+    offset += part.length;
+    return joined === "" || inTag || /\s/.test(joined.slice(-1) + part.slice(0, 1))
+      ? joined + part
+      : `${joined}\n\n${part}`;
+  }, "");
+}

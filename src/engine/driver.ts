@@ -1,0 +1,140 @@
+import { apply } from "../core/apply.ts";
+import { decide } from "../core/decide.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Action, ActionKind, Event, Result } from "../core/events.ts";
+import { spentBudget } from "../core/limits.ts";
+import { createQueue } from "../core/queue.ts";
+import type { Run } from "../core/run.ts";
+import type { Disturbance } from "./agent.ts";
+import { check } from "./check.ts";
+import { inspect } from "./inspect.ts";
+import type { Job } from "./job.ts";
+import { discard, land, merge } from "./land.ts";
+import type { Ports } from "./ports.ts";
+import { checkpoint, prepare } from "./snapshots.ts";
+import { plan, review, wait, work } from "./turn.ts";
+
+const PERFORMERS: Record<ActionKind, (job: Job) => Promise<Result>> = {
+  wait,
+  plan,
+  prepare,
+  baseline: check,
+  work,
+  checkpoint,
+  inspect,
+  check,
+  review,
+  merge,
+  land,
+  discard,
+};
+
+const DISTURBANCES: Record<Disturbance, Event> = {
+  interrupted: { type: "pause", reason: "interrupted" },
+  deleted: { type: "cancel", detail: "the session was deleted" },
+  crashed: { type: "pause", reason: "crashed", detail: "the host went away" },
+};
+
+const POLL_MS = 100;
+/** A crash loses at most this much of the time spent. */
+const TICK_MS = 15_000;
+
+export interface Driver {
+  send(event: Event): void;
+  /** The run once it has stopped and nothing of it is under way. Never rejects. */
+  stopped: Promise<Run>;
+}
+
+/** Applies `first`, then decides, performs and applies until the run stops. */
+export function drive(initial: Run, first: Event, ports: Ports): Driver {
+  const { store, mode, clock, observer } = ports;
+  const underWay = new Map<string, AbortController>();
+  const tried = new Set<string>();
+  const inProject = createQueue();
+  const over = new AbortController();
+  let run = initial;
+  let recorded: Run | undefined;
+
+  function take(event: Event): void {
+    const previous = run;
+    run = apply(run, event, clock.now());
+    if (run === previous && recorded) return;
+    try {
+      store.save(run, event);
+    } catch (error) {
+      const detail = `the run record cannot be saved (${messageOf(error)}). Free some space or mend the folder`;
+      // Nothing may start that the record does not know of.
+      run = apply(previous, { type: "error", detail }, clock.now());
+    }
+    try {
+      mode.record?.(run, recorded);
+    } catch (error) {
+      run = apply(run, { type: "warning", text: messageOf(error) }, clock.now());
+    }
+    recorded = run;
+    observer.change(run, previous);
+  }
+
+  function takeFrom(source: () => Event[]): void {
+    try {
+      for (const event of source()) take(event);
+    } catch (error) {
+      take({ type: "error", detail: messageOf(error) });
+    }
+  }
+
+  async function perform(action: Action, signal: AbortSignal): Promise<Event> {
+    try {
+      const task = run.tasks.find(({ id }) => id === action.task);
+      if (!task) throw new Error(`there is no task ${action.task}`);
+      const result = await PERFORMERS[action.kind]({ ...ports, run, task, signal, emit: send, inProject });
+      return { type: "result", action: action.id, result };
+    } catch (error) {
+      return { type: "error", detail: messageOf(error) };
+    }
+  }
+
+  function start(action: Action): void {
+    const controller = new AbortController();
+    underWay.set(action.id, controller);
+    tried.add(action.id);
+    void perform(action, controller.signal).then((event) => {
+      takeFrom(() => [...store.receive(), ...(run.status === "running" ? (mode.poll?.(run) ?? []) : [])]);
+      underWay.delete(action.id);
+      send(event);
+    });
+  }
+
+  function reconcile(): void {
+    const wanted = decide(run);
+    const unwanted = [...underWay].filter(([id]) => !wanted.some((action) => action.id === id));
+    for (const [, controller] of unwanted) controller.abort();
+    // A checkpoint after a stop must see the files once the agent has let go of them.
+    if (unwanted.length > 0) return;
+    for (const action of wanted) if (!tried.has(action.id)) start(action);
+    if (underWay.size === 0) over.abort();
+  }
+
+  function send(event: Event): void {
+    if (over.signal.aborted) return;
+    takeFrom(() => [event]);
+    reconcile();
+  }
+
+  async function watch(): Promise<Run> {
+    send(first);
+    while (!over.signal.aborted) {
+      await clock.sleep(POLL_MS, over.signal);
+      const before = run;
+      takeFrom(() => store.receive());
+      const quietMs = clock.now() - run.updatedAt;
+      const due = quietMs >= TICK_MS || spentBudget(run, run.elapsedMs + quietMs);
+      if (run.status === "running" && due) take({ type: "tick" });
+      if (run !== before) reconcile();
+    }
+    return run;
+  }
+
+  ports.agent.watch?.((disturbance) => send(DISTURBANCES[disturbance]));
+  return { send, stopped: watch() };
+}

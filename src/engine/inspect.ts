@@ -1,0 +1,103 @@
+import type { Result } from "../core/events.ts";
+import { type FileVersions, type Finding, guardReads, guardTests } from "../core/guard/index.ts";
+import { brokenRules, isTestOf } from "../core/rules.ts";
+import type { Setback } from "../core/task.ts";
+import { someOf } from "../core/text.ts";
+import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
+import type { Job } from "./job.ts";
+import type { Change } from "./ports.ts";
+
+const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
+
+async function guard(
+  { run, task, workspace }: Job,
+  tree: string,
+  changes: Change[],
+): Promise<ReturnType<typeof guardTests>> {
+  const wanted = changes.filter(({ path }) => guardReads(path, task.checks));
+  if (task.checks.length === 0 || run.settings.allowTestChanges || wanted.length === 0) {
+    const edited = changes.filter(({ path, status }) => status !== "added" && isTestOf(task, path));
+    return { findings: [], editedTests: edited.map(({ path }) => path) };
+  }
+  const renames = await workspace.renames(task.base, tree);
+  const read = new Set(wanted.map(({ path }) => path));
+  const moves = new Map([...renames].filter(([to, from]) => read.has(to) || read.has(from)));
+  const vacated = new Set(moves.values());
+  const files: FileVersions[] = [];
+  for (const path of new Set([...read, ...moves.keys()])) {
+    if (vacated.has(path)) continue;
+    const from = moves.get(path);
+    const [before, after] = await Promise.all([workspace.read(task.base, from ?? path), workspace.read(tree, path)]);
+    files.push({ path, before, after, ...(from && { from }) });
+  }
+  return guardTests(files, task.checks);
+}
+
+/** Puts back locked tests that were changed. A fresh context could not, as it never saw them otherwise. */
+async function restoreLocked({ run, task, workspace }: Job, tree: string): Promise<{ tree: string; paths: string[] }> {
+  const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.locked) : []);
+  if (locked.size === 0) return { tree, paths: [] };
+  const source = task.lockTree ?? task.base;
+  const changed = (await workspace.changes(source, tree)).map(({ path }) => path);
+  const paths = changed.filter((path) => locked.has(path) && !task.conflicts.includes(path));
+  const restored = await workspace.take(tree, source, paths);
+  await workspace.restore(restored, task.slot);
+  return { tree: restored, paths };
+}
+
+async function unresolved({ task, workspace }: Job, tree: string): Promise<Finding[]> {
+  const texts = await Promise.all(task.conflicts.map((path) => workspace.read(tree, path)));
+  return task.conflicts
+    .filter((_, index) => CONFLICT_MARKER.test(texts[index] ?? ""))
+    .map((path) => ({
+      path,
+      problem: "left conflict markers",
+      remedy: "Resolve them so that both sides' work is kept.",
+    }));
+}
+
+async function refusalOf(
+  { task, workspace }: Job,
+  tree: string,
+  findings: Finding[],
+  toPutBack: Finding[],
+): Promise<Setback> {
+  const problem = findings[0]?.problem;
+  const paths = [
+    ...new Set(findings.filter((finding) => finding.problem === problem && finding.path).map(({ path }) => path)),
+  ];
+  const way = await workspace.diff(
+    tree,
+    task.base,
+    REFUSAL_DIFF_BUDGET,
+    toPutBack.map(({ path }) => path).filter(Boolean),
+  );
+  const summary = paths.length > 0 ? `${problem} (${someOf(paths, 2)})` : `${problem}`;
+  return { outcome: "refused", summary, text: refusalText(findings, way) };
+}
+
+/** Holds the task's whole change against the test guard and the rules, before any check is run. */
+export async function inspect(job: Job): Promise<Result> {
+  const { run, task, workspace } = job;
+  const { tree, paths: tampered } = await restoreLocked(job, (await workspace.snapshot(task.slot)).tree);
+  const changes = await workspace.changes(task.base, tree);
+  const changed = changes.map(({ path }) => path);
+  const { findings: weakened, editedTests } = await guard(job, tree, changes);
+  const byAgent = changed.filter((path) => !task.checkCreated.includes(path));
+  const toPutBack = [...weakened, ...brokenRules(run, task, byAgent)];
+  const remedy = "It has been put back. Change the code, not this test.";
+  const findings = [
+    ...tampered.map((path) => ({ path, problem: "changed a locked test", remedy })),
+    ...toPutBack,
+    ...(await unresolved(job, tree)),
+  ];
+  const refusal = findings.length > 0 ? await refusalOf(job, tree, findings, toPutBack) : undefined;
+  return {
+    kind: "inspected",
+    tree,
+    changed,
+    editedTests,
+    tests: changed.filter((path) => isTestOf(task, path)),
+    refusal,
+  };
+}

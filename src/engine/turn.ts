@@ -1,0 +1,111 @@
+import type { Result, TimedTurnEnd, TurnResult } from "../core/events.ts";
+import type { Trace } from "../core/run.ts";
+import { digest, oneLine } from "../core/text.ts";
+import { addUsage, NO_USAGE, type Role } from "../core/turn.ts";
+import { DIFF_BUDGET, reviewPrompt, reviewRole } from "../prompts/reviewer.ts";
+import { workPrompt, workRole } from "../prompts/work.ts";
+import type { Activity, TurnRequest } from "./agent.ts";
+import type { Job } from "./job.ts";
+
+const EDITING_TOOL = /edit|write|patch|file_change|todo/i;
+
+function modelFor({ run: { settings }, task }: Job, role: Role): string | undefined {
+  if (role === "reviewer" || role === "judge") return settings.reviewModel ?? settings.model;
+  const light = role === "tester" || (role === "worker" && task.light);
+  return (light ? settings.lightModel : undefined) ?? settings.model;
+}
+
+/** One turn under its time limit, with all that it spends reported as it happens. */
+async function takeTurn(job: Job, role: Role, prompt: string): Promise<TurnResult> {
+  const { run, task, clock, emit } = job;
+  const working = role === "worker" || role === "merger";
+  const request: TurnRequest = {
+    role,
+    prompt,
+    directory: job.workspace.directory(task.slot),
+    readOnly: !working && role !== "tester",
+    session: working && !run.settings.fresh ? task.session : undefined,
+    model: modelFor(job, role),
+    maxCost: run.settings.maxCost === undefined ? undefined : run.settings.maxCost - run.usage.cost,
+    title: `Ralph ${role}: ${oneLine(task.title, 60)}`,
+  };
+  const promptFile = job.store.keep(`prompts/${role}.md`, prompt);
+  const trace: Trace = { toolCalls: 0, toolNames: [], promptFile };
+  const reads = new Set<string>();
+  let spent = NO_USAGE;
+  let retrying: Extract<Activity, { kind: "retrying" }> | undefined;
+
+  function report(activity: Activity): void {
+    retrying = activity.kind === "retrying" ? activity : undefined;
+    if (activity.kind === "usage") {
+      spent = addUsage(spent, activity.usage);
+      emit({ type: "usage", task: task.id, usage: activity.usage });
+    } else if (activity.kind === "refused") emit({ type: "refusal", text: oneLine(activity.what, 160) });
+    else if (activity.kind === "session") {
+      Object.assign(trace, { session: activity.id, sessionFile: activity.file });
+      if (working && activity.id !== task.session) emit({ type: "session", task: task.id, session: activity.id });
+    } else if (activity.kind === "tool") {
+      trace.toolCalls++;
+      if (!trace.toolNames.includes(activity.name)) trace.toolNames.push(activity.name);
+      if (!EDITING_TOOL.test(activity.name)) reads.add(digest(activity.name + activity.input));
+    }
+    job.observer.activity?.(task, activity);
+  }
+
+  const limit = new AbortController();
+  const cut = (): void => limit.abort();
+  job.signal.addEventListener("abort", cut);
+  if (job.signal.aborted) return { kind: "turn", end: { ended: "interrupted" }, trace, reads: [] };
+  void clock.sleep(run.settings.turnTimeout, limit.signal).then(cut);
+  try {
+    let end: TimedTurnEnd = await job.agent.turn(request, report, limit.signal);
+    if (end.ended === "interrupted" && limit.signal.aborted && !job.signal.aborted) {
+      // Time that ran out while the host waited for the provider is no fault of the agent's.
+      const failure = retrying && { kind: "transient" as const, message: retrying.message };
+      end = failure ? { ended: "failed", failure } : { ended: "timeout" };
+    }
+    if (spent.cost === 0 && spent.tokens > 0) emit({ type: "unpriced", tokens: spent.tokens });
+    return { kind: "turn", end, trace, reads: [...reads] };
+  } finally {
+    cut();
+  }
+}
+
+export async function work(job: Job): Promise<Result> {
+  const { run, task } = job;
+  const recalled = task.stage === "code" ? await job.mode.recall?.(run, task) : undefined;
+  return takeTurn(job, workRole(task), workPrompt(run, task, recalled));
+}
+
+export async function review(job: Job): Promise<Result> {
+  const { run, task, workspace } = job;
+  const from = task.role === "merger" ? (run.base ?? task.base) : task.base;
+  const [changes, diff, testDiff] = await Promise.all([
+    workspace.changes(from, task.tree),
+    workspace.diff(from, task.tree, DIFF_BUDGET),
+    workspace.diff(from, task.tree, DIFF_BUDGET, task.editedTests),
+  ]);
+  return takeTurn(job, reviewRole(run), reviewPrompt(run, task, { changes, diff, testDiff }));
+}
+
+export async function plan(job: Job): Promise<Result> {
+  let unanswered: TurnResult | undefined;
+  async function turn(prompt: string): Promise<string> {
+    const result = await takeTurn(job, "planner", prompt);
+    if (result.end.ended === "replied") return result.end.text;
+    unanswered = result;
+    throw new Error("the planner did not reply");
+  }
+  try {
+    if (!job.mode.plan) throw new Error("this mode cannot plan");
+    return { kind: "planned", plan: await job.mode.plan(job.run, { turn, signal: job.signal }) };
+  } catch (error) {
+    if (unanswered) return unanswered;
+    throw error;
+  }
+}
+
+export async function wait({ task, clock, signal }: Job): Promise<Result> {
+  await clock.sleep((task.retry?.until ?? 0) - clock.now(), signal);
+  return { kind: "waited" };
+}

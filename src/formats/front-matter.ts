@@ -1,0 +1,39 @@
+import matter from "gray-matter";
+import * as z from "zod";
+import { InputError, messageOf } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+
+const FENCED = /^\s*---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
+const yamlError = z.object({ reason: z.string(), mark: z.object({ line: z.number() }) });
+
+export interface FrontMatter {
+  data: Record<string, unknown>;
+  body: string;
+}
+
+/**
+ * Splits off YAML front matter. gray-matter would evaluate `---js`, so it is only ever given a plain fence of ours,
+ * and it is given options so that it does not use its cache, which forgets errors.
+ */
+export function parseFrontMatter(text: string, name: string): FrontMatter {
+  const [fenced, yaml] = FENCED.exec(text) ?? [];
+  if (fenced === undefined) {
+    throw new InputError(
+      `${name}, line 1: expected YAML front matter between two "---" lines. Correct or remove the file.`,
+    );
+  }
+  let data: unknown;
+  try {
+    data = matter(`---\n${yaml}---\n`, { language: "yaml" }).data;
+  } catch (error) {
+    const { reason, mark } = yamlError.safeParse(error).data ?? { reason: messageOf(error), mark: { line: 0 } };
+    const line = mark.line + text.slice(0, text.indexOf("---")).split("\n").length;
+    throw new InputError(
+      `${name}, line ${line}: the front matter is not YAML (${oneLine(reason, 80)}). Correct or remove the file.`,
+    );
+  }
+  const mapping = z.record(z.string(), z.unknown()).safeParse(data);
+  if (!mapping.success)
+    throw new InputError(`${name}, line 2: expected "key: value" lines. Correct or remove the file.`);
+  return { data: mapping.data, body: text.slice(fenced.length) };
+}

@@ -1,0 +1,69 @@
+import { iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
+import { isActive } from "../core/task.ts";
+
+const STATE_VERSION = 1;
+export type Phase = "working" | "review" | "fix";
+
+/** The JSON state file, which `status --json` and `--notify` also give. Fields are only ever added. */
+export interface State {
+  version: number;
+  runId: string;
+  mode: Run["mode"];
+  directory: string;
+  sessionID: string | null;
+  active: boolean;
+  prompt: string;
+  promise: string;
+  iterations: number;
+  max: number | null;
+  remaining: number | null;
+  status: Status;
+  reason: Reason | null;
+  detail: string | null;
+  phase: Phase;
+  reviewCount: number;
+  maxReviews: number;
+  lastReviewFeedback: string | null;
+  startedAt: string;
+  lastUpdatedAt: string;
+  /** Null when tokens were used and no price is known. */
+  cost: number | null;
+  tokens: number;
+  tasks: { total: number; done: number; failed: number; blocked: number };
+}
+
+export function phaseOf({ tasks }: Run): Phase {
+  const task = tasks.find(isActive) ?? tasks.at(-1);
+  if (task?.step === "review" || task?.reviewed) return "review";
+  return task?.findings ? "fix" : "working";
+}
+
+export function stateOf(run: Run): State {
+  const { settings, tasks, usage } = run;
+  const count = (step: string): number => tasks.filter((task) => task.step === step).length;
+  return {
+    version: STATE_VERSION,
+    runId: run.id,
+    mode: run.mode,
+    directory: run.directory,
+    sessionID: run.session ?? tasks.findLast((task) => task.session)?.session ?? null,
+    active: run.status === "running",
+    prompt: run.request,
+    promise: settings.promise,
+    iterations: iterationCount(run),
+    max: settings.max ?? null,
+    remaining: settings.max === undefined ? null : iterationsLeft(run),
+    status: run.status,
+    reason: run.reason ?? null,
+    detail: run.detail ?? null,
+    phase: phaseOf(run),
+    reviewCount: tasks.reduce((sum, task) => sum + task.fixRounds, 0),
+    maxReviews: settings.maxReviews,
+    lastReviewFeedback: tasks.findLast((task) => task.findings)?.findings ?? null,
+    startedAt: new Date(run.startedAt).toISOString(),
+    lastUpdatedAt: new Date(run.updatedAt).toISOString(),
+    cost: usage.cost === 0 && usage.tokens > 0 ? null : Number(usage.cost.toFixed(6)),
+    tokens: usage.tokens,
+    tasks: { total: tasks.length, done: count("done"), failed: count("failed"), blocked: count("blocked") },
+  };
+}

@@ -1,0 +1,41 @@
+import { type Input, readFlags, splitArgv } from "../../commands/arguments.ts";
+import type { Command } from "../../commands/command.ts";
+import { nearest } from "../../commands/suggest.ts";
+import { COMMANDS, optionsOf } from "../../commands/table.ts";
+import { InputError } from "../../core/errors.ts";
+
+const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(optionsOf))];
+const FIRST_WORDS = [...new Set(COMMANDS.map(({ name }) => name.split(" ")[0] ?? "").filter(Boolean))];
+
+function commandFor(words: string[], wantsHelp: boolean): Command {
+  const [first = "", second] = words;
+  const named = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
+  const command =
+    (first && (named(`${first} ${second}`) ?? (first.includes(" ") ? undefined : named(first)))) || undefined;
+  if (command) return command;
+  if (first === "stories" && !wantsHelp)
+    throw new InputError("Say what to do with the stories: ralph-loop stories run, status, init, add or edit.");
+  const slip =
+    words.length === 1 || COMMANDS.some(({ name }) => name === `stories ${second}`)
+      ? nearest(first, FIRST_WORDS)
+      : undefined;
+  if (slip && !wantsHelp)
+    throw new InputError(
+      `Unknown command "${first}". Did you mean "ralph-loop ${slip}"? To make it a task, put -- before it.`,
+    );
+  const [loop] = COMMANDS;
+  if (!loop) throw new Error("the command table is empty");
+  return loop;
+}
+
+/** Words after `--` are never a subcommand. */
+export function readArgv(argv: readonly string[]): { command: Command; input: Input } {
+  const { flags, words } = splitArgv(argv, ALL_OPTIONS);
+  const leading = argv.includes("--") ? splitArgv(argv.slice(0, argv.indexOf("--")), ALL_OPTIONS).words : words;
+  const command = commandFor(
+    leading,
+    flags.some(({ flag }) => flag === "--help" || flag === "-h"),
+  );
+  const text = words.slice(command.name ? command.name.split(" ").length : 0).join(" ");
+  return { command, input: { text, options: readFlags(flags, optionsOf(command)), warnings: [] } };
+}

@@ -1,0 +1,76 @@
+import { realpathSync } from "node:fs";
+import { packageVersion } from "../../adapters/package.ts";
+import { runCommand } from "../../commands/table.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { stateOf } from "../../formats/state-file.ts";
+import type { Live } from "../../runner/conduct.ts";
+import type { Host } from "../../runner/host.ts";
+import { exitCode } from "../../views/report.ts";
+import { readArgv } from "./argv.ts";
+import { createTerminal } from "./terminal.ts";
+
+const INTERRUPTED = 130;
+
+const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+async function readInput(): Promise<string> {
+  const [{ buffer }, { decode }] = await Promise.all([
+    import("node:stream/consumers"),
+    import("../../formats/encoding.ts"),
+  ]);
+  return decode(await buffer(process.stdin), "Standard input").text;
+}
+
+async function execute(argv: string[]): Promise<number> {
+  const { command, input } = readArgv(argv);
+  const { json } = input.options;
+  const terminal = createTerminal(json ? process.stderr : process.stdout);
+  let live: Live | undefined;
+  let interrupted = false;
+
+  function interrupt(): void {
+    // Before the run has begun, or at a second Ctrl-C, the watchdog cleans up.
+    if (!live || interrupted) process.exit(INTERRUPTED);
+    interrupted = true;
+    live.send({ type: "pause", reason: "interrupted" });
+  }
+  if (command.startsRun) for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, interrupt);
+
+  const host: Host = { directory: realpathSync(process.cwd()), place: "shell", presenter: terminal, readInput };
+  if (command.startsRun && process.stdin.isTTY && process.stderr.isTTY) {
+    host.ask = async (question, signal) => {
+      const { askInTerminal } = await import("./ask.ts");
+      const answer = await terminal.aside(() => askInTerminal(question, signal));
+      if (answer === undefined && !signal.aborted) interrupt();
+      return answer;
+    };
+  }
+  const reply = await runCommand(command, input, host);
+  if (!("live" in reply)) {
+    if (json || reply.text) print(json ? JSON.stringify(reply.json, null, 2) : reply.text);
+    return reply.exitCode ?? 0;
+  }
+  live = reply.live;
+  const run = await live.stopped;
+  if (json) print(JSON.stringify(stateOf(run), null, 2));
+  return interrupted && run.status === "paused" ? INTERRUPTED : exitCode(run);
+}
+
+/** Runs the executable, and gives its exit code. */
+export async function main(argv: string[]): Promise<number> {
+  // A reader that has gone away, as `head` does, is no reason to leave a run half done.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  try {
+    if (argv.length === 1 && (argv[0] === "--version" || argv[0] === "-v")) {
+      print(packageVersion());
+      return 0;
+    }
+    return await execute(argv);
+  } catch (error) {
+    const message = oneLine(messageOf(error), 1000);
+    process.stderr.write(`ralph-loop: ${message}\n`);
+    if (argv.includes("--json")) print(JSON.stringify({ error: message }));
+    return error instanceof InputError ? 2 : 1;
+  }
+}

@@ -1,0 +1,92 @@
+import * as z from "zod";
+import type { Reply } from "../../commands/command.ts";
+import { spelled } from "../../commands/help.ts";
+import { readSlash } from "../../commands/slash.ts";
+import { COMMANDS, optionsOf, runCommand } from "../../commands/table.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { defineTool } from "../../core/tool.ts";
+import type { Host } from "../../runner/host.ts";
+import { type Conversation, hostOf } from "./conversation.ts";
+import { START_TOOL } from "./definitions.ts";
+import { liveRuns } from "./live.ts";
+
+/** Keeps track of a run that the reply has started. Gives the text of any other. */
+function follow(reply: Reply, json = false): string {
+  if (!("live" in reply)) return json ? JSON.stringify(reply.json, null, 2) : reply.text;
+  liveRuns.add(reply.live);
+  void reply.live.stopped.then(() => liveRuns.delete(reply.live));
+  return "";
+}
+
+export const startsRun = (slash: string): boolean =>
+  COMMANDS.some((command) => command.slash === slash && command.startsRun);
+
+/** `oneShot` is `opencode run`, which exits after a turn and would leave a run half done. */
+export async function answerSlash(slash: string, typed: string, host: Host, oneShot = false): Promise<string> {
+  const command = COMMANDS.find((candidate) => candidate.slash === slash);
+  if (!command) throw new InputError(`/${slash} is not one of Ralph's commands. See /ralph-help.`);
+  if (oneShot && command.startsRun) {
+    const instead = [spelled(command, "shell"), command.takes?.replace(/<(.*)>/, '"$1"')].filter(Boolean).join(" ");
+    throw new InputError(
+      `\`opencode run\` exits after one turn, so it cannot keep a Ralph run going. Use the executable: ${instead}`,
+    );
+  }
+  const input = readSlash(typed, optionsOf(command));
+  return follow(await runCommand(command, input, host), input.options.json);
+}
+
+/** Runs a slash command and shows its answer or its error in the session. Never rejects. */
+export async function runSlash(slash: string, typed: string, conversation: Conversation): Promise<void> {
+  try {
+    const answer = await answerSlash(slash, typed, hostOf(conversation));
+    if (answer) await conversation.say(answer);
+  } catch (error) {
+    const message = oneLine(messageOf(error), 1000);
+    conversation.toast(message, "error");
+    // The host has cleared the input box, and a long task must not be lost to a slip in an option.
+    await conversation.say(`Ralph: ${message}${typed.trim() ? `\nYou typed: /${slash} ${typed}` : ""}`);
+  }
+}
+
+/** Starts a loop that a control file of another tool's has set up for this very session. Never rejects. */
+export async function adoptIfNamed(conversation: Conversation): Promise<void> {
+  const host = hostOf(conversation);
+  const { adopt, foreignControl } = await import("../../commands/resume.ts");
+  let named = false;
+  try {
+    const control = foreignControl(host);
+    named =
+      control?.active === true &&
+      control.sessionId === host.session &&
+      ![...liveRuns].some(({ run }) => run.session === host.session);
+    if (control && named) follow(await adopt(control, { text: "", options: {}, warnings: [] }, host));
+  } catch (error) {
+    // A damaged file that names nobody is reported when somebody tries to resume it.
+    if (named) conversation.toast(oneLine(messageOf(error), 300), "error");
+  }
+}
+
+/** Each part of a compound command, so that a rule for `npm *` does not cover `npm test && rm -r x`. */
+export function commandParts(commands: readonly string[]): string[] {
+  return [
+    ...new Set(commands.flatMap((command) => [command, ...command.split(/[;&|\n`()]+/)]).map((part) => part.trim())),
+  ].filter(Boolean);
+}
+
+/** The tool by which a model starts a loop. Its context is the host, with the permission prompt as `approve`. */
+export const startTool = defineTool({
+  name: START_TOOL.name,
+  description: START_TOOL.description,
+  input: z.object({ task: z.string(), verify: z.string().optional(), max: z.int().min(1).optional() }),
+  async run({ task, verify, max }, host: Host) {
+    const { loop } = await import("../../commands/start.ts");
+    follow(
+      await loop(
+        { text: task, options: { ...(verify?.trim() && { verify: [verify] }), ...(max && { max }) }, warnings: [] },
+        host,
+      ),
+    );
+    return { started: true, next: "End your turn now. The loop's first prompt follows." };
+  },
+});

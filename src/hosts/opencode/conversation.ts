@@ -1,0 +1,87 @@
+import { isDone, type Run } from "../../core/run.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Agent } from "../../engine/agent.ts";
+import type { Question } from "../../modes/mode.ts";
+import type { Host } from "../../runner/host.ts";
+import { awaitedAnswers, workingSessions } from "./live.ts";
+
+export type Tone = "info" | "success" | "warning" | "error";
+
+/** One session, as either OpenCode offers it to the plugin. */
+export interface Conversation {
+  /** The project, as a real path. */
+  directory: string;
+  session: string;
+  /** The plugin's options. */
+  defaults: unknown;
+  /** Shows the text in the session, in order and without a model call. Never rejects. */
+  say(text: string): Promise<void>;
+  toast(text: string, tone: Tone): void;
+  openAgent(run: Run, onSessions: (sessions: string[]) => void): Promise<Agent>;
+}
+
+function questionText({ text, choices, open }: Question): string {
+  const how = choices.length === 0 ? "Type your answer." : `Type a number${open ? ", or an answer of your own" : ""}.`;
+  return [
+    `Ralph asks: ${oneLine(text, 600)}`,
+    ...choices.map((choice, index) => `  ${index + 1}. ${oneLine(choice, 200)}`),
+    how,
+  ].join("\n");
+}
+
+function nextMessage(session: string, signal: AbortSignal): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const settle = (text?: string): void => {
+      awaitedAnswers.delete(session);
+      signal.removeEventListener("abort", giveUp);
+      resolve(text);
+    };
+    const giveUp = (): void => settle();
+    awaitedAnswers.set(session, settle);
+    signal.addEventListener("abort", giveUp);
+    if (signal.aborted) giveUp();
+  });
+}
+
+/** The host's question dialog needs a model's tool call, so we ask in the chat and take the next message. */
+async function askInChat(
+  { session, say }: Conversation,
+  question: Question,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { choices, open } = question;
+  for (let lead = ""; ; lead = "That is not one of the choices.\n") {
+    void say(lead + questionText(question));
+    const typed = (await nextMessage(session, signal))?.trim();
+    if (typed === undefined) return undefined;
+    const picked = choices.find((choice) => choice.toLowerCase() === typed.toLowerCase()) ?? choices[Number(typed) - 1];
+    const answer = picked ?? (open ? typed : "");
+    if (!answer) continue;
+    void say(`Answer: ${answer}`);
+    return answer;
+  }
+}
+
+export function hostOf(conversation: Conversation): Host {
+  const { directory, session, defaults, say, toast } = conversation;
+  return {
+    directory,
+    session,
+    defaults,
+    place: "opencode",
+    ask: (question, signal) => askInChat(conversation, question, signal),
+    presenter: {
+      notice: (text) => void say(text),
+      progress: () => undefined,
+      report(text, run) {
+        workingSessions.delete(run.id);
+        void say(text);
+        toast(text.split("\n")[0] ?? "", isDone(run) ? "success" : run.status === "failed" ? "error" : "warning");
+      },
+    },
+    async openOpenCode(run) {
+      const mark = (await import("../../adapters/process/sweep.ts")).markOf(run.id);
+      return conversation.openAgent(run, (sessions) => workingSessions.set(run.id, { sessions, mark }));
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import { packageRoot, runsFromSource } from "../../adapters/package.ts";
+
+/** What all copies of the plugin in one process know of one project. */
+interface Loads {
+  /** The copy that answers. */
+  current?: symbol;
+  options?: object;
+  /** Copies that have stood aside once, by their folder. */
+  skipped: Set<string>;
+}
+
+const KEY = Symbol.for("ralphproof.loads");
+const shared: { [KEY]?: Map<string, Loads> } = globalThis as object;
+const ownCode = join(packageRoot, runsFromSource ? "src" : "dist") + sep;
+
+/** Whether the file is our entry, a link to it, or a loader that imports it. */
+function leadsHere(file: string): boolean {
+  if (!existsSync(file) || !/\.[jt]s$/.test(file)) return false;
+  const real = realpathSync(file);
+  const specifiers = [...readFileSync(real, "utf8").matchAll(/from\s+["'](?:file:\/\/)?([^"']+)["']/g)].map(
+    ([, path = ""]) => path,
+  );
+  const installedHere = specifiers.includes("ralphproof") && packageRoot.startsWith(resolve(real, "../../..") + sep);
+  return (
+    installedHere ||
+    [real, ...specifiers.map((path) => resolve(dirname(real), decodeURI(path)))].some((path) =>
+      path.startsWith(ownCode),
+    )
+  );
+}
+
+function isLocalCopy(directory: string): boolean {
+  const folders = ["plugins", "plugin"].map((name) => join(directory, ".opencode", name)).filter(existsSync);
+  if (folders.some((folder) => readdirSync(folder).some((name) => leadsHere(join(folder, name))))) return true;
+  return directory !== dirname(directory) && !existsSync(join(directory, ".git")) && isLocalCopy(dirname(directory));
+}
+
+export interface Claim {
+  /** False once a later copy has loaded for the same project. */
+  isCurrent(): boolean;
+  /** The plugin's options; a copy in .opencode/plugins/ has none of its own and takes the configured copy's. */
+  options: object;
+  release(): void;
+}
+
+/** Of several copies the last to load answers, which is the project's own. Undefined if this one stands aside. */
+export function claimProject(directory: string, options: object | undefined): Claim | undefined {
+  shared[KEY] ??= new Map();
+  const all = shared[KEY];
+  const loads = all.get(directory) ?? { skipped: new Set() };
+  all.set(directory, loads);
+  if (options && Object.keys(options).length > 0) loads.options = options;
+  // The same files may be loaded once globally and once through a link; then only one of the two stands aside.
+  if (
+    /^(?!0$|false$)./.test(process.env.OPENCODE_SKIP_LOCAL_RALPH ?? "") &&
+    !loads.skipped.has(ownCode) &&
+    isLocalCopy(directory)
+  ) {
+    loads.skipped.add(ownCode);
+    return undefined;
+  }
+  const self = Symbol(ownCode);
+  loads.current = self;
+  return {
+    isCurrent: () => loads.current === self,
+    options: loads.options ?? {},
+    release: () => void (all.get(directory) === loads && all.delete(directory)),
+  };
+}

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { packageRoot } from "../../adapters/package.ts";
+
+/** A command or a skill, as its Markdown file defines it. */
+export interface Definition {
+  name: string;
+  description: string;
+  body: string;
+  file: string;
+}
+
+/** These files are ours and are read at every launch, so they do without a YAML parser. */
+function definitionIn(name: string, file: string): Definition {
+  const [, fields = "", body = ""] = /^---\r?\n([\s\S]*?)\n---\r?\n([\s\S]*)$/.exec(readFileSync(file, "utf8")) ?? [];
+  return { name, description: /^description: (.*)$/m.exec(fields)?.[1] ?? "", body: body.trim(), file };
+}
+
+export function slashCommands(): Definition[] {
+  const folder = join(packageRoot, "commands");
+  return readdirSync(folder).map((file) => definitionIn(basename(file, ".md"), join(folder, file)));
+}
+
+export const SKILL_FOLDER: string = join(packageRoot, "skills", "ralph-loop");
+
+/** Every model request pays for these words, so they are few. */
+export const START_TOOL = {
+  name: "ralph_start",
+  description: "Start a Ralph loop, which repeats a task until it is verified. Only when the user asks for one.",
+  properties: {
+    task: { type: "string", description: "The user's whole task" },
+    verify: { type: "string", description: "Command that must pass, e.g. npm test" },
+    max: { type: "integer", description: "Most iterations" },
+  },
+  required: ["task"],
+};
+
+/** The arguments of a chat message that opens with `ralph-loop "`. `opencode run` wraps it in quotes of its own. */
+export function chatCommand(text: string): string | undefined {
+  const unwrapped = /^"ralph-loop \\".*"\s*$/s.test(text) ? text.trim().slice(1, -1).replaceAll('\\"', '"') : text;
+  return /^\s*ralph-loop ["“]/.test(unwrapped) ? unwrapped.trimStart().slice("ralph-loop ".length) : undefined;
+}

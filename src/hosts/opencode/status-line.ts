@@ -1,0 +1,45 @@
+import { realpathSync, statSync } from "node:fs";
+import { isLive, loadRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
+import type { Run } from "../../core/run.ts";
+import { oneLine } from "../../core/text.ts";
+import { position, progressLine } from "../../views/progress.ts";
+
+const RECENT_RUNS = 20;
+
+export interface StatusText {
+  /** A few words, for the line by the prompt. */
+  short: string;
+  /** Several lines, for the sidebar. */
+  long: string;
+}
+
+const cache = new Map<string, { savedAt: number; run: Run }>();
+
+function recentRuns(directory: string): Run[] {
+  return runKeys(realpathSync(directory))
+    .slice(0, RECENT_RUNS)
+    .map((key) => {
+      const savedAt = statSync(recordFile(key)).mtimeMs;
+      const known = cache.get(key.id);
+      const run = known?.savedAt === savedAt ? known.run : loadRun(key);
+      cache.set(key.id, { savedAt, run });
+      return run.status === "running" && !isLive(key) ? { ...run, status: "paused", reason: "crashed" } : run;
+    });
+}
+
+/**
+ * The session's own run, else one that a shell is driving in the project. The terminal UI shares nothing with the
+ * server's plugin, so it reads the run records.
+ */
+export function statusText(directory: string, session: string | undefined): StatusText | undefined {
+  const runs = recentRuns(directory);
+  const run =
+    runs.find((each) => session && each.session === session) ??
+    runs.find((each) => each.status === "running" && !each.session);
+  if (!run) return undefined;
+  const [first, second, ...rest] = progressLine(run, Date.now()).split(" · ");
+  return {
+    short: `Ralph ${position(run)}`,
+    long: ["Ralph", oneLine(run.request, 70), `${first} · ${second}`, ...rest].join("\n"),
+  };
+}

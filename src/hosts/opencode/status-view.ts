@@ -1,0 +1,40 @@
+import { createElement, insert, setProp } from "@opentui/solid";
+import { createSignal } from "solid-js";
+import type { StatusText } from "./status-line.ts";
+
+const REFRESH_MS = 1000;
+
+export interface StatusView {
+  /** A text element that follows the run of whichever session `session` gives. */
+  element(size: keyof StatusText, session: () => string | undefined, colour: () => unknown): unknown;
+  close(): void;
+}
+
+export function createStatusView(directory: () => string): StatusView {
+  const [beat, setBeat] = createSignal(0);
+  let read: typeof import("./status-line.ts").statusText | undefined;
+  const timer = setInterval(async () => {
+    read ??= (await import("./status-line.ts")).statusText;
+    setBeat(beat() + 1);
+  }, REFRESH_MS);
+
+  function text(size: keyof StatusText, session: string | undefined): string {
+    beat();
+    try {
+      return read?.(directory(), session)?.[size] ?? "";
+    } catch {
+      // A project on another machine, or a record being pruned. /ralph-status says what is wrong.
+      return "";
+    }
+  }
+
+  return {
+    element(size, session, colour) {
+      const element = createElement("text");
+      setProp(element, "fg", colour());
+      insert(element, () => text(size, session()));
+      return element;
+    },
+    close: () => clearInterval(timer),
+  };
+}

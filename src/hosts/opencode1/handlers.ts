@@ -1,0 +1,77 @@
+import { writeSync } from "node:fs";
+import type { PluginInput, ToolContext } from "@opencode-ai/plugin";
+import { apiOf } from "../../adapters/agents/opencode1/api.ts";
+import { getSession } from "../../adapters/agents/opencode1/sessions.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { SILENT } from "../../runner/host.ts";
+import { adoptIfNamed, answerSlash, commandParts, runSlash, startsRun, startTool } from "../opencode/actions.ts";
+import { hostOf } from "../opencode/conversation.ts";
+import { conversationOf } from "./conversation.ts";
+
+/** `opencode run` has the plugin in its own process, and exits at the first idle. */
+const ONE_SHOT = process.argv.slice(2).includes("run") && !process.argv.slice(2).includes("serve");
+
+/** What the hooks do once there is something to do. Loaded then, and not at launch. */
+export interface Handlers {
+  /** Whether the command must first pass through the host, which then stores the user's agent and model. */
+  needsChoice(slash: string, session: string): Promise<boolean>;
+  slash(slash: string, typed: string, session: string): Promise<void>;
+  /** A subagent's messages are written by a model, and must not pass for the user's. */
+  isUsers(session: string): Promise<boolean>;
+  idle(session: string): Promise<void>;
+  start(args: unknown, context: ToolContext): Promise<string>;
+}
+
+export function createHandlers(client: PluginInput["client"], directory: string, defaults: unknown): Handlers {
+  const api = apiOf(client);
+  const conversation = (session: string): ReturnType<typeof conversationOf> =>
+    conversationOf({ api, directory, defaults }, session);
+  const isUsers = async (session: string): Promise<boolean> =>
+    (await getSession(api, directory, session))?.parentID === undefined;
+
+  /** No idle will come for `opencode run` to wait for, and it prints nothing of ours. */
+  async function answerAndExit(slash: string, typed: string): Promise<never> {
+    try {
+      writeSync(
+        1,
+        `${await answerSlash(slash, typed, { directory, defaults, place: "shell", presenter: SILENT }, true)}\n`,
+      );
+      process.exit(0);
+    } catch (error) {
+      writeSync(2, `ralph-loop: ${messageOf(error)}\n`);
+      process.exit(error instanceof InputError ? 2 : 1);
+    }
+  }
+
+  return {
+    isUsers,
+    needsChoice: async (slash, session) => startsRun(slash) || !(await getSession(api, directory, session))?.agent,
+    slash: (slash, typed, session) =>
+      ONE_SHOT ? answerAndExit(slash, typed) : runSlash(slash, typed, conversation(session)),
+    idle: async (session) => (ONE_SHOT ? undefined : adoptIfNamed(conversation(session))),
+
+    async start(args, { sessionID, ask }) {
+      try {
+        if (ONE_SHOT)
+          throw new InputError(
+            '`opencode run` exits after one turn. Tell the user to run the executable: ralph-loop "task"',
+          );
+        if (!(await isUsers(sessionID)))
+          throw new InputError("Only the user's own session can start a loop. Do the task yourself.");
+        const approve = (commands: string[]): Promise<void> =>
+          ask({
+            permission: "bash",
+            patterns: commandParts(commands),
+            always: [],
+            metadata: {
+              command: commands.join("\n"),
+              description: "Ralph runs this after each turn that says it is done",
+            },
+          });
+        return JSON.stringify(await startTool.run(args, { ...hostOf(conversation(sessionID)), approve }));
+      } catch (error) {
+        return JSON.stringify({ error: messageOf(error) });
+      }
+    },
+  };
+}

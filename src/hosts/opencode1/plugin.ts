@@ -1,0 +1,117 @@
+import { existsSync, realpathSync } from "node:fs";
+import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin";
+import { defaultControlFile } from "../../modes/mode.ts";
+import { claimProject } from "../opencode/copies.ts";
+import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
+import { awaitedAnswers, markFor, pauseRuns } from "../opencode/live.ts";
+import type { Handlers } from "./handlers.ts";
+
+/**
+ * A template with a placeholder gets no arguments appended, and this one is beyond any real count of words. So the
+ * host never sees the task, in which it would run !`commands` and attach @files.
+ */
+const NO_ARGUMENTS = "$99999999";
+
+/**
+ * Throwing is the only way for a hook to keep a message from the model. The host's HTTP layer sends a thrown value of
+ * this shape as the response, so the caller sees 204 and no failure. Should that change, it sees a harmless 500.
+ */
+function handled(): Error {
+  const type = "~effect/http/HttpServerResponse";
+  const response = { [type]: type, status: 204, headers: {}, cookies: { cookies: {} }, body: { _tag: "Empty" } };
+  return Object.assign(new Error("Ralph has answered this"), response);
+}
+
+export const server: Plugin = async (input, options) => {
+  const directory = realpathSync(input.directory);
+  const claim = claimProject(directory, options);
+  if (!claim) return {};
+  const commands = slashCommands();
+  const interrupted = new Set<string>();
+  let loaded: Promise<Handlers> | undefined;
+  const handlers = (): Promise<Handlers> => {
+    loaded ??= import("./handlers.ts").then(({ createHandlers }) =>
+      createHandlers(input.client, directory, claim.options),
+    );
+    return loaded;
+  };
+
+  const start: ToolDefinition = {
+    description: START_TOOL.description,
+    // The host takes JSON Schema here too, which spares loading zod at launch.
+    args: START_TOOL.properties as object as ToolDefinition["args"],
+    execute: async (args, context) => (await handlers()).start(args, context),
+  };
+
+  const hooks: Hooks = {
+    tool: { [START_TOOL.name]: start },
+
+    async config(config) {
+      if (!claim.isCurrent()) return;
+      // This also replaces a command of the same name that another plugin left in the user's config.
+      const ours = commands.map(({ name, description, body }) => [
+        name,
+        { description, template: `${body} ${NO_ARGUMENTS}` },
+      ]);
+      config.command = { ...config.command, ...Object.fromEntries(ours) };
+      const skills: { paths?: string[] } | undefined = Reflect.get(config, "skills");
+      Object.assign(config, { skills: { ...skills, paths: [...(skills?.paths ?? []), SKILL_FOLDER] } });
+    },
+
+    async "tool.definition"({ toolID }, output) {
+      const { properties, required } = START_TOOL;
+      if (toolID === START_TOOL.name) Object.assign(output, { jsonSchema: { type: "object", properties, required } });
+    },
+
+    async "command.execute.before"({ command, sessionID, arguments: typed }, { parts }) {
+      if (!claim.isCurrent() || !commands.some(({ name }) => name === command)) return;
+      const { needsChoice, slash } = await handlers();
+      if (await needsChoice(command, sessionID)) {
+        Object.assign(parts, { length: 1, 0: { type: "text", text: "", metadata: { ralphCommand: command, typed } } });
+        return;
+      }
+      await slash(command, typed, sessionID);
+      throw handled();
+    },
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const part = parts.find((candidate) => candidate.type === "text");
+      if (!claim.isCurrent() || !part || part.synthetic) return;
+      const { ralph, ralphCommand, typed } = part.metadata ?? {};
+      if (ralph) {
+        // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
+        if (ralph !== "notice") message.tools = { ...message.tools, [START_TOOL.name]: false };
+        return;
+      }
+      const answer = awaitedAnswers.get(sessionID);
+      const inChat = chatCommand(part.text);
+      if (typeof ralphCommand === "string") await (await handlers()).slash(ralphCommand, String(typed), sessionID);
+      else if (answer) answer(part.text);
+      else if (inChat !== undefined && (await (await handlers()).isUsers(sessionID)))
+        await (await handlers()).slash("ralph-loop", inChat, sessionID);
+      else {
+        interrupted.delete(sessionID);
+        return;
+      }
+      throw handled();
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      Object.assign(env, markFor(sessionID));
+    },
+
+    async event({ event }) {
+      if (event.type === "session.error" && event.properties.sessionID) interrupted.add(event.properties.sessionID);
+      if (event.type !== "session.status" || event.properties.status.type !== "idle" || !claim.isCurrent()) return;
+      const { sessionID } = event.properties;
+      if (interrupted.has(sessionID) || markFor(sessionID) || !existsSync(defaultControlFile(directory))) return;
+      void handlers().then(({ idle }) => idle(sessionID));
+    },
+
+    async dispose() {
+      claim.release();
+      await pauseRuns(directory);
+    },
+  };
+  return hooks;
+};

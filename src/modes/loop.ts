@@ -1,0 +1,164 @@
+import { existsSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { listFolder, readBytes, replaceFile } from "../adapters/files.ts";
+import { excludeLocally, findRepository } from "../adapters/git/repository.ts";
+import { isLive, loadRun, runKeys } from "../adapters/store/runs.ts";
+import { InputError } from "../core/errors.ts";
+import type { Event } from "../core/events.ts";
+import { iterationCount, newRun, type Run } from "../core/run.ts";
+import { DEFAULT_MAX } from "../core/settings.ts";
+import { type Brief, newTask } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import type { Mode, Store } from "../engine/ports.ts";
+import { type Control, formatControl, parseControl } from "../formats/control-file.ts";
+import { decode } from "../formats/encoding.ts";
+import { phaseOf } from "../formats/state-file.ts";
+import { defaultControlFile, type ModeDefinition, type Start } from "./mode.ts";
+
+/** Undefined if there is no such file. */
+export function readControl(directory: string, file: string): Control | undefined {
+  const bytes = readBytes(file);
+  const name = relative(directory, file);
+  return bytes && parseControl(decode(bytes, name).text, name);
+}
+
+/** Like `readControl`, with damage as a value. */
+function peek(directory: string, file: string): Control | InputError | undefined {
+  try {
+    return readControl(directory, file);
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
+const briefOf = (text: string, checks: string[]): Brief => ({ id: "task", title: oneLine(text, 80), text, checks });
+
+function isEdited(run: Run, control: Control): boolean {
+  const raised = (control.maxIterations ?? 0) > (run.settings.max ?? 0);
+  return (
+    raised || control.task !== run.request.trim() || (control.completionPromise ?? "DONE") !== run.settings.promise
+  );
+}
+
+/** The usual file, unless it holds something that would be lost: then one beside it. */
+function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
+  const file = defaultControlFile(directory);
+  const control = peek(directory, file);
+  if (!control) return file;
+  if (!(control instanceof InputError)) {
+    const owner = runKeys(directory).find((key) => key.id === control.runId);
+    if (owner && !isLive(owner) && !isEdited(loadRun(owner), control)) return file;
+  }
+  return join(dirname(file), `ralph-loop.${id}.local.md`);
+}
+
+export function newLoop({ settings, ...start }: Start): Run {
+  const inSession = !settings.fresh && settings.runtime === "opencode";
+  return newRun({
+    ...start,
+    mode: "loop",
+    workdir: start.directory,
+    file: "",
+    settings: { ...settings, max: settings.max ?? DEFAULT_MAX, attempts: undefined, parallel: 1, commit: false },
+    policy: { claim: "promise", stuck: "pause" },
+    tasks: [{ ...newTask(briefOf(start.request, settings.verify)), session: inSession ? start.session : undefined }],
+  });
+}
+
+/** The run's own control file; undefined if it is gone or a later loop has taken it over. */
+function ownControl(run: Run): Control | InputError | undefined {
+  const control = peek(run.directory, run.file);
+  if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
+  return runKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
+}
+
+/** Agents edit this file, so it can stop a loop or lower its cap, and nothing else. */
+function poll(run: Run): Event[] {
+  const name = relative(run.directory, run.file);
+  const control = ownControl(run);
+  if (control instanceof InputError)
+    return [{ type: "warning", text: `${control.message} The loop goes on from its record.` }];
+  if (!control || control.active === false) {
+    return [
+      { type: "cancel", detail: control ? `${name} says active: false` : `${name} was deleted`, resumable: true },
+    ];
+  }
+  const events: Event[] = [];
+  const max = control.maxIterations;
+  if (max && max < (run.settings.max ?? 0)) events.push({ type: "lower_max", max });
+  const text = `${name} was edited. That changes nothing now; it applies if the loop is paused and resumed.`;
+  if (isEdited(run, control) && !run.warnings.includes(text)) events.push({ type: "warning", text });
+  return events;
+}
+
+function fieldsOf(run: Run): Omit<Control, "task"> {
+  return {
+    active: run.status === "running",
+    iteration: iterationCount(run),
+    maxIterations: run.settings.max,
+    sessionId: run.session ?? run.tasks[0]?.session,
+    completionPromise: run.settings.promise,
+    phase: phaseOf(run),
+    runId: run.id,
+  };
+}
+
+function record(run: Run, previous: Run | undefined, store: Store): void {
+  const fields = fieldsOf(run);
+  if (!previous && run.status === "running") {
+    replaceFile(run.file, formatControl({ ...fields, task: run.request }), false);
+    return;
+  }
+  if (previous?.status === run.status && JSON.stringify(fieldsOf(previous)) === JSON.stringify(fields)) return;
+  const found = ownControl(run);
+  if (!found) return;
+  if (run.status !== "running" && run.status !== "paused") {
+    if (found instanceof InputError || isEdited(run, found))
+      store.keep("edited/control-file.md", readBytes(run.file) ?? "");
+    rmSync(run.file, { force: true });
+    // OpenCode installs packages into this folder whenever it exists.
+    if (listFolder(dirname(run.file)).length === 0 && existsSync(dirname(run.file))) rmdirSync(dirname(run.file));
+  } else if (!(found instanceof InputError)) {
+    // What others wrote is kept: a stop for the next poll, and the rest for a resume.
+    const { task, maxIterations = fields.maxIterations, completionPromise = fields.completionPromise } = found;
+    const active = fields.active && found.active !== false;
+    replaceFile(run.file, formatControl({ ...fields, active, maxIterations, completionPromise, task }), false);
+  }
+}
+
+export const loopMode: ModeDefinition = {
+  async begin(run) {
+    const repository = await findRepository(run.directory);
+    if (repository) excludeLocally(repository, "ralph-loop*.local.md");
+    return run;
+  },
+
+  place: (run) => ({ ...run, file: run.file || freeControlFile(run) }),
+
+  async resume(run, given) {
+    const control = ownControl(run);
+    if (control instanceof InputError) throw control;
+    const edits = control && isEdited(run, control) ? control : undefined;
+    const request = edits?.task || run.request;
+    const max = control?.maxIterations || run.settings.max;
+    const { attempts, parallel, commit } = run.settings;
+    const settings = {
+      ...run.settings,
+      max,
+      promise: edits?.completionPromise ?? run.settings.promise,
+      ...given,
+      attempts,
+      parallel,
+      commit,
+    };
+    return {
+      settings,
+      request,
+      file: control ? run.file : freeControlFile(run),
+      briefs: [briefOf(request, settings.verify)],
+    };
+  },
+
+  open: (_run, { store }): Mode => ({ poll, record: (run, previous) => record(run, previous, store) }),
+};

@@ -1,0 +1,66 @@
+import { relative, sep } from "node:path";
+import { detectProject } from "../../adapters/detect.ts";
+import { editedFiles, findRepository, type Repository, switchBranch } from "../../adapters/git/repository.ts";
+import { readBacklog } from "../../adapters/story-file.ts";
+import { InputError } from "../../core/errors.ts";
+import { pathMatcher } from "../../core/rules.ts";
+import type { Run } from "../../core/run.ts";
+import type { Settings } from "../../core/settings.ts";
+import type { Brief } from "../../core/task.ts";
+import { someOf } from "../../core/text.ts";
+import { runOrder } from "../../formats/stories/order.ts";
+import type { Backlog } from "../../formats/stories/story.ts";
+import { storyText } from "../../prompts/story.ts";
+import type { Resumption } from "../mode.ts";
+
+export const pathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
+
+/** The pending stories as tasks, in the order that they are taken. */
+export function briefsOf(backlog: Backlog, settings: Pick<Settings, "verify">, workdir: string): Brief[] {
+  const detected = detectProject(workdir).testCommand;
+  const fallback =
+    [settings.verify, backlog.checks].find((checks) => checks.length > 0) ?? (detected ? [detected] : []);
+  return runOrder(backlog.stories).map((story) => ({
+    id: story.id,
+    title: story.title,
+    text: storyText(story),
+    dependsOn: story.dependsOn,
+    checks: story.checks.length > 0 ? story.checks : fallback,
+    targetFiles: story.targetFiles,
+    noTestWrites: story.noTestWrites,
+    light: story.complexity === "simple",
+  }));
+}
+
+/** Commits and give-ups must never take the user's own edits with them. */
+export async function refuseEdits(run: Run): Promise<Repository | undefined> {
+  const repository = await findRepository(run.workdir);
+  if (!repository || !run.settings.commit) return repository;
+  const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
+  const edited = (await editedFiles(repository))
+    .map((path) => pathFrom(run.workdir, `${repository.top}/${path}`))
+    .filter((path) => !isOwn(path));
+  if (edited.length === 0) return repository;
+  throw new InputError(
+    `These files have uncommitted edits: ${someOf(edited, 10)}. Commit or stash them first, or use --no-commit.`,
+  );
+}
+
+/** Switches to the story file's branch, if it names one. The file must be read again afterwards. */
+export async function enterBranch(run: Run, repository: Repository | undefined): Promise<void> {
+  const { branchName } = readBacklog(run.file);
+  if (repository && branchName && run.settings.commit) await switchBranch(repository, branchName);
+}
+
+/** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
+export function resumeBacklog(
+  run: Run,
+  given: Partial<Settings>,
+  briefs: (settings: Settings) => Brief[] | undefined,
+): Resumption {
+  if (given.parallel !== undefined && given.parallel > 1 && run.settings.parallel === 1) {
+    throw new InputError("A run that began in series cannot go on in parallel. Cancel it and start a new one.");
+  }
+  const settings = { ...run.settings, ...given, fresh: true, commit: run.settings.commit && given.commit !== false };
+  return { settings, briefs: briefs(settings) };
+}

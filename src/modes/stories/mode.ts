@@ -1,0 +1,84 @@
+import { basename, dirname, join } from "node:path";
+import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
+import { readBacklog } from "../../adapters/story-file.ts";
+import { newRun, type Run } from "../../core/run.ts";
+import { newTask } from "../../core/task.ts";
+import { someOf } from "../../core/text.ts";
+import { backlogText } from "../../prompts/story.ts";
+import type { ModeDefinition, Start } from "../mode.ts";
+import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "./backlog.ts";
+import { isTrusted, keepStoryFile, needsKeeping, trustStoryFile } from "./keeper.ts";
+import { recallFor, recordStep, recordsFolder } from "./records.ts";
+
+const DEFAULT_ATTEMPTS = 3;
+
+export interface StoriesOptions {
+  file: string;
+  stopOnFailure?: boolean | undefined;
+  recordsFolder?: string | undefined;
+}
+
+/** The run with the story file's present content. */
+function withBacklog(run: Run): Run {
+  const backlog = readBacklog(run.file);
+  const tasks = briefsOf(backlog, run.settings, run.workdir).map(newTask);
+  const unchecked = tasks.filter(({ checks }) => checks.length === 0).map(({ id }) => id);
+  const noCheck = `These stories are not checked, as no test command was given or found: ${someOf(unchecked)}. Add --verify.`;
+  return {
+    ...run,
+    tasks,
+    modeData: { ...run.modeData, projectName: backlog.projectName ?? basename(run.workdir) },
+    policy: { ...run.policy, background: backlogText(backlog.projectName, backlog.description) },
+    warnings: [...new Set([...run.warnings, ...backlog.warnings, ...(unchecked.length > 0 ? [noCheck] : [])])],
+  };
+}
+
+export function newStories({ settings, ...start }: Start, { file, stopOnFailure, recordsFolder }: StoriesOptions): Run {
+  const { directory } = start;
+  const ownFiles = [file, ...RECORD_FILES.map((name) => join(dirname(file), name))].map((path) =>
+    pathFrom(directory, path),
+  );
+  return withBacklog(
+    newRun({
+      ...start,
+      mode: "stories",
+      workdir: directory,
+      file,
+      request: pathFrom(directory, file),
+      modeData: recordsFolder ? { recordsFolder } : {},
+      settings: { ...settings, attempts: settings.attempts ?? DEFAULT_ATTEMPTS, fresh: true },
+      policy: { claim: "turn", stuck: "give_up", stopOnFailure, ownFiles },
+      tasks: [],
+    }),
+  );
+}
+
+export const storiesMode: ModeDefinition = {
+  async begin(run) {
+    const repository = await refuseEdits(run);
+    await enterBranch(run, repository);
+    pruneRecords(recordsFolder(run), run.startedAt);
+    if (repository || !run.settings.commit) return withBacklog(run);
+    const warnings = [...run.warnings, "This folder is not in a git repository, so nothing is committed."];
+    return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
+  },
+
+  resume: async (run, given) =>
+    resumeBacklog(run, given, (settings) => briefsOf(readBacklog(run.file), settings, run.workdir)),
+
+  preview: recallFor,
+
+  open(run, { store }) {
+    if (run.status !== "running" || !isTrusted(run)) trustStoryFile(run);
+    return {
+      recall: recallFor,
+      record(next, previous) {
+        try {
+          if (needsKeeping(next, previous)) keepStoryFile(next, store);
+        } finally {
+          recordStep(next, previous);
+        }
+      },
+    };
+  },
+};

@@ -1,0 +1,119 @@
+import { dirname, join } from "node:path";
+import { detectProject } from "../../adapters/detect.ts";
+import { readText } from "../../adapters/files.ts";
+import { stateFolder } from "../../adapters/folders.ts";
+import { recall, remember } from "../../adapters/memory.ts";
+import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
+import { projectFolder } from "../../adapters/store/runs.ts";
+import { type Iteration, isDone, type Run } from "../../core/run.ts";
+import { failedCheck, type Task } from "../../core/task.ts";
+import { head, oneLine } from "../../core/text.ts";
+import { extractLearnings } from "../../formats/learnings.ts";
+import { recalledText } from "../../prompts/story.ts";
+
+const RECURRING = 2;
+
+const memoryFile = (run: Run): string => join(projectFolder(run.directory), "memory.jsonl");
+/** Where saved prompts and event files go. */
+export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ?? stateFolder();
+
+function categoryOf({ outcome }: Iteration, task: Task): string | undefined {
+  if (outcome === "passed") return undefined;
+  if (outcome === "check_failed") return failedCheck(task.lastChecks)?.category ?? "unknown";
+  if (outcome === "refused" || outcome === "needfix") return "verification_rejected";
+  return outcome === "timeout" ? "timeout" : "unknown";
+}
+
+function recordIteration(run: Run, iteration: Iteration, task: Task): void {
+  const { trace, outcome } = iteration;
+  const category = categoryOf(iteration, task);
+  const error = category && `${iteration.summary}\n${task.setback?.text ?? ""}`.trim();
+  const { learnings, lazy } = extractLearnings(task.reply);
+  const { runtime, model, sandbox } = run.settings;
+  const prompt = (trace?.promptFile && readText(trace.promptFile)) || "";
+  recordAttempt(dirname(run.file), {
+    at: run.updatedAt,
+    jobId: run.id,
+    iterationNumber: iteration.n,
+    storyId: task.id,
+    storyTitle: task.title,
+    success: outcome === "passed",
+    validationPassed:
+      task.checks.length > 0 && ["passed", "needfix", "conflict", "commit_rejected"].includes(outcome ?? ""),
+    failureCategory: category,
+    error,
+    summary: oneLine(task.reply.split(/^\W*learnings\b/im)[0] ?? "", 500),
+    learnings,
+    lazyLearnings: lazy,
+    filesModified: task.changed,
+    toolCalls: trace?.toolCalls ?? 0,
+    toolNames: trace?.toolNames ?? [],
+    durationMs: run.updatedAt - iteration.startedAt,
+    sessionId: trace?.session,
+    sessionFile: trace?.sessionFile,
+    runtime,
+    model,
+    sandbox: runtime === "codex" ? sandbox : undefined,
+    commitHash: outcome === "passed" ? task.commit : undefined,
+    ...savePrompt(recordsFolder(run), { jobId: run.id, storyId: task.id, prompt }),
+  });
+  const story = task.title;
+  const failure = error
+    ? [{ kind: "failure" as const, text: oneLine(`${story}: ${error}`, 300), story, category }]
+    : [];
+  remember(memoryFile(run), [...learnings.map((text) => ({ kind: "learning" as const, text, story })), ...failure]);
+}
+
+/** Enters what this step brought in the logs, the memory and the event files. */
+export function recordStep(run: Run, previous: Run | undefined): void {
+  const event = (type: Parameters<typeof writeEvent>[1]["type"], more: object): void =>
+    writeEvent(recordsFolder(run), { type, jobId: run.id, workdir: run.workdir, ...more });
+  // After a crash the newest attempts may not have been entered; entering one twice does nothing.
+  const recent = run.iterations.slice(-run.settings.parallel);
+  const closed = previous ? run.iterations.filter((_, index) => !previous.iterations[index]?.outcome) : recent;
+  if (run.status === "running" && previous?.status !== "running") event("loop_start", { stories: run.tasks.length });
+  for (const iteration of closed) {
+    const task = run.tasks.find(({ id }) => id === iteration.task);
+    if (task && iteration.outcome && iteration.outcome !== "interrupted") recordIteration(run, iteration, task);
+  }
+  for (const [index, task] of previous ? run.tasks.entries() : []) {
+    if (task.step === previous?.tasks[index]?.step) continue;
+    const story = { storyId: task.id, storyTitle: task.title };
+    if (task.step === "done") event("story_committed", { ...story, commitHash: task.commit });
+    if (task.step === "failed") event("story_rejected", { ...story, reason: task.cause });
+    if (task.step === "failed" || task.step === "blocked") {
+      recordSkipped(dirname(run.file), { at: run.updatedAt, storyTitle: task.title, reason: task.cause ?? "" });
+    }
+  }
+  if (run.status !== "running" && previous?.status === "running") {
+    const broke = run.status === "paused" || (run.status === "failed" && !run.final);
+    event(broke ? "loop_error" : "loop_complete", { status: run.status, success: isDone(run), detail: run.detail });
+  }
+}
+
+/** What earlier attempts have learned that bears on this one. */
+export async function recallFor(run: Run, task: Task): Promise<string> {
+  const { failures, stories } = readContext(dirname(run.file));
+  const counts = new Map<string, number>();
+  for (const { category } of failures) counts.set(category, (counts.get(category) ?? 0) + 1);
+  const latest = (failures.findLast(({ storyId }) => storyId === task.id) ?? failures.at(-1))?.category;
+  const recurring = [...counts]
+    .filter(([, count]) => count >= RECURRING)
+    .sort(([a], [b]) => Number(b === latest) - Number(a === latest))[0];
+  const { language, framework, testTool } = detectProject(run.workdir);
+  const found = await recall(memoryFile(run), {
+    story: head(task.text, 2000),
+    failure: task.setback && head(`${latest} ${task.setback.summary} ${task.setback.text}`, 1000),
+    project: run.modeData.projectName ?? "",
+    technology: [language, framework, testTool].filter(Boolean).join(" "),
+  });
+  const newest = stories
+    .flatMap(({ learnings }) => learnings)
+    .slice(-3)
+    .filter((text) => !found.some((other) => other.includes(text)));
+  return recalledText(
+    [...found, ...newest].slice(0, 16),
+    recurring,
+    task.attempts > 0 && extractLearnings(task.reply).lazy,
+  );
+}

@@ -1,0 +1,101 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { readText, replaceFile } from "../../adapters/files.ts";
+import { iterationCount, type Run } from "../../core/run.ts";
+import type { Task } from "../../core/task.ts";
+import { digest, oneLine, plural, printable } from "../../core/text.ts";
+import type { Workspace } from "../../engine/ports.ts";
+import { extractLearnings } from "../../formats/learnings.ts";
+import type { Setup } from "../../formats/plan.ts";
+import { slug } from "../../formats/slug.ts";
+import { bullets, paragraphs, section } from "../../prompts/parts.ts";
+import { taskResult, verdict } from "../../views/report.ts";
+import { dotted, duration, spending } from "../../views/units.ts";
+
+export const workspaceFolder = (directory: string): string => join(directory, "workspace");
+export const finalFolder = (directory: string): string => join(workspaceFolder(directory), "final");
+export const learningsFile = ({ directory }: Pick<Run, "directory">): string => join(directory, "learnings.md");
+
+function writeDebugFile(run: Run, task: Task): void {
+  const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slug(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
+  const text = paragraphs(
+    `# ${task.id}: ${oneLine(task.title, 200)}`,
+    ...task.attemptLog,
+    section("Fix plan", task.fixPlan),
+  );
+  replaceFile(join(workspaceFolder(run.directory), "tasks", name, "debug.md"), `${printable(text)}\n`);
+}
+
+/** The agent's own learnings, filled up to two with what the engine saw. */
+function lessons(run: Run, task: Task): string[] {
+  const setbacks = run.iterations
+    .filter((iteration) => iteration.task === task.id && iteration.summary)
+    .map(({ summary }) => summary);
+  const observed = [
+    task.fixPlan && `The debugger found: ${task.fixPlan}`,
+    task.cause && `It was not built: ${task.cause}`,
+    setbacks.length > 0
+      ? `What went wrong on the way: ${[...new Set(setbacks)].join("; ")}`
+      : task.step === "done" && "A task of this size passed with no setback.",
+    task.changed.length > 0
+      ? `It touched ${task.changed.slice(0, 5).join(", ")}`
+      : `It changed nothing; its check was ${task.checks.join(", ") || "none"}.`,
+  ].flatMap((text) => (text ? [text] : []));
+  return [...extractLearnings(task.reply).learnings.slice(0, 3), ...observed]
+    .slice(0, 5)
+    .map((text) => oneLine(text, 300));
+}
+
+function appendLearnings(run: Run, tasks: Task[]): void {
+  const known = readText(learningsFile(run));
+  const entries = tasks.flatMap((task) => {
+    const mark = `<!-- ${run.id} ${digest(task.id).slice(0, 6)} -->`;
+    const date = new Date(run.updatedAt).toISOString().slice(0, 10);
+    const outcome = { done: "passed", failed: "skipped" }[task.step as string] ?? task.step;
+    const title = dotted(date, oneLine(`${task.id}: ${task.title}`, 120), outcome, plural(task.attempts, "attempt"));
+    return known?.includes(mark) ? [] : [`\n## ${title}\n${mark}\n${bullets(lessons(run, task))}\n`];
+  });
+  if (entries.length > 0) appendFileSync(learningsFile(run), (known ? "" : "# Learnings\n") + entries.join(""));
+}
+
+/** Keeps each task's debug.md and the project's learnings.md up to date. */
+export function recordTasks(run: Run, previous: Run | undefined): void {
+  const changed = run.tasks.filter((task, index) => task !== previous?.tasks[index]);
+  for (const task of changed) {
+    const before = previous?.tasks.find(({ id }) => id === task.id);
+    const news = !before?.diagnosed || before.attemptLog !== task.attemptLog || before.fixPlan !== task.fixPlan;
+    if (task.diagnosed && news) writeDebugFile(run, task);
+  }
+  const ended = changed.filter(({ step }) => step === "done" || step === "failed" || step === "blocked");
+  if (ended.length > 0) appendLearnings(run, ended);
+}
+
+function reportText(run: Run, setup: Setup, files: string[]): string {
+  const row = (task: Task): string =>
+    `${oneLine(`${task.id}: ${task.title}`, 200)}: ${oneLine(taskResult(task), 400)}, ${plural(task.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
+  const rows = (done: boolean): string =>
+    bullets(run.tasks.filter(({ step }) => (step === "done") === done).map(row)) || "Nothing.";
+  const { priority, audience, lifespan } = setup.intent;
+  return paragraphs(
+    "# Super Ralph report",
+    verdict(run),
+    section("Request", run.request),
+    section("Built", rows(true)),
+    section("Skipped", rows(false)),
+    section(
+      "Decided",
+      bullets([`Priority: ${priority}. Audience: ${audience}. Lifespan: ${lifespan}.`, ...setup.decisions]),
+    ),
+    section("Assumed", bullets(setup.assumptions) || "Nothing."),
+    section("Files changed", bullets(files) || "None."),
+    section("Cost", dotted(plural(iterationCount(run), "iteration"), duration(run.elapsedMs), spending(run))),
+  );
+}
+
+/** Writes REPORT.md and the whole patch. */
+export async function deliver(run: Run, setup: Setup, workspace: Workspace, tree: string): Promise<void> {
+  const base = run.base ?? tree;
+  const files = (await workspace.changes(base, tree)).map(({ path, status }) => `${path} (${status})`);
+  replaceFile(join(finalFolder(run.directory), "REPORT.md"), `${printable(reportText(run, setup, files))}\n`);
+  replaceFile(join(finalFolder(run.directory), "changes.patch"), await workspace.patch(base, tree));
+}

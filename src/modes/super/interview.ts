@@ -1,0 +1,52 @@
+import type * as z from "zod";
+import { ATTEMPT_CHOICES, type brainstormSchema, INTENT, type Setup, setupSchema } from "../../formats/plan.ts";
+import type { Question } from "../mode.ts";
+
+export type Answer = (question: Question) => Promise<string>;
+
+const listOf = (answer: string, none: string): string[] =>
+  answer === none
+    ? []
+    : answer
+        .split(",")
+        .map((item) => item.trim())
+        .filter(Boolean);
+
+/** The brainstorm: the planner's questions, then intent, tooling and pre-flight, one at a time. */
+export async function interview(
+  { questions, tooling }: z.infer<typeof brainstormSchema>,
+  answer: Answer,
+  attempts: number | undefined,
+): Promise<Setup> {
+  const pick = (text: string, choices: readonly string[]): Promise<string> =>
+    answer({ text, choices: [...choices], open: false });
+  const paths = async (text: string, none: string): Promise<string[]> =>
+    listOf(await answer({ text: `${text} (paths or globs, separated by commas)`, choices: [none], open: true }), none);
+
+  const decisions: string[] = [];
+  for (const { question, choices } of questions)
+    decisions.push(`${question} ${await answer({ text: question, choices, open: true })}`);
+  const intent = {
+    priority: await pick("How finished must it be?", INTENT.priority),
+    audience: await pick("Who will use it?", INTENT.audience),
+    lifespan: await pick("How long must it last?", INTENT.lifespan),
+  };
+  const offer = {
+    text: "Which skills and agents should the workers use?",
+    choices: [tooling.join(", "), "none"],
+    open: true,
+  };
+  return setupSchema.parse({
+    decisions,
+    intent,
+    tooling: tooling.length > 0 ? listOf(await answer(offer), "none") : [],
+    writable: await paths("What may the agents change?", "everything"),
+    readOnly: await paths("What is read-only?", "nothing"),
+    offLimits: await paths("What is off limits?", "nothing"),
+    attempts:
+      attempts ??
+      Number(
+        await pick("How many attempts may each task take?", [6, ...ATTEMPT_CHOICES.filter((n) => n !== 6)].map(String)),
+      ),
+  });
+}

@@ -1,0 +1,152 @@
+import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, readBytes } from "../../adapters/files.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
+import { readBacklog } from "../../adapters/story-file.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Plan } from "../../core/events.ts";
+import { newRun, type Run } from "../../core/run.ts";
+import type { Settings } from "../../core/settings.ts";
+import { type Brief, newTask, type Task } from "../../core/task.ts";
+import { oneLine, someOf } from "../../core/text.ts";
+import { decode } from "../../formats/encoding.ts";
+import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts";
+import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
+import { rubricText } from "../../prompts/rubric.ts";
+import type { ModeDefinition, Start } from "../mode.ts";
+import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "../stories/backlog.ts";
+import { isTrusted, keepStoryFile, needsKeeping, trustStoryFile } from "../stories/keeper.ts";
+import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
+import { firstPrompt, writePlan } from "./planning.ts";
+
+const DEFAULT_ATTEMPTS = 6;
+
+export interface SuperOptions {
+  /** Who answers the set-up questions; when absent, that is the first question. */
+  setup?: "oneshot" | "brainstorm" | undefined;
+  planOnly?: boolean | undefined;
+  /** A story file to take in place of a plan. */
+  plan?: string | undefined;
+}
+
+const isPlanning = (run: Run): boolean => run.tasks[0]?.role === "planner";
+const setupOf = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? new Uint8Array(), file).text, file);
+
+function tasksOf(run: Run, settings: Settings): Brief[] {
+  const backlog = readBacklog(run.file);
+  const briefs = briefsOf(backlog, settings, run.workdir).map((brief) => ({ ...brief, testsFirst: true }));
+  const unchecked = briefs.filter(({ checks }) => !checks?.length).map(({ id }) => id);
+  if (unchecked.length > 0)
+    throw new InputError(
+      `No test command is known for ${someOf(unchecked)}. Give each a validationCommand, or use --verify.`,
+    );
+  if (backlog.stories.some(({ id }) => id === MERGE_TASK))
+    throw new InputError(`The id "${MERGE_TASK}" is kept for the last task. Rename that story in ${run.file}.`);
+  const checks = [
+    ...new Set([...settings.verify, ...backlog.stories.filter(({ done }) => done).flatMap((story) => story.checks)]),
+  ];
+  return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
+}
+
+/** The tasks, policy and settings that the run's story file comes to. */
+function planOf(run: Run): Plan {
+  const setup = setupOf(run);
+  const rubric = rubricText(tierOf(setup));
+  const attempts = run.modeData.attempts ? run.settings.attempts : (setup.attempts ?? DEFAULT_ATTEMPTS);
+  return {
+    tasks: run.modeData.planOnly ? [] : tasksOf(run, run.settings),
+    policy: { rubric, background: superBackground(run.request, setup, rubric), writable: setup.writable },
+    settings: { attempts, protect: [...new Set([...run.settings.protect, ...setup.readOnly, ...setup.offLimits])] },
+  };
+}
+
+function withPlan(run: Run): Run {
+  const { tasks, policy, settings } = planOf(run);
+  return {
+    ...run,
+    tasks: tasks.map(newTask),
+    policy: { ...run.policy, ...policy },
+    settings: { ...run.settings, ...settings },
+  };
+}
+
+export async function newSuper({ settings, ...start }: Start, { setup, planOnly, plan }: SuperOptions): Promise<Run> {
+  const { directory } = start;
+  const inGit = (await findRepository(directory)) !== undefined;
+  const workdir = inGit ? directory : finalFolder(directory);
+  const file = plan ?? join(workspaceFolder(directory), "plan.json");
+  const delivered = ["REPORT.md", "changes.patch"].map((name) => join(finalFolder(directory), name));
+  const kept = ["plan.json", "tasks", "earlier"].map((name) => join(workspaceFolder(directory), name));
+  const own = [...new Set([file, learningsFile(start), ...delivered, ...kept])];
+  const run = newRun({
+    ...start,
+    mode: "super",
+    workdir,
+    file,
+    request: start.request || (readBacklog(file).description ?? `The stories of ${pathFrom(directory, file)}`),
+    modeData: {
+      ...(setup && { setup }),
+      ...(planOnly && { planOnly: "yes" }),
+      ...(settings.attempts && { attempts: "given" }),
+    },
+    settings: { ...settings, fresh: true, commit: settings.commit && inGit },
+    policy: { claim: "turn", stuck: "give_up", diagnose: true, ownFiles: own.map((path) => pathFrom(workdir, path)) },
+    tasks: [newTask({ id: "plan", title: oneLine(start.request, 80), text: start.request, role: "planner" })],
+  });
+  return plan ? withPlan(run) : run;
+}
+
+/** Outside git the project is built in workspace/final, from a copy of whatever is there already. */
+function createWorkdir({ directory, workdir, file }: Run): void {
+  if (existsSync(workdir)) return;
+  mkdirSync(workdir, { recursive: true });
+  const ours = [workspaceFolder(directory), learningsFile({ directory }), file, join(directory, ".opencode")];
+  for (const name of listFolder(directory).filter((entry) => !ours.includes(join(directory, entry)))) {
+    cpSync(join(directory, name), join(workdir, name), { recursive: true, verbatimSymlinks: true });
+  }
+}
+
+async function recall(run: Run, task: Task): Promise<string> {
+  if (task.role !== "merger") return "";
+  const titles = (done: boolean): string[] =>
+    run.tasks
+      .filter((other) => other !== task && (other.step === "done") === done)
+      .map(({ id, title }) => `${id}: ${title}`);
+  return partsText(titles(true), titles(false));
+}
+
+export const superMode: ModeDefinition = {
+  async begin(run) {
+    const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
+    createWorkdir(run);
+    if (isPlanning(run)) return run;
+    await enterBranch(run, repository);
+    return withPlan(run);
+  },
+
+  resume: async (run, given) =>
+    resumeBacklog(run, given, (settings) => (isPlanning(run) ? undefined : tasksOf(run, settings))),
+
+  preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
+
+  open(run, { store, ask }) {
+    if (!isPlanning(run) && (run.status !== "running" || !isTrusted(run))) trustStoryFile(run);
+    return {
+      recall,
+      async plan(current, planning) {
+        await writePlan(current, planning, ask);
+        trustStoryFile(current);
+        return planOf(current);
+      },
+      record(next, previous) {
+        if (isPlanning(next)) return;
+        recordTasks(next, previous);
+        if (needsKeeping(next, previous)) keepStoryFile(next, store);
+      },
+    };
+  },
+
+  async conclude(run, workspace, tree) {
+    if (!isPlanning(run) && run.tasks.length > 0) await deliver(run, setupOf(run), workspace, tree);
+  },
+};

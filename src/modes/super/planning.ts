@@ -1,0 +1,167 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { detectProject } from "../../adapters/detect.ts";
+import { readBytes, readText, replaceFile, uniqueName } from "../../adapters/files.ts";
+import { runFolder } from "../../adapters/store/runs.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Run } from "../../core/run.ts";
+import type { Planning } from "../../engine/ports.ts";
+import {
+  brainstormSchema,
+  formatPlan,
+  isTestCommand,
+  planReplySchema,
+  readJsonReply,
+  type Setup,
+  setupSchema,
+} from "../../formats/plan.ts";
+import { brainstormPrompt, type PlannerFacts, planPrompt, type Rejection } from "../../prompts/planner.ts";
+import type { Ask, Question } from "../mode.ts";
+import { learningsFile, workspaceFolder } from "./delivery.ts";
+import { interview } from "./interview.ts";
+import { findTooling } from "./tooling.ts";
+
+const TRIES = 3;
+const WHO_DECIDES: Question = {
+  text: "Who makes the decisions? Oneshot: Ralph does, and records its assumptions. Brainstorm: you do, in a few questions.",
+  choices: ["oneshot", "brainstorm"],
+  open: false,
+};
+
+/** Kept with the run, so that a pause or a crash during set-up asks nothing twice. */
+const notesSchema = z.object({
+  version: z.literal(1).default(1),
+  brainstorm: brainstormSchema.optional(),
+  answers: z.record(z.string(), z.string()).default({}),
+  plan: z.string().optional(),
+});
+type Notes = z.infer<typeof notesSchema>;
+
+async function askPlanner<T>(
+  { turn }: Planning,
+  prompt: (rejection?: Rejection) => string,
+  read: (reply: string) => T,
+): Promise<T> {
+  let rejection: Rejection | undefined;
+  for (let tries = 0; tries < TRIES; tries++) {
+    const reply = await turn(prompt(rejection));
+    try {
+      return read(reply);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      rejection = { reply, problem: error.message };
+    }
+  }
+  throw new Error(
+    `the planner gave ${TRIES} unusable replies (${rejection?.problem}). Try another --model, or write a story file for --plan`,
+  );
+}
+
+function factsOf(run: Run, tooling: Map<string, string>): PlannerFacts {
+  const { language, framework, testTool, testCommand } = detectProject(run.workdir);
+  const environment = Object.entries({
+    Runtime: run.settings.runtime,
+    Language: language,
+    Framework: framework,
+    "Test tool": testTool,
+  });
+  return {
+    request: run.request,
+    hints: run.hints,
+    environment: environment.map(([name, value]) => `${name}: ${value ?? "none found"}`).join("\n"),
+    testCommand: run.settings.verify[0] ?? testCommand,
+    tooling: [...tooling].map(([name, description]) => (description ? `${name}: ${description}` : name)),
+    learnings: readText(learningsFile(run)) ?? "",
+  };
+}
+
+function answersOf({ decisions, intent, tooling, writable, readOnly, offLimits }: Setup): string[] {
+  const lists = Object.entries({
+    Tooling: tooling,
+    "Only these may change": writable,
+    "Read-only": readOnly,
+    "Off limits": offLimits,
+  });
+  const settled = lists.filter(([, items]) => items.length > 0).map(([name, items]) => `${name}: ${items.join(", ")}`);
+  return [
+    ...decisions,
+    `Priority: ${intent.priority}. Audience: ${intent.audience}. Lifespan: ${intent.lifespan}.`,
+    ...settled,
+  ];
+}
+
+function readPlan(
+  reply: string,
+  run: Run,
+  facts: PlannerFacts,
+  settled: Setup | undefined,
+  available: Map<string, string>,
+): string {
+  const { stories, ...chosen } = readJsonReply(reply, planReplySchema);
+  const known = [...run.settings.verify, ...(facts.testCommand ? [facts.testCommand] : [])];
+  for (const { id, validationCommand: command } of stories) {
+    if (command ? isTestCommand(command, known) : facts.testCommand) continue;
+    throw new InputError(`Story ${id}: validationCommand must start a standard test runner, with no shell syntax.`);
+  }
+  const own = { ...chosen, tooling: chosen.tooling.filter((name) => available.has(name)).slice(0, 4) };
+  const setup = setupSchema.parse(settled ? { ...settled, assumptions: chosen.assumptions } : own);
+  const equipped = stories.map((story) => ({
+    ...story,
+    skills: story.skills.filter((name) => setup.tooling.includes(name)),
+  }));
+  return formatPlan(run.request, setup, equipped, Date.now());
+}
+
+export function firstPrompt(run: Run): string {
+  const facts = factsOf(run, findTooling(run.directory));
+  return run.modeData.setup === "brainstorm" ? brainstormPrompt(facts) : planPrompt(facts, undefined);
+}
+
+/** Takes a request through set-up to a valid plan, and writes that to the run's story file. */
+export async function writePlan(run: Run, planning: Planning, ask: Ask | undefined): Promise<void> {
+  const notesFile = join(runFolder(run), "setup.json");
+  const notes: Notes = notesSchema.parse(JSON.parse(readText(notesFile) ?? "{}"));
+  const save = (): void => replaceFile(notesFile, JSON.stringify(notes));
+  async function answer(question: Question, signal = planning.signal, fallback?: string): Promise<string> {
+    const given =
+      notes.answers[question.text] ??
+      (await ask?.(question, signal)) ??
+      (planning.signal.aborted ? undefined : fallback);
+    if (given === undefined)
+      throw new Error(
+        "a set-up question went unanswered. Resume where somebody can answer, or start again with --oneshot",
+      );
+    notes.answers[question.text] = given;
+    save();
+    return given;
+  }
+
+  if (!notes.plan) {
+    const tooling = findTooling(run.directory);
+    const facts = factsOf(run, tooling);
+    const patience = AbortSignal.any([planning.signal, AbortSignal.timeout(run.settings.askTimeout)]);
+    let settled: Setup | undefined;
+    if ((run.modeData.setup ?? (await answer(WHO_DECIDES, patience, "oneshot"))) === "brainstorm") {
+      notes.brainstorm ??= await askPlanner(
+        planning,
+        (rejection) => brainstormPrompt(facts, rejection),
+        (reply) => readJsonReply(reply, brainstormSchema),
+      );
+      const offered = notes.brainstorm.tooling.filter((name) => tooling.has(name)).slice(0, 4);
+      settled = await interview(
+        { ...notes.brainstorm, tooling: offered },
+        answer,
+        run.modeData.attempts ? run.settings.attempts : undefined,
+      );
+    }
+    const prompt = (rejection?: Rejection): string => planPrompt(facts, settled && answersOf(settled), rejection);
+    notes.plan = await askPlanner(planning, prompt, (reply) => readPlan(reply, run, facts, settled, tooling));
+    save();
+  }
+  const earlier = readBytes(run.file);
+  // An earlier plan may hold a person's edits.
+  if (earlier && earlier.toString("utf8") !== notes.plan) {
+    replaceFile(join(workspaceFolder(run.directory), "earlier", `plan-${uniqueName()}.json`), earlier);
+  }
+  replaceFile(run.file, notes.plan);
+}

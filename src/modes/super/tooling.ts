@@ -1,0 +1,41 @@
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { listFolder, readText } from "../../adapters/files.ts";
+import { opencodeConfigFolder } from "../../adapters/folders.ts";
+import { InputError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { parseFrontMatter } from "../../formats/front-matter.ts";
+
+function describe(file: string): string | undefined {
+  const text = readText(file);
+  try {
+    return text && oneLine(String(parseFrontMatter(text, file).data.description ?? ""), 160);
+  } catch (error) {
+    // The host that owns the file may be more lenient, so it is still offered, by name.
+    if (error instanceof InputError) return "";
+    throw error;
+  }
+}
+
+/** The skills and agents of the project and the home, by name, with their descriptions. The project's win. */
+export function findTooling(directory: string): Map<string, string> {
+  const hidden = [".claude", ".codex"];
+  const roots = [
+    ...[".opencode", ...hidden].map((name) => join(directory, name)),
+    opencodeConfigFolder(),
+    ...hidden.map((name) => join(homedir(), name)),
+  ];
+  const found = new Map<string, string>();
+  for (const folder of roots.flatMap((root) =>
+    ["skills", "skill", "agents", "agent"].map((kind) => join(root, kind)),
+  )) {
+    for (const entry of listFolder(folder).sort()) {
+      const name = basename(entry, ".md");
+      const description = describe(entry === name ? join(folder, entry, "SKILL.md") : join(folder, entry));
+      // Ours would only start another run.
+      if (description !== undefined && !found.has(name) && !/^(ralph-loop|super-ralph)$/.test(name))
+        found.set(name, description);
+    }
+  }
+  return found;
+}

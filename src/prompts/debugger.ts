@@ -1,0 +1,25 @@
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { tail } from "../core/text.ts";
+import { assignment, header, paragraphs, section, taskName } from "./parts.ts";
+
+const LOG_BUDGET = 16_000;
+
+export const attemptLog = (task: Task): string => tail(task.attemptLog.join("\n\n"), LOG_BUDGET);
+
+export function debuggerPrompt(run: Run, task: Task): string {
+  return paragraphs(
+    header("debugger", taskName(run, task)),
+    "Other agents keep failing at the task below. Their edits are in the files, and their account (debug.md) follows. Distrust its reasoning: read the code and the tests yourself, and find the assumption that they share and that is wrong. You cannot change files.",
+    assignment(run, task),
+    `# debug.md\n\n${attemptLog(task)}`,
+    section(
+      "Your last plan was rejected",
+      task.findings && paragraphs(task.fixPlan, `The objection: ${task.findings}`),
+    ),
+    section(
+      "Reply with",
+      "The root cause, with the file and line that show it. Then a numbered fix plan that a fresh agent can follow without changing any test.",
+    ),
+  );
+}

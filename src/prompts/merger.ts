@@ -1,0 +1,32 @@
+import { head, oneLine } from "../core/text.ts";
+import type { Setup } from "../formats/plan.ts";
+import { bullets, paragraphs } from "./parts.ts";
+
+/** The last task of a Super Ralph run. */
+export const MERGE_TEXT = paragraphs(
+  "Separate agents have built the parts of the request under Background, and their work is in the files. Make it one coherent whole: connect the parts, remove duplicated code, and settle names and interfaces that disagree.",
+  "Add no feature, and do not build parts that were skipped. If all fits already, change nothing and say so.",
+);
+
+/** What every role of a Super Ralph run is told of the whole. */
+export function superBackground(request: string, setup: Setup, tier: string): string {
+  return paragraphs(
+    `The task is one part of this request:\n${head(request, 8000)}`,
+    head(
+      bullets([
+        ...setup.decisions.map((text) => `Decided: ${text}`),
+        ...setup.assumptions.map((text) => `Assumed: ${text}`),
+      ]),
+      4000,
+    ),
+    setup.offLimits.length > 0 && `Off limits, so do not read or change: ${oneLine(setup.offLimits.join(", "), 1000)}`,
+    `The work is judged by this rubric:\n${tier}`,
+  );
+}
+
+export function partsText(built: readonly string[], skipped: readonly string[]): string {
+  return paragraphs(
+    `## Parts built\n${head(bullets(built), 4000)}`,
+    skipped.length > 0 && `## Parts skipped\n${head(bullets(skipped), 2000)}`,
+  );
+}

@@ -1,0 +1,49 @@
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { head, oneLine, tail } from "../core/text.ts";
+import type { Role } from "../core/turn.ts";
+
+export type Part = string | undefined | false;
+const HINTS_BUDGET = 6000;
+
+/** The line that every prompt opens with. */
+export function header(role: Role, ...details: Part[]): string {
+  return `[${[`Ralph ${role}`, ...details].filter(Boolean).join(" · ")}]`;
+}
+
+/** A loop has one task, which needs no name. */
+export function taskName(run: Run, task: Task): Part {
+  return run.policy.claim === "turn" && oneLine(task.id, 60);
+}
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function section(title: string, body: Part): Part {
+  return body && `## ${title}\n${body}`;
+}
+
+export function bullets(items: readonly Part[]): string {
+  return items.flatMap((item) => (item ? [`- ${item}`] : [])).join("\n");
+}
+
+/** In a fence that nothing inside can close. */
+export function fenced(text: string, budget: number, language = ""): string {
+  const shown = head(text, budget).trimEnd();
+  const longest = (shown.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${shown}\n${fence}`;
+}
+
+export const code = (text: string): string => `\`${text}\``;
+export const tag = (words: string): string => `<promise>${words}</promise>`;
+
+/** The task, whole and unchanged, with what the user has said about it. */
+export function assignment(run: Run, task: Task): string {
+  return paragraphs(
+    section("Task", task.text),
+    section("Background", run.policy.background),
+    section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),
+  );
+}

@@ -1,0 +1,106 @@
+import { head, tail } from "../core/text.ts";
+import { ATTEMPT_CHOICES, INTENT } from "../formats/plan.ts";
+import { bullets, code, fenced, header, type Part, paragraphs, section } from "./parts.ts";
+
+export interface PlannerFacts {
+  request: string;
+  hints: readonly string[];
+  environment: string;
+  /** The project's test command, if it has one. */
+  testCommand: string | undefined;
+  /** Lines of "name: description". */
+  tooling: readonly string[];
+  learnings: string;
+}
+
+/** An earlier reply that could not be used. */
+export interface Rejection {
+  reply: string;
+  problem: string;
+}
+
+const choices = (values: readonly (string | number)[]): string =>
+  values.map((value) => JSON.stringify(value)).join(" | ");
+
+function facts({ request, hints, environment, tooling, learnings }: PlannerFacts): Part[] {
+  return [
+    section("Request", request),
+    section("Guidance from the user", tail(bullets(hints), 4000)),
+    section("Environment", environment),
+    section("Skills and agents at hand", head(bullets(tooling), 5000)),
+    section("Learnings from earlier runs", tail(learnings, 5000)),
+  ];
+}
+
+function retry(rejection: Rejection | undefined): Part {
+  return section(
+    "Your last reply could not be used",
+    rejection && `${rejection.problem}\nIt was:\n${fenced(rejection.reply, 12_000)}`,
+  );
+}
+
+export function brainstormPrompt(known: PlannerFacts, rejection?: Rejection): string {
+  return paragraphs(
+    header("planner", "questions"),
+    "Agents will build the request below with no chance to ask anything later. Look at the project, then write the 2 to 5 questions whose answers would most change the result: intent, scope, design decisions, edge cases, constraints. Ask nothing that the request or the code answers, and nothing about quality level, audience or lifespan.",
+    ...facts(known),
+    retry(rejection),
+    section(
+      "Reply with only this JSON",
+      fenced(
+        '{\n  "questions": [{ "question": "…", "choices": ["the answer you recommend", "another"] }],\n  "tooling": ["2 to 4 names from the skills and agents at hand, if any fit"]\n}',
+        1000,
+        "json",
+      ),
+    ),
+  );
+}
+
+const STORY_SHAPE = `  "stories": [{
+    "id": "T1",
+    "title": "…",
+    "description": "what to build, with the exact file paths, names and signatures that tests will use",
+    "acceptanceCriteria": ["observable and testable"],
+    "antiPatterns": ["a shortcut to avoid"],
+    "dependsOn": ["ids of stories whose code this one needs"],
+    "testStrategy": "what to test, and in which new test file",
+    "validationCommand": "runs this story's tests",
+    "skills": ["names from tooling"],
+    "complexity": "simple" | "complex"
+  }]`;
+
+const SETUP_SHAPE = `  "intent": { "priority": ${choices(INTENT.priority)}, "audience": ${choices(INTENT.audience)}, "lifespan": ${choices(INTENT.lifespan)} },
+  "tooling": ["2 to 4 names from the skills and agents at hand, if any fit"],
+  "writable": ["globs that agents may change, tests and manifests included; [] for everything"],
+  "readOnly": ["globs that they may read but not change"],
+  "offLimits": ["globs that they must not read or change"],
+  "attempts": ${choices(ATTEMPT_CHOICES)},
+`;
+
+/** With `answers`, the user has settled the set-up; without, the planner does. */
+export function planPrompt(known: PlannerFacts, answers: readonly string[] | undefined, rejection?: Rejection): string {
+  const commands = known.testCommand
+    ? `The project's tests run with ${code(known.testCommand)}; add arguments to run just the story's.`
+    : "Use a standard test runner that needs no installing, such as `node --test test/x.test.js`.";
+  return paragraphs(
+    header("planner", "plan"),
+    "Split the request below into stories. For each, one agent writes failing tests and another implements it, both knowing only that story and the request. Look at the project first; you cannot change it.",
+    ...facts(known),
+    section("The user's answers", answers && bullets(answers)),
+    section(
+      "Rules",
+      bullets([
+        !answers &&
+          "Nobody can be asked. Decide the open questions of intent, scope, edge cases and constraints yourself, and list each under assumptions.",
+        "Use as few stories as will do, each small enough for one sitting. Stories that do not depend on each other may be built at once, so give them separate files.",
+        "Every story adds behaviour that a test can show. No story only for set-up, tests, docs or merging.",
+        `validationCommand is one test runner with its arguments and no shell syntax. ${commands}`,
+      ]),
+    ),
+    retry(rejection),
+    section(
+      "Reply with only this JSON",
+      fenced(`{\n  "assumptions": ["…"],\n${answers ? "" : SETUP_SHAPE}${STORY_SHAPE}\n}`, 5000),
+    ),
+  );
+}

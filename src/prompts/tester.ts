@@ -1,0 +1,24 @@
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { assignment, bullets, code, header, paragraphs, section, taskName } from "./parts.ts";
+import { setbackSections } from "./setback.ts";
+import { workRules } from "./worker.ts";
+
+export function testerPrompt(run: Run, task: Task): string {
+  return paragraphs(
+    header("tester", taskName(run, task)),
+    "Write the tests for the task below. Do not implement it: another agent will, and may not change your tests.",
+    assignment(run, task),
+    setbackSections(task),
+    section(
+      "Rules",
+      bullets([
+        "Test each criterion through the public interface, with exact expected values. Any correct implementation must pass.",
+        "Put the tests in new test files of their own, named as this project's test runner expects. Add only the set-up that running them needs.",
+        `${task.checks.map(code).join(", ")} must run them, and must fail now because the feature is missing.`,
+        ...workRules(run, task),
+        "Nobody can answer questions. End your turn when the tests are written.",
+      ]),
+    ),
+  );
+}

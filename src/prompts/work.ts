@@ -1,0 +1,16 @@
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import type { Role } from "../core/turn.ts";
+import { debuggerPrompt } from "./debugger.ts";
+import { testerPrompt } from "./tester.ts";
+import { workerPrompt } from "./worker.ts";
+
+/** Who takes the work step at the task's stage. */
+export function workRole(task: Task): Role {
+  return task.stage === "tests" ? "tester" : task.stage === "diagnosis" ? "debugger" : task.role;
+}
+
+export function workPrompt(run: Run, task: Task, recalled?: string): string {
+  if (task.stage === "tests") return testerPrompt(run, task);
+  return task.stage === "diagnosis" ? debuggerPrompt(run, task) : workerPrompt(run, task, recalled);
+}

@@ -1,0 +1,85 @@
+import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
+import { STALL_WARNING } from "../core/setbacks.ts";
+import type { Task } from "../core/task.ts";
+import { someOf, tail } from "../core/text.ts";
+import { assignment, bullets, code, fenced, header, type Part, paragraphs, section, tag, taskName } from "./parts.ts";
+import { setbackSections } from "./setback.ts";
+
+const HANDOVER_BUDGET = 1500;
+const LISTED_PATHS = 20;
+
+/** What a context that has not seen the earlier turns needs of them. */
+function handover(run: Run, task: Task): Part {
+  if ((!run.settings.fresh && task.session) || !run.iterations.some((past) => past.task === task.id && past.outcome))
+    return undefined;
+  return paragraphs(
+    "You have no memory of the earlier turns, but their edits are in the files.",
+    task.changed.length > 0 && `Changed so far: ${someOf(task.changed, LISTED_PATHS)}`,
+    task.reply && `The last turn closed with:\n${fenced(tail(task.reply, HANDOVER_BUDGET), HANDOVER_BUDGET)}`,
+  );
+}
+
+/** The limits on a turn that edits files. */
+export function workRules(run: Run, task: Task): Part[] {
+  const { settings, policy } = run;
+  const listed = (paths: readonly string[]): string => someOf(paths, LISTED_PATHS);
+  return [
+    task.checks.length > 0 &&
+      !settings.allowTestChanges &&
+      "Do not delete, skip or weaken tests, or change how they are run. That is detected and refused.",
+    settings.protect.length > 0 && `Do not change: ${listed(settings.protect)}`,
+    policy.writable.length > 0 && `Write only in: ${listed(policy.writable)}`,
+    policy.stuck === "give_up" && `Do not commit or switch branches, and leave these alone: ${listed(policy.ownFiles)}`,
+  ];
+}
+
+function ending(run: Run): Part[] {
+  const blocked = `If you cannot go on without a person, put ${tag("BLOCKED")} on a line of its own and say what you need.`;
+  if (run.policy.claim === "turn") {
+    return [
+      "Nobody can answer questions. Ending your turn hands the work in.",
+      blocked,
+      'Close with your approach and your reasons in a few lines. Then add "Learnings:" and 1 to 5 bullets, each a specific fact about this project that would save the next agent time.',
+    ];
+  }
+  return [
+    `When the whole task is done, and only then, end your reply with ${tag(run.settings.promise)} on a line of its own.`,
+    run.settings.fresh
+      ? "Otherwise close with a short note of what is done and what is next: the next turn starts with an empty context and gets only that note."
+      : "Otherwise get as far as you can and end your turn; you will be asked to go on.",
+    blocked,
+  ];
+}
+
+function counter(run: Run, task: Task): string {
+  if (run.policy.claim === "turn") return `attempt ${task.attempts + 1}/${attemptLimit(run, task)}`;
+  return `iteration ${openIteration(run, task)?.n ?? iterationCount(run) + 1}/${run.settings.max}`;
+}
+
+/** For workers, and for the merger, whose task says what merging means. */
+export function workerPrompt(run: Run, task: Task, recalled: Part): string {
+  const stalled = run.policy.stuck === "pause" && task.stalls >= STALL_WARNING;
+  return paragraphs(
+    header(task.role, taskName(run, task), counter(run, task)),
+    assignment(run, task),
+    recalled,
+    section("Hand-over", handover(run, task)),
+    section("Fix plan from a debugger (follow it)", task.fixPlan),
+    setbackSections(task),
+    section(
+      "Rules",
+      bullets([
+        task.ignoredTag &&
+          "Your last promise tag did not count: it must stand on a line of its own in your closing message, outside code and quotes.",
+        stalled && `The last ${task.stalls} turns made no progress. Try a different approach, or the run will pause.`,
+        task.checks.length > 0 &&
+          `Your work counts only if this passes: ${someOf(task.checks.map(code), LISTED_PATHS)}`,
+        task.locked.length > 0 && `These tests define the task and are locked: ${someOf(task.locked, LISTED_PATHS)}`,
+        task.targetFiles.length > 0 && `Each of these must change: ${task.targetFiles.join(", ")}`,
+        task.noTestWrites && "Do not add or change test files.",
+        ...workRules(run, task),
+        ...ending(run),
+      ]),
+    ),
+  );
+}

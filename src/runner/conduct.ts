@@ -1,0 +1,139 @@
+import { join, relative } from "node:path";
+import { systemClock } from "../adapters/clock.ts";
+import { replaceFile } from "../adapters/files.ts";
+import { clearIndexLocks } from "../adapters/git/shadow.ts";
+import { type GitWorkspace, openWorkspace } from "../adapters/git/workspace.ts";
+import { startGroup } from "../adapters/process/group.ts";
+import { markOf, sweep } from "../adapters/process/sweep.ts";
+import { createShell } from "../adapters/shell.ts";
+import type { Release } from "../adapters/store/lock.ts";
+import { reportFile, runFolder } from "../adapters/store/runs.ts";
+import { openStore } from "../adapters/store/store.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Event } from "../core/events.ts";
+import type { Run, Stat } from "../core/run.ts";
+import { oneLine } from "../core/text.ts";
+import type { Agent } from "../engine/agent.ts";
+import { type Driver, drive } from "../engine/driver.ts";
+import type { Mode } from "../engine/ports.ts";
+import { statOf } from "../engine/snapshots.ts";
+import { stateOf } from "../formats/state-file.ts";
+import type { ModeDefinition } from "../modes/mode.ts";
+import { noticesOf } from "../views/notices.ts";
+import { report } from "../views/report.ts";
+import type { Host } from "./host.ts";
+import { stateFileOf, writeStateFile } from "./state-file.ts";
+
+const NOTIFY_LIMIT_MS = 60_000;
+
+export async function modeOf({ mode }: Run): Promise<ModeDefinition> {
+  if (mode === "loop") return (await import("../modes/loop.ts")).loopMode;
+  if (mode === "stories") return (await import("../modes/stories/mode.ts")).storiesMode;
+  return (await import("../modes/super/mode.ts")).superMode;
+}
+
+/** For whoever only reads snapshots, or holds the run's lock. */
+export function workspaceOf(run: Run): Promise<GitWorkspace> {
+  const stateFile = stateFileOf(run.settings);
+  const ownFiles = [...run.policy.ownFiles, ...(stateFile ? [relative(run.workdir, stateFile)] : [])];
+  return openWorkspace({ workdir: run.workdir, folder: join(runFolder(run), "git"), ownFiles });
+}
+
+export function lockedWorkspaceOf(run: Run): Promise<GitWorkspace> {
+  clearIndexLocks(join(runFolder(run), "git"));
+  return workspaceOf(run);
+}
+
+async function notify(run: Run): Promise<void> {
+  if (!run.settings.notify) return;
+  const input = `${JSON.stringify(stateOf(run))}\n`;
+  const signal = AbortSignal.timeout(NOTIFY_LIMIT_MS);
+  const { child, ended } = startGroup(run.settings.notify, [], {
+    cwd: run.directory,
+    env: process.env,
+    shell: true,
+    input,
+    signal,
+  });
+  let said = "";
+  child.stdout.resume();
+  child.stderr.on("data", (chunk: Buffer) => {
+    said = (said + chunk).slice(-200);
+  });
+  if ((await ended) !== 0) throw new Error(`--notify failed: ${oneLine(said, 200) || "it did not exit with 0"}`);
+}
+
+export interface Conduct {
+  run: Run;
+  first: Event;
+  mode: ModeDefinition;
+  agent: Agent;
+  workspace: GitWorkspace;
+  host: Pick<Host, "place" | "presenter" | "ask">;
+  /** Gives up the run's locks. */
+  release: Release;
+}
+
+export interface Live extends Driver {
+  run: Run;
+}
+
+/** Drives a run whose lock is held, then cleans up, reports and notifies. */
+export function conduct({ run, first, mode: definition, agent, workspace, host, release }: Conduct): Live {
+  const { presenter, place } = host;
+  const store = openStore(run);
+  const own = definition.open(run, { store, ask: host.ask });
+  const mode: Mode = {
+    ...own,
+    record(next, previous) {
+      try {
+        own.record?.(next, previous);
+      } finally {
+        writeStateFile(next, !previous && next.status === "running");
+      }
+    },
+  };
+  const driver = drive(run, first, {
+    agent,
+    workspace,
+    store,
+    mode,
+    clock: systemClock,
+    shell: createShell({ ...process.env, ...markOf(run.id) }, () => store.newFile("checks/output.log")),
+    observer: {
+      change(next, previous) {
+        for (const notice of noticesOf(next, previous, place)) presenter.notice(notice);
+        presenter.progress(next);
+      },
+      activity: (task, activity) => presenter.activity?.(task, activity),
+    },
+  });
+
+  /** One failed chore must not keep the others from being done. */
+  async function chore(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      presenter.notice(oneLine(messageOf(error), 400));
+    }
+  }
+
+  async function conclude(last: Run): Promise<Run> {
+    let total: Stat | undefined;
+    await chore(() => agent.close());
+    await chore(() => sweep(last.id));
+    await chore(async () => {
+      const { tree } = await workspace.snapshot();
+      total = statOf(await workspace.changes(last.base ?? tree, tree));
+      await definition.conclude?.(last, workspace, tree);
+    });
+    await chore(() => workspace.close());
+    await chore(() => replaceFile(reportFile(last), `${report(last, "shell", total)}\n`));
+    await chore(release);
+    presenter.report(report(last, place, total), last);
+    await chore(() => notify(last));
+    return last;
+  }
+
+  return { run, send: driver.send, stopped: driver.stopped.then(conclude) };
+}

@@ -1,0 +1,151 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findRepository } from "../adapters/git/repository.ts";
+import { markOf, sweep } from "../adapters/process/sweep.ts";
+import { startWatchdog, type Watchdog } from "../adapters/process/watchdog.ts";
+import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
+import { isLive, loadRun, lockFolder, projectFolder, pruneRuns, runFolder, runKeys } from "../adapters/store/runs.ts";
+import { apply } from "../core/apply.ts";
+import { codeOf, InputError, SetupError } from "../core/errors.ts";
+import type { Event } from "../core/events.ts";
+import { limitToRaise } from "../core/limits.ts";
+import type { Run } from "../core/run.ts";
+import type { Settings } from "../core/settings.ts";
+import { digest } from "../core/text.ts";
+import type { Agent } from "../engine/agent.ts";
+import { spell } from "../views/progress.ts";
+import { conduct, type Live, lockedWorkspaceOf, modeOf } from "./conduct.ts";
+import type { Host } from "./host.ts";
+import { checkStateFile } from "./state-file.ts";
+
+/** A run that has just stopped holds its lock while it cleans up. */
+const HANDOVER_MS = 15_000;
+
+export function newRunId(now: number): string {
+  const stamp = new Date(now).toISOString().replace(/[-:]/g, "").replace("T", "-").slice(0, 15);
+  return `${stamp}-${randomBytes(2).toString("hex")}`;
+}
+
+async function openAgent(run: Run, host: Host, watchdog: Watchdog): Promise<Agent> {
+  const { runtime, auto, sandbox } = run.settings;
+  const env = { ...process.env, ...markOf(run.id) };
+  if (runtime === "codex")
+    return (await import("../adapters/agents/codex/agent.ts")).codexAgent({ env, sandbox, auto });
+  if (runtime === "claude") {
+    const checks = [...new Set([...run.settings.verify, ...run.tasks.flatMap((task) => task.checks)])];
+    return (await import("../adapters/agents/claude/agent.ts")).claudeAgent({ env, auto, checks });
+  }
+  if (host.openOpenCode && !run.settings.attach) return host.openOpenCode(run);
+  return (await import("../adapters/agents/opencode/connect.ts")).connectOpenCode(run, env, watchdog);
+}
+
+/** Everything that one launch has taken, to give back in one go. */
+interface Holdings {
+  hold(release: Release): void;
+  release: Release;
+}
+
+function createHoldings(): Holdings {
+  const held: Release[] = [];
+  return {
+    hold: (release) => void held.unshift(release),
+    release() {
+      for (const release of held.splice(0)) release();
+    },
+  };
+}
+
+function lock(folder: string): Release | undefined {
+  try {
+    return tryLock(folder);
+  } catch (error) {
+    throw new SetupError(
+      `The run record cannot be written in ${dirname(folder)} (${codeOf(error)}). Mend the folder, or set XDG_STATE_HOME.`,
+    );
+  }
+}
+
+/** Waits out runs that have stopped and are only cleaning up. */
+async function untilHandedOver(directory: string): Promise<void> {
+  const leaving = (): boolean => runKeys(directory).some((key) => isLive(key) && loadRun(key).status !== "running");
+  for (const deadline = Date.now() + HANDOVER_MS; leaving() && Date.now() < deadline; ) await sleep(25);
+}
+
+/** One run a session; and a run that commits or takes edits out has the project to itself. */
+function claim(run: Run, host: Host, { hold }: Holdings): void {
+  const busy = (what: string): InputError =>
+    new InputError(`${what} Let it finish, or end it with ${spell(host.place, "cancel")}.`);
+  const take = (folder: string, refusal: string): void => {
+    const release = lock(folder);
+    if (!release) throw busy(refusal);
+    hold(release);
+  };
+  const locks = join(projectFolder(run.directory), "locks");
+  take(lockFolder(run), "That run is already going.");
+  if (host.session) take(join(locks, digest(host.session)), "A Ralph run is already going in this session.");
+  const taken = "Another Ralph run is working in this folder.";
+  if (run.policy.stuck === "give_up") {
+    take(join(locks, "project"), taken);
+    if (runKeys(run.directory).some((key) => key.id !== run.id && isLive(key))) throw busy(taken);
+  } else if (isLocked(join(locks, "project"))) throw busy(taken);
+}
+
+async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run; first: Event }>): Promise<Live> {
+  const holdings = createHoldings();
+  let agent: Agent | undefined;
+  try {
+    await untilHandedOver(claimed.directory);
+    claim(claimed, host, holdings);
+    const { run, first } = await ready();
+    const upcoming = apply(run, first, Date.now());
+    checkStateFile(upcoming.settings);
+    const watchdog = startWatchdog(run);
+    holdings.hold(watchdog.dismiss);
+    holdings.hold(() => sweep(run.id));
+    agent = await openAgent(upcoming, host, watchdog);
+    const mode = await modeOf(run);
+    const begun = first.type === "resume" ? run : await mode.begin(run);
+    const workspace = await lockedWorkspaceOf(begun);
+    const placed = first.type === "resume" ? begun : (mode.place?.(begun) ?? begun);
+    return conduct({ run: placed, first, mode, agent, workspace, host, release: holdings.release });
+  } catch (error) {
+    await agent?.close();
+    holdings.release();
+    throw error;
+  }
+}
+
+/** Starts a new run. If this throws, nothing was started and no record is left. */
+export async function startRun(run: Run, host: Host): Promise<Live> {
+  const everything = run.directory === homedir() || run.directory === dirname(run.directory);
+  if (everything && !(await findRepository(run.directory))) {
+    throw new InputError(
+      `Ralph snapshots the folder that it works in, and ${run.directory} is too much. Start it in a project's folder.`,
+    );
+  }
+  try {
+    return await launch(run, host, async () => {
+      pruneRuns(run.directory, run.startedAt);
+      return { run, first: { type: "tick" } };
+    });
+  } catch (error) {
+    if (existsSync(runFolder(run))) rmSync(runFolder(run), { recursive: true, force: true });
+    throw error;
+  }
+}
+
+export function resumeRun(stopped: Run, given: Partial<Settings>, host: Host): Promise<Live> {
+  return launch(stopped, host, async () => {
+    // Another process may have had it between the look-up and the lock.
+    const run = loadRun(stopped);
+    if (run.final || run.status === "running")
+      throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
+    const resumption = await (await modeOf(run)).resume(run, given);
+    const needed = limitToRaise({ ...run, settings: resumption.settings });
+    if (needed) throw new InputError(`The run has reached a limit. Raise it: ${spell(host.place, "resume")} ${needed}`);
+    return { run, first: { type: "resume", ...resumption, session: host.session } };
+  });
+}

@@ -1,0 +1,116 @@
+import { type Iteration, iterationCount, type Run } from "../core/run.ts";
+import { STALL_WARNING } from "../core/setbacks.ts";
+import type { Check, Task } from "../core/task.ts";
+import { oneLine, plural, printable } from "../core/text.ts";
+import { type Place, spell } from "./progress.ts";
+import { dollars, dotted, duration, type Field, tokens } from "./units.ts";
+
+function checkNow(check: Check | undefined): string {
+  if (!check) return "";
+  if (check.verdict === "passed") return " (already passing)";
+  return check.verdict === "timeout" ? " (times out now)" : ` (${check.failing ? `${check.failing} ` : ""}failing now)`;
+}
+
+function checksInForce(run: Run): Field {
+  const { verify } = run.settings;
+  const baseline = iterationCount(run) <= run.earlierIterations + 1 ? run.baseline : undefined;
+  if (verify.length > 0)
+    return `check: ${verify.map((command, index) => oneLine(command, 80) + checkNow(baseline?.[index])).join(", ")}`;
+  return run.policy.claim === "promise" && "no check (add --verify)";
+}
+
+export function settingsLine(run: Run): string {
+  const { settings: s } = run;
+  const stories = run.mode === "stories" && plural(run.tasks.length, "story", "stories");
+  return dotted(
+    stories,
+    s.max !== undefined && plural(s.max, "iteration"),
+    s.attempts !== undefined && `${plural(s.attempts, "attempt")} each`,
+    s.parallel > 1 && `${s.parallel} in parallel`,
+    checksInForce(run),
+    s.review ? "review on" : "review off",
+    run.policy.claim === "promise" && s.promise !== "DONE" && `promise: ${s.promise}`,
+    run.policy.claim === "promise" ? s.fresh && "fresh contexts" : !s.commit && "no commits",
+    s.allowTestChanges && "test guard off",
+    s.protect.length > 0 && `protected: ${s.protect.join(", ")}`,
+    s.maxCost !== undefined && `at most ${dollars(s.maxCost)}`,
+    s.maxTokens !== undefined && `at most ${tokens(s.maxTokens)}`,
+    s.maxTime !== undefined && `at most ${duration(s.maxTime)}`,
+    s.runtime !== "opencode" && s.runtime,
+    s.model,
+    s.agent && `agent ${s.agent}`,
+    s.reviewModel && `reviewer ${s.reviewModel}`,
+    s.auto && "asks approved",
+  );
+}
+
+function opening(run: Run, verb: string, place: Place): string {
+  const inSession = run.session !== undefined && run.tasks[0]?.session === run.session;
+  const toStop = place === "shell" ? "Ctrl-C pauses" : inSession ? "Esc pauses" : `${spell(place, "cancel")} ends it`;
+  return dotted(`Ralph ${verb}`, settingsLine(run), toStop);
+}
+
+function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration): Field {
+  const loop = run.policy.claim === "promise";
+  const who = loop ? `#${n}` : `#${n} ${id}`;
+  const task = run.tasks.find((candidate) => candidate.id === id);
+  const goesOn = run.status === "running" && task?.step === "work";
+  switch (outcome) {
+    case "check_failed":
+      return `${who} said done, but ${summary}.${goesOn ? " Sent the output back." : ""}`;
+    case "refused":
+      return `${who} said done, but was refused: ${summary}.`;
+    case "needfix":
+      return `${who} needs fixes, says the reviewer: ${summary}`;
+    case "conflict":
+    case "commit_rejected":
+    case "timeout":
+      return `${who}: ${summary}.`;
+    default:
+      return (
+        loop && goesOn && task.stalls >= STALL_WARNING && `${who}: no progress in ${task.stalls} turns. Told the agent.`
+      );
+  }
+}
+
+function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
+  const until = task.retry?.until;
+  if (until !== undefined && until !== before?.retry?.until) {
+    return `The provider failed (${task.retry?.cause}). Trying again in ${duration(until - run.updatedAt)}.`;
+  }
+  if (task.step === before?.step) return false;
+  if (run.policy.claim === "promise") {
+    const passed = task.checks.length > 0 ? " and the check passed" : "";
+    return task.step === "review" && `#${iterationCount(run)} said done${passed}. Asking a reviewer.`;
+  }
+  if (task.step === "done")
+    return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${oneLine(task.title, 80)}`;
+  if (task.step === "failed") return `${task.id} given up: ${task.cause}`;
+  return task.stage === "diagnosis" && before?.stage === "code" && `${task.id} is stuck. Asking a debugger.`;
+}
+
+/** The run has got past its first look at the project, so that there is something to say of the check. */
+const isUnderWay = (run: Run): boolean =>
+  run.tasks.some(({ step }) => !["waiting", "prepare", "baseline"].includes(step));
+
+/** What a person should be told of one step of a run. */
+export function noticesOf(run: Run, previous: Run, place: Place): string[] {
+  const running = run.status === "running";
+  const started = isUnderWay(run) && !isUnderWay(previous);
+  const planned = previous.tasks[0]?.role === "planner" && run.tasks[0]?.role !== "planner";
+  const closed = run.iterations.filter((iteration, index) => iteration.outcome && !previous.iterations[index]?.outcome);
+  const notices: Field[] = [
+    running &&
+      (previous.status === "running"
+        ? started && opening(run, "started", place)
+        : isUnderWay(run) && opening(run, "resumed", place)),
+    planned && `Planned ${run.file}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
+    ...(started ? run.warnings : isUnderWay(run) ? run.warnings.slice(previous.warnings.length) : []),
+    ...run.refusals
+      .slice(previous.refusals.length)
+      .map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),
+    ...closed.map((iteration) => iterationNotice(run, iteration)),
+    ...run.tasks.map((task, index) => task !== previous.tasks[index] && taskNotice(run, task, previous.tasks[index])),
+  ];
+  return notices.flatMap((notice) => (notice ? [printable(notice)] : []));
+}

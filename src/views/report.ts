@@ -1,0 +1,165 @@
+import { limitToRaise } from "../core/limits.ts";
+import { type Iteration, isDone, iterationCount, type Run, type Stat } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { oneLine, plural, printable, someOf } from "../core/text.ts";
+import { addUsage, NO_USAGE } from "../core/turn.ts";
+import { type Place, spell, tasksDone } from "./progress.ts";
+import { changeSize, dotted, duration, type Field, lines, price, spending, table } from "./units.ts";
+
+const ROWS = 30;
+
+function proof(run: Run): string {
+  const checks = [...new Set(run.tasks.flatMap((task) => task.checks))].map((command) => `\`${oneLine(command, 60)}\``);
+  const unchecked = run.tasks.filter((task) => task.checks.length === 0).map((task) => task.id);
+  const review =
+    run.status === "approved"
+      ? "the reviewer approved"
+      : run.settings.review
+        ? "nothing changed, so there was no review"
+        : "review was off";
+  if (checks.length === 0) return `${review}; no check was run`;
+  return `${someOf(checks)} passed; ${review}${unchecked.length > 0 ? `; no check was run for ${someOf(unchecked)}` : ""}`;
+}
+
+export function verdict(run: Run): string {
+  if (run.status === "running") return "RUNNING.";
+  if (isDone(run)) return run.tasks.length === 0 ? `PLANNED: ${run.file}` : `DONE: ${proof(run)}.`;
+  const detail =
+    run.reason === "blocked"
+      ? `blocked: ${run.detail}`
+      : run.reason === "provider"
+        ? `provider error: ${run.detail}`
+        : run.reason === "crashed"
+          ? `crashed: ${run.detail}`
+          : (run.detail ?? run.reason);
+  const words = [["paused", "cancelled", "failed"].includes(run.status) && run.status, detail]
+    .filter(Boolean)
+    .join(", ");
+  return `NOT DONE: ${words.replace(/\.$/, "")}.`;
+}
+
+function result({ outcome, summary, stat, undone }: Iteration, run: Run): string {
+  const change = stat?.files ? `${plural(stat.files, "file")} changed` : "no changes";
+  const words = {
+    passed: run.settings.review && run.status !== "completed" ? "approved" : "accepted",
+    continued: change,
+    check_failed: "check failing",
+    refused: `refused: ${summary}`,
+    needfix: "reviewer asked for fixes",
+    conflict: summary,
+    commit_rejected: summary,
+    timeout: `timed out, ${change}`,
+    interrupted: `cut short, ${change}`,
+    blocked: "blocked",
+    open: run.status === "running" ? "under way" : "said done; stopped before the verdict",
+  }[outcome ?? "open"];
+  return oneLine(words, 70) + (undone ? " (undone)" : "");
+}
+
+function iterationTable(run: Run): Field {
+  const groups: { text: string; members: Iteration[] }[] = [];
+  for (const iteration of run.iterations) {
+    const text = result(iteration, run);
+    const last = groups.at(-1);
+    if (last?.text === text) last.members.push(iteration);
+    else groups.push({ text, members: [iteration] });
+  }
+  const rows = groups.slice(-ROWS).map(({ text, members }) => {
+    const span = members.length > 1 ? `${members[0]?.n}-${members.at(-1)?.n}` : `${members[0]?.n}`;
+    return [` ${span}`, text, price(members.map(({ usage }) => usage).reduce(addUsage, NO_USAGE))];
+  });
+  const earlier = groups.length > ROWS ? [[" …", "earlier ones: ralph-loop report --json", ""]] : [];
+  return rows.length > 0 && table([[" #", "result", "cost"], ...earlier, ...rows]);
+}
+
+export function taskResult(task: Task): string {
+  if (task.step === "done") return `passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}`;
+  if (task.step === "failed") return `given up: ${task.cause}`;
+  if (task.step === "blocked") return `blocked: ${task.cause}`;
+  return task.step === "waiting" ? "not started" : "unfinished";
+}
+
+function taskTable(run: Run): Field {
+  const shown =
+    run.tasks.length > ROWS ? run.tasks.filter((task) => task.step !== "waiting" && task.step !== "done") : run.tasks;
+  const rows = shown.slice(0, ROWS).map((task) => {
+    const own = run.iterations.filter((iteration) => iteration.task === task.id);
+    const usage = own.map((iteration) => iteration.usage).reduce(addUsage, NO_USAGE);
+    return [
+      ` ${oneLine(task.id, 30)}`,
+      oneLine(taskResult(task), 80),
+      someOf(
+        own.map(({ n }) => `#${n}`),
+        4,
+      ),
+      price(usage),
+    ];
+  });
+  return rows.length > 0 && table([[" task", "result", "iterations", "cost"], ...rows]);
+}
+
+export function nextSteps(run: Run, place: Place): string {
+  const worthALook = run.iterations.findLast(({ outcome }) => outcome === "refused");
+  const diff =
+    run.iterations.some(({ stat }) => stat?.files) &&
+    `ralph-loop diff${worthALook && !isDone(run) ? ` ${worthALook.n}` : ""}`;
+  if (run.status === "running") return dotted(diff, spell(place, "cancel"));
+  if (run.final) {
+    const unfinished =
+      run.mode !== "loop" && (run.tasks.length === 0 || !isDone(run)) && run.tasks[0]?.role !== "planner";
+    const again = run.mode === "stories" ? "stories run" : "super --plan";
+    const file = run.file.startsWith(run.directory) ? run.file.slice(run.directory.length + 1) : run.file;
+    return (
+      dotted(diff, unfinished && `ralph-loop ${again} ${/\s/.test(file) ? JSON.stringify(file) : file}`) ||
+      "ralph-loop runs"
+    );
+  }
+  const needsHelp = run.reason === "stalled" || run.reason === "blocked" || run.status === "max_reviews_reached";
+  const hint = needsHelp && `${spell(place, "hint")} "…"`;
+  return dotted(diff, hint, [spell(place, "resume"), limitToRaise(run)].filter(Boolean).join(" "));
+}
+
+/** The verdict first, the next command last. `total` is the size of the whole change. */
+export function report(run: Run, place: Place, total?: Stat): string {
+  const loop = run.policy.claim === "promise";
+  const [task] = run.tasks;
+  const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.editedTests)))];
+  const refused = loop ? [] : run.iterations.filter(({ outcome }) => outcome === "refused");
+  const unfinished = loop && !isDone(run) && run.reason !== "blocked" ? task : undefined;
+  return printable(
+    lines(
+      verdict(run),
+      dotted(
+        !loop && run.tasks.length > 0 && tasksDone(run),
+        plural(iterationCount(run), "iteration"),
+        duration(run.elapsedMs),
+        spending(run),
+        total && changeSize(total),
+      ),
+      loop ? iterationTable(run) : taskTable(run),
+      ...refused.slice(-ROWS).map(({ n, task: id, summary }) => `Refused in #${n} (${id}): ${summary}`),
+      ...run.tasks.map(({ id, patch }) => patch && `Edits of ${id}: ${patch}`),
+      editedTests.length > 0 && `Existing tests edited: ${someOf(editedTests, 10)}`,
+      run.refusals.length > 0 && `Permissions refused (--auto approves them): ${someOf(run.refusals, 10)}`,
+      ...run.warnings.map((warning) => `Note: ${warning}`),
+      unfinished?.findings && `The reviewer wants: ${oneLine(unfinished.findings, 300)}`,
+      unfinished?.reply && `Last words: "${oneLine(unfinished.reply, 200)}"`,
+      `Next: ${nextSteps(run, place)}`,
+    ),
+  );
+}
+
+export function exitCode({ status }: Run): number {
+  const limit = 3;
+  return {
+    running: 0,
+    completed: 0,
+    approved: 0,
+    failed: 1,
+    max_reached: limit,
+    max_reviews_reached: limit,
+    budget_reached: limit,
+    paused: 4,
+    cancelled: 130,
+  }[status];
+}

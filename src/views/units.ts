@@ -1,0 +1,51 @@
+import type { Run, Stat } from "../core/run.ts";
+import { plural } from "../core/text.ts";
+import type { Usage } from "../core/turn.ts";
+
+export type Field = string | undefined | false;
+
+export const dotted = (...fields: Field[]): string => fields.filter(Boolean).join(" · ");
+export const lines = (...fields: Field[]): string => fields.filter(Boolean).join("\n");
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 60) return `${minutes}m`;
+  return `${Math.floor(minutes / 60)}h${minutes % 60 ? ` ${minutes % 60}m` : ""}`;
+}
+
+export function tokens(count: number): string {
+  if (count < 1000) return plural(count, "token");
+  return count < 999_500 ? `${Math.round(count / 1000)}k tokens` : `${(count / 1e6).toFixed(1)}M tokens`;
+}
+
+export const dollars = (cost: number): string => (cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`);
+
+/** Empty when nothing was used. */
+export function price({ cost, tokens }: Usage): string {
+  if (cost > 0) return dollars(cost);
+  return tokens > 0 ? "price unknown" : "";
+}
+
+export function spending({ usage, unpricedTokens }: Run): string {
+  const partly = usage.cost > 0 && unpricedTokens > 0 ? ` (price unknown for ${tokens(unpricedTokens)})` : "";
+  return dotted(tokens(usage.tokens), price(usage) + partly);
+}
+
+export const changeSize = ({ files, added, removed }: Stat): string =>
+  `${plural(files, "file")}, +${added} -${removed}`;
+
+/** Rows of cells, padded into columns. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const width = (column: number): number => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = (rows[0] ?? []).map((_, column) => width(column));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}

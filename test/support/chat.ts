@@ -1,0 +1,48 @@
+import type { Server } from "./opencode.ts";
+
+export interface Choice {
+  agent?: string;
+  /** A model of the mock provider. */
+  model?: string;
+}
+
+/** One session, and what a person can do in it, whichever OpenCode it is. */
+export interface Chat {
+  id: string;
+  command(name: string, text?: string, choice?: Choice): Promise<void>;
+  /** Types a message, without waiting for the answer. */
+  say(text: string, choice?: Choice): Promise<void>;
+  /** Presses Esc. */
+  interrupt(): Promise<void>;
+  /** All that Ralph has shown, and the model has not seen. */
+  notices(): Promise<string>;
+  isBusy(): Promise<boolean>;
+  /** The open permission asks, with their patterns. */
+  asks(): Promise<{ id: string; patterns: string[] }[]>;
+  answer(id: string, reply: "once" | "reject"): Promise<void>;
+  remove(): Promise<void>;
+}
+
+export async function openCode1Chat(server: Server, directory: string): Promise<Chat> {
+  async function call(method: string, path: string, body?: object) {
+    const { status, text, json } = await server.request(method, path, directory, body);
+    if (status >= 300) throw new Error(`${method} ${path} gave ${status}: ${text}`);
+    return json;
+  }
+  const { id } = await call("POST", "/session", {});
+  const session = `/session/${id}`;
+  return {
+    id,
+    command: (command, text = "", { agent, model } = {}) =>
+      call("POST", `${session}/command`, { command, arguments: text, agent, model: model && `mock/${model}` }),
+    say: (text, { agent, model } = {}) =>
+      call("POST", `${session}/prompt_async`, { agent, model: model && { providerID: "mock", modelID: model }, parts: [{ type: "text", text }] }),
+    interrupt: () => call("POST", `${session}/abort`),
+    notices: async () =>
+      (await call("GET", `${session}/message`)).flatMap(({ parts }) => parts.filter((part) => part.ignored).map((part) => part.text)).join("\n"),
+    isBusy: async () => id in (await call("GET", "/session/status")),
+    asks: () => call("GET", "/permission"),
+    answer: (ask, reply) => call("POST", `/permission/${ask}/reply`, { reply }),
+    remove: () => call("DELETE", session),
+  };
+}

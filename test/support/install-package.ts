@@ -1,0 +1,36 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { program, repository } from "./programs.ts";
+
+const PACKED: string[] = JSON.parse(readFileSync(join(repository, "package.json"), "utf8")).files;
+
+export const npm = (cwd: string, ...args: string[]) =>
+  execFileSync("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], {
+    cwd,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+
+/** Builds and packs the working tree, and installs the tarball outside the checkout. */
+export function installPacked(folder: string) {
+  const source = join(folder, "source");
+  for (const name of ["package.json", "README.md", "LICENSE", ...PACKED.filter((entry) => entry !== "dist")]) {
+    cpSync(join(repository, name), join(source, name), { recursive: true });
+  }
+  execFileSync(process.execPath, [join(repository, "scripts/build.mjs"), join(source, "dist")]);
+  const tarball = join(source, npm(source, "pack", "--ignore-scripts").trim().split("\n").at(-1)!);
+  const app = join(folder, "installed here");
+  mkdirSync(app);
+  writeFileSync(join(app, "package.json"), "{}");
+  npm(app, "install", tarball);
+  return { tarball, root: join(app, "node_modules/ralphproof") };
+}
+
+export default function setup({ provide }) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "ralph-package-")));
+  program("opencode-1");
+  provide("package", installPacked(folder));
+  return () => rmSync(folder, { recursive: true, force: true });
+}
