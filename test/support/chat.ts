@@ -16,6 +16,9 @@ export interface Chat {
   interrupt(): Promise<void>;
   /** All that Ralph has shown, and the model has not seen. */
   notices(): Promise<string>;
+  /** Every message of the session, queued ones too, as text to search. */
+  transcript(): Promise<string>;
+  agent(): Promise<string>;
   isBusy(): Promise<boolean>;
   /** The open permission asks, with their patterns. */
   asks(): Promise<{ id: string; patterns: string[] }[]>;
@@ -40,6 +43,8 @@ export async function openCode1Chat(server: Server, directory: string): Promise<
     interrupt: () => call("POST", `${session}/abort`),
     notices: async () =>
       (await call("GET", `${session}/message`)).flatMap(({ parts }) => parts.filter((part) => part.ignored).map((part) => part.text)).join("\n"),
+    transcript: async () => JSON.stringify(await call("GET", `${session}/message`)),
+    agent: async () => (await call("GET", session)).agent,
     isBusy: async () => id in (await call("GET", "/session/status")),
     asks: () => call("GET", "/permission"),
     answer: (ask, reply) => call("POST", `/permission/${ask}/reply`, { reply }),
