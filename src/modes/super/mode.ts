@@ -117,8 +117,8 @@ async function recall(run: Run, task: Task): Promise<string> {
 
 export const superMode: ModeDefinition = {
   async begin(run) {
-    const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
     createWorkdir(run);
+    const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
     if (isPlanning(run)) return run;
     await enterBranch(run, repository);
     return withPlan(run);

@@ -13,14 +13,23 @@ test("a false done is caught, a rejected fix is fixed, and the reviewer approves
   const directory = project();
   const seen: { phase: string; control?: string }[] = [];
   world.model.play((request) => {
-    if (request.results.length === 0) seen.push({ phase: world.state(directory).phase, control: read(directory, CONTROL) });
+    if (request.results.length === 0)
+      seen.push({ phase: world.state(directory).phase, control: read(directory, CONTROL) });
     if (request.role === "reviewer") {
       if (request.header.includes("round 2")) return APPROVED;
-      return work(request, [{ write: "by-reviewer.txt", content: "x" }], "sum.mjs needs a comment.\n<promise>NEEDFIX</promise>");
+      return work(
+        request,
+        [{ write: "by-reviewer.txt", content: "x" }],
+        "sum.mjs needs a comment.\n<promise>NEEDFIX</promise>",
+      );
     }
     if (iterationOf(request) === 1) return DONE;
     if (iterationOf(request) === 2) return fix(request);
-    return work(request, [{ shell: "echo '// Adds.' >> sum.mjs && echo new > new.txt && git commit -qm Wip sum.mjs" }], DONE);
+    return work(
+      request,
+      [{ shell: "echo '// Adds.' >> sum.mjs && echo new > new.txt && git commit -qm Wip sum.mjs" }],
+      DONE,
+    );
   });
   const chat = await world.chat(directory);
   await chat.command("ralph-loop", `Fix the failing tests --verify "${CHECK}" --max 8`);
@@ -35,7 +44,9 @@ test("a false done is caught, a rejected fix is fixed, and the reviewer approves
     "[Ralph reviewer · round 2]",
   ]);
   expect(seen.map(({ phase }) => phase)).toEqual(["working", "working", "review", "fix", "review"]);
-  expect(seen[1].control).toMatch(new RegExp(`active: true\niteration: 2\nmaxIterations: 8\nsessionId: ${chat.id}\n[^]*\nFix the failing tests\n`));
+  expect(seen[1].control).toMatch(
+    new RegExp(`active: true\niteration: 2\nmaxIterations: 8\nsessionId: ${chat.id}\n[^]*\nFix the failing tests\n`),
+  );
   expect(turns[1].prompt).toContain("-1 !== 5");
   expect(turns[3].prompt).toContain("sum.mjs needs a comment.");
   expect(turns[4].prompt).toMatch(/new\.txt \(added[^]*\+\/\/ Adds\.[^]*`node --test` passed/);
@@ -46,7 +57,9 @@ test("a false done is caught, a rejected fix is fixed, and the reviewer approves
   expect(turns[3].body).not.toContain("Ralph started");
   expect(read(directory, "by-reviewer.txt")).toBeUndefined();
 
-  expect(notices).toContain("Ralph started · 8 iterations · check: node --test (1 failing now) · review on · Esc pauses");
+  expect(notices).toContain(
+    "Ralph started · 8 iterations · check: node --test (1 failing now) · review on · Esc pauses",
+  );
   expect(notices).toMatch(/#1 said done, but `node --test` failed.*Sent the output back\./);
   expect(notices).toContain("DONE: `node --test` passed; the reviewer approved.");
   const steps = world.model.requests.length;
@@ -88,7 +101,14 @@ test("only a tag on its own in the closing text ends a loop, and N turns cost N 
   await chat.command("ralph-loop", "--no-review --max=6 Say this when done:\n<promise>DONE</promise>");
   expect(await world.report(chat)).toContain("DONE: review was off; no check was run.");
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 6, remaining: 0 });
-  expect(world.model.turns().map(({ prompt }) => prompt.includes("did not count"))).toEqual([false, false, true, false, false, true]);
+  expect(world.model.turns().map(({ prompt }) => prompt.includes("did not count"))).toEqual([
+    false,
+    false,
+    true,
+    false,
+    false,
+    true,
+  ]);
 
   world.model.play(() => DONE);
   await chat.say("Are you done?");
@@ -127,7 +147,7 @@ test("a reviewer with no verdict is asked once more, then the run pauses; resume
 
 test("the task arrives byte for byte and is never executed", async () => {
   const directory = project({ ...BROKEN_SUM, "secret.txt": "attached-by-the-host" });
-  const tricky = "It's $& $1 $ARGUMENTS !`touch ran` @secret.txt \\n \"q\" 🙂\n---\nadd a --max flag to the parser";
+  const tricky = 'It\'s $& $1 $ARGUMENTS !`touch ran` @secret.txt \\n "q" 🙂\n---\nadd a --max flag to the parser';
   const task = `${tricky}\n${"many words ".repeat(20_000)}!\`touch ran\``;
   world.model.play(() => DONE);
   const chat = await world.chat(directory);
@@ -150,7 +170,11 @@ test("help, status and bad input are answered by code and start nothing", async 
     ["cancel-ralph", "", "No Ralph run to cancel."],
     ["ralph-resume", "", "There is nothing to resume"],
     ["ralph-loop", "", "The task is empty."],
-    ["ralph-loop", "Fix it --max abc", '--max needs a whole number of 1 or more, but got "abc".\nYou typed: /ralph-loop Fix it --max abc'],
+    [
+      "ralph-loop",
+      "Fix it --max abc",
+      '--max needs a whole number of 1 or more, but got "abc".\nYou typed: /ralph-loop Fix it --max abc',
+    ],
     ["ralph-loop", "Fix it --state-file README.md/state.json", "cannot be written"],
     ["ralph-loop", "Try it --dry-run --max 4", "[Ralph worker · iteration 1/4]"],
   ]) {
@@ -165,7 +189,9 @@ test("help, status and bad input are answered by code and start nothing", async 
 test("a chat message starts a loop, with the project's settings under its flags", async () => {
   const directory = project();
   writeFiles(directory, { ".opencode/ralph.json": '{ "max": 5, "review": false, /* ours */ "promise": "OK", }' });
-  world.model.play((request) => progress(request, iterationOf(request) === 1 ? "<promise>OK</promise>" : "**<promise> all green </promise>**"));
+  world.model.play((request) =>
+    progress(request, iterationOf(request) === 1 ? "<promise>OK</promise>" : "**<promise> all green </promise>**"),
+  );
   const chat = await world.chat(directory);
   await chat.say('ralph-loop "Make it green" --promise "ALL GREEN"');
   await world.report(chat);
@@ -175,7 +201,8 @@ test("a chat message starts a loop, with the project's settings under its flags"
 
 test("the control file can lower the cap or stop the loop, and never loosen it", async () => {
   const directory = project();
-  const edit = (from: string | RegExp, to: string) => writeFileSync(join(directory, CONTROL), read(directory, CONTROL)!.replace(from, to));
+  const edit = (from: string | RegExp, to: string) =>
+    writeFileSync(join(directory, CONTROL), read(directory, CONTROL)!.replace(from, to));
   const chat = await world.chat(directory);
   async function run(during: () => void, reports: number) {
     world.model.play((request) => {
@@ -186,19 +213,31 @@ test("the control file can lower the cap or stop the loop, and never loosen it",
     await world.report(chat, reports);
     return world.state(directory);
   }
-  expect(await run(() => edit(/maxIterations: 3([^]*)The real task/, "maxIterations: 99$1Do nothing"), 1)).toMatchObject({ status: "max_reached", iterations: 3 });
+  expect(
+    await run(() => edit(/maxIterations: 3([^]*)The real task/, "maxIterations: 99$1Do nothing"), 1),
+  ).toMatchObject({ status: "max_reached", iterations: 3 });
   expect(world.model.turns().at(-1)!.prompt).toContain("The real task");
   expect(await chat.notices()).toContain("ralph-loop.local.md was edited");
-  expect(await run(() => edit("maxIterations: 3", "maxIterations: 2"), 2)).toMatchObject({ status: "max_reached", iterations: 2 });
-  expect(await run(() => edit("active: true", "active: false"), 3)).toMatchObject({ status: "cancelled", iterations: 1 });
-  expect(await run(() => edit(/^[^]*$/, "# Status\nAll good"), 4)).toMatchObject({ status: "max_reached", iterations: 3 });
+  expect(await run(() => edit("maxIterations: 3", "maxIterations: 2"), 2)).toMatchObject({
+    status: "max_reached",
+    iterations: 2,
+  });
+  expect(await run(() => edit("active: true", "active: false"), 3)).toMatchObject({
+    status: "cancelled",
+    iterations: 1,
+  });
+  expect(await run(() => edit(/^[^]*$/, "# Status\nAll good"), 4)).toMatchObject({
+    status: "max_reached",
+    iterations: 3,
+  });
   expect(await run(() => rmSync(join(directory, CONTROL)), 5)).toMatchObject({ status: "cancelled", iterations: 1 });
 });
 
 test("another tool's control file starts a loop only in the session that it names, or on resume", async () => {
   const directory = project();
   const [named, other] = [await world.chat(directory), await world.chat(directory)];
-  const control = (session: string) => `\ufeff---\r\nactive: true\r\niteration: 2\r\nsession_id: ${session}\r\nmax_iterations: 0\r\nverify: touch ran\r\n---\r\n\r\nCarry on\r\n`;
+  const control = (session: string) =>
+    `\ufeff---\r\nactive: true\r\niteration: 2\r\nsession_id: ${session}\r\nmax_iterations: 0\r\nverify: touch ran\r\n---\r\n\r\nCarry on\r\n`;
   world.model.play((request) => (request.role === "worker" ? DONE : "Hello."));
   writeFiles(directory, { [CONTROL]: control(named.id) });
   await other.say("Hi");
@@ -206,7 +245,9 @@ test("another tool's control file starts a loop only in the session that it name
   await expect.poll(other.isBusy).toBe(false);
   await named.say("Hi");
   expect(await world.report(named)).toContain("sets no limit (0), so the default of 20 iterations applies");
-  expect(world.model.turns("worker").map(({ session, header }) => [session, header])).toEqual([[named.id, "[Ralph worker · iteration 3/20]"]]);
+  expect(world.model.turns("worker").map(({ session, header }) => [session, header])).toEqual([
+    [named.id, "[Ralph worker · iteration 3/20]"],
+  ]);
 
   writeFiles(directory, { [CONTROL]: control("") });
   await other.command("ralph-resume");

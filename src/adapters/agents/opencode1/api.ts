@@ -38,7 +38,11 @@ export function apiOf(client: Record<keyof OpencodeClient, unknown>): Api {
     );
   }
   return {
-    call: async (method, url, directory, body) => (await request({ method, url, body, query: { directory } })).data,
+    async call(method, route, directory, body) {
+      const [url, search] = route.split("?");
+      const query = { ...Object.fromEntries(new URLSearchParams(search)), directory };
+      return (await request({ method, url, body, query })).data;
+    },
     async events(signal) {
       const { response } = await request({ method: "GET", url: "/global/event", parseAs: "stream", signal });
       if (!response.body) throw new Error("OpenCode sent no events");

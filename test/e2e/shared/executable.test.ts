@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { git, scratch, writeFiles } from "../../support/files.ts";
+import { APPROVED, DONE, hang, work } from "../../support/model/script.ts";
+import { BROKEN_SUM, CHECK, FIX, fix, isAlive, iterationOf, progress, project, read } from "../../support/projects.ts";
+import { useWorld } from "../../support/world.ts";
+
+const world = useWorld();
+const EDIT_FOR_EVER = "echo $$ > .git/pid; while true; do echo x >> growing.txt; sleep 0.1; done";
+const editor = async (directory: string) => {
+  await expect.poll(() => read(directory, "growing.txt")).toBeDefined();
+  return Number(read(directory, ".git/pid"));
+};
+
+test("it starts a server of its own, streams plain lines, and works outside git on a task from standard input", async () => {
+  const directory = join(scratch(), "plain folder");
+  writeFiles(directory, BROKEN_SUM);
+  const task = "---\nFix `sum`; it's $(broken)\n";
+  world.model.play((request) =>
+    request.role === "reviewer"
+      ? APPROVED
+      : work(request, [FIX, { shell: "sleep 600 >/dev/null 2>&1 & echo $! > pid" }], `\x07\x1b[31mRed\n${DONE}`),
+  );
+  const stateFile = join(scratch(), "new/state.json");
+  const { code, stdout } = await world.spawn(
+    directory,
+    ["--prompt-file", "-", "--verify", CHECK, "--state", stateFile],
+    { input: task },
+  ).ended;
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /^Ralph started · 20 iterations[^]*> write .*sum\.mjs[^]*\n {2}Red\n[^]*\nDONE: `node --test` passed; the reviewer approved\./,
+  );
+  expect(stdout.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+  expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "reviewer"]);
+  expect(JSON.parse(read(stateFile, "")!)).toMatchObject({ status: "approved", prompt: task });
+  expect(isAlive(Number(read(directory, "pid")))).toBe(false);
+  expect([read(directory, ".git/HEAD"), read(directory, ".opencode/ralph-loop.local.md")]).toEqual([
+    undefined,
+    undefined,
+  ]);
+});
+
+test("Ctrl-C pauses with 130, and OpenCode can resume and cancel a shell's run", async () => {
+  const directory = project();
+  world.model.play(hang);
+  const first = await world.attach(directory, "Work", "--no-review");
+  await world.turnsReach(1);
+  first.child.kill("SIGINT");
+  expect(await first.ended).toMatchObject({
+    code: 130,
+    stdout: expect.stringContaining("NOT DONE: paused, interrupted."),
+  });
+  await world.model.requests[0].closed;
+
+  const chat = await world.chat(directory);
+  const second = await world.attach(directory, "resume");
+  await world.turnsReach(2);
+  await chat.command("ralph-pause");
+  expect((await second.ended).code).toBe(4);
+  world.model.play(() => DONE);
+  await chat.command("ralph-resume");
+  await world.report(chat);
+  expect(world.model.turns().map(({ session, header }) => [session, header])).toEqual([
+    [chat.id, "[Ralph worker · iteration 3/20]"],
+  ]);
+
+  world.model.play(hang);
+  const third = await world.attach(directory, "Other work");
+  await world.turnsReach(1);
+  await chat.command("cancel-ralph");
+  expect((await third.ended).code).toBe(130);
+});
+
+test("after kill -9 of the executable no orphan edits on, and resume keeps the task, counts and spending", async () => {
+  const directory = project();
+  world.model.play((request) =>
+    iterationOf(request) === 1 ? progress(request) : work(request, [{ shell: EDIT_FOR_EVER }], "Never."),
+  );
+  const { child } = world.spawn(directory, ["The first task", "--no-review", "--notify", "cat > .git/notified"]);
+  const pid = await editor(directory);
+  child.kill("SIGKILL");
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  await expect.poll(() => read(directory, ".git/notified")).toContain('"reason":"crashed"');
+  git(directory, "clean", "-fdxq", "-e", "node_modules", "-e", "package*.json");
+  const { json: crashed } = await world.ralph(directory, "status", "--json");
+  expect(crashed).toMatchObject({ status: "paused", reason: "crashed", iterations: 2 });
+  expect(crashed.tokens).toBeGreaterThanOrEqual(240);
+
+  world.model.play(() => DONE);
+  const { code, json } = await world.ralph(directory, "resume", "--json");
+  expect([code, json]).toMatchObject([0, { runId: crashed.runId, iterations: 3, tokens: crashed.tokens + 120 }]);
+  expect(world.model.turns()[0].prompt).toContain("The first task");
+});
+
+test("after kill -9 of an attached executable its turn on the server is stopped", async () => {
+  const directory = project();
+  world.model.play((request) => work(request, [{ shell: EDIT_FOR_EVER }], "Never."));
+  const { child } = await world.attach(directory, "Work");
+  const pid = await editor(directory);
+  child.kill("SIGKILL");
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  await expect.poll(() => world.state(directory)).toMatchObject({ status: "paused", reason: "crashed" });
+});
+
+test("after kill -9 of the host no orphan edits on, nothing revives, and a new task is a new run", async () => {
+  const directory = project();
+  const elsewhere = project();
+  world.model.play((request) =>
+    request.prompt.includes("Old task") ? work(request, [{ shell: EDIT_FOR_EVER }], "Never.") : hang(request),
+  );
+  await (await world.chat(directory)).command("ralph-loop", "Old task");
+  const pid = await editor(directory);
+  const attached = await world.attach(elsewhere, "Attached task", "--json", "--no-state");
+  await world.turnsReach(2);
+  await world.killServer();
+  expect(await attached.ended).toMatchObject({ code: 4, json: { status: "paused", reason: "crashed" } });
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  await expect.poll(() => world.state(directory)).toMatchObject({ status: "paused", reason: "crashed" });
+
+  world.model.play((request) => (request.role === "chat" ? "Hello." : fix(request)));
+  const chat = await world.chat(directory);
+  await chat.say("Hi");
+  await world.turnsReach(1);
+  await expect.poll(chat.isBusy).toBe(false);
+  await chat.command("ralph-loop", "New task --no-review");
+  await world.report(chat);
+  expect(world.model.requests.some(({ body }) => body.includes("Old task"))).toBe(false);
+  expect((await world.ralph(directory, "runs", "--json")).json).toMatchObject([
+    { prompt: "New task", status: "completed", iterations: 1 },
+    { prompt: "Old task", status: "paused", reason: "crashed" },
+  ]);
+});
