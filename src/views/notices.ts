@@ -11,15 +11,15 @@ function checkNow(check: Check | undefined): string {
   return check.verdict === "timeout" ? " (times out now)" : ` (${check.failing ? `${check.failing} ` : ""}failing now)`;
 }
 
-function checksInForce(run: Run): Field {
+function checksInForce(run: Run, baseline: Check[] | undefined): Field {
   const { verify } = run.settings;
-  const baseline = iterationCount(run) <= run.earlierIterations + 1 ? run.baseline : undefined;
   if (verify.length > 0)
     return `check: ${verify.map((command, index) => oneLine(command, 80) + checkNow(baseline?.[index])).join(", ")}`;
   return run.policy.claim === "promise" && "no check (add --verify)";
 }
 
-export function settingsLine(run: Run): string {
+/** `baseline` adds how each check stands. */
+export function settingsLine(run: Run, baseline?: Check[]): string {
   const { settings: s } = run;
   const stories = run.mode === "stories" && plural(run.tasks.length, "story", "stories");
   return dotted(
@@ -27,7 +27,7 @@ export function settingsLine(run: Run): string {
     s.max !== undefined && plural(s.max, "iteration"),
     s.attempts !== undefined && `${plural(s.attempts, "attempt")} each`,
     s.parallel > 1 && `${s.parallel} in parallel`,
-    checksInForce(run),
+    checksInForce(run, baseline),
     s.review ? "review on" : "review off",
     run.policy.claim === "promise" && s.promise !== "DONE" && `promise: ${s.promise}`,
     run.policy.claim === "promise" ? s.fresh && "fresh contexts" : !s.commit && "no commits",
@@ -44,10 +44,10 @@ export function settingsLine(run: Run): string {
   );
 }
 
-function opening(run: Run, verb: string, place: Place): string {
+function opening(run: Run, verb: "started" | "resumed", place: Place): string {
   const inSession = run.session !== undefined && run.tasks[0]?.session === run.session;
   const toStop = place === "shell" ? "Ctrl-C pauses" : inSession ? "Esc pauses" : `${spell(place, "cancel")} ends it`;
-  return dotted(`Ralph ${verb}`, settingsLine(run), toStop);
+  return dotted(`Ralph ${verb}`, settingsLine(run, verb === "started" ? run.baseline : undefined), toStop);
 }
 
 function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration): Field {

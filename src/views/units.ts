@@ -34,7 +34,7 @@ export function spending({ usage, unpricedTokens }: Run): string {
 }
 
 export const changeSize = ({ files, added, removed }: Stat): string =>
-  `${plural(files, "file")}, +${added} -${removed}`;
+  files === 0 ? "no changes" : `${plural(files, "file")}, +${added} -${removed}`;
 
 /** Rows of cells, padded into columns. */
 export function table(rows: readonly (readonly string[])[]): string {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gitProject, writeFiles } from "./files.ts";
 import { type Call, DONE, type ModelRequest, work } from "./model/script.ts";
@@ -21,12 +21,22 @@ export const FIX: Call = { write: "sum.mjs", content: "export const sum = (a, b)
 /** A repository that OpenCode can open offline: it finds its `.opencode` folder already set up. */
 export function project(files: Record<string, string> = BROKEN_SUM): string {
   const directory = gitProject(files);
-  writeFiles(join(directory, ".opencode"), { ...NO_INSTALL, ".gitignore": "node_modules\npackage*.json\n.gitignore\n" });
+  writeFiles(join(directory, ".opencode"), {
+    ...NO_INSTALL,
+    ".gitignore": "node_modules\npackage*.json\n.gitignore\n",
+  });
   return directory;
 }
 
-export const read = (directory: string, path: string) =>
-  existsSync(join(directory, path)) ? readFileSync(join(directory, path), "utf8") : undefined;
+/** Undefined if the file is not there, or goes away while it is read. */
+export function read(directory: string, path: string): string | undefined {
+  try {
+    return readFileSync(join(directory, path), "utf8");
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "ESRCH"].includes(error.code)) return undefined;
+    throw error;
+  }
+}
 
 export const iterationOf = (request: ModelRequest) => Number(/(?:iteration|attempt) (\d+)/.exec(request.header)?.[1]);
 export const taskOf = (request: ModelRequest) => request.header.slice(0, -1).split(" · ")[1];

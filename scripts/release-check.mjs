@@ -1,0 +1,30 @@
+// Checks the package as it would be published: its manifest, its files, and that it runs once installed.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const run = (cwd, command, ...args) =>
+  execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+const { version, exports, files } = JSON.parse(readFileSync("package.json", "utf8"));
+if (process.env.GITHUB_REF_TYPE === "tag")
+  assert.equal(process.env.GITHUB_REF_NAME, `v${version}`, "the tag must be the package's version");
+
+const folder = mkdtempSync(join(tmpdir(), "ralphproof-release-"));
+try {
+  const tarball = join(folder, run(".", "npm", "pack", "--silent", "--pack-destination", folder).split("\n").at(-1));
+  console.log(run(".", "npx", "--no-install", "publint", "--strict", tarball));
+  writeFileSync(join(folder, "package.json"), "{}");
+  run(folder, "npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", tarball);
+  for (const path of [...files, ...Object.values(exports), "README.md", "LICENSE"]) {
+    assert.ok(existsSync(join(folder, "node_modules/ralphproof", path)), `${path} is missing from the package`);
+  }
+  assert.equal(run(folder, "npx", "--no-install", "ralph-loop", "--version"), version);
+  const shape =
+    'const plugin = await import("ralphproof"); console.log(Object.keys(plugin), Object.keys(plugin.default).join())';
+  assert.equal(run(folder, process.execPath, "--input-type=module", "-e", shape), "[ 'default' ] id,server,setup");
+  console.log(`ralphproof ${version} is fit to publish.`);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
