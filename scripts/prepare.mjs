@@ -1,9 +1,17 @@
 // npm runs this after `npm install` in a checkout, before `npm pack`, and when installing from a git URL.
+//
+// For `npm install --global <git URL>`, npm clones the repository and runs a second `npm install` there to fetch the
+// build's tools. That one inherits --global: it fetches nothing, and replaces the package's final folder with a link
+// to the clone, which is about to be deleted. Both are mended here. package.json bundles one small dependency because
+// npm then unpacks this package before the others, and not while its folder is that link.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 
-if (!existsSync("node_modules/esbuild") || !existsSync("node_modules/zod")) {
-  // For `npm install --global <git URL>`, npm clones the repository without installing the build's tools into it.
+const { npm_config_global: global, npm_config_global_prefix: prefix = "", npm_execpath: npm } = process.env;
+const inNpmsClone = global === "true" && basename(process.cwd()).startsWith("git-clone");
+
+if (inNpmsClone && !existsSync("node_modules/esbuild")) {
   const flags = [
     "--global=false",
     "--prefix=.",
@@ -13,9 +21,18 @@ if (!existsSync("node_modules/esbuild") || !existsSync("node_modules/zod")) {
     "--no-audit",
     "--no-fund",
   ];
-  const { status } = spawnSync(process.execPath, [process.env.npm_execpath, "install", ...flags], {
-    stdio: ["ignore", 2, 2],
-  });
+  const { status } = spawnSync(process.execPath, [npm, "install", ...flags], { stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 await import("./build.mjs");
+
+const target = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules", "ralphproof");
+const linkedHere =
+  lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink() &&
+  existsSync(target) &&
+  realpathSync(target) === realpathSync(".");
+// The second install sets this variable, and still needs its link.
+if (inNpmsClone && linkedHere && !process.env._PACOTE_NO_PREPARE_) {
+  unlinkSync(target);
+  mkdirSync(target);
+}

@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeSync } from "node:fs";
+import { sep } from "node:path";
 import { createDigest } from "../core/output/digest.ts";
 import type { Check } from "../core/task.ts";
 import type { Shell } from "../engine/ports.ts";
@@ -44,7 +45,8 @@ export function createShell(env: NodeJS.ProcessEnv, newLog: () => string): Shell
       const failure = code !== null && CANNOT_RUN.includes(code) ? "missing" : "failed";
       const verdict: Check["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
       const output = digest.finish();
-      return { ...output, command, verdict, category: timedOut ? "timeout" : output.category };
+      const files = output.files.map((file) => file.replace(`${directory}${sep}`, ""));
+      return { ...output, files, command, verdict, category: timedOut ? "timeout" : output.category };
     } finally {
       clearTimeout(timer);
       closeSync(log);

@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program, repository } from "./programs.ts";
 
-const PACKED: string[] = JSON.parse(readFileSync(join(repository, "package.json"), "utf8")).files;
+const { files, bundleDependencies } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+const PACKED: string[] = [...files, ...bundleDependencies.map((name) => `node_modules/${name}`)];
 
 export const npm = (cwd: string, ...args: string[]) =>
   execFileSync("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], {
