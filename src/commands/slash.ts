@@ -35,14 +35,18 @@ function flagsFrom(text: string, start: number, allowed: readonly OptionName[]):
 
 /** Where the closing options begin. A flag that is not ours, and not a slip for one of ours, belongs to the text. */
 function closingFlags(text: string, allowed: readonly OptionName[]): { flags: Flag[]; start: number } {
-  for (const { index, 0: flag } of [...text.matchAll(/(?<=\s)--[a-zA-Z][\w-]*/g)].slice(-CANDIDATES)) {
-    if (!optionFor(flag, allowed) && !slipFor(flag, allowed)) continue;
-    const { flags, end } = flagsFrom(text, index, allowed);
-    const insideQuotes =
-      unquoted(text) !== text && unquoted(text.slice(0, index).trim()) === text.slice(0, index).trim();
-    if (end === text.length && !insideQuotes) return { flags, start: index };
-  }
-  return { flags: [], start: text.length };
+  const runs = [...text.matchAll(/(?<=\s)--[a-zA-Z][\w-]*/g)]
+    .slice(-CANDIDATES)
+    .filter(([flag]) => optionFor(flag, allowed) ?? slipFor(flag, allowed))
+    .map(({ index: start }) => ({ start, ...flagsFrom(text, start, allowed) }))
+    .filter(({ end }) => end === text.length);
+  const isQuoted = (end: number): boolean => {
+    const written = text.slice(0, end).trim();
+    return unquoted(written) !== written;
+  };
+  // Flags inside the task's own quotes are text.
+  const run = runs.find(({ start }) => isQuoted(start)) ?? (isQuoted(text.length) ? undefined : runs[0]);
+  return run ?? { flags: [], start: text.length };
 }
 
 /** Without one pair of quotes around the whole. In `"a" or "b"` the outer two are no pair. */

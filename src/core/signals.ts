@@ -34,7 +34,10 @@ function prose(text: string): string {
       return inside || mark || /^ {0,3}>/.test(line) ? blank(line) : line;
     })
     .join("\n")
-    .replace(/<(think|thinking|reasoning|code|pre|blockquote)>[\s\S]*?(?:<\/\1>|$)|<!--[\s\S]*?(?:-->|$)/gi, blank);
+    .replace(
+      /^ {0,3}(?:<(think|thinking|reasoning|code|pre|blockquote)>[\s\S]*?(?:<\/\1>|$(?![\s\S]))|<!--[\s\S]*?(?:-->|$(?![\s\S])))/gim,
+      blank,
+    );
 }
 
 function isQuoted(before: string, after: string): boolean {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { InputError, messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 
-const FENCED = /^\s*---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
+const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
 const yamlError = z.object({ reason: z.string(), mark: z.object({ line: z.number() }) });
 
 export interface FrontMatter {

@@ -1,0 +1,30 @@
+import { availableParallelism, cpus } from "node:os";
+import { removeScratch, scratch } from "../test/support/files.ts";
+import { installPacked } from "../test/support/install-package.ts";
+import { startModel } from "../test/support/model/server.ts";
+import { idle, status } from "./idle.ts";
+import { backlog, checkpoint, parallel } from "./scale.ts";
+import { gap, longRun } from "./turns.ts";
+
+const PARTS = { gap, long: longRun, idle, status, checkpoint, parallel, backlog };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const unknown = chosen.find((name) => !(name in PARTS));
+if (unknown) {
+  console.error(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(", ")}.`);
+  process.exit(2);
+}
+
+const kit = { root: installPacked(scratch()).root, model: await startModel() };
+console.log(
+  `${availableParallelism()} cores (${cpus()[0].model}), ${process.platform}, Node ${process.versions.node}\n`,
+);
+console.log("| Figure | Measured | Target | |\n|---|---|---|---|");
+try {
+  for (const name of chosen) {
+    for (const { what, measured, target, met } of await PARTS[name](kit))
+      console.log(`| ${what} | ${measured} | ${target} | ${met ? "met" : "**missed**"} |`);
+  }
+} finally {
+  kit.model.close();
+  removeScratch();
+}

@@ -1,0 +1,51 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createShell } from "../../src/adapters/shell.ts";
+import { scratch } from "../support/files.ts";
+import { isAlive, read } from "../support/projects.ts";
+
+async function check(command: string, timeoutMs = 50_000) {
+  const directory = scratch();
+  const log = join(directory, "output.log");
+  const result = await createShell({ PATH: process.env.PATH }, () => log)(command, {
+    directory,
+    timeoutMs,
+    signal: new AbortController().signal,
+  });
+  return { ...result, log, pid: Number(read(directory, "pid")) };
+}
+
+test.each([
+  ["true", "passed"],
+  ["cat", "passed"],
+  ["exit 3", "failed"],
+  ["kill -9 $$", "failed"],
+  ["no-such-program-here", "missing"],
+])("`%s` is %s", async (command, verdict) => {
+  expect((await check(command)).verdict).toBe(verdict);
+});
+
+test("a server that the check leaves behind is ended with it", async () => {
+  const { verdict, pid } = await check("sleep 600 & echo $! > pid");
+  expect(verdict).toBe("passed");
+  await expect.poll(() => isAlive(pid)).toBe(false);
+});
+
+test("a check past its limit is ended even if it ignores SIGTERM, and never passes", async () => {
+  expect(await check("trap '' TERM; while true; do sleep 1; done", 300)).toMatchObject({
+    verdict: "timeout",
+    category: "timeout",
+  });
+  expect((await check("trap 'exit 0' TERM; sleep 600 & wait", 300)).verdict).toBe("timeout");
+});
+
+test("a flood of output leaves a bounded log, and an excerpt with the error and the tail", async () => {
+  const flood = "yes 'compiling a module' | head -n 1500000";
+  const { excerpt, log } = await check(
+    `${flood}; echo 'Error: the real cause'; ${flood}; echo 'the last line'; exit 1`,
+  );
+  expect(excerpt).toMatch(/Error: the real cause[^]*the last line/);
+  expect(excerpt.length).toBeLessThanOrEqual(6000);
+  expect(statSync(log).size).toBeLessThan(17 << 20);
+});
