@@ -1,4 +1,6 @@
 import type { PluginModule } from "@opencode-ai/plugin";
 import { server } from "./hosts/opencode1/plugin.ts";
+import { setup } from "./hosts/opencode2/plugin.ts";
 
-export default { id: "ralphproof", server } satisfies PluginModule;
+/** OpenCode 1 calls `server`, and OpenCode 2 `setup`. */
+export default { id: "ralphproof", server, setup } satisfies PluginModule & { setup: unknown };

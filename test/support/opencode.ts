@@ -38,6 +38,7 @@ export function opencodeEnv(modelUrl: string, config: object = {}, version = ope
     models: { main: priced, other: priced, free },
   };
   const offline = { share: "disabled", autoupdate: false, lsp: false, formatter: false, enabled_providers: ["mock"] };
+  if (version === 2) Object.assign(offline, { websearch: false });
   writeFiles(join(env.HOME, ".config/opencode"), {
     ...NO_INSTALL,
     "opencode.json": JSON.stringify(

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
-import { type Chat, openCode1Chat } from "./chat.ts";
+import { type Chat, openCode1Chat, openCode2Chat } from "./chat.ts";
 import { type Model, startModel } from "./model/server.ts";
-import { opencodeEnv, type Server, serve } from "./opencode.ts";
+import { opencodeEnv, opencodeVersion, type Server, serve } from "./opencode.ts";
 import { read } from "./projects.ts";
 import { spawnRalph } from "./ralph.ts";
 
@@ -34,7 +34,7 @@ export function useWorld(config: object = {}) {
 
     async chat(directory: string): Promise<Chat> {
       opened.add(directory);
-      return openCode1Chat(await world.server(), directory);
+      return (opencodeVersion === 1 ? openCode1Chat : openCode2Chat)(await world.server(), directory);
     },
 
     spawn(directory: string, args: string[], { input = "", env = {} } = {}) {
@@ -67,7 +67,8 @@ export function useWorld(config: object = {}) {
       return chat.notices();
     },
 
-    turnsReach: (count: number, role?: string) => expect.poll(() => world.model.turns(role).length).toBeGreaterThanOrEqual(count),
+    turnsReach: (count: number, role?: string) =>
+      expect.poll(() => world.model.turns(role).length).toBeGreaterThanOrEqual(count),
   };
 
   beforeAll(async () => {
@@ -77,7 +78,8 @@ export function useWorld(config: object = {}) {
   afterEach(async () => {
     for (const { child } of children.splice(0)) child.kill("SIGKILL");
     // Each open project holds some 100 MB.
-    for (const directory of opened) await (await server)?.request("POST", "/instance/dispose", directory);
+    const [method, path] = opencodeVersion === 1 ? ["POST", "/instance/dispose"] : ["DELETE", "/api/debug/location"];
+    for (const directory of opened) await (await server)?.request(method, path, directory);
     opened.clear();
   });
   afterAll(async () => {

@@ -20,6 +20,10 @@ export interface Conversation {
   openAgent(run: Run, onSessions: (sessions: string[]) => void): Promise<Agent>;
 }
 
+/** The host names a session by a model call on its first message, which here is none of the user's. */
+export const titleFor = (current: string | undefined, task: string): string | undefined =>
+  current === undefined || current.startsWith("New session - ") ? `Ralph: ${oneLine(task, 60)}` : undefined;
+
 function questionText({ text, choices, open }: Question): string {
   const how = choices.length === 0 ? "Type your answer." : `Type a number${open ? ", or an answer of your own" : ""}.`;
   return [

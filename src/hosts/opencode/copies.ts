@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/package.ts";
+import { processWide } from "./live.ts";
 
 /** What all copies of the plugin in one process know of one project. */
 interface Loads {
@@ -11,8 +12,7 @@ interface Loads {
   skipped: Set<string>;
 }
 
-const KEY = Symbol.for("ralphproof.loads");
-const shared: { [KEY]?: Map<string, Loads> } = globalThis as object;
+const all = processWide("loads", new Map<string, Loads>());
 const ownCode = join(packageRoot, runsFromSource ? "src" : "dist") + sep;
 
 /** Whether the file is our entry, a link to it, or a loader that imports it. */
@@ -47,8 +47,6 @@ export interface Claim {
 
 /** Of several copies the last to load answers, which is the project's own. Undefined if this one stands aside. */
 export function claimProject(directory: string, options: object | undefined): Claim | undefined {
-  shared[KEY] ??= new Map();
-  const all = shared[KEY];
   const loads = all.get(directory) ?? { skipped: new Set() };
   all.set(directory, loads);
   if (options && Object.keys(options).length > 0) loads.options = options;

@@ -2,13 +2,24 @@ import type { Live } from "../../runner/conduct.ts";
 
 // What this process has under way. Hooks look here on every message, so this file imports no code.
 
-export const liveRuns = new Set<Live>();
+/** OpenCode 2 may load our modules anew for each folder, a run's worktrees included, so what they share is global. */
+export function processWide<T>(name: string, initial: T): T {
+  const all: Record<symbol, T | undefined> = globalThis as Record<symbol, never>;
+  const key = Symbol.for(`ralphproof.${name}`);
+  all[key] ??= initial;
+  return all[key];
+}
+
+export const liveRuns = processWide("runs", new Set<Live>());
 
 /** Sessions whose next message is the answer to a question of ours. */
-export const awaitedAnswers = new Map<string, (text: string) => void>();
+export const awaitedAnswers = processWide("answers", new Map<string, (text: string) => void>());
 
 /** By run: the sessions at work for it, and the variables that mark their commands as the run's. */
-export const workingSessions = new Map<string, { sessions: string[]; mark: Record<string, string> }>();
+export const workingSessions = processWide(
+  "sessions",
+  new Map<string, { sessions: string[]; mark: Record<string, string> }>(),
+);
 
 export function markFor(session: string | undefined): Record<string, string> | undefined {
   return [...workingSessions.values()].find(({ sessions }) => session !== undefined && sessions.includes(session))

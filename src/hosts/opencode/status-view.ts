@@ -10,7 +10,7 @@ export interface StatusView {
   close(): void;
 }
 
-export function createStatusView(directory: () => string): StatusView {
+export function createStatusView(directory: () => string | undefined): StatusView {
   const [beat, setBeat] = createSignal(0);
   let read: typeof import("./status-line.ts").statusText | undefined;
   const timer = setInterval(async () => {
@@ -21,7 +21,8 @@ export function createStatusView(directory: () => string): StatusView {
   function text(size: keyof StatusText, session: string | undefined): string {
     beat();
     try {
-      return read?.(directory(), session)?.[size] ?? "";
+      const folder = directory();
+      return (folder && read?.(folder, session)?.[size]) ?? "";
     } catch {
       // A project on another machine, or a record being pruned. /ralph-status says what is wrong.
       return "";

@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Api } from "../../adapters/agents/opencode1/api.ts";
 import { busySessions, choiceOf, getSession, inOrder } from "../../adapters/agents/opencode1/sessions.ts";
 import { messageOf } from "../../core/errors.ts";
-import { head, oneLine } from "../../core/text.ts";
-import type { Conversation, Tone } from "../opencode/conversation.ts";
+import { head } from "../../core/text.ts";
+import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
 
 const messagesSchema = z.array(
   z.object({ info: z.object({ id: z.string(), role: z.string(), parentID: z.string().optional() }) }),
@@ -69,10 +69,8 @@ export function conversationOf(project: Project, session: string): Conversation 
     },
     async openAgent(run, onSessions) {
       const { openCode1Agent } = await import("../../adapters/agents/opencode1/agent.ts");
-      // The host only names a session after its first message, which here is a notice.
-      if ((await getSession(api, directory, session))?.title.startsWith("New session - ")) {
-        await api.call("PATCH", `/session/${session}`, directory, { title: `Ralph: ${oneLine(run.request, 60)}` });
-      }
+      const title = titleFor((await getSession(api, directory, session))?.title, run.request);
+      if (title) await api.call("PATCH", `/session/${session}`, directory, { title });
       return openCode1Agent(api, run, { attended: true, onSessions });
     },
   };

@@ -23,7 +23,8 @@ export const chatCompletions: Protocol = {
     return {
       prompt: textOf(body.messages[last]?.content),
       results: texts(body.messages.slice(last + 1), "tool"),
-      session: headers["x-session-affinity"] ?? headers["x-session-id"] ?? "",
+      // On OpenCode 2 the affinity of a child session is its root's.
+      session: headers["x-opencode-session-id"] ?? headers["x-session-affinity"] ?? "",
       model: body.model,
       system: texts(body.messages, "system").join("\n"),
       tools: (body.tools ?? []).map((tool) => tool.function.name),

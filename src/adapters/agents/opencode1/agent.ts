@@ -1,23 +1,15 @@
 import { EventEmitter, once } from "node:events";
-import { InputError, messageOf } from "../../../core/errors.ts";
 import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
+import { endOfError, HOST_GONE, type OpenCodeOptions, openingError, parentFor } from "../opencode/host.ts";
 import { splitModel } from "../opencode/model.ts";
-import { type Api, HostRefusal } from "./api.ts";
+import type { Turn } from "../opencode/turn.ts";
+import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
-import { followTurn, type Turn } from "./turn.ts";
-
-const HOST_GONE: TurnEnd = { ended: "failed", failure: { kind: "crashed", message: "OpenCode went away" } };
-
-export interface OpenCodeOptions {
-  /** A person may be watching, and so gets the first chance to answer an ask. */
-  attended: boolean;
-  /** Called whenever the sessions that are at work for the run change. */
-  onSessions(sessions: string[]): void;
-}
+import { followTurn } from "./turn.ts";
 
 /** OpenCode 1, from inside or outside: a turn is a prompt and the events up to the session's idle. */
 export async function openCode1Agent(api: Api, run: Run, { attended, onSessions }: OpenCodeOptions): Promise<Agent> {
@@ -26,14 +18,13 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   const changes = new EventEmitter();
   const sessions = new Map<string, Session>();
   /** Subagents' sessions are routed to the turn that they work for. */
-  const turns = new Map<string, Turn>();
+  const turns = new Map<string, Turn<HostEvent>>();
   const otherFolders = new Set<string>();
   const busy = new Set<string>();
   let disturb: (disturbance: Disturbance) => void = () => undefined;
   /** The user's session ended its last turn cleanly, after which only an abort makes the host say idle again. */
   let restful = false;
   let gone = false;
-  /** Without a user's session, a reviewer is the child of the worker that it reviews. */
   let lastWorker: string | undefined;
 
   function betweenTurns({ type, properties }: HostEvent): void {
@@ -90,9 +81,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
       request.session && (sessions.get(request.session) ?? (await getSession(api, request.directory, request.session)));
     if (known) return known;
     const permission = request.readOnly ? await readOnlyRules(api, request.directory) : undefined;
-    // Only a session in the same folder can be a child.
-    const parentID =
-      request.directory !== directory ? undefined : (home ?? (request.readOnly ? lastWorker : undefined));
+    const parentID = parentFor(run, request, lastWorker);
     const body = { title: request.title, parentID, permission, metadata: { ralphRole: request.role } };
     return sessionSchema.parse(await api.call("POST", "/session", request.directory, body));
   }
@@ -117,7 +106,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
 
     const post = (url: string, body?: object): void =>
       void api.call("POST", url, request.directory, body).catch(() => undefined);
-    const turn = followTurn({ session, asks: askPolicy(settings, attended), report, post });
+    const turn = followTurn({ session, asks: askPolicy(settings, attended), report }, post);
     const abort = (): void => turn.abort();
     try {
       for (let sent = false; !sent; ) {
@@ -157,20 +146,11 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
     if (info) sessions.set(info.id, info);
   } catch (error) {
     closing.abort();
-    throw error instanceof HostRefusal
-      ? new InputError(`${error.message}. Check OpenCode's config for ${directory}.`)
-      : error;
+    throw openingError(error, directory);
   }
 
   return {
-    turn: (request, report, signal) =>
-      prompt(request, report, signal).catch((error: unknown): TurnEnd => {
-        if (signal.aborted) return { ended: "interrupted" };
-        if (!(error instanceof HostRefusal)) return HOST_GONE;
-        return error.status === 404
-          ? { ended: "deleted" }
-          : { ended: "failed", failure: { kind: "permanent", message: messageOf(error) } };
-      }),
+    turn: (request, report, signal) => prompt(request, report, signal).catch((error) => endOfError(error, signal)),
     watch(listener) {
       disturb = listener;
     },

@@ -1,16 +1,8 @@
 import type { OpencodeClient } from "@opencode-ai/sdk";
 import * as z from "zod";
 import { oneLine } from "../../../core/text.ts";
+import { HostRefusal } from "../opencode/host.ts";
 import { serverEvents } from "../opencode/stream.ts";
-
-/** The host answered, and said no. Any other rejection means that it cannot be reached. */
-export class HostRefusal extends Error {
-  readonly status: number;
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
 
 export interface Api {
   call(method: "GET" | "POST" | "PATCH", url: string, directory: string, body?: object): Promise<unknown>;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Failure, failureOfStatus } from "../../../core/turn.ts";
+import { tokensSchema } from "../opencode/steps.ts";
 
 const errorSchema = z.object({
   name: z.string(),
@@ -45,14 +46,7 @@ const partSchema = z.object({
   tool: z.string().optional(),
   state: z.object({ status: z.string(), input: z.record(z.string(), z.unknown()).default({}) }).optional(),
   cost: z.number().optional(),
-  tokens: z
-    .object({
-      input: z.number(),
-      output: z.number(),
-      reasoning: z.number(),
-      cache: z.object({ read: z.number(), write: z.number() }),
-    })
-    .optional(),
+  tokens: tokensSchema.optional(),
 });
 export type Part = z.infer<typeof partSchema>;
 

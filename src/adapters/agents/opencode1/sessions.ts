@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { createQueue, type Queue } from "../../../core/queue.ts";
-import { type Api, HostRefusal } from "./api.ts";
+import { absent, readingRules } from "../opencode/host.ts";
+import type { Api } from "./api.ts";
 import { type Session, sessionSchema, statusSchema } from "./events.ts";
 
 const ruleSchema = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
 type Rule = z.infer<typeof ruleSchema>;
-const READING = ["read", "grep", "glob", "list", "external_directory"];
 
 const queues = new Map<string, Queue>();
 
@@ -19,13 +19,8 @@ export function inOrder<T>(session: string, job: () => Promise<T>): Promise<T> {
   return queue(job);
 }
 
-export async function getSession(api: Api, directory: string, id: string): Promise<Session | undefined> {
-  try {
-    return sessionSchema.parse(await api.call("GET", `/session/${id}`, directory));
-  } catch (error) {
-    if (error instanceof HostRefusal && error.status < 500) return undefined;
-    throw error;
-  }
+export function getSession(api: Api, directory: string, id: string): Promise<Session | undefined> {
+  return api.call("GET", `/session/${id}`, directory).then(sessionSchema.parse, absent);
 }
 
 export async function busySessions(api: Api, directory: string): Promise<string[]> {
@@ -47,17 +42,11 @@ export function choiceOf(session: Session | undefined): {
   };
 }
 
-/** Denies everything, then repeats the user's own rules for reading: a blanket allow would override their denies. */
 export async function readOnlyRules(api: Api, directory: string): Promise<Rule[]> {
   const agents = z
     .array(z.object({ permission: z.array(ruleSchema) }))
     .parse(await api.call("GET", "/agent", directory));
   // The default agent comes first.
-  const reading = (agents[0]?.permission ?? []).flatMap((rule) =>
-    READING.filter((name) => rule.permission === name || rule.permission === "*").map((permission) => ({
-      ...rule,
-      permission,
-    })),
-  );
+  const reading = readingRules(agents[0]?.permission ?? [], "permission");
   return [{ permission: "*", pattern: "*", action: "deny" }, ...reading];
 }

@@ -1,15 +1,9 @@
-import { joinParts } from "../../../core/signals.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
+import { replyOf, type Step } from "../opencode/steps.ts";
 import { failureOf, type HostError, type Message, type Part } from "./events.ts";
 
 /** Compactions with no tool call between them, beyond which the host is going round in circles. */
 const COMPACTION_LIMIT = 3;
-
-interface Step {
-  message: Message;
-  texts: Map<string, string>;
-  callsTools: boolean;
-}
 
 /** The assistant messages of one turn in its own session, and what they add up to. */
 export interface Transcript {
@@ -22,7 +16,7 @@ export interface Transcript {
 }
 
 export function createTranscript(): Transcript {
-  const steps = new Map<string, Step>();
+  const steps = new Map<string, Step & { message: Message }>();
   let error: HostError | undefined;
   let compactions = 0;
 
@@ -64,14 +58,7 @@ export function createTranscript(): Transcript {
       // After Esc the idle can come before the error is stored; what shows then is a turn that broke off.
       if (last?.message.time.completed === undefined || last.callsTools)
         return { ended: refused ? "denied" : "interrupted" };
-      // A turn has several closing messages when the host compacts and continues, or the user types into it.
-      const said = (closing: boolean): string =>
-        all
-          .filter((step) => step.message.summary !== true && step.callsTools !== closing)
-          .map((step) => joinParts([...step.texts.values()]))
-          .filter(Boolean)
-          .join("\n\n");
-      return { ended: "replied", text: said(true), earlierText: said(false) };
+      return replyOf(all.filter((step) => step.message.summary !== true));
     },
   };
 }

@@ -1,0 +1,57 @@
+import { generationOf } from "../../adapters/agents/opencode/server.ts";
+import { openCode2Agent } from "../../adapters/agents/opencode2/agent.ts";
+import type { Api } from "../../adapters/agents/opencode2/api.ts";
+import { getSession } from "../../adapters/agents/opencode2/sessions.ts";
+import { head } from "../../core/text.ts";
+import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
+import { pluginApi } from "./api.ts";
+import { createNotices } from "./notices.ts";
+import type { Project } from "./project.ts";
+
+export async function nameSession({ ctx }: Project, sessionID: string, task: string): Promise<void> {
+  const title = titleFor((await getSession(pluginApi(ctx), sessionID))?.title, task);
+  if (title) await ctx.session.update({ sessionID, title });
+}
+
+export function conversationOf(project: Project, session: string): Conversation {
+  const { ctx, directory, defaults, holds } = project;
+  const notices = createNotices(ctx, session);
+  const direct = pluginApi(ctx);
+  const api: Api = {
+    ...direct,
+    session(call, id, body) {
+      const send = (): Promise<unknown> => direct.session(call, id, body);
+      return call === "prompt" && id === session ? notices.before(send) : send();
+    },
+  };
+  const release = (): void => holds.get(session)?.();
+
+  function toast(text: string, variant: Tone): void {
+    // With no interface attached there is nobody to miss a toast.
+    project.emit("toast", { sessionID: session, message: head(text, 400), variant }).catch(() => undefined);
+  }
+
+  return {
+    directory,
+    session,
+    defaults,
+    toast,
+    async say(text) {
+      if (!(await notices.show(text))) toast(text, "info");
+    },
+    async openAgent(run, onSessions) {
+      generationOf(ctx.app.version, 2);
+      const agent = await openCode2Agent(api, run, { attended: true, onSessions, release });
+      await nameSession(project, session, run.request);
+      if (!run.settings.fresh) holds.set(session, () => undefined);
+      return {
+        ...agent,
+        close() {
+          release();
+          holds.delete(session);
+          return agent.close();
+        },
+      };
+    },
+  };
+}

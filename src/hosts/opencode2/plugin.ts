@@ -1,0 +1,110 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import { defaultControlFile } from "../../modes/mode.ts";
+import { claimProject } from "../opencode/copies.ts";
+import { chatCommand, SKILL_FOLDER, slashCommands } from "../opencode/definitions.ts";
+import { awaitedAnswers, pauseRuns } from "../opencode/live.ts";
+import type { Context, IdleEvent, RequestEvent } from "./context.ts";
+import type { Handlers } from "./handlers.ts";
+import { type Project, projects, RPC, UNSEEN } from "./project.ts";
+import { registerTools } from "./tools.ts";
+import { watchWorkers } from "./workers.ts";
+
+/** How the host's message opens when it takes up the work that its last process left. */
+const RESTARTED = "The server restarted";
+
+type Message = RequestEvent["messages"][number];
+const textOf = (message: Message | undefined): string => (message?.role === "user" && message.content[0]?.text) || "";
+
+function hideUnseen({ messages }: RequestEvent): void {
+  for (const message of messages.filter((each) => textOf(each).endsWith(UNSEEN)))
+    messages.splice(messages.indexOf(message), 1);
+}
+
+/** Keeps the session busy while its run checks and reviews, so that Esc reaches the run and `opencode run` stays. */
+function hold({ holds, emit }: Project, { sessionID, background }: IdleEvent): Promise<void> | undefined {
+  // A subagent's end wakes the session, and the hook is called again.
+  if (background.some((job) => job.kind === "subagent" && job.sessionID === sessionID)) return undefined;
+  return new Promise((release) => {
+    holds.set(sessionID, release);
+    emit("held", { sessionID }).catch(() => release());
+  });
+}
+
+function addSkill(ctx: Context): Promise<unknown> {
+  const [name, path] = [basename(SKILL_FOLDER), join(SKILL_FOLDER, "SKILL.md")];
+  const [, description = "", content = ""] =
+    /^description: (.*)[\s\S]*?^---\s+([\s\S]*)/m.exec(readFileSync(path, "utf8")) ?? [];
+  return ctx.skill.transform((skills) => skills.add({ id: name, name, description, path, content }));
+}
+
+export async function setup(ctx: Context): Promise<(() => Promise<void>) | undefined> {
+  // OpenCode 1 calls this too, with a context that has no sessions.
+  if (!ctx.session) return undefined;
+  const directory = realpathSync(ctx.location.directory);
+  const claim = claimProject(directory, ctx.options);
+  if (!claim) return undefined;
+  const { events } = await ctx.rpc.register(RPC, {});
+  const project: Project = {
+    ctx,
+    directory,
+    defaults: claim.options,
+    emit: events.emit,
+    holds: new Map(),
+    asides: new Map(),
+  };
+  projects.add(project);
+  const commands = slashCommands();
+  let loaded: Promise<Handlers> | undefined;
+  const handlers = (): Promise<Handlers> => {
+    loaded ??= import("./handlers.ts").then(({ createHandlers }) => createHandlers(project));
+    return loaded;
+  };
+
+  await ctx.command.transform((editor) => {
+    for (const { name, description } of commands) {
+      editor.add({
+        name,
+        description,
+        execute: async ({ sessionID, prompt }) => (await handlers()).slash(name, prompt.text, sessionID),
+      });
+    }
+  });
+  await addSkill(ctx);
+  await registerTools(ctx, handlers);
+  await watchWorkers(ctx);
+
+  await ctx.session.hook("prompt", async (event) => {
+    const { sessionID, prompt, metadata } = event;
+    if (!claim.isCurrent() || metadata?.ralph) return;
+    const slash = commands.find((command) => command.name === /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1])?.name;
+    if (slash || awaitedAnswers.has(sessionID) || chatCommand(prompt.text) !== undefined)
+      await (await handlers()).message(event, slash);
+  });
+
+  await ctx.session.hook("context", async (event) => {
+    const { sessionID, messages } = event;
+    const last = textOf(messages.at(-1));
+    const { id = "" } = messages.find((message) => project.asides.has(message.id ?? "")) ?? {};
+    const aside = project.asides.get(id);
+    project.asides.delete(id);
+    hideUnseen(event);
+    if (aside) await aside();
+    else if (last.endsWith(UNSEEN) || last.startsWith(RESTARTED)) await (await handlers()).haltIfUnasked(sessionID);
+  });
+  await ctx.session.hook("compaction", hideUnseen);
+  await ctx.session.hook("generate", hideUnseen);
+
+  await ctx.session.hook("experimental.idle", (event) => {
+    if (project.holds.has(event.sessionID)) return hold(project, event);
+    if (claim.isCurrent() && existsSync(defaultControlFile(directory)))
+      void handlers().then(({ idle }) => idle(event.sessionID));
+    return undefined;
+  });
+
+  return async () => {
+    projects.delete(project);
+    claim.release();
+    await pauseRuns(directory);
+  };
+}

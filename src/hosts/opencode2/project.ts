@@ -1,0 +1,25 @@
+import { processWide } from "../opencode/live.ts";
+import type { Context } from "./context.ts";
+
+const anyObject = { schema: { type: "object" } };
+/** The plugin's own events: `toast` for the terminal UI, the other two for a run's agent. */
+export const RPC = { id: "ralphproof", methods: {}, events: { toast: anyObject, held: anyObject, halting: anyObject } };
+
+/** One folder's instance of the plugin. */
+export interface Project {
+  ctx: Context;
+  /** As a real path. */
+  directory: string;
+  defaults: unknown;
+  emit(name: keyof typeof RPC.events, data: object): Promise<void>;
+  /** Sessions that a run keeps busy between its turns, each with what lets its idle hook return. */
+  holds: Map<string, () => void>;
+  /** By message: what to do in place of the model call that it would cause. */
+  asides: Map<string, () => Promise<void>>;
+}
+
+/** An instance can answer only the asks of its own folder, and a run's worktrees are other folders. */
+export const projects = processWide("projects", new Set<Project>());
+
+/** Ends the text of a message that is for people only. It is invisible, and unlike metadata it reaches the hooks. */
+export const UNSEEN = "\u2063\u2063";
