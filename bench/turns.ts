@@ -76,7 +76,9 @@ export async function gap(kit: Kit): Promise<Figure[]> {
         kit,
         turns,
         () => slashLoop(server, directory, turns, flags, () => reached === turns),
-        (turn) => void (reached = turn),
+        (turn) => {
+          reached = turn;
+        },
       );
     };
     const shell =
