@@ -107,3 +107,22 @@ test("no login and no credit need a person", async () => {
   const loggedOut = claude({ variables: { ANTHROPIC_API_KEY: undefined } });
   expect((await take(loggedOut)).end).toEqual(failure("permanent", /Not logged in/));
 });
+
+test("the cost budget ends a turn from within, and counts from the start of a resumed turn", async () => {
+  const agent = claude({ auto: true });
+  const directory = scratch();
+  model.play(() => ({ calls: [{ shell: `echo ${model.requests.length}` }] }));
+  const first = await take(agent, { directory, maxCost: 2.5 * PRICE });
+  expect([first.end, model.requests.length]).toEqual([{ ended: "interrupted" }, 3]);
+  expect(first.usage()).toEqual({ tokens: 360, cost: expect.closeTo(3 * PRICE, 8) });
+  const second = await take(agent, { directory, session: first.session, maxCost: 1.5 * PRICE });
+  expect([second.end, model.requests.length]).toEqual([{ ended: "interrupted" }, 5]);
+  expect(second.usage().cost).toBeCloseTo(2 * PRICE, 8);
+});
+
+test("a budget that ran out on a guessed price says so", async () => {
+  model.play(() => ({ calls: [{ shell: `echo ${model.requests.length}` }] }));
+  const turn = await take(claude({ auto: true }), { model: "local", maxCost: PRICE });
+  expect(turn.end).toEqual(failure("permanent", /guessed.*--max-tokens/));
+  expect(turn.usage().cost).toBe(0);
+});

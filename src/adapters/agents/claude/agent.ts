@@ -44,13 +44,14 @@ export function claudeAgent({ env, auto, checks, lingerMs = 60_000 }: ClaudeOpti
   const claude = { command: "claude", npmPackage: "@anthropic-ai/claude-code", env };
   const settings = { permissions: { allow: allowRules(checks) }, ...(auto && { hooks: APPROVE_ALL }) };
   return programAgent(async (request, report, signal) => {
-    const { directory, model, session } = request;
+    const { directory, model, session, maxCost } = request;
     const args = [
       ...STREAM,
       "--permission-prompts=none",
       `--settings=${JSON.stringify(settings)}`,
       ...(request.readOnly ? READ_ONLY : ["--permission-mode=acceptEdits"]),
       ...(model ? [`--model=${model}`] : []),
+      ...(maxCost === undefined ? [] : [`--max-budget-usd=${maxCost}`]),
       session ? `--resume=${session}` : `--name=${oneLine(request.title, 100)}`,
     ];
     const reader = new ClaudeReader((id) => findTranscript(env, directory, id), session, lingerMs, report);

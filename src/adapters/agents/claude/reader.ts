@@ -15,6 +15,12 @@ import { NO_TOTALS, storedTotals, type Totals } from "./transcript.ts";
 /** Claude Code tries a rejected key ten times, for minutes. Two retries leave it room to renew a login. */
 const LOGIN_RETRIES = 2;
 
+const GUESSED_BUDGET: Failure = {
+  kind: "permanent",
+  message:
+    "Claude Code ended the turn at --max-cost, going by a price that it guessed for this model. Raise --max-cost, and limit the run with --max-tokens.",
+};
+
 /** Reads the events of `claude -p`. */
 export class ClaudeReader implements Reader {
   session: string | undefined;
@@ -94,6 +100,9 @@ export class ClaudeReader implements Reader {
   end(): TurnEnd | undefined {
     if (this.rejection) return failed(this.rejection);
     if (this.result?.terminal_reason?.startsWith("aborted")) return { ended: "interrupted" };
+    // The spending has been reported, so the caller knows why.
+    if (this.result?.subtype === "error_max_budget_usd")
+      return this.result.modelUsage.guessed ? failed(GUESSED_BUDGET) : { ended: "interrupted" };
     if (this.result?.is_error) return failed(claudeFailure(this.result, this.clues));
     return this.result && this.speech.reply();
   }
