@@ -11,7 +11,7 @@ const installed = Object.keys({ ...dependencies, ...optionalDependencies }).filt
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["index", "cli", "tui", "watchdog"].map((name) => `src/${name}.ts`),
+  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog"].map((name) => `src/${name}.ts`),
   outdir,
   bundle: true,
   splitting: true,

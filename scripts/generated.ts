@@ -3,6 +3,8 @@ import { configJsonSchema } from "../src/commands/config.ts";
 import { usageOf } from "../src/commands/help.ts";
 import { OPTIONS, type OptionName, SETTING_NAMES } from "../src/commands/options.ts";
 import { COMMANDS } from "../src/commands/table.ts";
+import { listingOf, TOOLS } from "../src/commands/tools/index.ts";
+import { openClawManifest } from "../src/hosts/openclaw/manifest.ts";
 
 const row = (...cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 const code = (text: string): string => `\`${text}\``;
@@ -48,5 +50,11 @@ export function generatedFiles(): Record<string, string> {
       text.replace(new RegExp(`(?<=<!-- ${name} -->\\n)[\\s\\S]*?(?=<!-- end -->)`), () => `${rows.join("\n")}\n`),
     existsSync(file) ? readFileSync(file, "utf8") : "",
   );
-  return { "ralph.schema.json": `${JSON.stringify(configJsonSchema(), null, 2)}\n`, "docs/reference.md": reference };
+  const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+  return {
+    "ralph.schema.json": json(configJsonSchema()),
+    "tools.json": json(TOOLS.map(listingOf)),
+    "openclaw.plugin.json": json(openClawManifest()),
+    "docs/reference.md": reference,
+  };
 }

@@ -10,3 +10,5 @@ function xdg(variable: string, ...fallback: string[]): string {
 export const stateFolder = (): string => join(xdg("XDG_STATE_HOME", ".local", "state"), "ralphproof");
 export const cacheFolder = (): string => join(xdg("XDG_CACHE_HOME", ".cache"), "ralphproof");
 export const opencodeConfigFolder = (): string => join(xdg("XDG_CONFIG_HOME", ".config"), "opencode");
+export const openClawFolder = (): string =>
+  process.env.OPENCLAW_STATE_DIR || join(process.env.OPENCLAW_HOME || homedir(), ".openclaw");

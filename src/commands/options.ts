@@ -142,6 +142,7 @@ export interface CommandOptions {
   run?: string;
   host?: string;
   project?: boolean;
+  commands?: boolean;
   file?: string;
   title?: string;
   description?: string;
@@ -171,6 +172,7 @@ export const OPTIONS: Record<OptionName, Option> = {
     "opencode (default), claude, codex or openclaw.",
   ),
   project: option("--project", SWITCH, "Only for this project, in .opencode/."),
+  commands: option("--commands", SWITCH, "Also serve the tools behind /ralph-loop and /super-ralph."),
   file: option("--file PATH", TEXT, "The story file. Default: prd.json."),
   title: option("--title TEXT", TEXT, "The story's title."),
   description: option("--description TEXT", TEXT, "What it is about."),

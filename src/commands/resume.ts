@@ -53,7 +53,12 @@ async function resumeStopped(run: Run, { options }: Input, host: Host): Promise<
     const resumption = await (await modeOf(run)).resume(run, given);
     return dryRun({ ...run, settings: resumption.settings });
   }
-  await host.approve?.(commandsOf(settings));
+  if (host.approve) {
+    // The story file may have gained checks since the run began.
+    const { briefs = [] } = await (await modeOf(run)).resume(run, given);
+    const commands = [...new Set([...commandsOf(settings), ...briefs.flatMap(({ checks = [] }) => checks)])];
+    if (commands.length > 0) await host.approve(commands);
+  }
   return { live: await resumeRun(run, given, host) };
 }
 

@@ -153,6 +153,15 @@ export const COMMANDS: Command[] = [
   },
   { name: "doctor", summary: "Check the set-up.", options: [], load: async () => (await import("./doctor.ts")).doctor },
   {
+    name: "mcp",
+    summary: "Serve the tools to an MCP client, over standard input and output.",
+    options: [...SETTING_NAMES, "commands"],
+    load: async () => async (input, host) => {
+      await host.serveTools?.(input.options);
+      return { text: "", json: {} };
+    },
+  },
+  {
     name: "help",
     slash: "ralph-help",
     summary: "Show the reference.",

@@ -1,4 +1,5 @@
 import type { Run } from "../core/run.ts";
+import type { Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
 import type { Activity, Agent } from "../engine/agent.ts";
 import type { Ask } from "../modes/mode.ts";
@@ -29,6 +30,8 @@ export interface Host {
   /** Has the person approve command lines that a model supplied. Throws if they do not. */
   approve?(commands: string[]): Promise<void>;
   readInput?(): Promise<string>;
+  /** Serves MCP on standard input and output until the client leaves. `commands` adds the slash commands' tools. */
+  serveTools?(options: Partial<Settings> & { commands?: boolean }): Promise<void>;
   /** The folder for saved prompts, event files and cursors, where the host's users expect one of their own. */
   recordsFolder?: string | undefined;
 }

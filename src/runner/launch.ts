@@ -29,7 +29,7 @@ export function newRunId(now: number): string {
   return `${stamp}-${randomBytes(2).toString("hex")}`;
 }
 
-async function openAgent(run: Run, host: Host, watchdog: Watchdog): Promise<Agent> {
+export async function openAgent(run: Run, host: Host, watchdog: Watchdog): Promise<Agent> {
   const { runtime, auto, sandbox } = run.settings;
   const env = { ...process.env, ...markOf(run.id) };
   if (runtime === "codex")

@@ -9,8 +9,9 @@ export const repository = fileURLToPath(new URL("../..", import.meta.url));
 /**
  * Installs the host pinned in test/hosts/programs/<name> on first use, and returns its `node_modules`.
  * The folder is named after the pin and appears by one rename, so test workers can race for it.
+ * `PATH` is for a host that only installs under another Node.
  */
-export function program(name: string): string {
+export function program(name: string, PATH = process.env.PATH): string {
   const pin = join(repository, "test/hosts/programs", name);
   const hash = createHash("sha256")
     .update(readFileSync(join(pin, "package.json")))
@@ -22,7 +23,7 @@ export function program(name: string): string {
     const staging = mkdtempSync(join(cache, "installing-"));
     try {
       cpSync(pin, staging, { recursive: true });
-      execFileSync("npm", ["install", "--no-audit", "--no-fund"], { cwd: staging, stdio: "pipe" });
+      execFileSync("npm", ["install", "--no-audit", "--no-fund"], { cwd: staging, env: { ...process.env, PATH }, stdio: "pipe" });
       renameSync(staging, folder);
     } catch (error) {
       rmSync(staging, { recursive: true, force: true });

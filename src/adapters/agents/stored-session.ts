@@ -6,6 +6,7 @@ export interface SessionSummary {
   time: string;
   folder: string;
   model?: string;
+  title?: string;
   messageCount: number;
 }
 

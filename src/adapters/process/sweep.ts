@@ -2,9 +2,8 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { digest } from "../../core/text.ts";
 import { signalProcess } from "./group.ts";
+import { WORKER_VARIABLE } from "./worker.ts";
 
-/** Set for every process that works for a run, whichever run it is. */
-export const WORKER_VARIABLE = "RALPHPROOF_WORKER";
 const ROUNDS = 10;
 
 const variableOf = (runId: string): string => `RALPHPROOF_RUN_${digest(runId)}`;
@@ -34,6 +33,11 @@ function marked(mark: string): number[] {
     .split("\n")
     .filter((line) => line.includes(mark))
     .map((line) => Number.parseInt(line, 10));
+}
+
+/** Whether this process works for a run. Codex empties the environment of its MCP servers, so the parent's counts too. */
+export function worksForRun(): boolean {
+  return Boolean(process.env[WORKER_VARIABLE]) || marked(`${WORKER_VARIABLE}=1`).includes(process.ppid);
 }
 
 /** Kills every process that carries the run's mark, and again for those born meanwhile. */

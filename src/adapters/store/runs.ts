@@ -33,6 +33,23 @@ export function runKeys(directory: string): RunKey[] {
   return savedRuns(directory).filter(({ savedAt }) => savedAt > 0);
 }
 
+/** The runs of every project, the one that last changed first. A project whose records are all damaged is left out. */
+export function everyRunKey(): RunKey[] {
+  const projects = join(stateFolder(), "projects");
+  function directoryOf(runs: string): string[] {
+    for (const id of listFolder(runs)) {
+      const [, quoted] = /"directory":("(?:[^"\\]|\\.)*")/.exec(readText(join(runs, id, "run.json")) ?? "") ?? [];
+      if (quoted) return [JSON.parse(quoted)];
+    }
+    return [];
+  }
+  return listFolder(projects)
+    .flatMap((name) => directoryOf(join(projects, name, "runs")))
+    .flatMap(savedRuns)
+    .filter(({ savedAt }) => savedAt > 0)
+    .sort((a, b) => b.savedAt - a.savedAt);
+}
+
 export function loadRun(key: RunKey): Run {
   const file = recordFile(key);
   let json: unknown;

@@ -1,22 +1,35 @@
 import { InputError } from "../../core/errors.ts";
 import type { Handler } from "../command.ts";
+import type { Options } from "../options.ts";
+import type { Installer } from "./installer.ts";
 import { configFolder, register, unregister } from "./opencode.ts";
 
-export const install: Handler = async ({ options }, host) => {
-  if (options.host && options.host !== "opencode") throw new InputError("HOSTS");
-  const files = register(configFolder(host.directory, options.project ?? false));
+async function installerFor({ host = "opencode", project = false }: Options, directory: string): Promise<Installer> {
+  if (host === "opencode") {
+    const folder = configFolder(directory, project);
+    const next = "Restart OpenCode, then type /ralph-help.";
+    return { install: () => register(folder), uninstall: () => unregister(folder), next };
+  }
+  if (project) throw new InputError(`--project is only for OpenCode. Leave it out to set up ${host} for all projects.`);
+  if (host === "claude") return (await import("./claude.ts")).claude;
+  return host === "codex" ? (await import("./codex.ts")).codex : (await import("./openclaw.ts")).openclaw;
+}
+
+export const install: Handler = async ({ options }, { directory }) => {
+  const installer = await installerFor(options, directory);
+  const files = installer.install();
   return {
-    text: `Registered ralphproof in ${files.join(" and ")}.\nRestart OpenCode, then type /ralph-help.`,
-    json: { host: "opencode", files },
+    text: `Registered ralphproof in ${files.join(" and ")}.\n${installer.next}`,
+    json: { host: options.host ?? "opencode", files },
   };
 };
 
-export const uninstall: Handler = async ({ options }, host) => {
-  const folder = configFolder(host.directory, options.project ?? false);
-  const files = unregister(folder);
+export const uninstall: Handler = async ({ options }, { directory }) => {
+  const { host = "opencode", project = false } = options;
+  const files = (await installerFor(options, directory)).uninstall();
   const text =
     files.length > 0
       ? `Removed ralphproof from ${files.join(" and ")}. Run records are kept.`
-      : `ralphproof is not registered in ${folder}.`;
-  return { text, json: { host: "opencode", files } };
+      : `ralphproof is not registered in ${host === "opencode" ? configFolder(directory, project) : host}.`;
+  return { text, json: { host, files } };
 };

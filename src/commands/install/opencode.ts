@@ -29,7 +29,7 @@ export function folderOf(spec: string, file: string): string | undefined {
   return isAbsolute(spec) || spec.startsWith(".") ? resolve(dirname(file), spec) : undefined;
 }
 
-function isOurs(spec: string, file: string): boolean {
+export function isOurs(spec: string, file: string): boolean {
   const folder = folderOf(spec, file);
   const named = /(^|[/:])ralphproof(@[^/]*|@(file|git).*|\.git(#.*)?|-[\d.]+\.tgz|\/)?$/.test(spec);
   return named || (folder !== undefined && /"name":\s*"ralphproof"/.test(readText(join(folder, "package.json")) ?? ""));

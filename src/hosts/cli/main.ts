@@ -38,6 +38,7 @@ async function execute(argv: string[]): Promise<number> {
   if (command.startsRun) for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, interrupt);
 
   const host: Host = { directory: realpathSync(process.cwd()), place: "shell", presenter: terminal, readInput };
+  host.serveTools = async (options) => (await import("../mcp/server.ts")).serve(host.directory, options);
   if (command.startsRun && process.stdin.isTTY && process.stderr.isTTY) {
     host.ask = async (question, signal) => {
       const { askInTerminal } = await import("./ask.ts");

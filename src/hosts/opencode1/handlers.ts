@@ -1,4 +1,5 @@
 import { writeSync } from "node:fs";
+import { join } from "node:path";
 import type { PluginInput, ToolContext } from "@opencode-ai/plugin";
 import { apiOf } from "../../adapters/agents/opencode1/api.ts";
 import { getSession } from "../../adapters/agents/opencode1/sessions.ts";
@@ -20,7 +21,19 @@ export interface Handlers {
   isUsers(session: string): Promise<boolean>;
   idle(session: string): Promise<void>;
   start(args: unknown, context: ToolContext): Promise<string>;
+  /** One of the 28 tools. */
+  callTool(name: string, args: unknown, context: ToolContext): Promise<string>;
 }
+
+const approveWith =
+  (ask: ToolContext["ask"]) =>
+  (commands: string[]): Promise<void> =>
+    ask({
+      permission: "bash",
+      patterns: commandParts(commands),
+      always: [],
+      metadata: { command: commands.join("\n"), description: "Ralph runs this after each turn that says it is done" },
+    });
 
 export function createHandlers(client: PluginInput["client"], directory: string, defaults: unknown): Handlers {
   const api = apiOf(client);
@@ -50,6 +63,25 @@ export function createHandlers(client: PluginInput["client"], directory: string,
       ONE_SHOT ? answerAndExit(slash, typed) : runSlash(slash, typed, conversation(session)),
     idle: async (session) => (ONE_SHOT ? undefined : adoptIfNamed(conversation(session))),
 
+    async callTool(name, args, { sessionID, ask, abort }) {
+      const { answerCall } = await import("../opencode/tool-calls.ts");
+      return answerCall(name, args, {
+        conversation: conversation(sessionID),
+        signal: abort,
+        oneShot: ONE_SHOT,
+        async isUsers() {
+          const session = await getSession(api, directory, sessionID);
+          return session?.parentID === undefined && !session?.metadata?.ralphRole;
+        },
+        approve: approveWith(ask),
+        approveFolder(folder) {
+          const patterns = [join(folder, "*")];
+          return ask({ permission: "external_directory", patterns, always: patterns, metadata: { filepath: folder } });
+        },
+        openCode: { generation: 1, get: (path) => api.call("GET", path, directory) },
+      });
+    },
+
     async start(args, { sessionID, ask }) {
       try {
         if (ONE_SHOT)
@@ -58,16 +90,7 @@ export function createHandlers(client: PluginInput["client"], directory: string,
           );
         if (!(await isUsers(sessionID)))
           throw new InputError("Only the user's own session can start a loop. Do the task yourself.");
-        const approve = (commands: string[]): Promise<void> =>
-          ask({
-            permission: "bash",
-            patterns: commandParts(commands),
-            always: [],
-            metadata: {
-              command: commands.join("\n"),
-              description: "Ralph runs this after each turn that says it is done",
-            },
-          });
+        const approve = approveWith(ask);
         return JSON.stringify(await startTool.run(args, { ...hostOf(conversation(sessionID)), approve }));
       } catch (error) {
         return JSON.stringify({ error: messageOf(error) });

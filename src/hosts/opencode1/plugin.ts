@@ -1,9 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin";
+import { listedTools, STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { defaultControlFile } from "../../modes/mode.ts";
 import { claimProject } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, markFor, pauseRuns } from "../opencode/live.ts";
+import { isForEveryAgent, isWorker } from "../opencode/tools.ts";
+import { addRalphAgent } from "./agent.ts";
 import type { Handlers } from "./handlers.ts";
 
 /**
@@ -11,6 +14,8 @@ import type { Handlers } from "./handlers.ts";
  * host never sees the task, in which it would run !`commands` and attach @files.
  */
 const NO_ARGUMENTS = "$99999999";
+
+const NOT_FOR_WORKERS = Object.fromEntries([START_TOOL.name, ...STEERING_TOOLS].map((name) => [name, false]));
 
 /**
  * Throwing is the only way for a hook to keep a message from the model. The host's HTTP layer sends a thrown value of
@@ -36,15 +41,21 @@ export const server: Plugin = async (input, options) => {
     return loaded;
   };
 
-  const start: ToolDefinition = {
-    description: START_TOOL.description,
+  const { name, description, properties, required } = START_TOOL;
+  const listed = listedTools();
+  const tools = [{ name, description, inputSchema: { type: "object", properties, required } }, ...listed];
+  const define = (tool: (typeof tools)[number]): ToolDefinition => ({
+    description: tool.description,
     // The host takes JSON Schema here too, which spares loading zod at launch.
-    args: START_TOOL.properties as object as ToolDefinition["args"],
-    execute: async (args, context) => (await handlers()).start(args, context),
-  };
+    args: tool.inputSchema.properties as object as ToolDefinition["args"],
+    async execute(args, context) {
+      const { start, callTool } = await handlers();
+      return tool.name === START_TOOL.name ? start(args, context) : callTool(tool.name, args, context);
+    },
+  });
 
   const hooks: Hooks = {
-    tool: { [START_TOOL.name]: start },
+    tool: Object.fromEntries(tools.map((tool) => [tool.name, define(tool)])),
 
     async config(config) {
       if (!claim.isCurrent()) return;
@@ -56,11 +67,16 @@ export const server: Plugin = async (input, options) => {
       config.command = { ...config.command, ...Object.fromEntries(ours) };
       const skills: { paths?: string[] } | undefined = Reflect.get(config, "skills");
       Object.assign(config, { skills: { ...skills, paths: [...(skills?.paths ?? []), SKILL_FOLDER] } });
+      addRalphAgent(
+        config,
+        listed.map((tool) => tool.name),
+        isForEveryAgent(claim.options),
+      );
     },
 
     async "tool.definition"({ toolID }, output) {
-      const { properties, required } = START_TOOL;
-      if (toolID === START_TOOL.name) Object.assign(output, { jsonSchema: { type: "object", properties, required } });
+      const jsonSchema = tools.find((tool) => tool.name === toolID)?.inputSchema;
+      if (jsonSchema) Object.assign(output, { jsonSchema });
     },
 
     async "command.execute.before"({ command, sessionID, arguments: typed }, { parts }) {
@@ -76,13 +92,11 @@ export const server: Plugin = async (input, options) => {
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const part = parts.find((candidate) => candidate.type === "text");
-      if (!claim.isCurrent() || !part || part.synthetic) return;
-      const { ralph, ralphCommand, typed } = part.metadata ?? {};
-      if (ralph) {
-        // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
-        if (ralph !== "notice") message.tools = { ...message.tools, [START_TOOL.name]: false };
-        return;
-      }
+      if (!claim.isCurrent()) return;
+      const { ralph, ralphCommand, typed } = part?.metadata ?? {};
+      // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
+      if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...NOT_FOR_WORKERS };
+      if (ralph || !part || part.synthetic) return;
       const answer = awaitedAnswers.get(sessionID);
       const inChat = chatCommand(part.text);
       if (typeof ralphCommand === "string") await (await handlers()).slash(ralphCommand, String(typed), sessionID);

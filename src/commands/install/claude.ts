@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { replaceFile } from "../../adapters/files.ts";
+import { placeCopy, removeCopy } from "./copies.ts";
+import { type Installer, mcpCommand } from "./installer.ts";
+
+/** Claude Code loads a plugin that it finds among the skills, so no settings are edited. */
+const pluginFolder = (): string =>
+  join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "skills", "ralphproof");
+
+export const claude: Installer = {
+  install() {
+    const folder = pluginFolder();
+    placeCopy("claude", folder);
+    const servers = { mcpServers: { ralph: mcpCommand("claude") } };
+    replaceFile(join(folder, ".mcp.json"), `${JSON.stringify(servers, null, 2)}\n`);
+    return [folder];
+  },
+  uninstall: () => [pluginFolder()].filter(removeCopy),
+  next: "Restart Claude Code, then type /ralph-loop or /super-ralph.",
+};

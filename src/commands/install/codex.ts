@@ -1,0 +1,91 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parse, stringify } from "smol-toml";
+import * as z from "zod";
+import { readText, replaceFile } from "../../adapters/files.ts";
+import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { placeCopy, refuseForeign, removeCopy } from "./copies.ts";
+import { type Installer, mcpCommand } from "./installer.ts";
+
+const SKILLS = ["ralph-loop", "super-ralph"];
+const SERVER = "ralph";
+const NOTE = "# Added by `ralph-loop install --host codex`.";
+/** ralph_iterate lasts a turn, a check and a review, and Codex gives a tool one minute. */
+const TOOL_SECONDS = 2 * 3600;
+/** Codex passes a server next to no variables, and the server starts Codex again, git and the user's checks. */
+const VARIABLES = [
+  ...[WORKER_VARIABLE, "CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
+  ...["XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "SSH_AUTH_SOCK"],
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
+];
+
+const configSchema = z.object({
+  model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })).default({}),
+  mcp_servers: z.record(z.string(), z.looseObject({ env_vars: z.array(z.unknown()).default([]) })).default({}),
+});
+
+const home = (): string => process.env.CODEX_HOME || join(homedir(), ".codex");
+const configFile = (): string => join(home(), "config.toml");
+const skillFolder = (name: string): string => join(home(), "skills", name);
+
+function readConfig(text: string, remedy: string): z.infer<typeof configSchema> {
+  try {
+    return configSchema.parse(parse(text.replace(/^\uFEFF/, "")));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error).split("\n")[0];
+    throw new InputError(`${configFile()}: ${cause}. ${remedy}`);
+  }
+}
+
+/** Without our note and the server's tables. Goes by tables, since Codex adds its own wherever it likes. */
+function withoutServer(text: string): string {
+  let ours = false;
+  const kept = text
+    .replace(new RegExp(`(^|\\r?\\n)${NOTE}\\r?\\n`), "")
+    .split(/(?<=\n)/)
+    .flatMap((line, index, lines) => {
+      if (/^\s*\[.*\]\s*(#.*)?\s*$/.test(line)) ours = new RegExp(`^\\s*\\[mcp_servers\\.${SERVER}[.\\]]`).test(line);
+      const beforeOthers = !line.trim() && /^\s*(#|\[(?!mcp_servers\.ralph\.))/.test(lines[index + 1] ?? "");
+      return !ours || beforeOthers || /^\s*#/.test(line) ? line : [];
+    });
+  return kept.join("");
+}
+
+/** The config with our server. Whatever the user has added to an earlier install's stays. */
+function withServer(text: string): string {
+  const config = readConfig(text, "Correct it and try again.");
+  const earlier = config.mcp_servers[SERVER];
+  if (earlier && !text.includes(NOTE))
+    throw new InputError(`${configFile()} already has an MCP server "${SERVER}". Remove or rename it and try again.`);
+  const keys = Object.values(config.model_providers).flatMap(({ env_key }) => env_key ?? []);
+  const env_vars = [...new Set([...(earlier?.env_vars ?? []), ...VARIABLES, ...keys])];
+  const server = { tool_timeout_sec: TOOL_SECONDS, ...earlier, ...mcpCommand("codex"), env_vars };
+  const rest = earlier ? withoutServer(text) : text;
+  const gap = rest && (rest.endsWith("\n") ? "\n" : "\n\n");
+  const block = `${gap}${NOTE}\n${stringify({ mcp_servers: { [SERVER]: server } }).trim()}\n`;
+  const edited = rest + (text.includes("\r\n") ? block.replaceAll("\n", "\r\n") : block);
+  readConfig(edited, "Write its MCP servers as [mcp_servers.<name>] tables and try again.");
+  return edited;
+}
+
+export const codex: Installer = {
+  install() {
+    const text = withServer(readText(configFile()) ?? "");
+    for (const name of SKILLS) refuseForeign(skillFolder(name));
+    for (const name of SKILLS) placeCopy(join("codex", name), skillFolder(name));
+    replaceFile(configFile(), text);
+    return [configFile(), ...SKILLS.map(skillFolder)];
+  },
+  uninstall() {
+    const text = readText(configFile()) ?? "";
+    const edits = text.includes(NOTE);
+    if (edits) {
+      const edited = withoutServer(text);
+      readConfig(edited, `Remove [mcp_servers.${SERVER}] by hand.`);
+      replaceFile(configFile(), edited);
+    }
+    return [...(edits ? [configFile()] : []), ...SKILLS.map(skillFolder).filter(removeCopy)];
+  },
+  next: "Restart Codex, then type $ralph-loop or $super-ralph.",
+};

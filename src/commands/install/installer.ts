@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import { packageRoot } from "../../adapters/package.ts";
+
+/** Sets one host up for the user. Each method gives the files and folders that it changed. */
+export interface Installer {
+  install(): string[];
+  uninstall(): string[];
+  /** What to do once it is installed. */
+  next: string;
+}
+
+/** How a host starts this copy's MCP server, with itself as the runtime. */
+export const mcpCommand = (runtime: "claude" | "codex"): { command: string; args: string[] } => ({
+  command: "node",
+  args: [join(packageRoot, "dist", "cli.js"), "mcp", "--commands", "--runtime", runtime],
+});

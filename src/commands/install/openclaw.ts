@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { readText, replaceFile } from "../../adapters/files.ts";
+import { openClawFolder } from "../../adapters/folders.ts";
+import { packageRoot } from "../../adapters/package.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import type { Installer } from "./installer.ts";
+import { readJson5, withoutEmpty, withoutValue, withValue } from "./json5.ts";
+import { isOurs } from "./opencode.ts";
+
+const ID = "ralphproof";
+const PATHS = ["plugins", "load", "paths"];
+const ENTRY = ["plugins", "entries", ID];
+const ALLOW = ["plugins", "allow"];
+
+const names = z.array(z.string()).default([]);
+const configSchema = z.object({
+  plugins: z.object({ allow: names, load: z.object({ paths: names }).prefault({}) }).prefault({}),
+});
+
+const configFile = (): string => process.env.OPENCLAW_CONFIG_PATH || join(openClawFolder(), "openclaw.json");
+
+function readPlugins(text: string): { allow: string[]; ours: number[] } {
+  try {
+    const { allow, load } = configSchema.parse(readJson5(text)).plugins;
+    return { allow, ours: load.paths.flatMap((path, index) => (isOurs(path, configFile()) ? index : [])) };
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new InputError(`${configFile()}: ${cause}. Correct it and try again.`);
+  }
+}
+
+export const openclaw: Installer = {
+  install() {
+    const found = readText(configFile());
+    let text = found?.trim() ? found : "{}\n";
+    const { allow, ours } = readPlugins(text);
+    text = withValue(text, [...PATHS, ours[0] ?? -1], packageRoot);
+    text = withValue(text, [...ENTRY, "enabled"], true);
+    // An empty list allows every plugin.
+    if (allow.length > 0 && !allow.includes(ID)) text = withValue(text, [...ALLOW, -1], ID);
+    replaceFile(configFile(), text);
+    return [configFile()];
+  },
+  uninstall() {
+    const found = readText(configFile());
+    if (!found?.trim()) return [];
+    const { allow, ours } = readPlugins(found);
+    const listed = allow.length > 1 && allow.includes(ID) ? [[...ALLOW, allow.indexOf(ID)]] : [];
+    const text = [...ours.reverse().map((index) => [...PATHS, index]), ENTRY, ...listed].reduce(withoutValue, found);
+    if (text === found) return [];
+    replaceFile(configFile(), [PATHS, PATHS.slice(0, 2), ENTRY.slice(0, 2), ["plugins"]].reduce(withoutEmpty, text));
+    return [configFile()];
+  },
+  next: "Restart the gateway: openclaw gateway restart",
+};

@@ -1,0 +1,33 @@
+import { realpathSync, statSync } from "node:fs";
+import type { SessionSource } from "../../adapters/agents/opencode/stored.ts";
+import { ifExists } from "../../adapters/files.ts";
+import { InputError } from "../../core/errors.ts";
+import type { ToolContext } from "../../core/tool.ts";
+import type { Live } from "../../runner/conduct.ts";
+import { type Host, SILENT } from "../../runner/host.ts";
+import type { Options } from "../options.ts";
+import { projectPath } from "../paths.ts";
+
+/** Whoever serves the tools, for one call. */
+export interface Caller extends ToolContext {
+  /** What the host brings to a command in this folder. */
+  hostFor(directory: string): Partial<Host>;
+  /** Settings that beat the project's own, as flags do. */
+  options?: Options | undefined;
+  /** Told of each run that a call starts, to pause it when the host shuts down. */
+  track(live: Live): void;
+  /** The OpenCode that we run inside. Without it, one is started to read its sessions. */
+  openCode?: SessionSource | undefined;
+}
+
+export function hostIn(directory: string, caller: Caller): Host {
+  return { place: "shell", presenter: SILENT, ...caller.hostFor(directory), directory };
+}
+
+/** The host for a call's `workdir`, which must exist. */
+export function hostAt(workdir: string, caller: Caller): Host {
+  const path = projectPath(caller.directory, workdir);
+  if (!ifExists(() => statSync(path))?.isDirectory())
+    throw new InputError(`There is no folder ${path}. Give the project's folder as workdir.`);
+  return hostIn(realpathSync(path), caller);
+}

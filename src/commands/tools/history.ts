@@ -1,0 +1,72 @@
+import { dirname, join, resolve, sep } from "node:path";
+import * as z from "zod";
+import { readText } from "../../adapters/files.ts";
+import { stateFolder } from "../../adapters/folders.ts";
+import { listCursors, readIterations, setCursor } from "../../adapters/records/index.ts";
+import { InputError } from "../../core/errors.ts";
+import { head, oneLine } from "../../core/text.ts";
+import { defineTool, type Tool } from "../../core/tool.ts";
+import { storyFileOf } from "../stories.ts";
+import { type Caller, hostAt, hostIn } from "./caller.ts";
+import { count, id, text, words, workdir } from "./fields.ts";
+import { fitting, REPLY_LIMIT } from "./limit.ts";
+
+/** The log is a file in the project, which anybody can write, so only saved prompts are read on its word. */
+function savedPrompt(file: string | undefined): string | undefined {
+  const path = resolve(file ?? "");
+  const isSaved = dirname(path).endsWith(sep + join("ralph-iterations", "prompts")) && path.endsWith(".md");
+  return isSaved ? readText(path) : undefined;
+}
+
+function promptOf(storyId: string, attempt: ReturnType<typeof readIterations>[number] | undefined): object {
+  const story = `story "${oneLine(storyId, 60)}"`;
+  if (!attempt) throw new InputError(`No attempt at ${story} matches. Leave out showPrompt to list the attempts.`);
+  const { jobId, iterationNumber, promptFile, promptHash } = attempt;
+  const prompt = savedPrompt(promptFile);
+  if (prompt === undefined) throw new InputError(`The prompt of ${story} is gone. Prompts are kept for 7 days.`);
+  const truncated = prompt.length > REPLY_LIMIT ? "Cut short. The whole is in promptFile." : undefined;
+  return { storyId, jobId, iterationNumber, promptFile, promptHash, prompt: head(prompt, REPLY_LIMIT), truncated };
+}
+
+export const HISTORY_TOOLS: Tool<Caller>[] = [
+  defineTool({
+    name: "ralph_iterations",
+    description: "List a project's latest attempts, oldest first, with why each failed, its commit and its session.",
+    input: z.strictObject({
+      workdir,
+      limit: count.default(20),
+      onlyFailed: z.boolean().optional(),
+      sinceEpoch: z.number().optional().describe("Milliseconds since 1970, as ralph_cursor gives"),
+      storyId: id.optional(),
+      jobId: words.optional(),
+      showPrompt: id.optional().describe("A story's id: show the prompt of its last attempt instead"),
+    }),
+    async run({ workdir, showPrompt, limit, ...filter }, caller: Caller) {
+      const folder = dirname(storyFileOf(undefined, hostAt(workdir, caller)));
+      if (showPrompt) return promptOf(showPrompt, readIterations(folder, { ...filter, storyId: showPrompt }).at(-1));
+      const all = readIterations(folder, filter);
+      const iterations = fitting(all.slice(-limit).reverse()).reverse();
+      const cut = iterations.length < Math.min(limit, all.length);
+      return { total: all.length, iterations, truncated: cut ? "Cut to the newest. Filter to see others." : undefined };
+    },
+  }),
+  defineTool({
+    name: "ralph_cursor",
+    description:
+      "Bookmark the present moment (set), or read bookmarks. `since` gives a sinceEpoch for ralph_iterations.",
+    input: z.strictObject({
+      action: z.enum(["set", "get", "list", "since"]),
+      label: words.optional().describe("Needed for set; get and since take the newest bookmark without it"),
+      details: text.optional(),
+    }),
+    async run({ action, label, details }, caller: Caller) {
+      const folder = hostIn(caller.directory, caller).recordsFolder ?? stateFolder();
+      if (action === "set") return { cursor: setCursor(folder, label ?? "", details) };
+      const entries = listCursors(folder);
+      if (action === "list") return { entries };
+      const cursor = entries.findLast((entry) => label === undefined || entry.label === label);
+      if (!cursor) throw new InputError(`There is no cursor${label ? ` "${oneLine(label, 60)}"` : ""}. Set one first.`);
+      return action === "get" ? { cursor } : { cursor, sinceEpoch: cursor.epoch, elapsedMs: Date.now() - cursor.epoch };
+    },
+  }),
+];

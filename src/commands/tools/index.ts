@@ -1,0 +1,59 @@
+import * as z from "zod";
+import { AUTOPSY_TOOLS } from "../../autopsy/tools.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Tool } from "../../core/tool.ts";
+import type { Caller } from "./caller.ts";
+import { HISTORY_TOOLS } from "./history.ts";
+import { JOB_TOOLS } from "./jobs.ts";
+import type { Listing } from "./listing.ts";
+import { ORCHESTRATION_TOOLS } from "./orchestration.ts";
+import { SESSION_TOOLS } from "./sessions.ts";
+import { STORY_TOOLS } from "./stories.ts";
+
+/** The 28 tools that every host serves. */
+export const TOOLS: Tool<Caller>[] = [
+  ...STORY_TOOLS,
+  ...JOB_TOOLS,
+  ...HISTORY_TOOLS,
+  ...SESSION_TOOLS,
+  ...ORCHESTRATION_TOOLS,
+  ...AUTOPSY_TOOLS,
+];
+
+export function listingOf({ name, description, input }: Tool<Caller>): Listing {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
+  return { name, description, inputSchema: { type: "object", properties, required } };
+}
+
+/** The commands' remedies name commands, and a model has tools. */
+const TOOL_FOR: Record<string, string> = {
+  "stories init": "ralph_init",
+  "stories add": "ralph_add_story",
+  cancel: "ralph_loop_cancel",
+};
+
+/** A reply as JSON text. */
+export interface Answer {
+  text: string;
+  failed: boolean;
+}
+
+export function failure(error: unknown): Answer {
+  const message = messageOf(error).replace(
+    /`?ralph-loop (stories init|stories add|cancel)`?/g,
+    (typed, name: string) => TOOL_FOR[name] ?? typed,
+  );
+  return { text: JSON.stringify({ error: oneLine(message, 1000) }), failed: true };
+}
+
+/** Never rejects: whatever goes wrong is `{error}`. */
+export async function callTool(name: string, args: unknown, caller: Caller, tools = TOOLS): Promise<Answer> {
+  try {
+    const tool = tools.find((candidate) => candidate.name === name);
+    if (!tool) throw new InputError(`There is no tool "${oneLine(name, 60)}" here. Use one of those listed.`);
+    return { text: JSON.stringify(await tool.run(args, caller)), failed: false };
+  } catch (error) {
+    return failure(error);
+  }
+}

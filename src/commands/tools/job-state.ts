@@ -1,0 +1,82 @@
+import { everyRunKey, type RunKey } from "../../adapters/store/runs.ts";
+import { InputError } from "../../core/errors.ts";
+import { iterationCount, type Run } from "../../core/run.ts";
+import { isActive } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import { stateOf } from "../../formats/state-file.ts";
+import { currentRun } from "../../runner/find.ts";
+import { progressLine } from "../../views/progress.ts";
+import { nextSteps, report, taskResult } from "../../views/report.ts";
+import { storyFileOf } from "../stories.ts";
+import { type Caller, hostIn } from "./caller.ts";
+import { command } from "./commands.ts";
+
+const LISTED_JOBS = 20;
+const LISTED_STORIES = 50;
+
+/** A job is a run, of whichever project and process. */
+export function findJob(jobId: string): RunKey {
+  const key = everyRunKey().find(({ id }) => id === jobId.trim());
+  if (key) return key;
+  throw new InputError(`There is no job "${oneLine(jobId, 60)}". ralph_loop_status without a jobId lists them.`);
+}
+
+/** Whether it is a run of the kind that ralph_loop starts. */
+export const isBacklogJob = (run: Run): boolean => run.mode === "stories" && run.file === storyFileOf(undefined, run);
+
+function nextCall(run: Run): string | undefined {
+  if (run.status === "running") return "It goes on by itself. ralph_loop_status shows how; ralph_loop_cancel ends it.";
+  if (run.final) return undefined;
+  return isBacklogJob(run)
+    ? `To go on, call ralph_loop or ralph_iterate with workdir ${JSON.stringify(run.directory)}.`
+    : `To go on, run this in ${run.directory}: ${nextSteps(run, "shell")}`;
+}
+
+export function summaryOf(run: Run): object {
+  const { status, reason, detail, cost, tokens, startedAt, lastUpdatedAt, tasks } = stateOf(run);
+  const current = run.tasks.find(isActive);
+  return {
+    jobId: run.id,
+    workdir: run.directory,
+    ...{ status, reason, detail },
+    progress: progressLine(run, Date.now()),
+    currentStory: current ? { id: current.id, title: current.title } : null,
+    iterations: iterationCount(run),
+    maxIterations: run.settings.max ?? null,
+    storiesCompleted: tasks.done,
+    storiesFailed: tasks.failed + tasks.blocked,
+    totalStories: tasks.total,
+    ...{ cost, tokens, startedAt, lastUpdatedAt },
+    next: nextCall(run),
+  };
+}
+
+export function detailOf(run: Run): object {
+  const results = run.tasks
+    .filter(({ step }) => step !== "waiting")
+    .slice(-LISTED_STORIES)
+    .map((task) => ({ id: task.id, title: task.title, result: taskResult(task), attempts: task.attempts }));
+  const ending = run.status === "running" ? { warnings: run.warnings } : { report: report(run, "shell") };
+  return { ...summaryOf(run), results, ...ending };
+}
+
+export async function status(jobId: string | undefined): Promise<object> {
+  if (jobId !== undefined) return detailOf(await currentRun(findJob(jobId)));
+  const keys = everyRunKey();
+  const jobs: object[] = [];
+  for (const key of keys.slice(0, LISTED_JOBS)) {
+    try {
+      jobs.push(summaryOf(await currentRun(key)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      jobs.push({ jobId: key.id, workdir: key.directory, error: error.message });
+    }
+  }
+  return { total: keys.length, jobs };
+}
+
+export async function cancel({ jobId, pause }: { jobId: string; pause: boolean }, caller: Caller): Promise<object> {
+  const key = findJob(jobId);
+  await command(pause ? "pause" : "cancel", "", { run: key.id }, hostIn(key.directory, caller));
+  return summaryOf(await currentRun(key));
+}

@@ -1,0 +1,110 @@
+import { dirname } from "node:path";
+import * as z from "zod";
+import { stateFolder } from "../../adapters/folders.ts";
+import { readIterations, savePrompt } from "../../adapters/records/index.ts";
+import { runKeys } from "../../adapters/store/runs.ts";
+import { readBacklog } from "../../adapters/story-file.ts";
+import { InputError } from "../../core/errors.ts";
+import { iterationCount, type Run } from "../../core/run.ts";
+import { DEFAULT_MAX, settingsSchema } from "../../core/settings.ts";
+import { isActive } from "../../core/task.ts";
+import { head } from "../../core/text.ts";
+import { currentRun } from "../../runner/find.ts";
+import type { Host } from "../../runner/host.ts";
+import { taskResult } from "../../views/report.ts";
+import type { Reply } from "../command.ts";
+import { resolveSettings } from "../config.ts";
+import { storyFileOf } from "../stories.ts";
+import { type Caller, hostAt } from "./caller.ts";
+import { command, jsonOf } from "./commands.ts";
+import { isBacklogJob, summaryOf } from "./job-state.ts";
+
+const SHOWN_PROMPT = 4000;
+
+interface Order {
+  model?: string | undefined;
+  /** Attempts from now on. */
+  maxIterations?: number | undefined;
+  stopOnFailure?: boolean | undefined;
+  dryRun?: boolean;
+}
+
+/** The project's latest job, if a new one would lose something: half-done edits, or which stories were given up. */
+async function unfinishedJob(host: Host, { stopOnFailure }: Order): Promise<Run | undefined> {
+  const [latest] = runKeys(host.directory);
+  const run = latest && (await currentRun(latest));
+  if (!run || run.final || !isBacklogJob(run)) return undefined;
+  if (run.status === "running")
+    throw new InputError(`Job ${run.id} is working on this project. Wait for it, or end it with ralph_loop_cancel.`);
+  if (run.tasks.some(isActive)) return run;
+  if (stopOnFailure !== undefined && stopOnFailure !== run.policy.stopOnFailure) return undefined;
+  return run.status !== "max_reached" || run.tasks.some(({ step }) => step === "failed") ? run : undefined;
+}
+
+async function begin(order: Order, host: Host, caller: Caller): Promise<{ reply: Reply; earlier: Run | undefined }> {
+  const { dryRun, stopOnFailure } = order;
+  const options = { ...caller.options, ...(order.model && { model: order.model }) };
+  const settings = resolveSettings(options, host);
+  const max = order.maxIterations ?? settings.max ?? DEFAULT_MAX;
+  const earlier = await unfinishedJob(host, order);
+  const model = earlier?.settings.runtime === settings.runtime ? settings.model : order.model;
+  const reply = earlier
+    ? await command("resume", "", { run: earlier.id, max: iterationCount(earlier) + max, model, dryRun }, host)
+    : await command("stories run", "", { ...options, max, stopOnFailure, dryRun }, host);
+  if ("live" in reply) caller.track(reply.live);
+  return { reply, earlier };
+}
+
+const nothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({ ...jsonOf(reply), message: reply.text });
+
+export async function loop(args: Order & { workdir: string }, caller: Caller): Promise<object> {
+  const { reply, earlier } = await begin(args, hostAt(args.workdir, caller), caller);
+  if (!("live" in reply)) return nothingToRun(reply);
+  const run = await currentRun(reply.live.run);
+  const kept = args.stopOnFailure !== undefined && args.stopOnFailure !== run.policy.stopOnFailure;
+  const warnings = [...run.warnings, ...(kept ? ["A job keeps the stopOnFailure that it began with."] : [])];
+  return { ...summaryOf(run), resumed: earlier !== undefined, warnings };
+}
+
+const dryRunSchema = z.object({ settings: settingsSchema, order: z.array(z.string()), prompt: z.string() });
+
+function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host: Host, earlier?: Run): object {
+  const upcoming = earlier?.tasks.find(isActive) ?? earlier?.tasks.find(({ step }) => step === "waiting");
+  const storyId = upcoming?.id ?? order[0] ?? "";
+  const title = readBacklog(storyFileOf(undefined, host)).stories.find(({ id }) => id === storyId)?.title;
+  return {
+    dryRun: true,
+    story: { id: storyId, title },
+    ...savePrompt(host.recordsFolder ?? stateFolder(), { jobId: "dry-run", storyId, prompt }),
+    prompt: head(prompt, SHOWN_PROMPT),
+    runtime: settings.runtime,
+    model: settings.model ?? null,
+    sandbox: settings.runtime === "codex" ? settings.sandbox : null,
+  };
+}
+
+/** A call that is aborted pauses its attempt, as Esc pauses a loop. */
+export async function iterate(args: Order & { workdir: string }, caller: Caller): Promise<object> {
+  const host = hostAt(args.workdir, caller);
+  const since = Date.now();
+  const { reply, earlier } = await begin({ ...args, maxIterations: 1 }, host, caller);
+  if (!("live" in reply)) {
+    const dry = dryRunSchema.safeParse(reply.json);
+    return dry.success ? preview(dry.data, host, earlier) : nothingToRun(reply);
+  }
+  const pause = (): void => reply.live.send({ type: "pause", reason: "interrupted", detail: "the call was cancelled" });
+  caller.signal?.addEventListener("abort", pause);
+  if (caller.signal?.aborted) pause();
+  const run = await reply.live.stopped;
+  caller.signal?.removeEventListener("abort", pause);
+  const [attempt] = readIterations(dirname(run.file), { jobId: run.id, sinceEpoch: since, limit: 1 });
+  const task = run.tasks.find(({ id }) => id === attempt?.storyId);
+  return {
+    success: false,
+    ...attempt,
+    attempt: task?.attempts,
+    result: task && taskResult(task),
+    job: summaryOf(run),
+    jobId: run.id,
+  };
+}

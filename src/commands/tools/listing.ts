@@ -1,0 +1,26 @@
+// What a host needs at launch. This file loads neither zod nor a handler.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../../adapters/package.ts";
+
+export interface Listing {
+  name: string;
+  description: string;
+  inputSchema: { type: "object"; properties: Record<string, unknown>; required: string[] };
+}
+
+/** The 28 tools, from the file that `npm run generate` writes. */
+export function listedTools(): Listing[] {
+  return JSON.parse(readFileSync(join(packageRoot, "tools.json"), "utf8"));
+}
+
+/** The tools that edit stories, or start or stop agents. A run's own workers never get them. */
+export const STEERING_TOOLS: readonly string[] = [
+  "ralph_init",
+  "ralph_add_story",
+  "ralph_edit_story",
+  "ralph_iterate",
+  "ralph_loop",
+  "ralph_loop_cancel",
+  "ralph_session_resume",
+];

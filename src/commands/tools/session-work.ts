@@ -1,0 +1,153 @@
+import { existsSync } from "node:fs";
+import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../adapters/agents/codex/sessions.ts";
+import { NOT_INSTALLED, startServer } from "../../adapters/agents/opencode/server.ts";
+import {
+  openCodeMessages,
+  openCodeSessions,
+  type SessionSource,
+  sourceOn,
+} from "../../adapters/agents/opencode/stored.ts";
+import type { SessionMessage, SessionSummary } from "../../adapters/agents/stored-session.ts";
+import { markOf } from "../../adapters/process/sweep.ts";
+import { isLive, loadRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
+import { InputError, messageOf, SetupError } from "../../core/errors.ts";
+import { settingsSchema } from "../../core/settings.ts";
+import { head, oneLine, someOf } from "../../core/text.ts";
+import type { Activity } from "../../engine/agent.ts";
+import { openAgent } from "../../runner/launch.ts";
+import { resolveSettings } from "../config.ts";
+import { type Caller, hostAt } from "./caller.ts";
+import { errand } from "./errand.ts";
+import { fitting, REPLY_LIMIT } from "./limit.ts";
+
+const SHOWN_TEXT = 4000;
+
+function withOpenCode<T>(caller: Caller, read: (source: SessionSource) => Promise<T>): Promise<T> {
+  if (caller.openCode) return read(caller.openCode);
+  return errand({ directory: caller.directory, request: "", settings: settingsSchema.parse({}) }, async (run) => {
+    const server = await startServer(runFolder(run), { ...process.env, ...markOf(run.id) });
+    try {
+      return await read(await sourceOn(server));
+    } finally {
+      await server.close();
+    }
+  });
+}
+
+/** In local time, as Codex files its sessions. */
+function dayOf(time: string): string {
+  const date = new Date(time);
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((n) => String(n).padStart(2, "0")).join("/");
+}
+
+interface Filter {
+  date?: string | undefined;
+  limit: number;
+  runtime?: SessionSummary["runtime"] | undefined;
+}
+
+async function listOpenCode(source: SessionSource, { date, limit }: Filter): Promise<SessionSummary[]> {
+  const sessions = (await openCodeSessions(source)).filter(({ time }) => !date || dayOf(time) === date);
+  const counted: SessionSummary[] = [];
+  for (const session of sessions.slice(0, limit))
+    counted.push({ ...session, messageCount: (await openCodeMessages(source, session.id)).length });
+  return counted;
+}
+
+export async function list(filter: Filter, caller: Caller): Promise<object> {
+  const { runtime, limit } = filter;
+  const sessions = runtime === "opencode" ? [] : listCodexSessions(filter);
+  let note: string | undefined;
+  try {
+    if (runtime !== "codex") sessions.push(...(await withOpenCode(caller, (source) => listOpenCode(source, filter))));
+  } catch (error) {
+    if (runtime) throw error;
+    if (messageOf(error) !== NOT_INSTALLED) note = `OpenCode's sessions are left out: ${messageOf(error)}`;
+  }
+  return { sessions: sessions.sort((a, b) => b.time.localeCompare(a.time)).slice(0, limit), note };
+}
+
+function only<T extends { id: string }>(matches: T[], prefix: string): T {
+  const [match] = matches;
+  if (match && matches.length === 1) return match;
+  const cause = `${match ? "Several sessions start" : "No session starts"} with "${oneLine(prefix, 60)}"`;
+  throw new InputError(
+    `${cause}. ${match ? `Give one of ${someOf(matches.map(({ id }) => id))}` : "ralph_sessions lists them"}.`,
+  );
+}
+
+async function read(prefix: string, caller: Caller): Promise<{ session: SessionSummary; messages: SessionMessage[] }> {
+  // Codex's ids are hexadecimal.
+  if (!prefix.startsWith("ses")) {
+    const session = only(findCodexSessions(prefix), prefix);
+    return { session, messages: readCodexMessages(session.file) };
+  }
+  return withOpenCode(caller, async (source) => {
+    const found = only(
+      (await openCodeSessions(source)).filter(({ id }) => id.startsWith(prefix)),
+      prefix,
+    );
+    const messages = await openCodeMessages(source, found.id);
+    return { session: { ...found, messageCount: messages.length }, messages };
+  });
+}
+
+function rangesOf(typed: string): { from: number; to: number }[] {
+  return typed.split(",").map((range) => {
+    const [, from, to = from] = /^\s*(\d+)\s*(?:(?:\.{2,3}|…|-)\s*(\d+)\s*)?$/.exec(range) ?? [];
+    if (Number(from) <= Number(to)) return { from: Number(from), to: Number(to) };
+    throw new InputError(`"${oneLine(range, 40)}" is not a range. Write ranges as 1...3,5...7, counting from 0.`);
+  });
+}
+
+export async function show(args: { sessionId: string; ranges?: string | undefined }, caller: Caller): Promise<object> {
+  const ranges = args.ranges === undefined ? [{ from: 0, to: Infinity }] : rangesOf(args.ranges);
+  const { session, messages: all } = await read(args.sessionId.trim(), caller);
+  const wanted = all
+    .map((message, index) => ({ index, ...message }))
+    .filter(({ index }) => ranges.some(({ from, to }) => index >= from && index <= to));
+  const limit = wanted.length === 1 ? REPLY_LIMIT : SHOWN_TEXT;
+  const messages = fitting(wanted.map((message) => ({ ...message, text: head(message.text, limit) })));
+  const cuts = [
+    messages.length < wanted.length && `Cut before message ${wanted[messages.length]?.index}; ask for later ranges.`,
+    wanted.some(({ text }) => text.length > limit) && "Long messages end in …; one asked for alone is cut less.",
+  ];
+  return { ...session, messages, truncated: cuts.filter(Boolean).join(" ") || undefined };
+}
+
+export async function resume(args: { sessionId: string; message: string }, caller: Caller): Promise<object> {
+  const { id, folder, runtime, model } = (await read(args.sessionId.trim(), caller)).session;
+  if (!existsSync(folder)) throw new InputError(`The session's folder ${folder} is gone. Restore it first.`);
+  const host = { ...hostAt(folder, caller), session: undefined };
+  if (id === caller.hostFor(caller.directory).session)
+    throw new InputError("That is this very session. Answer the message yourself.");
+  const job = runKeys(host.directory).find((key) => isLive(key) && loadRun(key).status === "running");
+  if (job)
+    throw new InputError(`Job ${job.id} is working in ${folder}. Wait for it, or pause it with ralph_loop_cancel.`);
+  const settings = resolveSettings({ ...caller.options, runtime, model, agent: undefined, attach: undefined }, host);
+  return errand({ directory: host.directory, request: args.message, settings }, async (run, watchdog) => {
+    const agent = await openAgent(run, host, watchdog);
+    const seen: Activity[] = [];
+    const signal = AbortSignal.any([
+      AbortSignal.timeout(settings.turnTimeout),
+      ...(caller.signal ? [caller.signal] : []),
+    ]);
+    const request = { role: "worker" as const, prompt: args.message, directory: host.directory, readOnly: false };
+    const end = await agent
+      .turn(
+        { ...request, session: id, model, title: oneLine(args.message, 60) },
+        (activity) => seen.push(activity),
+        signal,
+      )
+      .finally(() => agent.close());
+    if (end.ended === "failed") throw new SetupError(end.failure.message);
+    if (end.ended !== "replied")
+      throw new SetupError(`The turn gave no answer (${end.ended}). ralph_session_show has what was said.`);
+    return {
+      sessionId: seen.findLast((activity) => activity.kind === "session")?.id ?? id,
+      reply: head(end.text, REPLY_LIMIT),
+      toolCalls: seen.filter(({ kind }) => kind === "tool").length,
+      refused: seen.flatMap((activity) => (activity.kind === "refused" ? activity.what : [])),
+    };
+  });
+}

@@ -1,0 +1,71 @@
+import { mkdirSync } from "node:fs";
+import * as z from "zod";
+import { InputError } from "../../core/errors.ts";
+import { defineTool, type Tool } from "../../core/tool.ts";
+import type { Options } from "../options.ts";
+import { projectPath } from "../paths.ts";
+import { type Caller, hostAt } from "./caller.ts";
+import { command, jsonOf } from "./commands.ts";
+import { id, text, words, workdir } from "./fields.ts";
+
+const storyFields = z.strictObject({
+  title: words.optional(),
+  description: text.optional(),
+  priority: z.number().optional().describe("Lower goes first; 10 by default"),
+  validationCommand: words.optional().describe("Must exit 0 for the story to pass; by default the project's tests"),
+  acceptanceCriteria: z.array(words).optional(),
+  targetFiles: z.array(words).optional().describe("Files that must change"),
+  noTestWrites: z.boolean().optional().describe("The story may not touch tests"),
+  dependsOn: z.array(id).optional().describe("Ids of stories that must pass first"),
+});
+type Change = z.infer<typeof storyFields> & { workdir: string; passes?: boolean };
+
+async function write(name: string, subject: string, change: Change, caller: Caller): Promise<object> {
+  const { title, description, priority, passes, dependsOn, validationCommand, noTestWrites } = change;
+  const host = hostAt(change.workdir, caller);
+  const verify = validationCommand === undefined ? undefined : [validationCommand];
+  // A run that the user starts later would execute it without asking.
+  if (verify) await host.approve?.(verify);
+  const options: Options = {
+    ...{ title, description, priority, passes, dependsOn, verify },
+    criteria: change.acceptanceCriteria,
+    target: change.targetFiles,
+    testWrites: noTestWrites === undefined ? undefined : !noTestWrites,
+  };
+  return jsonOf(await command(name, subject, options, host));
+}
+
+export const STORY_TOOLS: Tool<Caller>[] = [
+  defineTool({
+    name: "ralph_init",
+    description: "Create an empty story file (prd.json) and progress.txt in a project. Never overwrites.",
+    input: z.strictObject({ workdir, projectName: words, description: text.optional() }),
+    async run({ workdir, projectName, description }, caller: Caller) {
+      mkdirSync(projectPath(caller.directory, workdir), { recursive: true });
+      const reply = await command("stories init", projectName, { description }, hostAt(workdir, caller));
+      return { ...jsonOf(reply), projectName };
+    },
+  }),
+  defineTool({
+    name: "ralph_add_story",
+    description: "Add a story to prd.json. A story is one small change that a command can check.",
+    input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
+    run: (args, caller: Caller) => write("stories add", "", args, caller),
+  }),
+  defineTool({
+    name: "ralph_status",
+    description: "Show a project's stories, which of them pass, and which is next.",
+    input: z.strictObject({ workdir }),
+    run: async (args, caller: Caller) => jsonOf(await command("stories status", "", {}, hostAt(args.workdir, caller))),
+  }),
+  defineTool({
+    name: "ralph_edit_story",
+    description: "Change the given fields of a story. Not while a job works on the project.",
+    input: z.strictObject({ workdir, storyId: id, ...storyFields.shape, passes: z.boolean().optional() }),
+    async run({ workdir, storyId, ...fields }, caller: Caller) {
+      if (Object.keys(fields).length === 0)
+        throw new InputError("There is nothing to change. Give a field, such as priority or passes.");
+      return write("stories edit", storyId, { workdir, ...fields }, caller);
+    },
+  }),
+];

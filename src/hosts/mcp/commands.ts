@@ -1,0 +1,104 @@
+// The tools behind /ralph-loop and /super-ralph in Claude Code and Codex. No call lasts as long as a run.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { isLive } from "../../adapters/store/runs.ts";
+import { readSlash } from "../../commands/slash.ts";
+import { COMMANDS, optionsOf, runCommand } from "../../commands/table.ts";
+import { type Caller, hostAt } from "../../commands/tools/caller.ts";
+import { text, words, workdir } from "../../commands/tools/fields.ts";
+import { InputError } from "../../core/errors.ts";
+import { defineTool, type Tool } from "../../core/tool.ts";
+import type { Ask, Question } from "../../modes/mode.ts";
+import { currentRun } from "../../runner/find.ts";
+import { progressLine } from "../../views/progress.ts";
+import { report } from "../../views/report.ts";
+
+const POLL_MS = 100;
+const SLASHES = COMMANDS.flatMap(({ slash }) => slash ?? []);
+
+/** The question that a run is waiting to have answered, if any. */
+interface Desk {
+  open?: { question: Question; answer(text: string): void } | undefined;
+}
+
+function askAt(desk: Desk): Ask {
+  return (question, signal) =>
+    new Promise((resolve) => {
+      const answer = (given?: string): void => {
+        desk.open = undefined;
+        signal.removeEventListener("abort", giveUp);
+        resolve(given);
+      };
+      const giveUp = (): void => answer();
+      desk.open = { question, answer };
+      signal.addEventListener("abort", giveUp);
+      if (signal.aborted) giveUp();
+    });
+}
+
+export function commandTools(): Tool<Caller>[] {
+  const desks = new Map<string, Desk>();
+
+  async function wait(jobId: string, seconds: number, { signal }: Caller): Promise<object> {
+    const key = (await import("../../commands/tools/job-state.ts")).findJob(jobId);
+    const asked = (): Question | undefined => desks.get(key.id)?.open?.question;
+    const deadline = Date.now() + seconds * 1000;
+    while (isLive(key) && !asked() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
+    const run = await currentRun(key);
+    const [question, { status }] = [asked(), run];
+    if (question) return { jobId, status, question, next: "Ask the user, then call ralph_answer." };
+    if (status !== "running") return { jobId, status, report: report(run, "shell"), next: "Show the user the report." };
+    return { jobId, status, progress: progressLine(run, Date.now()), next: "Call ralph_wait again." };
+  }
+
+  return [
+    defineTool({
+      name: "ralph_command",
+      description:
+        "Run one of Ralph's slash commands. Only when the user asks for it. One that starts a run gives a jobId.",
+      input: z.strictObject({
+        workdir,
+        command: z.enum(SLASHES),
+        text: text.default("").describe("What the user typed after the command, unchanged, options included"),
+      }),
+      async run(args, caller: Caller) {
+        const command = COMMANDS.find(({ slash }) => slash === args.command);
+        if (!command) throw new Error(`there is no command ${args.command}`);
+        const input = readSlash(args.text, optionsOf(command));
+        // A resumed run keeps the settings that it began with.
+        const options = { ...(command.name !== "resume" && caller.options), ...input.options };
+        const [desk, notices]: [Desk, string[]] = [{}, []];
+        const host = hostAt(args.workdir, caller);
+        const presenter = { ...host.presenter, notice: (notice: string) => void notices.push(notice) };
+        const reply = await runCommand(command, { ...input, options }, { ...host, presenter, ask: askAt(desk) });
+        if (!("live" in reply)) return { text: reply.text };
+        const { run, stopped } = reply.live;
+        caller.track(reply.live);
+        desks.set(run.id, desk);
+        void stopped.then(() => desks.delete(run.id));
+        return { jobId: run.id, notices, next: "Call ralph_wait." };
+      },
+    }),
+    defineTool({
+      name: "ralph_wait",
+      description: "Wait until a job has a question for the user or has stopped, or until the time is up.",
+      input: z.strictObject({ jobId: words, seconds: z.int().min(1).max(600).default(50) }),
+      run: ({ jobId, seconds }, caller: Caller) => wait(jobId, seconds, caller),
+    }),
+    defineTool({
+      name: "ralph_answer",
+      description: "Give a job the user's answer to its question, then wait as ralph_wait does.",
+      input: z.strictObject({ jobId: words, answer: words.describe("A choice as written, or the user's own words") }),
+      async run({ jobId, answer }, caller: Caller) {
+        const open = desks.get(jobId)?.open;
+        if (!open) throw new InputError("That job has no open question. Call ralph_wait.");
+        const { choices } = open.question;
+        const picked = choices.find((choice) => choice.toLowerCase() === answer.trim().toLowerCase());
+        if (!picked && !open.question.open)
+          throw new InputError(`That is not one of the choices. Answer with one of: ${choices.join(", ")}.`);
+        open.answer(picked ?? answer.trim());
+        return wait(jobId, 50, caller);
+      },
+    }),
+  ];
+}

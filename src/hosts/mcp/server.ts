@@ -1,0 +1,63 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { packageVersion } from "../../adapters/package.ts";
+import { worksForRun } from "../../adapters/process/sweep.ts";
+import type { Options } from "../../commands/options.ts";
+import type { Caller } from "../../commands/tools/caller.ts";
+import { callTool, listingOf, TOOLS } from "../../commands/tools/index.ts";
+import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
+import { createJobs } from "../../runner/jobs.ts";
+import { commandTools } from "./commands.ts";
+
+/** Clients can take progress as a reason to wait longer. */
+const PROGRESS_MS = 10_000;
+/** Codex asks its user before any call that is not known to be harmless. */
+const HARMLESS =
+  /^ralph_(status|loop_status|iterations|cursor|sessions|session_show|patterns|worker_prompt|wait|answer)$/;
+
+function untilShutdown(): Promise<unknown> {
+  return new Promise((resolve) => {
+    process.stdin.once("end", resolve).once("close", resolve);
+    // Clients follow one of these with another, which must not cut the pausing short.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+}
+
+/** Serves the tools until the client leaves, then pauses the jobs. Standard output is the protocol's alone. */
+export async function serve(directory: string, { commands, ...options }: Options): Promise<void> {
+  const jobs = createJobs();
+  const tools = worksForRun()
+    ? TOOLS.filter(({ name }) => !STEERING_TOOLS.includes(name))
+    : [...TOOLS, ...(commands ? commandTools() : [])];
+  // The SDK's McpServer would check the arguments itself, and answer bad ones in words of its own.
+  const server = new Server({ name: "ralphproof", version: packageVersion() }, { capabilities: { tools: {} } });
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map((tool) => ({
+      ...listingOf(tool),
+      ...(HARMLESS.test(tool.name) && { annotations: { destructiveHint: false, openWorldHint: false } }),
+    })),
+  }));
+
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const progressToken = params._meta?.progressToken;
+    let progress = 0;
+    const timer = setInterval(() => {
+      if (progressToken === undefined) return;
+      const notice = { progressToken, progress: ++progress };
+      // A client that has gone is noticed by the end of standard input.
+      sendNotification({ method: "notifications/progress", params: notice }).catch(() => undefined);
+    }, PROGRESS_MS);
+    const caller: Caller = { directory, signal, options, track: jobs.track, hostFor: () => ({}) };
+    const { text, failed } = await callTool(params.name, params.arguments, caller, tools);
+    clearInterval(timer);
+    return { content: [{ type: "text", text }], isError: failed };
+  });
+
+  const shutdown = untilShutdown();
+  await server.connect(new StdioServerTransport());
+  await shutdown;
+  await jobs.pauseAll("the MCP client shut down");
+  await server.close();
+}

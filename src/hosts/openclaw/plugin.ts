@@ -1,0 +1,68 @@
+import { homedir } from "node:os";
+import { openClawFolder } from "../../adapters/folders.ts";
+import type { Caller } from "../../commands/tools/caller.ts";
+import { listedTools } from "../../commands/tools/listing.ts";
+import { createJobs } from "../../runner/jobs.ts";
+
+// The little that we use of OpenClaw's plugin API, whose package is too large to depend on.
+
+interface AgentContext {
+  workspaceDir?: string;
+  sandboxed?: boolean;
+}
+
+interface OpenClawTool {
+  name: string;
+  label: string;
+  description: string;
+  parameters: object;
+  execute(callId: string, args: unknown, signal?: AbortSignal): Promise<object>;
+}
+
+export interface OpenClawApi {
+  /** Checked by OpenClaw against the manifest's schema. */
+  pluginConfig?: Record<string, unknown>;
+  logger: { info(message: string): void };
+  registerTool(create: (context: AgentContext) => OpenClawTool | null, options: { name: string }): void;
+  registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
+}
+
+// OpenClaw may load a plugin several times, and stops the services of only one copy.
+const JOBS = Symbol.for("ralphproof.openclaw.jobs");
+const shared: { [JOBS]?: ReturnType<typeof createJobs> } = globalThis as object;
+
+export function register(api: OpenClawApi): void {
+  shared[JOBS] ??= createJobs();
+  const jobs = shared[JOBS];
+  const { autoCommit, debug, ...settings } = api.pluginConfig ?? {};
+  const log = (text: string): void => (debug ? api.logger.info(`ralphproof: ${text}`) : undefined);
+  const hostFor: Caller["hostFor"] = () => ({
+    defaults: { runtime: "codex", commit: autoCommit, ...settings },
+    recordsFolder: openClawFolder(),
+    presenter: { notice: log, report: log, progress: () => undefined },
+  });
+
+  for (const { name, description, inputSchema } of listedTools()) {
+    const create = ({ workspaceDir = homedir() }: AgentContext): OpenClawTool => ({
+      ...{ name, label: name, description, parameters: inputSchema },
+      async execute(_callId, args, signal) {
+        const { callTool } = await import("../../commands/tools/index.ts");
+        const { text, failed } = await callTool(name, args, {
+          directory: workspaceDir,
+          signal,
+          hostFor,
+          track: jobs.track,
+        });
+        log(`${name} ${failed ? text : "answered"}`);
+        return { content: [{ type: "text", text }], details: JSON.parse(text) };
+      },
+    });
+    // The tools work on the gateway's machine, which a sandboxed agent is meant not to reach.
+    api.registerTool((context) => (context.sandboxed ? null : create(context)), { name });
+  }
+  api.registerService({
+    id: "ralphproof-jobs",
+    start: () => undefined,
+    stop: () => jobs.pauseAll("OpenClaw shut down"),
+  });
+}

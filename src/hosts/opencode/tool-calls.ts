@@ -1,0 +1,67 @@
+import { existsSync, realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { projectPath } from "../../commands/paths.ts";
+import type { Caller } from "../../commands/tools/caller.ts";
+import { callTool, failure } from "../../commands/tools/index.ts";
+import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Host } from "../../runner/host.ts";
+import { type Conversation, hostOf } from "./conversation.ts";
+import { liveRuns } from "./live.ts";
+import { isWorker } from "./tools.ts";
+
+/** One call of a tool, as either OpenCode offers it. The approvals throw if the user's rules or the user say no. */
+export interface Call extends Pick<Caller, "signal" | "openCode"> {
+  conversation: Conversation;
+  /** `opencode run`, which exits after a turn. */
+  oneShot: boolean;
+  /** False for a subagent's session, and for one that a run made. */
+  isUsers(): Promise<boolean>;
+  approve(commands: string[]): Promise<void>;
+  approveFolder(folder: string): Promise<void>;
+}
+
+/** The folder outside the project that the arguments name, which OpenCode's own tools would ask about. */
+function outsideFolder(args: unknown, directory: string): string | undefined {
+  const { workdir, repo }: Record<string, unknown> = Object(args);
+  const named = workdir ?? repo;
+  if (typeof named !== "string") return undefined;
+  const path = /^file:\/\//i.test(named) ? fileURLToPath(named) : projectPath(directory, named);
+  if (!existsSync(path) && workdir === undefined) return undefined;
+  const folder = existsSync(path) ? realpathSync(path) : path;
+  return (folder + sep).startsWith(directory + sep) ? undefined : folder;
+}
+
+async function admit(name: string, args: unknown, call: Call): Promise<void> {
+  const { session, directory } = call.conversation;
+  if (STEERING_TOOLS.includes(name) && (isWorker(session) || !(await call.isUsers())))
+    throw new InputError(`Only the user's own session can call ${name}. Do your task without it.`);
+  if (name === "ralph_loop" && call.oneShot)
+    throw new InputError(
+      "`opencode run` exits after one turn. Use ralph_iterate, or the executable: ralph-loop stories run",
+    );
+  const folder = outsideFolder(args, directory);
+  if (folder) await call.approveFolder(folder);
+}
+
+/** Gives the reply as JSON text, and never rejects. */
+export async function answerCall(name: string, args: unknown, call: Call): Promise<string> {
+  const { conversation, signal, openCode, approve } = call;
+  try {
+    await admit(name, args, call);
+  } catch (error) {
+    return failure(error).text;
+  }
+  const host: Host = { ...hostOf(conversation), approve };
+  const caller: Caller = {
+    ...{ directory: conversation.directory, signal, openCode },
+    // A job in another folder cannot be the session's own, though it reports there.
+    hostFor: (directory) => (directory === host.directory ? host : { ...host, session: undefined }),
+    track(live) {
+      liveRuns.add(live);
+      void live.stopped.then(() => liveRuns.delete(live));
+    },
+  };
+  return (await callTool(name, args, caller)).text;
+}

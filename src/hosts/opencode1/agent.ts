@@ -1,0 +1,34 @@
+import { RALPH_AGENT } from "../opencode/tools.ts";
+
+/** Permissions as the config holds them. The last rule that matches wins, and a denied tool is not offered. */
+type Rules = Record<string, unknown>;
+
+interface Config {
+  permission?: Rules | undefined;
+  agent?: Record<string, { permission?: Rules | undefined } | undefined> | undefined;
+}
+
+/** Our rule for the tools overrides the user's `*`, and any rule of theirs after it overrides ours. */
+function withRule(rules: Rules = {}, tools: string[], action: string): Rules {
+  const entries = Object.entries(rules);
+  const after = entries.findIndex(([key]) => key === "*") + 1;
+  const ours = tools.filter((name) => !(name in rules)).map((name) => [name, action]);
+  return Object.fromEntries([...entries.slice(0, after), ...ours, ...entries.slice(after)]);
+}
+
+/** Adds the ralph agent and, unless `everyAgent`, keeps the tools from all others. */
+export function addRalphAgent(config: Config, tools: string[], everyAgent: boolean): void {
+  const { name, description } = RALPH_AGENT;
+  const { [name]: own, ...others } = config.agent ?? {};
+  const ralph = { mode: "primary", description, ...own };
+  config.agent = { ...others, [name]: ralph };
+  if (everyAgent) return;
+  // The ralph agent gets back what the user's own rules for all agents say of the tools.
+  const general = config.permission ?? {};
+  const named = Object.entries(general).filter(([key]) => /^(ralph|autopsy)_/.test(key));
+  const restored = withRule(Object.fromEntries(named), tools, general["*"] === "deny" ? "deny" : "allow");
+  ralph.permission = { ...restored, ...own?.permission };
+  config.permission = withRule(general, tools, "deny");
+  for (const agent of Object.values(others))
+    if (agent?.permission && "*" in agent.permission) agent.permission = withRule(agent.permission, tools, "deny");
+}
