@@ -40,6 +40,6 @@ export async function status(kit: Kit): Promise<Figure[]> {
     (...args: string[]) =>
     () =>
       time(() => execFileSync(process.execPath, args, { cwd: directory, env }));
-  const [ours, bare] = await inTurns(40, node(join(kit.root, "dist/cli.js"), "status"), node("-e", "0"));
+  const [ours, bare] = await inTurns(40, node(join(kit.root, "dist/bin.cjs"), "status"), node("-e", "0"));
   return [ratio("`ralph-loop status` / `node -e 0`", ours, bare, { atMost: 3 })];
 }

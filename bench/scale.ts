@@ -75,7 +75,7 @@ export async function backlog({ root }: Kit): Promise<Figure[]> {
     });
     writeFiles(cwd, storyFile(...range(size).map((n) => story(`s${n}`, more(n)))));
     return () =>
-      execFileSync(process.execPath, [join(root, "dist/cli.js"), "stories", "status"], {
+      execFileSync(process.execPath, [join(root, "dist/bin.cjs"), "stories", "status"], {
         cwd,
         env,
         maxBuffer: 1 << 28,

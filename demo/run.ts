@@ -29,7 +29,7 @@ const env = model
   : { ...process.env, PATH: [process.env.PATH, ...opencodePath(1)].join(delimiter) };
 console.log(`$ ralph-loop "Fix the failing tests" --verify "npm test" --max 8 ${options.join(" ")}`.trimEnd());
 const args = ["Fix the failing tests", "--verify", "npm test", "--max", "8", "--no-state", ...options];
-const ralph = spawn(process.execPath, [join(repository, "dist/cli.js"), ...args], {
+const ralph = spawn(process.execPath, [join(repository, "dist/bin.cjs"), ...args], {
   cwd: directory,
   env: { ...env, TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR },
   stdio: "inherit",

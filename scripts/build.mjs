@@ -1,4 +1,5 @@
 import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -9,18 +10,35 @@ const outdir = process.argv[2] ?? "dist";
 // zod is the one library that is bundled: loading its hundred files would take longer than all of `ralph-loop status`.
 const installed = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "zod");
 
+const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog"].map((name) => `src/${name}.ts`),
+  ...common,
+  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog", "runner/settle"].map((name) => `src/${name}.ts`),
   outdir,
-  bundle: true,
+  entryNames: "[name]",
+  chunkNames: "chunks/[name]-[hash]",
   splitting: true,
   format: "esm",
-  platform: "node",
-  target: "node20",
-  chunkNames: "chunks/[name]-[hash]",
   external: [...installed, "@opentui/solid", "solid-js"],
-  logLevel: "warning",
+});
+
+// Of what is loaded on demand, the executable's own file holds only `status`. The rest is left to the bundle above.
+const onlyStatus = ({ kind, path }) =>
+  kind === "dynamic-import" && !/\/(main|history)\.ts$/.test(path)
+    ? { path: `./${basename(path, ".ts")}.js`, external: true }
+    : undefined;
+await build({
+  ...common,
+  entryPoints: ["src/bin.ts"],
+  outfile: `${outdir}/bin.cjs`,
+  format: "cjs",
+  minify: true,
+  external: installed,
+  define: { "import.meta.url": "ownUrl" },
+  banner: { js: 'const ownUrl = require("node:url").pathToFileURL(__filename).href;' },
+  plugins: [{ name: "only-status", setup: (bundler) => bundler.onResolve({ filter: /\.ts$/ }, onlyStatus) }],
 });
 copyFileSync("node_modules/zod/LICENSE", `${outdir}/zod.LICENSE`);
-chmodSync(`${outdir}/cli.js`, 0o755);
+chmodSync(`${outdir}/bin.cjs`, 0o755);

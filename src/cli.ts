@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { main } from "./hosts/cli/main.ts";
 
 process.exitCode = await main(process.argv.slice(2));

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { codeOf } from "../core/errors.ts";
+
+type WriteFileAtomic = typeof import("write-file-atomic");
+let writeFileAtomic: WriteFileAtomic | undefined;
 
 /** The result of `read`, or undefined if what it reads does not exist. */
 export function ifExists<T>(read: () => T): T | undefined {
@@ -23,6 +26,8 @@ export const listFolder = (path: string): string[] => ifExists(() => readdirSync
  * `durable` also waits for the disk, which only a power cut needs.
  */
 export function replaceFile(path: string, content: string | Uint8Array, durable = true): void {
+  // Loaded here because it would be a fifth of the time of a command that only reads.
+  writeFileAtomic ??= createRequire(import.meta.url)("write-file-atomic") as WriteFileAtomic;
   mkdirSync(dirname(path), { recursive: true });
   writeFileAtomic.sync(path, typeof content === "string" ? content : Buffer.from(content), { fsync: durable });
 }

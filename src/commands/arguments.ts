@@ -32,7 +32,7 @@ export function slipFor(flag: string, allowed: readonly OptionName[]): string | 
 
 export function readValue(name: OptionName, value: unknown, label: string): unknown {
   const { schema, expected } = OPTIONS[name];
-  const result = schema.safeParse(value);
+  const result = schema().safeParse(value);
   if (result.success) return result.data;
   throw new InputError(
     `${label} needs ${expected}, but got ${value === undefined ? "nothing" : oneLine(JSON.stringify(value), 60)}.`,

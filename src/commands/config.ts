@@ -25,7 +25,12 @@ const ALIASES: Record<string, string> = { maxIterations: "max", completionPromis
 export function configJsonSchema(): object {
   const fields = SETTING_NAMES.map((name) => {
     const { schema, help, flags } = SETTING_OPTIONS[name];
-    return [name, schema.describe(flags[0]?.startsWith("--no-") ? `If false: ${help}` : help).optional()];
+    return [
+      name,
+      schema()
+        .describe(flags[0]?.startsWith("--no-") ? `If false: ${help}` : help)
+        .optional(),
+    ];
   });
   const schema = z.strictObject({
     $schema: z.string().optional(),

@@ -69,7 +69,7 @@ test("brainstorm in a real terminal asks its questions, then builds with nothing
       : superTeam(request, { stories: [planned("one")] }),
   );
   terminal = inTerminal(
-    [process.execPath, join(root, "dist/cli.js"), "super", "Build an exporter"],
+    [process.execPath, join(root, "dist/bin.cjs"), "super", "Build an exporter"],
     directory,
     opencodeEnv(model.url, {}, 1),
   );

@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 /** Starts the executable of the package at `root`. */
 export function spawnRalph(root: string, env: Record<string, string>, cwd: string, args: string[], input = "") {
-  const child = spawn(process.execPath, [join(root, "dist/cli.js"), ...args], { cwd, env });
+  const child = spawn(process.execPath, [join(root, "dist/bin.cjs"), ...args], { cwd, env });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {

@@ -1,0 +1,78 @@
+import * as z from "zod";
+
+/** One kind of value, as typed after a flag or as written in a JSON config. */
+export interface Kind {
+  /** Built on demand: most commands read no value at all, and must start quickly. */
+  schema(): z.ZodType;
+  expected: string;
+  repeats?: boolean;
+}
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+/** The longest that a timer can wait. */
+const LONGEST_MS = 24 * 86_400_000;
+const milliseconds = (text: string): number =>
+  [...text.matchAll(/([\d.]+)(ms|[smhd])/g)].reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0),
+    0,
+  );
+const scaled = (text: string): number =>
+  Math.round(Number.parseFloat(text) * ({ k: 1e3, m: 1e6 }[text.slice(-1).toLowerCase()] ?? 1));
+const numeric = (pattern: RegExp, read: (text: string) => number, number: z.ZodNumber): z.ZodType =>
+  z.union([number, z.string().regex(pattern).transform(read).pipe(number)]);
+const words = (): z.ZodString =>
+  z
+    .string()
+    .regex(/\S/)
+    .regex(/^[^\0]*$/);
+
+export const SWITCH: Kind = {
+  schema: () => z.union([z.boolean(), z.enum(["true", "false"]).transform((text) => text === "true")]),
+  expected: "true or false",
+};
+export const TEXT: Kind = { schema: words, expected: "some text" };
+export const LIST: Kind = {
+  schema: () => z.union([z.array(words()), words().transform((text) => [text])]),
+  expected: "some text",
+  repeats: true,
+};
+export const upTo = (most: number): Kind => ({
+  schema: () => numeric(/^\d+$/, Number, z.int().min(1).max(most)),
+  expected: `a whole number from 1 to ${most}`,
+});
+export const COUNT: Kind = { ...upTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
+export const NUMBER: Kind = { schema: () => numeric(/^-?\d+(\.\d+)?$/, Number, z.number()), expected: "a number" };
+export const TOKENS: Kind = {
+  schema: () => numeric(/^\d+(\.\d+)?[kKmM]?$/, scaled, z.int().min(1)),
+  expected: "a number of tokens such as 500000, 500k or 2M",
+};
+export const MONEY: Kind = {
+  schema: () => numeric(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
+  expected: "US dollars above 0, such as 2.50",
+};
+export const DURATION: Kind = {
+  schema: () =>
+    z
+      .string()
+      .regex(/^(\d+(\.\d+)?(ms|[smhd]))+$/)
+      .transform(milliseconds)
+      .pipe(z.number().min(1).max(LONGEST_MS)),
+  expected: "a time with its unit, such as 90s, 30m or 2h, of at most 24d",
+};
+export const oneOf = (values: readonly string[]): Kind => ({
+  schema: () => z.enum(values),
+  expected: `one of ${values.join(", ")}`,
+});
+export const PROMISE: Kind = {
+  schema: () =>
+    z
+      .string()
+      .trim()
+      .regex(/^[^<>\n]{1,200}$/)
+      .refine((text) => /[^\s*_]/.test(text) && !/^(blocked|approved|needfix)$/i.test(text)),
+  expected: "the words inside the tag, such as DONE, and not BLOCKED, APPROVED or NEEDFIX",
+};
+export const URL_KIND: Kind = {
+  schema: () => z.string().refine((text) => /^https?:\/\/[^@/]+(\/|$)/.test(text) && URL.canParse(text)),
+  expected: "a URL such as http://127.0.0.1:4096, with any password in OPENCODE_SERVER_PASSWORD",
+};
