@@ -46,8 +46,19 @@ export function adopt(control: Control, input: Input, host: Host): Promise<Reply
   return begin({ ...run, file, earlierIterations: iteration, warnings: [...run.warnings, ...warnings] }, input, host);
 }
 
+/** The server that a run was attached to serves it again only from a shell, and only if it is still there. */
+async function formerServer({ settings: { attach } }: Run, host: Host): Promise<string | undefined> {
+  if (!attach || host.openOpenCode) return undefined;
+  const { attachServer, generationBehind } = await import("../adapters/agents/opencode/server.ts");
+  return generationBehind(attachServer(attach, process.env)).then(
+    () => attach,
+    () => undefined,
+  );
+}
+
 async function resumeStopped(run: Run, { options }: Input, host: Host): Promise<Reply> {
-  const given = givenSettings(options, run.directory);
+  const attach = options.attach ?? (await formerServer(run, host));
+  const given = { ...givenSettings(options, run.directory), attach };
   const settings = checkSettings({ ...run.settings, ...given });
   if (options.dryRun) {
     const resumption = await (await modeOf(run)).resume(run, given);
