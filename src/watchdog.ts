@@ -2,12 +2,13 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sweep } from "./adapters/process/sweep.ts";
 import type { StopRequest, WatchdogOrder } from "./adapters/process/watchdog.ts";
+import { livingHolder } from "./adapters/store/lock.ts";
 
 const REQUEST_LIMIT_MS = 5000;
 /** A dying process closes its pipes a moment before it is gone, and a prompt that it sent may still be starting. */
 const LAST_BREATH_MS = 300;
 
-const [directory = "", id = ""] = process.argv.slice(2);
+const [directory = "", id = "", driver] = process.argv.slice(2);
 delete process.env.BUN_BE_BUN;
 
 // Standard input ends when the process that drives the run does, however it dies.
@@ -25,10 +26,15 @@ const stopRemoteWork = (): Promise<unknown> =>
     ),
   );
 
-const { isLive } = await import("./adapters/store/runs.ts");
-await Promise.all([stopRemoteWork(), sweep(id), sleep(LAST_BREATH_MS)]);
-if (!isLive({ directory, id })) {
+const key = { directory, id };
+const { lockFolder } = await import("./adapters/store/runs.ts");
+/** A resume can be quicker than we are, and what it starts carries the same mark. */
+const takenOver = (): boolean => ![undefined, Number(driver)].includes(livingHolder(lockFolder(key)));
+
+if (!takenOver()) sweep(id);
+await Promise.all([stopRemoteWork(), sleep(LAST_BREATH_MS)]);
+if (!takenOver()) {
   await stopRemoteWork();
   const { currentRun } = await import("./runner/find.ts");
-  await currentRun({ directory, id });
+  await currentRun(key);
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { ifExists } from "../adapters/files.ts";
-import { isLive, loadRun, runKeys } from "../adapters/store/runs.ts";
+import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
 import { addStory, backlogStatus, editStory, initBacklog } from "../adapters/story-file.ts";
 import { InputError } from "../core/errors.ts";
 import { oneLine, printable } from "../core/text.ts";
@@ -44,7 +44,7 @@ function fieldsOf({
 
 /** A live run takes back edits to its stories, as it cannot tell a person's from an agent's. */
 export function refuseWhileRunning(file: string, directory: string): void {
-  if (runKeys(directory).some((key) => isLive(key) && loadRun(key).file === file)) {
+  if (runKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file)) {
     throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
   }
 }

@@ -1,4 +1,4 @@
-import { loadRun, runKeys } from "../adapters/store/runs.ts";
+import { readRun, runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
 import { currentRun } from "../runner/find.ts";
 import type { Host } from "../runner/host.ts";
@@ -6,12 +6,13 @@ import { spell } from "../views/progress.ts";
 
 /** A run that died while landing a story may have committed it without saying so. A new run would do it again. */
 export async function refuseUnrecorded(file: string, host: Host): Promise<void> {
-  const [latest] = runKeys(host.directory);
-  if (!latest || loadRun(latest).file !== file) return;
+  const latest = runKeys(host.directory).find((key) => readRun(key)?.file === file);
+  if (!latest) return;
   const run = await currentRun(latest);
   const landing = run.tasks.find(({ step }) => step === "land");
   if (!landing || run.final || run.status === "running") return;
+  const on = (command: "resume" | "cancel"): string => `${spell(host.place, command)} --run ${run.id}`;
   throw new InputError(
-    `The last run stopped while committing ${landing.id}. Finish it with ${spell(host.place, "resume")}, or end it with ${spell(host.place, "cancel")}.`,
+    `The last run stopped while committing ${landing.id}. Finish it with ${on("resume")}, or end it with ${on("cancel")}.`,
   );
 }

@@ -64,7 +64,9 @@ export function drive(initial: Run, first: Event, ports: Ports): Driver {
     } catch (error) {
       const detail = `the run record cannot be saved (${messageOf(error)}). Free some space or mend the folder`;
       // Nothing may start that the record does not know of.
-      run = apply(previous, { type: "error", detail }, clock.now());
+      const running = [previous, run].find(({ status }) => status === "running");
+      const failure: Event = running ? { type: "error", detail } : { type: "warning", text: detail };
+      run = apply(running ?? previous, failure, clock.now());
     }
     try {
       mode.record?.(run, recorded);

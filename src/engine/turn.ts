@@ -65,7 +65,7 @@ async function takeTurn(job: Job, role: Role, prompt: string): Promise<TurnResul
       end = failure ? { ended: "failed", failure } : { ended: "timeout" };
     }
     if (spent.cost === 0 && spent.tokens > 0) emit({ type: "unpriced", tokens: spent.tokens });
-    return { kind: "turn", end, trace, reads: [...reads] };
+    return { kind: "turn", end, trace: structuredClone(trace), reads: [...reads] };
   } finally {
     cut();
   }

@@ -2,7 +2,7 @@ import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { listFolder, readBytes, replaceFile } from "../adapters/files.ts";
 import { excludeLocally, findRepository } from "../adapters/git/repository.ts";
-import { isLive, loadRun, runKeys } from "../adapters/store/runs.ts";
+import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { iterationCount, newRun, type Run } from "../core/run.ts";
@@ -48,7 +48,8 @@ function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): stri
   if (!control) return file;
   if (!(control instanceof InputError)) {
     const owner = runKeys(directory).find((key) => key.id === control.runId);
-    if (owner && !isLive(owner) && !isEdited(loadRun(owner), control)) return file;
+    const stopped = owner && !isLive(owner) ? readRun(owner) : undefined;
+    if (stopped && !isEdited(stopped, control)) return file;
   }
   return join(dirname(file), `ralph-loop.${id}.local.md`);
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { systemClock } from "../adapters/clock.ts";
 import { replaceFile } from "../adapters/files.ts";
@@ -25,6 +26,7 @@ import type { Host } from "./host.ts";
 import { stateFileOf, writeStateFile } from "./state-file.ts";
 
 const NOTIFY_LIMIT_MS = 60_000;
+const DISK_FULL = /ENOSPC|EDQUOT|EFBIG|No space left/;
 
 export async function modeOf({ mode }: Run): Promise<ModeDefinition> {
   if (mode === "loop") return (await import("../modes/loop.ts")).loopMode;
@@ -82,12 +84,21 @@ export interface Live extends Driver {
 export function conduct({ run, first, mode: definition, agent, workspace, host, release }: Conduct): Live {
   const { presenter, place } = host;
   const store = openStore(run);
+  /** Something could not be written for want of space. Without a report, the next command makes up for it. */
+  let owing = false;
+  const note = (error: unknown): void => {
+    owing ||= DISK_FULL.test(messageOf(error));
+  };
+  rmSync(reportFile(run), { force: true });
   const own = definition.open(run, { store, ask: host.ask });
   const mode: Mode = {
     ...own,
     record(next, previous) {
       try {
         own.record?.(next, previous);
+      } catch (error) {
+        note(error);
+        throw error;
       } finally {
         writeStateFile(next, !previous && next.status === "running");
       }
@@ -114,6 +125,7 @@ export function conduct({ run, first, mode: definition, agent, workspace, host, 
     try {
       await work();
     } catch (error) {
+      note(error);
       presenter.notice(oneLine(messageOf(error), 400));
     }
   }
@@ -128,7 +140,7 @@ export function conduct({ run, first, mode: definition, agent, workspace, host, 
       await definition.conclude?.(last, workspace, tree);
     });
     await chore(() => workspace.close());
-    await chore(() => replaceFile(reportFile(last), `${report(last, "shell", total)}\n`));
+    if (!owing) await chore(() => replaceFile(reportFile(last), `${report(last, "shell", total)}\n`));
     await chore(release);
     presenter.report(report(last, place, total), last);
     await chore(() => notify(last));

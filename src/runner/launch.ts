@@ -1,23 +1,33 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository } from "../adapters/git/repository.ts";
 import { markOf, sweep } from "../adapters/process/sweep.ts";
 import { startWatchdog, type Watchdog } from "../adapters/process/watchdog.ts";
-import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
-import { isLive, loadRun, lockFolder, projectFolder, pruneRuns, runFolder, runKeys } from "../adapters/store/runs.ts";
+import type { Release } from "../adapters/store/lock.ts";
+import {
+  liveKeys,
+  loadRun,
+  pruneRuns,
+  type RunKey,
+  readRun,
+  reportFile,
+  runFolder,
+  runKeys,
+} from "../adapters/store/runs.ts";
 import { apply } from "../core/apply.ts";
-import { codeOf, InputError, SetupError } from "../core/errors.ts";
+import { InputError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { limitToRaise } from "../core/limits.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
-import { digest } from "../core/text.ts";
 import type { Agent } from "../engine/agent.ts";
 import { spell } from "../views/progress.ts";
+import { claim } from "./claim.ts";
 import { conduct, type Live, lockedWorkspaceOf, modeOf } from "./conduct.ts";
+import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
 import { checkStateFile } from "./state-file.ts";
 
@@ -58,39 +68,13 @@ function createHoldings(): Holdings {
   };
 }
 
-function lock(folder: string): Release | undefined {
-  try {
-    return tryLock(folder);
-  } catch (error) {
-    throw new SetupError(
-      `The run record cannot be written in ${dirname(folder)} (${codeOf(error)}). Mend the folder, or set XDG_STATE_HOME.`,
-    );
-  }
-}
-
-/** Waits out runs that have stopped and are only cleaning up. */
+/** Cleans up after runs that died unnoticed, and waits out those that have stopped and are only cleaning up. */
 async function untilHandedOver(directory: string): Promise<void> {
-  const leaving = (): boolean => runKeys(directory).some((key) => isLive(key) && loadRun(key).status !== "running");
-  for (const deadline = Date.now() + HANDOVER_MS; leaving() && Date.now() < deadline; ) await sleep(25);
-}
-
-/** One run a session; and a run that commits or takes edits out has the project to itself. */
-function claim(run: Run, host: Host, { hold }: Holdings): void {
-  const busy = (what: string): InputError =>
-    new InputError(`${what} Let it finish, or end it with ${spell(host.place, "cancel")}.`);
-  const take = (folder: string, refusal: string): void => {
-    const release = lock(folder);
-    if (!release) throw busy(refusal);
-    hold(release);
-  };
-  const locks = join(projectFolder(run.directory), "locks");
-  take(lockFolder(run), "That run is already going.");
-  if (host.session) take(join(locks, digest(host.session)), "A Ralph run is already going in this session.");
-  const taken = "Another Ralph run is working in this folder.";
-  if (run.policy.stuck === "give_up") {
-    take(join(locks, "project"), taken);
-    if (runKeys(run.directory).some((key) => key.id !== run.id && isLive(key))) throw busy(taken);
-  } else if (isLocked(join(locks, "project"))) throw busy(taken);
+  const unclosed = runKeys(directory).filter((key) => !existsSync(reportFile(key)) && readRun(key));
+  for (const key of unclosed) await currentRun(key);
+  const leaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
+  for (const deadline = Date.now() + HANDOVER_MS; liveKeys(directory).some(leaving) && Date.now() < deadline; )
+    await sleep(25);
 }
 
 async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run; first: Event }>): Promise<Live> {
@@ -98,7 +82,7 @@ async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run;
   let agent: Agent | undefined;
   try {
     await untilHandedOver(claimed.directory);
-    claim(claimed, host, holdings);
+    claim(claimed, host, holdings.hold);
     const { run, first } = await ready();
     const upcoming = apply(run, first, Date.now());
     checkStateFile(upcoming.settings);
@@ -112,8 +96,11 @@ async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run;
     const placed = first.type === "resume" ? begun : (mode.place?.(begun) ?? begun);
     return conduct({ run: placed, first, mode, agent, workspace, host, release: holdings.release });
   } catch (error) {
-    await agent?.close();
-    holdings.release();
+    try {
+      await agent?.close();
+    } finally {
+      holdings.release();
+    }
     throw error;
   }
 }
@@ -141,7 +128,9 @@ export function resumeRun(stopped: Run, given: Partial<Settings>, host: Host): P
   return launch(stopped, host, async () => {
     // Another process may have had it between the look-up and the lock.
     const run = loadRun(stopped);
-    if (run.final || run.status === "running")
+    if (run.status === "running")
+      throw new InputError(`The run's end is not yet recorded in ${runFolder(run)}. Check the disk, and try again.`);
+    if (run.final)
       throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
     const resumption = await (await modeOf(run)).resume(run, given);
     const needed = limitToRaise({ ...run, settings: resumption.settings });

@@ -1,33 +1,65 @@
 import { existsSync } from "node:fs";
-import { sweep } from "../adapters/process/sweep.ts";
-import { tryLock } from "../adapters/store/lock.ts";
-import { loadRun, lockFolder, type RunKey } from "../adapters/store/runs.ts";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { removeDrafts, replaceFile } from "../adapters/files.ts";
+import { outlastGit, sweep } from "../adapters/process/sweep.ts";
+import { deadHolder, type Release } from "../adapters/store/lock.ts";
+import {
+  isClosed,
+  isLive,
+  loadRun,
+  lockFolder,
+  type RunKey,
+  reportFile,
+  runFolder,
+  settlingFolder,
+} from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
+import { SetupError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
+import { report } from "../views/report.ts";
+import { lock } from "./claim.ts";
 import { conduct, lockedWorkspaceOf, modeOf } from "./conduct.ts";
 import { SILENT } from "./host.ts";
+import { stateFileOf } from "./state-file.ts";
 
 const CRASHED: Event = { type: "pause", reason: "crashed", detail: "the process that drove it died" };
 const NO_AGENT: Agent = { turn: async () => ({ ended: "interrupted" }), close: async () => undefined };
+/** How long another process's settling is waited for. */
+const PATIENCE_MS = 30_000;
 
-/**
- * Closes the books on a run that nobody drives: as crashed if its record says that it is running, or with `event`.
- * No turn is taken. Undefined if another process has the run.
- */
-export async function settle(key: RunKey, event?: Event): Promise<Run | undefined> {
-  const release = tryLock(lockFolder(key));
-  if (!release) return undefined;
+/** Done before the lock changes hands, so that it is done again if this process dies too. */
+async function clearUpAfter(pid: number, run: Run): Promise<void> {
+  await outlastGit(pid);
+  const files = [run.file, stateFileOf(run.settings), ...run.policy.ownFiles.map((path) => join(run.workdir, path))];
+  for (const folder of new Set([runFolder(run), ...files.flatMap((file) => (file ? [dirname(file)] : []))]))
+    removeDrafts(folder, pid);
+}
+
+async function closeBooks(key: RunKey, event: Event | undefined, endSettling: Release): Promise<Run | undefined> {
+  const dead = deadHolder(lockFolder(key));
+  if (dead && !isClosed(loadRun(key))) {
+    sweep(key.id);
+    await clearUpAfter(dead, loadRun(key));
+  }
+  const releaseRun = lock(lockFolder(key));
+  if (!releaseRun) return undefined;
+  const release = (): void => {
+    releaseRun();
+    endSettling();
+  };
   try {
     const run = loadRun(key);
-    const first = event ?? (run.status === "running" ? CRASHED : undefined);
-    if (!first) return run;
+    if (!event && isClosed(run)) return run;
+    const first: Event = event ?? (run.status === "running" ? CRASHED : { type: "tick" });
     sweep(run.id);
     if (!existsSync(run.workdir)) {
       const next = apply(run, first, Date.now());
       openStore(run).save(next, first);
+      replaceFile(reportFile(run), `${report(next, "shell")}\n`);
       return next;
     }
     const [mode, workspace] = await Promise.all([modeOf(run), lockedWorkspaceOf(run)]);
@@ -35,5 +67,33 @@ export async function settle(key: RunKey, event?: Event): Promise<Run | undefine
     return await conduct({ run, first, mode, agent: NO_AGENT, workspace, host, release }).stopped;
   } finally {
     release();
+  }
+}
+
+/**
+ * Closes the books on a run that nobody drives: as crashed if its record says that it is running, or with `event`.
+ * No turn is taken. Waits for a process that is doing the same; undefined if one is driving the run.
+ */
+export async function settle(key: RunKey, event?: Event): Promise<Run | undefined> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
+    const release = lock(settlingFolder(key));
+    if (!release) continue;
+    try {
+      return isLive(key) ? undefined : await closeBooks(key, event, release);
+    } finally {
+      release();
+    }
+  }
+  return undefined;
+}
+
+/** The run once it is settled; where that cannot be written down, as it will be then. */
+export async function settledRun(key: RunKey): Promise<Run> {
+  try {
+    return (await settle(key)) ?? loadRun(key);
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    const run = loadRun(key);
+    return isLive(key) ? run : apply(run, CRASHED, run.updatedAt);
   }
 }

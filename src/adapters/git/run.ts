@@ -1,6 +1,7 @@
 import { codeOf, SetupError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { startGroup } from "../process/group.ts";
+import { gitMark } from "../process/sweep.ts";
 
 /** Variables by which a caller, such as a git hook, would point our commands at another repository. */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|\w+_PATHSPECS|EXTERNAL_DIFF)$/;
@@ -36,10 +37,13 @@ export const literal = (path: string): string => `:(top,literal)${path}`;
 export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: string[] = []): Git {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
   const baseEnv = { ...inherited, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...fixedEnv };
-  const flags = ["gc.auto=0", "maintenance.auto=false", "core.quotePath=false", ...config].flatMap((pair) => [
-    "-c",
-    pair,
-  ]);
+  const flags = [
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "core.quotePath=false",
+    gitMark(process.pid),
+    ...config,
+  ].flatMap((pair) => ["-c", pair]);
 
   async function attempt(
     args: string[],

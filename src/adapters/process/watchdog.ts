@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { join } from "node:path";
 import { packageRoot, runsFromSource } from "../package.ts";
 import { type RunKey, runFolder } from "../store/runs.ts";
@@ -18,24 +18,42 @@ export interface Watchdog {
   dismiss(): void;
 }
 
+/** A watchdog that is killed as often as this is being killed on purpose. */
+const RESTARTS = 10;
+
 /** Starts a process that outlives this one, and cleans up if this one dies without dismissing it. */
 export function startWatchdog(key: RunKey): Watchdog {
   const script = runsFromSource && process.versions.bun ? "src/watchdog.ts" : "dist/watchdog.js";
-  const child = spawn(process.execPath, [join(packageRoot, script), key.directory, key.id], {
-    cwd: runFolder(key),
-    // Inside OpenCode the executable is OpenCode itself, which this variable turns into a plain JavaScript runtime.
-    env: { ...process.env, BUN_BE_BUN: "1" },
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-    windowsHide: true,
-  });
-  // Without a watchdog the run is still sound: the next command that finds it dead cleans up.
-  const carryOn = (): void => undefined;
-  child.on("error", carryOn).stdin.on("error", carryOn);
-  child.unref();
-  const line = (order: WatchdogOrder): string => `${JSON.stringify(order)}\n`;
-  return {
-    stopWith: (stop) => void child.stdin.write(line({ stop })),
-    dismiss: () => void child.stdin.end(line({ dismissed: true })),
-  };
+  let standing: WatchdogOrder | undefined;
+  let child = start(RESTARTS);
+
+  function start(restarts: number): ChildProcess {
+    const started = spawn(process.execPath, [join(packageRoot, script), key.directory, key.id, String(process.pid)], {
+      cwd: runFolder(key),
+      // Inside OpenCode the executable is OpenCode itself, which this variable turns into a plain JavaScript runtime.
+      env: { ...process.env, BUN_BE_BUN: "1" },
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+      windowsHide: true,
+    });
+    // Without a watchdog the run is still sound: the next command that finds it dead cleans up.
+    const carryOn = (): void => undefined;
+    started.on("error", carryOn).stdin?.on("error", carryOn);
+    started.once("exit", (_code, signal) => {
+      if (!signal || restarts === 0 || (standing && "dismissed" in standing)) return;
+      child = start(restarts - 1);
+      if (standing) give(standing);
+    });
+    started.unref();
+    return started;
+  }
+
+  function give(order: WatchdogOrder): void {
+    if (standing && "dismissed" in standing) return;
+    standing = order;
+    child.stdin?.write(`${JSON.stringify(order)}\n`);
+    if ("dismissed" in order) child.stdin?.end();
+  }
+
+  return { stopWith: (stop) => give({ stop }), dismiss: () => give({ dismissed: true }) };
 }

@@ -24,14 +24,25 @@ const generations = (folder: string): number[] =>
     .map(Number);
 const newest = (folder: string): number => Math.max(0, ...generations(folder));
 
-function holderLives(folder: string, generation: number): boolean {
+/** Undefined if the lock was given up. */
+function holderOf(folder: string, generation: number): { pid: number; lives: boolean } | undefined {
   const holder = readText(join(folder, String(generation)));
-  return Boolean(holder) && identity(Number.parseInt(holder ?? "", 10)) === holder;
+  const pid = Number.parseInt(holder ?? "", 10);
+  return pid > 0 ? { pid, lives: identity(pid) === holder } : undefined;
 }
 
-export function isLocked(folder: string): boolean {
-  return holderLives(folder, newest(folder));
+export function livingHolder(folder: string): number | undefined {
+  const holder = holderOf(folder, newest(folder));
+  return holder?.lives ? holder.pid : undefined;
 }
+
+/** The process that died holding the lock, unless another has its id by now. */
+export function deadHolder(folder: string): number | undefined {
+  const holder = holderOf(folder, newest(folder));
+  return holder && identity(holder.pid) === undefined ? holder.pid : undefined;
+}
+
+export const isLocked = (folder: string): boolean => livingHolder(folder) !== undefined;
 
 /**
  * Takes the lock, unless a living process has it. The lock is the highest-numbered file in the folder, and taking it
@@ -39,7 +50,7 @@ export function isLocked(folder: string): boolean {
  */
 export function tryLock(folder: string): Release | undefined {
   const last = newest(folder);
-  if (holderLives(folder, last)) return undefined;
+  if (holderOf(folder, last)?.lives) return undefined;
   mkdirSync(folder, { recursive: true });
   const [draft, file] = [join(folder, `draft-${randomUUID()}`), join(folder, String(last + 1))];
   try {

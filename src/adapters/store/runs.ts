@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../../core/errors.ts";
+import { codeOf, InputError } from "../../core/errors.ts";
 import { RUN_VERSION, type Run, runSchema } from "../../core/run.ts";
 import { digest } from "../../core/text.ts";
 import { ifExists, listFolder, readText } from "../files.ts";
@@ -18,9 +18,19 @@ export const runFolder = ({ directory, id }: RunKey): string => join(projectFold
 export const recordFile = (key: RunKey): string => join(runFolder(key), "run.json");
 export const reportFile = (key: RunKey): string => join(runFolder(key), "report.txt");
 export const lockFolder = (key: RunKey): string => join(runFolder(key), "lock");
+/** Held, besides the run's lock, by whoever cleans up after a process that died. */
+export const settlingFolder = (key: RunKey): string => join(lockFolder(key), "settling");
 
 /** Some process is driving the run. */
 export const isLive = (key: RunKey): boolean => isLocked(lockFolder(key));
+
+/** The run has stopped and all that follows is done. Its report is written last, and removed when it goes on. */
+export const isClosed = (run: Run): boolean => run.status !== "running" && existsSync(reportFile(run));
+
+/** The project's live runs, those that are only starting included. */
+export function liveKeys(directory: string): RunKey[] {
+  return savedRuns(directory).filter(isLive);
+}
 
 function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
   return listFolder(join(projectFolder(directory), "runs"))
@@ -38,8 +48,9 @@ export function everyRunKey(): RunKey[] {
   const projects = join(stateFolder(), "projects");
   function directoryOf(runs: string): string[] {
     for (const id of listFolder(runs)) {
-      const [, quoted] = /"directory":("(?:[^"\\]|\\.)*")/.exec(readText(join(runs, id, "run.json")) ?? "") ?? [];
-      if (quoted) return [JSON.parse(quoted)];
+      const record = readRecord(join(runs, id, "run.json"));
+      if (record instanceof Object && "directory" in record && typeof record.directory === "string")
+        return [record.directory];
     }
     return [];
   }
@@ -50,22 +61,31 @@ export function everyRunKey(): RunKey[] {
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
+/** Undefined if the file is not JSON, or cannot be read for a reason of its own. */
+function readRecord(file: string): unknown {
+  try {
+    return JSON.parse(readText(file) ?? "");
+  } catch (error) {
+    if (error instanceof SyntaxError || ["EISDIR", "EACCES", "EIO"].includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** For looking through runs, where one that is damaged or from a newer version must not stand in the way. */
+export function readRun(key: RunKey): Run | undefined {
+  return runSchema.safeParse(readRecord(recordFile(key))).data;
+}
+
 export function loadRun(key: RunKey): Run {
   const file = recordFile(key);
-  let json: unknown;
-  try {
-    json = JSON.parse(readText(file) ?? "");
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
+  const json = readRecord(file);
   const parsed = runSchema.safeParse(json);
   if (parsed.success) return parsed.data;
   const newer = json instanceof Object && "version" in json && Number(json.version) > RUN_VERSION;
-  throw new InputError(
-    newer
-      ? `${file} was written by a newer ralphproof. Update this one.`
-      : `The run record ${file} is damaged. Remove its folder to go on.`,
-  );
+  const problem = newer
+    ? `${file} was written by a newer ralphproof. Update this one`
+    : `The run record ${file} is damaged. Remove its folder`;
+  throw new InputError(`${problem}, or name another run with --run.`);
 }
 
 /** The folder whose runs a command given in `directory` is about: itself, or one above it in the same repository. */

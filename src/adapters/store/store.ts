@@ -5,6 +5,7 @@ import type { Event } from "../../core/events.ts";
 import type { Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { listFolder, readText, replaceFile, uniqueName } from "../files.ts";
+import { appendJsonLines } from "../json-lines.ts";
 import { type RunKey, recordFile, runFolder } from "./runs.ts";
 
 const EVENT_LOG_VERSION = 1;
@@ -23,6 +24,14 @@ export function sendMessage(key: RunKey, message: Message): string {
   return file;
 }
 
+function parseMessage(text: string | undefined): Message | undefined {
+  try {
+    return messageSchema.safeParse(JSON.parse(text ?? "")).data;
+  } catch {
+    return undefined;
+  }
+}
+
 export interface FileStore extends Store {
   /** A new path in the run's folder: the name, numbered in order. */
   newFile(name: string): string;
@@ -32,7 +41,20 @@ export function openStore(key: RunKey): FileStore {
   const folder = runFolder(key);
   const inbox = join(folder, "inbox");
   const counters = new Map<string, number>();
+  const log = join(folder, "events.jsonl");
+  /** A message's file stays until its effect is in the record, so that a crash between the two loses no hint. */
+  const received = new Map<string, Event | undefined>();
   let saved: Run | undefined;
+  /** A crash or a full disk may have torn the log's last line, which must not swallow the next. */
+  let mayBeTorn = true;
+
+  function enter(entry: object): void {
+    const careful = mayBeTorn;
+    mayBeTorn = true;
+    if (careful) appendJsonLines(log, [entry]);
+    else appendFileSync(log, `${JSON.stringify(entry)}\n`);
+    mayBeTorn = false;
+  }
 
   function newFile(name: string): string {
     const subfolder = join(folder, dirname(name));
@@ -46,14 +68,16 @@ export function openStore(key: RunKey): FileStore {
     newFile,
 
     save(run: Run, event: Event) {
+      // The record comes last: if this throws, the event has not happened.
+      if (event.type !== "tick") enter({ version: EVENT_LOG_VERSION, at: run.updatedAt, ...event });
       // Waiting for the disk at every step would be most of our time between turns.
       replaceFile(recordFile(key), JSON.stringify(run), run.status !== saved?.status);
-      const log = join(folder, "events.jsonl");
-      // A crash may have torn the last line, which must not swallow the next.
-      if (!saved && readText(log)?.endsWith("\n") === false) appendFileSync(log, "\n");
-      const entry = JSON.stringify({ version: EVENT_LOG_VERSION, at: run.updatedAt, ...event });
-      if (event.type !== "tick") appendFileSync(log, `${entry}\n`);
       saved = run;
+      for (const [name, message] of received) {
+        if (message !== event) continue;
+        rmSync(join(inbox, name), { force: true });
+        received.delete(name);
+      }
     },
 
     keep(name, content) {
@@ -64,13 +88,12 @@ export function openStore(key: RunKey): FileStore {
 
     receive() {
       return listFolder(inbox)
-        .filter((name) => name.endsWith(".json"))
+        .filter((name) => name.endsWith(".json") && !received.has(name))
         .sort()
         .flatMap((name) => {
-          const text = readText(join(inbox, name));
-          rmSync(join(inbox, name), { force: true });
-          const message = messageSchema.safeParse(JSON.parse(text ?? "null"));
-          return message.success ? [message.data] : [];
+          const message = parseMessage(readText(join(inbox, name)));
+          received.set(name, message);
+          return message ? [message] : [];
         });
     },
   };

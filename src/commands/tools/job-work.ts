@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { stateFolder } from "../../adapters/folders.ts";
 import { readIterations, savePrompt } from "../../adapters/records/index.ts";
-import { runKeys } from "../../adapters/store/runs.ts";
+import { readRun, runKeys } from "../../adapters/store/runs.ts";
 import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
@@ -31,7 +31,7 @@ interface Order {
 
 /** The project's latest job, if a new one would lose something: half-done edits, or which stories were given up. */
 async function unfinishedJob(host: Host, { stopOnFailure }: Order): Promise<Run | undefined> {
-  const [latest] = runKeys(host.directory);
+  const latest = runKeys(host.directory).find(readRun);
   const run = latest && (await currentRun(latest));
   if (!run || run.final || !isBacklogJob(run)) return undefined;
   if (run.status === "running")

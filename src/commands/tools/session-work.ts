@@ -9,7 +9,7 @@ import {
 } from "../../adapters/agents/opencode/stored.ts";
 import type { SessionMessage, SessionSummary } from "../../adapters/agents/stored-session.ts";
 import { markOf } from "../../adapters/process/sweep.ts";
-import { isLive, loadRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
+import { isLive, readRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
 import { InputError, messageOf, SetupError } from "../../core/errors.ts";
 import { settingsSchema } from "../../core/settings.ts";
 import { head, oneLine, someOf } from "../../core/text.ts";
@@ -121,7 +121,7 @@ export async function resume(args: { sessionId: string; message: string }, calle
   const host = { ...hostAt(folder, caller), session: undefined };
   if (id === caller.hostFor(caller.directory).session)
     throw new InputError("That is this very session. Answer the message yourself.");
-  const job = runKeys(host.directory).find((key) => isLive(key) && loadRun(key).status === "running");
+  const job = runKeys(host.directory).find((key) => isLive(key) && readRun(key)?.status === "running");
   if (job)
     throw new InputError(`Job ${job.id} is working in ${folder}. Wait for it, or pause it with ralph_loop_cancel.`);
   const settings = resolveSettings({ ...caller.options, runtime, model, agent: undefined, attach: undefined }, host);

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { isLive, loadRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
+import { isLive, readRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { oneLine } from "../../core/text.ts";
 import { position, progressLine } from "../../views/progress.ts";
@@ -18,10 +18,11 @@ const cache = new Map<string, { savedAt: number; run: Run }>();
 function recentRuns(directory: string): Run[] {
   return runKeys(realpathSync(directory))
     .slice(0, RECENT_RUNS)
-    .map((key) => {
+    .flatMap((key): Run | Run[] => {
       const savedAt = statSync(recordFile(key)).mtimeMs;
       const known = cache.get(key.id);
-      const run = known?.savedAt === savedAt ? known.run : loadRun(key);
+      const run = known?.savedAt === savedAt ? known.run : readRun(key);
+      if (!run) return [];
       cache.set(key.id, { savedAt, run });
       return run.status === "running" && !isLive(key) ? { ...run, status: "paused", reason: "crashed" } : run;
     });

@@ -7,7 +7,7 @@ import { endOfError, HOST_GONE, type OpenCodeOptions, openingError, parentFor } 
 import { splitModel } from "../opencode/model.ts";
 import type { Turn } from "../opencode/turn.ts";
 import type { Api } from "./api.ts";
-import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
+import { createEchoTest, type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
@@ -61,10 +61,11 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
+    const isEcho = createEchoTest();
     for await (const raw of events) {
       changes.emit("connected");
       const event = parseEvent(raw);
-      if (event) route(event);
+      if (event && !isEcho(raw)) route(event);
     }
   }
 
