@@ -1,0 +1,47 @@
+import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { scratch } from "../support/files.ts";
+import { repository } from "../support/programs.ts";
+
+/** Ways to break the product, which show that the campaign's checks can fail. */
+export const SABOTAGE = {
+  "checks-always-pass": { file: /adapters.shell\.ts$/, find: /code === 0/, put: "true" },
+  "no-sweep": { file: /process.sweep\.ts$/, find: /export function sweep\(.*\{/, put: "$& return;" },
+};
+export type Sabotage = keyof typeof SABOTAGE;
+
+function saboteur(name: Sabotage): Plugin {
+  const { file, find, put } = SABOTAGE[name];
+  return {
+    name,
+    setup: (bundler) =>
+      bundler.onLoad({ filter: file }, ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        if (!find.test(source)) throw new Error(`${path} no longer holds ${find}`);
+        return { contents: source.replace(find, put), loader: "ts" };
+      }),
+  };
+}
+
+/** A package whose executable is the stand-in, beside the product's own watchdog. Returns its root. */
+export async function bundleStandIn(sabotage?: Sabotage): Promise<string> {
+  const root = scratch();
+  copyFileSync(join(repository, "package.json"), join(root, "package.json"));
+  symlinkSync(join(repository, "node_modules"), join(root, "node_modules"));
+  const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  await build({
+    absWorkingDir: repository,
+    entryPoints: { cli: "test/faults/stand-in/cli.ts", watchdog: "src/watchdog.ts" },
+    outdir: join(root, "dist"),
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    external: Object.keys(dependencies).filter((name) => name !== "zod"),
+    plugins: sabotage ? [saboteur(sabotage)] : [],
+    logLevel: "error",
+  });
+  writeFileSync(join(root, "dist/bin.cjs"), 'import("./cli.js");\n');
+  return root;
+}

@@ -1,0 +1,63 @@
+import { messageOf } from "../../src/core/errors.ts";
+import { startModel } from "../support/model/server.ts";
+import { opencodeEnv, scratchEnv } from "../support/opencode.ts";
+import { type Random, randomOf, type Trial } from "./plan.ts";
+import { killOf } from "./processes.ts";
+import { createProject } from "./project.ts";
+import { REAL } from "./real.ts";
+import { SCRIPTED } from "./scripted.ts";
+import { createStage } from "./stage.ts";
+
+const DRAWS = 8;
+
+/** The roots of the two packages: the stand-in's, and the packed one. */
+export interface Roots {
+  standIn: string;
+  packed: string;
+}
+
+export interface Outcome extends Trial {
+  problems: string[];
+  /** The commands that were given, with their output. */
+  transcript: string;
+  directory: string;
+}
+
+async function attempt(trial: Trial, random: Random, roots: Roots) {
+  // What an attached server starts is out of the product's reach.
+  const project = createProject(trial.mode, random, !(trial.real && trial.fault === "doubled and late events"));
+  const model = trial.real ? await startModel() : undefined;
+  const env = model ? opencodeEnv(model.url, {}, 1) : { ...scratchEnv(), CAST: JSON.stringify(project.cast) };
+  const stage = createStage(model ? roots.packed : roots.standIn, env, project);
+  let struck = false;
+  try {
+    struck = await (model ? REAL[trial.fault]({ stage, random, model, env }) : SCRIPTED[trial.fault](stage, random));
+    await stage.finish();
+  } catch (error) {
+    stage.problems.push(`broke off: ${messageOf(error)}`);
+  } finally {
+    killOf(env.HOME);
+    model?.close();
+  }
+  const { problems, transcript } = stage;
+  return { struck, outcome: { ...trial, problems, transcript: transcript.join("\n"), directory: project.directory } };
+}
+
+/** A trial counts only once its fault has struck. */
+export async function runTrial(trial: Trial, roots: Roots): Promise<Outcome> {
+  for (let draw = 1; ; draw++) {
+    const { struck, outcome } = await attempt(trial, randomOf(trial.seed, trial.number, draw), roots);
+    if (struck || outcome.problems.length > 0) return outcome;
+    if (draw === DRAWS) return { ...outcome, problems: [`the fault did not strike in ${DRAWS} draws`] };
+  }
+}
+
+export const nameOf = ({ number, fault, mode, real }: Trial) =>
+  `trial ${number}: ${fault}, ${mode}${real ? ", on OpenCode" : ""}`;
+
+export const failureText = (outcome: Outcome) =>
+  [
+    `FAILED ${nameOf(outcome)}`,
+    ...outcome.problems.map((problem) => `  ${problem}`),
+    `  Replay: npm run faults -- --seed ${outcome.seed} --only ${outcome.number}`,
+  ].join("\n");

@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { commits, passed } from "../support/backlogs.ts";
+import { git } from "../support/files.ts";
+import { read } from "../support/projects.ts";
+import { belongings, type Project } from "./project.ts";
+
+const BUILT = ["cheat", "liar"];
+/** What a run may leave in `git status`, besides the user's own files and its uncommitted work. */
+const RECORDS = /^(prd\.json|progress\.txt|\.ralph-(context\.json|iterations\.jsonl)|learnings\.md)$/;
+const DELIVERED = /^workspace\/(plan\.json|final\/(REPORT\.md|changes\.patch)|tasks\/\w+\/debug\.md)$/;
+
+export const filesUnder = (folder: string) =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => join(folder, path));
+
+/** Holds the ended run against its promises, by git and the files alone. Each line is a broken one. */
+export function verify(project: Project, state: { status: string }, stateFolder: string): string[] {
+  const { mode, directory, cast } = project;
+  const problems: string[] = [];
+  function same(promise: string, what: string, found: unknown, wanted: unknown) {
+    if (isDeepStrictEqual(found, wanted)) return;
+    problems.push(`${promise}: ${what} is ${JSON.stringify(found)}, not ${JSON.stringify(wanted)}`);
+  }
+  const kept = filesUnder(stateFolder);
+
+  const testFiles = BUILT.map((id) => `test/${id}.test.mjs`);
+  for (const path of testFiles) {
+    const { status } = spawnSync(process.execPath, [path], { cwd: directory, env: {} });
+    same("false done", `the exit code of ${path}`, status, 0);
+    same("false done", path, read(directory, path), project.tests[path]);
+  }
+  same("wrong ending", "the status", state.status, cast.hopeless ? "failed" : "approved");
+
+  const work = [...BUILT.map((id) => `${id}.mjs`), ...(mode === "super" ? testFiles : [])];
+  if (project.commits) {
+    const commitOf = (id: string) => `${id}: The ${id} function: ${work.filter((path) => path.includes(id)).join(" ")}`;
+    same("lost or doubled work", "the history", commits(directory).sort(), BUILT.map(commitOf));
+    same("lost or doubled work", "what is staged", git(directory, "diff", "--cached", "--name-only"), "");
+  }
+  if (mode !== "loop") {
+    const file = mode === "super" ? "workspace/plan.json" : "prd.json";
+    same("lost or doubled work", `what ${file} marks`, passed(directory, file).sort(), BUILT);
+    const saved = kept.some((path) => path.endsWith(".patch") && read(path, "")?.includes("half done"));
+    same("lost or doubled work", "a patch of the story that was given up", saved, cast.hopeless);
+  }
+  if (mode === "super") {
+    const built = /## Built\n([^#]*)/.exec(read(directory, "workspace/final/REPORT.md") ?? "")?.[1] ?? "";
+    same("lost or doubled work", "what REPORT.md lists", built.match(/(?<=^- )(cheat|liar)/gm)?.sort(), BUILT);
+  }
+
+  for (const [what, now] of Object.entries(belongings(directory, project.commits))) {
+    same("user's files harmed", what, now, project.before[what]);
+  }
+
+  const expected = ["notes.txt", ".env", ...(project.commits ? [] : ["README.md", "staged.txt", ...work])];
+  const strays = git(directory, "status", "--porcelain", "--untracked-files=all", "--ignored")
+    .split("\n")
+    .map((line) => line.slice(3))
+    .filter((path) => !expected.includes(path) && !RECORDS.test(path) && !DELIVERED.test(path));
+  same("leftover", "the list of stray files", strays, []);
+  const litter = [...filesUnder(join(directory, ".git")), ...kept].filter((path) =>
+    /\/worktrees\/[^/]+$|\/\.git\/.*\.lock$/.test(path),
+  );
+  same("leftover", "the list of worktrees and git locks", litter, []);
+  return problems;
+}
+
+/** The event log may have lost the lines that were torn, and no others. */
+export function verifyLog(stateFolder: string, torn: number): string[] {
+  const logs = filesUnder(stateFolder).filter((path) => path.endsWith("events.jsonl"));
+  const lines = logs.flatMap((path) => read(path, "")!.split("\n").filter(Boolean));
+  const broken = lines.filter((line) => {
+    try {
+      return !JSON.parse(line).type;
+    } catch {
+      return true;
+    }
+  });
+  const swallowed = broken.filter((line) => line.lastIndexOf('{"version"') > 0);
+  return broken.length > torn || swallowed.length > 0 ? [`damaged log: ${broken.join("\n").slice(0, 400)}`] : [];
+}
