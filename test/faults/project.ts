@@ -62,9 +62,12 @@ export function createProject(mode: Mode, random: Random, daemons: boolean) {
   return { mode, directory, cast, commits, tests, start, before: belongings(directory, commits) };
 }
 
-/** Has the first commit take this long, as a hook that lints does. */
-export function slowFirstCommit({ directory }: Project, seconds: number) {
+export function writeCommitHook(directory: string, script: string) {
   const hook = ".git/hooks/pre-commit";
-  writeFiles(directory, { [hook]: `#!/bin/sh\ntest -e .git/slept && exit 0\n: > .git/slept\nsleep ${seconds}\n` });
+  writeFiles(directory, { [hook]: `#!/bin/sh\n${script}\n` });
   chmodSync(join(directory, hook), 0o755);
 }
+
+/** Has the first commit take this long, as a hook that lints does. */
+export const slowFirstCommit = ({ directory }: Project, seconds: number) =>
+  writeCommitHook(directory, `test -e .git/slept && exit 0; : > .git/slept; sleep ${seconds}`);
