@@ -1,6 +1,8 @@
-/** The JSON values of a stream of server-sent events. */
-export async function* serverEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<unknown> {
+/** The JSON values of a stream of server-sent events, until the signal aborts. */
+export async function* serverEvents(body: ReadableStream<Uint8Array>, signal: AbortSignal): AsyncGenerator<unknown> {
   const reader = body.getReader();
+  // Node links a Request to its signal only weakly: once the Request is collected, an abort leaves the stream open.
+  signal.addEventListener("abort", () => void reader.cancel().catch(() => undefined));
   const decoder = new TextDecoder();
   let pending = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {

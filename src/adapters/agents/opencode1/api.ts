@@ -38,7 +38,7 @@ export function apiOf(client: Record<keyof OpencodeClient, unknown>): Api {
     async events(signal) {
       const { response } = await request({ method: "GET", url: "/global/event", parseAs: "stream", signal });
       if (!response.body) throw new Error("OpenCode sent no events");
-      return serverEvents(response.body);
+      return serverEvents(response.body, signal);
     },
   };
 }

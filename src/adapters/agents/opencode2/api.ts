@@ -59,7 +59,7 @@ export function httpApi(server: Server, directory: string): Api {
     async events(signal) {
       const { ok, status, body } = await fetch(`${root}/event`, { headers, signal });
       if (!ok || !body) throw new HostRefusal(status, `OpenCode answered ${status} and sends no events`);
-      const events = serverEvents(body);
+      const events = serverEvents(body, signal);
       // The first one says that we are subscribed.
       await events.next();
       return events;
