@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin";
-import { listedTools, STEERING_TOOLS } from "../../commands/tools/listing.ts";
+import { listedTools } from "../../commands/tools/listing.ts";
 import { defaultControlFile } from "../../modes/mode.ts";
 import { claimProject } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
@@ -14,8 +14,6 @@ import type { Handlers } from "./handlers.ts";
  * host never sees the task, in which it would run !`commands` and attach @files.
  */
 const NO_ARGUMENTS = "$99999999";
-
-const NOT_FOR_WORKERS = Object.fromEntries([START_TOOL.name, ...STEERING_TOOLS].map((name) => [name, false]));
 
 /**
  * Throwing is the only way for a hook to keep a message from the model. The host's HTTP layer sends a thrown value of
@@ -44,6 +42,7 @@ export const server: Plugin = async (input, options) => {
   const { name, description, properties, required } = START_TOOL;
   const listed = listedTools();
   const tools = [{ name, description, inputSchema: { type: "object", properties, required } }, ...listed];
+  const withheld = Object.fromEntries(tools.map((tool) => [tool.name, false]));
   const define = (tool: (typeof tools)[number]): ToolDefinition => ({
     description: tool.description,
     // The host takes JSON Schema here too, which spares loading zod at launch.
@@ -95,7 +94,7 @@ export const server: Plugin = async (input, options) => {
       if (!claim.isCurrent()) return;
       const { ralph, ralphCommand, typed } = part?.metadata ?? {};
       // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
-      if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...NOT_FOR_WORKERS };
+      if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...withheld };
       if (ralph || !part || part.synthetic) return;
       const answer = awaitedAnswers.get(sessionID);
       const inChat = chatCommand(part.text);

@@ -20,6 +20,7 @@ export interface PromptEvent {
 /** A request to the model, before it is sent. */
 export interface RequestEvent {
   sessionID: string;
+  agent?: string;
   messages: { id?: string; role: string; content: { text?: string }[] }[];
   tools: Record<string, unknown>;
 }
@@ -41,13 +42,21 @@ export interface ToolContext {
   agent: string;
   messageID: string;
   id: string;
+  signal?: AbortSignal;
 }
 
 export interface Context {
   app: { version: string };
   location: { directory: string };
   options: object;
-  agent: { list(): Promise<{ data: unknown }> };
+  agent: {
+    list(): Promise<{ data: unknown }>;
+    transform(
+      callback: (editor: {
+        update(id: string, change: (agent: { mode?: string; description?: string }) => void): void;
+      }) => void,
+    ): Promise<unknown>;
+  };
   event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<unknown> };
   permission: Record<"assert" | "reply", Call>;
   session: Record<SessionCall | "create" | "update" | "synthetic" | "context", Call> & {

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { getSession } from "../../adapters/agents/opencode2/sessions.ts";
-import { spelled } from "../../commands/help.ts";
+import { usageOf } from "../../commands/help.ts";
 import { COMMANDS } from "../../commands/table.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { adoptIfNamed, commandParts, runSlash, startTool } from "../opencode/actions.ts";
@@ -20,6 +21,8 @@ export interface Handlers {
   haltIfUnasked(session: string): Promise<void>;
   idle(session: string): Promise<void>;
   start(args: unknown, context: ToolContext): Promise<string>;
+  /** One of the 28 tools. */
+  callTool(name: string, args: unknown, context: ToolContext): Promise<string>;
 }
 
 /** Puts command lines that a model supplied through the host's rules and prompt for its own shell tool. */
@@ -61,8 +64,7 @@ export function createHandlers(project: Project): Handlers {
   /** `opencode run` sends a command as plain text, and prints nothing of ours but a failure. */
   function refuseOneShot(slash: string): never {
     const command = COMMANDS.find((each) => each.slash === slash);
-    const instead =
-      command && [spelled(command, "shell"), command.takes?.replace(/<(.*)>/, '"$1"')].filter(Boolean).join(" ");
+    const instead = command && usageOf(command, "shell");
     throw new Error(`\`opencode run\` cannot run Ralph's commands. Use the executable: ${instead}`);
   }
 
@@ -85,7 +87,10 @@ export function createHandlers(project: Project): Handlers {
       const { sessionID, messageID, prompt } = event;
       if (!(await isUsers(sessionID))) return;
       // Keeping the message from the model would interrupt the run's turn.
-      if (markFor(sessionID)) throw new Error("A Ralph run is already going in this session.");
+      if (markFor(sessionID)) {
+        prompt.text += "\n\n(This started nothing: a Ralph run is already going in this session. Go on with its task.)";
+        return;
+      }
       await nameSession(project, sessionID, chatCommand(prompt.text) ?? prompt.text);
       asides.set(messageID, asideFor(event, slash));
       prompt.text += UNSEEN;
@@ -94,6 +99,31 @@ export function createHandlers(project: Project): Handlers {
 
     async haltIfUnasked(session) {
       if (await isUnasked(ctx, session)) await halt(session);
+    },
+
+    async callTool(name, args, context) {
+      const { answerCall } = await import("../opencode/tool-calls.ts");
+      const { sessionID, agent, messageID, id, signal } = context;
+      const refusals: unknown[] = [];
+      const noted = async (asking: Promise<unknown>): Promise<void> =>
+        void (await asking.catch((error: unknown) => {
+          refusals.push(error);
+          throw error;
+        }));
+      const answer = await answerCall(name, args, {
+        conversation: conversation(sessionID),
+        signal,
+        oneShot: false,
+        isUsers: () => isUsers(sessionID),
+        approve: (commands) => noted(approveCommands(ctx, context, commands)),
+        approveFolder(folder) {
+          const [resources, source] = [[join(folder, "*")], { type: "tool", messageID, id }];
+          return noted(ctx.permission.assert({ sessionID, agent, action: "external_directory", resources, source }));
+        },
+      });
+      // As in `start`, the host has to see its own error.
+      if (refusals.length > 0) throw refusals[0];
+      return answer;
     },
 
     async start(args, context) {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { defaultControlFile } from "../../modes/mode.ts";
 import { claimProject } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, slashCommands } from "../opencode/definitions.ts";
@@ -12,6 +13,7 @@ import { watchWorkers } from "./workers.ts";
 
 /** How the host's message opens when it takes up the work that its last process left. */
 const RESTARTED = "The server restarted";
+const AT_ONCE_MS = 250;
 
 type Message = RequestEvent["messages"][number];
 const textOf = (message: Message | undefined): string => (message?.role === "user" && message.content[0]?.text) || "";
@@ -29,6 +31,11 @@ function hold({ holds, emit }: Project, { sessionID, background }: IdleEvent): P
     holds.set(sessionID, release);
     emit("held", { sessionID }).catch(() => release());
   });
+}
+
+/** Plugins can only wait for a session to be idle, and an idle one says so at once. */
+function isIdle({ session }: Context, sessionID: string): Promise<boolean> {
+  return Promise.race([session.wait({ sessionID }).then(() => true), sleep(AT_ONCE_MS, false)]);
 }
 
 function addSkill(ctx: Context): Promise<unknown> {
@@ -71,7 +78,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
     }
   });
   await addSkill(ctx);
-  await registerTools(ctx, handlers);
+  await registerTools(ctx, handlers, claim.options);
   await watchWorkers(ctx);
 
   await ctx.session.hook("prompt", async (event) => {
@@ -80,6 +87,8 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
     const slash = commands.find((command) => command.name === /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1])?.name;
     if (slash || awaitedAnswers.has(sessionID) || chatCommand(prompt.text) !== undefined)
       await (await handlers()).message(event, slash);
+    // Queued behind our notices, a prompt would be stopped with them. In an idle session the two kinds are the same.
+    if (event.delivery === "queue" && (await isIdle(ctx, sessionID))) event.delivery = "steer";
   });
 
   await ctx.session.hook("context", async (event) => {
