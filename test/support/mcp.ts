@@ -12,7 +12,7 @@ export const STEERING = named("ralph", "init add_story edit_story iterate loop l
 
 /** The official client on `ralph-loop mcp`. The test fails if anything but the protocol reaches it. */
 export async function connect(root: string, env: Record<string, string>, ...options: string[]) {
-  const args = [join(root, "dist/cli.js"), "mcp", ...options];
+  const args = [join(root, "dist/bin.cjs"), "mcp", ...options];
   const transport = new StdioClientTransport({ command: process.execPath, args, env, cwd: env.HOME });
   const client = new Client({ name: "test", version: "1" });
   const noise: Error[] = [];

@@ -14,8 +14,13 @@ const ENTRY = ["plugins", "entries", ID];
 const ALLOW = ["plugins", "allow"];
 
 const names = z.array(z.string()).default([]);
+/** What an included file holds is not known here, and so cannot be kept. */
+const section = z.object({
+  $include: z.never("Plugins are set up in an included file; add ralphproof there").optional(),
+});
+const entries = section.extend({ [ID]: z.object({}).optional() }).optional();
 const configSchema = z.object({
-  plugins: z.object({ allow: names, load: z.object({ paths: names }).prefault({}) }).prefault({}),
+  plugins: section.extend({ allow: names, entries, load: section.extend({ paths: names }).prefault({}) }).prefault({}),
 });
 
 const configFile = (): string => process.env.OPENCLAW_CONFIG_PATH || join(openClawFolder(), "openclaw.json");
