@@ -3,9 +3,10 @@ import { actionId } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
 import { spentBudget } from "./limits.ts";
 import { onResult } from "./results.ts";
+import { resume } from "./resume.ts";
 import { list, openIteration, pause, type Run, stop } from "./run.ts";
 import { schedule } from "./schedule.ts";
-import { type Brief, isActive, newTask, rebrief, type Task } from "./task.ts";
+import type { Task } from "./task.ts";
 import { addUsage, type Usage } from "./turn.ts";
 
 /** After a stop only what has already happened to the files is taken note of. */
@@ -24,34 +25,6 @@ function noteUnpriced(run: Run, tokens: number): void {
   run.unpricedTokens += tokens;
   if (run.settings.maxCost === undefined) return;
   list(run.warnings, "No price is reported for this model, so --max-cost cannot stop it. Use --max-tokens.");
-}
-
-function replaceBriefs(run: Run, briefs: Brief[]): void {
-  const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
-  const listed = briefs.map((brief) => {
-    const task = started.get(brief.id);
-    started.delete(brief.id);
-    return task ? rebrief(task, brief) : newTask(brief);
-  });
-  run.tasks = [...started.values(), ...listed];
-}
-
-function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
-  if (run.status === "running" || run.final) return;
-  if (event.briefs) replaceBriefs(run, event.briefs);
-  for (const task of run.tasks.filter(isActive)) {
-    if (run.status === "max_reviews_reached") task.fixRounds++;
-    if (event.settings.runtime !== run.settings.runtime) task.session = undefined;
-    if (event.session && !event.settings.fresh && event.settings.runtime === "opencode") task.session = event.session;
-    task.stale = task.step !== "plan" && task.step !== "prepare";
-    Object.assign(task, { serial: task.serial + 1, retry: undefined, stalls: 0, drifts: 0, missingVerdicts: 0 });
-    // A pass under other checks or other rules proves nothing about these.
-    const gates = (settings: Run["settings"]): string => JSON.stringify([settings.verify, settings.protect]);
-    const passed = task.stage === "code" && (task.step === "review" || task.accepted);
-    if (passed && gates(event.settings) !== gates(run.settings)) task.step = "inspect";
-  }
-  const { settings, session, request = run.request, file = run.file } = event;
-  Object.assign(run, { status: "running", reason: undefined, detail: undefined, settings, session, request, file });
 }
 
 function cancel(run: Run, detail: string | undefined, resumable: boolean): void {

@@ -6,7 +6,8 @@ export const actionId = (task: Task): string => `${task.id}#${task.serial}`;
 
 function nextKind(run: Run, task: Task): ActionKind | undefined {
   const { step } = task;
-  if (step === "checkpoint") return step;
+  // A slot does not outlast a stop, so it must be made again first.
+  if (step === "checkpoint" && !(task.stale && task.slot !== undefined)) return step;
   if (run.status !== "running") return undefined;
   if (step === "waiting" || step === "done" || step === "failed" || step === "blocked") return undefined;
   if (task.stale) return "prepare";

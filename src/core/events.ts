@@ -41,7 +41,7 @@ export interface TurnResult {
 
 export interface Inspection {
   kind: "inspected";
-  /** The snapshot that was inspected, after any locked tests were put back. */
+  /** The snapshot that was inspected, after any files were put back. */
   tree: string;
   changed: string[];
   editedTests: string[];
@@ -62,7 +62,7 @@ export interface CheckResult {
 export type Result =
   | { kind: "waited" }
   | { kind: "planned"; plan: Plan }
-  | { kind: "prepared"; base: string; tree: string; baseHead: string; head: string }
+  | { kind: "prepared"; base: string; tree: string; baseHead: string; head: string; lockTree?: string | undefined }
   | TurnResult
   | { kind: "checkpointed"; tree: string; head: string; stat: Stat; changed: string[] }
   | Inspection

@@ -1,7 +1,7 @@
 import type { CheckResult, Inspection, Result } from "./events.ts";
 import { landedCount, openIteration, pause, type Run, stop } from "./run.ts";
 import { closeIteration, giveUp, setBack } from "./setbacks.ts";
-import { type Check, failedCheck, newTask, type Setback, type Task } from "./task.ts";
+import { type Check, failedCheck, inheritChecks, newTask, reinspect, type Setback, type Task, union } from "./task.ts";
 import { digest, oneLine, someOf, tail } from "./text.ts";
 import { accept, onTurn } from "./turns.ts";
 
@@ -9,17 +9,20 @@ type Of<Kind> = Extract<Result, { kind: Kind }>;
 const DRIFT_LIMIT = 3;
 /** Enough for prompts and records; commits and reviews read the snapshots. */
 const LISTED_FILES = 200;
-const union = (a: string[], b: string[]): string[] => [...new Set([...a, ...b])];
 
-function onPrepared(run: Run, task: Task, { base, tree, baseHead, head }: Of<"prepared">): void {
+function onPrepared(
+  run: Run,
+  task: Task,
+  { base, tree, baseHead, head, lockTree = task.lockTree }: Of<"prepared">,
+): void {
   const moved = tree !== task.tree;
-  Object.assign(task, { base, tree, baseHead, head, stale: false });
+  Object.assign(task, { base, tree, baseHead, head, lockTree, stale: false });
   run.base ??= base;
   if (task.step === "prepare") {
     const first = !run.baseline && run.settings.verify.length > 0 && !task.slot;
     task.step = first ? "baseline" : "work";
   } else if (moved && task.stage !== "diagnosis" && ["check", "review", "land"].includes(task.step)) {
-    task.step = "inspect";
+    reinspect(task);
   }
 }
 
@@ -34,8 +37,9 @@ function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"c
   }
   task.tree = tree;
   task.changed = union(task.changed, changed).slice(0, LISTED_FILES);
-  // Commits found after a stop may be the user's, so they are never taken for the agent's.
-  if (task.ending !== "interrupted") task.head = head;
+  task.checkRewrote = [];
+  // Commits found some time after the turn may be the user's, so they are never taken for the agent's.
+  if (run.reason !== "crashed" && !task.stale) task.head = head;
 
   if (task.ending === "claimed") task.step = "inspect";
   else if (task.ending === "blocked") {
@@ -48,9 +52,15 @@ function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"c
   }
 }
 
+/** A change that was good until it met other tasks' work costs no attempt, once for each of those tasks. */
+function sendBack(run: Run, task: Task, setback: Setback, failure?: string): void {
+  if (task.accepted && task.spareAttempts < landedCount(run) - task.landedBefore) task.spareAttempts++;
+  setBack(run, task, setback, failure);
+}
+
 function onInspected(run: Run, task: Task, { tree, changed, editedTests, tests, refusal }: Inspection): void {
-  Object.assign(task, { tree, editedTests, changed: changed.slice(0, LISTED_FILES), accepted: false, reviewed: false });
-  if (refusal) setBack(run, task, refusal, digest(refusal.summary));
+  Object.assign(task, { tree, editedTests, changed: changed.slice(0, LISTED_FILES) });
+  if (refusal) sendBack(run, task, refusal, digest(refusal.summary));
   else {
     if (task.stage === "tests") task.locked = tests;
     task.step = "check";
@@ -95,10 +105,8 @@ function onChecked(run: Run, task: Task, { checks, tree, created, rewrote }: Che
       const text = "The check passes although nothing is implemented. Write tests that fail until the task is done.";
       setBack(run, task, { outcome: "refused", summary: "the new tests do not fail", text });
     }
-  } else if (failed) {
-    if (task.accepted) task.spareAttempts++;
-    setBack(run, task, checkSetback(failed, task.accepted), failed.fingerprint);
-  } else if (surprise) onDrift(run, task);
+  } else if (failed) sendBack(run, task, checkSetback(failed, task.accepted), failed.fingerprint);
+  else if (surprise) onDrift(run, task);
   else toReview(run, task);
 }
 
@@ -110,23 +118,20 @@ function toReview(run: Run, task: Task): void {
 
 /** A pass counts only for the files that were checked, so a change behind our back starts the gates again. */
 function onDrift(run: Run, task: Task): void {
-  task.step = task.slot !== undefined && task.step === "land" ? "merge" : "inspect";
+  if (task.slot !== undefined && task.step === "land") task.step = "merge";
+  else reinspect(task);
   if (++task.drifts > DRIFT_LIMIT) pause(run, "stalled", "files keep changing after the check; stop what writes them");
 }
 
 function onMerged(run: Run, task: Task, { base, tree, conflicts }: Of<"merged">): void {
   const moved = base !== task.base;
-  Object.assign(task, { base, tree, conflicts, step: moved ? "check" : "land" });
+  Object.assign(task, { base, tree, conflicts, step: moved ? "inspect" : "land" });
   if (task.lockTree) task.lockTree = tree;
   // Two tasks can pass alone and break each other, so those that landed meanwhile are checked again too.
   const newcomers = run.tasks.filter((other) => other.landedAs > task.landedBefore);
-  task.checks = union(
-    task.checks,
-    newcomers.flatMap((other) => other.checks),
-  );
+  inheritChecks(task, newcomers);
   if (conflicts.length === 0) return;
-  task.spareAttempts++;
-  setBack(run, task, {
+  sendBack(run, task, {
     outcome: "conflict",
     summary: `merge conflict in ${someOf(conflicts)}`,
     text: conflicts.join("\n"),

@@ -23,6 +23,9 @@ export function isTestOf(task: Task, path: string): boolean {
   return isTestFile(path) || task.checks.some(named);
 }
 
+export const isMadeByCheck = (run: Run, path: string): boolean =>
+  run.tasks.some(({ checkCreated }) => checkCreated.includes(path));
+
 /** What the changed paths break of the run's and the task's rules. The test guard is separate. */
 export function brokenRules(run: Run, task: Task, changed: readonly string[]): Finding[] {
   const findings: Finding[] = [];
@@ -42,6 +45,8 @@ export function brokenRules(run: Run, task: Task, changed: readonly string[]): F
     return findings;
   }
   if (task.noTestWrites) forbid("changed a test", (path) => isTestFile(path) && !task.locked.includes(path));
+  // After a merge, what this task had to change may have landed with another.
+  if (task.accepted) return findings;
   for (const target of task.targetFiles.filter((glob) => !changed.some(pathMatcher([glob])))) {
     findings.push({ path: target, problem: "left a target file unchanged", remedy: "This task must change it." });
   }

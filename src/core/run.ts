@@ -142,6 +142,13 @@ export function openIteration(run: Run, task: Task): Iteration | undefined {
   return last?.outcome ? undefined : last;
 }
 
+/** The iterations that got their outcome between the two states. */
+export function closedSince(run: Run, previous: Run): Iteration[] {
+  if (run.iterations === previous.iterations) return [];
+  const known = new Set(previous.iterations.filter(({ outcome }) => outcome).map(({ n }) => n));
+  return run.iterations.filter(({ n, outcome }) => outcome && !known.has(n));
+}
+
 export function attemptLimit(run: Run, task: Task): number {
   return (run.settings.attempts ?? Number.POSITIVE_INFINITY) + task.spareAttempts;
 }

@@ -9,7 +9,7 @@ import {
   stop,
 } from "./run.ts";
 import { giveUp } from "./setbacks.ts";
-import { isActive, type Task } from "./task.ts";
+import { inheritChecks, isActive, type Task } from "./task.ts";
 import { plural, someOf } from "./text.ts";
 
 function blockDependents(run: Run): void {
@@ -26,10 +26,12 @@ function blockDependents(run: Run): void {
 
 function startTasks(run: Run): void {
   const active = run.tasks.filter(isActive);
-  if (active.length >= run.settings.parallel) return;
+  // A task that works in the project itself has it to itself.
+  const isFull = (): boolean => active.length >= run.settings.parallel || active.some(({ slot }) => slot === undefined);
+  if (isFull()) return;
   const unfinished = new Set(run.tasks.filter((task) => task.step !== "done").map((task) => task.id));
   for (const task of run.tasks) {
-    if (active.length >= run.settings.parallel) return;
+    if (isFull()) return;
     if (task.step !== "waiting" || task.dependsOn.some((id) => unfinished.has(id))) continue;
     if (task.role === "merger") {
       if (run.tasks.some((other) => other !== task && (other.step === "waiting" || isActive(other)))) continue;
@@ -38,7 +40,7 @@ function startTasks(run: Run): void {
         Object.assign(task, { step: "blocked", cause: "nothing was built" });
         continue;
       }
-      task.checks = [...new Set([...task.checks, ...built.flatMap((other) => other.checks)])];
+      inheritChecks(task, built);
     } else if (task.role === "worker" && run.settings.parallel > 1) {
       const taken = new Set(active.map((other) => other.slot));
       task.slot = Array.from({ length: run.settings.parallel }, (_, slot) => slot).find((slot) => !taken.has(slot));
@@ -58,7 +60,7 @@ function startIterations(run: Run): void {
     if (!needsIteration(run, task) || task.retry?.until !== undefined) continue;
     if (task.attempts >= attemptLimit(run, task)) giveUp(task, task.setback?.summary ?? "no attempts left");
     else if (iterationsLeft(run) > 0) {
-      const n = iterationCount(run) + 1;
+      const n = (run.iterations.at(-1)?.n ?? run.earlierIterations) + 1;
       run.iterations.push(iterationSchema.parse({ n, task: task.id, startedAt: run.updatedAt, before: task.tree }));
     }
   }

@@ -96,6 +96,8 @@ export const taskSchema = briefSchema.extend({
   stalls: count,
   /** Provider failures in a row, and when to ask again. */
   retry: z.object({ count: z.number(), since: z.number(), until: z.number().optional(), cause: z.string() }).optional(),
+  /** Contexts that overflowed since the last reply. */
+  overflows: count,
 
   /** The last turn's closing text, and how that turn ended. */
   reply: z.string().default(""),
@@ -113,7 +115,9 @@ export const taskSchema = briefSchema.extend({
   locked: paths,
   conflicts: paths,
   lastChecks: z.array(checkSchema).default([]),
-  /** Files that the checks themselves were seen to create, and to rewrite. */
+  /** The checks of other tasks that this one's change must pass too. They are among `checks`. */
+  inherited: z.array(z.string()).default([]),
+  /** Files that the checks themselves were seen to create, and, since the last turn, to rewrite. */
   checkCreated: paths,
   checkRewrote: paths,
   /** The change passed its review, or needed none, and is on its way to landing. */
@@ -141,7 +145,22 @@ export function newTask(brief: Brief): Task {
 
 /** The task with what is to be done replaced, and its progress kept. */
 export function rebrief(task: Task, brief: Brief): Task {
-  return { ...task, ...briefSchema.parse(brief) };
+  const parsed = briefSchema.parse(brief);
+  return { ...task, ...parsed, checks: union(parsed.checks, task.inherited) };
+}
+
+export function inheritChecks(task: Task, from: readonly Task[]): void {
+  task.inherited = union(task.inherited, ...from.map((other) => other.checks));
+  task.checks = union(task.checks, task.inherited);
+}
+
+/** Whatever the change has passed so far no longer counts. */
+export function reinspect(task: Task): void {
+  Object.assign(task, { step: "inspect", accepted: false, reviewed: false });
+}
+
+export function union(...lists: (readonly string[])[]): string[] {
+  return [...new Set(lists.flat())];
 }
 
 export function isActive(task: Task): boolean {

@@ -14,12 +14,10 @@ const OVERFLOW_LIMIT = 3;
 const REMEMBERED_READS = 400;
 const REPLY_LIMIT = 8000;
 
-/** A turn lost to the provider is no iteration. */
+/** A turn lost to the provider is no iteration. Those of parallel tasks keep their numbers, which are on record. */
 function forgetTurn(run: Run, task: Task): void {
   const iteration = task.step === "work" && openIteration(run, task);
-  if (!iteration) return;
-  run.iterations.splice(run.iterations.indexOf(iteration), 1);
-  for (const later of run.iterations) if (later.n > iteration.n) later.n--;
+  if (iteration) run.iterations.splice(run.iterations.indexOf(iteration), 1);
 }
 
 function onFailure(run: Run, task: Task, failure: Failure): void {
@@ -36,8 +34,7 @@ function onFailure(run: Run, task: Task, failure: Failure): void {
   const count = (task.retry?.count ?? 0) + 1;
   const since = task.retry?.since ?? run.updatedAt;
   if (failure.kind === "overflow") {
-    task.retry = { count, since, cause };
-    if (count >= OVERFLOW_LIMIT) pause(run, "provider", `even a fresh context overflows: ${cause}`);
+    if (++task.overflows >= OVERFLOW_LIMIT) pause(run, "provider", `even a fresh context overflows: ${cause}`);
   } else if (failure.kind === "permanent" || run.updatedAt - since >= PATIENCE_MS) {
     pause(run, "provider", cause);
   } else {
@@ -135,7 +132,7 @@ export function onTurn(run: Run, task: Task, result: TurnResult): void {
   } else if (task.step === "plan") {
     pause(run, "provider", "the planner ran out of time");
   } else {
-    task.retry = undefined;
+    Object.assign(task, { retry: undefined, overflows: 0 });
     const reply = end.ended === "replied" ? end : undefined;
     if (task.step === "review") onReview(run, task, reply?.text ?? "");
     else onWork(run, task, result, reply);

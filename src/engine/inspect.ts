@@ -6,6 +6,7 @@ import { someOf } from "../core/text.ts";
 import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
 import type { Job } from "./job.ts";
 import type { Change } from "./ports.ts";
+import { putBack } from "./put-back.ts";
 
 const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
@@ -33,18 +34,6 @@ async function guard(
   return guardTests(files, task.checks);
 }
 
-/** Puts back locked tests that were changed. A fresh context could not, as it never saw them otherwise. */
-async function restoreLocked({ run, task, workspace }: Job, tree: string): Promise<{ tree: string; paths: string[] }> {
-  const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.locked) : []);
-  if (locked.size === 0) return { tree, paths: [] };
-  const source = task.lockTree ?? task.base;
-  const changed = (await workspace.changes(source, tree)).map(({ path }) => path);
-  const paths = changed.filter((path) => locked.has(path) && !task.conflicts.includes(path));
-  const restored = await workspace.take(tree, source, paths);
-  await workspace.restore(restored, task.slot);
-  return { tree: restored, paths };
-}
-
 async function unresolved({ task, workspace }: Job, tree: string): Promise<Finding[]> {
   const texts = await Promise.all(task.conflicts.map((path) => workspace.read(tree, path)));
   return task.conflicts
@@ -59,8 +48,7 @@ async function unresolved({ task, workspace }: Job, tree: string): Promise<Findi
 async function refusalOf(
   { task, workspace }: Job,
   tree: string,
-  findings: Finding[],
-  toPutBack: Finding[],
+  { findings, toPutBack, aboutTests }: { findings: Finding[]; toPutBack: Finding[]; aboutTests: boolean },
 ): Promise<Setback> {
   const problem = findings[0]?.problem;
   const paths = [
@@ -73,25 +61,22 @@ async function refusalOf(
     toPutBack.map(({ path }) => path).filter(Boolean),
   );
   const summary = paths.length > 0 ? `${problem} (${someOf(paths, 2)})` : `${problem}`;
-  return { outcome: "refused", summary, text: refusalText(findings, way) };
+  return { outcome: "refused", summary, text: refusalText(findings, way, aboutTests) };
 }
 
 /** Holds the task's whole change against the test guard and the rules, before any check is run. */
 export async function inspect(job: Job): Promise<Result> {
   const { run, task, workspace } = job;
-  const { tree, paths: tampered } = await restoreLocked(job, (await workspace.snapshot(task.slot)).tree);
+  // An accepted change has just been merged, and no agent has had it since.
+  const { tree, findings: undone } = task.accepted ? { tree: task.tree, findings: [] } : await putBack(job);
   const changes = await workspace.changes(task.base, tree);
   const changed = changes.map(({ path }) => path);
   const { findings: weakened, editedTests } = await guard(job, tree, changes);
   const byAgent = changed.filter((path) => !task.checkCreated.includes(path));
   const toPutBack = [...weakened, ...brokenRules(run, task, byAgent)];
-  const remedy = "It has been put back. Change the code, not this test.";
-  const findings = [
-    ...tampered.map((path) => ({ path, problem: "changed a locked test", remedy })),
-    ...toPutBack,
-    ...(await unresolved(job, tree)),
-  ];
-  const refusal = findings.length > 0 ? await refusalOf(job, tree, findings, toPutBack) : undefined;
+  const findings = [...undone, ...toPutBack, ...(await unresolved(job, tree))];
+  const aboutTests = weakened.length > 0 || undone.some(({ path }) => isTestOf(task, path));
+  const refusal = findings.length > 0 ? await refusalOf(job, tree, { findings, toPutBack, aboutTests }) : undefined;
   return {
     kind: "inspected",
     tree,

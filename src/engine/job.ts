@@ -14,3 +14,9 @@ export interface Job extends Ports {
   /** Orders the use of the project's own working copy among parallel tasks. */
   inProject: Queue;
 }
+
+/** Has the mode undo what was done to its files. */
+export function mend({ run, mode, emit }: Job): void {
+  const text = mode.mend?.(run);
+  if (text) emit({ type: "warning", text });
+}

@@ -1,8 +1,9 @@
 import type { Result } from "../core/events.ts";
+import { isMadeByCheck } from "../core/rules.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { digest, oneLine, tail } from "../core/text.ts";
-import type { Job } from "./job.ts";
+import { digest, oneLine, someOf, tail } from "../core/text.ts";
+import { type Job, mend } from "./job.ts";
 
 /** Marks a task's commit, so that it is found, and not made again, after a crash. */
 export const commitKey = (run: Run, task: Task): string => `${run.id}/${digest(task.id).slice(0, 8)}`;
@@ -17,43 +18,55 @@ export async function merge({ task, workspace, inProject }: Job): Promise<Result
   return { kind: "merged", base, ...merged };
 }
 
-async function commit({ run, task, workspace }: Job): Promise<Result> {
+async function commit({ run, task, workspace, emit }: Job, head: string): Promise<Result> {
+  const { base, tree } = task;
+  const paths = (await workspace.changes(base, tree))
+    .map(({ path }) => path)
+    .filter((path) => !task.checkCreated.includes(path));
+  const message = oneLine(task.title.startsWith(task.id) ? task.title : `${task.id}: ${task.title}`, 200);
+  const result = await workspace.commit({ base, tree, paths, head, message, key: commitKey(run, task) });
+  if ("refusal" in result) return { kind: "commit_rejected", output: tail(result.refusal, 4000) };
+  const left = result.left.filter((path) => !isMadeByCheck(run, path));
+  const text = `${task.id} changed ${someOf(left)}, which git does not track, so its commit is without that change.`;
+  if (left.length > 0) emit({ type: "warning", text });
+  return { kind: "landed", commit: result.commit };
+}
+
+async function landInPlace(job: Job): Promise<Result> {
+  const { run, task, workspace } = job;
+  const { tree, head } = await workspace.snapshot();
+  const since = await workspace.changes(task.tree, tree);
+  if (!since.every(({ path }) => task.checkCreated.includes(path))) return { kind: "drifted" };
+  if (run.policy.stuck === "pause") return { kind: "landed" };
+  if (run.settings.commit || head !== task.baseHead) await workspace.rewind(task.baseHead);
+  return run.settings.commit ? commit(job, task.baseHead) : { kind: "landed" };
+}
+
+async function landFromSlot(job: Job): Promise<Result> {
+  const { run, task, workspace } = job;
+  const { tree, head } = await workspace.snapshot();
+  // After a crash the project may hold the change already.
+  if (tree !== task.base && tree !== task.tree) return { kind: "drifted" };
+  await workspace.restore(task.tree);
   if (!run.settings.commit) return { kind: "landed" };
-  if (task.slot === undefined) await workspace.rewind(task.baseHead);
-  const changes = (await workspace.changes(task.base, task.tree)).filter(
-    ({ path }) => !task.checkCreated.includes(path),
-  );
-  const subject = oneLine(task.title.startsWith(task.id) ? task.title : `${task.id}: ${task.title}`, 200);
-  const result = await workspace.commit(changes, subject, commitKey(run, task));
-  return "refusal" in result
-    ? { kind: "commit_rejected", output: tail(result.refusal, 4000) }
-    : { kind: "landed", ...result };
+  const result = await commit(job, head);
+  if (result.kind !== "landed") {
+    const touched = (await workspace.changes(task.base, task.tree)).map(({ path }) => path);
+    await workspace.restore(await workspace.take((await workspace.snapshot()).tree, task.base, touched));
+  }
+  return result;
 }
 
 /** Makes the accepted change the project's, provided that the files are still those that were checked. */
-export function land(job: Job): Promise<Result> {
-  const { task, workspace } = job;
-  return job.inProject(async () => {
-    const { tree } = await workspace.snapshot();
-    if (task.slot === undefined) {
-      const since = await workspace.changes(task.tree, tree);
-      const byCheck = (path: string): boolean => task.checkCreated.includes(path) || task.checkRewrote.includes(path);
-      return since.every(({ path }) => byCheck(path)) ? commit(job) : { kind: "drifted" };
-    }
-    // After a crash the project may hold the change already.
-    if (tree !== task.base && tree !== task.tree) return { kind: "drifted" };
-    await workspace.restore(task.tree);
-    const result = await commit(job);
-    if (result.kind !== "landed") {
-      const touched = (await workspace.changes(task.base, task.tree)).map(({ path }) => path);
-      await workspace.restore(await workspace.take((await workspace.snapshot()).tree, task.base, touched));
-    }
-    return result;
-  });
+export async function land(job: Job): Promise<Result> {
+  const result = await job.inProject(() => (job.task.slot === undefined ? landInPlace(job) : landFromSlot(job)));
+  mend(job);
+  return result;
 }
 
 /** Saves a given-up task's edits as a patch, and takes them out of the project. */
-export async function discard({ task, workspace, store }: Job): Promise<Result> {
+export async function discard(job: Job): Promise<Result> {
+  const { task, workspace, store } = job;
   const { tree } = await workspace.snapshot(task.slot);
   // After a crash in the middle of this, the files are back already and the last checkpoint holds the edits.
   const edits = await workspace.patch(task.base, tree === task.base ? task.tree : tree);
@@ -63,5 +76,6 @@ export async function discard({ task, workspace, store }: Job): Promise<Result> 
     await workspace.rewind(task.baseHead);
     await workspace.restore(task.base);
   }
+  mend(job);
   return { kind: "discarded", patch };
 }

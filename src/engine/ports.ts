@@ -11,13 +11,25 @@ export interface Change {
   removed: number;
 }
 
+export interface CommitRequest {
+  /** The snapshots around the change, and the part of it to commit. The project's files are those of `tree`. */
+  base: string;
+  tree: string;
+  paths: readonly string[];
+  /** The project's present head. */
+  head: string;
+  message: string;
+  /** Finds the commit again. */
+  key: string;
+}
+
 /**
  * The project's files as snapshots. A `slot` names a separate working copy; without one, the project is meant.
  * Calls on one working copy must not overlap.
  */
 export interface Workspace {
   directory(slot?: number): string;
-  /** `head` stands for the branch and commit; it is empty in a slot and where there are no commits. */
+  /** `head` stands for the branch and commit; it is empty in a slot and outside a repository. */
   snapshot(slot?: number): Promise<{ tree: string; head: string }>;
   /** Has later snapshots of the project cover these paths even if git ignores them. */
   watch(globs: readonly string[]): Promise<void>;
@@ -38,10 +50,17 @@ export interface Workspace {
   /** A three-way merge. Conflicting text files hold conflict markers; other conflicts keep our side. */
   merge(base: string, ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }>;
 
-  /** Takes commits made since `head` off the branch, and leaves the files as they are. */
+  /** Whether git ignored the path when the run began. Snapshots hold such a file only if it is watched. */
+  wasIgnored(path: string): boolean;
+  /** The paths of `tree` that the commit of `head`, or the present one, does not have. */
+  untracked(tree: string, head?: string): Promise<string[]>;
+
+  /** Notes what the user has staged, for `rewind`. Of `edited` paths, the earlier note stands. */
+  noteStaged(edited: readonly string[]): Promise<void>;
+  /** Puts the branch back at `head` and the index as it was noted, and leaves the files as they are. */
   rewind(head: string): Promise<void>;
-  /** Commits the changed paths, apart from files that were there untracked. `key` finds the commit again. */
-  commit(changes: readonly Change[], message: string, key: string): Promise<{ commit?: string } | { refusal: string }>;
+  /** Commits the change alone. What was uncommitted in its base stays so, and files untracked there are `left`. */
+  commit(request: CommitRequest): Promise<{ commit?: string; left: string[] } | { refusal: string }>;
   findCommit(key: string): Promise<string | undefined>;
 }
 
@@ -80,6 +99,8 @@ export interface Mode {
   recall?(run: Run, task: Task): Promise<string>;
   /** Called before each result is applied, for what the mode's files say. */
   poll?(run: Run): Event[];
+  /** Called when a turn or a task has ended, to mend the mode's files. Returns what a person should know of that. */
+  mend?(run: Run): string | undefined;
   /** Called after each save, to bring the mode's files up to date; with no `previous`, all of them. May throw. */
   record?(run: Run, previous: Run | undefined): void;
 }

@@ -1,7 +1,9 @@
 import type { Result } from "../core/events.ts";
+import { pathMatcher } from "../core/rules.ts";
 import type { Stat } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
 import { oneLine, tail } from "../core/text.ts";
-import type { Job } from "./job.ts";
+import { type Job, mend } from "./job.ts";
 import { commitKey, discard } from "./land.ts";
 import type { Change } from "./ports.ts";
 
@@ -25,28 +27,43 @@ async function prepareSlot(job: Job, slot: number): Promise<Result> {
   return { kind: "prepared", base: task.base || start, tree: start, baseHead: "", head: "" };
 }
 
-/** Finds out where a task starts from; after a stop, where it goes on from. */
-export async function prepare(job: Job): Promise<Result> {
-  const { run, task, workspace } = job;
-  const commit =
-    task.step === "land" && run.settings.commit ? await workspace.findCommit(commitKey(run, task)) : undefined;
-  if (commit) return { kind: "landed", commit };
-  if (!run.base) await job.inProject(() => workspace.watch(run.settings.protect));
-  if (task.slot !== undefined) return prepareSlot(job, task.slot);
-
-  const { tree, head } = await workspace.snapshot();
-  // A crash came between taking the edits out and saying so.
-  if (task.step === "discard" && tree === task.base) return discard({ ...job, task: { ...task, baseHead: head } });
-  let base = task.base || tree;
-  if (run.policy.stuck === "give_up" && task.tree && tree !== task.tree) {
-    // What the user changed during the stop is theirs: never committed, and never taken out with the task's edits.
+/** What the user changed during the stop is theirs, so it moves into the snapshots that the task is held against. */
+async function adoptEdits({ run, task, workspace }: Job, tree: string): Promise<Pick<Task, "base" | "lockTree">> {
+  const edited = (await workspace.changes(task.tree, tree)).map(({ path }) => path);
+  const lockTree = task.lockTree && (await workspace.take(task.lockTree, tree, edited));
+  let { base } = task;
+  // A loop's reviewer and guard see all that changed since the run began, whoever changed it.
+  if (run.policy.stuck === "give_up") {
     const merged = await workspace.merge(task.tree, base, tree);
     base = await workspace.take(merged.tree, base, merged.conflicts);
   }
-  return { kind: "prepared", base, tree, baseHead: task.base && head === task.head ? task.baseHead : head, head };
+  return { base: await workspace.take(base, tree, edited.filter(pathMatcher(run.settings.protect))), lockTree };
 }
 
-export async function checkpoint({ task, workspace }: Job): Promise<Result> {
+/** Finds out where a task starts from; after a stop, where it goes on from. */
+export async function prepare(job: Job): Promise<Result> {
+  const { run, task, workspace } = job;
+  // A resume with other gates sends a task that was landing back to its inspection.
+  const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
+  const commit = mayBeCommitted ? await workspace.findCommit(commitKey(run, task)) : undefined;
+  if (commit) return { kind: "landed", commit };
+  await job.inProject(() => workspace.watch(run.settings.protect));
+  if (task.slot !== undefined) return prepareSlot(job, task.slot);
+
+  const [{ tree, head }] = await Promise.all([
+    workspace.snapshot(),
+    run.policy.stuck === "give_up" && workspace.noteStaged(task.changed),
+  ]);
+  if (!task.base) return { kind: "prepared", base: tree, tree, baseHead: head, head };
+  // A crash came between taking the edits out and saying so.
+  if (task.step === "discard" && tree === task.base) return discard({ ...job, task: { ...task, baseHead: head } });
+  const adopted = tree === task.tree ? { base: task.base } : await adoptEdits(job, tree);
+  return { kind: "prepared", ...adopted, tree, baseHead: head === task.head ? task.baseHead : head, head };
+}
+
+export async function checkpoint(job: Job): Promise<Result> {
+  const { task, workspace } = job;
+  mend(job);
   const { tree, head } = await workspace.snapshot(task.slot);
   const changes = await workspace.changes(task.tree, tree);
   return { kind: "checkpointed", tree, head, stat: statOf(changes), changed: changes.map(({ path }) => path) };

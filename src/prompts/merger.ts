@@ -9,7 +9,7 @@ export const MERGE_TEXT = paragraphs(
 );
 
 /** What every role of a Super Ralph run is told of the whole. */
-export function superBackground(request: string, setup: Setup, tier: string): string {
+export function superBackground(request: string, setup: Setup): string {
   return paragraphs(
     `The task is one part of this request:\n${head(request, 8000)}`,
     head(
@@ -20,7 +20,6 @@ export function superBackground(request: string, setup: Setup, tier: string): st
       4000,
     ),
     setup.offLimits.length > 0 && `Off limits, so do not read or change: ${oneLine(setup.offLimits.join(", "), 1000)}`,
-    `The work is judged by this rubric:\n${tier}`,
   );
 }
 

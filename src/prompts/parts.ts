@@ -44,6 +44,9 @@ export function assignment(run: Run, task: Task): string {
   return paragraphs(
     section("Task", task.text),
     section("Background", run.policy.background),
+    section("The rubric that the work is judged by", run.policy.rubric),
     section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),
   );
 }
+
+export const BLOCKED_RULE = `If only a person can remove what stops you, say what you need and end with ${tag("BLOCKED")} on a line of its own.`;

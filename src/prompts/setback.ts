@@ -1,13 +1,13 @@
 import type { Finding } from "../core/guard/index.ts";
 import type { Task } from "../core/task.ts";
 import { head } from "../core/text.ts";
-import { bullets, fenced, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, fenced, type Part, paragraphs, section, tag } from "./parts.ts";
 
 export const REFUSAL_DIFF_BUDGET = 8000;
 const OUTPUT_BUDGET = 6500;
 const LISTED_FINDINGS = 12;
 
-export function refusalText(findings: readonly Finding[], wayBack: string): string {
+export function refusalText(findings: readonly Finding[], wayBack: string, aboutTests: boolean): string {
   const lines = findings
     .slice(0, LISTED_FINDINGS)
     .map(({ path, problem, remedy }) => `${path && `${path}: `}${problem}. ${head(remedy, 600)}`);
@@ -16,23 +16,28 @@ export function refusalText(findings: readonly Finding[], wayBack: string): stri
     bullets([...lines, more > 0 && `and ${more} more of the kind`]),
     wayBack &&
       `This diff leads from those files as they are now back to how they were:\n${fenced(wayBack, REFUSAL_DIFF_BUDGET, "diff")}`,
+    aboutTests &&
+      `If the task itself requires removing or changing these tests, do not work around this refusal. Say why, and end with ${tag("BLOCKED")} on a line of its own, so that a person can decide.`,
   );
 }
 
-function setbackText({ setback }: Task): Part {
+function setbackText({ setback, findings }: Task): Part {
   switch (setback?.outcome) {
     case "check_failed":
       return `${setback.summary}:\n${fenced(setback.text || "(no output)", OUTPUT_BUDGET)}`;
     case "refused":
-      return `It was refused:\n${setback.text}`;
+      return `The work was refused:\n${setback.text}`;
+    case "needfix":
+      // A debugger and its judge have come in between.
+      return findings === undefined && `A reviewer asked for these fixes:\n${setback.text}`;
     case "commit_rejected":
-      return `git refused to commit it. Mend the cause; do not bypass or change a hook.\n${fenced(setback.text, OUTPUT_BUDGET)}`;
+      return `git refused to commit the work. Mend the cause; do not bypass or change a hook.\n${fenced(setback.text, OUTPUT_BUDGET)}`;
     case "conflict":
-      return `Other work landed first and conflicts with it. Resolve the conflict markers in these files, keeping both sides' work:\n${head(setback.text, 2000)}`;
+      return `Another task's work landed first and conflicts with this one's in the files below. Resolve the conflict markers, keeping both sides' work. A file with no markers, or that is gone, is as the other task left it: make your change again.\n${head(setback.text, 2000)}`;
     case "timeout":
       return "It ran out of time. Its edits are still there. Work in smaller steps, and avoid commands that never exit.";
     case "blocked":
-      return "It reported being blocked. The user has since asked you to go on.";
+      return "It reported being blocked. The user has since asked you to go on, so see whether the obstacle is still there.";
     default:
       return undefined;
   }
@@ -41,7 +46,7 @@ function setbackText({ setback }: Task): Part {
 /** Why the task is back. A reviewer's findings stay until the next review. */
 export function setbackSections(task: Task): string {
   return paragraphs(
-    section("Why the last turn did not finish it", setbackText(task)),
+    section("What came of the last turn", setbackText(task)),
     section("A reviewer asks for these fixes", task.findings),
   );
 }

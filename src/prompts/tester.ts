@@ -1,6 +1,7 @@
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { assignment, bullets, code, header, paragraphs, section, taskName } from "./parts.ts";
+import { someOf } from "../core/text.ts";
+import { assignment, BLOCKED_RULE, bullets, code, header, paragraphs, section, taskName } from "./parts.ts";
 import { setbackSections } from "./setback.ts";
 import { workRules } from "./worker.ts";
 
@@ -9,6 +10,7 @@ export function testerPrompt(run: Run, task: Task): string {
     header("tester", taskName(run, task)),
     "Write the tests for the task below. Do not implement it: another agent will, and may not change your tests.",
     assignment(run, task),
+    task.changed.length > 0 && `An earlier try is in the files; correct it: ${someOf(task.changed, 20)}`,
     setbackSections(task),
     section(
       "Rules",
@@ -18,6 +20,7 @@ export function testerPrompt(run: Run, task: Task): string {
         `${task.checks.map(code).join(", ")} must run them, and must fail now because the feature is missing.`,
         ...workRules(run, task),
         "Nobody can answer questions. End your turn when the tests are written.",
+        `${BLOCKED_RULE} The task is then given up.`,
       ]),
     ),
   );

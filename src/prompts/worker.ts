@@ -2,7 +2,19 @@ import { attemptLimit, iterationCount, openIteration, type Run } from "../core/r
 import { STALL_WARNING } from "../core/setbacks.ts";
 import type { Task } from "../core/task.ts";
 import { someOf, tail } from "../core/text.ts";
-import { assignment, bullets, code, fenced, header, type Part, paragraphs, section, tag, taskName } from "./parts.ts";
+import {
+  assignment,
+  BLOCKED_RULE,
+  bullets,
+  code,
+  fenced,
+  header,
+  type Part,
+  paragraphs,
+  section,
+  tag,
+  taskName,
+} from "./parts.ts";
 import { setbackSections } from "./setback.ts";
 
 const HANDOVER_BUDGET = 1500;
@@ -29,17 +41,17 @@ export function workRules(run: Run, task: Task): Part[] {
       "Do not delete, skip or weaken tests, or change how they are run. That is detected and refused.",
     settings.protect.length > 0 && `Do not change: ${listed(settings.protect)}`,
     policy.writable.length > 0 && `Write only in: ${listed(policy.writable)}`,
-    policy.stuck === "give_up" && `Do not commit or switch branches, and leave these alone: ${listed(policy.ownFiles)}`,
+    policy.stuck === "give_up" &&
+      `Do not commit, stash or switch branches. Leave these alone, even if other instructions say to update them: ${listed(policy.ownFiles)}`,
   ];
 }
 
 function ending(run: Run): Part[] {
-  const blocked = `If you cannot go on without a person, put ${tag("BLOCKED")} on a line of its own and say what you need.`;
   if (run.policy.claim === "turn") {
     return [
-      "Nobody can answer questions. Ending your turn hands the work in.",
-      blocked,
+      "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
       'Close with your approach and your reasons in a few lines. Then add "Learnings:" and 1 to 5 bullets, each a specific fact about this project that would save the next agent time.',
+      `${BLOCKED_RULE} The task is then given up.`,
     ];
   }
   return [
@@ -47,7 +59,7 @@ function ending(run: Run): Part[] {
     run.settings.fresh
       ? "Otherwise close with a short note of what is done and what is next: the next turn starts with an empty context and gets only that note."
       : "Otherwise get as far as you can and end your turn; you will be asked to go on.",
-    blocked,
+    BLOCKED_RULE,
   ];
 }
 
@@ -73,8 +85,9 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
           "Your last promise tag did not count: it must stand on a line of its own in your closing message, outside code and quotes.",
         stalled && `The last ${task.stalls} turns made no progress. Try a different approach, or the run will pause.`,
         task.checks.length > 0 &&
-          `Your work counts only if this passes: ${someOf(task.checks.map(code), LISTED_PATHS)}`,
-        task.locked.length > 0 && `These tests define the task and are locked: ${someOf(task.locked, LISTED_PATHS)}`,
+          `Run this before you finish; your work counts only if it passes: ${someOf(task.checks.map(code), LISTED_PATHS)}`,
+        task.locked.length > 0 &&
+          `These tests define the task. Read them first, and do not change them: ${someOf(task.locked, LISTED_PATHS)}`,
         task.targetFiles.length > 0 && `Each of these must change: ${task.targetFiles.join(", ")}`,
         task.noTestWrites && "Do not add or change test files.",
         ...workRules(run, task),

@@ -1,12 +1,9 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
-import { oneLine, printable } from "../../core/text.ts";
-import type { Workspace } from "../../engine/ports.ts";
+import { oneLine } from "../../core/text.ts";
 import { readText } from "../files.ts";
-import { type Git, gitIn, literal, nulSeparated } from "./run.ts";
-
-const TRAILER = "Ralph-Task";
+import { type Git, gitIn } from "./run.ts";
 
 /** The user's own repository. */
 export interface Repository {
@@ -61,56 +58,11 @@ export async function switchBranch({ git }: Repository, name: string): Promise<v
   if (code !== 0) throw new InputError(`Cannot switch to the branch ${name}: ${oneLine(stderr, 300)}`);
 }
 
-/** The commit and the ref of HEAD, on two lines; empty before the first commit. */
-export async function headOf({ git }: Repository): Promise<string> {
-  return (await git.probe(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])) ?? "";
+/** The commit and the ref of HEAD, on two lines. Before the first commit the first line is empty. */
+export async function headOf({ git, gitDir }: Repository): Promise<string> {
+  const born = await git.probe(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+  // A repository that keeps its refs in tables has the placeholder ".invalid" in this file.
+  return born ?? `\n${/^ref: (refs\/heads\/[^.].*)/.exec(readText(resolve(gitDir, "HEAD")) ?? "")?.[1] ?? ""}`;
 }
 
-export async function rewind(repository: Repository, head: string): Promise<void> {
-  const { git } = repository;
-  const [commit, ref] = head.split("\n");
-  if (!commit || !ref) {
-    if (await headOf(repository)) await git.text(["update-ref", "-d", "HEAD"]);
-    await git.text(["read-tree", "--empty"]);
-    return;
-  }
-  if (head !== (await headOf(repository))) {
-    await git.text(ref === "HEAD" ? ["update-ref", "--no-deref", "HEAD", commit] : ["symbolic-ref", "HEAD", ref]);
-  }
-  await git.text(["reset", "-q", commit, "--"]);
-}
-
-export async function findCommit({ git }: Repository, key: string): Promise<string | undefined> {
-  const search = ["log", "-1", "--format=%H", "--no-show-signature", "--fixed-strings", `--grep=${TRAILER}: ${key}`];
-  return (await git.probe(search)) || undefined;
-}
-
-/** Commits through the user's own git, so that their hooks and signing apply. Paths are relative to the top. */
-export async function commit(
-  repository: Repository,
-  ...[changes, message, key]: Parameters<Workspace["commit"]>
-): ReturnType<Workspace["commit"]> {
-  const { git } = repository;
-  const tracked = new Set(
-    (await headOf(repository)) ? await git.list(["ls-tree", "-r", "-z", "--name-only", "HEAD"]) : [],
-  );
-  const paths = changes.filter(({ path, status }) => status === "added" || tracked.has(path)).map(({ path }) => path);
-  if (paths.length === 0) return {};
-
-  await git.text(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulSeparated(paths) });
-  const staged = new Set(await git.list(["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"]));
-  const input = nulSeparated(paths.filter((path) => staged.has(path)).map(literal));
-  if (!input) return {};
-  const pathspec = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  const known = (await git.probe(["var", "GIT_COMMITTER_IDENT"])) !== undefined;
-  const name = "Ralph";
-  const email = "ralph@localhost";
-  const env = known
-    ? {}
-    : { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
-  const words = ["--cleanup=whitespace", `--message=${message}`, `--message=${TRAILER}: ${key}`];
-  const result = await git.attempt(["commit", "-q", "--only", ...words, ...pathspec], { input, env });
-  if (result.code === 0) return { commit: await git.text(["rev-parse", "HEAD"]) };
-  await git.attempt(["reset", "-q", ...pathspec], { input });
-  return { refusal: printable(result.stdout.toString("utf8") + result.stderr) };
-}
+export const commitOf = (head: string): string => head.split("\n")[0] ?? "";

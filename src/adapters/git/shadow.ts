@@ -1,14 +1,13 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { devNull, homedir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { pathMatcher } from "../../core/rules.ts";
-import { ifExists, listFolder, readText, replaceFile } from "../files.ts";
+import { DRAFT, ifExists, listFolder, readText, replaceFile } from "../files.ts";
 import { stateFolder } from "../folders.ts";
 import type { Repository } from "./repository.ts";
 import { type Git, gitIn, literal, nulSeparated } from "./run.ts";
 
 /** Never worth a snapshot, even where nothing ignores it. */
-const NOISE = [
+export const NOISE = [
   ...[
     "node_modules",
     ".venv",
@@ -17,6 +16,7 @@ const NOISE = [
     ".DS_Store",
     "ralph-loop*.local.md",
     ".ralph-*.damaged-*",
+    `${DRAFT}*`,
   ],
   // OpenCode installs a package of its own into this folder.
   ...[".gitignore", "package.json", "package-lock.json", "bun.lock"].map((name) => `**/.opencode/${name}`),
@@ -84,6 +84,7 @@ async function create(shadow: Shadow, repository: Repository | undefined, option
   const ignored = await git.list([...ignoredFiles, "--directory", "--", scope]);
   // A folder listed along with its contents is not ignored itself; it only holds nothing else so far.
   const frozen = ignored.filter((path, index) => !path.endsWith("/") || !ignored[index + 1]?.startsWith(path));
+  writeFileSync(join(folder, "ignored"), nulSeparated([...own, ...frozen]));
   patterns.push(
     ...frozen
       .sort((a, b) => a.length - b.length)
@@ -91,19 +92,6 @@ async function create(shadow: Shadow, repository: Repository | undefined, option
       .map(anchored),
   );
   writeFileSync(join(folder, "excludes"), `${patterns.join("\n")}\n`);
-}
-
-/** Brings files into the snapshots even when they are ignored, as a protected .env mostly is. */
-export async function watch(shadow: Shadow, protect: readonly string[], own: readonly string[]): Promise<void> {
-  if (protect.length === 0) return;
-  const git = shadow.git("index");
-  const [isProtected, isOwn] = [pathMatcher(protect), pathMatcher(own)];
-  const quiet = NOISE.map((pattern) => `--exclude=${pattern}`);
-  const untracked = await git.list(["ls-files", "-z", "--others", ...quiet, "--", shadow.scope]);
-  const paths = untracked.filter(
-    (path) => !path.endsWith("/") && isProtected(shadow.fromTop(path)) && !isOwn(shadow.fromTop(path)),
-  );
-  await git.text(["update-index", "--add", "-z", "--stdin"], { input: nulSeparated(paths) });
 }
 
 export async function openShadow(repository: Repository | undefined, options: ShadowOptions): Promise<Shadow> {

@@ -14,6 +14,7 @@ const isFile = (entry: Entry): boolean => entry.startsWith("100");
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted" };
 const READ_LIMIT = 4 << 20;
 const DIFFED_PATHS = 200;
+const REMEMBERED_COMPARISONS = 16;
 
 /** Compares and combines snapshots without touching any working copy. */
 export function treesOf(shadow: Shadow, folder: string): Trees {
@@ -78,17 +79,26 @@ export function treesOf(shadow: Shadow, folder: string): Trees {
     });
   }
 
+  async function compareTrees(from: string, to: string): Promise<Change[]> {
+    // Raw records come first, two fields each; then one field of line counts for each.
+    const fields = await git.list([...compare, "-z", "--raw", "--numstat", from, to]);
+    const count = fields.length / 3;
+    return Array.from({ length: count }, (_, index) => {
+      const [added, removed] = (fields[2 * count + index] ?? "").split("\t").map((lines) => Number(lines) || 0);
+      const status = STATUSES[fields[2 * index]?.at(-1) ?? ""] ?? "modified";
+      return { path: shadow.fromTop(fields[2 * index + 1] ?? ""), status, added: added ?? 0, removed: removed ?? 0 };
+    });
+  }
+  /** The checkpoint, the inspection, the review and the commit mostly ask about the same two snapshots. */
+  const recent = new Map<string, Change[]>();
+
   return {
     async changes(from, to) {
       if (from === to) return [];
-      // Raw records come first, two fields each; then one field of line counts for each.
-      const fields = await git.list([...compare, "-z", "--raw", "--numstat", from, to]);
-      const count = fields.length / 3;
-      return Array.from({ length: count }, (_, index) => {
-        const [added, removed] = (fields[2 * count + index] ?? "").split("\t").map((lines) => Number(lines) || 0);
-        const status = STATUSES[fields[2 * index]?.at(-1) ?? ""] ?? "modified";
-        return { path: shadow.fromTop(fields[2 * index + 1] ?? ""), status, added: added ?? 0, removed: removed ?? 0 };
-      });
+      const changes = recent.get(from + to) ?? (await compareTrees(from, to));
+      recent.set(from + to, changes);
+      for (const key of [...recent.keys()].slice(0, -REMEMBERED_COMPARISONS)) recent.delete(key);
+      return [...changes];
     },
 
     async renames(from, to) {

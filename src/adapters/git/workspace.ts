@@ -6,9 +6,11 @@ import { oneLine } from "../../core/text.ts";
 import type { Workspace } from "../../engine/ports.ts";
 import { listFolder } from "../files.ts";
 import { lendDependencies, MANIFEST } from "./dependencies.ts";
-import { commit, findCommit, findRepository, headOf, rewind } from "./repository.ts";
+import { historyOf, NO_HISTORY } from "./history.ts";
+import { openIgnored } from "./ignored.ts";
+import { commitOf, findRepository, headOf } from "./repository.ts";
 import { type Git, gitIn } from "./run.ts";
-import { openShadow, type ShadowOptions, watch } from "./shadow.ts";
+import { openShadow, type ShadowOptions } from "./shadow.ts";
 import { treesOf } from "./trees.ts";
 
 export interface GitWorkspace extends Workspace {
@@ -21,6 +23,7 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
   const repository = await findRepository(workdir);
   const shadow = await openShadow(repository, options);
   const trees = treesOf(shadow, folder);
+  const ignored = openIgnored(shadow, options);
   const slots = join(folder, "..", "worktrees");
   const slotTop = (slot: number | string): string => join(slots, String(slot));
   const copies = new Map<number | undefined, { git: Git; tree?: string | undefined }>();
@@ -35,18 +38,14 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
 
   async function snapshotTree(slot?: number): Promise<string> {
     const copy = copyOf(slot);
-    const { code, stdout, stderr } = await copy.git.attempt([
-      "add",
-      "-A",
-      "--verbose",
-      "--ignore-errors",
-      "--",
-      shadow.scope,
-    ]);
+    const add = ["add", "-A", "--verbose", "--ignore-errors", "--", shadow.scope];
+    // The output is read, so it must not be translated.
+    const { code, stdout, stderr } = await copy.git.attempt(add, { env: { LC_ALL: "C" } });
     // Exit code 1 is a path that git cannot take, such as a nested repository with no commit.
     const failed = code !== 0 && (code !== 1 || /insert into database|unable to write/.test(stderr));
     if (failed && !/did not match any files/.test(stderr))
       throw new SetupError(`the files cannot be snapshotted: ${oneLine(stderr, 300)}`);
+    await ignored.dropFrom(copy.git, stdout.toString("utf8"));
     if (stdout.length > 0 || !copy.tree) copy.tree = await copy.git.text(["write-tree"]);
     return copy.tree;
   }
@@ -76,7 +75,7 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
     mkdirSync(join(slotTop(slot), repository?.prefix ?? ""), { recursive: true });
     await copyOf(slot).git.text(["read-tree", "--reset", "-u", tree]);
     copyOf(slot).tree = tree;
-    const ignored = [
+    const listIgnored = [
       "ls-files",
       "-z",
       "--others",
@@ -86,12 +85,14 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
       "--",
       shadow.scope,
     ];
-    await lendDependencies(shadow.top, slotTop(slot), await copyOf().git.list(ignored));
+    await lendDependencies(shadow.top, slotTop(slot), await copyOf().git.list(listIgnored));
   }
 
   return {
     ...trees,
+    ...(repository ? historyOf(repository, shadow, trees, folder) : NO_HISTORY),
     restore,
+    wasIgnored: (path) => ignored.has(shadow.toTop(path)),
     directory: (slot) =>
       slot === undefined ? workdir : join(slotTop(slot), repository?.prefix ?? "").replace(/[\\/]$/, ""),
 
@@ -104,12 +105,11 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
     },
 
     async watch(globs) {
-      await watch(shadow, globs, options.ownFiles);
-      copyOf().tree = undefined;
+      if (await ignored.watch(globs)) copyOf().tree = undefined;
     },
 
     async isolate(slot, tree) {
-      const [head] = repository ? (await headOf(repository)).split("\n") : [];
+      const head = repository && commitOf(await headOf(repository));
       let needsSetup = !copies.has(slot) || !existsSync(slotTop(slot));
       if (needsSetup) await createSlot(slot, tree, Boolean(head));
       else {
@@ -123,13 +123,6 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
         await worktree.text(["reset", "-q"]);
       }
       return needsSetup;
-    },
-
-    rewind: async (head) => repository && rewind(repository, head),
-    findCommit: async (key) => repository && findCommit(repository, key),
-    async commit(changes, message, key) {
-      const fromTop = changes.map((change) => ({ ...change, path: shadow.toTop(change.path) }));
-      return repository ? commit(repository, fromTop, message, key) : {};
     },
 
     async close() {

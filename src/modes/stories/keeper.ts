@@ -5,8 +5,9 @@ import { readBytes, replaceFile } from "../../adapters/files.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import { addStory, readBacklog, setDone } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Run } from "../../core/run.ts";
+import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
+import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 
 const copyOf = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
@@ -28,9 +29,10 @@ function readIfSound(file: string): Backlog | undefined {
   }
 }
 
-function addBack(file: string, story: Story): void {
+/** Adds a story under the file's next id, which `ids` notes for the stories that depend on it. */
+function addBack(file: string, story: Story, ids: Map<string, string>): void {
   const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
-  addStory(file, {
+  const id = addStory(file, {
     title: story.title,
     description: story.description || undefined,
     priority: story.priority === NO_PRIORITY ? undefined : story.priority,
@@ -38,8 +40,9 @@ function addBack(file: string, story: Story): void {
     acceptanceCriteria: some(story.criteria),
     targetFiles: some(story.targetFiles),
     noTestWrites: story.noTestWrites || undefined,
-    dependsOn: some(story.dependsOn),
+    dependsOn: some(story.dependsOn.flatMap((other) => ids.get(other) ?? [])),
   });
+  ids.set(story.id, id);
 }
 
 /** Takes back all edits but new stories. Returns what a person should know of it. */
@@ -49,8 +52,7 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
   const current = new Map(now?.stories.map((story) => [story.id, story]));
   const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
   if (now && isDeepStrictEqual(now.checks, before.checks) && before.stories.every(intact)) {
-    const passed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
-    const marked = before.stories.filter(({ id, done }) => current.get(id)?.done !== done && !passed.has(id));
+    const marked = before.stories.filter(({ id, done }) => current.get(id)?.done !== done);
     for (const { id, done } of marked) setDone(run.file, id, done);
     return marked.length > 0
       ? `Only Ralph marks stories during a run, so a mark in ${name} was taken back.`
@@ -58,27 +60,27 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
   }
   const saved = store.keep(`edited/${name}`, found ?? "");
   replaceFile(run.file, trusted);
-  const known = new Set(before.stories.flatMap(({ id, title }) => [id, title]));
-  for (const story of now?.stories ?? []) if (!known.has(story.id) && !known.has(story.title)) addBack(run.file, story);
+  const ids = new Map(before.stories.map(({ id }) => [id, id]));
+  const titles = new Set(before.stories.map(({ title }) => title));
+  const added = runOrder(now?.stories ?? []).filter(({ id, title }) => !ids.has(id) && !titles.has(title));
+  for (const story of added) addBack(run.file, story, ids);
   return `${name} was changed during the run and has been put back. The changed version is ${saved}`;
 }
 
-/** Makes the story file say what the engine knows. Throws, having done so, if it had to undo somebody's edit. */
-export function keepStoryFile(run: Run, store: Store): void {
+/** Makes the story file agree with the trusted copy again. Returns what a person should know of it. */
+export function mendStoryFile(run: Run, store: Store): string | undefined {
   const [found, trusted] = [readBytes(run.file), readBytes(copyOf(run))];
-  if (!trusted) return;
-  const warning = found?.equals(trusted) ? undefined : takeBackEdits(run, store, found, trusted);
-  const passed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
-  for (const { id, done } of readBacklog(run.file).stories) if (passed.has(id) && !done) setDone(run.file, id, true);
+  if (!trusted || found?.equals(trusted)) return undefined;
+  const warning = takeBackEdits(run, store, found, trusted);
   trustStoryFile(run);
-  if (warning) throw new Error(warning);
+  return warning;
 }
 
-/** Whether a step can have left the story file wrong: a turn has ended, a task has, or the run has. */
-export function needsKeeping(run: Run, previous: Run | undefined): boolean {
-  if (previous?.status !== run.status) return true;
-  return run.tasks.some(({ step }, index) => {
-    const before = previous.tasks[index]?.step;
-    return step !== before && (before === "checkpoint" || step === "done" || step === "failed");
-  });
+/** Marks the stories that have landed. The copy comes first, so that a mark is never taken for somebody's edit. */
+export function markLanded(run: Run, previous: Run | undefined): void {
+  if (landedCount(run) === (previous ? landedCount(previous) : 0)) return;
+  const landed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
+  const unmarked = (file: string): Story[] =>
+    readIfSound(file)?.stories.filter(({ id, done }) => landed.has(id) && !done) ?? [];
+  for (const file of [copyOf(run), run.file]) for (const { id } of unmarked(file)) setDone(file, id, true);
 }

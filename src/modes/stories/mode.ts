@@ -7,7 +7,7 @@ import { someOf } from "../../core/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "./backlog.ts";
-import { isTrusted, keepStoryFile, needsKeeping, trustStoryFile } from "./keeper.ts";
+import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "./keeper.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 
 const DEFAULT_ATTEMPTS = 3;
@@ -72,9 +72,10 @@ export const storiesMode: ModeDefinition = {
     if (run.status !== "running" || !isTrusted(run)) trustStoryFile(run);
     return {
       recall: recallFor,
+      mend: (current) => mendStoryFile(current, store),
       record(next, previous) {
         try {
-          if (needsKeeping(next, previous)) keepStoryFile(next, store);
+          markLanded(next, previous);
         } finally {
           recordStep(next, previous);
         }

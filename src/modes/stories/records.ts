@@ -5,7 +5,7 @@ import { stateFolder } from "../../adapters/folders.ts";
 import { recall, remember } from "../../adapters/memory.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
-import { type Iteration, isDone, type Run } from "../../core/run.ts";
+import { closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
 import { failedCheck, type Task } from "../../core/task.ts";
 import { head, oneLine } from "../../core/text.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
@@ -70,14 +70,16 @@ export function recordStep(run: Run, previous: Run | undefined): void {
     writeEvent(recordsFolder(run), { type, jobId: run.id, workdir: run.workdir, ...more });
   // After a crash the newest attempts may not have been entered; entering one twice does nothing.
   const recent = run.iterations.slice(-run.settings.parallel);
-  const closed = previous ? run.iterations.filter((_, index) => !previous.iterations[index]?.outcome) : recent;
+  const closed = previous ? closedSince(run, previous) : recent;
   if (run.status === "running" && previous?.status !== "running") event("loop_start", { stories: run.tasks.length });
   for (const iteration of closed) {
     const task = run.tasks.find(({ id }) => id === iteration.task);
     if (task && iteration.outcome && iteration.outcome !== "interrupted") recordIteration(run, iteration, task);
   }
-  for (const [index, task] of previous ? run.tasks.entries() : []) {
-    if (task.step === previous?.tasks[index]?.step) continue;
+  // A resume may reorder the tasks.
+  const steps = new Map(previous?.tasks === run.tasks ? [] : previous?.tasks.map(({ id, step }) => [id, step]));
+  for (const task of steps.size > 0 ? run.tasks : []) {
+    if (task.step === steps.get(task.id)) continue;
     const story = { storyId: task.id, storyTitle: task.title };
     if (task.step === "done") event("story_committed", { ...story, commitHash: task.commit });
     if (task.step === "failed") event("story_rejected", { ...story, reason: task.cause });

@@ -7,7 +7,7 @@ import { InputError } from "../../core/errors.ts";
 import type { Plan } from "../../core/events.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
-import { type Brief, newTask, type Task } from "../../core/task.ts";
+import { type Brief, newTask, type Task, union } from "../../core/task.ts";
 import { oneLine, someOf } from "../../core/text.ts";
 import { decode } from "../../formats/encoding.ts";
 import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts";
@@ -15,7 +15,7 @@ import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts"
 import { rubricText } from "../../prompts/rubric.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "../stories/backlog.ts";
-import { isTrusted, keepStoryFile, needsKeeping, trustStoryFile } from "../stories/keeper.ts";
+import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "../stories/keeper.ts";
 import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
 import { firstPrompt, writePlan } from "./planning.ts";
 
@@ -31,6 +31,9 @@ export interface SuperOptions {
 
 const isPlanning = (run: Run): boolean => run.tasks[0]?.role === "planner";
 const setupOf = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? new Uint8Array(), file).text, file);
+
+const protectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
+  union(protect, setup.readOnly, setup.offLimits);
 
 function tasksOf(run: Run, settings: Settings): Brief[] {
   const backlog = readBacklog(run.file);
@@ -52,11 +55,11 @@ function tasksOf(run: Run, settings: Settings): Brief[] {
 function planOf(run: Run): Plan {
   const setup = setupOf(run);
   const rubric = rubricText(tierOf(setup));
-  const attempts = run.modeData.attempts ? run.settings.attempts : (setup.attempts ?? DEFAULT_ATTEMPTS);
+  const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
     tasks: run.modeData.planOnly ? [] : tasksOf(run, run.settings),
-    policy: { rubric, background: superBackground(run.request, setup, rubric), writable: setup.writable },
-    settings: { attempts, protect: [...new Set([...run.settings.protect, ...setup.readOnly, ...setup.offLimits])] },
+    policy: { rubric, background: superBackground(run.request, setup), writable: setup.writable },
+    settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
 }
 
@@ -87,7 +90,6 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     modeData: {
       ...(setup && { setup }),
       ...(planOnly && { planOnly: "yes" }),
-      ...(settings.attempts && { attempts: "given" }),
     },
     settings: { ...settings, fresh: true, commit: settings.commit && inGit },
     policy: { claim: "turn", stuck: "give_up", diagnose: true, ownFiles: own.map((path) => pathFrom(workdir, path)) },
@@ -124,8 +126,11 @@ export const superMode: ModeDefinition = {
     return withPlan(run);
   },
 
-  resume: async (run, given) =>
-    resumeBacklog(run, given, (settings) => (isPlanning(run) ? undefined : tasksOf(run, settings))),
+  async resume(run, given) {
+    if (isPlanning(run)) return resumeBacklog(run, given, () => undefined);
+    const protect = protectedPaths({ ...run.settings, ...given }, setupOf(run));
+    return resumeBacklog(run, { ...given, protect }, (settings) => tasksOf(run, settings));
+  },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
 
@@ -138,10 +143,11 @@ export const superMode: ModeDefinition = {
         trustStoryFile(current);
         return planOf(current);
       },
+      mend: (current) => mendStoryFile(current, store),
       record(next, previous) {
         if (isPlanning(next)) return;
+        markLanded(next, previous);
         recordTasks(next, previous);
-        if (needsKeeping(next, previous)) keepStoryFile(next, store);
       },
     };
   },

@@ -148,11 +148,7 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
         (reply) => readJsonReply(reply, brainstormSchema),
       );
       const offered = notes.brainstorm.tooling.filter((name) => tooling.has(name)).slice(0, 4);
-      settled = await interview(
-        { ...notes.brainstorm, tooling: offered },
-        answer,
-        run.modeData.attempts ? run.settings.attempts : undefined,
-      );
+      settled = await interview({ ...notes.brainstorm, tooling: offered }, answer, run.settings.attempts);
     }
     const prompt = (rejection?: Rejection): string => planPrompt(facts, settled && answersOf(settled), rejection);
     notes.plan = await askPlanner(planning, prompt, (reply) => readPlan(reply, run, facts, settled, tooling));

@@ -1,0 +1,43 @@
+import type { Event } from "./events.ts";
+import type { Run } from "./run.ts";
+import { enterStage } from "./setbacks.ts";
+import type { Settings } from "./settings.ts";
+import { type Brief, isActive, newTask, rebrief, reinspect, type Task } from "./task.ts";
+
+/** A given-up task that is no longer listed has been settled by a person, so it blocks nothing. */
+function replaceBriefs(run: Run, briefs: Brief[]): void {
+  const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
+  const listed = briefs.map((brief) => {
+    const task = started.get(brief.id);
+    started.delete(brief.id);
+    if (!task) return newTask(brief);
+    return isActive(task) ? rebrief(task, brief) : task;
+  });
+  run.tasks = [...[...started.values()].filter(({ step }) => step !== "failed"), ...listed];
+}
+
+/** All that a change is held against. A pass under other gates proves nothing about these. */
+function gatesOf({ protect, allowTestChanges, review }: Settings, task: Task): string {
+  const { text, checks, targetFiles, noTestWrites } = task;
+  return JSON.stringify([protect, allowTestChanges, review, text, checks.toSorted(), targetFiles, noTestWrites]);
+}
+
+export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
+  if (run.status === "running" || run.final) return;
+  const { settings, session, request = run.request, file = run.file } = event;
+  const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, task)]));
+  if (event.briefs) replaceBriefs(run, event.briefs);
+  for (const task of run.tasks.filter(isActive)) {
+    if (run.status === "max_reviews_reached") task.fixRounds++;
+    if (settings.runtime !== run.settings.runtime) task.session = undefined;
+    if (session && !settings.fresh && settings.runtime === "opencode") task.session = session;
+    task.stale = task.step !== "plan" && task.step !== "prepare";
+    task.serial++;
+    Object.assign(task, { retry: undefined, overflows: 0, stalls: 0, drifts: 0, missingVerdicts: 0 });
+    const inGates = task.step === "check" || task.step === "review" || task.accepted;
+    if (!inGates || gates.get(task.id) === gatesOf(settings, task)) continue;
+    if (task.stage !== "diagnosis") reinspect(task);
+    else if (!settings.review) enterStage(task, "code");
+  }
+  Object.assign(run, { status: "running", reason: undefined, detail: undefined, settings, session, request, file });
+}
