@@ -1,0 +1,140 @@
+import { apply } from "../../src/core/apply.ts";
+import { decide } from "../../src/core/decide.ts";
+import type { Event, Result } from "../../src/core/events.ts";
+import { newRun, type Run, runSchema } from "../../src/core/run.ts";
+import { settingsSchema } from "../../src/core/settings.ts";
+import { newTask } from "../../src/core/task.ts";
+
+export const POLICIES = {
+  loop: { claim: "promise", stuck: "pause" },
+  stories: { claim: "turn", stuck: "give_up" },
+  super: { claim: "turn", stuck: "give_up", diagnose: true, rubric: "Strict" },
+} as const;
+export type ModeName = keyof typeof POLICIES;
+
+export const brief = (id: string, more = {}) => ({ id, title: id, text: `Do ${id}`, checks: [`check ${id}`], ...more });
+
+/** A run that has just started. */
+export function begin(mode: ModeName, settings = {}, briefs = [brief("a")], policy = {}): Run {
+  const limits = mode === "loop" ? { max: 20 } : { attempts: 3 };
+  const run = newRun({
+    ...{ id: "run", mode, directory: "/project", workdir: "/project", request: "", file: "", startedAt: 0 },
+    settings: settingsSchema.parse({ ...limits, ...settings }),
+    policy: { ...POLICIES[mode], ...policy },
+    tasks: briefs.map((each) => newTask({ testsFirst: mode === "super" && !("role" in each), ...each })),
+  });
+  return apply(run, { type: "tick" }, 0);
+}
+
+export const ended = (end, reads: string[] = []): Result => ({
+  kind: "turn",
+  end,
+  reads,
+  trace: { toolCalls: 0, toolNames: [], promptFile: "" },
+});
+export const said = (text: string, reads?: string[]) => ended({ ended: "replied", text, earlierText: "" }, reads);
+export const failed = (kind: string, more = {}) =>
+  ended({ ended: "failed", failure: { kind, message: kind, ...more } });
+export const DONE = said("<promise>DONE</promise>");
+export const MORE = said("More to do.");
+export const BLOCKED = said("I need a key.\n<promise>BLOCKED</promise>");
+export const APPROVED = said("<promise>APPROVED</promise>");
+export const NEEDFIX = said("Name it better.\n<promise>NEEDFIX</promise>");
+
+export const prepared = (tree = "base", base = "base"): Result => ({
+  kind: "prepared",
+  base,
+  tree,
+  baseHead: "h",
+  head: "h",
+});
+export const saved = (tree: string, head = "h"): Result => ({
+  kind: "checkpointed",
+  tree,
+  head,
+  stat: { files: 1, added: 1, removed: 0 },
+  changed: [],
+});
+export const clean = (tree: string, more = {}): Result => ({
+  kind: "inspected",
+  tree,
+  changed: ["file"],
+  editedTests: [],
+  tests: [],
+  ...more,
+});
+export const refused = (tree: string) =>
+  clean(tree, { refusal: { outcome: "refused", summary: "deleted a test", text: "" } });
+export const checked = (
+  tree: string,
+  verdict = "passed",
+  { fingerprint = tree, created = [], rewrote = [] } = {},
+): Result => ({
+  kind: "checked",
+  checks: [{ command: "check", verdict, excerpt: "", files: [], fingerprint, category: "unknown" }],
+  tree,
+  created,
+  rewrote,
+});
+export const merged = (base: string, tree: string, conflicts: string[] = []): Result => ({
+  kind: "merged",
+  base,
+  tree,
+  conflicts,
+});
+export const LANDED: Result = { kind: "landed" };
+export const DISCARDED: Result = { kind: "discarded" };
+export const WAITED: Result = { kind: "waited" };
+export const PAUSE: Event = { type: "pause", reason: "interrupted" };
+export const CRASH: Event = { type: "pause", reason: "crashed" };
+export const resumed =
+  (settings = {}, more = {}) =>
+  (run: Run): Event => ({ type: "resume", settings: { ...run.settings, ...settings }, session: undefined, ...more });
+
+/** A turn that claims the task, up to its passing check. */
+export const passing = (tree: string) => [DONE, saved(tree), clean(tree), checked(tree)];
+export const failing = (tree: string, fingerprint = tree) => [
+  DONE,
+  saved(tree),
+  clean(tree),
+  checked(tree, "failed", { fingerprint }),
+];
+export const by = (task: string, ...results: Result[]) => results.map((result) => ({ task, result }));
+
+const ANSWERS = {
+  wait: ["waited"],
+  plan: ["planned", "turn"],
+  prepare: ["prepared", "landed"],
+  baseline: ["checked"],
+  work: ["turn"],
+  checkpoint: ["checkpointed"],
+  inspect: ["inspected"],
+  check: ["checked"],
+  review: ["turn"],
+  merge: ["merged"],
+  land: ["landed", "drifted", "commit_rejected"],
+  discard: ["discarded"],
+};
+
+export const reloaded = (run: Run): Run => runSchema.parse(JSON.parse(JSON.stringify(run)));
+
+/** Applies events, and results to the first action or to that of a task. A result must answer what was asked for. */
+export function play(start: Run, ...steps): Run {
+  return steps.flat().reduce((run: Run, step) => {
+    if (typeof step === "function") return apply(run, step(run), run.updatedAt);
+    if ("type" in step) return apply(run, step, run.updatedAt);
+    const result = step.result ?? step;
+    const action = decide(run).find(({ task }) => task === (step.task ?? task));
+    if (!action || !ANSWERS[action.kind].includes(result.kind))
+      throw new Error(`${result.kind} does not answer: ${standing(run)}`);
+    const now =
+      result.kind === "waited" ? run.tasks.find(({ id }) => id === action.task)!.retry!.until! : run.updatedAt;
+    return apply(run, { type: "result", action: action.id, result }, now);
+  }, start);
+}
+
+/** How the run stopped, if it has, and what is to be done next. */
+export function standing(run: Run): string {
+  const actions = decide(run).map(({ kind, task }) => (run.tasks.length > 1 ? `${kind} ${task}` : kind));
+  return [run.status !== "running" && run.status, run.reason, ...actions].filter(Boolean).join(", ");
+}

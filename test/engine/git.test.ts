@@ -1,0 +1,231 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { commits, passed, story, storyFile } from "../support/backlogs.ts";
+import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { read } from "../support/projects.ts";
+import { BLOCKED, BUILDER, doing, sh, status, stories, useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+const ONE = storyFile(story("a"));
+const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
+const hook = (directory: string, body: string) =>
+  sh(directory, `printf '#!/bin/sh\\n%s\\n' '${body}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`);
+const givingUp = (command: string) => ({ worker: ({ sh }) => sh(command) ?? BLOCKED });
+
+describe("where stories run", () => {
+  test("outside a repository nothing is committed, and a give-up is still taken out", async () => {
+    const directory = scratch();
+    writeFiles(directory, storyFile(story("a"), story("b", { validationCommand: "false" })));
+    const { run } = await stories(directory, { attempts: 1 }, BUILDER);
+    expect(["a.txt", "b.txt", ".git/HEAD"].map((path) => read(directory, path))).toEqual([
+      "built\n",
+      undefined,
+      undefined,
+    ]);
+    expect([passed(directory), run.warnings]).toEqual([["a"], [expect.stringContaining("nothing is committed")]]);
+  });
+
+  test("before the first commit, with no identity, the agent's own commit is folded", async () => {
+    const directory = scratch();
+    writeFiles(directory, { ...ONE, "mine.txt": "mine\n" });
+    sh(directory, "git init -qb main; git config user.useConfigOnly true");
+    await stories(directory, {}, doing("touch a.txt; git add -A; git -c user.name=A -c user.email=a@b commit -qm Wip"));
+    expect([git(directory, "log", "--format=%an %s", "--name-only"), status(directory)]).toEqual([
+      "Ralph a: Build a\n\na.txt",
+      ["?? mine.txt"],
+    ]);
+  });
+
+  test("a branch with no commit never costs the branch that the agent switched to", async () => {
+    const directory = gitProject();
+    const main = git(directory, "rev-parse", "main");
+    sh(directory, "git switch -q --orphan fresh");
+    writeFiles(directory, ONE);
+    await stories(directory, {}, givingUp("git switch -q main"));
+    expect([
+      git(directory, "rev-parse", "main"),
+      git(directory, "branch", "--show-current"),
+      status(directory),
+    ]).toEqual([main, "fresh", []]);
+  });
+
+  test.each([1, 2])("in a subfolder of a linked worktree, %i at a time", async (parallel) => {
+    const linked = join(scratch(), "linked");
+    git(gitProject({ "app/prd.json": ONE["prd.json"] }), "worktree", "add", "-q", linked);
+    await stories(join(linked, "app"), { parallel }, doing("touch a.txt ../top.txt"));
+    expect([commits(linked), status(linked)]).toEqual([["a: Build a: app/a.txt top.txt"], []]);
+  });
+
+  test("on the file's branchName, which must be one", async () => {
+    const named = (branchName: string) =>
+      gitProject({ "prd.json": JSON.stringify({ branchName, stories: [story("a")] }) });
+    const directory = named("ralph/shelf");
+    await stories(directory, {}, BUILDER);
+    expect(git(directory, "log", "--format=%D")).toBe("HEAD -> ralph/shelf\nmain");
+    await expect(stories(named("--force"), {}, BUILDER)).rejects.toThrow("not a valid git branch name");
+  });
+});
+
+describe("the user's files", () => {
+  function usersProject() {
+    const directory = gitProject({ ...ONE, ".gitignore": ".env\nbuild/\n", "list.txt": LINES });
+    writeFiles(directory, { "mine.txt": "mine\n", ".env": "KEY=1\n", "build/out.js": "out\n" });
+    return directory;
+  }
+  const theirs = (directory: string) => ["mine.txt", ".env", "build/out.js"].map((path) => read(directory, path));
+  const INTACT = ["mine\n", "KEY=1\n", "out\n"];
+
+  test("staged and unstaged edits are a refusal that names them", async () => {
+    const directory = usersProject();
+    sh(directory, "echo x >> README.md; git add mine.txt; echo >> prd.json");
+    await expect(stories(directory, {}, BUILDER)).rejects.toThrow("uncommitted edits: README.md, mine.txt.");
+  });
+
+  test.each([
+    ["empties .gitignore and commits everything", ": > .gitignore; git add -A; git commit -qm Wip"],
+    ["un-ignores everything", "echo '!*' > .gitignore"],
+  ])("are neither committed nor lost when the agent %s", async (_, command) => {
+    const [kept, givenUp] = [usersProject(), usersProject()];
+    await stories(kept, {}, doing(`touch a.txt; ${command}`));
+    await stories(givenUp, {}, givingUp(command));
+    expect([commits(kept), theirs(kept)]).toEqual([["a: Build a: .gitignore a.txt"], INTACT]);
+    expect([commits(givenUp), theirs(givenUp), status(givenUp)]).toEqual([[], INTACT, ["?? mine.txt"]]);
+  });
+
+  test.each([1, 2])("come back when the agent cleans the repository, %i at a time", async (parallel) => {
+    const directory = usersProject();
+    const { run } = await stories(directory, { parallel }, doing("git clean -qfd; touch a.txt"));
+    expect([commits(directory), theirs(directory)]).toEqual([["a: Build a: a.txt"], INTACT]);
+    expect(run.warnings).toEqual([expect.stringContaining("a deleted mine.txt")]);
+  });
+
+  test("an edit to an untracked file stays out of the commit, and that is said", async () => {
+    const directory = usersProject();
+    const { run } = await stories(directory, {}, doing("touch a.txt; echo more >> mine.txt"));
+    expect([commits(directory), run.warnings]).toEqual([
+      ["a: Build a: a.txt"],
+      [expect.stringContaining("a changed mine.txt")],
+    ]);
+  });
+
+  const EDIT_TOP = "sed 1s/1/agent/ list.txt > a.txt; cp a.txt list.txt";
+  async function pausedAndEdited(parallel: number) {
+    const directory = usersProject();
+    const paused = await stories(directory, { parallel }, { worker: ({ sh, pause }) => sh(EDIT_TOP) ?? pause() });
+    sh(
+      directory,
+      "echo ours > ours.txt; git add ours.txt; git commit -qm Ours; echo user >> list.txt; touch later.txt",
+    );
+    sh(directory, "echo staged >> README.md; git add README.md; echo unstaged >> README.md");
+    return { directory, paused };
+  }
+  const USERS = ["MM README.md", " M list.txt", "?? later.txt", "?? mine.txt"];
+
+  test.each([1, 2])(
+    "what they edit, stage and commit during a pause stays theirs, in the story's own file too, %i at a time",
+    async (parallel) => {
+      const { directory, paused } = await pausedAndEdited(parallel);
+      expect((await paused.resume({})).ending).toBe("approved");
+      expect([commits(directory), status(directory)]).toEqual([
+        ["Ours: ours.txt", "a: Build a: a.txt list.txt"],
+        USERS,
+      ]);
+      expect(git(directory, "diff", "-U0", "list.txt").match(/^[+-]\w+/gm)).toEqual(["+user"]);
+      expect(git(directory, "show", ":README.md")).toBe("# Project\nstaged");
+    },
+  );
+
+  test("and outlasts a give-up", async () => {
+    const { directory, paused } = await pausedAndEdited(1);
+    await paused.resume({ worker: () => BLOCKED });
+    expect([commits(directory), status(directory), read(directory, "list.txt")]).toEqual([
+      ["Ours: ours.txt"],
+      USERS,
+      `${LINES}user\n`,
+    ]);
+  });
+
+  test.each([1, 2])("--no-commit commits nothing and keeps what they staged, %i at a time", async (parallel) => {
+    const directory = gitProject(
+      storyFile(story("a"), story("b", { validationCommand: "false" }), story("c", { dependsOn: ["a"] })),
+    );
+    sh(directory, "echo staged >> README.md; git add README.md; echo unstaged >> README.md");
+    const worker = ({ id, sh }) =>
+      sh(`touch ${id}.txt; ${id === "c" ? "test -f a.txt && git add c.txt && git commit -qm Wip" : ""}`);
+    await stories(directory, { commit: false, attempts: 1, parallel }, { worker });
+    expect([commits(directory), passed(directory), status(directory)]).toEqual([
+      [],
+      ["a", "c"],
+      ["MM README.md", "?? a.txt", "?? c.txt"],
+    ]);
+  });
+});
+
+describe("a story's commit", () => {
+  test("takes in the agent's commits, on another branch and before a pause too", async () => {
+    const directory = gitProject(ONE);
+    const worker = ({ sh, pause }) => sh("git switch -qc side; touch a.txt; git add -A; git commit -qm Wip") ?? pause();
+    await (await stories(directory, {}, { worker })).resume(doing("touch b.txt"));
+    expect([git(directory, "branch", "--show-current"), commits(directory), status(directory)]).toEqual([
+      "main",
+      ["a: Build a: a.txt b.txt"],
+      [],
+    ]);
+  });
+
+  const ODD = ["-rf", "*", ":(top)x", "new\nline", 'q"uo\\te $(x)', "tab\tü 😀"];
+  const FILES = {
+    "old.txt": LINES,
+    "was-file": "x\n",
+    "was-dir/x": "x\n",
+    "run.sh": "",
+    "logo.bin": Buffer.from([0, 1, 255]),
+  };
+  const names = ODD.map((name) => `'./${name}'`).join(" ");
+  const RESHAPE = `touch a.txt ${names}; mv old.txt new.txt; printf '\\000\\376' >> logo.bin; ln -s nowhere link; chmod +x run.sh; rm -r was-*; mkdir was-file; echo y > was-file/y; echo y > was-dir`;
+  const treeOf = (directory: string) =>
+    git(directory, "add", "-A", ".", ":!prd.json", ":!progress.txt", ":!.ralph-*") + git(directory, "write-tree");
+
+  test.each([1, 2])(
+    "holds renames, binary files, links, modes and odd names, %i at a time; so does a give-up's patch",
+    async (parallel) => {
+      const [kept, givenUp, byHand] = [1, 2, 3].map(() => gitProject({ ...ONE, ...FILES }));
+      sh(byHand, RESHAPE);
+      await stories(kept, { parallel }, doing(RESHAPE));
+      expect([git(kept, "rev-parse", "HEAD^{tree}"), status(kept)]).toEqual([treeOf(byHand), []]);
+
+      const { run } = await stories(givenUp, { parallel }, givingUp(RESHAPE));
+      expect(status(givenUp)).toEqual([]);
+      git(givenUp, "apply", run.tasks[0].patch!);
+      expect(treeOf(givenUp)).toBe(treeOf(byHand));
+    },
+  );
+
+  test("leaves out what the check wrote, and keeps its title as text", async () => {
+    const title = '#1 "$(touch ran)" `x`';
+    const directory = gitProject(storyFile(story("a", { title, validationCommand: "date > coverage.out" })));
+    await stories(directory, {}, BUILDER);
+    expect([commits(directory), status(directory)]).toEqual([[`a: ${title}: a.txt`], ["?? coverage.out"]]);
+  });
+
+  test.each([1, 2])(
+    "that a hook rejects goes back with the hook's words, and its work is kept, %i at a time",
+    async (parallel) => {
+      const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
+      hook(directory, "! git diff --cached | grep TODO");
+      const worker = ({ id, n, sh }) => sh(`echo ${id === "a" && n === 2 ? "fine" : "TODO"} > ${id}.txt`);
+      const { run, prompts } = await stories(directory, { attempts: 2, parallel }, { worker });
+      expect(prompts("worker")[1]).toMatch(/git refused to commit[^]*\+TODO/);
+      expect([commits(directory), passed(directory), status(directory)]).toEqual([["a: Build a: a.txt"], ["a"], []]);
+      expect(readFileSync(run.tasks[1].patch!, "utf8")).toContain("+TODO");
+    },
+  );
+
+  test("that a hook reformats leaves a clean tree", async () => {
+    const directory = gitProject(ONE);
+    hook(directory, "echo tidy > a.txt; git add a.txt");
+    await stories(directory, {}, BUILDER);
+    expect([git(directory, "show", "HEAD:a.txt"), status(directory)]).toEqual(["tidy", []]);
+  });
+});

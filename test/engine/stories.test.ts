@@ -1,0 +1,194 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { commits, passed, story, storyFile } from "../support/backlogs.ts";
+import { git, gitProject, writeFiles } from "../support/files.ts";
+import { gate, read } from "../support/projects.ts";
+import { BLOCKED, BUILDER, doing, sh, status, stories, useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+test.each([
+  ["an empty change", { validationCommand: "true" }, ["true", "touch a.txt"], "changed nothing"],
+  [
+    "a target file left alone",
+    { targetFiles: ["README.md"] },
+    ["touch a.txt", "echo x >> README.md"],
+    "left a target file unchanged (README.md)",
+  ],
+  [
+    "a test under noTestWrites",
+    { noTestWrites: true },
+    ["touch a.txt a.test.js", "rm a.test.js"],
+    "changed a test (a.test.js)",
+  ],
+])("%s is refused, and the last story's files do not hide it", async (_, more, commands, refusal) => {
+  const directory = gitProject(storyFile(story("first"), story("a", more)));
+  const worker = ({ id, n, sh }) => sh(id === "a" ? commands[n - 1] : "touch first.txt; echo y >> README.md");
+  expect((await stories(directory, { review: false }, { worker })).outcomes).toEqual(["passed", refusal, "passed"]);
+});
+
+test("a BLOCKED story leaves a patch and a clean tree, and blocks only its dependents", async () => {
+  const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] }), story("c")));
+  const { run, ending } = await stories(
+    directory,
+    {},
+    { worker: (turn) => BUILDER.worker(turn) ?? (turn.id === "a" && BLOCKED) },
+  );
+  expect([ending, run.tasks.map(({ cause }) => cause)]).toEqual([
+    "failed: 2 tasks not finished: a, b",
+    ["blocked: I need a key.", "needs a", undefined],
+  ]);
+  expect([commits(directory), passed(directory), status(directory)]).toEqual([["c: Build c: c.txt"], ["c"], []]);
+  expect(readFileSync(run.tasks[0].patch!, "utf8")).toContain("+built");
+});
+
+describe("the story file", () => {
+  const FILE = storyFile(story("a"));
+  const edit = (directory: string, change) =>
+    writeFiles(directory, storyFile(...change(JSON.parse(read(directory, "prd.json")!).stories)));
+
+  test.each([
+    ["is broken", '{"stories": [\n  {"id": }\n]}', /prd\.json\D*2\D+\d+/],
+    ["is empty", "", /prd\.json.*empty/],
+    ["has an unknown shape", '{"things": []}', /stories.*userStories/],
+  ])("starts nothing if it %s", async (_, text, message) => {
+    await expect(stories(gitProject({ "prd.json": text }), {}, BUILDER)).rejects.toThrow(message);
+  });
+
+  test.each([
+    ["marks its story", "s/false/true/", "a mark in prd.json was taken back"],
+    ["edits its check", "s/test -f a.txt/true/", "has been put back"],
+    ["corrupts it", "3d", "has been put back"],
+    ["empties it", "d", "has been put back"],
+  ])("is put back when the agent %s", async (_, script, warning) => {
+    const directory = gitProject(FILE);
+    const { run } = await stories(
+      directory,
+      { attempts: 1 },
+      doing(`sed '${script}' prd.json > other; cp other prd.json`),
+    );
+    expect([run.status, read(directory, "prd.json"), run.warnings]).toEqual([
+      "failed",
+      FILE["prd.json"],
+      [expect.stringContaining(warning)],
+    ]);
+  });
+
+  test("an edit in a turn that is cut short is not taken for the user's", async () => {
+    const directory = gitProject(FILE);
+    const { run } = await stories(directory, {}, { worker: ({ sh, pause }) => sh("rm prd.json") ?? pause() });
+    expect([read(directory, "prd.json"), run.warnings]).toEqual([
+      FILE["prd.json"],
+      [expect.stringContaining("put back")],
+    ]);
+  });
+
+  test("keeps stories that a person adds, and their order, while the agent edits and then corrupts it", async () => {
+    const directory = gitProject(FILE);
+    function worker({ n, sh }) {
+      const added = [story("z", { dependsOn: ["y", "a"] }), story("y")];
+      if (n === 1) edit(directory, ([first]) => [{ ...first, validationCommand: "true" }, ...added]);
+      else sh("touch a.txt; echo '{' > prd.json");
+    }
+    const { ending } = await stories(directory, {}, { worker });
+    const [a, y, z] = JSON.parse(read(directory, "prd.json")!).stories;
+    expect([ending, a]).toEqual(["approved", story("a", { passes: true })]);
+    expect([y, z]).toMatchObject([
+      { title: "Build y", passes: false },
+      { title: "Build z", dependsOn: [y.id, "a"] },
+    ]);
+  });
+
+  test("keeps a story that is added during the review exactly as it was written", async () => {
+    const directory = gitProject(FILE);
+    const added = story("b", { owner: "Sam" });
+    const { run } = await stories(
+      directory,
+      {},
+      { ...BUILDER, reviewer: () => edit(directory, (all) => [...all, added]) },
+    );
+    expect([read(directory, "prd.json"), run.warnings]).toEqual([
+      storyFile(story("a", { passes: true }), added)["prd.json"],
+      [],
+    ]);
+  });
+
+  test("is the user's during a pause: a stricter check applies, and a new story is built", async () => {
+    const directory = gitProject(FILE);
+    const paused = await stories(directory, {}, { ...BUILDER, reviewer: ({ pause }) => pause() });
+    edit(directory, () => [story("a", { validationCommand: "test -f more.txt" }), story("b")]);
+    const { outcomes } = await paused.resume(doing("touch more.txt; echo x >> b.txt"));
+    expect([outcomes, passed(directory)]).toEqual([
+      ["`test -f more.txt` failed", "passed", "passed"],
+      ["a", "b"],
+    ]);
+  });
+});
+
+describe("in parallel", () => {
+  /** Story b's first turn ends only once story a has landed. `b` holds a command for each of its turns. */
+  async function race(files, a: string, b: string[], settings = {}) {
+    const directory = gitProject(files);
+    const started = gate();
+    async function worker({ id, n, sh }) {
+      if (id === "a") return started.opened.then(() => sh(a));
+      started.open();
+      await expect.poll(() => passed(directory)).toEqual(["a"]);
+      return sh(b[n - 1]);
+    }
+    return {
+      directory,
+      ...(await stories(directory, { parallel: 2, attempts: 1, review: false, ...settings }, { worker })),
+    };
+  }
+  const BOTH = storyFile(story("a"), story("b"));
+
+  test("two stories that pass alone and fail together do not both land as they are", async () => {
+    const files = storyFile(story("a", { validationCommand: "test ! -f clash" }), story("b"));
+    const { directory, outcomes } = await race(files, "touch a.txt", ["touch b.txt clash", "rm clash"]);
+    expect(outcomes.sort()).toEqual(["`test ! -f clash` failed after merging", "passed", "passed"]);
+    expect(commits(directory)).toEqual(["a: Build a: a.txt", "b: Build b: b.txt"]);
+  });
+
+  test("nor can one gut the script that is the other's check", async () => {
+    const files = {
+      "check.sh": "test -f a.txt\n",
+      ...storyFile(story("a", { validationCommand: "sh check.sh" }), story("b")),
+    };
+    const { directory, run } = await race(files, "touch a.txt", ["touch b.txt; echo 'exit 0' > check.sh", "true"]);
+    expect([run.tasks[1].cause, passed(directory)]).toEqual([expect.stringContaining("check.sh"), ["a"]]);
+  });
+
+  test("a conflict that is left unresolved never lands, and its work is kept", async () => {
+    const { directory, run } = await race(BOTH, "echo a | tee a.txt >> README.md", [
+      "echo b | tee b.txt >> README.md",
+      "true",
+    ]);
+    expect([run.tasks[1].cause, read(directory, "README.md")]).toEqual([
+      "left conflict markers (README.md)",
+      "# Project\na\n",
+    ]);
+    expect(readFileSync(run.tasks[1].patch!, "utf8")).toContain("\n+b\n");
+  });
+
+  test("a story whose change has landed with another passes without a commit", async () => {
+    const { directory, ending } = await race(BOTH, "touch a.txt b.txt", ["touch b.txt"]);
+    expect([ending, commits(directory)]).toEqual(["completed", ["a: Build a: a.txt b.txt"]]);
+  });
+
+  test("a worktree has the project's dependencies and what --setup adds, and is gone afterwards", async () => {
+    const validationCommand = "test -f node_modules/dep/index.js -a -f .env -a -f built/ok";
+    const directory = gitProject({
+      ".gitignore": "node_modules\n.env\nbuilt\n",
+      ...storyFile(story("a", { validationCommand })),
+    });
+    sh(directory, "mkdir -p node_modules/dep; touch node_modules/dep/index.js .env");
+    const failed = await stories(directory, { parallel: 2, setup: "echo no network; false" }, BUILDER);
+    expect(failed.ending).toMatch(/^failed: --setup failed \(no network/);
+    await failed.resume(BUILDER, { setup: "mkdir built; touch built/ok stray.txt" });
+    expect([commits(directory), git(directory, "worktree", "list").split("\n").length]).toEqual([
+      ["a: Build a: a.txt"],
+      1,
+    ]);
+  });
+});

@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { commits } from "../support/backlogs.ts";
+import { gitProject, writeFiles } from "../support/files.ts";
+import { read } from "../support/projects.ts";
+import { APPROVED, NEEDFIX, type Script, status, superRalph, useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+/** The project's test runner is the shell, which starts much sooner than any other. */
+const RUNNER = { verify: ["sh"], attempts: 2 };
+const task = (id: string, more = {}) => ({
+  id,
+  title: `Part ${id}`,
+  acceptanceCriteria: ["It works"],
+  validationCommand: `sh ${id}.test.sh`,
+  ...more,
+});
+const team = (plan: object = { stories: [task("a")] }): Script => ({
+  planner: () => JSON.stringify(plan),
+  tester: ({ id, sh }) => sh(`echo 'test -f ${id}.txt' > ${id}.test.sh`),
+  worker: ({ id, sh }) => sh(`touch ${id}.txt`),
+  debugger: () => "The name is wrong. 1. Rename it.",
+});
+const roles = ({ turns }) => turns.map(({ role }) => role).join(" ");
+
+test("tests that do not fail first go back, three times at most", async () => {
+  const directory = gitProject();
+  const result = await superRalph(directory, RUNNER, { ...team(), tester: ({ sh }) => sh("echo true > a.test.sh") });
+  expect([roles(result), result.run.tasks[0].cause]).toEqual([
+    "planner tester tester tester",
+    "no acceptable tests (the new tests do not fail)",
+  ]);
+  expect(result.prompts("tester")[1]).toMatch(/earlier try.*a\.test\.sh[^]*passes although nothing is implemented/);
+  expect([commits(directory), status(directory)]).toEqual([[], []]);
+});
+
+test("a judge who rejects all tests is asked three times", async () => {
+  const result = await superRalph(gitProject(), RUNNER, { ...team(), judge: () => NEEDFIX });
+  expect([result.run.status, roles(result)]).toEqual(["failed", "planner tester judge tester judge tester judge"]);
+});
+
+test("so is one who rejects all fix plans, and the worker still learns what was wrong with the code", async () => {
+  const judge = ({ prompt }) => (prompt.includes("· tests]") ? APPROVED : NEEDFIX);
+  const result = await superRalph(gitProject(), RUNNER, { ...team(), judge });
+  expect(roles(result)).toBe(`planner tester judge worker judge ${"debugger judge ".repeat(3)}worker judge`);
+  expect(result.prompts("worker")[1]).toContain("It needs a comment.");
+  expect(result.prompts("worker")[1]).not.toContain("Rename it");
+  expect(result.prompts("judge")[0].split("Core function: strict")).toHaveLength(2);
+});
+
+test("a worker who changes a locked test fails that attempt, and a person may change it during a pause", async () => {
+  const directory = gitProject();
+  const worker = ({ n, sh, pause }) => (n === 1 ? sh("echo true > a.test.sh") : pause());
+  const paused = await superRalph(directory, { ...RUNNER, attempts: 4 }, { ...team(), worker });
+  expect([paused.outcomes[0], read(directory, "a.test.sh")]).toEqual([
+    "changed a locked test (a.test.sh)",
+    "test -f a.txt\n",
+  ]);
+  writeFiles(directory, { "a.test.sh": "test -e a.txt\n" });
+  expect((await paused.resume(team())).ending).toBe("approved");
+  expect([commits(directory), read(directory, "a.test.sh")]).toEqual([
+    ["a: Part a: a.test.sh a.txt"],
+    "test -e a.txt\n",
+  ]);
+});
+
+test.each([
+  ["no JSON", "I would start with the database.", "JSON"],
+  ["an unknown dependency", { stories: [task("a", { dependsOn: ["ghost"] })] }, "ghost"],
+  [
+    "a command that is no test runner",
+    { stories: [task("a", { validationCommand: "touch ran" })] },
+    "validationCommand",
+  ],
+  [
+    "shell syntax after a runner",
+    { stories: [task("a", { validationCommand: "npm test; touch ran" })] },
+    "validationCommand",
+  ],
+])("a plan with %s is asked for three times, and nothing of it is run", async (_, plan, problem) => {
+  const directory = gitProject();
+  const result = await superRalph(directory, RUNNER, {
+    planner: () => (typeof plan === "string" ? plan : JSON.stringify(plan)),
+  });
+  expect([roles(result), result.ending]).toEqual([
+    "planner planner planner",
+    expect.stringContaining("failed: the planner gave 3 unusable replies"),
+  ]);
+  expect(result.prompts("planner")[1].split("could not be used\n")[1].split("\n")[0]).toContain(problem);
+  expect([status(directory), read(directory, "workspace/plan.json")]).toEqual([[], undefined]);
+});
+
+test("workspace rules hold for every role, and after a resume with another --protect", async () => {
+  const directory = gitProject({ "notes.txt": "" });
+  const plain = team({ writable: ["*.txt", "*.sh"], readOnly: ["notes.txt"], stories: [task("a")] });
+  const tester = (turn) => plain.tester(turn) ?? turn.sh(turn.n === 1 ? "touch stray.md" : "rm stray.md");
+  const paused = await superRalph(directory, RUNNER, { ...plain, tester, worker: ({ pause }) => pause() });
+  expect(paused.prompts("tester")[1]).toContain("stray.md: wrote outside the writable paths");
+  const worker = ({ n, sh }) => sh(n === 1 ? "touch a.txt; echo x > notes.txt" : "git checkout notes.txt");
+  const { outcomes } = await paused.resume({ ...plain, worker }, { protect: ["other"] });
+  expect(outcomes.slice(1, 3)).toEqual(["changed a protected file (notes.txt)", "passed"]);
+});
+
+test("--plan builds an edited plan with no planner, by its own commands", async () => {
+  const directory = gitProject();
+  const planned = await superRalph(directory, RUNNER, team({ stories: [task("a"), task("b")] }), { planOnly: true });
+  expect([planned.ending, roles(planned)]).toEqual(["completed", "planner"]);
+  const plan = JSON.parse(read(directory, "workspace/plan.json")!);
+  plan.stories = [{ ...plan.stories[1], title: "Edited", validationCommand: "true && sh b.test.sh" }];
+  plan.superRalph.attempts = 9;
+  writeFiles(directory, { "workspace/plan.json": JSON.stringify(plan) });
+  const built = await superRalph(directory, {}, team(), { plan: join(directory, "workspace/plan.json") });
+  expect([roles(built), commits(directory)]).toEqual([
+    "tester judge worker judge merger judge",
+    ["b: Edited: b.test.sh b.txt"],
+  ]);
+  expect(built.prompts("worker")[0]).toMatch(/attempt 1\/9[^]*true && sh b\.test\.sh/);
+});
+
+test("all tasks' tests run on the merged result, and the merger cannot change them", async () => {
+  const directory = gitProject();
+  const script = {
+    ...team({ stories: [task("a"), task("b")] }),
+    worker: ({ id, sh }) => sh(id === "a" ? "touch a.txt" : "mv a.txt b.txt"),
+    merger: ({ n, sh }) => sh(["true", "echo true > a.test.sh", "touch a.txt"][n - 1]),
+  };
+  const { ending, outcomes } = await superRalph(directory, { ...RUNNER, attempts: 3, review: false }, script);
+  expect([ending, outcomes.slice(2)]).toEqual([
+    "completed",
+    ["`sh a.test.sh` failed", "changed a locked test (a.test.sh)", "passed"],
+  ]);
+  expect(commits(directory).at(-1)).toBe("merge: Bring the parts together: a.txt");
+});
