@@ -124,12 +124,13 @@ function onDrift(run: Run, task: Task): void {
 }
 
 function onMerged(run: Run, task: Task, { base, tree, conflicts }: Of<"merged">): void {
-  const moved = base !== task.base;
-  Object.assign(task, { base, tree, conflicts, step: moved ? "inspect" : "land" });
-  if (task.lockTree) task.lockTree = tree;
+  const checked = task.checks.length;
   // Two tasks can pass alone and break each other, so those that landed meanwhile are checked again too.
   const newcomers = run.tasks.filter((other) => other.landedAs > task.landedBefore);
   inheritChecks(task, newcomers);
+  const proven = base === task.base && task.checks.length === checked;
+  Object.assign(task, { base, tree, conflicts, step: proven ? "land" : "inspect" });
+  if (task.lockTree) task.lockTree = tree;
   if (conflicts.length === 0) return;
   sendBack(run, task, {
     outcome: "conflict",

@@ -99,6 +99,10 @@ describe("in parallel", () => {
     expect(play(second({ attempts: 1 }), by("b", ...results, ...passing("2"))).tasks[1].step).toBe("review");
   });
 
+  test("another task's check is run even if its landing changed nothing", () => {
+    expect(play(second(), by("b", merged("base", "B"))).tasks[1].step).toBe("inspect");
+  });
+
   test("conflicts that no task caused cannot go on for ever", () => {
     expect(play(bothApproved({ attempts: 1 }), by("a", merged("outside", "2", ["file"]))).tasks[0].step).toBe(
       "discard",

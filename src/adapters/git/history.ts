@@ -1,7 +1,8 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { printable } from "../../core/text.ts";
 import type { CommitRequest, Workspace } from "../../engine/ports.ts";
-import { readText, replaceFile } from "../files.ts";
+import { ifExists, readText, replaceFile } from "../files.ts";
 import { commitOf, headOf, type Repository } from "./repository.ts";
 import { nulSeparated } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
@@ -36,6 +37,9 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
   const { git } = repository;
   const stagedFile = join(folder, "staged");
   const noted = (): IndexEntry[] => readText(stagedFile)?.split("\0").slice(0, -1) ?? [];
+
+  /** The state of the index file at the last note. */
+  let notedAt: string | undefined;
 
   async function staged(): Promise<IndexEntry[]> {
     const plain = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--diff-filter=u"];
@@ -87,6 +91,10 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     },
 
     async noteStaged(edited) {
+      const index = ifExists(() => statSync(join(repository.gitDir, "index")));
+      const stamp = `${index?.ino} ${index?.size} ${index?.mtimeMs}`;
+      if (stamp === notedAt) return;
+      notedAt = stamp;
       const paths = new Set(edited.map(shadow.toTop));
       const isEdited = (entry: IndexEntry): boolean => paths.has(pathOf(entry));
       const entries = [...(await staged()).filter((entry) => !isEdited(entry)), ...noted().filter(isEdited)];
