@@ -63,9 +63,9 @@ export function opencodeEnv(modelUrl: string, config: object = {}, version = ope
 export type Server = Awaited<ReturnType<typeof serve>>;
 
 /** Starts `opencode serve` on loopback. */
-export async function serve(env: Record<string, string>) {
+export async function serve(env: Record<string, string>, ...flags: string[]) {
   const password = { OPENCODE_SERVER_PASSWORD: "scratch", OPENCODE_PASSWORD: "scratch" };
-  const child = spawn("opencode", ["serve", "--port", "0", "--hostname", "127.0.0.1"], {
+  const child = spawn("opencode", ["serve", "--port", "0", "--hostname", "127.0.0.1", ...flags], {
     env: { ...env, ...password },
     cwd: env.HOME,
     stdio: ["ignore", "pipe", "pipe"],

@@ -33,6 +33,8 @@ export function createStatusView(directory: () => string | undefined): StatusVie
     element(size, session, colour) {
       const element = createElement("text");
       setProp(element, "fg", colour());
+      // The line shares a row with the host's own words, which give way more gracefully.
+      if (size === "short") setProp(element, "flexShrink", 0);
       insert(element, () => text(size, session()));
       return element;
     },

@@ -45,11 +45,12 @@ export const chatCompletions: Protocol = {
       });
     }
     const input = answer.tokens ?? 100;
+    const cache = "cached" in answer && { prompt_tokens_details: { cached_tokens: answer.cached } };
     const chunks = [
       ...deltas.map((delta) => ({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] })),
       {
         choices: [{ index: 0, delta: {}, finish_reason: answer.calls?.length ? "tool_calls" : "stop" }],
-        usage: { prompt_tokens: input, completion_tokens: 20, total_tokens: input + 20 },
+        usage: { prompt_tokens: input, completion_tokens: 20, total_tokens: input + 20, ...cache },
       },
     ];
     const envelope = { id: "scripted", object: "chat.completion.chunk", created: 1, model: request.model };
