@@ -1,0 +1,71 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { loadRun, runFolder } from "../../src/adapters/store/runs.ts";
+import { apply } from "../../src/core/apply.ts";
+import { decide } from "../../src/core/decide.ts";
+import { newRun } from "../../src/core/run.ts";
+import { readSetup } from "../../src/formats/plan.ts";
+import { stateOf } from "../../src/formats/state-file.ts";
+import { writePlan } from "../../src/modes/super/planning.ts";
+import { scratch } from "../support/files.ts";
+import { repository } from "../support/programs.ts";
+import { read } from "../support/projects.ts";
+
+// These were written by real runs. They stand for what users have stored, so they are never regenerated.
+
+afterEach(() => vi.unstubAllEnvs());
+
+function stored(name: string) {
+  vi.stubEnv("XDG_STATE_HOME", scratch());
+  const folder = join(repository, "test/fixtures/runs", name);
+  const record = JSON.parse(read(folder, "run.json")!);
+  cpSync(folder, runFolder(record), { recursive: true });
+  return { record, run: loadRun(record), text: (file: string) => read(folder, file)! };
+}
+
+test.each(["v1-loop", "v1-super"])("%s opens whole, gives the state that it gave, and can be resumed", (name) => {
+  const { record, run, text } = stored(name);
+  expect(run).toMatchObject(record);
+  expect(stateOf(run)).toMatchObject(JSON.parse(text("state.json")));
+  const resumed = apply(run, { type: "resume", settings: run.settings, session: undefined }, run.updatedAt);
+  expect(decide(resumed).map(({ kind }) => kind)).toEqual(["prepare"]);
+});
+
+test("an event log of version 1 replays to its run's outcome", () => {
+  const { run, text } = stored("v1-loop");
+  const events = text("events.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const { id, mode, directory, workdir, request, file, settings, policy, startedAt } = run;
+  const tasks = run.tasks.map(({ id, title, text, checks }) => ({ id, title, text, checks }));
+  const start = apply(
+    newRun({ id, mode, directory, workdir, request, file, settings, policy, startedAt, tasks }),
+    { type: "tick" },
+    startedAt,
+  );
+  const replayed = events.reduce((state, event) => apply(state, event, event.at), start);
+  expect(replayed).toMatchObject({
+    status: "paused",
+    reason: "blocked",
+    usage: run.usage,
+    iterations: [{ outcome: "check_failed" }, { outcome: "blocked" }],
+  });
+});
+
+test("a plan and set-up notes of version 1 open, and spare the planner", async () => {
+  const { run, text } = stored("v1-super");
+  expect(readSetup(text("plan.json"), "plan.json")).toMatchObject({
+    assumptions: ["Values are strings"],
+    readOnly: ["README.md"],
+    attempts: 4,
+  });
+  const file = join(scratch(), "plan.json");
+  await writePlan(
+    { ...run, file },
+    { turn: () => Promise.reject(new Error("asked again")), signal: new AbortController().signal },
+    undefined,
+  );
+  expect(JSON.parse(read(file, "")!).stories).toMatchObject([{ id: "one" }]);
+});
