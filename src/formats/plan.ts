@@ -71,12 +71,18 @@ export type PlanReply = z.infer<typeof planReplySchema>;
 
 /** The planner is a model and nobody approves its commands, so they may only start a known test runner. */
 const TEST_RUNNER =
-  /^((npm|pnpm|yarn|bun)( run)? test[\w:-]*|node --test|deno test|npx( --no-install)? (vitest|jest|mocha)|((uv|poetry) run )?(pytest|python3? -m (pytest|unittest))|go test|cargo test|make test|(mvn|gradle|\.\/gradlew|\.\/mvnw|dotnet|swift|mix) test)( [\w ./:=,@*-]*)?$/;
+  /^((npm|pnpm|yarn|bun)( run)? test[\w:-]*|node --test|deno test|npx( --no-install)? (vitest|jest|mocha)|((uv|poetry) run )?(pytest|python3? -m (pytest|unittest))|go test|cargo test|make test|(mvn|gradle|\.\/gradlew|\.\/mvnw|dotnet|swift|mix) test)(?= |$)/;
+/** And its arguments may only pick tests: other flags can run a program or empty a folder. */
+const PICKS_TESTS =
+  /^(--?(k|t|g|v|q|x|run|grep|test|tests|lib|package|test-name-pattern|testPathPatterns?)?|(?!\/|-|.*(^|\/)\.\.(\/|$))[\w./:@*-]+)$/;
 
 export function isTestCommand(command: string, known: readonly string[]): boolean {
-  const extended = (start: string): boolean =>
-    command.startsWith(start) && /^( [\w ./:=,@*-]*)?$/.test(command.slice(start.length));
-  return TEST_RUNNER.test(command) || known.some(extended);
+  const starts = [TEST_RUNNER.exec(command)?.[0], ...known];
+  return starts.some((start) => {
+    if (!start || !`${command} `.startsWith(`${start} `)) return false;
+    const words = command.slice(start.length).split(" ").filter(Boolean);
+    return words.every((word) => PICKS_TESTS.test(word));
+  });
 }
 
 function check<T>(schema: z.ZodType<T>, value: unknown, name: string): T {

@@ -1,8 +1,8 @@
-import { type Iteration, iterationCount, type Run } from "../core/run.ts";
+import { closedSince, type Iteration, iterationCount, type Run } from "../core/run.ts";
 import { STALL_WARNING } from "../core/setbacks.ts";
 import type { Check, Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
-import { type Place, spell } from "./progress.ts";
+import { type Place, shownFile, spell } from "./progress.ts";
 import { dollars, dotted, duration, type Field, tokens } from "./units.ts";
 
 function checkNow(check: Check | undefined): string {
@@ -98,18 +98,18 @@ export function noticesOf(run: Run, previous: Run, place: Place): string[] {
   const running = run.status === "running";
   const started = isUnderWay(run) && !isUnderWay(previous);
   const planned = previous.tasks[0]?.role === "planner" && run.tasks[0]?.role !== "planner";
-  const closed = run.iterations.filter((iteration, index) => iteration.outcome && !previous.iterations[index]?.outcome);
   const notices: Field[] = [
     running &&
       (previous.status === "running"
         ? started && opening(run, "started", place)
         : isUnderWay(run) && opening(run, "resumed", place)),
-    planned && `Planned ${run.file}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
+    planned &&
+      `Planned, in ${shownFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
     ...(started ? run.warnings : isUnderWay(run) ? run.warnings.slice(previous.warnings.length) : []),
     ...run.refusals
       .slice(previous.refusals.length)
       .map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),
-    ...closed.map((iteration) => iterationNotice(run, iteration)),
+    ...closedSince(run, previous).map((iteration) => iterationNotice(run, iteration)),
     ...run.tasks.map((task, index) => task !== previous.tasks[index] && taskNotice(run, task, previous.tasks[index])),
   ];
   return notices.flatMap((notice) => (notice ? [printable(notice)] : []));

@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import { iterationCount, landedCount, type Run } from "../core/run.ts";
 import { failedCheck, isActive, type Task } from "../core/task.ts";
 import { oneLine, someOf } from "../core/text.ts";
@@ -9,6 +10,11 @@ export type Place = "shell" | "opencode";
 export function spell(place: Place, command: "resume" | "hint" | "cancel" | "status"): string {
   if (place === "shell") return `ralph-loop ${command}`;
   return command === "cancel" ? "/cancel-ralph" : `/ralph-${command}`;
+}
+
+/** The run's story file, from the project's folder if it is in there. */
+export function shownFile({ file, directory }: Run): string {
+  return file.startsWith(directory + sep) ? file.slice(directory.length + 1) : file;
 }
 
 function doing(task: Task): string {

@@ -3,7 +3,7 @@ import { type Iteration, isDone, iterationCount, type Run, type Stat } from "../
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, printable, someOf } from "../core/text.ts";
 import { addUsage, NO_USAGE } from "../core/turn.ts";
-import { type Place, spell, tasksDone } from "./progress.ts";
+import { type Place, shownFile, spell, tasksDone } from "./progress.ts";
 import { changeSize, dotted, duration, type Field, lines, price, spending, table } from "./units.ts";
 
 const ROWS = 30;
@@ -23,7 +23,7 @@ function proof(run: Run): string {
 
 export function verdict(run: Run): string {
   if (run.status === "running") return "RUNNING.";
-  if (isDone(run)) return run.tasks.length === 0 ? `PLANNED: ${run.file}` : `DONE: ${proof(run)}.`;
+  if (isDone(run)) return run.tasks.length === 0 ? `PLANNED: ${shownFile(run)}` : `DONE: ${proof(run)}.`;
   const detail =
     run.reason === "blocked"
       ? `blocked: ${run.detail}`
@@ -108,7 +108,7 @@ export function nextSteps(run: Run, place: Place): string {
     const unfinished =
       run.mode !== "loop" && (run.tasks.length === 0 || !isDone(run)) && run.tasks[0]?.role !== "planner";
     const again = run.mode === "stories" ? "stories run" : "super --plan";
-    const file = run.file.startsWith(run.directory) ? run.file.slice(run.directory.length + 1) : run.file;
+    const file = shownFile(run);
     return (
       dotted(diff, unfinished && `ralph-loop ${again} ${/\s/.test(file) ? JSON.stringify(file) : file}`) ||
       "ralph-loop runs"

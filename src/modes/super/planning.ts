@@ -101,7 +101,9 @@ function readPlan(
   const known = [...run.settings.verify, ...(facts.testCommand ? [facts.testCommand] : [])];
   for (const { id, validationCommand: command } of stories) {
     if (command ? isTestCommand(command, known) : facts.testCommand) continue;
-    throw new InputError(`Story ${id}: validationCommand must start a standard test runner, with no shell syntax.`);
+    throw new InputError(
+      `Story ${id}: validationCommand must start a standard test runner, followed only by test files or names: no other flags and no shell syntax.`,
+    );
   }
   const own = { ...chosen, tooling: chosen.tooling.filter((name) => available.has(name)).slice(0, 4) };
   const setup = setupSchema.parse(settled ? { ...settled, assumptions: chosen.assumptions } : own);
