@@ -39,7 +39,7 @@ export async function findRun(
     if (match && matches.length === 1) return currentRun(match);
     throw new InputError(`${match ? "Several runs match" : "No run matches"} "${id}". \`ralph-loop runs\` lists them.`);
   }
-  const live = keys.filter((key) => isLive(key) && readRun(key));
+  const live = keys.filter(isLive).filter((key, _, all) => all.length === 1 || readRun(key));
   const own = session
     ? [...live, ...keys.slice(0, RECENT_RUNS)].find((key) => readRun(key)?.session === session)
     : undefined;

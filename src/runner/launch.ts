@@ -70,8 +70,9 @@ function createHoldings(): Holdings {
 
 /** Cleans up after runs that died unnoticed, and waits out those that have stopped and are only cleaning up. */
 async function untilHandedOver(directory: string): Promise<void> {
-  const unclosed = runKeys(directory).filter((key) => !existsSync(reportFile(key)) && readRun(key));
-  for (const key of unclosed) await currentRun(key);
+  const unclosed = runKeys(directory).filter((key) => !existsSync(reportFile(key)));
+  // One that cannot be cleaned up after does not stand in the way; its own commands say what is wrong.
+  for (const key of unclosed) await Promise.allSettled([currentRun(key)]);
   const leaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
   for (const deadline = Date.now() + HANDOVER_MS; liveKeys(directory).some(leaving) && Date.now() < deadline; )
     await sleep(25);
