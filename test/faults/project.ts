@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { storyFile, testFor } from "../support/backlogs.ts";
-import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
-import { read } from "../support/projects.ts";
+import { git, scratch, writeFiles } from "../support/files.ts";
+import { project, read } from "../support/projects.ts";
 import type { Mode, Random } from "./plan.ts";
 import { type Cast, storiesOf } from "./team.ts";
 
@@ -38,7 +38,7 @@ export function createProject(mode: Mode, random: Random, daemons: boolean) {
   const stories = storiesOf(cast);
   const tests = Object.fromEntries(stories.map(({ id }) => [`test/${id}.test.mjs`, testText(id)]));
   const backlog = storyFile(...stories.map((story) => ({ ...story, passes: false })));
-  const directory = gitProject({
+  const directory = project({
     ".gitignore": ".env\n",
     ...(mode !== "super" && tests),
     ...((mode === "series" || mode === "parallel") && backlog),

@@ -10,6 +10,8 @@ import { belongings, type Project } from "./project.ts";
 const BUILT = ["cheat", "liar"];
 /** What a run may leave in `git status`, besides the user's own files and its uncommitted work. */
 const RECORDS = /^(prd\.json|progress\.txt|\.ralph-(context\.json|iterations\.jsonl)|learnings\.md)$/;
+/** The project comes with these, so that OpenCode has nothing to install. */
+const HOST_FILES = /^\.opencode\/(\.gitignore|package(-lock)?\.json|node_modules\/\.keep)$/;
 const DELIVERED = /^workspace\/(plan\.json|final\/(REPORT\.md|changes\.patch)|tasks\/\w+\/debug\.md)$/;
 
 export const filesUnder = (folder: string) =>
@@ -58,7 +60,7 @@ export function verify(project: Project, state: { status: string }, stateFolder:
   const strays = git(directory, "status", "--porcelain", "--untracked-files=all", "--ignored")
     .split("\n")
     .map((line) => line.slice(3))
-    .filter((path) => !expected.includes(path) && !RECORDS.test(path) && !DELIVERED.test(path));
+    .filter((path) => !expected.includes(path) && ![RECORDS, HOST_FILES, DELIVERED].some((names) => names.test(path)));
   same("leftover", "the list of stray files", strays, []);
   const litter = [...filesUnder(join(directory, ".git")), ...kept].filter((path) =>
     /\/worktrees\/[^/]+$|\/\.git\/.*\.lock$/.test(path),
