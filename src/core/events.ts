@@ -37,6 +37,16 @@ export interface TurnResult {
   trace: Trace;
   /** Digests of the turn's tool calls that edit nothing. */
   reads: string[];
+  /** Present if it could be taken while the host was ending the turn. */
+  checkpoint?: Checkpoint | undefined;
+}
+
+export interface Checkpoint {
+  kind: "checkpointed";
+  tree: string;
+  head: string;
+  stat: Stat;
+  changed: string[];
 }
 
 export interface Inspection {
@@ -64,7 +74,7 @@ export type Result =
   | { kind: "planned"; plan: Plan }
   | { kind: "prepared"; base: string; tree: string; baseHead: string; head: string; lockTree?: string | undefined }
   | TurnResult
-  | { kind: "checkpointed"; tree: string; head: string; stat: Stat; changed: string[] }
+  | Checkpoint
   | Inspection
   | CheckResult
   | { kind: "merged"; base: string; tree: string; conflicts: string[] }

@@ -155,6 +155,7 @@ export function onResult(run: Run, task: Task, result: Result): void {
       break;
     case "turn":
       onTurn(run, task, result);
+      if (result.checkpoint && task.step === "checkpoint") onCheckpoint(run, task, result.checkpoint);
       break;
     case "checkpointed":
       onCheckpoint(run, task, result);

@@ -25,6 +25,8 @@ export type Activity =
   | { kind: "text"; text: string }
   /** One tool call. `input` is all of its arguments, to tell repeats apart; `summary` is for people. */
   | { kind: "tool"; name: string; summary: string; input: string }
+  /** The closing message is complete, and only the host's own bookkeeping is left. A later tool call takes this back. */
+  | { kind: "closing" }
   /** The permission policy turned an ask down. */
   | { kind: "refused"; what: string }
   /** The host is waiting to ask the provider again. */

@@ -1,4 +1,4 @@
-import type { Result } from "../core/events.ts";
+import type { Checkpoint, Result } from "../core/events.ts";
 import { pathMatcher } from "../core/rules.ts";
 import type { Stat } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
@@ -61,7 +61,7 @@ export async function prepare(job: Job): Promise<Result> {
   return { kind: "prepared", ...adopted, tree, baseHead: head === task.head ? task.baseHead : head, head };
 }
 
-export async function checkpoint(job: Job): Promise<Result> {
+export async function checkpoint(job: Job): Promise<Checkpoint> {
   const { task, workspace } = job;
   mend(job);
   const { tree, head } = await workspace.snapshot(task.slot);

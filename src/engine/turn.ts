@@ -1,4 +1,5 @@
-import type { Result, TimedTurnEnd, TurnResult } from "../core/events.ts";
+import type { Checkpoint, Result, TimedTurnEnd, TurnResult } from "../core/events.ts";
+import { createQueue } from "../core/queue.ts";
 import type { Trace } from "../core/run.ts";
 import { digest, oneLine } from "../core/text.ts";
 import { addUsage, NO_USAGE, type Role } from "../core/turn.ts";
@@ -6,6 +7,7 @@ import { DIFF_BUDGET, reviewPrompt, reviewRole } from "../prompts/reviewer.ts";
 import { workPrompt, workRole } from "../prompts/work.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
 import type { Job } from "./job.ts";
+import { checkpoint } from "./snapshots.ts";
 
 const EDITING_TOOL = /edit|write|patch|file_change|todo/i;
 
@@ -16,7 +18,12 @@ function modelFor({ run: { settings }, task }: Job, role: Role): string | undefi
 }
 
 /** One turn under its time limit, with all that it spends reported as it happens. */
-async function takeTurn(job: Job, role: Role, prompt: string): Promise<TurnResult> {
+async function takeTurn(
+  job: Job,
+  role: Role,
+  prompt: string,
+  listen?: (activity: Activity) => void,
+): Promise<TurnResult> {
   const { run, task, clock, emit } = job;
   const working = role === "worker" || role === "merger";
   const request: TurnRequest = {
@@ -49,6 +56,7 @@ async function takeTurn(job: Job, role: Role, prompt: string): Promise<TurnResul
       if (!trace.toolNames.includes(activity.name)) trace.toolNames.push(activity.name);
       if (!EDITING_TOOL.test(activity.name)) reads.add(digest(activity.name + activity.input));
     }
+    listen?.(activity);
     job.observer.activity?.(task, activity);
   }
 
@@ -74,7 +82,16 @@ async function takeTurn(job: Job, role: Role, prompt: string): Promise<TurnResul
 export async function work(job: Job): Promise<Result> {
   const { run, task } = job;
   const recalled = task.stage === "code" ? await job.mode.recall?.(run, task) : undefined;
-  return takeTurn(job, workRole(task), workPrompt(run, task, recalled));
+  // The checkpoint is most of our time between turns, so it starts while the host is still ending this one.
+  const inOrder = createQueue();
+  let early: Promise<Checkpoint | undefined> | undefined;
+  const result = await takeTurn(job, workRole(task), workPrompt(run, task, recalled), ({ kind }) => {
+    if (kind === "tool") early = undefined;
+    // If it fails, the checkpoint step tries again and reports why.
+    if (kind === "closing") early = inOrder(() => checkpoint(job).catch(() => undefined));
+  });
+  const taken = await inOrder(async () => early);
+  return { ...result, checkpoint: result.end.ended === "replied" ? taken : undefined };
 }
 
 export async function review(job: Job): Promise<Result> {

@@ -59,10 +59,13 @@ export async function switchBranch({ git }: Repository, name: string): Promise<v
 }
 
 /** The commit and the ref of HEAD, on two lines. Before the first commit the first line is empty. */
-export async function headOf({ git, gitDir }: Repository): Promise<string> {
-  const born = await git.probe(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+export async function headOf({ git, gitDir, commonDir }: Repository): Promise<string> {
   // A repository that keeps its refs in tables has the placeholder ".invalid" in this file.
-  return born ?? `\n${/^ref: (refs\/heads\/[^.].*)/.exec(readText(resolve(gitDir, "HEAD")) ?? "")?.[1] ?? ""}`;
+  const [, ref = ""] = /^ref: (refs\/heads\/[^.].*)/.exec(readText(resolve(gitDir, "HEAD")) ?? "") ?? [];
+  // Mostly the branch has a file of its own, which spares a process between every two turns.
+  const [loose] = (ref && /^[0-9a-f]{40,64}/.exec(readText(resolve(commonDir, ref)) ?? "")) || [];
+  if (loose) return `${loose}\n${ref}`;
+  return (await git.probe(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])) ?? `\n${ref}`;
 }
 
 export const commitOf = (head: string): string => head.split("\n")[0] ?? "";

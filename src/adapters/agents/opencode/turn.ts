@@ -32,6 +32,8 @@ export interface Tracker extends Omit<Turn<never>, "mark" | "handle"> {
   /** The turn's session, or a subagent's, is at work. */
   busy(session: string): void;
   idle(session: string): void;
+  /** No subagent is at work. */
+  isAlone(): boolean;
   /** Calls `answer` unless a person answers in time. */
   asked(id: string, answer: () => void): void;
   /** The same for a permission. `reply` approves it, or refuses it for the reason given. */
@@ -93,6 +95,7 @@ export function trackTurn({ session, asks, report }: TurnOptions, host: Controls
     begun: begun.promise,
     ended: ended.promise,
     stage: () => stage,
+    isAlone: () => [...busy].every((id) => id === session),
     abort,
     finish,
 

@@ -45,6 +45,7 @@ const partSchema = z.object({
   metadata: z.record(z.string(), z.unknown()).optional(),
   tool: z.string().optional(),
   state: z.object({ status: z.string(), input: z.record(z.string(), z.unknown()).default({}) }).optional(),
+  reason: z.string().optional(),
   cost: z.number().optional(),
   tokens: tokensSchema.optional(),
 });

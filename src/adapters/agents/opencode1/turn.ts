@@ -42,6 +42,7 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> {
     if (!activity) return;
     reported.add(part.id);
     if (own || activity.kind !== "text") report(activity);
+    if (own && part.type === "step-finish" && part.reason === "stop" && turn.isAlone()) report({ kind: "closing" });
   }
 
   function handle({ type, properties }: HostEvent): void {

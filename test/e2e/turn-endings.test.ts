@@ -33,3 +33,21 @@ test("headless, the agent's question is answered at once", async () => {
   expect((await world.attached(project(), "Ask away")).code).toBe(0);
   expect(world.model.requests[1].results[0]).toContain("Decide yourself");
 });
+
+test("an edit made after the worker's closing message, for a message that the user typed, is in that iteration", async () => {
+  const directory = project();
+  const chat = await world.chat(directory);
+  const typed = gate();
+  world.model.play(async (request) => {
+    if (request.role === "chat") return work(request, [{ write: "late.txt", content: "late\n" }], "Written.");
+    await typed.opened;
+    return "More to do.";
+  });
+  await chat.command("ralph-loop", "Work --max 1");
+  await world.turnsReach(1);
+  await chat.say("Also write late.txt");
+  await expect.poll(chat.transcript).toContain("Also write late.txt");
+  typed.open();
+  await world.report(chat);
+  expect((await world.ralph(directory, "diff", "1")).stdout).toContain("+late");
+});
