@@ -17,7 +17,7 @@ export interface Flag {
   value: string | undefined;
 }
 
-export const FLAG = /^(--[a-zA-Z][\w-]*|-[a-zA-Z])(?:=([\s\S]*))?$/;
+const FLAG = /^(--[a-zA-Z][\w-]*|-[a-zA-Z])(?:=([\s\S]*))?$/;
 
 export function optionFor(flag: string, allowed: readonly OptionName[]): OptionName | undefined {
   return allowed.find((name) => OPTIONS[name].flags.includes(flag));

@@ -10,7 +10,7 @@ import type { Reply } from "./command.ts";
 const LISTED = 50;
 
 /** The prompt that the run would send next. */
-export async function nextPrompt(run: Run): Promise<string> {
+async function nextPrompt(run: Run): Promise<string> {
   const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
   if (!task) return "";
   const preview = await (await modeOf(run)).preview?.(run, task);

@@ -27,7 +27,7 @@ export function spelled(command: Command, place: Place): string {
 export const usageOf = (command: Command, place: Place): string =>
   [spelled(command, place), command.takes].filter(Boolean).join(" ");
 
-export function flagOf(name: OptionName): string {
+function flagOf(name: OptionName): string {
   const { flags, value } = OPTIONS[name];
   return [flags[0], value].filter(Boolean).join(" ");
 }

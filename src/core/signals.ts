@@ -18,7 +18,7 @@ export interface Signal {
   rest: string;
 }
 
-export const normalSignal = (words: string): string => words.replace(/[\s*_]/g, "").toLowerCase();
+const normalSignal = (words: string): string => words.replace(/[\s*_]/g, "").toLowerCase();
 const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
 /** The text with code blocks, block quotes, comments and reasoning blanked, and every offset kept. */

@@ -11,7 +11,7 @@ type Env = Record<string, string>;
 export const PROMPT = "[Ralph worker · iteration 1/3]\nDo the task.";
 
 /** Starts a turn. Its activities can be looked at while it runs. */
-export function begin(agent: Agent, request: Partial<TurnRequest> = {}) {
+function begin(agent: Agent, request: Partial<TurnRequest> = {}) {
   const activities = [];
   const controller = new AbortController();
   const directory = request.directory ?? scratch();

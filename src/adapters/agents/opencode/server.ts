@@ -72,7 +72,7 @@ export async function startServer(cwd: string, parentEnv: NodeJS.ProcessEnv): Pr
   }
 }
 
-export const SUPPORTED = "ralphproof works with OpenCode 1.19 and later, and with OpenCode 2.2 and later";
+const SUPPORTED = "ralphproof works with OpenCode 1.19 and later, and with OpenCode 2.2 and later";
 
 /** Which of the two OpenCodes a version such as "1.19.5" is. Development builds, 0.0.0-…, count as `fallback`. */
 export function generationOf(version: string, fallback: 1 | 2): 1 | 2 {

@@ -17,7 +17,7 @@ const KEYWORD = /^(?:then|else|do|exec|time|env|cross-env|[{(])$/;
 const IDLE = /^(?:echo|printf|true|:|set|cd|export|sleep|fi|done|esac|[})])$/;
 
 /** Whether it checks nothing and succeeds. */
-export function isIdle(words: readonly string[]): boolean {
+function isIdle(words: readonly string[]): boolean {
   const [program = "", first = "0", second = ""] = words;
   if (program === "exit") return first === "0";
   const isEmptyProgram = /^(?:(?:process\.|sys\.)?exit\(0?\)|(?:console\.log|print)\([^()]*\)|pass|0)?;?$/.test(second);
