@@ -44,10 +44,10 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
   );
 }
 
-function opening(run: Run, verb: "started" | "resumed", place: Place): string {
+function opening(run: Run, verb: "started" | "is building" | "resumed", place: Place): string {
   const inSession = run.session !== undefined && run.tasks[0]?.session === run.session;
   const toStop = place === "shell" ? "Ctrl-C pauses" : inSession ? "Esc pauses" : `${spell(place, "cancel")} ends it`;
-  return dotted(`Ralph ${verb}`, settingsLine(run, verb === "started" ? run.baseline : undefined), toStop);
+  return dotted(`Ralph ${verb}`, settingsLine(run, verb === "resumed" ? undefined : run.baseline), toStop);
 }
 
 function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration): Field {
@@ -97,15 +97,17 @@ const isUnderWay = (run: Run): boolean =>
 export function noticesOf(run: Run, previous: Run, place: Place): string[] {
   const running = run.status === "running";
   const started = isUnderWay(run) && !isUnderWay(previous);
+  // A plan settles more of the settings, so they are given a second time.
+  const afterPlanning = previous.usage.tokens > 0;
   const planned = previous.tasks[0]?.role === "planner" && run.tasks[0]?.role !== "planner";
   const notices: Field[] = [
     running &&
       (previous.status === "running"
-        ? started && opening(run, "started", place)
+        ? started && opening(run, afterPlanning ? "is building" : "started", place)
         : isUnderWay(run) && opening(run, "resumed", place)),
     planned &&
       `Planned, in ${shownFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
-    ...(started ? run.warnings : isUnderWay(run) ? run.warnings.slice(previous.warnings.length) : []),
+    ...(started && !afterPlanning ? run.warnings : isUnderWay(run) ? run.warnings.slice(previous.warnings.length) : []),
     ...run.refusals
       .slice(previous.refusals.length)
       .map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),

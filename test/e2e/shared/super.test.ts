@@ -99,7 +99,12 @@ test("so does the slash command, after asking who decides", async () => {
   await expect.poll(chat.notices).toContain("Ralph asks: Who makes the decisions?");
   await chat.say("1");
   await expect.poll(() => world.state(directory).status, { timeout: 170_000 }).toBe("failed");
-  expect(await world.report(chat)).toContain("NOT DONE: failed, 1 task not finished: never.");
+  const notices = await world.report(chat);
+  expect(notices).toContain("NOT DONE: failed, 1 task not finished: never.");
+  expect(notices.match(/^Ralph (started|is building · 4 attempts each)/gm)).toEqual([
+    "Ralph started",
+    "Ralph is building · 4 attempts each",
+  ]);
   expectThreeTasks(directory);
 });
 
