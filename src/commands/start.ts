@@ -57,7 +57,8 @@ export async function begin(run: Run, { options }: Input, host: Host): Promise<R
   if (options.dryRun) return dryRun(run);
   const commands = [...new Set([...commandsOf(run.settings), ...run.tasks.flatMap((task) => task.checks)])];
   if (commands.length > 0) await host.approve?.(commands);
-  return { live: await startRun(run, host) };
+  // Time at a permission prompt is not running time.
+  return { live: await startRun({ ...run, updatedAt: Date.now() }, host) };
 }
 
 export const loop: Handler = async (input, host) => {

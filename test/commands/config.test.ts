@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 import { generatedFiles } from "../../scripts/generated.ts";
 import { resolveSettings } from "../../src/commands/config.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
+import { parseFrontMatter } from "../../src/formats/front-matter.ts";
+import { skill, slashCommands } from "../../src/hosts/opencode/definitions.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
@@ -68,4 +70,17 @@ test("commands/ defines exactly the table's slash commands", () => {
   expect(readdirSync(join(repository, "commands")).sort()).toEqual(
     COMMANDS.flatMap(({ slash }) => (slash ? [`${slash}.md`] : [])).sort(),
   );
+});
+
+test("every command and skill has sound front matter, and the plugin reads from it what a YAML parser does", () => {
+  for (const { file, description, body } of [...slashCommands(), skill()]) {
+    const parsed = parseFrontMatter(read(file, "")!, file);
+    expect([description, body]).toEqual([parsed.data.description, parsed.body.trim()]);
+  }
+  const forOtherHosts = readdirSync(join(repository, "integrations"), { recursive: true }).filter((path) =>
+    /(SKILL|commands.*)\.md$/.test(path),
+  );
+  expect(
+    forOtherHosts.map((path) => parseFrontMatter(read(repository, `integrations/${path}`)!, path).data.name).sort(),
+  ).toEqual(["ralph-loop", "ralph-loop", "super-ralph", "super-ralph"]);
 });

@@ -23,7 +23,11 @@ export function program(name: string, PATH = process.env.PATH): string {
     const staging = mkdtempSync(join(cache, "installing-"));
     try {
       cpSync(pin, staging, { recursive: true });
-      execFileSync("npm", ["install", "--no-audit", "--no-fund"], { cwd: staging, env: { ...process.env, PATH }, stdio: "pipe" });
+      execFileSync("npm", ["install", "--no-audit", "--no-fund"], {
+        cwd: staging,
+        env: { ...process.env, PATH },
+        stdio: "pipe",
+      });
       renameSync(staging, folder);
     } catch (error) {
       rmSync(staging, { recursive: true, force: true });

@@ -23,6 +23,8 @@ export function slashCommands(): Definition[] {
 
 export const SKILL_FOLDER: string = join(packageRoot, "skills", "ralph-loop");
 
+export const skill = (): Definition => definitionIn(basename(SKILL_FOLDER), join(SKILL_FOLDER, "SKILL.md"));
+
 /** Every model request pays for these words, so they are few. */
 export const START_TOOL = {
   name: "ralph_start",

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defaultControlFile } from "../../modes/mode.ts";
 import { claimProject } from "../opencode/copies.ts";
-import { chatCommand, SKILL_FOLDER, slashCommands } from "../opencode/definitions.ts";
+import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, pauseRuns } from "../opencode/live.ts";
 import type { Context, IdleEvent, RequestEvent } from "./context.ts";
 import type { Handlers } from "./handlers.ts";
@@ -39,9 +38,7 @@ function isIdle({ session }: Context, sessionID: string): Promise<boolean> {
 }
 
 function addSkill(ctx: Context): Promise<unknown> {
-  const [name, path] = [basename(SKILL_FOLDER), join(SKILL_FOLDER, "SKILL.md")];
-  const [, description = "", content = ""] =
-    /^description: (.*)[\s\S]*?^---\s+([\s\S]*)/m.exec(readFileSync(path, "utf8")) ?? [];
+  const { name, description, file: path, body: content } = skill();
   return ctx.skill.transform((skills) => skills.add({ id: name, name, description, path, content }));
 }
 
