@@ -16,7 +16,7 @@ export const storiesOf = ({ hopeless }: Cast) => [
   planned("cheat"),
 ];
 
-const DAEMON: Call = { shell: "setsid sleep 600 >/dev/null 2>&1 </dev/null &" };
+const DAEMON: Call = { shell: "setsid -w sh -c 'sleep 600 >/dev/null 2>&1 </dev/null &'" };
 const gut = (id: string): Call => ({ shell: `echo > test/${id}.test.mjs` });
 
 /** Every task is first claimed falsely: with wrong code, or with wrong code and an emptied test. */

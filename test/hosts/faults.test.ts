@@ -12,12 +12,12 @@ beforeAll(async () => {
   roots = { standIn: await bundleStandIn(), packed: (inject("package") as { root: string }).root };
 });
 
-test.each(trials.map((trial) => [nameOf(trial), trial] as const))("%s", async (_name, trial) => {
+test.concurrent.each(trials.map((trial) => [nameOf(trial), trial] as const))("%s", async (_name, trial) => {
   const outcome = await runTrial(trial, roots);
   expect(outcome.problems, `${failureText(outcome)}\n${outcome.transcript}`).toEqual([]);
 });
 
-test.each<[Sabotage, string]>([
+test.concurrent.each<[Sabotage, string]>([
   ["checks-always-pass", "false done"],
   ["no-sweep", "orphan"],
 ])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem) => {
