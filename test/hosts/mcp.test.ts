@@ -201,9 +201,9 @@ test.each([1, 2])("the session tools reach OpenCode %i through a server of their
   const { sessionId, success } = await call("ralph_iterate", { workdir });
   expect(success).toBe(true);
   const date = new Date().toLocaleDateString("sv").replaceAll("-", "/");
-  expect((await call("ralph_sessions", { date })).sessions).toMatchObject([
-    { id: sessionId, runtime: "opencode", folder: workdir, messageCount: 2 },
-  ]);
+  const { sessions, note } = await call("ralph_sessions", { date });
+  expect(note).toBeUndefined();
+  expect(sessions).toMatchObject([{ id: sessionId, runtime: "opencode", folder: workdir, messageCount: 2 }]);
   expect(await call("ralph_session_resume", { sessionId, message: "Why?" })).toMatchObject({
     sessionId,
     reply: "It was asked for.",

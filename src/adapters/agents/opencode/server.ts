@@ -1,4 +1,6 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import * as z from "zod";
 import { codeOf, InputError, messageOf, SetupError } from "../../../core/errors.ts";
 import { oneLine, tail } from "../../../core/text.ts";
@@ -29,6 +31,18 @@ export function attachServer(url: string, env: NodeJS.ProcessEnv): Server {
   return { url: url.replace(/\/+$/, ""), headers, close: async () => undefined };
 }
 
+/**
+ * OpenCode 1 reads `--port 0` as "4096 if that is free". That takes the port from the user's own server, and has a
+ * process that starts two servers in turn send the second one's requests down the first one's dead connections.
+ */
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
 /** Starts `opencode serve` on loopback, with a random password. */
 export async function startServer(cwd: string, parentEnv: NodeJS.ProcessEnv): Promise<Server> {
   const password = randomBytes(24).toString("hex");
@@ -39,10 +53,14 @@ export async function startServer(cwd: string, parentEnv: NodeJS.ProcessEnv): Pr
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_PASSWORD: password,
   };
-  const { child, ended, stop } = startGroup("opencode", ["serve", "--port", "0", "--hostname", "127.0.0.1"], {
-    cwd,
-    env,
-  });
+  const { child, ended, stop } = startGroup(
+    "opencode",
+    ["serve", "--port", `${await freePort()}`, "--hostname", "127.0.0.1"],
+    {
+      cwd,
+      env,
+    },
+  );
   const timer = setTimeout(stop, START_LIMIT_MS);
   let output = "";
   try {
