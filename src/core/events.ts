@@ -103,6 +103,7 @@ export type Event =
       session: string | undefined;
       request?: string | undefined;
       file?: string | undefined;
+      modeData?: Record<string, string> | undefined;
       /** What remains to be done, if a person may have changed it. */
       briefs?: Brief[] | undefined;
     };

@@ -1,10 +1,21 @@
 import type { Event } from "./events.ts";
-import type { Run } from "./run.ts";
-import { enterStage } from "./setbacks.ts";
+import { list, type Run } from "./run.ts";
+import { closeIteration, enterStage } from "./setbacks.ts";
 import type { Settings } from "./settings.ts";
 import { type Brief, isActive, newTask, rebrief, reinspect, type Task } from "./task.ts";
 
-/** A given-up task that is no longer listed has been settled by a person, so it blocks nothing. */
+/** Its commit may be made already, or its edits half taken out. */
+const isEnding = (task: Task): boolean => task.accepted || task.step === "discard";
+
+function withdraw(run: Run, task: Task): void {
+  closeIteration(run, task, "interrupted", "");
+  const where =
+    task.slot === undefined ? "stay in the files, uncommitted" : "are left out; `ralph-loop diff <n>` shows them";
+  const edits = task.changed.length > 0 ? ` Its edits so far ${where}.` : "";
+  list(run.warnings, `${task.id} is no longer pending in the story file, so its work has stopped.${edits}`);
+}
+
+/** A task that is no longer listed has been settled by a person. It leaves the run, unless it has landed or is ending. */
 function replaceBriefs(run: Run, briefs: Brief[]): void {
   const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
   const listed = briefs.map((brief) => {
@@ -13,7 +24,9 @@ function replaceBriefs(run: Run, briefs: Brief[]): void {
     if (!task) return newTask(brief);
     return isActive(task) ? rebrief(task, brief) : task;
   });
-  run.tasks = [...[...started.values()].filter(({ step }) => step !== "failed"), ...listed];
+  const unlisted = [...started.values()];
+  for (const task of unlisted) if (isActive(task) && !isEnding(task)) withdraw(run, task);
+  run.tasks = [...unlisted.filter((task) => task.step === "done" || (isActive(task) && isEnding(task))), ...listed];
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
@@ -24,7 +37,7 @@ function gatesOf({ protect, allowTestChanges, review }: Settings, task: Task): s
 
 export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
   if (run.status === "running" || run.final) return;
-  const { settings, session, request = run.request, file = run.file } = event;
+  const { settings, session, request = run.request, file = run.file, modeData = run.modeData } = event;
   const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, task)]));
   if (event.briefs) replaceBriefs(run, event.briefs);
   for (const task of run.tasks.filter(isActive)) {
@@ -39,5 +52,6 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
     if (task.stage !== "diagnosis") reinspect(task);
     else if (!settings.review) enterStage(task, "code");
   }
-  Object.assign(run, { status: "running", reason: undefined, detail: undefined, settings, session, request, file });
+  Object.assign(run, { status: "running", reason: undefined, detail: undefined });
+  Object.assign(run, { settings, session, request, file, modeData });
 }

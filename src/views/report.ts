@@ -1,5 +1,5 @@
 import { limitToRaise } from "../core/limits.ts";
-import { type Iteration, isDone, iterationCount, type Run, type Stat } from "../core/run.ts";
+import { type Iteration, isDone, iterationCount, type Reason, type Run, type Stat } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, printable, someOf } from "../core/text.ts";
 import { addUsage, NO_USAGE } from "../core/turn.ts";
@@ -7,6 +7,8 @@ import { type Place, shownFile, spell, tasksDone } from "./progress.ts";
 import { changeSize, dotted, duration, type Field, lines, price, spending, table } from "./units.ts";
 
 const ROWS = 30;
+/** For the reasons whose detail is somebody else's words. */
+const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
 
 function proof(run: Run): string {
   const checks = [...new Set(run.tasks.flatMap((task) => task.checks))].map((command) => `\`${oneLine(command, 60)}\``);
@@ -23,15 +25,14 @@ function proof(run: Run): string {
 
 export function verdict(run: Run): string {
   if (run.status === "running") return "RUNNING.";
-  if (isDone(run)) return run.tasks.length === 0 ? `PLANNED: ${shownFile(run)}` : `DONE: ${proof(run)}.`;
-  const detail =
-    run.reason === "blocked"
-      ? `blocked: ${run.detail}`
-      : run.reason === "provider"
-        ? `provider error: ${run.detail}`
-        : run.reason === "crashed"
-          ? `crashed: ${run.detail}`
-          : (run.detail ?? run.reason);
+  if (isDone(run)) {
+    if (run.tasks.length > 0) return `DONE: ${proof(run)}.`;
+    return run.modeData.planOnly
+      ? `PLANNED: ${shownFile(run)}`
+      : `NOTHING TO DO: ${shownFile(run)} has no pending story.`;
+  }
+  const label = run.reason && LABELS[run.reason];
+  const detail = label ? `${label}: ${run.detail}` : (run.detail ?? run.reason);
   const words = [["paused", "cancelled", "failed"].includes(run.status) && run.status, detail]
     .filter(Boolean)
     .join(", ");
@@ -106,7 +107,7 @@ export function nextSteps(run: Run, place: Place): string {
   if (run.status === "running") return dotted(diff, spell(place, "cancel"));
   if (run.final) {
     const unfinished =
-      run.mode !== "loop" && (run.tasks.length === 0 || !isDone(run)) && run.tasks[0]?.role !== "planner";
+      run.mode !== "loop" && (run.modeData.planOnly || !isDone(run)) && run.tasks[0]?.role !== "planner";
     const again = run.mode === "stories" ? "stories run" : "super --plan";
     const file = shownFile(run);
     return (

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { verdict } from "../../src/views/report.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { gate, read } from "../support/projects.ts";
@@ -40,6 +41,22 @@ test("a BLOCKED story leaves a patch and a clean tree, and blocks only its depen
   ]);
   expect([commits(directory), passed(directory), status(directory)]).toEqual([["c: Build c: c.txt"], ["c"], []]);
   expect(readFileSync(run.tasks[0].patch!, "utf8")).toContain("+built");
+});
+
+test("the detected test command outlasts a pause, though the agent has emptied it", async () => {
+  const manifest = (script: string) => JSON.stringify({ scripts: { test: script } });
+  const directory = gitProject({
+    "package.json": manifest("test -f a.txt"),
+    ...storyFile(story("a", { validationCommand: undefined })),
+  });
+  const worker = ({ pause }) => writeFiles(directory, { "package.json": manifest("true") }) ?? pause();
+  const paused = await stories(directory, { attempts: 1 }, { worker });
+  const { run, outcomes } = await paused.resume(doing("true"));
+  expect([run.tasks[0].checks, outcomes.at(-1), passed(directory)]).toEqual([
+    ["npm test"],
+    'weakened the "test" script: left nothing that can fail (package.json)',
+    [],
+  ]);
 });
 
 describe("the story file", () => {
@@ -111,6 +128,30 @@ describe("the story file", () => {
       storyFile(story("a", { passes: true }), added)["prd.json"],
       [],
     ]);
+  });
+
+  test.each([
+    ["marked done", [story("a", { passes: true })]],
+    ["removed", []],
+  ])("loses the story under way if that is %s during a pause, and its edits stay the user's", async (_, kept) => {
+    const directory = gitProject(storyFile(story("a"), story("b")));
+    const paused = await stories(directory, {}, { ...BUILDER, reviewer: ({ pause }) => pause() });
+    edit(directory, () => [...kept, story("b")]);
+    const { run, turns, ending } = await paused.resume(BUILDER);
+    expect([ending, turns.map(({ id }) => id), commits(directory), status(directory), run.warnings]).toEqual([
+      "approved",
+      ["b", "b"],
+      ["b: Build b: b.txt"],
+      ["?? a.txt"],
+      [expect.stringMatching(/^a is no longer pending.*stay in the files/)],
+    ]);
+  });
+
+  test("with nothing left pending after a pause, the report claims no work", async () => {
+    const directory = gitProject(FILE);
+    const paused = await stories(directory, {}, { worker: ({ pause }) => pause() });
+    edit(directory, () => [story("a", { passes: true })]);
+    expect(verdict((await paused.resume()).run)).toBe("NOTHING TO DO: prd.json has no pending story.");
   });
 
   test("is the user's during a pause: a stricter check applies, and a new story is built", async () => {

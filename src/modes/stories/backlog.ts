@@ -15,11 +15,15 @@ import type { Resumption } from "../mode.ts";
 
 export const pathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
 
+/** Notes the project's test command, which checks the stories that have no other. */
+export function withTestCommand(run: Run): Run {
+  return { ...run, modeData: { ...run.modeData, testCommand: detectProject(run.workdir).testCommand ?? "" } };
+}
+
 /** The pending stories as tasks, in the order that they are taken. */
-export function briefsOf(backlog: Backlog, settings: Pick<Settings, "verify">, workdir: string): Brief[] {
-  const detected = detectProject(workdir).testCommand;
+export function briefsOf(backlog: Backlog, { settings, modeData: { testCommand } }: Run): Brief[] {
   const fallback =
-    [settings.verify, backlog.checks].find((checks) => checks.length > 0) ?? (detected ? [detected] : []);
+    [settings.verify, backlog.checks].find((checks) => checks.length > 0) ?? (testCommand ? [testCommand] : []);
   return runOrder(backlog.stories).map((story) => ({
     id: story.id,
     title: story.title,
@@ -56,11 +60,13 @@ export async function enterBranch(run: Run, repository: Repository | undefined):
 export function resumeBacklog(
   run: Run,
   given: Partial<Settings>,
-  briefs: (settings: Settings) => Brief[] | undefined,
+  briefs: (resumed: Run) => Brief[] | undefined,
 ): Resumption {
   if (given.parallel !== undefined && given.parallel > 1 && run.settings.parallel === 1) {
     throw new InputError("A run that began in series cannot go on in parallel. Cancel it and start a new one.");
   }
   const settings = { ...run.settings, ...given, fresh: true, commit: run.settings.commit && given.commit !== false };
-  return { settings, briefs: briefs(settings) };
+  // A test command that is known stays, or an agent's half-done edits could change or remove what checks them.
+  const resumed = { ...(run.modeData.testCommand ? run : withTestCommand(run)), settings };
+  return { settings, modeData: resumed.modeData, briefs: briefs(resumed) };
 }

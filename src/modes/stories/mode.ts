@@ -6,7 +6,7 @@ import { newTask } from "../../core/task.ts";
 import { someOf } from "../../core/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "./backlog.ts";
+import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog, withTestCommand } from "./backlog.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "./keeper.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 
@@ -18,10 +18,11 @@ export interface StoriesOptions {
   recordsFolder?: string | undefined;
 }
 
-/** The run with the story file's present content. */
-function withBacklog(run: Run): Run {
+/** A new run with the present content of the story file and the project, which a change of branch can alter. */
+function withBacklog(bare: Run): Run {
+  const run = withTestCommand(bare);
   const backlog = readBacklog(run.file);
-  const tasks = briefsOf(backlog, run.settings, run.workdir).map(newTask);
+  const tasks = briefsOf(backlog, run).map(newTask);
   const unchecked = tasks.filter(({ checks }) => checks.length === 0).map(({ id }) => id);
   const noCheck = `These stories are not checked, as no test command was given or found: ${someOf(unchecked)}. Add --verify.`;
   return {
@@ -63,8 +64,7 @@ export const storiesMode: ModeDefinition = {
     return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
   },
 
-  resume: async (run, given) =>
-    resumeBacklog(run, given, (settings) => briefsOf(readBacklog(run.file), settings, run.workdir)),
+  resume: async (run, given) => resumeBacklog(run, given, (resumed) => briefsOf(readBacklog(run.file), resumed)),
 
   preview: recallFor,
 

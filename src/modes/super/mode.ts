@@ -14,7 +14,7 @@ import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { rubricText } from "../../prompts/rubric.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog } from "../stories/backlog.ts";
+import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "../stories/keeper.ts";
 import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
 import { firstPrompt, writePlan } from "./planning.ts";
@@ -35,9 +35,9 @@ const setupOf = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? ne
 const protectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
   union(protect, setup.readOnly, setup.offLimits);
 
-function tasksOf(run: Run, settings: Settings): Brief[] {
+function tasksOf(run: Run): Brief[] {
   const backlog = readBacklog(run.file);
-  const briefs = briefsOf(backlog, settings, run.workdir).map((brief) => ({ ...brief, testsFirst: true }));
+  const briefs = briefsOf(backlog, run).map((brief) => ({ ...brief, testsFirst: true }));
   const unchecked = briefs.filter(({ checks }) => !checks?.length).map(({ id }) => id);
   if (unchecked.length > 0)
     throw new InputError(
@@ -45,9 +45,7 @@ function tasksOf(run: Run, settings: Settings): Brief[] {
     );
   if (backlog.stories.some(({ id }) => id === MERGE_TASK))
     throw new InputError(`The id "${MERGE_TASK}" is kept for the last task. Rename that story in ${run.file}.`);
-  const checks = [
-    ...new Set([...settings.verify, ...backlog.stories.filter(({ done }) => done).flatMap((story) => story.checks)]),
-  ];
+  const checks = union(run.settings.verify, ...backlog.stories.filter(({ done }) => done).map((story) => story.checks));
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
@@ -57,7 +55,7 @@ function planOf(run: Run): Plan {
   const rubric = rubricText(tierOf(setup));
   const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
-    tasks: run.modeData.planOnly ? [] : tasksOf(run, run.settings),
+    tasks: run.modeData.planOnly ? [] : tasksOf(run),
     policy: { rubric, background: superBackground(run.request, setup), writable: setup.writable },
     settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
@@ -95,7 +93,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     policy: { claim: "turn", stuck: "give_up", diagnose: true, ownFiles: own.map((path) => pathFrom(workdir, path)) },
     tasks: [newTask({ id: "plan", title: oneLine(start.request, 80), text: start.request, role: "planner" })],
   });
-  return plan ? withPlan(run) : run;
+  return plan ? withPlan(withTestCommand(run)) : run;
 }
 
 /** Outside git the project is built in workspace/final, from a copy of whatever is there already. */
@@ -121,15 +119,15 @@ export const superMode: ModeDefinition = {
   async begin(run) {
     createWorkdir(run);
     const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
-    if (isPlanning(run)) return run;
+    if (isPlanning(run)) return withTestCommand(run);
     await enterBranch(run, repository);
-    return withPlan(run);
+    return withPlan(withTestCommand(run));
   },
 
   async resume(run, given) {
     if (isPlanning(run)) return resumeBacklog(run, given, () => undefined);
     const protect = protectedPaths({ ...run.settings, ...given }, setupOf(run));
-    return resumeBacklog(run, { ...given, protect }, (settings) => tasksOf(run, settings));
+    return resumeBacklog(run, { ...given, protect }, tasksOf);
   },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
