@@ -91,6 +91,12 @@ export function checkSettings(settings: Settings): Settings {
   return settings;
 }
 
+/** Choices of model and agent were made for one runtime, and lapse when the options name another. */
+export function lapsed(earlier: Partial<Settings>, { runtime }: Options): Partial<Settings> {
+  if (runtime === undefined || runtime === (earlier.runtime ?? "opencode")) return {};
+  return { model: undefined, reviewModel: undefined, lightModel: undefined, agent: undefined, attach: undefined };
+}
+
 /** A flag beats the project's file, which beats the plugin's options. */
 export function resolveSettings(
   options: Options,
@@ -98,14 +104,7 @@ export function resolveSettings(
 ): Settings {
   const standing = { ...readConfig(defaults, "The plugin's options"), ...projectConfig(directory) };
   if (options.stateFile) standing.state = true;
-  // Standing choices of model and agent were made for the standing runtime.
-  const otherRuntime = options.runtime !== undefined && options.runtime !== (standing.runtime ?? "opencode");
-  const dropped = otherRuntime && {
-    model: undefined,
-    reviewModel: undefined,
-    lightModel: undefined,
-    agent: undefined,
-    attach: undefined,
-  };
-  return checkSettings(settingsSchema.parse(givenSettings({ ...standing, ...dropped, ...options }, directory)));
+  return checkSettings(
+    settingsSchema.parse(givenSettings({ ...standing, ...lapsed(standing, options), ...options }, directory)),
+  );
 }

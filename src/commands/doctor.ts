@@ -5,6 +5,7 @@ import { generationOf, NOT_INSTALLED } from "../adapters/agents/opencode/server.
 import { stateFolder } from "../adapters/folders.ts";
 import { packageVersion } from "../adapters/package.ts";
 import { messageOf } from "../core/errors.ts";
+import { RUNTIMES } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { readControl } from "../modes/loop.ts";
 import { defaultControlFile } from "../modes/mode.ts";
@@ -17,11 +18,23 @@ import { configFolder, folderOf, registrations } from "./install/opencode.ts";
 /** A note is worth knowing and stops nothing. */
 type Diagnosis = string | { note: string };
 
+const PROBE = { encoding: "utf8", timeout: 60_000 } as const;
+
 function versionOf(program: string, missing: string): string {
-  const { status, stdout, stderr, error } = spawn.sync(program, ["--version"], { encoding: "utf8", timeout: 60_000 });
+  const { status, stdout, stderr, error } = spawn.sync(program, ["--version"], PROBE);
   if (error || status !== 0)
     throw new Error(error ? missing : `${program} --version failed: ${oneLine(stderr, 200)}. Install it again.`);
   return oneLine(stdout, 80);
+}
+
+function opencode(): Diagnosis {
+  const first = RUNTIMES.find((program) => !spawn.sync(program, ["--version"], PROBE).error);
+  if (first && first !== "opencode")
+    return {
+      note: `not on the PATH, but ${first} is. Add --runtime ${first}, or set "runtime" in .opencode/ralph.json.`,
+    };
+  const version = versionOf("opencode", NOT_INSTALLED);
+  return `${version} (OpenCode ${generationOf(version, 1)})`;
 }
 
 function plugin(directory: string): Diagnosis {
@@ -39,10 +52,7 @@ export const doctor: Handler = async (_input, host) => {
   const examinations: Record<string, () => Diagnosis> = {
     ralphproof: () => `${packageVersion()} on Node ${process.versions.node}`,
     git: () => versionOf("git", "git is not on the PATH. Install it; checkpoints need it even outside a repository."),
-    opencode() {
-      const version = versionOf("opencode", NOT_INSTALLED);
-      return `${version} (OpenCode ${generationOf(version, 1)})`;
-    },
+    opencode,
     plugin: () => plugin(directory),
     settings() {
       const { runtime } = resolveSettings({}, host);

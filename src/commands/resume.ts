@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
-import { commandsOf, DEFAULT_MAX } from "../core/settings.ts";
+import { DEFAULT_MAX } from "../core/settings.ts";
 import type { Control } from "../formats/control-file.ts";
 import { newLoop, readControl } from "../modes/loop.ts";
 import { defaultControlFile } from "../modes/mode.ts";
@@ -13,9 +13,9 @@ import { resumeRun } from "../runner/launch.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import { type Input, readValue } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
-import { checkSettings, givenSettings } from "./config.ts";
+import { checkSettings, givenSettings, lapsed } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
-import { begin, startOf } from "./start.ts";
+import { approveCommands, begin, startOf } from "./start.ts";
 
 /** The control file, if some other program or a person wrote it. */
 export function foreignControl({ directory }: Host): Control | undefined {
@@ -57,18 +57,17 @@ async function formerServer({ settings: { attach } }: Run, host: Host): Promise<
 }
 
 async function resumeStopped(run: Run, { options }: Input, host: Host): Promise<Reply> {
-  const attach = options.attach ?? (await formerServer(run, host));
-  const given = { ...givenSettings(options, run.directory), attach };
-  const settings = checkSettings({ ...run.settings, ...given });
-  if (options.dryRun) {
-    const resumption = await (await modeOf(run)).resume(run, given);
-    return dryRun({ ...run, settings: resumption.settings });
-  }
-  if (host.approve) {
+  const given = {
+    attach: options.attach ?? (await formerServer(run, host)),
+    ...lapsed(run.settings, options),
+    ...givenSettings(options, run.directory),
+  };
+  checkSettings({ ...run.settings, ...given });
+  if (options.dryRun || host.approve) {
     // The story file may have gained checks since the run began.
-    const { briefs = [] } = await (await modeOf(run)).resume(run, given);
-    const commands = [...new Set([...commandsOf(settings), ...briefs.flatMap(({ checks = [] }) => checks)])];
-    if (commands.length > 0) await host.approve(commands);
+    const { settings, briefs = [] } = await (await modeOf(run)).resume(run, given);
+    if (options.dryRun) return dryRun({ ...run, settings });
+    await approveCommands(settings, briefs, host);
   }
   return { live: await resumeRun(run, given, host) };
 }

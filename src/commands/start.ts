@@ -2,7 +2,8 @@ import { statSync } from "node:fs";
 import { ifExists, readBytes } from "../adapters/files.ts";
 import { InputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
-import { commandsOf } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
+import { type Brief, union } from "../core/task.ts";
 import { decode } from "../formats/encoding.ts";
 import type { Start } from "../modes/mode.ts";
 import type { Host } from "../runner/host.ts";
@@ -52,11 +53,17 @@ export function startOf({ options, warnings }: Input, host: Host, request: strin
   };
 }
 
+/** Where a model gave the command, the person approves all the command lines that the run would execute. */
+export async function approveCommands(settings: Settings, briefs: readonly Brief[], host: Host): Promise<void> {
+  const given = [settings.setup, settings.notify].filter((command) => command !== undefined);
+  const commands = union(settings.verify, given, ...briefs.map(({ checks = [] }) => checks));
+  if (commands.length > 0) await host.approve?.(commands);
+}
+
 /** Starts the run, unless this is a dry run. */
 export async function begin(run: Run, { options }: Input, host: Host): Promise<Reply> {
   if (options.dryRun) return dryRun(run);
-  const commands = [...new Set([...commandsOf(run.settings), ...run.tasks.flatMap((task) => task.checks)])];
-  if (commands.length > 0) await host.approve?.(commands);
+  await approveCommands(run.settings, run.tasks, host);
   // Time at a permission prompt is not running time.
   return { live: await startRun({ ...run, updatedAt: Date.now() }, host) };
 }

@@ -9,6 +9,7 @@ import type { StoryFields } from "../formats/stories/story.ts";
 import type { Host } from "../runner/host.ts";
 import { dotted, lines, table } from "../views/units.ts";
 import type { Handler } from "./command.ts";
+import { givenSettings } from "./config.ts";
 import type { Options } from "./options.ts";
 import { projectPath } from "./paths.ts";
 
@@ -17,17 +18,9 @@ export function storyFileOf(typed: string | undefined, { directory }: Pick<Host,
   return ifExists(() => realpathSync(path)) ?? path;
 }
 
-function fieldsOf({
-  title,
-  description,
-  priority,
-  passes,
-  verify,
-  criteria,
-  target,
-  testWrites,
-  dependsOn,
-}: Options): StoryFields {
+function fieldsOf(options: Options, { directory }: Host): StoryFields {
+  const { title, description, priority, passes, criteria, target, testWrites, dependsOn } = options;
+  const { verify } = givenSettings(options, directory);
   const fields: StoryFields = {
     title,
     description,
@@ -40,13 +33,6 @@ function fieldsOf({
     dependsOn,
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
-}
-
-/** A live run takes back edits to its stories, as it cannot tell a person's from an agent's. */
-export function refuseWhileRunning(file: string, directory: string): void {
-  if (runKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file)) {
-    throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
-  }
 }
 
 export const status: Handler = async ({ text, options }, host) => {
@@ -73,24 +59,33 @@ export const init: Handler = async ({ text, options }, host) => {
   };
 };
 
+export function addTo(
+  file: string,
+  fields: StoryFields,
+): { storyId: string; totalStories: number; pendingStories: number } {
+  const storyId = addStory(file, fields);
+  const { totalStories, pending } = backlogStatus(file);
+  return { storyId, totalStories, pendingStories: pending };
+}
+
+/** A live run takes back edits to its stories, as it cannot tell a person's from an agent's. */
+export function editIn(file: string, storyId: string, fields: StoryFields, { directory }: Host): object {
+  if (runKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file))
+    throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
+  editStory(file, storyId, fields);
+  return { storyId, changed: Object.keys(fields) };
+}
+
 export const add: Handler = async ({ text, options }, host) => {
   const title = text || options.title;
   if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
-  const file = storyFileOf(options.file, host);
-  const storyId = addStory(file, fieldsOf({ ...options, title }));
-  const { totalStories, pending } = backlogStatus(file);
-  return {
-    text: printable(`Added ${storyId}. ${pending} of ${totalStories} to do.`),
-    json: { storyId, totalStories, pendingStories: pending },
-  };
+  const json = addTo(storyFileOf(options.file, host), fieldsOf({ ...options, title }, host));
+  return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
 export const edit: Handler = async ({ text, options }, host) => {
-  const fields = fieldsOf(options);
+  const fields = fieldsOf(options, host);
   if (!text || Object.keys(fields).length === 0)
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
-  const file = storyFileOf(options.file, host);
-  refuseWhileRunning(file, host.directory);
-  editStory(file, text, fields);
-  return { text: printable(`Changed ${text}.`), json: { storyId: text, changed: Object.keys(fields) } };
+  return { text: printable(`Changed ${text}.`), json: editIn(storyFileOf(options.file, host), text, fields, host) };
 };

@@ -39,8 +39,3 @@ export const settingsSchema = z.object({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
-
-/** The command lines that a run with these settings executes. */
-export function commandsOf(settings: Settings): string[] {
-  return [...settings.verify, settings.setup, settings.notify].filter((command) => command !== undefined);
-}

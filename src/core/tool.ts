@@ -40,7 +40,7 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 function unquoted(value: unknown, field: z.ZodType): unknown {
   if (typeof value !== "string" || field.safeParse(value).success) return value;
   try {
-    return JSON.parse(value) ?? undefined;
+    return JSON.parse(value);
   } catch {
     return value;
   }
@@ -75,8 +75,8 @@ function parseArguments<Input extends z.ZodObject>(name: string, input: Input, a
   const given = isRecord(args)
     ? Object.fromEntries(
         Object.entries(args)
-          .filter(([, value]) => value !== null)
-          .map(([key, value]) => [key, Object.hasOwn(input.shape, key) ? unquoted(value, input.shape[key]) : value]),
+          .map(([key, value]) => [key, Object.hasOwn(input.shape, key) ? unquoted(value, input.shape[key]) : value])
+          .filter(([, value]) => value !== null),
       )
     : (args ?? {});
   const result = input.safeParse(given, { reportInput: true });

@@ -36,6 +36,11 @@ describe.each([
     expect(model.turns("worker")[1].body).toContain("iteration 1/20");
   });
 
+  test("doctor does not ask for OpenCode as well", async () => {
+    const { code, stdout } = await spawnRalph(root, envFor(model.url), gitProject(), ["doctor"]).ended;
+    expect([code, stdout]).toEqual([0, expect.stringContaining(`Add --runtime ${runtime}`)]);
+  });
+
   test("a backlog runs to one commit a story, in parallel", async () => {
     const directory = gitProject(storyFile(story("b", { dependsOn: ["a"] }), story("a")));
     model.play(builder);

@@ -2,8 +2,10 @@ import { mkdirSync } from "node:fs";
 import * as z from "zod";
 import { InputError } from "../../core/errors.ts";
 import { defineTool, type Tool } from "../../core/tool.ts";
-import type { Options } from "../options.ts";
+import type { StoryFields } from "../../formats/stories/story.ts";
+import type { Host } from "../../runner/host.ts";
 import { projectPath } from "../paths.ts";
+import { addTo, editIn, storyFileOf } from "../stories.ts";
 import { type Caller, hostAt } from "./caller.ts";
 import { command, jsonOf } from "./commands.ts";
 import { id, text, words, workdir } from "./fields.ts";
@@ -18,21 +20,12 @@ const storyFields = z.strictObject({
   noTestWrites: z.boolean().optional().describe("The story may not touch tests"),
   dependsOn: z.array(id).optional().describe("Ids of stories that must pass first"),
 });
-type Change = z.infer<typeof storyFields> & { workdir: string; passes?: boolean };
 
-async function write(name: string, subject: string, change: Change, caller: Caller): Promise<object> {
-  const { title, description, priority, passes, dependsOn, validationCommand, noTestWrites } = change;
-  const host = hostAt(change.workdir, caller);
-  const verify = validationCommand === undefined ? undefined : [validationCommand];
-  // A run that the user starts later would execute it without asking.
-  if (verify) await host.approve?.(verify);
-  const options: Options = {
-    ...{ title, description, priority, passes, dependsOn, verify },
-    criteria: change.acceptanceCriteria,
-    target: change.targetFiles,
-    testWrites: noTestWrites === undefined ? undefined : !noTestWrites,
-  };
-  return jsonOf(await command(name, subject, options, host));
+/** A run that the user starts later would execute the story's check without asking. */
+async function approvedHost(workdir: string, { validationCommand }: StoryFields, caller: Caller): Promise<Host> {
+  const host = hostAt(workdir, caller);
+  if (validationCommand !== undefined) await host.approve?.([validationCommand]);
+  return host;
 }
 
 export const STORY_TOOLS: Tool<Caller>[] = [
@@ -50,7 +43,10 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     name: "ralph_add_story",
     description: "Add a story to prd.json. A story is one small change that a command can check.",
     input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
-    run: (args, caller: Caller) => write("stories add", "", args, caller),
+    async run({ workdir, ...fields }, caller: Caller) {
+      const host = await approvedHost(workdir, fields, caller);
+      return addTo(storyFileOf(undefined, host), fields);
+    },
   }),
   defineTool({
     name: "ralph_status",
@@ -65,7 +61,8 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     async run({ workdir, storyId, ...fields }, caller: Caller) {
       if (Object.keys(fields).length === 0)
         throw new InputError("There is nothing to change. Give a field, such as priority or passes.");
-      return write("stories edit", storyId, { workdir, ...fields }, caller);
+      const host = await approvedHost(workdir, fields, caller);
+      return editIn(storyFileOf(undefined, host), storyId, fields, host);
     },
   }),
 ];
