@@ -12,3 +12,6 @@ export const cacheFolder = (): string => join(xdg("XDG_CACHE_HOME", ".cache"), "
 export const opencodeConfigFolder = (): string => join(xdg("XDG_CONFIG_HOME", ".config"), "opencode");
 export const openClawFolder = (): string =>
   process.env.OPENCLAW_STATE_DIR || join(process.env.OPENCLAW_HOME || homedir(), ".openclaw");
+export const codexFolder = (env = process.env): string => env.CODEX_HOME || join(env.HOME || homedir(), ".codex");
+export const claudeFolder = (env = process.env): string =>
+  env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude");

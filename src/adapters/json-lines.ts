@@ -1,22 +1,15 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import type * as z from "zod";
+import { parseJson } from "../core/json.ts";
 import { readText } from "./files.ts";
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The lines that fit the schema, in order. A torn or foreign line is skipped, and a missing file has none. */
 export function readJsonLines<T>(path: string, schema: z.ZodType<T>): T[] {
-  return (readText(path) ?? "").split("\n").flatMap((line) => {
-    const result = schema.safeParse(parseLine(line.trim()));
-    return result.success ? [result.data] : [];
-  });
+  return (readText(path) ?? "")
+    .split("\n")
+    .map((line) => parseJson(schema, line.trim()))
+    .filter((value) => value !== undefined);
 }
 
 /** Appends in one write. After a torn last line it starts a new one, so that only the torn line is lost. */

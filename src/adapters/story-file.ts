@@ -63,8 +63,8 @@ function save(path: string, file: Decoded, text: string): void {
   accessing(path, "write", () => replaceFile(path, bytes));
 }
 
-export function readBacklog(path: string, options?: { allowEmpty?: boolean }): Backlog {
-  return parseBacklog(load(path).text, path, options);
+export function readBacklog(path: string): Backlog {
+  return parseBacklog(load(path).text, path);
 }
 
 /** Changes the given fields and no other byte. An edit that would leave the file invalid is refused. */

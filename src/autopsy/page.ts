@@ -1,5 +1,4 @@
-/** The most characters of JSON in one list of a reply: some 8,000 tokens. */
-const PAGE_CHARACTERS = 30_000;
+import { REPLY_LIMIT } from "../core/tool.ts";
 
 /** A line longer than this is cut, and ends in "…". */
 export const LINE_CHARACTERS = 300;
@@ -7,7 +6,7 @@ export const LINE_CHARACTERS = 300;
 /** The list in a reply. It takes items until it has enough of them or enough text, and then reports the cut. */
 export class Page<Item> {
   readonly items: Item[] = [];
-  #room = PAGE_CHARACTERS;
+  #room = REPLY_LIMIT;
   #cut = false;
   readonly #limit: number;
 

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists } from "../adapters/files.ts";
+import { projectPath } from "../adapters/paths.ts";
 import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { ToolContext } from "../core/tool.ts";
@@ -23,7 +23,7 @@ export interface RepositoryFile {
 
 /** The real path of `repo` if it is a folder. A folder wins over an owner/name that is spelled the same. */
 export function localFolder(repo: string, directory: string): string | undefined {
-  const path = /^~[/\\]/.test(repo) ? join(homedir(), repo.slice(2)) : resolve(directory, repo);
+  const path = projectPath(directory, repo);
   return existsSync(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
 }
 

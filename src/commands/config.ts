@@ -4,6 +4,7 @@ import * as z from "zod";
 import { splitModel } from "../adapters/agents/opencode/model.ts";
 import { detectProject } from "../adapters/detect.ts";
 import { readBytes } from "../adapters/files.ts";
+import { projectPath } from "../adapters/paths.ts";
 import { InputError } from "../core/errors.ts";
 import { type Settings, settingsSchema } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
@@ -12,7 +13,6 @@ import { parseJsonc } from "../formats/jsonc.ts";
 import type { Host } from "../runner/host.ts";
 import { readValue } from "./arguments.ts";
 import { type Options, SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
-import { projectPath } from "./paths.ts";
 import { nearest } from "./suggest.ts";
 
 const CONFIG_FILE = join(".opencode", "ralph.json");

@@ -6,7 +6,7 @@ import { InputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { stateOf } from "../formats/state-file.ts";
-import { defaultControlFile } from "../modes/mode.ts";
+import { defaultControlFile } from "../modes/loop/file.ts";
 import { currentRun, findRun, requireRun } from "../runner/find.ts";
 import { settingsLine } from "../views/notices.ts";
 import { position, progressLine, spell } from "../views/progress.ts";

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { ifExists, readBytes } from "../adapters/files.ts";
+import { projectPath } from "../adapters/paths.ts";
 import { InputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
@@ -12,7 +13,6 @@ import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
 import { resolveSettings } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
-import { projectPath } from "./paths.ts";
 import { storyFileOf } from "./stories.ts";
 
 const TASK_LIMIT = 4 << 20;
@@ -70,7 +70,7 @@ export async function begin(run: Run, { options }: Input, host: Host): Promise<R
 
 export const loop: Handler = async (input, host) => {
   const example = host.place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
-  const { newLoop } = await import("../modes/loop.ts");
+  const { newLoop } = await import("../modes/loop/mode.ts");
   return begin(newLoop(startOf(input, host, await requireTask(input, host, example))), input, host);
 };
 

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { ifExists } from "../adapters/files.ts";
+import { projectPath } from "../adapters/paths.ts";
 import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
 import { addStory, backlogStatus, editStory, initBacklog } from "../adapters/story-file.ts";
 import { InputError } from "../core/errors.ts";
@@ -11,7 +12,6 @@ import { dotted, lines, table } from "../views/units.ts";
 import type { Handler } from "./command.ts";
 import { givenSettings } from "./config.ts";
 import type { Options } from "./options.ts";
-import { projectPath } from "./paths.ts";
 
 export function storyFileOf(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
   const path = projectPath(directory, typed || "prd.json");

@@ -41,3 +41,6 @@ export function someOf(items: readonly string[], limit = 3): string {
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
+
+/** A word without its letter case and separators, so that `depends_on` is `dependsOn`. */
+export const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");

@@ -2,6 +2,9 @@ import type * as z from "zod";
 import { InputError } from "./errors.ts";
 import { oneLine } from "./text.ts";
 
+/** The characters that a list or a text may take up in a reply: some 8,000 tokens. */
+export const REPLY_LIMIT = 30_000;
+
 export interface ToolContext {
   /** Relative paths resolve against this folder, never against `process.cwd()`. */
   directory: string;

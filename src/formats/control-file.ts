@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { InputError } from "../core/errors.ts";
+import { plain } from "../core/text.ts";
 import { parseFrontMatter } from "./front-matter.ts";
 
 const CONTROL_VERSION = 1;
@@ -23,28 +24,26 @@ const EXPECTED: Record<string, string> = {
 
 export type Control = z.infer<typeof fieldsSchema> & { task: string };
 
-const plainKey = (key: string): string => key.replace(/[\s_-]/g, "").toLowerCase();
-
 /** Reads ours and other tools' control files: keys in any case or with underscores, and empty values as absent. */
 export function parseControl(text: string, name: string): Control {
   const { data, body } = parseFrontMatter(text, name);
-  const given = new Map(Object.entries(data).map(([key, value]) => [plainKey(key), value]));
-  const known = Object.keys(fieldsSchema.shape).map((key) => [key, given.get(plainKey(key))]);
+  const given = new Map(Object.entries(data).map(([key, value]) => [plain(key), value]));
+  const known = Object.keys(fieldsSchema.shape).map((key) => [key, given.get(plain(key))]);
   const fields = fieldsSchema.safeParse(
     Object.fromEntries(known.filter(([, value]) => value !== null && value !== "")),
   );
   if (fields.success) return { ...fields.data, task: body.trim() };
   const key = String(fields.error.issues[0]?.path[0]);
-  const line = text.split("\n").findIndex((candidate) => plainKey(candidate).startsWith(`${plainKey(key)}:`)) + 1;
+  const line = text.split("\n").findIndex((candidate) => plain(candidate).startsWith(`${plain(key)}:`)) + 1;
   throw new InputError(`${name}, line ${line}: ${key} must be ${EXPECTED[key] ?? "text"}. Correct or remove the file.`);
 }
 
 /** Written by hand, because gray-matter's writer swallows a body that opens with "---". */
 export function formatControl({ task, ...fields }: Control): string {
-  const plain = (value: unknown): boolean =>
+  const isBare = (value: unknown): boolean =>
     typeof value === "string" && /^(?!(true|false|null|yes|no|on|off)$)[a-z][\w-]*$/i.test(value);
   const lines = Object.entries({ ...fields, version: CONTROL_VERSION })
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${key}: ${plain(value) ? value : JSON.stringify(value)}`);
+    .map(([key, value]) => `${key}: ${isBare(value) ? value : JSON.stringify(value)}`);
   return `---\n${lines.join("\n")}\n---\n\n${task}\n`;
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Event } from "../core/events.ts";
 import type { Run, RunInput } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
@@ -44,5 +43,3 @@ export interface ModeDefinition {
   /** Writes what the mode delivers when a run stops. `tree` is the project's last snapshot. */
   conclude?(run: Run, workspace: Workspace, tree: string): Promise<void>;
 }
-
-export const defaultControlFile = (directory: string): string => join(directory, ".opencode", "ralph-loop.local.md");

@@ -1,14 +1,12 @@
 import { rmSync } from "node:fs";
-import { join, relative } from "node:path";
 import { systemClock } from "../adapters/clock.ts";
 import { replaceFile } from "../adapters/files.ts";
-import { clearIndexLocks } from "../adapters/git/shadow.ts";
-import { type GitWorkspace, openWorkspace } from "../adapters/git/workspace.ts";
-import { startGroup } from "../adapters/process/group.ts";
-import { markOf, sweep } from "../adapters/process/sweep.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { markOf } from "../adapters/process/marks.ts";
+import { sweep } from "../adapters/process/sweep.ts";
 import { createShell } from "../adapters/shell.ts";
 import type { Release } from "../adapters/store/lock.ts";
-import { reportFile, runFolder } from "../adapters/store/runs.ts";
+import { reportFile } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
@@ -18,52 +16,14 @@ import type { Agent } from "../engine/agent.ts";
 import { type Driver, drive } from "../engine/driver.ts";
 import type { Mode } from "../engine/ports.ts";
 import { statOf } from "../engine/snapshots.ts";
-import { stateOf } from "../formats/state-file.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { noticesOf } from "../views/notices.ts";
 import { report } from "../views/report.ts";
 import type { Host } from "./host.ts";
-import { stateFileOf, writeStateFile } from "./state-file.ts";
+import { notify } from "./notify.ts";
+import { writeStateFile } from "./state-file.ts";
 
-const NOTIFY_LIMIT_MS = 60_000;
 const DISK_FULL = /ENOSPC|EDQUOT|EFBIG|No space left/;
-
-export async function modeOf({ mode }: Run): Promise<ModeDefinition> {
-  if (mode === "loop") return (await import("../modes/loop.ts")).loopMode;
-  if (mode === "stories") return (await import("../modes/stories/mode.ts")).storiesMode;
-  return (await import("../modes/super/mode.ts")).superMode;
-}
-
-/** For whoever only reads snapshots, or holds the run's lock. */
-export function workspaceOf(run: Run): Promise<GitWorkspace> {
-  const stateFile = stateFileOf(run.settings);
-  const ownFiles = [...run.policy.ownFiles, ...(stateFile ? [relative(run.workdir, stateFile)] : [])];
-  return openWorkspace({ workdir: run.workdir, folder: join(runFolder(run), "git"), ownFiles });
-}
-
-export function lockedWorkspaceOf(run: Run): Promise<GitWorkspace> {
-  clearIndexLocks(join(runFolder(run), "git"));
-  return workspaceOf(run);
-}
-
-async function notify(run: Run): Promise<void> {
-  if (!run.settings.notify) return;
-  const input = `${JSON.stringify(stateOf(run))}\n`;
-  const signal = AbortSignal.timeout(NOTIFY_LIMIT_MS);
-  const { child, ended } = startGroup(run.settings.notify, [], {
-    cwd: run.directory,
-    env: process.env,
-    shell: true,
-    input,
-    signal,
-  });
-  let said = "";
-  child.stdout.resume();
-  child.stderr.on("data", (chunk: Buffer) => {
-    said = (said + chunk).slice(-200);
-  });
-  if ((await ended) !== 0) throw new Error(`--notify failed: ${oneLine(said, 200) || "it did not exit with 0"}`);
-}
 
 export interface Conduct {
   run: Run;

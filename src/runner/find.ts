@@ -4,6 +4,7 @@ import {
   isLive,
   loadRun,
   nearestProject,
+  RECENT_RUNS,
   type RunKey,
   readRun,
   runKeys,
@@ -20,9 +21,6 @@ export async function currentRun(key: RunKey): Promise<Run> {
   const { settledRun } = await import("./settle.ts");
   return settledRun(key);
 }
-
-/** How far back a session's own run is looked for. */
-const RECENT_RUNS = 20;
 
 /**
  * The run that a command is about: the one named, else the session's own, else the live one, else the latest.

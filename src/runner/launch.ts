@@ -4,8 +4,8 @@ import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository } from "../adapters/git/repository.ts";
-import { markOf, sweep } from "../adapters/process/sweep.ts";
-import { startWatchdog, type Watchdog } from "../adapters/process/watchdog.ts";
+import { sweep } from "../adapters/process/sweep.ts";
+import { startWatchdog } from "../adapters/process/watchdog.ts";
 import type { Release } from "../adapters/store/lock.ts";
 import {
   liveKeys,
@@ -26,9 +26,10 @@ import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { spell } from "../views/progress.ts";
 import { claim } from "./claim.ts";
-import { conduct, type Live, lockedWorkspaceOf, modeOf } from "./conduct.ts";
+import { conduct, type Live } from "./conduct.ts";
 import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
+import { lockedWorkspaceOf, modeOf, openAgent } from "./open.ts";
 import { checkStateFile } from "./state-file.ts";
 
 /** A run that has just stopped holds its lock while it cleans up. */
@@ -37,19 +38,6 @@ const HANDOVER_MS = 15_000;
 export function newRunId(now: number): string {
   const stamp = new Date(now).toISOString().replace(/[-:]/g, "").replace("T", "-").slice(0, 15);
   return `${stamp}-${randomBytes(2).toString("hex")}`;
-}
-
-export async function openAgent(run: Run, host: Host, watchdog: Watchdog): Promise<Agent> {
-  const { runtime, auto, sandbox } = run.settings;
-  const env = { ...process.env, ...markOf(run.id) };
-  if (runtime === "codex")
-    return (await import("../adapters/agents/codex/agent.ts")).codexAgent({ env, sandbox, auto });
-  if (runtime === "claude") {
-    const checks = [...new Set([...run.settings.verify, ...run.tasks.flatMap((task) => task.checks)])];
-    return (await import("../adapters/agents/claude/agent.ts")).claudeAgent({ env, auto, checks });
-  }
-  if (host.openOpenCode && !run.settings.attach) return host.openOpenCode(run);
-  return (await import("../adapters/agents/opencode/connect.ts")).connectOpenCode(run, env, watchdog);
 }
 
 /** Everything that one launch has taken, to give back in one go. */

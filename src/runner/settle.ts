@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeDrafts, replaceFile } from "../adapters/files.ts";
-import { outlastGit, sweep } from "../adapters/process/sweep.ts";
+import { outlastGit } from "../adapters/process/outlast-git.ts";
+import { sweep } from "../adapters/process/sweep.ts";
 import { deadHolder, type Release } from "../adapters/store/lock.ts";
 import {
   isClosed,
@@ -22,8 +23,9 @@ import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
 import { report } from "../views/report.ts";
 import { lock } from "./claim.ts";
-import { conduct, lockedWorkspaceOf, modeOf } from "./conduct.ts";
+import { conduct } from "./conduct.ts";
 import { SILENT } from "./host.ts";
+import { lockedWorkspaceOf, modeOf } from "./open.ts";
 import { stateFileOf } from "./state-file.ts";
 
 const CRASHED: Event = { type: "pause", reason: "crashed", detail: "the process that drove it died" };

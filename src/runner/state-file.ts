@@ -4,6 +4,7 @@ import * as z from "zod";
 import { readText, replaceFile } from "../adapters/files.ts";
 import { opencodeConfigFolder } from "../adapters/folders.ts";
 import { codeOf, InputError, messageOf } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import { stateOf } from "../formats/state-file.ts";
@@ -20,12 +21,7 @@ export function stateFileOf({ state, stateFile }: Pick<Settings, "state" | "stat
 
 /** Undefined if the file holds something other than a JSON object. */
 function stored(file: string): z.infer<typeof storedSchema> | undefined {
-  try {
-    return storedSchema.safeParse(JSON.parse(readText(file)?.trim() || "{}")).data;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return parseJson(storedSchema, readText(file)?.trim() || "{}");
 }
 
 /** Refuses a path that cannot be written, or that holds a file of some other kind. */

@@ -7,12 +7,13 @@ import type { Event } from "../../src/core/events.ts";
 import type { Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import type { Agent } from "../../src/engine/agent.ts";
-import { newLoop } from "../../src/modes/loop.ts";
+import { newLoop } from "../../src/modes/loop/mode.ts";
 import { newStories } from "../../src/modes/stories/mode.ts";
 import { newSuper } from "../../src/modes/super/mode.ts";
-import { conduct, lockedWorkspaceOf, modeOf } from "../../src/runner/conduct.ts";
+import { conduct } from "../../src/runner/conduct.ts";
 import { SILENT } from "../../src/runner/host.ts";
 import { newRunId } from "../../src/runner/launch.ts";
+import { lockedWorkspaceOf, modeOf } from "../../src/runner/open.ts";
 import { git, scratch } from "../support/files.ts";
 
 export const DONE = "<promise>DONE</promise>";

@@ -182,7 +182,6 @@ test("stored sessions are listed, found and read", async () => {
   const date = /\d{4}\/\d\d\/\d\d/.exec(second.file)![0];
   expect(listCodexSessions({ date, limit: 1 })).toEqual([listed[0]]);
   expect(listCodexSessions({ date: "2020/01/02", limit: 5 })).toEqual([]);
-  expect(() => listCodexSessions({ date: "../..", limit: 5 })).toThrow(/YYYY\/MM\/DD/);
   expect(findCodexSessions(first.session.slice(0, 18).toUpperCase())).toEqual([{ ...listed[1], file: first.file }]);
   expect(findCodexSessions("ffff")).toEqual([]);
   appendFileSync(first.file, '{"type":"event_msg","payl');

@@ -1,17 +1,15 @@
 // What the runtimes share that start a program for each turn and read JSON lines from it.
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { oneLine, tail } from "../../core/text.ts";
 import type { Failure, TurnEnd } from "../../core/turn.ts";
 import type { Activity, Agent, TurnRequest } from "../../engine/agent.ts";
-import { ifExists } from "../files.ts";
 import { groupsUnder, killGroups } from "../process/descendants.ts";
 import { startGroup } from "../process/group.ts";
 
 const POLL_MS = 200;
-const CHUNK_BYTES = 64 * 1024;
 
 export type Report = (activity: Activity) => void;
 
@@ -118,74 +116,4 @@ export function programAgent(
     }
   };
   return { turn, close: () => Promise.resolve() };
-}
-
-/** Undefined for what is not JSON or has another shape: both programs add kinds of event with each release. */
-export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-}
-
-/** The whole lines of a file that may be growing, from `cursor.offset` on, which moves past each. */
-export function* fileLines(file: string, cursor = { offset: 0 }): Generator<string> {
-  const descriptor = ifExists(() => openSync(file, "r"));
-  if (descriptor === undefined) return;
-  try {
-    let pieces: Buffer[] = [];
-    for (let position = cursor.offset; ; ) {
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-      let chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, CHUNK_BYTES, position));
-      if (chunk.length === 0) return;
-      position += chunk.length;
-      for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n")) {
-        const line = Buffer.concat([...pieces, chunk.subarray(0, end)]);
-        pieces = [];
-        chunk = chunk.subarray(end + 1);
-        cursor.offset += line.length + 1;
-        yield line.toString("utf8");
-      }
-      pieces.push(chunk);
-    }
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** A wait until a time in seconds since 1970, for spreading into a Failure. */
-export function waitUntil(seconds: number | undefined): Pick<Failure, "retryAfterMs"> {
-  const retryAfterMs = (seconds ?? 0) * 1000 - Date.now();
-  return retryAfterMs > 0 ? { retryAfterMs } : {};
-}
-
-const SUBJECTS = ["cmd", "command", "file_path", "pattern", "path", "url", "query", "description", "message"];
-
-/** `input` is the call's arguments: JSON as a rule, and free text for some of Codex's tools. */
-export function toolCall(name: string, input: string): Extract<Activity, { kind: "tool" }> {
-  const fields = parseJson(z.record(z.string(), z.unknown()), input);
-  const subject = SUBJECTS.map((key) => fields?.[key]).find((value) => typeof value === "string");
-  return { kind: "tool", name, summary: oneLine(subject ?? input, 200), input };
-}
-
-/** Keeps the agent's closing text apart from what it said on the way. */
-export class Speech {
-  private readonly earlier: string[] = [];
-  private closing = "";
-
-  add(text: string): void {
-    this.closing += text;
-  }
-
-  /** What has been said so far was not the last word. */
-  goOn(): void {
-    if (this.closing.trim()) this.earlier.push(this.closing.trim());
-    this.closing = "";
-  }
-
-  reply(): TurnEnd {
-    return { ended: "replied", text: this.closing.trim(), earlierText: this.earlier.join("\n\n") };
-  }
 }

@@ -1,7 +1,7 @@
 import { codeOf, SetupError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { startGroup } from "../process/group.ts";
-import { gitMark } from "../process/sweep.ts";
+import { gitMark } from "../process/marks.ts";
 
 /** Variables by which a caller, such as a git hook, would point our commands at another repository. */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|\w+_PATHSPECS|EXTERNAL_DIFF)$/;

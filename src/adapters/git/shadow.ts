@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { devNull, homedir } from "node:os";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { DRAFT, ifExists, listFolder, readText, replaceFile } from "../files.ts";
 import { stateFolder } from "../folders.ts";
+import { pathFrom } from "../paths.ts";
 import type { Repository } from "./repository.ts";
 import { type Git, gitIn, literal, nulSeparated } from "./run.ts";
 
@@ -42,7 +43,6 @@ export interface Shadow {
   fromTop(path: string): string;
 }
 
-const slashed = (path: string): string => path.split(sep).join("/");
 const anchored = (path: string): string => `/${path.replace(/[\\*?[\] #!]/g, "\\$&")}`;
 
 async function globalExcludes(git: Git): Promise<string> {
@@ -59,9 +59,23 @@ function borrowIndex({ gitDir }: Repository, index: string): void {
   utimesSync(index, times.atime, Math.floor(times.mtimeMs / 1000));
 }
 
+/** The project's ignored files and folders. */
+export function listIgnored({ git, scope }: Shadow): Promise<string[]> {
+  return git("index").list([
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+    "--",
+    scope,
+  ]);
+}
+
 async function create(shadow: Shadow, repository: Repository | undefined, options: ShadowOptions): Promise<void> {
   const { folder } = options;
-  const { top, scope } = shadow;
+  const { top } = shadow;
   mkdirSync(join(folder, "objects", "info"), { recursive: true });
   if (repository) {
     writeFileSync(join(folder, "objects", "info", "alternates"), `${join(repository.commonDir, "objects")}\n`);
@@ -71,7 +85,7 @@ async function create(shadow: Shadow, repository: Repository | undefined, option
     replaceFile(join(folder, "info", "attributes"), "* -text -filter -ident\n");
   }
   const git = shadow.git("index");
-  const own = [...options.ownFiles.map(shadow.toTop), slashed(relative(top, stateFolder()))].filter(
+  const own = [...options.ownFiles.map(shadow.toTop), pathFrom(top, stateFolder())].filter(
     (path) => !path.startsWith("../") && !isAbsolute(path),
   );
   const patterns = [await globalExcludes(gitIn(top)), ...NOISE, ...own.map(anchored)];
@@ -80,8 +94,7 @@ async function create(shadow: Shadow, repository: Repository | undefined, option
   await git.text(["rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--", ...dropped]);
 
   // What is ignored now stays ignored: an edit to .gitignore must not turn the user's files into the agent's.
-  const ignoredFiles = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
-  const ignored = await git.list([...ignoredFiles, "--directory", "--", scope]);
+  const ignored = await listIgnored(shadow);
   // A folder listed along with its contents is not ignored itself; it only holds nothing else so far.
   const frozen = ignored.filter((path, index) => !path.endsWith("/") || !ignored[index + 1]?.startsWith(path));
   writeFileSync(join(folder, "ignored"), nulSeparated([...own, ...frozen]));
@@ -124,8 +137,8 @@ export async function openShadow(repository: Repository | undefined, options: Sh
         },
         config,
       ),
-    toTop: (path) => slashed(relative(top, join(top, prefix, path))),
-    fromTop: (path) => slashed(relative(join(top, prefix), join(top, path))),
+    toTop: (path) => pathFrom(top, join(top, prefix, path)),
+    fromTop: (path) => pathFrom(join(top, prefix), join(top, path)),
   };
   if (!existsSync(scopeFile)) {
     await create(shadow, repository, options);

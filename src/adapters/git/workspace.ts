@@ -10,7 +10,7 @@ import { historyOf, NO_HISTORY } from "./history.ts";
 import { openIgnored } from "./ignored.ts";
 import { commitOf, findRepository, headOf } from "./repository.ts";
 import { type Git, gitIn } from "./run.ts";
-import { openShadow, type ShadowOptions } from "./shadow.ts";
+import { listIgnored, openShadow, type ShadowOptions } from "./shadow.ts";
 import { treesOf } from "./trees.ts";
 
 export interface GitWorkspace extends Workspace {
@@ -75,17 +75,7 @@ export async function openWorkspace(options: ShadowOptions): Promise<GitWorkspac
     mkdirSync(join(slotTop(slot), repository?.prefix ?? ""), { recursive: true });
     await copyOf(slot).git.text(["read-tree", "--reset", "-u", tree]);
     copyOf(slot).tree = tree;
-    const listIgnored = [
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      "--exclude-standard",
-      "--directory",
-      "--",
-      shadow.scope,
-    ];
-    await lendDependencies(shadow.top, slotTop(slot), await copyOf().git.list(listIgnored));
+    await lendDependencies(shadow.top, slotTop(slot), await listIgnored(shadow));
   }
 
   return {

@@ -1,12 +1,16 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import * as z from "zod";
 import { codeOf, InputError } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { RUN_VERSION, type Run, runSchema } from "../../core/run.ts";
 import { digest } from "../../core/text.ts";
 import { ifExists, listFolder, readText } from "../files.ts";
 import { stateFolder } from "../folders.ts";
 import { isLocked } from "./lock.ts";
 
+/** How far back a session's own run is looked for. */
+export const RECENT_RUNS = 20;
 const KEPT_RUNS = 20;
 const KEPT_MS = 14 * 24 * 3_600_000;
 
@@ -48,9 +52,8 @@ export function everyRunKey(): RunKey[] {
   const projects = join(stateFolder(), "projects");
   function directoryOf(runs: string): string[] {
     for (const id of listFolder(runs)) {
-      const record = readRecord(join(runs, id, "run.json"));
-      if (record instanceof Object && "directory" in record && typeof record.directory === "string")
-        return [record.directory];
+      const record = readRecord(z.object({ directory: z.string() }), join(runs, id, "run.json"));
+      if (record) return [record.directory];
     }
     return [];
   }
@@ -61,27 +64,26 @@ export function everyRunKey(): RunKey[] {
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
-/** Undefined if the file is not JSON, or cannot be read for a reason of its own. */
-function readRecord(file: string): unknown {
+/** Undefined if the file has another shape, or cannot be read for a reason of its own. */
+function readRecord<T>(schema: z.ZodType<T>, file: string): T | undefined {
   try {
-    return JSON.parse(readText(file) ?? "");
+    return parseJson(schema, readText(file));
   } catch (error) {
-    if (error instanceof SyntaxError || ["EISDIR", "EACCES", "EIO"].includes(codeOf(error) ?? "")) return undefined;
+    if (["EISDIR", "EACCES", "EIO"].includes(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }
 
 /** For looking through runs, where one that is damaged or from a newer version must not stand in the way. */
 export function readRun(key: RunKey): Run | undefined {
-  return runSchema.safeParse(readRecord(recordFile(key))).data;
+  return readRecord(runSchema, recordFile(key));
 }
 
 export function loadRun(key: RunKey): Run {
+  const run = readRun(key);
+  if (run) return run;
   const file = recordFile(key);
-  const json = readRecord(file);
-  const parsed = runSchema.safeParse(json);
-  if (parsed.success) return parsed.data;
-  const newer = json instanceof Object && "version" in json && Number(json.version) > RUN_VERSION;
+  const newer = readRecord(z.object({ version: z.number().gt(RUN_VERSION) }), file);
   const problem = newer
     ? `${file} was written by a newer ralphproof. Update this one`
     : `The run record ${file} is damaged. Remove its folder`;

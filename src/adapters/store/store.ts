@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { Event } from "../../core/events.ts";
+import { parseJson } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { listFolder, readText, replaceFile, uniqueName } from "../files.ts";
@@ -22,14 +23,6 @@ export function sendMessage(key: RunKey, message: Message): string {
   const file = join(runFolder(key), "inbox", `${uniqueName()}.json`);
   replaceFile(file, JSON.stringify(message), false);
   return file;
-}
-
-function parseMessage(text: string | undefined): Message | undefined {
-  try {
-    return messageSchema.safeParse(JSON.parse(text ?? "")).data;
-  } catch {
-    return undefined;
-  }
 }
 
 export interface FileStore extends Store {
@@ -91,7 +84,7 @@ export function openStore(key: RunKey): FileStore {
         .filter((name) => name.endsWith(".json") && !received.has(name))
         .sort()
         .flatMap((name) => {
-          const message = parseMessage(readText(join(inbox, name)));
+          const message = parseJson(messageSchema, readText(join(inbox, name)));
           received.set(name, message);
           return message ? [message] : [];
         });

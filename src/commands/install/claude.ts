@@ -1,12 +1,11 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { replaceFile } from "../../adapters/files.ts";
+import { claudeFolder } from "../../adapters/folders.ts";
 import { placeCopy, removeCopy } from "./copies.ts";
 import { type Installer, mcpCommand } from "./installer.ts";
 
 /** Claude Code loads a plugin that it finds among the skills, so no settings are edited. */
-const pluginFolder = (): string =>
-  join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "skills", "ralphproof");
+const pluginFolder = (): string => join(claudeFolder(), "skills", "ralphproof");
 
 export const claude: Installer = {
   install() {

@@ -1,8 +1,8 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/files.ts";
+import { codexFolder } from "../../adapters/folders.ts";
 import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { placeCopy, refuseForeign, removeCopy } from "./copies.ts";
@@ -25,9 +25,8 @@ const configSchema = z.object({
   mcp_servers: z.record(z.string(), z.looseObject({ env_vars: z.array(z.unknown()).default([]) })).default({}),
 });
 
-const home = (): string => process.env.CODEX_HOME || join(homedir(), ".codex");
-const configFile = (): string => join(home(), "config.toml");
-const skillFolder = (name: string): string => join(home(), "skills", name);
+const configFile = (): string => join(codexFolder(), "config.toml");
+const skillFolder = (name: string): string => join(codexFolder(), "skills", name);
 
 function readConfig(text: string, remedy: string): z.infer<typeof configSchema> {
   try {

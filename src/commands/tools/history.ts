@@ -5,11 +5,11 @@ import { stateFolder } from "../../adapters/folders.ts";
 import { listCursors, readIterations, setCursor } from "../../adapters/records/index.ts";
 import { InputError } from "../../core/errors.ts";
 import { head, oneLine } from "../../core/text.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { defineTool, REPLY_LIMIT, type Tool } from "../../core/tool.ts";
 import { storyFileOf } from "../stories.ts";
 import { type Caller, hostAt, hostIn } from "./caller.ts";
 import { count, id, text, words, workdir } from "./fields.ts";
-import { fitting, REPLY_LIMIT } from "./limit.ts";
+import { fitting } from "./limit.ts";
 
 /** The log is a file in the project, which anybody can write, so only saved prompts are read on its word. */
 function savedPrompt(file: string | undefined): string | undefined {

@@ -1,5 +1,4 @@
-/** The characters that a list or a text may take up in a reply. */
-export const REPLY_LIMIT = 30_000;
+import { REPLY_LIMIT } from "../../core/tool.ts";
 
 /** The first items that fit a reply, and always one. */
 export function fitting<T>(items: readonly T[]): T[] {

@@ -8,17 +8,18 @@ import {
   sourceOn,
 } from "../../adapters/agents/opencode/stored.ts";
 import type { SessionMessage, SessionSummary } from "../../adapters/agents/stored-session.ts";
-import { markOf } from "../../adapters/process/sweep.ts";
+import { markOf } from "../../adapters/process/marks.ts";
 import { isLive, readRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
 import { InputError, messageOf, SetupError } from "../../core/errors.ts";
 import { settingsSchema } from "../../core/settings.ts";
 import { head, oneLine, someOf } from "../../core/text.ts";
+import { REPLY_LIMIT } from "../../core/tool.ts";
 import type { Activity } from "../../engine/agent.ts";
-import { openAgent } from "../../runner/launch.ts";
+import { openAgent } from "../../runner/open.ts";
 import { resolveSettings } from "../config.ts";
 import { type Caller, hostAt } from "./caller.ts";
 import { errand } from "./errand.ts";
-import { fitting, REPLY_LIMIT } from "./limit.ts";
+import { fitting } from "./limit.ts";
 
 const SHOWN_TEXT = 4000;
 

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import * as z from "zod";
+import { projectPath } from "../../adapters/paths.ts";
 import { InputError } from "../../core/errors.ts";
 import { defineTool, type Tool } from "../../core/tool.ts";
 import type { StoryFields } from "../../formats/stories/story.ts";
 import type { Host } from "../../runner/host.ts";
-import { projectPath } from "../paths.ts";
 import { addTo, editIn, storyFileOf } from "../stories.ts";
 import { type Caller, hostAt } from "./caller.ts";
 import { command, jsonOf } from "./commands.ts";

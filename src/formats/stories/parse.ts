@@ -25,10 +25,10 @@ export function openDocument(source: Source): StoryDocument {
 }
 
 /** Reads a story file in any of its shapes. Whatever is broken or ambiguous is an InputError that gives the place. */
-export function parseBacklog(text: string, name: string, options: { allowEmpty?: boolean } = {}): Backlog {
+export function parseBacklog(text: string, name: string): Backlog {
   const source = { text, name };
   const { header, entries } = openDocument(source);
-  if (entries.length === 0 && !options.allowEmpty) {
+  if (entries.length === 0) {
     const remedy = isChecklist(source) ? 'as a line such as "- [ ] Add a login page"' : "with `ralph-loop stories add`";
     throw new InputError(`${name} has no stories. Add one ${remedy}.`);
   }

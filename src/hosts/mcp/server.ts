@@ -2,12 +2,13 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { packageVersion } from "../../adapters/package.ts";
-import { worksForRun } from "../../adapters/process/sweep.ts";
+import { worksForRun } from "../../adapters/process/marks.ts";
 import type { Options } from "../../commands/options.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { callTool, listingOf, TOOLS } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
-import { createJobs } from "../../runner/jobs.ts";
+import type { Live } from "../../runner/conduct.ts";
+import { pauseAll, track } from "../../runner/live-runs.ts";
 import { commandTools } from "./commands.ts";
 
 /** Clients can take progress as a reason to wait longer. */
@@ -26,7 +27,7 @@ function untilShutdown(): Promise<unknown> {
 
 /** Serves the tools until the client leaves, then pauses the jobs. Standard output is the protocol's alone. */
 export async function serve(directory: string, { commands, ...options }: Options): Promise<void> {
-  const jobs = createJobs();
+  const jobs = new Set<Live>();
   const tools = worksForRun()
     ? TOOLS.filter(({ name }) => !STEERING_TOOLS.includes(name))
     : [...TOOLS, ...(commands ? commandTools() : [])];
@@ -49,7 +50,7 @@ export async function serve(directory: string, { commands, ...options }: Options
       // A client that has gone is noticed by the end of standard input.
       sendNotification({ method: "notifications/progress", params: notice }).catch(() => undefined);
     }, PROGRESS_MS);
-    const caller: Caller = { directory, signal, options, track: jobs.track, hostFor: () => ({}) };
+    const caller: Caller = { directory, signal, options, track: (live) => track(jobs, live), hostFor: () => ({}) };
     const { text, failed } = await callTool(params.name, params.arguments, caller, tools);
     clearInterval(timer);
     return { content: [{ type: "text", text }], isError: failed };
@@ -58,6 +59,6 @@ export async function serve(directory: string, { commands, ...options }: Options
   const shutdown = untilShutdown();
   await server.connect(new StdioServerTransport());
   await shutdown;
-  await jobs.pauseAll("the MCP client shut down");
+  await pauseAll([...jobs], "the MCP client shut down");
   await server.close();
 }

@@ -2,7 +2,9 @@ import { homedir } from "node:os";
 import { openClawFolder } from "../../adapters/folders.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { listedTools } from "../../commands/tools/listing.ts";
-import { createJobs } from "../../runner/jobs.ts";
+import type { Live } from "../../runner/conduct.ts";
+import { pauseAll, track } from "../../runner/live-runs.ts";
+import { processWide } from "../process-wide.ts";
 
 // The little that we use of OpenClaw's plugin API, whose package is too large to depend on.
 
@@ -28,12 +30,9 @@ export interface OpenClawApi {
 }
 
 // OpenClaw may load a plugin several times, and stops the services of only one copy.
-const JOBS = Symbol.for("ralphproof.openclaw.jobs");
-const shared: { [JOBS]?: ReturnType<typeof createJobs> } = globalThis as object;
+const jobs = processWide("openclaw.runs", new Set<Live>());
 
 export function register(api: OpenClawApi): void {
-  shared[JOBS] ??= createJobs();
-  const jobs = shared[JOBS];
   const { autoCommit, debug, ...settings } = api.pluginConfig ?? {};
   const log = (text: string): void => (debug ? api.logger.info(`ralphproof: ${text}`) : undefined);
   const hostFor: Caller["hostFor"] = () => ({
@@ -51,7 +50,7 @@ export function register(api: OpenClawApi): void {
           directory: workspaceDir,
           signal,
           hostFor,
-          track: jobs.track,
+          track: (live) => track(jobs, live),
         });
         log(`${name} ${failed ? text : "answered"}`);
         return { content: [{ type: "text", text }], details: JSON.parse(text) };
@@ -63,6 +62,6 @@ export function register(api: OpenClawApi): void {
   api.registerService({
     id: "ralphproof-jobs",
     start: () => undefined,
-    stop: () => jobs.pauseAll("OpenClaw shut down"),
+    stop: () => pauseAll([...jobs], "OpenClaw shut down"),
   });
 }

@@ -7,6 +7,7 @@ import { InputError, messageOf } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { defineTool } from "../../core/tool.ts";
 import type { Host } from "../../runner/host.ts";
+import { track } from "../../runner/live-runs.ts";
 import { type Conversation, hostOf } from "./conversation.ts";
 import { START_TOOL } from "./definitions.ts";
 import { liveRuns } from "./live.ts";
@@ -14,8 +15,7 @@ import { liveRuns } from "./live.ts";
 /** Keeps track of a run that the reply has started. Gives the text of any other. */
 function follow(reply: Reply, json = false): string {
   if (!("live" in reply)) return json ? JSON.stringify(reply.json, null, 2) : reply.text;
-  liveRuns.add(reply.live);
-  void reply.live.stopped.then(() => liveRuns.delete(reply.live));
+  track(liveRuns, reply.live);
   return "";
 }
 

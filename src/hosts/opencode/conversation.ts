@@ -84,7 +84,7 @@ export function hostOf(conversation: Conversation): Host {
       },
     },
     async openOpenCode(run) {
-      const mark = (await import("../../adapters/process/sweep.ts")).markOf(run.id);
+      const mark = (await import("../../adapters/process/marks.ts")).markOf(run.id);
       return conversation.openAgent(run, (sessions) => workingSessions.set(run.id, { sessions, mark }));
     },
   };

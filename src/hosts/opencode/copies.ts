@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/package.ts";
-import { processWide } from "./live.ts";
+import { processWide } from "../process-wide.ts";
 
 /** What all copies of the plugin in one process know of one project. */
 interface Loads {

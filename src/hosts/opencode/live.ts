@@ -1,14 +1,8 @@
 import type { Live } from "../../runner/conduct.ts";
+import { pauseAll } from "../../runner/live-runs.ts";
+import { processWide } from "../process-wide.ts";
 
-// What this process has under way. Hooks look here on every message, so this file imports no code.
-
-/** OpenCode 2 may load our modules anew for each folder, a run's worktrees included, so what they share is global. */
-export function processWide<T>(name: string, initial: T): T {
-  const all: Record<symbol, T | undefined> = globalThis as Record<symbol, never>;
-  const key = Symbol.for(`ralphproof.${name}`);
-  all[key] ??= initial;
-  return all[key];
-}
+// What this process has under way. Hooks look here on every message, so this file imports next to nothing.
 
 export const liveRuns = processWide("runs", new Set<Live>());
 
@@ -26,14 +20,10 @@ export function markFor(session: string | undefined): Record<string, string> | u
     ?.mark;
 }
 
-/** A host that is shutting down does not wait long. */
 const SHUTDOWN_MS = 3000;
 
 /** Pauses the project's runs, when OpenCode closes it. */
-export async function pauseRuns(directory: string): Promise<void> {
+export function pauseRuns(directory: string): Promise<void> {
   const runs = [...liveRuns].filter(({ run }) => run.directory === directory);
-  if (runs.length === 0) return;
-  for (const { send } of runs) send({ type: "pause", reason: "interrupted", detail: "OpenCode closed the project" });
-  const patience = new Promise((resolve) => setTimeout(resolve, SHUTDOWN_MS).unref());
-  await Promise.race([Promise.all(runs.map(({ stopped }) => stopped)), patience]);
+  return pauseAll(runs, "OpenCode closed the project", SHUTDOWN_MS);
 }

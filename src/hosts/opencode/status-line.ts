@@ -1,10 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
-import { isLive, readRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
+import { isLive, RECENT_RUNS, readRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { oneLine } from "../../core/text.ts";
 import { position, progressLine } from "../../views/progress.ts";
-
-const RECENT_RUNS = 20;
 
 export interface StatusText {
   /** A few words, for the line by the prompt. */

@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { projectPath } from "../../commands/paths.ts";
+import { projectPath } from "../../adapters/paths.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { callTool, failure } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Host } from "../../runner/host.ts";
+import { track } from "../../runner/live-runs.ts";
 import { type Conversation, hostOf } from "./conversation.ts";
 import { liveRuns } from "./live.ts";
 import { isWorker } from "./tools.ts";
@@ -58,10 +59,7 @@ export async function answerCall(name: string, args: unknown, call: Call): Promi
     ...{ directory: conversation.directory, signal, openCode },
     // A job in another folder cannot be the session's own, though it reports there.
     hostFor: (directory) => (directory === host.directory ? host : { ...host, session: undefined }),
-    track(live) {
-      liveRuns.add(live);
-      void live.stopped.then(() => liveRuns.delete(live));
-    },
+    track: (live) => track(liveRuns, live),
   };
   return (await callTool(name, args, caller)).text;
 }

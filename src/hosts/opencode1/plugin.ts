@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin";
 import { listedTools } from "../../commands/tools/listing.ts";
-import { defaultControlFile } from "../../modes/mode.ts";
+import { defaultControlFile } from "../../modes/loop/file.ts";
 import { claimProject } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, markFor, pauseRuns } from "../opencode/live.ts";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { defaultControlFile } from "../../modes/mode.ts";
+import { defaultControlFile } from "../../modes/loop/file.ts";
 import { claimProject } from "../opencode/copies.ts";
 import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, pauseRuns } from "../opencode/live.ts";

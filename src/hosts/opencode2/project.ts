@@ -1,4 +1,4 @@
-import { processWide } from "../opencode/live.ts";
+import { processWide } from "../process-wide.ts";
 import type { Context } from "./context.ts";
 
 const anyObject = { schema: { type: "object" } };

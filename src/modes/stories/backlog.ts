@@ -1,6 +1,6 @@
-import { relative, sep } from "node:path";
 import { detectProject } from "../../adapters/detect.ts";
 import { editedFiles, findRepository, type Repository, switchBranch } from "../../adapters/git/repository.ts";
+import { pathFrom } from "../../adapters/paths.ts";
 import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import { pathMatcher } from "../../core/rules.ts";
@@ -12,8 +12,6 @@ import { runOrder } from "../../formats/stories/order.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { storyText } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
-
-export const pathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
 
 /** Notes the project's test command, which checks the stories that have no other. */
 export function withTestCommand(run: Run): Run {

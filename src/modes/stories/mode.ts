@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { pathFrom } from "../../adapters/paths.ts";
 import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
 import { readBacklog } from "../../adapters/story-file.ts";
 import { newRun, type Run } from "../../core/run.ts";
@@ -6,7 +7,7 @@ import { newTask } from "../../core/task.ts";
 import { someOf } from "../../core/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog, withTestCommand } from "./backlog.ts";
+import { briefsOf, enterBranch, refuseEdits, resumeBacklog, withTestCommand } from "./backlog.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "./keeper.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readBytes } from "../../adapters/files.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
+import { pathFrom } from "../../adapters/paths.ts";
 import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Plan } from "../../core/events.ts";
@@ -14,7 +15,7 @@ import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { rubricText } from "../../prompts/rubric.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, pathFrom, refuseEdits, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { briefsOf, enterBranch, refuseEdits, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "../stories/keeper.ts";
 import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
 import { firstPrompt, writePlan } from "./planning.ts";

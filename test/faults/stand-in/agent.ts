@@ -2,7 +2,7 @@ import { existsSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { startGroup } from "../../../src/adapters/process/group.ts";
-import { markOf } from "../../../src/adapters/process/sweep.ts";
+import { markOf } from "../../../src/adapters/process/marks.ts";
 import type { Run } from "../../../src/core/run.ts";
 import { digest } from "../../../src/core/text.ts";
 import type { Failure, TurnEnd } from "../../../src/core/turn.ts";

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { oneLine } from "../../../core/text.ts";
 import { type Failure, failureOfStatus } from "../../../core/turn.ts";
-import { waitUntil } from "../program.ts";
+import { waitUntil } from "../output.ts";
 import { ModelUsage, NO_TOTALS } from "./transcript.ts";
 
 const count = z.number().catch(0);

@@ -1,5 +1,7 @@
+import { parseJson } from "../../../core/json.ts";
 import { type Failure, failureOfStatus, type TurnEnd } from "../../../core/turn.ts";
-import { failed, parseJson, type Reader, type Report, Speech, toolCall } from "../program.ts";
+import { Speech, toolCall } from "../output.ts";
+import { failed, type Reader, type Report } from "../program.ts";
 import {
   type Assistant,
   type Clues,

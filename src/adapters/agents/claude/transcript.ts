@@ -1,10 +1,12 @@
 // Claude Code keeps each session in $CLAUDE_CONFIG_DIR/projects/<folder's name>/<id>.jsonl.
+
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod";
+import { parseJson } from "../../../core/json.ts";
 import { listFolder } from "../../files.ts";
-import { fileLines, parseJson } from "../program.ts";
+import { claudeFolder } from "../../folders.ts";
+import { fileLines } from "../file-lines.ts";
 
 /** A session's spending over all its turns, subagents included. */
 export interface Totals {
@@ -47,7 +49,7 @@ const CostState = z.object({
 });
 
 export function findTranscript(env: NodeJS.ProcessEnv, directory: string, id: string): string | undefined {
-  const projects = resolve(directory, env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude"), "projects");
+  const projects = resolve(directory, claudeFolder(env), "projects");
   return listFolder(projects)
     .map((project) => join(projects, project, `${id}.jsonl`))
     .find((file) => existsSync(file));

@@ -1,13 +1,15 @@
 import * as z from "zod";
+import { parseJson } from "../../../core/json.ts";
+import type { Settings } from "../../../core/settings.ts";
 import type { Agent } from "../../../engine/agent.ts";
-import { CannotStart, failed, failureOfExit, type Program, parseJson, programAgent, runProgram } from "../program.ts";
+import { CannotStart, failed, failureOfExit, type Program, programAgent, runProgram } from "../program.ts";
 import { CodexReader } from "./reader.ts";
 import { Thread } from "./thread.ts";
 import { sessionsFolder } from "./transcripts.ts";
 
 export interface CodexOptions {
   env: NodeJS.ProcessEnv;
-  sandbox: "read-only" | "workspace-write" | "danger-full-access";
+  sandbox: Settings["sandbox"];
   /** In the `workspace-write` sandbox, lets Codex's own reviewer decide what it would ask a person. */
   auto: boolean;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../../core/text.ts";
 import { type Failure, failureOfStatus } from "../../../core/turn.ts";
-import { waitUntil } from "../program.ts";
+import { waitUntil } from "../output.ts";
 
 /** A transcript's `codex_error_info`: a name, or for trouble with the connection a name with an HTTP status. */
 export const ErrorInfo = z.union([

@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { parseJson } from "../../../core/json.ts";
 import { oneLine } from "../../../core/text.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
-import { failed, parseJson, type Reader, type Report, Speech } from "../program.ts";
+import { Speech } from "../output.ts";
+import { failed, type Reader, type Report } from "../program.ts";
 import { codexFailure } from "./failure.ts";
 import { type Thread, Tokens } from "./thread.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { InputError } from "../../../core/errors.ts";
-import { fileLines, parseJson } from "../program.ts";
+import { parseJson } from "../../../core/json.ts";
+import { fileLines } from "../file-lines.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
 import { openingOf, sessionsFolder, type Transcript, transcripts } from "./transcripts.ts";
 
@@ -50,9 +50,6 @@ function summarise({ id, file }: Transcript): SessionSummary | undefined {
 
 /** The newest sessions, of one day if `date` is given. Subagents' threads are left out. */
 export function listCodexSessions({ date, limit }: { date?: string | undefined; limit: number }): SessionSummary[] {
-  if (date !== undefined && !/^\d{4}\/\d\d\/\d\d$/.test(date)) {
-    throw new InputError(`${JSON.stringify(date)} is not a date. Write it as YYYY/MM/DD.`);
-  }
   const sessions: SessionSummary[] = [];
   for (const transcript of transcripts(sessionsFolder(process.env), date)) {
     if (sessions.length >= limit) break;
@@ -65,7 +62,6 @@ export function listCodexSessions({ date, limit }: { date?: string | undefined; 
 
 /** Every thread whose id starts so, newest first. */
 export function findCodexSessions(idPrefix: string): (SessionSummary & { file: string })[] {
-  if (!idPrefix) throw new InputError("The session id is empty. Give an id, or its first characters.");
   return [...transcripts(sessionsFolder(process.env))]
     .filter(({ id }) => id.startsWith(idPrefix.toLowerCase()))
     .flatMap((transcript) => {

@@ -1,6 +1,9 @@
 import { statSync } from "node:fs";
 import * as z from "zod";
-import { fileLines, parseJson, type Report, toolCall } from "../program.ts";
+import { parseJson } from "../../../core/json.ts";
+import { fileLines } from "../file-lines.ts";
+import { toolCall } from "../output.ts";
+import type { Report } from "../program.ts";
 import { type Clues, ErrorInfo } from "./failure.ts";
 import { findTranscript, openingOf, type Transcript, transcripts } from "./transcripts.ts";
 

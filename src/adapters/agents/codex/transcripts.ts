@@ -1,9 +1,11 @@
 // Codex keeps each thread in $CODEX_HOME/sessions/YYYY/MM/DD/rollout-<local time>-<id>.jsonl.
-import { homedir } from "node:os";
+
 import { join, resolve } from "node:path";
 import * as z from "zod";
+import { parseJson } from "../../../core/json.ts";
 import { listFolder } from "../../files.ts";
-import { fileLines, parseJson } from "../program.ts";
+import { codexFolder } from "../../folders.ts";
+import { fileLines } from "../file-lines.ts";
 
 export interface Transcript {
   id: string;
@@ -24,7 +26,7 @@ const Opening = z.object({
 });
 
 export function sessionsFolder(env: NodeJS.ProcessEnv, directory = "."): string {
-  return resolve(directory, env.CODEX_HOME || join(env.HOME || homedir(), ".codex"), "sessions");
+  return resolve(directory, codexFolder(env), "sessions");
 }
 
 const newestFirst = (folder: string): string[] => listFolder(folder).sort().reverse();

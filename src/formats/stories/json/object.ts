@@ -1,4 +1,5 @@
 import type { Node } from "jsonc-parser";
+import { plain } from "../../../core/text.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
 
 /** The keys that each part of a story goes by. The first is the one we write when the file shows no preference. */
@@ -20,9 +21,6 @@ export interface Member {
   key: string;
   value: Node;
 }
-
-/** A word without its letter case and separators, so that `depends_on` is `dependsOn`. */
-export const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 
 /** A string or a number as trimmed text. A number keeps its digits, so that the id 1.10 is not 1.1. */
 export function scalarText(source: Source, node: Node): string | undefined {

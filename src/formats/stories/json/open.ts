@@ -1,9 +1,10 @@
 import type { Node } from "jsonc-parser";
+import { plain } from "../../../core/text.ts";
 import { parseJsonc } from "../../jsonc.ts";
 import { type Entry, errorAt, quoted, type Source, type StoryDocument } from "../document.ts";
 import type { Story } from "../story.ts";
 import { findLists } from "./lists.ts";
-import { JsonObject, KEYS, plain, wrongValue } from "./object.ts";
+import { JsonObject, KEYS, wrongValue } from "./object.ts";
 import { readBoolean, readDone, readPriority } from "./words.ts";
 import { addJsonStory, editJsonStory } from "./write.ts";
 

@@ -1,6 +1,7 @@
+import { plain } from "../../../core/text.ts";
 import { quoted, type Source } from "../document.ts";
 import { NO_PRIORITY } from "../story.ts";
-import { type JsonObject, KEYS, type Member, plain, scalarText, wrongValue } from "./object.ts";
+import { type JsonObject, KEYS, type Member, scalarText, wrongValue } from "./object.ts";
 
 const BOOLEAN_WORDS = [
   ["false", "true"],

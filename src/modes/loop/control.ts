@@ -1,19 +1,15 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { listFolder, readBytes, replaceFile } from "../adapters/files.ts";
-import { excludeLocally, findRepository } from "../adapters/git/repository.ts";
-import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
-import { InputError } from "../core/errors.ts";
-import type { Event } from "../core/events.ts";
-import { iterationCount, newRun, type Run } from "../core/run.ts";
-import { DEFAULT_MAX } from "../core/settings.ts";
-import { type Brief, newTask } from "../core/task.ts";
-import { oneLine } from "../core/text.ts";
-import type { Mode, Store } from "../engine/ports.ts";
-import { type Control, formatControl, parseControl } from "../formats/control-file.ts";
-import { decode } from "../formats/encoding.ts";
-import { phaseOf } from "../formats/state-file.ts";
-import { defaultControlFile, type ModeDefinition, type Start } from "./mode.ts";
+import { listFolder, readBytes, replaceFile } from "../../adapters/files.ts";
+import { isLive, readRun, runKeys } from "../../adapters/store/runs.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Event } from "../../core/events.ts";
+import { iterationCount, type Run } from "../../core/run.ts";
+import type { Store } from "../../engine/ports.ts";
+import { type Control, formatControl, parseControl } from "../../formats/control-file.ts";
+import { decode } from "../../formats/encoding.ts";
+import { phaseOf } from "../../formats/state-file.ts";
+import { defaultControlFile } from "./file.ts";
 
 /** Undefined if there is no such file. */
 export function readControl(directory: string, file: string): Control | undefined {
@@ -32,9 +28,7 @@ function peek(directory: string, file: string): Control | InputError | undefined
   }
 }
 
-const briefOf = (text: string, checks: string[]): Brief => ({ id: "task", title: oneLine(text, 80), text, checks });
-
-function isEdited(run: Run, control: Control): boolean {
+export function isEdited(run: Run, control: Control): boolean {
   const raised = (control.maxIterations ?? 0) > (run.settings.max ?? 0);
   return (
     raised || control.task !== run.request.trim() || (control.completionPromise ?? "DONE") !== run.settings.promise
@@ -42,7 +36,7 @@ function isEdited(run: Run, control: Control): boolean {
 }
 
 /** The usual file, unless it holds something that would be lost: then one beside it. */
-function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
+export function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
   const file = defaultControlFile(directory);
   const control = peek(directory, file);
   if (!control) return file;
@@ -54,28 +48,15 @@ function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): stri
   return join(dirname(file), `ralph-loop.${id}.local.md`);
 }
 
-export function newLoop({ settings, ...start }: Start): Run {
-  const inSession = !settings.fresh && settings.runtime === "opencode";
-  return newRun({
-    ...start,
-    mode: "loop",
-    workdir: start.directory,
-    file: "",
-    settings: { ...settings, max: settings.max ?? DEFAULT_MAX, attempts: undefined, parallel: 1, commit: false },
-    policy: { claim: "promise", stuck: "pause" },
-    tasks: [{ ...newTask(briefOf(start.request, settings.verify)), session: inSession ? start.session : undefined }],
-  });
-}
-
 /** The run's own control file; undefined if it is gone or a later loop has taken it over. */
-function ownControl(run: Run): Control | InputError | undefined {
+export function ownControl(run: Run): Control | InputError | undefined {
   const control = peek(run.directory, run.file);
   if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
   return runKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
 }
 
 /** Agents edit this file, so it can stop a loop or lower its cap, and nothing else. */
-function poll(run: Run): Event[] {
+export function pollControl(run: Run): Event[] {
   const name = relative(run.directory, run.file);
   const control = ownControl(run);
   if (control instanceof InputError)
@@ -105,7 +86,7 @@ function fieldsOf(run: Run): Omit<Control, "task"> {
   };
 }
 
-function record(run: Run, previous: Run | undefined, store: Store): void {
+export function recordControl(run: Run, previous: Run | undefined, store: Store): void {
   const fields = fieldsOf(run);
   if (!previous && run.status === "running") {
     replaceFile(run.file, formatControl({ ...fields, task: run.request }), false);
@@ -127,39 +108,3 @@ function record(run: Run, previous: Run | undefined, store: Store): void {
     replaceFile(run.file, formatControl({ ...fields, active, maxIterations, completionPromise, task }), false);
   }
 }
-
-export const loopMode: ModeDefinition = {
-  async begin(run) {
-    const repository = await findRepository(run.directory);
-    if (repository) excludeLocally(repository, "ralph-loop*.local.md");
-    return run;
-  },
-
-  place: (run) => ({ ...run, file: run.file || freeControlFile(run) }),
-
-  async resume(run, given) {
-    const control = ownControl(run);
-    if (control instanceof InputError) throw control;
-    const edits = control && isEdited(run, control) ? control : undefined;
-    const request = edits?.task || run.request;
-    const max = control?.maxIterations || run.settings.max;
-    const { attempts, parallel, commit } = run.settings;
-    const settings = {
-      ...run.settings,
-      max,
-      promise: edits?.completionPromise ?? run.settings.promise,
-      ...given,
-      attempts,
-      parallel,
-      commit,
-    };
-    return {
-      settings,
-      request,
-      file: control ? run.file : freeControlFile(run),
-      briefs: [briefOf(request, settings.verify)],
-    };
-  },
-
-  open: (_run, { store }): Mode => ({ poll, record: (run, previous) => record(run, previous, store) }),
-};

@@ -1,0 +1,44 @@
+// How the processes that work for a run are told from all others.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { digest } from "../../core/text.ts";
+import { WORKER_VARIABLE } from "./worker.ts";
+
+export const variableOf = (runId: string): string => `RALPHPROOF_RUN_${digest(runId)}`;
+
+/** Variables that mark a process, and all that it starts, as a run's. Agents' commands leave any process group. */
+export const markOf = (runId: string): Record<string, string> => ({ [variableOf(runId)]: "1", [WORKER_VARIABLE]: "1" });
+
+/** A setting for our git commands that names their owner. Unlike a variable, no daemon that a hook starts shows it. */
+export const gitMark = (pid: number): string => `ralphproof.owner=${pid}.`;
+
+type Part = "environ" | "cmdline";
+
+function partOf(pid: string, part: Part): string {
+  try {
+    return readFileSync(`/proc/${pid}/${part}`, "latin1");
+  } catch {
+    // Gone meanwhile, or another user's.
+    return "";
+  }
+}
+
+/** The processes whose environment, or command line, holds the mark, each with that text. */
+export function marked(mark: string, part: Part = "environ"): Map<number, string> {
+  const listing = (): string =>
+    spawnSync("ps", [part === "environ" ? "-AEww" : "-Aww", "-o", "pid=,command="], {
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    }).stdout ?? "";
+  if (process.platform === "win32") return new Map();
+  const rows =
+    process.platform === "linux"
+      ? readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) ? [`${pid} ${partOf(pid, part)}`] : []))
+      : listing().split("\n");
+  return new Map(rows.filter((row) => row.includes(mark)).map((row) => [Number.parseInt(row, 10), row]));
+}
+
+/** Whether this process works for a run. Codex empties the environment of its MCP servers, so the parent's counts too. */
+export function worksForRun(): boolean {
+  return Boolean(process.env[WORKER_VARIABLE]) || marked(`${WORKER_VARIABLE}=1`).has(process.ppid);
+}

@@ -1,0 +1,63 @@
+import { excludeLocally, findRepository } from "../../adapters/git/repository.ts";
+import { InputError } from "../../core/errors.ts";
+import { newRun, type Run } from "../../core/run.ts";
+import { DEFAULT_MAX } from "../../core/settings.ts";
+import { type Brief, newTask } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Mode } from "../../engine/ports.ts";
+import type { ModeDefinition, Start } from "../mode.ts";
+import { freeControlFile, isEdited, ownControl, pollControl, recordControl } from "./control.ts";
+
+const briefOf = (text: string, checks: string[]): Brief => ({ id: "task", title: oneLine(text, 80), text, checks });
+
+export function newLoop({ settings, ...start }: Start): Run {
+  const inSession = !settings.fresh && settings.runtime === "opencode";
+  return newRun({
+    ...start,
+    mode: "loop",
+    workdir: start.directory,
+    file: "",
+    settings: { ...settings, max: settings.max ?? DEFAULT_MAX, attempts: undefined, parallel: 1, commit: false },
+    policy: { claim: "promise", stuck: "pause" },
+    tasks: [{ ...newTask(briefOf(start.request, settings.verify)), session: inSession ? start.session : undefined }],
+  });
+}
+
+export const loopMode: ModeDefinition = {
+  async begin(run) {
+    const repository = await findRepository(run.directory);
+    if (repository) excludeLocally(repository, "ralph-loop*.local.md");
+    return run;
+  },
+
+  place: (run) => ({ ...run, file: run.file || freeControlFile(run) }),
+
+  async resume(run, given) {
+    const control = ownControl(run);
+    if (control instanceof InputError) throw control;
+    const edits = control && isEdited(run, control) ? control : undefined;
+    const request = edits?.task || run.request;
+    const max = control?.maxIterations || run.settings.max;
+    const { attempts, parallel, commit } = run.settings;
+    const settings = {
+      ...run.settings,
+      max,
+      promise: edits?.completionPromise ?? run.settings.promise,
+      ...given,
+      attempts,
+      parallel,
+      commit,
+    };
+    return {
+      settings,
+      request,
+      file: control ? run.file : freeControlFile(run),
+      briefs: [briefOf(request, settings.verify)],
+    };
+  },
+
+  open: (_run, { store }): Mode => ({
+    poll: pollControl,
+    record: (run, previous) => recordControl(run, previous, store),
+  }),
+};
