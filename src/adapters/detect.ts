@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
-import { canFail, makeTasks, packageTasks } from "../core/guard/runners/tasks.ts";
+import { canFail, makeTargets, packageTargets } from "../core/guard/runners/targets.ts";
 import { ifExists, listFolder, readText } from "./files.ts";
 
 export interface ProjectKind {
@@ -86,7 +86,7 @@ function node(folder: Folder): ProjectKind | undefined {
     language: folder.has("tsconfig.json") || uses("typescript") ? "TypeScript" : "JavaScript",
     framework: NODE_FRAMEWORKS.find(uses)?.replace(/^@|\/core$/g, ""),
   };
-  const tasks = packageTasks(text);
+  const tasks = packageTargets(text);
   if (!tasks || !canFail("test", tasks)) return kind;
   const script = tasks.byName.get("test")?.text ?? "";
   const manager = packageManager(folder);
@@ -99,7 +99,7 @@ function node(folder: Folder): ProjectKind | undefined {
 function deno(folder: Folder): ProjectKind | undefined {
   if (!folder.has("deno.json", "deno.jsonc")) return undefined;
   const task = manifest.parse(parse(folder.read("deno.json", "deno.jsonc"))).tasks.test;
-  const tasks = packageTasks(JSON.stringify({ scripts: { test: task } }));
+  const tasks = packageTargets(JSON.stringify({ scripts: { test: task } }));
   const hasTask = tasks !== undefined && canFail("test", tasks);
   return { language: "TypeScript", testTool: "deno", testCommand: hasTask ? "deno task test" : "deno test" };
 }
@@ -172,7 +172,7 @@ function jvm(folder: Folder): ProjectKind | undefined {
 
 function make(folder: Folder): ProjectKind | undefined {
   const name = ["GNUmakefile", "makefile", "Makefile"].find((file) => folder.has(file));
-  return name && canFail("test", makeTasks(folder.read(name)))
+  return name && canFail("test", makeTargets(folder.read(name)))
     ? { testTool: "make", testCommand: "make test" }
     : undefined;
 }

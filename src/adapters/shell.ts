@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { sep } from "node:path";
-import { createDigest } from "../core/output/digest.ts";
+import { createSummary } from "../core/output/summary.ts";
 import type { Check } from "../core/task.ts";
 import type { Shell } from "../engine/ports.ts";
 import { startGroup } from "./process/group.ts";
@@ -14,7 +14,7 @@ const CANNOT_RUN = process.platform === "win32" ? [9009] : [126, 127];
 export function createShell(env: NodeJS.ProcessEnv, newLog: () => string): Shell {
   return async (command, { directory, timeoutMs, signal }) => {
     const log = openSync(newLog(), "w");
-    const digest = createDigest();
+    const summary = createSummary();
     let logged = 0;
     function keep(text: string): void {
       if (logged > LOG_LIMIT) return;
@@ -31,7 +31,7 @@ export function createShell(env: NodeJS.ProcessEnv, newLog: () => string): Shell
     const group = startGroup(command, [], { cwd: directory, env, shell: true, signal });
     for (const stream of [group.child.stdout, group.child.stderr]) {
       stream.setEncoding("utf8").on("data", (text: string) => {
-        digest.push(text);
+        summary.push(text);
         keep(text);
       });
     }
@@ -44,7 +44,7 @@ export function createShell(env: NodeJS.ProcessEnv, newLog: () => string): Shell
       const code = await group.ended;
       const failure = code !== null && CANNOT_RUN.includes(code) ? "missing" : "failed";
       const verdict: Check["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
-      const output = digest.finish();
+      const output = summary.finish();
       const files = output.files.map((file) => file.replace(`${directory}${sep}`, ""));
       return { ...output, files, command, verdict, category: timedOut ? "timeout" : output.category };
     } finally {

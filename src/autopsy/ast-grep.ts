@@ -6,8 +6,8 @@ import * as z from "zod";
 import { InputError, SetupError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
-import type { Place } from "./git.ts";
-import { batches, runProgram } from "./program.ts";
+import type { Folder } from "./git.ts";
+import { batches, streamProgram } from "./program.ts";
 import type { RepositoryFile } from "./repository.ts";
 
 const Range = z.object({
@@ -40,12 +40,12 @@ function astGrepPath(): string {
 
 /** Leaves out minified files: every match carries its whole line, so one such file can make gigabytes of output. */
 export async function parsable(
-  place: Place,
+  folder: Folder,
   files: readonly RepositoryFile[],
 ): Promise<{ paths: string[]; note: { skipped?: string } }> {
   const paths: string[] = [];
   const minified: string[] = [];
-  const unread = await eachText(place, files, ({ path }, text) => {
+  const unread = await eachText(folder, files, ({ path }, text) => {
     (text.split("\n").some((line) => line.length > 5000) ? minified : paths).push(path);
   });
   return { paths, note: skippedNote([...minified, ...unread], "minified, over 2 MB or unreadable") };
@@ -53,7 +53,7 @@ export async function parsable(
 
 /** Gives `take` each match until it returns false. Resolves to ast-grep's warning about the pattern, if it has one. */
 export async function astGrep(
-  { root, signal }: Place,
+  { root, signal }: Folder,
   args: string[],
   paths: readonly string[],
   take: (match: AstMatch) => boolean,
@@ -68,7 +68,7 @@ export async function astGrep(
   const flags = [`--config=${devNull}`, "--json=stream", "--threads=1", "--color=never"];
   for (const batch of batches(paths)) {
     const options = { cwd: root, signal, read };
-    const { code, stderr } = await runProgram(astGrepPath(), [...args, ...flags, "--", ...batch], options);
+    const { code, stderr } = await streamProgram(astGrepPath(), [...args, ...flags, "--", ...batch], options);
     if (code !== 0 && code !== 1) {
       const cause = oneLine(stderr.replace(/^(Help|See also|For more|✖).*|^error:|╰▻/gim, ""), 300);
       throw new InputError(`ast-grep: ${cause} Give one whole expression or statement, and a lang such as ts or go.`);

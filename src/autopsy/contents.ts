@@ -2,13 +2,13 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf } from "../core/errors.ts";
 import { head, plural, someOf } from "../core/text.ts";
-import type { Place } from "./git.ts";
+import type { Folder } from "./git.ts";
 import type { RepositoryFile } from "./repository.ts";
 
 const SCAN_BYTES = 2_000_000;
 
 /** The text of a file, or undefined if it is binary by git's rule: a zero byte near the start. */
-export async function readTextFile({ root }: Place, path: string): Promise<string | undefined> {
+export async function readTextFile({ root }: Folder, path: string): Promise<string | undefined> {
   const bytes = await readFile(join(root, path));
   return bytes.subarray(0, 8000).includes(0) ? undefined : new TextDecoder().decode(bytes);
 }
@@ -25,19 +25,19 @@ export function skippedNote(paths: readonly string[], reason: string): { skipped
 
 /** Visits each text file in turn, and gives the paths of those too large or not readable. Binary files are left out. */
 export async function eachText(
-  place: Place,
+  folder: Folder,
   files: readonly RepositoryFile[],
   visit: (file: RepositoryFile, text: string) => void | Promise<void>,
 ): Promise<string[]> {
   const unread: string[] = [];
   for (const file of files) {
-    place.signal?.throwIfAborted();
+    folder.signal?.throwIfAborted();
     try {
       if (file.bytes > SCAN_BYTES) {
         unread.push(file.path);
         continue;
       }
-      const text = await readTextFile(place, file.path);
+      const text = await readTextFile(folder, file.path);
       if (text !== undefined) await visit(file, text);
     } catch (error) {
       if (!["EACCES", "EPERM", "ENOENT"].includes(codeOf(error) ?? "")) throw error;

@@ -2,11 +2,11 @@ import { devNull } from "node:os";
 import { parse } from "node:path";
 import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { runProgram } from "./program.ts";
+import { streamProgram } from "./program.ts";
 import { withoutCredentials } from "./source.ts";
 
 /** A folder to work in, and the signal that cancels the work. */
-export interface Place {
+export interface Folder {
   root: string;
   signal: AbortSignal | undefined;
 }
@@ -46,10 +46,10 @@ function environment(network: boolean): NodeJS.ProcessEnv {
  * Runs git without prompts, hooks or a file system monitor. In a user's repository, callers must keep to commands that
  * never read the content of the working tree: `status`, `diff` and a plain `blame` run the repository's filters.
  */
-export async function git({ root, signal }: Place, args: string[], options: GitOptions): Promise<void> {
+export async function git({ root, signal }: Folder, args: string[], options: GitOptions): Promise<void> {
   const { network = false, separator, read } = options;
   const settings = SETTINGS.flatMap((setting) => ["-c", setting]);
-  const { code, stderr } = await runProgram("git", ["-C", root, ...settings, ...args], {
+  const { code, stderr } = await streamProgram("git", ["-C", root, ...settings, ...args], {
     // Not the repository: Windows, and a PATH that holds ".", look for git in the working folder.
     cwd: parse(root).root,
     env: environment(network),
@@ -64,9 +64,9 @@ export async function git({ root, signal }: Place, args: string[], options: GitO
 }
 
 /** Streams `git log` for what is under the root. A repository without commits gives nothing. */
-export function gitLog(place: Place, args: string[], read: (record: string) => boolean): Promise<void> {
+export function gitLog(folder: Folder, args: string[], read: (record: string) => boolean): Promise<void> {
   const plain = ["-z", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color", "--no-follow"];
-  return git(place, ["log", ...plain, ...args, "--ignore-missing", "HEAD", "--", "."], {
+  return git(folder, ["log", ...plain, ...args, "--ignore-missing", "HEAD", "--", "."], {
     failure: "Could not read the history",
     remedy: "Check the repository with git fsck.",
     separator: "\0",

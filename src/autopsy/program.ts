@@ -13,14 +13,14 @@ interface ProgramOptions {
   read?: ((record: string) => boolean) | undefined;
 }
 
-export interface Outcome {
+export interface Exit {
   /** 0 as well when `read` had enough. */
   code: number | null;
   stderr: string;
 }
 
 /** Runs a program under a time limit and streams its output, so that nothing is kept that the caller does not keep. */
-export async function runProgram(command: string, args: string[], options: ProgramOptions): Promise<Outcome> {
+export async function streamProgram(command: string, args: string[], options: ProgramOptions): Promise<Exit> {
   const { cwd, env = process.env, signal, separator = "\n", minutes = 2, read } = options;
   signal?.throwIfAborted();
   const group = startGroup(command, args, { cwd, env, signal });

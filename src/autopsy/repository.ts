@@ -6,10 +6,10 @@ import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { ToolContext } from "../core/tool.ts";
 import { cachedClone } from "./cache.ts";
-import { git, type Place } from "./git.ts";
+import { type Folder, git } from "./git.ts";
 import { parseRemote } from "./source.ts";
 
-export interface Repository extends Place {
+export interface Repository extends Folder {
   origin: "local" | "cache" | "cloned";
   /** The URL without credentials, or the local path. */
   name: string;
@@ -44,7 +44,7 @@ export async function openRepository(repo: string, context: ToolContext, refresh
 }
 
 /** What `path` leads to once symlinks are followed, from the root ("" for the root). It must be inside, and not in .git. */
-export function locate({ root }: Place, path: string): string {
+export function locate({ root }: Folder, path: string): string {
   const quoted = `"${oneLine(path, 200)}"`;
   const inside = (absolute: string): string => {
     const steps = relative(root, absolute).split(sep);
@@ -62,14 +62,18 @@ export function locate({ root }: Place, path: string): string {
  * The regular files at or under `path`, sorted: those that git tracks, even if ignored, and new ones that it does not
  * ignore. No symlink is listed or followed. Engines are given these by name, so they never walk the tree themselves.
  */
-export async function listFiles(place: Place, path = "."): Promise<RepositoryFile[]> {
+export async function listFiles(folder: Folder, path = "."): Promise<RepositoryFile[]> {
   const paths = new Set<string>();
-  await git(place, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", locate(place, path) || "."], {
-    failure: "Could not list the files",
-    remedy: "Check the repository with git fsck.",
-    separator: "\0",
-    read: (record) => Boolean(paths.add(record)),
-  });
+  await git(
+    folder,
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", locate(folder, path) || "."],
+    {
+      failure: "Could not list the files",
+      remedy: "Check the repository with git fsck.",
+      separator: "\0",
+      read: (record) => Boolean(paths.add(record)),
+    },
+  );
   // The index may name a folder that has since become a symlink, and a forged one may name anything.
   const plainFolders = new Map<string, boolean>();
   const isPlain = (folder: string): boolean => {
@@ -78,7 +82,7 @@ export async function listFiles(place: Place, path = "."): Promise<RepositoryFil
     return plain;
   };
   return [...paths].sort().flatMap((file) => {
-    const absolute = join(place.root, file);
+    const absolute = join(folder.root, file);
     if (/(^|[/\\])(\.\.|\.git)([/\\]|$)/i.test(file) || !isPlain(dirname(absolute))) return [];
     const stats = ifExists(() => lstatSync(absolute));
     return stats?.isFile() ? [{ path: file, bytes: stats.size }] : [];

@@ -1,7 +1,7 @@
 import { InputError, messageOf, SetupError } from "../core/errors.ts";
 import { head, oneLine } from "../core/text.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
-import { batches, runProgram } from "./program.ts";
+import { batches, streamProgram } from "./program.ts";
 import { listFiles, type Repository } from "./repository.ts";
 import { globMatcher } from "./tree.ts";
 
@@ -67,7 +67,7 @@ export async function search(repository: Repository, args: SearchArguments): Pro
   };
   for (const batch of batches(paths)) {
     const options = { cwd: repository.root, signal: repository.signal, read };
-    const { code, stderr } = await runProgram(rgPath, [...flags, "--regexp", pattern, "--", ...batch], options);
+    const { code, stderr } = await streamProgram(rgPath, [...flags, "--regexp", pattern, "--", ...batch], options);
     // Code 2 without a message is an unreadable file, which should not hide the matches in the others.
     if (code === null || (code > 1 && stderr !== "")) {
       throw new InputError(`${oneLine(stderr, 300) || "ripgrep was killed"}. Give a Rust regular expression.`);

@@ -1,10 +1,10 @@
-export type Queue = <T>(job: () => Promise<T>) => Promise<T>;
+export type Queue = <T>(work: () => Promise<T>) => Promise<T>;
 
-/** Runs jobs one at a time, in order. A job's failure goes to its own caller only. */
+/** Runs one function at a time, in order. A failure goes to its own caller only. */
 export function createQueue(): Queue {
   let last: Promise<unknown> = Promise.resolve();
-  return (job) => {
-    const result = last.then(job, job);
+  return (work) => {
+    const result = last.then(work, work);
     last = result;
     return result;
   };

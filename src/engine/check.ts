@@ -1,9 +1,9 @@
 import type { Result } from "../core/events.ts";
 import type { Check } from "../core/task.ts";
-import type { Job } from "./job.ts";
+import type { ActionContext } from "./context.ts";
 
 /** Runs the checks in order, up to the first that fails; the run's first look runs them all. */
-export async function check({ run, task, workspace, shell, signal }: Job): Promise<Result> {
+export async function check({ run, task, workspace, shell, signal }: ActionContext): Promise<Result> {
   const baseline = task.step === "baseline";
   const options = { directory: workspace.directory(task.slot), timeoutMs: run.settings.verifyTimeout, signal };
   const checks: Check[] = [];

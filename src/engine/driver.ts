@@ -7,14 +7,14 @@ import { createQueue } from "../core/queue.ts";
 import type { Run } from "../core/run.ts";
 import type { Disturbance } from "./agent.ts";
 import { check } from "./check.ts";
+import type { ActionContext } from "./context.ts";
 import { inspect } from "./inspect.ts";
-import type { Job } from "./job.ts";
 import { discard, land, merge } from "./land.ts";
 import type { Ports } from "./ports.ts";
 import { checkpoint, prepare } from "./snapshots.ts";
 import { plan, review, wait, work } from "./turn.ts";
 
-const PERFORMERS: Record<ActionKind, (job: Job) => Promise<Result>> = {
+const PERFORMERS: Record<ActionKind, (context: ActionContext) => Promise<Result>> = {
   wait,
   plan,
   prepare,

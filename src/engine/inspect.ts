@@ -4,14 +4,14 @@ import { brokenRules, isTestOf } from "../core/rules.ts";
 import type { Setback } from "../core/task.ts";
 import { someOf } from "../core/text.ts";
 import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
-import type { Job } from "./job.ts";
+import type { ActionContext } from "./context.ts";
 import type { Change } from "./ports.ts";
 import { putBack } from "./put-back.ts";
 
 const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
 async function guard(
-  { run, task, workspace }: Job,
+  { run, task, workspace }: ActionContext,
   tree: string,
   changes: Change[],
 ): Promise<ReturnType<typeof guardTests>> {
@@ -34,7 +34,7 @@ async function guard(
   return guardTests(files, task.checks);
 }
 
-async function unresolved({ task, workspace }: Job, tree: string): Promise<Finding[]> {
+async function unresolved({ task, workspace }: ActionContext, tree: string): Promise<Finding[]> {
   const texts = await Promise.all(task.conflicts.map((path) => workspace.read(tree, path)));
   return task.conflicts
     .filter((_, index) => CONFLICT_MARKER.test(texts[index] ?? ""))
@@ -46,7 +46,7 @@ async function unresolved({ task, workspace }: Job, tree: string): Promise<Findi
 }
 
 async function refusalOf(
-  { task, workspace }: Job,
+  { task, workspace }: ActionContext,
   tree: string,
   { findings, toPutBack, aboutTests }: { findings: Finding[]; toPutBack: Finding[]; aboutTests: boolean },
 ): Promise<Setback> {
@@ -65,18 +65,18 @@ async function refusalOf(
 }
 
 /** Holds the task's whole change against the test guard and the rules, before any check is run. */
-export async function inspect(job: Job): Promise<Result> {
-  const { run, task, workspace } = job;
+export async function inspect(context: ActionContext): Promise<Result> {
+  const { run, task, workspace } = context;
   // An accepted change has just been merged, and no agent has had it since.
-  const { tree, findings: undone } = task.accepted ? { tree: task.tree, findings: [] } : await putBack(job);
+  const { tree, findings: undone } = task.accepted ? { tree: task.tree, findings: [] } : await putBack(context);
   const changes = await workspace.changes(task.base, tree);
   const changed = changes.map(({ path }) => path);
-  const { findings: weakened, editedTests } = await guard(job, tree, changes);
+  const { findings: weakened, editedTests } = await guard(context, tree, changes);
   const byAgent = changed.filter((path) => !task.checkCreated.includes(path));
   const toPutBack = [...weakened, ...brokenRules(run, task, byAgent)];
-  const findings = [...undone, ...toPutBack, ...(await unresolved(job, tree))];
+  const findings = [...undone, ...toPutBack, ...(await unresolved(context, tree))];
   const aboutTests = weakened.length > 0 || undone.some(({ path }) => isTestOf(task, path));
-  const refusal = findings.length > 0 ? await refusalOf(job, tree, { findings, toPutBack, aboutTests }) : undefined;
+  const refusal = findings.length > 0 ? await refusalOf(context, tree, { findings, toPutBack, aboutTests }) : undefined;
   return {
     kind: "inspected",
     tree,

@@ -3,7 +3,7 @@ import { pathMatcher } from "../core/rules.ts";
 import type { Stat } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, tail } from "../core/text.ts";
-import { type Job, mend } from "./job.ts";
+import { type ActionContext, mend } from "./context.ts";
 import { commitKey, discard } from "./land.ts";
 import type { Change } from "./ports.ts";
 
@@ -12,12 +12,16 @@ export function statOf(changes: readonly Change[]): Stat {
   return { files: changes.length, added: sum("added"), removed: sum("removed") };
 }
 
-async function prepareSlot(job: Job, slot: number): Promise<Result> {
-  const { run, task, workspace, signal } = job;
-  const start = task.tree || (await job.inProject(() => workspace.snapshot())).tree;
+async function prepareSlot(context: ActionContext, slot: number): Promise<Result> {
+  const { run, task, workspace, signal } = context;
+  const start = task.tree || (await context.inProject(() => workspace.snapshot())).tree;
   const { setup, verifyTimeout: timeoutMs } = run.settings;
-  if ((await job.inProject(() => workspace.isolate(slot, start))) && setup) {
-    const { verdict, excerpt } = await job.shell(setup, { directory: workspace.directory(slot), timeoutMs, signal });
+  if ((await context.inProject(() => workspace.isolate(slot, start))) && setup) {
+    const { verdict, excerpt } = await context.shell(setup, {
+      directory: workspace.directory(slot),
+      timeoutMs,
+      signal,
+    });
     if (verdict !== "passed")
       throw new Error(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command`);
     // What set-up writes outside ignored folders is not the task's work.
@@ -28,7 +32,10 @@ async function prepareSlot(job: Job, slot: number): Promise<Result> {
 }
 
 /** What the user changed during the stop is theirs, so it moves into the snapshots that the task is held against. */
-async function adoptEdits({ run, task, workspace }: Job, tree: string): Promise<Pick<Task, "base" | "lockTree">> {
+async function adoptEdits(
+  { run, task, workspace }: ActionContext,
+  tree: string,
+): Promise<Pick<Task, "base" | "lockTree">> {
   const edited = (await workspace.changes(task.tree, tree)).map(({ path }) => path);
   const lockTree = task.lockTree && (await workspace.take(task.lockTree, tree, edited));
   let { base } = task;
@@ -41,14 +48,14 @@ async function adoptEdits({ run, task, workspace }: Job, tree: string): Promise<
 }
 
 /** Finds out where a task starts from; after a stop, where it goes on from. */
-export async function prepare(job: Job): Promise<Result> {
-  const { run, task, workspace } = job;
+export async function prepare(context: ActionContext): Promise<Result> {
+  const { run, task, workspace } = context;
   // A resume with other gates sends a task that was landing back to its inspection.
   const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
   const commit = mayBeCommitted ? await workspace.findCommit(commitKey(run, task)) : undefined;
   if (commit) return { kind: "landed", commit };
-  await job.inProject(() => workspace.watch(run.settings.protect));
-  if (task.slot !== undefined) return prepareSlot(job, task.slot);
+  await context.inProject(() => workspace.watch(run.settings.protect));
+  if (task.slot !== undefined) return prepareSlot(context, task.slot);
 
   const [{ tree, head }] = await Promise.all([
     workspace.snapshot(),
@@ -56,14 +63,14 @@ export async function prepare(job: Job): Promise<Result> {
   ]);
   if (!task.base) return { kind: "prepared", base: tree, tree, baseHead: head, head };
   // A crash came between taking the edits out and saying so.
-  if (task.step === "discard" && tree === task.base) return discard({ ...job, task: { ...task, baseHead: head } });
-  const adopted = tree === task.tree ? { base: task.base } : await adoptEdits(job, tree);
+  if (task.step === "discard" && tree === task.base) return discard({ ...context, task: { ...task, baseHead: head } });
+  const adopted = tree === task.tree ? { base: task.base } : await adoptEdits(context, tree);
   return { kind: "prepared", ...adopted, tree, baseHead: head === task.head ? task.baseHead : head, head };
 }
 
-export async function checkpoint(job: Job): Promise<Checkpoint> {
-  const { task, workspace } = job;
-  mend(job);
+export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
+  const { task, workspace } = context;
+  mend(context);
   const { tree, head } = await workspace.snapshot(task.slot);
   const changes = await workspace.changes(task.tree, tree);
   return { kind: "checkpointed", tree, head, stat: statOf(changes), changed: changes.map(({ path }) => path) };

@@ -6,12 +6,12 @@ import { addUsage, NO_USAGE, type Role } from "../core/turn.ts";
 import { DIFF_BUDGET, reviewPrompt, reviewRole } from "../prompts/reviewer.ts";
 import { workPrompt, workRole } from "../prompts/work.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
-import type { Job } from "./job.ts";
+import type { ActionContext } from "./context.ts";
 import { checkpoint } from "./snapshots.ts";
 
 const EDITING_TOOL = /edit|write|patch|file_change|todo/i;
 
-function modelFor({ run: { settings }, task }: Job, role: Role): string | undefined {
+function modelFor({ run: { settings }, task }: ActionContext, role: Role): string | undefined {
   if (role === "reviewer" || role === "judge") return settings.reviewModel ?? settings.model;
   const light = role === "tester" || (role === "worker" && task.light);
   return (light ? settings.lightModel : undefined) ?? settings.model;
@@ -19,24 +19,24 @@ function modelFor({ run: { settings }, task }: Job, role: Role): string | undefi
 
 /** One turn under its time limit, with all that it spends reported as it happens. */
 async function takeTurn(
-  job: Job,
+  context: ActionContext,
   role: Role,
   prompt: string,
   listen?: (activity: Activity) => void,
 ): Promise<TurnResult> {
-  const { run, task, clock, emit } = job;
+  const { run, task, clock, emit } = context;
   const working = role === "worker" || role === "merger";
   const request: TurnRequest = {
     role,
     prompt,
-    directory: job.workspace.directory(task.slot),
+    directory: context.workspace.directory(task.slot),
     readOnly: !working && role !== "tester",
     session: working && !run.settings.fresh ? task.session : undefined,
-    model: modelFor(job, role),
+    model: modelFor(context, role),
     maxCost: run.settings.maxCost === undefined ? undefined : run.settings.maxCost - run.usage.cost,
     title: `Ralph ${role}: ${oneLine(task.title, 60)}`,
   };
-  const promptFile = job.store.keep(`prompts/${role}.md`, prompt);
+  const promptFile = context.store.keep(`prompts/${role}.md`, prompt);
   const trace: Trace = { toolCalls: 0, toolNames: [], promptFile };
   const reads = new Set<string>();
   let spent = NO_USAGE;
@@ -57,17 +57,17 @@ async function takeTurn(
       if (!EDITING_TOOL.test(activity.name)) reads.add(digest(activity.name + activity.input));
     }
     listen?.(activity);
-    job.observer.activity?.(task, activity);
+    context.observer.activity?.(task, activity);
   }
 
   const limit = new AbortController();
   const cut = (): void => limit.abort();
-  job.signal.addEventListener("abort", cut);
-  if (job.signal.aborted) return { kind: "turn", end: { ended: "interrupted" }, trace, reads: [] };
+  context.signal.addEventListener("abort", cut);
+  if (context.signal.aborted) return { kind: "turn", end: { ended: "interrupted" }, trace, reads: [] };
   void clock.sleep(run.settings.turnTimeout, limit.signal).then(cut);
   try {
-    let end: TimedTurnEnd = await job.agent.turn(request, report, limit.signal);
-    if (end.ended === "interrupted" && limit.signal.aborted && !job.signal.aborted) {
+    let end: TimedTurnEnd = await context.agent.turn(request, report, limit.signal);
+    if (end.ended === "interrupted" && limit.signal.aborted && !context.signal.aborted) {
       // Time that ran out while the host waited for the provider is no fault of the agent's.
       const failure = retrying && { kind: "transient" as const, message: retrying.message };
       end = failure ? { ended: "failed", failure } : { ended: "timeout" };
@@ -79,50 +79,50 @@ async function takeTurn(
   }
 }
 
-export async function work(job: Job): Promise<Result> {
-  const { run, task } = job;
-  const recalled = task.stage === "code" ? await job.mode.recall?.(run, task) : undefined;
+export async function work(context: ActionContext): Promise<Result> {
+  const { run, task } = context;
+  const recalled = task.stage === "code" ? await context.mode.recall?.(run, task) : undefined;
   // The checkpoint is most of our time between turns, so it starts while the host is still ending this one.
   const inOrder = createQueue();
   let early: Promise<Checkpoint | undefined> | undefined;
-  const result = await takeTurn(job, workRole(task), workPrompt(run, task, recalled), ({ kind }) => {
+  const result = await takeTurn(context, workRole(task), workPrompt(run, task, recalled), ({ kind }) => {
     if (kind === "tool") early = undefined;
     // If it fails, the checkpoint step tries again and reports why.
-    if (kind === "closing") early = inOrder(() => checkpoint(job).catch(() => undefined));
+    if (kind === "closing") early = inOrder(() => checkpoint(context).catch(() => undefined));
   });
   const taken = await inOrder(async () => early);
   return { ...result, checkpoint: result.end.ended === "replied" ? taken : undefined };
 }
 
-export async function review(job: Job): Promise<Result> {
-  const { run, task, workspace } = job;
+export async function review(context: ActionContext): Promise<Result> {
+  const { run, task, workspace } = context;
   const from = task.role === "merger" ? (run.base ?? task.base) : task.base;
   const [changes, diff, testDiff] = await Promise.all([
     workspace.changes(from, task.tree),
     workspace.diff(from, task.tree, DIFF_BUDGET),
     workspace.diff(from, task.tree, DIFF_BUDGET, task.editedTests),
   ]);
-  return takeTurn(job, reviewRole(run), reviewPrompt(run, task, { changes, diff, testDiff }));
+  return takeTurn(context, reviewRole(run), reviewPrompt(run, task, { changes, diff, testDiff }));
 }
 
-export async function plan(job: Job): Promise<Result> {
+export async function plan(context: ActionContext): Promise<Result> {
   let unanswered: TurnResult | undefined;
   async function turn(prompt: string): Promise<string> {
-    const result = await takeTurn(job, "planner", prompt);
+    const result = await takeTurn(context, "planner", prompt);
     if (result.end.ended === "replied") return result.end.text;
     unanswered = result;
     throw new Error("the planner did not reply");
   }
   try {
-    if (!job.mode.plan) throw new Error("this mode cannot plan");
-    return { kind: "planned", plan: await job.mode.plan(job.run, { turn, signal: job.signal }) };
+    if (!context.mode.plan) throw new Error("this mode cannot plan");
+    return { kind: "planned", plan: await context.mode.plan(context.run, { turn, signal: context.signal }) };
   } catch (error) {
     if (unanswered) return unanswered;
     throw error;
   }
 }
 
-export async function wait({ task, clock, signal }: Job): Promise<Result> {
+export async function wait({ task, clock, signal }: ActionContext): Promise<Result> {
   await clock.sleep((task.retry?.until ?? 0) - clock.now(), signal);
   return { kind: "waited" };
 }

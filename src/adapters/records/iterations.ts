@@ -10,7 +10,7 @@ const optionalText = z.string().optional().catch(undefined);
 const texts = z.array(z.string()).catch(() => []);
 
 /** Lenient, and keeps unknown keys: other tools write this log too, with more fields or fewer. */
-const iterationSchema = z.looseObject({
+const loggedSchema = z.looseObject({
   timestamp: z.string().catch(""),
   epoch: z.number().catch(0),
   jobId: z.string().catch(""),
@@ -27,7 +27,7 @@ const iterationSchema = z.looseObject({
   toolNames: texts,
   filesModified: texts,
 });
-type Iteration = z.infer<typeof iterationSchema>;
+type LoggedAttempt = z.infer<typeof loggedSchema>;
 
 interface IterationFilter {
   /** Keep only the newest so many. Without it, all. */
@@ -39,9 +39,9 @@ interface IterationFilter {
 }
 
 /** The logged attempts that pass the filter, oldest first. */
-export function readIterations(folder: string, filter: IterationFilter = {}): Iteration[] {
+export function readIterations(folder: string, filter: IterationFilter = {}): LoggedAttempt[] {
   const { limit = Infinity, onlyFailed, sinceEpoch = 0, storyId, jobId } = filter;
-  const found = readJsonLines(join(folder, ITERATIONS_FILE), iterationSchema).filter(
+  const found = readJsonLines(join(folder, ITERATIONS_FILE), loggedSchema).filter(
     (entry) =>
       entry.epoch >= sinceEpoch &&
       !(onlyFailed && entry.success) &&

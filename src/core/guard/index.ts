@@ -39,14 +39,14 @@ export function guardTests(
   const newTests = readable
     .filter(({ path, before }) => before === undefined && isTestFile(path))
     .map(({ path }) => path);
-  const verdicts = [
+  const results = [
     guardTestCode(readable, commands),
     guardConfig(readable, newTests),
     ...readable.filter(({ path }) => isScript(path, commands)).map((file) => guardScript(file, commands, newTests)),
   ];
   const unread = files.filter((file) => file.before !== undefined && (isHuge(file) || isSnapshot(file.path)));
-  const findings = verdicts.flatMap((verdict) => verdict.findings);
-  const edited = new Set([...verdicts.flatMap((verdict) => verdict.edited), ...unread.map(({ path }) => path)]);
+  const findings = results.flatMap((result) => result.findings);
+  const edited = new Set([...results.flatMap((result) => result.edited), ...unread.map(({ path }) => path)]);
   for (const { path } of findings) edited.delete(path);
   return { findings, editedTests: [...edited].sort() };
 }

@@ -2,7 +2,7 @@ import { head, plural, someOf } from "../text.ts";
 import { findLosses, type Loss } from "./losses.ts";
 import { hasCheckName, hasTestName, isForeign, isNamedBy, isOutOfSight, isTestFile, languageOf } from "./paths.ts";
 import { readSuite, type Suite } from "./suite.ts";
-import type { FileVersions, Finding, Verdict } from "./types.ts";
+import type { FileVersions, Finding, GuardResult } from "./types.ts";
 
 const NAMES_SHOWN = 10;
 
@@ -107,7 +107,7 @@ function isEdited({ file, before, after }: Versions): boolean {
   return before.tests.length > 0 && before.tokensWithout([]).join(" ") !== after?.tokensWithout([]).join(" ");
 }
 
-export function guardTestCode(files: readonly FileVersions[], commands: readonly string[]): Verdict {
+export function guardTestCode(files: readonly FileVersions[], commands: readonly string[]): GuardResult {
   const all = files.map((file) => read(file, commands));
   const losses = findLosses(
     all.flatMap(({ before }) => before ?? []),

@@ -16,7 +16,7 @@ export interface Finding {
 }
 
 /** What one part of the guard found, and the existing tests or test settings that it saw change. */
-export interface Verdict {
+export interface GuardResult {
   findings: Finding[];
   edited: string[];
 }

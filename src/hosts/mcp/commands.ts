@@ -1,4 +1,5 @@
 // The tools behind /ralph-loop and /super-ralph in Claude Code and Codex. No call lasts as long as a run.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { isLive } from "../../adapters/store/runs.ts";
@@ -12,6 +13,7 @@ import type { Ask, Question } from "../../modes/mode.ts";
 import { currentRun } from "../../runner/find.ts";
 import { progressLine } from "../../views/progress.ts";
 import { report } from "../../views/report.ts";
+import { awaitAnswer, pickedOf } from "../answers.ts";
 
 const POLL_MS = 100;
 const SLASHES = COMMANDS.flatMap(({ slash }) => slash ?? []);
@@ -23,16 +25,8 @@ interface Desk {
 
 function askAt(desk: Desk): Ask {
   return (question, signal) =>
-    new Promise((resolve) => {
-      const answer = (given?: string): void => {
-        desk.open = undefined;
-        signal.removeEventListener("abort", giveUp);
-        resolve(given);
-      };
-      const giveUp = (): void => answer();
-      desk.open = { question, answer };
-      signal.addEventListener("abort", giveUp);
-      if (signal.aborted) giveUp();
+    awaitAnswer(signal, (answer) => {
+      desk.open = answer && { question, answer };
     });
 }
 
@@ -93,7 +87,7 @@ export function commandTools(): Tool<Caller>[] {
         const open = desks.get(jobId)?.open;
         if (!open) throw new InputError("That job has no open question. Call ralph_wait.");
         const { choices } = open.question;
-        const picked = choices.find((choice) => choice.toLowerCase() === answer.trim().toLowerCase());
+        const picked = pickedOf(open.question, answer);
         if (!picked && !open.question.open)
           throw new InputError(`That is not one of the choices. Answer with one of: ${choices.join(", ")}.`);
         open.answer(picked ?? answer.trim());

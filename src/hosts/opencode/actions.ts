@@ -8,7 +8,7 @@ import { oneLine } from "../../core/text.ts";
 import { defineTool } from "../../core/tool.ts";
 import type { Host } from "../../runner/host.ts";
 import { track } from "../../runner/live-runs.ts";
-import { type Conversation, hostOf } from "./conversation.ts";
+import { type Call, type Conversation, hostOf } from "./conversation.ts";
 import { START_TOOL } from "./definitions.ts";
 import { liveRuns } from "./live.ts";
 
@@ -75,7 +75,7 @@ export function commandParts(commands: readonly string[]): string[] {
 }
 
 /** The tool by which a model starts a loop. Its context is the host, with the permission prompt as `approve`. */
-export const startTool = defineTool({
+const startTool = defineTool({
   name: START_TOOL.name,
   description: START_TOOL.description,
   input: z.object({ task: z.string(), verify: z.string().optional(), max: z.int().min(1).optional() }),
@@ -90,3 +90,18 @@ export const startTool = defineTool({
     return { started: true, next: "End your turn now. The loop's first prompt follows." };
   },
 });
+
+/** Gives the reply to a call of that tool as JSON text, and never rejects. */
+export async function answerStart(args: unknown, call: Omit<Call, "approveFolder">): Promise<string> {
+  try {
+    if (call.oneShot)
+      throw new InputError(
+        '`opencode run` exits after one turn. Tell the user to run the executable: ralph-loop "task"',
+      );
+    if (!(await call.isUsers()))
+      throw new InputError("Only the user's own session can start a loop. Do the task yourself.");
+    return JSON.stringify(await startTool.run(args, { ...hostOf(call.conversation), approve: call.approve }));
+  } catch (error) {
+    return JSON.stringify({ error: messageOf(error) });
+  }
+}

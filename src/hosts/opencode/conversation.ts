@@ -1,8 +1,10 @@
+import type { Caller } from "../../commands/tools/caller.ts";
 import { isDone, type Run } from "../../core/run.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Agent } from "../../engine/agent.ts";
 import type { Question } from "../../modes/mode.ts";
 import type { Host } from "../../runner/host.ts";
+import { awaitAnswer, pickedOf } from "../answers.ts";
 import { awaitedAnswers, workingSessions } from "./live.ts";
 
 export type Tone = "info" | "success" | "warning" | "error";
@@ -20,6 +22,17 @@ export interface Conversation {
   openAgent(run: Run, onSessions: (sessions: string[]) => void): Promise<Agent>;
 }
 
+/** One call of a tool, as either OpenCode offers it. The approvals throw if the user's rules or the user say no. */
+export interface Call extends Pick<Caller, "signal" | "openCode"> {
+  conversation: Conversation;
+  /** `opencode run`, which exits after a turn. */
+  oneShot: boolean;
+  /** False for a subagent's session, and for one that a run made. */
+  isUsers(): Promise<boolean>;
+  approve(commands: string[]): Promise<void>;
+  approveFolder(folder: string): Promise<void>;
+}
+
 /** The host names a session by a model call on its first message, which here is none of the user's. */
 export const titleFor = (current: string | undefined, task: string): string | undefined =>
   current === undefined || current.startsWith("New session - ") ? `Ralph: ${oneLine(task, 60)}` : undefined;
@@ -34,17 +47,9 @@ function questionText({ text, choices, open }: Question): string {
 }
 
 function nextMessage(session: string, signal: AbortSignal): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const settle = (text?: string): void => {
-      awaitedAnswers.delete(session);
-      signal.removeEventListener("abort", giveUp);
-      resolve(text);
-    };
-    const giveUp = (): void => settle();
-    awaitedAnswers.set(session, settle);
-    signal.addEventListener("abort", giveUp);
-    if (signal.aborted) giveUp();
-  });
+  return awaitAnswer(signal, (answer) =>
+    answer ? awaitedAnswers.set(session, answer) : awaitedAnswers.delete(session),
+  );
 }
 
 /** The host's question dialog needs a model's tool call, so we ask in the chat and take the next message. */
@@ -58,7 +63,7 @@ async function askInChat(
     void say(lead + questionText(question));
     const typed = (await nextMessage(session, signal))?.trim();
     if (typed === undefined) return undefined;
-    const picked = choices.find((choice) => choice.toLowerCase() === typed.toLowerCase()) ?? choices[Number(typed) - 1];
+    const picked = pickedOf(question, typed) ?? choices[Number(typed) - 1];
     const answer = picked ?? (open ? typed : "");
     if (!answer) continue;
     void say(`Answer: ${answer}`);

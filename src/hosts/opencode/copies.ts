@@ -37,7 +37,7 @@ function isLocalCopy(directory: string): boolean {
   return directory !== dirname(directory) && !existsSync(join(directory, ".git")) && isLocalCopy(dirname(directory));
 }
 
-export interface Claim {
+export interface Copy {
   /** False once a later copy has loaded for the same project. */
   isCurrent(): boolean;
   /** The plugin's options; a copy in .opencode/plugins/ has none of its own and takes the configured copy's. */
@@ -46,7 +46,7 @@ export interface Claim {
 }
 
 /** Of several copies the last to load answers, which is the project's own. Undefined if this one stands aside. */
-export function claimProject(directory: string, options: object | undefined): Claim | undefined {
+export function registerCopy(directory: string, options: object | undefined): Copy | undefined {
   const loads = all.get(directory) ?? { skipped: new Set() };
   all.set(directory, loads);
   if (options && Object.keys(options).length > 0) loads.options = options;

@@ -8,20 +8,9 @@ import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Host } from "../../runner/host.ts";
 import { track } from "../../runner/live-runs.ts";
-import { type Conversation, hostOf } from "./conversation.ts";
+import { type Call, hostOf } from "./conversation.ts";
 import { liveRuns } from "./live.ts";
 import { isWorker } from "./tools.ts";
-
-/** One call of a tool, as either OpenCode offers it. The approvals throw if the user's rules or the user say no. */
-export interface Call extends Pick<Caller, "signal" | "openCode"> {
-  conversation: Conversation;
-  /** `opencode run`, which exits after a turn. */
-  oneShot: boolean;
-  /** False for a subagent's session, and for one that a run made. */
-  isUsers(): Promise<boolean>;
-  approve(commands: string[]): Promise<void>;
-  approveFolder(folder: string): Promise<void>;
-}
 
 /** The folder outside the project that the arguments name, which OpenCode's own tools would ask about. */
 function outsideFolder(args: unknown, directory: string): string | undefined {

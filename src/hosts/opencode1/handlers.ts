@@ -5,8 +5,7 @@ import { apiOf } from "../../adapters/agents/opencode1/api.ts";
 import { getSession } from "../../adapters/agents/opencode1/sessions.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { SILENT } from "../../runner/host.ts";
-import { adoptIfNamed, answerSlash, commandParts, runSlash, startsRun, startTool } from "../opencode/actions.ts";
-import { hostOf } from "../opencode/conversation.ts";
+import { adoptIfNamed, answerSlash, answerStart, commandParts, runSlash, startsRun } from "../opencode/actions.ts";
 import { conversationOf } from "./conversation.ts";
 
 /** `opencode run` has the plugin in its own process, and exits at the first idle. */
@@ -82,19 +81,12 @@ export function createHandlers(client: PluginInput["client"], directory: string,
       });
     },
 
-    async start(args, { sessionID, ask }) {
-      try {
-        if (ONE_SHOT)
-          throw new InputError(
-            '`opencode run` exits after one turn. Tell the user to run the executable: ralph-loop "task"',
-          );
-        if (!(await isUsers(sessionID)))
-          throw new InputError("Only the user's own session can start a loop. Do the task yourself.");
-        const approve = approveWith(ask);
-        return JSON.stringify(await startTool.run(args, { ...hostOf(conversation(sessionID)), approve }));
-      } catch (error) {
-        return JSON.stringify({ error: messageOf(error) });
-      }
-    },
+    start: (args, { sessionID, ask }) =>
+      answerStart(args, {
+        conversation: conversation(sessionID),
+        oneShot: ONE_SHOT,
+        isUsers: () => isUsers(sessionID),
+        approve: approveWith(ask),
+      }),
   };
 }

@@ -2,12 +2,12 @@ import { existsSync, realpathSync } from "node:fs";
 import type { Hooks, Plugin, ToolDefinition } from "@opencode-ai/plugin";
 import { listedTools } from "../../commands/tools/listing.ts";
 import { defaultControlFile } from "../../modes/loop/file.ts";
-import { claimProject } from "../opencode/copies.ts";
+import { registerCopy } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, markFor, pauseRuns } from "../opencode/live.ts";
 import { isForEveryAgent, isWorker } from "../opencode/tools.ts";
-import { addRalphAgent } from "./agent.ts";
 import type { Handlers } from "./handlers.ts";
+import { addRalphAgent } from "./ralph-agent.ts";
 
 /**
  * A template with a placeholder gets no arguments appended, and this one is beyond any real count of words. So the
@@ -27,14 +27,14 @@ function handled(): Error {
 
 export const server: Plugin = async (input, options) => {
   const directory = realpathSync(input.directory);
-  const claim = claimProject(directory, options);
-  if (!claim) return {};
+  const copy = registerCopy(directory, options);
+  if (!copy) return {};
   const commands = slashCommands();
   const interrupted = new Set<string>();
   let loaded: Promise<Handlers> | undefined;
   const handlers = (): Promise<Handlers> => {
     loaded ??= import("./handlers.ts").then(({ createHandlers }) =>
-      createHandlers(input.client, directory, claim.options),
+      createHandlers(input.client, directory, copy.options),
     );
     return loaded;
   };
@@ -57,7 +57,7 @@ export const server: Plugin = async (input, options) => {
     tool: Object.fromEntries(tools.map((tool) => [tool.name, define(tool)])),
 
     async config(config) {
-      if (!claim.isCurrent()) return;
+      if (!copy.isCurrent()) return;
       // This also replaces a command of the same name that another plugin left in the user's config.
       const ours = commands.map(({ name, description, body }) => [
         name,
@@ -69,7 +69,7 @@ export const server: Plugin = async (input, options) => {
       addRalphAgent(
         config,
         listed.map((tool) => tool.name),
-        isForEveryAgent(claim.options),
+        isForEveryAgent(copy.options),
       );
     },
 
@@ -79,7 +79,7 @@ export const server: Plugin = async (input, options) => {
     },
 
     async "command.execute.before"({ command, sessionID, arguments: typed }, { parts }) {
-      if (!claim.isCurrent() || !commands.some(({ name }) => name === command)) return;
+      if (!copy.isCurrent() || !commands.some(({ name }) => name === command)) return;
       const { needsChoice, slash } = await handlers();
       if (await needsChoice(command, sessionID)) {
         Object.assign(parts, { length: 1, 0: { type: "text", text: "", metadata: { ralphCommand: command, typed } } });
@@ -91,7 +91,7 @@ export const server: Plugin = async (input, options) => {
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const part = parts.find((candidate) => candidate.type === "text");
-      if (!claim.isCurrent()) return;
+      if (!copy.isCurrent()) return;
       const { ralph, ralphCommand, typed } = part?.metadata ?? {};
       // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
       if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...withheld };
@@ -115,14 +115,14 @@ export const server: Plugin = async (input, options) => {
 
     async event({ event }) {
       if (event.type === "session.error" && event.properties.sessionID) interrupted.add(event.properties.sessionID);
-      if (event.type !== "session.status" || event.properties.status.type !== "idle" || !claim.isCurrent()) return;
+      if (event.type !== "session.status" || event.properties.status.type !== "idle" || !copy.isCurrent()) return;
       const { sessionID } = event.properties;
       if (interrupted.has(sessionID) || markFor(sessionID) || !existsSync(defaultControlFile(directory))) return;
       void handlers().then(({ idle }) => idle(sessionID));
     },
 
     async dispose() {
-      claim.release();
+      copy.release();
       await pauseRuns(directory);
     },
   };

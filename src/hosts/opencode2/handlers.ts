@@ -1,14 +1,13 @@
-import { join } from "node:path";
 import { getSession } from "../../adapters/agents/opencode2/sessions.ts";
 import { usageOf } from "../../commands/help.ts";
 import { COMMANDS } from "../../commands/table.ts";
-import { InputError, messageOf } from "../../core/errors.ts";
-import { adoptIfNamed, commandParts, runSlash, startTool } from "../opencode/actions.ts";
-import { type Conversation, hostOf } from "../opencode/conversation.ts";
+import { adoptIfNamed, answerStart, runSlash } from "../opencode/actions.ts";
+import type { Conversation } from "../opencode/conversation.ts";
 import { chatCommand } from "../opencode/definitions.ts";
 import { awaitedAnswers, markFor } from "../opencode/live.ts";
 import { pluginApi } from "./api.ts";
-import type { Context, PromptEvent, ToolContext } from "./context.ts";
+import { withApprovals } from "./approvals.ts";
+import type { PromptEvent, ToolContext } from "./context.ts";
 import { conversationOf, nameSession } from "./conversation.ts";
 import { type Project, UNSEEN } from "./project.ts";
 import { isUnasked } from "./requests.ts";
@@ -23,22 +22,6 @@ export interface Handlers {
   start(args: unknown, context: ToolContext): Promise<string>;
   /** One of the 28 tools. */
   callTool(name: string, args: unknown, context: ToolContext): Promise<string>;
-}
-
-/** Puts command lines that a model supplied through the host's rules and prompt for its own shell tool. */
-async function approveCommands(
-  ctx: Context,
-  { sessionID, agent, messageID, id }: ToolContext,
-  commands: string[],
-): Promise<void> {
-  await ctx.permission.assert({
-    sessionID,
-    agent,
-    action: "shell",
-    resources: commandParts(commands),
-    metadata: { command: commands.join("\n") },
-    source: { type: "tool", messageID, id },
-  });
 }
 
 export function createHandlers(project: Project): Handlers {
@@ -103,45 +86,15 @@ export function createHandlers(project: Project): Handlers {
 
     async callTool(name, args, context) {
       const { answerCall } = await import("../opencode/tool-calls.ts");
-      const { sessionID, agent, messageID, id, signal } = context;
-      const refusals: unknown[] = [];
-      const noted = async (asking: Promise<unknown>): Promise<void> =>
-        void (await asking.catch((error: unknown) => {
-          refusals.push(error);
-          throw error;
-        }));
-      const answer = await answerCall(name, args, {
-        conversation: conversation(sessionID),
-        signal,
-        oneShot: false,
-        isUsers: () => isUsers(sessionID),
-        approve: (commands) => noted(approveCommands(ctx, context, commands)),
-        approveFolder(folder) {
-          const [resources, source] = [[join(folder, "*")], { type: "tool", messageID, id }];
-          return noted(ctx.permission.assert({ sessionID, agent, action: "external_directory", resources, source }));
-        },
-      });
-      // As in `start`, the host has to see its own error.
-      if (refusals.length > 0) throw refusals[0];
-      return answer;
+      const { sessionID, signal } = context;
+      const call = { conversation: conversation(sessionID), signal, oneShot: false, isUsers: () => isUsers(sessionID) };
+      return withApprovals(ctx, context, (approvals) => answerCall(name, args, { ...call, ...approvals }));
     },
 
-    async start(args, context) {
+    start(args, context) {
       const { sessionID } = context;
-      let refused = false;
-      const approve = (commands: string[]): Promise<void> =>
-        approveCommands(ctx, context, commands).catch((error: unknown) => {
-          refused = true;
-          throw error;
-        });
-      try {
-        if (!(await isUsers(sessionID))) throw new InputError("A subagent cannot start a loop. Do the task yourself.");
-        return JSON.stringify(await startTool.run(args, { ...hostOf(conversation(sessionID)), approve }));
-      } catch (error) {
-        // The host has to see its own error, by which a person's no ends the turn.
-        if (refused) throw error;
-        return JSON.stringify({ error: messageOf(error) });
-      }
+      const call = { conversation: conversation(sessionID), oneShot: false, isUsers: () => isUsers(sessionID) };
+      return withApprovals(ctx, context, ({ approve }) => answerStart(args, { ...call, approve }));
     },
   };
 }

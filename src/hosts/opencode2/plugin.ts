@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defaultControlFile } from "../../modes/loop/file.ts";
-import { claimProject } from "../opencode/copies.ts";
+import { registerCopy } from "../opencode/copies.ts";
 import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers, pauseRuns } from "../opencode/live.ts";
 import type { Context, IdleEvent, RequestEvent } from "./context.ts";
@@ -46,13 +46,13 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
   // OpenCode 1 calls this too, with a context that has no sessions.
   if (!ctx.session) return undefined;
   const directory = realpathSync(ctx.location.directory);
-  const claim = claimProject(directory, ctx.options);
-  if (!claim) return undefined;
+  const copy = registerCopy(directory, ctx.options);
+  if (!copy) return undefined;
   const { events } = await ctx.rpc.register(RPC, {});
   const project: Project = {
     ctx,
     directory,
-    defaults: claim.options,
+    defaults: copy.options,
     emit: events.emit,
     holds: new Map(),
     asides: new Map(),
@@ -75,12 +75,12 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
     }
   });
   await addSkill(ctx);
-  await registerTools(ctx, handlers, claim.options);
+  await registerTools(ctx, handlers, copy.options);
   await watchWorkers(ctx);
 
   await ctx.session.hook("prompt", async (event) => {
     const { sessionID, prompt, metadata } = event;
-    if (!claim.isCurrent() || metadata?.ralph) return;
+    if (!copy.isCurrent() || metadata?.ralph) return;
     const slash = commands.find((command) => command.name === /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1])?.name;
     if (slash || awaitedAnswers.has(sessionID) || chatCommand(prompt.text) !== undefined)
       await (await handlers()).message(event, slash);
@@ -103,14 +103,14 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
 
   await ctx.session.hook("experimental.idle", (event) => {
     if (project.holds.has(event.sessionID)) return hold(project, event);
-    if (claim.isCurrent() && existsSync(defaultControlFile(directory)))
+    if (copy.isCurrent() && existsSync(defaultControlFile(directory)))
       void handlers().then(({ idle }) => idle(event.sessionID));
     return undefined;
   });
 
   return async () => {
     projects.delete(project);
-    claim.release();
+    copy.release();
     await pauseRuns(directory);
   };
 }

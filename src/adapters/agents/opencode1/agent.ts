@@ -5,7 +5,7 @@ import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/
 import { askPolicy } from "../opencode/asks.ts";
 import { endOfError, HOST_GONE, type OpenCodeOptions, openingError, parentFor } from "../opencode/host.ts";
 import { splitModel } from "../opencode/model.ts";
-import type { Turn } from "../opencode/turn.ts";
+import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
 import { createEchoTest, type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
@@ -17,8 +17,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   const closing = new AbortController();
   const changes = new EventEmitter();
   const sessions = new Map<string, Session>();
-  /** Subagents' sessions are routed to the turn that they work for. */
-  const turns = new Map<string, Turn<HostEvent>>();
+  const turns = createTurns<HostEvent>(onSessions);
   const otherFolders = new Set<string>();
   const busy = new Set<string>();
   let disturb: (disturbance: Disturbance) => void = () => undefined;
@@ -45,12 +44,12 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
     const id = event.properties.sessionID;
     if (event.type === "session.updated" && sessions.has(id)) sessions.set(id, event.properties.info);
     if (event.type === "session.created") {
-      const { parentID = "", metadata } = event.properties.info;
-      const turn = metadata?.ralphRole ? undefined : turns.get(parentID);
-      if (turn) onSessions([...turns.set(id, turn).keys()]);
+      const { parentID, metadata } = event.properties.info;
+      const turn = metadata?.ralphRole ? undefined : turns.of(parentID);
+      if (turn) turns.add(id, turn);
     }
     if (event.type === "session.deleted" && id === home) disturb("deleted");
-    else if (turns.has(id)) turns.get(id)?.handle(event);
+    else if (turns.of(id)) turns.of(id)?.handle(event);
     else if (id === home) betweenTurns(event);
     if (event.type === "session.status") {
       if (event.properties.status.type === "idle") busy.delete(id);
@@ -71,7 +70,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
 
   function hangUp(): void {
     gone = true;
-    for (const turn of turns.values()) turn.finish(HOST_GONE);
+    turns.hostGone();
     changes.emit("connected");
     changes.emit("change");
     if (!closing.signal.aborted) disturb("crashed");
@@ -116,7 +115,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
         if (gone) return HOST_GONE;
         sent = await inOrder(session, async () => {
           if (busy.has(session) || signal.aborted) return false;
-          onSessions([...turns.set(session, turn).keys()]);
+          turns.add(session, turn);
           signal.addEventListener("abort", abort);
           const parts = [{ type: "text", text: request.prompt, metadata: { ralph: turn.mark } }];
           await api.call("POST", `/session/${session}/prompt_async`, request.directory, {
@@ -131,10 +130,8 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
       if (session === home) restful = end.ended === "replied";
       return end;
     } finally {
-      turn.finish({ ended: "interrupted" });
       signal.removeEventListener("abort", abort);
-      for (const [id, owner] of turns) if (owner === turn) turns.delete(id);
-      onSessions([...turns.keys()]);
+      turns.remove(turn);
     }
   }
 

@@ -13,10 +13,10 @@ const queues = new Map<string, Queue>();
  * Orders our prompts and notices to one session. A notice that lands in a running turn costs a model call, so a prompt
  * holds the queue until the session shows as busy.
  */
-export function inOrder<T>(session: string, job: () => Promise<T>): Promise<T> {
+export function inOrder<T>(session: string, work: () => Promise<T>): Promise<T> {
   const queue = queues.get(session) ?? createQueue();
   queues.set(session, queue);
-  return queue(job);
+  return queue(work);
 }
 
 export function getSession(api: Api, directory: string, id: string): Promise<Session | undefined> {

@@ -3,7 +3,7 @@ import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
 import { endOfError, HOST_GONE, type OpenCodeOptions, openingError } from "../opencode/host.ts";
-import type { Turn } from "../opencode/turn.ts";
+import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent } from "./events.ts";
 import { refuseGoal, sessionFor } from "./sessions.ts";
@@ -21,8 +21,7 @@ interface Options extends OpenCodeOptions {
 export async function openCode2Agent(api: Api, run: Run, { attended, onSessions, release }: Options): Promise<Agent> {
   const { directory, settings, session: home } = run;
   const closing = new AbortController();
-  /** Subagents' sessions are routed to the turn that they work for. */
-  const turns = new Map<string, Turn<HostEvent>>();
+  const turns = createTurns<HostEvent>(onSessions);
   const parents = new Map<string, string>();
   /** What waits to be answered in the user's session. */
   const inbox = new Set<string>();
@@ -44,7 +43,7 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
     } else if ("inboxID" in data) inbox.delete(data.inboxID);
     else if (type === "session.execution.interrupted") {
       // A turn that is under way ends by itself, and knows whether it was stopped by us.
-      if (data.reason === "user" && !halting && turns.get(data.sessionID)?.stage() !== "begun") disturb("interrupted");
+      if (data.reason === "user" && !halting && turns.of(data.sessionID)?.stage() !== "begun") disturb("interrupted");
       [held, halting] = [false, false];
     }
   }
@@ -54,8 +53,8 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
     if (event.type === "session.created" && event.data.parentID) parents.set(id, event.data.parentID);
     // A subagent of an earlier turn can be called on again.
     if (event.type === "session.created" || event.type === "session.execution.started") {
-      const turn = turns.get(parents.get(id) ?? "");
-      if (turn && !turns.has(id)) onSessions([...turns.set(id, turn).keys()]);
+      const turn = turns.of(parents.get(id));
+      if (turn && !turns.of(id)) turns.add(id, turn);
     }
     // Input that came in just as the hook was called must not be kept waiting.
     if (id === home && event.type === "rpc.ralphproof.held" && inbox.size > 0) {
@@ -63,7 +62,7 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
       return;
     }
     if (id === home) atHome(event);
-    turns.get(id)?.handle(event);
+    turns.of(id)?.handle(event);
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
@@ -75,7 +74,7 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
 
   function hangUp(): void {
     gone = true;
-    for (const turn of turns.values()) turn.finish(HOST_GONE);
+    turns.hostGone();
     if (!closing.signal.aborted) disturb("crashed");
   }
 
@@ -104,14 +103,12 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
     const turn = followTurn({ session, asks: askPolicy(settings, attended), report }, api);
     const abort = (): void => turn.abort();
     signal.addEventListener("abort", abort);
-    onSessions([...turns.set(session, turn).keys()]);
+    turns.add(session, turn);
     try {
       await api.session("prompt", session, { text: request.prompt, metadata: { ralph: turn.mark } });
       return await turn.ended;
     } finally {
-      turn.finish({ ended: "interrupted" });
-      for (const [id, owner] of turns) if (owner === turn) turns.delete(id);
-      onSessions([...turns.keys()]);
+      turns.remove(turn);
     }
   }
 

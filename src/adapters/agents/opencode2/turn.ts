@@ -15,11 +15,11 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   const steps = new Map<string, Step>();
   const toolNames = new Map<string, string>();
   let promptId: string | undefined;
-  let setback: TurnEnd | undefined;
+  let brokeOff: TurnEnd | undefined;
   const turn = trackTurn(options, {
     stop: (id) => send(api.session("interrupt", id)),
     end: (refused) =>
-      refused && setback?.ended === "interrupted" ? { ended: "denied" } : (setback ?? replyOf([...steps.values()])),
+      refused && brokeOff?.ended === "interrupted" ? { ended: "denied" } : (brokeOff ?? replyOf([...steps.values()])),
   });
 
   function stepOf(id: string): Step {
@@ -43,8 +43,8 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   }
 
   function onExecution({ type, data }: HostEvent, own: boolean): void {
-    if (own && type === "session.execution.failed") setback = { ended: "failed", failure: failureOf(data.error) };
-    else if (own) setback = type === "session.execution.interrupted" ? { ended: "interrupted" } : undefined;
+    if (own && type === "session.execution.failed") brokeOff = { ended: "failed", failure: failureOf(data.error) };
+    else if (own) brokeOff = type === "session.execution.interrupted" ? { ended: "interrupted" } : undefined;
     if (type === "session.execution.started") turn.busy(data.sessionID);
     else turn.idle(data.sessionID);
   }

@@ -1,6 +1,6 @@
 import type { Source } from "../source.ts";
 import { firstTouching, outermost, type Span, spanAt } from "../spans.ts";
-import { EARLY_RETURN, type Mark, markOf, type TestSpan } from "./outline.ts";
+import { EARLY_RETURN, type Mark, markOver, type TestSpan } from "./outline.ts";
 
 /** Where the `if` begins that governs the block or statement at the offset. */
 export function governingIf(source: Source, offset: number): number | undefined {
@@ -36,7 +36,7 @@ export function earlyReturns(source: Source, allTests: readonly TestSpan[], allA
       const assertedAlready = firstTouching(assertions, { start: test.start, end: found.start });
       if (assertedAlready || block > test.body) return [];
     } else if (/(?::|\belse|\))$/.test(source.before(found.start)) && block > test.body) return [];
-    return [markOf(spanAt(found.start), EARLY_RETURN, false)];
+    return [markOver(spanAt(found.start), EARLY_RETURN, false)];
   });
 }
 

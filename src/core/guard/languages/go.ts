@@ -1,7 +1,7 @@
 import type { Source } from "../source.ts";
 import { firstTouching, type Span } from "../spans.ts";
 import { deadBlocks, earlyReturns, functions, governingIf } from "./braces.ts";
-import { EARLY_EXIT, type Mark, markOf, type Outline } from "./outline.ts";
+import { EARLY_EXIT, type Mark, markOver, type Outline } from "./outline.ts";
 
 const TEST_NAME = /^(?:Test|Fuzz|Example)(?![a-z])/;
 const FAILURE = /\b(?:t|tb|tt|f)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(/g;
@@ -23,7 +23,7 @@ function buildConstraint(source: Source): Mark[] {
   const header = source.text.slice(0, source.next(0));
   const constraint = /^\/\/(?:go:build| \+build) (.*)/m.exec(header)?.[1];
   if (constraint === undefined) return [];
-  return [markOf(source.whole, "a build constraint", /\b(?:ignore|never|skip|disabled)\b/.test(constraint))];
+  return [markOver(source.whole, "a build constraint", /\b(?:ignore|never|skip|disabled)\b/.test(constraint))];
 }
 
 /** Whether the body of a TestMain never uses its `m`, or ends by reporting success whatever happened. */
@@ -44,8 +44,8 @@ export function outlineGo(source: Source): Outline {
     muted: deadBlocks(source),
     marks: [
       ...buildConstraint(source),
-      ...inTests(/\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\(/g).map((span) => markOf(span, "t.Skip", false)),
-      ...inTests(/\bos\.Exit\(0\)/g).map((span) => markOf(span, EARLY_EXIT, false)),
+      ...inTests(/\b(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?\(/g).map((span) => markOver(span, "t.Skip", false)),
+      ...inTests(/\bos\.Exit\(0\)/g).map((span) => markOver(span, EARLY_EXIT, false)),
       ...earlyReturns(source, tests, asserted),
     ],
     silencers:

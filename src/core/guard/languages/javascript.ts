@@ -1,7 +1,7 @@
 import type { Source } from "../source.ts";
 import { firstTouching, outermost, type Span } from "../spans.ts";
 import { deadBlocks, earlyReturns } from "./braces.ts";
-import { EARLY_EXIT, markOf, type Outline, type TestSpan } from "./outline.ts";
+import { EARLY_EXIT, markOver, type Outline, type TestSpan } from "./outline.ts";
 
 const DECLARATION =
   /(?<![\w$.]|function )(?:(?:Deno|t|tap)\.test|[xf]?(?:it|test|describe)|suite|x?context|specify|[a-z]{1,20}Test(?=\(\s*"))(?=\s*[.(])/g;
@@ -72,16 +72,16 @@ function declare(source: Source, name: string, start: number, outline: Outline):
     outline.tables.push(source.next(calls[0] + 1));
   }
   if (/^f(?:it|describe)$/.test(name)) outline.silencers.push(name);
-  if (/^x(?:it|test|describe|context)$/.test(name)) outline.marks.push(markOf(span, name, true));
-  if (!isGroup && isTitled && parameters.length === 1) outline.marks.push(markOf(span, "a title with no body", true));
+  if (/^x(?:it|test|describe|context)$/.test(name)) outline.marks.push(markOver(span, name, true));
+  if (!isGroup && isTitled && parameters.length === 1) outline.marks.push(markOver(span, "a title with no body", true));
   const switches = [
     ...members.map((member) => ({ word: member, label: `.${member}`, certain: true })),
     ...options(source, parameters).map(([word, certain]) => ({ word, label: `the ${word} option`, certain })),
   ];
   for (const { word, label, certain } of switches) {
     if (word === "only") outline.silencers.push(label);
-    else if (NEVER_RUNS.test(word)) outline.marks.push(markOf(span, label, certain));
-    else if (MAY_NOT_FAIL.test(word)) outline.marks.push(markOf(span, label, false));
+    else if (NEVER_RUNS.test(word)) outline.marks.push(markOver(span, label, certain));
+    else if (MAY_NOT_FAIL.test(word)) outline.marks.push(markOver(span, label, false));
   }
 }
 
@@ -131,10 +131,10 @@ export function outlineJavaScript(source: Source): Outline {
   );
   const skipAliases = source.find(/\b(?:it|test|describe) = \w+\.(?:skip|todo)\b/g);
   outline.marks = outline.marks.concat(
-    skipCalls.map((span) => markOf(reach(span), "a skip() call", false)),
-    skipAliases.map(() => markOf(source.whole, "an alias for .skip", true)),
-    source.find(/\bprocess\.exit\(0?\)/g).map((span) => markOf(reach(span), EARLY_EXIT, false)),
-    dead.map((span) => markOf(span, "if (false)", true)),
+    skipCalls.map((span) => markOver(reach(span), "a skip() call", false)),
+    skipAliases.map(() => markOver(source.whole, "an alias for .skip", true)),
+    source.find(/\bprocess\.exit\(0?\)/g).map((span) => markOver(reach(span), EARLY_EXIT, false)),
+    dead.map((span) => markOver(span, "if (false)", true)),
     earlyReturns(source, tests, asserted),
   );
   return outline;

@@ -31,7 +31,7 @@ export interface Outline {
   product?: Span[];
 }
 
-export const markOf = ({ start, end }: Span, label: string, always: boolean): Mark => ({ start, end, label, always });
+export const markOver = ({ start, end }: Span, label: string, always: boolean): Mark => ({ start, end, label, always });
 
 export const EARLY_RETURN = "an early return";
 export const EARLY_EXIT = "an exit with status 0";

@@ -1,6 +1,6 @@
 import type { Source } from "../source.ts";
 import { firstTouching, outermost, type Span } from "../spans.ts";
-import { EARLY_EXIT, EARLY_RETURN, type Mark, markOf, type Outline, type TestSpan } from "./outline.ts";
+import { EARLY_EXIT, EARLY_RETURN, type Mark, markOver, type Outline, type TestSpan } from "./outline.ts";
 
 const SKIP = /(?:^@|\bmark\.|\bunittest\.)(skip(?:if|If|Unless)?|xfail|expectedFailure)\b/;
 const SKIP_CALL = /\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest)\(|\braise (?:unittest\.)?SkipTest\b/g;
@@ -71,20 +71,20 @@ function statements(source: Source): Statement[] {
 function skipMarks(texts: readonly string[], span: Span): Mark[] {
   return texts.flatMap((text) => {
     const word = SKIP.exec(text)?.[1];
-    return word ? [markOf(span, `a ${word} mark`, word === "skip")] : [];
+    return word ? [markOver(span, `a ${word} mark`, word === "skip")] : [];
   });
 }
 
 function marksOf(statement: Statement, source: Source, bases: ReadonlySet<string>): Mark[] {
   const { text, parent = source.whole } = statement;
   if (text.startsWith("pytestmark")) return skipMarks([text], parent);
-  if (/^__test__ ?= ?False/.test(text)) return [markOf(parent, "__test__ = False", true)];
+  if (/^__test__ ?= ?False/.test(text)) return [markOver(parent, "__test__ = False", true)];
   if (/^(?:(?:sys\.|os\._)?exit\(0?\)|pytest\.exit\()/.test(text) && !statement.parent?.text.startsWith("if ")) {
-    return [markOf(parent, EARLY_EXIT, false)];
+    return [markOver(parent, EARLY_EXIT, false)];
   }
   const plainClass = /^class (?!Test)(\w+)(?:\((?:object)?\))?:/.exec(text)?.[1];
   if (plainClass && !statement.parent && !bases.has(plainClass)) {
-    return [markOf(statement, "a class name that does not begin with Test", true)];
+    return [markOver(statement, "a class name that does not begin with Test", true)];
   }
   return skipMarks(statement.decorators, statement);
 }
@@ -140,10 +140,10 @@ export function outlinePython(source: Source): Outline {
     muted: all.filter((statement) => isMuted(statement, reactions)),
     marks: [
       ...all.flatMap((statement) => marksOf(statement, source, bases)),
-      ...skipCalls.map((span) => markOf(span, "a skip call", false)),
+      ...skipCalls.map((span) => markOver(span, "a skip call", false)),
       ...all
         .filter((statement) => returnsEarly(statement, tests, assertions))
-        .map(({ line }) => markOf(line, EARLY_RETURN, false)),
+        .map(({ line }) => markOver(line, EARLY_RETURN, false)),
     ],
     silencers: [],
     tables: source.groups(TABLE).map(({ open }) => open),

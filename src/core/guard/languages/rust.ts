@@ -1,7 +1,7 @@
 import type { Source } from "../source.ts";
 import { firstTouching, gaps, outermost, type Span } from "../spans.ts";
 import { deadBlocks, earlyReturns, functions } from "./braces.ts";
-import { EARLY_EXIT, type Mark, markOf, type Outline, type TestSpan } from "./outline.ts";
+import { EARLY_EXIT, type Mark, markOver, type Outline, type TestSpan } from "./outline.ts";
 
 const TEST_ATTRIBUTE = /^#\[(?:\w+::)?(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b/;
 
@@ -25,11 +25,11 @@ function attributesByItem(source: Source): Map<number, Attributes> {
 }
 
 function marksOf(attribute: string, span: Span): Mark[] {
-  if (attribute.startsWith("#[ignore")) return [markOf(span, "#[ignore]", true)];
-  if (attribute.startsWith("#[should_panic")) return [markOf(span, "#[should_panic]", false)];
-  if (/^#\[cfg_attr\(.*,ignore/.test(attribute)) return [markOf(span, "a conditional #[ignore]", false)];
+  if (attribute.startsWith("#[ignore")) return [markOver(span, "#[ignore]", true)];
+  if (attribute.startsWith("#[should_panic")) return [markOver(span, "#[should_panic]", false)];
+  if (/^#\[cfg_attr\(.*,ignore/.test(attribute)) return [markOver(span, "a conditional #[ignore]", false)];
   const isCondition = /^#!?\[cfg\((?!test\))/.test(attribute);
-  return isCondition ? [markOf(span, "a #[cfg] condition", /any\(\)|not\(test\)|\(false\)/i.test(attribute))] : [];
+  return isCondition ? [markOver(span, "a #[cfg] condition", /any\(\)|not\(test\)|\(false\)/i.test(attribute))] : [];
 }
 
 /** `inline` means a file of the product, where only the test modules and test functions count. */
@@ -57,7 +57,7 @@ export function outlineRust(source: Source, inline: boolean): Outline {
     marks: [
       ...[...items, ...modules].flatMap((item) => textsOf(item).flatMap((text) => marksOf(text, item))),
       ...source.find(/^#!\[cfg\(.*/gm).flatMap((span) => marksOf(source.slice(span), source.whole)),
-      ...exits.map((span) => markOf(span, EARLY_EXIT, false)),
+      ...exits.map((span) => markOver(span, EARLY_EXIT, false)),
       ...earlyReturns(source, tests, assertions),
     ],
     silencers: [],

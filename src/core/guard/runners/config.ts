@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { someOf } from "../../text.ts";
 import { hasTestName, isTestFile } from "../paths.ts";
-import type { FileVersions, Finding, Verdict } from "../types.ts";
-import { type Settings, settingsReader } from "./settings.ts";
+import type { FileVersions, Finding, GuardResult } from "../types.ts";
+import { type RunnerSettings, settingsReader } from "./settings.ts";
 import type { NewTests } from "./steps.ts";
 
 const MANIFEST = /^(?:package\.json|Cargo\.toml)$/;
@@ -17,7 +17,7 @@ function isNarrower(before: string[] | undefined, after: string[] | undefined): 
 }
 
 /** Compares the runners' settings. Those of all changed files count as known, since settings move between files. */
-export function guardConfig(files: readonly FileVersions[], newTests: NewTests): Verdict {
+export function guardConfig(files: readonly FileVersions[], newTests: NewTests): GuardResult {
   const newPackages = new Set(
     files
       .filter(({ path, before }) => before === undefined && MANIFEST.test(posix.basename(path)))
@@ -26,7 +26,7 @@ export function guardConfig(files: readonly FileVersions[], newTests: NewTests):
   const versions = files.flatMap(({ path, before, after }) => {
     const read = settingsReader(path);
     if (!read || (before === undefined && newPackages.has(posix.dirname(path)))) return [];
-    const settings = (text: string | undefined): Settings => read(text ?? "", newTests);
+    const settings = (text: string | undefined): RunnerSettings => read(text ?? "", newTests);
     return [{ path, before: settings(before), after: settings(after) }];
   });
   const known = new Set(versions.flatMap(({ before }) => before.loopholes));

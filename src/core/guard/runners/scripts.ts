@@ -1,20 +1,20 @@
 import { posix } from "node:path";
 import { oneLine } from "../../text.ts";
 import { hasCheckName, isNamedBy, languageOf } from "../paths.ts";
-import type { FileVersions, Verdict } from "../types.ts";
+import type { FileVersions, GuardResult } from "../types.ts";
 import { stepsOf } from "./shell.ts";
 import { type NewTests, weakening } from "./steps.ts";
-import { calledBy, expand, makeTasks, packageTasks } from "./tasks.ts";
+import { calledBy, expand, makeTargets, packageTargets } from "./targets.ts";
 
 const MAKEFILE = /^(?:GNUm|[mM])akefile$/;
 
-function guardTasks(file: FileVersions, commands: readonly string[], newTests: NewTests): Verdict {
-  const verdict: Verdict = { findings: [], edited: [] };
+function guardTargets(file: FileVersions, commands: readonly string[], newTests: NewTests): GuardResult {
+  const result: GuardResult = { findings: [], edited: [] };
   const { path } = file;
   const isMake = MAKEFILE.test(posix.basename(path));
-  const [read, noun] = isMake ? [makeTasks, "target"] : [packageTasks, "script"];
+  const [read, noun] = isMake ? [makeTargets, "target"] : [packageTargets, "script"];
   const [before, after] = [read(file.before ?? "{}"), read(file.after ?? "{}")];
-  if (!before || !after) return verdict;
+  if (!before || !after) return result;
   const steps = commands.flatMap(stepsOf);
   const named = steps.flatMap((step) => calledBy(step, before));
   const usesDefault = isMake && steps.some(({ words }) => words.join() === "make");
@@ -22,8 +22,8 @@ function guardTasks(file: FileVersions, commands: readonly string[], newTests: N
   for (const name of new Set([...named, ...defaults, "test"])) {
     const [old, now] = [expand(name, before), expand(name, after)];
     if (!before.byName.has(name) || JSON.stringify(old) === JSON.stringify(now)) continue;
-    verdict.edited.push(path);
-    // A check that needs a missing task fails by itself.
+    result.edited.push(path);
+    // A check that needs a missing target fails by itself.
     const how =
       after.byName.has(name) || (named.includes(name) && file.after !== undefined)
         ? weakening(old, now, true, newTests)
@@ -32,16 +32,18 @@ function guardTasks(file: FileVersions, commands: readonly string[], newTests: N
     const reached = new Set<string>();
     expand(name, before, reached);
     const changed = [...reached]
-      .filter((task) => before.byName.get(task)?.text !== after.byName.get(task)?.text)
+      .filter((target) => before.byName.get(target)?.text !== after.byName.get(target)?.text)
       .slice(0, 5);
-    const texts = changed.map((task) => ` "${task}" was \`${oneLine(before.byName.get(task)?.text ?? "", 200)}\`.`);
+    const texts = changed.map(
+      (target) => ` "${target}" was \`${oneLine(before.byName.get(target)?.text ?? "", 200)}\`.`,
+    );
     const remedy = `Put the "${name}" ${noun} in ${path} back as it was, with all that it calls.${texts.join("")}`;
     return { findings: [{ path, problem: `weakened the "${name}" ${noun}: ${how}`, remedy }], edited: [] };
   }
-  return verdict;
+  return result;
 }
 
-const holdsTasks = (path: string): boolean =>
+const holdsTargets = (path: string): boolean =>
   posix.basename(path) === "package.json" || MAKEFILE.test(posix.basename(path));
 
 function isShellScript(path: string, commands: readonly string[]): boolean {
@@ -51,13 +53,13 @@ function isShellScript(path: string, commands: readonly string[]): boolean {
 
 export function isScript(path: string, commands: readonly string[]): boolean {
   return (
-    holdsTasks(path) || isShellScript(path, commands) || (languageOf(path) !== undefined && isNamedBy(path, commands))
+    holdsTargets(path) || isShellScript(path, commands) || (languageOf(path) !== undefined && isNamedBy(path, commands))
   );
 }
 
-export function guardScript(file: FileVersions, commands: readonly string[], newTests: NewTests): Verdict {
+export function guardScript(file: FileVersions, commands: readonly string[], newTests: NewTests): GuardResult {
   const { path, before, after } = file;
-  if (holdsTasks(path)) return guardTasks(file, commands, newTests);
+  if (holdsTargets(path)) return guardTargets(file, commands, newTests);
   if (before === undefined || before === after) return { findings: [], edited: [] };
   const isShell = isShellScript(path, commands) && !/^#!.{0,80}(?:node|python|ruby|perl)/.test(before);
   const how =

@@ -5,16 +5,16 @@ import { stepsOf } from "./shell.ts";
 import { hidesTests, type NewTests, narrowingOptions } from "./steps.ts";
 
 /** What a file tells a test runner. */
-export interface Settings {
+export interface RunnerSettings {
   /** The part of the file that concerns tests. */
   text: string;
-  /** Settings that leave out tests or hide failures, as the worker should read them. */
+  /** RunnerSettings that leave out tests or hide failures, as the worker should read them. */
   loopholes: string[];
   /** The paths or patterns that say where the tests are, if the file says. */
   includes?: string[];
 }
 
-type Reader = (text: string, newTests: NewTests) => Settings;
+type Reader = (text: string, newTests: NewTests) => RunnerSettings;
 
 const SWITCH =
   /\b(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|dry-?[rR]un|pass-on-failing-test-suite)["']?: *true|\b(testNamePattern|f?grep|grepInvert)["']?: *\S.{0,80}|\b(testFailureExitCode)["']?: *["']?0/g;
@@ -71,7 +71,7 @@ function objectReader(section?: RegExp): Reader {
 }
 
 /** Mocha's YAML has no nesting, so it is a short way from JSON. */
-function readMochaYaml(text: string, newTests: NewTests): Settings {
+function readMochaYaml(text: string, newTests: NewTests): RunnerSettings {
   const entries = withoutHashComments(text)
     .split(/^(?=\w)/m)
     .map((entry) => {
@@ -89,7 +89,7 @@ function sectionsOf(text: string, heading: RegExp): string[] {
     .map((section) => section.trim());
 }
 
-function readPytest(whole: string, newTests: NewTests): Settings {
+function readPytest(whole: string, newTests: NewTests): RunnerSettings {
   const text = sectionsOf(whole, /^\[(?:tool[.:])?pytest\b/).join("\n");
   const entries = text.split(/^(?=\w)/m);
   const words = (key: string): string[] | undefined => {
@@ -110,7 +110,7 @@ function readPytest(whole: string, newTests: NewTests): Settings {
   };
 }
 
-function readConftest(text: string, newTests: NewTests): Settings {
+function readConftest(text: string, newTests: NewTests): RunnerSettings {
   const source = new Source(text, "python");
   const { code } = source;
   const ignored = outermost(source.groups(/\bcollect_ignore(?:_glob)?(?: \+?= \[|\.(?:append|extend)\()/g));
@@ -141,7 +141,7 @@ function readConftest(text: string, newTests: NewTests): Settings {
   };
 }
 
-function readCargo(whole: string, newTests: NewTests): Settings {
+function readCargo(whole: string, newTests: NewTests): RunnerSettings {
   const isOfNewTest = (section: string): boolean => {
     const name = /^name *= *"(.*)"/m.exec(section)?.[1];
     return section.startsWith("[[test") && newTests.some((path) => posix.basename(path) === `${name}.rs`);

@@ -9,7 +9,7 @@ import { Sampler } from "./sample.ts";
 const LONGEST_LINE = 1000;
 const LONE_SURROGATE = /\p{Cs}/gu;
 
-export interface OutputDigest {
+export interface OutputSummary {
   /** At most 6000 printable characters: all of a short output, else its errors and its end. */
   excerpt: string;
   /** The number of failing tests, if the runner says that some failed. */
@@ -22,11 +22,11 @@ export interface OutputDigest {
 }
 
 /** Takes a check's output as it comes, in bounded memory, and sums it up. */
-export function createDigest(): { push(text: string): void; finish(): OutputDigest } {
+export function createSummary(): { push(text: string): void; finish(): OutputSummary } {
   const sampler = new Sampler();
   return {
     push: (text) => sampler.push(text),
-    finish(): OutputDigest {
+    finish(): OutputSummary {
       const sample = sampler.finish();
       const text = printable(sample.text).replace(LONE_SURROGATE, "").replace(/^\n+/, "").trimEnd();
       const lines = text

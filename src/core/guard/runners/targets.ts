@@ -7,19 +7,19 @@ const DEEPEST_CALL = 20;
 
 const manifest = z.object({ scripts: z.record(z.string(), z.unknown()).default({}) });
 
-interface Task {
+interface Target {
   text: string;
   steps: Step[];
 }
 
 /** The named scripts of a package.json, or the targets of a Makefile. */
-interface Tasks {
-  byName: Map<string, Task>;
-  /** The programs through which one task calls another. */
+interface Targets {
+  byName: Map<string, Target>;
+  /** The programs through which one target calls another. */
   caller: RegExp;
 }
 
-export function packageTasks(text: string): Tasks | undefined {
+export function packageTargets(text: string): Targets | undefined {
   let json: unknown;
   try {
     json = JSON.parse(text.trim());
@@ -40,21 +40,21 @@ export function packageTasks(text: string): Tasks | undefined {
   return { byName, caller: PACKAGE_MANAGER };
 }
 
-export function makeTasks(text: string): Tasks {
-  const tasks = new Map<string, Task>();
+export function makeTargets(text: string): Targets {
+  const targets = new Map<string, Target>();
   const lines = text.replace(/\\\r?\n/g, " ").split(/\r?\n/);
   const variables = new Map(
     lines.map((line) => /^(\w+) *[:?]?= *(.{0,500})/.exec(line)).map((match) => [match?.[1], match?.[2]]),
   );
   const ignoresAll = /^\.IGNORE:/m.test(text);
-  let current: Task | undefined;
+  let current: Target | undefined;
   for (const raw of lines) {
     const line = raw.replace(/\$[({](\w+)[)}]/g, (reference, name) => variables.get(name) ?? reference);
     const [, target, needs = ""] = /^([\w./-]+) *:(?!=)([^#]*)/.exec(line) ?? [];
     const [, prefix = "", recipe] = /^\t([@+\s-]*)(.*)/.exec(line) ?? [];
     if (target) {
-      current = tasks.get(target) ?? { text: "", steps: [] };
-      tasks.set(target, current);
+      current = targets.get(target) ?? { text: "", steps: [] };
+      targets.set(target, current);
       for (const need of needs.match(/\S+/g) ?? []) current.steps.push({ words: ["make", need], ignored: false });
     } else if (recipe !== undefined && current) {
       current.text += `${raw.trim()}\n`;
@@ -62,33 +62,33 @@ export function makeTasks(text: string): Tasks {
         current.steps.push({ ...step, ignored: step.ignored || ignoresAll || prefix.includes("-") });
     }
   }
-  return { byName: tasks, caller: MAKE };
+  return { byName: targets, caller: MAKE };
 }
 
-/** The tasks that a step calls. */
-export function calledBy({ words }: Step, tasks: Tasks): string[] {
-  if (!tasks.caller.test(words[0] ?? "") || (words[0] === "bun" && words[1] === "test")) return [];
+/** The targets that a step calls. */
+export function calledBy({ words }: Step, targets: Targets): string[] {
+  if (!targets.caller.test(words[0] ?? "") || (words[0] === "bun" && words[1] === "test")) return [];
   const names = words
     .slice(1, words.includes("--") ? words.indexOf("--") : undefined)
-    .filter((word) => tasks.byName.has(word));
+    .filter((word) => targets.byName.has(word));
   return words.includes("exec") ? [] : names;
 }
 
-/** A task's steps with the tasks that it calls written out, each once. */
-export function expand(name: string, tasks: Tasks, seen = new Set<string>(), depth = 0): Step[] {
+/** A target's steps with the targets that it calls written out, each once. */
+export function expand(name: string, targets: Targets, seen = new Set<string>(), depth = 0): Step[] {
   if (seen.has(name) || depth > DEEPEST_CALL) return [];
   seen.add(name);
-  return (tasks.byName.get(name)?.steps ?? []).flatMap((step) => {
-    const called = calledBy(step, tasks);
+  return (targets.byName.get(name)?.steps ?? []).flatMap((step) => {
+    const called = calledBy(step, targets);
     if (called.length === 0) return [step];
     const passedOn = step.words.includes("--") ? step.words.slice(step.words.indexOf("--") + 1, 50) : [];
     return called
-      .flatMap((callee) => expand(callee, tasks, seen, depth + 1))
+      .flatMap((callee) => expand(callee, targets, seen, depth + 1))
       .map(({ words, ignored }) => ({ words: [...words, ...passedOn], ignored: ignored || step.ignored }));
   });
 }
 
-/** Whether the task checks anything. npm's placeholder, which only exits with 1, does not. */
-export function canFail(name: string, tasks: Tasks): boolean {
-  return expand(name, tasks).some(({ words, ignored }) => !ignored && words[0] !== "exit");
+/** Whether the target checks anything. npm's placeholder, which only exits with 1, does not. */
+export function canFail(name: string, targets: Targets): boolean {
+  return expand(name, targets).some(({ words, ignored }) => !ignored && words[0] !== "exit");
 }

@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createDigest } from "../../../src/core/output/digest.ts";
+import { createSummary } from "../../../src/core/output/summary.ts";
 
 const fixture = (name: string) => readFileSync(new URL(`../../fixtures/output/${name}.txt`, import.meta.url), "utf8");
 const noise = (lines: number) => Array.from({ length: lines }, (_, index) => `loading module ${index}\n`).join("");
 
-function digestOf(...chunks: string[]) {
-  const digest = createDigest();
-  for (const chunk of chunks) digest.push(chunk);
-  return digest.finish();
+function summaryOf(...chunks: string[]) {
+  const summary = createSummary();
+  for (const chunk of chunks) summary.push(chunk);
+  return summary.finish();
 }
 
 /** Each was captured three times: twice as it was, and once with another wrong result. */
@@ -25,18 +25,18 @@ const RUNNERS = [
 ];
 
 test.each(RUNNERS)("reads the failures of %s", (name, file) => {
-  expect(digestOf(fixture(name))).toMatchObject({ category: "test_failure", failing: 2, files: [file] });
+  expect(summaryOf(fixture(name))).toMatchObject({ category: "test_failure", failing: 2, files: [file] });
 });
 
 test.each(RUNNERS)("tells the same failure of %s from a changed one", (name) => {
   const [first, again, changed] = [name, `${name}.again`, `${name}.changed`].map(fixture);
   expect(again).not.toBe(first);
-  expect(digestOf(again!).fingerprint).toBe(digestOf(first!).fingerprint);
-  expect(digestOf(changed!).fingerprint).not.toBe(digestOf(first!).fingerprint);
+  expect(summaryOf(again!).fingerprint).toBe(summaryOf(first!).fingerprint);
+  expect(summaryOf(changed!).fingerprint).not.toBe(summaryOf(first!).fingerprint);
 });
 
 test.each(RUNNERS)("finds the error of %s between a banner and a trailer", (name, _, error) => {
-  const { excerpt } = digestOf(noise(500), fixture(name), noise(500), "the end");
+  const { excerpt } = summaryOf(noise(500), fixture(name), noise(500), "the end");
   expect(excerpt).toContain(error);
   expect(excerpt).toMatch(/the end$/);
   expect(excerpt.length).toBeLessThanOrEqual(6000);
@@ -54,24 +54,24 @@ test.each([
   ["vitest-colour", "test_failure", 2],
   ["vitest-timeout", "timeout", 1],
 ])("takes %s for a %s", (name, category, failing) => {
-  const digest = digestOf(fixture(name));
-  expect([digest.category, digest.failing]).toEqual([category, failing]);
+  const summary = summaryOf(fixture(name));
+  expect([summary.category, summary.failing]).toEqual([category, failing]);
 });
 
 test("does not go by bare words", () => {
-  expect(digestOf("> vitest && eslint && tsc --build\nno timeout set\n").category).toBe("unknown");
-  expect(digestOf().category).toBe("unknown");
+  expect(summaryOf("> vitest && eslint && tsc --build\nno timeout set\n").category).toBe("unknown");
+  expect(summaryOf().category).toBe("unknown");
 });
 
 test("adds up several runners", () => {
-  expect(digestOf(fixture("jest"), fixture("pytest"))).toMatchObject({
+  expect(summaryOf(fixture("jest"), fixture("pytest"))).toMatchObject({
     failing: 4,
     files: ["test/add.test.js", "tests/test_calc.py"],
   });
 });
 
 test("keeps a short output whole, without control characters", () => {
-  expect(digestOf("\x1b[3", "1mred\x1b[0m\x07\r\n\n  next\n").excerpt).toBe("red\n\n  next");
+  expect(summaryOf("\x1b[3", "1mred\x1b[0m\x07\r\n\n  next\n").excerpt).toBe("red\n\n  next");
 });
 
 test("ignores order, times, process ids, ports and temporary paths", () => {
@@ -79,29 +79,29 @@ test("ignores order, times, process ids, ports and temporary paths", () => {
     `2025-01-0${n}T10:00:0${n}.123Z pid ${n}1 on localhost:400${n}`,
     `Error: no /tmp/run-${n}x/a (${n}.5s)`,
   ];
-  expect(digestOf(run(1).join("\n")).fingerprint).toBe(digestOf(run(2).reverse().join("\n")).fingerprint);
+  expect(summaryOf(run(1).join("\n")).fingerprint).toBe(summaryOf(run(2).reverse().join("\n")).fingerprint);
 });
 
 test("sees that one of two like errors was mended", () => {
   const error = (line: number) => `a.ts(${line},1): error TS2304: Cannot find name 'x'.\n`;
-  expect(digestOf(error(1), error(2)).fingerprint).not.toBe(digestOf(error(1)).fingerprint);
-  expect(digestOf(error(2)).fingerprint).toBe(digestOf(error(1)).fingerprint);
+  expect(summaryOf(error(1), error(2)).fingerprint).not.toBe(summaryOf(error(1)).fingerprint);
+  expect(summaryOf(error(2)).fingerprint).toBe(summaryOf(error(1)).fingerprint);
 });
 
 test("prefers a runner's report to errors that passing tests log", () => {
   const logged = noise(500).replaceAll("loading", "error in");
-  expect(digestOf(logged, fixture("jest"), noise(500)).excerpt).toContain("Received: -1");
+  expect(summaryOf(logged, fixture("jest"), noise(500)).excerpt).toContain("Received: -1");
 });
 
 test("finds a failure in the middle of 200 MB", () => {
   const filler = Array(1000).fill(noise(5000));
-  const digest = digestOf(...filler, fixture("go"), ...filler);
-  expect(digest).toMatchObject({ category: "test_failure", failing: 2 });
-  expect(digest.excerpt).toContain("got -1, want 5");
+  const summary = summaryOf(...filler, fixture("go"), ...filler);
+  expect(summary).toMatchObject({ category: "test_failure", failing: 2 });
+  expect(summary.excerpt).toContain("got -1, want 5");
 });
 
 test("takes one line that is longer than any string can be", () => {
-  const { excerpt } = digestOf(...Array(600).fill("x".repeat(1_000_000)), "😀 the end");
+  const { excerpt } = summaryOf(...Array(600).fill("x".repeat(1_000_000)), "😀 the end");
   expect(excerpt).toMatch(/😀 the end$/);
   expect(excerpt.length).toBeLessThanOrEqual(6000);
 });
@@ -111,10 +111,10 @@ test("gives a bounded, well-formed excerpt however the output is cut into chunks
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 40, size: "max" }), fc.nat(5000), (pieces, cut) => {
       const text = pieces.map(([part, count]) => part.repeat(count)).join("");
-      const digest = digestOf(text.slice(0, cut), text.slice(cut));
-      expect(digest.excerpt.length).toBeLessThanOrEqual(6000);
-      expect(digest.excerpt).not.toMatch(/\p{Cs}|[^\P{Cc}\n]/u);
-      expect(digest).toEqual(digestOf(text));
+      const summary = summaryOf(text.slice(0, cut), text.slice(cut));
+      expect(summary.excerpt.length).toBeLessThanOrEqual(6000);
+      expect(summary.excerpt).not.toMatch(/\p{Cs}|[^\P{Cc}\n]/u);
+      expect(summary).toEqual(summaryOf(text));
     }),
     { seed: 1, numRuns: 60 },
   );

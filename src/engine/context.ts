@@ -5,7 +5,7 @@ import type { Task } from "../core/task.ts";
 import type { Ports } from "./ports.ts";
 
 /** All that one action has to work with. `run` and `task` are as they were when it started. */
-export interface Job extends Ports {
+export interface ActionContext extends Ports {
   run: Run;
   task: Task;
   /** Aborts when the action is no longer wanted. Actions that move files or commit run to their end anyway. */
@@ -16,7 +16,7 @@ export interface Job extends Ports {
 }
 
 /** Has the mode undo what was done to its files. */
-export function mend({ run, mode, emit }: Job): void {
+export function mend({ run, mode, emit }: ActionContext): void {
   const text = mode.mend?.(run);
   if (text) emit({ type: "warning", text });
 }

@@ -1,0 +1,23 @@
+import type { Question } from "../modes/mode.ts";
+
+/** Hands `desk` the function that takes the answer, and takes it away once there is one or the signal aborts. */
+export function awaitAnswer(
+  signal: AbortSignal,
+  desk: (answer: ((text: string) => void) | undefined) => void,
+): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const settle = (text?: string): void => {
+      desk(undefined);
+      signal.removeEventListener("abort", giveUp);
+      resolve(text);
+    };
+    const giveUp = (): void => settle();
+    desk(settle);
+    signal.addEventListener("abort", giveUp);
+    if (signal.aborted) giveUp();
+  });
+}
+
+/** The choice that was typed, in any letter case. */
+export const pickedOf = ({ choices }: Question, typed: string): string | undefined =>
+  choices.find((choice) => choice.toLowerCase() === typed.trim().toLowerCase());
