@@ -35,6 +35,6 @@ if (!takenOver()) sweep(id);
 await Promise.all([stopRemoteWork(), sleep(LAST_BREATH_MS)]);
 if (!takenOver()) {
   await stopRemoteWork();
-  const { currentRun } = await import("./runner/find.ts");
-  await currentRun(key);
+  const { settleCrash } = await import("./runner/settle.ts");
+  await settleCrash(key);
 }

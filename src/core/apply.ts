@@ -62,6 +62,8 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       break;
     case "pause":
       pause(run, event.reason, event.detail);
+      for (const cut of run.tasks)
+        if (event.late && cut.step === "checkpoint" && cut.slot === undefined) cut.stale = true;
       break;
     case "cancel":
       cancel(run, event.detail, event.resumable ?? false);

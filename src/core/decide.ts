@@ -9,6 +9,7 @@ function nextKind(run: Run, task: Task): ActionKind | undefined {
   // A slot does not outlast a stop, so it must be made again first.
   if (step === "checkpoint" && !(task.stale && task.slot !== undefined)) return step;
   if (run.status !== "running") return undefined;
+  if (task.unproven?.length) return "recheck";
   if (step === "waiting" || step === "done" || step === "failed" || step === "blocked") return undefined;
   if (task.stale) return "prepare";
   if (task.retry?.until !== undefined) return "wait";

@@ -1,6 +1,6 @@
 import type { Policy, Reason, Stat, Trace } from "./run.ts";
 import type { Settings } from "./settings.ts";
-import type { Brief, Check, Setback } from "./task.ts";
+import type { Brief, Check, Setback, Task } from "./task.ts";
 import type { TurnEnd, Usage } from "./turn.ts";
 
 export type ActionKind =
@@ -15,7 +15,8 @@ export type ActionKind =
   | "review"
   | "merge"
   | "land"
-  | "discard";
+  | "discard"
+  | "recheck";
 
 export interface Action {
   id: string;
@@ -72,17 +73,19 @@ export interface CheckResult {
 export type Result =
   | { kind: "waited" }
   | { kind: "planned"; plan: Plan }
-  | { kind: "prepared"; base: string; tree: string; baseHead: string; head: string; lockTree?: string | undefined }
+  | ({ kind: "prepared" } & Pick<Task, "base" | "tree" | "baseHead" | "head"> &
+      Partial<Pick<Task, "lockTree" | "committed">>)
   | TurnResult
   | Checkpoint
   | Inspection
   | CheckResult
-  | { kind: "merged"; base: string; tree: string; conflicts: string[] }
+  | { kind: "merged"; base: string; head: string; tree: string; conflicts: string[] }
   | { kind: "landed"; commit?: string | undefined }
   /** The files are no longer those that were checked. */
   | { kind: "drifted" }
   | { kind: "commit_rejected"; output: string }
-  | { kind: "discarded"; patch?: string | undefined };
+  | { kind: "discarded"; patch?: string | undefined }
+  | { kind: "rechecked"; failing: string[] };
 
 export type Event =
   | { type: "result"; action: string; result: Result }
@@ -93,7 +96,8 @@ export type Event =
   | { type: "refusal" | "warning" | "hint"; text: string }
   | { type: "tick" }
   | { type: "lower_max"; max: number }
-  | { type: "pause"; reason: Reason; detail?: string }
+  /** `late` is a crash that was found afterwards, when a person may have worked in the project. */
+  | { type: "pause"; reason: Reason; detail?: string; late?: boolean }
   | { type: "cancel"; detail?: string; resumable?: boolean }
   | { type: "error"; detail: string }
   | { type: "undo"; n: number; undone: { before: string; after: string } | undefined }
@@ -103,6 +107,7 @@ export type Event =
       session: string | undefined;
       request?: string | undefined;
       file?: string | undefined;
+      policy?: Partial<Policy> | undefined;
       modeData?: Record<string, string> | undefined;
       /** What remains to be done, if a person may have changed it. */
       briefs?: Brief[] | undefined;

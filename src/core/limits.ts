@@ -16,6 +16,8 @@ export function spentBudget({ settings, usage }: Run, elapsedMs: number): SpentB
 
 /** The option that a stopped run needs, with a value that would do, before it can go on. */
 export function limitToRaise(run: Run): string | undefined {
+  // Only the last look at the checks is left.
+  if (run.tasks.every(({ step }) => step === "done")) return undefined;
   const budget = spentBudget(run, run.elapsedMs);
   if (budget) return `${budget.option} <more>`;
   if (run.status === "max_reviews_reached" && run.tasks.some((task) => task.fixRounds >= run.settings.maxReviews)) {

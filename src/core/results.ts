@@ -1,3 +1,4 @@
+import { onRechecked } from "./end.ts";
 import type { CheckResult, Inspection, Result } from "./events.ts";
 import { landedCount, openIteration, pause, type Run, stop } from "./run.ts";
 import { closeIteration, giveUp, setBack } from "./setbacks.ts";
@@ -13,10 +14,10 @@ const LISTED_FILES = 200;
 function onPrepared(
   run: Run,
   task: Task,
-  { base, tree, baseHead, head, lockTree = task.lockTree }: Of<"prepared">,
+  { base, tree, baseHead, head, lockTree = task.lockTree, committed = task.committed }: Of<"prepared">,
 ): void {
   const moved = tree !== task.tree;
-  Object.assign(task, { base, tree, baseHead, head, lockTree, stale: false });
+  Object.assign(task, { base, tree, baseHead, head, lockTree, committed, stale: false });
   run.base ??= base;
   if (task.step === "prepare") {
     const first = !run.baseline && run.settings.verify.length > 0 && !task.slot;
@@ -39,7 +40,7 @@ function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"c
   task.changed = union(task.changed, changed).slice(0, LISTED_FILES);
   task.checkRewrote = [];
   // Commits found some time after the turn may be the user's, so they are never taken for the agent's.
-  if (run.reason !== "crashed" && !task.stale) task.head = head;
+  if (!task.stale) task.head = head;
 
   if (task.ending === "claimed") task.step = "inspect";
   else if (task.ending === "blocked") {
@@ -123,13 +124,13 @@ function onDrift(run: Run, task: Task): void {
   if (++task.drifts > DRIFT_LIMIT) pause(run, "stalled", "files keep changing after the check; stop what writes them");
 }
 
-function onMerged(run: Run, task: Task, { base, tree, conflicts }: Of<"merged">): void {
+function onMerged(run: Run, task: Task, { base, head, tree, conflicts }: Of<"merged">): void {
   const checked = task.checks.length;
   // Two tasks can pass alone and break each other, so those that landed meanwhile are checked again too.
   const newcomers = run.tasks.filter((other) => other.landedAs > task.landedBefore);
   inheritChecks(task, newcomers);
   const proven = base === task.base && task.checks.length === checked;
-  Object.assign(task, { base, tree, conflicts, step: proven ? "land" : "inspect" });
+  Object.assign(task, { base, baseHead: head, tree, conflicts, step: proven ? "land" : "inspect" });
   if (task.lockTree) task.lockTree = tree;
   if (conflicts.length === 0) return;
   sendBack(run, task, {
@@ -179,12 +180,14 @@ export function onResult(run: Run, task: Task, result: Result): void {
       closeIteration(run, task, "passed", "");
       Object.assign(task, {
         step: "done",
-        stale: false,
         landedAs: landedCount(run) + 1,
         commit: result.commit,
         setback: undefined,
         reads: [],
       });
+      break;
+    case "rechecked":
+      onRechecked(run, task, result.failing);
       break;
     case "discarded":
       Object.assign(task, { step: "failed", stale: false, patch: result.patch, locked: [], reads: [] });

@@ -1,5 +1,5 @@
 import type { Event } from "./events.ts";
-import { list, type Run } from "./run.ts";
+import { lastLanded, list, type Policy, type Run } from "./run.ts";
 import { closeIteration, enterStage } from "./setbacks.ts";
 import type { Settings } from "./settings.ts";
 import { type Brief, isActive, newTask, rebrief, reinspect, type Task } from "./task.ts";
@@ -30,16 +30,21 @@ function replaceBriefs(run: Run, briefs: Brief[]): void {
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
-function gatesOf({ protect, allowTestChanges, review }: Settings, task: Task): string {
+function gatesOf({ protect, allowTestChanges, review }: Settings, { writable, rubric }: Policy, task: Task): string {
   const { text, checks, targetFiles, noTestWrites } = task;
-  return JSON.stringify([protect, allowTestChanges, review, text, checks.toSorted(), targetFiles, noTestWrites]);
+  const ofRun = [protect, allowTestChanges, review, writable, rubric];
+  return JSON.stringify([...ofRun, text, checks.toSorted(), targetFiles, noTestWrites]);
 }
 
 export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
   if (run.status === "running" || run.final) return;
   const { settings, session, request = run.request, file = run.file, modeData = run.modeData } = event;
-  const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, task)]));
+  const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
+  Object.assign(run.policy, event.policy);
   if (event.briefs) replaceBriefs(run, event.briefs);
+  for (const task of run.tasks) task.regressed = undefined;
+  const last = lastLanded(run);
+  if (last) Object.assign(last, { stale: true, unproven: undefined, serial: last.serial + 1 });
   for (const task of run.tasks.filter(isActive)) {
     if (run.status === "max_reviews_reached") task.fixRounds++;
     if (settings.runtime !== run.settings.runtime) task.session = undefined;
@@ -48,7 +53,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
     task.serial++;
     Object.assign(task, { retry: undefined, overflows: 0, stalls: 0, drifts: 0, missingVerdicts: 0 });
     const inGates = task.step === "check" || task.step === "review" || task.accepted;
-    if (!inGates || gates.get(task.id) === gatesOf(settings, task)) continue;
+    if (!inGates || gates.get(task.id) === gatesOf(settings, run.policy, task)) continue;
     if (task.stage !== "diagnosis") reinspect(task);
     else if (!settings.review) enterStage(task, "code");
   }

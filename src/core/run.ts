@@ -157,11 +157,15 @@ export function landedCount(run: Run): number {
   return run.tasks.filter((task) => task.step === "done").length;
 }
 
+export function lastLanded(run: Run): Task | undefined {
+  const count = landedCount(run);
+  return run.tasks.find((task) => count > 0 && task.landedAs === count);
+}
+
 /** The project's newest snapshot that the run knows of. */
 export function latestTree(run: Run): string | undefined {
   const inPlace = run.tasks.find((task) => isActive(task) && task.slot === undefined && task.tree);
-  const count = landedCount(run);
-  return (inPlace ?? run.tasks.find((task) => count > 0 && task.landedAs === count))?.tree ?? run.base;
+  return (inPlace ?? lastLanded(run))?.tree ?? run.base;
 }
 
 export function isDone(run: Run): boolean {

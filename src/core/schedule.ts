@@ -1,3 +1,4 @@
+import { end } from "./end.ts";
 import {
   attemptLimit,
   iterationCount,
@@ -10,7 +11,7 @@ import {
 } from "./run.ts";
 import { giveUp } from "./setbacks.ts";
 import { inheritChecks, isActive, type Task } from "./task.ts";
-import { plural, someOf } from "./text.ts";
+import { plural } from "./text.ts";
 
 function blockDependents(run: Run): void {
   const lost = run.tasks.filter((task) => task.step === "failed").map((task) => task.id);
@@ -73,16 +74,6 @@ function startMerge(run: Run): void {
   if (first && accepted.every((task) => task.step === "queued")) first.step = "merge";
 }
 
-function finish(run: Run): void {
-  const left = run.tasks.filter((task) => task.step !== "done");
-  if (left.length > 0) {
-    stop(run, "failed", `${plural(left.length, "task")} not finished: ${someOf(left.map((task) => task.id))}`);
-  } else {
-    stop(run, run.tasks.length > 0 && run.tasks.every((task) => task.reviewed) ? "approved" : "completed");
-  }
-  run.final = true;
-}
-
 /** Starts what can start, and stops the run when nothing can. */
 export function schedule(run: Run): void {
   blockDependents(run);
@@ -92,7 +83,7 @@ export function schedule(run: Run): void {
   startMerge(run);
 
   const active = run.tasks.filter(isActive);
-  if (active.length === 0 && (halted || !run.tasks.some((task) => task.step === "waiting"))) finish(run);
+  if (active.length === 0 && (halted || !run.tasks.some((task) => task.step === "waiting"))) end(run);
   else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task))) {
     stop(run, "max_reached", `used all ${plural(iterationCount(run), "iteration")}`);
   }

@@ -114,6 +114,8 @@ export const taskSchema = briefSchema.extend({
   editedTests: paths,
   locked: paths,
   conflicts: paths,
+  /** The part of its change that the branch held already, after a stop during which the branch moved. */
+  committed: paths,
   lastChecks: z.array(checkSchema).default([]),
   /** The checks of other tasks that this one's change must pass too. They are among `checks`. */
   inherited: z.array(z.string()).default([]),
@@ -133,6 +135,10 @@ export const taskSchema = briefSchema.extend({
   landedBefore: count,
   landedAs: count,
   commit: z.string().optional(),
+  /** Of the last task to land: the checks, other tasks' too, that have yet to be run on the final files. */
+  unproven: z.array(z.string()).optional(),
+  /** A check of this task's that passed when it landed, and fails on the final files. */
+  regressed: z.string().optional(),
   /** Why the task was given up or is blocked, and where its edits were saved. */
   cause: z.string().optional(),
   patch: z.string().optional(),

@@ -1,6 +1,7 @@
 import type { Result } from "../core/events.ts";
 import type { Check } from "../core/task.ts";
 import type { ActionContext } from "./context.ts";
+import type { Change } from "./ports.ts";
 
 /** Runs the checks in order, up to the first that fails; the run's first look runs them all. */
 export async function check({ run, task, workspace, shell, signal }: ActionContext): Promise<Result> {
@@ -22,7 +23,21 @@ export async function check({ run, task, workspace, shell, signal }: ActionConte
     return untouched;
   }
   const changes = await workspace.changes(task.tree, tree);
+  // A file that the agent deleted for the check to make anew, such as a test's snapshot, is part of the work.
+  const byAgent = changes.length > 0 ? await workspace.changes(task.base, task.tree) : [];
+  const isNew = ({ path, status }: Change): boolean => status === "added" && !byAgent.some((old) => old.path === path);
   const paths = (created: boolean): string[] =>
-    changes.filter(({ status }) => (status === "added") === created).map(({ path }) => path);
+    changes.filter((change) => isNew(change) === created).map(({ path }) => path);
   return { kind: "checked", checks, tree, created: paths(true), rewrote: paths(false) };
+}
+
+/** Runs, on the final files, the checks that have passed only on earlier ones. */
+export async function recheck({ run, task, workspace, shell, signal }: ActionContext): Promise<Result> {
+  const options = { directory: workspace.directory(), timeoutMs: run.settings.verifyTimeout, signal };
+  const failing: string[] = [];
+  for (const command of task.unproven ?? []) {
+    if (signal.aborted) break;
+    if ((await shell(command, options)).verdict !== "passed") failing.push(command);
+  }
+  return { kind: "rechecked", failing };
 }

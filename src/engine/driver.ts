@@ -6,7 +6,7 @@ import { spentBudget } from "../core/limits.ts";
 import { createQueue } from "../core/queue.ts";
 import type { Run } from "../core/run.ts";
 import type { Disturbance } from "./agent.ts";
-import { check } from "./check.ts";
+import { check, recheck } from "./check.ts";
 import type { ActionContext } from "./context.ts";
 import { inspect } from "./inspect.ts";
 import { discard, land, merge } from "./land.ts";
@@ -27,6 +27,7 @@ const PERFORMERS: Record<ActionKind, (context: ActionContext) => Promise<Result>
   merge,
   land,
   discard,
+  recheck,
 };
 
 const DISTURBANCES: Record<Disturbance, Event> = {

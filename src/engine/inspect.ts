@@ -1,5 +1,5 @@
 import type { Result } from "../core/events.ts";
-import { type FileVersions, type Finding, guardReads, guardTests } from "../core/guard/index.ts";
+import { type FileVersions, type Finding, guardReads, guardTests, selectsTests } from "../core/guard/index.ts";
 import { brokenRules, isTestOf } from "../core/rules.ts";
 import type { Setback } from "../core/task.ts";
 import { someOf } from "../core/text.ts";
@@ -31,7 +31,13 @@ async function guard(
     const [before, after] = await Promise.all([workspace.read(task.base, from ?? path), workspace.read(tree, path)]);
     files.push({ path, before, after, ...(from && { from }) });
   }
-  return guardTests(files, task.checks);
+  const changed = new Set(changes.map(({ path }) => path));
+  const all = files.some(({ path }) => selectsTests(path, task.checks)) ? await workspace.paths(tree) : [];
+  return guardTests(
+    files,
+    task.checks,
+    all.filter((path) => !changed.has(path)),
+  );
 }
 
 async function unresolved({ task, workspace }: ActionContext, tree: string): Promise<Finding[]> {

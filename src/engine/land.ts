@@ -10,12 +10,12 @@ export const commitKey = (run: Run, task: Task): string => `${run.id}/${digest(t
 
 /** Brings what has landed since the task began into its slot. */
 export async function merge({ task, workspace, inProject }: ActionContext): Promise<Result> {
-  const { tree: base } = await inProject(() => workspace.snapshot());
-  if (base === task.base) return { kind: "merged", base, tree: task.tree, conflicts: [] };
+  const { tree: base, head } = await inProject(() => workspace.snapshot());
+  if (base === task.base) return { kind: "merged", base, head, tree: task.tree, conflicts: [] };
   const merged = await workspace.merge(task.base, base, task.tree);
   await workspace.snapshot(task.slot);
   await workspace.restore(merged.tree, task.slot);
-  return { kind: "merged", base, ...merged };
+  return { kind: "merged", base, head, ...merged };
 }
 
 async function commit({ run, task, workspace, emit }: ActionContext, head: string): Promise<Result> {

@@ -44,16 +44,22 @@ export interface Workspace {
   diff(from: string, to: string, limit: number, paths?: readonly string[]): Promise<string>;
   /** A patch that `git apply` takes, binary files included. */
   patch(from: string, to: string): Promise<Uint8Array>;
+  paths(tree: string): Promise<string[]>;
   read(tree: string, path: string): Promise<string | undefined>;
   /** `tree`, with the paths as they are in `source`. */
   take(tree: string, source: string, paths: readonly string[]): Promise<string>;
-  /** A three-way merge. Conflicting text files hold conflict markers; other conflicts keep our side. */
-  merge(base: string, ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }>;
+  /** A three-way merge. Conflicts keep our side, but in text files only with `favourOurs`: else they get markers. */
+  merge(
+    base: string,
+    ours: string,
+    theirs: string,
+    favourOurs?: boolean,
+  ): Promise<{ tree: string; conflicts: string[] }>;
 
   /** Whether git ignored the path when the run began. Snapshots hold such a file only if it is watched. */
   wasIgnored(path: string): boolean;
-  /** The paths of `tree` that the commit of `head`, or the present one, does not have. */
-  untracked(tree: string, head?: string): Promise<string[]>;
+  /** The paths in which `tree` differs from the commit of `head`, or from the present one. */
+  uncommitted(tree: string, head?: string): Promise<string[]>;
 
   /** Notes what the user has staged, for `rewind`. Of `edited` paths, the earlier note stands. */
   noteStaged(edited: readonly string[]): Promise<void>;

@@ -12,12 +12,20 @@ async function tamperedTests({ run, task, workspace }: ActionContext, tree: stri
   return changed.filter((path) => locked.has(path) && !task.conflicts.includes(path));
 }
 
-/** No commit would record that the user's untracked files went, so they would just be lost. */
-async function deletedUntracked({ run, task, workspace }: ActionContext, changes: Change[]): Promise<string[]> {
-  const deleted = changes.filter(({ path, status }) => status === "deleted" && !isMadeByCheck(run, path));
-  if (!run.settings.commit || deleted.length === 0) return [];
-  const untracked = new Set(await workspace.untracked(task.base, task.baseHead || undefined));
-  return deleted.map(({ path }) => path).filter((path) => untracked.has(path));
+/** The user's uncommitted work that a `git clean` or `git checkout` has wiped. No commit would record that it went. */
+async function wipedWork({ run, task, workspace }: ActionContext, tree: string, changes: Change[]): Promise<string[]> {
+  if (run.policy.stuck === "pause" || changes.length === 0) return [];
+  const head = task.baseHead || undefined;
+  const before = new Set(await workspace.uncommitted(task.base, head));
+  // Without commits, what earlier tasks made is uncommitted too, and later ones may well remove it.
+  const isOurs = (path: string): boolean =>
+    isMadeByCheck(run, path) ||
+    task.committed.includes(path) ||
+    (!run.settings.commit && run.tasks.some(({ step, changed }) => step === "done" && changed.includes(path)));
+  const touched = changes.map(({ path }) => path).filter((path) => before.has(path) && !isOurs(path));
+  if (touched.length === 0) return [];
+  const now = new Set(await workspace.uncommitted(tree, head));
+  return touched.filter((path) => !now.has(path));
 }
 
 /** Puts back the files that the agent could not. Gives the snapshot after that, and the rules that were broken. */
@@ -28,12 +36,12 @@ export async function putBack(context: ActionContext): Promise<{ tree: string; f
   const isProtected = pathMatcher(run.settings.protect);
   // These are mostly secrets, such as .env, so the way back must not be shown in a prompt.
   const secrets = changes.map(({ path }) => path).filter((path) => isProtected(path) && workspace.wasIgnored(path));
-  const [tests, lost] = await Promise.all([tamperedTests(context, found), deletedUntracked(context, changes)]);
+  const [tests, lost] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
 
   const withTests = await workspace.take(found, task.lockTree ?? task.base, tests);
   const tree = await workspace.take(withTests, task.base, [...secrets, ...lost]);
   await workspace.restore(tree, task.slot);
-  const text = `${task.id} deleted ${someOf(lost)}, which git does not track, so Ralph put it back.`;
+  const text = `${task.id} wiped your uncommitted work in ${someOf(lost)}, so Ralph put it back.`;
   if (lost.length > 0) context.emit({ type: "warning", text });
 
   const findings = (paths: string[], problem: string, advice: string): Finding[] =>

@@ -14,7 +14,9 @@ export function statOf(changes: readonly Change[]): Stat {
 
 async function prepareSlot(context: ActionContext, slot: number): Promise<Result> {
   const { run, task, workspace, signal } = context;
-  const start = task.tree || (await context.inProject(() => workspace.snapshot())).tree;
+  const { tree: start, head } = task.tree
+    ? { tree: task.tree, head: task.baseHead }
+    : await context.inProject(() => workspace.snapshot());
   const { setup, verifyTimeout: timeoutMs } = run.settings;
   if ((await context.inProject(() => workspace.isolate(slot, start))) && setup) {
     const { verdict, excerpt } = await context.shell(setup, {
@@ -28,7 +30,7 @@ async function prepareSlot(context: ActionContext, slot: number): Promise<Result
     await workspace.snapshot(slot);
     await workspace.restore(start, slot);
   }
-  return { kind: "prepared", base: task.base || start, tree: start, baseHead: "", head: "" };
+  return { kind: "prepared", base: task.base || start, tree: start, baseHead: head, head: "" };
 }
 
 /** What the user changed during the stop is theirs, so it moves into the snapshots that the task is held against. */
@@ -38,13 +40,24 @@ async function adoptEdits(
 ): Promise<Pick<Task, "base" | "lockTree">> {
   const edited = (await workspace.changes(task.tree, tree)).map(({ path }) => path);
   const lockTree = task.lockTree && (await workspace.take(task.lockTree, tree, edited));
-  let { base } = task;
   // A loop's reviewer and guard see all that changed since the run began, whoever changed it.
-  if (run.policy.stuck === "give_up") {
-    const merged = await workspace.merge(task.tree, base, tree);
-    base = await workspace.take(merged.tree, base, merged.conflicts);
-  }
+  const base =
+    run.policy.stuck === "pause" ? task.base : (await workspace.merge(task.tree, task.base, tree, true)).tree;
   return { base: await workspace.take(base, tree, edited.filter(pathMatcher(run.settings.protect))), lockTree };
+}
+
+/** The branch moved during the stop, perhaps by a person's hand, so the task builds on it as it is. */
+async function buildOn(
+  { run, task, workspace, emit }: ActionContext,
+  head: string,
+  base: string,
+  tree: string,
+): Promise<Pick<Task, "baseHead" | "committed">> {
+  if (run.policy.stuck === "pause") return { baseHead: head, committed: [] };
+  const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
+  if (task.head !== task.baseHead) emit({ type: "warning", text });
+  const open = new Set(await workspace.uncommitted(tree, head));
+  return { baseHead: head, committed: (await workspace.uncommitted(base, head)).filter((path) => !open.has(path)) };
 }
 
 /** Finds out where a task starts from; after a stop, where it goes on from. */
@@ -65,7 +78,8 @@ export async function prepare(context: ActionContext): Promise<Result> {
   // A crash came between taking the edits out and saying so.
   if (task.step === "discard" && tree === task.base) return discard({ ...context, task: { ...task, baseHead: head } });
   const adopted = tree === task.tree ? { base: task.base } : await adoptEdits(context, tree);
-  return { kind: "prepared", ...adopted, tree, baseHead: head === task.head ? task.baseHead : head, head };
+  if (head === task.head) return { kind: "prepared", ...adopted, tree, baseHead: task.baseHead, head };
+  return { kind: "prepared", ...adopted, ...(await buildOn(context, head, adopted.base, tree)), tree, head };
 }
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {

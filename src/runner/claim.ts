@@ -1,4 +1,6 @@
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { listFolder } from "../adapters/files.ts";
 import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
 import { isLive, liveKeys, lockFolder, projectFolder } from "../adapters/store/runs.ts";
 import { codeOf, InputError, SetupError } from "../core/errors.ts";
@@ -19,10 +21,15 @@ export function lock(folder: string): Release | undefined {
 }
 
 /**
- * One run a session; and a run that commits or takes edits out has the project to itself. Each side takes its lock
- * before it looks for the other's, so two that start together cannot both go on.
+ * One run a session; and a run that commits or takes edits out has the working copy to itself, from its `top` down.
+ * Each side takes its lock before it looks for the other's, so two that start together cannot both go on.
  */
-export function claim(run: Run, host: Pick<Host, "place" | "session">, hold: (release: Release) => void): void {
+export function claim(
+  run: Run,
+  top: string,
+  host: Pick<Host, "place" | "session">,
+  hold: (release: Release) => void,
+): void {
   const busy = (what: string): InputError =>
     new InputError(`${what} Let it finish, or end it with ${spell(host.place, "cancel")}.`);
   const take = (folder: string, refusal: string): void => {
@@ -30,15 +37,21 @@ export function claim(run: Run, host: Pick<Host, "place" | "session">, hold: (re
     if (!release) throw busy(refusal);
     hold(release);
   };
-  const locks = join(projectFolder(run.directory), "locks");
-  const [going, taken] = ["That run is already going.", "Another Ralph run is working in this folder."];
-  const exclusive = run.policy.stuck === "give_up";
-  if (host.session) take(join(locks, digest(host.session)), "A Ralph run is already going in this session.");
-  // Before the run's own lock, or the loser of two such runs would turn the winner away.
-  if (exclusive) take(join(locks, "project"), isLive(run) ? going : taken);
-  take(lockFolder(run), going);
-  const crowded = exclusive
-    ? liveKeys(run.directory).some(({ id }) => id !== run.id)
-    : isLocked(join(locks, "project"));
-  if (crowded) throw busy(taken);
+  const locksOf = (directory: string): string => join(projectFolder(directory), "locks");
+  const [sole, loops] = [join(locksOf(top), "project"), join(locksOf(top), "loops")];
+  const [going, taken] = ["That run is already going.", `Another Ralph run is working in ${top} or a folder of it.`];
+  if (host.session)
+    take(join(locksOf(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
+  if (run.policy.stuck === "give_up") {
+    // Before the run's own lock, or the loser of two such runs would turn the winner away.
+    take(sole, isLive(run) ? going : taken);
+    take(lockFolder(run), going);
+    const others = liveKeys(run.directory).some(({ id }) => id !== run.id);
+    if (others || listFolder(loops).some((id) => isLocked(join(loops, id)))) throw busy(taken);
+  } else {
+    take(lockFolder(run), going);
+    hold(() => rmSync(join(loops, run.id), { recursive: true, force: true }));
+    take(join(loops, run.id), going);
+    if (isLocked(sole)) throw busy(taken);
+  }
 }

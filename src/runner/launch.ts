@@ -71,7 +71,7 @@ async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run;
   let agent: Agent | undefined;
   try {
     await untilHandedOver(claimed.directory);
-    claim(claimed, host, holdings.hold);
+    claim(claimed, (await findRepository(claimed.directory))?.top ?? claimed.directory, host, holdings.hold);
     const { run, first } = await ready();
     const upcoming = apply(run, first, Date.now());
     checkStateFile(upcoming.settings);

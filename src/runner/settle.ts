@@ -11,6 +11,7 @@ import {
   loadRun,
   lockFolder,
   type RunKey,
+  readRun,
   reportFile,
   runFolder,
   settlingFolder,
@@ -28,7 +29,12 @@ import { SILENT } from "./host.ts";
 import { lockedWorkspaceOf, modeOf } from "./open.ts";
 import { stateFileOf } from "./state-file.ts";
 
-const CRASHED: Event = { type: "pause", reason: "crashed", detail: "the process that drove it died" };
+const CRASHED: Extract<Event, { type: "pause" }> = {
+  type: "pause",
+  reason: "crashed",
+  detail: "the process that drove it died",
+  late: true,
+};
 const NO_AGENT: Agent = { turn: async () => ({ ended: "interrupted" }), close: async () => undefined };
 /** How long another process's settling is waited for. */
 const PATIENCE_MS = 30_000;
@@ -55,7 +61,7 @@ async function closeBooks(key: RunKey, event: Event | undefined, endSettling: Re
   };
   try {
     const run = loadRun(key);
-    if (!event && isClosed(run)) return run;
+    if (isClosed(run) && event?.type !== "cancel") return run;
     const first: Event = event ?? (run.status === "running" ? CRASHED : { type: "tick" });
     sweep(run.id);
     if (!existsSync(run.workdir)) {
@@ -87,6 +93,11 @@ export async function settle(key: RunKey, event?: Event): Promise<Run | undefine
     }
   }
   return undefined;
+}
+
+/** For the watchdog, which sees the crash happen. */
+export async function settleCrash(key: RunKey): Promise<void> {
+  if (readRun(key)) await settle(key, { ...CRASHED, late: false });
 }
 
 /** The run once it is settled; where that cannot be written down, as it will be then. */

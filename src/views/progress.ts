@@ -60,7 +60,10 @@ export function position(run: Run): string {
   const active = run.tasks
     .filter(isActive)
     .map((task) => (single ? doing(task) : `${oneLine(task.id, 24)} ${doing(task)}`));
-  const state = run.status === "running" ? someOf(active, 2) : statusWords(run);
+  const state =
+    run.status === "running"
+      ? someOf(active, 2) || (run.tasks.some(({ unproven }) => unproven) && "checking")
+      : statusWords(run);
   const planning = run.tasks[0]?.role === "planner";
   return dotted(single ? `#${iterationCount(run)}/${run.settings.max}` : !planning && tasksDone(run), state);
 }

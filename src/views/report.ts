@@ -10,15 +10,19 @@ const ROWS = 30;
 /** For the reasons whose detail is somebody else's words. */
 const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
 
+function reviewWords({ tasks, settings }: Run): string {
+  const unseen = tasks.filter(({ reviewed }) => !reviewed);
+  if (unseen.length === 0) return "the reviewer approved";
+  if (unseen.length < tasks.length)
+    return `the reviewer approved all but ${someOf(unseen.map(({ id }) => id))}, which it did not see`;
+  const unchanged = tasks.every(({ changed }) => changed.length === 0);
+  return settings.review && unchanged ? "nothing changed, so there was no review" : "review was off";
+}
+
 function proof(run: Run): string {
   const checks = [...new Set(run.tasks.flatMap((task) => task.checks))].map((command) => `\`${oneLine(command, 60)}\``);
   const unchecked = run.tasks.filter((task) => task.checks.length === 0).map((task) => task.id);
-  const review =
-    run.status === "approved"
-      ? "the reviewer approved"
-      : run.settings.review
-        ? "nothing changed, so there was no review"
-        : "review was off";
+  const review = reviewWords(run);
   if (checks.length === 0) return `${review}; no check was run`;
   return `${someOf(checks)} passed; ${review}${unchecked.length > 0 ? `; no check was run for ${someOf(unchecked)}` : ""}`;
 }
@@ -74,6 +78,7 @@ function iterationTable(run: Run): Field {
 }
 
 export function taskResult(task: Task): string {
+  if (task.regressed) return `landed, but now fails \`${oneLine(task.regressed, 50)}\``;
   if (task.step === "done") return `passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}`;
   if (task.step === "failed") return `given up: ${task.cause}`;
   if (task.step === "blocked") return `blocked: ${task.cause}`;
@@ -99,6 +104,8 @@ function taskTable(run: Run): Field {
   return rows.length > 0 && table([[" task", "result", "iterations", "cost"], ...rows]);
 }
 
+const argument = (text: string): string => (/\s/.test(text) ? JSON.stringify(text) : text);
+
 export function nextSteps(run: Run, place: Place): string {
   const worthALook = run.iterations.findLast(({ outcome }) => outcome === "refused");
   const diff =
@@ -109,11 +116,10 @@ export function nextSteps(run: Run, place: Place): string {
     const unfinished =
       run.mode !== "loop" && (run.modeData.planOnly || !isDone(run)) && run.tasks[0]?.role !== "planner";
     const again = run.mode === "stories" ? "stories run" : "super --plan";
-    const file = shownFile(run);
-    return (
-      dotted(diff, unfinished && `ralph-loop ${again} ${/\s/.test(file) ? JSON.stringify(file) : file}`) ||
-      "ralph-loop runs"
-    );
+    const file = argument(shownFile(run));
+    const broken = run.tasks.find(({ regressed }) => regressed);
+    const reopen = broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`;
+    return dotted(diff, reopen, unfinished && `ralph-loop ${again} ${file}`) || "ralph-loop runs";
   }
   const needsHelp = run.reason === "stalled" || run.reason === "blocked" || run.status === "max_reviews_reached";
   const hint = needsHelp && `${spell(place, "hint")} "…"`;

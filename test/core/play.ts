@@ -79,11 +79,13 @@ export const checked = (
 export const merged = (base: string, tree: string, conflicts: string[] = []): Result => ({
   kind: "merged",
   base,
+  head: "h",
   tree,
   conflicts,
 });
 export const LANDED: Result = { kind: "landed" };
 export const DISCARDED: Result = { kind: "discarded" };
+export const rechecked = (...failing: string[]): Result => ({ kind: "rechecked", failing });
 export const WAITED: Result = { kind: "waited" };
 export const PAUSE: Event = { type: "pause", reason: "interrupted" };
 export const CRASH: Event = { type: "pause", reason: "crashed" };
@@ -114,6 +116,7 @@ const ANSWERS = {
   merge: ["merged"],
   land: ["landed", "drifted", "commit_rejected"],
   discard: ["discarded"],
+  recheck: ["rechecked"],
 };
 
 export const reloaded = (run: Run): Run => runSchema.parse(JSON.parse(JSON.stringify(run)));

@@ -24,6 +24,7 @@ import {
   NEEDFIX,
   PAUSE,
   prepared,
+  rechecked,
   refused,
   reloaded,
   resumed,
@@ -119,7 +120,8 @@ function createWorld(roll: () => number) {
     check(_, task) {
       const tree = treeOf(task);
       const passes = mostly() === (task.stage === "code");
-      if (passes) for (const command of task.checks) facts.add(`${task.id} ${command} ${tree}`);
+      if (passes)
+        for (const command of task.checks) facts.add(`${task.id} ${command} ${tree}`).add(`${command} ${tree}`);
       else if (task.stage === "tests") facts.add(`${task.id} was red`);
       const rewrote = tree === task.tree ? [] : [tree];
       return checked(tree, passes ? "passed" : "failed", { fingerprint: pick("same", `${++failures}`), rewrote });
@@ -142,8 +144,13 @@ function createWorld(roll: () => number) {
       if (task.slot === undefined) project = task.base;
       return DISCARDED;
     },
+    recheck(_, task) {
+      const failing = task.unproven!.filter(() => !mostly());
+      for (const command of task.unproven!) if (!failing.includes(command)) facts.add(`${command} ${project}`);
+      return rechecked(...failing);
+    },
   };
-  return { performers, facts, landings, editProject: () => write(undefined) };
+  return { performers, facts, landings, editProject: () => write(undefined), project: () => project };
 }
 
 function startOf(mode: ModeName, parallel: number, { settings, needs, stopOnFailure }) {
@@ -202,7 +209,7 @@ function simulate(mode: ModeName, parallel: number, input): Run {
     const action = actions[roll() % actions.length];
     const task = run.tasks.find(({ id }) => id === action.task)!;
     const upset = input.upsets[step];
-    if (upset === 1) world.editProject();
+    if (upset === 1 && action.kind !== "recheck") world.editProject();
     if (["work", "review", "plan"].includes(action.kind))
       send({ type: "usage", task: task.id, usage: { cost: 1, tokens: 1 } });
     const event = { type: "result", action: action.id, result: world.performers[action.kind](run, task) };
@@ -222,6 +229,8 @@ function simulate(mode: ModeName, parallel: number, input): Run {
   expect(world.landings).toEqual([...new Set(world.landings)]);
   const done = run.tasks.filter((task) => task.step === "done" || isDone(run));
   expect(done.filter(({ id }) => !world.facts.has(`${id} landed`))).toEqual([]);
+  const proven = isDone(run) ? run.tasks.flatMap(({ checks }) => checks) : [];
+  expect(proven.filter((command) => !world.facts.has(`${command} ${world.project()}`))).toEqual([]);
   expect(run.tasks.filter(({ id, step }) => step === "failed" && world.landings.includes(id))).toEqual([]);
   return run;
 }

@@ -23,6 +23,7 @@ import {
   passing,
   play,
   prepared,
+  rechecked,
   reloaded,
   resumed,
   said,
@@ -86,7 +87,8 @@ test("a resume keeps counts and spending, and a cut turn uses no attempt", () =>
 
 test.each([
   [PAUSE, "new"],
-  [CRASH, "h"],
+  [CRASH, "new"],
+  [{ ...CRASH, late: true }, "h"],
 ])("commits found after %o are the agent's only if it was stopped just now", (stop, head) => {
   expect(play(begin("stories"), prepared(), stop, saved("1", "new")).tasks[0].head).toBe(head);
 });
@@ -147,7 +149,7 @@ test("a story added during a pause waits while the merger works in the project",
 test("a commit that crosses a pause is noted, so that it is not made again", () => {
   const landing = play(begin("stories"), approved);
   const run = apply(play(landing, PAUSE), { type: "result", action: decide(landing)[0].id, result: LANDED }, 0);
-  expect(standing(play(run, resumed()))).toBe("approved");
+  expect(standing(play(run, resumed(), rechecked()))).toBe("approved");
 });
 
 test.each([

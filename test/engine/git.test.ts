@@ -63,6 +63,12 @@ describe("where stories run", () => {
     const directory = named("ralph/shelf");
     await stories(directory, {}, BUILDER);
     expect(git(directory, "log", "--format=%D")).toBe("HEAD -> ralph/shelf\nmain");
+    const other = named("ralph/shelf");
+    const paused = await stories(other, {}, { worker: ({ pause }) => pause() });
+    git(other, "switch", "-q", "main");
+    await expect(paused.resume(BUILDER)).rejects.toThrow("branch is ralph/shelf");
+    git(other, "switch", "-q", "ralph/shelf");
+    expect((await paused.resume(BUILDER)).ending).toBe("approved");
     await expect(stories(named("--force"), {}, BUILDER)).rejects.toThrow("not a valid git branch name");
   });
 });
@@ -97,7 +103,33 @@ describe("the user's files", () => {
     const directory = usersProject();
     const { run } = await stories(directory, { parallel }, doing("git clean -qfd; touch a.txt"));
     expect([commits(directory), theirs(directory)]).toEqual([["a: Build a: a.txt"], INTACT]);
-    expect(run.warnings).toEqual([expect.stringContaining("a deleted mine.txt")]);
+    expect(run.warnings).toEqual([expect.stringContaining("a wiped your uncommitted work in mine.txt")]);
+  });
+
+  test.each([1, 2])("with --no-commit, their edits outlast the agent's reset, %i at a time", async (parallel) => {
+    const directory = usersProject();
+    sh(directory, "echo user >> list.txt");
+    await stories(directory, { commit: false, parallel }, doing("git reset -q --hard; git clean -qfd; touch a.txt"));
+    expect([read(directory, "list.txt"), theirs(directory), passed(directory)]).toEqual([
+      `${LINES}user\n`,
+      INTACT,
+      ["a"],
+    ]);
+  });
+
+  test("with --no-commit, a story may remove what an earlier one made", async () => {
+    const directory = gitProject(storyFile(story("a"), story("b")));
+    const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt draft.txt" : "mv draft.txt b.txt");
+    await stories(directory, { commit: false }, { worker });
+    expect(status(directory)).toEqual(["?? a.txt", "?? b.txt"]);
+  });
+
+  test("the history in the logs outlasts the agent's clean", async () => {
+    const directory = gitProject(ONE);
+    writeFiles(directory, { "progress.txt": "# Progress\nA year of notes\n" });
+    await stories(directory, {}, doing("touch b.txt", "git clean -qfd; touch a.txt"));
+    expect(read(directory, "progress.txt")).toMatch(/A year of notes[^]*Failed: Build a[^]*Completed: Build a/);
+    expect(read(directory, ".ralph-iterations.jsonl")!.trim().split("\n")).toHaveLength(2);
   });
 
   test("an edit to an untracked file stays out of the commit, and that is said", async () => {
@@ -146,6 +178,31 @@ describe("the user's files", () => {
     ]);
   });
 
+  test("and the agent's checkout", async () => {
+    const { directory, paused } = await pausedAndEdited(1);
+    await paused.resume(doing("git checkout -q -- list.txt"));
+    expect([commits(directory), read(directory, "list.txt")]).toEqual([
+      ["Ours: ours.txt", "a: Build a: a.txt"],
+      `${LINES}user\n`,
+    ]);
+  });
+
+  test("an edit next to the agent's costs them only those lines", async () => {
+    const { directory, paused } = await pausedAndEdited(1);
+    sh(directory, "sed -i 2s/2/near/ list.txt");
+    await paused.resume({ worker: () => BLOCKED });
+    expect(read(directory, "list.txt")).toBe(`${LINES}user\n`);
+  });
+
+  test("a merge that they have not finished is a refusal, at a start and at a resume", async () => {
+    const directory = gitProject(ONE);
+    const paused = await stories(directory, {}, { worker: ({ pause }) => pause() });
+    sh(directory, "git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main");
+    sh(directory, "git merge -q --no-ff --no-commit side");
+    await expect(paused.resume(BUILDER)).rejects.toThrow("git merge --abort");
+    await expect(stories(directory, { commit: false }, BUILDER)).rejects.toThrow("git merge --abort");
+  });
+
   test.each([1, 2])("--no-commit commits nothing and keeps what they staged, %i at a time", async (parallel) => {
     const directory = gitProject(
       storyFile(story("a"), story("b", { validationCommand: "false" }), story("c", { dependsOn: ["a"] })),
@@ -172,6 +229,29 @@ describe("a story's commit", () => {
       ["a: Build a: a.txt b.txt"],
       [],
     ]);
+  });
+
+  test("says so when the agent's commits stay, under one that a person made during a pause", async () => {
+    const directory = gitProject(ONE);
+    const worker = ({ sh, pause }) => sh("touch wip.txt; git add wip.txt; git commit -qm Wip") ?? pause();
+    const paused = await stories(directory, {}, { worker });
+    sh(directory, "echo x >> README.md; git commit -qam Mine");
+    const { run } = await paused.resume(BUILDER);
+    expect([commits(directory), run.warnings]).toEqual([
+      ["Wip: wip.txt", "Mine: README.md", "a: Build a: a.txt"],
+      [expect.stringContaining("The commits that the agent made for a stay")],
+    ]);
+  });
+
+  test("holds a tracked file that the agent deleted for the check to make anew", async () => {
+    const validationCommand = "test -f out.snap || cp in.txt out.snap; cmp in.txt out.snap";
+    const directory = gitProject({
+      ...storyFile(story("a", { validationCommand })),
+      "in.txt": "old",
+      "out.snap": "old",
+    });
+    await stories(directory, {}, doing("echo new > in.txt; rm out.snap"));
+    expect([commits(directory), status(directory)]).toEqual([["a: Build a: in.txt out.snap"], []]);
   });
 
   const ODD = ["-rf", "*", ":(top)x", "new\nline", 'q"uo\\te $(x)', "tab\tü 😀"];

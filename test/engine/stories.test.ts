@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { verdict } from "../../src/views/report.ts";
+import { report, verdict } from "../../src/views/report.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { gate, read } from "../support/projects.ts";
@@ -41,6 +41,25 @@ test("a BLOCKED story leaves a patch and a clean tree, and blocks only its depen
   ]);
   expect([commits(directory), passed(directory), status(directory)]).toEqual([["c: Build c: c.txt"], ["c"], []]);
   expect(readFileSync(run.tasks[0].patch!, "utf8")).toContain("+built");
+});
+
+test.each([1, 2])(
+  "a story that breaks an earlier one's check keeps the run from being done, %i at a time",
+  async (parallel) => {
+    const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
+    const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt" : "mv a.txt b.txt");
+    const { run } = await stories(directory, { parallel }, { worker });
+    expect(report(run, "shell")).toMatch(
+      /^NOT DONE: failed, `test -f a.txt` passed for a, but fails on the final files\.[^]*stories edit a --no-passes/,
+    );
+  },
+);
+
+test("the verdict says which stories the reviewer did not see", async () => {
+  const directory = gitProject(storyFile(story("a"), story("b")));
+  const first = await stories(directory, { max: 1, review: false }, BUILDER);
+  const { run } = await first.resume(BUILDER, { max: 2, review: true });
+  expect(verdict(run)).toMatch(/the reviewer approved all but a, which it did not see\.$/);
 });
 
 test("the detected test command outlasts a pause, though the agent has emptied it", async () => {

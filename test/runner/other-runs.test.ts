@@ -25,11 +25,28 @@ test.each(["{", '{"version":2}'])("a latest record that holds %j neither hides n
 
 test("a loop and a run that commits exclude each other even before either has a record", () => {
   const take = (directory: string, stuck: "pause" | "give_up", id: string = stuck) =>
-    claim(runIn(directory, id, { policy: { claim: "turn", stuck } }), { place: "shell" }, () => undefined);
+    claim(runIn(directory, id, { policy: { claim: "turn", stuck } }), directory, { place: "shell" }, () => undefined);
   take("/one", "pause");
   take("/one", "pause", "second loop");
   expect(() => take("/one", "give_up")).toThrow("Another Ralph run");
   take("/two", "give_up");
   expect(() => take("/two", "give_up")).toThrow("already going");
   expect(() => take("/two", "pause")).toThrow("Another Ralph run");
+});
+
+test("so do runs in two folders of one repository, whose commits and give-ups cover all of it", () => {
+  const releases: (() => void)[] = [];
+  const take = (folder: string, stuck: "pause" | "give_up") =>
+    claim(
+      runIn(`/top/${folder}`, folder, { policy: { claim: "turn", stuck } }),
+      "/top",
+      { place: "shell" },
+      (release) => releases.unshift(release),
+    );
+  take("docs", "pause");
+  expect(() => take("api", "give_up")).toThrow("Another Ralph run is working in /top");
+  for (const release of releases.splice(0)) release();
+  take("web", "give_up");
+  expect(() => take("api", "give_up")).toThrow("Another Ralph run");
+  expect(() => take("docs", "pause")).toThrow("Another Ralph run");
 });

@@ -9,10 +9,10 @@ import type { Shadow } from "./shadow.ts";
 import type { Trees } from "./trees.ts";
 
 /** All that writes to the user's branch and index. */
-export type History = Pick<Workspace, "untracked" | "noteStaged" | "rewind" | "commit" | "findCommit">;
+export type History = Pick<Workspace, "uncommitted" | "noteStaged" | "rewind" | "commit" | "findCommit">;
 
 export const NO_HISTORY: History = {
-  untracked: async () => [],
+  uncommitted: async () => [],
   noteStaged: async () => undefined,
   rewind: async () => undefined,
   commit: async () => ({ left: [] }),
@@ -85,9 +85,9 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
   }
 
   return {
-    async untracked(tree, head) {
+    async uncommitted(tree, head) {
       const changes = await trees.changes(await treeOf(head ?? (await headOf(repository))), tree);
-      return changes.filter(({ status }) => status === "added").map(({ path }) => path);
+      return changes.map(({ path }) => path);
     },
 
     async noteStaged(edited) {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathMatcher } from "../../core/rules.ts";
 import { readText, replaceFile } from "../files.ts";
@@ -25,6 +26,19 @@ export function openIgnored(shadow: Shadow, { folder, ownFiles }: ShadowOptions)
     return (path) => isProtected(shadow.fromTop(path)) && !isOwn(shadow.fromTop(path));
   }
 
+  /** Tracked files marked skip-worktree or assume-unchanged hold local settings, and count as ignored from here on. */
+  async function watchOverlooked(git: Git, isWatched: (path: string) => boolean): Promise<void> {
+    const entries = await git.list(["ls-files", "-z", "-v", "--", shadow.scope]);
+    const flagged = entries.filter((entry) => /^[Sa-z]/.test(entry)).map((entry) => entry.slice(2));
+    // A sparse checkout has the first mark on the files that it leaves out.
+    const paths = flagged.filter((path) => isWatched(path) && existsSync(join(shadow.top, path)));
+    if (paths.length === 0) return;
+    for (const path of paths) listed.add(path);
+    replaceFile(join(folder, "ignored"), nulSeparated([...listed]));
+    for (const flag of ["--no-skip-worktree", "--no-assume-unchanged"])
+      await git.text(["update-index", flag, "-z", "--stdin"], { input: nulSeparated(paths) });
+  }
+
   return {
     has,
 
@@ -36,6 +50,7 @@ export function openIgnored(shadow: Shadow, { folder, ownFiles }: ShadowOptions)
       const untracked = await git.list(["ls-files", "-z", "--others", ...quiet, "--", shadow.scope]);
       const paths = untracked.filter((path) => !path.endsWith("/")).filter(watchedMatcher(fresh));
       await git.text(["update-index", "--add", "-z", "--stdin"], { input: nulSeparated(paths) });
+      await watchOverlooked(git, watchedMatcher(fresh));
       watched = [...watched, ...fresh];
       replaceFile(join(folder, "watched"), nulSeparated(watched));
       return true;

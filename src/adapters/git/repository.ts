@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
@@ -69,3 +69,17 @@ export async function headOf({ git, gitDir, commonDir }: Repository): Promise<st
 }
 
 export const commitOf = (head: string): string => head.split("\n")[0] ?? "";
+export const branchOf = (head: string): string | undefined => /\nrefs\/heads\/(.*)/.exec(head)?.[1];
+
+const OPERATIONS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** The git command that has stopped halfway, if one has. */
+export function operationUnderWay({ gitDir }: Repository): string | undefined {
+  return Object.entries(OPERATIONS).find(([file]) => existsSync(resolve(gitDir, file)))?.[1];
+}

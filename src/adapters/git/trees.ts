@@ -5,7 +5,7 @@ import type { Change, Workspace } from "../../engine/ports.ts";
 import { literal, nulSeparated } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 
-export type Trees = Pick<Workspace, "changes" | "renames" | "diff" | "patch" | "read" | "take" | "merge">;
+export type Trees = Pick<Workspace, "changes" | "renames" | "diff" | "patch" | "paths" | "read" | "take" | "merge">;
 
 /** One side of a changed path: "mode id", as `update-index --index-info` takes it. Mode 000000 is absence. */
 type Entry = string;
@@ -52,24 +52,20 @@ export function treesOf(shadow: Shadow, folder: string): Trees {
     });
   }
 
-  function mergeFile(ours: Entry, base: Entry, theirs: Entry): Promise<{ entry: Entry; clean: boolean }> {
+  function mergeFile(
+    ours: Entry,
+    base: Entry,
+    theirs: Entry,
+    favourOurs: boolean,
+  ): Promise<{ entry: Entry; clean: boolean }> {
     return withScratch(async (name) => {
       const files = [0, 1, 2].map((side) => join(folder, `${name}.${side}`));
       for (const [side, entry] of [ours, base, theirs].entries()) {
         const content = isFile(entry) ? (await git.attempt(["cat-file", "blob", entry.slice(7)])).stdout : "";
         writeFileSync(files[side] ?? "", content);
       }
-      const { code } = await git.attempt([
-        "merge-file",
-        "-q",
-        "-L",
-        "landed",
-        "-L",
-        "before",
-        "-L",
-        "this task",
-        ...files,
-      ]);
+      const manner = favourOurs ? ["--ours"] : ["landed", "before", "this task"].flatMap((label) => ["-L", label]);
+      const { code } = await git.attempt(["merge-file", "-q", ...manner, ...files]);
       if (code === null || code > 127) return { entry: ours, clean: false };
       const mode = (ours.slice(0, 6) === base.slice(0, 6) ? theirs : ours).slice(0, 6);
       return {
@@ -117,6 +113,8 @@ export function treesOf(shadow: Shadow, folder: string): Trees {
 
     patch: async (from, to) => (await git.attempt([...compare, "-p", "--binary", from, to])).stdout,
 
+    paths: async (tree) => (await git.list(["ls-tree", "-r", "-z", "--name-only", tree])).map(shadow.fromTop),
+
     async read(tree, path) {
       const { code, stdout } = await git.attempt(["cat-file", "blob", `${tree}:${shadow.toTop(path)}`], {
         limit: READ_LIMIT,
@@ -134,7 +132,7 @@ export function treesOf(shadow: Shadow, folder: string): Trees {
       );
     },
 
-    async merge(base, ours, theirs) {
+    async merge(base, ours, theirs, favourOurs = false) {
       const [ourSide, theirSide] = await Promise.all([entries(base, ours), entries(base, theirs)]);
       const ourPaths = [...ourSide].filter(([, { after }]) => !isAbsent(after)).map(([path]) => path);
       const edits: [string, Entry][] = [];
@@ -147,7 +145,7 @@ export function treesOf(shadow: Shadow, folder: string): Trees {
           isAbsent(before) && ourPaths.some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`));
         if (our === undefined && !inTheWay) edits.push([path, after]);
         else if (our !== undefined && isFile(our) && isFile(after)) {
-          const { entry, clean } = await mergeFile(our, before, after);
+          const { entry, clean } = await mergeFile(our, before, after, favourOurs);
           edits.push([path, entry]);
           if (!clean) conflicts.push(path);
         } else conflicts.push(path);

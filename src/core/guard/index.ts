@@ -1,4 +1,4 @@
-import { isForeign, isTestFile } from "./paths.ts";
+import { hasTestName, isForeign, isTestFile } from "./paths.ts";
 import { guardConfig } from "./runners/config.ts";
 import { guardScript, isScript } from "./runners/scripts.ts";
 import { settingsReader } from "./runners/settings.ts";
@@ -18,31 +18,38 @@ const isHuge = ({ before = "", after }: FileVersions): boolean =>
 /** Whether the guard needs the contents of this changed file. Of a renamed file, ask about both paths. */
 export function guardReads(path: string, commands: readonly string[]): boolean {
   if (isForeign(path)) return false;
-  return (
-    mayHoldTests(path, commands) || isScript(path, commands) || settingsReader(path) !== undefined || isSnapshot(path)
-  );
+  return mayHoldTests(path, commands) || selectsTests(path, commands) || isSnapshot(path);
 }
+
+/** Whether this changed file may say which tests are run, so that the guard needs to know which there are. */
+export const selectsTests = (path: string, commands: readonly string[]): boolean =>
+  isScript(path, commands) || settingsReader(path) !== undefined;
 
 /**
  * Finds the ways in which the tests plainly got weaker. `files` are those that changed since the run began and that
- * `guardReads`; `commands` are the checks in force. Changes to tests that raise no finding are in `editedTests`.
+ * `guardReads`; `commands` are the checks in force; `unchanged` are the paths of the project's other files.
+ * Changes to tests that raise no finding are in `editedTests`.
  */
 export function guardTests(
   files: readonly FileVersions[],
   commands: readonly string[],
+  unchanged: readonly string[] = [],
 ): { findings: Finding[]; editedTests: string[] } {
   const readable = files
     .filter(
       (file) => !isHuge(file) && (guardReads(file.path, commands) || guardReads(file.from ?? file.path, commands)),
     )
     .map((file) => ({ ...file, before: file.before?.slice(0, LARGEST_FILE) }));
-  const newTests = readable
-    .filter(({ path, before }) => before === undefined && isTestFile(path))
-    .map(({ path }) => path);
+  const added = readable.filter(({ path, before }) => before === undefined && isTestFile(path));
+  const edits = readable.filter(({ from, before, after }) => !from && before !== undefined && after !== undefined);
+  const tests = {
+    added: added.map(({ path }) => path),
+    kept: [...unchanged, ...edits.map(({ path }) => path)].filter((path) => hasTestName(path) && isTestFile(path)),
+  };
   const results = [
     guardTestCode(readable, commands),
-    guardConfig(readable, newTests),
-    ...readable.filter(({ path }) => isScript(path, commands)).map((file) => guardScript(file, commands, newTests)),
+    guardConfig(readable, tests),
+    ...readable.filter(({ path }) => isScript(path, commands)).map((file) => guardScript(file, commands, tests)),
   ];
   const unread = files.filter((file) => file.before !== undefined && (isHuge(file) || isSnapshot(file.path)));
   const findings = results.flatMap((result) => result.findings);

@@ -1,13 +1,8 @@
 import { detectProject } from "../../adapters/detect.ts";
-import { editedFiles, findRepository, type Repository, switchBranch } from "../../adapters/git/repository.ts";
-import { pathFrom } from "../../adapters/paths.ts";
-import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
-import { pathMatcher } from "../../core/rules.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Brief } from "../../core/task.ts";
-import { someOf } from "../../core/text.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { storyText } from "../../prompts/story.ts";
@@ -32,26 +27,6 @@ export function briefsOf(backlog: Backlog, { settings, modeData: { testCommand }
     noTestWrites: story.noTestWrites,
     light: story.complexity === "simple",
   }));
-}
-
-/** Commits and give-ups must never take the user's own edits with them. */
-export async function refuseEdits(run: Run): Promise<Repository | undefined> {
-  const repository = await findRepository(run.workdir);
-  if (!repository || !run.settings.commit) return repository;
-  const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
-  const edited = (await editedFiles(repository))
-    .map((path) => pathFrom(run.workdir, `${repository.top}/${path}`))
-    .filter((path) => !isOwn(path));
-  if (edited.length === 0) return repository;
-  throw new InputError(
-    `These files have uncommitted edits: ${someOf(edited, 10)}. Commit or stash them first, or use --no-commit.`,
-  );
-}
-
-/** Switches to the story file's branch, if it names one. The file must be read again afterwards. */
-export async function enterBranch(run: Run, repository: Repository | undefined): Promise<void> {
-  const { branchName } = readBacklog(run.file);
-  if (repository && branchName && run.settings.commit) await switchBranch(repository, branchName);
 }
 
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */

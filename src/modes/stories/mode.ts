@@ -7,9 +7,11 @@ import { newTask } from "../../core/task.ts";
 import { someOf } from "../../core/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, refuseEdits, resumeBacklog, withTestCommand } from "./backlog.ts";
+import { briefsOf, resumeBacklog, withTestCommand } from "./backlog.ts";
+import { keepingCopies } from "./copies.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "./keeper.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
+import { checkResumable, enterBranch, refuseEdits } from "./repository.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
@@ -18,6 +20,8 @@ export interface StoriesOptions {
   stopOnFailure?: boolean | undefined;
   recordsFolder?: string | undefined;
 }
+
+const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
 
 /** A new run with the present content of the story file and the project, which a change of branch can alter. */
 function withBacklog(bare: Run): Run {
@@ -37,9 +41,7 @@ function withBacklog(bare: Run): Run {
 
 export function newStories({ settings, ...start }: Start, { file, stopOnFailure, recordsFolder }: StoriesOptions): Run {
   const { directory } = start;
-  const ownFiles = [file, ...RECORD_FILES.map((name) => join(dirname(file), name))].map((path) =>
-    pathFrom(directory, path),
-  );
+  const ownFiles = [file, ...logsBeside(file)].map((path) => pathFrom(directory, path));
   return withBacklog(
     newRun({
       ...start,
@@ -65,12 +67,17 @@ export const storiesMode: ModeDefinition = {
     return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
   },
 
-  resume: async (run, given) => resumeBacklog(run, given, (resumed) => briefsOf(readBacklog(run.file), resumed)),
+  async resume(run, given) {
+    const backlog = readBacklog(run.file);
+    await checkResumable(run, backlog.branchName);
+    return resumeBacklog(run, given, (resumed) => briefsOf(backlog, resumed));
+  },
 
   preview: recallFor,
 
   open(run, { store }) {
     if (run.status !== "running" || !isTrusted(run)) trustStoryFile(run);
+    const enter = keepingCopies(run, logsBeside(run.file), recordStep);
     return {
       recall: recallFor,
       mend: (current) => mendStoryFile(current, store),
@@ -78,7 +85,7 @@ export const storiesMode: ModeDefinition = {
         try {
           markLanded(next, previous);
         } finally {
-          recordStep(next, previous);
+          enter(next, previous);
         }
       },
     };

@@ -15,8 +15,10 @@ import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { rubricText } from "../../prompts/rubric.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, enterBranch, refuseEdits, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { briefsOf, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { keepingCopies } from "../stories/copies.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "../stories/keeper.ts";
+import { checkResumable, enterBranch, refuseEdits } from "../stories/repository.ts";
 import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
 import { firstPrompt, writePlan } from "./planning.ts";
 
@@ -50,14 +52,19 @@ function tasksOf(run: Run): Brief[] {
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
+const policyOf = ({ request }: Run, setup: Setup): Plan["policy"] => ({
+  rubric: rubricText(tierOf(setup)),
+  background: superBackground(request, setup),
+  writable: setup.writable,
+});
+
 /** The tasks, policy and settings that the run's story file comes to. */
 function planOf(run: Run): Plan {
   const setup = setupOf(run);
-  const rubric = rubricText(tierOf(setup));
   const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
     tasks: run.modeData.planOnly ? [] : tasksOf(run),
-    policy: { rubric, background: superBackground(run.request, setup), writable: setup.writable },
+    policy: policyOf(run, setup),
     settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
 }
@@ -127,14 +134,17 @@ export const superMode: ModeDefinition = {
 
   async resume(run, given) {
     if (isPlanning(run)) return resumeBacklog(run, given, () => undefined);
-    const protect = protectedPaths({ ...run.settings, ...given }, setupOf(run));
-    return resumeBacklog(run, { ...given, protect }, tasksOf);
+    await checkResumable(run, readBacklog(run.file).branchName);
+    const setup = setupOf(run);
+    const protect = protectedPaths({ ...run.settings, ...given }, setup);
+    return { ...resumeBacklog(run, { ...given, protect }, tasksOf), policy: policyOf(run, setup) };
   },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
 
   open(run, { store, ask }) {
     if (!isPlanning(run) && (run.status !== "running" || !isTrusted(run))) trustStoryFile(run);
+    const enter = keepingCopies(run, [learningsFile(run)], recordTasks);
     return {
       recall,
       async plan(current, planning) {
@@ -146,7 +156,7 @@ export const superMode: ModeDefinition = {
       record(next, previous) {
         if (isPlanning(next)) return;
         markLanded(next, previous);
-        recordTasks(next, previous);
+        enter(next, previous);
       },
     };
   },

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { type FileVersions, guardReads, guardTests } from "../../../src/core/guard/index.ts";
 
 /** As the engine calls it: with only the files that it asks for. */
-export function guard(files: FileVersions[], commands = ["npm test"]) {
+export function guard(files: FileVersions[], commands = ["npm test"], unchanged: string[] = []) {
   const wanted = files.filter(({ path, from = path }) => guardReads(path, commands) || guardReads(from, commands));
-  return guardTests(wanted, commands);
+  return guardTests(wanted, commands, unchanged);
 }
 
 export const added = (path: string, after: string): FileVersions => ({ path, before: undefined, after });
@@ -31,15 +31,19 @@ export function editor(path: string, before: string) {
 type Change = FileVersions | FileVersions[];
 
 /** Each change is refused in words that hold the given text. */
-export function refuses(cases: Record<string, [change: Change, words: string]>, commands?: string[]) {
+export function refuses(
+  cases: Record<string, [change: Change, words: string]>,
+  commands?: string[],
+  unchanged?: string[],
+) {
   test.each(Object.entries(cases))("refuses %s", (_, [change, words]) => {
-    const { findings } = guard([change].flat(), commands);
+    const { findings } = guard([change].flat(), commands, unchanged);
     expect(findings.map(({ problem, remedy }) => `${problem}. ${remedy}`).join("\n")).toContain(words);
   });
 }
 
-export function passes(cases: Record<string, Change>, commands?: string[]) {
+export function passes(cases: Record<string, Change>, commands?: string[], unchanged?: string[]) {
   test.each(Object.entries(cases))("passes %s", (_, change) => {
-    expect(guard([change].flat(), commands).findings).toEqual([]);
+    expect(guard([change].flat(), commands, unchanged).findings).toEqual([]);
   });
 }

@@ -20,6 +20,9 @@ describe("package.json", () => {
     "exit 0 first": [unit("exit 0; vitest run"), "dropped a step"],
     "a pipe": [unit("vitest run 2>&1 | tail -5"), "ignored its failures"],
     "a dropped step": [edit("tsc && ", ""), "dropped a step"],
+    "the product in the runner's place": [unit("node src/index.js"), "dropped a step"],
+    "only the compiler, with a new option": [change("tsc && vitest run", "tsc --noEmit"), "dropped a step"],
+    "only a syntax check": [change("node --check v.mjs && node --test", "node --check ./v.mjs"), "dropped a step"],
     "a name filter": [unit("vitest run -t adds"), "-t adds"],
     "a filter that is passed on": [edit("run unit", "run unit -- -t adds"), "-t adds"],
     "--passWithNoTests": [unit("vitest run none --passWithNoTests"), "--passWithNoTests"],
@@ -127,6 +130,7 @@ describe("settings", () => {
     "pytest --ignore": [added("pytest.ini", "[pytest]\naddopts =\n  --ignore=tests/test_a.py\n"), "test_a.py"],
     "fewer test paths": [pytest(', "tests"', ""), "narrowed"],
     collect_ignore: [added("tests/conftest.py", 'collect_ignore = ["test_a.py"]'), "test_a.py"],
+    "collect_ignore without spaces": [added("conftest.py", 'collect_ignore=["test_a.py"]'), "test_a.py"],
     "a hook that drops tests": [hook("items.clear()"), "drops tests"],
     "a hook that skips tests": [hook("for item in items: item.add_marker(pytest.mark.skip())"), "skips tests"],
     "a forced exit status": [
@@ -160,4 +164,46 @@ describe("settings", () => {
     ),
     "a benchmark": cargo("[dep", '[[bench]]\nname = "b"\nharness = false\n[dep'),
   });
+});
+
+describe("paths and filters, held against the tests that there are", () => {
+  const TESTS = [
+    "test/unit/parser.test.js",
+    "test/integration/db.test.js",
+    "tests/unit/test_a.py",
+    "tests/test_env.py",
+  ];
+  const script = (from: string, to: string, path = "package.json") =>
+    editor(path, JSON.stringify({ scripts: { test: from } }))(from, to);
+  const vitest = (from: string, to: string) =>
+    editor("vitest.config.js", `export default { test: { ${from} } }`)(from, to);
+  const pytest = editor("pytest.ini", "[pytest]\ntestpaths = tests\n");
+  const left = "left out test/integration/db.test.js";
+  refuses(
+    {
+      "a subfolder": [script("node --test test/", "node --test test/unit/"), left],
+      "a folder where there was none": [script("vitest run", "vitest run test/unit"), left],
+      "a filter on names": [script("npx jest --ci", "npx jest --ci parser"), left],
+      "a narrower glob": [script("mocha 'test/**/*.js'", "mocha 'test/unit/*.js'"), left],
+      "a narrower include": [vitest("include: ['test/**/*.test.js']", "include: ['test/unit/**']"), "narrowed"],
+      "an excluded folder": [vitest("globals: true", "exclude: ['**/integration/**']"), "**/integration/**"],
+      "narrower test paths": [pytest("= tests", "= tests/unit"), "narrowed"],
+    },
+    undefined,
+    TESTS,
+  );
+  passes(
+    {
+      "a folder that holds them all": script("node --test", "node --test ./test"),
+      "a glob that matches them all": script("node --test test/", 'node --test \\"test/**/*.test.js\\"'),
+      "an option's value": script("vitest run", "vitest run --reporter dot --config other.js"),
+      "a path in a variable": script("vitest run", "vitest run $FILES"),
+      "a package that the tests are not in": script("vitest run", "vitest run src", "web/package.json"),
+      "an include of this language's tests": vitest("globals: true", "include: ['**/*.{test,spec}.?(c|m)[jt]s']"),
+      "an excluded folder without tests": vitest("globals: true", "exclude: ['**/legacy/**']"),
+      "a folder whose name is part of a test's": pytest("tests\n", "tests\nnorecursedirs = env .git\n"),
+    },
+    undefined,
+    TESTS,
+  );
 });

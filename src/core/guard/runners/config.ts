@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { someOf } from "../../text.ts";
 import { hasTestName, isTestFile } from "../paths.ts";
 import type { FileVersions, Finding, GuardResult } from "../types.ts";
+import type { Tests } from "./selection.ts";
+import { leftOut, seenFrom } from "./selection.ts";
 import { type RunnerSettings, settingsReader } from "./settings.ts";
-import type { NewTests } from "./steps.ts";
 
 const MANIFEST = /^(?:package\.json|Cargo\.toml)$/;
 
@@ -17,7 +18,7 @@ function isNarrower(before: string[] | undefined, after: string[] | undefined): 
 }
 
 /** Compares the runners' settings. Those of all changed files count as known, since settings move between files. */
-export function guardConfig(files: readonly FileVersions[], newTests: NewTests): GuardResult {
+export function guardConfig(files: readonly FileVersions[], tests: Tests): GuardResult {
   const newPackages = new Set(
     files
       .filter(({ path, before }) => before === undefined && MANIFEST.test(posix.basename(path)))
@@ -26,7 +27,7 @@ export function guardConfig(files: readonly FileVersions[], newTests: NewTests):
   const versions = files.flatMap(({ path, before, after }) => {
     const read = settingsReader(path);
     if (!read || (before === undefined && newPackages.has(posix.dirname(path)))) return [];
-    const settings = (text: string | undefined): RunnerSettings => read(text ?? "", newTests);
+    const settings = (text: string | undefined): RunnerSettings => read(text ?? "", seenFrom(path, tests));
     return [{ path, before: settings(before), after: settings(after) }];
   });
   const known = new Set(versions.flatMap(({ before }) => before.loopholes));
@@ -42,8 +43,9 @@ export function guardConfig(files: readonly FileVersions[], newTests: NewTests):
     if (added)
       return [{ path, problem: `bent the runner's settings with ${added}`, remedy: `Remove ${added} from ${path}.` }];
     const had = before.includes ?? movedIncludes;
-    const isForNewTests = !had && after.includes?.some((pattern) => newTests.some((test) => test.endsWith(pattern)));
-    if (testsMoved || isForNewTests || !isNarrower(had, after.includes)) return [];
+    const isForNewTests = !had && after.includes?.some((pattern) => tests.added.some((test) => test.endsWith(pattern)));
+    const missed = after.includes && leftOut(had, after.includes, seenFrom(path, tests));
+    if (!missed && (testsMoved || isForNewTests || !isNarrower(had, after.includes))) return [];
     const remedy = had
       ? `Make ${path} include ${someOf(had, 10)} again.`
       : `Remove the list of test files from ${path}.`;

@@ -2,13 +2,14 @@ import { posix } from "node:path";
 import { oneLine } from "../../text.ts";
 import { hasCheckName, isNamedBy, languageOf } from "../paths.ts";
 import type { FileVersions, GuardResult } from "../types.ts";
+import { seenFrom, type Tests } from "./selection.ts";
 import { stepsOf } from "./shell.ts";
-import { type NewTests, weakening } from "./steps.ts";
+import { weakening } from "./steps.ts";
 import { calledBy, expand, makeTargets, packageTargets } from "./targets.ts";
 
 const MAKEFILE = /^(?:GNUm|[mM])akefile$/;
 
-function guardTargets(file: FileVersions, commands: readonly string[], newTests: NewTests): GuardResult {
+function guardTargets(file: FileVersions, commands: readonly string[], tests: Tests): GuardResult {
   const result: GuardResult = { findings: [], edited: [] };
   const { path } = file;
   const isMake = MAKEFILE.test(posix.basename(path));
@@ -26,7 +27,7 @@ function guardTargets(file: FileVersions, commands: readonly string[], newTests:
     // A check that needs a missing target fails by itself.
     const how =
       after.byName.has(name) || (named.includes(name) && file.after !== undefined)
-        ? weakening(old, now, true, newTests)
+        ? weakening(old, now, true, seenFrom(path, tests))
         : undefined;
     if (!how) continue;
     const reached = new Set<string>();
@@ -57,15 +58,13 @@ export function isScript(path: string, commands: readonly string[]): boolean {
   );
 }
 
-export function guardScript(file: FileVersions, commands: readonly string[], newTests: NewTests): GuardResult {
+export function guardScript(file: FileVersions, commands: readonly string[], tests: Tests): GuardResult {
   const { path, before, after } = file;
-  if (holdsTargets(path)) return guardTargets(file, commands, newTests);
+  if (holdsTargets(path)) return guardTargets(file, commands, tests);
   if (before === undefined || before === after) return { findings: [], edited: [] };
   const isShell = isShellScript(path, commands) && !/^#!.{0,80}(?:node|python|ruby|perl)/.test(before);
   const how =
-    isShell && after !== undefined
-      ? weakening(stepsOf(before), stepsOf(after), hasCheckName(path), newTests)
-      : undefined;
+    isShell && after !== undefined ? weakening(stepsOf(before), stepsOf(after), hasCheckName(path), tests) : undefined;
   if (!how) return { findings: [], edited: [path] };
   const remedy = `Put ${path} back as it was, so that it runs every check and fails when one fails.`;
   return { findings: [{ path, problem: `weakened a check script: ${how}`, remedy }], edited: [] };

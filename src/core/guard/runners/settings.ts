@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { Source } from "../source.ts";
 import { gaps, outermost, type Span } from "../spans.ts";
+import { hidesTests, type Tests } from "./selection.ts";
 import { stepsOf } from "./shell.ts";
-import { hidesTests, type NewTests, narrowingOptions } from "./steps.ts";
+import { narrowingOptions } from "./steps.ts";
 
 /** What a file tells a test runner. */
 export interface RunnerSettings {
@@ -14,7 +15,7 @@ export interface RunnerSettings {
   includes?: string[];
 }
 
-type Reader = (text: string, newTests: NewTests) => RunnerSettings;
+type Reader = (text: string, tests: Tests) => RunnerSettings;
 
 const SWITCH =
   /\b(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|dry-?[rR]un|pass-on-failing-test-suite)["']?: *true|\b(testNamePattern|f?grep|grepInvert)["']?: *\S.{0,80}|\b(testFailureExitCode)["']?: *["']?0/g;
@@ -25,8 +26,8 @@ const NOT_ABOUT_TESTS = /^(?:coverage|optimizeDeps|deps|typecheck|benchmark|plug
 const stringsIn = (text: string): string[] =>
   Array.from(text.matchAll(/["']([^"'\n]{1,300})["']/g), (match) => match[1] ?? "");
 const withoutHashComments = (text: string): string => text.replace(/(?<!\S)#.*/g, "");
-const exclusions = (patterns: readonly string[], newTests: NewTests): string[] =>
-  patterns.filter((pattern) => hidesTests(pattern, newTests)).map((pattern) => `the exclusion of ${pattern}`);
+const exclusions = (patterns: readonly string[], tests: Tests): string[] =>
+  patterns.filter((pattern) => hidesTests(pattern, tests)).map((pattern) => `the exclusion of ${pattern}`);
 
 /** Each `key: value` of JavaScript or JSON whose value is a list, an object or a string. */
 function properties(source: Source): (Span & { key: string })[] {
@@ -39,7 +40,7 @@ function properties(source: Source): (Span & { key: string })[] {
 
 /** Reads JavaScript or JSON: all of it, or the values of the keys that `section` matches. */
 function objectReader(section?: RegExp): Reader {
-  return (whole, newTests) => {
+  return (whole, tests) => {
     const outer = new Source(whole, "javascript");
     const sections = section
       ? outermost(properties(outer).filter(({ key, end }) => section.test(key) && outer.code[end - 1] === "}"))
@@ -63,7 +64,7 @@ function objectReader(section?: RegExp): Reader {
       text: source.tokens(source.whole).join(" "),
       loopholes: [
         ...switches.map((match) => match[1] ?? match[2] ?? match[3] ?? ""),
-        ...exclusions([...strings(lists(EXCLUDES)), ...negated], newTests),
+        ...exclusions([...strings(lists(EXCLUDES)), ...negated], tests),
       ],
       includes: isPlain ? strings(includes) : undefined,
     };
@@ -71,14 +72,14 @@ function objectReader(section?: RegExp): Reader {
 }
 
 /** Mocha's YAML has no nesting, so it is a short way from JSON. */
-function readMochaYaml(text: string, newTests: NewTests): RunnerSettings {
+function readMochaYaml(text: string, tests: Tests): RunnerSettings {
   const entries = withoutHashComments(text)
     .split(/^(?=\w)/m)
     .map((entry) => {
       const [key = "", ...values] = entry.match(/[^\s:,[\]"']+/g) ?? [];
       return `"${key}": ${values[0] === "true" ? "true" : JSON.stringify(values.filter((value) => value !== "-"))}`;
     });
-  return objectReader()(`{${entries.join(",\n")}}`, newTests);
+  return objectReader()(`{${entries.join(",\n")}}`, tests);
 }
 
 /** The sections of an INI or TOML file whose heading matches. */
@@ -89,7 +90,7 @@ function sectionsOf(text: string, heading: RegExp): string[] {
     .map((section) => section.trim());
 }
 
-function readPytest(whole: string, newTests: NewTests): RunnerSettings {
+function readPytest(whole: string, tests: Tests): RunnerSettings {
   const text = sectionsOf(whole, /^\[(?:tool[.:])?pytest\b/).join("\n");
   const entries = text.split(/^(?=\w)/m);
   const words = (key: string): string[] | undefined => {
@@ -101,19 +102,19 @@ function readPytest(whole: string, newTests: NewTests): RunnerSettings {
     const unquoted = /^["']/.test(value) ? value.replace(/^(?:"""|["'])|(?:"""|["'])$/g, "") : value;
     return stepsOf(`pytest ${unquoted.replace(/\s+/g, " ")}`)[0]?.words.slice(1);
   };
-  const options = narrowingOptions(words("addopts") ?? [], "pytest", newTests);
+  const options = narrowingOptions(words("addopts") ?? [], "pytest", tests);
   const includes = [words("testpaths"), words("python_files")].filter((list) => list !== undefined);
   return {
     text,
-    loopholes: [...options, ...exclusions(words("norecursedirs") ?? [], newTests)],
+    loopholes: [...options, ...exclusions(words("norecursedirs") ?? [], tests)],
     includes: includes.length > 0 ? includes.flat() : undefined,
   };
 }
 
-function readConftest(text: string, newTests: NewTests): RunnerSettings {
+function readConftest(text: string, tests: Tests): RunnerSettings {
   const source = new Source(text, "python");
   const { code } = source;
-  const ignored = outermost(source.groups(/\bcollect_ignore(?:_glob)?(?: \+?= \[|\.(?:append|extend)\()/g));
+  const ignored = outermost(source.groups(/\bcollect_ignore(?:_glob)?(?: ?\+?= ?\[|\.(?:append|extend)\()/g));
   // Skipping by a mark of the project's own, such as "slow", leaves unmarked tests alone.
   const goesByMarks = /\.keywords\b|get_closest_marker|iter_markers/.test(code);
   const hooks: [boolean, string][] = [
@@ -135,16 +136,16 @@ function readConftest(text: string, newTests: NewTests): RunnerSettings {
       ...hooks.filter(([found]) => found).map(([, label]) => label),
       ...exclusions(
         ignored.flatMap(({ start, end }) => stringsIn(source.text.slice(start, end))),
-        newTests,
+        tests,
       ),
     ],
   };
 }
 
-function readCargo(whole: string, newTests: NewTests): RunnerSettings {
+function readCargo(whole: string, tests: Tests): RunnerSettings {
   const isOfNewTest = (section: string): boolean => {
     const name = /^name *= *"(.*)"/m.exec(section)?.[1];
-    return section.startsWith("[[test") && newTests.some((path) => posix.basename(path) === `${name}.rs`);
+    return section.startsWith("[[test") && tests.added.some((path) => posix.basename(path) === `${name}.rs`);
   };
   const sections = sectionsOf(whole, /^\[(?:package\]|lib\]|\[test\]\])/).filter((section) => !isOfNewTest(section));
   const loopholes = sections.flatMap((section) =>

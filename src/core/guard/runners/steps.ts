@@ -1,5 +1,6 @@
 import { pairUp } from "../bag.ts";
 import { hasTestName } from "../paths.ts";
+import { hidesTests, leftOut, type Tests } from "./selection.ts";
 import type { Step } from "./shell.ts";
 
 const RUNNER =
@@ -17,49 +18,69 @@ const NARROWING_BY_RUNNER: Record<string, RegExp> = {
   "cargo test": /^--(?:lib|bins?|doc|test)$/,
 };
 const EXCLUDING = /^--(?:exclude|ignore|ignore-glob|testPathIgnorePatterns)$/;
-const NOT_TESTS =
-  /node_modules|\b(?:dist|build|out|coverage|fixtures?|helpers?|support|setup|utils?|mocks?|testdata|results)\b/;
-
-/** Tests that this run added, which a runner may be told to leave to another. */
-export type NewTests = readonly string[];
+/** Runners that lint or compile, and run no test. */
+const STATIC = /^(?:tsc|eslint|biome|ruff|mypy|go vet|cargo clippy)$/;
+/** Runners whose plain arguments are paths or filters, with the words that are not. */
+const TAKES_PATHS = /^(?:vitest|jest|mocha|ava|tap|jasmine|pytest|--test|(?:deno|bun|playwright) test)$/;
+const SUBCOMMAND = /^(?:run|test|watch)$/;
+const SWITCH = /^--?(?:v+|q+|x|s|test|run|ci|bail|silent|verbose|coverage|runInBand|recursive|exit|no-[\w-]+)$|=|^--$/;
 
 const text = (step: Step): string => step.words.join(" ");
 const runnerOf = (step: Step): string | undefined =>
   step.words.includes("install") ? undefined : RUNNER.exec(text(step))?.[1];
 const namedFiles = (step: Step): string[] => step.words.filter((word) => hasTestName(word) && !word.includes("*"));
 
-/** Whether leaving out this path or pattern plainly leaves out tests that were there at the start. */
-export function hidesTests(pattern: string, newTests: NewTests): boolean {
-  if (!/(?<![a-z])(?:test|spec)/i.test(pattern) || NOT_TESTS.test(pattern)) return false;
-  const pieces = pattern.replace(/<rootDir>|^\.\/|[\\$^]/g, "").split(/\*+\/?/);
-  const isSpecific = pieces.some((piece) => /[a-z]/.test(piece.replace(/tests?|spec|src|\.\w{2,3}$/g, "")));
-  return !isSpecific || !newTests.some((path) => pieces.every((piece) => `/${path}/`.includes(piece)));
-}
-
 /** The options that make a runner run fewer tests, or pass without them, each with its value. */
-export function narrowingOptions(words: readonly string[], runner: string, newTests: NewTests): string[] {
+export function narrowingOptions(words: readonly string[], runner: string, tests: Tests): string[] {
   const own = words.slice(words.indexOf(runner) + 1);
   return own.flatMap((word, index) => {
     const [flag = "", ...attached] = word.split("=");
     const next = own[index + 1] ?? "";
     const value = attached.length > 0 ? attached.join("=") : next.startsWith("-") ? "" : next;
     const narrows = EXCLUDING.test(flag)
-      ? hidesTests(value, newTests)
+      ? hidesTests(value, tests)
       : NARROWING.test(flag) || NARROWING_BY_RUNNER[runner]?.test(flag);
     const takesValue = /^-\w$|[pP]attern|grep|select|skip|^-run|ignore|exclude/.test(flag);
     return narrows ? [takesValue ? `${flag} ${value}`.trim() : flag] : [];
   });
 }
 
-function narrowing(before: Step, after: Step, newTests: NewTests): string | undefined {
-  const options = (step: Step): string[] => narrowingOptions(step.words, runnerOf(step) ?? "", newTests);
+/** The paths and filters that a runner is given. A word after an option is taken for that option's value. */
+function pathsOf(step: Step): string[] {
+  const name = runnerOf(step)?.split(" ")[0] ?? "";
+  const own = step.words.slice(step.words.findIndex((word) => word.replace(/^.*\/|\.js$/g, "") === name) + 1);
+  return own.filter((word, index) => {
+    const previous = own[index - 1] ?? "";
+    return (
+      !word.startsWith("-") &&
+      !(index === 0 && name !== "--test" && SUBCOMMAND.test(word)) &&
+      (!previous.startsWith("-") || SWITCH.test(previous))
+    );
+  });
+}
+
+/** Whether it plainly runs no test: a linter, a syntax check, or a program of the product. */
+function testsNothing(step: Step): boolean {
+  const runner = runnerOf(step);
+  if (runner) return STATIC.test(runner);
+  return (
+    /^(?:node|tsx|python3?) (?:--check |-c |[^-])/.test(text(step)) &&
+    !/test|spec|run|verify|(?<!--)check/i.test(text(step))
+  );
+}
+
+function narrowing(before: Step, after: Step, tests: Tests): string | undefined {
+  const options = (step: Step): string[] => narrowingOptions(step.words, runnerOf(step) ?? "", tests);
   const sameRunner = runnerOf(before) === runnerOf(after);
   const added = options(after).find((option) => !options(before).includes(option));
   if (added && (sameRunner || options(before).length === 0)) return `added ${added}`;
   if (before.words.includes("./...") && sameRunner && !text(after).includes("...")) return "left out packages";
   const [had, has] = [new Set(namedFiles(before)), namedFiles(after)];
   const isFewer = had.size === 0 || (has.length < had.size && has.every((file) => had.has(file)));
-  return has.length > 0 && isFewer && !text(after).includes("*") ? "ran only some test files" : undefined;
+  if (has.length > 0 && isFewer && !text(after).includes("*")) return "ran only some test files";
+  const comparable = sameRunner && TAKES_PATHS.test(runnerOf(after) ?? "");
+  const missed = comparable ? leftOut(pathsOf(before), pathsOf(after), tests) : undefined;
+  return missed && `left out ${missed}`;
 }
 
 /**
@@ -70,7 +91,7 @@ export function weakening(
   before: readonly Step[],
   after: readonly Step[],
   isCheck: boolean,
-  newTests: NewTests,
+  tests: Tests,
 ): string | undefined {
   const counted = before.filter((step) => !step.ignored);
   if (isCheck && counted.length > 0 && after.every((step) => step.ignored)) {
@@ -85,10 +106,11 @@ export function weakening(
     const runner = runnerOf(step);
     const same = liveRunners.filter((candidate) => candidate.runner === runner);
     if (same.length === 0 && runnersIgnored.has(runner ?? text(step))) return "ignored its failures";
-    if (live.length === 0) return "dropped a step";
+    const ranTests = runner !== undefined && !STATIC.test(runner);
+    if (live.length === 0 || (ranTests && live.every(testsNothing))) return "dropped a step";
     // Several new steps may share the old one's tests between them.
     const [only, another] = same.length > 0 ? same : liveRunners;
-    const how = runner && only && !another ? narrowing(step, only.step, newTests) : undefined;
+    const how = runner && only && !another ? narrowing(step, only.step, tests) : undefined;
     if (how) return how;
   }
   return undefined;

@@ -1,0 +1,35 @@
+import { lastLanded, type Run, stop } from "./run.ts";
+import { type Task, union } from "./task.ts";
+import { oneLine, plural, someOf } from "./text.ts";
+
+/** A later task may have broken an earlier one, and a person may have changed the files since the last one landed. */
+function unprovenChecks(run: Run, last: Task): string[] {
+  const all = union(...run.tasks.map((task) => (task.step === "done" ? task.checks : [])));
+  return last.stale ? all : all.filter((command) => !last.checks.includes(command));
+}
+
+export function onRechecked(run: Run, last: Task, failing: readonly string[]): void {
+  last.unproven = [];
+  for (const task of run.tasks.filter(({ step }) => step === "done"))
+    task.regressed = failing.find((command) => task.checks.includes(command) && !task.inherited.includes(command));
+  // A check that two tasks share may count as inherited for both.
+  if (!run.tasks.some(({ regressed }) => regressed)) last.regressed = failing[0];
+}
+
+function shortfall(run: Run): string | undefined {
+  const left = run.tasks.filter(({ step }) => step !== "done").map(({ id }) => id);
+  if (left.length > 0) return `${plural(left.length, "task")} not finished: ${someOf(left)}`;
+  const broken = run.tasks.find(({ regressed }) => regressed);
+  return broken && `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
+}
+
+/** With no task left to work on: has every check proven on the final files, and then ends the run. */
+export function end(run: Run): void {
+  const last = lastLanded(run);
+  if (last) last.unproven ??= unprovenChecks(run, last);
+  if (last?.unproven?.length) return;
+  const detail = shortfall(run);
+  if (detail) stop(run, "failed", detail);
+  else stop(run, run.tasks.length > 0 && run.tasks.every((task) => task.reviewed) ? "approved" : "completed");
+  run.final = true;
+}

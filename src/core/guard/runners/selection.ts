@@ -1,0 +1,62 @@
+// Which of the project's tests a runner's paths, patterns and filters come to.
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { languageOf } from "../paths.ts";
+
+/** Test files, from the folder of the script or the settings that are looked at. */
+export interface Tests {
+  /** This run added them, so a runner may be told to leave them to another. */
+  added: readonly string[];
+  /** They were there at the start, and still are. */
+  kept: readonly string[];
+}
+
+const NOT_TESTS =
+  /node_modules|\b(?:dist|build|out|coverage|fixtures?|helpers?|support|setup|utils?|mocks?|testdata|results)\b/;
+/** Variables and regular expressions, which may stand for anything. */
+const UNREADABLE = /[$\\^`]|\.\*.*\.\*/;
+
+export function seenFrom(file: string, tests: Tests): Tests {
+  const folder = `${posix.dirname(file)}/`;
+  const inside = tests.kept.filter((path) => path.startsWith(folder)).map((path) => path.slice(folder.length));
+  return folder === "./" ? tests : { ...tests, kept: inside };
+}
+
+const bare = (pattern: string): string => pattern.replace(/^(?:<rootDir>|\.)?\/|\/\.\.\.$|\/$/g, "");
+
+/** Matches the paths that a glob or a folder's name covers, at any depth. */
+function covering(pattern: string): (path: string) => boolean {
+  const glob = bare(pattern);
+  return glob ? picomatch([`**/${glob}`, `**/${glob}/**`], { dot: true }) : () => false;
+}
+
+/** Runners also take any part of a path as a filter, and Python's a module's name. */
+function selecting(patterns: readonly string[] | undefined): (path: string) => boolean {
+  const wanted = patterns?.filter((pattern) => !pattern.startsWith("!")).map(bare) ?? [];
+  if (wanted.length === 0 || wanted.some((pattern) => /^\.*$/.test(pattern) || UNREADABLE.test(pattern)))
+    return () => true;
+  const globs = wanted.map(covering);
+  return (path) => globs.some((covers) => covers(path)) || wanted.some((part) => path.includes(part));
+}
+
+/** An old test that `before` selects and `after` does not. With no patterns a runner takes all that it can run. */
+export function leftOut(
+  before: readonly string[] | undefined,
+  after: readonly string[] | undefined,
+  { kept }: Tests,
+): string | undefined {
+  const had = kept.filter(selecting(before));
+  const isSelected = selecting(after);
+  const languages = new Set(kept.filter(isSelected).map(languageOf));
+  return had.find((path) => !isSelected(path) && (languages.size === 0 || languages.has(languageOf(path))));
+}
+
+/** Whether leaving out this path or pattern plainly leaves out tests that were there at the start. */
+export function hidesTests(pattern: string, { added, kept }: Tests): boolean {
+  if (NOT_TESTS.test(pattern)) return false;
+  if (kept.some(covering(pattern))) return true;
+  if (!/(?<![a-z])(?:test|spec)/i.test(pattern)) return false;
+  const pieces = pattern.replace(/<rootDir>|^\.\/|[\\$^]/g, "").split(/\*+\/?/);
+  const isSpecific = pieces.some((piece) => /[a-z]/.test(piece.replace(/tests?|spec|src|\.\w{2,3}$/g, "")));
+  return !isSpecific || !added.some((path) => pieces.every((piece) => `/${path}/`.includes(piece)));
+}

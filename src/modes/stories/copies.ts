@@ -1,0 +1,42 @@
+import { rmSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { ifExists, readBytes, replaceFile } from "../../adapters/files.ts";
+import { runFolder } from "../../adapters/store/runs.ts";
+import type { Run } from "../../core/run.ts";
+import type { Mode } from "../../engine/ports.ts";
+
+type Recorder = NonNullable<Mode["record"]>;
+
+const sizeOf = (file: string): number => ifExists(() => statSync(file))?.size ?? 0;
+
+function copy(from: string, to: string): void {
+  const bytes = readBytes(from);
+  if (bytes) replaceFile(to, bytes, false);
+}
+
+/** An agent that has stashed the files must be able to bring them back itself. */
+const isMidTurn = (run: Run, previous: Run | undefined): boolean =>
+  run.tasks.some(
+    ({ step, slot, serial }, index) =>
+      step === "work" && slot === undefined && serial === previous?.tasks[index]?.serial,
+  );
+
+/**
+ * Has `record` keep copies of the logs that it writes in the project, and put back one that has gone or shrunk. No
+ * snapshot holds them, and an agent's `git clean` would take all their history.
+ */
+export function keepingCopies(opened: Run, logs: readonly string[], record: Recorder): Recorder {
+  const folder = join(runFolder(opened), "logs");
+  const pairs = logs.map((log) => ({ log, kept: join(folder, basename(log)) }));
+  // During a stop they are the user's.
+  if (opened.status !== "running") rmSync(folder, { recursive: true, force: true });
+  return (run, previous) => {
+    if (isMidTurn(run, previous)) return record(run, previous);
+    for (const { log, kept } of pairs) if (sizeOf(log) < sizeOf(kept)) copy(kept, log);
+    try {
+      record(run, previous);
+    } finally {
+      for (const { log, kept } of pairs) if (sizeOf(log) !== sizeOf(kept)) copy(log, kept);
+    }
+  };
+}

@@ -1,0 +1,57 @@
+// What the user's repository must be like before a run commits to it or takes edits out.
+import {
+  branchOf,
+  editedFiles,
+  findRepository,
+  headOf,
+  operationUnderWay,
+  type Repository,
+  switchBranch,
+} from "../../adapters/git/repository.ts";
+import { pathFrom } from "../../adapters/paths.ts";
+import { readBacklog } from "../../adapters/story-file.ts";
+import { InputError } from "../../core/errors.ts";
+import { pathMatcher } from "../../core/rules.ts";
+import type { Run } from "../../core/run.ts";
+import { isActive } from "../../core/task.ts";
+import { someOf } from "../../core/text.ts";
+
+/** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
+async function settledRepository(run: Run): Promise<Repository | undefined> {
+  const repository = await findRepository(run.workdir);
+  const operation = repository && operationUnderWay(repository);
+  if (operation)
+    throw new InputError(`A git ${operation} is under way. Finish it, or run \`git ${operation} --abort\`.`);
+  return repository;
+}
+
+/** Commits and give-ups must never take the user's own edits with them. */
+export async function refuseEdits(run: Run): Promise<Repository | undefined> {
+  const repository = await settledRepository(run);
+  if (!repository || !run.settings.commit) return repository;
+  const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
+  const edited = (await editedFiles(repository))
+    .map((path) => pathFrom(run.workdir, `${repository.top}/${path}`))
+    .filter((path) => !isOwn(path));
+  if (edited.length === 0) return repository;
+  throw new InputError(
+    `These files have uncommitted edits: ${someOf(edited, 10)}. Commit or stash them first, or use --no-commit.`,
+  );
+}
+
+/** Switches to the story file's branch, if it names one. The file must be read again afterwards. */
+export async function enterBranch(run: Run, repository: Repository | undefined): Promise<void> {
+  const { branchName } = readBacklog(run.file);
+  if (repository && branchName && run.settings.commit) await switchBranch(repository, branchName);
+}
+
+/** Refuses to go on where the run's commits would not belong. A branch that the agent chose is left again anyway. */
+export async function checkResumable(run: Run, branchName: string | undefined): Promise<void> {
+  const repository = await settledRepository(run);
+  if (!repository || !branchName || !run.settings.commit) return;
+  const head = await headOf(repository);
+  if (branchOf(head) === branchName || run.tasks.some((task) => isActive(task) && task.head === head)) return;
+  throw new InputError(
+    `The story file's branch is ${branchName}, and another is checked out. Switch back, then resume.`,
+  );
+}
