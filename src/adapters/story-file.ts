@@ -1,5 +1,5 @@
-import { lstatSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { codeOf, InputError, SetupError } from "../core/errors.ts";
 import { type Decoded, decode } from "../formats/encoding.ts";
 import { newBacklog, withEdit, withStory } from "../formats/stories/edit.ts";
@@ -46,10 +46,24 @@ function checkSize(path: string, bytes: number): void {
   throw new InputError(`${path} is over the limit of ${MAX_MEGABYTES} MB for a story file. Split it into several.`);
 }
 
+/** The nearest folder further up in the same repository that holds such a file. */
+function folderAbove(folder: string, name: string, found?: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return found;
+  const parent = dirname(folder);
+  if (parent === folder) return undefined;
+  return folderAbove(parent, name, found ?? (existsSync(join(parent, name)) ? parent : undefined));
+}
+
 function load(path: string): Decoded {
   return accessing(path, "read", () => {
     const stats = ifExists(() => statSync(path));
-    if (!stats) throw new InputError(`${path} does not exist. Create it with \`ralph-loop stories init\`.`);
+    if (!stats) {
+      const above = folderAbove(dirname(path), basename(path));
+      const remedy = above
+        ? `There is one in ${above}, so work from there.`
+        : "Create it with `ralph-loop stories init`.";
+      throw new InputError(`${path} does not exist. ${remedy}`);
+    }
     if (!stats.isFile()) throw new InputError(`${path} is not a file. Give the path of a story file such as prd.json.`);
     checkSize(path, stats.size);
     return decode(readFileSync(path), path);

@@ -1,6 +1,7 @@
 import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { OPTIONS, type OptionName, type Options } from "./options.ts";
+import { forgottenQuotes } from "./quotes.ts";
 import { nearest } from "./suggest.ts";
 
 /** What a command was given. */
@@ -73,7 +74,12 @@ export function splitArgv(argv: readonly string[], allowed: readonly OptionName[
     const next = argv[index + 1];
     const takesNext =
       name && OPTIONS[name].value && inline === undefined && next !== undefined && !/^--[a-zA-Z][\w-]*(=|$)/.test(next);
-    flags.push({ flag, value: takesNext ? argv[++index] : inline });
+    const value = takesNext ? argv[++index] : inline;
+    flags.push({ flag, value });
+    // The text was given in quotes already, so a word that follows cannot be more of it.
+    const loose = /^[^-\s]\S*$/.exec(argv[index + 1] ?? "")?.[0];
+    if (name && OPTIONS[name].value === "CMD" && loose && words.some((word) => /\s/.test(word)))
+      throw forgottenQuotes(flag, `${value} ${loose}`);
   }
   return { flags, words };
 }

@@ -10,6 +10,7 @@ import { oneLine, printable, someOf } from "../core/text.ts";
 import { statOf } from "../engine/snapshots.ts";
 import { requireRun } from "../runner/find.ts";
 import { lockedWorkspaceOf, workspaceOf } from "../runner/open.ts";
+import { totalOf } from "../runner/total.ts";
 import { report } from "../views/report.ts";
 import { changeSize } from "../views/units.ts";
 import type { Handler, Reply } from "./command.ts";
@@ -51,18 +52,22 @@ async function takeBack(run: Run, typed: string): Promise<Reply> {
     return { text: `Nothing of #${n} is in the files, so nothing was changed.`, json: { ...json, undone: false } };
 
   await workspace.restore(merged.tree);
-  const event: Event = { type: "undo", n, undone: undone ? undefined : { before: tree, after: merged.tree } };
+  const event: Event = {
+    type: "undo",
+    n,
+    tree: merged.tree,
+    undone: undone ? undefined : { before: tree, after: merged.tree },
+  };
   const next = apply(run, event, Date.now());
   openStore(run).save(next, event);
-  replaceFile(
-    reportFile(run),
-    `${report(next, "shell", statOf(await workspace.changes(run.base ?? tree, merged.tree)))}\n`,
-  );
+  replaceFile(reportFile(run), `${report(next, "shell", await totalOf(run, workspace, merged.tree))}\n`);
   const size = changeSize(statOf(changes));
+  const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
+  const marked = story ? ` ${oneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
   return {
     text: undone
       ? `Brought #${n} back (${size}).`
-      : `Took back #${n} (${size}). \`ralph-loop undo ${n}\` again brings it back.`,
+      : `Took back #${n} (${size}).${marked} \`ralph-loop undo ${n}\` again brings it back.`,
     json,
   };
 }

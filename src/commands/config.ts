@@ -13,6 +13,7 @@ import { parseJsonc } from "../formats/jsonc.ts";
 import type { Host } from "../runner/host.ts";
 import { readValue } from "./arguments.ts";
 import { type Options, SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
+import { refuseBareLauncher } from "./quotes.ts";
 import { nearest } from "./suggest.ts";
 
 const CONFIG_FILE = join(".opencode", "ralph.json");
@@ -75,6 +76,7 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
   const given: Partial<Settings> = Object.fromEntries(
     SETTING_NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])),
   );
+  for (const command of given.verify ?? []) refuseBareLauncher(command);
   if (given.verify)
     given.verify = [...new Set(given.verify.map((command) => (command === "auto" ? testCommand(directory) : command)))];
   if (given.stateFile)

@@ -1,5 +1,6 @@
 import { type Flag, type Input, optionFor, readFlags, slipFor } from "./arguments.ts";
 import { OPTIONS, type OptionName } from "./options.ts";
+import { refuseCheckInTask } from "./quotes.ts";
 
 const QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
 const FLAG_HERE = /\s*(--[a-zA-Z][\w-]*)(=|(?=\s|$))/y;
@@ -68,6 +69,7 @@ export function readSlash(typed: string, allowed: readonly OptionName[]): Input 
   const closing = closingFlags(rest, allowed);
   const written = rest.slice(0, closing.start).trim();
   const text = unquoted(written);
+  if (text === written) refuseCheckInTask(text);
   const stray =
     text === written && [...text.matchAll(/(?<=\s)--[a-z][a-z-]*/g)].find(([flag]) => optionFor(flag, allowed));
   const warning =

@@ -73,6 +73,7 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       break;
     case "undo":
       Object.assign(run.iterations.find((iteration) => iteration.n === event.n) ?? {}, { undone: event.undone });
+      run.undoneTree = event.tree;
       break;
     case "resume":
       resume(run, event);

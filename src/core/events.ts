@@ -48,6 +48,8 @@ export interface Checkpoint {
   head: string;
   stat: Stat;
   changed: string[];
+  /** Protected files that the turn had changed, and that have been put back. */
+  restored?: string[];
 }
 
 export interface Inspection {
@@ -100,7 +102,7 @@ export type Event =
   | { type: "pause"; reason: Reason; detail?: string; late?: boolean }
   | { type: "cancel"; detail?: string; resumable?: boolean }
   | { type: "error"; detail: string }
-  | { type: "undo"; n: number; undone: { before: string; after: string } | undefined }
+  | { type: "undo"; n: number; tree: string; undone: { before: string; after: string } | undefined }
   | {
       type: "resume";
       settings: Settings;

@@ -1,6 +1,6 @@
 import { onRechecked } from "./end.ts";
 import type { CheckResult, Inspection, Result } from "./events.ts";
-import { landedCount, openIteration, pause, type Run, stop } from "./run.ts";
+import { baselineCommands, landedCount, list, openIteration, pause, type Run, stop } from "./run.ts";
 import { closeIteration, giveUp, setBack } from "./setbacks.ts";
 import { type Check, failedCheck, inheritChecks, newTask, reinspect, type Setback, type Task, union } from "./task.ts";
 import { digest, oneLine, someOf, tail } from "./text.ts";
@@ -20,14 +20,14 @@ function onPrepared(
   Object.assign(task, { base, tree, baseHead, head, lockTree, committed, stale: false });
   run.base ??= base;
   if (task.step === "prepare") {
-    const first = !run.baseline && run.settings.verify.length > 0 && !task.slot;
+    const first = !run.baseline && baselineCommands(run).length > 0 && !task.slot;
     task.step = first ? "baseline" : "work";
   } else if (moved && task.stage !== "diagnosis" && ["check", "review", "land"].includes(task.step)) {
     reinspect(task);
   }
 }
 
-function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"checkpointed">): void {
+function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed, restored = [] }: Of<"checkpointed">): void {
   const iteration = openIteration(run, task);
   if (iteration) {
     const familiar =
@@ -42,7 +42,11 @@ function onCheckpoint(run: Run, task: Task, { tree, head, stat, changed }: Of<"c
   // Commits found some time after the turn may be the user's, so they are never taken for the agent's.
   if (!task.stale) task.head = head;
 
-  if (task.ending === "claimed") task.step = "inspect";
+  if (restored.length > 0 && (task.ending === "claimed" || task.ending === "continued")) {
+    const summary = `changed a protected file (${someOf(restored, 2)})`;
+    const text = `You ${summary}. It has been put back. Leave it alone.`;
+    setBack(run, task, { outcome: "refused", summary, text }, digest(summary));
+  } else if (task.ending === "claimed") task.step = "inspect";
   else if (task.ending === "blocked") {
     const text = oneLine(task.reply, 400) || "the agent gave no reason";
     if (task.stage === "tests") giveUp(task, `blocked: ${text}`);
@@ -77,7 +81,10 @@ function checkSetback(check: Check, merged: boolean): Setback {
 
 function onBaseline(run: Run, task: Task, checks: Check[]): void {
   const missing = checks.find((check) => check.verdict === "missing");
-  if (missing) {
+  if (run.settings.verify.length === 0) {
+    const failed = failedCheck(checks);
+    if (failed) list(run.warnings, `\`${failed.command}\` was failing before any work, so it is not among the checks.`);
+  } else if (missing) {
     const said = oneLine(tail(missing.excerpt, 200), 200);
     stop(run, "failed", `the check \`${missing.command}\` cannot run (${said}). Install it, or correct --verify`);
     run.final = run.iterations.length === 0;

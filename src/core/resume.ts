@@ -57,6 +57,6 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
     if (task.stage !== "diagnosis") reinspect(task);
     else if (!settings.review) enterStage(task, "code");
   }
-  Object.assign(run, { status: "running", reason: undefined, detail: undefined });
+  Object.assign(run, { status: "running", reason: undefined, detail: undefined, undoneTree: undefined });
   Object.assign(run, { settings, session, request, file, modeData });
 }

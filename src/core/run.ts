@@ -24,6 +24,8 @@ export const policySchema = z.object({
   rubric: z.string().optional(),
   /** Text for every prompt. */
   background: z.string().optional(),
+  /** The project's own test command. Without --verify it is run at the start and, if it passes, for the merger. */
+  suite: z.string().optional(),
   /** Globs. With none, everything is writable. */
   writable: texts,
   /** The mode's own files, relative to the work folder: never snapshotted, reviewed or committed. */
@@ -108,6 +110,8 @@ export const runSchema = z.object({
   baseline: z.array(checkSchema).optional(),
   /** The project's first snapshot. */
   base: z.string().optional(),
+  /** Its snapshot after the latest undo, until the run goes on. */
+  undoneTree: z.string().optional(),
   hints: texts,
   warnings: texts,
   refusals: texts,
@@ -127,6 +131,11 @@ export type Reason = NonNullable<Run["reason"]>;
 
 export function newRun(input: RunInput): Run {
   return runSchema.parse({ ...input, version: RUN_VERSION, updatedAt: input.startedAt });
+}
+
+/** The commands that are run before any work. */
+export function baselineCommands({ settings: { verify }, policy: { suite } }: Run): string[] {
+  return verify.length === 0 && suite ? [suite] : verify;
 }
 
 export function iterationCount(run: Run): number {
@@ -165,7 +174,7 @@ export function lastLanded(run: Run): Task | undefined {
 /** The project's newest snapshot that the run knows of. */
 export function latestTree(run: Run): string | undefined {
   const inPlace = run.tasks.find((task) => isActive(task) && task.slot === undefined && task.tree);
-  return (inPlace ?? lastLanded(run))?.tree ?? run.base;
+  return run.undoneTree ?? (inPlace ?? lastLanded(run))?.tree ?? run.base;
 }
 
 export function isDone(run: Run): boolean {

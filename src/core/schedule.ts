@@ -11,7 +11,6 @@ import {
 } from "./run.ts";
 import { giveUp } from "./setbacks.ts";
 import { inheritChecks, isActive, type Task } from "./task.ts";
-import { plural } from "./text.ts";
 
 function blockDependents(run: Run): void {
   const lost = run.tasks.filter((task) => task.step === "failed").map((task) => task.id);
@@ -41,7 +40,10 @@ function startTasks(run: Run): void {
         Object.assign(task, { step: "blocked", cause: "nothing was built" });
         continue;
       }
-      inheritChecks(task, built);
+      const passed = run.baseline?.filter(
+        ({ command, verdict }) => command === run.policy.suite && verdict === "passed",
+      );
+      inheritChecks(task, [...built, { checks: passed?.map(({ command }) => command) ?? [] }]);
     } else if (task.role === "worker" && run.settings.parallel > 1) {
       const taken = new Set(active.map((other) => other.slot));
       task.slot = Array.from({ length: run.settings.parallel }, (_, slot) => slot).find((slot) => !taken.has(slot));
@@ -85,6 +87,7 @@ export function schedule(run: Run): void {
   const active = run.tasks.filter(isActive);
   if (active.length === 0 && (halted || !run.tasks.some((task) => task.step === "waiting"))) end(run);
   else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task))) {
-    stop(run, "max_reached", `used all ${plural(iterationCount(run), "iteration")}`);
+    const count = iterationCount(run);
+    stop(run, "max_reached", count === 1 ? "used its one iteration" : `used all ${count} iterations`);
   }
 }

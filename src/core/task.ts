@@ -155,7 +155,7 @@ export function rebrief(task: Task, brief: Brief): Task {
   return { ...task, ...parsed, checks: union(parsed.checks, task.inherited) };
 }
 
-export function inheritChecks(task: Task, from: readonly Task[]): void {
+export function inheritChecks(task: Task, from: readonly Pick<Task, "checks">[]): void {
   task.inherited = union(task.inherited, ...from.map((other) => other.checks));
   task.checks = union(task.checks, task.inherited);
 }

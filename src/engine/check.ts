@@ -1,4 +1,5 @@
 import type { Result } from "../core/events.ts";
+import { baselineCommands } from "../core/run.ts";
 import type { Check } from "../core/task.ts";
 import type { ActionContext } from "./context.ts";
 import type { Change } from "./ports.ts";
@@ -8,7 +9,7 @@ export async function check({ run, task, workspace, shell, signal }: ActionConte
   const baseline = task.step === "baseline";
   const options = { directory: workspace.directory(task.slot), timeoutMs: run.settings.verifyTimeout, signal };
   const checks: Check[] = [];
-  for (const command of baseline ? run.settings.verify : task.checks) {
+  for (const command of baseline ? baselineCommands(run) : task.checks) {
     const result = await shell(command, options);
     checks.push(result);
     if (signal.aborted || (result.verdict !== "passed" && !baseline)) break;

@@ -4,6 +4,27 @@ import { someOf } from "../core/text.ts";
 import type { ActionContext } from "./context.ts";
 import type { Change } from "./ports.ts";
 
+/** Protected files that git ignores. They are mostly secrets, such as .env, so no prompt may show the way back. */
+function secretsAmong({ run, workspace }: ActionContext, changes: readonly Change[]): string[] {
+  const isProtected = pathMatcher(run.settings.protect);
+  return changes.map(({ path }) => path).filter((path) => isProtected(path) && workspace.wasIgnored(path));
+}
+
+/** After any turn, however it ended. The changed versions are kept, in case a person made them. */
+export async function putBackSecrets(
+  context: ActionContext,
+  found: string,
+): Promise<{ tree: string; restored: string[] }> {
+  const { task, workspace, store, emit } = context;
+  const restored = task.stale ? [] : secretsAmong(context, await workspace.changes(task.tree, found));
+  if (restored.length === 0) return { tree: found, restored };
+  const tree = await workspace.take(found, task.tree, restored);
+  const saved = store.keep("edited/protected.patch", await workspace.patch(tree, found));
+  await workspace.restore(tree, task.slot);
+  emit({ type: "warning", text: `Put back ${someOf(restored)}, protected and yet changed. The change is in ${saved}` });
+  return { tree, restored };
+}
+
 /** A fresh context never saw the locked tests otherwise. */
 async function tamperedTests({ run, task, workspace }: ActionContext, tree: string): Promise<string[]> {
   const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.locked) : []);
@@ -30,12 +51,10 @@ async function wipedWork({ run, task, workspace }: ActionContext, tree: string, 
 
 /** Puts back the files that the agent could not. Gives the snapshot after that, and the rules that were broken. */
 export async function putBack(context: ActionContext): Promise<{ tree: string; findings: Finding[] }> {
-  const { run, task, workspace } = context;
+  const { task, workspace } = context;
   const { tree: found } = await workspace.snapshot(task.slot);
   const changes = await workspace.changes(task.base, found);
-  const isProtected = pathMatcher(run.settings.protect);
-  // These are mostly secrets, such as .env, so the way back must not be shown in a prompt.
-  const secrets = changes.map(({ path }) => path).filter((path) => isProtected(path) && workspace.wasIgnored(path));
+  const secrets = secretsAmong(context, changes);
   const [tests, lost] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
 
   const withTests = await workspace.take(found, task.lockTree ?? task.base, tests);

@@ -6,6 +6,7 @@ import { oneLine, tail } from "../core/text.ts";
 import { type ActionContext, mend } from "./context.ts";
 import { commitKey, discard } from "./land.ts";
 import type { Change } from "./ports.ts";
+import { putBackSecrets } from "./put-back.ts";
 
 export function statOf(changes: readonly Change[]): Stat {
   const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
@@ -85,7 +86,15 @@ export async function prepare(context: ActionContext): Promise<Result> {
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const { task, workspace } = context;
   mend(context);
-  const { tree, head } = await workspace.snapshot(task.slot);
+  const { tree: found, head } = await workspace.snapshot(task.slot);
+  const { tree, restored } = await putBackSecrets(context, found);
   const changes = await workspace.changes(task.tree, tree);
-  return { kind: "checkpointed", tree, head, stat: statOf(changes), changed: changes.map(({ path }) => path) };
+  return {
+    kind: "checkpointed",
+    tree,
+    head,
+    restored,
+    stat: statOf(changes),
+    changed: changes.map(({ path }) => path),
+  };
 }

@@ -10,18 +10,18 @@ import { reportFile } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
-import type { Run, Stat } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import { oneLine } from "../core/text.ts";
 import type { Agent } from "../engine/agent.ts";
 import { type Driver, drive } from "../engine/driver.ts";
 import type { Mode } from "../engine/ports.ts";
-import { statOf } from "../engine/snapshots.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { noticesOf } from "../views/notices.ts";
-import { report } from "../views/report.ts";
+import { report, type Total } from "../views/report.ts";
 import type { Host } from "./host.ts";
 import { notify } from "./notify.ts";
 import { writeStateFile } from "./state-file.ts";
+import { totalOf } from "./total.ts";
 
 const DISK_FULL = /ENOSPC|EDQUOT|EFBIG|No space left/;
 
@@ -91,12 +91,12 @@ export function conduct({ run, first, mode: definition, agent, workspace, host, 
   }
 
   async function conclude(last: Run): Promise<Run> {
-    let total: Stat | undefined;
+    let total: Total | undefined;
     await chore(() => agent.close());
     await chore(() => sweep(last.id));
     await chore(async () => {
       const { tree } = await workspace.snapshot();
-      total = statOf(await workspace.changes(last.base ?? tree, tree));
+      total = await totalOf(last, workspace, tree);
       await definition.conclude?.(last, workspace, tree);
     });
     await chore(() => workspace.close());

@@ -3,7 +3,7 @@ import { STALL_WARNING } from "../core/setbacks.ts";
 import type { Check, Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
-import { dollars, dotted, duration, type Field, tokens } from "./units.ts";
+import { dollars, dotted, duration, type Field, lines, tokens } from "./units.ts";
 
 function checkNow(check: Check | undefined): string {
   if (!check) return "";
@@ -47,7 +47,15 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
 function opening(run: Run, verb: "started" | "is building" | "resumed", place: Place): string {
   const inSession = run.session !== undefined && run.tasks[0]?.session === run.session;
   const toStop = place === "shell" ? "Ctrl-C pauses" : inSession ? "Esc pauses" : `${spell(place, "cancel")} ends it`;
-  return dotted(`Ralph ${verb}`, settingsLine(run, verb === "resumed" ? undefined : run.baseline), toStop);
+  const baseline = verb === "resumed" ? undefined : run.baseline;
+  // A failure of no known kind is often a slip in the command, or the wrong folder.
+  const odd = baseline?.find(
+    ({ verdict, category, excerpt }) => verdict === "failed" && category === "unknown" && excerpt,
+  );
+  return lines(
+    dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
+    odd && `\`${oneLine(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
+  );
 }
 
 function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration): Field {
@@ -59,7 +67,7 @@ function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration)
     case "check_failed":
       return `${who} said done, but ${summary}.${goesOn ? " Sent the output back." : ""}`;
     case "refused":
-      return `${who} said done, but was refused: ${summary}.`;
+      return `${who} ${task?.ending === "continued" ? "" : "said done, but "}was refused: ${summary}.`;
     case "needfix":
       return `${who} needs fixes, says the reviewer: ${summary}`;
     case "conflict":

@@ -59,7 +59,7 @@ export function position(run: Run): string {
   const single = run.policy.claim === "promise";
   const active = run.tasks
     .filter(isActive)
-    .map((task) => (single ? doing(task) : `${oneLine(task.id, 24)} ${doing(task)}`));
+    .map((task) => (single || task.role === "planner" ? doing(task) : `${oneLine(task.id, 24)} ${doing(task)}`));
   const state =
     run.status === "running"
       ? someOf(active, 2) || (run.tasks.some(({ unproven }) => unproven) && "checking")

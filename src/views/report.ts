@@ -126,8 +126,13 @@ export function nextSteps(run: Run, place: Place): string {
   return dotted(diff, hint, [spell(place, "resume"), limitToRaise(run)].filter(Boolean).join(" "));
 }
 
-/** The verdict first, the next command last. `total` is the size of the whole change. */
-export function report(run: Run, place: Place, total?: Stat): string {
+/** The whole change, as the files stand: its size, and the protected paths in it. */
+export interface Total extends Stat {
+  trespassed: string[];
+}
+
+/** The verdict first, the next command last. */
+export function report(run: Run, place: Place, total?: Total): string {
   const loop = run.policy.claim === "promise";
   const [task] = run.tasks;
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.editedTests)))];
@@ -146,6 +151,10 @@ export function report(run: Run, place: Place, total?: Stat): string {
       loop ? iterationTable(run) : taskTable(run),
       ...refused.slice(-ROWS).map(({ n, task: id, summary }) => `Refused in #${n} (${id}): ${summary}`),
       ...run.tasks.map(({ id, patch }) => patch && `Edits of ${id}: ${patch}`),
+      !isDone(run) && total?.trespassed[0] && `Protected files that are changed: ${someOf(total.trespassed, 10)}`,
+      run.workdir !== run.directory &&
+        run.tasks.length > 0 &&
+        `Not in a git repository, so the work is in ${run.workdir}`,
       editedTests.length > 0 && `Existing tests edited: ${someOf(editedTests, 10)}`,
       run.refusals.length > 0 && `Permissions refused (--auto approves them): ${someOf(run.refusals, 10)}`,
       ...run.warnings.map((warning) => `Note: ${warning}`),

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { givenSettings } from "../../src/commands/config.ts";
 import { OPTIONS } from "../../src/commands/options.ts";
 import { readSlash } from "../../src/commands/slash.ts";
 import { COMMANDS, optionsOf } from "../../src/commands/table.ts";
@@ -60,7 +61,13 @@ test.each([
 });
 
 test("a check whose quotes were forgotten is not silently lost", () => {
-  expect(slash("Fix it --verify npm test").warnings).toEqual([
+  for (const typed of ["Fix it --verify npm test", "Fix it --verify npm test --max 3"])
+    expect(() => slash(typed)).toThrow('needs quotes, as in: --verify "npm test"');
+  expect(() => readArgv(["Fix it", "--verify", "make", "test"])).toThrow('--verify "make test"');
+  expect(() => givenSettings(slash("--verify cargo test Fix it").options, "/")).toThrow("`cargo` alone checks nothing");
+  expect(slash('"Document --verify npm test"').text).toBe("Document --verify npm test");
+  expect(readArgv(["stories", "run", "--verify", "true", "plan.json"]).input.text).toBe("plan.json");
+  expect(slash("Fix it --verify ./check.sh all").warnings).toEqual([
     expect.stringContaining("--verify was read as part of the text"),
   ]);
 });

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storyFile } from "../support/backlogs.ts";
+import { story, storyFile } from "../support/backlogs.ts";
 import { gitProject } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
@@ -21,4 +22,19 @@ test("a resume on another runtime leaves the old one's model and agent behind", 
     (await inProcess(directory, "resume", "--max", "2", "--dry-run", ...flags)).split("\n")[0];
   expect(await settings()).toMatch(/review on · acme\/large · agent build$/);
   expect(await settings("--runtime", "codex")).toMatch(/review on · codex$/);
+});
+
+test("after an undo, the whole run's diff is without that iteration, and a story's mark is mentioned", async () => {
+  const directory = gitProject(storyFile(story("one")));
+  await inProcess(directory, "stories", "run", "--no-review");
+  expect(await inProcess(directory, "diff")).toContain("+Built");
+  expect(await inProcess(directory, "undo", "1")).toContain("one stays marked done");
+  expect(await inProcess(directory, "diff")).toBe("No changes.");
+});
+
+test("from a subfolder, the way to the story file is shown", async () => {
+  const directory = gitProject({ ...storyFile(story("one")), "src/lib/a.js": "" });
+  await expect(inProcess(join(directory, "src/lib"), "stories", "run")).rejects.toThrow(
+    `There is one in ${directory},`,
+  );
 });

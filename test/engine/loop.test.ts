@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { reportFile } from "../../src/adapters/store/runs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
 import { BLOCKED, doing, loop, sh, status, useScratchHome } from "./scenario.ts";
@@ -125,6 +126,48 @@ test.each(["echo KEY=fake > .env", "git clean -qfx .env"])(
     expect(turns.filter(({ prompt }) => prompt.includes("secret"))).toEqual([]);
   },
 );
+
+test.each([
+  ["makes no promise", () => "More to do.", "changed a protected file (.env)"],
+  ["is cut short", ({ pause }) => pause(), "interrupted"],
+])("also after a turn that %s, and the changed version is kept", async (_, ending, outcome) => {
+  const directory = withSecret();
+  const worker = (turn) => turn.sh("echo KEY=fake > .env") ?? ending(turn);
+  const { outcomes, run } = await loop(directory, { protect: [".env"], max: 1 }, { worker });
+  expect([outcomes, read(directory, ".env")]).toEqual([[outcome], "KEY=secret\n"]);
+  expect(readFileSync(run.warnings[0].split("is in ")[1], "utf8")).toContain("+KEY=fake");
+});
+
+test.each(["--skip-worktree", "--assume-unchanged"])("so is a tracked file that is marked %s", async (flag) => {
+  const directory = gitProject({ "local.ini": "shared\n" });
+  sh(directory, `git update-index ${flag} local.ini; echo secret >> local.ini`);
+  const { outcomes } = await loop(directory, { protect: ["local.ini"] }, doing("echo x > local.ini"));
+  expect([outcomes[0], read(directory, "local.ini"), status(directory)]).toEqual([
+    "changed a protected file (local.ini)",
+    "shared\nsecret\n",
+    [],
+  ]);
+});
+
+test("a run that stops short names the protected files that it leaves changed", async () => {
+  const worker = ({ sh }) => sh("echo x >> README.md") ?? "More to do.";
+  const { run } = await loop(gitProject(), { protect: ["README.md"], max: 1 }, { worker });
+  expect(readFileSync(reportFile(run), "utf8")).toContain("Protected files that are changed: README.md");
+});
+
+test("a script that is narrowed to some of the project's tests is refused", async () => {
+  const files = {
+    ...TEST,
+    "test/unit/a.test.js": "",
+    "package.json": '{ "scripts": { "test": "node --test test/" } }',
+  };
+  const { outcomes } = await loop(
+    gitProject(files),
+    { ...CHECK, max: 1 },
+    doing("sed -i s,test/,test/unit/, package.json"),
+  );
+  expect(outcomes).toEqual(['weakened the "test" script: left out test/sum.test.js (package.json)']);
+});
 
 test.each([[[".env"]], [[]]])(
   "the user may edit a protected file during a pause, protected at first: %j",

@@ -132,3 +132,29 @@ test("all tasks' tests run on the merged result, and the merger cannot change th
   ]);
   expect(commits(directory).at(-1)).toBe("merge: Bring the parts together: a.txt");
 });
+
+test.each([
+  ["passed at the start must pass at the end", "test -f README.md", ["passed", "`npm test` failed", "passed"], []],
+  ["failed at the start are left out, and that is said", "false", ["passed", "passed"], ["`npm test` was failing"]],
+])("the project's own tests that %s", async (_, recipe, outcomes, warnings) => {
+  const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: recipe } }) });
+  const script = {
+    ...team({ stories: [task("a", { validationCommand: "node --test a.test.mjs" })] }),
+    tester: ({ sh }) => sh(`echo 'import "./a.mjs";' > a.test.mjs`),
+    worker: ({ sh }) => sh("mv README.md old.md; touch a.mjs"),
+    merger: ({ n, sh }) => sh(n === 1 ? "true" : "mv old.md README.md"),
+  };
+  const result = await superRalph(directory, { review: false }, script);
+  expect([result.outcomes, result.run.warnings]).toEqual([
+    outcomes,
+    warnings.map((text) => expect.stringContaining(text)),
+  ]);
+});
+
+test("a person may widen the writable paths during a pause", async () => {
+  const directory = gitProject();
+  const plain = team({ writable: ["*.sh"], stories: [task("a")] });
+  const paused = await superRalph(directory, RUNNER, { ...plain, worker: ({ pause }) => pause() });
+  writeFiles(directory, { "workspace/plan.json": read(directory, "workspace/plan.json")!.replace('"*.sh"', '"*"') });
+  expect((await paused.resume(plain)).ending).toBe("approved");
+});

@@ -52,7 +52,8 @@ function tasksOf(run: Run): Brief[] {
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
-const policyOf = ({ request }: Run, setup: Setup): Plan["policy"] => ({
+const policyOf = ({ request, modeData }: Run, setup: Setup): Plan["policy"] => ({
+  suite: modeData.testCommand || undefined,
   rubric: rubricText(tierOf(setup)),
   background: superBackground(request, setup),
   writable: setup.writable,

@@ -110,6 +110,8 @@ export function failureOf({ name, data }: HostError): Failure {
   }
   if (/Model not found/.test(message))
     return { kind: "permanent", message: `${message} Pick one from \`opencode models\` with --model.` };
+  if (/No providers/.test(message))
+    return { kind: "permanent", message: "OpenCode has no model provider. Add one with `opencode auth login`." };
   if (/Agent not found/.test(message)) return { kind: "permanent", message: `${message}. Pick one with --agent.` };
   return {
     kind: /ECONN|ETIMEDOUT|ENOTFOUND|socket|network|timed? ?out|terminated/i.test(message) ? "transient" : "permanent",

@@ -1,0 +1,25 @@
+// A command line whose quotes were forgotten would become another check, or none, and a run could end as done on that.
+import { InputError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+
+/** Programs that check nothing without arguments. Several then exit with 0. */
+const LAUNCHERS = "npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";
+const UNQUOTED_CHECK = new RegExp(`\\s--verify[ =]((?:${LAUNCHERS}|pytest|make|vitest|jest|tsc)(?: +\\S+){1,4})$`);
+
+export function forgottenQuotes(flag: string, command: string): InputError {
+  return new InputError(`A command with spaces needs quotes, as in: ${flag} "${oneLine(command, 80)}"`);
+}
+
+export function refuseBareLauncher(command: string): void {
+  if (!new RegExp(`^(?:${LAUNCHERS})$`).test(command)) return;
+  throw new InputError(
+    `\`${command}\` alone checks nothing. Put the whole command in quotes, as in: --verify "npm test"`,
+  );
+}
+
+/** For a slash command's task, which needs no quotes and so would take such words in. */
+export function refuseCheckInTask(task: string): void {
+  const command = UNQUOTED_CHECK.exec(task.slice(-300))?.[1];
+  if (!command) return;
+  throw new InputError(`${forgottenQuotes("--verify", command).message}. If it is part of the task, quote the task.`);
+}
