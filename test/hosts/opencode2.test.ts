@@ -42,6 +42,22 @@ test("a session with an active /goal is refused, and one whose goal is paused is
   expect(await world.report(chat)).toMatch(/^DONE:/m);
 });
 
+test("a /goal that is set during a check, and is still active at the next turn, pauses the run", async () => {
+  const directory = project();
+  world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : "Not yet."));
+  const chat = await world.chat(directory);
+  const check = "test ! -f notes.txt || { touch .git/checking; until test -f .git/go; do sleep 0.1; done; false; }";
+  await chat.command("ralph-loop", `Work --verify '${check}'`);
+  await expect.poll(() => read(directory, ".git/checking")).toBe("");
+  world.model.play(hang);
+  await chat.command("goal", "Tidy up");
+  await world.turnsReach(1);
+  writeFiles(directory, { ".git/go": "" });
+  await expect.poll(() => world.state(directory).detail).toContain("active /goal");
+  expect([world.state(directory).status, roles()]).toEqual(["paused", ["chat"]]);
+  await chat.interrupt();
+});
+
 test("a manual compaction is not a turn, and notices cause no model call after one", async () => {
   const directory = project();
   const summary = "## Objective\n- Work\n\n## Work State\n- Begun\n\n## Next Move\n1. Go on";
@@ -289,4 +305,9 @@ test("the terminal UI shows the status, a toast while the session is busy, and t
   terminal.press("Escape");
   await shows("Next: ralph-loop diff · /ralph-resume");
   await shows("Ralph #1/20 · paused (interrupted)");
+
+  const copied = () => JSON.parse(read(env.HOME, ".config/opencode/cli.json")!).plugins;
+  expect(copied()).toEqual([pathToFileURL(world.root).href]);
+  await spawnRalph(world.root, env, directory, ["uninstall"]).ended;
+  expect(copied()).toEqual([]);
 });

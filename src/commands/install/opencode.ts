@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { applyEdits, createScanner, findNodeAtLocation, getNodeValue, modify } from "jsonc-parser";
 import * as z from "zod";
@@ -10,15 +10,21 @@ import { InputError } from "../../core/errors.ts";
 import { decode } from "../../formats/encoding.ts";
 import { parseJsonc } from "../../formats/jsonc.ts";
 
-const pluginsSchema = z.object({
-  plugin: z.array(z.union([z.string(), z.tuple([z.string()], z.unknown())])).optional(),
-});
+const listSchema = z.array(z.unknown()).optional();
+const entrySchema = z.union([
+  z.string().transform((spec) => ({ spec, inside: [] })),
+  z.tuple([z.string()], z.unknown()).transform(([spec]) => ({ spec, inside: [0] })),
+  z.object({ package: z.string() }).transform(({ package: spec }) => ({ spec, inside: ["package"] })),
+]);
 
 /** The server's config and the terminal UI's; of each, the first that exists is the one edited. */
 const CONFIG_NAMES = [
   ["opencode.jsonc", "opencode.json"],
   ["tui.jsonc", "tui.json"],
 ];
+
+/** OpenCode 2 copies the terminal UI's config to this file. We add nothing to it, but look after what is ours. */
+const COPIED_CONFIG = "cli.json";
 
 export const configFolder = (directory: string, project: boolean): string =>
   project ? join(directory, ".opencode") : opencodeConfigFolder();
@@ -36,8 +42,8 @@ export function isOurs(spec: string, file: string): boolean {
 }
 
 interface Config {
-  /** Our entries in its plugin list, with the path to each one's spec. */
-  ours: { spec: string; index: number; path: (string | number)[] }[];
+  /** Our entries in its plugin list, with the paths to each one and to its spec. */
+  ours: { spec: string; item: (string | number)[]; path: (string | number)[] }[];
   hasList: boolean;
   edit(path: (string | number)[], value: unknown): void;
 }
@@ -45,14 +51,14 @@ interface Config {
 function openConfig(file: string): Config {
   const decoded = decode(readBytes(file) ?? new Uint8Array(), file);
   let text = decoded.text.trim() ? decoded.text : "{}\n";
-  const config = pluginsSchema.safeParse(getNodeValue(parseJsonc(text, file)));
+  const key = basename(file) === COPIED_CONFIG ? "plugins" : "plugin";
+  const config = z.object({ [key]: listSchema }).safeParse(getNodeValue(parseJsonc(text, file)));
   if (!config.success)
-    throw new InputError(`${file}: expected an object whose "plugin" is a list. Correct it and try again.`);
-  const entries = (config.data.plugin ?? []).map((entry, index) =>
-    typeof entry === "string"
-      ? { spec: entry, index, path: ["plugin", index] }
-      : { spec: entry[0], index, path: ["plugin", index, 0] },
-  );
+    throw new InputError(`${file}: expected an object whose "${key}" is a list. Correct it and try again.`);
+  const entries = (config.data[key] ?? []).flatMap((item, index) => {
+    const entry = entrySchema.safeParse(item).data;
+    return entry ? [{ spec: entry.spec, item: [key, index], path: [key, index, ...entry.inside] }] : [];
+  });
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = {
     insertSpaces: !indent.includes("\t"),
@@ -61,7 +67,7 @@ function openConfig(file: string): Config {
   };
   return {
     ours: entries.filter(({ spec }) => isOurs(spec, file)),
-    hasList: config.data.plugin !== undefined,
+    hasList: config.data[key] !== undefined,
     edit(path, value) {
       text =
         value === undefined
@@ -92,7 +98,10 @@ function withoutItem(text: string, path: (string | number)[], file: string): str
 }
 
 /** The files in the folder that register ralphproof, with what they point at. */
-export function registrations(folder: string, names = CONFIG_NAMES.flat()): { file: string; spec: string }[] {
+export function registrations(
+  folder: string,
+  names = [...CONFIG_NAMES.flat(), COPIED_CONFIG],
+): { file: string; spec: string }[] {
   return names
     .map((name) => join(folder, name))
     .filter(existsSync)
@@ -106,7 +115,12 @@ export function register(folder: string): string[] {
     const paths = names.map((name) => join(folder, name));
     return registrations(folder, names)[0]?.file ?? paths.find(existsSync) ?? paths.at(-1) ?? "";
   });
-  // Both are read before either is written, so that a broken one changes nothing.
+  files.push(
+    ...registrations(folder, [COPIED_CONFIG])
+      .slice(0, 1)
+      .map(({ file }) => file),
+  );
+  // All are read before any is written, so that a broken one changes nothing.
   for (const { ours, hasList, edit } of files.map(openConfig)) {
     const [entry] = ours;
     if (!entry) edit(hasList ? ["plugin", -1] : ["plugin"], hasList ? spec : [spec]);
@@ -117,7 +131,6 @@ export function register(folder: string): string[] {
 
 export function unregister(folder: string): string[] {
   const files = [...new Set(registrations(folder).map(({ file }) => file))];
-  for (const { ours, edit } of files.map(openConfig))
-    for (const { index } of ours.reverse()) edit(["plugin", index], undefined);
+  for (const { ours, edit } of files.map(openConfig)) for (const { item } of ours.reverse()) edit(item, undefined);
   return files;
 }
