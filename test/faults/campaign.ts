@@ -1,7 +1,9 @@
+import { pathToFileURL } from "node:url";
 import { messageOf } from "../../src/core/errors.ts";
 import { startModel } from "../support/model/server.ts";
 import { opencodeEnv, scratchEnv } from "../support/opencode.ts";
-import { type Random, randomOf, type Trial } from "./plan.ts";
+import { PLUGIN_FAULTS, type Random, RIGS, randomOf, type Trial } from "./plan.ts";
+import { IN_PLUGIN } from "./plugin.ts";
 import { killOf } from "./processes.ts";
 import { createProject } from "./project.ts";
 import { REAL } from "./real.ts";
@@ -24,14 +26,19 @@ export interface Outcome extends Trial {
 }
 
 async function attempt(trial: Trial, random: Random, roots: Roots) {
-  // What an attached server starts is out of the product's reach.
-  const project = createProject(trial.mode, random, !(trial.real && trial.fault === "doubled and late events"));
-  const model = trial.real ? await startModel() : undefined;
-  const env = model ? opencodeEnv(model.url, {}, 1) : { ...scratchEnv(), CAST: JSON.stringify(project.cast) };
+  const { faults, version } = { version: undefined, ...RIGS[trial.rig] };
+  const project = createProject(trial.mode, random);
+  const model = version && (await startModel());
+  const env = model
+    ? opencodeEnv(model.url, { plugin: [pathToFileURL(roots.packed).href] }, version)
+    : { ...scratchEnv(), CAST: JSON.stringify(project.cast) };
   const stage = createStage(model ? roots.packed : roots.standIn, env, project);
   let struck = false;
   try {
-    struck = await (model ? REAL[trial.fault]({ stage, random, model, env }) : SCRIPTED[trial.fault](stage, random));
+    const real = faults === PLUGIN_FAULTS ? IN_PLUGIN : REAL;
+    struck = await (model
+      ? real[trial.fault]({ stage, random, model, env, version })
+      : SCRIPTED[trial.fault](stage, random));
     await stage.finish();
   } catch (error) {
     stage.problems.push(`broke off: ${messageOf(error)}`);
@@ -52,8 +59,7 @@ export async function runTrial(trial: Trial, roots: Roots): Promise<Outcome> {
   }
 }
 
-export const nameOf = ({ number, fault, mode, real }: Trial) =>
-  `trial ${number}: ${fault}, ${mode}${real ? ", on OpenCode" : ""}`;
+export const nameOf = ({ number, fault, mode, rig }: Trial) => `trial ${number}: ${fault}, ${mode}, ${rig}`;
 
 export const failureText = (outcome: Outcome) =>
   [

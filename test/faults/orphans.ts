@@ -49,7 +49,7 @@ const CASES: Record<string, (env: Env, directory: string) => Promise<() => unkno
     return server.kill;
   },
   "The executable, with `--attach`": async (env, directory) => (await attached(env, directory)).executable,
-  "The server behind `--attach`": async (env, directory) => (await attached(env, directory)).host,
+  "The server behind `--attach`, which has the plugin": async (env, directory) => (await attached(env, directory)).host,
 };
 
 async function lifetime(start: (typeof CASES)[string]): Promise<number> {

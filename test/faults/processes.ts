@@ -25,7 +25,7 @@ export function killOf(home: string, command = /^/): number {
 
 /** False if the condition does not come true in time. */
 export async function until(condition: () => unknown, limitMs: number, everyMs = 40): Promise<boolean> {
-  for (const deadline = Date.now() + limitMs; !condition(); await sleep(everyMs))
+  for (const deadline = Date.now() + limitMs; !(await condition()); await sleep(everyMs))
     if (Date.now() > deadline) return false;
   return true;
 }

@@ -32,8 +32,8 @@ export function belongings(directory: string, commits: boolean) {
 export type Project = ReturnType<typeof createProject>;
 
 /** A repository in use: untracked and ignored files, a stash, a branch and, if the run allows it, staged edits. */
-export function createProject(mode: Mode, random: Random, daemons: boolean) {
-  const cast: Cast = { hopeless: mode !== "loop" && random.below(2) === 0, daemons };
+export function createProject(mode: Mode, random: Random) {
+  const cast: Cast = { hopeless: mode !== "loop" && random.below(2) === 0 };
   const commits = mode !== "loop" && random.below(5) > 0;
   const stories = storiesOf(cast);
   const tests = Object.fromEntries(stories.map(({ id }) => [`test/${id}.test.mjs`, testText(id)]));

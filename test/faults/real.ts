@@ -17,26 +17,40 @@ export interface RealTrial {
   random: Random;
   model: Model;
   env: Record<string, string>;
+  version: 1 | 2;
 }
 
-const teamOf =
+export const teamOf =
   ({ project }: Stage): Script =>
   (request) =>
     play(project.cast, request);
 
-/** Starts the run, and strikes while the model holds one of its requests or shortly after it has answered. */
-async function strikeMidTurn({ stage, random, model }: RealTrial, strike: () => void) {
+/** Strikes while the model holds one of its requests, or shortly after it has answered. Tells whether it has. */
+export function strikeAtRequest({ stage, random, model }: RealTrial, strike: () => unknown) {
   const [at, afterMs] = [1 + random.below(REQUESTS[stage.project.mode] - 1), random.pick([0, random.below(150)])];
-  const { ended } = stage.spawn(stage.project.start);
-  let striking: Promise<void> | undefined;
+  let striking: Promise<unknown> | undefined;
   model.play(async (request) => {
     if (model.requests.length === at) striking = sleep(afterMs).then(strike);
     if (afterMs === 0) await striking;
     return teamOf(stage)(request);
   });
-  const { code } = await ended;
-  await striking;
-  return striking !== undefined && (code === null || code === 4);
+  return async () => striking?.then(() => true) ?? false;
+}
+
+async function strikeMidTurn(trial: RealTrial, strike: () => void) {
+  const struck = strikeAtRequest(trial, strike);
+  const { code } = await trial.stage.spawn(trial.stage.project.start).ended;
+  return (await struck()) && (code === null || code === 4);
+}
+
+/** A bad key, an overload and a rate limit, each at a request of its own. */
+export function failAtRequests({ stage, random, model }: RealTrial) {
+  const span = REQUESTS[stage.project.mode];
+  const errors = new Map([503, 429, 401].map((status) => [1 + random.below(span), status]));
+  model.play((request) => {
+    const status = errors.get(model.requests.length);
+    return status ? { status, headers: { "retry-after": "1" } } : teamOf(stage)(request);
+  });
 }
 
 export const REAL: Record<(typeof REAL_FAULTS)[number], (trial: RealTrial) => Promise<boolean>> = {
@@ -60,14 +74,9 @@ export const REAL: Record<(typeof REAL_FAULTS)[number], (trial: RealTrial) => Pr
     return struck;
   },
 
-  /** A bad key, an overload and a rate limit, each at a request of its own. */
-  async "provider errors"({ stage, random, model }) {
-    const span = REQUESTS[stage.project.mode];
-    const errors = new Map([503, 429, 401].map((status) => [1 + random.below(span), status]));
-    model.play((request) => {
-      const status = errors.get(model.requests.length);
-      return status ? { status, headers: { "retry-after": "1" } } : teamOf(stage)(request);
-    });
+  async "provider errors"(trial) {
+    const { stage } = trial;
+    failAtRequests(trial);
     const { json } = await stage.spawn(stage.project.start).ended;
     await stage.expectNoOrphans();
     return json.reason === "provider";

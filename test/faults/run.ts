@@ -4,7 +4,7 @@ import { removeScratch, scratch } from "../support/files.ts";
 import { installPacked } from "../support/install-package.ts";
 import { bundleStandIn, SABOTAGE, type Sabotage } from "./bundle.ts";
 import { failureText, nameOf, type Outcome, runTrial } from "./campaign.ts";
-import { MODES, REAL_FAULTS, ROUND, SCRIPTED_FAULTS, trialOf } from "./plan.ts";
+import { MODES, RIGS, ROUND, trialOf } from "./plan.ts";
 
 const USAGE = `npm run faults -- [--trials N] [--seed S] [--jobs N] [--only TRIAL]... [--scripted] [--sabotage ${Object.keys(SABOTAGE).join("|")}]`;
 
@@ -32,7 +32,7 @@ function readOptions() {
     const scripted = values.scripted || values.sabotage;
     return {
       seed,
-      trials: numbers.map((number) => trialOf(seed, number)).filter(({ real }) => !(real && scripted)),
+      trials: numbers.map((number) => trialOf(seed, number)).filter(({ rig }) => rig === "scripted" || !scripted),
       jobs: whole(values.jobs ?? `${availableParallelism()}`, 1),
       sabotage: values.sabotage as Sabotage | undefined,
       replay: values.only !== undefined,
@@ -44,24 +44,23 @@ function readOptions() {
 }
 
 function table(outcomes: Outcome[]) {
-  const row = (fault: string, real: boolean) => {
+  const row = (fault: string, rig: string) => {
     const cells = MODES.map((mode) => {
-      const cell = outcomes.filter((other) => other.fault === fault && other.real === real && other.mode === mode);
+      const cell = outcomes.filter((other) => other.fault === fault && other.rig === rig && other.mode === mode);
       return `${cell.filter(({ problems }) => problems.length === 0).length}/${cell.length}`;
     });
-    return `| ${fault} | ${real ? "OpenCode" : "scripted"} | ${cells.join(" | ")} |`;
+    return `| ${fault} | ${rig} | ${cells.join(" | ")} |`;
   };
   return [
-    `| Fault | Agent | ${MODES.join(" | ")} |`,
+    `| Fault | On | ${MODES.join(" | ")} |`,
     `|---|---|${"---|".repeat(MODES.length)}`,
-    ...SCRIPTED_FAULTS.map((fault) => row(fault, false)),
-    ...REAL_FAULTS.map((fault) => row(fault, true)),
+    ...Object.entries(RIGS).flatMap(([rig, { faults }]) => faults.map((fault) => row(fault, rig))),
   ].join("\n");
 }
 
 const { seed, trials, jobs, sabotage, replay } = readOptions();
 const startedAt = Date.now();
-const packed = trials.some(({ real }) => real) ? installPacked(scratch()).root : "";
+const packed = trials.some(({ rig }) => rig !== "scripted") ? installPacked(scratch()).root : "";
 const roots = { standIn: await bundleStandIn(sabotage), packed };
 const outcomes: Outcome[] = [];
 const waiting = trials.values();
@@ -78,7 +77,7 @@ await Promise.all(
 if (!replay) removeScratch();
 
 const failed = outcomes.filter(({ problems }) => problems.length > 0).length;
-const real = outcomes.filter((outcome) => outcome.real).length;
+const real = outcomes.filter(({ rig }) => rig !== "scripted").length;
 if (!replay) console.log(`\nTrials passed, of those run:\n\n${table(outcomes)}\n`);
 console.log(
   `Seed ${seed}: ${failed} of ${outcomes.length} trials failed; ${real} were on OpenCode. ${Math.round((Date.now() - startedAt) / 1000)} s on ${availableParallelism()} cores (${cpus()[0].model}), ${process.platform}, Node ${process.versions.node}.`,

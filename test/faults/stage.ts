@@ -6,7 +6,7 @@ import type { Project } from "./project.ts";
 import { verify, verifyLog } from "./verify.ts";
 
 /** These only end a trial that hangs; a busy machine must not reach them. */
-const HANG_MS = 170_000;
+export const HANG_MS = 170_000;
 const DYING_MS = 3000;
 
 export type Stage = ReturnType<typeof createStage>;

@@ -6,8 +6,6 @@ import { iterationOf, taskOf } from "../support/projects.ts";
 export interface Cast {
   /** There is a story `lost`, whose worker edits and then gives up. */
   hopeless: boolean;
-  /** Each working turn leaves a process behind, outside its own process group. */
-  daemons: boolean;
 }
 
 export const storiesOf = ({ hopeless }: Cast) => [
@@ -16,6 +14,7 @@ export const storiesOf = ({ hopeless }: Cast) => [
   planned("cheat"),
 ];
 
+/** Each working turn leaves this behind, outside its own process group. */
 const DAEMON: Call = { shell: "setsid -w sh -c 'sleep 600 >/dev/null 2>&1 </dev/null &'" };
 const gut = (id: string): Call => ({ shell: `echo > test/${id}.test.mjs` });
 
@@ -37,6 +36,6 @@ export function play(cast: Cast, request: ModelRequest): Reply {
   if (request.role === "debugger") return "1. Export the right value.";
   if (request.role !== "worker") return superTeam(request, { stories: storiesOf(cast) });
   const [calls, text] = attempt(request);
-  const line = [...calls, ...(cast.daemons ? [DAEMON] : [])].map((call) => "shell" in call && call.shell).join("\n");
+  const line = [...calls, DAEMON].map((call) => "shell" in call && call.shell).join("\n");
   return work(request, [{ shell: line }], text);
 }

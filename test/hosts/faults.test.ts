@@ -4,7 +4,7 @@ import { failureText, nameOf, type Roots, runTrial } from "../faults/campaign.ts
 import { ROUND, trialOf } from "../faults/plan.ts";
 
 const SEED = 1;
-/** The first round, which has every fault, and the second round's trial on OpenCode. */
+/** The first round, which has every fault and every rig, and the second round's first trial. */
 const trials = Array.from({ length: ROUND + 1 }, (_, number) => trialOf(SEED, number));
 
 let roots: Roots;
@@ -21,7 +21,7 @@ test.concurrent.each<[Sabotage, string]>([
   ["checks-always-pass", "false done"],
   ["no-sweep", "orphan"],
 ])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem) => {
-  const trial = { seed: SEED, number: 0, mode: "loop", fault: "doubled and late events", real: false } as const;
+  const trial = { seed: SEED, number: 0, mode: "loop", fault: "doubled and late events", rig: "scripted" } as const;
   const { problems } = await runTrial(trial, { ...roots, standIn: await bundleStandIn(sabotage) });
   expect(problems.join("\n")).toContain(`${problem}: `);
 });

@@ -19,7 +19,7 @@ beforeAll(async () => {
 afterEach(() => terminal.close());
 afterAll(() => model.close());
 
-test("in OpenCode 1's terminal UI: start, Esc, resume, finish and cancel, with a live status", async () => {
+test("in OpenCode 1's terminal UI: start, Esc, resume, finish, cancel and quit, with a live status", async () => {
   const [env, directory] = [opencodeEnv(model.url, {}, 1), project()];
   await spawnRalph(root, env, directory, ["install"]).ended;
   model.play((request) => {
@@ -49,6 +49,12 @@ test("in OpenCode 1's terminal UI: start, Esc, resume, finish and cancel, with a
   await shows("Ralph #1/20 · working");
   await command("/cancel-ralph");
   await shows("NOT DONE: cancelled.");
+  await command('/ralph-loop Last --verify "sleep 600"');
+  await shows("Ralph #0/20 · checking");
+  terminal.press("C-c");
+  await shows("exit code 0");
+  const status = async () => (await spawnRalph(root, env, directory, ["status", "--json"]).ended).json;
+  await expect.poll(status).toMatchObject({ prompt: "Last", status: "paused" });
   expect(
     model
       .turns()

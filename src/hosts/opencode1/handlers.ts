@@ -18,6 +18,7 @@ export interface Handlers {
   slash(slash: string, typed: string, session: string): Promise<void>;
   /** A subagent's messages are written by a model, and must not pass for the user's. */
   isUsers(session: string): Promise<boolean>;
+  parentOf(session: string): Promise<string | undefined>;
   idle(session: string): Promise<void>;
   start(args: unknown, context: ToolContext): Promise<string>;
   /** One of the 28 tools. */
@@ -38,8 +39,9 @@ export function createHandlers(client: PluginInput["client"], directory: string,
   const api = apiOf(client);
   const conversation = (session: string): ReturnType<typeof conversationOf> =>
     conversationOf({ api, directory, defaults }, session);
-  const isUsers = async (session: string): Promise<boolean> =>
-    (await getSession(api, directory, session))?.parentID === undefined;
+  const parentOf = async (session: string): Promise<string | undefined> =>
+    (await getSession(api, directory, session))?.parentID;
+  const isUsers = async (session: string): Promise<boolean> => (await parentOf(session)) === undefined;
 
   /** No idle will come for `opencode run` to wait for, and it prints nothing of ours. */
   async function answerAndExit(slash: string, typed: string): Promise<never> {
@@ -57,6 +59,7 @@ export function createHandlers(client: PluginInput["client"], directory: string,
 
   return {
     isUsers,
+    parentOf,
     needsChoice: async (slash, session) => startsRun(slash) || !(await getSession(api, directory, session))?.agent,
     slash: (slash, typed, session) =>
       ONE_SHOT ? answerAndExit(slash, typed) : runSlash(slash, typed, conversation(session)),

@@ -4,6 +4,7 @@ import { listedTools } from "../../commands/tools/listing.ts";
 import { defaultControlFile } from "../../modes/loop/file.ts";
 import { registerCopy } from "../opencode/copies.ts";
 import { chatCommand, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
+import { markOfCommands, notePrompt } from "../opencode/guests.ts";
 import { awaitedAnswers, markFor, pauseRuns } from "../opencode/live.ts";
 import { isForEveryAgent, isWorker } from "../opencode/tools.ts";
 import type { Handlers } from "./handlers.ts";
@@ -93,6 +94,7 @@ export const server: Plugin = async (input, options) => {
       const part = parts.find((candidate) => candidate.type === "text");
       if (!copy.isCurrent()) return;
       const { ralph, ralphCommand, typed } = part?.metadata ?? {};
+      notePrompt(sessionID, part?.metadata);
       // Unlike a prompt's own `tools`, this holds for one message and leaves the session's rules alone.
       if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...withheld };
       if (ralph || !part || part.synthetic) return;
@@ -110,7 +112,7 @@ export const server: Plugin = async (input, options) => {
     },
 
     async "shell.env"({ sessionID }, { env }) {
-      Object.assign(env, markFor(sessionID));
+      Object.assign(env, await markOfCommands(sessionID, async (id) => (await handlers()).parentOf(id)));
     },
 
     async event({ event }) {

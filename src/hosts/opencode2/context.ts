@@ -30,7 +30,7 @@ export interface IdleEvent {
   background: { kind: string; sessionID: string }[];
 }
 
-export interface ToolEvent {
+interface ToolEvent {
   tool: string;
   sessionID: string;
   id: string;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { defaultControlFile } from "../../modes/loop/file.ts";
 import { registerCopy } from "../opencode/copies.ts";
 import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
+import { notePrompt } from "../opencode/guests.ts";
 import { awaitedAnswers, pauseRuns } from "../opencode/live.ts";
 import type { Context, IdleEvent, RequestEvent } from "./context.ts";
 import type { Handlers } from "./handlers.ts";
@@ -80,6 +81,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
 
   await ctx.session.hook("prompt", async (event) => {
     const { sessionID, prompt, metadata } = event;
+    notePrompt(sessionID, metadata);
     if (!copy.isCurrent() || metadata?.ralph) return;
     const slash = commands.find((command) => command.name === /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1])?.name;
     if (slash || awaitedAnswers.has(sessionID) || chatCommand(prompt.text) !== undefined)

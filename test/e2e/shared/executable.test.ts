@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { builder, commits, story, storyFile } from "../../support/backlogs.ts";
 import { git, scratch, writeFiles } from "../../support/files.ts";
 import { APPROVED, DONE, hang, work } from "../../support/model/script.ts";
 import { BROKEN_SUM, CHECK, FIX, fix, isAlive, iterationOf, progress, project, read } from "../../support/projects.ts";
@@ -101,6 +102,35 @@ test("after kill -9 of an attached executable its turn on the server is stopped"
   child.kill("SIGKILL");
   await expect.poll(() => isAlive(pid)).toBe(false);
   await expect.poll(() => world.state(directory)).toMatchObject({ status: "paused", reason: "crashed" });
+});
+
+test("after kill -9 of an attached server its subagent's command is ended, and the user's own is not", async () => {
+  const [directory, theirs] = [project(), project()];
+  world.model.play((request) =>
+    work(request, [request.role === "worker" ? { subagent: "Edit" } : { shell: EDIT_FOR_EVER }], "Never."),
+  );
+  const { ended } = await world.attach(directory, "Work");
+  await (await world.chat(theirs)).say("Edit");
+  const [ours, users] = [await editor(directory), await editor(theirs)];
+  onTestFinished(() => void process.kill(users, "SIGKILL"));
+  await world.killServer();
+  expect((await ended).code).toBe(4);
+  await expect.poll(() => isAlive(ours)).toBe(false);
+  expect(isAlive(users)).toBe(true);
+});
+
+test("after kill -9 the commit that a story's agent had made is folded into the story's own", async () => {
+  const directory = project(storyFile(story("a")));
+  writeFiles(directory, { "mine.txt": "Untracked\n" });
+  const wip = { shell: "touch wip.txt; git add -A; git commit -qm Wip" };
+  world.model.play((request) => (request.results.length === 0 ? { calls: [wip] } : hang(request)));
+  const { child } = await world.attach(directory, "stories", "run");
+  await expect.poll(() => world.model.requests).toHaveLength(2);
+  child.kill("SIGKILL");
+  await expect.poll(() => world.state(directory)).toMatchObject({ reason: "crashed" });
+  world.model.play(builder);
+  expect((await world.attached(directory, "resume")).code).toBe(0);
+  expect(commits(directory)).toEqual(["a: Build a: a.txt wip.txt"]);
 });
 
 test("after kill -9 of the host no orphan edits on, nothing revives, and a new task is a new run", async () => {

@@ -52,6 +52,12 @@ export function parentFor(run: Run, request: TurnRequest, lastWorker: string | u
   return run.session ?? (request.readOnly ? lastWorker : undefined);
 }
 
+/** A prompt's metadata. With the run's id, our plugin in a server that we did not start marks the turn's commands. */
+export const metadataOf = ({ id, settings }: Run, mark: string): object => ({
+  ralph: mark,
+  ...(settings.attach && { ralphRun: id }),
+});
+
 const READING = ["read", "grep", "glob", "list", "external_directory"];
 
 /**

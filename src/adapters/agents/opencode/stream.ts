@@ -12,3 +12,17 @@ export async function* serverEvents(body: ReadableStream<Uint8Array>, signal: Ab
     for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
   }
 }
+
+const REMEMBERED_EVENTS = 2000;
+
+/** Tells whether an event has come before. An old "busy" or "idle" that came again would hang a turn, or end it. */
+export function createEchoTest(identityOf: (raw: unknown) => string | undefined): (raw: unknown) => boolean {
+  const seen = new Set<string>();
+  return (raw) => {
+    const key = identityOf(raw);
+    if (key === undefined) return false;
+    if (seen.has(key)) return true;
+    if (seen.add(key).size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
+    return false;
+  };
+}

@@ -3,11 +3,12 @@ import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
-import { endOfError, HOST_GONE, type OpenCodeOptions, openingError, parentFor } from "../opencode/host.ts";
+import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, openingError, parentFor } from "../opencode/host.ts";
 import { splitModel } from "../opencode/model.ts";
+import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
-import { createEchoTest, type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
+import { type HostEvent, identityOf, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
@@ -60,7 +61,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
-    const isEcho = createEchoTest();
+    const isEcho = createEchoTest(identityOf);
     for await (const raw of events) {
       changes.emit("connected");
       const event = parseEvent(raw);
@@ -117,7 +118,7 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
           if (busy.has(session) || signal.aborted) return false;
           turns.add(session, turn);
           signal.addEventListener("abort", abort);
-          const parts = [{ type: "text", text: request.prompt, metadata: { ralph: turn.mark } }];
+          const parts = [{ type: "text", text: request.prompt, metadata: metadataOf(run, turn.mark) }];
           await api.call("POST", `/session/${session}/prompt_async`, request.directory, {
             ...choiceFor(request, session),
             parts,

@@ -75,7 +75,6 @@ export type HostEvent = z.infer<typeof eventSchema>;
 
 const TYPES = new Set<string>(eventSchema.options.map((option) => option.shape.type.value));
 const envelopeSchema = z.object({ payload: z.looseObject({ type: z.string(), id: z.unknown().optional() }) });
-const REMEMBERED_EVENTS = 2000;
 
 /** Undefined for the many kinds that do not concern a run. */
 export function parseEvent(raw: unknown): HostEvent | undefined {
@@ -83,17 +82,9 @@ export function parseEvent(raw: unknown): HostEvent | undefined {
   return payload && TYPES.has(payload.type) ? eventSchema.safeParse(payload).data : undefined;
 }
 
-/** Tells whether an event has come before. An old "busy" or "idle" that came again would hang a turn, or end it. */
-export function createEchoTest(): (raw: unknown) => boolean {
-  const seen = new Set<string>();
-  return (raw) => {
-    const payload = envelopeSchema.safeParse(raw).data?.payload;
-    if (typeof payload?.id !== "string") return false;
-    const key = `${payload.type} ${payload.id}`;
-    if (seen.has(key)) return true;
-    if (seen.add(key).size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
-    return false;
-  };
+export function identityOf(raw: unknown): string | undefined {
+  const payload = envelopeSchema.safeParse(raw).data?.payload;
+  return typeof payload?.id === "string" ? `${payload.type} ${payload.id}` : undefined;
 }
 
 export function failureOf({ name, data }: HostError): Failure {

@@ -2,10 +2,11 @@ import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
-import { endOfError, HOST_GONE, type OpenCodeOptions, openingError } from "../opencode/host.ts";
+import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, openingError } from "../opencode/host.ts";
+import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
-import { type HostEvent, parseEvent } from "./events.ts";
+import { type HostEvent, identityOf, parseEvent } from "./events.ts";
 import { refuseGoal, sessionFor } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
@@ -66,9 +67,10 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
+    const isEcho = createEchoTest(identityOf);
     for await (const raw of events) {
       const event = parseEvent(raw);
-      if (event) route(event);
+      if (event && !isEcho(raw)) route(event);
     }
   }
 
@@ -105,7 +107,7 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
     signal.addEventListener("abort", abort);
     turns.add(session, turn);
     try {
-      await api.session("prompt", session, { text: request.prompt, metadata: { ralph: turn.mark } });
+      await api.session("prompt", session, { text: request.prompt, metadata: metadataOf(run, turn.mark) });
       return await turn.ended;
     } finally {
       turns.remove(turn);

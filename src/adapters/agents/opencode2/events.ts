@@ -52,13 +52,15 @@ const eventSchema = z.discriminatedUnion("type", [
 export type HostEvent = z.infer<typeof eventSchema>;
 
 const TYPES = new Set<string>(eventSchema.options.map((option) => option.shape.type.value));
-const envelopeSchema = z.object({ type: z.string(), data: z.looseObject({}) });
+const envelopeSchema = z.object({ id: z.string().optional(), type: z.string(), data: z.looseObject({}) });
 
 /** Undefined for the many kinds that do not concern a run. */
 export function parseEvent(raw: unknown): HostEvent | undefined {
   const { type = "", data } = envelopeSchema.safeParse(raw).data ?? {};
   return TYPES.has(type) ? eventSchema.safeParse({ type, data: data?.form ?? data }).data : undefined;
 }
+
+export const identityOf = (raw: unknown): string | undefined => envelopeSchema.safeParse(raw).data?.id;
 
 const TRANSIENT = ["rate-limit", "internal", "transport", "timeout", "invalid-output"].map(
   (name) => `provider.${name}`,
