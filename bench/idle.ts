@@ -3,7 +3,20 @@ import { join } from "node:path";
 import { DONE } from "../test/support/model/script.ts";
 import { project } from "../test/support/projects.ts";
 import { spawnRalph } from "../test/support/ralph.ts";
-import { envOf, type Figure, inTurns, type Kit, ratio, succeed, time, withServer } from "./kit.ts";
+import { envOf, type Figure, inTurns, type Kit, median, ms, ratio, succeed, time, withServer } from "./kit.ts";
+
+/** `measure` times a whole start-up, and notes the part of it that comes after the server listens. */
+function launch(env: Record<string, string>, directory: string) {
+  const openings: number[] = [];
+  function measure() {
+    const start = performance.now();
+    return withServer(env, async (server) => {
+      openings.push(await time(() => server.request("GET", "/command", directory)));
+      return performance.now() - start;
+    });
+  }
+  return { measure, openings };
+}
 
 /** What the plugin costs when no loop is running. */
 export async function idle(kit: Kit): Promise<Figure[]> {
@@ -17,18 +30,19 @@ export async function idle(kit: Kit): Promise<Figure[]> {
     });
     sizes.push(Buffer.byteLength(kit.model.requests[0].body));
   }
-  const launches = envs.map((env) => async () => {
-    const start = performance.now();
-    return withServer(env, async (server) => {
-      await server.request("GET", "/command", directory);
-      return performance.now() - start;
-    });
-  });
-  const [withPlugin, without] = await inTurns(15, ...launches);
+  // The third contender is the second again, which shows how much of a difference is noise.
+  const launches = [...envs, envOf(kit, false)].map((env) => launch(env, directory));
+  const [withPlugin, without, again] = await inTurns(40, ...launches.map(({ measure }) => measure));
+  const [openingWith, openingWithout] = launches.map(({ openings }) => median(openings));
   const added = sizes[0] - sizes[1];
   return [
     { what: "Bytes added to a model request", measured: `${added}`, target: "at most 1,500", met: added <= 1500 },
     ratio("OpenCode's start-up, with / without the plugin", withPlugin, without, { atMost: 1.05 }),
+    {
+      what: "Of that, opening the project, which loads plugins",
+      measured: `${ms(openingWith)} / ${ms(openingWithout)}`,
+    },
+    { what: "Noise: start-up without the plugin / the same again", measured: `${(without / again).toFixed(2)}×` },
   ];
 }
 

@@ -41,7 +41,8 @@ export async function inTurns(rounds: number, ...measures: (() => Promise<number
   return samples.map(median);
 }
 
-export const ms = (value: number) => (value < 1000 ? `${value.toFixed(0)} ms` : `${(value / 1000).toFixed(1)} s`);
+export const ms = (value: number) =>
+  value < 1000 ? `${value.toFixed(0)} ms` : `${(value / 1000).toFixed(value < 10_000 ? 2 : 1)} s`;
 
 export function ratio(what: string, value: number, base: number, { atMost = Infinity, atLeast = 0 }): Figure {
   const times = value / base;

@@ -22,7 +22,7 @@ console.log("| Figure | Measured | Target | |\n|---|---|---|---|");
 try {
   for (const name of chosen) {
     for (const { what, measured, target, met } of await PARTS[name](kit))
-      console.log(`| ${what} | ${measured} | ${target} | ${met ? "met" : "**missed**"} |`);
+      console.log(`| ${what} | ${measured} | ${target ?? ""} | ${target ? (met ? "met" : "**missed**") : ""} |`);
   }
 } finally {
   kit.model.close();
