@@ -62,6 +62,7 @@ export function readFlags(flags: readonly Flag[], allowed: readonly OptionName[]
 export function splitArgv(argv: readonly string[], allowed: readonly OptionName[]): { flags: Flag[]; words: string[] } {
   const flags: Flag[] = [];
   const words: string[] = [];
+  let suspect: InputError | undefined;
   for (let index = 0; index < argv.length; index++) {
     const argument = argv[index] ?? "";
     if (argument === "--") return { flags, words: [...words, ...argv.slice(index + 1)] };
@@ -76,10 +77,10 @@ export function splitArgv(argv: readonly string[], allowed: readonly OptionName[
       name && OPTIONS[name].value && inline === undefined && next !== undefined && !/^--[a-zA-Z][\w-]*(=|$)/.test(next);
     const value = takesNext ? argv[++index] : inline;
     flags.push({ flag, value });
-    // The text was given in quotes already, so a word that follows cannot be more of it.
     const loose = /^[^-\s]\S*$/.exec(argv[index + 1] ?? "")?.[0];
-    if (name && OPTIONS[name].value === "CMD" && loose && words.some((word) => /\s/.test(word)))
-      throw forgottenQuotes(flag, `${value} ${loose}`);
+    if (name && OPTIONS[name].value === "CMD" && loose) suspect ??= forgottenQuotes(flag, `${value} ${loose}`);
   }
+  // Where the text is given in quotes, a word that follows a command cannot be more of it.
+  if (suspect && words.some((word) => /\s/.test(word))) throw suspect;
   return { flags, words };
 }

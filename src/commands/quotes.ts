@@ -3,7 +3,7 @@ import { InputError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 
 /** Programs that check nothing without arguments. Several then exit with 0. */
-const LAUNCHERS = "npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";
+const LAUNCHERS = "sh|bash|zsh|npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";
 const UNQUOTED_CHECK = new RegExp(`\\s--verify[ =]((?:${LAUNCHERS}|pytest|make|vitest|jest|tsc)(?: +\\S+){1,4})$`);
 
 export function forgottenQuotes(flag: string, command: string): InputError {

@@ -61,6 +61,7 @@ export interface Inspection {
   /** The changed files that are tests. */
   tests: string[];
   refusal?: Setback | undefined;
+  rescued?: string[];
 }
 
 export interface CheckResult {
@@ -113,4 +114,5 @@ export type Event =
       modeData?: Record<string, string> | undefined;
       /** What remains to be done, if a person may have changed it. */
       briefs?: Brief[] | undefined;
+      markedDone?: string[] | undefined;
     };

@@ -63,7 +63,12 @@ function sendBack(run: Run, task: Task, setback: Setback, failure?: string): voi
   setBack(run, task, setback, failure);
 }
 
-function onInspected(run: Run, task: Task, { tree, changed, editedTests, tests, refusal }: Inspection): void {
+function onInspected(
+  run: Run,
+  task: Task,
+  { tree, changed, editedTests, tests, refusal, rescued = [] }: Inspection,
+): void {
+  task.rescued = union(task.rescued, rescued);
   Object.assign(task, { tree, editedTests, changed: changed.slice(0, LISTED_FILES) });
   if (refusal) sendBack(run, task, refusal, digest(refusal.summary));
   else {
@@ -147,6 +152,13 @@ function onMerged(run: Run, task: Task, { base, head, tree, conflicts }: Of<"mer
   });
 }
 
+function onDiscarded(run: Run, task: Task, { patch }: Of<"discarded">): void {
+  Object.assign(task, { step: "failed", stale: false, patch, locked: [], reads: [] });
+  if (!task.withdrawn) return;
+  run.tasks.splice(run.tasks.indexOf(task), 1);
+  if (patch) list(run.warnings, `${task.id} is ${task.cause}, so its edits were taken out. They are in ${patch}`);
+}
+
 /** Moves a task on by the result of its action. */
 export function onResult(run: Run, task: Task, result: Result): void {
   switch (result.kind) {
@@ -197,7 +209,7 @@ export function onResult(run: Run, task: Task, result: Result): void {
       onRechecked(run, task, result.failing);
       break;
     case "discarded":
-      Object.assign(task, { step: "failed", stale: false, patch: result.patch, locked: [], reads: [] });
+      onDiscarded(run, task, result);
       break;
   }
 }

@@ -1,22 +1,28 @@
 import type { Event } from "./events.ts";
 import { lastLanded, list, type Policy, type Run } from "./run.ts";
-import { closeIteration, enterStage } from "./setbacks.ts";
+import { closeIteration, enterStage, giveUp } from "./setbacks.ts";
 import type { Settings } from "./settings.ts";
 import { type Brief, isActive, newTask, rebrief, reinspect, type Task } from "./task.ts";
 
 /** Its commit may be made already, or its edits half taken out. */
 const isEnding = (task: Task): boolean => task.accepted || task.step === "discard";
 
+/** A person has vouched for the task as the project's files hold it. */
+function handOver(run: Run, task: Task): void {
+  closeIteration(run, task, "interrupted", "");
+  const refusal = task.setback?.outcome === "refused" ? ` They were last refused: ${task.setback.summary}.` : "";
+  list(run.warnings, `${task.id} was marked done, so any edits of it stay in the files as yours.${refusal}`);
+}
+
+/** Later tasks must not build on edits that passed no gate, so they are taken out first. */
 function withdraw(run: Run, task: Task): void {
   closeIteration(run, task, "interrupted", "");
-  const where =
-    task.slot === undefined ? "stay in the files, uncommitted" : "are left out; `ralph-loop diff <n>` shows them";
-  const edits = task.changed.length > 0 ? ` Its edits so far ${where}.` : "";
-  list(run.warnings, `${task.id} is no longer pending in the story file, so its work has stopped.${edits}`);
+  giveUp(task, "no longer pending in the story file");
+  task.withdrawn = true;
 }
 
 /** A task that is no longer listed has been settled by a person. It leaves the run, unless it has landed or is ending. */
-function replaceBriefs(run: Run, briefs: Brief[]): void {
+function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[]): void {
   const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
   const listed = briefs.map((brief) => {
     const task = started.get(brief.id);
@@ -24,9 +30,12 @@ function replaceBriefs(run: Run, briefs: Brief[]): void {
     if (!task) return newTask(brief);
     return isActive(task) ? rebrief(task, brief) : task;
   });
-  const unlisted = [...started.values()];
-  for (const task of unlisted) if (isActive(task) && !isEnding(task)) withdraw(run, task);
-  run.tasks = [...unlisted.filter((task) => task.step === "done" || (isActive(task) && isEnding(task))), ...listed];
+  for (const task of [...started.values()].filter((each) => isActive(each) && each.base && !isEnding(each))) {
+    if (task.slot === undefined && markedDone.includes(task.id)) handOver(run, task);
+    else withdraw(run, task);
+  }
+  const staying = [...started.values()].filter((task) => task.step === "done" || (isActive(task) && isEnding(task)));
+  run.tasks = [...staying, ...listed];
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
@@ -41,7 +50,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   const { settings, session, request = run.request, file = run.file, modeData = run.modeData } = event;
   const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
   Object.assign(run.policy, event.policy);
-  if (event.briefs) replaceBriefs(run, event.briefs);
+  if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
   for (const task of run.tasks) task.regressed = undefined;
   const last = lastLanded(run);
   if (last) Object.assign(last, { stale: true, unproven: undefined, serial: last.serial + 1 });

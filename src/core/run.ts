@@ -134,8 +134,10 @@ export function newRun(input: RunInput): Run {
 }
 
 /** The commands that are run before any work. */
-export function baselineCommands({ settings: { verify }, policy: { suite } }: Run): string[] {
-  return verify.length === 0 && suite ? [suite] : verify;
+export function baselineCommands({ settings: { verify, setup, parallel }, policy: { suite } }: Run): string[] {
+  // A pass in a slot that was set up says nothing of the project itself, where the merger works.
+  const comparable = !setup || parallel === 1;
+  return verify.length === 0 && suite && comparable ? [suite] : verify;
 }
 
 export function iterationCount(run: Run): number {
@@ -156,6 +158,15 @@ export function closedSince(run: Run, previous: Run): Iteration[] {
   if (run.iterations === previous.iterations) return [];
   const known = new Set(previous.iterations.filter(({ outcome }) => outcome).map(({ n }) => n));
   return run.iterations.filter(({ n, outcome }) => outcome && !known.has(n));
+}
+
+/** The tasks that differ between the two states, each with what it was. A resume may reorder them. */
+export function changedTasks(run: Run, previous: Run | undefined): [task: Task, before: Task | undefined][] {
+  const moved = run.tasks.filter((task, index) => task !== previous?.tasks[index]);
+  const earlier = new Map(moved.length > 0 ? previous?.tasks.map((task) => [task.id, task]) : []);
+  return moved.flatMap((task): [Task, Task | undefined][] =>
+    task === earlier.get(task.id) ? [] : [[task, earlier.get(task.id)]],
+  );
 }
 
 export function attemptLimit(run: Run, task: Task): number {

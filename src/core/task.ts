@@ -116,6 +116,8 @@ export const taskSchema = briefSchema.extend({
   conflicts: paths,
   /** The part of its change that the branch held already, after a stop during which the branch moved. */
   committed: paths,
+  /** The user's uncommitted work that the agent has wiped, and that was put back. */
+  rescued: paths,
   lastChecks: z.array(checkSchema).default([]),
   /** The checks of other tasks that this one's change must pass too. They are among `checks`. */
   inherited: z.array(z.string()).default([]),
@@ -142,6 +144,8 @@ export const taskSchema = briefSchema.extend({
   /** Why the task was given up or is blocked, and where its edits were saved. */
   cause: z.string().optional(),
   patch: z.string().optional(),
+  /** A person took it out of the story file, so it leaves the run once its edits are out. */
+  withdrawn: z.boolean().default(false),
 });
 export type Task = z.infer<typeof taskSchema>;
 
@@ -152,7 +156,7 @@ export function newTask(brief: Brief): Task {
 /** The task with what is to be done replaced, and its progress kept. */
 export function rebrief(task: Task, brief: Brief): Task {
   const parsed = briefSchema.parse(brief);
-  return { ...task, ...parsed, checks: union(parsed.checks, task.inherited) };
+  return { ...task, ...parsed, withdrawn: false, checks: union(parsed.checks, task.inherited) };
 }
 
 export function inheritChecks(task: Task, from: readonly Pick<Task, "checks">[]): void {

@@ -2,6 +2,7 @@ import type { Result } from "../core/events.ts";
 import { type FileVersions, type Finding, guardReads, guardTests, selectsTests } from "../core/guard/index.ts";
 import { brokenRules, isTestOf } from "../core/rules.ts";
 import type { Setback } from "../core/task.ts";
+import { union } from "../core/task.ts";
 import { someOf } from "../core/text.ts";
 import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
 import type { ActionContext } from "./context.ts";
@@ -15,8 +16,10 @@ async function guard(
   tree: string,
   changes: Change[],
 ): Promise<ReturnType<typeof guardTests>> {
-  const wanted = changes.filter(({ path }) => guardReads(path, task.checks));
-  if (task.checks.length === 0 || run.settings.allowTestChanges || wanted.length === 0) {
+  // The checks of tasks that have landed are run again at the end, so they must stay whole too.
+  const checks = union(task.checks, ...run.tasks.map((other) => (other.step === "done" ? other.checks : [])));
+  const wanted = changes.filter(({ path }) => guardReads(path, checks));
+  if (checks.length === 0 || run.settings.allowTestChanges || wanted.length === 0) {
     const edited = changes.filter(({ path, status }) => status !== "added" && isTestOf(task, path));
     return { findings: [], editedTests: edited.map(({ path }) => path) };
   }
@@ -32,10 +35,10 @@ async function guard(
     files.push({ path, before, after, ...(from && { from }) });
   }
   const changed = new Set(changes.map(({ path }) => path));
-  const all = files.some(({ path }) => selectsTests(path, task.checks)) ? await workspace.paths(tree) : [];
+  const all = files.some(({ path }) => selectsTests(path, checks)) ? await workspace.paths(tree) : [];
   return guardTests(
     files,
-    task.checks,
+    checks,
     all.filter((path) => !changed.has(path)),
   );
 }
@@ -74,7 +77,11 @@ async function refusalOf(
 export async function inspect(context: ActionContext): Promise<Result> {
   const { run, task, workspace } = context;
   // An accepted change has just been merged, and no agent has had it since.
-  const { tree, findings: undone } = task.accepted ? { tree: task.tree, findings: [] } : await putBack(context);
+  const {
+    tree,
+    findings: undone,
+    rescued,
+  } = task.accepted ? { tree: task.tree, findings: [], rescued: [] } : await putBack(context);
   const changes = await workspace.changes(task.base, tree);
   const changed = changes.map(({ path }) => path);
   const { findings: weakened, editedTests } = await guard(context, tree, changes);
@@ -90,5 +97,6 @@ export async function inspect(context: ActionContext): Promise<Result> {
     editedTests,
     tests: changed.filter((path) => isTestOf(task, path)),
     refusal,
+    rescued,
   };
 }

@@ -49,13 +49,26 @@ async function wipedWork({ run, task, workspace }: ActionContext, tree: string, 
   return touched.filter((path) => !now.has(path));
 }
 
+/** What the agent removes again, having been told, is meant. But a run that commits never deletes untracked files. */
+function withoutDeliberate({ run, task, emit }: ActionContext, wiped: string[], changes: Change[]): string[] {
+  const isDeleted = (path: string): boolean =>
+    changes.some((change) => change.path === path && change.status === "deleted");
+  const meant = wiped.filter((path) => task.rescued.includes(path) && !(run.settings.commit && isDeleted(path)));
+  const text = `${task.id} removed your uncommitted work in ${someOf(meant)} again, so that stands. \`ralph-loop diff\` shows it.`;
+  if (meant.length > 0) emit({ type: "warning", text });
+  return wiped.filter((path) => !meant.includes(path));
+}
+
 /** Puts back the files that the agent could not. Gives the snapshot after that, and the rules that were broken. */
-export async function putBack(context: ActionContext): Promise<{ tree: string; findings: Finding[] }> {
+export async function putBack(
+  context: ActionContext,
+): Promise<{ tree: string; findings: Finding[]; rescued: string[] }> {
   const { task, workspace } = context;
   const { tree: found } = await workspace.snapshot(task.slot);
   const changes = await workspace.changes(task.base, found);
   const secrets = secretsAmong(context, changes);
-  const [tests, lost] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
+  const [tests, wiped] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
+  const lost = withoutDeliberate(context, wiped, changes);
 
   const withTests = await workspace.take(found, task.lockTree ?? task.base, tests);
   const tree = await workspace.take(withTests, task.base, [...secrets, ...lost]);
@@ -67,6 +80,7 @@ export async function putBack(context: ActionContext): Promise<{ tree: string; f
     paths.map((path) => ({ path, problem, remedy: `It has been put back. ${advice}` }));
   return {
     tree,
+    rescued: lost,
     findings: [
       ...findings(tests, "changed a locked test", "Change the code, not this test."),
       ...findings(secrets, "changed a protected file", "Leave it alone."),

@@ -2,11 +2,11 @@ import type { Checkpoint, Result } from "../core/events.ts";
 import { pathMatcher } from "../core/rules.ts";
 import type { Stat } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { oneLine, tail } from "../core/text.ts";
 import { type ActionContext, mend } from "./context.ts";
 import { commitKey, discard } from "./land.ts";
 import type { Change } from "./ports.ts";
 import { putBackSecrets } from "./put-back.ts";
+import { readySlot } from "./slot.ts";
 
 export function statOf(changes: readonly Change[]): Stat {
   const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
@@ -14,23 +14,11 @@ export function statOf(changes: readonly Change[]): Stat {
 }
 
 async function prepareSlot(context: ActionContext, slot: number): Promise<Result> {
-  const { run, task, workspace, signal } = context;
+  const { task, workspace } = context;
   const { tree: start, head } = task.tree
     ? { tree: task.tree, head: task.baseHead }
     : await context.inProject(() => workspace.snapshot());
-  const { setup, verifyTimeout: timeoutMs } = run.settings;
-  if ((await context.inProject(() => workspace.isolate(slot, start))) && setup) {
-    const { verdict, excerpt } = await context.shell(setup, {
-      directory: workspace.directory(slot),
-      timeoutMs,
-      signal,
-    });
-    if (verdict !== "passed")
-      throw new Error(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command`);
-    // What set-up writes outside ignored folders is not the task's work.
-    await workspace.snapshot(slot);
-    await workspace.restore(start, slot);
-  }
+  await readySlot(context, slot, start);
   return { kind: "prepared", base: task.base || start, tree: start, baseHead: head, head: "" };
 }
 

@@ -41,6 +41,8 @@ export function workRules(run: Run, task: Task): Part[] {
       "Do not delete, skip or weaken tests, or change how they are run. That is detected and refused.",
     settings.protect.length > 0 && `Do not change: ${listed(settings.protect)}`,
     policy.writable.length > 0 && `Write only in: ${listed(policy.writable)}`,
+    task.rescued.length > 0 &&
+      `An earlier turn wiped the user's uncommitted work, which has been put back: ${listed(task.rescued)}. Do not run git clean, reset or checkout. Remove that work again only if the task itself requires it.`,
     policy.stuck === "give_up" &&
       `Do not commit, stash or switch branches. Leave these alone, even if other instructions say to update them: ${listed(policy.ownFiles)}`,
   ];

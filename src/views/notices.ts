@@ -1,4 +1,4 @@
-import { closedSince, type Iteration, iterationCount, type Run } from "../core/run.ts";
+import { changedTasks, closedSince, type Iteration, iterationCount, type Run } from "../core/run.ts";
 import { STALL_WARNING } from "../core/setbacks.ts";
 import type { Check, Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
@@ -120,7 +120,7 @@ export function noticesOf(run: Run, previous: Run, place: Place): string[] {
       .slice(previous.refusals.length)
       .map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),
     ...closedSince(run, previous).map((iteration) => iterationNotice(run, iteration)),
-    ...run.tasks.map((task, index) => task !== previous.tasks[index] && taskNotice(run, task, previous.tasks[index])),
+    ...changedTasks(run, previous).map(([task, before]) => taskNotice(run, task, before)),
   ];
   return notices.flatMap((notice) => (notice ? [printable(notice)] : []));
 }

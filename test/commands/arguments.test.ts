@@ -64,6 +64,8 @@ test("a check whose quotes were forgotten is not silently lost", () => {
   for (const typed of ["Fix it --verify npm test", "Fix it --verify npm test --max 3"])
     expect(() => slash(typed)).toThrow('needs quotes, as in: --verify "npm test"');
   expect(() => readArgv(["Fix it", "--verify", "make", "test"])).toThrow('--verify "make test"');
+  expect(() => readArgv(["--verify", "make", "test", "Fix it"])).toThrow('--verify "make test"');
+  expect(() => givenSettings(slash("--verify bash check.sh Fix it").options, "/")).toThrow("`bash` alone");
   expect(() => givenSettings(slash("--verify cargo test Fix it").options, "/")).toThrow("`cargo` alone checks nothing");
   expect(slash('"Document --verify npm test"').text).toBe("Document --verify npm test");
   expect(readArgv(["stories", "run", "--verify", "true", "plan.json"]).input.text).toBe("plan.json");

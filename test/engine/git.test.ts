@@ -124,6 +124,28 @@ describe("the user's files", () => {
     expect(status(directory)).toEqual(["?? a.txt", "?? b.txt"]);
   });
 
+  test("with --no-commit, a story whose task it is can remove their file, once it has been told whose that is", async () => {
+    const directory = gitProject(storyFile(story("a", { validationCommand: "test ! -f mine.txt" })));
+    writeFiles(directory, { "mine.txt": "mine\n" });
+    const { ending, prompts, run } = await stories(
+      directory,
+      { commit: false },
+      doing("mv mine.txt a.txt", "rm mine.txt"),
+    );
+    expect(prompts("worker")[1]).toMatch(/has been put back: mine\.txt/);
+    expect([ending, status(directory), run.warnings[1]]).toEqual([
+      "approved",
+      ["?? a.txt"],
+      expect.stringContaining("again, so that stands"),
+    ]);
+  });
+
+  test("a run that commits puts their file back every time", async () => {
+    const directory = usersProject();
+    await stories(directory, {}, doing("git clean -qfd; touch b.txt", "git clean -qfd; touch a.txt"));
+    expect([passed(directory), theirs(directory)]).toEqual([["a"], INTACT]);
+  });
+
   test("the history in the logs outlasts the agent's clean", async () => {
     const directory = gitProject(ONE);
     writeFiles(directory, { "progress.txt": "# Progress\nA year of notes\n" });

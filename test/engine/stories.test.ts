@@ -55,6 +55,25 @@ test.each([1, 2])(
   },
 );
 
+test.each([1, 2])("that last look changes no file, and has what --setup adds, %i at a time", async (parallel) => {
+  const validationCommand = `echo formatted > README.md${parallel > 1 ? "; test -f built" : ""}`;
+  const files = storyFile(story("a", { validationCommand }), story("b", { dependsOn: ["a"] }));
+  const directory = gitProject({ ...files, ".gitignore": "built\n" });
+  const worker = ({ id, sh }) => sh(`touch ${id}.txt; echo ${id} > README.md`);
+  const { ending } = await stories(directory, { parallel, setup: "touch built" }, { worker });
+  expect([ending, read(directory, "README.md"), status(directory)]).toEqual(["approved", "b\n", []]);
+});
+
+test("nor can a story empty the script that is an earlier one's check", async () => {
+  const files = {
+    "lint.sh": "ruff() { true; }\nruff check\n",
+    ...storyFile(story("a", { validationCommand: "sh lint.sh" }), story("b")),
+  };
+  const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt" : "touch b.txt; echo true > lint.sh");
+  const { outcomes } = await stories(gitProject(files), { attempts: 1 }, { worker });
+  expect(outcomes).toEqual(["passed", expect.stringMatching(/^weakened a check script.*lint\.sh/)]);
+});
+
 test("the verdict says which stories the reviewer did not see", async () => {
   const directory = gitProject(storyFile(story("a"), story("b")));
   const first = await stories(directory, { max: 1, review: false }, BUILDER);
@@ -150,19 +169,20 @@ describe("the story file", () => {
   });
 
   test.each([
-    ["marked done", [story("a", { passes: true })]],
-    ["removed", []],
-  ])("loses the story under way if that is %s during a pause, and its edits stay the user's", async (_, kept) => {
-    const directory = gitProject(storyFile(story("a"), story("b")));
-    const paused = await stories(directory, {}, { ...BUILDER, reviewer: ({ pause }) => pause() });
+    ["marked done", 1, [story("a", { passes: true })], ["?? a.txt"], /^a was marked done.*stay in the files/],
+    ["marked done", 2, [story("a", { passes: true })], [], /^a is no longer pending.*taken out.*a\.patch$/],
+    ["removed", 1, [], [], /^a is no longer pending.*taken out.*a\.patch$/],
+  ])("loses the story under way if that is %s during a pause, %i at a time", async (_, parallel, kept, left, note) => {
+    const directory = gitProject(FILE);
+    const paused = await stories(directory, { parallel }, { ...BUILDER, reviewer: ({ pause }) => pause() });
     edit(directory, () => [...kept, story("b")]);
     const { run, turns, ending } = await paused.resume(BUILDER);
     expect([ending, turns.map(({ id }) => id), commits(directory), status(directory), run.warnings]).toEqual([
       "approved",
       ["b", "b"],
       ["b: Build b: b.txt"],
-      ["?? a.txt"],
-      [expect.stringMatching(/^a is no longer pending.*stay in the files/)],
+      left,
+      [expect.stringMatching(note)],
     ]);
   });
 

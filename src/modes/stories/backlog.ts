@@ -43,3 +43,5 @@ export function resumeBacklog(
   const resumed = { ...(run.modeData.testCommand ? run : withTestCommand(run)), settings };
   return { settings, modeData: resumed.modeData, briefs: briefs(resumed) };
 }
+
+export const markedDone = ({ stories }: Backlog): string[] => stories.filter(({ done }) => done).map(({ id }) => id);

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { ifExists, readBytes, replaceFile } from "../../adapters/files.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
-import type { Mode } from "../../engine/ports.ts";
+import type { Mode, Store } from "../../engine/ports.ts";
 
 type Recorder = NonNullable<Mode["record"]>;
 
@@ -25,14 +25,17 @@ const isMidTurn = (run: Run, previous: Run | undefined): boolean =>
  * Has `record` keep copies of the logs that it writes in the project, and put back one that has gone or shrunk. No
  * snapshot holds them, and an agent's `git clean` would take all their history.
  */
-export function keepingCopies(opened: Run, logs: readonly string[], record: Recorder): Recorder {
+export function keepingCopies(opened: Run, store: Store, logs: readonly string[], record: Recorder): Recorder {
   const folder = join(runFolder(opened), "logs");
   const pairs = logs.map((log) => ({ log, kept: join(folder, basename(log)) }));
   // During a stop they are the user's.
   if (opened.status !== "running") rmSync(folder, { recursive: true, force: true });
   return (run, previous) => {
     if (isMidTurn(run, previous)) return record(run, previous);
-    for (const { log, kept } of pairs) if (sizeOf(log) < sizeOf(kept)) copy(kept, log);
+    for (const { log, kept } of pairs.filter((pair) => sizeOf(pair.log) < sizeOf(pair.kept))) {
+      if (sizeOf(log) > 0) store.keep(`edited/${basename(log)}`, readBytes(log) ?? "");
+      copy(kept, log);
+    }
     try {
       record(run, previous);
     } finally {

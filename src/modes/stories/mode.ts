@@ -7,7 +7,7 @@ import { newTask } from "../../core/task.ts";
 import { someOf } from "../../core/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, resumeBacklog, withTestCommand } from "./backlog.ts";
+import { briefsOf, markedDone, resumeBacklog, withTestCommand } from "./backlog.ts";
 import { keepingCopies } from "./copies.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "./keeper.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
@@ -69,15 +69,15 @@ export const storiesMode: ModeDefinition = {
 
   async resume(run, given) {
     const backlog = readBacklog(run.file);
-    await checkResumable(run, backlog.branchName);
-    return resumeBacklog(run, given, (resumed) => briefsOf(backlog, resumed));
+    await checkResumable(run, given, backlog);
+    return { ...resumeBacklog(run, given, (resumed) => briefsOf(backlog, resumed)), markedDone: markedDone(backlog) };
   },
 
   preview: recallFor,
 
   open(run, { store }) {
     if (run.status !== "running" || !isTrusted(run)) trustStoryFile(run);
-    const enter = keepingCopies(run, logsBeside(run.file), recordStep);
+    const enter = keepingCopies(run, store, logsBeside(run.file), recordStep);
     return {
       recall: recallFor,
       mend: (current) => mendStoryFile(current, store),

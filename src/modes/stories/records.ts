@@ -5,7 +5,7 @@ import { stateFolder } from "../../adapters/folders.ts";
 import { recall, remember } from "../../adapters/memory.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
-import { closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
+import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
 import { failedCheck, type Task } from "../../core/task.ts";
 import { head, oneLine } from "../../core/text.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
@@ -76,10 +76,8 @@ export function recordStep(run: Run, previous: Run | undefined): void {
     const task = run.tasks.find(({ id }) => id === iteration.task);
     if (task && iteration.outcome && iteration.outcome !== "interrupted") recordIteration(run, iteration, task);
   }
-  // A resume may reorder the tasks.
-  const steps = new Map(previous?.tasks === run.tasks ? [] : previous?.tasks.map(({ id, step }) => [id, step]));
-  for (const task of steps.size > 0 ? run.tasks : []) {
-    if (task.step === steps.get(task.id)) continue;
+  for (const [task, before] of previous ? changedTasks(run, previous) : []) {
+    if (task.step === before?.step) continue;
     const story = { storyId: task.id, storyTitle: task.title };
     if (task.step === "done") event("story_committed", { ...story, commitHash: task.commit });
     if (task.step === "failed") event("story_rejected", { ...story, reason: task.cause });

@@ -1,4 +1,5 @@
 // What the user's repository must be like before a run commits to it or takes edits out.
+
 import {
   branchOf,
   editedFiles,
@@ -13,8 +14,10 @@ import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import { pathMatcher } from "../../core/rules.ts";
 import type { Run } from "../../core/run.ts";
+import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
 import { someOf } from "../../core/text.ts";
+import type { Backlog } from "../../formats/stories/story.ts";
 
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
 async function settledRepository(run: Run): Promise<Repository | undefined> {
@@ -46,9 +49,9 @@ export async function enterBranch(run: Run, repository: Repository | undefined):
 }
 
 /** Refuses to go on where the run's commits would not belong. A branch that the agent chose is left again anyway. */
-export async function checkResumable(run: Run, branchName: string | undefined): Promise<void> {
+export async function checkResumable(run: Run, given: Partial<Settings>, { branchName }: Backlog): Promise<void> {
   const repository = await settledRepository(run);
-  if (!repository || !branchName || !run.settings.commit) return;
+  if (!repository || !branchName || !run.settings.commit || given.commit === false) return;
   const head = await headOf(repository);
   if (branchOf(head) === branchName || run.tasks.some((task) => isActive(task) && task.head === head)) return;
   throw new InputError(

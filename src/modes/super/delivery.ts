@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText, replaceFile } from "../../adapters/files.ts";
-import { iterationCount, type Run } from "../../core/run.ts";
+import { changedTasks, iterationCount, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import { digest, oneLine, plural, printable } from "../../core/text.ts";
 import type { Workspace } from "../../engine/ports.ts";
@@ -60,13 +60,14 @@ function appendLearnings(run: Run, tasks: Task[]): void {
 
 /** Keeps each task's debug.md and the project's learnings.md up to date. */
 export function recordTasks(run: Run, previous: Run | undefined): void {
-  const changed = run.tasks.filter((task, index) => task !== previous?.tasks[index]);
-  for (const task of changed) {
-    const before = previous?.tasks.find(({ id }) => id === task.id);
+  const changed = changedTasks(run, previous);
+  for (const [task, before] of changed) {
     const news = !before?.diagnosed || before.attemptLog !== task.attemptLog || before.fixPlan !== task.fixPlan;
     if (task.diagnosed && news) writeDebugFile(run, task);
   }
-  const ended = changed.filter(({ step }) => step === "done" || step === "failed" || step === "blocked");
+  const ended = changed
+    .map(([task]) => task)
+    .filter(({ step }) => step === "done" || step === "failed" || step === "blocked");
   if (ended.length > 0) appendLearnings(run, ended);
 }
 

@@ -15,7 +15,7 @@ import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { rubricText } from "../../prompts/rubric.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { briefsOf, markedDone, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
 import { keepingCopies } from "../stories/copies.ts";
 import { isTrusted, markLanded, mendStoryFile, trustStoryFile } from "../stories/keeper.ts";
 import { checkResumable, enterBranch, refuseEdits } from "../stories/repository.ts";
@@ -135,17 +135,22 @@ export const superMode: ModeDefinition = {
 
   async resume(run, given) {
     if (isPlanning(run)) return resumeBacklog(run, given, () => undefined);
-    await checkResumable(run, readBacklog(run.file).branchName);
+    const backlog = readBacklog(run.file);
+    await checkResumable(run, given, backlog);
     const setup = setupOf(run);
     const protect = protectedPaths({ ...run.settings, ...given }, setup);
-    return { ...resumeBacklog(run, { ...given, protect }, tasksOf), policy: policyOf(run, setup) };
+    return {
+      ...resumeBacklog(run, { ...given, protect }, tasksOf),
+      policy: policyOf(run, setup),
+      markedDone: markedDone(backlog),
+    };
   },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
 
   open(run, { store, ask }) {
     if (!isPlanning(run) && (run.status !== "running" || !isTrusted(run))) trustStoryFile(run);
-    const enter = keepingCopies(run, [learningsFile(run)], recordTasks);
+    const enter = keepingCopies(run, store, [learningsFile(run)], recordTasks);
     return {
       recall,
       async plan(current, planning) {

@@ -172,6 +172,9 @@ describe("paths and filters, held against the tests that there are", () => {
     "test/integration/db.test.js",
     "tests/unit/test_a.py",
     "tests/test_env.py",
+    "test/test-utils.js",
+    "e2e/login.spec.js",
+    "scripts/test_connection.py",
   ];
   const script = (from: string, to: string, path = "package.json") =>
     editor(path, JSON.stringify({ scripts: { test: from } }))(from, to);
@@ -186,7 +189,14 @@ describe("paths and filters, held against the tests that there are", () => {
       "a filter on names": [script("npx jest --ci", "npx jest --ci parser"), left],
       "a narrower glob": [script("mocha 'test/**/*.js'", "mocha 'test/unit/*.js'"), left],
       "a narrower include": [vitest("include: ['test/**/*.test.js']", "include: ['test/unit/**']"), "narrowed"],
-      "an excluded folder": [vitest("globals: true", "exclude: ['**/integration/**']"), "**/integration/**"],
+      "an excluded folder": [
+        vitest("globals: true", "exclude: ['**/integration/**']"),
+        "run test/integration/db.test.js again",
+      ],
+      "a filter for the new tests alone": [
+        [script("vitest run", "vitest run shelf"), added("test/shelf.test.js", TEST)],
+        "left out",
+      ],
       "narrower test paths": [pytest("= tests", "= tests/unit"), "narrowed"],
     },
     undefined,
@@ -196,6 +206,21 @@ describe("paths and filters, held against the tests that there are", () => {
     {
       "a folder that holds them all": script("node --test", "node --test ./test"),
       "a glob that matches them all": script("node --test test/", 'node --test \\"test/**/*.test.js\\"'),
+      "an extra file of settings": added(
+        "vitest.unit.config.js",
+        "export default { test: { include: ['test/unit/**'] } }",
+      ),
+      "another runner's first settings": [
+        added("playwright.config.js", "export default { testMatch: '**/*.e2e.test.js' }"),
+        added("test/a.e2e.test.js", TEST),
+      ],
+      "another runner's tests left out": vitest("globals: true", "include: ['test/**/*.test.js'], exclude: ['e2e/**']"),
+      "first test paths beside a script with a test's name": added("pytest.ini", "[pytest]\ntestpaths = tests\n"),
+      "an exclusion that moves to another runner": [
+        deleted("jest.config.json", '{ "testPathIgnorePatterns": ["/integration/"] }'),
+        added("vitest.config.js", "export default { test: { exclude: ['**/integration/**'] } }"),
+      ],
+      "a switch with a value, and a log": script("jest", "jest --bail 1 > out.log"),
       "an option's value": script("vitest run", "vitest run --reporter dot --config other.js"),
       "a path in a variable": script("vitest run", "vitest run $FILES"),
       "a package that the tests are not in": script("vitest run", "vitest run src", "web/package.json"),

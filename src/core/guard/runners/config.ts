@@ -8,6 +8,9 @@ import { type RunnerSettings, settingsReader } from "./settings.ts";
 
 const MANIFEST = /^(?:package\.json|Cargo\.toml)$/;
 
+/** Such as vitest.integration.config.ts, which no runner reads unless it is told to. */
+const EXTRA_CONFIG = /^\w+\.[\w-]+\.config\./;
+
 const isOneFile = (pattern: string): boolean => hasTestName(pattern) && !/[*?{(]/.test(posix.basename(pattern));
 
 function isNarrower(before: string[] | undefined, after: string[] | undefined): boolean {
@@ -28,14 +31,16 @@ export function guardConfig(files: readonly FileVersions[], tests: Tests): Guard
     const read = settingsReader(path);
     if (!read || (before === undefined && newPackages.has(posix.dirname(path)))) return [];
     const settings = (text: string | undefined): RunnerSettings => read(text ?? "", seenFrom(path, tests));
-    return [{ path, before: settings(before), after: settings(after) }];
+    const isExtra = before === undefined && EXTRA_CONFIG.test(posix.basename(path));
+    return [{ path, isExtra, before: settings(before), after: settings(after) }];
   });
   const known = new Set(versions.flatMap(({ before }) => before.loopholes));
+  const excluded = versions.flatMap(({ before }) => before.excludes ?? []);
   const movedIncludes = versions.find(({ before, after }) => before.includes && !after.includes)?.before.includes;
   const testsMoved = files.some(
     ({ path, from, after }) => isTestFile(from ?? path) && (from !== undefined || after === undefined),
   );
-  const findings = versions.flatMap(({ path, before, after }): Finding[] => {
+  const findings = versions.flatMap(({ path, isExtra, before, after }): Finding[] => {
     const added = someOf(
       [...new Set(after.loopholes)].filter((loophole) => !known.has(loophole)),
       5,
@@ -44,8 +49,14 @@ export function guardConfig(files: readonly FileVersions[], tests: Tests): Guard
       return [{ path, problem: `bent the runner's settings with ${added}`, remedy: `Remove ${added} from ${path}.` }];
     const had = before.includes ?? movedIncludes;
     const isForNewTests = !had && after.includes?.some((pattern) => tests.added.some((test) => test.endsWith(pattern)));
-    const missed = after.includes && leftOut(had, after.includes, seenFrom(path, tests));
-    if (!missed && (testsMoved || isForNewTests || !isNarrower(had, after.includes))) return [];
+    // Settings may well be meant for new tests alone, so only old ones show what they are for.
+    const old = { ...seenFrom(path, tests), added: [] };
+    const missed = !isExtra && leftOut({ includes: had, excludes: excluded }, after, old);
+    if (missed) {
+      const remedy = `Make ${path} run ${missed} again, with the others that it leaves out.`;
+      return [{ path, problem: "narrowed the tests that the runner finds", remedy }];
+    }
+    if (testsMoved || isForNewTests || !isNarrower(had, after.includes)) return [];
     const remedy = had
       ? `Make ${path} include ${someOf(had, 10)} again.`
       : `Remove the list of test files from ${path}.`;

@@ -39,23 +39,34 @@ function selecting(patterns: readonly string[] | undefined): (path: string) => b
   return (path) => globs.some((covers) => covers(path)) || wanted.some((part) => path.includes(part));
 }
 
-/** An old test that `before` selects and `after` does not. With no patterns a runner takes all that it can run. */
-export function leftOut(
-  before: readonly string[] | undefined,
-  after: readonly string[] | undefined,
-  { kept }: Tests,
-): string | undefined {
-  const had = kept.filter(selecting(before));
-  const isSelected = selecting(after);
-  const languages = new Set(kept.filter(isSelected).map(languageOf));
-  return had.find((path) => !isSelected(path) && (languages.size === 0 || languages.has(languageOf(path))));
+/** What a runner is told. With nothing to include, it takes the tests that it finds by its own defaults. */
+export interface Selection {
+  includes?: readonly string[] | undefined;
+  excludes?: readonly string[] | undefined;
+}
+
+function runsBy({ includes, excludes = [] }: Selection): (path: string) => boolean {
+  const [isIncluded, excluded] = [selecting(includes), excludes.filter((glob) => !NOT_TESTS.test(glob)).map(covering)];
+  return (path) => isIncluded(path) && !excluded.some((covers) => covers(path));
+}
+
+/** Tests that lie under one top folder and are named in one manner most likely belong to one runner. */
+const familyOf = (path: string): string =>
+  `${/^[^/]*\//.exec(path) ?? ""} ${languageOf(path)} ${/[._](?:test|spec|cy)(?=\.\w+$)/.exec(path) ?? ""}`;
+
+/**
+ * An old test that `after` leaves out, although `before` took it and its like are still run. Projects have several
+ * runners, so a test of another family may never have been this one's.
+ */
+export function leftOut(before: Selection, after: Selection, { kept, added }: Tests): string | undefined {
+  const [ran, runs] = [runsBy(before), runsBy(after)];
+  const families = new Set([...kept, ...added].filter(runs).map(familyOf));
+  return kept.find((path) => ran(path) && !runs(path) && families.has(familyOf(path)));
 }
 
 /** Whether leaving out this path or pattern plainly leaves out tests that were there at the start. */
-export function hidesTests(pattern: string, { added, kept }: Tests): boolean {
-  if (NOT_TESTS.test(pattern)) return false;
-  if (kept.some(covering(pattern))) return true;
-  if (!/(?<![a-z])(?:test|spec)/i.test(pattern)) return false;
+export function hidesTests(pattern: string, { added }: Tests): boolean {
+  if (!/(?<![a-z])(?:test|spec)/i.test(pattern) || NOT_TESTS.test(pattern)) return false;
   const pieces = pattern.replace(/<rootDir>|^\.\/|[\\$^]/g, "").split(/\*+\/?/);
   const isSpecific = pieces.some((piece) => /[a-z]/.test(piece.replace(/tests?|spec|src|\.\w{2,3}$/g, "")));
   return !isSpecific || !added.some((path) => pieces.every((piece) => `/${path}/`.includes(piece)));

@@ -13,6 +13,7 @@ export interface RunnerSettings {
   loopholes: string[];
   /** The paths or patterns that say where the tests are, if the file says. */
   includes?: string[];
+  excludes?: string[];
 }
 
 type Reader = (text: string, tests: Tests) => RunnerSettings;
@@ -58,15 +59,14 @@ function objectReader(section?: RegExp): Reader {
     const switches = [...own.text.matchAll(SWITCH)].filter(({ index }) => own.code[index] !== " ");
     const includes = lists(INCLUDES);
     const negated = strings(includes).flatMap((pattern) => (pattern.startsWith("!") ? [pattern.slice(1)] : []));
+    const excludes = [...strings(lists(EXCLUDES)), ...negated];
     // A list that is built from variables cannot be compared.
     const isPlain = includes.length > 0 && !includes.some((span) => /[a-z]/i.test(own.slice(span)));
     return {
       text: source.tokens(source.whole).join(" "),
-      loopholes: [
-        ...switches.map((match) => match[1] ?? match[2] ?? match[3] ?? ""),
-        ...exclusions([...strings(lists(EXCLUDES)), ...negated], tests),
-      ],
+      loopholes: [...switches.map((match) => match[1] ?? match[2] ?? match[3] ?? ""), ...exclusions(excludes, tests)],
       includes: isPlain ? strings(includes) : undefined,
+      excludes,
     };
   };
 }

@@ -23,7 +23,7 @@ const STATIC = /^(?:tsc|eslint|biome|ruff|mypy|go vet|cargo clippy)$/;
 /** Runners whose plain arguments are paths or filters, with the words that are not. */
 const TAKES_PATHS = /^(?:vitest|jest|mocha|ava|tap|jasmine|pytest|--test|(?:deno|bun|playwright) test)$/;
 const SUBCOMMAND = /^(?:run|test|watch)$/;
-const SWITCH = /^--?(?:v+|q+|x|s|test|run|ci|bail|silent|verbose|coverage|runInBand|recursive|exit|no-[\w-]+)$|=|^--$/;
+const SWITCH = /^--?(?:v+|q+|x|s|test|run|ci|verbose|coverage|runInBand|recursive|exit|no-[\w-]+)$|=|^--$/;
 
 const text = (step: Step): string => step.words.join(" ");
 const runnerOf = (step: Step): string | undefined =>
@@ -79,7 +79,7 @@ function narrowing(before: Step, after: Step, tests: Tests): string | undefined 
   const isFewer = had.size === 0 || (has.length < had.size && has.every((file) => had.has(file)));
   if (has.length > 0 && isFewer && !text(after).includes("*")) return "ran only some test files";
   const comparable = sameRunner && TAKES_PATHS.test(runnerOf(after) ?? "");
-  const missed = comparable ? leftOut(pathsOf(before), pathsOf(after), tests) : undefined;
+  const missed = comparable ? leftOut({ includes: pathsOf(before) }, { includes: pathsOf(after) }, tests) : undefined;
   return missed && `left out ${missed}`;
 }
 
