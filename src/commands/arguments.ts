@@ -78,7 +78,8 @@ export function splitArgv(argv: readonly string[], allowed: readonly OptionName[
     const value = takesNext ? argv[++index] : inline;
     flags.push({ flag, value });
     const loose = /^[^-\s]\S*$/.exec(argv[index + 1] ?? "")?.[0];
-    if (name && OPTIONS[name].value === "CMD" && loose) suspect ??= forgottenQuotes(flag, `${value} ${loose}`);
+    if (name && OPTIONS[name].value === "CMD" && loose && !/\s/.test(value ?? ""))
+      suspect ??= forgottenQuotes(flag, `${value} ${loose}`);
   }
   // Where the text is given in quotes, a word that follows a command cannot be more of it.
   if (suspect && words.some((word) => /\s/.test(word))) throw suspect;

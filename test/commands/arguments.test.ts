@@ -68,6 +68,7 @@ test("a check whose quotes were forgotten is not silently lost", () => {
   expect(() => givenSettings(slash("--verify bash check.sh Fix it").options, "/")).toThrow("`bash` alone");
   expect(() => givenSettings(slash("--verify cargo test Fix it").options, "/")).toThrow("`cargo` alone checks nothing");
   expect(slash('"Document --verify npm test"').text).toBe("Document --verify npm test");
+  expect(readArgv(["Fix it", "--verify", "make test", "now"]).input.text).toBe("Fix it now");
   expect(readArgv(["stories", "run", "--verify", "true", "plan.json"]).input.text).toBe("plan.json");
   expect(slash("Fix it --verify ./check.sh all").warnings).toEqual([
     expect.stringContaining("--verify was read as part of the text"),
