@@ -1,6 +1,7 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { openCode1Chat } from "../test/support/chat.ts";
 import { DONE } from "../test/support/model/script.ts";
 import type { Server } from "../test/support/opencode.ts";
@@ -104,25 +105,39 @@ export async function gap(kit: Kit): Promise<Figure[]> {
   });
 }
 
+const HEAP_PROBE = `--expose-gc --require ${JSON.stringify(fileURLToPath(new URL("heap.cjs", import.meta.url)))}`;
+
+function flatness(what: string, bytes: number[], digits: number): Figure {
+  return {
+    what: `${what} at iteration 50, 100 … 300`,
+    measured: `${bytes.map((size) => (size / 2 ** 20).toFixed(digits)).join(", ")} MB`,
+    target: "flat, within 25%",
+    met: bytes.at(-1)! <= 1.25 * bytes[0],
+  };
+}
+
 export async function longRun(kit: Kit): Promise<Figure[]> {
   const [env, directory, turns] = [envOf(kit), project(), 300];
   const ends = (gaps: number[]) => [median(gaps.slice(5, 35)), median(gaps.slice(-30))];
-  const memory = new Map<number, number>();
   return withServer(env, async (server) => {
+    async function loop(sample: (child: ChildProcess) => unknown, more = {}) {
+      let ralph!: ReturnType<typeof attach>;
+      const drive = () => {
+        ralph = attach(kit, { ...env, ...more }, server, directory, ["Keep notes", "--no-review", "--max", `${turns}`]);
+        return succeed(ralph);
+      };
+      const gaps = await gapsOf(kit, turns, drive, (turn) => void (turn % 50 === 0 && sample(ralph.child)));
+      return { gaps, stderr: ralph.output.stderr };
+    }
     await gapsOf(kit, 30, () => bareClient(server, directory, 30));
     const [bareEarly, bareLate] = ends(await gapsOf(kit, turns, () => bareClient(server, directory, turns)));
-    let pid = 0;
-    function loop() {
-      const ralph = attach(kit, env, server, directory, ["Keep notes", "--no-review", "--max", `${turns}`]);
-      pid = ralph.child.pid!;
-      return succeed(ralph);
-    }
-    function sample(turn: number) {
-      if (turn % 50 === 0)
-        memory.set(turn, Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" })) / 1024);
-    }
-    const [early, late] = ends(await gapsOf(kit, turns, loop, sample));
-    const growth = memory.get(300)! / memory.get(50)!;
+    const resident: number[] = [];
+    const { gaps } = await loop(({ pid }) =>
+      resident.push(1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`]))),
+    );
+    const [early, late] = ends(gaps);
+    // In a loop of its own, since a forced collection would flatter the other figures.
+    const { stderr } = await loop((child) => child.kill("SIGUSR2"), { NODE_OPTIONS: HEAP_PROBE });
     return [
       {
         what: "Gap at iteration 10 and at 300, ours; bare client",
@@ -130,12 +145,8 @@ export async function longRun(kit: Kit): Promise<Figure[]> {
         target: "grows no more than the host's, within 10%",
         met: late / early <= 1.1 * (bareLate / bareEarly),
       },
-      {
-        what: "Our memory at iteration 50, 100 … 300",
-        measured: `${[...memory.values()].map((megabytes) => megabytes.toFixed(0)).join(", ")} MB`,
-        target: "flat, within 25%",
-        met: growth <= 1.25,
-      },
+      flatness("Our heap in use", stderr.match(/(?<=^heap )\d+/gm)!.map(Number), 1),
+      flatness("Our resident memory", resident, 0),
     ];
   });
 }

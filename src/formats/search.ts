@@ -15,6 +15,9 @@ function wordsOf(text: string): string[] {
 /** Enough stemming for "migrations" to find "migration", and "caching" to find "cache". */
 const stem = (word: string): string => (word.length > 4 ? word.replace(/(?:ing|ed|es|e|(?<!s)s)$/, "") : word);
 
+/** All that `stem` may take off. */
+const ENDINGS = ["", "ing", "ed", "es", "e", "s"];
+
 function termsOf(query: string): string[] {
   const words = wordsOf(query).filter((word) => !COMMON_WORDS.has(word));
   return [...new Set(words.map(stem))].slice(0, MAX_TERMS);
@@ -23,10 +26,16 @@ function termsOf(query: string): string[] {
 /** For each of the terms, the positions of the texts that hold it. */
 function occurrences(texts: readonly string[], terms: string[]): Map<string, number[]> {
   const byTerm = new Map<string, number[]>(terms.map((term) => [term, []]));
-  const byWord = new Map<string, number[] | null>();
+  // Listing each term's few forms spares stemming every word of every text.
+  const byWord = new Map(
+    [...byTerm].flatMap(([term, positions]) =>
+      ENDINGS.map((ending) => term + ending)
+        .filter((word) => stem(word) === term)
+        .map((word) => [word, positions] as const),
+    ),
+  );
   for (const [position, text] of texts.entries()) {
     for (const word of wordsOf(text)) {
-      if (!byWord.has(word)) byWord.set(word, byTerm.get(stem(word)) ?? null);
       const positions = byWord.get(word);
       if (positions && positions.at(-1) !== position) positions.push(position);
     }
