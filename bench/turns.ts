@@ -3,104 +3,94 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { openCode1Chat } from "../test/support/chat.ts";
-import { DONE } from "../test/support/model/script.ts";
 import type { Server } from "../test/support/opencode.ts";
 import { project } from "../test/support/projects.ts";
-import { attach, envOf, type Figure, inTurns, type Kit, median, ms, ratio, succeed, withServer } from "./kit.ts";
+import { attach, envOf, type Figure, type Kit, median, ms, ratio, succeed, withServer } from "./kit.ts";
+import { type Contender, race } from "./race.ts";
+
+type Env = Record<string, string>;
 
 /** About as long as our own prompt, so that the host's history grows alike. */
-const BARE_PROMPT = "Keep working on the task. ".repeat(16);
-let edits = 0;
+const barePrompt = (task: string) => `${task}. ${"Keep working on the task. ".repeat(15)}`;
 
-/** Each turn edits one file and then replies at once. Gives the times from a turn's last reply to the next request. */
-async function gapsOf(
-  { model }: Kit,
-  turns: number,
-  drive: () => Promise<unknown>,
-  onTurn = (_turn: number) => undefined,
-) {
-  const gaps: number[] = [];
-  let replied: number | undefined;
-  model.play(({ results }) => {
-    model.requests.length = 0;
-    if (results.length > 0) {
-      replied = performance.now();
-      return gaps.length + 1 < turns ? "More to do." : DONE;
-    }
-    if (replied) gaps.push(performance.now() - replied);
-    onTurn(gaps.length + 1);
-    return { calls: [{ write: "notes.txt", content: `${edits++}\n` }] };
-  });
-  await drive();
-  if (gaps.length !== turns - 1) throw new Error(`expected ${turns} turns, saw ${gaps.length + 1}`);
-  return gaps;
+function bareClient(server: Server, turns: number, fresh = false): Contender {
+  const directory = project();
+  return {
+    async drive(task) {
+      let session = "";
+      for (let turn = 0; turn < turns; turn++) {
+        if (fresh || !session)
+          session = (await server.request("POST", "/session", directory, { title: "Bare" })).json.id;
+        await server.request("POST", `/session/${session}/message`, directory, {
+          parts: [{ type: "text", text: barePrompt(task) }],
+        });
+      }
+    },
+  };
 }
 
-async function bareClient(server: Server, directory: string, turns: number, fresh = false) {
-  let session = "";
-  for (let turn = 0; turn < turns; turn++) {
-    if (fresh || !session) session = (await server.request("POST", "/session", directory, { title: "Bare" })).json.id;
-    await server.request("POST", `/session/${session}/message`, directory, {
-      parts: [{ type: "text", text: BARE_PROMPT }],
-    });
-  }
+function processPerTurn(env: Env, turns: number): Contender {
+  const cwd = project();
+  return {
+    async drive(task) {
+      for (let turn = 0; turn < turns; turn++) {
+        const options = { cwd, env: { ...env, PWD: cwd }, stdio: "ignore" } as const;
+        await once(spawn("opencode", ["run", "--title", "Bare", barePrompt(task)], options), "exit");
+      }
+    },
+  };
 }
 
-async function slashLoop(server: Server, directory: string, turns: number, flags: string, finished: () => boolean) {
-  const chat = await openCode1Chat(server, directory);
-  await chat.command("ralph-loop", `Keep notes --no-review --max ${turns} ${flags}`);
-  // The host is left in peace until the last turn has begun.
-  while (!finished()) await sleep(100);
-  while (!/DONE:/.test(await chat.notices())) await sleep(100);
+function slashCommand(server: Server, turns: number): Contender {
+  const directory = project();
+  return {
+    async drive(task, lastTurnBegun) {
+      const chat = await openCode1Chat(server, directory);
+      await chat.command("ralph-loop", `${task} --no-review --max ${turns}`);
+      // The host is left in peace until then.
+      await lastTurnBegun;
+      while (!/DONE:/.test(await chat.notices())) await sleep(100);
+    },
+  };
+}
+
+/** `sample` is called every 50 turns. */
+function executable(kit: Kit, env: Env, server: Server, flags: string[], sample?: (child: ChildProcess) => unknown) {
+  const directory = project();
+  let ralph: ReturnType<typeof attach>;
+  return {
+    drive(task: string) {
+      ralph = attach(kit, env, server, directory, [task, "--no-review", ...flags]);
+      return succeed(ralph);
+    },
+    onTurn: (turn: number) => void (turn % 50 === 0 && sample?.(ralph.child)),
+    errors: () => ralph.output.stderr,
+  };
 }
 
 export async function gap(kit: Kit): Promise<Figure[]> {
-  const [env, directory, turns] = [envOf(kit), project(), 16];
-  async function processPerTurn() {
-    for (let turn = 0; turn < 6; turn++) {
-      await once(
-        spawn("opencode", ["run", "--title", "Bare", BARE_PROMPT], {
-          cwd: directory,
-          env: { ...env, PWD: directory },
-          stdio: "ignore",
-        }),
-        "exit",
-      );
-    }
-  }
-  const perProcess = median(await gapsOf(kit, 6, processPerTurn));
+  const [env, turns, rounds] = [envOf(kit), 16, 10];
+  const [slow] = await race(kit, 11, [processPerTurn(env, 11)]);
   return withServer(env, async (server) => {
-    const bare = (fresh: boolean) => () => gapsOf(kit, turns, () => bareClient(server, directory, turns, fresh));
-    const slash = (flags: string) => () => {
-      let reached = 0;
-      return gapsOf(
-        kit,
-        turns,
-        () => slashLoop(server, directory, turns, flags, () => reached === turns),
-        (turn) => {
-          reached = turn;
-        },
-      );
-    };
-    const shell =
-      (...flags: string[]) =>
-      () =>
-        gapsOf(kit, turns, () => succeed(attach(kit, env, server, directory, ["Keep notes", "--no-review", ...flags])));
-    await inTurns(1, bare(false), slash(""));
-    const [floor, inSession, executable, freshFloor, fresh] = await inTurns(
-      5,
-      bare(false),
-      slash(""),
-      shell(),
-      bare(true),
-      shell("--fresh"),
+    const contenders = [
+      bareClient(server, turns),
+      slashCommand(server, turns),
+      executable(kit, env, server, []),
+      bareClient(server, turns, true),
+      executable(kit, env, server, ["--fresh"]),
+    ];
+    await race(kit, turns, contenders);
+    const results: number[][][] = [];
+    for (let round = 0; round < rounds; round++) results.push(await race(kit, turns, contenders));
+    const [floor, inSession, outside, freshFloor, fresh] = contenders.map((_, lane) =>
+      median(results.flatMap((gaps) => gaps[lane])),
     );
     return [
       ratio("Gap between turns, slash command / bare client", inSession, floor, { atMost: 1.25 }),
-      ratio("Gap, executable / bare client", executable, floor, { atMost: 1.25 }),
+      ratio("Gap, executable / bare client", outside, floor, { atMost: 1.25 }),
       ratio("Gap, `--fresh` / bare client with a new session each turn", fresh, freshFloor, { atMost: 1.25 }),
-      ratio("Gap, a process per turn / slash command", perProcess, inSession, { atLeast: 20 }),
-      ratio("Gap, a process per turn / `--fresh`", perProcess, fresh, { atLeast: 20 }),
+      ratio("Gap, a process per turn / slash command", median(slow), inSession, { atLeast: 20 }),
+      ratio("Gap, a process per turn / `--fresh`", median(slow), fresh, { atLeast: 20 }),
     ];
   });
 }
@@ -117,27 +107,24 @@ function flatness(what: string, bytes: number[], digits: number): Figure {
 }
 
 export async function longRun(kit: Kit): Promise<Figure[]> {
-  const [env, directory, turns] = [envOf(kit), project(), 300];
-  const ends = (gaps: number[]) => [median(gaps.slice(5, 35)), median(gaps.slice(-30))];
+  const [env, turns] = [envOf(kit), 300];
+  const flags = ["--max", `${turns}`];
   return withServer(env, async (server) => {
-    async function loop(sample: (child: ChildProcess) => unknown, more = {}) {
-      let ralph!: ReturnType<typeof attach>;
-      const drive = () => {
-        ralph = attach(kit, { ...env, ...more }, server, directory, ["Keep notes", "--no-review", "--max", `${turns}`]);
-        return succeed(ralph);
-      };
-      const gaps = await gapsOf(kit, turns, drive, (turn) => void (turn % 50 === 0 && sample(ralph.child)));
-      return { gaps, stderr: ralph.output.stderr };
-    }
-    await gapsOf(kit, 30, () => bareClient(server, directory, 30));
-    const [bareEarly, bareLate] = ends(await gapsOf(kit, turns, () => bareClient(server, directory, turns)));
+    await race(kit, 30, [bareClient(server, 30)]);
     const resident: number[] = [];
-    const { gaps } = await loop(({ pid }) =>
+    const ours = executable(kit, env, server, flags, ({ pid }) =>
       resident.push(1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`]))),
     );
-    const [early, late] = ends(gaps);
+    const gaps = await race(kit, turns, [bareClient(server, turns), ours]);
+    const [[bareEarly, bareLate], [early, late]] = gaps.map((lane) => [
+      median(lane.slice(5, 35)),
+      median(lane.slice(-30)),
+    ]);
     // In a loop of its own, since a forced collection would flatter the other figures.
-    const { stderr } = await loop((child) => child.kill("SIGUSR2"), { NODE_OPTIONS: HEAP_PROBE });
+    const probed = executable(kit, { ...env, NODE_OPTIONS: HEAP_PROBE }, server, flags, (child) =>
+      child.kill("SIGUSR2"),
+    );
+    await race(kit, turns, [probed]);
     return [
       {
         what: "Gap at iteration 10 and at 300, ours; bare client",
@@ -145,7 +132,14 @@ export async function longRun(kit: Kit): Promise<Figure[]> {
         target: "grows no more than the host's, within 10%",
         met: late / early <= 1.1 * (bareLate / bareEarly),
       },
-      flatness("Our heap in use", stderr.match(/(?<=^heap )\d+/gm)!.map(Number), 1),
+      flatness(
+        "Our heap in use",
+        probed
+          .errors()
+          .match(/(?<=^heap )\d+/gm)!
+          .map(Number),
+        1,
+      ),
       flatness("Our resident memory", resident, 0),
     ];
   });
