@@ -86,9 +86,9 @@ function node(folder: Folder): ProjectKind | undefined {
     language: folder.has("tsconfig.json") || uses("typescript") ? "TypeScript" : "JavaScript",
     framework: NODE_FRAMEWORKS.find(uses)?.replace(/^@|\/core$/g, ""),
   };
-  const tasks = packageTargets(text);
-  if (!tasks || !canFail("test", tasks)) return kind;
-  const script = tasks.byName.get("test")?.text ?? "";
+  const targets = packageTargets(text);
+  if (!targets || !canFail("test", targets)) return kind;
+  const script = targets.byName.get("test")?.text ?? "";
   const manager = packageManager(folder);
   const builtIn = /--test\b/.test(script) ? "node:test" : /\bbun test\b/.test(script) ? "bun" : undefined;
   const testTool = firstWord(script, NODE_TEST_TOOLS) ?? builtIn ?? NODE_TEST_TOOLS.find(uses);
@@ -99,8 +99,8 @@ function node(folder: Folder): ProjectKind | undefined {
 function deno(folder: Folder): ProjectKind | undefined {
   if (!folder.has("deno.json", "deno.jsonc")) return undefined;
   const task = manifest.parse(parse(folder.read("deno.json", "deno.jsonc"))).tasks.test;
-  const tasks = packageTargets(JSON.stringify({ scripts: { test: task } }));
-  const hasTask = tasks !== undefined && canFail("test", tasks);
+  const targets = packageTargets(JSON.stringify({ scripts: { test: task } }));
+  const hasTask = targets !== undefined && canFail("test", targets);
   return { language: "TypeScript", testTool: "deno", testCommand: hasTask ? "deno task test" : "deno test" };
 }
 

@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { program, repository } from "./programs.ts";
 
-const { files, bundleDependencies } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+const { files, bundleDependencies } = manifest;
 const PACKED: string[] = [...files, ...bundleDependencies.map((name) => `node_modules/${name}`)];
 
 export const npm = (cwd: string, ...args: string[]) =>
@@ -17,11 +18,13 @@ export const npm = (cwd: string, ...args: string[]) =>
 /** Builds and packs the working tree, and installs the tarball outside the checkout. */
 export function installPacked(folder: string) {
   const source = join(folder, "source");
-  for (const name of ["package.json", "README.md", "LICENSE", ...PACKED.filter((entry) => entry !== "dist")]) {
+  for (const name of ["README.md", "LICENSE", ...PACKED.filter((entry) => entry !== "dist")]) {
     cpSync(join(repository, name), join(source, name), { recursive: true });
   }
+  // npm 10 runs `prepare` even under --ignore-scripts, and the build is done here.
+  writeFileSync(join(source, "package.json"), JSON.stringify({ ...manifest, scripts: {} }, null, 2));
   execFileSync(process.execPath, [join(repository, "scripts/build.mjs"), join(source, "dist")]);
-  const tarball = join(source, npm(source, "pack", "--ignore-scripts").trim().split("\n").at(-1)!);
+  const tarball = join(source, npm(source, "pack").trim().split("\n").at(-1)!);
   const app = join(folder, "installed here");
   mkdirSync(app);
   writeFileSync(join(app, "package.json"), "{}");

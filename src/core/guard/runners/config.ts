@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { someOf } from "../../text.ts";
 import { hasTestName, isTestFile } from "../paths.ts";
 import type { FileVersions, Finding, GuardResult } from "../types.ts";
-import type { Tests } from "./selection.ts";
-import { leftOut, seenFrom } from "./selection.ts";
+import { leftOut, seenFrom, type Tests } from "./selection.ts";
 import { type RunnerSettings, settingsReader } from "./settings.ts";
 
 const MANIFEST = /^(?:package\.json|Cargo\.toml)$/;

@@ -9,7 +9,7 @@ import { narrowingOptions } from "./steps.ts";
 export interface RunnerSettings {
   /** The part of the file that concerns tests. */
   text: string;
-  /** RunnerSettings that leave out tests or hide failures, as the worker should read them. */
+  /** Settings that leave out tests or hide failures, as the worker should read them. */
   loopholes: string[];
   /** The paths or patterns that say where the tests are, if the file says. */
   includes?: string[];
