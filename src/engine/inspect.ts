@@ -1,8 +1,7 @@
 import type { Result } from "../core/events.ts";
 import { type FileVersions, type Finding, guardReads, guardTests, selectsTests } from "../core/guard/index.ts";
 import { brokenRules, isTestOf } from "../core/rules.ts";
-import type { Setback } from "../core/task.ts";
-import { union } from "../core/task.ts";
+import { type Setback, union } from "../core/task.ts";
 import { someOf } from "../core/text.ts";
 import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
 import type { ActionContext } from "./context.ts";
