@@ -1,3 +1,4 @@
+import type { SpawnSyncReturns } from "node:child_process";
 import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import spawn from "cross-spawn";
@@ -18,22 +19,23 @@ import { configFolder, folderOf, registrations } from "./install/opencode.ts";
 /** A note is worth knowing and stops nothing. */
 type Diagnosis = string | { note: string };
 
-const PROBE = { encoding: "utf8", timeout: 60_000 } as const;
+const probe = (program: string): SpawnSyncReturns<string> =>
+  spawn.sync(program, ["--version"], { encoding: "utf8", timeout: 60_000 });
 
-function versionOf(program: string, missing: string): string {
-  const { status, stdout, stderr, error } = spawn.sync(program, ["--version"], PROBE);
+function versionOf(program: string, missing: string, { status, stdout, stderr, error } = probe(program)): string {
   if (error || status !== 0)
     throw new Error(error ? missing : `${program} --version failed: ${oneLine(stderr, 200)}. Install it again.`);
   return oneLine(stdout, 80);
 }
 
 function opencode(): Diagnosis {
-  const first = RUNTIMES.find((program) => !spawn.sync(program, ["--version"], PROBE).error);
-  if (first && first !== "opencode")
+  const answer = probe("opencode");
+  const other = answer.error && RUNTIMES.find((program) => program !== "opencode" && !probe(program).error);
+  if (other)
     return {
-      note: `not on the PATH, but ${first} is. Add --runtime ${first}, or set "runtime" in .opencode/ralph.json.`,
+      note: `not on the PATH, but ${other} is. Add --runtime ${other}, or set "runtime" in .opencode/ralph.json.`,
     };
-  const version = versionOf("opencode", NOT_INSTALLED);
+  const version = versionOf("opencode", NOT_INSTALLED, answer);
   return `${version} (OpenCode ${generationOf(version, 1)})`;
 }
 

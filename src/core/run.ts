@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { settingsSchema } from "./settings.ts";
-import { checkSchema, isActive, outcomeSchema, type Task, taskSchema } from "./task.ts";
+import { checkSchema, isActive, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
 import { NO_USAGE } from "./turn.ts";
 
 export const RUN_VERSION = 1;
@@ -175,6 +175,10 @@ export function attemptLimit(run: Run, task: Task): number {
 
 export function landedCount(run: Run): number {
   return run.tasks.filter((task) => task.step === "done").length;
+}
+
+export function landedChecks(run: Run): string[] {
+  return union(...run.tasks.map((task) => (task.step === "done" ? task.checks : [])));
 }
 
 export function lastLanded(run: Run): Task | undefined {

@@ -1,6 +1,7 @@
 import type { Result } from "../core/events.ts";
 import { type FileVersions, type Finding, guardReads, guardTests, selectsTests } from "../core/guard/index.ts";
 import { brokenRules, isTestOf } from "../core/rules.ts";
+import { landedChecks } from "../core/run.ts";
 import { type Setback, union } from "../core/task.ts";
 import { someOf } from "../core/text.ts";
 import { REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/setback.ts";
@@ -16,7 +17,7 @@ async function guard(
   changes: Change[],
 ): Promise<ReturnType<typeof guardTests>> {
   // The checks of tasks that have landed are run again at the end, so they must stay whole too.
-  const checks = union(task.checks, ...run.tasks.map((other) => (other.step === "done" ? other.checks : [])));
+  const checks = union(task.checks, landedChecks(run));
   const wanted = changes.filter(({ path }) => guardReads(path, checks));
   if (checks.length === 0 || run.settings.allowTestChanges || wanted.length === 0) {
     const edited = changes.filter(({ path, status }) => status !== "added" && isTestOf(task, path));

@@ -41,6 +41,8 @@ const PATIENCE_MS = 30_000;
 
 /** Done before the lock changes hands, so that it is done again if this process dies too. */
 async function clearUpAfter(pid: number, run: Run): Promise<void> {
+  if (isClosed(run)) return;
+  sweep(run.id);
   await outlastGit(pid);
   const files = [run.file, stateFileOf(run.settings), ...run.policy.ownFiles.map((path) => join(run.workdir, path))];
   for (const folder of new Set([runFolder(run), ...files.flatMap((file) => (file ? [dirname(file)] : []))]))
@@ -49,10 +51,7 @@ async function clearUpAfter(pid: number, run: Run): Promise<void> {
 
 async function closeBooks(key: RunKey, event: Event | undefined, endSettling: Release): Promise<Run | undefined> {
   const dead = deadHolder(lockFolder(key));
-  if (dead && !isClosed(loadRun(key))) {
-    sweep(key.id);
-    await clearUpAfter(dead, loadRun(key));
-  }
+  if (dead) await clearUpAfter(dead, loadRun(key));
   const releaseRun = lock(lockFolder(key));
   if (!releaseRun) return undefined;
   const release = (): void => {

@@ -4,7 +4,7 @@ import { printable } from "../../core/text.ts";
 import type { CommitRequest, Workspace } from "../../engine/ports.ts";
 import { ifExists, readText, replaceFile } from "../files.ts";
 import { commitOf, headOf, type Repository } from "./repository.ts";
-import { nulSeparated } from "./run.ts";
+import { nulSeparated, nulSplit } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 import type { Trees } from "./trees.ts";
 
@@ -36,7 +36,7 @@ const pathOf = (entry: IndexEntry): string => entry.slice(entry.indexOf("\t") + 
 export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, folder: string): History {
   const { git } = repository;
   const stagedFile = join(folder, "staged");
-  const noted = (): IndexEntry[] => readText(stagedFile)?.split("\0").slice(0, -1) ?? [];
+  const noted = (): IndexEntry[] => nulSplit(readText(stagedFile));
 
   /** The state of the index file at the last note. */
   let notedAt: string | undefined;

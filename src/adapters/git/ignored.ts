@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathMatcher } from "../../core/rules.ts";
 import { readText, replaceFile } from "../files.ts";
-import { type Git, nulSeparated } from "./run.ts";
+import { type Git, nulSeparated, nulSplit } from "./run.ts";
 import { NOISE, type Shadow, type ShadowOptions } from "./shadow.ts";
 
 /** What git ignored when the run began, and the run's own files. Paths are relative to the top. */
@@ -15,7 +15,7 @@ export interface Ignored {
 }
 
 export function openIgnored(shadow: Shadow, { folder, ownFiles }: ShadowOptions): Ignored {
-  const read = (name: string): string[] => readText(join(folder, name))?.split("\0").slice(0, -1) ?? [];
+  const read = (name: string): string[] => nulSplit(readText(join(folder, name)));
   const listed = new Set(read("ignored").map((path) => path.replace(/\/$/, "")));
   let watched = read("watched");
   const has = (path: string): boolean =>

@@ -32,6 +32,7 @@ export interface Git {
 }
 
 export const nulSeparated = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
+export const nulSplit = (text = ""): string[] => text.split("\0").slice(0, -1);
 export const literal = (path: string): string => `:(top,literal)${path}`;
 
 export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: string[] = []): Git {
@@ -87,7 +88,7 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
   return {
     attempt,
     text,
-    list: async (args, options) => (await text(args, options)).split("\0").slice(0, -1),
+    list: async (args, options) => nulSplit(await text(args, options)),
     async probe(args) {
       const result = await attempt(args);
       return result.code === 0 ? output(result) : undefined;

@@ -16,11 +16,11 @@ export async function* serverEvents(body: ReadableStream<Uint8Array>, signal: Ab
 const REMEMBERED_EVENTS = 2000;
 
 /** Tells whether an event has come before. An old "busy" or "idle" that came again would hang a turn, or end it. */
-export function createEchoTest(identityOf: (raw: unknown) => string | undefined): (raw: unknown) => boolean {
+export type EchoTest = (key: string) => boolean;
+
+export function createEchoTest(): EchoTest {
   const seen = new Set<string>();
-  return (raw) => {
-    const key = identityOf(raw);
-    if (key === undefined) return false;
+  return (key) => {
     if (seen.has(key)) return true;
     if (seen.add(key).size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
     return false;

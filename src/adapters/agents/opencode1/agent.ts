@@ -8,7 +8,7 @@ import { splitModel } from "../opencode/model.ts";
 import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
-import { type HostEvent, identityOf, parseEvent, type Session, sessionSchema } from "./events.ts";
+import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, inOrder, readOnlyRules } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
@@ -61,11 +61,11 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
-    const isEcho = createEchoTest(identityOf);
+    const isEcho = createEchoTest();
     for await (const raw of events) {
       changes.emit("connected");
-      const event = parseEvent(raw);
-      if (event && !isEcho(raw)) route(event);
+      const event = parseEvent(raw, isEcho);
+      if (event) route(event);
     }
   }
 

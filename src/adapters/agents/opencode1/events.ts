@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Failure, failureOfStatus } from "../../../core/turn.ts";
 import { tokensSchema } from "../opencode/steps.ts";
+import type { EchoTest } from "../opencode/stream.ts";
 
 const errorSchema = z.object({
   name: z.string(),
@@ -76,15 +77,11 @@ export type HostEvent = z.infer<typeof eventSchema>;
 const TYPES = new Set<string>(eventSchema.options.map((option) => option.shape.type.value));
 const envelopeSchema = z.object({ payload: z.looseObject({ type: z.string(), id: z.unknown().optional() }) });
 
-/** Undefined for the many kinds that do not concern a run. */
-export function parseEvent(raw: unknown): HostEvent | undefined {
+/** Undefined for the many kinds that do not concern a run, and for an echo. */
+export function parseEvent(raw: unknown, isEcho: EchoTest): HostEvent | undefined {
   const payload = envelopeSchema.safeParse(raw).data?.payload;
-  return payload && TYPES.has(payload.type) ? eventSchema.safeParse(payload).data : undefined;
-}
-
-export function identityOf(raw: unknown): string | undefined {
-  const payload = envelopeSchema.safeParse(raw).data?.payload;
-  return typeof payload?.id === "string" ? `${payload.type} ${payload.id}` : undefined;
+  const event = payload && TYPES.has(payload.type) ? eventSchema.safeParse(payload).data : undefined;
+  return event && typeof payload?.id === "string" && isEcho(`${event.type} ${payload.id}`) ? undefined : event;
 }
 
 export function failureOf({ name, data }: HostError): Failure {

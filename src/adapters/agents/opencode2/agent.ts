@@ -6,7 +6,7 @@ import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, openingError }
 import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
-import { type HostEvent, identityOf, parseEvent } from "./events.ts";
+import { type HostEvent, parseEvent } from "./events.ts";
 import { refuseGoal, sessionFor } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
@@ -67,10 +67,10 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
   }
 
   async function listen(events: AsyncIterable<unknown>): Promise<void> {
-    const isEcho = createEchoTest(identityOf);
+    const isEcho = createEchoTest();
     for await (const raw of events) {
-      const event = parseEvent(raw);
-      if (event && !isEcho(raw)) route(event);
+      const event = parseEvent(raw, isEcho);
+      if (event) route(event);
     }
   }
 

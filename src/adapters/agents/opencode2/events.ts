@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Failure, failureOfStatus } from "../../../core/turn.ts";
 import { tokensSchema } from "../opencode/steps.ts";
+import type { EchoTest } from "../opencode/stream.ts";
 
 const errorSchema = z.object({
   type: z.string(),
@@ -54,13 +55,12 @@ export type HostEvent = z.infer<typeof eventSchema>;
 const TYPES = new Set<string>(eventSchema.options.map((option) => option.shape.type.value));
 const envelopeSchema = z.object({ id: z.string().optional(), type: z.string(), data: z.looseObject({}) });
 
-/** Undefined for the many kinds that do not concern a run. */
-export function parseEvent(raw: unknown): HostEvent | undefined {
-  const { type = "", data } = envelopeSchema.safeParse(raw).data ?? {};
-  return TYPES.has(type) ? eventSchema.safeParse({ type, data: data?.form ?? data }).data : undefined;
+/** Undefined for the many kinds that do not concern a run, and for an echo. */
+export function parseEvent(raw: unknown, isEcho: EchoTest): HostEvent | undefined {
+  const { id, type = "", data } = envelopeSchema.safeParse(raw).data ?? {};
+  const event = TYPES.has(type) ? eventSchema.safeParse({ type, data: data?.form ?? data }).data : undefined;
+  return event && id !== undefined && isEcho(id) ? undefined : event;
 }
-
-export const identityOf = (raw: unknown): string | undefined => envelopeSchema.safeParse(raw).data?.id;
 
 const TRANSIENT = ["rate-limit", "internal", "transport", "timeout", "invalid-output"].map(
   (name) => `provider.${name}`,

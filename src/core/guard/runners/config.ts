@@ -29,9 +29,10 @@ export function guardConfig(files: readonly FileVersions[], tests: Tests): Guard
   const versions = files.flatMap(({ path, before, after }) => {
     const read = settingsReader(path);
     if (!read || (before === undefined && newPackages.has(posix.dirname(path)))) return [];
-    const settings = (text: string | undefined): RunnerSettings => read(text ?? "", seenFrom(path, tests));
+    const nearby = seenFrom(path, tests);
+    const settings = (text: string | undefined): RunnerSettings => read(text ?? "", nearby);
     const isExtra = before === undefined && EXTRA_CONFIG.test(posix.basename(path));
-    return [{ path, isExtra, before: settings(before), after: settings(after) }];
+    return [{ path, isExtra, nearby, before: settings(before), after: settings(after) }];
   });
   const known = new Set(versions.flatMap(({ before }) => before.loopholes));
   const excluded = versions.flatMap(({ before }) => before.excludes ?? []);
@@ -39,7 +40,7 @@ export function guardConfig(files: readonly FileVersions[], tests: Tests): Guard
   const testsMoved = files.some(
     ({ path, from, after }) => isTestFile(from ?? path) && (from !== undefined || after === undefined),
   );
-  const findings = versions.flatMap(({ path, isExtra, before, after }): Finding[] => {
+  const findings = versions.flatMap(({ path, isExtra, nearby, before, after }): Finding[] => {
     const added = someOf(
       [...new Set(after.loopholes)].filter((loophole) => !known.has(loophole)),
       5,
@@ -49,7 +50,7 @@ export function guardConfig(files: readonly FileVersions[], tests: Tests): Guard
     const had = before.includes ?? movedIncludes;
     const isForNewTests = !had && after.includes?.some((pattern) => tests.added.some((test) => test.endsWith(pattern)));
     // Settings may well be meant for new tests alone, so only old ones show what they are for.
-    const old = { ...seenFrom(path, tests), added: [] };
+    const old = { ...nearby, added: [] };
     const missed = !isExtra && leftOut({ includes: had, excludes: excluded }, after, old);
     if (missed) {
       const remedy = `Make ${path} run ${missed} again, with the others that it leaves out.`;

@@ -14,7 +14,7 @@ function turnUnderWay() {
     (...request) => posts.push(request),
   );
   const send = (type: string, properties: object, sessionID = "s") =>
-    turn.handle(parseEvent({ payload: { type, properties: { sessionID, ...properties } } })!);
+    turn.handle(parseEvent({ payload: { type, properties: { sessionID, ...properties } } }, () => false)!);
   const status = (type: string, session?: string) => send("session.status", { status: { type } }, session);
   const message = (id: string, completed?: number) =>
     send("message.updated", { info: { id, role: "assistant", time: { completed } } });
