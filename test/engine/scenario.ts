@@ -15,9 +15,9 @@ import { SILENT } from "../../src/runner/host.ts";
 import { newRunId } from "../../src/runner/launch.ts";
 import { lockedWorkspaceOf, modeOf } from "../../src/runner/open.ts";
 import { git, scratch } from "../support/files.ts";
+import { APPROVED } from "../support/model/script.ts";
 
 export const DONE = "<promise>DONE</promise>";
-export const APPROVED = "<promise>APPROVED</promise>";
 export const NEEDFIX = "It needs a comment.\n<promise>NEEDFIX</promise>";
 export const BLOCKED = "I need a key.\n<promise>BLOCKED</promise>";
 

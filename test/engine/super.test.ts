@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commits } from "../support/backlogs.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
+import { APPROVED } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
-import { APPROVED, NEEDFIX, type Script, status, superRalph, useScratchHome } from "./scenario.ts";
+import { NEEDFIX, type Script, status, superRalph, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
 

@@ -22,7 +22,7 @@ beforeAll(async () => {
 afterEach(() => void killOf(stage.home));
 
 function set(mode: Mode) {
-  const project = createProject(mode, { below: () => 1, pick: (items) => items[0] }, true);
+  const project = createProject(mode, { below: () => 1, pick: (items) => items[0] });
   stage = createStage(root, { ...scratchEnv(), CAST: JSON.stringify(project.cast) }, project);
 }
 
