@@ -1,4 +1,5 @@
 import { execFile, execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
@@ -182,6 +183,47 @@ test("reloading OpenCode's config pauses the run at its next step, and stops the
   expect(await world.report(chat)).toContain("OpenCode closed the project");
   await Promise.all(world.model.requests.map(({ closed }) => closed));
   await expectNothingPending(chat);
+});
+
+/** A project with a plugin that loads only once `.git/load` exists. */
+function projectWithSlowPlugin() {
+  const directory = project();
+  const [loading, load] = ["loading", "load"].map((name) => JSON.stringify(join(directory, ".git", name)));
+  writeFiles(directory, {
+    ".opencode/plugins/slow.js": `import { existsSync, writeFileSync } from "node:fs";
+      export default { id: "slow", async setup() {
+        writeFileSync(${loading}, "");
+        while (!existsSync(${load})) await new Promise((resolve) => setTimeout(resolve, 50));
+      } };`,
+  });
+  return directory;
+}
+
+test("the executable waits for plugins that take longer to load than OpenCode waits for them", async () => {
+  const directory = projectWithSlowPlugin();
+  world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : APPROVED));
+  const ralph = await world.attach(directory, "Work", "--json");
+  await expect.poll(() => read(directory, ".git/loading")).toBe("");
+  // The executable asked first, so it has had this answer too.
+  expect((await (await world.server()).request("GET", "/api/agent", directory)).status).toBe(503);
+  writeFiles(directory, { ".git/load": "" });
+  expect(await ralph.ended).toMatchObject({ code: 0, json: { status: "approved" } });
+});
+
+test("plugins that are slow to load again in the middle of a run delay it, and do not pause it", async () => {
+  const directory = projectWithSlowPlugin();
+  writeFiles(directory, { ".git/load": "" });
+  world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : APPROVED));
+  const check = "test -f notes.txt && touch .git/checking && until test -f .git/go; do sleep 0.1; done";
+  const ralph = await world.attach(directory, "Work", "--verify", check, "--json");
+  await expect.poll(() => read(directory, ".git/checking")).toBe("");
+  rmSync(join(directory, ".git/load"));
+  await (await world.server()).request("DELETE", "/api/debug/location", directory);
+  writeFiles(directory, { ".git/go": "" });
+  await expect.poll(() => ralph.output.stderr).toMatch(/OpenCode answered 503.*Trying again/);
+  writeFiles(directory, { ".git/load": "" });
+  expect(await ralph.ended).toMatchObject({ code: 0, json: { status: "approved" } });
+  expect(roles()).toEqual(["worker", "worker", "reviewer"]);
 });
 
 test("a check that the user's rules deny starts nothing", async () => {

@@ -1,7 +1,12 @@
-import { InputError } from "../../../core/errors.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, SetupError } from "../../../core/errors.ts";
 import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { TurnRequest } from "../../../engine/agent.ts";
+
+/** How long OpenCode may take to start, and again to open a project. */
+export const START_LIMIT_MS = 120_000;
+const ASK_AGAIN_MS = 250;
 
 export interface OpenCodeOptions {
   /** A person may be watching, and so gets the first chance to answer an ask. */
@@ -19,22 +24,35 @@ export class HostRefusal extends Error {
   }
 }
 
+/** OpenCode 2 says "not yet" when a project's plugins take over 5 s to load, and goes on loading them. */
+const isNotReady = (error: HostRefusal): boolean => error.status === 503;
+
 export const HOST_GONE: TurnEnd = { ended: "failed", failure: { kind: "crashed", message: "OpenCode went away" } };
 
 /** How a turn ends when a request of its own fails. */
 export function endOfError(error: unknown, signal: AbortSignal): TurnEnd {
   if (signal.aborted) return { ended: "interrupted" };
-  if (!(error instanceof HostRefusal || error instanceof InputError)) return HOST_GONE;
-  return error instanceof HostRefusal && error.status === 404
-    ? { ended: "deleted" }
-    : { ended: "failed", failure: { kind: "permanent", message: error.message } };
+  if (error instanceof InputError) return { ended: "failed", failure: { kind: "permanent", message: error.message } };
+  if (!(error instanceof HostRefusal)) return HOST_GONE;
+  if (error.status === 404) return { ended: "deleted" };
+  return { ended: "failed", failure: { kind: isNotReady(error) ? "transient" : "permanent", message: error.message } };
 }
 
-/** A host that refuses the first requests cannot open the project. */
-export function openingError(error: unknown, directory: string): unknown {
-  return error instanceof HostRefusal
-    ? new InputError(`${error.message}. Check OpenCode's config for ${directory}.`)
-    : error;
+/** One of the first requests about a project, repeated until the host is ready. A host that refuses cannot open it. */
+export async function whenReady<T>(directory: string, request: () => Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + START_LIMIT_MS; ; await sleep(ASK_AGAIN_MS)) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!(error instanceof HostRefusal)) throw error;
+      if (!isNotReady(error)) throw new InputError(`${error.message}. Check OpenCode's config for ${directory}.`);
+      if (Date.now() >= deadline) {
+        throw new SetupError(
+          `${error.message}, for ${START_LIMIT_MS / 60_000} minutes. Try again, or look for an OpenCode plugin that hangs in ${directory}.`,
+        );
+      }
+    }
+  }
 }
 
 /** For the failure of a look-up: the host does not know the thing. */

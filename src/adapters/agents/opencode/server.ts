@@ -5,8 +5,8 @@ import * as z from "zod";
 import { codeOf, InputError, messageOf, SetupError } from "../../../core/errors.ts";
 import { oneLine, tail } from "../../../core/text.ts";
 import { startGroup } from "../../process/group.ts";
+import { START_LIMIT_MS } from "./host.ts";
 
-const START_LIMIT_MS = 120_000;
 const PROBE_LIMIT_MS = 30_000;
 export const NOT_INSTALLED =
   "opencode is not on the PATH. Install it (npm install -g opencode-ai), or use --attach URL.";

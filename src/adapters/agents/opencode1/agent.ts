@@ -3,7 +3,7 @@ import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
-import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, openingError, parentFor } from "../opencode/host.ts";
+import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, parentFor, whenReady } from "../opencode/host.ts";
 import { splitModel } from "../opencode/model.ts";
 import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
@@ -140,12 +140,12 @@ export async function openCode1Agent(api: Api, run: Run, { attended, onSessions 
   void listen(await api.events(closing.signal)).then(hangUp, hangUp);
   await connected;
   try {
-    for (const id of await busySessions(api, directory)) busy.add(id);
-    const info = home && (await getSession(api, directory, home));
+    for (const id of await whenReady(directory, () => busySessions(api, directory))) busy.add(id);
+    const info = home && (await whenReady(directory, () => getSession(api, directory, home)));
     if (info) sessions.set(info.id, info);
   } catch (error) {
     closing.abort();
-    throw openingError(error, directory);
+    throw error;
   }
 
   return {

@@ -2,7 +2,7 @@ import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity, Agent, Disturbance, TurnRequest } from "../../../engine/agent.ts";
 import { askPolicy } from "../opencode/asks.ts";
-import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, openingError } from "../opencode/host.ts";
+import { endOfError, HOST_GONE, metadataOf, type OpenCodeOptions, whenReady } from "../opencode/host.ts";
 import { createEchoTest } from "../opencode/stream.ts";
 import { createTurns } from "../opencode/turns.ts";
 import type { Api } from "./api.ts";
@@ -115,12 +115,12 @@ export async function openCode2Agent(api: Api, run: Run, { attended, onSessions,
   }
 
   try {
-    void listen(await api.events(closing.signal)).then(hangUp, hangUp);
-    await api.agents();
+    void listen(await whenReady(directory, () => api.events(closing.signal))).then(hangUp, hangUp);
+    await whenReady(directory, api.agents);
     if (home) await refuseGoal(api, home);
   } catch (error) {
     closing.abort();
-    throw openingError(error, directory);
+    throw error;
   }
 
   return {
