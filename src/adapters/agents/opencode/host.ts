@@ -48,7 +48,7 @@ export async function whenReady<T>(directory: string, request: () => Promise<T>)
       if (!isNotReady(error)) throw new InputError(`${error.message}. Check OpenCode's config for ${directory}.`);
       if (Date.now() >= deadline) {
         throw new SetupError(
-          `${error.message}, for ${START_LIMIT_MS / 60_000} minutes. Try again, or look for an OpenCode plugin that hangs in ${directory}.`,
+          `${error.message}, for ${START_LIMIT_MS / 60_000} minutes. Try again, or check whether one of its plugins hangs.`,
         );
       }
     }

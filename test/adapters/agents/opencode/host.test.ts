@@ -12,9 +12,7 @@ test("a host that never gets ready is given up after two minutes, with the remed
     throw refusal(503);
   });
   await expect(whenReady("/project", request)).rejects.toStrictEqual(
-    new SetupError(
-      "OpenCode answered 503, for 2 minutes. Try again, or look for an OpenCode plugin that hangs in /project.",
-    ),
+    new SetupError("OpenCode answered 503, for 2 minutes. Try again, or check whether one of its plugins hangs."),
   );
   expect(request).toHaveBeenCalledTimes(3);
 });
