@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, describe, expect, inject, test } from "vitest";
 import { commits, planned, story, storyFile, superTeam } from "../support/backlogs.ts";
 import { claudeEnv } from "../support/claude.ts";
 import { codexEnv } from "../support/codex.ts";
-import { gitProject, writeFiles } from "../support/files.ts";
+import { gitProject, scratch, writeFiles } from "../support/files.ts";
 import { APPROVED, DONE, type ModelRequest, type Reply, work } from "../support/model/script.ts";
 import { startModel } from "../support/model/server.ts";
 import { BROKEN_SUM, FIX, read } from "../support/projects.ts";
@@ -46,6 +46,12 @@ const HOSTS = {
   },
 };
 
+/** For tests of what a Codex worker can do with our server, which it goes without if that takes over a second. */
+function awaitServers({ CODEX_HOME }: Env) {
+  const config = `mcp_optional_startup_grace_ms = 60000\n${read(CODEX_HOME, "config.toml")}`;
+  writeFiles(CODEX_HOME, { "config.toml": config });
+}
+
 /** Our JSON, out of whatever the host has wrapped it in. */
 function replyIn(result: string) {
   const parsed = JSON.parse(/[[{].*[\]}]/s.exec(result)?.[0] ?? JSON.stringify({ error: result }));
@@ -71,6 +77,7 @@ describe.each(["claude", "codex"] as const)("%s", (name) => {
 
   test("ralph-loop hands the user's words to the engine, whose worker cannot steer", async () => {
     const [env, workdir] = [await installed(), gitProject({ ...BROKEN_SUM, ...storyFile(story("a")) })];
+    if (name === "codex") awaitServers(env);
     const task = "Fix the sum; $(touch pwned) `touch pwned` isn't a command";
     const typed = `${task} --verify "node --test" --auto`;
     const tries = [
@@ -114,6 +121,21 @@ describe.each(["claude", "codex"] as const)("%s", (name) => {
     expect(commits(workdir)).toEqual([expect.stringContaining("one.mjs")]);
   });
 
+  test.each(["ralph-loop", "super-ralph"])(
+    "%s has its tools even when our server is slow to start",
+    async (command) => {
+      const [env, workdir, shims] = [await installed(), gitProject(), scratch()];
+      const slowNode = '#!/bin/sh\n[ "$2" != mcp ] || sleep 4\nexec "$HOME/node" "$@"\n';
+      writeFileSync(join(shims, "node"), slowNode, { mode: 0o755 });
+      symlinkSync(process.execPath, join(env.HOME, "node"));
+      model.play((request) => request.results[0] ?? relay(request, { workdir, command, text: "--no-such-option" }));
+      const slow = { ...env, PATH: shims + delimiter + env.PATH };
+      expect(await run(slow, workdir, host.chat, `${host.invoke}${command} --no-such-option`)).toMatch(
+        /Unknown option --no-such-option/,
+      );
+    },
+  );
+
   test("uninstall takes back all that install added", async () => {
     const env = host.env(model.url);
     const folder = join(env.HOME, `.${name}`);
@@ -139,12 +161,14 @@ test("Claude Code validates the plugin, loads it and connects to its server", as
     .find(({ subtype }) => subtype === "init");
   expect(init.plugins).toContainEqual(expect.objectContaining({ name: "ralphproof" }));
   expect(init.slash_commands).toEqual(expect.arrayContaining(["ralphproof:ralph-loop", "ralphproof:super-ralph"]));
-  expect(init.mcp_servers).toMatchObject([{ name: "plugin:ralphproof:ralph", status: "connected" }]);
+  // A chat does not wait long for its servers, and this command does.
+  expect(await run(env, env.HOME, ["claude", "mcp", "list"])).toMatch(/^plugin:ralphproof:ralph: .* Connected$/m);
 });
 
 test("a Codex worker cannot steer through a server that was registered by hand", async () => {
   const [env, workdir] = [codexEnv(model.url), gitProject(BROKEN_SUM)];
   await run(env, workdir, ["codex", "mcp", "add", "ralph", "--", "node", join(root, "dist/cli.js"), "mcp"]);
+  awaitServers(env);
   model.play((request) => work(request, [FIX], DONE));
   expect(await ralph(env, workdir, "Fix the sum", "--runtime", "codex", "--no-review")).toMatchObject({ code: 0 });
   const offered = JSON.stringify(JSON.parse(model.requests.at(-1)!.body).tools);
