@@ -26,5 +26,5 @@ try {
   }
 } finally {
   kit.model.close();
-  removeScratch();
+  await removeScratch();
 }

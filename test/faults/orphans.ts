@@ -80,5 +80,5 @@ try {
   }
 } finally {
   model.close();
-  removeScratch();
+  await removeScratch();
 }

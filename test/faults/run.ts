@@ -74,7 +74,7 @@ await Promise.all(
     }
   }),
 );
-if (!replay) removeScratch();
+if (!replay) await removeScratch();
 
 const failed = outcomes.filter(({ problems }) => problems.length > 0).length;
 const real = outcomes.filter(({ rig }) => rig !== "scripted").length;

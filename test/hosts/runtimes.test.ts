@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { processesOf } from "../faults/processes.ts";
 import { builder, commits, passed, planned, story, storyFile, superTeam } from "../support/backlogs.ts";
 import { claudeEnv } from "../support/claude.ts";
 import { codexEnv } from "../support/codex.ts";
@@ -71,7 +72,8 @@ describe.each([
     const directory = gitProject();
     const loop = `while true; do echo x >> "${directory}/growing.txt"; sleep 0.1; done`;
     model.play((request) => work(request, [{ shell: loop }], DONE));
-    const { child } = start(directory, "Work");
+    const env = envFor(model.url);
+    const { child } = spawnRalph(root, env, directory, ["Work", "--runtime", runtime, ...flags]);
     await expect.poll(() => read(directory, "growing.txt")).toBeDefined();
     // Codex runs commands in a process namespace of its own, so the command cannot tell its id itself.
     const pids = readdirSync("/proc").filter(
@@ -80,5 +82,7 @@ describe.each([
     expect(pids).not.toEqual([]);
     child.kill("SIGKILL");
     await expect.poll(() => pids.map(Number).filter(isAlive)).toEqual([]);
+    // The watchdog goes too, once it has recorded the crash.
+    await expect.poll(() => processesOf(env.HOME)).toEqual([]);
   });
 });

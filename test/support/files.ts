@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -12,8 +13,9 @@ export function scratch(): string {
   return folder;
 }
 
-export function removeScratch() {
-  for (const folder of scratchFolders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+/** A killed run's watchdog may still be writing. Unlike `rm`, `rmSync` does not list a folder again when it retries. */
+export async function removeScratch() {
+  for (const folder of scratchFolders.splice(0)) await rm(folder, { recursive: true, force: true, maxRetries: 10 });
 }
 
 export function writeFiles(folder: string, files: Record<string, string | Uint8Array>) {

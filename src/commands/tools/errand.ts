@@ -1,4 +1,5 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { sweep } from "../../adapters/process/sweep.ts";
 import { startWatchdog, type Watchdog } from "../../adapters/process/watchdog.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
@@ -25,6 +26,6 @@ export async function errand<T>(
   } finally {
     sweep(run.id);
     watchdog.dismiss();
-    rmSync(runFolder(run), { recursive: true, force: true, maxRetries: 3 });
+    await rm(runFolder(run), { recursive: true, force: true, maxRetries: 3 });
   }
 }
