@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { processesOf } from "../faults/processes.ts";
 import { builder, commits, passed, planned, story, storyFile, superTeam } from "../support/backlogs.ts";
@@ -21,8 +20,10 @@ describe.each([
   ["codex", codexEnv, []],
   ["claude", claudeEnv, ["--auto"]],
 ])("--runtime %s", (runtime, envFor, flags) => {
-  const start = (directory: string, ...args: string[]) =>
-    spawnRalph(root, envFor(model.url), directory, [...args, "--runtime", runtime, "--json", ...flags]);
+  function start(directory: string, ...args: string[]) {
+    const env = envFor(model.url);
+    return { home: env.HOME, ...spawnRalph(root, env, directory, [...args, "--runtime", runtime, "--json", ...flags]) };
+  }
 
   test("a loop catches a false done and goes on in the same session", async () => {
     const directory = gitProject(BROKEN_SUM);
@@ -72,17 +73,16 @@ describe.each([
     const directory = gitProject();
     const loop = `while true; do echo x >> "${directory}/growing.txt"; sleep 0.1; done`;
     model.play((request) => work(request, [{ shell: loop }], DONE));
-    const env = envFor(model.url);
-    const { child } = spawnRalph(root, env, directory, ["Work", "--runtime", runtime, ...flags]);
+    const { child, home } = start(directory, "Work");
     await expect.poll(() => read(directory, "growing.txt")).toBeDefined();
     // Codex runs commands in a process namespace of its own, so the command cannot tell its id itself.
-    const pids = readdirSync("/proc").filter(
-      (pid) => /^\d+$/.test(pid) && read("/proc", `${pid}/cmdline`)?.includes(`${directory}/growing.txt`),
-    );
+    const pids = processesOf(home)
+      .filter(({ command }) => command.includes(`${directory}/growing.txt`))
+      .map(({ pid }) => pid);
     expect(pids).not.toEqual([]);
     child.kill("SIGKILL");
-    await expect.poll(() => pids.map(Number).filter(isAlive)).toEqual([]);
+    await expect.poll(() => pids.filter(isAlive)).toEqual([]);
     // The watchdog goes too, once it has recorded the crash.
-    await expect.poll(() => processesOf(env.HOME)).toEqual([]);
+    await expect.poll(() => processesOf(home)).toEqual([]);
   });
 });
