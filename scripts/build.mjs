@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -11,9 +11,12 @@ const outdir = process.argv[2] ?? "dist";
 // zod is bundled: loading its hundred files would take longer than all of `ralph-loop status`. So is string-width,
 // a development dependency, which only a bundle can load on demand and at once on every Node 20.
 // immer is bundled so that the plugin of it which we turn on reaches no other package in the host.
+// The libraries of the report's page are development dependencies too, and go into the one file that draws it.
 // So are web-tree-sitter and @ast-grep/wasm, development dependencies of whose files we need only a small part.
 const bundled = ["zod", "immer"];
 const installed = Object.keys(dependencies).filter((name) => !bundled.includes(name));
+
+const D3 = ["array", "color", "format", "interpolate", "scale", "shape"];
 
 const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
 
@@ -50,5 +53,9 @@ await build({
 for (const name of bundled) copyFileSync(`node_modules/${name}/LICENSE`, `${outdir}/${name}.LICENSE`);
 for (const name of ["string-width", "get-east-asian-width", "strip-ansi", "ansi-regex"])
   copyFileSync(`node_modules/${name}/license`, `${outdir}/${name}.LICENSE`);
+for (const name of ["diff2html", "diff", "@profoundlogic/hogan", "internmap", ...D3.map((part) => `d3-${part}`)]) {
+  const license = readdirSync(`node_modules/${name}`).find((file) => /^licen[cs]e/i.test(file));
+  copyFileSync(`node_modules/${name}/${license}`, `${outdir}/${basename(name)}.LICENSE`);
+}
 await packWasm(`${outdir}/wasm`);
 chmodSync(`${outdir}/bin.cjs`, 0o755);

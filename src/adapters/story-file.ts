@@ -28,6 +28,8 @@ export interface BacklogStatus {
   pending: number;
   totalIterations: number;
   nextStory: StorySummary | null;
+  /** The ids of the pending stories that wait for no other. */
+  ready: string[];
   stories: StorySummary[];
   warnings: string[];
 }
@@ -125,6 +127,7 @@ function summarise({ id, title, priority, done }: Story): StorySummary {
 export function backlogStatus(path: string): BacklogStatus {
   const { projectName, stories, totalIterations, warnings } = readBacklog(path);
   const pending = runOrder(stories);
+  const open = new Set(pending.map(({ id }) => id));
   return {
     projectName: projectName ?? null,
     totalStories: stories.length,
@@ -133,6 +136,7 @@ export function backlogStatus(path: string): BacklogStatus {
     // A run writes only done fields to the story file, so its attempts are counted in the log.
     totalIterations: Math.max(totalIterations, readIterations(dirname(path)).length),
     nextStory: pending[0] ? summarise(pending[0]) : null,
+    ready: pending.filter(({ dependsOn }) => !dependsOn.some((id) => open.has(id))).map(({ id }) => id),
     stories: stories.map(summarise),
     warnings,
   };

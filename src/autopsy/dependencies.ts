@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { head } from "../core/text.ts";
+import { manifestReader } from "../formats/manifests.ts";
 import { eachText, skippedNote } from "./contents.ts";
-import { manifestReader } from "./manifests.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { listFiles, type Repository } from "./repository.ts";
 import { withoutCredentials } from "./source.ts";

@@ -13,7 +13,7 @@ const SYNONYMS: [commands: string[], words: string][] = [
   [["status", "report"], "progress state info show summary"],
   [["resume"], "continue unpause restart retry"],
   [["", "stories run"], "start run loop"],
-  [["undo"], "revert rollback rewind reset"],
+  [["undo", "rewind"], "revert rollback rewind reset"],
   [["install", "stories init"], "init setup"],
   [["install"], "update upgrade"],
   [["doctor"], "config settings"],
@@ -22,7 +22,7 @@ const SYNONYMS: [commands: string[], words: string][] = [
   [["stories run"], "stories"],
 ];
 
-const ONE_WORD = COMMANDS.flatMap(({ name, yieldsToTask }) => (/^\S+$/.test(name) && !yieldsToTask ? name : []));
+const ONE_WORD = COMMANDS.flatMap(({ name, onlyWith }) => (/^\S+$/.test(name) && !onlyWith ? name : []));
 
 function spelling(name: string, place: Place): string {
   const command = COMMANDS.find((candidate) => candidate.name === name);

@@ -20,8 +20,8 @@ export interface Command {
   options: OptionName[];
   /** It starts or resumes a run, which goes on after the command has answered. */
   startsRun: boolean;
-  /** Its name began tasks before it was a command's, so it still does when other words follow. */
-  yieldsToTask?: boolean;
+  /** Its name began tasks before it was a command's, so it still does unless the words after it fit this. */
+  onlyWith?: RegExp;
   /** It runs the user's checks, and must be let clean up when it is interrupted. */
   runsChecks?: boolean;
   /** Loaded on demand: `status` must be quick, and the plugin starts with every OpenCode launch. */

@@ -83,6 +83,7 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
       refusal: () => 'Name one, as in --verify "npm test".',
     },
   ],
+  checkEvery: [ordinary(({ run }) => isBacklog(run) && "every attempt at a story is checked"), NO_CHECK],
   review: [PLAN_ONLY],
   maxReviews: [PLAN_ONLY, NO_REVIEW],
   protect: [PLAN_ONLY],

@@ -1,18 +1,17 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { readText } from "../adapters/files.ts";
-import { isLive, nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
+import { nearestProject, runKeys } from "../adapters/store/runs.ts";
 import { InputError, onlyInputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
-import { currentRun, findRun, requireRun } from "../runner/find.ts";
+import { currentRun, findRun } from "../runner/find.ts";
+import { nextLine } from "../views/next.ts";
 import { settingsLine } from "../views/notices.ts";
 import { position, progressLine, spell } from "../views/progress.ts";
-import { proofData } from "../views/proof.ts";
-import { nextSteps, report as reportOf, taskResult, verdict } from "../views/report.ts";
 import { lines, spending, table } from "../views/units.ts";
+import { verdict } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 import { lostRun } from "./lost-run.ts";
 
@@ -32,7 +31,7 @@ export const status: Handler = async ({ options }, host) => {
     run.status !== "running" && verdict(run),
     `Task: ${oneLine(run.request, 200)}`,
     `Settings: ${settingsLine(run)}`,
-    `Next: ${nextSteps(run, host.place)}`,
+    `Next: ${nextLine(run, host.place)}`,
     problem,
   );
   return { text: printable(text), json: { ...stateOf(run), ...(problem && { problem }) } };
@@ -48,39 +47,4 @@ export const runs: Handler = async (_input, host) => {
   }
   const rows = found.map((run) => [run.id, run.mode, position(run), spending(run), oneLine(run.request, 50)]);
   return { text: lines(table(rows) || "No Ralph run in this project yet.", ...unreadable), json: found.map(stateOf) };
-};
-
-export const report: Handler = async ({ text, options }, host) => {
-  const run = await requireRun(host, text || options.run);
-  const saved = isLive(run) ? undefined : readText(reportFile(run))?.trimEnd();
-  const shown = saved ?? reportOf(run, host.place);
-  const history = run.iterations.map(({ n, task, outcome, summary, stat, usage, undone }) => ({
-    n,
-    task,
-    outcome,
-    summary,
-    ...stat,
-    ...usage,
-    undone: Boolean(undone),
-  }));
-  const results = run.tasks.map((task) => ({
-    id: task.id,
-    title: task.title,
-    result: taskResult(task),
-    attempts: task.effort.attempts,
-    commit: task.commit,
-    patch: task.patch,
-  }));
-  return {
-    text: shown,
-    json: {
-      ...stateOf(run),
-      report: shown,
-      history,
-      results,
-      proof: proofData(run),
-      models: run.models,
-      approvals: run.approvals,
-    },
-  };
 };

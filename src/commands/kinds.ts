@@ -44,6 +44,18 @@ export const upTo = (most: number): Kind<number> => ({
   expected: `a whole number from 1 to ${most}`,
 });
 export const COUNT: Kind<number> = { ...upTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
+export const COUNT_OR_NONE: Kind<number> = {
+  schema: () => numeric(/^\d+$/, Number, z.int().min(0)),
+  expected: "a whole number of 0 or more",
+};
+export const ISSUE: Kind<string> = {
+  schema: () =>
+    z
+      .string()
+      .regex(/^(#?[1-9]\d{0,9}|https?:\/\/[\w.:-]+\/[\w.-]+\/[\w.-]+\/issues\/\d+([/?#]\S*)?)$/)
+      .transform((text) => text.replace(/^#|(?<=\/issues\/\d+)[/?#].*/, "")),
+  expected: "an issue's number, or its address such as https://github.com/owner/name/issues/12",
+};
 export const NUMBER: Kind<number> = {
   schema: () => numeric(/^-?\d+(\.\d+)?$/, Number, z.number()),
   expected: "a number",

@@ -5,7 +5,7 @@ import { ifExists, readText } from "../adapters/files.ts";
 import { isLive, logFile, type RunKey, reportFile } from "../adapters/store/runs.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { currentRun, requireRun } from "../runner/find.ts";
-import { exitCode } from "../views/report.ts";
+import { exitCode } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 
 const POLL_MS = 100;

@@ -2,8 +2,10 @@ import { SANDBOXES, type SettingName, type Settings } from "../core/settings.ts"
 import { RUNTIMES } from "../runtimes/registry.ts";
 import {
   COUNT,
+  COUNT_OR_NONE,
   DURATION,
   GLOBS,
+  ISSUE,
   type Kind,
   LIST,
   MONEY,
@@ -53,6 +55,11 @@ export const SETTING_OPTIONS = {
     "--require-tests|--no-require-tests",
     SWITCH,
     "A new or changed test must fail on the old code. Default: only in super.",
+  ),
+  checkEvery: option(
+    "--check-every N",
+    COUNT_OR_NONE,
+    "Check after every Nth iteration that changed something; 0 is never. Default: 1 while that takes under a tenth of a turn.",
   ),
   review: option("--no-review|--review", SWITCH, "Skip the independent review."),
   maxReviews: option("--max-reviews N", COUNT, "Fix rounds that a reviewer may ask for. Default: 5."),
@@ -109,7 +116,15 @@ export const SETTING_OPTIONS = {
 /** Options of one command. */
 const COMMAND_OPTIONS = {
   promptFile: option("--prompt-file PATH", TEXT, "The task from a file; in a shell, - is standard input."),
-  dryRun: option("--dry-run", SWITCH, "Show the settings and the first prompt, and start nothing."),
+  issue: option("--issue URL|N", ISSUE, "The task from a GitHub issue, through gh."),
+  hint: option("--hint TEXT", TEXT, "Guidance for every later turn. It also reopens a run that has finished."),
+  story: option("--story ID", LIST, "Only this story. Repeatable."),
+  dryRun: option("--dry-run", SWITCH, "Show what would be done, and do nothing."),
+  markdown: option("--markdown", SWITCH, "As Markdown, for a pull request."),
+  html: option("--html FILE", TEXT, "Write it as one self-contained page, with each iteration's diff."),
+  stat: option("--stat", SWITCH, "Only the files, with their added and removed lines."),
+  github: option("--github", SWITCH, "For GitHub Actions: also annotate the lines, and write the job summary."),
+  into: option("--into BRANCH", TEXT, "The branch to merge into. Default: the repository's default branch."),
   detach: option("--detach|--no-detach", SWITCH, "Return once the run has started. It outlives the terminal."),
   overnight: option(
     "--overnight",

@@ -1,9 +1,12 @@
+import { posix } from "node:path";
 import { detectProject } from "../adapters/detect.ts";
+import { appendToFile } from "../adapters/files.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { InputError } from "../core/errors.ts";
 import type { Host } from "../runner/host.ts";
 import { type ChangeRequest, type Checks, proveChange } from "../runner/prove-change.ts";
-import { changeProofJson, changeProofText, exitCodeOf } from "../views/change-proof.ts";
+import { type ChangeProof, changeProofJson, changeProofText, exitCodeOf, verdictOf } from "../views/change-proof.ts";
+import { annotations, jobSummary } from "../views/github-actions.ts";
 import type { Handler } from "./command.ts";
 import { askedSettings, CONFIG_FILE } from "./config.ts";
 import type { Options } from "./options.ts";
@@ -35,6 +38,14 @@ async function checksFor(
   return { commands, knownFailures, requireTests, timeoutMs: verifyTimeout };
 }
 
+/** The runner reads commands from both of a step's streams. */
+function tellGitHub(proof: ChangeProof, prefix: string, stream: NodeJS.WriteStream): void {
+  const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs } = process.env;
+  for (const line of annotations(proof, (path) => posix.join(prefix, path))) stream.write(`${line}\n`);
+  if (summary) appendToFile(summary, `${jobSummary(proof)}\n`);
+  if (outputs) appendToFile(outputs, `verdict=${verdictOf(proof)}\n`);
+}
+
 export const prove: Handler = async ({ options }, host) => {
   const { directory, signal = new AbortController().signal } = host;
   const needsRunning = options.static && (["requireTests", "full"] as const).find((name) => options[name]);
@@ -54,5 +65,6 @@ export const prove: Handler = async ({ options }, host) => {
     full: options.full ?? false,
     chooseChecks: (changed, atBase) => checksFor(options, host, changed, atBase),
   });
+  if (options.github) tellGitHub(proof, repository.prefix, options.json ? process.stderr : process.stdout);
   return { text: changeProofText(proof), json: changeProofJson(proof), exitCode: exitCodeOf(proof) };
 };

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
-import { resume as applyResume } from "../core/resume.ts";
+import { afterResume } from "../core/resume.ts";
 import { checkoutOf, type Run } from "../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../core/settings.ts";
 import { union } from "../core/task.ts";
@@ -56,6 +56,7 @@ export async function adopt(control: Control, input: Input, host: Host): Promise
     );
   const unlimited = maxIterations === 0 && input.options.max === undefined;
   const warnings = unlimited ? [`${name} sets no limit (0), so the default of ${max} iterations applies.`] : [];
+  run.hints = input.options.hint ? [input.options.hint] : [];
   return begin({ ...run, file, earlierIterations: iteration, warnings: [...run.warnings, ...warnings] }, input, host);
 }
 
@@ -99,9 +100,8 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   const asked = askedAtResume(run, given);
   checkModels(asked.settings);
   checkUnattended(options, asked.settings, host);
-  const event = await resumeEvent(run, given, host);
-  const resumed = structuredClone(run);
-  applyResume(resumed, event);
+  const event = await resumeEvent(run, given, host, options.hint);
+  const resumed = afterResume(run, event);
   const notices = [
     ...warnings,
     ...unmatched,
@@ -111,7 +111,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   ];
   if (options.dryRun) return dryRun({ ...resumed, warnings: union(resumed.warnings, notices) });
   await approveCommands(resumed.settings, event.briefs ?? [], host);
-  const live = await resumeRun(run, given, host);
+  const live = await resumeRun(run, given, host, options.hint);
   for (const text of notices) live.send({ type: "warning", text });
   return { live };
 }
@@ -119,10 +119,14 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
 export const resume: Handler = async (input, host) => {
   const run = await findRun(host, input.options.run);
   if (run?.status === "running") throw new InputError(`The run is still going. See ${spell(host.place, "status")}.`);
-  if (run && !run.final) return resumeStopped(run, input, host);
+  const { hint } = input.options;
+  if (run?.final && hint && !run.base)
+    throw new InputError("The last run ended before any work, so there is nothing to reopen. Start a new run.");
+  if (run && (!run.final || hint)) return resumeStopped(run, input, host);
   const control = input.options.run ? undefined : foreignControl(host);
   if (control) return adopt(control, input, host);
+  if (!run) throw new InputError(`There is nothing to resume in ${host.directory}. Start a new run.`);
   throw new InputError(
-    `There is nothing to resume${run ? `: the last run ended as ${statusWords(run)}` : ` in ${host.directory}`}. Start a new run.`,
+    `There is nothing to resume: the last run ended as ${statusWords(run)}. Start a new run, or reopen that one with --hint "…".`,
   );
 };

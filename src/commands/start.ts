@@ -46,6 +46,21 @@ async function requireTask(input: Input, host: Host, example: string): Promise<s
   throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
 }
 
+/** The start of a run whose task is typed, in a file, or in a GitHub issue. */
+async function startWithTask(input: Input, host: Host, example: string): Promise<Start> {
+  const { issue: reference } = input.options;
+  if (!reference) return startOf(input, host, await requireTask(input, host, example));
+  const [{ gitHubFor }, { issueTask }] = await Promise.all([
+    import("../adapters/github.ts"),
+    import("../prompts/issue.ts"),
+  ]);
+  const usersWords = await readTask(input, host);
+  const issue = await gitHubFor(host.directory).issue(reference);
+  const start = await startOf(input, host, issueTask(issue, usersWords));
+  if (issue.state !== "OPEN") start.warnings.push(`The issue ${issue.url} is closed.`);
+  return { ...start, issue: { url: issue.url, title: issue.title } };
+}
+
 export async function startOf({ options, warnings }: Input, host: Host, request: string): Promise<Start> {
   const startedAt = Date.now();
   const { directory, session } = host;
@@ -108,7 +123,7 @@ const nothingLeft = (file: string, verb: "run" | "build"): Reply => ({
 export const loop: Handler = async (input, host) => {
   const example = host.place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
   const { newLoop } = await import("../modes/loop/mode.ts");
-  return begin(newLoop(await startOf(input, host, await requireTask(input, host, example))), input, host);
+  return begin(newLoop(await startWithTask(input, host, example)), input, host);
 };
 
 export const stories: Handler = async (input, host) => {
@@ -117,6 +132,7 @@ export const stories: Handler = async (input, host) => {
   await refuseHalfLanded(file, host);
   const run = newStories(await startOf(input, host, ""), {
     file,
+    only: input.options.story,
     stopOnFailure: input.options.stopOnFailure,
     recordsFolder: host.recordsFolder,
   });
@@ -133,12 +149,15 @@ export const superRalph: Handler = async (input, host) => {
   if (brainstorm && !host.ask && !dry)
     throw new InputError("--brainstorm asks questions, and there is no terminal to answer in. Use --oneshot.");
   const example = `${host.place === "shell" ? "ralph-loop super" : "/super-ralph"} "Build a REST API with auth"`;
-  const request = plan ? await readTask(input, host) : await requireTask(input, host, example);
+  const isPlanAlone = plan && !input.options.issue;
+  const start = await (isPlanAlone
+    ? startOf(input, host, await readTask(input, host))
+    : startWithTask(input, host, example));
   const { newSuper } = await import("../modes/super/mode.ts");
   const setup = brainstorm ? "brainstorm" : oneshot || !host.ask ? "oneshot" : undefined;
   const file = plan && storyFileOf(plan, host);
   if (file) await refuseHalfLanded(file, host);
-  const run = await newSuper(await startOf(input, host, request), { setup, planOnly, plan: file });
+  const run = await newSuper(start, { setup, planOnly, plan: file });
   if (plan && oneshot) run.warnings.push("--oneshot has no effect: with --plan there is no planning.");
   return plan && run.tasks[0]?.role === "merger" ? nothingLeft(plan, "build") : begin(run, input, host);
 };

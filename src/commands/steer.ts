@@ -73,7 +73,7 @@ export const hint: Handler = async ({ text, options }, host) => {
   const run = (await target(host, options.run)) ?? (await requireRun(host));
   if (run.final)
     throw new InputError(
-      `The last run ended as ${statusWords(run)}, so no turn is left to take a hint. Start a new run.`,
+      `The last run ended as ${statusWords(run)}, so no turn is left to take a hint. Reopen it with ${spell(host.place, "resume")} --hint "…".`,
     );
   sendMessage(run, { type: "hint", text });
   return reply(

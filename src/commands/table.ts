@@ -8,6 +8,7 @@ import { helpReply, spelled } from "./help.ts";
 import { type OptionName, SETTING_NAMES } from "./options.ts";
 import { withOvernight } from "./overnight.ts";
 
+const NOTHING = /^$/;
 const RUN: OptionName[] = [...SETTING_NAMES, "overnight", "detach", "dryRun"];
 const STORY: OptionName[] = [
   "file",
@@ -23,7 +24,9 @@ const start = (): Promise<typeof import("./start.ts")> => import("./start.ts");
 const resume = (): Promise<typeof import("./resume.ts")> => import("./resume.ts");
 const steer = (): Promise<typeof import("./steer.ts")> => import("./steer.ts");
 const history = (): Promise<typeof import("./history.ts")> => import("./history.ts");
-const checkpoints = (): Promise<typeof import("./checkpoints.ts")> => import("./checkpoints.ts");
+const reading = (): Promise<typeof import("./reading.ts")> => import("./reading.ts");
+const goingBack = (): Promise<typeof import("./going-back.ts")> => import("./going-back.ts");
+const pr = (): Promise<typeof import("./pr.ts")> => import("./pr.ts");
 const stories = (): Promise<typeof import("./stories.ts")> => import("./stories.ts");
 const install = (): Promise<typeof import("./install/index.ts")> => import("./install/index.ts");
 const prove = (): Promise<typeof import("./prove.ts")> => import("./prove.ts");
@@ -39,7 +42,7 @@ function command(spelling: string, summary: string, options: OptionName[], load:
   const [usage = "", slash] = spelling.split(" | /");
   const [, name = "", takes] = /^(.*?) ?([<[].*)?$/.exec(usage) ?? [];
   const sameAs = options.find((option) => option === takes?.slice(1, -1));
-  return { name, slash, takes, sameAs, summary, options, startsRun: options.includes("dryRun"), load };
+  return { name, slash, takes, sameAs, summary, options, startsRun: options.includes("detach"), load };
 }
 
 const serveTools: Handler = async (input, host) => {
@@ -52,7 +55,7 @@ export const COMMANDS: Command[] = [
   command(
     "<task> | /ralph-loop",
     "Keep the agent at a task until it is done.",
-    [...RUN, "promptFile"],
+    [...RUN, "promptFile", "issue"],
     from(start, "loop"),
   ),
   command("status | /ralph-status", "Show the live run, else the latest.", ["run"], from(history, "status")),
@@ -61,14 +64,14 @@ export const COMMANDS: Command[] = [
   command(
     "resume | /ralph-resume",
     "Continue a run that stopped short, with new limits if given.",
-    [...RUN, "run"],
+    [...RUN, "run", "hint"],
     from(resume, "resume"),
   ),
   command("cancel | /cancel-ralph", "End the run now, its turn and check included.", ["run"], from(steer, "cancel")),
   command(
     "stories run [file] | /ralph-stories",
     "Work through a story file (default prd.json).",
-    [...RUN, "file", "stopOnFailure"],
+    [...RUN, "file", "story", "stopOnFailure"],
     from(start, "stories"),
   ),
   command("stories status [file]", "Show the stories and which is next.", ["file"], from(stories, "status")),
@@ -78,27 +81,54 @@ export const COMMANDS: Command[] = [
   command(
     "super <request> | /super-ralph",
     "Plan, write tests first, build, debug and merge.",
-    [...RUN, "promptFile", "oneshot", "brainstorm", "planOnly", "plan"],
+    [...RUN, "promptFile", "issue", "oneshot", "brainstorm", "planOnly", "plan"],
     from(start, "superRalph"),
   ),
   {
     ...command(
       "prove",
       "Prove a change by anyone: its checks pass, and no test was lost.",
-      ["base", "verify", "static", "full", "knownFailures", "requireTests", "verifyTimeout"],
+      ["base", "verify", "static", "full", "knownFailures", "requireTests", "verifyTimeout", "github"],
       from(prove, "prove"),
     ),
-    yieldsToTask: true,
+    onlyWith: NOTHING,
     runsChecks: true,
   },
   {
     ...command("logs", "Show what a terminal would have shown of the run.", ["run", "follow"], from(logs, "logs")),
-    yieldsToTask: true,
+    onlyWith: NOTHING,
   },
   command("runs", "List this project's runs.", [], from(history, "runs")),
-  command("report [run]", "Show a run's report.", ["run"], from(history, "report")),
-  command("diff [n]", "Show iteration n's change, or the whole run's.", ["run"], from(checkpoints, "diff")),
-  command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(checkpoints, "undo")),
+  command("report [run]", "Show a run's report.", ["run", "markdown", "html"], from(reading, "report")),
+  {
+    ...command(
+      "show <n>",
+      "Show iteration n: the agent's words, files, checks and review.",
+      ["run"],
+      from(reading, "show"),
+    ),
+    onlyWith: /^#?\d*$/,
+  },
+  command("diff [n]", "Show iteration n's change, or the whole run's.", ["run", "stat"], from(reading, "diff")),
+  command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(goingBack, "undo")),
+  {
+    ...command(
+      "rewind <n>",
+      "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
+      ["run"],
+      from(goingBack, "rewind"),
+    ),
+    onlyWith: /^(#?\d*|back)$/,
+  },
+  {
+    ...command(
+      "pr",
+      "Push the run's work, and open or update its pull request.",
+      ["run", "into", "dryRun"],
+      from(pr, "pr"),
+    ),
+    onlyWith: NOTHING,
+  },
   command("install", "Register ralphproof in a host's config.", ["host", "project"], from(install, "install")),
   command("uninstall", "Remove it from there.", ["host", "project"], from(install, "uninstall")),
   command("doctor", "Check the set-up.", [], from(doctor, "doctor")),

@@ -5,7 +5,8 @@ import type { Event, Result } from "./events.ts";
 import { spentBudget } from "./limits.ts";
 import { DEFAULT_MODEL, recordOf } from "./models.ts";
 import { resume } from "./resume.ts";
-import { list, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
+import { onRewound } from "./rewind.ts";
+import { list, noteMove, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
 import { schedule } from "./schedule.ts";
 import type { Task } from "./task.ts";
 import { addUsage, type Usage } from "./turn.ts";
@@ -93,7 +94,11 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       break;
     case "undo":
       for (const iteration of run.iterations.filter(({ n }) => n === event.n)) iteration.undone = event.undone;
+      noteMove(run, { kind: "undo", before: event.from, after: event.tree });
       run.undoneTree = event.tree;
+      break;
+    case "rewind":
+      onRewound(run, event);
       break;
     case "resume":
       resume(run, event);

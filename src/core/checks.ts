@@ -12,8 +12,9 @@ export function allowsKnownFailures(run: Run, command: string, task?: Task): boo
 }
 
 /** Tests that are written first are seen to fail before the code exists, so the proof need not show it again. */
-export function requiresNewTest({ settings }: Run, { testsFirst, noTestWrites, role, checks }: Task): boolean {
-  return settings.requireTests === true && role === "worker" && !testsFirst && !noTestWrites && checks.length > 0;
+export function requiresNewTest({ settings }: Run, task: Task): boolean {
+  const isExempt = task.role !== "worker" || task.testsFirst || task.noTestWrites || task.followUp;
+  return settings.requireTests === true && !isExempt && task.checks.length > 0;
 }
 
 /** Whether a loss of tests sends the work back. */

@@ -44,13 +44,18 @@ export type Event =
   | { type: "pause"; reason: Reason; detail?: string; late?: boolean }
   | { type: "cancel"; detail?: string; resumable?: boolean }
   | { type: "error"; detail: string }
-  | { type: "undo"; n: number; tree: string; undone: { before: string; after: string } | undefined }
+  /** `from` and `tree` are the project's snapshots around it. */
+  | { type: "undo"; n: number; from: string; tree: string; undone: { before: string; after: string } | undefined }
+  /** Without `n`, the last rewind is taken back. `taskTree` is what the task at work has made of the new files. */
+  | { type: "rewind"; n: number | undefined; from: string; tree: string; taskTree: string | undefined }
   | {
       type: "resume";
       settings: Settings;
       /** The user's session, and whether the turns are to be taken in it. */
       session: string | undefined;
       inSession?: boolean;
+      /** With a hint, a run that has ended is opened again. */
+      hint?: string | undefined;
       request?: string | undefined;
       file?: string | undefined;
       policy?: Partial<Policy> | undefined;

@@ -5,6 +5,7 @@ import { checkpoint } from "./steps/checkpoint.ts";
 import { discard } from "./steps/discard.ts";
 import { inspect } from "./steps/inspect.ts";
 import { land } from "./steps/land.ts";
+import { measure } from "./steps/measure.ts";
 import { merge } from "./steps/merge.ts";
 import { plan } from "./steps/plan.ts";
 import { prepare } from "./steps/prepare.ts";
@@ -31,10 +32,25 @@ export const PIPELINE = {
   queued: { first: "merge" },
   merge: { unchanged: "land", combined: "inspect", conflict: "setback" },
   land: { landed: "done", filesChanged: "inspect", projectChanged: "merge", rejected: "setback" },
-  setback: { again: "work", stuck: "discard" },
+  setback: { again: "measure", stuck: "discard" },
+  measure: { measured: "work", skipped: "work" },
   discard: { discarded: "failed" },
   resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard" },
 } as const;
 
 /** The places at which the engine does something, each with what its results mean. */
-export const STEPS = { plan, prepare, baseline, work, checkpoint, inspect, check, prove, review, merge, land, discard };
+export const STEPS = {
+  plan,
+  prepare,
+  baseline,
+  work,
+  checkpoint,
+  inspect,
+  check,
+  prove,
+  review,
+  merge,
+  land,
+  measure,
+  discard,
+};

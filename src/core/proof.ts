@@ -5,7 +5,7 @@ const texts = z.array(z.string()).default([]);
 export const countsSchema = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
 export type Counts = z.infer<typeof countsSchema>;
 
-const findingSchema = z.object({
+export const findingSchema = z.object({
   level: z.enum(["refused", "question"]),
   kind: z.string(),
   file: z.string(),
@@ -19,7 +19,12 @@ const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-const rulingSchema = z.object({ declarations: texts, accepted: z.boolean(), words: z.string() });
+const rulingSchema = z.object({
+  declarations: texts,
+  accepted: z.boolean(),
+  words: z.string(),
+  iteration: z.number().optional(),
+});
 export type Ruling = z.infer<typeof rulingSchema>;
 
 export const proofSchema = z.object({

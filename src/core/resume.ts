@@ -1,10 +1,21 @@
 import { leave } from "./advance.ts";
 import type { Event } from "./events.ts";
 import type { Policy } from "./policy.ts";
-import { closeIteration, lastLanded, list, type Run, setStatus } from "./run.ts";
+import { addFollowUp, reopen } from "./reopen.ts";
+import { closeIteration, landedChecks, lastLanded, list, type Run, setStatus } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import { giveUp } from "./steps/setback.ts";
-import { type Brief, forgetVerdicts, isActive, isPastInspection, newTask, rebrief, type Task } from "./task.ts";
+import {
+  type Brief,
+  forgetVerdicts,
+  hasEnded,
+  isActive,
+  isPastInspection,
+  newTask,
+  rebrief,
+  type Task,
+  union,
+} from "./task.ts";
 import { onTakenTurn } from "./turn-result.ts";
 
 /** Its commit may be made already, or its edits half taken out. */
@@ -28,7 +39,8 @@ function withdraw(run: Run, task: Task): void {
 
 /** A task that is no longer listed has been dealt with by a person. It leaves the run, unless it has landed or is ending. */
 function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[]): void {
-  const started = new Map(run.tasks.filter((t) => t.step !== "waiting" && t.step !== "blocked").map((t) => [t.id, t]));
+  const isStarted = ({ step, followUp }: Task): boolean => step !== "waiting" && step !== "blocked" && !followUp;
+  const started = new Map(run.tasks.filter(isStarted).map((task) => [task.id, task]));
   const listed = briefs.map((brief) => {
     const task = started.get(brief.id);
     started.delete(brief.id);
@@ -40,7 +52,7 @@ function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[])
     else withdraw(run, task);
   }
   const staying = [...started.values()].filter((task) => task.step === "done" || (isActive(task) && isEnding(task)));
-  run.tasks = [...staying, ...listed];
+  run.tasks = [...run.tasks.filter(({ followUp }) => followUp), ...staying, ...listed];
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
@@ -62,11 +74,17 @@ function startAfresh(task: Task): void {
 }
 
 export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
-  if (run.status === "running" || run.final) return;
-  const { settings, session } = event;
+  const { settings, session, hint } = event;
+  if (run.status === "running" || (run.final && !hint)) return;
+  const wasFinal = run.final;
+  if (wasFinal) reopen(run);
   const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
   run.policy = { ...run.policy, ...event.policy };
   if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
+  if (hint && wasFinal && run.tasks.every(hasEnded)) addFollowUp(run, hint);
+  else if (hint) run.hints.push(hint);
+  for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
+    task.checks = settings.check ? union(settings.verify, landedChecks(run)) : [];
   for (const task of [...run.unconfirmed, ...run.tasks]) task.regressed = undefined;
   const last = lastLanded(run);
   if (last) {
@@ -86,6 +104,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
       leave(run, task, "resume", "gatesChanged");
     } else if (!settings.review) leave(run, task, "resume", "planNeedsNoReview");
   }
+  if (event.inSession && wasFinal && !run.policy.namesTasks && run.tasks[0]) run.tasks[0].turn.session = session;
   for (const model of run.models) model.rest = undefined;
   setStatus(run, "running");
   run.undoneTree = undefined;
@@ -94,4 +113,11 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   run.request = event.request ?? run.request;
   run.file = event.file ?? run.file;
   run.modeData = event.modeData ?? run.modeData;
+}
+
+/** The run as the event would leave it, before anything is scheduled. */
+export function afterResume(run: Run, event: Extract<Event, { type: "resume" }>): Run {
+  const copy = structuredClone(run);
+  resume(copy, event);
+  return copy;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { modelSchema } from "./models.ts";
 import { policySchema } from "./policy.ts";
+import { scoreSchema } from "./score.ts";
 import { settingsSchema } from "./settings.ts";
 import { checkSchema, isActive, type Outcome, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
 import { NO_USAGE } from "./turn.ts";
@@ -36,6 +37,8 @@ export const iterationSchema = z.object({
   trace: traceSchema.optional(),
   outcome: outcomeSchema.optional(),
   summary: z.string().default(""),
+  /** How the checks stood on its files, if they were run. */
+  score: scoreSchema.optional(),
   /** Files that a person changed during the turn, where that is known. */
   byOthers: texts,
   /** The snapshots around each time that a check or a commit hook changed the files after the turn. */
@@ -44,6 +47,24 @@ export const iterationSchema = z.object({
   undone: z.object({ before: z.string(), after: z.string() }).optional(),
 });
 export type Iteration = z.infer<typeof iterationSchema>;
+
+/**
+ * A change to the project's files that is the run's doing and is no iteration. With these and the iterations known,
+ * every other change is somebody else's, and a rewind keeps it.
+ */
+const moveSchema = z.object({
+  kind: z.enum(["tests", "landing", "discard", "undo", "rewind"]),
+  /** The last iteration that had begun. */
+  n: z.number(),
+  /** The snapshots around it. */
+  before: z.string(),
+  after: z.string(),
+  /** The iteration that landed, or that was rewound to. Absent for a rewind that takes another back. */
+  of: z.number().optional(),
+  /** The snapshot of the task at work before a rewind replaced it. */
+  taskTree: z.string().optional(),
+});
+export type Move = z.infer<typeof moveSchema>;
 
 const worktreeSchema = z.object({
   /** The project's folder in the user's own checkout. */
@@ -68,6 +89,8 @@ export const runSchema = z.object({
   worktree: worktreeSchema.optional(),
   /** The user's words. */
   request: z.string(),
+  /** The GitHub issue that those words came from. */
+  issue: z.object({ url: z.string(), title: z.string() }).optional(),
   /** The mode's file: a loop's control file, or the story file. */
   file: z.string(),
   /** Whatever else the mode must remember. */
@@ -102,13 +125,16 @@ export const runSchema = z.object({
   iterations: z.array(iterationSchema).default([]),
   /** The checks' results before any work. */
   baseline: z.array(checkSchema).optional(),
+  /** How long they took when they last ran. */
+  checksTookMs: z.number().optional(),
   /** The project's first snapshot. */
   base: z.string().optional(),
   /** Its head then. Work from slots lands only on that branch. */
   firstHead: z.string().optional(),
   /** Tasks that earlier runs landed without seeing their checks pass on the final files. */
   unconfirmed: z.array(z.object({ id: z.string(), checks: texts, regressed: z.string().optional() })).default([]),
-  /** Its snapshot after the latest undo, until the run goes on. */
+  moves: z.array(moveSchema).default([]),
+  /** Its snapshot after the latest undo or rewind, until the run goes on. */
   undoneTree: z.string().optional(),
   hints: texts,
   warnings: texts,
@@ -165,6 +191,10 @@ export function closeIteration(run: Run, task: Task, outcome: Outcome, summary: 
 export function noteRewrite(run: Run, task: Task, tree: string): void {
   if (tree !== task.files.tree) openIteration(run, task)?.rewrites.push({ before: task.files.tree, after: tree });
   task.files.tree = tree;
+}
+
+export function noteMove(run: Run, move: Omit<Move, "n">): void {
+  if (move.before !== move.after) run.moves.push({ ...move, n: run.iterations.at(-1)?.n ?? run.earlierIterations });
 }
 
 /** The iterations that got their outcome between the two states. */

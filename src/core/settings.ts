@@ -15,6 +15,8 @@ export const settingsSchema = z.object({
   /** When absent, only a command that was detected may have them. */
   knownFailures: z.boolean().optional(),
   requireTests: z.boolean().optional(),
+  /** 0 is never. When absent, it depends on how long the checks take. */
+  checkEvery: z.number().optional(),
   review: z.boolean().default(true),
   maxReviews: z.number().default(5),
   protect: z.array(z.string()).default([]),

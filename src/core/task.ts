@@ -68,6 +68,8 @@ const briefSchema = z.object({
   noTestWrites: flag,
   testsFirst: flag,
   light: flag,
+  /** The user asked for it after the run had finished, so it is in no story file. */
+  followUp: flag,
 });
 export type Brief = z.input<typeof briefSchema>;
 
@@ -195,6 +197,14 @@ export function newTask(brief: z.input<typeof taskSchema>): Task {
   return taskSchema.parse({ ...brief, stage: brief.testsFirst ? "tests" : "code" });
 }
 
+/** The task as it was before any work. */
+export const restarted = (task: Task): Task =>
+  newTask({
+    ...briefSchema.parse(task),
+    checks: without(task.checks, task.landing.inherited),
+    serial: task.serial + 1,
+  });
+
 /** The task with what is to be done replaced, and its progress kept. */
 export function rebrief(task: Task, brief: Brief): Task {
   const parsed = briefSchema.parse(brief);
@@ -230,7 +240,17 @@ export function without(items: readonly string[], others: Iterable<string>): str
 export const hasEnded = ({ step }: Task): boolean => step === "done" || step === "failed" || step === "blocked";
 export const isActive = (task: Task): boolean => task.step !== "waiting" && !hasEnded(task);
 
-const BEFORE_INSPECTION: Place[] = ["plan", "prepare", "baseline", "work", "checkpoint", "inspect", "queued", "merge"];
+const BEFORE_INSPECTION: Place[] = [
+  "plan",
+  "prepare",
+  "baseline",
+  "measure",
+  "work",
+  "checkpoint",
+  "inspect",
+  "queued",
+  "merge",
+];
 
 /** The task rests on an inspection of its present files, so it has something to lose if those or the gates change. */
 export const isPastInspection = (task: Task): boolean =>

@@ -1,7 +1,7 @@
 // What each action does outside. A function that grows beyond a few lines gets a file of its own in steps/.
 import type { ActionKind, Obstacle, Results } from "../core/events.ts";
 import type { ActionContext } from "./context.ts";
-import { baseline, check } from "./steps/check.ts";
+import { baseline, check, measure } from "./steps/check.ts";
 import { checkpoint } from "./steps/checkpoint.ts";
 import { discard } from "./steps/discard.ts";
 import { inspect } from "./steps/inspect.ts";
@@ -17,7 +17,22 @@ import { work } from "./steps/work.ts";
 const WAIT_STEP_MS = 60_000;
 
 export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promise<Results[Kind] | Obstacle> } = {
-  ...{ plan, prepare, baseline, work, checkpoint, inspect, check, prove, review, merge, land, discard, recheck },
+  ...{
+    plan,
+    prepare,
+    baseline,
+    work,
+    checkpoint,
+    inspect,
+    check,
+    prove,
+    review,
+    merge,
+    land,
+    measure,
+    discard,
+    recheck,
+  },
 
   async wait({ task, clock, signal }) {
     const left = (): number => (task.turn.retry?.until ?? 0) - clock.now();

@@ -9,6 +9,8 @@ import { projectOf } from "./proof.ts";
 import { runIn } from "./run-in.ts";
 
 const NAMED_TESTS = 30;
+/** In place of a snapshot, this names a command's latest result that the proof must not use. The report's page shows it. */
+export const UNPROVEN = "unproven";
 
 /** What a run keeps of a check. The list of its tests is stored apart. */
 export function withoutLedger({ ledger, ...check }: Check & TestRun): Check {
@@ -59,7 +61,7 @@ export async function runCheck(
   // Locked tests are the task. A failure that may be theirs is never excused.
   const isExcusable = !(owner?.testsFirst && judgement.standing === "unproven");
   const check = checkOf(isExcusable ? judgement : { ...judgement, standing: "failed" });
-  if (remembersAs && counts(check)) runs.remember(remembersAs, command, judgement.run);
+  if (remembersAs) runs.remember(counts(check) ? remembersAs : UNPROVEN, command, judgement.run);
   return check;
 }
 

@@ -5,7 +5,7 @@ import type { Task } from "../core/task.ts";
 import type { Mode, Store, Workspace } from "../engine/ports.ts";
 
 /** What every new run starts from. */
-export type Start = Pick<RunInput, "id" | "directory" | "request" | "session" | "startedAt"> & {
+export type Start = Pick<RunInput, "id" | "directory" | "request" | "issue" | "session" | "startedAt"> & {
   settings: Settings;
   warnings: string[];
 };

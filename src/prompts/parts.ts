@@ -3,8 +3,9 @@ import type { Task } from "../core/task.ts";
 import { head, oneLine, tail } from "../core/text.ts";
 import type { Role } from "../core/turn.ts";
 
-export type Part = string | undefined | false;
+export type Part = string | undefined | null | false;
 const HINTS_BUDGET = 6000;
+const EARLIER_BUDGET = 8000;
 
 /** The line that every prompt opens with. */
 export function header(role: Role, ...details: Part[]): string {
@@ -39,10 +40,22 @@ export function fenced(text: string, budget: number, language = ""): string {
 export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;
 
+/** A follow-up's own words are only what is to change. */
+function taskText({ tasks }: Run, { text, followUp }: Task): string {
+  if (!followUp) return text;
+  const done = tasks.filter(({ step }) => step === "done");
+  const earlier =
+    done.length === 1 ? head(done[0]?.text ?? "", EARLIER_BUDGET) : bullets(done.map(({ title }) => title));
+  return paragraphs(
+    text,
+    `The user asks for that after seeing this work, which is finished and in the files:\n${fenced(earlier, EARLIER_BUDGET)}`,
+  );
+}
+
 /** The task, whole and unchanged, with what the user has said about it. */
 export function assignment(run: Run, task: Task): string {
   return paragraphs(
-    section("Task", task.text),
+    section("Task", taskText(run, task)),
     section("Background", run.policy.background),
     section("The rubric that the work is judged by", run.policy.rubric),
     section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),

@@ -3,6 +3,7 @@ import { attemptLimit, iterationCount, openIteration, type Run } from "../core/r
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { someOf, tail } from "../core/text.ts";
+import { measuredSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,
   BLOCKED_RULE,
@@ -24,10 +25,9 @@ const LISTED_PATHS = 20;
 
 /** What a context that has not seen the earlier turns needs of them. */
 function handover(run: Run, task: Task): Part {
-  if (
-    (!run.settings.fresh && task.turn.session) ||
-    !run.iterations.some((past) => past.task === task.id && past.outcome)
-  )
+  const hasHadTurn = task.effort.attempts > 0 || task.files.tree !== (task.files.lockTree ?? task.files.base);
+  const isRemembered = !run.settings.fresh && task.turn.session;
+  if (isRemembered || !hasHadTurn || !run.iterations.some((past) => past.task === task.id && past.outcome))
     return undefined;
   return paragraphs(
     "You have no memory of the earlier turns, but their edits are in the files.",
@@ -100,6 +100,8 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
     section("Hand-over", handover(run, task)),
     section("Fix plan from a debugger (follow it)", task.effort.fixPlan),
     setbackSections(task),
+    rewindSection(run),
+    measuredSection(run, task),
     section(
       "Rules",
       bullets([

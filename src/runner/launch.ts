@@ -26,6 +26,7 @@ import { apply } from "../core/apply.ts";
 import { InputError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { limitToRaise } from "../core/limits.ts";
+import { afterResume } from "../core/resume.ts";
 import { checkoutOf, type Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
@@ -42,6 +43,7 @@ import { lockedWorkspaceOf, modeOf } from "./open.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
 import { checkStateFile } from "./state-file.ts";
 import { type Live, supervise } from "./supervise.ts";
+import type { NewWorktree } from "./worktree.ts";
 
 /** A run that has just stopped holds its lock while it cleans up. */
 const CLEAN_UP_LIMIT_MS = 15_000;
@@ -79,7 +81,10 @@ async function checkStandIns(opening: Opening): Promise<void> {
   if (hasStandIn && !opening.inside) await runtimeOf(settings).lookUpModels?.(opening);
 }
 
-async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run; first: Event }>): Promise<Live> {
+/** `made` is the run's worktree, if it had to be made before the run could be read. */
+type Ready = () => Promise<{ run: Run; first: Event; made?: NewWorktree | undefined }>;
+
+async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
   // Everything that the launch has taken, to be given back in reverse order.
   const held: Release[] = [];
   const release = (): void => {
@@ -91,12 +96,12 @@ async function launch(claimed: Run, host: Host, ready: () => Promise<{ run: Run;
     await waitForStoppedRuns(claimed.directory);
     const checkout = checkoutOf(claimed);
     claim(claimed, (await findRepository(checkout))?.top ?? checkout, host, (taken) => held.push(taken));
-    const { run, first } = await ready();
+    const { run, first, made } = await ready();
     const upcoming = apply(run, first, Date.now());
     checkStateFile(upcoming.settings);
     const watchdog = startWatchdog(run);
     held.push(watchdog.dismiss, () => sweep(run.id));
-    const worktree = run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming));
+    const worktree = made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming)));
     sandbox = await sandboxOf(upcoming);
     await sandbox?.start();
     await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal);
@@ -145,26 +150,44 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
 }
 
 /** The event with which a stopped run goes on. Its story file or control file may have changed since it stopped. */
-export async function resumeEvent(run: Run, given: Partial<Settings>, { session }: Host): Promise<ResumeEvent> {
-  if (run.worktree && !existsSync(run.worktree.top))
+export async function resumeEvent(
+  run: Run,
+  given: Partial<Settings>,
+  { session }: Host,
+  hint?: string,
+): Promise<ResumeEvent> {
+  const isGone = run.worktree && !existsSync(run.worktree.top);
+  // Until the worktree of a finished run has been made again, its story file cannot be read.
+  if (isGone && run.final) return { type: "resume", settings: { ...run.settings, ...given }, session, hint };
+  if (run.worktree && isGone)
     throw new InputError(
       `The run's worktree ${run.worktree.top} is gone. What it finished is on the branch ${run.worktree.branch}. Start a new run from there.`,
     );
   const resumption = await (await modeOf(run)).resume(run, given);
-  return { type: "resume", ...resumption, session, inSession: worksInSession(resumption.settings, session) };
+  return { type: "resume", ...resumption, session, hint, inSession: worksInSession(resumption.settings, session) };
 }
 
-export function resumeRun(stopped: Run, given: Partial<Settings>, host: Host): Promise<Live> {
-  return launch(stopped, host, async () => {
-    // Another process may have had it between the look-up and the lock.
-    const run = loadRun(stopped);
-    if (run.status === "running")
-      throw new InputError(`The run's end is not yet recorded in ${runFolder(run)}. Check the disk, and try again.`);
-    if (run.final)
-      throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
-    const first = await resumeEvent(run, given, host);
-    const needed = limitToRaise({ ...run, settings: first.settings });
-    if (needed) throw new InputError(`The run has reached a limit. Raise it: ${spell(host.place, "resume")} ${needed}`);
-    return { run, first };
-  });
+/** With a `hint`, a run that has finished goes on too. If this throws, the run is as it was. */
+export async function resumeRun(stopped: Run, given: Partial<Settings>, host: Host, hint?: string): Promise<Live> {
+  const worktrees = stopped.final && stopped.worktree ? await import("./worktree.ts") : undefined;
+  let made: NewWorktree | undefined;
+  try {
+    return await launch(stopped, host, async () => {
+      // Another process may have had it between the look-up and the lock.
+      const run = loadRun(stopped);
+      if (run.status === "running")
+        throw new InputError(`The run's end is not yet recorded in ${runFolder(run)}. Check the disk, and try again.`);
+      if (run.final && !(hint && stopped.final))
+        throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
+      made = await worktrees?.makeWorktreeAgain({ ...run, settings: { ...run.settings, ...given } });
+      const first = await resumeEvent(run, given, host, hint);
+      const needed = limitToRaise(run.final ? afterResume(run, first) : { ...run, settings: first.settings });
+      const again = `${spell(host.place, "resume")} ${needed}${hint ? ' --hint "…"' : ""}`;
+      if (needed) throw new InputError(`The run has reached a limit. Raise it: ${again}`);
+      return { run, first, made };
+    });
+  } catch (error) {
+    if (made && stopped.worktree) await worktrees?.removeWorktree(stopped.worktree);
+    throw error;
+  }
 }

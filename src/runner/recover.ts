@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { removeDrafts, replaceFile } from "../adapters/files.ts";
+import { removeDrafts } from "../adapters/files.ts";
 import { outlastGit } from "../adapters/process/outlast-git.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { deadHolder, type Release } from "../adapters/store/lock.ts";
@@ -13,7 +13,6 @@ import {
   type RunKey,
   readRun,
   recoveryLockFolder,
-  reportFile,
   runFolder,
 } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
@@ -22,10 +21,10 @@ import { SetupError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
-import { report } from "../views/report.ts";
 import { lock } from "./claim.ts";
 import { SILENT } from "./host.ts";
 import { lockedWorkspaceOf, modeOf } from "./open.ts";
+import { writeReport } from "./report.ts";
 import { sandboxOf } from "./sandbox.ts";
 import { stateFileOf } from "./state-file.ts";
 import { supervise } from "./supervise.ts";
@@ -67,7 +66,7 @@ async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: 
     if (!existsSync(run.workdir)) {
       const next = apply(run, first, Date.now());
       openStore(run).save(next, first);
-      replaceFile(reportFile(run), `${report(next, "shell")}\n`);
+      writeReport(next, undefined);
       return next;
     }
     const sandbox = await sandboxOf(run);

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { systemClock } from "../adapters/clock.ts";
-import { replaceFile } from "../adapters/files.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { findHostFiles } from "../adapters/host-files.ts";
 import { keepAwake } from "../adapters/keep-awake.ts";
@@ -10,7 +9,7 @@ import { launcherFor } from "../adapters/process/launcher.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { createShell } from "../adapters/shell.ts";
 import type { Release } from "../adapters/store/lock.ts";
-import { reportFile } from "../adapters/store/runs.ts";
+import { reportFile, totalFile } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { createTestShell } from "../adapters/test-shell.ts";
 import { isDiskFull, messageOf } from "../core/errors.ts";
@@ -20,12 +19,13 @@ import { oneLine } from "../core/text.ts";
 import type { Agent } from "../engine/agent.ts";
 import { type Driver, drive } from "../engine/driver.ts";
 import type { Mode, Shell } from "../engine/ports.ts";
+import type { Total } from "../formats/total.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { noticesOf } from "../views/notices.ts";
-import { report, type Total } from "../views/report.ts";
 import type { Host } from "./host.ts";
 import { logPresenter } from "./log.ts";
 import { notify, watchLongWaits } from "./notify.ts";
+import { reportText, writeReport } from "./report.ts";
 import { type Sandbox, tidiedAfter } from "./sandbox.ts";
 import { writeStateFile } from "./state-file.ts";
 import { totalOf } from "./total.ts";
@@ -57,7 +57,7 @@ export function supervise(supervised: Supervised): Live {
   const note = (error: unknown): void => {
     diskWasFull ||= isDiskFull(error);
   };
-  rmSync(reportFile(run), { force: true });
+  for (const file of [reportFile(run), totalFile(run)]) rmSync(file, { force: true });
   const own = definition.open(run, { store, ask: host.ask });
   const mode: Mode = {
     ...own,
@@ -140,10 +140,12 @@ export function supervise(supervised: Supervised): Live {
     await attempt(
       () => last.worktree && total?.worktree?.leftIn.length === 0 && worktrees?.removeWorktree(last.worktree),
     );
-    if (!diskWasFull) await attempt(() => replaceFile(reportFile(last), `${report(last, "shell", total)}\n`));
-    log.report(report(last, "shell", total), last);
+    const { mask } = secrets;
+    const text = reportText(last, { total, mask });
+    if (!diskWasFull) await attempt(() => writeReport(last, total, text));
+    log.report(text, last);
     await attempt(release);
-    presenter.report(report(last, place, total), last);
+    presenter.report(place === "shell" ? text : reportText(last, { total, mask, place }), last);
     await attempt(() => notify(last, secrets));
     return last;
   }

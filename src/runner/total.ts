@@ -1,17 +1,25 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { pathMatcher } from "../core/globs.ts";
 import type { Run } from "../core/run.ts";
-import { statOf } from "../engine/steps/checkpoint.ts";
-import type { Total } from "../views/report.ts";
+import { newDependencies } from "../engine/new-dependencies.ts";
+import { pathsOf } from "../engine/workspace.ts";
+import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
 
-/** What a run has changed, up to the snapshot `tree`. */
+/** What the snapshots say that a run has changed, up to `tree`. It needs no lock. */
+export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
+  const base = run.base ?? tree;
+  const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
+  return totalSchema.parse({
+    ...{ version: TOTAL_VERSION, tree, changes, hasRemote },
+    ...(await newDependencies(workspace, [base, tree], changes)),
+    protectedChanged: pathsOf(changes).filter(pathMatcher(run.settings.protect)),
+  });
+}
+
+/** The same with what no snapshot holds, for the holder of the run's lock. */
 export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
-  const changes = await workspace.changes(run.base ?? tree, tree);
-  const isProtected = pathMatcher(run.settings.protect);
-  const protectedChanged = changes.map(({ path }) => path).filter(isProtected);
   return {
-    ...statOf(changes),
-    protectedChanged,
+    ...(await totalOfSnapshots(run, workspace, tree)),
     byProducts: workspace.byProducts(),
     ignored: workspace.lostLocalFiles(),
     inGit: await workspace.changesToGit(),

@@ -16,7 +16,7 @@ import type { Run, Worktree } from "../core/run.ts";
 import { oneLine, someOf, tail } from "../core/text.ts";
 import type { Shell } from "../engine/ports.ts";
 import { slug } from "../formats/slug.ts";
-import type { Total } from "../views/report.ts";
+import type { Total } from "../formats/total.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
 const noteFile = (key: RunKey): string => join(worktreeFolder(key), "ready");
@@ -112,6 +112,18 @@ export async function makeWorktree(run: Run): Promise<NewWorktree | undefined> {
       replaceFile(noteFile(run), isCommitted ? storyFile : "", false);
     },
   };
+}
+
+/** For a finished run that is opened again. Its branch must be as free as when the run had it. */
+export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefined> {
+  if (!run.worktree || existsSync(run.worktree.top)) return undefined;
+  const { branch, checkout } = run.worktree;
+  const { git } = await repositoryFor(checkout);
+  if (run.tasks.some(({ commit }) => commit) && !(await resolveName(git, `refs/heads/${branch}`)))
+    throw new InputError(`The run's branch ${branch} is gone, so the run cannot go on. Start a new one.`);
+  if ((await git.text(["worktree", "list", "--porcelain"])).split("\n").includes(`branch refs/heads/${branch}`))
+    throw new InputError(`The run's branch ${branch} is checked out. Switch to another, then try again.`);
+  return makeWorktree(run);
 }
 
 export { removeWorktree };

@@ -33,7 +33,7 @@ export function exitCodeOf(proof: ChangeProof): number {
   return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic ? 0 : 4 }[verdictOf(proof)];
 }
 
-function checkText({ command, verdict, excuse, tests }: Check): string {
+export function checkText({ command, verdict, excuse, tests }: Check): string {
   const name = commandName(command);
   if (verdict === "missing") return `${name} cannot run`;
   if (excuse === "known") return `${name} passed but for ${plural(tests?.failed ?? 0, "known failure")}`;
@@ -41,7 +41,7 @@ function checkText({ command, verdict, excuse, tests }: Check): string {
   return `${name} ${{ passed: "passed", failed: "failed", timeout: "timed out" }[verdict]}`;
 }
 
-function headline(proof: ChangeProof): string {
+export function headline(proof: ChangeProof): string {
   const { findings, checks, isStatic } = proof;
   const count = (level: Finding["level"]): number => findings.filter((finding) => finding.level === level).length;
   const parts = [

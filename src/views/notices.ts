@@ -37,6 +37,9 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
     s.attempts !== undefined && `${plural(s.attempts, "attempt")} each`,
     s.parallel > 1 && `${s.parallel} in parallel`,
     checksInForce(run, baseline),
+    s.checkEvery !== undefined &&
+      run.policy.needsPromise &&
+      (s.checkEvery > 0 ? `checked every ${plural(s.checkEvery, "iteration")}` : "checked only when done"),
     s.review ? "review on" : "review off",
     run.policy.needsPromise && s.promise !== "DONE" && `promise: ${s.promise}`,
     run.policy.ownsCheckout && !s.commit && "no commits",
@@ -81,7 +84,7 @@ function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration)
   const loop = !run.policy.namesTasks;
   const who = loop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);
-  const goesOn = run.status === "running" && task?.step === "work";
+  const goesOn = run.status === "running" && (task?.step === "work" || task?.step === "measure");
   switch (outcome) {
     case "check_failed":
       return `${who} said done, but ${summary}.${goesOn ? " Sent the output back." : ""}`;

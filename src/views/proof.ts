@@ -1,19 +1,13 @@
 // The proof in words, for a run's report and for `ralph-loop prove`.
-import { type Counts, type Finding, placeOf, type Ruling, type TaskProof } from "../core/proof.ts";
+import { type Finding, placeOf, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Check, type Task, union } from "../core/task.ts";
-import { oneLine, plural, someOf } from "../core/text.ts";
-import type { Field } from "./units.ts";
+import { oneLine, someOf } from "../core/text.ts";
+import { countsText, type Field } from "./units.ts";
 
-const LISTED = { findings: 20, tests: 10, gaps: 5, rulings: 10 };
+const LISTED = { tests: 10, gaps: 5 };
 
 export const commandName = (command: string): string => `\`${oneLine(command, 60)}\``;
-
-function countsText({ passed, failed, skipped }: Counts): string {
-  return [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
-    .filter(Boolean)
-    .join(", ");
-}
 
 export function testsLine(tests: TaskProof["tests"], label = "Tests"): Field {
   if (!tests) return undefined;
@@ -39,25 +33,8 @@ export function toleratedLines(checks: readonly Check[], flaky: readonly string[
 export const findingText = (finding: Finding): string =>
   [oneLine(placeOf(finding), 200), oneLine(finding.message, 500)].filter(Boolean).join(": ");
 
-function findingLines(findings: readonly Finding[], allowed: boolean): Field[] {
-  const standing = ({ level, declared, accepted }: Finding): string => {
-    if (allowed) return "Allowed";
-    return level === "refused" ? "Refused" : accepted ? "Accepted" : declared ? "Declared" : "Not declared";
-  };
-  const more = findings.length - LISTED.findings;
-  return [
-    ...findings.slice(0, LISTED.findings).map((finding) => `${standing(finding)}: ${findingText(finding)}`),
-    more > 0 && `and ${plural(more, "more finding")}: ralph-loop report --json`,
-  ];
-}
-
-const rulingLines = ({ declarations, accepted, words }: Ruling): Field[] => [
-  ...declarations.slice(0, LISTED.findings).map((text) => `The worker declared: "${oneLine(text, 400)}"`),
-  `The reviewer ${accepted ? "accepted that" : "asked for fixes"}${words ? `: "${oneLine(words, 400)}"` : "."}`,
-];
-
 /** The tasks whose work is in the files, in the order in which it came. */
-function standingTasks({ tasks }: Run): Task[] {
+export function standingTasks({ tasks }: Run): Task[] {
   const order = ({ landing }: Task): number => landing.landedAs || Number.POSITIVE_INFINITY;
   return tasks.filter(({ step }) => step !== "failed" && step !== "waiting").sort((a, b) => order(a) - order(b) || 0);
 }
@@ -89,14 +66,7 @@ export function proofData(run: Run) {
   };
 }
 
-export function proofLines(run: Run): Field[] {
-  const { findings, rulings, flaky, notExamined } = proofData(run);
+export function testsOfRun(run: Run): Field {
   const { tests, of } = testsOf(standingTasks(run));
-  return [
-    testsLine(tests, of && `Tests of ${oneLine(of, 30)}`),
-    ...toleratedLines(latestChecks(run), flaky),
-    ...findingLines(findings, run.settings.allowTestChanges),
-    ...rulings.slice(-LISTED.rulings).flatMap(rulingLines),
-    gapsLine(notExamined),
-  ];
+  return testsLine(tests, of && `Tests of ${oneLine(of, 30)}`);
 }

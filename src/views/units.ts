@@ -1,6 +1,8 @@
+import type { Counts } from "../core/proof.ts";
 import type { Run, Stat } from "../core/run.ts";
-import { plural } from "../core/text.ts";
+import { oneLine, plural } from "../core/text.ts";
 import type { Usage } from "../core/turn.ts";
+import type { Change } from "../engine/workspace.ts";
 import { widthOf } from "./columns.ts";
 
 export type Field = string | undefined | false;
@@ -37,8 +39,21 @@ export function spending({ usage, unpricedTokens }: Run): string {
   return dotted(tokens(usage.tokens), price(usage) + partly);
 }
 
+export const countsText = ({ passed, failed, skipped }: Counts): string =>
+  [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
+    .filter(Boolean)
+    .join(", ");
+
 export const changeSize = ({ files, added, removed }: Stat): string =>
   files === 0 ? "no changes" : `${plural(files, "file")}, +${added} -${removed}`;
+
+export const fileTable = (changes: readonly Change[]): string =>
+  table(
+    changes.map(({ path, status, added, removed }) => [
+      ` ${status[0]?.toUpperCase()} ${oneLine(path, 200)}`,
+      `+${added} -${removed}`,
+    ]),
+  );
 
 /** Rows of cells, padded into columns. */
 export function table(rows: readonly (readonly string[])[]): string {

@@ -67,6 +67,7 @@ test("status", () => {
   const path = saved(JSON.stringify({ projectName: "P", stories, metadata: { totalIterations: 2 } }));
   expect(backlogStatus(path)).toEqual({
     projectName: "P",
+    ready: ["b"],
     totalStories: 2,
     completed: 1,
     pending: 1,

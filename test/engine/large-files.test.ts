@@ -26,7 +26,7 @@ const givingUp = (command: string): Script => ({
   },
 });
 
-const named = (run: Run) => readFileSync(reportFile(run), "utf8").match(/(?<=^Over 50 MB, ).*/gm) ?? [];
+const named = (run: Run) => readFileSync(reportFile(run), "utf8").match(/(?<=^! Over 50 MB, ).*/gm) ?? [];
 const leftOut = (paths: string) => `so left out of checkpoints and commits: ${paths}`;
 const dropped = (paths: string) => `written by a parallel worker, and removed with its worktree: ${paths}`;
 const changed = (paths: string) => `yours, and changed or removed with no copy kept: ${paths}`;

@@ -60,7 +60,7 @@ describe("a question", () => {
     );
     expect([prompts("worker")[0], prompts("reviewer")[0]]).toEqual(Array(2).fill(expect.stringContaining(TEST_RULE)));
     expect(report).toMatch(
-      /^DONE: `npm test` passed; the reviewer approved\.\n[^]*Tests: 3 passed \(at the start: 2 passed, 1 failed\)\nNext/,
+      /^DONE: `npm test` passed; the reviewer approved\.\n[^]*Tests: 3 passed \(at the start: 2 passed, 1 failed\)\n/,
     );
     expect(proof.findings).toEqual([]);
   });
@@ -76,7 +76,7 @@ describe("a question", () => {
     expect(result.prompts("reviewer")[0]).toContain('"legacy is one" passed at the start and no longer runs');
     expect(result.report).toContain(`${review}; 1 change to the tests was declared and accepted.`);
     expect(result.report).toContain(
-      `The worker declared: "${DECLARATION}"\nThe reviewer accepted that: "The task names legacy()."`,
+      `The worker declared: "${DECLARATION}"\n! The reviewer accepted that: "The task names legacy()."`,
     );
     expect(result.proof.findings).toMatchObject([{ kind: "test-gone", test: "legacy is one", accepted: true }]);
   });
@@ -119,7 +119,7 @@ describe("a question", () => {
     });
     expect([roles, report]).toEqual([
       "worker",
-      expect.stringMatching(/^DONE[^]*\nAllowed: test\/legacy\.test\.js:5: "legacy is one"/),
+      expect.stringMatching(/^DONE[^]*\n! Allowed: test\/legacy\.test\.js:5: "legacy is one"/),
     ]);
   });
 });
@@ -147,7 +147,7 @@ test("tests that are moved, renamed and added are no finding", async () => {
   };
   const { outcomes, proof, report } = await loop(shop(), [], inTurn(tidy));
   expect([outcomes, proof.findings]).toEqual([["passed"], []]);
-  expect(report).not.toMatch(/\.test\.js|Not examined/);
+  expect(report).not.toContain("Look at");
 });
 
 describe("tests that failed at the start", () => {
@@ -287,7 +287,7 @@ test("in Super Ralph a known failure does not pass for a failing new test, and a
     },
   });
   expect([ended.status, roles]).toEqual(["approved", "planner tester tester judge worker judge merger judge"]);
-  expect(report).toMatch(/Failing, as at the start: .*bulk discount\nAccepted: test\/legacy\.test\.js/);
+  expect(report).toMatch(/Accepted in a: test\/legacy\.test\.js[^]*Failing, as at the start: .*bulk discount/);
 });
 
 test("a test that a story with its own check broke is no known failure for the next", async () => {

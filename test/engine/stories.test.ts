@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { report, verdict } from "../../src/views/report.ts";
+import { reportText } from "../../src/runner/report.ts";
+import { verdict } from "../../src/views/verdict.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { gate, read } from "../support/projects.ts";
@@ -54,7 +55,7 @@ test.each([1, 2])(
     const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
     const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt" : "mv a.txt b.txt");
     const { run } = await stories(directory, { parallel }, { worker });
-    expect(report(run, "shell")).toMatch(
+    expect(reportText(run)).toMatch(
       /^NOT DONE: failed, `test -f a.txt` passed for a, but fails on the final files\.[^]*stories edit a --no-passes/,
     );
   },

@@ -39,7 +39,7 @@ test.each(["1", "2"])("a backlog, %s at a time, lands on its branch while the us
     "## mine\n M README.md",
     1,
   ]);
-  expect(report).toMatch(new RegExp(`Branch: ${branch}\\n[^]*git merge ${branch}$`));
+  expect(report).toMatch(new RegExp(`committed on ${branch}.\\n.*git merge ${branch}$`));
   expect((await ralph(directory, ["status"])).json).toMatchObject({ directory, branch });
   expect((await ralph(directory, ["diff"])).json.files).toMatchObject([{ path: "a.txt" }, { path: "b.txt" }]);
   await expect(ralph(directory, ["undo", "1"])).rejects.toThrow(`on the branch ${branch}`);

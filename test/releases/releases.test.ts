@@ -55,6 +55,15 @@ describe.each(readdirSync(FIXTURES))("stored by %s", (release) => {
 
       const { n, written } = expected.midway;
       const content = read(directory, written);
+      const page = join(scratch(), "report.html");
+      await ralph(directory, ["report", "--html", page]);
+      const texts = [["report"], ["report", "--markdown"], ["show", `${n}`]].map((args) => ralph(directory, args));
+      for (const text of [read(page, ""), ...(await Promise.all(texts)).map(({ text }) => text)])
+        expect(text).toContain(written);
+      expect((await ralph(directory, ["show", "1"])).json.words).not.toBe("");
+      await ralph(directory, ["rewind", "1"]);
+      await ralph(directory, ["rewind", "back"]);
+      expect(read(directory, written)).toBe(content);
       expect(content).toBeDefined();
       expect((await ralph(directory, ["undo", `${n}`])).json).toMatchObject({
         undone: true,

@@ -5,6 +5,7 @@ import type { Agent } from "../../src/engine/agent.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { type Host, SILENT } from "../../src/runner/host.ts";
 import type { Live } from "../../src/runner/supervise.ts";
+import { writeFiles } from "./files.ts";
 import { APPROVED } from "./model/script.ts";
 
 export const DONE = "<promise>DONE</promise>";
@@ -18,9 +19,11 @@ export interface Turn {
   readOnly: boolean;
   /** Runs a command where the agent works. */
   sh(command: string): void;
+  write(files: Record<string, string>): void;
   /** Pauses the run, as a person would during this turn. */
   pause(): void;
   cancel(): void;
+  spend(cost: number, tokens: number): void;
   /** Reports a tool call, and then the closing message. */
   called(name: string, input: object): void;
 }
@@ -47,7 +50,10 @@ export function scriptedHost(directory: string, script: Script) {
         report({ kind: "tool", name, summary: "", input: JSON.stringify(input) });
         report({ kind: "closing" });
       }
-      turns.push({ role, id, n, prompt, readOnly, sh: (command) => sh(directory, command), pause, cancel, called });
+      const spend = (cost: number, tokens: number) => report({ kind: "usage", usage: { cost, tokens } });
+      const write = (files: Record<string, string>) => writeFiles(directory, files);
+      const acts = { sh: (command: string) => sh(directory, command), write, pause, cancel, spend, called };
+      turns.push({ role, id, n, prompt, readOnly, ...acts });
       const reply = await script[role]?.(turns.at(-1)!);
       if (signal.aborted) return { ended: "interrupted" };
       const text = typeof reply === "string" ? reply : readOnly ? APPROVED : DONE;

@@ -42,13 +42,13 @@ function failedHook(trace: string): { name: string; code: number } | undefined {
   return undefined;
 }
 
-async function identityFor(git: Git): Promise<NodeJS.ProcessEnv> {
+export async function identityFor(git: Git): Promise<NodeJS.ProcessEnv> {
   if ((await git.attempt(["var", "GIT_COMMITTER_IDENT"])).code === 0) return {};
   return { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
 }
 
 /** The subjects of the recent commits, merges apart, and whether most of those commits are signed off. */
-async function conventionOf(git: Git, hasCommit: boolean): Promise<{ subjects: string[]; signOff: boolean }> {
+export async function conventionOf(git: Git, hasCommit: boolean): Promise<{ subjects: string[]; signOff: boolean }> {
   const format = "--format=%s%n%(trailers:key=Signed-off-by)";
   const log = ["log", "-z", `-${RECENT_COMMITS}`, "--no-merges", "--no-show-signature", format];
   const entries = (hasCommit ? await git.list(log) : []).map((entry) => entry.trim().split("\n"));

@@ -2,6 +2,7 @@ import { NeedsPerson, SetupError } from "../../core/errors.ts";
 import { commitOf } from "../../core/head.ts";
 import type { CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
 import { amendWithoutHooks, commitIndex, hookRefusalAt, TRAILER } from "./commit.ts";
+import { type ApartRequest, commitApart } from "./commit-apart.ts";
 import { asCloned, asStored } from "./conversions.ts";
 import type { Copies } from "./copies.ts";
 import { statOf } from "./disk.ts";
@@ -11,6 +12,11 @@ import { headOf, type Repository } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
 import { stagingOf } from "./staging.ts";
 import type { Trees } from "./trees.ts";
+
+export interface FullHistory extends History {
+  /** Makes a commit of the change that is on no branch, and touches neither the index nor the files. */
+  commitApart?(request: ApartRequest): Promise<{ commit: string; left: string[] }>;
+}
 
 export const NO_HISTORY: History = {
   head: async () => "",
@@ -25,7 +31,7 @@ export const NO_HISTORY: History = {
   findCommit: async () => undefined,
 };
 
-export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): History {
+export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): FullHistory {
   const [{ git }, { folder }, { project }] = [repository, shadow, copies];
   const staging = stagingOf(repository, folder);
   const inner = innerRepositoriesOf(repository, project, folder);
@@ -61,13 +67,19 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     return { change, left, shared: new Map(shared) };
   }
 
-  /** Stages each shared file without the user's edits, if they can be separated from the task's. */
-  async function stageWithoutUsersEdits(change: Differences, shared: Differences): Promise<void> {
+  /** The entry, with its content put in the user's repository. */
+  const handedOver = async (entry: Entry): Promise<Entry> =>
+    withId(entry, await storeBlob(git, await trees.content(entry)));
+
+  /** The shared files without the user's edits, where those can be separated from the task's. */
+  async function withoutUsersEdits(change: Differences, shared: Differences): Promise<Map<string, Entry>> {
+    const separated = new Map<string, Entry>();
     for (const [path, { before: committed, after: users }] of shared) {
       const both = await asStored(shadow, trees, path, change.get(path)?.after ?? users);
       const { entry, clean } = await trees.mergeFile(committed, users, both);
-      if (clean) await setEntries(git, [[path, withId(entry, await storeBlob(git, await trees.content(entry)))]]);
+      if (clean) separated.set(path, await handedOver(entry));
     }
+    return separated;
   }
 
   async function commitStaged(request: CommitRequest): Promise<Omit<CommitResult, "left">> {
@@ -136,7 +148,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
       let committed: Set<string> | undefined;
       try {
         const paths = await staging.stageChange(change, await inner.roots());
-        await stageWithoutUsersEdits(change, shared);
+        await setEntries(git, await withoutUsersEdits(change, shared));
         const result = await commitStaged(request);
         if (!result.refusal) committed = paths;
         return { ...result, left: left.map(shadow.fromTop) };
@@ -148,6 +160,18 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
         const stillStaged = usersStaged.filter(([path]) => !committed?.has(path));
         await setEntries(git, stillStaged);
       }
+    },
+
+    async commitApart(request) {
+      const { base, tree, head } = request;
+      const [{ change, left, shared }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
+      const entries = await withoutUsersEdits(change, shared);
+      for (const [path, { after }] of change) {
+        if (rootOf(path) || (shared.has(path) && !entries.has(path))) left.push(path);
+        else if (!entries.has(path))
+          entries.set(path, isAbsent(after) ? after : await handedOver(await asStored(shadow, trees, path, after)));
+      }
+      return { commit: await commitApart(repository, folder, entries, request), left: left.map(shadow.fromTop) };
     },
 
     hookRefusal: async (tree, signal) =>

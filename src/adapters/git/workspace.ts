@@ -5,11 +5,12 @@ import { editedDependencies } from "../edited-dependencies.ts";
 import { stateFolder } from "../folders.ts";
 import { pathFrom } from "../paths.ts";
 import { asOf } from "./as-of.ts";
+import type { ApartRequest } from "./commit-apart.ts";
 import { openCopies } from "./copies.ts";
 import { copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
-import { historyOf, NO_HISTORY } from "./history.ts";
+import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
 import { unexaminedIn } from "./local-files.ts";
 import { provideAsTheyAre } from "./provide.ts";
 import { openShadow } from "./shadow.ts";
@@ -39,7 +40,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
   const copies = openCopies(trees, { shadow, ownFiles, isOutput });
   const { project, copyOf } = copies;
-  const history = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
+  const history: FullHistory = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
   const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
@@ -124,6 +125,10 @@ export async function openWorkspace(options: WorkspaceOptions) {
       copies: project.local.copies,
       unexamined: unexaminedIn(project.local.noted()).map(fromTop),
     }),
+
+    hasRemote: async () => Boolean(await repository?.git.text(["remote"])),
+
+    commitApart: (request: ApartRequest) => history.commitApart?.(request),
 
     changesToGit: async () => (repository ? gitChangesSinceNote(repository, project.index.innerAtStart(), folder) : []),
 

@@ -38,6 +38,8 @@ export const logFile = (key: RunKey): string => join(runFolder(key), "output.log
 export const recordFile = (key: RunKey): string => join(runFolder(key), "run.json");
 export const journalFile = (key: RunKey): string => join(runFolder(key), "journal.jsonl");
 export const reportFile = (key: RunKey): string => join(runFolder(key), "report.txt");
+export const totalFile = (key: RunKey): string => join(runFolder(key), "total.json");
+export const eventLogFile = (key: RunKey): string => join(runFolder(key), "events.jsonl");
 export const lockFolder = (key: RunKey): string => join(runFolder(key), "lock");
 /** Held, besides the run's lock, by whoever cleans up after a process that died. */
 export const recoveryLockFolder = (key: RunKey): string => join(lockFolder(key), "settling");

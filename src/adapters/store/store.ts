@@ -18,7 +18,7 @@ import {
 } from "../files.ts";
 import { stateFolder } from "../folders.ts";
 import { appendJsonLines } from "../json-lines.ts";
-import { journalFile, projectFolder, type RunKey, recordFile, runFolder } from "./runs.ts";
+import { eventLogFile, journalFile, projectFolder, type RunKey, recordFile, runFolder } from "./runs.ts";
 import { testRunsIn } from "./test-runs.ts";
 
 const EVENT_LOG_VERSION = 1;
@@ -51,11 +51,13 @@ export interface FileStore extends Store {
   newFile(name: string): string;
 }
 
+export const testRunsOf = (key: RunKey): Store["testRuns"] => testRunsIn(join(runFolder(key), "tests"));
+
 export function openStore(key: RunKey): FileStore {
   const folder = runFolder(key);
   const inbox = join(folder, "inbox");
   const counters = new Map<string, number>();
-  const log = join(folder, "events.jsonl");
+  const log = eventLogFile(key);
   /** A message's file stays until its effect is in the record, so that a crash between the two loses no hint. */
   const received = new Map<string, Event | undefined>();
   /** What the record and the journal hold, and how much more the journal may take before the record is written anew. */
@@ -90,7 +92,7 @@ export function openStore(key: RunKey): FileStore {
 
   return {
     newFile,
-    testRuns: testRunsIn(join(folder, "tests")),
+    testRuns: testRunsOf(key),
 
     save(run: Run, event: Event) {
       // The record comes last: if this throws, the event has not happened.

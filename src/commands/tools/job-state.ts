@@ -7,8 +7,10 @@ import { oneLine } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tool.ts";
 import { stateOf } from "../../formats/state-file.ts";
 import { currentRun } from "../../runner/find.ts";
+import { reportText } from "../../runner/report.ts";
+import { nextLine } from "../../views/next.ts";
 import { progressLine } from "../../views/progress.ts";
-import { nextSteps, report, taskResult } from "../../views/report.ts";
+import { taskResult } from "../../views/verdict.ts";
 import { storyFileOf } from "../stories.ts";
 import { type Caller, command, hostIn } from "./caller.ts";
 import { words } from "./fields.ts";
@@ -31,7 +33,7 @@ function nextCall(run: Run): string | undefined {
   if (run.final) return undefined;
   return isBacklogJob(run)
     ? `To go on, call ralph_loop or ralph_iterate with workdir ${JSON.stringify(run.directory)}.`
-    : `To go on, run this in ${run.directory}: ${nextSteps(run, "shell")}`;
+    : `To go on, run this in ${run.directory}: ${nextLine(run, "shell")}`;
 }
 
 export function summaryOf(run: Run): object {
@@ -58,7 +60,7 @@ function detailOf(run: Run): object {
     .filter(({ step }) => step !== "waiting")
     .slice(-LISTED_STORIES)
     .map((task) => ({ id: task.id, title: task.title, result: taskResult(task), attempts: task.effort.attempts }));
-  const ending = run.status === "running" ? { warnings: run.warnings } : { report: report(run, "shell") };
+  const ending = run.status === "running" ? { warnings: run.warnings } : { report: reportText(run) };
   return { ...summaryOf(run), results, ...ending };
 }
 

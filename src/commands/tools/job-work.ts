@@ -13,7 +13,7 @@ import { defineTool, type Tool } from "../../core/tool.ts";
 import { currentRun } from "../../runner/find.ts";
 import type { Host } from "../../runner/host.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
-import { taskResult } from "../../views/report.ts";
+import { taskResult } from "../../views/verdict.ts";
 import type { Reply } from "../command.ts";
 import { resolveSettings } from "../config.ts";
 import { storyFileOf } from "../stories.ts";

@@ -32,8 +32,9 @@ function onDetected(run: Run, check: Check): void {
 export const baseline: Step<"baseline", CheckResult> = {
   doing: "checking",
   isSkipped: (run, task) => Boolean(run.baseline || task.slot) || baselineCommands(run).length === 0,
-  onResult(run, { files }, { checks, tree }) {
+  onResult(run, { files }, { checks, tree, tookMs }) {
     files.tree = tree;
+    run.checksTookMs = tookMs;
     const missing = checks.find(({ verdict }) => verdict === "missing");
     if (run.settings.verify.length === 0) {
       for (const check of checks) onDetected(run, check);

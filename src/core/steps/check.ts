@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { noteRewrite, type Run } from "../run.ts";
+import { noteRewrite, openIteration, type Run } from "../run.ts";
+import { scoreOf } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
 import { type Check, failedCheck, forgetVerdicts, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
 import { oneLine, someOf } from "../text.ts";
@@ -14,6 +15,7 @@ export interface CheckResult {
   created: string[];
   /** What changed while they ran, so that they must be run again. */
   rewrote: string[];
+  tookMs?: number;
   /** They pass, but on files that the snapshot lacks. */
   refusal?: Setback | undefined;
 }
@@ -56,6 +58,9 @@ export const check: Step<"check", CheckResult> = {
     task.verdicts.lastChecks = result.checks;
     task.proof.flaky = union(task.proof.flaky, ...result.checks.map(({ flaky = [] }) => flaky)).slice(0, LISTED_FILES);
     noteRewrite(run, task, result.tree);
+    run.checksTookMs = result.tookMs ?? run.checksTookMs;
+    const iteration = openIteration(run, task);
+    if (iteration && result.checks.length > 0) iteration.score = scoreOf(result.checks);
     const failed = failedCheck(result.checks);
     if (task.stage === "tests") return onNewTests(run, task, failed);
     if (failed) return failure(task, failed);

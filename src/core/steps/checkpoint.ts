@@ -1,4 +1,4 @@
-import { openIteration, type Run, type Stat } from "../run.ts";
+import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
 import { LISTED_FILES, type Task, union } from "../task.ts";
 import { oneLine, someOf } from "../text.ts";
@@ -50,6 +50,8 @@ export const checkpoint: Step<"checkpoint", Checkpoint> = {
   onResult(run, task, result) {
     const { files } = task;
     noteProgress(run, task, result);
+    if (task.stage === "tests" && task.slot === undefined)
+      noteMove(run, { kind: "tests", before: files.tree, after: result.tree });
     files.tree = result.tree;
     files.changed = union(files.changed, result.changed).slice(0, LISTED_FILES);
     // Commits found some time after the turn may be the user's, so they are never taken for the agent's.

@@ -1,4 +1,4 @@
-import { list, type Run } from "../run.ts";
+import { list, noteMove, type Run } from "../run.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
 
@@ -8,6 +8,7 @@ export interface Discarded {
 }
 
 export function onDiscarded(run: Run, task: Task, { patch }: Discarded): "discarded" {
+  if (task.slot === undefined) noteMove(run, { kind: "discard", before: task.files.tree, after: task.files.base });
   task.patch = patch;
   task.stale = false;
   task.files.locked = [];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closeIteration, landedCount, noteRewrite, type Run } from "../run.ts";
+import { closeIteration, landedCount, noteMove, noteRewrite, openIteration, type Run } from "../run.ts";
 import { type Step, stepNotes } from "../step.ts";
 import { forgetVerdicts, type Task } from "../task.ts";
 import { oneLine } from "../text.ts";
@@ -23,6 +23,8 @@ export type LandResult =
 export const landNotes = stepNotes("land", z.object({ hookRewrote: z.boolean().default(false) }));
 
 export function onLanded(run: Run, task: Task, { commit, changedSince = false }: Landed): "landed" {
+  const { base: before, tree: after } = task.files;
+  if (task.slot !== undefined) noteMove(run, { kind: "landing", before, after, of: openIteration(run, task)?.n });
   closeIteration(run, task, "passed", "");
   task.landing.landedAs = landedCount(run) + 1;
   task.commit = commit;

@@ -1,5 +1,5 @@
 import { awaitingRuling } from "../proof.ts";
-import { pause, type Run, stop } from "../run.ts";
+import { openIteration, pause, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
 import { type Task, union } from "../task.ts";
@@ -26,9 +26,15 @@ function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exi
 
 const needsRuling = ({ stage, proof }: Task): boolean => stage !== "diagnosis" && awaitingRuling(proof).length > 0;
 
-function noteRuling({ proof }: Task, accepted: boolean, words: string): void {
+function noteRuling(run: Run, task: Task, accepted: boolean, words: string): void {
+  const { proof } = task;
   const declarations = union(awaitingRuling(proof).map(({ declared = "" }) => declared));
-  proof.rulings.push({ declarations, accepted, words: oneLine(words, RULING_LIMIT) });
+  proof.rulings.push({
+    declarations,
+    accepted,
+    words: oneLine(words, RULING_LIMIT),
+    iteration: openIteration(run, task)?.n,
+  });
   if (accepted) proof.findings = proof.findings.map((each) => (each.declared ? { ...each, accepted } : each));
 }
 
@@ -52,7 +58,7 @@ export const review: Step<"review", TurnResult> = {
     const verdict = readVerdict(end.text);
     if (!verdict) return onNoVerdict(run, task);
     task.verdicts.missingVerdicts = 0;
-    if (needsRuling(task)) noteRuling(task, verdict.approved, readSignal(end.text, "APPROVED").rest);
+    if (needsRuling(task)) noteRuling(run, task, verdict.approved, readSignal(end.text, "APPROVED").rest);
     if (!verdict.approved) return onRejection(run, task, head(verdict.findings, REPLY_LIMIT));
     task.verdicts.reviewed = task.stage === "code" && run.settings.review;
     return "approved";

@@ -1,19 +1,26 @@
 import { isByProduct } from "../../core/by-products.ts";
 import { baselineCommands } from "../../core/steps/baseline.ts";
 import { type CheckResult, checkNotes } from "../../core/steps/check.ts";
-import { failedCheck, without } from "../../core/task.ts";
+import { type Check, failedCheck, without } from "../../core/task.ts";
+import type { TestRun } from "../../proof/project.ts";
 import type { ActionContext } from "../context.ts";
-import { copyForChecks, runChecks, withoutLedger } from "../run-checks.ts";
+import { copyForChecks, runChecks, UNPROVEN, withoutLedger } from "../run-checks.ts";
 import { runIn } from "../run-in.ts";
 import { examineUnseen } from "../unseen.ts";
 import { takeInWrites, takeInWritesOn } from "../writes.ts";
 
+async function runEach(context: ActionContext, commands: readonly string[]) {
+  const { workspace, clock, signal } = context;
+  const [results, began]: [(Check & TestRun)[], number] = [[], clock.now()];
+  for (const command of commands)
+    if (!signal.aborted) results.push(await runIn(context, workspace.directory(), command));
+  return { results, tookMs: clock.now() - began };
+}
+
 /** The run's first look runs every check. Whether the project needs what they make is judged once there is work. */
 export async function baseline(context: ActionContext): Promise<CheckResult> {
   const { run, task, workspace, store, signal } = context;
-  const results = [];
-  for (const command of baselineCommands(run))
-    if (!signal.aborted) results.push(await runIn(context, workspace.directory(), command));
+  const { results, tookMs } = await runEach(context, baselineCommands(run));
   const { tree, byProducts, changed } = await takeInWrites(
     context,
     undefined,
@@ -23,7 +30,16 @@ export async function baseline(context: ActionContext): Promise<CheckResult> {
   await workspace.noteLocalFiles();
   await workspace.guard(run.settings.protect);
   if (!signal.aborted) for (const result of results) store.testRuns.remember(tree, result.command, result);
-  return { kind: "checked", checks: results.map(withoutLedger), tree, created: byProducts, rewrote: changed };
+  return { kind: "checked", checks: results.map(withoutLedger), tree, created: byProducts, rewrote: changed, tookMs };
+}
+
+/** Runs every check once on work that has not been handed in. Nothing follows from the results but what is said of them. */
+export async function measure(context: ActionContext): Promise<CheckResult> {
+  const { task, store, signal } = context;
+  const { results, tookMs } = await runEach(context, task.checks);
+  const { tree, byProducts, changed } = await takeInWritesOn(context, undefined, task.files.tree);
+  if (!signal.aborted) for (const result of results) store.testRuns.remember(UNPROVEN, result.command, result);
+  return { kind: "checked", checks: results.map(withoutLedger), tree, created: byProducts, rewrote: changed, tookMs };
 }
 
 async function checkInProject(context: ActionContext): Promise<CheckResult> {
@@ -58,11 +74,14 @@ async function checkInSlot(context: ActionContext, slot: number): Promise<CheckR
 
 /** Runs the task's checks. Their pass counts only if it rests on no file that the snapshot lacks. */
 export async function check(context: ActionContext): Promise<CheckResult> {
-  const { task, workspace } = context;
+  const { task, workspace, clock } = context;
   const written = await workspace.localChanges(task.slot);
   let result: CheckResult = { kind: "checked", checks: [], tree: task.files.tree, created: [], rewrote: [] };
-  if (task.checks.length > 0)
+  if (task.checks.length > 0) {
+    const began = clock.now();
     result = await (task.slot === undefined ? checkInProject(context) : checkInSlot(context, task.slot));
+    result.tookMs = clock.now() - began;
+  }
   if (failedCheck(result.checks) || result.rewrote.length > 0 || task.stage !== "code") return result;
 
   const { refusal, needed = [] } = await examineUnseen(context, written);

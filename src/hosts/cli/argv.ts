@@ -7,12 +7,12 @@ import { InputError } from "../../core/errors.ts";
 
 const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(optionsOf))];
 
-function commandFor(words: string[], hasMoreWords: boolean, wantsHelp: boolean): Command {
+function commandFor(words: string[], rest: string, wantsHelp: boolean): Command {
   const [first = "", second] = words;
   const named = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
   const command =
     (first && (named(`${first} ${second}`) ?? (first.includes(" ") ? undefined : named(first)))) || undefined;
-  if (command && !(command.yieldsToTask && hasMoreWords)) return command;
+  if (command && (command.onlyWith?.test(rest) ?? true)) return command;
   if (first === "stories" && !wantsHelp)
     throw new InputError("Say what to do with the stories: ralph-loop stories run, status, init, add or edit.");
   const isStoriesSlip = named(`stories ${second}`) && nearest(first, ["stories"]);
@@ -27,7 +27,7 @@ export function readArgv(argv: readonly string[]): { command: Command; input: In
   const { flags, words } = splitArgv(argv, ALL_OPTIONS);
   const leading = argv.includes("--") ? splitArgv(argv.slice(0, argv.indexOf("--")), ALL_OPTIONS).words : words;
   const wantsHelp = flags.some(({ flag }) => flag === "--help" || flag === "-h");
-  const command = commandFor(leading, words.length > 1, wantsHelp);
+  const command = commandFor(leading, words.slice(1).join(" "), wantsHelp);
   const own = words.slice(command.name ? command.name.split(" ").length : 0);
   const text = own.join(" ");
   const isUnquoted = own.every((word) => !/\s/.test(word)) && leading.length === words.length;

@@ -10,7 +10,7 @@ import { oneLine, tail } from "../../core/text.ts";
 import { stateOf } from "../../formats/state-file.ts";
 import type { Presenter } from "../../runner/host.ts";
 import { detachedNotice } from "../../views/night.ts";
-import { exitCode } from "../../views/report.ts";
+import { exitCode } from "../../views/verdict.ts";
 
 /** A wrong key or a missing check shows only after the start. That is waited for, but no longer than this. */
 const FIRST_ANSWER_LIMIT_MS = 10_000;

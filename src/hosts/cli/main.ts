@@ -9,15 +9,18 @@ import { oneLine } from "../../core/text.ts";
 import { stateOf } from "../../formats/state-file.ts";
 import type { Host } from "../../runner/host.ts";
 import type { Live } from "../../runner/supervise.ts";
-import { exitCode } from "../../views/report.ts";
+import { exitCode } from "../../views/verdict.ts";
 import { readArgv } from "./argv.ts";
-import { createTerminal } from "./terminal.ts";
+import { createTerminal, forLog } from "./terminal.ts";
 
 type Detached = typeof import("./detach.ts");
 
 const INTERRUPTED = 130;
 
-const print = (text: string): void => void process.stdout.write(`${text}\n`);
+const print = (text: string): void => void process.stdout.write(`${forLog(text)}\n`);
+/** The escape keeps the value, and keeps a runner of GitHub Actions from taking it for a command. */
+const printJson = (value: unknown, indent?: number): void =>
+  void process.stdout.write(`${JSON.stringify(value, null, indent).replaceAll("##[", "#\\u0023[")}\n`);
 
 async function readInput(): Promise<string> {
   const [{ buffer }, { decode }] = await Promise.all([
@@ -30,9 +33,9 @@ async function readInput(): Promise<string> {
 /** Has a process of its own start the run, and passes on how that went. */
 async function executeDetached(argv: string[], { json, promptFile }: Options): Promise<number> {
   const answer = await (await import("./detach.ts")).detach(argv, promptFile === "-" ? await readInput() : undefined);
-  if (answer.isError) process.stderr.write(`ralph-loop: ${answer.text}\n`);
-  else (json ? process.stderr : process.stdout).write(`${answer.text}\n`);
-  if (json) print(JSON.stringify(answer.json, null, answer.isError ? undefined : 2));
+  if (answer.isError) process.stderr.write(forLog(`ralph-loop: ${answer.text}\n`));
+  else (json ? process.stderr : process.stdout).write(forLog(`${answer.text}\n`));
+  if (json) printJson(answer.json, answer.isError ? undefined : 2);
   return answer.exitCode;
 }
 
@@ -68,7 +71,7 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
   const presenter = detached?.startReporter() ?? terminal;
   const host: Host = { directory: realpathSync(process.cwd()), place: "shell", presenter, readInput };
   host.isDetached = detached !== undefined;
-  if (!json) host.write = (text) => void process.stdout.write(text);
+  if (!json) host.write = (text) => void process.stdout.write(forLog(text));
   host.signal = stopping.signal;
   host.serveTools = async (options) => (await import("../mcp/server.ts")).serve(host.directory, options);
   if (command.startsRun && process.stdin.isTTY && process.stderr.isTTY) {
@@ -85,12 +88,13 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
   if (!reply) return INTERRUPTED;
   if (!("live" in reply)) {
     if (detached) detached.sendAnswer({ exitCode: 0, ...reply });
-    else if (json || reply.text) print(json ? JSON.stringify(reply.json, null, 2) : reply.text);
+    else if (json) printJson(reply.json, 2);
+    else if (reply.text) print(reply.text);
     return reply.exitCode ?? 0;
   }
   live = reply.live;
   const run = await live.stopped;
-  if (json && !detached) print(JSON.stringify(stateOf(run), null, 2));
+  if (json && !detached) printJson(stateOf(run), 2);
   return interrupted && run.status === "paused" ? INTERRUPTED : exitCode(run);
 }
 
@@ -109,8 +113,8 @@ export async function main(argv: string[]): Promise<number> {
     const message = oneLine(messageOf(error), 1000);
     const code = error instanceof InputError ? 2 : 1;
     detached?.sendAnswer({ text: message, json: { error: message }, exitCode: code, isError: true });
-    process.stderr.write(`ralph-loop: ${message}\n`);
-    if (argv.includes("--json")) print(JSON.stringify({ error: message }));
+    process.stderr.write(forLog(`ralph-loop: ${message}\n`));
+    if (argv.includes("--json")) printJson({ error: message });
     return code;
   }
 }

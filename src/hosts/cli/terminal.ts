@@ -1,11 +1,15 @@
 import { isDone, type Run } from "../../core/run.ts";
 import type { Presenter } from "../../runner/host.ts";
 import { fitted } from "../../views/columns.ts";
+import { withoutWorkflowCommands } from "../../views/inert.ts";
 import { progressLine } from "../../views/progress.ts";
 import { activityText, progressLines } from "../../views/transcript.ts";
 
 const REDRAW_MS = 1000;
 const STYLES = { dim: 2, bold: 1, green: 32, yellow: 33 };
+
+/** In a job of GitHub Actions, nothing that an agent or a test has said may pass for a command to the runner. */
+export const forLog = (text: string): string => (process.env.GITHUB_ACTIONS ? withoutWorkflowCommands(text) : text);
 
 export interface Terminal extends Presenter {
   /** Keeps the progress line out of the way while something else has the screen. */
@@ -24,7 +28,7 @@ export function createTerminal(stream: NodeJS.WriteStream): Terminal {
 
   function draw(above = ""): void {
     if (!interactive || hidden) {
-      stream.write(above);
+      stream.write(forLog(above));
       return;
     }
     const line = live

@@ -12,8 +12,8 @@ import { defineTool, type Tool } from "../../core/tool.ts";
 import type { Ask, Question } from "../../modes/mode.ts";
 import { currentRun } from "../../runner/find.ts";
 import type { Presenter } from "../../runner/host.ts";
+import { reportText } from "../../runner/report.ts";
 import { progressLine } from "../../views/progress.ts";
-import { report } from "../../views/report.ts";
 import { awaitAnswer, pickedOf } from "../answers.ts";
 
 const POLL_MS = 100;
@@ -36,7 +36,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
     const run = await currentRun(key);
     const [question, { status }] = [asked(), run];
     if (question) return { jobId, status, question, next: "Ask the user, then call ralph_answer." };
-    if (status !== "running") return { jobId, status, report: report(run, "shell"), next: "Show the user the report." };
+    if (status !== "running") return { jobId, status, report: reportText(run), next: "Show the user the report." };
     return { jobId, status, progress: progressLine(run, Date.now()), next: "Call ralph_wait again." };
   }
 

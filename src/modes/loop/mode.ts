@@ -18,7 +18,12 @@ const withoutStories = (settings: Settings): Settings => ({
 
 const NO_TEST_COMMAND = "No test command was found, so no check is run.";
 
-const briefOf = (text: string, checks: string[]): Brief => ({ id: "task", title: oneLine(text, 80), text, checks });
+const briefOf = (text: string, checks: string[]): Brief => ({
+  id: "task",
+  title: oneLine(/\S.*/.exec(text)?.[0] ?? "", 80),
+  text,
+  checks,
+});
 
 const wantsSuite = ({ check, verify }: Settings): boolean => check && verify.length === 0;
 const checksOf = ({ verify }: Settings, suite: string | undefined): string[] => (suite ? [suite] : verify);

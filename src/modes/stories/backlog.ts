@@ -5,13 +5,14 @@ import { InputError } from "../../core/errors.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Brief } from "../../core/task.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 import { runOrder } from "../../formats/stories/order.ts";
-import type { Backlog } from "../../formats/stories/story.ts";
+import type { Backlog, Story } from "../../formats/stories/story.ts";
 import { storyText } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";
-import { checkResumable } from "./repository.ts";
+import { checkResumable, refuseEdits } from "./repository.ts";
 import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./trusted-copy.ts";
 
 export const isPlanning = (run: Run): boolean => run.tasks[0]?.role === "planner";
@@ -21,11 +22,29 @@ export function withTestCommand(run: Run): Run {
   return { ...run, modeData: { ...run.modeData, testCommand: detectProject(run.workdir).testCommand ?? "" } };
 }
 
+/** The pending stories, or those of them that `--story` names. */
+function chosen({ stories }: Backlog, ids: string[] | undefined, file: string): Story[] {
+  const pending = runOrder(stories);
+  if (!ids) return pending;
+  const unknown = ids.find((id) => !stories.some((story) => story.id === id));
+  if (unknown !== undefined)
+    throw new InputError(
+      `--story: ${file} has no story "${oneLine(unknown, 60)}". \`ralph-loop stories status\` lists them.`,
+    );
+  const others = new Set(pending.flatMap(({ id }) => (ids.includes(id) ? [] : id)));
+  const own = pending.filter(({ id }) => !others.has(id));
+  for (const { id, dependsOn } of own) {
+    const needed = dependsOn.find((other) => others.has(other));
+    if (needed) throw new InputError(`--story: ${id} needs ${needed}, which is not done. Add --story ${needed}.`);
+  }
+  return own;
+}
+
 /** The pending stories as tasks, in the order that they are taken. */
-export function briefsOf(backlog: Backlog, { settings, modeData: { testCommand } }: Run): Brief[] {
+export function briefsOf(backlog: Backlog, { settings, file, modeData: { testCommand, only } }: Run): Brief[] {
   const fallback =
     [settings.verify, backlog.checks].find((checks) => checks.length > 0) ?? (testCommand ? [testCommand] : []);
-  return runOrder(backlog.stories).map((story) => ({
+  return chosen(backlog, only?.split("\n"), file).map((story) => ({
     id: story.id,
     title: story.title,
     text: storyText(story),
@@ -47,6 +66,7 @@ export function suiteOf(backlog: Backlog, run: Run): string | undefined {
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
 export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf: typeof briefsOf): Promise<Resumption> {
   const backlog = isPlanning(run) ? undefined : readBacklog(run.file);
+  if (run.final) await refuseEdits(run);
   if (backlog) await checkResumable(run, given, backlog);
   if (given.parallel !== undefined && given.parallel > 1 && run.settings.parallel === 1) {
     throw new InputError("A run that began in series cannot go on in parallel. Cancel it and start a new one.");

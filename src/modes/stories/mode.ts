@@ -17,6 +17,8 @@ const DEFAULT_ATTEMPTS = 3;
 
 export interface StoriesOptions {
   file: string;
+  /** The ids of the stories to build, if not all. */
+  only?: string[] | undefined;
   stopOnFailure?: boolean | undefined;
   recordsFolder?: string | undefined;
 }
@@ -44,7 +46,8 @@ function withBacklog(bare: Run): Run {
   };
 }
 
-export function newStories({ settings, ...start }: Start, { file, stopOnFailure, recordsFolder }: StoriesOptions): Run {
+export function newStories({ settings, ...start }: Start, options: StoriesOptions): Run {
+  const { file, only, stopOnFailure, recordsFolder } = options;
   const { directory } = start;
   const ownFiles = [file, ...logsBeside(file)].map((path) => pathFrom(directory, path));
   return withBacklog(
@@ -54,7 +57,7 @@ export function newStories({ settings, ...start }: Start, { file, stopOnFailure,
       workdir: directory,
       file,
       request: pathFrom(directory, file),
-      modeData: recordsFolder ? { recordsFolder } : {},
+      modeData: { ...(recordsFolder && { recordsFolder }), ...(only && { only: only.join("\n") }) },
       settings: { ...settings, attempts: settings.attempts ?? DEFAULT_ATTEMPTS, fresh: true },
       policy: { ...BACKLOG_POLICY, stopOnFailure, ownFiles },
       tasks: [],

@@ -8,8 +8,8 @@ import { extractLearnings } from "../../formats/learnings.ts";
 import { intentText, type Setup } from "../../formats/plan.ts";
 import { slug } from "../../formats/slug.ts";
 import { bullets, paragraphs, section } from "../../prompts/parts.ts";
-import { taskResult, verdict } from "../../views/report.ts";
 import { dotted, duration, spending } from "../../views/units.ts";
+import { taskResult, verdict } from "../../views/verdict.ts";
 
 export const workspaceFolder = (directory: string): string => join(directory, "workspace");
 export const finalFolder = (directory: string): string => join(workspaceFolder(directory), "final");

@@ -10,7 +10,7 @@ import { stateOf } from "../../../src/formats/state-file.ts";
 import { readArgv } from "../../../src/hosts/cli/argv.ts";
 import { createTerminal } from "../../../src/hosts/cli/terminal.ts";
 import type { Live } from "../../../src/runner/supervise.ts";
-import { exitCode } from "../../../src/views/report.ts";
+import { exitCode } from "../../../src/views/verdict.ts";
 import { randomOf } from "../plan.ts";
 import { until } from "../processes.ts";
 import { inject } from "./inject.ts";

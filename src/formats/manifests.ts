@@ -1,9 +1,10 @@
-import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
+import { load } from "../core/load.ts";
 
 /** A manifest's dependencies as [group, requirement], in its own words. Throws if it is malformed. */
 type Reader = (text: string) => [string, string][];
 
+const parseToml = (text: string): unknown => load("smol-toml").parse(text);
 const Table = z.record(z.string(), z.unknown());
 
 /** The entries of the table at a path of keys. None if it is missing. */
@@ -79,7 +80,25 @@ const cargoToml: Reader = (text) => {
   return scopes.flatMap((scope) => groups.flatMap((group) => tableAt(document, ...scope, group)));
 };
 
+const composerJson: Reader = (text) =>
+  ["require", "require-dev"].flatMap((group) => tableAt(Table.parse(JSON.parse(text)), group));
+
+const pomXml: Reader = (text) => {
+  const isArray = (name: string): boolean => name === "dependency";
+  const document: unknown = new (load("fast-xml-parser").XMLParser)({ isArray, parseTagValue: false }).parse(text);
+  const { dependency } = Object.fromEntries(entriesAt(document, "project", "dependencies"));
+  return z
+    .array(Table)
+    .parse(dependency ?? [])
+    .map(({ groupId, artifactId, version = "", scope = "compile" }) => [
+      `${scope}`,
+      `${groupId}:${artifactId} ${version}`.trim(),
+    ]);
+};
+
 const READERS = new Map([
+  ["composer.json", composerJson],
+  ["pom.xml", pomXml],
   ["package.json", packageJson],
   ["pyproject.toml", pyprojectToml],
   ["go.mod", goMod],

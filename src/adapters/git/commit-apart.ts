@@ -1,0 +1,46 @@
+// Commits that are made for a pull request. They are on no local branch, and no hook runs for them.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { commitOf } from "../../core/head.ts";
+import { commitMessages } from "../../formats/commit-message.ts";
+import { conventionOf, identityFor } from "./commit.ts";
+import { type Entry, setEntries } from "./entries.ts";
+import type { Repository } from "./repository.ts";
+import { gitIn } from "./run.ts";
+
+export interface ApartRequest {
+  /** The snapshots around the change, and the head that it was made on. */
+  base: string;
+  tree: string;
+  head: string;
+  title: string;
+}
+
+export async function commitTree({ git }: Repository, tree: string, parents: string[], title: string): Promise<string> {
+  const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), conventionOf(git, true)]);
+  const [message] = commitMessages({ id: "", title }, subjects);
+  const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
+  const input = `${message?.subject}\n${signOff ? `\nSigned-off-by: ${committer}\n` : ""}`;
+  // Unlike `git commit`, this command does not follow the setting.
+  const signs = (await git.probe(["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S"] : [])];
+  return git.text(["commit-tree", ...flags, tree], { input, env: identity });
+}
+
+/** A child of the head's commit, with these entries in place of its own. A scratch index is made in `folder`. */
+export async function commitApart(
+  repository: Repository,
+  folder: string,
+  entries: ReadonlyMap<string, Entry>,
+  { head, title }: ApartRequest,
+): Promise<string> {
+  const index = join(folder, "index-apart");
+  const git = gitIn(repository.top, { GIT_INDEX_FILE: index }, ["core.splitIndex=false", "core.fsmonitor=false"]);
+  try {
+    await git.text(["read-tree", commitOf(head)]);
+    await setEntries(git, entries);
+    return await commitTree(repository, await git.text(["write-tree"]), [commitOf(head)], title);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}

@@ -1,0 +1,15 @@
+import { InputError } from "../core/errors.ts";
+import type { Iteration, Run } from "../core/run.ts";
+import { oneLine } from "../core/text.ts";
+
+export type Finished = Iteration & { after: string };
+
+/** The iteration that a person means by "3" or "#3". Its turn must have ended. */
+export function iterationOf(run: Run, typed: string): Finished {
+  const finished = run.iterations.flatMap(({ after, ...iteration }) => (after ? [{ ...iteration, after }] : []));
+  const found = finished.find(({ n }) => `${n}` === typed.replace(/^#/, ""));
+  if (found) return found;
+  const range =
+    finished.length > 0 ? `Give a number from ${finished[0]?.n} to ${finished.at(-1)?.n}.` : "It has none yet.";
+  throw new InputError(`${typed ? `The run has no iteration "${oneLine(typed, 20)}".` : "Which iteration?"} ${range}`);
+}

@@ -1,0 +1,78 @@
+// The commands that say what a run has done.
+import { readText } from "../adapters/files.ts";
+import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
+import { InputError } from "../core/errors.ts";
+import { latestTree, type Run } from "../core/run.ts";
+import { printable } from "../core/text.ts";
+import { statOf } from "../engine/steps/checkpoint.ts";
+import { stateOf } from "../formats/state-file.ts";
+import { detailsOf } from "../runner/details.ts";
+import { requireRun } from "../runner/find.ts";
+import { workspaceOf } from "../runner/open.ts";
+import { gatherReport, readingOf } from "../runner/report.ts";
+import { cleaned, mapTexts } from "../views/inert.ts";
+import { iterationText } from "../views/iteration.ts";
+import { proofData } from "../views/proof.ts";
+import { markdownReport } from "../views/report/markdown.ts";
+import { terminalReport } from "../views/report/terminal.ts";
+import { changeSize, fileTable, lines } from "../views/units.ts";
+import { taskResult } from "../views/verdict.ts";
+import type { Handler } from "./command.ts";
+import { iterationOf } from "./iteration-number.ts";
+
+const DIFF_LIMIT = 64 << 20;
+
+/** The fields of `report --json` that are the record's own values. */
+function recordedFields(run: Run): object {
+  const history = run.iterations.map(({ n, task, outcome, summary, stat, usage, undone }) => ({
+    ...{ n, task, outcome, summary, ...stat, ...usage },
+    undone: Boolean(undone),
+  }));
+  const results = run.tasks.map((task) => ({
+    id: task.id,
+    title: task.title,
+    result: taskResult(task),
+    attempts: task.effort.attempts,
+    commit: task.commit,
+    patch: task.patch,
+  }));
+  return { ...stateOf(run), history, results, proof: proofData(run), models: run.models, approvals: run.approvals };
+}
+
+export const report: Handler = async ({ text, options: { run: id, markdown, html } }, host) => {
+  if (markdown && html) throw new InputError("--markdown and --html exclude each other. Give one.");
+  const run = await requireRun(host, text || id);
+  const reading = await readingOf(run);
+  const isLatest = runKeys(nearestProject(host.directory))[0]?.id === run.id;
+  const namesRun = !isLatest || markdown || html !== undefined;
+  const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
+  const shown = terminalReport(summary);
+  const stored = readText(reportFile(run))?.trimEnd() ?? shown;
+  const json = { ...mapTexts(recordedFields(run), reading.mask), report: cleaned(stored, reading.mask), summary };
+  if (markdown) return { text: markdownReport(summary), json: { ...json, markdown: markdownReport(summary) } };
+  if (html === undefined) return { text: shown, json };
+  const file = await (await import("../runner/page.ts")).writePage({ run, summary, total, reading }, html, host);
+  return { text: printable(`Wrote ${file}`), json: { ...json, html: file } };
+};
+
+export const show: Handler = async ({ text, options }, host) => {
+  const run = await requireRun(host, options.run);
+  const [detail] = await detailsOf(run, [iterationOf(run, text)], await readingOf(run));
+  return { text: detail ? iterationText(detail) : "", json: { runId: run.id, ...detail } };
+};
+
+export const diff: Handler = async ({ text, options }, host) => {
+  const run = await requireRun(host, options.run);
+  const { before, after } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
+  const workspace = before && after ? await workspaceOf(run) : undefined;
+  const files = (await workspace?.changes(before ?? "", after ?? "")) ?? [];
+  if (options.stat) {
+    const stat = statOf(files);
+    return {
+      text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : "No changes.",
+      json: { runId: run.id, files, stat },
+    };
+  }
+  const patch = (await workspace?.diff(before ?? "", after ?? "", DIFF_LIMIT)) ?? "";
+  return { text: printable(patch) || "No changes.", json: { runId: run.id, files, diff: patch } };
+};

@@ -1,0 +1,40 @@
+// How the checks stood on one state of the files, so that states can be compared.
+import * as z from "zod";
+import { countsSchema } from "./proof.ts";
+import type { Check } from "./task.ts";
+
+export const scoreSchema = z.object({
+  checks: z.number(),
+  passedChecks: z.number(),
+  /** Absent if no check listed its tests. */
+  tests: countsSchema.optional(),
+  /** The failures that the output names, for checks without such a list. */
+  failing: z.number().optional(),
+});
+export type Score = z.infer<typeof scoreSchema>;
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+export function scoreOf(checks: readonly Check[]): Score {
+  const lists = checks.flatMap(({ tests }) => tests ?? []);
+  const failing = checks.flatMap(({ failing }) => failing ?? []);
+  const total = (outcome: "passed" | "failed" | "skipped"): number => sum(lists.map((counts) => counts[outcome]));
+  return {
+    checks: checks.length,
+    passedChecks: checks.filter(({ verdict }) => verdict === "passed").length,
+    ...(lists.length > 0 && { tests: { passed: total("passed"), failed: total("failed"), skipped: total("skipped") } }),
+    ...(failing.length > 0 && { failing: sum(failing) }),
+  };
+}
+
+/**
+ * Above 0 if `a` is better. Passing tests count first: fewer failures may only mean that tests were removed, or that
+ * a file does not load.
+ */
+export function compareScores(a: Score, b: Score): number {
+  const failures = ({ tests, failing, checks, passedChecks }: Score): number =>
+    tests?.failed ?? failing ?? (checks === passedChecks ? 0 : Number.MAX_SAFE_INTEGER);
+  return (
+    (a.tests?.passed ?? 0) - (b.tests?.passed ?? 0) || a.passedChecks - b.passedChecks || failures(b) - failures(a)
+  );
+}

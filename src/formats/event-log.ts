@@ -1,0 +1,63 @@
+// Reads from a run's event log what happened in each iteration. The record itself keeps only the outcomes.
+import * as z from "zod";
+import { findingSchema } from "../core/proof.ts";
+import type { Run } from "../core/run.ts";
+import { type Check, checkSchema } from "../core/task.ts";
+
+const text = z.string().default("");
+
+/** The results that a person may ask about. All other lines are passed over. */
+export const loggedResultSchema = z.object({
+  action: z.string(),
+  result: z.object({
+    kind: z.enum(["turn", "checked", "inspected", "proved", "commit_rejected"]),
+    end: z.object({ ended: z.string(), text, earlierText: text }).optional(),
+    trace: z.object({ promptFile: text }).optional(),
+    checks: z.array(checkSchema).optional(),
+    findings: z.array(findingSchema).optional(),
+    refusal: z.object({ text }).optional(),
+    output: z.string().optional(),
+  }),
+});
+type Logged = z.infer<typeof loggedResultSchema>;
+
+export interface Account {
+  /** What the worker said, from its first words to its closing message. */
+  words: string;
+  /** The last results on the iteration's files. */
+  checks: Check[];
+  findings: z.infer<typeof findingSchema>[];
+  /** What the worker was told of a refusal, ours or git's. */
+  refusal: string;
+  /** What reviewers, judges and debuggers said afterwards. */
+  reviews: { role: string; words: string }[];
+}
+
+export const noAccount = (): Account => ({ words: "", checks: [], findings: [], refusal: "", reviews: [] });
+
+/** The log of every version names a turn's role only in the file of its prompt. */
+const roleOf = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
+
+/** By iteration. One whose turn was cut short has none. */
+export function accountsOf(run: Run, log: readonly Logged[]): Map<number, Account> {
+  const numbers = new Map(run.iterations.map(({ n, trace }) => [trace?.promptFile, n]));
+  const [accounts, byTask] = [new Map<number, Account>(), new Map<string, Account>()];
+  for (const { action, result } of log) {
+    const task = action.replace(/#\d+$/, "");
+    const { end, trace: { promptFile } = { promptFile: "" } } = result;
+    const [n, role] = [promptFile ? numbers.get(promptFile) : undefined, roleOf(promptFile)];
+    if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);
+    if (n !== undefined) {
+      const words = [end?.earlierText.trim(), end?.text.trim()].filter(Boolean).join("\n\n");
+      accounts.set(n, { ...noAccount(), words });
+      byTask.set(task, accounts.get(n) ?? noAccount());
+    }
+    const account = byTask.get(task);
+    if (!account || n !== undefined) continue;
+    if (end?.ended === "replied") account.reviews.push({ role, words: end.text.trim() });
+    account.checks = result.checks ?? account.checks;
+    account.findings = result.findings ?? account.findings;
+    account.refusal = result.refusal?.text ?? result.output ?? account.refusal;
+  }
+  return accounts;
+}

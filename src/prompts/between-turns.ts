@@ -1,0 +1,32 @@
+// What has happened to unfinished work since the worker's last turn.
+import type { Run } from "../core/run.ts";
+import { measureNotes } from "../core/steps/measure.ts";
+import type { Check, Task } from "../core/task.ts";
+import { countsText } from "../views/units.ts";
+import { code, fenced, type Part, paragraphs, section } from "./parts.ts";
+
+const OUTPUT_BUDGET = 3000;
+
+function standing({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
+  const how = { passed: "passes", failed: "fails", timeout: "times out", missing: "cannot run" }[verdict];
+  const then = start?.tests ? ` (at the start: ${countsText(start.tests)})` : "";
+  const line = `${code(command)} ${how}${tests ? `: ${countsText(tests)}${then}` : ""}.`;
+  return verdict === "passed" || !excerpt ? line : `${line}\n${fenced(excerpt, OUTPUT_BUDGET)}`;
+}
+
+export function measuredSection({ baseline }: Run, task: Task): Part {
+  const atStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
+  const results = measureNotes.of(task).checks.map((check) => standing(check, atStart(check)));
+  return section("The checks, run after the last turn", paragraphs(...results));
+}
+
+/** A session remembers edits that a rewind has taken out. */
+export function rewindSection({ moves, iterations }: Run): Part {
+  const move = moves.at(-1);
+  if (move?.kind !== "rewind" || iterations.some(({ n, outcome }) => n > move.n && outcome)) return undefined;
+  const state = move.of === undefined ? "another state" : move.of === 0 ? "the start" : `iteration ${move.of}`;
+  return section(
+    "The files have changed",
+    `The user has put them back to ${state}. Go on from there, and read a file again before you edit it.`,
+  );
+}

@@ -1,0 +1,37 @@
+// The iteration after which the checks stood best.
+import { isDone, type Run } from "../core/run.ts";
+import { compareScores, type Score, scoreOf } from "../core/score.ts";
+import { plural } from "../core/text.ts";
+import { countsText } from "./units.ts";
+
+export interface Best {
+  /** 0 is the start. */
+  n: number;
+  score: Score;
+  /** The files have changed since, for the worse or to no known effect. */
+  isBehind: boolean;
+}
+
+export function scoreText({ tests, failing, checks, passedChecks }: Score): string {
+  if (tests) return countsText(tests) + (tests.failed === 0 && passedChecks < checks ? ", but a check fails" : "");
+  if (passedChecks === checks) return checks === 1 ? "the check passes" : "the checks pass";
+  return failing ? `${failing} failing` : `${passedChecks} of ${plural(checks, "check")} passing`;
+}
+
+export const startScore = ({ baseline }: Run): Score | undefined => (baseline?.length ? scoreOf(baseline) : undefined);
+
+/** Only a loop's iterations can be compared. One that was refused may owe its results to a cheat. */
+export function bestIteration(run: Run): Best | undefined {
+  const scored = run.iterations.flatMap(({ n, score, outcome }) =>
+    score && outcome !== "refused" ? { n, score } : [],
+  );
+  const [start, last] = [startScore(run), scored.at(-1)];
+  if (run.policy.namesTasks || !last) return undefined;
+  if (isDone(run)) return { ...last, isBehind: false };
+  const best = [...(start ? [{ n: 0, score: start }] : []), ...scored].reduce((leader, each) =>
+    compareScores(each.score, leader.score) >= 0 ? each : leader,
+  );
+  const move = run.moves.at(-1);
+  const isThere = move?.kind === "rewind" && move.of === best.n && move.n === run.iterations.at(-1)?.n;
+  return { ...best, isBehind: best.n !== last.n && !isThere };
+}

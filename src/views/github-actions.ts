@@ -1,0 +1,49 @@
+// What `ralph-loop prove --github` gives to GitHub Actions.
+import { head, oneLine, plural } from "../core/text.ts";
+import { bullets, paragraphs } from "../prompts/parts.ts";
+import { type ChangeProof, headline } from "./change-proof.ts";
+import { codeBlock, folded, markdownTable, sentence, words } from "./markdown.ts";
+import { commandName, gapsLine, testsLine, toleratedLines } from "./proof.ts";
+
+/** GitHub shows ten annotations of each level for a step, and a summary of at most 1 MiB. */
+const MOST = { annotations: 50, findings: 200, output: 10_000 };
+
+const encoded = (text: string, marks: RegExp): string => text.replace(marks, encodeURIComponent);
+const message = (text: string): string => encoded(oneLine(text, 1000), /%/g).replaceAll("##[", "## [");
+const property = (text: string): string => encoded(message(text), /[:,]/g);
+
+/** One workflow command a line. `fromTop` gives a path from the top of the repository. */
+export function annotations({ findings }: ChangeProof, fromTop: (path: string) => string): string[] {
+  return findings.slice(0, MOST.annotations).map(({ level, kind, file, line, message: text }) => {
+    const place = [
+      file && `file=${property(fromTop(file))}`,
+      file && line && `line=${line}`,
+      `title=ralphproof%3A ${kind}`,
+    ];
+    return `::${level === "refused" ? "error" : "warning"} ${place.filter(Boolean).join(",")}::${message(text)}`;
+  });
+}
+
+export function jobSummary(proof: ChangeProof): string {
+  const { base, changedFiles, findings, checks } = proof;
+  const rows = findings
+    .slice(0, MOST.findings)
+    .map(({ level, file, line, message: text }) => [
+      level === "refused" ? "❌ refused" : "⚠️ question",
+      words(line ? `${file}:${line}` : file, 300),
+      sentence(text),
+    ]);
+  const flaky = checks.flatMap((check) => check.flaky ?? []);
+  const facts = [testsLine(proof.tests), ...toleratedLines(checks, flaky), gapsLine(proof.gaps)];
+  const failed = checks.filter(({ verdict, excuse, excerpt }) => verdict !== "passed" && excuse !== "known" && excerpt);
+  return paragraphs(
+    `## ${sentence(headline(proof))}`,
+    words(`${plural(changedFiles, "file")} changed since ${base.commit.slice(0, 7)}.`),
+    bullets(facts.map((fact) => fact && sentence(fact))),
+    rows.length > 0 && markdownTable(["Level", "Where", "Finding"], rows),
+    findings.length > rows.length && `And ${plural(findings.length - rows.length, "more finding")}.`,
+    ...failed.map(({ command, excerpt }) =>
+      folded("Output", paragraphs(sentence(commandName(command)), codeBlock(head(excerpt, MOST.output)))),
+    ),
+  );
+}

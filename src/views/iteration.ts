@@ -1,0 +1,83 @@
+// What `ralph-loop show` says of one iteration.
+import type { Finding } from "../core/proof.ts";
+import type { Iteration, Run } from "../core/run.ts";
+import type { Check } from "../core/task.ts";
+import { oneLine, plural } from "../core/text.ts";
+import type { Usage } from "../core/turn.ts";
+import type { Change } from "../engine/workspace.ts";
+import type { Account } from "../formats/event-log.ts";
+import { checkText } from "./change-proof.ts";
+import { withoutWorkflowCommands } from "./inert.ts";
+import { findingText } from "./proof.ts";
+import { countsText, dotted, type Field, fileTable, lines, price, tokens } from "./units.ts";
+import { iterationResult } from "./verdict.ts";
+
+export interface IterationDetail extends Account, Usage {
+  n: number;
+  task: string;
+  /** Null in a loop. */
+  title: string | null;
+  outcome: Iteration["outcome"] | null;
+  result: string;
+  model: string | null;
+  toolCalls: number;
+  /** Null if the snapshots cannot be read. */
+  files: Change[] | null;
+}
+
+export function detailOf(
+  run: Run,
+  iteration: Iteration,
+  account: Account,
+  files: Change[] | undefined,
+): IterationDetail {
+  const { n, task, outcome = null, trace, usage } = iteration;
+  const title = run.policy.namesTasks ? (run.tasks.find(({ id }) => id === task)?.title ?? "") : null;
+  const turn = { model: trace?.model || null, toolCalls: trace?.toolCalls ?? 0, ...usage };
+  return {
+    n,
+    task,
+    title,
+    outcome,
+    result: iterationResult(iteration, run),
+    ...turn,
+    files: files ?? null,
+    ...account,
+  };
+}
+
+export const NO_WORDS = "Nothing is on record: the turn said nothing, or was cut short.";
+
+export const effortOf = (detail: IterationDetail): string =>
+  dotted(detail.model ?? false, plural(detail.toolCalls, "tool call"), tokens(detail.tokens), price(detail));
+
+export const checkLine = (check: Check): string =>
+  `${checkText(check)}${check.tests ? ` (${countsText(check.tests)})` : ""}`;
+
+export const findingLine = (finding: Finding): string =>
+  `${finding.level === "refused" ? "Refused" : finding.declared ? "Declared" : "Question"}: ${findingText(finding)}`;
+
+/** The bar shows whose words they are, so that none can pass for a line of ours. */
+const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
+const part = (title: string, body: Field): Field => body && `\n${title}\n${body}`;
+
+export function iterationText(detail: IterationDetail): string {
+  const { n, task, title, files } = detail;
+  const checks = detail.checks.flatMap((check) => [
+    ` ${checkLine(check)}`,
+    check.verdict !== "passed" && check.excerpt && quoted(check.excerpt),
+  ]);
+  return withoutWorkflowCommands(
+    lines(
+      dotted(`#${n}`, title !== null && oneLine(`${task} ${title}`, 100), detail.result),
+      effortOf(detail),
+      part("The agent said:", detail.words ? quoted(detail.words) : ` ${NO_WORDS}`),
+      part("Files:", files ? fileTable(files) || " None changed." : " The snapshots cannot be read."),
+      part("Checks:", lines(...checks) || " None was run."),
+      part("Findings:", lines(...detail.findings.map((finding) => ` ${findingLine(finding)}`))),
+      part("The agent was told:", detail.findings.length === 0 && detail.refusal && quoted(detail.refusal)),
+      ...detail.reviews.map(({ role, words }) => part(`The ${role} said:`, quoted(words))),
+      Boolean(files?.length) && `\nNext: ralph-loop diff ${n} · ralph-loop rewind ${n}`,
+    ),
+  );
+}

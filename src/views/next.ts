@@ -1,0 +1,72 @@
+// What a person may want to type after a run.
+import { brokenTask } from "../core/end.ts";
+import { limitToRaise } from "../core/limits.ts";
+import { isDone, type Run } from "../core/run.ts";
+import { shellWord } from "../core/shell-line.ts";
+import { oneLine } from "../core/text.ts";
+import type { Total } from "../formats/total.ts";
+import { bestIteration } from "./best.ts";
+import { type Place, shownFile, spell } from "./progress.ts";
+import { dotted } from "./units.ts";
+
+export interface NextStep {
+  command: string;
+  purpose: string;
+}
+type Step = [command: string | false | undefined, purpose: string];
+
+export const argument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : shellWord(text));
+
+function toLook(run: Run): Step[] {
+  const ruled = run.tasks.flatMap(({ proof }) => proof.rulings).findLast(({ accepted }) => accepted)?.iteration;
+  const lost = run.tasks.find(({ step }) => step === "failed");
+  const lastTry = lost && run.iterations.findLast(({ task }) => task === lost.id)?.n;
+  const refused = !isDone(run) && !lost && run.iterations.findLast(({ outcome }) => outcome === "refused")?.n;
+  const hasChange = run.iterations.some(({ stat }) => stat?.files);
+  return [
+    [hasChange && "ralph-loop diff", "Read the change."],
+    [ruled !== undefined && `ralph-loop show ${ruled}`, "See the change to the tests, and its ruling."],
+    [lastTry !== undefined && `ralph-loop show ${lastTry}`, `See why ${oneLine(lost?.id ?? "", 60)} was given up.`],
+    [typeof refused === "number" && `ralph-loop show ${refused}`, "See what was refused."],
+  ];
+}
+
+function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
+  const hasCommits = total?.worktree?.hasCommits ?? run.tasks.some(({ commit }) => commit);
+  const [broken, file] = [brokenTask(run), argument(shownFile(run))];
+  const hasWork = !broken && (hasCommits || (isDone(run) && Boolean(total?.changes.length)));
+  const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
+  const isPlanned = run.mode !== "loop" && run.tasks[0]?.role !== "planner";
+  const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
+  return [
+    [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`],
+    [hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`, "Merge what passed."],
+    [broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`, "Open the broken story."],
+    [
+      isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}`,
+      "Build the rest.",
+    ],
+    [isLost && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
+  ];
+}
+
+function toGoOn(run: Run, place: Place): Step[] {
+  const best = bestIteration(run);
+  const needsHelp = run.reason === "stalled" || run.reason === "blocked" || run.status === "max_reviews_reached";
+  return [
+    [best?.isBehind && `ralph-loop rewind ${best.n}`, "Go back to where the checks stood best."],
+    [needsHelp && `${spell(place, "hint")} "…"`, "Tell the agent what it needs."],
+    [[spell(place, "resume"), limitToRaise(run)].filter(Boolean).join(" "), "Go on."],
+  ];
+}
+
+/** From looking to acting. Never empty. */
+export function nextSteps(run: Run, place: Place, total?: Total): NextStep[] {
+  const toStop: Step[] = [[spell(place, "cancel"), "End the run."]];
+  const acts = run.status === "running" ? toStop : run.final ? afterTheEnd(run, place, total) : toGoOn(run, place);
+  const steps = [...toLook(run), ...acts].flatMap(([command, purpose]) => (command ? { command, purpose } : []));
+  return steps.length > 0 ? steps : [{ command: "ralph-loop runs", purpose: "List this project's runs." }];
+}
+
+export const nextLine = (run: Run, place: Place): string =>
+  dotted(...nextSteps(run, place).map(({ command }) => command));

@@ -1,0 +1,69 @@
+// The proof, test by test.
+import { plural } from "../../core/text.ts";
+import { groupBy } from "../../proof/bag.ts";
+import type { Ledger, TestResult } from "../../proof/ledger.ts";
+import { idOf, titleOf } from "../../proof/names.ts";
+import { type Content, cutNote, html, pill, type Tone, tableOf } from "./html.ts";
+
+const MOST_ROWS = { changed: 500, same: 2000 };
+
+/** What one check gave before the work, and last. A list that is absent is not on record. */
+export interface TestLists {
+  command: string;
+  before: Ledger | undefined;
+  after: Ledger | undefined;
+}
+
+type Outcome = TestResult["outcome"] | undefined;
+interface Row {
+  test: TestResult;
+  before: Outcome;
+  after: Outcome;
+}
+
+/** Tests of one name are paired in their order. */
+function rowsOf({ before, after }: TestLists): Row[] {
+  const earlier = groupBy(before?.tests ?? [], idOf);
+  const present = (after?.tests ?? []).map((test) => ({
+    test,
+    before: earlier.get(idOf(test))?.shift()?.outcome,
+    after: test.outcome,
+  }));
+  return [
+    ...present,
+    ...[...earlier.values()].flat().map((test) => ({ test, before: test.outcome, after: undefined })),
+  ];
+}
+
+function toneOf({ before, after }: Row): Tone {
+  if (after === "failed") return "bad";
+  return after === "passed" ? "good" : before === "passed" ? "warn" : "plain";
+}
+
+function table(rows: readonly Row[], limit: number, hasStart: boolean): Content {
+  const cells = rows.slice(0, limit).map((row) => {
+    const { test, before, after } = row;
+    const name = html`${titleOf(test) || "Outside any test"} <small>${test.file ?? test.scope}</small>`;
+    return [name, before ?? (hasStart ? "new" : "unknown"), pill(toneOf(row), after ?? "did not run")];
+  });
+  const more = rows.length - limit;
+  return [
+    tableOf(["Test", "At the start", "Now"], cells, "tests"),
+    more > 0 && cutNote(`${plural(more, "more test")} not shown.`),
+  ];
+}
+
+export function testsOf(lists: TestLists): Content {
+  const heading = html`<h3><code>${lists.command}</code></h3>`;
+  if (!lists.after) return [heading, cutNote("No list of this check's tests is on record.")];
+  const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(toneOf(row));
+  const isSame = ({ before, after }: Row): boolean => before === after && after !== "failed";
+  const rows = rowsOf(lists);
+  const [changed, same] = [rows.filter((row) => !isSame(row)).sort((a, b) => rank(a) - rank(b)), rows.filter(isSame)];
+  return [
+    heading,
+    changed.length > 0 && table(changed, MOST_ROWS.changed, lists.before !== undefined),
+    same.length > 0 &&
+      html`<details class="more"><summary>${plural(same.length, "test")} with the same result as at the start</summary>${table(same, MOST_ROWS.same, true)}</details>`,
+  ];
+}

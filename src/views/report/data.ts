@@ -1,0 +1,179 @@
+// A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
+import { isDone, iterationCount, type Run } from "../../core/run.ts";
+import type { Score } from "../../core/score.ts";
+import type { Task } from "../../core/task.ts";
+import { head, oneLine, plural } from "../../core/text.ts";
+import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
+import { statOf } from "../../engine/steps/checkpoint.ts";
+import type { Change } from "../../engine/workspace.ts";
+import type { Dependency, Total } from "../../formats/total.ts";
+import { groupBy } from "../../proof/bag.ts";
+import { bestIteration, scoreText, startScore } from "../best.ts";
+import { cleaned } from "../inert.ts";
+import { type NextStep, nextSteps } from "../next.ts";
+import { type Place, tasksDone } from "../progress.ts";
+import { testsOfRun } from "../proof.ts";
+import { changeSize, duration, type Field, spending } from "../units.ts";
+import { iterationResult, taskResult, verdict } from "../verdict.ts";
+import { type Attention, attentionOf } from "./attention.ts";
+import { detailLines, placeLines, toMerge } from "./outcome.ts";
+
+const REQUEST_LIMIT = 20_000;
+
+export interface TaskRow extends Usage {
+  id: string;
+  title: string;
+  /** `ruled` has passed with a change to the tests. `lost` was given up or blocked, or no longer passes. */
+  standing: "clean" | "ruled" | "lost" | "open";
+  result: string;
+  iterations: number[];
+}
+
+export interface IterationRow extends Usage {
+  n: number;
+  task: string;
+  standing: "passed" | "refused" | "failed" | "open";
+  result: string;
+  score: Score | null;
+}
+
+/** Its texts hold no secret and no control character. They may hold anything else. */
+export interface Report {
+  runId: string;
+  startedAt: string;
+  isDone: boolean;
+  verdict: string;
+  toMerge: string | null;
+  /** The issue's title, the backlog's name, or the first line of the request. */
+  title: string;
+  /** The user's own words. Null for a backlog. */
+  request: string | null;
+  issue: string | null;
+  figures: string[];
+  /** Empty for a loop. */
+  tasks: TaskRow[];
+  iterations: IterationRow[];
+  start: Score | null;
+  /** 0 is the start. */
+  best: number | null;
+  /** The tests before and after, and the best iteration. */
+  proof: string[];
+  files: Change[];
+  dependencies: Dependency[];
+  attention: Attention[];
+  details: string[];
+  places: string[];
+  next: NextStep[];
+}
+
+export interface ReportOptions {
+  place: Place;
+  total: Total | undefined;
+  mask(text: string): string;
+  /** The commands name the run, as it may not be the latest when they are typed. */
+  namesRun?: boolean;
+}
+
+const present = (fields: Field[]): string[] => fields.flatMap((field) => field || []);
+
+function standingOf({ step, regressed, proof }: Task): TaskRow["standing"] {
+  if (step === "failed" || step === "blocked" || regressed) return "lost";
+  return step !== "done" ? "open" : proof.findings.length > 0 ? "ruled" : "clean";
+}
+
+function taskRows(run: Run): TaskRow[] {
+  const byTask = groupBy(run.iterations, ({ task }) => task);
+  const inOrder = [...run.tasks.filter(({ followUp }) => !followUp), ...run.tasks.filter((t) => t.followUp).reverse()];
+  return inOrder.map((task) => {
+    const [own, standing] = [byTask.get(task.id) ?? [], standingOf(task)];
+    const ruling = run.settings.allowTestChanges ? ", with changes to tests" : ", with a ruling";
+    return {
+      ...{ id: task.id, title: task.title, standing },
+      result: taskResult(task) + (standing === "ruled" ? ruling : ""),
+      iterations: own.map(({ n }) => n),
+      ...own.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
+    };
+  });
+}
+
+function iterationRows(run: Run): IterationRow[] {
+  return run.iterations.map((iteration) => {
+    const { n, task, outcome = "continued", score = null, usage } = iteration;
+    const isOpen = outcome === "continued" || outcome === "interrupted";
+    const standing = outcome === "passed" || outcome === "refused" ? outcome : isOpen ? "open" : "failed";
+    return { n, task, standing, result: iterationResult(iteration, run), score, ...usage };
+  });
+}
+
+function bestLine(run: Run): Field {
+  const best = bestIteration(run);
+  if (!best || (isDone(run) && run.iterations.filter(({ score }) => score).length < 2)) return undefined;
+  return `Best iteration: ${best.n === 0 ? "the start" : `#${best.n}`} (${scoreText(best.score)})`;
+}
+
+function requestOf(run: Run): string | null {
+  if (run.mode === "stories") return null;
+  const hints = run.policy.namesTasks ? [] : run.tasks.filter(({ followUp }) => followUp).reverse();
+  return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
+}
+
+export function reportOf(run: Run, { place, total, mask, namesRun }: ReportOptions): Report {
+  const { namesTasks } = run.policy;
+  const named = ({ command, purpose }: NextStep): NextStep => {
+    const takesRun = namesRun && !/^(git|ralph-loop (stories|super|runs))\b/.test(command);
+    return { command: takesRun ? `${command} --run ${run.id}` : command, purpose };
+  };
+  const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
+  const report: Report = {
+    runId: run.id,
+    startedAt: new Date(run.startedAt).toISOString(),
+    isDone: isDone(run),
+    verdict: verdict(run),
+    toMerge: toMerge(run),
+    title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
+    request: requestOf(run),
+    issue: run.issue?.url ?? null,
+    figures: present([
+      namesTasks && run.tasks.length > 0 && tasksDone(run),
+      plural(iterationCount(run), "iteration"),
+      duration(run.elapsedMs),
+      spending(run),
+      total && changeSize(statOf(total.changes)),
+    ]),
+    tasks: namesTasks ? taskRows(run) : [],
+    iterations: iterationRows(run),
+    start: startScore(run) ?? null,
+    best: bestIteration(run)?.n ?? null,
+    proof: present([testsOfRun(run), bestLine(run)]),
+    files: total?.changes ?? [],
+    dependencies: total?.dependencies ?? [],
+    attention: attentionOf(run, total),
+    details: present(detailLines(run)),
+    places: present(placeLines(run, total)),
+    next: nextSteps(run, place, total).map(named),
+  };
+  return cleaned(report, mask);
+}
+
+/** At most `limit` of the rows, in their order. Those that need no look are the first to go. */
+export function notableTasks(tasks: readonly TaskRow[], limit: number): TaskRow[] {
+  const rank = ({ standing }: TaskRow): number => ["lost", "ruled", "open", "clean"].indexOf(standing);
+  const kept = new Set(tasks.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit));
+  return tasks.filter((task) => kept.has(task));
+}
+
+/** Iterations in a row that came out alike, as one row each. */
+export function iterationSpans(rows: readonly IterationRow[]): (Usage & { span: string; result: string })[] {
+  const groups: { result: string; members: IterationRow[] }[] = [];
+  for (const row of rows) {
+    const result = row.score && row.standing !== "passed" ? `${row.result} (${scoreText(row.score)})` : row.result;
+    const last = groups.at(-1);
+    if (last?.result === result) last.members.push(row);
+    else groups.push({ result, members: [row] });
+  }
+  return groups.map(({ result, members }) => ({
+    span: members.length > 1 ? `${members[0]?.n}-${members.at(-1)?.n}` : `${members[0]?.n}`,
+    result,
+    ...members.reduce<Usage>(addUsage, NO_USAGE),
+  }));
+}

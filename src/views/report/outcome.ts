@@ -1,0 +1,64 @@
+// What of a run can be merged, and where the rest of it is.
+import { brokenTask } from "../../core/end.ts";
+import { branchOf } from "../../core/head.ts";
+import { isDone, lastLanded, type Run } from "../../core/run.ts";
+import { oneLine, someOf } from "../../core/text.ts";
+import type { Total } from "../../formats/total.ts";
+import { argument } from "../next.ts";
+import { modelLines } from "../night.ts";
+import type { Field } from "../units.ts";
+
+export function toMerge(run: Run): string | null {
+  const landed = run.tasks.filter(({ step, files }) => step === "done" && files.base !== "");
+  if (run.status === "running" || run.iterations.length === 0) return null;
+  if (landed.length === 0) return "Nothing to merge: no work has been proven.";
+  const broken = brokenTask(run);
+  if (broken) return `Do not merge yet: the check of ${oneLine(broken.id, 60)} fails on the final files.`;
+  const names = landed.map(({ id }) => oneLine(id, 30));
+  const all = run.policy.namesTasks ? "all of it" : "the change";
+  const part = run.policy.namesTasks ? someOf(names, 8) : "the work up to the last hint";
+  const branch = run.worktree?.branch ?? branchOf(run.firstHead ?? "");
+  const isCommitted = landed.some(({ commit }) => commit);
+  const place = isCommitted
+    ? `committed on ${branch ?? "a detached HEAD"}`
+    : `in ${run.worktree ? "the worktree's" : "your"} files`;
+  const isConfirmed = lastLanded(run)?.landing.unproven?.length === 0 || landed.length === 1;
+  const doubt = isConfirmed ? "" : " Each passed when it landed, but they have not been checked together.";
+  const mixed = !isCommitted && !run.final ? " Unfinished work may lie beside it." : "";
+  return `To merge: ${isDone(run) ? all : part}, ${place}.${doubt}${mixed}`;
+}
+
+function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[] {
+  if (!worktree) return [];
+  const { branch, top } = worktree;
+  if (!end) return [`Branch: ${branch}, in the worktree ${top}`];
+  return [
+    !end.hasCommits && end.leftIn.length === 0 && "Nothing was committed, so the branch was removed.",
+    end.leftIn.length > 0 &&
+      `The worktree stays, as nothing else has its ${someOf(end.leftIn, 5)}. To drop that: git worktree remove --force ${argument(top)}`,
+    end.kept &&
+      `The ${mode === "super" ? "plan" : "story file"}${end.kept.hasMarks ? "" : " with its marks"} and the run's logs: ${end.kept.folder}`,
+  ];
+}
+
+/** Places on this machine, which mean nothing to a reader elsewhere. */
+export function placeLines(run: Run, total: Total | undefined): Field[] {
+  const byProducts = total?.byProducts ?? [];
+  return [
+    ...worktreeLines(run, total?.worktree),
+    ...run.tasks.map(({ id, patch }) => patch && `Edits of ${id}: ${patch}`),
+    byProducts.length > 0 && `Made by checks or hooks, and not part of the work: ${someOf(byProducts, 5)}`,
+    run.workdir !== run.directory &&
+      run.tasks.length > 0 &&
+      `Not in a git repository, so the work is in ${run.workdir}`,
+  ];
+}
+
+export function detailLines(run: Run): Field[] {
+  const unfinished = !run.policy.namesTasks && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
+  return [
+    ...modelLines(run),
+    unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,
+    unfinished?.turn.reply && `Last words: "${oneLine(unfinished.turn.reply, 200)}"`,
+  ];
+}

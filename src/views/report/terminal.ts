@@ -1,0 +1,65 @@
+// The report for a terminal or a chat. With these limits, a run that needs no look takes at most 24 lines.
+import { oneLine, plural, someOf } from "../../core/text.ts";
+import { withoutWorkflowCommands } from "../inert.ts";
+import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
+import { byKind } from "./attention.ts";
+import { iterationSpans, notableTasks, type Report } from "./data.ts";
+
+const ROWS = { clean: 8, notable: 30, files: 6, ofOneKind: 12 };
+const THE_REST = "ralph-loop report --markdown";
+
+function iterationTable({ iterations }: Report): Field {
+  const spans = iterationSpans(iterations);
+  const rows = spans.slice(-ROWS.clean).map((row) => [` ${row.span}`, oneLine(row.result, 90), price(row)]);
+  const earlier = spans.length > rows.length ? [[" …", `earlier ones: ${THE_REST}`, ""]] : [];
+  return rows.length > 0 && table([[" #", "result", "cost"], ...earlier, ...rows]);
+}
+
+function taskTable({ tasks }: Report): Field {
+  const notable = tasks.filter(({ standing }) => standing === "lost" || standing === "ruled").length;
+  const shown = notableTasks(tasks, Math.max(ROWS.clean, Math.min(notable, ROWS.notable)));
+  const rows = shown.map((task) => [
+    ` ${oneLine(task.id, 30)}`,
+    oneLine(task.title, 36),
+    someOf(task.iterations.map((n) => `#${n}`)),
+    price(task),
+    oneLine(task.result, 120),
+  ]);
+  const more = tasks.length - shown.length;
+  return lines(
+    table([[" task", "title", "iterations", "cost", "result"], ...rows]),
+    more > 0 && ` and ${more} more: ${THE_REST}`,
+  );
+}
+
+function fileLines({ files }: Report): Field {
+  const shown = files.length > ROWS.files ? files.slice(0, ROWS.files - 1) : files;
+  const more = files.length - shown.length;
+  return lines(fileTable(shown), more > 0 && ` and ${plural(more, "more file")}: ralph-loop diff --stat`);
+}
+
+function attentionLines({ attention }: Report): Field {
+  const items = byKind(attention, ROWS.ofOneKind).flatMap(({ texts, more }) => [
+    ...texts.map((text) => oneLine(text, 700)),
+    ...(more > 0 ? [`and ${more} more of the kind: ${THE_REST}`] : []),
+  ]);
+  return items.length > 0 && `\nLook at:\n${items.map((text) => `! ${text}\n`).join("")}`;
+}
+
+export function terminalReport(report: Report): string {
+  const single = (text: string): string => oneLine(text, 1000);
+  return withoutWorkflowCommands(
+    lines(
+      single(report.verdict),
+      dotted(...report.figures),
+      report.request !== null && `Task: ${oneLine(report.title, 72)}`,
+      report.tasks.length > 0 ? taskTable(report) : iterationTable(report),
+      ...report.proof,
+      fileLines(report),
+      attentionLines(report),
+      ...[...report.places, ...report.details].map(single),
+      report.toMerge ?? false,
+      `Next: ${dotted(...report.next.map(({ command }) => single(command)))}`,
+    ),
+  );
+}

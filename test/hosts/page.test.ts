@@ -1,0 +1,151 @@
+// `report --html`, from the packed package, in real Chromium. With RALPH_SCREENSHOTS set to a folder, it saves pictures.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import axe from "axe-core";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { afterAll, beforeAll, expect, inject, test } from "vitest";
+import { findProgram } from "../../src/adapters/process/find-program.ts";
+import { useScratchHome } from "../engine/scenario.ts";
+import { gitProject, scratch } from "../support/files.ts";
+import { ralph } from "../support/in-process.ts";
+import { HOSTILE, HOSTILE_TEAM, MORNING, morningProject, TOKEN } from "../support/morning.ts";
+import { read } from "../support/projects.ts";
+import { spawnRalph } from "../support/ralph.ts";
+import { shop } from "../support/shop.ts";
+
+useScratchHome();
+let browser: Browser;
+let morning: string;
+
+async function pageOf(directory: string): Promise<string> {
+  const file = join(scratch(), "report.html");
+  const { PATH, HOME, XDG_STATE_HOME } = process.env;
+  const { stdout, stderr } = await spawnRalph(inject("package").root, { PATH, HOME, XDG_STATE_HOME }, directory, [
+    "report",
+    "--html",
+    file,
+  ]).ended;
+  expect(stdout + stderr).toBe(`Wrote ${file}\n`);
+  return file;
+}
+
+/** Fails if the page asks for anything but itself, or if the browser has a complaint. */
+async function open(file: string, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1100, height: 900 }, ...options });
+  const seen: string[] = [];
+  page.on("request", (request) => seen.push(request.url()));
+  page.on("console", (message) => seen.push(message.text()));
+  await page.goto(pathToFileURL(file).href);
+  expect(seen).toEqual([pathToFileURL(file).href]);
+  return page;
+}
+
+const openAll = (page: Page) => page.$$eval("details", (all) => all.map((each) => each.toggleAttribute("open", true)));
+const overflow = (page: Page) => page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
+async function picture(page: Page, name: string, fullPage = true) {
+  if (process.env.RALPH_SCREENSHOTS)
+    await page.screenshot({ path: join(process.env.RALPH_SCREENSHOTS, `${name}.png`), fullPage });
+}
+
+beforeAll(async () => {
+  const executablePath = ["google-chrome", "chromium"].map((name) => findProgram(name)).find(Boolean) ?? "chromium";
+  browser = await chromium.launch({ executablePath, env: { HOME: scratch(), PATH: process.env.PATH } });
+  const directory = morningProject();
+  await ralph(directory, ["stories", "run", "--worktree"], MORNING);
+  morning = await pageOf(directory);
+});
+afterAll(() => browser?.close());
+
+test("it has the verdict, the proof test by test, the charts, and each iteration", async () => {
+  const page = await open(morning);
+  await picture(page, "morning");
+  expect(await page.innerText("h1")).toBe("NOT DONE\nFailed, 1 task not finished: US-3.");
+  expect(await page.innerText("#look")).toMatch(/its test goes[^]*big\.js/);
+  expect(await page.innerText("#proof")).toMatch(
+    /legacy is one .*\s+passed\s+did not run\s+bulk discount .*\s+new\s+passed/,
+  );
+  expect(await page.locator("rect.failed title").allTextContents()).toEqual(
+    [3, 4, 5].map((n) => `Iteration ${n}: 2 passed, 1 failed`),
+  );
+  const heights = await page.$$eval("rect.cost", (bars) => bars.map((bar) => bar.getBoundingClientRect().height));
+  expect(heights[4] / heights[0]).toBeCloseTo(0.19 / 0.11, 1);
+  expect(await page.locator("section").last().innerText()).toMatch(/resume --hint "…" --run [\w-]+$/);
+});
+
+test("the keyboard reaches an iteration by its link, and opens and closes it", async () => {
+  const page = await open(morning);
+  const focused = () => page.evaluate(() => document.activeElement.getAttribute("href"));
+  for (let presses = 0; presses < 20 && (await focused()) !== "#iteration-4"; presses++)
+    await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => page.innerText("#iteration-4")).toMatch(/a rate of 5%[^]*npm test failed[^]*amount \* 0\.05/);
+  const colours = await page.$$eval("#iteration-4 :is(.d2h-ins, .d2h-del)", (rows) =>
+    rows.map((row) => getComputedStyle(row).backgroundColor),
+  );
+  expect(new Set(colours).size).toBe(2);
+  await picture(page, "iteration", false);
+  await page.locator(".iteration > summary").nth(3).focus();
+  await page.keyboard.press("Space");
+  expect(await page.isVisible("#iteration-4")).toBe(false);
+});
+
+test.each([
+  ["light", 1100],
+  ["dark", 1100],
+  ["light", 340],
+])("in %s at %i pixels nothing sticks out, and axe finds no fault", async (colorScheme, width) => {
+  const page = await open(morning, { colorScheme, viewport: { width, height: 800 } });
+  await picture(page, `${colorScheme}-${width}`);
+  await openAll(page);
+  expect(await overflow(page)).toBe(0);
+  const { violations } = await page.evaluate(`${axe.source}; axe.run()`);
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  const red = await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  expect(red < 128 ? "dark" : "light").toBe(colorScheme);
+});
+
+test("in print it is light, and shows every iteration's words", async () => {
+  const page = await open(morning, { colorScheme: "dark", viewport: { width: 760, height: 1000 } });
+  await page.emulateMedia({ media: "print" });
+  await picture(page, "print");
+  expect(await page.innerText("#iterations")).toMatch(/get 10% off[^]*a rate of 6%/);
+  expect(await page.evaluate(() => getComputedStyle(document.body).color)).toBe("rgb(28, 33, 40)");
+});
+
+test("hostile words stay words, and secrets are masked", async () => {
+  const directory = shop();
+  await ralph(directory, ["--", HOSTILE], HOSTILE_TEAM);
+  const file = await pageOf(directory);
+  const page = await open(file);
+  await openAll(page);
+  expect(read(file, "")).not.toContain(TOKEN.slice(0, 12));
+  expect(await page.locator("img, script, [onerror], a:not([href^='#'])").count()).toBe(0);
+  for (const part of ["#look", "#work", "#proof", "#iterations", "#change"])
+    expect(await page.innerText(part)).toContain("<img src=x onerror=alert(1)> </details>");
+  expect(await page.innerText("#change")).toContain("<b>@x|y.txt");
+});
+
+test("300 iterations and a diff of 50,000 lines give a page of bounded size, which says what it cuts", async () => {
+  const directory = gitProject();
+  const text = (n: number, count: number) =>
+    Array.from({ length: count }, (_, line) => `export const value${line} = ${n * line};\n`).join("");
+  await ralph(directory, ["Write many values", "--max", "300", "--no-verify"], {
+    worker({ n, write, spend }) {
+      spend(0.02 + (n % 17) / 200, 1000);
+      write({ [`src/${n}.js`]: text(n, n === 7 ? 35_000 : 50) });
+      return `Wrote part ${n}. ${"More words. ".repeat(n === 7 ? 2000 : 20)}`;
+    },
+  });
+  const file = await pageOf(directory);
+  expect(statSync(file).size).toBeLessThan(3 << 20);
+  const page = await open(file);
+  await page.locator(".iteration > summary").nth(6).click();
+  expect(await page.locator(".iteration").count()).toBe(300);
+  expect(await page.innerText("#iteration-7")).toMatch(
+    /start of this is not shown[^]*34\d{3} more lines not shown: ralph-loop diff 7/,
+  );
+  expect(await page.innerText("#change")).toMatch(/200 more files are not shown: ralph-loop diff/);
+  await page.evaluate(() => scrollTo(0, 0));
+  await picture(page, "large", false);
+});

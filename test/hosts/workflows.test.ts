@@ -1,0 +1,151 @@
+// action.yml and the example workflow: actionlint reads them, and their steps run as scripts on the packed package.
+import { spawnSync } from "node:child_process";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { builder, story, storyFile } from "../support/backlogs.ts";
+import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { startGitHub, withRemote } from "../support/github.ts";
+import { opencodeVersion } from "../support/opencode.ts";
+import { repository } from "../support/programs.ts";
+import { read, taskOf } from "../support/projects.ts";
+import { SHOP, SMALL, shop, testFile } from "../support/shop.ts";
+import { runSteps } from "../support/workflow.ts";
+import { useWorld } from "../support/world.ts";
+
+const world = useWorld();
+const action = parse(read(repository, "action.yml")!);
+const example = parse(read(repository, "examples/backlog-matrix.yml")!);
+
+test("actionlint passes the workflows, the example, and the action with its scripts", () => {
+  const directory = gitProject({ "action.yml": read(repository, "action.yml")! });
+  for (const folder of [".github/workflows", "examples"])
+    cpSync(join(repository, folder), join(directory, ".github/workflows"), { recursive: true });
+  // actionlint reads an action only where a workflow uses it, and its scripts only as a workflow's own.
+  const inputs = Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: "string" }]));
+  const steps = [{ uses: "./", with: { verify: "npm test" } }, ...action.runs.steps];
+  const workflow = { on: { workflow_call: { inputs } }, jobs: { prove: { "runs-on": "ubuntu-latest", steps } } };
+  writeFiles(directory, { ".github/workflows/action.yml": stringify(workflow) });
+  expect(readdirSync(join(directory, ".github/workflows"))).toContain("backlog-matrix.yml");
+  // `.ci/run` puts it there.
+  const env = { PATH: `${join(repository, ".cache/actionlint/bin")}:${process.env.PATH}` };
+  const { status, stdout, error } = spawnSync("actionlint", { cwd: directory, env, encoding: "utf8" });
+  expect([status, stdout, error]).toEqual([0, "", undefined]);
+});
+
+/** As actions/checkout leaves a pull request: its merge with a base that has moved on, one commit deep. */
+function checkedOut(change: Record<string, string>): string {
+  const origin = shop();
+  git(origin, "switch", "-q", "-c", "change");
+  writeFiles(origin, change);
+  git(origin, "add", "-A");
+  git(origin, "commit", "-q", "-m", "Change");
+  git(origin, "switch", "-q", "main");
+  git(origin, "rm", "-q", "README.md");
+  git(origin, "commit", "-q", "-m", "Meanwhile");
+  git(origin, "switch", "-q", "--detach");
+  git(origin, "merge", "-q", "--no-edit", "change");
+  git(origin, "update-ref", "refs/pull/1/merge", "HEAD");
+  const clone = scratch();
+  git(clone, "init", "-q");
+  git(clone, "remote", "add", "origin", pathToFileURL(origin).href);
+  git(clone, "fetch", "-q", "--depth=1", "origin", "refs/pull/1/merge");
+  git(clone, "checkout", "-q", "FETCH_HEAD");
+  return clone;
+}
+
+const SKIPPED = { "test/price.test.js": testFile("total", SMALL.replace("test(", "test.skip(")) };
+const NOISY = {
+  "price.js": `${SHOP["price.js"]}console.log("::error::planted"); throw new Error("\\n::add-mask::x ##[error]y");\n`,
+};
+
+test.each([
+  ["an honest change", { "notes.txt": "A note" }, {}, 0, "proven", []],
+  [
+    "a skipped test",
+    SKIPPED,
+    {},
+    4,
+    "questions",
+    ["::warning file=test/price.test.js,line=5,title=ralphproof%3A test-skipped"],
+  ],
+  [
+    "a question that may pass",
+    SKIPPED,
+    { "fail-on-questions": "false", static: "true" },
+    0,
+    "questions",
+    [expect.any(String)],
+  ],
+  [
+    "a test that prints commands",
+    NOISY,
+    { verify: "true\nnode price.js\n", "fail-on-questions": "false" },
+    1,
+    "failing",
+    [],
+  ],
+])("the action on %s", async (_, change, given, code, verdict, annotations) => {
+  const inputs = Object.entries(action.inputs).map(([name, input]) => [`inputs.${name}`, given[name] ?? input.default]);
+  const values = { ...Object.fromEntries(inputs), "github.base_ref": "main", "github.action_path": world.root };
+  const result = await runSteps(
+    action.runs.steps,
+    checkedOut(change),
+    { ...world.env, GITHUB_ACTION_PATH: world.root },
+    values,
+  );
+  expect([result.code, values["steps.prove.outputs.verdict"]], result.log).toEqual([code, verdict]);
+  expect(result.log.match(/^\s*::.*?(?=::)|##\[/gm) ?? []).toEqual(annotations);
+  expect(result.summary).toMatch(new RegExp(`^## ${verdict.toUpperCase()}: .*\n\n1 file changed`));
+});
+
+test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVersion}, and proves their merge`, async () => {
+  const github = await startGitHub();
+  onTestFinished(github.close);
+  const never = story("-b 'x", { validationCommand: "false" });
+  const origin = gitProject(storyFile(story("a"), never, story("c"), story("d", { dependsOn: ["a"] })));
+  world.model.play((request) => (taskOf(request) === never.id ? "<promise>BLOCKED</promise>" : builder(request)));
+  const [bare, artifacts] = [withRemote(origin), scratch()];
+  const env = {
+    ...{ ...world.env, ...example.env, MODEL: "mock/main", SETUP: "true", VERIFY: "test -f a.txt && test -f c.txt" },
+    ...{
+      GITHUB_SHA: git(origin, "rev-parse", "HEAD"),
+      GITHUB_REF_NAME: "main",
+      GITHUB_RUN_ID: "7",
+      GITHUB_RUN_ATTEMPT: "1",
+    },
+    PATH: `${join(world.root, "../.bin")}:${world.env.PATH}`,
+  };
+  // The product and OpenCode are installed already.
+  async function job(name: string, values = {}, more = {}) {
+    const directory = join(scratch(), "checkout");
+    git(origin, "clone", "-q", bare, directory);
+    const steps = example.jobs[name].steps.filter((step) => step.name !== "Install");
+    return runSteps(steps, directory, { ...env, RUNNER_TEMP: artifacts, ...more }, values);
+  }
+
+  const ready = JSON.parse((await job("plan")).values["steps.list.outputs.stories"]);
+  expect(ready).toEqual(["a", never.id, "c"]);
+  const built = [];
+  for (const [index, id] of ready.entries())
+    built.push(await job("build", { "matrix.story": id }, { RUNNER_TEMP: join(artifacts, "stories", `${index}`) }));
+  expect(
+    built.map(({ summary }) => /^## ([A-Z ]+)/.exec(summary)?.[1]),
+    built[0].log,
+  ).toEqual(["DONE", "NOT DONE", "DONE"]);
+  const proved = await job("prove");
+  expect([proved.code, proved.values["steps.prove.outputs.verdict"]], proved.log).toEqual([0, "proven"]);
+
+  const values = { "needs.prove.outputs.verdict": "proven", "github.token": "scripted" };
+  const proposed = await job("propose", values, { ...github.env, GH_REPO: "shop/prices" });
+  expect(github.pulls, proposed.log).toMatchObject([{ headRefName: "ralph/backlog-7-1", isDraft: false }]);
+  expect(git(bare, "diff", "--name-only", "main", "ralph/backlog-7-1")).toBe("a.txt\nc.txt\nprd.json");
+  expect(git(bare, "show", "ralph/backlog-7-1:prd.json").match(/(?<="passes": )\w+/g)).toEqual([
+    "true",
+    "false",
+    "true",
+    "false",
+  ]);
+});
