@@ -3,36 +3,13 @@ import { basename, dirname } from "node:path";
 import { codeOf, InputError, NeedsCommand, orInputError, SetupError } from "../core/errors.ts";
 import { type Decoded, decode } from "../formats/encoding.ts";
 import { newBacklog, withDone, withEdit, withStory } from "../formats/stories/edit.ts";
-import { runOrder } from "../formats/stories/order.ts";
 import { ADD_COMMAND, parseBacklog } from "../formats/stories/parse.ts";
-import { type Backlog, NO_PRIORITY, type Story, type StoryFields } from "../formats/stories/story.ts";
+import type { Backlog, StoryFields } from "../formats/stories/story.ts";
 import { ifExists, replaceFile } from "./files.ts";
 import { folderAbove } from "./paths.ts";
-import { readIterations } from "./records/iterations.ts";
 import { startProgress } from "./records/progress.ts";
 
 const MAX_MEGABYTES = 32;
-
-interface StorySummary {
-  id: string;
-  title: string;
-  /** Null when the file gives none. */
-  priority: number | null;
-  passes: boolean;
-}
-
-export interface BacklogStatus {
-  projectName: string | null;
-  totalStories: number;
-  completed: number;
-  pending: number;
-  totalIterations: number;
-  nextStory: StorySummary | null;
-  /** The ids of the pending stories that wait for no other. */
-  ready: string[];
-  stories: StorySummary[];
-  warnings: string[];
-}
 
 /** Runs `access`, and turns a system error into one line with a remedy. */
 function accessing<T>(path: string, verb: "read" | "write", access: () => T): T {
@@ -118,26 +95,4 @@ export function initBacklog(path: string, project: { projectName: string; descri
     replaceFile(path, text);
     startProgress(dirname(path), project.projectName);
   });
-}
-
-function summarise({ id, title, priority, done }: Story): StorySummary {
-  return { id, title, priority: priority === NO_PRIORITY ? null : priority, passes: done };
-}
-
-export function backlogStatus(path: string): BacklogStatus {
-  const { projectName, stories, totalIterations, warnings } = readBacklog(path);
-  const pending = runOrder(stories);
-  const open = new Set(pending.map(({ id }) => id));
-  return {
-    projectName: projectName ?? null,
-    totalStories: stories.length,
-    completed: stories.length - pending.length,
-    pending: pending.length,
-    // A run writes only done fields to the story file, so its attempts are counted in the log.
-    totalIterations: Math.max(totalIterations, readIterations(dirname(path)).length),
-    nextStory: pending[0] ? summarise(pending[0]) : null,
-    ready: pending.filter(({ dependsOn }) => !dependsOn.some((id) => open.has(id))).map(({ id }) => id),
-    stories: stories.map(summarise),
-    warnings,
-  };
 }

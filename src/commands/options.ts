@@ -118,6 +118,7 @@ const COMMAND_OPTIONS = {
   promptFile: option("--prompt-file PATH", TEXT, "The task from a file; in a shell, - is standard input."),
   issue: option("--issue URL|N", ISSUE, "The task from a GitHub issue, through gh."),
   hint: option("--hint TEXT", TEXT, "Guidance for every later turn. It also reopens a run that has finished."),
+  tag: option("--tag NAME", TEXT, "The tag of a Task Master file. Default: its current one, else master."),
   story: option("--story ID", LIST, "Only this story. Repeatable."),
   dryRun: option("--dry-run", SWITCH, "Show what would be done, and do nothing."),
   markdown: option("--markdown", SWITCH, "As Markdown, for a pull request."),

@@ -6,6 +6,7 @@ import { InputError, NeedsCommand } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import { type Brief, union } from "../core/task.ts";
+import { printable } from "../core/text.ts";
 import { decode } from "../formats/encoding.ts";
 import type { Start } from "../modes/mode.ts";
 import { currentRun } from "../runner/find.ts";
@@ -115,10 +116,15 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
   throw new NeedsCommand(stopped, resume, ` --run ${run.id}, or end it with `, cancel, ` --run ${run.id}.`);
 }
 
-const nothingLeft = (file: string, verb: "run" | "build"): Reply => ({
-  text: `Every story in ${file} is marked done. There is nothing to ${verb}.`,
-  json: { status: "completed", pending: 0 },
-});
+async function nothingLeft({ file, modeData }: Run, name: string, verb: "run" | "build"): Promise<Reply> {
+  const { pending, setAside, warnings } = (await import("../adapters/backlog.ts")).backlogStatus(file, modeData.tag);
+  const which = pending > 0 ? "chosen story" : "story";
+  const said = `Every ${which} in ${name} is marked done${setAside > 0 ? " or left out" : ""}. There is nothing to ${verb}.`;
+  return {
+    text: printable([said, ...warnings.map((warning) => `Note: ${warning}`)].join("\n")),
+    json: { status: "completed", pending: 0, warnings },
+  };
+}
 
 export const loop: Handler = async (input, host) => {
   const example = host.place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
@@ -132,11 +138,12 @@ export const stories: Handler = async (input, host) => {
   await refuseHalfLanded(file, host);
   const run = newStories(await startOf(input, host, ""), {
     file,
+    tag: input.options.tag,
     only: input.options.story,
     stopOnFailure: input.options.stopOnFailure,
     recordsFolder: host.recordsFolder,
   });
-  return run.tasks.length > 0 ? begin(run, input, host) : nothingLeft(run.request, "run");
+  return run.tasks.length > 0 ? begin(run, input, host) : nothingLeft(run, run.request, "run");
 };
 
 export const superRalph: Handler = async (input, host) => {
@@ -159,5 +166,5 @@ export const superRalph: Handler = async (input, host) => {
   if (file) await refuseHalfLanded(file, host);
   const run = await newSuper(start, { setup, planOnly, plan: file });
   if (plan && oneshot) run.warnings.push("--oneshot has no effect: with --plan there is no planning.");
-  return plan && run.tasks[0]?.role === "merger" ? nothingLeft(plan, "build") : begin(run, input, host);
+  return plan && run.tasks[0]?.role === "merger" ? nothingLeft(run, plan, "build") : begin(run, input, host);
 };

@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
+import { backlogStatus } from "../adapters/backlog.ts";
 import { ifExists } from "../adapters/files.ts";
 import { projectPath } from "../adapters/paths.ts";
 import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
-import { addStory, backlogStatus, editStory, initBacklog } from "../adapters/story-file.ts";
+import { addStory, editStory, initBacklog } from "../adapters/story-file.ts";
 import { InputError } from "../core/errors.ts";
 import { oneLine, printable } from "../core/text.ts";
 import type { StoryFields } from "../formats/stories/story.ts";
@@ -36,14 +37,18 @@ function fieldsOf(options: Options, { directory }: Host): StoryFields {
 }
 
 export const status: Handler = async ({ text, options }, host) => {
-  const json = backlogStatus(storyFileOf(text || options.file, host));
-  const rows = json.stories.map(({ id, title, passes }) => [
-    passes ? " done" : " todo",
+  const json = backlogStatus(storyFileOf(text || options.file, host), options.tag);
+  const rows = json.stories.map(({ id, title, passes, setAside }) => [
+    passes ? " done" : setAside ? " aside" : " todo",
     oneLine(id, 30),
     oneLine(title, 80),
   ]);
   const next = json.nextStory && `Next: ${oneLine(`${json.nextStory.id} ${json.nextStory.title}`, 110)}`;
-  const summary = dotted(oneLine(json.projectName ?? "", 60), `${json.completed} of ${json.totalStories} done`);
+  const summary = dotted(
+    oneLine(json.projectName ?? "", 60),
+    `${json.completed} of ${json.totalStories} done`,
+    json.setAside > 0 && `${json.setAside} left out`,
+  );
   return {
     text: printable(lines(summary, table(rows), ...json.warnings.map((warning) => `Note: ${warning}`), next ?? false)),
     json,

@@ -71,10 +71,10 @@ export const COMMANDS: Command[] = [
   command(
     "stories run [file] | /ralph-stories",
     "Work through a story file (default prd.json).",
-    [...RUN, "file", "story", "stopOnFailure"],
+    [...RUN, "file", "tag", "story", "stopOnFailure"],
     from(start, "stories"),
   ),
-  command("stories status [file]", "Show the stories and which is next.", ["file"], from(stories, "status")),
+  command("stories status [file]", "Show the stories and which is next.", ["file", "tag"], from(stories, "status")),
   command("stories init [project name]", "Create an empty story file.", ["file", "description"], from(stories, "init")),
   command("stories add <title>", "Add a story.", [...STORY, "title"], from(stories, "add")),
   command("stories edit <id>", "Change a story.", [...STORY, "title", "passes"], from(stories, "edit")),

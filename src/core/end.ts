@@ -1,3 +1,4 @@
+import { needsNoJudge } from "./merging.ts";
 import { landedChecks, lastLanded, type Run, stop } from "./run.ts";
 import type { Task } from "./task.ts";
 import { oneLine, plural, someOf } from "./text.ts";
@@ -38,7 +39,8 @@ export function end(run: Run): void {
   if (last) last.landing.unproven ??= unprovenChecks(run, last);
   if (last?.landing.unproven?.length) return;
   const detail = shortfall(run);
+  const judged = run.tasks.filter((task) => !needsNoJudge(run, task));
   if (detail) stop(run, "failed", detail);
-  else stop(run, run.tasks.length > 0 && run.tasks.every((task) => task.verdicts.reviewed) ? "approved" : "completed");
+  else stop(run, judged.length > 0 && judged.every((task) => task.verdicts.reviewed) ? "approved" : "completed");
   run.final = true;
 }

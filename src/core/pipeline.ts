@@ -20,7 +20,7 @@ import { work } from "./steps/work.ts";
 export const PIPELINE = {
   waiting: { toPlan: "plan", ready: "prepare", impossible: "blocked" },
   plan: {}, // The planned tasks take the planner's place.
-  prepare: { ready: "baseline", filesChanged: "inspect", landed: "done", discarded: "failed" },
+  prepare: { ready: "baseline", onlyToCheck: "inspect", filesChanged: "inspect", landed: "done", discarded: "failed" },
   baseline: { taken: "work", skipped: "work" },
   work: { ended: "checkpoint", fixPlan: "review", noFixPlan: "setback", noAttemptLeft: "discard" },
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },

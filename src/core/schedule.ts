@@ -1,6 +1,7 @@
 import { leave } from "./advance.ts";
 import { allowsKnownFailures } from "./checks.ts";
 import { end } from "./end.ts";
+import { onlyChecks } from "./merging.ts";
 import {
   attemptLimit,
   iterationCount,
@@ -104,7 +105,9 @@ function startIteration(run: Run, task: Task): void {
 export function schedule(run: Run): void {
   blockDependents(run);
   const halted = run.policy.stopOnFailure && run.tasks.some((task) => task.step === "failed");
-  if (!halted && iterationsLeft(run) > 0) startTasks(run);
+  // A merger that only checks uses no iteration.
+  const isFree = (task: Task): boolean => !isWaiting(task) || onlyChecks(run, task);
+  if (!halted && (iterationsLeft(run) > 0 || run.tasks.every(isFree))) startTasks(run);
   const active = run.tasks.filter(isActive);
   for (const task of active) startIteration(run, task);
   // Merges are serial: one accepted task at a time goes through merge, check and land.

@@ -47,3 +47,11 @@ export function digest(text: string): string {
 
 /** A word without its letter case and separators, so that `depends_on` is `dependsOn`. */
 export const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
+
+/** In a Markdown fence that nothing inside can close. */
+export function fenced(text: string, budget: number, language = ""): string {
+  const shown = head(text, budget).replace(/\r?\n$/, "");
+  const longest = (shown.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${shown}\n${fence}`;
+}

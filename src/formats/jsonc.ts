@@ -8,8 +8,8 @@ export function position(text: string, offset: number): string {
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
 
-/** Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. */
-export function parseJsonc(text: string, name: string): Node {
+/** Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. `part` says where the text lies, if it is not the whole file. */
+export function parseJsonc(text: string, name: string, part = { within: text, offset: 0 }): Node {
   const errors: ParseError[] = [];
   let tree: Node | undefined;
   try {
@@ -27,7 +27,9 @@ export function parseJsonc(text: string, name: string): Node {
       cause === "invalid symbol"
         ? ` ${JSON.stringify(oneLine(text.slice(first.offset, first.offset + first.length), 30))}`
         : "";
-    throw new InputError(`${name}, ${position(text, first.offset)}: ${cause}${found}. Correct the JSON and try again.`);
+    throw new InputError(
+      `${name}, ${position(part.within, part.offset + first.offset)}: ${cause}${found}. Correct the JSON and try again.`,
+    );
   }
   if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);
   return tree;

@@ -2,8 +2,9 @@
 import type { Run } from "../core/run.ts";
 import { measureNotes } from "../core/steps/measure.ts";
 import type { Check, Task } from "../core/task.ts";
+import { fenced } from "../core/text.ts";
 import { countsText } from "../views/units.ts";
-import { code, fenced, type Part, paragraphs, section } from "./parts.ts";
+import { code, type Part, paragraphs, section } from "./parts.ts";
 
 const OUTPUT_BUDGET = 3000;
 

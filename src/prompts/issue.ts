@@ -1,7 +1,7 @@
 import { readMarkdown, withoutBlocks } from "../core/markdown.ts";
-import { oneLine, printable } from "../core/text.ts";
+import { fenced, oneLine, printable } from "../core/text.ts";
 import { withoutReferences } from "../views/inert.ts";
-import { fenced, paragraphs } from "./parts.ts";
+import { paragraphs } from "./parts.ts";
 
 /** Nobody who reads the issue on GitHub sees its comments in HTML, so the agent must not either. */
 function visibleText(body: string): string {

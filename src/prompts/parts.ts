@@ -1,9 +1,13 @@
+import { onlyChecks } from "../core/merging.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { head, oneLine, tail } from "../core/text.ts";
+import { fenced, head, oneLine, tail } from "../core/text.ts";
 import type { Role } from "../core/turn.ts";
 
 export type Part = string | undefined | null | false;
+/** For a merger of parts that were built one on top of the other, which gets a turn only if a check fails. */
+const MEND_TEXT =
+  "The parts of the request under Background are built, and each passed its own tests. Together they fail a check. Mend that with the smallest change to the code. Add no feature, and do not build parts that were skipped.";
 const HINTS_BUDGET = 6000;
 const EARLIER_BUDGET = 8000;
 
@@ -29,21 +33,14 @@ export function bullets(items: readonly Part[]): string {
   return items.flatMap((item) => (item ? [`- ${item}`] : [])).join("\n");
 }
 
-/** In a fence that nothing inside can close. */
-export function fenced(text: string, budget: number, language = ""): string {
-  const shown = head(text, budget).replace(/\r?\n$/, "");
-  const longest = (shown.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${shown}\n${fence}`;
-}
-
 export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;
 
 /** A follow-up's own words are only what is to change. */
-function taskText({ tasks }: Run, { text, followUp }: Task): string {
-  if (!followUp) return text;
-  const done = tasks.filter(({ step }) => step === "done");
+function taskText(run: Run, task: Task): string {
+  const { text, followUp } = task;
+  if (!followUp) return onlyChecks(run, task) ? MEND_TEXT : text;
+  const done = run.tasks.filter(({ step }) => step === "done");
   const earlier =
     done.length === 1 ? head(done[0]?.text ?? "", EARLIER_BUDGET) : bullets(done.map(({ title }) => title));
   return paragraphs(
@@ -57,7 +54,7 @@ export function assignment(run: Run, task: Task): string {
   return paragraphs(
     section("Task", taskText(run, task)),
     section("Background", run.policy.background),
-    section("The rubric that the work is judged by", run.policy.rubric),
+    section("The rubric that the work is judged by", task.stage === "code" && run.policy.rubric),
     section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),
   );
 }

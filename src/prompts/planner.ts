@@ -1,6 +1,6 @@
-import { head, tail } from "../core/text.ts";
+import { fenced, head, tail } from "../core/text.ts";
 import { ATTEMPT_CHOICES, INTENT } from "../formats/plan.ts";
-import { bullets, code, fenced, header, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, code, header, type Part, paragraphs, section } from "./parts.ts";
 
 export interface PlannerFacts {
   request: string;
@@ -65,17 +65,23 @@ const STORY_SHAPE = `  "stories": [{
     "dependsOn": ["ids of stories whose code this one needs"],
     "testStrategy": "what to test, and in which new test file",
     "validationCommand": "runs this story's tests",
-    "skills": ["names from tooling"],
+    "skills": ["names of the skills and agents that help with this story, if any"],
     "complexity": "simple" | "complex"
   }]`;
 
 const SETUP_SHAPE = `  "intent": { "priority": ${choices(INTENT.priority)}, "audience": ${choices(INTENT.audience)}, "lifespan": ${choices(INTENT.lifespan)} },
-  "tooling": ["2 to 4 names from the skills and agents at hand, if any fit"],
-  "writable": ["globs that agents may change, tests and manifests included; [] for everything"],
-  "readOnly": ["globs that they may read but not change"],
-  "offLimits": ["globs that they must not read or change"],
+  "tooling": ["up to 4 names from the skills and agents at hand, if any fit"],
+  "writable": [],
+  "readOnly": [],
+  "offLimits": [],
   "attempts": ${choices(ATTEMPT_CHOICES)},
 `;
+
+const SETUP_MEANINGS = [
+  "intent: how good the result must be. Each scale rises from left to right, and the highest of the three sets how strictly all work is judged.",
+  "writable, readOnly, offLimits: globs that agents may change, may only read, and must leave unread. Work that breaks them is refused. Leave them empty unless the request limits them; an empty writable allows everything.",
+  "attempts: how often a story may be tried before it is given up. Each attempt costs money.",
+];
 
 /** With `answers`, the user has settled the set-up; without, the planner does. */
 export function planPrompt(known: PlannerFacts, answers: readonly string[] | undefined, rejection?: Rejection): string {
@@ -91,10 +97,19 @@ export function planPrompt(known: PlannerFacts, answers: readonly string[] | und
       "Rules",
       bullets([
         !answers &&
-          "Nobody can be asked. Decide the open questions of intent, scope, edge cases and constraints yourself, and list each under assumptions.",
+          "Nobody can be asked. Decide the open questions of intent, scope, edge cases and constraints yourself.",
         "Use as few stories as will do, each small enough for one sitting. Stories that do not depend on each other may be built at once, so give them separate files.",
         "Every story adds behaviour that a test can show. No story only for set-up, tests, docs or merging.",
-        `validationCommand is one test runner with its arguments and no shell syntax. ${commands}`,
+        "Unless the result is a throwaway, say in the last story's description that it also writes or updates the README: how to install, run and test the result.",
+      ]),
+    ),
+    section(
+      "What the fields mean",
+      bullets([
+        "assumptions: what you decided where the request is silent. Every agent is given them, and the user reads them.",
+        ...(answers ? [] : SETUP_MEANINGS),
+        `validationCommand: the story is done when this passes. It is one test runner with its arguments and no shell syntax. ${commands}`,
+        'complexity: a "simple" story may go to a cheaper model.',
       ]),
     ),
     retry(rejection),

@@ -1,10 +1,11 @@
 // What a worker is told of work that is refused.
+
 import { REASON_PLACEHOLDER } from "../core/declarations.ts";
 import { type Finding, placeOf } from "../core/proof.ts";
 import { union } from "../core/task.ts";
-import { head, oneLine } from "../core/text.ts";
+import { fenced, head, oneLine } from "../core/text.ts";
 import type { Kind } from "../proof/finding.ts";
-import { bullets, fenced, type Part, paragraphs, tag } from "./parts.ts";
+import { bullets, type Part, paragraphs, tag } from "./parts.ts";
 
 export const REFUSAL_DIFF_BUDGET = 8000;
 const LISTED = 12;

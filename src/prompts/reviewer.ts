@@ -1,12 +1,13 @@
 import { MASK } from "../core/masker.ts";
+import { wereBuiltApart } from "../core/merging.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { failedCheck, type Task } from "../core/task.ts";
-import { oneLine, plural, someOf } from "../core/text.ts";
+import { fenced, oneLine, plural, someOf } from "../core/text.ts";
 import type { Role } from "../core/turn.ts";
 import type { Change } from "../engine/ports.ts";
 import { attemptLog } from "./debugger.ts";
-import { assignment, bullets, fenced, header, type Part, paragraphs, section, tag, taskName } from "./parts.ts";
+import { assignment, bullets, header, type Part, paragraphs, section, tag, taskName } from "./parts.ts";
 import { checkResult, proofSections } from "./rulings.ts";
 import { TEST_RULE } from "./test-rule.ts";
 
@@ -38,6 +39,8 @@ export interface Evidence {
 
 const CHARGES = {
   code: "Another agent says that it has finished the task below. Decide whether it has: every part done, correctly, with no stub and no answer hard-coded for the tests.",
+  whole:
+    "Separate agents built the parts of the request under Background at the same time, and a judge approved each part alone. Another agent then had the task below. The change shown is the work of all of them together. Decide only whether the parts fit: connected, with no doubled code and no names or interfaces that disagree.",
   rulingOnly:
     "Another agent did the task below, and on the way removed or changed tests or checks. Rule on those changes alone: decide whether the task calls for each.",
   noChange:
@@ -50,6 +53,7 @@ const CHARGES = {
     "A debugger wrote a fix plan for the task below, after the failed attempts listed. Decide whether it names a root cause that the code bears out, differs from what has failed, and can be followed without changing tests.",
 };
 
+export const judgesWhole = (run: Run, task: Task): boolean => task.role === "merger" && wereBuiltApart(run);
 export const reviewRole = (run: Run): Role => (run.policy.rubric === undefined ? "reviewer" : "judge");
 
 function checkResults({ verdicts: { lastChecks } }: Task): string {
@@ -116,6 +120,18 @@ function restoredNote({ restored }: Evidence): Part {
   );
 }
 
+function lockedNote({ stage, files: { locked } }: Task): Part {
+  const names = someOf(
+    locked.map((path) => oneLine(path, 300)),
+    LISTED.generated,
+  );
+  return (
+    stage === "code" &&
+    locked.length > 0 &&
+    `These tests are locked: ${names}. A tester wrote them before the code, and the other agent could not change them. Ask for no change to them.`
+  );
+}
+
 /** What the other agent's work amounts to. */
 function claimOf(
   { stage, verdicts: { lastChecks }, files }: Task,
@@ -128,12 +144,14 @@ function claimOf(
 
 /** For the reviewer, and for the judge, who is a reviewer with a rubric. */
 export function reviewPrompt(run: Run, task: Task, evidence: Evidence): string {
-  const claim = run.settings.review && !task.verdicts.accepted ? claimOf(task, evidence) : "rulingOnly";
+  const own = judgesWhole(run, task) && task.stage === "code" ? "whole" : claimOf(task, evidence);
+  const claim = run.settings.review && !task.verdicts.accepted ? own : "rulingOnly";
   const subject =
     task.stage === "diagnosis"
       ? [attemptLog(task), section("The fix plan", task.effort.fixPlan)]
       : [
           ...changeSections(evidence),
+          lockedNote(task),
           section(
             task.stage === "tests" && claim !== "passingTests" ? "Checks, which must fail for now" : "Checks",
             checkResults(task),

@@ -2,14 +2,16 @@ import { bullets } from "./parts.ts";
 
 /** By tier, from 1 to 3. */
 const RUBRIC: Record<string, [string, string, string]> = {
-  "Core function": ["strict", "strict", "strict"],
-  "Errors and edge cases": ["skip", "moderate", "strict"],
-  "Readability and security": ["lenient", "moderate", "strict"],
-  Tests: ["the happy path", "the happy path and edge cases", "thorough"],
-  Docs: ["skip", "comments where needed", "full"],
+  "What the task asks for": ["all of it works", "all of it works", "all of it works"],
+  "Errors and edge cases": ["not judged", "those that would harm users are handled", "all are handled"],
+  "Readability and security": ["no flagrant fault", "no fault that would harm users", "no fault"],
+  Tests: ["the usual case", "the usual case and the edge cases", "every criterion, edge case and error"],
+  Docs: [
+    "not judged",
+    "comments where the code needs them",
+    "comments on all that is public, and the README where the task names it",
+  ],
 };
 
-export function rubricText(tier: number): string {
-  const rows = Object.entries(RUBRIC).map(([aspect, levels]) => `${aspect}: ${levels[tier - 1]}`);
-  return `${bullets(rows)}\nStrict: any miss fails. Moderate: fails when it harms users. Lenient: fails only when flagrant. Skip: do not judge it.`;
-}
+export const rubricText = (tier: number): string =>
+  bullets(Object.entries(RUBRIC).map(([aspect, levels]) => `${aspect}: ${levels[tier - 1]}.`));

@@ -2,9 +2,9 @@
 
 import { awaitingRuling } from "../core/proof.ts";
 import type { Check, Task } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { fenced, someOf } from "../core/text.ts";
 import { groupBy } from "../proof/bag.ts";
-import { bullets, code, fenced, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, code, type Part, paragraphs, section } from "./parts.ts";
 import { findingLine } from "./refusal.ts";
 import { TEST_RULE } from "./test-rule.ts";
 

@@ -1,13 +1,19 @@
-import type { Task } from "../core/task.ts";
-import { head } from "../core/text.ts";
-import { fenced, type Part, paragraphs, section } from "./parts.ts";
+import { type Check, failedCheck, type Task } from "../core/task.ts";
+import { fenced, head } from "../core/text.ts";
+import { countsText } from "../views/units.ts";
+import { type Part, paragraphs, section } from "./parts.ts";
 
 const OUTPUT_BUDGET = 6500;
 
-function setbackText({ effort: { setback }, verdicts: { findings } }: Task): Part {
+function totals(checks: readonly Check[]): string {
+  const { tests, failing } = failedCheck(checks) ?? {};
+  return tests ? `. Tests: ${countsText(tests)}` : failing ? `. Tests: ${failing} failed` : "";
+}
+
+function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {
   switch (setback?.outcome) {
     case "check_failed":
-      return `${setback.summary}:\n${fenced(setback.text || "(no output)", OUTPUT_BUDGET)}`;
+      return `${setback.summary}${totals(lastChecks)}.\n${fenced(setback.text || "(no output)", OUTPUT_BUDGET)}`;
     case "refused":
       return `The work was refused:\n${setback.text}`;
     case "needfix":
@@ -30,7 +36,10 @@ function setbackText({ effort: { setback }, verdicts: { findings } }: Task): Par
 /** Why the task is back. A reviewer's findings stay until the next review. */
 export function setbackSections(task: Task): string {
   return paragraphs(
-    section("What came of the last turn", setbackText(task)),
+    section(
+      task.effort.attempts > 0 || task.role !== "merger" ? "What came of the last turn" : "What fails",
+      setbackText(task),
+    ),
     section("A reviewer asks for these fixes", task.verdicts.findings),
   );
 }

@@ -1,26 +1,51 @@
-import { head, oneLine } from "../core/text.ts";
-import type { Story } from "../formats/stories/story.ts";
+import { fenced, oneLine } from "../core/text.ts";
+import type { Backlog, Story } from "../formats/stories/story.ts";
 import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const LEARNINGS_BUDGET = 4500;
 
 const list = (title: string, items: readonly string[]): Part => items.length > 0 && `${title}:\n${bullets(items)}`;
 
-/** A story as a task. */
+/** A story as a task. What its author wrote is fenced where it has headings or lists of its own. */
 export function storyText(story: Story): string {
+  const quoted = (lead: string, text: string): Part => text && `${lead}:\n${fenced(text, text.length)}`;
   return paragraphs(
     story.title,
-    story.description !== story.title && story.description,
-    list("Acceptance criteria", story.criteria),
+    story.body
+      ? quoted(`The plan says of it${/\[x\]/i.test(story.body) ? " (a ticked box is done already)" : ""}`, story.body)
+      : paragraphs(story.description !== story.title && story.description, list("Acceptance criteria", story.criteria)),
     list("Avoid", story.antiPatterns),
     story.testStrategy && `How to test it: ${story.testStrategy}`,
     story.skills.length > 0 && `Use these skills or agents where they help: ${story.skills.join(", ")}`,
+    quoted("The plan also says of it", story.notes),
+    quoted("It is one task in this part of the plan", story.context),
   );
 }
 
-export function backlogText(projectName: string | undefined, description: string | undefined): string {
-  const about = [projectName && `Project: ${oneLine(projectName, 200)}`, description && head(description, 2000)];
-  return paragraphs(...about, "The task is one story of a backlog. Do only this story.");
+/** What the plan says around its stories. `file` is its path from the project. */
+export function planText({ context, projectName }: Backlog, file: string): Part {
+  const saysMore = context !== "" && context !== `# ${projectName}`;
+  return saysMore && `The plan, ${oneLine(file, 300)}, says this around its tasks:\n${fenced(context, context.length)}`;
+}
+
+export function backlogText(backlog: Backlog, file: string): string {
+  const { projectName, description } = backlog;
+  return paragraphs(
+    projectName && `Project: ${oneLine(projectName, 200)}`,
+    description,
+    planText(backlog, file),
+    `The task is one story of the backlog in ${oneLine(file, 300)}. The others are no part of it.`,
+  );
+}
+
+/** The first points, each whole. */
+function withinBudget(points: readonly string[]): string[] {
+  let room = LEARNINGS_BUDGET;
+  return points.filter((point) => {
+    const fits = point.length < room;
+    if (fits) room -= point.length + 3;
+    return fits;
+  });
 }
 
 /** `recurring` is a kind of failure that keeps happening, with its count. */
@@ -30,10 +55,7 @@ export function recalledText(
   lazy: boolean,
 ): string {
   return paragraphs(
-    section(
-      "Notes from earlier attempts in this project (they may be out of date)",
-      head(bullets(learnings), LEARNINGS_BUDGET),
-    ),
+    section("Notes from earlier attempts in this project (they may be out of date)", bullets(withinBudget(learnings))),
     section(
       "A failure keeps recurring",
       recurring &&

@@ -1,7 +1,7 @@
 import { FILE_SIZE_LIMIT_TEXT } from "../core/file-size.ts";
 import type { Check } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
-import { code, fenced, paragraphs, tag } from "./parts.ts";
+import { fenced, someOf } from "../core/text.ts";
+import { code, paragraphs, tag } from "./parts.ts";
 
 const LISTED = 30;
 const OUTPUT_BUDGET = 3000;

@@ -2,14 +2,13 @@ import { allowsKnownFailures, holdsToTests, requiresNewTest } from "../core/chec
 import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
-import { someOf, tail } from "../core/text.ts";
+import { fenced, someOf, tail } from "../core/text.ts";
 import { measuredSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,
   BLOCKED_RULE,
   bullets,
   code,
-  fenced,
   header,
   type Part,
   paragraphs,
@@ -72,7 +71,7 @@ function ending(run: Run): Part[] {
   if (!run.policy.needsPromise) {
     return [
       "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
-      'Close with your approach and your reasons in a few lines. Then add "Learnings:" and 1 to 5 bullets, each a specific fact about this project that would save the next agent time.',
+      'Close with your approach and your reasons in a few lines. Then add "Learnings:" and 1 to 5 bullets, the most useful first, each a specific fact about this project that would save the next agent time.',
       `${BLOCKED_RULE} The task is then given up.`,
     ];
   }

@@ -1,5 +1,5 @@
 // Markdown for GitHub, in which other people's words stay words.
-import { oneLine } from "../core/text.ts";
+import { fenced, oneLine } from "../core/text.ts";
 import { withoutReferences } from "./inert.ts";
 
 /** One line of text, fit for a paragraph, a list or a table's cell. */
@@ -27,8 +27,7 @@ export const sentence = (text: string, limit = 1000): string =>
     .replace(/^[#+=-]|(?<=^\d+)[.)]/, "\\$&");
 
 export function codeBlock(text: string): string {
-  const fence = "`".repeat(Math.max(3, longestRun(text) + 1));
-  return `${fence}text\n${withoutReferences(text.trimEnd())}\n${fence}`;
+  return fenced(withoutReferences(text.trimEnd()), Number.POSITIVE_INFINITY, "text");
 }
 
 /** The cells are Markdown already. */

@@ -1,4 +1,5 @@
 // How a run, a task or an iteration came out, in words and as an exit code.
+import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, someOf } from "../core/text.ts";
@@ -13,7 +14,8 @@ const EXCUSES = {
   unproven: "fails, as at the start, and so proves nothing",
 };
 
-function reviewWords({ tasks, settings }: Run): string {
+function reviewWords(run: Run): string {
+  const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
   if (tasks.every(({ files }) => files.base === "")) return "the stories had landed in an earlier run";
   const unseen = tasks.filter(({ verdicts }) => !verdicts.reviewed);
   if (unseen.length === 0) return "the reviewer approved";

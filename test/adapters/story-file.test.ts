@@ -1,15 +1,8 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  addStory,
-  backlogStatus,
-  editStory,
-  initBacklog,
-  markDone,
-  readBacklog,
-  setDone,
-} from "../../src/adapters/story-file.ts";
+import { backlogStatus } from "../../src/adapters/backlog.ts";
+import { addStory, editStory, initBacklog, markDone, readBacklog, setDone } from "../../src/adapters/story-file.ts";
 import { fixture } from "../formats/stories/fixtures.ts";
 import { scratch } from "../support/files.ts";
 
@@ -68,6 +61,7 @@ test("status", () => {
   expect(backlogStatus(path)).toEqual({
     projectName: "P",
     ready: ["b"],
+    setAside: 0,
     totalStories: 2,
     completed: 1,
     pending: 1,

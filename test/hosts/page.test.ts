@@ -110,7 +110,7 @@ test("in print it is light, and shows every iteration's words", async () => {
   await page.emulateMedia({ media: "print" });
   await picture(page, "print");
   expect(await page.innerText("#iterations")).toMatch(/get 10% off[^]*a rate of 6%/);
-  expect(await page.evaluate(() => getComputedStyle(document.body).color)).toBe("rgb(28, 33, 40)");
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(255, 255, 255)");
 });
 
 test("hostile words stay words, and secrets are masked", async () => {

@@ -122,6 +122,7 @@ test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVers
   async function job(name: string, values = {}, more = {}) {
     const directory = join(scratch(), "checkout");
     git(origin, "clone", "-q", bare, directory);
+    cpSync(join(origin, ".git/config"), join(directory, ".git/config"));
     const steps = example.jobs[name].steps.filter((step) => step.name !== "Install");
     return runSteps(steps, directory, { ...env, RUNNER_TEMP: artifacts, ...more }, values);
   }
@@ -139,7 +140,7 @@ test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVers
   expect([proved.code, proved.values["steps.prove.outputs.verdict"]], proved.log).toEqual([0, "proven"]);
 
   const values = { "needs.prove.outputs.verdict": "proven", "github.token": "scripted" };
-  const proposed = await job("propose", values, { ...github.env, GH_REPO: "shop/prices" });
+  const proposed = await job("propose", values, github.env);
   expect(github.pulls, proposed.log).toMatchObject([{ headRefName: "ralph/backlog-7-1", isDraft: false }]);
   expect(git(bare, "diff", "--name-only", "main", "ralph/backlog-7-1")).toBe("a.txt\nc.txt\nprd.json");
   expect(git(bare, "show", "ralph/backlog-7-1:prd.json").match(/(?<="passes": )\w+/g)).toEqual([

@@ -31,7 +31,7 @@ const MODES = {
   super: {
     midway: { n: 2, written: "two.mjs" },
     script: {},
-    turns: ["worker", "judge", "merger", "judge"],
+    turns: ["worker", "judge"],
     commits: ["one: The one function: one.mjs test/one.test.mjs", "two: The two function: test/two.test.mjs two.mjs"],
     untracked: ["learnings.md", "workspace/"],
   },

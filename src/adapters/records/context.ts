@@ -34,7 +34,7 @@ const contextSchema = z.looseObject({
 });
 
 /** A missing or damaged file reads as empty. Each story's learnings come as a list. */
-export function readContext(folder: string): { stories: { learnings: string[] }[]; failures: Failure[] } {
+export function readContext(folder: string): { stories: { id: string; learnings: string[] }[]; failures: Failure[] } {
   const { stories, failures } = readRecord(join(folder, CONTEXT_FILE), contextSchema);
   const listed = stories.map((story) => ({ ...story, learnings: story.learnings.split(/\r?\n/).filter(Boolean) }));
   return { stories: listed, failures };

@@ -1,5 +1,6 @@
 // Room in a prompt is divided folder by folder, so that a folder with hundreds of files gets no more than one with two.
 import { posix } from "node:path";
+import { fairShares } from "../fair-shares.ts";
 
 interface File {
   path: string;
@@ -31,13 +32,7 @@ export function inTurns<T extends File>(files: readonly T[], depth = 0): T[] {
 /** How much of the budget each path gets: all that it wants, or an equal part of what the modest ones leave. */
 export function shares(files: readonly (File & { wants: number })[], budget: number, depth = 0): [string, number][] {
   if (files.length <= 1) return files.map(({ path, wants }) => [path, Math.min(wants, budget)]);
-  const groups = groupsOf(files, depth)
-    .map((group) => ({ group, wants: group.reduce((sum, { wants }) => sum + wants, 0) }))
-    .sort((a, b) => a.wants - b.wants);
-  let left = budget;
-  return groups.flatMap(({ group, wants }, index) => {
-    const share = Math.min(wants, Math.floor(left / (groups.length - index)));
-    left -= share;
-    return shares(group, share, depth + 1);
-  });
+  const groups = groupsOf(files, depth);
+  const wants = groups.map((group) => group.reduce((sum, { wants }) => sum + wants, 0));
+  return fairShares(wants, budget).flatMap((share, index) => shares(groups[index] ?? [], share, depth + 1));
 }

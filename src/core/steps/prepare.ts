@@ -1,3 +1,4 @@
+import { onlyChecks } from "../merging.ts";
 import type { Step } from "../step.ts";
 import { forgetVerdicts, isPastInspection, type TaskFiles } from "../task.ts";
 import { type Discarded, onDiscarded } from "./discard.ts";
@@ -24,7 +25,7 @@ export const prepare: Step<"prepare", Prepared | Landed | Discarded> = {
     task.stale = false;
     run.base ??= base;
     run.firstHead ??= baseHead;
-    if (task.step === "prepare") return "ready";
+    if (task.step === "prepare") return onlyChecks(run, task) ? "onlyToCheck" : "ready";
     return moved && task.stage !== "diagnosis" && isPastInspection(task) ? forgetVerdicts(task) : undefined;
   },
 };

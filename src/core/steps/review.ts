@@ -1,3 +1,4 @@
+import { needsNoJudge } from "../merging.ts";
 import { awaitingRuling } from "../proof.ts";
 import { openIteration, pause, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
@@ -45,7 +46,8 @@ function noteRuling(run: Run, task: Task, accepted: boolean, words: string): voi
 export const review: Step<"review", TurnResult> = {
   doing: "reviewing",
 
-  isSkipped: ({ settings }, task) => (!settings.review || task.verdicts.accepted) && !needsRuling(task),
+  isSkipped: (run, task) =>
+    (!run.settings.review || task.verdicts.accepted || needsNoJudge(run, task)) && !needsRuling(task),
 
   onResult(run, task, result) {
     const { end } = result;

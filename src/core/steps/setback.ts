@@ -2,7 +2,7 @@
 import { attemptLimit, closeIteration, iterationsLeft, landedCount, openIteration, pause, type Run } from "../run.ts";
 import type { Exit, SentBack } from "../step.ts";
 import { enterStage, forgetVerdicts, type Setback, type Task } from "../task.ts";
-import { digest, head, tail } from "../text.ts";
+import { digest, fenced, tail } from "../text.ts";
 
 /** Turns without progress before the prompt says so, and before the run pauses. */
 export const STALL_WARNING = 2;
@@ -49,12 +49,16 @@ function rejectStage(task: Task, setback: Setback): Exit<"setback"> {
 }
 
 /** Keeps the account of the attempt for a debugger, and brings one in after half the attempts. */
-function logAttempt(run: Run, task: Task, setback: Setback): void {
+function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): void {
   const { effort } = task;
-  const result = `${setback.summary}\n\n${head(setback.text, 1500)}`.trim();
+  const result =
+    `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : setback.text && fenced(setback.text, 1500)}`.trim();
+  if (effort.attempts === 0) return;
   effort.attemptLog.push(`## Attempt ${effort.attempts}\n\n${tail(task.turn.reply, 1500)}\n\nResult: ${result}`);
   const limit = attemptLimit(run, task);
   if (effort.diagnosed || effort.attempts < Math.floor(limit / 2) || effort.attempts >= limit) return;
+  // No turn could follow the plan.
+  if (iterationsLeft(run) === 0) return;
   effort.diagnosed = true;
   task.verdicts.findings = undefined;
   enterStage(task, "diagnosis");
@@ -68,6 +72,7 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   // A change that was good until it met other tasks' work costs no attempt, once for each of those tasks.
   const metOthers = task.verdicts.accepted && outcome !== "commit_rejected";
   if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
+  const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
   if (counts) countStall(run, task, fingerprint);
   closeIteration(run, task, outcome, summary);
   forgetVerdicts(task);
@@ -83,7 +88,7 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
 
   if (run.policy.givesUp) {
     if (outcome === "blocked") return giveUp(task, `blocked: ${text}`);
-    if (run.policy.diagnose) logAttempt(run, task, setback);
+    if (run.policy.diagnose && !cause) logAttempt(run, task, setback, isRepeat);
     return cause ? giveUp(task, cause) : "again";
   }
   if (outcome === "blocked") pause(run, "blocked", text);

@@ -1,5 +1,5 @@
 import type { TurnResult } from "../../core/turn-result.ts";
-import { type Evidence, reviewPrompt, reviewRole } from "../../prompts/reviewer.ts";
+import { type Evidence, judgesWhole, reviewPrompt, reviewRole } from "../../prompts/reviewer.ts";
 import type { ActionContext } from "../context.ts";
 import { showChange } from "../evidence.ts";
 import { reviewCopy } from "../review-copy.ts";
@@ -9,7 +9,7 @@ import { takeTurn } from "../turn.ts";
 const BUDGET = { change: 60_000, editedTests: 30_000 };
 
 async function evidenceOf({ run, task, workspace, mask }: ActionContext): Promise<Omit<Evidence, "restored">> {
-  const [from, to] = [task.role === "merger" ? (run.base ?? task.files.base) : task.files.base, task.files.tree];
+  const [from, to] = [(judgesWhole(run, task) && run.base) || task.files.base, task.files.tree];
   const changes = task.stage === "diagnosis" ? [] : await workspace.changes(from, to);
   const mayBeRenamed = ["added", "deleted"].every((status) => changes.some((change) => change.status === status));
   const renames = mayBeRenamed ? await workspace.renames(from, to) : new Map<string, string>();

@@ -16,6 +16,8 @@ export interface Entry {
   offset: number;
   /** The phase or heading above it. */
   section: string;
+  /** Stories that it depends on, and whose ids are not known yet. */
+  needs?: Entry[];
   /** The changes to the text that set these fields. */
   edit(fields: StoryFields): Splice[];
 }
@@ -25,6 +27,18 @@ export interface StoryDocument {
   header: Omit<Backlog, "stories">;
   entries: Entry[];
   add(fields: StoryFields): string;
+}
+
+/** One kind of story file. registry.ts lists them. */
+export interface Format {
+  /** The names that such files have. */
+  names: RegExp;
+  recognizes(source: Source): boolean;
+  open(source: Source): StoryDocument;
+  /** A file with no stories yet. Without this, one is made in JSON. */
+  empty?(project: { projectName: string; description: string }): string;
+  /** Reads after "Add one", where that is done by hand. */
+  howToAdd?: string;
 }
 
 /** Text from the file, made fit for a one-line message. */

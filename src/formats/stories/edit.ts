@@ -1,10 +1,11 @@
 import { InputError } from "../../core/errors.ts";
 import { applySplices } from "../../core/splice.ts";
-import { oneLine, someOf } from "../../core/text.ts";
+import { someOf } from "../../core/text.ts";
 import { quoted, type Source } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
-import { hasMarkdownName, openDocument, parseBacklog } from "./parse.ts";
-import { NO_PRIORITY, type Story, type StoryFields } from "./story.ts";
+import { json } from "./json.ts";
+import { formatsNamed, openDocument, parseBacklog } from "./parse.ts";
+import { NO_PRIORITY, type Story, type StoryFields, storyNamed } from "./story.ts";
 
 function checkFields({ title, priority }: StoryFields): void {
   if (title?.trim() === "") throw new InputError("A story needs a title. Give one that is not empty.");
@@ -29,7 +30,8 @@ export function withStory(source: Source, fields: StoryFields): { text: string; 
   checkFields({ ...fields, title: fields.title ?? "" });
   const document = openDocument(source);
   const text = document.add(fields);
-  const added = reread(text, source.name, document.entries.length + 1).at(-1);
+  const known = new Set(document.entries.map(({ story }) => story.id));
+  const added = reread(text, source.name, document.entries.length + 1).findLast(({ id }) => !known.has(id));
   if (!added) throw new Error("The added story is missing.");
   return { text, id: added.id };
 }
@@ -38,7 +40,11 @@ export function withStory(source: Source, fields: StoryFields): { text: string; 
 export function withEdit(source: Source, id: string, fields: StoryFields): string {
   checkFields(fields);
   const { entries } = openDocument(source);
-  const entry = entries.find(({ story }) => story.id === id);
+  const named = storyNamed(
+    entries.map(({ story }) => story),
+    id,
+  );
+  const entry = entries.find(({ story }) => story === named);
   if (!entry) {
     const ids = entries.map(({ story }) => quoted(story.id));
     const remedy = ids.length > 0 ? `Use one of its ids: ${someOf(ids, 5)}` : "Add a story first";
@@ -63,9 +69,10 @@ export function withDone(source: Source, ids: ReadonlySet<string>): string {
 export function newBacklog(name: string, project: { projectName: string; description?: string }, at: number): string {
   const { projectName, description = "" } = project;
   if (!projectName.trim()) throw new InputError("The project needs a name. Give one that is not empty.");
-  if (hasMarkdownName(name)) {
-    return `# ${oneLine(projectName, Infinity)}\n${description && `\n${oneLine(description, Infinity)}\n`}`;
-  }
+  const [format] = formatsNamed(name).slice(-1);
+  if (format?.empty) return format.empty({ projectName, description });
+  if (format && format !== json)
+    throw new InputError(`${name} cannot be empty in its format. Name a .json, .yaml or .md file.`);
   const metadata = { createdAt: new Date(at).toISOString(), lastIteration: null, totalIterations: 0 };
   return `${JSON.stringify({ version: "1.0", projectName, description, stories: [], metadata }, null, 2)}\n`;
 }

@@ -36,6 +36,7 @@ export function assignIds(source: Source, entries: Entry[]): void {
       throw errorAt(source, entry.offset, problem);
     }
     seen.set(entry.story.id, entry);
+    if (entry.needs) entry.story.dependsOn = [...new Set(entry.needs.map(({ story }) => story.id))];
   }
 }
 

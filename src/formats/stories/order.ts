@@ -3,13 +3,14 @@ import type { Story } from "./story.ts";
 
 /**
  * The pending stories as a serial run takes them: each time the ready one with the lowest priority, ties in file
- * order. A story waits only for pending stories that are in the list.
+ * order. A story waits only for stories of the list that are not done. One that is set aside never becomes ready, so
+ * it is left out with all that depend on it.
  */
 export function runOrder(stories: readonly Story[]): Story[] {
   const ranked = stories
     .filter((story) => !story.done)
     .sort((a, b) => a.priority - b.priority)
-    .map((story, rank) => ({ story, rank, waitsFor: 0 }));
+    .map((story, rank) => ({ story, rank, waitsFor: story.setAside ? 1 : 0 }));
   const dependents = new Map<string, typeof ranked>(ranked.map(({ story }) => [story.id, []]));
   const ready = new TinyQueue<(typeof ranked)[number]>([], (a, b) => a.rank - b.rank);
   for (const item of ranked) {
@@ -28,4 +29,11 @@ export function runOrder(stories: readonly Story[]): Story[] {
     }
   }
   return order;
+}
+
+/** The stories that are not done and will not be built: those set aside, and those that are held up by one. */
+export function leftOut(stories: readonly Story[]): { aside: Story[]; held: Story[] } {
+  const aside = stories.filter(({ done, setAside }) => !done && setAside);
+  const built = new Set(aside.length > 0 ? runOrder(stories) : stories);
+  return { aside, held: stories.filter((story) => !story.done && !story.setAside && !built.has(story)) };
 }

@@ -1,18 +1,18 @@
 import { InputError, NeedsCommand } from "../../core/errors.ts";
-import { openChecklist } from "./checklist/open.ts";
-import { errorAt, type Source, type StoryDocument } from "./document.ts";
+import { errorAt, type Format, type Source, type StoryDocument } from "./document.ts";
 import { assignIds, checkDependencies } from "./identity.ts";
-import { openJson } from "./json/open.ts";
+import { markdown } from "./markdown/open.ts";
+import { FORMATS } from "./registry.ts";
 import type { Backlog } from "./story.ts";
 
 const MAX_WARNINGS = 20;
 export const ADD_COMMAND = { command: "ralph-loop stories add", asCode: true };
 
-export const hasMarkdownName = (name: string): boolean => /\.(md|markdown)$/i.test(name);
+export const formatsNamed = (name: string): Format[] => FORMATS.filter(({ names }) => names.test(name));
 
-function isChecklist({ text, name }: Source): boolean {
-  if (/\.json[c5]?$/i.test(name)) return false;
-  return hasMarkdownName(name) || !/^(?:[{/]|\[(?![ xX]\] ))/.test(text.trimStart());
+function formatOf(source: Source): Format {
+  const named = formatsNamed(source.name);
+  return (named.length > 0 ? named : FORMATS).find(({ recognizes }) => recognizes(source)) ?? markdown;
 }
 
 /** The file with an id on every story. Dependencies are not checked yet, so that an edit can mend them. */
@@ -20,7 +20,7 @@ export function openDocument(source: Source): StoryDocument {
   if (!source.text.trim()) throw new InputError(`${source.name} is empty. Put stories in it, or remove it.`);
   const control = source.text.indexOf("\0");
   if (control >= 0) throw errorAt(source, control, "this is not a text file. Save it as UTF-8 text.");
-  const document = isChecklist(source) ? openChecklist(source) : openJson(source);
+  const document = formatOf(source).open(source);
   assignIds(source, document.entries);
   return document;
 }
@@ -30,8 +30,10 @@ export function parseBacklog(text: string, name: string): Backlog {
   const source = { text, name };
   const { header, entries } = openDocument(source);
   if (entries.length === 0) {
-    const how = isChecklist(source) ? ['as a line such as "- [ ] Add a login page"'] : ["with ", ADD_COMMAND];
-    throw new NeedsCommand(`${name} has no stories. Add one `, ...how, ".");
+    const { howToAdd } = formatOf(source);
+    const how = howToAdd ? [howToAdd] : ["with ", ADD_COMMAND];
+    const [doubt] = header.warnings;
+    throw new NeedsCommand(`${name} has no stories. Add one `, ...how, doubt ? `. See ${doubt}` : ".");
   }
   checkDependencies(source, entries);
   const warnings = header.warnings.slice(0, MAX_WARNINGS);

@@ -12,7 +12,19 @@ export const storySchema = z.object({
   title: text,
   description: text,
   criteria: texts,
+  /** All that stands under the story's title, as written. A prompt has this in place of the two above. */
+  body: text,
+  /** Its fields and comments that have no meaning to us. */
+  notes: text,
+  /** What its phase says. */
+  context: text,
+  /** What its author calls it, such as T012, which commands take in place of the id. */
+  label: text,
+  /** In Task Master, the list that it is in. */
+  tag: text,
   done: z.boolean(),
+  /** Why it is not to be built, in the file's own word, such as "deferred". */
+  setAside: text,
   /** Lower goes first. */
   priority: z.number().default(NO_PRIORITY),
   dependsOn: texts,
@@ -29,6 +41,8 @@ export type Story = z.infer<typeof storySchema>;
 export interface Backlog {
   projectName?: string;
   description?: string;
+  /** All else that the file says around its stories. */
+  context: string;
   branchName?: string;
   /** The file's `verificationCommands`. */
   checks: string[];
@@ -49,4 +63,10 @@ export interface StoryFields {
   targetFiles?: string[];
   noTestWrites?: boolean;
   dependsOn?: string[];
+}
+
+/** By its id, or by its label if no other story has that. */
+export function storyNamed(stories: readonly Story[], name: string): Story | undefined {
+  const labelled = stories.filter(({ label }) => label === name);
+  return stories.find(({ id }) => id === name) ?? (labelled.length === 1 ? labelled[0] : undefined);
 }

@@ -1,6 +1,7 @@
 // What the stories mode and Super Ralph share: both work through a story file.
+
+import { readPlan } from "../../adapters/backlog.ts";
 import { detectProject } from "../../adapters/detect.ts";
-import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -8,7 +9,7 @@ import type { Brief } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 import { runOrder } from "../../formats/stories/order.ts";
-import type { Backlog, Story } from "../../formats/stories/story.ts";
+import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
 import { storyText } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";
@@ -23,10 +24,11 @@ export function withTestCommand(run: Run): Run {
 }
 
 /** The pending stories, or those of them that `--story` names. */
-function chosen({ stories }: Backlog, ids: string[] | undefined, file: string): Story[] {
+function chosen({ stories }: Backlog, names: string[] | undefined, file: string): Story[] {
   const pending = runOrder(stories);
-  if (!ids) return pending;
-  const unknown = ids.find((id) => !stories.some((story) => story.id === id));
+  if (!names) return pending;
+  const ids = names.map((name) => storyNamed(stories, name)?.id);
+  const unknown = names[ids.indexOf(undefined)];
   if (unknown !== undefined)
     throw new InputError(
       `--story: ${file} has no story "${oneLine(unknown, 60)}". \`ralph-loop stories status\` lists them.`,
@@ -65,7 +67,7 @@ export function suiteOf(backlog: Backlog, run: Run): string | undefined {
 
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
 export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf: typeof briefsOf): Promise<Resumption> {
-  const backlog = isPlanning(run) ? undefined : readBacklog(run.file);
+  const backlog = isPlanning(run) ? undefined : readPlan(run.file, run.modeData.tag);
   if (run.final) await refuseEdits(run);
   if (backlog) await checkResumable(run, given, backlog);
   if (given.parallel !== undefined && given.parallel > 1 && run.settings.parallel === 1) {

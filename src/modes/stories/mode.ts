@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
+import { readPlan } from "../../adapters/backlog.ts";
 import { pathFrom } from "../../adapters/paths.ts";
 import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
-import { readBacklog } from "../../adapters/story-file.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
@@ -19,6 +19,7 @@ export interface StoriesOptions {
   file: string;
   /** The ids of the stories to build, if not all. */
   only?: string[] | undefined;
+  tag?: string | undefined;
   stopOnFailure?: boolean | undefined;
   recordsFolder?: string | undefined;
 }
@@ -28,7 +29,7 @@ const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(d
 /** A new run with the present content of the story file and the project, which a change of branch can alter. */
 function withBacklog(bare: Run): Run {
   const run = withTestCommand(bare);
-  const backlog = readBacklog(run.file);
+  const backlog = readPlan(run.file, run.modeData.tag);
   const tasks = briefsOf(backlog, run).map(newTask);
   const unconfirmed = unconfirmedStories(run, backlog);
   const unchecked = tasks.filter(({ checks }) => run.settings.check && checks.length === 0).map(({ id }) => id);
@@ -36,18 +37,18 @@ function withBacklog(bare: Run): Run {
   return {
     ...run,
     ...(tasks.length > 0 ? { tasks, unconfirmed } : { tasks: asLanded(unconfirmed), unconfirmed: [] }),
-    modeData: { ...run.modeData, projectName: backlog.projectName ?? basename(run.workdir) },
+    modeData: { ...run.modeData, tag: backlog.tag, projectName: backlog.projectName ?? basename(run.workdir) },
     policy: {
       ...run.policy,
       suite: suiteOf(backlog, run),
-      background: backlogText(backlog.projectName, backlog.description),
+      background: backlogText(backlog, run.request),
     },
     warnings: union(run.warnings, backlog.warnings, unchecked.length > 0 ? [noCheck] : []),
   };
 }
 
 export function newStories({ settings, ...start }: Start, options: StoriesOptions): Run {
-  const { file, only, stopOnFailure, recordsFolder } = options;
+  const { file, tag, only, stopOnFailure, recordsFolder } = options;
   const { directory } = start;
   const ownFiles = [file, ...logsBeside(file)].map((path) => pathFrom(directory, path));
   return withBacklog(
@@ -57,7 +58,11 @@ export function newStories({ settings, ...start }: Start, options: StoriesOption
       workdir: directory,
       file,
       request: pathFrom(directory, file),
-      modeData: { ...(recordsFolder && { recordsFolder }), ...(only && { only: only.join("\n") }) },
+      modeData: {
+        ...(tag && { tag }),
+        ...(recordsFolder && { recordsFolder }),
+        ...(only && { only: only.join("\n") }),
+      },
       settings: { ...settings, attempts: settings.attempts ?? DEFAULT_ATTEMPTS, fresh: true },
       policy: { ...BACKLOG_POLICY, stopOnFailure, ownFiles },
       tasks: [],
@@ -75,7 +80,11 @@ export const storiesMode: ModeDefinition = {
     return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
   },
 
-  resume: (run, given) => resumeBacklog(run, given, briefsOf),
+  async resume(run, given) {
+    const resumption = await resumeBacklog(run, given, briefsOf);
+    const background = backlogText(readPlan(run.file, run.modeData.tag), run.request);
+    return { ...resumption, policy: { ...resumption.policy, background } };
+  },
   preview: recallFor,
   open: (run, { store }) => ({ ...openBacklog(run, store, logsBeside(run.file), recordStep), recall: recallFor }),
 };

@@ -6,13 +6,14 @@ import { recall, remember } from "../../adapters/memory.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
-import { failedCheck, type Task } from "../../core/task.ts";
+import { failedCheck, type Task, union } from "../../core/task.ts";
 import { head, oneLine } from "../../core/text.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { recalledText } from "../../prompts/story.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 
 const RECURRING = 2;
+const MOST_POINTS = 16;
 
 const memoryFile = (run: Run): string => join(projectFolder(run.directory), "memory.jsonl");
 /** Where saved prompts and event files go. */
@@ -94,6 +95,13 @@ export function recordStep(run: Run, previous: Run | undefined): void {
   }
 }
 
+/** The stories that the task depends on, the nearest first. */
+function builtOn({ tasks }: Run, task: Task): Set<string> {
+  const [ids, needs] = [new Set(task.dependsOn), new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]))];
+  for (const id of ids) for (const other of ids.size < MOST_POINTS ? (needs.get(id) ?? []) : []) ids.add(other);
+  return ids;
+}
+
 /** What earlier attempts have learned that bears on this one. */
 export async function recallFor(run: Run, task: Task): Promise<string> {
   const { failures, stories } = readContext(dirname(run.file));
@@ -110,12 +118,14 @@ export async function recallFor(run: Run, task: Task): Promise<string> {
     project: run.modeData.projectName ?? "",
     technology: [language, framework, testTool].filter(Boolean).join(" "),
   });
-  const newest = stories
-    .flatMap(({ learnings }) => learnings)
-    .slice(-3)
-    .filter((text) => !found.some((other) => other.includes(text)));
+  const byId = new Map(stories.map(({ id, learnings }) => [id, learnings]));
+  // An agent names its best point first. Every story that this one builds on gets its first point in before any second.
+  const nearest = [task.id, ...builtOn(run, task)].map((id) => byId.get(id) ?? []);
+  const inTurn = Array.from({ length: MOST_POINTS }, (_, place) =>
+    nearest.flatMap((points) => points[place] ?? []),
+  ).flat();
   return recalledText(
-    [...found, ...newest].slice(0, 16),
+    union(inTurn, found, stories.at(-1)?.learnings ?? []),
     recurring,
     task.effort.attempts > 0 && extractLearnings(task.turn.reply).lazy,
   );

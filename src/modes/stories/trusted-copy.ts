@@ -8,7 +8,7 @@ import { InputError, orInputError } from "../../core/errors.ts";
 import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { runOrder } from "../../formats/stories/order.ts";
-import { NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
+import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 
 const copyOf = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
 
@@ -43,7 +43,8 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
   const now = read instanceof InputError ? undefined : read;
   const current = new Map(now?.stories.map((story) => [story.id, story]));
   const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
-  if (now && isDeepStrictEqual(now.checks, before.checks) && before.stories.every(intact)) {
+  const rulesOf = ({ checks, context, description }: Backlog): unknown[] => [checks, context, description];
+  if (now && isDeepStrictEqual(rulesOf(now), rulesOf(before)) && before.stories.every(intact)) {
     const marked = before.stories.filter(({ id, done }) => current.get(id)?.done !== done);
     for (const { id, done } of marked) setDone(run.file, id, done);
     return marked.length > 0

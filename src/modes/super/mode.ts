@@ -1,9 +1,9 @@
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { readPlan } from "../../adapters/backlog.ts";
 import { listFolder, readBytes } from "../../adapters/files.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { pathFrom } from "../../adapters/paths.ts";
-import { readBacklog } from "../../adapters/story-file.ts";
 import { InputError } from "../../core/errors.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
@@ -15,7 +15,9 @@ import { decode } from "../../formats/encoding.ts";
 import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
+import { paragraphs } from "../../prompts/parts.ts";
 import { rubricText } from "../../prompts/rubric.ts";
+import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, isPlanning, openBacklog, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
@@ -53,10 +55,10 @@ function tasksOf(backlog: Backlog, run: Run): Brief[] {
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
-const policyOf = ({ request, modeData, settings }: Run, setup: Setup): Plan["policy"] => ({
+const policyOf = ({ request, file, directory, modeData, settings }: Run, setup: Setup): Plan["policy"] => ({
   suite: (settings.check && modeData.testCommand) || undefined,
   rubric: rubricText(tierOf(setup)),
-  background: superBackground(request, setup),
+  background: paragraphs(superBackground(request, setup), planText(readPlan(file), pathFrom(directory, file))),
   writable: setup.writable,
 });
 
@@ -65,7 +67,7 @@ function planOf(run: Run): Plan {
   const setup = setupOf(run);
   const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
-    tasks: run.modeData.planOnly ? [] : tasksOf(readBacklog(run.file), run),
+    tasks: run.modeData.planOnly ? [] : tasksOf(readPlan(run.file), run),
     policy: policyOf(run, setup),
     settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
@@ -73,10 +75,12 @@ function planOf(run: Run): Plan {
 
 function withPlan(run: Run): Run {
   const { tasks, policy, settings } = planOf(run);
+  const backlog = readPlan(run.file);
   return {
     ...run,
     tasks: tasks.map(newTask),
-    unconfirmed: unconfirmedStories(run, readBacklog(run.file)),
+    unconfirmed: unconfirmedStories(run, backlog),
+    warnings: union(run.warnings, backlog.warnings),
     policy: { ...run.policy, ...policy },
     settings: { ...run.settings, ...settings },
   };
@@ -95,7 +99,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     mode: "super",
     workdir,
     file,
-    request: start.request || (readBacklog(file).description ?? `The stories of ${pathFrom(directory, file)}`),
+    request: start.request || (readPlan(file).description ?? `The stories of ${pathFrom(directory, file)}`),
     modeData: {
       ...(setup && { setup }),
       ...(planOnly && { planOnly: "yes" }),

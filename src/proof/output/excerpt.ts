@@ -1,4 +1,5 @@
 import { isErrorLine, isFailureLine, isPassLine, isStackFrame, shortened } from "./lines.ts";
+import { withoutRepeats } from "./repeats.ts";
 import { GAP } from "./sample.ts";
 
 const LIMIT = 6000;
@@ -48,13 +49,12 @@ function tailStart(lines: readonly string[], budget: number): number {
   );
 }
 
-/** The whole of a short output. Of a long one, the errors with some context, and the end. */
-export function excerptOf(text: string): string {
+/** The whole of a short output, with each trace once. Of a long one, the errors with some context, and the end. */
+export function excerptOf(output: string): string {
+  const own = withoutRepeats(output.split("\n").filter((line) => !isForeignFrame(line.trim())));
+  const text = own.join("\n");
   if (text.length <= LIMIT) return text;
-  const lines = text
-    .split("\n")
-    .filter((line) => line.trim() !== "" && !isForeignFrame(line.trim()))
-    .map((line) => shortened(line, LONGEST_LINE));
+  const lines = own.filter((line) => line.trim() !== "").map((line) => shortened(line, LONGEST_LINE));
   const room = LIMIT - GAP.length - 1;
   const chosen = errorsWithContext(lines.slice(0, tailStart(lines, TAIL)), room - TAIL);
   const render = (from: number): string[] =>

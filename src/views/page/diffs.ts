@@ -1,5 +1,6 @@
 // Coloured diffs, within a number of lines.
 import { html as diffToHtml, parse } from "diff2html";
+import { fairShares } from "../../core/fair-shares.ts";
 import { head, plural } from "../../core/text.ts";
 import type { Change } from "../../engine/workspace.ts";
 import { type Content, cutNote, Html, html } from "./html.ts";
@@ -19,17 +20,6 @@ const TEMPLATES = {
 };
 
 const lengthOf = ({ blocks }: DiffFile): number => blocks.reduce((sum, { lines }) => sum + lines.length, 0);
-
-/** Small files get all their lines, and the large ones share what is left. */
-export function fairShares(sizes: readonly number[], budget: number): number[] {
-  const shares = [...sizes];
-  let left = budget;
-  for (const [rank, [index, size]] of [...sizes.entries()].sort(([, a], [, b]) => a - b).entries()) {
-    shares[index] = Math.min(size, Math.floor(left / (sizes.length - rank)));
-    left -= shares[index];
-  }
-  return shares;
-}
 
 function shortened(file: DiffFile, share: number): DiffFile {
   let left = share;

@@ -90,8 +90,8 @@ td,.tests td+td{display:block;padding:0;border:0;width:auto}td:empty{display:non
 :is(.tests td+td,.stories td:nth-child(n+4))::before{content:attr(data-label) ": ";color:var(--muted)}
 .iteration>summary{flex-wrap:wrap}.iteration h3{flex:1 0 85%}.figures{margin-left:2.8rem;white-space:normal}.figures:empty{display:none}
 .iteration>div{padding-inline:.5rem}.diff i:first-child{display:none}}
-@media print{
-body{max-width:none;padding:0;background:none;font-size:10pt;print-color-adjust:exact}nav{display:none}
+@media print{:root{color-scheme:light}
+body{max-width:none;padding:0;background:#fff;font-size:10pt;print-color-adjust:exact}nav{display:none}
 section{border-width:1px 0 0;border-radius:0;padding-inline:0}#look{padding-inline:1rem}
 h2,h3,h4,summary{break-after:avoid}tr,figure,li{break-inside:avoid}
 .iteration::details-content{content-visibility:visible}.iteration:not([open]) .diff{display:none}}

@@ -14,7 +14,7 @@ describe("marking a story done", () => {
     ["bare-array.json", '"complete": false', '"complete": true'],
     ["phases.json", '"status": "pending"', '"status": "done"'],
     ["commented.jsonc", '"FALSE"', '"TRUE"'],
-    ["checklist.md", "- [ ] Sow", "- [x] Sow"],
+    ["checklist.md", /\[ \](?= Sow| The date)/g, "[x]"],
   ])("%s changes only its done field", (name, before, after) => {
     expect(withEdit(source(name), idAt(name, 1), { passes: true })).toBe(fixture(name).replace(before, after));
   });

@@ -17,6 +17,9 @@ function orRefusal<T>(work: () => T): T | undefined {
   }
 }
 
+/** The boxes in a story's text, and the word that set it aside, go with its mark. */
+const gist = ({ body, setAside, ...story }) => story;
+
 /** A file is refused, or else it is read and each edit to it does just what was asked. */
 function check({ text, name }: { text: string; name: string }) {
   const stories = orRefusal(() => parseBacklog(text, name))?.stories;
@@ -24,13 +27,13 @@ function check({ text, name }: { text: string; name: string }) {
   for (const target of stories) {
     const edited = withEdit({ text, name }, target.id, { passes: !target.done });
     const expected = stories.map((story) => (story === target ? { ...story, done: !story.done } : story));
-    expect(parseBacklog(edited, name).stories).toEqual(expected);
+    expect(parseBacklog(edited, name).stories.map(gist)).toEqual(expected.map(gist));
   }
-  const added = withStory({ text, name }, { title: "One more" });
-  expect(parseBacklog(added.text, name).stories).toEqual([
-    ...stories,
-    expect.objectContaining({ id: added.id, title: "One more", done: false }),
-  ]);
+  const added = orRefusal(() => withStory({ text, name }, { title: "One more" }));
+  if (!added) return;
+  const now = parseBacklog(added.text, name).stories.map(({ id, title, done }) => ({ id, title, done }));
+  expect(now.filter(({ id }) => id !== added.id)).toEqual(stories.map(({ id, title, done }) => ({ id, title, done })));
+  expect(now).toContainEqual({ id: added.id, title: "One more", done: false });
 }
 
 test("damaged copies of the fixtures", () => {
@@ -70,7 +73,10 @@ test("any text given to a JSON story comes back as it was", () => {
   fc.assert(
     fc.property(names, text, text, (name, title, criterion) => {
       const added = withStory({ name, text: fixture(name) }, { title, acceptanceCriteria: [criterion] });
-      expect(parseBacklog(added.text, name).stories.at(-1)).toMatchObject({ title, criteria: [criterion] });
+      expect(parseBacklog(added.text, name).stories.find(({ id }) => id === added.id)).toMatchObject({
+        title,
+        criteria: [criterion],
+      });
     }),
     { ...options, numRuns: 300 },
   );

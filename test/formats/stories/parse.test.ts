@@ -27,7 +27,7 @@ describe("shapes", () => {
   test("every field of a story and of the file", () => {
     const backlog = read("user-stories.json");
     expect(backlog).toMatchObject({ branchName: "ralph/allotment", checks: ["npm test"], totalIterations: 0 });
-    expect(backlog.stories[2]).toEqual({
+    expect(backlog.stories[2]).toMatchObject({
       id: "US-002",
       title: "Sow a crop",
       description: "Put mâche or any other crop in a bed.",
@@ -135,7 +135,7 @@ describe("refusals", () => {
     ["a.json", '{"stories": []}', /^a.json has no stories/],
     ["a.json", '[\n{"title": "A"}\n{"title": "B"}]', /^a.json, line 3, column 1: comma expected/],
     ["a.json", '[{"title": "A", "passes": True}]', /column 27: invalid symbol "True"/],
-    ["a.json", '{"features": [{"title": "A"}]}', /line 1.*no stories found.*"userStories"/],
+    ["a.json", '{"risks": [{"title": "A"}]}', /line 1.*no stories found.*"userStories"/],
     ["a.json", '{"stories": [{"title": "A"}],\n"tasks": [{"title": "B"}]}', /line 2.*both "stories" and "tasks"/],
     ["a.json", '{"stories": {"a": {}}}', /Make it a list of stories/],
     ["a.json", '[\n"A"]', /line 2.*Make it an object/],

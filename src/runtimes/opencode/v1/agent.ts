@@ -9,7 +9,7 @@ import type { HostRequest } from "../reader.ts";
 import { REFUSAL } from "../turn.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
-import { busySessions, choiceOf, getSession, hasReader, inOrder, readOnlyRules } from "./sessions.ts";
+import { busySessions, choiceOf, getSession, hasReader, inOrder, NO_QUESTIONS, readOnlyRules } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
 /** An idle that follows a turn's own this closely is the host saying it again, and not a person's Esc. */
@@ -59,7 +59,7 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     const known =
       request.session && (sessions.get(request.session) ?? (await getSession(api, request.directory, request.session)));
     if (known) return known;
-    const permission = request.readOnly ? await readOnlyRules(api, request) : undefined;
+    const permission = request.readOnly ? await readOnlyRules(api, request) : [NO_QUESTIONS];
     const parentID = connection.parentFor(request);
     const body = { title: request.title, parentID, permission, metadata: { ralphRole: request.role } };
     return sessionSchema.parse(await api.call("POST", "/session", request.directory, body));

@@ -8,6 +8,9 @@ import { type Session, sessionSchema, statusSchema } from "./events.ts";
 const ruleSchema = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
 type Rule = z.infer<typeof ruleSchema>;
 
+/** Nobody watches a session that the run has made, so its agent is not offered the tool that asks. */
+export const NO_QUESTIONS: Rule = { permission: "question", pattern: "*", action: "deny" };
+
 const queues = new Map<string, Queue>();
 
 /**

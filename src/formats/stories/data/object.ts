@@ -1,6 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { plain } from "../../../core/text.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
+import { flattened } from "./describe.ts";
 
 /** The accepted keys for each field of a story. The first is written unless the file already uses another. */
 export const KEYS = {
@@ -64,6 +65,12 @@ export class JsonObject {
     return found;
   }
 
+  /** The members with any other key. Of a doubled one, the last. */
+  others(keys: readonly string[]): Member[] {
+    const known = new Set(keys.map(plain));
+    return [...this.members].flatMap(([name, member]) => (known.has(name) ? [] : member));
+  }
+
   object(key: string): JsonObject | undefined {
     const value = this.all([key])[0]?.value;
     return value?.type === "object" ? new JsonObject(this.source, value) : undefined;
@@ -87,14 +94,15 @@ export class JsonObject {
     return "";
   }
 
-  /** The items under all of these keys. A lone item counts as a list; an object gives its text under `itemKeys`. */
-  list(keys: readonly string[], itemKeys: readonly string[] = ["text", "description"]): string[] {
+  /** The items under all of these keys. A lone item counts as a list; an object gives its text under `itemKeys`, or else all of it. */
+  list(keys: readonly string[], itemKeys?: readonly string[]): string[] {
     const items: string[] = [];
     for (const { key, value: list } of this.all(keys)) {
       for (const value of list.type === "array" ? (list.children ?? []) : [list]) {
         if (value.type === "null") continue;
-        const text =
-          value.type === "object" ? new JsonObject(this.source, value).label(itemKeys) : scalarText(this.source, value);
+        const item = value.type === "object" ? new JsonObject(this.source, value) : undefined;
+        const given = item ? item.label(itemKeys ?? ["text", "description"]) : scalarText(this.source, value);
+        const text = given ?? (itemKeys || !value.children ? undefined : flattened(this.source, value));
         if (text === undefined) throw wrongValue(this.source, { key, value }, "a list of strings");
         if (text) items.push(text);
       }

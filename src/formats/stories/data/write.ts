@@ -1,10 +1,10 @@
 import type { Node } from "jsonc-parser";
 import { applySplices, type Splice } from "../../../core/splice.ts";
-import { appendItem, appendMembers, replaceValue } from "../../json-edit.ts";
 import type { Entry, Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import { type JsonObject, KEYS, type Member } from "./object.ts";
-import { doneFieldsToChange, doneValue } from "./words.ts";
+import type { Syntax } from "./open.ts";
+import { doneFields, doneFieldsToChange, doneValue } from "./words.ts";
 
 const DEFAULT_PRIORITY = 10;
 
@@ -14,6 +14,7 @@ type Values = StoryFields & { id?: string | number };
 /** `objects` and `entries` are the same stories, in the same order. */
 export interface JsonFile {
   source: Source;
+  syntax: Syntax;
   objects: JsonObject[];
   entries: Entry[];
 }
@@ -24,13 +25,16 @@ const fieldsOf = (values: Values): Field[] =>
 
 /** How the last story that has this field writes it. */
 function example({ objects }: JsonFile, field: Field): Member | undefined {
-  return objects.findLast((object) => object.all(KEYS[field]).length > 0)?.all(KEYS[field])[0];
+  const membersOf = (object: JsonObject): Member[] =>
+    field === "passes" ? doneFields(object) : object.all(KEYS[field]);
+  const last = objects.findLast((object) => membersOf(object).length > 0);
+  return last && membersOf(last)[0];
 }
 
 /** The value in the form that `model` has: a command in a list stays in a list. */
 function shaped(file: JsonFile, field: Field, values: Values, model: Member | undefined): unknown {
   const value = values[field];
-  if (field === "passes" && model) return doneValue(model, value === true, file.objects);
+  if (field === "passes" && model) return doneValue(model, value === true, file.objects, file.syntax.statusWords);
   if (field === "validationCommand" && model?.value.type === "array") return value ? [value] : [];
   return value;
 }
@@ -56,7 +60,8 @@ function nextId(file: JsonFile): string | number {
   return example(file, "id")?.value.type === "number" && id === String(number) ? number : id;
 }
 
-export function addJsonStory(file: JsonFile, list: Node, fields: StoryFields): string {
+export function addJsonStory(file: JsonFile, list: Node | undefined, fields: StoryFields): string {
+  if (!list) throw new Error("the file has no list of stories");
   // If no story has a priority, the new one gets none either, since the default would make it run first.
   const usesPriority = file.objects.length === 0 || example(file, "priority") !== undefined;
   const values: Values = {
@@ -66,12 +71,12 @@ export function addJsonStory(file: JsonFile, list: Node, fields: StoryFields): s
     passes: fields.passes ?? false,
   };
   const story = Object.fromEntries(fieldsOf(values).map((field) => newMember(file, field, values)));
-  return applySplices(file.source.text, appendItem(file.source.text, list, story));
+  return applySplices(file.source.text, file.syntax.appendItem(file.source.text, list, story));
 }
 
 /** The splices that set a field which the story has; undefined if it lacks the field. */
 function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Values): Splice[] | undefined {
-  const { text } = file.source;
+  const [{ text }, { replaceValue }] = [file.source, file.syntax];
   const set = (member: Member): Splice => replaceValue(text, member.value, shaped(file, field, values, member));
   if (field === "passes") return doneFieldsToChange(object, values.passes === true)?.map(set);
   const [first, ...others] = object.all(KEYS[field]);
@@ -87,7 +92,7 @@ export function editJsonStory(file: JsonFile, object: JsonObject, id: string, fi
   const values: Values = {
     ...fields,
     id: rewords && !object.text(KEYS.id) ? id : undefined,
-    passes: fields.passes === false && object.all(KEYS.passes).length === 0 ? undefined : fields.passes,
+    passes: fields.passes === false && doneFields(object).length === 0 ? undefined : fields.passes,
   };
   const splices: Splice[] = [];
   const missing: [string, unknown][] = [];
@@ -96,5 +101,5 @@ export function editJsonStory(file: JsonFile, object: JsonObject, id: string, fi
     if (changes) splices.push(...changes);
     else missing.push(newMember(file, field, values));
   }
-  return [...splices, ...appendMembers(file.source.text, object.node, missing)];
+  return [...splices, ...file.syntax.appendMembers(file.source.text, object.node, missing)];
 }

@@ -1,0 +1,14 @@
+// When the merger, the last task of a plan, has something to do.
+import type { Run } from "./run.ts";
+import type { Task } from "./task.ts";
+
+/** Some task was built without seeing one that landed before it. Otherwise each was written, and judged, on top of all the others. */
+export const wereBuiltApart = ({ tasks }: Run): boolean =>
+  tasks.some(({ step, landing }) => step === "done" && landing.landedAs > landing.landedBefore + 1);
+
+/** It only runs all the checks, and gets a turn if one fails. */
+export const onlyChecks = (run: Run, task: Task): boolean => task.role === "merger" && !wereBuiltApart(run);
+
+/** Such a merger that has changed nothing leaves a judge nothing to judge. */
+export const needsNoJudge = (run: Run, task: Task): boolean =>
+  onlyChecks(run, task) && task.files.changed.length === 0 && !task.verdicts.reviewed;

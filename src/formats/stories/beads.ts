@@ -1,0 +1,93 @@
+// One JSON object a line, as beads exports its issues.
+import type { Node } from "jsonc-parser";
+import { lineEndOf } from "../../core/splice.ts";
+import { parseJsonc } from "../jsonc.ts";
+import { fitted, LIMITS } from "./context.ts";
+import { JsonObject } from "./data/object.ts";
+import { openData, type Syntax } from "./data/open.ts";
+import { type Entry, errorAt, type Format, quoted, type Source } from "./document.ts";
+import { JSON_SYNTAX } from "./json.ts";
+
+const SYNTAX: Syntax = {
+  ...JSON_SYNTAX,
+  appendItem(text, _list, value) {
+    const end = text.trimEnd().length;
+    return [{ start: end, end, text: lineEndOf(text) + JSON.stringify(value) }];
+  },
+};
+
+function moved(node: Node, by: number): Node {
+  return { ...node, offset: node.offset + by, children: node.children?.map((child) => moved(child, by)) };
+}
+
+function linesOf(source: Source): Node[] {
+  return Array.from(source.text.matchAll(/\S[^\r\n]*/g), ({ 0: line, index }) => {
+    if (/^(<{7}|={7}|>{7})/.test(line))
+      throw errorAt(source, index, "this is the marker of a merge conflict. Resolve it.");
+    return moved(parseJsonc(line, source.name, { within: source.text, offset: index }), index);
+  });
+}
+
+/** The issues that this one is linked to, by the kind of link. A plain id blocks it. */
+function linksOf(issue: JsonObject, kind: "blocks" | "parent-child"): string[] {
+  return (issue.all(["dependencies"])[0]?.value.children ?? []).flatMap((node) => {
+    const link = node.type === "object" ? new JsonObject(issue.source, node) : undefined;
+    const id = link ? link.label(["depends_on_id", "id"]) : String(node.value);
+    return id && (link?.label(["type", "dependency_type"]) ?? "blocks") === kind ? id : [];
+  });
+}
+
+export const beads: Format = {
+  names: /\.(jsonl|ndjson)$/i,
+  recognizes: ({ text, name }) => beads.names.test(name) || /^\s*\{".*\}[ \t]*[\r\n]+\{"/.test(text),
+
+  open(source) {
+    const list: Node = { type: "array", offset: 0, length: source.text.length, children: linesOf(source) };
+    const isBeads = source.text.includes('"issue_type"');
+    const syntax = isBeads ? { ...SYNTAX, statusWords: ["open", "closed"] as const } : SYNTAX;
+    const document = openData(source, { lists: [{ node: list, section: "", context: [] }], owners: [], syntax });
+    if (!isBeads) return document;
+    const issues = new Map(
+      document.entries.map((entry, index) => [entry, new JsonObject(source, list.children?.[index] ?? list)]),
+    );
+    const byId = new Map(document.entries.map((entry) => [entry.story.id, entry]));
+    const parts = new Map<Entry, string[]>();
+    for (const [{ story }, issue] of issues) {
+      const parents = linksOf(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
+      for (const parent of parents)
+        parts
+          .set(parent, parts.get(parent) ?? [])
+          .get(parent)
+          ?.push(story.id);
+      const about = parents.flatMap(({ story: { title, description } }) => [`Part of: ${title}`, description]);
+      story.context = fitted(
+        about,
+        LIMITS.phase,
+        `the parent of ${quoted(story.id)}`,
+        story.done ? undefined : document.header.warnings,
+      );
+    }
+    // An epic is no work of its own. What waits for it waits for its parts.
+    const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.label(["issue_type"]) === "epic"));
+    for (const { story } of [...epics].filter((epic) => !parts.has(epic) && !epic.story.done && !epic.story.setAside))
+      document.header.warnings.push(
+        `the epic ${quoted(story.id)} has no parts, and is not built. Give it some, or make it a task.`,
+      );
+    const meant = (id: string, seen: string[] = []): string[] => {
+      const entry = byId.get(id);
+      if (!entry || !epics.has(entry)) return entry && issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
+      return entry.story.done || seen.includes(id)
+        ? []
+        : (parts.get(entry) ?? []).flatMap((part) => meant(part, [...seen, id]));
+    };
+    for (const [{ story }, issue] of issues) {
+      const blockers = [
+        issue,
+        ...linksOf(issue, "parent-child").flatMap((id) => issues.get(byId.get(id) as Entry) ?? []),
+      ];
+      const ids = blockers.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
+      story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id && (byId.has(id) || !story.done));
+    }
+    return { ...document, entries: document.entries.filter((entry) => !epics.has(entry)) };
+  },
+};

@@ -1,0 +1,125 @@
+import type { Node } from "jsonc-parser";
+import { errorAt, quoted, type Source } from "../document.ts";
+import { stateOf } from "../states.ts";
+import { described } from "./describe.ts";
+import { JsonObject, KEYS, type Member, wrongValue } from "./object.ts";
+
+const LIST_KEYS = ["stories", "userStories", "tasks"];
+/** These hold the stories only in a file that has none of the above. */
+const OTHER_LIST_KEYS = ["features", "tickets", "issues", "items", "todos", "backlog", "workItems"];
+const OTHER_GROUP_KEYS = ["epics", "milestones", "sprints", "stages"];
+
+/** An array of stories, with the name of its phase and what else that says. */
+export interface StoryList {
+  node: Node;
+  section: string;
+  context: string[];
+  /** The phase's status, if that sets its stories aside. */
+  setAside?: string | undefined;
+}
+
+/** A key that may hold the backlog: one list, or one for each phase. */
+interface Candidate extends Member {
+  lists: StoryList[];
+}
+
+const itemsOf = ({ lists }: Candidate): Node[] => lists.flatMap(({ node }) => node.children ?? []);
+const holdsStories = (candidate: Candidate): boolean => itemsOf(candidate).some(({ type }) => type === "object");
+
+/** The one candidate that holds stories. Two such are an error, but a list of ids or an empty list is ignored. */
+function choose(source: Source, candidates: Candidate[]): Candidate | undefined {
+  const [first, second] = candidates.filter(holdsStories);
+  if (first && second) {
+    const problem = `both ${quoted(first.key)} and ${quoted(second.key)} hold stories. Merge them, or rename one.`;
+    throw errorAt(source, second.value.offset, problem);
+  }
+  return first ?? candidates.find((candidate) => itemsOf(candidate).length > 0) ?? candidates[0];
+}
+
+function directLists(owner: JsonObject, keys: readonly string[]): Candidate[] {
+  return owner.all(keys).flatMap((member) => {
+    if (member.value.type === "object" && keys === LIST_KEYS)
+      throw wrongValue(owner.source, member, "a list of stories, in [ ]");
+    return member.value.type === "array"
+      ? [{ ...member, lists: [{ node: member.value, section: "", context: [] }] }]
+      : [];
+  });
+}
+
+/** The stories of a phase, which may lie in groups of its own. */
+function listsOfPhase(phase: JsonObject, keys: readonly string[]): StoryList[] {
+  const direct = choose(phase.source, directLists(phase, LIST_KEYS));
+  const own =
+    direct ??
+    choose(
+      phase.source,
+      keys === LIST_KEYS ? [] : [...groupedLists(phase, OTHER_GROUP_KEYS, keys), ...directLists(phase, keys)],
+    );
+  const status = phase.label(["status"]) ?? "";
+  const context = phase.others([own?.key ?? "", "status"]).map((member) => described(phase.source, member));
+  return (own?.lists ?? []).map((list) => ({
+    node: list.node,
+    section: list.section || (phase.label(KEYS.title) ?? ""),
+    context: [context.filter(Boolean).join("\n"), ...list.context],
+    setAside: stateOf(status) === "aside" ? status : list.setAside,
+  }));
+}
+
+function groupedLists(owner: JsonObject, groupKeys: readonly string[], keys: readonly string[]): Candidate[] {
+  return owner.all(groupKeys).flatMap((member) => {
+    const phases = (member.value.children ?? []).map((node) => (node.type === "property" ? node.children?.[1] : node));
+    const lists = phases.flatMap((node) =>
+      node?.type === "object" ? listsOfPhase(new JsonObject(owner.source, node), keys) : [],
+    );
+    return lists.length > 0 ? [{ ...member, lists }] : [];
+  });
+}
+
+/** `owners` may hold the project's fields. `taken` are the values in them that hold the stories. */
+export interface Lists {
+  lists: StoryList[];
+  owners: JsonObject[];
+  taken?: Node[];
+}
+
+/** Finds the stories by their keys, never by taking the first array. */
+export function findLists(source: Source, root: Node): Lists {
+  if (root.type === "array") return { lists: [{ node: root, section: "", context: [] }], owners: [] };
+  const top = root.type === "object" ? new JsonObject(source, root) : undefined;
+  const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
+  const among = (find: (owner: JsonObject) => Candidate[]): Candidate | undefined =>
+    choose(source, owners.flatMap(find));
+  const usual = among((owner) => [...directLists(owner, LIST_KEYS), ...groupedLists(owner, ["phases"], LIST_KEYS)]);
+  const isGroup = ({ value }: Member): boolean =>
+    (value.children ?? []).some(
+      (node) => node.type === "object" && new JsonObject(source, node).all(["stories", "userStories"]).length > 0,
+    );
+  const chosen =
+    (usual && holdsStories(usual) && usual) ||
+    among((owner) =>
+      groupedLists(
+        owner,
+        [
+          "phases",
+          ...OTHER_GROUP_KEYS,
+          ...owner
+            .all(["features"])
+            .filter(isGroup)
+            .map(({ key }) => key),
+        ],
+        OTHER_LIST_KEYS,
+      ).filter(holdsStories),
+    ) ||
+    usual ||
+    among((owner) => directLists(owner, OTHER_LIST_KEYS));
+  if (chosen) return { lists: chosen.lists, owners, taken: [chosen.value] };
+  // Each phase may also be a key of its own.
+  const phases = (top?.others([]) ?? []).flatMap(({ value }) => {
+    const lists = value.type === "object" ? listsOfPhase(new JsonObject(source, value), OTHER_LIST_KEYS) : [];
+    return lists.length > 0 ? { value, lists } : [];
+  });
+  if (phases.length > 0)
+    return { lists: phases.flatMap(({ lists }) => lists), owners, taken: phases.map(({ value }) => value) };
+  const expected = 'Put them in a list under "stories", "userStories", "tasks", "features" or "phases[].tasks".';
+  throw errorAt(source, root.offset, `no stories found. ${expected}`);
+}

@@ -1,0 +1,119 @@
+// A story file whose syntax has been read into a JSON tree.
+import type { Node } from "jsonc-parser";
+import type { Splice } from "../../../core/splice.ts";
+import { plain } from "../../../core/text.ts";
+import { fitted, LIMITS } from "../context.ts";
+import { type Entry, quoted, type Source, type StoryDocument } from "../document.ts";
+import { described } from "./describe.ts";
+import type { Lists } from "./lists.ts";
+import { JsonObject, KEYS, wrongValue } from "./object.ts";
+import { COMMAND_KEYS, readStory } from "./story.ts";
+import { doneFields } from "./words.ts";
+import { addJsonStory, editJsonStory, type JsonFile } from "./write.ts";
+
+/** How values are written into the text. */
+export interface Syntax {
+  replaceValue(text: string, node: Node, value: unknown): Splice;
+  appendMembers(text: string, object: Node, members: [key: string, value: unknown][]): Splice[];
+  appendItem(text: string, list: Node, value: unknown): Splice[];
+  /** The format's own statuses for not done and done. */
+  statusWords?: readonly [string, string];
+}
+
+export interface Comment {
+  offset: number;
+  text: string;
+}
+
+const NAME_KEYS = ["projectName", "project", "name"];
+const OWN_KEYS = ["prd", "version", "branchName", "verificationCommands", "superRalph"];
+
+/** `verificationCommands` is a command, a list of them, or a table such as {"test": "npm test"}. */
+function readChecks(owner: JsonObject): string[] {
+  const table = owner.object("verificationCommands");
+  if (!table) return owner.list(["verificationCommands"], COMMAND_KEYS);
+  const keys = table.others([]).map(({ key }) => key);
+  return table.list(keys.includes("command") ? ["command"] : keys, COMMAND_KEYS);
+}
+
+function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: string[]): StoryDocument["header"] {
+  const first = (read: (owner: JsonObject) => string | undefined): string | undefined => owners.map(read).find(Boolean);
+  const iterations = Number(first((owner) => owner.object("metadata")?.label(["totalIterations"])));
+  const projectName = first((owner) => owner.label(NAME_KEYS) ?? owner.object("project")?.label(KEYS.title));
+  const description = first((owner) => owner.label(KEYS.description));
+  const others = owners.flatMap((owner) =>
+    owner
+      .others(OWN_KEYS)
+      .filter(({ value }) => !taken.includes(value) && ![projectName, description].includes(String(value.value).trim()))
+      .map((member) => described(owner.source, member)),
+  );
+  return {
+    ...{ projectName, warnings },
+    description: description && fitted([description], LIMITS.plan, "the description", warnings),
+    context: fitted([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
+    branchName: first((owner) => owner.text(["branchName"])),
+    checks: owners.flatMap(readChecks),
+    totalIterations: Number.isSafeInteger(iterations) && iterations > 0 ? iterations : 0,
+  };
+}
+
+function storyObject(source: Source, node: Node): JsonObject {
+  if (node.type === "object") return new JsonObject(source, node);
+  throw wrongValue(source, { key: "story", value: node }, 'an object such as {"title": "Add a login page"}');
+}
+
+/** Gives a function that takes the comments up to the end of the line of an offset, and that no earlier call took. */
+function commentReader(
+  { text }: Source,
+  comments: readonly Comment[],
+): (offset: number, toLineEnd?: boolean) => string {
+  let next = 0;
+  return (offset, toLineEnd = false) => {
+    const taken: string[] = [];
+    for (let comment = comments[next]; comment; comment = comments[++next]) {
+      if (
+        comment.offset >= offset &&
+        !(toLineEnd && /^[ \t,]*$/.test(text.slice(offset, Math.min(comment.offset, offset + 200))))
+      )
+        break;
+      if (/[\p{L}\p{N}]/u.test(comment.text)) taken.push(comment.text.trim());
+    }
+    return taken.join("\n");
+  };
+}
+
+/** With no done field anywhere, a flag that differs between the stories may be the author's own word for it. */
+function flagWarnings(objects: readonly JsonObject[]): string[] {
+  if (objects.some((object) => doneFields(object).length > 0)) return [];
+  const flags = objects
+    .flatMap((object) => object.others(KEYS.noTestWrites))
+    .filter(({ value }) => value.type === "boolean");
+  const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
+  const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
+  return flag
+    ? [`no story has a done field, so all count as not done. If ${quoted(flag.key)} is one, name it "passes".`]
+    : [];
+}
+
+export function openData(source: Source, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
+  const { lists, syntax, comments = [] } = found;
+  const warnings: string[] = [];
+  const file: JsonFile = { source, syntax, objects: [], entries: [] };
+  const commentsUpTo = commentReader(source, comments);
+  const opening = commentsUpTo(lists[0]?.node.offset ?? 0);
+  for (const { node: list, section, context, setAside = "" } of lists) {
+    const about = fitted(context, LIMITS.phase, `the text of the phase ${quoted(section)}`, warnings);
+    for (const node of list.children ?? []) {
+      const object = storyObject(source, node);
+      const story = { ...readStory(object, commentsUpTo(node.offset + node.length, true), warnings), context: about };
+      if (!story.done) story.setAside ||= setAside;
+      const edit: Entry["edit"] = (fields) => editJsonStory(file, object, story.id, fields);
+      file.objects.push(object);
+      file.entries.push({ story, offset: node.offset, section, edit });
+    }
+  }
+  warnings.push(...flagWarnings(file.objects));
+  const around = [opening, commentsUpTo(source.text.length)].filter(Boolean).join("\n");
+  const add: StoryDocument["add"] = (fields) => addJsonStory(file, lists.at(-1)?.node, fields);
+  return { header: readHeader(found, around, warnings), entries: file.entries, add };
+}

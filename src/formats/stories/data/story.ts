@@ -1,0 +1,77 @@
+// One story of a file in JSON or YAML.
+import { plain } from "../../../core/text.ts";
+import { fitted, LIMITS } from "../context.ts";
+import { errorAt, quoted } from "../document.ts";
+import { stateOf } from "../states.ts";
+import { type Story, storySchema } from "../story.ts";
+import { described } from "./describe.ts";
+import { JsonObject, KEYS, type Member } from "./object.ts";
+import { doneFields, readBoolean, readPriority, readState } from "./words.ts";
+
+export const COMMAND_KEYS = ["command", "cmd", "run"];
+const PLAN_KEYS = ["antiPatterns", "testStrategy", "skills", "complexity"];
+/** These name a story that has no title and no description. */
+const OTHER_TITLE_KEYS = ["task", "story", "feature", "summary", "subject", "content", "text"];
+
+/** `key` is that of the title. */
+function readWording(object: JsonObject): Pick<Story, "title" | "description"> & { key?: string } {
+  const description = object.list(KEYS.description).join("\n");
+  const key = KEYS.title.find((each) => object.text([each]));
+  if (key) return { title: object.text([key]), description, key };
+  const other = description ? undefined : OTHER_TITLE_KEYS.find((each) => object.label([each]));
+  const text = other ? object.text([other]) : description;
+  const [firstLine] = text.split(/[\r\n]/, 1);
+  if (firstLine) return { title: firstLine.trim(), description: firstLine === text ? "" : text, key: other };
+  throw errorAt(object.source, object.node.offset, 'this story has no "title", "name" or "description". Give it one.');
+}
+
+/** Of a subtask that is done or set aside, its name and that state are enough. */
+function withoutSettledDetails(story: JsonObject, { key, value }: Member): Member {
+  const children = value.children?.map((node) => {
+    const subtask = node.type === "object" ? new JsonObject(story.source, node) : undefined;
+    if ((stateOf(subtask?.label(["status"]) ?? "") ?? "pending") === "pending") return node;
+    return {
+      ...node,
+      children: node.children?.filter((each) => /^(id|title|name|status)$/.test(each.children?.[0]?.value)),
+    };
+  });
+  return { key, value: plain(key) === "subtasks" ? { ...value, children } : value };
+}
+
+/** The fields that are not read, and the lists whose items say more than the text that is read of them. */
+function unreadFields(object: JsonObject, titleKey = ""): Member[] {
+  const { title: _, passes: __, ...read } = KEYS;
+  const keys = [...Object.values(read).flat(), ...PLAN_KEYS, titleKey, ...doneFields(object).map(({ key }) => key)];
+  const saysMore = ({ value }: Member): boolean =>
+    (value.children ?? []).some((node) => {
+      const item = node.type === "object" ? new JsonObject(object.source, node) : undefined;
+      const more = item?.others(["id", "status", "text", "description"]) ?? [];
+      return item?.label(["text", "description"]) && more.some((member) => member.value.type !== "boolean");
+    });
+  return [...object.others(keys), ...object.all(KEYS.acceptanceCriteria).filter(saysMore)];
+}
+
+export function readStory(object: JsonObject, comments: string, warnings: string[]): Story {
+  const id = object.text(KEYS.id);
+  const { title, description, key } = readWording(object);
+  const { done, setAside, warning } = readState(object);
+  const name = `story ${quoted(id || title)}`;
+  if (warning) warnings.push(`in ${name}, ${warning}`);
+  const unread = unreadFields(object, key).map((member) =>
+    described(object.source, withoutSettledDetails(object, member)),
+  );
+  return storySchema.parse({
+    ...{ id, title, description, done, setAside },
+    criteria: object.list(KEYS.acceptanceCriteria),
+    priority: readPriority(object),
+    dependsOn: [...new Set(object.list(KEYS.dependsOn, [...KEYS.id, "depends_on_id"]))],
+    checks: object.list(KEYS.validationCommand, COMMAND_KEYS),
+    targetFiles: object.list(KEYS.targetFiles, ["path", "file"]),
+    noTestWrites: readBoolean(object.source, object.all(KEYS.noTestWrites)[0]),
+    antiPatterns: object.list(["antiPatterns"]),
+    testStrategy: object.list(["testStrategy"]).join("\n"),
+    skills: object.list(["skills"], ["name"]),
+    complexity: plain(object.label(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
+    notes: fitted([...unread, comments], LIMITS.notes, `the other text of ${name}`, done ? undefined : warnings),
+  });
+}

@@ -1,0 +1,128 @@
+// How a story in JSON or YAML says that it is done, and how urgent it is.
+import { plain } from "../../../core/text.ts";
+import { errorAt, quoted, type Source } from "../document.ts";
+import { inCaseOf, stateOf, stateWord } from "../states.ts";
+import { NO_PRIORITY } from "../story.ts";
+import { type JsonObject, KEYS, type Member, scalarText, wrongValue } from "./object.ts";
+
+const BOOLEAN_WORDS = [
+  ["false", "true"],
+  ["no", "yes"],
+  ["n", "y"],
+  ["off", "on"],
+  ["0", "1"],
+] as const;
+/** These say whether a story is done only if it has none of `KEYS.passes`. */
+const OTHER_DONE_KEYS =
+  "passed passing pass tested implemented verified finished checked isDone isComplete isCompleted state".split(" ");
+const ASIDE_KEYS = "cancelled canceled deferred skip skipped wontfix".split(" ");
+/** A field that may well say so too. */
+const LIKE_DONE =
+  /done|complet|finish|pass(?!word)|status|^(is)?(shipp|deploy|deliver|merg|resolv|accept|approv|releas|validat|fix|clos)ed(at|on)?$|^(is)?(built|works|working)$/;
+const PRIORITY_WORDS = new Map(
+  Object.entries({ critical: 0, urgent: 0, highest: 0, high: 1, medium: 2, normal: 2, low: 3, lowest: 4 }).concat(
+    Object.entries({ must: 1, musthave: 1, should: 2, shouldhave: 2, could: 3, couldhave: 3, nicetohave: 3 }),
+  ),
+);
+
+const isStatus = ({ key }: Member): boolean => ["status", "state"].includes(plain(key));
+const wordOf = ({ value }: Member): string => stateWord(String(value.value ?? ""));
+const isBlank = (member: Member): boolean => !member.value.children && wordOf(member) === "";
+const isAside = (member: Member): boolean => stateOf(wordOf(member)) === "aside";
+
+/** Whether a boolean or a status says done, if it is a word we know. */
+function meaning(member: Member): boolean | undefined {
+  const word = wordOf(member);
+  const pair = BOOLEAN_WORDS.find(([no, yes]) => word === no || word === yes);
+  return pair ? word === pair[1] : stateOf(word) && stateOf(word) === "done";
+}
+
+export function readBoolean(source: Source, member: Member | undefined): boolean {
+  if (!member || isBlank(member)) return false;
+  const value = meaning(member);
+  if (value === undefined) throw wrongValue(source, member, "true or false");
+  return value;
+}
+
+export function doneFields(story: JsonObject): Member[] {
+  const usual = story.all(KEYS.passes);
+  return usual.length > 0
+    ? usual
+    : story
+        .all(OTHER_DONE_KEYS)
+        .filter((member) => isBlank(member) || isStatus(member) || meaning(member) !== undefined);
+}
+
+/**
+ * For a story with no done field. One that may be such a field and is set is an error: a guess would either skip the
+ * story, or pay for it a second time.
+ */
+function refuseUnsureField(story: JsonObject): void {
+  const isSet = (member: Member): boolean => meaning(member) ?? /^\d{4}-\d\d-\d\d/.test(String(member.value.value));
+  const unsure = story.others([]).find((member) => LIKE_DONE.test(plain(member.key)) && isSet(member));
+  if (!unsure) return;
+  const problem = `${quoted(unsure.key)} may mean that this story is done. Give the story "passes": true or false.`;
+  throw errorAt(story.source, unsure.value.offset, problem);
+}
+
+/** A story is done only when every done field that it has says so. `warning` follows the story's name. */
+export function readState(story: JsonObject): { done: boolean; setAside: string; warning?: string } {
+  if (doneFields(story).length === 0) refuseUnsureField(story);
+  const members = doneFields(story).filter((member) => !isBlank(member));
+  const aside = members.find(isAside);
+  const unknown = members.find((member) => isStatus(member) && meaning(member) === undefined);
+  const known = members.filter((member) => member !== unknown && member !== aside);
+  const yes = known.find((member) => readBoolean(story.source, member));
+  const no = known.filter((member) => !readBoolean(story.source, member))[0];
+  const flag = story.all(ASIDE_KEYS).find((member) => meaning(member) === true);
+  const setAside = aside ? String(aside.value.value) : (flag?.key ?? "");
+  if (yes && no) {
+    const warning = `${quoted(yes.key)} and ${quoted(no.key)} disagree, so it counts as not done. Make them agree.`;
+    return { done: false, setAside, warning };
+  }
+  if (!unknown || yes || no) return { done: yes !== undefined, setAside: yes ? "" : setAside };
+  const status = quoted(scalarText(story.source, unknown.value) ?? unknown.value.type);
+  const warning = `the status ${status} is unknown, so it counts as not done. Use "pending", "done" or "deferred".`;
+  return { done: false, setAside, warning };
+}
+
+/**
+ * The value to write for `done`, in the style of the member's present value, or else of the other stories. A format
+ * may have `statusWords` of its own, for not done and done.
+ */
+export function doneValue(
+  member: Member,
+  done: boolean,
+  others: JsonObject[],
+  statusWords?: readonly [string, string],
+): string | number | boolean {
+  const { type, value } = member.value;
+  if (type === "boolean") return done;
+  if (type === "number") return Number(done);
+  const pair = BOOLEAN_WORDS.find((words) => words.some((word) => word === wordOf(member))) ?? statusWords;
+  if (pair) return inCaseOf(String(value), pair[done ? 1 : 0]);
+  if (!isStatus(member) && isBlank(member)) return done;
+  const used = others
+    .flatMap((story) => story.all([member.key]))
+    .filter((other) => other.value.type === "string" && meaning(other) === done)
+    .find((other) => done || /^(pending|notstarted|todo|open)$/.test(wordOf(other)));
+  return used ? String(used.value.value) : inCaseOf(String(value ?? ""), done ? "done" : "pending");
+}
+
+/** The members to rewrite so that the story reads as `done`; undefined if it has no done field. */
+export function doneFieldsToChange(story: JsonObject, done: boolean): Member[] | undefined {
+  const members = doneFields(story);
+  if (members.length === 0) return undefined;
+  const known = members.filter((member) => meaning(member) !== undefined);
+  if (known.length > 0) return known.filter((member) => meaning(member) !== done || isAside(member));
+  return done ? members.slice(0, 1) : [];
+}
+
+export function readPriority(story: JsonObject): number {
+  const [member] = story.all(KEYS.priority);
+  if (!member || isBlank(member)) return NO_PRIORITY;
+  const text = scalarText(story.source, member.value) ?? "";
+  const priority = PRIORITY_WORDS.get(wordOf(member)) ?? Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1]);
+  if (Math.abs(priority) < NO_PRIORITY) return priority;
+  throw wrongValue(story.source, member, "a number, or critical, high, medium or low");
+}

@@ -1,0 +1,35 @@
+// JSON, with comments and trailing commas, in any of the shapes that data/lists.ts finds.
+import { createScanner, type Node } from "jsonc-parser";
+import { withoutOuterFence } from "../../core/markdown.ts";
+import * as edits from "../json-edit.ts";
+import { parseJsonc } from "../jsonc.ts";
+import { findLists } from "./data/lists.ts";
+import { type Comment, openData, type Syntax } from "./data/open.ts";
+import type { Format, Source } from "./document.ts";
+
+export const JSON_SYNTAX: Syntax = edits;
+
+export const jsonTree = ({ text, name }: Source): Node => parseJsonc(withoutOuterFence(text), name);
+
+function commentsIn(text: string): Comment[] {
+  const comments: Comment[] = [];
+  const scanner = createScanner(text, false);
+  for (const mayHaveOne = /\/[/*]/.test(text); mayHaveOne && scanner.getPosition() < text.length; ) {
+    scanner.scan();
+    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if (/^\/[/*]/.test(token))
+      comments.push({ offset: scanner.getTokenOffset(), text: token.replace(/^\/[/*]+|\*\/$/g, "") });
+  }
+  return comments;
+}
+
+export const json: Format = {
+  names: /\.json[c5]?$/i,
+  recognizes: ({ text, name }) => json.names.test(name) || /^(?:[{/]|\[(?![ xX]\] ))/.test(text.trimStart()),
+  open: (source) =>
+    openData(source, {
+      ...findLists(source, jsonTree(source)),
+      syntax: JSON_SYNTAX,
+      comments: commentsIn(source.text),
+    }),
+};

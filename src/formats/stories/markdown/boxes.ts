@@ -1,0 +1,91 @@
+// The checkboxes of a section, each with the lines that belong to it.
+import { errorAt, type Source } from "../document.ts";
+import { BULLET, bare, CHECKBOX, isTicked, numberLabel, stateMarkOf, storyLabel } from "./marks.ts";
+import type { Line, Section } from "./outline.ts";
+
+export interface Box {
+  line: Line;
+  /** The indentation and the bullet. */
+  lead: string;
+  /** What stands between the brackets. */
+  mark: string;
+  title: string;
+  titleStart: number;
+  /** Kiro puts a star behind the box of a step that may be left out. */
+  isOptional: boolean;
+}
+
+/** A box that lies in no other. */
+export interface Item extends Box {
+  section: Section;
+  label: string | undefined;
+  /** The lines that belong to it: those indented under it, and those whose numbers continue its own. */
+  details: Line[];
+  /** The bullet without a box that it is indented under. */
+  under: Line | undefined;
+}
+
+export function boxOf(line: Line): Box | undefined {
+  const [prefix, lead = "", mark = ""] = (line.kind === "prose" && CHECKBOX.exec(line.text)) || [];
+  if (prefix === undefined) return undefined;
+  const isOptional = prefix.endsWith("]") && /^\\?\*\s/.test(line.text.slice(prefix.length));
+  return {
+    line,
+    lead,
+    mark,
+    isOptional,
+    title: line.text.slice(prefix.length).trim(),
+    titleStart: line.start + prefix.length,
+  };
+}
+
+/** The boxes among the lines that must be ticked for the whole to be done. */
+export const requiredBoxes = (lines: readonly Line[]): Box[] =>
+  lines
+    .flatMap((line) => boxOf(line) ?? [])
+    .filter(({ isOptional, title }) => !isOptional && stateMarkOf(title)?.state !== "aside");
+
+export const openBoxes = (lines: readonly Line[]): Box[] => requiredBoxes(lines).filter(({ mark }) => !isTicked(mark));
+
+const labelOf = ({ title }: Box): string | undefined => storyLabel(title) ?? numberLabel(bare(title));
+
+/** Kiro writes 2.1 under 2 with no indentation. */
+function isStepOf({ label, line, details }: Item, box: Box | undefined): boolean {
+  if (!label || !box || !labelOf(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
+  const firstStep = details.find(({ text }) => CHECKBOX.test(text) && numberLabel(text));
+  return (firstStep?.indent ?? 0) < line.indent + 2;
+}
+
+export function itemsOf(source: Source, section: Section): Item[] {
+  const items: Item[] = [];
+  let [current, bullet, previous]: [Item?, Line?, Line?] = [];
+  for (const line of section.lines) {
+    const box = boxOf(line);
+    const isPlain = !box && !BULLET.test(line.text);
+    const isInBlock = line.kind === "code" && previous?.kind === "code";
+    // A line that follows with no blank one between goes on with it, as a wrapped line does.
+    const goesOn = isPlain && Boolean(previous?.text.trim()) && !/^\s*[-*_=>|#<]/.test(line.text);
+    if (
+      current &&
+      (!line.text.trim() || line.indent >= current.line.indent + 2 || isInBlock || goesOn || isStepOf(current, box))
+    )
+      current.details.push(line);
+    else if (box) {
+      if (!box.title) throw errorAt(source, line.start, "this story has no title. Give it one, or remove the line.");
+      current = {
+        ...box,
+        section,
+        label: labelOf(box),
+        details: [],
+        under: bullet && line.indent > bullet.indent ? bullet : undefined,
+      };
+      items.push(current);
+    } else {
+      current = undefined;
+      if (line.kind === "prose" && !isPlain) bullet = line;
+    }
+    previous = line;
+  }
+  for (const { details } of items) details.length = details.findLastIndex(({ text }) => text.trim()) + 1;
+  return items;
+}

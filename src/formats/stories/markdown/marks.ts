@@ -1,0 +1,126 @@
+// What the words of a heading or of a box say: that it is a story, which one, and how it stands.
+import { type State, stateOf } from "../states.ts";
+
+export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
+export const CHECKBOX =
+  /^(\s*(?:(?:[-*+•]|\d{1,9}[.)])\s*)?)\[(\s*(?:(?:[xX✓✔✅~/?!>.-]|\p{Extended_Pictographic}|done|DONE|wip|WIP)\ufe0f?\s*)?)\](?![(:[])\s*/u;
+
+export const isTicked = (mark: string): boolean => /^x$/i.test(mark.trim()) || stateOf(mark) === "done";
+
+const NUMBER = String.raw`[A-Z]{0,4}[-.]?\d+(?:[.-]\d+)*[a-z]?`;
+const NAMED = new RegExp(String.raw`^(?:(?:user\s)?story|task|ticket|issue|bug)\s*#?\s*${NUMBER}\b`, "i");
+const CODED = /^(?:(?:US|T)\d+|[A-Z][A-Z\d]{0,11}(?:-[A-Z]{1,8})?-\d+)(?:[.-]\d+)*[a-z]?\b/;
+/** These number requirements, decisions and products, which are no work of their own. */
+const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|GPT|ISO|SHA|PHASE|EPIC|SPRINT)-/;
+
+/** Without emphasis, and without the pictures that stand before the words. */
+export const bare = (title: string): string =>
+  title
+    .slice(0, 2000)
+    .replace(/\s+/g, " ")
+    .replace(/\*\*|__|~~/g, "")
+    .replace(/^[^\p{L}\p{N}`"'([@/.<]+/u, "")
+    .trim();
+
+const withoutBox = (title: string): string => bare(title.replace(/^\*\*/, "").replace(CHECKBOX, ""));
+
+/** "US-002" or "Task 3", if the title begins as only a story's does. */
+export function storyLabel(title: string): string | undefined {
+  const text = withoutBox(title).replace(/^\d+(?:\.\d+)*\.? (?=\D)|^\[(?=[A-Z]+-?\d)/, "");
+  return NAMED.exec(text)?.[0] ?? (OTHER_CODE.test(text) ? undefined : CODED.exec(text)?.[0]);
+}
+export const isStoryLabel = (title: string): boolean => storyLabel(title) !== undefined;
+
+/** "2.1" or "Step 4". Such a heading may be a story, or may hold several. */
+export const numberLabel = (title: string): string | undefined =>
+  /^(?:(?:step|feature|phase|stage|milestone|item|fix) #?\d+(?:\.\d+)*[a-z]?\b|\d{1,3}(?:\.\d+)*(?=[.):]? ))/i.exec(
+    withoutBox(title),
+  )?.[0];
+
+/** The words of a title after its box and label. */
+export function afterLabel(title: string, label = ""): string {
+  const text = withoutBox(title);
+  return text.slice(text.indexOf(label) + label.length).replace(/^[\s:.)\]–—-]+/, "");
+}
+
+export interface StateMark {
+  state: State;
+  /** As written, and its place in the text. */
+  text: string;
+  index: number;
+  word: string;
+}
+
+const SYMBOL = /^[*_]*\s*([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?|([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?(?: [*_]*[A-Za-z]+[*_]*)?[*_]*$/u;
+/** A word in brackets, one in capitals, or one that ends the text after a dash. */
+const WORDED =
+  /[([]([A-Za-z' ]{3,14})(?:[)\]]|[:,;]| [-–—])|(?:^|(?<=[\s*_]))([A-Z][A-Z' ]{2,11}[A-Z])[*_]*(?::|$)|[–—-] [*_]*([A-Za-z' ]{3,14})[*_]*$/g;
+
+/** What the title itself says of its state. A word that sets it aside counts before a tick. */
+export function stateMarkOf(title: string): StateMark | undefined {
+  if (title.length > 2000) return undefined;
+  const struck = /^(?:\S{1,12}\s){0,2}~~(?=\S)/.test(title)
+    ? [{ state: "aside" as const, text: "", index: 0, word: "struck out" }]
+    : [];
+  const marks = [...title.matchAll(WORDED), SYMBOL.exec(title)].flatMap((match) => {
+    const word = match?.slice(1).find(Boolean) ?? "";
+    const state = stateOf(word);
+    // These are as often what a task is about.
+    const isCommon =
+      /^(new|open|active|draft|skip|duplicate|removed|deleted|rejected|archived|closed|fixed)$/i.test(word) &&
+      word !== word.toUpperCase();
+    return match && state && !isCommon ? { state, word, text: match[0], index: match.index } : [];
+  });
+  return (
+    marks.find(({ state }) => state === "aside") ?? marks.find(({ state }) => state === "done") ?? struck[0] ?? marks[0]
+  );
+}
+
+export const STATUS_LINE =
+  /^(\s*(?:[-*+]\s+)?[*_]{0,2}(?:status|state|passes|done)[*_]{0,2}\s?:[*_]{0,2}\s*)(\S.*?)\s*$/i;
+
+/** Of a value such as "✅ Done (2 May)". */
+export function stateOfStatus(value: string): State | undefined {
+  const words = (
+    bare(value)
+      .replace(/^\[[ x]\] ?|^[`[]/i, "")
+      .match(/^[A-Za-z' _-]+/)?.[0] ?? ""
+  )
+    .trim()
+    .split(" ");
+  const flag = { true: "done", yes: "done", false: "pending", no: "pending" }[words[0]?.toLowerCase() ?? ""] as
+    | State
+    | undefined;
+  const symbol = /^\[x\]/i.test(value) ? "done" : stateOf([...value][0] ?? "");
+  return [3, 2, 1].map((count) => stateOf(words.slice(0, count).join(""))).find(Boolean) ?? flag ?? symbol;
+}
+
+const topicOf = (title: string): string => bare(title).replace(/^(?:\d+(?:\.\d+)*\.?|[A-Z]\.) /, "");
+
+/** Its boxes say when work counts as done, and are no work themselves. */
+export const isAboutChecking = (title: string): boolean =>
+  /^(?:(?:\w+ ){0,2}(?:criteria|gates?|checklist)\b|success metrics|definition of done|dod\b|done when|checkpoint|qa results|open questions|prerequisites|(?:acceptance|verification|validation|sign-?off):?$)/i.test(
+    topicOf(title),
+  ) &&
+  !/^(?:task|implementation|todo|work|feature|migration|development|progress|build)s? checklist/i.test(topicOf(title));
+
+/** Why the stories under this heading are set aside, if they are. */
+export function asideReason(title: string): string | undefined {
+  const topic =
+    /^(?:out[ -]of[ -]scope|not in scope|non-goals|future\b|deferred|postponed|icebox|won['’]?t (?:do|fix)|cancell?ed|someday|post-mvp|parking lot)(?!-)/i.exec(
+      topicOf(title),
+    )?.[0];
+  const mark = stateMarkOf(title);
+  return topic ? topic.toLowerCase() : mark?.state === "aside" ? mark.word : undefined;
+}
+
+export const isAboutWork = (title: string): boolean =>
+  /\b(?:tasks?|stories|implementation|to-?dos?|steps|backlog|work items)\b/i.test(title);
+
+/** The labels that follow "depends on" or "blocked by". */
+export function neededLabels(text: string): string[] {
+  const phrases = text.matchAll(
+    /(?:depends on|dependencies|blocked by)[*_]*:?[*_]*((?:[\s,&]{1,4}(?:and )?(?:tasks? |story )?#?[A-Z]{0,12}-?\d[\d.]{0,12}\b){1,40})/gi,
+  );
+  return [...phrases].flatMap(([, list = ""]) => list.match(/[A-Z]{0,12}-?\d+(?:\.\d+)*/gi) ?? []);
+}

@@ -1,0 +1,92 @@
+// What a Markdown plan says around its stories.
+import { fitted, LIMITS } from "../context.ts";
+import { quoted } from "../document.ts";
+import { bare, STATUS_LINE, stateMarkOf, stateOfStatus } from "./marks.ts";
+import { type Line, linesUnder, outwards, type Section, textOf, withSubsections } from "./outline.ts";
+import type { Units } from "./units.ts";
+
+/** Splits all other text into the plan's own and each phase's. A phase is a section that holds stories. */
+export function surroundingsOf(root: Section, { headings, items }: Units, warnings: string[]) {
+  const stories = new Set(headings);
+  const own = new Set(items.flatMap(({ line, details }) => [line, ...details]));
+  const phases = new Set(
+    [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)].flatMap(outwards),
+  );
+  const headed = (section: Section, lines: Line[]): string =>
+    textOf([...(section.heading ? [section.heading] : []), ...lines]);
+
+  /** Its heading and own lines, and each subsection that holds no story. */
+  function partsOf(phase: Section): string[] {
+    const others = phase.children.filter((child) => !phases.has(child) && !stories.has(child));
+    return [
+      headed(
+        phase,
+        phase.lines.filter((line) => !own.has(line)),
+      ),
+      ...others.map((child) => headed(child, linesUnder(child))),
+    ];
+  }
+
+  // One heading above all the stories is the plan's title, or names its list.
+  const whole = [root];
+  const onlyPhaseIn = ({ children }: Section): Section | undefined => {
+    const [only, second] = children.filter((child) => phases.has(child));
+    return second || only?.level !== 1 ? undefined : only;
+  };
+  whole.push(...[onlyPhaseIn(root) ?? []].flat());
+  const texts = new Map<Section, string>();
+  return {
+    plan: fitted(whole.flatMap(partsOf), LIMITS.plan, "the text around the stories", warnings),
+
+    /** For a story that lies directly in the section. A cut is only worth a warning if the story is still to be built. */
+    ofPhase(section: Section, isPending: boolean): string {
+      const around = outwards(section)
+        .filter((each) => !whole.includes(each))
+        .reverse();
+      const cuts: string[] = [];
+      const text =
+        texts.get(section) ??
+        fitted(
+          around.flatMap(partsOf),
+          LIMITS.phase,
+          `line ${section.heading?.number}: the text of ${quoted(section.title)}`,
+          cuts,
+        );
+      texts.set(section, text);
+      if (isPending) warnings.push(...cuts);
+      return text;
+    },
+  };
+}
+
+/** The line on which a section, or the plan at its top, says that it is done. */
+export function doneClaimOf(section: Section): Line | undefined {
+  if (stateMarkOf(section.title)?.state === "done" || /^(?:done|completed?)\W*$/i.test(bare(section.title)))
+    return section.heading;
+  const saysDone = (value: string | undefined): boolean => value !== undefined && stateOfStatus(value) === "done";
+  const status = section.children.find(({ title }) => /^status\b/i.test(bare(title)));
+  if (status && saysDone(bare(status.title).replace(/^status:? ?/i, "") || textOf(status.lines))) return status.heading;
+  return section.lines
+    .slice(0, 20)
+    .find(({ text, indent }) => indent === 0 && text.length < 500 && saysDone(STATUS_LINE.exec(text)?.[2]));
+}
+
+/** Lines outside the stories that look like tasks, in a form that is not read. */
+export function unreadTasks(root: Section, { headings, items }: Units): string[] {
+  const own = new Set([...headings.flatMap(linesUnder), ...items.flatMap(({ line, details }) => [line, ...details])]);
+  const lines = withSubsections(root)
+    .flatMap(({ lines }) => lines)
+    .filter((line) => line.kind !== "code" && !own.has(line));
+  const table = lines.find(
+    ({ kind, text }) =>
+      kind === "header" &&
+      /\|\s*\**(?:status|done|state)\b/i.test(text) &&
+      /\b(?:task|story|stories|feature|ticket|item|id)s?\b/i.test(text),
+  );
+  const box = lines.find(({ text }) => /^\s*(?:>[>\s]*[-*+]\s*\[[ xX]\]|(?:[-*+]\s*)?[☐☑☒⬜🔲]|\|.*\[ \])/u.test(text));
+  return [
+    table &&
+      `line ${table.number}: a table is not read for stories or their states. Give each piece of work a box, and tick those that are done.`,
+    box && `line ${box.number}: a box in this form is not read as a story. If it is work, begin its line with "- [ ]".`,
+  ].flatMap((warning) => warning ?? []);
+}

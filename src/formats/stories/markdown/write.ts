@@ -1,0 +1,75 @@
+// The pieces from which edits to a Markdown plan are made.
+import { InputError } from "../../../core/errors.ts";
+import { applySplices, lineEndOf, type Splice } from "../../../core/splice.ts";
+import { oneLine } from "../../../core/text.ts";
+import type { Source } from "../document.ts";
+import type { StoryFields } from "../story.ts";
+import type { Box, Item } from "./boxes.ts";
+import { storyLabel } from "./marks.ts";
+import { type Line, linesUnder, type Section } from "./outline.ts";
+
+export const flat = (text: string): string => oneLine(text, Infinity);
+export const insertion = (at: number, text: string): Splice => ({ start: at, end: at, text });
+export const removal = (line: Line): Splice => ({ start: line.previousEnd, end: line.end, text: "" });
+
+export function ticked({ line, lead, mark }: Box, done: boolean): Splice {
+  const start = line.start + lead.length + 1;
+  return { start, end: start + mark.length, text: done ? "x" : " " };
+}
+
+export function refuseDataFields({ name }: Source, fields: StoryFields): void {
+  const { priority, validationCommand, targetFiles, noTestWrites, dependsOn } = fields;
+  const given = Object.entries({
+    priority: priority !== undefined,
+    validationCommand,
+    targetFiles: targetFiles?.length,
+    noTestWrites,
+    dependsOn: dependsOn?.length,
+  }).find(([, value]) => value);
+  if (given)
+    throw new InputError(`${name} is a checklist and cannot hold ${given[0]}. Use a JSON story file for that.`);
+}
+
+/** Lines under the story whose bullet is `lead`, each with a line end before it. */
+export function indentedUnder(source: Source, lead: string, lines: string[]): string {
+  const indent = lead.replace(/\S/g, " ") + (lead.trim().length > 0 && lead.endsWith(" ") ? "" : "  ");
+  return lines.map((line) => lineEndOf(source.text) + indent + line).join("");
+}
+
+export const descriptionLines = (description = ""): string[] =>
+  description
+    .split(/[\r\n]/)
+    .map(flat)
+    .filter(Boolean);
+export const criteriaLines = (criteria: string[] = [], bullet = "- "): string[] =>
+  criteria.map(flat).flatMap((criterion) => (criterion ? bullet + criterion : []));
+
+export function withBox(source: Source, last: Item | undefined, fields: StoryFields): string {
+  refuseDataFields(source, fields);
+  const lead = last?.lead.replace(/\d+/, (number) => String(Number(number) + 1)) ?? "- ";
+  const body = indentedUnder(source, lead, [
+    ...descriptionLines(fields.description),
+    ...criteriaLines(fields.acceptanceCriteria),
+  ]);
+  const lineEnd = lineEndOf(source.text);
+  const item = `${lineEnd}${lead}[${fields.passes ? "x" : " "}] ${flat(fields.title ?? "")}${body}`;
+  if (last) return applySplices(source.text, [insertion((last.details.at(-1) ?? last.line).end, item)]);
+  return source.text + (source.text.endsWith(lineEnd) ? "" : lineEnd) + item + lineEnd;
+}
+
+/** A heading like the `last`, with the next number. */
+export function withHeading(source: Source, last: Section, count: number, fields: StoryFields): string {
+  refuseDataFields(source, fields);
+  const next = (digits: string): string => String(Number(digits) + 1).padStart(digits.length, "0");
+  const label = storyLabel(last.title)?.replace(/\d+(?=\D*$)/, next) ?? `Task ${count + 1}`;
+  const title = `${label}: ${flat(fields.title ?? "")}${fields.passes ? " (done)" : ""}`;
+  const criteria = criteriaLines(fields.acceptanceCriteria, fields.passes ? "- [x] " : "- [ ] ");
+  const lines = [
+    "",
+    last.level > 6 ? `**${title}**` : `${"#".repeat(last.level)} ${title}`,
+    ...descriptionLines(fields.description),
+    ...criteria,
+  ];
+  const end = (linesUnder(last).findLast(({ text }) => text.trim()) ?? last.heading)?.end ?? source.text.length;
+  return applySplices(source.text, [insertion(end, lines.map((line) => lineEndOf(source.text) + line).join(""))]);
+}

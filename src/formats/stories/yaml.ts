@@ -1,0 +1,143 @@
+// YAML, in the same shapes as JSON. It is read as a JSON tree, and edited as text.
+import type { Node } from "jsonc-parser";
+import type { ParsedNode } from "yaml";
+import { messageOf } from "../../core/errors.ts";
+import { load } from "../../core/load.ts";
+import { lineEndOf, type Splice } from "../../core/splice.ts";
+import { oneLine } from "../../core/text.ts";
+import { findLists } from "./data/lists.ts";
+import { type Comment, openData, type Syntax } from "./data/open.ts";
+import { errorAt, type Format, type Source } from "./document.ts";
+import { JSON_SYNTAX } from "./json.ts";
+
+const endOf = (node: Node): number => node.offset + node.length;
+const isFlow = (text: string, node: Node): boolean => /[[{]/.test(text[node.offset] ?? "");
+const columnOf = (text: string, offset: number): number =>
+  offset - Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) - 1;
+
+function treeOf(source: Source): Node {
+  const { parseDocument, isAlias, isMap, isScalar } = load("yaml");
+  // The library takes a lone carriage return for no line end.
+  const document = parseDocument(source.text.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false, uniqueKeys: false });
+  const [error] = document.errors;
+  if (error)
+    throw errorAt(
+      source,
+      error.pos[0],
+      `${oneLine(error.message.replace(/; please .*/, ""), 120)}. Correct the YAML and try again.`,
+    );
+  try {
+    // This counts aliases that would multiply without end.
+    if (source.text.includes("*")) document.toJS();
+  } catch (cause) {
+    throw errorAt(source, 0, `its aliases cannot be read (${oneLine(messageOf(cause), 100)}). Write the values out.`);
+  }
+  const open = new Set<ParsedNode>();
+
+  function convert(node: ParsedNode | null, near: number): Node {
+    if (!node) return { type: "null", offset: near, length: 0 };
+    const [offset, end] = node.range;
+    const place = { offset, length: source.text.slice(offset, end).trimEnd().length };
+    if (isAlias(node)) {
+      const target = node.resolve(document) as ParsedNode;
+      if (open.has(target)) throw errorAt(source, offset, "this alias is inside its own anchor. Write the value out.");
+      return { ...convert(target, near), ...place };
+    }
+    if (isScalar(node)) {
+      const type = (["string", "number", "boolean"] as const).find((each) => each === typeof node.value);
+      return { ...place, type: type ?? "null", value: node.value };
+    }
+    open.add(node);
+    const children = isMap(node)
+      ? node.items.map(({ key, value }): Node => {
+          const name = convert(key, offset);
+          if (name.value === "<<")
+            throw errorAt(source, name.offset, "a merge key hides which fields a story has. Write them out.");
+          const member = { ...convert(value, endOf(name)), colonOffset: source.text.indexOf(":", endOf(name)) };
+          return {
+            type: "property",
+            offset: name.offset,
+            length: endOf(member) - name.offset,
+            children: [name, member],
+          };
+        })
+      : node.items.map((item) => convert(item as ParsedNode, offset));
+    open.delete(node);
+    const last = children.at(-1);
+    // The range of a block takes in the comments that follow it.
+    const length = last && !node.flow ? endOf(last) - offset : place.length;
+    return { offset, length, type: isMap(node) ? "object" : "array", children };
+  }
+  return convert(document.contents, 0);
+}
+
+function commentsIn(text: string): Comment[] {
+  const { Parser } = load("yaml");
+  const comments: Comment[] = [];
+  JSON.stringify(
+    [...new Parser().parse(text.replace(/\r(?!\n)/g, "\n"))],
+    (_, token: { type?: string; offset: number; source: string } | null) => {
+      if (token?.type === "comment") comments.push({ offset: token.offset, text: token.source.replace(/^#+/, "") });
+      return token;
+    },
+  );
+  return comments.sort((a, b) => a.offset - b.offset);
+}
+
+/** On one line. A word stays bare, unless the value that it replaces has quotes. */
+function written(value: unknown, model = ""): string {
+  const isWord = typeof value === "string" && /^[A-Za-z][\w -]*\w$/.test(value) && load("yaml").parse(value) === value;
+  if (isWord) return `${/^["']/.exec(model)?.[0] ?? ""}${value}${/^["']/.exec(model)?.[0] ?? ""}`;
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** New lines, after the block and any comment on its last line. */
+function linesAfter(text: string, block: Node, lines: string[]): Splice[] {
+  const start = endOf(block) + (/^[^\r\n]*/.exec(text.slice(endOf(block), endOf(block) + 10_000))?.[0].length ?? 0);
+  const lead = lineEndOf(text) + " ".repeat(columnOf(text, block.offset));
+  return [{ start, end: start, text: lines.map((line) => lead + line).join("") }];
+}
+
+const memberLines = (members: [string, unknown][]): string[] =>
+  members.map(([key, value]) => `${key}: ${written(value)}`);
+
+const SYNTAX: Syntax = {
+  replaceValue(text, node, value) {
+    const { colonOffset = node.offset - 1 } = node;
+    const [lead, old] = [text.slice(colonOffset + 1, node.offset), text.slice(node.offset, endOf(node))];
+    const isOnItsLine = node.length > 0 && !/[\r\n]/.test(lead);
+    if (isOnItsLine) return { start: node.offset, end: endOf(node), text: written(value, old) };
+    return { start: colonOffset + 1, end: node.length > 0 ? endOf(node) : colonOffset + 1, text: ` ${written(value)}` };
+  },
+  appendMembers: (text, object, members) =>
+    isFlow(text, object)
+      ? JSON_SYNTAX.appendMembers(text, object, members)
+      : linesAfter(text, object, memberLines(members)),
+  appendItem(text, list, value) {
+    if (isFlow(text, list))
+      return [
+        {
+          start: endOf(list) - 1,
+          end: endOf(list) - 1,
+          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, endOf(list))) ? "" : ", "}${written(value)}`,
+        },
+      ];
+    return linesAfter(
+      text,
+      list,
+      memberLines(Object.entries(value ?? {})).map((line, index) => (index === 0 ? "- " : "  ") + line),
+    );
+  },
+};
+
+export const yaml: Format = {
+  names: /\.ya?ml$/i,
+  recognizes: ({ text, name }) => yaml.names.test(name) || /^(tasks|stories):\s*[\r\n]\s*- \w+:/m.test(text),
+  open: (source) =>
+    openData(source, { ...findLists(source, treeOf(source)), syntax: SYNTAX, comments: commentsIn(source.text) }),
+  empty: ({ projectName, description }) =>
+    `projectName: ${written(projectName)}\ndescription: ${written(description)}\nstories: []\n`,
+};

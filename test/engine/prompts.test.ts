@@ -1,0 +1,121 @@
+// Every prompt of three small runs, whole, so that a change to one is reviewed like code. After a change that is
+// meant, `npx vitest run prompts --update` writes the files anew.
+import { expect, test } from "vitest";
+import { DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
+import { BULK, DISCOUNTED, LEGACY, SMALL, shop, shopWithFailingTest, testFile, testOf } from "../support/shop.ts";
+import { useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+/** A runner's own output differs between versions of Node. */
+const steady = (prompt: string) =>
+  prompt
+    .replace(/^(`{3,})\n(?=\n*(> test|TAP version|[✔✖]))[^]*?\n\1$/gm, "$1\n(the check's output)\n$1")
+    .replace(/^index \w+\.\.\w+/gm, "index …");
+
+async function expectPrompts(name: string, turns: Turn[]) {
+  const text = turns.map(({ prompt }) => steady(prompt)).join(`\n\n${"=".repeat(100)}\n\n`);
+  await expect(`${text}\n`).toMatchFileSnapshot(`prompts/${name}.txt`);
+}
+
+test("a loop", async () => {
+  const steps = [
+    { "price.js": `export const total = () => 10;\n${LEGACY}` },
+    { "price.js": `export const total = (price) => price * 2;\n${LEGACY}` },
+    { "test/price.test.js": testFile("total", SMALL) },
+    { "price.js": DISCOUNTED + LEGACY, "test/price.test.js": testFile("total", SMALL, BULK) },
+  ];
+  const { run, turns } = await ralph(
+    shopWithFailingTest(),
+    ["Give 10% off from ten items", "--verify", "npm test", "--check-every", "1"],
+    {
+      worker: ({ n, write }) => write(steps[n - 1]) ?? (n === 1 ? "I have begun." : DONE),
+    },
+  );
+  expect(run.status).toBe("approved");
+  await expectPrompts("loop", turns);
+});
+
+const PLAN = `# Prices
+
+Amounts are whole cents.
+
+## Phase 1: Tidy up
+Nothing outside this repository calls these functions.
+
+### Task 1: Charge for packing
+- [ ] An order costs 2 more
+
+### Task 2: Remove legacy()
+Depends on: Task 1
+- [ ] Nothing exports it
+
+## Out of scope
+- Tax
+`;
+
+test("a backlog", async () => {
+  const { run, turns } = await ralph(shop({ "plan.md": PLAN }), ["stories", "run", "plan.md"], {
+    worker({ id, write, sh }) {
+      const total = "export const total = (price, qty) => price * qty + 2;\n";
+      if (id === "task-2") {
+        write({ "price.js": total });
+        sh("rm test/legacy.test.js");
+        return "<test-changes>test/legacy.test.js: the task removes legacy()</test-changes>";
+      }
+      write({
+        "price.js": total + LEGACY,
+        "test/price.test.js": testFile("total", testOf("small order", "total(5, 2)", 12)),
+      });
+      return "<test-changes>test/price.test.js: packing adds 2</test-changes>\nLearnings:\n- Every price function lives in price.js, and the tests import it directly.";
+    },
+  });
+  expect(run.status).toBe("approved");
+  await expectPrompts("backlog", turns);
+});
+
+const planOf = (...ids: string[]) =>
+  JSON.stringify({
+    assumptions: ["Prices are whole numbers."],
+    attempts: 4,
+    stories: ids.map((id) => ({
+      ...{ id, title: `Add ${id}()`, description: `Export ${id}() from ${id}.js.` },
+      ...{ acceptanceCriteria: [`${id}() gives 3`], validationCommand: `node --test test/${id}.test.js` },
+    })),
+  });
+const team = (ids: string[], rightAt = 1): Script => ({
+  planner: () => planOf(...ids),
+  tester: ({ id, write }) =>
+    write({ [`test/${id}.test.js`]: testFile(id, testOf(id, `${id}()`, 3)).replace("price", id) }),
+  worker: ({ id, n, write }) =>
+    write({ [`${id}.js`]: `export const ${id} = () => ${n + 3 - rightAt};\n` }) ?? "I chose a value.",
+  debugger: () => "fee.js:1 returns too little.\n1. Return 3.",
+  merger: () => "All fits.",
+});
+
+test("Super Ralph in series, which needs no merger", async () => {
+  const { run, turns } = await ralph(shop(), ["super", "Add a fee", "--oneshot"], team(["fee"], 3));
+  expect([run.status, turns.map(({ role }) => role).join(" ")]).toEqual([
+    "approved",
+    "planner tester judge worker worker debugger judge worker judge",
+  ]);
+  await expectPrompts("super", turns);
+});
+
+test("Super Ralph's merger and its judge, for parts that were built at once", async () => {
+  const { turns } = await ralph(
+    shop(),
+    ["super", "Add a fee and a tip", "--oneshot", "--parallel", "2"],
+    team(["fee", "tip"]),
+  );
+  // The two parts land in either order.
+  const sorted = (prompt: string) =>
+    prompt.replace(
+      /(`node --test test\/tip.*?`( passed\.)?)(, |\n)(`node --test test\/fee.*?`( passed\.)?)/g,
+      "$4$3$1",
+    );
+  await expectPrompts(
+    "merger",
+    turns.slice(-2).map((turn) => ({ ...turn, prompt: sorted(turn.prompt) })),
+  );
+});

@@ -1,0 +1,228 @@
+// Plans as people write them.
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { backlogStatus, readPlan } from "../../../src/adapters/backlog.ts";
+import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
+import { runOrder } from "../../../src/formats/stories/order.ts";
+import { parseBacklog } from "../../../src/formats/stories/parse.ts";
+import { backlogText, storyText } from "../../../src/prompts/story.ts";
+import { scratch, writeFiles } from "../../support/files.ts";
+import { fixture, fixtureNames } from "./fixtures.ts";
+
+function saved(name: string, text = fixture(name)): string {
+  const folder = scratch();
+  writeFiles(folder, { [name]: text });
+  return join(folder, name);
+}
+const marks = ({ stories }) =>
+  stories.map(({ title, done, setAside }) => `${done ? "x" : setAside ? "-" : " "} ${title}`);
+const warningsOf = (text: string, name = "plan.md") => parseBacklog(text, name).warnings.join("\n");
+
+describe("each format", () => {
+  test.each([
+    [
+      "headings.md",
+      ["x Draw the beds", "  Sow a crop", "  Warn of frost", "- Sell the surplus", "  Print the plan"],
+      /set aside.*Task 4 \(deferred\)/,
+    ],
+    ["spec-kit.md", [/^x T001/, /^ {2}T002/, /^ {2}T003/, /^- T004/], /set aside.*T004 \(struck out\)/],
+    [
+      "kiro.md",
+      ["x 1. Draw the beds", "  2. Sow a crop", "x 3. Warn of frost"],
+      /line 12: "3\. Warn of frost" is ticked above an open step \(line 13\)/,
+    ],
+    [
+      "task-master.json",
+      ["x Draw the beds", "  Sow a crop", "- Sync to a phone", "  Notify the phone"],
+      /--tag: bees\.\n.*3 \(cancelled\)\.\n.*4 \(needs 3\)/,
+    ],
+    ["features.json", ["x Draw the beds", "  Sow a crop"], /^$/],
+    ["beads.jsonl", ["  Warn of frost", "  Sow a crop", "x Draw the beds"], /^$/],
+    ["tasks.yaml", ["x Draw the beds", "  Sow a crop", "  Warn of frost", "  Print the plan"], /^$/],
+  ])("%s has its stories, and Sow a crop is next", (name, stories, warning) => {
+    const plan = readPlan(saved(name));
+    expect(marks(plan)).toEqual(stories.map((each) => (each instanceof RegExp ? expect.stringMatching(each) : each)));
+    expect(runOrder(plan.stories)[0].title).toContain("Sow a crop");
+    expect(plan.warnings.join("\n")).toMatch(warning);
+    expect(plan.warnings.length).toBe(name === "task-master.json" ? 3 : warning.test("") ? 0 : 1);
+  });
+
+  test.each([
+    [
+      "headings.md",
+      ["Never change that file's format", "- Bees", "Any crop from", "- [x] Type check", "An example"],
+      "Draw them",
+    ],
+    ["spec-kit.md", ["Read `spec.md`", "in centimetres", "It can start after"], "Frost"],
+    ["kiro.md", ["- [x] 2.1 Pick a bed\n  - _Requirements: 2.1_\n- [ ] 2.2"], "1.1"],
+    ["task-master.json", ["in millimetres", "The form", "Newest first"], "Long notes"],
+    ["features.json", ["No new dependencies", "Dates are local", "src/sow.ts"], "tested"],
+    ["beads.jsonl", ["One table", "All of it works offline"], "frost"],
+    ["tasks.yaml", ["Keep it all in one file", "from the seed list", "# Not a comment", "Pick a bed"], "forecast"],
+  ])("all that %s says of a story reaches the agent", (name, texts, other) => {
+    const plan = readPlan(saved(name));
+    const prompt = storyText(runOrder(plan.stories)[0]) + backlogText(plan, name);
+    for (const text of texts) expect(prompt).toContain(text);
+    expect(prompt).not.toContain(other);
+  });
+
+  test("dependencies are those that block", () => {
+    const needs = (name: string, index: number) => readPlan(saved(name)).stories[index].dependsOn;
+    expect([needs("headings.md", 2), needs("beads.jsonl", 0), needs("beads.jsonl", 1)]).toEqual([
+      ["US-002"],
+      ["al-2"],
+      [],
+    ]);
+    expect(needs("spec-kit.md", 2)).toEqual([expect.stringMatching(/^t001/), expect.stringMatching(/^t002/)]);
+  });
+
+  test("Task Master's tag is the one given, else its current one", () => {
+    const folder = scratch();
+    writeFiles(folder, { "tasks/tasks.json": fixture("task-master.json") });
+    const file = join(folder, "tasks/tasks.json");
+    expect(backlogStatus(file)).toMatchObject({ totalStories: 4, completed: 1, pending: 1, setAside: 2, ready: ["2"] });
+    expect(backlogStatus(file, "bees").ready).toEqual(["bees/1"]);
+    writeFiles(folder, { "state.json": '{"currentTag": "bees"}' });
+    expect(backlogStatus(file).ready).toEqual(["bees/1"]);
+    expect(() => backlogStatus(file, "wasps")).toThrow("Use one of: bees, master");
+  });
+});
+
+describe("what could be read in two ways", () => {
+  test.each([
+    [
+      "## 1. Log in\n- [ ] A wrong password fails\n## 2. Log out\n- [ ] It ends",
+      2,
+      /line 1: each box under "## 1\. Log in".*"Task 1:"/,
+    ],
+    ["## Cart\n- [ ] Totals\n- [ ] Tests pass\n## Till\n- [ ] Tests pass", 3, /line 4: each box under "## Till"/],
+    ["1. Log in\n   - [ ] A wrong password fails", 1, /line 1: .*give it a box/],
+    ["## Task 1: A\n- [ ] a\n## Chores\n- [ ] b", 2, /line 4: 1 box lies outside the headings/],
+    ["## US-1: A\n## US-2: B\n## Work\n- [ ] a", 1, /line 1: headings .* have no boxes/],
+    ["## Work\n- [ ] a\n## Definition of done\n- [ ] Tests pass", 1, /line 4: .*read as criteria/],
+    ["## Acceptance criteria\n- [ ] a\n- [ ] b\n## Notes", 2, /line 2: .*the file has no other/],
+    ["## Phase 1: A\ntext\n## Phase 2: B\ntext", 2, /line 1: no box lists the work/],
+    ["- [ ] a\n\n| Task | Status |\n|--|--|\n| b | todo |", 1, /line 3: a table is not read/],
+    ["- [ ] a\n\n> - [ ] b", 1, /line 3: a box in this form/],
+    ["## One ✅\n- [ ] a\n## Two\n- [ ] b", 2, /line 1 says done, but/],
+    ["## Task 1: A\nStatus: todo\n- [x] a", 1, /line 1: .*both as done and as "todo"/],
+  ])("%j", (text, count, warning) => {
+    expect([parseBacklog(text, "plan.md").stories.length, warningsOf(text)]).toEqual([
+      count,
+      expect.stringMatching(warning),
+    ]);
+  });
+
+  test.each([
+    ["## High priority\n- [ ] Fix it\n## Low priority\n- [ ] Tidy it", 2],
+    ["## 1. Store\n- [ ] 1.1 Add a table\n- [ ] 1.2 Fill it", 2],
+    ["## Log in\nAcceptance criteria:\n- [ ] a\n- [ ] b\n## Log out\n### Acceptance criteria\n- [ ] c", 2],
+    ["Task 1: A\n---\n- [ ] a\n- [ ] b\n\nTask 2: B\n---\n- [ ] c", 2],
+    ["## Work\n**Task 1: A** ✅\n- text\n\n**Task 2: B**\n- [ ] a\n- [ ] b", 2],
+  ])("%j has one reading", (text, count) => {
+    expect([parseBacklog(text, "plan.md").stories.length, warningsOf(text)]).toEqual([count, ""]);
+  });
+
+  test("a field that may be the done field is a message", () => {
+    const file = (key: string, ...values: unknown[]) =>
+      JSON.stringify(values.map((value, id) => ({ id, title: "A", [key]: value })));
+    expect(() => parseBacklog(file("shipped", false, true), "a.json")).toThrow(
+      /"shipped" may mean that this story is done/,
+    );
+    expect(() => parseBacklog(file("completedAt", "2026-01-02"), "a.json")).toThrow(/"completedAt" may mean/);
+    expect(warningsOf(file("green", false, true), "a.json")).toMatch(/If "green" is one, name it "passes"/);
+  });
+
+  test.each([
+    ["a.yaml", "tasks:\n  - title: A\n   done: true", /line 3.*Correct the YAML/],
+    ["a.yaml", "x: &x {done: true}\ntasks:\n  - <<: *x\n    title: A", /line 3.*merge key/],
+    ["a.yaml", "tasks: &t\n  - title: A\n    more: *t", /line 3.*inside its own anchor/],
+    ["a.jsonl", '{"title":"A"}\n{"title":}', /line 2, column 10/],
+    ["a.jsonl", '{"title":"A"}\n<<<<<<< HEAD', /line 2.*merge conflict/],
+  ])("%# in %s is refused", (name, text, message) => {
+    expect(() => parseBacklog(text, name)).toThrow(message);
+  });
+
+  test("what is cut from a prompt is said to the agent and to the user, and a short rule survives", () => {
+    const plan = parseBacklog(
+      `# P\n## Design\n${"word ".repeat(9000)}\n## Rules\nUse tabs.\n## Work\n- [ ] A`,
+      "plan.md",
+    );
+    expect(plan.context.length).toBeLessThan(12_200);
+    expect(plan.context).toMatch(/…\n\n## Rules\nUse tabs\.\n\n\(That was shortened/);
+    expect(plan.warnings).toEqual([expect.stringContaining("a prompt takes 12000")]);
+  });
+});
+
+describe("writing", () => {
+  test.each([
+    ["headings.md", "US-002", "[ ] A full", "[x] A full"],
+    ["headings.md", "task-3", "In progress", "Done"],
+    ["headings.md", "task-5", "Print the plan", "Print the plan (done)"],
+    ["spec-kit.md", "T002", "[ ] T002", "[x] T002"],
+    ["kiro.md", "2", /\[ \](?= 2\.2? )/g, "[x]"],
+    ["task-master.json", "2", '"in-progress"', '"done"'],
+    ["features.json", "F2", '"tested": false', '"tested": true'],
+    ["beads.jsonl", "al-2", '"in_progress"', '"closed"'],
+  ])("%s: %s", (name, id, before, after) => {
+    expect(withEdit({ name, text: fixture(name) }, id, { passes: true })).toBe(fixture(name).replace(before, after));
+  });
+
+  test("YAML keeps its comments, quotes and words", () => {
+    const source = { name: "tasks.yaml", text: fixture("tasks.yaml") };
+    const ids = parseBacklog(source.text, source.name).stories.map(({ id }) => id);
+    expect(withDone(source, new Set(ids))).toBe(
+      `${source.text.replace(": no", ": yes").replace("'Pending'", "'Done'")}    status: Done\n`,
+    );
+    const edited = withEdit(source, ids[1], { description: "Peas: no", acceptanceCriteria: ["a", "b"] });
+    expect(parseBacklog(edited, source.name).stories[1]).toMatchObject({
+      description: "Peas: no",
+      criteria: ["a", "b"],
+    });
+  });
+
+  test("a new story is a heading where the others are", () => {
+    const { text, id } = withStory(
+      { name: "a.md", text: fixture("headings.md") },
+      { title: "Water", acceptanceCriteria: ["Daily"] },
+    );
+    expect([id, text]).toEqual([
+      "task-6",
+      fixture("headings.md").replace("the plan\n", "the plan\n\n### Task 6: Water\n- [ ] Daily\n"),
+    ]);
+  });
+
+  /** What marking may change: a box, the value of a done field, or the one that it adds. */
+  const withoutMarks = (text: string) =>
+    text
+      .replace(/[\r\n]+\s*status: Done| \(done\)/g, "")
+      .replace(/\[[ x]\]/g, "[]")
+      .replace(/(?<=(?:passes|complete|completed|tested|status)(?:"|:\*\*)?:? ?["']?)\w[\w -]*/gi, "");
+
+  test("in every format and however it was saved, marking changes only the marks of those stories", () => {
+    const file = fc.record({
+      name: fc.constantFrom(...fixtureNames),
+      lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
+      isWider: fc.boolean(),
+      padding: fc.constantFrom("", " ", "\t"),
+      hasLastLineEnd: fc.boolean(),
+      picks: fc.array(fc.boolean(), { minLength: 6, maxLength: 6 }),
+    });
+    const property = fc.property(file, ({ name, lineEnd, isWider, padding, hasLastLineEnd, picks }) => {
+      const clean = parseBacklog(fixture(name), name).stories;
+      const spaced = isWider && !name.endsWith(".yaml") ? fixture(name).replace(/^ +/gm, "$&$&") : fixture(name);
+      const text = (hasLastLineEnd ? spaced : spaced.trimEnd()).replaceAll("\n", padding + lineEnd);
+      const ids = new Set(clean.filter(({ setAside }, index) => picks[index] && !setAside).map(({ id }) => id));
+      const marked = withDone({ name, text }, ids);
+      const states = (stories) => stories.map(({ id, title, done }) => [id, title, done]);
+      expect(states(parseBacklog(marked, name).stories)).toEqual(
+        states(clean.map((story) => ({ ...story, done: story.done || ids.has(story.id) }))),
+      );
+      expect(withoutMarks(marked)).toBe(withoutMarks(text));
+      const others = (source: string) => parseBacklog(source, name).stories.filter(({ id }) => !ids.has(id));
+      expect(others(marked)).toEqual(others(text));
+    });
+    fc.assert(property, { seed: 17, numRuns: 600 });
+  });
+});
