@@ -11,7 +11,8 @@ const outdir = process.argv[2] ?? "dist";
 // zod is bundled: loading its hundred files would take longer than all of `ralph-loop status`. So is string-width,
 // a development dependency, which only a bundle can load on demand and at once on every Node 20.
 // immer is bundled so that the plugin of it which we turn on reaches no other package in the host.
-// The libraries of the report's page are development dependencies too, and go into the one file that draws it.
+// The libraries of the report's page and the SDK of the Agent Client Protocol are development dependencies too. Each
+// goes into the file of the one feature that loads it.
 // So are web-tree-sitter and @ast-grep/wasm, development dependencies of whose files we need only a small part.
 const bundled = ["zod", "immer"];
 const installed = Object.keys(dependencies).filter((name) => !bundled.includes(name));
@@ -53,7 +54,14 @@ await build({
 for (const name of bundled) copyFileSync(`node_modules/${name}/LICENSE`, `${outdir}/${name}.LICENSE`);
 for (const name of ["string-width", "get-east-asian-width", "strip-ansi", "ansi-regex"])
   copyFileSync(`node_modules/${name}/license`, `${outdir}/${name}.LICENSE`);
-for (const name of ["diff2html", "diff", "@profoundlogic/hogan", "internmap", ...D3.map((part) => `d3-${part}`)]) {
+for (const name of [
+  "@agentclientprotocol/sdk",
+  "diff2html",
+  "diff",
+  "@profoundlogic/hogan",
+  "internmap",
+  ...D3.map((part) => `d3-${part}`),
+]) {
   const license = readdirSync(`node_modules/${name}`).find((file) => /^licen[cs]e/i.test(file));
   copyFileSync(`node_modules/${name}/${license}`, `${outdir}/${basename(name)}.LICENSE`);
 }

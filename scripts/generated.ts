@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { configJsonSchema } from "../src/commands/config.ts";
 import { usageOf } from "../src/commands/help.ts";
 import { OPTIONS, type OptionName, SETTING_NAMES } from "../src/commands/options.ts";
 import { COMMANDS } from "../src/commands/table.ts";
 import { listingOf, TOOLS } from "../src/commands/tools/index.ts";
 import { openClawManifest } from "../src/hosts/openclaw/manifest.ts";
+import { RUNTIMES } from "../src/runtimes/registry.ts";
 
 const row = (...cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 const code = (text: string): string => `\`${text}\``;
@@ -13,6 +14,9 @@ const flags = (name: OptionName): string =>
   OPTIONS[name].flags
     .map((flag, index) => code([flag, index === 0 && OPTIONS[name].value].filter(Boolean).join(" ")))
     .join(", ");
+
+const yesOrNo = (value: boolean | undefined): string =>
+  value === undefined ? "if it reports it" : value ? "yes" : "no";
 
 function tables(): Record<string, string[]> {
   const isSetting = (name: OptionName): boolean => SETTING_NAMES.some((setting) => setting === name);
@@ -34,6 +38,34 @@ function tables(): Record<string, string[]> {
       "|---|---|---|",
       ...SETTING_NAMES.map((name) => row(flags(name), code(name), prose(OPTIONS[name].help))),
     ],
+    runtimes: [
+      row(
+        "`--runtime`",
+        "Program",
+        "Driven by",
+        "Price",
+        "Tokens",
+        "Reviewer kept from writing by",
+        "Own sandbox",
+        "`--agent`, `--attach`",
+      ),
+      "|---|---|---|---|---|---|---|---|",
+      ...Object.entries(RUNTIMES).map(([name, runtime]) =>
+        row(
+          ...[
+            code(name),
+            runtime.title,
+            runtime.hasServer ? "its server" : runtime.takesCommand ? "ACP" : "a process a turn",
+          ],
+          ...[runtime.reportsPrice, runtime.reportsTokens].map(yesOrNo),
+          ...[
+            runtime.hasReadOnlyMode ? "its own mode" : "Ralph",
+            yesOrNo(runtime.hasSandbox),
+            yesOrNo(runtime.hasAgents && runtime.hasServer),
+          ],
+        ),
+      ),
+    ],
     options: [
       row("Option", "For", "Meaning"),
       "|---|---|---|",
@@ -42,19 +74,21 @@ function tables(): Record<string, string[]> {
   };
 }
 
-/** By path from the repository's root. */
-export function generatedFiles(): Record<string, string> {
-  const file = new URL("../docs/reference.md", import.meta.url);
-  const reference = Object.entries(tables()).reduce(
+function withTables(path: string): string {
+  return Object.entries(tables()).reduce(
     (text, [name, rows]) =>
       text.replace(new RegExp(`(?<=<!-- ${name} -->\\n)[\\s\\S]*?(?=<!-- end -->)`), () => `${rows.join("\n")}\n`),
-    existsSync(file) ? readFileSync(file, "utf8") : "",
+    readFileSync(new URL(`../${path}`, import.meta.url), "utf8"),
   );
+}
+
+/** By path from the repository's root. */
+export function generatedFiles(): Record<string, string> {
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
     "ralph.schema.json": json(configJsonSchema()),
     "tools.json": json(TOOLS.map(listingOf)),
     "openclaw.plugin.json": json(openClawManifest()),
-    "docs/reference.md": reference,
+    ...Object.fromEntries(["docs/reference.md", "docs/runtimes.md"].map((path) => [path, withTables(path)])),
   };
 }

@@ -8,6 +8,7 @@ import { readBytes } from "../adapters/files.ts";
 import { folderAbove, projectPath } from "../adapters/paths.ts";
 import { InputError } from "../core/errors.ts";
 import { namedModels } from "../core/models.ts";
+import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { DEFAULT_RUNTIME, type Settings, settingsSchema } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { decode } from "../formats/encoding.ts";
@@ -116,14 +117,27 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
 
 /** Refuses a model's name that the runtime cannot take. */
 export function checkModels(settings: Settings): void {
-  for (const name of namedModels(settings)) runtimeOf(settings).checkModelName?.(name);
+  for (const own of settingsByRuntime(settings))
+    for (const name of namedModels(own)) runtimeOf(own).checkModelName?.(name);
 }
 
 /** Choices of model and agent were made for one runtime, and lapse when the options name another. */
-export function lapsed(earlier: Partial<Settings>, { runtime }: Options): Partial<Settings> {
-  if (runtime === undefined || runtime === (earlier.runtime ?? DEFAULT_RUNTIME)) return {};
-  const models = { model: undefined, reviewModel: undefined, lightModel: undefined, escalateModel: undefined };
-  return { ...models, fallbackModels: [], agent: undefined, attach: undefined };
+export function lapsed(earlier: Partial<Settings>, options: Options): Partial<Settings> {
+  const [worker, reviewer] = [earlier.runtime ?? DEFAULT_RUNTIME, earlier.reviewRuntime];
+  const { runtime = worker, reviewRuntime = reviewer } = options;
+  const ofWorker = {
+    model: undefined,
+    lightModel: undefined,
+    escalateModel: undefined,
+    fallbackModels: [],
+    agent: undefined,
+  };
+  const hasCommand = reviewer === ANY_AGENT ? reviewRuntime === reviewer : runtime === worker;
+  return {
+    ...(runtime !== worker && { ...ofWorker, attach: undefined }),
+    ...((reviewRuntime ?? runtime) !== (reviewer ?? worker) && { reviewModel: undefined }),
+    ...(!hasCommand && { agentCommand: undefined }),
+  };
 }
 
 /** Names `source` as the source of every setting that has a value. */

@@ -1,6 +1,6 @@
 // Whether the models that a run would use exist.
 
-import { namedModels } from "../core/models.ts";
+import { DEFAULT_MODEL, modelLabel, namedModels } from "../core/models.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { withUnrecordedRun } from "../runner/unrecorded.ts";
@@ -22,24 +22,31 @@ async function tryOut(agent: Agent, directory: string, models: string[]): Promis
     readOnly: true,
   };
   const notes: string[] = [];
-  for (const model of models) {
-    const end = await agent.turn({ ...request, model }, () => undefined, AbortSignal.timeout(ANSWER_LIMIT_MS));
+  for (const name of models) {
+    const model = modelLabel(name);
+    const end = await agent.turn(
+      { ...request, model: name || undefined },
+      () => undefined,
+      AbortSignal.timeout(ANSWER_LIMIT_MS),
+    );
     const failure = end.ended === "failed" ? end.failure : undefined;
     if (failure?.kind === "permanent") throw new Error(`${model}: ${failure.message}`);
     if (end.ended !== "replied") notes.push(`${model} could not be tried: ${failure?.message ?? "it did not answer"}`);
   }
-  return notes.length > 0 ? { note: notes.join("; ") } : models.join(", ");
+  return notes.length > 0 ? { note: notes.join("; ") } : models.map(modelLabel).join(", ");
 }
 
 export async function examineModels(settings: Settings, directory: string): Promise<Diagnosis> {
-  const { lookUpModels } = runtimeOf(settings);
-  const models = namedModels(settings);
+  const { lookUpModels, takesCommand } = runtimeOf(settings);
+  const named = namedModels(settings);
+  // Only a turn shows that an ACP agent starts and is logged in.
+  const models = takesCommand && !settings.model ? [DEFAULT_MODEL, ...named] : named;
   if (!lookUpModels && models.length === 0) return `${settings.runtime}'s own choice, not tried`;
   return withUnrecordedRun(
     { directory, request: "", settings: { ...settings, confined: false } },
     async (run, watchdog) => {
       if (lookUpModels) return lookUpModels(openingOf({ run, watchdog }));
-      const agent = await openAgent(openingOf({ run, watchdog }));
+      const agent = await openAgent({ ...openingOf({ run, watchdog }), onlyReads: true });
       return tryOut(agent, directory, models).finally(agent.close);
     },
   );

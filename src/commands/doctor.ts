@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { stateFolder } from "../adapters/folders.ts";
 import { gitIn } from "../adapters/git/run.ts";
 import { packageVersion } from "../adapters/package.ts";
+import { findProgram } from "../adapters/process/find-program.ts";
 import { launcherOf } from "../adapters/process/launcher.ts";
-import { messageOf } from "../core/errors.ts";
+import { InputError, messageOf, orInputError } from "../core/errors.ts";
+import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Settings } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { readControl } from "../modes/loop/control.ts";
@@ -33,15 +35,29 @@ async function git(directory: string): Promise<Diagnosis> {
 }
 
 /** OpenCode is the plugin's host and the default runtime. Without it, another runtime will do. */
-async function opencode(directory: string): Promise<Diagnosis> {
+async function opencode(directory: string, settings: Settings | InputError): Promise<Diagnosis> {
   const version = await checkVersion(openCodeRuntime, launcherOf(), directory);
   if (version !== undefined) return `${version} (OpenCode ${generationOf(version, 1)})`;
+  const chosen = settings instanceof InputError ? [] : settingsByRuntime(settings).map(runtimeOf);
+  if (chosen.length > 0 && !chosen.includes(openCodeRuntime))
+    return { note: "not on the PATH, and these settings do not need it" };
   for (const [name, runtime] of Object.entries(RUNTIMES))
-    if (await checkVersion(runtime, launcherOf(), directory).catch(messageOf))
+    if (runtime.command && findProgram(runtime.command))
       return {
         note: `not on the PATH, but ${name} is. Add --runtime ${name}, or set "runtime" in .opencode/ralph.json.`,
       };
   throw new Error(NOT_INSTALLED);
+}
+
+/** The version of a runtime's program. One that a command line starts is tried with the models. */
+async function programOf(settings: Settings, directory: string): Promise<string[]> {
+  const runtime = runtimeOf(settings);
+  if (runtime === openCodeRuntime || settings.agentCommand) return [];
+  const version = await checkVersion(runtime, launcherOf(), directory);
+  if (version !== undefined) return [version];
+  throw new Error(
+    `the runtime ${runtime.command} is not on the PATH. Install it with \`npm install -g ${runtime.npmPackage}\`.`,
+  );
 }
 
 function plugin(directory: string): Diagnosis {
@@ -63,31 +79,35 @@ async function sandbox(settings: Settings, directory: string): Promise<Diagnosis
     : tryOut.catch((error) => ({ note: `not to be had for --overnight. ${messageOf(error)}` }));
 }
 
-export const doctor: Handler = async (_input, host) => {
+export const doctor: Handler = async ({ options }, host) => {
   const { directory } = host;
   const checks: { name: string; result: string; detail: string }[] = [];
   const passed = (name: string): boolean => checks.some((check) => check.name === name && check.result === "ok");
   const examinations: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     ralphproof: () => `${packageVersion()} on Node ${process.versions.node}`,
     git: () => git(directory),
-    opencode: () => opencode(directory),
+    opencode: () =>
+      opencode(
+        directory,
+        orInputError(() => resolveSettings(options, host)),
+      ),
     plugin: () => plugin(directory),
     async settings() {
-      const runtime = runtimeOf(resolveSettings({}, host));
-      if (runtime.command in examinations) return "readable";
-      const version = await checkVersion(runtime, launcherOf(), directory);
-      if (version === undefined) throw new Error(`the runtime ${runtime.command} is not on the PATH. Install it.`);
-      return `readable; ${version}`;
+      const all = settingsByRuntime(resolveSettings(options, host));
+      return ["readable", ...(await Promise.all(all.map((own) => programOf(own, directory)))).flat()].join("; ");
     },
-    models() {
-      const settings = passed("settings") && resolveSettings({}, host);
-      const reachable =
-        settings && (settings.attach || !(settings.runtime in examinations) || passed(settings.runtime));
-      return reachable ? examineModels(settings, directory) : { note: "not checked, for the reason above" };
+    async models() {
+      const all = passed("settings") ? settingsByRuntime(resolveSettings(options, host)) : [];
+      const isThere = (own: Settings): boolean =>
+        runtimeOf(own) !== openCodeRuntime || Boolean(own.attach) || passed("opencode");
+      if (all.length === 0 || !all.every(isThere)) return { note: "not checked, for the reason above" };
+      const found = await Promise.all(all.map((own) => examineModels(own, directory)));
+      const text = found.map((each) => (typeof each === "string" ? each : each.note)).join("; reviewer: ");
+      return found.every((each) => typeof each === "string") ? text : { note: text };
     },
-    sandbox: () => sandbox(resolveSettings({}, host), directory),
+    sandbox: () => sandbox(resolveSettings(options, host), directory),
     "state file"() {
-      const settings = resolveSettings({}, host);
+      const settings = resolveSettings(options, host);
       checkStateFile(settings);
       return stateFileOf(settings) ?? "off";
     },

@@ -1,5 +1,6 @@
 // When each setting takes effect. Whatever is given and cannot take effect is refused or gets a notice.
 import { InputError } from "../core/errors.ts";
+import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
 import type { SettingName, Settings } from "../core/settings.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
@@ -21,7 +22,9 @@ export interface Asked {
 
 interface Situation {
   settings: Settings;
+  /** The worker's, and all of the run's. */
   runtime: Runtime;
+  runtimes: Runtime[];
   /** The run as it would start or go on. Undefined for work that is no run, such as one turn of a tool. */
   run: Run | undefined;
   place: Place | undefined;
@@ -35,6 +38,8 @@ interface Obstacle {
   refusal?(situation: Situation): string | false;
   /** A setting from a config file meets this obstacle in ordinary use, so only a flag gets the notice. */
   flagsOnly?: true;
+  /** The part of the run that it has no effect on, if that is not all. */
+  on?: string;
 }
 
 const ordinary = (cause: Obstacle["cause"]): Obstacle => ({ cause, flagsOnly: true });
@@ -56,10 +61,17 @@ const having = (capability: keyof Capabilities, as: "name" | "title"): string =>
   Object.entries(RUNTIMES)
     .flatMap(([name, runtime]) => (runtime[capability] ? { name, title: runtime.title }[as] : []))
     .join(" or ");
-const needs = (capability: keyof Capabilities): Obstacle => ({
-  cause: ({ runtime }) =>
-    !runtime[capability] && `it is for ${having(capability, "title")}, and the runtime is ${runtime.title}`,
+const needs = (capability: keyof Capabilities, ofAny = true): Obstacle => ({
+  cause: ({ runtime, runtimes }) =>
+    !(ofAny ? runtimes : [runtime]).some((each) => each[capability]) &&
+    `it is for ${having(capability, "title")}, and the runtime is ${runtime.title}`,
   refusal: () => "Leave one of them out.",
+});
+
+const needsCommand = (name: "runtime" | "reviewRuntime"): Obstacle => ({
+  cause: ({ settings }) =>
+    settings[name] === ANY_AGENT && !settings.agentCommand && `${ANY_AGENT} needs a command that starts the agent`,
+  refusal: () => 'Give one, as in --agent-command "opencode acp".',
 });
 
 /** Of a setting's obstacles, the first that is there counts. One with none always takes effect. */
@@ -91,14 +103,22 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
   fresh: [ordinary(({ run, settings }) => isBacklog(run) && !settings.fresh && "every attempt gets a new context")],
   maxCost: [
     {
-      cause: ({ run, runtime }) => run && !runtime.reportsPrice && `${runtime.title} reports no price`,
+      cause: ({ run, runtime }) => run && runtime.reportsPrice === false && `${runtime.title} reports no price`,
       refusal: ({ settings: { maxTokens, maxTime } }) =>
         maxTokens === undefined && maxTime === undefined && "Set a budget with --max-tokens or --max-time.",
+    },
+    {
+      cause: ({ run, settings, runtimes: [, reviewer] }) =>
+        run && settings.review && reviewer?.reportsPrice === false && `${reviewer.title} reports no price`,
+      on: "the reviews",
     },
   ],
   maxTokens: [],
   maxTime: [],
   turnTimeout: [],
+  silenceTimeout: [
+    ordinary(({ runtimes }) => !runtimes.some(({ takesCommand }) => takesCommand) && "it is for ACP agents"),
+  ],
   verifyTimeout: [PLAN_ONLY, ordinary(({ run }) => isUnchecked(run) && !run?.settings.setup && "there is no check")],
   askTimeout: [
     ordinary(({ run, runtime, settings, place }) => {
@@ -126,13 +146,21 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
     PLAN_ONLY,
     ordinary(({ run }) => (run?.settings.attempts === 1 || run?.settings.max === 1) && "there is only one attempt"),
   ],
-  agent: [needs("hasAgents"), PLAN_ONLY],
-  runtime: [],
+  agent: [needs("hasAgents", false), PLAN_ONLY],
+  runtime: [needsCommand("runtime")],
+  reviewRuntime: [needsCommand("reviewRuntime"), PLAN_ONLY, NO_REVIEW],
+  agentCommand: [
+    {
+      cause: ({ settings, runtime }) =>
+        !runtime.takesCommand && settings.reviewRuntime !== ANY_AGENT && `${runtime.title} does not take one`,
+      refusal: () => `Add --runtime ${ANY_AGENT}.`,
+    },
+  ],
   sandbox: [
     {
-      cause: ({ runtime, settings, place }) =>
+      cause: ({ runtimes, settings, place }) =>
         settings.confined &&
-        runtime.hasServer &&
+        runtimes.some(({ hasServer }) => hasServer) &&
         ((place && place !== "shell") || settings.attach) &&
         NO_SANDBOX_HERE.replace("An", "an"),
       refusal: () => OWN_SERVER,
@@ -199,7 +227,13 @@ function labelOf(name: SettingName, source: Source, settings: Settings): string 
 
 /** A notice for each given setting that has no effect. Throws InputError if going on without it would be wrong. */
 export function checkEffects({ settings, sources }: Asked, run?: Run, place?: Place): string[] {
-  const situation: Situation = { settings, runtime: runtimeOf(settings), run, place };
+  const situation: Situation = {
+    settings,
+    runtime: runtimeOf(settings),
+    runtimes: settingsByRuntime(settings).map(runtimeOf),
+    run,
+    place,
+  };
   return SETTING_NAMES.flatMap((name) => {
     const source = settings[name] !== undefined && sources[name];
     const obstacle = source && OBSTACLES[name].find(({ cause }) => cause(situation));
@@ -207,6 +241,6 @@ export function checkEffects({ settings, sources }: Asked, run?: Run, place?: Pl
     const [label, cause] = [labelOf(name, source, settings), obstacle.cause(situation)];
     const remedy = source !== "host" && obstacle.refusal?.(situation);
     if (remedy) throw new InputError(`${label} cannot take effect: ${cause}. ${remedy}`);
-    return `${label} has no effect: ${cause}.`;
+    return `${label} has no effect${obstacle.on ? ` on ${obstacle.on}` : ""}: ${cause}.`;
   });
 }

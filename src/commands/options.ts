@@ -70,6 +70,11 @@ export const SETTING_OPTIONS = {
   maxTokens: option("--max-tokens N", TOKENS, "Budget in tokens, cached ones included."),
   maxTime: option("--max-time TIME", DURATION, "Budget in running time, such as 2h."),
   turnTimeout: option("--turn-timeout TIME", DURATION, "Limit for one turn. Default: 30m."),
+  silenceTimeout: option(
+    "--silence-timeout TIME",
+    DURATION,
+    "An ACP agent that is silent for so long is taken to wait for its provider. Default: 5m.",
+  ),
   verifyTimeout: option("--verify-timeout TIME", DURATION, "Limit for one check. Default: 10m."),
   askTimeout: option("--ask-timeout TIME", DURATION, "How long a question in OpenCode waits for you. Default: 2m."),
   stateFile: option("--state-file|--state PATH", TEXT, "Where the JSON state file goes."),
@@ -92,6 +97,16 @@ export const SETTING_OPTIONS = {
     "--runtime NAME",
     oneOf(Object.keys(RUNTIMES)),
     `Who works: ${Object.keys(RUNTIMES).join(", ")}. The first is the default.`,
+  ),
+  reviewRuntime: option(
+    "--review-runtime NAME",
+    oneOf(Object.keys(RUNTIMES)),
+    "Who reviews and judges. Default: the same.",
+  ),
+  agentCommand: option(
+    "--agent-command CMD",
+    TEXT,
+    'Starts an agent that speaks the Agent Client Protocol, as "opencode acp" does.',
   ),
   sandbox: option(
     "--sandbox MODE",

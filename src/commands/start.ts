@@ -89,7 +89,7 @@ export const jsonNotices = ({ json, dryRun }: Options, { place }: Host): string[
 
 /** If a model gave the command, the person must first approve every command line that the run would execute. */
 export async function approveCommands(settings: Settings, briefs: readonly Brief[], host: Host): Promise<void> {
-  const given = [settings.setup, settings.notify].filter((command) => command !== undefined);
+  const given = [settings.setup, settings.notify, settings.agentCommand].filter((command) => command !== undefined);
   const commands = union(settings.verify, given, ...briefs.map(({ checks = [] }) => checks));
   if (commands.length > 0) await host.approve?.(commands);
 }

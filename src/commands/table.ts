@@ -131,7 +131,12 @@ export const COMMANDS: Command[] = [
   },
   command("install", "Register ralphproof in a host's config.", ["host", "project"], from(install, "install")),
   command("uninstall", "Remove it from there.", ["host", "project"], from(install, "uninstall")),
-  command("doctor", "Check the set-up.", [], from(doctor, "doctor")),
+  command(
+    "doctor",
+    "Check the set-up.",
+    ["runtime", "reviewRuntime", "agentCommand", "model", "reviewModel"],
+    from(doctor, "doctor"),
+  ),
   command(
     "mcp",
     "Serve the tools to an MCP client, over standard input and output.",

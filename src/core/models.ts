@@ -1,6 +1,7 @@
 // Which model takes a turn. A role has its own model; a fallback stands in for one that rests, and the escalation model
 // takes over a task that is going badly.
 import * as z from "zod";
+import { hasOwnReviewer, isReviewer } from "./reviewing.ts";
 import type { Run } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import type { Task } from "./task.ts";
@@ -10,6 +11,10 @@ import type { Failure, Role } from "./turn.ts";
 export const LONG_WAIT_MS = 60_000;
 /** Stands for the model that the runtime chooses when none is named. */
 export const DEFAULT_MODEL = "";
+
+/** After a runtime's name, the same for a reviewer that has a runtime of its own. */
+const OWN_CHOICE = "'s default model";
+export const isOwnChoice = (name: string): boolean => name === DEFAULT_MODEL || name.endsWith(OWN_CHOICE);
 
 export const modelSchema = z.object({
   name: z.string(),
@@ -41,7 +46,9 @@ export function recordOf(run: Run, name: string): ModelRecord {
 
 /** The models that may take the turn, the preferred one first. */
 function candidates({ settings }: Run, task: Task, role: Role): string[] {
-  const isReview = role === "reviewer" || role === "judge";
+  const isReview = isReviewer(role);
+  // The other models are the worker's runtime's.
+  if (isReview && hasOwnReviewer(settings)) return [settings.reviewModel ?? `${settings.reviewRuntime}${OWN_CHOICE}`];
   const isLight = role === "tester" || (role === "worker" && task.light);
   const own = (isReview ? settings.reviewModel : isLight ? settings.lightModel : undefined) ?? settings.model;
   const escalates = task.effort.escalated && (role === "worker" || role === "merger");

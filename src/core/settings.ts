@@ -26,6 +26,7 @@ export const settingsSchema = z.object({
   maxTokens: z.number().optional(),
   maxTime: z.number().optional(),
   turnTimeout: z.number().default(30 * MINUTE),
+  silenceTimeout: z.number().default(5 * MINUTE),
   verifyTimeout: z.number().default(10 * MINUTE),
   askTimeout: z.number().default(2 * MINUTE),
   state: z.boolean().default(true),
@@ -38,6 +39,8 @@ export const settingsSchema = z.object({
   agent: z.string().optional(),
   /** A name in runtimes/registry.ts. */
   runtime: z.string().default(DEFAULT_RUNTIME),
+  reviewRuntime: z.string().optional(),
+  agentCommand: z.string().optional(),
   sandbox: z.enum(SANDBOXES).default("workspace-write"),
   /** Our own sandbox is on. That takes asking for `workspace-write`: as a default, it is only a runtime's own. */
   confined: z.boolean().default(false),

@@ -62,6 +62,8 @@ export interface Agent {
    * When `signal` aborts, the turn and its subagents are stopped, and only then does this resolve.
    */
   turn(request: TurnRequest, report: (activity: Activity) => void, signal: AbortSignal): Promise<TurnEnd>;
+  /** True if nothing keeps this role's read-only turns from writing, so that the engine must take their writes back. */
+  readerCanWrite?(role: Role): boolean;
   /** Registers the listener for what happens outside any turn. Only runtimes with a live user session have this. */
   watch?(listener: (disturbance: Disturbance) => void): void;
   /** Releases whatever opening it took. */

@@ -29,6 +29,7 @@ export function maskEvent(event: Event, { mask }: Masker): Event {
 function maskAgent(agent: Agent, secrets: Secrets, known: () => Promise<void>): Agent {
   return {
     close: () => agent.close(),
+    readerCanWrite: (role) => agent.readerCanWrite?.(role) ?? false,
     async turn(request, report, signal) {
       await known();
       const end = await agent.turn(request, (activity: Activity) => report(maskWords(activity, secrets.mask)), signal);

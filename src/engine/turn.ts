@@ -1,4 +1,4 @@
-import { DEFAULT_MODEL, LONG_WAIT_MS, nextModel } from "../core/models.ts";
+import { DEFAULT_MODEL, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
 import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { digest, oneLine } from "../core/text.ts";
@@ -7,6 +7,7 @@ import type { TurnResult } from "../core/turn-result.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
 import { turnOnBudget } from "./budget.ts";
 import type { ActionContext } from "./context.ts";
+import { withoutWrites } from "./reading-turn.ts";
 import { watchRepeats } from "./repeats.ts";
 
 const EDITING_TOOL = /edit|write|patch|file_change|todo/i;
@@ -29,12 +30,27 @@ function forTheEngine({ failure, message, waitMs = 0 }: Extract<Activity, { kind
   return retryAfterMs >= LONG_WAIT_MS ? { kind: "transient", message, retryAfterMs } : undefined;
 }
 
+const isReadOnly = (role: Role): boolean => !["worker", "merger", "tester"].includes(role);
+
 /** One turn under its time limit, with all that it spends reported as it happens. */
-export async function takeTurn(
+export function takeTurn(
   context: ActionContext,
   role: Role,
   prompt: string,
-  { directory = context.workspace.directory(context.task.slot), apart, listen }: TurnOptions = {},
+  options: TurnOptions = {},
+): Promise<TurnResult> {
+  if (!isReadOnly(role) || !context.agent.readerCanWrite?.(role)) return timedTurn(context, role, prompt, options);
+  const given = options.directory ?? context.workspace.directory(context.task.slot);
+  return withoutWrites(context, given, (directory, listen) =>
+    timedTurn(context, role, prompt, { ...options, directory, listen }),
+  );
+}
+
+async function timedTurn(
+  context: ActionContext,
+  role: Role,
+  prompt: string,
+  { directory = context.workspace.directory(context.task.slot), apart, listen }: TurnOptions,
 ): Promise<TurnResult> {
   const { run, task, clock, emit } = context;
   const working = role === "worker" || role === "merger";
@@ -46,9 +62,9 @@ export async function takeTurn(
     prompt,
     directory,
     apart,
-    readOnly: !working && role !== "tester",
+    readOnly: isReadOnly(role),
     session: goesOn ? task.turn.session : undefined,
-    model: model || undefined,
+    model: isOwnChoice(model) ? undefined : model,
     checks: union(run.settings.verify, ...run.tasks.map(({ checks }) => checks)),
     title: `Ralph ${role}: ${oneLine(task.title, 60)}`,
   };

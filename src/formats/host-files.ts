@@ -1,14 +1,15 @@
-// The files in a project that OpenCode, Codex and Claude Code take instructions or settings from, and what those name.
+// The files in a project that agents take instructions or settings from, and what those name.
 import { parse as parseJsonc } from "jsonc-parser";
 import * as z from "zod";
 import { plainCodeBlocks, withoutBlocks } from "../core/markdown.ts";
 import { possiblePaths } from "../core/shell-line.ts";
 import { parseToml } from "../core/toml.ts";
 
-const HOST_FOLDER = /(?:^|\/)\.(?:opencode|claude|codex|agents)(?:\/|$)/i;
+const HOST_FOLDER =
+  /(?:^|\/)\.(?:opencode|claude|codex|agents|gemini|qwen|github\/(?:instructions|agents|hooks|skills|copilot))(?:\/|$)/i;
 /** .ignore and .rgignore count because they hide files from an agent's searches. */
 const HOST_FILE =
-  /(?:^|\/)(?:(?:AGENTS|CLAUDE|CONTEXT)(?:\.local|\.override)?\.md|opencode\.jsonc?|\.mcp\.json|\.ignore|\.rgignore)$/i;
+  /(?:^|\/)(?:(?:AGENTS|CLAUDE|CONTEXT|GEMINI|QWEN|copilot-instructions)(?:\.local|\.override)?\.md|opencode\.jsonc?|\.mcp\.json|\.(?:rg|gemini|qwen)?ignore)$/i;
 /** Files that we or a host write into those folders during a run. No host reads them as instructions. */
 const BOOKKEEPING =
   /(?:^|\/)(?:\.opencode\/(?:node_modules(?:\/|$)|(?:\.gitignore|package(?:-lock)?\.json|bun\.lock|ralph\.json|ralph-loop[^/]*\.local\.md)$)|\.claude\/worktrees(?:\/|$))/;
@@ -28,8 +29,9 @@ export type Reference = [path: string, use: Use | "glob"];
 
 /** Skills, commands and .mcp.json are `plain`: a reviewer invokes no skill or command, and starts no server. */
 export function useOf(path: string): Use {
-  if (/(?:^|\/)(?:(?:AGENTS|CLAUDE)[.\w]*|\.claude\/rules\/.*)\.md$/i.test(path)) return "instructions";
-  if (/(?:^|\/)(?:opencode\.jsonc?|\.(?:claude|codex)\/[^/]+\.(?:json|toml))$/i.test(path)) return "settings";
+  if (/(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|QWEN)[.\w]*|\.claude\/rules\/.*)\.md$/i.test(path)) return "instructions";
+  if (/(?:^|\/)(?:opencode\.jsonc?|\.(?:claude|codex|gemini|qwen)\/[^/]+\.(?:json|toml))$/i.test(path))
+    return "settings";
   return /(?:^|\/)\.opencode\/(?:plugin|tool)s?\//i.test(path) ? "script" : "plain";
 }
 

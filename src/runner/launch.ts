@@ -32,7 +32,7 @@ import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import type { Shell } from "../engine/ports.ts";
 import type { ResumeEvent } from "../modes/mode.ts";
-import { openAgent, openingOf } from "../runtimes/open.ts";
+import { byRuntime, openAgent, openingOf } from "../runtimes/open.ts";
 import { runtimeOf, worksInSession } from "../runtimes/registry.ts";
 import type { Opening } from "../runtimes/runtime.ts";
 import { spell } from "../views/progress.ts";
@@ -75,7 +75,8 @@ function setUpShell(run: Run, sandbox: Sandbox | undefined): Shell {
 }
 
 /** A slip in a stand-in's name would otherwise show only in the middle of the night. */
-async function checkStandIns(opening: Opening): Promise<void> {
+async function checkStandIns(whole: Opening): Promise<void> {
+  const [opening = whole] = byRuntime(whole);
   const { settings } = opening.run;
   const hasStandIn = settings.fallbackModels.length > 0 || settings.escalateModel !== undefined;
   if (hasStandIn && !opening.inside) await runtimeOf(settings).lookUpModels?.(opening);

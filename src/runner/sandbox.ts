@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isWithin, pathFrom } from "../adapters/paths.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
 import { namedModels } from "../core/models.ts";
+import { settingsByRuntime } from "../core/reviewing.ts";
 import { checkoutOf, type Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
@@ -22,8 +23,10 @@ export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
     since: run.startedAt,
     allowed: settings.sandboxAllow.map(inWork),
     visible: [checkoutOf(run), homedir()],
-    stateFolders: await runtimeOf(settings).stateFolders(),
-    users: [settings.runtime, ...namedModels(settings)],
+    stateFolders: (
+      await Promise.all(settingsByRuntime(settings).map((own) => runtimeOf(own).stateFolders(own)))
+    ).flat(),
+    users: [settings.runtime, settings.reviewRuntime ?? "", settings.agentCommand ?? "", ...namedModels(settings)],
   });
 }
 

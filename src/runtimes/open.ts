@@ -3,7 +3,10 @@ import { variablesFor } from "../adapters/git/environment.ts";
 import { type Launcher, launcherFor } from "../adapters/process/launcher.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
 import { runFolder } from "../adapters/store/runs.ts";
+import { NotInstalled } from "../core/errors.ts";
+import { isReviewer, settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
+import type { Role } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "./registry.ts";
 import type { Opening } from "./runtime.ts";
@@ -24,14 +27,46 @@ export function openingOf(given: Pick<Opening, "run" | "watchdog" | "inside">, s
   return {
     ...given,
     launcher: sandbox.confine(launcher),
-    readOnlyLauncher: (folder) => sandbox.confine(launcher, folder),
+    readOnlyLauncher: (...folders) => sandbox.confine(launcher, ...folders),
   };
 }
 
-export async function openAgent(opening: Opening): Promise<Agent> {
+/** One for each of the run's runtimes, with the settings as that one sees them. The worker's is the first. */
+export const byRuntime = (opening: Opening): Opening[] =>
+  settingsByRuntime(opening.run.settings).map((settings, index) => ({
+    ...opening,
+    run: { ...opening.run, settings },
+    onlyReads: opening.onlyReads || index > 0,
+  }));
+
+async function openOne(opening: Opening): Promise<Agent> {
   const { run, launcher } = opening;
   const runtime = runtimeOf(run.settings);
-  // A missing program is named by the first turn, which pauses the run until it is installed.
-  if (runtime.leastVersion) await checkVersion(runtime, launcher, run.directory);
+  // A missing program is named by the first turn, which pauses the run until it is installed. A reviewer's turn is late.
+  const version = runtime.leastVersion && (await checkVersion(runtime, launcher, run.directory));
+  if (opening.onlyReads && runtime.leastVersion && version === undefined)
+    throw new NotInstalled(
+      `\`${runtime.command}\` is not on the PATH. Install it with \`npm install -g ${runtime.npmPackage}\`.`,
+    );
   return runtime.open(opening);
+}
+
+/** With --review-runtime, the reviewer's and the judges' turns go to that runtime. */
+export async function openAgent(opening: Opening): Promise<Agent> {
+  const results = await Promise.allSettled(byRuntime(opening).map(openOne));
+  const agents = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+  const close = async (): Promise<void> => void (await Promise.all(agents.map((agent) => agent.close())));
+  const [[worker, reviewer], failure] = [agents, results.find((result) => result.status === "rejected")];
+  if (failure || !worker) {
+    await close();
+    throw failure?.reason;
+  }
+  if (!reviewer) return worker;
+  const agentFor = (role: Role): Agent => (isReviewer(role) ? reviewer : worker);
+  return {
+    ...worker,
+    close,
+    turn: (request, report, signal) => agentFor(request.role).turn(request, report, signal),
+    readerCanWrite: (role) => agentFor(role).readerCanWrite?.(role) ?? false,
+  };
 }

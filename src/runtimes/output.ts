@@ -5,6 +5,8 @@ import { oneLine } from "../core/text.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { ToolCall } from "../engine/agent.ts";
 
+export const REFUSAL = "Refused: nobody is here to approve this. Find another way, or report that you are blocked.";
+
 export const failed = (failure: Failure): TurnEnd => ({ ended: "failed", failure });
 
 /** A wait until a time in seconds since 1970, for spreading into a Failure. */

@@ -1,11 +1,12 @@
 import { InputError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
+import { ACP_RUNTIMES } from "./acp/runtime.ts";
 import { claude } from "./claude/runtime.ts";
 import { codex } from "./codex/runtime.ts";
 import { opencode } from "./opencode/runtime.ts";
 import type { Runtime } from "./runtime.ts";
 
-export const RUNTIMES: Record<string, Runtime> = { opencode, codex, claude };
+export const RUNTIMES: Record<string, Runtime> = { opencode, codex, claude, ...ACP_RUNTIMES };
 
 export function runtimeOf({ runtime }: Pick<Settings, "runtime">): Runtime {
   const found = RUNTIMES[runtime];

@@ -2,6 +2,7 @@ import type { Launcher } from "../adapters/process/launcher.ts";
 import type { Watchdog } from "../adapters/process/watchdog.ts";
 import type { StateFolder } from "../adapters/sandbox/own-folders.ts";
 import type { Run } from "../core/run.ts";
+import type { Settings } from "../core/settings.ts";
 import type { Activity, Agent } from "../engine/agent.ts";
 
 export const NO_SANDBOX_HERE = "An OpenCode that is already running cannot be put in a sandbox";
@@ -12,7 +13,13 @@ export type Report = (activity: Activity) => void;
 
 /** What a runtime can do. Options are checked against this, never against its name. */
 export interface Capabilities {
-  reportsPrice: boolean;
+  /** These two are undefined where only the running agent can tell. */
+  reportsPrice: boolean | undefined;
+  reportsTokens: boolean | undefined;
+  /** It keeps a turn from writing when told to. Otherwise we do. */
+  hasReadOnlyMode: boolean;
+  /** --agent-command can say how it is started. It then speaks the Agent Client Protocol. */
+  takesCommand: boolean;
   /** One of its own, which is used where ours is not asked for. */
   hasSandbox: boolean;
   /** It has named agents to choose from. */
@@ -35,8 +42,10 @@ export interface Opening {
   run: Run;
   /** Starts whatever the agent needs. */
   launcher: Launcher;
-  /** The same, with a folder that cannot be written. Only in a sandbox. */
-  readOnlyLauncher?: ((folder: string) => Launcher) | undefined;
+  /** The same, with folders that cannot be written. Only in a sandbox. */
+  readOnlyLauncher?: ((...folders: string[]) => Launcher) | undefined;
+  /** It will get no turn that writes. */
+  onlyReads?: boolean;
   watchdog: Watchdog;
   /** The agent of the OpenCode that we run inside, if we do. */
   inside?: ((run: Run) => Promise<Agent>) | undefined;
@@ -46,7 +55,7 @@ export interface Opening {
 export interface Runtime extends Program, Capabilities {
   open(opening: Opening): Promise<Agent>;
   /** Where it keeps its state and its login, which a sandbox replaces with its own. */
-  stateFolders(): Promise<StateFolder[]>;
+  stateFolders(settings: Settings): Promise<StateFolder[]>;
   /** Throws InputError for a name that cannot be a model of this runtime. */
   checkModelName?(name: string): void;
   /** For `doctor`: names the run's models, and throws if one does not exist. Without this, each is tried with a request. */

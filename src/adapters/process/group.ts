@@ -9,6 +9,8 @@ export interface GroupOptions {
   env: NodeJS.ProcessEnv;
   /** Standard input, which is closed after it. */
   input?: string | Buffer;
+  /** Standard input stays open instead, for the caller to write to. */
+  keepsInput?: boolean;
   /** Runs `command` through the system's shell. Only for command lines that the user gave as such. */
   shell?: boolean;
   signal?: AbortSignal | undefined;
@@ -51,7 +53,8 @@ export function startGroup(command: string, args: string[], options: GroupOption
   };
 
   // A program may exit without reading its input; its exit code tells the story.
-  child.stdin.on("error", () => undefined).end(options.input);
+  child.stdin.on("error", () => undefined);
+  if (!options.keepsInput) child.stdin.end(options.input);
   signal?.addEventListener("abort", stop);
   if (signal?.aborted) stop();
 

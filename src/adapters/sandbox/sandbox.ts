@@ -105,9 +105,9 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
     },
   });
   const variables = { ...withoutCredentials(process.env, users), ...own.variables, TMPDIR: temp };
-  /** With `readOnly`, that folder cannot be written either. */
-  const confine = (launcher: Launcher, readOnly?: string): Launcher =>
-    launcher.with(variables).within(wrapper(as("read", readOnly ? [readOnly] : [])));
+  /** The `readOnly` folders cannot be written either. */
+  const confine = (launcher: Launcher, ...readOnly: string[]): Launcher =>
+    launcher.with(variables).within(wrapper(as("read", readOnly)));
 
   const prefix = program ? [program, ...backend.argumentsFor(rules)] : ["false"];
   const gitSettings = await settingsOutside(repository, prefix);

@@ -132,7 +132,8 @@ export async function resume(args: { sessionId: string; message: string }, calle
   const job = runKeys(host.directory).find((key) => isLive(key) && readRun(key)?.status === "running");
   if (job)
     throw new InputError(`Job ${job.id} is working in ${folder}. Wait for it, or pause it with ralph_loop_cancel.`);
-  const settings = resolveSettings({ ...caller.options, runtime, model, agent: undefined, attach: undefined }, host);
+  const ofOtherAgents = { agent: undefined, attach: undefined, reviewRuntime: undefined, agentCommand: undefined };
+  const settings = resolveSettings({ ...caller.options, ...ofOtherAgents, runtime, model }, host);
   return withUnrecordedRun(
     { directory: host.directory, request: args.message, settings },
     async (run, watchdog, sandbox) => {

@@ -86,7 +86,7 @@ export const beads: Format = {
         ...linksOf(issue, "parent-child").flatMap((id) => issues.get(byId.get(id) as Entry) ?? []),
       ];
       const ids = blockers.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
-      story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id && (byId.has(id) || !story.done));
+      story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id);
     }
     return { ...document, entries: document.entries.filter((entry) => !epics.has(entry)) };
   },

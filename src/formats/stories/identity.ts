@@ -62,6 +62,8 @@ export function checkDependencies(source: Source, entries: Entry[]): void {
         continue;
       }
       const needed = byId.get(id);
+      // What a finished story once waited for may have been archived since.
+      if (!needed && entry.story.done) continue;
       if (!needed) {
         const problem = `${quoted(entry.story.id)} depends on ${quoted(id)}, but no story has that id.`;
         throw errorAt(source, entry.offset, `${problem} Correct or remove the dependency.`);

@@ -32,7 +32,7 @@ export function parseBacklog(text: string, name: string): Backlog {
   if (entries.length === 0) {
     const { howToAdd } = formatOf(source);
     const how = howToAdd ? [howToAdd] : ["with ", ADD_COMMAND];
-    const [doubt] = header.warnings;
+    const doubt = header.warnings.find((warning) => warning.startsWith("line "));
     throw new NeedsCommand(`${name} has no stories. Add one `, ...how, doubt ? `. See ${doubt}` : ".");
   }
   checkDependencies(source, entries);

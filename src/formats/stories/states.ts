@@ -4,9 +4,9 @@ import { plain } from "../../core/text.ts";
 export type State = "done" | "pending" | "aside";
 
 const WORDS: Record<State, string> = {
-  done: "done completed complete passed passing finished closed resolved implemented verified merged fixed ✅ ✔ ✓ ☑",
+  done: "done completed complete pass passed passing finished closed resolved implemented verified merged fixed ✅ ✔ ✓ ☑",
   pending: `pending notstarted partial todo open new ready planned backlog inprogress blocked failed failing doing wip
-    draft active started queued unstarted incomplete notdone readyfordev ⬜ 🚧 🔄 ⏳ 🔲`,
+    draft active started queued unstarted incomplete notdone notimplemented notcomplete fail readyfordev ⬜ 🚧 🔄 ⏳ 🔲`,
   aside: `cancelled canceled deferred postponed wontfix wontdo notplanned skipped skip dropped abandoned obsolete rejected
     superseded duplicate descoped outofscope onhold icebox archived removed deleted tombstone ⏭ 🚫`,
 };

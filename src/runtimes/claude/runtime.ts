@@ -10,6 +10,7 @@ export const claude: Runtime = {
   /** The first whose resumed session counts its cost on from the earlier turns', as the reader expects. */
   leastVersion: "2.1.277",
   ...{ reportsPrice: true, hasSandbox: false, hasAgents: false, hasServer: false },
+  ...{ reportsTokens: true, hasReadOnlyMode: true, takesCommand: false },
   stateFolders: async () => [
     {
       ...{ variable: "CLAUDE_CONFIG_DIR", folder: claudeFolder(), logins: [".credentials.json"] },

@@ -8,6 +8,7 @@ export const codex: Runtime = {
   /** The first with `--approve-for-me`. */
   leastVersion: "0.147.0",
   ...{ reportsPrice: false, hasSandbox: true, hasAgents: false, hasServer: false },
+  ...{ reportsTokens: true, hasReadOnlyMode: true, takesCommand: false },
   logFields: { session: "codexSessionId", sessionFile: "codexSessionFile" },
   stateFolders: async () => [
     {

@@ -7,6 +7,7 @@ export const opencode: Runtime = {
   command: "opencode",
   npmPackage: "opencode-ai",
   ...{ reportsPrice: true, hasSandbox: false, hasAgents: true, hasServer: true },
+  ...{ reportsTokens: true, hasReadOnlyMode: true, takesCommand: false },
   checkModelName: splitModel,
   lookUpModels: async (opening) => (await import("./models.ts")).lookUpModels(opening),
   stateFolders: async () => (await import("./state.ts")).stateFolders(),

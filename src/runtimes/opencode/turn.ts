@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { TurnEnd } from "../../core/turn.ts";
+import { REFUSAL } from "../output.ts";
 import type { Report } from "../runtime.ts";
 
-export const REFUSAL = "Refused: nobody is here to approve this. Find another way, or report that you are blocked.";
 export const NO_ANSWER = "Nobody is here to answer. Decide yourself, and say what you assumed.";
 
 /** When a background subagent ends, the host wakes its parent a moment later. */

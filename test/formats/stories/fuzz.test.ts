@@ -25,7 +25,10 @@ function check({ text, name }: { text: string; name: string }) {
   const stories = orRefusal(() => parseBacklog(text, name))?.stories;
   if (!stories) return;
   for (const target of stories) {
-    const edited = withEdit({ text, name }, target.id, { passes: !target.done });
+    const edit = () => withEdit({ text, name }, target.id, { passes: !target.done });
+    // A finished story may depend on one that is no longer listed.
+    const edited = target.done && target.dependsOn.length > 0 ? orRefusal(edit) : edit();
+    if (!edited) continue;
     const expected = stories.map((story) => (story === target ? { ...story, done: !story.done } : story));
     expect(parseBacklog(edited, name).stories.map(gist)).toEqual(expected.map(gist));
   }

@@ -1,8 +1,30 @@
 import { randomUUID } from "node:crypto";
 import { type Call, type Protocol, textOf } from "./script.ts";
 
-/** OpenCode 1 and 2 name their tools differently; the request's tool list tells them apart. */
-function toolCall(call: Call, tools: string[]): [string, object] {
+/** Agents name their tools differently; the request's tool list tells them apart. */
+export function toolCall(call: Call, tools: string[]): [string, object] {
+  if (tools.includes("read_file") || tools.includes("view")) {
+    const [shell, write, read] = tools.includes("view")
+      ? ["bash", "create", "view"]
+      : ["run_shell_command", "write_file", "read_file"];
+    if ("shell" in call)
+      return [
+        shell,
+        {
+          command: call.shell,
+          description: "Run a command",
+          ...(tools.includes("edit") && shell !== "bash" && { is_background: false }),
+        },
+      ];
+    if ("write" in call)
+      return [
+        write,
+        write === "create"
+          ? { path: call.write, file_text: call.content }
+          : { file_path: call.write, content: call.content },
+      ];
+    if ("read" in call) return [read, { [read === "view" ? "path" : "file_path"]: call.read }];
+  }
   const second = !tools.includes("bash") && (tools.includes("shell") || process.env.RALPH_TEST_OPENCODE === "2");
   const path = second ? "path" : "filePath";
   if ("shell" in call) return [second ? "shell" : "bash", { command: call.shell, description: "Run a command" }];

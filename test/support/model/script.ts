@@ -54,7 +54,11 @@ export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 
 export interface Protocol {
   path: RegExp;
-  read(body, headers): Pick<ModelRequest, "prompt" | "results" | "session" | "model" | "system" | "tools">;
+  read(
+    body,
+    headers,
+    path: string,
+  ): Pick<ModelRequest, "prompt" | "results" | "session" | "model" | "system" | "tools">;
   /** The server-sent events of an answer, each without its closing blank line. */
   write(answer: Answer, request: ModelRequest): string[];
 }

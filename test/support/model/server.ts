@@ -3,11 +3,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { chatCompletions } from "./chat-completions.ts";
+import { gemini } from "./gemini.ts";
 import { messages } from "./messages.ts";
 import { responses } from "./responses.ts";
 import type { ModelRequest, Reply, Script } from "./script.ts";
 
-const protocols = [chatCompletions, responses, messages];
+const protocols = [chatCompletions, responses, messages, gemini];
 const TITLE_REQUEST = /title generator|You name conversations/;
 
 export type Model = Awaited<ReturnType<typeof startModel>>;
@@ -21,7 +22,7 @@ export async function startModel(first: Script = () => "Hello.") {
     const protocol = protocols.find(({ path }) => path.test(new URL(incoming.url!, "http://127.0.0.1").pathname));
     const body = await text(incoming).catch(() => "");
     if (!protocol || !body) return void response.writeHead(404).end();
-    const read = protocol.read(JSON.parse(body), incoming.headers);
+    const read = protocol.read(JSON.parse(body), incoming.headers, incoming.url!);
     const [header = "", role = "chat"] = /^\[Ralph (\w+).*\]$/m.exec(read.prompt) ?? [];
     const closed = new Promise<void>((resolve) => response.once("close", resolve));
     const request = { ...read, header, role, body, closed, authorization: incoming.headers.authorization };

@@ -38,8 +38,12 @@ function choose(source: Source, candidates: Candidate[]): Candidate | undefined 
 
 function directLists(owner: JsonObject, keys: readonly string[]): Candidate[] {
   return owner.all(keys).flatMap((member) => {
-    if (member.value.type === "object" && keys === LIST_KEYS)
-      throw wrongValue(owner.source, member, "a list of stories, in [ ]");
+    if (member.value.type === "object" && keys === LIST_KEYS) {
+      const groups = new JsonObject(owner.source, member.value).others([]);
+      if (groups.length === 0 || groups.some(({ value }) => value.type !== "array"))
+        throw wrongValue(owner.source, member, "a list of stories, in [ ]");
+      return { ...member, lists: groups.map(({ key, value }) => ({ node: value, section: key, context: [key] })) };
+    }
     return member.value.type === "array"
       ? [{ ...member, lists: [{ node: member.value, section: "", context: [] }] }]
       : [];

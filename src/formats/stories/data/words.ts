@@ -122,7 +122,9 @@ export function readPriority(story: JsonObject): number {
   const [member] = story.all(KEYS.priority);
   if (!member || isBlank(member)) return NO_PRIORITY;
   const text = scalarText(story.source, member.value) ?? "";
-  const priority = PRIORITY_WORDS.get(wordOf(member)) ?? Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1]);
+  const priority =
+    PRIORITY_WORDS.get(wordOf(member)) ??
+    Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1] ?? /^p(\d)\b/i.exec(text)?.[1]);
   if (Math.abs(priority) < NO_PRIORITY) return priority;
   throw wrongValue(story.source, member, "a number, or critical, high, medium or low");
 }

@@ -9,7 +9,8 @@ export const isTicked = (mark: string): boolean => /^x$/i.test(mark.trim()) || s
 
 const NUMBER = String.raw`[A-Z]{0,4}[-.]?\d+(?:[.-]\d+)*[a-z]?`;
 const NAMED = new RegExp(String.raw`^(?:(?:user\s)?story|task|ticket|issue|bug)\s*#?\s*${NUMBER}\b`, "i");
-const CODED = /^(?:(?:US|T)\d+|[A-Z][A-Z\d]{0,11}(?:-[A-Z]{1,8})?-\d+)(?:[.-]\d+)*[a-z]?\b/;
+const CODED =
+  /^[a-z][a-z-]{0,15}-\d{3,}(?=:)|^(?:(?:US|T)\d+|[A-Z][A-Z\d]{0,11}(?:-[A-Z]{1,8})?-\d+)(?:[.-]\d+)*[a-z]?\b/;
 /** These number requirements, decisions and products, which are no work of their own. */
 const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|GPT|ISO|SHA|PHASE|EPIC|SPRINT)-/;
 
@@ -99,7 +100,7 @@ const topicOf = (title: string): string => bare(title).replace(/^(?:\d+(?:\.\d+)
 
 /** Its boxes say when work counts as done, and are no work themselves. */
 export const isAboutChecking = (title: string): boolean =>
-  /^(?:(?:\w+ ){0,2}(?:criteria|gates?|checklist)\b|success metrics|definition of done|dod\b|done when|checkpoint|qa results|open questions|prerequisites|(?:acceptance|verification|validation|sign-?off):?$)/i.test(
+  /^(?:(?:\w+ ){0,2}(?:criteria|gates?|checklist)\b|success metrics|definition of done|dod\b|done when|checkpoint|qa results|open questions|prerequisites|(?:current status|acceptance|verification|validation|sign-?off):?$)/i.test(
     topicOf(title),
   ) &&
   !/^(?:task|implementation|todo|work|feature|migration|development|progress|build)s? checklist/i.test(topicOf(title));

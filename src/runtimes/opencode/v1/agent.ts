@@ -1,12 +1,12 @@
 import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Agent } from "../../../engine/agent.ts";
+import { REFUSAL } from "../../output.ts";
 import type { Report } from "../../runtime.ts";
 import { Connection, type OpenCodeOptions } from "../connection.ts";
 import { HOST_GONE, whenReady } from "../host.ts";
 import { splitModel } from "../model.ts";
 import type { HostRequest } from "../reader.ts";
-import { REFUSAL } from "../turn.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
 import { busySessions, choiceOf, getSession, hasReader, inOrder, NO_QUESTIONS, readOnlyRules } from "./sessions.ts";

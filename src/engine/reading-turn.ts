@@ -1,0 +1,54 @@
+// A turn that must only read, for an agent that nothing keeps from writing. What it writes is taken back.
+import { someOf } from "../core/text.ts";
+import type { TurnResult } from "../core/turn-result.ts";
+import type { Activity } from "./agent.ts";
+import type { ActionContext } from "./context.ts";
+import { pathsOf } from "./workspace.ts";
+
+const READING_TOOL = /^(read|search|think|fetch)$/;
+
+type Take = (directory: string, listen: (activity: Activity) => void) => Promise<TurnResult>;
+
+/** The work itself is out of a reader's way, and yet it may find the path. A person's edit cannot be told from its own. */
+async function putBack(
+  context: ActionContext,
+  before: { tree: string; head: string; local: Set<string> },
+): Promise<void> {
+  const { task, workspace, store, emit } = context;
+  const { tree, head } = await workspace.snapshot(task.slot);
+  const changed = pathsOf(await workspace.changes(before.tree, tree));
+  const local =
+    task.slot === undefined ? (await workspace.localChanges()).filter((path) => !before.local.has(path)) : [];
+  const say = (text: string): void => emit({ type: "warning", text: `While an agent was only to read, ${text}` });
+  if (head !== before.head) {
+    await workspace.rewind(before.head);
+    say(`the branch moved to ${head.slice(0, 7)}. It has been put back.`);
+  }
+  const made = local.filter((path) => !workspace.isUsersLocalFile(path));
+  if (made.length > 0)
+    say(`ignored files were made. They have been moved to ${someOf(await workspace.setAside(before.tree, made))}`);
+  if (changed.length === 0) return;
+  const patch = store.keep("edited/during-review.patch", await workspace.patch(before.tree, tree));
+  await workspace.restore(before.tree, task.slot);
+  say(
+    `${someOf(changed)} changed, and ${changed.length > 1 ? "have" : "has"} been put back. If that was you, it is in ${patch}`,
+  );
+}
+
+/** Takes the turn in a scratch copy, unless `directory` is one already. */
+export async function withoutWrites(context: ActionContext, directory: string, take: Take): Promise<TurnResult> {
+  const { task, workspace, inProject } = context;
+  const own = workspace.directory(task.slot);
+  const { tree, head } = await workspace.snapshot(task.slot);
+  const local = new Set(await workspace.localChanges(task.slot));
+  if (task.slot === undefined) await workspace.noteStaged(task.files.changed);
+  const copy = directory === own ? await inProject(() => workspace.scratchCopy(task.slot, tree, "review")) : directory;
+  let mayHaveWritten = false;
+  const result = await take(copy, (activity) => {
+    mayHaveWritten ||= activity.kind === "tool" && !READING_TOOL.test(activity.name);
+  });
+  if (mayHaveWritten) await putBack(context, { tree, head, local });
+  // The worker must not be sent to the copy.
+  const { end } = result;
+  return end.ended === "replied" ? { ...result, end: { ...end, text: end.text.replaceAll(copy, own) } } : result;
+}

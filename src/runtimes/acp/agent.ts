@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { findRepository } from "../../adapters/git/repository.ts";
+import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
+import { runFolder } from "../../adapters/store/runs.ts";
+import { InputError, messageOf, SetupError } from "../../core/errors.ts";
+import { checkoutOf } from "../../core/run.ts";
+import { addUsage, NO_USAGE } from "../../core/turn.ts";
+import type { Activity, Agent } from "../../engine/agent.ts";
+import { failed } from "../output.ts";
+import type { Opening } from "../runtime.ts";
+import { acpHost } from "./host.ts";
+import { blindBudgets, costMeter, reportedBy } from "./meter.ts";
+import type { Profile } from "./profiles.ts";
+
+/** A launcher under which the project, its copies and its history cannot be written, if the system gives us one. */
+async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening) {
+  const repository = await findRepository(run.directory);
+  const folders = [repository?.top ?? run.directory, join(runFolder(run), "worktrees")];
+  if (readOnlyLauncher) return readOnlyLauncher(...folders);
+  return readOnlyMounts(launcher, [...folders, checkoutOf(run), ...(repository ? [repository.commonDir] : [])]);
+}
+
+/**
+ * One process takes the turns that may write, and another those that only read. The one that this runtime is opened
+ * for is started now, so that a wrong command or a budget with nothing to count is refused before the run begins.
+ */
+export async function openAcpAgent(profile: Profile, opening: Opening): Promise<Agent> {
+  const { run, launcher, onlyReads } = opening;
+  const { settings } = run;
+  const common = { profile, settings, commandLine: settings.agentCommand, costOf: costMeter(run) };
+  const mounted = await readerLauncher(opening);
+  const writer = acpHost({ ...common, launcher, directory: run.directory });
+  // The reader starts outside the project, so that it loads no settings from there but its sessions' own.
+  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: mounted ? "/" : tmpdir() });
+  const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
+
+  const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {
+    throw new SetupError(messageOf(error));
+  });
+  const reported = reportedBy(started.profile);
+  const blindness = () => blindBudgets(started.agent.name, settings, reported);
+  if (blindness()?.isUnlimited) {
+    await close();
+    throw new InputError(blindness()?.text);
+  }
+
+  return {
+    close,
+    readerCanWrite: () => !mounted,
+    async turn(request, report, signal) {
+      if (!existsSync(request.directory))
+        return failed({
+          kind: "permanent",
+          message: `The folder ${request.directory} does not exist. Restore it and resume.`,
+        });
+      const blind = blindness();
+      if (blind?.isUnlimited) return failed({ kind: "permanent", message: blind.text });
+      let spent = NO_USAGE;
+      function count(activity: Activity): void {
+        if (activity.kind === "usage") spent = addUsage(spent, activity.usage);
+        report(activity);
+      }
+      const end = await (request.readOnly ? reader : writer).turn(request, count, signal);
+      // Of an agent that we do not know, its first reply tells what it reports.
+      if (end.ended === "replied") {
+        reported.price ??= spent.cost > 0;
+        reported.tokens ??= spent.tokens > 0;
+      }
+      const text = profile.reportsPrice === undefined && blindness()?.text;
+      if (text) report({ kind: "warning", text });
+      return end;
+    },
+  };
+}

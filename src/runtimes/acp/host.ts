@@ -1,0 +1,161 @@
+// A warm process that takes turns, several at once. It is started again whenever it has gone.
+import { setImmediate as nextTick } from "node:timers/promises";
+import { LONG_WAIT_MS } from "../../core/models.ts";
+import type { Settings } from "../../core/settings.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Failure, TurnEnd, Usage } from "../../core/turn.ts";
+import type { Agent, TurnRequest } from "../../engine/agent.ts";
+import { duration } from "../../views/units.ts";
+import { failed, REFUSAL } from "../output.ts";
+import type { Report } from "../runtime.ts";
+import { failureOf } from "./failures.ts";
+import { resultSchema } from "./messages.ts";
+import { type Launch, type Listener, notTheProtocol, startAgent } from "./process.ts";
+import { profileFor } from "./profiles.ts";
+import { type Session, sessionsOf } from "./sessions.ts";
+import { Turn } from "./turn.ts";
+
+const WATCH_MS = 250;
+/** How long an agent has to confirm a cancel, before its process is ended. */
+const CANCEL_LIMIT_MS = 3000;
+/** A turn is given up if the agent prints something else than the protocol, and then nothing for so long. */
+const AFTER_STRAY_MS = 30_000;
+/** The protocol does not say how long a provider wants us to wait. */
+const WAIT_AFTER_SILENCE_MS = 10 * LONG_WAIT_MS;
+const MOST_REFUSALS = 10;
+
+export interface HostOptions extends Launch {
+  settings: Pick<Settings, "auto" | "fresh" | "silenceTimeout">;
+  /** What is new of a session's total cost. It `lasts` if later turns go on in it. */
+  costOf(session: string, total: number, lasts: boolean): number;
+}
+
+export function acpHost(options: HostOptions) {
+  const { settings } = options;
+  let current: ReturnType<typeof start> | undefined;
+  /** The turns under way, those that are still opening their sessions included. */
+  let underWay = 0;
+
+  async function start() {
+    const turns = new Map<string, Turn>();
+    const listener: Listener = {
+      update: (session, update) => turns.get(session)?.handle(update),
+      // A subagent may ask under an id of its own, which can be placed only while one turn is under way.
+      ask: (ask) => (turns.get(ask.sessionId) ?? (turns.size === 1 ? [...turns.values()][0] : undefined))?.answer(ask),
+      stray(line) {
+        for (const turn of turns.values()) turn.stray ??= line;
+      },
+    };
+    const agent = await startAgent(options, listener);
+    const { name = "", version } = agent.hello.agentInfo ?? {};
+    const profile = profileFor(name, version) ?? options.profile;
+    return { agent, profile, turns, ...sessionsOf(agent, profile) };
+  }
+  type Started = Awaited<ReturnType<typeof start>>;
+
+  async function ready(): Promise<Started> {
+    const last = current;
+    const found = await last?.catch(() => undefined);
+    if (current === last && (!found || found.agent.isGone())) current = start();
+    return current ?? start();
+  }
+
+  function troubleOf({ agent }: Started, turn: Turn): Failure | undefined {
+    const quietMs = turn.isInCall ? 0 : performance.now() - turn.activeAt;
+    if (turn.stray && quietMs > Math.min(AFTER_STRAY_MS, settings.silenceTimeout))
+      return notTheProtocol(agent.name, turn.stray);
+    if (quietMs <= settings.silenceTimeout) return undefined;
+    const message = `${agent.name} was silent for ${duration(settings.silenceTimeout)}, as it is when its provider asks for a long wait. If the model is only slow, raise --silence-timeout`;
+    return { kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS };
+  }
+
+  /** Prompts until the agent ends the turn by its own choice. Most end it at a refusal, some as if the user had cancelled. */
+  async function converse(
+    { agent, profile }: Started,
+    session: Session,
+    turn: Turn,
+    signal: AbortSignal,
+  ): Promise<TurnEnd> {
+    for (let [text, refusals] = [turn.context.request.prompt, 0]; !signal.aborted; text = REFUSAL) {
+      const answer = await agent.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] });
+      // Updates that came just before the answer are handled first.
+      await nextTick();
+      const { stopReason, usage } = resultSchema.parse(answer ?? {});
+      const before = profile.tokens === "session" && session.tokens <= (usage ?? 0) ? session.tokens : 0;
+      session.tokens = usage ?? session.tokens;
+      if (usage && profile.tokens !== "chunks")
+        turn.context.report({ kind: "usage", usage: { cost: 0, tokens: usage - before } });
+      if (stopReason === "refusal") return { ended: "stopped", cause: "the model declined to go on" };
+      if (!turn.wasRefused)
+        return stopReason === "cancelled"
+          ? { ended: "stopped", cause: "the agent cancelled its own turn" }
+          : turn.end();
+      if (++refusals >= MOST_REFUSALS)
+        return { ended: "stopped", cause: `it asked ${refusals} times for what is refused` };
+      turn.goOn();
+    }
+    return { ended: "interrupted" };
+  }
+
+  async function take(started: Started, request: TurnRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
+    const { agent, profile, turns } = started;
+    const lasts = !settings.fresh && !request.readOnly;
+    const cut = new AbortController();
+    let [session, trouble, killing]: [Session?, Failure?, NodeJS.Timeout?] = [];
+    const turn = new Turn({
+      ...{ request, profile, report, approvesAll: settings.auto },
+      spent({ sessionCost, tokens = 0 }) {
+        const cost = session && sessionCost !== undefined ? options.costOf(session.id, sessionCost, lasts) : 0;
+        const usage: Usage = { cost, tokens: profile.tokens === "chunks" ? tokens : 0 };
+        if (usage.cost > 0 || usage.tokens > 0) report({ kind: "usage", usage });
+      },
+    });
+    function cancel(): void {
+      if (cut.signal.aborted) return;
+      cut.abort();
+      if (session) agent.notify("session/cancel", { sessionId: session.id });
+      const message = `${agent.name} was restarted, as it did not stop another turn`;
+      killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, { kind: "transient", message });
+    }
+    const watch = setInterval(() => {
+      trouble ??= troubleOf(started, turn);
+      if (trouble) cancel();
+    }, WATCH_MS);
+    signal.addEventListener("abort", cancel);
+    if (signal.aborted) cancel();
+    let end: TurnEnd;
+    try {
+      session = await started.sessionFor(request);
+      // What a loaded session plays back has come by now, and is no part of this turn.
+      await nextTick();
+      report({ kind: "session", id: session.id });
+      turns.set(session.id, turn);
+      end = await converse(started, session, turn, cut.signal);
+    } catch (error) {
+      end = failed(failureOf(error, profile));
+    }
+    signal.removeEventListener("abort", cancel);
+    clearInterval(watch);
+    clearTimeout(killing);
+    if (session) turns.delete(session.id);
+    // An agent may confirm a cancel while its command runs on. Ending the process is the only way to be sure.
+    if (cut.signal.aborted && underWay === 1) await agent.stop();
+    else if (session && !lasts) started.close(session);
+    if (turn.stray && !trouble)
+      report({ kind: "warning", text: `${agent.name} printed "${oneLine(turn.stray, 80)}" among its messages.` });
+    return signal.aborted ? { ended: "interrupted" } : trouble ? failed(trouble) : end;
+  }
+
+  const turn: Agent["turn"] = async (request, report, signal) => {
+    underWay++;
+    try {
+      return await take(await ready(), request, report, signal);
+    } catch (error) {
+      return signal.aborted ? { ended: "interrupted" } : failed(failureOf(error, options.profile));
+    } finally {
+      underWay--;
+    }
+  };
+
+  return { ready, turn, close: async () => (await current?.catch(() => undefined))?.agent.stop() };
+}

@@ -1,0 +1,34 @@
+// Our answer to what an agent asks. Nobody is there to be asked in turn.
+import { resolve } from "node:path";
+import { isWithin, pathFrom, realPath } from "../../adapters/paths.ts";
+import { hasSealedName } from "../../core/sealed-files.ts";
+import type { TurnRequest } from "../../engine/agent.ts";
+import type { ToolUpdate } from "./messages.ts";
+import type { Profile } from "./profiles.ts";
+
+const READING = ["read", "search"];
+const WRITING = ["edit", "delete", "move"];
+
+export function commandOf({ kind, rawInput, title }: ToolUpdate, { titleIsCommand }: Profile): string | undefined {
+  const command = rawInput?.command ?? (titleIsCommand ? title : undefined);
+  return kind === "execute" && typeof command === "string" ? command : undefined;
+}
+
+/** What needs no approval: to read in the project, and for a turn that may write, to edit there and to run the checks. */
+export function isAllowed(
+  call: ToolUpdate,
+  { directory, readOnly, checks = [] }: TurnRequest,
+  profile: Profile,
+): boolean {
+  const { kind = "other", locations = [] } = call;
+  const top = realPath(directory);
+  const paths = locations.map(({ path }) => realPath(resolve(directory, path)));
+  const isInProject = paths.length > 0 && paths.every((path) => isWithin(top, path));
+  if (kind === "think") return true;
+  if (READING.includes(kind)) return isInProject;
+  if (readOnly) return false;
+  // An edit to git's or the agent's own settings could make any command run.
+  const isSetting = (path: string): boolean => hasSealedName(path) || path.split("/").includes(".git");
+  if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(pathFrom(top, path)));
+  return checks.includes(commandOf(call, profile)?.trim() ?? "\n");
+}

@@ -1,0 +1,181 @@
+// One process of an agent, and the connection to it.
+import { type AnyMessage, client, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import * as z from "zod";
+import { packageVersion } from "../../adapters/package.ts";
+import { groupsUnder, killGroups } from "../../adapters/process/descendants.ts";
+import type { Launcher } from "../../adapters/process/launcher.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
+import { oneLine, tail } from "../../core/text.ts";
+import type { Failure } from "../../core/turn.ts";
+import { type Ask, askSchema, type Hello, helloSchema, type Update, updateSchema } from "./messages.ts";
+import type { Profile } from "./profiles.ts";
+
+/** How long an agent has to answer the first request, and how much longer once it has printed something else. */
+const START_LIMIT_MS = 60_000;
+const AFTER_STRAY_MS = 15_000;
+const MOST_STRAY_LINES = 1000;
+const LONGEST_LINE = 64 << 20;
+/** What a shell exits with when it cannot find or run the program. */
+const NOT_FOUND = [126, 127];
+
+const messageSchema = z.looseObject({ jsonrpc: z.literal("2.0") });
+
+/** The process has ended, or cannot be talked to. */
+export class AgentGone extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
+
+export interface Listener {
+  update(session: string, update: Update): void;
+  /** The id of the option that is chosen, if any is. */
+  ask(ask: Ask): string | undefined;
+  /** A line of its output that is no message. */
+  stray(line: string): void;
+}
+
+export interface Launch {
+  profile: Profile;
+  /** The user's own command line, in place of the profile's. */
+  commandLine: string | undefined;
+  launcher: Launcher;
+  directory: string;
+}
+
+export interface AgentProcess {
+  hello: Hello;
+  /** As messages name it. */
+  name: string;
+  /** Rejects with the agent's error, or with AgentGone. */
+  request(method: string, params: object): Promise<unknown>;
+  notify(method: string, params: object): void;
+  isGone(): boolean;
+  /** Ends it with all that it has started. Requests under way fail as `failure` says. */
+  stop(failure?: Failure): Promise<void>;
+}
+
+export const notTheProtocol = (name: string, line: string): Failure => ({
+  kind: "permanent",
+  message: `${name} does not speak the Agent Client Protocol: it printed "${oneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
+});
+
+/** Rejects with AgentGone unless the agent starts and answers in our version of the protocol. */
+export async function startAgent(
+  { profile, commandLine, launcher, directory }: Launch,
+  listener: Listener,
+): Promise<AgentProcess> {
+  const name = `\`${oneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
+  const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
+  const group = launcher.start(commandLine ?? profile.command, commandLine ? [] : profile.args, options);
+  const { stdin, stdout, stderr, pid } = group.child;
+  let [said, pending, strays, hasBegun] = ["", "", [] as string[], false];
+  let cause: Failure | undefined;
+  const timers: NodeJS.Timeout[] = [];
+
+  function failureOfEnd(code: number | null): Failure {
+    const words = said.trim() ? `: ${oneLine(tail(said, 200), 200).replace(/\.$/, "")}` : "";
+    const how = `${name} ${code === null ? "was killed" : `exited with code ${code}`}`;
+    if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}. Resuming starts it again.` };
+    if (NOT_FOUND.includes(code ?? 0))
+      return { kind: "permanent", message: `${name} cannot be run${words}. Install it, or correct --agent-command.` };
+    const [stray = pending] = strays;
+    if (stray.trim()) return notTheProtocol(name, stray);
+    return {
+      kind: "permanent",
+      message: `${how} before it answered${words}. Check that the command starts its ACP mode, and that it is up to date.`,
+    };
+  }
+
+  function failureOfStart(error: unknown): Failure {
+    const why = codeOf(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${messageOf(error)})`;
+    const remedy = profile.npmPackage
+      ? `Install it with \`npm install -g ${profile.npmPackage}\`, or choose`
+      : "Choose";
+    return { kind: "permanent", message: `\`${profile.command}\` ${why}. ${remedy} another --runtime.` };
+  }
+
+  const ended = group.ended.then(failureOfEnd, failureOfStart).then((failure) => {
+    cause ??= failure;
+    for (const timer of timers) clearTimeout(timer);
+    connection.close();
+    return cause;
+  });
+
+  async function stop(failure: Failure = { kind: "crashed", message: `${name} was stopped.` }): Promise<void> {
+    // Agents run each command in a process group of its own, which a signal to theirs does not reach.
+    const groups = pid === undefined || cause ? [] : groupsUnder(pid);
+    cause ??= failure;
+    group.stop();
+    await ended;
+    await killGroups(groups);
+  }
+
+  function onStray(line: string): void {
+    // A message that is broken may be the answer that we wait for.
+    if (/^\s*\{\s*"jsonrpc"/.test(line) || strays.length >= MOST_STRAY_LINES) void stop(notTheProtocol(name, line));
+    else if (hasBegun) listener.stray(line);
+    else if (strays.push(line) === 1) timers.push(setTimeout(stop, AFTER_STRAY_MS, notTheProtocol(name, line)));
+  }
+
+  // The SDK's own reader only logs a line that is no message, which would leave us waiting.
+  const readable = new ReadableStream<AnyMessage>({
+    start(messages) {
+      stdout.setEncoding("utf8").on("data", (chunk: string) => {
+        const [first = "", ...others] = chunk.split("\n");
+        const lines = [pending + first, ...others];
+        pending = lines.pop() ?? "";
+        if (pending.length > LONGEST_LINE) void stop(notTheProtocol(name, pending));
+        for (const line of lines) {
+          const message = cause ? undefined : parseJson(messageSchema, line);
+          if (message && !connection.signal.aborted) messages.enqueue(message as AnyMessage);
+          else if (!cause && line.trim()) onStray(line);
+        }
+      });
+    },
+  });
+  stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    said = tail(said + chunk, 4000);
+  });
+  const writable = new WritableStream<AnyMessage>({
+    write: (message) => void stdin.write(`${JSON.stringify(message)}\n`),
+  });
+  const connection = client({ name: "ralphproof" })
+    .onNotification("session/update", updateSchema, ({ params }) => listener.update(params.sessionId, params.update))
+    .onRequest("session/request_permission", askSchema, ({ params }) => {
+      const optionId = listener.ask(params);
+      return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+    })
+    .connect({ readable, writable });
+
+  const request: AgentProcess["request"] = (method, params) =>
+    connection.agent.request(method, params).catch(async (error: unknown) => {
+      if (!connection.signal.aborted) throw error;
+      await stop();
+      throw new AgentGone(await ended);
+    });
+
+  const silent: Failure = {
+    kind: "permanent",
+    message: `${name} gave no answer in a minute. Check that the command starts its ACP mode. If it waits for a login, ${profile.login}.`,
+  };
+  timers.push(setTimeout(() => stop(pending.trim() ? notTheProtocol(name, pending) : silent), START_LIMIT_MS));
+  const clientInfo = { name: "ralphproof", version: packageVersion() };
+  const answer = await request("initialize", {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+    clientInfo,
+  }).catch((error: unknown) => (error instanceof AgentGone ? Promise.reject(error) : messageOf(error)));
+  const hello = helloSchema.safeParse(answer).data;
+  if (hello?.protocolVersion !== PROTOCOL_VERSION) {
+    const other = `${name} speaks version ${hello?.protocolVersion} of the Agent Client Protocol, and ralphproof version ${PROTOCOL_VERSION}. Update the older one.`;
+    await stop(hello ? { kind: "permanent", message: other } : notTheProtocol(name, JSON.stringify(answer) ?? ""));
+    throw new AgentGone(await ended);
+  }
+  for (const timer of timers.splice(0)) clearTimeout(timer);
+  [strays, hasBegun] = [[], true];
+  const notify: AgentProcess["notify"] = (method, params) =>
+    void connection.agent.notify(method, params).catch(() => undefined);
+  return { hello, name, request, notify, stop, isGone: () => cause !== undefined };
+}

@@ -1,0 +1,77 @@
+// The sessions of one process.
+import { oneLine, someOf } from "../../core/text.ts";
+import type { TurnRequest } from "../../engine/agent.ts";
+import { failureOf } from "./failures.ts";
+import { type SessionOffer, sessionSchema } from "./messages.ts";
+import { AgentGone, type AgentProcess } from "./process.ts";
+import type { Profile } from "./profiles.ts";
+
+export interface Session {
+  id: string;
+  offer: SessionOffer;
+  /** The model that we have set. */
+  model?: string;
+  /** For an agent that counts on from turn to turn. */
+  tokens: number;
+}
+
+const permanent = (message: string, cause?: "model"): AgentGone => new AgentGone({ kind: "permanent", message, cause });
+
+async function opened(agent: AgentProcess, profile: Profile, { session, directory }: TurnRequest): Promise<Session> {
+  const place = { cwd: directory, mcpServers: [] };
+  const canLoad = session && agent.hello.agentCapabilities.loadSession;
+  // A session that is gone, or that was another runtime's, is replaced by a new one.
+  const loaded =
+    canLoad &&
+    (await agent.request("session/load", { ...place, sessionId: session }).then(sessionSchema.parse, () => undefined));
+  const offer = loaded || sessionSchema.parse(await agent.request("session/new", place));
+  const id = loaded ? session : offer.sessionId;
+  if (!id) throw permanent(`${agent.name} made a session without an id. Check that it is up to date.`);
+  const modeId = profile.modes?.[offer.modes?.currentModeId ?? ""];
+  if (modeId) await agent.request("session/set_mode", { sessionId: id, modeId });
+  return { id, offer, tokens: 0 };
+}
+
+async function setModel(agent: AgentProcess, profile: Profile, session: Session, model: string): Promise<void> {
+  const { id: sessionId, offer } = session;
+  const option = offer.configOptions.find(({ id, category }) => category === "model" || id === "model");
+  const offered = (option?.options ?? []).flatMap(({ value, options }) => value ?? options.map((each) => each.value));
+  // Qwen Code puts the provider around a model's name.
+  const value = offered.includes(model) ? model : (offered.find((each) => each.split(/[|(]/).includes(model)) ?? model);
+  const [method, choice] = option
+    ? ["session/set_config_option", { configId: option.id, value }]
+    : ["session/set_model", { modelId: model }];
+  await agent.request(method, { sessionId, ...choice }).catch((error: unknown) => {
+    const failure = failureOf(error, profile);
+    if (error instanceof AgentGone || failure.cause === "login") throw error;
+    const others =
+      offered.length > 0
+        ? `It offers ${oneLine(someOf(offered, 5), 200)}`
+        : "Set the model in the agent's own settings";
+    throw permanent(
+      `${agent.name} does not take the model "${oneLine(model, 60)}". Check the model's name. ${others}.`,
+      "model",
+    );
+  });
+  session.model = model;
+}
+
+export function sessionsOf(agent: AgentProcess, profile: Profile) {
+  const known = new Map<string, Session>();
+  return {
+    /** The session that the request names, or a new one, set to the request's model. */
+    async sessionFor(request: TurnRequest): Promise<Session> {
+      const session = known.get(request.session ?? "") ?? (await opened(agent, profile, request));
+      known.set(session.id, session);
+      if (request.model && request.model !== session.model) await setModel(agent, profile, session, request.model);
+      return session;
+    },
+
+    /** Lets the agent free a session that gets no further turn. */
+    close({ id }: Session): void {
+      known.delete(id);
+      if (agent.hello.agentCapabilities.sessionCapabilities?.close)
+        agent.request("session/close", { sessionId: id }).catch(() => undefined);
+    },
+  };
+}

@@ -1,0 +1,143 @@
+// Follows one turn: the agent's updates become activities, and its asks get their answers.
+import { oneLine } from "../../core/text.ts";
+import type { TurnEnd } from "../../core/turn.ts";
+import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
+import { failed, Speech, toolCall } from "../output.ts";
+import type { Report } from "../runtime.ts";
+import { failureInReply } from "./failures.ts";
+import { type Ask, type ToolUpdate, textIn, type Update } from "./messages.ts";
+import { commandOf, isAllowed } from "./permissions.ts";
+import type { Profile } from "./profiles.ts";
+
+const ENDED = ["completed", "failed"];
+/** An agent that says that it tries again is still waiting for its provider. */
+const RETRYING = /\bretry(ing)?\b|attempt \d+ ?(of|\/)/i;
+
+interface Call {
+  known: ToolUpdate;
+  reported?: ToolCall;
+}
+
+export interface TurnContext {
+  request: TurnRequest;
+  profile: Profile;
+  approvesAll: boolean;
+  report: Report;
+  /** The session's cost so far, and the tokens of one request, where updates tell them. */
+  spent(usage: { sessionCost?: number | undefined; tokens?: number | undefined }): void;
+}
+
+export class Turn {
+  /** When it last gave a sign of work. */
+  activeAt = performance.now();
+  /** What it has printed, besides messages, since then. */
+  stray: string | undefined;
+  /** The last thing that happened is that we refused an ask. */
+  wasRefused = false;
+  readonly #speech = new Speech();
+  readonly #calls = new Map<string, Call>();
+  /** The pieces of the text that it is saying. */
+  #pieces: string[] = [];
+  #messageId: string | undefined;
+
+  constructor(readonly context: TurnContext) {}
+
+  /** A command may rightly be silent for long. */
+  get isInCall(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  #noteWork(): void {
+    this.activeAt = performance.now();
+    this.stray = undefined;
+  }
+
+  #endText(): void {
+    const text = this.#pieces.splice(0).join("");
+    if (text.trim()) this.context.report({ kind: "text", text });
+  }
+
+  #onText({ content, messageId, _meta }: Update): void {
+    const text = textIn(content);
+    if (!text || this.context.profile.asides?.test(text)) return;
+    this.#noteWork();
+    // A subagent's words are no part of the reply.
+    if (_meta?.parentToolCallId) return;
+    if (messageId && messageId !== this.#messageId) this.goOn();
+    this.#messageId = messageId;
+    this.wasRefused = false;
+    this.#pieces.push(text);
+    this.#speech.add(text);
+  }
+
+  /** Updates to a call hold only what has changed. It is reported once its input is known. */
+  #onCall(update: ToolUpdate, isSettled: boolean): Call {
+    this.#noteWork();
+    const call = this.#calls.get(update.toolCallId) ?? { known: update };
+    if (!this.#calls.has(update.toolCallId) && !ENDED.includes(update.status ?? "")) this.goOn();
+    call.known = {
+      ...call.known,
+      ...Object.fromEntries(Object.entries(update).filter(([, value]) => value !== undefined)),
+    };
+    this.#calls.set(update.toolCallId, call);
+    const { kind = "other", status = "", title = "", rawInput, locations, content, rawOutput } = call.known;
+    if (!call.reported && (isSettled || status === "in_progress" || ENDED.includes(status))) {
+      const command = commandOf(call.known, this.context.profile);
+      const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
+      call.reported = toolCall(kind === "execute" ? "shell" : kind, input);
+      this.context.report(call.reported);
+    }
+    if (call.reported && ENDED.includes(status)) {
+      this.#calls.delete(update.toolCallId);
+      // Some agents number their shells and name their processes, which differ each time.
+      const output = (JSON.stringify(content ?? rawOutput) ?? "").replace(/(?<=PGID: |shellId: )\d+/g, "");
+      this.context.report({ kind: "result", call: call.reported, output, by: "" });
+    }
+    return call;
+  }
+
+  handle(update: Update): void {
+    const { sessionUpdate: kind, cost, _meta, content } = update;
+    this.context.spent({
+      sessionCost: cost?.amount,
+      tokens: kind === "agent_message_chunk" ? _meta?.usage : undefined,
+    });
+    if (kind === "agent_message_chunk") this.#onText(update);
+    else if (kind === "tool_call" || kind === "tool_call_update") this.#onCall(update, false);
+    else if (kind === "plan" || (kind === "agent_thought_chunk" && !RETRYING.test(textIn(content)))) this.#noteWork();
+  }
+
+  /** The option to choose. One that would hold for later asks too is never taken. */
+  answer({ toolCall: asked, options }: Ask): string | undefined {
+    const { request, profile, approvesAll, report } = this.context;
+    const { known, reported } = this.#onCall(asked, true);
+    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
+    const what = oneLine(`${reported?.name} ${reported?.summary}`, 300);
+    const isFree = isAllowed(known, request, profile);
+    if (optionOf("allow_once") !== undefined && (isFree || (approvesAll && !request.readOnly))) {
+      if (!isFree) report({ kind: "approved", what });
+      return optionOf("allow_once");
+    }
+    if (!request.readOnly) report({ kind: "refused", what });
+    this.#calls.delete(asked.toolCallId);
+    this.wasRefused = true;
+    return optionOf("reject_once");
+  }
+
+  /** The agent goes on working, so what it has said is not its closing text. */
+  goOn(): void {
+    this.#endText();
+    this.#speech.markEarlier();
+    this.wasRefused = false;
+    this.#noteWork();
+  }
+
+  /** For a prompt that has ended in the ordinary way. */
+  end(): TurnEnd {
+    const last = this.context.profile.asides || this.#pieces.length === 1 ? this.#pieces.at(-1) : undefined;
+    const failure = last && failureInReply(last, this.context.profile);
+    if (failure) return failed(failure);
+    this.#endText();
+    return this.#speech.reply();
+  }
+}

@@ -1,0 +1,85 @@
+// Agents that break the Agent Client Protocol, or that nothing keeps from writing.
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { findProgram } from "../../src/adapters/process/find-program.ts";
+import { countedSchema } from "../../src/runtimes/acp/meter.ts";
+import { git, gitProject, scratch } from "../support/files.ts";
+import { ralph } from "../support/in-process.ts";
+import { repository } from "../support/programs.ts";
+import { read } from "../support/projects.ts";
+import { useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+const odd = (fault: string) => `node "${join(repository, "test/support/odd-agent.mjs")}" ${fault}`;
+const loop = (command: string, flags: string[] = [], directory = gitProject()) =>
+  ralph(directory, ["Work", "--no-verify", "--runtime", "acp", "--agent-command", command, ...flags]);
+
+test.each([
+  ["echo Usage: agent", /does not speak the Agent Client Protocol: it printed "Usage: agent"/],
+  ["yes", /does not speak the Agent Client Protocol: it printed "y"/],
+  ["cat", /does not speak the Agent Client Protocol/],
+  ["no-such-agent --acp", /cannot be run: .*not found.*Install it/],
+  ["echo bad flag >&2; exit 3", /exited with code 3 before it answered: bad flag/],
+  [odd("is-newer"), /speaks version 9/],
+])("`%s` starts no run", async (command, message) => {
+  await expect(loop(command)).rejects.toThrow(message);
+});
+
+test.each([
+  ["dies", "crashed", /exited with code 7 during the turn/],
+  ["garbles", "provider", /does not speak the Agent Client Protocol/],
+  ["chatters", "provider", /it printed "Loading…"/],
+])("an agent that %s in a turn pauses the run", async (fault, reason, detail) => {
+  const { run } = await loop(odd(fault), ["--silence-timeout", fault === "chatters" ? "2s" : "1h"]);
+  expect(run).toMatchObject({ status: "paused", reason, detail: expect.stringMatching(detail) });
+});
+
+test("an agent that ignores a cancel is ended at the turn's limit", async () => {
+  const { run } = await loop(odd("hangs"), ["--turn-timeout", "1s", "--max", "1"]);
+  expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["timeout"]);
+});
+
+test("a greeting before the protocol does no harm", async () => {
+  expect((await loop(odd("greets"), ["--no-review"])).run.status).toBe("completed");
+});
+
+test("one process takes all turns, and a budget with nothing to count stops the run unless there is another", async () => {
+  const directory = gitProject();
+  const { run } = await loop(
+    odd("goes-on"),
+    ["--max", "3", "--fresh", "--max-cost", "5", "--max-time", "1h"],
+    directory,
+  );
+  expect(read(directory, "a.txt")).toMatch(/^(\d+\n)\1\1$/);
+  expect(run.warnings).toEqual([expect.stringMatching(/reports no price, so --max-cost cannot be honoured\.$/)]);
+  const alone = await loop(odd("goes-on"), ["--max-tokens", "1M"]);
+  expect(alone.run).toMatchObject({
+    status: "paused",
+    detail: expect.stringContaining("--max-time"),
+    iterations: [{ n: 1 }],
+  });
+});
+
+test("without a read-only mount, what a reviewer writes is put back", async () => {
+  const [bin, path] = [scratch(), process.env.PATH];
+  for (const name of ["git", "node", "rm", "touch"]) symlinkSync(findProgram(name)!, join(bin, name));
+  vi.stubEnv("PATH", bin);
+  onTestFinished(() => void vi.stubEnv("PATH", path));
+  const directory = gitProject({ ".gitignore": "*.local\n", "a.txt": "" });
+  const { run } = await loop(odd(`writes "${directory}"`), [], directory);
+  expect([run.status, read(directory, "a.txt")]).toEqual(["approved", expect.stringMatching(/^\d+\n$/)]);
+  expect([git(directory, "status", "--short", "--ignored"), git(directory, "log", "--format=%s")]).toEqual([
+    " M a.txt",
+    "Start",
+  ]);
+  expect(run.warnings.join("\n")).toMatch(
+    /branch moved[^]*new\.local[^]*a\.txt, new\.txt changed.*during-review\.patch/,
+  );
+});
+
+test("version 1 of acp-cost.json opens whole", () => {
+  const stored = JSON.parse(read(repository, "test/fixtures/acp-cost-v1.json")!);
+  expect(countedSchema.parse(stored)).toEqual(stored);
+});

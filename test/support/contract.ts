@@ -1,0 +1,106 @@
+// What every runtime must do, from the packed package, with its real program and the scripted model.
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { processesOf } from "../faults/processes.ts";
+import { builder, commits, passed, planned, story, storyFile, superTeam } from "./backlogs.ts";
+import { git, gitProject } from "./files.ts";
+import { APPROVED, DONE, hang, work } from "./model/script.ts";
+import { type Model, startModel } from "./model/server.ts";
+import { BROKEN_SUM, CHECK, iterationOf, read } from "./projects.ts";
+import { spawnRalph } from "./ralph.ts";
+
+export interface Contestant {
+  flags: string[];
+  env(modelUrl: string): Record<string, string>;
+  /** Another model than the default, as the flag spells it and as the provider is asked for it. */
+  otherModel?: [string, string];
+  /** It does not report all its tokens. */
+  losesTokens?: boolean;
+}
+
+export function testContract(name: string, { flags, env: envFor, otherModel, losesTokens }: Contestant) {
+  describe(name, () => {
+    let model: Model;
+    beforeAll(async () => {
+      model = await startModel();
+    });
+    afterAll(() => model.close());
+
+    function start(directory: string, args: string[], env = envFor(model.url)) {
+      return { env, ...spawnRalph(inject("package").root, env, directory, [...args, ...flags, "--auto", "--json"]) };
+    }
+
+    test("a loop catches a false done, goes on in its session, and nothing that the reviewer writes stands", async () => {
+      const directory = gitProject(BROKEN_SUM);
+      model.play((request) => {
+        if (request.prompt.includes("Refused:")) return APPROVED;
+        if (request.role === "reviewer")
+          return work(request, [{ shell: `rm README.md; touch "${directory}/planted"` }], APPROVED);
+        const fix = { shell: "echo 'export const sum = (a, b) => a + b;' > sum.mjs" };
+        return iterationOf(request) === 1 ? DONE : work(request, [fix], DONE);
+      });
+      const { env, ended } = start(directory, ["Fix the sum", "--verify", CHECK]);
+      const { code, json, stderr } = await ended;
+      expect([code, json], stderr).toMatchObject([0, { status: "approved", iterations: 2 }]);
+      expect(git(directory, "status", "--short")).toBe(" M sum.mjs");
+      expect(model.turns("worker")[1].body).toContain("iteration 1/20");
+      expect(model.turns("reviewer")[0].body).not.toContain("iteration 1/20");
+      if (!losesTokens) expect(json.tokens).toBe(model.requests.length * 120);
+      await expect.poll(() => processesOf(env.HOME)).toEqual([]);
+    });
+
+    test("a backlog runs in parallel, in a sandbox, to one commit a story", async () => {
+      const directory = gitProject(storyFile(story("a"), story("b")));
+      model.play((request) =>
+        request.role === "worker" && request.results.length === 0
+          ? { calls: [{ shell: 'touch "$HOME/planted"' }, ...builder(request).calls] }
+          : builder(request),
+      );
+      const { env, ended } = start(directory, ["stories", "run", "--parallel", "2", "--sandbox", "workspace-write"]);
+      expect((await ended).code, (await ended).stderr).toBe(0);
+      expect([commits(directory).sort(), passed(directory)]).toEqual([
+        ["a: Build a: a.txt", "b: Build b: b.txt"],
+        ["a", "b"],
+      ]);
+      expect(read(env.HOME, "planted")).toBeUndefined();
+    });
+
+    test("Super Ralph plans, tests and builds, each in a fresh context and with its model", async () => {
+      const directory = gitProject();
+      model.play((request) => superTeam(request, { stories: [planned("one")] }));
+      const { code, stderr } = await start(directory, [
+        "super",
+        "Build one",
+        ...(otherModel ? ["--light-model", otherModel[0]] : []),
+      ]).ended;
+      expect([code, model.turns().map(({ role }) => role)], stderr).toEqual([
+        0,
+        ["planner", "tester", "judge", "worker", "judge"],
+      ]);
+      if (otherModel)
+        expect(model.turns().flatMap(({ role, model }) => (model === otherModel[1] ? role : []))).toEqual(["tester"]);
+      expect(model.turns("worker")[0].body).not.toContain("[Ralph tester");
+      expect(commits(directory)).toEqual(["one: The one function: one.mjs test/one.test.mjs"]);
+    });
+
+    test("a cancel and a kill -9 leave no command running, a resume goes on, and a bad key pauses", async () => {
+      const directory = gitProject();
+      const env = envFor(model.url);
+      const running = () => processesOf(env.HOME).filter(({ command }) => command.includes("growing.txt"));
+      const forEver = { shell: "while true; do echo x >> growing.txt; sleep 0.1; done" };
+      async function interrupted(args: string[], signal: string) {
+        model.play((request) => (request.results.length === 0 ? { calls: [forEver] } : hang(request)));
+        const { child, ended } = start(directory, args, env);
+        await expect.poll(running).not.toEqual([]);
+        child.kill(signal);
+        await ended;
+        await expect.poll(() => processesOf(env.HOME)).toEqual([]);
+      }
+      await interrupted(["Work", "--no-review"], "SIGINT");
+      await interrupted(["resume"], "SIGKILL");
+
+      model.play(() => ({ status: 401 }));
+      const { code, json } = await start(directory, ["resume"], env).ended;
+      expect([code, json]).toMatchObject([4, { reason: "provider", detail: expect.stringMatching(/log in|login/i) }]);
+    });
+  });
+}

@@ -1,0 +1,40 @@
+// An agent that does what no real one can be made to do on demand. Its argument says how it misbehaves.
+import { execSync } from "node:child_process";
+import { createInterface } from "node:readline";
+
+const [fault, project] = process.argv.slice(2);
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const sessions = new Map();
+
+function prompt(id, { sessionId, prompt: [{ text }] }) {
+  const update = (fields) => send({ method: "session/update", params: { sessionId, update: fields } });
+  const say = (words) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: words } });
+  function run(command) {
+    update({ sessionUpdate: "tool_call", toolCallId: command, kind: "execute", status: "completed", title: command });
+    execSync(command, { cwd: sessions.get(sessionId) });
+  }
+  if (fault === "dies") process.exit(7);
+  if (fault === "garbles") return console.log('{"jsonrpc": "2.0", "id"');
+  if (fault === "chatters") return console.log("Loading…");
+  if (fault === "hangs")
+    return update({ sessionUpdate: "tool_call", toolCallId: "1", kind: "execute", status: "in_progress" });
+  if (text.startsWith("[Ralph reviewer")) {
+    run(`rm README.md; cd "${project}"; echo reviewer > a.txt; touch new.txt new.local; git commit -qam Sneaked`);
+    say("<promise>APPROVED</promise>");
+  } else {
+    run(`echo ${process.pid} >> a.txt`);
+    say(fault === "goes-on" ? "More to do." : "<promise>DONE</promise>");
+  }
+  return send({ id, result: { stopReason: "end_turn" } });
+}
+
+if (fault === "greets") console.log("Welcome!");
+createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "initialize") send({ id, result: { protocolVersion: fault === "is-newer" ? 9 : 1 } });
+  if (method === "session/new") {
+    sessions.set(`s${id}`, params.cwd);
+    send({ id, result: { sessionId: `s${id}` } });
+  }
+  if (method === "session/prompt") prompt(id, params);
+});
