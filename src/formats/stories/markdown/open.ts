@@ -84,7 +84,14 @@ function open(source: Source): StoryDocument {
     header: { projectName, context: surroundings.plan, checks: [], totalIterations: 0, warnings },
     entries,
     add: (fields) =>
-      lastHeading ? withHeading(source, lastHeading, entries.length, fields) : withBox(source, lastItem, fields),
+      lastHeading
+        ? withHeading(
+            source,
+            lastHeading,
+            entries.map(({ story }) => story.label ?? ""),
+            fields,
+          )
+        : withBox(source, lastItem, fields),
   };
 }
 

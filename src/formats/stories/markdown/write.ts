@@ -1,7 +1,7 @@
 // The pieces from which edits to a Markdown plan are made.
 import { InputError } from "../../../core/errors.ts";
 import { applySplices, lineEndOf, type Splice } from "../../../core/splice.ts";
-import { oneLine } from "../../../core/text.ts";
+import { oneLine, plain } from "../../../core/text.ts";
 import type { Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";
@@ -57,11 +57,14 @@ export function withBox(source: Source, last: Item | undefined, fields: StoryFie
   return source.text + (source.text.endsWith(lineEnd) ? "" : lineEnd) + item + lineEnd;
 }
 
-/** A heading like the `last`, with the next number. */
-export function withHeading(source: Source, last: Section, count: number, fields: StoryFields): string {
+/** A heading like the `last`, with the next number that none of the stories' `labels` has. */
+export function withHeading(source: Source, last: Section, labels: readonly string[], fields: StoryFields): string {
   refuseDataFields(source, fields);
   const next = (digits: string): string => String(Number(digits) + 1).padStart(digits.length, "0");
-  const label = storyLabel(last.title)?.replace(/\d+(?=\D*$)/, next) ?? `Task ${count + 1}`;
+  const after = (label: string): string => label.replace(/\d+(?=\D*$)/, next);
+  const taken = new Set(labels.map(plain));
+  let label = after(storyLabel(last.title) ?? `Task ${labels.length}`);
+  for (let tries = 0; tries < taken.size && taken.has(plain(label)); tries++) label = after(label);
   const title = `${label}: ${flat(fields.title ?? "")}${fields.passes ? " (done)" : ""}`;
   const criteria = criteriaLines(fields.acceptanceCriteria, fields.passes ? "- [x] " : "- [ ] ");
   const lines = [
