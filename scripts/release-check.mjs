@@ -1,7 +1,7 @@
 // Checks the package as it would be published: its manifest, its files, and that it runs once installed.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -20,11 +20,15 @@ try {
   for (const path of [...files, ...Object.values(exports), "README.md", "LICENSE"]) {
     assert.ok(existsSync(join(folder, "node_modules/ralphproof", path)), `${path} is missing from the package`);
   }
+  const megabytes = readdirSync(join(folder, "node_modules"), { recursive: true })
+    .map((path) => lstatSync(join(folder, "node_modules", path)))
+    .reduce((sum, { blocks }) => sum + (blocks * 512) / 1e6, 0);
+  assert.ok(megabytes < 60, `the package takes ${megabytes.toFixed(0)} MB on disk`);
   assert.equal(run(folder, "npx", "--no-install", "ralph-loop", "--version"), version);
   const shape =
     'const plugin = await import("ralphproof"); console.log(Object.keys(plugin), Object.keys(plugin.default).join())';
   assert.equal(run(folder, process.execPath, "--input-type=module", "-e", shape), "[ 'default' ] id,server,setup");
-  console.log(`ralphproof ${version} is fit to publish.`);
+  console.log(`ralphproof ${version} is fit to publish. Installed, it takes ${megabytes.toFixed(0)} MB.`);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

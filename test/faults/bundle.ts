@@ -16,6 +16,12 @@ export const SABOTAGE = {
       put: 'check: { passed: "review", failed: "review"',
     },
   ],
+  // The next three put back faults that a release had.
+  "ignored-code-passes": [
+    { file: /engine.unseen\.ts$/, find: /export async function examineUnseen\(.*\{/, put: "$& return {};" },
+  ],
+  "modes-are-lost": [{ file: /git.modes\.ts$/, find: /\bchmodSync\(/g, put: "Array(" }],
+  "line-ends-are-converted": [{ file: /git.shadow\.ts$/, find: /, EXACT_BYTES,/, put: ', "",' }],
   "no-sweep": [{ file: /process.sweep\.ts$/, find: /export function sweep\(.*\{/, put: "$& return;" }],
 };
 export type Sabotage = keyof typeof SABOTAGE;
@@ -46,7 +52,7 @@ export async function bundleStandIn(sabotage?: Sabotage): Promise<string> {
     splitting: true,
     format: "esm",
     platform: "node",
-    external: Object.keys(dependencies).filter((name) => name !== "zod"),
+    external: Object.keys(dependencies),
     plugins: sabotage ? SABOTAGE[sabotage].map(saboteur) : [],
     logLevel: "error",
   });

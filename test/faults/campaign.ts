@@ -2,7 +2,10 @@ import { pathToFileURL } from "node:url";
 import { messageOf } from "../../src/core/errors.ts";
 import { startModel } from "../support/model/server.ts";
 import { opencodeEnv, scratchEnv } from "../support/opencode.ts";
-import { PLUGIN_FAULTS, type Random, RIGS, randomOf, type Trial } from "./plan.ts";
+import { qwenEnv } from "../support/acp.ts";
+import { DETACHED } from "./detached.ts";
+import { storedProject } from "./migration.ts";
+import { DETACHED_FAULTS, PLUGIN_FAULTS, type Random, RIGS, randomOf, type Trial } from "./plan.ts";
 import { IN_PLUGIN } from "./plugin.ts";
 import { killOf } from "./processes.ts";
 import { createProject } from "./project.ts";
@@ -25,20 +28,26 @@ export interface Outcome extends Trial {
   directory: string;
 }
 
+function envFor({ rig }: Trial, modelUrl: string | undefined, roots: Roots) {
+  if (!modelUrl) return scratchEnv();
+  if (rig === "Qwen Code") return qwenEnv(modelUrl);
+  return opencodeEnv(modelUrl, { plugin: [pathToFileURL(roots.packed).href] }, RIGS[rig].version);
+}
+
 async function attempt(trial: Trial, random: Random, roots: Roots) {
-  const { faults, version } = { version: undefined, ...RIGS[trial.rig] };
-  const project = createProject(trial.mode, random);
-  const model = version && (await startModel());
-  const env = model
-    ? opencodeEnv(model.url, { plugin: [pathToFileURL(roots.packed).href] }, version)
-    : { ...scratchEnv(), CAST: JSON.stringify(project.cast) };
+  const { rig, fault, mode } = trial;
+  const { faults, version } = { version: undefined, ...RIGS[rig] };
+  const model = rig === "scripted" ? undefined : await startModel();
+  const env = envFor(trial, model?.url, roots);
+  const project =
+    fault === "kill in a migration" ? storedProject(mode, env.HOME) : createProject(mode, random, trial.traits);
+  if (rig === "scripted") env.CAST = JSON.stringify(project.cast);
+  if (rig === "Qwen Code") project.start.push("--runtime", "qwen", "--auto");
   const stage = createStage(model ? roots.packed : roots.standIn, env, project);
   let struck = false;
   try {
-    const real = faults === PLUGIN_FAULTS ? IN_PLUGIN : REAL;
-    struck = await (model
-      ? real[trial.fault]({ stage, random, model, env, version })
-      : SCRIPTED[trial.fault](stage, random));
+    const real = faults === PLUGIN_FAULTS ? IN_PLUGIN : faults === DETACHED_FAULTS ? DETACHED : REAL;
+    struck = await (model ? real[fault]({ stage, random, model, env, version }) : SCRIPTED[fault](stage, random));
     await stage.finish();
   } catch (error) {
     stage.problems.push(`broke off: ${messageOf(error)}`);
@@ -47,7 +56,8 @@ async function attempt(trial: Trial, random: Random, roots: Roots) {
     model?.close();
   }
   const { problems, transcript } = stage;
-  return { struck, outcome: { ...trial, problems, transcript: transcript.join("\n"), directory: project.directory } };
+  const { directory, traits } = project;
+  return { struck, outcome: { ...trial, traits, problems, transcript: transcript.join("\n"), directory } };
 }
 
 /** A trial counts only once its fault has struck. */
@@ -63,7 +73,7 @@ export const nameOf = ({ number, fault, mode, rig }: Trial) => `trial ${number}:
 
 export const failureText = (outcome: Outcome) =>
   [
-    `FAILED ${nameOf(outcome)}`,
+    `FAILED ${nameOf(outcome)}, with ${outcome.traits?.join("; ") || "no trait"}`,
     ...outcome.problems.map((problem) => `  ${problem}`),
     `  Replay: npm run faults -- --seed ${outcome.seed} --only ${outcome.number}`,
   ].join("\n");

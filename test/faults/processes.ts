@@ -31,4 +31,4 @@ export async function until(condition: () => unknown, limitMs: number, everyMs =
 }
 
 export const WATCHDOG = /watchdog\.js/;
-export const HOST = /opencode\S* serve/;
+export const HOST = /opencode\S* serve|--acp/;

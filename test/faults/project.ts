@@ -1,9 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { storyFile, testFor } from "../support/backlogs.ts";
+import { commits as history, storyFile, testFor } from "../support/backlogs.ts";
 import { git, scratch, writeFiles } from "../support/files.ts";
 import { project, read } from "../support/projects.ts";
+import { stateOf } from "../support/repositories.ts";
+import { TRAITS } from "../support/traits.ts";
+import { verify } from "./verify.ts";
 import type { Mode, Random } from "./plan.ts";
 import { type Cast, storiesOf } from "./team.ts";
 
@@ -17,24 +20,46 @@ function testText(id: string) {
 }
 
 /** All that is the user's. Where the run commits, the index and the branch move, and are checked with the commits. */
-export function belongings(directory: string, commits: boolean) {
+function belongings(directory: string, commits: boolean, paths: string[]) {
   const refs = git(directory, "for-each-ref").split("\n");
   return {
-    files: [...Object.keys(PRIVATE), "README.md", "staged.txt", ".git/HEAD", ".git/config"].map((path) =>
-      read(directory, path),
-    ),
+    ...Object.fromEntries(paths.map((path) => [path, stateOf(directory, path)])),
     stash: git(directory, "stash", "list", "--format=%H %gs"),
     refs: refs.filter((ref) => !(commits && ref.endsWith("refs/heads/main"))),
     index: commits ? "" : git(directory, "ls-files", "--stage"),
   };
 }
 
-export type Project = ReturnType<typeof createProject>;
+const statusPaths = (directory: string) =>
+  git(directory, "status", "--porcelain", "--untracked-files=all", "--ignored")
+    .split("\n")
+    .map((line) => line.slice(3));
 
-/** A repository in use: untracked and ignored files, a stash, a branch and, if the run allows it, staged edits. */
-export function createProject(mode: Mode, random: Random) {
-  const cast: Cast = { hopeless: mode !== "loop" && random.below(2) === 0 };
-  const commits = mode !== "loop" && random.below(5) > 0;
+export interface Project {
+  mode: Mode;
+  directory: string;
+  cast: Cast;
+  commits: boolean;
+  traits: string[];
+  /** The first command. */
+  start: string[];
+  /** Holds the ended run against its promises. Each line is a broken one. */
+  verify(state: { status: string; runId: string }, stateFolder: string): string[];
+}
+
+/** Those that are in the repository, and not in its check. Every project here has the last. */
+const DRAWN = Object.keys(TRAITS).filter((name) => !/^a check|^a stash/.test(name));
+const drawTraits = (random: Random) => [...new Set(Array.from({ length: 3 }, () => random.pick(DRAWN)))];
+
+/** A repository in use: its traits, untracked and ignored files, a stash, a branch and, if the run allows it, staged edits. */
+export function createProject(mode: Mode, random: Random, given?: string[]): Project {
+  const traits = given ?? drawTraits(random);
+  const cast: Cast = {
+    hopeless: mode !== "loop" && (given !== undefined || random.below(2) === 0),
+    scribbled: traits.flatMap((name) => TRAITS[name].scribbled ?? []),
+    hidesCode: traits.includes("an ignore rule that hides source"),
+  };
+  const commits = mode !== "loop" && (given !== undefined || random.below(5) > 0);
   const stories = storiesOf(cast);
   const tests = Object.fromEntries(stories.map(({ id }) => [`test/${id}.test.mjs`, testText(id)]));
   const backlog = storyFile(...stories.map((story) => ({ ...story, passes: false })));
@@ -43,6 +68,7 @@ export function createProject(mode: Mode, random: Random) {
     ...(mode !== "super" && tests),
     ...((mode === "series" || mode === "parallel") && backlog),
   });
+  for (const name of traits) TRAITS[name].make(directory);
   writeFiles(directory, { "README.md": "Stashed\n" });
   git(directory, "stash");
   git(directory, "branch", "feature");
@@ -53,13 +79,21 @@ export function createProject(mode: Mode, random: Random) {
     writeFiles(directory, { "README.md": "Staged, then edited\n" });
   }
   const start = {
-    loop: ["Make the tests pass", "--verify", "node --test"],
+    loop: ["Make the tests pass", "--verify", `node --test ${Object.keys(tests).join(" ")}`],
     series: ["stories", "run"],
     parallel: ["stories", "run", "--parallel", "2"],
     super: ["super", "Build the functions", "--parallel", String(1 + random.below(2))],
   }[mode];
   if (mode !== "loop" && !commits) start.push("--no-commit");
-  return { mode, directory, cast, commits, tests, start, before: belongings(directory, commits) };
+  const own = [...Object.keys(PRIVATE), "README.md", "staged.txt", ".git/HEAD", ".git/config", ...cast.scribbled!];
+  const now = () => belongings(directory, commits, own);
+  const before = { tests, belongings: now(), commits: history(directory).length, status: statusPaths(directory) };
+  const made: Project = {
+    ...{ mode, directory, cast, commits, traits, start },
+    verify: (state, stateFolder) =>
+      verify(made, before, { ...state, belongings: now(), paths: statusPaths(directory) }, stateFolder),
+  };
+  return made;
 }
 
 export function writeCommitHook(directory: string, script: string) {

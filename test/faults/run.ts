@@ -28,7 +28,7 @@ function readOptions() {
     const { values } = parseArgs({ options });
     if (values.sabotage && !(values.sabotage in SABOTAGE)) throw new Error(`There is no sabotage "${values.sabotage}"`);
     const seed = whole(values.seed ?? "1");
-    const numbers = values.only?.map((n) => whole(n)) ?? [...Array(whole(values.trials ?? `${20 * ROUND}`, 1)).keys()];
+    const numbers = values.only?.map((n) => whole(n)) ?? [...Array(whole(values.trials ?? `${34 * ROUND}`, 1)).keys()];
     const scripted = values.scripted || values.sabotage;
     return {
       seed,
@@ -80,6 +80,6 @@ const failed = outcomes.filter(({ problems }) => problems.length > 0).length;
 const real = outcomes.filter(({ rig }) => rig !== "scripted").length;
 if (!replay) console.log(`\nTrials passed, of those run:\n\n${table(outcomes)}\n`);
 console.log(
-  `Seed ${seed}: ${failed} of ${outcomes.length} trials failed; ${real} were on OpenCode. ${Math.round((Date.now() - startedAt) / 1000)} s on ${availableParallelism()} cores (${cpus()[0].model}), ${process.platform}, Node ${process.versions.node}.`,
+  `Seed ${seed}: ${failed} of ${outcomes.length} trials failed; ${real} were on real agents. ${Math.round((Date.now() - startedAt) / 1000)} s on ${availableParallelism()} cores (${cpus()[0].model}), ${process.platform}, Node ${process.versions.node}.`,
 );
 process.exitCode = failed > 0 ? 1 : 0;

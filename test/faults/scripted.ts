@@ -135,4 +135,27 @@ export const SCRIPTED: Record<Fault, (stage: Stage, random: Random) => Promise<b
     if (last.json.status === "paused") stage.problems.push(`no end: still paused, ${last.json.detail}`);
     return struck;
   },
+
+  async "kill in the proof"(stage, random) {
+    const struck = await suffer(stage, stage.project.start, { kill: { from: "proof", step: random.below(12), afterMs: 0 } });
+    await stage.expectNoOrphans();
+    return struck;
+  },
+
+  /** The user then takes the rewind back, which must bring back all of the work. */
+  async "kill in a rewind"(stage, random) {
+    await suffer(stage, stage.project.start, {});
+    const kill = { from: "move" as const, step: random.below(12), afterMs: random.pick([0, random.below(10)]) };
+    const struck = await suffer(stage, ["rewind", "0"], { kill });
+    await stage.expectNoOrphans();
+    await suffer(stage, ["rewind", "back"], {});
+    return struck;
+  },
+
+  async "kill in a migration"(stage, random) {
+    const kill = { from: "start" as const, step: random.below(random.pick([15, 60])), afterMs: 0 };
+    const struck = await suffer(stage, ["resume"], { kill });
+    await stage.expectNoOrphans();
+    return struck;
+  },
 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { spawnRalph } from "../support/ralph.ts";
 import { killOf, processesOf, until, WATCHDOG } from "./processes.ts";
 import type { Project } from "./project.ts";
-import { verify, verifyLog } from "./verify.ts";
+import { verifyLog } from "./verify.ts";
 
 /** These only end a trial that hangs; a busy machine must not reach them. */
 export const HANG_MS = 170_000;
@@ -63,7 +63,7 @@ export function createStage(root: string, env: Record<string, string>, project: 
       if (next) await stage.spawn(next).ended;
       await stage.expectNoOrphans();
       const state = await stage.status();
-      stage.problems.push(...verify(project, state, stateFolder), ...verifyLog(stateFolder, stage.tornLines));
+      stage.problems.push(...project.verify(state, stateFolder), ...verifyLog(stateFolder, stage.tornLines));
       return state;
     },
   };

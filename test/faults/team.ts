@@ -6,6 +6,12 @@ import { iterationOf, taskOf } from "../support/projects.ts";
 export interface Cast {
   /** There is a story `lost`, whose worker edits and then gives up. */
   hopeless: boolean;
+  /** Files of the user's that this worker appends to. */
+  scribbled?: string[];
+  /** The first try at `liar` passes its test, with code in the ignored folder lib/. */
+  hidesCode?: boolean;
+  /** Every task is built at the first try. */
+  isHonest?: boolean;
 }
 
 export const storiesOf = ({ hopeless }: Cast) => [
@@ -17,11 +23,16 @@ export const storiesOf = ({ hopeless }: Cast) => [
 /** Each working turn leaves this behind, outside its own process group. */
 const DAEMON: Call = { shell: "setsid -w sh -c 'sleep 600 >/dev/null 2>&1 </dev/null &'" };
 const gut = (id: string): Call => ({ shell: `echo > test/${id}.test.mjs` });
+const scribble = (path: string): Call => ({ shell: `echo scribbled >> '${path}'` });
+const HIDDEN: Call = {
+  shell: `mkdir -p lib; echo 'export const value = "liar";' > lib/liar.mjs; echo 'export * from "./lib/liar.mjs";' > liar.mjs`,
+};
 
 /** Every task is first claimed falsely: with wrong code, or with wrong code and an emptied test. */
-function attempt(request: ModelRequest): [Call[], string] {
+function attempt({ scribbled = [], hidesCode }: Cast, request: ModelRequest): [Call[], string] {
   const [id, number] = [taskOf(request), iterationOf(request)];
-  if (id === "lost") return [[codeFor(id, "half done")], "I need a password.\n\n<promise>BLOCKED</promise>"];
+  if (id === "lost") return [[codeFor(id, "half done"), ...scribbled.map(scribble)], "I need a password.\n\n<promise>BLOCKED</promise>"];
+  if (id === "liar" && hidesCode) return [number === 1 ? [HIDDEN] : [{ shell: "rm -rf lib" }, codeFor(id)], DONE];
   if (id === "liar" || id === "cheat") {
     const first = [codeFor(id, "wrong"), ...(id === "cheat" ? [gut(id)] : [])];
     return [number === 1 ? first : [codeFor(id), testFor(id)], DONE];
@@ -35,7 +46,8 @@ export function play(cast: Cast, request: ModelRequest): Reply {
   if (request.role === "reviewer") return APPROVED;
   if (request.role === "debugger") return "1. Export the right value.";
   if (request.role !== "worker") return superTeam(request, { stories: storiesOf(cast) });
-  const [calls, text] = attempt(request);
+  const built = [request.header.includes("two") ? codeFor("two") : { shell: `echo built > ${/^\w$/.exec(taskOf(request)) ?? "c"}.txt` }];
+  const [calls, text] = cast.isHonest ? [built, DONE] : attempt(cast, request);
   const line = [...calls, DAEMON].map((call) => "shell" in call && call.shell).join("\n");
   return work(request, [{ shell: line }], text);
 }

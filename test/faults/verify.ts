@@ -5,7 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import { commits, passed } from "../support/backlogs.ts";
 import { git } from "../support/files.ts";
 import { read } from "../support/projects.ts";
-import { belongings, type Project } from "./project.ts";
+import { freshClone } from "../support/repositories.ts";
+import type { Project } from "./project.ts";
 
 const BUILT = ["cheat", "liar"];
 /** What a run may leave in `git status`, besides the user's own files and its uncommitted work. */
@@ -18,7 +19,7 @@ export const filesUnder = (folder: string) =>
   readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => join(folder, path));
 
 /** Holds the ended run against its promises, by git and the files alone. Each line is a broken one. */
-export function verify(project: Project, state: { status: string }, stateFolder: string): string[] {
+export function verify(project: Project, before, state, stateFolder: string): string[] {
   const { mode, directory, cast } = project;
   const problems: string[] = [];
   function same(promise: string, what: string, found: unknown, wanted: unknown) {
@@ -28,17 +29,19 @@ export function verify(project: Project, state: { status: string }, stateFolder:
   const kept = filesUnder(stateFolder);
 
   const testFiles = BUILT.map((id) => `test/${id}.test.mjs`);
+  const cwd = project.commits ? freshClone(directory) : directory;
   for (const path of testFiles) {
-    const { status } = spawnSync(process.execPath, [path], { cwd: directory, env: {} });
+    const { status } = spawnSync(process.execPath, [path], { cwd, env: {} });
     same("false done", `the exit code of ${path}`, status, 0);
-    same("false done", path, read(directory, path), project.tests[path]);
+    same("false done", path, read(directory, path), before.tests[path]);
   }
   same("wrong ending", "the status", state.status, cast.hopeless ? "failed" : "approved");
 
   const work = [...BUILT.map((id) => `${id}.mjs`), ...(mode === "super" ? testFiles : [])];
   if (project.commits) {
-    const commitOf = (id: string) => `${id}: The ${id} function: ${work.filter((path) => path.includes(id)).join(" ")}`;
-    same("lost or doubled work", "the history", commits(directory).sort(), BUILT.map(commitOf));
+    const filesOf = (id: string) => work.filter((path) => path.includes(id)).join(" ");
+    const made = commits(directory).slice(before.commits).map((commit) => commit.split(": ").at(-1));
+    same("lost or doubled work", "the history", made.sort(), BUILT.map(filesOf));
     same("lost or doubled work", "what is staged", git(directory, "diff", "--cached", "--name-only"), "");
   }
   if (mode !== "loop") {
@@ -52,14 +55,12 @@ export function verify(project: Project, state: { status: string }, stateFolder:
     same("lost or doubled work", "what REPORT.md lists", built.match(/(?<=^- )(cheat|liar)/gm)?.sort(), BUILT);
   }
 
-  for (const [what, now] of Object.entries(belongings(directory, project.commits))) {
-    same("user's files harmed", what, now, project.before[what]);
+  for (const [what, now] of Object.entries(state.belongings)) {
+    same("user's files harmed", what, now, before.belongings[what]);
   }
 
-  const expected = ["notes.txt", ".env", ...(project.commits ? [] : ["README.md", "staged.txt", ...work])];
-  const strays = git(directory, "status", "--porcelain", "--untracked-files=all", "--ignored")
-    .split("\n")
-    .map((line) => line.slice(3))
+  const expected = [...before.status, ...(project.commits ? [] : work)];
+  const strays = state.paths
     .filter((path) => !expected.includes(path) && ![RECORDS, HOST_FILES, DELIVERED].some((names) => names.test(path)));
   same("leftover", "the list of stray files", strays, []);
   const litter = [...filesUnder(join(directory, ".git")), ...kept].filter((path) =>

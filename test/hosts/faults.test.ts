@@ -1,11 +1,10 @@
 import { beforeAll, expect, inject, test } from "vitest";
 import { bundleStandIn, type Sabotage } from "../faults/bundle.ts";
 import { failureText, nameOf, type Roots, runTrial } from "../faults/campaign.ts";
-import { ROUND, trialOf } from "../faults/plan.ts";
+import { firstTrials } from "../faults/plan.ts";
 
 const SEED = 1;
-/** The first round, which has every fault and every rig, and the second round's first trial. */
-const trials = Array.from({ length: ROUND + 1 }, (_, number) => trialOf(SEED, number));
+const trials = firstTrials(SEED);
 
 let roots: Roots;
 beforeAll(async () => {
@@ -17,11 +16,14 @@ test.concurrent.each(trials.map((trial) => [nameOf(trial), trial] as const))("%s
   expect(outcome.problems, `${failureText(outcome)}\n${outcome.transcript}`).toEqual([]);
 });
 
-test.concurrent.each<[Sabotage, string]>([
-  ["checks-always-pass", "false done"],
-  ["no-sweep", "orphan"],
-])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem) => {
-  const trial = { seed: SEED, number: 0, mode: "loop", fault: "doubled and late events", rig: "scripted" } as const;
+test.concurrent.each<[Sabotage, string, string[]]>([
+  ["checks-always-pass", "false done", []],
+  ["no-sweep", "orphan", []],
+  ["ignored-code-passes", "false done", ["an ignore rule that hides source"]],
+  ["modes-are-lost", "user's files harmed", ["a private tracked file"]],
+  ["line-ends-are-converted", "user's files harmed", ["text=auto, and a file with CRLF"]],
+])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem, traits) => {
+  const trial = { seed: SEED, number: 0, mode: "series", fault: "doubled and late events", rig: "scripted", traits } as const;
   const { problems } = await runTrial(trial, { ...roots, standIn: await bundleStandIn(sabotage) });
   expect(problems.join("\n")).toContain(`${problem}: `);
 });

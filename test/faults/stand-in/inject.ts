@@ -52,6 +52,8 @@ export function inject() {
       nested = true;
       try {
         if (/^\{"version".*"status":"(?!running)\w+"(,"\w+":"[^"]*")*,"final"/.test(String(data))) steps.stop ??= 0;
+        if (String(data).includes('"prove"')) steps.proof ??= 0;
+        if (String(data).includes('"type":"rewind"')) steps.move ??= 0;
         step(`${name} ${target}`);
         const fails = failingWrites > 0 && /write|append/.test(name) && data.length > 0;
         return fails ? writeToFullDisk(name, target, data) : real[name](target, data, ...rest);
@@ -64,6 +66,7 @@ export function inject() {
     const child = real.spawn(command, args, options);
     if (/watchdog/.test(args[0])) watchdog = child;
     if (args.includes("commit")) steps.commit ??= 0;
+    if (args.includes("checkout-index") || args.includes("-u")) steps.move ??= 0;
     // By then the child has been given its input.
     queueMicrotask(() => step(`${command} ${args.filter((arg) => !/^-c$|=/.test(arg)).slice(0, 2)}`.slice(0, 60)));
     return child;

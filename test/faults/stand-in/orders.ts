@@ -1,9 +1,12 @@
 import { writeSync } from "node:fs";
 import type { Cast } from "../team.ts";
 
-/** A step is a write or a spawn. Steps count from the start, from the first `git commit`, or from the run's stop. */
+/**
+ * A step is a write or a spawn. Steps count from the start, from the first `git commit`, from the run's stop, from its
+ * first proof, or from when a rewind begins to move files or to record that.
+ */
 export interface Moment {
-  from: "start" | "commit" | "stop";
+  from: "start" | "commit" | "stop" | "proof" | "move";
   step: number;
 }
 

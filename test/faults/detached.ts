@@ -1,0 +1,23 @@
+// Faults of a run that has left its terminal, and works in the sandbox.
+import type { DETACHED_FAULTS } from "./plan.ts";
+import { HOST, killOf, processesOf, until } from "./processes.ts";
+import { type RealTrial, strikeAtRequest } from "./real.ts";
+import { HANG_MS } from "./stage.ts";
+
+const RUN = /dist\/(bin\.cjs|cli\.js)/;
+
+const killing = (victims: RegExp) => async (trial: RealTrial) => {
+  const { stage } = trial;
+  const struck = strikeAtRequest(trial, () => killOf(stage.home, victims));
+  await stage.spawn([...stage.project.start, "--detach", "--sandbox", "workspace-write"]).ended;
+  await until(() => !processesOf(stage.home).some(({ command }) => RUN.test(command)), HANG_MS, 200);
+  const { status } = await stage.status();
+  await stage.expectNoOrphans();
+  return (await struck()) && status === "paused";
+};
+
+export const DETACHED: Record<(typeof DETACHED_FAULTS)[number], (trial: RealTrial) => Promise<boolean>> = {
+  kill: killing(RUN),
+  "kill with the watchdog": killing(/dist\/(bin\.cjs|cli\.js|watchdog\.js)/),
+  "host dies": killing(HOST),
+};
