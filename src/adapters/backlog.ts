@@ -21,7 +21,7 @@ interface StorySummary {
   setAside?: string;
 }
 
-export interface BacklogStatus {
+interface BacklogStatus {
   projectName: string | null;
   totalStories: number;
   completed: number;
@@ -37,7 +37,7 @@ export interface BacklogStatus {
   warnings: string[];
 }
 
-/** The tag that Task Master itself has chosen, else its default, else the only one with work left. */
+/** The tag that Task Master itself has chosen, else its default, else that of the first story left to build. */
 function currentTag(path: string, { stories }: Backlog): string | undefined {
   const chosen = parseJson(
     z.object({ currentTag: z.string() }),

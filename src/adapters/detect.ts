@@ -7,7 +7,7 @@ import { canFail, makeTargets, packageTargets } from "../proof/settings/targets.
 import { ifExists, listFolder, readText } from "./files.ts";
 import { findProgram } from "./process/find-program.ts";
 
-export interface ProjectKind {
+interface ProjectKind {
   language?: string;
   framework?: string;
   testTool?: string;

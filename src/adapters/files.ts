@@ -3,6 +3,7 @@ import {
   appendFileSync,
   chmodSync,
   closeSync,
+  type Dirent,
   fchmodSync,
   fchownSync,
   fsyncSync,
@@ -38,7 +39,7 @@ export function tolerating<T>(codes: readonly string[], work: () => T): T | unde
 }
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
-/** Of another user's files and processes too, and of names that no file can have. */
+/** These also cover another user's files, a process that has gone from /proc, and a name that no file can have. */
 const UNREADABLE = [
   ...ABSENT,
   ..."EACCES EPERM ESRCH EBADF EISDIR EIO ELOOP EINVAL ENAMETOOLONG ERR_INVALID_ARG_VALUE".split(" "),
@@ -50,6 +51,17 @@ export const ifReadable = <T>(read: () => T): T | undefined => tolerating(UNREAD
 export const readBytes = (path: string): Buffer | undefined => ifExists(() => readFileSync(path));
 export const readText = (path: string): string | undefined => readBytes(path)?.toString("utf8");
 export const listFolder = (path: string): string[] => ifExists(() => readdirSync(path)) ?? [];
+/** Empty for a folder that cannot be read, whatever the cause. */
+export const entriesOf = (folder: string): Dirent[] =>
+  ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+
+/** Undefined for what is missing, larger than `limit` bytes, or not a plain file. */
+export function readUpTo(path: string, limit: number): string | undefined {
+  return ifReadable(() => {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= limit ? readFileSync(path, "utf8") : undefined;
+  });
+}
 
 /** Takes away all access but the owner's. A file system without modes, or another user's file, is left as it is. */
 export function makePrivate(path: string): void {

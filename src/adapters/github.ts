@@ -17,20 +17,20 @@ const QUIET = {
 };
 
 const issueSchema = z.object({ title: z.string(), body: z.string(), url: z.string(), state: z.string() });
-export type Issue = z.infer<typeof issueSchema>;
+type Issue = z.infer<typeof issueSchema>;
 const repositorySchema = z.object({
   nameWithOwner: z.string(),
   url: z.url(),
   defaultBranchRef: z.object({ name: z.string() }).nullable(),
 });
-export type Forge = z.infer<typeof repositorySchema>;
+type Forge = z.infer<typeof repositorySchema>;
 const pullSchema = z.object({
   number: z.number(),
   url: z.string(),
   isDraft: z.boolean(),
   headRepositoryOwner: z.object({ login: z.string() }).nullable(),
 });
-export type Pull = z.infer<typeof pullSchema>;
+type Pull = z.infer<typeof pullSchema>;
 
 function failure(what: string, code: number | null, stderr: string): Error {
   const said = oneLine(stderr, 400).replace(/\.$/, "") || "it gave no answer in time";
@@ -44,7 +44,7 @@ function failure(what: string, code: number | null, stderr: string): Error {
 }
 
 export function gitHubFor(directory: string) {
-  /** `what` reads after "cannot". */
+  /** `what` is the purpose, for error messages, such as "open the pull request". */
   async function gh(what: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: directory, input, timeoutMs: TIME_LIMIT_MS };
     const { code, stdout, stderr } = await launcherOf()

@@ -1,11 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createMasker } from "../core/masker.ts";
 import { holdsSecrets, mayHoldSecrets } from "../core/secret-files.ts";
 import { valuesToMaskAmong, valuesToMaskIn } from "../core/secrets.ts";
 import type { Secrets } from "../engine/masking.ts";
 import type { Workspace } from "../engine/ports.ts";
-import { ifReadable, listFolder } from "./files.ts";
+import { ifReadable, listFolder, readUpTo } from "./files.ts";
 import { gitIn, nulSplit } from "./git/run.ts";
 
 const LARGEST_FILE = 256 << 10;
@@ -36,12 +35,6 @@ async function secretFiles(directory: string): Promise<string[]> {
     .slice(0, MOST_FILES);
 }
 
-function valuesAt(directory: string, path: string): string[] {
-  const file = join(directory, path);
-  const stats = statSync(file);
-  return stats.isFile() && stats.size <= LARGEST_FILE ? valuesToMaskIn(readFileSync(file, "utf8"), path) : [];
-}
-
 /** The secrets of the environment, and of the project's ignored secret files: as they are, and as the run found them. */
 export function openSecrets(
   directory: string,
@@ -53,7 +46,10 @@ export function openSecrets(
     ...masker,
     async refresh() {
       for (const { path, text } of workspace.usersLocalTexts()) masker.learn(valuesToMaskIn(text, path));
-      for (const path of await secretFiles(directory)) masker.learn(ifReadable(() => valuesAt(directory, path)) ?? []);
+      for (const path of await secretFiles(directory)) {
+        const text = readUpTo(join(directory, path), LARGEST_FILE);
+        if (text !== undefined) masker.learn(valuesToMaskIn(text, path));
+      }
     },
   };
 }

@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathMatcher } from "../core/globs.ts";
-import { ifReadable } from "./files.ts";
+import { entriesOf } from "./files.ts";
 import { pathFrom } from "./paths.ts";
 
 /**
@@ -14,7 +13,7 @@ export function unmatchedPatterns(patterns: readonly string[], directory: string
   const folders = [patterns.some((pattern) => pattern.startsWith("..")) ? top : directory];
   for (const folder of folders) {
     if (open.length === 0) break;
-    for (const entry of ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       const name = pathFrom(directory, path);
       if (name) open = open.filter(({ matches }) => !matches(name));

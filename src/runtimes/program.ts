@@ -4,12 +4,12 @@ import { createInterface } from "node:readline";
 import * as z from "zod";
 import { groupsUnder, killGroups } from "../adapters/process/descendants.ts";
 import type { Launcher, Output } from "../adapters/process/launcher.ts";
-import { codeOf, messageOf } from "../core/errors.ts";
 import { oneLine, tail } from "../core/text.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { Agent, TurnRequest } from "../engine/agent.ts";
 import { failed } from "./output.ts";
 import type { Program, Report } from "./runtime.ts";
+import { missingFolder, whyNotStarted } from "./start-errors.ts";
 
 const POLL_MS = 200;
 
@@ -40,7 +40,7 @@ export async function runProgram(
   reader: Reader,
   signal: AbortSignal,
 ): Promise<Exit> {
-  if (!existsSync(directory)) throw new CannotStart(`The folder ${directory} does not exist. Restore it and resume.`);
+  if (!existsSync(directory)) throw new CannotStart(missingFolder(directory));
   const group = launcher.start(program.command, args, { cwd: directory, input: prompt });
   // Agents run each command in a process group of its own, which a signal to theirs does not reach.
   let stopped: number[] | undefined;
@@ -69,9 +69,7 @@ export async function runProgram(
   const timer = setInterval(guarded, POLL_MS, () => reader.poll?.(false));
   const code = await group.ended
     .catch((error: unknown) => {
-      const cause = codeOf(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${messageOf(error)})`;
-      const remedy = `Install it with \`npm install -g ${program.npmPackage}\`, or choose another --runtime.`;
-      throw new CannotStart(`\`${program.command}\` ${cause}. ${remedy}`);
+      throw new CannotStart(whyNotStarted(program, error));
     })
     .finally(() => {
       clearInterval(timer);
@@ -97,7 +95,7 @@ export function programAgent(
 ): Agent {
   const turn: Agent["turn"] = async (request, report, signal) => {
     if (signal.aborted) return { ended: "interrupted" };
-    // Both programs take anything but a UUID for a session's name, and might find someone else's.
+    // Claude Code and Codex read an id that is no UUID as a session's name, and might find someone else's session.
     const session = z.guid().safeParse(request.session).data;
     const end = await attempt({ ...request, session }, report, signal).catch((error: unknown) => {
       if (error instanceof CannotStart) return failed({ kind: "permanent", message: error.message });

@@ -4,7 +4,8 @@ import { join, posix } from "node:path";
 import { someOf } from "../../core/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
 import { TAMPERING } from "../../proof/settings/shadows.ts";
-import { bytesOf, entriesOf, giveWay, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
+import { entriesOf } from "../files.ts";
+import { bytesOf, giveWay, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;
 const MOST_BYTES = 50_000_000;

@@ -1,12 +1,10 @@
 // Reads many small things from the disk at little cost, while a check may be changing them.
-import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ifReadable } from "../files.ts";
 
 const LONGEST_TURN_MS = 8;
 
-export const entriesOf = (folder: string): Dirent[] =>
-  ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 export const statOf = (path: string): Stats | undefined => ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
 export const bytesOf = (path: string): Buffer | undefined => ifReadable(() => readFileSync(path));
 export const textOf = (path: string): string => bytesOf(path)?.toString() ?? "";

@@ -39,7 +39,7 @@ const NOTABLE_PAUSE_MS = 1000;
  * Whether two moments belong to different pieces of work. `witnesses` are moments at which no installer is at work, such
  * as a commit or the start of the run, and so they part even moments that are close.
  */
-export function areApart(earlier: number, later: number, witnesses: readonly number[]): boolean {
+function areApart(earlier: number, later: number, witnesses: readonly number[]): boolean {
   const pause = later - earlier;
   return (
     pause > LONGEST_PAUSE_MS || (pause >= TICK_MS && witnesses.some((moment) => earlier < moment && moment <= later))

@@ -9,8 +9,8 @@ import { parseJson } from "../../core/json.ts";
 import { bytesOf, statOf, textOf } from "./disk.ts";
 
 /** `added`: the package as it was published has no such file. */
-export type Verdict = "same" | "differs" | "added" | "unknown";
-export type Comparer = (path: string) => Verdict;
+type Verdict = "same" | "differs" | "added" | "unknown";
+type Comparer = (path: string) => Verdict;
 
 const LARGEST_ARCHIVE = 30_000_000;
 const BLOCK = 512;

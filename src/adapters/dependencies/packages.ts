@@ -1,14 +1,15 @@
 // Lists the packages in node_modules or vendor, with the times of their code.
 import type { Stats } from "node:fs";
 import { posix } from "node:path";
-import { entriesOf, giveWay, showsBirth, statOf, writtenAt } from "./disk.ts";
+import { entriesOf } from "../files.ts";
+import { giveWay, showsBirth, statOf, writtenAt } from "./disk.ts";
 import type { TimedFile } from "./late-writes.ts";
 
 export interface Package {
   name: string;
-  /** From the store. */
+  /** Relative to node_modules or vendor. */
   path: string;
-  /** Of a package in which nothing changed since the given moment, only the latest file. */
+  /** Its code files. If none has changed since the given moment, only the latest one is listed. */
   files: TimedFile[];
 }
 

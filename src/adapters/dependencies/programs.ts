@@ -4,8 +4,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../core/json.ts";
 import { handsOver } from "../../proof/settings/shadows.ts";
-import { ifReadable } from "../files.ts";
-import { entriesOf, statOf, textOf, writtenAt } from "./disk.ts";
+import { entriesOf, ifReadable } from "../files.ts";
+import { statOf, textOf, writtenAt } from "./disk.ts";
 
 const LARGEST_SCRIPT = 20_000;
 /** A package manager puts .bin first in PATH, so a file there also takes the place of these. */

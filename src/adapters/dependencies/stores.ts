@@ -1,9 +1,10 @@
 // Finds the folders in which a project's dependencies are installed.
 import { dirname, join, relative, resolve } from "node:path";
 import { pathMatcher } from "../../core/globs.ts";
-import { entriesOf, giveWay, statOf, textOf } from "./disk.ts";
+import { entriesOf } from "../files.ts";
+import { giveWay, statOf, textOf } from "./disk.ts";
 
-export interface Store {
+interface Store {
   type: "node_modules" | "vendor" | "venv";
   /** Posix, from the work folder. */
   path: string;

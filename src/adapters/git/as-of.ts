@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { statOf } from "./disk.ts";
-import { type Entry, idOf, isAbsent, isFile } from "./entries.ts";
-import { fitsCommandLine, withFolders } from "./names.ts";
+import { type Entry, idOf, isAbsent, isFile, isSubmodule } from "./entries.ts";
+import { fitsPathList, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
 import { resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
@@ -10,11 +10,9 @@ import { innerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
-const isSubmodule = (entry: Entry): boolean => entry.startsWith("160000");
-
 /** The files that git would store just as the commit has them: they differ only by line ends or a filter. */
 async function onlyConverted({ top }: Shadow, files: [path: string, committed: Entry][]): Promise<Set<string>> {
-  const plain = files.filter(([path]) => fitsCommandLine(path) && !/^"|[\n\r]/.test(path));
+  const plain = files.filter(([path]) => fitsPathList(path));
   if (plain.length === 0) return new Set();
   const input = plain.map(([path]) => `${join(top, path)}\n`).join("");
   const ids = (await gitIn(top, {}, ["core.safecrlf=false"]).text(["hash-object", "--stdin-paths"], { input })).split(

@@ -9,6 +9,7 @@ import type { CommitRefusal, CommitRequest } from "../../engine/workspace.ts";
 import { type CommitMessage, commitMessages } from "../../formats/commit-message.ts";
 import { confinementAt } from "../confinement.ts";
 import { readJsonLines } from "../json-lines.ts";
+import { CANNOT_RUN } from "../process/missing-command.ts";
 import { adoptCommit, withRehearsal } from "./rehearsal.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { type Git, type GitResult, gitIn, literal } from "./run.ts";
@@ -17,8 +18,6 @@ export const TRAILER = "Ralph-Task";
 /** The author and committer where git knows of none. */
 const [NAME, EMAIL] = ["Ralph", "ralph@localhost"];
 const RECENT_COMMITS = 30;
-/** What a shell exits with when the hook, or a program that it calls, cannot be run. */
-const CANNOT_RUN = [126, 127];
 
 const traceSchema = z.object({
   event: z.enum(["child_start", "child_exit"]),
@@ -90,7 +89,10 @@ async function commitWithHooks(
   return first;
 }
 
-/** The same. Beside a sandbox the hooks run on a stand-in, and the commit that they pass is made again without them. */
+/**
+ * Commits the index, and says who refused if anyone did. In a sandboxed run the hooks run on a stand-in for the
+ * repository (rehearsal.ts), and the commit that they pass is made again in the real one, without them.
+ */
 export async function commitIndex(
   repository: Repository,
   request: CommitRequest,
@@ -109,9 +111,12 @@ export async function commitIndex(
   });
 }
 
+const gitWithoutHooks = async ({ git, top }: Repository): Promise<Git> =>
+  gitIn(top, await identityFor(git), [`core.hooksPath=${devNull}`]);
+
 /** Commits a file of the run's own, which no hook has a say in. False if git refuses. */
 export async function commitOwnFile(repository: Repository, path: string, title: string): Promise<boolean> {
-  const git = gitIn(repository.top, await identityFor(repository.git), [`core.hooksPath=${devNull}`]);
+  const git = await gitWithoutHooks(repository);
   const { subjects, signOff } = await conventionOf(git, true);
   const [message] = commitMessages({ id: "", title }, subjects);
   const flags = [`--message=${message?.subject}`, ...(signOff ? ["--signoff"] : [])];
@@ -120,7 +125,7 @@ export async function commitOwnFile(repository: Repository, path: string, title:
 
 /** Amends the last commit to hold the index. The hooks have just passed these files, so they are not run again. */
 export async function amendWithoutHooks(repository: Repository): Promise<void> {
-  const git = gitIn(repository.top, await identityFor(repository.git), [`core.hooksPath=${devNull}`]);
+  const git = await gitWithoutHooks(repository);
   await git.text(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--cleanup=whitespace"]);
 }
 

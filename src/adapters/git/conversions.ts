@@ -1,7 +1,7 @@
 // Snapshots hold the bytes on disk. The user's git may store others: it converts line ends and runs filters.
 import { join } from "node:path";
 import { type Differences, type Entry, idOf, isFile, storeBlob, withId } from "./entries.ts";
-import { fitsCommandLine } from "./names.ts";
+import { fitsCommandLine, fitsPathList } from "./names.ts";
 import { type Git, gitIn } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 import type { Trees } from "./trees.ts";
@@ -19,9 +19,7 @@ export async function asStored(shadow: Shadow, trees: Trees, path: string, entry
 
 /** Of these files in the working copy at `top`, those that a clone would get with other bytes, and their entries. */
 export async function asCloned(shadow: Shadow, top: string, files: Differences): Promise<[string, Entry][]> {
-  const paths = [...files].filter(
-    ([path, { after }]) => isFile(after) && fitsCommandLine(path) && !/^"|[\n\r]/.test(path),
-  );
+  const paths = [...files].filter(([path, { after }]) => isFile(after) && fitsPathList(path));
   if (!shadow.exact || paths.length === 0) return [];
   const git = usersGit(shadow, top);
   const input = paths.map(([path]) => `${join(top, path)}\n`).join("");

@@ -14,7 +14,7 @@ import { provideForScratch, provideForWorker } from "./provide.ts";
 import { headOf, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
-import { innerGit } from "./tracked.ts";
+import { cloneInner, innerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
 import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
 
@@ -62,15 +62,12 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
     remove(folder, "copies", name);
   }
 
-  /** Clones each inner repository into the copy. A clone shares the original's objects, and cannot push to it. */
-  async function cloneInner(top: string): Promise<void> {
+  /** Gives the copy each inner repository's HEAD and index. Their files come with the snapshot. */
+  async function cloneAllInner(top: string): Promise<void> {
     for (const path of (await project.index.tracked()).inner) {
       const head = await resolveName(innerGit(project.top, path));
       if (!head) continue;
-      const original = join(project.top, path);
-      await gitIn(top).text(["clone", "-q", "--shared", "--no-checkout", "-o", "origin", original, path]);
-      const git = innerGit(top, path);
-      await git.text(["config", "remote.origin.pushurl", "nowhere"]);
+      const git = await cloneInner(project.top, top, path);
       await git.text(["update-ref", "--no-deref", "HEAD", head]);
       await git.text(["read-tree", head]);
     }
@@ -84,7 +81,7 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
     if (repository && commitOf(await headOf(repository)))
       await repository.git.text(["worktree", "add", "-q", "--force", "--detach", "--no-checkout", top]);
     makeFolder(top, repository?.prefix ?? "");
-    await cloneInner(top);
+    await cloneAllInner(top);
     await open(name).index.checkOut(tree);
     made.add(name);
     return open(name);

@@ -17,7 +17,10 @@ async function stateOf({ git }: Repository): Promise<{ stashes: string[]; hooksP
   return { stashes, hooksPath };
 }
 
-/** An earlier note stands, unless the run has been stopped in good order since. */
+/**
+ * Records the stashes and the hooks' path. An existing record is replaced only with `anew`, which is for a run that was
+ * closed properly: after a crash, the changes since that record may be the agent's.
+ */
 export async function noteGitState(repository: Repository, folder: string, anew: boolean): Promise<void> {
   if (anew || !statOf(fileIn(folder))) writeStored(fileIn(folder), await stateOf(repository));
 }

@@ -67,7 +67,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     return { change, left, shared: new Map(shared) };
   }
 
-  /** The entry, with its content put in the user's repository. */
+  /** Copies the entry's content from the snapshots into the user's repository, so that a commit can hold it. */
   const handedOver = async (entry: Entry): Promise<Entry> =>
     withId(entry, await storeBlob(git, await trees.content(entry)));
 

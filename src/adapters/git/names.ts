@@ -28,6 +28,9 @@ export function bytesOfNames(text: string): Buffer {
 /** A command line cannot carry a name that is not UTF-8. */
 export const fitsCommandLine = (path: string): boolean => !ESCAPED.test(path);
 
+/** `git hash-object --stdin-paths` reads a path a line, and takes one that opens with a quote for an escaped one. */
+export const fitsPathList = (path: string): boolean => fitsCommandLine(path) && !/^"|[\n\r]/.test(path);
+
 /** The path as `node:fs` takes it. */
 export function onDisk(...parts: string[]): string | Buffer {
   const path = join(...parts);

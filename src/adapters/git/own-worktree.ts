@@ -7,11 +7,12 @@ import type { Worktree } from "../../core/run.ts";
 import { isWithin, pathFrom } from "../paths.ts";
 import { copyDependencies } from "./dependencies.ts";
 import { contentOf, copyEntry, hasContent, isLarge, makeFolder, namesIn, realFile, statOf } from "./disk.ts";
+import { foldersOf } from "./names.ts";
 import { isNoise, kindOfFolder } from "./noise.ts";
 import { isSetting } from "./provide.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
-import { innerGit } from "./tracked.ts";
+import { cloneInner, innerGit } from "./tracked.ts";
 
 /** How deep in an ignored folder installed dependencies are looked for. */
 const SEARCH_DEPTH = 2;
@@ -26,11 +27,9 @@ export async function freeBranch({ git }: Repository, names: readonly string[]):
   return undefined;
 }
 
-/** A clone of an inner repository, at `commit`. It shares the original's objects, and cannot push to it. */
-async function cloneInner(from: string, to: string, path: string, commit: string): Promise<void> {
-  await gitIn(to).text(["clone", "-q", "--shared", "--no-checkout", "-o", "origin", join(from, path), path]);
-  const git = innerGit(to, path);
-  await git.text(["config", "remote.origin.pushurl", "nowhere"]);
+/** Gives the worktree a clone of an inner repository, at `commit`. */
+async function checkOutInner(from: string, to: string, path: string, commit: string): Promise<void> {
+  const git = await cloneInner(from, to, path);
   await git.text(["checkout", "-q", "--detach", commit]);
   await provide(join(from, path), join(to, path), []);
 }
@@ -50,12 +49,10 @@ async function provide(from: string, to: string, wanted: readonly string[]): Pro
     others("--directory"),
   ]);
   for (const [, commit = "", path = ""] of staged.map((row) => /^160000 (\w+) \d\t(.*)/s.exec(row) ?? []))
-    if (path && statOf(from, path, ".git")) await cloneInner(from, to, path, commit);
+    if (path && statOf(from, path, ".git")) await checkOutInner(from, to, path, commit);
 
   const leftOut: string[] = [];
-  const holders = new Set(
-    [...untracked].flatMap((path) => path.split("/").map((_, end, names) => names.slice(0, end).join("/"))),
-  );
+  const holders = foldersOf(untracked);
   async function copy(path: string, ignoredDepth: number): Promise<void> {
     const real = realFile(from, path);
     const isWanted =
@@ -66,7 +63,7 @@ async function provide(from: string, to: string, wanted: readonly string[]): Pro
       const head = !kind && statOf(from, path, ".git") ? await resolveName(innerGit(from, path)) : undefined;
       const depth = isWanted || holders.has(path) ? 0 : ignoredDepth + 1;
       if (kind === "dependencies") await copyDependencies(from, to, path);
-      else if (head && !statOf(to, path)) await cloneInner(from, to, path, head);
+      else if (head && !statOf(to, path)) await checkOutInner(from, to, path, head);
       else if (!kind && depth <= SEARCH_DEPTH && statOf(from, path)?.isDirectory())
         for (const name of namesIn(from, path)) await copy(`${path}/${name}`, depth);
     } else if (untracked.has(path) && isSource(path) && !isWanted) leftOut.push(path);

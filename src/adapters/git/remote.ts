@@ -2,7 +2,7 @@ import { InputError, SetupError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Repository } from "./repository.ts";
 
-export interface Remote {
+interface Remote {
   name: string;
   /** The account in its address. Absent for a path on this machine. */
   owner: string | undefined;

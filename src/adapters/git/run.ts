@@ -17,7 +17,7 @@ const LOCK_RETRY_MS = 200;
 /** The words around the path depend on the user's language. */
 const LOCK_FILE = /[\\/](index|HEAD|packed-refs|refs[\\/]\S+?)\.lock\b/;
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Buffer;
   signal?: AbortSignal | undefined;
   env?: NodeJS.ProcessEnv;

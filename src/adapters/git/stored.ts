@@ -1,4 +1,4 @@
-// The JSON files in which the git adapter keeps its notes. All are of version 1.
+// The JSON files in which the git adapter and the sandbox keep their notes. All are of version 1.
 import * as z from "zod";
 import { SetupError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";

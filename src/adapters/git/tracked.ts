@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { stampOf, statOf } from "./disk.ts";
 import { fitsCommandLine } from "./names.ts";
 import { isLinkedWorktree } from "./noise.ts";
@@ -14,6 +15,17 @@ export interface Tracked {
 
 /** Git in an inner repository. The agent may have written its settings, so no file monitor is started. */
 export const innerGit = (top: string, path: string): Git => gitIn(`${top}/${path}`, {}, ["core.fsmonitor=false"]);
+
+/**
+ * Clones an inner repository of the working copy `from` into the working copy `to`, and checks nothing out. The clone
+ * shares the original's objects, and cannot push to it. Gives git in the clone.
+ */
+export async function cloneInner(from: string, to: string, path: string): Promise<Git> {
+  await gitIn(to).text(["clone", "-q", "--shared", "--no-checkout", "-o", "origin", join(from, path), path]);
+  const git = innerGit(to, path);
+  await git.text(["config", "remote.origin.pushurl", "nowhere"]);
+  return git;
+}
 
 const ROW = /^(\S) (\d+) \w+ \d\t(.*)/s;
 

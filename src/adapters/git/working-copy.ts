@@ -3,7 +3,7 @@ import { NeedsPerson } from "../../core/errors.ts";
 import { pathMatcher } from "../../core/globs.ts";
 import { someOf } from "../../core/text.ts";
 import { filesAt, hasContent, realFile, remove, statOf } from "./disk.ts";
-import { isAbsent, isExecutable } from "./entries.ts";
+import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";
 import { openGuarded } from "./guarded.ts";
 import { openLocalFiles, unexaminedIn } from "./local-files.ts";
@@ -28,7 +28,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
   async function obstacles(tree: string): Promise<{ different: string[]; same: string[] }> {
     const [different, same] = [new Set<string>(), new Set<string>()];
     for (const [path, { before, after }] of await trees.differences(await index.current(), tree)) {
-      if (!isAbsent(before) || after.startsWith("160000")) continue;
+      if (!isAbsent(before) || isSubmodule(after)) continue;
       const held = await index.files();
       const blocking = withFolders(path).findLast((each) => statOf(top, each)?.isDirectory() === false) ?? path;
       for (const file of filesAt(`${top}/${blocking}`)) {

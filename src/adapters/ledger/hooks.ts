@@ -1,13 +1,14 @@
-// Lays the hooks out in a check's temporary folder, and gives the environment that leads the runners to them.
+// Copies runner-hooks/ into a check's temporary folder, and gives the variables that make test runners load them.
 
-import { accessSync, constants, copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { possiblePaths, shellWord } from "../../core/shell-line.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
 import type { Setup } from "../../proof/runners/runner.ts";
-import { ifReadable } from "../files.ts";
+import { readUpTo } from "../files.ts";
 import { packageRoot } from "../package.ts";
-import { readUpTo, SMALL_FILE } from "./reading.ts";
+import { findProgram } from "../process/find-program.ts";
+import { SMALL_FILE } from "./limits.ts";
 
 const SHIPPED = join(packageRoot, "runner-hooks");
 const TASK_FILES = [
@@ -43,15 +44,6 @@ function withoutOuterRun(env: Variables): Variables {
   return variables;
 }
 
-function isInstalled(program: string, path: string): boolean {
-  return path.split(delimiter).some((folder) =>
-    ifReadable(() => {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    }),
-  );
-}
-
 /** `folder` is new and empty. Hooks write into its `records`. */
 export function installHooks(folder: string, command: string, directory: string, given: Variables): Variables {
   // Coverage tools and transpilers leave alone what lies under node_modules.
@@ -70,7 +62,7 @@ export function installHooks(folder: string, command: string, directory: string,
     if (wrappers.has(place)) return place;
     const sources = ["wrapper", script].map((name) => `. ${shellWord(join(hooks, "shell", `${name}.sh`))}\n`);
     // A wrapper for a missing program would tell a script that the program is there.
-    for (const program of programs.filter((name) => isInstalled(name, PATH))) {
+    for (const program of programs.filter((name) => findProgram(name, PATH.split(delimiter)))) {
       mkdirSync(place, { recursive: true });
       writeFileSync(join(place, program), `#!/bin/sh\n${sources.join("")}`, { mode: 0o755 });
       wrappers.add(place);

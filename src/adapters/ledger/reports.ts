@@ -1,9 +1,9 @@
 // Finds the XML files that a check has written, without walking a whole large project.
-import { readdirSync, type Stats, statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { TextFile } from "../../proof/runners/runner.ts";
-import { ifReadable } from "../files.ts";
-import { LARGE_FILE, readUpTo } from "./reading.ts";
+import { entriesOf, ifReadable, readUpTo } from "../files.ts";
+import { LARGE_FILE } from "./limits.ts";
 
 const FOLDER_LIMIT = 3000;
 const DEPTH_LIMIT = 6;
@@ -28,7 +28,7 @@ function xmlFilesIn(top: string): string[] {
   const found: string[] = [];
   const queue = [{ folder: top, name: "", depth: 0 }];
   for (const { folder, name: parent, depth } of queue) {
-    for (const entry of ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of entriesOf(folder)) {
       const { name } = entry;
       if (entry.isFile() && name.endsWith(".xml")) found.push(join(folder, name));
       else if (entry.isDirectory() && isSearched(name, parent, depth < DEPTH_LIMIT && queue.length < FOLDER_LIMIT))

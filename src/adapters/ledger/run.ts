@@ -1,4 +1,4 @@
-// One check with the hooks in place, and the reading of what they leave.
+// Runs one check with our hooks in its test runners, and reads the list of tests from what they leave.
 import { mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -8,9 +8,9 @@ import type { Shell, TestShell } from "../../engine/ports.ts";
 import type { Ledger } from "../../proof/ledger.ts";
 import { collectLedger, type Naming } from "../../proof/runners/collect.ts";
 import type { Evidence } from "../../proof/runners/runner.ts";
-import { ifReadable, listFolder } from "../files.ts";
+import { ifReadable, listFolder, readUpTo } from "../files.ts";
 import { installHooks } from "./hooks.ts";
-import { LARGE_FILE, readUpTo, SMALL_FILE } from "./reading.ts";
+import { LARGE_FILE, SMALL_FILE } from "./limits.ts";
 import { watchReports } from "./reports.ts";
 
 interface Wiring {
@@ -19,7 +19,7 @@ interface Wiring {
   mask(text: string): string;
 }
 
-/** Of each stream. A check that prints without end must not fill the memory. */
+/** How much of each stream is kept. A check that prints without end must not fill the memory. */
 const OUTPUT_LIMIT = 64 << 20;
 
 const realPath = (path: string): string => ifReadable(() => realpathSync.native(path)) ?? path;

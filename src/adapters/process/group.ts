@@ -14,7 +14,7 @@ export interface GroupOptions {
   /** Runs `command` through the system's shell. Only for command lines that the user gave as such. */
   shell?: boolean;
   signal?: AbortSignal | undefined;
-  /** The groups that are asked to stop, if that is not the program's own. It is that one which is then killed. */
+  /** The groups that get SIGTERM in place of the program's own. SIGKILL still goes to the program's own group. */
   groupsToAsk?(pid: number): number[];
 }
 

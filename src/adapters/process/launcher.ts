@@ -10,7 +10,7 @@ export interface Output {
   /** Null if a signal ended it. 0 as well if it was stopped at the `limit`. */
   code: number | null;
   stdout: Buffer;
-  /** Its end. */
+  /** Only the last 20,000 characters. */
   stderr: string;
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { splitCommands } from "../../core/shell-line.ts";
 
-export interface ShellExit {
+interface ShellExit {
   command: string;
   directory: string;
   env: NodeJS.ProcessEnv;
@@ -11,7 +11,7 @@ export interface ShellExit {
 }
 
 /** What POSIX shells exit with when a command cannot be executed or is not found. */
-const CANNOT_RUN = [126, 127];
+export const CANNOT_RUN = [126, 127];
 /** What a batch file exits with for a command that is not found. `cmd /c` itself exits with 1. */
 const NOT_RECOGNIZED = 9009;
 /** The commands that cmd.exe has no file for. */

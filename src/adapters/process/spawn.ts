@@ -1,4 +1,4 @@
-// The only file that starts processes. The rest of the program goes through launcher.ts.
+// The only file that starts processes. Outside this folder, programs are started through launcher.ts.
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { load } from "../../core/load.ts";
 

@@ -9,7 +9,10 @@ const TOKEN_FIELD = /^(access|refresh|id)(_?token)?$|expir|^last_refresh$/i;
 const LARGEST_LOGIN = 1 << 20;
 const objectSchema = z.record(z.string(), z.unknown());
 
-/** `users`, with each token that has changed from `base` to `agents`, unless the user has changed it too. */
+/**
+ * A three-way merge of a login: the user's (`users`), with each token that differs between `base` and the agent's
+ * (`agents`), unless the user has changed that token too.
+ */
 export function withRefreshedTokens(users: unknown, base: unknown, agents: unknown, key = ""): unknown {
   const [mine, old, theirs] = [users, base, agents].map((value) => objectSchema.safeParse(value).data);
   if (mine && old && theirs) {

@@ -27,7 +27,7 @@ const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = { linux: bubblewrap,
 const WITHOUT = "or go without a sandbox: --sandbox danger-full-access";
 const LOGIN_POLL_MS = 2000;
 
-export interface SandboxOptions {
+interface SandboxOptions {
   key: RunKey;
   /** Since when an agent may have written in the project. */
   since: number;

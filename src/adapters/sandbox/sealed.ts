@@ -40,7 +40,7 @@ async function gitPaths({ git, top, commonDir }: Repository): Promise<string[]> 
 const foldersUpTo = (top: string, folder: string): string[] =>
   folder === top || !isWithin(top, folder) ? [top] : [folder, ...foldersUpTo(top, dirname(folder))];
 
-export interface Project {
+interface Project {
   /** The folder that the agent can write, and the project in it. */
   top: string;
   directory: string;

@@ -46,7 +46,7 @@ export function sendMessage(key: RunKey, message: Message): string {
   return file;
 }
 
-export interface FileStore extends Store {
+interface FileStore extends Store {
   /** A new path in the run's folder: the name, numbered in order. */
   newFile(name: string): string;
 }

@@ -21,7 +21,7 @@ const answerSchema = z.object({
   exitCode: z.number(),
   isError: z.boolean().optional(),
 });
-export type Answer = z.infer<typeof answerSchema>;
+type Answer = z.infer<typeof answerSchema>;
 
 export async function detach(argv: readonly string[], input: string | undefined): Promise<Answer> {
   const child = startDetached(argv, input);

@@ -11,7 +11,7 @@ const STYLES = { dim: 2, bold: 1, green: 32, yellow: 33 };
 /** In a job of GitHub Actions, nothing that an agent or a test has said may pass for a command to the runner. */
 export const forLog = (text: string): string => (process.env.GITHUB_ACTIONS ? withoutWorkflowCommands(text) : text);
 
-export interface Terminal extends Presenter {
+interface Terminal extends Presenter {
   /** Keeps the progress line out of the way while something else has the screen. */
   suspended<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -51,8 +51,7 @@ export function createTerminal(stream: NodeJS.WriteStream): Terminal {
     activity(task, activity) {
       const text = activityText(live, task, activity);
       if (text === undefined) return;
-      draw(`${activity.kind === "text" ? text : paint(activity.kind === "tool" ? "dim" : "yellow", text)}
-`);
+      draw(`${activity.kind === "text" ? text : paint(activity.kind === "tool" ? "dim" : "yellow", text)}\n`);
     },
 
     report(text, run) {

@@ -19,7 +19,7 @@ interface OpenClawTool extends Pick<Listing, "name" | "description"> {
   execute(callId: string, args: unknown, signal?: AbortSignal): Promise<object>;
 }
 
-export interface OpenClawApi {
+interface OpenClawApi {
   /** Checked by OpenClaw against the manifest's schema. */
   pluginConfig?: Record<string, unknown>;
   logger: { info(message: string): void };
@@ -41,7 +41,10 @@ export function register(api: OpenClawApi): void {
 
   for (const { name, description, inputSchema } of listedTools()) {
     const create = ({ workspaceDir = homedir() }: AgentContext): OpenClawTool => ({
-      ...{ name, label: name, description, parameters: inputSchema },
+      name,
+      label: name,
+      description,
+      parameters: inputSchema,
       async execute(_callId, args, signal) {
         const { callTool } = await import("../../commands/tools/index.ts");
         const caller: Caller = { directory: workspaceDir, signal, hostFor, track: (live) => track(jobs, live) };

@@ -36,7 +36,7 @@ function isLocalCopy(directory: string): boolean {
   return directory !== dirname(directory) && !existsSync(join(directory, ".git")) && isLocalCopy(dirname(directory));
 }
 
-export interface Copy {
+interface Copy {
   /** False once a later copy has loaded for the same project. */
   isCurrent(): boolean;
   /** The plugin's options; a copy in .opencode/plugins/ has none of its own and takes the configured copy's. */

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { packageRoot } from "../../adapters/package.ts";
 
 /** A command or a skill, as its Markdown file defines it. */
-export interface Definition {
+interface Definition {
   name: string;
   description: string;
   body: string;

@@ -4,7 +4,7 @@ import type { StatusText } from "./status-line.ts";
 
 const REFRESH_MS = 1000;
 
-export interface StatusView {
+interface StatusView {
   /** A text element that follows the run of whichever session `session` gives. */
   element(size: keyof StatusText, session: () => string | undefined, colour: unknown): unknown;
   close(): void;

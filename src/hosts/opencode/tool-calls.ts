@@ -44,7 +44,9 @@ export async function answerCall(name: string, args: unknown, call: Call): Promi
   }
   const host: Host = { ...hostOf(conversation), approve };
   const caller: Caller = {
-    ...{ directory: conversation.directory, signal, openCode },
+    directory: conversation.directory,
+    signal,
+    openCode,
     // A job in another folder cannot be the session's own, though it reports there.
     hostFor: (directory) => (directory === host.directory ? host : { ...host, session: undefined }),
     track: (live) => track(liveRuns, live),

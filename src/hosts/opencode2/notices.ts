@@ -27,6 +27,7 @@ export class Notices {
     return Promise.race([shown, sleep(PATIENCE_MS, false)]);
   }
 
+  /** Sends the waiting notices, and then the prompt. */
   before<T>(prompt: () => Promise<T>): Promise<T> {
     return this.inOrder(async () => {
       await this.flush();

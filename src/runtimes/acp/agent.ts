@@ -10,8 +10,10 @@ import { addUsage, NO_USAGE } from "../../core/turn.ts";
 import type { Activity, Agent } from "../../engine/agent.ts";
 import { failed } from "../output.ts";
 import type { Opening } from "../runtime.ts";
+import { missingFolder } from "../start-errors.ts";
+import { blindBudgets, reportedBy } from "./budgets.ts";
 import { acpHost } from "./host.ts";
-import { blindBudgets, costMeter, reportedBy } from "./meter.ts";
+import { costMeter } from "./meter.ts";
 import type { Profile } from "./profiles.ts";
 
 /** A launcher under which the project, its copies and its history cannot be written, if the system gives us one. */
@@ -32,7 +34,7 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const common = { profile, settings, commandLine: settings.agentCommand, costOf: costMeter(run) };
   const mounted = await readerLauncher(opening);
   const writer = acpHost({ ...common, launcher, directory: run.directory });
-  // The reader starts outside the project, so that it loads no settings from there but its sessions' own.
+  // The reader starts outside the project, so that it loads project settings only from the folder of each session.
   const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: mounted ? "/" : tmpdir() });
   const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
 
@@ -41,9 +43,10 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   });
   const reported = reportedBy(started.profile);
   const blindness = () => blindBudgets(started.agent.name, settings, reported);
-  if (blindness()?.isUnlimited) {
+  const atStart = blindness();
+  if (atStart?.isUnlimited) {
     await close();
-    throw new InputError(blindness()?.text);
+    throw new InputError(atStart.text);
   }
 
   return {
@@ -51,10 +54,7 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
     readerCanWrite: () => !mounted,
     async turn(request, report, signal) {
       if (!existsSync(request.directory))
-        return failed({
-          kind: "permanent",
-          message: `The folder ${request.directory} does not exist. Restore it and resume.`,
-        });
+        return failed({ kind: "permanent", message: missingFolder(request.directory) });
       const blind = blindness();
       if (blind?.isUnlimited) return failed({ kind: "permanent", message: blind.text });
       let spent = NO_USAGE;
@@ -63,7 +63,7 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
         report(activity);
       }
       const end = await (request.readOnly ? reader : writer).turn(request, count, signal);
-      // Of an agent that we do not know, its first reply tells what it reports.
+      // For an agent without a profile, the first reply shows whether it reports a price and tokens.
       if (end.ended === "replied") {
         reported.price ??= spent.cost > 0;
         reported.tokens ??= spent.tokens > 0;

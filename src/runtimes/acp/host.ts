@@ -1,4 +1,4 @@
-// A warm process that takes turns, several at once. It is started again whenever it has gone.
+// One long-lived process of an agent, which takes several turns at once. It is started again whenever it has gone.
 import { setImmediate as nextTick } from "node:timers/promises";
 import { LONG_WAIT_MS } from "../../core/models.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -24,9 +24,9 @@ const AFTER_STRAY_MS = 30_000;
 const WAIT_AFTER_SILENCE_MS = 10 * LONG_WAIT_MS;
 const MOST_REFUSALS = 10;
 
-export interface HostOptions extends Launch {
+interface HostOptions extends Launch {
   settings: Pick<Settings, "auto" | "fresh" | "silenceTimeout">;
-  /** What is new of a session's total cost. It `lasts` if later turns go on in it. */
+  /** The part of a session's total cost that has not been counted yet. `lasts` says that later turns go on in it. */
   costOf(session: string, total: number, lasts: boolean): number;
 }
 
@@ -69,7 +69,10 @@ export function acpHost(options: HostOptions) {
     return { kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS };
   }
 
-  /** Prompts until the agent ends the turn by its own choice. Most end it at a refusal, some as if the user had cancelled. */
+  /**
+   * Prompts until the agent ends the turn by its own choice. Most agents end it when we refuse an ask, some as if the
+   * user had cancelled, and are then told to go on without what they asked for.
+   */
   async function converse(
     { agent, profile }: Started,
     session: Session,
@@ -103,7 +106,10 @@ export function acpHost(options: HostOptions) {
     const cut = new AbortController();
     let [session, trouble, killing]: [Session?, Failure?, NodeJS.Timeout?] = [];
     const turn = new Turn({
-      ...{ request, profile, report, approvesAll: settings.auto },
+      request,
+      profile,
+      report,
+      approvesAll: settings.auto,
       spent({ sessionCost, tokens = 0 }) {
         const cost = session && sessionCost !== undefined ? options.costOf(session.id, sessionCost, lasts) : 0;
         const usage: Usage = { cost, tokens: profile.tokens === "chunks" ? tokens : 0 };

@@ -5,7 +5,7 @@ const text = z.string().optional().catch(undefined);
 const listOf = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
 const count = z.number().nonnegative().catch(0);
 
-export const tokensSchema = z
+const tokensSchema = z
   .object({ totalTokens: count, inputTokens: count, outputTokens: count })
   .transform(({ totalTokens, inputTokens, outputTokens }) => totalTokens || inputTokens + outputTokens)
   .optional()

@@ -4,10 +4,12 @@ import * as z from "zod";
 import { packageVersion } from "../../adapters/package.ts";
 import { groupsUnder, killGroups } from "../../adapters/process/descendants.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
-import { codeOf, messageOf } from "../../core/errors.ts";
+import { CANNOT_RUN } from "../../adapters/process/missing-command.ts";
+import { messageOf } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { oneLine, tail } from "../../core/text.ts";
 import type { Failure } from "../../core/turn.ts";
+import { whyNotStarted } from "../start-errors.ts";
 import { type Ask, askSchema, type Hello, helloSchema, type Update, updateSchema } from "./messages.ts";
 import type { Profile } from "./profiles.ts";
 
@@ -16,12 +18,10 @@ const START_LIMIT_MS = 60_000;
 const AFTER_STRAY_MS = 15_000;
 const MOST_STRAY_LINES = 1000;
 const LONGEST_LINE = 64 << 20;
-/** What a shell exits with when it cannot find or run the program. */
-const NOT_FOUND = [126, 127];
 
 const messageSchema = z.looseObject({ jsonrpc: z.literal("2.0") });
 
-/** The process has ended, or cannot be talked to. */
+/** Carries a failure that is already worded: the process has ended, cannot be talked to, or gives no usable session. */
 export class AgentGone extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message);
@@ -46,7 +46,7 @@ export interface Launch {
 
 export interface AgentProcess {
   hello: Hello;
-  /** As messages name it. */
+  /** Its command line in backticks, for messages to the user. */
   name: string;
   /** Rejects with the agent's error, or with AgentGone. */
   request(method: string, params: object): Promise<unknown>;
@@ -70,7 +70,14 @@ export async function startAgent(
   const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
   const group = launcher.start(commandLine ?? profile.command, commandLine ? [] : profile.args, options);
   const { stdin, stdout, stderr, pid } = group.child;
-  let [said, pending, strays, hasBegun] = ["", "", [] as string[], false];
+  /** The end of its standard error. */
+  let said = "";
+  /** The last line of its output, while that is incomplete. */
+  let pending = "";
+  /** The lines that are no message, from before it answered `initialize`. */
+  const strays: string[] = [];
+  let hasBegun = false;
+  /** Why it has ended or is being stopped. The first cause counts. */
   let cause: Failure | undefined;
   const timers: NodeJS.Timeout[] = [];
 
@@ -78,7 +85,7 @@ export async function startAgent(
     const words = said.trim() ? `: ${oneLine(tail(said, 200), 200).replace(/\.$/, "")}` : "";
     const how = `${name} ${code === null ? "was killed" : `exited with code ${code}`}`;
     if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}. Resuming starts it again.` };
-    if (NOT_FOUND.includes(code ?? 0))
+    if (CANNOT_RUN.includes(code ?? 0))
       return { kind: "permanent", message: `${name} cannot be run${words}. Install it, or correct --agent-command.` };
     const [stray = pending] = strays;
     if (stray.trim()) return notTheProtocol(name, stray);
@@ -88,13 +95,7 @@ export async function startAgent(
     };
   }
 
-  function failureOfStart(error: unknown): Failure {
-    const why = codeOf(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${messageOf(error)})`;
-    const remedy = profile.npmPackage
-      ? `Install it with \`npm install -g ${profile.npmPackage}\`, or choose`
-      : "Choose";
-    return { kind: "permanent", message: `\`${profile.command}\` ${why}. ${remedy} another --runtime.` };
-  }
+  const failureOfStart = (error: unknown): Failure => ({ kind: "permanent", message: whyNotStarted(profile, error) });
 
   const ended = group.ended.then(failureOfEnd, failureOfStart).then((failure) => {
     cause ??= failure;
@@ -174,7 +175,8 @@ export async function startAgent(
     throw new AgentGone(await ended);
   }
   for (const timer of timers.splice(0)) clearTimeout(timer);
-  [strays, hasBegun] = [[], true];
+  strays.length = 0;
+  hasBegun = true;
   const notify: AgentProcess["notify"] = (method, params) =>
     void connection.agent.notify(method, params).catch(() => undefined);
   return { hello, name, request, notify, stop, isGone: () => cause !== undefined };

@@ -6,7 +6,7 @@ import type { Program } from "../runtime.ts";
 
 export interface Profile extends Program {
   args: string[];
-  /** Finds it in an --agent-command, and in the name that it gives itself. */
+  /** Recognizes the agent in an --agent-command, and in the name that it gives itself. */
   names: RegExp;
   /** Reads after "To log in, ". */
   login: string;
@@ -20,7 +20,7 @@ export interface Profile extends Program {
   asides?: RegExp;
   /** It asks to run a command with the command as the title, and no more. */
   titleIsCommand?: boolean;
-  /** Modes that it may start in, which edit or run things unasked, each with the one that asks. */
+  /** From a mode that it may start in, which edits or runs things unasked, to the mode that we switch it to. */
   modes?: Record<string, string>;
   stateFolders(): Promise<StateFolder[]>;
 }
@@ -32,8 +32,14 @@ const under = (folder: string, names: string): string[] => names.split(" ").map(
 
 export const PROFILES: Record<string, Profile> = {
   gemini: {
-    ...{ title: "Gemini CLI", command: "gemini", args: ["--acp"], npmPackage: "@google/gemini-cli", names: /gemini/i },
-    ...{ tokens: "turn", reportsPrice: false, titleIsCommand: true },
+    title: "Gemini CLI",
+    command: "gemini",
+    args: ["--acp"],
+    npmPackage: "@google/gemini-cli",
+    names: /gemini/i,
+    tokens: "turn",
+    reportsPrice: false,
+    titleIsCommand: true,
     login: "run `gemini` once, or set GEMINI_API_KEY",
     stateFolders: inHome("GEMINI_CLI_HOME", "", {
       linked: under(".gemini/", "GEMINI.md .env commands extensions skills agents policies"),
@@ -42,8 +48,14 @@ export const PROFILES: Record<string, Profile> = {
     }),
   },
   qwen: {
-    ...{ title: "Qwen Code", command: "qwen", args: ["--acp"], npmPackage: "@qwen-code/qwen-code", names: /qwen/i },
-    ...{ tokens: "chunks", reportsPrice: false, modes: { auto: "default" } },
+    title: "Qwen Code",
+    command: "qwen",
+    args: ["--acp"],
+    npmPackage: "@qwen-code/qwen-code",
+    names: /qwen/i,
+    tokens: "chunks",
+    reportsPrice: false,
+    modes: { auto: "default" },
     login: "run `qwen` once, or set OPENAI_API_KEY",
     stateFolders: inHome("QWEN_HOME", ".qwen", {
       linked: under("", "QWEN.md .env commands extensions skills agents"),
@@ -52,8 +64,14 @@ export const PROFILES: Record<string, Profile> = {
     }),
   },
   copilot: {
-    ...{ title: "Copilot CLI", command: "copilot", args: ["--acp"], npmPackage: "@github/copilot", names: /copilot/i },
-    ...{ tokens: "session", reportsPrice: false, asides: /^(Info|Warning): / },
+    title: "Copilot CLI",
+    command: "copilot",
+    args: ["--acp"],
+    npmPackage: "@github/copilot",
+    names: /copilot/i,
+    tokens: "session",
+    reportsPrice: false,
+    asides: /^(Info|Warning): /,
     login: "run `copilot login`, or set COPILOT_GITHUB_TOKEN",
     stateFolders: inHome("COPILOT_HOME", ".copilot", {
       linked: under("", "copilot-instructions.md mcp-config.json agents skills"),
@@ -64,13 +82,23 @@ export const PROFILES: Record<string, Profile> = {
 
 /** OpenCode has a runtime of its own, so it is only recognized behind --agent-command. */
 const OPENCODE: Profile = {
-  ...{ title: "OpenCode", command: "opencode", args: ["acp"], npmPackage: "opencode-ai", names: /opencode/i },
-  ...{ tokens: "turn", reportsPrice: true, login: "run `opencode auth login`" },
+  title: "OpenCode",
+  command: "opencode",
+  args: ["acp"],
+  npmPackage: "opencode-ai",
+  names: /opencode/i,
+  tokens: "turn",
+  reportsPrice: true,
+  login: "run `opencode auth login`",
   stateFolders: async () => (await import("../opencode/state.ts")).stateFolders(),
 };
 
 export const UNKNOWN_AGENT: Profile = {
-  ...{ title: "The agent", command: "", args: [], npmPackage: "", names: /$^/ },
+  title: "The agent",
+  command: "",
+  args: [],
+  npmPackage: "",
+  names: /$^/,
   login: "start the agent once by hand, or give it its key",
   stateFolders: async () => [],
 };

@@ -4,8 +4,16 @@ import { PROFILES, type Profile, profileFor, UNKNOWN_AGENT } from "./profiles.ts
 function runtimeFrom(profile: Profile): Runtime {
   const { title, command, npmPackage, reportsPrice, tokens } = profile;
   return {
-    ...{ title, command, npmPackage, reportsPrice, reportsTokens: tokens && true },
-    ...{ hasSandbox: false, hasAgents: false, hasServer: false, takesCommand: true, hasReadOnlyMode: false },
+    title,
+    command,
+    npmPackage,
+    reportsPrice,
+    reportsTokens: tokens && true,
+    hasSandbox: false,
+    hasAgents: false,
+    hasServer: false,
+    takesCommand: true,
+    hasReadOnlyMode: false,
     stateFolders: ({ agentCommand = "" }) =>
       ((profile === UNKNOWN_AGENT && profileFor(agentCommand)) || profile).stateFolders(),
     open: async (opening) => (await import("./agent.ts")).openAcpAgent(profile, opening),

@@ -11,7 +11,7 @@ export interface Session {
   offer: SessionOffer;
   /** The model that we have set. */
   model?: string;
-  /** For an agent that counts on from turn to turn. */
+  /** The count in its last result. Where that is the session's total, a turn's tokens are the difference. */
   tokens: number;
 }
 

@@ -18,7 +18,7 @@ interface Call {
   reported?: ToolCall;
 }
 
-export interface TurnContext {
+interface TurnContext {
   request: TurnRequest;
   profile: Profile;
   approvesAll: boolean;
@@ -70,8 +70,11 @@ export class Turn {
     this.#speech.add(text);
   }
 
-  /** Updates to a call hold only what has changed. It is reported once its input is known. */
-  #onCall(update: ToolUpdate, isSettled: boolean): Call {
+  /**
+   * Updates to a call hold only what has changed. The call is reported once its input is complete: when it runs, or
+   * when the agent asks permission for it, which `isAsked` says.
+   */
+  #onCall(update: ToolUpdate, isAsked: boolean): Call {
     this.#noteWork();
     const call = this.#calls.get(update.toolCallId) ?? { known: update };
     if (!this.#calls.has(update.toolCallId) && !ENDED.includes(update.status ?? "")) this.goOn();
@@ -81,7 +84,7 @@ export class Turn {
     };
     this.#calls.set(update.toolCallId, call);
     const { kind = "other", status = "", title = "", rawInput, locations, content, rawOutput } = call.known;
-    if (!call.reported && (isSettled || status === "in_progress" || ENDED.includes(status))) {
+    if (!call.reported && (isAsked || status === "in_progress" || ENDED.includes(status))) {
       const command = commandOf(call.known, this.context.profile);
       const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
       call.reported = toolCall(kind === "execute" ? "shell" : kind, input);

@@ -9,7 +9,7 @@ import { APPROVE_ALL, watchApprovals } from "./approvals.ts";
 import { ClaudeReader } from "./reader.ts";
 import { findTranscript } from "./transcript.ts";
 
-export interface ClaudeOptions extends Launchable {
+interface ClaudeOptions extends Launchable {
   /** Approves what Claude Code would ask a person. */
   auto: boolean;
   /** Command lines that a writing turn may run without asking, besides those of its request. */

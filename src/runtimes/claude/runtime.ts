@@ -9,11 +9,18 @@ export const claude: Runtime = {
   npmPackage: "@anthropic-ai/claude-code",
   /** The first whose resumed session counts its cost on from the earlier turns', as the reader expects. */
   leastVersion: "2.1.277",
-  ...{ reportsPrice: true, hasSandbox: false, hasAgents: false, hasServer: false },
-  ...{ reportsTokens: true, hasReadOnlyMode: true, takesCommand: false },
+  reportsPrice: true,
+  hasSandbox: false,
+  hasAgents: false,
+  hasServer: false,
+  reportsTokens: true,
+  hasReadOnlyMode: true,
+  takesCommand: false,
   stateFolders: async () => [
     {
-      ...{ variable: "CLAUDE_CONFIG_DIR", folder: claudeFolder(), logins: [".credentials.json"] },
+      variable: "CLAUDE_CONFIG_DIR",
+      folder: claudeFolder(),
+      logins: [".credentials.json"],
       linked: ["settings.json", "CLAUDE.md", "rules", "agents", "commands", "skills", "plugins", "output-styles"],
       copied: [[".claude.json", join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json")]],
     },

@@ -7,12 +7,20 @@ export const codex: Runtime = {
   npmPackage: "@openai/codex",
   /** The first with `--approve-for-me`. */
   leastVersion: "0.147.0",
-  ...{ reportsPrice: false, hasSandbox: true, hasAgents: false, hasServer: false },
-  ...{ reportsTokens: true, hasReadOnlyMode: true, takesCommand: false },
+  reportsPrice: false,
+  hasSandbox: true,
+  hasAgents: false,
+  hasServer: false,
+  reportsTokens: true,
+  hasReadOnlyMode: true,
+  takesCommand: false,
   logFields: { session: "codexSessionId", sessionFile: "codexSessionFile" },
   stateFolders: async () => [
     {
-      ...{ variable: "CODEX_HOME", folder: codexFolder(), logins: ["auth.json"], copied: ["config.toml"] },
+      variable: "CODEX_HOME",
+      folder: codexFolder(),
+      logins: ["auth.json"],
+      copied: ["config.toml"],
       linked: ["AGENTS.md", "AGENTS.override.md", "rules", "prompts", "hooks.json"],
     },
   ],

@@ -78,8 +78,12 @@ export async function openCodeSessions(source: SessionSource): Promise<Omit<Sess
     .parse(listed)
     .sort((a, b) => b.time.created - a.time.created)
     .map(({ id, time, directory, model, title }) => ({
-      ...{ id, runtime: "opencode" as const, time: new Date(time.created).toISOString() },
-      ...{ folder: directory, model, title },
+      id,
+      runtime: "opencode" as const,
+      time: new Date(time.created).toISOString(),
+      folder: directory,
+      model,
+      title,
     }));
 }
 

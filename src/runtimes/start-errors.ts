@@ -1,0 +1,13 @@
+// What the user is told when an agent's program cannot be started for a turn.
+import { codeOf, messageOf } from "../core/errors.ts";
+import type { Program } from "./runtime.ts";
+
+export const missingFolder = (directory: string): string =>
+  `The folder ${directory} does not exist. Restore it and resume.`;
+
+/** `error` is the system's, from the attempt to start the program. */
+export function whyNotStarted({ command, npmPackage }: Program, error: unknown): string {
+  const cause = codeOf(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${messageOf(error)})`;
+  const remedy = npmPackage ? `Install it with \`npm install -g ${npmPackage}\`, or choose` : "Choose";
+  return `\`${command}\` ${cause}. ${remedy} another --runtime.`;
+}
