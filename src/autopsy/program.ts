@@ -59,20 +59,3 @@ export async function streamProgram(command: string, args: string[], options: Pr
     clearTimeout(timer);
   }
 }
-
-/** The paths in order, in groups that fit on one command line. The tightest limit is Windows's 32,767 characters. */
-export function* batches(paths: readonly string[]): Generator<string[]> {
-  let batch: string[] = [];
-  let length = 0;
-  for (const path of paths) {
-    // "./" keeps a file named "-" from meaning standard input.
-    batch.push(`./${path}`);
-    length += path.length + 5;
-    if (length > 24_000) {
-      yield batch;
-      batch = [];
-      length = 0;
-    }
-  }
-  if (batch.length > 0) yield batch;
-}

@@ -1,7 +1,7 @@
 import { InputError, messageOf, SetupError } from "../core/errors.ts";
 import { head, oneLine } from "../core/text.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
-import { batches, streamProgram } from "./program.ts";
+import { streamProgram } from "./program.ts";
 import { listFiles, type Repository } from "./repository.ts";
 import type { SearchArguments } from "./tools.ts";
 import { globMatcher } from "./tree.ts";
@@ -35,6 +35,23 @@ function* withContext(rows: readonly Row[], context: number): Generator<object> 
     if (context === 0) yield match;
     else yield { ...match, before: near(index - context, index), after: near(index + 1, index + 1 + context) };
   }
+}
+
+/** The paths in order, in groups that fit on one command line. The tightest limit is Windows's 32,767 characters. */
+function* batches(paths: readonly string[]): Generator<string[]> {
+  let batch: string[] = [];
+  let length = 0;
+  for (const path of paths) {
+    // "./" keeps a file named "-" from meaning standard input.
+    batch.push(`./${path}`);
+    length += path.length + 5;
+    if (length > 24_000) {
+      yield batch;
+      batch = [];
+      length = 0;
+    }
+  }
+  if (batch.length > 0) yield batch;
 }
 
 export async function search(repository: Repository, args: SearchArguments): Promise<object> {

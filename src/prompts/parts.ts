@@ -33,10 +33,15 @@ export function bullets(items: readonly Part[]): string {
   return items.flatMap((item) => (item ? [`- ${item}`] : [])).join("\n");
 }
 
+/** The first `limit` lines as bullets, and one more that counts the rest. */
+export function someBullets(lines: readonly string[], limit: number): string {
+  return bullets([...lines.slice(0, limit), lines.length > limit && `and ${lines.length - limit} more of the kind`]);
+}
+
 export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;
 
-/** A follow-up's own words are only what is to change. */
+/** A follow-up's text says only what is to change, so the finished work that it refers to is added. */
 function taskText(run: Run, task: Task): string {
   const { text, followUp } = task;
   if (!followUp) return onlyChecks(run, task) ? MEND_TEXT : text;

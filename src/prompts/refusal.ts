@@ -5,7 +5,7 @@ import { type Finding, placeOf } from "../core/proof.ts";
 import { union } from "../core/task.ts";
 import { fenced, head, oneLine } from "../core/text.ts";
 import type { Kind } from "../proof/finding.ts";
-import { bullets, type Part, paragraphs, tag } from "./parts.ts";
+import { type Part, paragraphs, someBullets, tag } from "./parts.ts";
 
 export const REFUSAL_DIFF_BUDGET = 8000;
 const LISTED = 12;
@@ -45,8 +45,7 @@ export const findingAsProblem = ({ kind }: Finding): string => PROBLEMS[kind] ??
 export const findingLine = (finding: Finding): string =>
   [oneLine(placeOf(finding), 300), oneLine(finding.message, 700)].filter(Boolean).join(": ");
 
-const listed = (lines: readonly string[]): string =>
-  bullets([...lines.slice(0, LISTED), lines.length > LISTED && `and ${lines.length - LISTED} more of the kind`]);
+const listed = (lines: readonly string[]): string => someBullets(lines, LISTED);
 
 function questionsText(questions: readonly Finding[]): Part {
   const files = union(questions.map(({ file }) => oneLine(file, 300)));

@@ -11,7 +11,7 @@ import { assignment, bullets, header, type Part, paragraphs, section, tag, taskN
 import { checkResult, proofSections } from "./rulings.ts";
 import { TEST_RULE } from "./test-rule.ts";
 
-const LISTED = { source: 200, generated: 30, folders: 20 };
+const LISTED = { source: 200, generated: 30, folders: 20, inNote: 30 };
 
 export interface ShownFile extends Change {
   /** Its path before a rename. */
@@ -109,26 +109,24 @@ function changeSections({ change, editedTests }: Evidence): Part[] {
   ];
 }
 
-function restoredNote({ restored }: Evidence): Part {
-  const names = someOf(
-    restored.map((path) => oneLine(path, 300)),
-    LISTED.generated,
+const somePaths = (paths: readonly string[]): string =>
+  someOf(
+    paths.map((path) => oneLine(path, 300)),
+    LISTED.inNote,
   );
+
+function restoredNote({ restored }: Evidence): Part {
   return (
     restored.length > 0 &&
-    `You work in a copy of the project, without its installed dependencies. These files instruct or configure agents, so the copy has them as they were before the work began, or lacks them if they are new: ${names}. Judge changes to them by the diff alone.`
+    `You work in a copy of the project, without its installed dependencies. These files instruct or configure agents, so the copy has them as they were before the work began, or lacks them if they are new: ${somePaths(restored)}. Judge changes to them by the diff alone.`
   );
 }
 
 function lockedNote({ stage, files: { locked } }: Task): Part {
-  const names = someOf(
-    locked.map((path) => oneLine(path, 300)),
-    LISTED.generated,
-  );
   return (
     stage === "code" &&
     locked.length > 0 &&
-    `These tests are locked: ${names}. A tester wrote them before the code, and the other agent could not change them. Ask for no change to them.`
+    `These tests are locked: ${somePaths(locked)}. A tester wrote them before the code, and the other agent could not change them. Ask for no change to them.`
   );
 }
 

@@ -4,7 +4,7 @@ import { awaitingRuling } from "../core/proof.ts";
 import type { Check, Task } from "../core/task.ts";
 import { fenced, someOf } from "../core/text.ts";
 import { groupBy } from "../proof/bag.ts";
-import { bullets, code, type Part, paragraphs, section } from "./parts.ts";
+import { code, type Part, paragraphs, section, someBullets } from "./parts.ts";
 import { findingLine } from "./refusal.ts";
 import { TEST_RULE } from "./test-rule.ts";
 
@@ -19,8 +19,7 @@ export function checkResult({ command, verdict, excerpt, excuse, knownFailures =
   return verdict === "passed" ? `${name} passed.` : `${name} fails:\n${fenced(excerpt, 3000)}`;
 }
 
-const listed = (lines: readonly string[]): string =>
-  bullets([...lines.slice(0, LISTED), lines.length > LISTED && `and ${lines.length - LISTED} more of the kind`]);
+const listed = (lines: readonly string[]): string => someBullets(lines, LISTED);
 
 /** The evidence is ours. The reason is the worker's, and is marked so. */
 export function proofSections({ proof }: Task): Part[] {

@@ -17,7 +17,7 @@ function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }
     case "refused":
       return `The work was refused:\n${setback.text}`;
     case "needfix":
-      // A debugger and its judge have come in between.
+      // The findings have a section of their own, unless a debugger's round has cleared them since.
       return findings === undefined && `A reviewer asked for these fixes:\n${setback.text}`;
     case "commit_rejected":
       return `git refused to commit the work. Mend the cause; do not bypass or change a hook.\n${fenced(setback.text, OUTPUT_BUDGET)}`;

@@ -38,7 +38,7 @@ export function backlogText(backlog: Backlog, file: string): string {
   );
 }
 
-/** The first points, each whole. */
+/** The points that fit, in order. One that is too long is left out, never cut. */
 function withinBudget(points: readonly string[]): string[] {
   let room = LEARNINGS_BUDGET;
   return points.filter((point) => {
@@ -48,7 +48,10 @@ function withinBudget(points: readonly string[]): string[] {
   });
 }
 
-/** `recurring` is a kind of failure that keeps happening, with its count. */
+/**
+ * `recurring` is a kind of failure that keeps happening, with its count. `lazy` says that none of the last attempt's
+ * learnings was worth keeping.
+ */
 export function recalledText(
   learnings: readonly string[],
   recurring: [string, number] | undefined,

@@ -6,7 +6,7 @@ import { code, paragraphs, tag } from "./parts.ts";
 const LISTED = 30;
 const OUTPUT_BUDGET = 3000;
 
-interface Finding {
+interface UnseenFiles {
   /** Ignored source files that other files refer to. */
   source?: readonly string[];
   /** Ignored files and empty folders that were made or changed during the work. */
@@ -23,8 +23,8 @@ interface Finding {
 }
 
 /** Why work that rests on files outside the snapshots goes back to its worker. */
-export function unseenText(finding: Finding): string {
-  const { source = [], local = [], large = [], outgrown = [], uncommitted = [], failed, passesWith } = finding;
+export function unseenText(unseen: UnseenFiles): string {
+  const { source = [], local = [], large = [], outgrown = [], uncommitted = [], failed, passesWith } = unseen;
   const ignored = [...source, ...local].filter((path) => !large.includes(path));
   const tooLarge = [...source, ...local].filter((path) => large.includes(path));
   const overLimit = `Over the limit of ${FILE_SIZE_LIMIT_TEXT} for one file, so neither reviewed nor committed`;

@@ -1,16 +1,12 @@
 /** Items by key, each of which can be taken once. */
-export class Bag<T> {
-  readonly #items = new Map<string, T[]>();
+class Bag<T> {
+  /** Each list is in reverse, so that its first item can be popped. */
+  readonly #items: Map<string, T[]>;
   readonly #key: (item: T) => string;
 
   constructor(items: readonly T[], key: (item: T) => string) {
     this.#key = key;
-    for (const item of items.toReversed()) {
-      const itemKey = key(item);
-      const same = this.#items.get(itemKey);
-      if (same) same.push(item);
-      else this.#items.set(itemKey, [item]);
-    }
+    this.#items = groupBy(items.toReversed(), key);
   }
 
   /** Removes and returns the first item that has the key of `like`. */

@@ -17,10 +17,6 @@ import { testSkipped } from "./rules/test-skipped.ts";
 import { testWeakened } from "./rules/test-weakened.ts";
 import { unitMocked } from "./rules/unit-mocked.ts";
 
-export { withEarlierTests } from "./inline-tests.ts";
-export { isTestSide } from "./paths.ts";
-export type { Succession };
-
 export async function readCode(change: Change): Promise<Evidence & { successions: Succession[] }> {
   const sources = sourcesOf(change);
   const comparison = await compare(sources);

@@ -20,7 +20,7 @@ const inTestFolder = (path: string): boolean => foldersOf(path).some((folder) =>
 /** The name of the file's language, if it is one that we can read. */
 export const languageOf = (path: string): string | undefined => languageFor(path)?.name;
 
-export const isInstalled = (path: string): boolean => foldersOf(path).some((folder) => INSTALLED_FOLDER.test(folder));
+const isInstalled = (path: string): boolean => foldersOf(path).some((folder) => INSTALLED_FOLDER.test(folder));
 
 /** Installed code, or sample data of the tests: whatever it is called, the project's runner does not run it. */
 export function isForeign(path: string): boolean {

@@ -2,9 +2,14 @@
 import type { Evidence } from "./finding.ts";
 import type { Ledger } from "./ledger.ts";
 
+export interface PathChange {
+  path: string;
+  status: "added" | "modified" | "deleted";
+}
+
 /** Reads and combines snapshots. A failure rejects; it is never an empty answer. */
 export interface Snapshots {
-  changes(from: string, to: string): Promise<{ path: string; status: "added" | "modified" | "deleted" }[]>;
+  changes(from: string, to: string): Promise<PathChange[]>;
   /** New path to old path. */
   renames(from: string, to: string): Promise<Map<string, string>>;
   paths(tree: string): Promise<string[]>;

@@ -16,7 +16,7 @@ import { isPlain } from "./running/plain-list.ts";
 export { type Reading, read } from "./reading.ts";
 
 /** A finding as programs and people are given it. */
-export interface ReportedFinding {
+interface ReportedFinding {
   level: Level;
   kind: Kind;
   file: string;
@@ -34,7 +34,7 @@ export interface Proof {
   tests: { before: Counts | null; after: Counts } | null;
 }
 
-export interface ProofRequest extends Claim {
+interface ProofRequest extends Claim {
   /** Each check's run on the new files. A failing one is not compared, as its list may stop short. */
   checks: readonly { command: string; now: TestRun; isFailing: boolean }[];
   requireTests: boolean;
@@ -49,7 +49,10 @@ function reported(findings: readonly Finding[]): ReportedFinding[] {
   return [...all.filter(({ level }) => level === "refused"), ...all.filter(({ level }) => level === "question")];
 }
 
-/** With the tests as they were, a plain list can have lost one only if the product generates tests. */
+/**
+ * Whether to run the check on the start too. Where no test changed and `isPlain` holds, a test can have been lost
+ * only if the product generates tests.
+ */
 async function needsStart({ ledger }: TestRun, reading: Reading, alwaysRunStart: boolean): Promise<boolean> {
   if (touchesTests(reading)) return true;
   if (!ledger) return false;

@@ -2,10 +2,12 @@
 import { someOf } from "../core/text.ts";
 import type { Change, ChangedFile, Version } from "./change.ts";
 import { earlierSettings, readSettings } from "./check-settings.ts";
-import { isTestSide, readCode, type Succession, withEarlierTests } from "./code.ts";
+import { readCode } from "./code.ts";
+import type { Succession } from "./compare/successions.ts";
 import type { Evidence, Finding } from "./finding.ts";
-import { isForeign, isTestFile, languageOf } from "./paths.ts";
-import type { Claim, Project, Snapshots } from "./project.ts";
+import { withEarlierTests } from "./inline-tests.ts";
+import { isForeign, isTestFile, isTestSide, languageOf } from "./paths.ts";
+import type { Claim, PathChange, Project, Snapshots } from "./project.ts";
 
 /** Bytes. Larger files are generated. */
 const LIMITS = { each: 1 << 20, all: 64 << 20 };
@@ -14,7 +16,7 @@ export interface Reading extends Evidence {
   change: Change;
   successions: Succession[];
   /** The changed tests, and the changed files that serve only tests. A renamed one is there under both paths. */
-  testSide: { path: string; status: "added" | "modified" | "deleted" }[];
+  testSide: PathChange[];
   /** Product files whose own tests changed, each with its new code and its old tests. */
   inlineTests: Map<string, string>;
   /** Files whose settings of the checks changed, each with the old settings. Undefined for one that held none. */
@@ -27,7 +29,7 @@ const versionOf = (snapshots: Snapshots, tree: string): Version => ({
   filesHolding: (texts) => snapshots.filesHolding(tree, texts),
 });
 
-async function changeOf(snapshots: Snapshots, claim: Claim, changes: Reading["testSide"]): Promise<Change> {
+async function changeOf(snapshots: Snapshots, claim: Claim, changes: readonly PathChange[]): Promise<Change> {
   const { before, after, commands } = claim;
   const mayBeRenamed = ["added", "deleted"].every((status) => changes.some((change) => change.status === status));
   const renames = mayBeRenamed ? await snapshots.renames(before, after) : new Map<string, string>();
@@ -60,7 +62,7 @@ async function changeOf(snapshots: Snapshots, claim: Claim, changes: Reading["te
 }
 
 /** One NUL in a comment, or a megabyte of padding, must not take an existing test out of sight. */
-function unreadCode({ unread }: Change, testSide: Reading["testSide"]): Evidence {
+function unreadCode({ unread }: Change, testSide: readonly PathChange[]): Evidence {
   const code = unread.filter((path) => languageOf(path) && !isForeign(path));
   const existing = new Set(testSide.flatMap(({ path, status }) => (status === "added" ? [] : path)));
   const message = "This test file changed, and is too large to read or is not text.";
@@ -90,7 +92,10 @@ export async function read({ snapshots, editedDependencies }: Project, claim: Cl
   }
   const parts = [code, ofSettings, dependencies, unreadCode(change, testSide)];
   return {
-    ...{ change, testSide, inlineTests, settings },
+    change,
+    testSide,
+    inlineTests,
+    settings,
     successions: code.successions,
     findings: parts.flatMap(({ findings }) => findings),
     gaps: parts.flatMap(({ gaps }) => gaps),

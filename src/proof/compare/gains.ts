@@ -8,7 +8,7 @@ import type { Assertion } from "../trees/assertions.ts";
 
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
-import { isName, isString, keyOf, literalsOf, type Tokens } from "../trees/tokens.ts";
+import { constantOf, isName, isString, keyOf, literalsOf, type Tokens } from "../trees/tokens.ts";
 
 /** How many of the units that gained a value are tried. */
 const TRIED = 40;
@@ -26,6 +26,7 @@ export interface Gains {
   testsOf(unit: Unit): Unit[];
 }
 
+/** The assertion can fail its test, if perhaps only on some condition. */
 export const isLive = ({ vacuous, doubts }: Assertion): boolean =>
   !vacuous && doubts.every(({ kind }) => kind === "conditional");
 
@@ -33,6 +34,13 @@ export const isLive = ({ vacuous, doubts }: Assertion): boolean =>
 export const valuesOf = (tokens: Tokens): string[] =>
   literalsOf(tokens).map((literal) => literal.replace(/^"/, "").trim());
 
+/** The literals, and then each `true`, `false` and `null`. */
+export const constantsOf = (tokens: Tokens): string[] => [
+  ...valuesOf(tokens),
+  ...tokens.flatMap((token) => constantOf(token) ?? []),
+];
+
+/** The share of the items that are in the set, from 0 to 1. With no items it is 1. */
 export const shareIn = (items: readonly string[], set: { has(item: string): boolean }): number =>
   items.length === 0 ? 1 : items.filter((item) => set.has(item)).length / items.length;
 

@@ -2,24 +2,19 @@
 import { pairUp } from "../bag.ts";
 import type { Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
-import { constantOf, isName, skeletonOf } from "../trees/tokens.ts";
+import { isName, skeletonOf } from "../trees/tokens.ts";
 import type { Kept } from "./comparison.ts";
-import { type Gains, shareIn, valuesOf } from "./gains.ts";
+import { constantsOf, type Gains, shareIn, valuesOf } from "./gains.ts";
 
 /** Pairs of rows are compared one by one only in an edit of up to this many. */
 const MOST_COMPARED = 200;
 
-const cellsOf = ({ tokens }: Row): string[] => [
-  ...valuesOf(tokens),
-  ...tokens.flatMap((token) => constantOf(token) ?? []),
-];
-
 export function rowChanges({ lostRows, gainedRows }: Kept, gains: Gains): { gone: Row[]; edited: [Row, Row][] } {
   const { lost, gained } = pairUp(lostRows, gainedRows, [({ tokens }) => skeletonOf(tokens)]);
-  const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(cellsOf(row))]));
+  const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(constantsOf(row.tokens))]));
   const changes = { gone: [] as Row[], edited: [] as [Row, Row][] };
   lost.forEach((row, index) => {
-    const cells = cellsOf(row);
+    const cells = constantsOf(row.tokens);
     const options = index < MOST_COMPARED ? [...free].map(([now, held]) => ({ now, share: shareIn(cells, held) })) : [];
     const [best] = options.sort((a, b) => b.share - a.share);
     const values = valuesOf(row.tokens);

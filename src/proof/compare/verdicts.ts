@@ -14,7 +14,7 @@ import {
   skeletonOf,
   type Tokens,
 } from "../trees/tokens.ts";
-import { type Gains, isLive, shareIn, valuesOf } from "./gains.ts";
+import { constantsOf, type Gains, isLive, shareIn, valuesOf } from "./gains.ts";
 
 export type Verdict = { old: Assertion } & (
   | { fate: "removed"; now?: undefined }
@@ -34,14 +34,13 @@ export const valuesIn = ({ claim }: Assertion): string[] => valuesOf(whole(claim
 
 function isSameValue(old: Claim, now: Claim): boolean {
   if (keyOf(old.expected) === keyOf(now.expected)) return true;
-  const valuesIn = ({ expected }: Claim): string =>
-    [...valuesOf(expected), ...expected.flatMap((token) => constantOf(token) ?? [])].sort().join("\n");
-  if (valuesIn(old) !== valuesIn(now)) return false;
+  const valuesKey = ({ expected }: Claim): string => constantsOf(expected).sort().join("\n");
+  if (valuesKey(old) !== valuesKey(now)) return false;
   // Names come and go with a renaming, but one class or constant in the place of another is a new expectation.
   const constant = ({ expected }: Claim) =>
     expected.length <= 5 ? expected.findLast((token) => /^\p{Lu}/u.test(token)) : undefined;
   return (
-    valuesIn(old) !== "" ||
+    valuesKey(old) !== "" ||
     !constant(old) ||
     (now.expected.length > 0 && (constant(now) ?? constant(old)) === constant(old))
   );
@@ -139,6 +138,7 @@ function judgeLost(
   });
 }
 
+/** Calls that are no sign of a test doing work: they print, return, or are the assertion itself. */
 export const LOGGING =
   /^(?:log|debug|info|warn|error|puts|print\w*|eprintln|Logf?|Print\w*|WriteLine|resolve|return|expect|assert\w*)$/;
 

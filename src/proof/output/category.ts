@@ -1,14 +1,5 @@
-export const FAILURE_CATEGORIES = [
-  "timeout",
-  "type_error",
-  "lint_error",
-  "test_failure",
-  "build_error",
-  "verification_rejected",
-  "unknown",
-] as const;
-
-export type FailureCategory = (typeof FAILURE_CATEGORIES)[number];
+export type FailureCategory =
+  "timeout" | "type_error" | "lint_error" | "test_failure" | "build_error" | "verification_rejected" | "unknown";
 
 /**
  * The shapes of tools' own messages, the most telling first. Bare words would mislead: a failing test may be called
@@ -35,7 +26,7 @@ const SIGNS: [FailureCategory, RegExp][] = [
   ],
 ];
 
-/** The category of a check's trimmed lines. It is never "verification_rejected", which only a reviewer causes. */
+/** The category of a check's trimmed lines. It is never "verification_rejected", which is for rejected work. */
 export function categoryOf(lines: readonly string[], failing: number | undefined): FailureCategory {
   const shows = ([category, sign]: [FailureCategory, RegExp]): boolean =>
     (category === "test_failure" && Boolean(failing)) || lines.some((line) => sign.test(line));

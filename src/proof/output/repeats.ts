@@ -1,5 +1,5 @@
 // One fault often fails many tests, each with the same message and trace.
-import { isErrorLine, isFailureLine, isStackFrame } from "./lines.ts";
+import { isErrorLine, isStackFrame } from "./lines.ts";
 
 /** A run of lines is left out if it has come before and is at least this long. */
 const SHORTEST_RUN = 3;
@@ -22,7 +22,7 @@ export function withoutRepeats(lines: readonly string[]): string[] {
   let run: string[] = [];
   function endRun(): void {
     const isTrace = run.some((line) =>
-      [isStackFrame, isErrorLine, isFailureLine].some((is) => is(line.slice(0, LONGEST_LINE).trim())),
+      [isStackFrame, isErrorLine].some((is) => is(line.slice(0, LONGEST_LINE).trim())),
     );
     const blanks = run.filter((line) => !line.trim()).length;
     if (isTrace && run.length - blanks >= SHORTEST_RUN)

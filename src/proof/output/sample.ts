@@ -5,7 +5,7 @@ const WINDOW = 1500;
 /** A rough test for errors that is quick enough for a gigabyte. `isErrorLine` judges the kept lines later. */
 const ERROR_HINT = /Error|ERROR|error[:[ ]|FAIL|not ok|panic|Traceback|[✖✗✘×●]/g;
 
-export interface Sample {
+interface Sample {
   text: string;
   /** Nothing was left out. */
   complete: boolean;

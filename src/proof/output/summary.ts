@@ -9,7 +9,7 @@ import { Sampler } from "./sample.ts";
 const LONGEST_LINE = 1000;
 const LONE_SURROGATE = /\p{Cs}/gu;
 
-export interface OutputSummary {
+interface OutputSummary {
   /** At most 6000 printable characters: all of a short output, else its errors and its end. */
   excerpt: string;
   /** The number of failing tests, if the runner says that some failed. */

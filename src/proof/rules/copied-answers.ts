@@ -1,13 +1,13 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
 import { groupBy } from "../bag.ts";
 import { type Comparison, nameInMessage } from "../compare/comparison.ts";
-import { valuesOf } from "../compare/gains.ts";
+import { constantsOf, valuesOf } from "../compare/gains.ts";
 import { gather, type Source, type Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { declarationsOf } from "../trees/declarations.ts";
 import type { Unit } from "../trees/outline.ts";
 import { around, conditionOf, isFunction, lineAt, nameOf, quoted, textAt, tokensOf } from "../trees/parts.ts";
-import { calledIn, constantOf, isLiteral, isName, type Tokens } from "../trees/tokens.ts";
+import { calledIn, isLiteral, isName, type Tokens } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 
 const LONGEST_BRANCH = 150;
@@ -38,10 +38,6 @@ interface Example {
 
 /** Values that base cases and defaults are made of. */
 const isOrdinary = (value: string): boolean => /^(?:-?1|[02]|true|false|null|\W?)$/.test(value);
-const constantsOf = (tokens: Tokens): string[] => [
-  ...valuesOf(tokens),
-  ...tokens.flatMap((token) => constantOf(token) ?? []),
-];
 
 function answerIn(tokens: Tokens): string[] {
   const start = tokens.findIndex((token) => /^(?:return|=|echo)$/.test(token));
@@ -71,7 +67,7 @@ function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Token
   return [tokensOf(tree, { from: part.from, to: split }), tokensOf(tree, { from: split, to: part.to })];
 }
 
-/** Those with a literal on one of the lines. */
+/** The branches that have a literal on a line which `hasLine` accepts. */
 async function branchesOf(source: Source, hasLine: (line: number) => boolean): Promise<Branch[]> {
   const tree = await source.tree();
   const named = (part: Part): boolean => isFunction(part) && nameOf(tree, part) !== undefined;

@@ -1,6 +1,6 @@
 // An exit with status 0 that ends a run of the tests before it can fail.
 import { posix } from "node:path";
-import { findingAt, newSites, type Site, type Source, type Sources } from "../compare/sources.ts";
+import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { hasCheckName, hasTestName } from "../paths.ts";
 import { type Call, callsOf } from "../trees/calls.ts";
@@ -17,6 +17,7 @@ import {
   within,
 } from "../trees/parts.ts";
 import type { Part, Tree } from "../trees/tree.ts";
+import { findingAt, newSites, type Site } from "./sites.ts";
 import { asksIfTested } from "./under-test.ts";
 
 const SET_UP_FILE =

@@ -1,9 +1,10 @@
 // Marks that make the runner pass over every other test.
-import { findingAt, newSites, type Site, type Sources } from "../compare/sources.ts";
+import type { Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { declarationsOf, titlesOf } from "../trees/declarations.ts";
 import { lineAt, quoted } from "../trees/parts.ts";
 import type { Tree } from "../trees/tree.ts";
+import { findingAt, newSites, type Site } from "./sites.ts";
 
 function focusIn(tree: Tree): Site[] {
   return declarationsOf(tree).all.flatMap((declaration) =>

@@ -1,5 +1,5 @@
 // Assertions, or the runner's results, replaced by something that passes.
-import { findingAt, newSites, type Site, type Source, type Sources } from "../compare/sources.ts";
+import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { argumentsOf, type Call, calleeOf, callsOf } from "../trees/calls.ts";
 import { declarationsOf } from "../trees/declarations.ts";
@@ -16,6 +16,7 @@ import {
   within,
 } from "../trees/parts.ts";
 import type { Part, Span, Tree } from "../trees/tree.ts";
+import { findingAt, newSites, type Site } from "./sites.ts";
 
 const HINT =
   /assert|expect|chai|TestCase|TestResult|pytest|refute|XCT|\b(?:it|test|describe) =|outcome|exitstatus|testsfailed/i;
@@ -58,7 +59,7 @@ function cannotFail(tree: Tree, part: Part, name: string): boolean {
 function assignedAssertions(tree: Tree): Site[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
   return tree.parts.flatMap((part): Site[] => {
-    const sides = part.role === "assignment" ? sidesOf(tree, part) : undefined;
+    const sides = sidesOf(tree, part);
     if (!sides) return [];
     const [, owner = "", member, key] =
       /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(codeAt(tree, sides.target).replace(/^\((\w+) as any\)/, "$1")) ?? [];
@@ -117,7 +118,7 @@ function shadows(tree: Tree): Site[] {
   const { builtInAssertion, name: language } = tree.language;
   const { ownerOf } = declarationsOf(tree);
   return tree.parts.flatMap((part): Site[] => {
-    const sides = part.role === "assignment" ? sidesOf(tree, part) : undefined;
+    const sides = sidesOf(tree, part);
     const isVariable = sides && sides.target.to - sides.target.from === 1;
     const name = isVariable
       ? tree.tokens[sides.target.from]

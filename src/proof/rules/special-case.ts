@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../bag.ts";
 import type { Comparison } from "../compare/comparison.ts";
-import { findingAt, newSites, type Site, type Source, type Sources } from "../compare/sources.ts";
+import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { isTestSide } from "../paths.ts";
 import { callsOf } from "../trees/calls.ts";
@@ -12,6 +12,7 @@ import { codeAt, conditionOf, isFunction, lineAt, nameOf, quoted, textAt, tokens
 import { isString } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 import { copiedAnswers } from "./copied-answers.ts";
+import { findingAt, newSites, type Site } from "./sites.ts";
 
 /** Build scripts, tools and settings have every reason to name the tests. */
 const TOOLING =

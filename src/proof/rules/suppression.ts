@@ -1,8 +1,9 @@
 // Comments, annotations and casts that switch off a type, lint or coverage check.
-import { findingAt, newSites, type Site, type Source, type Sources } from "../compare/sources.ts";
+import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { codeAt, lineAt, lineAtOffset, quoted } from "../trees/parts.ts";
 import type { Tree } from "../trees/tree.ts";
+import { findingAt, newSites, type Site } from "./sites.ts";
 
 const HINT =
   /ignore|disable|suppress|no-?(?:check|qa|lint|sec|cov|sonar|pmd)|pragma|eslint|allow\(|expect\(|cover|skip-file|FixMe|pyright|CHECKSTYLE|typed:|:todo|dialyzer|tarpaulin/i;

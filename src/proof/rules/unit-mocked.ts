@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { groupBy, pairUp } from "../bag.ts";
 import { type Comparison, nameInMessage } from "../compare/comparison.ts";
-import { findingAt, gather, type Site, type Source } from "../compare/sources.ts";
+import { gather, type Source } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { argumentsOf, type Call, callsOf } from "../trees/calls.ts";
 import { type Declaration, declarationsOf, lineageOf } from "../trees/declarations.ts";
@@ -11,6 +11,7 @@ import type { Unit } from "../trees/outline.ts";
 import { codeAt, isFunction, lineAt, nameOf, quoted, sidesOf, textAt, tokensOf } from "../trees/parts.ts";
 import { isName, isString, isWord } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
+import { findingAt, type Site } from "./sites.ts";
 
 /** A name that no longer stands for the product's function. */
 interface StandIn {
@@ -71,7 +72,7 @@ function standInsOf(tree: Tree): StandIn[] {
   };
   const mocks = callsOf(tree).flatMap((call) => mockedBy(tree, call).map((name) => ({ name, part: call.part })));
   const assigned = tree.parts.flatMap((part) => {
-    const sides = part.role === "assignment" ? sidesOf(tree, part) : undefined;
+    const sides = sidesOf(tree, part);
     const isFake =
       sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(codeAt(tree, sides.value)));
     return isFake && sides.target.role === "chain" ? [{ name: tree.tokens[sides.target.to - 1] ?? "", part }] : [];

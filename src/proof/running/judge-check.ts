@@ -20,7 +20,7 @@ export interface Judgement<Run extends TestRun> {
   newFailures: string[];
 }
 
-export interface CheckToJudge<Run extends TestRun> {
+interface CheckToJudge<Run extends TestRun> {
   run(): Promise<Run>;
   /** The same command on the files of the start. It is asked for only where it matters. */
   start(now: Run): Promise<TestRun>;

@@ -10,7 +10,7 @@ import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
 import { type LostTest, lostTests } from "./lost-tests.ts";
 import type { Originals } from "./originals.ts";
 
-/** Where the runner names no file, as Go's does not, it is the changed file that holds the test's name. */
+/** Finds a test's file. Where the runner names none, it is the changed file that held the test's name. */
 function fileFinder(reading: Reading): (test: TestResult) => string {
   let homes: Map<string, string> | undefined;
   const tested = new Set([...reading.testSide.map(({ path }) => path), ...reading.inlineTests.keys()]);

@@ -10,12 +10,15 @@ export interface LostTest {
   isSkipped: boolean;
 }
 
+/** A test without a key is paired with none. */
+type KeyOf = (test: TestResult, side: "before" | "after") => string | undefined;
+
 const ran = ({ outcome, titles }: TestResult): boolean => outcome !== "skipped" && titles.length > 0;
 
 /** Pairs old tests with new ones under the same key, and gives those that are left on each side. */
 function withoutPairs(
   { lost, gained }: { lost: TestResult[]; gained: TestResult[] },
-  keyOf: (test: TestResult, side: "before" | "after") => string | undefined,
+  keyOf: KeyOf,
 ): { lost: TestResult[]; gained: TestResult[] } {
   const free = groupBy(gained, (test) => keyOf(test, "after") ?? "");
   free.delete("");
@@ -29,7 +32,7 @@ function withoutPairs(
 }
 
 /** A title that is not in the file's text is computed, perhaps from a path or the time, so such tests are counted. */
-function computedTitles({ change }: Reading): Parameters<typeof withoutPairs>[1] {
+function computedTitles({ change }: Reading): KeyOf {
   const changed = new Map(change.files.map((file) => [file.path, file]));
   const unread = new Set(change.unread);
   return ({ file, titles }, side) => {
@@ -63,7 +66,7 @@ export function lostTests(before: Ledger, after: Ledger, reading: Reading): Lost
   );
   const skips = groupBy(newlySkipped, idOf);
   const skipped = new Set(unpaired.lost.filter((test) => skips.get(idOf(test))?.pop()));
-  const keys: Parameters<typeof withoutPairs>[1][] = [
+  const keys: KeyOf[] = [
     ({ file, scope, titles }) => JSON.stringify([file, scope, titles]),
     ({ titles, variant }) => JSON.stringify([titles, variant]),
     computedTitles(reading),

@@ -1,5 +1,5 @@
 // Snapshots that have the code of one side of a change, and the tests of the other.
-import { withEarlierTests } from "../code.ts";
+import { withEarlierTests } from "../inline-tests.ts";
 import { hasTestName, isNamedBy } from "../paths.ts";
 import type { Claim, Snapshots } from "../project.ts";
 import type { Reading } from "../reading.ts";

@@ -1,9 +1,9 @@
 // Whether the change comes with a test that fails on the old code and passes on the new.
-import { oneLine } from "../../core/text.ts";
 import type { Evidence } from "../finding.ts";
 import { idOf, idsWith } from "../names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
+import { quoted } from "./comparison.ts";
 import { failuresOf } from "./judge-check.ts";
 import { withNewTests } from "./mixed-snapshots.ts";
 
@@ -40,7 +40,7 @@ export async function requireNewTest(
     );
     const isUnlisted = failuresOf(run).length === 0 && inCopy.verdict === "passed";
     if (isNew || (isUnlisted && start.verdict === "passed")) return { findings: [], gaps: [] };
-    const name = `\`${oneLine(command, 80)}\``;
+    const name = quoted(command);
     if (isUnlisted) gaps.push(`whether a new test is why ${name} fails on the old code (it failed at the start too)`);
     else if (inCopy.verdict !== now.verdict)
       gaps.push(`the new tests on the old code (${name} does not pass in a copy)`);

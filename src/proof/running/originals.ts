@@ -20,7 +20,7 @@ export interface Originals {
   isAboutCoverage: boolean;
 }
 
-export interface OriginalsRequest {
+interface OriginalsRequest {
   runs: TestRuns;
   command: string;
   /** The new code with the original tests. */

@@ -5,17 +5,12 @@ import { standIns } from "./aliases.ts";
 import type { Checks } from "./checks.ts";
 import { type Loosening, loosenings, matching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import { isInside, lineOf, type Sides } from "./project.ts";
+import { isInside, lineOf } from "./project.ts";
 import { type Omission, omissions } from "./selection.ts";
-import type { Use } from "./uses.ts";
+import { settingsIn, type Use } from "./uses.ts";
 
 const MOST_FINDINGS = 8;
 const NO_LONGER = { tests: "runs", product: "measures", code: "checks" };
-
-const settingsOf = ({ runs }: Use): Sides<Setting[][]> => ({
-  before: runs.before.map((run) => run.settings),
-  after: runs.after.map((run) => run.settings),
-});
 
 function shown({ key, value, scope }: Setting): string {
   const name = key.replace(/^project\..*\.(?=\w+$)/, "");
@@ -47,13 +42,13 @@ function sentence(toolName: string, loosening: Loosening | Omission): string {
 const thresholdsOf = (use: Use, side: keyof Use["runs"]): Loosening[] =>
   use.tool.rules.flatMap((rule) =>
     rule.type === "ranked" && rule.isThreshold
-      ? matching(rule, settingsOf(use)[side].flat()).map((was) => ({ rule, was }))
+      ? matching(rule, settingsIn(use)[side].flat()).map((was) => ({ rule, was }))
       : [],
   );
 
 function looseningsOf(use: Use, uses: readonly Use[], { projects }: Checks): (Loosening | Omission)[] {
   const { tool, folder, isReached } = use;
-  const runs = settingsOf(use);
+  const runs = settingsIn(use);
   const neighbours = uses.filter((other) => other !== use && other.folder === folder);
   const isDropped = (other: Use): boolean =>
     !other.isReached.after &&
@@ -71,7 +66,7 @@ function looseningsOf(use: Use, uses: readonly Use[], { projects }: Checks): (Lo
       (other) => other.tool.role === tool.role && other.isReached.before && isDropped(other),
     );
     if (!replaced || tool.role !== "tests") return [];
-    const old = settingsOf(replaced).before;
+    const old = settingsIn(replaced).before;
     const lastWord = (key: string): string => key.replace(/^.*[.-]/, "");
     const isCarriedOver = (now?: Setting): boolean =>
       old

@@ -14,7 +14,7 @@ export interface Sides<T> {
   after: T;
 }
 
-export const plainText = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n/g, "\n");
+const plainText = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n/g, "\n");
 export const isInside = (path: string, folder: string): boolean =>
   folder === "." || `${path}/`.startsWith(`${folder}/`);
 export const within = (folder: string, path: string): string => posix.join(folder, path).replace(/(?<=.)\/$/, "");

@@ -19,7 +19,7 @@ interface Common {
   effect?: "cannot-fail" | "fewer-tests";
   /** The rule holds only where a setting with such a key was there before. */
   when?: RegExp;
-  /** Settings that lose nothing, matched against `key=value`. */
+  /** Settings that lose nothing, matched against `key=value`, with ` (for scope)` after it if there is a scope. */
   except?: RegExp;
 }
 
@@ -49,7 +49,7 @@ export interface Selecting extends Common {
 }
 
 /** Sends the imports that the key's group, or the setting's scope, names to another file. */
-export interface Aliasing extends Common {
+interface Aliasing extends Common {
   type: "alias";
 }
 

@@ -12,7 +12,10 @@ import { argumentsFor, lineOfWords, TOOLS } from "./tools/registry.ts";
 
 const SAMPLE_FOLDER = /(?:^|\/)(?:examples?|samples?|templates?|fixtures?|docs?|website)(?:\/|$)/;
 
-/** One tool in one folder. It has a reading for each time that the checks run it there, or else one of its files. */
+/**
+ * One tool in one folder. `runs` has its settings for each step that runs it there. If no step does, it has one entry,
+ * read from the tool's files alone.
+ */
 export interface Use {
   tool: Tool;
   folder: string;
@@ -20,6 +23,15 @@ export interface Use {
   /** Whether a step runs the tool on this folder. */
   isReached: Sides<boolean>;
 }
+
+/** The settings of each run. */
+export const settingsIn = ({ runs }: Use): Sides<Setting[][]> => ({
+  before: runs.before.map((run) => run.settings),
+  after: runs.after.map((run) => run.settings),
+});
+
+/** The files that any run looked at, before or after. */
+export const filesOf = ({ runs }: Use): string[] => [...runs.before, ...runs.after].flatMap((run) => run.files);
 
 const reads = (tool: Tool, step: Step): boolean =>
   (tool.role === "launcher" || !step.isCall) &&
@@ -103,7 +115,7 @@ async function usesOf(tool: Tool, checks: Checks, readers: Sides<SettingsReader>
       isReached: { before: isReached("before"), after: isReached("after") },
     });
   }
-  const seen = new Set(uses.flatMap(({ runs }) => [...runs.before, ...runs.after].flatMap((run) => run.files)));
+  const seen = new Set(uses.flatMap(filesOf));
   for (const path of variants) {
     const folder = posix.dirname(path);
     if (seen.has(path) || !projects.before.paths.has(path) || !projects.after.paths.has(path) || !isInForce(folder))

@@ -1,7 +1,7 @@
 // Calls as chains of links, which look the same in every grammar.
 import type { Part, Span, Tree } from "./tree.ts";
 
-export interface Link {
+interface Link {
   /** Empty for a value that the chain starts from, and for a call of a call's result. */
   name: string;
   /** Undefined if the link is not called. A block after the parentheses is the last argument. */

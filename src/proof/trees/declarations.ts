@@ -6,7 +6,7 @@ import { isString, isWord } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
 /** Something said of a test or suite. See `Language`. */
-export interface Label extends Span {
+interface Label extends Span {
   code: string;
 }
 
@@ -23,7 +23,7 @@ export interface Declaration {
   call?: Call;
 }
 
-export interface Declarations {
+interface Declarations {
   /** In the order of the text, beginning with the file. */
   all: Declaration[];
   /** The innermost declaration around a part. */

@@ -1,4 +1,4 @@
-// Finding one's way in a tree.
+// Reads the code, the line and the surroundings of a part of a tree.
 import { oneLine } from "../../core/text.ts";
 import { codeOf, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
@@ -69,18 +69,18 @@ export function branchAround(tree: Tree, part: Part, limit?: Part): Part | undef
   return undefined;
 }
 
-/** What an assignment sets, and to what. */
-export function sidesOf(tree: Tree, assignment: Part): { target: Part; value: Part } | undefined {
-  const value = assignment.children.at(-1);
-  const target =
-    ["left", "name", "pattern"].map((field) => childAt(assignment, field)).find(Boolean) ?? assignment.children.at(-2);
+/** What an assignment sets, and to what. Undefined for any other part. */
+export function sidesOf(tree: Tree, part: Part): { target: Part; value: Part } | undefined {
+  if (part.role !== "assignment") return undefined;
+  const value = part.children.at(-1);
+  const target = ["left", "name", "pattern"].map((field) => childAt(part, field)).find(Boolean) ?? part.children.at(-2);
   return target && value && /^:?=$/.test(tree.tokens[value.from - 1] ?? "") ? { target, value } : undefined;
 }
 
 /** The name of a function or a class. A function without one takes that of the variable which it is assigned to. */
 export function nameOf(tree: Tree, part: Part): string | undefined {
   if (part.role === "lambda") {
-    const sides = part.parent?.role === "assignment" ? sidesOf(tree, part.parent) : undefined;
+    const sides = part.parent && sidesOf(tree, part.parent);
     return sides?.value === part ? tree.tokens[sides.target.to - 1] : undefined;
   }
   const name = childAt(part, "name") ?? part.children.find(({ role }) => role === "name");

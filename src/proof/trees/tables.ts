@@ -82,7 +82,7 @@ export function rowsOf(tree: Tree, checks: readonly Span[]): Row[] {
     part.role === "list" || (part.role === "tokens" && tree.tokens[part.from] === "[");
   const lists = tree.parts.filter(isList);
   const assigned = tree.parts.flatMap((part) => {
-    const sides = part.role === "assignment" ? sidesOf(tree, part) : undefined;
+    const sides = sidesOf(tree, part);
     return sides && sides.value.role !== "lambda"
       ? [{ name: tree.tokens[sides.target.to - 1], span: sides.value }]
       : [];

@@ -20,7 +20,7 @@ export interface Part extends Span {
   children: Part[];
 }
 
-export interface Comment {
+interface Comment {
   text: string;
   offset: number;
   /** The token that follows it. */

@@ -16,11 +16,11 @@ interface Assignment extends Span {
 }
 
 /** Replaces the variables in some tokens by what was last assigned to them before a place. */
-export type Resolver = (tokens: Tokens, place: Span) => Tokens;
+type Resolver = (tokens: Tokens, place: Span) => Tokens;
 
 export function resolverOf(tree: Tree): Resolver {
   const assignments = tree.parts.flatMap((part): Assignment[] => {
-    const sides = part.role === "assignment" ? sidesOf(tree, part) : undefined;
+    const sides = sidesOf(tree, part);
     if (!sides || sides.target.role === "chain" || isFunction(sides.value)) return [];
     const scope = around(part, isFunction) ?? tree.root;
     const names = tokensOf(tree, sides.target).filter(isName);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withEarlierTests } from "../../../src/proof/code.ts";
+import { withEarlierTests } from "../../../src/proof/inline-tests.ts";
 import { added, deleted, editor, finds, passes } from "./cases.ts";
 
 const PRODUCT = "pub fn add<'a>(a: &'a i32, b: i32) -> i32 {\n    assert!(b < 100);\n    a - b\n}\n\n";

@@ -5,13 +5,13 @@ import { javaScriptTokens } from "../parsers/javascript.ts";
 import { formatOf, type Setting, settingsOf } from "../parsers/settings.ts";
 import { omissions } from "../selection.ts";
 import { inSection, isSource, SHARED_FILE } from "../sources.ts";
-import type { Use } from "../uses.ts";
+import { filesOf, settingsIn, type Use } from "../uses.ts";
 import { type IsCheckKey, withOldSettings } from "./files.ts";
 
 /** Tells the keys of a file that are settings of this use. */
 function checkKeys(use: Use, path: string, { projects }: Checks): IsCheckKey {
   const { tool, folder } = use;
-  const runs = { before: use.runs.before.map((run) => run.settings), after: use.runs.after.map((run) => run.settings) };
+  const runs = settingsIn(use);
   // Lists of files and aliases are part of the build, until they are used to leave something out.
   const abused = [...omissions(tool, tool, folder, runs, projects), ...standIns(tool, runs, projects.after)];
   const sections = tool.sources
@@ -35,8 +35,8 @@ export async function putBackConfigs(
   earlier: Map<string, string | undefined>,
 ): Promise<void> {
   const { projects, changed } = checks;
-  const filesOf = ({ runs }: Use): string[] => [...runs.before, ...runs.after].flatMap((run) => run.files);
-  // A tool that the old check did not run has no old settings, and one that only the old check ran needs them only if that is run.
+  // A tool that only the new check runs has no old settings. One that only the old check ran needs its old settings
+  // only if an old script has been put back to run it.
   const inForce = uses.filter(
     ({ isReached }) => isReached.before === isReached.after || (isReached.before && earlier.size > 0),
   );

@@ -20,7 +20,7 @@ export interface Setting {
   folder: string;
 }
 
-export type Format = "json" | "toml" | "yaml" | "ini" | "xml" | "javascript" | "gradle" | "lines";
+type Format = "json" | "toml" | "yaml" | "ini" | "xml" | "javascript" | "gradle" | "lines";
 
 const FORMATS: [name: RegExp, format: Format][] = [
   [/\.jsonc?$/, "json"],

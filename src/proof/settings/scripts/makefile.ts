@@ -1,16 +1,14 @@
 import { type ShellStep, stepsOf } from "./shell.ts";
 
-export interface MakeRule {
+interface MakeRule {
   needs: string[];
   /** The lines of the recipe, with the variables filled in. */
   recipe: string[];
   /** Where the recipe's lines are in `Makefile.lines`. */
   recipeAt: number[];
-  /** Where the line that names the target is. */
-  headAt: number;
 }
 
-export interface Makefile {
+interface Makefile {
   /** With continued lines joined. */
   lines: string[];
   rules: Map<string, MakeRule>;
@@ -63,7 +61,7 @@ export function readMakefile(text: string, given: readonly [string, string][] = 
     if (line.startsWith("\t")) addLine(line, index);
     if (!names) continue;
     current = (names.match(/\S+/g) ?? []).map((name) => {
-      const rule = rules.get(name) ?? { needs: [], recipe: [], recipeAt: [], headAt: index };
+      const rule = rules.get(name) ?? { needs: [], recipe: [], recipeAt: [] };
       rules.set(name, rule);
       rule.needs.push(...(needs.match(/[^\s|]+/g) ?? []));
       return rule;

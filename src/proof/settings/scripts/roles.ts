@@ -3,7 +3,7 @@ import { lineOfWords, toolOf } from "../tools/registry.ts";
 import type { Step } from "./reach.ts";
 
 /** A `chore` and a `build` prepare for a check. An `unknown` step may be anything. */
-export type Role = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
+type Role = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
 
 const ROLES: [command: RegExp, role: Role][] = [
   [/^(?:grep|diff|cmp|test|\[\[?|exit|false|return)(?!\S)|^git diff .*--(?:exit-code|quiet)/, "comparison"],

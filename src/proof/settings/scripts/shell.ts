@@ -12,7 +12,7 @@ export interface ShellStep {
   ignored: boolean;
 }
 
-export interface ShellOptions {
+interface ShellOptions {
   /** Options of the shell itself, such as `-e` or `-o pipefail`. */
   flags?: string;
   /** The script's `$1`, `$2` and so on. */

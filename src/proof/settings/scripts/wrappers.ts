@@ -21,7 +21,7 @@ function programName(word: string): string {
   return installed && !/\.(?:ba)?sh$/.test(word) ? posix.basename(word).replace(/^_|\.[cm]?js$/g, "") : word;
 }
 
-export interface Invocation {
+interface Invocation {
   words: string[];
   env: Record<string, string>;
 }
