@@ -83,12 +83,13 @@ async function propose(
   const [forgeOwner = ""] = forge.nameWithOwner.split("/");
   const owner = (remote.owner ?? forgeOwner).toLowerCase();
   // A stranger's fork may have a branch of the same name.
-  const open = (await github.openPulls(branch)).find((pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner);
+  const ours = (await github.openPulls(branch)).filter((pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner);
+  const open = ours.find(({ baseRefName }) => baseRefName === base) ?? (into ? undefined : ours[0]);
   if (open) await github.updatePull(forge, open, body, isDraft);
   const head = owner === forgeOwner.toLowerCase() ? branch : `${remote.owner}:${branch}`;
   const url = open?.url ?? (await github.createPull({ head, base, title, body, isDraft }));
   const done = `${open ? "Updated the" : "Opened a"} ${isDraft ? "draft " : ""}pull request: ${oneLine(url, 300)}`;
-  return { text: [...notes, ...before, done].join("\n"), json: { ...json, commit, url, updated: Boolean(open) } };
+  return { text: [...notes, ...before, done].join("\n"), json: { ...json, base: open?.baseRefName ?? base, commit, url, updated: Boolean(open) } };
 }
 
 export const pr: Handler = async ({ options }, host) => {

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/adapters/process/find-program.ts";
 import { countedSchema } from "../../src/runtimes/acp/meter.ts";
+import { isAllowed } from "../../src/runtimes/acp/permissions.ts";
+import { UNKNOWN_AGENT } from "../../src/runtimes/acp/profiles.ts";
 import { git, gitProject, scratch } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { repository } from "../support/programs.ts";
@@ -43,6 +45,23 @@ test("an agent that ignores a cancel is ended at the turn's limit", async () => 
 
 test("a greeting before the protocol does no harm", async () => {
   expect((await loop(odd("greets"), ["--no-review"])).run.status).toBe("completed");
+});
+
+test.each(["is-cut", "quotes-a-test"])("a reply that %s is neither a promise nor a provider's error", async (fault) => {
+  const { run } = await loop(odd(fault), ["--no-review", "--max", "1"]);
+  expect(run.status).toBe("max_iterations_reached");
+});
+
+test("a command that is relative to the project serves the reviewer too", async () => {
+  const directory = gitProject({ "agent.mjs": read(repository, "test/support/odd-agent.mjs")! });
+  expect((await loop("node agent.mjs", [], directory)).run.status).toBe("approved");
+});
+
+test("an edit through a link that leads nowhere yet needs approval", () => {
+  const directory = scratch();
+  symlinkSync(join(scratch(), "new"), join(directory, "out"));
+  const edit = (path) => isAllowed({ kind: "edit", locations: [{ path }] }, { directory }, UNKNOWN_AGENT);
+  expect([edit("new"), edit("out")]).toEqual([true, false]);
 });
 
 test("one process takes all turns, and a budget with nothing to count stops the run unless there is another", async () => {

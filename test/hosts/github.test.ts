@@ -64,6 +64,8 @@ test("a loop in the checkout is proposed without the user's edits, and main is n
 
   const first = git(bare, "rev-parse", branch);
   expect((await packed(directory, ["pr", "--json"])).json).toMatchObject({ updated: true, commit: first });
+  expect((await packed(directory, ["pr", "--json", "--into", "release"])).json).toMatchObject({ updated: false });
+  expect(github.pulls.map(({ baseRefName }) => baseRefName)).toEqual(["main", "release"]);
 });
 
 test("a draft of unfinished work is followed by the finished work, with no force", async () => {

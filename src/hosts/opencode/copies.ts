@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { checkoutOf } from "../../core/run.ts";
 import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/package.ts";
 import { pauseAll } from "../../runner/live-runs.ts";
@@ -63,7 +64,7 @@ export function registerCopy(directory: string, options: object | undefined): Co
     options: loads.options ?? {},
     close() {
       if (all.get(directory) === loads) all.delete(directory);
-      const runs = [...liveRuns].filter(({ run }) => run.directory === directory);
+      const runs = [...liveRuns].filter(({ run }) => checkoutOf(run) === directory);
       return pauseAll(runs, "OpenCode closed the project or reloaded its plugins", SHUTDOWN_MS);
     },
   };

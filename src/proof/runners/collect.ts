@@ -16,13 +16,22 @@ export interface Naming {
   mask(text: string): string;
 }
 
+/** An address that is no valid path stays as it is, and still tells one file from another. */
+function pathIn(given: string): string {
+  try {
+    return given.startsWith("file:///") ? fileURLToPath(given) : given;
+  } catch {
+    return given;
+  }
+}
+
 function withPortableNames({ tests, irregularities, gaps }: Ledger, { folders, relative, mask }: Naming): Ledger {
   // A folder as short as /app is more often a route in a test's title.
   const longestFirst = folders.filter((folder) => folder.split(sep).length > 2).sort((a, b) => b.length - a.length);
   const name = (text: string): string => longestFirst.reduce((rest, folder) => rest.replaceAll(folder, "."), text);
   const message = (text: string): string => head(mask(printable(name(text))).trim(), MESSAGE_LIMIT);
   function file(given: string): string {
-    const path = given.startsWith("file:///") ? fileURLToPath(given) : given;
+    const path = pathIn(given);
     return (isAbsolute(path) ? relative(path) : path).replaceAll(sep, "/");
   }
   return {

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import { InputError, messageOf, SetupError } from "../../core/errors.ts";
 import { checkoutOf } from "../../core/run.ts";
+import { possiblePaths } from "../../core/shell-line.ts";
 import { addUsage, NO_USAGE } from "../../core/turn.ts";
 import type { Activity, Agent } from "../../engine/agent.ts";
 import { failed } from "../output.ts";
@@ -24,6 +25,10 @@ async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening) {
   return readOnlyMounts(launcher, [...folders, checkoutOf(run), ...(repository ? [repository.commonDir] : [])]);
 }
 
+const needsFolder = (command: string, folder: string): boolean =>
+  /^(?:npx|npm|pnpm|yarn|bunx?|uv|poetry) /.test(command) ||
+  possiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
+
 /**
  * One process takes the turns that may write, and another those that only read. The one that this runtime is opened
  * for is started now, so that a wrong command or a budget with nothing to count is refused before the run begins.
@@ -35,7 +40,10 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const mounted = await readerLauncher(opening);
   const writer = acpHost({ ...common, launcher, directory: run.directory });
   // The reader starts outside the project, so that it loads project settings only from the folder of each session.
-  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: mounted ? "/" : tmpdir() });
+  // A command that is found only from the project is started there now, before a worker can change what it loads.
+  const isLocal = needsFolder(settings.agentCommand ?? "", run.directory);
+  const outside = mounted ? "/" : tmpdir();
+  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: isLocal ? run.directory : outside });
   const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
 
   const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {
@@ -48,6 +56,8 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
     await close();
     throw new InputError(atStart.text);
   }
+  // If it does not start, the first reading turn tries again and says why.
+  if (isLocal) await reader.ready().catch(() => undefined);
 
   return {
     close,

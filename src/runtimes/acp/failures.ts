@@ -48,9 +48,9 @@ export function failureOf(error: unknown, profile: Profile): Failure {
  * Undefined unless it is such a report.
  */
 export function failureInReply(text: string, profile: Profile): Failure | undefined {
-  const said = /^\[?(?:API )?Error: (.{1,2000})$/s.exec(text.trim())?.[1];
+  const [, isApi, said] = /^\[?(API )?Error: (.{1,2000})$/s.exec(text.trim()) ?? [];
   if (!said || said.includes("<promise>")) return undefined;
-  const isKnown =
-    /\b[45]\d\d\b/.test(said) || LOGIN.test(said) || BUSY.test(said) || providerFailure({ message: said });
-  return isKnown || profile.asides ? failureOfWords(said, "", 0, profile) : undefined;
+  // A model may begin with "Error:" too, when it speaks of a test.
+  const isProviders = /^(?:HTTP )?[45]\d\d\b|rate.?limit|quota|api key/i.test(said);
+  return isApi || isProviders || profile.asides ? failureOfWords(said, "", 0, profile) : undefined;
 }

@@ -10,7 +10,7 @@ import { failed, REFUSAL } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { failureOf } from "./failures.ts";
 import { resultSchema } from "./messages.ts";
-import { type Launch, type Listener, notTheProtocol, startAgent } from "./process.ts";
+import { type Launch, type Listener, notTheProtocol, restarted, startAgent } from "./process.ts";
 import { profileFor } from "./profiles.ts";
 import { type Session, sessionsOf } from "./sessions.ts";
 import { Turn } from "./turn.ts";
@@ -36,27 +36,28 @@ export function acpHost(options: HostOptions) {
   /** The turns under way, those that are still opening their sessions included. */
   let underWay = 0;
 
-  async function start() {
+  async function start(signal?: AbortSignal) {
     const turns = new Map<string, Turn>();
     const listener: Listener = {
-      update: (session, update) => turns.get(session)?.handle(update),
+      update: (session, update) =>
+        (turns.get(session) ?? [...turns.values()].find((turn) => turn.waitsFor(update)))?.handle(update),
       // A subagent may ask under an id of its own, which can be placed only while one turn is under way.
       ask: (ask) => (turns.get(ask.sessionId) ?? (turns.size === 1 ? [...turns.values()][0] : undefined))?.answer(ask),
       stray(line) {
         for (const turn of turns.values()) turn.stray ??= line;
       },
     };
-    const agent = await startAgent(options, listener);
+    const agent = await startAgent(options, listener, signal);
     const { name = "", version } = agent.hello.agentInfo ?? {};
     const profile = profileFor(name, version) ?? options.profile;
     return { agent, profile, turns, ...sessionsOf(agent, profile) };
   }
   type Started = Awaited<ReturnType<typeof start>>;
 
-  async function ready(): Promise<Started> {
+  async function ready(signal?: AbortSignal): Promise<Started> {
     const last = current;
     const found = await last?.catch(() => undefined);
-    if (current === last && (!found || found.agent.isGone())) current = start();
+    if (current === last && (!found || found.agent.isGone())) current = start(signal);
     return current ?? start();
   }
 
@@ -89,6 +90,8 @@ export function acpHost(options: HostOptions) {
       if (usage && profile.tokens !== "chunks")
         turn.context.report({ kind: "usage", usage: { cost: 0, tokens: usage - before } });
       if (stopReason === "refusal") return { ended: "stopped", cause: "the model declined to go on" };
+      // A reply that was cut short may hold the first half of a sentence about the promise.
+      if (stopReason?.startsWith("max_")) turn.goOn();
       if (!turn.wasRefused)
         return stopReason === "cancelled"
           ? { ended: "stopped", cause: "the agent cancelled its own turn" }
@@ -116,12 +119,13 @@ export function acpHost(options: HostOptions) {
         if (usage.cost > 0 || usage.tokens > 0) report({ kind: "usage", usage });
       },
     });
+    let wasInCall = false;
     function cancel(): void {
       if (cut.signal.aborted) return;
       cut.abort();
       if (session) agent.notify("session/cancel", { sessionId: session.id });
-      const message = `${agent.name} was restarted, as it did not stop another turn`;
-      killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, { kind: "transient", message });
+      wasInCall = turn.isInCall;
+      killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, restarted(agent.name));
     }
     const watch = setInterval(() => {
       trouble ??= troubleOf(started, turn);
@@ -145,7 +149,7 @@ export function acpHost(options: HostOptions) {
     clearTimeout(killing);
     if (session) turns.delete(session.id);
     // An agent may confirm a cancel while its command runs on. Ending the process is the only way to be sure.
-    if (cut.signal.aborted && underWay === 1) await agent.stop();
+    if (cut.signal.aborted && (underWay === 1 || wasInCall)) await agent.stop(restarted(agent.name));
     else if (session && !lasts) started.close(session);
     if (turn.stray && !trouble)
       report({ kind: "warning", text: `${agent.name} printed "${oneLine(turn.stray, 80)}" among its messages.` });
@@ -155,7 +159,7 @@ export function acpHost(options: HostOptions) {
   const turn: Agent["turn"] = async (request, report, signal) => {
     underWay++;
     try {
-      return await take(await ready(), request, report, signal);
+      return await take(await ready(signal), request, report, signal);
     } catch (error) {
       return signal.aborted ? { ended: "interrupted" } : failed(failureOf(error, options.profile));
     } finally {

@@ -1,4 +1,5 @@
 // Our answer to what an agent asks. Nobody is there to be asked in turn.
+import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { isWithin, pathFrom, realPath } from "../../adapters/paths.ts";
 import { hasSealedName } from "../../core/sealed-files.ts";
@@ -8,6 +9,15 @@ import type { Profile } from "./profiles.ts";
 
 const READING = ["read", "search"];
 const WRITING = ["edit", "delete", "move"];
+
+/** A link that is left in a real path leads to a file that is yet to be made, which may be anywhere. */
+function isDangling(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
 
 export function commandOf({ kind, rawInput, title }: ToolUpdate, { titleIsCommand }: Profile): string | undefined {
   const command = rawInput?.command ?? (titleIsCommand ? title : undefined);
@@ -23,7 +33,7 @@ export function isAllowed(
   const { kind = "other", locations = [] } = call;
   const top = realPath(directory);
   const paths = locations.map(({ path }) => realPath(resolve(directory, path)));
-  const isInProject = paths.length > 0 && paths.every((path) => isWithin(top, path));
+  const isInProject = paths.length > 0 && paths.every((path) => isWithin(top, path) && !isDangling(path));
   if (kind === "think") return true;
   if (READING.includes(kind)) return isInProject;
   if (readOnly) return false;

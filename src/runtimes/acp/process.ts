@@ -61,10 +61,17 @@ export const notTheProtocol = (name: string, line: string): Failure => ({
   message: `${name} does not speak the Agent Client Protocol: it printed "${oneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
 });
 
-/** Rejects with AgentGone unless the agent starts and answers in our version of the protocol. */
+/** For the other turns of a process that is ended to stop one. */
+export const restarted = (name: string): Failure => ({
+  kind: "transient",
+  message: `${name} was restarted, to stop another turn`,
+});
+
+/** Rejects with AgentGone unless the agent starts and answers in our version of the protocol, before `signal` aborts. */
 export async function startAgent(
   { profile, commandLine, launcher, directory }: Launch,
   listener: Listener,
+  signal?: AbortSignal,
 ): Promise<AgentProcess> {
   const name = `\`${oneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
   const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
@@ -162,6 +169,9 @@ export async function startAgent(
     message: `${name} gave no answer in a minute. Check that the command starts its ACP mode. If it waits for a login, ${profile.login}.`,
   };
   timers.push(setTimeout(() => stop(pending.trim() ? notTheProtocol(name, pending) : silent), START_LIMIT_MS));
+  const giveUp = (): void => void (hasBegun || stop(restarted(name)));
+  signal?.addEventListener("abort", giveUp);
+  if (signal?.aborted) giveUp();
   const clientInfo = { name: "ralphproof", version: packageVersion() };
   const answer = await request("initialize", {
     protocolVersion: PROTOCOL_VERSION,

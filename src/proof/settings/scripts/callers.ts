@@ -62,7 +62,10 @@ async function manifests(words: readonly string[], folder: string, project: Proj
 }
 
 const packageManager: Caller = async (typed, folder, project) => {
-  const words = split(typed.slice(0, typed.includes("--") ? typed.indexOf("--") : undefined));
+  // For pnpm, -w takes no package's name, and means the root.
+  const words = split(typed.slice(0, typed.includes("--") ? typed.indexOf("--") : undefined)).filter(
+    (word) => word !== "-w" || typed[0] !== "pnpm",
+  );
   const [program = "", first] = words;
   const isNode = program === "node" && first === "--run";
   if (!isNode && (!PACKAGE_MANAGER.test(program) || (program === "bun" && first === "test"))) return undefined;
