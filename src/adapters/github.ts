@@ -17,23 +17,24 @@ const QUIET = {
 };
 
 const issueSchema = z.object({ title: z.string(), body: z.string(), url: z.string(), state: z.string() });
-export type Issue = z.infer<typeof issueSchema>;
+type Issue = z.infer<typeof issueSchema>;
 const repositorySchema = z.object({
   nameWithOwner: z.string(),
   url: z.url(),
   defaultBranchRef: z.object({ name: z.string() }).nullable(),
 });
-export type Forge = z.infer<typeof repositorySchema>;
+type Forge = z.infer<typeof repositorySchema>;
 const pullSchema = z.object({
   number: z.number(),
   url: z.string(),
   isDraft: z.boolean(),
+  baseRefName: z.string(),
   headRepositoryOwner: z.object({ login: z.string() }).nullable(),
 });
-export type Pull = z.infer<typeof pullSchema>;
+type Pull = z.infer<typeof pullSchema>;
 
 function failure(what: string, code: number | null, stderr: string): Error {
-  const said = oneLine(stderr, 400).replace(/\.$/, "") || "it gave no answer in time";
+  const said = oneLine(stderr, 400).replace(/\.$/, "") || (code === null ? "it gave no answer in time" : `it exited with code ${code}`);
   if (/none of the git remotes|no git remotes|not a git repository/i.test(stderr))
     return new InputError(`gh finds no GitHub repository here (${said}). Add one with \`git remote add origin URL\`.`);
   if (code === NO_LOGIN || /HTTP 401|gh auth login/.test(stderr))
@@ -44,7 +45,7 @@ function failure(what: string, code: number | null, stderr: string): Error {
 }
 
 export function gitHubFor(directory: string) {
-  /** `what` reads after "cannot". */
+  /** `what` is the purpose, for error messages, such as "open the pull request". */
   async function gh(what: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: directory, input, timeoutMs: TIME_LIMIT_MS };
     const { code, stdout, stderr } = await launcherOf()

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { checkoutOf } from "../../core/run.ts";
 import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/package.ts";
 import { pauseAll } from "../../runner/live-runs.ts";
@@ -36,7 +37,7 @@ function isLocalCopy(directory: string): boolean {
   return directory !== dirname(directory) && !existsSync(join(directory, ".git")) && isLocalCopy(dirname(directory));
 }
 
-export interface Copy {
+interface Copy {
   /** False once a later copy has loaded for the same project. */
   isCurrent(): boolean;
   /** The plugin's options; a copy in .opencode/plugins/ has none of its own and takes the configured copy's. */
@@ -63,7 +64,7 @@ export function registerCopy(directory: string, options: object | undefined): Co
     options: loads.options ?? {},
     close() {
       if (all.get(directory) === loads) all.delete(directory);
-      const runs = [...liveRuns].filter(({ run }) => run.directory === directory);
+      const runs = [...liveRuns].filter(({ run }) => checkoutOf(run) === directory);
       return pauseAll(runs, "OpenCode closed the project or reloaded its plugins", SHUTDOWN_MS);
     },
   };

@@ -1,17 +1,20 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import { InputError, messageOf, SetupError } from "../../core/errors.ts";
 import { checkoutOf } from "../../core/run.ts";
+import { possiblePaths } from "../../core/shell-line.ts";
 import { addUsage, NO_USAGE } from "../../core/turn.ts";
 import type { Activity, Agent } from "../../engine/agent.ts";
 import { failed } from "../output.ts";
 import type { Opening } from "../runtime.ts";
+import { missingFolder } from "../start-errors.ts";
+import { blindBudgets, reportedBy } from "./budgets.ts";
 import { acpHost } from "./host.ts";
-import { blindBudgets, costMeter, reportedBy } from "./meter.ts";
+import { costMeter } from "./meter.ts";
 import type { Profile } from "./profiles.ts";
 
 /** A launcher under which the project, its copies and its history cannot be written, if the system gives us one. */
@@ -21,6 +24,10 @@ async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening) {
   if (readOnlyLauncher) return readOnlyLauncher(...folders);
   return readOnlyMounts(launcher, [...folders, checkoutOf(run), ...(repository ? [repository.commonDir] : [])]);
 }
+
+const needsFolder = (command: string, folder: string): boolean =>
+  /^(?:npx|npm|pnpm|yarn|bunx?|uv|poetry) /.test(command) ||
+  possiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
 
 /**
  * One process takes the turns that may write, and another those that only read. The one that this runtime is opened
@@ -32,8 +39,11 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const common = { profile, settings, commandLine: settings.agentCommand, costOf: costMeter(run) };
   const mounted = await readerLauncher(opening);
   const writer = acpHost({ ...common, launcher, directory: run.directory });
-  // The reader starts outside the project, so that it loads no settings from there but its sessions' own.
-  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: mounted ? "/" : tmpdir() });
+  // The reader starts outside the project, so that it loads project settings only from the folder of each session.
+  // A command that is found only from the project is started there now, before a worker can change what it loads.
+  const isLocal = needsFolder(settings.agentCommand ?? "", run.directory);
+  const outside = mounted ? "/" : tmpdir();
+  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: isLocal ? run.directory : outside });
   const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
 
   const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {
@@ -41,20 +51,20 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   });
   const reported = reportedBy(started.profile);
   const blindness = () => blindBudgets(started.agent.name, settings, reported);
-  if (blindness()?.isUnlimited) {
+  const atStart = blindness();
+  if (atStart?.isUnlimited) {
     await close();
-    throw new InputError(blindness()?.text);
+    throw new InputError(atStart.text);
   }
+  // If it does not start, the first reading turn tries again and says why.
+  if (isLocal) await reader.ready().catch(() => undefined);
 
   return {
     close,
     readerCanWrite: () => !mounted,
     async turn(request, report, signal) {
       if (!existsSync(request.directory))
-        return failed({
-          kind: "permanent",
-          message: `The folder ${request.directory} does not exist. Restore it and resume.`,
-        });
+        return failed({ kind: "permanent", message: missingFolder(request.directory) });
       const blind = blindness();
       if (blind?.isUnlimited) return failed({ kind: "permanent", message: blind.text });
       let spent = NO_USAGE;
@@ -63,7 +73,7 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
         report(activity);
       }
       const end = await (request.readOnly ? reader : writer).turn(request, count, signal);
-      // Of an agent that we do not know, its first reply tells what it reports.
+      // For an agent without a profile, the first reply shows whether it reports a price and tokens.
       if (end.ended === "replied") {
         reported.price ??= spent.cost > 0;
         reported.tokens ??= spent.tokens > 0;
