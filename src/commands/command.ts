@@ -20,7 +20,7 @@ export interface Command {
   options: OptionName[];
   /** It starts or resumes a run, which goes on after the command has answered. */
   startsRun: boolean;
-  /** Its name began tasks before it was a command's, so it still does unless the words after it fit this. */
+  /** The words after its name must fit this. Otherwise the whole line is a task, as `ralph-loop show the totals` is. */
   onlyWith?: RegExp;
   /** It runs the user's checks, and must be let clean up when it is interrupted. */
   runsChecks?: boolean;

@@ -1,7 +1,7 @@
 // When each setting takes effect. Whatever is given and cannot take effect is refused or gets a notice.
 import { InputError } from "../core/errors.ts";
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
-import type { Run } from "../core/run.ts";
+import { isPlanning, type Run } from "../core/run.ts";
 import type { SettingName, Settings } from "../core/settings.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
@@ -61,6 +61,7 @@ const having = (capability: keyof Capabilities, as: "name" | "title"): string =>
   Object.entries(RUNTIMES)
     .flatMap(([name, runtime]) => (runtime[capability] ? { name, title: runtime.title }[as] : []))
     .join(" or ");
+/** With `ofAny`, it is enough that the reviewer's runtime has the capability. */
 const needs = (capability: keyof Capabilities, ofAny = true): Obstacle => ({
   cause: ({ runtime, runtimes }) =>
     !(ofAny ? runtimes : [runtime]).some((each) => each[capability]) &&
@@ -123,7 +124,7 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
   askTimeout: [
     ordinary(({ run, runtime, settings, place }) => {
       // Super Ralph's first set-up question waits this long wherever it is asked.
-      if (run?.tasks[0]?.role === "planner" && !run.modeData.setup) return false;
+      if (run && isPlanning(run) && !run.modeData.setup) return false;
       if (!place || place === "shell" || !runtime.hasServer || settings.attach)
         return "only a run inside OpenCode asks you";
       return settings.auto && "with --auto nothing waits for you";

@@ -19,7 +19,7 @@ import {
   upTo,
 } from "./kinds.ts";
 
-export interface Option<Value = unknown> extends Kind<Value> {
+interface Option<Value = unknown> extends Kind<Value> {
   /** The main flag, then its aliases. A flag that starts with --no- sets a switch to false. */
   flags: string[];
   /** How the value is shown in help. Switches have none. */

@@ -4,14 +4,14 @@ import { findRepository, type Repository } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { gitHubFor } from "../adapters/github.ts";
 import { InputError } from "../core/errors.ts";
-import { branchOf, commitOf } from "../core/head.ts";
-import { checkoutOf, isDone, type Run } from "../core/run.ts";
+import { commitOf } from "../core/head.ts";
+import { checkoutOf, isDone, type Run, workBranchOf } from "../core/run.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { requireRun } from "../runner/find.ts";
 import { notePushed, proposalOf } from "../runner/proposal.ts";
 import { gatherReport, readingOf } from "../runner/report.ts";
 import { withStoppedRun } from "../runner/stopped.ts";
-import { mapTexts, withoutReferences } from "../views/inert.ts";
+import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
 import { BODY_LIMIT, markdownReport } from "../views/report/markdown.ts";
 import type { Handler, Reply } from "./command.ts";
@@ -21,20 +21,15 @@ const TITLE_LIMIT = 100;
 
 /** The report for readers elsewhere, to whom this machine's paths and the way to a pull request mean nothing. */
 function bodyOf(report: Report, notes: readonly string[]): string {
-  const attention = [...notes.map((text) => ({ kind: "gap" as const, text })), ...report.attention];
+  const attention = [
+    ...notes.map((text) => ({ kind: "gap" as const, text })),
+    ...report.attention.filter(({ kind }) => kind !== "moved"),
+  ];
   const next = report.next.filter(({ command }) => !/^(ralph-loop pr|git merge)\b/.test(command));
-  const shown = {
-    ...report,
-    next,
-    toMerge: report.isDone
-      ? null
-      : (report.toMerge?.replace(/, (committed on|in your|in the) .*?\.(?= |$)/, ".") ?? null),
-  };
-  const local = (text: string): string => text.replaceAll(`${homedir()}/`, "~/");
-  return markdownReport(
-    mapTexts({ ...shown, attention: attention.filter(({ kind }) => kind !== "moved") }, local),
-    BODY_LIMIT,
-  );
+  const toMerge = report.isDone
+    ? null
+    : (report.toMerge?.replace(/, (committed on|in your|in the) .*?\.(?= |$)/, ".") ?? null);
+  return markdownReport(withoutHome({ ...report, attention, next, toMerge }, homedir()), BODY_LIMIT);
 }
 
 /** The pull request also holds what the run built on, where the target lacks that. */
@@ -59,7 +54,7 @@ async function propose(
   const github = gitHubFor(checkoutOf(run));
   const { report } = await gatherReport(run, await readingOf(run), { place: "shell", namesRun: true });
   const title = withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`;
-  const remote = await remoteFor(repository, run.worktree?.branch ?? branchOf(run.firstHead ?? "") ?? "");
+  const remote = await remoteFor(repository, workBranchOf(run) ?? "");
   const forge = dryRun ? undefined : await github.repository();
   const remoteHead = await repository.git.probe(["symbolic-ref", "-q", "--short", `refs/remotes/${remote.name}/HEAD`]);
   const usual = forge?.defaultBranchRef?.name ?? remoteHead?.slice(remote.name.length + 1);

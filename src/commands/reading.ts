@@ -4,7 +4,7 @@ import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { printable } from "../core/text.ts";
-import { statOf } from "../engine/steps/checkpoint.ts";
+import { statOf } from "../engine/workspace.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { detailsOf } from "../runner/details.ts";
 import { requireRun } from "../runner/find.ts";

@@ -25,7 +25,8 @@ const resume = (): Promise<typeof import("./resume.ts")> => import("./resume.ts"
 const steer = (): Promise<typeof import("./steer.ts")> => import("./steer.ts");
 const history = (): Promise<typeof import("./history.ts")> => import("./history.ts");
 const reading = (): Promise<typeof import("./reading.ts")> => import("./reading.ts");
-const goingBack = (): Promise<typeof import("./going-back.ts")> => import("./going-back.ts");
+const undo = (): Promise<typeof import("./undo.ts")> => import("./undo.ts");
+const rewind = (): Promise<typeof import("./rewind.ts")> => import("./rewind.ts");
 const pr = (): Promise<typeof import("./pr.ts")> => import("./pr.ts");
 const stories = (): Promise<typeof import("./stories.ts")> => import("./stories.ts");
 const install = (): Promise<typeof import("./install/index.ts")> => import("./install/index.ts");
@@ -110,13 +111,13 @@ export const COMMANDS: Command[] = [
     onlyWith: /^#?\d*$/,
   },
   command("diff [n]", "Show iteration n's change, or the whole run's.", ["run", "stat"], from(reading, "diff")),
-  command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(goingBack, "undo")),
+  command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(undo, "undo")),
   {
     ...command(
       "rewind <n>",
       "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
       ["run"],
-      from(goingBack, "rewind"),
+      from(rewind, "rewind"),
     ),
     onlyWith: /^(#?\d*|back)$/,
   },

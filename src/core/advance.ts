@@ -50,7 +50,7 @@ export function advance(run: Run, task: Task, result: Result): void {
   else if (result.kind === "rechecked") onRechecked(run, task, result.failing);
   else if (result.kind === "waited" && task.turn.retry) task.turn.retry.until = undefined;
   else if (result.kind === "head_moved") {
-    // The task goes on as after a stop, which takes what a person has done for theirs.
+    // A stale task is prepared again, as after a stop, so the person's commit is not taken for the agent's work.
     task.stale = task.step !== "prepare";
     if (result.switched) pause(run, "blocked", result.switched);
     else countDrift(run, task, "the branch keeps moving; stop what commits to it");

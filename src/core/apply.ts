@@ -1,6 +1,6 @@
 import { enableArrayMethods, produce, setAutoFreeze } from "immer";
 import { advance, cutTurns } from "./advance.ts";
-import { actionId } from "./decide.ts";
+import { actionId, taskIdOf } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
 import { spentBudget } from "./limits.ts";
 import { DEFAULT_MODEL, recordOf } from "./models.ts";
@@ -12,7 +12,7 @@ import type { Task } from "./task.ts";
 import { addUsage, type Usage } from "./turn.ts";
 import { countTurn } from "./turn-result.ts";
 
-export const MOST_APPROVALS = 500;
+const MOST_APPROVALS = 500;
 
 // Searching a draft's tasks then makes drafts only of those that are found, so a long backlog does not slow each event.
 // A callback of `filter`, `find`, `some` or `every` therefore must not change what it is given.
@@ -119,7 +119,7 @@ function goOn(run: Run, event: Event): void {
 
 /** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */
 export function apply(run: Run, event: Event, now: number): Run {
-  const id = event.type === "result" ? event.action.replace(/#\d+$/, "") : "task" in event && event.task;
+  const id = event.type === "result" ? taskIdOf(event.action) : "task" in event && event.task;
   const index = run.tasks.findIndex(
     (task) => task.id === id && (event.type !== "result" || actionId(task) === event.action),
   );

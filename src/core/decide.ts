@@ -5,6 +5,8 @@ import type { Task } from "./task.ts";
 
 export const actionId = (task: Task): string => `${task.id}#${task.serial}`;
 
+export const taskIdOf = (action: string): string => action.replace(/#\d+$/, "");
+
 /** Everything that should be under way now: at most one action a task, and after a stop only checkpoints. */
 export function decide(run: Run): Action[] {
   return run.tasks.flatMap((task) => {

@@ -3,7 +3,7 @@ import { load } from "./load.ts";
 import { applySplices } from "./splice.ts";
 import { blank } from "./text.ts";
 
-export interface MarkdownLine {
+interface MarkdownLine {
   /** Without the line end. */
   text: string;
   start: number;
@@ -12,7 +12,7 @@ export interface MarkdownLine {
 }
 
 /** A fenced code block or an HTML comment. One that is not `closed` runs to the end of the text. */
-export interface Block {
+interface Block {
   /** The backticks or tildes of a fence. Empty for a comment. */
   mark: string;
   start: number;

@@ -1,5 +1,5 @@
-// Which model takes a turn. A role has its own model; a fallback stands in for one that rests, and the escalation model
-// takes over a task that is going badly.
+// Which model takes a turn. A role has its own model; a fallback stands in for one that "rests" (is rate-limited or
+// out of credit), and the escalation model takes over a task that is going badly.
 import * as z from "zod";
 import { hasOwnReviewer, isReviewer } from "./reviewing.ts";
 import type { Run } from "./run.ts";
@@ -25,7 +25,7 @@ export const modelSchema = z.object({
   /** It cannot be asked before `until`. Without that time, not before the run is resumed. */
   rest: z.object({ cause: z.string(), until: z.number().optional() }).optional(),
 });
-export type ModelRecord = z.infer<typeof modelSchema>;
+type ModelRecord = z.infer<typeof modelSchema>;
 
 export const modelLabel = (name: string): string => name || "the default model";
 
@@ -47,7 +47,7 @@ export function recordOf(run: Run, name: string): ModelRecord {
 /** The models that may take the turn, the preferred one first. */
 function candidates({ settings }: Run, task: Task, role: Role): string[] {
   const isReview = isReviewer(role);
-  // The other models are the worker's runtime's.
+  // The fallbacks are models of the worker's runtime, so a reviewer on another runtime cannot use them.
   if (isReview && hasOwnReviewer(settings)) return [settings.reviewModel ?? `${settings.reviewRuntime}${OWN_CHOICE}`];
   const isLight = role === "tester" || (role === "worker" && task.light);
   const own = (isReview ? settings.reviewModel : isLight ? settings.lightModel : undefined) ?? settings.model;

@@ -3,7 +3,7 @@ import { oneLine } from "./text.ts";
 import type { Failure } from "./turn.ts";
 
 /** As much of a provider's error as a runtime passes on. */
-export interface ProviderError {
+interface ProviderError {
   /** The provider's or the runtime's own words, never the agent's. */
   message: string;
   status?: number | undefined;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { branchOf } from "./head.ts";
 import { modelSchema } from "./models.ts";
 import { policySchema } from "./policy.ts";
 import { scoreSchema } from "./score.ts";
@@ -129,7 +130,7 @@ export const runSchema = z.object({
   checksTookMs: z.number().optional(),
   /** The project's first snapshot. */
   base: z.string().optional(),
-  /** Its head then. Work from slots lands only on that branch. */
+  /** Its head (see head.ts) at that time. Work from slots lands only on that branch. */
   firstHead: z.string().optional(),
   /** Tasks that earlier runs landed without seeing their checks pass on the final files. */
   unconfirmed: z.array(z.object({ id: z.string(), checks: texts, regressed: z.string().optional() })).default([]),
@@ -163,6 +164,16 @@ export function newRun(input: RunInput): Run {
 /** The folder that the user started the run in. */
 export const checkoutOf = ({ worktree, directory }: Run): string => worktree?.checkout ?? directory;
 
+/** The branch that the run commits to. Undefined outside a repository, and on a detached HEAD. */
+export const workBranchOf = ({ worktree, firstHead }: Run): string | undefined =>
+  worktree?.branch ?? branchOf(firstHead ?? "");
+
+/** The planner has not yet been replaced by its plan, so there is no story file to read. */
+export const isPlanning = ({ tasks }: Run): boolean => tasks[0]?.role === "planner";
+
+/** It can exceed the count, as an iteration that was lost to the provider is dropped. */
+export const lastIterationNumber = (run: Run): number => run.iterations.at(-1)?.n ?? run.earlierIterations;
+
 export function iterationCount(run: Run): number {
   return run.earlierIterations + run.iterations.length;
 }
@@ -194,7 +205,7 @@ export function noteRewrite(run: Run, task: Task, tree: string): void {
 }
 
 export function noteMove(run: Run, move: Omit<Move, "n">): void {
-  if (move.before !== move.after) run.moves.push({ ...move, n: run.iterations.at(-1)?.n ?? run.earlierIterations });
+  if (move.before !== move.after) run.moves.push({ ...move, n: lastIterationNumber(run) });
 }
 
 /** The iterations that got their outcome between the two states. */

@@ -8,6 +8,7 @@ import {
   iterationSchema,
   iterationsLeft,
   landedCount,
+  lastIterationNumber,
   needsIteration,
   type Run,
   readTasks,
@@ -96,7 +97,7 @@ function startIteration(run: Run, task: Task): void {
     leave(run, task, "work", "noAttemptLeft");
   } else if (iterationsLeft(run) > 0) {
     escalate(run, task);
-    const n = (run.iterations.at(-1)?.n ?? run.earlierIterations) + 1;
+    const n = lastIterationNumber(run) + 1;
     run.iterations.push(iterationSchema.parse({ n, task: task.id, startedAt: run.updatedAt, before: task.files.tree }));
   }
 }

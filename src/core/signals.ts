@@ -14,7 +14,7 @@ const QUOTES = [
   ["「", "」"],
 ] as const;
 
-export interface Signal {
+interface Signal {
   /** The tag stands by itself, and the text around it does not hedge it, so it counts. */
   given: boolean;
   /** The tag occurs somewhere, counting or not. */
@@ -97,7 +97,7 @@ export function readSignal(text: string, words: string, takesReason = false): Si
   };
 }
 
-export type Verdict = { approved: true } | { approved: false; findings: string };
+type Verdict = { approved: true } | { approved: false; findings: string };
 
 /** A reviewer's verdict. Neither tag, both, or a rejection without findings is none. */
 export function readVerdict(text: string): Verdict | undefined {

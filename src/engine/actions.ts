@@ -17,22 +17,20 @@ import { work } from "./steps/work.ts";
 const WAIT_STEP_MS = 60_000;
 
 export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promise<Results[Kind] | Obstacle> } = {
-  ...{
-    plan,
-    prepare,
-    baseline,
-    work,
-    checkpoint,
-    inspect,
-    check,
-    prove,
-    review,
-    merge,
-    land,
-    measure,
-    discard,
-    recheck,
-  },
+  plan,
+  prepare,
+  baseline,
+  work,
+  checkpoint,
+  inspect,
+  check,
+  prove,
+  review,
+  merge,
+  land,
+  measure,
+  discard,
+  recheck,
 
   async wait({ task, clock, signal }) {
     const left = (): number => (task.turn.retry?.until ?? 0) - clock.now();

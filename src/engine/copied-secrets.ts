@@ -4,7 +4,7 @@ import { without } from "../core/task.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 import { untrackedFiles } from "./outside-commit.ts";
-import type { Change } from "./ports.ts";
+import type { Change } from "./workspace.ts";
 
 /** A shorter file, such as `3.12.1` or `PORT=3000`, is the same as another by chance. */
 const SHORTEST_COPY = 16;

@@ -23,7 +23,7 @@ const TICK_MS = 15_000;
 /** A process that has not run for this long was asleep. */
 const SLEEP_MS = 60_000;
 
-export interface DriverPorts extends Ports, Pick<ActionContext, "findHostFiles"> {
+interface DriverPorts extends Ports, Pick<ActionContext, "findHostFiles"> {
   secrets: Secrets;
 }
 

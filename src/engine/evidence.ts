@@ -5,7 +5,7 @@ import { head } from "../core/text.ts";
 import type { ShownChange, ShownFile } from "../prompts/reviewer.ts";
 import type { ActionContext } from "./context.ts";
 import { isCut } from "./masking.ts";
-import type { Change } from "./ports.ts";
+import type { Change } from "./workspace.ts";
 
 /** Each file that is diffed by itself costs a process. The others are only named. */
 const DIFFED = { source: 80, generated: 20, atOnce: 4 };
@@ -16,7 +16,7 @@ const LONGEST_LINE = { source: 2000, generated: 300 };
 const LEAST_PART = 400;
 const BINARY = /^Binary files .* differ$/m;
 
-export interface Comparison extends Pick<ActionContext, "workspace" | "mask"> {
+interface Comparison extends Pick<ActionContext, "workspace" | "mask"> {
   from: string;
   to: string;
   /** New path to old path. */
@@ -28,7 +28,7 @@ interface Piece {
   diff: string;
 }
 
-const pathsOf = ({ path, from }: ShownFile): string[] => (from ? [from, path] : [path]);
+const oldAndNewPath = ({ path, from }: ShownFile): string[] => (from ? [from, path] : [path]);
 const lengthOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { diff }) => sum + diff.length, 0);
 
 /** A line in .gitattributes, or one NUL in a comment, makes git take source for binary. */
@@ -40,7 +40,7 @@ async function textOf({ workspace, mask, to }: Comparison, { path, status }: Cha
 }
 
 async function pieceOf(comparison: Comparison, file: ShownFile, budget: number): Promise<Piece> {
-  const found = await comparison.workspace.diff(comparison.from, comparison.to, budget, pathsOf(file));
+  const found = await comparison.workspace.diff(comparison.from, comparison.to, budget, oldAndNewPath(file));
   const text = BINARY.test(found) ? await textOf(comparison, file) : undefined;
   const whole = text ? found.replace(BINARY, () => text) : found;
   const huge = isCut(whole, budget);
@@ -92,7 +92,7 @@ async function wholeDiff(
   files: readonly ShownFile[],
   budget: number,
 ): Promise<string | undefined> {
-  const diff = await comparison.workspace.diff(comparison.from, comparison.to, budget, files.flatMap(pathsOf));
+  const diff = await comparison.workspace.diff(comparison.from, comparison.to, budget, files.flatMap(oldAndNewPath));
   return isCut(diff, budget) || BINARY.test(diff) ? undefined : diff;
 }
 

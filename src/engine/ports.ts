@@ -65,7 +65,7 @@ export interface Mode {
 }
 
 /** Called as things happen. Returns at once and does not throw. */
-export interface Observer {
+interface Observer {
   change(run: Run, previous: Run): void;
   activity?(task: Task, activity: Activity): void;
 }

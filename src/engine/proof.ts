@@ -6,7 +6,7 @@ import { type Reading, read } from "../proof/prove.ts";
 import type { ActionContext } from "./context.ts";
 import { runIn } from "./run-in.ts";
 
-/** `prove` follows `inspect` on the same files, so it need not parse them again. */
+/** By workspace and slot. `prove` follows `inspect` on the same files, so it need not parse them again. */
 const lastReadings = new WeakMap<object, Map<number | undefined, { key: string; reading: Reading }>>();
 
 export function projectOf(context: ActionContext): Project {

@@ -23,11 +23,11 @@ export function putBackProtected({ task, workspace, store, emit }: ActionContext
   return paths;
 }
 
-/** A fresh context never saw the locked tests otherwise. */
+/** The locked tests that have changed. We put them back, as an agent in a fresh context never saw how they were. */
 async function tamperedTests({ run, task, workspace }: ActionContext, tree: string): Promise<string[]> {
   const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.files.locked) : []);
   if (locked.size === 0) return [];
-  const changed = (await workspace.changes(task.files.lockTree ?? task.files.base, tree)).map(({ path }) => path);
+  const changed = pathsOf(await workspace.changes(task.files.lockTree ?? task.files.base, tree));
   return changed.filter((path) => locked.has(path) && !task.files.conflicts.includes(path));
 }
 

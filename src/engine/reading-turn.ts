@@ -9,7 +9,10 @@ const READING_TOOL = /^(read|search|think|fetch)$/;
 
 type Take = (directory: string, listen: (activity: Activity) => void) => Promise<TurnResult>;
 
-/** The work itself is out of a reader's way, and yet it may find the path. A person's edit cannot be told from its own. */
+/**
+ * The reader works in a copy, but may still write to the real files by their path. All that changed there during its
+ * turn is put back. A person's edit cannot be told from the reader's, so the change is kept as a patch.
+ */
 async function putBack(
   context: ActionContext,
   before: { tree: string; head: string; local: Set<string> },

@@ -4,7 +4,7 @@ import { someOf } from "../core/text.ts";
 import { type Breach, findingAsProblem, REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 
-export interface Grounds {
+interface Grounds {
   findings?: readonly Finding[];
   breaches?: readonly Breach[];
   /** Those of the breaches that the worker has to put back. */

@@ -1,6 +1,7 @@
 // An agent's host reads instructions and settings from the folder that it works in, where the worker can write them.
 import { isBookkeeping } from "../formats/host-files.ts";
 import type { ActionContext } from "./context.ts";
+import { pathsOf } from "./workspace.ts";
 
 /**
  * Gives a test of whether a host that works in `directory` takes instructions or settings from a path. `paths` are the
@@ -12,7 +13,7 @@ export type FindHostFiles = (copy: {
   changed: ReadonlySet<string>;
 }) => Promise<(path: string) => boolean>;
 
-export interface ReviewCopy {
+interface ReviewCopy {
   directory: string;
   /** The files that are there as they were when the run began, though they have changed since. */
   restored: string[];
@@ -26,7 +27,7 @@ export async function reviewCopy({ run, task, workspace, findHostFiles }: Action
     workspace.localChanges(task.slot),
     workspace.paths(task.files.tree),
   ]);
-  const changed = new Set([...changes.map(({ path }) => path), ...local].filter((path) => !isBookkeeping(path)));
+  const changed = new Set([...pathsOf(changes), ...local].filter((path) => !isBookkeeping(path)));
   const copy: ReviewCopy = { directory: workspace.directory(task.slot), restored: [] };
   // A file that is put back can name others that have changed too, so the search goes on in the copy.
   while (changed.size > 0) {

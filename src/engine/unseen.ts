@@ -8,9 +8,10 @@ import { someOf } from "../core/text.ts";
 import { unseenText } from "../prompts/unseen.ts";
 import type { ActionContext } from "./context.ts";
 import { copyForChecks, runChecks } from "./run-checks.ts";
+import { pathsOf } from "./workspace.ts";
 
 /** Either the work goes back, or by-products turn out to be `needed` and become part of it. Empty if all is well. */
-export interface Unseen {
+interface Unseen {
   refusal?: Setback;
   needed?: string[];
 }
@@ -62,7 +63,7 @@ export async function examineUnseen(context: ActionContext, written: readonly st
 
   const byProducts = new Set(workspace.byProducts(task.slot));
   const needed = local.filter((path) => byProducts.has(path));
-  const uncommitted = (await workspace.changes(landing, task.files.tree)).map(({ path }) => path);
+  const uncommitted = pathsOf(await workspace.changes(landing, task.files.tree));
   await copyForChecks(context, task.files.tree);
   workspace.addToScratchCopy(task.slot, written);
   const passesWith = !failedCheck(await runChecks(context, directory));

@@ -1,5 +1,6 @@
 // The port to the project's files. Paths are relative to the work folder, with forward slashes. A `slot` names a
 // separate working copy; without one, the project is meant. Calls on one working copy must not overlap.
+import type { Stat } from "../core/run.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
 
@@ -11,6 +12,11 @@ export interface Change {
 }
 
 export const pathsOf = (items: readonly { path: string }[]): string[] => items.map(({ path }) => path);
+
+export function statOf(changes: readonly Change[]): Stat {
+  const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
+  return { files: changes.length, added: sum("added"), removed: sum("removed") };
+}
 
 /**
  * A snapshot, or `tree`, is the work: the exact bytes of all that git tracks or does not ignore, inner repositories

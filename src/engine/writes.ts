@@ -1,8 +1,9 @@
 // What a check or a commit hook has done to the files. It is part of the work, or a by-product that no gate sees.
 import { belongsToProject, namesOf } from "../core/by-products.ts";
 import type { ActionContext } from "./context.ts";
+import { pathsOf } from "./workspace.ts";
 
-export interface Writes {
+interface Writes {
   /** The snapshot afterwards. */
   tree: string;
   /** The paths in which it differs from the one before. */
@@ -31,7 +32,7 @@ export async function takeInWrites(
   const same = byProducts.length === 0 && leftOut.length === earlier.length;
   if (!same) await workspace.setByProducts(leftOut, slot);
   const tree = same ? found : (await workspace.snapshot(slot)).tree;
-  return { tree, byProducts, changed: (await workspace.changes(before, tree)).map(({ path }) => path) };
+  return { tree, byProducts, changed: pathsOf(await workspace.changes(before, tree)) };
 }
 
 /** Like `takeInWrites`, for a program that ran on the task's work. */

@@ -32,8 +32,8 @@ function conventional(id: string, title: string, scoped: boolean): CommitMessage
 }
 
 /**
- * Messages for a story's commit, whose id may be empty. The first is in the style of most of the repository's recent subjects; the others are
- * for a commit-msg hook that wants another.
+ * Messages for the commit of a story, whose id may be empty. The first is in the style of most of the repository's
+ * recent subjects; the others are for a commit-msg hook that wants another.
  */
 export function commitMessages(story: { id: string; title: string }, recent: readonly string[]): CommitMessage[] {
   const [id, title] = [oneLine(story.id, 60), oneLine(story.title, 200)];

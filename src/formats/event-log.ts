@@ -1,5 +1,6 @@
 // Reads from a run's event log what happened in each iteration. The record itself keeps only the outcomes.
 import * as z from "zod";
+import { taskIdOf } from "../core/decide.ts";
 import { findingSchema } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Check, checkSchema } from "../core/task.ts";
@@ -43,17 +44,19 @@ export function accountsOf(run: Run, log: readonly Logged[]): Map<number, Accoun
   const numbers = new Map(run.iterations.map(({ n, trace }) => [trace?.promptFile, n]));
   const [accounts, byTask] = [new Map<number, Account>(), new Map<string, Account>()];
   for (const { action, result } of log) {
-    const task = action.replace(/#\d+$/, "");
+    const task = taskIdOf(action);
     const { end, trace: { promptFile } = { promptFile: "" } } = result;
     const [n, role] = [promptFile ? numbers.get(promptFile) : undefined, roleOf(promptFile)];
     if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);
     if (n !== undefined) {
       const words = [end?.earlierText.trim(), end?.text.trim()].filter(Boolean).join("\n\n");
-      accounts.set(n, { ...noAccount(), words });
-      byTask.set(task, accounts.get(n) ?? noAccount());
+      const opened = { ...noAccount(), words };
+      accounts.set(n, opened);
+      byTask.set(task, opened);
+      continue;
     }
     const account = byTask.get(task);
-    if (!account || n !== undefined) continue;
+    if (!account) continue;
     if (end?.ended === "replied") account.reviews.push({ role, words: end.text.trim() });
     account.checks = result.checks ?? account.checks;
     account.findings = result.findings ?? account.findings;

@@ -7,7 +7,7 @@ import { blank } from "../core/text.ts";
 /** Keys and indexes, from the top. As the last step, -1 is a new item of a list. */
 export type JsonPath = readonly (string | number)[];
 
-const endOf = (node: Node): number => node.offset + node.length;
+export const endOf = (node: Node): number => node.offset + node.length;
 const spansLines = (text: string): boolean => /[\r\n]/.test(text);
 const isSpread = (text: string, node: Node): boolean => spansLines(text.slice(node.offset, endOf(node)));
 const indentUnit = (text: string): string => /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? "  ";

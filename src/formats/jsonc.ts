@@ -8,7 +8,10 @@ export function position(text: string, offset: number): string {
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
 
-/** Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. `part` says where the text lies, if it is not the whole file. */
+/**
+ * Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. `part` says
+ * where the text lies, if it is not the whole file.
+ */
 export function parseJsonc(text: string, name: string, part = { within: text, offset: 0 }): Node {
   const errors: ParseError[] = [];
   let tree: Node | undefined;

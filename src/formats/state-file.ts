@@ -3,10 +3,10 @@ import { checkoutOf, iterationCount, iterationsLeft, type Reason, type Run, type
 import { isActive } from "../core/task.ts";
 
 const STATE_VERSION = 1;
-export type Phase = "working" | "review" | "fix";
+type Phase = "working" | "review" | "fix";
 
 /** The JSON state file, which `status --json` and `--notify` also give. Fields are only ever added. */
-export interface State {
+interface State {
   version: number;
   runId: string;
   mode: Run["mode"];

@@ -44,6 +44,7 @@ export const totalSchema = z.object({
     .object({
       leftIn: texts,
       hasCommits: z.boolean(),
+      /** The copy of the mode's own files. `hasMarks` says that the branch, too, has the story file's done marks. */
       kept: z.object({ folder: z.string(), hasMarks: z.boolean() }).optional(),
     })
     .optional(),

@@ -6,13 +6,13 @@ import { stateOf } from "../formats/state-file.ts";
 
 const LIMITS = { timeoutMs: 60_000, limit: 16 << 20 };
 
-const LONG_WAIT_MS = 10 * 60_000;
+const NOTIFY_AFTER_MS = 10 * 60_000;
 
 /** Gives a test that holds once for each wait for a provider that is, or has grown, longer than ten minutes. */
 export function watchLongWaits(): (run: Run) => boolean {
   let toldAtTokens: number | undefined;
   return (run) => {
-    const isLong = run.tasks.some(({ turn: { retry } }) => retry?.until && retry.until - retry.since > LONG_WAIT_MS);
+    const isLong = run.tasks.some(({ turn: { retry } }) => retry?.until && retry.until - retry.since > NOTIFY_AFTER_MS);
     if (run.status !== "running" || !isLong || toldAtTokens === run.usage.tokens) return false;
     toldAtTokens = run.usage.tokens;
     return true;

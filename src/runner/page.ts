@@ -9,9 +9,9 @@ import type { Run, Stat } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { printable } from "../core/text.ts";
 import { UNPROVEN } from "../engine/run-checks.ts";
-import { statOf } from "../engine/steps/checkpoint.ts";
+import { statOf } from "../engine/workspace.ts";
 import type { Total } from "../formats/total.ts";
-import { cleaned, mapTexts } from "../views/inert.ts";
+import { cleaned, withoutHome } from "../views/inert.ts";
 import type { Diff } from "../views/page/diffs.ts";
 import type { ShownIteration } from "../views/page/iterations.ts";
 import { page } from "../views/page/page.ts";
@@ -88,7 +88,7 @@ export async function writePage(gathered: Gathered, typed: string, { directory }
   if (!/\.html?$/i.test(file)) throw new InputError(`--html writes over ${file}. Give a name that ends in .html.`);
   const whole = total && run.base ? await readDiff(reading, run.base, total.tree, READ_LIMITS.whole) : undefined;
   const text = page({
-    report: mapTexts(summary, (each) => each.replaceAll(`${homedir()}/`, "~/")),
+    report: withoutHome(summary, homedir()),
     tests: testLists(gathered),
     diff: whole && { ...whole, lines: LINES.whole, command: `ralph-loop diff --run ${run.id}` },
     iterations: await shownIterations(gathered),

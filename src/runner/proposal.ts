@@ -8,9 +8,9 @@ import { type Repository, resolveName } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { runFolder } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
-import { branchOf, commitOf } from "../core/head.ts";
+import { commitOf } from "../core/head.ts";
 import { parseJson } from "../core/json.ts";
-import { lastLanded, type Run } from "../core/run.ts";
+import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
 import { plural, someOf } from "../core/text.ts";
 import { pathsOf } from "../engine/workspace.ts";
 import { slug } from "../formats/slug.ts";
@@ -27,9 +27,9 @@ export const pushedSchema = z.object({
 });
 const pushedFile = (run: Run): string => join(runFolder(run), "pushed.json");
 
-export interface Proposal {
+interface Proposal {
   branch: string;
-  /** Work that is in no commit of the user's gets one that is on no local branch. */
+  /** The work is uncommitted, so it needs a commit made apart: on no local branch, and without the user's index. */
   isApart: boolean;
   /** Makes that commit, if one is needed. Gives what is to be pushed, and what a reader must know of it. */
   make(): Promise<{ commit: string; isApart: boolean; notes: string[] }>;
@@ -62,7 +62,7 @@ async function laterCommits({ git }: Repository, last: string, tip: string, own:
 }
 
 export async function proposalOf({ run, repository, workspace, title, shared }: Context): Promise<Proposal> {
-  const local = run.worktree?.branch ?? branchOf(run.firstHead ?? "");
+  const local = workBranchOf(run);
   const tip = local && (await resolveName(repository.git, `refs/heads/${local}`));
   const earlier = parseJson(pushedSchema, readText(pushedFile(run)));
   const landed = run.tasks.filter(({ commit }) => commit).sort((a, b) => a.landing.landedAs - b.landing.landedAs);

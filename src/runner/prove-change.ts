@@ -10,6 +10,7 @@ import { isByProduct } from "../core/by-products.ts";
 import { type Check, counts } from "../core/task.ts";
 import { oneLine, someOf } from "../core/text.ts";
 import { checkOf } from "../engine/run-checks.ts";
+import { pathsOf } from "../engine/workspace.ts";
 import { type Project, runOn, type TestRun } from "../proof/project.ts";
 import { proofByReading, prove, read } from "../proof/prove.ts";
 import { judgeCheck } from "../proof/running/judge-check.ts";
@@ -53,7 +54,7 @@ async function takeBackWrites(
   const changes = await workspace.changes(tree, (await workspace.snapshot()).tree);
   if (changes.length === 0) return [];
   const output = new Set(changes.flatMap(({ path, status }) => (status === "added" && isByProduct(path) ? path : [])));
-  const doubtful = changes.map(({ path }) => path).filter((path) => !output.has(path));
+  const doubtful = pathsOf(changes).filter((path) => !output.has(path));
   if (doubtful.length > 0 && runIn) {
     const copy = await workspace.scratchCopy(undefined, tree, "check");
     for (const command of commands) await runIn(copy, command);
@@ -67,7 +68,7 @@ async function takeBackWrites(
 async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, after: string): Promise<ChangeProof> {
   const { directory, repository, isStatic, signal } = request;
   const { workspace } = folder;
-  const changed = (await workspace.changes(base.tree, after)).map(({ path }) => path);
+  const changed = pathsOf(await workspace.changes(base.tree, after));
   const chosen = await request.chooseChecks(changed, () => workspace.scratchCopy(undefined, base.tree, "proof"));
   const secrets = openSecrets(directory, process.env, workspace);
   const launcher = launcherFor(folder.id);

@@ -45,15 +45,15 @@ export function checkStateFile(settings: Pick<Settings, "state" | "stateFile">):
 }
 
 /** The file shows the latest loop, so a run leaves it to one that started later and is still going. */
-export function writeStateFile(run: Run, claim: boolean): void {
+export function writeStateFile(run: Run, isStart: boolean): void {
   const file = stateFileOf(run.settings);
   if (!file) return;
   try {
     const state = stateOf(run);
-    const other = claim ? undefined : stored(file);
+    const other = isStart ? undefined : stored(file);
     if (other && other.runId !== run.id && other.active === true && String(other.startedAt) > state.startedAt) return;
     // An earlier release left the file open to all. One that the user has named keeps the mode that they gave it.
-    if (claim && !run.settings.stateFile) makePrivate(file);
+    if (isStart && !run.settings.stateFile) makePrivate(file);
     replaceFile(file, `${JSON.stringify(state, null, 2)}\n`, false, PRIVATE_FILE);
   } catch (error) {
     throw new Error(`The state file ${file} cannot be written (${codeOf(error) ?? messageOf(error)}).`);

@@ -31,7 +31,6 @@ export async function withUnrecordedRun<T>(
     sweep(run.id);
     sandbox?.removeNewSealed();
     await Promise.resolve(sandbox?.close()).finally(watchdog.dismiss);
-    watchdog.dismiss();
     await rm(runFolder(run), { recursive: true, force: true, maxRetries: 3 });
   }
 }

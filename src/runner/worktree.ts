@@ -12,7 +12,7 @@ import { isWithin, pathFrom, realPath } from "../adapters/paths.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
 import { readBacklog } from "../adapters/story-file.ts";
 import { InputError } from "../core/errors.ts";
-import type { Run, Worktree } from "../core/run.ts";
+import { isPlanning, type Run, type Worktree } from "../core/run.ts";
 import { oneLine, someOf, tail } from "../core/text.ts";
 import type { Shell } from "../engine/ports.ts";
 import { slug } from "../formats/slug.ts";
@@ -33,7 +33,7 @@ async function repositoryFor(directory: string): Promise<Repository> {
 
 /** A story file may name the branch. If that one exists, the run builds on it, and leaves it as it is. */
 async function branchFor(run: Run, repository: Repository): Promise<Pick<Worktree, "branch" | "start">> {
-  const named = run.mode !== "loop" && run.tasks[0]?.role !== "planner" && readBacklog(run.file).branchName;
+  const named = run.mode !== "loop" && !isPlanning(run) && readBacklog(run.file).branchName;
   const words = run.mode === "stories" ? (run.modeData.projectName ?? "stories") : run.request;
   const own = `${slug(words, 30)}-${run.id.slice(-4)}`;
   const names = [...(named ? [named, `${named}-${run.id.slice(-4)}`] : []), `ralph/${own}`, `ralph-${run.id}`];

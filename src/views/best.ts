@@ -4,7 +4,7 @@ import { compareScores, type Score, scoreOf } from "../core/score.ts";
 import { plural } from "../core/text.ts";
 import { countsText } from "./units.ts";
 
-export interface Best {
+interface Best {
   /** 0 is the start. */
   n: number;
   score: Score;

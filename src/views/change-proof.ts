@@ -7,7 +7,7 @@ import { dotted, type Field, lines } from "./units.ts";
 
 const LISTED_FINDINGS = 50;
 
-export type Verdict = "proven" | "failing" | "refused" | "questions" | "unchecked";
+type Verdict = "proven" | "failing" | "refused" | "questions" | "unchecked";
 
 export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "tests"> {
   /** What the working tree was compared with: its commit, and its name for people. */

@@ -1,4 +1,6 @@
 // What `ralph-loop prove --github` gives to GitHub Actions.
+
+import { placeOf } from "../core/proof.ts";
 import { head, oneLine, plural } from "../core/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
 import { type ChangeProof, headline } from "./change-proof.ts";
@@ -30,7 +32,7 @@ export function jobSummary(proof: ChangeProof): string {
     .slice(0, MOST.findings)
     .map(({ level, file, line, message: text }) => [
       level === "refused" ? "❌ refused" : "⚠️ question",
-      words(line ? `${file}:${line}` : file, 300),
+      words(placeOf({ file, line }), 300),
       sentence(text),
     ]);
   const flaky = checks.flatMap((check) => check.flaky ?? []);

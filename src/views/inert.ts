@@ -19,3 +19,7 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 /** The value without secrets and terminal escapes. */
 export const cleaned = <T>(value: T, mask: (text: string) => string): T =>
   mapTexts(value, (text) => mask(printable(text)));
+
+/** The value with `~` for the home folder, for text that leaves this machine. */
+export const withoutHome = <T>(value: T, home: string): T =>
+  mapTexts(value, (text) => text.replaceAll(`${home}/`, "~/"));

@@ -1,7 +1,7 @@
 // What a person may want to type after a run.
 import { brokenTask } from "../core/end.ts";
 import { limitToRaise } from "../core/limits.ts";
-import { isDone, type Run } from "../core/run.ts";
+import { isDone, isPlanning, type Run } from "../core/run.ts";
 import { shellWord } from "../core/shell-line.ts";
 import { oneLine } from "../core/text.ts";
 import type { Total } from "../formats/total.ts";
@@ -36,7 +36,7 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
   const [broken, file] = [brokenTask(run), argument(shownFile(run))];
   const hasWork = !broken && (hasCommits || (isDone(run) && Boolean(total?.changes.length)));
   const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
-  const isPlanned = run.mode !== "loop" && run.tasks[0]?.role !== "planner";
+  const isPlanned = run.mode !== "loop" && !isPlanning(run);
   const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
   return [
     [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`],

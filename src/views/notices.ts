@@ -1,6 +1,6 @@
 import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
 import { awaitingRuling } from "../core/proof.ts";
-import { changedTasks, closedSince, type Iteration, iterationCount, type Run } from "../core/run.ts";
+import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
 import { DEFAULT_RUNTIME } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Check, Task } from "../core/task.ts";
@@ -154,7 +154,7 @@ export function noticesOf(run: Run, previous: Run, place: Place | "log"): Notice
   const started = isUnderWay(run) && !isUnderWay(previous);
   // A plan decides more of the settings, so they are given a second time.
   const afterPlanning = previous.usage.tokens > 0;
-  const planned = previous.tasks[0]?.role === "planner" && run.tasks[0]?.role !== "planner";
+  const planned = isPlanning(previous) && !isPlanning(run);
   const verb = previous.status !== "running" ? "resumed" : started && (afterPlanning ? "is building" : "started");
   const warnings = run.warnings.slice(started && !afterPlanning ? 0 : previous.warnings.length);
   const refusals = run.refusals.slice(previous.refusals.length);

@@ -1,7 +1,7 @@
 import { sep } from "node:path";
 import { isStep } from "../core/advance.ts";
 import { STEPS } from "../core/pipeline.ts";
-import { iterationCount, landedCount, type Run } from "../core/run.ts";
+import { isPlanning, iterationCount, landedCount, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
 import { oneLine, someOf } from "../core/text.ts";
 import { clockTime, dotted, duration, type Field, spending } from "./units.ts";
@@ -54,8 +54,7 @@ export function position(run: Run): string {
     run.status === "running"
       ? someOf(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking")
       : statusWords(run);
-  const planning = run.tasks[0]?.role === "planner";
-  return dotted(single ? `#${iterationCount(run)}/${run.settings.max}` : !planning && tasksDone(run), state);
+  return dotted(single ? `#${iterationCount(run)}/${run.settings.max}` : !isPlanning(run) && tasksDone(run), state);
 }
 
 export function progressLine(run: Run, now: number): string {

@@ -7,6 +7,7 @@ import type { ActionContext } from "../context.ts";
 import { copyForChecks, runChecks, UNPROVEN, withoutLedger } from "../run-checks.ts";
 import { runIn } from "../run-in.ts";
 import { examineUnseen } from "../unseen.ts";
+import { pathsOf } from "../workspace.ts";
 import { takeInWrites, takeInWritesOn } from "../writes.ts";
 
 async function runEach(context: ActionContext, commands: readonly string[]) {
@@ -68,7 +69,7 @@ async function checkInSlot(context: ActionContext, slot: number): Promise<CheckR
     tree = await workspace.take(second.tree, task.files.tree, second.changed);
   }
   await workspace.restore(tree, slot);
-  const rewrote = (await workspace.changes(task.files.tree, tree)).map(({ path }) => path);
+  const rewrote = pathsOf(await workspace.changes(task.files.tree, tree));
   return { kind: "checked", checks, tree, created: first.byProducts, rewrote };
 }
 

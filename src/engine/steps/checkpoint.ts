@@ -1,13 +1,7 @@
-import type { Stat } from "../../core/run.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
-import { type Change, pathsOf } from "../workspace.ts";
-
-export function statOf(changes: readonly Change[]): Stat {
-  const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
-  return { files: changes.length, added: sum("added"), removed: sum("removed") };
-}
+import { pathsOf, statOf } from "../workspace.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const { task, workspace } = context;

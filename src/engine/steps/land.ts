@@ -6,7 +6,7 @@ import { digest, oneLine, someOf, tail } from "../../core/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { warnOfUncommittedSource } from "../outside-commit.ts";
-import type { CommitRefusal } from "../workspace.ts";
+import { type CommitRefusal, pathsOf } from "../workspace.ts";
 import { takeInWritesOn } from "../writes.ts";
 
 /** Marks a task's commit, so that it is found, and not made again, after a crash. */
@@ -83,7 +83,7 @@ async function landFromSlot(context: ActionContext): Promise<Result> {
   await Promise.all([workspace.noteModes(), run.settings.commit && workspace.noteStaged([])]);
   await workspace.restore(task.files.tree);
   if (!run.settings.commit) return { kind: "landed" };
-  const touched = new Set((await workspace.changes(task.files.base, task.files.tree)).map(({ path }) => path));
+  const touched = new Set(pathsOf(await workspace.changes(task.files.base, task.files.tree)));
   let result: Result | undefined;
   try {
     result = await commit(context, head, touched);

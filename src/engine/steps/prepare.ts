@@ -5,6 +5,7 @@ import type { TaskFiles } from "../../core/task.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { readySlot } from "../slot.ts";
+import { pathsOf } from "../workspace.ts";
 import { discard } from "./discard.ts";
 import { commitKey } from "./land.ts";
 
@@ -23,7 +24,7 @@ async function adoptEdits(
   { run, task, workspace }: ActionContext,
   tree: string,
 ): Promise<Pick<TaskFiles, "base" | "lockTree">> {
-  const edited = (await workspace.changes(task.files.tree, tree)).map(({ path }) => path);
+  const edited = pathsOf(await workspace.changes(task.files.tree, tree));
   const lockTree = task.files.lockTree && (await workspace.take(task.files.lockTree, tree, edited));
   // A loop's reviewer and guard see all that changed since the run began, whoever changed it.
   const base = run.policy.ownsCheckout
@@ -42,7 +43,7 @@ async function buildOn(
   if (!run.policy.ownsCheckout) return { baseHead: head, committed: [] };
   const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
   if (task.files.head !== task.files.baseHead) emit({ type: "warning", text });
-  const changed = (await workspace.changes(base, tree)).map(({ path }) => path);
+  const changed = pathsOf(await workspace.changes(base, tree));
   const open = new Set(await workspace.uncommitted(tree, changed, head));
   const earlier = await workspace.uncommitted(base, changed, head);
   return { baseHead: head, committed: earlier.filter((path) => !open.has(path)) };

@@ -4,13 +4,11 @@ import { createQueue } from "../../core/queue.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
 import { workPrompt, workRole } from "../../prompts/work.ts";
-import type { Activity } from "../agent.ts";
+import type { ToolCall } from "../agent.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { takeTurn } from "../turn.ts";
 import { checkpoint } from "./checkpoint.ts";
-
-type ToolCall = Extract<Activity, { kind: "tool" }>;
 
 /** Tools that write no file, or only those that their arguments name. */
 const PLAIN_TOOL =

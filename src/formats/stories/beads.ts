@@ -51,14 +51,16 @@ export const beads: Format = {
       document.entries.map((entry, index) => [entry, new JsonObject(source, list.children?.[index] ?? list)]),
     );
     const byId = new Map(document.entries.map((entry) => [entry.story.id, entry]));
+    const parentsOf = (issue: JsonObject): Entry[] =>
+      linksOf(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
     const parts = new Map<Entry, string[]>();
     for (const [{ story }, issue] of issues) {
-      const parents = linksOf(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
-      for (const parent of parents)
-        parts
-          .set(parent, parts.get(parent) ?? [])
-          .get(parent)
-          ?.push(story.id);
+      const parents = parentsOf(issue);
+      for (const parent of parents) {
+        const ids = parts.get(parent) ?? [];
+        ids.push(story.id);
+        parts.set(parent, ids);
+      }
       const about = parents.flatMap(({ story: { title, description } }) => [`Part of: ${title}`, description]);
       story.context = fitted(
         about,
@@ -81,11 +83,8 @@ export const beads: Format = {
         : (parts.get(entry) ?? []).flatMap((part) => meant(part, [...seen, id]));
     };
     for (const [{ story }, issue] of issues) {
-      const blockers = [
-        issue,
-        ...linksOf(issue, "parent-child").flatMap((id) => issues.get(byId.get(id) as Entry) ?? []),
-      ];
-      const ids = blockers.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
+      const withParents = [issue, ...parentsOf(issue).flatMap((parent) => issues.get(parent) ?? [])];
+      const ids = withParents.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
       story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id);
     }
     return { ...document, entries: document.entries.filter((entry) => !epics.has(entry)) };

@@ -1,13 +1,13 @@
 // JSON, with comments and trailing commas, in any of the shapes that data/lists.ts finds.
 import { createScanner, type Node } from "jsonc-parser";
 import { withoutOuterFence } from "../../core/markdown.ts";
-import * as edits from "../json-edit.ts";
+import { appendItem, appendMembers, replaceValue } from "../json-edit.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
 import type { Format, Source } from "./document.ts";
 
-export const JSON_SYNTAX: Syntax = edits;
+export const JSON_SYNTAX: Syntax = { replaceValue, appendMembers, appendItem };
 
 export const jsonTree = ({ text, name }: Source): Node => parseJsonc(withoutOuterFence(text), name);
 

@@ -5,12 +5,12 @@ import { messageOf } from "../../core/errors.ts";
 import { load } from "../../core/load.ts";
 import { lineEndOf, type Splice } from "../../core/splice.ts";
 import { oneLine } from "../../core/text.ts";
+import { endOf } from "../json-edit.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
 import { errorAt, type Format, type Source } from "./document.ts";
 import { JSON_SYNTAX } from "./json.ts";
 
-const endOf = (node: Node): number => node.offset + node.length;
 const isFlow = (text: string, node: Node): boolean => /[[{]/.test(text[node.offset] ?? "");
 const columnOf = (text: string, offset: number): number =>
   offset - Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) - 1;

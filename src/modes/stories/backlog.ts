@@ -3,7 +3,7 @@
 import { readPlan } from "../../adapters/backlog.ts";
 import { detectProject } from "../../adapters/detect.ts";
 import { InputError } from "../../core/errors.ts";
-import type { Run } from "../../core/run.ts";
+import { isPlanning, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Brief } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
@@ -15,8 +15,6 @@ import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";
 import { checkResumable, refuseEdits } from "./repository.ts";
 import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./trusted-copy.ts";
-
-export const isPlanning = (run: Run): boolean => run.tasks[0]?.role === "planner";
 
 /** Notes the project's test command, which checks the stories that have no other. */
 export function withTestCommand(run: Run): Run {

@@ -15,7 +15,7 @@ import { asLanded, unconfirmedStories } from "./unconfirmed.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
-export interface StoriesOptions {
+interface StoriesOptions {
   file: string;
   /** The ids of the stories to build, if not all. */
   only?: string[] | undefined;

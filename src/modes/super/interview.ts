@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { ATTEMPT_CHOICES, type brainstormSchema, INTENT, type Setup, setupSchema } from "../../formats/plan.ts";
 import type { Question } from "../mode.ts";
 
-export type Answer = (question: Question) => Promise<string>;
+type Answer = (question: Question) => Promise<string>;
 
 const listOf = (answer: string, none: string): string[] =>
   answer === none

@@ -6,7 +6,7 @@ import { findRepository } from "../../adapters/git/repository.ts";
 import { pathFrom } from "../../adapters/paths.ts";
 import { InputError } from "../../core/errors.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
-import { newRun, type Run } from "../../core/run.ts";
+import { isPlanning, newRun, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Plan } from "../../core/steps/plan.ts";
 import { type Brief, newTask, type Task, union } from "../../core/task.ts";
@@ -19,7 +19,7 @@ import { paragraphs } from "../../prompts/parts.ts";
 import { rubricText } from "../../prompts/rubric.ts";
 import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, isPlanning, openBacklog, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { briefsOf, openBacklog, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
 import { trustStoryFile } from "../stories/trusted-copy.ts";
 import { unconfirmedStories } from "../stories/unconfirmed.ts";
@@ -28,7 +28,7 @@ import { firstPrompt, writePlan } from "./planning.ts";
 
 const DEFAULT_ATTEMPTS = 6;
 
-export interface SuperOptions {
+interface SuperOptions {
   /** Who answers the set-up questions; when absent, that is the first question. */
   setup?: "oneshot" | "brainstorm" | undefined;
   planOnly?: boolean | undefined;

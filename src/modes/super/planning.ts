@@ -83,7 +83,7 @@ function answersOf(setup: Setup): string[] {
   return [...setup.decisions, intentText(setup), ...decided];
 }
 
-function readPlan(
+function planFromReply(
   reply: string,
   run: Run,
   facts: PlannerFacts,
@@ -146,7 +146,7 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
       decided = await interview({ ...notes.brainstorm, tooling: offered }, answer, run.settings.attempts);
     }
     const prompt = (rejection?: Rejection): string => planPrompt(facts, decided && answersOf(decided), rejection);
-    notes.plan = await askPlanner(planning, prompt, (reply) => readPlan(reply, run, facts, decided, tooling));
+    notes.plan = await askPlanner(planning, prompt, (reply) => planFromReply(reply, run, facts, decided, tooling));
     save();
   }
   const earlier = readBytes(run.file);

@@ -31,7 +31,7 @@ function shortened(file: DiffFile, share: number): DiffFile {
   return { ...file, blocks };
 }
 
-export const lineCounts = ({ added, removed }: Pick<Change, "added" | "removed">): Html =>
+const lineCounts = ({ added, removed }: Pick<Change, "added" | "removed">): Html =>
   html`<span class="counts"><span class="plus">+${added}</span> <span class="minus">−${removed}</span></span>`;
 
 function fileDiff(file: DiffFile, share: number, command: string, isOpen: boolean): Html {

@@ -15,7 +15,7 @@ const MOST_OF_A_KIND = 200;
 const OPEN_LINES = 120;
 const TONES: Record<TaskRow["standing"], Tone> = { clean: "good", ruled: "warn", lost: "bad", open: "plain" };
 
-export interface PageData {
+interface PageData {
   report: Report;
   tests: TestLists[];
   /** The whole change. */

@@ -8,7 +8,7 @@ import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "
 import type { Field } from "../units.ts";
 
 /** In the order in which they are shown. The names are part of the JSON output. */
-export const KINDS = {
+const KINDS = {
   moved: "The files have moved on",
   finding: "Changes to tests and checks",
   ruling: "Rulings",

@@ -1,7 +1,6 @@
 // What of a run can be merged, and where the rest of it is.
 import { brokenTask } from "../../core/end.ts";
-import { branchOf } from "../../core/head.ts";
-import { isDone, lastLanded, type Run } from "../../core/run.ts";
+import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
 import { oneLine, someOf } from "../../core/text.ts";
 import type { Total } from "../../formats/total.ts";
 import { argument } from "../next.ts";
@@ -17,7 +16,7 @@ export function toMerge(run: Run): string | null {
   const names = landed.map(({ id }) => oneLine(id, 30));
   const all = run.policy.namesTasks ? "all of it" : "the change";
   const part = run.policy.namesTasks ? someOf(names, 8) : "the work up to the last hint";
-  const branch = run.worktree?.branch ?? branchOf(run.firstHead ?? "");
+  const branch = workBranchOf(run);
   const isCommitted = landed.some(({ commit }) => commit);
   const place = isCommitted
     ? `committed on ${branch ?? "a detached HEAD"}`

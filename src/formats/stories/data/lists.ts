@@ -10,7 +10,7 @@ const OTHER_LIST_KEYS = ["features", "tickets", "issues", "items", "todos", "bac
 const OTHER_GROUP_KEYS = ["epics", "milestones", "sprints", "stages"];
 
 /** An array of stories, with the name of its phase and what else that says. */
-export interface StoryList {
+interface StoryList {
   node: Node;
   section: string;
   context: string[];

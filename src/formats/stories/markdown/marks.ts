@@ -44,7 +44,7 @@ export function afterLabel(title: string, label = ""): string {
   return text.slice(text.indexOf(label) + label.length).replace(/^[\s:.)\]–—-]+/, "");
 }
 
-export interface StateMark {
+interface StateMark {
   state: State;
   /** As written, and its place in the text. */
   text: string;

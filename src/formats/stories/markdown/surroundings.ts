@@ -28,12 +28,8 @@ export function surroundingsOf(root: Section, { headings, items }: Units, warnin
   }
 
   // One heading above all the stories is the plan's title, or names its list.
-  const whole = [root];
-  const onlyPhaseIn = ({ children }: Section): Section | undefined => {
-    const [only, second] = children.filter((child) => phases.has(child));
-    return second || only?.level !== 1 ? undefined : only;
-  };
-  whole.push(...[onlyPhaseIn(root) ?? []].flat());
+  const [only, second] = root.children.filter((child) => phases.has(child));
+  const whole = only?.level === 1 && !second ? [root, only] : [root];
   const texts = new Map<Section, string>();
   return {
     plan: fitted(whole.flatMap(partsOf), LIMITS.plan, "the text around the stories", warnings),

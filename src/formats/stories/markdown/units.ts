@@ -113,6 +113,11 @@ function otherReading(items: readonly Item[]): string | undefined {
   );
 }
 
+function itemsOutside(headings: readonly Section[], items: readonly Item[]): Item[] {
+  const stories = new Set(headings);
+  return items.filter(({ section }) => !outwards(section).some((each) => stories.has(each)));
+}
+
 export function unitsOf(root: Section, all: readonly Item[], warnings: string[]): Units {
   const { boxesIn, sure } = byStructure(root, all);
   // Spec Kit numbers its tasks through the file, under headings that name user stories.
@@ -121,10 +126,8 @@ export function unitsOf(root: Section, all: readonly Item[], warnings: string[])
     sure.length === 1 &&
     sure.every((each) => boxesIn(each) === 0 && !/^(?:user|story|task)/i.test(storyLabel(each.title) ?? "task"));
   let headings = isSpecKit || isLone ? [] : sure;
-  const inHeading = (item: Item): boolean => outwards(item.section).some((each) => chosen.has(each));
-  let chosen = new Set(headings);
   const isCheck = (item: Item): boolean => !item.label && isInChecks(item.section);
-  const items = all.filter((item) => !inHeading(item) && !isCheck(item));
+  const items = itemsOutside(headings, all).filter((item) => !isCheck(item));
   const [first] = items;
 
   if (first && headings.length > 0 && headings.every((each) => boxesIn(each) === 0 && !CHECKBOX.test(each.title))) {
@@ -145,8 +148,7 @@ export function unitsOf(root: Section, all: readonly Item[], warnings: string[])
   }
   if (first && headings.length === 0) warnings.push(...[otherReading(items) ?? []].flat());
 
-  chosen = new Set(headings);
-  const checks = all.filter((item) => !inHeading(item) && isCheck(item));
+  const checks = itemsOutside(headings, all).filter(isCheck);
   const [check] = checks;
   if (!check) return { headings, items };
   const where = `${at(check.line)}: the boxes under ${quoted(bare(check.section.title))}`;

@@ -1,0 +1,61 @@
+// `ralph-loop rewind` makes the files as they were at an earlier point, and keeps what other people have changed since.
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { InputError } from "../core/errors.ts";
+import { lastRewind, taskInProject } from "../core/rewind.ts";
+import type { Run } from "../core/run.ts";
+import { printable, someOf } from "../core/text.ts";
+import { type Rewound, rewoundTo } from "../engine/rewind.ts";
+import { pathsOf } from "../engine/workspace.ts";
+import type { Handler, Reply } from "./command.ts";
+import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
+import { iterationOf } from "./iteration-number.ts";
+
+interface Destination extends Rewound {
+  n: number | undefined;
+  /** Reads after "as they were". */
+  name: string;
+  taskTree: string | undefined;
+}
+
+async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string): Promise<Destination> {
+  const move = lastRewind(run);
+  if (!move) throw new InputError("This run has not been rewound, so there is nothing to take back.");
+  if (move.n !== run.iterations.at(-1)?.n)
+    throw new InputError(`The run has gone on since it was rewound. To go back, use \`ralph-loop rewind ${move.n}\`.`);
+  const merged = await workspace.merge(move.after, now, move.before);
+  return { ...merged, own: move.before, n: undefined, name: "before the last rewind", taskTree: move.taskTree };
+}
+
+async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, now: string): Promise<Destination> {
+  const iteration = /^#?0$/.test(typed) && run.base ? undefined : iterationOf(run, typed);
+  const rewound = await rewoundTo(run, workspace, iteration, now);
+  const task = taskInProject(run);
+  // In a backlog, going back to before the task at work leaves it none of its own edits. What is taken out of earlier
+  // tasks' work then counts as the user's change, and not as this task's.
+  const isOwn = iteration ? iteration.task === task?.id : !run.policy.namesTasks;
+  const taskTree = isOwn || !run.policy.ownsCheckout ? rewound.own : (task?.files.lockTree ?? task?.files.base);
+  return { ...rewound, n: iteration?.n ?? 0, name: iteration ? `after #${iteration.n}` : "at the start", taskTree };
+}
+
+async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise<Reply> {
+  const { tree: now } = await workspace.snapshot();
+  const { n, name, own, tree, taskTree, ...found } = await (typed === "back"
+    ? beforeLastRewind(run, workspace, now)
+    : afterIteration(run, typed, workspace, now));
+  const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.inTheWay(tree);
+  if (conflicts.length > 0) {
+    const text = `Nothing was changed: your own later edits to ${someOf(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
+    return { text: printable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };
+  }
+  const [files, kept] = [await workspace.changes(now, tree), pathsOf(await workspace.changes(own, tree))];
+  const json = { n: n ?? null, files, kept };
+  const yours = kept.length > 0 ? ` Your own edits to ${someOf(kept, LISTED_FILES)} stay.` : "";
+  if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };
+  await moveFiles(run, workspace, { type: "rewind", n, from: now, tree, taskTree });
+  const marks =
+    run.tasks.some(({ step }) => step === "done") && run.policy.ownsCheckout ? " Commits and marks stay." : "";
+  const text = `The files are as they were ${name} ${described(files)}.${yours}${marks} \`ralph-loop rewind back\` takes this back.`;
+  return { text: printable(text), json };
+}
+
+export const rewind: Handler = onFiles(goBack);
