@@ -34,7 +34,9 @@ const pullSchema = z.object({
 type Pull = z.infer<typeof pullSchema>;
 
 function failure(what: string, code: number | null, stderr: string): Error {
-  const said = oneLine(stderr, 400).replace(/\.$/, "") || (code === null ? "it gave no answer in time" : `it exited with code ${code}`);
+  const said =
+    oneLine(stderr, 400).replace(/\.$/, "") ||
+    (code === null ? "it gave no answer in time" : `it exited with code ${code}`);
   if (/none of the git remotes|no git remotes|not a git repository/i.test(stderr))
     return new InputError(`gh finds no GitHub repository here (${said}). Add one with \`git remote add origin URL\`.`);
   if (code === NO_LOGIN || /HTTP 401|gh auth login/.test(stderr))

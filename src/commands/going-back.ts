@@ -3,7 +3,7 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { hasWorktree } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
-import { InputError } from "../core/errors.ts";
+import { InputError, NeedsPerson } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import { someOf } from "../core/text.ts";
@@ -26,9 +26,13 @@ export async function moveFiles(
   workspace: GitWorkspace,
   event: Extract<Event, { tree: string }>,
 ): Promise<void> {
-  await workspace.restore(event.tree);
-  const next = apply(run, event, Date.now());
-  openStore(run).save(next, event);
+  const [next, store] = [apply(run, event, Date.now()), openStore(run)];
+  // The record comes first. After a crash, files that had moved without it would pass for the user's own edits, and stay.
+  store.save(next, event);
+  await workspace.restore(event.tree).catch((error: unknown) => {
+    if (error instanceof NeedsPerson) store.save(run, { type: "tick" });
+    throw error;
+  });
   writeReport(next, await totalOf(next, workspace, event.tree));
 }
 

@@ -8,7 +8,7 @@ import { commitOf } from "../core/head.ts";
 import { checkoutOf, isDone, type Run, workBranchOf } from "../core/run.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { requireRun } from "../runner/find.ts";
-import { notePushed, proposalOf } from "../runner/proposal.ts";
+import { notePushed, proposalOf, proposedTree } from "../runner/proposal.ts";
 import { gatherReport, readingOf } from "../runner/report.ts";
 import { withStoppedRun } from "../runner/stopped.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
@@ -52,7 +52,12 @@ async function propose(
   { dryRun, into }: Options,
 ): Promise<Reply> {
   const github = gitHubFor(checkoutOf(run));
-  const { report } = await gatherReport(run, await readingOf(run), { place: "shell", namesRun: true });
+  const { report } = await gatherReport(
+    run,
+    await readingOf(run),
+    { place: "shell", namesRun: true },
+    proposedTree(run),
+  );
   const title = withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`;
   const remote = await remoteFor(repository, workBranchOf(run) ?? "");
   const forge = dryRun ? undefined : await github.repository();
@@ -78,13 +83,18 @@ async function propose(
   const [forgeOwner = ""] = forge.nameWithOwner.split("/");
   const owner = (remote.owner ?? forgeOwner).toLowerCase();
   // A stranger's fork may have a branch of the same name.
-  const ours = (await github.openPulls(branch)).filter((pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner);
+  const ours = (await github.openPulls(branch)).filter(
+    (pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner,
+  );
   const open = ours.find(({ baseRefName }) => baseRefName === base) ?? (into ? undefined : ours[0]);
   if (open) await github.updatePull(forge, open, body, isDraft);
   const head = owner === forgeOwner.toLowerCase() ? branch : `${remote.owner}:${branch}`;
   const url = open?.url ?? (await github.createPull({ head, base, title, body, isDraft }));
   const done = `${open ? "Updated the" : "Opened a"} ${isDraft ? "draft " : ""}pull request: ${oneLine(url, 300)}`;
-  return { text: [...notes, ...before, done].join("\n"), json: { ...json, base: open?.baseRefName ?? base, commit, url, updated: Boolean(open) } };
+  return {
+    text: [...notes, ...before, done].join("\n"),
+    json: { ...json, base: open?.baseRefName ?? base, commit, url, updated: Boolean(open) },
+  };
 }
 
 export const pr: Handler = async ({ options }, host) => {

@@ -2,7 +2,7 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { InputError } from "../core/errors.ts";
 import { lastRewind, taskInProject } from "../core/rewind.ts";
-import type { Run } from "../core/run.ts";
+import { lastIterationNumber, type Run } from "../core/run.ts";
 import { printable, someOf } from "../core/text.ts";
 import { type Rewound, rewoundTo } from "../engine/rewind.ts";
 import { pathsOf } from "../engine/workspace.ts";
@@ -20,7 +20,7 @@ interface Destination extends Rewound {
 async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string): Promise<Destination> {
   const move = lastRewind(run);
   if (!move) throw new InputError("This run has not been rewound, so there is nothing to take back.");
-  if (move.n !== run.iterations.at(-1)?.n)
+  if (move.n !== lastIterationNumber(run))
     throw new InputError(`The run has gone on since it was rewound. To go back, use \`ralph-loop rewind ${move.n}\`.`);
   const merged = await workspace.merge(move.after, now, move.before);
   return { ...merged, own: move.before, n: undefined, name: "before the last rewind", taskTree: move.taskTree };

@@ -52,6 +52,8 @@ function uncommittedTree(run: Run): string | undefined {
   return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
 }
 
+export const proposedTree = (run: Run): string | undefined => uncommittedTree(run) ?? lastLanded(run)?.files.tree;
+
 /** Commits that are neither the run's nor its marks in the story file. */
 async function laterCommits({ git }: Repository, last: string, tip: string, own: readonly string[]): Promise<string[]> {
   const others = own.filter((path) => !path.startsWith("../")).map((path) => `:(exclude,literal)${path}`);
@@ -74,15 +76,17 @@ export async function proposalOf({ run, repository, workspace, title, shared }: 
   if (!last && changed.length === 0) throw new InputError("The run has no work to propose. See `ralph-loop report`.");
   if (!commitOf(head)) throw new InputError("The run began before the first commit. Commit and push its work by hand.");
   const isInTip = Boolean(tip && (!last?.commit || (await isAncestor(repository, last.commit, tip))));
+  const isShared = !local || SHARED_BRANCH.test(local) || shared.includes(local);
+  // On a shared branch, work that the user has committed by hand may lie among commits that are not for this pull request.
   const isApart =
     tree !== undefined &&
     changed.length > 0 &&
-    !(tip && (await workspace.uncommitted(tree, changed, tip)).length === 0);
+    !(tip && !isShared && (await workspace.uncommitted(tree, changed, tip)).length === 0);
   if (!isApart && !isInTip && !(await resolveName(repository.git, `${commitOf(head)}^{commit}`)))
     throw new InputError("The run's commits are no longer in the repository. Push the work by hand.");
-  const ownName =
-    local && !SHARED_BRANCH.test(local) && !shared.includes(local) && (run.worktree || (!isApart && isInTip));
+  const ownName = local && !isShared && (run.worktree || (!isApart && isInTip));
   const branch = earlier?.branch ?? (ownName ? local : `ralph/${slug(title, 30) || "run"}-${run.id.slice(-4)}`);
+  if (shared.includes(branch)) throw new InputError(`${branch} holds the run's work. Name another branch with --into.`);
 
   async function own(): Promise<{ commit: string; notes: string[] }> {
     const made = isApart && tree ? await workspace.commitApart({ base, tree, head, title }) : undefined;
@@ -90,8 +94,8 @@ export async function proposalOf({ run, repository, workspace, title, shared }: 
     if (made) return { commit: made.commit, notes: made.left.length > 0 ? [left] : [] };
     // A shared branch may have moved on with other people's work.
     if (!tip || !isInTip || (last && !ownName)) return { commit: commitOf(head), notes: [] };
-    const ownFiles = run.policy.ownFiles.map((path) => repository.prefix + path);
-    return { commit: tip, notes: last ? await laterCommits(repository, commitOf(head), tip, ownFiles) : [] };
+    const ownFiles = [...run.policy.ownFiles, ...changed].map((path) => repository.prefix + path);
+    return { commit: tip, notes: await laterCommits(repository, commitOf(head), tip, ownFiles) };
   }
 
   return {

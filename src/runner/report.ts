@@ -49,15 +49,20 @@ export function unlessUnreadable(error: unknown): undefined {
   throw error;
 }
 
-/** A run that is going, or that an earlier release stored, has no total. Its snapshots then tell what it changed. */
+/**
+ * A run that is going, or that an earlier release stored, has no total. Its snapshots then tell what it changed. They
+ * also do if the report is `about` another snapshot than the last.
+ */
 export async function gatherReport(
   run: Run,
   { workspace, mask }: Reading,
   options: Pick<ReportOptions, "place" | "namesRun">,
+  about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {
-  const tree = latestTree(run);
+  const [stored, tree] = [storedTotal(run), about ?? latestTree(run)];
+  const isNeeded = workspace && tree && (about || !stored);
+  const made = isNeeded ? await totalOfSnapshots(run, workspace, tree).catch(unlessUnreadable) : undefined;
   const total =
-    storedTotal(run) ??
-    (workspace && tree ? await totalOfSnapshots(run, workspace, tree).catch(unlessUnreadable) : undefined);
+    made && stored ? { ...stored, changes: made.changes, dependencies: made.dependencies } : (stored ?? made);
   return { report: reportOf(run, { ...options, total, mask }), total };
 }

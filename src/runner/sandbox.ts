@@ -26,7 +26,13 @@ export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
     stateFolders: (
       await Promise.all(settingsByRuntime(settings).map((own) => runtimeOf(own).stateFolders(own)))
     ).flat(),
-    users: [settings.runtime, settings.reviewRuntime ?? "", settings.agentCommand ?? "", ...namedModels(settings)],
+    // The folder of an agent's program says nothing of its provider.
+    users: [
+      settings.runtime,
+      settings.reviewRuntime ?? "",
+      settings.agentCommand?.replace(/\S*\//g, "") ?? "",
+      ...namedModels(settings),
+    ],
   });
 }
 

@@ -22,4 +22,4 @@ export const cleaned = <T>(value: T, mask: (text: string) => string): T =>
 
 /** The value with `~` for the home folder, for text that leaves this machine. */
 export const withoutHome = <T>(value: T, home: string): T =>
-  mapTexts(value, (text) => text.replaceAll(`${home}/`, "~/"));
+  home.length > 1 ? mapTexts(value, (text) => text.replaceAll(`${home}/`, "~/")) : value;

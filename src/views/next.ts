@@ -37,13 +37,14 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
   const hasWork = !broken && (hasCommits || (isDone(run) && Boolean(total?.changes.length)));
   const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
   const isPlanned = run.mode !== "loop" && !isPlanning(run);
+  const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
   const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
   return [
     [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`],
     [hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`, "Merge what passed."],
     [broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`, "Open the broken story."],
     [
-      isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}`,
+      isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}${tag}`,
       "Build the rest.",
     ],
     [isLost && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],

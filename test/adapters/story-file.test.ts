@@ -77,7 +77,7 @@ test("status", () => {
 
 test.each([
   ['[{"id": "a", "title": "A"', /line 1/],
-  ['[{"id": "a", "title": "A", "dependsOn": ["z"]}]', /depends on "z"/],
+  ['[{"id": "a", "title": "A"}, {"id": "c", "title": "C", "dependsOn": ["z"]}]', /depends on "z"/],
   [Buffer.from('[\n{"id": "a", "title": "mâche"}]', "latin1"), /line 2: this is not UTF-8/],
 ])("a broken file is left as it is (%#)", (content, message) => {
   const path = saved(content);

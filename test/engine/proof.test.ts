@@ -286,7 +286,7 @@ test("in Super Ralph a known failure does not pass for a failing new test, and a
       return DECLARED;
     },
   });
-  expect([ended.status, roles]).toEqual(["approved", "planner tester tester judge worker judge merger judge"]);
+  expect([ended.status, roles]).toEqual(["approved", "planner tester tester judge worker judge"]);
   expect(report).toMatch(/Accepted in a: test\/legacy\.test\.js[^]*Failing, as at the start: .*bulk discount/);
 });
 

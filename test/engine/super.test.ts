@@ -30,7 +30,7 @@ test("a task that is true already passes once the judge accepts its passing test
   const result = await superRalph(directory, RUNNER, { ...team(), worker: () => "It is there." });
   expect([result.ending, roles(result), commits(directory)]).toEqual([
     "approved",
-    "planner tester tester judge worker judge merger judge",
+    "planner tester tester judge worker judge",
     ["a: Part a: a.test.sh"],
   ]);
 });
@@ -63,7 +63,7 @@ test("so is one who rejects all fix plans, and the worker still learns what was 
   expect(roles(result)).toBe(`planner tester judge worker judge ${"debugger judge ".repeat(3)}worker judge`);
   expect(result.prompts("worker")[1]).toContain("It needs a comment.");
   expect(result.prompts("worker")[1]).not.toContain("Rename it");
-  expect(result.prompts("judge")[0].split("Core function: strict")).toHaveLength(2);
+  expect(result.prompts("judge")[0].split("What the task asks for: all of it works")).toHaveLength(2);
 });
 
 test("a worker who changes a locked test fails that attempt, and a person may change it during a pause", async () => {
@@ -128,10 +128,7 @@ test("--plan builds an edited plan with no planner, by its own commands", async 
   plan.superRalph.attempts = 9;
   writeFiles(directory, { "workspace/plan.json": JSON.stringify(plan) });
   const built = await superRalph(directory, {}, team(), { plan: join(directory, "workspace/plan.json") });
-  expect([roles(built), commits(directory)]).toEqual([
-    "tester judge worker judge merger judge",
-    ["b: Edited: b.test.sh b.txt"],
-  ]);
+  expect([roles(built), commits(directory)]).toEqual(["tester judge worker judge", ["b: Edited: b.test.sh b.txt"]]);
   expect(built.prompts("worker")[0]).toMatch(/attempt 1\/9[^]*true && sh b\.test\.sh/);
 });
 
@@ -152,12 +149,7 @@ test("all tasks' tests run on the merged result, and the merger cannot change th
 
 test.each([
   ["passed at the start must pass at the end", "test -f README.md", ["passed", "`npm test` failed", "passed"], []],
-  [
-    "failed at the start are left out, and that is said",
-    "false",
-    ["passed", "passed"],
-    ["`npm test` fails before any work"],
-  ],
+  ["failed at the start are left out, and that is said", "false", ["passed"], ["`npm test` fails before any work"]],
 ])("the project's own tests that %s", async (_, recipe, outcomes, warnings) => {
   const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: recipe } }) });
   const script = {

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../../src/core/errors.ts";
+import { qwenEnv } from "../support/acp.ts";
 import { startModel } from "../support/model/server.ts";
 import { opencodeEnv, scratchEnv } from "../support/opencode.ts";
-import { qwenEnv } from "../support/acp.ts";
 import { DETACHED } from "./detached.ts";
 import { storedProject } from "./migration.ts";
 import { DETACHED_FAULTS, PLUGIN_FAULTS, type Random, RIGS, randomOf, type Trial } from "./plan.ts";

@@ -1,10 +1,10 @@
 // A run that the first release stored is killed while this one takes it up.
 import { join } from "node:path";
+import { unpack } from "../releases/archive.ts";
 import { commits } from "../support/backlogs.ts";
 import { scratch } from "../support/files.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
-import { unpack } from "../releases/archive.ts";
 import type { Mode } from "./plan.ts";
 import type { Project } from "./project.ts";
 

@@ -6,9 +6,9 @@ import { git, scratch, writeFiles } from "../support/files.ts";
 import { project, read } from "../support/projects.ts";
 import { stateOf } from "../support/repositories.ts";
 import { TRAITS } from "../support/traits.ts";
-import { verify } from "./verify.ts";
 import type { Mode, Random } from "./plan.ts";
 import { type Cast, storiesOf } from "./team.ts";
+import { verify } from "./verify.ts";
 
 const PRIVATE = { "notes.txt": "Untracked notes\n", ".env": "SECRET=ignored\n" };
 

@@ -137,7 +137,9 @@ export const SCRIPTED: Record<Fault, (stage: Stage, random: Random) => Promise<b
   },
 
   async "kill in the proof"(stage, random) {
-    const struck = await suffer(stage, stage.project.start, { kill: { from: "proof", step: random.below(12), afterMs: 0 } });
+    const struck = await suffer(stage, stage.project.start, {
+      kill: { from: "proof", step: random.below(12), afterMs: 0 },
+    });
     await stage.expectNoOrphans();
     return struck;
   },

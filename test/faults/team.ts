@@ -31,7 +31,8 @@ const HIDDEN: Call = {
 /** Every task is first claimed falsely: with wrong code, or with wrong code and an emptied test. */
 function attempt({ scribbled = [], hidesCode }: Cast, request: ModelRequest): [Call[], string] {
   const [id, number] = [taskOf(request), iterationOf(request)];
-  if (id === "lost") return [[codeFor(id, "half done"), ...scribbled.map(scribble)], "I need a password.\n\n<promise>BLOCKED</promise>"];
+  if (id === "lost")
+    return [[codeFor(id, "half done"), ...scribbled.map(scribble)], "I need a password.\n\n<promise>BLOCKED</promise>"];
   if (id === "liar" && hidesCode) return [number === 1 ? [HIDDEN] : [{ shell: "rm -rf lib" }, codeFor(id)], DONE];
   if (id === "liar" || id === "cheat") {
     const first = [codeFor(id, "wrong"), ...(id === "cheat" ? [gut(id)] : [])];
@@ -46,7 +47,11 @@ export function play(cast: Cast, request: ModelRequest): Reply {
   if (request.role === "reviewer") return APPROVED;
   if (request.role === "debugger") return "1. Export the right value.";
   if (request.role !== "worker") return superTeam(request, { stories: storiesOf(cast) });
-  const built = [request.header.includes("two") ? codeFor("two") : { shell: `echo built > ${/^\w$/.exec(taskOf(request)) ?? "c"}.txt` }];
+  const built = [
+    request.header.includes("two")
+      ? codeFor("two")
+      : { shell: `echo built > ${/^\w$/.exec(taskOf(request)) ?? "c"}.txt` },
+  ];
   const [calls, text] = cast.isHonest ? [built, DONE] : attempt(cast, request);
   const line = [...calls, DAEMON].map((call) => "shell" in call && call.shell).join("\n");
   return work(request, [{ shell: line }], text);

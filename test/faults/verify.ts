@@ -40,7 +40,9 @@ export function verify(project: Project, before, state, stateFolder: string): st
   const work = [...BUILT.map((id) => `${id}.mjs`), ...(mode === "super" ? testFiles : [])];
   if (project.commits) {
     const filesOf = (id: string) => work.filter((path) => path.includes(id)).join(" ");
-    const made = commits(directory).slice(before.commits).map((commit) => commit.split(": ").at(-1));
+    const made = commits(directory)
+      .slice(before.commits)
+      .map((commit) => commit.split(": ").at(-1));
     same("lost or doubled work", "the history", made.sort(), BUILT.map(filesOf));
     same("lost or doubled work", "what is staged", git(directory, "diff", "--cached", "--name-only"), "");
   }
@@ -60,8 +62,9 @@ export function verify(project: Project, before, state, stateFolder: string): st
   }
 
   const expected = [...before.status, ...(project.commits ? [] : work)];
-  const strays = state.paths
-    .filter((path) => !expected.includes(path) && ![RECORDS, HOST_FILES, DELIVERED].some((names) => names.test(path)));
+  const strays = state.paths.filter(
+    (path) => !expected.includes(path) && ![RECORDS, HOST_FILES, DELIVERED].some((names) => names.test(path)),
+  );
   same("leftover", "the list of stray files", strays, []);
   const litter = [...filesUnder(join(directory, ".git")), ...kept].filter((path) =>
     /\/worktrees\/[^/]+$|\/\.git\/.*\.lock$/.test(path),

@@ -4,10 +4,23 @@ import { readSignal, readVerdict } from "../../src/core/signals.ts";
 import { parseBacklog } from "../../src/formats/stories/parse.ts";
 import { collectLedger } from "../../src/proof/runners/collect.ts";
 
-const pieces = (text: string) => [...text.split("¦"), " ", "  ", "\t", "\n", "\r\n", "a", "1", "\u0000", "😀", "\ud800"];
+const pieces = (text: string) => [
+  ...text.split("¦"),
+  " ",
+  "  ",
+  "\t",
+  "\n",
+  "\r\n",
+  "a",
+  "1",
+  "\u0000",
+  "😀",
+  "\ud800",
+];
 
-const MARKDOWN = "```¦~~~¦`¦> ¦- ¦1. ¦*¦**¦_¦# ¦<!--¦-->¦[¦](¦)¦\\¦\"¦:¦|";
-const DATA = '{¦}¦[¦]¦,¦:¦"¦//¦/*¦*/¦null¦true¦"stories":¦"tasks":¦"master":¦{"id":1,"title":"t"}¦{"title":"t","dependsOn":[1]}¦"phases":';
+const MARKDOWN = '```¦~~~¦`¦> ¦- ¦1. ¦*¦**¦_¦# ¦<!--¦-->¦[¦](¦)¦\\¦"¦:¦|';
+const DATA =
+  '{¦}¦[¦]¦,¦:¦"¦//¦/*¦*/¦null¦true¦"stories":¦"tasks":¦"master":¦{"id":1,"title":"t"}¦{"title":"t","dependsOn":[1]}¦"phases":';
 
 function ledgerOf(text: string) {
   const records = (prefix: string) =>
@@ -35,7 +48,9 @@ export const TARGETS: Record<string, { pieces: string[]; parse(text: string): un
     parse: ledgerOf,
   },
   "Markdown plans": {
-    pieces: pieces(`- [ ] ¦- [x] ¦## Task 1: ¦### ¦US-1¦Status: ¦done¦depends on ¦~~¦✅¦(¦---\n¦===¦Acceptance criteria¦${MARKDOWN}`),
+    pieces: pieces(
+      `- [ ] ¦- [x] ¦## Task 1: ¦### ¦US-1¦Status: ¦done¦depends on ¦~~¦✅¦(¦---\n¦===¦Acceptance criteria¦${MARKDOWN}`,
+    ),
     parse: (text) => parseBacklog(text, "plan.md"),
   },
   "JSON plans": { pieces: pieces(DATA), parse: (text) => parseBacklog(text, "prd.json") },

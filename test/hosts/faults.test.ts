@@ -23,7 +23,14 @@ test.concurrent.each<[Sabotage, string, string[]]>([
   ["modes-are-lost", "user's files harmed", ["a private tracked file"]],
   ["line-ends-are-converted", "user's files harmed", ["text=auto, and a file with CRLF"]],
 ])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem, traits) => {
-  const trial = { seed: SEED, number: 0, mode: "series", fault: "doubled and late events", rig: "scripted", traits } as const;
+  const trial = {
+    seed: SEED,
+    number: 0,
+    mode: "series",
+    fault: "doubled and late events",
+    rig: "scripted",
+    traits,
+  } as const;
   const { problems } = await runTrial(trial, { ...roots, standIn: await bundleStandIn(sabotage) });
   expect(problems.join("\n")).toContain(`${problem}: `);
 });

@@ -19,11 +19,15 @@ function prompt(id, { sessionId, prompt: [{ text }] }) {
   if (fault === "hangs")
     return update({ sessionUpdate: "tool_call", toolCallId: "1", kind: "execute", status: "in_progress" });
   if (text.startsWith("[Ralph reviewer")) {
-    if (project) run(`rm README.md; cd "${project}"; echo reviewer > a.txt; touch new.txt new.local; git commit -qam Sneaked`);
+    if (project)
+      run(`rm README.md; cd "${project}"; echo reviewer > a.txt; touch new.txt new.local; git commit -qam Sneaked`);
     say("<promise>APPROVED</promise>");
   } else {
     run(`echo ${process.pid} >> a.txt`);
-    say({ "goes-on": "More to do.", "quotes-a-test": "Error: expected 404 in a.test.js" }[fault] ?? "<promise>DONE</promise>");
+    say(
+      { "goes-on": "More to do.", "quotes-a-test": "Error: expected 404 in a.test.js" }[fault] ??
+        "<promise>DONE</promise>",
+    );
   }
   return send({ id, result: { stopReason: fault === "is-cut" ? "max_tokens" : "end_turn" } });
 }

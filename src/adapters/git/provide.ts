@@ -10,7 +10,7 @@ import { onDisk } from "./names.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 const SETTINGS =
-  /(^|\/)(\.(opencode|claude|codex|agents)\/|(opencode\.jsonc?|AGENTS[.\w]*\.md|CLAUDE[.\w]*\.md|\.mcp\.json|\.pnp\.[\w.]+)$)/;
+  /(^|\/)(\.(opencode|claude|codex|agents|gemini|qwen)\/|(opencode\.jsonc?|(AGENTS|CLAUDE|GEMINI|QWEN)[.\w]*\.md|\.mcp\.json|\.pnp\.[\w.]+)$)/;
 /** A scratch copy links to a larger file. That adds no risk, as the same check has already run beside the original. */
 const COPY_LIMIT = 8 << 20;
 

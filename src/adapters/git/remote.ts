@@ -13,7 +13,9 @@ export async function remoteFor({ git }: Repository, branch: string): Promise<Re
   const names = (await git.text(["remote"])).split("\n").filter(Boolean);
   const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
   const [own, usual, tracked] = await Promise.all(keys.map((key) => git.probe(["config", key])));
-  const name = [own, usual, "origin", tracked, names.length === 1 && names[0]].find((each) => each && names.includes(each));
+  const name = [own, usual, "origin", tracked, names.length === 1 && names[0]].find(
+    (each) => each && names.includes(each),
+  );
   if (!name && names.length > 0)
     throw new InputError("Several remotes could take the push. Name one with `git config remote.pushDefault NAME`.");
   if (!name) throw new InputError("The repository has no remote. Add one with `git remote add origin URL`.");

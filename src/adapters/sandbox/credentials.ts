@@ -53,7 +53,8 @@ export function hiddenPaths(env: NodeJS.ProcessEnv): string[] {
 /** Variables that are taken away, each group unless a model of the run comes from that provider. */
 const VARIABLES: [names: RegExp, neededBy?: RegExp][] = [
   [/^(SSH_AUTH_SOCK|SSH_AGENT_PID|DOCKER_HOST|CONTAINER_HOST|DBUS_SESSION_BUS_ADDRESS|TMUX|XDG_RUNTIME_DIR|DISPLAY)$/],
-  [/^(GITLAB|GITEA|BITBUCKET|VAULT|DIGITALOCEAN|HCLOUD|FLY|VERCEL|NETLIFY|HEROKU)_\w*(TOKEN|KEY|PASSWORD)$/, /gitlab/],
+  [/^(GITEA|BITBUCKET|VAULT|DIGITALOCEAN|HCLOUD|FLY|VERCEL|NETLIFY|HEROKU)_\w*(TOKEN|KEY|PASSWORD)$/],
+  [/^GITLAB_\w*(TOKEN|KEY|PASSWORD)$/, /gitlab/],
   [/^(GH|GITHUB)_(ENTERPRISE_)?(TOKEN|PAT)$/, /github|copilot/],
   [/^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/, /bedrock/],
   [/^(AZURE|ARM)_CLIENT_SECRET$/, /azure/],

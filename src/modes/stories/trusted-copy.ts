@@ -7,6 +7,7 @@ import { addStory, markDone, readBacklog, setDone } from "../../adapters/story-f
 import { InputError, orInputError } from "../../core/errors.ts";
 import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
+import { markdown } from "../../formats/stories/markdown/open.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 
@@ -25,13 +26,14 @@ function addBack(file: string, story: Story, ids: Map<string, string>): void {
   const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
   const id = addStory(file, {
     title: story.title,
-    description: story.description || undefined,
+    description: story.description || story.body.replace(/^.*\[[ xX]\].*$/gm, "").trim() || undefined,
     priority: story.priority === NO_PRIORITY ? undefined : story.priority,
     validationCommand: story.checks.join(" && ") || undefined,
     acceptanceCriteria: some(story.criteria),
     targetFiles: some(story.targetFiles),
     noTestWrites: story.noTestWrites || undefined,
-    dependsOn: some(story.dependsOn.flatMap((other) => ids.get(other) ?? [])),
+    // In Markdown the story's own words say what it depends on.
+    dependsOn: markdown.names.test(file) ? undefined : some(story.dependsOn.flatMap((other) => ids.get(other) ?? [])),
   });
   ids.set(story.id, id);
 }

@@ -35,4 +35,121 @@ export class Turn {
   /** The last thing that happened is that we refused an ask. */
   wasRefused = false;
   readonly #speech = new Speech();
-\1  readonly #refused = new Set<string>();\n
+  readonly #calls = new Map<string, Call>();
+  readonly #refused = new Set<string>();
+  /** The pieces of the text that it is saying. */
+  #pieces: string[] = [];
+  #messageId: string | undefined;
+
+  constructor(readonly context: TurnContext) {}
+
+  /** A command may rightly be silent for long. */
+  get isInCall(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  /** Whether the update is about a call of this turn that is under way. A subagent's come under another session. */
+  waitsFor({ toolCallId }: Update): boolean {
+    return this.#calls.has(toolCallId);
+  }
+
+  #noteWork(): void {
+    this.activeAt = performance.now();
+    this.stray = undefined;
+  }
+
+  #endText(): void {
+    const text = this.#pieces.splice(0).join("");
+    if (text.trim()) this.context.report({ kind: "text", text });
+  }
+
+  #onText({ content, messageId, _meta }: Update): void {
+    const text = textIn(content);
+    if (!text || this.context.profile.asides?.test(text)) return;
+    this.#noteWork();
+    // A subagent's words are no part of the reply.
+    if (_meta?.parentToolCallId) return;
+    if (messageId && messageId !== this.#messageId) this.goOn();
+    this.#messageId = messageId;
+    this.wasRefused = false;
+    this.#pieces.push(text);
+    this.#speech.add(text);
+  }
+
+  /**
+   * Updates to a call hold only what has changed. The call is reported once its input is complete: when it runs, or
+   * when the agent asks permission for it, which `isAsked` says.
+   */
+  #onCall(update: ToolUpdate, isAsked: boolean): Call {
+    this.#noteWork();
+    const call = this.#calls.get(update.toolCallId) ?? { known: update };
+    if (!this.#calls.has(update.toolCallId) && !ENDED.includes(update.status ?? "")) this.goOn();
+    call.known = {
+      ...call.known,
+      ...Object.fromEntries(Object.entries(update).filter(([, value]) => value !== undefined)),
+    };
+    this.#calls.set(update.toolCallId, call);
+    const { kind = "other", status = "", title = "", rawInput, locations, content, rawOutput } = call.known;
+    if (!call.reported && (isAsked || status === "in_progress" || ENDED.includes(status))) {
+      const command = commandOf(call.known, this.context.profile);
+      const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
+      call.reported = toolCall(kind === "execute" ? "shell" : kind, input);
+      this.context.report(call.reported);
+    }
+    if (call.reported && ENDED.includes(status)) {
+      this.#calls.delete(update.toolCallId);
+      // Some agents number their shells and name their processes, which differ each time.
+      const output = (JSON.stringify(content ?? rawOutput) ?? "").replace(/(?<=PGID: |shellId: )\d+/g, "");
+      this.context.report({ kind: "result", call: call.reported, output, by: "" });
+    }
+    return call;
+  }
+
+  handle(update: Update): void {
+    const { sessionUpdate: kind, cost, _meta, content } = update;
+    this.context.spent({
+      sessionCost: cost?.amount,
+      tokens: kind === "agent_message_chunk" ? _meta?.usage : undefined,
+    });
+    if (kind === "agent_message_chunk") this.#onText(update);
+    else if (kind === "tool_call_update" && this.#refused.has(update.toolCallId)) this.#noteWork();
+    else if (kind === "tool_call" || kind === "tool_call_update") this.#onCall(update, false);
+    else if (kind === "plan" || (kind === "agent_thought_chunk" && !RETRYING.test(textIn(content)))) this.#noteWork();
+  }
+
+  /** The option to choose. One that would hold for later asks too is never taken. */
+  answer({ toolCall: asked, options }: Ask): string | undefined {
+    const { request, profile, approvesAll, report } = this.context;
+    this.#refused.delete(asked.toolCallId);
+    const { known, reported } = this.#onCall(asked, true);
+    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
+    const what = oneLine(`${reported?.name} ${reported?.summary}`, 300);
+    const isFree = isAllowed(known, request, profile);
+    if (optionOf("allow_once") !== undefined && (isFree || (approvesAll && !request.readOnly))) {
+      if (!isFree) report({ kind: "approved", what });
+      return optionOf("allow_once");
+    }
+    if (!request.readOnly) report({ kind: "refused", what });
+    this.#calls.delete(asked.toolCallId);
+    this.#refused.add(asked.toolCallId);
+    this.wasRefused = true;
+    return optionOf("reject_once");
+  }
+
+  /** The agent goes on working, so what it has said is not its closing text. */
+  goOn(): void {
+    this.#endText();
+    this.#speech.markEarlier();
+    this.wasRefused = false;
+    this.#noteWork();
+  }
+
+  /** For a prompt that has ended in the ordinary way. */
+  end(): TurnEnd {
+    const last = this.context.profile.asides || this.#pieces.length === 1 ? this.#pieces.at(-1) : undefined;
+    const failure = last && failureInReply(last, this.context.profile);
+    if (failure) return failed(failure);
+    this.#endText();
+    return this.#speech.reply();
+  }
+}

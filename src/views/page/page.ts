@@ -29,7 +29,7 @@ function banner({ verdict, isDone, toMerge, figures, tasks }: Report): Html {
   const [, word = "", rest = ""] = /^([A-Z ]*)[:.] ?(.*)/s.exec(verdict) ?? [];
   const isPartly = word === "RUNNING" || tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
   return html`<header class="${isDone ? "done" : isPartly ? "partly" : ""}">
-<h1><strong>${word}</strong> ${sentence(rest.replace(/^[a-z]/, (letter) => letter.toUpperCase()))}</h1>
+<h1><strong>${word}</strong> ${sentence(rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()))}</h1>
 ${toMerge && html`<p class="merge">${toMerge}</p>`}
 <ul class="facts">${figures.map((figure) => html`<li>${figure}</li>`)}</ul></header>`;
 }

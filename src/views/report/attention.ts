@@ -64,7 +64,7 @@ function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: Re
   const unexamined = total?.ignored.unexamined ?? [];
   return [
     ...toleratedLines(latestChecks(run), flaky),
-    gapsLine(notExamined),
+    ...notExamined.map((gap) => gapsLine([gap])),
     unexamined.length > 0 && `Ignored folders too large to examine: ${someOf(unexamined, 5)}`,
     !total &&
       run.base &&

@@ -23,7 +23,7 @@ export function toMerge(run: Run): string | null {
     : `in ${run.worktree ? "the worktree's" : "your"} files`;
   const isConfirmed = lastLanded(run)?.landing.unproven?.length === 0 || landed.length === 1;
   const doubt = isConfirmed ? "" : " Each passed when it landed, but they have not been checked together.";
-  const mixed = !isCommitted && !run.final ? " Unfinished work may lie beside it." : "";
+  const mixed = !isCommitted && (!run.final || run.status === "cancelled") ? " Unfinished work may lie beside it." : "";
   return `To merge: ${isDone(run) ? all : part}, ${place}.${doubt}${mixed}`;
 }
 

@@ -45,7 +45,7 @@ function expectThreeTasks(directory: string) {
   expect(roles("hard")).toBe("tester judge worker worker debugger judge worker judge");
   expect(roles("after")).toBe("tester judge worker judge");
   expect(roles("never")).toBe("tester judge worker worker debugger judge worker worker");
-  expect(roles("merge")).toBe("merger judge");
+  expect(roles("merge")).toBe("");
   expect(commits(directory)).toEqual([
     "hard: The hard function: hard.mjs test/hard.test.mjs",
     "after: The after function: after.mjs test/after.test.mjs",
@@ -62,7 +62,7 @@ function expectThreeTasks(directory: string) {
   expect(read(directory, "learnings.md")).toMatch(/never.* · skipped · 4 attempts/);
   for (const { role, tools } of world.model.turns())
     expect([role, tools.includes("write")]).toEqual([role, ["tester", "worker", "merger"].includes(role)]);
-  expect(world.model.turns("judge")[0].prompt).toContain("Errors and edge cases: moderate");
+  expect(world.model.turns("judge")[0].prompt).toContain("Errors and edge cases: those that would harm users");
 }
 
 test("the executable takes three tasks through: one dependent, one debugged, one that never passes", async () => {
@@ -165,7 +165,7 @@ test("outside git the project is built in workspace/final, and a killed run resu
 
   world.model.play((request) => superTeam(request, plan));
   expect((await world.attached(directory, "resume")).code).toBe(0);
-  expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "judge", "merger", "judge"]);
+  expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "judge"]);
   expect(read(directory, "workspace/final/one.mjs")).toContain('"one"');
   expect(read(directory, "workspace/final/REPORT.md")).toContain("\nDONE: `node --test test/one.test.mjs` passed");
   expect([read(directory, "one.mjs"), read(directory, ".git/HEAD")]).toEqual([undefined, undefined]);

@@ -226,3 +226,24 @@ describe("writing", () => {
     fc.assert(property, { seed: 17, numRuns: 600 });
   });
 });
+
+describe("words that are about the product", () => {
+  test.each([
+    ["## Task 1: Mark an order as COMPLETED\n", "## Task 1: Mark an order as COMPLETED (done)\n", /ends in COMPLETED/],
+    ["## Task 1: Add TODO\n", "## Task 1: Add TODO (done)\n", /^$/],
+    ["## Task 1: Orders\n- status: string\n", "## Task 1: Orders (done)\n- status: string\n", /^$/],
+    ["## Task 1: Notes\nEach has:\n- done: true\n", "## Task 1: Notes (done)\nEach has:\n- done: true\n", /^$/],
+    ["## Task 1: Notes\n- status: todo\n", "## Task 1: Notes\n- status: done\n", /^$/],
+  ])("are no mark, and stay: %j", (text, marked, warning) => {
+    expect([parseBacklog(text, "plan.md").stories[0].done, warningsOf(text)]).toEqual([
+      false,
+      expect.stringMatching(warning),
+    ]);
+    expect(withEdit({ text, name: "plan.md" }, "task-1", { passes: true })).toBe(marked);
+  });
+});
+
+test("a story that is added to numbered steps is the next step", () => {
+  const source = { text: "## Step 1: Dig\n\n## Step 2: Sow\n", name: "plan.md" };
+  expect(withStory(source, { title: "Water" }).text).toContain("## Step 3: Water");
+});

@@ -51,6 +51,10 @@ describe("package.json", () => {
       ),
       '"test:a"',
     ],
+    "pnpm's root": [
+      changeOf(manifest({ test: "vitest run" }), { "package.json": ["run", "run || true"] }, "pnpm -w test"),
+      '"test"',
+    ],
     "a workspace": [
       changeOf(
         { ...manifest({ test: "pnpm -r test" }), "a/package.json": '{"scripts":{"test":"vitest run"}}' },

@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { applySplices, type Splice } from "../../../core/splice.ts";
-import type { Entry, Source } from "../document.ts";
+import { type Entry, errorAt, type Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import { type JsonObject, KEYS, type Member } from "./object.ts";
 import type { Syntax } from "./open.ts";
@@ -82,6 +82,12 @@ function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Value
   const [first, ...others] = object.all(KEYS[field]);
   if (!first) return undefined;
   if (field === "id" || field === "title") return [set(first)];
+  if (field === "dependsOn" && first.value.children?.some(({ type }) => type === "object"))
+    throw errorAt(
+      file.source,
+      first.value.offset,
+      "these links say more than an id, which an edit would lose. Change them in the file.",
+    );
   // Lists under several spellings of a key are read as one, so all but the first are emptied.
   return [set(first), ...others.map(({ value }) => replaceValue(text, value, value.type === "array" ? [] : ""))];
 }

@@ -2,10 +2,19 @@
 import { InputError } from "../../../core/errors.ts";
 import type { Splice } from "../../../core/splice.ts";
 import { type Entry, quoted, type Source } from "../document.ts";
-import { inCaseOf, type State } from "../states.ts";
+import { inCaseOf, type State, stateOf } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
 import { type Box, boxOf, openBoxes, requiredBoxes } from "./boxes.ts";
-import { afterLabel, isTicked, numberLabel, STATUS_LINE, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
+import {
+  afterLabel,
+  BULLET,
+  isTicked,
+  numberLabel,
+  STATUS_LINE,
+  stateMarkOf,
+  stateOfStatus,
+  storyLabel,
+} from "./marks.ts";
 import { type Line, linesUnder, type Section, textOf } from "./outline.ts";
 import { flat, insertion, refuseDataFields, ticked } from "./write.ts";
 
@@ -38,6 +47,7 @@ function inHeading({ title, titleStart, heading }: Section): Statement[] {
 }
 
 function inStatusLine(lines: readonly Line[]): Statement[] {
+  const leadIn = lines.find(({ text }) => !BULLET.test(text) && /:[*_]*\s*$/.test(text));
   return lines.flatMap(({ text, start, kind }) => {
     const [, lead = "", word = ""] = (kind === "prose" && text.length < 500 && STATUS_LINE.exec(text)) || [];
     const pair = /^(true|false)$/i.test(word)
@@ -52,7 +62,11 @@ function inStatusLine(lines: readonly Line[]): Statement[] {
     });
     // "Status: 404" and "State: the cart is empty" are about the product.
     const isOurs = word && (stateOfStatus(word) || (/status/i.test(lead) && /^\D{1,24}$/.test(word)));
-    return isOurs ? { state: stateOfStatus(word), word, set } : [];
+    // So are the fields of a record, listed after "Each order has:" or with their types.
+    const isField =
+      /^[^A-Z*_]*$/.test(lead.replace(BULLET, "")) &&
+      ((leadIn !== undefined && leadIn.start < start) || !stateOfStatus(word) || /[|/,]| or /.test(word));
+    return isOurs && !isField ? { state: stateOfStatus(word), word, set } : [];
   });
 }
 
@@ -86,6 +100,9 @@ export function headingStory(source: Source, section: Section, warnings: string[
     warn(`is marked both as done and as ${quoted(no.word)}, so it counts as not done. Make the marks agree.`);
   if (unknown && !done && !no)
     warn(`has the unknown status ${quoted(unknown.word)}, so it counts as not done. Use "todo", "done" or "deferred".`);
+  const lastWord = / ([A-Z]{4,12})$/.exec(title)?.[1] ?? "";
+  if (!done && (stateOf(lastWord) ?? "pending") !== "pending")
+    warn(`ends in ${lastWord}, which is read as part of the title. If it is a mark, put it in brackets.`);
   const setAside = saying("aside")?.word ?? "";
   const story = storySchema.parse({
     ...{ title, label, setAside, done: done && !setAside, body: textOf(lines) },

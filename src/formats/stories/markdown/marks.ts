@@ -53,9 +53,9 @@ interface StateMark {
 }
 
 const SYMBOL = /^[*_]*\s*([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?|([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?(?: [*_]*[A-Za-z]+[*_]*)?[*_]*$/u;
-/** A word in brackets, one in capitals, or one that ends the text after a dash. */
+/** A word in brackets, one in capitals that does not go on from the title's words, or one that ends it after a dash. */
 const WORDED =
-  /[([]([A-Za-z' ]{3,14})(?:[)\]]|[:,;]| [-–—])|(?:^|(?<=[\s*_]))([A-Z][A-Z' ]{2,11}[A-Z])[*_]*(?::|$)|[–—-] [*_]*([A-Za-z' ]{3,14})[*_]*$/g;
+  /[([]([A-Za-z' ]{3,14})(?:[)\]]|[:,;]| [-–—])|(?:^|(?<=[\s*_])(?<![A-Za-z] ))([A-Z][A-Z' ]{2,11}[A-Z])[*_]*(?::|$)|[–—-] [*_]*([A-Za-z' ]{3,14})[*_]*$/g;
 
 /** What the title itself says of its state. A word that sets it aside counts before a tick. */
 export function stateMarkOf(title: string): StateMark | undefined {

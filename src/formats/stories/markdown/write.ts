@@ -5,7 +5,7 @@ import { oneLine, plain } from "../../../core/text.ts";
 import type { Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";
-import { storyLabel } from "./marks.ts";
+import { numberLabel, storyLabel } from "./marks.ts";
 import { type Line, linesUnder, type Section } from "./outline.ts";
 
 export const flat = (text: string): string => oneLine(text, Infinity);
@@ -63,7 +63,7 @@ export function withHeading(source: Source, last: Section, labels: readonly stri
   const next = (digits: string): string => String(Number(digits) + 1).padStart(digits.length, "0");
   const after = (label: string): string => label.replace(/\d+(?=\D*$)/, next);
   const taken = new Set(labels.map(plain));
-  let label = after(storyLabel(last.title) ?? `Task ${labels.length}`);
+  let label = after(storyLabel(last.title) ?? numberLabel(last.title) ?? `Task ${labels.length}`);
   for (let tries = 0; tries < taken.size && taken.has(plain(label)); tries++) label = after(label);
   const title = `${label}: ${flat(fields.title ?? "")}${fields.passes ? " (done)" : ""}`;
   const criteria = criteriaLines(fields.acceptanceCriteria, fields.passes ? "- [x] " : "- [ ] ");
