@@ -36,7 +36,7 @@ export async function idle(kit: Kit): Promise<Figure[]> {
   const [openingWith, openingWithout] = launches.map(({ openings }) => median(openings));
   const added = sizes[0] - sizes[1];
   return [
-    { what: "Bytes added to a model request", measured: `${added}`, target: "at most 1,500", met: added <= 1500 },
+    { what: "Bytes added to a model request", measured: `${added}`, target: "at most 1,000", met: added <= 1000 },
     ratio("OpenCode's start-up, with / without the plugin", withPlugin, without, { atMost: 1.05 }),
     {
       what: "Of that, opening the project, which loads plugins",

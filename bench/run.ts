@@ -3,6 +3,7 @@ import { removeScratch, scratch } from "../test/support/files.ts";
 import { installPacked } from "../test/support/install-package.ts";
 import { startModel } from "../test/support/model/server.ts";
 import { largeFile, manyFiles } from "./files.ts";
+import { first } from "./first.ts";
 import { idle, status } from "./idle.ts";
 import { records } from "./records.ts";
 import { backlog, checkpoint, parallel } from "./scale.ts";
@@ -10,6 +11,7 @@ import { gap, longRun, night } from "./turns.ts";
 
 const PARTS = {
   gap,
+  first,
   night,
   long: longRun,
   idle,

@@ -51,7 +51,7 @@ export async function parallel(kit: Kit): Promise<Figure[]> {
       if (commits(directory).length !== 8) throw new Error("not every story was committed");
       return took;
     });
-  return [ratio("8 stories with 15 s turns, in series / `--parallel 4`", await run(1), await run(4), { atLeast: 3 })];
+  return [ratio("8 stories with 15 s turns, in series / `--parallel 4`", await run(1), await run(4), { atLeast: 3.3 })];
 }
 
 async function growth(what: string, size: number, prepare: (size: number) => () => unknown): Promise<Figure> {

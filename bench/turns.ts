@@ -87,9 +87,9 @@ export async function gap(kit: Kit): Promise<Figure[]> {
       median(results.flatMap((gaps) => gaps[lane])),
     );
     return [
-      ratio("Gap between turns, slash command / bare client", inSession, floor, { atMost: 1.25 }),
-      ratio("Gap, executable / bare client", outside, floor, { atMost: 1.25 }),
-      ratio("Gap, `--fresh` / bare client with a new session each turn", fresh, freshFloor, { atMost: 1.25 }),
+      ratio("Gap between turns, slash command / bare client", inSession, floor, { atMost: 1.1 }),
+      ratio("Gap, executable / bare client", outside, floor, { atMost: 1.1 }),
+      ratio("Gap, `--fresh` / bare client with a new session each turn", fresh, freshFloor, { atMost: 1.1 }),
       ratio("Gap, a process per turn / slash command", median(slow), inSession, { atLeast: 20 }),
       ratio("Gap, a process per turn / `--fresh`", median(slow), fresh, { atLeast: 20 }),
     ];

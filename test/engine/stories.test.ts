@@ -4,6 +4,7 @@ import { reportText } from "../../src/runner/report.ts";
 import { verdict } from "../../src/views/verdict.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
+import { ralph } from "../support/in-process.ts";
 import { gate, read } from "../support/projects.ts";
 import { BLOCKED, BUILDER, doing, sh, status, stories, useScratchHome } from "./scenario.ts";
 
@@ -277,4 +278,13 @@ describe("in parallel", () => {
       1,
     ]);
   });
+});
+
+test("a story gets what the stories that it builds on have learned, though it shares no word with that", async () => {
+  const lesson = "Quaternions inside geometry.rs need normalising whenever gimbals wobble noticeably.";
+  const directory = gitProject(storyFile(story("a"), story("b"), story("c", { dependsOn: ["a"] })));
+  const { turns } = await ralph(directory, ["stories", "run", "--no-review"], {
+    worker: ({ id, sh }) => sh(`touch ${id}.txt`) ?? (id === "a" ? `Done.\n\nLearnings:\n- ${lesson}` : "Done."),
+  });
+  expect(turns.at(-1)).toMatchObject({ id: "c", prompt: expect.stringContaining(lesson) });
 });

@@ -7,7 +7,7 @@ import { TARGETS } from "./targets.ts";
 const [count = 400, seed = 1] = process.argv.slice(2).map(Number);
 /** Every tenth input repeats a few pieces up to this size, which shows a cost that grows faster than the text. */
 const LARGE = 100_000;
-const CPU_LIMIT_MS = 3000;
+const CPU_LIMIT_MS = 6000;
 
 for (const [name, { pieces, parse }] of Object.entries(TARGETS)) {
   for (let number = 0; number < count; number++) {

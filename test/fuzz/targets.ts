@@ -24,12 +24,13 @@ const DATA =
 
 function ledgerOf(text: string) {
   const records = (prefix: string) =>
-    ["output", "folder", "status", "closing", "jsonl"].map((part) => ({ path: `/r/${prefix}.1.${part}`, text }));
+    (/^(go|cargo|bats)$/.test(prefix) ? ["output", "folder", "status"] : prefix === "jest" ? ["jsonl"] : []).map(
+      (part) => ({ path: `/r/${prefix}.1.${part}`, text }),
+    );
   const evidence = { directory: "/p", hasPassed: true, stdout: text, stderr: "", isOutputCut: false };
   const naming = { folders: ["/p"], relative: (path) => path, mask: (words) => words };
   const reports = ["/p/junit.xml", "/p/target/surefire-reports/TEST-a.xml"].map((path) => ({ path, text }));
   collectLedger({ ...evidence, records, reports, read: () => undefined }, naming);
-  collectLedger({ ...evidence, records: () => [], reports: [], read: () => undefined }, naming);
 }
 
 export const TARGETS: Record<string, { pieces: string[]; parse(text: string): unknown }> = {

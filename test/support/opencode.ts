@@ -19,12 +19,27 @@ export function opencodePath(version = opencodeVersion): string[] {
   return [join(program(`opencode-${version}`), ".bin"), ripgrep];
 }
 
+/** What no program starts without on Windows, and Git's own tools. */
+function windowsEnv(home: string) {
+  const { SystemRoot = "", ComSpec = "", PATHEXT = "", ProgramFiles } = process.env;
+  const PATH = `${ProgramFiles}\\Git\\cmd;${ProgramFiles}\\Git\\usr\\bin;${SystemRoot}\\System32`;
+  return { PATH, SystemRoot, ComSpec, PATHEXT, USERPROFILE: home, TEMP: join(home, "tmp") };
+}
+
 /** An environment built from nothing around a scratch home. */
 export function scratchEnv(programs: string[] = []): Record<string, string> {
   const home = scratch();
   mkdirSync(join(home, "tmp"));
-  const PATH = [...programs, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
-  return { PATH, HOME: home, TMPDIR: join(home, "tmp"), LANG: "C.UTF-8", npm_config_update_notifier: "false" };
+  const system = process.platform === "win32" ? windowsEnv(home) : { PATH: "/usr/bin:/bin" };
+  const PATH = [...programs, dirname(process.execPath), system.PATH].join(delimiter);
+  return {
+    ...system,
+    PATH,
+    HOME: home,
+    TMPDIR: join(home, "tmp"),
+    LANG: "C.UTF-8",
+    npm_config_update_notifier: "false",
+  };
 }
 
 /** A scratch home whose OpenCode knows only the scripted model. A token costs $0.00001, except on `mock/free`. */

@@ -27,6 +27,7 @@ export function program(name: string, PATH = process.env.PATH): string {
         cwd: staging,
         env: { ...process.env, PATH },
         stdio: "pipe",
+        shell: process.platform === "win32",
       });
       renameSync(staging, folder);
     } catch (error) {

@@ -1,0 +1,64 @@
+// Each page's commands are run in its order, in a project that has what the pages take for granted.
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readArgv } from "../../src/hosts/cli/argv.ts";
+import { useScratchHome } from "../engine/scenario.ts";
+import { planned, story, storyFile } from "../support/backlogs.ts";
+import { git, gitProject } from "../support/files.ts";
+import { withRemote } from "../support/github.ts";
+import { ralph, type Script } from "../support/in-process.ts";
+import { repository } from "../support/programs.ts";
+import { read } from "../support/projects.ts";
+
+useScratchHome();
+
+/** These start another program, or leave the process. They get --dry-run here, and the tests of hosts run them whole. */
+const LEAVES = /--(runtime|overnight|notify)\b|^ralph-loop pr\b/;
+/** These have no dry run, so here only their options are read. */
+const SETS_UP = /^ralph-loop (install|doctor)\b/;
+
+const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => `docs/${name}`)]
+  .filter((page) => page.endsWith(".md"))
+  .map((page) => {
+    const blocks = read(repository, page)!.match(/^```sh\n[^]*?^```/gm) ?? [];
+    return [page, blocks.join("\n").match(/^ralph-loop .*/gm) ?? []] as const;
+  })
+  .filter(([, lines]) => lines.length > 0);
+
+const wordsOf = (line: string) =>
+  execFileSync("sh", ["-c", `printf '%s\\0' ${line}`], { encoding: "utf8" })
+    .split("\0")
+    .slice(1, -1);
+
+const TEAM: Script = {
+  planner: () => JSON.stringify({ stories: [planned("api", { validationCommand: "node --test api.test.mjs" })] }),
+  tester: ({ write }) => write({ "api.test.mjs": 'import "./api.mjs";\n' }),
+  worker: ({ id, write }) => write({ [`${id}.txt`]: "built", "api.mjs": "" }),
+};
+
+test.each(pages)("the commands of %s work", async (_page, lines) => {
+  const text = lines.join("\n");
+  const directory = gitProject({
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "old.test.mjs": 'import test from "node:test";\ntest("old", () => {});\n',
+    "plan.md": "- [ ] Draw the beds\n",
+    ...(!text.includes("stories init") && storyFile(story("US-2"))),
+  });
+  withRemote(directory);
+  git(directory, "fetch", "-q");
+  if (/^ralph-loop (report|pr)\b/m.test(text)) await ralph(directory, ["Earlier work"], TEAM);
+  for (const line of lines) {
+    const words = wordsOf(line);
+    if (SETS_UP.test(line)) expect(readArgv(words).command.name).toBe(words[0]);
+    else {
+      const { run, exitCode = 0 } = await ralph(directory, LEAVES.test(line) ? [...words, "--dry-run"] : words, TEAM);
+      expect([line, exitCode, run?.status ?? "approved"]).toEqual([
+        line,
+        0,
+        expect.stringMatching(/approved|completed/),
+      ]);
+    }
+  }
+});
