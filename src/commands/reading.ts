@@ -1,4 +1,5 @@
 // The commands that say what a run has done.
+import { existsSync } from "node:fs";
 import { readText } from "../adapters/files.ts";
 import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
@@ -58,7 +59,8 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
 export const show: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
   const [detail] = await detailsOf(run, [iterationOf(run, text)], await readingOf(run));
-  return { text: detail ? iterationText(detail) : "", json: { runId: run.id, ...detail } };
+  const canRewind = !run.worktree || existsSync(run.worktree.top);
+  return { text: detail ? iterationText(detail, canRewind) : "", json: { runId: run.id, ...detail } };
 };
 
 export const diff: Handler = async ({ text, options }, host) => {

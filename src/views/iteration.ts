@@ -61,7 +61,7 @@ export const findingLine = (finding: Finding): string =>
 const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
 const part = (title: string, body: Field): Field => body && `\n${title}\n${body}`;
 
-export function iterationText(detail: IterationDetail): string {
+export function iterationText(detail: IterationDetail, canRewind: boolean): string {
   const { n, task, title, files } = detail;
   const checks = detail.checks.flatMap((check) => [
     ` ${checkLine(check)}`,
@@ -77,7 +77,7 @@ export function iterationText(detail: IterationDetail): string {
       part("Findings:", lines(...detail.findings.map((finding) => ` ${findingLine(finding)}`))),
       part("The agent was told:", detail.findings.length === 0 && detail.refusal && quoted(detail.refusal)),
       ...detail.reviews.map(({ role, words }) => part(`The ${role} said:`, quoted(words))),
-      Boolean(files?.length) && `\nNext: ralph-loop diff ${n} · ralph-loop rewind ${n}`,
+      Boolean(files?.length) && `\nNext: ${dotted(`ralph-loop diff ${n}`, canRewind && `ralph-loop rewind ${n}`)}`,
     ),
   );
 }

@@ -41,7 +41,9 @@ export const taskMaster: Format = {
       // Each tag numbers its tasks from 1.
       const inTag = (id: string): string => (tag === DEFAULT_TAG || tags.length === 1 ? id : `${tag}/${id}`);
       const tasks = new Set(
-        story.dependsOn.map((id) => id.replace(/^(\d+)\.\d+$/, "$1")).filter((id) => id !== story.id),
+        story.dependsOn
+          .map((id) => (known.has(`${tag}/${id}`) ? id : id.replace(/^(\d+)\.\d+$/, "$1")))
+          .filter((id) => id !== story.id),
       );
       // A task that was moved to another tag leaves such a link behind. It must not make the other tags unreadable.
       for (const id of [...tasks].filter((each) => !known.has(`${tag}/${each}`))) {

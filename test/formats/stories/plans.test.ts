@@ -247,3 +247,8 @@ test("a story that is added to numbered steps is the next step", () => {
   const source = { text: "## Step 1: Dig\n\n## Step 2: Sow\n", name: "plan.md" };
   expect(withStory(source, { title: "Water" }).text).toContain("## Step 3: Water");
 });
+
+test("a heading that was pasted with a terminal's colours is still a story", () => {
+  const text = "## Task 1: Dig\n\n## \x1b[32mTask 2: Sow\x1b[0m\n";
+  expect(marks(parseBacklog(text, "plan.md"))).toEqual(["  Dig", "  Sow"]);
+});

@@ -1,4 +1,5 @@
 // What the words of a heading or of a box say: that it is a story, which one, and how it stands.
+import { printable } from "../../../core/text.ts";
 import { type State, stateOf } from "../states.ts";
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
@@ -16,8 +17,7 @@ const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|
 
 /** Without emphasis, and without the pictures that stand before the words. */
 export const bare = (title: string): string =>
-  title
-    .slice(0, 2000)
+  printable(title.slice(0, 2000))
     .replace(/\s+/g, " ")
     .replace(/\*\*|__|~~/g, "")
     .replace(/^[^\p{L}\p{N}`"'([@/.<]+/u, "")
