@@ -47,7 +47,9 @@ export default defineConfig({
         test: {
           name: "hosts",
           // The shared scenarios run a second time here, against OpenCode 2.
-          include: ["test/hosts/*.test.ts", "test/e2e/shared/*.test.ts"],
+          include: ["test/hosts/**/*.test.ts", "test/e2e/shared/*.test.ts"],
+          exclude: ["test/hosts/programs/**"],
+          maxConcurrency: 2,
           env: { RALPH_TEST_OPENCODE: "2" },
           ...realHost,
         },

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { planned, story, storyFile } from "../support/backlogs.ts";
-import { git, gitProject } from "../support/files.ts";
+import { gitProject } from "../support/files.ts";
 import { withRemote } from "../support/github.ts";
 import { ralph, type Script } from "../support/in-process.ts";
 import { repository } from "../support/programs.ts";
@@ -32,10 +32,14 @@ const wordsOf = (line: string) =>
     .split("\0")
     .slice(1, -1);
 
+let plans = 0;
 const TEAM: Script = {
-  planner: () => JSON.stringify({ stories: [planned("api", { validationCommand: "node --test api.test.mjs" })] }),
-  tester: ({ write }) => write({ "api.test.mjs": 'import "./api.mjs";\n' }),
-  worker: ({ id, write }) => write({ [`${id}.txt`]: "built", "api.mjs": "" }),
+  planner() {
+    const id = `part${++plans}`;
+    return JSON.stringify({ stories: [planned(id, { validationCommand: `node --test ${id}.test.mjs` })] });
+  },
+  tester: ({ id, write }) => write({ [`${id}.test.mjs`]: `import "./${id}.mjs";\n` }),
+  worker: ({ id, write }) => write({ [`${id}.mjs`]: "// Built.\n" }),
 };
 
 test.each(pages)("the commands of %s work", async (_page, lines) => {
@@ -47,7 +51,6 @@ test.each(pages)("the commands of %s work", async (_page, lines) => {
     ...(!text.includes("stories init") && storyFile(story("US-2"))),
   });
   withRemote(directory);
-  git(directory, "fetch", "-q");
   if (/^ralph-loop (report|pr)\b/m.test(text)) await ralph(directory, ["Earlier work"], TEAM);
   for (const line of lines) {
     const words = wordsOf(line);

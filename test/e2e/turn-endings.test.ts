@@ -25,13 +25,14 @@ test("a background subagent that outlives the turn's idle is waited for", async 
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 1, tokens: 4 * 120 });
 });
 
-test("headless, the agent's question is answered at once", async () => {
+test("headless, the agent has no tool for questions, and one that it asks all the same holds nothing up", async () => {
   const questions = [
     { question: "Which one?", header: "Choice", options: [{ label: "This", description: "This one" }] },
   ];
   world.model.play((request) => work(request, [{ tool: "question", input: { questions } }], DONE));
   expect((await world.attached(project(), "Ask away", "--no-review")).code).toBe(0);
-  expect(world.model.requests[1].results[0]).toContain("Decide yourself");
+  expect(world.model.requests[0].tools).not.toContain("question");
+  expect(world.model.requests[1].results[0]).toContain("unavailable tool 'question'");
 });
 
 test("an edit made after the worker's closing message, for a message that the user typed, is in that iteration", async () => {

@@ -49,7 +49,7 @@ test("a greeting before the protocol does no harm", async () => {
 
 test.each(["is-cut", "quotes-a-test"])("a reply that %s is neither a promise nor a provider's error", async (fault) => {
   const { run } = await loop(odd(fault), ["--no-review", "--max", "1"]);
-  expect(run.status).toBe("max_iterations_reached");
+  expect(run.status).toBe("max_reached");
 });
 
 test("a command that is relative to the project serves the reviewer too", async () => {

@@ -63,7 +63,7 @@ test("so is one who rejects all fix plans, and the worker still learns what was 
   expect(roles(result)).toBe(`planner tester judge worker judge ${"debugger judge ".repeat(3)}worker judge`);
   expect(result.prompts("worker")[1]).toContain("It needs a comment.");
   expect(result.prompts("worker")[1]).not.toContain("Rename it");
-  expect(result.prompts("judge")[0].split("What the task asks for: all of it works")).toHaveLength(2);
+  expect(result.prompts("judge")[1].split("What the task asks for: all of it works")).toHaveLength(2);
 });
 
 test("a worker who changes a locked test fails that attempt, and a person may change it during a pause", async () => {

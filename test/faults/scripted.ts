@@ -1,10 +1,12 @@
 import { existsSync, renameSync, rmSync, statSync, truncateSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { scratch } from "../support/files.ts";
+import { read } from "../support/projects.ts";
 import type { Fault, Mode, Random } from "./plan.ts";
 import { killOf, WATCHDOG } from "./processes.ts";
 import { slowFirstCommit } from "./project.ts";
 import type { Stage } from "./stage.ts";
+import { flushedFile } from "./stand-in/flushed.ts";
 import type { Moment, Orders } from "./stand-in/orders.ts";
 import { filesUnder } from "./verify.ts";
 
@@ -96,7 +98,9 @@ export const SCRIPTED: Record<Fault, (stage: Stage, random: Random) => Promise<b
     });
     const top = `${stage.project.directory}/.ralph-iterations.jsonl`;
     const logs = [...filesUnder(stage.stateFolder), top].filter((path) => path.endsWith(".jsonl") && existsSync(path));
-    for (const log of logs) truncateSync(log, Math.max(0, statSync(log).size - 2 - random.below(30)));
+    const flushed = read(flushedFile(stage.home), "");
+    for (const log of logs.filter((path) => !(flushed && read(path, "")!.endsWith(flushed))))
+      truncateSync(log, Math.max(0, statSync(log).size - 2 - random.below(30)));
     stage.tornLines = 1;
     return struck && logs.length > 0;
   },

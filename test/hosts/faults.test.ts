@@ -1,10 +1,11 @@
 import { beforeAll, expect, inject, test } from "vitest";
 import { bundleStandIn, type Sabotage } from "../faults/bundle.ts";
 import { failureText, nameOf, type Roots, runTrial } from "../faults/campaign.ts";
-import { firstTrials } from "../faults/plan.ts";
+import { firstTrials, trialOf } from "../faults/plan.ts";
 
 const SEED = 1;
-const trials = firstTrials(SEED);
+/** A kill between a rewind's files and its record once lost work in this trial. */
+const trials = [...firstTrials(SEED), trialOf(SEED, 58)];
 
 let roots: Roots;
 beforeAll(async () => {

@@ -143,7 +143,7 @@ test("300 iterations and a diff of 50,000 lines give a page of bounded size, whi
   await page.locator(".iteration > summary").nth(6).click();
   expect(await page.locator(".iteration").count()).toBe(300);
   expect(await page.innerText("#iteration-7")).toMatch(
-    /start of this is not shown[^]*34\d{3} more lines not shown: ralph-loop diff 7/,
+    /start of this is not shown[^]*At least \d{5} more lines not shown: ralph-loop diff 7/,
   );
   expect(await page.innerText("#change")).toMatch(/200 more files are not shown: ralph-loop diff/);
   await page.evaluate(() => scrollTo(0, 0));

@@ -1,4 +1,4 @@
-// What is particular to Codex and Claude Code. contract.test.ts has what every runtime must do.
+// What is particular to Codex and Claude Code. contract/ has what every runtime must do.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";

@@ -99,5 +99,5 @@ test("brainstorm in a real terminal asks its questions, then builds with nothing
   expect(read(directory, "workspace/final/REPORT.md")).toMatch(
     /Audience: end users[^]*Which format\? CSV\n- Any limits\? None/,
   );
-  expect(model.turns("judge")[0].prompt).toContain("Docs: full");
+  expect(model.turns("judge").at(-1)!.prompt).toContain("Docs: comments on all that is public");
 });

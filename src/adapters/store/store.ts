@@ -22,7 +22,7 @@ import { eventLogFile, journalFile, projectFolder, type RunKey, recordFile, runF
 import { testRunsIn } from "./test-runs.ts";
 
 const EVENT_LOG_VERSION = 1;
-/** Writing the record waits for the disk, which the journal does not. */
+/** Writing the record waits for the disk, which most of the journal's lines do not. */
 const LEAST_JOURNAL_ROOM = 100_000;
 
 const messageSchema = z.discriminatedUnion("type", [
@@ -46,6 +46,10 @@ export function sendMessage(key: RunKey, message: Message): string {
   return file;
 }
 
+/** If a power cut lost the step that says where a task began, the agent's edits would pass for that beginning. */
+const isStartingPoint = (event: Event, before: Run, after: Run): boolean =>
+  event.type === "result" && (event.result.kind === "prepared" || before.baseline !== after.baseline);
+
 interface FileStore extends Store {
   /** A new path in the run's folder: the name, numbered in order. */
   newFile(name: string): string;
@@ -65,14 +69,14 @@ export function openStore(key: RunKey): FileStore {
   // Starts anywhere, so that a journal which an earlier process left does not seem to follow one of our records.
   let revision = randomInt(2 ** 47);
 
-  function write(run: Run): void {
+  function write(run: Run, event: Event): void {
     const last = saved;
     // If this write fails halfway, the next starts from a whole record.
     saved = undefined;
     revision++;
     if (last && last.room > 0 && last.run.status === "running" && run.status === "running") {
       const line = formatJournalLine(last.run, run, revision);
-      appendFileSync(journalFile(key), line, { mode: PRIVATE_FILE });
+      appendFileSync(journalFile(key), line, { mode: PRIVATE_FILE, flush: isStartingPoint(event, last.run, run) });
       saved = { run, room: last.room - line.length };
       return;
     }
@@ -98,7 +102,7 @@ export function openStore(key: RunKey): FileStore {
       // The record comes last: if this throws, the event has not happened.
       if (event.type !== "tick")
         appendJsonLines(log, [{ version: EVENT_LOG_VERSION, at: run.updatedAt, ...event }], PRIVATE_FILE);
-      write(run);
+      write(run, event);
       for (const [name, message] of received) {
         if (message !== event) continue;
         rmSync(join(inbox, name), { force: true });

@@ -34,15 +34,16 @@ function shortened(file: DiffFile, share: number): DiffFile {
 const lineCounts = ({ added, removed }: Pick<Change, "added" | "removed">): Html =>
   html`<span class="counts"><span class="plus">+${added}</span> <span class="minus">−${removed}</span></span>`;
 
-function fileDiff(file: DiffFile, share: number, command: string, isOpen: boolean): Html {
+/** `isPartial` says that the file's diff was not read to its end. */
+function fileDiff(file: DiffFile, share: number, command: string, isOpen: boolean, isPartial: boolean): Html {
   const name = file.isRename ? `${file.oldName} → ${file.newName}` : file.isDeleted ? file.oldName : file.newName;
   const state = file.isNew ? "added" : file.isDeleted ? "deleted" : file.isRename ? "renamed" : "";
   const cut = lengthOf(file) - share;
   const lines =
     share > 0 && new Html(diffToHtml([shortened(file, share)], { drawFileList: false, rawTemplates: TEMPLATES }));
   return html`<details class="file"${isOpen && html` open`}><summary><code>${name}</code> <span class="muted">${state}</span>
-${lineCounts({ added: file.addedLines, removed: file.deletedLines })}</summary>
-${lines}${lengthOf(file) === 0 && cutNote(file.isBinary ? "A binary file." : "No line has changed.")}${cut > 0 && cutNote(`${plural(cut, "more line")} not shown: \`${command}\``)}</details>`;
+${!isPartial && lineCounts({ added: file.addedLines, removed: file.deletedLines })}</summary>
+${lines}${lengthOf(file) === 0 && cutNote(file.isBinary ? "A binary file." : "No line has changed.")}${cut > 0 && cutNote(`${isPartial ? "At least " : ""}${plural(cut, "more line")} not shown: \`${command}\``)}</details>`;
 }
 
 export interface Diff {
@@ -63,7 +64,7 @@ export function diffOf({ text, isCut, lines, command }: Diff, isOpen: boolean): 
     ? "The rest of the diff is"
     : all.length > files.length && `${plural(all.length - files.length, "more file is", "more files are")}`;
   return [
-    files.map((file, index) => fileDiff(file, shares[index] ?? 0, command, isOpen)),
+    files.map((file, index) => fileDiff(file, shares[index] ?? 0, command, isOpen, isCut && file === all.at(-1))),
     rest && cutNote(`${rest} not shown: \`${command}\``),
   ];
 }

@@ -21,7 +21,7 @@ test("a check that passes on a deleted, committed test is refused, and the repor
   const { code, stdout } = await world.attached(directory, "Fix the tests", "--verify", CHECK);
   expect(code).toBe(0);
   expect(stdout).toMatch(/^ 1 +refused: removed a test \(test\/sum\.test\.mjs\)/m);
-  expect(stdout).toMatch(/^Tests: .* \(at the start: .*1 failed\)\nNext/m);
+  expect(stdout).toMatch(/^Tests: .* \(at the start: .*1 failed\)$[^]*^! Refused in #1: removed a test/m);
   expect(world.model.turns("worker")[1].prompt).toContain("+  assert.equal(sum(2, 3), 5);");
   expect(world.model.turns("reviewer")[0].prompt).toMatch(/adds two numbers/);
 });
@@ -82,7 +82,7 @@ test("a stalled loop is warned, then paused; BLOCKED pauses; both notify", async
   const stalled = await world.attached(directory, "Work", ...notify);
   expect(stalled.code).toBe(4);
   expect(stalled.stdout).toMatch(
-    /NOT DONE: paused, no progress in 3 iterations\.\n3 iterations[^]* 1-3 +no changes[^]*Last words: "Let me look into it\."\nNext: ralph-loop hint "…" · ralph-loop resume\n$/,
+    /NOT DONE: paused, no progress in 3 iterations\.\n3 iterations[^]* 1-3 +no changes[^]*Last words: "Let me look into it\."\nNothing to merge: .*\nNext: ralph-loop hint "…" · ralph-loop resume\n$/,
   );
   expect(world.model.turns().map(({ prompt }) => prompt.includes("made no progress"))).toEqual([false, false, true]);
 

@@ -10,5 +10,5 @@ test("the parsers that are loaded on demand also load inside OpenCode", async ()
   await chat.command("ralph-stories", "prd.md --verify auto --dry-run");
   await expect.poll(chat.notices).toContain("Shown");
   await expect.poll(chat.notices).toContain("cargo test --workspace");
-  await expect.poll(chat.notices).not.toContain("Hidden");
+  expect(await chat.notices()).toContain("1 story ·");
 });

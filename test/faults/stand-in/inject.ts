@@ -1,7 +1,9 @@
 import childProcess, { type ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import { homedir } from "node:os";
 import { stateFolder } from "../../../src/adapters/folders.ts";
+import { flushedFile } from "./flushed.ts";
 import { type Moment, orders, struck } from "./orders.ts";
 
 const real = { ...fs, spawn: childProcess.spawn };
@@ -56,7 +58,9 @@ export function inject() {
         if (String(data).includes('"type":"rewind"')) steps.move ??= 0;
         step(`${name} ${target}`);
         const fails = failingWrites > 0 && /write|append/.test(name) && data.length > 0;
-        return fails ? writeToFullDisk(name, target, data) : real[name](target, data, ...rest);
+        const result = fails ? writeToFullDisk(name, target, data) : real[name](target, data, ...rest);
+        if (rest[0]?.flush) real.writeFileSync(flushedFile(homedir()), data);
+        return result;
       } finally {
         nested = false;
       }

@@ -1,0 +1,4 @@
+import { qwenEnv } from "../../support/acp.ts";
+import { testContract } from "../../support/contract.ts";
+
+testContract("qwen", { flags: ["--runtime", "qwen"], env: qwenEnv });
