@@ -3,6 +3,13 @@ import { defineConfig } from "vitest/config";
 /** Whole commands and runs on real git, with a script in the agent's place. */
 const SCENARIOS = ["test/{commands,engine,releases,runner}/*.test.ts"];
 
+/** Slow tests that repeat, on one more host, what others show. `.ci/run` leaves them out to stay within half an hour. */
+const WIDE = [
+  "test/hosts/contract/{opencode,opencode-acp,gemini}.test.ts",
+  "test/hosts/faults-on-agents.test.ts",
+  "test/e2e/shared/{executable,limits,night,ordinary-repository,proof,providers,super}.test.ts",
+];
+
 const noHost = {
   setupFiles: "test/support/clean-up.ts",
   testTimeout: 60_000,
@@ -17,6 +24,9 @@ const realHost = {
   hookTimeout: 600_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
 };
+
+/** The shared scenarios run a second time here, against OpenCode 2. */
+const otherHosts = { ...realHost, env: { RALPH_TEST_OPENCODE: "2" }, maxConcurrency: 2 };
 
 export default defineConfig({
   test: {
@@ -46,14 +56,12 @@ export default defineConfig({
       {
         test: {
           name: "hosts",
-          // The shared scenarios run a second time here, against OpenCode 2.
           include: ["test/hosts/**/*.test.ts", "test/e2e/shared/*.test.ts"],
-          exclude: ["test/hosts/programs/**"],
-          maxConcurrency: 2,
-          env: { RALPH_TEST_OPENCODE: "2" },
-          ...realHost,
+          exclude: [...WIDE, "test/hosts/programs/**"],
+          ...otherHosts,
         },
       },
+      { test: { name: "wide", include: WIDE, ...otherHosts } },
     ],
   },
 });

@@ -25,3 +25,4 @@ jobs:
       # Codex's sandbox needs user namespaces, which Ubuntu restricts.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+      - run: npm run test:wide

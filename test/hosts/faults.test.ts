@@ -1,15 +1,15 @@
-import { beforeAll, expect, inject, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { bundleStandIn, type Sabotage } from "../faults/bundle.ts";
 import { failureText, nameOf, type Roots, runTrial } from "../faults/campaign.ts";
 import { firstTrials, trialOf } from "../faults/plan.ts";
 
 const SEED = 1;
 /** A kill between a rewind's files and its record once lost work in this trial. */
-const trials = [...firstTrials(SEED), trialOf(SEED, 58)];
+const trials = [...firstTrials(SEED).filter(({ rig }) => rig === "scripted"), trialOf(SEED, 58)];
 
 let roots: Roots;
 beforeAll(async () => {
-  roots = { standIn: await bundleStandIn(), packed: (inject("package") as { root: string }).root };
+  roots = { standIn: await bundleStandIn(), packed: "" };
 });
 
 test.concurrent.each(trials.map((trial) => [nameOf(trial), trial] as const))("%s", async (_name, trial) => {
