@@ -117,6 +117,8 @@ export const SCRIPTED: Record<Fault, (stage: Stage, random: Random) => Promise<b
     if (resuming) {
       const kill = { from: "start" as const, step: 30 + random.below(100), afterMs: 0, watchdog: "too" as const };
       await suffer(stage, stage.project.start, { kill });
+      // It was killed before it had a record, so there is nothing to race for.
+      if (!filesUnder(stage.stateFolder).some((path) => path.endsWith("/run.json"))) return false;
     }
     // Two loops may share a folder, but not a session.
     const session = stage.project.mode === "loop" && !resuming ? "one" : undefined;

@@ -113,6 +113,14 @@ test.each([1, 2])("the user's hooks run on our commits, %i at a time, and cannot
   expect([git(directory, "branch", "--list", "mine"), git(directory, "fsck", "--no-dangling")]).toEqual(["  mine", ""]);
 });
 
+test.each([false, true])("parallel workers get a submodule (in a worktree: %s)", async (worktree) => {
+  const directory = gitProject(storyFile(story("a"), story("b")));
+  addSubmodule(directory, "lib", { "value.txt": "shared\n" });
+  const { settings } = playing("git -C lib show HEAD:value.txt > $id.txt");
+  const { ending, run } = await stories(directory, { ...settings, parallel: 2, worktree }, {});
+  expect([ending, git(directory, "show", `${run.worktree?.branch ?? "HEAD"}:b.txt`)]).toEqual(["approved", "shared"]);
+});
+
 test("a hook's refusal goes back to the agent", async () => {
   const directory = gitProject(storyFile(story("a")));
   addHook(directory, "pre-commit", `${ESCAPE}; ! grep -H bad a.txt`);

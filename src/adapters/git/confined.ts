@@ -67,7 +67,9 @@ export function confinedGit(
   const { GIT_DIR, PATH = "" } = launcher.env;
   const where = GIT_DIR ? !isWritable(confinement, GIT_DIR) && {} : trustedRepository(confinement, cwd);
   // `status` starts git anew in each inner repository, with that one's settings.
-  if (!where || command === "status") return [confinement.confine(launcher), []];
+  // `clone` would take the work tree that we name for its destination.
+  if (!where || command === "status" || (command === "clone" && where.GIT_WORK_TREE))
+    return [confinement.confine(launcher), []];
   const safe = PATH.split(delimiter).filter((folder) => isAbsolute(folder) && !isWritable(confinement, folder));
   return [launcher.with({ ...where, PATH: safe.join(delimiter) }), confinement.gitSettings];
 }
