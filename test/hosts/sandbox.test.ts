@@ -121,6 +121,14 @@ test.each([false, true])("parallel workers get a submodule (in a worktree: %s)",
   expect([ending, git(directory, "show", `${run.worktree?.branch ?? "HEAD"}:b.txt`)]).toEqual(["approved", "shared"]);
 });
 
+test("a story that is given up leaves a file with a filter as the user had it", async () => {
+  const directory = gitProject({ ...storyFile(story("a")), ".gitattributes": "*.ipynb filter=strip\n" });
+  git(directory, "config", "filter.strip.clean", "grep -v output");
+  commitFiles(directory, { "n.ipynb": "code\noutput\n" });
+  const { ending } = await stories(directory, { ...playing("echo more >> n.ipynb").settings, attempts: 1 }, {});
+  expect([ending, read(directory, "n.ipynb")]).toEqual([expect.stringMatching(/^failed/), "code\noutput\n"]);
+});
+
 test("a hook's refusal goes back to the agent", async () => {
   const directory = gitProject(storyFile(story("a")));
   addHook(directory, "pre-commit", `${ESCAPE}; ! grep -H bad a.txt`);

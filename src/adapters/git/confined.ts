@@ -71,5 +71,8 @@ export function confinedGit(
   if (!where || command === "status" || (command === "clone" && where.GIT_WORK_TREE))
     return [confinement.confine(launcher), []];
   const safe = PATH.split(delimiter).filter((folder) => isAbsolute(folder) && !isWritable(confinement, folder));
-  return [launcher.with({ ...where, PATH: safe.join(delimiter) }), confinement.gitSettings];
+  // The repository of the snapshots knows no filter but LFS. To name the others would turn them on, and lose bytes.
+  const isSnapshots = GIT_DIR !== undefined && launcher.env.GIT_OBJECT_DIRECTORY === join(GIT_DIR, "objects");
+  const settings = confinement.gitSettings.filter((each) => !(isSnapshots && /^filter\.(?!lfs\.)/.test(each)));
+  return [launcher.with({ ...where, PATH: safe.join(delimiter) }), settings];
 }

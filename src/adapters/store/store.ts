@@ -46,9 +46,9 @@ export function sendMessage(key: RunKey, message: Message): string {
   return file;
 }
 
-/** If a power cut lost the step that says where a task began, the agent's edits would pass for that beginning. */
+/** If a power cut lost a step that says which files a task builds on, the task's own edits would pass for those. */
 const isStartingPoint = (event: Event, before: Run, after: Run): boolean =>
-  event.type === "result" && (event.result.kind === "prepared" || before.baseline !== after.baseline);
+  event.type === "result" && (["prepared", "merged"].includes(event.result.kind) || before.baseline !== after.baseline);
 
 interface FileStore extends Store {
   /** A new path in the run's folder: the name, numbered in order. */

@@ -40,7 +40,10 @@ export function toolCall(call: Call, tools: string[]): [string, object] {
 export const chatCompletions: Protocol = {
   path: /\/chat\/completions$/,
   read(body, headers) {
-    const last = body.messages.findLastIndex((message) => message.role === "user");
+    // OpenCode 2 tells of changed instructions in a message of the user's role, which begins no turn.
+    const isPrompt = ({ role, content }) =>
+      role === "user" && !/^(<[\w-]+>\s*)?Instructions from: /.test(textOf(content));
+    const last = body.messages.findLastIndex(isPrompt);
     const texts = (messages, role) => messages.filter((m) => m.role === role).map((m) => textOf(m.content));
     return {
       prompt: textOf(body.messages[last]?.content),
