@@ -258,6 +258,9 @@ export const isPastInspection = (task: Task): boolean =>
 
 export const counts = ({ verdict, excuse }: Check): boolean => verdict === "passed" || excuse !== undefined;
 
+/** It counts only because all of its tests failed at the start too. */
+export const passesNoTest = ({ excuse, tests }: Check): boolean => excuse === "known" && tests?.passed === 0;
+
 export function failedCheck(checks: readonly Check[]): Check | undefined {
   return checks.find((check) => !counts(check));
 }

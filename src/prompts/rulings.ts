@@ -13,7 +13,7 @@ const LISTED = 40;
 export function checkResult({ command, verdict, excerpt, excuse, knownFailures = [] }: Check): string {
   const name = code(command);
   if (excuse === "known")
-    return `${name} passed, but for these tests, which failed before the work began and still do. That is a fault only if the task was to mend them: ${someOf(knownFailures, LISTED)}`;
+    return `${name} FAILS in these tests, as it did before the work began: ${someOf(knownFailures, LISTED)}. If any of them tests what the task asks for, the task is not done. Otherwise they are no fault.`;
   if (excuse === "unproven")
     return `${name} failed before the work began and still does, so it proves nothing. That is a fault if the task was to mend it:\n${fenced(excerpt, 3000)}`;
   return verdict === "passed" ? `${name} passed.` : `${name} fails:\n${fenced(excerpt, 3000)}`;

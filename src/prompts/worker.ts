@@ -62,7 +62,7 @@ function checkRules(run: Run, task: Task): Part[] {
     task.checks.length > 0 &&
       `Run this before you finish; your work counts only if it passes: ${someOf(task.checks.map(code), LISTED_PATHS)}`,
     Boolean(failed?.length) &&
-      "Tests that failed before the work began may go on failing, unless the task is to mend them.",
+      "Some tests failed before the work began. Those that test what the task asks for must pass. The others may go on failing.",
     requiresNewTest(run, task) && "Add a test that fails without your change and passes with it.",
   ];
 }

@@ -1,7 +1,7 @@
 // How a run, a task or an iteration came out, in words and as an exit code.
 import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
-import type { Task } from "../core/task.ts";
+import { type Check, passesNoTest, type Task } from "../core/task.ts";
 import { oneLine, plural, someOf } from "../core/text.ts";
 import { shownFile } from "./progress.ts";
 import { commandName, latestChecks } from "./proof.ts";
@@ -9,10 +9,14 @@ import { commandName, latestChecks } from "./proof.ts";
 /** For the reasons whose detail is somebody else's words. */
 const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
 
-const EXCUSES = {
+const RESULTS = {
+  passed: "passed",
   known: "passed but for tests that failed at the start",
   unproven: "fails, as at the start, and so proves nothing",
 };
+
+const resultOf = (check: Check): keyof typeof RESULTS =>
+  passesNoTest(check) ? "unproven" : (check.excuse ?? "passed");
 
 function reviewWords(run: Run): string {
   const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
@@ -26,11 +30,11 @@ function reviewWords(run: Run): string {
 }
 
 function proof(run: Run): string {
-  const excuses = new Map(latestChecks(run).map(({ command, excuse }) => [command, excuse]));
+  const latest = new Map(latestChecks(run).map((check) => [check.command, resultOf(check)]));
   const checks = [...new Set(run.tasks.flatMap((task) => task.checks))];
-  const results = ([undefined, "known", "unproven"] as const).flatMap((excuse) => {
-    const names = checks.filter((command) => excuses.get(command) === excuse).map(commandName);
-    return names.length > 0 ? `${someOf(names)} ${excuse ? EXCUSES[excuse] : "passed"}` : [];
+  const results = Object.entries(RESULTS).flatMap(([result, words]) => {
+    const names = checks.filter((command) => (latest.get(command) ?? "passed") === result).map(commandName);
+    return names.length > 0 ? `${someOf(names)} ${words}` : [];
   });
   const unchecked = run.tasks.filter((task) => task.checks.length === 0).map((task) => task.id);
   const ruled = run.tasks.flatMap(({ proof }) => proof.findings.filter(({ accepted }) => accepted)).length;

@@ -155,7 +155,25 @@ describe("tests that failed at the start", () => {
     const { report, prompts } = await loop(shopWithFailingTest(), [], inTurn(COMMENT));
     expect(report).toMatch(/^DONE: `npm test` passed but for tests that failed at the start/);
     expect(report).toContain("Failing, as at the start: test/price.test.js: bulk discount");
-    expect(prompts("reviewer")[0]).toMatch(/only if the task was to mend them: test\/price\.test\.js: bulk discount/);
+    expect(prompts("reviewer")[0]).toMatch(/FAILS in these tests.*: test\/price\.test\.js: bulk discount\. If any/);
+  });
+
+  describe("and are all the tests", () => {
+    const failing = () => shop({ "price.js": "export const total = () => 0;\nexport const legacy = () => 0;\n" });
+    const pasting = () => `Here is the fix:\n\`\`\`js\n${TOTAL}\`\`\`\n${DONE}`;
+
+    test("refuse a claim that changed no file, before any reviewer can approve it", async () => {
+      const fix = writing({ "price.js": TOTAL + LEGACY });
+      const { outcomes, prompts, roles } = await loop(failing(), [], inTurn(pasting, fix));
+      expect([outcomes, roles]).toEqual([["no file changed, and no test passes", "passed"], "worker worker reviewer"]);
+      expect(prompts("worker")[1]).toMatch(/Code in your reply is not in the project[^]*small order/);
+    });
+
+    test("prove nothing, where the user has allowed them", async () => {
+      const { report } = await loop(failing(), ["--known-failures"], inTurn(pasting));
+      expect(report).toMatch(/^DONE: `npm test` fails, as at the start, and so proves nothing; the reviewer approved/);
+      expect(report).toContain("Nothing to merge: the work changed no file.");
+    });
   });
 
   test("do not cover one that newly fails", async () => {

@@ -2,8 +2,17 @@ import * as z from "zod";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
-import { type Check, failedCheck, forgetVerdicts, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
-import { oneLine, someOf } from "../text.ts";
+import {
+  type Check,
+  failedCheck,
+  forgetVerdicts,
+  LISTED_FILES,
+  passesNoTest,
+  type Setback,
+  type Task,
+  union,
+} from "../task.ts";
+import { fenced, oneLine, someOf } from "../text.ts";
 import { countDrift, refusal } from "./setback.ts";
 
 export interface CheckResult {
@@ -50,6 +59,20 @@ function onNewTests({ settings: { review, requireTests } }: Run, task: Task, fai
   };
 }
 
+/**
+ * With no file changed and no test passing, nothing but a reviewer's word would speak for "done", and a weak model gives
+ * that for code that is only in the reply. A user who passes `--known-failures` has chosen to accept it.
+ */
+function withoutEvidence({ settings }: Run, { files }: Task, checks: readonly Check[]): Setback | undefined {
+  const [first] = checks;
+  if (!first || settings.knownFailures || files.changed.length > 0 || !checks.every(passesNoTest)) return undefined;
+  return {
+    outcome: "refused",
+    summary: "no file changed, and no test passes",
+    text: `No file has changed, and no test passes. Code in your reply is not in the project: write it to the files with your tools.\n${fenced(first.excerpt, 3000)}`,
+  };
+}
+
 /** Runs the task's checks. A pass counts only if the files did not change meanwhile. */
 export const check: Step<"check", CheckResult> = {
   doing: "checking",
@@ -64,7 +87,8 @@ export const check: Step<"check", CheckResult> = {
     const failed = failedCheck(result.checks);
     if (task.stage === "tests") return onNewTests(run, task, failed);
     if (failed) return failure(task, failed);
-    if (result.refusal) return { way: "failed", setback: refusal(result.refusal) };
+    const refused = result.refusal ?? withoutEvidence(run, task, result.checks);
+    if (refused) return { way: "failed", setback: refusal(refused) };
     if (result.rewrote.length === 0) return "passed";
 
     const earlier = checkNotes.of(task).rewrote;

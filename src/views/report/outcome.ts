@@ -13,6 +13,8 @@ export function toMerge(run: Run): string | null {
   if (landed.length === 0) return "Nothing to merge: no work has been proven.";
   const broken = brokenTask(run);
   if (broken) return `Do not merge yet: the check of ${oneLine(broken.id, 60)} fails on the final files.`;
+  if (landed.every(({ files, commit }) => files.changed.length === 0 && !commit))
+    return "Nothing to merge: the work changed no file.";
   const names = landed.map(({ id }) => oneLine(id, 30));
   const all = run.policy.namesTasks ? "all of it" : "the change";
   const part = run.policy.namesTasks ? someOf(names, 8) : "the work up to the last hint";
