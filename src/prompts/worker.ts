@@ -1,5 +1,6 @@
 import { allowsKnownFailures, holdsToTests, requiresNewTest } from "../core/checks.ts";
 import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
+import { USE_TOOLS } from "../core/steps/check.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { fenced, someOf, tail } from "../core/text.ts";
@@ -84,6 +85,12 @@ function ending(run: Run): Part[] {
   ];
 }
 
+/** A weak model puts its code in its reply, and believes that it has changed the files. */
+function onlyTalked(run: Run, task: Task): boolean {
+  const last = run.iterations.findLast((past) => past.task === task.id && past.outcome);
+  return last?.outcome === "continued" && last.trace?.toolCalls === 0 && last.progress === "no";
+}
+
 function counter(run: Run, task: Task): string {
   if (run.policy.namesTasks) return `attempt ${task.effort.attempts + 1}/${attemptLimit(run, task)}`;
   return `iteration ${openIteration(run, task)?.n ?? iterationCount(run) + 1}/${run.settings.max}`;
@@ -99,6 +106,10 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
     section("Hand-over", handover(run, task)),
     section("Fix plan from a debugger (follow it)", task.effort.fixPlan),
     setbackSections(task),
+    section(
+      "What came of the last turn",
+      onlyTalked(run, task) && `It called no tool and changed no file. ${USE_TOOLS}`,
+    ),
     rewindSection(run),
     measuredSection(run, task),
     section(

@@ -166,7 +166,7 @@ describe("tests that failed at the start", () => {
       const fix = writing({ "price.js": TOTAL + LEGACY });
       const { outcomes, prompts, roles } = await loop(failing(), [], inTurn(pasting, fix));
       expect([outcomes, roles]).toEqual([["no file changed, and no test passes", "passed"], "worker worker reviewer"]);
-      expect(prompts("worker")[1]).toMatch(/Code in your reply is not in the project[^]*small order/);
+      expect(prompts("worker")[1]).toMatch(/Code in a reply is not in the project[^]*small order/);
     });
 
     test("prove nothing, where the user has allowed them", async () => {

@@ -59,6 +59,8 @@ function onNewTests({ settings: { review, requireTests } }: Run, task: Task, fai
   };
 }
 
+export const USE_TOOLS = "Code in a reply is not in the project: write it to the files with your tools.";
+
 /**
  * With no file changed and no test passing, nothing but a reviewer's word would speak for "done", and a weak model gives
  * that for code that is only in the reply. A user who passes `--known-failures` has chosen to accept it.
@@ -69,7 +71,7 @@ function withoutEvidence({ settings }: Run, { files }: Task, checks: readonly Ch
   return {
     outcome: "refused",
     summary: "no file changed, and no test passes",
-    text: `No file has changed, and no test passes. Code in your reply is not in the project: write it to the files with your tools.\n${fenced(first.excerpt, 3000)}`,
+    text: `No file has changed, and no test passes. ${USE_TOOLS}\n${fenced(first.excerpt, 3000)}`,
   };
 }
 

@@ -85,6 +85,7 @@ test("a stalled loop is warned, then paused; BLOCKED pauses; both notify", async
     /NOT DONE: paused, no progress in 3 iterations\.\n3 iterations[^]* 1-3 +no changes[^]*Last words: "Let me look into it\."\nNothing to merge: .*\nNext: ralph-loop hint "…" · ralph-loop resume\n$/,
   );
   expect(world.model.turns().map(({ prompt }) => prompt.includes("made no progress"))).toEqual([false, false, true]);
+  expect(world.model.turns().map(({ prompt }) => prompt.includes("It called no tool"))).toEqual([false, true, true]);
 
   world.model.play(() => "I need the staging password.\n<promise>BLOCKED</promise>");
   expect((await world.attached(directory, "resume")).stdout).toContain(
