@@ -11,7 +11,7 @@ import { onDisk } from "./names.ts";
 
 /** Files whose change means that a working copy must be set up again. */
 export const MANIFEST =
-  /(^|\/)(package(-lock)?\.json|(pnpm-lock\.yaml)|(yarn|bun|uv|poetry|Gemfile)\.lock|requirements[^/]*\.txt|pyproject\.toml|go\.(mod|sum)|Cargo\.toml)$/;
+  /(^|\/)((package(-lock)?|npm-shrinkwrap|composer)\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|pdm|Cargo|composer)\.lock|bun\.lockb|(Gem|Pip)file(\.lock)?|requirements[^/]*\.txt|(pyproject|Cargo)\.toml|setup\.(py|cfg)|go\.(mod|sum)|pom\.xml|build\.gradle(\.kts)?)$/;
 /** Where installers write the project's absolute path: launchers, and the hooks of Python's editable installs. */
 const HOLDS_PATHS = /[\\/](\.?bin|Scripts)[\\/][^\\/]+$|\.(pth|egg-link)$|[\\/]_+editable[^\\/]*\.py$/;
 const SCRIPT_LIMIT = 1 << 18;
