@@ -5,9 +5,9 @@ const SCENARIOS = ["test/{commands,engine,releases,runner}/*.test.ts"];
 
 /** Slow tests that repeat, on one more host, what others show. `.ci/run` leaves them out to stay within half an hour. */
 const WIDE = [
-  "test/hosts/contract/{opencode,opencode-acp,gemini}.test.ts",
+  "test/hosts/contract/{opencode,opencode-acp,gemini,qwen}.test.ts",
   "test/hosts/faults-on-agents.test.ts",
-  "test/e2e/shared/{executable,limits,night,ordinary-repository,proof,providers,super}.test.ts",
+  "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools}.test.ts",
 ];
 
 const noHost = {

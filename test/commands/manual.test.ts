@@ -39,7 +39,7 @@ const TEAM: Script = {
     return JSON.stringify({ stories: [planned(id, { validationCommand: `node --test ${id}.test.mjs` })] });
   },
   tester: ({ id, write }) => write({ [`${id}.test.mjs`]: `import "./${id}.mjs";\n` }),
-  worker: ({ id, write }) => write({ [`${id}.mjs`]: "// Built.\n" }),
+  worker: ({ id, write }) => write({ [`${id}.mjs`]: "// Built.\n", [`${id}.txt`]: "Built\n" }),
 };
 
 test.each(pages)("the commands of %s work", async (_page, lines) => {

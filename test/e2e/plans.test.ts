@@ -9,17 +9,17 @@ const world = useWorld();
 async function built(name: string) {
   const directory = project({ [name]: fixture(name) });
   world.model.play(builder);
-  const { code, stderr } = await world.attached(directory, "stories", "run", name);
+  const { code, stdout } = await world.attached(directory, "stories", "run", name);
   const before = fixture(name).split("\n");
   const marks = read(directory, name)!
     .split("\n")
     .filter((line, index) => line !== before[index]);
-  return { code, stderr, marks, commits: commits(directory), workers: world.model.turns("worker") };
+  return { code, stdout, marks, commits: commits(directory), workers: world.model.turns("worker") };
 }
 
 test("a plan with tasks as headings runs to the end, with its rules in every prompt", async () => {
-  const { code, stderr, marks, commits, workers } = await built("headings.md");
-  expect([code, commits.length], stderr).toEqual([0, 3]);
+  const { code, stdout, marks, commits, workers } = await built("headings.md");
+  expect([code, commits.length], stdout).toEqual([0, 3]);
   expect(marks).toEqual(["- [x] A full bed takes no more", "**Status:** Done", "### Task 5: Print the plan (done)"]);
   for (const { prompt, tools } of workers) {
     expect(prompt).toContain("Never change that file's format");
@@ -28,8 +28,8 @@ test("a plan with tasks as headings runs to the end, with its rules in every pro
 });
 
 test("a Task Master file runs to the end, and says what it leaves", async () => {
-  const { code, stderr, marks, commits, workers } = await built("task-master.json");
-  expect([code, commits, marks], stderr).toEqual([0, ["2: Sow a crop: 2.txt"], ['        "status": "done",']]);
+  const { code, stdout, marks, commits, workers } = await built("task-master.json");
+  expect([code, commits, marks], stdout).toEqual([0, ["2: Sow a crop: 2.txt"], ['        "status": "done",']]);
   expect(workers[0].prompt).toMatch(/in millimetres[^]*Newest first/);
-  expect(stderr).toMatch(/3 \(cancelled\)[^]*4 \(needs 3\)/);
+  expect(stdout).toMatch(/3 \(cancelled\)[^]*4 \(needs 3\)/);
 });

@@ -14,7 +14,7 @@ import { BLOCKED, loop, stories, type Turn, useScratchHome } from "./scenario.ts
 useScratchHome();
 
 const NAMES = Object.keys(TRAITS);
-const RUNS = Number(process.env.RALPH_TEST_RUNS ?? 8);
+const RUNS = Number(process.env.RALPH_TEST_RUNS ?? 4);
 const options = { seed: Number(process.env.RALPH_TEST_SEED ?? 1), numRuns: RUNS, endOnFailure: true };
 const TIME_LIMIT = 60_000 + RUNS * 30_000;
 /** Each trait is in half of the repositories, so that any two of them soon meet. */

@@ -14,7 +14,7 @@ import { loop, stories, type Turn, useScratchHome } from "./scenario.ts";
 useScratchHome();
 
 type Files = Record<string, string>;
-const lines = (count: number, word: string) => Array.from({ length: count }, (_, n) => `${word} line ${n};\n`).join("");
+const lines = (count: number, word: string) => Array.from({ length: count }, (_, n) => `${word}_line_${n};\n`).join("");
 const many = (count: number, file: (n: number) => [string, string]): Files =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => file(n)));
 const SOURCE = { "src/z.js": lines(400, "source") };
@@ -69,7 +69,7 @@ test("source that does not fit is cut evenly, and each cut is named", async () =
   const prompt = await promptAfter(many(3, (n) => [`src/${n}.js`, lines(2000, `file${n}`)]));
   for (const n of [0, 1, 2]) {
     expect(prompt).toMatch(new RegExp(`src/${n}\\.js \\(added, \\+2000 -0, \\d+ characters, shown in part\\)`));
-    expect(prompt).toContain(`+file${n} line 900;`);
+    expect(prompt).toContain(`+file${n}_line_900;`);
   }
 });
 

@@ -292,7 +292,7 @@ test("after kill -9, the background service does not revive the run's turn", asy
   await expect.poll(looping.notices).toContain("crashed");
 });
 
-test("`install` is all that it takes, `doctor` agrees, and a request grows by at most 1,500 bytes", async () => {
+test("`install` is all that it takes, `doctor` agrees, and a request grows by at most 1,000 bytes", async () => {
   const [env, directory] = [opencodeEnv(world.model.url), project()];
   const ralph = (...args: string[]) => spawnRalph(world.root, env, directory, args).ended;
   world.model.play(() => "Hello.");
@@ -301,7 +301,7 @@ test("`install` is all that it takes, `doctor` agrees, and a request grows by at
   await opencodeRun(env, directory, "Hi");
   const [without, installed] = world.model.requests.map(({ body }) => Buffer.byteLength(body));
   expect(world.model.requests[1].tools).toContain("ralph_start");
-  expect(installed - without).toBeLessThanOrEqual(1500);
+  expect(installed - without).toBeLessThanOrEqual(1000);
   expect(await ralph("doctor")).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/ok +opencode .*2\.2\.5 \(OpenCode 2\)\nok +plugin +registered/),

@@ -62,6 +62,8 @@ export function opencodeEnv(modelUrl: string, config: object = {}, version = ope
       2,
     ),
   });
+  // Bun's last tier of compilation costs a short-lived host a sixth of its CPU time. The benchmark leaves it on.
+  if (process.env.VITEST) env.BUN_JSC_useFTLJIT = "0";
   for (const feature of [
     "MODELS_FETCH",
     "AUTOUPDATE",

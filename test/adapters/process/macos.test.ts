@@ -19,6 +19,8 @@ const GONE = 99_999_999;
  * and gives the names of the ones that were killed. By default a process is what an agent's `sleep 1000 &` leaves.
  */
 async function killedOf(directory: string, described: Record<string, object>, otherRuns: string[] = []) {
+  const runs = [runIn(directory, "run"), ...otherRuns.map((folder) => runIn(folder, "other"))];
+  for (const run of runs) onTestFinished(tryLock(lockFolder(stored(run)))!);
   const children = Object.fromEntries(Object.keys(described).map((name) => [name, spawn("sleep", ["600"])]));
   const exits = Object.values(children).map((child) => once(child, "exit"));
   const all = Object.entries(described).map(([name, traits]) => ({
@@ -36,8 +38,6 @@ async function killedOf(directory: string, described: Record<string, object>, ot
     ps: `cat ${listings}/ps`,
     lsof: `for pid in $(echo "$6" | tr , ' '); do cat ${listings}/$pid; done`,
   });
-  const runs = [runIn(directory, "run"), ...otherRuns.map((folder) => runIn(folder, "other"))];
-  for (const run of runs) onTestFinished(tryLock(lockFolder(stored(run)))!);
   sweep("run");
   for (const child of Object.values(children)) child.kill("SIGTERM");
   const signals = await Promise.all(exits);

@@ -62,7 +62,9 @@ function expectThreeTasks(directory: string) {
   expect(read(directory, "learnings.md")).toMatch(/never.* · skipped · 4 attempts/);
   for (const { role, tools } of world.model.turns())
     expect([role, tools.includes("write")]).toEqual([role, ["tester", "worker", "merger"].includes(role)]);
-  expect(world.model.turns("judge").at(-1)!.prompt).toContain("Errors and edge cases: those that would harm users");
+  expect(world.model.turns("judge").findLast((turn) => taskOf(turn) === "after")!.prompt).toContain(
+    "Errors and edge cases: those that would harm users",
+  );
 }
 
 test("the executable takes three tasks through: one dependent, one debugged, one that never passes", async () => {

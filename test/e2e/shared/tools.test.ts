@@ -47,12 +47,12 @@ async function firstRequest(directory: string, plugin: unknown[]) {
   return world.model.requests[0];
 }
 
-test("an ordinary chat pays at most 1,500 bytes for the plugin, unless the tools are for all", async () => {
+test("an ordinary chat pays at most 1,000 bytes for the plugin, unless the tools are for all", async () => {
   const directory = project();
   const plugin = pathToFileURL(world.root).href;
   const [without, ordinary] = [await firstRequest(directory, []), await firstRequest(directory, [plugin])];
   expect(ordinary.tools.filter((name) => !without.tools.includes(name))).toEqual(["ralph_start"]);
-  expect(Buffer.byteLength(ordinary.body) - Buffer.byteLength(without.body)).toBeLessThanOrEqual(1500);
+  expect(Buffer.byteLength(ordinary.body) - Buffer.byteLength(without.body)).toBeLessThanOrEqual(1000);
   expect(ours((await firstRequest(directory, [[plugin, { tools: "all" }]])).tools)).toEqual(ALL_TOOLS);
 });
 

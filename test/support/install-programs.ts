@@ -1,0 +1,8 @@
+// Installs ahead of time what the tests of hosts and runners would install on first use, while they hold a core idle.
+import { delimiter, join } from "node:path";
+import { program } from "./programs.ts";
+import { runnersPath } from "./runners.ts";
+
+runnersPath();
+for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun"]) program(name);
+program("openclaw", join(program("node-24"), "node/bin") + delimiter + process.env.PATH);
