@@ -27,7 +27,12 @@ async function agentOn(server: Server, { run, watchdog }: Opening): Promise<Agen
   };
   if (generation === 2) return openCode2Agent(httpApi(server, run.directory), run, options);
   const { createOpencodeClient } = await import("@opencode-ai/sdk/client");
-  return openCode1Agent(apiOf(createOpencodeClient({ baseUrl: url, headers })), run, options);
+  const api = apiOf(createOpencodeClient({ baseUrl: url, headers }));
+  const agent = await openCode1Agent(api, run, options);
+  // A new server loads its providers on first use, which is a third of its start. Asked now, it does that while we
+  // take the first snapshot and run the tests. If it cannot, the first turn meets the same error and reports it.
+  if (!run.settings.attach) void api.call("GET", "/config/providers", run.directory).catch(() => undefined);
+  return agent;
 }
 
 async function connect(opening: Opening): Promise<Agent> {
