@@ -5,7 +5,7 @@ import { makeRunFolder, openStore } from "../src/adapters/store/store.ts";
 import { apply } from "../src/core/apply.ts";
 import { decide } from "../src/core/decide.ts";
 import type { Event, Result } from "../src/core/events.ts";
-import { APPROVED, begin, brief, LANDED, passing, prepared } from "../test/core/play.ts";
+import { APPROVED, begin, brief, LANDED, passing, prepared, proved } from "../test/core/play.ts";
 import { commits, story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { BUILDER, ralph } from "../test/support/in-process.ts";
@@ -42,7 +42,7 @@ function eventCosts(stories: number): { saving: number; deciding: number } {
     events++;
   }
   for (const id of ids(19)) {
-    for (const result of [prepared(), ...passing(id), APPROVED, LANDED] as Result[]) {
+    for (const result of [prepared(), ...passing(id), proved(), APPROVED, LANDED] as Result[]) {
       const [{ id: action, kind }] = decide(run);
       for (let n = 0; n < 5 && ["work", "review"].includes(kind); n++)
         take({ type: "usage", task: id, usage: { cost: 0.01, tokens: 100 } });

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { PIPELINE } from "../src/core/pipeline.ts";
 import { RUNTIMES } from "../src/runtimes/registry.ts";
@@ -54,6 +55,18 @@ test("the linter refuses an import that points away from the core, or that start
   const { stdout } = spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
   const refused = [...stdout.matchAll(/noRestrictedImports,file=.*?src\/(.*?)\.ts/g)].map(([, name]) => name);
   expect(refused.sort()).toEqual(Object.keys(wrong).sort());
+});
+
+test("the plugin's launch loads no library", () => {
+  const { inputs } = buildSync({
+    ...{ absWorkingDir: repository, entryPoints: ["src/index.ts"], packages: "external", platform: "node" },
+    ...{ bundle: true, format: "esm", metafile: true, write: false },
+  }).metafile;
+  const loaded = new Set(["src/index.ts"]);
+  for (const file of loaded)
+    for (const { kind, path } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
+  expect(loaded).toContain("src/hosts/opencode/copies.ts");
+  expect([...loaded].filter((path) => !/^(src\/|node:)/.test(path))).toEqual([]);
 });
 
 test.each(Object.keys(RUNTIMES))("nothing outside its folder compares a name with %s", (name) => {

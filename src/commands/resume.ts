@@ -1,8 +1,9 @@
 import { relative } from "node:path";
 import { runKeys } from "../adapters/store/runs.ts";
+import { checkoutOf } from "../core/checkout.ts";
 import { InputError } from "../core/errors.ts";
 import { afterResume } from "../core/resume.ts";
-import { checkoutOf, type Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import type { Control } from "../formats/control-file.ts";

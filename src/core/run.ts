@@ -161,9 +161,6 @@ export function newRun(input: RunInput): Run {
   return runSchema.parse({ ...input, updatedAt: input.startedAt });
 }
 
-/** The folder that the user started the run in. */
-export const checkoutOf = ({ worktree, directory }: Run): string => worktree?.checkout ?? directory;
-
 /** The branch that the run commits to. Undefined outside a repository, and on a detached HEAD. */
 export const workBranchOf = ({ worktree, firstHead }: Run): string | undefined =>
   worktree?.branch ?? branchOf(firstHead ?? "");

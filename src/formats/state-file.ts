@@ -1,5 +1,6 @@
+import { checkoutOf } from "../core/checkout.ts";
 import { waitingUntil } from "../core/models.ts";
-import { checkoutOf, iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
+import { iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
 
 const STATE_VERSION = 1;

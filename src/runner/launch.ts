@@ -23,11 +23,12 @@ import {
 } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
+import { checkoutOf } from "../core/checkout.ts";
 import { InputError } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { afterResume } from "../core/resume.ts";
-import { checkoutOf, type Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import type { Shell } from "../engine/ports.ts";

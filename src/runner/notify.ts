@@ -1,6 +1,7 @@
 import { launcherOf } from "../adapters/process/launcher.ts";
+import { checkoutOf } from "../core/checkout.ts";
 import type { Masker } from "../core/masker.ts";
-import { checkoutOf, type Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import { oneLine } from "../core/text.ts";
 import { stateOf } from "../formats/state-file.ts";
 

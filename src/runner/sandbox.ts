@@ -3,9 +3,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { isWithin, pathFrom } from "../adapters/paths.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
+import { checkoutOf } from "../core/checkout.ts";
 import { namedModels } from "../core/models.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
-import { checkoutOf, type Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 

@@ -1,6 +1,8 @@
 // What a person needs to know of a run that is left alone.
+
+import { checkoutOf } from "../core/checkout.ts";
 import { modelLabel } from "../core/models.ts";
-import { checkoutOf, type Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
 import { plural, printable, someOf } from "../core/text.ts";
 import { dollars, duration, type Field, lines, price, tokens } from "./units.ts";
 

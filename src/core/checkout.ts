@@ -1,0 +1,5 @@
+// Loaded at the plugin's launch, so it stands apart from the run's schemas.
+import type { Run } from "./run.ts";
+
+/** The folder that the user started the run in. */
+export const checkoutOf = ({ worktree, directory }: Run): string => worktree?.checkout ?? directory;
