@@ -19,6 +19,12 @@ const GONE = 99_999_999;
  * and gives the names of the ones that were killed. By default a process is what an agent's `sleep 1000 &` leaves.
  */
 async function killedOf(directory: string, described: Record<string, object>, otherRuns: string[] = []) {
+  const listings = scratch();
+  // Before the locks are taken, since each records its holder's start in the platform's way.
+  pretendPlatform("darwin", {
+    ps: `case "$1" in -A*) cat ${listings}/ps ;; *) echo "${lstart(0)}" ;; esac`,
+    lsof: `for pid in $(echo "$6" | tr , ' '); do cat ${listings}/$pid; done`,
+  });
   const runs = [runIn(directory, "run"), ...otherRuns.map((folder) => runIn(folder, "other"))];
   for (const run of runs) onTestFinished(tryLock(lockFolder(stored(run)))!);
   const children = Object.fromEntries(Object.keys(described).map((name) => [name, spawn("sleep", ["600"])]));
@@ -27,16 +33,11 @@ async function killedOf(directory: string, described: Record<string, object>, ot
     ...{ pid: children[name].pid, parent: "", leads: false, tty: "??", at: Date.now(), env: "", cwd: directory },
     ...traits,
   }));
-  const listings = scratch();
   const row = ({ pid, parent, leads, tty, at, env }) =>
     `${pid}     ${children[parent]?.pid ?? 1} ${leads ? pid : GONE} ${tty}       ${lstart(at)}     sleep 600${env}\n`;
   writeFiles(listings, {
     ps: all.map(row).join(""),
     ...Object.fromEntries(all.map(({ pid, cwd }) => [pid, `p${pid}\nfcwd\nn${cwd}\n`])),
-  });
-  pretendPlatform("darwin", {
-    ps: `cat ${listings}/ps`,
-    lsof: `for pid in $(echo "$6" | tr , ' '); do cat ${listings}/$pid; done`,
   });
   sweep("run");
   for (const child of Object.values(children)) child.kill("SIGTERM");
