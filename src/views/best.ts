@@ -8,7 +8,7 @@ interface Best {
   /** 0 is the start. */
   n: number;
   score: Score;
-  /** The files have changed since, for the worse or to no known effect. */
+  /** A later iteration was worse or was refused, and the files have not been rewound to this one. */
   isBehind: boolean;
 }
 
@@ -33,5 +33,6 @@ export function bestIteration(run: Run): Best | undefined {
   );
   const move = run.moves.at(-1);
   const isThere = move?.kind === "rewind" && move.of === best.n && move.n === run.iterations.at(-1)?.n;
-  return { ...best, isBehind: best.n !== last.n && !isThere };
+  const lastJudged = run.iterations.findLast(({ score, outcome }) => score || outcome === "refused");
+  return { ...best, isBehind: best.n !== lastJudged?.n && !isThere };
 }

@@ -139,6 +139,14 @@ describe("--check-every", () => {
     expect((await ralph(directory, ["report"])).text).not.toContain("ralph-loop rewind");
   });
 
+  test("offers the way back from a last iteration that was refused", async () => {
+    const directory = shopWithFailingTest();
+    const worker = (turn) => (turn.n === 1 ? writing(...TURNS).worker!(turn) : turn.sh("rm test/legacy.test.js"));
+    const { run } = await ralph(directory, ["Work", "--max", "2", "--check-every", "1"], { worker });
+    expect(run.iterations[1].outcome).toBe("refused");
+    expect((await ralph(directory, ["report"])).text).toMatch(/Best iteration: #1[^]*ralph-loop rewind 1 ·/);
+  });
+
   test.each([
     ["2", [3]],
     ["0", []],
