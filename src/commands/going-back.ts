@@ -43,7 +43,7 @@ export const onFiles =
     const found = await requireRun(host, options.run);
     if (found.worktree && !hasWorktree(found))
       throw new InputError(
-        `The run's work is on the branch ${found.worktree.branch}, and its worktree is gone. Use git revert there.`,
+        `The run's work is on the branch ${found.worktree.branch}, and its worktree is gone. Use git revert there. A story that was given up has a patch, which \`ralph-loop report\` names.`,
       );
     return withStoppedRun(found, (run, workspace) => change(run, text, workspace));
   };

@@ -5,6 +5,7 @@ import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
 import { InputError } from "../core/errors.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { printable } from "../core/text.ts";
+import { withoutOthersFiles } from "../engine/own-work.ts";
 import { statOf } from "../engine/workspace.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { detailsOf } from "../runner/details.ts";
@@ -65,8 +66,9 @@ export const show: Handler = async ({ text, options }, host) => {
 
 export const diff: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
-  const { before, after } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
-  const workspace = before && after ? await workspaceOf(run) : undefined;
+  const { before, after: last } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
+  const workspace = before && last ? await workspaceOf(run) : undefined;
+  const after = workspace && last && !text ? await withoutOthersFiles(run, workspace, last) : last;
   const files = (await workspace?.changes(before ?? "", after ?? "")) ?? [];
   if (options.stat) {
     const stat = statOf(files);

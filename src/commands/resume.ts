@@ -22,6 +22,7 @@ import { dryRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
 import { lostRun } from "./lost-run.ts";
 import { checkUnattended } from "./overnight.ts";
+import { refusePlaceholder } from "./placeholder.ts";
 import { droppedProtection, resolveProtected } from "./protect.ts";
 import { approveCommands, begin, jsonNotices, startOf } from "./start.ts";
 
@@ -121,6 +122,7 @@ export const resume: Handler = async (input, host) => {
   const run = await findRun(host, input.options.run);
   if (run?.status === "running") throw new InputError(`The run is still going. See ${spell(host.place, "status")}.`);
   const { hint } = input.options;
+  refusePlaceholder(hint);
   if (run?.final && hint && !run.base)
     throw new InputError("The last run ended before any work, so there is nothing to reopen. Start a new run.");
   if (run && (!run.final || hint)) return resumeStopped(run, input, host);

@@ -9,6 +9,7 @@ import { currentRun, findRun, requireRun } from "../runner/find.ts";
 import type { Host } from "../runner/host.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import type { Handler, Reply } from "./command.ts";
+import { refusePlaceholder } from "./placeholder.ts";
 
 const ANSWER_LIMIT_MS = 30_000;
 
@@ -70,6 +71,7 @@ export const hint: Handler = async ({ text, options }, host) => {
     throw new InputError(
       `The hint is empty. Say what the agent should know: ${spell(host.place, "hint")} "Use the existing parser"`,
     );
+  refusePlaceholder(text);
   const run = (await target(host, options.run)) ?? (await requireRun(host));
   if (run.final)
     throw new InputError(

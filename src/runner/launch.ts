@@ -42,6 +42,7 @@ import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
 import { lockedWorkspaceOf, modeOf } from "./open.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
+import { refuseStandingRewind } from "./standing-rewind.ts";
 import { checkStateFile } from "./state-file.ts";
 import { type Live, supervise } from "./supervise.ts";
 import type { NewWorktree } from "./worktree.ts";
@@ -165,6 +166,7 @@ export async function resumeEvent(
     throw new InputError(
       `The run's worktree ${run.worktree.top} is gone. What it finished is on the branch ${run.worktree.branch}. Start a new run from there.`,
     );
+  if (run.settings.commit && given.commit !== false) await refuseStandingRewind(run);
   const resumption = await (await modeOf(run)).resume(run, given);
   return { type: "resume", ...resumption, session, hint, inSession: worksInSession(resumption.settings, session) };
 }

@@ -16,7 +16,8 @@ export async function withStoppedRun<T>(
   if (!release) throw new InputError("A run is working in this folder. Stop it first with `ralph-loop pause`.");
   let sandbox: Sandbox | undefined;
   try {
-    sandbox = await sandboxOf(found);
+    // With its worktree, all that the run's agent could write is gone.
+    sandbox = found.worktree && !hasWorktree(found) ? undefined : await sandboxOf(found);
     const workspace = await lockedWorkspaceOf(found);
     return await use(loadRun(found), workspace).finally(workspace.close);
   } finally {

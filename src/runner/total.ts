@@ -2,11 +2,13 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { pathMatcher } from "../core/globs.ts";
 import type { Run } from "../core/run.ts";
 import { newDependencies } from "../engine/new-dependencies.ts";
+import { withoutOthersFiles } from "../engine/own-work.ts";
 import { pathsOf } from "../engine/workspace.ts";
 import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
 
-/** What the snapshots say that a run has changed, up to `tree`. It needs no lock. */
-export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
+/** What the snapshots say that a run has changed, up to `last`. It needs no lock. */
+export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
+  const tree = await withoutOthersFiles(run, workspace, last);
   const base = run.base ?? tree;
   const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
   return totalSchema.parse({

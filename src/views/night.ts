@@ -9,7 +9,7 @@ import { dollars, duration, type Field, lines, price, tokens } from "./units.ts"
 function mayTouch(run: Run): string {
   const { worktree, settings } = run;
   const place = worktree
-    ? `a worktree on the new branch ${worktree.branch}; your checkout is yours to use`
+    ? `a worktree on its own branch, ${worktree.branch}; your checkout is yours to use`
     : checkoutOf(run);
   const allowed = settings.sandboxAllow.length > 0 ? ` but in ${someOf(settings.sandboxAllow, 5)}` : "";
   const bounds = settings.confined

@@ -94,11 +94,22 @@ describe("rewind", () => {
     const present = () => ["a", "b", "c", "mine"].filter((name) => read(directory, `${name}.txt`));
     await ralph(directory, ["rewind", "1"]);
     expect(present()).toEqual(["a", "mine"]);
-    await expect(ralph(directory, ["resume", "--hint", "Again"])).rejects.toThrow(/uncommitted edits/);
+    await expect(ralph(directory, ["resume", "--hint", "Again"])).rejects.toThrow("ralph-loop rewind back");
     await ralph(directory, ["rewind", `${run.iterations.find(({ task }) => task === "b").n}`]);
     expect(present()).toEqual(["b", "mine"]);
     expect((await ralph(directory, ["report"])).text).toContain("! The files were rewound or undone after the verdict");
     expect([commits(directory).length, passed(directory)]).toEqual([2, ["b", "c"]]);
+  });
+
+  test("a backlog does not go on over new files that a rewind brought back, as no story could commit them", async () => {
+    const directory = gitProject(storyFile(story("a", { validationCommand: "grep -q right a.txt" })));
+    await ralph(directory, ["stories", "run", "--attempts", "1"], BUILDER);
+    await ralph(directory, ["rewind", "1"]);
+    const again = () =>
+      ralph(directory, ["resume", "--hint", "Again"], { worker: ({ sh }) => sh("echo right > a.txt") });
+    await expect(again()).rejects.toThrow(/A rewind has changed a\.txt.*ralph-loop rewind back/);
+    await ralph(directory, ["rewind", "back"]);
+    expect([(await again()).run.status, passed(directory)]).toEqual(["approved", ["a"]]);
   });
 
   test("what it brings back is the agent's work, and is proven as such", async () => {
@@ -211,6 +222,25 @@ describe("resume --hint", () => {
     expect(again.run.tasks[0]).toMatchObject({ id: "follow-up-1", cause: expect.stringContaining("test -f a.txt") });
     if (run.worktree) sh(directory, `git merge -q ${run.worktree.branch}`);
     expect(passed(directory)).toEqual(["a", "b", "c"]);
+  });
+
+  test("leaves what the user has not committed out of a backlog's change", async () => {
+    const directory = gitProject(storyFile(story("a")));
+    await ralph(directory, ["stories", "run"], BUILDER);
+    writeFiles(directory, { "report.html": "mine" });
+    await ralph(directory, ["resume", "--hint", "Add b"], { worker: ({ sh }) => sh("echo b > b.txt") });
+    for (const args of [["report"], ["diff"], ["diff", "--stat"]]) {
+      const { text } = await ralph(directory, args);
+      expect(text).toMatch(/a\.txt[^]*b\.txt/);
+      expect(text).not.toContain("report.html");
+    }
+  });
+
+  test("is refused if it is only the report's placeholder", async () => {
+    const directory = gitProject();
+    await ralph(directory, ["Work", "--no-verify"], { worker: ({ pause }) => pause() });
+    for (const command of [["resume", "--hint"], ["hint"]])
+      await expect(ralph(directory, [...command, "…"])).rejects.toThrow("Put your own advice");
   });
 
   test("is guidance for a run that has only paused", async () => {

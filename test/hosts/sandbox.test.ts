@@ -8,7 +8,8 @@ import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { loop, sh, stories, useScratchHome } from "../engine/scenario.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
-import { DONE } from "../support/in-process.ts";
+import { withRemote } from "../support/github.ts";
+import { DONE, ralph } from "../support/in-process.ts";
 import { APPROVED } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
 import { addHook, addSubmodule, commitFiles, FORMATTING_HOOK } from "../support/repositories.ts";
@@ -45,6 +46,17 @@ function playing(...scripts: string[]) {
 /** Prints each of the commands that succeeds. */
 const trying = (...commands: string[]) =>
   commands.map((each) => `(${each}) >/dev/null 2>&1 && echo '${each}'`).join("; ");
+
+test("`pr` takes up a run whose worktree is gone, and one that still has it", async () => {
+  for (const check of ["true", "false"]) {
+    const directory = gitProject();
+    withRemote(directory);
+    const settings = { ...playing("echo new > new.txt").settings, worktree: true, verify: [check], max: 1 };
+    const { run } = await loop(directory, settings);
+    expect(existsSync(run.worktree.top)).toBe(check === "false");
+    expect((await ralph(directory, ["pr", "--dry-run"])).text).toMatch(/^Dry run: would [^]*new\.txt/);
+  }
+});
 
 test("the agent, the checks and --setup write only in the work, and read no key, record or socket", async () => {
   const socket = join(home(), "agent.sock");

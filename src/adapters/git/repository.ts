@@ -55,6 +55,12 @@ export async function editedFiles({ git }: Repository): Promise<string[]> {
   return entries.map((entry) => entry.slice(3));
 }
 
+/** The edited files, and the untracked ones that are not ignored. */
+export async function uncommittedFiles(repository: Repository): Promise<string[]> {
+  const untracked = await repository.git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
+  return [...(await editedFiles(repository)), ...untracked];
+}
+
 /** Switches to the branch, making it from the current commit if it is new. */
 export async function switchBranch({ git }: Repository, name: string): Promise<void> {
   if ((await git.probe(["symbolic-ref", "-q", "--short", "HEAD"])) === name) return;

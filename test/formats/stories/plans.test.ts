@@ -134,6 +134,14 @@ describe("what could be read in two ways", () => {
     expect(warningsOf(file("green", false, true), "a.json")).toMatch(/If "green" is one, name it "passes"/);
   });
 
+  test("a field that looks like a check or a dependency is a message", () => {
+    const file = (fields: string) => `tasks:\n- {id: a, title: A}\n- {id: b, title: B, ${fields}}\n`;
+    expect(warningsOf(file("verify: test -f b"), "a.yaml")).toMatch(/"verify" .* name it "validationCommand"/);
+    expect(warningsOf(file("blocked_by: [a]"), "a.yaml")).toMatch(/"blocked_by" .* name it "dependsOn"/);
+    for (const quiet of ["blocked_by: []", "needs: [a database], depends_on: [a]", "verify: true"])
+      expect(warningsOf(file(quiet), "a.yaml")).toBe("");
+  });
+
   test.each([
     ["a.yaml", "tasks:\n  - title: A\n   done: true", /line 3.*Correct the YAML/],
     ["a.yaml", "x: &x {done: true}\ntasks:\n  - <<: *x\n    title: A", /line 3.*merge key/],

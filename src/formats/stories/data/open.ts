@@ -1,14 +1,13 @@
 // A story file whose syntax has been read into a JSON tree.
 import type { Node } from "jsonc-parser";
 import type { Splice } from "../../../core/splice.ts";
-import { plain } from "../../../core/text.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { type Entry, quoted, type Source, type StoryDocument } from "../document.ts";
 import { described } from "./describe.ts";
 import type { Lists } from "./lists.ts";
 import { JsonObject, KEYS, wrongValue } from "./object.ts";
 import { COMMAND_KEYS, readStory } from "./story.ts";
-import { doneFields } from "./words.ts";
+import { unreadFieldWarnings } from "./unread-fields.ts";
 import { addJsonStory, editJsonStory, type JsonFile } from "./write.ts";
 
 /** How values are written into the text. */
@@ -82,19 +81,6 @@ function commentReader(
   };
 }
 
-/** With no done field anywhere, a flag that differs between the stories may be the author's own word for it. */
-function flagWarnings(objects: readonly JsonObject[]): string[] {
-  if (objects.some((object) => doneFields(object).length > 0)) return [];
-  const flags = objects
-    .flatMap((object) => object.others(KEYS.noTestWrites))
-    .filter(({ value }) => value.type === "boolean");
-  const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
-  const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
-  return flag
-    ? [`no story has a done field, so all count as not done. If ${quoted(flag.key)} is one, name it "passes".`]
-    : [];
-}
-
 export function openData(source: Source, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
   const { lists, syntax, comments = [] } = found;
   const warnings: string[] = [];
@@ -112,7 +98,7 @@ export function openData(source: Source, found: Lists & { syntax: Syntax; commen
       file.entries.push({ story, offset: node.offset, section, edit });
     }
   }
-  warnings.push(...flagWarnings(file.objects));
+  warnings.push(...unreadFieldWarnings(file.objects));
   const around = [opening, commentsUpTo(source.text.length)].filter(Boolean).join("\n");
   const add: StoryDocument["add"] = (fields) => addJsonStory(file, lists.at(-1)?.node, fields);
   return { header: readHeader(found, around, warnings), entries: file.entries, add };
