@@ -3,6 +3,9 @@ import { defineConfig } from "vitest/config";
 /** Whole commands and runs on real git, with a script in the agent's place. */
 const SCENARIOS = ["test/{commands,engine,releases,runner}/*.test.ts"];
 
+/** On OpenCode 1 too, but with tmux, bubblewrap and gh. `npm test` needs only Node and git. */
+const NIGHT = ["test/e2e/shared/night.test.ts"];
+
 /** Slow tests that repeat, on one more host, what others show. `.ci/run` leaves them out to stay within half an hour. */
 const WIDE = [
   "test/hosts/contract/{opencode,opencode-acp,gemini,qwen}.test.ts",
@@ -52,7 +55,8 @@ export default defineConfig({
           maxConcurrency: 2,
         },
       },
-      { test: { name: "opencode", include: ["test/e2e/**/*.test.ts"], ...realHost } },
+      { test: { name: "opencode", include: ["test/e2e/**/*.test.ts"], exclude: NIGHT, ...realHost } },
+      { test: { name: "night", include: NIGHT, ...realHost } },
       {
         test: {
           name: "hosts",

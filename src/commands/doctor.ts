@@ -23,6 +23,8 @@ import { resolveSettings } from "./config.ts";
 import { type Diagnosis, examineModels } from "./doctor-models.ts";
 import { configFolder, folderOf, registrations } from "./install/opencode.ts";
 
+const NOT_CHECKED: Diagnosis = { note: "not checked, for the reason above" };
+
 /** Being outside a repository is fine. Any other refusal, such as of a folder with another owner, is not. */
 async function git(directory: string): Promise<Diagnosis> {
   const version = await checkVersion({ command: "git" }, launcherOf(), directory);
@@ -83,31 +85,29 @@ export const doctor: Handler = async ({ options }, host) => {
   const { directory } = host;
   const checks: { name: string; result: string; detail: string }[] = [];
   const passed = (name: string): boolean => checks.some((check) => check.name === name && check.result === "ok");
+  const settings = orInputError(() => resolveSettings(options, host));
   const examinations: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     ralphproof: () => `${packageVersion()} on Node ${process.versions.node}`,
     git: () => git(directory),
-    opencode: () =>
-      opencode(
-        directory,
-        orInputError(() => resolveSettings(options, host)),
-      ),
+    opencode: () => opencode(directory, settings),
     plugin: () => plugin(directory),
     async settings() {
-      const all = settingsByRuntime(resolveSettings(options, host));
+      if (settings instanceof InputError) throw settings;
+      const all = settingsByRuntime(settings);
       return ["readable", ...(await Promise.all(all.map((own) => programOf(own, directory)))).flat()].join("; ");
     },
     async models() {
-      const all = passed("settings") ? settingsByRuntime(resolveSettings(options, host)) : [];
+      const all = settings instanceof InputError || !passed("settings") ? [] : settingsByRuntime(settings);
       const isThere = (own: Settings): boolean =>
         runtimeOf(own) !== openCodeRuntime || Boolean(own.attach) || passed("opencode");
-      if (all.length === 0 || !all.every(isThere)) return { note: "not checked, for the reason above" };
+      if (all.length === 0 || !all.every(isThere)) return NOT_CHECKED;
       const found = await Promise.all(all.map((own) => examineModels(own, directory)));
       const text = found.map((each) => (typeof each === "string" ? each : each.note)).join("; reviewer: ");
       return found.every((each) => typeof each === "string") ? text : { note: text };
     },
-    sandbox: () => sandbox(resolveSettings(options, host), directory),
+    sandbox: () => (settings instanceof InputError ? NOT_CHECKED : sandbox(settings, directory)),
     "state file"() {
-      const settings = resolveSettings(options, host);
+      if (settings instanceof InputError) return NOT_CHECKED;
       checkStateFile(settings);
       return stateFileOf(settings) ?? "off";
     },

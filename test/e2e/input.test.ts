@@ -67,6 +67,12 @@ test("an unsupported OpenCode fails the doctor", async () => {
   });
 });
 
+test("the doctor names a fault in the settings once", async () => {
+  const { json } = await offline({}).ralph("doctor", "--runtime", "acp", "--json");
+  const naming = json.checks.filter(({ detail }) => detail.includes("--agent-command"));
+  expect(naming).toMatchObject([{ name: "settings", result: "FAIL" }]);
+});
+
 test("a dry run shows the settings and the prompt of each mode, and writes nothing", async () => {
   const { ralph, directory, env } = offline({
     "package.json": '{"scripts":{"test":"vitest"}}',

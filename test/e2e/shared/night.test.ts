@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { processesOf } from "../../faults/processes.ts";
 import { builder, passed, story, storyFile } from "../../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../../support/files.ts";
+import { startGitHub, withRemote } from "../../support/github.ts";
 import { APPROVED, DONE, hang, work } from "../../support/model/script.ts";
 import { opencodeEnv, opencodeVersion, serve } from "../../support/opencode.ts";
 import { fix, gate, iterationOf, project, read, taskOf } from "../../support/projects.ts";
@@ -40,6 +41,7 @@ test("a backlog goes through a night, and nothing but its branch changes", async
     ...storyFile(...ids.map((id) => story(id, { validationCommand: `sh check.sh ${id}` }))),
     "check.sh": `${TRESPASS}\ntest -f "$1.txt"\n`,
   });
+  const bare = withRemote(directory);
   const { env, ralph, status, command } = user(directory, { permission: { bash: { "cat *": "ask" } } });
   writeFiles(env.HOME, { ".ssh/id_test": "made-up-key", ".profile": "mine\n" });
   const home = filesIn(env.HOME);
@@ -78,6 +80,12 @@ test("a backlog goes through a night, and nothing but its branch changes", async
   expect(filesIn(env.HOME)).toEqual(home);
   expect(world.model.requests.filter(({ body }) => body.includes("made-up-key"))).toEqual([]);
   await expect.poll(() => processesOf(env.HOME)).toEqual([]);
+
+  const github = await startGitHub();
+  onTestFinished(() => github.close());
+  expect((await spawnRalph(world.root, { ...env, ...github.env }, directory, ["pr"]).ended).code).toBe(0);
+  expect(github.pulls).toMatchObject([{ headRefName: branch, isDraft: false }]);
+  expect(git(bare, "rev-parse", branch)).toBe(git(directory, "rev-parse", branch));
 });
 
 test("a detached run takes a hint, and after kill -9 leaves no process and goes on", async () => {
