@@ -42,7 +42,7 @@ export const chatCompletions: Protocol = {
   read(body, headers) {
     // OpenCode 2 tells of changed instructions in a message of the user's role, which begins no turn.
     const isPrompt = ({ role, content }) =>
-      role === "user" && !/^(<[\w-]+>\s*)?Instructions from: /.test(textOf(content));
+      role === "user" && !/^(<system-update>|(<[\w-]+>\s*)?Instructions from: )/.test(textOf(content));
     const last = body.messages.findLastIndex(isPrompt);
     const texts = (messages, role) => messages.filter((m) => m.role === role).map((m) => textOf(m.content));
     return {
