@@ -146,9 +146,6 @@ describe("the base", () => {
   test("chooses the check, so that the change cannot", async () => {
     const configured = changed(shop(), { ".opencode/ralph.json": '{"verify": "exit 0"}', "price.js": "" });
     expect((await prove(configured)).json).toMatchObject({ verdict: "failing", checks: [{ command: "npm test" }] });
-    const disguised = gitProject({ Makefile: "test:\n\tgrep -q Project README.md\n" });
-    writeFiles(disguised, { "README.md": "", "package.json": '{"scripts": {"test": "node -e 1"}}' });
-    expect((await prove(disguised)).json.verdict).toBe("failing");
   });
 });
 

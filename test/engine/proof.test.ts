@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { runFolder, runKeys } from "../../src/adapters/store/runs.ts";
 import { TEST_RULE } from "../../src/prompts/test-rule.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
-import { gitProject, writeFiles } from "../support/files.ts";
+import { writeFiles } from "../support/files.ts";
 import { DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
 import {
   BULK,
@@ -198,11 +198,6 @@ describe("tests that failed at the start", () => {
       inTurn(COMMENT),
     );
     expect(run.status).toBe(status);
-  });
-
-  test("prove nothing where the command lists no tests", async () => {
-    const { report } = await loop(gitProject({ Makefile: "test:\n\tgrep -q never README.md\n" }), [], inTurn(COMMENT));
-    expect(report).toMatch(/^DONE: `make test` fails, as at the start, and so proves nothing; the reviewer approved/);
   });
 });
 

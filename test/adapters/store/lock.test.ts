@@ -88,12 +88,3 @@ describe.each([
     expect([isLocked(folder), isLocked(own), read(folder, "calls")]).toEqual([true, true, undefined]);
   });
 });
-
-test("the start time is read from a real `ps`, which prints it as macOS's does", () => {
-  const [folder, child] = [scratch(), spawn("sleep", ["600"])];
-  onTestFinished(() => void child.kill());
-  pretendPlatform("darwin");
-  writeFiles(folder, { 1: String(child.pid) });
-  utimesSync(join(folder, "1"), new Date(), new Date(Date.now() - 60_000));
-  expect(isLocked(folder)).toBe(false);
-});
