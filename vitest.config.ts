@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Whole commands and runs on real git, with a script in the agent's place. */
-const SCENARIOS = ["test/{commands,engine,releases,runner}/*.test.ts"];
+const SCENARIOS = ["test/{commands,engine,releases,lifecycle}/*.test.ts"];
 
 /** On OpenCode 1 too, but with tmux, bubblewrap and gh. `npm test` needs only Node and git. */
 const NIGHT = ["test/e2e/shared/night.test.ts"];

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openWorkspace } from "../src/adapters/git/workspace.ts";
-import { recall, remember } from "../src/adapters/memory.ts";
+import { recall, remember } from "../src/adapters/records/memory.ts";
 import { builder, commits, story, storyFile } from "../test/support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../test/support/files.ts";
 import { scratchEnv } from "../test/support/opencode.ts";

@@ -22,7 +22,7 @@ rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
   metafile: true,
-  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog", "runner/recover", "autopsy/matcher/matcher"].map(
+  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog", "lifecycle/recover", "autopsy/matcher/matcher"].map(
     (name) => `src/${name}.ts`,
   ),
   outdir,

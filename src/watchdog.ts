@@ -36,6 +36,6 @@ if (!takenOver()) sweep(id);
 await Promise.all([stopRemoteWork(), sleep(LAST_BREATH_MS)]);
 if (!takenOver()) {
   await stopRemoteWork();
-  const { recoverFromCrash } = await import("./runner/recover.ts");
+  const { recoverFromCrash } = await import("./lifecycle/recover.ts");
   await recoverFromCrash(key);
 }

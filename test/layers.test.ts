@@ -31,7 +31,7 @@ test("the linter refuses an import that points away from the core, or that start
     "proof/b": "../engine/agent.ts",
     "views/a": "../adapters/files.ts",
     "engine/a": "../runtimes/registry.ts",
-    "adapters/a": "../runner/launch.ts",
+    "adapters/a": "../lifecycle/launch.ts",
     "runtimes/a": "node:child_process",
     "modes/a": "../commands/table.ts",
     "commands/a": "../adapters/process/spawn.ts",
@@ -39,10 +39,10 @@ test("the linter refuses an import that points away from the core, or that start
     "autopsy/a": "../engine/driver.ts",
   };
   const right = {
-    "syntax/c": "../core/errors.ts",
+    "syntax/c": "../lib/errors.ts",
     "proof/d": "../syntax/parse.ts",
     "autopsy/c": "../syntax/ast-grep.ts",
-    "proof/c": "../core/text.ts",
+    "proof/c": "../lib/text.ts",
     "engine/c": "../proof/prove.ts",
     "adapters/process/spawn": "cross-spawn",
   };

@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { packageRoot, runsFromSource } from "../adapters/package.ts";
+import { packageRoot, runsFromSource } from "../adapters/disk/package.ts";
 import { AS_RUNTIME } from "../adapters/process/watchdog.ts";
-import { InputError, SetupError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError, SetupError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
 import type { Folder } from "./git.ts";
 import type { Match, Reply, Request } from "./matcher/messages.ts";

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { listFolder, uniqueName } from "../adapters/files.ts";
-import { cacheFolder } from "../adapters/folders.ts";
-import { messageOf, SetupError } from "../core/errors.ts";
+import { listFolder, uniqueName } from "../adapters/disk/files.ts";
+import { cacheFolder } from "../adapters/disk/folders.ts";
+import { messageOf, SetupError } from "../lib/errors.ts";
 import { git } from "./git.ts";
 import type { Repository } from "./repository.ts";
 import type { Remote } from "./source.ts";

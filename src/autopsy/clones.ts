@@ -1,5 +1,5 @@
-import { head } from "../core/text.ts";
-import type { ToolContext } from "../core/tool.ts";
+import { head } from "../lib/text.ts";
+import type { ToolContext } from "../lib/tool.ts";
 import { removeClones } from "./cache.ts";
 import { gitLog } from "./git.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";

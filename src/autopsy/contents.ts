@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../core/errors.ts";
-import { head, plural, someOf } from "../core/text.ts";
+import { codeOf } from "../lib/errors.ts";
+import { head, plural, someOf } from "../lib/text.ts";
 import type { Folder } from "./git.ts";
 import type { RepositoryFile } from "./repository.ts";
 

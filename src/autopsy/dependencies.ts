@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { head } from "../core/text.ts";
 import { manifestReader } from "../formats/manifests.ts";
+import { head } from "../lib/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { listFiles, type Repository } from "./repository.ts";

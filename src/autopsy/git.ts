@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { parse } from "node:path";
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 import { type ProgramOptions, streamProgram } from "./program.ts";
 import { withoutCredentials } from "./source.ts";
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../core/errors.ts";
-import { head, plural } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { head, plural } from "../lib/text.ts";
 import { linesOf, readTextFile } from "./contents.ts";
 import { git } from "./git.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";

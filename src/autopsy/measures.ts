@@ -1,4 +1,4 @@
-import { oneLine } from "../core/text.ts";
+import { oneLine } from "../lib/text.ts";
 import { eachText, linesOf, skippedNote } from "./contents.ts";
 import { gitLog } from "./git.ts";
 import { languageOf } from "./languages.ts";

@@ -1,4 +1,4 @@
-import { REPLY_LIMIT } from "../core/tool.ts";
+import { REPLY_LIMIT } from "../lib/tool.ts";
 
 /** A line longer than this is cut, and ends in "…". */
 export const LINE_CHARACTERS = 300;

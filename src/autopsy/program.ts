@@ -1,6 +1,6 @@
 import { launcherOf, type Output, type StartOptions } from "../adapters/process/launcher.ts";
-import { codeOf, NotInstalled, SetupError } from "../core/errors.ts";
-import { head } from "../core/text.ts";
+import { codeOf, NotInstalled, SetupError } from "../lib/errors.ts";
+import { head } from "../lib/text.ts";
 
 export interface ProgramOptions extends Pick<StartOptions, "cwd" | "input" | "signal"> {
   /** What a message calls the program. The command by default. */

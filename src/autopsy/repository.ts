@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ifExists } from "../adapters/files.ts";
-import { projectPath } from "../adapters/paths.ts";
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
-import type { ToolContext } from "../core/tool.ts";
+import { ifExists } from "../adapters/disk/files.ts";
+import { projectPath } from "../adapters/disk/paths.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
+import type { ToolContext } from "../lib/tool.ts";
 import { cachedClone } from "./cache.ts";
 import { type Folder, git } from "./git.ts";
 import { parseRemote } from "./source.ts";

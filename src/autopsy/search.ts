@@ -1,5 +1,5 @@
-import { InputError, messageOf, SetupError } from "../core/errors.ts";
-import { head, oneLine } from "../core/text.ts";
+import { InputError, messageOf, SetupError } from "../lib/errors.ts";
+import { head, oneLine } from "../lib/text.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { streamProgram } from "./program.ts";
 import { listFiles, type Repository } from "./repository.ts";

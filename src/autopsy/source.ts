@@ -1,5 +1,5 @@
-import { InputError } from "../core/errors.ts";
-import { digest, oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { digest, oneLine } from "../lib/text.ts";
 
 export interface Remote {
   /** It may hold credentials, so it is given only to git. */

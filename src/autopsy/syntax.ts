@@ -1,4 +1,4 @@
-import { head, oneLine } from "../core/text.ts";
+import { head, oneLine } from "../lib/text.ts";
 import { astGrep, parsable } from "./ast-grep.ts";
 import { isCode } from "./languages.ts";
 import type { Match } from "./matcher/messages.ts";

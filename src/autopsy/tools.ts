@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool, type ToolContext } from "../core/tool.ts";
+import { defineTool, type Tool, type ToolContext } from "../lib/tool.ts";
 import type { Repository } from "./repository.ts";
 
 /** Text that can be a program's argument, which cannot hold a zero byte. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { plural } from "../core/text.ts";
+import { plural } from "../lib/text.ts";
 import { Page } from "./page.ts";
 import { listFiles, locate, type Repository } from "./repository.ts";
 import type { FindArguments } from "./tools.ts";

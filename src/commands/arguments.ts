@@ -1,5 +1,5 @@
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 import { OPTIONS, type OptionName, type Options } from "./options.ts";
 import { forgottenQuotes } from "./quotes.ts";
 import { nearest } from "./suggest.ts";

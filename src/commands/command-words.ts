@@ -1,5 +1,5 @@
 // A lone word that looks like a command is probably a typo. Starting an agent on it would cost money and edit files.
-import { NeedsCommand } from "../core/errors.ts";
+import { NeedsCommand } from "../lib/errors.ts";
 import type { Place } from "../views/progress.ts";
 import { spelled } from "./help.ts";
 import { nearest } from "./suggest.ts";

@@ -1,5 +1,5 @@
-import type { Host } from "../runner/host.ts";
-import type { Live } from "../runner/supervise.ts";
+import type { Host } from "../lifecycle/host.ts";
+import type { Live } from "../lifecycle/supervise.ts";
 import type { Input } from "./arguments.ts";
 import type { OptionName } from "./options.ts";
 

@@ -3,7 +3,7 @@
 import { DEFAULT_MODEL, modelLabel, namedModels } from "../core/models.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
-import { withUnrecordedRun } from "../runner/unrecorded.ts";
+import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
 import { openAgent, openingOf } from "../runtimes/open.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 

@@ -1,8 +1,8 @@
 import type { Run } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
-import { oneLine, printable } from "../core/text.ts";
+import { oneLine, printable } from "../lib/text.ts";
+import { modeOf } from "../lifecycle/open.ts";
 import { workPrompt } from "../prompts/work.ts";
-import { modeOf } from "../runner/open.ts";
 import { settingsLine } from "../views/notices.ts";
 import { dotted, lines, table } from "../views/units.ts";
 import type { Reply } from "./command.ts";

@@ -1,8 +1,9 @@
 // When each setting takes effect. Whatever is given and cannot take effect is refused or gets a notice.
-import { InputError } from "../core/errors.ts";
+
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import type { SettingName, Settings } from "../core/settings.ts";
+import { InputError } from "../lib/errors.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
 import type { Place } from "../views/progress.ts";
@@ -88,6 +89,7 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
     ),
   ],
   check: [PLAN_ONLY],
+  detect: [PLAN_ONLY],
   knownFailures: [PLAN_ONLY, NO_CHECK],
   requireTests: [
     PLAN_ONLY,

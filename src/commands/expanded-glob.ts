@@ -1,8 +1,8 @@
 // A shell turns `--protect src/*.js` into several words. Only the first would be protected, and the rest be the task.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../core/errors.ts";
-import { oneLine, someOf } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine, someOf } from "../lib/text.ts";
 import type { Flag } from "./arguments.ts";
 
 /** Throws InputError if the words after a pattern's flag look like more matches of one glob. `text` is all the words. */

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { nearestProject, runKeys } from "../adapters/store/runs.ts";
-import { InputError, onlyInputError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, printable } from "../core/text.ts";
 import { stateOf } from "../formats/state-file.ts";
+import { InputError, onlyInputError } from "../lib/errors.ts";
+import { oneLine, printable } from "../lib/text.ts";
+import { currentRun, findRun } from "../lifecycle/find.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
-import { currentRun, findRun } from "../runner/find.ts";
 import { nextLine } from "../views/next.ts";
 import { settingsLine } from "../views/notices.ts";
 import { position, progressLine, spell } from "../views/progress.ts";

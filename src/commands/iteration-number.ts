@@ -1,6 +1,6 @@
-import { InputError } from "../core/errors.ts";
 import type { Iteration, Run } from "../core/run.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 
 export type Finished = Iteration & { after: string };
 

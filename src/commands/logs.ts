@@ -1,10 +1,10 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ifExists, readText } from "../adapters/files.ts";
+import { ifExists, readText } from "../adapters/disk/files.ts";
 import { isLive, logFile, type RunKey, reportFile } from "../adapters/store/runs.ts";
 import { stateOf } from "../formats/state-file.ts";
-import { currentRun, requireRun } from "../runner/find.ts";
+import { currentRun, requireRun } from "../lifecycle/find.ts";
 import { exitCode } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 

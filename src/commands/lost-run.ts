@@ -1,8 +1,8 @@
 // A control file holds a loop's task but not its checks, so a loop of ours cannot go on without its run's record.
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { readText } from "../adapters/files.ts";
-import { stateFolder } from "../adapters/folders.ts";
+import { readText } from "../adapters/disk/files.ts";
+import { stateFolder } from "../adapters/disk/folders.ts";
 import { everyRunKey, runKeys } from "../adapters/store/runs.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
 

@@ -43,13 +43,14 @@ export const SETTING_OPTIONS = {
   verify: option(
     "--verify CMD",
     LIST,
-    "Must exit 0 before the work is accepted. Repeatable. Default: the project's test command, with --known-failures.",
+    "Must exit 0 before the work is accepted, beside the project's own checks. Repeatable.",
   ),
+  detect: option("--no-detect|--detect", SWITCH, "Leave out the project's own tests, type checks and linters."),
   check: option("--no-verify", SWITCH, "Run no check, and prove nothing about the tests."),
   knownFailures: option(
     "--known-failures|--no-known-failures",
     SWITCH,
-    "Tests that failed at the start may go on failing. Default: only without --verify.",
+    "Let what failed at the start go on failing in --verify too, and accept a check that gives no evidence.",
   ),
   requireTests: option(
     "--require-tests|--no-require-tests",

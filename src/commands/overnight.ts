@@ -1,7 +1,8 @@
 // --overnight stands for five other options, and insists on a budget.
-import { InputError } from "../core/errors.ts";
+
 import type { Settings } from "../core/settings.ts";
-import type { Host } from "../runner/host.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Host } from "../lifecycle/host.ts";
 import type { Options } from "./options.ts";
 
 const OVERNIGHT = { detach: true, worktree: true, sandbox: "workspace-write", auto: true, fresh: true } as const;

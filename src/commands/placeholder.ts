@@ -1,4 +1,4 @@
-import { InputError } from "../core/errors.ts";
+import { InputError } from "../lib/errors.ts";
 
 /** Reports print `--hint "…"`. Pasted as it stands, that would start paid turns with no advice. */
 export function refusePlaceholder(hint: string | undefined): void {

@@ -1,12 +1,12 @@
 // Turns what was given to --protect into patterns that match the paths of a change, which are relative to the project.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { unmatchedPatterns } from "../adapters/disk/matching-paths.ts";
+import { isWithin, pathFrom, projectPath, realPath } from "../adapters/disk/paths.ts";
 import { findRepository } from "../adapters/git/repository.ts";
-import { unmatchedPatterns } from "../adapters/matching-paths.ts";
-import { isWithin, pathFrom, projectPath, realPath } from "../adapters/paths.ts";
-import { InputError } from "../core/errors.ts";
-import { pathMatcher } from "../core/globs.ts";
-import { oneLine, someOf } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { pathMatcher } from "../lib/globs.ts";
+import { oneLine, someOf } from "../lib/text.ts";
 
 interface Project {
   directory: string;

@@ -1,6 +1,6 @@
 // Refuses a check whose quotes were forgotten. A run would use the wrong check, or none, and could end as done.
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 
 /** Programs that check nothing without arguments. Several then exit with 0. */
 const LAUNCHERS = "sh|bash|zsh|npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";

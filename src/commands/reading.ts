@@ -1,17 +1,17 @@
 // The commands that say what a run has done.
 import { existsSync } from "node:fs";
-import { readText } from "../adapters/files.ts";
+import { readText } from "../adapters/disk/files.ts";
 import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
-import { InputError } from "../core/errors.ts";
 import { latestTree, type Run } from "../core/run.ts";
-import { printable } from "../core/text.ts";
 import { withoutOthersFiles } from "../engine/own-work.ts";
 import { statOf } from "../engine/workspace.ts";
 import { stateOf } from "../formats/state-file.ts";
-import { detailsOf } from "../runner/details.ts";
-import { requireRun } from "../runner/find.ts";
-import { workspaceOf } from "../runner/open.ts";
-import { gatherReport, readingOf } from "../runner/report.ts";
+import { InputError } from "../lib/errors.ts";
+import { printable } from "../lib/text.ts";
+import { requireRun } from "../lifecycle/find.ts";
+import { workspaceOf } from "../lifecycle/open.ts";
+import { detailsOf } from "../report/details.ts";
+import { gatherReport, readingOf } from "../report/report.ts";
 import { cleaned, mapTexts } from "../views/inert.ts";
 import { iterationText } from "../views/iteration.ts";
 import { proofData } from "../views/proof.ts";
@@ -53,7 +53,7 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
   const json = { ...mapTexts(recordedFields(run), reading.mask), report: cleaned(stored, reading.mask), summary };
   if (markdown) return { text: markdownReport(summary), json: { ...json, markdown: markdownReport(summary) } };
   if (html === undefined) return { text: shown, json };
-  const file = await (await import("../runner/page.ts")).writePage({ run, summary, total, reading }, html, host);
+  const file = await (await import("../report/page.ts")).writePage({ run, summary, total, reading }, html, host);
   return { text: printable(`Wrote ${file}`), json: { ...json, html: file } };
 };
 

@@ -1,11 +1,11 @@
 // `ralph-loop rewind` makes the files as they were at an earlier point, and keeps what other people have changed since.
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { InputError } from "../core/errors.ts";
 import { lastRewind, taskInProject } from "../core/rewind.ts";
 import { lastIterationNumber, type Run } from "../core/run.ts";
-import { printable, someOf } from "../core/text.ts";
 import { type Rewound, rewoundTo } from "../engine/rewind.ts";
 import { pathsOf } from "../engine/workspace.ts";
+import { InputError } from "../lib/errors.ts";
+import { printable, someOf } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
 import { iterationOf } from "./iteration-number.ts";

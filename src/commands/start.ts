@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
-import { ifExists, readBytes } from "../adapters/files.ts";
-import { projectPath } from "../adapters/paths.ts";
+import { ifExists, readBytes } from "../adapters/disk/files.ts";
+import { projectPath } from "../adapters/disk/paths.ts";
 import { readRun, runKeys } from "../adapters/store/runs.ts";
-import { InputError, NeedsCommand } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import { type Brief, union } from "../core/task.ts";
-import { printable } from "../core/text.ts";
 import { decode } from "../formats/encoding.ts";
+import { InputError, NeedsCommand } from "../lib/errors.ts";
+import { printable } from "../lib/text.ts";
+import { currentRun } from "../lifecycle/find.ts";
+import type { Host } from "../lifecycle/host.ts";
+import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
-import { currentRun } from "../runner/find.ts";
-import type { Host } from "../runner/host.ts";
-import { newRunId, startRun } from "../runner/launch.ts";
 import { spell } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
@@ -52,7 +52,7 @@ async function startWithTask(input: Input, host: Host, example: string): Promise
   const { issue: reference } = input.options;
   if (!reference) return startOf(input, host, await requireTask(input, host, example));
   const [{ gitHubFor }, { issueTask }] = await Promise.all([
-    import("../adapters/github.ts"),
+    import("../adapters/git/github.ts"),
     import("../prompts/issue.ts"),
   ]);
   const usersWords = await readTask(input, host);
@@ -117,7 +117,10 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
 }
 
 async function nothingLeft({ file, modeData }: Run, name: string, verb: "run" | "build"): Promise<Reply> {
-  const { pending, setAside, warnings } = (await import("../adapters/backlog.ts")).backlogStatus(file, modeData.tag);
+  const { pending, setAside, warnings } = (await import("../adapters/records/backlog.ts")).backlogStatus(
+    file,
+    modeData.tag,
+  );
   const which = pending > 0 ? "chosen story" : "story";
   const said = `Every ${which} in ${name} is marked done${setAside > 0 ? " or left out" : ""}. There is nothing to ${verb}.`;
   return {

@@ -2,11 +2,11 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLive, nearestProject, runKeys } from "../adapters/store/runs.ts";
 import { type Message, sendMessage } from "../adapters/store/store.ts";
-import { InputError, SetupError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import { stateOf } from "../formats/state-file.ts";
-import { currentRun, findRun, requireRun } from "../runner/find.ts";
-import type { Host } from "../runner/host.ts";
+import { InputError, SetupError } from "../lib/errors.ts";
+import { currentRun, findRun, requireRun } from "../lifecycle/find.ts";
+import type { Host } from "../lifecycle/host.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import type { Handler, Reply } from "./command.ts";
 import { refusePlaceholder } from "./placeholder.ts";
@@ -36,7 +36,7 @@ async function stopLive(run: Run, message: Message): Promise<Run> {
 async function cancelRun(found: Run): Promise<Run> {
   const run = isLive(found) ? await stopLive(found, { type: "cancel" }) : found;
   if (run.final) return run;
-  const { closeUndriven } = await import("../runner/recover.ts");
+  const { closeUndriven } = await import("../lifecycle/recover.ts");
   return (await closeUndriven(run, { type: "cancel" })) ?? stopLive(run, { type: "cancel" });
 }
 

@@ -1,6 +1,6 @@
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
-import type { Host } from "../runner/host.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
+import type { Host } from "../lifecycle/host.ts";
 import type { Input } from "./arguments.ts";
 import type { Command, Handler, Reply } from "./command.ts";
 import { refuseExpandedGlob } from "./expanded-glob.ts";
@@ -30,7 +30,7 @@ const rewind = (): Promise<typeof import("./rewind.ts")> => import("./rewind.ts"
 const pr = (): Promise<typeof import("./pr.ts")> => import("./pr.ts");
 const stories = (): Promise<typeof import("./stories.ts")> => import("./stories.ts");
 const install = (): Promise<typeof import("./install/index.ts")> => import("./install/index.ts");
-const prove = (): Promise<typeof import("./prove.ts")> => import("./prove.ts");
+const prove = (): Promise<typeof import("./prove/index.ts")> => import("./prove/index.ts");
 const logs = (): Promise<typeof import("./logs.ts")> => import("./logs.ts");
 const doctor = (): Promise<typeof import("./doctor.ts")> => import("./doctor.ts");
 
@@ -89,7 +89,7 @@ export const COMMANDS: Command[] = [
     ...command(
       "prove",
       "Prove a change by anyone: its checks pass, and no test was lost.",
-      ["base", "verify", "static", "full", "knownFailures", "requireTests", "verifyTimeout", "github"],
+      ["base", "verify", "detect", "static", "full", "knownFailures", "requireTests", "verifyTimeout", "github"],
       from(prove, "prove"),
     ),
     onlyWith: NOTHING,

@@ -1,7 +1,7 @@
 // `ralph-loop undo` takes one iteration out of the files, and keeps those that came after it.
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, printable, someOf } from "../core/text.ts";
+import { oneLine, printable, someOf } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
 import { type Finished, iterationOf } from "./iteration-number.ts";

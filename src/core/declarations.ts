@@ -1,5 +1,5 @@
 // A worker's statement of the changes to tests that it means, and which findings that covers.
-import { blank, oneLine } from "./text.ts";
+import { blank, oneLine } from "../lib/text.ts";
 
 const TAG = /(<\/?test-changes>)/i;
 /** Stands for the reason in the form that a worker is shown. */

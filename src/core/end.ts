@@ -1,7 +1,7 @@
+import { oneLine, plural, someOf } from "../lib/text.ts";
 import { needsNoJudge } from "./merging.ts";
 import { landedChecks, lastLanded, type Run, stop } from "./run.ts";
 import type { Task } from "./task.ts";
-import { oneLine, plural, someOf } from "./text.ts";
 
 /** A later task may have broken an earlier one, and a person may have changed the files since the last one landed. */
 function unprovenChecks(run: Run, last: Task): string[] {

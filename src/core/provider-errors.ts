@@ -1,5 +1,5 @@
 // What a model provider's error means, by the documentation of OpenAI, Anthropic, Google, OpenRouter and Copilot.
-import { oneLine } from "./text.ts";
+import { oneLine } from "../lib/text.ts";
 import type { Failure } from "./turn.ts";
 
 /** As much of a provider's error as a runtime passes on. */

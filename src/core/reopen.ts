@@ -1,7 +1,8 @@
 // A hint opens a run that has ended for good.
+
+import { oneLine } from "../lib/text.ts";
 import { lastLanded, type Run } from "./run.ts";
 import { newTask, restarted } from "./task.ts";
-import { oneLine } from "./text.ts";
 
 /** What was given up, or could not start, gets new attempts. */
 export function reopen(run: Run): void {

@@ -12,6 +12,8 @@ export const settingsSchema = z.object({
   verify: z.array(z.string()).default([]),
   /** False for --no-verify. */
   check: z.boolean().default(true),
+  /** False for --no-detect. */
+  detect: z.boolean().default(true),
   /** When absent, only a command that was detected may have them. */
   knownFailures: z.boolean().optional(),
   requireTests: z.boolean().optional(),

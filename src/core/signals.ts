@@ -1,7 +1,7 @@
+import { readMarkdown, withoutBlocks } from "../lib/markdown.ts";
+import { blank } from "../lib/text.ts";
 import { withoutDeclarations } from "./declarations.ts";
 import { isHedged } from "./hedges.ts";
-import { readMarkdown, withoutBlocks } from "./markdown.ts";
-import { blank } from "./text.ts";
 
 const TAG = /<\s{0,9}promise\s{0,9}>([^<>]{0,400})<\s{0,9}\/\s{0,9}promise\s{0,9}>/gi;
 /** How many characters before and after a tag are read to judge it. */

@@ -1,4 +1,6 @@
 // What the steps that take an agent's turn share: what it means when the turn could not be taken.
+
+import { oneLine } from "../lib/text.ts";
 import {
   callsForRest,
   DEFAULT_MODEL,
@@ -11,7 +13,6 @@ import {
 import { list, pause, type Run, stop, type Trace } from "./run.ts";
 import type { Checkpoint } from "./steps/checkpoint.ts";
 import type { Task } from "./task.ts";
-import { oneLine } from "./text.ts";
 import type { Failure, Role, TimedTurnEnd } from "./turn.ts";
 
 const FIRST_BACKOFF_MS = 5000;

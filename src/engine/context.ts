@@ -1,14 +1,17 @@
 import type { Event } from "../core/events.ts";
-import type { Queue } from "../core/queue.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
+import type { Queue } from "../lib/queue.ts";
 import type { Ports } from "./ports.ts";
 import type { FindHostFiles } from "./review-copy.ts";
+import type { WorkingCopy } from "./workspace.ts";
 
 /** All that one action has to work with. `run` and `task` are as they were when it started. */
 export interface ActionContext extends Ports {
   run: Run;
   task: Task;
+  /** Where the task works: its slot, or else the project. */
+  copy: WorkingCopy;
   /** Aborts when the action is no longer wanted. Actions that move files or commit run to their end anyway. */
   signal: AbortSignal;
   emit(event: Event): void;

@@ -1,6 +1,6 @@
-import { isEnvFile } from "../core/secret-files.ts";
-import { secretValuesIn } from "../core/secrets.ts";
 import { without } from "../core/task.ts";
+import { isEnvFile } from "../lib/secret-files.ts";
+import { secretValuesIn } from "../lib/secrets.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 import { untrackedFiles } from "./outside-commit.ts";
@@ -35,7 +35,7 @@ function privateParts(source: string, text: string): Private[] {
 
 /** Changed files that now hold what an ignored file of the user's holds. They would be reviewed and committed. */
 export async function copiedSecrets(context: ActionContext, tree: string, changes: Change[]): Promise<Breach[]> {
-  const { task, workspace } = context;
+  const { task, workspace, copy } = context;
   const untracked = await untrackedFiles(context, isEnvFile);
 
   async function search(snapshot: string, parts: Private[], paths?: string[]): Promise<Map<string, Private[]>> {
@@ -49,7 +49,7 @@ export async function copiedSecrets(context: ActionContext, tree: string, change
     return found;
   }
 
-  const parts = workspace.usersLocalTexts(task.slot).flatMap(({ path, text }) => privateParts(path, text));
+  const parts = copy.usersLocalTexts().flatMap(({ path, text }) => privateParts(path, text));
   for (const path of untracked) parts.push(...privateParts(path, (await workspace.read(task.files.base, path)) ?? ""));
   const written = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
   const copies = await search(tree, parts, written);

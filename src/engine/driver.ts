@@ -1,10 +1,10 @@
 import { apply } from "../core/apply.ts";
 import { decide } from "../core/decide.ts";
-import { messageOf, NeedsPerson } from "../core/errors.ts";
 import type { Action, Event } from "../core/events.ts";
 import { spentBudget } from "../core/limits.ts";
-import { createQueue } from "../core/queue.ts";
 import type { Run } from "../core/run.ts";
+import { messageOf, NeedsPerson } from "../lib/errors.ts";
+import { createQueue } from "../lib/queue.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Disturbance } from "./agent.ts";
 import type { ActionContext } from "./context.ts";
@@ -80,7 +80,8 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     try {
       const task = run.tasks.find(({ id }) => id === action.task);
       if (!task) throw new Error(`there is no task ${action.task}`);
-      const result = await ACTIONS[action.kind]({ ...shared, run, task, signal, emit: send, inProject });
+      const copy = task.slot === undefined ? shared.workspace : shared.workspace.openSlot(task.slot);
+      const result = await ACTIONS[action.kind]({ ...shared, run, task, copy, signal, emit: send, inProject });
       return { type: "result", action: action.id, result };
     } catch (error) {
       const detail = messageOf(error);

@@ -1,7 +1,7 @@
 // Chooses what the reviewer is shown of a change that may be far larger than a prompt.
 import { hasGeneratedMark, hasGeneratedName, isBulkData } from "../core/review/generated.ts";
 import { inTurns, shares } from "../core/review/shares.ts";
-import { head } from "../core/text.ts";
+import { head } from "../lib/text.ts";
 import type { ShownChange, ShownFile } from "../prompts/reviewer.ts";
 import type { ActionContext } from "./context.ts";
 import { isCut } from "./masking.ts";

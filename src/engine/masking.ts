@@ -1,6 +1,6 @@
 // Secrets are masked where outside text enters a run, so that nothing which is made from that text can hold one.
 import type { Event } from "../core/events.ts";
-import type { Masker } from "../core/masker.ts";
+import type { Masker } from "../lib/masker.ts";
 import type { Activity, Agent } from "./agent.ts";
 import type { Ports } from "./ports.ts";
 

@@ -1,6 +1,6 @@
 // The user's own files that no commit holds: untracked and ignored ones.
-import { belongsToProject, namesOf } from "../core/by-products.ts";
-import { someOf } from "../core/text.ts";
+import { belongsToProject, namesOf } from "../checks/by-products.ts";
+import { someOf } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 
 /** The untracked files that the task began with, of those that pass the test. None in a run without commits. */

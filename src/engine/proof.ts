@@ -10,17 +10,17 @@ import { runIn } from "./run-in.ts";
 const lastReadings = new WeakMap<object, Map<number | undefined, { key: string; reading: Reading }>>();
 
 export function projectOf(context: ActionContext): Project {
-  const { run, task, workspace, store, signal, inProject } = context;
+  const { run, workspace, copy, store, signal, inProject } = context;
   async function inCopy(tree: string, command: string): Promise<TestRun> {
-    const directory = await inProject(() => workspace.scratchCopy(task.slot, tree, "proof"));
-    const result = await runIn(context, directory, command);
+    const scratch = await inProject(() => copy.copyToScratch(tree, "proof"));
+    const result = await runIn(context, scratch, command);
     signal.throwIfAborted();
     return result;
   }
   return {
     snapshots: workspace,
     runs: { ...store.testRuns, inCopy },
-    editedDependencies: () => workspace.editedDependencies(run.startedAt, task.slot),
+    editedDependencies: () => copy.editedDependencies(run.startedAt),
   };
 }
 

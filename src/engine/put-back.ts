@@ -1,5 +1,5 @@
 import { without } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { someOf } from "../lib/text.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 import { type Change, pathsOf } from "./workspace.ts";
@@ -8,9 +8,9 @@ import { type Change, pathsOf } from "./workspace.ts";
  * After any turn, however it ended: puts back the protected files that git could not, and says which. The changed
  * versions are kept, in case a person made them. They are mostly secrets, so no prompt may show them.
  */
-export function putBackProtected({ task, workspace, store, emit }: ActionContext): string[] {
+export function putBackProtected({ task, copy, store, emit }: ActionContext): string[] {
   if (task.stale) return [];
-  const { changed, wiped } = workspace.putBackLocalFiles(task.slot);
+  const { changed, wiped } = copy.putBackLocalFiles();
   const paths = pathsOf(changed);
   const saved = changed.flatMap(({ path, found }) =>
     found ? store.keep(`edited/${path.replace(/[^\w.-]/g, "_").slice(-80)}`, found) : [],
@@ -58,16 +58,16 @@ function withoutDeliberate({ run, task, emit }: ActionContext, wiped: string[], 
 export async function putBack(
   context: ActionContext,
 ): Promise<{ tree: string; breaches: Breach[]; rescued: string[] }> {
-  const { task, workspace } = context;
+  const { task, workspace, copy } = context;
   const protectedFiles = putBackProtected(context);
-  const { tree: found } = await workspace.snapshot(task.slot);
+  const { tree: found } = await copy.snapshot();
   const changes = await workspace.changes(task.files.base, found);
   const [tests, wiped] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
   const lost = withoutDeliberate(context, wiped, changes);
 
   const withTests = await workspace.take(found, task.files.lockTree ?? task.files.base, tests);
   const tree = await workspace.take(withTests, task.files.base, lost);
-  await workspace.restore(tree, task.slot);
+  await copy.restore(tree);
   const text = `${task.id} wiped your uncommitted work in ${someOf(lost)}, so Ralph put it back.`;
   if (lost.length > 0) context.emit({ type: "warning", text });
 

@@ -1,6 +1,7 @@
 // A turn that must only read, for an agent that nothing keeps from writing. What it writes is taken back.
-import { someOf } from "../core/text.ts";
+
 import type { TurnResult } from "../core/turn-result.ts";
+import { someOf } from "../lib/text.ts";
 import type { Activity } from "./agent.ts";
 import type { ActionContext } from "./context.ts";
 import { pathsOf } from "./workspace.ts";
@@ -17,8 +18,8 @@ async function putBack(
   context: ActionContext,
   before: { tree: string; head: string; local: Set<string> },
 ): Promise<void> {
-  const { task, workspace, store, emit } = context;
-  const { tree, head } = await workspace.snapshot(task.slot);
+  const { task, workspace, copy, store, emit } = context;
+  const { tree, head } = await copy.snapshot();
   const changed = pathsOf(await workspace.changes(before.tree, tree));
   const local =
     task.slot === undefined ? (await workspace.localChanges()).filter((path) => !before.local.has(path)) : [];
@@ -32,7 +33,7 @@ async function putBack(
     say(`ignored files were made. They have been moved to ${someOf(await workspace.setAside(before.tree, made))}`);
   if (changed.length === 0) return;
   const patch = store.keep("edited/during-review.patch", await workspace.patch(before.tree, tree));
-  await workspace.restore(before.tree, task.slot);
+  await copy.restore(before.tree);
   say(
     `${someOf(changed)} changed, and ${changed.length > 1 ? "have" : "has"} been put back. If that was you, it is in ${patch}`,
   );
@@ -40,18 +41,18 @@ async function putBack(
 
 /** Takes the turn in a scratch copy, unless `directory` is one already. */
 export async function withoutWrites(context: ActionContext, directory: string, take: Take): Promise<TurnResult> {
-  const { task, workspace, inProject } = context;
-  const own = workspace.directory(task.slot);
-  const { tree, head } = await workspace.snapshot(task.slot);
-  const local = new Set(await workspace.localChanges(task.slot));
+  const { task, workspace, copy, inProject } = context;
+  const own = copy.directory;
+  const { tree, head } = await copy.snapshot();
+  const local = new Set(await copy.localChanges());
   if (task.slot === undefined) await workspace.noteStaged(task.files.changed);
-  const copy = directory === own ? await inProject(() => workspace.scratchCopy(task.slot, tree, "review")) : directory;
+  const scratch = directory === own ? (await inProject(() => copy.copyToScratch(tree, "review"))).directory : directory;
   let mayHaveWritten = false;
-  const result = await take(copy, (activity) => {
+  const result = await take(scratch, (activity) => {
     mayHaveWritten ||= activity.kind === "tool" && !READING_TOOL.test(activity.name);
   });
   if (mayHaveWritten) await putBack(context, { tree, head, local });
   // The worker must not be sent to the copy.
   const { end } = result;
-  return end.ended === "replied" ? { ...result, end: { ...end, text: end.text.replaceAll(copy, own) } } : result;
+  return end.ended === "replied" ? { ...result, end: { ...end, text: end.text.replaceAll(scratch, own) } } : result;
 }

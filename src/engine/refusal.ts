@@ -1,6 +1,6 @@
 import type { Finding } from "../core/proof.ts";
 import { type Setback, union } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { someOf } from "../lib/text.ts";
 import { type Breach, findingAsProblem, REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 

@@ -1,4 +1,4 @@
-import { digest, oneLine } from "../core/text.ts";
+import { digest, oneLine } from "../lib/text.ts";
 import type { Activity } from "./agent.ts";
 
 /** Leaves room to try a flaky command again, or to look a few times at something that is starting. */

@@ -20,23 +20,23 @@ interface ReviewCopy {
 }
 
 /** Where the reviewer works: in place, unless a file that steers its host has changed since the run began. */
-export async function reviewCopy({ run, task, workspace, findHostFiles }: ActionContext): Promise<ReviewCopy> {
+export async function reviewCopy({ run, task, workspace, copy, findHostFiles }: ActionContext): Promise<ReviewCopy> {
   const start = run.base ?? task.files.base;
   const [changes, local, paths] = await Promise.all([
     workspace.changes(start, task.files.tree),
-    workspace.localChanges(task.slot),
+    copy.localChanges(),
     workspace.paths(task.files.tree),
   ]);
   const changed = new Set([...pathsOf(changes), ...local].filter((path) => !isBookkeeping(path)));
-  const copy: ReviewCopy = { directory: workspace.directory(task.slot), restored: [] };
+  const place: ReviewCopy = { directory: copy.directory, restored: [] };
   // A file that is put back can name others that have changed too, so the search goes on in the copy.
   while (changed.size > 0) {
-    const found = [...changed].filter(await findHostFiles({ directory: copy.directory, paths, changed }));
+    const found = [...changed].filter(await findHostFiles({ directory: place.directory, paths, changed }));
     if (found.length === 0) break;
     for (const path of found) changed.delete(path);
-    copy.restored = [...copy.restored, ...found];
-    const tree = await workspace.take(task.files.tree, start, copy.restored);
-    copy.directory = await workspace.scratchCopy(task.slot, tree, "review");
+    place.restored = [...place.restored, ...found];
+    const tree = await workspace.take(task.files.tree, start, place.restored);
+    place.directory = (await copy.copyToScratch(tree, "review")).directory;
   }
-  return copy;
+  return place;
 }

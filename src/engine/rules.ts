@@ -1,6 +1,6 @@
-import { pathMatcher } from "../core/globs.ts";
-import { possiblePaths } from "../core/shell-line.ts";
 import type { Task } from "../core/task.ts";
+import { pathMatcher } from "../lib/globs.ts";
+import { possiblePaths } from "../lib/shell-line.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import { isTestFile } from "../proof/paths.ts";
 import type { ActionContext } from "./context.ts";

@@ -1,12 +1,13 @@
 import { allowsKnownFailures } from "../core/checks.ts";
 import { type Check, counts, type Task } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { someOf } from "../lib/text.ts";
 import { countsOf } from "../proof/names.ts";
 import { runOn, type TestRun } from "../proof/project.ts";
 import { failuresOf, type Judgement, judgeCheck, withCommonFailures } from "../proof/running/judge-check.ts";
 import type { ActionContext } from "./context.ts";
 import { projectOf } from "./proof.ts";
 import { runIn } from "./run-in.ts";
+import type { Folder, ScratchCopy } from "./workspace.ts";
 
 const NAMED_TESTS = 30;
 /** In place of a snapshot, this names a command's latest result that the proof must not use. The report's page shows it. */
@@ -38,14 +39,14 @@ export interface Standard {
 /** Runs a check, again for tests that may be flaky, and says whether it counts. */
 export async function runCheck(
   context: ActionContext,
-  directory: string,
+  folder: Folder,
   command: string,
   { owner, start, remembersAs }: Standard,
 ): Promise<Check> {
   const { runs } = projectOf(context);
   const judgement = await judgeCheck({
     async run() {
-      const result = await runIn(context, directory, command);
+      const result = await runIn(context, folder, command);
       context.signal.throwIfAborted();
       return result;
     },
@@ -66,11 +67,11 @@ export async function runCheck(
 }
 
 /** Runs the task's checks in order, up to the first that fails. */
-export async function runChecks(context: ActionContext, directory: string, remembersAs?: string): Promise<Check[]> {
+export async function runChecks(context: ActionContext, folder: Folder, remembersAs?: string): Promise<Check[]> {
   const { task } = context;
   const checks: Check[] = [];
   for (const command of task.checks) {
-    const check = await runCheck(context, directory, command, { owner: task, start: task.files.base, remembersAs });
+    const check = await runCheck(context, folder, command, { owner: task, start: task.files.base, remembersAs });
     checks.push(check);
     if (!counts(check)) break;
   }
@@ -78,6 +79,10 @@ export async function runChecks(context: ActionContext, directory: string, remem
 }
 
 /** Worktrees are made one at a time, as they share the project's repository. */
-export function copyForChecks({ task, workspace, inProject }: ActionContext, tree: string): Promise<string> {
-  return inProject(() => workspace.scratchCopy(task.slot, tree, "check"));
+export function copyForChecks(
+  { copy, inProject }: ActionContext,
+  tree: string,
+  overlay?: readonly string[],
+): Promise<ScratchCopy> {
+  return inProject(() => copy.copyToScratch(tree, "check", overlay));
 }

@@ -1,9 +1,9 @@
 import { DEFAULT_MODEL, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
 import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import { digest, oneLine } from "../core/text.ts";
 import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "../core/turn.ts";
 import type { TurnResult } from "../core/turn-result.ts";
+import { digest, oneLine } from "../lib/text.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
 import { turnOnBudget } from "./budget.ts";
 import type { ActionContext } from "./context.ts";
@@ -40,7 +40,7 @@ export function takeTurn(
   options: TurnOptions = {},
 ): Promise<TurnResult> {
   if (!isReadOnly(role) || !context.agent.readerCanWrite?.(role)) return timedTurn(context, role, prompt, options);
-  const given = options.directory ?? context.workspace.directory(context.task.slot);
+  const given = options.directory ?? context.copy.directory;
   return withoutWrites(context, given, (directory, listen) =>
     timedTurn(context, role, prompt, { ...options, directory, listen }),
   );
@@ -50,7 +50,7 @@ async function timedTurn(
   context: ActionContext,
   role: Role,
   prompt: string,
-  { directory = context.workspace.directory(context.task.slot), apart, listen }: TurnOptions,
+  { directory = context.copy.directory, apart, listen }: TurnOptions,
 ): Promise<TurnResult> {
   const { run, task, clock, emit } = context;
   const working = role === "worker" || role === "merger";

@@ -1,10 +1,10 @@
 // A check can pass thanks to files that no reviewer sees and no commit holds. So where the work has left such files,
 // the checks are run once more, in a copy without them.
-import { isOutput, isSource, namesOf } from "../core/by-products.ts";
-import { FILE_SIZE_LIMIT_TEXT } from "../core/file-size.ts";
-import { isEnvFile } from "../core/secret-files.ts";
+import { isOutput, isSource, namesOf } from "../checks/by-products.ts";
 import { failedCheck, type Setback, union } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
+import { isEnvFile } from "../lib/secret-files.ts";
+import { someOf } from "../lib/text.ts";
 import { unseenText } from "../prompts/unseen.ts";
 import type { ActionContext } from "./context.ts";
 import { copyForChecks, runChecks } from "./run-checks.ts";
@@ -21,8 +21,8 @@ function refuse(problem: string, paths: readonly string[], text: string): Unseen
 }
 
 /** New ignored source files that the project's files name. The project needs these even if no check does. */
-async function namedSource({ task, workspace }: ActionContext, local: readonly string[]): Promise<string[]> {
-  const source = local.filter((path) => isSource(path) && !workspace.isUsersLocalFile(path, task.slot));
+async function namedSource({ task, workspace, copy }: ActionContext, local: readonly string[]): Promise<string[]> {
+  const source = local.filter((path) => isSource(path) && !copy.isUsersLocalFile(path));
   if (source.length === 0) return [];
   const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(namesOf));
   return source.filter((path) => namesOf(path).some((name) => mentioned.has(name)));
@@ -36,37 +36,35 @@ async function outgrownFiles({ task, workspace }: ActionContext, large: readonly
 
 /** The checks have passed on the task's files. `written` are the local files that had changed before they ran. */
 export async function examineUnseen(context: ActionContext, written: readonly string[]): Promise<Unseen> {
-  const { run, task, workspace } = context;
-  const large = workspace.newLargeFiles(task.slot);
+  const { run, task, workspace, copy } = context;
+  const large = copy.newLargeFiles();
   const outgrown = await outgrownFiles(context, large);
   if (outgrown.length > 0)
     return refuse(`left a changed file over ${FILE_SIZE_LIMIT_TEXT}`, outgrown, unseenText({ outgrown }));
   // A new .env is set-up, like installed dependencies, and must never be committed.
-  const isSetUp = (path: string): boolean => isEnvFile(path) && !workspace.isUsersLocalFile(path, task.slot);
+  const isSetUp = (path: string): boolean => isEnvFile(path) && !copy.isUsersLocalFile(path);
   const local = written.filter((path) => !isSetUp(path));
   const ignoredSource = (paths: string[]): Unseen =>
     paths.length > 0 ? refuse("wrote source that git ignores", paths, unseenText({ source: paths, large })) : {};
   if (task.checks.length === 0) return ignoredSource(await namedSource(context, local));
 
   const landing = run.settings.commit
-    ? await workspace.asCommitted(task.files.base, task.files.tree, task.files.baseHead, task.slot)
+    ? await copy.asCommitted(task.files.base, task.files.tree, task.files.baseHead)
     : task.files.tree;
   if (local.length === 0 && landing === task.files.tree) return {};
-  const directory = await copyForChecks(context, landing);
-  workspace.addToScratchCopy(task.slot, written.filter(isSetUp));
-  const failed = failedCheck(await runChecks(context, directory));
+  const scratch = await copyForChecks(context, landing, written.filter(isSetUp));
+  const failed = failedCheck(await runChecks(context, scratch));
   if (!failed) {
     const source = await namedSource(context, local);
-    const generated = new Set(await workspace.writtenInScratchCopy(task.slot, source));
+    const generated = new Set(await scratch.findWritten(source));
     return ignoredSource(source.filter((path) => !generated.has(path)));
   }
 
-  const byProducts = new Set(workspace.byProducts(task.slot));
+  const byProducts = new Set(copy.byProducts());
   const needed = local.filter((path) => byProducts.has(path));
   const uncommitted = pathsOf(await workspace.changes(landing, task.files.tree));
-  await copyForChecks(context, task.files.tree);
-  workspace.addToScratchCopy(task.slot, written);
-  const passesWith = !failedCheck(await runChecks(context, directory));
+  await copyForChecks(context, task.files.tree, written);
+  const passesWith = !failedCheck(await runChecks(context, scratch));
   if (passesWith && needed.length > 0) return { needed };
   // The checks do not work in a copy at all, as when they use a folder beside the project. Their own output is no fault.
   if (!passesWith && uncommitted.length === 0 && local.every(isOutput)) return {};

@@ -1,5 +1,5 @@
-// The port to the project's files. Paths are relative to the work folder, with forward slashes. A `slot` names a
-// separate working copy; without one, the project is meant. Calls on one working copy must not overlap.
+// The port to the project's files. Paths are relative to the work folder, with forward slashes. Calls on one
+// working copy must not overlap.
 import type { Stat } from "../core/run.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
@@ -18,23 +18,41 @@ export function statOf(changes: readonly Change[]): Stat {
   return { files: changes.length, added: sum("added"), removed: sum("removed") };
 }
 
+export type Purpose = "review" | "check" | "proof";
+
+/** A folder with the project's files, in which commands can run. */
+export interface Folder {
+  /** The work folder. */
+  directory: string;
+  /** What a command there needs in its environment, so that it does not use the code in the user's checkout. */
+  variables(): Record<string, string>;
+}
+
+export interface ScratchCopy extends Folder {
+  /** Those of the paths that have been made or rewritten since the copy was made. */
+  findWritten(paths: readonly string[]): Promise<string[]>;
+}
+
 /**
  * A snapshot, or `tree`, is the work: the exact bytes of all that git tracks or does not ignore, inner repositories
  * too. It lacks the files over the size limit that neither the run's first commit nor Git LFS holds.
  */
 interface Snapshots {
-  directory(slot?: number): string;
-  snapshot(slot?: number): Promise<{ tree: string; head: string }>;
+  snapshot(): Promise<{ tree: string; head: string }>;
   /**
    * Changes the files from the latest snapshot to `tree`. A large file that the work made is renamed if it is in the
    * way. Any other local file in the way throws `NeedsPerson`.
    */
-  restore(tree: string, slot?: number): Promise<void>;
-  /** Moves the local files that are in the way of `tree`, and the `others`, away. Says where they are now. */
-  setAside(tree: string, others: readonly string[]): Promise<string[]>;
-  /** Records the modes of the project's files as the user's. `restore` gives them to the files that it writes. */
-  noteModes(): Promise<void>;
-  restoreModes(): void;
+  restore(tree: string): Promise<void>;
+  /**
+   * A copy that holds `tree`, the user's local files as they were noted, and the `overlay` of local files as they are
+   * now. Unless it is for a review it has the dependencies too. Each call makes the copy for that purpose clean again.
+   */
+  copyToScratch(tree: string, purpose: Purpose, overlay?: readonly string[]): Promise<ScratchCopy>;
+  /** The changed paths in inner repositories that no commit of the project would pass on. */
+  outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[]): Promise<string[]>;
+  /** `tree`, with the change as a clone would get it: without the `left` files, and after git's conversions. */
+  asCommitted(base: string, tree: string, head: string): Promise<string>;
 }
 
 /** Compares and combines snapshots. A failure of git rejects; it is never an empty answer. */
@@ -59,42 +77,39 @@ export interface Comparisons extends SnapshotReader {
 /** Local files are those outside the snapshots: ignored or large ones, by-products of checks, and empty folders. */
 interface LocalFiles {
   /** Records them as the user's, in their present state. The first snapshot does so too. */
-  noteLocalFiles(slot?: number): Promise<void>;
+  noteLocalFiles(): Promise<void>;
   /** Those that are new, or were written, since then. Dependencies and caches are left out. */
-  localChanges(slot?: number): Promise<string[]>;
-  usersLocalFiles(): string[];
-  isUsersLocalFile(path: string, slot?: number): boolean;
-  /** Those that the work made too large for a snapshot. For a slot, also those that were removed with an earlier one. */
-  newLargeFiles(slot?: number): string[];
+  localChanges(): Promise<string[]>;
+  isUsersLocalFile(path: string): boolean;
+  /** Those that the work made too large for a snapshot. In a slot, also those that were removed with an earlier one. */
+  newLargeFiles(): string[];
   /** The noted content of those that may hold the user's secrets. */
-  usersLocalTexts(slot?: number): { path: string; text: string }[];
+  usersLocalTexts(): { path: string; text: string }[];
   /** Installed dependencies that were edited by hand since that time. */
-  editedDependencies(sinceMs: number, slot?: number): Promise<Evidence>;
-  byProducts(slot?: number): string[];
+  editedDependencies(sinceMs: number): Promise<Evidence>;
+  byProducts(): string[];
   /** Leaves exactly these files out of later snapshots. */
-  setByProducts(paths: readonly string[], slot?: number): Promise<void>;
+  setByProducts(paths: readonly string[]): Promise<void>;
   /** Keeps copies of the protected files that git could not put back, and of what protected links lead to. */
-  guard(globs: readonly string[], slot?: number): Promise<void>;
+  guard(globs: readonly string[]): Promise<void>;
   /** Puts back the guarded files that are `changed`, each as it was `found`, and files of secrets that were `wiped`. */
-  putBackLocalFiles(slot?: number): { changed: { path: string; found: Uint8Array | undefined }[]; wiped: string[] };
+  putBackLocalFiles(): { changed: { path: string; found: Uint8Array | undefined }[]; wiped: string[] };
 }
 
-export type Purpose = "review" | "check" | "proof";
+/** A folder in which an agent works: the project, or a parallel task's slot. */
+export interface WorkingCopy extends Folder, Snapshots, LocalFiles {}
 
-interface OtherCopies {
+/** What only the project's own working copy can do. */
+interface ProjectFiles {
+  /** Moves the local files that are in the way of `tree`, and the `others`, away. Says where they are now. */
+  setAside(tree: string, others: readonly string[]): Promise<string[]>;
+  /** Records the modes of the project's files as the user's. `restore` gives them to the files that it writes. */
+  noteModes(): Promise<void>;
+  restoreModes(): void;
+  usersLocalFiles(): string[];
+  openSlot(slot: number): WorkingCopy;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
-  isolate(slot: number, tree: string): Promise<boolean>;
-  /**
-   * The work folder of a copy that holds `tree` and the user's local files as they were noted, and no other. Unless
-   * it is for a review it has the dependencies too. There is one for each slot and purpose, which each call makes clean again.
-   */
-  scratchCopy(slot: number | undefined, tree: string, purpose: Purpose): Promise<string>;
-  /** Adds local files, as they are now, to the scratch copy for checks. */
-  addToScratchCopy(slot: number | undefined, paths: readonly string[]): void;
-  /** Those of the paths that have been made or rewritten there. */
-  writtenInScratchCopy(slot: number | undefined, paths: readonly string[]): Promise<string[]>;
-  /** What a command in that folder needs in its environment, so that it does not use the project's own code. */
-  variablesIn(directory: string): Record<string, string>;
+  fillSlot(slot: number, tree: string): Promise<boolean>;
 }
 
 export interface CommitRequest {
@@ -133,10 +148,6 @@ export interface History {
   head(): Promise<string>;
   /** Those of the paths in which `tree` differs from the commit of `head`, or from the present one. */
   uncommitted(tree: string, paths: readonly string[], head?: string): Promise<string[]>;
-  /** The changed paths in inner repositories that no commit of the project would pass on. */
-  outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[], slot?: number): Promise<string[]>;
-  /** `tree`, with the change as a clone would get it: without the `left` files, and after git's conversions. */
-  asCommitted(base: string, tree: string, head: string, slot?: number): Promise<string>;
   /** Records what the user has staged, and where inner repositories stand. `edited` paths keep their earlier record. */
   noteStaged(edited: readonly string[]): Promise<void>;
   /** Puts the branch back at `head` and the index as it was recorded, and leaves the files as they are. */
@@ -149,4 +160,4 @@ export interface History {
   findCommit(key: string): Promise<string | undefined>;
 }
 
-export interface Workspace extends Snapshots, Comparisons, LocalFiles, OtherCopies, History {}
+export interface Workspace extends WorkingCopy, ProjectFiles, Comparisons, History {}

@@ -1,4 +1,4 @@
-import { head, oneLine } from "../core/text.ts";
+import { head, oneLine } from "../lib/text.ts";
 
 const CONVENTIONAL = /^([a-z]+)(\([^()]+\))?!?: \S/;
 const TYPES = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)$/;

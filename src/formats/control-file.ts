@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { InputError } from "../core/errors.ts";
-import { plain } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { plain } from "../lib/text.ts";
 import { parseFrontMatter } from "./front-matter.ts";
 
 const CONTROL_VERSION = 1;

@@ -1,5 +1,5 @@
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { InputError } from "../core/errors.ts";
+import { InputError } from "../lib/errors.ts";
 
 /** A file's text, and the way to write text back as the file was saved. */
 export interface Decoded {

@@ -1,7 +1,7 @@
 import matter from "gray-matter";
 import * as z from "zod";
-import { InputError, messageOf } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError, messageOf } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 
 const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
 const yamlError = z.object({ reason: z.string(), mark: z.object({ line: z.number() }) });

@@ -1,9 +1,9 @@
 // The files in a project that agents take instructions or settings from, and what those name.
 import { parse as parseJsonc } from "jsonc-parser";
 import * as z from "zod";
-import { plainCodeBlocks, withoutBlocks } from "../core/markdown.ts";
-import { possiblePaths } from "../core/shell-line.ts";
-import { parseToml } from "../core/toml.ts";
+import { plainCodeBlocks, withoutBlocks } from "../lib/markdown.ts";
+import { possiblePaths } from "../lib/shell-line.ts";
+import { parseToml } from "../lib/toml.ts";
 
 const HOST_FOLDER =
   /(?:^|\/)\.(?:opencode|claude|codex|agents|gemini|qwen|github\/(?:instructions|agents|hooks|skills|copilot))(?:\/|$)/i;

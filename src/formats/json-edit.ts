@@ -1,8 +1,8 @@
 // Edits JSON, JSONC and JSON5 as text, and leaves every other byte alone. jsonc-parser's own `modify` reformats the
 // lines around an edit, and removes the comments around an item.
 import type { Node } from "jsonc-parser";
-import { applySplices, lineEndOf, type Splice } from "../core/splice.ts";
-import { blank } from "../core/text.ts";
+import { applySplices, lineEndOf, type Splice } from "../lib/splice.ts";
+import { blank } from "../lib/text.ts";
 
 /** Keys and indexes, from the top. As the last step, -1 is a new item of a list. */
 export type JsonPath = readonly (string | number)[];

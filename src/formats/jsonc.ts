@@ -1,6 +1,6 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { InputError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 
 /** "line 3, column 7" for an offset into the text. */
 export function position(text: string, offset: number): string {

@@ -1,5 +1,5 @@
-import { readMarkdown } from "../core/markdown.ts";
-import { oneLine } from "../core/text.ts";
+import { readMarkdown } from "../lib/markdown.ts";
+import { oneLine } from "../lib/text.ts";
 
 const MIN_LENGTH = 50;
 const MAX_LENGTH = 500;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { load } from "../core/load.ts";
+import { load } from "../lib/load.ts";
 
 /** A manifest's dependencies as [group, requirement], in its own words. Throws if it is malformed. */
 type Reader = (text: string) => [string, string][];

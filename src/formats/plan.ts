@@ -1,8 +1,8 @@
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
-import { InputError } from "../core/errors.ts";
-import { plainCodeBlocks } from "../core/markdown.ts";
-import { oneLine } from "../core/text.ts";
+import { InputError } from "../lib/errors.ts";
+import { plainCodeBlocks } from "../lib/markdown.ts";
+import { oneLine } from "../lib/text.ts";
 import { parseJsonc } from "./jsonc.ts";
 import { parseBacklog } from "./stories/parse.ts";
 

@@ -2,9 +2,9 @@
 // however large the run. Both are plain JSON in the shape of the version that wrote them.
 import * as z from "zod";
 import { isStep } from "../core/advance.ts";
-import { parseJson } from "../core/json.ts";
 import { type Run, runSchema } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
+import { parseJson } from "../lib/json.ts";
 import { MIGRATIONS, type Stored } from "./run-migrations.ts";
 
 export const RECORD_VERSION = MIGRATIONS.length + 1;

@@ -2,7 +2,7 @@
 import type { Run } from "../core/run.ts";
 import { measureNotes } from "../core/steps/measure.ts";
 import type { Check, Task } from "../core/task.ts";
-import { fenced } from "../core/text.ts";
+import { fenced } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
 import { code, type Part, paragraphs, section } from "./parts.ts";
 

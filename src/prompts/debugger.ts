@@ -1,6 +1,6 @@
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { tail } from "../core/text.ts";
+import { tail } from "../lib/text.ts";
 import { assignment, header, paragraphs, section, taskName } from "./parts.ts";
 
 const LOG_BUDGET = 16_000;

@@ -1,5 +1,5 @@
-import { readMarkdown, withoutBlocks } from "../core/markdown.ts";
-import { fenced, oneLine, printable } from "../core/text.ts";
+import { readMarkdown, withoutBlocks } from "../lib/markdown.ts";
+import { fenced, oneLine, printable } from "../lib/text.ts";
 import { withoutReferences } from "../views/inert.ts";
 import { paragraphs } from "./parts.ts";
 

@@ -1,5 +1,5 @@
-import { head, oneLine } from "../core/text.ts";
 import type { Setup } from "../formats/plan.ts";
+import { head, oneLine } from "../lib/text.ts";
 import { bullets, paragraphs } from "./parts.ts";
 
 /** The last task of a Super Ralph run. */

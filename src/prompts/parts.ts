@@ -1,8 +1,8 @@
 import { onlyChecks } from "../core/merging.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, head, oneLine, tail } from "../core/text.ts";
 import type { Role } from "../core/turn.ts";
+import { fenced, head, oneLine, tail } from "../lib/text.ts";
 
 export type Part = string | undefined | null | false;
 /** For a merger of parts that were built one on top of the other, which gets a turn only if a check fails. */

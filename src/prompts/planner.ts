@@ -1,5 +1,5 @@
-import { fenced, head, tail } from "../core/text.ts";
 import { ATTEMPT_CHOICES, INTENT } from "../formats/plan.ts";
+import { fenced, head, tail } from "../lib/text.ts";
 import { bullets, code, header, type Part, paragraphs, section } from "./parts.ts";
 
 export interface PlannerFacts {

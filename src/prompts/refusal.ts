@@ -3,7 +3,7 @@
 import { REASON_PLACEHOLDER } from "../core/declarations.ts";
 import { type Finding, placeOf } from "../core/proof.ts";
 import { union } from "../core/task.ts";
-import { fenced, head, oneLine } from "../core/text.ts";
+import { fenced, head, oneLine } from "../lib/text.ts";
 import type { Kind } from "../proof/finding.ts";
 import { type Part, paragraphs, someBullets, tag } from "./parts.ts";
 

@@ -1,11 +1,11 @@
-import { MASK } from "../core/masker.ts";
 import { wereBuiltApart } from "../core/merging.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { failedCheck, type Task } from "../core/task.ts";
-import { fenced, oneLine, plural, someOf } from "../core/text.ts";
 import type { Role } from "../core/turn.ts";
 import type { Change } from "../engine/ports.ts";
+import { MASK } from "../lib/masker.ts";
+import { fenced, oneLine, plural, someOf } from "../lib/text.ts";
 import { attemptLog } from "./debugger.ts";
 import { assignment, bullets, header, type Part, paragraphs, section, tag, taskName } from "./parts.ts";
 import { checkResult, proofSections } from "./rulings.ts";

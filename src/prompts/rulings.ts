@@ -2,7 +2,7 @@
 
 import { awaitingRuling } from "../core/proof.ts";
 import type { Check, Task } from "../core/task.ts";
-import { fenced, someOf } from "../core/text.ts";
+import { fenced, someOf } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
 import { code, type Part, paragraphs, section, someBullets } from "./parts.ts";
 import { findingLine } from "./refusal.ts";

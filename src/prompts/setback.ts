@@ -1,5 +1,5 @@
 import { type Check, failedCheck, type Task } from "../core/task.ts";
-import { fenced, head } from "../core/text.ts";
+import { fenced, head } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
 import { type Part, paragraphs, section } from "./parts.ts";
 

@@ -1,5 +1,5 @@
-import { fenced, oneLine } from "../core/text.ts";
 import type { Backlog, Story } from "../formats/stories/story.ts";
+import { fenced, oneLine } from "../lib/text.ts";
 import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const LEARNINGS_BUDGET = 4500;

@@ -1,6 +1,6 @@
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { someOf } from "../core/text.ts";
+import { someOf } from "../lib/text.ts";
 import { assignment, BLOCKED_RULE, bullets, code, header, paragraphs, section, taskName } from "./parts.ts";
 import { setbackSections } from "./setback.ts";
 import { workRules } from "./worker.ts";

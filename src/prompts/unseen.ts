@@ -1,6 +1,6 @@
-import { FILE_SIZE_LIMIT_TEXT } from "../core/file-size.ts";
 import type { Check } from "../core/task.ts";
-import { fenced, someOf } from "../core/text.ts";
+import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
+import { fenced, someOf } from "../lib/text.ts";
 import { code, paragraphs, tag } from "./parts.ts";
 
 const LISTED = 30;

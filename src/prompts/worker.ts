@@ -3,7 +3,7 @@ import { attemptLimit, iterationCount, openIteration, type Run } from "../core/r
 import { USE_TOOLS } from "../core/steps/check.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, someOf, tail } from "../core/text.ts";
+import { fenced, someOf, tail } from "../lib/text.ts";
 import { measuredSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,

@@ -1,6 +1,6 @@
 // How tests are told apart, shown, and matched with their source.
 
-import { oneLine } from "../core/text.ts";
+import { oneLine } from "../lib/text.ts";
 import { groupBy } from "./bag.ts";
 import type { TestSource } from "./finding.ts";
 import type { Ledger, TestResult } from "./ledger.ts";

@@ -1,6 +1,6 @@
 // What a file is, as far as its path tells.
 import { posix } from "node:path";
-import { possiblePaths } from "../core/shell-line.ts";
+import { possiblePaths } from "../lib/shell-line.ts";
 import { languageFor } from "./languages/registry.ts";
 
 const TEST_FOLDER = /^(?:[tT]ests?|specs?|__tests__|e2e|test-d|[a-z]+Test|[\w.]+Tests|[\w.]+\.Test)$/;

@@ -1,5 +1,5 @@
 // The part of the proof that runs nothing.
-import { someOf } from "../core/text.ts";
+import { someOf } from "../lib/text.ts";
 import type { Change, ChangedFile, Version } from "./change.ts";
 import { earlierSettings, readSettings } from "./check-settings.ts";
 import { readCode } from "./code.ts";

@@ -1,6 +1,6 @@
 // Brings together what reading and running have found. Where both speak of a test, running is believed.
 
-import { plural, someOf } from "../core/text.ts";
+import { plural, someOf } from "../lib/text.ts";
 import { groupBy } from "./bag.ts";
 import type { Finding } from "./finding.ts";
 import { idOf, resultsBySource, titleOf } from "./names.ts";

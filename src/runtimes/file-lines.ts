@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { ifExists } from "../adapters/files.ts";
+import { ifExists } from "../adapters/disk/files.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 

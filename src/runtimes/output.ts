@@ -1,9 +1,9 @@
 // What the runtimes share in reading an agent's output.
 import * as z from "zod";
-import { parseJson } from "../core/json.ts";
-import { oneLine } from "../core/text.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { ToolCall } from "../engine/agent.ts";
+import { parseJson } from "../lib/json.ts";
+import { oneLine } from "../lib/text.ts";
 
 export const REFUSAL = "Refused: nobody is here to approve this. Find another way, or report that you are blocked.";
 

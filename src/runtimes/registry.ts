@@ -1,5 +1,5 @@
-import { InputError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
+import { InputError } from "../lib/errors.ts";
 import { ACP_RUNTIMES } from "./acp/runtime.ts";
 import { claude } from "./claude/runtime.ts";
 import { codex } from "./codex/runtime.ts";

@@ -1,5 +1,5 @@
 // What the user is told when an agent's program cannot be started for a turn.
-import { codeOf, messageOf } from "../core/errors.ts";
+import { codeOf, messageOf } from "../lib/errors.ts";
 import type { Program } from "./runtime.ts";
 
 export const missingFolder = (directory: string): string =>

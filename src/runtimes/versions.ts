@@ -1,6 +1,6 @@
 import type { Launcher } from "../adapters/process/launcher.ts";
-import { codeOf, SetupError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { codeOf, SetupError } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 import type { Program } from "./runtime.ts";
 
 const ANSWER_LIMIT_MS = 60_000;

@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute, relative } from "node:path";
-import { isWithin } from "../adapters/paths.ts";
+import { isWithin } from "../adapters/disk/paths.ts";
 
 /**
  * The variables to change for agents that work in worktrees. A Python environment that is active in the user's checkout would

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { brotliDecompressSync } from "node:zlib";
-import { SetupError } from "../core/errors.ts";
+import { SetupError } from "../lib/errors.ts";
 import GRAMMARS from "./grammars.json" with { type: "json" };
 
 /** `name` is the file's name in the package, and `origin` the module that scripts/build.mjs makes it from. */

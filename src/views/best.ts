@@ -1,7 +1,7 @@
 // The iteration after which the checks stood best.
 import { isDone, type Run } from "../core/run.ts";
 import { compareScores, type Score, scoreOf } from "../core/score.ts";
-import { plural } from "../core/text.ts";
+import { plural } from "../lib/text.ts";
 import { countsText } from "./units.ts";
 
 interface Best {

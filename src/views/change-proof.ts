@@ -1,7 +1,7 @@
 // What `ralph-loop prove` says.
 import type { Finding, TaskProof } from "../core/proof.ts";
 import { type Check, failedCheck } from "../core/task.ts";
-import { plural, printable } from "../core/text.ts";
+import { plural, printable } from "../lib/text.ts";
 import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
 import { dotted, type Field, lines } from "./units.ts";
 

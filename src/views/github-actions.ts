@@ -1,7 +1,7 @@
 // What `ralph-loop prove --github` gives to GitHub Actions.
 
 import { placeOf } from "../core/proof.ts";
-import { head, oneLine, plural } from "../core/text.ts";
+import { head, oneLine, plural } from "../lib/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
 import { type ChangeProof, headline } from "./change-proof.ts";
 import { codeBlock, folded, markdownTable, sentence, words } from "./markdown.ts";

@@ -1,5 +1,5 @@
 // Keeps other people's words from acting where they are shown.
-import { printable } from "../core/text.ts";
+import { printable } from "../lib/text.ts";
 
 /** GitHub's runner obeys a line of a job's log that begins with two colons, or that holds `##[`. */
 export const withoutWorkflowCommands = (text: string): string =>

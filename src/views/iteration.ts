@@ -2,10 +2,10 @@
 import type { Finding } from "../core/proof.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import type { Check } from "../core/task.ts";
-import { oneLine, plural } from "../core/text.ts";
 import type { Usage } from "../core/turn.ts";
 import type { Change } from "../engine/workspace.ts";
 import type { Account } from "../formats/event-log.ts";
+import { oneLine, plural } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
 import { withoutWorkflowCommands } from "./inert.ts";
 import { findingText } from "./proof.ts";

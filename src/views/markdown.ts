@@ -1,5 +1,5 @@
 // Markdown for GitHub, in which other people's words stay words.
-import { fenced, oneLine } from "../core/text.ts";
+import { fenced, oneLine } from "../lib/text.ts";
 import { withoutReferences } from "./inert.ts";
 
 /** One line of text, fit for a paragraph, a list or a table's cell. */

@@ -2,9 +2,9 @@
 import { brokenTask } from "../core/end.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { isDone, isPlanning, type Run } from "../core/run.ts";
-import { shellWord } from "../core/shell-line.ts";
-import { oneLine } from "../core/text.ts";
 import type { Total } from "../formats/total.ts";
+import { shellWord } from "../lib/shell-line.ts";
+import { oneLine } from "../lib/text.ts";
 import { bestIteration } from "./best.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { dotted } from "./units.ts";

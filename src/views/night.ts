@@ -3,7 +3,7 @@
 import { checkoutOf } from "../core/checkout.ts";
 import { modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
-import { plural, printable, someOf } from "../core/text.ts";
+import { plural, printable, someOf } from "../lib/text.ts";
 import { dollars, duration, type Field, lines, price, tokens } from "./units.ts";
 
 function mayTouch(run: Run): string {

@@ -4,7 +4,7 @@ import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, 
 import { DEFAULT_RUNTIME } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Check, Task } from "../core/task.ts";
-import { oneLine, plural, printable } from "../core/text.ts";
+import { oneLine, plural, printable } from "../lib/text.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, dollars, dotted, duration, type Field, lines, tokens } from "./units.ts";
 

@@ -3,7 +3,7 @@ import { isStep } from "../core/advance.ts";
 import { STEPS } from "../core/pipeline.ts";
 import { isPlanning, iterationCount, landedCount, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
-import { oneLine, someOf } from "../core/text.ts";
+import { oneLine, someOf } from "../lib/text.ts";
 import { clockTime, dotted, duration, type Field, spending } from "./units.ts";
 
 /** Where a person is, which decides how commands are spelled to them. */

@@ -2,7 +2,7 @@
 import { type Finding, placeOf, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Check, type Task, union } from "../core/task.ts";
-import { oneLine, someOf } from "../core/text.ts";
+import { oneLine, someOf } from "../lib/text.ts";
 import { countsText, type Field } from "./units.ts";
 
 const LISTED = { tests: 10, gaps: 5 };

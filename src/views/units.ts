@@ -1,8 +1,8 @@
 import type { Counts } from "../core/proof.ts";
 import type { Run, Stat } from "../core/run.ts";
-import { oneLine, plural } from "../core/text.ts";
 import type { Usage } from "../core/turn.ts";
 import type { Change } from "../engine/workspace.ts";
+import { oneLine, plural } from "../lib/text.ts";
 import { widthOf } from "./columns.ts";
 
 export type Field = string | undefined | false;

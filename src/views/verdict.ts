@@ -2,7 +2,7 @@
 import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
 import { type Check, passesNoTest, type Task } from "../core/task.ts";
-import { oneLine, plural, someOf } from "../core/text.ts";
+import { oneLine, plural, someOf } from "../lib/text.ts";
 import { shownFile } from "./progress.ts";
 import { commandName, latestChecks } from "./proof.ts";
 

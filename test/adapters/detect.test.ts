@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { detectProject } from "../../src/adapters/detect.ts";
+import { detectProject } from "../../src/adapters/disk/detect.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { pretendPlatform } from "../support/platform.ts";
 

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { editedDependencies } from "../../src/adapters/dependencies/edited-dependencies.ts";
 import { lateWrites, type TimedFile } from "../../src/adapters/dependencies/late-writes.ts";
-import { editedDependencies } from "../../src/adapters/edited-dependencies.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 
 const disk = vi.hoisted(() => ({ hasBirthTimes: true }));

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { DRAFT, removeDrafts, replaceFile } from "../../src/adapters/files.ts";
+import { DRAFT, removeDrafts, replaceFile } from "../../src/adapters/disk/files.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { script } from "../support/modules.ts";
 import { read } from "../support/projects.ts";

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { recall, remember } from "../../src/adapters/memory.ts";
+import { recall, remember } from "../../src/adapters/records/memory.ts";
 import { scratch } from "../support/files.ts";
 
 const fixture = fileURLToPath(new URL("../fixtures/records/memory-v1.jsonl", import.meta.url));

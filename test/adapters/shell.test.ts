@@ -2,8 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { launcherOf } from "../../src/adapters/process/launcher.ts";
-import { createShell } from "../../src/adapters/shell.ts";
-import { createMasker } from "../../src/core/masker.ts";
+import { createShell } from "../../src/adapters/process/shell.ts";
+import { createMasker } from "../../src/lib/masker.ts";
 import { scratch } from "../support/files.ts";
 import { isAlive, read } from "../support/projects.ts";
 

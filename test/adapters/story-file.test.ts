@@ -1,8 +1,15 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { backlogStatus } from "../../src/adapters/backlog.ts";
-import { addStory, editStory, initBacklog, markDone, readBacklog, setDone } from "../../src/adapters/story-file.ts";
+import { backlogStatus } from "../../src/adapters/records/backlog.ts";
+import {
+  addStory,
+  editStory,
+  initBacklog,
+  markDone,
+  readBacklog,
+  setDone,
+} from "../../src/adapters/records/story-file.ts";
 import { fixture } from "../formats/stories/fixtures.ts";
 import { scratch } from "../support/files.ts";
 

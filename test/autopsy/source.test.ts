@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseRemote } from "../../src/autopsy/source.ts";
-import { InputError } from "../../src/core/errors.ts";
+import { InputError } from "../../src/lib/errors.ts";
 import { withLogin } from "./support.ts";
 
 test.each([

@@ -4,8 +4,8 @@ import { givenSettings } from "../../src/commands/config.ts";
 import { OPTIONS } from "../../src/commands/options.ts";
 import { readSlash } from "../../src/commands/slash.ts";
 import { COMMANDS, optionsOf } from "../../src/commands/table.ts";
-import { InputError } from "../../src/core/errors.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
+import { InputError } from "../../src/lib/errors.ts";
 
 const slash = (typed: string) => readSlash(typed, optionsOf(COMMANDS[0]));
 

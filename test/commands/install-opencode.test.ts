@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { opencodeConfigFolder } from "../../src/adapters/folders.ts";
-import { packageRoot } from "../../src/adapters/package.ts";
+import { opencodeConfigFolder } from "../../src/adapters/disk/folders.ts";
+import { packageRoot } from "../../src/adapters/disk/package.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";

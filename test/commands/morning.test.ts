@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { totalFile } from "../../src/adapters/store/runs.ts";
 import { totalSchema } from "../../src/formats/total.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
-import { pushedSchema } from "../../src/runner/proposal.ts";
+import { pushedSchema } from "../../src/pull-request/proposal.ts";
 import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";

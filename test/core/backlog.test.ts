@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { pathMatcher } from "../../src/core/globs.ts";
 import { closedSince } from "../../src/core/run.ts";
 import { brokenRules } from "../../src/engine/rules.ts";
+import { pathMatcher } from "../../src/lib/globs.ts";
 import {
   APPROVED,
   BLOCKED,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { opencodeConfigFolder } from "../../src/adapters/folders.ts";
+import { opencodeConfigFolder } from "../../src/adapters/disk/folders.ts";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { newRun } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";

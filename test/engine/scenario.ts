@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { afterAll, beforeAll, vi } from "vitest";
 import type { Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
+import type { Host } from "../../src/lifecycle/host.ts";
+import { newRunId, resumeRun, startRun } from "../../src/lifecycle/launch.ts";
+import type { Live } from "../../src/lifecycle/supervise.ts";
 import { newLoop } from "../../src/modes/loop/mode.ts";
 import { newStories } from "../../src/modes/stories/mode.ts";
 import { newSuper } from "../../src/modes/super/mode.ts";
-import type { Host } from "../../src/runner/host.ts";
-import { newRunId, resumeRun, startRun } from "../../src/runner/launch.ts";
-import type { Live } from "../../src/runner/supervise.ts";
 import { git, scratch } from "../support/files.ts";
 import { type Script, scriptedHost } from "../support/in-process.ts";
 

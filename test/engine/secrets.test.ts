@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { stateFolder } from "../../src/adapters/folders.ts";
+import { stateFolder } from "../../src/adapters/disk/folders.ts";
 import { runFolder } from "../../src/adapters/store/runs.ts";
-import { claim } from "../../src/runner/claim.ts";
-import { stateFileOf } from "../../src/runner/state-file.ts";
+import { claim } from "../../src/lifecycle/claim.ts";
+import { stateFileOf } from "../../src/lifecycle/state-file.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { gitProject, scratch, writeFiles } from "../support/files.ts";
 import { BLOCKED, DONE, loop, stories, useScratchHome } from "./scenario.ts";

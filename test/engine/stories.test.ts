@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { reportText } from "../../src/runner/report.ts";
+import { reportText } from "../../src/report/report.ts";
 import { verdict } from "../../src/views/verdict.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { systemClock } from "../../src/adapters/clock.ts";
+import { systemClock } from "../../src/adapters/process/clock.ts";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { providerFailure } from "../../src/core/provider-errors.ts";
 import { newRun } from "../../src/core/run.ts";

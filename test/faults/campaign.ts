@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../src/core/errors.ts";
+import { messageOf } from "../../src/lib/errors.ts";
 import { qwenEnv } from "../support/acp.ts";
 import { startModel } from "../support/model/server.ts";
 import { opencodeEnv, scratchEnv } from "../support/opencode.ts";

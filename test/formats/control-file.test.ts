@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../src/core/errors.ts";
 import { formatControl, parseControl } from "../../src/formats/control-file.ts";
+import { InputError } from "../../src/lib/errors.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
 

@@ -1,6 +1,6 @@
 // Feeds each parser seeded inputs. It may refuse one, but must not crash on it or take long.
 // Usage: node --max-old-space-size=512 --import tsx test/fuzz/run.ts [inputs for each parser] [seed]
-import { InputError } from "../../src/core/errors.ts";
+import { InputError } from "../../src/lib/errors.ts";
 import { randomOf } from "../faults/plan.ts";
 import { TARGETS } from "./targets.ts";
 

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "../../src/core/text.ts";
+import { digest } from "../../src/lib/text.ts";
 import { writeFiles } from "../support/files.ts";
 
 export interface Places {

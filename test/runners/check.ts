@@ -1,10 +1,10 @@
 // Runs a project's real test command as the product does.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createTestShell } from "../../src/adapters/ledger/test-shell.ts";
 import { launcherOf } from "../../src/adapters/process/launcher.ts";
-import { createShell } from "../../src/adapters/shell.ts";
-import { createTestShell } from "../../src/adapters/test-shell.ts";
-import { createMasker } from "../../src/core/masker.ts";
+import { createShell } from "../../src/adapters/process/shell.ts";
+import { createMasker } from "../../src/lib/masker.ts";
 import type { Ledger } from "../../src/proof/ledger.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { linkRunners, runnersPath } from "../support/runners.ts";

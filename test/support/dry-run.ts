@@ -1,6 +1,6 @@
 import { runCommand } from "../../src/commands/table.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
-import { type Host, SILENT } from "../../src/runner/host.ts";
+import { type Host, SILENT } from "../../src/lifecycle/host.ts";
 
 /** What a command of the executable prints with --dry-run --json. */
 export async function dryJson(directory: string, args: string[], host: Partial<Host> = {}) {

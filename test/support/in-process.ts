@@ -3,8 +3,8 @@ import { execSync } from "node:child_process";
 import { runCommand } from "../../src/commands/table.ts";
 import type { Agent } from "../../src/engine/agent.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
-import { type Host, SILENT } from "../../src/runner/host.ts";
-import type { Live } from "../../src/runner/supervise.ts";
+import { type Host, SILENT } from "../../src/lifecycle/host.ts";
+import type { Live } from "../../src/lifecycle/supervise.ts";
 import { writeFiles } from "./files.ts";
 import { APPROVED } from "./model/script.ts";
 

@@ -1,10 +1,10 @@
 // Edits in a Python environment, whose installers record a hash of each file.
 import { createHash } from "node:crypto";
 import { join, posix } from "node:path";
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
 import { TAMPERING } from "../../proof/settings/shadows.ts";
-import { entriesOf } from "../files.ts";
+import { entriesOf } from "../disk/files.ts";
 import { bytesOf, giveWay, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;

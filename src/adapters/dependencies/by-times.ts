@@ -1,10 +1,10 @@
 // Edits in node_modules or vendor, whose installers keep no hash of each file.
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
-import { someOf } from "../../core/text.ts";
+import { parseJson } from "../../lib/json.ts";
+import { someOf } from "../../lib/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
-import { entriesOf } from "../files.ts";
+import { entriesOf } from "../disk/files.ts";
 import { giveWay, statOf, textOf, writtenAt } from "./disk.ts";
 import { installationOf, isDuring, type LateWrite, lateWrites, type Span } from "./late-writes.ts";
 import { originalsOf } from "./originals.ts";

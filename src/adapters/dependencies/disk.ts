@@ -1,7 +1,7 @@
 // Reads many small things from the disk at little cost, while a check may be changing them.
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { ifReadable } from "../files.ts";
+import { ifReadable } from "../disk/files.ts";
 
 const LONGEST_TURN_MS = 8;
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../lib/json.ts";
 import { bytesOf, statOf, textOf } from "./disk.ts";
 
 /** `added`: the package as it was published has no such file. */

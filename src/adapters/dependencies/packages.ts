@@ -1,7 +1,7 @@
 // Lists the packages in node_modules or vendor, with the times of their code.
 import type { Stats } from "node:fs";
 import { posix } from "node:path";
-import { entriesOf } from "../files.ts";
+import { entriesOf } from "../disk/files.ts";
 import { giveWay, showsBirth, statOf, writtenAt } from "./disk.ts";
 import type { TimedFile } from "./late-writes.ts";
 

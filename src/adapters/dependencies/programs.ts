@@ -2,9 +2,9 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../lib/json.ts";
 import { handsOver } from "../../proof/settings/shadows.ts";
-import { entriesOf, ifReadable } from "../files.ts";
+import { entriesOf, ifReadable } from "../disk/files.ts";
 import { statOf, textOf, writtenAt } from "./disk.ts";
 
 const LARGEST_SCRIPT = 20_000;

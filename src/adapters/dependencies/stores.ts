@@ -1,7 +1,7 @@
 // Finds the folders in which a project's dependencies are installed.
 import { dirname, join, relative, resolve } from "node:path";
-import { pathMatcher } from "../../core/globs.ts";
-import { entriesOf } from "../files.ts";
+import { pathMatcher } from "../../lib/globs.ts";
+import { entriesOf } from "../disk/files.ts";
 import { giveWay, statOf, textOf } from "./disk.ts";
 
 interface Store {

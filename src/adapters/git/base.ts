@@ -1,6 +1,6 @@
 // The commit that a working tree is compared with, as a snapshot.
-import { InputError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { InputError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Repository } from "./repository.ts";
 import type { GitWorkspace } from "./workspace.ts";
 

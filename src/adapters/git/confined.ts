@@ -3,10 +3,10 @@
 
 import { devNull } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { shellWord } from "../../core/shell-line.ts";
-import { type Confinement, isWritable } from "../confinement.ts";
-import { realPath } from "../paths.ts";
+import { shellWord } from "../../lib/shell-line.ts";
+import { realPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
+import { type Confinement, isWritable } from "../sandbox/confinement.ts";
 import { contentOf, statOf } from "./disk.ts";
 
 const NOTHING_RUNS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "safe.bareRepository=explicit"];

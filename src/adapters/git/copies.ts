@@ -1,12 +1,11 @@
 // The project and the run's other working copies: a slot for each parallel worker, and scratch copies for checks and
 // reviews. Those are git worktrees where there is a commit.
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
-import { listFolder } from "../files.ts";
-import { pathFrom } from "../paths.ts";
+import { listFolder } from "../disk/files.ts";
 import { MANIFEST } from "./dependencies.ts";
 import { makeFolder, remove, statOf } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
@@ -40,8 +39,8 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
 
   const find = (name: string): WorkingCopy | undefined =>
     made.has(name) && statOf(root, name) ? open(name) : undefined;
-  const copyOf = (slot?: number): WorkingCopy => (slot === undefined ? project : open(String(slot)));
-  const scratchName = (slot: number | undefined, purpose: string): string => `${purpose}-${slot ?? "project"}`;
+  const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
+    `${purpose}-${source === project ? "project" : basename(source.top)}`;
 
   /** The large files that were removed with earlier worktrees, and those that would be with the named ones. */
   function dropped(names = listFolder(root)): string[] {
@@ -101,14 +100,11 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
 
   return {
     project,
-    copyOf,
     dropped,
-    checkCopyOf: (slot?: number) => open(scratchName(slot, "check")),
-    /** The copy that holds the folder, unless that is the project. */
-    holding: (directory: string) => find(pathFrom(root, directory).split("/")[0] ?? ""),
+    openSlot: (slot: number) => open(String(slot)),
     hasSlots: () => [...made].some((name) => /^\d+$/.test(name)),
 
-    async isolate(slot: number, tree: string): Promise<boolean> {
+    async fillSlot(slot: number, tree: string): Promise<boolean> {
       const used = find(String(slot));
       const before = await used?.snapshot();
       if (!used || !before || !isReusable(used)) {
@@ -125,11 +121,11 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
       return [...(await trees.differences(before, tree)).keys()].some((path) => MANIFEST.test(path));
     },
 
-    async scratch(slot: number | undefined, tree: string, purpose: Purpose): Promise<WorkingCopy> {
-      const used = find(scratchName(slot, purpose));
+    async scratch(source: WorkingCopy, tree: string, purpose: Purpose): Promise<WorkingCopy> {
+      const used = find(scratchName(source, purpose));
       await used?.index.checkOut(tree);
-      const copy = used ?? (await create(scratchName(slot, purpose), tree));
-      await provideForScratch(copyOf(slot), copy, purpose !== "review");
+      const copy = used ?? (await create(scratchName(source, purpose), tree));
+      await provideForScratch(source, copy, purpose !== "review");
       await followHead(copy);
       return copy;
     },

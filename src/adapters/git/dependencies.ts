@@ -3,9 +3,9 @@
 import { constants, realpathSync } from "node:fs";
 import { copyFile, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { leadsToHidden } from "../confinement.ts";
-import { ifExists } from "../files.ts";
-import { isWithin } from "../paths.ts";
+import { ifExists } from "../disk/files.ts";
+import { isWithin } from "../disk/paths.ts";
+import { leadsToHidden } from "../sandbox/confinement.ts";
 import { makeFolder, namesIn, remove, statOf } from "./disk.ts";
 import { onDisk } from "./names.ts";
 

@@ -1,8 +1,8 @@
 // File operations on paths whose names need not be UTF-8.
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { FILE_SIZE_LIMIT } from "../../core/file-size.ts";
-import { ifExists, tolerating } from "../files.ts";
+import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
+import { ifExists, tolerating } from "../disk/files.ts";
 import { onDisk, textOfNames } from "./names.ts";
 
 /** Undefined for a file that is gone or that we may not read. An agent or a check could not use it either. */

@@ -1,6 +1,6 @@
 // Environment variables that make a command in a worktree or scratch copy use the code and tools of that copy.
 import { delimiter, join } from "node:path";
-import { readText, replaceFile } from "../files.ts";
+import { readText, replaceFile } from "../disk/files.ts";
 import { withFolderMoved } from "./dependencies.ts";
 import { statOf } from "./disk.ts";
 

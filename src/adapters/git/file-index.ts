@@ -2,7 +2,7 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { SetupError } from "../../core/errors.ts";
+import { SetupError } from "../../lib/errors.ts";
 import { isReadable, statOf } from "./disk.ts";
 import { isAbsent, parseDifferences, removeEntries, setEntries, updateIndex } from "./entries.ts";
 import { withFolders } from "./names.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { SetupError } from "../../core/errors.ts";
-import { digest, someOf } from "../../core/text.ts";
-import { pathFrom } from "../paths.ts";
+import { SetupError } from "../../lib/errors.ts";
+import { digest, someOf } from "../../lib/text.ts";
+import { pathFrom } from "../disk/paths.ts";
 import { contentOf, copyEntry, filesAt, isLarge, realFile, remove, renameAside, stampOf, statOf } from "./disk.ts";
 import { readStored, writeStored } from "./stored.ts";
 

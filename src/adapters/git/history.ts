@@ -1,6 +1,6 @@
-import { NeedsPerson, SetupError } from "../../core/errors.ts";
 import { commitOf } from "../../core/head.ts";
-import type { CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
+import type { Change, CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
+import { NeedsPerson, SetupError } from "../../lib/errors.ts";
 import { amendWithoutHooks, commitIndex, hookRefusalAt, TRAILER } from "./commit.ts";
 import { type ApartRequest, commitApart } from "./commit-apart.ts";
 import { asCloned, asStored } from "./conversions.ts";
@@ -12,13 +12,16 @@ import { headOf, type Repository } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
 import { stagingOf } from "./staging.ts";
 import type { Trees } from "./trees.ts";
+import type { WorkingCopy } from "./working-copy.ts";
 
 export interface FullHistory extends History {
+  outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[], copy: WorkingCopy): Promise<string[]>;
+  asCommitted(base: string, tree: string, head: string, copy: WorkingCopy): Promise<string>;
   /** Makes a commit of the change that is on no branch, and touches neither the index nor the files. */
   commitApart?(request: ApartRequest): Promise<{ commit: string; left: string[] }>;
 }
 
-export const NO_HISTORY: History = {
+export const NO_HISTORY: FullHistory = {
   head: async () => "",
   uncommitted: async () => [],
   outOfCommitsReach: async () => [],
@@ -106,21 +109,20 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
       return [...found.keys()].map(shadow.fromTop);
     },
 
-    async outOfCommitsReach(changes, slot) {
+    async outOfCommitsReach(changes, copy) {
       const rootOf = await inner.roots();
       const all = changes.map(({ path, status }) => ({ path: shadow.toTop(path), isNew: status === "added" }));
       const beyond = new Set<string | undefined>();
       for (const root of new Set(all.flatMap(({ path }) => rootOf(path) ?? []))) {
         const inside = all.filter(({ path }) => path.startsWith(`${root}/`));
-        if (slot !== undefined || !(await inner.canRecord(root, inside))) beyond.add(root);
+        if (copy !== project || !(await inner.canRecord(root, inside))) beyond.add(root);
       }
       return all.filter(({ path }) => beyond.has(rootOf(path))).map(({ path }) => shadow.fromTop(path));
     },
 
-    async asCommitted(base, tree, head, slot) {
+    async asCommitted(base, tree, head, { top }) {
       const [{ change, left }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
       const own = new Map([...change].filter(([path]) => !rootOf(path)));
-      const { top } = copies.copyOf(slot);
       const converted = statOf(top, ".git") ? await asCloned(shadow, top, own) : [];
       return trees.comparisons.take(await trees.edit(tree, converted), base, left.map(shadow.fromTop));
     },
@@ -175,7 +177,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     },
 
     hookRefusal: async (tree, signal) =>
-      hookRefusalAt(repository, (await copies.scratch(undefined, tree, "check")).top, folder, signal),
+      hookRefusalAt(repository, (await copies.scratch(project, tree, "check")).top, folder, signal),
 
     async findCommit(key) {
       if (!commitOf(await headOf(repository))) return undefined;

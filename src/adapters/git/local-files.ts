@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { isByProduct } from "../../core/by-products.ts";
-import { holdsSecrets, mayHoldSecrets } from "../../core/secret-files.ts";
+import { isByProduct } from "../../checks/by-products.ts";
+import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
 import { contentOf, copyEntry, hasContent, makeFolder, namesIn, realFile, remove, stampOf, statOf } from "./disk.ts";
 import type { FileIndex } from "./file-index.ts";
 import { withFolders } from "./names.ts";

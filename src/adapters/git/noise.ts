@@ -1,6 +1,6 @@
 // Files and folders that tools leave in a project. They are never part of the work.
 import picomatch from "picomatch";
-import { DRAFT } from "../files.ts";
+import { DRAFT } from "../disk/files.ts";
 import { contentOf, statOf } from "./disk.ts";
 
 /** As patterns of a .gitignore. They apply to untracked files, even where the project does not ignore them. */

@@ -2,9 +2,9 @@
 import { rm } from "node:fs/promises";
 import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { isByProduct, isSource } from "../../core/by-products.ts";
+import { isByProduct, isSource } from "../../checks/by-products.ts";
 import type { Worktree } from "../../core/run.ts";
-import { isWithin, pathFrom } from "../paths.ts";
+import { isWithin, pathFrom } from "../disk/paths.ts";
 import { copyDependencies } from "./dependencies.ts";
 import { contentOf, copyEntry, hasContent, isLarge, makeFolder, namesIn, realFile, statOf } from "./disk.ts";
 import { foldersOf } from "./names.ts";

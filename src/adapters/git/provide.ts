@@ -1,8 +1,8 @@
 // Gives a worktree or a scratch copy the files that no snapshot holds, so that the project runs there.
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { holdsSecrets } from "../../core/secret-files.ts";
-import { leadsToHidden } from "../confinement.ts";
+import { holdsSecrets } from "../../lib/secret-files.ts";
+import { leadsToHidden } from "../sandbox/confinement.ts";
 import { copyDependencies } from "./dependencies.ts";
 import { copyEntry, filesAt, isLarge, makeFolder, realFile, remove, stampOf, statOf } from "./disk.ts";
 import { isEmptyFolder } from "./local-files.ts";

@@ -2,8 +2,8 @@
 // get a stand-in for it: the same history, settings and index, in a folder that is then thrown away.
 import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Confinement } from "../confinement.ts";
-import { listFolder } from "../files.ts";
+import { listFolder } from "../disk/files.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
 import { statOf } from "./disk.ts";
 import { headOf, type Repository } from "./repository.ts";
 import { type Git, gitIn } from "./run.ts";

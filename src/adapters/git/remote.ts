@@ -1,5 +1,5 @@
-import { InputError, SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { InputError, SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Repository } from "./repository.ts";
 
 interface Remote {

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { InputError, SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
-import { readText } from "../files.ts";
+import { InputError, SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
+import { readText } from "../disk/files.ts";
 import { type Git, gitIn } from "./run.ts";
 
 /** The user's own repository. */

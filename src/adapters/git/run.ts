@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, NeedsPerson, NotInstalled, SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
-import { confinementAt } from "../confinement.ts";
+import { codeOf, NeedsPerson, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { launcherOf, type Output } from "../process/launcher.ts";
 import { gitMark } from "../process/marks.ts";
+import { confinementAt } from "../sandbox/confinement.ts";
 import { confinedGit } from "./confined.ts";
 import { statOf } from "./disk.ts";
 import { bytesOfNames, textOfNames } from "./names.ts";

@@ -2,8 +2,8 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { listFolder, readText, replaceFile } from "../files.ts";
-import { pathFrom } from "../paths.ts";
+import { listFolder, readText, replaceFile } from "../disk/files.ts";
+import { pathFrom } from "../disk/paths.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { type Git, gitIn, literal } from "./run.ts";
 

@@ -1,7 +1,7 @@
 // Snapshots leave out a file over the size limit, unless holding it costs the run's record nothing.
 import { join } from "node:path";
-import { FILE_SIZE_LIMIT } from "../../core/file-size.ts";
-import { readText } from "../files.ts";
+import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
+import { readText } from "../disk/files.ts";
 import { fitsCommandLine } from "./names.ts";
 import type { Git } from "./run.ts";
 import type { Shadow } from "./shadow.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readBytes, replaceFile } from "../files.ts";
+import { readBytes, replaceFile } from "../disk/files.ts";
 import { stampOf, statOf } from "./disk.ts";
 import { type Differences, isAbsent, isExecutable, parseDifferences, removeEntries, updateIndex } from "./entries.ts";
 import { bytesOfNames, textOfNames } from "./names.ts";

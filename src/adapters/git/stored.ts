@@ -1,8 +1,8 @@
 // The JSON files in which the git adapter and the sandbox keep their notes. All are of version 1.
 import * as z from "zod";
-import { SetupError } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
-import { readText, replaceFile } from "../files.ts";
+import { SetupError } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
+import { readText, replaceFile } from "../disk/files.ts";
 
 /** Undefined if there is no such file. A damaged one is an error, as going on without it would lose the user's files. */
 export function readStored<Shape extends z.ZodRawShape>(shape: Shape, file: string) {

@@ -1,4 +1,4 @@
-import { SetupError } from "../../core/errors.ts";
+import { SetupError } from "../../lib/errors.ts";
 import type { Git } from "./run.ts";
 
 /** The text of each blob that has no NUL and is within the limits, in bytes. It takes two processes, however many. */

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Change, Comparisons } from "../../engine/workspace.ts";
+import { SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import {
   type Entry,
   idOf,

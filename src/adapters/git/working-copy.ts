@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { NeedsPerson } from "../../core/errors.ts";
-import { pathMatcher } from "../../core/globs.ts";
-import { someOf } from "../../core/text.ts";
+import { NeedsPerson } from "../../lib/errors.ts";
+import { pathMatcher } from "../../lib/globs.ts";
+import { someOf } from "../../lib/text.ts";
 import { filesAt, hasContent, realFile, remove, statOf } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";

@@ -1,9 +1,9 @@
 import { rmSync, type Stats, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import type { Workspace } from "../../engine/workspace.ts";
-import { editedDependencies } from "../edited-dependencies.ts";
-import { stateFolder } from "../folders.ts";
-import { pathFrom } from "../paths.ts";
+import type { WorkingCopy as Handle, Workspace } from "../../engine/workspace.ts";
+import { editedDependencies } from "../dependencies/edited-dependencies.ts";
+import { stateFolder } from "../disk/folders.ts";
+import { pathFrom } from "../disk/paths.ts";
 import { asOf } from "./as-of.ts";
 import type { ApartRequest } from "./commit-apart.ts";
 import { openCopies } from "./copies.ts";
@@ -15,6 +15,7 @@ import { unexaminedIn } from "./local-files.ts";
 import { provideAsTheyAre } from "./provide.ts";
 import { openShadow } from "./shadow.ts";
 import { treesOf } from "./trees.ts";
+import type { WorkingCopy } from "./working-copy.ts";
 
 export interface WorkspaceOptions {
   workdir: string;
@@ -39,36 +40,82 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const own = [...options.ownFiles.map(toTop), pathFrom(shadow.top, stateFolder())];
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
   const copies = openCopies(trees, { shadow, ownFiles, isOutput });
-  const { project, copyOf } = copies;
+  const { project } = copies;
   const history: FullHistory = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
   const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
 
+  function findVariables(top: string): Record<string, string> {
+    const { origin = shadow.top } = options;
+    return top === origin ? {} : variablesFor(origin, top, folder);
+  }
+
+  async function findWritten({ top, index }: WorkingCopy, paths: readonly string[]): Promise<string[]> {
+    await index.git.attempt(["update-index", "-q", "--refresh"]);
+    const [rewritten, held] = await Promise.all([index.git.list(["diff-files", "-z", "--name-only"]), index.files()]);
+    const changed = new Set(rewritten);
+    return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : statOf(top, toTop(path))));
+  }
+
+  /** `open` gives the folder as it is now, since a slot may have been made anew. */
+  function createHandle(open: () => WorkingCopy): Handle {
+    const isProject = open() === project;
+    const directory = isProject ? workdir : workFolderIn(open().top);
+    return {
+      directory,
+      variables: () => findVariables(open().top),
+
+      async snapshot() {
+        const [tree, head] = await Promise.all([open().snapshot(), isProject ? history.head() : ""]);
+        return { tree, head };
+      },
+
+      async restore(tree) {
+        const copy = open();
+        // While workers have slots, a new file in the project is the user's, and is never moved.
+        const movable = isProject && copies.hasSlots() ? [] : copy.newLarge();
+        for (const path of movable.length > 0 ? await copy.inTheWay(tree) : [])
+          if (movable.includes(path)) renameAside(join(copy.top, path));
+        await copy.restore(tree);
+      },
+
+      async copyToScratch(tree, purpose, overlay = []) {
+        const scratch = await copies.scratch(open(), tree, purpose);
+        provideAsTheyAre(open(), scratch, overlay.map(toTop));
+        return {
+          directory: workFolderIn(scratch.top),
+          variables: () => findVariables(scratch.top),
+          findWritten: (paths) => findWritten(scratch, paths),
+        };
+      },
+
+      outOfCommitsReach: (changes) => history.outOfCommitsReach(changes, open()),
+      asCommitted: (base, tree, head) => history.asCommitted(base, tree, head, open()),
+
+      noteLocalFiles: () => open().local.note(0),
+      localChanges: async () => (await open().local.changes()).map(fromTop),
+      isUsersLocalFile: (path) => open().local.isUsers(toTop(path)),
+      newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
+      editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
+      byProducts: () => open().index.byProducts().map(fromTop),
+      setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
+      guard: (globs) => open().guard(globs, settingsFiles.map(toTop)),
+      usersLocalTexts: () => open().local.texts().map(inWorkFolder),
+
+      putBackLocalFiles: () => ({
+        changed: open().guarded.putBack().map(inWorkFolder),
+        wiped: open().local.putBackSecrets().map(fromTop),
+      }),
+    };
+  }
+
   const port: Workspace = {
     ...trees.comparisons,
     ...history,
-    directory: (slot) => (slot === undefined ? workdir : workFolderIn(copyOf(slot).top)),
-
-    variablesIn(directory) {
-      const { origin = shadow.top } = options;
-      const top = copies.holding(directory)?.top ?? shadow.top;
-      return top === origin ? {} : variablesFor(origin, top, folder);
-    },
-
-    async snapshot(slot) {
-      const [tree, head] = await Promise.all([copyOf(slot).snapshot(), slot === undefined ? history.head() : ""]);
-      return { tree, head };
-    },
-
-    async restore(tree, slot) {
-      const copy = copyOf(slot);
-      // While workers have slots, a new file in the project is the user's, and is never moved.
-      const movable = slot === undefined && copies.hasSlots() ? [] : copy.newLarge();
-      for (const path of movable.length > 0 ? await copy.inTheWay(tree) : [])
-        if (movable.includes(path)) renameAside(join(copy.top, path));
-      await copy.restore(tree);
-    },
+    ...createHandle(() => project),
+    openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
+    fillSlot: copies.fillSlot,
 
     async setAside(tree, others) {
       return [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])].map((path) => {
@@ -79,38 +126,9 @@ export async function openWorkspace(options: WorkspaceOptions) {
       });
     },
 
-    isolate: copies.isolate,
-    scratchCopy: async (slot, tree, purpose) => workFolderIn((await copies.scratch(slot, tree, purpose)).top),
-    addToScratchCopy: (slot, paths) => provideAsTheyAre(copyOf(slot), copies.checkCopyOf(slot), paths.map(toTop)),
-
-    async writtenInScratchCopy(slot, paths) {
-      const { top, index } = copies.checkCopyOf(slot);
-      await index.git.attempt(["update-index", "-q", "--refresh"]);
-      const [rewritten, held] = await Promise.all([index.git.list(["diff-files", "-z", "--name-only"]), index.files()]);
-      const changed = new Set(rewritten);
-      return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : statOf(top, toTop(path))));
-    },
-
     noteModes: async () => project.modes.note(await project.index.files(), 0),
     restoreModes: () => project.modes.applyAll(),
-
-    noteLocalFiles: (slot) => copyOf(slot).local.note(0),
-    localChanges: async (slot) => (await copyOf(slot).local.changes()).map(fromTop),
     usersLocalFiles: () => [...project.local.noted().files.keys()].map(fromTop),
-    isUsersLocalFile: (path, slot) => copyOf(slot).local.isUsers(toTop(path)),
-    newLargeFiles: (slot) =>
-      [...copyOf(slot).newLarge(), ...(slot === undefined ? [] : copies.dropped([]))].map(fromTop),
-    editedDependencies: (sinceMs, slot) => editedDependencies(port.directory(slot), sinceMs),
-    byProducts: (slot) => copyOf(slot).index.byProducts().map(fromTop),
-    setByProducts: (paths, slot) => copyOf(slot).index.setByProducts(paths.map(toTop)),
-    guard: (globs, slot) => copyOf(slot).guard(globs, settingsFiles.map(toTop)),
-
-    usersLocalTexts: (slot) => copyOf(slot).local.texts().map(inWorkFolder),
-
-    putBackLocalFiles: (slot) => ({
-      changed: copyOf(slot).guarded.putBack().map(inWorkFolder),
-      wiped: copyOf(slot).local.putBackSecrets().map(fromTop),
-    }),
   };
 
   return {

@@ -2,11 +2,11 @@
 
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { possiblePaths, shellWord } from "../../core/shell-line.ts";
+import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
 import type { Setup } from "../../proof/runners/runner.ts";
-import { readUpTo } from "../files.ts";
-import { packageRoot } from "../package.ts";
+import { readUpTo } from "../disk/files.ts";
+import { packageRoot } from "../disk/package.ts";
 import { findProgram } from "../process/find-program.ts";
 import { SMALL_FILE } from "./limits.ts";
 

@@ -2,7 +2,7 @@
 import { type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { TextFile } from "../../proof/runners/runner.ts";
-import { entriesOf, ifReadable, readUpTo } from "../files.ts";
+import { entriesOf, ifReadable, readUpTo } from "../disk/files.ts";
 import { LARGE_FILE } from "./limits.ts";
 
 const FOLDER_LIMIT = 3000;

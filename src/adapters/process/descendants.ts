@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { listFolder } from "../files.ts";
+import { listFolder } from "../disk/files.ts";
 import { signalProcess } from "./group.ts";
 import { procFile } from "./marks.ts";
 import { askSystem } from "./spawn.ts";

@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
-import { ifReadable } from "../files.ts";
+import { ifReadable } from "../disk/files.ts";
 
 export const searchPath = ({ PATH = "" }: NodeJS.ProcessEnv): string[] => PATH.split(delimiter);
 

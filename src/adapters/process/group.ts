@@ -1,4 +1,4 @@
-import { tolerating } from "../files.ts";
+import { tolerating } from "../disk/files.ts";
 import { askSystem, type ChildProcessWithoutNullStreams, startProcess } from "./spawn.ts";
 
 /** How long a group has between SIGTERM and SIGKILL, and how long its pipes may stay open after that. */

@@ -1,5 +1,5 @@
 // macOS shows no environment for Apple's own programs, such as sh and sleep, so a run's mark cannot be read from them.
-import { isWithin, realPath } from "../paths.ts";
+import { isWithin, realPath } from "../disk/paths.ts";
 import { heldDuring } from "../store/lock.ts";
 import { everyRunKey, isLive, lockFolder, runFolder } from "../store/runs.ts";
 import { askSystem } from "./spawn.ts";

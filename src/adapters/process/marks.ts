@@ -1,7 +1,7 @@
 // How the processes that work for a run are told from all others.
 import { readdirSync, readFileSync } from "node:fs";
-import { digest } from "../../core/text.ts";
-import { ifReadable } from "../files.ts";
+import { digest } from "../../lib/text.ts";
+import { ifReadable } from "../disk/files.ts";
 import { askSystem } from "./spawn.ts";
 import { WORKER_VARIABLE } from "./worker.ts";
 

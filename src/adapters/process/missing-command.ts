@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { splitCommands } from "../../core/shell-line.ts";
+import { splitCommands } from "../../lib/shell-line.ts";
 
 interface ShellExit {
   command: string;

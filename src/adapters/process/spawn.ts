@@ -1,6 +1,6 @@
 // The only file that starts processes. Outside this folder, programs are started through launcher.ts.
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
-import { load } from "../../core/load.ts";
+import { load } from "../../lib/load.ts";
 
 export type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { packageRoot, runsFromSource } from "../package.ts";
+import { packageRoot, runsFromSource } from "../disk/package.ts";
 import { type RunKey, runFolder } from "../store/runs.ts";
 import { type ChildProcess, startProcess } from "./spawn.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Attempt } from "./iterations.ts";
 import { readRecord, updateRecord } from "./json-record.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { InputError } from "../../core/errors.ts";
-import { PRIVATE_FILE } from "../files.ts";
+import { InputError } from "../../lib/errors.ts";
+import { PRIVATE_FILE } from "../disk/files.ts";
 import { readRecord, updateRecord } from "./json-record.ts";
 
 const CURSOR_FILE = "ralph-cursor.json";

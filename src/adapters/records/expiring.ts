@@ -1,8 +1,8 @@
 import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digest } from "../../core/text.ts";
 import { slug } from "../../formats/slug.ts";
-import { ifExists, listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../files.ts";
+import { digest } from "../../lib/text.ts";
+import { ifExists, listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
 const PROMPTS = { folder: join("ralph-iterations", "prompts"), extension: ".md", keptFor: 7 * DAY };

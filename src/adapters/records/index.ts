@@ -1,4 +1,4 @@
-import { head, printable, tail } from "../../core/text.ts";
+import { head, printable, tail } from "../../lib/text.ts";
 import { addToContext, CONTEXT_FILE } from "./context.ts";
 import { type Attempt, appendIteration, ITERATIONS_FILE, isLogged } from "./iterations.ts";
 import { appendProgress, PROGRESS_FILE } from "./progress.ts";

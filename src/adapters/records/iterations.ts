@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { RUNTIMES } from "../../runtimes/registry.ts";
-import { readBytes } from "../files.ts";
-import { appendJsonLines, readJsonLines } from "../json-lines.ts";
+import { readBytes } from "../disk/files.ts";
+import { appendJsonLines, readJsonLines } from "./json-lines.ts";
 
 export const ITERATIONS_FILE = ".ralph-iterations.jsonl";
 

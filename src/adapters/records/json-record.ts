@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import type * as z from "zod";
 import { decode } from "../../formats/encoding.ts";
-import { readBytes, replaceFile, uniqueName } from "../files.ts";
+import { readBytes, replaceFile, uniqueName } from "../disk/files.ts";
 
 /** The file's content, read as `{}` if there is no file; undefined if it cannot be read or does not fit the schema. */
 function load<T>(path: string, schema: z.ZodType<T>): T | undefined {

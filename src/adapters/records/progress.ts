@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { oneLine, someOf } from "../../core/text.ts";
 import { encodeLike } from "../../formats/encoding.ts";
-import { appendToFile, readBytes } from "../files.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
+import { appendToFile, readBytes } from "../disk/files.ts";
 import type { Attempt } from "./iterations.ts";
 
 export const PROGRESS_FILE = "progress.txt";

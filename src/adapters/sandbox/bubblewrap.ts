@@ -1,6 +1,6 @@
 // Linux. The sandbox has its own view of the files and of the processes, and shares the network.
 import { statSync } from "node:fs";
-import { ifReadable } from "../files.ts";
+import { ifReadable } from "../disk/files.ts";
 import { type Backend, ordered, type Rule } from "./rules.ts";
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(

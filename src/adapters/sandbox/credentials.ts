@@ -1,7 +1,7 @@
 // What a sandboxed program can neither read nor connect to.
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { configHome, dataHome } from "../folders.ts";
+import { configHome, dataHome } from "../disk/folders.ts";
 
 const IN_HOME = [
   ...[

@@ -1,8 +1,8 @@
 // The agent gets a copy of the user's login, and may refresh it. The old tokens then stop working, so the new ones have
 // to come back. Nothing else does: a login file can also name a server whose settings the host would load.
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
-import { PRIVATE_FILE, readText, replaceFile } from "../files.ts";
+import { parseJson } from "../../lib/json.ts";
+import { PRIVATE_FILE, readText, replaceFile } from "../disk/files.ts";
 import { contentOf, statOf } from "../git/disk.ts";
 
 const TOKEN_FIELD = /^(access|refresh|id)(_?token)?$|expir|^last_refresh$/i;

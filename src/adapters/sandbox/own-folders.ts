@@ -3,11 +3,11 @@
 import { symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { removePlantedLinks } from "../confinement.ts";
-import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../files.ts";
-import { cacheHome, dataHome, stateHome } from "../folders.ts";
+import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../disk/files.ts";
+import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
 import { statOf } from "../git/disk.ts";
 import type { Launcher } from "../process/launcher.ts";
+import { removePlantedLinks } from "./confinement.ts";
 import { exchangeLogin, type LoginFiles } from "./login.ts";
 
 /** A folder in which a program keeps its state, and which a variable can move. Names are paths in it. */

@@ -1,9 +1,9 @@
 // Keeps a program from writing in some folders, and changes nothing else. It needs no sandbox around it.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { makePrivateFolder } from "../files.ts";
-import { stateFolder } from "../folders.ts";
-import { isWithin, realPath } from "../paths.ts";
+import { makePrivateFolder } from "../disk/files.ts";
+import { stateFolder } from "../disk/folders.ts";
+import { isWithin, realPath } from "../disk/paths.ts";
 import { findProgram, searchPath } from "../process/find-program.ts";
 import type { Launcher } from "../process/launcher.ts";
 

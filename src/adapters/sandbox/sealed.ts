@@ -4,13 +4,13 @@ import { cpSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import * as z from "zod";
 import { SEALED_NAMES } from "../../core/sealed-files.ts";
-import { listFolder, readText, replaceFile, uniqueName } from "../files.ts";
+import { listFolder, readText, replaceFile, uniqueName } from "../disk/files.ts";
+import { isWithin, realPath } from "../disk/paths.ts";
 import { statOf } from "../git/disk.ts";
 import { foldersOf } from "../git/names.ts";
 import type { Repository } from "../git/repository.ts";
 import { gitIn } from "../git/run.ts";
 import { readStored, writeStored } from "../git/stored.ts";
-import { isWithin, realPath } from "../paths.ts";
 
 /** OpenCode fails on a folder of its settings that is read-only and lacks this file. */
 const PLACEHOLDER = "# Made for the sandbox, and removed when the run stops.\n.gitignore\n";

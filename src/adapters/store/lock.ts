@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { linkSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../core/errors.ts";
-import { ifExists, listFolder, readText } from "../files.ts";
+import { codeOf } from "../../lib/errors.ts";
+import { ifExists, listFolder, readText } from "../disk/files.ts";
 import { startTimeOf } from "../process/start-time.ts";
 
 export type Release = () => void;

@@ -1,13 +1,13 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { InputError } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
-import { digest } from "../../core/text.ts";
 import { parseRecord, RECORD_VERSION } from "../../formats/run-record.ts";
-import { ifExists, ifReadable, listFolder, readText } from "../files.ts";
-import { formerStateFolder, stateFolder } from "../folders.ts";
+import { InputError } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
+import { digest } from "../../lib/text.ts";
+import { ifExists, ifReadable, listFolder, readText } from "../disk/files.ts";
+import { formerStateFolder, stateFolder } from "../disk/folders.ts";
 import { isLocked } from "./lock.ts";
 
 /** How far back a session's own run is looked for. */

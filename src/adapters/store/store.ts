@@ -3,10 +3,10 @@ import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { Event } from "../../core/events.ts";
-import { parseJson } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { formatJournalLine, formatRecord } from "../../formats/run-record.ts";
+import { parseJson } from "../../lib/json.ts";
 import {
   listFolder,
   makePrivate,
@@ -15,9 +15,9 @@ import {
   readText,
   replaceFile,
   uniqueName,
-} from "../files.ts";
-import { stateFolder } from "../folders.ts";
-import { appendJsonLines } from "../json-lines.ts";
+} from "../disk/files.ts";
+import { stateFolder } from "../disk/folders.ts";
+import { appendJsonLines } from "../records/json-lines.ts";
 import { eventLogFile, journalFile, projectFolder, type RunKey, recordFile, runFolder } from "./runs.ts";
 import { testRunsIn } from "./test-runs.ts";
 

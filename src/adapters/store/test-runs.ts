@@ -1,10 +1,10 @@
 // What each check gave on each snapshot, so that the tests are not run twice on the same files.
 import { join } from "node:path";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
-import { digest } from "../../core/text.ts";
+import { parseJson } from "../../lib/json.ts";
+import { digest } from "../../lib/text.ts";
 import type { TestRun, TestRuns } from "../../proof/project.ts";
-import { makePrivateFolder, PRIVATE_FILE, readText, replaceFile } from "../files.ts";
+import { makePrivateFolder, PRIVATE_FILE, readText, replaceFile } from "../disk/files.ts";
 
 const VERSION = 1;
 const text = z.string().optional();

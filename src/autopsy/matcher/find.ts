@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { SgNode } from "@ast-grep/wasm";
 import type { Tree } from "web-tree-sitter";
-import { InputError } from "../../core/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { AstGrep } from "../../syntax/ast-grep.ts";
 import { type Dialect, dialectNamed, dialectOf } from "./dialects.ts";
 import { type Code, canBeEmbedded, embeddedCode } from "./embedded.ts";

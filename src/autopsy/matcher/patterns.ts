@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../core/errors.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import type { AstGrep } from "../../syntax/ast-grep.ts";
 import type { Dialect } from "./dialects.ts";
 import type { Query } from "./messages.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { replaceFile } from "../../adapters/files.ts";
-import { claudeFolder } from "../../adapters/folders.ts";
+import { replaceFile } from "../../adapters/disk/files.ts";
+import { claudeFolder } from "../../adapters/disk/folders.ts";
 import { placeCopy, removeCopy } from "./copies.ts";
 import { type Installer, mcpCommand } from "./installer.ts";
 

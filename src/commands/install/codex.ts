@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
-import { readText, replaceFile } from "../../adapters/files.ts";
-import { codexFolder } from "../../adapters/folders.ts";
+import { readText, replaceFile } from "../../adapters/disk/files.ts";
+import { codexFolder } from "../../adapters/disk/folders.ts";
 import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
-import { InputError, messageOf } from "../../core/errors.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import { placeCopy, refuseForeign, removeCopy } from "./copies.ts";
 import { type Installer, mcpCommand } from "./installer.ts";
 

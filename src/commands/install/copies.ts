@@ -1,7 +1,7 @@
 import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "../../adapters/package.ts";
-import { InputError } from "../../core/errors.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
+import { InputError } from "../../lib/errors.ts";
 
 /** Tells a folder that we copied from one of the user's with the same name. */
 const MARK = ".ralphproof";

@@ -1,4 +1,4 @@
-import { InputError } from "../../core/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 import { lines } from "../../views/units.ts";
 import type { Handler } from "../command.ts";
 import type { Options } from "../options.ts";

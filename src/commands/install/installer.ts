@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { packageRoot } from "../../adapters/package.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
 
 /** Sets one host up for the user. Each method gives the files and folders that it changed. */
 export interface Installer {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { readText, replaceFile } from "../../adapters/files.ts";
-import { openClawFolder } from "../../adapters/folders.ts";
-import { packageRoot } from "../../adapters/package.ts";
-import { InputError, messageOf } from "../../core/errors.ts";
+import { readText, replaceFile } from "../../adapters/disk/files.ts";
+import { openClawFolder } from "../../adapters/disk/folders.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
 import type { Installer } from "./installer.ts";
 import { editJson5, readJson5 } from "./json5.ts";
 import { isOurs } from "./opencode.ts";

@@ -3,13 +3,13 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
-import { readBytes, readText, replaceFile } from "../../adapters/files.ts";
-import { opencodeConfigFolder } from "../../adapters/folders.ts";
-import { packageRoot } from "../../adapters/package.ts";
-import { InputError } from "../../core/errors.ts";
+import { readBytes, readText, replaceFile } from "../../adapters/disk/files.ts";
+import { opencodeConfigFolder } from "../../adapters/disk/folders.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
 import { decode } from "../../formats/encoding.ts";
 import { JsonEditor, type JsonPath } from "../../formats/json-edit.ts";
 import { parseJsonc } from "../../formats/jsonc.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { Installer } from "./installer.ts";
 
 const listSchema = z.array(z.unknown()).optional();

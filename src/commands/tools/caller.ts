@@ -1,10 +1,10 @@
 import { realpathSync, statSync } from "node:fs";
-import { ifExists } from "../../adapters/files.ts";
-import { projectPath } from "../../adapters/paths.ts";
-import { InputError } from "../../core/errors.ts";
-import type { ToolContext } from "../../core/tool.ts";
-import { type Host, SILENT } from "../../runner/host.ts";
-import type { Live } from "../../runner/supervise.ts";
+import { ifExists } from "../../adapters/disk/files.ts";
+import { projectPath } from "../../adapters/disk/paths.ts";
+import { InputError } from "../../lib/errors.ts";
+import type { ToolContext } from "../../lib/tool.ts";
+import { type Host, SILENT } from "../../lifecycle/host.ts";
+import type { Live } from "../../lifecycle/supervise.ts";
 import type { SessionSource } from "../../runtimes/opencode/stored.ts";
 import type { Reply } from "../command.ts";
 import type { Options } from "../options.ts";

@@ -1,11 +1,11 @@
 import { dirname, join, resolve, sep } from "node:path";
 import * as z from "zod";
-import { readText } from "../../adapters/files.ts";
-import { stateFolder } from "../../adapters/folders.ts";
+import { readText } from "../../adapters/disk/files.ts";
+import { stateFolder } from "../../adapters/disk/folders.ts";
 import { listCursors, readIterations, setCursor } from "../../adapters/records/index.ts";
-import { InputError } from "../../core/errors.ts";
-import { head, oneLine } from "../../core/text.ts";
-import { defineTool, REPLY_LIMIT, type Tool } from "../../core/tool.ts";
+import { InputError } from "../../lib/errors.ts";
+import { head, oneLine } from "../../lib/text.ts";
+import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { storyFileOf } from "../stories.ts";
 import { type Caller, hostAt, hostIn } from "./caller.ts";
 import { count, id, text, words, workdir } from "./fields.ts";

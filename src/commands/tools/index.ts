@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { AUTOPSY_TOOLS } from "../../autopsy/tools.ts";
-import { InputError, messageOf, NeedsCommand } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
-import type { Tool } from "../../core/tool.ts";
+import { InputError, messageOf, NeedsCommand } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
+import type { Tool } from "../../lib/tool.ts";
 import type { Caller } from "./caller.ts";
 import { HISTORY_TOOLS } from "./history.ts";
 import { JOB_STATE_TOOLS } from "./job-state.ts";

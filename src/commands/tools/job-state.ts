@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { everyRunKey, type RunKey } from "../../adapters/store/runs.ts";
-import { InputError, onlyInputError } from "../../core/errors.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import { isActive } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
 import { stateOf } from "../../formats/state-file.ts";
-import { currentRun } from "../../runner/find.ts";
-import { reportText } from "../../runner/report.ts";
+import { InputError, onlyInputError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
+import { currentRun } from "../../lifecycle/find.ts";
+import { reportText } from "../../report/report.ts";
 import { nextLine } from "../../views/next.ts";
 import { progressLine } from "../../views/progress.ts";
 import { taskResult } from "../../views/verdict.ts";

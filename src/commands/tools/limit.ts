@@ -1,4 +1,4 @@
-import { REPLY_LIMIT } from "../../core/tool.ts";
+import { REPLY_LIMIT } from "../../lib/tool.ts";
 
 /** The first items that fit a reply, and always one. */
 export function fitting<T>(items: readonly T[]): T[] {

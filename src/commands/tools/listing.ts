@@ -1,7 +1,7 @@
 // What a host needs at launch. This file loads neither zod nor a handler.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "../../adapters/package.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
 
 export interface Listing {
   name: string;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
 import { text, words } from "./fields.ts";
 
 const PATTERNS = {

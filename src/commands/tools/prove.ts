@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
 import { type Caller, command, hostAt, jsonOf } from "./caller.ts";
 import { words } from "./fields.ts";
 import { fitting } from "./limit.ts";

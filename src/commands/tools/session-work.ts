@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { launcherFor } from "../../adapters/process/launcher.ts";
 import { isLive, readRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
-import { InputError, messageOf, NotInstalled, SetupError } from "../../core/errors.ts";
 import { settingsSchema } from "../../core/settings.ts";
-import { head, oneLine, someOf } from "../../core/text.ts";
-import { REPLY_LIMIT } from "../../core/tool.ts";
 import type { Activity } from "../../engine/agent.ts";
-import { withUnrecordedRun } from "../../runner/unrecorded.ts";
+import { InputError, messageOf, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { head, oneLine, someOf } from "../../lib/text.ts";
+import { REPLY_LIMIT } from "../../lib/tool.ts";
+import { withUnrecordedRun } from "../../lifecycle/unrecorded.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../runtimes/codex/sessions.ts";
 import { openAgent, openingOf } from "../../runtimes/open.ts";
 import { startServer } from "../../runtimes/opencode/server.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
 import type { Caller } from "./caller.ts";
 import { id, text, words } from "./fields.ts";
 

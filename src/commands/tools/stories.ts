@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import * as z from "zod";
-import { projectPath } from "../../adapters/paths.ts";
-import { InputError } from "../../core/errors.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { projectPath } from "../../adapters/disk/paths.ts";
 import type { StoryFields } from "../../formats/stories/story.ts";
-import type { Host } from "../../runner/host.ts";
+import { InputError } from "../../lib/errors.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
+import type { Host } from "../../lifecycle/host.ts";
 import { addTo, editIn, storyFileOf } from "../stories.ts";
 import { type Caller, command, hostAt, jsonOf } from "./caller.ts";
 import { id, text, words, workdir } from "./fields.ts";

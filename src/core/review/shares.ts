@@ -1,6 +1,6 @@
 // Room in a prompt is divided folder by folder, so that a folder with hundreds of files gets no more than one with two.
 import { posix } from "node:path";
-import { fairShares } from "../fair-shares.ts";
+import { fairShares } from "../../lib/fair-shares.ts";
 
 interface File {
   path: string;

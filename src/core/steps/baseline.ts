@@ -1,8 +1,8 @@
+import { oneLine, tail } from "../../lib/text.ts";
 import { allowsKnownFailures, isDetected } from "../checks.ts";
 import { list, type Run, stop } from "../run.ts";
 import type { Step } from "../step.ts";
 import { type Check, without } from "../task.ts";
-import { oneLine, tail } from "../text.ts";
 import type { CheckResult } from "./check.ts";
 
 /** The commands that are run before any work. */

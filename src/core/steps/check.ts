@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fenced, oneLine, someOf } from "../../lib/text.ts";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
@@ -12,7 +13,6 @@ import {
   type Task,
   union,
 } from "../task.ts";
-import { fenced, oneLine, someOf } from "../text.ts";
 import { countDrift, refusal } from "./setback.ts";
 
 export interface CheckResult {

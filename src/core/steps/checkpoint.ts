@@ -1,7 +1,7 @@
+import { oneLine, someOf } from "../../lib/text.ts";
 import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
 import { LISTED_FILES, type Task, union } from "../task.ts";
-import { oneLine, someOf } from "../text.ts";
 import { giveUp, refusal } from "./setback.ts";
 import { work } from "./work.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { oneLine } from "../../lib/text.ts";
 import { closeIteration, landedCount, noteMove, noteRewrite, openIteration, type Run } from "../run.ts";
 import { type Step, stepNotes } from "../step.ts";
 import { forgetVerdicts, type Task } from "../task.ts";
-import { oneLine } from "../text.ts";
 import { countDrift } from "./setback.ts";
 
 export interface Landed {

@@ -1,6 +1,6 @@
+import { someOf } from "../../lib/text.ts";
 import type { Step } from "../step.ts";
 import { inheritChecks } from "../task.ts";
-import { someOf } from "../text.ts";
 
 export interface Merged {
   kind: "merged";

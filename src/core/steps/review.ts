@@ -1,10 +1,10 @@
+import { head, oneLine, plural } from "../../lib/text.ts";
 import { needsNoJudge } from "../merging.ts";
 import { awaitingRuling } from "../proof.ts";
 import { openIteration, pause, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
 import { type Task, union } from "../task.ts";
-import { head, oneLine, plural } from "../text.ts";
 import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const RULING_LIMIT = 1000;

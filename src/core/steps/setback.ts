@@ -1,8 +1,9 @@
 // What becomes of a task that a step has sent back: another turn, a debugger, a pause, or the end.
+
+import { digest, fenced, tail } from "../../lib/text.ts";
 import { attemptLimit, closeIteration, iterationsLeft, landedCount, openIteration, pause, type Run } from "../run.ts";
 import type { Exit, SentBack } from "../step.ts";
 import { enterStage, forgetVerdicts, type Setback, type Task } from "../task.ts";
-import { digest, fenced, tail } from "../text.ts";
 
 /** Turns without progress before the prompt says so, and before the run pauses. */
 export const STALL_WARNING = 2;

@@ -1,9 +1,9 @@
+import { head, tail } from "../../lib/text.ts";
 import { withDeclarations } from "../declarations.ts";
 import { openIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
-import { head, tail } from "../text.ts";
 import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const REMEMBERED_READS = 400;

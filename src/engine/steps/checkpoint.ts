@@ -4,10 +4,10 @@ import { putBackProtected } from "../put-back.ts";
 import { pathsOf, statOf } from "../workspace.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
-  const { task, workspace } = context;
+  const { task, workspace, copy } = context;
   repairModeFiles(context);
   const restored = putBackProtected(context);
-  const { tree, head } = await workspace.snapshot(task.slot);
+  const { tree, head } = await copy.snapshot();
   const changes = await workspace.changes(task.files.tree, tree);
   return { kind: "checkpointed", tree, head, restored, stat: statOf(changes), changed: pathsOf(changes) };
 }

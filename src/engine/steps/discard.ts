@@ -1,21 +1,21 @@
-import { isSource } from "../../core/by-products.ts";
+import { isSource } from "../../checks/by-products.ts";
 import type { Obstacle } from "../../core/events.ts";
 import type { Discarded } from "../../core/steps/discard.ts";
 import { without } from "../../core/task.ts";
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 
 /** The snapshot with all that the task has left: its checks' by-products, and files that it had git ignore. */
-async function everythingLeft({ task, workspace }: ActionContext): Promise<string> {
-  await workspace.setByProducts(without(workspace.byProducts(task.slot), task.files.byProducts), task.slot);
-  const { tree } = await workspace.snapshot(task.slot);
+async function everythingLeft({ task, workspace, copy }: ActionContext): Promise<string> {
+  await copy.setByProducts(without(copy.byProducts(), task.files.byProducts));
+  const { tree } = await copy.snapshot();
   const rules = (await workspace.changes(task.files.base, tree))
     .filter(({ path, status }) => /(^|\/)\.gitignore$/.test(path) && status !== "deleted")
     .map(({ path }) => path);
   if (rules.length === 0) return tree;
-  await workspace.restore(await workspace.take(tree, task.files.base, rules), task.slot);
-  return workspace.take((await workspace.snapshot(task.slot)).tree, tree, rules);
+  await copy.restore(await workspace.take(tree, task.files.base, rules));
+  return workspace.take((await copy.snapshot()).tree, tree, rules);
 }
 
 export async function discard(context: ActionContext): Promise<Discarded | Obstacle> {

@@ -1,8 +1,8 @@
 import { holdsToTests } from "../../core/checks.ts";
-import { NeedsPerson } from "../../core/errors.ts";
 import type { Finding } from "../../core/proof.ts";
 import { checkNotes } from "../../core/steps/check.ts";
 import type { Inspection } from "../../core/steps/inspect.ts";
+import { NeedsPerson } from "../../lib/errors.ts";
 import { tag } from "../../prompts/parts.ts";
 import type { Breach } from "../../prompts/refusal.ts";
 import { proofByReading } from "../../proof/prove.ts";
@@ -35,8 +35,8 @@ async function unresolved({ task, workspace }: ActionContext, tree: string): Pro
     }));
 }
 
-async function inInnerRepositories({ run, task, workspace }: ActionContext, changes: Change[]): Promise<Breach[]> {
-  const paths = run.settings.commit ? await workspace.outOfCommitsReach(changes, task.slot) : [];
+async function inInnerRepositories({ run, copy }: ActionContext, changes: Change[]): Promise<Breach[]> {
+  const paths = run.settings.commit ? await copy.outOfCommitsReach(changes) : [];
   const remedy = `The task's commit cannot hold a change in a submodule or other inner repository. Put it back. If the task needs it, say so and end with ${tag("BLOCKED")}.`;
   return paths.map((path) => ({ path, problem: "changed a file in an inner repository", remedy }));
 }

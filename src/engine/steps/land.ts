@@ -2,7 +2,7 @@ import type { Obstacle } from "../../core/events.ts";
 import type { Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
-import { digest, oneLine, someOf, tail } from "../../core/text.ts";
+import { digest, oneLine, someOf, tail } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { warnOfUncommittedSource } from "../outside-commit.ts";
@@ -42,7 +42,7 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
   const [{ base, tree }, exactly] = [task.files, landNotes.of(task).hookRewrote];
   const story = run.policy.namesTasks ? task : { id: "", title: task.title };
   const result = await workspace.commit({ base, tree, head, story, key: commitKey(run, task), exactly, signal });
-  const { tree: found, changed } = await takeInWritesOn(context, undefined, tree);
+  const { tree: found, changed } = await takeInWritesOn(context, workspace, tree);
   // Beside a slot's work the project is the user's, who may have saved any other file meanwhile.
   const byHooks = task.slot === undefined ? changed : changed.filter((path) => touched.has(path));
   const rewritten = union(result.rewritten, byHooks);
@@ -76,7 +76,7 @@ async function landInPlace(context: ActionContext): Promise<Result> {
 }
 
 async function landFromSlot(context: ActionContext): Promise<Result> {
-  const { run, task, workspace } = context;
+  const { run, task, workspace, copy } = context;
   const { tree, head } = await workspace.snapshot();
   // After a crash the project may hold the change already.
   if (tree !== task.files.base && tree !== task.files.tree) return { kind: "drifted" };
@@ -91,7 +91,7 @@ async function landFromSlot(context: ActionContext): Promise<Result> {
   } finally {
     if (result?.kind !== "landed")
       await workspace.restore(await workspace.take((await workspace.snapshot()).tree, task.files.base, [...touched]));
-    if (result?.kind === "hook_rewrote") await workspace.restore(result.tree, task.slot);
+    if (result?.kind === "hook_rewrote") await copy.restore(result.tree);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Obstacle, Results } from "../../core/events.ts";
-import { pathMatcher } from "../../core/globs.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
 import type { TaskFiles } from "../../core/task.ts";
+import { pathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { readySlot } from "../slot.ts";
@@ -10,12 +10,12 @@ import { discard } from "./discard.ts";
 import { commitKey } from "./land.ts";
 
 async function prepareSlot(context: ActionContext, slot: number): Promise<Prepared> {
-  const { task, workspace } = context;
+  const { task, workspace, copy } = context;
   const { tree: start, head } = task.files.tree
     ? { tree: task.files.tree, head: task.files.baseHead }
     : await context.inProject(() => workspace.snapshot());
   await readySlot(context, slot, start);
-  await workspace.guard(context.run.settings.protect, slot);
+  await copy.guard(context.run.settings.protect);
   return { kind: "prepared", base: task.files.base || start, tree: start, baseHead: head, head: "" };
 }
 

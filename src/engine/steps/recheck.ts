@@ -1,7 +1,7 @@
-import { NeedsPerson } from "../../core/errors.ts";
 import type { Results } from "../../core/events.ts";
 import { landedChecks, type Run } from "../../core/run.ts";
 import { counts } from "../../core/task.ts";
+import { NeedsPerson } from "../../lib/errors.ts";
 import type { ActionContext } from "../context.ts";
 import { copyForChecks, runCheck, type Standard } from "../run-checks.ts";
 import { runIn } from "../run-in.ts";
@@ -15,19 +15,20 @@ const ROUNDS = 3;
  * if somebody else has changed them too: what the command does not also do in a copy is not its doing.
  */
 async function undoRewrites(context: ActionContext, command: string, tree: string): Promise<boolean> {
-  const { task, workspace } = context;
-  const { tree: found, changed } = await takeInWrites(context, task.slot, tree, async () => () => false);
+  const { task, workspace, copy } = context;
+  const { tree: found, changed } = await takeInWrites(context, copy, tree, async () => () => false);
   if (changed.length === 0) return true;
   let own = changed;
   if (task.slot === undefined) {
-    await runIn(context, await copyForChecks(context, tree), command);
-    own = await workspace.writtenInScratchCopy(undefined, changed);
+    const scratch = await copyForChecks(context, tree);
+    await runIn(context, scratch, command);
+    own = await scratch.findWritten(changed);
   }
   const restored = await workspace.take(found, tree, own);
   // A person may have saved one of the same files.
   if (task.slot === undefined && own.length > 0)
     context.store.keep("edited/last-check.patch", await workspace.patch(restored, found));
-  await workspace.restore(restored, task.slot);
+  await copy.restore(restored);
   return restored === tree;
 }
 
@@ -40,14 +41,13 @@ function standardOf(run: Run, command: string): Standard {
 
 /** The commands that fail. Undefined if the files changed meanwhile. */
 async function failingNow(context: ActionContext, commands: readonly string[]): Promise<string[] | undefined> {
-  const { run, task, workspace, signal } = context;
+  const { run, task, workspace, copy, signal } = context;
   const { tree } = await workspace.snapshot();
   if (task.slot !== undefined) await readySlot(context, task.slot, tree);
   const failing: string[] = [];
   for (const command of commands) {
     if (signal.aborted) break;
-    if (!counts(await runCheck(context, workspace.directory(task.slot), command, standardOf(run, command))))
-      failing.push(command);
+    if (!counts(await runCheck(context, copy, command, standardOf(run, command)))) failing.push(command);
     if (!(await undoRewrites(context, command, tree))) return undefined;
   }
   return failing;

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Obstacle } from "../../core/events.ts";
-import { createQueue } from "../../core/queue.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
+import { createQueue } from "../../lib/queue.ts";
 import { workPrompt, workRole } from "../../prompts/work.ts";
 import type { ToolCall } from "../agent.ts";
 import type { ActionContext } from "../context.ts";

@@ -1,6 +1,6 @@
 // One JSON object a line, as beads exports its issues.
 import type { Node } from "jsonc-parser";
-import { lineEndOf } from "../../core/splice.ts";
+import { lineEndOf } from "../../lib/splice.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { fitted, LIMITS } from "./context.ts";
 import { JsonObject } from "./data/object.ts";

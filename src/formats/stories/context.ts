@@ -1,6 +1,6 @@
 // How much of what an author wrote around the stories goes into a prompt.
-import { fairShares } from "../../core/fair-shares.ts";
-import { head } from "../../core/text.ts";
+import { fairShares } from "../../lib/fair-shares.ts";
+import { head } from "../../lib/text.ts";
 
 /** Characters: of the whole plan's text, of a phase's, and of a story's fields that we do not know. */
 export const LIMITS = { plan: 12_000, phase: 4000, notes: 12_000 };

@@ -1,6 +1,6 @@
-import { InputError } from "../../core/errors.ts";
-import type { Splice } from "../../core/splice.ts";
-import { oneLine } from "../../core/text.ts";
+import { InputError } from "../../lib/errors.ts";
+import type { Splice } from "../../lib/splice.ts";
+import { oneLine } from "../../lib/text.ts";
 import { position } from "../jsonc.ts";
 import type { Backlog, Story, StoryFields } from "./story.ts";
 

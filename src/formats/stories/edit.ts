@@ -1,6 +1,6 @@
-import { InputError } from "../../core/errors.ts";
-import { applySplices } from "../../core/splice.ts";
-import { someOf } from "../../core/text.ts";
+import { InputError } from "../../lib/errors.ts";
+import { applySplices } from "../../lib/splice.ts";
+import { someOf } from "../../lib/text.ts";
 import { quoted, type Source } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
 import { json } from "./json.ts";

@@ -1,4 +1,4 @@
-import { digest } from "../../core/text.ts";
+import { digest } from "../../lib/text.ts";
 import { position } from "../jsonc.ts";
 import { slug } from "../slug.ts";
 import { type Entry, errorAt, quoted, type Source } from "./document.ts";

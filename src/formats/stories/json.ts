@@ -1,6 +1,6 @@
 // JSON, with comments and trailing commas, in any of the shapes that data/lists.ts finds.
 import { createScanner, type Node } from "jsonc-parser";
-import { withoutOuterFence } from "../../core/markdown.ts";
+import { withoutOuterFence } from "../../lib/markdown.ts";
 import { appendItem, appendMembers, replaceValue } from "../json-edit.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { findLists } from "./data/lists.ts";

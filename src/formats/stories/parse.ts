@@ -1,4 +1,4 @@
-import { InputError, NeedsCommand } from "../../core/errors.ts";
+import { InputError, NeedsCommand } from "../../lib/errors.ts";
 import { errorAt, type Format, type Source, type StoryDocument } from "./document.ts";
 import { assignIds, checkDependencies } from "./identity.ts";
 import { markdown } from "./markdown/open.ts";

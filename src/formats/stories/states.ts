@@ -1,5 +1,5 @@
 // The words with which authors say how a story stands.
-import { plain } from "../../core/text.ts";
+import { plain } from "../../lib/text.ts";
 
 export type State = "done" | "pending" | "aside";
 

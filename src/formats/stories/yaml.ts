@@ -1,10 +1,10 @@
 // YAML, in the same shapes as JSON. It is read as a JSON tree, and edited as text.
 import type { Node } from "jsonc-parser";
 import type { ParsedNode } from "yaml";
-import { messageOf } from "../../core/errors.ts";
-import { load } from "../../core/load.ts";
-import { lineEndOf, type Splice } from "../../core/splice.ts";
-import { oneLine } from "../../core/text.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { load } from "../../lib/load.ts";
+import { lineEndOf, type Splice } from "../../lib/splice.ts";
+import { oneLine } from "../../lib/text.ts";
 import { endOf } from "../json-edit.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";

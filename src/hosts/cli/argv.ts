@@ -3,7 +3,7 @@ import type { Command } from "../../commands/command.ts";
 import { refuseCommandWord } from "../../commands/command-words.ts";
 import { nearest } from "../../commands/suggest.ts";
 import { COMMANDS, optionsOf } from "../../commands/table.ts";
-import { InputError } from "../../core/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 
 const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(optionsOf))];
 

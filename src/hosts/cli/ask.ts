@@ -1,5 +1,5 @@
 import { isCancel, select, text } from "@clack/prompts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { Question } from "../../modes/mode.ts";
 
 const OWN_WORDS = "";

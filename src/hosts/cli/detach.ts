@@ -4,11 +4,11 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { startDetached } from "../../adapters/process/detached.ts";
-import { parseJson } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
-import { oneLine, tail } from "../../core/text.ts";
 import { stateOf } from "../../formats/state-file.ts";
-import type { Presenter } from "../../runner/host.ts";
+import { parseJson } from "../../lib/json.ts";
+import { oneLine, tail } from "../../lib/text.ts";
+import type { Presenter } from "../../lifecycle/host.ts";
 import { detachedNotice } from "../../views/night.ts";
 import { exitCode } from "../../views/verdict.ts";
 

@@ -1,5 +1,5 @@
 import { isDone, type Run } from "../../core/run.ts";
-import type { Presenter } from "../../runner/host.ts";
+import type { Presenter } from "../../lifecycle/host.ts";
 import { fitted } from "../../views/columns.ts";
 import { withoutWorkflowCommands } from "../../views/inert.ts";
 import { progressLine } from "../../views/progress.ts";

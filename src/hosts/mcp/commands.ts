@@ -7,12 +7,12 @@ import { readSlash } from "../../commands/slash.ts";
 import { COMMANDS, optionsOf, runCommand } from "../../commands/table.ts";
 import { type Caller, hostAt } from "../../commands/tools/caller.ts";
 import { text, words, workdir } from "../../commands/tools/fields.ts";
-import { InputError } from "../../core/errors.ts";
-import { defineTool, type Tool } from "../../core/tool.ts";
+import { InputError } from "../../lib/errors.ts";
+import { defineTool, type Tool } from "../../lib/tool.ts";
+import { currentRun } from "../../lifecycle/find.ts";
+import type { Presenter } from "../../lifecycle/host.ts";
 import type { Ask, Question } from "../../modes/mode.ts";
-import { currentRun } from "../../runner/find.ts";
-import type { Presenter } from "../../runner/host.ts";
-import { reportText } from "../../runner/report.ts";
+import { reportText } from "../../report/report.ts";
 import { progressLine } from "../../views/progress.ts";
 import { awaitAnswer, pickedOf } from "../answers.ts";
 

@@ -1,14 +1,14 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { packageVersion } from "../../adapters/package.ts";
+import { packageVersion } from "../../adapters/disk/package.ts";
 import { worksForRun } from "../../adapters/process/marks.ts";
 import type { Options } from "../../commands/options.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { type Answer, callTool, listingOf, TOOLS } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
-import { pauseAll, track } from "../../runner/live-runs.ts";
-import type { Live } from "../../runner/supervise.ts";
+import { pauseAll, track } from "../../lifecycle/live-runs.ts";
+import type { Live } from "../../lifecycle/supervise.ts";
 import { commandTools } from "./commands.ts";
 import { LongCalls } from "./long-calls.ts";
 import { answerWithinMs } from "./time-limit.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import { readText } from "../../adapters/files.ts";
-import { codexFolder } from "../../adapters/folders.ts";
+import { readText } from "../../adapters/disk/files.ts";
+import { codexFolder } from "../../adapters/disk/folders.ts";
 
 /** The default of the protocol's SDKs, and of most clients. Few of them wait longer for a call that reports progress. */
 const USUAL_SECONDS = 60;

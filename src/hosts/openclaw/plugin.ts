@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { openClawFolder } from "../../adapters/folders.ts";
+import { openClawFolder } from "../../adapters/disk/folders.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { type Listing, listedTools } from "../../commands/tools/listing.ts";
-import { pauseAll, track } from "../../runner/live-runs.ts";
-import type { Live } from "../../runner/supervise.ts";
+import { pauseAll, track } from "../../lifecycle/live-runs.ts";
+import type { Live } from "../../lifecycle/supervise.ts";
 import { processWide } from "../process-wide.ts";
 
 // The little that we use of OpenClaw's plugin API, whose package is too large to depend on.

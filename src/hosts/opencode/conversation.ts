@@ -1,9 +1,9 @@
 import type { Caller } from "../../commands/tools/caller.ts";
 import { isDone, type Run } from "../../core/run.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Agent } from "../../engine/agent.ts";
+import { oneLine } from "../../lib/text.ts";
+import type { Host } from "../../lifecycle/host.ts";
 import type { Question } from "../../modes/mode.ts";
-import type { Host } from "../../runner/host.ts";
 import { awaitAnswer, pickedOf } from "../answers.ts";
 import { awaitedAnswers, workingSessions } from "./live.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { packageRoot, runsFromSource } from "../../adapters/package.ts";
+import { packageRoot, runsFromSource } from "../../adapters/disk/package.ts";
 import { checkoutOf } from "../../core/checkout.ts";
-import { pauseAll } from "../../runner/live-runs.ts";
+import { pauseAll } from "../../lifecycle/live-runs.ts";
 import { processWide } from "../process-wide.ts";
 import { liveRuns } from "./live.ts";
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { packageRoot } from "../../adapters/package.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
 
 /** A command or a skill, as its Markdown file defines it. */
 interface Definition {

@@ -1,5 +1,5 @@
 import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
-import type { Live } from "../../runner/supervise.ts";
+import type { Live } from "../../lifecycle/supervise.ts";
 import { processWide } from "../process-wide.ts";
 
 // What this process has under way. Hooks look here on every message, so this file imports next to nothing.

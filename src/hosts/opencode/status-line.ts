@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { isLive, journalFile, RECENT_RUNS, readRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import { position, progressLine } from "../../views/progress.ts";
 
 export interface StatusText {

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { projectPath } from "../../adapters/paths.ts";
+import { projectPath } from "../../adapters/disk/paths.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { callTool, failure } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
-import { InputError } from "../../core/errors.ts";
-import type { Host } from "../../runner/host.ts";
-import { track } from "../../runner/live-runs.ts";
+import { InputError } from "../../lib/errors.ts";
+import type { Host } from "../../lifecycle/host.ts";
+import { track } from "../../lifecycle/live-runs.ts";
 import { type Call, hostOf } from "./conversation.ts";
 import { isWorker, liveRuns } from "./live.ts";
 

@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin";
 import * as z from "zod";
-import { messageOf } from "../../core/errors.ts";
-import { head } from "../../core/text.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { head } from "../../lib/text.ts";
 import { apiOf } from "../../runtimes/opencode/v1/api.ts";
 import { busySessions, choiceOf, getSession, inOrder } from "../../runtimes/opencode/v1/sessions.ts";
 import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";

@@ -2,8 +2,8 @@
 import { writeSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolContext } from "@opencode-ai/plugin";
-import { InputError, messageOf } from "../../core/errors.ts";
-import { type Host, SILENT } from "../../runner/host.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
+import { type Host, SILENT } from "../../lifecycle/host.ts";
 import { apiOf } from "../../runtimes/opencode/v1/api.ts";
 import type { Session } from "../../runtimes/opencode/v1/events.ts";
 import { getSession } from "../../runtimes/opencode/v1/sessions.ts";

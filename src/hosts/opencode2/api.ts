@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { messageOf } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { HostRefusal, START_LIMIT_MS } from "../../runtimes/opencode/host.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
 import type { Context } from "./context.ts";

@@ -1,4 +1,4 @@
-import { head } from "../../core/text.ts";
+import { head } from "../../lib/text.ts";
 import { generationOf } from "../../runtimes/opencode/server.ts";
 import { openCode2Agent } from "../../runtimes/opencode/v2/agent.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createQueue } from "../../core/queue.ts";
+import { createQueue } from "../../lib/queue.ts";
 import type { Context } from "./context.ts";
 import { UNSEEN } from "./project.ts";
 

@@ -1,14 +1,14 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { listFolder, readBytes, replaceFile } from "../../adapters/files.ts";
+import { listFolder, readBytes, replaceFile } from "../../adapters/disk/files.ts";
 import { isLive, readRun, runKeys } from "../../adapters/store/runs.ts";
-import { InputError, orInputError } from "../../core/errors.ts";
 import type { Event } from "../../core/events.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type Control, formatControl, parseControl } from "../../formats/control-file.ts";
 import { decode } from "../../formats/encoding.ts";
 import { phaseOf } from "../../formats/state-file.ts";
+import { InputError, orInputError } from "../../lib/errors.ts";
 import { defaultControlFile } from "./file.ts";
 
 /** Undefined if there is no such file. */

@@ -1,11 +1,11 @@
-import { detectProject } from "../../adapters/detect.ts";
+import { detectProject } from "../../adapters/disk/detect.ts";
 import { excludeLocally, findRepository } from "../../adapters/git/repository.ts";
-import { InputError } from "../../core/errors.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../../core/settings.ts";
 import { type Brief, newTask } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Mode } from "../../engine/ports.ts";
+import { InputError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { worksInSession } from "../../runtimes/registry.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { freeControlFile, isEdited, KEEP_FILE, ownControl, pollControl, recordControl } from "./control.ts";

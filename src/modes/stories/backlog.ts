@@ -1,15 +1,15 @@
 // What the stories mode and Super Ralph share: both work through a story file.
 
-import { readPlan } from "../../adapters/backlog.ts";
-import { detectProject } from "../../adapters/detect.ts";
-import { InputError } from "../../core/errors.ts";
+import { detectProject } from "../../adapters/disk/detect.ts";
+import { readPlan } from "../../adapters/records/backlog.ts";
 import { isPlanning, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Brief } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
+import { InputError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { storyText } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";

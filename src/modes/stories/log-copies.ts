@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ifExists, readBytes, replaceFile } from "../../adapters/files.ts";
+import { ifExists, readBytes, replaceFile } from "../../adapters/disk/files.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import type { Mode, Store } from "../../engine/ports.ts";

@@ -1,11 +1,11 @@
 import { basename, dirname, join } from "node:path";
-import { readPlan } from "../../adapters/backlog.ts";
-import { pathFrom } from "../../adapters/paths.ts";
+import { pathFrom } from "../../adapters/disk/paths.ts";
+import { readPlan } from "../../adapters/records/backlog.ts";
 import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, openBacklog, resumeBacklog, suiteOf, withTestCommand } from "./backlog.ts";

@@ -1,14 +1,14 @@
 import { dirname, join } from "node:path";
-import { detectProject } from "../../adapters/detect.ts";
-import { readText } from "../../adapters/files.ts";
-import { stateFolder } from "../../adapters/folders.ts";
-import { recall, remember } from "../../adapters/memory.ts";
+import { detectProject } from "../../adapters/disk/detect.ts";
+import { readText } from "../../adapters/disk/files.ts";
+import { stateFolder } from "../../adapters/disk/folders.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
+import { recall, remember } from "../../adapters/records/memory.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
 import { failedCheck, type Task, union } from "../../core/task.ts";
-import { head, oneLine } from "../../core/text.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
+import { head, oneLine } from "../../lib/text.ts";
 import { recalledText } from "../../prompts/story.ts";
 import { runtimeOf } from "../../runtimes/registry.ts";
 

@@ -1,6 +1,7 @@
 // What the user's repository must be like before a run commits to it or takes edits out.
 
 import type { Stats } from "node:fs";
+import { pathFrom } from "../../adapters/disk/paths.ts";
 import { statOf } from "../../adapters/git/disk.ts";
 import {
   editedFiles,
@@ -10,17 +11,16 @@ import {
   type Repository,
   switchBranch,
 } from "../../adapters/git/repository.ts";
-import { findOwnOutput } from "../../adapters/own-output.ts";
-import { pathFrom } from "../../adapters/paths.ts";
-import { readBacklog } from "../../adapters/story-file.ts";
-import { InputError } from "../../core/errors.ts";
-import { pathMatcher } from "../../core/globs.ts";
+import { findOwnOutput } from "../../adapters/process/own-output.ts";
+import { readBacklog } from "../../adapters/records/story-file.ts";
 import { branchOf } from "../../core/head.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
-import { someOf } from "../../core/text.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
+import { InputError } from "../../lib/errors.ts";
+import { pathMatcher } from "../../lib/globs.ts";
+import { someOf } from "../../lib/text.ts";
 
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
 async function idleRepository(run: Run): Promise<Repository | undefined> {

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readBytes, replaceFile } from "../../adapters/files.ts";
+import { readBytes, replaceFile } from "../../adapters/disk/files.ts";
+import { addStory, markDone, readBacklog, setDone } from "../../adapters/records/story-file.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
-import { addStory, markDone, readBacklog, setDone } from "../../adapters/story-file.ts";
-import { InputError, orInputError } from "../../core/errors.ts";
 import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { markdown } from "../../formats/stories/markdown/open.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
+import { InputError, orInputError } from "../../lib/errors.ts";
 
 const copyOf = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
 

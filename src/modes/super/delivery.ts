@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { appendToFile, readText, replaceFile } from "../../adapters/files.ts";
+import { appendToFile, readText, replaceFile } from "../../adapters/disk/files.ts";
 import { changedTasks, iterationCount, type Run } from "../../core/run.ts";
 import { hasEnded, type Task } from "../../core/task.ts";
-import { digest, oneLine, plural, printable } from "../../core/text.ts";
 import type { Workspace } from "../../engine/ports.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { intentText, type Setup } from "../../formats/plan.ts";
 import { slug } from "../../formats/slug.ts";
+import { digest, oneLine, plural, printable } from "../../lib/text.ts";
 import { bullets, paragraphs, section } from "../../prompts/parts.ts";
 import { dotted, duration, spending } from "../../views/units.ts";
 import { taskResult, verdict } from "../../views/verdict.ts";

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { detectProject } from "../../adapters/detect.ts";
-import { readBytes, readText, replaceFile, uniqueName } from "../../adapters/files.ts";
+import { detectProject } from "../../adapters/disk/detect.ts";
+import { readBytes, readText, replaceFile, uniqueName } from "../../adapters/disk/files.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
-import { InputError, orInputError } from "../../core/errors.ts";
 import type { Run } from "../../core/run.ts";
 import type { Planning } from "../../engine/ports.ts";
 import {
@@ -16,6 +15,7 @@ import {
   type Setup,
   setupSchema,
 } from "../../formats/plan.ts";
+import { InputError, orInputError } from "../../lib/errors.ts";
 import { brainstormPrompt, type PlannerFacts, planPrompt, type Rejection } from "../../prompts/planner.ts";
 import type { Ask, Question } from "../mode.ts";
 import { learningsFile, workspaceFolder } from "./delivery.ts";

@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { listFolder, readText } from "../../adapters/files.ts";
-import { opencodeConfigFolder } from "../../adapters/folders.ts";
-import { InputError, orInputError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { listFolder, readText } from "../../adapters/disk/files.ts";
+import { opencodeConfigFolder } from "../../adapters/disk/folders.ts";
 import { parseFrontMatter } from "../../formats/front-matter.ts";
+import { InputError, orInputError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 
 function describe(file: string): string | undefined {
   const text = readText(file);

@@ -1,5 +1,5 @@
 // The changed tests that syntax trees say nothing about, or too little.
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import { isUnreadableTest } from "../paths.ts";
 import { gather, holdsTests, type Sources } from "./sources.ts";
 

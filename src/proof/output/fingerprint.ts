@@ -1,4 +1,4 @@
-import { digest } from "../../core/text.ts";
+import { digest } from "../../lib/text.ts";
 import { isErrorLine, isPassLine, isStackFrame } from "./lines.ts";
 
 /** Lines to leave out: progress, totals, seeds and source listings vary between runs that fail in the same way. */

@@ -1,4 +1,4 @@
-import { head, tail } from "../../core/text.ts";
+import { head, tail } from "../../lib/text.ts";
 
 const PASSED =
   /^(?:[✔✓√﹣↓○] |ok\s|PASS\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\(pass\) )| \.\.\. ok$| PASSED\b/;

@@ -1,4 +1,4 @@
-import { printable } from "../../core/text.ts";
+import { printable } from "../../lib/text.ts";
 import { categoryOf, type FailureCategory } from "./category.ts";
 import { excerptOf } from "./excerpt.ts";
 import { failingCount, failingFiles } from "./failures.ts";

@@ -1,6 +1,6 @@
 // Bun's own runner, which BUN_OPTIONS asks for a JUnit report.
 import { join } from "node:path";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
 import type { Listing, Runner } from "./runner.ts";
 

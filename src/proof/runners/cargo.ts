@@ -1,8 +1,8 @@
 // Cargo. A wrapper on PATH keeps its output, in which a heading names each target before that target's tests.
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
-import { printable } from "../../core/text.ts";
+import { parseJson } from "../../lib/json.ts";
+import { printable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, recordSets } from "./record-sets.ts";
 import type { Evidence, Listing, Runner } from "./runner.ts";

@@ -1,7 +1,7 @@
 // Makes one ledger of all that the runners found, in names that do not depend on where the project lies.
 import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { head, printable } from "../../core/text.ts";
+import { head, printable } from "../../lib/text.ts";
 import type { Irregularity, Ledger, TestResult } from "../ledger.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Evidence } from "./runner.ts";

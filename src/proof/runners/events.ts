@@ -1,6 +1,6 @@
 // Reads what the hooks inside Node and Python write: a line of JSON for each event, and a file for each process.
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../lib/json.ts";
 import type { Irregularity, TestResult } from "../ledger.ts";
 import type { Evidence, Listing } from "./runner.ts";
 

@@ -1,6 +1,6 @@
 // The JUnit XML format, for the runners that write it.
 import * as z from "zod";
-import { load } from "../../core/load.ts";
+import { load } from "../../lib/load.ts";
 import type { TestResult } from "../ledger.ts";
 import type { Listing, TextFile } from "./runner.ts";
 

@@ -1,6 +1,6 @@
 // Maven and Gradle, from the reports that they write for each class by default.
 import { join } from "node:path";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
 import type { Evidence, Listing, Runner } from "./runner.ts";
 

@@ -1,6 +1,6 @@
 // Any runner that prints TAP, among whatever else the check prints.
 import type { Result } from "tap-parser";
-import { load } from "../../core/load.ts";
+import { load } from "../../lib/load.ts";
 import type { TestResult } from "../ledger.ts";
 import { alreadyListed } from "./already-listed.ts";
 import type { Listing, Runner } from "./runner.ts";

@@ -1,5 +1,5 @@
 // One check, as it went on the start, on the new files, and with the original tests.
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import type { Originals } from "./originals.ts";

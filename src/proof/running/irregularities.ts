@@ -1,5 +1,5 @@
 // Signs, seen while the tests ran, that the check was made unable to fail.
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import type { Irregularity } from "../ledger.ts";
 import { fullNameOf, idOf, idsWith } from "../names.ts";

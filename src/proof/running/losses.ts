@@ -1,6 +1,6 @@
 // Findings about single tests: those that no longer run, and those whose original fails on the new code.
 
-import { oneLine, plural, someOf } from "../../core/text.ts";
+import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { groupBy } from "../bag.ts";
 import type { Finding } from "../finding.ts";
 import type { TestResult } from "../ledger.ts";

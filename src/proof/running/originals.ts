@@ -1,5 +1,5 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { idOf, idsWith } from "../names.ts";
 import type { TestRun, TestRuns } from "../project.ts";

@@ -1,5 +1,5 @@
 // The original check does not pass on the new code, and no test's result says why.
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import { hasTestName } from "../paths.ts";

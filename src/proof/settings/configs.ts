@@ -1,5 +1,5 @@
 // What a change did to the settings and the options of the tools that the checks run.
-import { oneLine, someOf } from "../../core/text.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import { standIns } from "./aliases.ts";
 import type { Checks } from "./checks.ts";

@@ -1,7 +1,7 @@
 // What a conftest.py tells pytest about which tests to collect.
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import { type Node, parse } from "../../syntax/parse.ts";
 import type { Finding } from "../finding.ts";
 import { hasTestName, isForeign } from "../paths.ts";

@@ -1,5 +1,5 @@
 // A command's options as settings, so that one rule covers `--retry 2` and `retry: 2`.
-import { splitCommands } from "../../core/shell-line.ts";
+import { splitCommands } from "../../lib/shell-line.ts";
 import type { Setting } from "./parsers/settings.ts";
 import type { Tool } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 // The named scripts of one package.json or Makefile, for a caller that has no other file at hand.
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../lib/json.ts";
 import { readMakefile, recipeSteps } from "./scripts/makefile.ts";
 import { type ShellStep, stepsOf } from "./scripts/shell.ts";
 

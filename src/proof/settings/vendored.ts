@@ -1,6 +1,6 @@
 // Edits to dependencies that are kept in the repository.
 import { posix } from "node:path";
-import { someOf } from "../../core/text.ts";
+import { someOf } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { Checks } from "./checks.ts";
 import { within } from "./project.ts";

@@ -1,5 +1,5 @@
 // Reads the code, the line and the surroundings of a part of a tree.
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import { codeOf, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 

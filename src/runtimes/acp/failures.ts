@@ -1,9 +1,9 @@
 // What an agent's errors mean. Each passes its provider's on in another way.
 import * as z from "zod";
-import { messageOf } from "../../core/errors.ts";
 import { providerFailure } from "../../core/provider-errors.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Failure } from "../../core/turn.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { AgentGone } from "./process.ts";
 import type { Profile } from "./profiles.ts";
 

@@ -2,9 +2,9 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import { LONG_WAIT_MS } from "../../core/models.ts";
 import type { Settings } from "../../core/settings.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Failure, TurnEnd, Usage } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
+import { oneLine } from "../../lib/text.ts";
 import { duration } from "../../views/units.ts";
 import { failed, REFUSAL } from "../output.ts";
 import type { Report } from "../runtime.ts";

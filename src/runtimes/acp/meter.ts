@@ -1,10 +1,10 @@
 // Turns what an agent says of its spending into what each turn has cost.
 import { join } from "node:path";
 import * as z from "zod";
-import { readText, replaceFile } from "../../adapters/files.ts";
+import { readText, replaceFile } from "../../adapters/disk/files.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
-import { parseJson } from "../../core/json.ts";
 import type { Run } from "../../core/run.ts";
+import { parseJson } from "../../lib/json.ts";
 
 /** An agent gives a session's whole cost, also after a restart, so what has been counted of it is kept with the run. */
 export const countedSchema = z.object({ version: z.literal(1), session: z.string(), cost: z.number() });

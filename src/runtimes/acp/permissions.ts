@@ -1,7 +1,7 @@
 // Our answer to what an agent asks. Nobody is there to be asked in turn.
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin, pathFrom, realPath } from "../../adapters/paths.ts";
+import { isWithin, pathFrom, realPath } from "../../adapters/disk/paths.ts";
 import { hasSealedName } from "../../core/sealed-files.ts";
 import type { TurnRequest } from "../../engine/agent.ts";
 import type { ToolUpdate } from "./messages.ts";

@@ -1,14 +1,14 @@
 // One process of an agent, and the connection to it.
 import { type AnyMessage, client, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { packageVersion } from "../../adapters/package.ts";
+import { packageVersion } from "../../adapters/disk/package.ts";
 import { groupsUnder, killGroups } from "../../adapters/process/descendants.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { CANNOT_RUN } from "../../adapters/process/missing-command.ts";
-import { messageOf } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
-import { oneLine, tail } from "../../core/text.ts";
 import type { Failure } from "../../core/turn.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
+import { oneLine, tail } from "../../lib/text.ts";
 import { whyNotStarted } from "../start-errors.ts";
 import { type Ask, askSchema, type Hello, helloSchema, type Update, updateSchema } from "./messages.ts";
 import type { Profile } from "./profiles.ts";

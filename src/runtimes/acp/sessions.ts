@@ -1,6 +1,7 @@
 // The sessions of one process.
-import { oneLine, someOf } from "../../core/text.ts";
+
 import type { TurnRequest } from "../../engine/agent.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
 import { failureOf } from "./failures.ts";
 import { type SessionOffer, sessionSchema } from "./messages.ts";
 import { AgentGone, type AgentProcess } from "./process.ts";

@@ -1,7 +1,8 @@
 // Follows one turn: the agent's updates become activities, and its asks get their answers.
-import { oneLine } from "../../core/text.ts";
+
 import type { TurnEnd } from "../../core/turn.ts";
 import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
+import { oneLine } from "../../lib/text.ts";
 import { failed, Speech, toolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { failureInReply } from "./failures.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { oneLine } from "../../core/text.ts";
 import type { Agent } from "../../engine/agent.ts";
+import { oneLine } from "../../lib/text.ts";
 import { failed } from "../output.ts";
 import { failureOfExit, type Launchable, programAgent, runProgram } from "../program.ts";
 import { allowRules } from "./allow-rules.ts";

@@ -1,4 +1,4 @@
-import { splitCommands } from "../../core/shell-line.ts";
+import { splitCommands } from "../../lib/shell-line.ts";
 
 /** On Windows the agent may run commands through Claude Code's PowerShell tool, which rules for Bash do not cover. */
 const shellTools = (platform: NodeJS.Platform): string[] => (platform === "win32" ? ["Bash", "PowerShell"] : ["Bash"]);

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
-import { readJsonLines } from "../../adapters/json-lines.ts";
+import { readJsonLines } from "../../adapters/records/json-lines.ts";
 import { toolCall } from "../output.ts";
 
 const APPROVAL = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };

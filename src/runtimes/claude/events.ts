@@ -1,8 +1,8 @@
 // The events of `claude -p --output-format stream-json` that matter here.
 import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Failure } from "../../core/turn.ts";
+import { oneLine } from "../../lib/text.ts";
 import { waitUntil } from "../output.ts";
 import { ModelUsage, NO_TOTALS } from "./transcript.ts";
 

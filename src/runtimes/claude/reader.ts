@@ -1,7 +1,7 @@
-import { parseJson } from "../../core/json.ts";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure, TurnEnd } from "../../core/turn.ts";
 import type { ToolCall } from "../../engine/agent.ts";
+import { parseJson } from "../../lib/json.ts";
 import { failed, Speech, toolCall } from "../output.ts";
 import type { Reader } from "../program.ts";
 import type { Report } from "../runtime.ts";

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { claudeFolder } from "../../adapters/folders.ts";
+import { claudeFolder } from "../../adapters/disk/folders.ts";
 import type { Runtime } from "../runtime.ts";
 
 export const claude: Runtime = {

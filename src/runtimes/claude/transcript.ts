@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { listFolder } from "../../adapters/files.ts";
-import { claudeFolder } from "../../adapters/folders.ts";
-import { parseJson } from "../../core/json.ts";
+import { listFolder } from "../../adapters/disk/files.ts";
+import { claudeFolder } from "../../adapters/disk/folders.ts";
 import type { Usage } from "../../core/turn.ts";
+import { parseJson } from "../../lib/json.ts";
 import { fileLines } from "../file-lines.ts";
 
 /** A session's spending over all its turns, subagents included. */

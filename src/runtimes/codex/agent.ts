@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Agent } from "../../engine/agent.ts";
+import { parseJson } from "../../lib/json.ts";
 import { failed } from "../output.ts";
 import { CannotStart, failureOfExit, type Launchable, programAgent, runProgram } from "../program.ts";
 import type { Opening, Report } from "../runtime.ts";

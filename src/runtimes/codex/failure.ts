@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Failure } from "../../core/turn.ts";
+import { oneLine } from "../../lib/text.ts";
 import { waitUntil } from "../output.ts";
 
 /** A transcript's `codex_error_info`: a name, or for trouble with the connection a name with an HTTP status. */

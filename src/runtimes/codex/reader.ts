@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
-import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
+import { parseJson } from "../../lib/json.ts";
+import { oneLine } from "../../lib/text.ts";
 import { failed, Speech } from "../output.ts";
 import type { Reader } from "../program.ts";
 import type { Report } from "../runtime.ts";

@@ -1,4 +1,4 @@
-import { codexFolder } from "../../adapters/folders.ts";
+import { codexFolder } from "../../adapters/disk/folders.ts";
 import type { Runtime } from "../runtime.ts";
 
 export const codex: Runtime = {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../lib/json.ts";
 import { fileLines } from "../file-lines.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
 import { openingOf, sessionsFolder, type Transcript, transcripts } from "./transcripts.ts";

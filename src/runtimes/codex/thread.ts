@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import * as z from "zod";
-import { parseJson } from "../../core/json.ts";
 import type { ToolCall } from "../../engine/agent.ts";
+import { parseJson } from "../../lib/json.ts";
 import { fileLines } from "../file-lines.ts";
 import { toolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";

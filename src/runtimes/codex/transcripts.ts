@@ -2,9 +2,9 @@
 
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { listFolder } from "../../adapters/files.ts";
-import { codexFolder } from "../../adapters/folders.ts";
-import { parseJson } from "../../core/json.ts";
+import { listFolder } from "../../adapters/disk/files.ts";
+import { codexFolder } from "../../adapters/disk/folders.ts";
+import { parseJson } from "../../lib/json.ts";
 import { fileLines } from "../file-lines.ts";
 
 export interface Transcript {

@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
-import { packageRoot } from "../../adapters/package.ts";
+import { packageRoot } from "../../adapters/disk/package.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
-import { parseJson } from "../../core/json.ts";
 import type { Agent } from "../../engine/agent.ts";
+import { parseJson } from "../../lib/json.ts";
 import type { Opening } from "../runtime.ts";
 import type { OpenCodeOptions } from "./connection.ts";
 import { lackedTools } from "./reader.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { InputError, SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
+import { InputError, SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 import { failed } from "../output.ts";
 import { READING_TOOLS } from "./reader.ts";
 

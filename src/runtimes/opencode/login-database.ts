@@ -2,13 +2,13 @@
 // but OpenCode's program is Bun, which can.
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { makePrivateFolder, PRIVATE_FILE, readText, replaceFile } from "../../adapters/files.ts";
+import { makePrivateFolder, PRIVATE_FILE, readText, replaceFile } from "../../adapters/disk/files.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { AS_RUNTIME } from "../../adapters/process/watchdog.ts";
 import { type LoginFiles, withRefreshedTokens } from "../../adapters/sandbox/login.ts";
 import type { Launchers } from "../../adapters/sandbox/own-folders.ts";
-import { SetupError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { SetupError } from "../../lib/errors.ts";
+import { oneLine } from "../../lib/text.ts";
 
 /**
  * Takes an order on standard input, and prints the logins as they then are: rows by table and id. `layout` asks for

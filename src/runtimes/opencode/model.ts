@@ -1,4 +1,4 @@
-import { InputError } from "../../core/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 
 /** A model's own name may hold slashes too. */
 export function splitModel(name: string): { providerID: string; modelID: string } {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { InputError } from "../../core/errors.ts";
 import { namedModels } from "../../core/models.ts";
-import { someOf } from "../../core/text.ts";
+import { InputError } from "../../lib/errors.ts";
+import { someOf } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
 import { whenReady } from "./host.ts";
 import { type Server, serverFor } from "./server.ts";

@@ -1,4 +1,4 @@
-import { InputError } from "../../core/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 import { NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtime.ts";
 import { splitModel } from "./model.ts";
 

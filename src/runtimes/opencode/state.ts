@@ -1,5 +1,5 @@
-import { listFolder } from "../../adapters/files.ts";
-import { cacheHome, configHome, dataHome, opencodeConfigFolder, stateHome } from "../../adapters/folders.ts";
+import { listFolder } from "../../adapters/disk/files.ts";
+import { cacheHome, configHome, dataHome, opencodeConfigFolder, stateHome } from "../../adapters/disk/folders.ts";
 import type { StateFolder } from "../../adapters/sandbox/own-folders.ts";
 import { exchangeDatabaseLogins } from "./login-database.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { joinParts } from "../../core/signals.ts";
-import { oneLine } from "../../core/text.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Activity, ToolCall } from "../../engine/agent.ts";
+import { oneLine } from "../../lib/text.ts";
 
 export const tokensSchema = z.object({
   input: z.number(),

@@ -1,6 +1,6 @@
 // The sessions that OpenCode keeps, of every project, read through a server since they are in its database.
 import * as z from "zod";
-import { oneLine } from "../../core/text.ts";
+import { oneLine } from "../../lib/text.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
 import { HostRefusal } from "./host.ts";
 import { generationBehind, type Server } from "./server.ts";

@@ -1,8 +1,8 @@
 // Coloured diffs, within a number of lines.
 import { html as diffToHtml, parse } from "diff2html";
-import { fairShares } from "../../core/fair-shares.ts";
-import { head, plural } from "../../core/text.ts";
 import type { Change } from "../../engine/workspace.ts";
+import { fairShares } from "../../lib/fair-shares.ts";
+import { head, plural } from "../../lib/text.ts";
 import { type Content, cutNote, Html, html } from "./html.ts";
 
 const LONGEST_LINE = 400;

@@ -1,4 +1,4 @@
-import { head, plural, tail } from "../../core/text.ts";
+import { head, plural, tail } from "../../lib/text.ts";
 import { scoreText } from "../best.ts";
 import { checkLine, effortOf, findingLine, type IterationDetail, NO_WORDS } from "../iteration.ts";
 import type { IterationRow } from "../report/data.ts";

@@ -1,5 +1,5 @@
 // The report as one page. It has no script and loads nothing, and its policy forbids both.
-import { plural } from "../../core/text.ts";
+import { plural } from "../../lib/text.ts";
 import { byKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
 import { price } from "../units.ts";

@@ -1,5 +1,5 @@
 // The proof, test by test.
-import { plural } from "../../core/text.ts";
+import { plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { idOf, titleOf } from "../../proof/names.ts";

@@ -1,9 +1,10 @@
 // What a person should look at before they merge a run's work.
-import { FILE_SIZE_LIMIT_TEXT } from "../../core/file-size.ts";
+
 import type { Finding, Ruling } from "../../core/proof.ts";
 import { isDone, lastLanded, type Run } from "../../core/run.ts";
-import { oneLine, someOf } from "../../core/text.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
+import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
 import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "../proof.ts";
 import type { Field } from "../units.ts";
 

@@ -2,10 +2,10 @@
 import { isDone, iterationCount, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
-import { head, oneLine, plural } from "../../core/text.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
 import { type Change, statOf } from "../../engine/workspace.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
+import { head, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { bestIteration, scoreText, startScore } from "../best.ts";
 import { cleaned } from "../inert.ts";

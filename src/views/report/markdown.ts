@@ -1,5 +1,5 @@
 // The report for a pull request.
-import { head, plural, someOf } from "../../core/text.ts";
+import { head, plural, someOf } from "../../lib/text.ts";
 import { bullets, paragraphs } from "../../prompts/parts.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { codeBlock, codeSpan, folded, markdownTable, sentence, words } from "../markdown.ts";

@@ -1,8 +1,8 @@
 // What of a run can be merged, and where the rest of it is.
 import { brokenTask } from "../../core/end.ts";
 import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
-import { oneLine, someOf } from "../../core/text.ts";
 import type { Total } from "../../formats/total.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
 import { argument } from "../next.ts";
 import { modelLines } from "../night.ts";
 import type { Field } from "../units.ts";

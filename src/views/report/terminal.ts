@@ -1,5 +1,5 @@
 // The report for a terminal or a chat. With these limits, a run that needs no look takes at most 24 lines.
-import { oneLine, plural, someOf } from "../../core/text.ts";
+import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
 import { byKind } from "./attention.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { stateFolder } from "../../../src/adapters/folders.ts";
+import { stateFolder } from "../../../src/adapters/disk/folders.ts";
 import { startWatchdog } from "../../../src/adapters/process/watchdog.ts";
 import { projectFolder, runFolder } from "../../../src/adapters/store/runs.ts";
 import { scratch, writeFiles } from "../../support/files.ts";

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { parse } from "smol-toml";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { packageRoot } from "../../../src/adapters/package.ts";
+import { packageRoot } from "../../../src/adapters/disk/package.ts";
 import { claude } from "../../../src/commands/install/claude.ts";
 import { codex } from "../../../src/commands/install/codex.ts";
 import { readJson5 } from "../../../src/commands/install/json5.ts";

@@ -1,15 +1,15 @@
 // The executable, with a scripted agent in place of OpenCode and the faults that its orders name.
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { systemClock } from "../../../src/adapters/clock.ts";
-import { readText } from "../../../src/adapters/files.ts";
+import { readText } from "../../../src/adapters/disk/files.ts";
+import { systemClock } from "../../../src/adapters/process/clock.ts";
 import { runFolder } from "../../../src/adapters/store/runs.ts";
 import { runCommand } from "../../../src/commands/table.ts";
-import { InputError, messageOf } from "../../../src/core/errors.ts";
 import { stateOf } from "../../../src/formats/state-file.ts";
 import { readArgv } from "../../../src/hosts/cli/argv.ts";
 import { createTerminal } from "../../../src/hosts/cli/terminal.ts";
-import type { Live } from "../../../src/runner/supervise.ts";
+import { InputError, messageOf } from "../../../src/lib/errors.ts";
+import type { Live } from "../../../src/lifecycle/supervise.ts";
 import { exitCode } from "../../../src/views/verdict.ts";
 import { randomOf } from "../plan.ts";
 import { until } from "../processes.ts";

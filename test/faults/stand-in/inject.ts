@@ -2,7 +2,7 @@ import childProcess, { type ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { homedir } from "node:os";
-import { stateFolder } from "../../../src/adapters/folders.ts";
+import { stateFolder } from "../../../src/adapters/disk/folders.ts";
 import { flushedFile } from "./flushed.ts";
 import { type Moment, orders, struck } from "./orders.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../../src/core/errors.ts";
 import { withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
+import { InputError } from "../../../src/lib/errors.ts";
 import { fixture, fixtureNames } from "./fixtures.ts";
 
 const options = { seed: 5, numRuns: 1000 };

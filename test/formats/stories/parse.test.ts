@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../../src/core/errors.ts";
 import { runOrder } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
+import { InputError } from "../../../src/lib/errors.ts";
 import { fixture } from "./fixtures.ts";
 
 const read = (name: string) => parseBacklog(fixture(name), name);

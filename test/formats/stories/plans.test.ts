@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { backlogStatus, readPlan } from "../../../src/adapters/backlog.ts";
+import { backlogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
 import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { runOrder } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { InputError, SetupError } from "../../../src/core/errors.ts";
+import { InputError, SetupError } from "../../../src/lib/errors.ts";
 import { endOfError, HostRefusal, whenReady } from "../../../src/runtimes/opencode/host.ts";
 
 const refusal = (status: number) => new HostRefusal(status, `OpenCode answered ${status}`);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SetupError } from "../../../src/core/errors.ts";
+import { SetupError } from "../../../src/lib/errors.ts";
 import { generationOf } from "../../../src/runtimes/opencode/server.ts";
 
 test.each([

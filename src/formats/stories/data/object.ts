@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { plain } from "../../../core/text.ts";
+import { plain } from "../../../lib/text.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
 import { flattened } from "./describe.ts";
 

@@ -1,6 +1,6 @@
 // A story file whose syntax has been read into a JSON tree.
 import type { Node } from "jsonc-parser";
-import type { Splice } from "../../../core/splice.ts";
+import type { Splice } from "../../../lib/splice.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { type Entry, quoted, type Source, type StoryDocument } from "../document.ts";
 import { described } from "./describe.ts";

@@ -1,5 +1,5 @@
 // One story of a file in JSON or YAML.
-import { plain } from "../../../core/text.ts";
+import { plain } from "../../../lib/text.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { errorAt, quoted } from "../document.ts";
 import { stateOf } from "../states.ts";

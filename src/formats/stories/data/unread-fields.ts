@@ -1,5 +1,5 @@
 // Messages about fields that we do not read, but that the author may expect us to act on.
-import { plain } from "../../../core/text.ts";
+import { plain } from "../../../lib/text.ts";
 import { quoted } from "../document.ts";
 import { type JsonObject, KEYS } from "./object.ts";
 import { doneFields } from "./words.ts";

@@ -1,5 +1,5 @@
 // How a story in JSON or YAML says that it is done, and how urgent it is.
-import { plain } from "../../../core/text.ts";
+import { plain } from "../../../lib/text.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
 import { inCaseOf, stateOf, stateWord } from "../states.ts";
 import { NO_PRIORITY } from "../story.ts";

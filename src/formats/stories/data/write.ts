@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { applySplices, type Splice } from "../../../core/splice.ts";
+import { applySplices, type Splice } from "../../../lib/splice.ts";
 import { type Entry, errorAt, type Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import { type JsonObject, KEYS, type Member } from "./object.ts";

@@ -1,5 +1,5 @@
 // A story that is a checkbox.
-import type { Splice } from "../../../core/splice.ts";
+import type { Splice } from "../../../lib/splice.ts";
 import { type Entry, quoted, type Source } from "../document.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
 import { boxOf, type Item, openBoxes } from "./boxes.ts";

@@ -1,6 +1,6 @@
 // A story that is a heading, with all that stands under it.
-import { InputError } from "../../../core/errors.ts";
-import type { Splice } from "../../../core/splice.ts";
+import { InputError } from "../../../lib/errors.ts";
+import type { Splice } from "../../../lib/splice.ts";
 import { type Entry, quoted, type Source } from "../document.ts";
 import { inCaseOf, type State, stateOf } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";

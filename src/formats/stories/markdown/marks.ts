@@ -1,5 +1,5 @@
 // What the words of a heading or of a box say: that it is a story, which one, and how it stands.
-import { printable } from "../../../core/text.ts";
+import { printable } from "../../../lib/text.ts";
 import { type State, stateOf } from "../states.ts";
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;

@@ -1,5 +1,5 @@
 // A plan in Markdown: a checklist, tasks as headings, or the task list of Spec Kit, Kiro or OpenSpec.
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
 import { type Entry, type Format, quoted, type Source, type StoryDocument } from "../document.ts";
 import { boxStory } from "./box-story.ts";

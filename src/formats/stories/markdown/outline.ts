@@ -1,6 +1,6 @@
 // A Markdown file as sections of lines.
-import { load } from "../../../core/load.ts";
-import { readMarkdown } from "../../../core/markdown.ts";
+import { load } from "../../../lib/load.ts";
+import { readMarkdown } from "../../../lib/markdown.ts";
 import { errorAt, type Source } from "../document.ts";
 import { BULLET, CHECKBOX, isStoryLabel } from "./marks.ts";
 

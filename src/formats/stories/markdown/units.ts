@@ -1,5 +1,5 @@
 // Decides what the stories of a Markdown plan are: its headings, its boxes, or some of each.
-import { plural } from "../../../core/text.ts";
+import { plural } from "../../../lib/text.ts";
 import { quoted } from "../document.ts";
 import type { Item } from "./boxes.ts";
 import {

@@ -1,7 +1,7 @@
 // The pieces from which edits to a Markdown plan are made.
-import { InputError } from "../../../core/errors.ts";
-import { applySplices, lineEndOf, type Splice } from "../../../core/splice.ts";
-import { oneLine, plain } from "../../../core/text.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { applySplices, lineEndOf, type Splice } from "../../../lib/splice.ts";
+import { oneLine, plain } from "../../../lib/text.ts";
 import type { Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";

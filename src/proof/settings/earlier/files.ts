@@ -1,5 +1,5 @@
 // Puts some settings of a file back as they were, and keeps its other changes.
-import { load } from "../../../core/load.ts";
+import { load } from "../../../lib/load.ts";
 import { iniSections } from "../parsers/ini.ts";
 import { literalProperty } from "../parsers/javascript.ts";
 import { dataOf, flatten, formatOf, table } from "../parsers/settings.ts";

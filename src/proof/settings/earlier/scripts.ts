@@ -1,7 +1,7 @@
 // The scripts of the checks as they were, with the steps that the change added to prepare for them.
 import * as z from "zod";
-import { parseJson } from "../../../core/json.ts";
-import { splitCommands } from "../../../core/shell-line.ts";
+import { parseJson } from "../../../lib/json.ts";
+import { splitCommands } from "../../../lib/shell-line.ts";
 import { hasCheckName } from "../../paths.ts";
 import type { Checks } from "../checks.ts";
 import { iniSections } from "../parsers/ini.ts";

@@ -1,8 +1,8 @@
 // Files of settings in any format, brought to one shape: a flat list of keys and values.
 import { posix } from "node:path";
 import * as z from "zod";
-import { load } from "../../../core/load.ts";
-import { parseToml } from "../../../core/toml.ts";
+import { load } from "../../../lib/load.ts";
+import { parseToml } from "../../../lib/toml.ts";
 import { readGradle } from "./gradle.ts";
 import { readIni } from "./ini.ts";
 import { readJavaScript } from "./javascript.ts";

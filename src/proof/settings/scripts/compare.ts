@@ -1,5 +1,5 @@
 // What a change did to the steps of a check: whether each still runs, and whether its failure still counts.
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../lib/text.ts";
 import type { Finding } from "../../finding.ts";
 import { hasCheckName, isTestFile } from "../../paths.ts";
 import type { Checks } from "../checks.ts";

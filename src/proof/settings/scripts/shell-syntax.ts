@@ -1,5 +1,5 @@
 // The control flow of a POSIX shell script. Its words come from the product's one splitter of shell lines.
-import { type ShellCommand, splitCommands } from "../../../core/shell-line.ts";
+import { type ShellCommand, splitCommands } from "../../../lib/shell-line.ts";
 
 export interface Simple {
   type: "simple";

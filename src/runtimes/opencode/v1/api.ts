@@ -1,6 +1,6 @@
 import type { OpencodeClient } from "@opencode-ai/sdk";
 import * as z from "zod";
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
 import { serverEvents } from "../stream.ts";
 

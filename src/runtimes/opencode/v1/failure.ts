@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { parseJson } from "../../../core/json.ts";
 import { providerFailure } from "../../../core/provider-errors.ts";
 import type { Failure } from "../../../core/turn.ts";
+import { parseJson } from "../../../lib/json.ts";
 import type { HostError } from "./events.ts";
 
 const PASSING = /ECONN|ETIMEDOUT|ENOTFOUND|socket|network|timed? ?out|terminated|overloaded|upstream|rate.limit/i;

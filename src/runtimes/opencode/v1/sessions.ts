@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { createQueue, type Queue } from "../../../core/queue.ts";
+import { createQueue, type Queue } from "../../../lib/queue.ts";
 import { absent, readingRules } from "../host.ts";
 import { type HostRequest, NOTHING, READER_AGENT } from "../reader.ts";
 import type { Api } from "./api.ts";

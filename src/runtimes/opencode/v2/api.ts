@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { oneLine } from "../../../core/text.ts";
+import { oneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
 import type { Server } from "../server.ts";
 import { serverEvents } from "../stream.ts";

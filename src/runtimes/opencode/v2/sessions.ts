@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { InputError } from "../../../core/errors.ts";
 import type { Run } from "../../../core/run.ts";
+import { InputError } from "../../../lib/errors.ts";
 import { absent, commonSessionSchema, readingRules } from "../host.ts";
 import { splitModel } from "../model.ts";
 import { type HostRequest, NOTHING, READER_AGENT } from "../reader.ts";

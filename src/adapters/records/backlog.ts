@@ -1,0 +1,113 @@
+// A story file as a run and `stories status` see it: what is to be built, and what is left out.
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { leftOut, runOrder } from "../../formats/stories/order.ts";
+import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
+import { DEFAULT_TAG } from "../../formats/stories/task-master.ts";
+import { InputError } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/json.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
+import { readText } from "../disk/files.ts";
+import { readIterations } from "./iterations.ts";
+import { readBacklog } from "./story-file.ts";
+
+interface StorySummary {
+  id: string;
+  title: string;
+  /** Null when the file gives none. */
+  priority: number | null;
+  passes: boolean;
+  /** Why it is not to be built. */
+  setAside?: string;
+}
+
+interface BacklogStatus {
+  projectName: string | null;
+  totalStories: number;
+  completed: number;
+  /** Those that a run would build. */
+  pending: number;
+  /** The others that are not done: set aside, or dependent on one that is. */
+  setAside: number;
+  totalIterations: number;
+  nextStory: StorySummary | null;
+  /** The ids of the pending stories that wait for no other. */
+  ready: string[];
+  stories: StorySummary[];
+  warnings: string[];
+}
+
+/** The tag that Task Master itself has chosen, else its default, else that of the first story left to build. */
+function currentTag(path: string, { stories }: Backlog): string | undefined {
+  const chosen = parseJson(
+    z.object({ currentTag: z.string() }),
+    readText(join(dirname(path), "..", "state.json")),
+  )?.currentTag;
+  const tags = [chosen, DEFAULT_TAG].filter((tag) => stories.some((story) => story.tag === tag));
+  return tags[0] ?? (runOrder(stories)[0] ?? stories[0])?.tag;
+}
+
+function listed(stories: readonly Story[], more: (story: Story) => string): string {
+  return someOf(
+    stories.map((story) => `${oneLine(story.label || story.id, 40)} (${oneLine(more(story), 60)})`),
+    8,
+  );
+}
+
+/** The stories that a run is about, which in Task Master are those of one tag. Its warnings name all that is left out. */
+export function readPlan(path: string, tag?: string): Backlog & { tag: string } {
+  const backlog = readBacklog(path);
+  const tags = [...new Set(backlog.stories.flatMap((story) => story.tag || []))];
+  if (tag && !tags.includes(tag))
+    throw new InputError(
+      `--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${tags.length > 0 ? `Use one of: ${oneLine(someOf(tags, 10), 300)}` : "Only Task Master has tags"}.`,
+    );
+  const chosen = tag || (currentTag(path, backlog) ?? "");
+  const stories = backlog.stories.filter((story) => story.tag === chosen);
+  const { aside, held } = leftOut(stories);
+  const unbuilt = new Map([...aside, ...held].map((story) => [story.id, story.label || story.id]));
+  const needed = ({ dependsOn }: Story): string => `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
+  const notes = [
+    tags.length > 1 &&
+      `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${oneLine(
+        someOf(
+          tags.filter((each) => each !== chosen),
+          10,
+        ),
+        300,
+      )}.`,
+    aside.length > 0 && `set aside, so not built: ${listed(aside, ({ setAside }) => setAside)}.`,
+    held.length > 0 && `not built, as they depend on what is set aside: ${listed(held, needed)}.`,
+  ].flatMap((note) => (note ? `${path}: ${note}` : []));
+  return { ...backlog, stories, tag: chosen, warnings: [...notes, ...backlog.warnings] };
+}
+
+function summarise({ id, title, priority, done, setAside }: Story): StorySummary {
+  return {
+    id,
+    title,
+    priority: priority === NO_PRIORITY ? null : priority,
+    passes: done,
+    ...(setAside && { setAside }),
+  };
+}
+
+export function backlogStatus(path: string, tag?: string): BacklogStatus {
+  const { projectName, stories, totalIterations, warnings } = readPlan(path, tag);
+  const completed = stories.filter(({ done }) => done).length;
+  const pending = runOrder(stories);
+  const open = new Set(pending.map(({ id }) => id));
+  return {
+    projectName: projectName ?? null,
+    totalStories: stories.length,
+    completed,
+    pending: pending.length,
+    setAside: stories.length - completed - pending.length,
+    // A run writes only done fields to the story file, so its attempts are counted in the log.
+    totalIterations: Math.max(totalIterations, readIterations(dirname(path)).length),
+    nextStory: pending[0] ? summarise(pending[0]) : null,
+    ready: pending.filter(({ dependsOn }) => !dependsOn.some((id) => open.has(id))).map(({ id }) => id),
+    stories: stories.map(summarise),
+    warnings,
+  };
+}

@@ -1,0 +1,68 @@
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listFolder } from "../adapters/disk/files.ts";
+import { pathFrom } from "../adapters/disk/paths.ts";
+import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
+import { hasWorktree, isLive, liveKeys, lockFolder, projectFolder, runFolder } from "../adapters/store/runs.ts";
+import { makeRunFolder } from "../adapters/store/store.ts";
+import type { Run } from "../core/run.ts";
+import { codeOf, NeedsCommand, SetupError } from "../lib/errors.ts";
+import { digest } from "../lib/text.ts";
+import { spell } from "../views/progress.ts";
+import type { Host } from "./host.ts";
+
+/** Runs `write`, and turns its failure into an error that names the folder and a remedy. */
+function writing<T>(folder: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw new SetupError(
+      `The run record cannot be written in ${folder} (${codeOf(error)}). Free some space, repair the folder, or set XDG_STATE_HOME.`,
+    );
+  }
+}
+
+export const lock = (folder: string): Release | undefined => writing(dirname(folder), () => tryLock(folder));
+
+/**
+ * Takes the run's locks. A session has one run at a time, and a run that commits or takes edits out must be the only
+ * one in the working copy, whose root is `top`. A run in a worktree has that to itself.
+ * Each side takes its lock before it looks for the other's, so two that start together cannot both go on.
+ */
+export function claim(
+  run: Run,
+  top: string,
+  host: Pick<Host, "place" | "session">,
+  hold: (release: Release) => void,
+): void {
+  const busy = (what: string): Error =>
+    new NeedsCommand(`${what} Let it finish, or end it with `, { command: spell(host.place, "cancel") }, ".");
+  const take = (folder: string, refusal: string): void => {
+    const release = lock(folder);
+    if (!release) throw busy(refusal);
+    hold(release);
+  };
+  const locksOf = (directory: string): string => join(projectFolder(directory), "locks");
+  const [sole, loops] = [join(locksOf(top), "project"), join(locksOf(top), "loops")];
+  const [going, taken] = ["That run is already going.", `Another Ralph run is working in ${top} or a folder of it.`];
+  writing(runFolder(run), () => makeRunFolder(run));
+  if (host.session)
+    take(join(locksOf(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
+  if (run.worktree) {
+    take(lockFolder(run), going);
+    const file = pathFrom(run.worktree.top, run.file || run.directory);
+    if (run.mode === "stories")
+      take(join(locksOf(run.directory), digest(file)), `Another Ralph run is working through ${file} in a worktree.`);
+  } else if (run.policy.ownsCheckout) {
+    // Before the run's own lock, or the loser of two such runs would turn the winner away.
+    take(sole, isLive(run) ? going : taken);
+    take(lockFolder(run), going);
+    const others = liveKeys(run.directory).some((key) => key.id !== run.id && !hasWorktree(key));
+    if (others || listFolder(loops).some((id) => isLocked(join(loops, id)))) throw busy(taken);
+  } else {
+    take(lockFolder(run), going);
+    hold(() => rmSync(join(loops, run.id), { recursive: true, force: true }));
+    take(join(loops, run.id), going);
+    if (isLocked(sole)) throw busy(taken);
+  }
+}

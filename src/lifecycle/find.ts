@@ -1,0 +1,53 @@
+import { isLocked } from "../adapters/store/lock.ts";
+import {
+  isClosed,
+  isLive,
+  loadRun,
+  nearestProject,
+  RECENT_RUNS,
+  type RunKey,
+  readRun,
+  recoveryLockFolder,
+  runKeys,
+} from "../adapters/store/runs.ts";
+import type { Run } from "../core/run.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Host } from "./host.ts";
+
+/** Loads a run. If the process that drove it has died, the run is closed first. */
+export async function currentRun(key: RunKey): Promise<Run> {
+  const run = loadRun(key);
+  if (isClosed(run) || (isLive(key) && !isLocked(recoveryLockFolder(key)))) return run;
+  const { recoveredRun } = await import("./recover.ts");
+  return recoveredRun(key);
+}
+
+/**
+ * The run that a command is about: the one named, else the session's own, else the live one, else the latest.
+ * If that one cannot be read, this says so: an earlier run's ending must not pass for its own.
+ */
+export async function findRun(
+  { directory, session }: Pick<Host, "directory" | "session">,
+  id = "",
+): Promise<Run | undefined> {
+  const keys = runKeys(nearestProject(directory));
+  if (id) {
+    const matches = keys.filter((key) => key.id.startsWith(id) || key.id.endsWith(id));
+    const [match] = matches;
+    if (match && matches.length === 1) return currentRun(match);
+    throw new InputError(`${match ? "Several runs match" : "No run matches"} "${id}". \`ralph-loop runs\` lists them.`);
+  }
+  const live = keys.filter(isLive).filter((key, _, all) => all.length === 1 || readRun(key));
+  const own = session
+    ? [...live, ...keys.slice(0, RECENT_RUNS)].find((key) => readRun(key)?.session === session)
+    : undefined;
+  const key = own && (isLive(own) || !loadRun(own).final || live.length === 0) ? own : (live[0] ?? keys[0]);
+  return key && currentRun(key);
+}
+
+export async function requireRun(host: Host, id?: string): Promise<Run> {
+  const run = await findRun(host, id);
+  if (!run)
+    throw new InputError(`There is no Ralph run in ${host.directory}. Start one, or change to the project's folder.`);
+  return run;
+}

@@ -1,0 +1,26 @@
+import { posix } from "node:path";
+import { findRepository, uncommittedFiles } from "../adapters/git/repository.ts";
+import { lastIterationNumber, type Run } from "../core/run.ts";
+import { pathsOf } from "../engine/workspace.ts";
+import { InputError } from "../lib/errors.ts";
+import { someOf } from "../lib/text.ts";
+import { workspaceOf } from "./open.ts";
+
+/**
+ * In a finished backlog no story is at work, so what a rewind brought back would count as the user's own files. Those
+ * are never committed, and a story that needs one could not pass.
+ */
+export async function refuseStandingRewind(run: Run): Promise<void> {
+  const rewinds = run.moves.filter(({ kind, n }) => kind === "rewind" && n === lastIterationNumber(run));
+  const [first, last] = [rewinds[0], rewinds.at(-1)];
+  if (!first || !last || !run.final || !run.policy.ownsCheckout) return;
+  const repository = await findRepository(run.workdir);
+  if (!repository) return;
+  const open = new Set(await uncommittedFiles(repository));
+  const changed = pathsOf(await (await workspaceOf(run)).changes(first.before, last.after));
+  const standing = changed.filter((path) => open.has(posix.join(repository.prefix, path)));
+  if (standing.length === 0) return;
+  throw new InputError(
+    `A rewind has changed ${someOf(standing, 10)}, and a backlog goes on only from committed files. Take it back with \`ralph-loop rewind back\`, or commit or stash those files.`,
+  );
+}

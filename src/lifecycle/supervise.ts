@@ -1,0 +1,154 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { findHostFiles } from "../adapters/disk/host-files.ts";
+import { openSecrets } from "../adapters/disk/known-secrets.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { createTestShell } from "../adapters/ledger/test-shell.ts";
+import { systemClock } from "../adapters/process/clock.ts";
+import { keepAwake } from "../adapters/process/keep-awake.ts";
+import { launcherFor } from "../adapters/process/launcher.ts";
+import { createShell } from "../adapters/process/shell.ts";
+import { sweep } from "../adapters/process/sweep.ts";
+import type { Release } from "../adapters/store/lock.ts";
+import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { openStore } from "../adapters/store/store.ts";
+import type { Event } from "../core/events.ts";
+import type { Run } from "../core/run.ts";
+import type { Agent } from "../engine/agent.ts";
+import { type Driver, drive } from "../engine/driver.ts";
+import type { Mode, Shell } from "../engine/ports.ts";
+import type { Total } from "../formats/total.ts";
+import { isDiskFull, messageOf } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
+import type { ModeDefinition } from "../modes/mode.ts";
+import { reportText, writeReport } from "../report/report.ts";
+import { totalOf } from "../report/total.ts";
+import { noticesOf } from "../views/notices.ts";
+import type { Host } from "./host.ts";
+import { logPresenter } from "./log.ts";
+import { notify, watchLongWaits } from "./notify.ts";
+import { type Sandbox, tidiedAfter } from "./sandbox.ts";
+import { writeStateFile } from "./state-file.ts";
+
+export interface Supervised {
+  run: Run;
+  first: Event;
+  mode: ModeDefinition;
+  agent: Agent;
+  workspace: GitWorkspace;
+  sandbox: Sandbox | undefined;
+  host: Pick<Host, "place" | "presenter" | "ask">;
+  /** Gives up the run's locks. */
+  release: Release;
+}
+
+export interface Live extends Driver {
+  run: Run;
+}
+
+/** Drives a run whose lock is held, then cleans up, reports and notifies. */
+export function supervise(supervised: Supervised): Live {
+  const { run, first, mode: definition, agent, workspace, sandbox, host, release } = supervised;
+  const { presenter, place } = host;
+  const log = logPresenter(run);
+  const store = openStore(run);
+  /** Something could not be written for want of space. Without a report, the next command makes up for it. */
+  let diskWasFull = false;
+  const note = (error: unknown): void => {
+    diskWasFull ||= isDiskFull(error);
+  };
+  for (const file of [reportFile(run), totalFile(run)]) rmSync(file, { force: true });
+  const own = definition.open(run, { store, ask: host.ask });
+  const mode: Mode = {
+    ...own,
+    record(next, previous) {
+      try {
+        own.record?.(next, previous);
+      } catch (error) {
+        note(error);
+        throw error;
+      } finally {
+        writeStateFile(next, !previous && next.status === "running");
+      }
+    },
+  };
+  const secrets = openSecrets(run.directory, process.env, workspace);
+  const launcher = sandbox?.confine(launcherFor(run.id)) ?? launcherFor(run.id);
+  const plainShell = createShell(launcher, () => store.newFile("checks/output.log"), secrets);
+  const shell: Shell = (command, options) =>
+    plainShell(command, options).finally(() => {
+      for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
+    });
+  const isNewLongWait = watchLongWaits();
+  const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(launcherFor(run.id)) : undefined;
+  const driver = drive(run, first, {
+    secrets,
+    findHostFiles,
+    agent: sandbox ? tidiedAfter(agent, sandbox) : agent,
+    isSealed: (path) => sandbox?.isSealed(join(run.workdir, path)) ?? false,
+    workspace,
+    store,
+    mode,
+    clock: systemClock,
+    shell,
+    testShell: createTestShell(shell, launcher.env, secrets.mask),
+    observer: {
+      change(next, previous) {
+        for (const notice of noticesOf(next, previous, place)) presenter.notice(notice);
+        for (const notice of noticesOf(next, previous, "log")) log.notice(notice);
+        for (const each of [presenter, log]) each.progress(next);
+        if (next.settings.notify && isNewLongWait(next)) void attempt(() => notify(next, secrets));
+      },
+      activity(task, activity) {
+        for (const each of [presenter, log]) each.activity?.(task, activity);
+      },
+    },
+  });
+
+  /** One part of the clean-up that fails must not keep the others from being done. */
+  async function attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      note(error);
+      for (const each of [presenter, log])
+        each.notice({ kind: "warning", text: oneLine(secrets.mask(messageOf(error)), 400) });
+    }
+  }
+
+  async function conclude(stopped: Run): Promise<Run> {
+    let last = stopped;
+    let total: Total | undefined;
+    letSleep?.();
+    await attempt(() => agent.close());
+    await attempt(() => sweep(last.id));
+    await attempt(async () => {
+      const moved = sandbox ? [...sandbox.removeNewSealed(), ...(await sandbox.removeNewRepositories())] : [];
+      if (moved.length > 0) last = { ...last, warnings: [...last.warnings, ...moved] };
+    });
+    await attempt(async () => {
+      const { tree } = await workspace.snapshot();
+      total = await totalOf(last, workspace, tree);
+      await definition.conclude?.(last, workspace, tree);
+    });
+    await attempt(() => workspace.close());
+    const worktrees = last.worktree && (await import("./worktree.ts"));
+    await attempt(async () => {
+      if (total && worktrees) total.worktree = await worktrees.settleWorktree(last, total.byProducts);
+    });
+    await attempt(() => sandbox?.close());
+    await attempt(
+      () => last.worktree && total?.worktree?.leftIn.length === 0 && worktrees?.removeWorktree(last.worktree),
+    );
+    const { mask } = secrets;
+    const text = reportText(last, { total, mask });
+    if (!diskWasFull) await attempt(() => writeReport(last, total, text));
+    log.report(text, last);
+    await attempt(release);
+    presenter.report(place === "shell" ? text : reportText(last, { total, mask, place }), last);
+    await attempt(() => notify(last, secrets));
+    return last;
+  }
+
+  return { run, send: driver.send, stopped: driver.stopped.then(conclude) };
+}

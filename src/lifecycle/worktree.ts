@@ -1,0 +1,154 @@
+// Moves a run into a worktree of its own, and takes that away again once nothing is in it that is nowhere else.
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
+import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
+import { commitOwnFile } from "../adapters/git/commit.ts";
+import { copyEntry, filesAt, statOf } from "../adapters/git/disk.ts";
+import { variablesFor } from "../adapters/git/environment.ts";
+import { addWorktree, freeBranch, removeWorktree, workOnlyIn } from "../adapters/git/own-worktree.ts";
+import { editedFiles, findRepository, type Repository, resolveName } from "../adapters/git/repository.ts";
+import { gitIn } from "../adapters/git/run.ts";
+import { readBacklog } from "../adapters/records/story-file.ts";
+import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
+import { isPlanning, type Run, type Worktree } from "../core/run.ts";
+import type { Shell } from "../engine/ports.ts";
+import { slug } from "../formats/slug.ts";
+import type { Total } from "../formats/total.ts";
+import { InputError } from "../lib/errors.ts";
+import { oneLine, someOf, tail } from "../lib/text.ts";
+
+/** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
+const noteFile = (key: RunKey): string => join(worktreeFolder(key), "ready");
+const keptFolder = (run: Run): string => join(runFolder(run), "kept");
+
+const ownFilesOf = ({ policy, workdir }: Run, top: string): string[] =>
+  policy.ownFiles.map((path) => pathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
+
+async function repositoryFor(directory: string): Promise<Repository> {
+  const repository = await findRepository(directory);
+  if (repository && (await resolveName(repository.git))) return repository;
+  throw new InputError("--worktree needs a git repository that has a commit. Make one, or use --no-worktree.");
+}
+
+/** A story file may name the branch. If that one exists, the run builds on it, and leaves it as it is. */
+async function branchFor(run: Run, repository: Repository): Promise<Pick<Worktree, "branch" | "start">> {
+  const named = run.mode !== "loop" && !isPlanning(run) && readBacklog(run.file).branchName;
+  const words = run.mode === "stories" ? (run.modeData.projectName ?? "stories") : run.request;
+  const own = `${slug(words, 30)}-${run.id.slice(-4)}`;
+  const names = [...(named ? [named, `${named}-${run.id.slice(-4)}`] : []), `ralph/${own}`, `ralph-${run.id}`];
+  const tip = named && (await resolveName(repository.git, `refs/heads/${named}`));
+  const [branch, start] = [await freeBranch(repository, names), tip || (await resolveName(repository.git))];
+  if (!branch || !start) throw new InputError("No branch can be made for the worktree. Use --no-worktree.");
+  return { branch, start };
+}
+
+/** The run as it would be in a worktree. Nothing is made yet. */
+export async function inWorktree(run: Run): Promise<Run> {
+  const repository = await repositoryFor(run.directory);
+  const checkoutTop = repository.top;
+  const top = join(realPath(worktreeFolder(run)), basename(checkoutTop));
+  const moved = (path: string): string =>
+    path && isWithin(checkoutTop, path) ? join(top, pathFrom(checkoutTop, path)) : path;
+  const worktree = { checkout: run.directory, checkoutTop, top, ...(await branchFor(run, repository)) };
+  const [directory, workdir] = [moved(run.directory), moved(run.workdir)];
+  const ownFiles = run.policy.ownFiles.map((path) => pathFrom(workdir, moved(join(run.workdir, path))));
+  return { ...run, worktree, directory, workdir, file: moved(run.file), policy: { ...run.policy, ownFiles } };
+}
+
+/** Those of runs that were interrupted before they began, and so hold no work. */
+async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
+  for (const id of listFolder(worktreeFolder({ directory, id: "" }))) {
+    const key = { directory, id };
+    if (isLive(key) || existsSync(noteFile(key)) || existsSync(recordFile(key))) continue;
+    for (const name of listFolder(worktreeFolder(key)))
+      await git.attempt(["worktree", "remove", "--force", "--force", join(worktreeFolder(key), name)]);
+    rmSync(worktreeFolder(key), { recursive: true, force: true });
+  }
+}
+
+/** A worktree that is made, and not yet set up. */
+export interface NewWorktree {
+  /** What the user should know of it. */
+  notices: string[];
+  setUp(shell: Shell, signal: AbortSignal): Promise<void>;
+}
+
+/** Makes the run's worktree, unless it has none or that is there. */
+export async function makeWorktree(run: Run): Promise<NewWorktree | undefined> {
+  const { worktree, settings } = run;
+  if (!worktree || existsSync(worktree.top)) return undefined;
+  const repository = await repositoryFor(worktree.checkout);
+  await removeUnused(run, repository);
+  const own = ownFilesOf(run, worktree.top);
+  const edited = await editedFiles(repository);
+  const untracked = await addWorktree(repository, worktree, own);
+  for (const path of own.filter((each) => edited.includes(each)))
+    copyEntry(join(worktree.checkoutTop, path), join(worktree.top, path));
+  for (const file of filesAt(keptFolder(run))) copyEntry(file, join(worktree.top, pathFrom(keptFolder(run), file)));
+  const storyFile = pathFrom(worktree.top, run.file || worktree.top);
+  const isCommitted = own.includes(storyFile) && !edited.includes(storyFile);
+  const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
+  mkdirSync(run.directory, { recursive: true });
+  return {
+    notices:
+      left.length > 0 ? [`The run starts from your last commit, without your uncommitted ${someOf(left, 5)}.`] : [],
+    async setUp(shell, signal) {
+      if (settings.setup) {
+        const variables = variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git"));
+        const options = { directory: run.workdir, variables, timeoutMs: settings.verifyTimeout, signal };
+        const { verdict, excerpt } = await shell(settings.setup, options);
+        if (verdict !== "passed")
+          throw new InputError(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command.`);
+        // What it has changed in tracked files is not the run's work.
+        await gitIn(worktree.top).text([
+          "checkout",
+          "-q",
+          "--",
+          ".",
+          ...own.map((path) => `:(exclude,literal)${path}`),
+        ]);
+      }
+      replaceFile(noteFile(run), isCommitted ? storyFile : "", false);
+    },
+  };
+}
+
+/** For a finished run that is opened again. Its branch must be as free as when the run had it. */
+export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefined> {
+  if (!run.worktree || existsSync(run.worktree.top)) return undefined;
+  const { branch, checkout } = run.worktree;
+  const { git } = await repositoryFor(checkout);
+  if (run.tasks.some(({ commit }) => commit) && !(await resolveName(git, `refs/heads/${branch}`)))
+    throw new InputError(`The run's branch ${branch} is gone, so the run cannot go on. Start a new one.`);
+  if ((await git.text(["worktree", "list", "--porcelain"])).split("\n").includes(`branch refs/heads/${branch}`))
+    throw new InputError(`The run's branch ${branch} is checked out. Switch to another, then try again.`);
+  return makeWorktree(run);
+}
+
+export { removeWorktree };
+
+/**
+ * Of a run that has ended for good: puts the story file's marks on the branch, and keeps its other own files in the
+ * record. `leftIn` are the paths that are nowhere else; with none, the worktree can be removed.
+ */
+export async function settleWorktree(run: Run, byProducts: readonly string[]): Promise<Total["worktree"]> {
+  const { worktree, workdir } = run;
+  const repository = worktree && run.final ? await findRepository(workdir) : undefined;
+  if (!worktree || !repository) return undefined;
+  const { top } = worktree;
+  const storyFile = readText(noteFile(run));
+  const isMarked = storyFile && run.settings.commit && (await editedFiles(repository)).includes(storyFile);
+  const hasMarks =
+    isMarked && (await commitOwnFile(repository, storyFile, `Mark the finished stories in ${basename(storyFile)}`));
+  const own = ownFilesOf(run, top);
+  const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => statOf(file)?.isFile());
+  for (const file of kept) copyEntry(file, join(keptFolder(run), pathFrom(top, file)));
+  const made = new Set(byProducts.map((path) => pathFrom(top, join(workdir, path))));
+  const isKept = (path: string): boolean => made.has(path) || own.some((each) => isWithin(each, path));
+  return {
+    leftIn: await workOnlyIn(worktree, statOf(noteFile(run))?.ctimeMs ?? 0, isKept),
+    hasCommits: (await resolveName(repository.git, `refs/heads/${worktree.branch}`)) !== worktree.start,
+    kept: kept.length > 0 ? { folder: keptFolder(run), hasMarks: Boolean(hasMarks) } : undefined,
+  };
+}

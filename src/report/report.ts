@@ -1,0 +1,69 @@
+// Gathers what a run's report is made from, and stores it.
+import { existsSync } from "node:fs";
+import { readText, replaceFile } from "../adapters/disk/files.ts";
+import { openSecrets } from "../adapters/disk/known-secrets.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { checkoutOf } from "../core/checkout.ts";
+import { latestTree, type Run } from "../core/run.ts";
+import { type Total, totalSchema } from "../formats/total.ts";
+import { SetupError } from "../lib/errors.ts";
+import { parseJson } from "../lib/json.ts";
+import { workspaceOf } from "../lifecycle/open.ts";
+import { type Report, type ReportOptions, reportOf } from "../views/report/data.ts";
+import { terminalReport } from "../views/report/terminal.ts";
+import { totalOfSnapshots } from "./total.ts";
+
+const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
+
+/** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
+export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
+  const { mask = openSecrets(run.directory, process.env, { usersLocalTexts: () => [] }).mask } = options;
+  return terminalReport(reportOf(run, { place: "shell", total: storedTotal(run), ...options, mask }));
+}
+
+/** The text comes last, as it marks the run as closed. */
+export function writeReport(run: Run, total: Total | undefined, text = reportText(run, { total })): void {
+  if (total) replaceFile(totalFile(run), JSON.stringify(total), false);
+  replaceFile(reportFile(run), `${text}\n`);
+}
+
+/** A run's snapshots, and a mask for its secrets, for a command that only reads. */
+export interface Reading {
+  /** Absent if the run has no snapshot yet, or its folder is gone. */
+  workspace: GitWorkspace | undefined;
+  mask(text: string): string;
+}
+
+export async function readingOf(run: Run): Promise<Reading> {
+  const directory = [run.directory, checkoutOf(run)].find(existsSync);
+  const workspace =
+    run.base && directory && (run.worktree || existsSync(run.workdir)) ? await workspaceOf(run) : undefined;
+  const secrets = openSecrets(directory ?? "", process.env, workspace ?? { usersLocalTexts: () => [] });
+  if (directory) await secrets.refresh();
+  return { workspace, mask: secrets.mask };
+}
+
+/** For a `catch`: snapshots borrow from the user's repository, which may have been pruned or replaced since. */
+export function unlessUnreadable(error: unknown): undefined {
+  if (error instanceof SetupError) return undefined;
+  throw error;
+}
+
+/**
+ * A run that is going, or that an earlier release stored, has no total. Its snapshots then tell what it changed. They
+ * also do if the report is `about` another snapshot than the last.
+ */
+export async function gatherReport(
+  run: Run,
+  { workspace, mask }: Reading,
+  options: Pick<ReportOptions, "place" | "namesRun">,
+  about?: string,
+): Promise<{ report: Report; total: Total | undefined }> {
+  const [stored, tree] = [storedTotal(run), about ?? latestTree(run)];
+  const isNeeded = workspace && tree && (about || !stored);
+  const made = isNeeded ? await totalOfSnapshots(run, workspace, tree).catch(unlessUnreadable) : undefined;
+  const total =
+    made && stored ? { ...stored, changes: made.changes, dependencies: made.dependencies } : (stored ?? made);
+  return { report: reportOf(run, { ...options, total, mask }), total };
+}

@@ -1,0 +1,30 @@
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import type { Run } from "../core/run.ts";
+import { newDependencies } from "../engine/new-dependencies.ts";
+import { withoutOthersFiles } from "../engine/own-work.ts";
+import { pathsOf } from "../engine/workspace.ts";
+import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
+import { pathMatcher } from "../lib/globs.ts";
+
+/** What the snapshots say that a run has changed, up to `last`. It needs no lock. */
+export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
+  const tree = await withoutOthersFiles(run, workspace, last);
+  const base = run.base ?? tree;
+  const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
+  return totalSchema.parse({
+    ...{ version: TOTAL_VERSION, tree, changes, hasRemote },
+    ...(await newDependencies(workspace, [base, tree], changes)),
+    protectedChanged: pathsOf(changes).filter(pathMatcher(run.settings.protect)),
+  });
+}
+
+/** The same with what no snapshot holds, for the holder of the run's lock. */
+export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
+  return {
+    ...(await totalOfSnapshots(run, workspace, tree)),
+    byProducts: workspace.byProducts(),
+    ignored: workspace.lostLocalFiles(),
+    inGit: await workspace.changesToGit(),
+    large: workspace.largeFiles(),
+  };
+}
