@@ -84,5 +84,5 @@ export function copyForChecks(
   tree: string,
   overlay?: readonly string[],
 ): Promise<ScratchCopy> {
-  return inProject(() => copy.copyToScratch(tree, "check", overlay));
+  return inProject(() => copy.copyToScratch(tree, "check", { overlay }));
 }

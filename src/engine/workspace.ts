@@ -28,6 +28,13 @@ export interface Folder {
   variables(): Record<string, string>;
 }
 
+export interface ScratchOptions {
+  /** Local files and folders that the copy gets as they are now. */
+  overlay?: readonly string[] | undefined;
+  /** Stops the copying, which then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
 export interface ScratchCopy extends Folder {
   /** Those of the paths that have been made or rewritten since the copy was made. */
   findWritten(paths: readonly string[]): Promise<string[]>;
@@ -48,7 +55,7 @@ interface Snapshots {
    * A copy that holds `tree`, the user's local files as they were noted, and the `overlay` of local files as they are
    * now. Unless it is for a review it has the dependencies too. Each call makes the copy for that purpose clean again.
    */
-  copyToScratch(tree: string, purpose: Purpose, overlay?: readonly string[]): Promise<ScratchCopy>;
+  copyToScratch(tree: string, purpose: Purpose, options?: ScratchOptions): Promise<ScratchCopy>;
   /** The changed paths in inner repositories that no commit of the project would pass on. */
   outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[]): Promise<string[]>;
   /** `tree`, with the change as a clone would get it: without the `left` files, and after git's conversions. */
@@ -109,7 +116,7 @@ interface ProjectFiles {
   usersLocalFiles(): string[];
   openSlot(slot: number): WorkingCopy;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
-  fillSlot(slot: number, tree: string): Promise<boolean>;
+  fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
 }
 
 export interface CommitRequest {

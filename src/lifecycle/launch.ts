@@ -104,7 +104,8 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
     checkStateFile(upcoming.settings);
     const watchdog = startWatchdog(run);
     held.push(watchdog.dismiss, () => sweep(run.id));
-    const worktree = made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming)));
+    const worktree =
+      made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming, host.signal)));
     sandbox = await sandboxOf(upcoming);
     await sandbox?.start();
     await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal);

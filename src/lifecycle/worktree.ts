@@ -75,7 +75,8 @@ export interface NewWorktree {
 }
 
 /** Makes the run's worktree, unless it has none or that is there. */
-export async function makeWorktree(run: Run): Promise<NewWorktree | undefined> {
+export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewWorktree | undefined> {
+  signal?.throwIfAborted();
   const { worktree, settings } = run;
   if (!worktree || existsSync(worktree.top)) return undefined;
   const repository = await repositoryFor(worktree.checkout);

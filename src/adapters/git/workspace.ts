@@ -80,7 +80,8 @@ export async function openWorkspace(options: WorkspaceOptions) {
         await copy.restore(tree);
       },
 
-      async copyToScratch(tree, purpose, overlay = []) {
+      async copyToScratch(tree, purpose, { overlay = [], signal } = {}) {
+        signal?.throwIfAborted();
         const scratch = await copies.scratch(open(), tree, purpose);
         provideAsTheyAre(open(), scratch, overlay.map(toTop));
         return {
