@@ -8,7 +8,7 @@ import { readBytes } from "../adapters/disk/files.ts";
 import { folderAbove, projectPath } from "../adapters/disk/paths.ts";
 import { namedModels } from "../core/models.ts";
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
-import { DEFAULT_RUNTIME, type Settings, settingsSchema } from "../core/settings.ts";
+import { DEFAULT_RUNTIME, isConfined, type Settings, settingsSchema } from "../core/settings.ts";
 import { decode } from "../formats/encoding.ts";
 import { parseJsonc } from "../formats/jsonc.ts";
 import { InputError } from "../lib/errors.ts";
@@ -158,7 +158,12 @@ export function askedSettings(
   options: Options,
   { directory, defaults, place = "shell" }: ConfigHost,
 ): Asked & { configured: Partial<Settings> } {
-  const [plugin, project] = [readConfig(defaults, "The plugin's options"), projectConfig(directory)];
+  const passed = readConfig(defaults, "The plugin's options");
+  // OpenClaw fills in the defaults of our manifest, where `workspace-write` means the runtime's own sandbox.
+  // OpenCode passes only what was written.
+  const fillsInDefaults = place === "shell";
+  const plugin = fillsInDefaults && isConfined(passed) ? { ...passed, sandbox: undefined } : passed;
+  const project = projectConfig(directory);
   const configured = { ...withCheckChoice(plugin), ...withCheckChoice(project) };
   if (options.stateFile) configured.state = true;
   const given = givenSettings(
@@ -166,13 +171,11 @@ export function askedSettings(
     directory,
   );
   const sources = {
-    // OpenClaw fills in the defaults of our manifest, a sandbox among them. OpenCode passes only what was written.
-    ...sourcesOf(plugin, place === "shell" ? "host" : "config"),
+    ...sourcesOf(passed, fillsInDefaults ? "host" : "config"),
     ...sourcesOf({ ...chosen(plugin), ...project }, "config"),
     ...sourcesOf(options, "flag"),
   };
-  const confined = given.sandbox === "workspace-write" && sources.sandbox !== "host";
-  const settings = settingsSchema.parse({ ...given, confined });
+  const settings = settingsSchema.parse(given);
   checkModels(settings);
   return { settings, sources, configured };
 }

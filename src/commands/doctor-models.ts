@@ -43,7 +43,7 @@ export async function examineModels(settings: Settings, directory: string): Prom
   const models = takesCommand && !settings.model ? [DEFAULT_MODEL, ...named] : named;
   if (!lookUpModels && models.length === 0) return `${settings.runtime}'s own choice, not tried`;
   return withUnrecordedRun(
-    { directory, request: "", settings: { ...settings, confined: false } },
+    { directory, request: "", settings: { ...settings, sandbox: undefined } },
     async (run, watchdog) => {
       if (lookUpModels) return lookUpModels(openingOf({ run, watchdog }));
       const agent = await openAgent({ ...openingOf({ run, watchdog }), onlyReads: true });

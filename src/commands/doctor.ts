@@ -7,6 +7,7 @@ import { findProgram } from "../adapters/process/find-program.ts";
 import { launcherOf } from "../adapters/process/launcher.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Settings } from "../core/settings.ts";
+import { isConfined } from "../core/settings.ts";
 import { InputError, messageOf, orInputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import { checkStateFile, stateFileOf } from "../lifecycle/state-file.ts";
@@ -74,9 +75,9 @@ function plugin(directory: string): Diagnosis {
 
 /** Its absence stops only a run that asks for it. */
 async function sandbox(settings: Settings, directory: string): Promise<Diagnosis> {
-  const confined = { directory, request: "", settings: { ...settings, confined: true } };
+  const confined = { directory, request: "", settings: { ...settings, sandbox: "workspace-write" as const } };
   const tryOut = withUnrecordedRun(confined, async (_run, _watchdog, opened) => `${opened?.program} works`);
-  return settings.confined
+  return isConfined(settings)
     ? tryOut
     : tryOut.catch((error) => ({ note: `not to be had for --overnight. ${messageOf(error)}` }));
 }

@@ -3,6 +3,7 @@
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import type { SettingName, Settings } from "../core/settings.ts";
+import { isConfined } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
@@ -162,22 +163,22 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
   sandbox: [
     {
       cause: ({ runtimes, settings, place }) =>
-        settings.confined &&
+        isConfined(settings) &&
         runtimes.some(({ hasServer }) => hasServer) &&
         ((place && place !== "shell") || settings.attach) &&
         NO_SANDBOX_HERE.replace("An", "an"),
       refusal: () => OWN_SERVER,
     },
     {
-      cause: ({ runtime, settings: { sandbox, confined } }) =>
-        !confined &&
-        sandbox !== "danger-full-access" &&
+      cause: ({ runtime, settings }) =>
+        !isConfined(settings) &&
+        settings.sandbox !== "danger-full-access" &&
         !runtime.hasSandbox &&
         `${runtime.title} has no sandbox of its own`,
       refusal: () => `Use --sandbox workspace-write, or --runtime ${having("hasSandbox", "name")}.`,
     },
   ],
-  sandboxAllow: [ordinary(({ settings }) => !settings.confined && "it is for --sandbox workspace-write")],
+  sandboxAllow: [ordinary(({ settings }) => !isConfined(settings) && "it is for --sandbox workspace-write")],
   worktree: [
     {
       cause: ({ run, settings }) => settings.worktree && run?.modeData.planOnly && "--plan-only builds nothing",
@@ -190,6 +191,7 @@ const OBSTACLES: Record<SettingName, Obstacle[]> = {
       cause: ({ runtime, settings: { auto, sandbox } }) =>
         auto &&
         runtime.hasSandbox &&
+        sandbox !== undefined &&
         sandbox !== "workspace-write" &&
         `${runtime.title} asks for nothing with --sandbox ${sandbox}`,
     },
@@ -238,7 +240,7 @@ export function checkEffects({ settings, sources }: Asked, run?: Run, place?: Pl
     place,
   };
   return SETTING_NAMES.flatMap((name) => {
-    const source = settings[name] !== undefined && sources[name];
+    const source = (settings[name] !== undefined || sources[name] === "host") && sources[name];
     const obstacle = source && OBSTACLES[name].find(({ cause }) => cause(situation));
     if (!source || !obstacle || (obstacle.flagsOnly && source !== "flag")) return [];
     const [label, cause] = [labelOf(name, source, settings), obstacle.cause(situation)];

@@ -74,11 +74,10 @@ async function formerServer({ settings: { attach } }: Run, host: Host): Promise<
 
 /** The run's own settings with those of the flags over them. */
 function askedAtResume({ settings: own }: Run, given: Partial<Settings>): Asked {
-  // The record does not say whether the user chose the default sandbox, so a runtime without one is not refused.
-  const sandbox = runtimeOf(own).hasSandbox && !own.confined ? own.sandbox : undefined;
   const sources = {
-    ...sourcesOf({ sandbox }, "host"),
-    ...sourcesOf({ ...chosen(own), ...(own.confined && { sandbox: own.sandbox }) }, "record"),
+    // Nobody chose a runtime's own sandbox, so going on with a runtime that has none gets a notice and no refusal.
+    ...(runtimeOf(own).hasSandbox && { sandbox: "host" as const }),
+    ...sourcesOf(chosen(own), "record"),
     ...sourcesOf(given, "flag"),
   };
   return { settings: { ...own, ...given }, sources };
@@ -93,7 +92,6 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
     ...lapsed(run.settings, options),
     ...givenSettings(withCheckChoice(options), checkoutOf(run)),
     ...(options.protect && { protect }),
-    ...(options.sandbox && { confined: options.sandbox === "workspace-write" }),
   };
   if (options.worktree !== undefined && options.worktree !== run.settings.worktree)
     throw new InputError(

@@ -43,9 +43,8 @@ export const settingsSchema = z.object({
   runtime: z.string().default(DEFAULT_RUNTIME),
   reviewRuntime: z.string().optional(),
   agentCommand: z.string().optional(),
-  sandbox: z.enum(SANDBOXES).default("workspace-write"),
-  /** Our own sandbox is on. That takes asking for `workspace-write`: as a default, it is only a runtime's own. */
-  confined: z.boolean().default(false),
+  /** When absent, only the runtime's own sandbox applies, if it has one. */
+  sandbox: z.enum(SANDBOXES).optional(),
   sandboxAllow: z.array(z.string()).default([]),
   worktree: z.boolean().default(false),
   attach: z.string().optional(),
@@ -58,5 +57,11 @@ export const settingsSchema = z.object({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
-/** The settings that a person gives. `confined` follows from them. */
-export type SettingName = Exclude<keyof Settings, "confined">;
+export type SettingName = keyof Settings;
+
+/** Whether Ralph's own sandbox is on. The other modes are a runtime's. */
+export const isConfined = ({ sandbox }: Pick<Settings, "sandbox">): boolean => sandbox === "workspace-write";
+
+/** The mode for a runtime that has a sandbox of its own. */
+export const sandboxMode = ({ sandbox }: Pick<Settings, "sandbox">): (typeof SANDBOXES)[number] =>
+  sandbox ?? "workspace-write";

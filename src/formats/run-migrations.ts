@@ -46,4 +46,15 @@ function toVersion2(run: Stored): Stored {
   };
 }
 
-export const MIGRATIONS = [toVersion2];
+/** `workspace-write` was also the default, and meant Ralph's own sandbox only beside `confined`. Now it always does. */
+function withoutConfined({ confined, sandbox, ...settings }: Stored): Stored {
+  if (confined) return { ...settings, sandbox: "workspace-write" };
+  return sandbox === "workspace-write" ? settings : { ...settings, sandbox };
+}
+
+function toVersion3(run: Stored): Stored {
+  const settings = object.unwrap().safeParse(run.settings).data;
+  return { ...run, settings: settings && withoutConfined(settings) };
+}
+
+export const MIGRATIONS = [toVersion2, toVersion3];

@@ -1,4 +1,5 @@
 // A run's sandbox, if it has one. Its code is loaded only then.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isWithin, pathFrom } from "../adapters/disk/paths.ts";
@@ -7,6 +8,7 @@ import { checkoutOf } from "../core/checkout.ts";
 import { namedModels } from "../core/models.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
+import { isConfined } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 
@@ -14,7 +16,7 @@ export type { Sandbox };
 
 export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
   const { settings, worktree } = run;
-  if (!settings.confined) return undefined;
+  if (!isConfined(settings)) return undefined;
   const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
   // A path in the project means the run's copy of it.
   const inWork = (path: string): string =>

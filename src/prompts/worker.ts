@@ -1,5 +1,6 @@
 import { allowsKnownFailures, holdsToTests, requiresNewTest } from "../core/checks.ts";
 import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
+import { isConfined } from "../core/settings.ts";
 import { USE_TOOLS } from "../core/steps/check.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
@@ -51,7 +52,7 @@ export function workRules(run: Run, task: Task): Part[] {
     task.files.rescued.length > 0 &&
       `An earlier turn wiped the user's uncommitted work, which has been put back: ${listed(task.files.rescued)}. Do not run git clean, reset or checkout. Remove that work again only if the task itself requires it.`,
     policy.ownsCheckout && `Do not commit, stash or switch branches.${ownFiles}`,
-    settings.confined &&
+    isConfined(settings) &&
       "You are in a sandbox. You can write only in the project and in $TMPDIR, and not in git's or the agents' own settings and hooks. Git can only read: to get a file back, use `git show HEAD:path > path`.",
   ];
 }

@@ -3,6 +3,7 @@
 import { checkoutOf } from "../core/checkout.ts";
 import { modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
+import { isConfined } from "../core/settings.ts";
 import { plural, printable, someOf } from "../lib/text.ts";
 import { dollars, duration, type Field, lines, price, tokens } from "./units.ts";
 
@@ -12,7 +13,7 @@ function mayTouch(run: Run): string {
     ? `a worktree on its own branch, ${worktree.branch}; your checkout is yours to use`
     : checkoutOf(run);
   const allowed = settings.sandboxAllow.length > 0 ? ` but in ${someOf(settings.sandboxAllow, 5)}` : "";
-  const bounds = settings.confined
+  const bounds = isConfined(settings)
     ? `In its sandbox it can write nowhere else${allowed}, and cannot read your SSH, cloud or forge keys. The network is open.`
     : `It has no sandbox of ours, so it can do all that the agent is allowed to${settings.auto ? ", and every ask is approved" : ""}.`;
   return `Works in: ${place}. ${bounds}`;

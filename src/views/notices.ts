@@ -1,7 +1,7 @@
 import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
-import { DEFAULT_RUNTIME } from "../core/settings.ts";
+import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Check, Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
@@ -58,7 +58,7 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
     s.fallbackModels.length > 0 && `fallback ${s.fallbackModels.join(", ")}`,
     s.escalateModel && `escalation ${s.escalateModel}`,
     s.auto && "asks approved",
-    s.confined && "sandbox",
+    isConfined(s) && "sandbox",
     s.worktree && (run.worktree ? `worktree on ${run.worktree.branch}` : "worktree"),
   );
 }

@@ -108,7 +108,7 @@ test("the sandbox that OpenClaw fills in asks nothing of another runtime, but on
   expect(() => resolveSettings({}, { directory, defaults: { ...defaults, sandbox: "read-only" } })).toThrow(
     "no sandbox",
   );
-  expect(resolveSettings({}, { directory, defaults, place: "opencode" }).confined).toBe(true);
+  expect(resolveSettings({}, { directory, defaults, place: "opencode" }).sandbox).toBe("workspace-write");
   expect(resolveSettings({ runtime: "codex", maxCost: 1 }, { directory }).runtime).toBe("codex");
 });
 

@@ -23,9 +23,9 @@ test("on macOS a check runs under a profile that opens the work, and then closes
   const [directory, notes] = [gitProject(), scratch()];
   pretendPlatform("darwin", { "sandbox-exec": sandboxExec(notes) });
   const verify = [`cp "$NOTED" "${notes}/check"`];
-  expect((await loop(directory, { runtime: "scripted", confined: true, verify }, doing("touch a"))).ending).toBe(
-    "approved",
-  );
+  expect(
+    (await loop(directory, { runtime: "scripted", sandbox: "workspace-write", verify }, doing("touch a"))).ending,
+  ).toBe("approved");
   const noted = read(notes, "check")!;
   const paths = Object.fromEntries([...noted.matchAll(/^(P\d+)=(.*)/gm)].map(([, name, path]) => [name, path]));
   const profile = noted.replace(/\(subpath \(param "(P\d+)"\)\)/g, (_, name) => paths[name]).split("\n");
@@ -43,7 +43,7 @@ test.each([
   ["freebsd", "", /no sandbox on this system/],
 ] as const)("on %s, where there is no sandbox to be had, no run starts", async (platform, output, remedy) => {
   pretendPlatform(platform, { "sandbox-exec": `echo '${output}' >&2; exit 71` });
-  await expect(loop(gitProject(), { confined: true }, {})).rejects.toThrow(remedy);
+  await expect(loop(gitProject(), { sandbox: "workspace-write" }, {})).rejects.toThrow(remedy);
 });
 
 test.each([

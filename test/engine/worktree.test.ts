@@ -176,7 +176,12 @@ test.each([
 test("--overnight stands for five options, and a flag takes each back", async () => {
   const settings = async (...flags: string[]) =>
     (await ralph(gitProject(), ["Work", "--overnight", "--max-time", "8h", "--dry-run", ...flags])).json.settings;
-  expect(await settings()).toMatchObject({ worktree: true, confined: true, auto: true, fresh: true });
+  expect(await settings()).toMatchObject({ worktree: true, sandbox: "workspace-write", auto: true, fresh: true });
   const back = ["--no-worktree", "--sandbox", "danger-full-access", "--no-auto", "--no-fresh"];
-  expect(await settings(...back)).toMatchObject({ worktree: false, confined: false, auto: false, fresh: false });
+  expect(await settings(...back)).toMatchObject({
+    worktree: false,
+    sandbox: "danger-full-access",
+    auto: false,
+    fresh: false,
+  });
 });

@@ -5,7 +5,9 @@ import { loadRun, runFolder } from "../../src/adapters/store/runs.ts";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import { newRun } from "../../src/core/run.ts";
+import { settingsSchema } from "../../src/core/settings.ts";
 import { readSetup } from "../../src/formats/plan.ts";
+import { parseRecord } from "../../src/formats/run-record.ts";
 import { stateOf } from "../../src/formats/state-file.ts";
 import { writePlan } from "../../src/modes/super/planning.ts";
 import { scratch } from "../support/files.ts";
@@ -29,11 +31,13 @@ test.each(["v1-loop", "v1-super"])("%s opens whole, gives the state that it gave
   const {
     version: _,
     policy: { claim, stuck, ...policy },
+    settings: { sandbox: _default, ...settings },
     tasks,
     ...rest
   } = record;
   expect(run).toMatchObject({
     ...rest,
+    settings,
     policy: { ...policy, needsPromise: claim === "promise", givesUp: stuck === "give_up" },
   });
   const ungrouped = run.tasks.map(({ files, turn, effort, verdicts, landing, notes, ...own }) => ({
@@ -91,4 +95,21 @@ test("a record of version 2 opens with the changes in its journal", () => {
     "one",
     "work",
   ]);
+});
+
+test.each([
+  { was: { sandbox: "workspace-write", confined: true }, sandbox: "workspace-write" },
+  { was: { sandbox: "workspace-write", confined: false }, sandbox: undefined },
+  { was: { sandbox: "workspace-write" }, sandbox: undefined },
+  { was: { sandbox: "read-only", confined: false }, sandbox: "read-only" },
+  { was: { sandbox: "danger-full-access", confined: false }, sandbox: "danger-full-access" },
+])("a record of version 2 with $was keeps its sandbox", ({ was, sandbox }) => {
+  const record = JSON.parse(stored("v2-journal").text("run.json"));
+  const run = parseRecord(JSON.stringify({ ...record, settings: was }));
+  expect(run?.settings).toEqual(settingsSchema.parse({ sandbox }));
+});
+
+test("a record of version 2 whose settings are damaged does not open without its sandbox", () => {
+  const record = JSON.parse(stored("v2-journal").text("run.json"));
+  expect(parseRecord(JSON.stringify({ ...record, settings: "torn" }))).toBeUndefined();
 });

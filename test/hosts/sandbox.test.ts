@@ -40,7 +40,7 @@ function playing(...scripts: string[]) {
       },
     }),
   };
-  return { said, settings: { runtime: "shell", confined: true } };
+  return { said, settings: { runtime: "shell", sandbox: "workspace-write" } };
 }
 
 /** Prints each of the commands that succeeds. */

@@ -5,7 +5,7 @@ import { readIterations, savePrompt } from "../../adapters/records/index.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
 import { readRun, runKeys } from "../../adapters/store/runs.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
-import { DEFAULT_MAX, settingsSchema } from "../../core/settings.ts";
+import { DEFAULT_MAX, sandboxMode, settingsSchema } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
 import { InputError } from "../../lib/errors.ts";
 import { head } from "../../lib/text.ts";
@@ -86,7 +86,7 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
     prompt: head(prompt, SHOWN_PROMPT),
     runtime: settings.runtime,
     model: settings.model ?? null,
-    sandbox: runtimeOf(settings).hasSandbox ? settings.sandbox : null,
+    sandbox: runtimeOf(settings).hasSandbox ? sandboxMode(settings) : null,
   };
 }
 

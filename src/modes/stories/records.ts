@@ -6,6 +6,7 @@ import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } fro
 import { recall, remember } from "../../adapters/records/memory.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
+import { sandboxMode } from "../../core/settings.ts";
 import { failedCheck, type Task, union } from "../../core/task.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { head, oneLine } from "../../lib/text.ts";
@@ -31,7 +32,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
   const category = categoryOf(iteration, task);
   const error = category && `${iteration.summary}\n${task.effort.setback?.text ?? ""}`.trim();
   const { learnings, lazy } = extractLearnings(task.turn.reply);
-  const { runtime, model, sandbox } = run.settings;
+  const { runtime, model } = run.settings;
   const prompt = (trace?.promptFile && readText(trace.promptFile)) || "";
   const { promptHash, promptFile } = savePrompt(recordsFolder(run), { jobId: run.id, storyId: task.id, prompt });
   recordAttempt(dirname(run.file), {
@@ -57,7 +58,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     lazyLearnings: lazy,
     runtime,
     model,
-    sandbox: runtimeOf(run.settings).hasSandbox ? sandbox : undefined,
+    sandbox: runtimeOf(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
     summary: oneLine(task.turn.reply.split(/^\W*learnings\b/im)[0] ?? "", 500),
     learnings,
   });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Settings } from "../../core/settings.ts";
+import { sandboxMode } from "../../core/settings.ts";
 import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import { failed } from "../output.ts";
@@ -21,9 +22,10 @@ const NO_EXTENSIONS = ["plugins", "apps", "memories"].flatMap((feature) => ["-c"
 const BOUNDED_RETRIES = ["-c", "features.unbounded_connection_retries=false"];
 
 /** With `auto`, in the `workspace-write` sandbox, Codex's own reviewer decides what it would ask a person. */
-function writingArguments({ sandbox, auto, readOnlyLauncher }: CodexOptions): string[] {
-  if (readOnlyLauncher) return ["--sandbox", IN_OUR_SANDBOX, ...NEVER_ASK];
-  return auto && sandbox === "workspace-write" ? ["--approve-for-me"] : ["--sandbox", sandbox, ...NEVER_ASK];
+function writingArguments(options: CodexOptions): string[] {
+  if (options.readOnlyLauncher) return ["--sandbox", IN_OUR_SANDBOX, ...NEVER_ASK];
+  const sandbox = sandboxMode(options);
+  return options.auto && sandbox === "workspace-write" ? ["--approve-for-me"] : ["--sandbox", sandbox, ...NEVER_ASK];
 }
 
 /** The sandbox is not enough: commands that the user's rules allow run outside it, and so do MCP servers. */
@@ -43,7 +45,7 @@ export function codexAgent(options: CodexOptions): Agent {
   const warned = new Set<string>();
   return programAgent(async (request, listener, signal) => {
     const { directory, model, session } = request;
-    const sandboxed = !request.readOnly && options.sandbox === "workspace-write" && !options.readOnlyLauncher;
+    const sandboxed = !request.readOnly && sandboxMode(options) === "workspace-write" && !options.readOnlyLauncher;
     const report: Report = (activity) => {
       listener(activity);
       for (const text of sandboxed && activity.kind === "result" ? sandboxWarnings(activity.output) : []) {

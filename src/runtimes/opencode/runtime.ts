@@ -1,3 +1,4 @@
+import { isConfined } from "../../core/settings.ts";
 import { InputError } from "../../lib/errors.ts";
 import { NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtime.ts";
 import { splitModel } from "./model.ts";
@@ -18,7 +19,7 @@ export const opencode: Runtime = {
   stateFolders: async () => (await import("./state.ts")).stateFolders(),
   async open(opening) {
     const { inside, run } = opening;
-    if (run.settings.confined && (inside || run.settings.attach))
+    if (isConfined(run.settings) && (inside || run.settings.attach))
       throw new InputError(`${NO_SANDBOX_HERE}. ${OWN_SERVER}`);
     return inside && !run.settings.attach ? inside(run) : (await import("./connect.ts")).connectOpenCode(opening);
   },
