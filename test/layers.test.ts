@@ -20,41 +20,72 @@ const linesMatching = (pattern: RegExp, paths: string[]) =>
       .flatMap((line) => (pattern.test(line) ? `${path}: ${line.trim()}` : [])),
   );
 
-test("the linter refuses an import that points away from the core, or that starts a process", () => {
-  const wrong = {
-    "core/a": "../engine/ports.ts",
-    "core/b": "node:fs",
-    "core/c": "../syntax/parse.ts",
-    "syntax/a": "../core/run.ts",
-    "syntax/b": "../adapters/files.ts",
-    "proof/a": "../core/run.ts",
-    "proof/b": "../engine/agent.ts",
-    "views/a": "../adapters/files.ts",
-    "engine/a": "../runtimes/registry.ts",
-    "adapters/a": "../lifecycle/launch.ts",
-    "runtimes/a": "node:child_process",
-    "modes/a": "../commands/table.ts",
-    "commands/a": "../adapters/process/spawn.ts",
-    "hosts/a": "cross-spawn",
-    "autopsy/a": "../engine/driver.ts",
-  };
-  const right = {
-    "syntax/c": "../lib/errors.ts",
-    "proof/d": "../syntax/parse.ts",
-    "autopsy/c": "../syntax/ast-grep.ts",
-    "proof/c": "../lib/text.ts",
-    "engine/c": "../proof/prove.ts",
-    "adapters/process/spawn": "cross-spawn",
-  };
+/** The folders of each row in the table of layers, but for `autopsy/`, which stands aside. */
+const layers = read(repository, "docs/architecture.md")!
+  .split("## Layers")[1]
+  .split("\n## ")[0]
+  .split("\n")
+  .filter((line) => line.startsWith("| `") && !line.startsWith("| `autopsy/`"))
+  .map((row) => ({ folders: row.split("|")[1].match(/[a-z-]+/g)!, isPure: row.includes("Pure.") }));
+
+interface Import {
+  file: string;
+  source: string;
+  isAllowed: boolean;
+}
+
+/** What the linter says to each import, tried in a file of its own. */
+function lint(imports: Import[]): Import[] {
   const folder = scratch();
   cpSync(join(repository, "biome.json"), join(folder, "biome.json"));
-  for (const [name, source] of Object.entries({ ...wrong, ...right }))
-    writeFiles(folder, { [`src/${name}.ts`]: `export { thing } from "${source}";\n` });
+  const paths = imports.map(({ file }, index) => `src/${file.replace("*", `file-${index}`)}`);
+  for (const [index, { source }] of imports.entries())
+    writeFiles(folder, { [paths[index]]: `export { thing } from "${source}";\n` });
   const biome = join(repository, "node_modules/@biomejs/biome/bin/biome");
-  const args = [biome, "lint", "--vcs-enabled=false", "--reporter=github", "src"];
+  const args = [biome, "lint", "--vcs-enabled=false", "--reporter=github", "--max-diagnostics=none", "src"];
   const { stdout } = spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
-  const refused = [...stdout.matchAll(/noRestrictedImports,file=.*?src\/(.*?)\.ts/g)].map(([, name]) => name);
-  expect(refused.sort()).toEqual(Object.keys(wrong).sort());
+  const refused = [...stdout.matchAll(/noRestrictedImports,file=.*?(src\/.*?\.ts)/g)].map(([, path]) => path);
+  return imports.map((each, index) => ({ ...each, isAllowed: !refused.includes(paths[index]) }));
+}
+
+test("the table of layers has every folder of the source", () => {
+  const folders = new Set(sources.filter((path) => path.includes("/")).map((path) => path.split("/")[0]));
+  expect([...layers.flatMap((layer) => layer.folders), "autopsy"].sort()).toEqual([...folders].sort());
+});
+
+test("the linter allows exactly the imports that point up the table of layers", () => {
+  const ranked = layers.flatMap(({ folders }, rank) => folders.map((folder) => ({ folder, rank })));
+  const imports = ranked.flatMap((from) => [
+    ...ranked.map((to) => ({
+      file: `${from.folder}/*.ts`,
+      source: `../${to.folder}/thing.ts`,
+      isAllowed: to.rank <= from.rank,
+    })),
+    {
+      file: `${from.folder}/inner/*.ts`,
+      source: "../../autopsy/thing.ts",
+      isAllowed: ["commands", "hosts"].includes(from.folder),
+    },
+  ]);
+  imports.push(
+    { file: "autopsy/*.ts", source: "../syntax/ast-grep.ts", isAllowed: true },
+    { file: "autopsy/*.ts", source: "../engine/driver.ts", isAllowed: false },
+    { file: "modes/*.ts", source: "../views/report/data.ts", isAllowed: true },
+    { file: "core/*.ts", source: "../views/report/data.ts", isAllowed: false },
+  );
+  expect(lint(imports)).toEqual(imports);
+});
+
+test("the linter keeps the disk from the pure layers, and starting a process from all but one file", () => {
+  const imports = layers.flatMap(({ folders, isPure }) =>
+    folders.flatMap((folder) => [
+      { file: `${folder}/*.ts`, source: "node:fs/promises", isAllowed: !isPure },
+      { file: `${folder}/*.ts`, source: "node:child_process", isAllowed: false },
+      { file: `${folder}/*.ts`, source: "../adapters/process/spawn.ts", isAllowed: false },
+    ]),
+  );
+  imports.push({ file: "adapters/process/spawn.ts", source: "cross-spawn", isAllowed: true });
+  expect(lint(imports)).toEqual(imports);
 });
 
 test("the plugin's launch loads no library", () => {

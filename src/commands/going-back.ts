@@ -1,11 +1,13 @@
 // What `undo` and `rewind` share.
+
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { hasWorktree } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
+import { statOf } from "../core/change.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
-import { type Change, pathsOf, statOf } from "../engine/workspace.ts";
+import { type Change, pathsOf } from "../engine/workspace.ts";
 import { InputError, NeedsPerson } from "../lib/errors.ts";
 import { someOf } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { readText } from "../adapters/disk/files.ts";
 import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
+import { statOf } from "../core/change.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { withoutOthersFiles } from "../engine/own-work.ts";
-import { statOf } from "../engine/workspace.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { InputError } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";

@@ -1,22 +1,12 @@
 // The port to the project's files. Paths are relative to the work folder, with forward slashes. Calls on one
 // working copy must not overlap.
-import type { Stat } from "../core/run.ts";
+import type { Change } from "../core/change.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
 
-export interface Change {
-  path: string;
-  status: "added" | "modified" | "deleted";
-  added: number;
-  removed: number;
-}
+export type { Change };
 
 export const pathsOf = (items: readonly { path: string }[]): string[] => items.map(({ path }) => path);
-
-export function statOf(changes: readonly Change[]): Stat {
-  const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
-  return { files: changes.length, added: sum("added"), removed: sum("removed") };
-}
 
 export type Purpose = "review" | "check" | "proof";
 

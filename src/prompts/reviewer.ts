@@ -1,9 +1,9 @@
+import type { Change } from "../core/change.ts";
 import { wereBuiltApart } from "../core/merging.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { failedCheck, type Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
-import type { Change } from "../engine/ports.ts";
 import { MASK } from "../lib/masker.ts";
 import { fenced, oneLine, plural, someOf } from "../lib/text.ts";
 import { attemptLog } from "./debugger.ts";

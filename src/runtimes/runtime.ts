@@ -1,5 +1,6 @@
 import type { Launcher } from "../adapters/process/launcher.ts";
 import type { Watchdog } from "../adapters/process/watchdog.ts";
+import type { LogFields } from "../adapters/records/iterations.ts";
 import type { StateFolder } from "../adapters/sandbox/own-folders.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
@@ -60,6 +61,5 @@ export interface Runtime extends Program, Capabilities {
   checkModelName?(name: string): void;
   /** For `doctor`: names the run's models, and throws if one does not exist. Without this, each is tried with a request. */
   lookUpModels?(opening: Opening): Promise<string>;
-  /** The names under which other tools look for its session in the log of iterations. */
-  logFields?: { session: string; sessionFile: string };
+  logFields?: LogFields;
 }

@@ -1,9 +1,10 @@
 // What `ralph-loop show` says of one iteration.
+
+import type { Change } from "../core/change.ts";
 import type { Finding } from "../core/proof.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import type { Check } from "../core/task.ts";
 import type { Usage } from "../core/turn.ts";
-import type { Change } from "../engine/workspace.ts";
 import type { Account } from "../formats/event-log.ts";
 import { oneLine, plural } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";

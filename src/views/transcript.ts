@@ -1,7 +1,8 @@
 // A run as lines of text, for a terminal and for its log.
+
+import type { Activity } from "../core/activity.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import type { Activity } from "../engine/agent.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { position, progressLine } from "./progress.ts";
 import { duration } from "./units.ts";

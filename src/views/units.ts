@@ -1,7 +1,7 @@
+import type { Change } from "../core/change.ts";
 import type { Counts } from "../core/proof.ts";
 import type { Run, Stat } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
-import type { Change } from "../engine/workspace.ts";
 import { oneLine, plural } from "../lib/text.ts";
 import { widthOf } from "./columns.ts";
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { RUNTIMES } from "../../runtimes/registry.ts";
 import { readBytes } from "../disk/files.ts";
 import { appendJsonLines, readJsonLines } from "./json-lines.ts";
 
@@ -31,6 +30,12 @@ const knownSchema = z.object({
 const loggedSchema = knownSchema.loose();
 type LoggedAttempt = z.infer<typeof loggedSchema>;
 
+/** The names under which other tools look for a runtime's session in the log. */
+export interface LogFields {
+  session: string;
+  sessionFile: string;
+}
+
 /** One try at one story, under the names that the log uses. `jobId` and `iterationNumber` together identify it. */
 export interface Attempt extends Omit<z.infer<typeof knownSchema>, "timestamp" | "codexSessionId"> {
   iterationNumber: number;
@@ -45,6 +50,7 @@ export interface Attempt extends Omit<z.infer<typeof knownSchema>, "timestamp" |
   runtime: string;
   model?: string;
   sandbox?: string;
+  logFields?: LogFields | undefined;
   /** These two are not logged. They go to progress.txt and the context. */
   summary: string;
   learnings: string[];
@@ -81,9 +87,8 @@ export function isLogged(folder: string, { jobId, iterationNumber }: Attempt): b
   return readIterations(folder, { jobId }).some((entry) => entry.iterationNumber === iterationNumber);
 }
 
-export function appendIteration(folder: string, { summary, learnings, ...attempt }: Attempt): void {
+export function appendIteration(folder: string, { summary, learnings, logFields: names, ...attempt }: Attempt): void {
   const { epoch, jobId, iterationNumber, storyId, storyTitle, sessionId, sessionFile, ...outcome } = attempt;
-  const names = RUNTIMES[attempt.runtime]?.logFields;
   const session = names ? { [names.session]: sessionId, [names.sessionFile]: sessionFile } : { sessionFile };
   const identity = { timestamp: new Date(epoch).toISOString(), epoch, jobId, iterationNumber, storyId, storyTitle };
   appendJsonLines(join(folder, ITERATIONS_FILE), [{ ...identity, sessionId, ...session, ...outcome }]);

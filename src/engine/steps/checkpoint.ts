@@ -1,7 +1,8 @@
+import { statOf } from "../../core/change.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
-import { pathsOf, statOf } from "../workspace.ts";
+import { pathsOf } from "../workspace.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const { task, workspace, copy } = context;

@@ -57,6 +57,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     filesModified: task.files.changed,
     lazyLearnings: lazy,
     runtime,
+    logFields: runtimeOf(run.settings).logFields,
     model,
     sandbox: runtimeOf(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
     summary: oneLine(task.turn.reply.split(/^\W*learnings\b/im)[0] ?? "", 500),

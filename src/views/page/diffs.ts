@@ -1,6 +1,6 @@
 // Coloured diffs, within a number of lines.
 import { html as diffToHtml, parse } from "diff2html";
-import type { Change } from "../../engine/workspace.ts";
+import type { Change } from "../../core/change.ts";
 import { fairShares } from "../../lib/fair-shares.ts";
 import { head, plural } from "../../lib/text.ts";
 import { type Content, cutNote, Html, html } from "./html.ts";

@@ -1,9 +1,10 @@
 // A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
+
+import { type Change, statOf } from "../../core/change.ts";
 import { isDone, iterationCount, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
-import { type Change, statOf } from "../../engine/workspace.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";

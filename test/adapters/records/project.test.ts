@@ -10,6 +10,7 @@ import {
   recordAttempt,
   recordSkipped,
 } from "../../../src/adapters/records/index.ts";
+import { codex } from "../../../src/runtimes/codex/runtime.ts";
 import { scratch } from "../../support/files.ts";
 
 const fixture = (name: string) => fileURLToPath(new URL(`../../fixtures/records/${name}`, import.meta.url));
@@ -52,6 +53,7 @@ const failed: Attempt = {
   sessionId: "s-1",
   sessionFile: "sessions/s-1.jsonl",
   runtime: "codex",
+  logFields: codex.logFields,
   model: "small",
   sandbox: "workspace-write",
   commitHash: undefined,

@@ -1,0 +1,14 @@
+import type { Stat } from "./run.ts";
+
+/** How one file differs between two snapshots. */
+export interface Change {
+  path: string;
+  status: "added" | "modified" | "deleted";
+  added: number;
+  removed: number;
+}
+
+export function statOf(changes: readonly Change[]): Stat {
+  const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
+  return { files: changes.length, added: sum("added"), removed: sum("removed") };
+}
