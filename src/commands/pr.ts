@@ -20,17 +20,13 @@ import type { Options } from "./options.ts";
 
 const TITLE_LIMIT = 100;
 
-/** The report for readers elsewhere, to whom this machine's paths and the way to a pull request mean nothing. */
+/** The report for readers elsewhere, to whom this machine's paths mean nothing. */
 function bodyOf(report: Report, notes: readonly string[]): string {
   const attention = [
     ...notes.map((text) => ({ kind: "gap" as const, text })),
     ...report.attention.filter(({ kind }) => kind !== "moved"),
   ];
-  const next = report.next.filter(({ command }) => !/^(ralph-loop pr|git merge)\b/.test(command));
-  const toMerge = report.isDone
-    ? null
-    : (report.toMerge?.replace(/, (committed on|in your|in the) .*?\.(?= |$)/, ".") ?? null);
-  return markdownReport(withoutHome({ ...report, attention, next, toMerge }, homedir()), BODY_LIMIT);
+  return markdownReport(withoutHome({ ...report, attention }, homedir()), BODY_LIMIT);
 }
 
 /** The pull request also holds what the run built on, where the target lacks that. */
@@ -56,7 +52,7 @@ async function propose(
   const { report } = await gatherReport(
     run,
     await readingOf(run),
-    { place: "shell", namesRun: true },
+    { place: "shell", namesRun: true, inPullRequest: true },
     proposedTree(run),
   );
   const title = withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`;

@@ -19,6 +19,8 @@ export const policySchema = z.object({
   diagnose: on,
   /** With a rubric the reviewer is a judge. */
   rubric: z.string().optional(),
+  /** How much the tests that are written first must cover, such as "the usual case". */
+  testScope: z.string().optional(),
   /** Text for every prompt. */
   background: z.string().optional(),
   /** The project's own test command, if it was detected and a task is to be checked by it. */

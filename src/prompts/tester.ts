@@ -16,7 +16,7 @@ export function testerPrompt(run: Run, task: Task): string {
       "Rules",
       bullets([
         "Test each criterion through the public interface, with exact expected values. Any correct implementation must pass.",
-        run.policy.rubric?.match(/^- Tests: (.*)/m)?.[1]?.replace(/^/, "Cover "),
+        run.policy.testScope && `Cover ${run.policy.testScope}.`,
         "Put the tests in new test files of their own, named as this project's test runner expects. Add only the set-up that running them needs.",
         task.checks.length > 0 &&
           `${task.checks.map(code).join(", ")} must run them, and must fail now because the feature is missing.`,

@@ -1,4 +1,5 @@
 // Gathers what a run's report is made from, and stores it.
+
 import { existsSync } from "node:fs";
 import { readText, replaceFile } from "../adapters/disk/files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
@@ -10,6 +11,7 @@ import { type Total, totalSchema } from "../formats/total.ts";
 import { SetupError } from "../lib/errors.ts";
 import { parseJson } from "../lib/json.ts";
 import { workspaceOf } from "../lifecycle/open.ts";
+import type { Reader } from "../views/next.ts";
 import { type Report, type ReportOptions, reportOf } from "../views/report/data.ts";
 import { terminalReport } from "../views/report/terminal.ts";
 import { totalOfSnapshots } from "./total.ts";
@@ -57,7 +59,7 @@ export function unlessUnreadable(error: unknown): undefined {
 export async function gatherReport(
   run: Run,
   { workspace, mask }: Reading,
-  options: Pick<ReportOptions, "place" | "namesRun">,
+  options: Reader,
   about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {
   const [stored, tree] = [storedTotal(run), about ?? latestTree(run)];

@@ -13,7 +13,20 @@ export interface NextStep {
   command: string;
   purpose: string;
 }
-type Step = [command: string | false | undefined, purpose: string];
+/**
+ * `project` marks a command that takes no --run. `delivery` marks a way to hand the work on, which a pull request has
+ * already taken.
+ */
+type Mark = "project" | "delivery";
+type Step = [command: string | false | undefined, purpose: string, ...marks: Mark[]];
+
+export interface Reader {
+  place: Place;
+  /** The commands name the run, as it may not be the latest when they are typed. */
+  namesRun?: boolean;
+  /** The reader has the work before them as a pull request. */
+  inPullRequest?: boolean;
+}
 
 export const argument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : shellWord(text));
 
@@ -40,12 +53,22 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
   const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
   const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
   return [
-    [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`],
-    [hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`, "Merge what passed."],
-    [broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`, "Open the broken story."],
+    [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`, "delivery"],
+    [
+      hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`,
+      "Merge what passed.",
+      "project",
+      "delivery",
+    ],
+    [
+      broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`,
+      "Open the broken story.",
+      "project",
+    ],
     [
       isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}${tag}`,
       "Build the rest.",
+      "project",
     ],
     [isLost && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
   ];
@@ -61,13 +84,20 @@ function toGoOn(run: Run, place: Place): Step[] {
   ];
 }
 
+function toAct(run: Run, place: Place, total: Total | undefined): Step[] {
+  if (run.status === "running") return [[spell(place, "cancel"), "End the run."]];
+  return run.final ? afterTheEnd(run, place, total) : toGoOn(run, place);
+}
+
 /** From looking to acting. Never empty. */
-export function nextSteps(run: Run, place: Place, total?: Total): NextStep[] {
-  const toStop: Step[] = [[spell(place, "cancel"), "End the run."]];
-  const acts = run.status === "running" ? toStop : run.final ? afterTheEnd(run, place, total) : toGoOn(run, place);
-  const steps = [...toLook(run), ...acts].flatMap(([command, purpose]) => (command ? { command, purpose } : []));
+export function nextSteps(run: Run, { place, namesRun, inPullRequest }: Reader, total?: Total): NextStep[] {
+  const steps = [...toLook(run), ...toAct(run, place, total)].flatMap(([command, purpose, ...marks]) => {
+    if (!command || (inPullRequest && marks.includes("delivery"))) return [];
+    const takesRun = namesRun && !marks.includes("project");
+    return { command: takesRun ? `${command} --run ${run.id}` : command, purpose };
+  });
   return steps.length > 0 ? steps : [{ command: "ralph-loop runs", purpose: "List this project's runs." }];
 }
 
 export const nextLine = (run: Run, place: Place): string =>
-  dotted(...nextSteps(run, place).map(({ command }) => command));
+  dotted(...nextSteps(run, { place }).map(({ command }) => command));

@@ -16,7 +16,7 @@ import { InputError } from "../../lib/errors.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { paragraphs } from "../../prompts/parts.ts";
-import { rubricText } from "../../prompts/rubric.ts";
+import { rubricText, testScope } from "../../prompts/rubric.ts";
 import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, openBacklog, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
@@ -58,6 +58,7 @@ function tasksOf(backlog: Backlog, run: Run): Brief[] {
 const policyOf = ({ request, file, directory, modeData, settings }: Run, setup: Setup): Plan["policy"] => ({
   suite: (settings.check && modeData.testCommand) || undefined,
   rubric: rubricText(tierOf(setup)),
+  testScope: testScope(tierOf(setup)),
   background: paragraphs(superBackground(request, setup), planText(readPlan(file), pathFrom(directory, file))),
   writable: setup.writable,
 });

@@ -10,8 +10,8 @@ import { head, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { bestIteration, scoreText, startScore } from "../best.ts";
 import { cleaned } from "../inert.ts";
-import { type NextStep, nextSteps } from "../next.ts";
-import { type Place, tasksDone } from "../progress.ts";
+import { type NextStep, nextSteps, type Reader } from "../next.ts";
+import { tasksDone } from "../progress.ts";
 import { testsOfRun } from "../proof.ts";
 import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
@@ -66,12 +66,9 @@ export interface Report {
   next: NextStep[];
 }
 
-export interface ReportOptions {
-  place: Place;
+export interface ReportOptions extends Reader {
   total: Total | undefined;
   mask(text: string): string;
-  /** The commands name the run, as it may not be the latest when they are typed. */
-  namesRun?: boolean;
 }
 
 const present = (fields: Field[]): string[] => fields.flatMap((field) => field || []);
@@ -117,19 +114,15 @@ function requestOf(run: Run): string | null {
   return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
 }
 
-export function reportOf(run: Run, { place, total, mask, namesRun }: ReportOptions): Report {
+export function reportOf(run: Run, { total, mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
-  const named = ({ command, purpose }: NextStep): NextStep => {
-    const takesRun = namesRun && !/^(git|ralph-loop (stories|super|runs))\b/.test(command);
-    return { command: takesRun ? `${command} --run ${run.id}` : command, purpose };
-  };
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
   const report: Report = {
     runId: run.id,
     startedAt: new Date(run.startedAt).toISOString(),
     isDone: isDone(run),
     verdict: verdict(run),
-    toMerge: toMerge(run),
+    toMerge: toMerge(run, reader),
     title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
     request: requestOf(run),
     issue: run.issue?.url ?? null,
@@ -150,7 +143,7 @@ export function reportOf(run: Run, { place, total, mask, namesRun }: ReportOptio
     attention: attentionOf(run, total),
     details: present(detailLines(run)),
     places: present(placeLines(run, total)),
-    next: nextSteps(run, place, total).map(named),
+    next: nextSteps(run, reader, total),
   };
   return cleaned(report, mask);
 }

@@ -3,11 +3,12 @@ import { brokenTask } from "../../core/end.ts";
 import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
 import type { Total } from "../../formats/total.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
-import { argument } from "../next.ts";
+import { argument, type Reader } from "../next.ts";
 import { modelLines } from "../night.ts";
 import type { Field } from "../units.ts";
 
-export function toMerge(run: Run): string | null {
+export function toMerge(run: Run, { inPullRequest }: Reader): string | null {
+  if (inPullRequest && isDone(run)) return null;
   const landed = run.tasks.filter(({ step, files }) => step === "done" && files.base !== "");
   if (run.status === "running" || run.iterations.length === 0) return null;
   if (landed.length === 0) return "Nothing to merge: no work has been proven.";
@@ -26,7 +27,7 @@ export function toMerge(run: Run): string | null {
   const isConfirmed = lastLanded(run)?.landing.unproven?.length === 0 || landed.length === 1;
   const doubt = isConfirmed ? "" : " Each passed when it landed, but they have not been checked together.";
   const mixed = !isCommitted && (!run.final || run.status === "cancelled") ? " Unfinished work may lie beside it." : "";
-  return `To merge: ${isDone(run) ? all : part}, ${place}.${doubt}${mixed}`;
+  return `To merge: ${isDone(run) ? all : part}${inPullRequest ? "" : `, ${place}`}.${doubt}${mixed}`;
 }
 
 function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[] {
