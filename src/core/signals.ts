@@ -1,11 +1,12 @@
 import { readMarkdown, withoutBlocks } from "../lib/markdown.ts";
 import { blank } from "../lib/text.ts";
 import { withoutDeclarations } from "./declarations.ts";
-import { isHedged } from "./hedges.ts";
 
 const TAG = /<\s{0,9}promise\s{0,9}>([^<>]{0,400})<\s{0,9}\/\s{0,9}promise\s{0,9}>/gi;
 /** How many characters before and after a tag are read to judge it. */
 const REACH = 2000;
+/** Markdown's emphasis and emoji, which change nothing about a tag. */
+const DECORATION = /[*_#]|\p{Extended_Pictographic}|\ufe0f/gu;
 const QUOTES = [
   ["`", "`"],
   ['"', '"'],
@@ -15,7 +16,7 @@ const QUOTES = [
 ] as const;
 
 interface Signal {
-  /** The tag stands by itself, and the text around it does not hedge it, so it counts. */
+  /** The tag stands by itself, so it counts. */
   given: boolean;
   /** The tag occurs somewhere, counting or not. */
   seen: boolean;
@@ -57,39 +58,34 @@ function standsAlone(text: string, start: number, end: number, takesReason: bool
 
   const lineStart = earlier.slice(earlier.lastIndexOf("\n") + 1);
   if (/^( {4}|\t)|^\s*([-*+]|\d+[.)])\s+$/.test(lineStart)) return false;
-  const decoration = /[*_#]|\p{Extended_Pictographic}|\ufe0f/gu;
-  const before = lineStart.replace(decoration, "").trim();
-  const after = (later.split("\n")[0] ?? "").replace(decoration, "").trim();
+  const before = lineStart.replace(DECORATION, "").trim();
+  const after = (later.split("\n")[0] ?? "").replace(DECORATION, "").trim();
   const opens = before === "" || (/[.!?。！？][)"”'’]?$/.test(before) && !/(\b(e\.g|i\.e)|\.\.)\.$/i.test(before));
   const closes = after === "" || /^([.!。！](\s|$)|\p{Lu})/u.test(after) || (takesReason && /^[:—–(-]/.test(after));
   return opens && closes;
 }
 
-/** Whether the tag is unhedged. `visible` is the prose of `text`. A sentence before a code block is not weighed. */
-function isMeant(text: string, visible: string, { index, 0: tag }: RegExpExecArray): boolean {
-  const before = visible.slice(0, index).trimEnd();
-  const between = text.slice(before.length, index).trim();
-  const adjacent = between === "" || between.startsWith("<");
-  return !isHedged(adjacent ? before.slice(-REACH) : "", visible.slice(index + tag.length));
+const findTags = (text: string, words: string): RegExpExecArray[] =>
+  [...text.matchAll(TAG)].filter((match) => normalSignal(match[1] ?? "") === normalSignal(words));
+
+/** The last `<promise>words</promise>` that stands by itself. */
+function findStandingTag(text: string, words: string, takesReason: boolean): RegExpExecArray | undefined {
+  if (findTags(text, words).length === 0) return undefined;
+  const visible = prose(text);
+  return findTags(visible, words).findLast(({ index, 0: tag }) =>
+    standsAlone(visible, index, index + tag.length, takesReason),
+  );
 }
 
 /**
  * Looks for `<promise>words</promise>`. It counts on a line or as a sentence of its own, and not inside a sentence,
- * a list, a quotation, code or reasoning. The last such tag decides, and the sentences around it must not make it
- * conditional or take it back. A tag that `takesReason` reports trouble, so talk of trouble around it is not weighed,
- * and a colon or a dash may lead on to the reason.
+ * a list, a quotation, code or reasoning. What the other sentences say is not weighed, because a promise that was not
+ * meant only starts the checks. After a tag that `takesReason`, a colon or a dash may lead on to the reason.
  */
 export function readSignal(text: string, words: string, takesReason = false): Signal {
-  const matches = (source: string): RegExpExecArray[] =>
-    [...source.matchAll(TAG)].filter((match) => normalSignal(match[1] ?? "") === normalSignal(words));
-  const seen = matches(text).length > 0;
-  const visible = seen ? prose(text) : "";
-  const last = matches(visible).findLast(({ index, 0: tag }) =>
-    standsAlone(visible, index, index + tag.length, takesReason),
-  );
   return {
-    given: last !== undefined && (takesReason || isMeant(text, visible, last)),
-    seen,
+    given: findStandingTag(text, words, takesReason) !== undefined,
+    seen: findTags(text, words).length > 0,
     rest: text
       .replace(TAG, "")
       .replace(/^[\s:—–.]+/, "")
@@ -97,14 +93,29 @@ export function readSignal(text: string, words: string, takesReason = false): Si
   };
 }
 
+/** Whether the text ends in the middle of a sentence, as "Once it is fixed I will say:" does. A mere label does not. */
+function leadsOn(text: string): boolean {
+  const line = text.trimEnd().slice(-REACH).split("\n").at(-1) ?? "";
+  const words = line.replace(DECORATION, "").trim();
+  return /(?:[:：,，—–…]|\.\.\.)$/.test(words) && !/^(?:\w+ )?verdict:$/i.test(words);
+}
+
+/** Nothing checks an approval afterwards, so it must close the reply, and must not complete an earlier sentence. */
+function endsWithApproval(text: string): boolean {
+  const tag = findStandingTag(text, "APPROVED", false);
+  if (!tag) return false;
+  const after = text.slice(tag.index + tag[0].length).replace(DECORATION, "");
+  return /^[\s.!。！]*$/.test(after) && !leadsOn(text.slice(0, tag.index));
+}
+
 type Verdict = { approved: true } | { approved: false; findings: string };
 
-/** A reviewer's verdict. Neither tag, both, or a rejection without findings is none. */
+/** A reviewer's verdict. Neither tag, an approval after a rejection, or a rejection without findings is none. */
 export function readVerdict(text: string): Verdict | undefined {
-  const approved = readSignal(text, "APPROVED");
+  const isApproved = endsWithApproval(text);
   const rejected = readSignal(text, "NEEDFIX", true);
-  if (approved.given === rejected.given) return undefined;
-  if (approved.given) return { approved: true };
+  if (isApproved === rejected.given) return undefined;
+  if (isApproved) return { approved: true };
   return /[\p{L}\p{N}]/u.test(rejected.rest) ? { approved: false, findings: rejected.rest } : undefined;
 }
 

@@ -173,7 +173,7 @@ export function reviewPrompt(run: Run, task: Task, evidence: Evidence): string {
         task.verdicts.missingVerdicts > 0 && "An earlier review gave no usable verdict. Follow this form exactly.",
         claim === "code" && awaitingRuling(task.proof).length === 0 && !run.settings.allowTestChanges && TEST_RULE,
         "Object only to real faults, not to matters of taste or to work that the task does not ask for.",
-        `If there is none, end with ${tag("APPROVED")} on a line of its own.`,
+        `If there is none, end with ${tag("APPROVED")} on a line of its own. It counts only as the last line, outside code and quotes, and not after a colon.`,
         `Otherwise list each fault with its file and what to change, and end with ${tag("NEEDFIX")} on a line of its own. Use exactly one of the two tags.`,
       ]),
     ),

@@ -48,13 +48,11 @@ test("a later reason takes the place of an earlier one", () => {
   expect(declarationFor(all, ["a.test.js"])).toBe("a.test.js: second");
 });
 
-test.each(["a.test.js: it cannot pass, and is not done yet if the task stays", "a.test.js: still failing, so it goes"])(
-  "words in a declaration do not hedge the promise: %s",
-  (text) => {
-    expect(readSignal(block(text), "DONE").given).toBe(true);
-    expect(readSignal(`<promise>DONE</promise>\n<test-changes>\n${text}\n</test-changes>`, "DONE").given).toBe(true);
-  },
-);
+test("a promise counts before and after a declaration", () => {
+  expect(readSignal(block("a.test.js: it goes"), "DONE").given).toBe(true);
+  const promiseFirst = "<promise>DONE</promise>\n<test-changes>\na.test.js: it goes\n</test-changes>";
+  expect(readSignal(promiseFirst, "DONE").given).toBe(true);
+});
 
 test("a reply of many openings is read in time that follows its length", () => {
   expect(readDeclarations(`${"<test-changes> a".repeat(100_000)}.js: b</test-changes>`)).toEqual(["a.js: b"]);
