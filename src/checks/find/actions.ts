@@ -1,0 +1,93 @@
+// What a command does in the end, once it is followed through the project's scripts.
+import { posix } from "node:path";
+import { within } from "../../proof/settings/project.ts";
+import { reachOf, type Step } from "../../proof/settings/scripts/reach.ts";
+import { toolOf } from "../../proof/settings/tools/registry.ts";
+import type { Layout } from "./layout.ts";
+import { LINTERS, type Linter } from "./linters.ts";
+
+/** A program that a command runs. */
+export interface Action {
+  step: Step;
+  /** The step's words, joined. */
+  line: string;
+  /** A `chore` checks nothing. What is `unknown` may be a check. */
+  role: "tests" | "types" | "lint" | "build" | "chore" | "unknown";
+  /** The name of a test runner, of a linter, or else of the program. */
+  tool: string;
+  linter?: Linter;
+}
+
+const CHORE =
+  /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|c8|nyc|coverage|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ (?:--version|version)$/;
+const BUILD =
+  /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|make-target)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
+const REWRITES =
+  / (?:--(?:fix|write|apply|auto-?correct|in-place|update-?[sS]napshots?)(?:-[\w-]+)?(?:=true)?|-w)(?!\S)|^(?:rubocop|standardrb) (?:.* )?-[aAx](?!\S)|^(?:go fmt|go mod tidy|pre-commit|prek|lint-staged|phpcbf|autopep8|autoflake|pyupgrade|yapf|cargo fix|dprint fmt|sed -i|git (?:add|commit|checkout|stash|reset|clean|push))(?!\S)|^\S+ (?:fix|fmt|format)(?!\S)/;
+const WATCHES =
+  / --watch(?:All)?(?:=true)?(?!\S)|^(?:nodemon|watchexec|ptw|vitest (?:watch|dev)|cargo watch|cypress open)(?!\S)|^vitest .*--ui\b|^(?:jest|mocha|ava|vitest)\b.* -w(?!\S)(?! \d)/;
+const REACHES_OUT =
+  /^(?:docker|docker-compose|podman|kubectl|curl|wget|sudo|ssh|brew|apt|apt-get|rustup)(?!\S)|^(?:\S+ ){1,2}(?:install|publish|deploy|release|upload|audit)(?!\S)|^(?:npm ci|go get|uv sync)(?!\S)|^go run \S+@/;
+const NEEDS_BROWSER =
+  /^(?:playwright|cypress|karma|wdio|testcafe|nightwatch|ng test|wtr|web-test-runner)(?!\S)|--browser\b/;
+
+/** Linters are known by their plain names, without a toolchain, a version or a folder. */
+function plainLine([program = "", ...args]: readonly string[]): string {
+  const name = posix.basename(program).replace(/(?<=.)@.*|\.phar$/, "");
+  return [name, ...args.filter((word, index) => index > 0 || !word.startsWith("+"))].join(" ");
+}
+
+function describe(step: Step): Action {
+  const line = step.words.join(" ");
+  const program = step.words[0] ?? "";
+  if (CHORE.test(line)) return { step, line, role: "chore", tool: program };
+  const plain = plainLine(step.words);
+  for (const linter of LINTERS) {
+    const tool = linter.command.exec(plain)?.[0];
+    if (tool) return { step, line: plain, role: linter.kind, tool: tool.replace(/^ruff$/, "ruff check"), linter };
+  }
+  const known = toolOf(step);
+  if (known?.role === "tests")
+    return { step, line, role: "tests", tool: known.name.startsWith("the ") ? program : known.name };
+  return { step, line, role: BUILD.test(line) ? "build" : "unknown", tool: program };
+}
+
+export interface Trace {
+  actions: Action[];
+  /** The steps that only call scripts. */
+  calls: Step[];
+  /** The named scripts that are reached. */
+  scripts: { file: string; name: string; folder: string }[];
+}
+
+export async function traceCommand(layout: Layout, command: string): Promise<Trace> {
+  const { steps, scripts } = await reachOf(command, layout);
+  return {
+    actions: steps.filter((step) => !step.isCall).map(describe),
+    calls: steps.filter((step) => step.isCall),
+    scripts: scripts.flatMap(({ file, name, folder }) => (file && name ? [{ file, name, folder }] : [])),
+  };
+}
+
+export function rewritesFiles({ line, linter }: Action): boolean {
+  if (linter?.readsOnlyWith) return !linter.readsOnlyWith.test(line) || / --write(?!\S)/.test(line);
+  return REWRITES.test(linter ? line.replace(/^biome format/, "biome") : line);
+}
+
+export const watches = ({ line }: Action): boolean => WATCHES.test(line);
+/** Installs, publishes, or needs a container or the network. */
+export const reachesOut = ({ line }: Action): boolean => REACHES_OUT.test(line);
+export const needsBrowser = ({ line }: Action): boolean => NEEDS_BROWSER.test(line);
+export const mayBeTests = ({ role }: Action): boolean => role === "tests" || role === "unknown";
+
+const OUTPUT_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
+
+/** The project's files and folders that the action's arguments name, from the work folder. A glob gives its folder. */
+export function listTargets(layout: Layout, { step }: Action): string[] {
+  const given = step.words.filter(
+    (word, index) => index > 0 && !/^-|^\/|\$/.test(word) && !OUTPUT_OPTION.test(step.words[index - 1] ?? ""),
+  );
+  const paths = given.map((word) => within(step.folder, word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "")));
+  const exists = (path: string): boolean => layout.paths.has(path) || layout.filesUnder(path).length > 0;
+  return [...new Set(paths)].filter((path) => path !== step.folder && exists(path)).sort();
+}

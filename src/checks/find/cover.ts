@@ -1,0 +1,58 @@
+// Whether a command of the user's already does all that a check does.
+import { splitCommands } from "../../lib/shell-line.ts";
+import { type Action, type Trace, traceCommand } from "./actions.ts";
+import type { Layout } from "./layout.ts";
+import { readManifest } from "./packages.ts";
+
+/** Options that change neither which tests run nor what passes. */
+const COSMETIC =
+  /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|-fae|-count=1|--batch-mode)$/;
+
+function identify({ step }: Action): string {
+  const words = step.words.filter((word, index) => index === 0 || !COSMETIC.test(word));
+  return JSON.stringify([
+    step.folder,
+    words.join(" ").replace(/^vitest run\b/, "vitest"),
+    Object.entries(step.env).sort(),
+  ]);
+}
+
+/** Each command of the line runs only after the last has passed, and the line fails with any of them. */
+function isPlainChain(line: string): boolean {
+  const commands = splitCommands(line);
+  const isJoined = commands.every(({ operator }, index) => operator === (index === commands.length - 1 ? "\n" : "&&"));
+  return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$/.test(words[0] ?? ""));
+}
+
+/** Whether the scripts through which the user's command reaches the action pass its failure on. */
+async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): Promise<boolean> {
+  for (const { file, name, folder } of step.via) {
+    if (check.scripts.some((own) => own.file === file && own.name === name)) continue;
+    if (!file?.endsWith("package.json") || name === undefined) return false;
+    if (!isPlainChain(String((await readManifest(layout, folder)).scripts[name]))) return false;
+  }
+  return true;
+}
+
+async function covers(layout: Layout, command: string, check: Trace): Promise<boolean> {
+  const needed = check.actions.filter(({ role }) => role !== "chore");
+  if (needed.length === 0 || !isPlainChain(command)) return false;
+  const done = new Set<string>();
+  for (const action of (await traceCommand(layout, command)).actions) {
+    if (await passesFailureOn(layout, action, check)) done.add(identify(action));
+  }
+  return needed.every((action) => done.has(identify(action)));
+}
+
+export async function findCover(
+  layout: Layout,
+  command: string,
+  check: Trace,
+  named: readonly string[],
+): Promise<string | undefined> {
+  if (named.includes(command)) return command;
+  for (const other of named) {
+    if (await covers(layout, other, check)) return other;
+  }
+  return undefined;
+}

@@ -1,0 +1,30 @@
+// Finds a project's own checks from its files: the test suites, and the type and lint checks that it names.
+import type { ProjectCheck } from "../project-check.ts";
+import { findCover } from "./cover.ts";
+import { inFolder } from "./lines.ts";
+import type { Site } from "./site.ts";
+import { findStaticChecks } from "./static-checks.ts";
+import { findSuites } from "./suites/index.ts";
+import { surveySite } from "./survey.ts";
+
+const ORDER = ["tests", "types", "lint"];
+
+/** Tests first, then types, then lint. `named` are the user's own commands, which may cover a check. */
+export async function findChecks(site: Site, named: readonly string[]): Promise<ProjectCheck[]> {
+  const survey = await surveySite(site);
+  const suites = await findSuites(survey);
+  const found = [...suites, ...(await findStaticChecks(survey, suites))];
+  found.sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
+  const checks: ProjectCheck[] = [];
+  for (const check of found) {
+    const command = inFolder(check.folder, check.line);
+    const coveredBy = await findCover(survey.layout, command, check, named);
+    checks.push({
+      command,
+      kind: check.kind,
+      key: `${check.name} in ${check.folder}`,
+      ...(coveredBy && { coveredBy }),
+    });
+  }
+  return checks;
+}

@@ -1,0 +1,136 @@
+// The commands by which a project's own scripts may run type checkers and linters.
+import * as z from "zod";
+import { parseJson } from "../../lib/json.ts";
+import { parseToml } from "../../lib/toml.ts";
+import type { Layout } from "./layout.ts";
+import { inFolder, joinWords, quote } from "./lines.ts";
+import { readManifest } from "./packages.ts";
+import type { Survey } from "./survey.ts";
+import { parseYaml } from "./yaml.ts";
+
+export const TYPES_NAME =
+  /^(?:(?:test|check|lint|ci)[:_-](?:types?|tsc?|typescript|typings?)|types?[:_-]?check(?:ing)?|tsc?[:_-]?check|mypy|pyright|typing)$/i;
+export const LINT_NAME =
+  /^(?:(?:(?:test|check|ci)[:_-])?(?:es)?lint(?:[:_-](?:check|ci|all))?|(?:format|fmt|prettier|style)[:_-]?check|check[:_-](?:format|fmt|style)|vet|clippy)$/i;
+/** Scripts that are worth a look, though their name does not promise that they only check. */
+const OTHER_NAME =
+  /^(?:test|checks?|types?|tsc|style|validate|verify|flake8|ruff|pep8|linters?|linting|static|analy[sz]e|phpstan|psalm|phpcs|cs|qa)$|^(?:lint|typecheck)[:_-](?!.*(?:fix|staged|watch|commit))/i;
+
+const isWorthALook = (name: string): boolean => [TYPES_NAME, LINT_NAME, OTHER_NAME].some((names) => names.test(name));
+/** The names that promise most come first, so that the project's own script is taken before its parts. */
+const rankName = (name: string): number => [TYPES_NAME, LINT_NAME, OTHER_NAME].findIndex((names) => names.test(name));
+
+const table = z.record(z.string(), z.unknown()).catch({});
+const matchNames = (text: string, pattern: RegExp): string[] =>
+  Array.from(text.matchAll(pattern), (match) => match[1] ?? "");
+
+/** Each kind of file that defines scripts: how to list their names, and how to call one. */
+const SCRIPT_FILES: { file: RegExp; call: string; listNames(text: string): string[] }[] = [
+  {
+    file: /^package\.json$/,
+    call: "npm run",
+    listNames: (text) => Object.keys(parseJson(z.object({ scripts: table }), text)?.scripts ?? {}),
+  },
+  {
+    file: /^composer\.json$/,
+    call: "composer",
+    listNames: (text) => Object.keys(parseJson(z.object({ scripts: table }), text)?.scripts ?? {}),
+  },
+  { file: /^deno\.jsonc?$/, call: "deno task", listNames: (text) => matchNames(text, /"([\w:-]+)"\s*:\s*"/g) },
+  { file: /^(?:GNUm|[mM])akefile$/, call: "make", listNames: (text) => matchNames(text, /^([\w-]+) *:(?!=)/gm) },
+  { file: /^\.?justfile$/i, call: "just", listNames: (text) => matchNames(text, /^@?([\w-]+)[^:\n]*:(?!=)/gm) },
+  { file: /^tox\.ini$/, call: "tox -e", listNames: (text) => matchNames(text, /^\[testenv:([\w-]+)\]/gm) },
+  { file: /^noxfile\.py$/, call: "nox -s", listNames: (text) => matchNames(text, /^def (\w+)\(/gm) },
+];
+
+/** The commands in a task of pyproject.toml: strings, or for tox lists of words. */
+function collectLines(value: unknown, key = ""): string[] {
+  if (typeof value === "string")
+    return /^(?:help|description|deps|dependencies|extras|dependency_groups|extra-dependencies)$/.test(key)
+      ? []
+      : [value];
+  if (!Array.isArray(value))
+    return Object.entries(table.parse(value)).flatMap(([inner, own]) => collectLines(own, inner));
+  if (key !== "commands") return value.flatMap((item) => collectLines(item, key));
+  return value.map((words) => joinWords([words].flat().filter((word) => typeof word === "string")));
+}
+
+/** The tasks that tox, Hatch, PDM, Poe and taskipy keep in pyproject.toml. */
+async function listPythonTasks(layout: Layout, folder: string): Promise<string[]> {
+  const text = await layout.readIn(folder, "pyproject.toml");
+  if (!/^\[tool\.(?:tox|hatch\.envs|pdm\.scripts|poe|taskipy)/m.test(text)) return [];
+  const tool = parseToml(z.object({ tool: z.record(z.string(), table) }), text)?.tool ?? {};
+  const environments = table.parse(tool.hatch?.envs);
+  const groups = [
+    tool.tox?.env,
+    tool.pdm?.scripts,
+    tool.poe?.tasks,
+    tool.taskipy?.tasks,
+    environments,
+    table.parse(environments.default).scripts,
+  ];
+  const tasks = groups.flatMap((group) => Object.entries(table.parse(group))).filter(([name]) => isWorthALook(name));
+  return tasks.flatMap(([, task]) => collectLines(task)).map((line) => line.replace(/\{args:?([^{}]*)\}/g, "$1"));
+}
+
+export async function listScriptCommands({ layout, findProjects }: Survey): Promise<string[]> {
+  const commands: string[] = [];
+  for (const { file, call, listNames } of SCRIPT_FILES) {
+    for (const folder of findProjects(file)) {
+      const text = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => file.test(name)));
+      const names = listNames(text)
+        .filter(isWorthALook)
+        .sort((one, other) => rankName(one) - rankName(other));
+      commands.push(...names.map((name) => inFolder(folder, `${call} ${quote(name)}`)));
+    }
+  }
+  for (const folder of findProjects(/^pyproject\.toml$/)) {
+    commands.push(...(await listPythonTasks(layout, folder)).map((line) => inFolder(folder, line)));
+  }
+  return commands;
+}
+
+/** The `build` scripts, in which many TypeScript projects check their types. */
+export async function listBuildCommands({ layout, findProjects }: Survey): Promise<string[]> {
+  const commands: string[] = [];
+  for (const folder of findProjects(/^package\.json$/)) {
+    if ("build" in (await readManifest(layout, folder)).scripts) commands.push(inFolder(folder, "npm run build"));
+  }
+  return commands;
+}
+
+const hookSchema = z.object({
+  id: z.string(),
+  entry: z.string().optional(),
+  args: z.array(z.coerce.string()).catch([]),
+  files: z.string().catch(""),
+  pass_filenames: z.boolean().catch(true),
+  stages: z.array(z.string()).catch([]),
+});
+const preCommitSchema = z.object({ repos: z.array(z.object({ hooks: z.array(hookSchema).catch([]) })) });
+
+/** pre-commit's own runs rewrite files and install from the network, so its well-known hooks are run directly. */
+const HOOKS: Record<string, string> = {
+  ruff: "ruff check",
+  "ruff-check": "ruff check",
+  "ruff-format": "ruff format --check",
+  black: "black --check",
+  isort: "isort --check",
+  flake8: "flake8",
+  mypy: "mypy",
+  pyright: "pyright",
+  "golangci-lint": "golangci-lint run",
+};
+
+export async function listHookCommands(layout: Layout): Promise<string[]> {
+  const text = await layout.readIn(".", ".pre-commit-config.yaml");
+  const hooks = (text && parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks)) || [];
+  return hooks.flatMap(({ id, entry, args, files, pass_filenames, stages }) => {
+    const line = entry ?? HOOKS[id];
+    if (!line || stages.join() === "manual") return [];
+    const options = args.filter((word) => !/fix/.test(word));
+    const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1];
+    const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
+    return `${line} ${joinWords([...options, ...(takesFolder ? [folder ?? "."] : [])])}`;
+  });
+}

@@ -1,0 +1,91 @@
+// Whether a check that failed may have stopped before one of its steps.
+import type { Ledger, TestResult } from "../../proof/ledger.ts";
+import { isInside } from "../../proof/settings/project.ts";
+import { type Action, listTargets, type Trace, traceCommand } from "./actions.ts";
+import { indexSite, isBelow, type Layout } from "./layout.ts";
+import { FAN_OUT, mapWorkspaces, readManifest } from "./packages.ts";
+import type { Site } from "./site.ts";
+
+/** The ledger's name for each tool's runner. */
+const RUNNERS: Record<string, string> = {
+  "node --test": "node:test",
+  "go test": "go",
+  "cargo test": "cargo",
+  rake: "minitest",
+  rails: "minitest",
+};
+/** With these, a later step's tests do not show that an earlier step ran to its end and passed. */
+const OUT_OF_ORDER =
+  /^(?:run-p|concurrently)(?!\S)|^(?:npm-run-all2?|run-s) .*(?:-p|--parallel|-c|--continue-on-error)(?!\S)|^g?make .*-[jk]/;
+const DJANGO_RUNNER = /^python\S* \S*runtests\.py\b/;
+
+const nameRunner = ({ tool }: Action): string => RUNNERS[tool] ?? tool.toLowerCase();
+const describeStep = ({ step }: Action): string =>
+  step.folder === "." ? step.text : `${step.text} (in ${step.folder})`;
+
+/** Whether the ledger lists a test that only this action can have run. */
+function isListed(layout: Layout, action: Action, all: readonly Action[], tests: readonly TestResult[]): boolean {
+  // A step with a variable in it may be the body of a loop.
+  if (action.step.words.some((word) => /^\$\{?\w/.test(word)) && action.tool !== "ctest") return false;
+  const isRunner = ({ role, line }: Action): boolean => role === "tests" || DJANGO_RUNNER.test(line);
+  if (!isRunner(action)) {
+    const targets = action.role === "unknown" ? listTargets(layout, action) : [];
+    return tests.some(({ file }) => file !== undefined && targets.includes(file));
+  }
+  const rivals = all.filter((other) => other !== action && (isRunner(other) || other.role === "unknown"));
+  if (rivals.length === 0) return tests.length > 0;
+  const listPlaces = (one: Action): string[] => {
+    const targets = listTargets(layout, one);
+    return targets.length > 0 ? targets : [one.step.folder];
+  };
+  const mayHaveRun = (one: Action, { runner, file }: TestResult): boolean =>
+    runner === nameRunner(one) && (file === undefined || listPlaces(one).some((place) => isInside(file, place)));
+  return tests.some((test) => mayHaveRun(action, test) && !rivals.some((rival) => mayHaveRun(rival, test)));
+}
+
+/** A member of the workspace with a test script and no listed test, for a fan-out that cannot be followed. */
+async function findSilentMember(
+  layout: Layout,
+  root: string,
+  tests: readonly TestResult[],
+): Promise<string | undefined> {
+  const members = [...(await mapWorkspaces(layout, layout.foldersWith(/^package\.json$/))).keys()];
+  const tested = layout.foldersWith(/^project\.json$/);
+  for (const member of members) {
+    if ("test" in (await readManifest(layout, member)).scripts) tested.push(member);
+  }
+  const below = tested.filter((member) => isBelow(member, root));
+  if (below.length === 0) return root;
+  return below.find((member) => !tests.some(({ file }) => file !== undefined && isInside(file, member)));
+}
+
+function runsInOrder({ calls }: Trace): boolean {
+  return !calls.some(({ words }) => OUT_OF_ORDER.test(words.join(" ")) || FAN_OUT.test(words.join(" ")));
+}
+
+/**
+ * Names a checking step that may not have run because the command failed before it. Undefined only if the ledger shows
+ * that every step ran.
+ */
+export async function findUnreachedStep(site: Site, command: string, ledger: Ledger): Promise<string | undefined> {
+  const layout = indexSite(site);
+  const trace = await traceCommand(layout, command);
+  const actions = trace.actions.filter(({ role }) => role !== "chore");
+  const listed = new Set(actions.filter((action) => isListed(layout, action, actions, ledger.tests)));
+  const isInOrder = runsInOrder(trace);
+  for (const [index, action] of actions.entries()) {
+    if (FAN_OUT.test(action.line)) {
+      const member = await findSilentMember(layout, action.step.folder, ledger.tests);
+      if (member !== undefined) return `${action.step.text} (in ${member})`;
+      continue;
+    }
+    const precedes = (later: Action): boolean =>
+      listed.has(later) &&
+      (isInOrder ||
+        (later.step.folder === action.step.folder &&
+          later.step.via.at(-1)?.file === action.step.via.at(-1)?.file &&
+          !trace.calls.some(({ words }) => OUT_OF_ORDER.test(words.join(" ")))));
+    if (!listed.has(action) && !actions.slice(index + 1).some(precedes)) return describeStep(action);
+  }
+  return undefined;
+}

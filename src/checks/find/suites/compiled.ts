@@ -1,0 +1,154 @@
+// The suites of Go, Cargo, Maven, Gradle and CMake projects.
+import { posix } from "node:path";
+import { spellBuildTool } from "../environments.ts";
+import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
+import { IS_WINDOWS, joinWords } from "../lines.ts";
+import { type Found, readOption, type Survey } from "../survey.ts";
+
+const MOST_FILES_READ = 300;
+const JVM_TEST = /(?:^|\/)src\/(?:test|\w+Test)\/.*\.(?:java|kt|scala|groovy|clj)$|Tests?\.(?:java|kt)$/;
+const RUST_TEST = /#\[(?:\w+::)*(?:test|rstest|test_case)\b|#\[cfg\(test\)\]|^\s*\/\/[/!] ```/m;
+const CMAKE_TEST =
+  /^\s*(?:add_test|\w+_discover_tests|gtest_add_tests|enable_testing)\s*\(|^\s*include\s*\(\s*CTest\s*\)/im;
+const CMAKE_TEST_OPTION =
+  /^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_)(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)\s/gim;
+
+export const keepOutermost = (folders: readonly string[]): string[] =>
+  folders.filter((folder) => !folders.some((outer) => isBelow(folder, outer)));
+
+/** The words of each run of the tool that CI makes in the folder. */
+function listCiRuns({ ciTests }: Survey, tool: string, folder: string): string[][] {
+  return ciTests
+    .filter((action) => action.tool === tool && action.step.folder === folder)
+    .map(({ step }) => step.words);
+}
+
+async function someFileMatches(layout: Layout, files: readonly string[], pattern: RegExp): Promise<boolean> {
+  for (const file of files.slice(0, MOST_FILES_READ)) {
+    if (pattern.test((await layout.read(file)) ?? "")) return true;
+  }
+  return false;
+}
+
+/** A tag or `-short` is taken over only if CI never runs the tests without it. */
+function chooseGoOptions(runs: readonly string[][]): string[] {
+  const tags = runs.map((words) => readOption(words, "-tags") ?? "");
+  const isShort = runs.length > 0 && runs.every((words) => words.includes("-short"));
+  const hasTags = runs.length > 0 && tags.every((tag) => /^[\w, ]+$/.test(tag));
+  return [...(isShort ? ["-short"] : []), ...(hasTags ? [`-tags=${tags[0]}`] : [])];
+}
+
+export function findGoSuites(survey: Survey): Found[] {
+  const { layout } = survey;
+  const modules = layout.foldersWith(/^go\.mod$/);
+  const projects = survey.findProjects(/^go\.mod$/);
+  return projects.flatMap((folder): Found[] => {
+    const own = listOwnFiles(layout, folder, modules).filter((path) => path.endsWith(".go"));
+    const sources = own.filter((path) => !/(?:^|\/)(?:[._]|testdata\/|vendor\/)/.test(path.slice(folder.length)));
+    if (sources.some((path) => path.endsWith("_test.go"))) {
+      const options = chooseGoOptions(listCiRuns(survey, "go test", folder));
+      return [{ folder, name: "go test", kind: "tests", line: joinWords(["go", "test", ...options, "./..."]) }];
+    }
+    if (sources.every((path) => posix.basename(path) === "tools.go")) return [];
+    return [{ folder, name: "go build", kind: "types", line: `go build -o ${IS_WINDOWS ? "NUL" : "/dev/null"} ./...` }];
+  });
+}
+
+/** The widest set of features that CI tests with. */
+function chooseCargoFeatures(runs: readonly string[][]): string[] {
+  const whole = runs.filter(
+    (words) => !words.some((word) => /^(?:\+|-p$|--package|--target\b|--manifest-path|--no-default)/.test(word)),
+  );
+  if (whole.some((words) => words.includes("--all-features"))) return ["--all-features"];
+  const lists = whole.map((words) => readOption(words, "--features") ?? "");
+  const features = lists.find((list) => /^[\w, /-]+$/.test(list) && !/nightly|unstable/.test(list));
+  return features ? ["--features", features] : [];
+}
+
+export async function findCargoSuites(survey: Survey): Promise<Found[]> {
+  const { layout } = survey;
+  const suites: Found[] = [];
+  const workspaces: string[] = [];
+  const crates = survey.findProjects(/^Cargo\.toml$/);
+  for (const folder of crates) {
+    const manifest = await layout.readIn(folder, "Cargo.toml");
+    const isWorkspace = /^\[workspace[\].]/m.test(manifest);
+    if (!isWorkspace && workspaces.some((outer) => isBelow(folder, outer))) continue;
+    if (isWorkspace) workspaces.push(folder);
+    const runs = listCiRuns(survey, "cargo test", folder);
+    const keepsToDefault = /^default-members\b/m.test(manifest) && !runs.some((words) => words.includes("--workspace"));
+    const excluded = runs.map((words) => words.filter((_, index) => words[index - 1] === "--exclude"))[0] ?? [];
+    const members =
+      isWorkspace && !keepsToDefault ? ["--workspace", ...excluded.map((name) => `--exclude=${name}`)] : [];
+    const sources = listOwnFiles(layout, folder, isWorkspace ? [] : crates).filter((path) => path.endsWith(".rs"));
+    const hasTests =
+      sources.length > MOST_FILES_READ ||
+      sources.some((path) => /(?:^|\/)tests\/[^/]+$/.test(path)) ||
+      (await someFileMatches(layout, sources, RUST_TEST));
+    const words = hasTests
+      ? ["test", ...members, ...chooseCargoFeatures(runs), "--no-fail-fast"]
+      : ["check", ...members];
+    suites.push({
+      folder,
+      name: `cargo ${words[0]}`,
+      kind: hasTests ? "tests" : "types",
+      line: `cargo ${joinWords(words)}`,
+    });
+  }
+  return suites;
+}
+
+export function findJvmSuites(survey: Survey): Found[] {
+  const { layout } = survey;
+  const isTested = (folder: string): boolean => layout.filesUnder(folder).some((path) => JVM_TEST.test(path));
+  const prefersGradle = (folder: string): boolean =>
+    listCiRuns(survey, "Gradle", folder).length > 0 && listCiRuns(survey, "Maven", folder).length === 0;
+  const builds = survey.findProjects(/^pom\.xml$|^(?:build|settings)\.gradle(?:\.kts)?$/);
+  return keepOutermost(builds)
+    .filter(
+      (folder) =>
+        isTested(folder) &&
+        !(posix.basename(folder) === "android" && layout.has(posix.dirname(folder), "package.json", "pubspec.yaml")),
+    )
+    .map((folder) => {
+      if (layout.has(folder, "pom.xml") && !prefersGradle(folder)) {
+        return {
+          folder,
+          name: "maven",
+          kind: "tests",
+          line: spellBuildTool(layout, folder, "mvn", ["-B", "-fae", "test"]),
+        };
+      }
+      const isMultiplatform = layout.filesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
+      const args = [isMultiplatform ? "jvmTest" : "test", "--continue", "--rerun-tasks"];
+      return { folder, name: "gradle", kind: "tests", line: spellBuildTool(layout, folder, "gradle", args) };
+    });
+}
+
+/** Builds outside the project, so that no file is left in it and no copy answers from another's build. */
+function spellCmake(options: readonly string[]): string {
+  const build = IS_WINDOWS ? '"%TEMP%\\ralph-cmake%CD:~2%"' : '"$build"';
+  const configuration = IS_WINDOWS ? " -C Debug" : "";
+  return [
+    ...(IS_WINDOWS ? [] : ["build=$(mktemp -d)", `trap 'rm -rf "$build"' EXIT`]),
+    ["cmake -S . -B", build, ...options.map((name) => `-D${name}=ON`)].join(" "),
+    `cmake --build ${build} --parallel 4`,
+    `ctest --test-dir ${build}${configuration} --output-on-failure --no-tests=error`,
+  ].join(" && ");
+}
+
+export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
+  const { layout } = survey;
+  const suites: Found[] = [];
+  for (const folder of keepOutermost(survey.findProjects(/^CMakeLists\.txt$/))) {
+    const lists = layout.filesUnder(folder).filter((path) => /(?:^|\/)CMakeLists\.txt$|\.cmake$/.test(path));
+    const own = lists.filter(
+      (path) => !isAside(posix.dirname(posix.relative(folder, path)).replace(/(?<=^|\/)(tests?)\/.*/, "$1")),
+    );
+    if (!(await someFileMatches(layout, own, CMAKE_TEST))) continue;
+    const top = await layout.readIn(folder, "CMakeLists.txt");
+    const options = Array.from(top.matchAll(CMAKE_TEST_OPTION), (match) => match[1] ?? "");
+    suites.push({ folder, name: "ctest", kind: "tests", line: spellCmake([...new Set(options)]) });
+  }
+  return suites;
+}

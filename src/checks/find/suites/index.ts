@@ -1,0 +1,86 @@
+// Every test suite of a project, each once.
+import { within } from "../../../proof/settings/project.ts";
+import { type Action, mayBeTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
+import { isBelow, type Layout } from "../layout.ts";
+import { inFolder } from "../lines.ts";
+import type { Found, Survey } from "../survey.ts";
+import { findCargoSuites, findCmakeSuites, findGoSuites, findJvmSuites, keepOutermost } from "./compiled.ts";
+import { findNodeSuites } from "./node.ts";
+import { findOtherSuites } from "./others.ts";
+import { findPythonSuites } from "./python.ts";
+
+export type Traced = Found & Trace;
+
+const TASK_FILES = [
+  { file: /^(?:GNUm|[mM])akefile$/, program: "make", lines: ["test", "tests", "check"] },
+  { file: /^\.?justfile$/i, program: "just", lines: ["test"] },
+];
+
+export async function traceFound(layout: Layout, found: Found): Promise<Traced> {
+  return { ...found, ...(await traceCommand(layout, inFolder(found.folder, found.line))) };
+}
+
+function isRunBy(suites: readonly Traced[], { tool, step }: Action): boolean {
+  return suites.some(({ actions }) =>
+    actions.some((other) => other.tool === tool && other.step.folder === step.folder),
+  );
+}
+
+/** Whether the target tests something that the languages' own suites do not. */
+function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): boolean {
+  const near = suites.filter(
+    ({ folder, kind }) => kind === "tests" && (folder === target.folder || isBelow(folder, target.folder)),
+  );
+  if (near.length === 0) return true;
+  if (target.actions.some(reachesOut)) return false;
+  const runsOwnTest = ({ step }: Action): boolean =>
+    step.words.slice(0, 2).some((word) => /test/.test(word) && layout.paths.has(within(step.folder, word)));
+  return target.actions.some((action) =>
+    action.role === "tests"
+      ? !near.some(({ actions }) => actions.some(({ tool }) => tool === action.tool))
+      : action.role === "unknown" && runsOwnTest(action),
+  );
+}
+
+/** The `test` targets of Makefiles and justfiles. */
+async function findTargets(survey: Survey, suites: readonly Traced[]): Promise<Traced[]> {
+  const { layout } = survey;
+  const targets: Traced[] = [];
+  for (const { file, program, lines } of TASK_FILES) {
+    for (const folder of keepOutermost(survey.findProjects(file))) {
+      const text = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => file.test(name)));
+      const name = lines.find((own) => new RegExp(`^(?:[\\w-]+ +)*${own}(?: [^:=\\n]*)?:(?!=)`, "m").test(text));
+      if (!name) continue;
+      const line = `${program} ${name}`;
+      const target = await traceFound(layout, { folder, name: line, line, kind: "tests" });
+      const isReal = target.actions.some(mayBeTests) && !target.actions.some(watches);
+      if (isReal && addsTests(layout, target, [...suites, ...targets])) targets.push(target);
+    }
+  }
+  return targets;
+}
+
+export async function findSuites(survey: Survey): Promise<Traced[]> {
+  const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));
+  const scripts = await trace(await findNodeSuites(survey));
+  const native = await trace([
+    ...(await findPythonSuites(survey)),
+    ...findGoSuites(survey),
+    ...(await findCargoSuites(survey)),
+    ...findJvmSuites(survey),
+    ...(await findCmakeSuites(survey)),
+    ...(await findOtherSuites(survey)),
+  ]);
+  const targets = await findTargets(survey, [...scripts, ...native]);
+  const isRepeated = ({ actions }: Traced, callers: readonly Traced[]): boolean => {
+    const runners = actions.filter(mayBeTests);
+    return runners.length > 0 && runners.every((runner) => isRunBy(callers, runner));
+  };
+  const isCalled = ({ scripts: [own] }: Traced): boolean =>
+    targets.some((target) => target.scripts.some(({ file, name }) => file === own?.file && name === own.name));
+  return [
+    ...scripts.filter((suite) => !isCalled(suite)),
+    ...native.filter((suite) => !isRepeated(suite, [...scripts, ...targets])),
+    ...targets,
+  ];
+}

@@ -1,0 +1,145 @@
+// The suites of Python projects.
+import { posix } from "node:path";
+import { isInside } from "../../../proof/settings/project.ts";
+import { type Action, listTargets, traceCommand } from "../actions.ts";
+import { findPython } from "../environments.ts";
+import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
+import { IS_WINDOWS, inFolder, joinWords, quote } from "../lines.ts";
+import { type Found, readOption, type Survey } from "../survey.ts";
+
+const MANIFEST =
+  /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[\w-]*\.txt|Pipfile|tox\.ini|pytest\.(?:ini|toml)|manage\.py)$/;
+const PYTEST_SETTINGS = ["pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
+const OWN_ENVIRONMENT = ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile", "requirements.txt", "manage.py"];
+const TEST_FILE = /(?:^|\/)(?:test[^/]*|[^/]*_tests?)\.py$/;
+const IN_TEST_FOLDER = /(?:^|\/)tests?\/.*\.py$/;
+const PASSED_ON = ["PYTHONPATH", "DJANGO_SETTINGS_MODULE"];
+const MOST_FILES_READ = 40;
+
+interface PythonProject {
+  folder: string;
+  /** From the folder. */
+  tests: string[];
+  /** The projects in the folder that have a suite or an environment of their own. */
+  inner: string[];
+}
+
+const leaveTestFolder = (path: string): string => posix.dirname(path).replace(/(?:^|\/)tests?(?:\/.*)?$/, "") || ".";
+
+/** How the project itself runs pytest: in CI, or else by its Makefile or tox. */
+async function findPytestRuns({ layout, ciTests }: Survey, folder: string): Promise<Action[]> {
+  const isOwn = ({ tool, step }: Action): boolean => tool === "pytest" && step.folder === folder;
+  if (ciTests.some(isOwn)) return ciTests.filter(isOwn);
+  for (const [file, line] of Object.entries({ Makefile: "make test", "tox.ini": "tox -e py" })) {
+    const trace = layout.has(folder, file) ? await traceCommand(layout, inFolder(folder, line)) : undefined;
+    if (trace?.actions.some(isOwn)) return trace.actions.filter(isOwn);
+  }
+  return [];
+}
+
+/** The options by which the project's own runs choose their tests. A run that chooses none stands for all. */
+function chooseTests(layout: Layout, { folder, inner }: PythonProject, runs: readonly Action[]): string[] {
+  const listed = runs.map((run) => listTargets(layout, run).filter((path) => !/\.(?:ini|toml|cfg)$/.test(path)));
+  const all = listed.some((paths) => paths.length === 0) ? [] : [...new Set(listed.flat())];
+  const paths = all.filter((path) => !all.some((outer) => isBelow(path, outer)));
+  const ignored = inner.filter((other) => paths.length === 0 || paths.some((path) => isInside(other, path)));
+  const markers = runs.map(({ step }) => readOption(step.words, "-m") ?? "");
+  const marker = markers.includes("") ? undefined : markers.find((text) => /^not [\w ()]+$/.test(text));
+  return [
+    ...paths.map((path) => posix.relative(folder, path)),
+    ...ignored.map((other) => `--ignore=${posix.relative(folder, other)}`),
+    ...(marker ? ["-m", marker] : []),
+  ];
+}
+
+function spellVariables(runs: readonly Action[]): string {
+  const env = IS_WINDOWS ? {} : (runs[0]?.step.env ?? {});
+  const names = PASSED_ON.filter((name) => /^[\w.:/-]+$/.test(env[name] ?? ""));
+  return names.map((name) => `${name}=${env[name]} `).join("");
+}
+
+/** unittest passes when it finds nothing, so it is chosen only if it will find every file. */
+async function spellUnittest(layout: Layout, { folder, tests }: PythonProject): Promise<string | undefined> {
+  const texts = await Promise.all(tests.slice(0, MOST_FILES_READ).map((path) => layout.readIn(folder, path)));
+  if (!texts.every((text) => text.includes("TestCase") && !/^(?:import|from) pytest|^def test/m.test(text)))
+    return undefined;
+  if (!tests.every((path) => posix.basename(path).startsWith("test"))) return undefined;
+  const isReached = (home: string, start: string): boolean =>
+    home === start ||
+    (home !== "." && layout.has(folder, `${home}/__init__.py`) && isReached(posix.dirname(home), start));
+  const homes = tests.map((path) => posix.dirname(path));
+  const start = [".", ...homes].find((top) => homes.every((home) => isReached(home, top)));
+  if (start === undefined) return undefined;
+  return start === "." ? "-m unittest" : `-m unittest discover -s ${quote(start)}`;
+}
+
+async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
+  const { layout } = survey;
+  const { folder, tests } = project;
+  const { python } = await findPython(layout, folder);
+  const suite = (args: string, variables = ""): Found => ({
+    folder,
+    name: "python",
+    kind: "tests",
+    line: `${variables}${python} ${args}`,
+  });
+  const runs = await findPytestRuns(survey, folder);
+  const settings = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => MANIFEST.test(name)));
+  const namesOwnFiles =
+    /^python_files\b/m.test(settings) && layout.filesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
+  if (tests.length === 0 && !namesOwnFiles) return undefined;
+  const usesPytest =
+    runs.length > 0 ||
+    /\bpytest\b/.test(settings) ||
+    layout.has(folder, "pytest.ini", "conftest.py", "tests/conftest.py");
+  if (!usesPytest) {
+    const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
+    if (layout.has(folder, "manage.py")) return suite("manage.py test");
+    const args = script ?? (await spellUnittest(layout, project));
+    if (args) return suite(args);
+  }
+  // pytest looks for no file named `test.py` or `tests.py`.
+  const unseen =
+    runs.length === 0 && tests.every((path) => /(?:^|\/)tests?\.py$/.test(path)) && !namesOwnFiles ? tests : [];
+  return suite(joinWords(["-m", "pytest", ...unseen, ...chooseTests(layout, project, runs)]), spellVariables(runs));
+}
+
+/** Whether pytest, started in the outer folder, is meant to collect the tests of the inner one. */
+async function collects(layout: Layout, outer: string, inner: string): Promise<boolean> {
+  const paths = /^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+.*)*)/m.exec(
+    await layout.readIn(outer, ...PYTEST_SETTINGS),
+  )?.[1];
+  if (paths !== undefined) return paths.includes(posix.relative(outer, inner).split("/")[0] ?? "");
+  const hasOwnSettings = /^\[(?:tool[.:])?pytest/m.test(await layout.readIn(inner, ...PYTEST_SETTINGS));
+  return !hasOwnSettings && !layout.has(inner, ...OWN_ENVIRONMENT, "pyproject.toml", "setup.py");
+}
+
+export async function findPythonSuites(survey: Survey): Promise<Found[]> {
+  const { layout } = survey;
+  const declared = survey
+    .findProjects(MANIFEST)
+    .filter((folder) => !/(?:^|\/)tests?$/.test(folder) || layout.has(folder, "manage.py"));
+  const folders: string[] = [];
+  for (const folder of declared) {
+    const outer = folders.findLast((other) => isBelow(folder, other));
+    if (outer === undefined || !(await collects(layout, outer, folder))) folders.push(folder);
+  }
+  const isTestedInCi = survey.ciTests.some(
+    ({ tool, step }) => /^(?:pytest|unittest)$/.test(tool) && step.folder === ".",
+  );
+  const suites: Found[] = [];
+  for (const folder of new Set([".", ...folders])) {
+    const own = listOwnFiles(layout, folder, folders).filter((path) => TEST_FILE.test(path));
+    const relative = own.map((path) => posix.relative(folder, path));
+    // With no manifest, a script elsewhere that is named like a test does not make a Python project.
+    const counts = (path: string): boolean =>
+      folders.includes(folder) || isTestedInCi ? !isAside(leaveTestFolder(path)) : /^(?:tests?\/)?[^/]+$/.test(path);
+    const hasTests = (other: string): boolean => layout.filesUnder(other).some((path) => TEST_FILE.test(path));
+    const inner = folders.filter((other) => isBelow(other, folder) && hasTests(other));
+    const tests = relative.filter(counts);
+    const suite =
+      tests.length > 0 || folders.includes(folder) ? await findSuite(survey, { folder, tests, inner }) : undefined;
+    if (suite) suites.push(suite);
+  }
+  return suites;
+}

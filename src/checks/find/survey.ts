@@ -1,0 +1,51 @@
+// What the finders share: the project's files, and what its CI does with them.
+import { type Action, type Trace, traceCommand } from "./actions.ts";
+import { indexSite, isAside, type Layout } from "./layout.ts";
+import type { Site } from "./site.ts";
+import { readWorkflows } from "./workflows.ts";
+
+export interface Survey {
+  layout: Layout;
+  ci: (Trace & { needsMore: boolean })[];
+  /** The runs of test runners in CI that need no more than a developer has. */
+  ciTests: Action[];
+  /** The folders that hold such a file, less the fixtures, examples and the like that CI does not test. */
+  findProjects(manifest: RegExp): string[];
+}
+
+/** A check, before it is given its place among the others. */
+export interface Found {
+  folder: string;
+  /** Names the suite or the tool in the check's key. */
+  name: string;
+  /** Run in the folder. */
+  line: string;
+  kind: "tests" | "types" | "lint";
+}
+
+export async function surveySite(site: Site): Promise<Survey> {
+  const layout = indexSite(site);
+  const traces = new Map<string, Trace>();
+  const ci: Survey["ci"] = [];
+  for (const { command, needsMore } of await readWorkflows(layout)) {
+    const trace = traces.get(command) ?? (await traceCommand(layout, command));
+    traces.set(command, trace);
+    ci.push({ ...trace, needsMore });
+  }
+  const plain = ci.filter(({ needsMore }) => !needsMore).flatMap(({ actions }) => actions);
+  const ciTests = plain.filter(({ role }) => role === "tests");
+  const isTestedInCi = (folder: string): boolean => ciTests.some(({ step }) => step.folder === folder);
+  return {
+    layout,
+    ci,
+    ciTests,
+    findProjects: (manifest) =>
+      layout.foldersWith(manifest).filter((folder) => !isAside(folder) || isTestedInCi(folder)),
+  };
+}
+
+/** The value that an option has among the words, given as `--name value` or `--name=value`. */
+export function readOption(words: readonly string[], name: string): string | undefined {
+  if (words.includes(name)) return words[words.indexOf(name) + 1];
+  return words.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
+}

@@ -1,0 +1,120 @@
+// The commands that a project's CI runs on a change. They are only read: none is run as it stands.
+import * as z from "zod";
+import { splitCommands } from "../../lib/shell-line.ts";
+import { within } from "../../proof/settings/project.ts";
+import type { Layout } from "./layout.ts";
+import { inFolder } from "./lines.ts";
+import { parseYaml } from "./yaml.ts";
+
+export interface CiCommand {
+  command: string;
+  /** Its job has services, secrets, system packages or a toolchain that a developer's machine may lack. */
+  needsMore: boolean;
+}
+
+const text = z.string().catch("");
+const table = z.record(z.string(), z.unknown()).catch({});
+const defaults = z
+  .object({ run: z.object({ "working-directory": z.string() }) })
+  .transform(({ run }) => run["working-directory"])
+  .optional()
+  .catch(undefined);
+const stepSchema = z.looseObject({
+  run: text,
+  uses: text,
+  if: text,
+  with: table,
+  "working-directory": z.string().optional().catch(undefined),
+  "continue-on-error": z.unknown().optional(),
+});
+const jobSchema = z.looseObject({ defaults, steps: z.array(stepSchema).catch([]) });
+const workflowSchema = z.object({ on: z.unknown().optional(), defaults, jobs: z.record(z.string(), jobSchema) });
+type WorkflowStep = z.infer<typeof stepSchema>;
+
+const ON_A_CHANGE = /"(?:pull_request(?:_target)?|merge_group|workflow_call)"|"push"(?!:\{"tags")/;
+const NEEDS_MORE =
+  /"(?:services|container)":|docker[ -](?:compose|run)|apt(?:-get)? (?:-\S+ )*install|playwright install|@nightly|"toolchain":"nightly/;
+const OTHER_SERVICES = [
+  ".gitlab-ci.yml",
+  ".circleci/config.yml",
+  ".travis.yml",
+  "azure-pipelines.yml",
+  ".woodpecker.yml",
+];
+
+/** What well-known actions run, given the step's `args`. */
+const ACTIONS: [action: RegExp, spell: (args: string, inputs: Record<string, unknown>) => string][] = [
+  [/^golangci\/golangci-lint-action@/, (args) => `golangci-lint run ${args}`],
+  [/^dominikh\/staticcheck-action@/, () => "staticcheck ./..."],
+  [/^(?:astral-sh|chartboost)\/ruff-action@/i, (args, { src }) => `ruff ${args || "check"} ${text.parse(src)}`],
+  [/^psf\/black@/, (_, { options, src }) => `black ${text.parse(options) || "--check"} ${text.parse(src) || "."}`],
+  [/^jakebailey\/pyright-action@/, () => "pyright"],
+  [/^(?:pre-commit\/action|j178\/prek-action|tox-dev\/action-pre-commit-uv)@/, () => "pre-commit run"],
+  [/^actions-rs\/cargo@/, (args, { command }) => `cargo ${text.parse(command)} ${args}`],
+  [
+    /^(?:actions-rs\/clippy(?:-check)?|auguwu\/clippy-action|giraffate\/clippy-action)@/,
+    (args) => `cargo clippy ${args}`,
+  ],
+  [/^actions-rust-lang\/rustfmt@/, () => "cargo fmt --all --check"],
+  [/^gradle\/gradle-build-action@/, (_, inputs) => `gradle ${text.parse(inputs.arguments)}`],
+];
+
+/** Each command of a script, with the folder that the script has changed to. One whose failure is waved on is left out. */
+function splitScript(script: string, start: string): string[] {
+  const commands: string[] = [];
+  let folder = start;
+  for (const { text, words, operator } of splitCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"))) {
+    const [program = "", target = "."] = words;
+    if (/^\(?(?:cd|pushd)$/.test(program)) folder = within(folder, target);
+    else if (program === "popd") folder = start;
+    else if (operator !== "||" && !/\$|^\.\.|^\//.test(folder)) commands.push(inFolder(folder, text));
+  }
+  return commands;
+}
+
+function readStep(step: WorkflowStep, jobFolder: string): string[] {
+  if (step["continue-on-error"] === true) return [];
+  const spell = ACTIONS.find(([action]) => action.test(step.uses))?.[1];
+  if (!spell) return splitScript(step.run, within(".", step["working-directory"] ?? jobFolder));
+  const line = spell(text.parse(step.with.args), step.with).replace(/\s+/g, " ");
+  return splitScript(line, within(".", text.parse(step.with["working-directory"])));
+}
+
+function readGitHubWorkflow(source: string): CiCommand[] {
+  const workflow = parseYaml(workflowSchema, source);
+  if (!workflow || !ON_A_CHANGE.test(JSON.stringify(workflow.on ?? "push"))) return [];
+  return Object.values(workflow.jobs).flatMap((job) => {
+    if (job["continue-on-error"] === true) return [];
+    const jobNeedsMore = NEEDS_MORE.test(JSON.stringify(job));
+    return job.steps.flatMap((step) => {
+      const needsMore = jobNeedsMore || /nightly/.test(step.if) || /\bsecrets\./.test(JSON.stringify(step));
+      return readStep(step, job.defaults ?? workflow.defaults ?? ".").map((command) => ({ command, needsMore }));
+    });
+  });
+}
+
+/** The other services all keep a job's lines under one of a few keys. */
+function collectScripts(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const lines = [inner].flat().filter((line) => typeof line === "string");
+    return /^(?:script|run|commands?)$/.test(key) && lines.length > 0 ? lines.join("\n") : collectScripts(inner);
+  });
+}
+
+function readOtherWorkflow(source: string): CiCommand[] {
+  const needsMore = /^\s*services:/m.test(source);
+  const scripts = collectScripts(parseYaml(z.unknown(), source));
+  return scripts.flatMap((script) => splitScript(script, ".")).map((command) => ({ command, needsMore }));
+}
+
+export async function readWorkflows(layout: Layout): Promise<CiCommand[]> {
+  const commands: CiCommand[] = [];
+  for (const name of layout.namesIn(".github/workflows").toSorted()) {
+    if (/\.ya?ml$/.test(name)) commands.push(...readGitHubWorkflow(await layout.readIn(".github/workflows", name)));
+  }
+  for (const name of OTHER_SERVICES) {
+    if (layout.has(".", name)) commands.push(...readOtherWorkflow(await layout.readIn(".", name)));
+  }
+  return commands;
+}
