@@ -1,6 +1,9 @@
-// A lone word that looks like a command is probably a typo. Starting an agent on it would cost money and edit files.
+// A lone word is more likely meant as a command than as a task. Starting an agent on it would cost money and edit files.
+
 import { NeedsCommand } from "../lib/errors.ts";
+import { oneLine } from "../lib/text.ts";
 import type { Place } from "../views/progress.ts";
+import type { Command } from "./command.ts";
 import { spelled } from "./help.ts";
 import { nearest } from "./suggest.ts";
 import { COMMANDS } from "./table.ts";
@@ -9,11 +12,12 @@ import { COMMANDS } from "./table.ts";
 const SYNONYMS: [commands: string[], words: string][] = [
   [["pause", "cancel"], "stop halt kill abort quit exit end terminate interrupt suspend"],
   [["runs"], "list ls ps jobs history sessions"],
-  [["logs"], "watch log logs tail follow attach wait"],
-  [["status", "report"], "progress state info show summary"],
+  [["logs"], "watch log tail follow attach wait"],
+  [["status", "report"], "progress state info summary"],
+  [["report", "pr"], "merge approve accept push"],
   [["resume"], "continue unpause restart retry"],
   [["", "stories run"], "start run loop"],
-  [["undo", "rewind"], "revert rollback rewind reset"],
+  [["undo", "rewind"], "revert rollback reset"],
   [["install", "stories init"], "init setup"],
   [["install"], "update upgrade"],
   [["doctor"], "config settings"],
@@ -22,7 +26,7 @@ const SYNONYMS: [commands: string[], words: string][] = [
   [["stories run"], "stories"],
 ];
 
-const ONE_WORD = COMMANDS.flatMap(({ name, onlyWith }) => (/^\S+$/.test(name) && !onlyWith ? name : []));
+const ONE_WORD = COMMANDS.flatMap(({ name }) => (/^\S+$/.test(name) ? name : []));
 
 function spelling(name: string, place: Place): string {
   const command = COMMANDS.find((candidate) => candidate.name === name);
@@ -33,17 +37,28 @@ function spelling(name: string, place: Place): string {
 /** Words that may follow a command, as in `stop all` or `logs 3`, without making it a task. */
 const FILLER = /(\s+(all|now|it|the|ralph|loops?|runs?|jobs?|status|logs?|\d+))+$/i;
 
-/** Throws InputError with a suggestion if the text is a command, a slip for one, or another program's name for one. */
-export function refuseCommandWord(typed: string, place: Place): void {
-  const word = typed.length < 100 ? typed.replace(FILLER, "") : typed;
-  const isStoryFile = /^\S*prd\S*\.json$/i.test(typed);
-  const slip = isStoryFile ? "stories run" : word === typed && nearest(word, [...ONE_WORD, "stories"]);
-  const meant = SYNONYMS.find(([, words]) => words.split(" ").includes(word.toLowerCase()))?.[0] ?? (slip && [slip]);
+/** The commands that the text is, is a slip for, or is another program's name for. */
+function findSimilarCommands(typed: string): string[] | undefined {
+  if (/^\S*prd\S*\.json$/i.test(typed)) return ["stories run"];
+  const word = typed.length < 100 ? typed.replace(FILLER, "").toLowerCase() : "";
+  const synonym = SYNONYMS.find(([, words]) => words.split(" ").includes(word));
+  if (synonym) return synonym[0];
+  const slip = ONE_WORD.includes(word) ? word : nearest(typed, [...ONE_WORD, "stories"]);
+  return slip ? [slip] : undefined;
+}
+
+/**
+ * Throws InputError with a suggestion if the text that `command` got as its task looks like a command. With no command's
+ * name before it, every single lower-case word does.
+ */
+export function refuseCommandWord(typed: string, command: Command, place: Place): void {
+  const isLoneWord = command.name === "" && /^\p{Ll}[\p{Ll}-]*$/u.test(typed);
+  const meant = findSimilarCommands(typed) ?? (isLoneWord ? ["help"] : undefined);
   if (!meant) return;
   const suggestion = meant.flatMap((name) => ['" or "', { command: spelling(name, place) }]).slice(1);
   const asTask = place === "shell" ? "put -- before it" : "put it in quotes";
   throw new NeedsCommand(
-    `Unknown command "${typed}". Did you mean "`,
+    `Unknown command "${oneLine(typed, 100)}". Did you mean "`,
     ...suggestion,
     `"? To make it a task, ${asTask}.`,
   );

@@ -20,8 +20,6 @@ export interface Command {
   options: OptionName[];
   /** It starts or resumes a run, which goes on after the command has answered. */
   startsRun: boolean;
-  /** The words after its name must fit this. Otherwise the whole line is a task, as `ralph-loop show the totals` is. */
-  onlyWith?: RegExp;
   /** It runs the user's checks, and must be let clean up when it is interrupted. */
   runsChecks?: boolean;
   /** Loaded on demand: `status` must be quick, and the plugin starts with every OpenCode launch. */

@@ -25,11 +25,6 @@ export const CONFIG_FILE = join(".opencode", "ralph.json");
 const CONFIG_VERSION = 1;
 /** Keys that a config may hold besides the settings. `tools` is the plugin's own. */
 const OTHER_KEYS = ["$schema", "version", "tools"];
-const ALIASES: Record<string, string> = {
-  maxIterations: "max",
-  completionPromise: "promise",
-  fallbackModel: "fallbackModels",
-};
 
 /** The JSON Schema that is shipped as ralph.schema.json. */
 export function configJsonSchema(): object {
@@ -46,18 +41,27 @@ export function configJsonSchema(): object {
   return z.toJSONSchema(schema.meta({ title: CONFIG_FILE }), { io: "input", target: "draft-7" });
 }
 
+/** The setting that an unknown key is a slip for, or whose flag it spells, as `maxIterations` spells --max-iterations. */
+function intendedKey(key: string): string | undefined {
+  const letters = (text: string): string => text.replace(/[-_]/g, "").toLowerCase();
+  const byFlag = SETTING_NAMES.find((name) => SETTING_OPTIONS[name].flags.map(letters).includes(letters(key)));
+  return byFlag ?? nearest(letters(key), SETTING_NAMES);
+}
+
 function readConfig(config: unknown, source: string): Partial<Settings> {
   const record = z.record(z.string(), z.unknown()).safeParse(config ?? {});
   if (!record.success) throw new InputError(`${source} must be a JSON object of settings, such as {"max": 8}.`);
   if (Number(record.data.version) > CONFIG_VERSION)
     throw new InputError(`${source} is for a newer ralphproof. Update this one.`);
-  const entries = Object.entries(record.data).filter(([key, value]) => !OTHER_KEYS.includes(key) && value !== null);
+  const entries = Object.entries(record.data).filter(
+    ([key, value]) => !OTHER_KEYS.includes(key) && value !== null && value !== undefined,
+  );
   return Object.fromEntries(
     entries.map(([key, value]) => {
       if (key === "verify" && value === false) return ["check", false];
-      const name = SETTING_NAMES.find((known) => known === key || known === ALIASES[key]);
+      const name = SETTING_NAMES.find((known) => known === key);
       if (name) return [name, readValue(name, value, `${source}: "${key}"`)];
-      const slip = nearest(key.replace(/[-_]/g, ""), SETTING_NAMES);
+      const slip = intendedKey(key);
       throw new InputError(
         `${source}: unknown setting "${oneLine(key, 40)}". ${slip ? `Did you mean "${slip}"?` : "Remove it."}`,
       );

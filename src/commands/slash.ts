@@ -1,13 +1,15 @@
 import { type Flag, type Input, intendedFlag, optionFor, readFlags } from "./arguments.ts";
+import type { Command } from "./command.ts";
 import { refuseCommandWord } from "./command-words.ts";
 import { OPTIONS, type OptionName } from "./options.ts";
 import { refuseCheckInTask } from "./quotes.ts";
+import { optionsOf } from "./table.ts";
 
 const QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
 const FLAG_HERE = /\s*(--[a-zA-Z][\w-]*)(=|(?=\s|$))/y;
 const VALUE_HERE = /\s*(?:"((?:[^"\\]|\\[\s\S]){0,20000})"|'([^']*)'|“([^”]*)”|(?!--[a-zA-Z]|["'“])(\S+))(?=\s|$)/y;
 /** One word and then nothing but flags, ours or not, each with one value at most. */
-const LONE_WORD = /^([a-z]+)(?:\s+--?[a-z]\S*(?:\s+[^-\s]\S*)?){0,8}$/i;
+const LONE_WORD = /^(\p{L}[\p{L}-]*)(?:\s+--?[a-z]\S*(?:\s+[^-\s]\S*)?){0,8}$/iu;
 /** Only so many of the last flags are tried as the start of the closing options. */
 const CANDIDATES = 100;
 
@@ -60,9 +62,12 @@ function unquoted(text: string): string {
 }
 
 /** Reads what follows a slash command. Options count only in an unbroken run at the start or the end. */
-export function readSlash(typed: string, allowed: readonly OptionName[]): Input {
+export function readSlash(typed: string, command: Command): Input {
+  const allowed = optionsOf(command);
   const all = typed.trim();
   const opening = flagsFrom(all, 0, allowed);
+  // An unknown flag has taken a word of the task for its value, so it is refused before the rest is judged.
+  readFlags(opening.flags, allowed);
   const rest = all.slice(opening.end).trim();
   const closing = closingFlags(rest, allowed);
   const written = rest.slice(0, closing.start).trim();
@@ -70,7 +75,7 @@ export function readSlash(typed: string, allowed: readonly OptionName[]): Input 
   if (text === written) refuseCheckInTask(text);
   const takesTask = allowed.includes("promptFile");
   const word = takesTask && LONE_WORD.exec(written)?.[1];
-  if (word) refuseCommandWord(word, "opencode");
+  if (word) refuseCommandWord(word, command, "opencode");
   const stray =
     text === written && [...text.matchAll(/(?<=\s)--[a-z][a-z-]*/g)].find(([flag]) => optionFor(flag, allowed));
   const warning =

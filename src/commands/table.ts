@@ -1,6 +1,7 @@
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
+import type { Place } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
 import type { Command, Handler, Reply } from "./command.ts";
 import { refuseExpandedGlob } from "./expanded-glob.ts";
@@ -8,7 +9,6 @@ import { helpReply, spelled } from "./help.ts";
 import { type OptionName, SETTING_NAMES } from "./options.ts";
 import { withOvernight } from "./overnight.ts";
 
-const NOTHING = /^$/;
 const RUN: OptionName[] = [...SETTING_NAMES, "overnight", "detach", "dryRun"];
 const STORY: OptionName[] = [
   "file",
@@ -92,44 +92,21 @@ export const COMMANDS: Command[] = [
       ["base", "verify", "detect", "static", "full", "knownFailures", "requireTests", "verifyTimeout", "github"],
       from(prove, "prove"),
     ),
-    onlyWith: NOTHING,
     runsChecks: true,
   },
-  {
-    ...command("logs", "Show what a terminal would have shown of the run.", ["run", "follow"], from(logs, "logs")),
-    onlyWith: NOTHING,
-  },
+  command("logs", "Show what a terminal would have shown of the run.", ["run", "follow"], from(logs, "logs")),
   command("runs", "List this project's runs.", [], from(history, "runs")),
   command("report [run]", "Show a run's report.", ["run", "markdown", "html"], from(reading, "report")),
-  {
-    ...command(
-      "show <n>",
-      "Show iteration n: the agent's words, files, checks and review.",
-      ["run"],
-      from(reading, "show"),
-    ),
-    onlyWith: /^#?\d*$/,
-  },
+  command("show <n>", "Show iteration n: the agent's words, files, checks and review.", ["run"], from(reading, "show")),
   command("diff [n]", "Show iteration n's change, or the whole run's.", ["run", "stat"], from(reading, "diff")),
   command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(undo, "undo")),
-  {
-    ...command(
-      "rewind <n>",
-      "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
-      ["run"],
-      from(rewind, "rewind"),
-    ),
-    onlyWith: /^(#?\d*|back)$/,
-  },
-  {
-    ...command(
-      "pr",
-      "Push the run's work, and open or update its pull request.",
-      ["run", "into", "dryRun"],
-      from(pr, "pr"),
-    ),
-    onlyWith: NOTHING,
-  },
+  command(
+    "rewind <n>",
+    "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
+    ["run"],
+    from(rewind, "rewind"),
+  ),
+  command("pr", "Push the run's work, and open or update its pull request.", ["run", "into", "dryRun"], from(pr, "pr")),
   command("install", "Register ralphproof in a host's config.", ["host", "project"], from(install, "install")),
   command("uninstall", "Remove it from there.", ["host", "project"], from(install, "uninstall")),
   command(
@@ -149,6 +126,16 @@ export const COMMANDS: Command[] = [
 
 export const optionsOf = (command: Command): OptionName[] => [...command.options, "json", "help"];
 
+/** Words that a command does not take may be a task that begins with the command's name. */
+function refuseExtraWords(command: Command, text: string, place: Place): void {
+  const takesOneWord = ["<n>", "[n]", "[run]"].includes(command.takes ?? "");
+  const hasExtraWords = takesOneWord ? /\s/.test(text) : text !== "" && !command.takes;
+  if (!hasExtraWords) return;
+  const takes = command.takes ? `${command.takes} and options` : "options";
+  const remedy = place === "shell" ? "To start a loop with these words, put them all in quotes." : "See /ralph-help.";
+  throw new InputError(`${spelled(command, place)} takes only ${takes}, but got "${oneLine(text, 40)}". ${remedy}`);
+}
+
 /** Runs a command, or shows its help. */
 export async function runCommand(command: Command, input: Input, host: Host): Promise<Reply> {
   if (input.options.help) return helpReply(command.name ? [command] : COMMANDS, host.place);
@@ -156,12 +143,6 @@ export async function runCommand(command: Command, input: Input, host: Host): Pr
   const twin = command.sameAs && input.options[command.sameAs];
   if (input.text && twin && twin !== input.text)
     throw new InputError(`There is both "${oneLine(input.text, 40)}" and --${command.sameAs}. Give only one.`);
-  if (input.text && !command.takes) {
-    const remedy =
-      host.place === "shell" ? "To start a loop with these words, put them all in quotes." : "See /ralph-help.";
-    throw new InputError(
-      `${spelled(command, host.place)} takes only options, but got "${oneLine(input.text, 40)}". ${remedy}`,
-    );
-  }
+  refuseExtraWords(command, input.text, host.place);
   return (await command.load())({ ...input, options: withOvernight(input.options, command.name === "resume") }, host);
 }

@@ -3,11 +3,11 @@ import { expect, test } from "vitest";
 import { givenSettings } from "../../src/commands/config.ts";
 import { OPTIONS } from "../../src/commands/options.ts";
 import { readSlash } from "../../src/commands/slash.ts";
-import { COMMANDS, optionsOf } from "../../src/commands/table.ts";
+import { COMMANDS } from "../../src/commands/table.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { InputError } from "../../src/lib/errors.ts";
 
-const slash = (typed: string) => readSlash(typed, optionsOf(COMMANDS[0]));
+const slash = (typed: string) => readSlash(typed, COMMANDS[0]);
 
 test.each<[string, string, object]>([
   ['Fix the tests --verify "npm test" --max 8', "Fix the tests", { verify: ["npm test"], max: 8 }],

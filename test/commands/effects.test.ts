@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { resolveSettings } from "../../src/commands/config.ts";
 import { readSlash } from "../../src/commands/slash.ts";
-import { COMMANDS, optionsOf, runCommand } from "../../src/commands/table.ts";
+import { COMMANDS, runCommand } from "../../src/commands/table.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { InputError } from "../../src/lib/errors.ts";
 import { type Host, SILENT } from "../../src/lifecycle/host.ts";
@@ -101,7 +101,7 @@ test("a standing setting for another mode does not nag, but one that no mode can
 
 test("the sandbox that OpenClaw fills in asks nothing of another runtime, but one that was chosen does", async () => {
   const directory = project();
-  const defaults = { runtime: "claude", sandbox: "workspace-write", commit: true, maxIterations: 20 };
+  const defaults = { runtime: "claude", sandbox: "workspace-write", commit: true, max: 20 };
   expect(await dryWarnings(directory, words("stories run"), { defaults })).toEqual([
     'The setting "sandbox" has no effect: Claude Code has no sandbox of its own.',
   ]);
@@ -133,7 +133,7 @@ test("a start and a resume say their notices as they begin, and the report keeps
     ["ralph-resume", "--max 2 --attempts 2 --json"],
   ]) {
     const command = COMMANDS.find((each) => each.slash === slash)!;
-    await (await runCommand(command, readSlash(typed, optionsOf(command)), host)).live.stopped;
+    await (await runCommand(command, readSlash(typed, command), host)).live.stopped;
   }
   expect(said.flatMap((text) => /^(\S+) has no effect/.exec(text)?.[1] ?? [])).toEqual([
     "--parallel",
@@ -182,7 +182,7 @@ test.each([
   expect(() => readArgv(words(line))).toThrow(suggestion);
 });
 
-test.each(["-- stop", "stop the leak", "list -- users", "refactor", "super -- list", "hint stop"])(
+test.each(["-- stop", "stop the leak", "list -- users", "Refactor", "super refactor", "super -- list", "hint stop"])(
   "`ralph-loop %s` keeps its words",
   (line) => {
     expect(readArgv(words(line)).input.text).toBe(line.replace(/^(super|hint) /, "").replace("-- ", ""));
@@ -191,7 +191,7 @@ test.each(["-- stop", "stop the leak", "list -- users", "refactor", "super -- li
 
 test("so it is in a slash command, where quotes make the word a task", () => {
   const slash = (typed: string, name = "ralph-loop") =>
-    readSlash(typed, optionsOf(COMMANDS.find((command) => command.slash === name)!)).text;
+    readSlash(typed, COMMANDS.find((command) => command.slash === name)!).text;
   for (const typed of ["stop", "stop --run 12ab", "--max 2 Stop"])
     expect(() => slash(typed)).toThrow('"/ralph-pause" or "/cancel-ralph"? To make it a task, put it in quotes.');
   expect(() => slash("status", "super-ralph")).toThrow('"/ralph-status"');

@@ -3,7 +3,6 @@ import MarkdownIt from "markdown-it";
 import { beforeAll, describe, expect, test } from "vitest";
 import { totalFile } from "../../src/adapters/store/runs.ts";
 import { totalSchema } from "../../src/formats/total.ts";
-import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { pushedSchema } from "../../src/pull-request/proposal.ts";
 import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
 import { useScratchHome } from "../engine/scenario.ts";
@@ -146,16 +145,4 @@ test("words from the task, the agent, a test or the reviewer stay words, and sec
   expect([...new Set(tags)].sort().join(" ")).toBe(
     "code details h2 h3 li p pre strong summary table tbody td th thead tr ul",
   );
-});
-
-test.each([
-  ["show the totals", ""],
-  ["show 3 items a page", ""],
-  ["rewind the tape", ""],
-  ["pr template needs a checklist", ""],
-  ["show 3", "show"],
-  ["rewind back", "rewind"],
-  ["pr", "pr"],
-])("`ralph-loop %s` is the command %j", (line, name) => {
-  expect(readArgv(line.split(" ")).command.name).toBe(name);
 });

@@ -218,14 +218,6 @@ describe("it leaves as they were", () => {
   });
 });
 
-test("followed by other words, it is still a task", () => {
-  expect(readArgv(["prove", "the", "theorem"])).toMatchObject({
-    command: { name: "" },
-    input: { text: "prove the theorem" },
-  });
-  expect(readArgv(["improve"]).input.text).toBe("improve");
-});
-
 test("as a tool it gives the same JSON, and asks before it runs a command", async () => {
   const directory = shop();
   rmSync(join(directory, "test/legacy.test.js"));

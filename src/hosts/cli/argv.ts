@@ -7,18 +7,18 @@ import { InputError } from "../../lib/errors.ts";
 
 const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(optionsOf))];
 
-function commandFor(words: string[], rest: string, wantsHelp: boolean): Command {
-  const [first = "", second] = words;
-  const named = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
-  const command =
-    (first && (named(`${first} ${second}`) ?? (first.includes(" ") ? undefined : named(first)))) || undefined;
-  if (command && (command.onlyWith?.test(rest) ?? true)) return command;
+const named = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
+
+function commandFor([first = "", second]: string[], wantsHelp: boolean): Command {
+  const isOneWord = /^\S+$/.test(first);
+  const command = isOneWord && (named(`${first} ${second}`) ?? named(first));
+  if (command) return command;
   if (first === "stories" && !wantsHelp)
     throw new InputError("Say what to do with the stories: ralph-loop stories run, status, init, add or edit.");
+  const loop = named("");
+  if (!loop) throw new Error("the command table has no loop");
   const isStoriesSlip = named(`stories ${second}`) && nearest(first, ["stories"]);
-  if (isStoriesSlip && !wantsHelp) refuseCommandWord(first, "shell");
-  const [loop] = COMMANDS;
-  if (!loop) throw new Error("the command table is empty");
+  if (isStoriesSlip && !wantsHelp) refuseCommandWord(first, loop, "shell");
   return loop;
 }
 
@@ -27,10 +27,11 @@ export function readArgv(argv: readonly string[]): { command: Command; input: In
   const { flags, words } = splitArgv(argv, ALL_OPTIONS);
   const leading = argv.includes("--") ? splitArgv(argv.slice(0, argv.indexOf("--")), ALL_OPTIONS).words : words;
   const wantsHelp = flags.some(({ flag }) => flag === "--help" || flag === "-h");
-  const command = commandFor(leading, words.slice(1).join(" "), wantsHelp);
+  const command = commandFor(leading, wantsHelp);
   const own = words.slice(command.name ? command.name.split(" ").length : 0);
   const text = own.join(" ");
   const isUnquoted = own.every((word) => !/\s/.test(word)) && leading.length === words.length;
-  if (text && isUnquoted && command.options.includes("promptFile") && !wantsHelp) refuseCommandWord(text, "shell");
+  if (text && isUnquoted && command.options.includes("promptFile") && !wantsHelp)
+    refuseCommandWord(text, command, "shell");
   return { command, input: { text, options: readFlags(flags, optionsOf(command)), warnings: [], flags } };
 }

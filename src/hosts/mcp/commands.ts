@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { isLive } from "../../adapters/store/runs.ts";
 import { readSlash } from "../../commands/slash.ts";
-import { COMMANDS, optionsOf, runCommand } from "../../commands/table.ts";
+import { COMMANDS, runCommand } from "../../commands/table.ts";
 import { type Caller, hostAt } from "../../commands/tools/caller.ts";
 import { text, words, workdir } from "../../commands/tools/fields.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -53,7 +53,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
       async run(args, caller: Caller) {
         const command = COMMANDS.find(({ slash }) => slash === args.command);
         if (!command) throw new Error(`there is no command ${args.command}`);
-        const input = readSlash(args.text, optionsOf(command));
+        const input = readSlash(args.text, command);
         // A resumed run keeps the settings that it began with.
         const options = { ...(command.name !== "resume" && caller.options), ...input.options };
         const [questions, notices]: [Questions, string[]] = [{}, []];

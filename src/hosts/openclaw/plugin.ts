@@ -31,10 +31,10 @@ interface OpenClawApi {
 const jobs = processWide("openclaw.runs", new Set<Live>());
 
 export function register(api: OpenClawApi): void {
-  const { autoCommit, debug, ...settings } = api.pluginConfig ?? {};
+  const { autoCommit, maxIterations, debug, ...settings } = api.pluginConfig ?? {};
   const log = (text: string): void => (debug ? api.logger.info(`ralphproof: ${text}`) : undefined);
   const hostFor: Caller["hostFor"] = () => ({
-    defaults: { runtime: "codex", commit: autoCommit, ...settings },
+    defaults: { runtime: "codex", commit: autoCommit, max: maxIterations, ...settings },
     recordsFolder: openClawFolder(),
     presenter: { notice: ({ text }) => log(text), report: log, progress: () => undefined },
   });

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Command, Reply } from "../../commands/command.ts";
 import { spelled } from "../../commands/help.ts";
 import { readSlash } from "../../commands/slash.ts";
-import { COMMANDS, optionsOf, runCommand } from "../../commands/table.ts";
+import { COMMANDS, runCommand } from "../../commands/table.ts";
 import { InputError, messageOf } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool } from "../../lib/tool.ts";
@@ -31,7 +31,7 @@ export async function answerSlash(slash: string, typed: string, host: Host, oneS
       `\`opencode run\` exits after one turn, so it cannot keep a Ralph run going. Use the executable: ${instead}`,
     );
   }
-  const input = readSlash(typed, optionsOf(command));
+  const input = readSlash(typed, command);
   return follow(await runCommand(command, input, host), input.options.json);
 }
 
