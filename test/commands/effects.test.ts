@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { resolveSettings } from "../../src/commands/config.ts";
+import { SETTING_NAMES } from "../../src/commands/options.ts";
 import { readSlash } from "../../src/commands/slash.ts";
 import { COMMANDS, runCommand } from "../../src/commands/table.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { InputError } from "../../src/lib/errors.ts";
 import { type Host, SILENT } from "../../src/lifecycle/host.ts";
+import { MODE_SETTINGS } from "../../src/modes/settings.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { dryWarnings } from "../support/dry-run.ts";
 import { gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -44,7 +46,7 @@ test.each([
   ["stories run --no-fresh", "--no-fresh"],
   ["stories run --setup true", "--setup"],
   ["stories run --light-model a/b", "--light-model"],
-  ["stories run --verify true", "--verify"],
+  ["Work --no-detect --known-failures", "--known-failures"],
   ["super Build --promise OK", "--promise"],
   ["super Build --plan-only --parallel 2", "--parallel"],
   ["super --plan prd.json --oneshot", "--oneshot"],
@@ -56,6 +58,10 @@ test.each([
   "Work --verify true --verify-timeout 1m --allow-test-changes --promise OK --no-fresh --max-cost 1 --auto",
   "Work --runtime codex --sandbox workspace-write --auto --max-tokens 1M",
   "Work --runtime claude --max-cost 1 --review-model opus --max-reviews 2",
+  "stories run --verify true",
+  "stories run --no-detect --require-tests",
+  "Work --no-detect --verify true --require-tests",
+  "super Build --no-detect --require-tests",
   "stories run --parallel 2 --setup true --attempts 2 --commit --fresh",
   "super Build --light-model a/b --verify true --verify-timeout 1m --no-commit",
 ])("all of `%s` takes effect", async (line) => {
@@ -74,6 +80,9 @@ test.each<[string, object | undefined, RegExp]>([
   ["Work --runtime codex --max-cost 5", undefined, /Codex reports no price\. Set a budget with --max-tokens/],
   ["Work --runtime codex", { maxCost: 5 }, /"maxCost" cannot take effect/],
   ["Work --runtime gemini --max-cost 5", undefined, /Gemini CLI reports no price/],
+  ["Work --no-verify --require-tests", undefined, /there is no check to run the tests/],
+  ["Work --no-detect", { requireTests: true }, /"requireTests" cannot take effect/],
+  ["super Build --plan-only --worktree", undefined, /Add --no-worktree/],
   ["Work --runtime acp", undefined, /needs a command.*--agent-command/],
   ["Work --review-runtime acp", undefined, /needs a command.*--agent-command/],
   ["Work --agent-command agent", undefined, /Add --runtime acp/],
@@ -88,6 +97,16 @@ test.each<[string, object | undefined, RegExp]>([
     expect(error.message).toMatch(message);
   }
   expect(await inProcess(directory, "runs")).toContain("No Ralph run");
+});
+
+test("every setting is taken by some mode", () => {
+  const taken = Object.values(MODE_SETTINGS).flatMap(({ takes }) => takes);
+  expect(new Set(taken)).toEqual(new Set(SETTING_NAMES));
+});
+
+test("--require-tests is not refused in a project whose checks may be found later", async () => {
+  const warnings = await dryWarnings(gitProject(), words("Work --require-tests --known-failures"));
+  expect(warnings).not.toContainEqual(expect.stringContaining("has no effect"));
 });
 
 test("a standing setting for another mode does not nag, but one that no mode can use as it stands does", async () => {
