@@ -19,7 +19,7 @@ export interface Action {
 }
 
 const CHORE =
-  /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|c8|nyc|coverage|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ (?:--version|version)$/;
+  /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|c8|nyc|coverage|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ version$| --version$/;
 const BUILD =
   /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|make-target)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
 const REWRITES =
@@ -60,13 +60,19 @@ export interface Trace {
   scripts: { file: string; name: string; folder: string }[];
 }
 
-export async function traceCommand(layout: Layout, command: string): Promise<Trace> {
+async function follow(layout: Layout, command: string): Promise<Trace> {
   const { steps, scripts } = await reachOf(command, layout);
   return {
     actions: steps.filter((step) => !step.isCall).map(describe),
     calls: steps.filter((step) => step.isCall),
     scripts: scripts.flatMap(({ file, name, folder }) => (file && name ? [{ file, name, folder }] : [])),
   };
+}
+
+export function traceCommand(layout: Layout, command: string): Promise<Trace> {
+  const trace = layout.traces.get(command) ?? follow(layout, command);
+  layout.traces.set(command, trace);
+  return trace;
 }
 
 export function rewritesFiles({ line, linter }: Action): boolean {

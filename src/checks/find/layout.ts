@@ -1,10 +1,13 @@
 // A site's files, indexed by folder, and which folders hold the project itself.
 import { posix } from "node:path";
 import { isInside, type Project, within } from "../../proof/settings/project.ts";
+import type { Trace } from "./actions.ts";
 import type { Site } from "./site.ts";
 
 export interface Layout extends Project {
   site: Site;
+  /** The commands that have been followed so far. */
+  traces: Map<string, Promise<Trace>>;
   /** The folders that hold a file of such a name, the outer ones first. */
   foldersWith(name: RegExp): string[];
   filesUnder(folder: string): string[];
@@ -13,7 +16,7 @@ export interface Layout extends Project {
   readIn(folder: string, ...names: string[]): Promise<string>;
 }
 
-const TEST_FOLDER = /^(?:tests?|specs?|__tests__|testing)$/i;
+const TEST_FOLDER = /(?:^|[-_])tests?$|^(?:specs?|__tests__|testing)$/i;
 /** Never the project's own suite, wherever the folder lies. */
 const FOREIGN_FOLDER =
   /^[._]|\{\{|^(?:node_modules|bower_components|vendor(?:ed)?|(?:third|3rd)[-_]?party|extern(?:al)?|deps|site-packages|venv|Pods|test[-_]?data)$|(?:^|[-_])(?:fixtures?|e2e)(?:$|[-_])/i;
@@ -74,6 +77,7 @@ export function indexSite(site: Site): Layout {
 
   return {
     site,
+    traces: new Map(),
     paths,
     read,
     namesIn: (folder) => folders.get(folder) ?? [],

@@ -5,7 +5,7 @@ export interface Linter {
   command: RegExp;
   kind: "types" | "lint";
   /** Where the program is installed. */
-  home: "node" | "python" | "ruby" | "php" | "path";
+  home: "node" | "python" | "ruby" | "php" | "go" | "cargo" | "path";
   /** A formatter rewrites the files unless it has such an option. */
   readsOnlyWith?: RegExp;
 }
@@ -26,7 +26,7 @@ export const LINTERS: readonly Linter[] = [
     home: "node",
   },
   {
-    command: /^(?:prettier|oxfmt)(?!\S)/,
+    command: /^prettier(?!\S)/,
     kind: "lint",
     home: "node",
     readsOnlyWith: / (?:--check|-c|-l|--list-different)(?!\S)/,
@@ -43,21 +43,23 @@ export const LINTERS: readonly Linter[] = [
     kind: "lint",
     home: "python",
   },
-  { command: /^(?:go vet|staticcheck|golangci-lint run|revive)(?!\S)/, kind: "lint", home: "path" },
+  { command: /^(?:go vet|staticcheck|golangci-lint run|revive)(?!\S)/, kind: "lint", home: "go" },
+  { command: /^cargo clippy(?!\S)/, kind: "lint", home: "cargo" },
+  { command: /^cargo fmt(?!\S)/, kind: "lint", home: "cargo", readsOnlyWith: CHECK },
   { command: /^(?:cargo check|deno check|mix dialyzer)(?!\S)/, kind: "types", home: "path" },
   {
-    command: /^(?:cargo fmt|deno fmt|terraform fmt)(?!\S)/,
+    command: /^(?:deno fmt|terraform fmt)(?!\S)/,
     kind: "lint",
     home: "path",
     readsOnlyWith: / --?check(?!\S)/,
   },
+  { command: /^oxfmt(?!\S)/, kind: "lint", home: "node", readsOnlyWith: CHECK },
   { command: /^zig fmt(?!\S)/, kind: "lint", home: "path", readsOnlyWith: CHECK },
   { command: /^mix format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / --check-formatted(?!\S)/ },
   { command: /^dotnet format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / --verify-no-changes(?!\S)/ },
   { command: /^clang-format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / (?:--dry-run|-n)(?!\S)/ },
   {
-    command:
-      /^(?:cargo clippy|deno lint|shellcheck|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
+    command: /^(?:deno lint|shellcheck|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
     kind: "lint",
     home: "path",
   },

@@ -6,7 +6,6 @@ import type { Layout } from "./layout.ts";
 import { inFolder, joinWords, quote } from "./lines.ts";
 import { readManifest } from "./packages.ts";
 import type { Survey } from "./survey.ts";
-import { parseYaml } from "./yaml.ts";
 
 export const TYPES_NAME =
   /^(?:(?:test|check|lint|ci)[:_-](?:types?|tsc?|typescript|typings?)|types?[:_-]?check(?:ing)?|tsc?[:_-]?check|mypy|pyright|typing)$/i;
@@ -97,40 +96,4 @@ export async function listBuildCommands({ layout, findProjects }: Survey): Promi
     if ("build" in (await readManifest(layout, folder)).scripts) commands.push(inFolder(folder, "npm run build"));
   }
   return commands;
-}
-
-const hookSchema = z.object({
-  id: z.string(),
-  entry: z.string().optional(),
-  args: z.array(z.coerce.string()).catch([]),
-  files: z.string().catch(""),
-  pass_filenames: z.boolean().catch(true),
-  stages: z.array(z.string()).catch([]),
-});
-const preCommitSchema = z.object({ repos: z.array(z.object({ hooks: z.array(hookSchema).catch([]) })) });
-
-/** pre-commit's own runs rewrite files and install from the network, so its well-known hooks are run directly. */
-const HOOKS: Record<string, string> = {
-  ruff: "ruff check",
-  "ruff-check": "ruff check",
-  "ruff-format": "ruff format --check",
-  black: "black --check",
-  isort: "isort --check",
-  flake8: "flake8",
-  mypy: "mypy",
-  pyright: "pyright",
-  "golangci-lint": "golangci-lint run",
-};
-
-export async function listHookCommands(layout: Layout): Promise<string[]> {
-  const text = await layout.readIn(".", ".pre-commit-config.yaml");
-  const hooks = (text && parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks)) || [];
-  return hooks.flatMap(({ id, entry, args, files, pass_filenames, stages }) => {
-    const line = entry ?? HOOKS[id];
-    if (!line || stages.join() === "manual") return [];
-    const options = args.filter((word) => !/fix/.test(word));
-    const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1];
-    const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
-    return `${line} ${joinWords([...options, ...(takesFolder ? [folder ?? "."] : [])])}`;
-  });
 }

@@ -1,8 +1,9 @@
 // What the finders share: the project's files, and what its CI does with them.
 import { type Action, type Trace, traceCommand } from "./actions.ts";
 import { indexSite, isAside, type Layout } from "./layout.ts";
+import { inFolder } from "./lines.ts";
 import type { Site } from "./site.ts";
-import { readWorkflows } from "./workflows.ts";
+import { readWorkflows, SOME_FOLDER } from "./workflows.ts";
 
 export interface Survey {
   layout: Layout;
@@ -23,14 +24,24 @@ export interface Found {
   kind: "tests" | "types" | "lint";
 }
 
+const MANIFESTS: Record<string, RegExp> = { python: /^pyproject\.toml$/, go: /^go\.mod$/, cargo: /^Cargo\.toml$/ };
+
+/** A linter that CI runs in a folder of its matrix is taken for each project of its language. */
+async function placeCommand(layout: Layout, command: string): Promise<string[]> {
+  if (!command.startsWith(SOME_FOLDER)) return [command];
+  const line = command.slice(SOME_FOLDER.length);
+  const [action] = (await traceCommand(layout, line)).actions;
+  const manifest = action?.linter && action.step.via.length === 0 ? MANIFESTS[action.linter.home] : undefined;
+  return manifest ? layout.foldersWith(manifest).map((folder) => inFolder(folder, line)) : [];
+}
+
 export async function surveySite(site: Site): Promise<Survey> {
   const layout = indexSite(site);
-  const traces = new Map<string, Trace>();
+
   const ci: Survey["ci"] = [];
   for (const { command, needsMore } of await readWorkflows(layout)) {
-    const trace = traces.get(command) ?? (await traceCommand(layout, command));
-    traces.set(command, trace);
-    ci.push({ ...trace, needsMore });
+    for (const placed of await placeCommand(layout, command))
+      ci.push({ ...(await traceCommand(layout, placed)), needsMore });
   }
   const plain = ci.filter(({ needsMore }) => !needsMore).flatMap(({ actions }) => actions);
   const ciTests = plain.filter(({ role }) => role === "tests");

@@ -12,6 +12,9 @@ export interface CiCommand {
   needsMore: boolean;
 }
 
+/** Stands for a folder that only the running workflow knows, as one of a matrix. */
+export const SOME_FOLDER = "cd $FOLDER && ";
+
 const text = z.string().catch("");
 const table = z.record(z.string(), z.unknown()).catch({});
 const defaults = z
@@ -44,7 +47,7 @@ const OTHER_SERVICES = [
 
 /** What well-known actions run, given the step's `args`. */
 const ACTIONS: [action: RegExp, spell: (args: string, inputs: Record<string, unknown>) => string][] = [
-  [/^golangci\/golangci-lint-action@/, (args) => `golangci-lint run ${args}`],
+  [/^golangci\/golangci-lint-action@/, (args) => `golangci-lint run ${args.replace("--help", "")}`],
   [/^dominikh\/staticcheck-action@/, () => "staticcheck ./..."],
   [/^(?:astral-sh|chartboost)\/ruff-action@/i, (args, { src }) => `ruff ${args || "check"} ${text.parse(src)}`],
   [/^psf\/black@/, (_, { options, src }) => `black ${text.parse(options) || "--check"} ${text.parse(src) || "."}`],
@@ -67,7 +70,8 @@ function splitScript(script: string, start: string): string[] {
     const [program = "", target = "."] = words;
     if (/^\(?(?:cd|pushd)$/.test(program)) folder = within(folder, target);
     else if (program === "popd") folder = start;
-    else if (operator !== "||" && !/\$|^\.\.|^\//.test(folder)) commands.push(inFolder(folder, text));
+    else if (operator === "||" || /^\.\.|^\//.test(folder)) continue;
+    else commands.push(folder.includes("$") ? SOME_FOLDER + text : inFolder(folder, text));
   }
   return commands;
 }

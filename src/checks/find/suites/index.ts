@@ -16,6 +16,18 @@ const TASK_FILES = [
   { file: /^\.?justfile$/i, program: "just", lines: ["test"] },
 ];
 
+const TEST_SCRIPTS = [
+  "test.sh",
+  "run_tests.sh",
+  "run-tests.sh",
+  "runtests.sh",
+  "script/test",
+  "scripts/test",
+  "scripts/test.sh",
+  "test/run.sh",
+  "tests/run.sh",
+];
+
 export async function traceFound(layout: Layout, found: Found): Promise<Traced> {
   return { ...found, ...(await traceCommand(layout, inFolder(found.folder, found.line))) };
 }
@@ -60,6 +72,21 @@ async function findTargets(survey: Survey, suites: readonly Traced[]): Promise<T
   return targets;
 }
 
+/** A script with a usual name, for a project in which nothing else shows how it is tested. */
+async function findTestScript(layout: Layout): Promise<Traced[]> {
+  const file = TEST_SCRIPTS.find((path) => layout.paths.has(path));
+  if (!file) return [];
+  const shell =
+    /^#!.*\b((?:ba|z)?sh)\b/.exec((await layout.read(file)) ?? "")?.[1] ?? (file.endsWith(".sh") ? "sh" : "");
+  const script = await traceFound(layout, {
+    folder: ".",
+    name: file,
+    line: `${shell} ./${file}`.trim(),
+    kind: "tests",
+  });
+  return script.actions.some((action) => watches(action) || reachesOut(action)) ? [] : [script];
+}
+
 export async function findSuites(survey: Survey): Promise<Traced[]> {
   const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));
   const scripts = await trace(await findNodeSuites(survey));
@@ -72,6 +99,7 @@ export async function findSuites(survey: Survey): Promise<Traced[]> {
     ...(await findOtherSuites(survey)),
   ]);
   const targets = await findTargets(survey, [...scripts, ...native]);
+  if (scripts.length + native.length + targets.length === 0) return findTestScript(survey.layout);
   const isRepeated = ({ actions }: Traced, callers: readonly Traced[]): boolean => {
     const runners = actions.filter(mayBeTests);
     return runners.length > 0 && runners.every((runner) => isRunBy(callers, runner));

@@ -26,9 +26,9 @@ interface PythonProject {
 
 const leaveTestFolder = (path: string): string => posix.dirname(path).replace(/(?:^|\/)tests?(?:\/.*)?$/, "") || ".";
 
-/** How the project itself runs pytest: in CI, or else by its Makefile or tox. */
-async function findPytestRuns({ layout, ciTests }: Survey, folder: string): Promise<Action[]> {
-  const isOwn = ({ tool, step }: Action): boolean => tool === "pytest" && step.folder === folder;
+/** How the project itself starts the runner: in CI, or else by its Makefile or tox. */
+async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: RegExp): Promise<Action[]> {
+  const isOwn = ({ line, step }: Action): boolean => runner.test(line) && step.folder === folder;
   if (ciTests.some(isOwn)) return ciTests.filter(isOwn);
   for (const [file, line] of Object.entries({ Makefile: "make test", "tox.ini": "tox -e py" })) {
     const trace = layout.has(folder, file) ? await traceCommand(layout, inFolder(folder, line)) : undefined;
@@ -83,7 +83,7 @@ async function findSuite(survey: Survey, project: PythonProject): Promise<Found 
     kind: "tests",
     line: `${variables}${python} ${args}`,
   });
-  const runs = await findPytestRuns(survey, folder);
+  const runs = await findOwnRuns(survey, folder, /^py\.?test\b/);
   const settings = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => MANIFEST.test(name)));
   const namesOwnFiles =
     /^python_files\b/m.test(settings) && layout.filesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
@@ -95,6 +95,13 @@ async function findSuite(survey: Survey, project: PythonProject): Promise<Found 
   if (!usesPytest) {
     const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
     if (layout.has(folder, "manage.py")) return suite("manage.py test");
+    const django = await findOwnRuns(survey, folder, /^django(?:-admin)? test\b/);
+    const given = readOption(django[0]?.step.words ?? [], "--settings");
+    if (django.length > 0)
+      return suite(
+        joinWords(["-m", "django", "test", ...(given ? [`--settings=${given}`] : [])]),
+        spellVariables(django),
+      );
     const args = script ?? (await spellUnittest(layout, project));
     if (args) return suite(args);
   }

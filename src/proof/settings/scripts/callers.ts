@@ -78,7 +78,7 @@ const packageManager: Caller = async (typed, folder, project) => {
   const rest =
     program === "npm"
       ? typed.slice(typed.includes("--") ? typed.indexOf("--") + 1 : typed.length)
-      : typed.slice(typed.indexOf(given) + 1);
+      : typed.slice(typed.indexOf(given, 1) + 1);
   const args = rest.filter((word, index) => index > 0 || word !== "--");
   const scripts: Script[] = [];
   for (const file of await manifests(words, folder, project)) {

@@ -1,0 +1,83 @@
+// Linters that a project runs without naming them in a command: as pre-commit's hooks, or as a part of a build.
+import * as z from "zod";
+import type { Action } from "./actions.ts";
+import type { Layout } from "./layout.ts";
+import { inFolder, joinWords } from "./lines.ts";
+import { parseYaml } from "./yaml.ts";
+
+const hookSchema = z.object({
+  id: z.string(),
+  entry: z.string().optional(),
+  args: z.array(z.coerce.string()).catch([]),
+  files: z.string().catch(""),
+  pass_filenames: z.boolean().catch(true),
+  stages: z.array(z.string()).catch([]),
+});
+const preCommitSchema = z.object({ repos: z.array(z.object({ hooks: z.array(hookSchema).catch([]) })) });
+
+/** pre-commit's own runs rewrite files and install from the network, so its well-known hooks are run directly. */
+const HOOKS: Record<string, string> = {
+  ruff: "ruff check",
+  "ruff-check": "ruff check",
+  "ruff-format": "ruff format --check",
+  black: "black --check",
+  isort: "isort --check",
+  flake8: "flake8",
+  mypy: "mypy",
+  pyright: "pyright",
+  "golangci-lint": "golangci-lint run",
+};
+
+/** For each kind of build: the word in its files that shows a linter, and the command for that linter alone. */
+const BUILDS: { command: RegExp; files: string[]; linters: Record<string, string> }[] = [
+  {
+    command: /^gradlew? (?:.* )?(?:check|build)(?!\S)/,
+    files: ["build.gradle", "build.gradle.kts"],
+    linters: {
+      spotless: "gradle spotlessCheck",
+      "gradle.ktlint": "gradle ktlintCheck",
+      detekt: "gradle detekt",
+      checkstyle: "gradle checkstyleMain",
+    },
+  },
+  {
+    command: /^mvnw? (?:.* )?(?:verify|install)(?!\S)/,
+    files: ["pom.xml"],
+    linters: { "spotless-maven-plugin": "mvn spotless:check", "maven-checkstyle-plugin": "mvn checkstyle:check" },
+  },
+  {
+    command: /^rake(?: default| ci)?$/,
+    files: ["Rakefile"],
+    linters: { "RuboCop::RakeTask": "rubocop", "standard/rake": "standardrb" },
+  },
+];
+
+async function listHookCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
+  const text = await layout.readIn(".", ".pre-commit-config.yaml");
+  const isCalled = actions.some(({ line }) => /^(?:pre[-_]commit|prek) run\b/.test(line));
+  // The key `ci` holds the settings of the service pre-commit.ci.
+  if (!text || (!isCalled && !/^ci:/m.test(text))) return [];
+  const hooks = parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks) ?? [];
+  return hooks.flatMap(({ id, entry, args, files, pass_filenames, stages }) => {
+    const line = entry ?? HOOKS[id];
+    if (!line || stages.join() === "manual") return [];
+    const options = args.filter((word) => !/^--.*fix/.test(word));
+    const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";
+    const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
+    return `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`;
+  });
+}
+
+/** `actions` are all that CI and the project's scripts run. */
+export async function listImpliedCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
+  const commands = await listHookCommands(layout, actions);
+  for (const { command, files, linters } of BUILDS) {
+    const folders = actions.filter(({ line }) => command.test(line)).map(({ step }) => step.folder);
+    for (const folder of new Set(folders)) {
+      const text = await layout.readIn(folder, ...files);
+      const shown = Object.entries(linters).filter(([word]) => text.includes(word));
+      commands.push(...shown.map(([, line]) => inFolder(folder, line)));
+    }
+  }
+  return commands;
+}
