@@ -159,7 +159,7 @@ const COMMAND_OPTIONS = {
   base: option(
     "--base REF",
     TEXT,
-    "What to compare with. Default: HEAD if there are uncommitted changes, else where the branch left the default one.",
+    "What to compare with. Default: where the branch left the default one, or HEAD on that one.",
   ),
   static: option("--static", SWITCH, "Only read the change, and run nothing."),
   full: option("--full", SWITCH, "Run the tests on the base too, even if no test changed."),

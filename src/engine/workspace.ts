@@ -60,7 +60,7 @@ export interface Comparisons extends SnapshotReader {
   patch(from: string, to: string): Promise<Uint8Array>;
   /** Those of the words that some file holds, ignore files apart. */
   mentioned(tree: string, words: readonly string[]): Promise<Set<string>>;
-  /** The files that hold any of these lines or parts of lines, among `paths` if they are given. */
+  /** The files that hold any of these lines or parts of lines, among `paths` if they are given. Of a long one, its start. */
   filesHolding(tree: string, texts: readonly string[], paths?: readonly string[]): Promise<string[]>;
   /** A three-way merge. Conflicts keep our side, but in text files only with `favourOurs`: else they get markers. */
   merge(
@@ -75,7 +75,7 @@ export interface Comparisons extends SnapshotReader {
 interface LocalFiles {
   /** Records them as the user's, in their present state. The first snapshot does so too. */
   noteLocalFiles(): Promise<void>;
-  /** Those that are new, or were written, since then. Dependencies and caches are left out. */
+  /** Those that are new, or were written, since then. Of dependencies, only new packages that the project does not declare. */
   localChanges(): Promise<string[]>;
   isUsersLocalFile(path: string): boolean;
   /** Those that the work made too large for a snapshot. In a slot, also those that were removed with an earlier one. */
@@ -107,6 +107,8 @@ interface ProjectFiles {
   openSlot(slot: number): WorkingCopy;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
   fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
+  /** The user's local files and folders that the slots have not got, for their size. */
+  tooLargeForSlots(): string[];
 }
 
 export interface CommitRequest {

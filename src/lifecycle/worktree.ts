@@ -1,4 +1,4 @@
-// Moves a run into a worktree of its own, and takes that away again once nothing is in it that is nowhere else.
+// Moves a run into a worktree of its own, and removes the worktree once all its work is committed or saved.
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
@@ -76,24 +76,29 @@ export interface NewWorktree {
 
 /** Makes the run's worktree, unless it has none or that is there. */
 export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewWorktree | undefined> {
-  signal?.throwIfAborted();
   const { worktree, settings } = run;
   if (!worktree || existsSync(worktree.top)) return undefined;
   const repository = await repositoryFor(worktree.checkout);
   await removeUnused(run, repository);
   const own = ownFilesOf(run, worktree.top);
   const edited = await editedFiles(repository);
-  const untracked = await addWorktree(repository, worktree, own);
+  const { untracked, tooLarge } = await addWorktree(repository, worktree, own, signal);
   for (const path of own.filter((each) => edited.includes(each)))
     copyEntry(join(worktree.checkoutTop, path), join(worktree.top, path));
   for (const file of filesAt(keptFolder(run))) copyEntry(file, join(worktree.top, pathFrom(keptFolder(run), file)));
   const storyFile = pathFrom(worktree.top, run.file || worktree.top);
   const isCommitted = own.includes(storyFile) && !edited.includes(storyFile);
   const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
+  const notices: string[] = [];
+  if (left.length > 0)
+    notices.push(`The run starts from your last commit, without your uncommitted ${someOf(left, 5)}.`);
+  if (tooLarge.length > 0)
+    notices.push(
+      `Too large to copy into the worktree: ${someOf(tooLarge, 5)}. If the work needs them, link them with --setup.`,
+    );
   mkdirSync(run.directory, { recursive: true });
   return {
-    notices:
-      left.length > 0 ? [`The run starts from your last commit, without your uncommitted ${someOf(left, 5)}.`] : [],
+    notices,
     async setUp(shell, signal) {
       if (settings.setup) {
         const variables = variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git"));

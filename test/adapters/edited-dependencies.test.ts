@@ -4,22 +4,9 @@ import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkS
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { editedDependencies } from "../../src/adapters/dependencies/edited-dependencies.ts";
-import { lateWrites, type TimedFile } from "../../src/adapters/dependencies/late-writes.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 
-const disk = vi.hoisted(() => ({ hasBirthTimes: true }));
-vi.mock("node:fs", async (original) => {
-  const fs = await original<typeof import("node:fs")>();
-  const lstatSync = (path: string, options: { throwIfNoEntry: false }) => {
-    const stats = fs.lstatSync(path, options);
-    return stats && !disk.hasBirthTimes ? Object.assign(stats, { birthtimeMs: stats.ctimeMs }) : stats;
-  };
-  return { ...fs, lstatSync };
-});
-afterEach(() => {
-  disk.hasBirthTimes = true;
-  vi.unstubAllEnvs();
-});
+afterEach(() => void vi.unstubAllEnvs());
 
 const INDEX = "node_modules/rates/index.js";
 const rates = (home = "node_modules/rates", rest = {}) => ({
@@ -28,7 +15,7 @@ const rates = (home = "node_modules/rates", rest = {}) => ({
 });
 const NOTHING = { findings: [], gaps: [] };
 
-/** Birth times cannot be set, so this waits until the disk's clock has moved on. It gives a moment on the way. */
+/** Waits until the disk's clock has moved on. It gives a moment on the way. */
 async function aLaterMoment(): Promise<number> {
   const probe = join(scratch(), "clock");
   const now = (): number => {
@@ -90,9 +77,7 @@ describe("node_modules and vendor", () => {
     expect(await filesOf(after(rates(), replace))).toEqual([INDEX]);
   });
 
-  test("without birth times an edit is found, and a copy is none", async () => {
-    disk.hasBirthTimes = false;
-    expect(await filesOf(after(rates(), writing({ [INDEX]: "2" })))).toEqual([INDEX]);
+  test("a copy is no edit", async () => {
     const copy = (folder: string) => cpSync(join(folder, "old"), join(folder, "node_modules"), { recursive: true });
     expect(await after(rates("old/rates"), copy)).toEqual(NOTHING);
   });
@@ -130,13 +115,13 @@ describe("node_modules and vendor", () => {
     expect(await after({ ...rates(), ...rates("own") }, work)).toEqual(NOTHING);
   });
 
-  test("what an install script may have written is a gap", async () => {
-    const gap = { findings: [], gaps: [expect.stringContaining(INDEX)] };
+  test("what an install script may have written is a question", async () => {
+    const question = { findings: [{ kind: "unexamined", file: INDEX }], gaps: [] };
     const scripts = { postinstall: "node fix.js" };
-    expect(await after(rates(undefined, { scripts }), writing({ [INDEX]: "2" }))).toEqual(gap);
-    expect(await after({ ...rates(), "package.json": JSON.stringify({ scripts }) }, writing({ [INDEX]: "2" }))).toEqual(
-      gap,
-    );
+    expect(await after(rates(undefined, { scripts }), writing({ [INDEX]: "2" }))).toMatchObject(question);
+    expect(
+      await after({ ...rates(), "package.json": JSON.stringify({ scripts }) }, writing({ [INDEX]: "2" })),
+    ).toMatchObject(question);
   });
 
   test("npm's cache tells an edit from a file that was put back", async () => {
@@ -158,32 +143,6 @@ describe("node_modules and vendor", () => {
       INDEX,
     ]);
   });
-});
-
-describe("the times of a package's files", () => {
-  const file = (path: string, created: number, written = created): TimedFile => ({
-    path,
-    created,
-    written,
-    folderCreated: 0,
-    isBackdated: false,
-  });
-  const evidence = (last: TimedFile, others: number[] = [], witnesses: number[] = []) =>
-    lateWrites(
-      [file("a", 1000), file("b", 1001), last],
-      others.map((time) => ({ start: time, end: time })),
-      witnesses,
-      0,
-    ).map((write) => write.evidence);
-  test.each([
-    ["a copy that is held up for a moment", evidence(file("c", 1002, 1300)), ["unlikely"]],
-    ["the same write with a commit in between", evidence(file("c", 1002, 1300), [], [1200]), ["certain"]],
-    ["a write some seconds later", evidence(file("c", 1002, 5000)), ["doubtful"]],
-    ["a write a minute later", evidence(file("c", 61_000)), ["certain"]],
-    ["a copy that goes on after a long pause", evidence(file("c", 61_000), [61_005]), ["unlikely"]],
-    ["a file in a new folder", evidence({ ...file("c", 61_000), folderCreated: 60_999 }), []],
-    ["a backdated file", evidence({ ...file("c", 1002), isBackdated: true }), ["doubtful"]],
-  ])("%s", (_, found, expected) => expect(found).toEqual(expected));
 });
 
 describe("a Python environment", () => {

@@ -118,7 +118,7 @@ describe("the base", () => {
     return directory;
   }
 
-  test("is where the branch left the default one, or HEAD if anything is uncommitted", async () => {
+  test("is where the branch left the default one, whatever is uncommitted", async () => {
     const directory = onBranch();
     sh(
       directory,
@@ -126,9 +126,42 @@ describe("the base", () => {
     );
     const clean = await prove(directory, "--static");
     expect([kinds(clean), clean.json.base]).toEqual([["question test-skipped"], git(directory, "rev-parse", "HEAD~")]);
-    expect(kinds(await prove(changed(directory, COMMENTED), "--static"))).toEqual([]);
-    expect(kinds(await prove(directory, "--static", "--base", "HEAD~"))).toEqual(["question test-skipped"]);
+    expect(kinds(await prove(changed(directory, COMMENTED), "--static"))).toEqual(["question test-skipped"]);
+    expect(kinds(await prove(directory, "--static", "--base", "HEAD"))).toEqual([]);
   });
+
+  function cloneBranch(...flags: string[]) {
+    const origin = onBranch();
+    sh(origin, "git config uploadpack.allowFilter true && git switch -q main");
+    const clone = join(scratch(), "clone");
+    git(origin, "clone", "-q", "-b", "feature", ...flags, `file://${origin}`, clone);
+    return clone;
+  }
+
+  test.each(["blob:none", "tree:0"])("is fetched in a clone with the filter %s", async (filter) => {
+    expect(kinds(await prove(cloneBranch(`--filter=${filter}`), "--static"))).toEqual(["question test-skipped"]);
+  });
+
+  test("has no test that is gone for lying outside a sparse checkout, and names one that changed there", async () => {
+    const { json } = await prove(cloneBranch("--sparse", "--filter=blob:none"), "--static");
+    expect(json).toMatchObject({
+      findings: [],
+      notExamined: expect.arrayContaining(["what changed in test/price.test.js (not checked out)"]),
+    });
+  });
+
+  test.each(["rm test/a.test.js", "git rm -q test/a.test.js && git commit -qm Drop"])(
+    "has the test that a submodule lost by `%s`",
+    async (command) => {
+      const directory = shop();
+      addSubmodule(directory, "lib", {
+        "test/a.test.js": testFile("total", 'test("is free", () => assert.equal(total(0, 7), 0));'),
+      });
+      sh(join(directory, "lib"), command);
+      const { json } = await prove(directory, "--static");
+      expect(json.findings).toMatchObject([{ kind: "test-gone", file: "lib/test/a.test.js" }]);
+    },
+  );
 
   test("is not misled by converted line ends or by a submodule's files", async () => {
     const directory = shopWithFailingTest({ ".gitattributes": "* text eol=crlf\n" });
@@ -140,7 +173,7 @@ describe("the base", () => {
     const reply = await prove(directory, "--static");
     expect([kinds(reply), reply.json.changedFiles, reply.json.notExamined]).toEqual([["question test-skipped"], 1, []]);
     writeFiles(directory, { "lib/test/a.test.js": "// changed" });
-    expect((await prove(directory, "--static")).json.notExamined).toEqual(["what changed in the submodule lib"]);
+    expect((await prove(directory, "--static")).json.changedFiles).toBe(2);
   });
 
   test("chooses the check, so that the change cannot", async () => {

@@ -58,7 +58,7 @@ test("a loop in a subfolder gets dependencies, settings, hooks, documents and su
   const [directory, before] = [join(top, "app"), git(top, "status", "--short")];
   const has = "sh ../lib/lib.sh && ls node_modules/dep/index.js .env SPEC.md ../opencode.json && grep 1 main.js";
   const worker = ({ sh }: Turn) =>
-    sh(`${has} && ! ls wip.js && ! ls ../build && echo new > node_modules/dep/index.js && touch done.txt`);
+    sh(`${has} && ! ls wip.js && ls ../build && echo new > node_modules/dep/index.js && touch done.txt`);
   const { run: ended, branch } = await run(directory, ["Finish the app", "--verify", "test -f done.txt"], { worker });
   expect([ended.status, ended.warnings]).toEqual([
     "approved",

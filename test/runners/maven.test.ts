@@ -1,19 +1,7 @@
 import { expect, test } from "vitest";
+import { POM } from "../support/ecosystems.ts";
 import { writeFiles } from "../support/files.ts";
 import { check } from "./check.ts";
-
-const plugin = (name: string, version: string): string =>
-  `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-
-const POM = `<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
-  <properties><maven.compiler.release>11</maven.compiler.release></properties>
-  <dependencies><dependency>
-    <groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.10.2</version><scope>test</scope>
-  </dependency></dependencies>
-  <build><plugins>${plugin("resources", "3.3.1")}${plugin("compiler", "3.13.0")}${plugin("surefire", "3.2.5")}</plugins></build>
-</project>`;
 
 const FILE = "src/test/java/shop/PriceTest.java";
 const tests = (body: string) => ({

@@ -1,8 +1,10 @@
 // Installs ahead of time what the tests of hosts and runners would install on first use, while they hold a core idle.
 import { delimiter, join } from "node:path";
+import { findManagersPath } from "./ecosystems.ts";
 import { program } from "./programs.ts";
 import { runnersPath } from "./runners.ts";
 
 runnersPath();
+findManagersPath();
 for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun"]) program(name);
 program("openclaw", join(program("node-24"), "node/bin") + delimiter + process.env.PATH);

@@ -25,31 +25,39 @@ export function linkRunners(project: string, modules = runnerModules()): void {
 }
 
 /**
- * The `bin` of a virtual environment with pytest, xdist, pytest-rerunfailures and Django. It is installed on first
- * use, and appears by one rename, so test workers can race for it.
+ * A folder with the `commands` of the packages pinned in test/hosts/programs/<name>. They are installed on first use,
+ * in a virtual environment that appears by one rename, so test workers can race for it.
  */
-export function pythonRunners(): string {
-  const pin = join(repository, "test/hosts/programs/python-runners/requirements.txt");
+export function pythonProgram(name: string, commands: readonly string[]): string {
+  const pin = join(repository, "test/hosts/programs", name, "requirements.txt");
   const hash = createHash("sha256").update(readFileSync(pin)).digest("hex");
   const cache = join(repository, ".cache/programs");
-  const folder = join(cache, `python-runners-${hash.slice(0, 8)}`);
+  const folder = join(cache, `${name}-${hash.slice(0, 8)}`);
   if (!existsSync(folder)) {
     mkdirSync(cache, { recursive: true });
     const staging = mkdtempSync(join(cache, "installing-"));
     try {
       execFileSync("python3", ["-m", "venv", staging], { stdio: "pipe" });
       execFileSync(join(staging, "bin/python"), ["-m", "pip", "install", "-q", "-r", pin], { stdio: "pipe" });
-      // pip writes the interpreter's path into each script, and that path is about to change.
-      const script = join(staging, "bin/pytest");
-      writeFileSync(script, readFileSync(script, "utf8").replace(/\/[^\n"!]*installing-\w+/, folder));
+      mkdirSync(join(staging, "commands"));
+      for (const command of commands) {
+        // pip writes the interpreter's path into each script, and that path is about to change.
+        const script = join(staging, "bin", command);
+        const text = readFileSync(script, "latin1");
+        if (text.startsWith("#!")) writeFileSync(script, text.replace(/\/[^\n"!]*installing-\w+/, folder), "latin1");
+        symlinkSync(`../bin/${command}`, join(staging, "commands", command));
+      }
       renameSync(staging, folder);
     } catch (error) {
       rmSync(staging, { recursive: true, force: true });
       if (!existsSync(folder)) throw error;
     }
   }
-  return join(folder, "bin");
+  return join(folder, "commands");
 }
+
+/** The `bin` of a virtual environment with pytest, xdist, pytest-rerunfailures and Django. */
+export const pythonRunners = (): string => join(pythonProgram("python-runners", ["pytest"]), "../bin");
 
 /** A PATH that leads to all of these first, and then to the machine's Go, Cargo and Maven. */
 export const runnersPath = (): string =>

@@ -5,7 +5,9 @@ import { someOf } from "../../lib/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
 import { TAMPERING } from "../../proof/settings/shadows.ts";
 import { entriesOf } from "../disk/files.ts";
-import { bytesOf, giveWay, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { bytesOf, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
+import { listSiteFolders } from "./undeclared.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;
 const MOST_BYTES = 50_000_000;
@@ -15,11 +17,6 @@ interface Recorded {
   /** Several distributions may install the same file, and the last one wins. */
   hashes: string[];
   installedAt: number;
-}
-
-function siteFolders(environment: string): string[] {
-  const versions = entriesOf(join(environment, "lib")).map(({ name }) => `lib/${name}/site-packages`);
-  return [...versions, "Lib/site-packages"].filter((folder) => statOf(join(environment, folder)));
 }
 
 async function recordsIn(site: string): Promise<Map<string, Recorded>> {
@@ -92,6 +89,6 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
 }
 
 export async function editsByHashes(directory: string, environment: string, sinceMs: number): Promise<Evidence[]> {
-  const folders = siteFolders(join(directory, environment));
+  const folders = listSiteFolders(join(directory, environment));
   return Promise.all(folders.map((folder) => editsInSite(directory, `${environment}/${folder}`, sinceMs)));
 }

@@ -1,9 +1,6 @@
 // Reads many small things from the disk at little cost, while a check may be changing them.
 import { lstatSync, readFileSync, type Stats } from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import { ifReadable } from "../disk/files.ts";
-
-const LONGEST_TURN_MS = 8;
 
 export const statOf = (path: string): Stats | undefined => ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
 export const bytesOf = (path: string): Buffer | undefined => ifReadable(() => readFileSync(path));
@@ -14,12 +11,3 @@ export const writtenAt = ({ mtimeMs, ctimeMs }: Stats): number => Math.min(mtime
 
 /** Where the file system keeps no birth time, Node gives 0 or the inode's time. */
 export const showsBirth = ({ birthtimeMs, ctimeMs }: Stats): boolean => birthtimeMs > 0 && birthtimeMs !== ctimeMs;
-
-let turnStarted = 0;
-
-/** Synchronous calls cost a fraction of asynchronous ones. A loop of them awaits this, to let other work go on. */
-export async function giveWay(): Promise<void> {
-  if (performance.now() - turnStarted < LONGEST_TURN_MS) return;
-  await setImmediate();
-  turnStarted = performance.now();
-}

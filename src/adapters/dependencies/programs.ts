@@ -33,13 +33,13 @@ function offered(store: string, program: string): string[] {
   });
 }
 
-/** The names of the entries that were written when no installer was at work, and that no longer lead to their program. */
-export function replacedPrograms(store: string, isByHand: (written: number) => boolean): string[] {
+/** The names of the entries that were written since `sinceMs`, and that do not lead to their program. */
+export function replacedPrograms(store: string, sinceMs: number): string[] {
   const real = (path: string): string | undefined => ifReadable(() => realpathSync(path));
   return entriesOf(join(store, ".bin")).flatMap(({ name }) => {
     const path = join(store, ".bin", name);
     const stats = statOf(path);
-    if (!stats || /\.(?:cmd|ps1|exe|bunx)$/i.test(name) || stats.size > LARGEST_SCRIPT || !isByHand(writtenAt(stats)))
+    if (!stats || /\.(?:cmd|ps1|exe|bunx)$/i.test(name) || stats.size > LARGEST_SCRIPT || writtenAt(stats) <= sinceMs)
       return [];
     // pnpm, and npm on Windows, write small scripts in place of links.
     if (stats.isFile() && handsOver(textOf(path), /basedir/)) return [];

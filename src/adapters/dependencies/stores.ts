@@ -2,7 +2,8 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { pathMatcher } from "../../lib/globs.ts";
 import { entriesOf } from "../disk/files.ts";
-import { giveWay, statOf, textOf } from "./disk.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { statOf, textOf } from "./disk.ts";
 
 interface Store {
   type: "node_modules" | "vendor" | "venv";

@@ -10,8 +10,8 @@ export interface Base {
   name: string;
   /** The working tree's snapshot, with each changed file as the commit has it. */
   tree: string;
-  /** Submodules that differ from the commit. Their files are taken as they are now. */
-  submodules: string[];
+  /** Submodules, and files outside a sparse checkout, whose change `tree` does not show. */
+  unseen: string[];
 }
 
 const USUAL_BRANCHES = ["main", "master", "trunk", "develop"];
@@ -22,26 +22,23 @@ async function commitNamed({ git }: Repository, name: string): Promise<string | 
   return code === 0 && /^[0-9a-f]+$/.test(id) ? id : undefined;
 }
 
-async function branchPoint(repository: Repository): Promise<Pick<Base, "commit" | "name">> {
+/** The default branch, as the remote has it if it does. */
+async function findDefaultBranch(repository: Repository): Promise<{ name: string; tip: string } | undefined> {
   const { git } = repository;
   const remotes = await git.probe(["symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD"]);
   const configured = await git.probe(["config", "init.defaultBranch"]);
   const names = [...USUAL_BRANCHES, ...(configured ? [configured] : [])].flatMap((name) => [`origin/${name}`, name]);
   for (const name of [...(remotes ? [remotes] : []), ...names]) {
     const tip = await commitNamed(repository, name);
-    const commit = tip && (await git.probe(["merge-base", tip, "HEAD"]));
-    if (commit) return { commit, name: commit === tip ? name : `the merge base with ${name}` };
-    if (tip)
-      throw new InputError(
-        `HEAD and ${name} share no commit in this clone. Fetch more history, or name one with --base.`,
-      );
+    if (tip) return { name, tip };
   }
-  throw new InputError(
-    "Nothing is uncommitted, and there is no default branch to compare with. Name a commit with --base.",
-  );
+  return undefined;
 }
 
-/** `ref` if it is given. Otherwise HEAD if `now` differs from it, else the merge base with the default branch. */
+/**
+ * `ref` if it is given. Off the default branch, the merge base with it. On it, HEAD; but if nothing is uncommitted,
+ * the commits that the remote lacks are the change.
+ */
 export async function baseOf(
   repository: Repository,
   workspace: GitWorkspace,
@@ -60,8 +57,23 @@ export async function baseOf(
     throw new InputError(
       `--base: "${oneLine(ref ?? "", 80)}" is no commit of this repository. Check the name, or fetch it.`,
     );
-  const base = await at(commit, oneLine(ref ?? "HEAD", 80));
-  if (ref !== undefined || base.tree !== now || base.submodules.length > 0) return base;
-  const point = await branchPoint(repository);
-  return at(point.commit, point.name);
+  if (ref !== undefined) return at(commit, oneLine(ref, 80));
+
+  const { git } = repository;
+  const main = await findDefaultBranch(repository);
+  const branch = await git.probe(["symbolic-ref", "-q", "--short", "HEAD"]);
+  if (!main || main.name.replace(/^origin\//, "") === branch) {
+    const head = await at(commit, "HEAD");
+    if (head.tree !== now || head.unseen.length > 0) return head;
+  }
+  if (!main)
+    throw new InputError(
+      "Nothing is uncommitted, and there is no default branch to compare with. Name a commit with --base.",
+    );
+  const point = await git.probe(["merge-base", main.tip, "HEAD"]);
+  if (!point)
+    throw new InputError(
+      `HEAD and ${main.name} share no commit in this clone. Fetch more history, or name one with --base.`,
+    );
+  return at(point, point === main.tip ? main.name : `the merge base with ${main.name}`);
 }

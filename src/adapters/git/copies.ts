@@ -1,15 +1,22 @@
 // The project and the run's other working copies: a slot for each parallel worker, and scratch copies for checks and
 // reviews. Those are git worktrees where there is a commit.
 import { rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
+import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
+import { provide } from "../copies/provide.ts";
+import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
+import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
+import { findSideFolder } from "../copies/side-folder.ts";
+import { MANIFEST } from "../dependencies/manifests.ts";
 import { listFolder } from "../disk/files.ts";
-import { MANIFEST } from "./dependencies.ts";
+import { confinementAt } from "../sandbox/confinement.ts";
 import { makeFolder, remove, statOf } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
-import { provideForScratch, provideForWorker } from "./provide.ts";
+import { locateFiles } from "./inventory.ts";
+import { addEmptyWorktree } from "./linked-worktree.ts";
 import { headOf, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
@@ -19,7 +26,12 @@ import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
 
 export type Copies = ReturnType<typeof openCopies>;
 
-export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow" | "ownFiles" | "isOutput">) {
+/** `isWorktree` says that the project is itself a copy of the user's checkout. */
+export function openCopies(
+  trees: Trees,
+  options: Pick<FileIndexOptions, "shadow" | "ownFiles" | "isOutput">,
+  isWorktree: boolean,
+) {
   const { folder, repository } = options.shadow;
   const openAt = (top: string, name: string, notes: string, inRepository: boolean): WorkingCopy =>
     openWorkingCopy({ ...options, top, name, folder: join(folder, notes), inRepository }, trees);
@@ -30,17 +42,21 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
   /** The copies that this process has made. One that an earlier process left may be half-made, and is not reused. */
   const made = new Set<string>();
 
+  const tooLarge = new Set<string>();
+  /** Each copy has the project's name, and lies in a folder of its own, with its neighbours. */
+  const locate = (name: string): string => join(root, name, basename(project.top));
+
   function open(name: string): WorkingCopy {
-    const top = join(root, name);
+    const top = locate(name);
     const copy = opened.get(name) ?? openAt(top, `index-${name}`, `copies/${name}`, Boolean(statOf(top, ".git")));
     opened.set(name, copy);
     return copy;
   }
 
   const find = (name: string): WorkingCopy | undefined =>
-    made.has(name) && statOf(root, name) ? open(name) : undefined;
+    made.has(name) && statOf(locate(name)) ? open(name) : undefined;
   const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
-    `${purpose}-${source === project ? "project" : basename(source.top)}`;
+    `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
 
   /** The large files that were removed with earlier worktrees, and those that would be with the named ones. */
   function dropped(names = listFolder(root)): string[] {
@@ -52,7 +68,9 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
     if (statOf(root, name)) {
       writeStored(droppedFile, { paths: dropped([name]) });
       // Git refuses a folder that is no worktree, or a half-made one. It is removed all the same.
-      await repository?.git.attempt(["worktree", "remove", "--force", "--force", join(root, name)]);
+      // An earlier release put the worktree in the place of its folder.
+      const top = statOf(root, name, ".git") ? join(root, name) : locate(name);
+      await repository?.git.attempt(["worktree", "remove", "--force", "--force", top]);
       await rm(join(root, name), { recursive: true, force: true });
     }
     opened.delete(name);
@@ -73,60 +91,104 @@ export function openCopies(trees: Trees, options: Pick<FileIndexOptions, "shadow
   }
 
   /** Makes the copy anew, with the files of `tree` and no others. */
-  async function create(name: string, tree: string): Promise<WorkingCopy> {
+  async function create(name: string, tree: string, signal: AbortSignal | undefined): Promise<WorkingCopy> {
     await discard(name);
-    const top = join(root, name);
-    makeFolder(root);
+    const top = locate(name);
+    makeFolder(root, name);
     if (repository && commitOf(await headOf(repository)))
-      await repository.git.text(["worktree", "add", "-q", "--force", "--detach", "--no-checkout", top]);
+      await addEmptyWorktree(repository, top, ["--force", "--detach", top]);
     makeFolder(top, repository?.prefix ?? "");
     await cloneAllInner(top);
-    await open(name).index.checkOut(tree);
-    made.add(name);
+    await open(name).index.checkOut(tree, { signal });
     return open(name);
   }
 
+  async function copyEnvironments(from: WorkingCopy, to: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
+    const isCheckout = from === project && !isWorktree;
+    const side = isCheckout ? confinementAt(from.top)?.environments : findSideFolder(from.top);
+    const projects = listPythonProjects(await to.index.files());
+    await copyPythonEnvironments(
+      projects,
+      { top: from.top, side },
+      { top: to.top, side: findSideFolder(to.top) },
+      signal,
+    );
+  }
+
+  async function createSlot(name: string, tree: string, signal: AbortSignal | undefined): Promise<void> {
+    const madeAt = Date.now();
+    const copy = await create(name, tree, signal);
+    const inventory = await project.local.scan();
+    const files = locateFiles(project.top, inventory.files);
+    for (const path of project.presentLarge()) files.set(path, join(project.top, path));
+    const held = await copy.index.files();
+    const { folders } = inventory;
+    const lacking = [
+      ...(await provide({ from: project.top, to: copy.top, files, folders, held, madeAt, mayLink: false, signal })),
+      ...(await copyNeighbours(project.top, copy.top, copy.index.git, signal)),
+    ];
+    for (const path of lacking) tooLarge.add(path);
+    for (const path of project.presentLarge()) if (!held.has(path) && !tooLarge.has(path)) copy.index.addLarge(path);
+    await copyEnvironments(project, copy, signal);
+    await followHead(copy, signal);
+    await copy.local.note(0);
+    made.add(name);
+  }
+
   /** Moves the copy's HEAD to the project's, so that git there shows the same history and only the task's edits. */
-  async function followHead({ top }: WorkingCopy): Promise<void> {
+  async function followHead({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
     const head = repository && commitOf(await headOf(repository));
     if (!head || !statOf(top, ".git")) return;
     await gitIn(top).text(["update-ref", "--no-deref", "HEAD", head]);
-    await gitIn(top).text(["reset", "-q"]);
+    await gitIn(top).text(["reset", "-q"], { signal });
   }
 
   /** A slot is used again only if its large files are the project's, untouched. */
   const isReusable = (copy: WorkingCopy): boolean =>
-    copy.changedLarge().length === 0 && project.presentLarge().every((path) => statOf(copy.top, path));
+    copy.changedLarge().length === 0 &&
+    project.presentLarge().every((path) => tooLarge.has(path) || statOf(copy.top, path));
 
   return {
     project,
     dropped,
+    tooLarge: () => [...tooLarge],
     openSlot: (slot: number) => open(String(slot)),
     hasSlots: () => [...made].some((name) => /^\d+$/.test(name)),
 
-    async fillSlot(slot: number, tree: string): Promise<boolean> {
+    async fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean> {
       const used = find(String(slot));
       const before = await used?.snapshot();
       if (!used || !before || !isReusable(used)) {
-        const copy = await create(String(slot), tree);
-        await provideForWorker(project, copy);
-        await followHead(copy);
-        await copy.local.note(0);
+        await createSlot(String(slot), tree, signal);
         return true;
       }
       // A file that the last task left ignored may be one that has landed since.
       for (const path of await used.inTheWay(tree)) remove(used.top, path);
       await used.restore(tree);
-      await followHead(used);
+      await followHead(used, signal);
       return [...(await trees.differences(before, tree)).keys()].some((path) => MANIFEST.test(path));
     },
 
-    async scratch(source: WorkingCopy, tree: string, purpose: Purpose): Promise<WorkingCopy> {
-      const used = find(scratchName(source, purpose));
-      await used?.index.checkOut(tree);
-      const copy = used ?? (await create(scratchName(source, purpose), tree));
-      await provideForScratch(source, copy, purpose !== "review");
-      await followHead(copy);
+    async scratch(source: WorkingCopy, tree: string, purpose: Purpose, signal?: AbortSignal): Promise<WorkingCopy> {
+      const name = scratchName(source, purpose);
+      const used = find(name);
+      const madeAt = used ? undefined : Date.now();
+      // A copy that is stopped halfway is made anew the next time.
+      made.delete(name);
+      await used?.index.checkOut(tree, { signal });
+      const copy = used ?? (await create(name, tree, signal));
+      const forCheck = purpose !== "review";
+      const chosen = await chooseForScratch(source, forCheck);
+      const held = await copy.index.files();
+      const provision = { ...chosen, from: source.top, to: copy.top, held, madeAt, mayLink: true, signal };
+      if (used) await clearScratch(copy, provision);
+      await provide(provision);
+      if (forCheck) {
+        linkNeighbours(source.top, copy.top);
+        await copyEnvironments(source, copy, signal);
+      }
+      await followHead(copy, signal);
+      made.add(name);
       return copy;
     },
 

@@ -1,7 +1,10 @@
 // Environment variables that make a command in a worktree or scratch copy use the code and tools of that copy.
 import { delimiter, join } from "node:path";
+import { findCargoVariables } from "../copies/cargo.ts";
+import { findEnvironmentVariables } from "../copies/python-environments.ts";
+import { moveMentions } from "../copies/repoint.ts";
+import { findSideFolder } from "../copies/side-folder.ts";
 import { readText, replaceFile } from "../disk/files.ts";
-import { withFolderMoved } from "./dependencies.ts";
 import { statOf } from "./disk.ts";
 
 /**
@@ -50,7 +53,7 @@ export function variablesFor(top: string, copy: string, folder: string): Record<
     // Such as PATH and VIRTUAL_ENV, where an environment in the project is active.
     if (!value.includes(top) || /^(XDG_|GIT_|HOME$)/.test(name)) continue;
     const inCopy = (entry: string): string => {
-      const path = withFolderMoved(entry, top, copy);
+      const path = moveMentions(entry, [{ from: top, to: copy }]);
       return statOf(path) ? path : entry;
     };
     variables[name] = value.split(delimiter).map(inCopy).join(delimiter);
@@ -60,5 +63,13 @@ export function variablesFor(top: string, copy: string, folder: string): Record<
   const PYTHONPATH = [join(folder, "python"), variables.PYTHONPATH ?? process.env.PYTHONPATH]
     .filter(Boolean)
     .join(delimiter);
-  return { ...variables, PYTHONPATH, RALPHPROOF_CHECKOUT: top, RALPHPROOF_COPY: copy };
+  const side = findSideFolder(copy);
+  return {
+    ...variables,
+    ...findEnvironmentVariables(side),
+    ...findCargoVariables(top, side),
+    PYTHONPATH,
+    RALPHPROOF_CHECKOUT: top,
+    RALPHPROOF_COPY: copy,
+  };
 }

@@ -3,6 +3,7 @@ import type { Stats } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../lib/errors.ts";
+import { findRespelled } from "./case-renames.ts";
 import { isReadable, statOf } from "./disk.ts";
 import { isAbsent, parseDifferences, removeEntries, setEntries, updateIndex } from "./entries.ts";
 import { withFolders } from "./names.ts";
@@ -19,6 +20,8 @@ const NOTES = {
   inner: paths,
   byProducts: paths,
   outputs: paths,
+  /** Tracked files that the disk already spelled in another case at the start. They keep the spelling that git has. */
+  misspelled: paths,
   /** Left out for their size. One that is the user's stays listed if it shrinks or goes, so that this is reported. */
   large: paths,
 };
@@ -83,6 +86,17 @@ export function openFileIndex(options: FileIndexOptions) {
     for (const path of paths) indexed?.delete(path);
   }
 
+  /** Each of the paths that was renamed only in its case, with its new name. */
+  async function findCaseRenames(known: readonly string[], excludes: string[]): Promise<Map<string, string>> {
+    if (!shadow.ignoresCase) return new Map();
+    const exactGit = shadow.git(options.name, top, ["core.ignorecase=false"]);
+    const others = await exactGit.list(["ls-files", "-z", "--others", ...excludes, "--", shadow.scope]);
+    const renames = findRespelled(top, known, [...others, ...(await files())]);
+    if (!notes.first) notes.misspelled = [...renames.keys()].filter((path) => statOf(top, path));
+    for (const path of notes.misspelled) renames.delete(path);
+    return renames;
+  }
+
   /** The paths that differ from the index or belong in it, and those of the index that are gone. */
   async function survey(): Promise<{ present: string[]; gone: string[] }> {
     const excludes = ["--exclude-standard", ...NOISE.map((pattern) => `--exclude=${pattern}`)];
@@ -98,9 +112,12 @@ export function openFileIndex(options: FileIndexOptions) {
     // A tracked file is work even where an ignore rule matches it, as after `git add -f`.
     const forced = [...inGit.files].filter((path) => !held.has(path) && !(notes.first && isNoise(path)));
     const fresh = [...untracked.filter((path) => !byProducts.has(path)), ...(shadow.exact ? forced : [])];
+    const renames = await findCaseRenames([...held, ...forced], excludes);
+    const present = [...changed(false), ...fresh.filter((path) => !options.isUsers(path)), ...renames.values()];
+    const oldNames = [...renames.keys()].filter((path) => held.has(path));
     return {
-      present: [...new Set([...changed(false), ...fresh.filter((path) => !options.isUsers(path))])],
-      gone: changed(true),
+      present: [...new Set(present)].filter((path) => !renames.has(path)),
+      gone: [...new Set([...changed(true), ...oldNames])],
     };
   }
 
@@ -182,9 +199,12 @@ export function openFileIndex(options: FileIndexOptions) {
     addLarge: (path: string): void => void notes.large.push(path),
 
     /** Makes the index and the files those of `target`. With `from`, it changes nothing if a file was edited since. */
-    async checkOut(target: string, from?: string): Promise<void> {
+    async checkOut(
+      target: string,
+      { from, signal }: { from?: string; signal?: AbortSignal | undefined },
+    ): Promise<void> {
       [tree, indexed] = [undefined, undefined];
-      await git.text(["read-tree", "-u", ...(from ? ["-m", from] : ["--reset"]), target]);
+      await git.text(["read-tree", "-u", ...(from ? ["-m", from] : ["--reset"]), target], { signal });
       tree = target;
     },
 

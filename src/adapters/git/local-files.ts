@@ -2,30 +2,28 @@ import { join } from "node:path";
 import * as z from "zod";
 import { isByProduct } from "../../checks/by-products.ts";
 import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
-import { contentOf, copyEntry, hasContent, makeFolder, namesIn, realFile, remove, stampOf, statOf } from "./disk.ts";
+import { findUndeclared, listInstalled } from "../dependencies/undeclared.ts";
+import { contentOf, copyEntry, hasContent, makeFolder, realFile, remove, stampOf, statOf } from "./disk.ts";
 import type { FileIndex } from "./file-index.ts";
+import {
+  fileSchema,
+  folderSchema,
+  type Inventory,
+  isEmptyFolder,
+  type LocalFile,
+  takeInventory,
+  unexaminedIn,
+} from "./inventory.ts";
 import { withFolders } from "./names.ts";
-import { isNoise, kindOfFolder } from "./noise.ts";
+import { isNoise } from "./noise.ts";
 import { readStored, writeStored } from "./stored.ts";
 
-/** An ignored folder with more entries than this is not looked into. */
-const FOLDER_LIMIT = 20_000;
 /** Bounds on the copies that are kept of the user's ignored files. */
 const COPIES = { bytesEach: 1 << 20, bytesInAll: 32 << 20, count: 1000 };
-const EMPTY_FOLDER = "empty folder";
 
-/** A `loose` file is not in a folder that is ignored as a whole. `kept` means that there is a copy of it. */
-const fileSchema = z.object({ stamp: z.string(), loose: z.boolean(), kept: z.boolean().default(false) });
-/** Folders that are taken as a whole. */
-const folderSchema = z.enum(["dependencies", "cache", "large"]);
-type LocalFile = z.infer<typeof fileSchema>;
-type Inventory = { files: Map<string, LocalFile>; folders: Map<string, z.infer<typeof folderSchema>> };
-
-export const isEmptyFolder = ({ stamp }: LocalFile): boolean => stamp === EMPTY_FOLDER;
-
-/** The folders with too many entries to look into. */
-export const unexaminedIn = ({ folders }: Inventory): string[] =>
-  [...folders].flatMap(([path, kind]) => (kind === "large" ? path : []));
+/** OpenCode installs packages of its own, which no project declares. */
+const listDependencyFolders = ({ folders }: Inventory): string[] =>
+  [...folders].flatMap(([path, kind]) => (kind === "dependencies" && !path.includes(".opencode/") ? path : []));
 
 /**
  * The files of a working copy that no snapshot holds: ignored ones, by-products of checks, and empty folders. Those
@@ -34,7 +32,11 @@ export const unexaminedIn = ({ folders }: Inventory): string[] =>
 export function openLocalFiles(top: string, scope: string, folder: string, index: () => FileIndex) {
   const recordFile = join(folder, "local.json");
   const copyAt = (path: string): string => join(folder, "ignored", path);
-  const shape = { files: z.record(z.string(), fileSchema), folders: z.record(z.string(), folderSchema) };
+  const shape = {
+    files: z.record(z.string(), fileSchema),
+    folders: z.record(z.string(), folderSchema),
+    packages: z.record(z.string(), z.array(z.string())).optional(),
+  };
   const stored = readStored(shape, recordFile);
   const users: Inventory = {
     files: new Map(Object.entries(stored?.files ?? {})),
@@ -42,32 +44,28 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
   };
   let isNoted = stored !== undefined;
 
-  /** Adds the files at or below the path to `found`. False once they are more than the limit. */
-  function walk(path: string, loose: boolean, found: Inventory): boolean {
-    const stats = statOf(top, path);
-    if (!stats || index().isOwn(path)) return true;
-    const mayBeFolder = stats.isDirectory() || (stats.isSymbolicLink() && namesIn(top, path).length > 0);
-    const kind = mayBeFolder && (users.folders.get(path) ?? kindOfFolder(`${top}/${path}`, isNoted));
-    if (kind) found.folders.set(path, kind);
-    else if (stats.isDirectory()) {
-      const names = namesIn(top, path);
-      if (names.length === 0) found.files.set(path, { stamp: EMPTY_FOLDER, loose, kept: false });
-      return names.every((name) => walk(`${path}/${name}`, false, found));
-    } else if (stats.isFile() || stats.isSymbolicLink())
-      found.files.set(path, { stamp: stampOf(stats), loose, kept: false });
-    return found.files.size <= FOLDER_LIMIT;
-  }
+  /** The names of the packages in each folder of dependencies. A record of an earlier release has none. */
+  let packages = stored?.packages;
 
   async function scan(): Promise<Inventory> {
-    const all: Inventory = { files: new Map(), folders: new Map() };
-    for (const listed of await index().git.list(["ls-files", "-z", "--others", "--directory", "--", scope])) {
-      const path = listed.replace(/\/$/, "");
-      const found: Inventory = { files: new Map(), folders: new Map() };
-      if (walk(path, true, found)) for (const [each, file] of found.files) all.files.set(each, file);
-      else all.folders.set(path, "large");
-      for (const [each, kind] of found.folders) all.folders.set(each, kind);
+    const listed = await index().git.list(["ls-files", "-z", "--others", "--directory", "--", scope]);
+    return takeInventory(top, listed, { skips: index().isOwn, known: isNoted ? users.folders : undefined });
+  }
+
+  /** The paths of the packages that were installed since the note, and that the project does not declare. */
+  const findUndeclaredPackages = async (now: Inventory): Promise<string[]> =>
+    packages ? findUndeclared(top, listDependencyFolders(now), packages, await index().files()) : [];
+
+  /** Adds the packages that were installed at or after `since` to those that are known. */
+  function notePackages(now: Inventory, since: number): Record<string, string[]> {
+    const noted = { ...packages };
+    for (const folder of listDependencyFolders(now)) {
+      const added = listInstalled(top, folder).filter(
+        ({ path }) => !packages || (statOf(top, path)?.ctimeMs ?? 0) >= since,
+      );
+      noted[folder] = [...new Set([...(noted[folder] ?? []), ...added.map(({ name }) => name)])];
     }
-    return all;
+    return noted;
   }
 
   /** Secrets come first, then loose files, which a person usually wrote. An ignored folder is usually build output. */
@@ -103,6 +101,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
 
   return {
     scan,
+    findUndeclared: findUndeclaredPackages,
     isUsers,
     isChanged,
     /** The folder of the copies. */
@@ -137,7 +136,12 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       for (const [path, file] of taken) users.files.set(path, file);
       for (const [path, kind] of now.folders) if (isTheirs(path)) users.folders.set(path, kind);
       keepCopies(taken.map(([path]) => path));
-      writeStored(recordFile, { files: Object.fromEntries(users.files), folders: Object.fromEntries(users.folders) });
+      packages = notePackages(now, since);
+      writeStored(recordFile, {
+        files: Object.fromEntries(users.files),
+        folders: Object.fromEntries(users.folders),
+        packages,
+      });
       isNoted = true;
     },
 
@@ -148,7 +152,8 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       // The scan would miss a large file in a folder that it takes for a cache.
       const paths = new Set([...written.map(([path]) => path), ...index().large()]);
       const changed = [...paths].filter((path) => !isNoise(path) && isChanged(path) && statOf(top, path));
-      return [...changed, ...unexaminedIn(now).filter((path) => !users.folders.has(path))];
+      const unexamined = unexaminedIn(now).filter((path) => !users.folders.has(path));
+      return [...changed, ...unexamined, ...(await findUndeclaredPackages(now))];
     },
 
     /** The personal files that are gone or have other content now. */

@@ -21,7 +21,13 @@ const DEPENDENCIES = /^(node_modules|\.venv|bower_components|Pods|\.yarn|\.bundl
 const USUALLY_DEPENDENCIES = /^(vendor|venv|deps)$/;
 const INSTALLER_FILES = ["autoload.php", "modules.txt", "bundle"];
 const CACHES =
-  /^(__pycache__|\.(git|cache|gradle|idea|tox|nox|turbo|parcel-cache|pnpm-store|terraform|hypothesis|\w+_cache))$/;
+  /^(__pycache__|CMakeFiles|\.(git|cache|gradle|idea|tox|nox|turbo|parcel-cache|pnpm-store|terraform|hypothesis|\w+_cache))$/;
+/** The build folders of CMake and Meson hold the path of the sources, so a copy of one would build the original. */
+const CACHE_MARKS = ["CACHEDIR.TAG", "CMakeCache.txt", "meson-private"];
+
+/** What Yarn installs in place of `node_modules`. A project often tracks the rest of `.yarn`. */
+export const isYarnInstall = (path: string): boolean =>
+  /(^|\/)(\.pnp\.[\w.]+|\.yarn\/(cache|unplugged|install-state\.gz))$/.test(path);
 
 /** Whether an untracked folder holds dependencies or a cache. `isNew` means that it was not there at the start. */
 export function kindOfFolder(folder: string, isNew: boolean): "dependencies" | "cache" | undefined {
@@ -29,7 +35,7 @@ export function kindOfFolder(folder: string, isNew: boolean): "dependencies" | "
   const has = (file: string): boolean => statOf(folder, file) !== undefined;
   if (DEPENDENCIES.test(name) || has("pyvenv.cfg") || has("conda-meta")) return "dependencies";
   if (USUALLY_DEPENDENCIES.test(name) && (!isNew || INSTALLER_FILES.some(has))) return "dependencies";
-  return CACHES.test(name) || has("CACHEDIR.TAG") || isLinkedWorktree(folder) ? "cache" : undefined;
+  return CACHES.test(name) || CACHE_MARKS.some(has) || isLinkedWorktree(folder) ? "cache" : undefined;
 }
 
 /** Another checkout of a repository, in which a person may be working. */

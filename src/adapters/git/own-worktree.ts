@@ -4,18 +4,38 @@ import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isByProduct, isSource } from "../../checks/by-products.ts";
 import type { Worktree } from "../../core/run.ts";
+import { holdsSecrets } from "../../lib/secret-files.ts";
+import { copyNeighbours } from "../copies/neighbours.ts";
+import { provide } from "../copies/provide.ts";
+import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
+import { findSideFolder } from "../copies/side-folder.ts";
+import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom } from "../disk/paths.ts";
-import { copyDependencies } from "./dependencies.ts";
-import { contentOf, copyEntry, hasContent, isLarge, makeFolder, namesIn, realFile, statOf } from "./disk.ts";
-import { foldersOf } from "./names.ts";
-import { isNoise, kindOfFolder } from "./noise.ts";
-import { isSetting } from "./provide.ts";
+import { contentOf, hasContent, isLarge, makeFolder, statOf } from "./disk.ts";
+import { locateFiles, takeInventory, unexaminedIn } from "./inventory.ts";
+import { addEmptyWorktree } from "./linked-worktree.ts";
+import { foldersOf, withFolders } from "./names.ts";
+import { isNoise } from "./noise.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { cloneInner, innerGit } from "./tracked.ts";
 
-/** How deep in an ignored folder installed dependencies are looked for. */
-const SEARCH_DEPTH = 2;
+const AGENT_SETTINGS = /(^|\/)\.(opencode|claude|codex|agents|gemini|qwen)\//;
+const STATE_FILE = /(^|\/)\.?ralph-loop[.][^/]*$/;
+
+/** What a worktree has not got of the checkout's files. Paths are from the top. */
+export interface Lacking {
+  /** Untracked source, which is taken for work in progress. */
+  untracked: string[];
+  tooLarge: string[];
+}
+
+interface Filling {
+  /** Files and folders to give even if they are untracked source. */
+  wanted: readonly string[];
+  madeAt: number;
+  signal: AbortSignal | undefined;
+}
 
 /** The first of the names that git takes for a new branch. */
 export async function freeBranch({ git }: Repository, names: readonly string[]): Promise<string | undefined> {
@@ -27,70 +47,91 @@ export async function freeBranch({ git }: Repository, names: readonly string[]):
   return undefined;
 }
 
-/** Gives the worktree a clone of an inner repository, at `commit`. */
-async function checkOutInner(from: string, to: string, path: string, commit: string): Promise<void> {
-  const git = await cloneInner(from, to, path);
-  await git.text(["checkout", "-q", "--detach", commit]);
-  await provide(join(from, path), join(to, path), []);
+/** The commit of each inner repository that is checked out: the recorded one of a submodule, else its own HEAD. */
+async function findInnerCommits(
+  from: string,
+  staged: string[],
+  folders: Iterable<string>,
+): Promise<Map<string, string>> {
+  const commits = new Map<string, string>();
+  for (const [, commit = "", path = ""] of staged.map((row) => /^160000 (\w+) \d\t(.*)/s.exec(row) ?? []))
+    if (path && statOf(from, path, ".git")) commits.set(path, commit);
+  for (const path of [...folders].filter((each) => basename(each) === ".git" && statOf(from, each, "HEAD"))) {
+    const head = await resolveName(innerGit(from, dirname(path)));
+    if (head) commits.set(dirname(path), head);
+  }
+  return commits;
 }
 
-/**
- * Gives the worktree what the project needs and no commit holds: submodules, dependencies, and the user's settings,
- * hooks, secrets and documents. Gives the untracked source files, which are left out as work in progress.
- */
-async function provide(from: string, to: string, wanted: readonly string[]): Promise<string[]> {
-  const git = gitIn(from);
-  const others = (...flags: string[]): Promise<string[]> => git.list(["ls-files", "-z", "--others", ...flags]);
-  const [staged, untracked, all] = await Promise.all([
-    gitIn(to).list(["ls-files", "-z", "--stage"]),
-    others("--exclude-standard", ...["node_modules", ".venv"].map((name) => `--exclude=${name}`)).then(
-      (paths) => new Set(paths),
-    ),
-    others("--directory"),
-  ]);
-  for (const [, commit = "", path = ""] of staged.map((row) => /^160000 (\w+) \d\t(.*)/s.exec(row) ?? []))
-    if (path && statOf(from, path, ".git")) await checkOutInner(from, to, path, commit);
+/** Gives the worktree what no commit holds: inner repositories, all ignored files, and untracked ones but source. */
+async function fill(from: string, to: string, { wanted, madeAt, signal }: Filling): Promise<Lacking> {
+  const listOthers = (...flags: string[]): Promise<string[]> =>
+    gitIn(from).list(["ls-files", "-z", "--others", ...flags], { signal });
+  const staged = await gitIn(to).list(["ls-files", "-z", "--stage"]);
+  const untracked = await listOthers("--exclude-standard", "--exclude=node_modules", "--exclude=.venv");
+  const skips = (path: string): boolean => STATE_FILE.test(path) || join(from, path) === stateFolder();
+  const inventory = takeInventory(from, await listOthers("--directory"), { skips });
+  const held = new Set(staged.map((row) => row.slice(row.indexOf("\t") + 1)));
+  const lacking: Lacking = { untracked: [], tooLarge: [] };
 
-  const leftOut: string[] = [];
-  const holders = foldersOf(untracked);
-  async function copy(path: string, ignoredDepth: number): Promise<void> {
-    const real = realFile(from, path);
-    const isWanted =
-      isSetting(`${path}${statOf(real ?? "")?.isDirectory() ? "/" : ""}`) ||
-      wanted.some((each) => isWithin(each, path) || isWithin(path, each));
-    if (real && statOf(real)?.isDirectory()) {
-      const kind = kindOfFolder(`${from}/${path}`, false);
-      const head = !kind && statOf(from, path, ".git") ? await resolveName(innerGit(from, path)) : undefined;
-      const depth = isWanted || holders.has(path) ? 0 : ignoredDepth + 1;
-      if (kind === "dependencies") await copyDependencies(from, to, path);
-      else if (head && !statOf(to, path)) await checkOutInner(from, to, path, head);
-      else if (!kind && depth <= SEARCH_DEPTH && statOf(from, path)?.isDirectory())
-        for (const name of namesIn(from, path)) await copy(`${path}/${name}`, depth);
-    } else if (untracked.has(path) && isSource(path) && !isWanted) leftOut.push(path);
-    else if (real && !statOf(to, path) && (isWanted || (ignoredDepth === 0 && !isByProduct(path) && !isLarge(real))))
-      if (!/^\.?ralph-loop[.]/.test(basename(path))) copyEntry(real, join(to, path));
+  const inner = await findInnerCommits(from, staged, inventory.folders.keys());
+  for (const [path, commit] of inner) {
+    if (withFolders(path).some((each) => each !== path && inner.has(each))) continue;
+    const git = await cloneInner(from, to, path);
+    await git.text(["checkout", "-q", "--detach", commit], { signal });
+    const { tooLarge } = await fill(join(from, path), join(to, path), { wanted: [], madeAt, signal });
+    lacking.tooLarge.push(...tooLarge.map((each) => `${path}/${each}`));
+    held.add(path);
   }
-  for (const path of all) await copy(path.replace(/\/$/, ""), 0);
-  return leftOut;
+
+  const isWanted = (path: string): boolean =>
+    AGENT_SETTINGS.test(path) || holdsSecrets(path) || wanted.some((each) => isWithin(each, path));
+  for (const path of untracked.filter((each) => inventory.files.has(each) && !isWanted(each))) {
+    if (isSource(path)) lacking.untracked.push(path);
+    else if (isLarge(from, path)) lacking.tooLarge.push(path);
+    else if (!isByProduct(path)) continue;
+    inventory.files.delete(path);
+  }
+  const untrackedFolders = foldersOf(untracked);
+  for (const path of unexaminedIn(inventory).filter((each) => untrackedFolders.has(each))) {
+    lacking.untracked.push(path);
+    inventory.folders.delete(path);
+  }
+  const files = locateFiles(from, inventory.files);
+  const tooLarge = await provide({ from, to, files, folders: inventory.folders, held, madeAt, mayLink: false, signal });
+  return { ...lacking, tooLarge: [...lacking.tooLarge, ...tooLarge] };
 }
 
 /**
  * Makes the worktree, and its branch if that does not exist. `ownFiles`, from the top, are the run's own, which it gets
- * as the user has them. Gives the untracked source files that it lacks.
+ * as the user has them.
  */
 export async function addWorktree(
-  { git }: Repository,
+  repository: Repository,
   worktree: Worktree,
   ownFiles: readonly string[],
-): Promise<string[]> {
+  signal?: AbortSignal,
+): Promise<Lacking> {
+  const { git } = repository;
   const { checkoutTop, top, branch, start } = worktree;
+  const madeAt = Date.now();
   makeFolder(dirname(top));
   const exists = (await resolveName(git, `refs/heads/${branch}`)) !== undefined;
   // Forced, because git may still list one that was deleted by hand.
-  const where = exists ? ["--force", top, branch] : ["--no-track", "-b", branch, top, start];
-  await gitIn(checkoutTop, {}, [`core.hooksPath=${devNull}`]).text(["worktree", "add", "-q", ...where]);
+  await addEmptyWorktree(repository, top, exists ? ["--force", top, branch] : ["--no-track", "-b", branch, top, start]);
+  const inWorktree = gitIn(top, {}, [`core.hooksPath=${devNull}`]);
+  await inWorktree.text(["reset", "-q", "--hard"], { signal });
   const hooks = pathFrom(checkoutTop, resolve(checkoutTop, await git.text(["rev-parse", "--git-path", "hooks"])));
-  return provide(checkoutTop, top, [hooks, ...ownFiles]);
+  const lacking = await fill(checkoutTop, top, { wanted: [hooks, ...ownFiles], madeAt, signal });
+  const neighbours = await copyNeighbours(checkoutTop, top, inWorktree, signal);
+  const projects = listPythonProjects(await inWorktree.list(["ls-files", "-z"]));
+  await copyPythonEnvironments(
+    projects,
+    { top: checkoutTop, side: undefined },
+    { top, side: findSideFolder(top) },
+    signal,
+  );
+  return { ...lacking, tooLarge: [...lacking.tooLarge, ...neighbours] };
 }
 
 /**
@@ -128,7 +169,7 @@ export async function workOnlyIn(
 export async function removeWorktree({ checkoutTop, top, branch, start }: Worktree): Promise<void> {
   const git = gitIn(checkoutTop);
   await rm(top, { recursive: true, force: true, maxRetries: 3 });
-  await git.attempt(["worktree", "remove", "--force", top]);
+  await git.attempt(["worktree", "remove", "--force", "--force", top]);
   await rm(dirname(top), { recursive: true, force: true });
   await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, start]);
 }

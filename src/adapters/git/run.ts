@@ -91,7 +91,11 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
     throw new SetupError(`git ${args[0]} failed: ${oneLine(stderr, 300) || `exit code ${code}`}`, { cause });
   }
 
-  const bytes: Git["bytes"] = async (args, options) => outputOf(args, await attempt(args, options));
+  const bytes: Git["bytes"] = async (args, options) => {
+    const result = await attempt(args, options);
+    if (result.code !== 0) options?.signal?.throwIfAborted();
+    return outputOf(args, result);
+  };
   const textOf = (output: Buffer): string => output.toString("utf8").replace(/\n$/, "");
 
   return {

@@ -71,7 +71,9 @@ export async function openShadow(workdir: string, folder: string) {
   const where = exact
     ? { GIT_DIR: folder, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" }
     : { GIT_DIR: repository?.gitDir ?? folder };
+  const ignoresCase = (await repository?.git.probe(["config", "--type=bool", "core.ignorecase"])) === "true";
   const config = [
+    ...(ignoresCase ? ["core.ignorecase=true"] : []),
     `core.hooksPath=${devNull}`,
     "core.fsmonitor=false",
     "core.splitIndex=false",
@@ -81,17 +83,18 @@ export async function openShadow(workdir: string, folder: string) {
     "index.skipHash=true",
     `core.excludesFile=${join(folder, "excludes")}`,
   ];
-  const git = (index: string, workTree = top): Git =>
+  const git = (index: string, workTree = top, more: readonly string[] = []): Git =>
     gitIn(
       workTree,
       { ...where, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: join(folder, index), GIT_OBJECT_DIRECTORY: objects },
-      config,
+      [...config, ...more],
     );
   return {
     repository,
     top,
     folder,
     git,
+    ignoresCase,
     /** The pathspec that snapshots cover. */
     scope: readText(scopeFile) ?? ".",
     /** False for snapshots of version 1. */

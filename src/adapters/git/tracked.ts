@@ -9,6 +9,8 @@ export interface Tracked {
   files: Set<string>;
   /** Files marked skip-worktree or assume-unchanged. They hold local settings, whose changes git does not commit. */
   marked: Set<string>;
+  /** Files that a sparse checkout leaves out. */
+  outsideCheckout: Set<string>;
   /** The inner repositories that are checked out, outer ones first. */
   inner: string[];
 }
@@ -53,7 +55,7 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
     fitsCommandLine(root) && statOf(top, root, ".git") !== undefined && !isLinkedWorktree(`${top}/${root}`);
 
   async function list(known: string[]): Promise<Tracked> {
-    const tracked: Tracked = { files: new Set(), marked: new Set(), inner: [] };
+    const tracked: Tracked = { files: new Set(), marked: new Set(), outsideCheckout: new Set(), inner: [] };
     // The set grows as it is walked, which reaches the submodules of submodules.
     const roots = new Set([...(inRepository ? [""] : []), ...known]);
     for (const root of roots) {
@@ -68,7 +70,7 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
         else if (!isMarked || statOf(top, path)) {
           tracked.files.add(path);
           if (isMarked) tracked.marked.add(path);
-        }
+        } else if (tag.toUpperCase() === "S") tracked.outsideCheckout.add(path);
       }
     }
     tracked.inner.sort();

@@ -23,6 +23,8 @@ import { committedLargeFiles } from "./size-limit.ts";
 import { textsOf } from "./texts.ts";
 
 const READ_LIMIT = 4 << 20;
+/** `git grep` fails on a pattern that is very long, so it looks only for the start of one. */
+const LONGEST_PATTERN = 500;
 const DIFFED_PATHS = 200;
 const CACHED_COMPARISONS = 16;
 const CACHED_LISTINGS = 4;
@@ -166,9 +168,10 @@ export function treesOf(shadow: Shadow) {
     async filesHolding(tree, texts, paths) {
       if (texts.length === 0 || paths?.length === 0) return [];
       const searched = paths ? await comparisons.take(await git.text(["mktree"]), tree, paths) : tree;
+      const patterns = texts.map((text) => text.slice(0, LONGEST_PATTERN).replace(/[\ud800-\udbff]$/, ""));
       // The texts may be secret, so they stay off the command line.
       const search = ["grep", "--no-color", "-a", "-l", "-z", "-F", "-f", "-", searched];
-      const found = nulSplit(await git.probe(search, { input: texts.join("\n") }));
+      const found = nulSplit(await git.probe(search, { input: patterns.join("\n") }));
       return found.map((name) => shadow.fromTop(name.slice(searched.length + 1)));
     },
 

@@ -6,7 +6,8 @@ import { filesAt, hasContent, realFile, remove, statOf } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";
 import { openGuarded } from "./guarded.ts";
-import { openLocalFiles, unexaminedIn } from "./local-files.ts";
+import { unexaminedIn } from "./inventory.ts";
+import { openLocalFiles } from "./local-files.ts";
 import { openModes } from "./modes.ts";
 import { foldersOf, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
@@ -27,8 +28,10 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
   /** The files outside the snapshots that lie where `tree` has a new file or folder. The `same` ones hold its bytes. */
   async function obstacles(tree: string): Promise<{ different: string[]; same: string[] }> {
     const [different, same] = [new Set<string>(), new Set<string>()];
-    for (const [path, { before, after }] of await trees.differences(await index.current(), tree)) {
-      if (!isAbsent(before) || isSubmodule(after)) continue;
+    const changes = [...(await trees.differences(await index.current(), tree))];
+    const leaving = new Set(changes.flatMap(([path, { after }]) => (isAbsent(after) ? path.toLowerCase() : [])));
+    for (const [path, { before, after }] of changes) {
+      if (!isAbsent(before) || isSubmodule(after) || (shadow.ignoresCase && leaving.has(path.toLowerCase()))) continue;
       const held = await index.files();
       const blocking = withFolders(path).findLast((each) => statOf(top, each)?.isDirectory() === false) ?? path;
       for (const file of filesAt(`${top}/${blocking}`)) {
@@ -55,7 +58,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     const createdAt = new Map([...foldersOf(written.keys())].map((path) => [path, statOf(top, path)?.birthtimeMs]));
     for (const path of same) remove(top, path);
     await index.git.attempt(["update-index", "-q", "--refresh"]);
-    await local.keepingFolders(() => index.checkOut(tree, current));
+    await local.keepingFolders(() => index.checkOut(tree, { from: current }));
     for (const [path, { after }] of written) modes.apply(path, isExecutable(after));
     for (const [path, time] of createdAt) if (time !== statOf(top, path)?.birthtimeMs) modes.apply(`${path}/`);
   }

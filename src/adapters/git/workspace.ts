@@ -1,6 +1,7 @@
 import { rmSync, type Stats, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { WorkingCopy as Handle, Workspace } from "../../engine/workspace.ts";
+import { addOverlay } from "../copies/scratch.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { pathFrom } from "../disk/paths.ts";
@@ -11,8 +12,7 @@ import { copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
 import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
-import { unexaminedIn } from "./local-files.ts";
-import { provideAsTheyAre } from "./provide.ts";
+import { unexaminedIn } from "./inventory.ts";
 import { openShadow } from "./shadow.ts";
 import { treesOf } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
@@ -39,7 +39,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const trees = treesOf(shadow);
   const own = [...options.ownFiles.map(toTop), pathFrom(shadow.top, stateFolder())];
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
-  const copies = openCopies(trees, { shadow, ownFiles, isOutput });
+  const copies = openCopies(trees, { shadow, ownFiles, isOutput }, options.origin !== undefined);
   const { project } = copies;
   const history: FullHistory = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
@@ -81,9 +81,8 @@ export async function openWorkspace(options: WorkspaceOptions) {
       },
 
       async copyToScratch(tree, purpose, { overlay = [], signal } = {}) {
-        signal?.throwIfAborted();
-        const scratch = await copies.scratch(open(), tree, purpose);
-        provideAsTheyAre(open(), scratch, overlay.map(toTop));
+        const scratch = await copies.scratch(open(), tree, purpose, signal);
+        await addOverlay(open().top, scratch.top, overlay.map(toTop), signal);
         return {
           directory: workFolderIn(scratch.top),
           variables: () => findVariables(scratch.top),
@@ -117,6 +116,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     ...createHandle(() => project),
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
     fillSlot: copies.fillSlot,
+    tooLargeForSlots: () => copies.tooLarge().map(fromTop),
 
     async setAside(tree, others) {
       return [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])].map((path) => {

@@ -12,6 +12,7 @@ const PRIVATE_FOLDERS = ["/tmp", "/var/tmp"];
 function mountOf({ path, access }: Rule): string[] {
   const stats = ifReadable(() => statSync(path));
   if (!stats) return [];
+  if (access === "overlay") return ["--overlay-src", path, "--tmp-overlay", path];
   if (access !== "none") return [access === "write" ? "--bind" : "--ro-bind", path, path];
   return stats.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
 }
@@ -19,6 +20,7 @@ function mountOf({ path, access }: Rule): string[] {
 export const bubblewrap: Backend = {
   program: "bwrap",
   isolatesProcesses: true,
+  mayHaveOverlays: true,
   howToInstall: "Install bubblewrap, as with `sudo apt install bubblewrap`",
   remedyFor: (output) =>
     /uid map/.test(output)

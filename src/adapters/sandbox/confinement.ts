@@ -12,6 +12,8 @@ export interface Confinement {
   since: number;
   /** A temporary folder, which is among them. */
   temp: string;
+  /** The folder with the sandbox's copies of the Python environments that the user keeps outside the project. */
+  environments?: string;
   /** The repository, whose git folders the agent cannot write. */
   repository: { top: string; commonDir: string } | undefined;
   /** Settings with which git, outside, runs nothing of the project's. */

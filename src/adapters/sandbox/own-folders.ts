@@ -30,7 +30,7 @@ export type Launchers = Record<"outside" | "inside", Launcher>;
 
 const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR"]
   .concat(["PIP_CACHE_DIR", "UV_CACHE_DIR", "POETRY_CACHE_DIR", "GOCACHE", "GOMODCACHE", "NUGET_PACKAGES"])
-  .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir"]);
+  .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", "pnpm_config_store_dir"]);
 /** Folders of the user's data that a program writes to, so that a link to them would break it. */
 const WRITTEN_DATA = /^(opencode|pnpm|keyrings|ralphproof|virtualenv|NuGet)$/;
 /** Caches that hold programs which tests start, and that nothing in a test would download again. */

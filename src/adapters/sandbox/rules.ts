@@ -4,7 +4,8 @@ import { sep } from "node:path";
 /** All that no rule names can be read, and not written. Paths are real. */
 export interface Rule {
   path: string;
-  access: "write" | "read" | "none";
+  /** What is written to an `overlay` is gone when the command ends. Only bubblewrap 0.11 and later has those. */
+  access: "write" | "overlay" | "read" | "none";
 }
 
 export interface Backend {
@@ -13,6 +14,7 @@ export interface Backend {
   argumentsFor(rules: readonly Rule[]): string[];
   /** The command is in a session of its own, and the program kills it at once when it is itself told to stop. */
   isolatesProcesses: boolean;
+  mayHaveOverlays: boolean;
   /** What to do if the program is missing, and if it fails with these words. */
   howToInstall: string;
   remedyFor(output: string): string;

@@ -1,12 +1,15 @@
 // One run's sandbox: for the agent, the checks, --setup, and git's hooks and filters. docs/sandbox.md says what it stops.
 import { mkdirSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { hasSealedName } from "../../core/sealed-files.ts";
 import { InputError } from "../../lib/errors.ts";
 import { createQueue } from "../../lib/queue.ts";
 import { digest, oneLine } from "../../lib/text.ts";
-import { makePrivateFolder } from "../disk/files.ts";
+import { findCargoVariables } from "../copies/cargo.ts";
+import { copyPythonEnvironments, listEnvironmentVariables, listPythonProjects } from "../copies/python-environments.ts";
+import { findSideFolder } from "../copies/side-folder.ts";
+import { listFolder, makePrivateFolder } from "../disk/files.ts";
 import { formerStateFolder, stateFolder } from "../disk/folders.ts";
 import { packageRoot } from "../disk/package.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
@@ -14,10 +17,12 @@ import { settingsOutside } from "../git/confined.ts";
 import { findRepository } from "../git/repository.ts";
 import { findProgram, searchPath } from "../process/find-program.ts";
 import { type Launcher, launcherOf, type Wrapper } from "../process/launcher.ts";
-import { projectFolder, type RunKey, runFolder } from "../store/runs.ts";
+import { isInOwnWorktree, projectFolder, type RunKey, runFolder } from "../store/runs.ts";
 import { bubblewrap } from "./bubblewrap.ts";
+import { findInstallersCaches, lendCaches } from "./caches.ts";
 import { beginConfinement } from "./confinement.ts";
 import { hiddenPaths, withoutCredentials } from "./credentials.ts";
+import { lendLfsStore } from "./lfs.ts";
 import { ownFoldersIn, type StateFolder } from "./own-folders.ts";
 import type { Backend, Rule } from "./rules.ts";
 import { openSealed } from "./sealed.ts";
@@ -66,15 +71,19 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
   const [copies, python] = [join(record, "worktrees"), join(record, "git", "python")];
   // Short, because the path of a socket in it has a limit.
   const temp = join(realPath(tmpdir()), `ralph-${digest(record).slice(0, 10)}`);
+  const isWorktree = isInOwnWorktree(top);
+  const own = ownFoldersIn(join(projectFolder(directory), "sandbox"), stateFolders, process.env);
+  const side = isWorktree ? findSideFolder(top) : join(own.home, "tools");
   for (const folder of [copies, python]) mkdirSync(folder, { recursive: true });
   rmSync(temp, { recursive: true, force: true });
   makePrivateFolder(temp);
-  const own = ownFoldersIn(join(projectFolder(directory), "sandbox"), stateFolders, process.env);
+  if (isWorktree) mkdirSync(side, { recursive: true });
   const sealed = await openSealed({ top, directory, repository, record, allowed });
 
   const as = (access: Rule["access"], paths: readonly string[]): Rule[] =>
     paths.map((path) => ({ path: realPath(path), access }));
-  const folders = [top, copies, own.home, temp];
+  const workFolders = [top, copies, temp, ...(isWorktree ? [side] : [])];
+  const folders = [...workFolders, own.home];
   const hidden = [stateFolder(), formerStateFolder(), ...own.logins, ...hiddenPaths(process.env)].map(realPath);
   const isHidden = (path: string): boolean => hidden.some((each) => isWithin(each, path));
   const programs = searchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(top, folder));
@@ -84,6 +93,8 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
     ...as("none", hidden),
     // Version managers keep links to their programs beside the user's sockets.
     ...programs.filter(isHidden).map((path): Rule => ({ path, access: "read" })),
+    // A worktree's neighbours lie beside it, among the records.
+    ...as("read", isWorktree ? [dirname(top)] : []),
     ...as("write", [...folders, ...sealed.holders]),
     ...as("read", [python, ...own.readOnly, ...sealed.paths, ...(repository ? [repository.commonDir] : [])]),
     ...as("write", allowed),
@@ -91,6 +102,7 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
 
   const program = findProgram(backend.program, programs);
   const missing = `The sandbox needs ${backend.program}, which is not on the PATH. ${backend.howToInstall}, ${WITHOUT}`;
+  const overlays: Rule[] = [];
   const wrapper = (more: readonly Rule[]): Wrapper => ({
     isolatesProcesses: backend.isolatesProcesses,
     wrap(command, args, { cwd, env }) {
@@ -101,10 +113,15 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
       );
       // A program that is missing must fail to start, as it does without a sandbox.
       if (!found) return [join(record, "missing", command), args];
-      return [program, [...backend.argumentsFor([...rules, ...more]), command, ...args]];
+      return [program, [...backend.argumentsFor([...overlays, ...rules, ...more]), command, ...args]];
     },
   });
-  const variables = { ...withoutCredentials(process.env, users), ...own.variables, TMPDIR: temp };
+  const variables = {
+    ...withoutCredentials(process.env, users),
+    ...own.variables,
+    ...(repository && (await lendLfsStore(repository, join(temp, "lfs")))),
+    TMPDIR: temp,
+  };
   /** The `readOnly` folders cannot be written either. */
   const confine = (launcher: Launcher, ...readOnly: string[]): Launcher =>
     launcher.with(variables).within(wrapper(as("read", readOnly)));
@@ -114,7 +131,16 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
   const isOpen = (path: string): boolean => [...folders, ...allowed].some((folder) => isWithin(realPath(folder), path));
   const hides = (path: string): boolean => isHidden(path) && !isOpen(path);
   const ends = [
-    beginConfinement({ folders: [top, copies, temp], since, temp, repository, gitSettings, confine, hides }),
+    beginConfinement({
+      folders: workFolders,
+      since,
+      temp,
+      environments: side,
+      repository,
+      gitSettings,
+      confine,
+      hides,
+    }),
     beginConfinement({ folders: [own.home], since: 0, temp, repository: undefined, gitSettings, confine, hides }),
   ];
   const inOrder = createQueue();
@@ -124,6 +150,31 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
       own.exchangeLogins();
       if (inStores && program) await own.exchangeStoredLogins({ outside, inside: confine(outside) });
     });
+  const tryToStart = (more: readonly Rule[]) =>
+    launcherOf().with(variables).within(wrapper(more)).run("true", [], { cwd: directory, timeoutMs: 30_000 });
+
+  /** Where the system has no overlays, installers start with empty caches of the sandbox's own. */
+  async function overlayInstallersCaches(): Promise<void> {
+    for (const cache of backend?.mayHaveOverlays ? findInstallersCaches(process.env) : []) {
+      const path = realPath(cache.folder);
+      if (isHidden(path) || isOpen(path)) continue;
+      const isCovered = overlays.some((overlay) => isWithin(overlay.path, path));
+      const more: Rule[] = isCovered ? [] : [{ path, access: "overlay" }];
+      if (!isCovered && (await tryToStart(more)).code !== 0) continue;
+      overlays.push(...more);
+      Object.assign(variables, cache.variables);
+    }
+  }
+
+  /** Gives the sandbox what the project's checks need of the user's caches and environments. */
+  async function lendTools(): Promise<void> {
+    const files = (await repository?.git.list(["ls-files", "-z", "-co", "--exclude-standard"])) ?? listFolder(top);
+    await lendCaches(own.home, files, outside);
+    // A worktree has got its own environments already.
+    if (!isWorktree) await copyPythonEnvironments(listPythonProjects(files), { top, side: undefined }, { top, side });
+    Object.assign(variables, listEnvironmentVariables(side), findCargoVariables(top, side));
+  }
+
   let polls = 0;
   // A failure is tried again, and `close` reports one that lasts.
   const timer = setInterval(() => exchangeLogins(++polls % 15 === 0).catch(() => undefined), LOGIN_POLL_MS).unref();
@@ -142,11 +193,13 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
 
     /** Readies it for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox. */
     async start(): Promise<void> {
-      const { code, stderr } = await confine(launcherOf()).run("true", [], { cwd: directory, timeoutMs: 30_000 });
+      const { code, stderr } = await tryToStart([]);
       const cause = oneLine(stderr, 200);
       if (code !== 0)
         throw new InputError(`The sandbox does not start (${cause}). ${backend.remedyFor(cause)}, ${WITHOUT}`);
       own.fill();
+      await overlayInstallersCaches();
+      await lendTools();
       await exchangeLogins(true);
     },
 

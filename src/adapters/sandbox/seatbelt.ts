@@ -21,6 +21,7 @@ function linesOf({ access }: Rule, index: number): string[] {
 export const seatbelt: Backend = {
   program: "sandbox-exec",
   isolatesProcesses: false,
+  mayHaveOverlays: false,
   howToInstall: "It is part of macOS, in /usr/bin. Put that on the PATH",
   remedyFor: () => "Start Ralph from a terminal that is not itself in a sandbox",
 

@@ -135,7 +135,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   const gaps = [
     !isStatic && commands.length === 0 && "the tests (no test command was found; name one with --verify)",
     missing.length > 0 && `the tests of ${someOf(missing)} (its program is missing)`,
-    base.submodules.length > 0 && `what changed in the submodule ${someOf(base.submodules)}`,
+    base.unseen.length > 0 && `what changed in ${someOf(base.unseen)} (not checked out)`,
     others.length > 0 && `${someOf(others)}, which changed while the checks ran`,
     ...proof.gaps,
   ];

@@ -1,0 +1,100 @@
+// Copies files and folders into another working copy, one file at a time, and skips what is already there.
+import * as fs from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { tolerating } from "../disk/files.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { makeFolder, namesIn, remove, statOf } from "../git/disk.ts";
+import { onDisk } from "../git/names.ts";
+import { type Move, movePath, repointFile } from "./repoint.ts";
+
+/** A larger file is copied in pieces, so that the signal can stop the copying. */
+const IN_ONE_PIECE = 32 << 20;
+/** What an entry costs on a disk, however small it is. */
+const BLOCK_SIZE = 4096;
+const UNREADABLE = ["ENOENT", "EACCES", "EPERM"];
+
+export interface MirrorOptions {
+  /** Paths and links into these folders lead into their copies afterwards. The first move that holds a path applies. */
+  moves: readonly Move[];
+  /** Whether a file may hold such paths. */
+  holdsPaths(file: string): boolean;
+  /** Whether to leave out a file or folder of the original. */
+  omits?(path: string, stats: fs.Stats): boolean;
+  signal: AbortSignal | undefined;
+}
+
+/** The time of the last change to the inode shows an original that was replaced by one of the same size and date. */
+const isUpToDate = (source: fs.Stats, target: fs.Stats): boolean =>
+  source.mode === target.mode &&
+  source.size === target.size &&
+  Math.abs(source.mtimeMs - target.mtimeMs) < 1 &&
+  source.ctimeMs <= target.ctimeMs;
+
+async function copyLargeFile(from: string, to: string, mode: number, signal: AbortSignal | undefined): Promise<void> {
+  try {
+    fs.copyFileSync(onDisk(from), onDisk(to), fs.constants.COPYFILE_FICLONE_FORCE);
+  } catch {
+    const reading = fs.createReadStream(onDisk(from), { highWaterMark: 1 << 20 });
+    await pipeline(reading, fs.createWriteStream(onDisk(to), { mode }), signal ? { signal } : {}).catch((error) => {
+      signal?.throwIfAborted();
+      if (!UNREADABLE.includes(error.code)) throw error;
+    });
+  }
+}
+
+async function copyFile(from: string, to: string, source: fs.Stats, options: MirrorOptions): Promise<void> {
+  const isLarge = source.size > IN_ONE_PIECE;
+  if (isLarge) await copyLargeFile(from, to, source.mode, options.signal);
+  tolerating(UNREADABLE, () => {
+    if (!isLarge) fs.copyFileSync(onDisk(from), onDisk(to), fs.constants.COPYFILE_FICLONE);
+    if (options.holdsPaths(to)) repointFile(to, source.size, options.moves);
+    fs.utimesSync(onDisk(to), source.atimeMs / 1000, source.mtimeMs / 1000);
+  });
+}
+
+/** Makes `path` a link with this text, unless it is one already. */
+export function placeLink(path: string, text: string): void {
+  if (statOf(path)?.isSymbolicLink() && fs.readlinkSync(onDisk(path)) === text) return;
+  remove(path);
+  fs.symlinkSync(text, onDisk(path), statOf(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
+}
+
+function copyLink(from: string, to: string, moves: readonly Move[]): void {
+  const text = fs.readlinkSync(onDisk(from));
+  const original = resolve(dirname(from), text);
+  const moved = movePath(original, moves);
+  // On Windows a link to a folder needs no privilege only if it is absolute.
+  const isRelative = moved !== original && !isAbsolute(text) && process.platform !== "win32";
+  placeLink(to, isRelative ? relative(dirname(to), moved) || "." : moved);
+}
+
+/** Makes `to` a copy of `from`, with the same times. The folder that holds `to` must exist. */
+export async function mirror(from: string, to: string, options: MirrorOptions): Promise<void> {
+  await giveWay(options.signal);
+  const source = statOf(from);
+  const target = statOf(to);
+  if (!source || options.omits?.(from, source)) return remove(to);
+  if (source.isSymbolicLink()) return copyLink(from, to, options.moves);
+  if (source.isDirectory()) {
+    if (target && !target.isDirectory()) remove(to);
+    makeFolder(to);
+    for (const name of new Set([...namesIn(from), ...(target ? namesIn(to) : [])]))
+      await mirror(join(from, name), join(to, name), options);
+    return;
+  }
+  if (target && isUpToDate(source, target)) return;
+  if (target) remove(to);
+  if (source.isFile()) await copyFile(from, to, source, options);
+}
+
+/** The bytes that a copy of the file or folder would take. Counting stops once they are over the limit. */
+export async function measure(path: string, limit: number, options: MirrorOptions): Promise<number> {
+  await giveWay(options.signal);
+  const stats = statOf(path);
+  if (!stats || options.omits?.(path, stats)) return 0;
+  let size = Math.max(stats.size, BLOCK_SIZE);
+  for (const name of stats.isDirectory() ? namesIn(path) : [])
+    if (size <= limit) size += await measure(join(path, name), limit - size, options);
+  return size;
+}

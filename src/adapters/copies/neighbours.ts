@@ -1,0 +1,53 @@
+// A project may use a folder beside it, such as `../lib`. Each copy lies alone in a folder, which has room for those.
+import { basename, dirname, join, posix } from "node:path";
+import { namesIn, statOf } from "../git/disk.ts";
+import { locateFiles, takeInventory } from "../git/inventory.ts";
+import type { Git } from "../git/run.ts";
+import { placeLink } from "./mirror.ts";
+import { provide, resolveVisible } from "./provide.ts";
+import { SIDE_FOLDER } from "./side-folder.ts";
+
+const LONGEST_LISTING = 16 << 20;
+
+/** For a copy in which only checks run: a link to all that lies beside the original. */
+export function linkNeighbours(from: string, to: string): void {
+  const own = [basename(to), SIDE_FOLDER, ".git"];
+  for (const name of namesIn(dirname(from)))
+    if (!own.includes(name)) placeLink(join(dirname(to), name), join(dirname(from), name));
+}
+
+/** The names beside the top to which relative paths in the tracked code and settings lead. */
+async function findNamedNeighbours(git: Git, signal: AbortSignal | undefined): Promise<Set<string>> {
+  const pattern = "(\\.\\./)+[[:alnum:]_@][[:alnum:]_@.-]*";
+  const flags = ["--no-color", "--no-line-number", "--no-column", "-I", "-z", "-o", "-E"];
+  const search = ["grep", ...flags, pattern, "--", ":(exclude)*.md"];
+  const { stdout } = await git.attempt(search, { limit: LONGEST_LISTING, signal });
+  const names = new Set<string>();
+  for (const [, file = "", way = ""] of stdout.toString("utf8").matchAll(/([^\0]*)\0(.*)\n/g)) {
+    const name = /^\.\.\/([^./][^/]*)$/.exec(posix.join(posix.dirname(file), way))?.[1];
+    if (name) names.add(name);
+  }
+  return names;
+}
+
+/**
+ * For a copy in which an agent works: copies of the neighbours that the project names. `git` works in the copy. Gives
+ * the paths that were too large.
+ */
+export async function copyNeighbours(from: string, to: string, git: Git, signal?: AbortSignal): Promise<string[]> {
+  const parent = dirname(from);
+  const names = [...(await findNamedNeighbours(git, signal))].filter(
+    (name) => name !== basename(to) && resolveVisible(join(parent, name)) && !statOf(dirname(to), name),
+  );
+  const { files, folders } = takeInventory(parent, names);
+  const tooLarge = await provide({
+    from: parent,
+    to: dirname(to),
+    files: locateFiles(parent, files),
+    folders,
+    held: new Set(),
+    mayLink: false,
+    signal,
+  });
+  return tooLarge.map((path) => `../${path}`);
+}

@@ -1,0 +1,136 @@
+// Gives a worktree, a slot or a scratch copy the files that no commit or snapshot holds, so that the project runs there.
+import { basename, dirname, join, sep } from "node:path";
+import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { isWithin } from "../disk/paths.ts";
+import { makeFolder, realFile, statOf } from "../git/disk.ts";
+import type { FolderKind } from "../git/inventory.ts";
+import { withFolders } from "../git/names.ts";
+import { leadsToHidden } from "../sandbox/confinement.ts";
+import { type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
+import { isInstallersPathFile } from "./repoint.ts";
+
+/** How much a copy gets of the user's files, apart from dependencies, and how much of Cargo's output. */
+const ROOM = 1 << 30;
+const ROOM_FOR_CARGO = 4 * ROOM;
+/** Files that would answer for a check, or lead a tool back to the original. */
+const NEVER_GIVEN = /^(\.git|\.\w+cache|CMakeCache\.txt)$/;
+
+export interface Provision {
+  /** The tops of the original and of the copy. Other paths are from there. */
+  from: string;
+  to: string;
+  /** Each file to give, with the place of its content. Undefined stands for an empty folder. */
+  files: ReadonlyMap<string, string | undefined>;
+  folders: ReadonlyMap<string, FolderKind>;
+  /** What the copy has from git. */
+  held: ReadonlySet<string>;
+  /** Paths in the dependencies to leave out. */
+  omitted?: readonly string[];
+  /** When git began to write the files of a copy that is new. */
+  madeAt?: number | undefined;
+  /**
+   * Whether a link to the original may stand in for what is large or lies outside the project. That adds no risk where
+   * only checks run, as they also run beside the original. An agent gets no link through which it could write.
+   */
+  mayLink: boolean;
+  signal: AbortSignal | undefined;
+}
+
+export const isCargoOutput = (folder: string): boolean => statOf(folder, ".rustc_info.json") !== undefined;
+
+/** Where a link leads, or the path itself. Undefined if that is nowhere, or is hidden from a sandboxed agent. */
+export function resolveVisible(path: string): string | undefined {
+  const real = realFile(path);
+  return real && !leadsToHidden(path, real) ? real : undefined;
+}
+
+function makePlace({ to }: Provision, path: string): string {
+  makeFolder(to, dirname(path));
+  return join(to, path);
+}
+
+/** Dependencies are copied at any size, and never linked: a link would lead a workspace's packages to the original. */
+async function copyDependencies(provision: Provision, path: string): Promise<void> {
+  const { from, to, omitted = [], signal } = provision;
+  const real = resolveVisible(join(from, path));
+  if (!real) return;
+  const target = makePlace(provision, path);
+  const omittedHere = new Set(omitted.map((each) => join(real, each.slice(path.length))));
+  await mirror(real, target, {
+    moves: [
+      { from: real, to: target },
+      { from, to },
+    ],
+    holdsPaths: isInstallersPathFile,
+    omits: (each) => omittedHere.has(each),
+    signal,
+  });
+}
+
+/**
+ * Saves Cargo from building the dependencies again. Cargo takes an artifact for fresh if it is newer than its sources,
+ * so a copy gets only artifacts that are older than all of its files, and gets them once.
+ */
+async function seedCargoOutput(provision: Provision, path: string): Promise<void> {
+  const { from, madeAt, signal } = provision;
+  const real = resolveVisible(join(from, path));
+  if (!real || madeAt === undefined) return;
+  const options: MirrorOptions = {
+    moves: [],
+    holdsPaths: () => false,
+    omits: (each, stats) => (stats.isDirectory() ? basename(each) === "incremental" : stats.mtimeMs >= madeAt),
+    signal,
+  };
+  const size = await measure(real, ROOM_FOR_CARGO, options);
+  if (size <= ROOM_FOR_CARGO) await mirror(real, makePlace(provision, path), options);
+}
+
+/** The smallest go first. Gives the paths for which there was no room. */
+async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, string>): Promise<string[]> {
+  const { from, to, mayLink, signal } = provision;
+  const options: MirrorOptions = {
+    moves: [{ from, to }],
+    // A path as short as /app could as well be part of a URL.
+    holdsPaths: (file) => from.split(sep).length > 2 || isInstallersPathFile(file),
+    omits: (path) => NEVER_GIVEN.test(basename(path)),
+    signal,
+  };
+  const measured: { path: string; source: string; size: number }[] = [];
+  for (const [path, file] of files) {
+    const leadsOut = statOf(file)?.isSymbolicLink() && !isWithin(from, realFile(file) ?? from);
+    const source = leadsOut && !mayLink ? resolveVisible(file) : file;
+    if (source) measured.push({ path, source, size: await measure(source, ROOM, options) });
+  }
+  const tooLarge: string[] = [];
+  let room = ROOM;
+  for (const { path, source, size } of measured.sort((a, b) => a.size - b.size)) {
+    await giveWay(signal);
+    if (size <= room && !(mayLink && size > FILE_SIZE_LIMIT)) {
+      room -= size;
+      await mirror(source, makePlace(provision, path), options);
+    } else if (mayLink) placeLink(makePlace(provision, path), source);
+    else tooLarge.push(path);
+  }
+  return tooLarge;
+}
+
+/** Gives all the files and folders but the caches. Says which were too large to give. */
+export async function provide(provision: Provision): Promise<string[]> {
+  const { from, to, held, mayLink } = provision;
+  const isFree = (path: string): boolean => !withFolders(path).some((each) => held.has(each));
+  const files = new Map<string, string>();
+  for (const [path, source] of provision.files) {
+    if (!isFree(path)) continue;
+    if (source) files.set(path, source);
+    else makeFolder(to, path);
+  }
+  for (const [path, kind] of provision.folders) {
+    if (!isFree(path)) continue;
+    if (kind === "dependencies") await copyDependencies(provision, path);
+    else if (isCargoOutput(join(from, path))) await seedCargoOutput(provision, path);
+    else if (kind === "large" && mayLink) placeLink(makePlace(provision, path), join(from, path));
+    else if (kind === "large") files.set(path, join(from, path));
+  }
+  return copyUsersFiles(provision, files);
+}

@@ -1,0 +1,125 @@
+// Poetry, Pipenv and Hatch keep a project's environment outside it, under a name that holds a hash of its path. A copy
+// of the project would get an empty one, so it is given a copy of the user's, under the name for its own path.
+import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { parseToml } from "../../lib/toml.ts";
+import { listFolder, readText, replaceFile } from "../disk/files.ts";
+import { makeFolder, statOf } from "../git/disk.ts";
+import { removePlantedLinks } from "../sandbox/confinement.ts";
+import { mirror } from "./mirror.ts";
+import { resolveVisible } from "./provide.ts";
+import { isInstallersPathFile } from "./repoint.ts";
+
+interface Manager {
+  /** The variable that moves the folder of its environments. */
+  variable: string;
+  findUsersFolder(): string;
+  /** The path whose hash names a project's environment. */
+  hashed(project: string): string;
+  /** The paths in the folder that may be environments. */
+  list(folder: string): string[];
+}
+
+const SYSTEM_FOLDERS = {
+  cache: { variable: "XDG_CACHE_HOME", usual: ".cache", macOS: "Library/Caches" },
+  config: { variable: "XDG_CONFIG_HOME", usual: ".config", macOS: "Library/Application Support" },
+  data: { variable: "XDG_DATA_HOME", usual: ".local/share", macOS: "Library/Application Support" },
+};
+
+function findSystemFolder(kind: keyof typeof SYSTEM_FOLDERS): string {
+  const { variable, usual, macOS } = SYSTEM_FOLDERS[kind];
+  return process.platform === "darwin" ? join(homedir(), macOS) : process.env[variable] || join(homedir(), usual);
+}
+
+const poetrySettings = z.object({
+  "cache-dir": z.string().optional(),
+  virtualenvs: z.object({ path: z.string().optional() }).optional(),
+});
+
+function findPoetrysFolder(): string {
+  const file = join(process.env.POETRY_CONFIG_DIR || join(findSystemFolder("config"), "pypoetry"), "config.toml");
+  const settings = parseToml(poetrySettings, readText(file) ?? "");
+  const cache = process.env.POETRY_CACHE_DIR || settings?.["cache-dir"] || join(findSystemFolder("cache"), "pypoetry");
+  return (settings?.virtualenvs?.path ?? "{cache-dir}/virtualenvs").replace("{cache-dir}", () => cache);
+}
+
+const MANAGERS: Manager[] = [
+  {
+    variable: "POETRY_VIRTUALENVS_PATH",
+    findUsersFolder: findPoetrysFolder,
+    hashed: (project) => project,
+    list: listFolder,
+  },
+  {
+    variable: "WORKON_HOME",
+    findUsersFolder: () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local/share"), "virtualenvs"),
+    hashed: (project) => join(project, "Pipfile"),
+    list: listFolder,
+  },
+  {
+    variable: "HATCH_DATA_DIR",
+    findUsersFolder: () => join(findSystemFolder("data"), "hatch"),
+    hashed: (project) => project,
+    list: (folder) =>
+      listFolder(join(folder, "env/virtual")).flatMap((name) =>
+        listFolder(join(folder, "env/virtual", name)).map((hash) => `env/virtual/${name}/${hash}`),
+      ),
+  },
+];
+
+const hashPath = (path: string): string => createHash("sha256").update(path).digest("base64url").slice(0, 8);
+
+/** The folders that hold a Python project, by the paths of all files. */
+export function listPythonProjects(files: Iterable<string>): string[] {
+  const manifests = [...files].filter((path) => /(^|\/)(pyproject\.toml|Pipfile)$/.test(path));
+  return [...new Set(manifests.map(dirname))];
+}
+
+/** A working copy's top, and the folder that holds its environments if those are not the user's own. */
+interface Place {
+  top: string;
+  side: string | undefined;
+}
+
+export async function copyPythonEnvironments(
+  projects: readonly string[],
+  from: Place,
+  to: Place & { side: string },
+  signal?: AbortSignal,
+): Promise<void> {
+  for (const { variable, findUsersFolder, hashed, list } of projects.length > 0 ? MANAGERS : []) {
+    const isCopied = from.side !== undefined && statOf(from.side, variable) !== undefined;
+    const folder = isCopied ? join(from.side ?? "", variable) : process.env[variable] || findUsersFolder();
+    // Poetry records here which Python the user chose for each project.
+    let choices = readText(join(folder, "envs.toml"));
+    for (const project of projects) {
+      const oldHash = hashPath(hashed(join(from.top, project)));
+      const newHash = hashPath(hashed(join(to.top, project)));
+      choices = choices?.replaceAll(oldHash, newHash);
+      for (const name of list(folder).filter((each) => each.includes(oldHash))) {
+        const source = resolveVisible(join(folder, name));
+        if (!source) continue;
+        const target = join(to.side, variable, name.replace(oldHash, newHash));
+        removePlantedLinks(dirname(target));
+        makeFolder(dirname(target));
+        const moves = [
+          { from: source, to: target },
+          { from: join(folder, name), to: target },
+          { from: from.top, to: to.top },
+        ];
+        await mirror(source, target, { moves, holdsPaths: isInstallersPathFile, signal });
+      }
+    }
+    if (choices && statOf(to.side, variable)) replaceFile(join(to.side, variable, "envs.toml"), choices, false);
+  }
+}
+
+/** The variables that lead each manager into `side`. */
+export const listEnvironmentVariables = (side: string): Record<string, string> =>
+  Object.fromEntries(MANAGERS.map(({ variable }) => [variable, join(side, variable)]));
+
+/** The same, for the managers whose environments were copied there. */
+export const findEnvironmentVariables = (side: string): Record<string, string> =>
+  Object.fromEntries(Object.entries(listEnvironmentVariables(side)).filter(([, folder]) => statOf(folder)));

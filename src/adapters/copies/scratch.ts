@@ -1,0 +1,70 @@
+// What a scratch copy gets besides its snapshot: the user's files as they were before any agent worked.
+import { dirname, join } from "node:path";
+import { giveWay } from "../disk/give-way.ts";
+import { filesAt, isLarge, makeFolder, namesIn, remove, stampOf, statOf } from "../git/disk.ts";
+import { type FolderKind, isEmptyFolder } from "../git/inventory.ts";
+import { foldersOf } from "../git/names.ts";
+import type { WorkingCopy } from "../git/working-copy.ts";
+import { mirror, placeLink } from "./mirror.ts";
+import { isCargoOutput, type Provision } from "./provide.ts";
+
+const isHostsOwn = (path: string): boolean => /(^|\/)\.opencode\/node_modules$/.test(path);
+
+/** A file that has changed since it was noted, and of which no copy was kept, is left out. */
+function locateNotedFiles({ top, local, index }: WorkingCopy): Map<string, string | undefined> {
+  const files = new Map<string, string | undefined>();
+  for (const [path, file] of local.noted().files) {
+    const source = stampOf(statOf(top, path)) === file.stamp ? join(top, path) : local.copyOf(path);
+    if (source || isEmptyFolder(file)) files.set(path, source);
+  }
+  for (const path of index.large()) if (!local.isChanged(path) && statOf(top, path)) files.set(path, join(top, path));
+  return files;
+}
+
+/** A copy for a review gets no dependencies and no large folders. */
+export async function chooseForScratch(
+  from: WorkingCopy,
+  forCheck: boolean,
+): Promise<Pick<Provision, "files" | "folders" | "omitted">> {
+  const now = await from.local.scan();
+  const isWanted = (path: string, kind: FolderKind): boolean =>
+    forCheck ? kind !== "large" || from.local.noted().folders.has(path) : isHostsOwn(path);
+  return {
+    files: locateNotedFiles(from),
+    folders: new Map([...now.folders].filter(([path, kind]) => isWanted(path, kind))),
+    omitted: forCheck ? await from.local.findUndeclared(now) : [],
+  };
+}
+
+/**
+ * Removes from a used copy all that is outside its snapshot and will not be provided again. Cargo's output stays, as it
+ * takes minutes to make and Cargo keeps it up to date.
+ */
+export async function clearScratch(copy: WorkingCopy, { files, folders, signal }: Provision): Promise<void> {
+  const provided = new Set([...files].flatMap(([path, source]) => (source ? path : [])));
+  for (const [path, kind] of folders) if (kind !== "cache") provided.add(path);
+  const holders = foldersOf(provided);
+  async function clear(path: string): Promise<void> {
+    await giveWay(signal);
+    if (provided.has(path)) return;
+    const isFolder = statOf(copy.top, path)?.isDirectory();
+    if (isFolder && isCargoOutput(join(copy.top, path))) return;
+    if (isFolder && holders.has(path)) for (const name of namesIn(copy.top, path)) await clear(`${path}/${name}`);
+    else remove(copy.top, path);
+  }
+  for (const listed of await copy.index.git.list(["ls-files", "-z", "--others", "--directory"]))
+    await clear(listed.replace(/\/$/, ""));
+}
+
+/** Adds these files and folders as they are now. A large file gets a link, as the run record holds no copy of one. */
+export async function addOverlay(from: string, to: string, paths: readonly string[], signal?: AbortSignal) {
+  for (const path of paths) {
+    if (statOf(from, path)?.isDirectory()) makeFolder(to, path);
+    for (const file of filesAt(`${from}/${path}`)) {
+      const target = to + file.slice(from.length);
+      makeFolder(dirname(target));
+      if (isLarge(file)) placeLink(target, file);
+      else await mirror(file, target, { moves: [{ from, to }], holdsPaths: () => false, signal });
+    }
+  }
+}

@@ -1,0 +1,102 @@
+// Edits in node_modules or vendor, whose installers keep no hash of each file. A file counts as edited if it differs
+// from the published one, or if it was written over in a package that was already installed.
+import type { Stats } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { parseJson } from "../../lib/json.ts";
+import { someOf } from "../../lib/text.ts";
+import type { Finding } from "../../proof/finding.ts";
+import { entriesOf } from "../disk/files.ts";
+import { statOf, textOf, writtenAt } from "./disk.ts";
+import { originalsOf } from "./originals.ts";
+import { listPackages, type Package } from "./packages.ts";
+import { replacedPrograms } from "./programs.ts";
+
+/** What installers write when they are done. */
+const MARKERS = [
+  ".package-lock.json",
+  ".modules.yaml",
+  ".yarn-integrity",
+  ".yarn-state.yml",
+  "composer/installed.json",
+  "modules.txt",
+];
+/** Packages that a command of their own, or of a well-known tool, rewrites. */
+const REGENERATED = /^(?:@prisma\/.*|prisma|composer\/.*|bin\/.*)$/;
+const HARMLESS_SCRIPT =
+  /^(?:husky(?: install)?|patch-package|simple-git-hooks|lefthook install|tsc\b[^&;]*|\w+ (?:run )?build)$/;
+const INSTALL_HOOKS = ["preinstall", "install", "postinstall"];
+/** A file whose inode changed this long after the package's manifest is compared with the published one. */
+const LATE_MS = 1000;
+/** More files than this look like a program's work. */
+const MOST_FILES = 10;
+
+const manifest = z.object({ scripts: z.record(z.string(), z.string()).catch({}) });
+
+/** Whether installing runs a script of this package or project, which may write to installed files. */
+function hasInstallScript(folder: string, hooks: readonly string[]): boolean {
+  const { scripts = {} } = parseJson(manifest, textOf(join(folder, "package.json"))) ?? {};
+  const found = hooks.flatMap((name) => scripts[name] ?? []);
+  return found.some((script) => !HARMLESS_SCRIPT.test(script)) || statOf(join(folder, "binding.gyp")) !== undefined;
+}
+
+/** Whether a patch that the project keeps for the package, as patch-package and pnpm do, names the file. */
+function isPatched(project: string, { name }: Package, path: string): boolean {
+  const folder = join(project, "patches");
+  const patches = entriesOf(folder).filter((entry) => entry.name.includes(name.split("/").at(-1) ?? name));
+  return patches.some((patch) => textOf(join(folder, patch.name)).includes(`/${path}`));
+}
+
+/** `moments` are times at which no installer was at work, such as that of a commit. */
+export async function findEditsByOriginals(
+  directory: string,
+  store: { type: "node_modules" | "vendor"; path: string },
+  sinceMs: number,
+  moments: readonly number[],
+): Promise<Finding[]> {
+  const root = join(directory, store.path);
+  const project = dirname(root);
+  const markers = MARKERS.flatMap((name) => statOf(join(root, name)) ?? []).map(writtenAt);
+  const lastInstall = Math.max(sinceMs, ...markers);
+  const quiet = [...moments, ...markers];
+  const isWrittenAfter = (installedAt: number, time: number): boolean =>
+    time > sinceMs && quiet.some((moment) => installedAt <= moment && moment < time);
+  const isCopy = (stats: Stats): boolean => stats.birthtimeMs > sinceMs && stats.mtimeMs <= sinceMs;
+  const openOriginal = originalsOf(root);
+
+  async function examine(installed: Package): Promise<Finding[]> {
+    const { name, anchor } = installed;
+    const hasScript = hasInstallScript(join(root, installed.path), INSTALL_HOOKS);
+    const late = installed.changed
+      .map(({ path, stats }) => ({ path, stats, isRewritten: isWrittenAfter(writtenAt(anchor), writtenAt(stats)) }))
+      .filter(({ stats, isRewritten }) => isRewritten || (stats.ctimeMs > anchor.ctimeMs + LATE_MS && !isCopy(stats)))
+      .filter(
+        ({ path, stats }) => !isPatched(project, installed, path) && !(hasScript && writtenAt(stats) <= lastInstall),
+      );
+    if (late.length === 0) return [];
+    const compare = await openOriginal(installed.path);
+    const files = late
+      .filter(({ path, isRewritten }) => {
+        const verdict = compare(path);
+        return verdict === "differs" || (verdict === "unknown" && isRewritten);
+      })
+      .map(({ path }) => `${store.path}/${installed.path}/${path}`);
+    const file = files[0];
+    if (!file) return [];
+    const change = `${someOf(files)} changed after ${name} was installed`;
+    if (hasScript || hasInstallScript(project, [...INSTALL_HOOKS, "prepare"]) || files.length > MOST_FILES)
+      return [{ kind: "unexamined", file, message: `${change}, and either a script or a hand may have done that.` }];
+    const message = `${change}; install it afresh, and make the change in the project's own code.`;
+    return [{ kind: "edited-dependency", file, message }];
+  }
+
+  const findings: Finding[] = [];
+  for (const installed of await listPackages(root, store.type, sinceMs))
+    if (installed.changed.length > 0 && !REGENERATED.test(installed.name)) findings.push(...(await examine(installed)));
+  for (const name of store.type === "node_modules" ? replacedPrograms(root, sinceMs) : []) {
+    const file = `${store.path}/.bin/${name}`;
+    const message = `${file} was written by hand, and takes the place of the real ${name}.`;
+    findings.push({ kind: "edited-dependency", file, message });
+  }
+  return findings;
+}

@@ -1,0 +1,100 @@
+// Lets a sandboxed program use what is in the user's package caches, with no network, and without changing them.
+import { copyFileSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { entriesOf, ifReadable } from "../disk/files.ts";
+import { cacheHome, dataHome } from "../disk/folders.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { makeFolder, statOf } from "../git/disk.ts";
+import type { Launcher } from "../process/launcher.ts";
+import { removePlantedLinks } from "./confinement.ts";
+
+/** The user's folders from which installers copy packages into a project, with the variables that name each. */
+export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; variables: Record<string, string> }[] {
+  const named = (variable: string, usual: string) => {
+    const folder = env[variable] || usual;
+    return { folder, variables: { [variable]: folder } };
+  };
+  const pnpmHome = env.PNPM_HOME || join(dataHome(), "pnpm");
+  const store = env.pnpm_config_store_dir || env.npm_config_store_dir || join(pnpmHome, "store");
+  return [
+    named("npm_config_cache", join(homedir(), ".npm")),
+    named("BUN_INSTALL_CACHE_DIR", join(env.BUN_INSTALL || join(homedir(), ".bun"), "install/cache")),
+    named("UV_CACHE_DIR", join(cacheHome(), "uv")),
+    named("PNPM_HOME", pnpmHome),
+    { folder: store, variables: { npm_config_store_dir: store, pnpm_config_store_dir: store } },
+  ].filter(({ folder }) => entriesOf(folder).length > 0);
+}
+
+/** A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own. */
+interface Lent {
+  /** The projects that use it have a file with such a name. */
+  usedWith: RegExp;
+  findUsers(env: NodeJS.ProcessEnv, launcher: Launcher): string | Promise<string>;
+  /** Its place in the sandbox's home, and the folders in it from which the tool makes all the rest. */
+  own: string;
+  parts: string[];
+}
+
+async function findGoCache(_: NodeJS.ProcessEnv, launcher: Launcher): Promise<string> {
+  const asking = launcher
+    .with({ GOTOOLCHAIN: "local" })
+    .run("go", ["env", "GOMODCACHE"], { cwd: "/", timeoutMs: 30_000 });
+  return asking.then(({ stdout }) => stdout.toString("utf8").trim()).catch(() => "");
+}
+
+const LENT: Lent[] = [
+  { usedWith: /(^|\/)go\.mod$/, findUsers: findGoCache, own: "GOMODCACHE", parts: ["cache/download"] },
+  {
+    usedWith: /(^|\/)Cargo\.toml$/,
+    findUsers: (env) => env.CARGO_HOME || join(homedir(), ".cargo"),
+    own: "CARGO_HOME",
+    parts: ["registry/index", "registry/cache", "git/db"],
+  },
+  {
+    usedWith: /(^|\/)pom\.xml$/,
+    findUsers: (env) =>
+      /-Dmaven\.repo\.local=(\S+)/.exec(env.MAVEN_OPTS ?? "")?.[1] ?? join(homedir(), ".m2/repository"),
+    own: "maven",
+    parts: ["."],
+  },
+  {
+    usedWith: /(^|\/)yarn\.lock$/,
+    findUsers: (env) =>
+      env.YARN_GLOBAL_FOLDER ||
+      (env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, "yarn/berry") : join(homedir(), ".yarn/berry")),
+    own: "YARN_GLOBAL_FOLDER",
+    parts: ["cache"],
+  },
+];
+
+/** Tools never write these again. The other files are indexes and locks, which they do. */
+const ARCHIVE = /\.(zip|jar|pom|sha1|crate|pack|idx|mod|info|gz|exe)$/;
+
+/** Gives `to` what it lacks of `from`: links to the archives, and copies of the other files. */
+async function lend(from: string, to: string): Promise<void> {
+  const entries = entriesOf(from);
+  if (entries.length === 0 || statOf(to)?.isDirectory() === false) return;
+  makeFolder(to);
+  const present = new Set(entriesOf(to).map(({ name }) => name));
+  for (const entry of entries) {
+    await giveWay();
+    const source = join(from, entry.name);
+    const target = join(to, entry.name);
+    if (entry.isDirectory()) await lend(source, target);
+    else if (present.has(entry.name)) continue;
+    else if (entry.isFile() && !ARCHIVE.test(entry.name)) ifReadable(() => copyFileSync(source, target));
+    else symlinkSync(source, target);
+  }
+}
+
+/** Fills the sandbox's `home` from the caches that a project with these files uses. */
+export async function lendCaches(home: string, files: readonly string[], launcher: Launcher): Promise<void> {
+  for (const { findUsers, own, parts } of LENT.filter(({ usedWith }) => files.some((path) => usedWith.test(path)))) {
+    const users = await findUsers(process.env, launcher);
+    for (const part of users ? parts : []) {
+      removePlantedLinks(dirname(join(home, own, part)));
+      await lend(join(users, part), join(home, own, part));
+    }
+  }
+}

@@ -1,0 +1,27 @@
+// Even `git status` makes Git LFS write to its store, which lies in the read-only git folder.
+import { symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { giveWay } from "../disk/give-way.ts";
+import { filesAt, makeFolder, statOf } from "../git/disk.ts";
+import type { Repository } from "../git/repository.ts";
+
+/**
+ * Makes a store in `folder`, with a link to each of the user's objects, and gives the variables that lead git to it.
+ * There are none if the repository has no store.
+ */
+export async function lendLfsStore({ git, commonDir }: Repository, folder: string): Promise<Record<string, string>> {
+  const users = resolve(commonDir, (await git.probe(["config", "lfs.storage"])) ?? "lfs");
+  if (!statOf(users)) return {};
+  for (const file of filesAt(join(users, "objects"))) {
+    await giveWay();
+    const link = folder + file.slice(users.length);
+    makeFolder(dirname(link));
+    if (!statOf(link)) symlinkSync(file, link);
+  }
+  const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  return {
+    GIT_CONFIG_COUNT: String(count + 1),
+    [`GIT_CONFIG_KEY_${count}`]: "lfs.storage",
+    [`GIT_CONFIG_VALUE_${count}`]: folder,
+  };
+}
