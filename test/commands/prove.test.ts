@@ -93,8 +93,7 @@ test("a changed fixture is caught by the original, in a check that lists no test
 
 test("where the tests do not work in a copy, a rewritten test is a question and an added one is not", async () => {
   const directory = shop();
-  writeFiles(join(directory, ".."), { "beside.txt": "" });
-  const check = ["--verify", "test -f ../beside.txt && node --test"];
+  const check = ["--verify", "test -d .git && node --test"];
   const added = await prove(
     changed(directory, { "test/price.test.js": testFile("total", SMALL, SMALL.replace("small", "tiny")) }),
     ...check,
