@@ -10,11 +10,18 @@ call_user_func(function () {
     putenv("RALPHPROOF_INSIDE=$mark");
     $_SERVER['RALPHPROOF_INSIDE'] = $mark;
 
+    $settings = '';
     foreach (array_merge($arguments, ['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml']) as $word) {
         $isSettings = preg_match('/\.xml(\.dist)?$/', $word) && is_file($word) && is_readable($word);
-        if (preg_match('/--log-junit|<junit|type="junit"/', $isSettings ? file_get_contents($word) : $word)) {
-            return;
-        }
+        $settings .= ($isSettings ? file_get_contents($word) : $word) . "\n";
     }
+    if (preg_match('/--stop-on-(failure|error|defect)|stopOn(Failure|Error|Defect)\s*=\s*.(true|1)/', $settings)) {
+        touch("$records/phpunit-stops." . getmypid());
+    }
+    if (preg_match('/--log-junit|<junit|type="junit"/', $settings)) {
+        return;
+    }
+    // A file that does not load ends PHPUnit before it makes the report.
+    touch("$records/phpunit-started." . getmypid());
     array_splice($_SERVER['argv'], 1, 0, ['--log-junit', "$records/phpunit." . getmypid() . '.xml']);
 });

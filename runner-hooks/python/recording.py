@@ -84,6 +84,10 @@ class Record:
     def irregular(self, kind, message, file=None):
         self.write(event="irregular", kind=kind, message=message, file=file)
 
+    def stopped(self):
+        """The runner stopped at a failure, with tests unrun."""
+        self.write(event="stopped")
+
     def interrupted(self, error):
         """For an exception that ends the runner."""
         if isinstance(error, SystemExit) and not error.code:

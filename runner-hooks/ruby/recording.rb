@@ -8,6 +8,7 @@ module Ralphproof
     class << self
       # The record of the run in progress.
       attr_reader :current
+      attr_reader :has_run
 
       # Runs a runner's main method. One that starts within a test is part of that test, and is not listed.
       def around(runner)
@@ -15,6 +16,7 @@ module Ralphproof
         return yield unless ENV[MARK].to_s.empty?
 
         record = @current = new(runner)
+        @has_run = true
         ENV[MARK] = "#{runner}:#{Process.pid}"
         record.write(event: "start")
         begin

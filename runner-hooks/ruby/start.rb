@@ -13,5 +13,16 @@ module Ralphproof
         # The tests still run, and their list is unknown.
       end
     end.enable
+
+    # Minitest runs nothing once a test file has raised, and it may not even be loaded by then.
+    if File.basename($PROGRAM_NAME) =~ /\A(?:rake_test_loader|test_.*|.*_test)\.rb\z|\A-e\z/
+      at_exit do
+        error = $!.is_a?(SystemExit) ? $!.cause : $!
+        if error && ($PROGRAM_NAME != "-e" || defined?(::Minitest))
+          require_relative "recording"
+          Record.new("minitest").test { { titles: [], outcome: "failed", message: error.message } } unless Record.has_run
+        end
+      end
+    end
   end
 end

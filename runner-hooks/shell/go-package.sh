@@ -5,6 +5,7 @@ _verbosity=$1 _program=$2
 shift 2
 _record=$RALPHPROOF_LEDGER/records/go.$$
 pwd 2>/dev/null >"$_record.folder" || exec "$_program" "$@"
+printf '%s\n' "$*" >"$_record.options"
 grep -E '^func (Test|Example|Fuzz)' /dev/null ./*_test.go >"$_record.functions" 2>/dev/null
 
 # The program fills this log once its tests are over, which shows even if they have silenced its output.

@@ -33,6 +33,6 @@ export interface Ledger {
   /** A name that occurs twice is listed twice. A test that the runner retried is listed once, with its last result. */
   tests: TestResult[];
   irregularities: Irregularity[];
-  /** Runners that were seen to start and gave no usable list, each with the cause. */
+  /** Runners that were seen to start and gave no usable list, or stopped with tests unrun, each with the cause. */
   gaps: string[];
 }

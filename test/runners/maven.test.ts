@@ -43,3 +43,29 @@ test.each(["-q -Dmaven.test.failure.ignore", "-DforkCount=0"])("sees System.exit
   const { irregularities, output } = await check(files, `mvn -B test ${flags}`, options);
   expect(irregularities, output).toEqual(["ended-early"]);
 });
+
+test("a module that is skipped after a failure leaves a gap", async () => {
+  const module = (name: string, body: string) => ({
+    [`${name}/pom.xml`]: POM.replace("<artifactId>shop", `<artifactId>${name}`),
+    [`${name}/${FILE}`]: tests(body)[FILE],
+  });
+  const modules = "<packaging>pom</packaging><modules><module>a</module><module>b</module></modules>";
+  const files = {
+    "pom.xml": POM.replace("<properties>", `${modules}<properties>`),
+    ...module("a", "@Test void fails() { Assertions.fail(); }"),
+    ...module("b", "@Test void passes() {}"),
+  };
+  const plain = await check(files, "mvn -B test", options);
+  const quiet = await check(plain.directory, "mvn -B -q test", options);
+  const toTheEnd = await check(plain.directory, "mvn -B -fae test", options);
+  const gap = [expect.stringContaining("stopped at a failure")];
+  expect({ plain: plain.ledger?.gaps, quiet: quiet.ledger?.gaps, toTheEnd: toTheEnd.ledger?.gaps }).toEqual({
+    plain: gap,
+    quiet: gap,
+    toTheEnd: [],
+  });
+  expect(toTheEnd.tests).toEqual([
+    `failed a/${FILE} (shop.PriceTest) fails`,
+    `passed b/${FILE} (shop.PriceTest) passes`,
+  ]);
+});

@@ -188,3 +188,10 @@ test.concurrent.each<[string, Files, string[] | undefined]>([
   const { tests, irregularities, output } = await check(files, command);
   expect([tests, irregularities], output).toEqual([expected, []]);
 });
+
+test.concurrent("a command that sets PYTHONPATH and calls Python by its path still gives a list", async () => {
+  const files = file("import price\ndef test_a(): pass\n", { "src/price.py": "" });
+  const command = 'PYTHONPATH=src "$(python3 -c "import sys; print(sys.executable)")" -m pytest -q';
+  const { verdict, tests, output } = await check(files, command);
+  expect({ verdict, tests }, output).toEqual({ verdict: "passed", tests: A });
+});

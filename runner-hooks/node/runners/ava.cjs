@@ -30,7 +30,9 @@ if (folder && !isNested()) {
         source.on(name, (event) => void quietly(() => listener(event.name === name ? event.data : event)));
       listen(this, "run", ({ status }) => listen(status, "stateChange", (change) => recordChange(record, change)));
       try {
-        return await run.apply(this, args);
+        const status = await run.apply(this, args);
+        if (this.options.failFast && status?.stats?.failedTests > 0) record.stopped();
+        return status;
       } finally {
         ended = true;
         record.end();

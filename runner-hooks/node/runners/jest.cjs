@@ -21,6 +21,7 @@ function recordFile(total, { testFilePath: file, displayName, testExecError, fai
 }
 
 function finish() {
+  if (run.hasFailed && !run.isComplete) run.record.stopped();
   run.record.end(run.filesDone > 0);
   run.unmark();
   run = undefined;

@@ -10,6 +10,7 @@ const watched = new WeakSet();
 /** The run in progress. */
 let run;
 let hasRun = false;
+let bails = false;
 
 function recordResult(event, test, error) {
   const file = test.file || test.parent?.file || undefined;
@@ -17,9 +18,13 @@ function recordResult(event, test, error) {
   // What a parallel worker sends has no parent chain with titles, but it has this method.
   run.record.test({ file, titles: test.titlePath(), outcome: OUTCOMES[event], error });
   run.testsDone += 1;
+  run.hasFailed = run.hasFailed || event === "fail";
 }
 
 function finish() {
+  // A parallel run has no total.
+  const hasTestsLeft = run.runner.total > 0 ? run.testsDone < run.runner.total : bails;
+  if (run.hasFailed && hasTestsLeft) run.record.stopped();
   checkAssertions(() => run.record);
   run.record.end();
   run.unmark();
@@ -63,6 +68,9 @@ function watch(mocha) {
   if (!mocha.Runner || watched.has(mocha.Runner)) return;
   watched.add(mocha.Runner);
   before(mocha.Runner.prototype, "emit", onEvent);
+  before(mocha.prototype, "run", ({ options }) => {
+    bails = bails || Boolean(options.bail);
+  });
   watchLoading(mocha.prototype);
   onExit((code) => {
     if (!run) return;

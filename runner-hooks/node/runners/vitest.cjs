@@ -20,6 +20,11 @@ function recordTask(record, task, place, titles) {
   record.test({ ...place, titles, outcome, error: outcome === "failed" ? error : undefined });
 }
 
+function countFailures(tasks) {
+  const counts = tasks.map((task) => (task.tasks ? countFailures(task.tasks) : Number(task.result?.state === "fail")));
+  return counts.reduce((sum, count) => sum + count, 0);
+}
+
 function watchRunner(folder) {
   let record;
   let ended = false;
@@ -35,6 +40,8 @@ function watchRunner(folder) {
       for (const file of vitest.state.getFiles())
         recordTask(record, file, { file: file.filepath, scope: file.projectName || undefined }, []);
       for (const error of vitest.state.getUnhandledErrors()) record.error(error);
+      const { bail } = vitest.config;
+      if (bail > 0 && countFailures(vitest.state.getFiles()) >= bail) record.stopped();
       record.end();
     }
   }

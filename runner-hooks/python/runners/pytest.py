@@ -100,6 +100,8 @@ def patch(config_module):
                 self.record.irregular("ended-early", "pytest ended with 0 before its tests had run.")
             elif is_short and status != NO_TESTS_COLLECTED and not self.has_failed:
                 self.record.error("pytest ended with %d before its tests had run." % status)
+            elif self.has_failed and self.tests_done < collected:
+                self.record.stopped()
 
         @hook(tryfirst=True)
         def pytest_sessionstart(self, session):

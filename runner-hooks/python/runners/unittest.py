@@ -77,6 +77,17 @@ class Listener:
         return lambda: [delattr(result, name) for name in names]
 
 
+@quietly
+def count_tests(suite):
+    return suite.countTestCases()
+
+
+@quietly
+def note_stop(record, result, planned):
+    if result.shouldStop and not (planned and result.testsRun >= planned):
+        record.stopped()
+
+
 def preceded(method, listener):
     def both(*args, **keywords):
         listener(*args, *keywords.values())
@@ -95,6 +106,8 @@ def recorded(method, runs_tests):
         record = Record("unittest")
         record.start()
         detach = runs_tests and args and quietly(Listener(record).attach)(args[0])
+        # A suite lets go of each test that has run.
+        planned = detach and count_tests(self)
         try:
             return method(self, *args, **keywords)
         except BaseException as error:
@@ -104,6 +117,7 @@ def recorded(method, runs_tests):
         finally:
             if detach:
                 quietly(detach)()
+                note_stop(record, args[0], planned)
                 record.check_assertions()
             record.end(listed=bool(detach))
 

@@ -20,6 +20,10 @@ module Ralphproof
         }
       end
       super
+    rescue Interrupt
+      # This is how Rails and other plugins stop at the first failure.
+      Record.current&.write(event: "stopped")
+      raise
     end
   end
 

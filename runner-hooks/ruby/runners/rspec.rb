@@ -11,6 +11,16 @@ module Ralphproof
   module RSpecReporter
     OUTCOMES = { passed: "passed", failed: "failed" }.freeze
 
+    def start(count, *)
+      @ralphproof_planned = count
+      super
+    end
+
+    def stop
+      Record.current&.write(event: "stopped") if failed_examples.any? && examples.size < @ralphproof_planned.to_i
+      super
+    end
+
     def example_finished(example)
       Record.current&.test do
         result = example.execution_result

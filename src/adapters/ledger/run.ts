@@ -7,6 +7,7 @@ import type { Shell, TestShell } from "../../engine/ports.ts";
 import { codeOf } from "../../lib/errors.ts";
 import type { Ledger } from "../../proof/ledger.ts";
 import { collectLedger, type Naming } from "../../proof/runners/collect.ts";
+import { RUNNERS } from "../../proof/runners/registry.ts";
 import type { Evidence } from "../../proof/runners/runner.ts";
 import { ifReadable, listFolder, readUpTo } from "../disk/files.ts";
 import { installHooks } from "./hooks.ts";
@@ -80,7 +81,8 @@ export async function runWithLedger(
 
     const reportsWritten = watchReports(directory, command);
     const output = { stdout: "", stderr: "" };
-    const check = await shell(command, {
+    const amended = RUNNERS.reduce((line, { amend }) => amend?.(line) ?? line, command);
+    const ran = await shell(amended, {
       ...options,
       variables: { ...options.variables, ...hooked },
       onOutput(stream, text) {
@@ -88,6 +90,7 @@ export async function runWithLedger(
         options.onOutput?.(stream, text);
       },
     });
+    const check = { ...ran, command };
     const evidence: Evidence = {
       directory,
       hasPassed: check.verdict === "passed",

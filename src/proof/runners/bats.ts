@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, recordSets } from "./record-sets.ts";
-import type { Listing, Runner } from "./runner.ts";
+import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "bats";
 const RESULT = /^(not )?ok (\d+) (.*?)(?: in \d+ms)?( # skip.*| # timeout after .*)?$((?:\n#.*)*)/gm;
@@ -17,7 +17,8 @@ function readRun({ output = "", files = "" }: RecordSet): Listing {
   });
   const planned = /^1\.\.(\d+)$/m.exec(output)?.[1];
   if (planned === undefined && tests.length === 0) return {};
-  if (tests.length >= Number(planned) || tests.some(({ outcome }) => outcome === "failed")) return { tests };
+  if (tests.length >= Number(planned)) return { tests };
+  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [stoppedEarly(runner)] };
   return {
     tests,
     irregularities: [{ kind: "ended-early", runner, message: `Only ${tests.length} of ${planned} tests ended.` }],

@@ -2,9 +2,10 @@
 import { join } from "node:path";
 import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
-import type { Listing, Runner } from "./runner.ts";
+import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "bun";
+const UNHANDLED_ERROR = /^(?:(?:::group::)?(.+):\n+)?# Unhandled error between tests\n-+\n((?:(?!-{20}).*\n){0,20})/gm;
 
 export const bun: Runner = {
   name: runner,
@@ -25,6 +26,10 @@ export const bun: Runner = {
     ];
     const listings: Listing[] = report ? [parseJunit(runner, report)] : [];
     if (report && starts > 1) listings.push({ gaps: ["bun: only the last of its runs is listed"] });
+    if (count(/^Bailed out after /gm) > 0) listings.push({ gaps: [stoppedEarly(runner)] });
+    // The report leaves out a file that does not load.
+    for (const [, file, message] of hasPassed ? [] : output.matchAll(UNHANDLED_ERROR))
+      listings.push({ tests: [{ runner, file, titles: [], outcome: "failed", message }] });
     // The summary is on the other stream, which a command may have thrown away.
     if (hasPassed && !report && starts > ends && stderr !== "")
       listings.push({

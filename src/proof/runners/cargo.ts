@@ -5,7 +5,7 @@ import { parseJson } from "../../lib/json.ts";
 import { printable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, recordSets } from "./record-sets.ts";
-import type { Evidence, Listing, Runner } from "./runner.ts";
+import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "cargo";
 
@@ -14,7 +14,15 @@ const metadataSchema = z.object({
   packages: z.array(
     z.object({
       name: z.string(),
-      targets: z.array(z.object({ name: z.string(), kind: z.array(z.string()), src_path: z.string() })),
+      targets: z.array(
+        z.object({
+          name: z.string(),
+          kind: z.array(z.string()),
+          src_path: z.string(),
+          test: z.boolean().catch(true),
+          doctest: z.boolean().catch(true),
+        }),
+      ),
     }),
   ),
 });
@@ -117,6 +125,15 @@ function readProgram(output: string, { scope, source }: Target, place: Place): L
   return { tests, irregularities: [{ kind: "ended-early", runner, file: source, message }] };
 }
 
+/** Without `--no-fail-fast`, Cargo runs no target after one that fails, and does not sum up the failed ones. */
+function hasStopped(output: string, metadata: Metadata | undefined): boolean {
+  if (!/^error: (?:doc)?test failed/m.test(output) || /^error: \d+ targets? failed/m.test(output)) return false;
+  const targets = metadata?.packages.flatMap((owner) => owner.targets);
+  if (!targets) return true;
+  const planned = targets.filter(({ test }) => test).length + targets.filter(({ doctest }) => doctest).length;
+  return output.split(HEADING).filter((section) => HEADING.test(section)).length < planned;
+}
+
 function readRun(set: RecordSet, evidence: Evidence): Listing[] {
   const output = printable(set.output ?? "");
   const metadata = parseJson(metadataSchema, set.metadata);
@@ -137,6 +154,7 @@ function readRun(set: RecordSet, evidence: Evidence): Listing[] {
     const programs = section.split(PLAN).filter((part) => part.startsWith("running "));
     return programs.map((program) => readProgram(program, target, place));
   });
+  if (hasStopped(output, metadata)) listings.push({ gaps: [stoppedEarly(runner)] });
   const message = /^error(\[\w+\])?: .*(\n.*)?/m.exec(output)?.[0];
   const unbuilt = new Set([...output.matchAll(/^error: could not compile `(.+?)`/gm)].map(([, name]) => name));
   if (listings.length > 0 || unbuilt.size === 0) return listings;
@@ -151,6 +169,7 @@ export const cargo: Runner = {
   },
   read(evidence, listed) {
     const sets = recordSets(evidence, runner);
+    if (/tests? (?:was|were) not run due to/.test(evidence.stderr)) return [{ gaps: [stoppedEarly("nextest")] }];
     // A Cargo that is not started through PATH still names its tests, though not their targets.
     if (sets.length === 0 && listed.length === 0 && !evidence.isOutputCut && SUMMARY.test(evidence.stdout))
       return readRun({ output: evidence.stdout }, evidence).map(({ irregularities: _, ...listing }) => listing);

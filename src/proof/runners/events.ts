@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import type { Irregularity, TestResult } from "../ledger.ts";
-import type { Evidence, Listing } from "./runner.ts";
+import { type Evidence, type Listing, stoppedEarly } from "./runner.ts";
 
 const text = z.string().optional();
 const eventSchema = z.discriminatedUnion("event", [
@@ -22,6 +22,7 @@ const eventSchema = z.discriminatedUnion("event", [
     file: text,
     message: z.string(),
   }),
+  z.object({ event: z.literal("stopped") }),
   z.object({ event: z.literal("end"), listed: z.boolean() }),
 ]);
 
@@ -29,6 +30,7 @@ export function parseEvents(runner: string, record: string): Listing {
   const tests: TestResult[] = [];
   const irregularities: Irregularity[] = [];
   let open: { file?: string | undefined } | undefined;
+  const gaps: string[] = [];
   let listed = false;
   let damaged = false;
   for (const line of record.split("\n")) {
@@ -36,8 +38,11 @@ export function parseEvents(runner: string, record: string): Listing {
     const entry = parseJson(eventSchema, line);
     if (!entry) damaged = true;
     else if (entry.event === "start") open = entry;
-    else if (entry.event === "end") [open, listed] = [undefined, listed || entry.listed];
-    else if (entry.event === "irregular")
+    else if (entry.event === "stopped") gaps.push(stoppedEarly(runner));
+    else if (entry.event === "end") {
+      open = undefined;
+      listed ||= entry.listed;
+    } else if (entry.event === "irregular")
       irregularities.push({ kind: entry.kind, runner, file: entry.file, message: entry.message });
     else {
       const { event: _, ...test } = entry;
@@ -55,7 +60,7 @@ export function parseEvents(runner: string, record: string): Listing {
   return {
     ...((listed || tests.length > 0) && { tests }),
     irregularities,
-    gaps: damaged ? [`${runner}: a part of its list could not be read`] : [],
+    gaps: damaged ? [`${runner}: a part of its list could not be read`] : gaps,
   };
 }
 

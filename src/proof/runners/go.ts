@@ -2,7 +2,7 @@
 import { dirname, join, posix, relative } from "node:path";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, recordSets } from "./record-sets.ts";
-import type { Evidence, Listing, Runner } from "./runner.ts";
+import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "go";
 /** Begins each line that the testing package itself prints, under `-test.v=test2json`. */
@@ -51,7 +51,7 @@ function parseOutput(output: string): { started: Started[]; hasVerdict: boolean 
 }
 
 function readPackage(
-  { folder = "", functions = "", output = "", closing, status }: RecordSet,
+  { folder = "", functions = "", options = "", output = "", closing, status }: RecordSet,
   evidence: Evidence,
 ): Listing {
   const place = folder.replace(/\n$/, "");
@@ -70,6 +70,9 @@ function readPackage(
   const hasFailure = tests.some(({ outcome }) => outcome === "failed");
   if (hasCrashed && !hasFailure)
     tests.push({ runner, scope, titles: [], outcome: "failed", message: output.slice(-LOG_LIMIT) });
+  // A panic or a timeout ends the program before its verdict.
+  const hasStopped = hasFailure && (!hasVerdict || /-test\.failfast(?!=false)/.test(options));
+  if (hasCrashed && hasStopped) return { tests, gaps: [stoppedEarly(runner)] };
   if (hasCrashed || hasVerdict) return { tests };
   if (closing) return tests.length > 0 ? { tests } : { gaps: [`go: the tests of ${scope} print nothing`] };
   const message = `The tests of ${scope} exited before they had all run.`;

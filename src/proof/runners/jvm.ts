@@ -1,8 +1,8 @@
 // Maven and Gradle, from the reports that they write for each class by default.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
-import type { Evidence, Listing, Runner } from "./runner.ts";
+import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 /** Each gives the folder of the module. */
 const MAVEN_REPORT = /^(.*)[\\/][^\\/]+[\\/](?:surefire|failsafe)-reports[\\/]TEST-[^\\/]*$/;
@@ -44,9 +44,42 @@ function mavenFailures({ stdout, hasPassed }: Evidence): Listing {
   return { irregularities: [{ kind: "ended-early", runner, message: "The JVM exited before its tests had run." }] };
 }
 
+/** A module that fails for another cause than its tests, and the modules that Maven then skips. */
+function readMavenModules(evidence: Evidence): Listing[] {
+  const { stdout, hasPassed, reports, read } = evidence;
+  if (hasPassed || !stdout.includes("Failed to execute goal")) return [];
+  const runner = "maven";
+  const output = printable(stdout);
+  const goals = output.match(/^\[ERROR\] Failed to execute goal .*/gm) ?? [];
+  const others = goals.filter((line) => !/goal \S*(?:surefire|failsafe|maven-compiler)/.test(line));
+  const listings = others.map((message): Listing => ({ tests: [{ runner, titles: [], outcome: "failed", message }] }));
+  // Under --quiet there is no summary to say which modules ran.
+  const modules = reports.flatMap(({ path }) => MAVEN_REPORT.exec(path)?.[1] ?? []);
+  const homes = new Set([evidence.directory, ...modules, ...modules.map(dirname)]);
+  const isUnknown =
+    !output.includes("[INFO] BUILD") && [...homes].some((home) => read(join(home, "pom.xml"))?.includes("<module>"));
+  const hasSkipped = /^\[INFO\] .* SKIPPED$/m.test(output);
+  return hasSkipped || isUnknown ? [...listings, { gaps: [stoppedEarly(runner)] }] : listings;
+}
+
+/** A task that failed with no failing test, as when a module does not compile. */
+function readGradleTasks({ stderr }: Evidence): Listing[] {
+  const failures = [...stderr.matchAll(/^Execution failed for task '(.+)'.*\r?\n(.*)/gm)];
+  return failures
+    .filter(([, , cause = ""]) => !cause.includes("There were failing tests"))
+    .map(([message, scope]) => ({ tests: [{ runner: "gradle", scope, titles: [], outcome: "failed", message }] }));
+}
+
 export const maven: Runner = {
   name: "maven",
-  read: (evidence) => [...readReports("maven", MAVEN_REPORT, evidence), mavenFailures(evidence)],
+  read: (evidence) => [
+    ...readReports("maven", MAVEN_REPORT, evidence),
+    mavenFailures(evidence),
+    ...readMavenModules(evidence),
+  ],
 };
 
-export const gradle: Runner = { name: "gradle", read: (evidence) => readReports("gradle", GRADLE_REPORT, evidence) };
+export const gradle: Runner = {
+  name: "gradle",
+  read: (evidence) => [...readReports("gradle", GRADLE_REPORT, evidence), ...readGradleTasks(evidence)],
+};

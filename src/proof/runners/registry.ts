@@ -1,6 +1,7 @@
 import { bats } from "./bats.ts";
 import { bun } from "./bun.ts";
 import { cargo } from "./cargo.ts";
+import { ctest } from "./ctest.ts";
 import { go } from "./go.ts";
 import { junit } from "./junit.ts";
 import { gradle, maven } from "./jvm.ts";
@@ -29,6 +30,7 @@ export const RUNNERS: readonly Runner[] = [
   maven,
   gradle,
   cargo,
+  ctest,
   junit,
   tap,
 ];

@@ -49,6 +49,12 @@ export interface Runner {
   name: string;
   /** Returns the variables that make the runner leave a list. Doing it twice adds nothing. */
   prepare?(setup: Setup): Record<string, string>;
+  /** Returns the command to run, for one that would undo what `prepare` did. */
+  amend?(command: string): string;
   /** `listed` holds what the runners before it in the registry found. Files may be named by absolute paths. */
   read(evidence: Evidence, listed: readonly TestResult[]): Listing[];
 }
+
+/** The gap of a runner that stopped at a failure. What it did not run may be broken too. */
+export const stoppedEarly = (runner: string): string =>
+  `${runner}: it stopped at a failure, before all its tests had run`;

@@ -3,7 +3,7 @@ import type { Result } from "tap-parser";
 import { load } from "../../lib/load.ts";
 import type { TestResult } from "../ledger.ts";
 import { alreadyListed } from "./already-listed.ts";
-import type { Listing, Runner } from "./runner.ts";
+import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "tap";
 const VERSION = /^TAP version \d+$/;
@@ -72,8 +72,8 @@ function parseStream({ lines, planned, points }: Stream): Listing {
 
   const bailOut = lines.find((line) => /^\s*Bail out!/.test(line));
   if (bailOut) tests.push({ runner, titles: [], outcome: "failed", message: bailOut });
-  if ((planned !== undefined && points >= planned) || tests.some(({ outcome }) => outcome === "failed"))
-    return { tests };
+  if (planned !== undefined && points >= planned) return { tests };
+  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [stoppedEarly(runner)] };
   const message =
     planned === undefined ? "The TAP ended without its plan." : `Only ${points} of ${planned} tests ended.`;
   return { tests, irregularities: [{ kind: "ended-early", runner, message }] };
