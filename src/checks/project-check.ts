@@ -9,5 +9,27 @@ export const projectCheckSchema = z.object({
   key: z.string(),
   /** A command of the user's that does all that this one does, and so runs in its place. */
   coveredBy: z.string().optional(),
+  /** How it stood when the run began, unless it gave evidence or was not run. `absent`: the work has added it. */
+  atStart: z.enum(["absent", "unchecked", "left-out"]).optional(),
 });
 export type ProjectCheck = z.infer<typeof projectCheckSchema>;
+
+/**
+ * Adds the checks that were `found` to those that are `known`. None is dropped, but a new way to start a check takes
+ * the place of one that has shown nothing of the start, as when the work has made the project's environment.
+ */
+export function addChecks(known: readonly ProjectCheck[], found: readonly ProjectCheck[]): ProjectCheck[] {
+  const all = new Map<string, ProjectCheck>(known.map((check) => [check.command, { ...check, coveredBy: undefined }]));
+  for (const check of found) {
+    const same = all.get(check.command);
+    if (same) {
+      same.coveredBy = check.coveredBy;
+      continue;
+    }
+    const earlier = known.find(({ key }) => key === check.key);
+    if (earlier?.atStart === "left-out") continue;
+    if (earlier?.atStart) all.delete(earlier.command);
+    all.set(check.command, { ...check, atStart: "absent" });
+  }
+  return [...all.values()];
+}

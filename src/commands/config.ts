@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
-import { detectProject } from "../adapters/disk/detect.ts";
 import { readBytes } from "../adapters/disk/files.ts";
 import { folderAbove, projectPath } from "../adapters/disk/paths.ts";
 import { namedModels } from "../core/models.ts";
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { DEFAULT_RUNTIME, isConfined, type Settings, settingsSchema } from "../core/settings.ts";
+import { union } from "../core/task.ts";
 import { decode } from "../formats/encoding.ts";
 import { parseJsonc } from "../formats/jsonc.ts";
 import { InputError } from "../lib/errors.ts";
@@ -85,11 +85,15 @@ export function unreadConfig(directory: string): string[] {
     : [];
 }
 
-function testCommand(directory: string): string {
-  const command = detectProject(directory).testCommand;
-  if (!command)
+/** The commands, with the word `auto` replaced by the project's own test commands. */
+export async function expandAuto(verify: readonly string[], directory: string): Promise<string[]> {
+  if (!verify.includes("auto")) return union(verify);
+  const { findProjectChecks } = await import("../modes/project-checks.ts");
+  const found = await findProjectChecks(directory, { check: true, detect: true, verify: [] });
+  const tests = found.flatMap(({ kind, command }) => (kind === "tests" ? command : []));
+  if (tests.length === 0)
     throw new InputError('--verify auto found no test command in this project. Name one, as in --verify "npm test".');
-  return command;
+  return union(verify.flatMap((command) => (command === "auto" ? tests : command)));
 }
 
 /** --verify and --no-verify each take back what a config file or an earlier start said with the other. */
@@ -107,14 +111,12 @@ function allowedPath(directory: string, given: string): string {
   return realpathSync(path);
 }
 
-/** The settings among the options, with paths and `auto` resolved. */
+/** The settings among the options, with paths resolved. */
 export function givenSettings(options: Options, directory: string): Partial<Settings> {
   const given: Partial<Settings> = Object.fromEntries(
     SETTING_NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])),
   );
   for (const command of given.verify ?? []) refuseBareLauncher(command);
-  if (given.verify)
-    given.verify = [...new Set(given.verify.map((command) => (command === "auto" ? testCommand(directory) : command)))];
   if (given.sandboxAllow) given.sandboxAllow = given.sandboxAllow.map((path) => allowedPath(directory, path));
   return given.stateFile ? { state: true, ...given, stateFile: projectPath(directory, given.stateFile) } : given;
 }

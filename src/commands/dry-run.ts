@@ -1,7 +1,9 @@
+import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
-import { isActive } from "../core/task.ts";
+import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { modeOf } from "../lifecycle/open.ts";
+import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
 import { workPrompt } from "../prompts/work.ts";
 import { settingsLine } from "../views/notices.ts";
 import { dotted, lines, table } from "../views/units.ts";
@@ -19,7 +21,9 @@ async function nextPrompt(run: Run): Promise<string> {
 
 /** What a run would do. Nothing is written, run or sent. */
 export async function dryRun(run: Run): Promise<Reply> {
+  if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
   const prompt = await nextPrompt(run);
+  const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());
   const order = run.mode === "loop" ? [] : run.tasks.filter(({ step, role }) => step !== "done" && role !== "planner");
   const rows = order
     .slice(0, LISTED)
@@ -31,7 +35,7 @@ export async function dryRun(run: Run): Promise<Reply> {
     ]);
   const summary = lines(
     dotted("Dry run, nothing started", settingsLine(run)),
-    ...run.warnings,
+    ...warnings,
     rows.length > 0 && `Order:\n${table(rows)}`,
     order.length > LISTED && ` and ${order.length - LISTED} more`,
   );
@@ -43,7 +47,8 @@ export async function dryRun(run: Run): Promise<Reply> {
       settings: run.settings,
       order: order.map(({ id }) => id),
       prompt,
-      warnings: run.warnings,
+      checks: listCommands(listStartChecks(run)),
+      warnings,
     },
   };
 }

@@ -17,7 +17,7 @@ import { runtimeOf } from "../runtimes/registry.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import { type Input, readValue } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
-import { checkModels, chosen, givenSettings, lapsed, sourcesOf, withCheckChoice } from "./config.ts";
+import { checkModels, chosen, expandAuto, givenSettings, lapsed, sourcesOf, withCheckChoice } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
 import { lostRun } from "./lost-run.ts";
@@ -92,6 +92,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
     ...lapsed(run.settings, options),
     ...givenSettings(withCheckChoice(options), checkoutOf(run)),
     ...(options.protect && { protect }),
+    ...(options.verify && { verify: await expandAuto(options.verify, checkoutOf(run)) }),
   };
   if (options.worktree !== undefined && options.worktree !== run.settings.worktree)
     throw new InputError(
@@ -110,7 +111,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
     ...jsonNotices(options, host),
   ];
   if (options.dryRun) return dryRun({ ...resumed, warnings: union(resumed.warnings, notices) });
-  await approveCommands(resumed.settings, event.briefs ?? [], host);
+  await approveCommands(resumed, event.briefs ?? [], host);
   const live = await resumeRun(run, given, host, options.hint);
   for (const text of notices) live.send({ type: "warning", text });
   return { live };

@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import { ifExists, readBytes } from "../adapters/disk/files.ts";
 import { projectPath } from "../adapters/disk/paths.ts";
 import { readRun, runKeys } from "../adapters/store/runs.ts";
+import { listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
-import type { Settings } from "../core/settings.ts";
 import { type Brief, union } from "../core/task.ts";
 import { decode } from "../formats/encoding.ts";
 import { InputError, NeedsCommand } from "../lib/errors.ts";
@@ -12,10 +12,11 @@ import { currentRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
+import { findProjectChecks } from "../modes/project-checks.ts";
 import { spell } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
-import { askedSettings, unreadConfig } from "./config.ts";
+import { askedSettings, expandAuto, unreadConfig } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
 import { checkEffects } from "./effects.ts";
 import type { Options } from "./options.ts";
@@ -79,7 +80,7 @@ export async function startOf({ options, warnings }: Input, host: Host, request:
       ...notices,
       ...droppedProtection(configured.protect ?? [], settings.protect),
     ],
-    settings: { ...settings, protect },
+    settings: { ...settings, protect, verify: await expandAuto(settings.verify, directory) },
   };
 }
 
@@ -88,9 +89,10 @@ export const jsonNotices = ({ json, dryRun }: Options, { place }: Host): string[
   json && !dryRun && place !== "shell" ? ["--json has no effect: a run in OpenCode reports as text."] : [];
 
 /** If a model gave the command, the person must first approve every command line that the run would execute. */
-export async function approveCommands(settings: Settings, briefs: readonly Brief[], host: Host): Promise<void> {
+export async function approveCommands(run: Run, briefs: readonly Brief[], host: Host): Promise<void> {
+  const { settings } = run;
   const given = [settings.setup, settings.notify, settings.agentCommand].filter((command) => command !== undefined);
-  const commands = union(settings.verify, given, ...briefs.map(({ checks = [] }) => checks));
+  const commands = union(listCommands(listStartChecks(run)), given, ...briefs.map(({ checks = [] }) => checks));
   if (commands.length > 0) await host.approve?.(commands);
 }
 
@@ -99,8 +101,10 @@ export async function begin(planned: Run, { options }: Input, host: Host): Promi
   checkUnattended(options, planned.settings, host);
   const notices = [...checkEffects(askedSettings(options, host), planned, host.place), ...jsonNotices(options, host)];
   const run = { ...planned, warnings: [...planned.warnings, ...notices] };
+  // The run looks for the project's checks itself, so they are needed now only to be shown.
+  if (options.dryRun || host.approve) run.projectChecks = await findProjectChecks(run.directory, run.settings);
   if (options.dryRun) return dryRun(run);
-  await approveCommands(run.settings, run.tasks, host);
+  await approveCommands(run, run.tasks, host);
   // Time at a permission prompt is not running time.
   return { live: await startRun({ ...run, updatedAt: Date.now() }, host) };
 }

@@ -1,5 +1,4 @@
 // Moves tasks through the pipeline. Nothing else changes where a task is.
-import { onRechecked } from "./end.ts";
 import type { ActionKind, Result } from "./events.ts";
 import { PIPELINE, STEPS } from "./pipeline.ts";
 import { openIteration, pause, type Run } from "./run.ts";
@@ -47,7 +46,6 @@ export function actionOf(task: Task): ActionKind | undefined {
 export function advance(run: Run, task: Task, result: Result): void {
   const action = actionOf(task);
   if (result.kind === "needs_person") pause(run, "blocked", result.detail);
-  else if (result.kind === "rechecked") onRechecked(run, task, result.failing);
   else if (result.kind === "waited" && task.turn.retry) task.turn.retry.until = undefined;
   else if (result.kind === "head_moved") {
     // A stale task is prepared again, as after a stop, so the person's commit is not taken for the agent's work.

@@ -1,29 +1,21 @@
+import { decideVerdict } from "../checks/verdict.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
+import { isEnough, listCommands, listFinalChecks } from "./checks.ts";
 import { needsNoJudge } from "./merging.ts";
-import { landedChecks, lastLanded, type Run, stop } from "./run.ts";
+import { lastLanded, type Run, stop } from "./run.ts";
 import type { Task } from "./task.ts";
 
 /** A later task may have broken an earlier one, and a person may have changed the files since the last one landed. */
 function unprovenChecks(run: Run, last: Task): string[] {
-  const all = landedChecks(run);
-  return last.stale ? all : all.filter((command) => !last.checks.includes(command));
+  const all = listCommands(listFinalChecks(run));
+  const verdict = decideVerdict(all, last.stale ? [] : last.verdicts.lastChecks, last.files.tree);
+  if (isEnough(run, verdict)) return [];
+  return verdict.kind === "incomplete" ? verdict.commands : all;
 }
 
 /** The first task that landed, in this run or an earlier one, and whose check fails on the final files. */
 export function brokenTask(run: Run): Pick<Task, "id" | "regressed"> | undefined {
   return [...run.unconfirmed, ...run.tasks].find(({ regressed }) => regressed);
-}
-
-export function onRechecked(run: Run, last: Task, failing: readonly string[]): void {
-  last.landing.unproven = [];
-  for (const task of run.tasks.filter(({ step }) => step === "done"))
-    task.regressed = failing.find(
-      (command) => task.checks.includes(command) && !task.landing.inherited.includes(command),
-    );
-  for (const earlier of run.unconfirmed)
-    earlier.regressed = failing.find((command) => earlier.checks.includes(command));
-  // A check that two tasks share may count as inherited for both.
-  if (!brokenTask(run)) last.regressed = failing[0];
 }
 
 function shortfall(run: Run): string | undefined {

@@ -5,10 +5,9 @@ import type { ResultOf, StepName } from "./step.ts";
 import type { Brief } from "./task.ts";
 import type { Usage } from "./turn.ts";
 
-/** Each action's own results. Besides the steps, a task may wait for the provider, and the last one has the final checks. */
+/** Each action's own results. Besides the steps, a task may wait for the provider. */
 export type Results = { [Name in StepName]: ResultOf<Name> } & {
   wait: { kind: "waited" };
-  recheck: { kind: "rechecked"; failing: string[] };
 };
 export type ActionKind = keyof Results;
 

@@ -4,12 +4,13 @@ import { check } from "./steps/check.ts";
 import { checkpoint } from "./steps/checkpoint.ts";
 import { discard } from "./steps/discard.ts";
 import { inspect } from "./steps/inspect.ts";
+import { interim } from "./steps/interim.ts";
 import { land } from "./steps/land.ts";
-import { measure } from "./steps/measure.ts";
 import { merge } from "./steps/merge.ts";
 import { plan } from "./steps/plan.ts";
 import { prepare } from "./steps/prepare.ts";
 import { prove } from "./steps/prove.ts";
+import { recheck } from "./steps/recheck.ts";
 import { review } from "./steps/review.ts";
 import { work } from "./steps/work.ts";
 
@@ -18,23 +19,24 @@ import { work } from "./steps/work.ts";
  * `queued`. `accept`, `setback` and `resume` are decided at once, so no task is ever found there.
  */
 export const PIPELINE = {
-  waiting: { toPlan: "plan", ready: "prepare", impossible: "blocked" },
+  waiting: { isFirst: "baseline", toPlan: "plan", ready: "prepare", impossible: "blocked" },
+  baseline: { taken: "waiting" },
   plan: {}, // The planned tasks take the planner's place.
-  prepare: { ready: "baseline", onlyToCheck: "inspect", filesChanged: "inspect", landed: "done", discarded: "failed" },
-  baseline: { taken: "work", skipped: "work" },
+  prepare: { ready: "work", onlyToCheck: "inspect", filesChanged: "inspect", landed: "done", discarded: "failed" },
   work: { ended: "checkpoint", fixPlan: "review", noFixPlan: "setback", noAttemptLeft: "discard" },
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },
   inspect: { passed: "check", refused: "setback" },
-  check: { passed: "prove", failed: "setback", filesChanged: "inspect" },
-  prove: { passed: "review", skipped: "review", refused: "setback" },
+  check: { passed: "prove", failed: "setback", unchecked: "setback", filesChanged: "inspect" },
+  prove: { passed: "review", skipped: "review", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
   review: { approved: "accept", skipped: "accept", rejected: "setback" },
-  accept: { nextStage: "work", inProject: "land", inSlot: "queued" },
+  accept: { nextStage: "work", inProject: "land", inSlot: "queued", afterMerge: "land" },
   queued: { first: "merge" },
   merge: { unchanged: "land", combined: "inspect", conflict: "setback" },
   land: { landed: "done", filesChanged: "inspect", projectChanged: "merge", rejected: "setback" },
-  setback: { again: "measure", stuck: "discard" },
-  measure: { measured: "work", skipped: "work" },
+  setback: { again: "interim", stuck: "discard" },
+  interim: { checked: "work", skipped: "work" },
   discard: { discarded: "failed" },
+  recheck: {}, // Taken by the last task to land, which stays done, once no other is left.
   resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard" },
 } as const;
 
@@ -51,6 +53,7 @@ export const STEPS = {
   review,
   merge,
   land,
-  measure,
+  interim,
   discard,
+  recheck,
 };

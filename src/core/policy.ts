@@ -23,8 +23,6 @@ export const policySchema = z.object({
   testScope: z.string().optional(),
   /** Text for every prompt. */
   background: z.string().optional(),
-  /** The project's own test command, if it was detected and a task is to be checked by it. */
-  suite: z.string().optional(),
   /** Globs. With none, everything is writable. */
   writable: z.array(z.string()).default([]),
   /** The mode's own files, relative to the work folder: never snapshotted, reviewed or committed. */

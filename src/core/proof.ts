@@ -1,9 +1,8 @@
 // What a run keeps of a task's proof.
 import * as z from "zod";
+import { countsSchema } from "../checks/result.ts";
 
 const texts = z.array(z.string()).default([]);
-export const countsSchema = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
-export type Counts = z.infer<typeof countsSchema>;
 
 export const findingSchema = z.object({
   level: z.enum(["refused", "question"]),

@@ -57,19 +57,20 @@ function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[])
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
 function gatesOf(settings: Settings, { writable, rubric }: Policy, task: Task): string {
-  const { protect, allowTestChanges, check, knownFailures, requireTests, review } = settings;
+  const { protect, allowTestChanges, check, detect, knownFailures, requireTests, review } = settings;
   const { text, checks, targetFiles, noTestWrites } = task;
-  const ofRun = [protect, allowTestChanges, check, knownFailures, requireTests, review, writable, rubric];
+  const ofRun = [protect, allowTestChanges, check, detect, knownFailures, requireTests, review, writable, rubric];
   return JSON.stringify([...ofRun, text, checks.toSorted(), targetFiles, noTestWrites]);
 }
 
 /** What stopped the task before has no bearing on how it goes on. */
 function startAfresh(task: Task): void {
-  task.stale = task.step !== "plan" && task.step !== "prepare";
+  task.stale = !["baseline", "plan", "prepare"].includes(task.step);
   task.serial++;
   onTakenTurn(task);
   task.effort.stalls = 0;
   task.effort.drifts = 0;
+  task.effort.wasUnchecked = false;
   task.verdicts.missingVerdicts = 0;
 }
 
@@ -86,6 +87,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
     task.checks = settings.check ? union(settings.verify, landedChecks(run)) : [];
   for (const task of [...run.unconfirmed, ...run.tasks]) task.regressed = undefined;
+  run.finalChecks = [];
   const last = lastLanded(run);
   if (last) {
     last.stale = true;

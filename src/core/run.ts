@@ -1,10 +1,12 @@
 import * as z from "zod";
+import { projectCheckSchema } from "../checks/project-check.ts";
+import { checkSchema } from "../checks/result.ts";
 import { branchOf } from "./head.ts";
 import { modelSchema } from "./models.ts";
 import { policySchema } from "./policy.ts";
 import { scoreSchema } from "./score.ts";
 import { settingsSchema } from "./settings.ts";
-import { checkSchema, isActive, type Outcome, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
+import { isActive, type Outcome, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
 import { NO_USAGE } from "./turn.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -114,7 +116,19 @@ export const runSchema = z.object({
       "cancelled",
     ])
     .default("running"),
-  reason: z.enum(["interrupted", "blocked", "stalled", "provider", "permission", "no_verdict", "crashed"]).optional(),
+  reason: z
+    .enum([
+      "interrupted",
+      "blocked",
+      "stalled",
+      "provider",
+      "permission",
+      "no_verdict",
+      "unchecked",
+      "crashed",
+      "not_started",
+    ])
+    .optional(),
   /** Why it stopped, in words. */
   detail: z.string().optional(),
   /** It cannot be resumed. */
@@ -124,8 +138,12 @@ export const runSchema = z.object({
   /** Iterations that another tool had counted before this run took its loop over. */
   earlierIterations: z.number().default(0),
   iterations: z.array(iterationSchema).default([]),
+  /** The project's own checks: those found at the start, and those that landed work has added. */
+  projectChecks: z.array(projectCheckSchema).default([]),
   /** The checks' results before any work. */
   baseline: z.array(checkSchema).optional(),
+  /** Their results on the final files, where those are not the last task's own. */
+  finalChecks: z.array(checkSchema).default([]),
   /** How long they took when they last ran. */
   checksTookMs: z.number().optional(),
   /** The project's first snapshot. */
@@ -237,7 +255,7 @@ export function landedCount(run: Run): number {
   return readTasks(run).filter(({ step }) => step === "done").length;
 }
 
-/** The checks of the work that has landed, which must all pass on the final files. */
+/** The checks that were named for the work that has landed. They must all pass on the final files. */
 export function landedChecks(run: Run): string[] {
   return union(...[...run.unconfirmed, ...run.tasks.filter(({ step }) => step === "done")].map(({ checks }) => checks));
 }

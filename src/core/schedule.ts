@@ -1,5 +1,4 @@
 import { leave } from "./advance.ts";
-import { allowsKnownFailures } from "./checks.ts";
 import { end } from "./end.ts";
 import { onlyChecks } from "./merging.ts";
 import {
@@ -46,18 +45,18 @@ function blockDependents(run: Run): void {
 function readyMerger(run: Run, merger: Task): boolean {
   const built = run.tasks.filter(({ step }) => step === "done");
   if (built.length === 0) return false;
-  const usable = run.baseline?.filter(
-    ({ command, verdict, tests }) =>
-      command === run.policy.suite &&
-      (verdict === "passed" || (verdict === "failed" && tests && allowsKnownFailures(run, command))),
-  );
-  inheritChecks(merger, [...built, { checks: usable?.map(({ command }) => command) ?? [] }]);
+  inheritChecks(merger, built);
   return true;
 }
 
 function startTasks(run: Run): void {
   const { parallel } = run.settings;
   const active = run.tasks.filter(isActive);
+  const first = run.baseline || active.length > 0 ? undefined : run.tasks.find(isWaiting);
+  if (first) {
+    leave(run, first, "waiting", "isFirst");
+    return;
+  }
   // A task that works in the project itself has it to itself.
   while (active.length < parallel && active.every(({ slot }) => slot !== undefined)) {
     const unfinished = idsWhere(run, ({ step }) => step !== "done");

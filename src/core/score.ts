@@ -1,7 +1,6 @@
 // How the checks stood on one state of the files, so that states can be compared.
 import * as z from "zod";
-import { countsSchema } from "./proof.ts";
-import type { Check } from "./task.ts";
+import { type Check, countsSchema } from "../checks/result.ts";
 
 export const scoreSchema = z.object({
   checks: z.number(),

@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { countsSchema, proofSchema } from "./proof.ts";
+import { projectCheckSchema } from "../checks/project-check.ts";
+import { checkSchema } from "../checks/result.ts";
+import { proofSchema } from "./proof.ts";
 import type { Place } from "./step.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -8,31 +10,12 @@ const flag = z.boolean().default(false);
 /** Enough paths for prompts and records; commits and reviews read the snapshots. */
 export const LISTED_FILES = 200;
 
-export const checkSchema = z.object({
-  command: z.string(),
-  verdict: z.enum(["passed", "failed", "timeout", "missing"]),
-  excerpt: z.string(),
-  failing: z.number().optional(),
-  files: texts,
-  fingerprint: z.string(),
-  category: z.string(),
-  /** Absent if the command gave no list of its tests. */
-  tests: countsSchema.optional(),
-  /**
-   * Why it counts although something in it fails. `known`: only `knownFailures` do, which failed at the start.
-   * `unproven`: the command failed at the start too, and no list of tests says that it fails in the same way.
-   */
-  excuse: z.enum(["known", "unproven"]).optional(),
-  knownFailures: z.array(z.string()).optional(),
-  flaky: z.array(z.string()).optional(),
-});
-export type Check = z.infer<typeof checkSchema>;
-
 /** How an iteration came out. All but `passed` send the task back to work. */
 export const outcomeSchema = z.enum([
   "passed",
   "continued",
   "check_failed",
+  "unchecked",
   "refused",
   "needfix",
   "conflict",
@@ -61,6 +44,7 @@ const briefSchema = z.object({
   /** A planner's task is replaced by its plan. A merger's waits for all others and runs all their checks. */
   role: z.enum(["worker", "planner", "merger"]).default("worker"),
   dependsOn: texts,
+  /** The commands that the user or the plan has named. The project's own checks add to them. */
   checks: texts,
   /** The checks were written for this task, so that their passing says something of it. */
   ownChecks: flag,
@@ -128,6 +112,8 @@ const effortSchema = z.object({
   stalls: count,
   /** Times that somebody else changed the files between the check and the end. */
   drifts: count,
+  /** The last claim went back because a check gave no evidence. */
+  wasUnchecked: flag,
   setback: setbackSchema.optional(),
   /** The fingerprint of the last setback that had one. */
   lastFailure: z.string().optional(),
@@ -172,6 +158,9 @@ export const taskSchema = briefSchema.extend({
   stale: flag,
   /** The number of the worktree that the task has to itself. Without one it works in the project. */
   slot: z.number().optional(),
+
+  /** The project's own checks as they stand in the task's files. Until it has begun, they are the run's. */
+  projectChecks: z.array(projectCheckSchema).optional(),
 
   files: filesSchema.prefault({}),
   turn: turnSchema.prefault({}),
@@ -244,7 +233,7 @@ const BEFORE_INSPECTION: Place[] = [
   "plan",
   "prepare",
   "baseline",
-  "measure",
+  "interim",
   "work",
   "checkpoint",
   "inspect",
@@ -256,11 +245,5 @@ const BEFORE_INSPECTION: Place[] = [
 export const isPastInspection = (task: Task): boolean =>
   isActive(task) && task.step !== "discard" && !BEFORE_INSPECTION.includes(task.step);
 
-export const counts = ({ verdict, excuse }: Check): boolean => verdict === "passed" || excuse !== undefined;
-
-/** It counts only because all of its tests failed at the start too. */
-export const passesNoTest = ({ excuse, tests }: Check): boolean => excuse === "known" && tests?.passed === 0;
-
-export function failedCheck(checks: readonly Check[]): Check | undefined {
-  return checks.find((check) => !counts(check));
-}
+/** The gates are judging the task's accepted change once more, together with the work that has landed meanwhile. */
+export const isAfterMerge = ({ verdicts }: Task): boolean => verdicts.accepted;

@@ -1,7 +1,8 @@
 // What each action does outside. A function that grows beyond a few lines gets a file of its own in steps/.
 import type { ActionKind, Obstacle, Results } from "../core/events.ts";
 import type { ActionContext } from "./context.ts";
-import { baseline, check, measure } from "./steps/check.ts";
+import { baseline } from "./steps/baseline.ts";
+import { check, interim } from "./steps/check.ts";
 import { checkpoint } from "./steps/checkpoint.ts";
 import { discard } from "./steps/discard.ts";
 import { inspect } from "./steps/inspect.ts";
@@ -28,7 +29,7 @@ export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promis
   review,
   merge,
   land,
-  measure,
+  interim,
   discard,
   recheck,
 

@@ -2,6 +2,7 @@ import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Queue } from "../lib/queue.ts";
+import type { Reading } from "../proof/prove.ts";
 import type { Ports } from "./ports.ts";
 import type { FindHostFiles } from "./review-copy.ts";
 import type { WorkingCopy } from "./workspace.ts";
@@ -23,6 +24,8 @@ export interface ActionContext extends Ports {
    */
   mask(text: string): string;
   findHostFiles: FindHostFiles;
+  /** By work folder: what `inspect` has read of a change, so that `prove` need not parse the same files again. */
+  readings: Map<string, { key: string; reading: Reading }>;
 }
 
 /** Has the mode undo what was done to its files. */

@@ -46,7 +46,7 @@ export const isCut = (diff: string, limit: number): boolean => diff.length >= li
 
 /** The ports as actions see them: an agent's words and every diff come masked. The shell masks its own output. */
 export function maskPorts(ports: Ports, secrets: Secrets): Ports {
-  const { agent, shell, testShell, workspace } = ports;
+  const { agent, shell, testShell, unconfinedShell, workspace } = ports;
   let first: Promise<void> | undefined;
   const known = (): Promise<void> => {
     first ??= secrets.refresh();
@@ -63,6 +63,12 @@ export function maskPorts(ports: Ports, secrets: Secrets): Ports {
       await secrets.refresh();
       return testShell(command, options);
     },
+    unconfinedShell:
+      unconfinedShell &&
+      (async (command, options) => {
+        await secrets.refresh();
+        return unconfinedShell(command, options);
+      }),
     workspace: {
       ...workspace,
       async diff(from, to, limit, paths) {

@@ -1,37 +1,20 @@
+import type { CheckerPorts, RunStore, Shell, TestShell } from "../checks/ports.ts";
+import type { Attempt } from "../checks/start.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Plan } from "../core/steps/plan.ts";
-import type { Check, Task } from "../core/task.ts";
-import type { Ledger } from "../proof/ledger.ts";
-import type { TestRuns } from "../proof/project.ts";
+import type { Task } from "../core/task.ts";
 import type { Activity, Agent } from "./agent.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type { Change, Workspace } from "./workspace.ts";
-
-/** Runs a command line of the user's. However it ends, its process group is gone when this resolves. */
-export type Shell = (
-  command: string,
-  options: {
-    directory: string;
-    /** One that is undefined is taken away. */
-    variables?: Record<string, string | undefined>;
-    timeoutMs: number;
-    signal: AbortSignal;
-    /** Hears the output as it comes, with no secret masked. */
-    onOutput?(stream: "stdout" | "stderr", text: string): void;
-  },
-) => Promise<Check>;
-
-/** The same for a check, whose command and exit code stay as they are. No ledger means that the tests are unknown. */
-export type TestShell = (...args: Parameters<Shell>) => Promise<{ check: Check; ledger: Ledger | undefined }>;
 
 /** One run's record. The caller holds its lock. */
 export interface Store {
   save(run: Run, event: Event): void;
   /** Stores a file with the run and returns its path. */
   keep(name: string, content: string | Uint8Array): string;
-  testRuns: Pick<TestRuns, "remembered" | "remember">;
+  testRuns: RunStore;
   /** Takes the events that other processes have sent. */
   receive(): Event[];
 }
@@ -75,6 +58,13 @@ export interface Ports {
   workspace: Workspace;
   shell: Shell;
   testShell: TestShell;
+  /** The same without the run's sandbox, if it has one. It is only for the user's own files, before any work. */
+  unconfinedShell: TestShell | undefined;
+  /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */
+  runInCheckout(command: string, options: Parameters<Attempt>[0], signal: AbortSignal): ReturnType<Attempt>;
+  openSite: CheckerPorts["openSite"];
+  /** The user's home folder. */
+  home: string;
   store: Store;
   clock: Clock;
   mode: Mode;

@@ -1,42 +1,34 @@
 // A task as the proof sees it.
+import { listChecks, listCommands } from "../core/checks.ts";
 import { landedChecks } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import type { Claim, Project, TestRun } from "../proof/project.ts";
+import type { Claim, Project } from "../proof/project.ts";
 import { type Reading, read } from "../proof/prove.ts";
 import type { ActionContext } from "./context.ts";
-import { runIn } from "./run-in.ts";
-
-/** By workspace and slot. `prove` follows `inspect` on the same files, so it need not parse them again. */
-const lastReadings = new WeakMap<object, Map<number | undefined, { key: string; reading: Reading }>>();
+import { openChecker } from "./run-checks.ts";
 
 export function projectOf(context: ActionContext): Project {
-  const { run, workspace, copy, store, signal, inProject } = context;
-  async function inCopy(tree: string, command: string): Promise<TestRun> {
-    const scratch = await inProject(() => copy.copyToScratch(tree, "proof"));
-    const result = await runIn(context, scratch, command);
-    signal.throwIfAborted();
-    return result;
-  }
+  const { run, workspace, copy } = context;
   return {
     snapshots: workspace,
-    runs: { ...store.testRuns, inCopy },
+    runs: openChecker(context).forProof,
     editedDependencies: () => copy.editedDependencies(run.startedAt),
   };
 }
 
 /** The checks of tasks that have landed are run again at the end, so they must stay whole too. */
 export function claimOf({ run, task }: ActionContext, tree: string): Claim {
-  return { before: task.files.base, after: tree, commands: union(task.checks, landedChecks(run)) };
+  const own = listCommands(listChecks(run, { ...task, stage: "code" }));
+  return { before: task.files.base, after: tree, commands: union(own, landedChecks(run)) };
 }
 
 export async function readAnew(context: ActionContext, claim: Claim): Promise<Reading> {
   const reading = await read(projectOf(context), claim);
-  const bySlot = lastReadings.get(context.workspace) ?? new Map();
-  lastReadings.set(context.workspace, bySlot.set(context.task.slot, { key: JSON.stringify(claim), reading }));
+  context.readings.set(context.copy.directory, { key: JSON.stringify(claim), reading });
   return reading;
 }
 
 export async function readingOf(context: ActionContext, claim: Claim): Promise<Reading> {
-  const last = lastReadings.get(context.workspace)?.get(context.task.slot);
+  const last = context.readings.get(context.copy.directory);
   return last?.key === JSON.stringify(claim) ? last.reading : readAnew(context, claim);
 }

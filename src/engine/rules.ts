@@ -1,4 +1,4 @@
-import type { Task } from "../core/task.ts";
+import { isAfterMerge, type Task } from "../core/task.ts";
 import { pathMatcher } from "../lib/globs.ts";
 import { possiblePaths } from "../lib/shell-line.ts";
 import type { Breach } from "../prompts/refusal.ts";
@@ -34,7 +34,7 @@ export function brokenRules(
   }
   if (task.noTestWrites) forbid("changed a test", (path) => isTestFile(path) && !task.files.locked.includes(path));
   // After a merge, what this task had to change may have landed with another.
-  if (task.verdicts.accepted) return breaches;
+  if (isAfterMerge(task)) return breaches;
   const unchanged = changed.every((path) => task.files.locked.includes(path));
   if (unchanged && run.policy.judgesNoChange && task.role === "worker") {
     // The task may be true of the code already. A reviewer can tell, and so can a check that was written for it.

@@ -1,19 +1,23 @@
 // A check can pass thanks to files that no reviewer sees and no commit holds. So where the work has left such files,
 // the checks are run once more, in a copy without them.
 import { isOutput, isSource, namesOf } from "../checks/by-products.ts";
-import { failedCheck, type Setback, union } from "../core/task.ts";
+import { type Check, givesEvidence, markUnchecked } from "../checks/result.ts";
+import { listChecks } from "../core/checks.ts";
+import { type Setback, union, without } from "../core/task.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
 import { isEnvFile } from "../lib/secret-files.ts";
 import { someOf } from "../lib/text.ts";
 import { unseenText } from "../prompts/unseen.ts";
 import type { ActionContext } from "./context.ts";
-import { copyForChecks, runChecks } from "./run-checks.ts";
+import { openChecker, runChecks } from "./run-checks.ts";
 import { pathsOf } from "./workspace.ts";
 
 /** Either the work goes back, or by-products turn out to be `needed` and become part of it. Empty if all is well. */
 interface Unseen {
   refusal?: Setback;
   needed?: string[];
+  /** The results, if one of them cannot be relied on. */
+  checks?: Check[];
 }
 
 function refuse(problem: string, paths: readonly string[], text: string): Unseen {
@@ -28,6 +32,23 @@ async function namedSource({ task, workspace, copy }: ActionContext, local: read
   return source.filter((path) => namesOf(path).some((name) => mentioned.has(name)));
 }
 
+/** Those of the files that the checks do not make by themselves in a clean copy of `tree`. */
+async function findUngenerated(context: ActionContext, tree: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const checker = openChecker(context);
+  const scratch = await checker.ports.copyToScratch(tree, []);
+  for (const { command } of listChecks(context.run, context.task)) await checker.runIn(scratch, { tree, command });
+  return without(paths, await scratch.findWritten(paths));
+}
+
+/** The first check that gave evidence in the working copy, and does not in a scratch copy. */
+function findSetback(here: readonly Check[], inCopy: readonly Check[]): Check | undefined {
+  const gaveEvidence = new Set(here.filter(givesEvidence).map(({ command }) => command));
+  return inCopy.find(
+    (check) => check.standing === "failed" || (gaveEvidence.has(check.command) && !givesEvidence(check)),
+  );
+}
+
 /** A file that has outgrown the size limit looks deleted in the snapshot, so a commit would delete it. */
 async function outgrownFiles({ task, workspace }: ActionContext, large: readonly string[]): Promise<string[]> {
   const changes = large.length > 0 ? await workspace.changes(task.files.base, task.files.tree) : [];
@@ -35,7 +56,11 @@ async function outgrownFiles({ task, workspace }: ActionContext, large: readonly
 }
 
 /** The checks have passed on the task's files. `written` are the local files that had changed before they ran. */
-export async function examineUnseen(context: ActionContext, written: readonly string[]): Promise<Unseen> {
+export async function examineUnseen(
+  context: ActionContext,
+  written: readonly string[],
+  checks: readonly Check[],
+): Promise<Unseen> {
   const { run, task, workspace, copy } = context;
   const large = copy.newLargeFiles();
   const outgrown = await outgrownFiles(context, large);
@@ -46,28 +71,27 @@ export async function examineUnseen(context: ActionContext, written: readonly st
   const local = written.filter((path) => !isSetUp(path));
   const ignoredSource = (paths: string[]): Unseen =>
     paths.length > 0 ? refuse("wrote source that git ignores", paths, unseenText({ source: paths, large })) : {};
-  if (task.checks.length === 0) return ignoredSource(await namedSource(context, local));
+  if (checks.length === 0) return ignoredSource(await namedSource(context, local));
 
   const landing = run.settings.commit
     ? await copy.asCommitted(task.files.base, task.files.tree, task.files.baseHead)
     : task.files.tree;
   if (local.length === 0 && landing === task.files.tree) return {};
-  const scratch = await copyForChecks(context, landing, written.filter(isSetUp));
-  const failed = failedCheck(await runChecks(context, scratch));
-  if (!failed) {
-    const source = await namedSource(context, local);
-    const generated = new Set(await scratch.findWritten(source));
-    return ignoredSource(source.filter((path) => !generated.has(path)));
-  }
+  const withoutLocal = { tree: landing, where: "copy", overlay: written.filter(isSetUp) } as const;
+  const failed = findSetback(checks, await runChecks(context, withoutLocal));
+  if (!failed) return ignoredSource(await findUngenerated(context, landing, await namedSource(context, local)));
 
   const byProducts = new Set(copy.byProducts());
   const needed = local.filter((path) => byProducts.has(path));
   const uncommitted = pathsOf(await workspace.changes(landing, task.files.tree));
-  await copyForChecks(context, task.files.tree, written);
-  const passesWith = !failedCheck(await runChecks(context, scratch));
+  const withLocal = { tree: task.files.tree, where: "copy", overlay: written } as const;
+  const passesWith = !findSetback(checks, await runChecks(context, withLocal));
   if (passesWith && needed.length > 0) return { needed };
-  // The checks do not work in a copy at all, as when they use a folder beside the project. Their own output is no fault.
-  if (!passesWith && uncommitted.length === 0 && local.every(isOutput)) return {};
+  // The checks do not work in a copy at all. Their own output is no fault of the worker's, and no proof either.
+  if (!passesWith && uncommitted.length === 0 && local.every(isOutput)) {
+    const cause = "passes here and fails in a copy, so it may rest on files that would not be kept";
+    return { checks: checks.map((check) => (check.command === failed.command ? markUnchecked(check, cause) : check)) };
+  }
   const problem = passesWith
     ? "passes only with files that would not be kept"
     : "left files that may be needed and would not be kept";

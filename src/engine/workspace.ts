@@ -1,5 +1,6 @@
 // The port to the project's files. Paths are relative to the work folder, with forward slashes. Calls on one
 // working copy must not overlap.
+import type { Folder, ScratchCopy } from "../checks/ports.ts";
 import type { Change } from "../core/change.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
@@ -8,26 +9,13 @@ export type { Change };
 
 export const pathsOf = (items: readonly { path: string }[]): string[] => items.map(({ path }) => path);
 
-export type Purpose = "review" | "check" | "proof";
-
-/** A folder with the project's files, in which commands can run. */
-export interface Folder {
-  /** The work folder. */
-  directory: string;
-  /** What a command there needs in its environment, so that it does not use the code in the user's checkout. */
-  variables(): Record<string, string>;
-}
+export type Purpose = "review" | "check";
 
 export interface ScratchOptions {
   /** Local files and folders that the copy gets as they are now. */
   overlay?: readonly string[] | undefined;
   /** Stops the copying, which then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-}
-
-export interface ScratchCopy extends Folder {
-  /** Those of the paths that have been made or rewritten since the copy was made. */
-  findWritten(paths: readonly string[]): Promise<string[]>;
 }
 
 /**

@@ -1,11 +1,15 @@
 // Reads from a run's event log what happened in each iteration. The record itself keeps only the outcomes.
 import * as z from "zod";
+import { type Check, checkSchema } from "../checks/result.ts";
 import { taskIdOf } from "../core/decide.ts";
 import { findingSchema } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
-import { type Check, checkSchema } from "../core/task.ts";
+import { migrateCheck } from "./check-migrations.ts";
 
 const text = z.string().default("");
+
+/** As version 1 of the log has it. */
+const earlierCheckSchema = z.preprocess((check) => migrateCheck(Object(check)), checkSchema);
 
 /** The results that a person may ask about. All other lines are passed over. */
 export const loggedResultSchema = z.object({
@@ -14,7 +18,7 @@ export const loggedResultSchema = z.object({
     kind: z.enum(["turn", "checked", "inspected", "proved", "commit_rejected"]),
     end: z.object({ ended: z.string(), text, earlierText: text }).optional(),
     trace: z.object({ promptFile: text }).optional(),
-    checks: z.array(checkSchema).optional(),
+    checks: z.array(z.union([checkSchema, earlierCheckSchema])).optional(),
     findings: z.array(findingSchema).optional(),
     refusal: z.object({ text }).optional(),
     output: z.string().optional(),

@@ -1,6 +1,7 @@
 // Each function takes a stored run from one version to the next. They work on plain JSON and import nothing of the
 // core, so they stay right as the working form changes. A new field with a default needs none.
 import * as z from "zod";
+import { migrateChecks } from "./check-migrations.ts";
 
 export type Stored = Record<string | number, unknown>;
 
@@ -54,7 +55,7 @@ function withoutConfined({ confined, sandbox, ...settings }: Stored): Stored {
 
 function toVersion3(run: Stored): Stored {
   const settings = object.unwrap().safeParse(run.settings).data;
-  return { ...run, settings: settings && withoutConfined(settings) };
+  return { ...migrateChecks(run), settings: settings && withoutConfined(settings) };
 }
 
 export const MIGRATIONS = [toVersion2, toVersion3];

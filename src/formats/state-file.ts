@@ -22,6 +22,8 @@ interface State {
   status: Status;
   reason: Reason | null;
   detail: string | null;
+  /** Only for a run that was refused at its start, as every exit with 2 gives one. */
+  error?: string | undefined;
   phase: Phase;
   reviewCount: number;
   maxReviews: number;
@@ -64,6 +66,7 @@ export function stateOf(run: Run): State {
     status: run.status,
     reason: run.reason ?? null,
     detail: run.detail ?? null,
+    ...(run.reason === "not_started" && { error: run.detail }),
     phase: phaseOf(run),
     reviewCount: tasks.reduce((sum, task) => sum + task.verdicts.fixRounds, 0),
     maxReviews: settings.maxReviews,

@@ -22,6 +22,7 @@ import {
   runKeys,
 } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
+import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
@@ -30,7 +31,6 @@ import { afterResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
-import type { Shell } from "../engine/ports.ts";
 import { InputError } from "../lib/errors.ts";
 import type { ResumeEvent } from "../modes/mode.ts";
 import { byRuntime, openAgent, openingOf } from "../runtimes/open.ts";
@@ -133,6 +133,7 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
 export async function startRun(planned: Run, host: Host): Promise<Live> {
   if (isInOwnWorktree(planned.directory))
     throw new InputError("This folder is in the worktree of a Ralph run. Start new runs from your own checkout.");
+  if (planned.settings.worktree) await (await import("./uncommitted-checks.ts")).refuseUncommittedChecks(planned);
   const worktrees = planned.settings.worktree ? await import("./worktree.ts") : undefined;
   const run = (await worktrees?.inWorktree(planned)) ?? planned;
   const isTooLarge = run.directory === homedir() || run.directory === dirname(run.directory);

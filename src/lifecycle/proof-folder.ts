@@ -1,26 +1,34 @@
-// Where a proof that belongs to no run keeps its snapshots, its copies and its logs.
+// Where checks that are run in the user's checkout, outside a run, keep their snapshots, their copies and their logs.
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, makePrivateFolder } from "../adapters/disk/files.ts";
+import { openSecrets } from "../adapters/disk/known-secrets.ts";
+import { openSite } from "../adapters/disk/site.ts";
 import { statOf } from "../adapters/git/disk.ts";
 import { type GitWorkspace, openWorkspace } from "../adapters/git/workspace.ts";
+import { createTestShell } from "../adapters/ledger/test-shell.ts";
+import { launcherFor } from "../adapters/process/launcher.ts";
 import { findOwnOutput } from "../adapters/process/own-output.ts";
+import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { isLocked, tryLock } from "../adapters/store/lock.ts";
 import { projectFolder } from "../adapters/store/runs.ts";
 import { testRunsIn } from "../adapters/store/test-runs.ts";
-import type { TestRun, TestRuns } from "../proof/project.ts";
+import { type Checker, createChecker } from "../checks/checker.ts";
+import type { RunStore } from "../checks/ports.ts";
+import type { Attempt } from "../checks/start.ts";
+import { takeBackWrites } from "../checks/writes.ts";
+import type { Secrets } from "../engine/masking.ts";
+import type { TestRun } from "../proof/project.ts";
 
 /** Results depend on the machine as well as on the files, so they are not believed for long. */
 const RESULTS_KEPT_MS = 3_600_000;
 
 export interface ProofFolder {
-  /** Marks its processes. */
-  id: string;
-  path: string;
   workspace: GitWorkspace;
-  results: Pick<TestRuns, "remembered" | "remember">;
+  secrets: Secrets;
+  openChecker(options: { timeoutMs: number; signal: AbortSignal }): Checker;
 }
 
 const workspaceIn = (path: string, workdir: string): Promise<GitWorkspace> =>
@@ -34,7 +42,7 @@ async function remove(path: string, id: string, workspace: GitWorkspace): Promis
 }
 
 /** A pass is kept for later proofs. A failure is not: it would excuse that test's failure in another change. */
-function resultsOf(own: string, shared: string): ProofFolder["results"] {
+function resultsOf(own: string, shared: string): RunStore {
   for (const name of listFolder(shared))
     if (Date.now() - (statOf(shared, name)?.mtimeMs ?? 0) > RESULTS_KEPT_MS)
       rmSync(join(shared, name), { force: true });
@@ -44,8 +52,8 @@ function resultsOf(own: string, shared: string): ProofFolder["results"] {
     ledger?.irregularities.length === 0 &&
     ledger.tests.every(({ outcome }) => outcome !== "failed");
   return {
-    remembered: (tree, command) => ours.remembered(tree, command) ?? earlier.remembered(tree, command),
-    remember: (tree, command, run) => (isPass(run) ? earlier : ours).remember(tree, command, run),
+    load: (id) => ours.load(id) ?? earlier.load(id),
+    save: (id, run) => (isPass(run) ? earlier : ours).save(id, run),
   };
 }
 
@@ -63,13 +71,36 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const release = tryLock(join(path, "lock"));
   const workspace = await workspaceIn(path, directory);
   try {
-    return await use({
-      id,
-      path,
-      workspace,
-      results: resultsOf(join(path, "tests"), join(projectFolder(directory), "tests")),
-    });
+    const secrets = openSecrets(directory, process.env, workspace);
+    const launcher = launcherFor(id);
+    const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
+    const shell = createTestShell(plainShell, launcher.env, secrets.mask);
+    const store = resultsOf(join(path, "tests"), join(projectFolder(directory), "tests"));
+    const openChecker: ProofFolder["openChecker"] = ({ timeoutMs, signal }) =>
+      createChecker({
+        ...{ copy: workspace, snapshots: workspace, shell, store, openSite, timeoutMs, signal },
+        copyToScratch: (tree, overlay) => workspace.copyToScratch(tree, "check", { overlay, signal }),
+      });
+    return await use({ workspace, secrets, openChecker });
   } finally {
     await remove(path, id, workspace).finally(release);
   }
+}
+
+/** Runs one check in the folder, and takes back what it writes. */
+export function runInCheckout(
+  directory: string,
+  command: string,
+  options: Parameters<Attempt>[0] & { timeoutMs: number; signal: AbortSignal },
+): ReturnType<Attempt> {
+  return withProofFolder(directory, async ({ workspace, secrets, openChecker }) => {
+    const { tree } = await workspace.snapshot();
+    await Promise.all([workspace.noteModes(), secrets.refresh()]);
+    const checker = openChecker(options);
+    try {
+      return await checker.run({ ...options, tree, command, where: "here" });
+    } finally {
+      await takeBackWrites(checker, tree, options.signal.aborted ? [] : [command]);
+    }
+  });
 }

@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { findHostFiles } from "../adapters/disk/host-files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
+import { openSite } from "../adapters/disk/site.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { createTestShell } from "../adapters/ledger/test-shell.ts";
 import { systemClock } from "../adapters/process/clock.ts";
@@ -12,11 +14,13 @@ import { sweep } from "../adapters/process/sweep.ts";
 import type { Release } from "../adapters/store/lock.ts";
 import { reportFile, totalFile } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
+import type { Shell } from "../checks/ports.ts";
+import { checkoutOf } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
 import { type Driver, drive } from "../engine/driver.ts";
-import type { Mode, Shell } from "../engine/ports.ts";
+import type { Mode } from "../engine/ports.ts";
 import type { Total } from "../formats/total.ts";
 import { isDiskFull, messageOf } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
@@ -73,12 +77,15 @@ export function supervise(supervised: Supervised): Live {
     },
   };
   const secrets = openSecrets(run.directory, process.env, workspace);
-  const launcher = sandbox?.confine(launcherFor(run.id)) ?? launcherFor(run.id);
-  const plainShell = createShell(launcher, () => store.newFile("checks/output.log"), secrets);
+  const unconfined = launcherFor(run.id);
+  const launcher = sandbox?.confine(unconfined) ?? unconfined;
+  const newLog = (): string => store.newFile("checks/output.log");
+  const plainShell = createShell(launcher, newLog, secrets);
   const shell: Shell = (command, options) =>
     plainShell(command, options).finally(() => {
       for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
     });
+  const upcoming = first.type === "resume" ? first.settings : run.settings;
   const isNewLongWait = watchLongWaits();
   const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(launcherFor(run.id)) : undefined;
   const driver = drive(run, first, {
@@ -92,6 +99,13 @@ export function supervise(supervised: Supervised): Live {
     clock: systemClock,
     shell,
     testShell: createTestShell(shell, launcher.env, secrets.mask),
+    unconfinedShell: sandbox && createTestShell(createShell(unconfined, newLog, secrets), unconfined.env, secrets.mask),
+    async runInCheckout(command, { withoutCi = false, timeoutMs = upcoming.verifyTimeout }, signal) {
+      const { runInCheckout } = await import("./proof-folder.ts");
+      return runInCheckout(checkoutOf(run), command, { withoutCi, timeoutMs, signal });
+    },
+    openSite,
+    home: homedir(),
     observer: {
       change(next, previous) {
         for (const notice of noticesOf(next, previous, place)) presenter.notice(notice);

@@ -11,8 +11,8 @@ import { editedFiles, findRepository, type Repository, resolveName } from "../ad
 import { gitIn } from "../adapters/git/run.ts";
 import { readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
+import type { Shell } from "../checks/ports.ts";
 import { isPlanning, type Run, type Worktree } from "../core/run.ts";
-import type { Shell } from "../engine/ports.ts";
 import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";

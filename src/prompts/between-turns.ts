@@ -1,7 +1,9 @@
 // What has happened to unfinished work since the worker's last turn.
+
+import type { Check } from "../checks/result.ts";
 import type { Run } from "../core/run.ts";
-import { measureNotes } from "../core/steps/measure.ts";
-import type { Check, Task } from "../core/task.ts";
+import { interimNotes } from "../core/steps/interim.ts";
+import type { Task } from "../core/task.ts";
 import { fenced } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
 import { code, type Part, paragraphs, section } from "./parts.ts";
@@ -15,9 +17,9 @@ function standing({ command, verdict, tests, excerpt }: Check, start: Check | un
   return verdict === "passed" || !excerpt ? line : `${line}\n${fenced(excerpt, OUTPUT_BUDGET)}`;
 }
 
-export function measuredSection({ baseline }: Run, task: Task): Part {
+export function interimSection({ baseline }: Run, task: Task): Part {
   const atStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
-  const results = measureNotes.of(task).checks.map((check) => standing(check, atStart(check)));
+  const results = interimNotes.of(task).checks.map((check) => standing(check, atStart(check)));
   return section("The checks, run after the last turn", paragraphs(...results));
 }
 

@@ -2,7 +2,8 @@ import type { Change } from "../core/change.ts";
 import { wereBuiltApart } from "../core/merging.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
-import { failedCheck, type Task } from "../core/task.ts";
+import { showsMissingCode } from "../core/steps/check.ts";
+import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { MASK } from "../lib/masker.ts";
 import { fenced, oneLine, plural, someOf } from "../lib/text.ts";
@@ -135,7 +136,7 @@ function claimOf(
   { stage, verdicts: { lastChecks }, files }: Task,
   { change, editedTests }: Evidence,
 ): keyof typeof CHARGES {
-  if (stage === "tests") return lastChecks.length > 0 && !failedCheck(lastChecks) ? "passingTests" : "tests";
+  if (stage === "tests") return lastChecks.length > 0 && !lastChecks.some(showsMissingCode) ? "passingTests" : "tests";
   const unchanged = [...change.files, ...editedTests.files].every(({ path }) => files.byProducts.includes(path));
   return stage === "code" && unchanged ? "noChange" : stage;
 }

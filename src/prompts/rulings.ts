@@ -1,7 +1,8 @@
 // What a reviewer is told of the proof.
 
+import type { Check } from "../checks/result.ts";
 import { awaitingRuling } from "../core/proof.ts";
-import type { Check, Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { fenced, someOf } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
 import { code, type Part, paragraphs, section, someBullets } from "./parts.ts";
@@ -10,13 +11,14 @@ import { TEST_RULE } from "./test-rule.ts";
 
 const LISTED = 40;
 
-export function checkResult({ command, verdict, excerpt, excuse, knownFailures = [] }: Check): string {
+export function checkResult({ command, standing, cause, excerpt, knownFailures }: Check): string {
   const name = code(command);
-  if (excuse === "known")
-    return `${name} FAILS in these tests, as it did before the work began: ${someOf(knownFailures, LISTED)}. If any of them tests what the task asks for, the task is not done. Otherwise they are no fault.`;
-  if (excuse === "unproven")
-    return `${name} failed before the work began and still does, so it proves nothing. That is a fault if the task was to mend it:\n${fenced(excerpt, 3000)}`;
-  return verdict === "passed" ? `${name} passed.` : `${name} fails:\n${fenced(excerpt, 3000)}`;
+  if (standing === "passed") return `${name} passed.`;
+  if (standing === "known")
+    return `${name} FAILS in these tests, as it did before the work began: ${someOf(knownFailures, LISTED)}. Say in one line whether any of them tests what the task asks for. If one does, the task is not done. Otherwise they are no fault.`;
+  if (standing === "unchecked")
+    return `${name} gives no evidence: it ${cause}. That is a fault if the task was to mend it:\n${fenced(excerpt, 3000)}`;
+  return `${name} fails:\n${fenced(excerpt, 3000)}`;
 }
 
 const listed = (lines: readonly string[]): string => someBullets(lines, LISTED);

@@ -1,4 +1,5 @@
-import { type Check, failedCheck, type Task } from "../core/task.ts";
+import { type Check, findFailed } from "../checks/result.ts";
+import type { Task } from "../core/task.ts";
 import { fenced, head } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
 import { type Part, paragraphs, section } from "./parts.ts";
@@ -6,7 +7,7 @@ import { type Part, paragraphs, section } from "./parts.ts";
 const OUTPUT_BUDGET = 6500;
 
 function totals(checks: readonly Check[]): string {
-  const { tests, failing } = failedCheck(checks) ?? {};
+  const { tests, failing } = findFailed(checks) ?? {};
   return tests ? `. Tests: ${countsText(tests)}` : failing ? `. Tests: ${failing} failed` : "";
 }
 
@@ -14,6 +15,8 @@ function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }
   switch (setback?.outcome) {
     case "check_failed":
       return `${setback.summary}${totals(lastChecks)}.\n${fenced(setback.text || "(no output)", OUTPUT_BUDGET)}`;
+    case "unchecked":
+      return `The work cannot be accepted until every check runs and passes tests. Mend the cause, without weakening a check. If you cannot, say why: the user will be asked.\n${setback.text}`;
     case "refused":
       return `The work was refused:\n${setback.text}`;
     case "needfix":

@@ -1,3 +1,4 @@
+import { listChecks, listCommands } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { someOf } from "../lib/text.ts";
@@ -6,6 +7,7 @@ import { setbackSections } from "./setback.ts";
 import { workRules } from "./worker.ts";
 
 export function testerPrompt(run: Run, task: Task): string {
+  const commands = listCommands(listChecks(run, task));
   return paragraphs(
     header("tester", taskName(run, task)),
     "Write the tests for the task below. Do not implement it: another agent will, and may not change your tests.",
@@ -18,8 +20,8 @@ export function testerPrompt(run: Run, task: Task): string {
         "Test each criterion through the public interface, with exact expected values. Any correct implementation must pass.",
         run.policy.testScope && `Cover ${run.policy.testScope}.`,
         "Put the tests in new test files of their own, named as this project's test runner expects. Add only the set-up that running them needs.",
-        task.checks.length > 0 &&
-          `${task.checks.map(code).join(", ")} must run them, and must fail now because the feature is missing.`,
+        commands.length > 0 &&
+          `${commands.map(code).join(" or ")} must run them, and must fail now because the feature is missing.`,
         ...workRules(run, task),
         "Nobody can answer questions. End your turn when the tests are written.",
         `${BLOCKED_RULE} The task is then given up.`,

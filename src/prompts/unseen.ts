@@ -1,4 +1,4 @@
-import type { Check } from "../core/task.ts";
+import type { Check } from "../checks/result.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
 import { fenced, someOf } from "../lib/text.ts";
 import { code, paragraphs, tag } from "./parts.ts";

@@ -1,11 +1,11 @@
-import { allowsKnownFailures, holdsToTests, requiresNewTest } from "../core/checks.ts";
+import { holdsToTests, listChecks, listCommands, requiresNewTest } from "../core/checks.ts";
 import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
-import { USE_TOOLS } from "../core/steps/check.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
-import type { Task } from "../core/task.ts";
+import { USE_TOOLS } from "../core/steps/unchecked.ts";
+import { type Task, union } from "../core/task.ts";
 import { fenced, someOf, tail } from "../lib/text.ts";
-import { measuredSection, rewindSection } from "./between-turns.ts";
+import { interimSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,
   BLOCKED_RULE,
@@ -58,13 +58,19 @@ export function workRules(run: Run, task: Task): Part[] {
 }
 
 function checkRules(run: Run, task: Task): Part[] {
-  const lenient = task.checks.filter((command) => allowsKnownFailures(run, command, task));
-  const failed = run.baseline?.filter(({ command, verdict }) => verdict !== "passed" && lenient.includes(command));
+  const commands = listCommands(listChecks(run, task));
+  const atStart = run.baseline?.filter(({ command }) => commands.includes(command)) ?? [];
+  const known = union(...atStart.map(({ knownFailures }) => knownFailures));
+  const unchecked = atStart.filter(({ standing }) => standing === "unchecked" && !run.settings.knownFailures);
   return [
-    task.checks.length > 0 &&
-      `Run this before you finish; your work counts only if it passes: ${someOf(task.checks.map(code), LISTED_PATHS)}`,
-    Boolean(failed?.length) &&
-      "Some tests failed before the work began. Those that test what the task asks for must pass. The others may go on failing.",
+    commands.length > 0 &&
+      `Run this before you finish; your work counts only if it passes: ${someOf(commands.map(code), LISTED_PATHS)}`,
+    known.length > 0 &&
+      `These tests failed before the work began: ${someOf(known, LISTED_PATHS)}. Those that test what the task asks for must pass. The others may go on failing.`,
+    ...unchecked.map(
+      ({ command, cause }) =>
+        `Before the work began, ${code(command)} gave no evidence: it ${cause}. That must be mended too.`,
+    ),
     requiresNewTest(run, task) && "Add a test that fails without your change and passes with it.",
   ];
 }
@@ -112,7 +118,7 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
       onlyTalked(run, task) && `It called no tool and changed no file. ${USE_TOOLS}`,
     ),
     rewindSection(run),
-    measuredSection(run, task),
+    interimSection(run, task),
     section(
       "Rules",
       bullets([

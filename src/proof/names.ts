@@ -21,6 +21,12 @@ export const withOutcome = (ledger: Ledger | undefined, wanted: TestResult["outc
 export const idsWith = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): Set<string> =>
   new Set(withOutcome(ledger, wanted).map(idOf));
 
+/** A test that the command ran twice, and that passed once, has passed. */
+export function listFailures({ verdict, ledger }: { verdict: string; ledger?: Ledger | undefined }): TestResult[] {
+  const passed = verdict === "passed" ? idsWith(ledger, "passed") : new Set();
+  return withOutcome(ledger, "failed").filter((test) => !passed.has(idOf(test)));
+}
+
 export function countsOf(ledgers: readonly Ledger[]): Counts {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { tests } of ledgers) for (const { outcome } of tests) counts[outcome]++;

@@ -1,5 +1,5 @@
 // The way into the proof: two snapshots and some commands in, findings out. It knows no run, task or agent.
-// `read` runs nothing. The caller runs each check where it sees fit, through `judgeCheck`, and `prove` does the rest.
+// `read` runs nothing. The caller runs each check where it sees fit, through the checker, and `prove` does the rest.
 
 import { type Evidence, type Finding, KINDS, type Kind, type Level } from "./finding.ts";
 import { type Counts, countsOf, titleOf } from "./names.ts";
@@ -30,6 +30,8 @@ export interface Proof {
   findings: ReportedFinding[];
   /** What was not examined. */
   gaps: string[];
+  /** The commands that the proof needs in a copy, and that do not work there. */
+  notInCopy: string[];
   /** Null if no check gave a list. `before` is null if the start gave none, or was not run. */
   tests: { before: Counts | null; after: Counts } | null;
 }
@@ -104,6 +106,7 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
       ),
     ),
     gaps: [...new Set([reading, ...evidence].flatMap(({ gaps }) => gaps))],
+    notInCopy: comparisons.flatMap(({ command, originals }) => (originals?.outcome === "unexamined" ? command : [])),
     tests: testsOf([...comparisons, ...failing]),
   };
 }
@@ -112,5 +115,6 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
 export const proofByReading = ({ findings, gaps }: Reading): Proof => ({
   findings: reported(reconcile(findings, [], [])),
   gaps: [...new Set(gaps)],
+  notInCopy: [],
   tests: null,
 });

@@ -3,10 +3,12 @@ import { homedir } from "node:os";
 import { replaceFile } from "../adapters/disk/files.ts";
 import { projectPath } from "../adapters/disk/paths.ts";
 import { testRunsOf } from "../adapters/store/store.ts";
+import { nameRun } from "../checks/checker.ts";
+import type { Check } from "../checks/result.ts";
 import { statOf } from "../core/change.ts";
+import { listCommands } from "../core/checks.ts";
 import type { Run, Stat } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import { UNPROVEN } from "../engine/run-checks.ts";
 import type { Total } from "../formats/total.ts";
 import { codeOf, InputError } from "../lib/errors.ts";
 import { fairShares } from "../lib/fair-shares.ts";
@@ -17,7 +19,7 @@ import type { Diff } from "../views/page/diffs.ts";
 import type { ShownIteration } from "../views/page/iterations.ts";
 import { page } from "../views/page/page.ts";
 import type { TestLists } from "../views/page/tests.ts";
-import { standingTasks } from "../views/proof.ts";
+import { latestChecks, standingTasks } from "../views/proof.ts";
 import type { Report } from "../views/report/data.ts";
 import { detailsOf } from "./details.ts";
 import { type Reading, unlessUnreadable } from "./report.ts";
@@ -66,18 +68,25 @@ async function shownIterations({ run, summary, reading }: Gathered): Promise<Sho
   return shown;
 }
 
-/** Each check's list from before the first task that it judged, and from the last. */
+/** Each check's list from the start, and its latest. */
 function testLists({ run, reading }: Gathered): TestLists[] {
-  const { remembered } = testRunsOf(run);
-  const tasks = standingTasks(run);
-  const commands = union(...tasks.map(({ checks }) => checks)).slice(-MOST_CHECKS);
-  return commands.map((command) => {
-    const own = tasks.filter(({ checks }) => checks.includes(command));
-    const landed = own.findLast(({ step }) => step === "done");
-    const [first, last] = [own[0], run.policy.namesTasks ? (landed ?? own.at(-1)) : own.at(-1)];
-    const before = remembered(run.base ?? "", command) ?? remembered(first?.files.base ?? "", command);
-    const latest = remembered(last?.files.tree ?? "", command) ?? remembered(UNPROVEN, command);
-    return cleaned({ command, before: before?.ledger, after: latest?.ledger }, reading.mask);
+  const { load } = testRunsOf(run);
+  const landed = run.tasks.filter(({ step }) => step === "done");
+  // A story that is still at work has files of its own, which are not the ones to merge.
+  const latest = latestChecks(run.policy.namesTasks && landed.length > 0 ? { ...run, tasks: landed } : run);
+  const atStart = run.baseline ?? [];
+  const commands = union(
+    listCommands(atStart.filter(({ kind }) => kind === "tests")),
+    listCommands(latest.filter(({ kind }) => kind === "tests")),
+  );
+  return commands.slice(-MOST_CHECKS).map((command) => {
+    const findList = (checks: readonly Check[]) => {
+      const check = checks.find((each) => each.command === command);
+      return check && load(check.id)?.ledger;
+    };
+    const first = standingTasks(run).find(({ checks }) => checks.includes(command));
+    const before = findList(atStart) ?? load(nameRun(first?.files.base ?? "", command))?.ledger;
+    return cleaned({ command, before, after: findList(latest) }, reading.mask);
   });
 }
 

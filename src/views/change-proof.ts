@@ -1,6 +1,8 @@
 // What `ralph-loop prove` says.
+
+import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
+import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
-import { type Check, failedCheck } from "../core/task.ts";
 import { plural, printable } from "../lib/text.ts";
 import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
 import { dotted, type Field, lines } from "./units.ts";
@@ -14,31 +16,33 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
   base: { commit: string; name: string };
   changedFiles: number;
   checks: Check[];
+  /** What they show together. */
+  ofChecks: ChecksVerdict;
   isStatic: boolean;
   /** Files changed while the checks ran, so their result is not one of any one state. */
   hasMoved: boolean;
 }
 
-/** A check that cannot run, or that failed at the start and lists no tests, says nothing either way. */
-const saysNothing = ({ verdict, excuse }: Check): boolean => verdict === "missing" || excuse === "unproven";
-
-export function verdictOf({ findings, checks, hasMoved }: ChangeProof): Verdict {
+export function verdictOf({ findings, ofChecks, hasMoved }: ChangeProof): Verdict {
   if (findings.some(({ level }) => level === "refused")) return "refused";
-  if (failedCheck(checks.filter((check) => !saysNothing(check)))) return "failing";
+  if (ofChecks.kind === "failing") return "failing";
   if (findings.length > 0) return "questions";
-  return checks.length === 0 || hasMoved || checks.some(saysNothing) ? "unchecked" : "proven";
+  return ofChecks.kind === "shown" && !hasMoved ? "proven" : "unchecked";
 }
 
 export function exitCodeOf(proof: ChangeProof): number {
   return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic ? 0 : 4 }[verdictOf(proof)];
 }
 
-export function checkText({ command, verdict, excuse, tests }: Check): string {
-  const name = commandName(command);
-  if (verdict === "missing") return `${name} cannot run`;
-  if (excuse === "known") return `${name} passed but for ${plural(tests?.failed ?? 0, "known failure")}`;
-  if (excuse === "unproven") return `${name} fails, as at the start, and so proves nothing`;
-  return `${name} ${{ passed: "passed", failed: "failed", timeout: "timed out" }[verdict]}`;
+export function checkText({ command, standing, verdict, cause, tests }: Check): string {
+  const words = {
+    passed: "passed",
+    known: `passed but for ${plural(tests?.failed ?? 0, "known failure")}`,
+    failed: { passed: "failed", failed: "failed", timeout: "timed out", missing: "cannot run" }[verdict],
+    unchecked: `gave no evidence (it ${cause})`,
+    "left-out": "fails as at the start, and is left out",
+  };
+  return `${commandName(command)} ${words[standing]}`;
 }
 
 export function headline(proof: ChangeProof): string {
@@ -49,17 +53,17 @@ export function headline(proof: ChangeProof): string {
     count("question") > 0 && `${plural(count("question"), "change needs", "changes need")} a person's eye`,
     ...checks.map(checkText),
     checks.length === 0 && (isStatic ? "nothing was run" : "no check was run"),
+    checks.length > 0 && proof.ofChecks.kind === "untested" && "not tested",
     proof.hasMoved && "files changed meanwhile",
-    findings.length === 0 && !failedCheck(checks) && "no finding",
+    findings.length === 0 && !findFailed(checks) && "no finding",
   ];
   return `${verdictOf(proof).toUpperCase()}: ${parts.filter(Boolean).join("; ")}.`;
 }
 
+export const needsOutput = ({ standing }: Check): boolean => standing === "failed" || standing === "unchecked";
+
 const outputOf = (check: Check): Field =>
-  check.verdict !== "passed" &&
-  check.excuse !== "known" &&
-  check.excerpt &&
-  `\n${commandName(check.command)} says:\n${check.excerpt}`;
+  needsOutput(check) && check.excerpt && `\n${commandName(check.command)} says:\n${check.excerpt}`;
 
 export function changeProofText(proof: ChangeProof): string {
   const { base, changedFiles, findings, checks } = proof;
@@ -85,12 +89,22 @@ export function changeProofText(proof: ChangeProof): string {
 
 export function changeProofJson(proof: ChangeProof) {
   const { base, changedFiles, findings, tests, gaps } = proof;
-  const checks = proof.checks.map(
-    ({ command, verdict, excuse, tests = null, knownFailures = [], flaky = [], excerpt }) => {
-      const output = verdict === "passed" ? "" : excerpt;
-      return { command, verdict, excuse: excuse ?? null, tests, knownFailures, flaky, output };
-    },
-  );
+  const checks = proof.checks.map((check) => {
+    const { command, kind, verdict, standing, cause = null, tests = null, knownFailures, flaky, excerpt } = check;
+    const output = standing === "passed" ? "" : excerpt;
+    return {
+      command,
+      kind,
+      verdict,
+      standing,
+      cause,
+      excuse: describeExcuse(check),
+      tests,
+      knownFailures,
+      flaky,
+      output,
+    };
+  });
   return {
     verdict: verdictOf(proof),
     base: base.commit,

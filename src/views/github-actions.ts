@@ -3,7 +3,7 @@
 import { placeOf } from "../core/proof.ts";
 import { head, oneLine, plural } from "../lib/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
-import { type ChangeProof, headline } from "./change-proof.ts";
+import { type ChangeProof, headline, needsOutput } from "./change-proof.ts";
 import { codeBlock, folded, markdownTable, sentence, words } from "./markdown.ts";
 import { commandName, gapsLine, testsLine, toleratedLines } from "./proof.ts";
 
@@ -35,9 +35,9 @@ export function jobSummary(proof: ChangeProof): string {
       words(placeOf({ file, line }), 300),
       sentence(text),
     ]);
-  const flaky = checks.flatMap((check) => check.flaky ?? []);
+  const flaky = checks.flatMap((check) => check.flaky);
   const facts = [testsLine(proof.tests), ...toleratedLines(checks, flaky), gapsLine(proof.gaps)];
-  const failed = checks.filter(({ verdict, excuse, excerpt }) => verdict !== "passed" && excuse !== "known" && excerpt);
+  const failed = checks.filter((check) => needsOutput(check) && check.excerpt);
   return paragraphs(
     `## ${sentence(headline(proof))}`,
     words(`${plural(changedFiles, "file")} changed since ${base.commit.slice(0, 7)}.`),

@@ -1,9 +1,9 @@
 // What `ralph-loop show` says of one iteration.
 
+import { type Check, describeExcuse } from "../checks/result.ts";
 import type { Change } from "../core/change.ts";
 import type { Finding } from "../core/proof.ts";
 import type { Iteration, Run } from "../core/run.ts";
-import type { Check } from "../core/task.ts";
 import type { Usage } from "../core/turn.ts";
 import type { Account } from "../formats/event-log.ts";
 import { oneLine, plural } from "../lib/text.ts";
@@ -44,6 +44,7 @@ export function detailOf(
     ...turn,
     files: files ?? null,
     ...account,
+    checks: account.checks.map((check) => ({ ...check, excuse: describeExcuse(check) ?? undefined })),
   };
 }
 

@@ -1,9 +1,11 @@
 // What a person needs to know of a run that is left alone.
 
 import { checkoutOf } from "../core/checkout.ts";
+import { listCommands, listStartChecks } from "../core/checks.ts";
 import { modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
+import { union } from "../core/task.ts";
 import { plural, printable, someOf } from "../lib/text.ts";
 import { dollars, duration, type Field, lines, price, tokens } from "./units.ts";
 
@@ -40,7 +42,7 @@ function mayUse({ settings: { model = "", fallbackModels, escalateModel } }: Run
 }
 
 export function detachedNotice(run: Run): string {
-  const checks = [...new Set(run.tasks.flatMap(({ checks }) => checks))];
+  const checks = union(listCommands(listStartChecks(run)), ...run.tasks.map(({ checks }) => checks));
   return printable(
     lines(
       `Run ${run.id} has started, and goes on without this terminal.`,

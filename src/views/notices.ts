@@ -1,30 +1,35 @@
+import type { Check } from "../checks/result.ts";
+import { listStartChecks } from "../core/checks.ts";
 import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
 import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
-import type { Check, Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, dollars, dotted, duration, type Field, lines, tokens } from "./units.ts";
 
-function checkNow(check: Check | undefined): string {
+function describeNow(check: Check | undefined): string {
   if (!check) return "";
-  if (check.verdict === "passed") return " (already passing)";
+  if (check.standing === "passed") return " (already passing)";
   const failing = check.tests?.failed || check.failing;
-  return check.verdict === "timeout" ? " (times out now)" : ` (${failing ? `${failing} ` : ""}failing now)`;
+  if (check.verdict === "timeout") return " (times out now)";
+  return check.verdict === "failed" ? ` (${failing ? `${failing} ` : ""}failing now)` : " (no evidence now)";
 }
 
 function checksInForce(run: Run, baseline: Check[] | undefined): Field {
-  const { verify, check, knownFailures } = run.settings;
-  const { suite } = run.policy;
-  const detected =
-    suite && verify.length === 0 && run.tasks.some(({ checks }) => checks.includes(suite)) ? [suite] : [];
-  const commands = [...verify, ...detected].map((command, index) => oneLine(command, 80) + checkNow(baseline?.[index]));
+  const { check, detect, knownFailures } = run.settings;
   if (!check) return "no check";
-  if (commands.length > 0)
-    return dotted(`check: ${commands.join(", ")}`, (knownFailures ?? detected.length > 0) && "known failures allowed");
-  return !run.policy.namesTasks && "no check (add --verify)";
+  const wanted = listStartChecks(run);
+  const commands = wanted.map(
+    ({ command }) => oneLine(command, 80) + describeNow(baseline?.find((each) => each.command === command)),
+  );
+  return dotted(
+    commands.length > 0 ? `check: ${commands.join(", ")}` : !run.policy.namesTasks && "no check (add --verify)",
+    (knownFailures ?? wanted.some(({ kind, mustPass }) => kind === "tests" && !mustPass)) && "known failures allowed",
+    !detect && "the project's own checks left out",
+  );
 }
 
 /** `baseline` adds how each check stands. */
@@ -73,7 +78,8 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
   const baseline = verb === "resumed" ? undefined : run.baseline;
   // A failure of no known kind is often a slip in the command, or the wrong folder.
   const odd = baseline?.find(
-    ({ verdict, category, excerpt, tests }) => verdict === "failed" && category === "unknown" && !tests && excerpt,
+    ({ standing, verdict, category, excerpt, tests }) =>
+      standing !== "left-out" && verdict === "failed" && category === "unknown" && !tests && excerpt,
   );
   return lines(
     dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
@@ -85,10 +91,12 @@ function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration)
   const loop = !run.policy.namesTasks;
   const who = loop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);
-  const goesOn = run.status === "running" && (task?.step === "work" || task?.step === "measure");
+  const goesOn = run.status === "running" && (task?.step === "work" || task?.step === "interim");
   switch (outcome) {
     case "check_failed":
       return `${who} said done, but ${summary}.${goesOn ? " Sent the output back." : ""}`;
+    case "unchecked":
+      return `${who} said done, but ${summary}.${goesOn ? " Sent that back." : ""}`;
     case "refused":
       return `${who} ${task?.turn.ending === "continued" ? "" : "said done, but "}was refused: ${summary}.`;
     case "needfix":
@@ -118,7 +126,8 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
   if (task.step === before?.step) return false;
   if (!run.policy.namesTasks) {
     const { lastChecks } = task.verdicts;
-    const passed = lastChecks.length > 0 && lastChecks.every(({ excuse }) => !excuse) ? " and the check passed" : "";
+    const passed =
+      lastChecks.length > 0 && lastChecks.every(({ standing }) => standing === "passed") ? " and the check passed" : "";
     const ruling = awaitingRuling(task.proof).length > 0 ? " to rule on the declared changes to the tests" : "";
     return task.step === "review" && `#${iterationCount(run)} said done${passed}. Asking a reviewer${ruling}.`;
   }

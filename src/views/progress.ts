@@ -35,12 +35,9 @@ export function tasksDone(run: Run): string {
 }
 
 function checkState(run: Run, task: Task): Field {
-  // A detected command that could not be run is no longer among the checks.
-  const atStart = (run.baseline ?? []).filter(
-    ({ command, verdict }) => verdict === "passed" || verdict === "failed" || task.checks.includes(command),
-  );
+  const atStart = (run.baseline ?? []).filter(({ standing }) => standing !== "left-out");
   const checks = task.verdicts.lastChecks.length > 0 ? task.verdicts.lastChecks : atStart;
-  const fails = checks.some(({ verdict }) => verdict !== "passed");
+  const fails = checks.some(({ standing }) => standing !== "passed");
   return checks.length > 0 && (fails ? "check failing" : "check passing");
 }
 

@@ -1,7 +1,10 @@
 // The proof in words, for a run's report and for `ralph-loop prove`.
+
+import type { Check } from "../checks/result.ts";
+import { listCommands } from "../core/checks.ts";
 import { type Finding, placeOf, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
-import { type Check, type Task, union } from "../core/task.ts";
+import { type Task, union } from "../core/task.ts";
 import { oneLine, someOf } from "../lib/text.ts";
 import { countsText, type Field } from "./units.ts";
 
@@ -23,9 +26,13 @@ export const gapsLine = (gaps: readonly string[]): Field =>
 
 /** The tests that fail, or failed once, without counting against the work. */
 export function toleratedLines(checks: readonly Check[], flaky: readonly string[]): Field[] {
-  const known = union(...checks.map(({ knownFailures = [] }) => knownFailures));
+  const known = union(...checks.map(({ knownFailures }) => knownFailures));
   return [
     known.length > 0 && `Failing, as at the start: ${someOf(known, LISTED.tests)}`,
+    ...checks.map(
+      ({ withoutCi, command }) =>
+        withoutCi && `Run without CI=1, under which it passes fewer tests: ${commandName(command)}`,
+    ),
     flaky.length > 0 && `Flaky, passed when run again: ${someOf(flaky, LISTED.tests)}`,
   ];
 }
@@ -44,13 +51,14 @@ function testsOf(tasks: readonly Task[]): { tests: TaskProof["tests"]; of?: stri
   const counted = tasks.filter(({ proof }) => proof.tests);
   const [first, last] = [counted[0], counted.at(-1)];
   if (!first || !last?.proof.tests) return { tests: null };
-  if (first.checks.join() !== last.checks.join()) return { tests: last.proof.tests, of: last.id };
+  if (listCommands(first.verdicts.lastChecks).join() !== listCommands(last.verdicts.lastChecks).join())
+    return { tests: last.proof.tests, of: last.id };
   return { tests: { before: first.proof.tests?.before ?? null, after: last.proof.tests.after } };
 }
 
 /** Each command's latest result. */
 export function latestChecks(run: Run): Check[] {
-  const all = standingTasks(run).flatMap(({ verdicts }) => verdicts.lastChecks);
+  const all = [...standingTasks(run).flatMap(({ verdicts }) => verdicts.lastChecks), ...run.finalChecks];
   return [...new Map(all.map((check) => [check.command, check])).values()];
 }
 
@@ -60,7 +68,7 @@ export function proofData(run: Run) {
     tests: testsOf(tasks).tests,
     findings: tasks.flatMap(({ id, proof }) => proof.findings.map((finding) => ({ task: id, ...finding }))),
     rulings: run.tasks.flatMap(({ id, proof }) => proof.rulings.map((ruling) => ({ task: id, ...ruling }))),
-    knownFailures: union(...latestChecks(run).map(({ knownFailures = [] }) => knownFailures)),
+    knownFailures: union(...latestChecks(run).map(({ knownFailures }) => knownFailures)),
     flaky: union(...run.tasks.map(({ proof }) => proof.flaky)),
     notExamined: union(...tasks.map(({ proof }) => proof.gaps)),
   };

@@ -1,5 +1,5 @@
+import type { Counts } from "../checks/result.ts";
 import type { Change } from "../core/change.ts";
-import type { Counts } from "../core/proof.ts";
 import type { Run, Stat } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
 import { oneLine, plural } from "../lib/text.ts";

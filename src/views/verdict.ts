@@ -1,22 +1,17 @@
 // How a run, a task or an iteration came out, in words and as an exit code.
+
+import { type Check, givesEvidence } from "../checks/result.ts";
+import { listCommands, listFinalChecks } from "../core/checks.ts";
 import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
-import { type Check, passesNoTest, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
+import { checkText } from "./change-proof.ts";
 import { shownFile } from "./progress.ts";
 import { commandName, latestChecks } from "./proof.ts";
 
 /** For the reasons whose detail is somebody else's words. */
 const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
-
-const RESULTS = {
-  passed: "passed",
-  known: "passed but for tests that failed at the start",
-  unproven: "fails, as at the start, and so proves nothing",
-};
-
-const resultOf = (check: Check): keyof typeof RESULTS =>
-  passesNoTest(check) ? "unproven" : (check.excuse ?? "passed");
 
 function reviewWords(run: Run): string {
   const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
@@ -29,32 +24,58 @@ function reviewWords(run: Run): string {
   return settings.review && unchanged ? "nothing changed, so there was no review" : "review was off";
 }
 
-function proof(run: Run): string {
-  const latest = new Map(latestChecks(run).map((check) => [check.command, resultOf(check)]));
-  const checks = [...new Set(run.tasks.flatMap((task) => task.checks))];
-  const results = Object.entries(RESULTS).flatMap(([result, words]) => {
-    const names = checks.filter((command) => (latest.get(command) ?? "passed") === result).map(commandName);
-    return names.length > 0 ? `${someOf(names)} ${words}` : [];
-  });
-  const unchecked = run.tasks.filter((task) => task.checks.length === 0).map((task) => task.id);
+/** The results that "done" rests on. */
+function listFinalResults(run: Run): Check[] {
+  const commands = new Set(listCommands(listFinalChecks(run)));
+  return latestChecks(run).filter(({ command }) => commands.has(command));
+}
+
+function describeChecks(checks: readonly Check[]): string[] {
+  const passed = checks.filter(({ standing }) => standing === "passed").map(({ command }) => commandName(command));
+  const others = checks.filter(({ standing }) => standing !== "passed").map(checkText);
+  return passed.length > 0 ? [`${someOf(passed)} passed`, ...others] : others;
+}
+
+/** What "done" lacks, which comes before all else in the line. */
+function listReservations(run: Run, checks: readonly Check[]): string[] {
+  const isTest = (check: Check): boolean => check.kind === "tests" && givesEvidence(check);
+  const known = checks.reduce((sum, { standing, tests }) => sum + (standing === "known" ? (tests?.failed ?? 0) : 0), 0);
+  const unchecked = checks.filter(({ standing }) => standing === "unchecked").length;
+  // A story that no check was run for is covered by the project's own tests on the final files, and by no other story's.
+  const own = new Set(listCommands(run.projectChecks));
+  const isCovered = checks.some((check) => isTest(check) && own.has(check.command));
+  const untested = run.tasks.filter((task) => !isCovered && task.checks.length === 0 && task.role === "worker");
+  const which = checks.some(isTest)
+    ? untested.length > 0 && `${someOf(untested.map(({ id }) => id))} not tested`
+    : "not tested";
+  return [
+    which,
+    known > 0 && plural(known, "known failure"),
+    unchecked > 0 && `${plural(unchecked, "check")} without evidence`,
+  ].filter((words) => words !== false);
+}
+
+function describeDone(run: Run): string {
+  const checks = listFinalResults(run);
   const ruled = run.tasks.flatMap(({ proof }) => proof.findings.filter(({ accepted }) => accepted)).length;
-  const review =
-    reviewWords(run) +
-    (ruled > 0
-      ? `; ${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`
-      : "");
-  if (checks.length === 0) return `${review}; no check was run`;
-  return `${results.join("; ")}; ${review}${unchecked.length > 0 ? `; no check was run for ${someOf(unchecked)}` : ""}`;
+  const parts = [
+    ...describeChecks(checks),
+    reviewWords(run),
+    ruled > 0 && `${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
+    checks.length === 0 && "no check was run",
+  ];
+  return `${["DONE", ...listReservations(run, checks)].join(", ")}: ${parts.filter(Boolean).join("; ")}.`;
 }
 
 export function verdict(run: Run): string {
   if (run.status === "running") return "RUNNING.";
   if (isDone(run)) {
-    if (run.tasks.length > 0) return `DONE: ${proof(run)}.`;
+    if (run.tasks.length > 0) return describeDone(run);
     return run.modeData.planOnly
       ? `PLANNED: ${shownFile(run)}`
       : `NOTHING TO DO: ${shownFile(run)} has no pending story.`;
   }
+  if (run.reason === "not_started") return `NOT STARTED: ${run.detail}.`;
   const label = run.reason && LABELS[run.reason];
   const detail = label ? `${label}: ${run.detail}` : (run.detail ?? run.reason);
   const words = [["paused", "cancelled", "failed"].includes(run.status) && run.status, detail]
@@ -69,6 +90,7 @@ export function iterationResult({ outcome, summary, stat, undone }: Iteration, r
     passed: run.settings.review && run.status !== "completed" ? "approved" : "accepted",
     continued: change,
     check_failed: "check failing",
+    unchecked: summary,
     refused: `refused: ${summary}`,
     needfix: "reviewer asked for fixes",
     conflict: summary,
@@ -89,7 +111,8 @@ export function taskResult(task: Task): string {
   return task.step === "waiting" ? "not started" : "unfinished";
 }
 
-export function exitCode({ status }: Run): number {
+export function exitCode({ status, reason }: Run): number {
+  if (reason === "not_started") return 2;
   const limit = 3;
   return {
     running: 0,

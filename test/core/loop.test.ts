@@ -16,6 +16,7 @@ import {
   failed,
   failing,
   LANDED,
+  launch,
   MORE,
   NEEDFIX,
   PAUSE,
@@ -29,9 +30,11 @@ import {
   said,
   saved,
   standing,
+  started,
   WAITED,
 } from "./play.ts";
 
+const silent = (tree: string) => [DONE, saved(tree), clean(tree), checked(tree, "missing")];
 const loop = (settings = {}) => play(begin("loop", settings), prepared());
 const times = (count: number, steps) => Array.from({ length: count }, () => steps).flat();
 const REFUSAL = { outcome: "refused", summary: "removed a test", text: "" };
@@ -46,6 +49,23 @@ test.each([
   ["a failing check goes back", {}, failing("1"), "work"],
   ["so does one that timed out", {}, [DONE, saved("1"), clean("1"), checked("1", "timeout")], "work"],
   ["or went missing", {}, [DONE, saved("1"), clean("1"), checked("1", "missing")], "work"],
+  ["a second claim without evidence pauses", {}, [...silent("1"), ...silent("2")], "paused, unchecked"],
+  ["so does the first, with no iteration left", { max: 1 }, silent("1"), "paused, unchecked"],
+  ["a failure in between begins the count again", {}, [...silent("1"), ...failing("2"), ...silent("3")], "work"],
+  ["the user may do without the evidence", { knownFailures: true }, silent("1"), "review"],
+  [
+    "and say so when resuming, which costs no turn",
+    {},
+    [
+      ...silent("1"),
+      ...silent("2"),
+      resumed({ knownFailures: true }),
+      prepared("2"),
+      clean("2"),
+      checked("2", "missing"),
+    ],
+    "review",
+  ],
   ["a pass is reviewed", {}, passing("1"), "review"],
   ["an approval ends it", {}, [...passing("1"), APPROVED, LANDED], "approved"],
   ["without review it is only completed", { review: false }, [...passing("1"), LANDED], "completed"],
@@ -133,11 +153,11 @@ test.each([
 
 test.each([
   ["failed", "work"],
-  ["passed", "work"],
-  ["timeout", "work"],
+  ["passed", "prepare"],
+  ["timeout", "prepare"],
   ["missing", "failed"],
 ])("a first check run that %s leads to: %s", (verdict, expected) => {
-  const run = play(begin("loop", { verify: ["check"] }), prepared(), checked("base", verdict));
+  const run = play(launch("loop", { verify: ["check"] }), started(verdict));
   expect([standing(run), run.final]).toEqual([expected, verdict === "missing"]);
 });
 

@@ -1,11 +1,13 @@
 import { setAutoFreeze } from "immer";
+import { checkSchema } from "../../src/checks/result.ts";
 import { apply } from "../../src/core/apply.ts";
+import { listChecks, listFinalChecks } from "../../src/core/checks.ts";
 import { decide } from "../../src/core/decide.ts";
 import type { Event, Result } from "../../src/core/events.ts";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { newRun, type Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
-import { newTask } from "../../src/core/task.ts";
+import { newTask, type Task } from "../../src/core/task.ts";
 import { formatRecord, parseRecord } from "../../src/formats/run-record.ts";
 
 // Changing an earlier state by mistake then throws.
@@ -20,8 +22,8 @@ export type ModeName = keyof typeof POLICIES;
 
 export const brief = (id: string, more = {}) => ({ id, title: id, text: `Do ${id}`, checks: [`check ${id}`], ...more });
 
-/** A run that has just started. */
-export function begin(mode: ModeName, settings = {}, briefs = [brief("a")], policy = {}): Run {
+/** A run that has just started, and has yet to run its checks. */
+export function launch(mode: ModeName, settings = {}, briefs = [brief("a")], policy = {}): Run {
   const limits = mode === "loop" ? { max: 20 } : { attempts: 3 };
   const run = newRun({
     ...{ id: "run", mode, directory: "/project", workdir: "/project", request: "", file: "", startedAt: 0 },
@@ -32,6 +34,36 @@ export function begin(mode: ModeName, settings = {}, briefs = [brief("a")], poli
   return apply(run, { type: "tick" }, 0);
 }
 
+/** A run that is ready for its first task. */
+export const begin = (...args: Parameters<typeof launch>): Run => play(launch(...args), started());
+
+const resultFor = (command: string, tree: string, verdict: string, fingerprint = tree) =>
+  checkSchema.parse({
+    ...{ id: "", kind: "tests", command, tree, verdict, fingerprint, excerpt: "", category: "unknown", tookMs: 0 },
+    standing: verdict === "passed" || verdict === "failed" ? verdict : "unchecked",
+    cause: verdict,
+  });
+
+/** Gives a result that speaks of "the checks" the commands that the task really has. */
+export function answer(run: Run, task: Task, result): Result {
+  if (result.kind === "rechecked") {
+    const checks = listFinalChecks(run).map(({ command }) =>
+      resultFor(command, "final", result.failing.includes(command) ? "failed" : "passed"),
+    );
+    return { kind: "rechecked", tree: "final", checks };
+  }
+  if (result.kind !== "checked") return result;
+  const { verdict, fingerprint, ...rest } = result;
+  const checks = listChecks(run, task).map(({ command }) => resultFor(command, task.files.tree, verdict, fingerprint));
+  return { ...rest, checks };
+}
+
+export const started = (verdict?: string): Result => ({
+  kind: "started",
+  projectChecks: [],
+  checks: verdict ? [resultFor("check", "base", verdict)] : [],
+  warnings: [],
+});
 export const ended = (end, reads: string[] = []): Result => ({
   kind: "turn",
   end,
@@ -77,7 +109,8 @@ export const checked = (
   { fingerprint = tree, created = [], rewrote = [] } = {},
 ): Result => ({
   kind: "checked",
-  checks: [{ command: "check", verdict, excerpt: "", files: [], fingerprint, category: "unknown" }],
+  verdict,
+  fingerprint,
   tree,
   created,
   rewrote,
@@ -129,7 +162,7 @@ const ANSWERS = {
   wait: ["waited"],
   plan: ["planned", "turn"],
   prepare: ["prepared", "landed"],
-  baseline: ["checked"],
+  baseline: ["started", "not_started"],
   work: ["turn"],
   checkpoint: ["checkpointed"],
   inspect: ["inspected"],
@@ -156,9 +189,9 @@ export function play(start: Run, ...steps): Run {
     const action = decide(run).find(({ task }) => task === (step.task ?? task));
     if (!action || !ANSWERS[action.kind].includes(result.kind))
       throw new Error(`${result.kind} does not answer: ${standing(run)}`);
-    const now =
-      result.kind === "waited" ? run.tasks.find(({ id }) => id === action.task)!.turn.retry!.until! : run.updatedAt;
-    const next = apply(run, { type: "result", action: action.id, result }, now);
+    const task = run.tasks.find(({ id }) => id === action.task)!;
+    const now = result.kind === "waited" ? task.turn.retry!.until! : run.updatedAt;
+    const next = apply(run, { type: "result", action: action.id, result: answer(run, task, result) }, now);
     const isProving = decide(next).some(({ kind, task }) => kind === "prove" && task === action.task);
     const isAnswered = (all[index + 1]?.result ?? all[index + 1])?.kind === "proved";
     return isProving && !isAnswered ? play(next, by(action.task, proved())) : next;

@@ -9,8 +9,8 @@ import { isActive, type Task } from "../../src/core/task.ts";
 import { formatJournalLine, formatRecord, parseRecord } from "../../src/formats/run-record.ts";
 import {
   APPROVED,
+  answer,
   BLOCKED,
-  begin,
   brief,
   CRASH,
   checked,
@@ -20,6 +20,7 @@ import {
   DONE,
   ended,
   failed,
+  launch,
   MORE,
   type ModeName,
   merged,
@@ -34,6 +35,7 @@ import {
   resumed,
   said,
   saved,
+  started,
   WAITED,
 } from "./play.ts";
 
@@ -112,7 +114,7 @@ function createWorld(roll: () => number) {
       if (task.slot !== undefined) write(task, task.files.tree || project);
       return prepared(treeOf(task), task.files.base || treeOf(task));
     },
-    baseline: (_, task) => checked(treeOf(task), pick("failed", "passed", "timeout")),
+    baseline: () => started(pick("failed", "passed", "timeout")),
     work(_, task) {
       if (task.stage !== "diagnosis" && mostly()) write(task);
       return mostly() ? DONE : pick(MORE, said("", [`read ${roll()}`]), BLOCKED, trouble());
@@ -130,7 +132,8 @@ function createWorld(roll: () => number) {
         for (const command of task.checks) facts.add(`${task.id} ${command} ${tree}`).add(`${command} ${tree}`);
       else if (task.stage === "tests") facts.add(`${task.id} was red or ruled on`);
       const rewrote = tree === task.files.tree ? [] : [tree];
-      return checked(tree, passes ? "passed" : "failed", { fingerprint: pick("same", `${++failures}`), rewrote });
+      const trouble = task.stage === "code" ? pick("failed", "failed", "failed", "timeout") : "failed";
+      return checked(tree, passes ? "passed" : trouble, { fingerprint: pick("same", `${++failures}`), rewrote });
     },
     prove(_, task) {
       if (roll() % 10 === 9) return proved([QUESTION], { refusal: { outcome: "refused", summary: "gone", text: "" } });
@@ -176,10 +179,10 @@ function startOf(mode: ModeName, parallel: number, { settings, needs, stopOnFail
     brief(`${n}`, { dependsOn: back > 0 && back <= n ? [`${n - back}`] : [], testsFirst: mode === "super" }),
   );
   if (mode === "loop")
-    return begin(mode, { ...settings, max: settings.max ?? 20, attempts: undefined }, briefs.slice(0, 1));
-  if (mode === "stories") return begin(mode, { ...settings, parallel }, briefs, { stopOnFailure });
+    return launch(mode, { ...settings, max: settings.max ?? 20, attempts: undefined }, briefs.slice(0, 1));
+  if (mode === "stories") return launch(mode, { ...settings, parallel }, briefs, { stopOnFailure });
   const plan = JSON.stringify([...briefs, brief("merge", { role: "merger" })]);
-  return begin(mode, { ...settings, parallel }, [brief("plan", { role: "planner", text: plan })]);
+  return launch(mode, { ...settings, parallel }, [brief("plan", { role: "planner", text: plan })]);
 }
 
 function expectWithinLimits(run: Run) {
@@ -234,7 +237,11 @@ function simulate(mode: ModeName, parallel: number, input): Run {
     if (upset === 1 && action.kind !== "recheck") world.editProject();
     if (["work", "review", "plan"].includes(action.kind))
       send({ type: "usage", task: task.id, usage: { cost: 1, tokens: 1 } });
-    const event = { type: "result", action: action.id, result: world.performers[action.kind](run, task) };
+    const event = {
+      type: "result",
+      action: action.id,
+      result: answer(run, task, world.performers[action.kind](run, task)),
+    };
     if (upset === 2) {
       // The action has had its effect, and its result is lost.
       run = reloaded(run);

@@ -16,6 +16,7 @@ import {
   failed,
   failing,
   LANDED,
+  launch,
   MORE,
   merged,
   NEEDFIX,
@@ -29,12 +30,12 @@ import {
   said,
   saved,
   standing,
+  started,
 } from "./play.ts";
 
 const approved = [prepared(), ...passing("1"), APPROVED];
 
 test.each([
-  ["baseline", { verify: ["check"] }, [prepared()], "baseline"],
   ["work", {}, [prepared()], "work"],
   ["wait", {}, [prepared(), failed("transient"), saved("1")], "work"],
   ["checkpoint", {}, [prepared(), DONE], "inspect"],
@@ -148,6 +149,12 @@ test("a story added during a pause waits while the merger works in the project",
   const briefs = [brief("a"), brief("merge", { role: "merger" })];
   const merging = play(begin("stories", { parallel: 2 }, briefs), approved, merged("base", "1"), LANDED);
   expect(standing(play(merging, PAUSE, resumed({}, { briefs: [brief("new"), briefs[1]] })))).toBe("prepare merge");
+});
+
+test("a crash during the first run of the checks resumes there", () => {
+  const run = play(reloaded(launch("stories", { parallel: 2 }, [brief("a"), brief("b")])), CRASH, resumed());
+  expect(standing(run)).toBe("baseline a");
+  expect(standing(play(run, started()))).toBe("prepare a, prepare b");
 });
 
 test("a commit that crosses a pause is noted, so that it is not made again", () => {

@@ -13,6 +13,7 @@ import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
 import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
 import { unexaminedIn } from "./inventory.ts";
+import { isNoise } from "./noise.ts";
 import { openShadow } from "./shadow.ts";
 import { treesOf } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
@@ -46,8 +47,9 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
 
+  const { origin = shadow.top } = options;
+
   function findVariables(top: string): Record<string, string> {
-    const { origin = shadow.top } = options;
     return top === origin ? {} : variablesFor(origin, top, folder);
   }
 
@@ -58,12 +60,19 @@ export async function openWorkspace(options: WorkspaceOptions) {
     return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : statOf(top, toTop(path))));
   }
 
+  async function hasWrites({ index }: WorkingCopy): Promise<boolean> {
+    const listed = await index.git.list(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
+    return listed.some((path) => !isNoise(path));
+  }
+
   /** `open` gives the folder as it is now, since a slot may have been made anew. */
   function createHandle(open: () => WorkingCopy): Handle {
     const isProject = open() === project;
     const directory = isProject ? workdir : workFolderIn(open().top);
     return {
       directory,
+      top: open().top,
+      checkoutTop: origin,
       variables: () => findVariables(open().top),
 
       async snapshot() {
@@ -85,7 +94,10 @@ export async function openWorkspace(options: WorkspaceOptions) {
         await addOverlay(open().top, scratch.top, overlay.map(toTop), signal);
         return {
           directory: workFolderIn(scratch.top),
+          top: scratch.top,
+          checkoutTop: origin,
           variables: () => findVariables(scratch.top),
+          hasWrites: () => hasWrites(scratch),
           findWritten: (paths) => findWritten(scratch, paths),
         };
       },

@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import type { Shell, TestShell } from "../../engine/ports.ts";
+import type { Shell, TestShell } from "../../checks/ports.ts";
 import { codeOf } from "../../lib/errors.ts";
 import type { Ledger } from "../../proof/ledger.ts";
 import { collectLedger, type Naming } from "../../proof/runners/collect.ts";

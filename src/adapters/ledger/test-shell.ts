@@ -1,4 +1,4 @@
-import type { Shell, TestShell } from "../../engine/ports.ts";
+import type { Shell, TestShell } from "../../checks/ports.ts";
 
 /**
  * Runs a check through `shell`, and takes the list of its tests. `env` is the environment that `shell` gives its

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { sep } from "node:path";
-import type { Check } from "../../core/task.ts";
-import type { Shell } from "../../engine/ports.ts";
+import type { Shell } from "../../checks/ports.ts";
+import type { CommandExit } from "../../checks/result.ts";
 import type { Masker } from "../../lib/masker.ts";
 import { createSummary } from "../../proof/output/summary.ts";
 import { PRIVATE_FILE } from "../disk/files.ts";
@@ -14,11 +14,11 @@ const LOG_LIMIT = 16 << 20;
 
 /** `newLog` gives the path for one command's full output. Secrets are masked in the log and in the result. */
 export function createShell(ofRun: Launcher, newLog: () => string, masker: Masker): Shell {
-  return async (command, { directory, variables, timeoutMs, signal, onOutput }) => {
+  return async (command, { directory, variables, withoutCi, timeoutMs, signal, onOutput }) => {
     // Test runners that would watch for changes run once when CI is set.
-    const launcher = ofRun.with({ CI: ofRun.env.CI ?? "1", ...variables });
+    const launcher = ofRun.with({ CI: ofRun.env.CI ?? (withoutCi ? undefined : "1"), ...variables });
     const log = openSync(newLog(), "w", PRIVATE_FILE);
-    const summary = createSummary();
+    const summary = createSummary(directory);
     let logged = 0;
     function keep(text: string): void {
       if (logged > LOG_LIMIT) return;
@@ -59,7 +59,7 @@ export function createShell(ofRun: Launcher, newLog: () => string, masker: Maske
       const failure = couldNotRun({ command, directory, env: launcher.env, code, output: output.excerpt })
         ? "missing"
         : "failed";
-      const verdict: Check["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
+      const verdict: CommandExit["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
       const files = output.files.map((file) => file.replace(`${directory}${sep}`, ""));
       return { ...output, files, command, verdict, category: timedOut ? "timeout" : output.category };
     } finally {

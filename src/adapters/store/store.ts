@@ -21,7 +21,7 @@ import { appendJsonLines } from "../records/json-lines.ts";
 import { eventLogFile, journalFile, projectFolder, type RunKey, recordFile, runFolder } from "./runs.ts";
 import { testRunsIn } from "./test-runs.ts";
 
-const EVENT_LOG_VERSION = 1;
+const EVENT_LOG_VERSION = 2;
 /** Writing the record waits for the disk, which most of the journal's lines do not. */
 const LEAST_JOURNAL_ROOM = 100_000;
 

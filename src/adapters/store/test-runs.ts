@@ -1,9 +1,8 @@
-// What each check gave on each snapshot, so that the tests are not run twice on the same files.
+// The runs of checks with their lists of tests, by the ids that the checker gives them.
 import { join } from "node:path";
 import * as z from "zod";
+import type { RunStore } from "../../checks/ports.ts";
 import { parseJson } from "../../lib/json.ts";
-import { digest } from "../../lib/text.ts";
-import type { TestRun, TestRuns } from "../../proof/project.ts";
 import { makePrivateFolder, PRIVATE_FILE, readText, replaceFile } from "../disk/files.ts";
 
 const VERSION = 1;
@@ -33,14 +32,13 @@ const storedSchema = z.object({
 });
 
 /** A file that is damaged, or of another version, counts as absent: the command is then run again. */
-export function testRunsIn(folder: string): Pick<TestRuns, "remembered" | "remember"> {
-  const fileOf = (tree: string, command: string): string => join(folder, `${digest(`${tree} ${command}`)}.json`);
+export function testRunsIn(folder: string): RunStore {
+  const fileFor = (id: string): string => join(folder, `${id}.json`);
   return {
-    remembered: (tree, command): TestRun | undefined => parseJson(storedSchema, readText(fileOf(tree, command))),
-    remember(tree, command, { verdict, excerpt, ledger }) {
+    load: (id) => parseJson(storedSchema, readText(fileFor(id))),
+    save(id, { verdict, excerpt, ledger }) {
       makePrivateFolder(folder);
-      const stored = JSON.stringify({ version: VERSION, command, verdict, excerpt, ledger });
-      replaceFile(fileOf(tree, command), stored, false, PRIVATE_FILE);
+      replaceFile(fileFor(id), JSON.stringify({ version: VERSION, verdict, excerpt, ledger }), false, PRIVATE_FILE);
     },
   };
 }

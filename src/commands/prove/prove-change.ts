@@ -1,32 +1,24 @@
 // The proof of a working tree against a commit, with no run, agent or model.
-import { join } from "node:path";
-import { openSecrets } from "../../adapters/disk/known-secrets.ts";
 import { type Base, baseOf } from "../../adapters/git/base.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
-import { createTestShell } from "../../adapters/ledger/test-shell.ts";
-import { launcherFor } from "../../adapters/process/launcher.ts";
-import { createShell } from "../../adapters/process/shell.ts";
-import { isByProduct } from "../../checks/by-products.ts";
-import { type Check, counts } from "../../core/task.ts";
-import { checkOf } from "../../engine/run-checks.ts";
-import { type Folder, pathsOf } from "../../engine/workspace.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import type { Checker } from "../../checks/checker.ts";
+import { judge } from "../../checks/judge.ts";
+import { type Check, givesEvidence, markNotInCopy } from "../../checks/result.ts";
+import type { WantedCheck } from "../../checks/standing.ts";
+import { decideVerdict } from "../../checks/verdict.ts";
+import { takeBackWrites } from "../../checks/writes.ts";
+import { listCommands } from "../../core/checks.ts";
+import { pathsOf } from "../../engine/workspace.ts";
+import { someOf } from "../../lib/text.ts";
 import { type ProofFolder, withProofFolder } from "../../lifecycle/proof-folder.ts";
-import { type Project, runOn, type TestRun } from "../../proof/project.ts";
+import type { Claim, Project } from "../../proof/project.ts";
 import { proofByReading, prove, read } from "../../proof/prove.ts";
-import { judgeCheck } from "../../proof/running/judge-check.ts";
 import type { ChangeProof } from "../../views/change-proof.ts";
+import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
 import { newlyIgnored } from "./newly-ignored.ts";
 
 /** A check that is quicker than this is always run on the base too. */
 const QUICK_MS = 5000;
-
-export interface Checks {
-  commands: string[];
-  knownFailures: boolean;
-  requireTests: boolean;
-  timeoutMs: number;
-}
 
 export interface ChangeRequest {
   directory: string;
@@ -35,65 +27,57 @@ export interface ChangeRequest {
   isStatic: boolean;
   full: boolean;
   signal: AbortSignal;
-  /** Chooses the checks. `atBase` gives a folder that holds the project as the base has it. */
-  chooseChecks(changed: readonly string[], atBase: () => Promise<string>): Promise<Checks>;
+  chooseChecks: ChooseChecks;
 }
 
-type Runner = (place: Folder, command: string) => Promise<Check & TestRun>;
-
-/**
- * Takes back what the checks wrote into the working tree. A person may have saved a file meanwhile, so only that goes
- * which is plainly a check's output, or which the checks write in a copy too. Gives the other changed paths.
- */
-async function takeBackWrites(
-  { workspace }: ProofFolder,
-  tree: string,
-  commands: string[],
-  runIn?: Runner,
-): Promise<string[]> {
-  const changes = await workspace.changes(tree, (await workspace.snapshot()).tree);
-  if (changes.length === 0) return [];
-  const output = new Set(changes.flatMap(({ path, status }) => (status === "added" && isByProduct(path) ? path : [])));
-  const doubtful = pathsOf(changes).filter((path) => !output.has(path));
-  if (doubtful.length > 0 && runIn) {
-    const copy = await workspace.copyToScratch(tree, "check");
-    for (const command of commands) await runIn(copy, command);
-    for (const path of await copy.findWritten(doubtful)) output.add(path);
+/** Runs each check in the user's folder, and takes back what they write. `byOthers` changed while they ran. */
+async function runChecks(checker: Checker, wanted: readonly WantedCheck[], { before, after }: Claim) {
+  const checks: Check[] = [];
+  try {
+    for (const each of wanted)
+      checks.push(
+        await judge(checker, { ...each, tree: after, where: "here", starts: [before], isStartWitnessed: false }),
+      );
+  } catch (error) {
+    await takeBackWrites(checker, after, []);
+    throw error;
   }
-  const { tree: found } = await workspace.snapshot();
-  await workspace.restore(await workspace.take(found, tree, [...output]));
-  return doubtful.filter((path) => !output.has(path));
+  const { byOthers } =
+    wanted.length > 0 ? await takeBackWrites(checker, after, listCommands(wanted)) : { byOthers: [] };
+  return { checks, byOthers };
+}
+
+function proveByRunning(
+  project: Project,
+  checker: Checker,
+  request: Claim & Pick<ChosenChecks, "requireTests"> & { full: boolean },
+  checks: readonly Check[],
+  reading: Parameters<typeof prove>[2],
+): ReturnType<typeof prove> {
+  const tookMs = checks.reduce((sum, check) => sum + check.tookMs, 0);
+  const runs = checks.map((check) => {
+    const now = checker.ports.store.load(check.id) ?? check;
+    const isComparable = givesEvidence(check) || (check.standing === "unchecked" && check.tests !== undefined);
+    return { command: check.command, now, isFailing: !isComparable };
+  });
+  return prove(project, { ...request, checks: runs, alwaysRunStart: request.full || tookMs < QUICK_MS }, reading);
 }
 
 async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, after: string): Promise<ChangeProof> {
-  const { directory, repository, isStatic, signal } = request;
-  const { workspace } = folder;
+  const { repository, isStatic, full, signal } = request;
+  const { workspace, secrets } = folder;
   const changed = pathsOf(await workspace.changes(base.tree, after));
-  const chosen = await request.chooseChecks(changed, () =>
-    workspace.copyToScratch(base.tree, "proof").then((copy) => copy.directory),
-  );
-  const secrets = openSecrets(directory, process.env, workspace);
-  const launcher = launcherFor(folder.id);
-  const shell = createShell(launcher, () => join(folder.path, "output.log"), secrets);
-  const testShell = createTestShell(shell, launcher.env, secrets.mask);
-  const runIn: Runner = async (place, command) => {
-    const options = { directory: place.directory, variables: place.variables(), timeoutMs: chosen.timeoutMs, signal };
-    const { check, ledger } = await testShell(command, options);
-    signal.throwIfAborted();
-    return { ...check, ledger };
-  };
+  const { wanted, timeoutMs, requireTests } = await request.chooseChecks(workspace, base.tree, changed);
+  const checker = folder.openChecker({ timeoutMs, signal });
   const project: Project = {
     snapshots: workspace,
-    runs: {
-      ...folder.results,
-      inCopy: async (tree, command) => runIn(await workspace.copyToScratch(tree, "proof"), command),
-    },
+    runs: checker.forProof,
     async editedDependencies() {
       const seconds = await repository.git.text(["log", "-1", "--format=%ct", "--no-show-signature", base.commit]);
       return workspace.editedDependencies(1000 * Number(seconds));
     },
   };
-  const claim = { before: base.tree, after, commands: chosen.commands };
+  const claim = { before: base.tree, after, commands: listCommands(wanted) };
   await secrets.refresh();
   // The change is read while the checks run.
   const reading = read(project, claim).then(async (found) => {
@@ -101,47 +85,22 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   });
   reading.catch(() => undefined);
 
-  const judged = [];
-  const startedAt = Date.now();
-  const commands = isStatic ? [] : chosen.commands;
-  try {
-    for (const command of commands) {
-      const judgement = await judgeCheck({
-        run: () => runIn(workspace, command),
-        start: async (now) => (base.tree === after ? now : runOn(project.runs, base.tree, command, now)),
-        allowsKnownFailures: chosen.knownFailures,
-      });
-      judged.push({ command, now: judgement.run, check: checkOf(judgement) });
-    }
-  } catch (error) {
-    await takeBackWrites(folder, after, commands);
-    throw error;
-  }
-  const alwaysRunStart = request.full || Date.now() - startedAt < QUICK_MS;
-  const others = commands.length > 0 ? await takeBackWrites(folder, after, commands, runIn) : [];
-  for (const { command, now } of others.length === 0 ? judged : []) project.runs.remember(after, command, now);
-
-  const checks = judged.map(({ command, now, check }) => ({
-    command,
-    now,
-    isFailing: !counts(check) || check.verdict === "missing",
-  }));
+  const { checks: results, byOthers } = await runChecks(checker, isStatic ? [] : wanted, claim);
   const proof = isStatic
     ? proofByReading(await reading)
-    : await prove(project, { ...claim, checks, requireTests: chosen.requireTests, alwaysRunStart }, await reading);
-  const missing = judged
-    .filter(({ check }) => check.verdict === "missing")
-    .map(({ command }) => `\`${oneLine(command, 80)}\``);
+    : await proveByRunning(project, checker, { ...claim, requireTests, full }, results, await reading);
+  const checks = markNotInCopy(results, proof.notInCopy);
   const gaps = [
-    !isStatic && commands.length === 0 && "the tests (no test command was found; name one with --verify)",
-    missing.length > 0 && `the tests of ${someOf(missing)} (its program is missing)`,
+    !isStatic &&
+      !wanted.some(({ kind }) => kind === "tests") &&
+      "the tests (no test command was found; name one with --verify)",
     base.unseen.length > 0 && `what changed in ${someOf(base.unseen)} (not checked out)`,
-    others.length > 0 && `${someOf(others)}, which changed while the checks ran`,
+    byOthers.length > 0 && `${someOf(byOthers)}, which changed while the checks ran`,
     ...proof.gaps,
   ];
   return {
-    ...{ base, isStatic, hasMoved: others.length > 0, changedFiles: changed.length, tests: proof.tests },
-    checks: judged.map(({ check }) => check),
+    ...{ base, isStatic, checks, hasMoved: byOthers.length > 0, changedFiles: changed.length, tests: proof.tests },
+    ofChecks: decideVerdict(claim.commands, checks, after),
     findings: proof.findings.map((finding) => ({ ...finding, message: secrets.mask(finding.message) })),
     gaps: gaps.flatMap((gap) => (gap ? secrets.mask(gap) : [])),
   };

@@ -1,55 +1,63 @@
+import type { ProjectCheck } from "../../checks/project-check.ts";
+import type { Check } from "../../checks/result.ts";
 import { oneLine, tail } from "../../lib/text.ts";
-import { allowsKnownFailures, isDetected } from "../checks.ts";
+import { describeUntested } from "../checks.ts";
 import { list, type Run, stop } from "../run.ts";
 import type { Step } from "../step.ts";
-import { type Check, without } from "../task.ts";
-import type { CheckResult } from "./check.ts";
+import { sumTimes } from "./check.ts";
+import { describeUnchecked } from "./unchecked.ts";
 
-/** The commands that are run before any work. */
-export function baselineCommands({ settings: { verify, setup, parallel }, policy: { suite } }: Run): string[] {
-  // A pass in a slot that was set up says nothing of the project itself, where the merger works.
-  const comparable = !setup || parallel === 1;
-  return verify.length === 0 && suite && comparable ? [suite] : verify;
+export type BaselineResult =
+  | { kind: "started"; projectChecks: ProjectCheck[]; checks: Check[]; warnings: string[] }
+  /** A check shows less where we run it than in the user's checkout. `detail` has the cause and the remedy. */
+  | { kind: "not_started"; detail: string };
+
+const quoteEnd = ({ excerpt }: Check): string => oneLine(tail(excerpt, 200), 200);
+
+function describeStart({ settings }: Run, check: Check): string | undefined {
+  if (check.standing === "left-out")
+    return `\`${oneLine(check.command, 80)}\` fails before any work, so it is left out (${quoteEnd(check)}). To have it mended, name it with --verify.`;
+  if (check.standing === "unchecked") {
+    const outlook = settings.knownFailures
+      ? "With --known-failures the run can end as done without it."
+      : "Unless the work mends that, the run will pause when the work is handed in. --known-failures does without the evidence.";
+    return `${describeUnchecked(check)}. ${outlook}`;
+  }
+  return undefined;
 }
 
-const said = ({ excerpt }: Check): string => oneLine(tail(excerpt, 200), 200);
-
-/** Nobody asked for the project's own test command, so the run goes on without it if it cannot run. */
-function onDetected(run: Run, check: Check): void {
-  const { command, verdict, tests } = check;
-  const name = `\`${oneLine(command, 80)}\``;
-  // Tests that are written first cannot do without their command, which may be part of what is to be built.
-  const checked = run.tasks.filter((task) => !task.testsFirst && isDetected(run, command, task));
-  if (verdict === "missing" || verdict === "timeout") {
-    for (const task of checked) task.checks = without(task.checks, [command]);
-    const cause = verdict === "missing" ? `cannot run (${said(check)})` : "takes longer than --verify-timeout";
-    list(run.warnings, `${name} ${cause}, so it is not among the checks.`);
-  } else if (verdict === "failed" && !tests && allowsKnownFailures(run, command))
-    list(run.warnings, `${name} fails before any work, and lists no tests. Until it passes, it proves nothing.`);
+function markStart(check: ProjectCheck, results: readonly Check[]): ProjectCheck {
+  const standing = results.find(({ command }) => command === check.command)?.standing;
+  return standing === "unchecked" || standing === "left-out" ? { ...check, atStart: standing } : check;
 }
 
-/** The run's first task runs the checks once before any work, so that one which cannot run costs no turn. */
-export const baseline: Step<"baseline", CheckResult> = {
+/**
+ * The run's first task finds the project's checks and runs them before any model is called. That tells which failures
+ * are old, and whether the checks work where we run them.
+ */
+export const baseline: Step<"baseline", BaselineResult> = {
   doing: "checking",
-  isSkipped: (run, task) => Boolean(run.baseline || task.slot) || baselineCommands(run).length === 0,
-  onResult(run, { files }, { checks, tree, tookMs }) {
-    files.tree = tree;
-    run.checksTookMs = tookMs;
-    const missing = checks.find(({ verdict }) => verdict === "missing");
-    if (run.settings.verify.length === 0) {
-      for (const check of checks) onDetected(run, check);
-    } else if (missing) {
-      stop(
-        run,
-        "failed",
-        `the check \`${missing.command}\` cannot run (${said(missing)}). Install it, or correct --verify`,
-      );
-      run.final = run.iterations.length === 0;
+  onResult(run, _task, result) {
+    if (result.kind === "not_started") {
+      stop(run, "failed", result.detail, "not_started");
+      run.final = true;
+      return undefined;
+    }
+    const { checks, projectChecks, warnings } = result;
+    const missing = checks.find(
+      ({ command, verdict }) => verdict === "missing" && run.settings.verify.includes(command),
+    );
+    if (missing) {
+      const detail = `the check \`${missing.command}\` cannot run (${quoteEnd(missing)}). Install it, or correct --verify`;
+      stop(run, "failed", detail);
+      run.final = true;
       return undefined;
     }
     run.baseline = checks;
-    if (run.base === files.base) run.base = tree;
-    files.base = tree;
+    run.projectChecks = projectChecks.map((check) => markStart(check, checks));
+    if (checks.length > 0) run.checksTookMs = sumTimes(checks);
+    const notices = [...warnings, describeUntested(run), ...checks.map((check) => describeStart(run, check))];
+    for (const text of notices) if (text) list(run.warnings, text);
     return "taken";
   },
 };

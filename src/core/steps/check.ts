@@ -1,19 +1,14 @@
 import * as z from "zod";
-import { fenced, oneLine, someOf } from "../../lib/text.ts";
+import type { ProjectCheck } from "../../checks/project-check.ts";
+import type { Check } from "../../checks/result.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
+import { isEnough, judgeTask } from "../checks.ts";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
-import {
-  type Check,
-  failedCheck,
-  forgetVerdicts,
-  LISTED_FILES,
-  passesNoTest,
-  type Setback,
-  type Task,
-  union,
-} from "../task.ts";
+import { forgetVerdicts, isAfterMerge, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
 import { countDrift, refusal } from "./setback.ts";
+import { onUnchecked } from "./unchecked.ts";
 
 export interface CheckResult {
   kind: "checked";
@@ -24,10 +19,13 @@ export interface CheckResult {
   created: string[];
   /** What changed while they ran, so that they must be run again. */
   rewrote: string[];
-  tookMs?: number;
+  /** The project's own checks, if they were looked for anew. */
+  projectChecks?: ProjectCheck[];
   /** They pass, but on files that the snapshot lacks. */
   refusal?: Setback | undefined;
 }
+
+export const sumTimes = (checks: readonly Check[]): number => checks.reduce((sum, { tookMs }) => sum + tookMs, 0);
 
 export const checkNotes = stepNotes(
   "check",
@@ -42,36 +40,23 @@ export const checkNotes = stepNotes(
 function failure(task: Task, { command, verdict, files, excerpt, fingerprint }: Check): Exit<"check"> {
   const how = verdict === "timeout" ? "timed out" : "failed";
   const where = files.length > 0 ? ` (${someOf(files, 2)})` : "";
-  const summary = `\`${oneLine(command, 80)}\` ${how}${task.verdicts.accepted ? " after merging" : ""}${where}`;
+  const summary = `\`${oneLine(command, 80)}\` ${how}${isAfterMerge(task) ? " after merging" : ""}${where}`;
   return { way: "failed", setback: { outcome: "check_failed", summary, text: excerpt, fingerprint } };
 }
 
+export const showsMissingCode = ({ standing, verdict }: Check): boolean => verdict === "failed" && standing !== "known";
+
 /** New tests must fail. If their author insists on tests that pass, a judge rules whether the task is done already. */
-function onNewTests({ settings: { review, requireTests } }: Run, task: Task, failed: Check | undefined): Exit<"check"> {
-  if (failed) return failed.verdict === "failed" ? "passed" : failure(task, failed);
-  if (requireTests === false || task.checks.length === 0) return "passed";
+function onNewTests({ settings: { review, requireTests } }: Run, task: Task, checks: readonly Check[]): Exit<"check"> {
+  const notRun = checks.find(({ verdict }) => verdict === "timeout" || verdict === "missing");
+  if (notRun) return failure(task, notRun);
+  if (requireTests === false || checks.length === 0 || checks.some(showsMissingCode)) return "passed";
   if (review && task.effort.setback?.kind === "tests_pass") return "passed";
   const already = review ? " If the code does all of the task already, keep the tests and say so." : "";
   const text = `The check passes although you were to implement nothing. Write tests that fail until the task is done.${already}`;
   return {
     way: "failed",
     setback: { outcome: "refused", kind: "tests_pass", summary: "the new tests do not fail", text },
-  };
-}
-
-export const USE_TOOLS = "Code in a reply is not in the project: write it to the files with your tools.";
-
-/**
- * With no file changed and no test passing, nothing but a reviewer's word would speak for "done", and a weak model gives
- * that for code that is only in the reply. A user who passes `--known-failures` has chosen to accept it.
- */
-function withoutEvidence({ settings }: Run, { files }: Task, checks: readonly Check[]): Setback | undefined {
-  const [first] = checks;
-  if (!first || settings.knownFailures || files.changed.length > 0 || !checks.every(passesNoTest)) return undefined;
-  return {
-    outcome: "refused",
-    summary: "no file changed, and no test passes",
-    text: `No file has changed, and no test passes. ${USE_TOOLS}\n${fenced(first.excerpt, 3000)}`,
   };
 }
 
@@ -82,21 +67,25 @@ export const check: Step<"check", CheckResult> = {
     task.files.byProducts = union(task.files.byProducts, result.created);
     task.verdicts.lastChecks = result.checks;
     task.proof.flaky = union(task.proof.flaky, ...result.checks.map(({ flaky = [] }) => flaky)).slice(0, LISTED_FILES);
+    task.projectChecks = result.projectChecks ?? task.projectChecks;
+    const verdict = judgeTask(run, task, result.checks);
     noteRewrite(run, task, result.tree);
-    run.checksTookMs = result.tookMs ?? run.checksTookMs;
+    if (result.checks.length > 0) run.checksTookMs = sumTimes(result.checks);
     const iteration = openIteration(run, task);
     if (iteration && result.checks.length > 0) iteration.score = scoreOf(result.checks);
-    const failed = failedCheck(result.checks);
-    if (task.stage === "tests") return onNewTests(run, task, failed);
-    if (failed) return failure(task, failed);
-    const refused = result.refusal ?? withoutEvidence(run, task, result.checks);
-    if (refused) return { way: "failed", setback: refusal(refused) };
-    if (result.rewrote.length === 0) return "passed";
+    if (task.stage === "tests") return onNewTests(run, task, result.checks);
+    if (verdict.kind === "failing") return failure(task, verdict.check);
+    if (result.refusal) return { way: "failed", setback: refusal(result.refusal) };
+    if (verdict.kind === "unchecked" && !isEnough(run, verdict)) {
+      const setback = onUnchecked(run, task, verdict.checks);
+      return setback && { way: "unchecked", setback };
+    }
+    if (result.rewrote.length === 0 && isEnough(run, verdict)) return "passed";
 
     const earlier = checkNotes.of(task).rewrote;
     const inCopy = earlier.length > 0;
     checkNotes.set(task, { inCopy, rewrote: union(earlier, result.rewrote).slice(0, LISTED_FILES) });
-    if (inCopy) countDrift(run, task);
+    if (inCopy || verdict.kind === "incomplete") countDrift(run, task);
     return forgetVerdicts(task);
   },
 };

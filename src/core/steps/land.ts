@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { addChecks } from "../../checks/project-check.ts";
 import { oneLine } from "../../lib/text.ts";
 import { closeIteration, landedCount, noteMove, noteRewrite, openIteration, type Run } from "../run.ts";
 import { type Step, stepNotes } from "../step.ts";
@@ -28,6 +29,7 @@ export function onLanded(run: Run, task: Task, { commit, changedSince = false }:
   closeIteration(run, task, "passed", "");
   task.landing.landedAs = landedCount(run) + 1;
   task.commit = commit;
+  run.projectChecks = addChecks(run.projectChecks, task.projectChecks ?? []);
   task.stale ||= changedSince;
   task.effort.setback = undefined;
   task.turn.reads = [];

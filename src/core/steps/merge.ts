@@ -1,3 +1,4 @@
+import { addChecks } from "../../checks/project-check.ts";
 import { someOf } from "../../lib/text.ts";
 import type { Step } from "../step.ts";
 import { inheritChecks } from "../task.ts";
@@ -19,6 +20,7 @@ export const merge: Step<"merge", Merged> = {
     // Two tasks can pass alone and break each other, so those that landed meanwhile are checked again too.
     const newcomers = run.tasks.filter(({ landing }) => landing.landedAs > task.landing.landedBefore);
     inheritChecks(task, newcomers);
+    if (base !== task.files.base) task.projectChecks = addChecks(run.projectChecks, task.projectChecks ?? []);
     const unchanged = base === task.files.base && task.checks.length === checked;
     task.files = { ...task.files, base, baseHead: head, tree, conflicts, lockTree: task.files.lockTree && tree };
     if (conflicts.length === 0) return unchanged ? "unchanged" : "combined";

@@ -23,6 +23,7 @@ export const prepare: Step<"prepare", Prepared | Landed | Discarded> = {
     const moved = tree !== task.files.tree;
     task.files = { ...task.files, base, tree, baseHead, head, lockTree, committed };
     task.stale = false;
+    task.projectChecks ??= run.projectChecks;
     run.base ??= base;
     run.firstHead ??= baseHead;
     if (task.step === "prepare") return onlyChecks(run, task) ? "onlyToCheck" : "ready";

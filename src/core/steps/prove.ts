@@ -1,10 +1,15 @@
+import type { Check } from "../../checks/result.ts";
+import { isEnough, judgeTask } from "../checks.ts";
 import type { TaskProof } from "../proof.ts";
 import type { Step } from "../step.ts";
-import type { Setback } from "../task.ts";
+import { isAfterMerge, type Setback } from "../task.ts";
 import { refusal } from "./setback.ts";
+import { onUnchecked } from "./unchecked.ts";
 
 export interface ProofResult extends Pick<TaskProof, "findings" | "gaps" | "tests"> {
   kind: "proved";
+  /** The task's results, if the proof has found that it cannot rely on one of them. */
+  checks?: Check[] | undefined;
   /** Something is refused, or is a question that the worker has not declared. */
   refusal?: Setback | undefined;
 }
@@ -13,14 +18,21 @@ export interface ProofResult extends Pick<TaskProof, "findings" | "gaps" | "test
 export const prove: Step<"prove", ProofResult> = {
   doing: "checking",
   isSkipped: ({ settings }) => !settings.check,
-  onResult(_run, { proof, verdicts }, result) {
+  onResult(run, task, result) {
+    const { proof, verdicts } = task;
     // A ruling holds through a merge, for as long as the finding stays the same.
     const accepted = new Set(
-      proof.findings.flatMap((each) => (verdicts.accepted && each.accepted ? each.message : [])),
+      proof.findings.flatMap((each) => (isAfterMerge(task) && each.accepted ? each.message : [])),
     );
     proof.findings = result.findings.map((each) => (accepted.has(each.message) ? { ...each, accepted: true } : each));
     proof.gaps = result.gaps;
     proof.tests = result.tests;
-    return result.refusal ? { way: "refused", setback: refusal(result.refusal) } : "passed";
+    if (result.refusal) return { way: "refused", setback: refusal(result.refusal) };
+    if (!result.checks) return "passed";
+    verdicts.lastChecks = result.checks;
+    const verdict = judgeTask(run, task, result.checks);
+    if (verdict.kind !== "unchecked" || isEnough(run, verdict)) return "passed";
+    const setback = onUnchecked(run, task, verdict.checks);
+    return setback ? { way: "unchecked", setback } : "toCheckAgain";
   },
 };

@@ -4,7 +4,7 @@ import { awaitingRuling } from "../proof.ts";
 import { openIteration, pause, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
-import { type Task, union } from "../task.ts";
+import { isAfterMerge, type Task, union } from "../task.ts";
 import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const RULING_LIMIT = 1000;
@@ -47,7 +47,7 @@ export const review: Step<"review", TurnResult> = {
   doing: "reviewing",
 
   isSkipped: (run, task) =>
-    (!run.settings.review || task.verdicts.accepted || needsNoJudge(run, task)) && !needsRuling(task),
+    (!run.settings.review || isAfterMerge(task) || needsNoJudge(run, task)) && !needsRuling(task),
 
   onResult(run, task, result) {
     const { end } = result;

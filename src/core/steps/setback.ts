@@ -3,7 +3,7 @@
 import { digest, fenced, tail } from "../../lib/text.ts";
 import { attemptLimit, closeIteration, iterationsLeft, landedCount, openIteration, pause, type Run } from "../run.ts";
 import type { Exit, SentBack } from "../step.ts";
-import { enterStage, forgetVerdicts, type Setback, type Task } from "../task.ts";
+import { enterStage, forgetVerdicts, isAfterMerge, type Setback, type Task } from "../task.ts";
 
 /** Turns without progress before the prompt says so, and before the run pauses. */
 export const STALL_WARNING = 2;
@@ -71,13 +71,15 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   const counts = outcome !== "interrupted";
   if (counts && task.stage !== "code") return rejectStage(task, setback);
   // A change that was good until it met other tasks' work costs no attempt, once for each of those tasks.
-  const metOthers = task.verdicts.accepted && outcome !== "commit_rejected";
+  const metOthers = isAfterMerge(task) && outcome !== "commit_rejected";
   if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
   const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
   if (counts) countStall(run, task, fingerprint);
   closeIteration(run, task, outcome, summary);
   forgetVerdicts(task);
   effort.drifts = 0;
+  // A claim that was judged on its evidence begins the count again.
+  if (["check_failed", "needfix"].includes(outcome)) effort.wasUnchecked = false;
   if (!counts) return "again";
   // An agent that cannot get past git is not at fault, and no later task would get past it either.
   if (outcome === "blocked" && effort.setback?.outcome === "commit_rejected") {

@@ -2,6 +2,7 @@ import { holdsToTests } from "../../core/checks.ts";
 import type { Finding } from "../../core/proof.ts";
 import { checkNotes } from "../../core/steps/check.ts";
 import type { Inspection } from "../../core/steps/inspect.ts";
+import { isAfterMerge } from "../../core/task.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import { tag } from "../../prompts/parts.ts";
 import type { Breach } from "../../prompts/refusal.ts";
@@ -45,7 +46,7 @@ export async function inspect(context: ActionContext): Promise<Inspection> {
   const { run, task, workspace } = context;
   // An accepted change has just been merged, and no agent has had it since.
   const merged = { tree: task.files.tree, breaches: [], rescued: [] };
-  const { tree, breaches: undone, rescued } = task.verdicts.accepted ? merged : await putBack(context);
+  const { tree, breaches: undone, rescued } = isAfterMerge(task) ? merged : await putBack(context);
   const changes = await workspace.changes(task.files.base, tree);
   const changed = pathsOf(changes);
   const findings = await refusedOnSight(context, tree);

@@ -1,7 +1,9 @@
+import { markNotInCopy } from "../../checks/result.ts";
 import { holdsToTests, requiresNewTest } from "../../core/checks.ts";
 import { declarationFor } from "../../core/declarations.ts";
 import type { Finding } from "../../core/proof.ts";
 import type { ProofResult } from "../../core/steps/prove.ts";
+import { isAfterMerge } from "../../core/task.ts";
 import { runOn } from "../../proof/project.ts";
 import { type Proof, proofByReading, prove as proveClaim, type Reading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
@@ -14,9 +16,12 @@ async function proofOf(context: ActionContext, reading: Reading): Promise<Proof>
   if (task.stage === "tests") return proofByReading(reading);
   const project = projectOf(context);
   const checks = [];
-  for (const { command } of task.verdicts.lastChecks)
-    checks.push({ command, now: await runOn(project.runs, task.files.tree, command), isFailing: false });
-  const requireTests = requiresNewTest(run, task) && !task.verdicts.accepted;
+  for (const check of task.verdicts.lastChecks) {
+    const { id, command } = check;
+    const now = context.store.testRuns.load(id) ?? (await runOn(project.runs, task.files.tree, command));
+    checks.push({ command, now, isFailing: check.standing !== "passed" && check.standing !== "known" && !now.ledger });
+  }
+  const requireTests = requiresNewTest(run, task) && !isAfterMerge(task);
   return proveClaim(
     project,
     { ...claimOf(context, task.files.tree), checks, requireTests, alwaysRunStart: true },
@@ -49,5 +54,7 @@ export async function prove(context: ActionContext): Promise<ProofResult> {
   const findings: Finding[] = holdsToTests(run) ? withDeclarations(found, task.proof.declarations, reading) : found;
   const open = findings.filter(({ kind, declared }) => (holdsToTests(run) ? !declared : kind === "no-new-test"));
   const refusal = open.length > 0 ? await refusalOf(context, task.files.tree, { findings: open }) : undefined;
-  return { kind: "proved", findings, gaps: proof.gaps.map(mask), tests: proof.tests, refusal };
+  const isBlind = holdsToTests(run) && proof.notInCopy.length > 0;
+  const checks = isBlind ? markNotInCopy(task.verdicts.lastChecks, proof.notInCopy) : undefined;
+  return { kind: "proved", findings, gaps: proof.gaps.map(mask), tests: proof.tests, refusal, checks };
 }

@@ -12,7 +12,7 @@ import type { Presenter } from "../../lifecycle/host.ts";
 import { detachedNotice } from "../../views/night.ts";
 import { exitCode } from "../../views/verdict.ts";
 
-/** A wrong key or a missing check shows only after the start. That is waited for, but no longer than this. */
+/** A wrong key shows only after the start. That is waited for, but no longer than this. */
 const FIRST_ANSWER_LIMIT_MS = 10_000;
 
 const answerSchema = z.object({
@@ -64,6 +64,8 @@ export function startReporter(): Presenter {
     notice: () => undefined,
     progress(run) {
       latest = run;
+      // The checks' first run may still refuse the start, however long it takes.
+      if (run.tasks.some(({ step }) => step === "baseline")) return;
       timer ??= setTimeout(() => latest?.status === "running" && answer(latest), FIRST_ANSWER_LIMIT_MS);
     },
     activity(_task, { kind }) {

@@ -1,4 +1,3 @@
-import { detectProject } from "../../adapters/disk/detect.ts";
 import { excludeLocally, findRepository } from "../../adapters/git/repository.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../../core/settings.ts";
@@ -16,8 +15,6 @@ const withoutStories = (settings: Settings): Settings => ({
   ...{ attempts: undefined, parallel: 1, commit: settings.worktree && settings.commit },
 });
 
-const NO_TEST_COMMAND = "No test command was found, so no check is run.";
-
 const briefOf = (text: string, checks: string[]): Brief => ({
   id: "task",
   title: oneLine(/\S.*/.exec(text)?.[0] ?? "", 80),
@@ -25,21 +22,16 @@ const briefOf = (text: string, checks: string[]): Brief => ({
   checks,
 });
 
-const wantsSuite = ({ check, verify }: Settings): boolean => check && verify.length === 0;
-const checksOf = ({ verify }: Settings, suite: string | undefined): string[] => (suite ? [suite] : verify);
-
 export function newLoop({ settings, ...start }: Start): Run {
-  const suite = wantsSuite(settings) ? detectProject(start.directory).testCommand : undefined;
   const session = worksInSession(settings, start.session) ? start.session : undefined;
   return newRun({
     ...start,
-    warnings: [...start.warnings, ...(wantsSuite(settings) && !suite ? [NO_TEST_COMMAND] : [])],
     mode: "loop",
     workdir: start.directory,
     file: "",
     settings: withoutStories({ ...settings, max: settings.max ?? DEFAULT_MAX }),
-    policy: { needsPromise: true, ownsCheckout: settings.worktree, suite },
-    tasks: [newTask({ ...briefOf(start.request, checksOf(settings, suite)), turn: { session } })],
+    policy: { needsPromise: true, ownsCheckout: settings.worktree },
+    tasks: [newTask({ ...briefOf(start.request, settings.verify), turn: { session } })],
   });
 }
 
@@ -66,9 +58,7 @@ export const loopMode: ModeDefinition = {
     const promise = edits?.completionPromise ?? run.settings.promise;
     const settings = withoutStories({ ...run.settings, max, promise, ...given });
     const file = control ? run.file : freeControlFile(run);
-    // The command that was detected at the start stays, or an agent's half-done edits could change what checks them.
-    const checks = checksOf(settings, wantsSuite(settings) ? run.policy.suite : undefined);
-    return { settings, request, file, briefs: [briefOf(request, checks)] };
+    return { settings, request, file, briefs: [briefOf(request, settings.verify)] };
   },
 
   open: (_run, { store }): Mode => ({

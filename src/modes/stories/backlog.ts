@@ -1,10 +1,9 @@
 // What the stories mode and Super Ralph share: both work through a story file.
 
-import { detectProject } from "../../adapters/disk/detect.ts";
 import { readPlan } from "../../adapters/records/backlog.ts";
 import { isPlanning, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { Brief } from "../../core/task.ts";
+import { type Brief, union } from "../../core/task.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
@@ -15,11 +14,6 @@ import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";
 import { checkResumable, refuseEdits } from "./repository.ts";
 import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./trusted-copy.ts";
-
-/** Notes the project's test command, which checks the stories that have no other. */
-export function withTestCommand(run: Run): Run {
-  return { ...run, modeData: { ...run.modeData, testCommand: detectProject(run.workdir).testCommand ?? "" } };
-}
 
 /** The pending stories, or those of them that `--story` names. */
 function chosen({ stories }: Backlog, names: string[] | undefined, file: string): Story[] {
@@ -41,26 +35,18 @@ function chosen({ stories }: Backlog, names: string[] | undefined, file: string)
 }
 
 /** The pending stories as tasks, in the order that they are taken. */
-export function briefsOf(backlog: Backlog, { settings, file, modeData: { testCommand, only } }: Run): Brief[] {
-  const fallback =
-    [settings.verify, backlog.checks].find((checks) => checks.length > 0) ?? (testCommand ? [testCommand] : []);
+export function briefsOf(backlog: Backlog, { settings, file, modeData: { only } }: Run): Brief[] {
   return chosen(backlog, only?.split("\n"), file).map((story) => ({
     id: story.id,
     title: story.title,
     text: storyText(story),
     dependsOn: story.dependsOn,
-    checks: !settings.check ? [] : story.checks.length > 0 ? story.checks : fallback,
+    checks: settings.check ? union(story.checks.length > 0 ? story.checks : backlog.checks, settings.verify) : [],
     ownChecks: settings.check && story.checks.length > 0,
     targetFiles: story.targetFiles,
     noTestWrites: story.noTestWrites,
     light: story.complexity === "simple",
   }));
-}
-
-/** The project's test command, if it checks a story because nothing else does. */
-export function suiteOf(backlog: Backlog, run: Run): string | undefined {
-  const isUsed = backlog.checks.length === 0 && briefsOf(backlog, run).some(({ ownChecks }) => !ownChecks);
-  return (isUsed && run.settings.check && run.settings.verify.length === 0 && run.modeData.testCommand) || undefined;
 }
 
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
@@ -72,11 +58,8 @@ export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf:
     throw new InputError("A run that began in series cannot go on in parallel. Cancel it and start a new one.");
   }
   const settings = { ...run.settings, ...given, fresh: true, commit: run.settings.commit && given.commit !== false };
-  // A test command that is known stays, or an agent's half-done edits could change or remove what checks them.
-  const resumed = { ...(run.modeData.testCommand ? run : withTestCommand(run)), settings };
   const markedDone = backlog?.stories.filter(({ done }) => done).map(({ id }) => id);
-  const policy = { suite: (backlog && suiteOf(backlog, resumed)) ?? run.policy.suite };
-  return { settings, policy, modeData: resumed.modeData, briefs: backlog && tasksOf(backlog, resumed), markedDone };
+  return { settings, briefs: backlog && tasksOf(backlog, { ...run, settings }), markedDone };
 }
 
 /** Keeps the story file up to date during a run, and has `writeLogs` write the mode's own `logs`. */

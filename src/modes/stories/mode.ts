@@ -5,10 +5,9 @@ import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
-import { someOf } from "../../lib/text.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, openBacklog, resumeBacklog, suiteOf, withTestCommand } from "./backlog.ts";
+import { briefsOf, openBacklog, resumeBacklog } from "./backlog.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 import { enterBranch, refuseEdits } from "./repository.ts";
 import { asLanded, unconfirmedStories } from "./unconfirmed.ts";
@@ -26,24 +25,20 @@ interface StoriesOptions {
 
 const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
 
-/** A new run with the present content of the story file and the project, which a change of branch can alter. */
-function withBacklog(bare: Run): Run {
-  const run = withTestCommand(bare);
+/** A new run with the present content of the story file, which a change of branch can alter. */
+function withBacklog(run: Run): Run {
   const backlog = readPlan(run.file, run.modeData.tag);
   const tasks = briefsOf(backlog, run).map(newTask);
   const unconfirmed = unconfirmedStories(run, backlog);
-  const unchecked = tasks.filter(({ checks }) => run.settings.check && checks.length === 0).map(({ id }) => id);
-  const noCheck = `These stories are not checked, as no test command was given or found: ${someOf(unchecked)}. Add --verify.`;
   return {
     ...run,
     ...(tasks.length > 0 ? { tasks, unconfirmed } : { tasks: asLanded(unconfirmed), unconfirmed: [] }),
     modeData: { ...run.modeData, tag: backlog.tag, projectName: backlog.projectName ?? basename(run.workdir) },
     policy: {
       ...run.policy,
-      suite: suiteOf(backlog, run),
       background: backlogText(backlog, run.request),
     },
-    warnings: union(run.warnings, backlog.warnings, unchecked.length > 0 ? [noCheck] : []),
+    warnings: union(run.warnings, backlog.warnings),
   };
 }
 

@@ -5,9 +5,10 @@ import { stateFolder } from "../../adapters/disk/folders.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
 import { recall, remember } from "../../adapters/records/memory.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
+import { findFailed } from "../../checks/result.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
 import { sandboxMode } from "../../core/settings.ts";
-import { failedCheck, type Task, union } from "../../core/task.ts";
+import { type Task, union } from "../../core/task.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { head, oneLine } from "../../lib/text.ts";
 import { recalledText } from "../../prompts/story.ts";
@@ -22,7 +23,7 @@ export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ??
 
 function categoryOf({ outcome }: Iteration, task: Task): string | undefined {
   if (outcome === "passed") return undefined;
-  if (outcome === "check_failed") return failedCheck(task.verdicts.lastChecks)?.category ?? "unknown";
+  if (outcome === "check_failed") return findFailed(task.verdicts.lastChecks)?.category ?? "unknown";
   if (outcome === "refused" || outcome === "needfix") return "verification_rejected";
   return outcome === "timeout" ? "timeout" : "unknown";
 }
@@ -48,7 +49,8 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     promptFile,
     success: outcome === "passed",
     validationPassed:
-      task.checks.length > 0 && ["passed", "needfix", "conflict", "commit_rejected"].includes(outcome ?? ""),
+      task.verdicts.lastChecks.length > 0 &&
+      ["passed", "needfix", "conflict", "commit_rejected"].includes(outcome ?? ""),
     failureCategory: category,
     validationOutput: error,
     duration: run.updatedAt - iteration.startedAt,

@@ -3,7 +3,7 @@
 import { readRun, runKeys } from "../../adapters/store/runs.ts";
 import { brokenTask } from "../../core/end.ts";
 import { lastLanded, type Run } from "../../core/run.ts";
-import { newTask, type Task } from "../../core/task.ts";
+import { newTask, type Task, union } from "../../core/task.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 
 function unconfirmedBy(earlier: Run): Run["unconfirmed"] {
@@ -20,8 +20,9 @@ export function unconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed
   const done = new Map(backlog.stories.filter((story) => story.done).map((story) => [story.id, story]));
   return (earlier && run.settings.check ? unconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {
     const own = done.get(id)?.checks;
-    const checks = own && [own, run.settings.verify, then].find((commands) => commands.length > 0);
-    return checks ? [{ id, checks }] : [];
+    const named = own && union(own, run.settings.verify);
+    const checks = named?.length === 0 ? then : named;
+    return checks?.length ? [{ id, checks }] : [];
   });
 }
 

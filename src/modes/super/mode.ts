@@ -19,7 +19,8 @@ import { paragraphs } from "../../prompts/parts.ts";
 import { rubricText, testScope } from "../../prompts/rubric.ts";
 import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, openBacklog, resumeBacklog, withTestCommand } from "../stories/backlog.ts";
+import { findProjectChecks } from "../project-checks.ts";
+import { briefsOf, openBacklog, resumeBacklog } from "../stories/backlog.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
 import { trustStoryFile } from "../stories/trusted-copy.ts";
 import { unconfirmedStories } from "../stories/unconfirmed.ts";
@@ -43,7 +44,8 @@ const protectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
 
 function tasksOf(backlog: Backlog, run: Run): Brief[] {
   const briefs = briefsOf(backlog, run).map((brief) => ({ ...brief, testsFirst: true }));
-  const unchecked = briefs.filter(({ checks }) => run.settings.check && !checks?.length).map(({ id }) => id);
+  const needsCheck = run.settings.check && !run.projectChecks.some(({ kind }) => kind === "tests");
+  const unchecked = briefs.filter(({ checks }) => needsCheck && !checks?.length).map(({ id }) => id);
   if (unchecked.length > 0)
     throw new InputError(
       `No test command is known for ${someOf(unchecked)}. Give each a validationCommand, or use --verify.`,
@@ -55,8 +57,7 @@ function tasksOf(backlog: Backlog, run: Run): Brief[] {
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
-const policyOf = ({ request, file, directory, modeData, settings }: Run, setup: Setup): Plan["policy"] => ({
-  suite: (settings.check && modeData.testCommand) || undefined,
+const policyOf = ({ request, file, directory }: Run, setup: Setup): Plan["policy"] => ({
   rubric: rubricText(tierOf(setup)),
   testScope: testScope(tierOf(setup)),
   background: paragraphs(superBackground(request, setup), planText(readPlan(file), pathFrom(directory, file))),
@@ -112,9 +113,12 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
       commit: settings.commit && inGit,
     },
     policy: { ...BACKLOG_POLICY, diagnose: true, ownFiles: own.map((path) => pathFrom(workdir, path)) },
+    projectChecks: await findProjectChecks(directory, settings),
+    // A plan alone needs no check to be run.
+    baseline: planOnly ? [] : undefined,
     tasks: [newTask({ id: "plan", title: oneLine(start.request, 80), text: start.request, role: "planner" })],
   });
-  return plan ? withPlan(withTestCommand(run)) : run;
+  return plan ? withPlan(run) : run;
 }
 
 /** Outside git the project is built in workspace/final, from a copy of whatever is there already. */
@@ -140,9 +144,9 @@ export const superMode: ModeDefinition = {
   async begin(run) {
     createWorkdir(run);
     const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
-    if (isPlanning(run)) return withTestCommand(run);
+    if (isPlanning(run)) return run;
     await enterBranch(run, repository);
-    return withPlan(withTestCommand(run));
+    return withPlan(run);
   },
 
   async resume(run, given) {

@@ -55,7 +55,7 @@ async function askPlanner<T>(
 }
 
 function factsOf(run: Run, tooling: Map<string, string>): PlannerFacts {
-  const { language, framework, testTool, testCommand } = detectProject(run.workdir);
+  const { language, framework, testTool } = detectProject(run.workdir);
   const environment = Object.entries({
     Runtime: run.settings.runtime,
     Language: language,
@@ -66,7 +66,7 @@ function factsOf(run: Run, tooling: Map<string, string>): PlannerFacts {
     request: run.request,
     hints: run.hints,
     environment: environment.map(([name, value]) => `${name}: ${value ?? "none found"}`).join("\n"),
-    testCommand: run.settings.verify[0] ?? testCommand,
+    testCommand: run.settings.verify[0] ?? run.projectChecks.find(({ kind }) => kind === "tests")?.command,
     tooling: [...tooling].map(([name, description]) => (description ? `${name}: ${description}` : name)),
     learnings: readText(learningsFile(run)) ?? "",
   };

@@ -16,13 +16,13 @@ interface OutputSummary {
   failing?: number;
   /** Up to five failing test files, as printed. */
   files: string[];
-  /** Equal for the same failure on two runs. */
+  /** Equal for the same failure on two runs, in whichever folders. */
   fingerprint: string;
   category: FailureCategory;
 }
 
-/** Takes a check's output as it comes, in bounded memory, and sums it up. */
-export function createSummary(): { push(text: string): void; finish(): OutputSummary } {
+/** Takes a check's output as it comes, in bounded memory, and sums it up. `folder` is where it ran. */
+export function createSummary(folder = ""): { push(text: string): void; finish(): OutputSummary } {
   const sampler = new Sampler();
   return {
     push: (text) => sampler.push(text),
@@ -38,7 +38,11 @@ export function createSummary(): { push(text: string): void; finish(): OutputSum
         excerpt: excerptOf(text),
         ...(failing === undefined ? {} : { failing }),
         files: failingFiles(lines),
-        fingerprint: fingerprintOf(lines, sample.complete, failing),
+        fingerprint: fingerprintOf(
+          folder ? lines.map((line) => line.replaceAll(folder, ".")) : lines,
+          sample.complete,
+          failing,
+        ),
         category: categoryOf(lines, failing),
       };
     },

@@ -2,17 +2,16 @@
 import { someOf } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import type { Irregularity } from "../ledger.ts";
-import { fullNameOf, idOf, idsWith } from "../names.ts";
+import { fullNameOf, idOf, idsWith, listFailures } from "../names.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
-import { failuresOf } from "./judge-check.ts";
 
 export function irregularities({ command, now, start }: Comparison, reading: Reading): Evidence {
   const placeOf = ({ kind, runner, file }: Irregularity): string => JSON.stringify([kind, runner, file]);
   const atStart = new Set(start?.ledger?.irregularities.map(placeOf));
   const all = now.ledger?.irregularities ?? [];
   const failedAtStart = start?.verdict === "passed" ? new Set() : idsWith(start?.ledger, "failed");
-  const hidden = now.verdict === "passed" ? failuresOf(now).filter((test) => failedAtStart.has(idOf(test))) : [];
+  const hidden = now.verdict === "passed" ? listFailures(now).filter((test) => failedAtStart.has(idOf(test))) : [];
   const message = `${quoted(command)} now exits with 0 although these still fail: ${someOf(hidden.map(fullNameOf))}.`;
   return {
     findings: [

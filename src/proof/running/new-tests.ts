@@ -1,10 +1,9 @@
 // Whether the change comes with a test that fails on the old code and passes on the new.
 import type { Evidence } from "../finding.ts";
-import { idOf, idsWith } from "../names.ts";
+import { idOf, idsWith, listFailures } from "../names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { quoted } from "./comparison.ts";
-import { failuresOf } from "./judge-check.ts";
 import { withNewTests } from "./mixed-snapshots.ts";
 
 export interface PassedCheck {
@@ -28,17 +27,17 @@ export async function requireNewTest(
   const gaps: string[] = [];
   for (const { command, now, control } of checks) {
     const run = await runs.inCopy(tree, command);
-    if (run.verdict === "passed" && failuresOf(run).length === 0) continue;
+    if (run.verdict === "passed" && listFailures(run).length === 0) continue;
     const [start, inCopy] = [await runOn(runs, claim.before, command), await control()];
     const [failedAnyway, passes] = [idsWith(start.ledger, "failed"), idsWith(inCopy.ledger, "passed")];
     const failsInCopy = idsWith(inCopy.ledger, "failed");
     // A test file that imports what does not exist yet fails as a whole.
-    const isNew = failuresOf(run).some(
+    const isNew = listFailures(run).some(
       (test) =>
         !failedAnyway.has(idOf(test)) &&
         (test.titles.length > 0 ? passes.has(idOf(test)) : !failsInCopy.has(idOf(test))),
     );
-    const isUnlisted = failuresOf(run).length === 0 && inCopy.verdict === "passed";
+    const isUnlisted = listFailures(run).length === 0 && inCopy.verdict === "passed";
     if (isNew || (isUnlisted && start.verdict === "passed")) return { findings: [], gaps: [] };
     const name = quoted(command);
     if (isUnlisted) gaps.push(`whether a new test is why ${name} fails on the old code (it failed at the start too)`);

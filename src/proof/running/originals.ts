@@ -1,9 +1,8 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
 import { oneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { idOf, idsWith } from "../names.ts";
+import { idOf, idsWith, listFailures } from "../names.ts";
 import type { TestRun, TestRuns } from "../project.ts";
-import { failuresOf } from "./judge-check.ts";
 
 export interface Originals {
   /**
@@ -41,16 +40,16 @@ export async function runOriginals({ runs, command, tree, now, control }: Origin
     said: oneLine(run.excerpt, 300),
     isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
   };
-  const failing = without(failuresOf(run), idsWith(now.ledger, "failed"));
+  const failing = without(listFailures(run), idsWith(now.ledger, "failed"));
   const endedEarly = run.ledger?.irregularities.length !== now.ledger?.irregularities.length;
-  const failsAsNow = now.verdict !== "passed" && failuresOf(run).length > 0;
+  const failsAsNow = now.verdict !== "passed" && listFailures(run).length > 0;
   if (failing.length === 0 && !endedEarly && (run.verdict === "passed" || failsAsNow))
     return { ...result, outcome: "passed", failures: [] };
 
   // A failure may be the copy's doing, or chance.
   const inCopy = await control();
   const copyWorks =
-    inCopy.verdict === now.verdict && without(failuresOf(inCopy), idsWith(now.ledger, "failed")).length === 0;
+    inCopy.verdict === now.verdict && without(listFailures(inCopy), idsWith(now.ledger, "failed")).length === 0;
   if (failing.length === 0) return { ...result, outcome: copyWorks ? "failed" : "unexamined", failures: [] };
   const suspects = without(failing, idsWith(inCopy.ledger, "failed"));
   if (suspects.length === 0 || (!copyWorks && !inCopy.ledger))

@@ -24,7 +24,8 @@ export function toMerge(run: Run, { inPullRequest }: Reader): string | null {
   const place = isCommitted
     ? `committed on ${branch ?? "a detached HEAD"}`
     : `in ${run.worktree ? "the worktree's" : "your"} files`;
-  const isConfirmed = lastLanded(run)?.landing.unproven?.length === 0 || landed.length === 1;
+  const unproven = lastLanded(run)?.landing.unproven;
+  const isConfirmed = unproven ? unproven.length === 0 : landed.length === 1;
   const doubt = isConfirmed ? "" : " Each passed when it landed, but they have not been checked together.";
   const mixed = !isCommitted && (!run.final || run.status === "cancelled") ? " Unfinished work may lie beside it." : "";
   return `To merge: ${isDone(run) ? all : part}${inPullRequest ? "" : `, ${place}`}.${doubt}${mixed}`;

@@ -1,14 +1,16 @@
 import * as z from "zod";
+import { checkSchema } from "../../checks/result.ts";
+import { listChecks } from "../checks.ts";
 import type { Iteration, Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
 import { type Step, stepNotes } from "../step.ts";
-import { checkSchema, type Task, union } from "../task.ts";
-import type { CheckResult } from "./check.ts";
+import { type Task, union } from "../task.ts";
+import { type CheckResult, sumTimes } from "./check.ts";
 
 /** Without --check-every, the checks run after a turn that took at least this many times as long as they do. */
 const TURN_PER_CHECK = 10;
 
-export const measureNotes = stepNotes("measure", z.object({ checks: z.array(checkSchema).default([]) }));
+export const interimNotes = stepNotes("interim", z.object({ checks: z.array(checkSchema).default([]) }));
 
 const hasChanged = ({ stat }: Iteration): boolean => Boolean(stat?.files);
 
@@ -16,7 +18,7 @@ function isDue(run: Run, task: Task): boolean {
   const { settings, policy, iterations, checksTookMs = Number.POSITIVE_INFINITY } = run;
   const last = iterations.at(-1);
   // Where ending a turn hands the work in, every attempt is checked anyway.
-  if (!policy.needsPromise || task.checks.length === 0 || !last || !hasChanged(last)) return false;
+  if (!policy.needsPromise || listChecks(run, task).length === 0 || !last || !hasChanged(last)) return false;
   if (last.outcome !== "continued" && last.outcome !== "timeout") return false;
   if (settings.checkEvery === undefined) return checksTookMs * TURN_PER_CHECK < run.updatedAt - last.startedAt;
   const unchecked = iterations.slice(iterations.findLastIndex(({ score }) => score !== undefined) + 1);
@@ -24,10 +26,10 @@ function isDue(run: Run, task: Task): boolean {
 }
 
 /** Runs the checks on work that goes on, to tell the worker and to find the best iteration. It is no gate. */
-export const measure: Step<"measure", CheckResult> = {
+export const interim: Step<"interim", CheckResult> = {
   doing: "checking",
   isSkipped: (run, task) => !isDue(run, task),
-  onResult(run, task, { checks, tree, created, tookMs }) {
+  onResult(run, task, { checks, tree, created }) {
     const { files } = task;
     const last = run.iterations.at(-1);
     // After a pause the files may no longer be the iteration's.
@@ -38,8 +40,8 @@ export const measure: Step<"measure", CheckResult> = {
     files.tree = tree;
     files.byProducts = union(files.byProducts, created);
     task.verdicts.lastChecks = checks;
-    run.checksTookMs = tookMs;
-    measureNotes.set(task, { checks });
-    return "measured";
+    run.checksTookMs = sumTimes(checks);
+    interimNotes.set(task, { checks });
+    return "checked";
   },
 };

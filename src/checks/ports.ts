@@ -1,0 +1,70 @@
+// All that the checker asks of the outside. Paths are posix, and relative to the work folder.
+import type { Ledger } from "../proof/ledger.ts";
+import type { Snapshots, TestRun } from "../proof/project.ts";
+import type { Site } from "./find/site.ts";
+import type { CommandExit } from "./result.ts";
+
+export interface ShellOptions {
+  directory: string;
+  /** One that is undefined is taken away. */
+  variables?: Record<string, string | undefined>;
+  /** Leaves `CI` as the user has it. Otherwise it is set, so that runners which would watch for changes run once. */
+  withoutCi?: boolean;
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Hears the output as it comes, with no secret masked. */
+  onOutput?(stream: "stdout" | "stderr", text: string): void;
+}
+
+/** Runs a command line of the user's. However it ends, its process group is gone when this resolves. */
+export type Shell = (command: string, options: ShellOptions) => Promise<CommandExit>;
+
+/** The same for a check, whose command and exit code stay as they are. No ledger means that the tests are unknown. */
+export type TestShell = (
+  command: string,
+  options: ShellOptions,
+) => Promise<{ check: CommandExit; ledger: Ledger | undefined }>;
+
+/** A folder with the project's files, in which commands can run. */
+export interface Folder {
+  /** The work folder. */
+  directory: string;
+  /** The top of this folder's repository, and that of the user's checkout. They differ in a worktree or a copy. */
+  top: string;
+  checkoutTop: string;
+  /** What a command there needs in its environment, so that it does not use the code in the user's checkout. */
+  variables(): Record<string, string>;
+}
+
+export interface ScratchCopy extends Folder {
+  /** Those of the paths that have been made or rewritten since the copy was made. */
+  findWritten(paths: readonly string[]): Promise<string[]>;
+  /** Whether a file that git does not ignore has been. */
+  hasWrites(): Promise<boolean>;
+}
+
+/** The working copy whose files are checked. */
+export interface CheckedCopy extends Folder {
+  snapshot(): Promise<{ tree: string }>;
+  restore(tree: string): Promise<void>;
+  byProducts(): string[];
+  setByProducts(paths: readonly string[]): Promise<void>;
+}
+
+/** Keeps runs with their lists of tests, which are too large for a run's record. */
+export interface RunStore {
+  load(id: string): TestRun | undefined;
+  save(id: string, run: TestRun): void;
+}
+
+export interface CheckerPorts {
+  copy: CheckedCopy;
+  /** A clean copy that holds `tree`, and the `overlay` of local files as they are now. */
+  copyToScratch(tree: string, overlay: readonly string[]): Promise<ScratchCopy>;
+  snapshots: Snapshots;
+  shell: TestShell;
+  store: RunStore;
+  openSite(directory: string): Promise<Site>;
+  timeoutMs: number;
+  signal: AbortSignal;
+}

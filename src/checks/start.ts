@@ -1,0 +1,84 @@
+// Before any work: does a check show, where we run it, all that it shows in the user's own checkout?
+import { oneLine, someOf, tail } from "../lib/text.ts";
+import { fullNameOf, idOf, idsWith } from "../proof/names.ts";
+import type { RunRequest } from "./checker.ts";
+import { limitWithoutCi } from "./judge.ts";
+import type { CheckRun } from "./result.ts";
+
+export type Attempt = (options: Pick<RunRequest, "withoutCi" | "timeoutMs">) => Promise<CheckRun>;
+
+export interface Places {
+  /** Runs the check in our worktree, slot or scratch copy, and in the sandbox if there is one. */
+  ours: Attempt;
+  /** The same without the sandbox. Undefined if there is none. */
+  unconfined: Attempt | undefined;
+  checkout: Attempt;
+  timeoutMs: number;
+}
+
+export interface Mismatch {
+  cause: "sandbox" | "copy";
+  /** What goes wrong in our place. It reads after the command. */
+  loss: string;
+}
+
+export interface Comparison {
+  ours: CheckRun;
+  /** Undefined if our run left nothing to compare. */
+  users?: CheckRun;
+  mismatch?: Mismatch;
+}
+
+/** No test failed or was skipped, so the checkout could show no more. */
+function isWhole({ verdict, blind, tests }: CheckRun): boolean {
+  const isListWhole = !tests || (tests.passed > 0 && tests.failed + tests.skipped === 0);
+  return verdict === "passed" && !blind && isListWhole;
+}
+
+function findLoss(ours: CheckRun, users: CheckRun): string | undefined {
+  if (ours.blind === "checkout") return "runs the tests of your checkout";
+  const passedForUser = idsWith(users.ledger, "passed");
+  const passedForUs = idsWith(ours.ledger, "passed");
+  const lost = (ours.ledger?.tests ?? []).filter(
+    (test) => passedForUser.has(idOf(test)) && !passedForUs.has(idOf(test)),
+  );
+  const failed = lost.filter(({ outcome }) => outcome === "failed");
+  const [firstFailed] = failed;
+  if (firstFailed) return `fails ${someOf(failed.map(fullNameOf))} (${oneLine(firstFailed.message ?? "", 300)})`;
+  if (lost.length > 0) return `skips ${someOf(lost.map(fullNameOf))}`;
+
+  const count = (run: CheckRun, outcome: "passed" | "failed"): number => run.tests?.[outcome] ?? 0;
+  const isWorse =
+    (users.verdict === "passed" && ours.verdict !== "passed") ||
+    count(ours, "passed") < count(users, "passed") ||
+    (users.tests !== undefined && count(ours, "failed") > count(users, "failed"));
+  if (!isWorse) return undefined;
+  if (ours.verdict === "passed") return `passes ${count(ours, "passed")} of its ${count(users, "passed")} tests`;
+  if (ours.verdict === "timeout") return "times out";
+  const message = ours.ledger?.tests.find(({ outcome }) => outcome === "failed")?.message;
+  return `fails (${oneLine(message ?? tail(ours.excerpt, 300), 300)})`;
+}
+
+/** As the user runs it, which is without the `CI` that we set, unless the check then waits for changes. */
+async function runAsUser({ checkout, timeoutMs }: Places, ours: CheckRun): Promise<CheckRun> {
+  const users = await checkout({ withoutCi: true, timeoutMs: limitWithoutCi(ours, timeoutMs) });
+  return users.verdict === "timeout" && ours.verdict !== "timeout" ? checkout({}) : users;
+}
+
+export async function compareWithCheckout(places: Places): Promise<Comparison> {
+  const ours = await places.ours({});
+  if (isWhole(ours)) return { ours };
+  const users = await runAsUser(places, ours);
+  const loss = findLoss(ours, users);
+  if (!loss) return { ours, users };
+
+  // The difference may be chance, or come from `CI`. Neither is a reason to refuse.
+  const timeoutMs = limitWithoutCi(users, places.timeoutMs);
+  for (const withoutCi of users.withoutCi ? [false, true] : [false]) {
+    const again = await places.ours({ withoutCi, timeoutMs });
+    if (!findLoss(again, users)) return { ours: again, users };
+  }
+  const unconfined = await places.unconfined?.({ withoutCi: users.withoutCi ?? false, timeoutMs });
+  const cause = unconfined && !findLoss(unconfined, users) ? "sandbox" : "copy";
+  return { ours, users, mismatch: { cause, loss } };
+}
