@@ -64,6 +64,10 @@ export type Check = z.infer<typeof checkSchema>;
 
 export const givesEvidence = ({ standing }: Check): boolean => standing === "passed" || standing === "known";
 
+/** Whether the proof can hold the run against others. One that passes no test still has a list that tells why. */
+export const isComparable = (check: Check): boolean =>
+  givesEvidence(check) || (check.standing === "unchecked" && check.tests !== undefined && check.verdict !== "timeout");
+
 export const findFailed = (checks: readonly Check[]): Check | undefined =>
   checks.find(({ standing }) => standing === "failed");
 

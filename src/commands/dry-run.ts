@@ -1,5 +1,6 @@
 import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
+import { isConfined, sandboxMode } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { modeOf } from "../lifecycle/open.ts";
@@ -44,7 +45,7 @@ export async function dryRun(run: Run): Promise<Reply> {
     json: {
       dryRun: true,
       mode: run.mode,
-      settings: run.settings,
+      settings: { ...run.settings, sandbox: sandboxMode(run.settings), confined: isConfined(run.settings) },
       order: order.map(({ id }) => id),
       prompt,
       checks: listCommands(listStartChecks(run)),

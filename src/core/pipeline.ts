@@ -26,7 +26,7 @@ export const PIPELINE = {
   work: { ended: "checkpoint", fixPlan: "review", noFixPlan: "setback", noAttemptLeft: "discard" },
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },
   inspect: { passed: "check", refused: "setback" },
-  check: { passed: "prove", failed: "setback", unchecked: "setback", filesChanged: "inspect" },
+  check: { passed: "prove", unchecked: "prove", failed: "setback", filesChanged: "inspect" },
   prove: { passed: "review", skipped: "review", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
   review: { approved: "accept", skipped: "accept", rejected: "setback" },
   accept: { nextStage: "work", inProject: "land", inSlot: "queued", afterMerge: "land" },

@@ -8,7 +8,7 @@ import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { InputError } from "../../src/lib/errors.ts";
 import { SILENT } from "../../src/lifecycle/host.ts";
 import { sh, useScratchHome } from "../engine/scenario.ts";
-import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { git, gitProject, scratch, spellApart, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { isAlive, read } from "../support/projects.ts";
 import { addSubmodule } from "../support/repositories.ts";
@@ -232,7 +232,7 @@ describe("it leaves as they were", () => {
 
   test("a file that somebody saves meanwhile, which is then not proven", async () => {
     const directory = shop();
-    const reply = await prove(directory, "--verify", `echo mine > '${directory}/README.md'; node --test`);
+    const reply = await prove(directory, "--verify", `echo mine > ${spellApart(directory)}/README.md; node --test`);
     expect([read(directory, "README.md"), reply.json.verdict]).toEqual(["mine\n", "unchecked"]);
     expect(reply.text).toContain("README.md, which changed while the checks ran");
   });
@@ -240,7 +240,7 @@ describe("it leaves as they were", () => {
   test("everything, when it is stopped", async () => {
     const directory = changed(shopWithFailingTest(), SKIPPED);
     const [before, pidFile, stop] = [stateOf(directory), join(scratch(), "pid"), new AbortController()];
-    const hangsInCopy = `node --test; test "$PWD" = '${directory}' || { echo $$ > ${pidFile}; sleep 600; }`;
+    const hangsInCopy = `node --test; test "$PWD" = ${spellApart(directory)} || { echo $$ > ${pidFile}; sleep 600; }`;
     const { command, input } = readArgv(["prove", "--verify", hangsInCopy]);
     const proving = runCommand(command, input, { directory, place: "shell", presenter: SILENT, signal: stop.signal });
     await expect.poll(() => read(pidFile, "")).toMatch(/\d\n/);

@@ -152,7 +152,7 @@ test.each([
 });
 
 test.each([
-  ["failed", "work"],
+  ["failed", "prepare"],
   ["passed", "prepare"],
   ["timeout", "prepare"],
   ["missing", "failed"],

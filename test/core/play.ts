@@ -39,7 +39,7 @@ export const begin = (...args: Parameters<typeof launch>): Run => play(launch(..
 
 const resultFor = (command: string, tree: string, verdict: string, fingerprint = tree) =>
   checkSchema.parse({
-    ...{ id: "", kind: "tests", command, tree, verdict, fingerprint, excerpt: "", category: "unknown", tookMs: 0 },
+    ...{ id: "", kind: "tests", command, tree, verdict, fingerprint, excerpt: "", category: "unknown", tookMs: 1e9 },
     standing: verdict === "passed" || verdict === "failed" ? verdict : "unchecked",
     cause: verdict,
   });

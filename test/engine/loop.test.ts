@@ -76,7 +76,11 @@ test.each([
   ],
 ])("a weakened %s test is refused, committed or not, until it is put back", async (_, path, text, edit) => {
   const weaken = `sed -i.bak '${edit}' ${path}; rm ${path}.bak; git commit -qam Weaken; ${FINISH}`;
-  const { run, prompts } = await loop(gitProject({ [path]: text }), CHECK, doing(weaken, "git revert --no-edit HEAD"));
+  const { run, prompts } = await loop(
+    gitProject({ [path]: text }),
+    { ...CHECK, detect: false },
+    doing(weaken, "git revert --no-edit HEAD"),
+  );
   expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["refused", "passed"]);
   expect(prompts("worker")[1]).toContain(`+++ b/${path}`);
   expect(prompts("worker")[1]).toContain(`<test-changes>\n${path}: `);

@@ -153,9 +153,9 @@ test("tests that are moved, renamed and added are no finding", async () => {
 describe("tests that failed at the start", () => {
   test("are named, and do not block", async () => {
     const { report, prompts } = await loop(shopWithFailingTest(), [], inTurn(COMMENT));
-    expect(report).toMatch(/^DONE: `npm test` passed but for tests that failed at the start/);
+    expect(report).toMatch(/^DONE, 1 known failure: `npm test` passed but for 1 known failure;/);
     expect(report).toContain("Failing, as at the start: test/price.test.js: bulk discount");
-    expect(prompts("reviewer")[0]).toMatch(/FAILS in these tests.*: test\/price\.test\.js: bulk discount\. If any/);
+    expect(prompts("reviewer")[0]).toMatch(/FAILS in these tests.*: test\/price\.test\.js: bulk discount\. Say/);
   });
 
   describe("and are all the tests", () => {
@@ -165,13 +165,18 @@ describe("tests that failed at the start", () => {
     test("refuse a claim that changed no file, before any reviewer can approve it", async () => {
       const fix = writing({ "price.js": TOTAL + LEGACY });
       const { outcomes, prompts, roles } = await loop(failing(), [], inTurn(pasting, fix));
-      expect([outcomes, roles]).toEqual([["no file changed, and no test passes", "passed"], "worker worker reviewer"]);
-      expect(prompts("worker")[1]).toMatch(/Code in a reply is not in the project[^]*small order/);
+      expect([outcomes, roles]).toEqual([
+        ["`npm test` gives no evidence: it passes no test", "passed"],
+        "worker worker reviewer",
+      ]);
+      expect(prompts("worker")[1]).toMatch(/small order[^]*Code in a reply is not in the project/);
     });
 
     test("prove nothing, where the user has allowed them", async () => {
       const { report } = await loop(failing(), ["--known-failures"], inTurn(pasting));
-      expect(report).toMatch(/^DONE: `npm test` fails, as at the start, and so proves nothing; the reviewer approved/);
+      expect(report).toMatch(
+        /^DONE, not tested, 1 check without evidence: `npm test` gave no evidence \(it passes no test\)/,
+      );
       expect(report).toContain("Nothing to merge: the work changed no file.");
     });
   });
@@ -215,17 +220,11 @@ test("with no test changed, the tests run once at the start and once for the cla
 });
 
 test.each([
-  [
-    "cannot run",
-    { "package.json": '{"scripts": {"test": "no-such-runner"}}' },
-    [],
-    /Note: `npm test` cannot run \(.*no-such-runner/,
-  ],
   ["is not found", { "package.json": "{}" }, [], /Note: No test command was found/],
   ["is switched off", {}, ["--no-verify"], /no check was run/],
 ])("where the test command %s, the run says so and goes on", async (_, files, flags, note) => {
   const { report } = await loop(shop(files), flags, inTurn(COMMENT));
-  expect(report).toMatch(/^DONE: the reviewer approved; no check was run/);
+  expect(report).toMatch(/^DONE, not tested: the reviewer approved; no check was run/);
   expect(report).toMatch(note);
 });
 
@@ -303,12 +302,10 @@ test("in Super Ralph a known failure does not pass for a failing new test, and a
   expect(report).toMatch(/Accepted in a: test\/legacy\.test\.js[^]*Failing, as at the start: .*bulk discount/);
 });
 
-test("a test that a story with its own check broke is no known failure for the next", async () => {
-  const directory = shop(
-    storyFile(story("own", { validationCommand: "true" }), story("next", { validationCommand: undefined })),
-  );
-  const worker = ({ id, n, sh }: Turn) =>
-    sh(id === "own" ? "sed -i 's/=> 1/=> 2/' price.js" : n === 1 ? "touch next.txt" : "sed -i 's/=> 2/=> 1/' price.js");
+test("a story's own check adds to the project's tests", async () => {
+  const directory = shop(storyFile(story("own", { validationCommand: "true" })));
+  const worker = ({ n, sh }: Turn) =>
+    sh(n === 1 ? "sed -i 's/=> 1/=> 2/' price.js" : "git checkout price.js; touch a.txt");
   const { outcomes } = await run(directory, ["stories", "run"], { worker });
-  expect(outcomes).toEqual(["passed", expect.stringMatching(/^`npm test` failed/), "passed"]);
+  expect(outcomes).toEqual([expect.stringMatching(/^`npm test` failed/), "passed"]);
 });

@@ -97,7 +97,7 @@ test("the detected test command outlasts a pause, though the agent has emptied i
   const worker = ({ pause }) => writeFiles(directory, { "package.json": manifest("true") }) ?? pause();
   const paused = await stories(directory, { attempts: 1 }, { worker });
   const { run, outcomes } = await paused.resume(doing("true"));
-  expect([run.tasks[0].checks, outcomes.at(-1), passed(directory)]).toEqual([
+  expect([run.projectChecks.map(({ command }) => command), outcomes.at(-1), passed(directory)]).toEqual([
     ["npm test"],
     "made the check unable to fail (package.json)",
     [],

@@ -147,22 +147,16 @@ test("all tasks' tests run on the merged result, and the merger cannot change th
   expect(commits(directory).at(-1)).toBe("merge: Bring the parts together: a.txt");
 });
 
-test.each([
-  ["passed at the start must pass at the end", "test -f README.md", ["passed", "`npm test` failed", "passed"], []],
-  ["failed at the start are left out, and that is said", "false", ["passed"], ["`npm test` fails before any work"]],
-])("the project's own tests that %s", async (_, recipe, outcomes, warnings) => {
-  const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: recipe } }) });
+test("the project's own tests must pass for each task", async () => {
+  const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: "test -f README.md" } }) });
   const script = {
     ...team({ stories: [task("a", { validationCommand: "node --test a.test.mjs" })] }),
-    tester: ({ sh }) => sh(`echo 'import "./a.mjs";' > a.test.mjs`),
-    worker: ({ sh }) => sh("mv README.md old.md; touch a.mjs"),
-    merger: ({ n, sh }) => sh(n === 1 ? "true" : "mv old.md README.md"),
+    tester: ({ sh }) =>
+      sh(`echo 'import "./a.mjs"; import test from "node:test"; test("a", (t) => t.assert.ok(1));' > a.test.mjs`),
+    worker: ({ n, sh }) => sh(n === 1 ? "mv README.md old.md; touch a.mjs" : "mv old.md README.md"),
   };
   const result = await superRalph(directory, { review: false }, script);
-  expect([result.outcomes, result.run.warnings]).toEqual([
-    outcomes,
-    warnings.map((text) => expect.stringContaining(text)),
-  ]);
+  expect(result.outcomes).toEqual(["`npm test` failed", "passed"]);
 });
 
 test("a person may widen the writable paths during a pause", async () => {

@@ -4,11 +4,12 @@ import { afterEach, expect, test, vi } from "vitest";
 import { loadRun, runFolder } from "../../src/adapters/store/runs.ts";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
-import { newRun } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
+import { accountsOf, loggedResultSchema } from "../../src/formats/event-log.ts";
 import { readSetup } from "../../src/formats/plan.ts";
 import { parseRecord } from "../../src/formats/run-record.ts";
 import { stateOf } from "../../src/formats/state-file.ts";
+import { parseJson } from "../../src/lib/json.ts";
 import { writePlan } from "../../src/modes/super/planning.ts";
 import { scratch } from "../support/files.ts";
 import { repository } from "../support/programs.ts";
@@ -50,26 +51,11 @@ test.each(["v1-loop", "v1-super"])("%s opens whole, gives the state that it gave
   expect(decide(resumed).map(({ kind }) => kind)).toEqual(["prepare"]);
 });
 
-test("an event log of version 1 replays to its run's outcome", () => {
+test("an event log of version 1 gives each iteration's checks", () => {
   const { run, text } = stored("v1-loop");
-  const events = text("events.jsonl")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const { id, mode, directory, workdir, request, file, settings, policy, startedAt } = run;
-  const tasks = run.tasks.map(({ id, title, text, checks }) => ({ id, title, text, checks }));
-  const start = apply(
-    newRun({ id, mode, directory, workdir, request, file, settings, policy, startedAt, tasks }),
-    { type: "tick" },
-    startedAt,
-  );
-  const replayed = events.reduce((state, event) => apply(state, event, event.at), start);
-  expect(replayed).toMatchObject({
-    status: "paused",
-    reason: "blocked",
-    usage: run.usage,
-    iterations: [{ outcome: "check_failed" }, { outcome: "blocked" }],
-  });
+  const lines = text("events.jsonl").trim().split("\n");
+  const log = lines.flatMap((line) => parseJson(loggedResultSchema, line) ?? []);
+  expect(accountsOf(run, log).get(1)?.checks).toMatchObject([{ verdict: "failed", standing: "failed" }]);
 });
 
 test("a plan and set-up notes of version 1 open, and spare the planner", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 const scratchFolders: string[] = [];
 
@@ -41,3 +41,6 @@ export function gitProject(files: Record<string, string | Uint8Array> = {}): str
   git(folder, "commit", "-q", "-m", "Start");
   return folder;
 }
+
+/** The path for a shell, spelled so that the product does not point it at a copy: a check can then play the user. */
+export const spellApart = (path: string) => `'${dirname(path)}'/'${basename(path)}'`;

@@ -3,7 +3,7 @@ import { type Base, baseOf } from "../../adapters/git/base.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
 import type { Checker } from "../../checks/checker.ts";
 import { judge } from "../../checks/judge.ts";
-import { type Check, givesEvidence, markNotInCopy } from "../../checks/result.ts";
+import { type Check, isComparable, markNotInCopy } from "../../checks/result.ts";
 import type { WantedCheck } from "../../checks/standing.ts";
 import { decideVerdict } from "../../checks/verdict.ts";
 import { takeBackWrites } from "../../checks/writes.ts";
@@ -57,8 +57,7 @@ function proveByRunning(
   const tookMs = checks.reduce((sum, check) => sum + check.tookMs, 0);
   const runs = checks.map((check) => {
     const now = checker.ports.store.load(check.id) ?? check;
-    const isComparable = givesEvidence(check) || (check.standing === "unchecked" && check.tests !== undefined);
-    return { command: check.command, now, isFailing: !isComparable };
+    return { command: check.command, now, isFailing: !isComparable(check) };
   });
   return prove(project, { ...request, checks: runs, alwaysRunStart: request.full || tookMs < QUICK_MS }, reading);
 }

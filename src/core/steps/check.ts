@@ -2,13 +2,12 @@ import * as z from "zod";
 import type { ProjectCheck } from "../../checks/project-check.ts";
 import type { Check } from "../../checks/result.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
-import { isEnough, judgeTask } from "../checks.ts";
+import { judgeTask } from "../checks.ts";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
 import { forgetVerdicts, isAfterMerge, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
 import { countDrift, refusal } from "./setback.ts";
-import { onUnchecked } from "./unchecked.ts";
 
 export interface CheckResult {
   kind: "checked";
@@ -76,11 +75,9 @@ export const check: Step<"check", CheckResult> = {
     if (task.stage === "tests") return onNewTests(run, task, result.checks);
     if (verdict.kind === "failing") return failure(task, verdict.check);
     if (result.refusal) return { way: "failed", setback: refusal(result.refusal) };
-    if (verdict.kind === "unchecked" && !isEnough(run, verdict)) {
-      const setback = onUnchecked(run, task, verdict.checks);
-      return setback && { way: "unchecked", setback };
-    }
-    if (result.rewrote.length === 0 && isEnough(run, verdict)) return "passed";
+    // The proof may find why a check has fallen silent, so it comes first.
+    if (result.rewrote.length === 0 && verdict.kind !== "incomplete")
+      return verdict.kind === "unchecked" ? "unchecked" : "passed";
 
     const earlier = checkNotes.of(task).rewrote;
     const inCopy = earlier.length > 0;

@@ -14,7 +14,7 @@ export interface ProofResult extends Pick<TaskProof, "findings" | "gaps" | "test
   refusal?: Setback | undefined;
 }
 
-/** Compares the tests with those of the start, and runs the original ones on the new code. */
+/** Compares the tests with those of the start, and runs the original ones on the new code. Only evidence gets past it. */
 export const prove: Step<"prove", ProofResult> = {
   doing: "checking",
   isSkipped: ({ settings }) => !settings.check,
@@ -28,11 +28,10 @@ export const prove: Step<"prove", ProofResult> = {
     proof.gaps = result.gaps;
     proof.tests = result.tests;
     if (result.refusal) return { way: "refused", setback: refusal(result.refusal) };
-    if (!result.checks) return "passed";
-    verdicts.lastChecks = result.checks;
-    const verdict = judgeTask(run, task, result.checks);
-    if (verdict.kind !== "unchecked" || isEnough(run, verdict)) return "passed";
-    const setback = onUnchecked(run, task, verdict.checks);
+    verdicts.lastChecks = result.checks ?? verdicts.lastChecks;
+    const verdict = judgeTask(run, task, verdicts.lastChecks);
+    if (task.stage === "tests" || isEnough(run, verdict)) return "passed";
+    const setback = verdict.kind === "unchecked" && onUnchecked(run, task, verdict.checks);
     return setback ? { way: "unchecked", setback } : "toCheckAgain";
   },
 };

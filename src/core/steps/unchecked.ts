@@ -16,7 +16,7 @@ export function pauseUnchecked(run: Run, checks: readonly Check[]): void {
   pause(run, "unchecked", `${checks.map(describeUnchecked).join("; ")}. ${remedy}`);
 }
 
-/** Gives the setback, or pauses the run. The task then stays at its gate, so that going on costs no turn. */
+/** Gives the setback, or pauses the run. Going on then begins with the checks, and costs no turn. */
 export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): SentBack | undefined {
   const hasTurnLeft = iterationsLeft(run) > 0 && task.effort.attempts < attemptLimit(run, task);
   if (task.effort.wasUnchecked || !hasTurnLeft) {

@@ -1,4 +1,4 @@
-import { markNotInCopy } from "../../checks/result.ts";
+import { isComparable, markNotInCopy } from "../../checks/result.ts";
 import { holdsToTests, requiresNewTest } from "../../core/checks.ts";
 import { declarationFor } from "../../core/declarations.ts";
 import type { Finding } from "../../core/proof.ts";
@@ -19,7 +19,7 @@ async function proofOf(context: ActionContext, reading: Reading): Promise<Proof>
   for (const check of task.verdicts.lastChecks) {
     const { id, command } = check;
     const now = context.store.testRuns.load(id) ?? (await runOn(project.runs, task.files.tree, command));
-    checks.push({ command, now, isFailing: check.standing !== "passed" && check.standing !== "known" && !now.ledger });
+    checks.push({ command, now, isFailing: !isComparable(check) });
   }
   const requireTests = requiresNewTest(run, task) && !isAfterMerge(task);
   return proveClaim(
