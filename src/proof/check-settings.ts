@@ -2,39 +2,44 @@
 import type { Change } from "./change.ts";
 import type { Evidence } from "./finding.ts";
 import { checksOf } from "./settings/checks.ts";
+import { type CommandTraits, describeCommands } from "./settings/command-traits.ts";
 import { configEvidence } from "./settings/configs.ts";
 import { conftestFindings } from "./settings/conftest.ts";
-import { putBackConfigs } from "./settings/earlier/configs.ts";
-import { earlierScripts } from "./settings/earlier/scripts.ts";
-import { scriptFindings } from "./settings/scripts/compare.ts";
+import { type BuildChange, findBuildChanges } from "./settings/put-back/builds.ts";
+import { putBackSettings } from "./settings/put-back/files.ts";
+import { scriptFindings } from "./settings/scripts/findings.ts";
 import { shadowFindings } from "./settings/shadows.ts";
 import { changedUses } from "./settings/uses.ts";
 import { vendoredFindings } from "./settings/vendored.ts";
+import { workflowFindings } from "./settings/workflows.ts";
 
-export async function readSettings(change: Change): Promise<Evidence> {
+export interface SettingsReading extends Evidence {
+  /** Every changed script or setting of a check, with its old text. Undefined for a file that is new. */
+  settings: Map<string, string | undefined>;
+  /** Those of them whose change may be needed to build the new code. */
+  buildChanges: Map<string, BuildChange>;
+  traits: Map<string, CommandTraits>;
+}
+
+export async function readSettings(change: Change): Promise<SettingsReading> {
   const checks = await checksOf(change);
-  const configs = await configEvidence(await changedUses(checks), checks);
+  const uses = await changedUses(checks);
+  const configs = await configEvidence(uses, checks);
   const findings = [
     ...(await scriptFindings(checks)),
     ...configs.findings,
     ...(await conftestFindings(checks)),
     ...(await shadowFindings(checks)),
+    ...(await workflowFindings(checks)),
     ...vendoredFindings(checks),
   ];
+  const settings = await putBackSettings(checks, uses);
+  const unsuspected = [...settings.keys()].filter((path) => !findings.some(({ file }) => file === path));
   return {
     findings: [...new Map(findings.map((finding) => [`${finding.file} ${finding.message}`, finding])).values()],
     gaps: [...new Set(configs.gaps)],
+    settings,
+    buildChanges: await findBuildChanges(unsuspected, checks),
+    traits: describeCommands(change.commands, checks),
   };
-}
-
-/**
- * The changed files that hold settings of the checks, each as it would be with those settings put back and its other
- * changes kept. Undefined text removes the file. Files whose check settings are as they were are left out.
- */
-export async function earlierSettings(change: Change): Promise<Map<string, string | undefined>> {
-  const checks = await checksOf(change);
-  const earlier = await earlierScripts(checks);
-  await putBackConfigs(await changedUses(checks), checks, earlier);
-  for (const { file } of await conftestFindings(checks)) earlier.set(file, await checks.projects.before.read(file));
-  return earlier;
 }

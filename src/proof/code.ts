@@ -7,6 +7,7 @@ import { type Succession, successionsOf } from "./compare/successions.ts";
 import type { Evidence } from "./finding.ts";
 import { documentedExamples } from "./rules/documented-examples.ts";
 import { earlyExit } from "./rules/early-exit.ts";
+import { emptyTest } from "./rules/empty-test.ts";
 import { expectationChanged } from "./rules/expectation-changed.ts";
 import { focusedTest } from "./rules/focused-test.ts";
 import { patchedAssertions } from "./rules/patched-assertions.ts";
@@ -20,7 +21,7 @@ import { unitMocked } from "./rules/unit-mocked.ts";
 export async function readCode(change: Change): Promise<Evidence & { successions: Succession[] }> {
   const sources = sourcesOf(change);
   const comparison = await compare(sources);
-  const { successions, gone } = await successionsOf(comparison);
+  const { successions, gone } = successionsOf(comparison);
   const findings = [
     ...(await focusedTest(sources)),
     ...(await earlyExit(sources)),
@@ -28,6 +29,7 @@ export async function readCode(change: Change): Promise<Evidence & { successions
     ...testGone(comparison, gone),
     ...testSkipped(comparison),
     ...testWeakened(comparison),
+    ...(await emptyTest(comparison)),
     ...expectationChanged(comparison),
     ...(await documentedExamples(sources)),
     ...(await unitMocked(comparison)),

@@ -17,6 +17,7 @@ export const KINDS = {
   suppression: "question",
   "check-loosened": "question",
   "special-case": "question",
+  "empty-test": "question",
   "no-new-test": "question",
   unexamined: "question",
 } as const satisfies Record<string, Level>;
@@ -41,9 +42,10 @@ export interface Finding {
   message: string;
   /**
    * The finding is a guess at what running would show, and is dropped where that evidence is at hand: the `ledger` if
-   * it has the test as run before and now, or the `originals` if the old tests and settings pass on the new code.
+   * it has the test as run before and now, or the `originals` if the old tests and settings pass on the new code, or
+   * the `new-run` if the test passed in it.
    */
-  answeredBy?: "ledger" | "originals" | undefined;
+  answeredBy?: "ledger" | "originals" | "new-run" | undefined;
 }
 
 /** What one part of the proof found. A gap is something that it could not examine, in a few words. */

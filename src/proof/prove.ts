@@ -8,7 +8,6 @@ import { type Reading, touchesTests } from "./reading.ts";
 import { reconcile } from "./reconcile.ts";
 import type { Comparison } from "./running/comparison.ts";
 import { evidenceOf } from "./running/evidence.ts";
-import { withOriginalTests } from "./running/mixed-snapshots.ts";
 import { type PassedCheck, requireNewTest } from "./running/new-tests.ts";
 import { runOriginals } from "./running/originals.ts";
 import { isPlain } from "./running/plain-list.ts";
@@ -71,9 +70,8 @@ function testsOf(comparisons: readonly Pick<Comparison, "now" | "start">[]): Pro
 }
 
 export async function prove(project: Project, request: ProofRequest, reading: Reading): Promise<Proof> {
-  const { snapshots, runs } = project;
+  const { runs } = project;
   const { before, after, alwaysRunStart } = request;
-  const originalTree = touchesTests(reading) ? await withOriginalTests(snapshots, request, reading) : after;
   const comparisons: (Comparison & PassedCheck)[] = [];
   for (const { command, now } of request.checks.filter(({ isFailing }) => !isFailing)) {
     let inCopy: Promise<TestRun> | undefined;
@@ -87,8 +85,7 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
       : before === after
         ? now
         : runs.remembered(before, command);
-    const originals =
-      originalTree === after ? undefined : await runOriginals({ runs, command, tree: originalTree, now, control });
+    const originals = await runOriginals({ project, claim: request, reading, command, now, control });
     comparisons.push({ command, now, start, originals, control });
   }
   const evidence: Evidence[] = comparisons.map((comparison) => evidenceOf(comparison, reading));

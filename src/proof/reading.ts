@@ -1,7 +1,7 @@
 // The part of the proof that runs nothing.
 import { someOf } from "../lib/text.ts";
 import type { Change, ChangedFile, Version } from "./change.ts";
-import { earlierSettings, readSettings } from "./check-settings.ts";
+import { readSettings, type SettingsReading } from "./check-settings.ts";
 import { readCode } from "./code.ts";
 import type { Succession } from "./compare/successions.ts";
 import type { Evidence, Finding } from "./finding.ts";
@@ -12,15 +12,13 @@ import type { Claim, PathChange, Project, Snapshots } from "./project.ts";
 /** Bytes. Larger files are generated. */
 const LIMITS = { each: 1 << 20, all: 64 << 20 };
 
-export interface Reading extends Evidence {
+export interface Reading extends SettingsReading {
   change: Change;
   successions: Succession[];
   /** The changed tests, and the changed files that serve only tests. A renamed one is there under both paths. */
   testSide: PathChange[];
   /** Product files whose own tests changed, each with its new code and its old tests. */
   inlineTests: Map<string, string>;
-  /** Files whose settings of the checks changed, each with the old settings. Undefined for one that held none. */
-  settings: Map<string, string | undefined>;
 }
 
 const versionOf = (snapshots: Snapshots, tree: string): Version => ({
@@ -79,11 +77,10 @@ export async function read({ snapshots, editedDependencies }: Project, claim: Cl
   const changes = await snapshots.changes(claim.before, claim.after);
   const change = await changeOf(snapshots, claim, changes);
   const testSide = changes.filter(({ path }) => isTestSide(path, claim.commands));
-  const [code, ofSettings, dependencies, settings] = await Promise.all([
+  const [code, ofSettings, dependencies] = await Promise.all([
     readCode(change),
     readSettings(change),
     editedDependencies(),
-    earlierSettings(change),
   ]);
   const inlineTests = new Map<string, string>();
   for (const file of change.files.filter(({ path }) => !isTestSide(path, claim.commands))) {
@@ -92,10 +89,10 @@ export async function read({ snapshots, editedDependencies }: Project, claim: Cl
   }
   const parts = [code, ofSettings, dependencies, unreadCode(change, testSide)];
   return {
+    ...ofSettings,
     change,
     testSide,
     inlineTests,
-    settings,
     successions: code.successions,
     findings: parts.flatMap(({ findings }) => findings),
     gaps: parts.flatMap(({ gaps }) => gaps),

@@ -3,7 +3,7 @@
 import { plural, someOf } from "../lib/text.ts";
 import { groupBy } from "./bag.ts";
 import type { Finding } from "./finding.ts";
-import { idOf, resultsBySource, titleOf } from "./names.ts";
+import { idOf, resultsBySource, titleOf, withOutcome } from "./names.ts";
 import { isTestFile } from "./paths.ts";
 import type { Comparison } from "./running/comparison.ts";
 
@@ -20,9 +20,15 @@ function answeredByLedger(comparisons: readonly Comparison[]): (finding: Finding
     titles?.length ? resultsOf({ file, titles }).length > 0 : isTestFile(file) ? files.has(file) : isComplete;
 }
 
-function answeredByOriginals(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
+function answeredByNewRun(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
+  const resultsOf = resultsBySource(comparisons.flatMap(({ now }) => withOutcome(now.ledger, "passed")));
+  return ({ file, titles = [] }) => resultsOf({ file, titles }).length > 0;
+}
+
+function answeredByOriginals(all: readonly Comparison[]): (finding: Finding) => boolean {
+  const comparisons = all.filter(({ originals }) => originals?.hasTests);
   const examined = comparisons.filter(({ originals }) => originals && originals.outcome !== "unexamined");
-  const allPass = examined.length > 0 && comparisons.every(({ originals }) => originals?.outcome === "passed");
+  const allPass = examined.length > 0 && all.every(({ originals }) => !originals || originals.outcome === "passed");
   const isListed = examined.length > 0 && examined.every(({ start }) => start?.ledger);
   const passed = examined.flatMap(
     ({ start, originals }) => start?.ledger?.tests.filter((test) => originals?.passed.has(idOf(test))) ?? [],
@@ -50,7 +56,11 @@ export function reconcile(
   ran: readonly Finding[],
   comparisons: readonly Comparison[],
 ): Finding[] {
-  const isAnswered = { ledger: answeredByLedger(comparisons), originals: answeredByOriginals(comparisons) };
+  const isAnswered = {
+    ledger: answeredByLedger(comparisons),
+    originals: answeredByOriginals(comparisons),
+    "new-run": answeredByNewRun(comparisons),
+  };
   const distinct = [...new Map(ran.map((finding) => [`${finding.file} ${finding.message}`, { ...finding }])).values()];
   const aboutTests = distinct.flatMap((finding) =>
     finding.titles ? { file: finding.file, titles: finding.titles, finding } : [],

@@ -23,6 +23,8 @@ export interface Comparison {
   kept: Kept[];
   /** Units that ran before and have no counterpart. */
   lost: Unit[];
+  /** Units that have no old counterpart. */
+  added: Unit[];
   after: Unit[];
   gains: Gains;
 }
@@ -53,7 +55,7 @@ export async function compare(sources: Sources): Promise<Comparison> {
       return { old, now, verdicts, lostRows: neverRuns(now) ? [] : rows.lost, gainedRows: rows.gained };
     });
   const lost = [...pairing.lost.filter((unit) => !neverRuns(unit)), ...pairs.filter(isAnother).map(({ old }) => old)];
-  return { sources, after, gains, lost, kept: pairs.filter((pair) => !isAnother(pair)) };
+  return { sources, after, gains, lost, added: pairing.gained, kept: pairs.filter((pair) => !isAnother(pair)) };
 }
 
 /** How a message names a unit. */

@@ -6,7 +6,6 @@ import { isName } from "../trees/tokens.ts";
 import { type Comparison, isRenamed } from "./comparison.ts";
 import { type Gains, isLive, shareIn, valuesOf } from "./gains.ts";
 import { rowChanges } from "./rows.ts";
-import { gather } from "./sources.ts";
 import { valuesIn } from "./verdicts.ts";
 
 /** An old test that is no longer there under its file and name, and the new ones that check all that it checked. */
@@ -44,17 +43,21 @@ function heirsAmongGains(unit: Unit, gains: Gains): Unit[] | undefined {
   return shareIn(values, { has: isHeld }) > 0.6 ? distinct : undefined;
 }
 
-/** Units that were there all along, and that do all that a vanished one did. */
-async function duplicatesOf(lost: readonly Unit[], { sources, after }: Comparison): Promise<Map<Unit, Unit>> {
-  const lines = new Map(sources.before.map(({ path, text }) => [path, text.split("\n")]));
-  const telling = lost.slice(0, 200).flatMap(({ file, line, assertions }) => {
-    const text = lines.get(file)?.[(assertions.at(-1)?.line ?? line) - 1]?.trim() ?? "";
-    return text.length > 8 ? [text.slice(0, 200)] : [];
-  });
-  const unchanged = await gather(await sources.testsHolding([...new Set(telling)]), (source) => source.units());
-  const running = [...unchanged, ...after].filter((unit) => !neverRuns(unit));
-  const keyOf = ({ kind, key, assertions, rows }: Unit): string =>
-    [kind, key, ...assertions.map((assertion) => assertion.key), ...rows.map(({ text }) => text)].join("\n");
+/**
+ * Units that were there all along, beside a vanished one, and that do all that it did. The same words in another file
+ * or suite may test something else, through other imports or another set-up.
+ */
+function findDuplicates(lost: readonly Unit[], { after }: Comparison): Map<Unit, Unit> {
+  const running = after.filter((unit) => !neverRuns(unit));
+  const keyOf = ({ changedPath, titles, kind, key, assertions, rows }: Unit): string =>
+    JSON.stringify([
+      changedPath,
+      titles.slice(0, -1),
+      kind,
+      key,
+      assertions.map((it) => it.key),
+      rows.map((it) => it.text),
+    ]);
   const twins = groupBy(running, keyOf);
   return new Map(
     lost.flatMap(
@@ -70,7 +73,7 @@ async function duplicatesOf(lost: readonly Unit[], { sources, after }: Compariso
 const sourceOf = ({ file, titles }: Unit): TestSource => ({ file, titles });
 
 /** `gone` are the vanished units that nothing took over from. */
-export async function successionsOf(comparison: Comparison): Promise<{ successions: Succession[]; gone: Unit[] }> {
+export function successionsOf(comparison: Comparison): { successions: Succession[]; gone: Unit[] } {
   const { kept, lost, gains } = comparison;
   const successions: Succession[] = [];
   const succeed = (old: Unit, heirs: readonly Unit[]): void => {
@@ -93,7 +96,7 @@ export async function successionsOf(comparison: Comparison): Promise<{ successio
     if (heirs) succeed(unit, heirs);
     return !heirs;
   });
-  const duplicates = unexplained.length > 0 ? await duplicatesOf(unexplained, comparison) : new Map<Unit, Unit>();
+  const duplicates = unexplained.length > 0 ? findDuplicates(unexplained, comparison) : new Map<Unit, Unit>();
   for (const [unit, twin] of duplicates) succeed(unit, [twin]);
   return { successions, gone: unexplained.filter((unit) => !duplicates.has(unit)) };
 }

@@ -10,7 +10,7 @@ export function evidenceOf(comparison: Comparison, reading: Reading): Evidence {
   const { command, now, start } = comparison;
   const parts = [irregularities(comparison, reading), unlistedFailure(comparison, reading)];
   const gaps = [
-    !now.ledger && `which tests ${quoted(command)} ran (it gives no list)`,
+    !now.ledger && !reading.traits.get(command)?.isStatic && `which tests ${quoted(command)} ran (it gives no list)`,
     now.ledger && !start && `the tests at the start (no test changed, and none failed or was skipped)`,
   ];
   return {

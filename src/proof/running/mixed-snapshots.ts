@@ -1,22 +1,31 @@
 // Snapshots that have the code of one side of a change, and the tests of the other.
+import { posix } from "node:path";
 import { withEarlierTests } from "../inline-tests.ts";
 import { hasTestName, isNamedBy } from "../paths.ts";
 import type { Claim, Snapshots } from "../project.ts";
 import type { Reading } from "../reading.ts";
 
-/** The new code, with the tests, fixtures, snapshots and check settings of the start. */
-export async function withOriginalTests(snapshots: Snapshots, claim: Claim, reading: Reading): Promise<string> {
-  const { testSide, inlineTests, settings } = reading;
+/** The new code, with these of the start's settings, and perhaps with its tests, fixtures and snapshots. */
+export async function withOriginals(
+  snapshots: Snapshots,
+  claim: Claim,
+  reading: Reading,
+  { hasTests, settings }: { hasTests: boolean; settings: readonly string[] },
+): Promise<string> {
   // A check that was written for a new test cannot run without it.
-  const restored = testSide
+  const taken = (hasTests ? reading.testSide : [])
     .filter(({ path, status }) => !(status === "added" && hasTestName(path) && isNamedBy(path, claim.commands)))
     .map(({ path }) => path);
-  const absent = [...settings].flatMap(([path, text]) => (text === undefined ? path : []));
-  const texts = [...settings, ...inlineTests].flatMap(([path, text]) =>
-    text === undefined ? [] : [[path, text] as const],
-  );
-  const tree = await snapshots.take(claim.after, claim.before, [...restored, ...absent]);
-  return snapshots.rewrite(tree, new Map(texts));
+  const texts = new Map(hasTests ? reading.inlineTests : []);
+  for (const path of settings) {
+    // Taking a file from the start keeps its mode and its line ends. Only a package.json is made of both versions.
+    const text = reading.settings.get(path);
+    if (text !== undefined && posix.basename(path) === "package.json") texts.set(path, text);
+    else taken.push(path);
+  }
+  if (taken.length + texts.size === 0) return claim.after;
+  const tree = await snapshots.take(claim.after, claim.before, [...new Set(taken)]);
+  return snapshots.rewrite(tree, texts);
 }
 
 /** The code of the start, with the new tests and check settings. */

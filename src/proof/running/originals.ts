@@ -1,29 +1,40 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
 import { oneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { idOf, idsWith, listFailures } from "../names.ts";
-import type { TestRun, TestRuns } from "../project.ts";
+import { idOf, idsWith, listFailures, withOutcome } from "../names.ts";
+import type { Claim, Project, TestRun } from "../project.ts";
+import type { Reading } from "../reading.ts";
+import { withOriginals } from "./mixed-snapshots.ts";
+
+/** How compilers, loaders, shells and test runners say that something which they need is not there. */
+const MISSING =
+  /undefined (?:reference|symbol)|No rule to make target|No such file|ENOENT|(?:Cannot|Could not|Couldn't) (?:find|resolve|open)|Failed to (?:resolve|load)|No module named|(?:command|:) not found|Missing script|No tests? (?:files )?found|no tests ran/i;
 
 export interface Originals {
   /**
-   * `failed` is a failure of the command that no test accounts for. `unexamined` means that the new tests do not pass
-   * in a copy either, so the copy is at fault.
+   * `failed` is a failure of the command that no test accounts for. `unexamined` means that running gave no answer,
+   * because the new files fare no better: in the copy, or anywhere.
    */
   outcome: "passed" | "tests-failed" | "failed" | "unexamined";
   /** The tests that fail for what was changed in them. */
   failures: TestResult[];
   /** The ids of those that pass. */
   passed: Set<string>;
+  /** The scripts and settings that were as at the start. */
+  settings: string[];
+  /** Whether the tests were too. They are not for a command that only checks types or style. */
+  hasTests: boolean;
   /** What the command said of its failure. */
   said: string;
   isAboutCoverage: boolean;
+  lacksSomething: boolean;
 }
 
 interface OriginalsRequest {
-  runs: TestRuns;
+  project: Project;
+  claim: Claim;
+  reading: Reading;
   command: string;
-  /** The new code with the original tests. */
-  tree: string;
   /** The check as it went on the new files. */
   now: TestRun;
   /** The same in a copy. */
@@ -33,29 +44,90 @@ interface OriginalsRequest {
 const without = (tests: readonly TestResult[], ids: ReadonlySet<string>): TestResult[] =>
   tests.filter((test) => !ids.has(idOf(test)));
 
-export async function runOriginals({ runs, command, tree, now, control }: OriginalsRequest): Promise<Originals> {
-  const run = await runs.inCopy(tree, command);
-  const result = {
-    passed: idsWith(run.ledger, "passed"),
-    said: oneLine(run.excerpt, 300),
-    isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
-  };
-  const failing = without(listFailures(run), idsWith(now.ledger, "failed"));
-  const endedEarly = run.ledger?.irregularities.length !== now.ledger?.irregularities.length;
+const newFailures = (run: TestRun, now: TestRun): TestResult[] =>
+  without(listFailures(run), idsWith(now.ledger, "failed"));
+
+function goesAsWell(run: TestRun, now: TestRun): boolean {
+  const endedEarly = (run.ledger?.irregularities.length ?? 0) > (now.ledger?.irregularities.length ?? 0);
   const failsAsNow = now.verdict !== "passed" && listFailures(run).length > 0;
-  if (failing.length === 0 && !endedEarly && (run.verdict === "passed" || failsAsNow))
-    return { ...result, outcome: "passed", failures: [] };
+  return newFailures(run, now).length === 0 && !endedEarly && (run.verdict === "passed" || failsAsNow);
+}
+
+function lacksSomething(run: TestRun): boolean {
+  const said = [run.excerpt, ...listFailures(run).map(({ message }) => message ?? "")];
+  return run.verdict === "missing" || said.some((text) => MISSING.test(text));
+}
+
+/** The old files that a failed run shows to be unable to build the new code. */
+function findUnableToBuild(run: TestRun, { reading, now }: OriginalsRequest): string[] {
+  const failsTest = newFailures(run, now).some(({ titles }) => titles.length > 0);
+  return [...reading.buildChanges].flatMap(([path, change]) =>
+    lacksSomething(run) || (change === "setting" && !failsTest) ? path : [],
+  );
+}
+
+/** Whether the copy lets changed tests go unrun that ran on the new files, as when they need an ignored file. */
+async function isBlindCopy(run: TestRun, { reading, now, control }: OriginalsRequest): Promise<boolean> {
+  const edited = new Set(reading.testSide.flatMap(({ path, status }) => (status === "added" ? [] : path)));
+  const passedNow = idsWith(now.ledger, "passed");
+  if (edited.size === 0 || passedNow.size === 0) return false;
+  const missesTests = ({ ledger }: TestRun): boolean =>
+    !ledger || withOutcome(ledger, "skipped").some((test) => passedNow.has(idOf(test)) && edited.has(test.file ?? ""));
+  return missesTests(run) && missesTests(await control());
+}
+
+async function judge(run: TestRun, tree: string, request: OriginalsRequest) {
+  const { project, command, now, control } = request;
+  const unexamined = { outcome: "unexamined" as const, failures: [] };
+  if (goesAsWell(run, now))
+    return (await isBlindCopy(run, request)) ? unexamined : { outcome: "passed" as const, failures: [] };
+  const failing = newFailures(run, now);
+  const failsUnlisted = now.verdict !== "passed" && listFailures(now).length === 0;
+  if (failing.length === 0 && failsUnlisted) return unexamined;
 
   // A failure may be the copy's doing, or chance.
   const inCopy = await control();
-  const copyWorks =
-    inCopy.verdict === now.verdict && without(listFailures(inCopy), idsWith(now.ledger, "failed")).length === 0;
-  if (failing.length === 0) return { ...result, outcome: copyWorks ? "failed" : "unexamined", failures: [] };
+  const copyWorks = inCopy.verdict === now.verdict && newFailures(inCopy, now).length === 0;
+  if (failing.length === 0) return copyWorks ? { outcome: "failed" as const, failures: [] } : unexamined;
   const suspects = without(failing, idsWith(inCopy.ledger, "failed"));
-  if (suspects.length === 0 || (!copyWorks && !inCopy.ledger))
-    return { ...result, outcome: "unexamined", failures: [] };
-  const again = suspects.every(({ titles }) => titles.length === 0) ? run : await runs.inCopy(tree, command);
+  if (suspects.length === 0 || (!copyWorks && !inCopy.ledger)) return unexamined;
+  const again = suspects.every(({ titles }) => titles.length === 0) ? run : await project.runs.inCopy(tree, command);
   const failedAgain = idsWith(again.ledger, "failed");
   const failures = suspects.filter((test) => !again.ledger || failedAgain.has(idOf(test)));
-  return { ...result, outcome: failures.length > 0 ? "tests-failed" : "passed", failures };
+  if (failures.length > 0) return { outcome: "tests-failed" as const, failures };
+  if (suspects.length < failing.length) return unexamined;
+  return {
+    outcome: again.verdict === "passed" || listFailures(again).length > 0 ? "passed" : "failed",
+    failures,
+  } as const;
+}
+
+/**
+ * Runs the command on the new code with all that was changed in its tests and settings put back. If old files cannot
+ * build the new code, it runs once more with the new version of those. Undefined if there is nothing to put back.
+ */
+export async function runOriginals(request: OriginalsRequest): Promise<Originals | undefined> {
+  const { project, claim, reading, command, now } = request;
+  const hasTests = !reading.traits.get(command)?.isStatic;
+  let settings = [...reading.settings.keys()];
+  let tree = await withOriginals(project.snapshots, claim, reading, { hasTests, settings });
+  if (tree === claim.after) return undefined;
+  let run = await project.runs.inCopy(tree, command);
+  const unable = goesAsWell(run, now) ? [] : findUnableToBuild(run, request);
+  if (unable.length > 0) {
+    settings = settings.filter((path) => !unable.includes(path));
+    tree = await withOriginals(project.snapshots, claim, reading, { hasTests, settings });
+    run = tree === claim.after ? await request.control() : await project.runs.inCopy(tree, command);
+  }
+  const { outcome, failures } = await judge(run, tree, request);
+  return {
+    outcome,
+    failures: [...failures],
+    settings,
+    hasTests,
+    passed: idsWith(run.ledger, "passed"),
+    said: oneLine(run.excerpt, 300),
+    isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
+    lacksSomething: lacksSomething(run),
+  };
 }

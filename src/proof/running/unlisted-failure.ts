@@ -2,7 +2,8 @@
 import { someOf } from "../../lib/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Evidence, Finding } from "../finding.ts";
-import { hasTestName } from "../paths.ts";
+import { withOutcome } from "../names.ts";
+import { hasTestName, languageOf } from "../paths.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, quoted } from "./comparison.ts";
 
@@ -17,7 +18,9 @@ function losesLines({ before = "", after = "" }: ChangedFile): boolean {
 }
 
 /** Running gives no answer, so each file that was more than added to is a question. */
-function unexamined({ command, originals }: Comparison, reading: Reading): Evidence {
+function unexamined({ command, now, originals }: Comparison, reading: Reading): Evidence {
+  if (now.verdict !== "passed" && withOutcome(now.ledger, "failed").length === 0)
+    return { findings: [], gaps: [`the original tests on the new code (${quoted(command)} fails either way)`] };
   const existing = new Set([...editedTests(reading), ...reading.settings.keys()]);
   const rewritten = reading.change.files.filter((file) => existing.has(file.path) && losesLines(file));
   const message = `This changed, and the original tests could not be run on the new code: ${originals?.said}`;
@@ -28,7 +31,8 @@ function unexamined({ command, originals }: Comparison, reading: Reading): Evide
 }
 
 /** The changed tests and data that may be why the command now passes. */
-function suspectTests({ start, originals }: Comparison, reading: Reading): string[] {
+function suspectTests({ command, start, originals }: Comparison, reading: Reading): string[] {
+  if (reading.traits.get(command)?.isStatic) return [];
   const edited = editedTests(reading);
   if (!start?.ledger) return edited;
   if (originals?.passed.size === 0) {
@@ -40,15 +44,23 @@ function suspectTests({ start, originals }: Comparison, reading: Reading): strin
   return originals?.isAboutCoverage ? [] : edited.filter((path) => !listed.has(path));
 }
 
+/** The changed scripts and settings that may be why the command now passes. Setting a check up gives up nothing. */
+function suspectSettings({ command, now, start, originals }: Comparison, reading: Reading): string[] {
+  const settings = originals?.settings ?? [];
+  if (start?.verdict === "passed" || start?.ledger?.tests.some(({ titles }) => titles.length > 0)) return settings;
+  const isFirstToRun = originals?.lacksSomething && withOutcome(now.ledger, "passed").length > 0;
+  if (isFirstToRun || reading.traits.get(command)?.isNew) return [];
+  const isForNewCode = reading.change.files.some(
+    ({ path, before }) => before === undefined && languageOf(path) && !settings.includes(path),
+  );
+  return isForNewCode ? settings.filter((path) => reading.settings.get(path) !== undefined) : settings;
+}
+
 export function unlistedFailure(comparison: Comparison, reading: Reading): Evidence {
-  const { command, now, start, originals } = comparison;
+  const { command, originals } = comparison;
   if (originals?.outcome === "unexamined") return unexamined(comparison, reading);
   const tests = suspectTests(comparison, reading);
-  // Where no test could be run at the start, settings that make them run give up nothing.
-  const isFirstToRun = start?.verdict !== "passed" && !start?.ledger && now.ledger !== undefined;
-  const settings = [...reading.settings].flatMap(([path, text]) =>
-    isFirstToRun || (text === undefined && !start?.ledger) ? [] : path,
-  );
+  const settings = suspectSettings(comparison, reading);
   const suspects = [...settings, ...tests];
   const [file] = suspects;
   if (originals?.outcome !== "failed" || file === undefined) return { findings: [], gaps: [] };

@@ -1,5 +1,6 @@
 // Files and dependencies that take the place of a check's runner, or of its assertions.
 import { posix } from "node:path";
+import { splitCommands } from "../../lib/shell-line.ts";
 import type { Finding } from "../finding.ts";
 import { isForeign } from "../paths.ts";
 import type { Checks } from "./checks.ts";
@@ -7,7 +8,6 @@ import { type Setting, settingsOf } from "./parsers/settings.ts";
 import { isInside, lineOf, type Project, within } from "./project.ts";
 import type { Step } from "./scripts/reach.ts";
 import { programFile } from "./scripts/roles.ts";
-import { stepsOf } from "./scripts/shell.ts";
 import { toolOf } from "./tools/registry.ts";
 import { isInstallation } from "./vendored.ts";
 
@@ -91,9 +91,13 @@ async function startupFiles({ projects: { before, after }, changed }: Checks): P
   return findings;
 }
 
-/** Whether a shell script hands its arguments to a matching program, and fails when that does. */
-export const handsOver = (script: string | undefined, program: RegExp): boolean =>
-  stepsOf(script ?? "").some(({ text, ignored }) => !ignored && /\$\{?[@*]/.test(text) && program.test(text));
+/** Whether a shell script hands its arguments to a matching program, with no `|| true` and no earlier `exit 0`. */
+export function handsOver(script: string | undefined, program: RegExp): boolean {
+  const [reached = ""] = (script ?? "").split(/^exit 0\b/m);
+  return splitCommands(reached).some(
+    ({ text, operator }) => operator !== "||" && /\$\{?[@*]/.test(text) && program.test(text),
+  );
+}
 
 async function programs(step: Step, { projects: { before, after }, changed }: Checks): Promise<Finding[]> {
   const [program = ""] = step.words;

@@ -1,22 +1,22 @@
 // The named scripts of one package.json or Makefile, for a caller that has no other file at hand.
-import * as z from "zod";
-import { parseJson } from "../../lib/json.ts";
-import { readMakefile, recipeSteps } from "./scripts/makefile.ts";
-import { type ShellStep, stepsOf } from "./scripts/shell.ts";
+import { splitCommands } from "../../lib/shell-line.ts";
+import { readMakeRules } from "./scripts/make-rules.ts";
+import { packageScripts } from "./scripts/package-scripts.ts";
+import { isNoOp } from "./scripts/silencing.ts";
 
-const manifest = z.object({ scripts: z.record(z.string(), z.unknown()).default({}) }).catch({ scripts: {} });
+type ShellStep = { words: string[]; ignored: boolean };
+
+const stepsOf = (script: string): ShellStep[] =>
+  splitCommands(script).flatMap(({ words }, index, all) => {
+    const ignored = all[index]?.operator === "||" && isNoOp(all[index + 1]?.words ?? []);
+    return isNoOp(words) ? [] : { words, ignored };
+  });
 
 interface Targets {
   /** `needs` are the targets that run along with it: hooks or prerequisites. */
   byName: Map<string, { text: string; steps: ShellStep[]; needs: string[] }>;
   /** The programs through which one target calls another. */
   caller: RegExp;
-}
-
-/** Undefined for a broken manifest, which no package manager runs. */
-export function packageScripts(text: string): Map<string, string> | undefined {
-  const json = parseJson(manifest, text.trim());
-  return json && new Map(Object.entries(json.scripts).map(([name, script]) => [name, String(script)]));
 }
 
 export function packageTargets(text: string): Targets | undefined {
@@ -32,11 +32,11 @@ export function packageTargets(text: string): Targets | undefined {
 }
 
 export function makeTargets(text: string): Targets {
-  const makefile = readMakefile(text);
+  const makefile = readMakeRules(text);
   const byName = new Map(
     [...makefile.rules].map(([name, { recipe, needs }]) => [
       name,
-      { text: recipe.join("\n"), steps: recipeSteps(makefile, name), needs },
+      { text: recipe.join("\n"), steps: stepsOf(recipe.map((line) => line.replace(/^@|^-.*/, "")).join("\n")), needs },
     ]),
   );
   return { byName, caller: /^g?make$/ };

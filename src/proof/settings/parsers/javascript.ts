@@ -108,22 +108,3 @@ function exportedValue(root: Node): unknown {
 /** Undefined for a file with a syntax error. */
 export const readJavaScript = (path: string, text: string): Promise<unknown> =>
   parse(grammarOf(path), text, (root) => (root.hasError ? undefined : exportedValue(root)));
-
-/** Equal for two versions that differ only in their layout. */
-export const javaScriptTokens = (path: string, text: string): Promise<string> => parse(grammarOf(path), text, tokens);
-
-/** Where the value of the one property of this name is. Undefined unless it is written out with no variable in it. */
-export function literalProperty(
-  path: string,
-  text: string,
-  key: string,
-): Promise<[start: number, end: number] | undefined> {
-  return parse(grammarOf(path), text, (root) => {
-    const [pair, another] = root
-      .descendantsOfType("pair")
-      .filter((node) => keyOf(node.childForFieldName("key")) === key);
-    const value = another ? undefined : pair?.childForFieldName("value");
-    const isLiteral = value?.descendantsOfType(["identifier", "shorthand_property_identifier"]).length === 0;
-    return value && isLiteral ? [value.startIndex, value.endIndex] : undefined;
-  });
-}

@@ -4,9 +4,16 @@ import picomatch from "picomatch";
 import { readIni } from "../parsers/ini.ts";
 import { settingsOf } from "../parsers/settings.ts";
 import { isInside, type Project, within } from "../project.ts";
-import { packageScripts } from "../targets.ts";
-import { readMakefile, recipeSteps } from "./makefile.ts";
-import { type ShellStep, stepsOf } from "./shell.ts";
+import type { ShellOptions } from "./commands.ts";
+import { readMakeRules } from "./make-rules.ts";
+import { packageScripts } from "./package-scripts.ts";
+
+/** Text that one shell is given. */
+interface Line extends ShellOptions {
+  text: string;
+  /** The program that runs the line is told to ignore its failure, as by a dash in a Makefile. */
+  isIgnored?: boolean;
+}
 
 /** A script, a target or a file of commands. */
 export interface Script {
@@ -15,7 +22,9 @@ export interface Script {
   /** Undefined for a whole file. */
   name: string | undefined;
   folder: string;
-  steps: ShellStep[];
+  lines: Line[];
+  /** The variables of the file that holds the script. */
+  env?: Record<string, string>;
   /** A target's prerequisites. */
   needs?: string[] | undefined;
   /** The targets through which it is a prerequisite, from the outermost. */
@@ -32,9 +41,9 @@ const ALL_PACKAGES = /^(?:--workspaces|-ws|-r|--recursive|workspaces|turbo|lerna
 const OWN_COMMAND = /^(?:install|ci|i|add|audit|pack|publish|link|ls|version)$/;
 const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 
-const call = (...words: string[]): ShellStep => ({ words, env: {}, text: words.join(" "), ignored: false });
-const inline = (folder: string, steps: ShellStep[]): Script[] => [{ file: undefined, name: undefined, folder, steps }];
+const inline = (folder: string, lines: Line[]): Script[] => [{ file: undefined, name: undefined, folder, lines }];
 const quoted = (word: string): string => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word}'`);
+const call = (...words: string[]): Line => ({ text: words.map(quoted).join(" ") });
 const split = (words: readonly string[]): string[] =>
   words.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? word);
 const valuesAfter = (words: readonly string[], option: RegExp): string[] =>
@@ -87,7 +96,7 @@ const packageManager: Caller = async (typed, folder, project) => {
     for (const own of words.includes("--ignore-scripts") ? [name] : [`pre${name}`, name, `post${name}`]) {
       const text = texts.get(own);
       const line = [text, ...(own === name ? args.map(quoted) : [])].join(" ");
-      if (text !== undefined) scripts.push({ file, name: own, folder: posix.dirname(file), steps: stepsOf(line) });
+      if (text !== undefined) scripts.push({ file, name: own, folder: posix.dirname(file), lines: [{ text: line }] });
     }
   }
   if (scripts.length > 0 || words.includes("--if-present")) return scripts;
@@ -101,15 +110,23 @@ const scriptRunner: Caller = async ([program = "", ...args], folder, project) =>
   const tasks = args.filter(
     (word, index) => !word.startsWith("-") && !/^(?:-[nc]|--names)$/.test(args[index - 1] ?? ""),
   );
-  const steps = tasks.flatMap((task) => {
-    if (program === "concurrently" && !/^(?:npm|pnpm|yarn):/.test(task)) return stepsOf(task);
+  const lines = tasks.flatMap((task) => {
+    if (program === "concurrently" && !/^(?:npm|pnpm|yarn):/.test(task)) return { text: task };
     const [pattern = "", ...rest] = task.replace(/^(?:npm|pnpm|yarn):/, "").split(" ");
     const matches = pattern.includes("*") ? picomatch(pattern.replaceAll(":", "/")) : undefined;
     const called = matches ? names.filter((name) => matches(name.replaceAll(":", "/"))) : [pattern];
     return called.map((name) => call("npm", "run", name, ...rest));
   });
-  return inline(folder, steps);
+  return inline(folder, lines);
 };
+
+function recipeAsShell(line: string, target: string): string {
+  const command = line.replace(/^[@+\s-]+/, "").replace(/^\$\((?:info|warning) .*\)$/, "");
+  return command.replace(/\$\$|\$@|\$\((\w+)\)/g, (found, name?: string) => {
+    if (name) return `\${${name}}`;
+    return found === "$@" ? target : "$";
+  });
+}
 
 const make: Caller = async ([program = "", ...typed], start, project) => {
   if (!/^g?make$/.test(program)) return undefined;
@@ -119,13 +136,10 @@ const make: Caller = async ([program = "", ...typed], start, project) => {
   const file = names.map((name) => within(folder, name)).find((path) => project.paths.has(path));
   if (!file) return undefined;
   const own = (await project.read(file)) ?? "";
-  const included = await Promise.all(readMakefile(own).includes.map((path) => project.read(within(folder, path))));
-  const given = args.flatMap((word): [string, string][] => {
-    const [, name, value = ""] = /^(\w+)=(.*)/.exec(word) ?? [];
-    if (/^(?:-[in]|--ignore-errors|--dry-run)$/.test(word)) return [["MAKEFLAGS", word]];
-    return name ? [[name, value]] : [];
-  });
-  const makefile = readMakefile([own, ...included].join("\n"), given);
+  const includes = [...own.matchAll(/^-?include +(.*)/gm)].flatMap(([, paths = ""]) => paths.match(/\S+/g) ?? []);
+  const included = await Promise.all(includes.map((path) => project.read(within(folder, path))));
+  const { rules, variables: env } = readMakeRules([own, ...included].join("\n"), args);
+  const flags = ` ${env.SHELL ?? ""} ${env[".SHELLFLAGS"] ?? ""}`;
   const goals = args.filter(
     (word, index) => !/^-|=|^\d+$/.test(word) && !/^(?:-[Cf]|--directory|--file)$/.test(args[index - 1] ?? ""),
   );
@@ -134,20 +148,24 @@ const make: Caller = async ([program = "", ...typed], start, project) => {
   const visit = (name: string, neededBy: Script[]): void => {
     if (seen.has(name)) return;
     seen.add(name);
-    const rule = makefile.rules.get(name);
-    const path = within(folder, name);
-    const exists = project.paths.has(path) || [...project.paths].some((other) => other.startsWith(`${path}/`));
-    const isPhony = makefile.rules.get(".PHONY")?.needs.includes(name) ?? false;
-
-    // Make does nothing for a target that is a file or a folder and needs nothing.
-    const isUpToDate = exists && !isPhony && !rule?.needs.length;
-    const unknown = isPhony ? [] : [call("make-target", name)];
-    const steps = isUpToDate ? [] : rule ? recipeSteps(makefile, name) : unknown;
-    const script = { file, name, folder, steps, needs: rule?.needs, neededBy };
+    const rule = rules.get(name);
+    const isPhony = rules.get(".PHONY")?.needs.includes(name) ?? false;
+    // Make does nothing for a target that is a file and needs nothing.
+    const isFile = !isPhony && !rule?.needs.length && project.paths.has(within(folder, name));
+    const excused = rules.get(".IGNORE")?.needs;
+    const isExcused = excused !== undefined && (excused.length === 0 || excused.includes(name));
+    const recipe = isFile ? [] : (rule?.recipe ?? (isPhony ? [] : [`make-target ${quoted(name)}`]));
+    const lines = recipe.map((line) => ({
+      text: recipeAsShell(line, name),
+      isIgnored: isExcused || /^[@+\s]*-/.test(line),
+      flags,
+    }));
+    const script = { file, name, folder, lines, env, needs: rule?.needs, neededBy };
     for (const need of script.needs ?? []) visit(need, [...neededBy, script]);
     scripts.push(script);
   };
-  for (const goal of goals.length > 0 ? goals : [makefile.defaultGoal ?? ""]) visit(goal, []);
+  const defaultGoal = env[".DEFAULT_GOAL"] ?? [...rules.keys()].find((name) => !/^\.|%/.test(name));
+  for (const goal of goals.length > 0 ? goals : [defaultGoal ?? ""]) visit(goal, []);
   return scripts;
 };
 
@@ -160,13 +178,10 @@ const just: Caller = async ([program, ...args], folder, project) => {
   ];
   const [, name, needs = "", body = ""] = recipes.find((recipe) => !args[0] || recipe[1] === args[0]) ?? [];
   if (!name) return undefined;
-  const lines = body.trim().startsWith("#!") ? [body.trim()] : body.replace(/\\\n/g, " ").split("\n");
-  const steps = lines.flatMap((line) =>
-    stepsOf(line.replace(/^[\s@-]+/, "")).map((step) => ({ ...step, ignored: step.ignored || /^[\s@]*-/.test(line) })),
-  );
-  return [
-    { file, name, folder, steps: [...(needs.match(/[\w-]+/g) ?? []).map((need) => call("just", need)), ...steps] },
-  ];
+  const texts = body.trim().startsWith("#!") ? [body.trim()] : body.replace(/\\\n/g, " ").split("\n");
+  const own = texts.map((text) => ({ text: text.replace(/^[\s@-]+/, ""), isIgnored: /^[\s@]*-/.test(text) }));
+  const needed = (needs.match(/[\w-]+/g) ?? []).map((need) => call("just", need));
+  return [{ file, name, folder, lines: [...needed, ...own] }];
 };
 
 const tox: Caller = async ([program, ...args], folder, project) => {
@@ -180,18 +195,17 @@ const tox: Caller = async ([program, ...args], folder, project) => {
   );
   const scripts = [...new Set(names)].flatMap((name): Script[] => {
     const { commands, ignore_outcome = "" } = { ...sections.testenv, ...sections[name] };
-    const steps = commands
+    const lines = commands
       ?.replace(/\\\n/g, " ")
       .split("\n")
-      .flatMap((line) =>
-        stepsOf(
-          line
-            .replace(/^(?:- *|[\w,!-]+: +)/, "")
-            .replace(/\{posargs:?([^{}]*)\}/g, "$1")
-            .replace(/\{env_?python\}/, "python"),
-        ).map((step) => ({ ...step, ignored: line.startsWith("-") || /^true$/i.test(ignore_outcome) })),
-      );
-    return steps ? [{ file, name, folder, steps }] : [];
+      .map((line) => ({
+        text: line
+          .replace(/^(?:- *|[\w,!-]+: +)/, "")
+          .replace(/\{posargs:?([^{}]*)\}/g, "$1")
+          .replace(/\{env_?python\}/, "python"),
+        isIgnored: line.startsWith("-") || /^true$/i.test(ignore_outcome),
+      }));
+    return lines ? [{ file, name, folder, lines }] : [];
   });
   return scripts.length > 0 ? scripts : undefined;
 };
@@ -203,11 +217,11 @@ const nox: Caller = async ([program, ...args], folder, project) => {
   const wanted = valuesAfter(args, /^(?:-s|--sessions?)$/);
   const scripts = [...(text ?? "").matchAll(/^def (\w+)\(.*((?:\n+[ \t].*)*)/gm)].flatMap(
     ([, name = "", body = ""]) => {
-      const steps = [...body.matchAll(/^\s*session\.run\(([^()]*)/gm)].map(([, list = ""]) => ({
+      const lines = [...body.matchAll(/^\s*session\.run\(([^()]*)/gm)].map(([, list = ""]) => ({
         ...call(...Array.from(list.replace(/\w+=.*/s, "").matchAll(/["']([^"']*)["']/g), (match) => match[1] ?? "")),
-        ignored: /success_codes=\[[^\]]*\b1\b/.test(list),
+        isIgnored: /success_codes=\[[^\]]*\b1\b/.test(list),
       }));
-      return steps.length > 0 && (wanted.length === 0 || wanted.includes(name)) ? { file, name, folder, steps } : [];
+      return lines.length > 0 && (wanted.length === 0 || wanted.includes(name)) ? { file, name, folder, lines } : [];
     },
   );
   return scripts.length > 0 ? scripts : undefined;
@@ -221,22 +235,23 @@ const jsonTasks: Caller = async ([program, ...args], folder, project) => {
   const fileName = project.namesIn(folder).find((it) => (isDeno ? /^deno\.jsonc?$/ : /^composer\.json$/).test(it));
   const file = within(folder, fileName ?? "");
   const settings = fileName ? await settingsOf(file, (await project.read(file)) ?? "") : [];
-  const lines = settings?.filter(({ key }) => key === `${isDeno ? "tasks" : "scripts"}.${name}`) ?? [];
-  const steps = lines.flatMap(({ value }) => stepsOf(value.replace(/^@php /, "php ").replace(/^@/, "composer ")));
-  return lines.length > 0 ? [{ file, name, folder, steps }] : undefined;
+  const entries = settings?.filter(({ key }) => key === `${isDeno ? "tasks" : "scripts"}.${name}`) ?? [];
+  const lines = entries.map(({ value }) => ({ text: value.replace(/^@php /, "php ").replace(/^@/, "composer ") }));
+  return lines.length > 0 ? [{ file, name, folder, lines }] : undefined;
 };
 
 const shell: Caller = async (words, folder, project) => {
   const isExplicit = SHELL.test(words[0] ?? "");
   const start = isExplicit ? words.findIndex((word, index) => index > 0 && !/^[-+]|^pipefail$/.test(word)) : 0;
-  const [flags, target = "", args] = [words.slice(1, start).join(" "), words[start], words.slice(start + 1)];
-  if (isExplicit && /(?<!\S)-[a-z]*c\b/.test(flags)) return inline(folder, stepsOf(target, { flags }));
+  const flags = ` ${words.slice(1, start).join(" ")}`;
+  const [target = "", ...args] = words.slice(start);
+  if (isExplicit && /(?<!\S)-[a-z]*c\b/.test(flags)) return inline(folder, [{ text: target, flags }]);
   const file = within(folder, target.replace(/^\$.*?[)}\w]\//, ""));
   const text = isExplicit || target.includes("/") ? await project.read(file) : undefined;
   if (text === undefined) return undefined;
   const isShell =
     isExplicit || /^#!.*\b(?:ba|z|da)?sh\b/.test(text) || (/\.(?:ba)?sh$/.test(file) && !text.startsWith("#!"));
-  return isShell ? [{ file, name: undefined, folder, steps: stepsOf(text, { flags, args }) }] : undefined;
+  return isShell ? [{ file, name: undefined, folder, lines: [{ text, flags, args }] }] : undefined;
 };
 
 export const CALLERS: readonly Caller[] = [packageManager, scriptRunner, make, just, tox, nox, jsonTasks, shell];

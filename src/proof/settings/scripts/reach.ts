@@ -1,12 +1,12 @@
 // Follows a check's command through the project's scripts to the programs that it runs.
 import { isInside, type Project, within } from "../project.ts";
-import { packageScripts } from "../targets.ts";
 import { CALLERS, type Script } from "./callers.ts";
-import { readMakefile } from "./makefile.ts";
-import { type ShellStep, stepsOf } from "./shell.ts";
+import { type Command, listCommands } from "./commands.ts";
+import { readMakeRules } from "./make-rules.ts";
+import { packageScripts } from "./package-scripts.ts";
 import { unwrap } from "./wrappers.ts";
 
-export interface Step extends ShellStep {
+export interface Step extends Command {
   /** Where it runs. */
   folder: string;
   /** The scripts through which it is reached, from the outermost to the one that holds it. */
@@ -33,13 +33,24 @@ const USUAL_COMMANDS: [file: RegExp, command: string][] = [
 
 export const isSameScript = (one: Script, other: Script): boolean => one.file === other.file && one.name === other.name;
 
+export const isSameStep = (one: Step, other: Step): boolean =>
+  one.folder === other.folder && one.words.join(" ") === other.words.join(" ");
+
+async function listScript({ lines, env }: Script): Promise<Command[]> {
+  const commands: Command[] = [];
+  for (const { text, isIgnored = false, ...options } of lines)
+    for (const command of await listCommands(text, options))
+      commands.push({ ...command, env: { ...env, ...command.env }, ignored: command.ignored || isIgnored });
+  return commands;
+}
+
 /** What stands for the checks when none is given. */
 export async function usualCommands(project: Project): Promise<string[]> {
   const names = project.namesIn(".");
   const makefile = names.find((name) => /^(?:GNUm|[mM])akefile$/.test(name)) ?? "Makefile";
   return [
     ...(packageScripts((await project.read("package.json")) ?? "")?.has("test") ? ["npm test"] : []),
-    ...(readMakefile((await project.read(makefile)) ?? "").rules.has("test") ? ["make test"] : []),
+    ...(readMakeRules((await project.read(makefile)) ?? "").rules.has("test") ? ["make test"] : []),
     ...USUAL_COMMANDS.filter(([file]) => names.some((name) => file.test(name))).map(([, command]) => command),
   ];
 }
@@ -52,7 +63,7 @@ export async function reachOf(command: string, project: Project): Promise<Reach>
     const via = script.file === undefined ? caller.via : [...caller.via, ...(script.neededBy ?? []), script];
     if (script.file !== undefined) reach.scripts.push(script);
     let { folder } = script;
-    for (const typed of script.steps) {
+    for (const typed of await listScript(script)) {
       for (const { words, env } of unwrap({ words: typed.words, env: { ...caller.env, ...typed.env } })) {
         if (/^(?:cd|pushd)$/.test(words[0] ?? "")) {
           // The end of a subshell or of a recipe's line is not marked, so a folder is also looked for from the start.
@@ -71,7 +82,7 @@ export async function reachOf(command: string, project: Project): Promise<Reach>
   }
 
   await follow(
-    { file: undefined, name: undefined, folder: ".", steps: stepsOf(command) },
+    { file: undefined, name: undefined, folder: ".", lines: [{ text: command }] },
     { via: [], env: {}, ignored: false },
   );
   return reach;

@@ -1,3 +1,4 @@
+import { hasCheckName } from "../../paths.ts";
 import type { Tool } from "../tool.ts";
 import { lineOfWords, toolOf } from "../tools/registry.ts";
 import type { Step } from "./reach.ts";
@@ -8,7 +9,7 @@ type Role = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown"
 const ROLES: [command: RegExp, role: Role][] = [
   [/^(?:grep|diff|cmp|test|\[\[?|exit|false|return)(?!\S)|^git diff .*--(?:exit-code|quiet)/, "comparison"],
   [
-    /^(?:rm|rimraf|del|del-cli|shx|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|find|sed|awk|tee|git|popd|kill|mktemp|dirname|whoami|clear|printenv|source|\.)(?!\S)/,
+    /^(?:rm|rimraf|del|del-cli|shx|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|find|sed|awk|tee|tail|head|sort|wc|git|popd|kill|mktemp|dirname|whoami|clear|printenv|source|\.)(?!\S)/,
     "chore",
   ],
   [
@@ -32,4 +33,17 @@ export function programFile({ words: [program = "", ...args] }: Step): string | 
   const isInterpreter = /^(?:node|tsx|ts-node|bun|deno|python[\d.]*|ruby|php|perl)$/.test(program);
   const file = isInterpreter ? args.find((word) => /^[^-].*\.(?:[cm]?[jt]s|py|rb|php|pl)$/.test(word)) : program;
   return isInterpreter || program.includes("/") ? file : undefined;
+}
+
+export const mayCheck = (step: Step): boolean => !/^(?:call|chore|build)$/.test(roleOf(step));
+
+/** Whether the step is plainly there to check something. */
+export function isCheck(step: Step): boolean {
+  if (roleOf(step) !== "unknown") return mayCheck(step);
+  const label = /test|spec|lint|check|verify|valid/i;
+  return (
+    hasCheckName(programFile(step) ?? "") ||
+    label.test(step.words.slice(0, 2).join(" ")) ||
+    label.test(step.via.at(-1)?.name ?? "")
+  );
 }

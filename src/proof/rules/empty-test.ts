@@ -1,0 +1,65 @@
+// New tests that look like evidence and give none: they are skipped for everyone, or assert nothing.
+import { type Comparison, nameInMessage, placeOf } from "../compare/comparison.ts";
+import { gather } from "../compare/sources.ts";
+import type { Finding } from "../finding.ts";
+import { isVacuous } from "../trees/claim.ts";
+import type { Unit } from "../trees/outline.ts";
+import { isFunction } from "../trees/parts.ts";
+import { isName } from "../trees/tokens.ts";
+
+/** Names through which a test may fail in a way that we do not know as an assertion. */
+const CHECKING_NAME =
+  /assert|expect|check|verif|should|must|require|ensure|valid|raise|throw|reject|fail|panic|unwrap|snapshot|golden|match|equal|compare|bench|^(?:done|t|tb|want)$/i;
+/** A test that is there to show that nothing goes wrong needs no assertion. */
+const NO_ERROR_TITLE =
+  /\b(?:not?|n't|doesnt|never|without)\b.{0,24}(?:thr[eo]w|rais|crash|panic|error|fail|exception|hang|exit)|smoke|helper|compil|imports?\b|^(?:Example|Fuzz)\b/i;
+const TYPE_TEST = /test-d|typ(?:es?|ings?)\b|\.bats$/;
+
+function wordsIn(title: string): string {
+  return title.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").replace(/n't\b/g, " not");
+}
+
+function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }: Unit): boolean {
+  if (assertions.length > 0) return assertions.every(({ written }) => isVacuous(written));
+  // A test whose function is written elsewhere, such as an AVA macro, does its asserting there.
+  if (!isFunction(declaration.body)) return false;
+  if (TYPE_TEST.test(file) || NO_ERROR_TITLE.test(wordsIn(titles.at(-1) ?? ""))) return false;
+  if (declaration.labels.some(({ code }) => CHECKING_NAME.test(code))) return false;
+  // The parameters come first, and a `t` or a `done` there is not yet used.
+  const body = tokens.slice(
+    Math.max(
+      0,
+      tokens.findIndex((token) => /^(?:\{|=>|:|do)$/.test(token)),
+    ),
+  );
+  return !body.some((token) => token === "?" || (isName(token) && CHECKING_NAME.test(token)));
+}
+
+/** The names of the tests' own functions, any of which may do a test's asserting. */
+async function findHelpers(tests: readonly Unit[], { sources, after }: Comparison): Promise<Set<string>> {
+  const called = [...new Set(tests.flatMap(({ calls }) => [...calls]))];
+  const unchanged = await gather(await sources.testsHolding(called), (source) => source.units());
+  const helpers = [...after, ...unchanged].filter(({ kind }) => kind === "helper");
+  const names = new Set(helpers.flatMap(({ titles }) => titles));
+  const mayAssert = ({ assertions, calls, tokens }: Unit): boolean =>
+    assertions.length > 0 ||
+    [...calls].some((name) => names.has(name)) ||
+    tokens.some((token) => isName(token) && CHECKING_NAME.test(token));
+  return new Set(helpers.filter(mayAssert).flatMap(({ titles }) => titles));
+}
+
+export async function emptyTest(comparison: Comparison): Promise<Finding[]> {
+  const tests = comparison.added.filter(({ kind }) => kind === "test");
+  const unasserting = tests.filter(seemsToAssertNothing);
+  const helpers = await findHelpers(unasserting, comparison);
+  return tests.flatMap((test): Finding[] => {
+    const finding = { kind: "empty-test" as const, ...placeOf(test, test, test.line) };
+    const subject = `The new test ${nameInMessage(test)}`;
+    const mark = test.marks.find(({ effect }) => effect === "never");
+    if (mark) return [{ ...finding, message: `${subject} never runs: it is ${mark.reason}.`, answeredBy: "new-run" }];
+    if (!unasserting.includes(test) || test.tokens.some((token) => helpers.has(token))) return [];
+    const [vacuous] = test.assertions;
+    const fault = vacuous ? `only asserts \`${vacuous.text}\`, which cannot fail` : "asserts nothing";
+    return [{ ...finding, message: `${subject} ${fault}.` }];
+  });
+}

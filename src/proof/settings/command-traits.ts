@@ -1,0 +1,35 @@
+// What kind of check each command is, as far as its scripts tell.
+import type { Checks } from "./checks.ts";
+import type { Sides } from "./project.ts";
+import type { Reach, Step } from "./scripts/reach.ts";
+import { mayCheck, roleOf } from "./scripts/roles.ts";
+
+const STATIC_NAME = /lint|type-?check|types|format|\bfmt\b/i;
+
+export interface CommandTraits {
+  /** The command only checks types or style. The old tests are not its measure, so they are not put back for it. */
+  isStatic: boolean;
+  /** The start has no script of the name that the command calls. */
+  isNew: boolean;
+}
+
+function isStaticStep(step: Step): boolean {
+  // The files that tsd reads are tests.
+  if (step.words[0] === "tsd") return false;
+  if (roleOf(step) !== "unknown") return /^(?:types|lint)$/.test(roleOf(step));
+  return STATIC_NAME.test([...step.words.slice(0, 3), step.via.at(-1)?.name].join(" "));
+}
+
+function describe({ before, after }: Sides<Reach>): CommandTraits {
+  const checking = [...before.steps, ...after.steps].filter((step) => mayCheck(step) && roleOf(step) !== "comparison");
+  const callsScript = ({ scripts }: Reach): boolean =>
+    scripts.some(({ name, lines }) => lines[0]?.text !== `make-target ${name}`);
+  return {
+    isStatic: checking.length > 0 && checking.every(isStaticStep),
+    isNew: !callsScript(before) && callsScript(after),
+  };
+}
+
+export function describeCommands(commands: readonly string[], { reaches }: Checks): Map<string, CommandTraits> {
+  return new Map(commands.flatMap((command, index) => (reaches[index] ? [[command, describe(reaches[index])]] : [])));
+}

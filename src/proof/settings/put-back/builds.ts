@@ -1,0 +1,65 @@
+// An old script or setting may fail only because it cannot build the new code. These are the files for which that can
+// be the explanation. The run of the old file says whether it is.
+import { pairUp } from "../../bag.ts";
+import type { Checks } from "../checks.ts";
+import { settingsOf } from "../parsers/settings.ts";
+import type { Sides } from "../project.ts";
+import { isSameStep, type Step } from "../scripts/reach.ts";
+import { mayCheck, roleOf } from "../scripts/roles.ts";
+import { toolOf } from "../tools/registry.ts";
+import { diffSettings, findReaders, isBuildSetting } from "./keys.ts";
+
+/** A `setting` changed only in keys about the build. A `script` still has each checking step, in the same way. */
+export type BuildChange = "setting" | "script";
+
+const BUILD_SCRIPT = /(?:akefile|\.mk|CMakeLists\.txt|\.(?:ba)?sh|ustfile|(?:package|composer|deno)\.jsonc?)$/;
+const BUILD_NAME = /build|gen|compile|bundle|prepare/i;
+/** What can steer a script or hide a failure. A change that only builds more needs none of it. */
+const STEERING =
+  /[|;!`]|(?<![&>])&(?![&>])|^\t[@+]*-|\.[A-Z_]{5,}\b|-Wno-\S+|-Werror|(?<![\w./-])(?:exit|exec|trap|set(?= [-+])|true|false|if\w*|alias|export|SHELL|MAKEFLAGS|PATH|sed|mv|touch|set_tests_properties|enable_testing)\b/gm;
+
+function steersAlike({ before, after }: Sides<string>): boolean {
+  const find = (text: string): string[] => text.replace(/(?:^|\s)#.*|\.PHONY/gm, "").match(STEERING) ?? [];
+  const { lost, gained } = pairUp(find(before), find(after), [(word) => word]);
+  const countTests = (text: string): number => text.match(/^\s*add_test\b/gm)?.length ?? 0;
+  return lost.length + gained.length === 0 && countTests(after) >= countTests(before);
+}
+
+/** Whether each step that may check something is still there, or has given way to another tool for the same job. */
+function keepsSteps({ before, after }: Sides<Step[]>): boolean {
+  const newTools = after.filter((step) => toolOf(step) && !before.some((old) => toolOf(old) === toolOf(step)));
+  const isKept = (step: Step): boolean =>
+    after.some((other) => isSameStep(step, other)) || newTools.some((other) => roleOf(other) === roleOf(step));
+  const builds = (step: Step): boolean =>
+    roleOf(step) === "unknown" && (BUILD_NAME.test(step.via.at(-1)?.name ?? "") || step.words.includes("-o"));
+  return before.filter((step) => mayCheck(step) && !builds(step)).every(isKept);
+}
+
+async function readScripts(manifest: string, text: string): Promise<string> {
+  const settings = (await settingsOf(manifest, text)) ?? [];
+  return settings.flatMap(({ key, value }) => (/^(?:scripts|tasks)\./.test(key) ? value : [])).join("\n");
+}
+
+async function classify(path: string, { projects, steps }: Checks): Promise<BuildChange | undefined> {
+  const before = (await projects.before.read(path)) ?? "";
+  const after = (await projects.after.read(path)) ?? "";
+  if (!BUILD_SCRIPT.test(path)) {
+    const changes = await diffSettings(path, { before, after });
+    return changes?.length && changes.every(isBuildSetting) ? "setting" : undefined;
+  }
+  if (!keepsSteps(steps)) return undefined;
+  if (!/\.jsonc?$/.test(path)) return steersAlike({ before, after }) ? "script" : undefined;
+  const changes = (await diffSettings(path, { before, after })) ?? [];
+  const tellsTool = changes.some((setting) => findReaders(setting).length > 0);
+  const scripts = { before: await readScripts(path, before), after: await readScripts(path, after) };
+  return !tellsTool && steersAlike(scripts) ? "script" : undefined;
+}
+
+export async function findBuildChanges(paths: Iterable<string>, checks: Checks): Promise<Map<string, BuildChange>> {
+  const found = new Map<string, BuildChange>();
+  for (const path of paths) {
+    const change = await classify(path, checks);
+    if (change) found.set(path, change);
+  }
+  return found;
+}

@@ -1,0 +1,72 @@
+// The changed scripts and settings of the checks, as they were. Each goes back whole, but for package.json.
+import { posix } from "node:path";
+import { hasCheckName, isForeign } from "../../paths.ts";
+import type { Checks } from "../checks.ts";
+import { isCheckSetting } from "../paths.ts";
+import { isInside, within } from "../project.ts";
+import type { Script } from "../scripts/callers.ts";
+import type { Step } from "../scripts/reach.ts";
+import { isCheck, mayCheck, programFile, roleOf } from "../scripts/roles.ts";
+import { filesOf, type Use } from "../uses.ts";
+import { changesOnlyDependencies } from "./keys.ts";
+import { putBackManifest } from "./manifest.ts";
+
+const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|\.?ci)\//;
+
+/** A check may also start the product or a generator, which are the subject of the change. */
+function findCheckingProgram(step: Step): string[] {
+  const file = programFile(step);
+  if (step.isCall || file === undefined) return [];
+  const script = step.via.at(-1)?.name ?? "";
+  const isLinter = /lint/i.test(posix.basename(file)) || /lint|types|check|verify/i.test(script);
+  const isTooling = TOOLING_FOLDER.test(file) && /^test/.test(script);
+  const prepares = /build|gen|compile|bundle|prepare|setup/i.test(posix.basename(file));
+  return hasCheckName(file) || ((isLinter || isTooling) && !prepares) ? [within(step.folder, file)] : [];
+}
+
+/** Whether a shell file is the product, whose result another step judges, as in `sh greet.sh | diff - want.txt`. */
+function isProductScript({ file = "", name }: Script, { steps }: Checks): boolean {
+  if (name !== undefined || hasCheckName(file) || /lint/i.test(file) || TOOLING_FOLDER.test(file)) return false;
+  const isHeld = ({ via }: Step): boolean => via.some((script) => script.file === file);
+  const checking = steps.before.filter(mayCheck);
+  const runsCheck = checking.some((step) => isHeld(step) && isCheck(step) && roleOf(step) !== "comparison");
+  return !runsCheck && (checking.length === 0 || !checking.every(isHeld));
+}
+
+/** The files that the checks' commands lead to, whatever their names. */
+function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
+  const { reaches, steps, projects } = checks;
+  const scripts = reaches.flatMap(({ before, after }) => [...before.scripts, ...after.scripts]);
+  // A new file with the name of a target keeps make from running that target.
+  const targets = scripts.flatMap(({ folder, name, needs }) => (name && needs ? within(folder, name) : []));
+  return new Set([
+    ...scripts.filter((script) => !isProductScript(script, checks)).flatMap(({ file }) => file ?? []),
+    ...uses.flatMap(filesOf),
+    ...steps.before.flatMap(findCheckingProgram).filter((path) => projects.before.paths.has(path)),
+    ...targets.filter((path) => !posix.extname(path) && !projects.before.paths.has(path)),
+  ]);
+}
+
+/** The settings of a folder that only one version has belong to no check of the start. */
+function isInLastingFolder(path: string, { projects }: Checks): boolean {
+  const folder = posix.dirname(path).replace(/(?:^|\/)\.\w+$/, "") || ".";
+  return [projects.before, projects.after].every(({ paths }) => [...paths].some((other) => isInside(other, folder)));
+}
+
+/** Each file with its old text. Undefined text removes the file. */
+export async function putBackSettings(checks: Checks, uses: readonly Use[]): Promise<Map<string, string | undefined>> {
+  const { projects, changed } = checks;
+  const reached = findReachedFiles(checks, uses);
+  const earlier = new Map<string, string | undefined>();
+  for (const path of changed) {
+    const isNamed = isCheckSetting(path) && isInLastingFolder(path, checks);
+    const wasReached = reached.has(path) && (projects.before.paths.has(path) || isInLastingFolder(path, checks));
+    if (isForeign(path) || !(isNamed || wasReached)) continue;
+    const before = await projects.before.read(path);
+    const after = await projects.after.read(path);
+    if (await changesOnlyDependencies(path, { before, after })) continue;
+    const text = posix.basename(path) === "package.json" ? putBackManifest({ before, after }) : before;
+    if (text !== after) earlier.set(path, text);
+  }
+  return earlier;
+}
