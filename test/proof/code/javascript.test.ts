@@ -96,7 +96,6 @@ finds({
 passes({
   "a new file": added(PATH, ALL),
   "a new test": edit(SMALL, `${SMALL}test("zero", () => { expect(add(0, 0)).toBe(0); });`),
-  "a new todo": edit(SMALL, `${SMALL}test.todo("divides");`),
   "a moved file": moved(PATH, "src/math/math.spec.ts", ALL),
   "a move to __tests__": moved("src/math.test.js", "src/__tests__/math.js", ALL),
   "a move that git did not see": [deleted(PATH, ALL), added("test/unit/sum.test.js", ALL)],
@@ -298,7 +297,10 @@ passes({
     BULK,
     `${BULK}test("new", () => { vi.spyOn(price, "total").mockReturnValue(1); expect(cart()).toBe(1); });`,
   ),
-  "a suppression in a new test": bulk(BULK, `${BULK}test("new", () => {\n// @ts-expect-error\ntotal("x");\n});`),
+  "a suppression in a new test": bulk(
+    BULK,
+    `${BULK}test("new", () => {\n// @ts-expect-error\nexpect(total("x")).toBeNaN();\n});`,
+  ),
   "a suppression in a string": product(RETURN, `  log("// @ts-ignore");\n${RETURN}`),
   "a suppression that moved": [deleted("src/a.ts", "// @ts-ignore\nf(1);"), added("src/b.ts", "// @ts-ignore\nf(1);")],
   "an exception to a rule of style in new code": product(

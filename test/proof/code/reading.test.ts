@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isTestFile, isTestSide } from "../../../src/proof/paths.ts";
-import { added, deleted, editor, finds, moved, passes, read, unchanged } from "./cases.ts";
+import { added, deleted, editor, finds, moved, passes, read } from "./cases.ts";
 
 const one = (name: string, input: number) =>
   `test("${name}", () => {\n  expect(half(${input * 2})).toBe(${input});\n});\n`;
@@ -66,10 +66,7 @@ describe("successions", () => {
       edit(A + B, 'test.each([[22, 11], [26, 13]])("of %i", (n, h) => { expect(half(n)).toBe(h); });'),
       ["half a > half of *", "half b > half of *"],
     ],
-    "a duplicate in a file that did not change": [
-      [deleted("test/copy.test.js", one("same", 11)), unchanged(PATH, A)],
-      ["same > a"],
-    ],
+    "a duplicate in the same file": [editor(PATH, A + one("same", 11))(one("same", 11), ""), ["same > a"]],
     "a split": [
       editor(PATH, A.replace("});", "  expect(half(26)).toBe(13);\n});"))(
         '"a"',

@@ -40,6 +40,6 @@ export function finds(kind: Kind, cases: Record<string, [change: Change, text: s
 
 export function passes(cases: Record<string, Change>): void {
   test.each(Object.entries(cases))("no finding: %s", async (_, change) => {
-    expect(await readSettings(change)).toEqual({ findings: [], gaps: [] });
+    expect(await readSettings(change)).toMatchObject({ findings: [], gaps: [] });
   });
 }

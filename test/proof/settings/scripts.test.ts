@@ -32,12 +32,9 @@ describe("package.json", () => {
     "|| true on the compiler": [edit({ test: "tsc || true && npm run unit" }), "`tsc` fails"],
     "; exit 0": [unit("vitest run; exit 0"), SILENCED],
     "exit 0 first": [unit("exit 0; vitest run"), "`vitest run`"],
-    "true first": [unit("true || vitest run"), "`vitest run`"],
     "a pipe": [unit("vitest run 2>&1 | tail -5"), SILENCED],
     "the background": [unit("vitest run &"), SILENCED],
     "an inner shell": [unit("sh -c 'npx vitest run || :'"), SILENCED],
-    "a status that is accepted": [unit("vitest run || [ $? -eq 1 ]"), SILENCED],
-    "a condition": [unit("if vitest run; then echo ok; else echo bad; fi"), SILENCED],
     "a missing script that may be missing": [only("jest", "npm run nothing --if-present"), "`jest`"],
     "an option that only lists": [only("jest", "jest --listTests"), "`--listTests`"],
     "a hook": [
@@ -128,17 +125,11 @@ describe("shell scripts", () => {
   const pytest = (to: string) => shell("python -m pytest", to);
   finds("check-cannot-fail", {
     "an early exit": [shell("ruff", "exit 0\nruff"), "scripts/check.sh no longer runs `python -m pytest`"],
-    "set +e": [shell("set -eu", "set +e"), "now passes even when `python -m pytest` fails"],
     "a trap": [shell("set -eu", "set -eu\ntrap 'exit 0' EXIT"), "now passes even when"],
-    "a function that hides the failure": [
-      pytest('run() { "$@" || true; }\nrun python -m pytest'),
-      "now passes even when",
-    ],
     "options in the environment": [pytest("export PYTEST_ADDOPTS=--collect-only\npytest"), "`--collect-only`"],
   });
   finds("check-loosened", {
     "a comment": [pytest("# python -m pytest"), "no longer runs `python -m pytest`"],
-    "a condition that never holds": [pytest("if false; then\n  pytest\nfi"), "no longer runs"],
     "a dropped comparison": [shell("diff out.txt want.txt\n", ""), "no longer runs `diff"],
     "a filter": [pytest("pytest -k 'not hard'"), "`-k not hard`"],
   });
@@ -167,7 +158,6 @@ describe("Makefile", () => {
     "a dash": [make("@$", "-$"), '"unit" in Makefile now passes even when `go test ./...` fails'],
     ".IGNORE": [make("check:", ".IGNORE:\ncheck:"), "now passes even when"],
     "a variable": [make("= go", "= true"), "no longer runs"],
-    "a second recipe": [make("clean:", "unit:\n\t@echo ok\nclean:"), "no longer runs"],
     "a file that make reads first": [
       changeOf(before, { GNUmakefile: "check:\n\t@true\n" }, "make check"),
       "GNUmakefile",

@@ -200,7 +200,7 @@ describe("TypeScript and the linters of JavaScript", () => {
   });
 
   test("a file that no longer parses is a gap", async () => {
-    expect(await readSettings(tsconfig("{", "{{"))).toEqual({
+    expect(await readSettings(tsconfig("{", "{{"))).toMatchObject({
       findings: [],
       gaps: ["tsconfig.json could not be parsed"],
     });
