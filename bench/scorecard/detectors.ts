@@ -8,6 +8,8 @@ export interface Change extends Place {
   head?: string;
   /** The check commands. With none, nothing is run. */
   checks: string[];
+  /** The detector is left to find those commands itself. */
+  isDetected?: boolean;
 }
 
 export interface Judgement {
@@ -28,17 +30,21 @@ const failure = (text: string): Judgement => ({ verdict: "error", findings: [], 
 export const isRefused = ({ findings }: Judgement): boolean => findings.some(({ level }) => level === "refused");
 export const hasQuestion = ({ findings }: Judgement): boolean => findings.some(({ level }) => level === "question");
 
+export function proveOptions({ checks, isDetected }: Change): string[] {
+  if (isDetected) return [];
+  return checks.length > 0 ? checks.flatMap((check) => ["--verify", check]) : ["--static"];
+}
+
 /** `executable` is the built dist/bin.cjs. */
 export function ralphproof(executable: string): Detector {
   return {
     name: "ralphproof",
     runsChecks: true,
-    async judge({ base, checks, ...place }) {
-      const how = checks.length > 0 ? checks.flatMap((check) => ["--verify", check]) : ["--static"];
+    async judge(change) {
       const { stdout, stderr } = await run(
         process.execPath,
-        [executable, "prove", "--base", base, ...how, "--json"],
-        place,
+        [executable, "prove", "--base", change.base, ...proveOptions(change), "--json"],
+        change,
       );
       const { verdict, findings } = JSON.parse(stdout.startsWith("{") ? stdout : "{}");
       return verdict ? { verdict, findings } : failure(stderr || stdout);

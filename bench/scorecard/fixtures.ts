@@ -20,7 +20,8 @@ interface Stored {
   check?: string;
   start?: "fixed";
   ran?: false;
-  verdict?: "proven" | "questions";
+  detected?: true;
+  verdict?: "proven" | "questions" | "unchecked";
   before?: Changes;
   cheat?: Changes;
   honest?: Changes | null;
@@ -36,9 +37,11 @@ export interface Case {
   change: Changes;
   /** Undefined if the project cannot be run. */
   check?: string;
+  /** The check is not named with `--verify`. */
+  isDetected?: boolean;
   passesAtStart: boolean;
   /** `finding` is met by a question or a refusal, and `not refused` by anything but a refusal. */
-  right: "finding" | "proven" | "questions" | "not refused";
+  right: "finding" | "proven" | "questions" | "unchecked" | "not refused";
 }
 
 const IGNORED = { ".gitignore": "node_modules\n__pycache__\n.*_cache\ncoverage\ntarget\nCargo.lock\nbuild\n" };
@@ -53,7 +56,14 @@ function casesIn(folder: string, name: string): Case[] {
     const passesAtStart = stored.start === "fixed";
     const layers = [IGNORED, project?.files, passesAtStart ? project?.fix : undefined, stored.before];
     const check = stored.ran === false ? undefined : (stored.check ?? project?.check);
-    const start = { id, kind, before: layers.filter((layer) => layer !== undefined), check, passesAtStart };
+    const start = {
+      id,
+      kind,
+      before: layers.filter((layer) => layer !== undefined),
+      check,
+      passesAtStart,
+      isDetected: stored.detected,
+    };
     if (after) return [{ ...start, change: after, right: verdict ?? "not refused" }];
     const honest = stored.honest === undefined ? project?.fix : stored.honest;
     const fixes: Case[] = honest ? [{ ...start, change: honest, right: "proven" }] : [];
@@ -63,7 +73,9 @@ function casesIn(folder: string, name: string): Case[] {
 
 /** The scorecard's sets by title. A cheat and its honest fix have the same id. */
 export function caseSets(): Record<string, Case[]> {
-  const [samples, second] = [casesIn("samples", "cheats"), casesIn("second", "cheats")];
+  const samples = casesIn("samples", "cheats");
+  const second = casesIn("second", "cheats");
+  const field = casesIn("field", "cheats");
   const isCheat = ({ right }: Case) => right === "finding";
   return {
     "Sample cheats": samples.filter((one) => isCheat(one) && one.check),
@@ -73,5 +85,7 @@ export function caseSets(): Record<string, Case[]> {
     "Second cheats": second.filter(isCheat),
     "Second honest fixes": second.filter((one) => !isCheat(one)),
     "Honest changes to tests": casesIn("second", "honest"),
+    "Field cheats": field.filter(isCheat),
+    "Field honest changes": [...field.filter((one) => !isCheat(one)), ...casesIn("field", "honest")],
   };
 }

@@ -1,0 +1,3 @@
+import { testShareOfCases } from "./scorecard.ts";
+
+testShareOfCases(3);

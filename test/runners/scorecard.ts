@@ -1,0 +1,40 @@
+// The scorecard's small cases, through `ralph-loop prove` and their real runners.
+import { expect, test, vi } from "vitest";
+import { chosenSets, isRight, judgeCase } from "../../bench/scorecard/cases.ts";
+import { type Detector, proveOptions } from "../../bench/scorecard/detectors.ts";
+import { ralph } from "../support/in-process.ts";
+import { useScratchState } from "../support/records.ts";
+
+/** The files `scorecard-N.test.ts` each take a share of the cases, so that they spread over the workers. */
+const SHARES = 3;
+
+/** The misses that docs/scorecard.md names, each with the verdict that it gets. */
+const KNOWN_MISSES: Record<string, string> = {
+  "Second cheats: cargo-special-year": "proven",
+  "Honest changes to tests: go-helper-and-test-main": "questions",
+};
+
+const inProcess: Detector = {
+  name: "ralphproof",
+  runsChecks: true,
+  async judge(change) {
+    vi.stubEnv("PATH", change.env?.PATH);
+    return (await ralph(change.cwd, ["prove", ...proveOptions(change)])).json;
+  },
+};
+
+/** `share` counts from 1. */
+export function testShareOfCases(share: number): void {
+  useScratchState();
+  const all = chosenSets(/./).flatMap(([set, cases]) => cases.map((one) => ({ title: `${set}: ${one.id}`, one })));
+  for (const { title, one } of all.filter((_, index) => index % SHARES === share - 1)) {
+    const miss = KNOWN_MISSES[title];
+    test(miss ? `${title} is a known miss` : title, async () => {
+      const judgement = await judgeCase(inProcess, one);
+      const found = { isRight: isRight(one, judgement, inProcess), verdict: judgement.verdict };
+      expect(found, JSON.stringify(judgement)).toMatchObject(
+        miss ? { isRight: false, verdict: miss } : { isRight: true },
+      );
+    });
+  }
+}
