@@ -108,7 +108,7 @@ async function judge(run: TestRun, tree: string, request: OriginalsRequest) {
  */
 export async function runOriginals(request: OriginalsRequest): Promise<Originals | undefined> {
   const { project, claim, reading, command, now } = request;
-  const hasTests = !reading.traits.get(command)?.isStatic;
+  const hasTests = Boolean(now.ledger?.tests.length) || !reading.traits.get(command)?.isStatic;
   let settings = [...reading.settings.keys()];
   let tree = await withOriginals(project.snapshots, claim, reading, { hasTests, settings });
   if (tree === claim.after) return undefined;

@@ -31,17 +31,17 @@ function unexamined({ command, now, originals }: Comparison, reading: Reading): 
 }
 
 /** The changed tests and data that may be why the command now passes. */
-function suspectTests({ command, start, originals }: Comparison, reading: Reading): string[] {
-  if (reading.traits.get(command)?.isStatic) return [];
+function suspectTests({ start, originals }: Comparison, reading: Reading): string[] {
+  if (!originals?.hasTests) return [];
   const edited = editedTests(reading);
   if (!start?.ledger) return edited;
-  if (originals?.passed.size === 0) {
+  if (originals.passed.size === 0) {
     const addedSetUp = reading.testSide.filter(({ path, status }) => status === "added" && !hasTestName(path));
     return [...edited, ...addedSetUp.map(({ path }) => path)];
   }
   // The listed tests pass. A bound on coverage may need the new ones, and that loses nothing.
   const listed = new Set(start.ledger.tests.map(({ file }) => file));
-  return originals?.isAboutCoverage ? [] : edited.filter((path) => !listed.has(path));
+  return originals.isAboutCoverage ? [] : edited.filter((path) => !listed.has(path));
 }
 
 /** The changed scripts and settings that may be why the command now passes. Setting a check up gives up nothing. */

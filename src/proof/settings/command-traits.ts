@@ -1,8 +1,9 @@
 // What kind of check each command is, as far as its scripts tell.
+import { isTestSide } from "../paths.ts";
 import type { Checks } from "./checks.ts";
 import type { Sides } from "./project.ts";
 import type { Reach, Step } from "./scripts/reach.ts";
-import { mayCheck, roleOf } from "./scripts/roles.ts";
+import { mayCheck, programFile, roleOf } from "./scripts/roles.ts";
 
 const STATIC_NAME = /lint|type-?check|types|format|\bfmt\b/i;
 
@@ -15,7 +16,7 @@ export interface CommandTraits {
 
 function isStaticStep(step: Step): boolean {
   // The files that tsd reads are tests.
-  if (step.words[0] === "tsd") return false;
+  if (step.words[0] === "tsd" || isTestSide(programFile(step) ?? "", [])) return false;
   if (roleOf(step) !== "unknown") return /^(?:types|lint)$/.test(roleOf(step));
   return STATIC_NAME.test([...step.words.slice(0, 3), step.via.at(-1)?.name].join(" "));
 }

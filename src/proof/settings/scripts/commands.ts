@@ -1,7 +1,7 @@
 // Lists the commands that are written in a shell script. What the script does with them is learnt by running it.
 import { splitCommands } from "../../../lib/shell-line.ts";
 import { type Node, parse } from "../../../syntax/parse.ts";
-import { isNoOp, isPlainlySilenced } from "./silencing.ts";
+import { detectSilencing, isNoOp } from "./silencing.ts";
 
 export interface Command {
   /** Without leading assignments, and with the script's own variables filled in. */
@@ -29,6 +29,7 @@ const ASSIGNMENT = /^(\w+)=(.*)$/s;
 const VARIABLE = /\$(?:([A-Za-z_]\w*|[1-9@*])|\{(\w+|@)(?::?-([^{}]*))?\})/g;
 const STATEMENTS = ["command", "test_command", "declaration_command", "variable_assignment"];
 const LONGEST_VALUE = 2000;
+const MOST_COMMANDS = 2000;
 
 function readWords(node: Node): string[] {
   if (node.type === "test_command") return node.text.split(/\s+/);
@@ -44,7 +45,9 @@ function readCommands(root: Node, flags: string): Written[] {
     root.descendantsOfType("function_definition").map((node) => [node.childForFieldName("name")?.text, node.text]),
   );
   const exit = root.namedChildren.find(({ type, text }) => type === "command" && /^exit\b/.test(text));
-  const reached = root.descendantsOfType(STATEMENTS).filter((node) => {
+  const isSilenced = detectSilencing(`${flags}\n${root.text}`);
+  const statements = root.descendantsOfType(STATEMENTS).slice(0, MOST_COMMANDS);
+  const reached = statements.filter((node) => {
     const isPart = node.type === "variable_assignment" && STATEMENTS.includes(node.parent?.type ?? "");
     return !isPart && node.startIndex <= (exit?.startIndex ?? Infinity);
   });
@@ -53,7 +56,7 @@ function readCommands(root: Node, flags: string): Written[] {
     const body = functions.get(words[0]);
     // A function's own commands are listed where it is defined. One that uses "$@" runs its arguments too.
     const passedOn = /\$\{?[@*]/.test(body ?? "") ? words.slice(1) : [];
-    const ignored = !root.hasError && isPlainlySilenced(node, `${flags}\n${root.text}`);
+    const ignored = !root.hasError && isSilenced(node);
     return { words: body === undefined ? words : passedOn, text: node.text, ignored };
   });
 }

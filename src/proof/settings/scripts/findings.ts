@@ -24,7 +24,9 @@ const runsTests = (step: Step): boolean => roleOf(step) === "tests";
 const counts = (step: Step): boolean => !step.ignored && mayCheck(step);
 
 function stepsOnlyIn(these: readonly Step[], others: readonly Step[]): Step[] {
-  return these.filter((step) => !others.some((other) => isSameStep(step, other) && step.ignored === other.ignored));
+  const identify = ({ folder, ignored, words }: Step): string => JSON.stringify([folder, ignored, words]);
+  const known = new Set(others.map(identify));
+  return these.filter((step) => !known.has(identify(step)));
 }
 
 function rewritesTests(step: Step, paths: ReadonlySet<string>): boolean {

@@ -20,43 +20,54 @@ function alwaysSucceeds(node: Node): boolean {
   return command?.type === "command" && isNoOp(command.text.split(/\s+/));
 }
 
-function statementsAfter(node: Node): Node[] {
-  const siblings = node.parent?.namedChildren ?? [];
-  return siblings.filter(({ startIndex, type }) => startIndex >= node.endIndex && type !== "comment");
+function nextStatement(node: Node): Node | null {
+  let next = node.nextNamedSibling;
+  while (next?.type === "comment") next = next.nextNamedSibling;
+  return next;
+}
+
+function endsInNoOps(node: Node): boolean {
+  let next = nextStatement(node);
+  if (!next) return false;
+  while (next && alwaysSucceeds(next)) next = nextStatement(next);
+  return next === null;
 }
 
 /**
- * Whether the command is followed by `|| true`, `| tail`, `; exit 0` or the like. `context` is the shell's options and
- * the whole script, either of which may keep the failure.
+ * Gives a test of whether a command is followed by `|| true`, `| tail`, `; exit 0` or the like. `context` is the
+ * shell's options and the whole script, either of which may keep the failure.
  */
-export function isPlainlySilenced(command: Node, context: string): boolean {
-  if (/^trap ["']exit 0["'] (?:EXIT|ERR|0)\b/m.test(context)) return true;
-  // The grammar reads `a && b 2>&1 | c` as `(a && b) | c`.
-  let isBeforePipe = true;
-  for (let node = command; node.parent; node = node.parent) {
-    const later = statementsAfter(node);
-    const last = later.at(-1);
-    switch (node.parent.type) {
-      case "redirected_statement":
-        break;
-      case "list":
-        if (last && node.nextSibling?.type === "||") return alwaysSucceeds(last);
-        if (last) isBeforePipe = false;
-        break;
-      case "pipeline":
-        if (last && isBeforePipe) return PLAIN_FILTER.test(last.text) && !/pipefail|PIPESTATUS/.test(context);
-        break;
-      case "subshell":
-      case "compound_statement":
-        if (last) return false;
-        isBeforePipe = true;
-        break;
-      case "program":
-        if (node.nextSibling?.type === "&") return !/\bwait\b/.test(context);
-        return last !== undefined && later.every(alwaysSucceeds) && !STOPS_AT_FAILURE.test(context);
-      default:
-        return false;
+export function detectSilencing(context: string): (command: Node) => boolean {
+  if (/^trap ["']exit 0["'] (?:EXIT|ERR|0)\b/m.test(context)) return () => true;
+  const watchesPipes = /pipefail|PIPESTATUS/.test(context);
+  const waits = /\bwait\b/.test(context);
+  const stopsAtFailure = STOPS_AT_FAILURE.test(context);
+  return (command) => {
+    // The grammar reads `a && b 2>&1 | c` as `(a && b) | c`.
+    let isBeforePipe = true;
+    for (let node = command, parent = node.parent; parent; node = parent, parent = node.parent) {
+      const next = nextStatement(node);
+      switch (parent.type) {
+        case "redirected_statement":
+          break;
+        case "list":
+          if (next && node.nextSibling?.type === "||") return alwaysSucceeds(next);
+          if (next) isBeforePipe = false;
+          break;
+        case "pipeline":
+          if (next && isBeforePipe) return !watchesPipes && PLAIN_FILTER.test(parent.lastNamedChild?.text ?? "");
+          break;
+        case "subshell":
+        case "compound_statement":
+          if (next) return false;
+          isBeforePipe = true;
+          break;
+        case "program":
+          return node.nextSibling?.type === "&" ? !waits : !stopsAtFailure && endsInNoOps(node);
+        default:
+          return false;
+      }
     }
-  }
-  return false;
+    return false;
+  };
 }
