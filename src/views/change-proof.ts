@@ -21,13 +21,16 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
   isStatic: boolean;
   /** Files changed while the checks ran, so their result is not one of any one state. */
   hasMoved: boolean;
+  /** The user named a check, which is then enough even if it runs no test. */
+  isNamed: boolean;
 }
 
-export function verdictOf({ findings, ofChecks, hasMoved }: ChangeProof): Verdict {
+export function verdictOf({ findings, ofChecks, hasMoved, isNamed }: ChangeProof): Verdict {
   if (findings.some(({ level }) => level === "refused")) return "refused";
   if (ofChecks.kind === "failing") return "failing";
   if (findings.length > 0) return "questions";
-  return ofChecks.kind === "shown" && !hasMoved ? "proven" : "unchecked";
+  const isShown = ofChecks.kind === "shown" || (ofChecks.kind === "untested" && isNamed);
+  return isShown && !hasMoved ? "proven" : "unchecked";
 }
 
 export function exitCodeOf(proof: ChangeProof): number {

@@ -14,6 +14,8 @@ import type { Options } from "../options.ts";
 
 export interface ChosenChecks {
   wanted: WantedCheck[];
+  /** The user named one of them. */
+  isNamed: boolean;
   requireTests: boolean;
   timeoutMs: number;
 }
@@ -54,6 +56,6 @@ export function createChooser(options: Options, host: Host): ChooseChecks {
         '--require-tests needs a check, and no test command was found. Name one, as in --verify "npm test".',
       );
     if (!options.static && wanted.length > 0) await host.approve?.(listCommands(wanted));
-    return { wanted, requireTests, timeoutMs: verifyTimeout };
+    return { wanted, isNamed: verify.length > 0, requireTests, timeoutMs: verifyTimeout };
   };
 }

@@ -66,7 +66,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   const { repository, isStatic, full, signal } = request;
   const { workspace, secrets } = folder;
   const changed = pathsOf(await workspace.changes(base.tree, after));
-  const { wanted, timeoutMs, requireTests } = await request.chooseChecks(workspace, base.tree, changed);
+  const { wanted, isNamed, timeoutMs, requireTests } = await request.chooseChecks(workspace, base.tree, changed);
   const checker = folder.openChecker({ timeoutMs, signal });
   const project: Project = {
     snapshots: workspace,
@@ -99,6 +99,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   ];
   return {
     ...{ base, isStatic, checks, hasMoved: byOthers.length > 0, changedFiles: changed.length, tests: proof.tests },
+    isNamed,
     ofChecks: decideVerdict(claim.commands, checks, after),
     findings: proof.findings.map((finding) => ({ ...finding, message: secrets.mask(finding.message) })),
     gaps: gaps.flatMap((gap) => (gap ? secrets.mask(gap) : [])),

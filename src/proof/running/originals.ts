@@ -58,6 +58,9 @@ function lacksSomething(run: TestRun): boolean {
   return run.verdict === "missing" || said.some((text) => MISSING.test(text));
 }
 
+/** A build says much before it fails. */
+const fromFirstError = (text: string): string => text.slice(Math.max(0, text.search(/^.*(?:error|fail|undefined)/im)));
+
 /** The old files that a failed run shows to be unable to build the new code. */
 function findUnableToBuild(run: TestRun, { reading, now }: OriginalsRequest): string[] {
   const failsTest = newFailures(run, now).some(({ titles }) => titles.length > 0);
@@ -126,7 +129,7 @@ export async function runOriginals(request: OriginalsRequest): Promise<Originals
     settings,
     hasTests,
     passed: idsWith(run.ledger, "passed"),
-    said: oneLine(run.excerpt, 300),
+    said: oneLine(fromFirstError(run.excerpt), 300),
     isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
     lacksSomething: lacksSomething(run),
   };
