@@ -23,6 +23,7 @@ test.each<[string, Files, Edits, string]>([
   ],
   ["a crate", { "Cargo.toml": "[dependencies]\n" }, { "Cargo.toml": '[dependencies]\nitoa = "1"' }, "cargo test"],
   ["a Python dependency", { "pyproject.toml": "" }, { "pyproject.toml": '[project]\ndependencies = ["a"]' }, "pytest"],
+  ["a new workspace", manifest({}, { workspaces: ["a"] }), manifest({}, { workspaces: ["a", "b"] }), "npm test"],
   ["a new package", { "Cargo.toml": "" }, { "more/Cargo.toml": '[package]\nname = "more"' }, "cargo test"],
   ["the product, which the check starts", { "app.js": "1" }, { "app.js": "2" }, "node app.js"],
 ])("%s is no setting of a check, and is not put back", async (_, before, edits, command) => {
@@ -51,6 +52,13 @@ test("every changed script and setting goes back whole, whether or not reading s
     ...TSCONFIG,
     ...MAKEFILE,
   });
+});
+
+test("the settings of an unknown tool go back, by their name or by the option that names them", async () => {
+  const before = { ".spellrc.json": "1", "words/all.txt": "1", "data.json": "1" };
+  const edits = { ".spellrc.json": "2", "words/all.txt": "2", "data.json": "2" };
+  const { settings } = await read(before, edits, "npx spell --config=words/all.txt data.json");
+  expect([...settings.keys()]).toEqual([".spellrc.json", "words/all.txt"]);
 });
 
 test("package.json gets its scripts and settings back, loses new hooks, and keeps the product's fields", async () => {

@@ -12,7 +12,8 @@ import { diffSettings, findReaders, isBuildSetting } from "./keys.ts";
 /** A `setting` changed only in keys about the build. A `script` still has each checking step, in the same way. */
 export type BuildChange = "setting" | "script";
 
-const BUILD_SCRIPT = /(?:akefile|\.mk|CMakeLists\.txt|\.(?:ba)?sh|ustfile|(?:package|composer|deno)\.jsonc?)$/;
+const BUILD_SCRIPT =
+  /(?:akefile|\.mk|CMakeLists\.txt|\.cmake|meson\.build|\.(?:ba)?sh|ustfile|(?:package|composer|deno)\.jsonc?)$/;
 const BUILD_NAME = /build|gen|compile|bundle|prepare/i;
 /** What can steer a script or hide a failure. A change that only builds more needs none of it. */
 const STEERING =

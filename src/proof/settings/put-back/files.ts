@@ -11,6 +11,10 @@ import { filesOf, type Use } from "../uses.ts";
 import { changesOnlyDependencies } from "./keys.ts";
 import { putBackManifest } from "./manifest.ts";
 
+const CONFIG_OPTION = / (?:-c|--(?:config|rcfile|ignore-path)[\w-]*)[ =](\S+)/g;
+/** `.stylelintrc.json`, `karma.conf.js`, `.rubocop.yml`, `phpstan.neon`. The group is the program. */
+const NAMED_CONFIG =
+  /(?:^|\/)\.?([a-z][\w-]*?)(?:(?:rc|ignore|[.-]conf(?:ig)?)(?:\.\w+)*|\.(?:ya?ml|toml|jsonc?|ini|neon|xml))$/;
 const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|\.?ci)\//;
 
 /** A check may also start the product or a generator, which are the subject of the change. */
@@ -33,6 +37,16 @@ function isProductScript({ file = "", name }: Script, { steps }: Checks): boolea
   return !runsCheck && (checking.length === 0 || !checking.every(isHeld));
 }
 
+/** The settings of a tool that we have no table for: a file that is named after it, or that its options name. */
+function findOtherSettings({ steps, changed }: Checks): string[] {
+  const checking = [...steps.before, ...steps.after].filter(mayCheck);
+  const given = checking.flatMap(({ words, folder }) =>
+    Array.from(words.join(" ").matchAll(CONFIG_OPTION), ([, path = ""]) => within(folder, path)),
+  );
+  const programs = new Set(checking.map(({ words }) => words[0]));
+  return [...changed].filter((path) => given.includes(path) || programs.has(NAMED_CONFIG.exec(path)?.[1] ?? "/"));
+}
+
 /** The files that the checks' commands lead to, whatever their names. */
 function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
   const { reaches, steps, projects } = checks;
@@ -42,6 +56,7 @@ function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
   return new Set([
     ...scripts.filter((script) => !isProductScript(script, checks)).flatMap(({ file }) => file ?? []),
     ...uses.flatMap(filesOf),
+    ...findOtherSettings(checks),
     ...steps.before.flatMap(findCheckingProgram).filter((path) => projects.before.paths.has(path)),
     ...targets.filter((path) => !posix.extname(path) && !projects.before.paths.has(path)),
   ]);

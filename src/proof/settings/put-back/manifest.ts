@@ -22,8 +22,11 @@ export function putBackManifest({ before, after }: Sides<string | undefined>): s
   const old = parseJson(table, before ?? "{}");
   const now = parseJson(table, after);
   if (!old || !now) return before;
-  const product = Object.entries(now).filter(([field]) => PRODUCT_FIELD.test(field));
-  const settings = Object.entries(old).filter(([field]) => !PRODUCT_FIELD.test(field));
+  const keepsWorkspaces = [old.workspaces ?? []].flat().every((entry) => [now.workspaces].flat().includes(entry));
+  const isOfProduct = (field: string): boolean =>
+    field === "workspaces" ? keepsWorkspaces : PRODUCT_FIELD.test(field);
+  const product = Object.entries(now).filter(([field]) => isOfProduct(field));
+  const settings = Object.entries(old).filter(([field]) => !isOfProduct(field));
   const merged = {
     ...Object.fromEntries([...product, ...settings]),
     scripts: putBackScripts(old.scripts, now.scripts),
