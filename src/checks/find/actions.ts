@@ -25,7 +25,7 @@ const BUILD =
 const REWRITES =
   / (?:--(?:fix|write|apply|auto-?correct|in-place|update-?[sS]napshots?)(?:-[\w-]+)?(?:=true)?|-w)(?!\S)|^(?:rubocop|standardrb) (?:.* )?-[aAx](?!\S)|^(?:go fmt|go mod tidy|pre-commit|prek|lint-staged|phpcbf|autopep8|autoflake|pyupgrade|yapf|cargo fix|dprint fmt|sed -i|git (?:add|commit|checkout|stash|reset|clean|push))(?!\S)|^\S+ (?:fix|fmt|format)(?!\S)/;
 const WATCHES =
-  / --watch(?:All)?(?:=true)?(?!\S)|^(?:nodemon|watchexec|ptw|vitest (?:watch|dev)|cargo watch|cypress open)(?!\S)|^vitest .*--ui\b|^(?:jest|mocha|ava|vitest)\b.* -w(?!\S)(?! \d)/;
+  / --watch(?:All)?(?:=true)?(?!\S)|^(?:nodemon|watchexec|ptw|vitest (?:watch|dev)|cargo watch|cypress open)(?!\S)|^vitest .*--ui\b|^ng test(?!.*--(?:no-watch|watch[= ]false))|^(?:jest|mocha|ava|vitest)\b.* -w(?!\S)(?! \d)/;
 const REACHES_OUT =
   /^(?:docker|docker-compose|podman|kubectl|curl|wget|sudo|ssh|brew|apt|apt-get|rustup)(?!\S)|^(?:\S+ ){1,2}(?:install|publish|deploy|release|upload|audit)(?!\S)|^(?:npm ci|go get|uv sync)(?!\S)|^go run \S+@/;
 const NEEDS_BROWSER =

@@ -1,5 +1,7 @@
 // How to start a tool in the project's own environment.
 import { posix } from "node:path";
+import * as z from "zod";
+import { parseToml } from "../../lib/toml.ts";
 import { within } from "../../proof/settings/project.ts";
 import { type Layout, listUpwards } from "./layout.ts";
 import { IS_WINDOWS, joinWords, quote, spellProgram } from "./lines.ts";
@@ -64,9 +66,35 @@ async function findPythonManager(layout: Layout, home: string): Promise<string |
   return layout.has(home, "Pipfile") ? "pipenv" : undefined;
 }
 
+const requirements = z.record(z.string(), z.array(z.unknown())).catch({});
+const pyprojectSchema = z.object({
+  project: z.object({ "optional-dependencies": requirements }).catch({ "optional-dependencies": {} }),
+  "dependency-groups": requirements,
+});
+
+/** uv installs the group `dev` by itself. Another group or an extra that holds the tool must be asked for. */
+async function prepareUvRun(layout: Layout, folder: string): Promise<(tool: string) => string> {
+  const settings = parseToml(pyprojectSchema, await layout.readIn(folder, "pyproject.toml"));
+  const findHolders = (lists: z.infer<typeof requirements> | undefined, tool: string): string[] => {
+    const holders = Object.entries(lists ?? {}).filter(([, list]) =>
+      list.some((entry) => String(entry).split(/[^\w-]/)[0] === tool),
+    );
+    const isUsual = (name: string): number => Number(/^(?:dev|test(?:s|ing)?)$/.test(name));
+    return holders.map(([name]) => name).sort((one, other) => isUsual(other) - isUsual(one));
+  };
+  return (tool) => {
+    const groups = findHolders(settings?.["dependency-groups"], tool);
+    const [extra] = findHolders(settings?.project["optional-dependencies"], tool);
+    // Without --frozen, uv may rewrite its lock file.
+    const run = "uv run --frozen";
+    if (groups[0] !== undefined) return groups.includes("dev") ? run : `${run} --group ${quote(groups[0])}`;
+    return extra === undefined ? run : `${run} --extra ${quote(extra)}`;
+  };
+}
+
 interface PythonEnvironment {
-  /** Starts the interpreter. */
-  python: string;
+  /** Starts the interpreter, in order to run the tool. */
+  spellPython(tool: string): string;
   /** Starts one of the environment's programs. */
   spellTool(name: string): string;
 }
@@ -78,18 +106,19 @@ export async function findPython(layout: Layout, folder: string): Promise<Python
   for (const home of listHomes(layout, folder)) {
     const manager = await findPythonManager(layout, home);
     if (manager && site.hasProgram(manager)) {
-      return { python: `${manager} run python`, spellTool: (name) => `${manager} run ${name}` };
+      const spellRun = manager === "uv" ? await prepareUvRun(layout, folder) : () => `${manager} run`;
+      return { spellPython: (tool) => `${spellRun(tool)} python`, spellTool: (name) => `${spellRun(name)} ${name}` };
     }
     const local = [".venv", "venv"].map((name) => within(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
     if (!local) continue;
     const python = spellProgram(within(folder.replace(/[^/]+/g, folder === "." ? "." : ".."), local));
     const isInstalled = (name: string): boolean => site.isOnDisk(within(posix.dirname(local), name));
     return {
-      python,
+      spellPython: () => python,
       spellTool: (name) => (isInstalled(name) || !site.hasProgram(name) ? `${python} -m ${name}` : name),
     };
   }
-  return { python: system, spellTool: (name) => (site.hasProgram(name) ? name : `${system} -m ${name}`) };
+  return { spellPython: () => system, spellTool: (name) => (site.hasProgram(name) ? name : `${system} -m ${name}`) };
 }
 
 export function spellRuby(layout: Layout, folder: string, program: string): string {

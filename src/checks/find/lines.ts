@@ -20,3 +20,6 @@ export function spellProgram(path: string): string {
   if (IS_WINDOWS) return quote(path).replaceAll("/", "\\");
   return quote(path.includes("/") ? path : `./${path}`);
 }
+
+/** Whether a script ends in one of the plain ways of succeeding whatever its commands did. */
+export const hidesFailure = (script: string): boolean => /(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$/.test(script);

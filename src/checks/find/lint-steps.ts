@@ -37,6 +37,12 @@ export function isCoveredBy(layout: Layout, action: Action, other: Action): bool
   const { folder } = action.step;
   const isSameFolder = folder === other.step.folder;
   if (!action.linter) return isSameFolder && action.line === other.line;
+  if (
+    isSameFolder &&
+    other.tool === "cargo test" &&
+    /^cargo check(?: --(?:locked|workspace|all|verbose))*$/.test(action.line)
+  )
+    return true;
   const family = nameFamily(other);
   if (nameFamily(action) !== family && !(family === "biome check" && action.tool.startsWith("biome"))) return false;
   const subjects = listSubjects(layout, action);

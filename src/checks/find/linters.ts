@@ -59,7 +59,8 @@ export const LINTERS: readonly Linter[] = [
   { command: /^dotnet format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / --verify-no-changes(?!\S)/ },
   { command: /^clang-format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / (?:--dry-run|-n)(?!\S)/ },
   {
-    command: /^(?:deno lint|shellcheck|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
+    command:
+      /^(?:deno lint|shellcheck|clang-tidy|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
     kind: "lint",
     home: "path",
   },

@@ -2,18 +2,19 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { parseToml } from "../../lib/toml.ts";
+import { readIni } from "../../proof/settings/parsers/ini.ts";
 import type { Layout } from "./layout.ts";
 import { inFolder, joinWords, quote } from "./lines.ts";
 import { readManifest } from "./packages.ts";
 import type { Survey } from "./survey.ts";
 
 export const TYPES_NAME =
-  /^(?:(?:test|check|lint|ci)[:_-](?:types?|tsc?|typescript|typings?)|types?[:_-]?check(?:ing)?|tsc?[:_-]?check|mypy|pyright|typing)$/i;
+  /^(?:(?:test|check|lint|ci)[:_.-](?:types?|tsc?|typescript|typings?)|types?[:_.-]?check(?:ing)?|tsc?[:_.-]?check|mypy|pyright|typing)$/i;
 export const LINT_NAME =
-  /^(?:(?:(?:test|check|ci)[:_-])?(?:es)?lint(?:[:_-](?:check|ci|all))?|(?:format|fmt|prettier|style)[:_-]?check|check[:_-](?:format|fmt|style)|vet|clippy)$/i;
+  /^(?:(?:(?:test|check|ci)[:_.-])?(?:es)?lint(?:[:_.-](?:check|ci|all))?|(?:format|fmt|prettier|style)[:_.-]?check|check[:_.-](?:format|fmt|style)|vet|clippy)$/i;
 /** Scripts that are worth a look, though their name does not promise that they only check. */
 const OTHER_NAME =
-  /^(?:test|checks?|types?|tsc|style|validate|verify|flake8|ruff|pep8|linters?|linting|static|analy[sz]e|phpstan|psalm|phpcs|cs|qa)$|^(?:lint|typecheck)[:_-](?!.*(?:fix|staged|watch|commit))/i;
+  /^(?:test|checks?|types?|tsc|style|validate|verify|flake8|ruff|pep8|linters?|linting|static|analy[sz]e|phpstan|psalm|phpcs|cs|qa)$|^(?:lint|typecheck)[:_.-](?!.*(?:fix|staged|watch|commit))/i;
 
 const isWorthALook = (name: string): boolean => [TYPES_NAME, LINT_NAME, OTHER_NAME].some((names) => names.test(name));
 /** The names that promise most come first, so that the project's own script is taken before its parts. */
@@ -38,38 +39,46 @@ const SCRIPT_FILES: { file: RegExp; call: string; listNames(text: string): strin
   { file: /^deno\.jsonc?$/, call: "deno task", listNames: (text) => matchNames(text, /"([\w:-]+)"\s*:\s*"/g) },
   { file: /^(?:GNUm|[mM])akefile$/, call: "make", listNames: (text) => matchNames(text, /^([\w-]+) *:(?!=)/gm) },
   { file: /^\.?justfile$/i, call: "just", listNames: (text) => matchNames(text, /^@?([\w-]+)[^:\n]*:(?!=)/gm) },
-  { file: /^tox\.ini$/, call: "tox -e", listNames: (text) => matchNames(text, /^\[testenv:([\w-]+)\]/gm) },
+
   { file: /^noxfile\.py$/, call: "nox -s", listNames: (text) => matchNames(text, /^def (\w+)\(/gm) },
 ];
 
+const NO_COMMAND = /^(?:help|description|deps|extras|features|dependency.groups|allowlist_externals)$|dependencies$/;
+
 /** The commands in a task of pyproject.toml: strings, or for tox lists of words. */
 function collectLines(value: unknown, key = ""): string[] {
-  if (typeof value === "string")
-    return /^(?:help|description|deps|dependencies|extras|dependency_groups|extra-dependencies)$/.test(key)
-      ? []
-      : [value];
+  if (NO_COMMAND.test(key)) return [];
+  if (typeof value === "string") return [value];
   if (!Array.isArray(value))
     return Object.entries(table.parse(value)).flatMap(([inner, own]) => collectLines(own, inner));
   if (key !== "commands") return value.flatMap((item) => collectLines(item, key));
   return value.map((words) => joinWords([words].flat().filter((word) => typeof word === "string")));
 }
 
-/** The tasks that tox, Hatch, PDM, Poe and taskipy keep in pyproject.toml. */
-async function listPythonTasks(layout: Layout, folder: string): Promise<string[]> {
+/** The commands of all of tox's environments. tox itself would install each of them from the network. */
+async function listToxCommands(layout: Layout, folder: string): Promise<string[]> {
+  const sections = Object.values(readIni(await layout.readIn(folder, "tox.ini")));
+  const lines = sections.flatMap((section) => section?.commands?.replaceAll("\\\n", " ").split("\n") ?? []);
+  const own = await layout.readIn(folder, "tox.toml");
+  const environments = own ? parseToml(table, own)?.env : (await readPythonTools(layout, folder)).tox?.env;
+  const withoutCondition = (line: string): string => line.replace(/^\s*[\w,!{}-]+: +/, "");
+  return [...lines.map(withoutCondition), ...collectLines(environments)];
+}
+
+async function readPythonTools(layout: Layout, folder: string): Promise<Record<string, Record<string, unknown>>> {
   const text = await layout.readIn(folder, "pyproject.toml");
-  if (!/^\[tool\.(?:tox|hatch\.envs|pdm\.scripts|poe|taskipy)/m.test(text)) return [];
-  const tool = parseToml(z.object({ tool: z.record(z.string(), table) }), text)?.tool ?? {};
+  if (!/^\[tool\.(?:tox|hatch\.envs|pdm\.scripts|poe|taskipy)/m.test(text)) return {};
+  return parseToml(z.object({ tool: z.record(z.string(), table) }), text)?.tool ?? {};
+}
+
+/** The tasks that Hatch, PDM, Poe and taskipy keep in pyproject.toml. */
+async function listPythonTasks(layout: Layout, folder: string): Promise<string[]> {
+  const tool = await readPythonTools(layout, folder);
   const environments = table.parse(tool.hatch?.envs);
-  const groups = [
-    tool.tox?.env,
-    tool.pdm?.scripts,
-    tool.poe?.tasks,
-    tool.taskipy?.tasks,
-    environments,
-    table.parse(environments.default).scripts,
-  ];
+  const defaultScripts = table.parse(environments.default).scripts;
+  const groups = [tool.pdm?.scripts, tool.poe?.tasks, tool.taskipy?.tasks, environments, defaultScripts];
   const tasks = groups.flatMap((group) => Object.entries(table.parse(group))).filter(([name]) => isWorthALook(name));
-  return tasks.flatMap(([, task]) => collectLines(task)).map((line) => line.replace(/\{args:?([^{}]*)\}/g, "$1"));
+  return tasks.flatMap(([, task]) => collectLines(task));
 }
 
 export async function listScriptCommands({ layout, findProjects }: Survey): Promise<string[]> {
@@ -83,8 +92,10 @@ export async function listScriptCommands({ layout, findProjects }: Survey): Prom
       commands.push(...names.map((name) => inFolder(folder, `${call} ${quote(name)}`)));
     }
   }
-  for (const folder of findProjects(/^pyproject\.toml$/)) {
-    commands.push(...(await listPythonTasks(layout, folder)).map((line) => inFolder(folder, line)));
+  for (const folder of findProjects(/^(?:pyproject\.toml|tox\.(?:ini|toml))$/)) {
+    const lines = [...(await listToxCommands(layout, folder)), ...(await listPythonTasks(layout, folder))];
+    const withDefaults = lines.map((line) => line.replace(/\{(?:pos)?args:?([^{}]*)\}/g, "$1").trim());
+    commands.push(...withDefaults.filter(Boolean).map((line) => inFolder(folder, line)));
   }
   return commands;
 }

@@ -48,6 +48,8 @@ class Selection {
   readonly checks: Traced[] = [];
   private readonly layout: Layout;
   private readonly done: Action[];
+  /** The scripts that only check, whether they are taken or something else already runs them. */
+  private readonly scripts: Found[] = [];
   /** The root of each member of a workspace. */
   private readonly roots: ReadonlyMap<string, string>;
 
@@ -64,15 +66,15 @@ class Selection {
   /** A script of a workspace's root speaks for the members, unless CI checks a member by itself. */
   private hasRoomFor({ folder, name, kind }: Found, isFromCi: boolean): boolean {
     if (isAside(folder) || this.checks.some((other) => other.folder === folder && other.name === name)) return false;
-    const ofRoot = this.checks.filter((other) => other.folder === this.roots.get(folder));
-    return isFromCi || !ofRoot.some((other) => other.kind === kind && other.name.startsWith("package.json"));
+    return isFromCi || !this.scripts.some((other) => other.folder === this.roots.get(folder) && other.kind === kind);
   }
 
   async addScripts(scripts: readonly Script[], isFromCi: boolean): Promise<void> {
     for (const script of scripts) {
-      const isFannedOut = this.done.some(({ line }) => FAN_OUT.test(line) && line.split(/[ =,]/).includes(script.name));
-      const check = isFannedOut ? undefined : await takeScript(this.layout, script);
+      const check = await takeScript(this.layout, script);
       if (!check || !this.hasRoomFor(check, isFromCi)) continue;
+      this.scripts.push(check);
+      if (this.done.some(({ line }) => FAN_OUT.test(line) && line.split(/[ =,]/).includes(script.name))) continue;
       const own = check.actions.filter(({ role }) => role !== "chore" && role !== "build");
       if (own.some((action) => this.isDone(action))) continue;
       this.checks.push(check);

@@ -17,7 +17,10 @@ const RUNNERS: Record<string, string> = {
 /** With these, a later step's tests do not show that an earlier step ran to its end and passed. */
 const OUT_OF_ORDER =
   /^(?:run-p|concurrently)(?!\S)|^(?:npm-run-all2?|run-s) .*(?:-p|--parallel|-c|--continue-on-error)(?!\S)|^g?make .*-[jk]/;
-const DJANGO_RUNNER = /^python\S* \S*runtests\.py\b/;
+/** Build tools that have further tasks, phases or environments after a failure, of which no list tells. */
+const STOPS_WITHIN =
+  /^gradlew?(?!.* --continue)(?!\S)|^gradlew? .*--fail-fast|^mvnw? .*\b(?:verify|install)(?!\S)|^(?:tox|nox)(?!\S)/;
+const DJANGO_RUNNER = /^python\S* \S*runtests\.py\b|^django test\b/;
 
 const nameRunner = ({ tool }: Action): string => RUNNERS[tool] ?? tool.toLowerCase();
 const describeStep = ({ step }: Action): string =>
@@ -59,8 +62,12 @@ async function findSilentMember(
   return below.find((member) => !tests.some(({ file }) => file !== undefined && isInside(file, member)));
 }
 
-function runsInOrder({ calls }: Trace): boolean {
-  return !calls.some(({ words }) => OUT_OF_ORDER.test(words.join(" ")) || FAN_OUT.test(words.join(" ")));
+/** Whether the later action, by having run, shows that the earlier one ran and passed. */
+function follows(later: Action, earlier: Action, { calls }: Trace): boolean {
+  const lines = calls.map(({ words }) => words.join(" "));
+  if (lines.some((line) => OUT_OF_ORDER.test(line))) return false;
+  const isSameFile = later.step.via.at(-1)?.file === earlier.step.via.at(-1)?.file;
+  return isSameFile || earlier.step.folder === "." || !lines.some((line) => FAN_OUT.test(line));
 }
 
 /**
@@ -71,21 +78,16 @@ export async function findUnreachedStep(site: Site, command: string, ledger: Led
   const layout = indexSite(site);
   const trace = await traceCommand(layout, command);
   const actions = trace.actions.filter(({ role }) => role !== "chore");
-  const listed = new Set(actions.filter((action) => isListed(layout, action, actions, ledger.tests)));
-  const isInOrder = runsInOrder(trace);
+  const listed = actions.filter((action) => isListed(layout, action, actions, ledger.tests));
   for (const [index, action] of actions.entries()) {
+    if (STOPS_WITHIN.test(action.line)) return `the rest of ${describeStep(action)}`;
     if (FAN_OUT.test(action.line)) {
       const member = await findSilentMember(layout, action.step.folder, ledger.tests);
       if (member !== undefined) return `${action.step.text} (in ${member})`;
       continue;
     }
-    const precedes = (later: Action): boolean =>
-      listed.has(later) &&
-      (isInOrder ||
-        (later.step.folder === action.step.folder &&
-          later.step.via.at(-1)?.file === action.step.via.at(-1)?.file &&
-          !trace.calls.some(({ words }) => OUT_OF_ORDER.test(words.join(" ")))));
-    if (!listed.has(action) && !actions.slice(index + 1).some(precedes)) return describeStep(action);
+    const isPassedBy = (later: Action): boolean => listed.includes(later) && follows(later, action, trace);
+    if (!listed.includes(action) && !actions.slice(index + 1).some(isPassedBy)) return describeStep(action);
   }
   return undefined;
 }

@@ -98,6 +98,15 @@ export async function findCargoSuites(survey: Survey): Promise<Found[]> {
   return suites;
 }
 
+/** Where CI packages the modules, the tests of one may need the archive of another. */
+function chooseMavenPhase(survey: Survey, folder: string): string {
+  const hasModules = survey.layout.foldersWith(/^pom\.xml$/).some((other) => isBelow(other, folder) && !isAside(other));
+  const isPackaged = listCiRuns(survey, "Maven", folder).some(
+    (words) => !words.includes("test") && !words.includes("-DskipTests"),
+  );
+  return hasModules && isPackaged ? "package" : "test";
+}
+
 export function findJvmSuites(survey: Survey): Found[] {
   const { layout } = survey;
   const isTested = (folder: string): boolean => layout.filesUnder(folder).some((path) => JVM_TEST.test(path));
@@ -112,12 +121,8 @@ export function findJvmSuites(survey: Survey): Found[] {
     )
     .map((folder) => {
       if (layout.has(folder, "pom.xml") && !prefersGradle(folder)) {
-        return {
-          folder,
-          name: "maven",
-          kind: "tests",
-          line: spellBuildTool(layout, folder, "mvn", ["-B", "-fae", "test"]),
-        };
+        const args = ["-B", "-fae", chooseMavenPhase(survey, folder)];
+        return { folder, name: "maven", kind: "tests", line: spellBuildTool(layout, folder, "mvn", args) };
       }
       const isMultiplatform = layout.filesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
       const args = [isMultiplatform ? "jvmTest" : "test", "--continue", "--rerun-tasks"];

@@ -12,8 +12,8 @@ import {
   watches,
 } from "../actions.ts";
 import { EXECUTE, findPackageManager, spellScript } from "../environments.ts";
-import type { Layout } from "../layout.ts";
-import { inFolder } from "../lines.ts";
+import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
+import { hidesFailure, inFolder, joinWords } from "../lines.ts";
 import { FAN_OUT, mapWorkspaces, readManifest } from "../packages.ts";
 import type { Found, Survey } from "../survey.ts";
 
@@ -38,6 +38,9 @@ const STAND_INS = [
 ];
 const TEST_SCRIPT = /(?:^|[:_-])(?:tests?|unit|spec)(?:$|[:_-])/;
 const SPECIAL_SCRIPT = /e2e|browser|smoke|deploy|live|visual|bench|perf|update|bun|deno|worker|edge|lambda|electron/i;
+const NAMED_TEST = /\.test\.[cm]?[jt]sx?$/;
+const BUILT_IN_RUNNERS = { "node:test": "node --test", "bun:test": "bun test" };
+const INSTALLED_RUNNERS = { vitest: "vitest run", jest: "jest" };
 const RUNNER_SETTINGS = /^(?:vitest|vite|jest|ava)\.(?:config|workspace)\.|^\.mocharc/;
 const PICKS_FILES = /\b(?:include|roots|rootDir|testMatch|testRegex|spec|dir|testPathIgnorePatterns|exclude)["']?\s*:/;
 
@@ -77,23 +80,66 @@ async function findTaskRunner(layout: Layout, folder: string): Promise<Suite | u
   return undefined;
 }
 
-/** Bun's runner needs no script. */
-async function findBunTests(layout: Layout, folder: string): Promise<Suite | undefined> {
-  if (!layout.has(folder, "bun.lock", "bun.lockb", "bunfig.toml")) return undefined;
-  const first = layout.filesUnder(folder).find((path) => /[._](?:test|spec)\.[jt]sx?$/.test(path));
-  if (!first || !(await layout.read(first))?.includes("bun:test")) return undefined;
-  const trace = await traceCommand(layout, inFolder(folder, "bun test"));
-  return { ...trace, folder, name: "bun test", line: "bun test", kind: "tests" };
+async function traceRunner(layout: Layout, folder: string, words: readonly string[], name: string): Promise<Suite> {
+  const isInstalled = !/^(?:node|bun)$/.test(words[0] ?? "");
+  const execute = isInstalled ? `${EXECUTE[await findPackageManager(layout, folder)]} ` : "";
+  const trace = await traceCommand(layout, inFolder(folder, joinWords(words)));
+  return { ...trace, folder, name, line: execute + joinWords(words), kind: "tests" };
 }
 
-async function findMainSuite(layout: Layout, folder: string): Promise<Suite | undefined> {
+/** The runner of a `test` script that watches or cannot fail, in a form that does neither. */
+async function takeRunner(layout: Layout, { folder, name, actions }: Suite): Promise<Suite | undefined> {
+  const runner = actions.find(
+    ({ role, step, line }) => role === "tests" && step.folder === folder && !line.includes("$"),
+  );
+  if (!runner) return undefined;
+  const words = runner.step.words.filter((word) => !/^(?:--watch(?:All)?(?:=true)?|watch|--ui|-w)$/.test(word));
+  return traceRunner(layout, folder, runner.tool === "ng" ? [...words, "--watch=false"] : words, name);
+}
+
+/** A package with test files and no script for them. */
+async function findUnscriptedSuite(
+  layout: Layout,
+  folder: string,
+  packages: readonly string[],
+): Promise<Suite | undefined> {
+  const isOwnTest = (path: string): boolean =>
+    NAMED_TEST.test(path) && !isAside(posix.dirname(posix.relative(folder, path)));
+  const first = listOwnFiles(layout, folder, packages).find(isOwnTest);
+  if (!first) return undefined;
+  const text = (await layout.read(first)) ?? "";
+  const { devDependencies } = await readManifest(layout, folder);
+  const line =
+    Object.entries(BUILT_IN_RUNNERS).find(([module]) => text.includes(module))?.[1] ??
+    Object.entries(INSTALLED_RUNNERS).find(([module]) => module in devDependencies)?.[1];
+  return line ? traceRunner(layout, folder, line.split(" "), "package.json test") : undefined;
+}
+
+async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite | undefined> {
   const { scripts } = await readManifest(layout, folder);
   for (const name of ["test", ...STAND_INS].filter((script) => script in scripts)) {
     const suite = await traceScript(layout, folder, name);
-    if (runsTests(suite) && (name === "test" || runsAnywhere(suite))) return suite;
+    const isUsable = runsTests(suite) && !hidesFailure(String(scripts[name]));
+    if (isUsable && (name === "test" || runsAnywhere(suite))) return suite;
   }
+  if ("test" in scripts) return takeRunner(layout, await traceScript(layout, folder, "test"));
   const runner = await findTaskRunner(layout, folder);
-  return runner && runsTests(runner) ? runner : findBunTests(layout, folder);
+  return runner && runsTests(runner) ? runner : undefined;
+}
+
+/** A script that came with a template, in a package that has no test yet. */
+function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
+  const runners = actions.filter(mayBeTests);
+  const mayBeIdle = (runner: Action): boolean =>
+    runner.role === "tests" &&
+    (folder !== "." || runner.line.includes("--passWithNoTests")) &&
+    listTargets(layout, runner).length === 0;
+  return (
+    runners.every(mayBeIdle) &&
+    !layout
+      .filesUnder(folder)
+      .some((path) => /test|spec/i.test(posix.relative(folder, path).replace(/[^/]*(?:config|setup)[^/]*$/i, "")))
+  );
 }
 
 /** Whether a runner that starts in a workspace's root also finds the tests of the member. */
@@ -155,8 +201,12 @@ export async function findNodeSuites(survey: Survey): Promise<Found[]> {
     const isReached = suites.some(({ actions }) =>
       actions.some((action) => mayBeTests(action) && action.step.folder === folder),
     );
-    const suite = isReached ? undefined : await findMainSuite(layout, folder);
-    if (!suite) continue;
+    if (isReached) continue;
+    const isAlone = !suites.some((outer) => isBelow(folder, outer.folder));
+    const suite =
+      (await findScriptedSuite(layout, folder)) ??
+      (isAlone ? await findUnscriptedSuite(layout, folder, packages) : undefined);
+    if (!suite || isIdle(layout, suite)) continue;
     const root = suites.find((outer) => outer.folder === roots.get(folder));
     if (root && (!runsAnywhere(suite) || (await coversMember(layout, root, suite)))) continue;
     suites.push(suite);

@@ -32,10 +32,12 @@ async function isTestScript(layout: Layout, folder: string, line: string): Promi
   );
 }
 
-async function spellMinitest(layout: Layout, folder: string): Promise<string> {
+async function spellMinitest(layout: Layout, folder: string): Promise<string | undefined> {
   if (layout.has(folder, "bin/rails")) return spellRuby(layout, folder, "rails test");
   if (/TestTask|task\W+test\b/.test(await layout.readIn(folder, "Rakefile")))
     return spellRuby(layout, folder, "rake test");
+  // Tests in Ruby of a program in another language need that program built and installed.
+  if (layout.filesUnder(posix.join(folder, "lib")).length === 0) return undefined;
   const requireAll = 'Dir["./test/**/{test_*,*_test}.rb"].each { |file| require file }';
   return spellRuby(layout, folder, `ruby -Ilib -Itest -e ${quote(requireAll)}`);
 }

@@ -76,7 +76,7 @@ async function spellUnittest(layout: Layout, { folder, tests }: PythonProject): 
 async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
   const { layout } = survey;
   const { folder, tests } = project;
-  const { python } = await findPython(layout, folder);
+  const python = (await findPython(layout, folder)).spellPython("pytest");
   const suite = (args: string, variables = ""): Found => ({
     folder,
     name: "python",
