@@ -11,7 +11,7 @@ export interface Action {
   step: Step;
   /** The step's words, joined. */
   line: string;
-  /** A `chore` checks nothing. What is `unknown` may be a check. */
+  /** A `chore` checks nothing. A `build` or a measure of coverage may fail. What is `unknown` may be a test. */
   role: "tests" | "types" | "lint" | "build" | "chore" | "unknown";
   /** The name of a test runner, of a linter, or else of the program. */
   tool: string;
@@ -19,9 +19,9 @@ export interface Action {
 }
 
 const CHORE =
-  /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|c8|nyc|coverage|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ version$| --version$/;
+  /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ version$| --version$/;
 const BUILD =
-  /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|make-target)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
+  /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|make-target|c8|nyc|coverage)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
 const REWRITES =
   / (?:--(?:fix|write|apply|auto-?correct|in-place|update-?[sS]napshots?)(?:-[\w-]+)?(?:=true)?|-w)(?!\S)|^(?:rubocop|standardrb) (?:.* )?-[aAx](?!\S)|^(?:go fmt|go mod tidy|pre-commit|prek|lint-staged|phpcbf|autopep8|autoflake|pyupgrade|yapf|cargo fix|dprint fmt|sed -i|git (?:add|commit|checkout|stash|reset|clean|push))(?!\S)|^\S+ (?:fix|fmt|format)(?!\S)/;
 const WATCHES =

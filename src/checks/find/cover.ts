@@ -1,7 +1,9 @@
 // Whether a command of the user's already does all that a check does.
+import { posix } from "node:path";
 import { splitCommands } from "../../lib/shell-line.ts";
 import { type Action, type Trace, traceCommand } from "./actions.ts";
 import type { Layout } from "./layout.ts";
+import { readMakeRule } from "./lines.ts";
 import { readManifest } from "./packages.ts";
 
 /** Options that change neither which tests run nor what passes. */
@@ -21,15 +23,24 @@ function identify({ step }: Action): string {
 function isPlainChain(line: string): boolean {
   const commands = splitCommands(line);
   const isJoined = commands.every(({ operator }, index) => operator === (index === commands.length - 1 ? "\n" : "&&"));
-  return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$/.test(words[0] ?? ""));
+  return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$|^@?-/.test(words[0] ?? ""));
+}
+
+/** The lines of a package's script or of a plain rule of a Makefile. Empty for any other script. */
+async function readScript(layout: Layout, file: string, name: string): Promise<string[]> {
+  if (posix.basename(file) === "package.json")
+    return [(await readManifest(layout, posix.dirname(file))).scripts[name] ?? ""];
+  const text = (await layout.read(file)) ?? "";
+  if (!/makefile$/i.test(file) || /^(?:\.IGNORE|\.ONESHELL|MAKEFLAGS|ifn?(?:eq|def))\b/m.test(text)) return [];
+  return readMakeRule(text, name);
 }
 
 /** Whether the scripts through which the user's command reaches the action pass its failure on. */
 async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): Promise<boolean> {
-  for (const { file, name, folder } of step.via) {
+  for (const { file, name } of step.via) {
     if (check.scripts.some((own) => own.file === file && own.name === name)) continue;
-    if (!file?.endsWith("package.json") || name === undefined) return false;
-    if (!isPlainChain(String((await readManifest(layout, folder)).scripts[name]))) return false;
+    const lines = file && name ? await readScript(layout, file, name) : [];
+    if (lines.length === 0 || !lines.every(isPlainChain)) return false;
   }
   return true;
 }

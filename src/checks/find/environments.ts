@@ -66,7 +66,7 @@ async function findPythonManager(layout: Layout, home: string): Promise<string |
   return layout.has(home, "Pipfile") ? "pipenv" : undefined;
 }
 
-const requirements = z.record(z.string(), z.array(z.unknown())).catch({});
+const requirements = z.record(z.string(), z.array(z.string().catch(""))).catch({});
 const pyprojectSchema = z.object({
   project: z.object({ "optional-dependencies": requirements }).catch({ "optional-dependencies": {} }),
   "dependency-groups": requirements,
@@ -77,7 +77,7 @@ async function prepareUvRun(layout: Layout, folder: string): Promise<(tool: stri
   const settings = parseToml(pyprojectSchema, await layout.readIn(folder, "pyproject.toml"));
   const findHolders = (lists: z.infer<typeof requirements> | undefined, tool: string): string[] => {
     const holders = Object.entries(lists ?? {}).filter(([, list]) =>
-      list.some((entry) => String(entry).split(/[^\w-]/)[0] === tool),
+      list.some((entry) => entry.split(/[^\w-]/)[0] === tool),
     );
     const isUsual = (name: string): number => Number(/^(?:dev|test(?:s|ing)?)$/.test(name));
     return holders.map(([name]) => name).sort((one, other) => isUsual(other) - isUsual(one));

@@ -1,4 +1,4 @@
-// Writes lines for the shell. A name from the project stays text in them.
+// Writes and reads lines for the shell. A name from the project stays text in them.
 import { shellWord } from "../../lib/shell-line.ts";
 
 export const IS_WINDOWS = process.platform === "win32";
@@ -23,3 +23,10 @@ export function spellProgram(path: string): string {
 
 /** Whether a script ends in one of the plain ways of succeeding whatever its commands did. */
 export const hidesFailure = (script: string): boolean => /(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$/.test(script);
+
+/** The line that opens a Makefile's rule, and the lines of its recipe. Empty if there is no such rule. */
+export function readMakeRule(makefile: string, target: string): string[] {
+  const rules = makefile.replaceAll("\\\n", " ").split(/\n(?!\t)/);
+  const rule = rules.find((text) => text.split(/ *:(?!=)/)[0] === target && text.includes(":"));
+  return rule?.split("\n\t") ?? [];
+}

@@ -11,7 +11,7 @@ const table = z.record(z.string(), z.unknown()).catch({});
 const packageList = z.object({ packages: z.array(z.string()) }).transform(({ packages }) => packages);
 const manifestSchema = z.object({
   packageManager: z.string().catch(""),
-  scripts: table,
+  scripts: z.record(z.string(), z.string().catch("")).catch({}),
   dependencies: table,
   devDependencies: table,
   workspaces: z.union([z.array(z.string()), packageList]).catch([]),

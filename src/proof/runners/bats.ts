@@ -6,7 +6,7 @@ import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
 
 const runner = "bats";
 const RESULT = /^(not )?ok (\d+) (.*?)(?: in \d+ms)?( # skip.*| # timeout after .*)?$((?:\n#.*)*)/gm;
-const OUTSIDE_A_TEST = /^((setup|teardown)_(file failed|suite)|bats-gather-tests)$/;
+const OUTSIDE_A_TEST = /^(setup|teardown)_(file failed|suite)$/;
 
 function readRun({ output = "", files = "" }: RecordSet): Listing {
   const fileOf = new Map([...files.matchAll(/^(\d+) (.*)$/gm)].map(([, number, file]) => [number, file]));
@@ -31,5 +31,13 @@ export const bats: Runner = {
     BASH_ENV: join(hooks, "shell", "bats.bash"),
     RALPHPROOF_BASH_ENV: env.BASH_ENV ?? env.RALPHPROOF_BASH_ENV ?? "",
   }),
-  read: (evidence) => recordSets(evidence, runner).map(readRun),
+  read(evidence) {
+    // Bats says so before it starts the script that the hook watches.
+    const unloaded = evidence.stdout.matchAll(/^not ok 1 bats-gather-tests$((?:\n#.*)*)/gm);
+    const tests = Array.from(
+      unloaded,
+      ([, message]): TestResult => ({ runner, titles: [], outcome: "failed", message }),
+    );
+    return [...recordSets(evidence, runner).map(readRun), ...(tests.length > 0 ? [{ tests }] : [])];
+  },
 };

@@ -44,7 +44,7 @@ export function findGoSuites(survey: Survey): Found[] {
   const projects = survey.findProjects(/^go\.mod$/);
   return projects.flatMap((folder): Found[] => {
     const own = listOwnFiles(layout, folder, modules).filter((path) => path.endsWith(".go"));
-    const sources = own.filter((path) => !/(?:^|\/)(?:[._]|testdata\/|vendor\/)/.test(path.slice(folder.length)));
+    const sources = own.filter((path) => !/(?:^|\/)(?:[._]|testdata\/|vendor\/)/.test(posix.relative(folder, path)));
     if (sources.some((path) => path.endsWith("_test.go"))) {
       const options = chooseGoOptions(listCiRuns(survey, "go test", folder));
       return [{ folder, name: "go test", kind: "tests", line: joinWords(["go", "test", ...options, "./..."]) }];

@@ -2,7 +2,7 @@
 import { within } from "../../../proof/settings/project.ts";
 import { type Action, mayBeTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
 import { isBelow, type Layout } from "../layout.ts";
-import { hidesFailure, inFolder } from "../lines.ts";
+import { hidesFailure, inFolder, readMakeRule } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
 import { findCargoSuites, findCmakeSuites, findGoSuites, findJvmSuites, keepOutermost } from "./compiled.ts";
 import { findNodeSuites } from "./node.ts";
@@ -65,12 +65,9 @@ async function findTargets(survey: Survey, suites: readonly Traced[]): Promise<T
       if (!name) continue;
       const line = `${program} ${name}`;
       const target = await traceFound(layout, { folder, name: line, line, kind: "tests" });
-      const recipe = new RegExp(`^${name} *:.*((?:\\n\\t.*)*)`, "m").exec(text)?.[1] ?? "";
-      const isReal =
-        target.actions.some(mayBeTests) &&
-        !target.actions.some(watches) &&
-        !/\n\t@?-.*$/.test(recipe) &&
-        !hidesFailure(recipe);
+      const last = readMakeRule(text, name).at(-1) ?? "";
+      const canFail = !/^@?-/.test(last) && !hidesFailure(last);
+      const isReal = canFail && target.actions.some(mayBeTests) && !target.actions.some(watches);
       if (isReal && addsTests(layout, target, [...suites, ...targets])) targets.push(target);
     }
   }

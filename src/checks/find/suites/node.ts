@@ -119,7 +119,7 @@ async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite 
   const { scripts } = await readManifest(layout, folder);
   for (const name of ["test", ...STAND_INS].filter((script) => script in scripts)) {
     const suite = await traceScript(layout, folder, name);
-    const isUsable = runsTests(suite) && !hidesFailure(String(scripts[name]));
+    const isUsable = runsTests(suite) && !hidesFailure(scripts[name] ?? "");
     if (isUsable && (name === "test" || runsAnywhere(suite))) return suite;
   }
   if ("test" in scripts) return takeRunner(layout, await traceScript(layout, folder, "test"));
