@@ -3,8 +3,9 @@ import { posix } from "node:path";
 import { within } from "../../proof/settings/project.ts";
 import { reachOf, type Step } from "../../proof/settings/scripts/reach.ts";
 import { toolOf } from "../../proof/settings/tools/registry.ts";
-import type { Layout } from "./layout.ts";
+import { isBelow, type Layout } from "./layout.ts";
 import { LINTERS, type Linter } from "./linters.ts";
+import { FAN_OUT, mapWorkspaces } from "./packages.ts";
 
 /** A program that a command runs. */
 export interface Action {
@@ -60,8 +61,29 @@ export interface Trace {
   scripts: { file: string; name: string; folder: string }[];
 }
 
+/** The follower takes `pnpm -r` and the like into every package below, and they enter only the workspace's members. */
+async function findOutsiders(layout: Layout, calls: readonly Step[]): Promise<Set<string>> {
+  const fanOuts = calls.filter(({ words }) => FAN_OUT.test(words.join(" ")));
+  if (fanOuts.length === 0) return new Set();
+  const packages = layout.foldersWith(/^package\.json$/);
+  const members = await mapWorkspaces(layout, packages);
+  const roots = fanOuts.map(({ folder }) => folder).filter((root) => [...members.values()].includes(root));
+  const isEntered = (folder: string): boolean =>
+    members.has(folder) ||
+    calls.some((call) => call.via.at(-1)?.folder !== folder && (call.folder === folder || call.text.includes(folder)));
+  const outsiders = packages.filter((folder) => roots.some((root) => isBelow(folder, root)) && !isEntered(folder));
+  return new Set(outsiders.map((folder) => within(folder, "package.json")));
+}
+
 async function follow(layout: Layout, command: string): Promise<Trace> {
-  const { steps, scripts } = await reachOf(command, layout);
+  const reach = await reachOf(command, layout);
+  const outsiders = await findOutsiders(
+    layout,
+    reach.steps.filter((step) => step.isCall),
+  );
+  const isOutside = ({ file = "" }: { file: string | undefined }): boolean => outsiders.has(file);
+  const steps = reach.steps.filter((step) => !step.via.some(isOutside));
+  const scripts = reach.scripts.filter((script) => !isOutside(script));
   return {
     actions: steps.filter((step) => !step.isCall).map(describe),
     calls: steps.filter((step) => step.isCall),
@@ -70,9 +92,7 @@ async function follow(layout: Layout, command: string): Promise<Trace> {
 }
 
 export function traceCommand(layout: Layout, command: string): Promise<Trace> {
-  const trace = layout.traces.get(command) ?? follow(layout, command);
-  layout.traces.set(command, trace);
-  return trace;
+  return layout.remember(`trace ${command}`, () => follow(layout, command));
 }
 
 export function rewritesFiles({ line, linter }: Action): boolean {

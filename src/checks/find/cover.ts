@@ -8,14 +8,16 @@ import { readManifest } from "./packages.ts";
 
 /** Options that change neither which tests run nor what passes. */
 const COSMETIC =
-  /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|-fae|-count=1|--batch-mode)$/;
+  /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|--no-fix|-fae|-count=1|--batch-mode)$/;
 
 function identify({ step }: Action): string {
   const words = step.words.filter((word, index) => index === 0 || !COSMETIC.test(word));
   return JSON.stringify([
     step.folder,
     words.join(" ").replace(/^vitest run\b/, "vitest"),
-    Object.entries(step.env).sort(),
+    Object.entries(step.env)
+      .filter(([name]) => name !== "MAKE")
+      .sort(),
   ]);
 }
 

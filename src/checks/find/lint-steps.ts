@@ -77,6 +77,8 @@ export async function takeStep(layout: Layout, action: Action): Promise<Found | 
   const args = given.filter((word) => !DROPPED_OPTION.test(word));
   // A build of several projects needs the output of each for the next.
   if (emitsFiles(action) && !args.includes("-b") && !args.includes("--build")) args.push("--noEmit");
+  // Ruff's settings may turn its fixes on.
+  if (tool === "ruff check" && !args.includes("--no-fix")) args.push("--no-fix");
   const plain = { ...action, line: [program, ...args].join(" ") };
   if (UNUSABLE.test(plain.line) || rewritesFiles(plain) || watches(plain)) return undefined;
 

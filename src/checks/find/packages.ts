@@ -18,8 +18,9 @@ const manifestSchema = z.object({
 });
 
 /** A manifest that is missing or broken reads as an empty one. */
-export async function readManifest(layout: Layout, folder: string): Promise<z.infer<typeof manifestSchema>> {
-  return parseJson(manifestSchema, await layout.readIn(folder, "package.json")) ?? manifestSchema.parse({});
+export function readManifest(layout: Layout, folder: string): Promise<z.infer<typeof manifestSchema>> {
+  const parse = (text: string) => parseJson(manifestSchema, text) ?? manifestSchema.parse({});
+  return layout.remember(`manifest ${folder}`, () => layout.readIn(folder, "package.json").then(parse));
 }
 
 async function readMemberGlobs(layout: Layout, folder: string): Promise<string[]> {

@@ -29,7 +29,7 @@ const describeStep = ({ step }: Action): string =>
 /** Whether the ledger lists a test that only this action can have run. */
 function isListed(layout: Layout, action: Action, all: readonly Action[], tests: readonly TestResult[]): boolean {
   // A step with a variable in it may be the body of a loop.
-  if (action.step.words.some((word) => /^\$\{?\w/.test(word)) && action.tool !== "ctest") return false;
+  if (action.step.words.some((word) => /^\$\{?\w/.test(word)) && !/^(?:ctest|meson)$/.test(action.tool)) return false;
   const isRunner = ({ role, line }: Action): boolean => role === "tests" || DJANGO_RUNNER.test(line);
   if (!isRunner(action)) {
     const targets = action.role === "unknown" ? listTargets(layout, action) : [];

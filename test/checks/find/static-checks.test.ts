@@ -47,12 +47,12 @@ test.each<[string, Files, string[]]>([
       "uv.lock": "",
       ...workflow([{ uses: "astral-sh/ruff-action@v3" }, { uses: "golangci/golangci-lint-action@v8" }]),
     },
-    ["lint: uv run --frozen ruff check", "lint: golangci-lint run"],
+    ["lint: uv run --frozen ruff check --no-fix", "lint: golangci-lint run"],
   ],
   [
     "pre-commit's hooks, in forms that only read",
     { ...PYTHON, ".pre-commit-config.yaml": HOOKS, ...workflow(["pre-commit run --all-files"]) },
-    ["types: python3 -m mypy src", "lint: python3 -m ruff check .", "lint: python3 -m ruff format --check ."],
+    ["types: python3 -m mypy src", "lint: python3 -m ruff check . --no-fix", "lint: python3 -m ruff format --check ."],
   ],
   ["no hook that CI does not run", { ...PYTHON, ".pre-commit-config.yaml": HOOKS }, []],
   [

@@ -125,6 +125,16 @@ test.each<[string, Files, string[]]>([
     ["npm test", "cd packages/b && npm test"],
   ],
   [
+    "a package outside the workspace",
+    { ...npm({ test: "pnpm -r test" }, "", WORKSPACES), ...MEMBERS, ...npm({ test: "ava" }, "tool") },
+    ["npm test", "cd tool && npm test"],
+  ],
+  [
+    "the scripts that a pattern of pnpm's runs, once",
+    { ...npm({ test: 'pnpm run "/^test:.*/"', "test:spec": "vitest" }), ...workflow(["pnpm run test:spec"]) },
+    ["npm test"],
+  ],
+  [
     "Turborepo's task",
     { ...npm({}, "", WORKSPACES), "turbo.json": '{"tasks":{"test":{}}}', ...MEMBERS },
     ["npx --no-install turbo run test --continue"],

@@ -131,15 +131,32 @@ export function findJvmSuites(survey: Survey): Found[] {
 }
 
 /** Builds outside the project, so that no file is left in it and no copy answers from another's build. */
+function spellFreshBuild(spellSteps: (build: string) => string[]): string {
+  if (IS_WINDOWS) return spellSteps('"%TEMP%\\ralph-build%CD:~2%"').join(" && ");
+  return ["build=$(mktemp -d)", `trap 'rm -rf "$build"' EXIT`, ...spellSteps('"$build"')].join(" && ");
+}
+
 function spellCmake(options: readonly string[]): string {
-  const build = IS_WINDOWS ? '"%TEMP%\\ralph-cmake%CD:~2%"' : '"$build"';
-  const configuration = IS_WINDOWS ? " -C Debug" : "";
-  return [
-    ...(IS_WINDOWS ? [] : ["build=$(mktemp -d)", `trap 'rm -rf "$build"' EXIT`]),
+  return spellFreshBuild((build) => [
     ["cmake -S . -B", build, ...options.map((name) => `-D${name}=ON`)].join(" "),
     `cmake --build ${build} --parallel 4`,
-    `ctest --test-dir ${build}${configuration} --output-on-failure --no-tests=error`,
-  ].join(" && ");
+    `ctest --test-dir ${build}${IS_WINDOWS ? " -C Debug" : ""} --output-on-failure --no-tests=error`,
+  ]);
+}
+
+/** Beside CMake, Meson is a second way to build the same tests. */
+export async function findMesonSuites({ layout, findProjects }: Survey): Promise<Found[]> {
+  const suites: Found[] = [];
+  const line = spellFreshBuild((build) => [`meson setup ${build}`, `meson test -C ${build} --print-errorlogs`]);
+  for (const folder of keepOutermost(findProjects(/^meson\.build$/))) {
+    const files = layout.filesUnder(folder).filter((path) => posix.basename(path) === "meson.build");
+    if (
+      !layout.has(folder, "CMakeLists.txt", "pyproject.toml") &&
+      (await someFileMatches(layout, files, /^\s*test\s*\(/m))
+    )
+      suites.push({ folder, name: "meson", kind: "tests", line });
+  }
+  return suites;
 }
 
 export async function findCmakeSuites(survey: Survey): Promise<Found[]> {

@@ -4,7 +4,14 @@ import { type Action, mayBeTests, reachesOut, type Trace, traceCommand, watches 
 import { isBelow, type Layout } from "../layout.ts";
 import { hidesFailure, inFolder, readMakeRule } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
-import { findCargoSuites, findCmakeSuites, findGoSuites, findJvmSuites, keepOutermost } from "./compiled.ts";
+import {
+  findCargoSuites,
+  findCmakeSuites,
+  findGoSuites,
+  findJvmSuites,
+  findMesonSuites,
+  keepOutermost,
+} from "./compiled.ts";
 import { findNodeSuites } from "./node.ts";
 import { findOtherSuites } from "./others.ts";
 import { findPythonSuites } from "./python.ts";
@@ -98,6 +105,7 @@ export async function findSuites(survey: Survey): Promise<Traced[]> {
     ...(await findCargoSuites(survey)),
     ...findJvmSuites(survey),
     ...(await findCmakeSuites(survey)),
+    ...(await findMesonSuites(survey)),
     ...(await findOtherSuites(survey)),
   ]);
   const targets = await findTargets(survey, [...scripts, ...native]);

@@ -120,6 +120,16 @@ const scriptRunner: Caller = async ([program = "", ...args], folder, project) =>
   return inline(folder, lines);
 };
 
+/** `nr` stands for the project's package manager, and pnpm takes a pattern for the names of scripts. */
+const scriptShorthand: Caller = async ([program = "", ...args], folder, project) => {
+  if (program === "nr") return inline(folder, [call("pnpm", "run", ...args)]);
+  const pattern =
+    program === "pnpm" ? args.map((word) => /^\/([\w:.*^$|-]+)\/$/.exec(word)?.[1]).find(Boolean) : undefined;
+  if (!pattern || /(?<![\w.])\*/.test(pattern)) return undefined;
+  const names = [...(await scriptsIn(project, within(folder, "package.json"))).keys()];
+  return inline(folder, [call("run-p", ...names.filter((name) => new RegExp(pattern).test(name)))]);
+};
+
 function recipeAsShell(line: string, target: string): string {
   const command = line.replace(/^[@+\s-]+/, "").replace(/^\$\((?:info|warning) .*\)$/, "");
   return command.replace(/\$\$|\$@|\$\((\w+)\)/g, (found, name?: string) => {
@@ -254,4 +264,14 @@ const shell: Caller = async (words, folder, project) => {
   return isShell ? [{ file, name: undefined, folder, lines: [{ text, flags, args }] }] : undefined;
 };
 
-export const CALLERS: readonly Caller[] = [packageManager, scriptRunner, make, just, tox, nox, jsonTasks, shell];
+export const CALLERS: readonly Caller[] = [
+  scriptShorthand,
+  packageManager,
+  scriptRunner,
+  make,
+  just,
+  tox,
+  nox,
+  jsonTasks,
+  shell,
+];
