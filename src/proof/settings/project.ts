@@ -7,6 +7,11 @@ export interface Project {
   read(path: string): Promise<string | undefined>;
   /** The names of the files in a folder. The top folder is ".". */
   namesIn(folder: string): readonly string[];
+  filesUnder(folder: string): readonly string[];
+  /** The folders that hold a file of such a name, the outer ones first. */
+  foldersWith(name: RegExp): string[];
+  /** Does the work once for each key. */
+  remember<T>(key: string, work: () => T): T;
 }
 
 export interface Sides<T> {
@@ -19,28 +24,65 @@ export const isInside = (path: string, folder: string): boolean =>
   folder === "." || `${path}/`.startsWith(`${folder}/`);
 export const within = (folder: string, path: string): string => posix.join(folder, path).replace(/(?<=.)\/$/, "");
 
-async function projectOf(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<Project> {
-  const paths = new Set(await version.paths());
-  const folders = new Map<string, string[]>();
+const countLevels = (folder: string): number => (folder === "." ? 0 : folder.split("/").length);
+const outerFirst = (one: string, other: string): number =>
+  countLevels(one) - countLevels(other) || (one < other ? -1 : 1);
+
+function groupBy(paths: Iterable<string>, findKey: (path: string) => string): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
   for (const path of paths) {
-    const names = folders.get(posix.dirname(path)) ?? [];
-    folders.set(posix.dirname(path), names);
-    names.push(posix.basename(path));
+    const key = findKey(path);
+    const group = groups.get(key) ?? [];
+    group.push(path);
+    groups.set(key, group);
   }
-  const texts = new Map<string, Promise<string | undefined>>();
-  const load = async (path: string): Promise<string | undefined> => {
-    const text = known.get(path) ?? (paths.has(path) ? await version.read(path) : undefined);
+  return groups;
+}
+
+/** No question to the result goes through all the paths again, as a repository may have tens of thousands. */
+export function indexProject(listed: readonly string[], read: Project["read"]): Project {
+  const paths = new Set(listed);
+  const byFolder = groupBy(paths, (path) => posix.dirname(path));
+  const byName = groupBy(paths, (path) => posix.basename(path));
+  const known = new Map<string, unknown>();
+
+  function remember<T>(key: string, work: () => T): T {
+    if (!known.has(key)) known.set(key, work());
+    return known.get(key) as T;
+  }
+
+  async function load(path: string): Promise<string | undefined> {
+    const text = paths.has(path) ? await read(path) : undefined;
     return text && plainText(text);
-  };
+  }
+
+  function filesUnder(folder: string): readonly string[] {
+    if (folder === ".") return listed;
+    const parent = posix.dirname(folder);
+    if (parent === folder) return [];
+    const start = parent === "." ? 0 : parent.length + 1;
+    const findSubfolder = (path: string): string => path.slice(0, path.indexOf("/", start) + 1);
+    return remember(`parts ${parent}`, () => groupBy(filesUnder(parent), findSubfolder)).get(`${folder}/`) ?? [];
+  }
+
+  function foldersWith(name: RegExp): string[] {
+    const files = [...byName].flatMap(([own, found]) => (name.test(own) ? found : []));
+    return [...new Set(files.map((path) => posix.dirname(path)))].sort(outerFirst);
+  }
+
   return {
     paths,
-    namesIn: (folder) => folders.get(folder) ?? [],
-    read(path) {
-      const text = texts.get(path) ?? load(path);
-      texts.set(path, text);
-      return text;
-    },
+    remember,
+    filesUnder,
+    read: (path) => remember(`text ${path}`, () => load(path)),
+    namesIn: (folder) =>
+      remember(`names ${folder}`, () => byFolder.get(folder)?.map((path) => posix.basename(path)) ?? []),
+    foldersWith: (name) => [...remember(`folders ${name}`, () => foldersWith(name))],
   };
+}
+
+async function projectOf(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<Project> {
+  return indexProject([...(await version.paths())], async (path) => known.get(path) ?? version.read(path));
 }
 
 export async function projectsOf({ files, before, after }: Change): Promise<Sides<Project>> {

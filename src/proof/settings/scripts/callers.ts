@@ -56,7 +56,10 @@ async function scriptsIn(project: Project, file: string): Promise<Map<string, st
 /** The manifests that a package manager's options select. */
 async function manifests(words: readonly string[], folder: string, project: Project): Promise<string[]> {
   const named = valuesAfter(words, PACKAGE_OPTION);
-  const all = [...project.paths].filter((path) => path.endsWith("/package.json") && !path.includes("node_modules/"));
+  const all = project
+    .foldersWith(/^package\.json$/)
+    .map((home) => `${home}/package.json`)
+    .filter((path) => !/^\.\/|node_modules\//.test(path));
   const nested = all.filter((path) => isInside(path, folder) && posix.dirname(path) !== folder);
   if (named.length > 0) {
     const texts = await Promise.all(nested.map((path) => project.read(path)));

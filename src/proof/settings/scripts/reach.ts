@@ -1,5 +1,5 @@
 // Follows a check's command through the project's scripts to the programs that it runs.
-import { isInside, type Project, within } from "../project.ts";
+import { type Project, within } from "../project.ts";
 import { CALLERS, type Script } from "./callers.ts";
 import { type Command, listCommands } from "./commands.ts";
 import { readMakeRules } from "./make-rules.ts";
@@ -57,7 +57,7 @@ export async function usualCommands(project: Project): Promise<string[]> {
 
 export async function reachOf(command: string, project: Project): Promise<Reach> {
   const reach: Reach = { steps: [], scripts: [] };
-  const isFolder = (folder: string): boolean => [...project.paths].some((path) => isInside(path, folder));
+  const isFolder = (folder: string): boolean => project.filesUnder(folder).length > 0;
 
   async function follow(script: Script, caller: Pick<Step, "via" | "env" | "ignored">): Promise<void> {
     const via = script.file === undefined ? caller.via : [...caller.via, ...(script.neededBy ?? []), script];
