@@ -76,12 +76,13 @@ describe.each(Object.entries(MAKERS))("a %s", (_, make) => {
 
 describe.each(["worktree", "slot"] as const)("an agent's %s", (kind) => {
   test("has no link through which it could write to the user's files", async () => {
-    const checkout = ignoring({ "local/a": "" }, { "go.mod": "replace lib => ../lib\n" });
+    const checkout = ignoring({ "local/a": "", "node_modules/a": "" }, { "go.mod": "replace lib => ../lib\n" });
     const outside = dirname(checkout);
     writeFiles(outside, { "lib/a": "mine", "data/a": "mine", "unrelated/a": "mine" });
     symlinkSync(join(outside, "data"), join(checkout, "local/data"));
+    symlinkSync("../../lib", join(checkout, "node_modules/lib"));
     const { top } = await MAKERS[kind](checkout);
-    sh(top, "grep mine local/data/a && echo theirs | tee local/data/a ../lib/a");
+    sh(top, "grep mine local/data/a && echo theirs | tee local/data/a ../lib/a node_modules/lib/a");
     expect({ lib: read(outside, "lib/a"), data: read(outside, "data/a") }).toEqual({ lib: "mine", data: "mine" });
     expect(readdirSync(dirname(top))).toEqual(["lib", "my project"]);
   });

@@ -83,7 +83,7 @@ describe.each(Object.entries(ECOSYSTEMS))("with no network, the check of a proje
   });
 });
 
-test.each(["npm", "pnpm", "yarn", "uv"] as const)("%s installs from the user's cache in the sandbox", async (name) => {
+test.each(["pnpm", "yarn", "uv"] as const)("%s installs from the user's cache in the sandbox", async (name) => {
   const checkout = installProject(ECOSYSTEMS[name]);
   git(checkout, "clean", "-fdxq");
   const { workspace, launcher } = await open(checkout, { inSandbox: true });

@@ -32,22 +32,24 @@ async function findNamedNeighbours(git: Git, signal: AbortSignal | undefined): P
 
 /**
  * For a copy in which an agent works: copies of the neighbours that the project names. `git` works in the copy. Gives
- * the paths that were too large.
+ * the moves of the project and of its neighbours, and the paths that were too large.
  */
-export async function copyNeighbours(from: string, to: string, git: Git, signal?: AbortSignal): Promise<string[]> {
+export async function copyNeighbours(from: string, to: string, git: Git, signal?: AbortSignal) {
   const parent = dirname(from);
   const names = [...(await findNamedNeighbours(git, signal))].filter(
     (name) => name !== basename(to) && resolveVisible(join(parent, name)) && !statOf(dirname(to), name),
   );
+  const moves = [{ from, to }, ...names.map((name) => ({ from: join(parent, name), to: join(dirname(to), name) }))];
   const { files, folders } = takeInventory(parent, names);
   const tooLarge = await provide({
     from: parent,
     to: dirname(to),
+    moves,
     files: locateFiles(parent, files),
     folders,
     held: new Set(),
     mayLink: false,
     signal,
   });
-  return tooLarge.map((path) => `../${path}`);
+  return { moves, tooLarge: tooLarge.map((path) => `../${path}`) };
 }

@@ -8,7 +8,7 @@ import type { FolderKind } from "../git/inventory.ts";
 import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
 import { type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
-import { isInstallersPathFile } from "./repoint.ts";
+import { isInstallersPathFile, type Move } from "./repoint.ts";
 
 /** How much a copy gets of the user's files, apart from dependencies, and how much of Cargo's output. */
 const ROOM = 1 << 30;
@@ -20,6 +20,8 @@ export interface Provision {
   /** The tops of the original and of the copy. Other paths are from there. */
   from: string;
   to: string;
+  /** All the folders that have a copy, the top first. Paths into them lead into the copies. */
+  moves: readonly Move[];
   /** Each file to give, with the place of its content. Undefined stands for an empty folder. */
   files: ReadonlyMap<string, string | undefined>;
   folders: ReadonlyMap<string, FolderKind>;
@@ -52,16 +54,13 @@ function makePlace({ to }: Provision, path: string): string {
 
 /** Dependencies are copied at any size, and never linked: a link would lead a workspace's packages to the original. */
 async function copyDependencies(provision: Provision, path: string): Promise<void> {
-  const { from, to, omitted = [], signal } = provision;
+  const { from, moves, omitted = [], signal } = provision;
   const real = resolveVisible(join(from, path));
   if (!real) return;
   const target = makePlace(provision, path);
   const omittedHere = new Set(omitted.map((each) => join(real, each.slice(path.length))));
   await mirror(real, target, {
-    moves: [
-      { from: real, to: target },
-      { from, to },
-    ],
+    moves: [{ from: real, to: target }, ...moves],
     holdsPaths: isInstallersPathFile,
     omits: (each) => omittedHere.has(each),
     signal,
@@ -88,17 +87,18 @@ async function seedCargoOutput(provision: Provision, path: string): Promise<void
 
 /** The smallest go first. Gives the paths for which there was no room. */
 async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, string>): Promise<string[]> {
-  const { from, to, mayLink, signal } = provision;
+  const { moves, mayLink, signal } = provision;
   const options: MirrorOptions = {
-    moves: [{ from, to }],
+    moves,
     // A path as short as /app could as well be part of a URL.
-    holdsPaths: (file) => from.split(sep).length > 2 || isInstallersPathFile(file),
+    holdsPaths: (file) => moves.every(({ from }) => from.split(sep).length > 2) || isInstallersPathFile(file),
     omits: (path) => NEVER_GIVEN.test(basename(path)),
     signal,
   };
   const measured: { path: string; source: string; size: number }[] = [];
   for (const [path, file] of files) {
-    const leadsOut = statOf(file)?.isSymbolicLink() && !isWithin(from, realFile(file) ?? from);
+    const real = statOf(file)?.isSymbolicLink() && realFile(file);
+    const leadsOut = real && !moves.some(({ from }) => isWithin(from, real));
     const source = leadsOut && !mayLink ? resolveVisible(file) : file;
     if (source) measured.push({ path, source, size: await measure(source, ROOM, options) });
   }

@@ -16,8 +16,8 @@ interface Manager {
   /** The variable that moves the folder of its environments. */
   variable: string;
   findUsersFolder(): string;
-  /** The path whose hash names a project's environment. */
-  hashed(project: string): string;
+  /** The paths in a project whose hash may name its environment. */
+  hashed: string[];
   /** The paths in the folder that may be environments. */
   list(folder: string): string[];
 }
@@ -49,22 +49,22 @@ const MANAGERS: Manager[] = [
   {
     variable: "POETRY_VIRTUALENVS_PATH",
     findUsersFolder: findPoetrysFolder,
-    hashed: (project) => project,
+    hashed: ["."],
     list: listFolder,
   },
   {
     variable: "WORKON_HOME",
     findUsersFolder: () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local/share"), "virtualenvs"),
-    hashed: (project) => join(project, "Pipfile"),
+    hashed: ["Pipfile", "pyproject.toml"],
     list: listFolder,
   },
   {
     variable: "HATCH_DATA_DIR",
     findUsersFolder: () => join(findSystemFolder("data"), "hatch"),
-    hashed: (project) => project,
+    hashed: ["."],
     list: (folder) =>
-      listFolder(join(folder, "env/virtual")).flatMap((name) =>
-        listFolder(join(folder, "env/virtual", name)).map((hash) => `env/virtual/${name}/${hash}`),
+      ["env/.metadata", ...listFolder(join(folder, "env/virtual")).map((name) => `env/virtual/${name}`)].flatMap(
+        (path) => listFolder(join(folder, path)).map((hash) => `${path}/${hash}`),
       ),
   },
 ];
@@ -94,9 +94,9 @@ export async function copyPythonEnvironments(
     const folder = isCopied ? join(from.side ?? "", variable) : process.env[variable] || findUsersFolder();
     // Poetry records here which Python the user chose for each project.
     let choices = readText(join(folder, "envs.toml"));
-    for (const project of projects) {
-      const oldHash = hashPath(hashed(join(from.top, project)));
-      const newHash = hashPath(hashed(join(to.top, project)));
+    for (const path of projects.flatMap((project) => hashed.map((each) => join(project, each)))) {
+      const oldHash = hashPath(join(from.top, path));
+      const newHash = hashPath(join(to.top, path));
       choices = choices?.replaceAll(oldHash, newHash);
       for (const name of list(folder).filter((each) => each.includes(oldHash))) {
         const source = resolveVisible(join(folder, name));

@@ -123,11 +123,19 @@ export function openCopies(
     for (const path of project.presentLarge()) files.set(path, join(project.top, path));
     const held = await copy.index.files();
     const { folders } = inventory;
-    const lacking = [
-      ...(await provide({ from: project.top, to: copy.top, files, folders, held, madeAt, mayLink: false, signal })),
-      ...(await copyNeighbours(project.top, copy.top, copy.index.git, signal)),
-    ];
-    for (const path of lacking) tooLarge.add(path);
+    const { moves, ...neighbours } = await copyNeighbours(project.top, copy.top, copy.index.git, signal);
+    const lacking = await provide({
+      from: project.top,
+      to: copy.top,
+      moves,
+      files,
+      folders,
+      held,
+      madeAt,
+      mayLink: false,
+      signal,
+    });
+    for (const path of [...lacking, ...neighbours.tooLarge]) tooLarge.add(path);
     for (const path of project.presentLarge()) if (!held.has(path) && !tooLarge.has(path)) copy.index.addLarge(path);
     await copyEnvironments(project, copy, signal);
     await followHead(copy, signal);
@@ -180,7 +188,8 @@ export function openCopies(
       const forCheck = purpose !== "review";
       const chosen = await chooseForScratch(source, forCheck);
       const held = await copy.index.files();
-      const provision = { ...chosen, from: source.top, to: copy.top, held, madeAt, mayLink: true, signal };
+      const move = { from: source.top, to: copy.top };
+      const provision = { ...chosen, ...move, moves: [move], held, madeAt, mayLink: true, signal };
       if (used) await clearScratch(copy, provision);
       await provide(provision);
       if (forCheck) {

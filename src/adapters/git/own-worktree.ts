@@ -8,6 +8,7 @@ import { holdsSecrets } from "../../lib/secret-files.ts";
 import { copyNeighbours } from "../copies/neighbours.ts";
 import { provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
+import type { Move } from "../copies/repoint.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom } from "../disk/paths.ts";
@@ -33,6 +34,7 @@ export interface Lacking {
 interface Filling {
   /** Files and folders to give even if they are untracked source. */
   wanted: readonly string[];
+  moves: readonly Move[];
   madeAt: number;
   signal: AbortSignal | undefined;
 }
@@ -64,7 +66,8 @@ async function findInnerCommits(
 }
 
 /** Gives the worktree what no commit holds: inner repositories, all ignored files, and untracked ones but source. */
-async function fill(from: string, to: string, { wanted, madeAt, signal }: Filling): Promise<Lacking> {
+async function fill(from: string, to: string, { wanted, ...common }: Filling): Promise<Lacking> {
+  const { signal } = common;
   const listOthers = (...flags: string[]): Promise<string[]> =>
     gitIn(from).list(["ls-files", "-z", "--others", ...flags], { signal });
   const staged = await gitIn(to).list(["ls-files", "-z", "--stage"]);
@@ -79,7 +82,7 @@ async function fill(from: string, to: string, { wanted, madeAt, signal }: Fillin
     if (withFolders(path).some((each) => each !== path && inner.has(each))) continue;
     const git = await cloneInner(from, to, path);
     await git.text(["checkout", "-q", "--detach", commit], { signal });
-    const { tooLarge } = await fill(join(from, path), join(to, path), { wanted: [], madeAt, signal });
+    const { tooLarge } = await fill(join(from, path), join(to, path), { wanted: [], ...common });
     lacking.tooLarge.push(...tooLarge.map((each) => `${path}/${each}`));
     held.add(path);
   }
@@ -98,7 +101,7 @@ async function fill(from: string, to: string, { wanted, madeAt, signal }: Fillin
     inventory.folders.delete(path);
   }
   const files = locateFiles(from, inventory.files);
-  const tooLarge = await provide({ from, to, files, folders: inventory.folders, held, madeAt, mayLink: false, signal });
+  const tooLarge = await provide({ from, to, files, folders: inventory.folders, held, mayLink: false, ...common });
   return { ...lacking, tooLarge: [...lacking.tooLarge, ...tooLarge] };
 }
 
@@ -122,8 +125,8 @@ export async function addWorktree(
   const inWorktree = gitIn(top, {}, [`core.hooksPath=${devNull}`]);
   await inWorktree.text(["reset", "-q", "--hard"], { signal });
   const hooks = pathFrom(checkoutTop, resolve(checkoutTop, await git.text(["rev-parse", "--git-path", "hooks"])));
-  const lacking = await fill(checkoutTop, top, { wanted: [hooks, ...ownFiles], madeAt, signal });
-  const neighbours = await copyNeighbours(checkoutTop, top, inWorktree, signal);
+  const { moves, tooLarge } = await copyNeighbours(checkoutTop, top, inWorktree, signal);
+  const lacking = await fill(checkoutTop, top, { wanted: [hooks, ...ownFiles], moves, madeAt, signal });
   const projects = listPythonProjects(await inWorktree.list(["ls-files", "-z"]));
   await copyPythonEnvironments(
     projects,
@@ -131,7 +134,7 @@ export async function addWorktree(
     { top, side: findSideFolder(top) },
     signal,
   );
-  return { ...lacking, tooLarge: [...lacking.tooLarge, ...neighbours] };
+  return { ...lacking, tooLarge: [...lacking.tooLarge, ...tooLarge] };
 }
 
 /**

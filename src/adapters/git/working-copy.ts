@@ -43,6 +43,17 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     return { different: [...different], same: [...same] };
   }
 
+  /** `current` without the files that `tree` spells in another case. Git would take them for files in its way. */
+  async function removeRespelled(current: string, tree: string): Promise<string> {
+    const changes = shadow.ignoresCase ? [...(await trees.differences(current, tree))] : [];
+    const coming = new Set(changes.flatMap(([path, { before }]) => (isAbsent(before) ? path.toLowerCase() : [])));
+    const leaving = changes.filter(([path, { after }]) => isAbsent(after) && coming.has(path.toLowerCase()));
+    return trees.edit(
+      current,
+      leaving.map(([path, { after }]) => [path, after]),
+    );
+  }
+
   /** Changes the files from the latest snapshot to `tree`. Changes nothing if a file is in the way, or was edited since. */
   async function restore(tree: string): Promise<void> {
     const current = await index.current();
@@ -58,7 +69,11 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     const createdAt = new Map([...foldersOf(written.keys())].map((path) => [path, statOf(top, path)?.birthtimeMs]));
     for (const path of same) remove(top, path);
     await index.git.attempt(["update-index", "-q", "--refresh"]);
-    await local.keepingFolders(() => index.checkOut(tree, { from: current }));
+    const between = await removeRespelled(current, tree);
+    await local.keepingFolders(async () => {
+      if (between !== current) await index.checkOut(between, { from: current });
+      await index.checkOut(tree, { from: between });
+    });
     for (const [path, { after }] of written) modes.apply(path, isExecutable(after));
     for (const [path, time] of createdAt) if (time !== statOf(top, path)?.birthtimeMs) modes.apply(`${path}/`);
   }

@@ -72,16 +72,16 @@ const LENT: Lent[] = [
 const ARCHIVE = /\.(zip|jar|pom|sha1|crate|pack|idx|mod|info|gz|exe)$/;
 
 /** Gives `to` what it lacks of `from`: links to the archives, and copies of the other files. */
-async function lend(from: string, to: string): Promise<void> {
+async function lend(from: string, to: string, signal: AbortSignal | undefined): Promise<void> {
   const entries = entriesOf(from);
   if (entries.length === 0 || statOf(to)?.isDirectory() === false) return;
   makeFolder(to);
   const present = new Set(entriesOf(to).map(({ name }) => name));
   for (const entry of entries) {
-    await giveWay();
+    await giveWay(signal);
     const source = join(from, entry.name);
     const target = join(to, entry.name);
-    if (entry.isDirectory()) await lend(source, target);
+    if (entry.isDirectory()) await lend(source, target, signal);
     else if (present.has(entry.name)) continue;
     else if (entry.isFile() && !ARCHIVE.test(entry.name)) ifReadable(() => copyFileSync(source, target));
     else symlinkSync(source, target);
@@ -89,12 +89,17 @@ async function lend(from: string, to: string): Promise<void> {
 }
 
 /** Fills the sandbox's `home` from the caches that a project with these files uses. */
-export async function lendCaches(home: string, files: readonly string[], launcher: Launcher): Promise<void> {
+export async function lendCaches(
+  home: string,
+  files: readonly string[],
+  launcher: Launcher,
+  signal?: AbortSignal,
+): Promise<void> {
   for (const { findUsers, own, parts } of LENT.filter(({ usedWith }) => files.some((path) => usedWith.test(path)))) {
     const users = await findUsers(process.env, launcher);
     for (const part of users ? parts : []) {
       removePlantedLinks(dirname(join(home, own, part)));
-      await lend(join(users, part), join(home, own, part));
+      await lend(join(users, part), join(home, own, part), signal);
     }
   }
 }

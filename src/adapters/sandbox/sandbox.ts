@@ -167,11 +167,12 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
   }
 
   /** Gives the sandbox what the project's checks need of the user's caches and environments. */
-  async function lendTools(): Promise<void> {
+  async function lendTools(signal: AbortSignal | undefined): Promise<void> {
     const files = (await repository?.git.list(["ls-files", "-z", "-co", "--exclude-standard"])) ?? listFolder(top);
-    await lendCaches(own.home, files, outside);
+    await lendCaches(own.home, files, outside, signal);
     // A worktree has got its own environments already.
-    if (!isWorktree) await copyPythonEnvironments(listPythonProjects(files), { top, side: undefined }, { top, side });
+    if (!isWorktree)
+      await copyPythonEnvironments(listPythonProjects(files), { top, side: undefined }, { top, side }, signal);
     Object.assign(variables, listEnvironmentVariables(side), findCargoVariables(top, side));
   }
 
@@ -192,14 +193,14 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
     },
 
     /** Readies it for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox. */
-    async start(): Promise<void> {
+    async start(signal?: AbortSignal): Promise<void> {
       const { code, stderr } = await tryToStart([]);
       const cause = oneLine(stderr, 200);
       if (code !== 0)
         throw new InputError(`The sandbox does not start (${cause}). ${backend.remedyFor(cause)}, ${WITHOUT}`);
       own.fill();
       await overlayInstallersCaches();
-      await lendTools();
+      await lendTools(signal);
       await exchangeLogins(true);
     },
 
