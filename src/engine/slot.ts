@@ -5,7 +5,7 @@ import type { ActionContext } from "./context.ts";
 export async function readySlot(context: ActionContext, slot: number, tree: string): Promise<void> {
   const { run, workspace, copy, inProject } = context;
   const { setup } = run.settings;
-  if (!(await inProject(() => workspace.fillSlot(slot, tree))) || !setup) return;
+  if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !setup) return;
   const { verdict, excerpt } = await context.shell(setup, {
     directory: copy.directory,
     variables: copy.variables(),

@@ -95,8 +95,6 @@ interface ProjectFiles {
   openSlot(slot: number): WorkingCopy;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
   fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
-  /** The user's local files and folders that the slots have not got, for their size. */
-  tooLargeForSlots(): string[];
 }
 
 export interface CommitRequest {

@@ -37,8 +37,11 @@ export const totalSchema = z.object({
   ignored: z.object({ paths: texts, copies: z.string().default(""), unexamined: texts }).prefault({}),
   /** What has changed in git itself, in words. */
   inGit: texts,
-  /** Files over the size limit: those `leftOut` in the project, the user's that `changed`, and those `dropped` with slots. */
-  large: z.object({ leftOut: texts, changed: texts, dropped: texts }).prefault({}),
+  /**
+   * Files over the size limit: those `leftOut` in the project, the user's that `changed`, and those `dropped` with slots.
+   * Slots had no room for the user's `notCopied` files.
+   */
+  large: z.object({ leftOut: texts, changed: texts, dropped: texts, notCopied: texts }).prefault({}),
   /** Once a run with a worktree has ended for good. The worktree is removed unless something is `leftIn` it. */
   worktree: z
     .object({

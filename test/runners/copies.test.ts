@@ -105,6 +105,18 @@ test("what the sandbox writes to a cache does not reach the user's", async () =>
     expect(read(caches, path)).toBe("mine");
 });
 
+test("an agent in a slot finds the Poetry environment of its checks, and the user's folder is left as it was", async () => {
+  const { workspace, launcher, tree } = await open(installProject(ECOSYSTEMS.poetry));
+  const listUsers = () => readdirSync(join(process.env.POETRY_CACHE_DIR!, "virtualenvs"));
+  const before = listUsers();
+  await workspace.fillSlot(1, tree);
+  const { directory } = workspace.openSlot(1);
+  const command = "poetry run python -c 'import shop; print(shop.__file__)'";
+  expect((await runIn(launcher, { directory, variables: () => ({}) }, command)).output).toContain(directory);
+  await workspace.close();
+  expect(listUsers()).toEqual(before);
+});
+
 describe("Cargo", () => {
   test("builds the project again in a copy, and not its dependencies", async () => {
     const { workspace, launcher, tree } = await open(installProject(ECOSYSTEMS.cargo));

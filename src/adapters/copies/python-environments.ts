@@ -6,9 +6,9 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseToml } from "../../lib/toml.ts";
 import { listFolder, readText, replaceFile } from "../disk/files.ts";
-import { makeFolder, statOf } from "../git/disk.ts";
+import { contentOf, makeFolder, remove, statOf } from "../git/disk.ts";
 import { removePlantedLinks } from "../sandbox/confinement.ts";
-import { mirror } from "./mirror.ts";
+import { mirror, placeLink } from "./mirror.ts";
 import { resolveVisible } from "./provide.ts";
 import { isInstallersPathFile } from "./repoint.ts";
 
@@ -83,15 +83,24 @@ interface Place {
   side: string | undefined;
 }
 
+/** Where the manager keeps the environments of a working copy with that side folder. */
+function findFolder({ variable, findUsersFolder }: Manager, side: string | undefined): string {
+  return side && statOf(side, variable) ? join(side, variable) : process.env[variable] || findUsersFolder();
+}
+
+/**
+ * With `isLinked`, each copy also gets a link beside the original. The agents in slots have the variables of the
+ * original, and must find the same environment as their checks.
+ */
 export async function copyPythonEnvironments(
   projects: readonly string[],
   from: Place,
-  to: Place & { side: string },
+  to: Place & { side: string; isLinked?: boolean },
   signal?: AbortSignal,
 ): Promise<void> {
-  for (const { variable, findUsersFolder, hashed, list } of projects.length > 0 ? MANAGERS : []) {
-    const isCopied = from.side !== undefined && statOf(from.side, variable) !== undefined;
-    const folder = isCopied ? join(from.side ?? "", variable) : process.env[variable] || findUsersFolder();
+  for (const manager of projects.length > 0 ? MANAGERS : []) {
+    const { variable, hashed, list } = manager;
+    const folder = findFolder(manager, from.side);
     // Poetry records here which Python the user chose for each project.
     let choices = readText(join(folder, "envs.toml"));
     for (const path of projects.flatMap((project) => hashed.map((each) => join(project, each)))) {
@@ -101,7 +110,8 @@ export async function copyPythonEnvironments(
       for (const name of list(folder).filter((each) => each.includes(oldHash))) {
         const source = resolveVisible(join(folder, name));
         if (!source) continue;
-        const target = join(to.side, variable, name.replace(oldHash, newHash));
+        const newName = name.replace(oldHash, newHash);
+        const target = join(to.side, variable, newName);
         removePlantedLinks(dirname(target));
         makeFolder(dirname(target));
         const moves = [
@@ -110,9 +120,19 @@ export async function copyPythonEnvironments(
           { from: from.top, to: to.top },
         ];
         await mirror(source, target, { moves, holdsPaths: isInstallersPathFile, signal });
+        if (to.isLinked) placeLink(join(folder, newName), target);
       }
     }
     if (choices && statOf(to.side, variable)) replaceFile(join(to.side, variable, "envs.toml"), choices, false);
+  }
+}
+
+/** Removes the links that lead from beside the original's environments into `side`. */
+export function unlinkPythonEnvironments(originalSide: string | undefined, side: string): void {
+  for (const manager of MANAGERS.filter(({ variable }) => statOf(side, variable))) {
+    const folder = findFolder(manager, originalSide);
+    for (const name of manager.list(folder).filter((each) => statOf(folder, each)?.isSymbolicLink()))
+      if (contentOf(join(folder, name))?.toString("utf8") === join(side, manager.variable, name)) remove(folder, name);
   }
 }
 

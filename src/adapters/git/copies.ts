@@ -7,7 +7,7 @@ import { commitOf } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
 import { provide } from "../copies/provide.ts";
-import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
+import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { MANIFEST } from "../dependencies/manifests.ts";
@@ -64,9 +64,14 @@ export function openCopies(
     return [...new Set([...(readStored({ paths: z.array(z.string()) }, droppedFile)?.paths ?? []), ...present])];
   }
 
+  /** The folder of a working copy's own Python environments. The user's checkout has one only in a sandbox. */
+  const findEnvironments = (copy: WorkingCopy): string | undefined =>
+    copy === project && !isWorktree ? confinementAt(copy.top)?.environments : findSideFolder(copy.top);
+
   async function discard(name: string): Promise<void> {
     if (statOf(root, name)) {
       writeStored(droppedFile, { paths: dropped([name]) });
+      unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
       // Git refuses a folder that is no worktree, or a half-made one. It is removed all the same.
       // An earlier release put the worktree in the place of its folder.
       const top = statOf(root, name, ".git") ? join(root, name) : locate(name);
@@ -103,16 +108,10 @@ export function openCopies(
     return open(name);
   }
 
-  async function copyEnvironments(from: WorkingCopy, to: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
-    const isCheckout = from === project && !isWorktree;
-    const side = isCheckout ? confinementAt(from.top)?.environments : findSideFolder(from.top);
+  async function copyEnvironments(from: WorkingCopy, to: WorkingCopy, isLinked: boolean, signal?: AbortSignal) {
     const projects = listPythonProjects(await to.index.files());
-    await copyPythonEnvironments(
-      projects,
-      { top: from.top, side },
-      { top: to.top, side: findSideFolder(to.top) },
-      signal,
-    );
+    const target = { top: to.top, side: findSideFolder(to.top), isLinked };
+    await copyPythonEnvironments(projects, { top: from.top, side: findEnvironments(from) }, target, signal);
   }
 
   async function createSlot(name: string, tree: string, signal: AbortSignal | undefined): Promise<void> {
@@ -137,7 +136,7 @@ export function openCopies(
     });
     for (const path of [...lacking, ...neighbours.tooLarge]) tooLarge.add(path);
     for (const path of project.presentLarge()) if (!held.has(path) && !tooLarge.has(path)) copy.index.addLarge(path);
-    await copyEnvironments(project, copy, signal);
+    await copyEnvironments(project, copy, true, signal);
     await followHead(copy, signal);
     await copy.local.note(0);
     made.add(name);
@@ -194,7 +193,7 @@ export function openCopies(
       await provide(provision);
       if (forCheck) {
         linkNeighbours(source.top, copy.top);
-        await copyEnvironments(source, copy, signal);
+        await copyEnvironments(source, copy, false, signal);
       }
       await followHead(copy, signal);
       made.add(name);

@@ -128,7 +128,6 @@ export async function openWorkspace(options: WorkspaceOptions) {
     ...createHandle(() => project),
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
     fillSlot: copies.fillSlot,
-    tooLargeForSlots: () => copies.tooLarge().map(fromTop),
 
     async setAside(tree, others) {
       return [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])].map((path) => {
@@ -166,6 +165,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     largeFiles: () => ({
       leftOut: project.presentLarge().map(fromTop),
       changed: project.changedLarge().filter(project.local.isUsers).map(fromTop),
+      notCopied: copies.tooLarge().map(fromTop),
       dropped: copies.dropped().map(fromTop),
     }),
 

@@ -58,6 +58,7 @@ function outsideLines(run: Run, { protectedChanged, ignored, large, inGit }: Tot
     over("so left out of checkpoints and commits", large.leftOut),
     over("yours, and changed or removed with no copy kept", large.changed),
     over("written by a parallel worker, and removed with its worktree", large.dropped),
+    large.notCopied.length > 0 && `Too large to copy for parallel workers: ${someOf(large.notCopied, 10)}`,
   ];
 }
 
