@@ -41,7 +41,7 @@ const BUILDS: { command: RegExp; files: string[]; linters: Record<string, string
     },
   },
   {
-    command: /^mvnw? (?:.* )?(?:verify|install)(?!\S)/,
+    command: /^mvnw? (?:.* )?(?:verify|install)(?!\S)|^mvnw?(?: -\S+)*$/,
     files: ["pom.xml"],
     linters: { "spotless-maven-plugin": "mvn spotless:check", "maven-checkstyle-plugin": "mvn checkstyle:check" },
   },

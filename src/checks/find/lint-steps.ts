@@ -47,8 +47,9 @@ export function isCoveredBy(layout: Layout, action: Action, other: Action): bool
   if (nameFamily(action) !== family && !(family === "biome check" && action.tool.startsWith("biome"))) return false;
   const subjects = listSubjects(layout, action);
   const covered = listSubjects(layout, other);
-  // The first run that the project names has said which of the folder's files are to be checked.
-  if (isSameFolder && subjects.includes(folder)) return true;
+  // The first run that the project names has said which of the folder's files are to be checked, unless it only checks tests.
+  if (isSameFolder && subjects.includes(folder) && !covered.every((path) => /test/.test(path.slice(folder.length - 1))))
+    return true;
   if (KEEPS_TO_PROJECT.test(family) && !isSameFolder) return subjects.every((path) => covered.includes(path));
   return subjects.every((path) => covered.some((outer) => isInside(path, outer)));
 }

@@ -37,6 +37,7 @@ type WorkflowStep = z.infer<typeof stepSchema>;
 const ON_A_CHANGE = /"(?:pull_request(?:_target)?|merge_group|workflow_call)"|"push"(?!:\{"tags")/;
 const NEEDS_MORE =
   /"(?:services|container)":|docker[ -](?:compose|run)|apt(?:-get)? (?:-\S+ )*install|playwright install|@nightly|"toolchain":"nightly/;
+const DENIES_WARNINGS = /RUSTFLAGS.*(?:-D ?|--deny[ =])warnings|actions-rust-lang\/setup-rust-toolchain/;
 const OTHER_SERVICES = [
   ".gitlab-ci.yml",
   ".circleci/config.yml",
@@ -77,11 +78,20 @@ function splitScript(script: string, start: string): string[] {
 }
 
 function readStep(step: WorkflowStep, jobFolder: string): string[] {
-  if (step["continue-on-error"] === true) return [];
+  // A later step may read the outcome of one that has an id, and fail for it.
+  if (step["continue-on-error"] === true && step.id === undefined) return [];
   const spell = ACTIONS.find(([action]) => action.test(step.uses))?.[1];
   if (!spell) return splitScript(step.run, within(".", step["working-directory"] ?? jobFolder));
   const line = spell(text.parse(step.with.args), step.with).replace(/\s+/g, " ");
   return splitScript(line, within(".", text.parse(step.with["working-directory"])));
+}
+
+/** Clippy as strict as the workflow's variables make it, and without the options that a matrix fills in. */
+function settleClippy(command: string, source: string): string {
+  if (!/\bcargo (?:\+\S+ )?clippy\b/.test(command)) return command;
+  const plain = command.replace(/(?: (?:--target|--features|-p|--package))? (?:--[\w-]+=)?"?\$EXPRESSION"?(?!\S)/g, "");
+  if (!DENIES_WARNINGS.test(source) || /clippy.* (?:-D|--deny)/.test(plain)) return plain;
+  return `${plain}${plain.includes(" -- ") ? "" : " --"} -D warnings`;
 }
 
 function readGitHubWorkflow(source: string): CiCommand[] {
@@ -92,7 +102,10 @@ function readGitHubWorkflow(source: string): CiCommand[] {
     const jobNeedsMore = NEEDS_MORE.test(JSON.stringify(job));
     return job.steps.flatMap((step) => {
       const needsMore = jobNeedsMore || /nightly/.test(step.if) || /\bsecrets\./.test(JSON.stringify(step));
-      return readStep(step, job.defaults ?? workflow.defaults ?? ".").map((command) => ({ command, needsMore }));
+      return readStep(step, job.defaults ?? workflow.defaults ?? ".").map((command) => ({
+        command: settleClippy(command, source),
+        needsMore,
+      }));
     });
   });
 }

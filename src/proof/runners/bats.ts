@@ -33,7 +33,7 @@ export const bats: Runner = {
   }),
   read(evidence) {
     // Bats says so before it starts the script that the hook watches.
-    const unloaded = evidence.stdout.matchAll(/^not ok 1 bats-gather-tests$((?:\n#.*)*)/gm);
+    const unloaded = `${evidence.stdout}\n${evidence.stderr}`.matchAll(/^not ok 1 bats-gather-tests$((?:\n#.*)*)/gm);
     const tests = Array.from(
       unloaded,
       ([, message]): TestResult => ({ runner, titles: [], outcome: "failed", message }),

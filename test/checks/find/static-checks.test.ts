@@ -71,6 +71,16 @@ test.each<[string, Files, string[]]>([
     ["lint: gradle spotlessCheck --rerun-tasks"],
   ],
   [
+    "Clippy, as strict as CI and without its matrix",
+    workflow(["cargo clippy --tests --target ${{ matrix.target }}"], { env: { RUSTFLAGS: "-Dwarnings" } }),
+    ["lint: cargo clippy --tests -- -D warnings"],
+  ],
+  [
+    "a tool's run on the code, beside its run on the tests",
+    { ...PYTHON, "typing_tests/a.py": "", ...workflow(["mypy typing_tests", "mypy", "mypy src"]) },
+    ["types: python3 -m mypy typing_tests", "types: python3 -m mypy"],
+  ],
+  [
     "a job of GitLab's",
     { ".gitlab-ci.yml": "lint:\n  script:\n    - cargo clippy -- -D warnings\n" },
     ["lint: cargo clippy -- -D warnings"],
