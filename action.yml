@@ -6,7 +6,7 @@ branding:
 
 inputs:
   verify:
-    description: The commands that must pass, one a line. By default, the project's test command.
+    description: Commands that must pass beside the project's own checks, one a line.
     default: ""
   base:
     description: What to compare with. By default, where the pull request left its base branch.

@@ -18,7 +18,7 @@ export const PROVE_TOOL: Tool<Caller> = defineTool({
     verify: z
       .preprocess((value) => (typeof value === "string" && !value.startsWith("[") ? [value] : value), z.array(words))
       .optional()
-      .describe("Commands that must pass; by default the project's test command"),
+      .describe("Commands that must pass, beside the project's own checks"),
     static: z.boolean().optional().describe("Only read the change, and run nothing"),
   }),
   async run({ workdir, verify, ...options }, caller: Caller) {
