@@ -39,8 +39,9 @@ async function readScript(layout: Layout, file: string, name: string): Promise<s
 
 /** Whether the scripts through which the user's command reaches the action pass its failure on. */
 async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): Promise<boolean> {
+  const shared = check.actions.flatMap((action) => action.step.via);
   for (const { file, name } of step.via) {
-    if (check.scripts.some((own) => own.file === file && own.name === name)) continue;
+    if (shared.some((own) => own.file === file && own.name === name)) continue;
     const lines = file && name ? await readScript(layout, file, name) : [];
     if (lines.length === 0 || !lines.every(isPlainChain)) return false;
   }

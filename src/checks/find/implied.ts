@@ -59,7 +59,7 @@ async function listHookCommands(layout: Layout, actions: readonly Action[]): Pro
   if (!text || (!isCalled && !/^ci:/m.test(text))) return [];
   const hooks = parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks) ?? [];
   return hooks.flatMap(({ id, entry, args, files, pass_filenames, stages }) => {
-    const line = entry ?? HOOKS[id];
+    const line = entry?.replace(/\b(?:ruff format|black)(?!\S)/, "$& --check") ?? HOOKS[id];
     if (!line || stages.join() === "manual") return [];
     const options = args.filter((word) => !/^--.*fix/.test(word));
     const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";

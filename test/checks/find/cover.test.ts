@@ -13,6 +13,7 @@ test.each<[string, boolean, Files]>([
   ["pytest -q", true, PYTHON],
   ["cd web && npx vitest run", true, npm({ test: "vitest" }, "web")],
   ["make test", true, go("go test -v ./...")],
+  ["sh test.sh", true, { "test.sh": "./shop | diff - expected" }],
   ["make test", false, go("-go test ./...")],
   ["npx vitest run", false, npm({ test: "vitest" }, "web")],
   ["npm run lax", false, NODE],

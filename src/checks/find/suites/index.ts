@@ -93,7 +93,8 @@ async function findTestScript(layout: Layout): Promise<Traced[]> {
     line: `${shell} ./${file}`.trim(),
     kind: "tests",
   });
-  return script.actions.some((action) => watches(action) || reachesOut(action)) ? [] : [script];
+  const isUsable = !script.actions.some((action) => watches(action) || reachesOut(action));
+  return isUsable && script.actions.some(mayBeTests) ? [script] : [];
 }
 
 export async function findSuites(survey: Survey): Promise<Traced[]> {
