@@ -11,6 +11,8 @@ import { openSandbox } from "../../src/adapters/sandbox/sandbox.ts";
 import { runFolder, worktreeFolder } from "../../src/adapters/store/runs.ts";
 import type { Folder } from "../../src/engine/workspace.ts";
 import { newRunId } from "../../src/lifecycle/launch.ts";
+import { doing, loop, stories } from "../engine/scenario.ts";
+import { story, storyFile } from "../support/backlogs.ts";
 import { ECOSYSTEMS, type Ecosystem, installProject, makeEcosystemVariables, OFFLINE } from "../support/ecosystems.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
@@ -117,6 +119,20 @@ test("an agent in a slot finds the Poetry environment of its checks, and the use
   expect(listUsers()).toEqual(before);
 });
 
+test("a copy gets the project's neighbour in the sandbox, and no hidden file from a folder that a link leads to", async () => {
+  const outside = scratch();
+  writeFiles(outside, { "config/made-up.json": "made-up", "config/open.txt": "" });
+  vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", join(outside, "config/made-up.json"));
+  onTestFinished(() => void vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", undefined));
+  const checkout = gitProject({ ".gitignore": "local\nnode_modules\n", "go.mod": "replace lib => ../lib\n" });
+  writeFiles(join(checkout, ".."), { "lib/lib.go": "" });
+  const { workspace, launcher, tree } = await open(checkout, { inWorktree: true, inSandbox: true });
+  await runIn(launcher, workspace, `ls ../lib && ln -s ${outside} local && ln -s ${outside} node_modules`);
+  await workspace.fillSlot(1, tree);
+  const { output } = await runIn(launcher, workspace.openSlot(1), "find ../lib local node_modules -type f");
+  expect(output).toBe("../lib/lib.go\nlocal/config/open.txt\nnode_modules/config/open.txt\n");
+});
+
 describe("Cargo", () => {
   test("builds the project again in a copy, and not its dependencies", async () => {
     const { workspace, launcher, tree } = await open(installProject(ECOSYSTEMS.cargo));
@@ -149,6 +165,13 @@ test("a package that npm installs without saving it is a local change, and its d
   expect(existsSync(join(directory, "node_modules/ms/index.js"))).toBe(true);
 });
 
+test("a run whose work needs a package that no manifest declares is refused", async () => {
+  const { source, check } = ECOSYSTEMS.npm;
+  const work = `npm install --no-save ms@2.1.3 && echo 'require("ms");' >> ${source.path}`;
+  const { outcomes } = await loop(installProject(ECOSYSTEMS.npm), { verify: [check], max: 1 }, doing(work));
+  expect(outcomes).toEqual(["passes only with files that would not be kept (node_modules/ms)"]);
+});
+
 test("a package that pip installs by hand is a local change, and those of the lock file are none", async () => {
   const checkout = gitProject(ECOSYSTEMS.uv.files);
   const { workspace, launcher } = await open(checkout);
@@ -171,6 +194,15 @@ describe("git's filters", () => {
     return checkout;
   }
   const EDIT = "cat data.txt && touch data.txt && git status -s && echo more >> data.txt && git status -s";
+
+  test("parallel stories in a worktree commit git-crypt's files encrypted", async () => {
+    const checkout = makeFiltered("git-crypt init", "git-crypt");
+    writeFiles(checkout, storyFile(story("a")));
+    const { run } = await stories(checkout, { worktree: true, parallel: 2 }, doing("touch a.txt; echo b >> data.txt"));
+    const path = `${run.worktree?.branch}:data.txt`;
+    expect(git(checkout, "cat-file", "blob", path)).toContain("GITCRYPT");
+    expect(git(checkout, "cat-file", "--filters", path)).toBe("plain\nb");
+  });
 
   test.each([
     { setUp: "git-crypt init", filter: "git-crypt", inSandbox: false },

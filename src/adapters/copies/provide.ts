@@ -47,6 +47,10 @@ export function resolveVisible(path: string): string | undefined {
   return real && !leadsToHidden(path, real) ? real : undefined;
 }
 
+/** Whether the sandbox hides the file from the copy's agent. A folder that a link leads to may hold such files. */
+const isHidden = ({ to, moves }: Provision, file: string): boolean =>
+  !file.startsWith(`${moves[0]?.from}${sep}`) && leadsToHidden(to, file);
+
 function makePlace({ to }: Provision, path: string): string {
   makeFolder(to, dirname(path));
   return join(to, path);
@@ -62,7 +66,7 @@ async function copyDependencies(provision: Provision, path: string): Promise<voi
   await mirror(real, target, {
     moves: [{ from: real, to: target }, ...moves],
     holdsPaths: isInstallersPathFile,
-    omits: (each) => omittedHere.has(each),
+    omits: (each) => omittedHere.has(each) || isHidden(provision, each),
     signal,
   });
 }
@@ -78,7 +82,8 @@ async function seedCargoOutput(provision: Provision, path: string): Promise<void
   const options: MirrorOptions = {
     moves: [],
     holdsPaths: () => false,
-    omits: (each, stats) => (stats.isDirectory() ? basename(each) === "incremental" : stats.mtimeMs >= madeAt),
+    omits: (each, stats) =>
+      isHidden(provision, each) || (stats.isDirectory() ? basename(each) === "incremental" : stats.mtimeMs >= madeAt),
     signal,
   };
   const size = await measure(real, ROOM_FOR_CARGO, options);
@@ -92,7 +97,7 @@ async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, s
     moves,
     // A path as short as /app could as well be part of a URL.
     holdsPaths: (file) => moves.every(({ from }) => from.split(sep).length > 2) || isInstallersPathFile(file),
-    omits: (path) => NEVER_GIVEN.test(basename(path)),
+    omits: (path) => NEVER_GIVEN.test(basename(path)) || (!mayLink && isHidden(provision, path)),
     signal,
   };
   const measured: { path: string; source: string; size: number }[] = [];

@@ -23,7 +23,7 @@ const INSTALLER_FILES = ["autoload.php", "modules.txt", "bundle"];
 const CACHES =
   /^(__pycache__|CMakeFiles|\.(git|cache|gradle|idea|tox|nox|turbo|parcel-cache|pnpm-store|terraform|hypothesis|\w+_cache))$/;
 /** The build folders of CMake and Meson hold the path of the sources, so a copy of one would build the original. */
-const CACHE_MARKS = ["CACHEDIR.TAG", "CMakeCache.txt", "meson-private"];
+const CACHE_MARKS = ["CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "meson-private"];
 
 /** What Yarn installs in place of `node_modules`. A project often tracks the rest of `.yarn`. */
 export const isYarnInstall = (path: string): boolean =>

@@ -88,13 +88,14 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
   const isHidden = (path: string): boolean => hidden.some((each) => isWithin(each, path));
   const programs = searchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(top, folder));
   const needed = [top, packageRoot, process.execPath, repository?.commonDir ?? top, ...visible];
+  // A worktree's neighbours lie beside it, among the records.
+  const neighbourhood = isWorktree ? [dirname(top)] : [];
   const rules = [
     ...as("read", neededInTemp([...needed, ...needed.map(realPath)])),
     ...as("none", hidden),
     // Version managers keep links to their programs beside the user's sockets.
     ...programs.filter(isHidden).map((path): Rule => ({ path, access: "read" })),
-    // A worktree's neighbours lie beside it, among the records.
-    ...as("read", isWorktree ? [dirname(top)] : []),
+    ...as("read", neighbourhood),
     ...as("write", [...folders, ...sealed.holders]),
     ...as("read", [python, ...own.readOnly, ...sealed.paths, ...(repository ? [repository.commonDir] : [])]),
     ...as("write", allowed),
@@ -128,7 +129,8 @@ export async function openSandbox({ key, since, allowed, visible, stateFolders, 
 
   const prefix = program ? [program, ...backend.argumentsFor(rules)] : ["false"];
   const gitSettings = await settingsOutside(repository, prefix);
-  const isOpen = (path: string): boolean => [...folders, ...allowed].some((folder) => isWithin(realPath(folder), path));
+  const open = [...folders, ...neighbourhood, ...allowed].map(realPath);
+  const isOpen = (path: string): boolean => open.some((folder) => isWithin(folder, path));
   const hides = (path: string): boolean => isHidden(path) && !isOpen(path);
   const ends = [
     beginConfinement({
