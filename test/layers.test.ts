@@ -111,7 +111,7 @@ test("only the pipeline moves a task", () => {
   ]);
 });
 
-test("every place in the pipeline can be reached", () => {
+test("every place in the pipeline can be reached, but for those that the run's end and a resume lead to", () => {
   const targets = new Set<string>(Object.values(PIPELINE).flatMap((ways) => Object.values(ways)));
-  expect(Object.keys(PIPELINE).filter((row) => !targets.has(row))).toEqual(["waiting", "resume"]);
+  expect(Object.keys(PIPELINE).filter((row) => !targets.has(row))).toEqual(["recheck", "resume"]);
 });

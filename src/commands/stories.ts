@@ -11,7 +11,7 @@ import { oneLine, printable } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { dotted, lines, table } from "../views/units.ts";
 import type { Handler } from "./command.ts";
-import { givenSettings } from "./config.ts";
+import { expandAuto, givenSettings } from "./config.ts";
 import type { Options } from "./options.ts";
 
 export function storyFileOf(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
@@ -19,7 +19,7 @@ export function storyFileOf(typed: string | undefined, { directory }: Pick<Host,
   return ifExists(() => realpathSync(path)) ?? path;
 }
 
-function fieldsOf(options: Options, { directory }: Host): StoryFields {
+async function readFields(options: Options, { directory }: Host): Promise<StoryFields> {
   const { title, description, priority, passes, criteria, target, testWrites, dependsOn } = options;
   const { verify } = givenSettings(options, directory);
   const fields: StoryFields = {
@@ -27,7 +27,7 @@ function fieldsOf(options: Options, { directory }: Host): StoryFields {
     description,
     priority,
     passes,
-    validationCommand: verify?.join(" && "),
+    validationCommand: verify && (await expandAuto(verify, directory)).join(" && "),
     acceptanceCriteria: criteria,
     targetFiles: target,
     noTestWrites: testWrites === undefined ? undefined : !testWrites,
@@ -84,12 +84,12 @@ export function editIn(file: string, storyId: string, fields: StoryFields, { dir
 export const add: Handler = async ({ text, options }, host) => {
   const title = text || options.title;
   if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
-  const json = addTo(storyFileOf(options.file, host), fieldsOf({ ...options, title }, host));
+  const json = addTo(storyFileOf(options.file, host), await readFields({ ...options, title }, host));
   return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
 export const edit: Handler = async ({ text, options }, host) => {
-  const fields = fieldsOf(options, host);
+  const fields = await readFields(options, host);
   if (!text || Object.keys(fields).length === 0)
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
   return { text: printable(`Changed ${text}.`), json: editIn(storyFileOf(options.file, host), text, fields, host) };

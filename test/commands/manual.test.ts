@@ -38,7 +38,8 @@ const TEAM: Script = {
     const id = `part${++plans}`;
     return JSON.stringify({ stories: [planned(id, { validationCommand: `node --test ${id}.test.mjs` })] });
   },
-  tester: ({ id, write }) => write({ [`${id}.test.mjs`]: `import "./${id}.mjs";\n` }),
+  tester: ({ id, write }) =>
+    write({ [`${id}.test.mjs`]: `import assert from "node:assert";\nassert.ok(await import("./${id}.mjs"));\n` }),
   worker: ({ id, write }) => write({ [`${id}.mjs`]: "// Built.\n", [`${id}.txt`]: "Built\n" }),
 };
 

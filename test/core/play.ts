@@ -37,7 +37,7 @@ export function launch(mode: ModeName, settings = {}, briefs = [brief("a")], pol
 /** A run that is ready for its first task. */
 export const begin = (...args: Parameters<typeof launch>): Run => play(launch(...args), started());
 
-const resultFor = (command: string, tree: string, verdict: string, fingerprint = tree) =>
+export const resultFor = (command: string, tree: string, verdict: string, fingerprint = tree) =>
   checkSchema.parse({
     ...{ id: "", kind: "tests", command, tree, verdict, fingerprint, excerpt: "", category: "unknown", tookMs: 1e9 },
     standing: verdict === "passed" || verdict === "failed" ? verdict : "unchecked",

@@ -34,7 +34,7 @@ describe("a claim without evidence goes back once, and then pauses", () => {
   test.each([
     ["the test runner is not installed", /it cannot start \(.*no-such-runner/],
     ["the only test file does not load", /it has tests that do not load \(unbuilt\/sum\.test\.js\)/],
-    ["an old failure hides a later step", /it stops at an old failure, and may not reach `node --test sum\.test\.js`/],
+    ["an old failure hides a later step", /it stops at an old failure, and may not reach `node --test sum\.test\.js/],
   ])("where %s", async (trait, cause) => {
     const { run, turns, outcomes, exit, warnings } = await loopWith(trait, "broken");
     expect({ exit, reason: run.reason, outcomes }).toEqual({

@@ -8,6 +8,7 @@ import { newRun } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import { newTask, type Task } from "../../src/core/task.ts";
 import { reviewPrompt } from "../../src/prompts/reviewer.ts";
+import { resultFor } from "../core/play.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { loop, stories, type Turn, useScratchHome } from "./scenario.ts";
@@ -89,7 +90,7 @@ test.each<[Partial<Task>, Check["verdict"], RegExp]>([
   [{ stage: "tests" }, "passed", /already implemented[^]*really test each criterion[^]*## Checks\n/],
   [{ stage: "tests" }, "failed", /not implemented yet[^]*## Checks, which must fail for now/],
 ])("the charge for %j with a check that %s", (state, verdict, charge) => {
-  const lastChecks = [{ command: "t", verdict, excerpt: "", files: [], fingerprint: "", category: "" }];
+  const lastChecks = [resultFor("t", "", verdict)];
   const task = { ...newTask({ id: "a", title: "A", text: "Do A", verdicts: { lastChecks } }), ...state };
   const run = newRun({
     ...{ id: "r", mode: "stories", directory: "/p", workdir: "/p", request: "", file: "", startedAt: 0, tasks: [task] },

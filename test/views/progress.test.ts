@@ -3,10 +3,11 @@ import { progressLine } from "../../src/views/progress.ts";
 import { begin } from "../core/play.ts";
 
 test.each([
+  ["passed", false],
   ["failed", true],
-  ["missing", false],
-  ["timeout", false],
-])("a detected command that was %s at the start shows as failing: %s", (verdict, isShown) => {
-  const run = { ...begin("loop"), baseline: [{ command: "a test", verdict }] };
+  ["unchecked", true],
+  ["left-out", false],
+])("a check that was %s at the start shows as failing: %s", (standing, isShown) => {
+  const run = { ...begin("loop"), baseline: [{ command: "a check", standing }] };
   expect(progressLine(run, 0).includes("check failing")).toBe(isShown);
 });
