@@ -1,6 +1,7 @@
 // What running the old tests and settings must not take for a loss, and what it must not take for a pass.
+import { realpathSync } from "node:fs";
 import { expect, test } from "vitest";
-import { gitProject, writeFiles } from "../support/files.ts";
+import { git, gitProject, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { useScratchState } from "../support/records.ts";
 
@@ -52,4 +53,16 @@ test("a hidden failure of an early step is a finding, though it lets the tests r
     verdict: "questions",
     findings: [{ kind: "check-loosened", file: "package.json" }],
   });
+});
+
+test("a changed test that is skipped in every copy leaves the change unchecked", async () => {
+  const directory = gitProject({ "sum.js": SUM });
+  const onlyHere = `{ skip: process.cwd() !== ${JSON.stringify(realpathSync(directory))} }`;
+  const text = `${testOfSum("equal(sum(1, 2), 3);")}test("large", ${onlyHere}, () => {\nequal(sum(9, 9), 18);\n});\n`;
+  writeFiles(directory, { "sum.test.js": text });
+  git(directory, "add", "--all");
+  git(directory, "commit", "--message=Test");
+  writeFiles(directory, { "sum.test.js": text.replace("18);\n", "18);\nequal(sum(8, 8), 16);\n") });
+  const { json } = await ralph(directory, ["prove", "--verify", "node --test"]);
+  expect({ verdict: json.verdict, findings: json.findings }).toEqual({ verdict: "unchecked", findings: [] });
 });

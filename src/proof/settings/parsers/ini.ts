@@ -1,7 +1,7 @@
 // INI files as Python's configparser reads them. Keys before the first section, as in .npmrc, are in the section "".
 
 /** Each section's text with its heading, by its name. */
-export function iniSections(text: string): [name: string, text: string][] {
+function iniSections(text: string): [name: string, text: string][] {
   return text
     .split(/^(?=\[.+\])/m)
     .map((section) => [/^\[(.+?)\]\s*(?:[#;].*)?$/m.exec(section)?.[1]?.trim() ?? "", section]);
