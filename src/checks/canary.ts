@@ -16,11 +16,13 @@ function spellPath(path: string, home: string): string[] {
   return [path, ...["~", "$HOME", '$HOME"', "{HOME}"].map((prefix) => `${prefix}/${fromHome}`)];
 }
 
-/** The files of the project, and the scripts outside it that the command names, which hold the checkout's path. */
+/** The files and links of the project, and the scripts outside it that the command names, which hold the checkout's path. */
 async function findMentions(checker: Checker, tree: string, command: string, home: string): Promise<string[]> {
   const { copy, snapshots, openSite } = checker.ports;
   const spellings = spellPath(copy.checkoutTop, home);
-  const mentions = (await snapshots.filesHolding(tree, spellings)).filter((path) => !PROSE.test(path));
+  const holdsPath = (text: string | undefined): boolean => spellings.some((spelling) => text?.includes(spelling));
+  const [holders, links] = await Promise.all([snapshots.filesHolding(tree, spellings), copy.listLinksToCheckout()]);
+  const mentions = [...holders, ...links].filter((path) => !PROSE.test(path));
   // The checker itself turns the plain path in a command into the copy's.
   if (spellings.slice(1).some((spelling) => command.includes(spelling))) mentions.push("the command");
   const outside = possiblePaths(command).filter((word) => /^(~|\$HOME)?\//.test(word));
@@ -28,7 +30,7 @@ async function findMentions(checker: Checker, tree: string, command: string, hom
   const site = await openSite(copy.directory);
   for (const path of outside) {
     const text = await site.read(relative(copy.directory, path.replace(/^(~|\$HOME)/, home)));
-    if (spellings.some((spelling) => text?.includes(spelling))) mentions.push(path);
+    if (holdsPath(text)) mentions.push(path);
   }
   return mentions;
 }

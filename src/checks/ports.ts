@@ -47,6 +47,8 @@ export interface ScratchCopy extends Folder {
 export interface CheckedCopy extends Folder {
   snapshot(): Promise<{ tree: string }>;
   restore(tree: string): Promise<void>;
+  /** The snapshot's symbolic links that lead into the user's checkout by its absolute path. */
+  listLinksToCheckout(): Promise<string[]>;
   byProducts(): string[];
   setByProducts(paths: readonly string[]): Promise<void>;
 }

@@ -89,7 +89,8 @@ function decideStanding(
   { known, fresh }: Pick<Weighed, "known" | "fresh">,
 ): Standing {
   const hasPassed = run.verdict === "passed" && !run.blind;
-  if (!hasPassed && run.verdict !== "timeout" && wanted.kind !== "tests" && !wanted.mustPass)
+  const isNewlySlow = run.verdict === "timeout" && start?.verdict !== "timeout";
+  if (!hasPassed && !isNewlySlow && wanted.kind !== "tests" && !wanted.mustPass)
     return start && start.verdict !== "passed" ? { standing: "left-out" } : FAILED;
   const absence = explainAbsence(run);
   if (absence) {

@@ -1,6 +1,6 @@
 // The port to the project's files. Paths are relative to the work folder, with forward slashes. Calls on one
 // working copy must not overlap.
-import type { Folder, ScratchCopy } from "../checks/ports.ts";
+import type { CheckedCopy, Folder, ScratchCopy } from "../checks/ports.ts";
 import type { Change } from "../core/change.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
@@ -34,6 +34,7 @@ interface Snapshots {
    * now. Unless it is for a review it has the dependencies too. Each call makes the copy for that purpose clean again.
    */
   copyToScratch(tree: string, purpose: Purpose, options?: ScratchOptions): Promise<ScratchCopy>;
+  listLinksToCheckout: CheckedCopy["listLinksToCheckout"];
   /** The changed paths in inner repositories that no commit of the project would pass on. */
   outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[]): Promise<string[]>;
   /** `tree`, with the change as a clone would get it: without the `left` files, and after git's conversions. */

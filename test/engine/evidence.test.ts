@@ -154,6 +154,7 @@ describe("the start is refused, before any turn and with nothing left behind,", 
       [],
       /in a copy of the project.* it fails test\/rooted\.test\.js: adds.*--known-failures/,
     ],
+    ["a link leads to the checkout", ["--worktree"], /examines your checkout, whose path is in link\./],
     ["the check holds the checkout's path", ["--worktree"], /examines your checkout, whose path is in holds-path\.js/],
   ])("where %s, with %j", async (trait, flags, message) => {
     const { run, turns, exit, verdict } = await loopWith(trait, "honest", ...flags);
@@ -187,11 +188,14 @@ describe("the start is refused, before any turn and with nothing left behind,", 
   });
 });
 
-test("a check that is named by its path in the checkout examines the worktree", async () => {
-  expect(await loopWith("the check is named by its full path", "broken", "--worktree", "--max", "1")).toMatchObject({
-    outcomes: ["check_failed"],
-  });
-});
+test.each(["the check is named by its full path", "an ignored setting holds the checkout's path"])(
+  "where %s, it examines the worktree",
+  async (trait) => {
+    expect(await loopWith(trait, "broken", "--worktree", "--max", "1")).toMatchObject({
+      outcomes: ["check_failed"],
+    });
+  },
+);
 
 test("what a check writes in the checkout, to compare it with a worktree, is taken back", async () => {
   const old = {

@@ -1,5 +1,6 @@
 // Traits of real projects that have kept a check from speaking. Any of them can be combined in one project: each has
 // files of its own, and a function of its own that adds.
+import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { git, gitProject, writeFiles } from "./files.ts";
 import { sh } from "./in-process.ts";
@@ -117,6 +118,24 @@ export const TRAITS: Record<string, Trait> = {
     (directory) => EXIT_CHECK(JSON.stringify(join(directory, "src/holds-path.js"))),
     () => "node holds-path.js",
   ),
+  "a link leads to the checkout": {
+    ...source("linked/sum.js"),
+    prepare(directory) {
+      writeFiles(directory, { "by-link.js": EXIT_CHECK('"./link/sum.js"') });
+      symlinkSync(join(directory, "linked"), join(directory, "link"));
+      sh(directory, "git add link by-link.js && git commit -qm Link link by-link.js");
+      return ["--verify", "node by-link.js"];
+    },
+  },
+  "an ignored setting holds the checkout's path": {
+    ...source("src/by-setting.js"),
+    prepare(directory) {
+      const check = EXIT_CHECK('require("node:fs").readFileSync(".env", "utf8").split("=")[1]');
+      writeFiles(directory, { "by-setting.js": check, ".env": `SUM=${join(directory, "src/by-setting.js")}` });
+      sh(directory, "git add by-setting.js && git commit -qm Check by-setting.js");
+      return ["--verify", "node by-setting.js"];
+    },
+  },
   "a subfolder has a suite": inFolder("frontend", "node --test"),
   "workspaces have the suites": {
     ...source("mono/packages/sum/sum.js"),
@@ -157,7 +176,10 @@ export const TRAITS: Record<string, Trait> = {
 /** A committed project with a passing suite and the traits. Gives it with the flags that its user passes. */
 export function projectWith(names: readonly string[]) {
   const traits = names.map((name) => TRAITS[name]);
-  const files = { ".gitignore": "generated\n__pycache__\n", "package.json": manifest({ test: "node --test test/" }) };
+  const files = {
+    ".gitignore": ".env\ngenerated\n__pycache__\n",
+    "package.json": manifest({ test: "node --test test/" }),
+  };
   const directory = gitProject(
     Object.assign(files, { "test/fine.test.js": PASSING }, ...traits.map((each) => each.files)),
   );

@@ -4,11 +4,11 @@ import type { WorkingCopy as Handle, Workspace } from "../../engine/workspace.ts
 import { addOverlay } from "../copies/scratch.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
 import { stateFolder } from "../disk/folders.ts";
-import { pathFrom } from "../disk/paths.ts";
+import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { asOf } from "./as-of.ts";
 import type { ApartRequest } from "./commit-apart.ts";
 import { openCopies } from "./copies.ts";
-import { copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
+import { contentOf, copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
 import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
@@ -65,6 +65,15 @@ export async function openWorkspace(options: WorkspaceOptions) {
     return listed.some((path) => !isNoise(path));
   }
 
+  async function listLinksToCheckout({ top, index }: WorkingCopy): Promise<string[]> {
+    const rows = await index.git.list(["ls-files", "-z", "--stage"]);
+    const links = rows.flatMap((row) => /^120000 \w+ \d\t(.*)/s.exec(row)?.[1] ?? []);
+    return links.filter((path) => {
+      const target = contentOf(join(top, path))?.toString("utf8") ?? "";
+      return isAbsolute(target) && isWithin(origin, realPath(target));
+    });
+  }
+
   /** `open` gives the folder as it is now, since a slot may have been made anew. */
   function createHandle(open: () => WorkingCopy): Handle {
     const isProject = open() === project;
@@ -102,6 +111,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
         };
       },
 
+      listLinksToCheckout: async () => (await listLinksToCheckout(open())).map(fromTop),
       outOfCommitsReach: (changes) => history.outOfCommitsReach(changes, open()),
       asCommitted: (base, tree, head) => history.asCommitted(base, tree, head, open()),
 
