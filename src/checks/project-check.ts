@@ -11,6 +11,8 @@ export const projectCheckSchema = z.object({
   coveredBy: z.string().optional(),
   /** How it stood when the run began, unless it gave evidence or was not run. `absent`: the work has added it. */
   atStart: z.enum(["absent", "unchecked", "left-out"]).optional(),
+  /** The project no longer has it, as when its script was renamed. It is run all the same. */
+  isGone: z.boolean().optional(),
 });
 export type ProjectCheck = z.infer<typeof projectCheckSchema>;
 
@@ -19,11 +21,14 @@ export type ProjectCheck = z.infer<typeof projectCheckSchema>;
  * the place of one that has shown nothing of the start, as when the work has made the project's environment.
  */
 export function addChecks(known: readonly ProjectCheck[], found: readonly ProjectCheck[]): ProjectCheck[] {
-  const all = new Map<string, ProjectCheck>(known.map((check) => [check.command, { ...check, coveredBy: undefined }]));
+  const all = new Map<string, ProjectCheck>(
+    known.map((check) => [check.command, { ...check, coveredBy: undefined, isGone: true }]),
+  );
   for (const check of found) {
     const same = all.get(check.command);
     if (same) {
       same.coveredBy = check.coveredBy;
+      same.isGone = check.isGone;
       continue;
     }
     const earlier = known.find(({ key }) => key === check.key);

@@ -15,6 +15,8 @@ export interface WantedCheck {
   mustPass: boolean;
   /** The user does without its evidence, unless the work is what took that away. */
   mayBeUnchecked: boolean;
+  /** The project had it, and no longer does. */
+  isGone?: boolean | undefined;
 }
 
 export interface Weighed {
@@ -89,6 +91,9 @@ function decideStanding(
   { known, fresh }: Pick<Weighed, "known" | "fresh">,
 ): Standing {
   const hasPassed = run.verdict === "passed" && !run.blind;
+  // The task may call for a check's removal. Whether to do without it is then the user's to say.
+  if (!hasPassed && wanted.isGone && fresh.length === 0)
+    return unchecked("fails, and is no longer one of the project's checks");
   const isNewlySlow = run.verdict === "timeout" && start?.verdict !== "timeout";
   if (!hasPassed && !isNewlySlow && wanted.kind !== "tests" && !wanted.mustPass)
     return start && start.verdict !== "passed" ? { standing: "left-out" } : FAILED;

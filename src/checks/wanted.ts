@@ -21,9 +21,9 @@ export function listWanted(
       const kind = project.find((check) => check.command === command)?.kind ?? "tests";
       return { command, kind, mustPass: !knownFailures, mayBeUnchecked };
     }),
-    ...own.map(({ command, kind, atStart }): WantedCheck => {
+    ...own.map(({ command, kind, atStart, isGone }): WantedCheck => {
       const mustPass = atStart === "absent" || (knownFailures === false && kind === "tests");
-      return { command, kind, mustPass, mayBeUnchecked };
+      return { command, kind, mustPass, mayBeUnchecked, isGone };
     }),
   ];
 }

@@ -6,7 +6,7 @@ import { exitCode, verdict } from "../../src/views/verdict.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { projectWith, TRAITS } from "../support/check-traits.ts";
 import { git, gitProject, scratch, spellApart, writeFiles } from "../support/files.ts";
-import { ralph, type Script } from "../support/in-process.ts";
+import { DONE, ralph, type Script } from "../support/in-process.ts";
 import { countingTest, LEGACY, SHOP, shop, TOTAL } from "../support/shop.ts";
 import { useScratchHome } from "./scenario.ts";
 
@@ -102,6 +102,18 @@ describe("the project's checks", () => {
       outcomes: ["check_failed", "passed"],
       verdict: "DONE: `npm test` passed; the reviewer approved.",
     });
+  });
+
+  test("keep one that the work has renamed, until the user does without it", async () => {
+    const directory = shop(manifest({ test: "node --test", lint: "node --check price.js" }));
+    const renamed = manifest({ test: "node --test", "lint:js": "node --check price.js" });
+    const worker = ({ write }) =>
+      write(renamed) ?? `<test-changes>package.json: the task renames it</test-changes>\n${DONE}`;
+    const { run } = await loop(directory, [], { worker });
+    expect(run.detail).toMatch(/^`npm run lint` gives no evidence: it fails, and is no longer one of the project's/);
+    expect(verdict((await ralph(directory, ["resume", "--known-failures"])).run)).toMatch(
+      /^DONE, 1 check without evidence/,
+    );
   });
 
   test("lose one that came with a story which was given up", async () => {
