@@ -23,6 +23,7 @@ export const EXECUTE: Record<PackageManager, string> = {
   bun: "bun run",
 };
 const MOST_LEVELS_ABOVE = 6;
+export const VENV_FOLDERS = [".venv", "venv"];
 const VENV_PYTHON = IS_WINDOWS ? "Scripts/python.exe" : "bin/python";
 
 /** The folder and those above it, up to the top of the repository, which may lie above the work folder. */
@@ -97,6 +98,8 @@ interface PythonEnvironment {
   spellPython(tool: string): string;
   /** Starts one of the environment's programs. */
   spellTool(name: string): string;
+  /** Whether the environment is known to be without the program. */
+  lacks?(name: string): boolean;
 }
 
 /** A person may have made the environment without the project's manager, and then may not have the manager. */
@@ -109,12 +112,13 @@ export async function findPython(layout: Layout, folder: string): Promise<Python
       const spellRun = manager === "uv" ? await prepareUvRun(layout, folder) : () => `${manager} run`;
       return { spellPython: (tool) => `${spellRun(tool)} python`, spellTool: (name) => `${spellRun(name)} ${name}` };
     }
-    const local = [".venv", "venv"].map((name) => within(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
+    const local = VENV_FOLDERS.map((name) => within(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
     if (!local) continue;
     const python = spellProgram(within(folder.replace(/[^/]+/g, folder === "." ? "." : ".."), local));
     const isInstalled = (name: string): boolean => site.isOnDisk(within(posix.dirname(local), name));
     return {
       spellPython: () => python,
+      lacks: (name) => !isInstalled(name) && !isInstalled(`${name}.exe`),
       spellTool: (name) => (isInstalled(name) || !site.hasProgram(name) ? `${python} -m ${name}` : name),
     };
   }

@@ -1,5 +1,6 @@
 // Linters that a project runs without naming them in a command: as pre-commit's hooks, or as a part of a build.
 import * as z from "zod";
+import { isInside } from "../../proof/settings/project.ts";
 import type { Action } from "./actions.ts";
 import type { Layout } from "./layout.ts";
 import { inFolder, joinWords } from "./lines.ts";
@@ -52,9 +53,11 @@ const BUILDS: { command: RegExp; files: string[]; linters: Record<string, string
   },
 ];
 
-async function listHookCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
-  const text = await layout.readIn(".", ".pre-commit-config.yaml");
-  const isCalled = actions.some(({ line }) => /^(?:pre[-_]commit|prek) run\b/.test(line));
+async function listHookCommands(layout: Layout, home: string, actions: readonly Action[]): Promise<string[]> {
+  const text = await layout.readIn(home, ".pre-commit-config.yaml");
+  const isCalled = actions.some(
+    ({ line, step }) => /^(?:pre[-_]commit|prek) run\b/.test(line) && isInside(step.folder, home),
+  );
   // The key `ci` holds the settings of the service pre-commit.ci.
   if (!text || (!isCalled && !/^ci:/m.test(text))) return [];
   const hooks = parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks) ?? [];
@@ -64,13 +67,15 @@ async function listHookCommands(layout: Layout, actions: readonly Action[]): Pro
     const options = args.filter((word) => !/^--.*fix/.test(word));
     const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";
     const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
-    return `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`;
+    return inFolder(home, `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`);
   });
 }
 
 /** `actions` are all that CI and the project's scripts run. */
 export async function listImpliedCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
-  const commands = await listHookCommands(layout, actions);
+  const commands: string[] = [];
+  for (const home of layout.foldersWith(/^\.pre-commit-config\.yaml$/))
+    commands.push(...(await listHookCommands(layout, home, actions)));
   for (const { command, files, linters } of BUILDS) {
     const folders = actions.filter(({ line }) => command.test(line)).map(({ step }) => step.folder);
     for (const folder of new Set(folders)) {

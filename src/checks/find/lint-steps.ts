@@ -1,7 +1,15 @@
 // Makes a check of one linter's step, in a form that only reads, and tells when two steps do the same.
 import { isInside, within } from "../../proof/settings/project.ts";
 import { type Action, listTargets, rewritesFiles, watches } from "./actions.ts";
-import { EXECUTE, findPackageManager, findPython, spellBuildTool, spellPhp, spellRuby } from "./environments.ts";
+import {
+  EXECUTE,
+  findPackageManager,
+  findPython,
+  spellBuildTool,
+  spellPhp,
+  spellRuby,
+  VENV_FOLDERS,
+} from "./environments.ts";
 import type { Layout } from "./layout.ts";
 import { quote } from "./lines.ts";
 import { BUILD_LINT_TASK, type Linter } from "./linters.ts";
@@ -70,6 +78,12 @@ function takeBuildTasks(layout: Layout, { step: { words, folder } }: Action): Fo
   return { folder, name: `${program} ${tasks.join(" ")}`, kind: "lint", line };
 }
 
+/** Whether Flake8 looks at the whole folder. A list of the project's own must not be replaced by ours. */
+async function readsEnvironments(layout: Layout, action: Action): Promise<boolean> {
+  const settings = await layout.readIn(action.step.folder, ".flake8", "setup.cfg", "tox.ini");
+  return listTargets(layout, action).length === 0 && !/extend[-_]exclude/.test(action.line + settings);
+}
+
 export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
   const { step, linter, tool } = action;
   if (!linter) return takeBuildTasks(layout, action);
@@ -80,6 +94,10 @@ export async function takeStep(layout: Layout, action: Action): Promise<Found | 
   if (emitsFiles(action) && !args.includes("-b") && !args.includes("--build")) args.push("--noEmit");
   // Ruff's settings may turn its fixes on.
   if (tool === "ruff check" && !args.includes("--no-fix")) args.push("--no-fix");
+  // Flake8 reads no ignore file, and would check the packages of an environment that CI keeps elsewhere.
+  const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(within(step.folder, name)));
+  if (tool === "flake8" && environments.length > 0 && (await readsEnvironments(layout, action)))
+    args.push(`--extend-exclude=${environments.join(",")}`);
   const plain = { ...action, line: [program, ...args].join(" ") };
   if (UNUSABLE.test(plain.line) || rewritesFiles(plain) || watches(plain)) return undefined;
 

@@ -60,7 +60,7 @@ export const LINTERS: readonly Linter[] = [
   { command: /^clang-format(?!\S)/, kind: "lint", home: "path", readsOnlyWith: / (?:--dry-run|-n)(?!\S)/ },
   {
     command:
-      /^(?:deno lint|shellcheck|clang-tidy|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
+      /^(?:deno lint|shellcheck|editorconfig-checker|actionlint|hadolint|clang-tidy|cppcheck|swiftlint|ktlint|luacheck|mix credo|(?:dart|flutter) analyze)(?!\S)/,
     kind: "lint",
     home: "path",
   },

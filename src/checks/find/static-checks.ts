@@ -55,7 +55,8 @@ class Selection {
 
   constructor(layout: Layout, suites: readonly Traced[], roots: ReadonlyMap<string, string>) {
     this.layout = layout;
-    this.done = suites.flatMap(({ actions }) => actions);
+    // A linter that mends files, as after a step that generates them, has not checked the project.
+    this.done = suites.flatMap(({ actions }) => actions).filter((action) => !rewritesFiles(action));
     this.roots = roots;
   }
 

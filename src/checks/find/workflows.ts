@@ -30,7 +30,8 @@ const stepSchema = z.looseObject({
   "working-directory": z.string().optional().catch(undefined),
   "continue-on-error": z.unknown().optional(),
 });
-const jobSchema = z.looseObject({ defaults, steps: z.array(stepSchema).catch([]) });
+const strategy = z.object({ matrix: table }).catch({ matrix: {} });
+const jobSchema = z.looseObject({ defaults, strategy, steps: z.array(stepSchema).catch([]) });
 const workflowSchema = z.object({ on: z.unknown().optional(), defaults, jobs: z.record(z.string(), jobSchema) });
 type WorkflowStep = z.infer<typeof stepSchema>;
 
@@ -38,6 +39,8 @@ const ON_A_CHANGE = /"(?:pull_request(?:_target)?|merge_group|workflow_call)"|"p
 const NEEDS_MORE =
   /"(?:services|container)":|docker[ -](?:compose|run)|apt(?:-get)? (?:-\S+ )*install|playwright install|@nightly|"toolchain":"nightly/;
 const DENIES_WARNINGS = /RUSTFLAGS.*(?:-D ?|--deny[ =])warnings|actions-rust-lang\/setup-rust-toolchain/;
+/** A value of the matrix that is a whole command, or the name of a script. */
+const TASK_OF_MATRIX = /(?<=^\s*|\b(?:run|make|just|task|npm|pnpm|yarn|composer) +)\$\{\{ *matrix\.([\w-]+) *\}\}/m;
 const OTHER_SERVICES = [
   ".gitlab-ci.yml",
   ".circleci/config.yml",
@@ -77,6 +80,17 @@ function splitScript(script: string, start: string): string[] {
   return commands;
 }
 
+/** A step whose task the matrix names stands for one step with each of those tasks. */
+function expandTasks(step: WorkflowStep, matrix: Record<string, unknown>): WorkflowStep[] {
+  const key = TASK_OF_MATRIX.exec(step.run)?.[1];
+  if (key === undefined) return [step];
+  const included = z.array(table).catch([]).parse(matrix.include);
+  const values = [matrix[key], ...included.map((entry) => entry[key])].flat();
+  const tasks = new Set(values.filter((value) => typeof value === "string"));
+  if (tasks.size === 0) return [step];
+  return Array.from(tasks, (task) => ({ ...step, run: step.run.replace(TASK_OF_MATRIX, () => task) }));
+}
+
 function readStep(step: WorkflowStep, jobFolder: string): string[] {
   // A later step may read the outcome of one that has an id, and fail for it.
   if (step["continue-on-error"] === true && step.id === undefined) return [];
@@ -100,7 +114,8 @@ function readGitHubWorkflow(source: string): CiCommand[] {
   return Object.values(workflow.jobs).flatMap((job) => {
     if (job["continue-on-error"] === true) return [];
     const jobNeedsMore = NEEDS_MORE.test(JSON.stringify(job));
-    return job.steps.flatMap((step) => {
+    const steps = job.steps.flatMap((step) => expandTasks(step, job.strategy.matrix));
+    return steps.flatMap((step) => {
       const needsMore = jobNeedsMore || /nightly/.test(step.if) || /\bsecrets\./.test(JSON.stringify(step));
       return readStep(step, job.defaults ?? workflow.defaults ?? ".").map((command) => ({
         command: settleClippy(command, source),

@@ -81,6 +81,32 @@ test.each<[string, Files, string[]]>([
     ["types: python3 -m mypy typing_tests", "types: python3 -m mypy"],
   ],
   [
+    "the scripts that a matrix names",
+    {
+      ...npm({ format: "biome format", spell: "codespell", release: "np" }),
+      ...workflow(["npm run ${{ matrix.task }}"], {
+        strategy: { matrix: { task: ["format", "release"], include: [{ task: "spell" }] } },
+      }),
+    },
+    ["lint: npm run format", "lint: npm run spell"],
+  ],
+  [
+    "a linter that the tests run only to mend a generated file",
+    npm({ pretest: "biome check --fix made.ts", test: "mocha", lint: "biome check" }),
+    ["tests: npm test", "lint: npm run lint"],
+  ],
+  [
+    "the hooks of a subfolder",
+    {
+      "api/pyproject.toml": "",
+      "api/.pre-commit-config.yaml": "repos: [{ hooks: [{ id: black }] }]",
+      "web/.pre-commit-config.yaml": "repos: [{ hooks: [{ id: flake8 }] }]",
+      ...workflow([{ run: "pre-commit run -a", "working-directory": "api" }]),
+    },
+    ["lint: cd api && python3 -m black --check ."],
+  ],
+  ["a checker of the editor's settings", workflow(["editorconfig-checker"]), ["lint: editorconfig-checker"]],
+  [
     "a job of GitLab's",
     { ".gitlab-ci.yml": "lint:\n  script:\n    - cargo clippy -- -D warnings\n" },
     ["lint: cargo clippy -- -D warnings"],
@@ -117,4 +143,11 @@ test("takes nothing from a workflow that does not run on a change", async () => 
 test("takes a known tool without what the step does around it", async () => {
   const step = "pip install mypy && mypy src > report.txt; ./upload report.txt";
   expect(await listChecks({ ...PYTHON, ...workflow([step]) })).toEqual(["types: python3 -m mypy src"]);
+});
+
+test("keeps Flake8 out of the project's environment", async () => {
+  const machine = { ignored: [".git", ".venv", ".venv/bin/python"] };
+  expect(await listChecks({ ...PYTHON, ...workflow(["flake8 ."]) }, machine)).toEqual([
+    "lint: .venv/bin/python -m flake8 . --extend-exclude=.venv",
+  ]);
 });

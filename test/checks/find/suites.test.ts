@@ -281,3 +281,22 @@ test("no content of a project's files makes the search fail", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test("turns on a switch for CMake's tests that is no declared option, and none that turns them off", async () => {
+  const lists = "if(ENABLE_TESTS)\n  enable_testing()\nendif()\nif(SKIP_TESTS)\nendif()\n";
+  expect(await listChecks({ "CMakeLists.txt": lists })).toEqual([
+    expect.stringContaining('-B "$build" -DENABLE_TESTS=ON && '),
+  ]);
+});
+
+test("takes unittest where only tox installs pytest", async () => {
+  const files = { "tox.ini": "[testenv]\ncommands = pytest test.py\n", "test.py": "class A(TestCase): pass" };
+  const bare = [".git", ".venv/bin/python"];
+  expect({
+    without: await listChecks(files, { ignored: bare }),
+    with: await listChecks(files, { ignored: [...bare, ".venv/bin/pytest"] }),
+  }).toEqual({
+    without: ["tests: .venv/bin/python -m unittest"],
+    with: ["tests: .venv/bin/python -m pytest test.py"],
+  });
+});

@@ -10,8 +10,11 @@ const JVM_TEST = /(?:^|\/)src\/(?:test|\w+Test)\/.*\.(?:java|kt|scala|groovy|clj
 const RUST_TEST = /#\[(?:\w+::)*(?:test|rstest|test_case)\b|#\[cfg\(test\)\]|^\s*\/\/[/!] ```/m;
 const CMAKE_TEST =
   /^\s*(?:add_test|\w+_discover_tests|gtest_add_tests|enable_testing)\s*\(|^\s*include\s*\(\s*CTest\s*\)/im;
+/** A switch for the tests, whether it is declared as an option or only asked for. */
 const CMAKE_TEST_OPTION =
-  /^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_)(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)\s/gim;
+  /^\s*(?:(?:cmake_dependent_)?option|if)\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_)(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)[\s)]/gim;
+/** A switch with such a name turns the tests off. */
+const NEGATED_OPTION = /(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT)_/i;
 
 export const keepOutermost = (folders: readonly string[]): string[] =>
   folders.filter((folder) => !folders.some((outer) => isBelow(folder, outer)));
@@ -169,7 +172,8 @@ export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
     );
     if (!(await someFileMatches(layout, own, CMAKE_TEST))) continue;
     const top = await layout.readIn(folder, "CMakeLists.txt");
-    const options = Array.from(top.matchAll(CMAKE_TEST_OPTION), (match) => match[1] ?? "");
+    const switches = Array.from(top.matchAll(CMAKE_TEST_OPTION), (match) => match[1] ?? "");
+    const options = switches.filter((name) => !NEGATED_OPTION.test(name));
     suites.push({ folder, name: "ctest", kind: "tests", line: spellCmake([...new Set(options)]) });
   }
   return suites;

@@ -10,6 +10,7 @@ import { type Found, readOption, type Survey } from "../survey.ts";
 const MANIFEST =
   /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[\w-]*\.txt|Pipfile|tox\.ini|pytest\.(?:ini|toml)|manage\.py)$/;
 const PYTEST_SETTINGS = ["pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
+const PYTEST_FILES = ["pytest.ini", "conftest.py", "tests/conftest.py"];
 const OWN_ENVIRONMENT = ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile", "requirements.txt", "manage.py"];
 const TEST_FILE = /(?:^|\/)(?:test[^/]*|[^/]*_tests?)\.py$/;
 const IN_TEST_FOLDER = /(?:^|\/)tests?\/.*\.py$/;
@@ -76,7 +77,8 @@ async function spellUnittest(layout: Layout, { folder, tests }: PythonProject): 
 async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
   const { layout } = survey;
   const { folder, tests } = project;
-  const python = (await findPython(layout, folder)).spellPython("pytest");
+  const environment = await findPython(layout, folder);
+  const python = environment.spellPython("pytest");
   const suite = (args: string, variables = ""): Found => ({
     folder,
     name: "python",
@@ -88,10 +90,11 @@ async function findSuite(survey: Survey, project: PythonProject): Promise<Found 
   const namesOwnFiles =
     /^python_files\b/m.test(settings) && layout.filesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
   if (tests.length === 0 && !namesOwnFiles) return undefined;
-  const usesPytest =
-    runs.length > 0 ||
-    /\bpytest\b/.test(settings) ||
-    layout.has(folder, "pytest.ini", "conftest.py", "tests/conftest.py");
+  // A project may name pytest for tox alone, which installs it for itself.
+  const canDoWithout = environment.lacks?.("pytest") && !layout.has(folder, "manage.py", ...PYTEST_FILES);
+  const plainArgs = canDoWithout ? await spellUnittest(layout, project) : undefined;
+  if (tests.length > 0 && plainArgs) return suite(plainArgs, spellVariables(runs));
+  const usesPytest = runs.length > 0 || /\bpytest\b/.test(settings) || layout.has(folder, ...PYTEST_FILES);
   if (!usesPytest) {
     const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
     if (layout.has(folder, "manage.py")) return suite("manage.py test");

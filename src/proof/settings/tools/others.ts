@@ -82,7 +82,7 @@ export const otherLinters: Tool = {
   name: "the linter",
   role: "lint",
   command:
-    /^(?:rubocop|phpstan|psalm|phpcs|shellcheck|stylelint|tslint|jshint|(?:black|isort|ruff format|cargo fmt)(?=.* --check))/,
+    /^(?:rubocop|phpstan|psalm|phpcs|shellcheck|stylelint|tslint|jshint|py(?:code|doc)style|pyflakes|editorconfig-checker|(?:black|isort|ruff format|cargo fmt)(?=.* --check))/,
   sources: [],
   rules: [],
 };
