@@ -151,8 +151,7 @@ test("the project's own tests must pass for each task", async () => {
   const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: "test -f README.md" } }) });
   const script = {
     ...team({ stories: [task("a", { validationCommand: "node --test a.test.mjs" })] }),
-    tester: ({ sh }) =>
-      sh(`echo 'import "./a.mjs"; import test from "node:test"; test("a", (t) => t.assert.ok(1));' > a.test.mjs`),
+    tester: ({ sh }) => sh(`echo 'import assert from "node:assert"; assert.ok(await import("./a.mjs"));' > a.test.mjs`),
     worker: ({ n, sh }) => sh(n === 1 ? "mv README.md old.md; touch a.mjs" : "mv old.md README.md"),
   };
   const result = await superRalph(directory, { review: false }, script);

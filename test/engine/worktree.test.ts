@@ -77,8 +77,7 @@ test("Super Ralph leaves nothing in the checkout, and its plan and report in the
     report,
   } = await run(directory, ["super", "Build a value", "--oneshot"], {
     planner: () => JSON.stringify({ stories: [planned("a", { validationCommand: "node --test a.test.mjs" })] }),
-    tester: ({ sh }) =>
-      sh(`echo 'import "./a.mjs"; import test from "node:test"; test("a", (t) => t.assert.ok(1));' > a.test.mjs`),
+    tester: ({ sh }) => sh(`echo 'import assert from "node:assert"; assert.ok(await import("./a.mjs"));' > a.test.mjs`),
     worker: ({ sh }) => sh("touch a.mjs"),
   });
   expect([ended.status, subjects(directory, branch)]).toEqual(["approved", ["a: The a function"]]);
