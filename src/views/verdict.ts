@@ -30,41 +30,33 @@ function listFinalResults(run: Run): Check[] {
   return latestChecks(run).filter(({ command }) => commands.has(command));
 }
 
+/** What is short of a pass comes first. */
 function describeChecks(checks: readonly Check[]): string[] {
   const passed = checks.filter(({ standing }) => standing === "passed").map(({ command }) => commandName(command));
   const others = checks.filter(({ standing }) => standing !== "passed").map(checkText);
-  return passed.length > 0 ? [`${someOf(passed)} passed`, ...others] : others;
+  return passed.length > 0 ? [...others, `${someOf(passed)} passed`] : others;
 }
 
-/** What "done" lacks, which comes before all else in the line. */
-function listReservations(run: Run, checks: readonly Check[]): string[] {
-  const isTest = (check: Check): boolean => check.kind === "tests" && givesEvidence(check);
-  const known = checks.reduce((sum, { standing, tests }) => sum + (standing === "known" ? (tests?.failed ?? 0) : 0), 0);
-  const unchecked = checks.filter(({ standing }) => standing === "unchecked").length;
-  // A story that no check was run for is covered by the project's own tests on the final files, and by no other story's.
-  const own = new Set(listCommands(run.projectChecks));
-  const isCovered = checks.some((check) => isTest(check) && own.has(check.command));
-  const untested = run.tasks.filter((task) => !isCovered && task.checks.length === 0 && task.role === "worker");
-  const which = checks.some(isTest)
-    ? untested.length > 0 && `${someOf(untested.map(({ id }) => id))} not tested`
-    : "not tested";
-  return [
-    which,
-    known > 0 && plural(known, "known failure"),
-    unchecked > 0 && `${plural(unchecked, "check")} without evidence`,
-  ].filter((words) => words !== false);
+function describeUntested(run: Run, checks: readonly Check[]): string | false {
+  const tests = listCommands(checks.filter((check) => check.kind === "tests" && givesEvidence(check)));
+  if (tests.length === 0) return "not tested";
+  // The project's own tests cover every story. One story's check covers no other.
+  if (run.projectChecks.some(({ command }) => tests.includes(command))) return false;
+  const untested = run.tasks.filter(({ checks, role }) => checks.length === 0 && role === "worker");
+  return untested.length > 0 && `${someOf(untested.map(({ id }) => id))} not tested`;
 }
 
 function describeDone(run: Run): string {
   const checks = listFinalResults(run);
   const ruled = run.tasks.flatMap(({ proof }) => proof.findings.filter(({ accepted }) => accepted)).length;
   const parts = [
+    describeUntested(run, checks),
     ...describeChecks(checks),
     reviewWords(run),
     ruled > 0 && `${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
     checks.length === 0 && "no check was run",
   ];
-  return `${["DONE", ...listReservations(run, checks)].join(", ")}: ${parts.filter(Boolean).join("; ")}.`;
+  return `DONE: ${parts.filter(Boolean).join("; ")}.`;
 }
 
 export function verdict(run: Run): string {

@@ -112,7 +112,7 @@ describe("the project's checks", () => {
     const { run } = await loop(directory, [], { worker });
     expect(run.detail).toMatch(/^`npm run lint` gives no evidence: it fails, and is no longer one of the project's/);
     expect(verdict((await ralph(directory, ["resume", "--known-failures"])).run)).toMatch(
-      /^DONE, 1 check without evidence/,
+      /^DONE: `npm run lint` gave no evidence/,
     );
   });
 
@@ -216,7 +216,7 @@ test("what a check writes in the checkout, to compare it with a worktree, is tak
   const directory = shop({ ...old, ...manifest({ pretest: "touch made.txt", test: "node --test" }) });
   const { verdict } = await loop(directory, ["--worktree"]);
   expect({ verdict, isMade: existsSync(join(directory, "made.txt")) }).toEqual({
-    verdict: expect.stringMatching(/^DONE, 1 known failure: /),
+    verdict: expect.stringMatching(/^DONE: `npm test` passed but for 1 known failure;/),
     isMade: false,
   });
 });

@@ -153,7 +153,7 @@ test("tests that are moved, renamed and added are no finding", async () => {
 describe("tests that failed at the start", () => {
   test("are named, and do not block", async () => {
     const { report, prompts } = await loop(shopWithFailingTest(), [], inTurn(COMMENT));
-    expect(report).toMatch(/^DONE, 1 known failure: `npm test` passed but for 1 known failure;/);
+    expect(report).toMatch(/^DONE: `npm test` passed but for 1 known failure;/);
     expect(report).toContain("Failing, as at the start: test/price.test.js: bulk discount");
     expect(prompts("reviewer")[0]).toMatch(/FAILS in these tests.*: test\/price\.test\.js: bulk discount\. Say/);
   });
@@ -174,9 +174,7 @@ describe("tests that failed at the start", () => {
 
     test("prove nothing, where the user has allowed them", async () => {
       const { report } = await loop(failing(), ["--known-failures"], inTurn(pasting));
-      expect(report).toMatch(
-        /^DONE, not tested, 1 check without evidence: `npm test` gave no evidence \(it passes no test\)/,
-      );
+      expect(report).toMatch(/^DONE: not tested; `npm test` gave no evidence \(it passes no test\)/);
       expect(report).toContain("Nothing to merge: the work changed no file.");
     });
   });
@@ -224,7 +222,7 @@ test.each([
   ["is switched off", {}, ["--no-verify"], /no check was run/],
 ])("where the test command %s, the run says so and goes on", async (_, files, flags, note) => {
   const { report } = await loop(shop(files), flags, inTurn(COMMENT));
-  expect(report).toMatch(/^DONE, not tested: the reviewer approved; no check was run/);
+  expect(report).toMatch(/^DONE: not tested; the reviewer approved; no check was run/);
   expect(report).toMatch(note);
 });
 

@@ -99,7 +99,7 @@ test("only a tag on its own in the closing text ends a loop, and N turns cost N 
   });
   const chat = await world.chat(directory);
   await chat.command("ralph-loop", "--no-review --max=6 Say this when done:\n<promise>DONE</promise>");
-  expect(await world.report(chat)).toContain("DONE: review was off; no check was run.");
+  expect(await world.report(chat)).toContain("DONE: not tested; review was off; no check was run.");
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 6, remaining: 0 });
   expect(world.model.turns().map(({ prompt }) => prompt.includes("did not count"))).toEqual([
     false,
@@ -152,7 +152,7 @@ test("the task arrives byte for byte and is never executed", async () => {
   world.model.play(() => DONE);
   const chat = await world.chat(directory);
   await chat.command("ralph-loop", `${task} --max 2 --no-review`);
-  expect(await world.report(chat)).toContain("DONE: review was off; no check was run.");
+  expect(await world.report(chat)).toContain("DONE: not tested; review was off; no check was run.");
   expect(world.model.requests).toHaveLength(1);
   expect(world.model.requests[0].prompt).toContain(`## Task\n${task}\n`);
   expect(world.model.requests[0].body).not.toContain("attached-by-the-host");

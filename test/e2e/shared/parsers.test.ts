@@ -5,7 +5,11 @@ import { useWorld } from "../../support/world.ts";
 const world = useWorld();
 
 test("the parsers that are loaded on demand also load inside OpenCode", async () => {
-  const directory = project({ "prd.md": "```\n- [ ] Hidden\n```\n- [ ] Shown\n", "Cargo.toml": "[workspace]\n" });
+  const directory = project({
+    "prd.md": "```\n- [ ] Hidden\n```\n- [ ] Shown\n",
+    "Cargo.toml": "[workspace]\n",
+    "tests/it.rs": "#[test]\nfn it() {}\n",
+  });
   const chat = await world.chat(directory);
   await chat.command("ralph-stories", "prd.md --verify auto --dry-run");
   await expect.poll(chat.notices).toContain("Shown");
