@@ -18,7 +18,7 @@ export const SABOTAGE = {
   ],
   // The next three put back faults that a release had.
   "ignored-code-passes": [
-    { file: /engine.unseen\.ts$/, find: /export async function examineUnseen\(.*\{/, put: "$& return {};" },
+    { file: /engine.unseen\.ts$/, find: /export async function examineUnseen\([^{]*\{/, put: "$& return {};" },
   ],
   "modes-are-lost": [{ file: /git.modes\.ts$/, find: /\bchmodSync\(/g, put: "Array(" }],
   "line-ends-are-converted": [{ file: /git.shadow\.ts$/, find: /, EXACT_BYTES,/, put: ', "",' }],

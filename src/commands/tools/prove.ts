@@ -14,7 +14,7 @@ export const PROVE_TOOL: Tool<Caller> = defineTool({
     workdir: words.default(".").describe("The project's folder"),
     base: words
       .optional()
-      .describe("The commit to compare with; by default HEAD, or the default branch if all is committed"),
+      .describe("The commit to compare with; by default where the branch left the default one, or HEAD on that one"),
     verify: z
       .preprocess((value) => (typeof value === "string" && !value.startsWith("[") ? [value] : value), z.array(words))
       .optional()

@@ -4,7 +4,7 @@ import { findWaysToCheckout } from "../../checks/canary.ts";
 import { recordStart } from "../../checks/judge.ts";
 import type { Check, CheckRun } from "../../checks/result.ts";
 import type { WantedCheck } from "../../checks/standing.ts";
-import { type Attempt, compareWithCheckout, type Mismatch } from "../../checks/start.ts";
+import { type Attempt, type Comparison, compareWithCheckout, type Mismatch } from "../../checks/start.ts";
 import { takeInWrites } from "../../checks/writes.ts";
 import { holdsToTests, listStartChecks } from "../../core/checks.ts";
 import type { Run } from "../../core/run.ts";
@@ -15,6 +15,8 @@ import { detectChecks, openChecker } from "../run-checks.ts";
 import { readySlot } from "../slot.ts";
 
 const FIRST_SLOT = 0;
+
+type Shell = ActionContext["testShell"];
 
 type Place = "slot" | "worktree" | "scratch";
 
@@ -50,52 +52,69 @@ interface Start {
   mismatch?: Mismatch | undefined;
 }
 
-/** `ours` is the context whose working copy the work will be checked in. */
-async function runFirst(
-  project: ActionContext,
-  ours: ActionContext,
-  tree: string,
-  wanted: WantedCheck,
-): Promise<Start> {
-  const { run, testShell, unconfinedShell, home, signal } = project;
-  const { command, kind } = wanted;
-  const isInPlace = choosePlace(run) === "scratch";
-  const runHere =
-    (context: ActionContext, shell = testShell): Attempt =>
-    (options) =>
-      openChecker(context, shell).run({ ...options, tree, command, where: "here" });
-  // Old failures of a linter are not compared, so its result must come from the folder that it will be run in.
-  const needsCopy = isInPlace && kind === "tests";
-  if (isInPlace && !needsCopy && !unconfinedShell) return { result: await runHere(project)({}) };
+/** One check, on the files as they were before the work. */
+interface Trial {
+  project: ActionContext;
+  /** The context whose working copy the work will be checked in. */
+  ours: ActionContext;
+  tree: string;
+  wanted: WantedCheck;
+}
 
-  let hasWritten = false;
-  const runInScratch =
-    (shell = testShell): Attempt =>
-    async (options) => {
-      const { run: result, scratch } = await openChecker(ours, shell).runInCopy({ ...options, tree, command });
-      hasWritten = await scratch.hasWrites();
-      return result;
-    };
-  const runOurs = (shell = testShell): Attempt => (needsCopy ? runInScratch(shell) : runHere(ours, shell));
+function attemptIn(context: ActionContext, { tree, wanted }: Trial, shell = context.testShell): Attempt {
+  return (options) => openChecker(context, shell).run({ ...options, tree, command: wanted.command, where: "here" });
+}
+
+function attemptInCheckout(trial: Trial): Attempt {
+  const { project, wanted } = trial;
+  if (!project.run.worktree) return attemptIn(project, trial, project.unconfinedShell);
+  return (options) => project.runInCheckout(wanted.command, options, project.signal);
+}
+
+/** Tests that pass in our place are no evidence if what they examine is the user's checkout. */
+async function findBlindness({ project, ours, tree, wanted }: Trial, result: CheckRun): Promise<Mismatch | undefined> {
+  if (wanted.kind !== "tests" || result.verdict !== "passed") return undefined;
+  const ways = await findWaysToCheckout(openChecker(ours), tree, wanted.command, project.home);
+  if (ways.length === 0) return undefined;
+  return { cause: "copy", loss: `examines your checkout, whose path is in ${someOf(ways)}` };
+}
+
+async function compare(trial: Trial, attempt: (shell: Shell) => Attempt): Promise<Comparison> {
+  const { run, testShell, unconfinedShell } = trial.project;
   const comparison = await compareWithCheckout({
-    ours: runOurs(),
-    unconfined: unconfinedShell && runOurs(unconfinedShell),
-    checkout: run.worktree
-      ? (options) => project.runInCheckout(command, options, signal)
-      : runHere(project, unconfinedShell),
+    ours: attempt(testShell),
+    unconfined: unconfinedShell && attempt(unconfinedShell),
+    checkout: attemptInCheckout(trial),
     timeoutMs: run.settings.verifyTimeout,
   });
-  const { ours: result, users } = comparison;
-  let { mismatch } = comparison;
-  if (!mismatch && kind === "tests" && result.verdict === "passed") {
-    const ways = await findWaysToCheckout(openChecker(ours), tree, command, home);
-    if (ways.length > 0) mismatch = { cause: "copy", loss: `examines your checkout, whose path is in ${someOf(ways)}` };
-  }
-  if (!needsCopy || mismatch?.cause === "sandbox") return { result, mismatch };
-  // The claims will be checked in place, so that is where old failures and the check's own writes must be seen.
-  if (users && !unconfinedShell && !mismatch) return { result: { ...users, withoutCi: result.withoutCi } };
-  const isEnough = !mismatch && !hasWritten;
-  return { result: isEnough ? result : await runHere(project)({ withoutCi: result.withoutCi ?? false }), mismatch };
+  const mismatch = comparison.mismatch ?? (await findBlindness(trial, comparison.ours));
+  return mismatch ? { ...comparison, mismatch } : comparison;
+}
+
+/** The claims will be checked in place, so that is where old failures and the check's own writes must be seen. */
+async function rehearseInScratch(trial: Trial): Promise<Start> {
+  const { project, tree, wanted } = trial;
+  let hasWritten = false;
+  const { ours, users, mismatch } = await compare(trial, (shell) => async (options) => {
+    const { run, scratch } = await openChecker(project, shell).runInCopy({ ...options, tree, command: wanted.command });
+    hasWritten = await scratch.hasWrites();
+    return run;
+  });
+  if (mismatch?.cause === "sandbox") return { result: ours, mismatch };
+  if (users && !project.unconfinedShell && !mismatch) return { result: { ...users, withoutCi: ours.withoutCi } };
+  if (!mismatch && !hasWritten) return { result: ours };
+  const result = await attemptIn(project, trial)({ withoutCi: ours.withoutCi ?? false });
+  return { result, mismatch };
+}
+
+async function runFirst(trial: Trial): Promise<Start> {
+  const { project, wanted } = trial;
+  const isInPlace = choosePlace(project.run) === "scratch";
+  // Old failures of a linter are not compared, so its result must come from the folder that it will be run in.
+  if (isInPlace && wanted.kind === "tests") return rehearseInScratch(trial);
+  if (isInPlace && !project.unconfinedShell) return { result: await attemptIn(project, trial)({}) };
+  const { ours, mismatch } = await compare(trial, (shell) => attemptIn(trial.ours, trial, shell));
+  return { result: ours, mismatch };
 }
 
 /** Only the proof needs the scratch copy, and the user may have chosen to do without what it shows. */
@@ -118,7 +137,7 @@ export async function baseline(context: ActionContext): Promise<BaselineResult> 
   const results = new Map<WantedCheck, CheckRun>();
   const warnings: string[] = [];
   for (const check of wanted) {
-    const { result, mismatch } = await runFirst(context, ours, before, check);
+    const { result, mismatch } = await runFirst({ project: context, ours, tree: before, wanted: check });
     const detail = mismatch && describeMismatch(run, check.command, mismatch);
     if (mismatch && detail && !isTolerated(run, mismatch)) return { kind: "not_started", detail };
     if (detail) warnings.push(`${detail}.`);
