@@ -8,13 +8,7 @@ import { repository } from "../support/programs.ts";
 /** Ways to break the product, which show that the campaign's checks can fail. */
 export const SABOTAGE = {
   "checks-always-pass": [
-    { file: /adapters.shell\.ts$/, find: /code === 0/, put: "true" },
-    // The list of tests would show the failure too.
-    {
-      file: /core.pipeline\.ts$/,
-      find: /check: \{ passed: "prove", failed: "setback"/,
-      put: 'check: { passed: "review", failed: "review"',
-    },
+    { file: /checks.verdict\.ts$/, find: /export function decideVerdict\(.*\{/, put: '$& return { kind: "shown" };' },
   ],
   // The next three put back faults that a release had.
   "ignored-code-passes": [

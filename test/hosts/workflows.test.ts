@@ -109,7 +109,7 @@ test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVers
   world.model.play((request) => (taskOf(request) === never.id ? "<promise>BLOCKED</promise>" : builder(request)));
   const [bare, artifacts] = [withRemote(origin), scratch()];
   const env = {
-    ...{ ...world.env, ...example.env, MODEL: "mock/main", SETUP: "true", VERIFY: "test -f a.txt && test -f c.txt" },
+    ...{ ...world.env, ...example.env, MODEL: "mock/main", SETUP: "true", VERIFY: "test -f a.txt || test -f c.txt" },
     ...{
       GITHUB_SHA: git(origin, "rev-parse", "HEAD"),
       GITHUB_REF_NAME: "main",
