@@ -1,13 +1,16 @@
 // Tells how a process ends.
 const { quietly } = require("./patching.cjs");
 
+/** A dependency, or the runtime of Yarn's Plug'n'Play. */
+const INSTALLED = /[\\/](node_modules[\\/]|\.pnp\.c?js$)/;
+
 /** Whether the stack holds a file that is neither Node's nor a dependency's. */
 function isCalledByProject() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Error.prepareStackTrace = (_, frames) => frames.map((frame) => frame.getFileName() || "");
     Error.stackTraceLimit = 30;
-    return new Error().stack.some((file) => /^(file:|\/|\w:\\)/.test(file) && !/[\\/]node_modules[\\/]/.test(file));
+    return new Error().stack.some((file) => /^(file:|\/|\w:\\)/.test(file) && !INSTALLED.test(file));
   } finally {
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   }

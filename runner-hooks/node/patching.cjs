@@ -59,14 +59,17 @@ function runningPackage(name, entry) {
   return path.includes(folder) && entry.test(path.slice(end)) ? path.slice(0, end) : undefined;
 }
 
+/** Without its loader for ES modules, Yarn's Plug'n'Play lets only `require` into an archive. */
+function importFile(file) {
+  return import(pathToFileURL(file).href).catch(() => ({ default: require(file) }));
+}
+
 /** Holds the program back until `patch` has seen the exports of these files, which may be ES modules. */
 function importFirst(files, patch) {
   const { runMain } = Module;
   Module.runMain = (...args) => {
     const run = () => process.nextTick(() => runMain(...args));
-    Promise.all(files.map((file) => import(pathToFileURL(file).href)))
-      .then(patch)
-      .then(run, run);
+    Promise.all(files.map(importFile)).then(patch).then(run, run);
   };
 }
 

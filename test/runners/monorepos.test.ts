@@ -24,9 +24,13 @@ test.concurrent("Turborepo in loose mode gives the list of each package", async 
   expect(tests, output).toEqual(["passed a/a.test.js adds", "passed b/a.test.js adds"]);
 });
 
-test.concurrent("Yarn's Plug'n'Play gives the list of a runner that lies in an archive", async () => {
+test.concurrent.each([
+  { runner: "jest", version: "30.5.2", script: "jest" },
+  // In a project with no ES module, Yarn sets up no loader for them.
+  { runner: "mocha", version: "8.0.1", script: "mocha a.test.js" },
+])("Yarn's Plug'n'Play gives the list of $runner, which lies in an archive", async ({ runner, version, script }) => {
   const directory = gitProject({
-    "package.json": JSON.stringify({ scripts: { test: "jest" }, devDependencies: { jest: "30.5.2" } }),
+    "package.json": JSON.stringify({ scripts: { test: script }, devDependencies: { [runner]: version } }),
     "yarn.lock": "",
     "a.test.js": 'it("adds", () => {});',
   });
@@ -34,6 +38,7 @@ test.concurrent("Yarn's Plug'n'Play gives the list of a runner that lies in an a
     PATH: findManagersPath(),
     YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
     YARN_ENABLE_TELEMETRY: "false",
+    YARN_PNP_ENABLE_ESM_LOADER: String(runner === "jest"),
   };
   const { tests, output } = await check(directory, "yarn install && yarn test", { variables });
   expect(tests, output).toEqual(["passed a.test.js adds"]);
