@@ -9,6 +9,8 @@ export const projectCheckSchema = z.object({
   key: z.string(),
   /** A command of the user's that does all that this one does, and so runs in its place. */
   coveredBy: z.string().optional(),
+  /** A command of the user's with the same steps and other variables, which this one may be unable to do without. */
+  variedBy: z.string().optional(),
   /** How it stood when the run began, unless it gave evidence or was not run. `absent`: the work has added it. */
   atStart: z.enum(["absent", "unchecked", "left-out"]).optional(),
   /** The project no longer has it, as when its script was renamed. It is run all the same. */
@@ -22,12 +24,13 @@ export type ProjectCheck = z.infer<typeof projectCheckSchema>;
  */
 export function addChecks(known: readonly ProjectCheck[], found: readonly ProjectCheck[]): ProjectCheck[] {
   const all = new Map<string, ProjectCheck>(
-    known.map((check) => [check.command, { ...check, coveredBy: undefined, isGone: true }]),
+    known.map((check) => [check.command, { ...check, coveredBy: undefined, variedBy: undefined, isGone: true }]),
   );
   for (const check of found) {
     const same = all.get(check.command);
     if (same) {
       same.coveredBy = check.coveredBy;
+      same.variedBy = check.variedBy;
       same.isGone = check.isGone;
       continue;
     }

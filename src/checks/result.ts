@@ -49,7 +49,8 @@ export const checkSchema = runSchema
     kind: z.enum(["tests", "types", "lint"]),
     /**
      * `known`: only tests fail that failed at the start, and others pass. `unchecked`: it gave no evidence, for the
-     * `cause`. `left-out`: a type or lint check that failed at the start.
+     * `cause`. `left-out`: a type or lint check that failed at the start, or tests that never worked without the
+     * variables of the user's command.
      */
     standing: z.enum(["passed", "known", "failed", "unchecked", "left-out"]),
     /** Reads after "it ". */

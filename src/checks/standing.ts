@@ -17,6 +17,8 @@ export interface WantedCheck {
   mayBeUnchecked: boolean;
   /** The project had it, and no longer does. */
   isGone?: boolean | undefined;
+  /** A command of the user's runs the same steps with other variables. */
+  hasStandIn?: boolean | undefined;
 }
 
 export interface Weighed {
@@ -84,6 +86,9 @@ function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[
   return isNew ? FAILED : unchecked("fails as at the start, and names no failing test");
 }
 
+const neverWorked = ({ verdict, ledger }: TestRun): boolean =>
+  verdict !== "passed" && withOutcome(ledger, "passed").length === 0;
+
 function decideStanding(
   wanted: WantedCheck,
   run: CheckRun,
@@ -97,6 +102,7 @@ function decideStanding(
   const isNewlySlow = run.verdict === "timeout" && start?.verdict !== "timeout";
   if (!hasPassed && !isNewlySlow && wanted.kind !== "tests" && !wanted.mustPass)
     return start && start.verdict !== "passed" ? { standing: "left-out" } : FAILED;
+  if (!hasPassed && wanted.hasStandIn && start && neverWorked(start)) return { standing: "left-out" };
   const absence = explainAbsence(run);
   if (absence) {
     const ranAtStart = start?.verdict === "passed" || start?.verdict === "failed";

@@ -13,17 +13,17 @@ export function listWanted(
 ): WantedCheck[] {
   const mayBeUnchecked = knownFailures === true;
   const isNamed = (command: string | undefined): boolean => command !== undefined && named.includes(command);
-  const own = project.filter(
-    ({ command, coveredBy, atStart }) => atStart !== "left-out" && !isNamed(command) && !isNamed(coveredBy),
-  );
+  const isLeftOut = ({ kind, atStart, variedBy }: ProjectCheck): boolean =>
+    atStart === "left-out" && (kind !== "tests" || isNamed(variedBy));
+  const own = project.filter((check) => !isLeftOut(check) && !isNamed(check.command) && !isNamed(check.coveredBy));
   return [
     ...named.map((command): WantedCheck => {
       const kind = project.find((check) => check.command === command)?.kind ?? "tests";
       return { command, kind, mustPass: !knownFailures, mayBeUnchecked };
     }),
-    ...own.map(({ command, kind, atStart, isGone }): WantedCheck => {
+    ...own.map(({ command, kind, atStart, isGone, variedBy }): WantedCheck => {
       const mustPass = atStart === "absent" || (knownFailures === false && kind === "tests");
-      return { command, kind, mustPass, mayBeUnchecked, isGone };
+      return { command, kind, mustPass, mayBeUnchecked, isGone, hasStandIn: isNamed(variedBy) };
     }),
   ];
 }

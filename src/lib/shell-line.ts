@@ -8,10 +8,16 @@ export interface ShellCommand {
   operator: string;
 }
 
+/** `$(…)`, with one more level of brackets. Inside double quotes it has quotes of its own. */
+const SUBSTITUTION = String.raw`\$\((?:[^()]|\([^()]{0,500}\)){0,500}\)`;
+const DOUBLE_QUOTED = String.raw`"(?:\\[\s\S]|${SUBSTITUTION}|(?!${SUBSTITUTION})[^"\\]){0,2000}"`;
+
 /** The bounds keep a quote that is never closed from taking in the rest of a script. */
 const TOKENS = {
-  posix:
-    /(?<comment>(?<![^\s;&|])#.*)|(?<redirection>\d?[<>]&[\d-]?|&>)|(?<operator>&&|\|\||[;&|\n])|(?:\\.|[<>]&|[^\s"';&|]|"(?:\\[\s\S]|[^"\\]){0,2000}"|'[^']{0,2000}'){1,2000}/g,
+  posix: new RegExp(
+    String.raw`(?<comment>(?<![^\s;&|])#.*)|(?<redirection>\d?[<>]&[\d-]?|&>)|(?<operator>&&|\|\||[;&|\n])|(?:\\.|[<>]&|[^\s"';&|]|${DOUBLE_QUOTED}|'[^']{0,2000}'){1,2000}`,
+    "g",
+  ),
   cmd: /(?<redirection>\d?[<>]&\d?)|(?<operator>&&|\|\||[&|\n])|(?:\^.|[<>]&|[^\s"&|]|"[^"]{0,2000}"){1,2000}/g,
 };
 

@@ -127,6 +127,17 @@ describe("the project's checks", () => {
     expect(run.tasks.map(({ step }) => step)).toEqual(["failed", "done"]);
   });
 
+  test("leave out tests that never worked without a variable that --verify gives them", async () => {
+    const needy = () => shop({ "price.js": `if (!process.env.SHOP) throw new Error("no shop");\n${TOTAL}${LEGACY}` });
+    const flags = ["--verify", "SHOP=1 npm test", "--max", "1"];
+    expect(await loop(needy(), flags, writing({ "notes.txt": "1" }))).toMatchObject({
+      verdict: "DONE: `SHOP=1 npm test` passed; the reviewer approved.",
+      warnings: expect.stringContaining("`npm test` fails before any work, so it is left out"),
+    });
+    const breaksWithout = { "price.js": `if (!process.env.SHOP) throw new Error("no shop");\n${TOTAL}${LEGACY}` };
+    expect(await loop(shop(), flags, writing(breaksWithout))).toMatchObject({ outcomes: ["check_failed"] });
+  });
+
   test("include a linter, which is named and left out if it fails at the start", async () => {
     const linted = (text: string) =>
       shop({ ...manifest({ test: "node --test", lint: "node --check cli.js" }), "cli.js": text });

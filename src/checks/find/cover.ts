@@ -1,6 +1,7 @@
 // Whether a command of the user's already does all that a check does.
 import { posix } from "node:path";
 import { splitCommands } from "../../lib/shell-line.ts";
+import type { ProjectCheck } from "../project-check.ts";
 import { type Action, type Trace, traceCommand } from "./actions.ts";
 import type { Layout } from "./layout.ts";
 import { readMakeRule } from "./lines.ts";
@@ -10,15 +11,16 @@ import { readManifest } from "./packages.ts";
 const COSMETIC =
   /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|--no-fix|-fae|-count=1|--batch-mode)$/;
 
-function identify({ step }: Action): string {
+type Identify = (action: Action) => string;
+
+function identifyWords({ step }: Action): string {
   const words = step.words.filter((word, index) => index === 0 || !COSMETIC.test(word));
-  return JSON.stringify([
-    step.folder,
-    words.join(" ").replace(/^vitest run\b/, "vitest"),
-    Object.entries(step.env)
-      .filter(([name]) => name !== "MAKE")
-      .sort(),
-  ]);
+  return JSON.stringify([step.folder, words.join(" ").replace(/^vitest run\b/, "vitest")]);
+}
+
+function identifyWithVariables(action: Action): string {
+  const variables = Object.entries(action.step.env).filter(([name]) => name !== "MAKE");
+  return JSON.stringify([identifyWords(action), variables.sort()]);
 }
 
 /** Each command of the line runs only after the last has passed, and the line fails with any of them. */
@@ -48,7 +50,7 @@ async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): 
   return true;
 }
 
-async function covers(layout: Layout, command: string, check: Trace): Promise<boolean> {
+async function covers(layout: Layout, command: string, check: Trace, identify: Identify): Promise<boolean> {
   const needed = check.actions.filter(({ role }) => role !== "chore");
   if (needed.length === 0 || !isPlainChain(command)) return false;
   const done = new Set<string>();
@@ -63,10 +65,13 @@ export async function findCover(
   command: string,
   check: Trace,
   named: readonly string[],
-): Promise<string | undefined> {
-  if (named.includes(command)) return command;
+): Promise<Pick<ProjectCheck, "coveredBy" | "variedBy">> {
+  if (named.includes(command)) return { coveredBy: command };
   for (const other of named) {
-    if (await covers(layout, other, check)) return other;
+    if (await covers(layout, other, check, identifyWithVariables)) return { coveredBy: other };
   }
-  return undefined;
+  for (const other of named) {
+    if (await covers(layout, other, check, identifyWords)) return { variedBy: other };
+  }
+  return {};
 }

@@ -18,12 +18,12 @@ export async function findChecks(site: Site, named: readonly string[]): Promise<
   const checks: ProjectCheck[] = [];
   for (const check of found) {
     const command = inFolder(check.folder, check.line);
-    const coveredBy = await findCover(survey.layout, command, check, named);
+    const cover = await findCover(survey.layout, command, check, named);
     checks.push({
       command,
       kind: check.kind,
       key: `${check.name} in ${check.folder}`,
-      ...(coveredBy && { coveredBy }),
+      ...cover,
     });
   }
   return checks;

@@ -11,6 +11,7 @@ test.each<[string, boolean, Files]>([
   ["node --test", true, NODE],
   ["npm run ci", true, NODE],
   ["pytest -q", true, PYTHON],
+  ['"$(python3 -c "import sys; print(sys.executable)")" -m pytest', true, PYTHON],
   ["cd web && npx vitest run", true, npm({ test: "vitest" }, "web")],
   ["make test", true, go("go test -v ./...")],
   ["sh test.sh", true, { "test.sh": "./shop | diff - expected" }],

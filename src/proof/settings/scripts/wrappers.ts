@@ -9,6 +9,7 @@ const WRAPPERS = [
   /^(?:npm|pnpm|yarn|bundle) (?:exec|dlx)(?: -\S+)* /,
   /^(?:uv|poetry|pipenv|pdm|hatch|rye|pipx) run(?: --(?:with|group|extra|python|project) \S+| -\S+)* /,
   /^(?:\S*\/)?(?:python[\d.]*|py)(?: -[XW] \S+| -[^m\s]\S*)* -m /,
+  /^\$\S+ -m (?=(?:pytest|unittest)\b)/,
   /^(?:node|php)(?: -\S+)* (?=\S*(?:node_modules|vendor\/bin)\/)/,
 ];
 /** These measure the program that they start, so both count. */
