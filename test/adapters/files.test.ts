@@ -10,7 +10,7 @@ import { read } from "../support/projects.ts";
 test("a write that the system cuts short fails, and leaves the old content and no draft", () => {
   const folder = scratch();
   writeFiles(folder, { "prd.json": "old" });
-  const writer = script(`import { replaceFile } from "./src/adapters/files.ts";
+  const writer = script(`import { replaceFile } from "./src/adapters/disk/files.ts";
     replaceFile("prd.json", "x".repeat(100000));`);
   const limited = ["-c", 'ulimit -f 8 && exec "$0" "$1"', process.execPath, writer];
   expect(spawnSync("sh", limited, { cwd: folder, encoding: "utf8" }).stderr).toContain("EFBIG");

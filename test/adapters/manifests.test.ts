@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MANIFEST } from "../../src/adapters/git/dependencies.ts";
+import { MANIFEST } from "../../src/adapters/dependencies/manifests.ts";
 
 test.each([
   ...["package.json", "web/bun.lockb", "Pipfile.lock", "setup.py", "requirements-dev.txt", "go.sum", "Cargo.lock"],

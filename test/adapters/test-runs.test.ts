@@ -8,9 +8,9 @@ const STORED = readFileSync(new URL("../fixtures/tests/version-1.json", import.m
 
 function rememberedFrom(text: string) {
   const folder = scratch();
-  testRunsIn(folder).remember("tree", "npm test", { verdict: "passed", excerpt: "" });
+  testRunsIn(folder).save("id", { verdict: "passed", excerpt: "" });
   writeFileSync(join(folder, readdirSync(folder)[0]), text);
-  return testRunsIn(folder).remembered("tree", "npm test");
+  return testRunsIn(folder).load("id");
 }
 
 test("a list of tests of version 1 opens whole", () => {

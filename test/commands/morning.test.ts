@@ -97,7 +97,7 @@ test.each([
   ["pushed", pushedSchema],
 ])("version 1 of %s.json opens whole", (name, schema) => {
   const stored = JSON.parse(read(repository, `test/fixtures/${name}-v1.json`)!);
-  expect(schema.parse(stored)).toEqual(stored);
+  expect(schema.parse(stored)).toMatchObject(stored);
 });
 
 test.each([

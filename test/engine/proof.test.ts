@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { runFolder, runKeys } from "../../src/adapters/store/runs.ts";
 import { TEST_RULE } from "../../src/prompts/test-rule.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
-import { writeFiles } from "../support/files.ts";
+import { gitProject, writeFiles } from "../support/files.ts";
 import { DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
 import {
   BULK,
@@ -218,10 +218,10 @@ test("with no test changed, the tests run once at the start and once for the cla
 });
 
 test.each([
-  ["is not found", { "package.json": "{}" }, [], /Note: No test command was found/],
-  ["is switched off", {}, ["--no-verify"], /no check was run/],
-])("where the test command %s, the run says so and goes on", async (_, files, flags, note) => {
-  const { report } = await loop(shop(files), flags, inTurn(COMMENT));
+  ["is not found", () => gitProject({ "price.js": TOTAL }), [], /Note: No test command was found/],
+  ["is switched off", () => shop(), ["--no-verify"], /no check was run/],
+])("where the test command %s, the run says so and goes on", async (_, makeProject, flags, note) => {
+  const { report } = await loop(makeProject(), flags, inTurn(COMMENT));
   expect(report).toMatch(/^DONE: not tested; the reviewer approved; no check was run/);
   expect(report).toMatch(note);
 });

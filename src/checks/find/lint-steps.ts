@@ -87,6 +87,7 @@ async function readsEnvironments(layout: Layout, action: Action): Promise<boolea
 export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
   const { step, linter, tool } = action;
   if (!linter) return takeBuildTasks(layout, action);
+  if (linter.needsBuild) return undefined;
   const program = action.line.split(" ")[0] ?? "";
   const given = step.words.slice(1).map((word) => word.replace(/^\{tox_?(?:inidir|root)\}/, "."));
   const args = given.filter((word) => !DROPPED_OPTION.test(word));

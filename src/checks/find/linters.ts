@@ -8,6 +8,8 @@ export interface Linter {
   home: "node" | "python" | "ruby" | "php" | "go" | "cargo" | "path";
   /** A formatter rewrites the files unless it has such an option. */
   readsOnlyWith?: RegExp;
+  /** It examines the built package, so it says nothing of the sources unless a build comes first. */
+  needsBuild?: boolean;
 }
 
 const CHECK = / --check(?:-only)?(?!\S)/;
@@ -25,6 +27,8 @@ export const LINTERS: readonly Linter[] = [
     kind: "lint",
     home: "node",
   },
+  { command: /^attw(?!\S)/, kind: "types", home: "node", needsBuild: true },
+  { command: /^publint(?!\S)/, kind: "lint", home: "node", needsBuild: true },
   {
     command: /^prettier(?!\S)/,
     kind: "lint",

@@ -21,6 +21,14 @@ test.each<[string, Files, string[]]>([
     ["lint: npx --no-install eslint 'src/**/*.js'"],
   ],
   ["the compiler of a build", npm({ build: "tsc && vite build" }), ["types: npx --no-install tsc --noEmit"]],
+  [
+    "a check of the built package only together with its build",
+    {
+      ...npm({ build: "tsup", exports: "npm run build && attw --pack", stale: "publint" }),
+      ...workflow(["npm run exports", "npm run stale"]),
+    },
+    ["lint: npm run exports"],
+  ],
   ["no script that watches", npm({ typecheck: "tsc --noEmit --watch" }), []],
   [
     "the root's script for a workspace",
