@@ -1,5 +1,8 @@
 // The same cases for each runner in Node.
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { shellWord } from "../../src/lib/shell-line.ts";
+import { program } from "../support/programs.ts";
 import { check, type Files } from "./check.ts";
 
 interface Dialect {
@@ -220,6 +223,12 @@ test.concurrent.each<[string, string, Files]>([
 ])("%s is an early end", async (_, command, files) => {
   const { verdict, irregularities, output } = await check(files, command);
   expect([verdict, irregularities], output).toEqual(["passed", ["ended-early"]]);
+});
+
+test.concurrent("Vitest 2, which does not export its class, gives a list too", async () => {
+  const command = `${shellWord(join(program("vitest-2"), ".bin/vitest"))} run --globals`;
+  const { tests, output } = await check(file('it("a", () => {});'), command);
+  expect(tests, output).toEqual(["passed test/a.test.js a"]);
 });
 
 test.concurrent("Vitest's projects are scopes, and its configured reporter is kept", async () => {

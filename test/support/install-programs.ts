@@ -6,5 +6,6 @@ import { runnersPath } from "./runners.ts";
 
 runnersPath();
 findManagersPath();
-for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun", "turbo"]) program(name);
+for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun", "turbo", "vitest-2"])
+  program(name);
 program("openclaw", join(program("node-24"), "node/bin") + delimiter + process.env.PATH);

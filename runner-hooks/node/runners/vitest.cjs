@@ -51,23 +51,20 @@ function watchRunner(folder) {
     patched = true;
   }
 
-  // From version 2 a chunk exports the class. In version 1 only a sequencer leads to it.
+  // In later versions a chunk exports the class. In the others only a sequencer leads to it.
   const chunks = join(folder, "dist/chunks");
   const files = (quietly(() => readdirSync(chunks)) || []).filter((name) => /^cli-api\..*\.js$/.test(name));
-  importFirst(
-    files.length > 0 ? files.map((name) => join(chunks, name)) : [join(folder, "dist/node.js")],
-    (modules) => {
-      const exported = modules.flatMap(Object.values).filter((value) => typeof value === "function");
-      for (const { name, prototype } of exported) {
-        if (name === "Vitest") patch(prototype);
-        if (name !== "BaseSequencer") continue;
-        before(prototype, "sort", ({ ctx }) => {
-          patch(Object.getPrototypeOf(ctx));
-          onReport(ctx, "onTestRunStart");
-        });
-      }
-    },
-  );
+  importFirst([...files.map((name) => join(chunks, name)), join(folder, "dist/node.js")], (modules) => {
+    const exported = modules.flatMap(Object.values).filter((value) => typeof value === "function");
+    for (const { name, prototype } of exported) {
+      if (name === "Vitest") patch(prototype);
+      if (name !== "BaseSequencer") continue;
+      before(prototype, "sort", ({ ctx }) => {
+        patch(Object.getPrototypeOf(ctx));
+        onReport(ctx, "onTestRunStart");
+      });
+    }
+  });
   mark("vitest");
   onExit((code, byProject) => {
     if (!ended && (record || byProject)) cutShort(record || recorder("vitest"), code);
