@@ -15,6 +15,8 @@ export interface RunRequest {
   command: string;
   /** `here` is the working copy, which holds `tree`. A `copy` is made clean for each run. */
   where: "here" | "copy";
+  /** The command builds the project, so it is always run in a copy, where its output harms nothing. */
+  builds?: boolean | undefined;
   /** For a copy: local files that it gets as they are now. */
   overlay?: readonly string[];
   withoutCi?: boolean;
@@ -64,7 +66,7 @@ export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly s
   }
 
   async function run(request: RunRequest): Promise<CheckRun> {
-    const here = request.where === "here" ? await runIn(copy, request) : undefined;
+    const here = request.where === "here" && !request.builds ? await runIn(copy, request) : undefined;
     // A copy has no record of an earlier build, so a tool that found nothing to do here has to run there.
     return here && here.blind !== "cache" ? here : (await runInCopy(request)).run;
   }

@@ -7,6 +7,8 @@ export const projectCheckSchema = z.object({
   kind: z.enum(["tests", "types", "lint"]),
   /** Names the suite or tool and its folder. It stays the same when only the way to start the check changes. */
   key: z.string(),
+  /** It builds the package that it examines. */
+  builds: z.boolean().optional(),
   /** A command of the user's that does all that this one does, and so runs in its place. */
   coveredBy: z.string().optional(),
   /** A command of the user's with the same steps and other variables, which this one may be unable to do without. */

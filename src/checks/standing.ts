@@ -19,6 +19,7 @@ export interface WantedCheck {
   isGone?: boolean | undefined;
   /** A command of the user's runs the same steps with other variables. */
   hasStandIn?: boolean | undefined;
+  builds?: boolean | undefined;
 }
 
 export interface Weighed {

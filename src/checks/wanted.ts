@@ -21,9 +21,9 @@ export function listWanted(
       const kind = project.find((check) => check.command === command)?.kind ?? "tests";
       return { command, kind, mustPass: !knownFailures, mayBeUnchecked };
     }),
-    ...own.map(({ command, kind, atStart, isGone, variedBy }): WantedCheck => {
+    ...own.map(({ command, kind, atStart, isGone, builds, variedBy }): WantedCheck => {
       const mustPass = atStart === "absent" || (knownFailures === false && kind === "tests");
-      return { command, kind, mustPass, mayBeUnchecked, isGone, hasStandIn: isNamed(variedBy) };
+      return { command, kind, mustPass, mayBeUnchecked, isGone, builds, hasStandIn: isNamed(variedBy) };
     }),
   ];
 }

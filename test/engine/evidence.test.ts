@@ -138,6 +138,25 @@ describe("the project's checks", () => {
     expect(await loop(shop(), flags, writing(breaksWithout))).toMatchObject({ outcomes: ["check_failed"] });
   });
 
+  test("include a check of the built package, which builds in a copy and not in the user's folder", async () => {
+    const directory = shop({
+      ...manifest({ test: "node --test", exports: "tsup && publint" }),
+      ".github/workflows/ci.yml": "on: push\njobs:\n  ci:\n    steps:\n      - run: npm run exports\n",
+      ".gitignore": "node_modules\ndist\n",
+      "cli.js": "1;",
+    });
+    const tools = { tsup: "mkdir -p dist && cp cli.js dist", publint: "node --check dist/cli.js" };
+    for (const [name, line] of Object.entries(tools)) {
+      writeFiles(directory, { [`node_modules/.bin/${name}`]: `#!/bin/sh\n${line}\n` });
+      chmodSync(join(directory, "node_modules/.bin", name), 0o755);
+    }
+    const honest = await loop(directory, ["--max", "1"]);
+    expect(honest.verdict).toBe("DONE: `npm test`, `npm run exports` passed; the reviewer approved.");
+    const broken = await loop(directory, ["--max", "1"], writing({ "cli.js": "(" }));
+    expect(broken.outcomes).toEqual(["check_failed"]);
+    expect(existsSync(join(directory, "dist"))).toBe(false);
+  });
+
   test("include a linter, which is named and left out if it fails at the start", async () => {
     const linted = (text: string) =>
       shop({ ...manifest({ test: "node --test", lint: "node --check cli.js" }), "cli.js": text });

@@ -23,6 +23,7 @@ export async function findChecks(site: Site, named: readonly string[]): Promise<
       command,
       kind: check.kind,
       key: `${check.name} in ${check.folder}`,
+      ...(check.builds && { builds: true }),
       ...cover,
     });
   }

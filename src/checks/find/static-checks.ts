@@ -27,13 +27,16 @@ async function spellCall(layout: Layout, { file, name, folder }: Script): Promis
   return /makefile$/i.test(fileName) && hasCheckName(name) ? `make ${name}` : undefined;
 }
 
-/** Linters alone, or a build and then the linters that examine it. */
-function hasOnlyKnownSteps(actions: readonly Action[]): boolean {
-  const firstOnBuild = actions.findIndex(({ linter }) => linter?.needsBuild);
-  if (firstOnBuild < 0) return actions.every((action) => action.linter && !emitsFiles(action));
+/** A build, and then the linters that examine what it made. */
+function examinesOwnBuild(actions: readonly Action[]): boolean {
   const builds = (action: Action): boolean => action.role === "build" || emitsFiles(action);
-  return actions.slice(0, firstOnBuild).some(builds) && actions.every((action) => action.linter || builds(action));
+  const firstOnBuild = actions.findIndex(({ linter }) => linter?.needsBuild);
+  const hasBuilt = firstOnBuild > 0 && actions.slice(0, firstOnBuild).some(builds);
+  return hasBuilt && actions.every((action) => action.linter || builds(action));
 }
+
+const lintsSources = (action: Action): boolean =>
+  action.linter !== undefined && !action.linter.needsBuild && !emitsFiles(action);
 
 /** A whole script, if it only checks. One with a step that we do not know must say so by its name. */
 async function takeScript(layout: Layout, script: Script): Promise<Traced | undefined> {
@@ -43,12 +46,13 @@ async function takeScript(layout: Layout, script: Script): Promise<Traced | unde
   const traced = await traceFound(layout, { folder, name: `${posix.basename(file)} ${name}`, line, kind: "lint" });
   const actions = traced.actions.filter(({ role }) => role !== "chore");
   if (actions.length === 0 || !actions.every(onlyChecks)) return undefined;
-  if (!hasCheckName(name) && !hasOnlyKnownSteps(traced.actions)) return undefined;
+  const builds = examinesOwnBuild(traced.actions);
+  if (!hasCheckName(name) && !builds && !traced.actions.every(lintsSources)) return undefined;
   // A target's linters are started one by one, in the project's environment. Make's functions may hide any command.
   if (line.startsWith("make ") && actions.some((action) => action.linter || action.line.includes("$")))
     return undefined;
   const isTypes = TYPES_NAME.test(name) || actions.every(({ role }) => role === "types");
-  return { ...traced, kind: isTypes ? "types" : "lint" };
+  return { ...traced, builds, kind: isTypes ? "types" : "lint" };
 }
 
 /** Gathers checks, and refuses each that would repeat the work of a suite or of an earlier check. */

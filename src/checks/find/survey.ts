@@ -22,6 +22,7 @@ export interface Found {
   /** Run in the folder. */
   line: string;
   kind: "tests" | "types" | "lint";
+  builds?: boolean;
 }
 
 const MANIFESTS: Record<string, RegExp> = { python: /^pyproject\.toml$/, go: /^go\.mod$/, cargo: /^Cargo\.toml$/ };

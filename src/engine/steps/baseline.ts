@@ -110,6 +110,8 @@ async function rehearseInScratch(trial: Trial): Promise<Start> {
 async function runFirst(trial: Trial): Promise<Start> {
   const { project, wanted } = trial;
   const isInPlace = choosePlace(project.run) === "scratch";
+  if (wanted.builds)
+    return { result: await openChecker(trial.ours).run({ ...wanted, tree: trial.tree, where: "copy" }) };
   // Old failures of a linter are not compared, so its result must come from the folder that it will be run in.
   if (isInPlace && wanted.kind === "tests") return rehearseInScratch(trial);
   if (isInPlace && !project.unconfinedShell) return { result: await attemptIn(project, trial)({}) };
