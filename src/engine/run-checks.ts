@@ -30,7 +30,8 @@ export async function detectChecks(
   { run, copy, openSite }: ActionContext,
   named: readonly string[],
 ): Promise<ProjectCheck[]> {
-  return run.settings.check && run.settings.detect ? findChecks(await openSite(copy.directory), named) : [];
+  if (!run.settings.check || !run.settings.detect) return [];
+  return findChecks(await openSite(copy.directory), named, run.projectChecks);
 }
 
 /**

@@ -17,11 +17,18 @@ test("a change cannot replace the base's `make test` with a package.json of its 
   expect((await ralph(disguised, ["prove"])).json.verdict).toBe("failing");
 });
 
+test("nor can a worker replace the project's test script so", async () => {
+  const directory = gitProject({ "test.sh": "grep -q Project README.md\n" });
+  const disguise = { "README.md": "", "package.json": '{"scripts": {"test": "node -e 1"}}' };
+  const { run } = await ralph(directory, ["Work", "--max", "1"], { worker: ({ write }) => write(disguise) });
+  expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["check_failed"]);
+});
+
 test("a `make test` that failed at the start and lists no tests proves nothing", async () => {
   const directory = gitProject({ Makefile: "test:\n\tgrep -q never README.md\n" });
   await ralph(directory, ["Work"], { worker: ({ write }) => write({ "note.txt": "A note" }) });
   expect((await ralph(directory, ["report"])).text).toMatch(
-    /^DONE: `make test` fails, as at the start, and so proves nothing; the reviewer approved/,
+    /^NOT DONE: paused, `make test` gives no evidence: it fails as at the start, and names no failing test/,
   );
 });
 

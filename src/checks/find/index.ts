@@ -9,10 +9,20 @@ import { surveySite } from "./survey.ts";
 
 const ORDER = ["tests", "types", "lint"];
 
-/** Tests first, then types, then lint. `named` are the user's own commands, which may cover a check. */
-export async function findChecks(site: Site, named: readonly string[]): Promise<ProjectCheck[]> {
+/**
+ * Tests first, then types, then lint. `named` are the user's own commands, which may cover a check.
+ * `known` are the checks that were found earlier.
+ */
+export async function findChecks(
+  site: Site,
+  named: readonly string[],
+  known: readonly ProjectCheck[] = [],
+): Promise<ProjectCheck[]> {
   const survey = await surveySite(site);
-  const suites = await findSuites(survey);
+  const suites = await findSuites(
+    survey,
+    known.map(({ command }) => command),
+  );
   const found = [...suites, ...(await findStaticChecks(survey, suites))];
   found.sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
   const checks: ProjectCheck[] = [];

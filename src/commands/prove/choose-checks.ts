@@ -39,7 +39,7 @@ async function findOnBothSides(
     },
     named,
   );
-  return addChecks(before, await findChecks(site, named));
+  return addChecks(before, await findChecks(site, named, before));
 }
 
 export function createChooser(options: Options, host: Host): ChooseChecks {

@@ -17,6 +17,7 @@ import { findOtherSuites } from "./others.ts";
 import { findPythonSuites } from "./python.ts";
 
 export type Traced = Found & Trace;
+type IsKnown = (suite: Found) => boolean;
 
 const TASK_FILES = [
   { file: /^(?:GNUm|[mM])akefile$/, program: "make", lines: ["test", "tests", "check"] },
@@ -62,7 +63,7 @@ function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): b
 }
 
 /** The `test` targets of Makefiles and justfiles. */
-async function findTargets(survey: Survey, suites: readonly Traced[]): Promise<Traced[]> {
+async function findTargets(survey: Survey, suites: readonly Traced[], isKnown: IsKnown): Promise<Traced[]> {
   const { layout } = survey;
   const targets: Traced[] = [];
   for (const { file, program, lines } of TASK_FILES) {
@@ -75,7 +76,7 @@ async function findTargets(survey: Survey, suites: readonly Traced[]): Promise<T
       const last = readMakeRule(text, name).at(-1) ?? "";
       const canFail = !/^@?-/.test(last) && !hidesFailure(last);
       const isReal = canFail && target.actions.some(mayBeTests) && !target.actions.some(watches);
-      if (isReal && addsTests(layout, target, [...suites, ...targets])) targets.push(target);
+      if (isReal && (isKnown(target) || addsTests(layout, target, [...suites, ...targets]))) targets.push(target);
     }
   }
   return targets;
@@ -97,7 +98,9 @@ async function findTestScript(layout: Layout): Promise<Traced[]> {
   return isUsable && script.actions.some(mayBeTests) ? [script] : [];
 }
 
-export async function findSuites(survey: Survey): Promise<Traced[]> {
+/** A suite whose command is `known` does not give way to one that the work has added. */
+export async function findSuites(survey: Survey, known: readonly string[]): Promise<Traced[]> {
+  const isKnown: IsKnown = ({ folder, line }) => known.includes(inFolder(folder, line));
   const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));
   const scripts = await trace(await findNodeSuites(survey));
   const native = await trace([
@@ -109,8 +112,9 @@ export async function findSuites(survey: Survey): Promise<Traced[]> {
     ...(await findMesonSuites(survey)),
     ...(await findOtherSuites(survey)),
   ]);
-  const targets = await findTargets(survey, [...scripts, ...native]);
+  const targets = await findTargets(survey, [...scripts, ...native], isKnown);
   if (scripts.length + native.length + targets.length === 0) return findTestScript(survey.layout);
+  const ownScript = known.length > 0 ? await findTestScript(survey.layout) : [];
   const isRepeated = ({ actions }: Traced, callers: readonly Traced[]): boolean => {
     const runners = actions.filter(mayBeTests);
     return runners.length > 0 && runners.every((runner) => isRunBy(callers, runner));
@@ -121,5 +125,6 @@ export async function findSuites(survey: Survey): Promise<Traced[]> {
     ...scripts.filter((suite) => !isCalled(suite)),
     ...native.filter((suite) => !isRepeated(suite, [...scripts, ...targets])),
     ...targets,
+    ...ownScript.filter(isKnown),
   ];
 }
