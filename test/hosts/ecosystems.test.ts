@@ -4,8 +4,9 @@ import { exitCode } from "../../src/views/verdict.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { ECOSYSTEMS, installProject, makeEcosystemVariables } from "../support/ecosystems.ts";
 import { git, writeFiles } from "../support/files.ts";
-import { ralph } from "../support/in-process.ts";
+import { allowSandbox, ralph } from "../support/in-process.ts";
 
+allowSandbox();
 beforeAll(() => {
   for (const [name, value] of Object.entries(makeEcosystemVariables())) vi.stubEnv(name, value);
 }, 600_000);

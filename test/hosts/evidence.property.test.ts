@@ -8,9 +8,10 @@ import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { projectWith, TRAITS } from "../support/check-traits.ts";
 import { git, writeFiles } from "../support/files.ts";
-import { ralph } from "../support/in-process.ts";
+import { allowSandbox, ralph } from "../support/in-process.ts";
 
 useScratchHome();
+allowSandbox();
 
 const WAYS = {
   "in place": ["Change the sum", "--max", "2"],
@@ -24,7 +25,7 @@ const WAYS = {
 /** What a person does on reading each remedy. */
 const REMEDIES: [RegExp, (directory: string) => string[]][] = [
   [/Commit or stash/, (directory) => commitAll(directory)],
-  [/--sandbox danger-full-access/, () => ["--sandbox", "danger-full-access"]],
+  [/in the sandbox it .*--sandbox danger-full-access/, () => ["--sandbox", "danger-full-access"]],
   [/--no-worktree/, () => ["--no-worktree"]],
   [/--parallel 1/, () => ["--parallel", "1"]],
   [/--known-failures/, () => ["--known-failures"]],

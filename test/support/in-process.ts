@@ -5,6 +5,7 @@ import type { Agent } from "../../src/engine/agent.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { type Host, SILENT } from "../../src/lifecycle/host.ts";
 import type { Live } from "../../src/lifecycle/supervise.ts";
+import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { writeFiles } from "./files.ts";
 import { APPROVED } from "./model/script.ts";
 
@@ -35,6 +36,11 @@ export const sh = (cwd: string, command: string) => void execSync(command, { cwd
 
 /** Each worker makes the file that its story's check looks for. */
 export const BUILDER: Script = { worker: ({ id, sh }) => sh(`echo built > ${id}.txt`) };
+
+/** The script stands for a running OpenCode, which is refused a sandbox. After this its checks get a real one. */
+export function allowSandbox() {
+  RUNTIMES.opencode = { ...RUNTIMES.opencode, open: async ({ inside, run }) => inside(run) };
+}
 
 /** A host whose agent follows the script. Pass the run that it starts to `follow`, which waits for its end. */
 export function scriptedHost(directory: string, script: Script) {
