@@ -113,8 +113,8 @@ export async function findSuites(survey: Survey, known: readonly string[]): Prom
     ...(await findOtherSuites(survey)),
   ]);
   const targets = await findTargets(survey, [...scripts, ...native], isKnown);
-  if (scripts.length + native.length + targets.length === 0) return findTestScript(survey.layout);
-  const ownScript = known.length > 0 ? await findTestScript(survey.layout) : [];
+  const ownScript = await findTestScript(survey.layout);
+  if (scripts.length + native.length + targets.length === 0) return ownScript;
   const isRepeated = ({ actions }: Traced, callers: readonly Traced[]): boolean => {
     const runners = actions.filter(mayBeTests);
     return runners.length > 0 && runners.every((runner) => isRunBy(callers, runner));
