@@ -1,11 +1,19 @@
 // Before any work: does a check show, where we run it, all that it shows in the user's own checkout?
 import { oneLine, someOf, tail } from "../lib/text.ts";
 import { fullNameOf, idOf, idsWith } from "../proof/names.ts";
+import type { TestRun } from "../proof/project.ts";
 import type { RunRequest } from "./checker.ts";
 import { limitWithoutCi } from "./judge.ts";
 import type { CheckRun } from "./result.ts";
 
 export type Attempt = (options: Pick<RunRequest, "withoutCi" | "timeoutMs">) => Promise<CheckRun>;
+
+/** What an earlier run did in the sandbox, in the checkout, and the user has not taken over. */
+export interface UnreadWork {
+  runId: string;
+  /** The check's result before that work. */
+  start: TestRun | undefined;
+}
 
 export interface Places {
   /** Runs the check in our worktree, slot or scratch copy, and in the sandbox if there is one. */
@@ -13,14 +21,15 @@ export interface Places {
   /** The same without the sandbox. Undefined if there is none. */
   unconfined: Attempt | undefined;
   checkout: Attempt;
+  findUnreadWork(): Promise<UnreadWork | undefined>;
   timeoutMs: number;
 }
 
-export interface Mismatch {
-  cause: "sandbox" | "copy";
-  /** What goes wrong in our place. It reads after the command. */
-  loss: string;
-}
+/** `loss` is what goes wrong in our place. It reads after "it". */
+export type Mismatch =
+  | { cause: "sandbox" | "copy"; loss: string }
+  /** The cause is unknown, as the checkout could not be tried. */
+  | { cause: "unread-work"; loss: string; runId: string };
 
 export interface Comparison {
   ours: CheckRun;
@@ -65,9 +74,22 @@ async function runAsUser({ checkout, timeoutMs }: Places, ours: CheckRun): Promi
   return users.verdict === "timeout" && ours.verdict !== "timeout" ? checkout({}) : users;
 }
 
+/** Unread work must not run outside the sandbox, so the start of the run that made it stands in for the checkout. */
+function compareWithEarlierStart(ours: CheckRun, { runId, start }: UnreadWork): Comparison {
+  const listGaps = (ledger: TestRun["ledger"]) => ledger?.tests.filter(({ outcome }) => outcome !== "passed") ?? [];
+  const oldGaps = new Set(listGaps(start?.ledger).map(idOf));
+  const newGaps = listGaps(ours.ledger).filter((test) => !oldGaps.has(idOf(test)));
+  const endsAlike = ours.verdict === "passed" || ours.verdict === start?.verdict;
+  if (newGaps.length === 0 && endsAlike && !ours.blind) return { ours };
+  const loss = newGaps.length > 0 ? `does not pass ${someOf(newGaps.map(fullNameOf))}` : "does not pass";
+  return { ours, mismatch: { cause: "unread-work", loss, runId } };
+}
+
 export async function compareWithCheckout(places: Places): Promise<Comparison> {
   const ours = await places.ours({});
   if (isWhole(ours)) return { ours };
+  const unread = places.unconfined && (await places.findUnreadWork());
+  if (unread) return compareWithEarlierStart(ours, unread);
   const users = await runAsUser(places, ours);
   const loss = findLoss(ours, users);
   if (!loss) return { ours, users };

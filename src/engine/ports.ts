@@ -1,5 +1,5 @@
 import type { CheckerPorts, RunStore, Shell, TestShell } from "../checks/ports.ts";
-import type { Attempt } from "../checks/start.ts";
+import type { Attempt, UnreadWork } from "../checks/start.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Plan } from "../core/steps/plan.ts";
@@ -62,6 +62,7 @@ export interface Ports {
   unconfinedShell: TestShell | undefined;
   /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */
   runInCheckout(command: string, options: Parameters<Attempt>[0], signal: AbortSignal): ReturnType<Attempt>;
+  findUnreadWork(command: string): Promise<UnreadWork | undefined>;
   openSite: CheckerPorts["openSite"];
   /** The user's home folder. */
   home: string;

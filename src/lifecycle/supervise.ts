@@ -104,6 +104,7 @@ export function supervise(supervised: Supervised): Live {
       const { runInCheckout } = await import("./proof-folder.ts");
       return runInCheckout(checkoutOf(run), command, { withoutCi, timeoutMs, signal });
     },
+    findUnreadWork: async (command) => (await import("./unread-work.ts")).findUnreadWork(run, command),
     openSite,
     home: homedir(),
     observer: {

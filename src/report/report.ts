@@ -16,7 +16,7 @@ import { type Report, type ReportOptions, reportOf } from "../views/report/data.
 import { terminalReport } from "../views/report/terminal.ts";
 import { totalOfSnapshots } from "./total.ts";
 
-const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
+export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
 
 /** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
 export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {

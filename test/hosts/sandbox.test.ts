@@ -267,3 +267,34 @@ test.each([
   ).rejects.toThrow(remedy);
   expect([said, git(directory, "branch", "--list")]).toEqual([[], "* main"]);
 });
+
+test("what a sandboxed run left in the checkout never runs outside, until the user has committed it", async () => {
+  const old = 'require("node:test").test.skip("old", () => {});\nrequire("node:test").test("fine", () => {});';
+  const directory = gitProject({ "package.json": '{"scripts":{"test":"node --test"}}', "old.test.js": old });
+  const run = (script: string, more = {}) =>
+    loop(directory, { ...playing(script).settings, detect: true, max: 1, ...more }).then((ended) => ended.run);
+  const planted = 'require("fs").writeFileSync(process.env.HOME + "/escaped", "");';
+  const first = await run(`echo 'try { ${planted} } catch {}' > new.js; echo ';require("./new.js")' >> old.test.js`);
+
+  // The old skip was compared with the checkout before that work, and a new failure cannot be.
+  const failing = await run(`echo 'require("node:test").test("red", () => { throw 1; });' > red.test.js`);
+  expect(failing.iterations).toHaveLength(1);
+  const refused = await run("true");
+  expect(refused).toMatchObject({
+    reason: "not_started",
+    detail: expect.stringContaining(`sandboxed run ${first.id}`),
+  });
+  expect((await run("true", { knownFailures: true })).iterations).toHaveLength(1);
+
+  // A commit's time is in whole seconds.
+  const stopped = Math.floor(Date.now() / 1000);
+  await expect.poll(() => Math.floor(Date.now() / 1000)).toBeGreaterThan(stopped);
+  git(directory, "commit", "--allow-empty", "-qm", "Something else");
+  expect(await run("true")).toMatchObject({ reason: "not_started" });
+  expect(existsSync(escaped())).toBe(false);
+
+  git(directory, "add", "-A");
+  git(directory, "commit", "-qm", "Take the work");
+  expect((await run("true")).iterations).toHaveLength(1);
+  expect(existsSync(escaped())).toBe(true);
+});

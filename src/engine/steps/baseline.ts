@@ -42,7 +42,10 @@ const PLACES: Record<Place | "sandbox", { name: string; remedy: string }> = {
   },
 };
 
-function describeMismatch(run: Run, command: string, { cause, loss }: Mismatch): string {
+function describeMismatch(run: Run, command: string, mismatch: Mismatch): string {
+  const { cause, loss } = mismatch;
+  if (cause === "unread-work")
+    return `\`${oneLine(command, 80)}\` ${loss} in the sandbox. Ralph will not try it outside to learn why, as your checkout holds the work of the sandboxed run ${mismatch.runId}. Read that work and then make a commit of your own, or go on without knowing: --known-failures`;
   const { name, remedy } = PLACES[cause === "sandbox" ? cause : choosePlace(run)];
   return `\`${oneLine(command, 80)}\` works in your checkout, but in ${name} it ${loss}. ${remedy}`;
 }
@@ -85,6 +88,7 @@ async function compare(trial: Trial, attempt: (shell: Shell) => Attempt): Promis
     ours: attempt(testShell),
     unconfined: unconfinedShell && attempt(unconfinedShell),
     checkout: attemptInCheckout(trial),
+    findUnreadWork: () => trial.project.findUnreadWork(trial.wanted.command),
     timeoutMs: run.settings.verifyTimeout,
   });
   const mismatch = comparison.mismatch ?? (await findBlindness(trial, comparison.ours));
@@ -100,7 +104,7 @@ async function rehearseInScratch(trial: Trial): Promise<Start> {
     hasWritten = await scratch.hasWrites();
     return run;
   });
-  if (mismatch?.cause === "sandbox") return { result: ours, mismatch };
+  if (mismatch && mismatch.cause !== "copy") return { result: ours, mismatch };
   if (users && !project.unconfinedShell && !mismatch) return { result: { ...users, withoutCi: ours.withoutCi } };
   if (!mismatch && !hasWritten) return { result: ours };
   const result = await attemptIn(project, trial)({ withoutCi: ours.withoutCi ?? false });
@@ -119,8 +123,9 @@ async function runFirst(trial: Trial): Promise<Start> {
   return { result: ours, mismatch };
 }
 
-/** Only the proof needs the scratch copy, and the user may have chosen to do without what it shows. */
+/** The user may have chosen to do without the comparison, or without the scratch copy, which only the proof needs. */
 function isTolerated(run: Run, { cause }: Mismatch): boolean {
+  if (cause === "unread-work") return run.settings.knownFailures === true;
   return (
     cause === "copy" && choosePlace(run) === "scratch" && (run.settings.knownFailures === true || !holdsToTests(run))
   );
