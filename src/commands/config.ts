@@ -25,6 +25,7 @@ export const CONFIG_FILE = join(".opencode", "ralph.json");
 const CONFIG_VERSION = 1;
 /** Keys that a config may hold besides the settings. `tools` is the plugin's own. */
 const OTHER_KEYS = ["$schema", "version", "tools"];
+const BUDGETS = ["maxCost", "maxTokens", "maxTime"] as const;
 
 /** The JSON Schema that is shipped as ralph.schema.json. */
 export function configJsonSchema(): object {
@@ -53,8 +54,11 @@ function readConfig(config: unknown, source: string): Partial<Settings> {
   if (!record.success) throw new InputError(`${source} must be a JSON object of settings, such as {"max": 8}.`);
   if (Number(record.data.version) > CONFIG_VERSION)
     throw new InputError(`${source} is for a newer ralphproof. Update this one.`);
+  // A budget of null is more often a value that went missing than a wish for no limit, so it is refused below.
+  const isUnset = (key: string, value: unknown): boolean =>
+    value === undefined || (value === null && !BUDGETS.some((name) => name === key));
   const entries = Object.entries(record.data).filter(
-    ([key, value]) => !OTHER_KEYS.includes(key) && value !== null && value !== undefined,
+    ([key, value]) => !OTHER_KEYS.includes(key) && !isUnset(key, value),
   );
   return Object.fromEntries(
     entries.map(([key, value]) => {
@@ -116,6 +120,7 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
   const given: Partial<Settings> = Object.fromEntries(
     SETTING_NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])),
   );
+  for (const name of BUDGETS) if (given[name] === Number.POSITIVE_INFINITY) given[name] = undefined;
   for (const command of given.verify ?? []) refuseBareLauncher(command);
   if (given.sandboxAllow) given.sandboxAllow = given.sandboxAllow.map((path) => allowedPath(directory, path));
   return given.stateFile ? { state: true, ...given, stateFile: projectPath(directory, given.stateFile) } : given;

@@ -2,6 +2,7 @@
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import { isConfined, type SettingName, type Settings, sandboxMode } from "../core/settings.ts";
+import { findBlindBudget } from "../core/uncounted.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
 import type { Place } from "../views/progress.ts";
@@ -64,13 +65,12 @@ function findSandboxConflict({ settings, place = "shell" }: Situation): Conflict
 function findCostConflict({ settings, run }: Situation): Conflict | false {
   if (!run) return false;
   const [worker, reviewer] = allRuntimes(settings);
-  if (worker?.reportsPrice === false) {
-    const hasOtherBudget = settings.maxTokens !== undefined || settings.maxTime !== undefined;
-    const remedy = hasOtherBudget ? undefined : "Set a budget with --max-tokens or --max-time.";
-    return { cause: `${worker.title} reports no price`, remedy };
-  }
-  if (!settings.review || reviewer?.reportsPrice !== false) return false;
-  return { cause: `${reviewer.title} reports no price`, on: "the reviews" };
+  const isWorkerUnpriced = worker?.reportsPrice === false;
+  const unpriced = isWorkerUnpriced ? worker : settings.review && reviewer?.reportsPrice === false && reviewer;
+  const blind = unpriced && findBlindBudget(settings, ["price"]);
+  if (!unpriced || !blind) return false;
+  const conflict = { cause: `${unpriced.title} ${blind.cause}`, remedy: blind.remedy && `${blind.remedy}.` };
+  return isWorkerUnpriced ? conflict : { ...conflict, on: "the reviews" };
 }
 
 export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Conflict | false>> = {

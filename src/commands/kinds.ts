@@ -68,6 +68,11 @@ export const MONEY: Kind<number> = {
   schema: () => numeric(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
   expected: "US dollars above 0, such as 2.50",
 };
+/** `none` takes back a budget that a config file or an earlier start has set. It is read as no limit. */
+export const orNone = (kind: Kind<number>): Kind<number> => ({
+  schema: () => z.union([kind.schema(), z.literal("none").transform(() => Number.POSITIVE_INFINITY)]),
+  expected: `${kind.expected}, or none`,
+});
 export const DURATION: Kind<number> = {
   schema: () =>
     z

@@ -1,4 +1,5 @@
 import type { Failure, Usage } from "./turn.ts";
+import type { Measure } from "./uncounted.ts";
 
 /** `input` is all of the call's arguments, to tell repeats apart; `summary` is for people. */
 export interface ToolCall {
@@ -14,6 +15,8 @@ export type Activity =
   | { kind: "session"; id: string; file?: string }
   /** Spending since the last report. */
   | { kind: "usage"; usage: Usage }
+  /** The runtime knows that it cannot report this measure of the turn's spending in full. */
+  | { kind: "uncounted"; measure: Measure }
   | { kind: "text"; text: string }
   | ToolCall
   /**

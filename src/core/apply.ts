@@ -3,7 +3,7 @@ import { advance, cutTurns } from "./advance.ts";
 import { actionId, taskIdOf } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
 import { spentBudget } from "./limits.ts";
-import { DEFAULT_MODEL, recordOf } from "./models.ts";
+import { DEFAULT_MODEL, modelLabel, recordOf } from "./models.ts";
 import { resume } from "./resume.ts";
 import { onRewound } from "./rewind.ts";
 import { list, noteMove, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
@@ -11,6 +11,7 @@ import { schedule } from "./schedule.ts";
 import type { Task } from "./task.ts";
 import { addUsage, type Usage } from "./turn.ts";
 import { countTurn } from "./turn-result.ts";
+import { findBlindBudget, type Measure } from "./uncounted.ts";
 
 const MOST_APPROVALS = 500;
 
@@ -35,10 +36,16 @@ function spend(run: Run, task: Task | undefined, usage: Usage, model: string): v
   if (iteration) iteration.usage = addUsage(iteration.usage, usage);
 }
 
-function noteUnpriced(run: Run, tokens: number): void {
-  run.unpricedTokens += tokens;
-  if (run.settings.maxCost === undefined) return;
-  list(run.warnings, "No price is reported for this model, so --max-cost cannot stop it. Use --max-tokens.");
+/** Pauses the run, unless it has no budget on spending or one of them still binds. */
+function noteUncounted(run: Run, model: string, measures: Measure[]): void {
+  const blind = findBlindBudget(run.settings, measures);
+  if (!blind) return;
+  const who = modelLabel(model);
+  if (!blind.remedy) list(run.warnings, `${blind.options} has no effect on ${who}, which ${blind.cause}.`);
+  else if (run.status === "running") {
+    run.uncounted = measures;
+    pause(run, "uncounted", `${who} ${blind.cause}, so ${blind.options} cannot stop it. ${blind.remedy}`);
+  }
 }
 
 function cancel(run: Run, detail: string | undefined, resumable: boolean): void {
@@ -55,13 +62,19 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
         task.turn.hostWaitsUntil = undefined;
         if (event.result.kind === "turn") countTurn(run, event.result);
         advance(run, task, event.result);
+        // The reply is taken first, so that it need not be paid for again.
+        if (event.result.kind === "turn")
+          noteUncounted(run, event.result.trace.model ?? DEFAULT_MODEL, event.result.uncounted ?? []);
       }
       break;
     case "usage":
       spend(run, task, event.usage, event.model ?? DEFAULT_MODEL);
       break;
     case "unpriced":
-      noteUnpriced(run, event.tokens);
+      run.unpricedTokens += event.tokens;
+      break;
+    case "uncounted":
+      noteUncounted(run, event.model, event.measures);
       break;
     case "session":
       if (task) task.turn.session = event.session;

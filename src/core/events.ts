@@ -4,6 +4,7 @@ import type { Settings } from "./settings.ts";
 import type { ResultOf, StepName } from "./step.ts";
 import type { Brief } from "./task.ts";
 import type { Usage } from "./turn.ts";
+import type { Measure } from "./uncounted.ts";
 
 /** Each action's own results. Besides the steps, a task may wait for the provider. */
 export type Results = { [Name in StepName]: ResultOf<Name> } & {
@@ -35,6 +36,8 @@ export type Event =
   | { type: "woke" }
   /** A whole turn came without a price. Some runtimes tell the price only at the end. */
   | { type: "unpriced"; tokens: number }
+  /** A turn under way spends what is not reported. */
+  | { type: "uncounted"; model: string; measures: Measure[] }
   | { type: "session"; task: string; session: string; model?: string }
   | { type: "refusal" | "approval" | "warning" | "hint"; text: string }
   | { type: "tick" }

@@ -8,6 +8,7 @@ import { scoreSchema } from "./score.ts";
 import { settingsSchema } from "./settings.ts";
 import { isActive, type Outcome, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
 import { NO_USAGE } from "./turn.ts";
+import { MEASURES } from "./uncounted.ts";
 
 const texts = z.array(z.string()).default([]);
 const usageSchema = z.object({ cost: z.number(), tokens: z.number() }).default(NO_USAGE);
@@ -125,6 +126,7 @@ export const runSchema = z.object({
       "permission",
       "no_verdict",
       "unchecked",
+      "uncounted",
       "crashed",
       "not_started",
     ])
@@ -165,6 +167,8 @@ export const runSchema = z.object({
   models: z.array(modelSchema).default([]),
   /** Tokens that came without a price. */
   unpricedTokens: z.number().default(0),
+  /** What was not reported of the turn at which the run paused for that. */
+  uncounted: z.array(z.enum(MEASURES)).optional(),
   startedAt: z.number(),
   updatedAt: z.number(),
   /** Time spent running; pauses are left out. */

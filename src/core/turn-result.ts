@@ -14,6 +14,7 @@ import { list, pause, type Run, stop, type Trace } from "./run.ts";
 import type { Checkpoint } from "./steps/checkpoint.ts";
 import type { Task } from "./task.ts";
 import type { Failure, Role, TimedTurnEnd } from "./turn.ts";
+import type { Measure } from "./uncounted.ts";
 
 const FIRST_BACKOFF_MS = 5000;
 const LONGEST_BACKOFF_MS = 10 * 60_000;
@@ -30,6 +31,8 @@ export interface TurnResult {
   trace: Trace;
   /** Digests of the turn's tool calls that edit nothing. */
   reads: string[];
+  /** What a turn that ran to its end did not report of its spending. */
+  uncounted?: Measure[] | undefined;
   /** Present if it could be taken while the host was ending the turn. */
   checkpoint?: Checkpoint | undefined;
 }

@@ -3,6 +3,7 @@ import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "../core/turn.ts";
 import type { TurnResult } from "../core/turn-result.ts";
+import type { Measure } from "../core/uncounted.ts";
 import { digest, oneLine } from "../lib/text.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
 import { turnOnBudget } from "./budget.ts";
@@ -72,6 +73,7 @@ async function timedTurn(
   const trace: Trace = { toolCalls: 0, toolNames: [], promptFile, model };
   const reads = new Set<string>();
   let spent = NO_USAGE;
+  const uncounted = new Set<Measure>();
   let retrying: Extract<Activity, { kind: "retrying" }> | undefined;
   const repeated = watchRepeats();
   const limit = new AbortController();
@@ -104,6 +106,9 @@ async function timedTurn(
     if (activity.kind === "usage") {
       spent = addUsage(spent, activity.usage);
       emit({ type: "usage", task: task.id, usage: activity.usage, model });
+    } else if (activity.kind === "uncounted") {
+      if (!uncounted.has(activity.measure))
+        emit({ type: "uncounted", model, measures: [...uncounted.add(activity.measure)] });
     } else if (activity.kind === "refused") emit({ type: "refusal", text: oneLine(activity.what, 160) });
     else if (activity.kind === "approved") emit({ type: "approval", text: oneLine(activity.what, 160) });
     else if (activity.kind === "warning") emit({ type: "warning", text: activity.text });
@@ -133,7 +138,13 @@ async function timedTurn(
     let end: TimedTurnEnd = given.ended === "stopped" ? { ended: "timeout", cause: given.cause } : given;
     if (end.ended === "interrupted" && limit.signal.aborted && !context.signal.aborted) end = endOfCut();
     if (spent.cost === 0 && spent.tokens > 0) emit({ type: "unpriced", tokens: spent.tokens });
-    return { kind: "turn", end, role, trace: structuredClone(trace), reads: [...reads] };
+    if (spent.cost === 0) uncounted.add("price");
+    if (spent.tokens === 0) uncounted.add("tokens");
+    const result: TurnResult = { kind: "turn", end, role, trace: structuredClone(trace), reads: [...reads] };
+    // Some runtimes report only with the reply. A turn that failed may have spent nothing, but one that ran out of time
+    // at its work has.
+    const hasSpent = end.ended === "replied" || (end.ended === "timeout" && trace.toolCalls > 0);
+    return hasSpent ? { ...result, uncounted: [...uncounted] } : result;
   } finally {
     cut();
   }

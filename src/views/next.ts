@@ -2,6 +2,7 @@
 import { brokenTask } from "../core/end.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { isDone, isPlanning, type Run } from "../core/run.ts";
+import { findBlindBudget } from "../core/uncounted.ts";
 import type { Total } from "../formats/total.ts";
 import { shellWord } from "../lib/shell-line.ts";
 import { oneLine } from "../lib/text.ts";
@@ -76,11 +77,12 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
 
 function toGoOn(run: Run, place: Place): Step[] {
   const best = bestIteration(run);
+  const blind = run.reason === "uncounted" ? findBlindBudget(run.settings, run.uncounted ?? []) : undefined;
   const needsHelp = run.reason === "stalled" || run.reason === "blocked" || run.status === "max_reviews_reached";
   return [
     [best?.isBehind && `ralph-loop rewind ${best.n}`, "Go back to where the checks stood best."],
     [needsHelp && `${spell(place, "hint")} "…"`, "Tell the agent what it needs."],
-    [[spell(place, "resume"), limitToRaise(run)].filter(Boolean).join(" "), "Go on."],
+    [[spell(place, "resume"), limitToRaise(run), blind?.change].filter(Boolean).join(" "), "Go on."],
   ];
 }
 

@@ -7,7 +7,7 @@ import type { Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import { plural, printable, someOf } from "../lib/text.ts";
-import { dollars, duration, type Field, lines, price, tokens } from "./units.ts";
+import { describeCostLimit, duration, type Field, lines, price, tokens } from "./units.ts";
 
 function mayTouch(run: Run): string {
   const { worktree, settings } = run;
@@ -23,7 +23,7 @@ function mayTouch(run: Run): string {
 
 function maySpend({ settings: { max, maxCost, maxTokens, maxTime, attempts } }: Run): string {
   const budgets = [
-    maxCost !== undefined && dollars(maxCost),
+    maxCost !== undefined && describeCostLimit(maxCost, maxTokens),
     maxTokens !== undefined && tokens(maxTokens),
     maxTime !== undefined && duration(maxTime),
     max !== undefined && plural(max, "iteration"),

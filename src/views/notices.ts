@@ -8,7 +8,7 @@ import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
-import { clockTime, dollars, dotted, duration, type Field, lines, tokens } from "./units.ts";
+import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
 
 function describeNow(check: Check | undefined): string {
   if (!check) return "";
@@ -52,7 +52,7 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
     s.requireTests && s.check && "a new test required",
     s.allowTestChanges && "test changes allowed",
     s.protect.length > 0 && `protected: ${s.protect.join(", ")}`,
-    s.maxCost !== undefined && `at most ${dollars(s.maxCost)}`,
+    s.maxCost !== undefined && `at most ${describeCostLimit(s.maxCost, s.maxTokens)}`,
     s.maxTokens !== undefined && `at most ${tokens(s.maxTokens)}`,
     s.maxTime !== undefined && `at most ${duration(s.maxTime)}`,
     s.runtime !== DEFAULT_RUNTIME && s.runtime,

@@ -68,3 +68,8 @@ export function table(rows: readonly (readonly string[])[]): string {
     )
     .join("\n");
 }
+
+/** Beside a budget of tokens, the run goes on with a model that has no price. */
+export function describeCostLimit(maxCost: number, maxTokens: number | undefined): string {
+  return maxTokens === undefined ? dollars(maxCost) : `${dollars(maxCost)} of what has a price`;
+}

@@ -3,6 +3,7 @@ import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import { limitToRaise } from "../../src/core/limits.ts";
 import { checkNotes } from "../../src/core/steps/check.ts";
+import { nextSteps } from "../../src/views/next.ts";
 import {
   APPROVED,
   BLOCKED,
@@ -286,9 +287,26 @@ describe("budgets", () => {
     expect(apply(again, { type: "tick" }, 100_300).status).toBe("budget_reached");
   });
 
-  test("a cost budget that cannot work is said, once", () => {
-    const run = play(loop({ maxCost: 1 }), times(2, [{ type: "unpriced", tokens: 5 }]));
-    expect([run.unpricedTokens, run.warnings]).toEqual([10, [expect.stringContaining("--max-tokens")]]);
+  test.each([
+    [{ maxCost: 1 }, ["price"], "--max-tokens 5M"],
+    [{ maxCost: 1, maxTime: 1e9 }, ["price"], "--max-tokens 5M"],
+    [{ maxTokens: 1000 }, ["tokens"], "--max-cost 10"],
+    [{ maxCost: 1, maxTokens: 1000 }, ["price", "tokens"], "--max-cost none --max-tokens none --max-time 8h"],
+  ])("%j pauses at spending with no %j, and goes on with %s", (settings, measures, change) => {
+    const run = play(loop(settings), [{ type: "uncounted", model: "p/a", measures }]);
+    expect(run).toMatchObject({ status: "paused", reason: "uncounted", detail: expect.stringContaining(change) });
+    expect(nextSteps(run, { place: "shell" }).at(-1).command).toBe(`ralph-loop resume ${change}`);
+  });
+
+  test("beside a budget that can count, one that cannot is said once", () => {
+    const run = play(
+      loop({ maxCost: 1, maxTokens: 1000 }),
+      times(2, [{ type: "uncounted", model: "p/a", measures: ["price"] }]),
+    );
+    expect(run).toMatchObject({
+      status: "running",
+      warnings: ["--max-cost has no effect on p/a, which reports no price."],
+    });
   });
 });
 

@@ -64,21 +64,22 @@ test("an edit through a link that leads nowhere yet needs approval", () => {
   expect([edit("new"), edit("out")]).toEqual([true, false]);
 });
 
-test("one process takes all turns, and a budget with nothing to count stops the run unless there is another", async () => {
+test("one process takes all turns", async () => {
   const directory = gitProject();
-  const { run } = await loop(
-    odd("goes-on"),
-    ["--max", "3", "--fresh", "--max-cost", "5", "--max-time", "1h"],
-    directory,
-  );
+  await loop(odd("goes-on"), ["--max", "3", "--fresh"], directory);
   expect(read(directory, "a.txt")).toMatch(/^(\d+\n)\1\1$/);
-  expect(run.warnings).toEqual([expect.stringMatching(/reports no price, so --max-cost cannot be honoured\.$/)]);
-  const alone = await loop(odd("goes-on"), ["--max-tokens", "1M"]);
-  expect(alone.run).toMatchObject({
-    status: "paused",
-    detail: expect.stringContaining("--max-time"),
+});
+
+test("an agent that reports no spending pauses the run after its first reply, and the remedy lets it go on", async () => {
+  const directory = gitProject();
+  const { run } = await loop(odd("goes-on"), ["--max", "2", "--max-cost", "5", "--max-time", "1h"], directory);
+  expect(run).toMatchObject({
+    reason: "uncounted",
+    detail: expect.stringMatching(/time: --max-cost none$/),
     iterations: [{ n: 1 }],
   });
+  const resumed = await ralph(directory, ["resume", "--max-cost", "none"]);
+  expect(resumed.run).toMatchObject({ status: "max_reached", iterations: [{ n: 1 }, { n: 2 }] });
 });
 
 test("without a read-only mount, what a reviewer writes is put back", async () => {

@@ -5,14 +5,13 @@ import { findRepository } from "../../adapters/git/repository.ts";
 import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
 import { checkoutOf } from "../../core/checkout.ts";
-import { addUsage, NO_USAGE } from "../../core/turn.ts";
-import type { Activity, Agent } from "../../engine/agent.ts";
-import { InputError, messageOf, SetupError } from "../../lib/errors.ts";
+import { type Measure, refuseBlindBudget } from "../../core/uncounted.ts";
+import type { Agent } from "../../engine/agent.ts";
+import { messageOf, SetupError } from "../../lib/errors.ts";
 import { possiblePaths } from "../../lib/shell-line.ts";
 import { failed } from "../output.ts";
 import type { Opening } from "../runtime.ts";
 import { missingFolder } from "../start-errors.ts";
-import { blindBudgets, reportedBy } from "./budgets.ts";
 import { acpHost } from "./host.ts";
 import { costMeter } from "./meter.ts";
 import type { Profile } from "./profiles.ts";
@@ -28,6 +27,12 @@ async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening) {
 const needsFolder = (command: string, folder: string): boolean =>
   /^(?:npx|npm|pnpm|yarn|bunx?|uv|poetry) /.test(command) ||
   possiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
+
+/** Of an agent without a profile nothing is known before its first reply. */
+function listUncounted({ reportsPrice, tokens }: Profile): Measure[] {
+  if (reportsPrice === false) return ["price"];
+  return tokens === "last" ? ["tokens"] : [];
+}
 
 /**
  * One process takes the turns that may write, and another those that only read. The one that this runtime is opened
@@ -49,12 +54,12 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {
     throw new SetupError(messageOf(error));
   });
-  const reported = reportedBy(started.profile);
-  const blindness = () => blindBudgets(started.agent.name, settings, reported);
-  const atStart = blindness();
-  if (atStart?.isUnlimited) {
+  const uncounted = listUncounted(started.profile);
+  try {
+    if (!onlyReads || settings.review) refuseBlindBudget(settings, started.agent.name, uncounted);
+  } catch (error) {
     await close();
-    throw new InputError(atStart.text);
+    throw error;
   }
   // If it does not start, the first reading turn tries again and says why.
   if (isLocal) await reader.ready().catch(() => undefined);
@@ -65,22 +70,8 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
     async turn(request, report, signal) {
       if (!existsSync(request.directory))
         return failed({ kind: "permanent", message: missingFolder(request.directory) });
-      const blind = blindness();
-      if (blind?.isUnlimited) return failed({ kind: "permanent", message: blind.text });
-      let spent = NO_USAGE;
-      function count(activity: Activity): void {
-        if (activity.kind === "usage") spent = addUsage(spent, activity.usage);
-        report(activity);
-      }
-      const end = await (request.readOnly ? reader : writer).turn(request, count, signal);
-      // For an agent without a profile, the first reply shows whether it reports a price and tokens.
-      if (end.ended === "replied") {
-        reported.price ??= spent.cost > 0;
-        reported.tokens ??= spent.tokens > 0;
-      }
-      const text = profile.reportsPrice === undefined && blindness()?.text;
-      if (text) report({ kind: "warning", text });
-      return end;
+      for (const measure of uncounted) report({ kind: "uncounted", measure });
+      return (request.readOnly ? reader : writer).turn(request, report, signal);
     },
   };
 }

@@ -17,7 +17,7 @@ const STILL_RUNNING = /<status>running<\/status>/;
 const GUESSED_BUDGET: Failure = {
   kind: "permanent",
   message:
-    "Claude Code ended the turn at --max-cost, going by a price that it guessed for this model. Raise --max-cost, and limit the run with --max-tokens.",
+    "Claude Code ended the turn at --max-cost, going by a price that it guessed for this model. Go on with --max-cost none and --max-tokens.",
 };
 
 /** Reads the events of `claude -p`. */

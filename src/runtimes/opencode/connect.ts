@@ -6,6 +6,7 @@ import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import type { Opening } from "../runtime.ts";
 import type { OpenCodeOptions } from "./connection.ts";
+import { refuseUnpricedModels } from "./models.ts";
 import { lackedTools } from "./reader.ts";
 import { generationBehind, type Server, serverFor } from "./server.ts";
 import { openCode1Agent } from "./v1/agent.ts";
@@ -38,6 +39,7 @@ async function agentOn(server: Server, { run, watchdog }: Opening): Promise<Agen
 async function connect(opening: Opening): Promise<Agent> {
   const server = await serverFor(opening);
   try {
+    await refuseUnpricedModels(server, opening.run);
     const agent = await agentOn(server, opening);
     return { ...agent, close: () => agent.close().finally(server.close) };
   } catch (error) {

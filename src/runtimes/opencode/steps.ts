@@ -11,8 +11,11 @@ export const tokensSchema = z.object({
   cache: z.object({ read: z.number(), write: z.number() }),
 });
 
-export function usageActivity({ input, output, reasoning, cache }: z.infer<typeof tokensSchema>, cost = 0): Activity {
-  return { kind: "usage", usage: { cost, tokens: input + output + reasoning + cache.read + cache.write } };
+/** OpenCode prices each step as it ends, so a step without a price will never get one. */
+export function describeUsage({ input, output, reasoning, cache }: z.infer<typeof tokensSchema>, cost = 0): Activity[] {
+  const tokens = input + output + reasoning + cache.read + cache.write;
+  const usage: Activity = { kind: "usage", usage: { cost, tokens } };
+  return cost === 0 && tokens > 0 ? [usage, { kind: "uncounted", measure: "price" }] : [usage];
 }
 
 export function toolActivity(name: string, { description, ...input }: Record<string, unknown>): ToolCall {

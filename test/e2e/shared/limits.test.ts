@@ -128,8 +128,24 @@ test("budgets count subagents' steps, and stop a turn that never ends by itself"
     "400",
   );
   expect(unpriced.code).toBe(3);
-  expect(unpriced.stdout).toMatch(/the token budget[^]*price unknown[^]*--max-cost cannot stop it/);
+  expect(unpriced.stdout).toMatch(/the token budget[^]*price unknown[^]*--max-cost has no effect on mock\/free/);
   expect(unpriced.stdout).not.toContain("$0.00");
+});
+
+test("--max-cost on a model without a price is refused, or pauses the run at its first step if that was not to be foreseen", async () => {
+  const directory = project();
+  world.model.play(() => ({ tokens: 100, calls: [{ shell: "echo on and on" }] }));
+  const refused = await world.attached(directory, "Work", "--fallback-model", "mock/free", "--max-cost", "10");
+  expect(refused).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/mock\/free reports no price.*--max-tokens/),
+  });
+  expect(world.model.requests).toHaveLength(0);
+
+  const ownModel = project({ "opencode.json": JSON.stringify({ agent: { build: { model: "mock/free" } } }) });
+  const paused = await world.attached(ownModel, "Work", "--max-cost", "10", "--max-time", "1h", "--json");
+  expect(paused).toMatchObject({ code: 4, json: { status: "paused", reason: "uncounted" } });
+  expect(world.model.requests.length).toBeLessThanOrEqual(3);
 });
 
 test("a turn that runs out of time is stopped and the next is told; the time budget ends the run", async () => {

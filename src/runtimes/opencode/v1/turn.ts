@@ -1,7 +1,7 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity } from "../../../engine/agent.ts";
 import { failed } from "../../output.ts";
-import { toolActivity, usageActivity } from "../steps.ts";
+import { describeUsage, toolActivity } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { HostEvent, Message, Part } from "./events.ts";
 import { failureOfRetry, wordsOf } from "./failure.ts";
@@ -15,11 +15,11 @@ const LATE_EVENTS_MS = 3000;
 /** Sends a request whose failure changes nothing: the ask was answered meanwhile, or the host is gone. */
 type Post = (url: string, body?: object) => void;
 
-function activityOf(part: Part): Activity | undefined {
-  if (part.type === "step-finish" && part.tokens) return usageActivity(part.tokens, part.cost);
-  if (part.type === "text" && part.time?.end && part.text) return { kind: "text", text: part.text };
-  if (!part.tool || !part.state || part.state.status === "pending") return undefined;
-  return toolActivity(part.tool, part.state.input);
+function describePart(part: Part): Activity[] {
+  if (part.type === "step-finish" && part.tokens) return describeUsage(part.tokens, part.cost);
+  if (part.type === "text" && part.time?.end && part.text) return [{ kind: "text", text: part.text }];
+  if (!part.tool || !part.state || part.state.status === "pending") return [];
+  return [toolActivity(part.tool, part.state.input)];
 }
 
 export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & { brokeOffAtRefusal(): boolean } {
@@ -83,9 +83,10 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
   function onPart(part: Part, by: string): void {
     const own = by === session;
     if (own) transcript.part(part);
-    const activity = activityOf(part);
+    const activities = describePart(part);
+    const [activity] = activities;
     if (activity && isNew(part.id)) {
-      if (own || activity.kind !== "text") report(activity);
+      if (own || activity.kind !== "text") activities.forEach(report);
       if (own && part.type === "step-finish" && part.reason === "stop" && turn.isAlone()) report({ kind: "closing" });
     }
     const { status, output, error } = part.state ?? {};

@@ -1,7 +1,7 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { ToolCall } from "../../../engine/agent.ts";
 import { failed } from "../../output.ts";
-import { replyOf, type Step, toolActivity, usageActivity } from "../steps.ts";
+import { describeUsage, replyOf, type Step, toolActivity } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { Api } from "./api.ts";
 import { failureOf, type HostEvent } from "./events.ts";
@@ -71,7 +71,7 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     else if (type === "session.retry.scheduled") {
       const failure = own ? failureOf(data.error) : undefined;
       report({ kind: "retrying", message: data.error.message, waitMs: data.at - Date.now(), failure });
-    } else if ("tokens" in data && data.tokens) report(usageActivity(data.tokens, data.cost));
+    } else if ("tokens" in data && data.tokens) describeUsage(data.tokens, data.cost).forEach(report);
     if (type === "session.step.ended" && own) stepOf(data.assistantMessageID).finish = data.finish;
   }
 
