@@ -142,7 +142,12 @@ const COMMAND_OPTIONS = {
   html: option("--html FILE", TEXT, "Write it as one self-contained page, with each iteration's diff."),
   stat: option("--stat", SWITCH, "Only the files, with their added and removed lines."),
   github: option("--github", SWITCH, "For GitHub Actions: also annotate the lines, and write the job summary."),
-  into: option("--into BRANCH", TEXT, "The branch to merge into. Default: the repository's default branch."),
+  into: option(
+    "--into BRANCH",
+    TEXT,
+    "The branch to merge into. Default: the one that the run began on, if the remote has it, else the default branch.",
+  ),
+  asIs: option("--as-is", SWITCH, "Send the work as you have it now, with your own edits and commits. Never a secret."),
   detach: option("--detach|--no-detach", SWITCH, "Return once the run has started. It outlives the terminal."),
   overnight: option(
     "--overnight",

@@ -1,17 +1,24 @@
 import { homedir } from "node:os";
-import { gitHubFor } from "../adapters/git/github.ts";
-import { push, remoteFor } from "../adapters/git/remote.ts";
-import { findRepository, type Repository } from "../adapters/git/repository.ts";
-import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
+import { findRange } from "../adapters/git/commits.ts";
+import { type Forge, gitHubFor } from "../adapters/git/github.ts";
+import { push } from "../adapters/git/remote.ts";
+import { findRepository } from "../adapters/git/repository.ts";
+import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { checkoutOf } from "../core/checkout.ts";
-import { commitOf } from "../core/head.ts";
-import { isDone, type Run, workBranchOf } from "../core/run.ts";
+import { isDone } from "../core/run.ts";
+import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { oneLine, plural, someOf } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
-import { notePushed, proposalOf, proposedTree } from "../pull-request/proposal.ts";
-import { gatherReport, readingOf } from "../report/report.ts";
+import { describeDifferences, explainObjections } from "../pull-request/objections.ts";
+import { findDifferences, type Proposal, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
+import { listCargo, planPush } from "../pull-request/push.ts";
+import { notePushed, readPushed } from "../pull-request/pushed.ts";
+import { chooseRemote, findTarget, type Target } from "../pull-request/target.ts";
+import { findWork, type Project, type Work } from "../pull-request/work.ts";
+import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
 import { BODY_LIMIT, markdownReport } from "../views/report/markdown.ts";
@@ -29,69 +36,91 @@ function bodyOf(report: Report, notes: readonly string[]): string {
   return markdownReport(withoutHome({ ...report, attention }, homedir()), BODY_LIMIT);
 }
 
-/** The pull request also holds what the run built on, where the target lacks that. */
-async function earlierCommits({ git }: Repository, run: Run, target: string): Promise<string[]> {
-  const { code, stdout } = await git.attempt([
-    "rev-list",
-    "--count",
-    `refs/remotes/${target}..${commitOf(run.firstHead ?? "")}`,
-  ]);
-  const count = code === 0 ? Number(stdout) : 0;
-  return count > 0
-    ? [`The branch has ${plural(count, "commit")} from before the run, which this report does not cover.`]
-    : [];
+/** What the pull request holds beyond the run's work, or lacks of it. */
+async function describeGaps(
+  { repository }: Project,
+  work: Work,
+  { left }: Proposal,
+  target: Target,
+): Promise<string[]> {
+  const earlier = target.baseTips.length > 0 ? (await findRange(repository, [work.start], target.baseTips)).ids : [];
+  return [
+    left.length > 0 &&
+      `Not in this pull request, as the run's change to them cannot be parted from uncommitted work: ${someOf(left, 10)}`,
+    earlier.length > 0 &&
+      `The branch has ${plural(earlier.length, "commit")} from before the run, which this report does not cover.`,
+  ].flatMap((note) => note || []);
 }
 
-async function propose(
-  run: Run,
-  workspace: GitWorkspace,
-  repository: Repository,
-  { dryRun, into }: Options,
-): Promise<Reply> {
-  const github = gitHubFor(checkoutOf(run));
-  const { report } = await gatherReport(
-    run,
-    await readingOf(run),
-    { place: "shell", namesRun: true, inPullRequest: true },
-    proposedTree(run),
-  );
-  const title = withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`;
-  const remote = await remoteFor(repository, workBranchOf(run) ?? "");
-  const forge = dryRun ? undefined : await github.repository();
-  const remoteHead = await repository.git.probe(["symbolic-ref", "-q", "--short", `refs/remotes/${remote.name}/HEAD`]);
-  const usual = forge?.defaultBranchRef?.name ?? remoteHead?.slice(remote.name.length + 1);
-  const [base = "", isDraft] = [into ?? usual, !isDone(run)];
-  const proposal = await proposalOf({ run, repository, workspace, title, shared: [base, usual ?? ""] });
-  const { branch } = proposal;
-  const before = await earlierCommits(repository, run, `${remote.name}/${base}`);
-  const json = { runId: run.id, remote: remote.name, branch, base: base || null, title, draft: isDraft };
-  if (!forge) {
-    const body = bodyOf(report, before);
-    const commit = proposal.isApart ? "commit the run's change apart from your branches, " : "";
-    const plan = `Dry run: would ${commit}push to ${branch} on ${remote.name}, and open or update a ${isDraft ? "draft " : ""}pull request into ${base || "the default branch"}.`;
-    return { text: `${plan}\n\nTitle: ${title}\n\n${body}`, json: { ...json, dryRun: true, body } };
-  }
-  if (!base) throw new InputError(`${forge.nameWithOwner} has no branch to merge into. Push your main branch first.`);
+/** Puts all that would leave to the gate, and throws if that objects. */
+async function prepare(project: Project, target: Target, asIs: boolean) {
+  const { run, workspace } = project;
+  const secrets = await readOutgoingSecrets(run, checkoutOf(run), { workspace, hashes: readSecretHashes(run) });
+  const mask = (text: string): Cleared<string> => clearText(secrets, text);
+  const work = await findWork(project);
+  const reader = { place: "shell", namesRun: true, inPullRequest: true } as const;
+  const { report } = await gatherReport(run, { workspace, mask }, reader, work.tree);
+  const title = mask(withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`);
 
-  const { commit, isApart, notes } = await proposal.make();
-  await push(repository, remote.name, commit, branch);
-  notePushed(run, { branch, commit, isApart });
-  const body = bodyOf(report, [...notes, ...before]);
+  const proposal = await (asIs ? proposeAsIs : proposeAsLeft)(project, work, target);
+  const differences = await findDifferences(project, work, proposal, target);
+  const planned = await planPush(project, proposal, target, { secrets, title });
+  const shipment = { ...(await listCargo(project, planned, target)), differences: asIs ? undefined : differences };
+  const clearance = await clear(secrets, shipment, planned);
+  if (clearance.objections)
+    throw new InputError(secrets.mask(await explainObjections(project, work, target, clearance.objections)));
+  if (!proposal.tree && (await findRange(project.repository, [proposal.commit], [work.start])).ids.length === 0)
+    throw new InputError("Nothing of the run's work is left to propose. See `ralph-loop diff`.");
+
+  const unchecked = describeDifferences(differences);
+  const notes = [...unchecked, ...(await describeGaps(project, work, proposal, target))].map(mask);
+  const isDraft = !isDone(run) || unchecked.length > 0;
+  return { order: clearance.cleared, title, body: mask(bodyOf(report, notes)), notes, isDraft };
+}
+
+type Prepared = Awaited<ReturnType<typeof prepare>>;
+
+/** Opens the pull request of a branch that has been pushed, or updates the one that is open. */
+async function publish({ run }: Project, forge: Forge, { remote, base }: Target, prepared: Prepared, into?: string) {
+  const { order, title, body, isDraft } = prepared;
+  const github = gitHubFor(checkoutOf(run));
   const [forgeOwner = ""] = forge.nameWithOwner.split("/");
   const owner = (remote.owner ?? forgeOwner).toLowerCase();
   // A stranger's fork may have a branch of the same name.
-  const ours = (await github.openPulls(branch)).filter(
+  const ours = (await github.openPulls(order.branch)).filter(
     (pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner,
   );
   const open = ours.find(({ baseRefName }) => baseRefName === base) ?? (into ? undefined : ours[0]);
   if (open) await github.updatePull(forge, open, body, isDraft);
-  const head = owner === forgeOwner.toLowerCase() ? branch : `${remote.owner}:${branch}`;
+  const head = owner === forgeOwner.toLowerCase() ? order.branch : `${remote.owner}:${order.branch}`;
   const url = open?.url ?? (await github.createPull({ head, base, title, body, isDraft }));
-  const done = `${open ? "Updated the" : "Opened a"} ${isDraft ? "draft " : ""}pull request: ${oneLine(url, 300)}`;
-  return {
-    text: [...notes, ...before, done].join("\n"),
-    json: { ...json, base: open?.baseRefName ?? base, commit, url, updated: Boolean(open) },
-  };
+  return { base: open?.baseRefName ?? base, url, updated: Boolean(open) };
+}
+
+async function propose(project: Project, { dryRun, into, asIs = false }: Options): Promise<Reply> {
+  const { run, repository } = project;
+  const remote = await chooseRemote(run, repository);
+  const forge = dryRun ? undefined : await gitHubFor(checkoutOf(run)).repository();
+  const target = await findTarget(run, repository, { remote, forge, into });
+  const { base } = target;
+  if (forge && !base)
+    throw new InputError(`${forge.nameWithOwner} has no branch to merge into. Push your main branch first.`);
+  const prepared = await prepare(project, target, asIs);
+  const { order, title, body, notes, isDraft } = prepared;
+  const { branch } = order;
+  const kind = `${isDraft ? "draft " : ""}pull request`;
+  const json = { runId: run.id, remote: remote.name, branch, base: base || null, title, draft: isDraft };
+  if (!forge) {
+    const commit = order.tree ? "commit the run's change apart from your branches, " : "";
+    const plan = `Dry run: would ${commit}push to ${branch} on ${remote.name}, and open or update a ${kind} into ${base || "the default branch"}.`;
+    return { text: `${plan}\n\nTitle: ${title}\n\n${body}`, json: { ...json, dryRun: true, body } };
+  }
+
+  const commit = await push(repository, order);
+  if (commit !== readPushed(run)?.commit) notePushed(run, { branch, commit, isApart: order.tree !== undefined });
+  const pull = await publish(project, forge, target, prepared, into);
+  const done = `${pull.updated ? "Updated the" : "Opened a"} ${kind}: ${oneLine(pull.url, 300)}`;
+  return { text: [...notes, done].join("\n"), json: { ...json, commit, ...pull } };
 }
 
 export const pr: Handler = async ({ options }, host) => {
@@ -103,5 +132,5 @@ export const pr: Handler = async ({ options }, host) => {
     throw new InputError(
       "The run has no work in a git repository, so there is nothing to push. See `ralph-loop report`.",
     );
-  return withStoppedRun(found, (run, workspace) => propose(run, workspace, repository, options));
+  return withStoppedRun(found, (run, workspace) => propose({ run, repository, workspace }, options));
 };

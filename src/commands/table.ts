@@ -106,7 +106,12 @@ export const COMMANDS: Command[] = [
     ["run"],
     from(rewind, "rewind"),
   ),
-  command("pr", "Push the run's work, and open or update its pull request.", ["run", "into", "dryRun"], from(pr, "pr")),
+  command(
+    "pr",
+    "Push the run's work, and open or update its pull request.",
+    ["run", "into", "asIs", "dryRun"],
+    from(pr, "pr"),
+  ),
   command("install", "Register ralphproof in a host's config.", ["host", "project"], from(install, "install")),
   command("uninstall", "Remove it from there.", ["host", "project"], from(install, "uninstall")),
   command(

@@ -152,6 +152,8 @@ export const runSchema = z.object({
   base: z.string().optional(),
   /** Its head (see head.ts) at that time. Work from slots lands only on that branch. */
   firstHead: z.string().optional(),
+  /** The branch that the user was on when they started it, before any switch to the story file's. */
+  beganOn: z.string().optional(),
   /** Tasks that earlier runs landed without seeing their checks pass on the final files. */
   unconfirmed: z.array(z.object({ id: z.string(), checks: texts, regressed: z.string().optional() })).default([]),
   moves: z.array(moveSchema).default([]),

@@ -3,6 +3,7 @@ import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Queue } from "../lib/queue.ts";
 import type { Reading } from "../proof/prove.ts";
+import type { Secrets } from "./masking.ts";
 import type { Ports } from "./ports.ts";
 import type { FindHostFiles } from "./review-copy.ts";
 import type { WorkingCopy } from "./workspace.ts";
@@ -23,6 +24,7 @@ export interface ActionContext extends Ports {
    * in; this is for other text, and for text that is about to be cut.
    */
   mask(text: string): string;
+  secrets: Secrets;
   findHostFiles: FindHostFiles;
   /** By work folder: what `inspect` has read of a change, so that `prove` need not parse the same files again. */
   readings: Map<string, { key: string; reading: Reading }>;

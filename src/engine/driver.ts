@@ -36,7 +36,7 @@ export interface Driver {
 /** Applies `first`, then decides, performs and applies until the run stops. */
 export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
   const { store, mode, clock, observer, secrets, findHostFiles } = ports;
-  const shared = { ...maskPorts(ports, secrets), mask: secrets.mask, findHostFiles, readings: new Map() };
+  const shared = { ...maskPorts(ports, secrets), secrets, mask: secrets.mask, findHostFiles, readings: new Map() };
   const underWay = new Map<string, AbortController>();
   const tried = new Set<string>();
   const inProject = createQueue();

@@ -4,7 +4,17 @@ import type { Masker } from "../lib/masker.ts";
 import type { Activity, Agent } from "./agent.ts";
 import type { Ports } from "./ports.ts";
 
+export interface Secret {
+  value: string;
+  /** Reads after "holds" or "copied", such as "the value of $API_KEY". */
+  source: string;
+}
+
 export interface Secrets extends Masker {
+  /** The known values in the text that cannot be there by chance. */
+  find(text: string): Secret[];
+  /** If the text is a copy of an ignored file of the user's, its lines. */
+  findOriginal(text: string): Secret[];
   /** Learns the values that the project's secret files hold by now. */
   refresh(): Promise<void>;
 }

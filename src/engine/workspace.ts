@@ -4,6 +4,7 @@ import type { CheckedCopy, Folder, ScratchCopy } from "../checks/ports.ts";
 import type { Change } from "../core/change.ts";
 import type { Evidence } from "../proof/finding.ts";
 import type { Snapshots as SnapshotReader } from "../proof/project.ts";
+import type { Clearance, Cleared, Objections } from "./outgoing.ts";
 
 export type { Change };
 
@@ -49,8 +50,8 @@ export interface Comparisons extends SnapshotReader {
   patch(from: string, to: string): Promise<Uint8Array>;
   /** Those of the words that some file holds, ignore files apart. */
   mentioned(tree: string, words: readonly string[]): Promise<Set<string>>;
-  /** The files that hold any of these lines or parts of lines, among `paths` if they are given. Of a long one, its start. */
-  filesHolding(tree: string, texts: readonly string[], paths?: readonly string[]): Promise<string[]>;
+  /** The files that hold any of these lines or parts of lines. Of a long one, its start. */
+  filesHolding(tree: string, texts: readonly string[]): Promise<string[]>;
   /** A three-way merge. Conflicts keep our side, but in text files only with `favourOurs`: else they get markers. */
   merge(
     base: string,
@@ -58,6 +59,23 @@ export interface Comparisons extends SnapshotReader {
     theirs: string,
     favourOurs?: boolean,
   ): Promise<{ tree: string; conflicts: string[] }>;
+}
+
+/** A changed file, with the ids of its content before and after. One is absent where there is no such file. */
+export interface FileVersion {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** Reads what would leave. A commit does as well as a snapshot. */
+export interface Contents {
+  /** `from` is empty before the first commit. */
+  listVersions(from: string, to: string): Promise<FileVersion[]>;
+  /** The whole content, of any size. For a pointer of Git LFS, that of its file. */
+  readVersions(ids: readonly string[]): AsyncIterable<[id: string, bytes: Buffer]>;
+  /** Those of the values that a file, or a file's name, holds. */
+  findHeld(tree: string, values: readonly string[]): Promise<Set<string>>;
 }
 
 /** Local files are those outside the snapshots: ignored or large ones, by-products of checks, and empty folders. */
@@ -98,13 +116,20 @@ interface ProjectFiles {
   fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
 }
 
+/** What a commit's message is made from. The id may be empty. */
+export interface CommitWords {
+  id: Cleared<string>;
+  title: Cleared<string>;
+}
+
 export interface CommitRequest {
   /** The snapshots around the change. The project's files are those of `tree`. */
   base: string;
   tree: string;
   /** The project's present head. */
   head: string;
-  story: { id: string; title: string };
+  /** Puts the tree that has been staged to the gate for all that leaves. */
+  clear(staged: string): Promise<Clearance<CommitWords>>;
   /** Finds the commit again. */
   key: string;
   /** Keeps what hooks rewrite out of the commit. */
@@ -123,6 +148,7 @@ export interface CommitResult {
   /** Absent if git refused, or if there was nothing to commit. */
   commit?: string;
   refusal?: CommitRefusal;
+  objections?: Objections;
   /** Changed files that are the user's own, and that no commit takes. */
   left: string[];
   /** The paths in which hooks changed what was staged. */
@@ -146,4 +172,4 @@ export interface History {
   findCommit(key: string): Promise<string | undefined>;
 }
 
-export interface Workspace extends WorkingCopy, ProjectFiles, Comparisons, History {}
+export interface Workspace extends WorkingCopy, ProjectFiles, Comparisons, Contents, History {}

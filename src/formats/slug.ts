@@ -8,3 +8,6 @@ export function slug(text: string, limit: number): string {
     .slice(0, limit)
     .replace(/^-|-$/g, "");
 }
+
+/** How the id of a story that has none of its own begins. */
+export const idStem = (title: string): string => slug(title, 30) || "story";

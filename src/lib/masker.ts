@@ -33,10 +33,19 @@ function cover(text: string, found: Found[]): string {
   return masked + text.slice(done);
 }
 
-/** The forms in which a value may be printed: as it is, URL-decoded, escaped for JSON and URL-encoded. */
-function spellingsOf(value: string): string[] {
+/** The part of the value's Base64 that is the same whatever stands around it, for each of the three alignments. */
+function spellInBase64(value: string): string[] {
+  return [0, 1, 2].map((before) => {
+    const bytes = Buffer.from(" ".repeat(before) + value);
+    return bytes.toString("base64").slice(Math.ceil((4 * before) / 3), Math.floor((4 * bytes.length) / 3));
+  });
+}
+
+/** The forms in which a value may be written: as it is, URL-decoded, escaped for JSON, URL-encoded and in Base64. */
+export function listSpellings(value: string): string[] {
   const decoded = value.replace(/%([2-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return [value, decoded, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.replace(/\p{Cs}/gu, ""))];
+  const encoded = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value.replace(/\p{Cs}/gu, ""))];
+  return [...new Set([value, decoded, ...encoded, ...(value.length >= SHORTEST_PART ? spellInBase64(value) : [])])];
 }
 
 function streamOf(find: (text: string) => Found[], mask: (text: string) => string): MaskedStream {
@@ -72,7 +81,7 @@ function streamOf(find: (text: string) => Found[], mask: (text: string) => strin
 }
 
 export function createMasker(values: readonly string[] = []): Masker {
-  const known = new Set(values.flatMap(spellingsOf));
+  const known = new Set(values.flatMap(listSpellings));
 
   /** The parts of known values next to an ellipsis, with which hosts and excerpts mark where they cut long text. */
   function cutValues(text: string): Found[] {
@@ -111,7 +120,7 @@ export function createMasker(values: readonly string[] = []): Masker {
 
   return {
     learn(more) {
-      for (const value of more.flatMap(spellingsOf)) known.add(value);
+      for (const value of more.flatMap(listSpellings)) known.add(value);
     },
     mask,
     maskKnown: (text) => cover(text, knownValues(text)),

@@ -24,7 +24,7 @@ export const isSecretName = (name: string): boolean =>
 /** Whether the value only stands in for a secret: a reference to a variable, a blank to fill in, or a mask. */
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value);
 
-const hasLettersAndDigits = (text: string): boolean => /[a-z]/i.test(text) && /\d/.test(text);
+export const hasLettersAndDigits = (text: string): boolean => /[a-z]/i.test(text) && /\d/.test(text);
 export const looksRandom = (value: string): boolean => (value.match(/[a-z\d+]{20,}/gi) ?? []).some(hasLettersAndDigits);
 
 const KEY_PREFIXES = [
@@ -42,6 +42,9 @@ const KEY_PREFIXES = [
   /SG\.[\w-]{22}\.[\w-]{43}/,
   /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/,
 ];
+
+const PREFIXED_KEY = new RegExp(`^(?:${KEY_PREFIXES.map(({ source }) => source).join("|")})`);
+export const hasKeyPrefix = (value: string): boolean => PREFIXED_KEY.test(value);
 
 /** In each, the first group is the secret. */
 const SHAPES = [
@@ -112,7 +115,7 @@ function assignsSecret({ name, sign, value, quoted, before, after }: Assignment)
   return hasLettersAndDigits(value) && value.length >= (password ? 7 : 12);
 }
 
-function assignedSecrets(text: string): Found[] {
+export function assignedSecrets(text: string): Found[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ groups = {}, indices }) => {
     const { name = "", sign = "", quoted, bare = "" } = groups;
     const [from = 0] = indices?.groups?.name ?? [];

@@ -2,7 +2,10 @@
 // an unknown format still gives what it can.
 import { holdsSecrets, mayHoldSecrets } from "./secret-files.ts";
 import {
+  assignedSecrets,
   type Found,
+  hasKeyPrefix,
+  hasLettersAndDigits,
   isPlaceholder,
   isPublicName,
   isSecretName,
@@ -23,6 +26,10 @@ const PGPASS_PASSWORD = /^[^\s:#]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(\S+)$/gm;
 /** Words common in development passwords. They also occur in code and docs, so they are not worth masking. */
 const STOCK_WORDS =
   /postgres(?:ql)?|mysql|mariadb|mongo(?:db)?|redis|rabbitmq|minio|admin|root|guest|user|pass(?:w[o0]rd)?|secret|token|key|api|jwt|local(?:host)?|dev(?:elopment)?|prod(?:uction)?|test(?:ing)?|example|sample|dummy|default|fake|mock|here|super|^(?:my|the)|123(?:4(?:56?)?)?$|[\W_]/gi;
+
+const MADE_UP = /example|placeholder|dummy|fake|xxxx/i;
+/** What follows the password in an address, unless the host is a local or a reserved one. */
+const REAL_HOST = /^@(?![\w.-]*\b(?:localhost|local|example|test|invalid)\b|127\.|0\.)[\w-]+\.\w/;
 
 const textOf = (text: string, found: readonly Found[]): string[] =>
   found.map(({ start, end }) => text.slice(start, end));
@@ -81,14 +88,34 @@ export function valuesToMaskIn(text: string, path = ".env"): string[] {
   return [...new Set([...secretsAmong(settingsIn(withoutBlocks), isSecretSetting), ...shaped, ...keyLinesIn(text)])];
 }
 
+/** Whether a file that holds the value has copied it. Masking also hides shorter ones, where a mistake costs nothing. */
+export function isUnmistakable(value: string): boolean {
+  return value.length >= (/^[a-z _-]+$|^[A-Z _-]+$|^\d+$/.test(value) ? 12 : 8);
+}
+
+/** Whether the value seems to be somebody's real password or key, and no stand-in such as `dev_password_123`. */
+export function looksChosen(value: string): boolean {
+  const own = value.replace(STOCK_WORDS, "");
+  return !MADE_UP.test(value) && own.length >= 8 && hasLettersAndDigits(own);
+}
+
+/** The secrets that a person has written into a text, such as a task. */
+export function findTypedSecrets(text: string): string[] {
+  const values = [...textOf(text, [...shapedSecrets(text), ...assignedSecrets(text)]), ...keyLinesIn(text)];
+  return values.filter((value) => isDistinctive(value) && isUnmistakable(value) && !MADE_UP.test(value));
+}
+
 /**
- * The secret values in the content of a secret file: dotenv, JSON, YAML, ini or PEM. Each is distinctive enough that
- * another file which holds it has copied it. A private key is given line by line.
+ * The secrets that only their form gives away. Tests and examples are full of passwords, so these are just keys,
+ * random values under a secret's name, and passwords in the address of a real host.
  */
-export function secretValuesIn(text: string, path?: string): string[] {
-  return valuesToMaskIn(text, path).filter(
-    (value) => value.length >= (/^[a-z _-]+$|^[A-Z _-]+$|^\d+$/.test(value) ? 12 : 8),
-  );
+export function findRealSecrets(text: string): string[] {
+  const real = [...shapedSecrets(text), ...assignedSecrets(text)].filter(({ start, end }) => {
+    const value = text.slice(start, end);
+    const isForRealHost = REAL_HOST.test(text.slice(end, end + 100)) && looksChosen(value);
+    return !MADE_UP.test(value) && (hasKeyPrefix(value) || looksRandom(value) || isForRealHost);
+  });
+  return [...textOf(text, real), ...keyLinesIn(text)];
 }
 
 /** The values of the variables that are named as secrets, and the credentials inside any other's. */

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
-import { findRepository } from "../adapters/git/repository.ts";
+import { findRepository, headOf } from "../adapters/git/repository.ts";
 import { launcherFor } from "../adapters/process/launcher.ts";
 import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
@@ -26,6 +26,7 @@ import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
+import { branchOf } from "../core/head.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { afterResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
@@ -67,7 +68,7 @@ async function waitForStoppedRuns(directory: string): Promise<void> {
 
 function setUpShell(run: Run, sandbox: Sandbox | undefined): Shell {
   const launcher = launcherFor(run.id);
-  const secrets = openSecrets(run.directory, process.env, { usersLocalTexts: () => [] });
+  const secrets = openSecrets(run.directory);
   const shell = createShell(
     sandbox?.confine(launcher) ?? launcher,
     () => openStore(run).newFile("checks/output.log"),
@@ -135,9 +136,11 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
     throw new InputError("This folder is in the worktree of a Ralph run. Start new runs from your own checkout.");
   if (planned.settings.worktree) await (await import("./uncommitted-checks.ts")).refuseUncommittedChecks(planned);
   const worktrees = planned.settings.worktree ? await import("./worktree.ts") : undefined;
-  const run = (await worktrees?.inWorktree(planned)) ?? planned;
+  const repository = await findRepository(planned.directory);
+  const beganOn = repository && branchOf(await headOf(repository));
+  const run = { ...((await worktrees?.inWorktree(planned)) ?? planned), beganOn };
   const isTooLarge = run.directory === homedir() || run.directory === dirname(run.directory);
-  if (isTooLarge && !(await findRepository(run.directory))) {
+  if (isTooLarge && !repository) {
     throw new InputError(
       `Ralph snapshots the folder that it works in, and ${run.directory} is too much. Start it in a project's folder.`,
     );

@@ -71,7 +71,7 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const release = tryLock(join(path, "lock"));
   const workspace = await workspaceIn(path, directory);
   try {
-    const secrets = openSecrets(directory, process.env, workspace);
+    const secrets = openSecrets(directory, { workspace });
     const launcher = launcherFor(id);
     const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
     const shell = createTestShell(plainShell, launcher.env, secrets.mask);

@@ -13,6 +13,7 @@ import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import type { Release } from "../adapters/store/lock.ts";
 import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { keepSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
 import { checkoutOf } from "../core/checkout.ts";
@@ -76,7 +77,7 @@ export function supervise(supervised: Supervised): Live {
       }
     },
   };
-  const secrets = openSecrets(run.directory, process.env, workspace);
+  const secrets = openSecrets(run.directory, { workspace, hashes: keepSecretHashes(run) });
   const unconfined = launcherFor(run.id);
   const launcher = sandbox?.confine(unconfined) ?? unconfined;
   const newLog = (): string => store.newFile("checks/output.log");
@@ -149,7 +150,8 @@ export function supervise(supervised: Supervised): Live {
     await attempt(() => workspace.close());
     const worktrees = last.worktree && (await import("./worktree.ts"));
     await attempt(async () => {
-      if (total && worktrees) total.worktree = await worktrees.settleWorktree(last, total.byProducts);
+      if (total && worktrees)
+        total.worktree = await worktrees.settleWorktree(last, total.byProducts, { secrets, workspace });
     });
     await attempt(() => sandbox?.close());
     await attempt(

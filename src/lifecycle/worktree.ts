@@ -1,18 +1,25 @@
 // Moves a run into a worktree of its own, and removes the worktree once all its work is committed or saved.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
+import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
 import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
 import { commitOwnFile } from "../adapters/git/commit.ts";
 import { copyEntry, filesAt, statOf } from "../adapters/git/disk.ts";
+import { storeBlob } from "../adapters/git/entries.ts";
 import { variablesFor } from "../adapters/git/environment.ts";
 import { addWorktree, freeBranch, removeWorktree, workOnlyIn } from "../adapters/git/own-worktree.ts";
-import { editedFiles, findRepository, type Repository, resolveName } from "../adapters/git/repository.ts";
+import { editedFiles, findRepository, headOf, type Repository, resolveName } from "../adapters/git/repository.ts";
 import { gitIn } from "../adapters/git/run.ts";
 import { readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
 import type { Shell } from "../checks/ports.ts";
+import { commitOf } from "../core/head.ts";
 import { isPlanning, type Run, type Worktree } from "../core/run.ts";
+import type { Secrets } from "../engine/masking.ts";
+import { clear, clearBranch, clearText } from "../engine/outgoing.ts";
+import { gatherSecrets } from "../engine/outgoing-secrets.ts";
+import type { Contents } from "../engine/workspace.ts";
 import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
@@ -35,10 +42,12 @@ async function repositoryFor(directory: string): Promise<Repository> {
 async function branchFor(run: Run, repository: Repository): Promise<Pick<Worktree, "branch" | "start">> {
   const named = run.mode !== "loop" && !isPlanning(run) && readBacklog(run.file).branchName;
   const words = run.mode === "stories" ? (run.modeData.projectName ?? "stories") : run.request;
-  const own = `${slug(words, 30)}-${run.id.slice(-4)}`;
+  const secrets = await readOutgoingSecrets(run, run.directory);
+  const own = `${slug(clearText(secrets, words), 30)}-${run.id.slice(-4)}`;
   const names = [...(named ? [named, `${named}-${run.id.slice(-4)}`] : []), `ralph/${own}`, `ralph-${run.id}`];
+  const cleared = names.flatMap((name) => clearBranch(secrets, name) ?? []);
   const tip = named && (await resolveName(repository.git, `refs/heads/${named}`));
-  const [branch, start] = [await freeBranch(repository, names), tip || (await resolveName(repository.git))];
+  const [branch, start] = [await freeBranch(repository, cleared), tip || (await resolveName(repository.git))];
   if (!branch || !start) throw new InputError("No branch can be made for the worktree. Use --no-worktree.");
   return { branch, start };
 }
@@ -134,19 +143,38 @@ export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefin
 
 export { removeWorktree };
 
+interface GatePorts {
+  secrets: Secrets;
+  workspace: Contents;
+}
+
+/** False if git refuses, or if the story file has gained a secret. */
+async function commitMarks(run: Run, repository: Repository, path: string, ports: GatePorts): Promise<boolean> {
+  const secrets = gatherSecrets(ports.secrets, run, run.tasks);
+  const after = await storeBlob(repository.git, readFileSync(join(repository.top, path)));
+  const files = [{ path, before: undefined, after }];
+  const shipment = { files, published: [commitOf(await headOf(repository))], contents: ports.workspace };
+  const title = clearText(secrets, `Mark the finished stories in ${basename(path)}`);
+  const clearance = await clear(secrets, shipment, { path, title });
+  return !clearance.objections && commitOwnFile(repository, clearance.cleared);
+}
+
 /**
  * Of a run that has ended for good: puts the story file's marks on the branch, and keeps its other own files in the
  * record. `leftIn` are the paths that are nowhere else; with none, the worktree can be removed.
  */
-export async function settleWorktree(run: Run, byProducts: readonly string[]): Promise<Total["worktree"]> {
+export async function settleWorktree(
+  run: Run,
+  byProducts: readonly string[],
+  gate: GatePorts,
+): Promise<Total["worktree"]> {
   const { worktree, workdir } = run;
   const repository = worktree && run.final ? await findRepository(workdir) : undefined;
   if (!worktree || !repository) return undefined;
   const { top } = worktree;
   const storyFile = readText(noteFile(run));
   const isMarked = storyFile && run.settings.commit && (await editedFiles(repository)).includes(storyFile);
-  const hasMarks =
-    isMarked && (await commitOwnFile(repository, storyFile, `Mark the finished stories in ${basename(storyFile)}`));
+  const hasMarks = isMarked && (await commitMarks(run, repository, storyFile, gate));
   const own = ownFilesOf(run, top);
   const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => statOf(file)?.isFile());
   for (const file of kept) copyEntry(file, join(keptFolder(run), pathFrom(top, file)));

@@ -1,126 +1,98 @@
-// Which commit stands for a run in a pull request, and under which name it is pushed.
-import { join } from "node:path";
-import * as z from "zod";
-import { readText, replaceFile } from "../adapters/disk/files.ts";
-import { commitTree } from "../adapters/git/commit-apart.ts";
-import { isAncestor } from "../adapters/git/remote.ts";
-import { type Repository, resolveName } from "../adapters/git/repository.ts";
-import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { runFolder } from "../adapters/store/runs.ts";
-import { commitOf } from "../core/head.ts";
-import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
-import { pathsOf } from "../engine/workspace.ts";
-import { slug } from "../formats/slug.ts";
-import { InputError } from "../lib/errors.ts";
-import { parseJson } from "../lib/json.ts";
-import { plural, someOf } from "../lib/text.ts";
+// Which commit stands for a run in a pull request, and how that differs from what the run left and the user now has.
+import { findRange, readCommits } from "../adapters/git/commits.ts";
+import { resolveName } from "../adapters/git/repository.ts";
+import { workBranchOf } from "../core/run.ts";
+import { union, without } from "../core/task.ts";
+import type { Differences } from "../engine/outgoing.ts";
+import type { Target } from "./target.ts";
+import { listChanged, type Project, type Work } from "./work.ts";
 
 /** Nothing is ever pushed to these, nor to the branch that the pull request is for. */
 const SHARED_BRANCH = /^(main|master|trunk|develop|dev|release([/-].*)?)$/;
 
-/** What was last pushed. `isApart` says that the commit is on no local branch. */
-export const pushedSchema = z.object({
-  version: z.literal(1),
-  branch: z.string(),
-  commit: z.string(),
-  isApart: z.boolean(),
-});
-const pushedFile = (run: Run): string => join(runFolder(run), "pushed.json");
-
-interface Proposal {
-  branch: string;
-  /** The work is uncommitted, so it needs a commit made apart: on no local branch, and without the user's index. */
-  isApart: boolean;
-  /** Makes that commit, if one is needed. Gives what is to be pushed, and what a reader must know of it. */
-  make(): Promise<{ commit: string; isApart: boolean; notes: string[] }>;
+export interface Proposal {
+  commit: string;
+  /** The tree of one more commit, for uncommitted work. That is made apart: on no local branch, and with no hook. */
+  tree?: string | undefined;
+  /** Changed files that cannot be parted from the user's own uncommitted work. */
+  left: string[];
 }
 
-interface Context {
-  run: Run;
-  repository: Repository;
-  workspace: GitWorkspace;
-  title: string;
-  /** The default branch, and the one that the pull request is for. */
-  shared: readonly string[];
+/** The run's branch, unless other people's work belongs on it too. */
+export function findOwnBranch({ run }: Project, { base, usual }: Target): string | undefined {
+  const branch = workBranchOf(run);
+  return branch && !SHARED_BRANCH.test(branch) && branch !== base && branch !== usual ? branch : undefined;
 }
 
-/** The snapshot to propose, if no commit of the run holds it. Of a backlog, only what has passed is proposed. */
-function uncommittedTree(run: Run): string | undefined {
-  const [task] = run.tasks;
-  if (!run.policy.namesTasks && task && (task.step !== "done" || !task.commit))
-    return task.files.tree || lastLanded(run)?.files.tree;
-  return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
+/** `commit`, with the change from `base` to `tree`. */
+async function addChange(project: Project, commit: string, base: string, tree: string): Promise<Proposal> {
+  const { repository, workspace } = project;
+  const apart = await workspace.buildTreeApart({ base, tree, head: commit });
+  const isNew = apart?.tree !== (await resolveName(repository.git, `${commit}^{tree}`));
+  return { commit, tree: isNew ? apart?.tree : undefined, left: apart?.left ?? [] };
 }
 
-export const proposedTree = (run: Run): string | undefined => uncommittedTree(run) ?? lastLanded(run)?.files.tree;
-
-/** Commits that are neither the run's nor its marks in the story file. */
-async function laterCommits({ git }: Repository, last: string, tip: string, own: readonly string[]): Promise<string[]> {
-  const others = own.filter((path) => !path.startsWith("../")).map((path) => `:(exclude,literal)${path}`);
-  const count = Number(await git.text(["rev-list", "--count", `${last}..${tip}`, "--", ".", ...others]));
-  return count > 0
-    ? [`The branch has ${plural(count, "commit")} from after the run, which this report does not cover.`]
-    : [];
+/** The work as the run left it. On a shared branch it may lie among commits that are not for this pull request. */
+export async function proposeAsLeft(project: Project, work: Work, target: Target): Promise<Proposal> {
+  const { tip, landed, base, tree, uncommitted } = work;
+  if (
+    tip &&
+    findOwnBranch(project, target) &&
+    (await project.workspace.uncommitted(tree, uncommitted, tip)).length === 0
+  )
+    return { commit: tip, left: [] };
+  return uncommitted.length > 0 ? addChange(project, landed, base, tree) : { commit: landed, left: [] };
 }
 
-export async function proposalOf({ run, repository, workspace, title, shared }: Context): Promise<Proposal> {
-  const local = workBranchOf(run);
-  const tip = local && (await resolveName(repository.git, `refs/heads/${local}`));
-  const earlier = parseJson(pushedSchema, readText(pushedFile(run)));
-  const landed = run.tasks.filter(({ commit }) => commit).sort((a, b) => a.landing.landedAs - b.landing.landedAs);
-  const last = landed.at(-1);
-  // A follow-up's work lies on top of what has been committed.
-  const [base, head] = last ? [last.files.tree, `${last.commit}\nHEAD`] : [run.base ?? "", run.firstHead ?? ""];
-  const tree = uncommittedTree(run);
-  const changed = tree ? pathsOf(await workspace.changes(base, tree)) : [];
-  if (!last && changed.length === 0) throw new InputError("The run has no work to propose. See `ralph-loop report`.");
-  if (!commitOf(head)) throw new InputError("The run began before the first commit. Commit and push its work by hand.");
-  const isInTip = Boolean(tip && (!last?.commit || (await isAncestor(repository, last.commit, tip))));
-  const isShared = !local || SHARED_BRANCH.test(local) || shared.includes(local);
-  // On a shared branch, work that the user has committed by hand may lie among commits that are not for this pull request.
-  const isApart =
-    tree !== undefined &&
-    changed.length > 0 &&
-    !(tip && !isShared && (await workspace.uncommitted(tree, changed, tip)).length === 0);
-  if (!isApart && !isInTip && !(await resolveName(repository.git, `${commitOf(head)}^{commit}`)))
-    throw new InputError("The run's commits are no longer in the repository. Push the work by hand.");
-  const ownName = local && !isShared && (run.worktree || (!isApart && isInTip));
-  const branch = earlier?.branch ?? (ownName ? local : `ralph/${slug(title, 30) || "run"}-${run.id.slice(-4)}`);
-  if (shared.includes(branch)) throw new InputError(`${branch} holds the run's work. Name another branch with --into.`);
+/** The work as the user has it now. It builds on no commit that they have taken off the branch. */
+export async function proposeAsIs(project: Project, work: Work, target: Target): Promise<Proposal> {
+  const { run, repository, workspace } = project;
+  const { tip, start, landed } = work;
+  const kept = tip && (findOwnBranch(project, target) ? tip : await repository.git.probe(["merge-base", landed, tip]));
+  const commit = kept ?? landed;
+  // What the user had uncommitted before the run stays out of the change.
+  const base = await workspace.take(run.base ?? commit, commit, await listChanged(project, start, commit));
+  return addChange(project, commit, base, await workspace.take(base, work.present, work.paths));
+}
 
-  async function own(): Promise<{ commit: string; notes: string[] }> {
-    const made = isApart && tree ? await workspace.commitApart({ base, tree, head, title }) : undefined;
-    const left = `Not in this pull request, as the run's change to them cannot be parted from uncommitted work: ${someOf(made?.left ?? [], 10)}`;
-    if (made) return { commit: made.commit, notes: made.left.length > 0 ? [left] : [] };
-    // A shared branch may have moved on with other people's work.
-    if (!tip || !isInTip || (last && !ownName)) return { commit: commitOf(head), notes: [] };
-    const ownFiles = [...run.policy.ownFiles, ...changed].map((path) => repository.prefix + path);
-    return { commit: tip, notes: await laterCommits(repository, commitOf(head), tip, ownFiles) };
-  }
+/** The work's files that are not the same in what the run left, what the user has and what would be sent. */
+async function listEdited(project: Project, work: Work, proposal: Proposal): Promise<string[]> {
+  const { workspace } = project;
+  const isApart = proposal.tree !== undefined || proposal.left.length > 0;
+  const committed = isApart ? without(work.paths, work.uncommitted) : work.paths;
+  const apart = new Set(without(work.paths, committed));
+  return union(
+    (await listChanged(project, work.tree, work.present)).filter((path) => apart.has(path)),
+    await workspace.uncommitted(work.present, committed, proposal.commit),
+    await workspace.uncommitted(work.tree, committed, proposal.commit),
+  );
+}
 
+/** Commits since the start that change more than the work's files and the story file. */
+async function listLater(
+  { run, repository, workspace }: Project,
+  work: Work,
+  commit: string,
+  target: Target,
+): Promise<string[]> {
+  const { ids } = await findRange(repository, [commit], [work.start, ...target.baseTips]);
+  const own = new Set([...work.paths, ...run.policy.ownFiles]);
+  const commits = await readCommits(repository, ids);
+  return commits.filter(({ files }) => files.some(({ path }) => !own.has(workspace.fromTop(path)))).map(({ id }) => id);
+}
+
+export async function findDifferences(
+  project: Project,
+  work: Work,
+  proposal: Proposal,
+  target: Target,
+): Promise<Differences> {
+  const { repository } = project;
+  const sent = new Set((await findRange(repository, [proposal.commit], target.published)).ids);
+  const beforeTheRun = (await findRange(repository, [work.start], target.published)).ids;
   return {
-    branch,
-    isApart,
-    async make() {
-      const { commit, notes } = await own();
-      if (!earlier?.isApart || (await isAncestor(repository, earlier.commit, commit)))
-        return { commit, isApart, notes };
-      // The remote has our earlier commit, which no branch here holds. The new one follows it, so nothing is forced.
-      const [now = "", then] = await Promise.all(
-        [commit, earlier.commit].map((id) => resolveName(repository.git, `${id}^{tree}`)),
-      );
-      if (then === undefined) return { commit, isApart, notes };
-      const parents = [earlier.commit, isApart ? commitOf(head) : commit];
-      const isNew = !(await isAncestor(repository, parents[1] ?? "", earlier.commit));
-      const next =
-        now === then && !isNew
-          ? earlier.commit
-          : await commitTree(repository, now, parents.slice(0, isNew ? 2 : 1), title);
-      return { commit: next, isApart: true, notes };
-    },
+    files: await listEdited(project, work, proposal),
+    earlier: beforeTheRun.filter((id) => sent.has(id)),
+    later: await listLater(project, work, proposal.commit, target),
   };
-}
-
-export function notePushed(run: Run, pushed: Omit<z.infer<typeof pushedSchema>, "version">): void {
-  replaceFile(pushedFile(run), JSON.stringify({ version: 1, ...pushed }));
 }

@@ -5,6 +5,7 @@ import { readText, replaceFile } from "../adapters/disk/files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { type Total, totalSchema } from "../formats/total.ts";
@@ -20,7 +21,7 @@ export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchem
 
 /** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
 export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
-  const { mask = openSecrets(run.directory, process.env, { usersLocalTexts: () => [] }).mask } = options;
+  const { mask = openSecrets(run.directory).mask } = options;
   return terminalReport(reportOf(run, { place: "shell", total: storedTotal(run), ...options, mask }));
 }
 
@@ -41,7 +42,7 @@ export async function readingOf(run: Run): Promise<Reading> {
   const directory = [run.directory, checkoutOf(run)].find(existsSync);
   const workspace =
     run.base && directory && (run.worktree || existsSync(run.workdir)) ? await workspaceOf(run) : undefined;
-  const secrets = openSecrets(directory ?? "", process.env, workspace ?? { usersLocalTexts: () => [] });
+  const secrets = openSecrets(directory ?? "", { workspace, hashes: readSecretHashes(run) });
   if (directory) await secrets.refresh();
   return { workspace, mask: secrets.mask };
 }

@@ -149,7 +149,15 @@ test("where git ignores case, a rename that changes only case is committed and c
   sh(checkout, "mv price.js tmp && mv tmp Price.js && mv lib tmp && mv tmp Lib");
   const { tree, head } = await workspace.snapshot();
   const story = { id: "a", title: "Rename" };
-  await workspace.commit({ base, tree, head, story, key: "a", exactly: false, signal: new AbortController().signal });
+  await workspace.commit({
+    base,
+    tree,
+    head,
+    clear: async () => ({ cleared: story }),
+    key: "a",
+    exactly: false,
+    signal: new AbortController().signal,
+  });
   expect(git(checkout, "ls-tree", "-r", "--name-only", "HEAD")).toBe("Lib/a.js\nPrice.js\nREADME.md");
   expect((await workspace.snapshot()).tree).toBe(tree);
   await workspace.restore(base);

@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 import { beforeAll, describe, expect, test } from "vitest";
 import { totalFile } from "../../src/adapters/store/runs.ts";
 import { totalSchema } from "../../src/formats/total.ts";
-import { pushedSchema } from "../../src/pull-request/proposal.ts";
+import { pushedSchema } from "../../src/pull-request/pushed.ts";
 import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";

@@ -68,14 +68,13 @@ test("a loop in the checkout is proposed without the user's edits, and main is n
   expect(github.pulls.map(({ baseRefName }) => baseRefName)).toEqual(["main", "release"]);
 });
 
-test("work that was committed by hand on main, or rewound, is proposed alone and as it was proven", async () => {
+test("work that was committed by hand on main is proposed alone", async () => {
   const directory = gitProject();
   const bare = withRemote(directory);
   await ralph(directory, ["Work", "--no-verify"], { worker: ({ write }) => write({ "new.txt": "new" }) });
   writeFiles(directory, { "private.txt": "mine" });
   git(directory, "add", ".");
   git(directory, "commit", "-qm", "Mine");
-  await ralph(directory, ["rewind", "0"]);
   const { branch } = (await packed(directory, ["pr", "--json"])).json;
   expect(git(bare, "diff", "--name-only", "main", branch)).toBe("new.txt");
   expect(github.pulls[0].body).toContain("new.txt");

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createMasker } from "../../src/lib/masker.ts";
-import { secretValuesIn, valuesToMaskAmong, valuesToMaskIn } from "../../src/lib/secrets.ts";
+import { isUnmistakable, valuesToMaskAmong, valuesToMaskIn } from "../../src/lib/secrets.ts";
 
 const RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
 const pair = generateKeyPairSync("rsa", { modulusLength: 1024 });
@@ -153,12 +153,12 @@ test.each([
   ["settings", "NODE_ENV=development\nMODEL=claude-3-5-sonnet-20241022\nTOKEN=$OTHER_TOKEN\nSECRET=changeme", []],
   ["the project's name", "DB_NAME=shopfront2\nDB_PASSWORD=shopfront2", []],
 ])("the secret values of %s", (_, text, values) => {
-  expect(secretValuesIn(text)).toEqual(values);
+  expect(valuesToMaskIn(text).filter(isUnmistakable)).toEqual(values);
 });
 
 test("a short password is masked, but proves no copy", () => {
   const text = "DB_PASSWORD=hunter2\nMAIL_PASSWORD=swordfish";
-  expect([valuesToMaskIn(text), secretValuesIn(text)]).toEqual([["hunter2", "swordfish"], []]);
+  expect([valuesToMaskIn(text), valuesToMaskIn(text).filter(isUnmistakable)]).toEqual([["hunter2", "swordfish"], []]);
 });
 
 test("of the environment, values count by their variable's name or by their form", () => {

@@ -41,8 +41,8 @@ export const MORNING: Script = {
     `${id === "US-2" ? "The task calls for removing that test." : "The change does what the story asks."}\n<promise>APPROVED</promise>`,
 };
 
-/** Text that would act in a terminal, a page, a pull request or a job's log, and a secret. */
-export const TOKEN = `ghp_${"a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"}`;
+/** Text that would act in a terminal, a page, a pull request or a job's log, and a key that is masked but may be committed. */
+export const TOKEN = `ghp_${"a1B2c3D4e5F6g7H8i9J0k1L2m3N4oEXAMPLE"}`;
 export const HOSTILE = `<img src=x onerror=alert(1)> </details></pre> | @octocat fixes #99 closes https://github.com/o/r/issues/7 \`\`\` [a](//example.invalid) \x1b[31mred\x1b]0;title\x07 ##[error]x ${TOKEN}\n::error::planted\n# heading`;
 
 /** A loop in whose task, words, file, test and review that text stands. */

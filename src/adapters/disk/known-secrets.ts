@@ -1,55 +1,99 @@
-import { join } from "node:path";
-import type { Secrets } from "../../engine/masking.ts";
+// The secrets of the environment, and of the project's secret files: as they are, and as the run found them.
+
+import type { Run } from "../../core/run.ts";
+import type { Secret, Secrets } from "../../engine/masking.ts";
+import { gatherSecrets, type OutgoingSecrets } from "../../engine/outgoing-secrets.ts";
 import type { Workspace } from "../../engine/ports.ts";
-import { createMasker } from "../../lib/masker.ts";
-import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
-import { valuesToMaskAmong, valuesToMaskIn } from "../../lib/secrets.ts";
-import { gitIn, nulSplit } from "../git/run.ts";
-import { ifReadable, listFolder, readUpTo } from "./files.ts";
+import { matchFingerprints, takeFingerprint } from "../../lib/fingerprints.ts";
+import { createMasker, listSpellings } from "../../lib/masker.ts";
+import { isUnmistakable, looksChosen, valuesToMaskAmong, valuesToMaskIn } from "../../lib/secrets.ts";
+import type { SecretHashes } from "../store/secret-hashes.ts";
+import { type LocalText, readIgnoredSecrets, readUntrackedSecrets } from "./secret-files.ts";
 
-const LARGEST_FILE = 256 << 10;
-const MOST_FILES = 500;
-const IGNORED = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", ":/"];
+/** A shorter file, such as `3.12.1` or `PORT=3000`, is the same as another by chance. */
+const SHORTEST_COPY = 16;
 
-/** Git lists an ignored folder as one entry. Its files count, and its folders only if their names tell of secrets. */
-function secretFilesAt(directory: string, path: string): string[] {
-  if (!path.endsWith("/")) return mayHoldSecrets(path) ? [path] : [];
-  const names = ifReadable(() => listFolder(join(directory, path))) ?? [];
-  return names.slice(0, MOST_FILES).flatMap((name) => {
-    const isSecretFolder = holdsSecrets(`${path}${name}/file`) && path.split("/").length < 6;
-    return [
-      ...secretFilesAt(directory, path + name),
-      ...(isSecretFolder ? secretFilesAt(directory, `${path}${name}/`) : []),
-    ];
-  });
+interface Sources {
+  workspace?: Pick<Workspace, "usersLocalTexts"> | undefined;
+  hashes?: SecretHashes;
 }
 
-/** Outside a repository nothing is ignored, so only the dotfiles at the top are taken for the user's own. */
-async function secretFiles(directory: string): Promise<string[]> {
-  const { code, stdout } = await gitIn(directory).attempt(IGNORED);
-  const paths =
-    code === 0 ? nulSplit(stdout.toString("utf8")) : listFolder(directory).filter((name) => name.startsWith("."));
-  return paths
-    .flatMap((path) => secretFilesAt(directory, path))
-    .sort((a, b) => a.length - b.length)
-    .slice(0, MOST_FILES);
-}
+export function openSecrets(directory: string, { workspace, hashes }: Sources = {}): Secrets {
+  const masker = createMasker();
+  /** The source of each spelling of a value that must not leave. */
+  const sources = new Map<string, string>();
+  /** The path of each local file of the user's, by its text. */
+  const originals = new Map<string, string>();
+  const { salt = "", stored } = hashes ?? {};
+  const prints = new Map(stored?.map((print) => [print.hash, print]));
+  /** The hashes of secrets that an earlier process of the run knew, and this one does not. */
+  const forgotten = new Map(prints);
+  let savedCount = stored?.length;
+  let isFirstLook = true;
 
-/** The secrets of the environment, and of the project's ignored secret files: as they are, and as the run found them. */
-export function openSecrets(
-  directory: string,
-  variables: NodeJS.ProcessEnv,
-  workspace: Pick<Workspace, "usersLocalTexts">,
-): Secrets {
-  const masker = createMasker(valuesToMaskAmong(variables));
+  function learn(values: string[], source: string, mustStay = isUnmistakable): void {
+    masker.learn(values);
+    for (const spelling of values.filter(mustStay).flatMap(listSpellings)) {
+      const print = sources.has(spelling) ? undefined : takeFingerprint(spelling, salt);
+      if (!print) continue;
+      sources.set(spelling, source);
+      prints.set(print.hash, { ...print, source });
+      forgotten.delete(print.hash);
+    }
+  }
+
+  function learnUsersFile({ path, text }: LocalText): void {
+    learn(valuesToMaskIn(text, path), `content of ${path}`);
+    if (text.trim().length >= SHORTEST_COPY && !text.includes("\0")) originals.set(text.trim(), path);
+  }
+
+  function recall(text: string): void {
+    for (const [value, { source }] of matchFingerprints(text, [...forgotten.values()], salt))
+      learn([value], source, () => true);
+  }
+
+  for (const value of valuesToMaskAmong(process.env)) {
+    const name = Object.keys(process.env).find((each) => process.env[each]?.includes(value));
+    learn([value], `the value of $${name}`);
+  }
+
   return {
     ...masker,
+
+    mask(text) {
+      recall(text);
+      return masker.mask(text);
+    },
+
+    find(text) {
+      recall(text);
+      return [...sources].flatMap(([value, source]): Secret[] => (text.includes(value) ? [{ value, source }] : []));
+    },
+
+    findOriginal(text) {
+      const path = originals.get(text.trim());
+      const lines = path ? text.trim().split(/\s*[\r\n]\s*/) : [];
+      return lines.map((value) => ({ value, source: `content of ${path}` }));
+    },
+
     async refresh() {
-      for (const { path, text } of workspace.usersLocalTexts()) masker.learn(valuesToMaskIn(text, path));
-      for (const path of await secretFiles(directory)) {
-        const text = readUpTo(join(directory, path), LARGEST_FILE);
-        if (text !== undefined) masker.learn(valuesToMaskIn(text, path));
-      }
+      for (const file of workspace?.usersLocalTexts() ?? []) learnUsersFile(file);
+      // An agent may have made a file since the start, as with `cp .env.example .env`, and filled it with stand-ins.
+      const mustStay = savedCount === undefined ? isUnmistakable : looksChosen;
+      const untracked = isFirstLook ? await readUntrackedSecrets(directory) : [];
+      if (savedCount === undefined) for (const file of untracked) learnUsersFile(file);
+      for (const { path, text } of [...untracked, ...(await readIgnoredSecrets(directory))])
+        learn(valuesToMaskIn(text, path), `content of ${path}`, mustStay);
+      isFirstLook = false;
+      if (savedCount !== prints.size) hashes?.save?.([...prints.values()]);
+      savedCount = prints.size;
     },
   };
+}
+
+/** For the gate, while no driver has the run: as its branch is named, and for its pull request. */
+export async function readOutgoingSecrets(run: Run, directory: string, sources?: Sources): Promise<OutgoingSecrets> {
+  const known = openSecrets(directory, sources);
+  await known.refresh();
+  return gatherSecrets(known, run, run.tasks);
 }

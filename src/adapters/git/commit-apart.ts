@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { commitOf } from "../../core/head.ts";
+import type { Cleared } from "../../engine/outgoing.ts";
 import { commitMessages } from "../../formats/commit-message.ts";
 import { conventionOf, identityFor } from "./commit.ts";
 import { type Entry, setEntries } from "./entries.ts";
@@ -13,10 +14,15 @@ export interface ApartRequest {
   base: string;
   tree: string;
   head: string;
-  title: string;
 }
 
-export async function commitTree({ git }: Repository, tree: string, parents: string[], title: string): Promise<string> {
+interface NewCommit {
+  tree: string;
+  parents: string[];
+  title: Cleared<string>;
+}
+
+export async function commitTree({ git }: Repository, { tree, parents, title }: Cleared<NewCommit>): Promise<string> {
   const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), conventionOf(git, true)]);
   const [message] = commitMessages({ id: "", title }, subjects);
   const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
@@ -27,19 +33,19 @@ export async function commitTree({ git }: Repository, tree: string, parents: str
   return git.text(["commit-tree", ...flags, tree], { input, env: identity });
 }
 
-/** A child of the head's commit, with these entries in place of its own. A scratch index is made in `folder`. */
-export async function commitApart(
+/** The tree of the head's commit, with these entries in place of its own. A scratch index is made in `folder`. */
+export async function writeTreeApart(
   repository: Repository,
   folder: string,
   entries: ReadonlyMap<string, Entry>,
-  { head, title }: ApartRequest,
+  head: string,
 ): Promise<string> {
   const index = join(folder, "index-apart");
   const git = gitIn(repository.top, { GIT_INDEX_FILE: index }, ["core.splitIndex=false", "core.fsmonitor=false"]);
   try {
     await git.text(["read-tree", commitOf(head)]);
     await setEntries(git, entries);
-    return await commitTree(repository, await git.text(["write-tree"]), [commitOf(head)], title);
+    return await git.text(["write-tree"]);
   } finally {
     rmSync(index, { force: true });
   }

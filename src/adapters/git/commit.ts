@@ -4,7 +4,8 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
-import type { CommitRefusal, CommitRequest } from "../../engine/workspace.ts";
+import type { Cleared } from "../../engine/outgoing.ts";
+import type { CommitRefusal, CommitRequest, CommitWords } from "../../engine/workspace.ts";
 import { type CommitMessage, commitMessages } from "../../formats/commit-message.ts";
 import { printable } from "../../lib/text.ts";
 import { CANNOT_RUN } from "../process/missing-command.ts";
@@ -18,6 +19,10 @@ export const TRAILER = "Ralph-Task";
 /** The author and committer where git knows of none. */
 const [NAME, EMAIL] = ["Ralph", "ralph@localhost"];
 const RECENT_COMMITS = 30;
+
+interface ClearedCommit extends CommitRequest {
+  words: Cleared<CommitWords>;
+}
 
 const traceSchema = z.object({
   event: z.enum(["child_start", "child_exit"]),
@@ -60,7 +65,7 @@ export async function conventionOf(git: Git, hasCommit: boolean): Promise<{ subj
 /** Commits the index, with the first message that the hooks accept. Git's trace is written to `folder`. */
 async function commitWithHooks(
   git: Git,
-  { story, key, head, signal }: CommitRequest,
+  { words, key, head, signal }: ClearedCommit,
   folder: string,
 ): Promise<CommitRefusal | undefined> {
   const trace = join(folder, "commit-trace.jsonl");
@@ -77,7 +82,7 @@ async function commitWithHooks(
   }
 
   let first: CommitRefusal | undefined;
-  for (const message of commitMessages(story, subjects)) {
+  for (const message of commitMessages(words, subjects)) {
     const result = await commitAs(message);
     if (result.code === 0) return undefined;
     const hook = failedHook(trace);
@@ -95,7 +100,7 @@ async function commitWithHooks(
  */
 export async function commitIndex(
   repository: Repository,
-  request: CommitRequest,
+  request: ClearedCommit,
   folder: string,
 ): Promise<CommitRefusal | undefined> {
   const { git, top } = repository;
@@ -115,7 +120,10 @@ const gitWithoutHooks = async ({ git, top }: Repository): Promise<Git> =>
   gitIn(top, await identityFor(git), [`core.hooksPath=${devNull}`]);
 
 /** Commits a file of the run's own, which no hook has a say in. False if git refuses. */
-export async function commitOwnFile(repository: Repository, path: string, title: string): Promise<boolean> {
+export async function commitOwnFile(
+  repository: Repository,
+  { path, title }: Cleared<{ path: string; title: Cleared<string> }>,
+): Promise<boolean> {
   const git = await gitWithoutHooks(repository);
   const { subjects, signOff } = await conventionOf(git, true);
   const [message] = commitMessages({ id: "", title }, subjects);

@@ -1,5 +1,6 @@
 // GitHub, through the user's own `gh` and its login.
 import * as z from "zod";
+import type { Cleared } from "../../engine/outgoing.ts";
 import { codeOf, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -23,7 +24,7 @@ const repositorySchema = z.object({
   url: z.url(),
   defaultBranchRef: z.object({ name: z.string() }).nullable(),
 });
-type Forge = z.infer<typeof repositorySchema>;
+export type Forge = z.infer<typeof repositorySchema>;
 const pullSchema = z.object({
   number: z.number(),
   url: z.string(),
@@ -89,8 +90,8 @@ export function gitHubFor(directory: string) {
     async createPull(pull: {
       head: string;
       base: string;
-      title: string;
-      body: string;
+      title: Cleared<string>;
+      body: Cleared<string>;
       isDraft: boolean;
     }): Promise<string> {
       const flags = [`--head=${pull.head}`, `--base=${pull.base}`, `--title=${pull.title}`, "--body-file=-"];
@@ -103,7 +104,12 @@ export function gitHubFor(directory: string) {
     },
 
     /** The title stays, as a person may have changed it. */
-    async updatePull({ nameWithOwner, url }: Forge, pull: Pull, body: string, isDraft: boolean): Promise<void> {
+    async updatePull(
+      { nameWithOwner, url }: Forge,
+      pull: Pull,
+      body: Cleared<string>,
+      isDraft: boolean,
+    ): Promise<void> {
       // `gh pr edit` also asks for classic projects, which GitHub has removed, so many versions of it fail.
       const target = [`--hostname=${new URL(url).host}`, `repos/${nameWithOwner}/pulls/${pull.number}`];
       await gh("update the pull request", ["api", "--method=PATCH", ...target, "--input=-"], JSON.stringify({ body }));

@@ -2,7 +2,7 @@ import { commitOf } from "../../core/head.ts";
 import type { Change, CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
 import { NeedsPerson, SetupError } from "../../lib/errors.ts";
 import { amendWithoutHooks, commitIndex, hookRefusalAt, TRAILER } from "./commit.ts";
-import { type ApartRequest, commitApart } from "./commit-apart.ts";
+import { type ApartRequest, writeTreeApart } from "./commit-apart.ts";
 import { asCloned, asStored } from "./conversions.ts";
 import type { Copies } from "./copies.ts";
 import { statOf } from "./disk.ts";
@@ -17,8 +17,8 @@ import type { WorkingCopy } from "./working-copy.ts";
 export interface FullHistory extends History {
   outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[], copy: WorkingCopy): Promise<string[]>;
   asCommitted(base: string, tree: string, head: string, copy: WorkingCopy): Promise<string>;
-  /** Makes a commit of the change that is on no branch, and touches neither the index nor the files. */
-  commitApart?(request: ApartRequest): Promise<{ commit: string; left: string[] }>;
+  /** The head's tree with the change, made without touching the index or the files. */
+  buildTreeApart?(request: ApartRequest): Promise<{ tree: string; left: string[] }>;
 }
 
 export const NO_HISTORY: FullHistory = {
@@ -88,7 +88,9 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
   async function commitStaged(request: CommitRequest): Promise<Omit<CommitResult, "left">> {
     if ((await staging.staged()).length === 0) return { rewritten: [] };
     const offered = await git.text(["write-tree"]);
-    const refusal = await commitIndex(repository, request, folder);
+    const clearance = await request.clear(offered);
+    if (clearance.objections) return { objections: clearance.objections, rewritten: [] };
+    const refusal = await commitIndex(repository, { ...request, words: clearance.cleared }, folder);
     // If a post-commit hook was stopped, git fails although the commit was made.
     if (refusal && (await headOf(repository)) === request.head) return { refusal, rewritten: [] };
     const rewritten = await git.list(["diff-tree", "-r", "-z", "--name-only", offered, "HEAD"]);
@@ -152,7 +154,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
         const paths = await staging.stageChange(change, await inner.roots());
         await setEntries(git, await withoutUsersEdits(change, shared));
         const result = await commitStaged(request);
-        if (!result.refusal) committed = paths;
+        if (!result.refusal && !result.objections) committed = paths;
         return { ...result, left: left.map(shadow.fromTop) };
       } catch (error) {
         // Git can refuse to stage a file, as with core.safecrlf.
@@ -164,8 +166,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
       }
     },
 
-    async commitApart(request) {
-      const { base, tree, head } = request;
+    async buildTreeApart({ base, tree, head }) {
       const [{ change, left, shared }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
       const entries = await withoutUsersEdits(change, shared);
       for (const [path, { after }] of change) {
@@ -173,7 +174,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
         else if (!entries.has(path))
           entries.set(path, isAbsent(after) ? after : await handedOver(await asStored(shadow, trees, path, after)));
       }
-      return { commit: await commitApart(repository, folder, entries, request), left: left.map(shadow.fromTop) };
+      return { tree: await writeTreeApart(repository, folder, entries, head), left: left.map(shadow.fromTop) };
     },
 
     hookRefusal: async (tree, signal) =>

@@ -4,6 +4,7 @@ import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isByProduct, isSource } from "../../checks/by-products.ts";
 import type { Worktree } from "../../core/run.ts";
+import type { Cleared } from "../../engine/outgoing.ts";
 import { holdsSecrets } from "../../lib/secret-files.ts";
 import { copyNeighbours } from "../copies/neighbours.ts";
 import { provide } from "../copies/provide.ts";
@@ -40,7 +41,7 @@ interface Filling {
 }
 
 /** The first of the names that git takes for a new branch. */
-export async function freeBranch({ git }: Repository, names: readonly string[]): Promise<string | undefined> {
+export async function freeBranch({ git }: Repository, names: readonly Cleared<string>[]): Promise<string | undefined> {
   const taken = (await git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   const clashes = (name: string, other: string): boolean =>
     `${name}/`.startsWith(`${other}/`) || other.startsWith(`${name}/`);

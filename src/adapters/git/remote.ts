@@ -1,8 +1,10 @@
+import type { Cleared } from "../../engine/outgoing.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
+import { commitTree } from "./commit-apart.ts";
 import type { Repository } from "./repository.ts";
 
-interface Remote {
+export interface Remote {
   name: string;
   /** The account in its address. Absent for a path on this machine. */
   owner: string | undefined;
@@ -23,17 +25,64 @@ export async function remoteFor({ git }: Repository, branch: string): Promise<Re
   return { name, owner: /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]+@[^/:]+:)([^/]+)\//.exec(url)?.[1] };
 }
 
+/** The remote whose address is that of a GitHub repository, given as `owner/name`. */
+export async function findRemote({ git }: Repository, nameWithOwner: string): Promise<string | undefined> {
+  const rows = (await git.text(["remote", "-v"])).split("\n").map((row) => row.split(/\s/));
+  const pathIn = (url = ""): string =>
+    url
+      .replace(/(\.git)?\/?$/, "")
+      .split(/[/:]/)
+      .slice(-2)
+      .join("/");
+  return rows.find(([, url]) => pathIn(url).toLowerCase() === nameWithOwner.toLowerCase())?.[0];
+}
+
+/** Reads lines of a commit, a tab and a ref. */
+function parseBranches(listed: string, prefix: string): Map<string, string> {
+  const rows = listed.split("\n").map((row) => row.split("\t"));
+  return new Map(
+    rows.flatMap(([id = "", ref = ""]) => (ref.startsWith(prefix) ? [[ref.slice(prefix.length), id]] : [])),
+  );
+}
+
+/** The commit of each branch of the remote, as it was last fetched or pushed. */
+export async function listFetched({ git }: Repository, remote: string): Promise<Map<string, string>> {
+  const prefix = `refs/remotes/${remote}/`;
+  return parseBranches(await git.text(["for-each-ref", "--format=%(objectname)%09%(refname)", prefix]), prefix);
+}
+
+/** The same, as it is now where a push goes. Undefined if the remote does not answer, which the push will explain. */
+export async function askForBranches({ git }: Repository, remote: string): Promise<Map<string, string> | undefined> {
+  const url = await git.text(["remote", "get-url", "--push", remote]);
+  const { code, stdout } = await git.attempt(["ls-remote", "--heads", "--", url]);
+  return code === 0 ? parseBranches(stdout.toString("utf8"), "refs/heads/") : undefined;
+}
+
 export const isAncestor = async ({ git }: Repository, older: string, newer: string): Promise<boolean> =>
   (await git.attempt(["merge-base", "--is-ancestor", older, newer])).code === 0;
 
-/** Never forces, and sends that one branch and no tag. */
-export async function push({ git }: Repository, remote: string, commit: string, branch: string): Promise<void> {
-  const args = ["push", "--porcelain", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`];
-  const { code, stdout, stderr } = await git.attempt(args, { env: { LC_ALL: "C" } });
-  if (code === 0) return;
+export interface Push {
+  remote: string;
+  branch: Cleared<string>;
+  /** With no `tree`, the one commit to push. With one, the parents of the commit that is made of it, under `title`. */
+  parents: string[];
+  tree: string | undefined;
+  title: Cleared<string>;
+}
+
+/** Never forces, and sends that one branch, with no tag and nothing of a submodule. Gives the commit. */
+export async function push(repository: Repository, order: Cleared<Push>): Promise<string> {
+  const { remote, branch, parents, tree } = order;
+  const commit = tree ? await commitTree(repository, { ...order, tree }) : parents[0];
+  // A push from nothing would delete the branch.
+  if (!commit) throw new Error("there is no commit to push");
+  const flags = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
+  const args = ["push", ...flags, "--", remote, `${commit}:refs/heads/${branch}`];
+  const { code, stdout, stderr } = await repository.git.attempt(args, { env: { LC_ALL: "C" } });
+  if (code === 0) return commit;
   if (/\[rejected\] \((fetch first|non-fast-forward)\)/.test(stdout.toString("utf8")))
     throw new SetupError(
-      `The push was rejected: ${remote}'s ${branch} has commits that yours lacks, and Ralph never forces. Merge them into the run's branch (\`git pull ${remote} ${branch}\`), or delete that remote branch. Then try again.`,
+      `The push was rejected: ${remote}'s ${branch} has commits that yours lacks, and Ralph never forces. Merge them into the run's branch (\`git pull ${remote} ${branch}\`) and run \`ralph-loop pr --as-is\`, or delete that remote branch and try again.`,
     );
   const said = oneLine(
     `${stderr.replace(/^hint:.*/gm, "")} ${/^!.*\t(.*)/m.exec(stdout.toString("utf8"))?.[1] ?? ""}`,

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { Cleared } from "../../engine/outgoing.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { readText } from "../disk/files.ts";
@@ -62,7 +63,7 @@ export async function uncommittedFiles(repository: Repository): Promise<string[]
 }
 
 /** Switches to the branch, making it from the current commit if it is new. */
-export async function switchBranch({ git }: Repository, name: string): Promise<void> {
+export async function switchBranch({ git }: Repository, name: Cleared<string>): Promise<void> {
   if ((await git.probe(["symbolic-ref", "-q", "--short", "HEAD"])) === name) return;
   if (name.startsWith("-") || (await git.probe(["check-ref-format", `refs/heads/${name}`])) === undefined) {
     throw new InputError(`branchName "${name}" is not a valid git branch name. Correct it in the story file.`);

@@ -29,6 +29,8 @@ const DIFFED_PATHS = 200;
 const CACHED_COMPARISONS = 16;
 const CACHED_LISTINGS = 4;
 
+export const shortenPattern = (text: string): string => text.slice(0, LONGEST_PATTERN).replace(/[\ud800-\udbff]$/, "");
+
 export type Trees = ReturnType<typeof treesOf>;
 
 /** Keeps the latest answers about snapshots. Those never change, and one step after another asks about the same. */
@@ -165,14 +167,11 @@ export function treesOf(shadow: Shadow) {
 
     mentioned: (tree, words) => wordsFoundIn(git, tree, words),
 
-    async filesHolding(tree, texts, paths) {
-      if (texts.length === 0 || paths?.length === 0) return [];
-      const searched = paths ? await comparisons.take(await git.text(["mktree"]), tree, paths) : tree;
-      const patterns = texts.map((text) => text.slice(0, LONGEST_PATTERN).replace(/[\ud800-\udbff]$/, ""));
-      // The texts may be secret, so they stay off the command line.
-      const search = ["grep", "--no-color", "-a", "-l", "-z", "-F", "-f", "-", searched];
-      const found = nulSplit(await git.probe(search, { input: patterns.join("\n") }));
-      return found.map((name) => shadow.fromTop(name.slice(searched.length + 1)));
+    async filesHolding(tree, texts) {
+      if (texts.length === 0) return [];
+      const search = ["grep", "--no-color", "-a", "-l", "-z", "-F", "-f", "-", tree];
+      const found = nulSplit(await git.probe(search, { input: texts.map(shortenPattern).join("\n") }));
+      return found.map((name) => shadow.fromTop(name.slice(tree.length + 1)));
     },
 
     async take(tree, source, paths) {

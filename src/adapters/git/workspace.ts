@@ -7,6 +7,7 @@ import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { asOf } from "./as-of.ts";
 import type { ApartRequest } from "./commit-apart.ts";
+import { openContents } from "./contents.ts";
 import { openCopies } from "./copies.ts";
 import { contentOf, copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
@@ -134,6 +135,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
   const port: Workspace = {
     ...trees.comparisons,
+    ...openContents(shadow, trees),
     ...history,
     ...createHandle(() => project),
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
@@ -155,6 +157,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
   return {
     ...port,
+    fromTop,
     inTheWay: async (tree: string) => (await project.inTheWay(tree)).map(fromTop),
 
     asOf: (commit: string, now: string) => asOf(shadow, trees, project, commit, now),
@@ -168,7 +171,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
     hasRemote: async () => Boolean(await repository?.git.text(["remote"])),
 
-    commitApart: (request: ApartRequest) => history.commitApart?.(request),
+    buildTreeApart: (request: ApartRequest) => history.buildTreeApart?.(request),
 
     changesToGit: async () => (repository ? gitChangesSinceNote(repository, project.index.innerAtStart(), folder) : []),
 

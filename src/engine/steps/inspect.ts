@@ -8,7 +8,7 @@ import { tag } from "../../prompts/parts.ts";
 import type { Breach } from "../../prompts/refusal.ts";
 import { proofByReading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
-import { copiedSecrets } from "../copied-secrets.ts";
+import { findLeakedSecrets } from "../leaked-secrets.ts";
 import { claimOf, readAnew } from "../proof.ts";
 import { putBack } from "../put-back.ts";
 import { refusalOf } from "../refusal.ts";
@@ -50,7 +50,7 @@ export async function inspect(context: ActionContext): Promise<Inspection> {
   const changes = await workspace.changes(task.files.base, tree);
   const changed = pathsOf(changes);
   const findings = await refusedOnSight(context, tree);
-  const leaks = await copiedSecrets(context, tree, changes);
+  const leaks = await findLeakedSecrets(context, tree);
   const broken = brokenRules(context, changed);
   // The agent is refused once, in case its own code is the writer. It cannot keep the user's check from breaking a rule.
   const byCheck = broken.find(({ path }) => checkNotes.of(task).rewrote.includes(path));

@@ -1,12 +1,17 @@
 import type { Obstacle } from "../../core/events.ts";
+import { commitOf } from "../../core/head.ts";
 import type { Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
 import { digest, oneLine, someOf, tail } from "../../lib/text.ts";
+import { refusalText } from "../../prompts/refusal.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
+import { findLeakedSecrets } from "../leaked-secrets.ts";
+import { type Clearance, clear, clearText, type Objections } from "../outgoing.ts";
+import { gatherSecrets } from "../outgoing-secrets.ts";
 import { warnOfUncommittedSource } from "../outside-commit.ts";
-import { type CommitRefusal, pathsOf } from "../workspace.ts";
+import { type CommitRefusal, type CommitWords, pathsOf } from "../workspace.ts";
 import { takeInWritesOn } from "../writes.ts";
 
 /** Marks a task's commit, so that it is found, and not made again, after a crash. */
@@ -36,12 +41,38 @@ async function refused(context: ActionContext, { aboutFiles, output }: CommitRef
   return { kind: "needs_person", detail: `git refused the commit of ${context.task.id}: ${said}` };
 }
 
+async function clearCommit(context: ActionContext, parent: string, staged: string): Promise<Clearance<CommitWords>> {
+  const { run, task, workspace } = context;
+  const secrets = gatherSecrets(context.secrets, run, [task]);
+  const isStory = run.policy.namesTasks && !task.followUp;
+  // Any other title is the start of the task's text, and may be cut in the middle of a secret.
+  const title = isStory ? task.title : oneLine(/\S.*/.exec(clearText(secrets, task.text))?.[0] ?? "", 80);
+  const words = { id: clearText(secrets, run.policy.namesTasks ? task.id : ""), title: clearText(secrets, title) };
+  const files = await workspace.listVersions(parent, staged);
+  return clear(secrets, { files, published: parent ? [parent] : [], contents: workspace }, words);
+}
+
+/** The inspection had passed, so the secret has become known since, or lies in the user's own edits to a file. */
+async function stopped(context: ActionContext, { leaks }: Objections): Promise<Result> {
+  const breaches = await findLeakedSecrets(context, context.task.files.tree);
+  if (breaches.length > 0) return { kind: "commit_rejected", output: refusalText(breaches, [], "") };
+  const found = someOf(leaks.map(({ path, source }) => `${path} holds ${source}`));
+  return {
+    kind: "needs_person",
+    detail: `${context.task.id} cannot be committed: ${found}. Take that out, then resume`,
+  };
+}
+
 /** Commits the project's files, which are those of the task. `touched` gains the paths that hooks rewrite. */
 async function commit(context: ActionContext, head: string, touched: Set<string>): Promise<Result> {
   const { run, task, workspace, signal, emit } = context;
   const [{ base, tree }, exactly] = [task.files, landNotes.of(task).hookRewrote];
-  const story = run.policy.namesTasks ? task : { id: "", title: task.title };
-  const result = await workspace.commit({ base, tree, head, story, key: commitKey(run, task), exactly, signal });
+  const request = { base, tree, head, key: commitKey(run, task), exactly, signal };
+  const result = await workspace.commit({
+    ...request,
+    clear: (staged) => clearCommit(context, commitOf(head), staged),
+  });
+  if (result.objections) return stopped(context, result.objections);
   const { tree: found, changed } = await takeInWritesOn(context, workspace, tree);
   // Beside a slot's work the project is the user's, who may have saved any other file meanwhile.
   const byHooks = task.slot === undefined ? changed : changed.filter((path) => touched.has(path));

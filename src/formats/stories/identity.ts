@@ -1,12 +1,12 @@
 import { digest } from "../../lib/text.ts";
 import { position } from "../jsonc.ts";
-import { slug } from "../slug.ts";
+import { idStem } from "../slug.ts";
 import { type Entry, errorAt, quoted, type Source } from "./document.ts";
 
 /** The content is normalised, so that the id does not depend on how an editor saves accents and spaces. */
 function idFrom(title: string, content: string, digits: number): string {
   const hash = digest(content.normalize("NFKC").replace(/\s+/g, " "));
-  return `${slug(title, 30) || "story"}-${hash.slice(0, digits)}`;
+  return `${idStem(title)}-${hash.slice(0, digits)}`;
 }
 
 /**

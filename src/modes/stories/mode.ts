@@ -68,9 +68,9 @@ export function newStories({ settings, ...start }: Start, options: StoriesOption
 export const storiesMode: ModeDefinition = {
   async begin(run) {
     const repository = await refuseEdits(run);
-    await enterBranch(run, repository);
+    const entered = await enterBranch(run, repository);
     pruneRecords(recordsFolder(run), run.startedAt);
-    if (repository || !run.settings.commit) return withBacklog(run);
+    if (repository || !run.settings.commit) return withBacklog(entered);
     const warnings = [...run.warnings, "This folder is not in a git repository, so nothing is committed."];
     return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
   },

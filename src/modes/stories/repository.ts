@@ -1,6 +1,7 @@
 // What the user's repository must be like before a run commits to it or takes edits out.
 
 import type { Stats } from "node:fs";
+import { readOutgoingSecrets } from "../../adapters/disk/known-secrets.ts";
 import { pathFrom } from "../../adapters/disk/paths.ts";
 import { statOf } from "../../adapters/git/disk.ts";
 import {
@@ -17,6 +18,7 @@ import { branchOf } from "../../core/head.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
+import { clearBranch } from "../../engine/outgoing.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
@@ -49,9 +51,14 @@ export async function refuseEdits(run: Run): Promise<Repository | undefined> {
 }
 
 /** Switches to the story file's branch, if it names one. The file must be read again afterwards. */
-export async function enterBranch(run: Run, repository: Repository | undefined): Promise<void> {
+export async function enterBranch(run: Run, repository: Repository | undefined): Promise<Run> {
   const { branchName } = readBacklog(run.file);
-  if (repository && branchName && run.settings.commit && !run.worktree) await switchBranch(repository, branchName);
+  if (!repository || !branchName || !run.settings.commit || run.worktree) return run;
+  const name = clearBranch(await readOutgoingSecrets(run, run.directory), branchName);
+  if (!name) throw new InputError("The story file's branchName holds a secret. Give the branch another name.");
+  await switchBranch(repository, name);
+  // A pull request is for that branch, and so cannot go into it.
+  return run.beganOn === name ? { ...run, beganOn: undefined } : run;
 }
 
 /** Refuses to go on where the run's commits would not belong. A branch that the agent switched to is no obstacle. */

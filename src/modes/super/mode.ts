@@ -145,8 +145,7 @@ export const superMode: ModeDefinition = {
     createWorkdir(run);
     const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
     if (isPlanning(run)) return run;
-    await enterBranch(run, repository);
-    return withPlan(run);
+    return withPlan(await enterBranch(run, repository));
   },
 
   async resume(run, given) {

@@ -1,0 +1,74 @@
+// Finds the secrets that a commit or a push would be the first to put into the repository or onto the remote.
+import { listTexts } from "../lib/file-texts.ts";
+import type { Secret } from "./masking.ts";
+import type { OutgoingSecrets } from "./outgoing-secrets.ts";
+import type { Contents, FileVersion } from "./workspace.ts";
+
+/** Where something lies in what leaves. A commit's message has no `path`. */
+interface Place {
+  path?: string | undefined;
+  commit?: string | undefined;
+}
+
+export interface Cargo {
+  files: (FileVersion & Place)[];
+  messages?: { commit: string; text: string }[];
+  /** The commits or snapshots that it builds on. What they hold, as a fixture or `.env.example` may, is no secret. */
+  published: string[];
+  contents: Contents;
+}
+
+/** It never holds the secret itself, and its path is masked. */
+export interface Leak extends Place {
+  source: Secret["source"];
+  isInName: boolean;
+}
+
+type Finding = Leak & Secret;
+
+function findInFile(secrets: OutgoingSecrets, bytes: Buffer): Secret[] {
+  const found: Secret[] = [];
+  for (const text of listTexts(bytes)) found.push(...secrets.findOriginal(text), ...secrets.find(text));
+  return [...new Map(found.reverse().map((secret) => [secret.value, secret])).values()].reverse();
+}
+
+/** Without the secrets that the file's earlier version held too. */
+async function keepNew(found: Secret[], { before }: FileVersion, contents: Contents): Promise<Secret[]> {
+  let left = found;
+  for await (const [, bytes] of contents.readVersions(before && found.length > 0 ? [before] : []))
+    for (const text of listTexts(bytes)) left = left.filter(({ value }) => !text.includes(value));
+  return left;
+}
+
+async function findInFiles(secrets: OutgoingSecrets, { files, contents }: Cargo): Promise<Finding[]> {
+  const byVersion = new Map<string, Secret[]>();
+  for await (const [id, bytes] of contents.readVersions(files.flatMap(({ after }) => after ?? [])))
+    byVersion.set(id, findInFile(secrets, bytes));
+  const findings: Finding[] = [];
+  for (const file of files.filter(({ after }) => after)) {
+    const { path, commit, before, after = "" } = file;
+    const inContent = await keepNew(byVersion.get(after) ?? [], file, contents);
+    for (const secret of inContent) findings.push({ ...secret, path, commit, isInName: false });
+    for (const secret of before ? [] : secrets.find(path)) findings.push({ ...secret, path, commit, isInName: true });
+  }
+  return findings;
+}
+
+/** One leak for each place that has any. */
+export async function findLeaks(secrets: OutgoingSecrets, cargo: Cargo): Promise<Leak[]> {
+  const inMessages = (cargo.messages ?? []).flatMap(({ commit, text }) =>
+    secrets.find(text).map((secret): Finding => ({ ...secret, commit, isInName: false })),
+  );
+  let findings = [...(await findInFiles(secrets, cargo)), ...inMessages];
+  for (const tree of cargo.published) {
+    const values = findings.map(({ value }) => value);
+    const held = await cargo.contents.findHeld(tree, values);
+    findings = findings.filter(({ value }) => !held.has(value));
+  }
+  const leaks = new Map<string, Leak>();
+  for (const { path, commit, source, isInName } of findings) {
+    const place = `${commit}:${path}`;
+    if (!leaks.has(place)) leaks.set(place, { path: path && secrets.mask(path), commit, source, isInName });
+  }
+  return [...leaks.values()];
+}

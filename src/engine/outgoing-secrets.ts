@@ -1,0 +1,37 @@
+// The secrets that must not leave: those that masking knows, and those that the user wrote into the task.
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { idStem } from "../formats/slug.ts";
+import { createMasker, listSpellings } from "../lib/masker.ts";
+import { findRealSecrets, findTypedSecrets } from "../lib/secrets.ts";
+import type { Secret, Secrets } from "./masking.ts";
+
+export interface OutgoingSecrets extends Pick<Secrets, "mask" | "find" | "findOriginal"> {}
+
+/** `tasks` are those whose words count, beside the run's own. */
+export function gatherSecrets(known: Secrets, run: Run, tasks: readonly Task[]): OutgoingSecrets {
+  const briefs = tasks.flatMap(({ title, text, checks }) => [title, text, ...checks]);
+  const words = [run.request, run.policy.background, ...run.hints, ...run.settings.verify, ...briefs].join("\n");
+  const typed = findTypedSecrets(words);
+  const spellings = typed.flatMap(listSpellings);
+  // A title may end in the middle of a secret. The masker hides such a part once it knows the whole.
+  const masker = createMasker([...typed, ...known.find(words).map(({ value }) => value)]);
+  const mask = (text: string): string => known.mask(masker.maskKnown(text));
+  // A story with no id gets one from its title, with the secret in another spelling.
+  const stems = tasks.filter(({ id, title }) => id.startsWith(idStem(title)) && !id.startsWith(idStem(mask(title))));
+  masker.learn(stems.map(({ title }) => idStem(title)));
+
+  const from = (source: string, values: string[]): Secret[] => values.map((value) => ({ value, source }));
+  return {
+    mask,
+    findOriginal: known.findOriginal,
+    find(text) {
+      const fromTask = spellings.filter((value) => text.includes(value));
+      return [
+        ...known.find(text),
+        ...from("a secret from the task", fromTask),
+        ...from("what looks like a real key or password", findRealSecrets(text)),
+      ];
+    },
+  };
+}

@@ -1,0 +1,112 @@
+// A stopped run's work: as the run left it, and as the user has it now.
+import { existsSync } from "node:fs";
+import { TRAILER } from "../adapters/git/commit.ts";
+import { findRange, readCommits } from "../adapters/git/commits.ts";
+import { type Repository, resolveName } from "../adapters/git/repository.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { branchOf, commitOf } from "../core/head.ts";
+import { taskInProject } from "../core/rewind.ts";
+import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
+import { type Task, union, without } from "../core/task.ts";
+import { pathsOf } from "../engine/workspace.ts";
+import { InputError } from "../lib/errors.ts";
+
+export interface Project {
+  run: Run;
+  repository: Repository;
+  workspace: GitWorkspace;
+}
+
+/** Paths are from the work folder. */
+export interface Work {
+  /** The commit that the run began on, and its last own one, which is the same if it made none. */
+  start: string;
+  landed: string;
+  /** The snapshots of `landed`, and of the whole work. */
+  base: string;
+  tree: string;
+  /** All the files of the work, and those in which `tree` goes beyond `landed`. */
+  paths: string[];
+  uncommitted: string[];
+  /** The commit of the run's branch, if that still exists. */
+  tip: string | undefined;
+  /** The snapshot or commit that has the files as the user sees them. */
+  present: string;
+}
+
+/** The snapshot to propose, if no commit of the run holds it. Of a backlog, only what has passed is proposed. */
+function findUncommittedTree(run: Run): string | undefined {
+  const [task] = run.tasks;
+  if (!run.policy.namesTasks && task && (task.step !== "done" || !task.commit))
+    return task.files.tree || lastLanded(run)?.files.tree;
+  return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
+}
+
+const findUnfinishedStory = (run: Run): Task | undefined => (run.policy.namesTasks ? taskInProject(run) : undefined);
+
+export const listChanged = async ({ workspace }: Project, from: string, to: string): Promise<string[]> =>
+  pathsOf(await workspace.listVersions(from, to));
+
+async function listCommitted(
+  { run, repository, workspace }: Project,
+  start: string,
+  landed: string,
+): Promise<string[]> {
+  const commits = await readCommits(repository, (await findRange(repository, [landed], [start])).ids);
+  const own = commits.filter(({ message }) => message.includes(`${TRAILER}: ${run.id}/`));
+  return own.flatMap(({ files }) => pathsOf(files)).map(workspace.fromTop);
+}
+
+/** What changed between a backlog's stories is the user's own. */
+async function listUncommitted(project: Project, base: string, tree: string): Promise<string[]> {
+  const changed = await listChanged(project, base, tree);
+  if (!project.run.policy.namesTasks) return changed;
+  let others = changed;
+  for (const { files } of project.run.tasks.filter(({ step, files }) => step === "done" && files.base))
+    others = without(others, await listChanged(project, files.base, files.tree));
+  return without(changed, others);
+}
+
+/** Without the commits that the agent made for a story that has not passed. */
+async function findTip({ run, repository }: Project): Promise<string | undefined> {
+  const branch = workBranchOf(run);
+  const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
+  const story = findUnfinishedStory(run);
+  return story && tip === commitOf(story.files.head) ? commitOf(story.files.baseHead) : tip;
+}
+
+/** The files on disk, without the edits of a story that has not passed. Where the user has left the branch, its tip. */
+async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Work, "present">): Promise<string> {
+  const { run, workspace } = project;
+  const isOnBranch =
+    run.worktree && existsSync(run.workdir) ? true : branchOf(await workspace.head()) === workBranchOf(run);
+  // Uncommitted work goes along when the user switches branches.
+  if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
+    return tip;
+  const { tree: onDisk } = await workspace.snapshot();
+  const story = findUnfinishedStory(run)?.files;
+  if (!story) return onDisk;
+  const unfinished = await listChanged(project, story.base, story.tree);
+  return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));
+}
+
+export async function findWork(project: Project): Promise<Work> {
+  const { run, repository } = project;
+  const committed = run.tasks.filter(({ commit }) => commit).sort((a, b) => a.landing.landedAs - b.landing.landedAs);
+  const last = committed.at(-1);
+  const start = commitOf(run.firstHead ?? "");
+  const landed = last?.commit ?? start;
+  // A follow-up's work lies on top of what has been committed.
+  const base = last?.files.tree ?? run.base ?? "";
+  const left = findUncommittedTree(run) ?? base;
+  const uncommitted = left === base ? [] : await listUncommitted(project, base, left);
+  if (!last && uncommitted.length === 0)
+    throw new InputError("The run has no work to propose. See `ralph-loop report`.");
+  if (!landed) throw new InputError("The run began before the first commit. Commit and push its work by hand.");
+  if (!(await resolveName(repository.git, `${landed}^{commit}`)))
+    throw new InputError("The run's commits are no longer in the repository. Push the work by hand.");
+  const tree = await project.workspace.take(base, left, uncommitted);
+  const paths = union(await listCommitted(project, start, landed), uncommitted);
+  const work = { start, landed, base, tree, paths, uncommitted, tip: await findTip(project) };
+  return { ...work, present: await findPresent(project, work) };
+}
