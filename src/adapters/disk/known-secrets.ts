@@ -12,6 +12,8 @@ import { type LocalText, readIgnoredSecrets, readUntrackedSecrets } from "./secr
 
 /** A shorter file, such as `3.12.1` or `PORT=3000`, is the same as another by chance. */
 const SHORTEST_COPY = 16;
+/** A loop's control file has a secret file's name. It holds only the task, whose secrets the gate finds itself. */
+const CONTROL_FILE = /(^|\/)ralph-loop[^/]*\.local\.md$/;
 
 interface Sources {
   workspace?: Pick<Workspace, "usersLocalTexts"> | undefined;
@@ -83,7 +85,7 @@ export function openSecrets(directory: string, { workspace, hashes }: Sources = 
       const untracked = isFirstLook ? await readUntrackedSecrets(directory) : [];
       if (savedCount === undefined) for (const file of untracked) learnUsersFile(file);
       for (const { path, text } of [...untracked, ...(await readIgnoredSecrets(directory))])
-        learn(valuesToMaskIn(text, path), `content of ${path}`, mustStay);
+        learn(valuesToMaskIn(text, path), `content of ${path}`, CONTROL_FILE.test(path) ? () => false : mustStay);
       isFirstLook = false;
       if (savedCount !== prints.size) hashes?.save?.([...prints.values()]);
       savedCount = prints.size;
