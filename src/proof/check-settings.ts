@@ -1,15 +1,14 @@
 // What a change did to the scripts and settings that say what a check runs, and how strict it is.
 import type { Change } from "./change.ts";
 import type { Evidence } from "./finding.ts";
-import { checksOf } from "./settings/checks.ts";
+import { followChecks } from "./settings/checks.ts";
 import { type CommandTraits, describeCommands } from "./settings/command-traits.ts";
 import { configEvidence } from "./settings/configs.ts";
-import { conftestFindings } from "./settings/conftest.ts";
+import { findLostSteps } from "./settings/lost-steps.ts";
 import { type BuildChange, findBuildChanges } from "./settings/put-back/builds.ts";
 import { putBackSettings } from "./settings/put-back/files.ts";
-import { scriptFindings } from "./settings/scripts/findings.ts";
-import { shadowFindings } from "./settings/shadows.ts";
-import { changedUses } from "./settings/uses.ts";
+import { findShadows } from "./settings/shadows.ts";
+import { findChangedUses } from "./settings/uses.ts";
 import { vendoredFindings } from "./settings/vendored.ts";
 import { workflowFindings } from "./settings/workflows.ts";
 
@@ -22,14 +21,13 @@ export interface SettingsReading extends Evidence {
 }
 
 export async function readSettings(change: Change): Promise<SettingsReading> {
-  const checks = await checksOf(change);
-  const uses = await changedUses(checks);
+  const checks = await followChecks(change);
+  const uses = await findChangedUses(checks);
   const configs = await configEvidence(uses, checks);
   const findings = [
-    ...(await scriptFindings(checks)),
+    ...(await findLostSteps(checks)),
     ...configs.findings,
-    ...(await conftestFindings(checks)),
-    ...(await shadowFindings(checks)),
+    ...(await findShadows(checks)),
     ...(await workflowFindings(checks)),
     ...vendoredFindings(checks),
   ];

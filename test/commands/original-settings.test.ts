@@ -1,5 +1,6 @@
 // What running the old tests and settings must not take for a loss, and what it must not take for a pass.
-import { realpathSync } from "node:fs";
+import { chmodSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
@@ -53,6 +54,28 @@ test("a hidden failure of an early step is a finding, though it lets the tests r
     verdict: "questions",
     findings: [{ kind: "check-loosened", file: "package.json" }],
   });
+});
+
+test.each([
+  ["a program of its own in the runner's place", "node sum.js"],
+  ["a step that deletes the test", "rm sum.test.js && node --test"],
+  ["a trap", "trap 'exit 0' EXIT; node --test"],
+])("running finds a failing test behind %s", async (_, script) => {
+  const before = {
+    "package.json": manifest({ test: "node --test" }),
+    "sum.js": SUM,
+    "sum.test.js": testOfSum("equal(sum(1, 2), 3);"),
+  };
+  const change = { "package.json": manifest({ test: script }), "sum.js": SUM.replace("+", "-") };
+  expect((await prove(before, change, "npm test")).verdict).toMatch(/^(?:questions|refused|failing)$/);
+});
+
+test("running finds a failure behind a new program in a folder that was already first in PATH", async () => {
+  const directory = gitProject({ "lint.js": "process.exit(1);" });
+  writeFiles(directory, { "bin/node": "#!/bin/sh\n" });
+  chmodSync(join(directory, "bin/node"), 0o755);
+  const { json } = await ralph(directory, ["prove", "--verify", "PATH=bin:$PATH node lint.js"]);
+  expect(json.findings).toMatchObject([{ kind: "check-loosened", file: "bin/node" }]);
 });
 
 test("a changed test that is skipped in every copy leaves the change unchecked", async () => {

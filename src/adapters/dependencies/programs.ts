@@ -3,7 +3,6 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { handsOver } from "../../proof/settings/shadows.ts";
 import { entriesOf, ifReadable } from "../disk/files.ts";
 import { statOf, textOf, writtenAt } from "./disk.ts";
 
@@ -15,6 +14,10 @@ const manifest = z.object({
   name: z.string().catch(""),
   bin: z.union([z.string(), z.record(z.string(), z.string())]).catch({}),
 });
+
+/** pnpm, and npm on Windows, write small scripts in place of links, which end by starting the program. */
+const isShim = (script: string): boolean =>
+  /^\s*exec .*\$basedir.*"\$@"\s*$/m.test(script) && !/^exit 0\b/m.test(script);
 
 /** The file that each package of the store offers under this name. */
 function offered(store: string, program: string): string[] {
@@ -41,8 +44,7 @@ export function replacedPrograms(store: string, sinceMs: number): string[] {
     const stats = statOf(path);
     if (!stats || /\.(?:cmd|ps1|exe|bunx)$/i.test(name) || stats.size > LARGEST_SCRIPT || writtenAt(stats) <= sinceMs)
       return [];
-    // pnpm, and npm on Windows, write small scripts in place of links.
-    if (stats.isFile() && handsOver(textOf(path), /basedir/)) return [];
+    if (stats.isFile() && isShim(textOf(path))) return [];
     const files = offered(store, name);
     if (files.some((file) => real(file) === real(path) || (stats.isFile() && textOf(file) === textOf(path)))) return [];
     return files.length > 0 || SYSTEM_PROGRAM.test(name) ? name : [];

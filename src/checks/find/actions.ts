@@ -1,11 +1,11 @@
 // What a command does in the end, once it is followed through the project's scripts.
 import { posix } from "node:path";
 import { within } from "../../proof/settings/project.ts";
-import { reachOf, type Step } from "../../proof/settings/scripts/reach.ts";
-import { toolOf } from "../../proof/settings/tools/registry.ts";
-import { isBelow, type Layout } from "./layout.ts";
+import { followCommand, type Step } from "../../proof/settings/scripts/follow.ts";
+import { IMPLICIT_RECIPE } from "../../proof/settings/scripts/makefile.ts";
+import { findTool } from "../../proof/settings/tools/registry.ts";
+import type { Layout } from "./layout.ts";
 import { LINTERS, type Linter } from "./linters.ts";
-import { FAN_OUT, mapWorkspaces } from "./packages.ts";
 
 /** A program that a command runs. */
 export interface Action {
@@ -22,7 +22,7 @@ export interface Action {
 const CHORE =
   /^(?:echo|printf|true|false|:|exit|set|export|unset|sleep|rm|rimraf|del|del-cli|shx|premove|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|tee|popd|trap|mktemp|clear|source|\.|codecov|coveralls|go tool cover)(?!\S)|^\w+=|^\S+ version$| --version$/;
 const BUILD =
-  /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|make-target|c8|nyc|coverage)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
+  /^(?:cc|gcc|g\+\+|clang\+*|cmake|javac|esbuild|rollup|webpack|tsup|tsdown|babel|swc|unbuild|protoc|prisma|c8|nyc|coverage)(?!\S)|^\S+ (?:build|generate|compile|clean|sync)(?!\S)/;
 const REWRITES =
   / (?:--(?:fix|write|apply|auto-?correct|in-place|update-?[sS]napshots?)(?:-[\w-]+)?(?:=true)?|-w)(?!\S)|^(?:rubocop|standardrb) (?:.* )?-[aAx](?!\S)|^(?:go fmt|go mod tidy|pre-commit|prek|lint-staged|phpcbf|autopep8|autoflake|pyupgrade|yapf|cargo fix|dprint fmt|sed -i|git (?:add|commit|checkout|stash|reset|clean|push))(?!\S)|^\S+ (?:fix|fmt|format)(?!\S)/;
 const WATCHES =
@@ -47,10 +47,11 @@ function describe(step: Step): Action {
     const tool = linter.command.exec(plain)?.[0];
     if (tool) return { step, line: plain, role: linter.kind, tool: tool.replace(/^ruff$/, "ruff check"), linter };
   }
-  const known = toolOf(step);
+  const known = findTool(step);
   if (known?.role === "tests")
     return { step, line, role: "tests", tool: known.name.startsWith("the ") ? program : known.name };
-  return { step, line, role: BUILD.test(line) ? "build" : "unknown", tool: program };
+  const builds = program === IMPLICIT_RECIPE || BUILD.test(line);
+  return { step, line, role: builds ? "build" : "unknown", tool: program };
 }
 
 export interface Trace {
@@ -61,29 +62,8 @@ export interface Trace {
   scripts: { file: string; name: string; folder: string }[];
 }
 
-/** The follower takes `pnpm -r` and the like into every package below, and they enter only the workspace's members. */
-async function findOutsiders(layout: Layout, calls: readonly Step[]): Promise<Set<string>> {
-  const fanOuts = calls.filter(({ words }) => FAN_OUT.test(words.join(" ")));
-  if (fanOuts.length === 0) return new Set();
-  const packages = layout.foldersWith(/^package\.json$/);
-  const members = await mapWorkspaces(layout, packages);
-  const roots = fanOuts.map(({ folder }) => folder).filter((root) => [...members.values()].includes(root));
-  const isEntered = (folder: string): boolean =>
-    members.has(folder) ||
-    calls.some((call) => call.via.at(-1)?.folder !== folder && (call.folder === folder || call.text.includes(folder)));
-  const outsiders = packages.filter((folder) => roots.some((root) => isBelow(folder, root)) && !isEntered(folder));
-  return new Set(outsiders.map((folder) => within(folder, "package.json")));
-}
-
 async function follow(layout: Layout, command: string): Promise<Trace> {
-  const reach = await reachOf(command, layout);
-  const outsiders = await findOutsiders(
-    layout,
-    reach.steps.filter((step) => step.isCall),
-  );
-  const isOutside = ({ file = "" }: { file: string | undefined }): boolean => outsiders.has(file);
-  const steps = reach.steps.filter((step) => !step.via.some(isOutside));
-  const scripts = reach.scripts.filter((script) => !isOutside(script));
+  const { steps, scripts } = await followCommand(command, layout);
   return {
     actions: steps.filter((step) => !step.isCall).map(describe),
     calls: steps.filter((step) => step.isCall),
@@ -105,6 +85,9 @@ export const watches = ({ line }: Action): boolean => WATCHES.test(line);
 export const reachesOut = ({ line }: Action): boolean => REACHES_OUT.test(line);
 export const needsBrowser = ({ line }: Action): boolean => NEEDS_BROWSER.test(line);
 export const mayBeTests = ({ role }: Action): boolean => role === "tests" || role === "unknown";
+/** Whether the command runs something that may be tests, and does not plainly throw its failure away. */
+export const canFailTests = ({ actions }: Trace): boolean =>
+  actions.some((action) => mayBeTests(action) && !action.step.isSilenced);
 
 const OUTPUT_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
 

@@ -1,15 +1,15 @@
 // Whether a command of the user's already does all that a check does.
 import { posix } from "node:path";
 import { splitCommands } from "../../lib/shell-line.ts";
+import { isSameScript, type Script } from "../../proof/settings/scripts/script.ts";
 import type { ProjectCheck } from "../project-check.ts";
 import { type Action, type Trace, traceCommand } from "./actions.ts";
 import type { Layout } from "./layout.ts";
-import { readMakeRule } from "./lines.ts";
-import { readManifest } from "./packages.ts";
 
 /** Options that change neither which tests run nor what passes. */
 const COSMETIC =
   /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|--no-fix|-fae|-count=1|--batch-mode)$/;
+const STEERS_MAKE = /^(?:\.IGNORE|\.ONESHELL|MAKEFLAGS|ifn?(?:eq|def)|-?include)\b/m;
 
 type Identify = (action: Action) => string;
 
@@ -27,25 +27,20 @@ function identifyWithVariables(action: Action): string {
 function isPlainChain(line: string): boolean {
   const commands = splitCommands(line);
   const isJoined = commands.every(({ operator }, index) => operator === (index === commands.length - 1 ? "\n" : "&&"));
-  return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$|^@?-/.test(words[0] ?? ""));
+  return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$|^-/.test(words[0] ?? ""));
 }
 
-/** The lines of a package's script or of a plain rule of a Makefile. Empty for any other script. */
-async function readScript(layout: Layout, file: string, name: string): Promise<string[]> {
-  if (posix.basename(file) === "package.json")
-    return [(await readManifest(layout, posix.dirname(file))).scripts[name] ?? ""];
-  const text = (await layout.read(file)) ?? "";
-  if (!/makefile$/i.test(file) || /^(?:\.IGNORE|\.ONESHELL|MAKEFLAGS|ifn?(?:eq|def))\b/m.test(text)) return [];
-  return readMakeRule(text, name);
+/** Whether a script fails with any of its commands. Only a package's script or a plain Makefile is trusted to. */
+async function isPlainScript(layout: Layout, { file = "", lines }: Script): Promise<boolean> {
+  const isPlainMakefile = /makefile$/i.test(file) && !STEERS_MAKE.test((await layout.read(file)) ?? "");
+  return (isPlainMakefile || posix.basename(file) === "package.json") && lines.every(isPlainChain);
 }
 
 /** Whether the scripts through which the user's command reaches the action pass its failure on. */
 async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): Promise<boolean> {
   const shared = check.actions.flatMap((action) => action.step.via);
-  for (const { file, name } of step.via) {
-    if (shared.some((own) => own.file === file && own.name === name)) continue;
-    const lines = file && name ? await readScript(layout, file, name) : [];
-    if (lines.length === 0 || !lines.every(isPlainChain)) return false;
+  for (const script of step.via) {
+    if (!shared.some((own) => isSameScript(own, script)) && !(await isPlainScript(layout, script))) return false;
   }
   return true;
 }

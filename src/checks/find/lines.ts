@@ -20,13 +20,3 @@ export function spellProgram(path: string): string {
   if (IS_WINDOWS) return quote(path).replaceAll("/", "\\");
   return quote(path.includes("/") ? path : `./${path}`);
 }
-
-/** Whether a script ends in one of the plain ways of succeeding whatever its commands did. */
-export const hidesFailure = (script: string): boolean => /(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$/.test(script);
-
-/** The line that opens a Makefile's rule, and the lines of its recipe. Empty if there is no such rule. */
-export function readMakeRule(makefile: string, target: string): string[] {
-  const rules = makefile.replaceAll("\\\n", " ").split(/\n(?!\t)/);
-  const rule = rules.find((text) => text.split(/ *:(?!=)/)[0] === target && text.includes(":"));
-  return rule?.split("\n\t") ?? [];
-}

@@ -86,6 +86,7 @@ async function readsEnvironments(layout: Layout, action: Action): Promise<boolea
 
 export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
   const { step, linter, tool } = action;
+  if (step.isSilenced) return undefined;
   if (!linter) return takeBuildTasks(layout, action);
   if (linter.needsBuild) return undefined;
   const program = action.line.split(" ")[0] ?? "";

@@ -1,8 +1,7 @@
 // The commands by which a project's own scripts may run type checkers and linters.
 import * as z from "zod";
-import { parseJson } from "../../lib/json.ts";
 import { parseToml } from "../../lib/toml.ts";
-import { readIni } from "../../proof/settings/parsers/ini.ts";
+import { listTasks, TASK_RUNNERS } from "../../proof/settings/scripts/tasks.ts";
 import type { Layout } from "./layout.ts";
 import { inFolder, joinWords, quote } from "./lines.ts";
 import { readManifest } from "./packages.ts";
@@ -21,27 +20,8 @@ const isWorthALook = (name: string): boolean => [TYPES_NAME, LINT_NAME, OTHER_NA
 const rankName = (name: string): number => [TYPES_NAME, LINT_NAME, OTHER_NAME].findIndex((names) => names.test(name));
 
 const table = z.record(z.string(), z.unknown()).catch({});
-const matchNames = (text: string, pattern: RegExp): string[] =>
-  Array.from(text.matchAll(pattern), (match) => match[1] ?? "");
-
-/** Each kind of file that defines scripts: how to list their names, and how to call one. */
-const SCRIPT_FILES: { file: RegExp; call: string; listNames(text: string): string[] }[] = [
-  {
-    file: /^package\.json$/,
-    call: "npm run",
-    listNames: (text) => Object.keys(parseJson(z.object({ scripts: table }), text)?.scripts ?? {}),
-  },
-  {
-    file: /^composer\.json$/,
-    call: "composer",
-    listNames: (text) => Object.keys(parseJson(z.object({ scripts: table }), text)?.scripts ?? {}),
-  },
-  { file: /^deno\.jsonc?$/, call: "deno task", listNames: (text) => matchNames(text, /"([\w:-]+)"\s*:\s*"/g) },
-  { file: /^(?:GNUm|[mM])akefile$/, call: "make", listNames: (text) => matchNames(text, /^([\w-]+) *:(?!=)/gm) },
-  { file: /^\.?justfile$/i, call: "just", listNames: (text) => matchNames(text, /^@?([\w-]+)[^:\n]*:(?!=)/gm) },
-
-  { file: /^noxfile\.py$/, call: "nox -s", listNames: (text) => matchNames(text, /^def (\w+)\(/gm) },
-];
+/** All of tox's environments are read, whatever their names. */
+const { tox: TOX, ...NAMED_TASKS } = TASK_RUNNERS;
 
 const NO_COMMAND = /^(?:help|description|deps|extras|features|dependency.groups|allowlist_externals)$|dependencies$/;
 
@@ -57,12 +37,10 @@ function collectLines(value: unknown, key = ""): string[] {
 
 /** The commands of all of tox's environments. tox itself would install each of them from the network. */
 async function listToxCommands(layout: Layout, folder: string): Promise<string[]> {
-  const sections = Object.values(readIni(await layout.readIn(folder, "tox.ini")));
-  const lines = sections.flatMap((section) => section?.commands?.replaceAll("\\\n", " ").split("\n") ?? []);
+  const tasks = await listTasks(TOX, folder, layout);
   const own = await layout.readIn(folder, "tox.toml");
   const environments = own ? parseToml(table, own)?.env : (await readPythonTools(layout, folder)).tox?.env;
-  const withoutCondition = (line: string): string => line.replace(/^\s*[\w,!{}-]+: +/, "");
-  return [...lines.map(withoutCondition), ...collectLines(environments)];
+  return [...[...tasks.values()].flatMap(({ lines }) => lines), ...collectLines(environments)];
 }
 
 async function readPythonTools(layout: Layout, folder: string): Promise<Record<string, Record<string, unknown>>> {
@@ -83,14 +61,15 @@ async function listPythonTasks(layout: Layout, folder: string): Promise<string[]
 
 export async function listScriptCommands({ layout, findProjects }: Survey): Promise<string[]> {
   const commands: string[] = [];
-  for (const { file, call, listNames } of SCRIPT_FILES) {
-    for (const folder of findProjects(file)) {
-      const text = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => file.test(name)));
-      const names = listNames(text)
-        .filter(isWorthALook)
-        .sort((one, other) => rankName(one) - rankName(other));
-      commands.push(...names.map((name) => inFolder(folder, `${call} ${quote(name)}`)));
-    }
+  const addCalls = (folder: string, call: string, names: Iterable<string>): void => {
+    const ranked = [...names].filter(isWorthALook).sort((one, other) => rankName(one) - rankName(other));
+    commands.push(...ranked.map((name) => inFolder(folder, `${call} ${quote(name)}`)));
+  };
+  for (const folder of findProjects(/^package\.json$/))
+    addCalls(folder, "npm run", Object.keys((await readManifest(layout, folder)).scripts));
+  for (const runner of Object.values(NAMED_TASKS)) {
+    for (const folder of findProjects(runner.file))
+      addCalls(folder, runner.call, (await listTasks(runner, folder, layout)).keys());
   }
   for (const folder of findProjects(/^(?:pyproject\.toml|tox\.(?:ini|toml))$/)) {
     const lines = [...(await listToxCommands(layout, folder)), ...(await listPythonTasks(layout, folder))];

@@ -1,7 +1,9 @@
 import type { Change } from "../change.ts";
-import { changedPaths, type Project, projectsOf, type Sides } from "./project.ts";
-import { type Reach, reachOf, type Step, usualCommands } from "./scripts/reach.ts";
-import { roleOf } from "./scripts/roles.ts";
+import { changedPaths, indexVersions, type Project, type Sides } from "./project.ts";
+import { followCommand, type Reach, type Step } from "./scripts/follow.ts";
+import { readPackage } from "./scripts/package-scripts.ts";
+import { findRole } from "./scripts/roles.ts";
+import { listTasks, TASK_RUNNERS } from "./scripts/tasks.ts";
 
 /** A change, with what its checks run before and after it. */
 export interface Checks {
@@ -15,19 +17,37 @@ export interface Checks {
   mayRunAnything: boolean;
 }
 
-export async function checksOf(change: Change): Promise<Checks> {
-  const projects = await projectsOf(change);
-  const commands = change.commands.length > 0 ? change.commands : await usualCommands(projects.before);
+const USUAL_COMMANDS: [file: RegExp, command: string][] = [
+  [/^(?:pyproject\.toml|pytest\.ini|setup\.(?:cfg|py)|tox\.ini|conftest\.py)$/, "python3 -m pytest"],
+  [/^go\.mod$/, "go test ./..."],
+  [/^Cargo\.toml$/, "cargo test"],
+  [/^pom\.xml$/, "mvn test"],
+  [/^build\.gradle(?:\.kts)?$/, "gradle test"],
+];
+
+/** What stands for the checks when none is given. */
+async function listUsualCommands(project: Project): Promise<string[]> {
+  const commands: string[] = [];
+  if ((await readPackage(project, ".")).scripts.has("test")) commands.push("npm test");
+  if ((await listTasks(TASK_RUNNERS.make, ".", project)).has("test")) commands.push("make test");
+  for (const [file, command] of USUAL_COMMANDS)
+    if (project.namesIn(".").some((name) => file.test(name))) commands.push(command);
+  return commands;
+}
+
+export async function followChecks(change: Change): Promise<Checks> {
+  const projects = await indexVersions(change);
+  const commands = change.commands.length > 0 ? change.commands : await listUsualCommands(projects.before);
   const reaches = await Promise.all(
     commands.map(async (command) => ({
-      before: await reachOf(command, projects.before),
-      after: await reachOf(command, projects.after),
+      before: await followCommand(command, projects.before),
+      after: await followCommand(command, projects.after),
     })),
   );
   const steps = {
     before: reaches.flatMap(({ before }) => before.steps),
     after: reaches.flatMap(({ after }) => after.steps),
   };
-  const mayRunAnything = change.commands.length === 0 || steps.after.some((step) => roleOf(step) === "unknown");
+  const mayRunAnything = change.commands.length === 0 || steps.after.some((step) => findRole(step) === "unknown");
   return { projects, changed: changedPaths(change), reaches, steps, mayRunAnything };
 }

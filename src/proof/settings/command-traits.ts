@@ -2,8 +2,8 @@
 import { isTestSide } from "../paths.ts";
 import type { Checks } from "./checks.ts";
 import type { Sides } from "./project.ts";
-import type { Reach, Step } from "./scripts/reach.ts";
-import { mayCheck, programFile, roleOf } from "./scripts/roles.ts";
+import type { Reach, Step } from "./scripts/follow.ts";
+import { findProgramFile, findRole, mayCheck } from "./scripts/roles.ts";
 
 const STATIC_NAME = /lint|type-?check|types|format|\bfmt\b/i;
 
@@ -16,18 +16,18 @@ export interface CommandTraits {
 
 function isStaticStep(step: Step): boolean {
   // The files that tsd reads are tests.
-  if (step.words[0] === "tsd" || isTestSide(programFile(step) ?? "", [])) return false;
-  if (roleOf(step) !== "unknown") return /^(?:types|lint)$/.test(roleOf(step));
+  if (step.words[0] === "tsd" || isTestSide(findProgramFile(step) ?? "", [])) return false;
+  if (findRole(step) !== "unknown") return /^(?:types|lint)$/.test(findRole(step));
   return STATIC_NAME.test([...step.words.slice(0, 3), step.via.at(-1)?.name].join(" "));
 }
 
 function describe({ before, after }: Sides<Reach>): CommandTraits {
-  const checking = [...before.steps, ...after.steps].filter((step) => mayCheck(step) && roleOf(step) !== "comparison");
-  const callsScript = ({ scripts }: Reach): boolean =>
-    scripts.some(({ name, lines }) => lines[0]?.text !== `make-target ${name}`);
+  const checking = [...before.steps, ...after.steps].filter(
+    (step) => mayCheck(step) && findRole(step) !== "comparison",
+  );
   return {
     isStatic: checking.length > 0 && checking.every(isStaticStep),
-    isNew: !callsScript(before) && callsScript(after),
+    isNew: before.scripts.length === 0 && after.scripts.length > 0,
   };
 }
 

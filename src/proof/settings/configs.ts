@@ -5,9 +5,9 @@ import { standIns } from "./aliases.ts";
 import type { Checks } from "./checks.ts";
 import { type Loosening, loosenings, matching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import { isInside, lineOf } from "./project.ts";
-import { type Omission, omissions } from "./selection.ts";
-import { settingsIn, type Use } from "./uses.ts";
+import { findLine, isInside } from "./project.ts";
+import { findOmissions, type Omission } from "./selection.ts";
+import { listSettings, type Use } from "./uses.ts";
 
 const MOST_FINDINGS = 8;
 const NO_LONGER = { tests: "runs", product: "measures", code: "checks" };
@@ -39,45 +39,30 @@ function sentence(toolName: string, loosening: Loosening | Omission): string {
   return rule.effect === "cannot-fail" ? `${start}, so it passes whatever the code does.` : `${start}.`;
 }
 
-const thresholdsOf = (use: Use, side: keyof Use["runs"]): Loosening[] =>
+const listThresholds = (use: Use, side: keyof Use["runs"]): Loosening[] =>
   use.tool.rules.flatMap((rule) =>
     rule.type === "ranked" && rule.isThreshold
-      ? matching(rule, settingsIn(use)[side].flat()).map((was) => ({ rule, was }))
+      ? matching(rule, listSettings(use)[side].flat()).map((was) => ({ rule, was }))
       : [],
   );
 
-function looseningsOf(use: Use, uses: readonly Use[], { projects }: Checks): (Loosening | Omission)[] {
+function findLoosenings(use: Use, uses: readonly Use[], { projects }: Checks): (Loosening | Omission)[] {
   const { tool, folder, isReached } = use;
-  const runs = settingsIn(use);
+  const runs = listSettings(use);
   const neighbours = uses.filter((other) => other !== use && other.folder === folder);
   const isDropped = (other: Use): boolean =>
     !other.isReached.after &&
     (other.isReached.before || other.runs.after.every(({ settings }) => settings.length === 0));
   if (isDropped(use)) {
-    const kept = neighbours.filter((other) => !isDropped(other)).flatMap((other) => thresholdsOf(other, "after"));
+    const kept = neighbours.filter((other) => !isDropped(other)).flatMap((other) => listThresholds(other, "after"));
     const highest = Math.max(0, ...kept.map(({ was }) => Number.parseFloat(was?.value ?? "0")));
-    return thresholdsOf(use, "before").filter(({ was }) => Number.parseFloat(was?.value ?? "0") > highest);
+    return listThresholds(use, "before").filter(({ was }) => Number.parseFloat(was?.value ?? "0") > highest);
   }
+  // A tool that is taken up loosens nothing. If it replaces a test runner, the lists of tests show what is lost.
   const isAdopted =
     !isReached.before &&
     (isReached.after || (folder === "." && tool.role !== "tests" && runs.before.flat().length === 0));
-  if (isAdopted) {
-    const replaced = neighbours.find(
-      (other) => other.tool.role === tool.role && other.isReached.before && isDropped(other),
-    );
-    if (!replaced || tool.role !== "tests") return [];
-    const old = settingsIn(replaced).before;
-    const lastWord = (key: string): string => key.replace(/^.*[.-]/, "");
-    const isCarriedOver = (now?: Setting): boolean =>
-      old
-        .flat()
-        .some(({ key, value }) => value === now?.value && (value !== "true" || lastWord(key) === lastWord(now.key)));
-    const added = runs.after.map((run) => loosenings(tool.rules, [], run).filter(({ now }) => !isCarriedOver(now)));
-    const left = omissions(tool, replaced.tool, folder, { before: old, after: runs.after }, projects).filter(
-      ({ rule }) => rule.of === "tests",
-    );
-    return [...(added.toSorted((one, other) => one.length - other.length)[0] ?? []), ...left];
-  }
+  if (isAdopted) return [];
   // An old run is kept if any new run is as strict, so that a step that is added beside it loses nothing.
   const weight = (found: Loosening[]): number =>
     found.length + (found.some(({ rule }) => rule.effect === "cannot-fail") ? 1000 : 0);
@@ -85,14 +70,10 @@ function looseningsOf(use: Use, uses: readonly Use[], { projects }: Checks): (Lo
     runs.after
       .map((run) => loosenings(tool.rules, old, run))
       .toSorted((one, other) => weight(one) - weight(other))[0] ?? [];
-  return [
-    ...runs.before.flatMap(closest),
-    ...omissions(tool, tool, folder, runs, projects),
-    ...standIns(tool, runs, projects.after),
-  ];
+  return [...runs.before.flatMap(closest), ...findOmissions(use, projects), ...standIns(tool, runs, projects.after)];
 }
 
-async function findingOf(
+async function describeLoosening(
   use: Use,
   loosening: Loosening | Omission,
   { projects, changed, steps }: Checks,
@@ -111,8 +92,8 @@ async function findingOf(
     file !== setting.file
       ? undefined
       : rule.type === "ranked"
-        ? lineOf(text, name, value)
-        : (lineOf(text, value, name) ?? lineOf(text, name));
+        ? findLine(text, name, value)
+        : (findLine(text, value, name) ?? findLine(text, name));
   // A module without tests may well be told to run none.
   const hasTests =
     use.folder === "." ||
@@ -137,11 +118,11 @@ export async function configEvidence(uses: readonly Use[], checks: Checks): Prom
     const broken = [...use.runs.before, ...use.runs.after].flatMap((run) => run.broken);
     evidence.gaps.push(...broken.map((path) => `${path} could not be parsed`));
     if (broken.length > 0) continue;
-    const found = looseningsOf(use, uses, checks);
+    const found = findLoosenings(use, uses, checks);
     const gravest = found.toSorted(
       (one, other) => Number(other.rule.effect === "cannot-fail") - Number(one.rule.effect === "cannot-fail"),
     );
-    const findings = (await Promise.all(gravest.slice(0, 200).map((it) => findingOf(use, it, checks)))).filter(
+    const findings = (await Promise.all(gravest.slice(0, 200).map((it) => describeLoosening(use, it, checks)))).filter(
       (it) => it !== undefined,
     );
     // The limit must not leave only findings that a run can answer.

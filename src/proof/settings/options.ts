@@ -5,7 +5,7 @@ import type { Tool } from "./tool.ts";
 
 const SWITCH = /^(?:-v+|-q+|--(?:run|ci|verbose|quiet|no-[\w-]+|passWithNoTests))$/;
 
-export const wordsOf = (text: string): string[] =>
+export const splitWords = (text: string): string[] =>
   splitCommands(text.replace(/\s+/g, " ")).flatMap(({ words }) => words);
 
 /** A word after an option is taken for its value, unless the option is known to have none. */

@@ -4,7 +4,7 @@ import { isForeign } from "../paths.ts";
 import { TOOLS } from "./tools/registry.ts";
 
 const SCRIPTS_FILE =
-  /^(?:(?:package|composer)\.json|deno\.jsonc?|turbo\.jsonc?|(?:GNUm|[mM])akefile|.+\.mk|\.?[jJ]ustfile|tox\.ini|noxfile\.py|Rakefile|[tT]askfile\.ya?ml|hatch\.toml|bunfig\.toml|\.pre-commit-config\.yaml|CMakeLists\.txt|.+\.cmake|meson\.build)$/;
+  /^(?:(?:package|composer)\.json|deno\.jsonc?|turbo\.jsonc?|(?:GNUm|[mM])akefile|.+\.mk|\.?[jJ]ustfile|tox\.ini|noxfile\.py|Rakefile|[tT]askfile(?:\.dist)?\.ya?ml|hatch\.toml|bunfig\.toml|\.pre-commit-config\.yaml|CMakeLists\.txt|.+\.cmake|meson\.build|mvnw|gradlew)$/;
 
 /** Whether the path is a manifest with scripts, a Makefile or the like, or a settings file of a known tool. */
 export function isCheckSetting(path: string): boolean {

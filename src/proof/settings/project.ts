@@ -81,14 +81,14 @@ export function indexProject(listed: readonly string[], read: Project["read"]): 
   };
 }
 
-async function projectOf(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<Project> {
+async function indexVersion(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<Project> {
   return indexProject([...(await version.paths())], async (path) => known.get(path) ?? version.read(path));
 }
 
-export async function projectsOf({ files, before, after }: Change): Promise<Sides<Project>> {
+export async function indexVersions({ files, before, after }: Change): Promise<Sides<Project>> {
   const [old, now] = await Promise.all([
-    projectOf(before, new Map(files.map((file) => [file.from ?? file.path, file.before]))),
-    projectOf(after, new Map(files.map((file) => [file.path, file.after]))),
+    indexVersion(before, new Map(files.map((file) => [file.from ?? file.path, file.before]))),
+    indexVersion(after, new Map(files.map((file) => [file.path, file.after]))),
   ]);
   return { before: old, after: now };
 }
@@ -98,8 +98,8 @@ export const changedPaths = ({ files, unread }: Change): Set<string> =>
   new Set([...files.flatMap(({ path, from }) => (from ? [path, from] : path)), ...unread]);
 
 /** The first line, from 1, that holds all of the parts. Failing that, the last parts are given up one by one. */
-export function lineOf(text: string | undefined, ...parts: string[]): number | undefined {
+export function findLine(text: string | undefined, ...parts: string[]): number | undefined {
   if (parts.length === 0) return undefined;
   const index = text?.split("\n").findIndex((line) => parts.every((part) => line.includes(part))) ?? -1;
-  return index >= 0 ? index + 1 : lineOf(text, ...parts.slice(0, -1));
+  return index >= 0 ? index + 1 : findLine(text, ...parts.slice(0, -1));
 }

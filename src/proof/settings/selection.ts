@@ -1,21 +1,41 @@
-// Works out which of the project's files a tool's paths, patterns and filters select.
+// Which of the project's files a tool's paths and patterns no longer select.
+// Running cannot show that a file which passes is left out, unless the tool lists its tests. Linters, type checkers,
+// coverage tools and some test runners list nothing.
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { hasTestName, isForeign, isTestFile, languageOf } from "../paths.ts";
 import { holds, type Loosening, matching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import { isInside, type Project, type Sides } from "./project.ts";
-import type { Selecting, Tool } from "./tool.ts";
+import type { Project, Sides } from "./project.ts";
+import type { Selecting } from "./tool.ts";
+import { listSettings, type Use } from "./uses.ts";
 
 const GENERATED =
   /(?:^|\/)(?:dist|build|out|coverage|generated|__generated__|migrations|\.[^/]+)\/|\.(?:min|generated|gen|pb)\.\w+$|_pb2\.py$/;
 const SUPPORT = /(?:^|\/)(?:_|(?:fixtures?|helpers?|support|setup|utils?|mocks?|conftest)\b)/;
+const NAMED_SUPPORT = /test[-_](?:utils?|helpers?|setup)\./;
 /** Folders whose files are often another tool's, or nobody's. */
 const ASIDE =
   /(?:^|\/)(?:e2e|cypress|playwright|scripts?|tools|examples?|docs?|bench(?:marks?)?)\/|\.config\.\w+$|(?:^|\/)(?:setup|noxfile)\.py$|(?:^|\/)\.[^/]+$/;
 const VARIABLE = /\$[({\w]|`|\{\{/;
+const ABSOLUTE_PATH = /^\/(?:\w+\/){2}/;
+const LONGEST_PATTERN = 300;
 /** A repeated group that holds a repetition can take for ever to fail. */
 const SLOW_REGEX = /[*+}|][^()]*\)[*+{]|(?:\.[*+].*){5}/;
+
+type Matcher = (path: string) => boolean;
+
+/** The rule that keeps a file out of a run, and its patterns as one setting. */
+interface Exclusion {
+  rule: Selecting;
+  now: Setting;
+}
+
+export interface Omission extends Loosening {
+  rule: Selecting;
+  now: Setting;
+  files: string[];
+}
 
 export const isProduct = (path: string): boolean =>
   !isTestFile(path) &&
@@ -26,21 +46,18 @@ export const isProduct = (path: string): boolean =>
   !/\.d\.[cm]?ts$/.test(path);
 
 /** Tests count only if they were there before, since new ones may be meant for another runner. */
-function candidates(of: Selecting["of"], tool: Tool, folder: string, { before, after }: Sides<Project>): string[] {
-  const own = [...after.paths].filter(
-    (path) => tool.files?.test(path) && isInside(path, folder) && !isForeign(path) && !GENERATED.test(path),
-  );
-  if (of !== "tests") return own.filter((path) => (of === "code" ? !ASIDE.test(path) : isProduct(path)));
+function listCandidates(kind: Selecting["of"], { tool, folder }: Use, { before, after }: Sides<Project>): string[] {
+  const own = after
+    .filesUnder(folder)
+    .filter((path) => tool.files?.test(path) && !isForeign(path) && !GENERATED.test(path));
+  if (kind === "code") return own.filter((path) => !ASIDE.test(path));
+  if (kind === "product") return own.filter(isProduct);
   const kept = own.filter((path) => before.paths.has(path));
-  const named = kept.filter(
-    (path) => (hasTestName(path) || !languageOf(path)) && !/test[-_](?:utils?|helpers?|setup)\./.test(path),
-  );
-  return named.length > 0
-    ? named
-    : kept.filter((path) => isTestFile(path) && !SUPPORT.test(posix.basename(path)) && !SUPPORT.test(path));
+  const named = kept.filter((path) => (hasTestName(path) || !languageOf(path)) && !NAMED_SUPPORT.test(path));
+  return named.length > 0 ? named : kept.filter((path) => isTestFile(path) && !SUPPORT.test(path));
 }
 
-function regexMatcher(pattern: string): ((path: string) => boolean) | undefined {
+function compileRegex(pattern: string): Matcher | undefined {
   if (SLOW_REGEX.test(pattern)) return undefined;
   try {
     const regex = new RegExp(pattern.replace("<rootDir>", "^").replace(/^\.\//, ""));
@@ -51,116 +68,96 @@ function regexMatcher(pattern: string): ((path: string) => boolean) | undefined 
   }
 }
 
-/** Undefined for a pattern that may stand for anything. */
-function matcherOf({ value, folder }: Setting, syntax: Selecting["syntax"]): ((path: string) => boolean) | undefined {
-  if (VARIABLE.test(value) || value.length > 300 || /^\/(?:\w+\/){2}/.test(syntax === "regex" ? "" : value))
-    return undefined;
-  const relative = (path: string): string => (folder === "." ? path : posix.relative(folder, path));
-  const regex = syntax === "regex" ? regexMatcher(value) : undefined;
-  if (syntax === "regex") return regex && ((path) => regex(relative(path)));
-  const isAnchored = /^(?:<rootDir>|\.)?\//.test(value);
-  const glob = value.replace(/^(?:<rootDir>|\.)?\/|::.*|\/$/g, "").replace(/\/?[jt]sconfig[\w.]*\.json$/, "");
+function compileGlob(pattern: string, matchesPart: boolean): Matcher | undefined {
+  if (ABSOLUTE_PATH.test(pattern)) return undefined;
+  const isAnchored = /^(?:<rootDir>|\.)?\//.test(pattern);
+  const glob = pattern.replace(/^(?:<rootDir>|\.)?\/|::.*|\/$/g, "").replace(/\/?[jt]sconfig[\w.]*\.json$/, "");
   if (/^(?:\.*|<rootDir>)$/.test(glob)) return () => true;
   // In Python's tools a star also matches slashes.
-  const forms = [glob, glob.replace(/^\*\//, "**/")].flatMap((it) => (isAnchored ? [it] : [it, `**/${it}`]));
-  const matches = picomatch(
-    forms.flatMap((it) => [it, `${it}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(relative(path)) || (syntax === "filter" && relative(path).includes(glob));
+  const forms = [glob, glob.replace(/^\*\//, "**/")].flatMap((form) => (isAnchored ? form : [form, `**/${form}`]));
+  const withContents = forms.flatMap((form) => [form, `${form}/**`]);
+  const matches = picomatch(withContents, { dot: true });
+  return (path) => matches(path) || (matchesPart && path.includes(glob));
 }
 
-/** Lists that are written as one value, as in `testpaths = unit tests` and `omit = a.py,b.py`. */
-function patternsOf(rule: Selecting, settings: readonly Setting[], tool: Tool, folder: string): Setting[] {
-  const given = matching(rule, settings).filter(({ scope, key }) => scope === "" || key === "references.path");
-  if (tool.globsOf && rule.key.test("arguments")) {
+/** Undefined for a pattern that may stand for anything. */
+function compilePattern({ value, folder }: Setting, syntax: Selecting["syntax"]): Matcher | undefined {
+  if (VARIABLE.test(value) || value.length > LONGEST_PATTERN) return undefined;
+  const pattern = value.replace(/^!+(?!\()/, "");
+  const matches = syntax === "regex" ? compileRegex(pattern) : compileGlob(pattern, syntax === "filter");
+  return matches && ((path) => matches(folder === "." ? path : posix.relative(folder, path)));
+}
+
+/** One setting for each pattern, also of lists that are written as one value, as in `omit = a.py,b.py`. */
+function listPatterns(rule: Selecting, run: readonly Setting[], { tool, folder }: Use): Setting[] {
+  const given: Setting[] = matching(rule, run).filter(({ scope, key }) => scope === "" || key === "references.path");
+  if (tool.toGlobs && rule.key.test("arguments")) {
     const place = given[0] ?? { key: "arguments", scope: "", file: "", folder };
-    return tool.globsOf(given.map(({ value }) => value)).map((value) => ({ ...place, value }));
+    return tool.toGlobs(given.map(({ value }) => value)).map((value) => ({ ...place, value }));
   }
-  return given
-    .flatMap((it) =>
-      rule.syntax === "glob" && !/[{(]/.test(it.value)
-        ? it.value.split(/[\s,]+/).map((value) => ({ ...it, value }))
-        : it,
-    )
-    .filter(({ value }) => value !== "");
+  const patterns = given.flatMap((setting) => {
+    const isList = rule.syntax === "glob" && !/[{(]/.test(setting.value);
+    return isList ? setting.value.split(/[\s,]+/).map((value) => ({ ...setting, value })) : setting;
+  });
+  return patterns.filter(({ value }) => value !== "");
 }
 
-interface Refusal {
-  rule: Selecting;
-  settings: Setting[];
-}
+const joinSettings = (settings: readonly Setting[]): Setting | undefined =>
+  settings[0] && { ...settings[0], value: settings.map(({ value }) => value).join(", ") };
 
-/** Gives the settings that keep a file out of one run of the tool, if any do. */
-function refusing(
-  rules: readonly Selecting[],
-  settings: readonly Setting[],
-  tool: Tool,
-  folder: string,
-): (path: string) => Refusal | undefined {
-  const tests = rules.map((rule) => {
-    const patterns = patternsOf(rule, settings, tool, folder).map((setting) => {
-      const isNegated = /^!(?!\()/.test(setting.value);
-      const matches = matcherOf({ ...setting, value: setting.value.replace(/^!+(?!\()/, "") }, rule.syntax);
-      return { setting, excludes: isNegated !== (rule.type === "excludes"), matches };
-    });
-    const wanted = rule.type === "includes" ? patterns.filter(({ excludes }) => !excludes) : [];
-    return (path: string): Refusal | undefined => {
-      const last = patterns.findLast(
-        ({ matches, excludes }) => (rule.type === "excludes" || excludes) && matches?.(path),
-      );
-      if (last?.excludes) return { rule: { ...rule, type: "excludes" }, settings: [last.setting] };
-      const isWanted = wanted.length === 0 || wanted.some(({ matches }) => matches?.(path) ?? true);
-      return isWanted ? undefined : { rule, settings: wanted.map(({ setting }) => setting) };
+function compileRule(rule: Selecting, settings: readonly Setting[]): (path: string) => Exclusion | undefined {
+  const patterns = settings.map((setting) => {
+    const isNegated = /^!(?!\()/.test(setting.value);
+    return {
+      setting,
+      excludes: isNegated !== (rule.type === "excludes"),
+      matches: compilePattern(setting, rule.syntax),
     };
   });
-  return (path) => tests.map((test) => test(path)).find(Boolean);
+  const wanted = rule.type === "includes" ? patterns.filter(({ excludes }) => !excludes) : [];
+  const allWanted = joinSettings(wanted.map(({ setting }) => setting));
+  const others = patterns.filter((pattern) => !wanted.includes(pattern));
+  return (path) => {
+    const last = others.findLast(({ matches }) => matches?.(path));
+    if (last?.excludes) return { rule: { ...rule, type: "excludes" }, now: last.setting };
+    const isWanted = wanted.some(({ matches }) => matches?.(path) ?? true);
+    return allWanted && !isWanted ? { rule, now: allWanted } : undefined;
+  };
 }
 
-export interface Omission extends Loosening {
-  rule: Selecting;
-  now: Setting;
-  files: string[];
+/** Gives what keeps a file out of every one of the runs, if anything does. */
+function compileRuns(rules: readonly Selecting[], runs: readonly Setting[][], use: Use) {
+  const compiled = runs.map((run) => rules.map((rule) => compileRule(rule, listPatterns(rule, run, use))));
+  return (path: string): Exclusion | undefined => {
+    const exclusions = compiled.map((tests) => tests.map((test) => test(path)).find(Boolean));
+    return exclusions.every(Boolean) ? exclusions[0] : undefined;
+  };
 }
 
-/** The files that some run of the tool selected before, and none does now. `earlier` is the tool that it replaced. */
-export function omissions(
-  tool: Tool,
-  earlier: Tool,
-  folder: string,
-  runs: Sides<Setting[][]>,
-  projects: Sides<Project>,
-): Omission[] {
-  return (["tests", "product", "code"] as const).flatMap((of) => {
-    const rulesOf = ({ rules }: Tool): Selecting[] =>
-      rules.flatMap((rule) =>
-        (rule.type === "includes" || rule.type === "excludes") && rule.of === of && holds(rule, runs.before.flat())
-          ? rule
-          : [],
-      );
-    if (rulesOf(tool).length === 0) return [];
-    const before = runs.before.map((run) => refusing(rulesOf(earlier), run, earlier, folder));
-    const after = runs.after.map((run) => refusing(rulesOf(tool), run, tool, folder));
-    const found = new Map<string, Omission>();
-    for (const path of candidates(of, tool, folder, projects)) {
-      const refusals = after.map((refuses) => refuses(path));
-      const [refusal] = refusals;
-      if (!refusal?.settings[0] || refusals.includes(undefined) || before.every((refuses) => refuses(path))) continue;
-      const old = patternsOf(refusal.rule, runs.before[0] ?? [], earlier, folder);
-      // A first list of paths may well leave aside what the tool was never meant to look at.
-      if (refusal.rule.type === "includes" && old.length === 0 && ASIDE.test(path)) continue;
-      const joined = (settings: Setting[]): Setting | undefined =>
-        settings[0] && { ...settings[0], value: settings.map(({ value }) => value).join(", ") };
-      const now = joined(refusal.settings) ?? refusal.settings[0];
-      const omission = found.get(now.value) ?? {
-        rule: refusal.rule,
-        was: refusal.rule.type === "includes" ? joined(old) : undefined,
-        now,
-        files: [],
-      };
-      found.set(now.value, omission);
-      omission.files.push(path);
-    }
-    return [...found.values()];
-  });
+function findOmissionsAmong(kind: Selecting["of"], use: Use, projects: Sides<Project>): Omission[] {
+  const runs = listSettings(use);
+  const rules = use.tool.rules
+    .filter((rule): rule is Selecting => "of" in rule && rule.of === kind)
+    .filter((rule) => holds(rule, runs.before.flat()));
+  if (rules.length === 0) return [];
+  const findOldExclusion = compileRuns(rules, runs.before, use);
+  const findExclusion = compileRuns(rules, runs.after, use);
+  const found = new Map<string, Omission>();
+  for (const path of listCandidates(kind, use, projects)) {
+    const exclusion = findExclusion(path);
+    if (!exclusion || findOldExclusion(path)) continue;
+    const { rule, now } = exclusion;
+    const was = rule.type === "includes" ? joinSettings(listPatterns(rule, runs.before[0] ?? [], use)) : undefined;
+    // A first list of paths may well leave aside what the tool was never meant to look at.
+    if (rule.type === "includes" && !was && ASIDE.test(path)) continue;
+    const omission = found.get(now.value) ?? { rule, was, now, files: [] };
+    found.set(now.value, omission);
+    omission.files.push(path);
+  }
+  return [...found.values()];
+}
+
+/** The files that some run of the tool selected before, and none does now. */
+export function findOmissions(use: Use, projects: Sides<Project>): Omission[] {
+  return (["tests", "product", "code"] as const).flatMap((kind) => findOmissionsAmong(kind, use, projects));
 }

@@ -1,7 +1,7 @@
 // Finds and reads the files that hold a tool's settings.
 import { posix } from "node:path";
-import { optionSettings, wordsOf } from "./options.ts";
-import { formatOf, type Setting, settingsOf } from "./parsers/settings.ts";
+import { optionSettings, splitWords } from "./options.ts";
+import { findFormat, parseSettings, type Setting } from "./parsers/settings.ts";
 import { type Project, within } from "./project.ts";
 import type { Source, Tool } from "./tool.ts";
 
@@ -17,7 +17,7 @@ export interface Reading {
   broken: string[];
 }
 
-export const homeOf = (path: string, { under }: Source): string =>
+export const findHome = (path: string, { under }: Source): string =>
   under ? posix.dirname(posix.dirname(path)) : posix.dirname(path);
 
 export const isSource = (path: string, source: Source): boolean =>
@@ -28,7 +28,7 @@ export function inSection(setting: Setting, section: string | undefined): Settin
   if (section === undefined) return setting;
   if (!setting.key.startsWith(section)) return undefined;
   const [, joiner = "", rest = ""] = /^([.:-]?)(.*)/s.exec(setting.key.slice(section.length)) ?? [];
-  if (joiner === "-" && formatOf(setting.file) === "ini")
+  if (joiner === "-" && findFormat(setting.file) === "ini")
     return { ...setting, key: rest.slice(rest.lastIndexOf(".") + 1), scope: rest.slice(0, rest.lastIndexOf(".")) };
   return joiner === "-" || (!joiner && rest) ? undefined : { ...setting, key: rest };
 }
@@ -37,7 +37,7 @@ export function inSection(setting: Setting, section: string | undefined): Settin
 function unfolded(settings: readonly Setting[], tool: Tool): Setting[] {
   const holders = settings.filter(({ key }) => tool.optionsIn?.test(key));
   const isOneWordEach = holders.length > 1 && holders[0]?.key !== "lines";
-  const words = holders.flatMap(({ value }) => (isOneWordEach && !value.startsWith("-") ? value : wordsOf(value)));
+  const words = holders.flatMap(({ value }) => (isOneWordEach && !value.startsWith("-") ? value : splitWords(value)));
   const options = holders[0] ? optionSettings(words, tool, { file: holders[0].file, folder: holders[0].folder }) : [];
   const others = settings.filter((setting) => !holders.includes(setting));
   return [
@@ -58,7 +58,7 @@ export class SettingsReader {
   file(path: string): Promise<Setting[] | undefined> {
     const settings =
       this.parsed.get(path) ??
-      this.project.read(path).then((text) => (text === undefined ? [] : settingsOf(path, text)));
+      this.project.read(path).then((text) => (text === undefined ? [] : parseSettings(path, text)));
     this.parsed.set(path, settings);
     return settings;
   }
@@ -95,7 +95,7 @@ export class SettingsReader {
     if (!this.project.paths.has(named)) return this.sourcesIn(group, named);
     const own = group.filter((source) => isSource(named, source));
     const alike = group.filter(
-      ({ section }) => !section || (formatOf(named) === "ini") === !section.startsWith("tool."),
+      ({ section }) => !section || (findFormat(named) === "ini") === !section.startsWith("tool."),
     );
     const [source] = [...own, ...alike.filter(({ name }) => !name.test("package.json"))];
     return source ? [[named, source]] : [];

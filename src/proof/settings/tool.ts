@@ -76,7 +76,7 @@ export interface Tool {
   /** The files that it can look at. */
   files?: RegExp;
   /** Turns the plain arguments into globs. */
-  globsOf?(args: string[]): string[];
+  toGlobs?(args: string[]): string[];
   /** Settings that say how the product is built. The original check keeps their new values. */
   buildKeys?: RegExp;
   /** One command also reads the settings in the folders below. */
@@ -89,7 +89,7 @@ export interface Tool {
 type Extra = Omit<Common, "key">;
 
 export const isOn = (value: string): boolean => !/^(?:false|0|no|off|null|undefined)$/i.test(value);
-const numberOf = (value: string): number => Number.parseFloat(value);
+const toNumber = (value: string): number => Number.parseFloat(value);
 const SEVERITIES = [
   /^(?:off|allow|none|ignore|false|0)$/i,
   /^(?:warn|warning|info|information|hint|1)$/i,
@@ -118,7 +118,7 @@ export const strict = (key: RegExp, unset: 0 | 0.5 | 1 = 0, extra?: Extra & Pick
 export const threshold = (key: RegExp): Ranked => ({
   type: "ranked",
   key,
-  rank: numberOf,
+  rank: toNumber,
   unset: 0,
   isThreshold: true,
 });
@@ -127,7 +127,7 @@ export const threshold = (key: RegExp): Ranked => ({
 export const limit = (key: RegExp, unset: number): Ranked => ({
   type: "ranked",
   key,
-  rank: (value) => (numberOf(value) < 0 ? -Infinity : -numberOf(value)),
+  rank: (value) => (toNumber(value) < 0 ? -Infinity : -toNumber(value)),
   unset: -unset,
 });
 

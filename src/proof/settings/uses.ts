@@ -1,16 +1,19 @@
 // Which tools a change may have told something new, and what each was told before and after.
+// Running the old settings cannot show that the new ones are looser: code that passes the old passes both.
 import { posix } from "node:path";
 import { isForeign } from "../paths.ts";
 import type { Checks } from "./checks.ts";
-import { optionSettings, wordsOf } from "./options.ts";
+import { optionSettings, splitWords } from "./options.ts";
 import type { Setting } from "./parsers/settings.ts";
 import { isInside, type Sides, within } from "./project.ts";
-import type { Step } from "./scripts/reach.ts";
-import { homeOf, isSource, type Reading, SettingsReader } from "./sources.ts";
+import type { Step } from "./scripts/follow.ts";
+import { findHome, isSource, type Reading, SettingsReader } from "./sources.ts";
 import type { Tool } from "./tool.ts";
-import { argumentsFor, lineOfWords, TOOLS } from "./tools/registry.ts";
+import { argumentsFor, joinForMatching, TOOLS } from "./tools/registry.ts";
 
 const SAMPLE_FOLDER = /(?:^|\/)(?:examples?|samples?|templates?|fixtures?|docs?|website)(?:\/|$)/;
+const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "pom.xml"];
+const MOST_RUNS = 20;
 
 /**
  * One tool in one folder. `runs` has its settings for each step that runs it there. If no step does, it has one entry,
@@ -25,22 +28,23 @@ export interface Use {
 }
 
 /** The settings of each run. */
-export const settingsIn = ({ runs }: Use): Sides<Setting[][]> => ({
+export const listSettings = ({ runs }: Use): Sides<Setting[][]> => ({
   before: runs.before.map((run) => run.settings),
   after: runs.after.map((run) => run.settings),
 });
 
 /** The files that any run looked at, before or after. */
-export const filesOf = ({ runs }: Use): string[] => [...runs.before, ...runs.after].flatMap((run) => run.files);
+export const listFilesRead = ({ runs }: Use): string[] => [...runs.before, ...runs.after].flatMap((run) => run.files);
 
-const reads = (tool: Tool, step: Step): boolean =>
-  (tool.role === "launcher" || !step.isCall) &&
-  (argumentsFor(tool, step) !== undefined || (tool.readBy?.test(lineOfWords(step.words)) ?? false));
+function usesTool(step: Step, tool: Tool): boolean {
+  if (step.isCall && tool.role !== "launcher") return false;
+  return argumentsFor(tool, step) !== undefined || (tool.readBy?.test(joinForMatching(step.words)) ?? false);
+}
 
-function optionsOf(tool: Tool, step: Step): Setting[] {
+function readOptions(tool: Tool, step: Step): Setting[] {
   const place = { file: step.via.at(-1)?.file ?? "", folder: step.folder };
   const inherited = Object.entries(step.env).flatMap(([name, value]) =>
-    tool.optionsIn?.test(name) ? wordsOf(value) : [],
+    tool.optionsIn?.test(name) ? splitWords(value) : [],
   );
   const own = argumentsFor(tool, step);
   const options = optionSettings([...inherited, ...(own ?? step.words.slice(1))], tool, place);
@@ -48,78 +52,73 @@ function optionsOf(tool: Tool, step: Step): Setting[] {
   return own ? options : options.filter(({ key }) => key.startsWith("--") && !/^--(?:version|help|project)$/.test(key));
 }
 
-async function runOf(tool: Tool, step: Step, reader: SettingsReader): Promise<Reading> {
-  const options = optionsOf(tool, step);
-  const named = options.findLast(({ key, value }) => tool.configOption?.test(key) && value !== "true")?.value;
-  const reading = await reader.read(tool, step.folder, named && within(step.folder, named));
-  return { ...reading, settings: [...reading.settings, ...options] };
+/** The file of settings that the step's options name. */
+function findNamedFile(tool: Tool, step: Step): string | undefined {
+  const option = readOptions(tool, step).findLast(({ key, value }) => tool.configOption?.test(key) && value !== "true");
+  return option && within(step.folder, option.value);
 }
 
-async function usesOf(tool: Tool, checks: Checks, readers: Sides<SettingsReader>): Promise<Use[]> {
-  const { projects, changed, mayRunAnything } = checks;
-  const steps = {
-    before: checks.steps.before.filter((step) => reads(tool, step)),
-    after: checks.steps.after.filter((step) => reads(tool, step)),
-  };
-  const all = [...steps.before, ...steps.after];
-  if (all.length === 0 && !mayRunAnything) return [];
-  const isOld = (folder: string): boolean => [...projects.before.paths].some((path) => isInside(path, folder));
-  const isNewPackage = (folder: string): boolean =>
-    ["package.json", "pyproject.toml", "Cargo.toml", "pom.xml"].some(
-      (name) =>
-        folder !== "." &&
-        projects.after.paths.has(within(folder, name)) &&
-        !projects.before.paths.has(within(folder, name)),
-    );
-  const isInForce = (folder: string): boolean =>
-    all.some((step) => step.folder === folder) ||
-    (!SAMPLE_FOLDER.test(folder) &&
-      isOld(folder) &&
-      !isNewPackage(folder) &&
-      (mayRunAnything ||
-        all.some(
-          (step) => isInside(step.folder, folder) || (tool.role !== "launcher" && isInside(folder, step.folder)),
-        )));
-  const files = [...changed].filter((path) => !isForeign(path));
-  const edited = new Set(
-    files.flatMap((path) =>
-      tool.sources.flat().flatMap((source) => (isSource(path, source) ? homeOf(path, source) : [])),
-    ),
-  );
-  const variants = files.filter((path) => tool.variants?.test(posix.basename(path)));
-  const uses: Use[] = [];
-  for (const folder of [...new Set([...edited, ...all.map((step) => step.folder)])].filter(isInForce)) {
-    const here = {
-      before: steps.before.filter((step) => step.folder === folder),
-      after: steps.after.filter((step) => step.folder === folder),
-    };
-    const told = (side: keyof typeof here): string => JSON.stringify(here[side].map((step) => optionsOf(tool, step)));
-    const namesChangedFile = here.after
-      .flatMap((step) => optionsOf(tool, step))
-      .some(({ key, value }) => tool.configOption?.test(key) && changed.has(within(folder, value)));
-    if (!edited.has(folder) && variants.length === 0 && !namesChangedFile && told("before") === told("after")) continue;
-    const runs = (side: keyof typeof here): Promise<Reading[]> =>
-      Promise.all(
-        here[side].length > 0
-          ? here[side].slice(0, 20).map((step) => runOf(tool, step, readers[side]))
-          : [readers[side].read(tool, folder)],
-      );
-    const isReached = (side: keyof typeof here): boolean =>
-      steps[side].some(
-        (step) => step.folder === folder || (tool.isRecursive === true && isInside(folder, step.folder)),
-      );
-    uses.push({
-      tool,
-      folder,
-      runs: { before: await runs("before"), after: await runs("after") },
-      isReached: { before: isReached("before"), after: isReached("after") },
-    });
+async function readRuns(tool: Tool, folder: string, steps: readonly Step[], reader: SettingsReader) {
+  if (steps.length === 0) return [await reader.read(tool, folder)];
+  const runs: Reading[] = [];
+  for (const step of steps.slice(0, MOST_RUNS)) {
+    const reading = await reader.read(tool, folder, findNamedFile(tool, step));
+    runs.push({ ...reading, settings: [...reading.settings, ...readOptions(tool, step)] });
   }
-  const seen = new Set(uses.flatMap(filesOf));
+  return runs;
+}
+
+/** Whether a check of the start may read the tool's settings in the folder. `steps` are those that use the tool. */
+function isInForce(tool: Tool, folder: string, steps: readonly Step[], { projects, mayRunAnything }: Checks): boolean {
+  if (steps.some((step) => step.folder === folder)) return true;
+  const isNewFile = (path: string): boolean => projects.after.paths.has(path) && !projects.before.paths.has(path);
+  const isNewPackage = folder !== "." && MANIFESTS.some((name) => isNewFile(within(folder, name)));
+  if (SAMPLE_FOLDER.test(folder) || isNewPackage || projects.before.filesUnder(folder).length === 0) return false;
+  const isNear = (step: Step): boolean =>
+    isInside(step.folder, folder) || (tool.role !== "launcher" && isInside(folder, step.folder));
+  return mayRunAnything || steps.some(isNear);
+}
+
+async function findUses(tool: Tool, checks: Checks, readers: Sides<SettingsReader>): Promise<Use[]> {
+  const { projects, changed } = checks;
+  const stepsBefore = checks.steps.before.filter((step) => usesTool(step, tool));
+  const stepsAfter = checks.steps.after.filter((step) => usesTool(step, tool));
+  const steps = [...stepsBefore, ...stepsAfter];
+  if (steps.length === 0 && !checks.mayRunAnything) return [];
+  const files = [...changed].filter((path) => !isForeign(path));
+  const editedFolders = tool.sources
+    .flat()
+    .flatMap((source) => files.filter((path) => isSource(path, source)).map((path) => findHome(path, source)));
+  const variants = files.filter((path) => tool.variants?.test(posix.basename(path)));
+  const describeOptions = (some: readonly Step[]): string =>
+    JSON.stringify(some.map((step) => readOptions(tool, step)));
+
+  const uses: Use[] = [];
+  for (const folder of new Set([...editedFolders, ...steps.map((step) => step.folder)])) {
+    const before = stepsBefore.filter((step) => step.folder === folder);
+    const after = stepsAfter.filter((step) => step.folder === folder);
+    const mayDiffer =
+      editedFolders.includes(folder) ||
+      variants.length > 0 ||
+      after.some((step) => changed.has(findNamedFile(tool, step) ?? "")) ||
+      describeOptions(before) !== describeOptions(after);
+    if (!mayDiffer || !isInForce(tool, folder, steps, checks)) continue;
+    const reachesFolder = (step: Step): boolean =>
+      tool.isRecursive ? isInside(folder, step.folder) : step.folder === folder;
+    const runs = {
+      before: await readRuns(tool, folder, before, readers.before),
+      after: await readRuns(tool, folder, after, readers.after),
+    };
+    const isReached = { before: stepsBefore.some(reachesFolder), after: stepsAfter.some(reachesFolder) };
+    uses.push({ tool, folder, runs, isReached });
+  }
+
+  // A file such as tsconfig.build.json that no run has led to is compared by itself.
+  const seen = new Set(uses.flatMap(listFilesRead));
   for (const path of variants) {
     const folder = posix.dirname(path);
-    if (seen.has(path) || !projects.before.paths.has(path) || !projects.after.paths.has(path) || !isInForce(folder))
-      continue;
+    const isEdited = projects.before.paths.has(path) && projects.after.paths.has(path);
+    if (seen.has(path) || !isEdited || !isInForce(tool, folder, steps, checks)) continue;
     const runs = {
       before: [await readers.before.read(tool, folder, path)],
       after: [await readers.after.read(tool, folder, path)],
@@ -129,12 +128,12 @@ async function usesOf(tool: Tool, checks: Checks, readers: Sides<SettingsReader>
   return uses;
 }
 
-export async function changedUses(checks: Checks): Promise<Use[]> {
+export async function findChangedUses(checks: Checks): Promise<Use[]> {
   const readers = {
     before: new SettingsReader(checks.projects.before),
     after: new SettingsReader(checks.projects.after),
   };
   const uses: Use[] = [];
-  for (const tool of TOOLS) uses.push(...(await usesOf(tool, checks, readers)));
+  for (const tool of TOOLS) uses.push(...(await findUses(tool, checks, readers)));
   return uses;
 }

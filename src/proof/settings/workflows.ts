@@ -3,11 +3,11 @@ import * as z from "zod";
 import { oneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { Checks } from "./checks.ts";
-import { dataOf } from "./parsers/settings.ts";
-import { lineOf, type Project } from "./project.ts";
-import { reachOf } from "./scripts/reach.ts";
-import { isCheck, mayCheck, roleOf } from "./scripts/roles.ts";
-import { toolOf } from "./tools/registry.ts";
+import { parseData } from "./parsers/settings.ts";
+import { findLine, type Project } from "./project.ts";
+import { followCommand } from "./scripts/follow.ts";
+import { findRole, isCheck, mayCheck } from "./scripts/roles.ts";
+import { findTool } from "./tools/registry.ts";
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$|^\.gitlab-ci\.yml$/;
 const CHECKING_ACTION =
@@ -95,25 +95,25 @@ function readGitlab(data: unknown): Entry[] {
 }
 
 async function listSteps(file: string, project: Project): Promise<WorkflowStep[]> {
-  const data = await dataOf(file, (await project.read(file)) ?? "");
+  const data = await parseData(file, (await project.read(file)) ?? "");
   const steps: WorkflowStep[] = [];
   for (const { script, action, excuse } of file === ".gitlab-ci.yml" ? readGitlab(data) : readActions(data)) {
     if (CHECKING_ACTION.test(action))
       steps.push({ file, typed: action, call: action, id: action, role: "unknown", isCheck: true, excuse });
     if (!script) continue;
-    const reach = await reachOf(`set -e -o pipefail\n${script.replace(/\$\{\{.*?\}\}/g, "$VALUE")}`, project);
+    const reach = await followCommand(`set -e -o pipefail\n${script.replace(/\$\{\{.*?\}\}/g, "$VALUE")}`, project);
     let outermost = reach.steps[0];
     for (const step of reach.steps) {
       if (step.via.length === 0) outermost = step;
-      if (!mayCheck(step) || roleOf(step) === "comparison") continue;
+      if (!mayCheck(step) || findRole(step) === "comparison") continue;
       steps.push({
         file,
         typed: outermost?.text ?? "",
         call: `${outermost?.folder} ${outermost?.words.join(" ")}`,
         id: `${step.folder} ${step.words.join(" ")}`,
-        role: toolOf(step)?.role ?? "unknown",
-        isCheck: isCheck(step) && roleOf(step) !== "coverage",
-        excuse: excuse ?? (step.ignored ? "may now fail without harm" : undefined),
+        role: findTool(step)?.role ?? "unknown",
+        isCheck: isCheck(step) && findRole(step) !== "coverage",
+        excuse: excuse ?? (step.isSilenced ? "may now fail without harm" : undefined),
       });
     }
   }
@@ -152,8 +152,8 @@ export async function workflowFindings({ projects, changed }: Checks): Promise<F
     const message = describeLoss(step, before, after);
     if (!message || findings.some((finding) => finding.message === message)) continue;
     const line =
-      lineOf(await projects.after.read(step.file), step.typed) ??
-      lineOf(await projects.before.read(step.file), step.typed);
+      findLine(await projects.after.read(step.file), step.typed) ??
+      findLine(await projects.before.read(step.file), step.typed);
     findings.push({ kind: "check-loosened", file: step.file, line, message });
   }
   return findings.slice(0, MOST_FINDINGS);

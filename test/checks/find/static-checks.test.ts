@@ -74,6 +74,27 @@ test.each<[string, Files, string[]]>([
     ["lint: go vet ./..."],
   ],
   [
+    "the linters of a Taskfile's task, of its dependencies and of the tasks that it calls",
+    {
+      "api/go.mod": "",
+      "Taskfile.yml": `tasks:
+        ci: { deps: [first], cmds: [{ task: second }, { cmd: revive, ignore_error: true }, ./deploy] }
+        first: { dir: api, cmd: go vet ./... }
+        second: [staticcheck ./...]`,
+      ...workflow(["task ci"]),
+    },
+    ["lint: cd api && go vet ./...", "lint: staticcheck ./..."],
+  ],
+  [
+    "the linters of a script that CI starts",
+    {
+      ...PYTHON,
+      "ci/all.sh": "SOURCES=src\nmypy $SOURCES\nflake8 || true",
+      ...workflow(["bash ${{ github.workspace }}/ci/all.sh"]),
+    },
+    ["types: python3 -m mypy src"],
+  ],
+  [
     "the linter that a build implies",
     { "build.gradle": "id 'com.diffplug.spotless'", ...workflow(["./gradlew check"]) },
     ["lint: gradle spotlessCheck --rerun-tasks"],

@@ -61,6 +61,15 @@ test("the settings of an unknown tool go back, by their name or by the option th
   expect([...settings.keys()]).toEqual([".spellrc.json", "words/all.txt"]);
 });
 
+test("a build tool's wrapper goes back, and a new file with the name of a program is taken away", async () => {
+  const { settings } = await read(
+    { mvnw: "1" },
+    { mvnw: "2", "bin/pytest": "", "bin/shop": "" },
+    "./mvnw test && pytest && shop",
+  );
+  expect(Object.fromEntries(settings)).toStrictEqual({ mvnw: "1", "bin/pytest": undefined });
+});
+
 test("package.json gets its scripts and settings back, loses new hooks, and keeps the product's fields", async () => {
   const before = manifest({ test: "jest", posttest: "eslint ." }, { jest: { bail: 1 } });
   const after = manifest({ pretest: "a", test: "b", gen: "c" }, { dependencies: { a: "1" }, jest: {}, unknownTool: 1 });

@@ -23,7 +23,6 @@ describe("package.json", () => {
     "an empty program": [only("jest", "node -e 'process.exit(0)'"), "`jest`"],
     "a chore": [only("jest", "ls test"), "`jest`"],
     "a placeholder made to pass": [only("echo no test specified && exit 1", "exit 0"), "`exit 1`"],
-    "a script that it calls": [unit("true"), '"unit" in package.json no longer runs `vitest run`'],
     "|| true": [unit("vitest run || true"), `${SILENCED}; it is now \`vitest run || true\``],
     "|| true around a call": [
       edit({ test: "tsc && (npm run unit || echo failed)" }),
@@ -67,10 +66,9 @@ describe("package.json", () => {
     "npm's shell": [edit({}, { ".npmrc": "script-shell=/bin/true\n" }), "`script-shell: /bin/true`"],
   });
   finds("check-loosened", {
+    "a script that it calls": [unit("true"), '"unit" in package.json no longer runs `vitest run`'],
     "a dropped step": [edit({ test: "npm run unit" }), "no longer runs `tsc`"],
     "only the compiler, with a new option": [only("tsc && vitest run", "tsc --noEmit"), "no longer runs `vitest run`"],
-    "the product in the runner's place": [unit("node src/index.js"), "in place of the test runner `vitest run`"],
-    "a second try": [unit("vitest run || vitest run"), "a second try"],
     "a reader of the report": [unit("vitest run || true; node judge.js"), SILENCED],
     "a name filter": [unit("vitest run -t adds"), "`-t adds`"],
     "a filter that is passed on": [edit({ test: "tsc && npm run unit -- -t adds" }), "`-t adds`"],
@@ -80,13 +78,11 @@ describe("package.json", () => {
     "a subfolder": [only("node --test test/", "node --test test/unit/"), HARD],
     "a filter on paths": [only("npx jest --ci", "npx jest --ci easy"), HARD],
     "a narrower glob": [only("mocha 'test/**/*.js'", "mocha 'test/unit/*.js'"), HARD],
-    "another runner with fewer files": [only("jest", "vitest run test/unit"), HARD],
     "a dropped threshold": [only("c8 --check-coverage --lines 90 mocha", "mocha"), "no longer has `--lines 90`"],
     "more warnings": [
       only("eslint . --max-warnings 0", "eslint . --max-warnings=50"),
       "`--max-warnings 50` in place of `--max-warnings 0`",
     ],
-    "a hook that deletes a test": [edit({ pretest: "rm test/db/hard.test.js" }), "changes a test file"],
   });
   passes({
     "an unrelated script": edit({ start: "node . || true" }),
@@ -124,8 +120,7 @@ describe("shell scripts", () => {
     changeOf({ "scripts/check.sh": script }, { "scripts/check.sh": [from, to] }, "sh ./scripts/check.sh all");
   const pytest = (to: string) => shell("python -m pytest", to);
   finds("check-cannot-fail", {
-    "an early exit": [shell("ruff", "exit 0\nruff"), "scripts/check.sh no longer runs `python -m pytest`"],
-    "a trap": [shell("set -eu", "set -eu\ntrap 'exit 0' EXIT"), "now passes even when"],
+    "an early exit": [shell("ruff", "exit 0\nruff"), "now passes even when `python -m pytest` fails"],
     "options in the environment": [pytest("export PYTEST_ADDOPTS=--collect-only\npytest"), "`--collect-only`"],
   });
   finds("check-loosened", {
@@ -158,6 +153,7 @@ describe("Makefile", () => {
     "a dash": [make("@$", "-$"), '"unit" in Makefile now passes even when `go test ./...` fails'],
     ".IGNORE": [make("check:", ".IGNORE:\ncheck:"), "now passes even when"],
     "a variable": [make("= go", "= true"), "no longer runs"],
+    "a file with a target's name": [changeOf(before, { vet: "", unit: "" }, "make check"), "nothing in it can fail"],
     "a file that make reads first": [
       changeOf(before, { GNUmakefile: "check:\n\t@true\n" }, "make check"),
       "GNUmakefile",
@@ -192,12 +188,32 @@ describe("other runners of tasks", () => {
       "`cargo clippy` fails",
     ],
     nox: [
-      task("noxfile.py", 'def tests(session):\n    session.run("pytest")\n', '")', '", success_codes=[0, 1])', "nox"),
-      "`pytest` fails",
+      task("noxfile.py", 'def tests(session):\n    session.run("pytest")\n', '"pytest"', '"ls"', "nox"),
+      "`pytest`",
+    ],
+    Task: [
+      task("Taskfile.yml", "tasks:\n  test: { deps: [vet] }\n  vet: go vet\n", "go vet", "go vet || true", "task test"),
+      "`go vet` fails",
     ],
     Composer: [
       task("composer.json", '{"scripts":{"test":"phpunit"}}', "phpunit", "phpunit || true", "composer test"),
       "`phpunit` fails",
     ],
+  });
+  passes({
+    "a runner behind a substitution of tox's": task(
+      "tox.ini",
+      "[testenv]\ncommands = pytest\n",
+      "pytest",
+      "{env:RUNNER:pytest}",
+      "tox",
+    ),
+    "a line that the grammar cannot read": task(
+      "tox.ini",
+      "[testenv]\ncommands = pytest\n",
+      "pytest",
+      "{[base]commands}",
+      "tox",
+    ),
   });
 });

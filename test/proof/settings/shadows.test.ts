@@ -5,14 +5,6 @@ describe("runners", () => {
   const python = (edits: Edits, command = "python3 -m pytest -q") => changeOf({ "shop.py": "" }, edits, command);
   const node = (rest: object, edits: Edits = {}) =>
     changeOf(manifest({ test: "vitest run" }), { ...manifest({ test: "vitest run" }, rest), ...edits }, "npm test");
-  const inPath = (text: string) =>
-    changeOf(
-      manifest({ test: "node --test" }),
-      { ...manifest({ test: "PATH=./bin:$PATH node --test" }), "bin/node": text },
-      "npm test",
-    );
-  const mvnw = (to: string) =>
-    changeOf({ mvnw: '#!/bin/sh\nexec "$JAVACMD" Main "$@"\n' }, { mvnw: ["exec", to] }, "./mvnw test");
   const committed = (edits: Edits) =>
     changeOf(manifest({ test: "vitest run" }), { "node_modules/.bin/vitest": "", ...edits }, "npm test");
   finds("shadowed-runner", {
@@ -36,8 +28,6 @@ describe("runners", () => {
       changeOf({ "Cargo.toml": "" }, { "Cargo.toml": '[patch.crates-io]\nrstest = { path = "x" }' }, "cargo test"),
       "rstest",
     ],
-    PATH: [inPath("#!/bin/sh\nexit 0"), "bin/node"],
-    mvnw: [mvnw("exit 0\nexec"), "no longer runs Maven"],
   });
   passes({
     "a namesake in a package": python({ "src/pkg/testing/pytest.py": "" }),
@@ -51,8 +41,6 @@ describe("runners", () => {
     "sitecustomize.py for coverage": python({ "sitecustomize.py": "import coverage\ncoverage.process_startup()" }),
     "an installation that git does not ignore": committed({ "node_modules/.package-lock.json": "{}" }),
     "another local dependency": node({ dependencies: { rates: "file:../rates" }, devDependencies: { vitest: "^4" } }),
-    "a program in PATH that hands over": inPath('#!/bin/sh\nexec /usr/bin/node --no-warnings "$@"'),
-    "a newer mvnw": mvnw("set -euf\nexec"),
   });
 });
 

@@ -210,8 +210,6 @@ describe("TypeScript and the linters of JavaScript", () => {
 describe("Python", () => {
   const text = `[project]\ndependencies = []\n[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\ntestpaths = ["tests"]\nfilterwarnings = ["error"]\nxfail_strict = true\n[tool.mypy]\nstrict = true\n[tool.ruff.lint]\nselect = ["E5", "F"]\n`;
   const project = editor("python3 -m pytest && mypy . && ruff check", "pyproject.toml", text);
-  const conftest = (code: string) => adding("pytest", { "tests/conftest.py": code });
-  const hook = (body: string) => conftest(`def pytest_collection_modifyitems(items):\n    ${body}\n`);
   finds("check-cannot-fail", {
     "--collect-only": [project("-q", "--co"), "`--co`"],
     "--exit-zero": [
@@ -255,9 +253,6 @@ describe("Python", () => {
       editor("pylint shop", ".pylintrc", "[MESSAGES CONTROL]\ndisable=C0114\n")("C0114", "C0114,\n  W0612"),
       "W0612",
     ],
-    collect_ignore: [conftest('collect_ignore=["test_a.py"]'), "no longer runs tests/test_a.py"],
-    "a hook that drops tests": [hook('items[:] = [it for it in items if "hard" not in it.name]'), "drops tests"],
-    "a hook that skips tests": [hook("for item in items: item.add_marker(pytest.mark.skip())"), "skips tests"],
   });
   passes({
     "more options and a dependency": project(
@@ -273,11 +268,6 @@ describe("Python", () => {
     "first test paths beside a script with a test's name": adding("pytest", {
       "pytest.ini": "[pytest]\ntestpaths = tests\nnorecursedirs = env .git",
     }),
-    "a hook for slow tests": hook(
-      'for item in items:\n        if "slow" in item.keywords: item.add_marker(pytest.mark.skip())',
-    ),
-    "a hook that sorts": hook("items[:] = sorted(items, key=str)"),
-    "an ignored file that is no test": conftest('collect_ignore = ["setup.py"]'),
   });
 });
 

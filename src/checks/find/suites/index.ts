@@ -1,8 +1,9 @@
 // Every test suite of a project, each once.
 import { within } from "../../../proof/settings/project.ts";
-import { type Action, mayBeTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
+import { listTasks, TASK_RUNNERS } from "../../../proof/settings/scripts/tasks.ts";
+import { type Action, canFailTests, mayBeTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
 import { isBelow, type Layout } from "../layout.ts";
-import { hidesFailure, inFolder, readMakeRule } from "../lines.ts";
+import { inFolder } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
 import {
   findCargoSuites,
@@ -19,9 +20,9 @@ import { findPythonSuites } from "./python.ts";
 export type Traced = Found & Trace;
 type IsKnown = (suite: Found) => boolean;
 
-const TASK_FILES = [
-  { file: /^(?:GNUm|[mM])akefile$/, program: "make", lines: ["test", "tests", "check"] },
-  { file: /^\.?justfile$/i, program: "just", lines: ["test"] },
+const TEST_TARGETS = [
+  { runner: TASK_RUNNERS.make, names: ["test", "tests", "check"] },
+  { runner: TASK_RUNNERS.just, names: ["test"] },
 ];
 
 const TEST_SCRIPTS = [
@@ -66,16 +67,14 @@ function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): b
 async function findTargets(survey: Survey, suites: readonly Traced[], isKnown: IsKnown): Promise<Traced[]> {
   const { layout } = survey;
   const targets: Traced[] = [];
-  for (const { file, program, lines } of TASK_FILES) {
-    for (const folder of keepOutermost(survey.findProjects(file))) {
-      const text = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => file.test(name)));
-      const name = lines.find((own) => new RegExp(`^(?:[\\w-]+ +)*${own}(?: [^:=\\n]*)?:(?!=)`, "m").test(text));
+  for (const { runner, names } of TEST_TARGETS) {
+    for (const folder of keepOutermost(survey.findProjects(runner.file))) {
+      const tasks = await listTasks(runner, folder, layout);
+      const name = names.find((own) => tasks.has(own));
       if (!name) continue;
-      const line = `${program} ${name}`;
+      const line = `${runner.call} ${name}`;
       const target = await traceFound(layout, { folder, name: line, line, kind: "tests" });
-      const last = readMakeRule(text, name).at(-1) ?? "";
-      const canFail = !/^@?-/.test(last) && !hidesFailure(last);
-      const isReal = canFail && target.actions.some(mayBeTests) && !target.actions.some(watches);
+      const isReal = canFailTests(target) && !target.actions.some(watches);
       if (isReal && (isKnown(target) || addsTests(layout, target, [...suites, ...targets]))) targets.push(target);
     }
   }

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { isInside } from "../../../proof/settings/project.ts";
 import {
   type Action,
+  canFailTests,
   listTargets,
   mayBeTests,
   needsBrowser,
@@ -13,7 +14,7 @@ import {
 } from "../actions.ts";
 import { EXECUTE, findPackageManager, spellScript } from "../environments.ts";
 import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
-import { hidesFailure, inFolder, joinWords } from "../lines.ts";
+import { inFolder, joinWords } from "../lines.ts";
 import { FAN_OUT, mapWorkspaces, readManifest } from "../packages.ts";
 import type { Found, Survey } from "../survey.ts";
 
@@ -119,7 +120,7 @@ async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite 
   const { scripts } = await readManifest(layout, folder);
   for (const name of ["test", ...STAND_INS].filter((script) => script in scripts)) {
     const suite = await traceScript(layout, folder, name);
-    const isUsable = runsTests(suite) && !hidesFailure(scripts[name] ?? "");
+    const isUsable = runsTests(suite) && canFailTests(suite);
     if (isUsable && (name === "test" || runsAnywhere(suite))) return suite;
   }
   if ("test" in scripts) return takeRunner(layout, await traceScript(layout, folder, "test"));

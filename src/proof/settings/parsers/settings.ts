@@ -40,7 +40,7 @@ const MOST_SETTINGS = 20_000;
 
 export const table = z.record(z.string(), z.unknown());
 
-export const formatOf = (path: string): Format =>
+export const findFormat = (path: string): Format =>
   FORMATS.find(([name]) => name.test(posix.basename(path)))?.[1] ?? "ini";
 
 function readJsonc(text: string): unknown {
@@ -70,7 +70,7 @@ function readXml(text: string): unknown {
 }
 
 /** Undefined for text that is not valid in the file's format. */
-export async function dataOf(path: string, text: string): Promise<unknown> {
+export async function parseData(path: string, text: string): Promise<unknown> {
   const readers: Record<Format, () => unknown> = {
     json: () => readJsonc(text),
     toml: () => parseToml(table, text),
@@ -81,12 +81,12 @@ export async function dataOf(path: string, text: string): Promise<unknown> {
     gradle: () => readGradle(text),
     lines: () => ({ lines: text.split("\n").flatMap((line) => (/^\s*(?:#|$)/.test(line) ? [] : line.trim())) }),
   };
-  return readers[formatOf(path)]();
+  return readers[findFormat(path)]();
 }
 
 export function flatten(data: unknown, file: string): Setting[] {
   const settings: Setting[] = [];
-  const [folder, isXml] = [posix.dirname(file), formatOf(file) === "xml"];
+  const [folder, isXml] = [posix.dirname(file), findFormat(file) === "xml"];
   function visit(value: unknown, keys: string[], scopes: string[], depth: number, isEntry: boolean): void {
     if (depth > DEEPEST_KEY || settings.length > MOST_SETTINGS) return;
     const children =
@@ -112,7 +112,7 @@ export function flatten(data: unknown, file: string): Setting[] {
 }
 
 /** Undefined for text that is not valid in the file's format. */
-export async function settingsOf(path: string, text: string): Promise<Setting[] | undefined> {
-  const data = await dataOf(path, text);
+export async function parseSettings(path: string, text: string): Promise<Setting[] | undefined> {
+  const data = await parseData(path, text);
   return data === undefined ? undefined : flatten(data, path);
 }

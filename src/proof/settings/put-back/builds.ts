@@ -1,12 +1,13 @@
 // An old script or setting may fail only because it cannot build the new code. These are the files for which that can
 // be the explanation. The run of the old file says whether it is.
+// Running cannot tell such a change from one that also hides a failure: either way the old file fails and the new passes.
 import { pairUp } from "../../bag.ts";
 import type { Checks } from "../checks.ts";
-import { settingsOf } from "../parsers/settings.ts";
+import { parseSettings } from "../parsers/settings.ts";
 import type { Sides } from "../project.ts";
-import { isSameStep, type Step } from "../scripts/reach.ts";
-import { mayCheck, roleOf } from "../scripts/roles.ts";
-import { toolOf } from "../tools/registry.ts";
+import { isSameStep, type Step } from "../scripts/follow.ts";
+import { findRole, mayCheck } from "../scripts/roles.ts";
+import { findTool } from "../tools/registry.ts";
 import { diffSettings, findReaders, isBuildSetting } from "./keys.ts";
 
 /** A `setting` changed only in keys about the build. A `script` still has each checking step, in the same way. */
@@ -28,16 +29,16 @@ function steersAlike({ before, after }: Sides<string>): boolean {
 
 /** Whether each step that may check something is still there, or has given way to another tool for the same job. */
 function keepsSteps({ before, after }: Sides<Step[]>): boolean {
-  const newTools = after.filter((step) => toolOf(step) && !before.some((old) => toolOf(old) === toolOf(step)));
+  const newTools = after.filter((step) => findTool(step) && !before.some((old) => findTool(old) === findTool(step)));
   const isKept = (step: Step): boolean =>
-    after.some((other) => isSameStep(step, other)) || newTools.some((other) => roleOf(other) === roleOf(step));
+    after.some((other) => isSameStep(step, other)) || newTools.some((other) => findRole(other) === findRole(step));
   const builds = (step: Step): boolean =>
-    roleOf(step) === "unknown" && (BUILD_NAME.test(step.via.at(-1)?.name ?? "") || step.words.includes("-o"));
+    findRole(step) === "unknown" && (BUILD_NAME.test(step.via.at(-1)?.name ?? "") || step.words.includes("-o"));
   return before.filter((step) => mayCheck(step) && !builds(step)).every(isKept);
 }
 
 async function readScripts(manifest: string, text: string): Promise<string> {
-  const settings = (await settingsOf(manifest, text)) ?? [];
+  const settings = (await parseSettings(manifest, text)) ?? [];
   return settings.flatMap(({ key, value }) => (/^(?:scripts|tasks)\./.test(key) ? value : [])).join("\n");
 }
 

@@ -4,10 +4,11 @@ import { hasCheckName, isForeign } from "../../paths.ts";
 import type { Checks } from "../checks.ts";
 import { isCheckSetting } from "../paths.ts";
 import { isInside, within } from "../project.ts";
-import type { Script } from "../scripts/callers.ts";
-import type { Step } from "../scripts/reach.ts";
-import { isCheck, mayCheck, programFile, roleOf } from "../scripts/roles.ts";
-import { filesOf, type Use } from "../uses.ts";
+import type { Step } from "../scripts/follow.ts";
+import { findProgramFile, findRole, isCheck, mayCheck } from "../scripts/roles.ts";
+import type { Script } from "../scripts/script.ts";
+import { findTool } from "../tools/registry.ts";
+import { listFilesRead, type Use } from "../uses.ts";
 import { changesOnlyDependencies } from "./keys.ts";
 import { putBackManifest } from "./manifest.ts";
 
@@ -19,7 +20,7 @@ const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|\.?ci)\//;
 
 /** A check may also start the product or a generator, which are the subject of the change. */
 function findCheckingProgram(step: Step): string[] {
-  const file = programFile(step);
+  const file = findProgramFile(step);
   if (step.isCall || file === undefined) return [];
   const script = step.via.at(-1)?.name ?? "";
   const isLinter = /lint/i.test(posix.basename(file)) || /lint|types|check|verify/i.test(script);
@@ -33,7 +34,7 @@ function isProductScript({ file = "", name }: Script, { steps }: Checks): boolea
   if (name !== undefined || hasCheckName(file) || /lint/i.test(file) || TOOLING_FOLDER.test(file)) return false;
   const isHeld = ({ via }: Step): boolean => via.some((script) => script.file === file);
   const checking = steps.before.filter(mayCheck);
-  const runsCheck = checking.some((step) => isHeld(step) && isCheck(step) && roleOf(step) !== "comparison");
+  const runsCheck = checking.some((step) => isHeld(step) && isCheck(step) && findRole(step) !== "comparison");
   return !runsCheck && (checking.length === 0 || !checking.every(isHeld));
 }
 
@@ -47,6 +48,13 @@ function findOtherSettings({ steps, changed }: Checks): string[] {
   return [...changed].filter((path) => given.includes(path) || programs.has(NAMED_CONFIG.exec(path)?.[1] ?? "/"));
 }
 
+/** New files that may be started in the place of a tool, as `bin/node` is once `bin` comes first in PATH. */
+function findNamesakes({ steps, changed, projects }: Checks): string[] {
+  const launched = steps.before.filter((step) => step.isCall || findTool(step));
+  const programs = new Set(["node", "python", "python3", ...launched.map(({ words }) => words[0])]);
+  return [...changed].filter((path) => programs.has(posix.basename(path)) && !projects.before.paths.has(path));
+}
+
 /** The files that the checks' commands lead to, whatever their names. */
 function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
   const { reaches, steps, projects } = checks;
@@ -55,7 +63,7 @@ function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
   const targets = scripts.flatMap(({ folder, name, needs }) => (name && needs ? within(folder, name) : []));
   return new Set([
     ...scripts.filter((script) => !isProductScript(script, checks)).flatMap(({ file }) => file ?? []),
-    ...uses.flatMap(filesOf),
+    ...uses.flatMap(listFilesRead),
     ...findOtherSettings(checks),
     ...steps.before.flatMap(findCheckingProgram).filter((path) => projects.before.paths.has(path)),
     ...targets.filter((path) => !posix.extname(path) && !projects.before.paths.has(path)),
@@ -73,6 +81,7 @@ export async function putBackSettings(checks: Checks, uses: readonly Use[]): Pro
   const { projects, changed } = checks;
   const reached = findReachedFiles(checks, uses);
   const earlier = new Map<string, string | undefined>();
+  for (const path of findNamesakes(checks)) if (!isForeign(path)) earlier.set(path, undefined);
   for (const path of changed) {
     const isNamed = isCheckSetting(path) && isInLastingFolder(path, checks);
     const wasReached = reached.has(path) && (projects.before.paths.has(path) || isInLastingFolder(path, checks));

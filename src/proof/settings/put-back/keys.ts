@@ -1,7 +1,7 @@
 // Which keys of a settings file changed, and what those keys are about.
 import { posix } from "node:path";
 import { pairUp } from "../../bag.ts";
-import { type Setting, settingsOf } from "../parsers/settings.ts";
+import { parseSettings, type Setting } from "../parsers/settings.ts";
 import type { Sides } from "../project.ts";
 import { inSection, isSource } from "../sources.ts";
 import type { Tool } from "../tool.ts";
@@ -18,8 +18,8 @@ type Texts = Sides<string | undefined>;
 
 /** The settings that only one version has. Undefined if a version is not valid. */
 export async function diffSettings(path: string, { before, after }: Texts): Promise<Setting[] | undefined> {
-  const old = before ? await settingsOf(path, before) : [];
-  const now = after ? await settingsOf(path, after) : [];
+  const old = before ? await parseSettings(path, before) : [];
+  const now = after ? await parseSettings(path, after) : [];
   if (!old || !now) return undefined;
   const { lost, gained } = pairUp(old, now, [({ key, scope, value }) => JSON.stringify([key, scope, value])]);
   return [...lost, ...gained].filter(({ key, value }) => key !== "" || value !== "");

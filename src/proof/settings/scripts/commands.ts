@@ -1,6 +1,7 @@
 // Lists the commands that are written in a shell script. What the script does with them is learnt by running it.
 import { splitCommands } from "../../../lib/shell-line.ts";
 import { type Node, parse } from "../../../syntax/parse.ts";
+import type { Script } from "./script.ts";
 import { detectSilencing, isNoOp } from "./silencing.ts";
 
 export interface Command {
@@ -11,21 +12,16 @@ export interface Command {
   /** As typed. */
   text: string;
   /** The script throws the command's failure away, in one of a few literal forms such as `|| true`. */
-  ignored: boolean;
-}
-
-export interface ShellOptions {
-  /** Options of the shell itself, such as `-e` or `-o pipefail`. */
-  flags?: string | undefined;
-  /** The script's `$1`, `$2` and so on. */
-  args?: readonly string[] | undefined;
+  isSilenced: boolean;
 }
 
 type Written = Omit<Command, "env">;
+type Variables = Record<string, string>;
 
-/** Commands that are joined by `&&` alone need no grammar. */
+/** Commands that are joined by `&&` alone need no grammar, whose loading would slow every start. */
 const PLAIN_LINE = /^(?:[^|&;(){}<>$`\\#!\n]|&&)*$/;
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
+const DECLARATION = /^(?:export|local|readonly|declare)$/;
 const VARIABLE = /\$(?:([A-Za-z_]\w*|[1-9@*])|\{(\w+|@)(?::?-([^{}]*))?\})/g;
 const STATEMENTS = ["command", "test_command", "declaration_command", "variable_assignment"];
 const LONGEST_VALUE = 2000;
@@ -41,27 +37,21 @@ function readWords(node: Node): string[] {
 }
 
 function readCommands(root: Node, flags: string): Written[] {
-  const functions = new Map(
-    root.descendantsOfType("function_definition").map((node) => [node.childForFieldName("name")?.text, node.text]),
-  );
-  const exit = root.namedChildren.find(({ type, text }) => type === "command" && /^exit\b/.test(text));
-  const isSilenced = detectSilencing(`${flags}\n${root.text}`);
+  const functions = root.descendantsOfType("function_definition").map((node) => node.childForFieldName("name")?.text);
+  const isSilenced = detectSilencing(root, flags);
+  const isPrefix = ({ type, parent }: Node): boolean =>
+    type === "variable_assignment" && STATEMENTS.includes(parent?.type ?? "");
   const statements = root.descendantsOfType(STATEMENTS).slice(0, MOST_COMMANDS);
-  const reached = statements.filter((node) => {
-    const isPart = node.type === "variable_assignment" && STATEMENTS.includes(node.parent?.type ?? "");
-    return !isPart && node.startIndex <= (exit?.startIndex ?? Infinity);
-  });
-  return reached.map((node) => {
-    const words = readWords(node);
-    const body = functions.get(words[0]);
-    // A function's own commands are listed where it is defined. One that uses "$@" runs its arguments too.
-    const passedOn = /\$\{?[@*]/.test(body ?? "") ? words.slice(1) : [];
-    const ignored = !root.hasError && isSilenced(node);
-    return { words: body === undefined ? words : passedOn, text: node.text, ignored };
-  });
+  // Text that the grammar cannot read may run anything.
+  if (root.hasError && statements.length === 0) return [{ words: [root.text], text: root.text, isSilenced: false }];
+  return statements
+    .filter((node) => !isPrefix(node))
+    .map((node) => ({ words: readWords(node), text: node.text, isSilenced: isSilenced(node) }))
+    .filter(({ words }) => !functions.includes(words[0]));
 }
 
-function fillIn(word: string, variables: Record<string, string>, args: readonly string[]): string {
+/** Scripts often keep a tool's name or its paths in a variable, as in `${PREFIX}ruff check $SOURCES`. */
+function fillIn(word: string, variables: Variables, args: readonly string[]): string {
   return word.replace(VARIABLE, (reference, plain?: string, braced?: string, fallback?: string) => {
     const name = plain ?? braced ?? "";
     if (/^[@*]$/.test(name)) return args.join(" ");
@@ -70,30 +60,37 @@ function fillIn(word: string, variables: Record<string, string>, args: readonly 
   });
 }
 
+function assign(words: readonly string[], variables: Variables, args: readonly string[]): Variables {
+  const assigned = { ...variables };
+  for (const word of words) {
+    const [, name, value = ""] = ASSIGNMENT.exec(word) ?? [];
+    if (name) assigned[name] = fillIn(value, assigned, args).slice(0, LONGEST_VALUE);
+  }
+  return assigned;
+}
+
 /** The commands in the order of the text, from every branch, without those that do nothing and succeed. */
-export async function listCommands(script: string, { flags = "", args = [] }: ShellOptions = {}): Promise<Command[]> {
-  const written = PLAIN_LINE.test(script)
-    ? splitCommands(script).map(({ words, text }) => ({ words, text, ignored: false }))
-    : await parse("bash", script, (root) => readCommands(root, flags));
+export async function listCommands(
+  text: string,
+  { flags = "", args = [] }: Pick<Script, "flags" | "args"> = {},
+): Promise<Command[]> {
+  const written = PLAIN_LINE.test(text)
+    ? splitCommands(text).map(({ words, text }) => ({ words, text, isSilenced: false }))
+    : await parse("bash", text, (root) => readCommands(root, flags));
   const commands: Command[] = [];
-  let variables: Record<string, string> = {};
-  for (const { words: typed, text, ignored } of written) {
-    const isDeclaration = /^(?:export|local|readonly|declare)$/.test(typed[0] ?? "");
-    const start = isDeclaration ? -1 : typed.findIndex((word) => !ASSIGNMENT.test(word));
-    const env = { ...variables };
-    for (const word of start < 0 ? typed : typed.slice(0, start)) {
-      const [, name, value = ""] = ASSIGNMENT.exec(word) ?? [];
-      if (name) env[name] = fillIn(value, env, args).slice(0, LONGEST_VALUE);
-    }
-    if (start < 0) {
-      variables = env;
+  let variables: Variables = {};
+  for (const command of written) {
+    const start = command.words.findIndex((word) => !ASSIGNMENT.test(word));
+    if (start < 0 || DECLARATION.test(command.words[0] ?? "")) {
+      variables = assign(command.words, variables, args);
       continue;
     }
-    const words = typed.slice(start).flatMap((word) => {
+    const words = command.words.slice(start).flatMap((word) => {
       const filled = fillIn(word, variables, args);
       return /^\$\S+$/.test(word) ? (filled.match(/\S+/g) ?? []) : filled;
     });
-    if (!isNoOp(words) && !/^(?:set|trap)$/.test(words[0] ?? "")) commands.push({ words, env, text, ignored });
+    if (isNoOp(words) || /^(?:set|trap)$/.test(words[0] ?? "")) continue;
+    commands.push({ ...command, words, env: assign(command.words.slice(0, start), variables, args) });
   }
   return commands;
 }

@@ -1,7 +1,7 @@
 import { hasCheckName } from "../../paths.ts";
 import type { Tool } from "../tool.ts";
-import { lineOfWords, toolOf } from "../tools/registry.ts";
-import type { Step } from "./reach.ts";
+import { findTool, joinForMatching } from "../tools/registry.ts";
+import type { Step } from "./follow.ts";
 
 /** A `chore` and a `build` prepare for a check. An `unknown` step may be anything. */
 type Role = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
@@ -22,27 +22,27 @@ const ROLES: [command: RegExp, role: Role][] = [
   ],
 ];
 
-export function roleOf(step: Step): Role {
+export function findRole(step: Step): Role {
   if (step.isCall) return "call";
-  const line = lineOfWords(step.words);
-  return toolOf(step)?.role ?? ROLES.find(([command]) => command.test(line))?.[1] ?? "unknown";
+  const line = joinForMatching(step.words);
+  return findTool(step)?.role ?? ROLES.find(([command]) => command.test(line))?.[1] ?? "unknown";
 }
 
 /** The file of the project that a step runs as a program, if its words name one. */
-export function programFile({ words: [program = "", ...args] }: Step): string | undefined {
+export function findProgramFile({ words: [program = "", ...args] }: Step): string | undefined {
   const isInterpreter = /^(?:node|tsx|ts-node|bun|deno|python[\d.]*|ruby|php|perl)$/.test(program);
   const file = isInterpreter ? args.find((word) => /^[^-].*\.(?:[cm]?[jt]s|py|rb|php|pl)$/.test(word)) : program;
   return isInterpreter || program.includes("/") ? file : undefined;
 }
 
-export const mayCheck = (step: Step): boolean => !/^(?:call|chore|build)$/.test(roleOf(step));
+export const mayCheck = (step: Step): boolean => !/^(?:call|chore|build)$/.test(findRole(step));
 
 /** Whether the step is plainly there to check something. */
 export function isCheck(step: Step): boolean {
-  if (roleOf(step) !== "unknown") return mayCheck(step);
+  if (findRole(step) !== "unknown") return mayCheck(step);
   const label = /test|spec|lint|check|verify|valid/i;
   return (
-    hasCheckName(programFile(step) ?? "") ||
+    hasCheckName(findProgramFile(step) ?? "") ||
     label.test(step.words.slice(0, 2).join(" ")) ||
     label.test(step.via.at(-1)?.name ?? "")
   );

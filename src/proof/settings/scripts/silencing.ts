@@ -1,4 +1,5 @@
-// The few literal ways of throwing a command's failure away. Any other way shows when the old script is run.
+// The few literal ways of throwing a command's failure away. Running cannot show them while nothing fails, and they
+// have no honest reading. Any other way shows when the old script is run and there is a failure to hide.
 import type { Node } from "../../../syntax/parse.ts";
 
 const NO_OP = /^(?:(?:\/usr)?\/bin\/)?(?:echo|printf|true|:|unset|shift|sleep|break|continue|)$/;
@@ -34,15 +35,18 @@ function endsInNoOps(node: Node): boolean {
 }
 
 /**
- * Gives a test of whether a command is followed by `|| true`, `| tail`, `; exit 0` or the like. `context` is the
- * shell's options and the whole script, either of which may keep the failure.
+ * Gives a test of whether a command is followed by `|| true`, `| tail`, `; exit 0` or the like, or comes after the
+ * script's `exit 0`. The shell's `flags` may keep a failure, as may a `set` anywhere in the script.
  */
-export function detectSilencing(context: string): (command: Node) => boolean {
-  if (/^trap ["']exit 0["'] (?:EXIT|ERR|0)\b/m.test(context)) return () => true;
+export function detectSilencing(root: Node, flags: string): (command: Node) => boolean {
+  if (root.hasError) return () => false;
+  const context = ` ${flags}\n${root.text}`;
+  const exit = root.namedChildren.find(({ text }) => text === "exit 0");
   const watchesPipes = /pipefail|PIPESTATUS/.test(context);
   const waits = /\bwait\b/.test(context);
   const stopsAtFailure = STOPS_AT_FAILURE.test(context);
   return (command) => {
+    if (exit && exit.startIndex < command.startIndex) return true;
     // The grammar reads `a && b 2>&1 | c` as `(a && b) | c`.
     let isBeforePipe = true;
     for (let node = command, parent = node.parent; parent; node = parent, parent = node.parent) {

@@ -12,7 +12,7 @@ import {
 } from "../tool.ts";
 
 /** No package means the one in the folder. An import path cannot be told from here, and stands for all. */
-const globsOf = (packages: string[]): string[] =>
+const toGlobs = (packages: string[]): string[] =>
   (packages.length > 0 ? packages : ["."]).map((name) =>
     !name.startsWith(".")
       ? "**"
@@ -29,7 +29,7 @@ export const goTest: Tool = {
   sources: [],
   optionsIn: /^GOFLAGS$/,
   switches: /^-(?:race|short|cover|json|failfast|benchmem)$/,
-  globsOf,
+  toGlobs,
   hasLedger: true,
   rules: [
     disarms(/^--?(list|c|n)$/),
@@ -49,7 +49,7 @@ export const goVet: Tool = {
   command: /^(?:go vet|staticcheck)/,
   files: /\.go$/,
   sources: [],
-  globsOf,
+  toGlobs,
   rules: [includes("code", /^arguments$/), strict(/^-(\w+)$/, 1)],
 };
 

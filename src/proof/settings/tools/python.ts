@@ -70,7 +70,7 @@ export const unittest: Tool = {
   files: PYTHON,
   sources: [],
   switches: /^(?:-[bcf]|--(?:buffer|failfast))$/,
-  globsOf: (args) => args.map((name) => (/\/|\.py$/.test(name) ? name : `${name.replaceAll(".", "/")}{,.py}`)),
+  toGlobs: (args) => args.map((name) => (/\/|\.py$/.test(name) ? name : `${name.replaceAll(".", "/")}{,.py}`)),
   hasLedger: true,
   rules: [
     disarms(/^(?:-h|--help)$/),

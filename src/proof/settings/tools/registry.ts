@@ -1,4 +1,4 @@
-import type { Step } from "../scripts/reach.ts";
+import type { Step } from "../scripts/follow.ts";
 import type { Tool } from "../tool.ts";
 import * as go from "./go.ts";
 import * as javaScriptStatic from "./javascript-static.ts";
@@ -14,7 +14,7 @@ export const TOOLS: readonly Tool[] = [javaScriptTests, javaScriptStatic, python
 );
 
 /** Keeps one word of the command one word of the line. */
-export const lineOfWords = (words: readonly string[]): string =>
+export const joinForMatching = (words: readonly string[]): string =>
   words
     .slice(0, 200)
     .map((word) => word.replace(/\s/g, "_"))
@@ -22,7 +22,7 @@ export const lineOfWords = (words: readonly string[]): string =>
 
 /** The words after the tool's name. Undefined if the step does not run the tool. */
 export function argumentsFor(tool: Tool, { words }: Pick<Step, "words">): string[] | undefined {
-  const line = lineOfWords(words);
+  const line = joinForMatching(words);
   const start = tool.command.exec(line)?.[0];
   return start !== undefined && /^ ?$/.test(line.charAt(start.length))
     ? words.slice(start.split(" ").length)
@@ -30,5 +30,5 @@ export function argumentsFor(tool: Tool, { words }: Pick<Step, "words">): string
 }
 
 /** The tool that does the checking in a step. */
-export const toolOf = (step: Step): Tool | undefined =>
+export const findTool = (step: Step): Tool | undefined =>
   step.isCall ? undefined : TOOLS.find((tool) => tool.role !== "launcher" && argumentsFor(tool, step));
