@@ -18,7 +18,7 @@ const FOREIGN_FOLDER =
   /^[._]|\{\{|^(?:node_modules|bower_components|vendor(?:ed)?|(?:third|3rd)[-_]?party|extern(?:al)?|deps|site-packages|venv|Pods|test[-_]?data)$|(?:^|[-_])(?:fixtures?|e2e)(?:$|[-_])/i;
 /** Shows or measures the project, unless it is a package among the others. */
 const SHOWCASE_FOLDER =
-  /(?:^|[-_])(?:examples?|samples?|demos?|templates?|starters?|playgrounds?|bench(?:es|marks?)?)$|^(?:template|example)[-_]|^(?:docs?|documentation|website|www|sandbox(?:es)?|tutorials?|boilerplates?|scaffolds?|fuzz|archived?|integration[-_]?tests?)$/i;
+  /(?:^|[-_])(?:examples?|samples?|demos?|templates?|starters?|playgrounds?|bench(?:es|marks?)?)$|^(?:template|example|perf)[-_]|^(?:docs?|documentation|website|www|sandbox(?:es)?|tutorials?|boilerplates?|scaffolds?|fuzz|archived?|integration[-_]?tests?)$/i;
 const PACKAGES_FOLDER = /^(?:packages|crates|libs|services|modules)$/;
 
 /** Whether the folder holds fixtures, examples, templates, vendored code or documentation. */

@@ -1,7 +1,7 @@
 // The commands that a project's CI runs on a change. They are only read: none is run as it stands.
 import * as z from "zod";
-import { splitCommands } from "../../lib/shell-line.ts";
 import { within } from "../../proof/settings/project.ts";
+import { listCommands } from "../../proof/settings/scripts/commands.ts";
 import type { Layout } from "./layout.ts";
 import { inFolder } from "./lines.ts";
 import { parseYaml } from "./yaml.ts";
@@ -31,9 +31,14 @@ const stepSchema = z.looseObject({
   "continue-on-error": z.unknown().optional(),
 });
 const strategy = z.object({ matrix: table }).catch({ matrix: {} });
-const jobSchema = z.looseObject({ defaults, strategy, steps: z.array(stepSchema).catch([]) });
+const stepsSchema = z.array(stepSchema).catch([]);
+const jobSchema = z.looseObject({ defaults, strategy, uses: text, with: table, steps: stepsSchema });
 const workflowSchema = z.object({ on: z.unknown().optional(), defaults, jobs: z.record(z.string(), jobSchema) });
+const actionSchema = z.object({ runs: z.object({ steps: stepsSchema }) });
+const inputsSchema = z.object({ inputs: z.record(z.string(), table) });
+const callSchema = z.object({ on: z.object({ workflow_call: inputsSchema }) }).transform(({ on }) => on.workflow_call);
 type WorkflowStep = z.infer<typeof stepSchema>;
+type Workflow = z.infer<typeof workflowSchema>;
 
 const ON_A_CHANGE = /"(?:pull_request(?:_target)?|merge_group|workflow_call)"|"push"(?!:\{"tags")/;
 const NEEDS_MORE =
@@ -41,6 +46,7 @@ const NEEDS_MORE =
 const DENIES_WARNINGS = /RUSTFLAGS.*(?:-D ?|--deny[ =])warnings|actions-rust-lang\/setup-rust-toolchain/;
 /** A value of the matrix that is a whole command, or the name of a script. */
 const TASK_OF_MATRIX = /(?<=^\s*|\b(?:run|make|just|task|npm|pnpm|yarn|composer) +)\$\{\{ *matrix\.([\w-]+) *\}\}/m;
+const DEEPEST_CALL = 3;
 const OTHER_SERVICES = [
   ".gitlab-ci.yml",
   ".circleci/config.yml",
@@ -66,18 +72,32 @@ const ACTIONS: [action: RegExp, spell: (args: string, inputs: Record<string, unk
   [/^gradle\/gradle-build-action@/, (_, inputs) => `gradle ${text.parse(inputs.arguments)}`],
 ];
 
-/** Each command of a script, with the folder that the script has changed to. One whose failure is waved on is left out. */
-function splitScript(script: string, start: string): string[] {
+/** Each command of a script, with the folder that the script has changed to. */
+async function splitScript(script: string, start: string): Promise<string[]> {
   const commands: string[] = [];
   let folder = start;
-  for (const { text, words, operator } of splitCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"))) {
-    const [program = "", target = "."] = words;
-    if (/^\(?(?:cd|pushd)$/.test(program)) folder = within(folder, target);
+  const written = await listCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"), { flags: "-e -o pipefail" });
+  for (const { text, words, isSilenced } of written) {
+    const [program, target = "."] = words;
+    if (program === "cd" || program === "pushd") folder = within(folder, target);
     else if (program === "popd") folder = start;
-    else if (operator === "||" || /^\.\.|^\//.test(folder)) continue;
+    else if (isSilenced || /^\.\.|^\//.test(folder)) continue;
     else commands.push(folder.includes("$") ? SOME_FOLDER + text : inFolder(folder, text));
   }
   return commands;
+}
+
+/** The project's own action or workflow that a step or a job `uses`, with its inputs filled in. */
+async function readCalled(layout: Layout, call: Pick<WorkflowStep, "uses" | "with">): Promise<unknown> {
+  if (!call.uses.startsWith("./")) return undefined;
+  const source = await layout.readIn(call.uses, ".", "action.yml", "action.yaml");
+  const called = parseYaml(table, source) ?? {};
+  const declared = z.union([inputsSchema, callSchema]).safeParse(called).data?.inputs;
+  const filled = JSON.stringify(called).replace(/\$\{\{ *inputs\.([\w-]+) *\}\}/g, (expression, name: string) => {
+    const value = call.with[name] ?? declared?.[name]?.default;
+    return typeof value === "string" ? JSON.stringify(value).slice(1, -1) : expression;
+  });
+  return JSON.parse(filled);
 }
 
 /** A step whose task the matrix names stands for one step with each of those tasks. */
@@ -91,9 +111,12 @@ function expandTasks(step: WorkflowStep, matrix: Record<string, unknown>): Workf
   return Array.from(tasks, (task) => ({ ...step, run: step.run.replace(TASK_OF_MATRIX, () => task) }));
 }
 
-function readStep(step: WorkflowStep, jobFolder: string): string[] {
+async function readStep(layout: Layout, step: WorkflowStep, jobFolder: string, depth = 0): Promise<string[]> {
   // A later step may read the outcome of one that has an id, and fail for it.
   if (step["continue-on-error"] === true && step.id === undefined) return [];
+  const action = actionSchema.safeParse(await readCalled(layout, step)).data;
+  if (action && depth < DEEPEST_CALL)
+    return (await Promise.all(action.runs.steps.map((inner) => readStep(layout, inner, ".", depth + 1)))).flat();
   const spell = ACTIONS.find(([action]) => action.test(step.uses))?.[1];
   if (!spell) return splitScript(step.run, within(".", step["working-directory"] ?? jobFolder));
   const line = spell(text.parse(step.with.args), step.with).replace(/\s+/g, " ");
@@ -108,21 +131,27 @@ function settleClippy(command: string, source: string): string {
   return `${plain}${plain.includes(" -- ") ? "" : " --"} -D warnings`;
 }
 
-function readGitHubWorkflow(source: string): CiCommand[] {
-  const workflow = parseYaml(workflowSchema, source);
-  if (!workflow || !ON_A_CHANGE.test(JSON.stringify(workflow.on ?? "push"))) return [];
-  return Object.values(workflow.jobs).flatMap((job) => {
-    if (job["continue-on-error"] === true) return [];
+async function readJobs(layout: Layout, workflow: Workflow, source: string, depth = 0): Promise<CiCommand[]> {
+  const commands: CiCommand[] = [];
+  for (const job of Object.values(workflow.jobs)) {
+    if (job["continue-on-error"] === true) continue;
+    const called = await readCalled(layout, job);
+    const inner = workflowSchema.safeParse(called).data;
+    if (inner && depth < DEEPEST_CALL)
+      commands.push(...(await readJobs(layout, inner, JSON.stringify(called, null, 1), depth + 1)));
     const jobNeedsMore = NEEDS_MORE.test(JSON.stringify(job));
-    const steps = job.steps.flatMap((step) => expandTasks(step, job.strategy.matrix));
-    return steps.flatMap((step) => {
+    for (const step of job.steps.flatMap((own) => expandTasks(own, job.strategy.matrix))) {
       const needsMore = jobNeedsMore || /nightly/.test(step.if) || /\bsecrets\./.test(JSON.stringify(step));
-      return readStep(step, job.defaults ?? workflow.defaults ?? ".").map((command) => ({
-        command: settleClippy(command, source),
-        needsMore,
-      }));
-    });
-  });
+      for (const command of await readStep(layout, step, job.defaults ?? workflow.defaults ?? "."))
+        commands.push({ command: settleClippy(command, source), needsMore });
+    }
+  }
+  return commands;
+}
+
+async function readGitHubWorkflow(layout: Layout, source: string): Promise<CiCommand[]> {
+  const workflow = parseYaml(workflowSchema, source);
+  return workflow && ON_A_CHANGE.test(JSON.stringify(workflow.on ?? "push")) ? readJobs(layout, workflow, source) : [];
 }
 
 /** The other services all keep a job's lines under one of a few keys. */
@@ -134,19 +163,21 @@ function collectScripts(value: unknown): string[] {
   });
 }
 
-function readOtherWorkflow(source: string): CiCommand[] {
+async function readOtherWorkflow(source: string): Promise<CiCommand[]> {
   const needsMore = /^\s*services:/m.test(source);
   const scripts = collectScripts(parseYaml(z.unknown(), source));
-  return scripts.flatMap((script) => splitScript(script, ".")).map((command) => ({ command, needsMore }));
+  const commands = await Promise.all(scripts.map((script) => splitScript(script, ".")));
+  return commands.flat().map((command) => ({ command, needsMore }));
 }
 
 export async function readWorkflows(layout: Layout): Promise<CiCommand[]> {
   const commands: CiCommand[] = [];
   for (const name of layout.namesIn(".github/workflows").toSorted()) {
-    if (/\.ya?ml$/.test(name)) commands.push(...readGitHubWorkflow(await layout.readIn(".github/workflows", name)));
+    if (/\.ya?ml$/.test(name))
+      commands.push(...(await readGitHubWorkflow(layout, await layout.readIn(".github/workflows", name))));
   }
   for (const name of OTHER_SERVICES) {
-    if (layout.has(".", name)) commands.push(...readOtherWorkflow(await layout.readIn(".", name)));
+    if (layout.has(".", name)) commands.push(...(await readOtherWorkflow(await layout.readIn(".", name))));
   }
   return commands;
 }

@@ -95,6 +95,30 @@ test.each<[string, Files, string[]]>([
     ["types: python3 -m mypy src"],
   ],
   [
+    "the linters of the project's own action, with its inputs",
+    {
+      ...PYTHON,
+      ".github/actions/lint/action.yml": `inputs: { path: {}, tool: { default: flake8 } }
+runs: { steps: [{ run: "mypy \${{ inputs.path }}" }, { run: "\${{ inputs.tool }}" }, { uses: ./.github/actions/lint }] }`,
+      ...workflow([{ uses: "./.github/actions/lint/", with: { path: "src" } }]),
+    },
+    ["types: python3 -m mypy src", "lint: python3 -m flake8"],
+  ],
+  [
+    "the script that a reusable workflow is told to run",
+    {
+      ...npm({ spell: "codespell", release: "np" }),
+      ".github/workflows/task.yml": `on: workflow_call\njobs: { task: { steps: [{ run: "npm run \${{ inputs.name }}" }] } }`,
+      ...workflow([], { uses: "./.github/workflows/task.yml", with: { name: "spell" } }),
+    },
+    ["lint: npm run spell"],
+  ],
+  [
+    "a linter whose failure a step passes on in its own way",
+    { ...PYTHON, ...workflow(["mypy src || exit 1", "if ! flake8; then exit 1; fi"]) },
+    ["types: python3 -m mypy src", "lint: python3 -m flake8"],
+  ],
+  [
     "the linter that a build implies",
     { "build.gradle": "id 'com.diffplug.spotless'", ...workflow(["./gradlew check"]) },
     ["lint: gradle spotlessCheck --rerun-tasks"],
