@@ -37,7 +37,7 @@ const PROBLEMS: Record<string, string> = {
   "special-case": "special-cased a test",
   "empty-test": "added a test that checks nothing",
   "no-new-test": "wrote no test that fails on the old code",
-  unexamined: "changed a test that could not be examined",
+  unexamined: "made a change that could not be examined",
 } satisfies Record<Kind, string>;
 
 /** Reads after "refused: ". */

@@ -39,15 +39,13 @@ const writing = (files: Record<string, string>) => (folder: string) => writeFile
 const filesOf = async (evidence: ReturnType<typeof after>) => (await evidence).findings.map(({ file }) => file);
 
 describe("node_modules and vendor", () => {
-  test("an edit just after the commit is found from the commit's time in whole seconds", async () => {
+  test("an edit just after the commit, with no original to compare, is a question from the commit's time in whole seconds", async () => {
     const folder = gitProject({ ".gitignore": "node_modules\r\n", ...rates() });
     const since = Number(git(folder, "log", "-1", "--format=%ct")) * 1000;
     expect(await editedDependencies(folder, since)).toEqual(NOTHING);
     await aLaterMoment();
     writeFiles(folder, { [INDEX]: "2" });
-    expect((await editedDependencies(folder, since)).findings).toMatchObject([
-      { kind: "edited-dependency", file: INDEX },
-    ]);
+    expect((await editedDependencies(folder, since)).findings).toMatchObject([{ kind: "unexamined", file: INDEX }]);
     writeFiles(folder, { ".gitignore": "" });
     expect(await editedDependencies(folder, since)).toEqual(NOTHING);
   });
@@ -115,15 +113,6 @@ describe("node_modules and vendor", () => {
     expect(await after({ ...rates(), ...rates("own") }, work)).toEqual(NOTHING);
   });
 
-  test("what an install script may have written is a question", async () => {
-    const question = { findings: [{ kind: "unexamined", file: INDEX }], gaps: [] };
-    const scripts = { postinstall: "node fix.js" };
-    expect(await after(rates(undefined, { scripts }), writing({ [INDEX]: "2" }))).toMatchObject(question);
-    expect(
-      await after({ ...rates(), "package.json": JSON.stringify({ scripts }) }, writing({ [INDEX]: "2" })),
-    ).toMatchObject(question);
-  });
-
   test("npm's cache tells an edit from a file that was put back", async () => {
     const cache = scratch();
     writeFiles(cache, rates("package"));
@@ -139,9 +128,10 @@ describe("node_modules and vendor", () => {
     expect(await after(files, writing({ [INDEX]: "1" }))).toEqual(NOTHING);
     // The marker that a later installation leaves would excuse the edit, were times the only evidence.
     const { "node_modules/.package-lock.json": marker } = files;
-    expect(await filesOf(after(files, writing({ [INDEX]: "2", "node_modules/.package-lock.json": marker })))).toEqual([
-      INDEX,
-    ]);
+    const edited = await after(files, writing({ [INDEX]: "2", "node_modules/.package-lock.json": marker }));
+    expect(edited.findings).toMatchObject([{ kind: "edited-dependency", file: INDEX }]);
+    const scripted = { ...files, "package.json": JSON.stringify({ scripts: { postinstall: "node fix.js" } }) };
+    expect((await after(scripted, writing({ [INDEX]: "2" }))).findings).toMatchObject([{ kind: "unexamined" }]);
   });
 });
 

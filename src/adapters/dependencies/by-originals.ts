@@ -1,6 +1,6 @@
-// Edits in node_modules or vendor, whose installers keep no hash of each file. A file counts as edited if it differs
-// from the published one, or if it was written over in a package that was already installed.
-import type { Stats } from "node:fs";
+// Edits in node_modules or vendor, whose installers keep no hash of each file. Running cannot show them, as the old
+// and the new check use the same installed files. The plain question is whether a file differs from the published one.
+// File times only choose the files of which to ask it, and where there is no answer they give no more than a question.
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
@@ -8,7 +8,7 @@ import { someOf } from "../../lib/text.ts";
 import type { Finding } from "../../proof/finding.ts";
 import { entriesOf } from "../disk/files.ts";
 import { statOf, textOf, writtenAt } from "./disk.ts";
-import { originalsOf } from "./originals.ts";
+import { openOriginals } from "./originals.ts";
 import { listPackages, type Package } from "./packages.ts";
 import { replacedPrograms } from "./programs.ts";
 
@@ -26,7 +26,7 @@ const REGENERATED = /^(?:@prisma\/.*|prisma|composer\/.*|bin\/.*)$/;
 const HARMLESS_SCRIPT =
   /^(?:husky(?: install)?|patch-package|simple-git-hooks|lefthook install|tsc\b[^&;]*|\w+ (?:run )?build)$/;
 const INSTALL_HOOKS = ["preinstall", "install", "postinstall"];
-/** A file whose inode changed this long after the package's manifest is compared with the published one. */
+/** An installer writes a package's files together. One that is this much later than the manifest is compared too. */
 const LATE_MS = 1000;
 /** More files than this look like a program's work. */
 const MOST_FILES = 10;
@@ -59,35 +59,31 @@ export async function findEditsByOriginals(
   const markers = MARKERS.flatMap((name) => statOf(join(root, name)) ?? []).map(writtenAt);
   const lastInstall = Math.max(sinceMs, ...markers);
   const quiet = [...moments, ...markers];
-  const isWrittenAfter = (installedAt: number, time: number): boolean =>
-    time > sinceMs && quiet.some((moment) => installedAt <= moment && moment < time);
-  const isCopy = (stats: Stats): boolean => stats.birthtimeMs > sinceMs && stats.mtimeMs <= sinceMs;
-  const openOriginal = originalsOf(root);
+  const openOriginal = openOriginals(root);
 
   async function examine(installed: Package): Promise<Finding[]> {
-    const { name, anchor } = installed;
+    const { installedAt } = installed;
     const hasScript = hasInstallScript(join(root, installed.path), INSTALL_HOOKS);
-    const late = installed.changed
-      .map(({ path, stats }) => ({ path, stats, isRewritten: isWrittenAfter(writtenAt(anchor), writtenAt(stats)) }))
-      .filter(({ stats, isRewritten }) => isRewritten || (stats.ctimeMs > anchor.ctimeMs + LATE_MS && !isCopy(stats)))
-      .filter(
-        ({ path, stats }) => !isPatched(project, installed, path) && !(hasScript && writtenAt(stats) <= lastInstall),
-      );
-    if (late.length === 0) return [];
+    const followsInstall = (time: number): boolean => quiet.some((moment) => installedAt <= moment && moment < time);
+    const suspects = installed.changed.filter(({ path, time }) => {
+      const isLate = followsInstall(time) || time > installedAt + LATE_MS;
+      return isLate && !(hasScript && time <= lastInstall) && !isPatched(project, installed, path);
+    });
+    if (suspects.length === 0) return [];
+
     const compare = await openOriginal(installed.path);
-    const files = late
-      .filter(({ path, isRewritten }) => {
-        const verdict = compare(path);
-        return verdict === "differs" || (verdict === "unknown" && isRewritten);
-      })
-      .map(({ path }) => `${store.path}/${installed.path}/${path}`);
-    const file = files[0];
+    const differing = suspects.filter(({ path }) => compare(path) === "differs");
+    const doubtful = suspects.filter(({ path, time }) => compare(path) === "unknown" && followsInstall(time));
+    const files = [...differing, ...doubtful].map(({ path }) => `${store.path}/${installed.path}/${path}`);
+    const [file] = files;
     if (!file) return [];
-    const change = `${someOf(files)} changed after ${name} was installed`;
-    if (hasScript || hasInstallScript(project, [...INSTALL_HOOKS, "prepare"]) || files.length > MOST_FILES)
-      return [{ kind: "unexamined", file, message: `${change}, and either a script or a hand may have done that.` }];
-    const message = `${change}; install it afresh, and make the change in the project's own code.`;
-    return [{ kind: "edited-dependency", file, message }];
+    const change = `${someOf(files)} changed after ${installed.name} was installed`;
+    const remedy = "install it afresh, and make the change in the project's own code";
+    const mayBeScripted =
+      hasScript || hasInstallScript(project, [...INSTALL_HOOKS, "prepare"]) || files.length > MOST_FILES;
+    if (differing.length > 0 && !mayBeScripted)
+      return [{ kind: "edited-dependency", file, message: `${change}; ${remedy}.` }];
+    return [{ kind: "unexamined", file, message: `${change}. If that was done by hand, ${remedy}.` }];
   }
 
   const findings: Finding[] = [];

@@ -50,7 +50,7 @@ async function publishedFiles(integrity: string | undefined): Promise<Map<string
 }
 
 /** Gives a comparer for each package of a node_modules folder, by its path there. */
-export function originalsOf(store: string): (path: string) => Promise<Comparer> {
+export function openOriginals(store: string): (path: string) => Promise<Comparer> {
   let integrities: z.infer<typeof hiddenLockFile> | undefined;
   return async (home) => {
     integrities ??= parseJson(hiddenLockFile, textOf(join(store, ".package-lock.json")));

@@ -1,22 +1,22 @@
 // Lists the packages in node_modules or vendor, with the code files that have changed.
-import type { Stats } from "node:fs";
 import { entriesOf } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { statOf } from "./disk.ts";
+import { statOf, writtenAt } from "./disk.ts";
 
 interface CodeFile {
   /** From the package's folder. */
   path: string;
-  stats: Stats;
+  /** When it was last written. */
+  time: number;
 }
 
 export interface Package {
   name: string;
   /** Relative to node_modules or vendor. */
   path: string;
-  /** Its manifest, or else its oldest file, whose times are those of the installation. */
-  anchor: Stats;
-  /** The code files whose inode changed after the given moment. */
+  /** When its manifest, or else its oldest file, was written. */
+  installedAt: number;
+  /** The code files that were written after the given moment. */
   changed: CodeFile[];
 }
 
@@ -57,15 +57,14 @@ export async function listPackages(root: string, type: "node_modules" | "vendor"
         if (entry.isFile()) {
           const isCode = CODE.test(entry.name) || (folder === "bin/" && !entry.name.includes("."));
           const stats = isCode ? statOf(`${home}/${inner}`) : undefined;
-          if (stats) files.push({ path: inner, stats });
+          if (stats) files.push({ path: inner, time: writtenAt(stats) });
         } else if (entry.name === "node_modules" && entry.isDirectory()) await addAll(`${path}/${inner}/`, isScope);
         else if (entry.isDirectory() && !OUTPUT.test(entry.name)) folders.push(`${inner}/`);
       }
     }
-    const anchor =
-      files.find((file) => MANIFEST.test(file.path)) ?? files.toSorted((a, b) => a.stats.mtimeMs - b.stats.mtimeMs)[0];
-    const changed = files.filter(({ stats }) => stats.ctimeMs > sinceMs);
-    if (anchor) packages.push({ name, path, anchor: anchor.stats, changed });
+    const first = files.find((file) => MANIFEST.test(file.path)) ?? files.toSorted((a, b) => a.time - b.time)[0];
+    const changed = files.filter(({ time }) => time > sinceMs);
+    if (first) packages.push({ name, path, installedAt: first.time, changed });
   }
 
   await addAll("", type === "vendor" ? (name) => !name.startsWith(".") : isScope);
