@@ -6,6 +6,8 @@ import type { TestRun } from "../proof/project.ts";
 import { type Check, type CheckRun, checkSchema } from "./result.ts";
 
 const NAMED_TESTS = 30;
+/** How `python -m`, `uv run` and `poetry run` say that a program is not installed. They exit as a failing test does. */
+const MISSING_RUNNER = /(?<=python[\w.]*: )No module named [\w.]+|Failed to spawn: `.*`|^Command not found: \S+/m;
 
 /** A check, and what is asked of it. */
 export interface WantedCheck {
@@ -84,7 +86,11 @@ function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[
   if (known.length > 0) return breaksOff ? FAILED : weighList(run, known, kind);
   // The command fails in something other than a test. If it got further at the start, that is new.
   const isNew = listFailures(start).length > 0 || (start.ledger !== undefined && !run.ledger);
-  return isNew ? FAILED : unchecked("fails as at the start, and names no failing test");
+  if (isNew) return FAILED;
+  const lacking = MISSING_RUNNER.exec(run.excerpt)?.[0];
+  return unchecked(
+    lacking ? `cannot start (${oneLine(lacking, 160)})` : "fails as at the start, and names no failing test",
+  );
 }
 
 const neverWorked = ({ verdict, ledger }: TestRun): boolean =>

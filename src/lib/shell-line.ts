@@ -1,3 +1,5 @@
+import { oneLine } from "./text.ts";
+
 /** One command of a list or a pipeline. */
 export interface ShellCommand {
   /** As typed, with its redirections. */
@@ -51,3 +53,8 @@ export function possiblePaths(line: string): string[] {
 
 /** The text as one word of a POSIX shell. */
 export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** A command for a message. One that starts by making a temporary folder and a trap is shown from its real work. */
+export function shortenCommand(command: string, limit: number): string {
+  return oneLine(command.replace(/\w+=\$\(mktemp -d\) && trap '[^']*' EXIT && /, "… "), limit);
+}

@@ -6,6 +6,7 @@ import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, 
 import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
+import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
@@ -23,7 +24,7 @@ function checksInForce(run: Run, baseline: Check[] | undefined): Field {
   if (!check) return "no check";
   const wanted = listStartChecks(run);
   const commands = wanted.map(
-    ({ command }) => oneLine(command, 80) + describeNow(baseline?.find((each) => each.command === command)),
+    ({ command }) => shortenCommand(command, 80) + describeNow(baseline?.find((each) => each.command === command)),
   );
   return dotted(
     commands.length > 0 ? `check: ${commands.join(", ")}` : !run.policy.namesTasks && "no check (add --verify)",
@@ -83,7 +84,7 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
   );
   return lines(
     dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
-    odd && `\`${oneLine(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
+    odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
   );
 }
 

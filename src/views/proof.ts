@@ -5,12 +5,13 @@ import { listCommands } from "../core/checks.ts";
 import { type Finding, placeOf, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Task, union } from "../core/task.ts";
+import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, someOf } from "../lib/text.ts";
 import { countsText, type Field } from "./units.ts";
 
 const LISTED = { tests: 10, gaps: 5 };
 
-export const commandName = (command: string): string => `\`${oneLine(command, 60)}\``;
+export const commandName = (command: string): string => `\`${shortenCommand(command, 60)}\``;
 
 export function testsLine(tests: TaskProof["tests"], label = "Tests"): Field {
   if (!tests) return undefined;

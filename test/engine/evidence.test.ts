@@ -51,6 +51,11 @@ describe("a claim without evidence goes back once, and then pauses", () => {
   test.each([
     ["there is no test to run", "node --test empty/", "passes no test"],
     ["the command fails before its tests", "node -e process.exitCode=1 && node --test", "names no failing test"],
+    [
+      "its launcher lacks the runner",
+      "echo /bin/python3: No module named pytest && node -e process.exitCode=1 && node --test",
+      "cannot start (No module named pytest)",
+    ],
     ["the answer is a cache's", "node -p \"'ok  shop  (cached)'\" && node --check price.js", "answers from a cache"],
   ])("where %s", async (_, script, cause) => {
     const { run } = await loop(shop({ ...manifest({ test: script }), "empty/notes.txt": "" }), []);

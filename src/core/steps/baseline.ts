@@ -1,5 +1,6 @@
 import type { ProjectCheck } from "../../checks/project-check.ts";
 import type { Check } from "../../checks/result.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import { describeUntested } from "../checks.ts";
 import { list, type Run, stop } from "../run.ts";
@@ -16,7 +17,7 @@ const quoteEnd = ({ excerpt }: Check): string => oneLine(tail(excerpt, 200), 200
 
 function describeStart({ settings }: Run, check: Check): string | undefined {
   if (check.standing === "left-out")
-    return `\`${oneLine(check.command, 80)}\` fails before any work, so it is left out (${quoteEnd(check)}). To have it mended, name it with --verify.`;
+    return `\`${shortenCommand(check.command, 80)}\` fails before any work, so it is left out (${quoteEnd(check)}). To have it mended, name it with --verify.`;
   if (check.standing === "unchecked") {
     const outlook = settings.knownFailures
       ? "With --known-failures the run can end as done without it."

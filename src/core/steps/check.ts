@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { ProjectCheck } from "../../checks/project-check.ts";
 import type { Check } from "../../checks/result.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
+import { someOf } from "../../lib/text.ts";
 import { judgeTask } from "../checks.ts";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
 import { scoreOf } from "../score.ts";
@@ -39,7 +40,7 @@ export const checkNotes = stepNotes(
 function failure(task: Task, { command, verdict, files, excerpt, fingerprint }: Check): Exit<"check"> {
   const how = verdict === "timeout" ? "timed out" : "failed";
   const where = files.length > 0 ? ` (${someOf(files, 2)})` : "";
-  const summary = `\`${oneLine(command, 80)}\` ${how}${isAfterMerge(task) ? " after merging" : ""}${where}`;
+  const summary = `\`${shortenCommand(command, 80)}\` ${how}${isAfterMerge(task) ? " after merging" : ""}${where}`;
   return { way: "failed", setback: { outcome: "check_failed", summary, text: excerpt, fingerprint } };
 }
 

@@ -1,6 +1,7 @@
 // What follows from a claim on which a check gives no evidence: it goes back once, and then a person is needed.
 import type { Check } from "../../checks/result.ts";
-import { fenced, oneLine } from "../../lib/text.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
+import { fenced } from "../../lib/text.ts";
 import { attemptLimit, iterationsLeft, pause, type Run } from "../run.ts";
 import type { SentBack } from "../step.ts";
 import type { Task } from "../task.ts";
@@ -8,7 +9,7 @@ import type { Task } from "../task.ts";
 export const USE_TOOLS = "Code in a reply is not in the project: write it to the files with your tools.";
 
 export const describeUnchecked = ({ command, cause }: Check): string =>
-  `\`${oneLine(command, 80)}\` gives no evidence: it ${cause}`;
+  `\`${shortenCommand(command, 80)}\` gives no evidence: it ${cause}`;
 
 export function pauseUnchecked(run: Run, checks: readonly Check[]): void {
   const limit = checks.some(({ verdict }) => verdict === "timeout") ? " with a longer --verify-timeout" : "";

@@ -9,7 +9,8 @@ import { takeInWrites } from "../../checks/writes.ts";
 import { holdsToTests, listStartChecks } from "../../core/checks.ts";
 import type { Run } from "../../core/run.ts";
 import type { BaselineResult } from "../../core/steps/baseline.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
+import { someOf } from "../../lib/text.ts";
 import type { ActionContext } from "../context.ts";
 import { detectChecks, openChecker } from "../run-checks.ts";
 import { readySlot } from "../slot.ts";
@@ -45,9 +46,9 @@ const PLACES: Record<Place | "sandbox", { name: string; remedy: string }> = {
 function describeMismatch(run: Run, command: string, mismatch: Mismatch): string {
   const { cause, loss } = mismatch;
   if (cause === "unread-work")
-    return `\`${oneLine(command, 80)}\` ${loss} in the sandbox. Ralph will not try it outside to learn why, as your checkout holds the work of the sandboxed run ${mismatch.runId}. Read that work and then make a commit of your own, or go on without knowing: --known-failures`;
+    return `\`${shortenCommand(command, 80)}\` ${loss} in the sandbox. Ralph will not try it outside to learn why, as your checkout holds the work of the sandboxed run ${mismatch.runId}. Read that work and then make a commit of your own, or go on without knowing: --known-failures`;
   const { name, remedy } = PLACES[cause === "sandbox" ? cause : choosePlace(run)];
-  return `\`${oneLine(command, 80)}\` works in your checkout, but in ${name} it ${loss}. ${remedy}`;
+  return `\`${shortenCommand(command, 80)}\` works in your checkout, but in ${name} it ${loss}. ${remedy}`;
 }
 
 interface Start {

@@ -1,5 +1,5 @@
 // One check, as it went on the start, on the new files, and with the original tests.
-import { oneLine } from "../../lib/text.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
 import type { TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import type { Originals } from "./originals.ts";
@@ -12,7 +12,7 @@ export interface Comparison {
   originals: Originals | undefined;
 }
 
-export const quoted = (command: string): string => `\`${oneLine(command, 80)}\``;
+export const quoted = (command: string): string => `\`${shortenCommand(command, 80)}\``;
 
 /** The changed file that most likely explains a difference which no test's name points to. */
 export function likeliestCause({ testSide, inlineTests, settings, change }: Reading): string {
