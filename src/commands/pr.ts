@@ -9,15 +9,15 @@ import { checkoutOf } from "../core/checkout.ts";
 import { isDone } from "../core/run.ts";
 import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine, plural, someOf } from "../lib/text.ts";
+import { oneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
-import { describeDifferences, explainObjections } from "../pull-request/objections.ts";
-import { findDifferences, type Proposal, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
+import { describeDifferences, describeGaps, explainObjections } from "../pull-request/objections.ts";
+import { findDifferences, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
 import { listCargo, planPush } from "../pull-request/push.ts";
 import { notePushed, readPushed } from "../pull-request/pushed.ts";
 import { chooseRemote, findTarget, type Target } from "../pull-request/target.ts";
-import { findWork, type Project, type Work } from "../pull-request/work.ts";
+import { findWork, type Project } from "../pull-request/work.ts";
 import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
@@ -34,22 +34,6 @@ function bodyOf(report: Report, notes: readonly string[]): string {
     ...report.attention.filter(({ kind }) => kind !== "moved"),
   ];
   return markdownReport(withoutHome({ ...report, attention }, homedir()), BODY_LIMIT);
-}
-
-/** What the pull request holds beyond the run's work, or lacks of it. */
-async function describeGaps(
-  { repository }: Project,
-  work: Work,
-  { left }: Proposal,
-  target: Target,
-): Promise<string[]> {
-  const earlier = target.baseTips.length > 0 ? (await findRange(repository, [work.start], target.baseTips)).ids : [];
-  return [
-    left.length > 0 &&
-      `Not in this pull request, as the run's change to them cannot be parted from uncommitted work: ${someOf(left, 10)}`,
-    earlier.length > 0 &&
-      `The branch has ${plural(earlier.length, "commit")} from before the run, which this report does not cover.`,
-  ].flatMap((note) => note || []);
 }
 
 /** Puts all that would leave to the gate, and throws if that objects. */

@@ -1,5 +1,6 @@
 // A hint opens a run that has ended for good.
 
+import { createMasker } from "../lib/masker.ts";
 import { oneLine } from "../lib/text.ts";
 import { lastLanded, type Run } from "./run.ts";
 import { newTask, restarted } from "./task.ts";
@@ -17,5 +18,7 @@ export function addFollowUp(run: Run, hint: string): void {
   // A loop is held to all that has changed since its last verdict, whoever changed it.
   const start = last && !run.policy.ownsCheckout && { base: last.files.tree, tree: last.files.tree };
   const turn = { session: last?.turn.session, model: last?.turn.model };
-  run.tasks.unshift(newTask({ id, title: oneLine(hint, 80), text: hint, followUp: true, turn, files: start || {} }));
+  // Once it is cut, a secret could no longer be told by its form.
+  const title = oneLine(createMasker().mask(hint), 80);
+  run.tasks.unshift(newTask({ id, title, text: hint, followUp: true, turn, files: start || {} }));
 }

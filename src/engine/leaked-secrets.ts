@@ -8,7 +8,7 @@ import { gatherSecrets } from "./outgoing-secrets.ts";
 import { untrackedFiles } from "./outside-commit.ts";
 
 const REMEDY =
-  "A secret must not be committed. Take it out, and read it from an environment variable or a git-ignored file. For a test or an example, make up a value with the word EXAMPLE in it.";
+  "A secret must not be committed. Take it out, and read it from an environment variable or a git-ignored file. For a test or an example, make up a value with the word EXAMPLE in it, or generate one at run time.";
 
 export async function findLeakedSecrets(context: ActionContext, tree: string): Promise<Breach[]> {
   const { run, task, workspace, secrets } = context;

@@ -1,5 +1,6 @@
 // Finds the secrets that a commit or a push would be the first to put into the repository or onto the remote.
 import { listTexts } from "../lib/file-texts.ts";
+import { isTestSide } from "../proof/paths.ts";
 import type { Secret } from "./masking.ts";
 import type { OutgoingSecrets } from "./outgoing-secrets.ts";
 import type { Contents, FileVersion } from "./workspace.ts";
@@ -27,9 +28,11 @@ export interface Leak extends Place {
 type Finding = Leak & Secret;
 
 function findInFile(secrets: OutgoingSecrets, bytes: Buffer): Secret[] {
-  const found: Secret[] = [];
-  for (const text of listTexts(bytes)) found.push(...secrets.findOriginal(text), ...secrets.find(text));
-  return [...new Map(found.reverse().map((secret) => [secret.value, secret])).values()].reverse();
+  const found = new Map<string, Secret>();
+  for (const text of listTexts(bytes))
+    for (const secret of [...secrets.findOriginal(text), ...secrets.find(text)])
+      if (!found.has(secret.value)) found.set(secret.value, secret);
+  return [...found.values()];
 }
 
 /** Without the secrets that the file's earlier version held too. */
@@ -47,7 +50,8 @@ async function findInFiles(secrets: OutgoingSecrets, { files, contents }: Cargo)
   const findings: Finding[] = [];
   for (const file of files.filter(({ after }) => after)) {
     const { path, commit, before, after = "" } = file;
-    const inContent = await keepNew(byVersion.get(after) ?? [], file, contents);
+    const found = (byVersion.get(after) ?? []).filter(({ mayBeFixture }) => !(mayBeFixture && isTestSide(path, [])));
+    const inContent = await keepNew(found, file, contents);
     for (const secret of inContent) findings.push({ ...secret, path, commit, isInName: false });
     for (const secret of before ? [] : secrets.find(path)) findings.push({ ...secret, path, commit, isInName: true });
   }

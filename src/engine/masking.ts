@@ -8,6 +8,8 @@ export interface Secret {
   value: string;
   /** Reads after "holds" or "copied", such as "the value of $API_KEY". */
   source: string;
+  /** Only its form tells of it, and tests make up the like. */
+  mayBeFixture?: boolean;
 }
 
 export interface Secrets extends Masker {

@@ -4,9 +4,9 @@ import type { Task } from "../core/task.ts";
 import { idStem } from "../formats/slug.ts";
 import { createMasker, listSpellings } from "../lib/masker.ts";
 import { findRealSecrets, findTypedSecrets } from "../lib/secrets.ts";
-import type { Secret, Secrets } from "./masking.ts";
+import type { Secrets } from "./masking.ts";
 
-export interface OutgoingSecrets extends Pick<Secrets, "mask" | "find" | "findOriginal"> {}
+export type OutgoingSecrets = Pick<Secrets, "mask" | "find" | "findOriginal">;
 
 /** `tasks` are those whose words count, beside the run's own. */
 export function gatherSecrets(known: Secrets, run: Run, tasks: readonly Task[]): OutgoingSecrets {
@@ -21,16 +21,17 @@ export function gatherSecrets(known: Secrets, run: Run, tasks: readonly Task[]):
   const stems = tasks.filter(({ id, title }) => id.startsWith(idStem(title)) && !id.startsWith(idStem(mask(title))));
   masker.learn(stems.map(({ title }) => idStem(title)));
 
-  const from = (source: string, values: string[]): Secret[] => values.map((value) => ({ value, source }));
   return {
     mask,
     findOriginal: known.findOriginal,
     find(text) {
       const fromTask = spellings.filter((value) => text.includes(value));
+      const { keys, others } = findRealSecrets(text);
       return [
         ...known.find(text),
-        ...from("a secret from the task", fromTask),
-        ...from("what looks like a real key or password", findRealSecrets(text)),
+        ...fromTask.map((value) => ({ value, source: "a secret from the task" })),
+        ...keys.map((value) => ({ value, source: "what looks like a real key" })),
+        ...others.map((value) => ({ value, source: "what looks like a real token or password", mayBeFixture: true })),
       ];
     },
   };

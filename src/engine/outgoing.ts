@@ -10,7 +10,9 @@ export type Cleared<T> = T & { readonly [cleared]: true };
 export interface Differences {
   /** Files of the work that the user now has otherwise, or that would be sent otherwise than they were checked. */
   files: string[];
-  /** Commits that the remote lacks and that are no part of the work: from before the run, and from since. */
+  /** Files of the work that would be left out, as they cannot be parted from the user's own uncommitted work. */
+  left: string[];
+  /** Commits that are no part of the work: those from before the run that the remote lacks, and any from since. */
   earlier: string[];
   later: string[];
 }

@@ -40,15 +40,15 @@ const KEY_PREFIXES = [
   /ya29\.[\w-]{20,2000}/,
   /pypi-AgE[\w-]{20,2000}/,
   /SG\.[\w-]{22}\.[\w-]{43}/,
-  /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/,
 ];
+const PROVIDERS_KEY = KEY_PREFIXES.map(({ source }) => source).join("|");
+const JWT = /eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/;
 
-const PREFIXED_KEY = new RegExp(`^(?:${KEY_PREFIXES.map(({ source }) => source).join("|")})`);
-export const hasKeyPrefix = (value: string): boolean => PREFIXED_KEY.test(value);
+export const isProvidersKey = (value: string): boolean => new RegExp(`^(?:${PROVIDERS_KEY})`).test(value);
 
 /** In each, the first group is the secret. */
 const SHAPES = [
-  new RegExp(`(?<![\\w-]\\w|\\w-|[a-z])(${KEY_PREFIXES.map(({ source }) => source).join("|")})`, "dg"),
+  new RegExp(`(?<![\\w-]\\w|\\w-|[a-z])(${PROVIDERS_KEY}|${JWT.source})`, "dg"),
   /:\/\/[^\s:/@"'`]{0,200}:(?!\d{1,5}[/?"'`])([^\s/"'`]{1,200})@(?=[\w[$])/dg,
   /:\/\/((?=[a-z]{0,200}\d)[\w-]{20,200})@(?=\w)/dg,
   /hooks\.slack\.com\/services\/([\w/]{20,200})/dg,

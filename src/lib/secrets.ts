@@ -4,9 +4,9 @@ import { holdsSecrets, mayHoldSecrets } from "./secret-files.ts";
 import {
   assignedSecrets,
   type Found,
-  hasKeyPrefix,
   hasLettersAndDigits,
   isPlaceholder,
+  isProvidersKey,
   isPublicName,
   isSecretName,
   looksRandom,
@@ -106,16 +106,20 @@ export function findTypedSecrets(text: string): string[] {
 }
 
 /**
- * The secrets that only their form gives away. Tests and examples are full of passwords, so these are just keys,
- * random values under a secret's name, and passwords in the address of a real host.
+ * The secrets that only their form gives away. Code is full of made-up passwords, so few of those count. `keys` are
+ * private keys and providers' keys. `others` are tokens, random values under a secret's name, and passwords for a real host.
  */
-export function findRealSecrets(text: string): string[] {
-  const real = [...shapedSecrets(text), ...assignedSecrets(text)].filter(({ start, end }) => {
+export function findRealSecrets(text: string): { keys: string[]; others: string[] } {
+  const keys = keyLinesIn(text);
+  const others: string[] = [];
+  for (const { start, end } of [...shapedSecrets(text), ...assignedSecrets(text)]) {
     const value = text.slice(start, end);
+    if (MADE_UP.test(value)) continue;
     const isForRealHost = REAL_HOST.test(text.slice(end, end + 100)) && looksChosen(value);
-    return !MADE_UP.test(value) && (hasKeyPrefix(value) || looksRandom(value) || isForRealHost);
-  });
-  return [...textOf(text, real), ...keyLinesIn(text)];
+    if (isProvidersKey(value)) keys.push(value);
+    else if (looksRandom(value) || isForRealHost) others.push(value);
+  }
+  return { keys, others };
 }
 
 /** The values of the variables that are named as secrets, and the credentials inside any other's. */

@@ -1,15 +1,20 @@
-// Why a push was stopped, and what to do about it.
+// Why a push was stopped and what to do about it, and what the reader of one that went ahead must know.
+import { existsSync } from "node:fs";
+import { findRange } from "../adapters/git/commits.ts";
 import { isAncestor } from "../adapters/git/remote.ts";
 import { resolveName } from "../adapters/git/repository.ts";
+import { isSource } from "../checks/by-products.ts";
+import { branchOf } from "../core/head.ts";
 import { lastRewind } from "../core/rewind.ts";
 import { lastIterationNumber, workBranchOf } from "../core/run.ts";
-import { union } from "../core/task.ts";
+import { union, without } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
 import type { Differences, Objections } from "../engine/outgoing.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
 import { argument } from "../views/next.ts";
+import type { Proposal } from "./proposal.ts";
 import type { Target } from "./target.ts";
-import type { Project, Work } from "./work.ts";
+import { listChanged, type Project, type Work } from "./work.ts";
 
 const AS_IS = "`ralph-loop pr --as-is`";
 const LISTED = 5;
@@ -21,20 +26,25 @@ function describeLeak({ path, commit, source, isInName }: Leak): string {
   return `${file ?? "the message"}${commit ? ` in commit ${shorten(commit)}` : ""} holds ${source}`;
 }
 
-async function explainLeaks({ run, repository }: Project, leaks: Leak[]): Promise<string> {
-  const found = `${someOf(leaks.map(describeLeak), LISTED)}.`;
-  const place = run.worktree ? ` on the branch ${run.worktree.branch}` : "";
-  const ifHarmless = "If it is no secret, push it yourself: what the remote has is not refused.";
-  const commits = union(leaks.flatMap(({ commit }) => commit ?? []));
-  if (commits.length === 0) {
-    const folder = run.worktree ? ` in ${run.workdir}` : "";
-    return `${found} Take the secret out${folder}, then run ${AS_IS}. ${ifHarmless}`;
-  }
+/** The command that takes the run's branch back to before these commits, and keeps the files. */
+async function spellReset({ run, repository, workspace }: Project, commits: string[]): Promise<string> {
   const oldest = await repository.git.text(["merge-base", "--octopus", ...commits.slice(-100)]);
   const parent = await resolveName(repository.git, `${oldest}^`);
-  const undo = parent ? `git reset ${shorten(parent)}` : "git update-ref -d HEAD";
-  const branch = place || ` on ${workBranchOf(run) ?? "this HEAD"}`;
-  return `${found} A later commit cannot take it back. Run \`${undo}\`${branch}, which keeps the files. Commit them again without the secret, then run ${AS_IS}. ${ifHarmless}`;
+  const reset = parent ? `reset ${shorten(parent)}` : "update-ref -d HEAD";
+  if (run.worktree && existsSync(run.workdir)) return `git -C ${argument(run.worktree.top)} ${reset}`;
+  const branch = workBranchOf(run);
+  const isElsewhere = branch && branch !== branchOf(await workspace.head());
+  return isElsewhere ? `git switch ${argument(branch)} && git ${reset}` : `git ${reset}`;
+}
+
+async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
+  const { worktree, workdir } = project.run;
+  const commits = union(leaks.flatMap(({ commit }) => commit ?? []));
+  const remedy =
+    commits.length > 0
+      ? `A later commit cannot take a secret back. Run \`${await spellReset(project, commits)}\`, which keeps the files, and commit them again without it`
+      : `Take the secret out${worktree && existsSync(workdir) ? ` in ${workdir}` : ""}`;
+  return `${someOf(leaks.map(describeLeak), LISTED)}. ${remedy}, then run ${AS_IS}. If it is no secret, push it yourself first.`;
 }
 
 async function listCommits({ repository }: Project, ids: string[]): Promise<string> {
@@ -49,18 +59,23 @@ function explainFiles({ run }: Project, files: string[]): string {
   return `What you have of ${someOf(files, LISTED)} is not what the run left. ${back}, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
 
-async function explainEarlier(
-  project: Project,
+const explainLeft = (left: string[]): string =>
+  `The run's change to ${someOf(left, LISTED)} cannot be parted from your own uncommitted work. To send both, run ${AS_IS}.`;
+
+/** The command that pushes the commits from before the run, and none of the run's, to the branch that they are on. */
+async function spellPush(
+  { run, repository }: Project,
   { start }: Work,
   { remote }: Target,
-  earlier: string[],
-): Promise<string> {
-  const { beganOn } = project.run;
-  const found = `The work builds on ${plural(earlier.length, "commit")} that ${remote.name} lacks (${await listCommits(project, earlier)}).`;
-  if (!beganOn || !(await isAncestor(project.repository, start, `refs/heads/${beganOn}`)))
-    return `${found} To send that along, run ${AS_IS}.`;
-  const command = `git push ${argument(remote.name)} ${argument(`${shorten(start)}:refs/heads/${beganOn}`)}`;
-  return `${found} Push that first with \`${command}\`, or send it along with ${AS_IS}.`;
+): Promise<string | undefined> {
+  const ref = `refs/heads/${run.beganOn}`;
+  if (!run.beganOn || !(await isAncestor(repository, start, ref))) return undefined;
+  return `git push ${argument(remote.name)} ${argument(`${shorten(start)}:${ref}`)}`;
+}
+
+async function explainEarlier(project: Project, earlier: string[], push: string | undefined): Promise<string> {
+  const found = `The work builds on ${plural(earlier.length, "commit")} that the remote lacks (${await listCommits(project, earlier)}).`;
+  return `${found} ${push ? `Push that first with \`${push}\`, or send` : "Send"} it along with ${AS_IS}.`;
 }
 
 async function explainLater(project: Project, later: string[]): Promise<string> {
@@ -75,22 +90,45 @@ export async function explainObjections(
   target: Target,
   objections: Objections,
 ): Promise<string> {
-  const { leaks, differences: { files = [], earlier = [], later = [] } = {} } = objections;
+  const { leaks, differences: { files = [], left = [], earlier = [], later = [] } = {} } = objections;
+  // A push by hand would not pass the gate.
+  const push = leaks.length === 0 ? await spellPush(project, work, target) : undefined;
   const parts = [
     "Nothing was pushed.",
     leaks.length > 0 && (await explainLeaks(project, leaks)),
     files.length > 0 && explainFiles(project, files),
-    earlier.length > 0 && (await explainEarlier(project, work, target, earlier)),
+    left.length > 0 && explainLeft(left),
+    earlier.length > 0 && (await explainEarlier(project, earlier, push)),
     later.length > 0 && (await explainLater(project, later)),
   ];
   return oneLine(parts.filter(Boolean).join(" "), Number.POSITIVE_INFINITY);
 }
 
 /** What the reader of a pull request must know of the differences that the user has sent along. */
-export function describeDifferences({ files, later }: Differences): string[] {
+export function describeDifferences({ files, left, later }: Differences): string[] {
   return [
     files.length > 0 && `Changed since the run, and not checked: ${someOf(files, 10)}`,
+    left.length > 0 && `Not in this pull request, as no commit here can hold them: ${someOf(left, 10)}`,
     later.length > 0 &&
       `The branch has ${plural(later.length, "commit")} beside the run's, which this report does not cover.`,
+  ].flatMap((note) => note || []);
+}
+
+/** What the pull request holds beyond the run's work, and what the checks had beyond the pull request. */
+export async function describeGaps(
+  project: Project,
+  work: Work,
+  { commit }: Proposal,
+  target: Target,
+): Promise<string[]> {
+  const { run, repository, workspace } = project;
+  const earlier = target.baseTips.length > 0 ? (await findRange(repository, [work.start], target.baseTips)).ids : [];
+  const beside = without(await listChanged(project, work.landed, work.tree), [...work.paths, ...run.policy.ownFiles]);
+  const unsent = await workspace.uncommitted(work.tree, beside.filter(isSource), commit);
+  return [
+    earlier.length > 0 &&
+      `The branch has ${plural(earlier.length, "commit")} from before the run, which this report does not cover.`,
+    unsent.length > 0 &&
+      `The checks also ran on uncommitted work in ${plural(unsent.length, "source file")}, which this pull request lacks.`,
   ].flatMap((note) => note || []);
 }

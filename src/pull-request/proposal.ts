@@ -35,12 +35,9 @@ async function addChange(project: Project, commit: string, base: string, tree: s
 /** The work as the run left it. On a shared branch it may lie among commits that are not for this pull request. */
 export async function proposeAsLeft(project: Project, work: Work, target: Target): Promise<Proposal> {
   const { tip, landed, base, tree, uncommitted } = work;
-  if (
-    tip &&
-    findOwnBranch(project, target) &&
-    (await project.workspace.uncommitted(tree, uncommitted, tip)).length === 0
-  )
-    return { commit: tip, left: [] };
+  const own = findOwnBranch(project, target) && tip;
+  if (own && (await project.workspace.uncommitted(tree, uncommitted, own)).length === 0)
+    return { commit: own, left: [] };
   return uncommitted.length > 0 ? addChange(project, landed, base, tree) : { commit: landed, left: [] };
 }
 
@@ -50,9 +47,12 @@ export async function proposeAsIs(project: Project, work: Work, target: Target):
   const { tip, start, landed } = work;
   const kept = tip && (findOwnBranch(project, target) ? tip : await repository.git.probe(["merge-base", landed, tip]));
   const commit = kept ?? landed;
-  // What the user had uncommitted before the run stays out of the change.
+  const addFrom = async (base: string): Promise<Proposal> =>
+    addChange(project, commit, base, await workspace.take(base, work.present, work.paths));
+  // What the user had uncommitted before the run stays out, unless the work cannot be parted from it.
   const base = await workspace.take(run.base ?? commit, commit, await listChanged(project, start, commit));
-  return addChange(project, commit, base, await workspace.take(base, work.present, work.paths));
+  const parted = await addFrom(base);
+  return parted.left.length > 0 ? addFrom(await workspace.take(base, commit, parted.left)) : parted;
 }
 
 /** The work's files that are not the same in what the run left, what the user has and what would be sent. */
@@ -92,6 +92,7 @@ export async function findDifferences(
   const beforeTheRun = (await findRange(repository, [work.start], target.published)).ids;
   return {
     files: await listEdited(project, work, proposal),
+    left: proposal.left,
     earlier: beforeTheRun.filter((id) => sent.has(id)),
     later: await listLater(project, work, proposal.commit, target),
   };

@@ -38,11 +38,13 @@ export async function findTarget(run: Run, repository: Repository, { remote, for
   const { beganOn = "" } = run;
   const isThere = theirs.has(beganOn) && beganOn !== readPushed(run)?.branch;
   const base = into ?? (isThere ? beganOn : usual);
+  // This repository may lack the newest commit of a branch. What it fetched of that branch has left all the same.
+  const stillThere = [...fetched].filter(([name]) => present.has(name));
   return {
     remote,
     base,
     usual,
     baseTips: [theirs, fetched].flatMap((branches) => branches.get(base) ?? []),
-    published: [fetched, present, theirs].flatMap((branches) => [...branches.values()]),
+    published: [...present.values(), ...theirs.values(), ...stillThere.map(([, commit]) => commit)],
   };
 }

@@ -6,8 +6,8 @@ import { runFolder } from "../../src/adapters/store/runs.ts";
 import { claim } from "../../src/lifecycle/claim.ts";
 import { stateFileOf } from "../../src/lifecycle/state-file.ts";
 import { story, storyFile } from "../support/backlogs.ts";
-import { gitProject, scratch, writeFiles } from "../support/files.ts";
-import { BLOCKED, DONE, loop, stories, useScratchHome } from "./scenario.ts";
+import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { BLOCKED, DONE, doing, loop, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
 
@@ -60,6 +60,65 @@ test("a diff is masked after the secret file has gone, and the user's task stays
   writeFiles(directory, { ".env": "DB_PASSWORD=swordfish\n" });
   const { prompts } = await stories(directory, {}, { worker: ({ sh }) => sh("cut -d= -f2 .env > a.txt; rm .env") });
   expect(prompts("reviewer")[0]).toMatch(/Use PASSWORD=typed1[^]*\n\+\[secret]\n/);
+});
+
+const KEY = `ghp_${"k7Qz2mW9pL4x".repeat(3)}`;
+const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJ1c2VyIjoiYW5uIn0.q7Lm2Xw9Pz4Rk8Tn3Vb6Yc";
+
+test("a secret from a variable, from the task or of a known form is refused, and the mended work lands", async () => {
+  vi.stubEnv("STRIPE_SECRET_KEY", "tulip-77-Harbour");
+  const directory = gitProject();
+  writeFiles(directory, storyFile(story("a", { title: "Use db://app:Maple4rocket@db" })));
+  const { outcomes, prompts } = await stories(
+    directory,
+    { attempts: 5, review: false },
+    doing(
+      "echo $STRIPE_SECRET_KEY > a.txt",
+      "echo Maple4rocket > a.txt",
+      `echo ${KEY} > a.txt`,
+      "echo ghp_EXAMPLE0123456789abcdefghij > a.txt",
+    ),
+  );
+  expect(outcomes).toEqual([
+    "copied the value of $STRIPE_SECRET_KEY (a.txt)",
+    "copied a secret from the task (a.txt)",
+    "copied what looks like a real key (a.txt)",
+    "passed",
+  ]);
+  expect(prompts("worker")[1]).toContain("make up a value with the word EXAMPLE in it");
+  expect(git(directory, "log", "-1", "--format=%s")).toBe("a: Use db://app:[secret]@db");
+});
+
+test("fixtures, stand-ins and common values are no secrets", async () => {
+  vi.stubEnv("NPM_TOKEN", "production");
+  vi.stubEnv("DB_PASSWORD", "shop1");
+  const directory = gitProject({ ".gitignore": ".env\n", "keys.txt": KEY, ...storyFile(story("a")) });
+  const { outcomes } = await stories(
+    directory,
+    { review: false },
+    {
+      worker({ write, sh }) {
+        write({
+          "a.txt": `production shop1 postgres://app:Str0ngPass99@localhost/app\npassword: "Tr1cky-Horse"\n${KEY}`,
+          ".env.example": "SESSION_SECRET=shop_dev_secret_123\nLOG_LEVEL=debug\n",
+          "test/fixtures/login.json": `{ "token": "${JWT}" }`,
+        });
+        sh("cp .env.example .env");
+      },
+    },
+  );
+  expect(outcomes).toEqual(["passed"]);
+});
+
+test("a secret that a hook stages is in no commit", async () => {
+  const directory = gitProject({ ".gitignore": ".env\n", ...storyFile(story("a")) });
+  writeFiles(directory, {
+    ".env": "DB_PASSWORD=fr0m-the-file\n",
+    ".git/hooks/pre-commit": "#!/bin/sh\ngit add -f .env\n",
+  });
+  chmodSync(join(directory, ".git/hooks/pre-commit"), 0o755);
+  await stories(directory, { attempts: 1, review: false }, doing("touch a.txt"));
+  expect(git(directory, "log", "--all", "-p")).not.toMatch(SECRETS);
 });
 
 test("outside a repository, the .env at the top is known, and a stop's reason is masked", async () => {

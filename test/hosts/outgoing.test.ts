@@ -125,6 +125,18 @@ describe("a secret", () => {
     expect(everything()).not.toMatch(/vq7|lantern/i);
   });
 
+  test("that became known after its story was committed can be taken out of the run's branch", async () => {
+    const { directory, pr, stop, follow, sent, everything } = project(storyFile(story("a"), story("b")));
+    await ralph(directory, ["stories", "run", "--worktree", "--no-review"], {
+      worker: ({ id, sh }) => sh(`echo ${id === "a" ? SECRET : "fine"} > ${id}.txt`),
+    });
+    writeFiles(directory, { ".env": `API_KEY=${SECRET}\n` });
+    follow(await stop());
+    sh(directory, "echo fine > a.txt; git add .; git commit -qm Work");
+    expect(sent(await pr("--as-is"))).toEqual(["a.txt", "b.txt", "prd.json"]);
+    expect(everything()).not.toContain(SECRET);
+  });
+
   test("that the remote has already stops nothing", async () => {
     const fixture = `ghp_${"a1B2c3D4e5F6".repeat(3)} ${SECRET}\n`;
     const { loop, pr, sent } = project({ "fixture.txt": fixture });
@@ -164,6 +176,15 @@ describe("what the user has changed since the run", () => {
     });
   });
 
+  test("a change to an untracked file of the user's is not left out in silence", async () => {
+    const { directory, loop, pr, stop, sent } = project();
+    writeFiles(directory, { "draft.js": "// mine\n", "other.js": "// mine\n" });
+    await loop("echo '// more' >> draft.js; touch a.txt");
+    expect(await stop()).toContain("draft.js cannot be parted from your own uncommitted work");
+    expect(sent(await pr("--as-is"))).toEqual(["a.txt", "draft.js"]);
+    expect(github.pulls[0].body).toContain("uncommitted work in 1 source file");
+  });
+
   test("a story that has not passed is left out, with the commit that its agent made", async () => {
     const { directory, pr, sent } = project(storyFile(story("a"), story("b")));
     git(directory, "switch", "-qc", "feature");
@@ -184,7 +205,7 @@ test("an unpushed commit of the user's stops the push, and the remedy sends that
   sh(directory, "touch mine.txt; git add .; git commit -qm Mine");
   await ralph(directory, ["stories", "run", "--no-review"], BUILDER);
   const message = await stop();
-  expect(message).toMatch(/builds on 1 commit that origin lacks \(\w+ Mine\)/);
+  expect(message).toMatch(/builds on 1 commit that the remote lacks \(\w+ Mine\)/);
   follow(message);
   expect(git(bare, "log", "-1", "--format=%s", "main")).toBe("Mine");
   expect(sent(await pr())).toEqual(["a.txt"]);
