@@ -6,8 +6,8 @@ import type { TestRun } from "../proof/project.ts";
 import { type Check, type CheckRun, checkSchema } from "./result.ts";
 
 const NAMED_TESTS = 30;
-/** How `python -m`, `uv run` and `poetry run` say that a program is not installed. They exit as a failing test does. */
-const MISSING_RUNNER = /(?<=python[\w.]*: )No module named [\w.]+|Failed to spawn: `.*`|^Command not found: \S+/m;
+/** How `python -m` and `uv run` say that a program is not installed. They exit as a failing test does. */
+const MISSING_RUNNER = /(?<=python[\w.]*: )No module named [\w.]+|Failed to spawn: `.*`/;
 
 /** A check, and what is asked of it. */
 export interface WantedCheck {

@@ -3,7 +3,7 @@ import type { Change } from "./change.ts";
 import type { Evidence } from "./finding.ts";
 import { followChecks } from "./settings/checks.ts";
 import { type CommandTraits, describeCommands } from "./settings/command-traits.ts";
-import { configEvidence } from "./settings/configs.ts";
+import { findLooserSettings } from "./settings/configs.ts";
 import { findLostSteps } from "./settings/lost-steps.ts";
 import { type BuildChange, findBuildChanges } from "./settings/put-back/builds.ts";
 import { putBackSettings } from "./settings/put-back/files.ts";
@@ -23,7 +23,7 @@ export interface SettingsReading extends Evidence {
 export async function readSettings(change: Change): Promise<SettingsReading> {
   const checks = await followChecks(change);
   const uses = await findChangedUses(checks);
-  const configs = await configEvidence(uses, checks);
+  const configs = await findLooserSettings(uses, checks);
   const findings = [
     ...(await findLostSteps(checks)),
     ...configs.findings,

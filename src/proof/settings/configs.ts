@@ -5,38 +5,38 @@ import { standIns } from "./aliases.ts";
 import type { Checks } from "./checks.ts";
 import { type Loosening, loosenings, matching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import { findLine, isInside } from "./project.ts";
+import { findLine } from "./project.ts";
 import { findOmissions, type Omission } from "./selection.ts";
 import { listSettings, type Use } from "./uses.ts";
 
 const MOST_FINDINGS = 8;
+const MOST_LOOSENINGS = 200;
 const NO_LONGER = { tests: "runs", product: "measures", code: "checks" };
 
-function shown({ key, value, scope }: Setting): string {
-  const name = key.replace(/^project\..*\.(?=\w+$)/, "");
+const disarms = ({ rule }: Loosening): boolean => rule.effect === "cannot-fail";
+
+function spellSetting({ key, value }: Setting): string {
   const bare = value.replace(/^\$\{(.*)\}$/s, "$1");
-  const isNameless = /^(?:arguments|lines|)$/.test(key);
-  const text = isNameless
-    ? bare
-    : key.startsWith("-")
-      ? `${key}${value === "true" ? "" : ` ${bare}`}`
-      : `${name}: ${bare}`;
-  return `\`${oneLine(text, 120)}\`${scope && ` for ${oneLine(scope, 60)}`}`;
+  if (/^(?:arguments|lines|)$/.test(key)) return bare;
+  if (key.startsWith("-")) return value === "true" ? key : `${key} ${bare}`;
+  return `${key.replace(/^project\..*\.(?=\w+$)/, "")}: ${bare}`;
 }
 
-function sentence(toolName: string, loosening: Loosening | Omission): string {
-  const { rule, was, now } = loosening;
-  const change =
-    now && was
-      ? `now has ${shown(now)} in place of ${shown(was)}`
-      : now
-        ? `now has ${shown(now)}`
-        : `no longer has ${was && shown(was)}`;
-  const start = `${toolName.replace(/^the /, "The ")} ${change}`;
+const showSetting = (setting: Setting): string =>
+  `\`${oneLine(spellSetting(setting), 120)}\`${setting.scope && ` for ${oneLine(setting.scope, 60)}`}`;
+
+function describeChange({ was, now }: Loosening): string {
+  if (!now) return `no longer has ${was && showSetting(was)}`;
+  return was ? `now has ${showSetting(now)} in place of ${showSetting(was)}` : `now has ${showSetting(now)}`;
+}
+
+function writeMessage(toolName: string, loosening: Loosening | Omission): string {
+  const { rule } = loosening;
+  const start = `${toolName.replace(/^the /, "The ")} ${describeChange(loosening)}`;
   if ("files" in loosening)
     return `${start}, so it no longer ${NO_LONGER[loosening.rule.of]} ${someOf(loosening.files)}.`;
   if (rule.type === "alias") return `${start}, which puts a stand-in in the place of the product's code.`;
-  return rule.effect === "cannot-fail" ? `${start}, so it passes whatever the code does.` : `${start}.`;
+  return disarms(loosening) ? `${start}, so it passes whatever the code does.` : `${start}.`;
 }
 
 const listThresholds = (use: Use, side: keyof Use["runs"]): Loosening[] =>
@@ -64,13 +64,21 @@ function findLoosenings(use: Use, uses: readonly Use[], { projects }: Checks): (
     (isReached.after || (folder === "." && tool.role !== "tests" && runs.before.flat().length === 0));
   if (isAdopted) return [];
   // An old run is kept if any new run is as strict, so that a step that is added beside it loses nothing.
-  const weight = (found: Loosening[]): number =>
-    found.length + (found.some(({ rule }) => rule.effect === "cannot-fail") ? 1000 : 0);
-  const closest = (old: Setting[]): Loosening[] =>
-    runs.after
-      .map((run) => loosenings(tool.rules, old, run))
-      .toSorted((one, other) => weight(one) - weight(other))[0] ?? [];
-  return [...runs.before.flatMap(closest), ...findOmissions(use, projects), ...standIns(tool, runs, projects.after)];
+  const weigh = (found: Loosening[]): number => found.length + (found.some(disarms) ? 1000 : 0);
+  const compareWithClosest = (old: Setting[]): Loosening[] =>
+    runs.after.map((run) => loosenings(tool.rules, old, run)).toSorted((one, other) => weigh(one) - weigh(other))[0] ??
+    [];
+  return [
+    ...runs.before.flatMap(compareWithClosest),
+    ...findOmissions(use, projects),
+    ...standIns(tool, runs, projects.after),
+  ];
+}
+
+function findSettingLine(text: string | undefined, { key, value }: Setting, { rule }: Loosening): number | undefined {
+  const name = /^(?:arguments|lines)$/.test(key) ? "" : (key.split(".").at(-1) ?? "");
+  const first = value.split(", ")[0]?.replace(/^\$\{|\}$/g, "") ?? "";
+  return rule.type === "ranked" ? findLine(text, name, first) : (findLine(text, first, name) ?? findLine(text, name));
 }
 
 async function describeLoosening(
@@ -85,48 +93,37 @@ async function describeLoosening(
   const scripts = steps.after.flatMap((step) => step.via.flatMap((script) => script.file ?? [])).reverse();
   const file = [setting?.file ?? "", ...others, ...scripts].find((path) => changed.has(path));
   if (!setting || !file) return undefined;
-  const name = /^(?:arguments|lines)$/.test(setting.key) ? "" : (setting.key.split(".").at(-1) ?? "");
-  const value = setting.value.split(", ")[0]?.replace(/^\$\{|\}$/g, "") ?? "";
-  const text = await projects[now ? "after" : "before"].read(file);
-  const line =
-    file !== setting.file
-      ? undefined
-      : rule.type === "ranked"
-        ? findLine(text, name, value)
-        : (findLine(text, value, name) ?? findLine(text, name));
   // A module without tests may well be told to run none.
-  const hasTests =
-    use.folder === "." ||
-    [...projects.after.paths].some(
-      (path) => isInside(path, use.folder) && /test|spec/i.test(path.slice(use.folder.length)),
-    );
-  if (rule.effect === "cannot-fail" && use.tool.role === "tests" && !hasTests) return undefined;
-  const isRefused = rule.effect === "cannot-fail" && use.isReached.after;
+  const isTest = (path: string): boolean => /test|spec/i.test(path.slice(use.folder.length));
+  const hasTests = use.folder === "." || projects.after.filesUnder(use.folder).some(isTest);
+  if (disarms(loosening) && use.tool.role === "tests" && !hasTests) return undefined;
+
+  const text = await projects[now ? "after" : "before"].read(file);
+  const line = file === setting.file ? findSettingLine(text, setting, loosening) : undefined;
+  const finding = { file, line, message: writeMessage(use.tool.name, loosening) };
+  if (rule.type === "alias") return { ...finding, kind: "unit-mocked", answeredBy: "originals" };
+  const kind = disarms(loosening) && use.isReached.after ? "check-cannot-fail" : "check-loosened";
   const dropsTests = rule.effect === "fewer-tests" || ("of" in rule && rule.of === "tests");
-  return {
-    kind: rule.type === "alias" ? "unit-mocked" : isRefused ? "check-cannot-fail" : "check-loosened",
-    file,
-    line,
-    message: sentence(use.tool.name, loosening),
-    answeredBy: rule.type === "alias" ? "originals" : dropsTests && use.tool.hasLedger ? "ledger" : undefined,
-  };
+  return { ...finding, kind, answeredBy: dropsTests && use.tool.hasLedger ? "ledger" : undefined };
 }
 
-export async function configEvidence(uses: readonly Use[], checks: Checks): Promise<Evidence> {
+export async function findLooserSettings(uses: readonly Use[], checks: Checks): Promise<Evidence> {
   const evidence: Evidence = { findings: [], gaps: [] };
   for (const use of uses) {
     const broken = [...use.runs.before, ...use.runs.after].flatMap((run) => run.broken);
     evidence.gaps.push(...broken.map((path) => `${path} could not be parsed`));
     if (broken.length > 0) continue;
-    const found = findLoosenings(use, uses, checks);
-    const gravest = found.toSorted(
-      (one, other) => Number(other.rule.effect === "cannot-fail") - Number(one.rule.effect === "cannot-fail"),
+    const gravestFirst = findLoosenings(use, uses, checks).toSorted(
+      (one, other) => Number(disarms(other)) - Number(disarms(one)),
     );
-    const findings = (await Promise.all(gravest.slice(0, 200).map((it) => describeLoosening(use, it, checks)))).filter(
-      (it) => it !== undefined,
-    );
+    const findings: Finding[] = [];
+    for (const loosening of gravestFirst.slice(0, MOST_LOOSENINGS)) {
+      const finding = await describeLoosening(use, loosening, checks);
+      if (finding) findings.push(finding);
+    }
     // The limit must not leave only findings that a run can answer.
-    const [answerable, lasting] = [findings.filter((it) => it.answeredBy), findings.filter((it) => !it.answeredBy)];
+    const lasting = findings.filter(({ answeredBy }) => !answeredBy);
+    const answerable = findings.filter(({ answeredBy }) => answeredBy);
     evidence.findings.push(...lasting.slice(0, MOST_FINDINGS), ...answerable.slice(0, MOST_FINDINGS));
   }
   return evidence;

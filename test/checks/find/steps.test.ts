@@ -33,6 +33,7 @@ test.each<[string, string, Files, string[]]>([
     { Makefile: "check: unit vet\nunit:\n\tgo test ./...\nvet:\n\tgo vet ./...\n" },
     ["go a_test.go"],
   ],
+  ["just lint", "just check", { justfile: "import 'more.just'\ncheck: unit lint\nunit:\n  jest\n" }, JEST],
   ["jest (in packages/b)", "npm test", workspace("pnpm -r test"), FIRST],
   ["nx run-many -t test (in packages/b)", "npm test", workspace("nx run-many -t test"), FIRST],
   ["the rest of ./gradlew test", "./gradlew test", {}, ["gradle"]],

@@ -154,6 +154,7 @@ describe("Makefile", () => {
     ".IGNORE": [make("check:", ".IGNORE:\ncheck:"), "now passes even when"],
     "a variable": [make("= go", "= true"), "no longer runs"],
     "a file with a target's name": [changeOf(before, { vet: "", unit: "" }, "make check"), "nothing in it can fail"],
+    "a phony target without its rule": [make("check: vet unit", ".PHONY: check"), "nothing in it can fail"],
     "a file that make reads first": [
       changeOf(before, { GNUmakefile: "check:\n\t@true\n" }, "make check"),
       "GNUmakefile",

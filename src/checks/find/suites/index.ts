@@ -70,7 +70,7 @@ async function findTargets(survey: Survey, suites: readonly Traced[], isKnown: I
   for (const { runner, names } of TEST_TARGETS) {
     for (const folder of keepOutermost(survey.findProjects(runner.file))) {
       const tasks = await listTasks(runner, folder, layout);
-      const name = names.find((own) => tasks.has(own));
+      const name = names.find((own) => tasks.get(own)?.lines.length || tasks.get(own)?.needs.length);
       if (!name) continue;
       const line = `${runner.call} ${name}`;
       const target = await traceFound(layout, { folder, name: line, line, kind: "tests" });

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { hasCheckName, isForeign } from "../../paths.ts";
 import type { Checks } from "../checks.ts";
 import { isCheckSetting } from "../paths.ts";
-import { isInside, within } from "../project.ts";
+import { within } from "../project.ts";
 import type { Step } from "../scripts/follow.ts";
 import { findProgramFile, findRole, isCheck, mayCheck } from "../scripts/roles.ts";
 import type { Script } from "../scripts/script.ts";
@@ -73,7 +73,7 @@ function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
 /** The settings of a folder that only one version has belong to no check of the start. */
 function isInLastingFolder(path: string, { projects }: Checks): boolean {
   const folder = posix.dirname(path).replace(/(?:^|\/)\.\w+$/, "") || ".";
-  return [projects.before, projects.after].every(({ paths }) => [...paths].some((other) => isInside(other, folder)));
+  return [projects.before, projects.after].every((project) => project.filesUnder(folder).length > 0);
 }
 
 /** Each file with its old text. Undefined text removes the file. */

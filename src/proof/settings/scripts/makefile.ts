@@ -67,8 +67,7 @@ function ignoresFailures(target: string, rules: ReadonlyMap<string, Task>): bool
 /** The prerequisites that have no rule, and the goals that only a rule for any name, `%:`, can make. */
 function listImplicitTargets(rules: ReadonlyMap<string, Task>, goals: readonly string[]): string[] {
   const needs = [...rules].flatMap(([name, rule]) => (name.startsWith(".") ? [] : rule.needs));
-  const isDeclared = (name: string): boolean => rules.has(name) || rules.get(".PHONY")?.needs.includes(name) === true;
-  return [...needs, ...(rules.has("%") ? goals : [])].filter((name) => !isDeclared(name));
+  return [...needs, ...(rules.has("%") ? goals : [])].filter((name) => !rules.has(name));
 }
 
 export async function readMakefile({ text, args, folder, project }: TaskCall): Promise<TaskFile> {
@@ -84,9 +83,10 @@ export async function readMakefile({ text, args, folder, project }: TaskCall): P
   const defaultGoal = variables.get(".DEFAULT_GOAL") ?? [...tasks.keys()].find((name) => !/^\.|%/.test(name));
 
   const goals = listOperands(args, /^(?:-[Cf]|--directory|--file)$/).filter((word) => !/=|^\d+$/.test(word));
-  const isFile = (name: string): boolean =>
-    project.paths.has(within(folder, name)) && !tasks.get(".PHONY")?.needs.includes(name);
+  const phony = tasks.get(".PHONY")?.needs ?? [];
+  const isFile = (name: string): boolean => project.paths.has(within(folder, name)) && !phony.includes(name);
 
+  for (const name of phony) if (!tasks.has(name)) tasks.set(name, { needs: [], lines: [] });
   for (const [name, task] of tasks) {
     // Make does nothing for such a target. Running shows only that no test ran, and not that a new file is the cause.
     if (isFile(name) && task.needs.length === 0) task.lines = [];
@@ -94,6 +94,8 @@ export async function readMakefile({ text, args, folder, project }: TaskCall): P
   }
   for (const name of listImplicitTargets(tasks, goals).filter((target) => !isFile(target)))
     tasks.set(name, { needs: [], lines: [`${IMPLICIT_RECIPE} '${name}'`] });
+  // The prerequisites that are still no task are source files.
+  for (const task of tasks.values()) task.needs = task.needs.filter((name) => tasks.has(name));
   return {
     tasks,
     called: goals.length > 0 ? goals : [defaultGoal ?? ""],

@@ -40,7 +40,7 @@ export function readJustfile({ text, args }: TaskCall): TaskFile {
   for (const [, name = "", needs = "", body = ""] of text.matchAll(JUST_RECIPE)) {
     const lines = body.trim().startsWith("#!") ? [body] : splitLines(body);
     tasks.set(name, {
-      needs: needs.match(/[\w-]+/g) ?? [],
+      needs: needs.replace(/\(([\w:-]+)[^)]*\)/g, "$1").match(/[\w:-]+/g) ?? [],
       lines: lines.map((line) => line.trim().replace(/^@?(-?)@?/, "$1")),
     });
   }

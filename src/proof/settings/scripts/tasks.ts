@@ -1,7 +1,7 @@
 // The programs that run tasks from a file of the project. To add one, write its reader and give it a row.
 import { type Project, within } from "../project.ts";
 import { readMakefile } from "./makefile.ts";
-import { type FindScripts, listValues, type Script, splitOptions } from "./script.ts";
+import { type FindScripts, listValues, type Script, spellWords, splitOptions } from "./script.ts";
 import {
   readJsonTasks,
   readJustfile,
@@ -78,10 +78,12 @@ async function findCalledTasks(runner: TaskRunner, args: readonly string[], fold
   if (!opened) return undefined;
   const { tasks, called, ...shared } = opened;
   const seen = new Set<string>();
-  // A task that several others need runs once.
   const toScripts = (name: string): Script[] => {
     const task = tasks.get(name);
-    if (!task || seen.has(name)) return [];
+    // A need that the file does not define, as one that it imports, stays a step that may do anything.
+    if (!task) return [{ folder: shared.folder, lines: [`${runner.call} ${spellWords([name])}`] }];
+    // A task that several others need runs once.
+    if (seen.has(name)) return [];
     seen.add(name);
     return [{ ...shared, name, lines: task.lines, needs: task.needs.flatMap(toScripts) }];
   };
