@@ -22,12 +22,17 @@ export const LISTED_FILES = 20;
 export const described = (changes: readonly Change[]): string =>
   `(${changeSize(statOf(changes))}): ${someOf(pathsOf(changes), LISTED_FILES)}`;
 
-/** Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. */
+/**
+ * Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. What a
+ * `command` takes out is saved, as it may hold edits that the user made during a turn.
+ */
 export async function moveFiles(
   run: Run,
   workspace: GitWorkspace,
   event: Extract<Event, { tree: string }>,
+  command: string | undefined,
 ): Promise<void> {
+  if (command) await workspace.keepEdits(`What \`${command}\` took out`, command, event.tree, event.from);
   const [next, store] = [apply(run, event, Date.now()), openStore(run)];
   // The record comes first. After a crash, files that had moved without it would pass for the user's own edits, and stay.
   store.save(next, event);

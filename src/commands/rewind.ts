@@ -51,7 +51,12 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
   const json = { n: n ?? null, files, kept };
   const yours = kept.length > 0 ? ` Your own edits to ${someOf(kept, LISTED_FILES)} stay.` : "";
   if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };
-  await moveFiles(run, workspace, { type: "rewind", n, from: now, tree, taskTree });
+  await moveFiles(
+    run,
+    workspace,
+    { type: "rewind", n, from: now, tree, taskTree },
+    n === undefined ? undefined : `rewind ${n}`,
+  );
   const marks =
     run.tasks.some(({ step }) => step === "done") && run.policy.ownsCheckout ? " Commits and marks stay." : "";
   const text = `The files are as they were ${name} ${described(files)}.${yours}${marks} \`ralph-loop rewind back\` takes this back.`;

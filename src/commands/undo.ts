@@ -45,7 +45,12 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
     return { text: `Nothing of #${n} is in the files, so nothing was changed.`, json: { ...json, undone: false } };
 
   const around = undone ? undefined : { before: tree, after: merged.tree };
-  await moveFiles(run, workspace, { type: "undo", n, from: tree, tree: merged.tree, undone: around });
+  await moveFiles(
+    run,
+    workspace,
+    { type: "undo", n, from: tree, tree: merged.tree, undone: around },
+    undone ? undefined : `undo ${n}`,
+  );
   const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
   const marked = story ? ` ${oneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
   const kept = byOthers.length > 0 ? ` The agent did not write ${someOf(byOthers, LISTED_FILES)}, so that stays.` : "";

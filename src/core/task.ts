@@ -71,8 +71,10 @@ const filesSchema = z.object({
   editedTests: texts,
   locked: texts,
   conflicts: texts,
-  /** The part of its change that the branch held already, after a stop during which the branch moved. */
+  /** The part of its change that the user has committed. */
   committed: texts,
+  /** The part that the agent has committed, and that stays on the branch because the user may have built on it. */
+  buried: texts,
   /** The user's uncommitted work that the agent has wiped, and that was put back. */
   rescued: texts,
   /** What its checks have made, and is no part of the work. */

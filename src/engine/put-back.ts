@@ -4,6 +4,9 @@ import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 import { type Change, pathsOf } from "./workspace.ts";
 
+export const describePutBack = (paths: readonly string[]): string =>
+  `Put back ${someOf(paths, 10)}, which git ignores and a turn had removed.`;
+
 /**
  * After any turn, however it ended: puts back the protected files that git could not, and says which. The changed
  * versions are kept, in case a person made them. They are mostly secrets, so no prompt may show them.
@@ -18,8 +21,7 @@ export function putBackProtected({ task, copy, store, emit }: ActionContext): st
   const where = saved.length > 0 ? ` The change is in ${someOf(saved)}` : "";
   if (paths.length > 0)
     emit({ type: "warning", text: `Put back ${someOf(paths)}, protected and yet changed.${where}` });
-  if (wiped.length > 0 && task.slot === undefined)
-    emit({ type: "warning", text: `Put back ${someOf(wiped)}, which git ignores and a turn had removed.` });
+  if (wiped.length > 0 && task.slot === undefined) emit({ type: "warning", text: describePutBack(wiped) });
   return paths;
 }
 
@@ -39,7 +41,7 @@ async function wipedWork({ run, task, workspace }: ActionContext, tree: string, 
   const earlier = run.settings.commit
     ? []
     : run.tasks.flatMap(({ step, files }) => (step === "done" ? files.changed : []));
-  const changed = without(pathsOf(changes), [...task.files.committed, ...earlier]);
+  const changed = without(pathsOf(changes), [...task.files.committed, ...task.files.buried, ...earlier]);
   const touched = await workspace.uncommitted(task.files.base, changed, head);
   return without(touched, await workspace.uncommitted(tree, touched, head));
 }

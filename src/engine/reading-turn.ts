@@ -12,28 +12,33 @@ type Take = (directory: string, listen: (activity: Activity) => void) => Promise
 
 /**
  * The reader works in a copy, but may still write to the real files by their path. All that changed there during its
- * turn is put back. A person's edit cannot be told from the reader's, so the change is kept as a patch.
+ * turn is put back, but for the user's commits. A person's edit cannot be told from the reader's, so the change is kept as a patch.
  */
 async function putBack(
   context: ActionContext,
   before: { tree: string; head: string; local: Set<string> },
 ): Promise<void> {
-  const { task, workspace, copy, store, emit } = context;
+  const { task, workspace, copy, emit } = context;
   const { tree, head } = await copy.snapshot();
-  const changed = pathsOf(await workspace.changes(before.tree, tree));
+  const users = head === before.head ? undefined : await workspace.findUsersCommits(before.head);
+  const staying = users?.head ?? before.head;
+  const base = await workspace.takeCommitted(before.tree, staying, users?.paths ?? []);
+  const changed = pathsOf(await workspace.changes(base, tree));
   const local =
     task.slot === undefined ? (await workspace.localChanges()).filter((path) => !before.local.has(path)) : [];
   const say = (text: string): void => emit({ type: "warning", text: `While an agent was only to read, ${text}` });
-  if (head !== before.head) {
-    await workspace.rewind(before.head);
+  if (head !== staying) {
+    await workspace.rewind(staying);
     say(`the branch moved to ${head.slice(0, 7)}. It has been put back.`);
   }
   const made = local.filter((path) => !workspace.isUsersLocalFile(path));
-  if (made.length > 0)
-    say(`ignored files were made. They have been moved to ${someOf(await workspace.setAside(before.tree, made))}`);
+  if (made.length > 0) {
+    await workspace.setAside("Ignored files made while an agent was only to read", base, made);
+    say(`ignored files were made: ${someOf(made)}. They have been moved into the run's record.`);
+  }
   if (changed.length === 0) return;
-  const patch = store.keep("edited/during-review.patch", await workspace.patch(before.tree, tree));
-  await copy.restore(before.tree);
+  const patch = await workspace.keepEdits("Edits made while an agent was only to read", "during-review", base, tree);
+  await copy.restore(base);
   say(
     `${someOf(changed)} changed, and ${changed.length > 1 ? "have" : "has"} been put back. If that was you, it is in ${patch}`,
   );

@@ -123,6 +123,7 @@ async function timedTurn(
         emit({ type: "session", task: task.id, session: activity.id, model: standIn });
     } else if (activity.kind === "tool") {
       trace.toolCalls++;
+      context.workspace.noteCommand(activity.input);
       if (!trace.toolNames.includes(activity.name)) trace.toolNames.push(activity.name);
       if (!EDITING_TOOL.test(activity.name)) reads.add(digest(activity.name + activity.input));
     }

@@ -85,7 +85,7 @@ interface LocalFiles {
   /** Those that are new, or were written, since then. Of dependencies, only new packages that the project does not declare. */
   localChanges(): Promise<string[]>;
   isUsersLocalFile(path: string): boolean;
-  /** Those that the work made too large for a snapshot. In a slot, also those that were removed with an earlier one. */
+  /** Those that the work made too large for a snapshot. In a slot, also those that were taken out of an earlier one. */
   newLargeFiles(): string[];
   /** The noted content of those that may hold the user's secrets. */
   usersLocalTexts(): { path: string; text: string }[];
@@ -94,9 +94,11 @@ interface LocalFiles {
   byProducts(): string[];
   /** Leaves exactly these files out of later snapshots. */
   setByProducts(paths: readonly string[]): Promise<void>;
+  /** Comes before a turn, so that the user's local files can be put back if the turn removes them. */
+  watchLocalFiles(): void;
   /** Keeps copies of the protected files that git could not put back, and of what protected links lead to. */
   guard(globs: readonly string[]): Promise<void>;
-  /** Puts back the guarded files that are `changed`, each as it was `found`, and files of secrets that were `wiped`. */
+  /** Puts back the guarded files that are `changed`, each as it was `found`, and the user's files that were `wiped`. */
   putBackLocalFiles(): { changed: { path: string; found: Uint8Array | undefined }[]; wiped: string[] };
 }
 
@@ -105,13 +107,16 @@ export interface WorkingCopy extends Folder, Snapshots, LocalFiles {}
 
 /** What only the project's own working copy can do. */
 interface ProjectFiles {
-  /** Moves the local files that are in the way of `tree`, and the `others`, away. Says where they are now. */
-  setAside(tree: string, others: readonly string[]): Promise<string[]>;
+  /** Moves the local files that are in the way of `tree`, and the `others`, into the record. The report calls them `what`. */
+  setAside(what: string, tree: string, others: readonly string[]): Promise<void>;
+  /** Saves the change between two snapshots as a patch with this `name`, for the report. Gives its file, unless it is empty. */
+  keepEdits(what: string, name: string, from: string, to: string): Promise<string | undefined>;
   /** Records the modes of the project's files as the user's. `restore` gives them to the files that it writes. */
   noteModes(): Promise<void>;
   restoreModes(): void;
   usersLocalFiles(): string[];
   openSlot(slot: number): WorkingCopy;
+  isSlotReady(slot: number): boolean;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
   fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
 }
@@ -155,6 +160,15 @@ export interface CommitResult {
   rewritten: string[];
 }
 
+/** The commits that somebody other than the agent has made on a branch. */
+export interface UsersCommits {
+  /** The head at the last of them. */
+  head: string;
+  paths: string[];
+  /** The other paths that the agent's commits below that head have changed. */
+  agentsPaths: string[];
+}
+
 /** All that reads or writes the user's branch and index. A lock that is not released is a `NeedsPerson`. */
 export interface History {
   head(): Promise<string>;
@@ -162,7 +176,16 @@ export interface History {
   uncommitted(tree: string, paths: readonly string[], head?: string): Promise<string[]>;
   /** Records what the user has staged, and where inner repositories stand. `edited` paths keep their earlier record. */
   noteStaged(edited: readonly string[]): Promise<void>;
-  /** Puts the branch back at `head` and the index as it was recorded, and leaves the files as they are. */
+  /** Notes a tool call of the agent's, by which its commits can be told from the user's. */
+  noteCommand(text: string): void;
+  /** Those that the branch of `head` has gained since, if there are any. */
+  findUsersCommits(head: string): Promise<UsersCommits | undefined>;
+  /** `tree`, with these paths as a checkout of `head` has them. */
+  takeCommitted(tree: string, head: string, paths: readonly string[]): Promise<string>;
+  /**
+   * Puts the branch back at `head` and the index as it was recorded, and leaves the files as they are. A commit of the
+   * user's that this would leave on no branch is kept.
+   */
   rewind(head: string): Promise<void>;
   rewindInner(): Promise<void>;
   /** Commits the change alone. What was uncommitted in its base stays so. */

@@ -33,13 +33,13 @@ export const totalSchema = z.object({
   protectedChanged: texts,
   /** What checks and hooks made, and is no part of the change. */
   byProducts: texts,
-  /** The user's ignored files that differ from the `copies`, and the ignored folders that are too large to look into. */
+  /** The ignored folders that are too large to look into. Only earlier releases list changed `paths`, and their `copies`. */
   ignored: z.object({ paths: texts, copies: z.string().default(""), unexamined: texts }).prefault({}),
   /** What has changed in git itself, in words. */
   inGit: texts,
   /**
-   * Files over the size limit: those `leftOut` in the project, the user's that `changed`, and those `dropped` with slots.
-   * Slots had no room for the user's `notCopied` files.
+   * Files over the size limit: those `leftOut` in the project, and the user's that `changed`.
+   * Slots had no room for the user's `notCopied` files. Only earlier releases `dropped` any with a slot.
    */
   large: z.object({ leftOut: texts, changed: texts, dropped: texts, notCopied: texts }).prefault({}),
   /** Once a run with a worktree has ended for good. The worktree is removed unless something is `leftIn` it. */

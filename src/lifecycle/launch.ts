@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import { findRepository, headOf } from "../adapters/git/repository.ts";
+import { pruneRuns } from "../adapters/keep/prune.ts";
 import { launcherFor } from "../adapters/process/launcher.ts";
 import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
@@ -14,7 +15,6 @@ import {
   isInOwnWorktree,
   liveKeys,
   loadRun,
-  pruneRuns,
   type RunKey,
   readRun,
   reportFile,
@@ -147,11 +147,11 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
   }
   try {
     return await launch(run, host, async () => {
-      pruneRuns(run.directory, run.startedAt);
-      return { run, first: { type: "tick" } };
+      const pruned = await pruneRuns(run.directory, run.startedAt);
+      return { run: { ...run, warnings: [...run.warnings, ...pruned] }, first: { type: "tick" } };
     });
   } catch (error) {
-    if (run.worktree && existsSync(run.worktree.top)) await worktrees?.removeWorktree(run.worktree);
+    if (run.worktree && existsSync(run.worktree.top)) await worktrees?.removeWorktree(run);
     if (existsSync(runFolder(run))) rmSync(runFolder(run), { recursive: true, force: true });
     throw error;
   }
@@ -196,7 +196,7 @@ export async function resumeRun(stopped: Run, given: Partial<Settings>, host: Ho
       return { run, first, made };
     });
   } catch (error) {
-    if (made && stopped.worktree) await worktrees?.removeWorktree(stopped.worktree);
+    if (made) await worktrees?.removeWorktree(stopped);
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import { outlastGit } from "../adapters/process/outlast-git.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { deadHolder, type Release } from "../adapters/store/lock.ts";
 import {
+  hasWorktree,
   isClosed,
   isLive,
   loadRun,
@@ -64,6 +65,9 @@ async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: 
     const first: Event = event ?? (run.status === "running" ? CRASHED : { type: "tick" });
     sweep(run.id);
     if (!existsSync(run.workdir)) {
+      // The crash may have come while the worktree was being removed.
+      if (run.final && run.worktree && !hasWorktree(run) && existsSync(run.worktree.checkoutTop))
+        await (await import("./worktree.ts")).removeWorktree(run);
       const next = apply(run, first, Date.now());
       openStore(run).save(next, first);
       writeReport(next, undefined);

@@ -5,6 +5,7 @@ import { findHostFiles } from "../adapters/disk/host-files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import { openSite } from "../adapters/disk/site.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { timeCheck } from "../adapters/keep/remade.ts";
 import { createTestShell } from "../adapters/ledger/test-shell.ts";
 import { systemClock } from "../adapters/process/clock.ts";
 import { keepAwake } from "../adapters/process/keep-awake.ts";
@@ -12,7 +13,7 @@ import { launcherFor } from "../adapters/process/launcher.ts";
 import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import type { Release } from "../adapters/store/lock.ts";
-import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
 import { keepSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
@@ -22,6 +23,8 @@ import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
 import { type Driver, drive } from "../engine/driver.ts";
 import type { Mode } from "../engine/ports.ts";
+import { describePutBack } from "../engine/put-back.ts";
+import { keepUnfinished } from "../engine/slot.ts";
 import type { Total } from "../formats/total.ts";
 import { isDiskFull, messageOf } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
@@ -83,7 +86,7 @@ export function supervise(supervised: Supervised): Live {
   const newLog = (): string => store.newFile("checks/output.log");
   const plainShell = createShell(launcher, newLog, secrets);
   const shell: Shell = (command, options) =>
-    plainShell(command, options).finally(() => {
+    timeCheck(runFolder(run), options.directory, () => plainShell(command, options)).finally(() => {
       for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
     });
   const upcoming = first.type === "resume" ? first.settings : run.settings;
@@ -143,20 +146,24 @@ export function supervise(supervised: Supervised): Live {
       if (moved.length > 0) last = { ...last, warnings: [...last.warnings, ...moved] };
     });
     await attempt(async () => {
+      const restored = await workspace.settleLocalFiles();
+      if (restored.length > 0) last = { ...last, warnings: [...last.warnings, describePutBack(restored)] };
+    });
+    await attempt(async () => {
       const { tree } = await workspace.snapshot();
       total = await totalOf(last, workspace, tree);
       await definition.conclude?.(last, workspace, tree);
     });
-    await attempt(() => workspace.close());
+    await attempt(async () => {
+      await keepUnfinished(last, workspace);
+      await workspace.close();
+    });
     const worktrees = last.worktree && (await import("./worktree.ts"));
     await attempt(async () => {
-      if (total && worktrees)
-        total.worktree = await worktrees.settleWorktree(last, total.byProducts, { secrets, workspace });
+      if (total && worktrees) total.worktree = await worktrees.settleWorktree(last, { secrets, workspace });
     });
     await attempt(() => sandbox?.close());
-    await attempt(
-      () => last.worktree && total?.worktree?.leftIn.length === 0 && worktrees?.removeWorktree(last.worktree),
-    );
+    if (total?.worktree?.leftIn.length === 0) await attempt(() => worktrees?.removeWorktree(last));
     const { mask } = secrets;
     const text = reportText(last, { total, mask });
     if (!diskWasFull) await attempt(() => writeReport(last, total, text));

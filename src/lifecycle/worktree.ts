@@ -1,6 +1,6 @@
 // Moves a run into a worktree of its own, and removes the worktree once all its work is committed or saved.
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
 import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
 import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
@@ -8,9 +8,11 @@ import { commitOwnFile } from "../adapters/git/commit.ts";
 import { copyEntry, filesAt, statOf } from "../adapters/git/disk.ts";
 import { storeBlob } from "../adapters/git/entries.ts";
 import { variablesFor } from "../adapters/git/environment.ts";
-import { addWorktree, freeBranch, removeWorktree, workOnlyIn } from "../adapters/git/own-worktree.ts";
+import { addWorktree, freeBranch, listUncommittedWork } from "../adapters/git/own-worktree.ts";
 import { editedFiles, findRepository, headOf, type Repository, resolveName } from "../adapters/git/repository.ts";
 import { gitIn } from "../adapters/git/run.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { readyFileIn, removeHolder, rescueWorktree } from "../adapters/keep/worktrees.ts";
 import { readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
 import type { Shell } from "../checks/ports.ts";
@@ -19,14 +21,13 @@ import { isPlanning, type Run, type Worktree } from "../core/run.ts";
 import type { Secrets } from "../engine/masking.ts";
 import { clear, clearBranch, clearText } from "../engine/outgoing.ts";
 import { gatherSecrets } from "../engine/outgoing-secrets.ts";
-import type { Contents } from "../engine/workspace.ts";
 import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, someOf, tail } from "../lib/text.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
-const noteFile = (key: RunKey): string => join(worktreeFolder(key), "ready");
+const noteFile = (key: RunKey): string => readyFileIn(worktreeFolder(key));
 const keptFolder = (run: Run): string => join(runFolder(run), "kept");
 
 const ownFilesOf = ({ policy, workdir }: Run, top: string): string[] =>
@@ -66,13 +67,14 @@ export async function inWorktree(run: Run): Promise<Run> {
 }
 
 /** Those of runs that were interrupted before they began, and so hold no work. */
-async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
+async function removeUnused(run: Run, { git }: Repository): Promise<void> {
+  const { directory } = run;
   for (const id of listFolder(worktreeFolder({ directory, id: "" }))) {
     const key = { directory, id };
     if (isLive(key) || existsSync(noteFile(key)) || existsSync(recordFile(key))) continue;
-    for (const name of listFolder(worktreeFolder(key)))
-      await git.attempt(["worktree", "remove", "--force", "--force", join(worktreeFolder(key), name)]);
-    rmSync(worktreeFolder(key), { recursive: true, force: true });
+    const holder = worktreeFolder(key);
+    const tops = listFolder(holder).map((name) => join(holder, name));
+    await removeHolder(runFolder(run), holder, git, tops);
   }
 }
 
@@ -141,11 +143,18 @@ export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefin
   return makeWorktree(run);
 }
 
-export { removeWorktree };
+/** For a worktree that is settled, or in which no agent has worked. A branch that has no commit of its own goes too. */
+export async function removeWorktree(run: Run): Promise<void> {
+  if (!run.worktree) return;
+  const { checkoutTop, top, branch, start } = run.worktree;
+  const git = gitIn(checkoutTop);
+  await removeHolder(runFolder(run), dirname(top), git, [top]);
+  await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, start]);
+}
 
 interface GatePorts {
   secrets: Secrets;
-  workspace: Contents;
+  workspace: GitWorkspace;
 }
 
 /** False if git refuses, or if the story file has gained a secret. */
@@ -161,13 +170,9 @@ async function commitMarks(run: Run, repository: Repository, path: string, ports
 
 /**
  * Of a run that has ended for good: puts the story file's marks on the branch, and keeps its other own files in the
- * record. `leftIn` are the paths that are nowhere else; with none, the worktree can be removed.
+ * record. `leftIn` is its uncommitted work. With none, all else that only the worktree has is saved, so it can be removed.
  */
-export async function settleWorktree(
-  run: Run,
-  byProducts: readonly string[],
-  gate: GatePorts,
-): Promise<Total["worktree"]> {
+export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["worktree"]> {
   const { worktree, workdir } = run;
   const repository = worktree && run.final ? await findRepository(workdir) : undefined;
   if (!worktree || !repository) return undefined;
@@ -178,10 +183,13 @@ export async function settleWorktree(
   const own = ownFilesOf(run, top);
   const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => statOf(file)?.isFile());
   for (const file of kept) copyEntry(file, join(keptFolder(run), pathFrom(top, file)));
-  const made = new Set(byProducts.map((path) => pathFrom(top, join(workdir, path))));
-  const isKept = (path: string): boolean => made.has(path) || own.some((each) => isWithin(each, path));
+  const { project } = gate.workspace;
+  const work = await project.index.files();
+  const isOwn = (path: string): boolean => own.some((each) => isWithin(each, path));
+  const leftIn = await listUncommittedWork(worktree, { isWork: (path) => work.has(path), isOwn });
+  if (leftIn.length === 0) await rescueWorktree(runFolder(run), project, worktree.checkoutTop, "the worktree");
   return {
-    leftIn: await workOnlyIn(worktree, statOf(noteFile(run))?.ctimeMs ?? 0, isKept),
+    leftIn,
     hasCommits: (await resolveName(repository.git, `refs/heads/${worktree.branch}`)) !== worktree.start,
     kept: kept.length > 0 ? { folder: keptFolder(run), hasMarks: Boolean(hasMarks) } : undefined,
   };

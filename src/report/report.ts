@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { readText, replaceFile } from "../adapters/disk/files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { reportFile, totalFile } from "../adapters/store/runs.ts";
+import { openKeeper } from "../adapters/keep/keeper.ts";
+import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import { latestTree, type Run } from "../core/run.ts";
@@ -22,7 +23,8 @@ export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchem
 /** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
 export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
   const { mask = openSecrets(run.directory).mask } = options;
-  return terminalReport(reportOf(run, { place: "shell", total: storedTotal(run), ...options, mask }));
+  const kept = openKeeper(runFolder(run)).list();
+  return terminalReport(reportOf(run, { place: "shell", total: storedTotal(run), kept, ...options, mask }));
 }
 
 /** The text comes last, as it marks the run as closed. */
@@ -68,5 +70,6 @@ export async function gatherReport(
   const made = isNeeded ? await totalOfSnapshots(run, workspace, tree).catch(unlessUnreadable) : undefined;
   const total =
     made && stored ? { ...stored, changes: made.changes, dependencies: made.dependencies } : (stored ?? made);
-  return { report: reportOf(run, { ...options, total, mask }), total };
+  const kept = openKeeper(runFolder(run)).list();
+  return { report: reportOf(run, { ...options, total, kept, mask }), total };
 }

@@ -23,8 +23,8 @@ export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): 
   return {
     ...(await totalOfSnapshots(run, workspace, tree)),
     byProducts: workspace.byProducts(),
-    ignored: workspace.lostLocalFiles(),
+    ignored: { paths: [], copies: "", unexamined: workspace.unexaminedFolders() },
     inGit: await workspace.changesToGit(),
-    large: workspace.largeFiles(),
+    large: { ...workspace.largeFiles(), dropped: [] },
   };
 }

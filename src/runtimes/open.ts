@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { AGENTS_IDENTITY } from "../adapters/git/authors.ts";
 import { variablesFor } from "../adapters/git/environment.ts";
 import { type Launcher, launcherFor } from "../adapters/process/launcher.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
@@ -17,7 +18,8 @@ import { envForWorktrees } from "./worktree-env.ts";
 function launcherInCopies(run: Run): Launcher {
   const { worktree, settings, workdir } = run;
   const moved = worktree ? variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git")) : {};
-  const launcher = launcherFor(run.id).with(moved);
+  // Only a run that folds its agent's commits needs to tell them from the user's.
+  const launcher = launcherFor(run.id).with({ ...moved, ...(run.policy.ownsCheckout && AGENTS_IDENTITY) });
   return settings.parallel > 1 ? launcher.with(envForWorktrees(launcher.env, workdir)) : launcher;
 }
 

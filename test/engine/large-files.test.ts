@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openKeeper } from "../../src/adapters/keep/keeper.ts";
 import { reportFile, runFolder } from "../../src/adapters/store/runs.ts";
 import type { Run } from "../../src/core/run.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
@@ -28,12 +29,17 @@ const givingUp = (command: string): Script => ({
 
 const named = (run: Run) => readFileSync(reportFile(run), "utf8").match(/(?<=^! Over 50 MB, ).*/gm) ?? [];
 const leftOut = (paths: string) => `so left out of checkpoints and commits: ${paths}`;
-const dropped = (paths: string) => `written by a parallel worker, and removed with its worktree: ${paths}`;
+const saved = (run: Run) =>
+  openKeeper(runFolder(run))
+    .list()
+    .flatMap(({ kind, paths, place }) =>
+      (kind === "files" ? paths : []).filter((path) => sizeOf(place, path)! > LIMIT),
+    );
 const changed = (paths: string) => `yours, and changed or removed with no copy kept: ${paths}`;
 
 /** Zeros compress well, so this also looks at the true size of each object that the record itself stores. */
 function largeInRecord(run: Run) {
-  const command = `find . -type f -size +100k; cd git; find objects -type f -path 'objects/??/*' | sed 's|objects/||; s|/||' |
+  const command = `find . -type f -size +100k ! -path "./saved/*"; cd git; find objects -type f -path 'objects/??/*' | sed 's|objects/||; s|/||' |
     git --git-dir=. cat-file --batch-check | awk '$3 > ${LIMIT}'`;
   return execFileSync("sh", ["-c", command], { cwd: runFolder(run), encoding: "utf8" });
 }
@@ -100,13 +106,13 @@ describe("a large file that the agent writes", () => {
     ]);
   });
 
-  test("is named when its worktree is reused or removed", async () => {
+  test("is saved when its worktree is reused or removed", async () => {
     const after = (id: string) => ({ dependsOn: [id] });
     const directory = gitProject(storyFile(story("a"), story("b", after("a")), story("c", after("b"))));
     const script: Script = { worker: ({ id, sh }) => sh(`echo > ${id}.txt; ${grow(`${id}.bin`)}`) };
     const { run } = await stories(directory, { parallel: 2 }, script);
     expect([passed(directory), largeInRecord(run)]).toEqual([["a", "b", "c"], ""]);
-    expect(named(run)).toEqual([dropped("a.bin, b.bin, c.bin")]);
+    expect(saved(run)).toEqual(["a.bin", "b.bin", "c.bin"]);
   });
 });
 
@@ -131,16 +137,15 @@ describe("a file that grows past the limit", () => {
         worker: ({ n, sh, pause }) => (n === 1 ? sh(`${BUILD}; ${grow("data.txt")}`) : pause()),
       },
     );
-    expect(named(paused.run)).toEqual([dropped("data.txt")]);
+    expect(saved(paused.run)).toEqual(["data.txt"]);
     const { outcomes } = await paused.resume(doing("true", "git checkout data.txt"));
     expect([outcomes.slice(-2), commits(directory)]).toEqual([[OUTGROWN, "passed"], ["a: Build a: a.txt"]]);
   });
 
-  test("is renamed by a give-up, which brings back the original", async () => {
+  test("is saved by a give-up, which brings back the original", async () => {
     const directory = project();
     const { run } = await stories(directory, {}, givingUp(grow("data.txt")));
-    expect([read(directory, "data.txt"), sizeOf(directory, "data.txt.set-aside-1")]).toEqual(["mine\n", LIMIT + 1]);
-    expect([named(run), largeInRecord(run)]).toEqual([[leftOut("data.txt.set-aside-1")], ""]);
+    expect({ text: read(directory, "data.txt"), saved: saved(run) }).toEqual({ text: "mine\n", saved: ["data.txt"] });
   });
 
   test.each([
@@ -222,7 +227,7 @@ describe("a large file of the user's", () => {
   test("cannot be changed from a worktree", async () => {
     const directory = withUntracked();
     const { run } = await stories(directory, { parallel: 2 }, givingUp("echo more >> big.bin"));
-    expect([sizeOf(directory, "big.bin"), named(run)]).toEqual([LIMIT + 1, [leftOut("big.bin"), dropped("big.bin")]]);
+    expect([sizeOf(directory, "big.bin"), saved(run)]).toEqual([LIMIT + 1, ["big.bin"]]);
   });
 
   test("stays the user's when the agent shrinks it, and that is reported", async () => {

@@ -1,8 +1,7 @@
 // The user's bytes, modes, branches, dependencies, settings and secrets are as they were, unless the user asked.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { reportFile } from "../../src/adapters/store/runs.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
@@ -205,13 +204,10 @@ describe("secrets and settings", () => {
     expect(passed(directory)).toEqual(["a"]);
   });
 
-  test("`git clean -x` does not end the loop, .env comes back, and the report says where the rest is", async () => {
+  test("`git clean -x` does not end the loop, and the user's files come back", async () => {
     const directory = withSecret();
     const { run } = await loop(directory, { verify: ["test -f a.txt"] }, doing("git clean -qfdx", "touch a.txt"));
-    const copies = /removed: notes\.txt\. They are as they were in (.*)/.exec(
-      readFileSync(reportFile(run), "utf8"),
-    )![1];
-    expect([run.status, stateOf(directory, ".env"), read(copies, "notes.txt")]).toEqual([
+    expect([run.status, stateOf(directory, ".env"), read(directory, "notes.txt")]).toEqual([
       "approved",
       `600 ${SECRET}`,
       "My notes\n",

@@ -101,7 +101,6 @@ test("a paused run keeps its worktree, is found from there too, and goes on in i
 test.each([
   ["an edit", "echo x >> README.md", "README.md"],
   ["a new file", "echo x > new.txt", "new.txt"],
-  ["an ignored file", "echo x > .env", ".env"],
   ["a commit on no branch", "git switch -q --detach && git commit -q --allow-empty -m Mine", "HEAD"],
   ["only a log", "echo x > run.log", undefined],
 ])("the worktree of a cancelled run that holds %s", async (_, command, named) => {

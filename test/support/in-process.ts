@@ -1,5 +1,6 @@
 // The product's commands and runs in the test's own process, with a script in the agent's place.
 import { execSync } from "node:child_process";
+import { AGENTS_IDENTITY } from "../../src/adapters/git/authors.ts";
 import { runCommand } from "../../src/commands/table.ts";
 import type { Agent } from "../../src/engine/agent.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
@@ -34,6 +35,9 @@ export type Script = Record<string, (turn: Turn) => unknown>;
 
 export const sh = (cwd: string, command: string) => void execSync(command, { cwd, stdio: "pipe" });
 
+const shAsAgent = (cwd: string, command: string) =>
+  void execSync(command, { cwd, stdio: "pipe", env: { ...process.env, ...AGENTS_IDENTITY } });
+
 /** Each worker makes the file that its story's check looks for. */
 export const BUILDER: Script = { worker: ({ id, sh }) => sh(`echo built > ${id}.txt`) };
 
@@ -58,7 +62,7 @@ export function scriptedHost(directory: string, script: Script) {
       }
       const spend = (cost: number, tokens: number) => report({ kind: "usage", usage: { cost, tokens } });
       const write = (files: Record<string, string>) => writeFiles(directory, files);
-      const acts = { sh: (command: string) => sh(directory, command), write, pause, cancel, spend, called };
+      const acts = { sh: (command: string) => shAsAgent(directory, command), write, pause, cancel, spend, called };
       turns.push({ role, id, n, prompt, readOnly, ...acts });
       const reply = await script[role]?.(turns.at(-1)!);
       if (signal.aborted) return { ended: "interrupted" };

@@ -17,6 +17,15 @@ export async function asStored(shadow: Shadow, trees: Trees, path: string, entry
   return withId(entry, await usersGit(shadow).text(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }));
 }
 
+/** The entry of a commit as a checkout would write it at the path. */
+export async function asCheckedOut(shadow: Shadow, path: string, entry: Entry): Promise<Entry> {
+  if (!shadow.exact || !isFile(entry) || !fitsCommandLine(path)) return entry;
+  const git = usersGit(shadow);
+  // Snapshots hold a file under Git LFS as its pointer, as a commit does.
+  if ((await git.text(["check-attr", "filter", "--", path])).endsWith(": lfs")) return entry;
+  return withId(entry, await storeBlob(git, await git.bytes(["cat-file", "--filters", `--path=${path}`, idOf(entry)])));
+}
+
 /** Of these files in the working copy at `top`, those that a clone would get with other bytes, and their entries. */
 export async function asCloned(shadow: Shadow, top: string, files: Differences): Promise<[string, Entry][]> {
   const paths = [...files].filter(([path, { after }]) => isFile(after) && fitsPathList(path));

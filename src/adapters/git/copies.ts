@@ -1,6 +1,6 @@
 // The project and the run's other working copies: a slot for each parallel worker, and scratch copies for checks and
 // reviews. Those are git worktrees where there is a commit.
-import { rm } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
@@ -12,7 +12,10 @@ import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { MANIFEST } from "../dependencies/manifests.ts";
 import { listFolder } from "../disk/files.ts";
+import { openKeeper } from "../keep/keeper.ts";
+import { readyFileIn, removeHolder, rescueWorktree } from "../keep/worktrees.ts";
 import { confinementAt } from "../sandbox/confinement.ts";
+import { OUR_MOVE } from "./authors.ts";
 import { makeFolder, remove, statOf } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
 import { locateFiles } from "./inventory.ts";
@@ -26,17 +29,20 @@ import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
 
 export type Copies = ReturnType<typeof openCopies>;
 
-/** `isWorktree` says that the project is itself a copy of the user's checkout. */
+const isSlot = (name: string): boolean => /^\d+$/.test(name);
+
+/** `origin` is the top of the user's checkout, of which the project may itself be a copy. */
 export function openCopies(
   trees: Trees,
   options: Pick<FileIndexOptions, "shadow" | "ownFiles" | "isOutput">,
-  isWorktree: boolean,
+  origin: string,
 ) {
   const { folder, repository } = options.shadow;
   const openAt = (top: string, name: string, notes: string, inRepository: boolean): WorkingCopy =>
     openWorkingCopy({ ...options, top, name, folder: join(folder, notes), inRepository }, trees);
   const project = openAt(options.shadow.top, "index", "project", Boolean(repository));
-  const root = join(folder, "..", "worktrees");
+  const record = dirname(folder);
+  const root = join(record, "worktrees");
   const droppedFile = join(folder, "dropped.json");
   const opened = new Map<string, WorkingCopy>();
   /** The copies that this process has made. One that an earlier process left may be half-made, and is not reused. */
@@ -53,12 +59,15 @@ export function openCopies(
     return copy;
   }
 
+  /** Whether the copy is a slot that was made to the end, so that an agent may have worked in it. */
+  const isReady = (name: string): boolean =>
+    isSlot(name) && Boolean(statOf(readyFileIn(join(root, name))) && statOf(locate(name)));
   const find = (name: string): WorkingCopy | undefined =>
     made.has(name) && statOf(locate(name)) ? open(name) : undefined;
   const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
     `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
 
-  /** The large files that were removed with earlier worktrees, and those that would be with the named ones. */
+  /** The large files that were taken out of earlier worktrees, and those that would be with the named ones. */
   function dropped(names = listFolder(root)): string[] {
     const present = names.map(open).flatMap((copy) => copy.changedLarge().filter((path) => statOf(copy.top, path)));
     return [...new Set([...(readStored({ paths: z.array(z.string()) }, droppedFile)?.paths ?? []), ...present])];
@@ -66,17 +75,16 @@ export function openCopies(
 
   /** The folder of a working copy's own Python environments. The user's checkout has one only in a sandbox. */
   const findEnvironments = (copy: WorkingCopy): string | undefined =>
-    copy === project && !isWorktree ? confinementAt(copy.top)?.environments : findSideFolder(copy.top);
+    copy.top === origin ? confinementAt(copy.top)?.environments : findSideFolder(copy.top);
 
   async function discard(name: string): Promise<void> {
     if (statOf(root, name)) {
       writeStored(droppedFile, { paths: dropped([name]) });
+      if (isReady(name)) await rescueWorktree(record, open(name), origin, "a parallel worker's worktree");
       unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
-      // Git refuses a folder that is no worktree, or a half-made one. It is removed all the same.
       // An earlier release put the worktree in the place of its folder.
       const top = statOf(root, name, ".git") ? join(root, name) : locate(name);
-      await repository?.git.attempt(["worktree", "remove", "--force", "--force", top]);
-      await rm(join(root, name), { recursive: true, force: true });
+      await removeHolder(record, join(root, name), repository?.git, [top]);
     }
     opened.delete(name);
     made.delete(name);
@@ -139,6 +147,7 @@ export function openCopies(
     await copyEnvironments(project, copy, true, signal);
     await followHead(copy, signal);
     await copy.local.note(0);
+    writeFileSync(readyFileIn(dirname(copy.top)), "");
     made.add(name);
   }
 
@@ -146,7 +155,7 @@ export function openCopies(
   async function followHead({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
     const head = repository && commitOf(await headOf(repository));
     if (!head || !statOf(top, ".git")) return;
-    await gitIn(top).text(["update-ref", "--no-deref", "HEAD", head]);
+    await gitIn(top).text(["update-ref", "-m", OUR_MOVE, "--no-deref", "HEAD", head]);
     await gitIn(top).text(["reset", "-q"], { signal });
   }
 
@@ -157,10 +166,12 @@ export function openCopies(
 
   return {
     project,
+    origin,
     dropped,
     tooLarge: () => [...tooLarge],
     openSlot: (slot: number) => open(String(slot)),
-    hasSlots: () => [...made].some((name) => /^\d+$/.test(name)),
+    hasSlots: () => [...made].some(isSlot),
+    isSlotReady: (slot: number) => isReady(String(slot)),
 
     async fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean> {
       const used = find(String(slot));
@@ -170,7 +181,8 @@ export function openCopies(
         return true;
       }
       // A file that the last task left ignored may be one that has landed since.
-      for (const path of await used.inTheWay(tree)) remove(used.top, path);
+      const inTheWay = new Map((await used.inTheWay(tree)).map((path) => [path, join(used.top, path)]));
+      await openKeeper(record).keepFiles("Files from a parallel worker's worktree", inTheWay, origin);
       await used.restore(tree);
       await followHead(used, signal);
       return [...(await trees.differences(before, tree)).keys()].some((path) => MANIFEST.test(path));

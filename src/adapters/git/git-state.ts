@@ -30,8 +30,10 @@ export async function gitChangesSinceNote(repository: Repository, inner: string[
   const now = await stateOf(repository);
   const { stashes, hooksPath } = readStored(STATE, fileIn(folder)) ?? now;
   const dropped = stashes.filter((id) => !now.stashes.includes(id));
+  const added = now.stashes.filter((id) => !stashes.includes(id));
   return [
     ...dropped.map((id) => `a stash was dropped (\`git stash apply ${id.slice(0, 12)}\` has it)`),
+    ...added.map((id) => `a stash was made (\`git stash apply ${id.slice(0, 12)}\` has it)`),
     ...(hooksPath === now.hooksPath ? [] : [`core.hooksPath went from ${hooksPath} to ${now.hooksPath}`]),
     ...inner.filter((root) => !statOf(repository.top, root, ".git")).map((root) => `${root}/.git was removed`),
   ];

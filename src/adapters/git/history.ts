@@ -1,14 +1,27 @@
+import { dirname } from "node:path";
 import { commitOf } from "../../core/head.ts";
 import type { Change, CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
 import { NeedsPerson, SetupError } from "../../lib/errors.ts";
+import { openKeeper } from "../keep/keeper.ts";
+import { type Commit, judgeCommits, listCommitsSince, listUnreachable, noteCommand, OUR_MOVE } from "./authors.ts";
 import { amendWithoutHooks, commitIndex, hookRefusalAt, TRAILER } from "./commit.ts";
 import { type ApartRequest, writeTreeApart } from "./commit-apart.ts";
-import { asCloned, asStored } from "./conversions.ts";
+import { asCheckedOut, asCloned, asStored } from "./conversions.ts";
 import type { Copies } from "./copies.ts";
 import { statOf } from "./disk.ts";
-import { type Differences, type Entry, idOf, isAbsent, isFile, setEntries, storeBlob, withId } from "./entries.ts";
+import {
+  type Differences,
+  type Entry,
+  idOf,
+  isAbsent,
+  isFile,
+  isSubmodule,
+  setEntries,
+  storeBlob,
+  withId,
+} from "./entries.ts";
 import { innerRepositoriesOf } from "./inner.ts";
-import { headOf, type Repository } from "./repository.ts";
+import { headOf, type Repository, resolveName } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
 import { stagingOf } from "./staging.ts";
 import type { Trees } from "./trees.ts";
@@ -27,6 +40,9 @@ export const NO_HISTORY: FullHistory = {
   outOfCommitsReach: async () => [],
   asCommitted: async (_base, tree) => tree,
   noteStaged: async () => undefined,
+  noteCommand: () => undefined,
+  findUsersCommits: async () => undefined,
+  takeCommitted: async (tree) => tree,
   rewind: async () => undefined,
   rewindInner: async () => undefined,
   commit: async () => ({ left: [], rewritten: [] }),
@@ -37,7 +53,8 @@ export const NO_HISTORY: FullHistory = {
 export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): FullHistory {
   const [{ git }, { folder }, { project }] = [repository, shadow, copies];
   const staging = stagingOf(repository, folder);
-  const inner = innerRepositoriesOf(repository, project, folder);
+  const { origin } = copies;
+  const inner = innerRepositoriesOf(repository, project, folder, origin);
 
   /** Those of the paths in which `tree` differs from the commit, once git's conversions are allowed for. */
   async function differing(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
@@ -101,8 +118,44 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     return { commit: commitOf(await headOf(repository)), rewritten: rewritten.map(shadow.fromTop) };
   }
 
+  async function listChanged(commits: readonly Commit[]): Promise<Set<string>> {
+    const input = commits.map(({ commit, parents }) => `${commit} ${parents[0] ?? ""}`.trim()).join("\n");
+    const flags = ["--stdin", "--root", "--no-commit-id", "--name-only", "-r", "-z"];
+    return new Set((await git.list(["diff-tree", ...flags], { input: `${input}\n` })).map(shadow.fromTop));
+  }
+
+  /** Keeps those of the `tips` that are on no branch now, and that hold a commit of the user's. */
+  async function keepUsersCommits(tips: readonly string[]): Promise<void> {
+    const isAgents = judgeCommits(folder);
+    for (const tip of tips) {
+      const users = (await listUnreachable(git, [tip])).find((commit) => !commit.isLanding && !isAgents(commit));
+      const what = `The commit "${users?.subject}", which was left on no branch`;
+      if (users) await openKeeper(dirname(folder)).keepCommit(what, tip, origin);
+    }
+  }
+
   return {
     head: () => headOf(repository),
+    noteCommand: (text) => noteCommand(folder, text),
+
+    async findUsersCommits(head) {
+      const isAgents = judgeCommits(folder);
+      const staying = (await listCommitsSince(git, head)).reverse();
+      while (staying.length > 0 && staying.slice(-1).every(isAgents)) staying.pop();
+      const last = staying.at(-1);
+      if (!last) return undefined;
+      const paths = await listChanged(staying.filter((commit) => !isAgents(commit)));
+      const agentsPaths = [...(await listChanged(staying.filter(isAgents)))].filter((path) => !paths.has(path));
+      return { head: last.commit + head.slice(head.indexOf("\n")), paths: [...paths], agentsPaths };
+    },
+
+    async takeCommitted(tree, head, paths) {
+      const entries: [string, Entry][] = [];
+      for (const [path, { before }] of paths.length > 0 ? await differing(tree, paths.map(shadow.toTop), head) : [])
+        if (!isSubmodule(before)) entries.push([path, await asCheckedOut(shadow, path, before)]);
+      return trees.edit(tree, entries);
+    },
+
     rewindInner: inner.rewind,
 
     async uncommitted(tree, paths, head) {
@@ -135,11 +188,16 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
 
     async rewind(head) {
       const [commit = "", ref] = head.split("\n");
-      if (ref && head !== (await headOf(repository))) {
-        await git.text(ref === "HEAD" ? ["update-ref", "--no-deref", ref, commit] : ["symbolic-ref", "HEAD", ref]);
+      const now = await headOf(repository);
+      const hasMoved = ref && head !== now;
+      const tips = hasMoved ? [commitOf(now), await resolveName(git, ref)] : [];
+      if (hasMoved) {
+        const move = ref === "HEAD" ? ["update-ref", "--no-deref", ref, commit] : ["symbolic-ref", "HEAD", ref];
+        await git.text(move.toSpliced(1, 0, "-m", OUR_MOVE));
         if (!commit) await git.text(["update-ref", "-d", ref]);
       }
-      await git.text(["reset", "-q", ...(commit ? [commit, "--"] : [])]);
+      await git.text(["reset", "-q", ...(commit ? [commit, "--"] : [])], { env: { GIT_REFLOG_ACTION: OUR_MOVE } });
+      await keepUsersCommits([...new Set(tips)].flatMap((tip) => tip || []));
       await setEntries(git, staging.noted());
     },
 

@@ -1,15 +1,17 @@
 // Repositories inside the project. Their files are in the snapshots, but a commit of the project can hold only the
 // commit that a submodule is at.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
-import { copyEntry, filesAt, isLarge, remove, statOf } from "./disk.ts";
+import { openKeeper } from "../keep/keeper.ts";
+import { judgeCommits, listCommitsSince } from "./authors.ts";
+import { filesAt, statOf } from "./disk.ts";
 import { withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { innerGit } from "./tracked.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
-export function innerRepositoriesOf({ git, top }: Repository, project: WorkingCopy, folder: string) {
+export function innerRepositoriesOf({ git, top }: Repository, project: WorkingCopy, folder: string, origin: string) {
   const headsFile = join(folder, "inner-heads.json");
   const commitIn = (root: string): Promise<string | undefined> => resolveName(innerGit(top, root));
 
@@ -49,17 +51,20 @@ export function innerRepositoriesOf({ git, top }: Repository, project: WorkingCo
       writeStored(headsFile, { commits });
     },
 
-    /** Moves each back to the commit that was noted. A new one with no files left goes into the run record. */
+    /** Moves each back to the commit that was noted, unless the user has committed. A new one with no files left is saved. */
     async rewind(): Promise<void> {
       const commits = readStored({ commits: z.record(z.string(), z.string()) }, headsFile)?.commits;
       for (const root of commits ? (await project.index.tracked()).inner : []) {
         const commit = commits?.[root];
-        if (commit && commit !== (await commitIn(root))) await innerGit(top, root).text(["reset", "-q", commit, "--"]);
+        const inner = innerGit(top, root);
+        const hasMoved = commit && commit !== (await commitIn(root));
+        if (hasMoved && (await listCommitsSince(inner, `${commit}\nHEAD`)).every(judgeCommits(folder)))
+          await inner.text(["reset", "-q", commit, "--"]);
+        const gitDir = `${top}/${root}/.git`;
         const files = commit === undefined ? filesAt(`${top}/${root}`) : [];
-        if (files.length === 0 || files.some((file) => !file.startsWith(`${top}/${root}/.git`) || isLarge(file)))
-          continue;
-        for (const file of files) copyEntry(file, join(folder, "..", "edited", "repositories", file.slice(top.length)));
-        remove(top, root);
+        if (files.length === 0 || files.some((file) => !file.startsWith(gitDir))) continue;
+        const sources = new Map([[root, join(top, root)]]);
+        await openKeeper(dirname(folder)).keepFiles("A repository that a given-up story made", sources, origin);
       }
     },
   };

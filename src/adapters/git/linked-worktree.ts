@@ -1,6 +1,8 @@
 import { cpSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { SetupError } from "../../lib/errors.ts";
+import { realPath } from "../disk/paths.ts";
 import { statOf } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import { gitIn } from "./run.ts";
@@ -9,9 +11,18 @@ import { gitIn } from "./run.ts";
 export async function addEmptyWorktree(repository: Repository, top: string, args: readonly string[]): Promise<void> {
   const git = gitIn(repository.top, {}, [`core.hooksPath=${devNull}`]);
   await git.text(["worktree", "add", "-q", "--no-checkout", ...args]);
+  const inWorktree = gitIn(top);
+  const gitDir = await inWorktree.text(["rev-parse", "--absolute-git-dir"]);
+  // With this extension, the `core.worktree` that every submodule has would apply to the new worktree too.
+  if ((await git.probe(["config", "--type=bool", "extensions.worktreeConfig"])) === "true") {
+    const own = ["config", "--file", join(gitDir, "config.worktree")];
+    await git.text([...own, "core.worktree", top]);
+    await git.text([...own, "core.bare", "false"]);
+  }
+  const found = await inWorktree.text(["rev-parse", "--show-toplevel"]);
+  if (realPath(found) !== realPath(top))
+    throw new SetupError(`git takes ${found} for the files of a new worktree. Unset core.worktree, or use none`);
   // git-crypt looks for its keys in each worktree's own git folder. Through a link, `git-crypt lock` would delete the user's.
   const keys = join(repository.gitDir, "git-crypt");
-  if (!statOf(keys)) return;
-  const gitDir = await gitIn(top).text(["rev-parse", "--absolute-git-dir"]);
-  cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
+  if (statOf(keys)) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { isByProduct } from "../../checks/by-products.ts";
+import { isByProduct, isOutput } from "../../checks/by-products.ts";
 import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
 import { findUndeclared, listInstalled } from "../dependencies/undeclared.ts";
-import { contentOf, copyEntry, hasContent, makeFolder, realFile, remove, stampOf, statOf } from "./disk.ts";
+import { contentOf, copyEntry, hasContent, makeFolder, realFile, stampOf, statOf } from "./disk.ts";
 import type { FileIndex } from "./file-index.ts";
 import {
   fileSchema,
@@ -43,6 +43,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     folders: new Map(Object.entries(stored?.folders ?? {})),
   };
   let isNoted = stored !== undefined;
+  let ranked: string[] | undefined;
 
   /** The names of the packages in each folder of dependencies. A record of an earlier release has none. */
   let packages = stored?.packages;
@@ -68,13 +69,22 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     return noted;
   }
 
-  /** Secrets come first, then loose files, which a person usually wrote. An ignored folder is usually build output. */
+  /** Secrets come first, then loose files, which a person usually wrote, and build output last. */
+  function sortByWorth(paths: readonly string[]): string[] {
+    const rank = (path: string): number => {
+      if (mayHoldSecrets(path)) return 0;
+      if (isOutput(path)) return 3;
+      return users.files.get(path)?.loose ? 1 : 2;
+    };
+    const ranks = new Map(paths.filter((path) => !isNoise(path)).map((path) => [path, rank(path)]));
+    return [...ranks].sort((a, b) => a[1] - b[1]).map(([path]) => path);
+  }
+
   function keepCopies(paths: string[]): void {
-    const rank = (path: string): number => (mayHoldSecrets(path) ? 0 : users.files.get(path)?.loose ? 1 : 2);
     let room = COPIES.bytesInAll;
-    for (const path of paths.toSorted((a, b) => rank(a) - rank(b)).slice(0, COPIES.count)) {
+    for (const path of sortByWorth(paths).slice(0, COPIES.count)) {
       const [file, size] = [users.files.get(path), statOf(top, path)?.size ?? 0];
-      if (!file || isNoise(path) || size > Math.min(COPIES.bytesEach, room)) continue;
+      if (!file || size > Math.min(COPIES.bytesEach, room)) continue;
       file.kept = copyEntry(join(top, path), copyAt(path));
       room -= size;
     }
@@ -104,9 +114,11 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     findUndeclared: findUndeclaredPackages,
     isUsers,
     isChanged,
-    /** The folder of the copies. */
-    copies: copyAt(""),
-    personal,
+    /** The user's files, the most valuable first. */
+    ranked(): string[] {
+      ranked ??= sortByWorth([...users.files].flatMap(([path, file]) => (isEmptyFolder(file) ? [] : path)));
+      return ranked;
+    },
     /** The noted content of the personal files. Of a link to a secret file, the present content. */
     texts: () =>
       personal().map((path) => {
@@ -123,13 +135,8 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       const now = await scan();
       const isTheirs = (path: string): boolean => (statOf(top, path)?.ctimeMs ?? 0) >= since;
       const byProducts = new Set(index().byProducts());
-      for (const path of [...users.files.keys()].filter((each) => !now.files.has(each))) {
-        // A missing secret was removed by a person, as we put back those that an agent removes. Any other file may
-        // have been removed by an agent, so its copy stays.
-        if (since > 0 && !holdsSecrets(path)) continue;
-        users.files.delete(path);
-        remove(copyAt(path));
-      }
+      // What an agent removed was put back or saved when the run stopped, so the user has removed these.
+      for (const path of users.files.keys()) if (!now.files.has(path)) users.files.delete(path);
       const taken = [...now.files].filter(
         ([path, { stamp }]) => users.files.get(path)?.stamp !== stamp && !byProducts.has(path) && isTheirs(path),
       );
@@ -143,6 +150,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
         packages,
       });
       isNoted = true;
+      ranked = undefined;
     },
 
     /** The files that are new, or were written, since they were noted. */
@@ -155,13 +163,6 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       const unexamined = unexaminedIn(now).filter((path) => !users.folders.has(path));
       return [...changed, ...unexamined, ...(await findUndeclaredPackages(now))];
     },
-
-    /** The personal files that are gone or have other content now. */
-    losses: () => personal().filter(isChanged),
-
-    /** Brings back the secret files that are gone, and says which. */
-    putBackSecrets: () =>
-      personal().filter((path) => holdsSecrets(path) && !statOf(top, path) && copyEntry(copyAt(path), join(top, path))),
 
     /** Runs `work`, and makes again the user's empty folders that it removed. */
     async keepingFolders(work: () => Promise<void>): Promise<void> {

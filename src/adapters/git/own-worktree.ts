@@ -1,5 +1,4 @@
 // A worktree in which a whole run works, on a branch of its own, while the user goes on in their checkout.
-import { rm } from "node:fs/promises";
 import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isByProduct, isSource } from "../../checks/by-products.ts";
@@ -13,11 +12,11 @@ import type { Move } from "../copies/repoint.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom } from "../disk/paths.ts";
-import { contentOf, hasContent, isLarge, makeFolder, statOf } from "./disk.ts";
+import { isGiven } from "../keep/worktrees.ts";
+import { isLarge, makeFolder, statOf } from "./disk.ts";
 import { locateFiles, takeInventory, unexaminedIn } from "./inventory.ts";
 import { addEmptyWorktree } from "./linked-worktree.ts";
 import { foldersOf, withFolders } from "./names.ts";
-import { isNoise } from "./noise.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { cloneInner, innerGit } from "./tracked.ts";
@@ -139,41 +138,21 @@ export async function addWorktree(
 }
 
 /**
- * The paths that would be lost with the worktree, from its top. Not among them: what is in a folder that git ignores as
- * a whole, logs and the like, the files for which `isKept` holds, and the copies that nobody has written since `madeAt`.
+ * The uncommitted work in the worktree, for which it must stay. `isWork` says whether an untracked file is in the
+ * snapshots, and `isOwn` whether the run itself writes a file. Paths are from the top.
  */
-export async function workOnlyIn(
-  worktree: Worktree,
-  madeAt: number,
-  isKept: (path: string) => boolean,
+export async function listUncommittedWork(
+  { top, checkoutTop, branch }: Worktree,
+  { isWork, isOwn }: Record<"isWork" | "isOwn", (path: string) => boolean>,
 ): Promise<string[]> {
-  const { top, checkoutTop, branch } = worktree;
   const git = gitIn(top);
   if ((await git.probe(["symbolic-ref", "-q", "HEAD"])) !== `refs/heads/${branch}`) return ["HEAD"];
-  const flags = [
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignored=matching",
-    "--ignore-submodules=none",
-  ];
-  const isCopy = (path: string): boolean =>
-    (statOf(top, path)?.ctimeMs ?? 0) <= madeAt || hasContent(join(top, path), contentOf(join(checkoutTop, path)));
+  const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
   return (await git.list(["status", ...flags])).flatMap((row) => {
-    const [state, path] = [row.slice(0, 2), row.slice(3)];
-    if (isKept(path)) return [];
-    if (state !== "??" && state !== "!!") return path;
-    const isOutput = isNoise(path) || isByProduct(path) || (state === "!!" && path.endsWith("/"));
-    return isOutput || (!path.endsWith("/") && isCopy(path)) ? [] : path;
+    const path = row.slice(3);
+    if (isOwn(path)) return [];
+    // An untracked repository is listed as its folder.
+    if (!row.startsWith("??") || path.endsWith("/")) return path;
+    return isWork(path) && !isGiven(dirname(top), join(top, path), join(checkoutTop, path)) ? path : [];
   });
-}
-
-/** A branch that has no commit of its own goes too. */
-export async function removeWorktree({ checkoutTop, top, branch, start }: Worktree): Promise<void> {
-  const git = gitIn(checkoutTop);
-  await rm(top, { recursive: true, force: true, maxRetries: 3 });
-  await git.attempt(["worktree", "remove", "--force", "--force", top]);
-  await rm(dirname(top), { recursive: true, force: true });
-  await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, start]);
 }

@@ -1,15 +1,17 @@
 import { rmSync, type Stats, writeFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import type { WorkingCopy as Handle, Workspace } from "../../engine/workspace.ts";
 import { addOverlay } from "../copies/scratch.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
+import { openKeeper } from "../keep/keeper.ts";
+import { watchUsersFiles } from "../keep/users-files.ts";
 import { asOf } from "./as-of.ts";
 import type { ApartRequest } from "./commit-apart.ts";
 import { openContents } from "./contents.ts";
 import { openCopies } from "./copies.ts";
-import { contentOf, copyEntry, isLarge, remove, renameAside, statOf } from "./disk.ts";
+import { contentOf, renameAside, statOf } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
 import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
@@ -41,14 +43,23 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const trees = treesOf(shadow);
   const own = [...options.ownFiles.map(toTop), pathFrom(shadow.top, stateFolder())];
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
-  const copies = openCopies(trees, { shadow, ownFiles, isOutput }, options.origin !== undefined);
+  const { origin = shadow.top } = options;
+  const record = dirname(folder);
+  const keeper = openKeeper(record);
+  const copies = openCopies(trees, { shadow, ownFiles, isOutput }, origin);
   const { project } = copies;
   const history: FullHistory = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
   const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
 
-  const { origin = shadow.top } = options;
+  const watchers = new WeakMap<WorkingCopy, ReturnType<typeof watchUsersFiles>>();
+
+  function findWatcher(copy: WorkingCopy): ReturnType<typeof watchUsersFiles> {
+    const watcher = watchers.get(copy) ?? watchUsersFiles(record, copy, copy.top === origin);
+    watchers.set(copy, watcher);
+    return watcher;
+  }
 
   function findVariables(top: string): Record<string, string> {
     return top === origin ? {} : variablesFor(origin, top, folder);
@@ -123,12 +134,13 @@ export async function openWorkspace(options: WorkspaceOptions) {
       editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
       byProducts: () => open().index.byProducts().map(fromTop),
       setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
+      watchLocalFiles: () => findWatcher(open()).watch(),
       guard: (globs) => open().guard(globs, settingsFiles.map(toTop)),
       usersLocalTexts: () => open().local.texts().map(inWorkFolder),
 
       putBackLocalFiles: () => ({
         changed: open().guarded.putBack().map(inWorkFolder),
-        wiped: open().local.putBackSecrets().map(fromTop),
+        wiped: findWatcher(open()).putBack().map(fromTop),
       }),
     };
   }
@@ -141,13 +153,19 @@ export async function openWorkspace(options: WorkspaceOptions) {
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
     fillSlot: copies.fillSlot,
 
-    async setAside(tree, others) {
-      return [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])].map((path) => {
-        const [file, aside] = [join(shadow.top, path), join(folder, "..", "edited", "in-the-way", path)];
-        if (isLarge(file)) return renameAside(file);
-        if (copyEntry(file, aside)) remove(file);
-        return aside;
-      });
+    isSlotReady: copies.isSlotReady,
+
+    async setAside(what, tree, others) {
+      const paths = [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])];
+      const sources = new Map(paths.map((path) => [path, join(shadow.top, path)]));
+      await keeper.keepFiles(what, sources, origin);
+    },
+
+    async keepEdits(what, name, from, to) {
+      const content = await trees.comparisons.patch(from, to);
+      if (content.length === 0) return undefined;
+      const paths = [...(await trees.differences(from, to)).keys()];
+      return keeper.keepPatch(what, { name, paths, content }, origin);
     },
 
     noteModes: async () => project.modes.note(await project.index.files(), 0),
@@ -162,12 +180,12 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
     asOf: (commit: string, now: string) => asOf(shadow, trees, project, commit, now),
 
-    /** The user's ignored files that are gone or changed, and the folder that holds them as they were. */
-    lostLocalFiles: () => ({
-      paths: project.local.losses().map(fromTop),
-      copies: project.local.copies,
-      unexamined: unexaminedIn(project.local.noted()).map(fromTop),
-    }),
+    project,
+
+    /** For a run that stops. Gives the user's ignored files that it put back. */
+    settleLocalFiles: async () => (await findWatcher(project).settle()).map(fromTop),
+
+    unexaminedFolders: () => unexaminedIn(project.local.noted()).map(fromTop),
 
     hasRemote: async () => Boolean(await repository?.git.text(["remote"])),
 
@@ -179,7 +197,6 @@ export async function openWorkspace(options: WorkspaceOptions) {
       leftOut: project.presentLarge().map(fromTop),
       changed: project.changedLarge().filter(project.local.isUsers).map(fromTop),
       notCopied: copies.tooLarge().map(fromTop),
-      dropped: copies.dropped().map(fromTop),
     }),
 
     /** Records the ignored files and modes that changed since `close` as the user's. The caller holds the run's lock. */

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Run } from "../../core/run.ts";
@@ -12,8 +12,6 @@ import { isLocked } from "./lock.ts";
 
 /** How far back a session's own run is looked for. */
 export const RECENT_RUNS = 20;
-const KEPT_RUNS = 20;
-const KEPT_MS = 14 * 24 * 3_600_000;
 
 /** Enough to find a run's folder. */
 export type RunKey = Pick<Run, "directory" | "id">;
@@ -55,7 +53,8 @@ export function liveKeys(directory: string): RunKey[] {
   return savedRuns(directory).filter(isLive);
 }
 
-function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
+/** The one that last changed first. A folder without a record has the time 0. */
+export function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
   const timeOf = (file: string): number | undefined => ifExists(() => statSync(file))?.mtimeMs;
   return listFolder(join(projectFolder(directory), "runs"))
     .map((id) => ({ directory, id }))
@@ -115,13 +114,5 @@ export function nearestProject(directory: string): string {
     if (!found && runKeys(folder).length > 0) found = folder;
     if (found === directory || existsSync(join(folder, ".git"))) return found ?? directory;
     if (folder === dirname(folder)) return directory;
-  }
-}
-
-/** Removes runs that are neither among the project's newest 20 nor from the last 14 days, and have no worktree left. */
-export function pruneRuns(directory: string, now: number): void {
-  for (const key of savedRuns(directory).slice(KEPT_RUNS)) {
-    if (now - key.savedAt > KEPT_MS && !isLive(key) && !hasWorktree(key))
-      rmSync(runFolder(key), { recursive: true, force: true });
   }
 }

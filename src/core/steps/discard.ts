@@ -5,10 +5,12 @@ import type { Task } from "../task.ts";
 export interface Discarded {
   kind: "discarded";
   patch?: string | undefined;
+  /** The snapshot that the files went back to: the task's base, with what the user has committed since. */
+  tree?: string;
 }
 
-export function onDiscarded(run: Run, task: Task, { patch }: Discarded): "discarded" {
-  if (task.slot === undefined) noteMove(run, { kind: "discard", before: task.files.tree, after: task.files.base });
+export function onDiscarded(run: Run, task: Task, { patch, tree = task.files.base }: Discarded): "discarded" {
+  if (task.slot === undefined) noteMove(run, { kind: "discard", before: task.files.tree, after: tree });
   task.patch = patch;
   task.stale = false;
   task.files.locked = [];

@@ -6,7 +6,7 @@ import { type Landed, onLanded } from "./land.ts";
 
 export interface Prepared
   extends Pick<TaskFiles, "base" | "tree" | "baseHead" | "head">,
-    Partial<Pick<TaskFiles, "lockTree" | "committed">> {
+    Partial<Pick<TaskFiles, "lockTree" | "committed" | "buried">> {
   kind: "prepared";
 }
 
@@ -19,9 +19,10 @@ export const prepare: Step<"prepare", Prepared | Landed | Discarded> = {
   onResult(run, task, result) {
     if (result.kind === "landed") return onLanded(run, task, result);
     if (result.kind === "discarded") return onDiscarded(run, task, result);
-    const { base, tree, baseHead, head, lockTree = task.files.lockTree, committed = task.files.committed } = result;
+    const { base, tree, baseHead, head, lockTree = task.files.lockTree } = result;
+    const { committed = task.files.committed, buried = task.files.buried } = result;
     const moved = tree !== task.files.tree;
-    task.files = { ...task.files, base, tree, baseHead, head, lockTree, committed };
+    task.files = { ...task.files, base, tree, baseHead, head, lockTree, committed, buried };
     task.stale = false;
     task.projectChecks ??= run.projectChecks;
     run.base ??= base;

@@ -5,10 +5,13 @@ import { putBackProtected } from "../put-back.ts";
 import { pathsOf } from "../workspace.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
-  const { task, workspace, copy } = context;
+  const { run, task, workspace, copy } = context;
   repairModeFiles(context);
   const restored = putBackProtected(context);
-  const { tree, head } = await copy.snapshot();
+  const { tree, head: found } = await copy.snapshot();
   const changes = await workspace.changes(task.files.tree, tree);
+  // A commit of the user's is not the turn's. The next step finds that the branch has moved, and builds on it.
+  const mayBeUsers = run.policy.ownsCheckout && task.slot === undefined && found !== task.files.head;
+  const head = mayBeUsers && (await workspace.findUsersCommits(task.files.baseHead)) ? task.files.head : found;
   return { kind: "checkpointed", tree, head, restored, stat: statOf(changes), changed: pathsOf(changes) };
 }

@@ -1,10 +1,12 @@
 import { isSource } from "../../checks/by-products.ts";
 import type { Obstacle } from "../../core/events.ts";
+import { commitOf } from "../../core/head.ts";
 import type { Discarded } from "../../core/steps/discard.ts";
 import { without } from "../../core/task.ts";
 import { someOf } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
+import { clearCommit } from "./land.ts";
 
 /** The snapshot with all that the task has left: its checks' by-products, and files that it had git ignore. */
 async function everythingLeft({ task, workspace, copy }: ActionContext): Promise<string> {
@@ -18,28 +20,40 @@ async function everythingLeft({ task, workspace, copy }: ActionContext): Promise
   return workspace.take((await copy.snapshot()).tree, tree, rules);
 }
 
+/** The agent's commits below one of the user's cannot leave the branch, so a new commit takes their edits back. */
+async function revertBuried(context: ActionContext, tree: string): Promise<void> {
+  const { run, task, workspace, signal, emit } = context;
+  const { baseHead: head, buried } = task.files;
+  const base = await workspace.takeCommitted(tree, head, buried);
+  if (base === tree || !run.settings.commit) return;
+  const renamed = { ...context, task: { ...task, title: "Take back the unfinished work" } };
+  const clear = (staged: string) => clearCommit(renamed, commitOf(head), staged);
+  const { commit } = await workspace.commit({ base, tree, head, clear, key: `${run.id}/back`, exactly: true, signal });
+  const text = `The branch still has unproven edits of ${task.id} to ${someOf(buried)}. Commit your files to take them back.`;
+  if (!commit) emit({ type: "warning", text });
+}
+
 export async function discard(context: ActionContext): Promise<Discarded | Obstacle> {
-  const { task, workspace, store, emit } = context;
+  const { task, workspace } = context;
+  const { baseHead, committed } = task.files;
   const moved = task.slot === undefined && (await movedHead(context));
   if (moved) return moved;
   const tree = await everythingLeft(context);
+  const base = await workspace.takeCommitted(task.files.base, baseHead, committed);
   // After a crash in the middle of this, the files are back already and the last checkpoint holds the edits.
-  const edits = await workspace.patch(task.files.base, tree === task.files.base ? task.files.tree : tree);
-  const patch =
-    edits.length > 0 ? store.keep(`patches/${task.id.replace(/[^\w.-]/g, "_").slice(0, 60)}.patch`, edits) : undefined;
+  const patch = await workspace.keepEdits(`Edits of ${task.id}`, task.id, base, tree === base ? task.files.tree : tree);
   if (task.slot === undefined) {
-    await workspace.rewind(task.files.baseHead);
+    await workspace.rewind(baseHead);
     // The next run would take ignored source that stayed for the user's, and pass on it.
     const source = (await workspace.localChanges()).filter(
       (path) => isSource(path) && !workspace.isUsersLocalFile(path),
     );
-    const aside = await workspace.setAside(task.files.base, source);
-    if (aside.length > 0)
-      emit({ type: "warning", text: `Ignored or large files of ${task.id} were moved to ${someOf(aside)}` });
-    await workspace.restore(task.files.base);
+    await workspace.setAside(`Ignored or large files of ${task.id}`, base, source);
+    await workspace.restore(base);
     workspace.restoreModes();
     await workspace.rewindInner();
+    await revertBuried(context, base);
   }
   repairModeFiles(context);
-  return { kind: "discarded", patch };
+  return { kind: "discarded", patch, tree: base };
 }

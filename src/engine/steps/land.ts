@@ -41,7 +41,11 @@ async function refused(context: ActionContext, { aboutFiles, output }: CommitRef
   return { kind: "needs_person", detail: `git refused the commit of ${context.task.id}: ${said}` };
 }
 
-async function clearCommit(context: ActionContext, parent: string, staged: string): Promise<Clearance<CommitWords>> {
+export async function clearCommit(
+  context: ActionContext,
+  parent: string,
+  staged: string,
+): Promise<Clearance<CommitWords>> {
   const { run, task, workspace } = context;
   const secrets = gatherSecrets(context.secrets, run, [task]);
   const isStory = run.policy.namesTasks && !task.followUp;

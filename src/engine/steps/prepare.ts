@@ -1,6 +1,7 @@
 import type { Obstacle, Results } from "../../core/events.ts";
+import { branchOf } from "../../core/head.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
-import type { TaskFiles } from "../../core/task.ts";
+import { type TaskFiles, union, without } from "../../core/task.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
@@ -33,20 +34,34 @@ async function adoptEdits(
   return { base: await workspace.take(base, tree, edited.filter(pathMatcher(run.settings.protect))), lockTree };
 }
 
-/** The branch moved during the stop, perhaps by a person's hand, so the task builds on it as it is. */
+/** The branch has moved, by a person's hand. The task builds on their last commit, and any of the agent's below it stay. */
 async function buildOn(
   { run, task, workspace, emit }: ActionContext,
   head: string,
   base: string,
   tree: string,
-): Promise<Pick<TaskFiles, "baseHead" | "committed">> {
-  if (!run.policy.ownsCheckout) return { baseHead: head, committed: [] };
-  const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
-  if (task.files.head !== task.files.baseHead) emit({ type: "warning", text });
+): Promise<Pick<TaskFiles, "baseHead" | "committed" | "buried">> {
+  if (!run.policy.ownsCheckout) return { baseHead: head, committed: [], buried: [] };
+  const { baseHead, committed, buried } = task.files;
   const changed = pathsOf(await workspace.changes(base, tree));
+  const users = branchOf(head) === branchOf(baseHead) && (await workspace.findUsersCommits(baseHead));
+  const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
+  if (users ? users.agentsPaths.length > 0 : task.files.head !== baseHead) emit({ type: "warning", text });
+  if (users) {
+    const theirs = new Set(users.paths);
+    return {
+      baseHead: users.head,
+      committed: union(
+        committed,
+        changed.filter((path) => theirs.has(path)),
+      ),
+      buried: without(union(buried, users.agentsPaths), users.paths),
+    };
+  }
   const open = new Set(await workspace.uncommitted(tree, changed, head));
   const earlier = await workspace.uncommitted(base, changed, head);
-  return { baseHead: head, committed: earlier.filter((path) => !open.has(path)) };
+  const inBranch = earlier.filter((path) => !open.has(path));
+  return { baseHead: head, committed, buried: union(buried, without(inBranch, committed)) };
 }
 
 /** Finds out where a task starts from; after a stop, where it goes on from. */
@@ -62,6 +77,8 @@ export async function prepare(context: ActionContext): Promise<Results["prepare"
   if (task.slot !== undefined) return prepareSlot(context, task.slot);
 
   const { tree, head } = await workspace.snapshot();
+  // Its links change the times of the files, so this comes before the guard notes those.
+  workspace.watchLocalFiles();
   await Promise.all([
     workspace.guard(run.settings.protect),
     !task.files.base && workspace.noteModes(),

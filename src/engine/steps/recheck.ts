@@ -13,7 +13,7 @@ const ROUNDS = 3;
 
 /** Takes back what the command rewrote, so that every check sees the same files. False if a person changed them too. */
 async function undoRewrites(context: ActionContext, command: string, tree: string): Promise<boolean> {
-  const { task, workspace, copy, store } = context;
+  const { task, workspace, copy } = context;
   const { changed } = await takeInWrites({ copy, snapshots: workspace }, tree);
   if (changed.length === 0) return true;
   if (task.slot !== undefined) {
@@ -22,7 +22,7 @@ async function undoRewrites(context: ActionContext, command: string, tree: strin
   }
   const { found, restored, byOthers } = await takeBackWrites(openChecker(context), tree, [command]);
   // A person may have saved one of the same files.
-  if (restored !== found) store.keep("edited/last-check.patch", await workspace.patch(restored, found));
+  if (restored !== found) await workspace.keepEdits("What the last check rewrote", "last-check", restored, found);
   return byOthers.length === 0;
 }
 

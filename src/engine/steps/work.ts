@@ -26,6 +26,7 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
   const { run, task } = context;
   const moved = task.slot === undefined && (await movedHead(context));
   if (moved) return moved;
+  context.copy.watchLocalFiles();
   const recalled = task.stage === "code" ? await context.mode.recall?.(run, task) : undefined;
   // The checkpoint is most of our time between turns, so it starts while the host is still ending this one.
   const inOrder = createQueue();

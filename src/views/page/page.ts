@@ -2,6 +2,7 @@
 import { plural } from "../../lib/text.ts";
 import { byKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
+import { describeKept } from "../report/kept.ts";
 import { price } from "../units.ts";
 import { charts } from "./chart.ts";
 import { type Diff, diffOf } from "./diffs.ts";
@@ -43,6 +44,14 @@ function lookAt({ attention, runId }: Report): Content {
   return groups.length > 0 && groups;
 }
 
+function keptList({ kept }: Report): Content {
+  const items = kept.map((row) => {
+    const { where, how } = describeKept(row);
+    return row.command ? html`<li>${row.what}. ${how} <code>${row.command}</code></li>` : html`<li>${where}</li>`;
+  });
+  return items.length > 0 && html`<ul>${items}</ul>`;
+}
+
 function resultOf({ standing, result }: TaskRow): Html {
   const [, lead = "", rest = ""] = /^([a-z ]*[a-z])[:,]? ?(.*)/s.exec(result) ?? [];
   return html`${pill(TONES[standing], lead)} ${sentence(rest)}`;
@@ -75,6 +84,7 @@ function sectionsOf({ report, tests, diff, iterations, earlier }: PageData): [id
   ];
   return [
     ["look", "Look at", lookAt(report)],
+    ["kept", "Kept", keptList(report)],
     ["work", report.request === null ? report.title || "Stories" : "The task", work(report)],
     ["proof", "The proof", tests.length > 0 ? proof : html`<p>No check was run, so no test speaks for this work.</p>`],
     ["iterations", "Iterations", iterations.length > 0 && history],

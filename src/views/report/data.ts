@@ -5,6 +5,7 @@ import { isDone, iterationCount, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
+import type { Kept } from "../../formats/kept.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
@@ -16,6 +17,7 @@ import { testsOfRun } from "../proof.ts";
 import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
 import { type Attention, attentionOf } from "./attention.ts";
+import { type KeptRow, listKept } from "./kept.ts";
 import { detailLines, placeLines, toMerge } from "./outcome.ts";
 
 const REQUEST_LIMIT = 20_000;
@@ -61,6 +63,8 @@ export interface Report {
   files: Change[];
   dependencies: Dependency[];
   attention: Attention[];
+  /** What was saved before something was destroyed, and what could not be. */
+  kept: KeptRow[];
   details: string[];
   places: string[];
   next: NextStep[];
@@ -68,6 +72,7 @@ export interface Report {
 
 export interface ReportOptions extends Reader {
   total: Total | undefined;
+  kept?: readonly Kept[];
   mask(text: string): string;
 }
 
@@ -114,7 +119,7 @@ function requestOf(run: Run): string | null {
   return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
 }
 
-export function reportOf(run: Run, { total, mask, ...reader }: ReportOptions): Report {
+export function reportOf(run: Run, { total, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
   const report: Report = {
@@ -141,6 +146,7 @@ export function reportOf(run: Run, { total, mask, ...reader }: ReportOptions): R
     files: total?.changes ?? [],
     dependencies: total?.dependencies ?? [],
     attention: attentionOf(run, total),
+    kept: reader.inPullRequest ? [] : listKept(run, kept),
     details: present(detailLines(run)),
     places: present(placeLines(run, total)),
     next: nextSteps(run, reader, total),

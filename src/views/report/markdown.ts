@@ -6,6 +6,7 @@ import { codeBlock, codeSpan, folded, markdownTable, sentence, words } from "../
 import { dotted, type Field, price } from "../units.ts";
 import { byKind } from "./attention.ts";
 import { iterationSpans, notableTasks, type Report } from "./data.ts";
+import { describeKept } from "./kept.ts";
 
 /** GitHub refuses a longer body. */
 export const BODY_LIMIT = 65_536;
@@ -19,6 +20,14 @@ function attentionPart({ attention }: Report, rows: number): Field {
     paragraphs(`**${title}**`, bullets([...texts.map((text) => sentence(text)), more > 0 && `and ${more} more`])),
   );
   return groups.length > 0 && paragraphs("### ⚠️ Look at", ...groups);
+}
+
+function keptPart({ kept }: Report, rows: number): Field {
+  const items = kept.slice(0, rows).map((row) => {
+    const { where, how } = describeKept(row);
+    return row.command ? `${words(row.what, 300)}. ${words(how, 700)} ${codeSpan(row.command)}` : words(where, 1000);
+  });
+  return kept.length > 0 && paragraphs("### Kept", bullets(items), rest(kept.length - rows, "item"));
 }
 
 function workPart({ tasks, request, issue }: Report, rows: number): Field {
@@ -67,6 +76,7 @@ function render(report: Report, rows: number, note?: string): string {
       bullets([...report.proof, ...report.details.slice(0, rows)].map((line) => sentence(line))),
       note,
       attentionPart(report, rows),
+      keptPart(report, rows),
       workPart(report, rows),
       filesPart(report, rows),
       iterationsPart(report, rows),

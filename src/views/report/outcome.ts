@@ -49,7 +49,6 @@ export function placeLines(run: Run, total: Total | undefined): Field[] {
   const byProducts = total?.byProducts ?? [];
   return [
     ...worktreeLines(run, total?.worktree),
-    ...run.tasks.map(({ id, patch }) => patch && `Edits of ${id}: ${patch}`),
     byProducts.length > 0 && `Made by checks or hooks, and not part of the work: ${someOf(byProducts, 5)}`,
     run.workdir !== run.directory &&
       run.tasks.length > 0 &&

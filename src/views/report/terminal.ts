@@ -4,8 +4,11 @@ import { withoutWorkflowCommands } from "../inert.ts";
 import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
 import { byKind } from "./attention.ts";
 import { iterationSpans, notableTasks, type Report } from "./data.ts";
+import { describeKept } from "./kept.ts";
 
 const ROWS = { clean: 8, notable: 30, files: 6, ofOneKind: 12 };
+/** Patches come last, as the table of tasks already shows that there are some. */
+const KEPT_ORDER = ["lost", "commit", "files", "patch"];
 const THE_REST = "ralph-loop report --markdown";
 
 function iterationTable({ iterations }: Report): Field {
@@ -46,6 +49,17 @@ function attentionLines({ attention }: Report): Field {
   return items.length > 0 && `\nLook at:\n${items.map((text) => `! ${text}\n`).join("")}`;
 }
 
+function keptLines({ kept }: Report): Field {
+  const sorted = kept.toSorted((a, b) => KEPT_ORDER.indexOf(a.kind) - KEPT_ORDER.indexOf(b.kind));
+  const rows = sorted.slice(0, ROWS.ofOneKind).map((row) => {
+    const { where, how } = describeKept(row);
+    if (!row.command) return `Lost: ${oneLine(where, 1000)}`;
+    return `Kept: ${oneLine(where, 1000)}\n  ${oneLine(how, 700)} ${row.command.replace(/\s/g, " ")}`;
+  });
+  const more = kept.length - rows.length;
+  return rows.length > 0 && lines(...rows, more > 0 && `and ${more} more that were kept: ${THE_REST}`);
+}
+
 export function terminalReport(report: Report): string {
   const single = (text: string): string => oneLine(text, 1000);
   return withoutWorkflowCommands(
@@ -57,6 +71,7 @@ export function terminalReport(report: Report): string {
       ...report.proof,
       fileLines(report),
       attentionLines(report),
+      keptLines(report),
       ...[...report.places, ...report.details].map(single),
       report.toMerge ?? false,
       `Next: ${dotted(...report.next.map(({ command }) => single(command)))}`,

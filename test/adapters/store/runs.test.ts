@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { pruneRuns } from "../../../src/adapters/keep/prune.ts";
 import { tryLock } from "../../../src/adapters/store/lock.ts";
-import { everyRunKey, loadRun, lockFolder, pruneRuns, readRun, runKeys } from "../../../src/adapters/store/runs.ts";
+import { everyRunKey, loadRun, lockFolder, readRun, runKeys } from "../../../src/adapters/store/runs.ts";
 import { runIn, stored, useScratchState } from "../../support/records.ts";
 
 useScratchState();
@@ -12,18 +13,18 @@ const ids = (keys: { id: string }[]) => keys.map(({ id }) => id);
 const aged = (...days: number[]) => days.map((age) => stored(runIn("/project", `${age}`), NOW - age * DAY));
 const twenty = (from: number, step: number) => Array.from({ length: 20 }, (_, index) => from + index * step);
 
-test("the newest 20 runs are kept however old", () => {
+test("the newest 20 runs are kept however old", async () => {
   const kept = aged(...twenty(100, 1));
   aged(200);
-  pruneRuns("/project", NOW);
+  await pruneRuns("/project", NOW);
   expect(ids(runKeys("/project"))).toEqual(ids(kept));
 });
 
-test("beyond 20, so are those of the last 14 days, a live one, and other projects'", () => {
+test("beyond 20, so are those of the last 14 days, a live one, and other projects'", async () => {
   aged(...twenty(0, 0.25), 13.9, 14.1);
   tryLock(lockFolder(aged(30)[0]));
   stored(runIn("/other", "old"), DAY);
-  pruneRuns("/project", NOW);
+  await pruneRuns("/project", NOW);
   expect(ids(everyRunKey()).slice(20)).toEqual(["13.9", "30", "old"]);
 });
 

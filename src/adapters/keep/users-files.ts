@@ -1,0 +1,127 @@
+// The user's ignored files while an agent works in their checkout. Each gets a hard link in the run's record, which
+// costs no space and outlasts `git clean`, so a file of any size can be put back as it last was.
+import { linkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isOutput } from "../../checks/by-products.ts";
+import { holdsSecrets } from "../../lib/secret-files.ts";
+import { digest } from "../../lib/text.ts";
+import { tolerating } from "../disk/files.ts";
+import { copyEntry, makeFolder, namesIn, remove, stampOf, statOf } from "../git/disk.ts";
+import { onDisk, withFolders } from "../git/names.ts";
+import type { WorkingCopy } from "../git/working-copy.ts";
+import { openKeeper } from "./keeper.ts";
+import { judgeRemade } from "./remade.ts";
+
+const MOST_LINKS = 5000;
+const CANNOT_LINK = ["EXDEV", "EPERM", "EACCES", "EMLINK", "ENOTSUP", "ENOSYS", "ENOENT", "EEXIST", "EISDIR"];
+/** A program removes these when it ends. A journal that came back alone could damage its database. */
+const JOURNAL = /-(wal|journal)$/;
+const TRANSIENT = /-(wal|journal|shm)$|\.(pid|sw[op]|tmp)$/;
+/** File times advance in ticks of up to this length. */
+const CLOCK_TICK_MS = 12;
+
+const link = (from: string, to: string): boolean =>
+  tolerating(CANNOT_LINK, () => linkSync(onDisk(from), onDisk(to)) ?? true) ?? false;
+
+/** `isCheckout` is false for a copy, whose ignored files the user still has. Paths are from the top. */
+export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: boolean) {
+  const { top, local } = copy;
+  const links = join(record, "links");
+  const linkTo = (path: string): string => join(links, digest(path));
+  const findCopy = (path: string): string | undefined =>
+    isCheckout && statOf(linkTo(path)) ? linkTo(path) : local.copyOf(path);
+  const listWatched = (): string[] => local.ranked().slice(0, MOST_LINKS);
+  /** What was missing before the latest turn was not removed by that turn. */
+  let missingBefore = new Set<string>();
+
+  /** Whether files were written in the folder too, as when a build or a database replaces its own. */
+  const isInUse = (folder: string): boolean =>
+    namesIn(top, folder).some((name) => {
+      const stats = statOf(top, folder, name);
+      return stats?.isFile() && stampOf(stats) !== local.noted().files.get(`${folder}/${name}`)?.stamp;
+    });
+
+  function findWiped(): string[] {
+    const gone = new Set(listWatched().filter((path) => !statOf(top, path) && findCopy(path)));
+    const inUse = new Set([...new Set([...gone].map(dirname))].filter(isInUse));
+    const hasPlace = (path: string): boolean =>
+      withFolders(path).every((each) => statOf(top, each)?.isDirectory() ?? true);
+    return [...gone].filter(hasPlace).filter((path) => {
+      if (holdsSecrets(path)) return true;
+      if (missingBefore.has(path)) return false;
+      if (TRANSIENT.test(path)) return JOURNAL.test(path) && gone.has(path.replace(JOURNAL, ""));
+      return local.noted().files.get(path)?.loose || !inUse.has(dirname(path));
+    });
+  }
+
+  function putBackOne(path: string): boolean {
+    const source = findCopy(path) ?? "";
+    const file = join(top, path);
+    makeFolder(dirname(file));
+    // A file that was only moved must not share its bytes with the one that comes back.
+    const isOnlyName = source === linkTo(path) && statOf(source)?.nlink === 1;
+    return (isOnlyName && link(source, file)) || copyEntry(source, file);
+  }
+
+  const putBack = (): string[] => findWiped().filter(putBackOne);
+
+  /** The user's files that are gone or have other content, apart from output. */
+  function findHarmed(): string[] {
+    const isRemade = judgeRemade(record, top);
+    return local.ranked().filter((path) => {
+      if (TRANSIENT.test(path) || !local.isChanged(path)) return false;
+      const stats = statOf(top, path);
+      if (isOutput(path)) return !stats && !withFolders(path).some((each) => statOf(top, each));
+      return !stats || !(isRemade(path, path, stats) || copy.index.large().includes(path));
+    });
+  }
+
+  /** A file with the content from before the harm, which may be moved away. */
+  function findOriginal(path: string): string | undefined {
+    const held = statOf(linkTo(path));
+    const now = statOf(top, path);
+    const copied = local.copyOf(path);
+    if (held && !now) return linkTo(path);
+    if (copied) return copyEntry(copied, linkTo(path)) ? linkTo(path) : undefined;
+    return held && held.ino !== now?.ino ? linkTo(path) : undefined;
+  }
+
+  return {
+    /** Comes before each turn. */
+    watch(): void {
+      const watched = listWatched();
+      missingBefore = new Set(watched.filter((path) => !statOf(top, path)));
+      if (!isCheckout || statOf(links)) return;
+      makeFolder(links);
+      for (const path of watched) if (statOf(top, path)?.isFile()) link(join(top, path), linkTo(path));
+    },
+
+    /** Brings back the files that the turn has removed, and says which. */
+    putBack,
+
+    /** For a run that stops: puts back what it can and says which, saves the other originals, and names the rest. */
+    async settle(): Promise<string[]> {
+      if (!isCheckout || !statOf(links)) return [];
+      const restored = putBack();
+      const keeper = openKeeper(record);
+      const named = new Set(keeper.list().flatMap(({ what, paths }) => (what.startsWith("Your") ? paths : [])));
+      const originals = new Map<string, string>();
+      const lost = [...local.noted().folders].flatMap(([path, kind]) =>
+        (kind === "large" || basename(path) === ".git") && !statOf(top, path) && !named.has(path) ? path : [],
+      );
+      for (const path of findHarmed().filter((each) => !named.has(each))) {
+        const original = findOriginal(path);
+        if (original) originals.set(path, original);
+        else lost.push(path);
+      }
+      await keeper.keepFiles("Your ignored files as they were before the run", originals, top);
+      keeper.nameLost("Your ignored files that were changed or removed, with no copy", lost, top);
+      const hadLinks = namesIn(links).length > 0;
+      remove(links);
+      // Removing a link changes its file's time, which must not read as an edit made after the stop.
+      if (hadLinks) await sleep(CLOCK_TICK_MS);
+      return restored;
+    },
+  };
+}

@@ -1,0 +1,128 @@
+// Empties and removes a worktree: the run's own, or a parallel worker's. Each lies alone in a folder, its holder.
+import { chmodSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { SIDE_FOLDER } from "../copies/side-folder.ts";
+import { listFolder, tolerating, uniqueName } from "../disk/files.ts";
+import { giveWay } from "../disk/give-way.ts";
+import { findAbandoned } from "../git/authors.ts";
+import { contentOf, filesAt, hasContent, isLarge, makeFolder, namesIn, statOf } from "../git/disk.ts";
+import { onDisk, textOfNames } from "../git/names.ts";
+import { isLinkedWorktree, isNoise, isYarnInstall, kindOfFolder } from "../git/noise.ts";
+import { type Git, gitIn } from "../git/run.ts";
+import { innerGit } from "../git/tracked.ts";
+import type { WorkingCopy } from "../git/working-copy.ts";
+import { openKeeper } from "./keeper.ts";
+import { judgeRemade } from "./remade.ts";
+
+/** The time of this file says when the holder had all that it was given. */
+export const readyFileIn = (holder: string): string => join(holder, "ready");
+
+/** Whether the file is as the worktree got it, or as the user has it at `original`. */
+export function isGiven(holder: string, file: string, original: string): boolean {
+  const changedAt = statOf(file)?.ctimeMs ?? 0;
+  const madeAt = statOf(holder)?.birthtimeMs ?? 0;
+  if (madeAt <= changedAt && changedAt <= (statOf(readyFileIn(holder))?.ctimeMs ?? 0)) return true;
+  return !isLarge(original) && hasContent(file, contentOf(original));
+}
+
+/** The git folder of the repository at `folder`, if that has commits of its own that no remote has. */
+async function findUnpushed(folder: string): Promise<string | undefined> {
+  const link = /^gitdir: (.*)/.exec(contentOf(join(folder, ".git"))?.toString("utf8") ?? "")?.[1];
+  const gitDir = resolve(folder, link ?? ".git");
+  // A clone that we made borrows all its objects. A link is followed only to a submodule of a worktree.
+  if (link && !/[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/.test(gitDir)) return undefined;
+  if (filesAt(join(gitDir, "objects")).every((file) => basename(file) === "alternates")) return undefined;
+  const { code, stdout } = await innerGit(folder, ".").attempt(["rev-list", "-1", "--all", "--not", "--remotes"]);
+  return code !== 0 || stdout.length > 0 ? gitDir : undefined;
+}
+
+interface Search {
+  /** The folder that `roots` are in, and the user's folder that it stands for. */
+  from: string;
+  into: string;
+  roots: readonly string[];
+  skips(path: string): boolean;
+}
+
+/** What is at or below the roots, is new or changed, and cannot be made again. Gives each path with its place. */
+async function findUnique(record: string, holder: string, search: Search): Promise<Map<string, string>> {
+  const { from, into } = search;
+  const isRemade = judgeRemade(record, from);
+  const unique = new Map<string, string>();
+
+  async function walk(path: string, root: string): Promise<void> {
+    await giveWay();
+    const file = join(from, path);
+    const stats = statOf(file);
+    if (!stats || isNoise(path) || isYarnInstall(path) || search.skips(path)) return;
+    if (basename(path) === ".git") {
+      const gitDir = isRemade(path, root, stats) ? undefined : await findUnpushed(dirname(file));
+      if (gitDir) unique.set(path, gitDir);
+    } else if (stats.isDirectory()) {
+      if (kindOfFolder(file, true) && !isLinkedWorktree(file)) return;
+      for (const name of namesIn(file)) await walk(`${path}/${name}`, root);
+    } else if (stats.isFile() || stats.isSymbolicLink()) {
+      if (!isRemade(path, root, stats) && !isGiven(holder, file, join(into, path))) unique.set(path, file);
+    }
+  }
+
+  for (const root of search.roots) await walk(root, root);
+  return unique;
+}
+
+/**
+ * Saves what only the worktree has, apart from the files of its latest snapshot: ignored and large files, inner
+ * repositories, what was written beside it, and commits on no branch. `origin` is the top of the user's checkout.
+ */
+export async function rescueWorktree(record: string, copy: WorkingCopy, origin: string, name: string): Promise<void> {
+  const { top, index, local } = copy;
+  const holder = dirname(top);
+  const keeper = openKeeper(record);
+  const others = await index.git.list(["ls-files", "-z", "--others", "--directory"]);
+  const inner = (await index.tracked()).inner.map((root) => `${root}/.git`);
+  const inside: Search = {
+    from: top,
+    into: origin,
+    roots: [...others.map((path) => path.replace(/\/$/, "")), ...inner],
+    skips: (path) => index.isOwn(path) || local.noted().folders.get(path) === "dependencies",
+  };
+  const beside: Search = {
+    from: holder,
+    into: dirname(origin),
+    roots: namesIn(holder),
+    skips: (path) => [top, readyFileIn(holder), join(holder, SIDE_FOLDER)].includes(join(holder, path)),
+  };
+  await keeper.keepFiles(`Files from ${name}`, await findUnique(record, holder, inside), inside.into);
+  await keeper.keepFiles(`Files from beside ${name}`, await findUnique(record, holder, beside), beside.into);
+  for (const { commit, subject } of statOf(top, ".git") ? await findAbandoned(gitIn(top)) : [])
+    await keeper.keepCommit(`The commit "${subject}", on no branch in ${name}`, commit, origin);
+}
+
+/** Node's own `rm` takes several times as long for a folder of dependencies. */
+async function deleteFolder(folder: string): Promise<void> {
+  await giveWay();
+  const list = () => readdirSync(onDisk(folder), { withFileTypes: true, encoding: "buffer" as "utf8" });
+  // Go makes the folders of its modules read-only.
+  if (~(statOf(folder)?.mode ?? 0o700) & 0o700) chmodSync(onDisk(folder), 0o700);
+  for (const entry of tolerating(["ENOENT"], list) ?? []) {
+    const path = join(folder, textOfNames(Buffer.from(entry.name)));
+    if (entry.isDirectory()) await deleteFolder(path);
+    else tolerating(["ENOENT"], () => unlinkSync(onDisk(path)));
+  }
+  tolerating(["ENOENT"], () => rmdirSync(onDisk(folder)));
+}
+
+/**
+ * Removes a holder that has been rescued, or in which no agent has worked. It is first renamed, so that a crash never
+ * leaves half a worktree. `git` works in the repository that lists the `tops` as worktrees.
+ */
+export async function removeHolder(record: string, holder: string, git: Git | undefined, tops: string[]) {
+  const trash = join(record, "trash");
+  if (statOf(holder)) {
+    makeFolder(trash);
+    renameSync(holder, join(trash, uniqueName()));
+  }
+  // Git refuses a folder that is no worktree, or a half-made one.
+  for (const top of tops) await git?.attempt(["worktree", "remove", "--force", "--force", top]);
+  for (const name of listFolder(trash)) await deleteFolder(join(trash, name));
+}
