@@ -90,7 +90,7 @@ export function valuesToMaskIn(text: string, path = ".env"): string[] {
 
 /** Whether a file that holds the value has copied it. Masking also hides shorter ones, where a mistake costs nothing. */
 export function isUnmistakable(value: string): boolean {
-  return value.length >= (/^[a-z _-]+$|^[A-Z _-]+$|^\d+$/.test(value) ? 12 : 8);
+  return value.length >= (/^[A-Z]?[a-z _-]+$|^[A-Z _-]+$|^\d+$/.test(value) ? 12 : 8);
 }
 
 /** Whether the value seems to be somebody's real password or key, and no stand-in such as `dev_password_123`. */

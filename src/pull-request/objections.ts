@@ -42,9 +42,9 @@ async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
   const commits = union(leaks.flatMap(({ commit }) => commit ?? []));
   const remedy =
     commits.length > 0
-      ? `A later commit cannot take a secret back. Run \`${await spellReset(project, commits)}\`, which keeps the files, and commit them again without it`
-      : `Take the secret out${worktree && existsSync(workdir) ? ` in ${workdir}` : ""}`;
-  return `${someOf(leaks.map(describeLeak), LISTED)}. ${remedy}, then run ${AS_IS}. If it is no secret, push it yourself first.`;
+      ? `Otherwise it must leave the history too: run \`${await spellReset(project, commits)}\`, which keeps the files, and commit them again without it`
+      : `Otherwise take it out${worktree && existsSync(workdir) ? ` in ${workdir}` : ""}`;
+  return `${someOf(leaks.map(describeLeak), LISTED)}. If that is no secret, push it yourself first. ${remedy}, then run ${AS_IS}.`;
 }
 
 async function listCommits({ repository }: Project, ids: string[]): Promise<string> {
@@ -53,10 +53,13 @@ async function listCommits({ repository }: Project, ids: string[]): Promise<stri
   return `${subjects.join("; ")}${ids.length > 3 ? "; …" : ""}`;
 }
 
-function explainFiles({ run }: Project, files: string[]): string {
+/** With a secret in the work, the user's edit may well be the one that took it out. */
+function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): string {
+  const found = `What you have of ${someOf(files, LISTED)} is not what the run left.`;
+  if (hasLeaks) return `${found} That command sends your version, unchecked, as a draft.`;
   const isRewound = lastRewind(run)?.of !== undefined && lastRewind(run)?.n === lastIterationNumber(run);
   const back = isRewound ? "Take the rewind back with `ralph-loop rewind back`" : "Take your changes back";
-  return `What you have of ${someOf(files, LISTED)} is not what the run left. ${back}, or send it unchecked, as a draft, with ${AS_IS}.`;
+  return `${found} ${back}, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
 
 const explainLeft = (left: string[]): string =>
@@ -96,7 +99,7 @@ export async function explainObjections(
   const parts = [
     "Nothing was pushed.",
     leaks.length > 0 && (await explainLeaks(project, leaks)),
-    files.length > 0 && explainFiles(project, files),
+    files.length > 0 && explainFiles(project, files, leaks.length > 0),
     left.length > 0 && explainLeft(left),
     earlier.length > 0 && (await explainEarlier(project, earlier, push)),
     later.length > 0 && (await explainLater(project, later)),

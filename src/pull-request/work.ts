@@ -7,7 +7,7 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { branchOf, commitOf } from "../core/head.ts";
 import { taskInProject } from "../core/rewind.ts";
 import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
-import { type Task, union, without } from "../core/task.ts";
+import { union, without } from "../core/task.ts";
 import { pathsOf } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 
@@ -42,8 +42,6 @@ function findUncommittedTree(run: Run): string | undefined {
   return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
 }
 
-const findUnfinishedStory = (run: Run): Task | undefined => (run.policy.namesTasks ? taskInProject(run) : undefined);
-
 export const listChanged = async ({ workspace }: Project, from: string, to: string): Promise<string[]> =>
   pathsOf(await workspace.listVersions(from, to));
 
@@ -53,7 +51,9 @@ async function listCommitted(
   landed: string,
 ): Promise<string[]> {
   const commits = await readCommits(repository, (await findRange(repository, [landed], [start])).ids);
-  const own = commits.filter(({ message }) => message.includes(`${TRAILER}: ${run.id}/`));
+  // A rebase changes a commit's id, and a hook may change its message.
+  const ids = new Set(run.tasks.map(({ commit }) => commit));
+  const own = commits.filter(({ id, message }) => ids.has(id) || message.includes(`${TRAILER}: ${run.id}/`));
   return own.flatMap(({ files }) => pathsOf(files)).map(workspace.fromTop);
 }
 
@@ -67,12 +67,12 @@ async function listUncommitted(project: Project, base: string, tree: string): Pr
   return without(changed, others);
 }
 
-/** Without the commits that the agent made for a story that has not passed. */
+/** Without the commits that the agent made for a task that has not landed. Landing would replace them. */
 async function findTip({ run, repository }: Project): Promise<string | undefined> {
   const branch = workBranchOf(run);
   const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
-  const story = findUnfinishedStory(run);
-  return story && tip === commitOf(story.files.head) ? commitOf(story.files.baseHead) : tip;
+  const task = run.policy.ownsCheckout ? taskInProject(run) : undefined;
+  return task && tip === commitOf(task.files.head) ? commitOf(task.files.baseHead) : tip;
 }
 
 /** The files on disk, without the edits of a story that has not passed. Where the user has left the branch, its tip. */
@@ -84,7 +84,7 @@ async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Wo
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;
   const { tree: onDisk } = await workspace.snapshot();
-  const story = findUnfinishedStory(run)?.files;
+  const story = run.policy.namesTasks && taskInProject(run)?.files;
   if (!story) return onDisk;
   const unfinished = await listChanged(project, story.base, story.tree);
   return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));

@@ -110,6 +110,20 @@ test("fixtures, stand-ins and common values are no secrets", async () => {
   expect(outcomes).toEqual(["passed"]);
 });
 
+test("a secret that becomes known after the inspection stops the commit", async () => {
+  const directory = gitProject({ ".gitignore": ".env\n", ...storyFile(story("a")) });
+  const { outcomes } = await stories(
+    directory,
+    {},
+    {
+      ...doing("echo Vq7-lantern-42x > a.txt", "echo fine > a.txt"),
+      reviewer: () => writeFiles(directory, { ".env": "API_KEY=Vq7-lantern-42x\n" }),
+    },
+  );
+  expect(outcomes).toEqual([expect.stringContaining("a.txt: copied content of .env"), "passed"]);
+  expect(git(directory, "log", "--all", "-p")).not.toContain("lantern");
+});
+
 test("a secret that a hook stages is in no commit", async () => {
   const directory = gitProject({ ".gitignore": ".env\n", ...storyFile(story("a")) });
   writeFiles(directory, {

@@ -84,7 +84,7 @@ test("a draft of unfinished work is followed by the finished work, with no force
   const directory = gitProject();
   const bare = withRemote(directory);
   git(bare, "config", "receive.denyNonFastForwards", "true");
-  const half = { worker: ({ write }) => write({ "half.txt": "half" }) ?? "More to do." };
+  const half = { worker: ({ sh }) => sh("echo half > half.txt; git add .; git commit -qm Half") ?? "More to do." };
   const { run } = await ralph(directory, ["Work", "--worktree", "--no-verify", "--max", "1"], half);
   await packed(directory, ["pr"]);
   expect(git(bare, "ls-tree", "--name-only", run.worktree.branch)).toBe("README.md\nhalf.txt");

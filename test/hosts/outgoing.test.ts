@@ -65,7 +65,7 @@ describe("a secret", () => {
     writeFiles(directory, { ".env": `API_KEY=${SECRET}\n` });
     await ralph(directory, ["Do the work", "--max", "1", ...QUICK], doing("cp .env config.txt; touch a.txt"));
     expect(await stop("--dry-run")).toContain("config.txt holds content of .env");
-    expect(await stop("--as-is")).toContain("Take the secret out, then run `ralph-loop pr --as-is`");
+    expect(await stop("--as-is")).toContain("take it out, then run `ralph-loop pr --as-is`");
     sh(directory, "rm config.txt");
     expect(sent(await pr("--as-is"))).toEqual(["a.txt"]);
   });

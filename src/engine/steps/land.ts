@@ -47,6 +47,7 @@ export async function clearCommit(
   staged: string,
 ): Promise<Clearance<CommitWords>> {
   const { run, task, workspace } = context;
+  await context.secrets.refresh();
   const secrets = gatherSecrets(context.secrets, run, [task]);
   const isStory = run.policy.namesTasks && !task.followUp;
   // Any other title is the start of the task's text, and may be cut in the middle of a secret.
