@@ -115,3 +115,11 @@ test("every place in the pipeline can be reached, but for those that the run's e
   const targets = new Set<string>(Object.values(PIPELINE).flatMap((ways) => Object.values(ways)));
   expect(Object.keys(PIPELINE).filter((row) => !targets.has(row))).toEqual(["recheck", "resume"]);
 });
+
+test("only the gate for all that leaves clears a value, and only one adapter pushes", () => {
+  const files = (pattern: RegExp) => [...new Set(linesMatching(pattern, sources).map((line) => line.split(":")[0]))];
+  expect({ clears: files(/\bas Cleared</), pushes: files(/\["push",/) }).toEqual({
+    clears: ["engine/outgoing.ts"],
+    pushes: ["adapters/git/remote.ts"],
+  });
+});

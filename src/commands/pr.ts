@@ -12,7 +12,8 @@ import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
-import { describeDifferences, describeGaps, explainObjections } from "../pull-request/objections.ts";
+import { describeEarlier, describeUnchecked } from "../pull-request/notes.ts";
+import { explainObjections } from "../pull-request/objections.ts";
 import { findDifferences, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
 import { listCargo, planPush } from "../pull-request/push.ts";
 import { notePushed, readPushed } from "../pull-request/pushed.ts";
@@ -56,8 +57,8 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
   if (!proposal.tree && (await findRange(project.repository, [proposal.commit], [work.start])).ids.length === 0)
     throw new InputError("Nothing of the run's work is left to propose. See `ralph-loop diff`.");
 
-  const unchecked = describeDifferences(differences);
-  const notes = [...unchecked, ...(await describeGaps(project, work, proposal, target))].map(mask);
+  const unchecked = await describeUnchecked(project, work, proposal, differences);
+  const notes = [...unchecked, ...(await describeEarlier(project, work, target))].map(mask);
   const isDraft = !isDone(run) || unchecked.length > 0;
   return { order: clearance.cleared, title, body: mask(bodyOf(report, notes)), notes, isDraft };
 }

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
-import { findRepository, headOf } from "../adapters/git/repository.ts";
+import { findRepository } from "../adapters/git/repository.ts";
 import { pruneRuns } from "../adapters/keep/prune.ts";
 import { launcherFor } from "../adapters/process/launcher.ts";
 import { createShell } from "../adapters/process/shell.ts";
@@ -26,7 +26,6 @@ import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
-import { branchOf } from "../core/head.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { afterResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
@@ -137,7 +136,7 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
   if (planned.settings.worktree) await (await import("./uncommitted-checks.ts")).refuseUncommittedChecks(planned);
   const worktrees = planned.settings.worktree ? await import("./worktree.ts") : undefined;
   const repository = await findRepository(planned.directory);
-  const beganOn = repository && branchOf(await headOf(repository));
+  const beganOn = (await repository?.git.text(["branch", "--show-current"])) || undefined;
   const run = { ...((await worktrees?.inWorktree(planned)) ?? planned), beganOn };
   const isTooLarge = run.directory === homedir() || run.directory === dirname(run.directory);
   if (isTooLarge && !repository) {

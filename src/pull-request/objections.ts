@@ -1,20 +1,17 @@
-// Why a push was stopped and what to do about it, and what the reader of one that went ahead must know.
+// Why a push was stopped, and what to do about it.
 import { existsSync } from "node:fs";
-import { findRange } from "../adapters/git/commits.ts";
 import { isAncestor } from "../adapters/git/remote.ts";
 import { resolveName } from "../adapters/git/repository.ts";
-import { isSource } from "../checks/by-products.ts";
 import { branchOf } from "../core/head.ts";
 import { lastRewind } from "../core/rewind.ts";
 import { lastIterationNumber, workBranchOf } from "../core/run.ts";
-import { union, without } from "../core/task.ts";
+import { union } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
-import type { Differences, Objections } from "../engine/outgoing.ts";
+import type { Objections } from "../engine/outgoing.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
 import { argument } from "../views/next.ts";
-import type { Proposal } from "./proposal.ts";
 import type { Target } from "./target.ts";
-import { listChanged, type Project, type Work } from "./work.ts";
+import type { Project, Work } from "./work.ts";
 
 const AS_IS = "`ralph-loop pr --as-is`";
 const LISTED = 5;
@@ -105,33 +102,4 @@ export async function explainObjections(
     later.length > 0 && (await explainLater(project, later)),
   ];
   return oneLine(parts.filter(Boolean).join(" "), Number.POSITIVE_INFINITY);
-}
-
-/** What the reader of a pull request must know of the differences that the user has sent along. */
-export function describeDifferences({ files, left, later }: Differences): string[] {
-  return [
-    files.length > 0 && `Changed since the run, and not checked: ${someOf(files, 10)}`,
-    left.length > 0 && `Not in this pull request, as no commit here can hold them: ${someOf(left, 10)}`,
-    later.length > 0 &&
-      `The branch has ${plural(later.length, "commit")} beside the run's, which this report does not cover.`,
-  ].flatMap((note) => note || []);
-}
-
-/** What the pull request holds beyond the run's work, and what the checks had beyond the pull request. */
-export async function describeGaps(
-  project: Project,
-  work: Work,
-  { commit }: Proposal,
-  target: Target,
-): Promise<string[]> {
-  const { run, repository, workspace } = project;
-  const earlier = target.baseTips.length > 0 ? (await findRange(repository, [work.start], target.baseTips)).ids : [];
-  const beside = without(await listChanged(project, work.landed, work.tree), [...work.paths, ...run.policy.ownFiles]);
-  const unsent = await workspace.uncommitted(work.tree, beside.filter(isSource), commit);
-  return [
-    earlier.length > 0 &&
-      `The branch has ${plural(earlier.length, "commit")} from before the run, which this report does not cover.`,
-    unsent.length > 0 &&
-      `The checks also ran on uncommitted work in ${plural(unsent.length, "source file")}, which this pull request lacks.`,
-  ].flatMap((note) => note || []);
 }

@@ -89,14 +89,18 @@ describe("a secret", () => {
     expect(everything()).not.toContain(SECRET);
   });
 
-  test("is found in binary, packed, encoded and very large files", async () => {
+  test("is found in binary, packed, encoded and large files", async () => {
     const { directory, loop, stop } = project();
     git(directory, "switch", "-qc", "feature");
     vi.stubEnv("SHOP_TOKEN", SECRET);
     await loop("touch a.txt");
     const files = {
-      "large.bin": Buffer.concat([Buffer.alloc(51 << 20), Buffer.from(SECRET)]),
+      // The secret lies across two of the pieces in which a large file is searched.
+      "large.bin": Buffer.concat([Buffer.alloc((8 << 20) - 5), Buffer.from(SECRET)]),
       "backup.gz": gzipSync(`token: ${SECRET} `.repeat(9)),
+      "backup.zip": execFileSync("git", ["archive", "--format=zip", "HEAD"], {
+        cwd: gitProject({ a: SECRET.repeat(9) }),
+      }),
       "windows.txt": Buffer.from(`\ufeff${SECRET}`, "utf16le"),
       "secret.yaml": Buffer.from(`user:${SECRET}`).toString("base64"),
     };
@@ -182,7 +186,7 @@ describe("what the user has changed since the run", () => {
     await loop("echo '// more' >> draft.js; touch a.txt");
     expect(await stop()).toContain("draft.js cannot be parted from your own uncommitted work");
     expect(sent(await pr("--as-is"))).toEqual(["a.txt", "draft.js"]);
-    expect(github.pulls[0].body).toContain("uncommitted work in 1 source file");
+    expect(github.pulls).toMatchObject([{ isDraft: true, body: expect.stringContaining("work in 1 source file") }]);
   });
 
   test("a story that has not passed is left out, with the commit that its agent made", async () => {

@@ -1,0 +1,45 @@
+// What the reader of a pull request must know, beside the run's report.
+import { findRange } from "../adapters/git/commits.ts";
+import { isSource } from "../checks/by-products.ts";
+import { without } from "../core/task.ts";
+import type { Differences } from "../engine/outgoing.ts";
+import { plural, someOf } from "../lib/text.ts";
+import type { Proposal } from "./proposal.ts";
+import type { Target } from "./target.ts";
+import { listChanged, type Project, type Work } from "./work.ts";
+
+/** The user's own uncommitted source, which the checks had and the pull request lacks. */
+async function listUnsent(project: Project, work: Work, { commit }: Proposal): Promise<string[]> {
+  const changed = await listChanged(project, work.landed, work.tree);
+  const beside = without(changed, [...work.paths, ...project.run.policy.ownFiles]);
+  return project.workspace.uncommitted(work.tree, beside.filter(isSource), commit);
+}
+
+/** Each way in which the pull request is not what was checked. With any, it is a draft. */
+export async function describeUnchecked(
+  project: Project,
+  work: Work,
+  proposal: Proposal,
+  { files, left, later }: Differences,
+): Promise<string[]> {
+  const unsent = await listUnsent(project, work, proposal);
+  return [
+    files.length > 0 && `Changed since the run, and not checked: ${someOf(files, 10)}`,
+    left.length > 0 && `Not in this pull request, as no commit here can hold them: ${someOf(left, 10)}`,
+    later.length > 0 &&
+      `The branch has ${plural(later.length, "commit")} beside the run's, which this report does not cover.`,
+    unsent.length > 0 &&
+      `The checks also ran on uncommitted work in ${plural(unsent.length, "source file")}, which this pull request lacks.`,
+  ].flatMap((note) => note || []);
+}
+
+/** The pull request also holds what the run built on, where its target lacks that. */
+export async function describeEarlier(
+  { repository }: Project,
+  { start }: Work,
+  { baseTips }: Target,
+): Promise<string[]> {
+  const count = baseTips.length > 0 ? (await findRange(repository, [start], baseTips)).ids.length : 0;
+  if (count === 0) return [];
+  return [`The branch has ${plural(count, "commit")} from before the run, which this report does not cover.`];
+}
