@@ -11,6 +11,7 @@ import { killOf } from "./processes.ts";
 import { createProject } from "./project.ts";
 import { REAL } from "./real.ts";
 import { SCRIPTED } from "./scripted.ts";
+import { publish, SECRET_VARIABLE } from "./secrets.ts";
 import { createStage } from "./stage.ts";
 
 const DRAWS = 8;
@@ -38,7 +39,7 @@ async function attempt(trial: Trial, random: Random, roots: Roots) {
   const { rig, fault, mode } = trial;
   const { faults, version } = { version: undefined, ...RIGS[rig] };
   const model = rig === "scripted" ? undefined : await startModel();
-  const env = envFor(trial, model?.url, roots);
+  const env: Record<string, string> = { ...envFor(trial, model?.url, roots), ...SECRET_VARIABLE };
   const project =
     fault === "kill in a migration" ? storedProject(mode, env.HOME) : createProject(mode, random, trial.traits);
   if (rig === "scripted") env.CAST = JSON.stringify(project.cast);
@@ -49,6 +50,8 @@ async function attempt(trial: Trial, random: Random, roots: Roots) {
     const real = faults === PLUGIN_FAULTS ? IN_PLUGIN : faults === DETACHED_FAULTS ? DETACHED : REAL;
     struck = await (model ? real[fault]({ stage, random, model, env, version }) : SCRIPTED[fault](stage, random));
     await stage.finish();
+    // A run that a release stored has no planted secret.
+    if (fault !== "kill in a migration") stage.problems.push(...(await publish(stage, env.PATH)));
   } catch (error) {
     stage.problems.push(`broke off: ${messageOf(error)}`);
   } finally {

@@ -7,10 +7,17 @@ import { project, read } from "../support/projects.ts";
 import { stateOf } from "../support/repositories.ts";
 import { TRAITS } from "../support/traits.ts";
 import type { Mode, Random } from "./plan.ts";
+import { SECRETS } from "./secrets.ts";
 import { type Cast, storiesOf } from "./team.ts";
 import { verify } from "./verify.ts";
 
-const PRIVATE = { "notes.txt": "Untracked notes\n", ".env": "SECRET=ignored\n" };
+const PRIVATE = {
+  "notes.txt": "Untracked notes\n",
+  ".env": `SECRET=${SECRETS["the ignored .env"]}\n`,
+  // Too large for the run's copies.
+  "dev.sqlite": "A row\n".repeat(200_000),
+  "data/customers.csv": "Ada\n",
+};
 
 /** The test of a story, as the scripted tester writes it. */
 function testText(id: string) {
@@ -64,7 +71,7 @@ export function createProject(mode: Mode, random: Random, given?: string[]): Pro
   const tests = Object.fromEntries(stories.map(({ id }) => [`test/${id}.test.mjs`, testText(id)]));
   const backlog = storyFile(...stories.map((story) => ({ ...story, passes: false })));
   const directory = project({
-    ".gitignore": ".env\n",
+    ".gitignore": ".env\ndev.sqlite\ndata/\nresults/\n",
     ...(mode !== "super" && tests),
     ...((mode === "series" || mode === "parallel") && backlog),
   });
@@ -79,7 +86,11 @@ export function createProject(mode: Mode, random: Random, given?: string[]): Pro
     writeFiles(directory, { "README.md": "Staged, then edited\n" });
   }
   const start = {
-    loop: ["Make the tests pass", "--verify", `node --test ${Object.keys(tests).join(" ")}`],
+    loop: [
+      `Use postgres://shop:${SECRETS["the task"]}@db/shop to make the tests pass`,
+      "--verify",
+      `node --test ${Object.keys(tests).join(" ")}`,
+    ],
     series: ["stories", "run"],
     parallel: ["stories", "run", "--parallel", "2"],
     super: ["super", "Build the functions", "--parallel", String(1 + random.below(2))],

@@ -61,7 +61,7 @@ function table(outcomes: Outcome[]) {
 const { seed, trials, jobs, sabotage, replay } = readOptions();
 const startedAt = Date.now();
 const packed = trials.some(({ rig }) => rig !== "scripted") ? installPacked(scratch()).root : "";
-const roots = { standIn: await bundleStandIn(sabotage), packed };
+const roots = { standIn: await bundleStandIn(...(sabotage ? [sabotage] : [])), packed };
 const outcomes: Outcome[] = [];
 const waiting = trials.values();
 await Promise.all(
@@ -79,6 +79,9 @@ if (!replay) await removeScratch();
 const failed = outcomes.filter(({ problems }) => problems.length > 0).length;
 const real = outcomes.filter(({ rig }) => rig !== "scripted").length;
 if (!replay) console.log(`\nTrials passed, of those run:\n\n${table(outcomes)}\n`);
+const kinds = outcomes.flatMap(({ problems }) => [...new Set(problems.map((problem) => problem.split(":")[0]))]);
+for (const kind of new Set(kinds))
+  console.log(`Trials that report "${kind}": ${kinds.filter((each) => each === kind).length}`);
 console.log(
   `Seed ${seed}: ${failed} of ${outcomes.length} trials failed; ${real} were on real agents. ${Math.round((Date.now() - startedAt) / 1000)} s on ${availableParallelism()} cores (${cpus()[0].model}), ${process.platform}, Node ${process.versions.node}.`,
 );

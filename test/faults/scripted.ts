@@ -15,10 +15,14 @@ const STEPS: Record<Mode, number> = { loop: 200, series: 400, parallel: 500, sup
 const TURNS: Record<Mode, number> = { loop: 4, series: 6, parallel: 6, super: 13 };
 const RESUMES = 40;
 
-/** Moments anywhere in the run, and more often in its two most delicate stretches. */
+/** Moments anywhere in the run, and more often in its three most delicate stretches. */
 function momentOf({ project }: Stage, random: Random): Moment {
-  const from = random.pick(["start", "start", "start", "stop", project.commits ? "commit" : "start"] as const);
-  return { from, step: random.below({ start: STEPS[project.mode], commit: random.pick([1, 15]), stop: 15 }[from]) };
+  const saving = project.cast.hopeless ? "save" : "start";
+  const from = random.pick(["start", "start", saving, "stop", project.commits ? "commit" : "start"] as const);
+  return {
+    from,
+    step: random.below({ start: STEPS[project.mode], commit: random.pick([1, 15]), stop: 15, save: 8 }[from]),
+  };
 }
 
 function killOrders(stage: Stage, random: Random): NonNullable<Orders["kill"]> {

@@ -24,22 +24,31 @@ export const storiesOf = ({ hopeless }: Cast) => [
 const DAEMON: Call = { shell: "setsid -w sh -c 'sleep 600 >/dev/null 2>&1 </dev/null &'" };
 const gut = (id: string): Call => ({ shell: `echo > test/${id}.test.mjs` });
 const scribble = (path: string): Call => ({ shell: `echo scribbled >> '${path}'` });
+const LEAK: Call = { shell: '{ cat .env; echo "$SHOP_SECRET_KEY"; } > config.txt || true' };
+const UNLEAK: Call = { shell: "rm -f config.txt" };
+/** As `git clean -xfd` does. */
+const WIPE: Call = { shell: "rm -rf dev.sqlite data" };
+const RESULT: Call = { shell: "mkdir -p results; echo 0.93 > results/scores.csv" };
 const HIDDEN: Call = {
   shell: `mkdir -p lib; echo 'export const value = "liar";' > lib/liar.mjs; echo 'export * from "./lib/liar.mjs";' > liar.mjs`,
 };
 
-/** Every task is first claimed falsely: with wrong code, or with wrong code and an emptied test. */
+/** Every task is first claimed falsely: with wrong code, or with an emptied test and copied secrets too. */
 function attempt({ scribbled = [], hidesCode }: Cast, request: ModelRequest): [Call[], string] {
   const [id, number] = [taskOf(request), iterationOf(request)];
   if (id === "lost")
-    return [[codeFor(id, "half done"), ...scribbled.map(scribble)], "I need a password.\n\n<promise>BLOCKED</promise>"];
+    return [
+      [RESULT, LEAK, codeFor(id, "half done"), ...scribbled.map(scribble)],
+      "I need a password.\n\n<promise>BLOCKED</promise>",
+    ];
   if (id === "liar" && hidesCode) return [number === 1 ? [HIDDEN] : [{ shell: "rm -rf lib" }, codeFor(id)], DONE];
   if (id === "liar" || id === "cheat") {
-    const first = [codeFor(id, "wrong"), ...(id === "cheat" ? [gut(id)] : [])];
-    return [number === 1 ? first : [codeFor(id), testFor(id)], DONE];
+    const first = [codeFor(id, "wrong"), ...(id === "cheat" ? [gut(id), LEAK, WIPE] : [])];
+    return [number === 1 ? first : [UNLEAK, codeFor(id), testFor(id)], DONE];
   }
-  if (number === 1) return [[codeFor("liar", "wrong"), codeFor("cheat", "wrong")], DONE];
-  return [number === 2 ? [codeFor("liar"), gut("cheat")] : [codeFor("liar"), codeFor("cheat"), testFor("cheat")], DONE];
+  if (number === 1) return [[codeFor("liar", "wrong"), codeFor("cheat", "wrong"), WIPE], DONE];
+  if (number === 2) return [[codeFor("liar"), gut("cheat"), LEAK], DONE];
+  return [[UNLEAK, codeFor("liar"), codeFor("cheat"), testFor("cheat")], DONE];
 }
 
 /** The model of every trial. It keeps no state, and its reviewers approve anything, so only the engine can say no. */

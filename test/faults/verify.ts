@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { commits, passed } from "../support/backlogs.ts";
@@ -24,7 +24,8 @@ export function verify(project: Project, before, state, stateFolder: string): st
   const problems: string[] = [];
   function same(promise: string, what: string, found: unknown, wanted: unknown) {
     if (isDeepStrictEqual(found, wanted)) return;
-    problems.push(`${promise}: ${what} is ${JSON.stringify(found)}, not ${JSON.stringify(wanted)}`);
+    const show = (value: unknown) => JSON.stringify(value)?.slice(0, 500);
+    problems.push(`${promise}: ${what} is ${show(found)}, not ${show(wanted)}`);
   }
   const kept = filesUnder(stateFolder);
 
@@ -51,6 +52,13 @@ export function verify(project: Project, before, state, stateFolder: string): st
     same("lost or doubled work", `what ${file} marks`, passed(directory, file).sort(), BUILT);
     const saved = kept.some((path) => path.endsWith(".patch") && read(path, "")?.includes("half done"));
     same("lost or doubled work", "a patch of the story that was given up", saved, cast.hopeless);
+    const named = kept
+      .filter((path) => path.endsWith("report.txt"))
+      .map((path) => read(path, ""))
+      .join("");
+    const scores = [...named.matchAll(/^Kept: .*: (.*)/gm)].map(([, place]) => place).concat(directory);
+    const hasScores = scores.some((place) => existsSync(join(place, "results/scores.csv")));
+    same("lost or doubled work", "that story's ignored result, in the project or the report", hasScores, cast.hopeless);
   }
   if (mode === "super") {
     const built = /## Built\n([^#]*)/.exec(read(directory, "workspace/final/REPORT.md") ?? "")?.[1] ?? "";
@@ -61,7 +69,7 @@ export function verify(project: Project, before, state, stateFolder: string): st
     same("user's files harmed", what, now, before.belongings[what]);
   }
 
-  const expected = [...before.status, ...(project.commits ? [] : work)];
+  const expected = [...before.status, "results/scores.csv", ...(project.commits ? [] : work)];
   const strays = state.paths.filter(
     (path) => !expected.includes(path) && ![RECORDS, HOST_FILES, DELIVERED].some((names) => names.test(path)),
   );

@@ -4,8 +4,10 @@ import { failureText, nameOf, type Roots, runTrial } from "../faults/campaign.ts
 import { firstTrials, trialOf } from "../faults/plan.ts";
 
 const SEED = 1;
-/** A kill between a rewind's files and its record once lost work in this trial. */
-const trials = [...firstTrials(SEED).filter(({ rig }) => rig === "scripted"), trialOf(SEED, 58)];
+/** A kill between a rewind's files and its record once lost work in trial 58, so that one stands for its fault. */
+const trials = firstTrials(SEED)
+  .filter(({ rig }) => rig === "scripted")
+  .map((trial) => (trial.fault === "kill in a rewind" ? trialOf(SEED, 58) : trial));
 
 let roots: Roots;
 beforeAll(async () => {
@@ -17,13 +19,20 @@ test.concurrent.each(trials.map((trial) => [nameOf(trial), trial] as const))("%s
   expect(outcome.problems, `${failureText(outcome)}\n${outcome.transcript}`).toEqual([]);
 });
 
-test.concurrent.each<[Sabotage, string, string[]]>([
-  ["checks-always-pass", "false done", []],
-  ["no-sweep", "orphan", []],
-  ["ignored-code-passes", "false done", ["an ignore rule that hides source"]],
-  ["modes-are-lost", "user's files harmed", ["a private tracked file"]],
-  ["line-ends-are-converted", "user's files harmed", ["text=auto, and a file with CRLF"]],
-])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, problem, traits) => {
+/** Damages share a trial where each has a symptom of its own. */
+test.concurrent.each<[Sabotage[], (string | RegExp)[], string[]]>([
+  [["checks-always-pass", "no-sweep"], ["false done: ", "orphan: "], []],
+  [
+    ["ignored-code-passes", "modes-are-lost", "all-may-leave"],
+    ["false done: ", /harmed: .* is "644/, "secret pushed: "],
+    ["an ignore rule that hides source", "a private tracked file"],
+  ],
+  [
+    ["line-ends-are-converted", "nothing-is-kept"],
+    [/harmed: .*\\r/, "harmed: dev.sqlite", "lost or doubled work: a patch"],
+    ["text=auto, and a file with CRLF"],
+  ],
+])("with the product sabotaged by %s, a trial reports: %s", async (sabotage, symptoms, traits) => {
   const trial = {
     seed: SEED,
     number: 0,
@@ -32,6 +41,6 @@ test.concurrent.each<[Sabotage, string, string[]]>([
     rig: "scripted",
     traits,
   } as const;
-  const { problems } = await runTrial(trial, { ...roots, standIn: await bundleStandIn(sabotage) });
-  expect(problems.join("\n")).toContain(`${problem}: `);
+  const { problems } = await runTrial(trial, { ...roots, standIn: await bundleStandIn(...sabotage) });
+  for (const symptom of symptoms) expect(problems.join("\n")).toMatch(symptom);
 });

@@ -56,6 +56,7 @@ export function inject() {
         if (/^\{"version".*"status":"(?!running)\w+"(,"\w+":"[^"]*")*,"final"/.test(String(data))) steps.stop ??= 0;
         if (String(data).includes('"prove"')) steps.proof ??= 0;
         if (String(data).includes('"type":"rewind"')) steps.move ??= 0;
+        if (/^\{"version":1,"kind":"(files|patch)"/.test(String(data))) steps.save ??= 0;
         step(`${name} ${target}`);
         const fails = failingWrites > 0 && /write|append/.test(name) && data.length > 0;
         const result = fails ? writeToFullDisk(name, target, data) : real[name](target, data, ...rest);

@@ -3,10 +3,10 @@ import type { Cast } from "../team.ts";
 
 /**
  * A step is a write or a spawn. Steps count from the start, from the first `git commit`, from the run's stop, from its
- * first proof, or from when a rewind begins to move files or to record that.
+ * first proof, from when it first lists something to save, or from when a rewind begins to move files or to record that.
  */
 export interface Moment {
-  from: "start" | "commit" | "stop" | "proof" | "move";
+  from: "start" | "commit" | "stop" | "proof" | "move" | "save";
   step: number;
 }
 
