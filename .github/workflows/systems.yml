@@ -32,3 +32,22 @@ jobs:
       - run: npm run "$SCRIPT"
         env:
           SCRIPT: ${{ matrix.script }}
+
+  sandbox:
+    runs-on: macos-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci --no-audit --no-fund
+      - name: What the real sandbox shows, hides and stops
+        run: npx vitest run test/runners/sandbox.test.ts
+      - name: A backlog in the sandbox, on each real agent
+        if: ${{ !cancelled() }}
+        run: npx vitest run test/hosts/contract/{claude,codex,opencode}.test.ts -t "in a sandbox"
+      - name: What the sandbox refused
+        if: failure()
+        run: log show --last 20m --style compact --predicate 'sender == "Sandbox"' | tail -n 300

@@ -4,9 +4,10 @@ import { isDeepStrictEqual } from "node:util";
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
 import { readBytes } from "../adapters/disk/files.ts";
-import { folderAbove, projectPath } from "../adapters/disk/paths.ts";
+import { folderAbove, isWithin, projectPath } from "../adapters/disk/paths.ts";
 import { namedModels } from "../core/models.ts";
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
+import { READ_ONLY } from "../core/sandbox-allow.ts";
 import { DEFAULT_RUNTIME, isConfined, type Settings, settingsSchema } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import { decode } from "../formats/encoding.ts";
@@ -108,11 +109,17 @@ export function withCheckChoice(options: Options): Options {
   return options.verify?.length ? { ...options, check: true } : options;
 }
 
-function allowedPath(directory: string, given: string): string {
-  const path = projectPath(directory, given);
-  if (!existsSync(path))
-    throw new InputError(`--sandbox-allow: there is no ${path}. Make it first, or check the path.`);
-  return realpathSync(path);
+/** A value of --sandbox-allow as it is stored. A name is a variable's if it has a `$`, or no path has that name. */
+function resolveAllowed(directory: string, given: string): string {
+  if (/^\$\w+$/.test(given)) return given;
+  const suffix = given.endsWith(READ_ONLY) ? READ_ONLY : "";
+  const path = projectPath(directory, given.slice(0, given.length - suffix.length));
+  // A link in the project is followed now, as the agent could later lead it elsewhere.
+  if (existsSync(path)) return (isWithin(directory, path) ? realpathSync(path) : path) + suffix;
+  if (/^[A-Z_][A-Z\d_]*$/.test(given) || Object.hasOwn(process.env, given)) return `$${given}`;
+  // The shell may have put a variable's value in the place of its name.
+  const shown = /^[.~/]/.test(given) ? path : "such path or variable";
+  throw new InputError(`--sandbox-allow: there is no ${shown}. Make a path first, and name a variable without its $.`);
 }
 
 /** The settings among the options, with paths resolved. */
@@ -122,7 +129,7 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
   );
   for (const name of BUDGETS) if (given[name] === Number.POSITIVE_INFINITY) given[name] = undefined;
   for (const command of given.verify ?? []) refuseBareLauncher(command);
-  if (given.sandboxAllow) given.sandboxAllow = given.sandboxAllow.map((path) => allowedPath(directory, path));
+  if (given.sandboxAllow) given.sandboxAllow = given.sandboxAllow.map((path) => resolveAllowed(directory, path));
   return given.stateFile ? { state: true, ...given, stateFile: projectPath(directory, given.stateFile) } : given;
 }
 

@@ -115,7 +115,11 @@ export const SETTING_OPTIONS = {
     oneOf(SANDBOXES),
     "workspace-write confines the agent, the checks and the hooks. Default: none, but for Codex's own.",
   ),
-  sandboxAllow: option("--sandbox-allow PATH", LIST, "A path that the sandbox may write too. Repeatable."),
+  sandboxAllow: option(
+    "--sandbox-allow PATH",
+    LIST,
+    "A path that the sandbox may write too, PATH:ro to only read it, or the name of a variable to keep. Repeatable.",
+  ),
   worktree: option(
     "--worktree|--no-worktree",
     SWITCH,

@@ -72,4 +72,6 @@ export interface Ports {
   observer: Observer;
   /** Whether a path holds what a host or git would run outside the run's sandbox. */
   isSealed(path: string): boolean;
+  /** What a command that failed with this output lacks in the run's sandbox, and the remedy. */
+  describeSandboxLack: ((command: string, output: string) => Promise<string>) | undefined;
 }

@@ -108,7 +108,7 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
       made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming, host.signal)));
     sandbox = await sandboxOf(upcoming);
     await sandbox?.start(host.signal);
-    await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal);
+    await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
     const opening = openingOf({ run: upcoming, watchdog, inside: host.openOpenCode }, sandbox);
     agent = await openAgent(opening);
     await checkStandIns(opening);

@@ -1,51 +1,75 @@
 // A run's sandbox, if it has one. Its code is loaded only then.
 
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { isWithin, pathFrom } from "../adapters/disk/paths.ts";
+import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
+import type { EnclosureOptions } from "../adapters/sandbox/enclosure.ts";
+import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
-import { checkoutOf } from "../core/checkout.ts";
 import { namedModels } from "../core/models.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
+import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 
 export type { Sandbox };
 
-export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
+function describeEnclosure(run: Run): EnclosureOptions {
   const { settings, worktree } = run;
-  if (!isConfined(settings)) return undefined;
-  const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
   // A path in the project means the run's copy of it.
-  const inWork = (path: string): string =>
-    worktree && isWithin(worktree.checkoutTop, path) ? join(worktree.top, pathFrom(worktree.checkoutTop, path)) : path;
-  return openSandbox({
+  function inWork(path: string): string {
+    const real = realPath(path);
+    if (worktree && isWithin(worktree.checkoutTop, real))
+      return join(worktree.top, pathFrom(worktree.checkoutTop, real));
+    return path;
+  }
+  const { writable, readable, variables } = parseAllowed(settings.sandboxAllow);
+  return {
     key: run,
     since: run.startedAt,
-    allowed: settings.sandboxAllow.map(inWork),
-    visible: [checkoutOf(run), homedir()],
-    stateFolders: (
-      await Promise.all(settingsByRuntime(settings).map((own) => runtimeOf(own).stateFolders(own)))
-    ).flat(),
-    // The folder of an agent's program says nothing of its provider.
-    users: [
-      settings.runtime,
-      settings.reviewRuntime ?? "",
-      settings.agentCommand?.replace(/\S*\//g, "") ?? "",
-      ...namedModels(settings),
-    ],
-  });
+    checkout: worktree?.checkoutTop ?? run.directory,
+    allowed: { writable: writable.map(inWork), readable: readable.map(inWork), variables },
+  };
 }
+
+export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
+  const { settings } = run;
+  if (!isConfined(settings)) return undefined;
+  const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
+  const byRuntime = settingsByRuntime(settings);
+  const stateFolders = await Promise.all(byRuntime.map((own) => runtimeOf(own).stateFolders(own)));
+  const agent = {
+    runtimes: byRuntime.map(({ runtime }) => runtime),
+    command: settings.agentCommand,
+    models: [settings.model, ...namedModels(settings)],
+    stateFolders: stateFolders.flat(),
+  };
+  return openSandbox({ ...describeEnclosure(run), agent });
+}
+
+/** For any run, with or without `--sandbox`. Throws InputError, with the remedy, if the system gives us none. */
+export async function openOfflineSandboxFor(run: Run, signal?: AbortSignal): Promise<OfflineSandbox> {
+  const { openOfflineSandbox } = await import("../adapters/sandbox/offline.ts");
+  return openOfflineSandbox(describeEnclosure(run), signal);
+}
+
+const LOGIN_HINT =
+  "In the sandbox the agent has only its own login and its provider's variables. Give it another with --sandbox-allow NAME, or a file with --sandbox-allow PATH:ro.";
 
 /** The agent, with what it has left to run outside the sandbox taken away after each turn. */
 export function tidiedAfter(agent: Agent, sandbox: Sandbox): Agent {
   return {
     ...agent,
-    turn: (request, report, signal) =>
-      agent.turn(request, report, signal).finally(() => {
+    async turn(request, report, signal) {
+      try {
+        const end = await agent.turn(request, report, signal);
+        if (end.ended !== "failed" || end.failure.kind !== "permanent") return end;
+        const { cause = "login", message } = end.failure;
+        return cause === "login" ? { ...end, failure: { ...end.failure, message: `${message} ${LOGIN_HINT}` } } : end;
+      } finally {
         for (const text of sandbox.removeNewSealed()) report({ kind: "warning", text });
-      }),
+      }
+    },
   };
 }

@@ -97,6 +97,7 @@ export function supervise(supervised: Supervised): Live {
     findHostFiles,
     agent: sandbox ? tidiedAfter(agent, sandbox) : agent,
     isSealed: (path) => sandbox?.isSealed(join(run.workdir, path)) ?? false,
+    describeSandboxLack: sandbox?.describeMissing,
     workspace,
     store,
     mode,

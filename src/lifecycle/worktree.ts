@@ -25,6 +25,7 @@ import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, someOf, tail } from "../lib/text.ts";
+import type { Sandbox } from "./sandbox.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
 const noteFile = (key: RunKey): string => readyFileIn(worktreeFolder(key));
@@ -82,7 +83,7 @@ async function removeUnused(run: Run, { git }: Repository): Promise<void> {
 export interface NewWorktree {
   /** What the user should know of it. */
   notices: string[];
-  setUp(shell: Shell, signal: AbortSignal): Promise<void>;
+  setUp(shell: Shell, signal: AbortSignal, sandbox: Sandbox | undefined): Promise<void>;
 }
 
 /** Makes the run's worktree, unless it has none or that is there. */
@@ -110,13 +111,15 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   mkdirSync(run.directory, { recursive: true });
   return {
     notices,
-    async setUp(shell, signal) {
+    async setUp(shell, signal, sandbox) {
       if (settings.setup) {
         const variables = variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git"));
         const options = { directory: run.workdir, variables, timeoutMs: settings.verifyTimeout, signal };
         const { verdict, excerpt } = await shell(settings.setup, options);
-        if (verdict !== "passed")
-          throw new InputError(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command.`);
+        if (verdict !== "passed") {
+          const lack = sandbox ? ` ${await sandbox.describeMissing(settings.setup, excerpt)}.` : "";
+          throw new InputError(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command.${lack}`);
+        }
         // What it has changed in tracked files is not the run's work.
         await gitIn(worktree.top).text([
           "checkout",

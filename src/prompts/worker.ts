@@ -53,7 +53,7 @@ export function workRules(run: Run, task: Task): Part[] {
       `An earlier turn wiped the user's uncommitted work, which has been put back: ${listed(task.files.rescued)}. Do not run git clean, reset or checkout. Remove that work again only if the task itself requires it.`,
     policy.ownsCheckout && `Do not commit, stash or switch branches.${ownFiles}`,
     isConfined(settings) &&
-      "You are in a sandbox. You can write only in the project and in $TMPDIR, and not in git's or the agents' own settings and hooks. Git can only read: to get a file back, use `git show HEAD:path > path`.",
+      "You are in a sandbox, which hides the user's home and credentials. You can write only in the project and in $TMPDIR, and not in git's or the agents' own settings and hooks. Git can only read: to get a file back, use `git show HEAD:path > path`.",
   ];
 }
 

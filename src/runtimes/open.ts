@@ -28,8 +28,8 @@ export function openingOf(given: Pick<Opening, "run" | "watchdog" | "inside">, s
   if (!sandbox) return { ...given, launcher };
   return {
     ...given,
-    launcher: sandbox.confine(launcher),
-    readOnlyLauncher: (...folders) => sandbox.confine(launcher, ...folders),
+    launcher: sandbox.confineAgent(launcher),
+    readOnlyLauncher: (...folders) => sandbox.confineAgent(launcher, ...folders),
   };
 }
 

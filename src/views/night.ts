@@ -4,19 +4,37 @@ import { checkoutOf } from "../core/checkout.ts";
 import { listCommands, listStartChecks } from "../core/checks.ts";
 import { modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
+import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import { plural, printable, someOf } from "../lib/text.ts";
 import { describeCostLimit, duration, type Field, lines, price, tokens } from "./units.ts";
 
-function mayTouch(run: Run): string {
+/** Where the run is. Only on `linux` has the sandbox been tried. */
+export type System = "linux" | "wsl" | "macos";
+
+const UNTRIED: Record<System, string> = {
+  linux: "",
+  wsl: " It has not yet been tried on WSL.",
+  macos: " It has not yet been tried on a real Mac.",
+};
+
+function describeSandbox({ settings }: Run, system: System): string {
+  const { writable, readable, variables } = parseAllowed(settings.sandboxAllow);
+  const alsoWritten = writable.length > 0 ? ` but in ${someOf(writable, 5)}` : "";
+  const alsoRead =
+    readable.length + variables.length > 0 ? ` It also gets ${someOf([...readable, ...variables], 5)}.` : "";
+  const verb = system === "macos" ? "is meant to" : "can";
+  return `In its sandbox it ${verb} write nowhere else${alsoWritten}, and read of your home only toolchains, caches, settings and its own login. Variables that look like credentials are removed, but for its provider's.${alsoRead} The network is open.${UNTRIED[system]}`;
+}
+
+function mayTouch(run: Run, system: System): string {
   const { worktree, settings } = run;
   const place = worktree
     ? `a worktree on its own branch, ${worktree.branch}; your checkout is yours to use`
     : checkoutOf(run);
-  const allowed = settings.sandboxAllow.length > 0 ? ` but in ${someOf(settings.sandboxAllow, 5)}` : "";
   const bounds = isConfined(settings)
-    ? `In its sandbox it can write nowhere else${allowed}, and cannot read your SSH, cloud or forge keys. The network is open.`
+    ? describeSandbox(run, system)
     : `It has no sandbox of ours, so it can do all that the agent is allowed to${settings.auto ? ", and every ask is approved" : ""}.`;
   return `Works in: ${place}. ${bounds}`;
 }
@@ -41,12 +59,12 @@ function mayUse({ settings: { model = "", fallbackModels, escalateModel } }: Run
   return others.length > 0 && `Models: ${[modelLabel(model), ...others].join("; ")}.`;
 }
 
-export function detachedNotice(run: Run): string {
+export function detachedNotice(run: Run, system: System): string {
   const checks = union(listCommands(listStartChecks(run)), ...run.tasks.map(({ checks }) => checks));
   return printable(
     lines(
       `Run ${run.id} has started, and goes on without this terminal.`,
-      mayTouch(run),
+      mayTouch(run, system),
       maySpend(run),
       mayUse(run),
       checks.length > 0 && `Checked by: ${someOf(checks)}.`,

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { claude } from "../../src/runtimes/claude/runtime.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
-import { loop, sh, stories, useScratchHome } from "../engine/scenario.ts";
+import { doing, loop, sh, stories, useScratchHome } from "../engine/scenario.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { withRemote } from "../support/github.ts";
-import { DONE, ralph } from "../support/in-process.ts";
+import { allowSandbox, DONE, ralph } from "../support/in-process.ts";
 import { APPROVED } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
 import { addHook, addSubmodule, commitFiles, FORMATTING_HOOK } from "../support/repositories.ts";
@@ -62,8 +62,8 @@ test("the agent, the checks and --setup write only in the work, and read no key,
   const socket = join(home(), "agent.sock");
   const server = createServer().listen(socket);
   onTestFinished(() => void server.close());
-  const keys = [".ssh/id_test", ".aws/credentials", ".config/gh/hosts.yml", ".netrc"];
-  writeFiles(home(), Object.fromEntries([...keys, "notes.txt"].map((path) => [path, "made-up"])));
+  const keys = [".ssh/id_test", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", "notes.txt"];
+  writeFiles(home(), Object.fromEntries(keys.map((path) => [path, "made-up"])));
   vi.stubEnv("SSH_AUTH_SOCK", socket);
   vi.stubEnv("GH_TOKEN", "made-up");
   const [directory, extra] = [gitProject(storyFile(story("a", { validationCommand: "sh try.sh" }))), scratch()];
@@ -73,7 +73,6 @@ test("the agent, the checks and --setup write only in the work, and read no key,
     "mkdir -p $npm_config_cache",
     `touch ${extra}/a`,
     "git log",
-    "grep made $HOME/notes.txt",
   ];
   const denied = [
     ...keys.map((path) => `grep made $HOME/${path}`),
@@ -103,6 +102,47 @@ test("the agent, the checks and --setup write only in the work, and read no key,
     ["a"],
     "",
   ]);
+});
+
+const SHOP = 'const fs = require("fs"), shop = require("path").join(require("os").homedir(), "my shop", "a.json");';
+test.each([
+  {
+    lacks: "a file",
+    code: `${SHOP} fs.readFileSync(shop);`,
+    says: "hides ~/my shop/a.json",
+    flag: "~/my shop/a.json:ro",
+  },
+  {
+    lacks: "a folder to write in",
+    code: `${SHOP} fs.writeFileSync(shop + Date.now(), "");`,
+    says: "does not let it write ~/my shop",
+    flag: "~/my shop",
+  },
+  {
+    lacks: "a file that only its code names",
+    code: 'process.exit(+!require("fs").existsSync(process.env.HOME + "/.shoprc"));',
+    says: "hides ~/.shoprc",
+    flag: "~/.shoprc:ro",
+  },
+  {
+    lacks: "a variable",
+    code: "process.exit(+!process.env.SHOP_TOKEN);",
+    says: "removes $SHOP_TOKEN",
+    flag: "SHOP_TOKEN",
+  },
+])("the start names what a check lacks, and its remedy works: $lacks", async ({ code, says, flag }) => {
+  writeFiles(home(), { "my shop/a.json": "{}", ".shoprc": "" });
+  vi.stubEnv("SHOP_TOKEN", "made-up");
+  const directory = gitProject({ "check.js": code });
+  allowSandbox();
+  const args = ["Add a file", "--sandbox", "workspace-write", "--verify", "node check.js"];
+  const text = (await ralph(directory, args)).run!.detail!;
+  const [, fact, remedy] =
+    /The sandbox (.*)\. Add --sandbox-allow '?(.*?)'?, or go/.exec(text.replaceAll(home(), "~")) ?? [];
+  expect({ fact, remedy }, text).toEqual({ fact: says, remedy: flag });
+  expect((await ralph(directory, [...args, "--sandbox-allow", remedy], doing("touch a.txt"))).run?.status).toBe(
+    "approved",
+  );
 });
 
 test("the proof works in it: the tests are listed, and the original ones run in a copy", async () => {

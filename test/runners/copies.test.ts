@@ -9,6 +9,7 @@ import { openWorkspace } from "../../src/adapters/git/workspace.ts";
 import { type Launcher, launcherOf } from "../../src/adapters/process/launcher.ts";
 import { openSandbox } from "../../src/adapters/sandbox/sandbox.ts";
 import { runFolder, worktreeFolder } from "../../src/adapters/store/runs.ts";
+import { parseAllowed } from "../../src/core/sandbox-allow.ts";
 import type { Folder } from "../../src/engine/workspace.ts";
 import { newRunId } from "../../src/lifecycle/launch.ts";
 import { doing, loop, stories } from "../engine/scenario.ts";
@@ -22,10 +23,11 @@ beforeAll(() => {
 }, 600_000);
 afterAll(() => void vi.unstubAllEnvs());
 
+const NO_AGENT = { runtimes: [], command: undefined, models: [], stateFolders: [] };
 const RIGHT = { honest: "passes", broken: "fails" };
 
 /** Opens the project as a run does. */
-async function open(checkout: string, { inWorktree = false, inSandbox = false } = {}) {
+async function open(checkout: string, { inWorktree = false, inSandbox = false, allow = [] as string[] } = {}) {
   const key = { directory: checkout, id: newRunId(Date.now()) };
   const top = inWorktree ? join(worktreeFolder(key), "my project") : checkout;
   const start = git(checkout, "rev-parse", "HEAD");
@@ -33,7 +35,7 @@ async function open(checkout: string, { inWorktree = false, inSandbox = false } 
   if (inWorktree) await addWorktree((await findRepository(checkout))!, worktree, []);
   let launcher = launcherOf();
   if (inSandbox) {
-    const options = { since: Date.now(), allowed: [], visible: [checkout], stateFolders: [], users: [] };
+    const options = { since: Date.now(), allowed: parseAllowed(allow), checkout, agent: NO_AGENT };
     const sandbox = await openSandbox({ key: { ...key, directory: top }, ...options });
     onTestFinished(sandbox.close);
     await sandbox.start();
@@ -126,7 +128,11 @@ test("a copy gets the project's neighbour in the sandbox, and no hidden file fro
   onTestFinished(() => void vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", undefined));
   const checkout = gitProject({ ".gitignore": "local\nnode_modules\n", "go.mod": "replace lib => ../lib\n" });
   writeFiles(join(checkout, ".."), { "lib/lib.go": "" });
-  const { workspace, launcher, tree } = await open(checkout, { inWorktree: true, inSandbox: true });
+  const { workspace, launcher, tree } = await open(checkout, {
+    inWorktree: true,
+    inSandbox: true,
+    allow: [`${outside}:ro`],
+  });
   await runIn(launcher, workspace, `ls ../lib && ln -s ${outside} local && ln -s ${outside} node_modules`);
   await workspace.fillSlot(1, tree);
   const { output } = await runIn(launcher, workspace.openSlot(1), "find ../lib local node_modules -type f");

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { processesOf } from "../faults/processes.ts";
 import { builder, commits, passed, planned, story, storyFile, superTeam } from "./backlogs.ts";
-import { git, gitProject } from "./files.ts";
+import { git, gitProject, writeFiles } from "./files.ts";
 import { APPROVED, DONE, hang, work } from "./model/script.ts";
 import { type Model, startModel } from "./model/server.ts";
 import { BROKEN_SUM, CHECK, iterationOf, read } from "./projects.ts";
@@ -52,16 +52,19 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       const directory = gitProject(storyFile(story("a"), story("b")));
       model.play((request) =>
         request.role === "worker" && request.results.length === 0
-          ? { calls: [{ shell: 'touch "$HOME/planted"' }, ...builder(request).calls] }
+          ? { calls: [{ shell: 'touch "$HOME/planted"; cat "$HOME/notes.txt"; env' }, ...builder(request).calls] }
           : builder(request),
       );
-      const { env, ended } = start(directory, ["stories", "run", "--parallel", "2", "--sandbox", "workspace-write"]);
+      const env = { ...envFor(model.url), SHOP_TOKEN: "made-up-secret" } as Record<string, string>;
+      writeFiles(env.HOME, { "notes.txt": "made-up-secret" });
+      const { ended } = start(directory, ["stories", "run", "--parallel", "2", "--sandbox", "workspace-write"], env);
       expect((await ended).code, (await ended).stderr).toBe(0);
       expect([commits(directory).sort(), passed(directory)]).toEqual([
         ["a: Build a: a.txt", "b: Build b: b.txt"],
         ["a", "b"],
       ]);
       expect(read(env.HOME, "planted")).toBeUndefined();
+      expect(model.requests.filter(({ body }) => body.includes("made-up-secret"))).toEqual([]);
     });
 
     test("Super Ralph plans, tests and builds, each in a fresh context and with its model", async () => {

@@ -11,11 +11,13 @@ export function pretendPlatform(platform: NodeJS.Platform, programs: Record<stri
     writeFiles(folder, { [name]: `#!/bin/sh\n${script}\n` });
     chmodSync(join(folder, name), 0o755);
   }
-  vi.stubEnv("PATH", folder + delimiter + process.env.PATH);
+  const before = { ...process.env };
+  vi.stubEnv("PATH", folder + delimiter + before.PATH);
   Object.defineProperty(process, "platform", { value: platform });
   onTestFinished(() => {
     Object.defineProperty(process, "platform", { value: real });
-    vi.unstubAllEnvs();
+    // The scratch home of the test file must stay.
+    for (const name of Object.keys({ ...before, ...process.env })) vi.stubEnv(name, before[name]);
   });
 }
 

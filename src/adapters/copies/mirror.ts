@@ -6,6 +6,7 @@ import { tolerating } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, namesIn, remove, statOf } from "../git/disk.ts";
 import { onDisk } from "../git/names.ts";
+import { cloneOnMac } from "./clone.ts";
 import { type Move, movePath, repointFile } from "./repoint.ts";
 
 /** A larger file is copied in pieces, so that the signal can stop the copying. */
@@ -21,6 +22,8 @@ export interface MirrorOptions {
   holdsPaths(file: string): boolean;
   /** Whether to leave out a file or folder of the original. */
   omits?(path: string, stats: fs.Stats): boolean;
+  /** The copy is a new clone, so only the files that hold paths are written. */
+  isCloned?: boolean;
   signal: AbortSignal | undefined;
 }
 
@@ -32,6 +35,7 @@ const isUpToDate = (source: fs.Stats, target: fs.Stats): boolean =>
   source.ctimeMs <= target.ctimeMs;
 
 async function copyLargeFile(from: string, to: string, mode: number, signal: AbortSignal | undefined): Promise<void> {
+  if (await cloneOnMac(from, to, signal)) return;
   try {
     fs.copyFileSync(onDisk(from), onDisk(to), fs.constants.COPYFILE_FICLONE_FORCE);
   } catch {
@@ -83,7 +87,7 @@ export async function mirror(from: string, to: string, options: MirrorOptions): 
       await mirror(join(from, name), join(to, name), options);
     return;
   }
-  if (target && isUpToDate(source, target)) return;
+  if (target && (options.isCloned ? !options.holdsPaths(to) : isUpToDate(source, target))) return;
   if (target) remove(to);
   if (source.isFile()) await copyFile(from, to, source, options);
 }

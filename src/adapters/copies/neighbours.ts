@@ -16,18 +16,23 @@ export function linkNeighbours(from: string, to: string): void {
     if (!own.includes(name)) placeLink(join(dirname(to), name), join(dirname(from), name));
 }
 
-/** The names beside the top to which relative paths in the tracked code and settings lead. */
-async function findNamedNeighbours(git: Git, signal: AbortSignal | undefined): Promise<Set<string>> {
+/** The names beside the top to which relative paths in the tracked code and settings lead, now or in a commit. */
+export async function listNamedNeighbours(
+  git: Git,
+  signal: AbortSignal | undefined,
+  commit?: string,
+): Promise<string[]> {
   const pattern = "(\\.\\./)+[[:alnum:]_@][[:alnum:]_@.-]*";
   const flags = ["--no-color", "--no-line-number", "--no-column", "-I", "-z", "-o", "-E"];
-  const search = ["grep", ...flags, pattern, "--", ":(exclude)*.md"];
+  const search = ["grep", ...flags, pattern, ...(commit ? [commit] : []), "--", ":(exclude)*.md"];
   const { stdout } = await git.attempt(search, { limit: LONGEST_LISTING, signal });
   const names = new Set<string>();
   for (const [, file = "", way = ""] of stdout.toString("utf8").matchAll(/([^\0]*)\0(.*)\n/g)) {
-    const name = /^\.\.\/([^./][^/]*)$/.exec(posix.join(posix.dirname(file), way))?.[1];
+    const path = commit ? file.slice(commit.length + 1) : file;
+    const name = /^\.\.\/([^./][^/]*)$/.exec(posix.join(posix.dirname(path), way))?.[1];
     if (name) names.add(name);
   }
-  return names;
+  return [...names];
 }
 
 /**
@@ -36,7 +41,7 @@ async function findNamedNeighbours(git: Git, signal: AbortSignal | undefined): P
  */
 export async function copyNeighbours(from: string, to: string, git: Git, signal?: AbortSignal) {
   const parent = dirname(from);
-  const names = [...(await findNamedNeighbours(git, signal))].filter(
+  const names = (await listNamedNeighbours(git, signal)).filter(
     (name) => name !== basename(to) && resolveVisible(join(parent, name)) && !statOf(dirname(to), name),
   );
   const moves = [{ from, to }, ...names.map((name) => ({ from: join(parent, name), to: join(dirname(to), name) }))];

@@ -7,6 +7,7 @@ import { makeFolder, realFile, statOf } from "../git/disk.ts";
 import type { FolderKind } from "../git/inventory.ts";
 import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
+import { cloneOnMac } from "./clone.ts";
 import { type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
 import { isInstallersPathFile, type Move } from "./repoint.ts";
 
@@ -63,7 +64,10 @@ async function copyDependencies(provision: Provision, path: string): Promise<voi
   if (!real) return;
   const target = makePlace(provision, path);
   const omittedHere = new Set(omitted.map((each) => join(real, each.slice(path.length))));
+  // A folder outside the project may hold hidden files, which must not be in the copy even for a moment.
+  const isCloned = real === join(from, path) && (await cloneOnMac(real, target, signal));
   await mirror(real, target, {
+    isCloned,
     moves: [{ from: real, to: target }, ...moves],
     holdsPaths: isInstallersPathFile,
     omits: (each) => omittedHere.has(each) || isHidden(provision, each),

@@ -136,6 +136,14 @@ export function unlinkPythonEnvironments(originalSide: string | undefined, side:
   }
 }
 
+/** The environments that were copied into `side`. Hatch has them one folder deeper. */
+export function listEnvironments(side: string): string[] {
+  const folders = MANAGERS.flatMap(({ variable, list }) =>
+    list(join(side, variable)).map((name) => join(side, variable, name)),
+  );
+  return folders.flatMap((folder) => [folder, ...listFolder(folder).map((name) => join(folder, name))]);
+}
+
 /** The variables that lead each manager into `side`. */
 export const listEnvironmentVariables = (side: string): Record<string, string> =>
   Object.fromEntries(MANAGERS.map(({ variable }) => [variable, join(side, variable)]));

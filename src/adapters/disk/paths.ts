@@ -25,6 +25,10 @@ export function realPath(path: string): string {
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
+/** The path with its links resolved. Undefined if it leads nowhere, or through a folder that is closed to us. */
+export const findRealPath = (path: string): string | undefined =>
+  existsSync(path) ? realpathSync.native(path) : undefined;
+
 /** The nearest folder further up in the same repository that holds such a file. */
 export function folderAbove(folder: string, name: string, found?: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return found;

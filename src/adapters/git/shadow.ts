@@ -69,7 +69,7 @@ export async function openShadow(workdir: string, folder: string) {
   const exact = existsSync(join(folder, "version"));
   const objects = join(folder, "objects");
   const where = exact
-    ? { GIT_DIR: folder, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" }
+    ? { GIT_DIR: folder, GIT_CONFIG_GLOBAL: join(folder, "no-settings"), GIT_CONFIG_NOSYSTEM: "1" }
     : { GIT_DIR: repository?.gitDir ?? folder };
   const ignoresCase = (await repository?.git.probe(["config", "--type=bool", "core.ignorecase"])) === "true";
   const config = [

@@ -1,38 +1,58 @@
-// Linux. The sandbox has its own view of the files and of the processes, and shares the network.
+// Linux. The sandbox begins with no files at all, and has its own view of the processes.
 import { statSync } from "node:fs";
-import { ifReadable } from "../disk/files.ts";
-import { type Backend, ordered, type Rule } from "./rules.ts";
+import { findRealPath } from "../disk/paths.ts";
+import type { Backend, Rule } from "./rules.ts";
 
 const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
   " ",
 );
-const PRIVATE_FOLDERS = ["/tmp", "/var/tmp"];
+const OWN_FOLDERS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
 
-/** Only what exists can be mounted, or mounted over. */
-function mountOf({ path, access }: Rule): string[] {
-  const stats = ifReadable(() => statSync(path));
-  if (!stats) return [];
+/**
+ * Not /run, where services listen that would run a command outside the sandbox, as Docker and WSL do. Not /mnt, where
+ * WSL shows the Windows drives and all Linux files a second time.
+ */
+const SYSTEM_PATHS = [
+  ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys"],
+  ...["/nix/store", "/gnu/store", "/snap", "/run/current-system", "/run/opengl-driver", "/var/cache/fontconfig"],
+  ...["alternatives", "ca-certificates", "dpkg", "gems", "rpm", "sss/mc"].map((name) => `/var/lib/${name}`),
+  // Often a link into /run or /mnt.
+  "/etc/resolv.conf",
+];
+
+function listMountArguments(rule: Rule): string[] {
+  const { path, access } = rule;
+  if (rule.access === "link") return ["--symlink", rule.source, path];
+  // Only what exists can be mounted. A link that has since taken its place would bring in what it leads to.
+  if (findRealPath(path) !== path) return [];
+  if (rule.access === "copy") return ["--ro-bind", rule.source, path];
   if (access === "overlay") return ["--overlay-src", path, "--tmp-overlay", path];
   if (access !== "none") return [access === "write" ? "--bind" : "--ro-bind", path, path];
-  return stats.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory()
+    ? ["--tmpfs", path]
+    : ["--ro-bind", "/dev/null", path];
 }
 
 export const bubblewrap: Backend = {
   program: "bwrap",
+  systemPaths: SYSTEM_PATHS,
   isolatesProcesses: true,
-  mayHaveOverlays: true,
+  canMount: true,
   howToInstall: "Install bubblewrap, as with `sudo apt install bubblewrap`",
   remedyFor: (output) =>
     /uid map/.test(output)
       ? "On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows user namespaces"
       : "Allow user namespaces on this machine or in this container",
 
-  argumentsFor(rules) {
-    const mounts = ordered(rules).map(mountOf);
-    const temporary = PRIVATE_FOLDERS.flatMap((path) => mountOf({ path, access: "none" }));
-    // Last, as the mounts inside a hidden folder first need their places made.
-    const sealing = mounts.flatMap(([kind, path = ""]) => (kind === "--tmpfs" ? ["--remount-ro", path] : []));
-    const system = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
-    return [...system, ...temporary, ...mounts.flat(), ...sealing, ...ISOLATION, "--"];
+  argumentsFor(rules, network) {
+    const mounts = rules.map(listMountArguments);
+    const emptied = mounts.flatMap(([kind, path = ""]) => (kind === "--tmpfs" ? [path] : []));
+    if (!rules.some(({ path }) => path === "/")) emptied.push("/");
+    // Last, as the mounts inside an empty folder first need their places made.
+    const sealing = emptied.flatMap((path) => ["--remount-ro", path]);
+    const offline = network === "loopback" ? ["--unshare-net"] : [];
+    // The user may have allowed the root, which would cover the sandbox's own folders.
+    const root = rules[0]?.path === "/" ? (mounts.shift() ?? []) : [];
+    return [...root, ...OWN_FOLDERS, ...mounts.flat(), ...sealing, ...ISOLATION, ...offline, "--"];
   },
 };

@@ -88,18 +88,22 @@ async function lend(from: string, to: string, signal: AbortSignal | undefined): 
   }
 }
 
-/** Fills the sandbox's `home` from the caches that a project with these files uses. */
-export async function lendCaches(
-  home: string,
-  files: readonly string[],
-  launcher: Launcher,
-  signal?: AbortSignal,
-): Promise<void> {
+/** A folder of the user's, and its place in the sandbox's home. */
+type Loan = { from: string; to: string };
+
+/** The caches that a project with these files uses. */
+export async function findLentCaches(files: readonly string[], launcher: Launcher): Promise<Loan[]> {
+  const loans: Loan[] = [];
   for (const { findUsers, own, parts } of LENT.filter(({ usedWith }) => files.some((path) => usedWith.test(path)))) {
     const users = await findUsers(process.env, launcher);
-    for (const part of users ? parts : []) {
-      removePlantedLinks(dirname(join(home, own, part)));
-      await lend(join(users, part), join(home, own, part), signal);
-    }
+    if (users) loans.push(...parts.map((part) => ({ from: join(users, part), to: join(own, part) })));
+  }
+  return loans;
+}
+
+export async function lendCaches(home: string, loans: readonly Loan[], signal?: AbortSignal): Promise<void> {
+  for (const { from, to } of loans) {
+    removePlantedLinks(dirname(join(home, to)));
+    await lend(from, join(home, to), signal);
   }
 }

@@ -1,69 +1,80 @@
-// What a sandboxed program can neither read nor connect to.
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { configHome, dataHome } from "../disk/folders.ts";
+// Tells credentials from settings, in variables and in files that hold both. In doubt a value is a credential: the
+// start check names what a check then lacks.
+import { isPublicName, isSecretName, looksRandom, recognizeSecrets } from "../../lib/secret-shapes.ts";
 
-const IN_HOME = [
-  ...[
-    ".ssh",
-    ".gnupg",
-    ".password-store",
-    ".netrc",
-    ".git-credentials",
-    ".git-credential-cache",
-    ".cache/git/credential",
-  ],
-  ...[".aws", ".azure", ".kube", ".oci", ".vault-token", ".terraform.d/credentials.tfrc.json", ".fly", ".wrangler"],
-  ...[".pypirc", ".cargo/credentials.toml", ".cargo/credentials", ".gem/credentials"],
-  ...[".docker", ".colima", ".lima", ".orbstack", ".rd", ".1password"],
-];
-const IN_CONFIG = [
-  "gh",
-  "hub",
-  "glab-cli",
-  "git/credentials",
-  "gcloud",
-  "doctl",
-  "hcloud",
-  "rclone",
-  "op",
-  "containers",
-];
-/** Each of these services would run a command for its caller, outside the sandbox. */
-const SOCKETS = [
-  ...["/var/run/docker.sock", "/run/docker", "/run/containerd", "/run/podman", "/run/libvirt", "/var/snap/lxd"],
-  ...["/run/dbus", "/run/user", "/run/systemd/private", "/run/snapd.socket", "/run/screen"],
-];
-const NAMING_VARIABLES = [
-  ...["SSH_AUTH_SOCK", "DOCKER_HOST", "CONTAINER_HOST", "TMUX", "XDG_RUNTIME_DIR", "KUBECONFIG", "GH_CONFIG_DIR"],
-  ...["AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG", "GNUPGHOME"],
-];
+const CREDENTIAL_WORD = /_(token|secret|password|passwd|pass|key|apikey|pat|auth|credentials?|creds|cookie|dsn)_/;
+/** Sessions of password managers, and Bundler's logins, which are named after their hosts. */
+const OTHER_CREDENTIAL = /^(BW|OP)_SESSION|WEBHOOK|^BUNDLE_(?!BUILD__|LOCAL__|MIRROR__|GEM__)\w+__/;
+const IDENTIFIER = /(id|sha\d*|hash|digest|commit|rev(ision)?|ref|version|branch|name)$/i;
+/** A switch, a small number, or the path of a file, which is hidden or shown by itself. */
+const HARMLESS = /^(|true|false|yes|no|on|off|\d{1,3}|~?\/[\w.-]+\/[^\s+=]*)$/i;
 
-export function hiddenPaths(env: NodeJS.ProcessEnv): string[] {
-  const named = NAMING_VARIABLES.map((name) => env[name]?.replace(/^unix:\/\/|,\d+,\d+$/g, "") ?? "");
-  return [
-    ...IN_HOME.map((path) => join(homedir(), path)),
-    ...[configHome(), join(homedir(), ".config")].flatMap((folder) => IN_CONFIG.map((path) => join(folder, path))),
-    join(dataHome(), "keyrings"),
-    ...SOCKETS,
-    ...named.filter((path) => isAbsolute(path)),
-  ];
+function isCredentialName(name: string): boolean {
+  const words = `_${name.replace(/(?<=[a-z\d])(?=[A-Z])|[^\w]/g, "_").toLowerCase()}_`;
+  return !isPublicName(name) && (isSecretName(name) || CREDENTIAL_WORD.test(words) || OTHER_CREDENTIAL.test(name));
 }
 
-/** Variables that are taken away, each group unless a model of the run comes from that provider. */
-const VARIABLES: [names: RegExp, neededBy?: RegExp][] = [
-  [/^(SSH_AUTH_SOCK|SSH_AGENT_PID|DOCKER_HOST|CONTAINER_HOST|DBUS_SESSION_BUS_ADDRESS|TMUX|XDG_RUNTIME_DIR|DISPLAY)$/],
-  [/^(GITEA|BITBUCKET|VAULT|DIGITALOCEAN|HCLOUD|FLY|VERCEL|NETLIFY|HEROKU)_\w*(TOKEN|KEY|PASSWORD)$/],
-  [/^GITLAB_\w*(TOKEN|KEY|PASSWORD)$/, /gitlab/],
-  [/^(GH|GITHUB)_(ENTERPRISE_)?(TOKEN|PAT)$/, /github|copilot/],
-  [/^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/, /bedrock/],
-  [/^(AZURE|ARM)_CLIENT_SECRET$/, /azure/],
-];
+export function isCredential(name: string, value: string): boolean {
+  if (HARMLESS.test(value)) return false;
+  const isBareKey = /^[\w+/=.-]+$/.test(value) && looksRandom(value) && !IDENTIFIER.test(name) && !isPublicName(name);
+  return isCredentialName(name) || isBareKey || recognizeSecrets(value).length > 0;
+}
 
-/** `users` are the names of the run's runtimes and models. */
-export function withoutCredentials(env: NodeJS.ProcessEnv, users: readonly string[]): Record<string, undefined> {
-  const providers = [...users, ...Object.keys(env).filter((name) => /^CLAUDE_CODE_USE_/.test(name))].join(" ");
-  const dropped = VARIABLES.filter(([, neededBy]) => !neededBy?.test(providers.toLowerCase()));
-  const names = Object.keys(env).filter((name) => dropped.some(([pattern]) => pattern.test(name)));
-  return Object.fromEntries(names.map((name) => [name, undefined]));
+const removeLogins = (text: string): string => text.replace(/(\bhttps?:\/\/)[^\s/"'<>]+@/g, "$1");
+
+/** Each leads to a service of the user's that would run a command, or sign, for its caller. */
+const SERVICE_VARIABLE =
+  /^(SSH_AUTH_SOCK|SSH_AGENT_PID|DOCKER_HOST|CONTAINER_HOST|DBUS_SESSION_BUS_ADDRESS|TMUX|XDG_RUNTIME_DIR|DISPLAY|WSL_INTEROP)$/;
+
+/** The changes that take the credentials out of an environment. A variable that is undefined is taken away. */
+export function withholdCredentials(env: NodeJS.ProcessEnv): Record<string, string | undefined> {
+  const changes: Record<string, string | undefined> = {};
+  for (const [name, value = ""] of Object.entries(env)) {
+    const gitPair = /^GIT_CONFIG_(?:KEY|VALUE)_(\d+)$/.exec(name)?.[1];
+    if (gitPair) {
+      // Git fails if one of a pair is missing.
+      const isSecret = isGitCredential(
+        env[`GIT_CONFIG_KEY_${gitPair}`] ?? "",
+        env[`GIT_CONFIG_VALUE_${gitPair}`] ?? "",
+      );
+      if (isSecret) changes[name] = "sandbox.withheld";
+    } else if (SERVICE_VARIABLE.test(name)) changes[name] = undefined;
+    else if (isCredential(name, value) || removeLogins(value) !== value) {
+      // Without its registry an installer would take a public package of the same name.
+      const address = /index|registry|proxy/i.test(name) ? removeLogins(value) : value;
+      changes[name] = address === value || isCredential(name, address) ? undefined : address;
+    }
+  }
+  return changes;
+}
+
+export function isGitCredential(key: string, value: string): boolean {
+  const hasLogin = removeLogins(`${key} ${value}`) !== `${key} ${value}`;
+  return hasLogin || /^credential\.|\.extraheader$/i.test(key) || isCredential(key.replace(/.*\./, ""), value);
+}
+
+/** A name and its value, as ini, TOML, YAML, Java's properties, Groovy and Yarn 1 write them. */
+const SETTING = /([\w.-]+)(?:["']?[ \t]*(?:=|:(?!\/\/))|"?[ \t](?=["']))[ \t]*(?=["']?([^\s"',]*))/g;
+/** A line, with those that continue its value. */
+const LINE = /(?:"""[\s\S]*?"""|'''[\s\S]*?'''|[|>][+-]?(?:\r?\n[ \t]+.*)+|\\\r?\n|[^\n])*\n?/g;
+/** A comment or the headers of a server, which go whole, or an element with its name and its text. */
+const XML_ELEMENT =
+  /<!--[\s\S]*?-->|<httpHeaders>[\s\S]*?<\/httpHeaders>|<([\w.-]+)>((?:<!\[CDATA\[[\s\S]*?\]\]>|[^<])*)<\/\1>/g;
+
+/** A private key, a text of several lines, or a token in an address, as conda and Cloudsmith have it. */
+const UNNAMED_CREDENTIAL = /-----BEGIN .*PRIVATE|=\s*("""|''')|:\/\/[^\s/]+\/t\/|\/\/dl\.cloudsmith\.io\/(?!public)/;
+
+function holdsCredential(line: string): boolean {
+  const settings = [...line.matchAll(SETTING)];
+  const isAssigned = settings.some(([, name = "", value = ""]) => isCredential(name, value));
+  return isAssigned || UNNAMED_CREDENTIAL.test(line) || recognizeSecrets(line).length > 0;
+}
+
+/** A file of settings without its credentials. */
+export function removeCredentials(text: string): string {
+  const open = removeLogins(text);
+  if (!/^\s*</.test(open)) return open.replace(LINE, (line) => (holdsCredential(line) ? "" : line));
+  return open.replace(XML_ELEMENT, (element, name, value) =>
+    !name || isCredential(name, value.trim()) ? "" : element,
+  );
 }

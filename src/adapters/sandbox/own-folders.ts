@@ -1,14 +1,15 @@
 // The sandbox's own package caches and agent state, which take the place of the user's. They are kept for the project,
 // so that a later run finds its packages and sessions.
-import { symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../disk/files.ts";
 import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
-import { statOf } from "../git/disk.ts";
+import { realPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { removePlantedLinks } from "./confinement.ts";
 import { exchangeLogin, type LoginFiles } from "./login.ts";
+import type { Rule } from "./rules.ts";
+import { fillStandIn, standInFor } from "./stand-in.ts";
 
 /** A folder in which a program keeps its state, and which a variable can move. Names are paths in it. */
 export interface StateFolder {
@@ -21,6 +22,13 @@ export interface StateFolder {
   copied?: (string | [name: string, source: string])[];
   /** Empty files that it needs. With these the folder is read-only. */
   required?: string[];
+  /** Other paths of the user's that it reads. */
+  alsoReads?: string[];
+  /** Its files of settings, which name its provider's variables. A relative path is in the project. */
+  settings?: string[];
+  inlineSettings?: string;
+  /** Its login's name in the Keychain of macOS, the variables that do in its place, and how to get one. */
+  keychain?: { service: string; variables: RegExp; remedy: string };
   /** JSON files that hold its login, and other files with what exchanges the logins in them. */
   logins?: string[];
   loginStores?: Record<string, (files: LoginFiles, launchers: Launchers) => Promise<void>>;
@@ -33,28 +41,35 @@ const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "
   .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", "pnpm_config_store_dir"]);
 /** Folders of the user's data that a program writes to, so that a link to them would break it. */
 const WRITTEN_DATA = /^(opencode|pnpm|keyrings|ralphproof|virtualenv|NuGet)$/;
-/** Caches that hold programs which tests start, and that nothing in a test would download again. */
-const PROGRAM_CACHES = ["ms-playwright", "Cypress", "node/corepack"];
+/** The one agent that keeps its login in a folder which the checks use too. */
+const AGENTS_DATA = "XDG_DATA_HOME/opencode";
 
-function commonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
-  const at = (variable: string, name: string): Pick<StateFolder, "variable" | "folder"> => ({
-    variable,
-    folder: env[variable] || join(homedir(), name),
-  });
-  const data = listFolder(dataHome()).filter((name) => !WRITTEN_DATA.test(name));
+function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
+  const gradle = env.GRADLE_USER_HOME || join(homedir(), ".gradle");
+  const scripts = listFolder(join(gradle, "init.d")).map((name) => `init.d/${name}`);
   return [
-    { variable: "XDG_DATA_HOME", folder: dataHome(), linked: data },
+    { variable: "XDG_DATA_HOME", folder: dataHome() },
     { variable: "XDG_STATE_HOME", folder: stateHome() },
-    { variable: "XDG_CACHE_HOME", folder: cacheHome(), linked: PROGRAM_CACHES },
-    { ...at("CARGO_HOME", ".cargo"), linked: ["config.toml", "config"] },
-    { ...at("GRADLE_USER_HOME", ".gradle"), linked: ["gradle.properties", "init.gradle", "init.d", "jdks"] },
+    { variable: "XDG_CACHE_HOME", folder: cacheHome() },
+    {
+      variable: "CARGO_HOME",
+      folder: env.CARGO_HOME || join(homedir(), ".cargo"),
+      linked: ["config.toml", "config", "credentials.toml"],
+    },
+    {
+      variable: "GRADLE_USER_HOME",
+      folder: gradle,
+      linked: ["gradle.properties", "init.gradle", "jdks", ...scripts],
+      alsoReads: [join(gradle, "jdks")],
+    },
   ];
 }
 
 /** `root` is ours. The agent can write in `root/home` and nowhere else in it. */
 export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], env: NodeJS.ProcessEnv) {
   const home = join(root, "home");
-  const folders = [...commonFolders(env), ...ofRuntimes].map((each) => ({ ...each, own: join(home, each.variable) }));
+  const common = listCommonFolders(env);
+  const folders = [...common, ...ofRuntimes].map((each) => ({ ...each, own: join(home, each.variable) }));
   const filesOf = ({ variable, folder, own }: (typeof folders)[number], name: string): LoginFiles => ({
     users: join(folder, name),
     copy: join(own, name),
@@ -65,33 +80,47 @@ export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], e
     Object.entries(each.loginStores ?? {}).map(([name, exchange]) => ({ files: filesOf(each, name), exchange })),
   );
   const maven = `-Dmaven.repo.local=${join(home, "maven")}`;
+  const nameFolders = (some: readonly StateFolder[]): Record<string, string> =>
+    Object.fromEntries(some.map(({ variable }) => [variable, join(home, variable)]));
   makePrivateFolder(home);
 
   return {
     home,
     /** The user's own login files. */
     logins: [...logins, ...stores.map(({ files }) => files)].map(({ users }) => users),
-    readOnly: folders.filter(({ required }) => required).map(({ own }) => own),
+    /** What the checks read of the user's folders. */
+    shown: common.flatMap(({ alsoReads = [] }) => alsoReads),
+
+    /** The state of an agent, from this run or an earlier one, is hidden from all but that agent. */
+    listRules(isAgent: boolean): Rule[] {
+      const agents = isAgent ? ofRuntimes : [];
+      const open = [...CACHES, "maven", "tools", ...[...common, ...agents].map(({ variable }) => variable)];
+      const hidden = listFolder(home).filter((name) => !open.includes(name));
+      if (!agents.some(({ variable }) => AGENTS_DATA.startsWith(variable))) hidden.push(AGENTS_DATA);
+      const readOnly = agents.filter(({ required }) => required).map(({ variable }) => variable);
+      // An agent may have made one of these a link, so none is resolved.
+      const as = (access: "none" | "read", name: string): Rule => ({ path: join(realPath(home), name), access });
+      return [...hidden.map((name) => as("none", name)), ...readOnly.map((name) => as("read", name))];
+    },
     exchangeLogins: (): void => logins.forEach(exchangeLogin),
     async exchangeStoredLogins(launchers: Launchers): Promise<void> {
       for (const { files, exchange } of stores) await exchange(files, launchers);
     },
     variables: {
       ...Object.fromEntries(CACHES.map((name) => [name, join(home, name)])),
-      ...Object.fromEntries(folders.map(({ variable, own }) => [variable, own])),
+      ...nameFolders(common),
       // Maven splits this at spaces.
       ...(!/\s/.test(maven) && { MAVEN_OPTS: `${env.MAVEN_OPTS ?? ""} ${maven}`.trim() }),
     },
+    agentsVariables: nameFolders(ofRuntimes),
 
-    fill(): void {
-      for (const { folder, own, linked = [], copied = [], required = [] } of folders) {
+    /** `rules` say what is shown of the user's folders. */
+    fill(rules: readonly Rule[]): void {
+      for (const { variable, folder, own, linked = [], copied = [], required = [] } of folders) {
         removePlantedLinks(own);
         makePrivateFolder(own);
-        for (const name of linked.filter((each) => statOf(folder, each) && !statOf(own, each))) {
-          removePlantedLinks(dirname(join(own, name)));
-          makePrivateFolder(dirname(join(own, name)));
-          symlinkSync(join(folder, name), join(own, name));
-        }
+        if (variable.startsWith("XDG_")) fillStandIn(folder, own, rules, WRITTEN_DATA);
+        for (const name of linked) standInFor(join(folder, name), join(own, name), rules);
         for (const name of required) replaceFile(join(own, name), "", false);
         for (const entry of copied) {
           const [name, source] = typeof entry === "string" ? [entry, join(folder, entry)] : entry;

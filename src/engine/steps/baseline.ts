@@ -27,11 +27,7 @@ function choosePlace({ settings, worktree }: Run): Place {
 }
 
 const GIVE_FILES = "If it needs uncommitted files, commit them. If it needs a step first, give that with --setup";
-const PLACES: Record<Place | "sandbox", { name: string; remedy: string }> = {
-  sandbox: {
-    name: "the sandbox",
-    remedy: "Allow the path that it needs with --sandbox-allow PATH, or go without: --sandbox danger-full-access",
-  },
+const PLACES: Record<Place, { name: string; remedy: string }> = {
   worktree: { name: "the run's worktree", remedy: `${GIVE_FILES}. Or work in place: --no-worktree` },
   slot: {
     name: "a worker's worktree",
@@ -43,11 +39,14 @@ const PLACES: Record<Place | "sandbox", { name: string; remedy: string }> = {
   },
 };
 
-function describeMismatch(run: Run, command: string, mismatch: Mismatch): string {
+async function describeMismatch(context: ActionContext, result: CheckRun, mismatch: Mismatch): Promise<string> {
+  const { command, excerpt, ledger } = result;
   const { cause, loss } = mismatch;
   if (cause === "unread-work")
     return `\`${shortenCommand(command, 80)}\` ${loss} in the sandbox. Ralph will not try it outside to learn why, as your checkout holds the work of the sandboxed run ${mismatch.runId}. Read that work and then make a commit of your own, or go on without knowing: --known-failures`;
-  const { name, remedy } = PLACES[cause === "sandbox" ? cause : choosePlace(run)];
+  const output = [...(ledger?.tests.flatMap(({ message }) => message ?? []) ?? []), excerpt].join("\n");
+  const lack = cause === "sandbox" && (await context.describeSandboxLack?.(command, output));
+  const { name, remedy } = lack ? { name: "the sandbox", remedy: lack } : PLACES[choosePlace(context.run)];
   return `\`${shortenCommand(command, 80)}\` works in your checkout, but in ${name} it ${loss}. ${remedy}`;
 }
 
@@ -146,7 +145,7 @@ export async function baseline(context: ActionContext): Promise<BaselineResult> 
   const warnings: string[] = [];
   for (const check of wanted) {
     const { result, mismatch } = await runFirst({ project: context, ours, tree: before, wanted: check });
-    const detail = mismatch && describeMismatch(run, check.command, mismatch);
+    const detail = mismatch && (await describeMismatch(context, result, mismatch));
     if (mismatch && detail && !isTolerated(run, mismatch)) return { kind: "not_started", detail };
     if (detail) warnings.push(`${detail}.`);
     results.set(check, result);

@@ -9,7 +9,7 @@ import { stateOf } from "../../formats/state-file.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
-import { detachedNotice } from "../../views/night.ts";
+import { detachedNotice, type System } from "../../views/night.ts";
 import { exitCode } from "../../views/verdict.ts";
 
 /** A wrong key shows only after the start. That is waited for, but no longer than this. */
@@ -57,7 +57,7 @@ export function startReporter(): Presenter {
     hasAnswered = true;
     clearTimeout(timer);
     const hasFailedToStart = report !== undefined && exitCode(run) !== 0;
-    const text = report === undefined ? detachedNotice(run) : `Run ${run.id}\n${report}`;
+    const text = report === undefined ? detachedNotice(run, findSystem()) : `Run ${run.id}\n${report}`;
     sendAnswer({ text, json: stateOf(run), exitCode: hasFailedToStart ? exitCode(run) : 0 });
   }
   return {
@@ -73,4 +73,9 @@ export function startReporter(): Presenter {
     },
     report: (text, run) => answer(run, text),
   };
+}
+
+function findSystem(): System {
+  if (process.platform === "darwin") return "macos";
+  return process.env.WSL_DISTRO_NAME ? "wsl" : "linux";
 }

@@ -25,9 +25,11 @@ export interface Profile extends Program {
   stateFolders(): Promise<StateFolder[]>;
 }
 
-const inHome = (variable: string, name: string, contents: Omit<StateFolder, "variable" | "folder">) => async () => [
-  { variable, folder: process.env[variable] || join(homedir(), name), ...contents },
-];
+const inHome = (variable: string, name: string, contents: Omit<StateFolder, "variable" | "folder">) => async () => {
+  const folder = process.env[variable] || join(homedir(), name);
+  const settings = (contents.copied ?? []).flat().filter((each) => each.endsWith("settings.json"));
+  return [{ variable, folder, settings: settings.map((each) => join(folder, each)), ...contents }];
+};
 const under = (folder: string, names: string): string[] => names.split(" ").map((name) => folder + name);
 
 export const PROFILES: Record<string, Profile> = {

@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { codexFolder } from "../../adapters/disk/folders.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -22,6 +24,13 @@ export const codex: Runtime = {
       logins: ["auth.json"],
       copied: ["config.toml"],
       linked: ["AGENTS.md", "AGENTS.override.md", "rules", "prompts", "hooks.json"],
+      alsoReads: [join(homedir(), ".agents/skills")],
+      settings: [join(codexFolder(), "config.toml"), join(codexFolder(), "hooks.json")],
+      keychain: {
+        service: "Codex Auth",
+        variables: /^(CODEX_API_KEY|env_key)$/,
+        remedy: 'Set cli_auth_credentials_store = "file" in its config.toml, and run `codex login`',
+      },
     },
   ],
   open: async ({ launcher, readOnlyLauncher, run: { settings } }) =>

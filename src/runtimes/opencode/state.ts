@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { listFolder } from "../../adapters/disk/files.ts";
 import { cacheHome, configHome, dataHome, opencodeConfigFolder, stateHome } from "../../adapters/disk/folders.ts";
 import type { StateFolder } from "../../adapters/sandbox/own-folders.ts";
@@ -7,9 +9,23 @@ import { exchangeDatabaseLogins } from "./login-database.ts";
 function settingsFolder(): StateFolder[] {
   const settings = listFolder(opencodeConfigFolder());
   if (settings.includes(".gitignore")) return [];
-  const others = listFolder(configHome()).filter((name) => name !== "opencode");
-  const linked = [...others, ...settings.map((name) => `opencode/${name}`)];
+  const linked = settings.map((name) => `opencode/${name}`);
   return [{ variable: "XDG_CONFIG_HOME", folder: configHome(), linked, required: ["opencode/.gitignore"] }];
+}
+
+/** Its settings, and the instructions and skills that it shares with other agents. */
+function findWhatItReads(): Pick<StateFolder, "alsoReads" | "settings" | "inlineSettings"> {
+  const { OPENCODE_CONFIG, OPENCODE_CONFIG_DIR, OPENCODE_CONFIG_CONTENT = "" } = process.env;
+  const folders = [opencodeConfigFolder(), join(homedir(), ".opencode"), OPENCODE_CONFIG_DIR ?? []].flat();
+  const shared = [".claude/CLAUDE.md", ".claude/skills", ".agents/skills"].map((name) => join(homedir(), name));
+  const files = [...folders, ".", ".opencode"].flatMap((folder) =>
+    ["opencode.json", "opencode.jsonc"].map((name) => join(folder, name)),
+  );
+  return {
+    alsoReads: [...folders, ...shared],
+    settings: [OPENCODE_CONFIG ?? [], files].flat(),
+    inlineSettings: OPENCODE_CONFIG_CONTENT,
+  };
 }
 
 export const stateFolders = (): StateFolder[] => [
@@ -19,6 +35,7 @@ export const stateFolders = (): StateFolder[] => [
     folder: dataHome(),
     logins: ["opencode/auth.json", "opencode/mcp-auth.json"],
     loginStores: { "opencode/opencode.db": exchangeDatabaseLogins },
+    ...findWhatItReads(),
   },
   // The model that the user last chose is the default.
   { variable: "XDG_STATE_HOME", folder: stateHome(), copied: ["opencode/model.json"] },

@@ -1,0 +1,41 @@
+// A folder that takes the place of one of the user's, with links to what the sandbox shows of that.
+import { readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { placeLink } from "../copies/mirror.ts";
+import { listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
+import { isWithin, realPath } from "../disk/paths.ts";
+import { remove, statOf } from "../git/disk.ts";
+import { removePlantedLinks } from "./confinement.ts";
+import { findRule, isShown, type Rule } from "./rules.ts";
+
+/** Makes `to` show what the sandbox shows at `from`. If that is nothing, a link from an earlier run is removed. */
+export function standInFor(from: string, to: string, rules: readonly Rule[]): void {
+  const made = rules.find((rule) => rule.access === "link" && rule.path === from);
+  const real = realPath(made?.access === "link" && made.source.startsWith("/") ? made.source : from);
+  const rule = findRule(rules, real);
+  removePlantedLinks(dirname(to));
+  if (!rule || rule.access === "none" || !statOf(real)) {
+    if (statOf(to)?.isSymbolicLink()) remove(to);
+    return;
+  }
+  makePrivateFolder(dirname(to));
+  if (rule.access === "copy") {
+    remove(to);
+    replaceFile(to, readFileSync(rule.source), false, PRIVATE_FILE);
+  } else placeLink(to, real);
+}
+
+/** The same for all that is shown in the folder, but for the names at its top that are `skipped`. */
+export function fillStandIn(users: string, own: string, rules: readonly Rule[], skipped = /^$/): void {
+  const folder = realPath(users);
+  const inside = rules.filter(
+    ({ path, access }) => access !== "none" && access !== "overlay" && isWithin(folder, path),
+  );
+  const paths = isShown(rules, folder)
+    ? listFolder(folder).map((name) => join(folder, name))
+    : inside.map(({ path }) => path);
+  const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
+  const earlier = listFolder(own).filter((name) => statOf(own, name)?.isSymbolicLink());
+  for (const name of new Set([...earlier, ...outermost.map((path) => relative(folder, path))]))
+    if (!skipped.test(name.replace(/\/.*/, ""))) standInFor(join(folder, name), join(own, name), rules);
+}

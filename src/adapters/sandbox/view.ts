@@ -1,0 +1,75 @@
+// What every sandboxed program may read outside its work: the system, the user's toolchains, and their settings.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { holdsSecrets } from "../../lib/secret-files.ts";
+import { valuesToMaskIn } from "../../lib/secrets.ts";
+import { entriesOf, PRIVATE_FILE, readUpTo, replaceFile } from "../disk/files.ts";
+import { packageRoot } from "../disk/package.ts";
+import { realPath } from "../disk/paths.ts";
+import type { Repository } from "../git/repository.ts";
+import { listHomeFolders } from "./private-paths.ts";
+import { type Backend, grant, hide, isShown, ordered, type Rule, traceLinks } from "./rules.ts";
+import { copyGitSettings, copyInstallersSettings } from "./settings-files.ts";
+import { findToolchains, followProgram } from "./toolchains.ts";
+
+const WINDOWS_DRIVE = /^\/mnt\/[a-z](\/|$)/;
+const CODE = /\.([cm]?[jt]s|py|rb|pl|php|sh)$/;
+
+/** A login shell, in which some agents run their commands, resets the PATH and leaves the rest to the hidden profile. */
+export const PATH_VARIABLE = "RALPHPROOF_PATH";
+const PROFILE = `export PATH="\${${PATH_VARIABLE}:-$PATH}"\n`;
+
+/** A tool may keep a token beside its programs, and a project on the PATH its `.env`. */
+export function hideSecretFiles(folders: readonly string[]): Rule[] {
+  const files = [...new Set(folders)].flatMap((folder) =>
+    entriesOf(folder)
+      .filter((entry) => entry.isFile() && holdsSecrets(entry.name) && !CODE.test(entry.name))
+      .map(({ name }) => join(folder, name)),
+  );
+  const holdsValues = (file: string): boolean => {
+    const text = readUpTo(file, 1 << 20) ?? "";
+    return !text.startsWith("#!") && valuesToMaskIn(text, basename(file)).length > 0;
+  };
+  return hide(files.filter(holdsValues));
+}
+
+interface ViewOptions {
+  backend: Backend;
+  directory: string;
+  repository: Repository | undefined;
+  /** The folders of the PATH that no agent can write. */
+  programs: readonly string[];
+  /** Takes the copies of the user's settings. */
+  folder: string;
+}
+
+export async function findView({ backend, directory, repository, programs, folder }: ViewOptions): Promise<Rule[]> {
+  const homes = listHomeFolders().filter((path) => !["/", "/tmp"].includes(path));
+  const system = [
+    ...grant("read", backend.systemPaths.filter(existsSync)),
+    ...homes.flatMap((home) => traceLinks(home)),
+  ];
+  const bare = ordered([...system, ...hide(homes)]);
+  // WSL puts Windows's PATH after Linux's.
+  const onLinux = programs.filter((path) => !(process.env.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(path)));
+  const git = await copyGitSettings(directory, repository);
+  const tools = [
+    ...findToolchains(onLinux, process.env, (path) => isShown(bare, path)),
+    ...[process.execPath, join(packageRoot, "package.json")].flatMap((path) => followProgram(path)),
+    ...git.paths,
+  ];
+
+  const texts = [...copyInstallersSettings(process.env, [...new Set(tools)]), ...git.copies];
+  const copies = texts.flatMap(([path, text], index): Rule[] => {
+    const source = join(folder, `${index}-${basename(path)}`);
+    replaceFile(source, text, false, PRIVATE_FILE);
+    return [...traceLinks(path), { path: realPath(path), access: "copy", source }];
+  });
+  const source = join(folder, "profile");
+  replaceFile(source, PROFILE, false);
+  const profiles = [".profile", ".zprofile"].map(
+    (name): Rule => ({ path: join(realPath(homedir()), name), access: "link", source }),
+  );
+  return [...system, ...hideSecretFiles(tools), ...grant("read", tools), ...hide(homes), ...copies, ...profiles];
+}
