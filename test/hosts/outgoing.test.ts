@@ -89,7 +89,7 @@ describe("a secret", () => {
     expect(everything()).not.toContain(SECRET);
   });
 
-  test("is found in binary, packed, encoded and large files", async () => {
+  test("is found in packed and encoded files, and in a large one in Git LFS", async () => {
     const { directory, loop, stop } = project();
     git(directory, "switch", "-qc", "feature");
     vi.stubEnv("SHOP_TOKEN", SECRET);
@@ -105,7 +105,7 @@ describe("a secret", () => {
       "secret.yaml": Buffer.from(`user:${SECRET}`).toString("base64"),
     };
     for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content);
-    sh(directory, "git add .; git commit -qm Mine");
+    sh(directory, "git lfs install --local; git lfs track '*.bin'; git add .; git commit -qm Mine");
     const message = await stop("--as-is");
     expect(Object.keys(files).filter((name) => !message.includes(`${name} in commit`))).toEqual([]);
   });
