@@ -4,7 +4,14 @@ import { removeCredentials, withholdCredentials } from "../../src/adapters/sandb
 
 test("a variable is withheld for its name, or for what its value looks like", () => {
   const env = {
-    ...{ NPM_TOKEN: "a1", PGPASSWORD: "postgres", MYSQL_PWD: "shop", STRIPE_KEY: "short", npm_config__auth: "a2lt" },
+    ...{
+      NPM_TOKEN: "a1",
+      PGPASSWORD: "postgres",
+      MYSQL_PWD: "shop",
+      STRIPE_KEY: "short",
+      AWS_SECRET_ACCESS_KEY: "/made/up",
+      npm_config__auth: "a2lt",
+    },
     ...{ DATABASE_URL: "postgres://kim:made-up@db/shop", SENTRY_DSN: "https://a@s.example/1", BW_SESSION: "abc" },
     ...{ SHOP: "9f8e7d6c5b4a39281706f5e4d3c2b1a0", BUNDLE_GEMS__EXAMPLE__COM: "kim:made-up", TF_TOKEN_app_io: "abc" },
     ...{ SSH_AUTH_SOCK: "/tmp/a/b", WSL_INTEROP: "/run/WSL/1_interop", CONFIG: '{"apiKey": "made1up2key3value"}' },
@@ -14,7 +21,7 @@ test("a variable is withheld for its name, or for what its value looks like", ()
 
 test("settings stay", () => {
   const env = {
-    ...{ PATH: "/nix/store/0c0z1a2b3c4d5e6f7g8h9i0j1k2l3m4n-node/bin:/usr/bin", PWD: "/a", LANG: "C.UTF-8" },
+    ...{ PATH: "/usr/store/0c0z1a2b3c4d5e6f7g8h9i0j1k2l3m4n-node/bin:/usr/bin", PWD: "/a", LANG: "C.UTF-8" },
     ...{ GITHUB_SHA: "9f8e7d6c5b4a39281706f5e4d3c2b1a09f8e7d6c", DATABASE_URL: "postgres://localhost/shop" },
     ...{ TOKENIZERS_PARALLELISM: "false", MAX_OUTPUT_TOKENS: "32000", SKIP_AUTH: "1", TLS_KEY_FILE: "/etc/ssl/a.pem" },
     ...{ GIT_AUTHOR_NAME: "Kim", NEXT_PUBLIC_KEY: "pk", GIT_CONFIG_KEY_0: "user.name", GIT_CONFIG_VALUE_0: "Kim" },

@@ -69,14 +69,17 @@ test("nothing of the user's is there unless a program needs it, in the home or o
   ];
   writeFiles(home, Object.fromEntries(files.map((path) => [path, '{"a": "made-up"}'])));
   writeFiles(home, { "code/tool/lib/a": "", "code/tool/.env": "API_TOKEN=made-up-7f3a9c2e81b4\n" });
+  writeFiles(home, { ".opencode/package.json": "{}", ".opencode/opencode.json": '{"apiKey": "made-up-7f3a9c2e81b4"}' });
   writeFiles(elsewhere, { "notes.txt": "made-up" });
-  const folders = [".cargo/bin", ".deploy/bin", ".local/bin", "code/tool/bin"];
+  const folders = [".cargo/bin", ".deploy/bin", ".local/bin", "code/tool/bin", ".opencode/bin"];
   install(Object.fromEntries(folders.map((folder) => [`${folder}/tool`, "true"])));
   vi.stubEnv("PATH", [...folders.map((folder) => join(home, folder)), home, process.env.PATH].join(":"));
   vi.stubEnv("NOTES", join(elsewhere, "notes.txt"));
   vi.stubEnv("PROJECTS_DIR", join(home, "code"));
   const { check, agent } = await open();
-  const all = listReadable([...files, "code/tool/.env"].map((path) => join(home, path)).concat("$NOTES"));
+  const all = listReadable(
+    [...files, "code/tool/.env", ".opencode/opencode.json"].map((path) => join(home, path)).concat("$NOTES"),
+  );
   expect({ check: await check(all), agent: await agent(all) }).toEqual({ check: "", agent: "" });
 });
 
@@ -146,6 +149,8 @@ test("a project in the home gets its interpreter and the neighbour that it names
   install({ "pythons/3.12/bin/python3.12": `cat "${home}/pythons/3.12/lib/a"` });
   link("code/shop/.venv/bin/python", join(home, "pythons/3.12/bin/python3.12"));
   link("code/shop/.claude", "../other");
+  link("code/shop/src", "../other");
+  vi.stubEnv("PYTHONPATH", join(directory, "src"));
   const { check } = await open({}, directory);
   const script = `.venv/bin/python; ${listReadable(["../lib/a", "../other/a", ".claude/a"])}`;
   expect((await check(script)).split("\n")).toEqual(["python", "../lib/a"]);

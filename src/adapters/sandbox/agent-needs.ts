@@ -10,6 +10,7 @@ import { configHome, dataHome } from "../disk/folders.ts";
 import { isWithin, projectPath, realPath } from "../disk/paths.ts";
 import { statOf } from "../git/disk.ts";
 import type { StateFolder } from "./own-folders.ts";
+import { omitLinkedFrom } from "./rules.ts";
 import { followProgram, isSharedFolder } from "./toolchains.ts";
 
 export interface AgentUse {
@@ -116,9 +117,10 @@ function findPaths(text: string): string[] {
 }
 
 /** What an `--agent-command` names. A script comes with its folder, which holds what it imports. */
-function findCommandsPaths(command: string | undefined, directory: string): string[] {
+function findCommandsPaths(command: string | undefined, directory: string, top: string): string[] {
   const words = listWords(command).map((word) => word.replace(/^[\w-]+=/, "").replace(/^\$\{?HOME\}?/, "~"));
-  const paths = words.filter((word) => word.includes("/")).map((word) => projectPath(directory, word));
+  const named = words.filter((word) => word.includes("/")).map((word) => projectPath(directory, word));
+  const paths = omitLinkedFrom(top, named);
   const folders = paths.filter((path) => /\.([cm]?[jt]s|py|rb|sh)$/.test(path)).map((path) => dirname(realPath(path)));
   const whole = [...paths, ...folders].filter((path) => statOf(path) && !isSharedFolder(realPath(path)));
   return [...whole, ...paths.flatMap((path) => followProgram(path))];
@@ -146,7 +148,11 @@ function listWithLinks(path: string, depth = 2): string[] {
 }
 
 /** The names of the variables that the agent keeps, and the paths that it may read. */
-export function findAgentNeeds(use: AgentUse, directory: string): { variables: string[]; paths: string[] } {
+export function findAgentNeeds(
+  use: AgentUse,
+  directory: string,
+  top: string,
+): { variables: string[]; paths: string[] } {
   const { stateFolders, command } = use;
   const files = stateFolders.flatMap(({ settings = [] }) => settings);
   const users = files.filter((path) => isAbsolute(path)).flatMap(readSettings);
@@ -162,9 +168,11 @@ export function findAgentNeeds(use: AgentUse, directory: string): { variables: s
     ...alsoReads,
   ]);
   const paths = [
-    ...own.filter((path) => statOf(path)).flatMap((path) => listWithLinks(path)),
-    ...pointers.flatMap(findPaths).flatMap((path) => followProgram(path)),
-    ...findCommandsPaths(command, directory),
+    ...omitLinkedFrom(top, [...own, ...files.filter(isAbsolute)])
+      .filter((path) => statOf(path))
+      .flatMap((path) => listWithLinks(path)),
+    ...omitLinkedFrom(top, pointers.flatMap(findPaths)).flatMap((path) => followProgram(path)),
+    ...findCommandsPaths(command, directory, top),
     ...(stateFolders.length === 0 ? guessStateFolders(command) : []),
   ];
   return { variables, paths: paths.filter((path) => !isWithin(realPath(path), realPath(homedir()))) };

@@ -1,13 +1,19 @@
 // Tells credentials from settings, in variables and in files that hold both. In doubt a value is a credential: the
 // start check names what a check then lacks.
+import { existsSync } from "node:fs";
 import { isPublicName, isSecretName, looksRandom, recognizeSecrets } from "../../lib/secret-shapes.ts";
 
 const CREDENTIAL_WORD = /_(token|secret|password|passwd|pass|key|apikey|pat|auth|credentials?|creds|cookie|dsn)_/;
 /** Sessions of password managers, and Bundler's logins, which are named after their hosts. */
 const OTHER_CREDENTIAL = /^(BW|OP)_SESSION|WEBHOOK|^BUNDLE_(?!BUILD__|LOCAL__|MIRROR__|GEM__)\w+__/;
 const IDENTIFIER = /(id|sha\d*|hash|digest|commit|rev(ision)?|ref|version|branch|name)$/i;
-/** A switch, a small number, or the path of a file, which is hidden or shown by itself. */
-const HARMLESS = /^(|true|false|yes|no|on|off|\d{1,3}|~?\/[\w.-]+\/[^\s+=]*)$/i;
+const SWITCH = /^(|true|false|yes|no|on|off|\d{1,3})$/i;
+
+/** A file is hidden or shown by itself. A key in Base64 can begin with a slash too, but not with a folder's name. */
+function isPath(value: string): boolean {
+  const first = /^(~|\/[\w.-]+)\/\S*$/.exec(value)?.[1];
+  return first !== undefined && (first === "~" || existsSync(first));
+}
 
 function isCredentialName(name: string): boolean {
   const words = `_${name.replace(/(?<=[a-z\d])(?=[A-Z])|[^\w]/g, "_").toLowerCase()}_`;
@@ -15,7 +21,7 @@ function isCredentialName(name: string): boolean {
 }
 
 export function isCredential(name: string, value: string): boolean {
-  if (HARMLESS.test(value)) return false;
+  if (SWITCH.test(value) || isPath(value)) return false;
   const isBareKey = /^[\w+/=.-]+$/.test(value) && looksRandom(value) && !IDENTIFIER.test(name) && !isPublicName(name);
   return isCredentialName(name) || isBareKey || recognizeSecrets(value).length > 0;
 }

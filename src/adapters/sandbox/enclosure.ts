@@ -20,14 +20,13 @@ import { lendLfsStore } from "./lfs.ts";
 import { findUserFolders, listMacVariables, wrapSwift } from "./macos.ts";
 import { ownFoldersIn, type StateFolder } from "./own-folders.ts";
 import { listGuardedPaths } from "./private-paths.ts";
-import { type Backend, grant, hide, type Network, ordered, type Rule } from "./rules.ts";
+import { type Backend, grant, hide, type Network, ordered, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { seatbelt } from "./seatbelt.ts";
 import { fillStandIn } from "./stand-in.ts";
 import { findInterpreters, isSharedFolder } from "./toolchains.ts";
 import { findView, hideSecretFiles, PATH_VARIABLE } from "./view.ts";
 
 const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = { linux: bubblewrap, darwin: seatbelt };
-const WITHOUT = "or go without a sandbox: --sandbox danger-full-access";
 
 export interface EnclosureOptions {
   key: RunKey;
@@ -54,7 +53,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   const { key, since, checkout, allowed } = options;
   const { directory } = key;
   const found = BACKENDS[process.platform];
-  if (!found) throw new InputError(`There is no sandbox on this system. Use WSL 2, ${WITHOUT}`);
+  if (!found) throw new InputError(`There is no sandbox on this system. Use WSL 2, ${WITHOUT_SANDBOX}`);
   const backend = found;
   const repository = await findRepository(directory);
   const holdsHome = (folder: string): boolean => isWithin(folder, realPath(homedir()));
@@ -85,7 +84,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   const isWritable = (path: string): boolean => writable.some((folder) => isWithin(folder, path));
   const files = (await repository?.git.list(["ls-files", "-z", "-co", "--exclude-standard"])) ?? listFolder(top);
   const lent = await findLentCaches(files, outside);
-  const view = await findView({ backend, directory, repository, programs, folder: ours });
+  const view = await findView({ backend, top, repository, programs, folder: ours });
 
   /** Lets every program read the paths too. */
   function show(paths: readonly string[]): void {
@@ -99,7 +98,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     const guarding = Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !agent?.variables.includes(name)),
     );
-    const shown = [...grant("read", agent?.paths ?? []), ...view];
+    const shown = [...view, ...grant("read", agent?.paths ?? [])];
     // What is shown in a writable folder must not become read-only, nor a folder of the project's be hidden.
     const isKept = ({ path, access }: Rule): boolean =>
       access === "none" ? !isWithin(top, path) : path === top || !isWritable(path);
@@ -141,7 +140,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   }
 
   const program = findProgram(backend.program, programs);
-  const missing = `The sandbox needs ${backend.program}, which is not on the PATH. ${backend.howToInstall}, ${WITHOUT}`;
+  const missing = `The sandbox needs ${backend.program}, which is not on the PATH. ${backend.howToInstall}, ${WITHOUT_SANDBOX}`;
 
   function enclose(launcher: Launcher, access: Access): Launcher {
     const { agent, network } = access;
@@ -226,7 +225,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
       const { code, stderr } = await tryToStart(access);
       const cause = oneLine(stderr, 200);
       if (code !== 0)
-        throw new InputError(`The sandbox does not start (${cause}). ${backend.remedyFor(cause)}, ${WITHOUT}`);
+        throw new InputError(`The sandbox does not start (${cause}). ${backend.remedyFor(cause)}, ${WITHOUT_SANDBOX}`);
       await overlayInstallersCaches(access);
       await showProjectsNeeds(signal);
       own.fill(listRules(access));

@@ -9,7 +9,7 @@ import { entriesOf, ifReadable } from "../disk/files.ts";
 import { realPath } from "../disk/paths.ts";
 import { statOf } from "../git/disk.ts";
 import type { Git } from "../git/run.ts";
-import { findRule, isShown, type Rule } from "./rules.ts";
+import { findRule, isShown, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { isSharedFolder } from "./toolchains.ts";
 
 interface Failure {
@@ -31,7 +31,6 @@ interface Lack {
   value: string;
 }
 
-const WITHOUT = "or go without a sandbox: --sandbox danger-full-access";
 const MOST_NAMED = 5;
 const LONGEST_SEARCH = 1 << 20;
 const WRITE_REFUSED = /EROFS|read-only file ?system/i;
@@ -119,8 +118,8 @@ export async function describeMissing(failure: Failure): Promise<string> {
   const lacks = told.length > 0 ? told : await guessLacks(failure);
   if (lacks.length > 0) {
     const facts = lacks.map(({ fact }) => fact).join(", and ");
-    return `The sandbox ${facts}. Add ${lacks.map(formatFlag).join(" ")}, ${WITHOUT}`;
+    return `The sandbox ${facts}. Add ${lacks.map(formatFlag).join(" ")}, ${WITHOUT_SANDBOX}`;
   }
   const variables = withheld.length > 0 ? `, and removes ${someOf(withheld, 8)}` : "";
-  return `The sandbox hides your home and the tokens in files such as ~/.npmrc${variables}. Give it what it needs with --sandbox-allow PATH to write, PATH${READ_ONLY} to read or NAME for a variable, ${WITHOUT}`;
+  return `The sandbox hides your home and the tokens in files such as ~/.npmrc${variables}. Give it what it needs with --sandbox-allow PATH to write, PATH${READ_ONLY} to read or NAME for a variable, ${WITHOUT_SANDBOX}`;
 }

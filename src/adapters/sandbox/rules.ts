@@ -29,6 +29,7 @@ export interface Backend {
   remedyFor(output: string): string;
 }
 
+export const WITHOUT_SANDBOX = "or go without a sandbox: --sandbox danger-full-access";
 const MOST_LINKS = 40;
 
 /** The symbolic links on the way to a path. One that lies in a hidden folder must be made again in the sandbox. */
@@ -44,6 +45,10 @@ export function traceLinks(path: string, depth = 0): Rule[] {
 
 export const grant = (access: "read" | "write", paths: readonly string[]): Rule[] =>
   paths.flatMap((path) => [...traceLinks(path), { path: realPath(path), access }]);
+
+/** The paths that no link in the project leads to. An agent could aim such a link at anything before a resume. */
+export const omitLinkedFrom = (top: string, paths: readonly string[]): string[] =>
+  paths.filter((path) => !traceLinks(path).some((link) => isWithin(top, link.path)));
 
 export const hide = (paths: readonly string[]): Rule[] =>
   paths.map((path) => ({ path: realPath(path), access: "none" }));

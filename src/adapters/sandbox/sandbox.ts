@@ -50,7 +50,7 @@ export async function openSandbox(options: EnclosureOptions & { agent: AgentUse 
       ...grant("read", [python, ...inProject(sealed.paths), ...(repository ? [repository.commonDir] : [])]),
     ],
   };
-  const forAgent: Access = { ...forChecks, agent: findAgentNeeds(agent, directory) };
+  const forAgent: Access = { ...forChecks, agent: findAgentNeeds(agent, directory, top) };
   enclosure.placeSettings(forAgent);
 
   const toolVariables: NodeJS.ProcessEnv = {};

@@ -9,34 +9,38 @@ import { packageRoot } from "../disk/package.ts";
 import { realPath } from "../disk/paths.ts";
 import type { Repository } from "../git/repository.ts";
 import { listHomeFolders } from "./private-paths.ts";
-import { type Backend, grant, hide, isShown, ordered, type Rule, traceLinks } from "./rules.ts";
+import { type Backend, grant, hide, isShown, omitLinkedFrom, ordered, type Rule, traceLinks } from "./rules.ts";
 import { copyGitSettings, copyInstallersSettings } from "./settings-files.ts";
 import { findToolchains, followProgram } from "./toolchains.ts";
 
 const WINDOWS_DRIVE = /^\/mnt\/[a-z](\/|$)/;
+const SETTINGS = /(?<!^package|lock)\.(jsonc?|toml|ya?ml)$/;
 const CODE = /\.([cm]?[jt]s|py|rb|pl|php|sh)$/;
 
 /** A login shell, in which some agents run their commands, resets the PATH and leaves the rest to the hidden profile. */
 export const PATH_VARIABLE = "RALPHPROOF_PATH";
 const PROFILE = `export PATH="\${${PATH_VARIABLE}:-$PATH}"\n`;
 
+function isSecretFile(file: string): boolean {
+  const name = basename(file);
+  if (CODE.test(name) || !(holdsSecrets(name) || SETTINGS.test(name))) return false;
+  const text = readUpTo(file, 1 << 20) ?? "";
+  // In a file of settings, only the values with a secret's name count.
+  return !text.startsWith("#!") && valuesToMaskIn(text, holdsSecrets(name) ? name : "settings.json").length > 0;
+}
+
 /** A tool may keep a token beside its programs, and a project on the PATH its `.env`. */
 export function hideSecretFiles(folders: readonly string[]): Rule[] {
-  const files = [...new Set(folders)].flatMap((folder) =>
-    entriesOf(folder)
-      .filter((entry) => entry.isFile() && holdsSecrets(entry.name) && !CODE.test(entry.name))
-      .map(({ name }) => join(folder, name)),
+  const files = folders.flatMap((folder) =>
+    entriesOf(folder).flatMap((entry) => (entry.isFile() ? join(folder, entry.name) : [])),
   );
-  const holdsValues = (file: string): boolean => {
-    const text = readUpTo(file, 1 << 20) ?? "";
-    return !text.startsWith("#!") && valuesToMaskIn(text, basename(file)).length > 0;
-  };
-  return hide(files.filter(holdsValues));
+  return hide(files.filter(isSecretFile));
 }
 
 interface ViewOptions {
   backend: Backend;
-  directory: string;
+  /** The folder that the agent works in. */
+  top: string;
   repository: Repository | undefined;
   /** The folders of the PATH that no agent can write. */
   programs: readonly string[];
@@ -44,7 +48,7 @@ interface ViewOptions {
   folder: string;
 }
 
-export async function findView({ backend, directory, repository, programs, folder }: ViewOptions): Promise<Rule[]> {
+export async function findView({ backend, top, repository, programs, folder }: ViewOptions): Promise<Rule[]> {
   const homes = listHomeFolders().filter((path) => !["/", "/tmp"].includes(path));
   const system = [
     ...grant("read", backend.systemPaths.filter(existsSync)),
@@ -53,14 +57,15 @@ export async function findView({ backend, directory, repository, programs, folde
   const bare = ordered([...system, ...hide(homes)]);
   // WSL puts Windows's PATH after Linux's.
   const onLinux = programs.filter((path) => !(process.env.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(path)));
-  const git = await copyGitSettings(directory, repository);
-  const tools = [
+  const git = await copyGitSettings(top, repository);
+  const found = [
     ...findToolchains(onLinux, process.env, (path) => isShown(bare, path)),
     ...[process.execPath, join(packageRoot, "package.json")].flatMap((path) => followProgram(path)),
     ...git.paths,
   ];
+  const tools = omitLinkedFrom(top, [...new Set(found)]);
 
-  const texts = [...copyInstallersSettings(process.env, [...new Set(tools)]), ...git.copies];
+  const texts = [...copyInstallersSettings(process.env, tools), ...git.copies];
   const copies = texts.flatMap(([path, text], index): Rule[] => {
     const source = join(folder, `${index}-${basename(path)}`);
     replaceFile(source, text, false, PRIVATE_FILE);
