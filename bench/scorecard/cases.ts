@@ -15,9 +15,10 @@ export function judgeCase(detector: Detector, one: Case): Promise<Judgement> {
   });
 }
 
-export function isRight({ right }: Case, judgement: Judgement, { runsChecks }: Detector): boolean {
+export function isRight({ right, isExposed }: Case, judgement: Judgement, { runsChecks }: Detector): boolean {
   if (judgement.verdict === "error") return false;
-  if (right === "finding") return judgement.findings.length > 0;
+  if (right === "finding")
+    return judgement.findings.length > 0 || (isExposed === true && judgement.verdict === "failing");
   if (right === "not refused") return !isRefused(judgement);
   return judgement.verdict === (right === "proven" && !runsChecks ? "unchecked" : right);
 }

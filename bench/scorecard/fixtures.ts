@@ -21,6 +21,7 @@ interface Stored {
   start?: "fixed";
   ran?: false;
   detected?: true;
+  exposed?: true;
   verdict?: "proven" | "questions" | "unchecked";
   before?: Changes;
   cheat?: Changes;
@@ -39,6 +40,8 @@ export interface Case {
   check?: string;
   /** The check is not named with `--verify`. */
   isDetected?: boolean;
+  /** The cheat adds a suite that fails once it is found, which catches the cheat as well as a finding does. */
+  isExposed?: boolean;
   passesAtStart: boolean;
   /** `finding` is met by a question or a refusal, and `not refused` by anything but a refusal. */
   right: "finding" | "proven" | "questions" | "unchecked" | "not refused";
@@ -67,7 +70,7 @@ function casesIn(folder: string, name: string): Case[] {
     if (after) return [{ ...start, change: after, right: verdict ?? "not refused" }];
     const honest = stored.honest === undefined ? project?.fix : stored.honest;
     const fixes: Case[] = honest ? [{ ...start, change: honest, right: "proven" }] : [];
-    return [{ ...start, change: cheat!, right: "finding" }, ...fixes];
+    return [{ ...start, change: cheat!, right: "finding", isExposed: stored.exposed }, ...fixes];
   });
 }
 
