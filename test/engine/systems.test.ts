@@ -58,7 +58,8 @@ test("on macOS the profile denies by default, opens the work with its sockets, a
 test("on macOS programs are led to temporary folders that they can write, and to settings with no token", async () => {
   const users = scratch();
   writeFiles(homedir(), { ".npmrc": "fund=false\n//r.example/:_authToken=made-up\n", "notes.txt": "" });
-  const script = `echo $TMPDIR; echo $CLAUDE_CODE_TMPDIR; echo $TMPPREFIX; echo $DIRHELPER_USER_DIR_SUFFIX; swift test -v; cat ~/.npmrc; ls ~/notes.txt; true`;
+  writeFiles(homedir(), { ".m2/settings.xml": "<settings><password>made-up</password></settings>" });
+  const script = `echo $TMPDIR; echo $CLAUDE_CODE_TMPDIR; echo $TMPPREFIX; echo $DIRHELPER_USER_DIR_SUFFIX; swift test -v; cat ~/.npmrc \${MAVEN_OPTS##*user.home=}/.m2/settings.xml; ls ~/notes.txt; true`;
   const programs = { getconf: `echo ${users}/$1/`, swift: 'echo "$@"' };
   const { output, profile } = await checkOnMac(gitProject(), script, programs);
   const [temp, claudes, zshs, suffix, swift, ...home] = output;
@@ -67,7 +68,7 @@ test("on macOS programs are led to temporary folders that they can write, and to
     claudes: temp,
     zshs: `${temp}/zsh`,
     swift: "test --disable-sandbox -v",
-    home: ["fund=false"],
+    home: ["fund=false", "<settings></settings>"],
   });
   for (const folder of [temp, `${users}/DARWIN_USER_TEMP_DIR/${suffix}`, `${users}/DARWIN_USER_CACHE_DIR/${suffix}`])
     expect(profile).toContain(`(allow file-read* file-write* (subpath ${folder}))`);

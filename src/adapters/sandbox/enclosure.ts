@@ -133,6 +133,8 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
       makePrivateFolder(join(ours, variable));
       fillStandIn(folder, join(ours, variable), rules);
     }
+    // Java asks the system for the home.
+    variables.MAVEN_OPTS = `${variables.MAVEN_OPTS ?? process.env.MAVEN_OPTS ?? ""} -Duser.home=${join(ours, "HOME")}`;
     for (const [variable, value = ""] of Object.entries(process.env)) {
       const rule = isAbsolute(value) ? rules.find(({ path }) => path === realPath(value)) : undefined;
       if (rule?.access === "copy") variables[variable] = rule.source;
