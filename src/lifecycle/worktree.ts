@@ -68,14 +68,13 @@ export async function inWorktree(run: Run): Promise<Run> {
 }
 
 /** Those of runs that were interrupted before they began, and so hold no work. */
-async function removeUnused(run: Run, { git }: Repository): Promise<void> {
-  const { directory } = run;
+async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
   for (const id of listFolder(worktreeFolder({ directory, id: "" }))) {
     const key = { directory, id };
     if (isLive(key) || existsSync(noteFile(key)) || existsSync(recordFile(key))) continue;
     const holder = worktreeFolder(key);
     const tops = listFolder(holder).map((name) => join(holder, name));
-    await removeHolder(runFolder(run), holder, git, tops);
+    await removeHolder(holder, git, tops);
   }
 }
 
@@ -151,7 +150,7 @@ export async function removeWorktree(run: Run): Promise<void> {
   if (!run.worktree) return;
   const { checkoutTop, top, branch, start } = run.worktree;
   const git = gitIn(checkoutTop);
-  await removeHolder(runFolder(run), dirname(top), git, [top]);
+  await removeHolder(dirname(top), git, [top]);
   await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, start]);
 }
 

@@ -84,7 +84,7 @@ export function openCopies(
       unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
       // An earlier release put the worktree in the place of its folder.
       const top = statOf(root, name, ".git") ? join(root, name) : locate(name);
-      await removeHolder(record, join(root, name), repository?.git, [top]);
+      await removeHolder(join(root, name), repository?.git, [top]);
     }
     opened.delete(name);
     made.delete(name);

@@ -1,18 +1,16 @@
 // Empties and removes a worktree: the run's own, or a parallel worker's. Each lies alone in a folder, its holder.
-import { chmodSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { SIDE_FOLDER } from "../copies/side-folder.ts";
-import { listFolder, tolerating, uniqueName } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { findAbandoned } from "../git/authors.ts";
-import { contentOf, filesAt, hasContent, isLarge, makeFolder, namesIn, statOf } from "../git/disk.ts";
-import { onDisk, textOfNames } from "../git/names.ts";
+import { contentOf, filesAt, hasContent, isLarge, namesIn, statOf } from "../git/disk.ts";
 import { isLinkedWorktree, isNoise, isYarnInstall, kindOfFolder } from "../git/noise.ts";
 import { type Git, gitIn } from "../git/run.ts";
 import { innerGit } from "../git/tracked.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
+import { throwAway } from "./trash.ts";
 
 /** The time of this file says when the holder had all that it was given. */
 export const readyFileIn = (holder: string): string => join(holder, "ready");
@@ -98,31 +96,9 @@ export async function rescueWorktree(record: string, copy: WorkingCopy, origin: 
     await keeper.keepCommit(`The commit "${subject}", on no branch in ${name}`, commit, origin);
 }
 
-/** Node's own `rm` takes several times as long for a folder of dependencies. */
-async function deleteFolder(folder: string): Promise<void> {
-  await giveWay();
-  const list = () => readdirSync(onDisk(folder), { withFileTypes: true, encoding: "buffer" as "utf8" });
-  // Go makes the folders of its modules read-only.
-  if (~(statOf(folder)?.mode ?? 0o700) & 0o700) chmodSync(onDisk(folder), 0o700);
-  for (const entry of tolerating(["ENOENT"], list) ?? []) {
-    const path = join(folder, textOfNames(Buffer.from(entry.name)));
-    if (entry.isDirectory()) await deleteFolder(path);
-    else tolerating(["ENOENT"], () => unlinkSync(onDisk(path)));
-  }
-  tolerating(["ENOENT"], () => rmdirSync(onDisk(folder)));
-}
-
-/**
- * Removes a holder that has been rescued, or in which no agent has worked. It is first renamed, so that a crash never
- * leaves half a worktree. `git` works in the repository that lists the `tops` as worktrees.
- */
-export async function removeHolder(record: string, holder: string, git: Git | undefined, tops: string[]) {
-  const trash = join(record, "trash");
-  if (statOf(holder)) {
-    makeFolder(trash);
-    renameSync(holder, join(trash, uniqueName()));
-  }
+/** Removes a holder that has been rescued, or in which no agent has worked. `git` lists the `tops` as worktrees. */
+export async function removeHolder(holder: string, git: Git | undefined, tops: readonly string[]): Promise<void> {
+  await throwAway(holder);
   // Git refuses a folder that is no worktree, or a half-made one.
   for (const top of tops) await git?.attempt(["worktree", "remove", "--force", "--force", top]);
-  for (const name of listFolder(trash)) await deleteFolder(join(trash, name));
 }

@@ -38,7 +38,7 @@ function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[]
   return [
     !end.hasCommits && end.leftIn.length === 0 && "Nothing was committed, so the branch was removed.",
     end.leftIn.length > 0 &&
-      `The worktree stays, as nothing else has its ${someOf(end.leftIn, 5)}. To drop that: git worktree remove --force ${argument(top)}`,
+      `The worktree stays, as nothing else has its ${someOf(end.leftIn, 5)}. To drop that and its ignored files: git worktree remove --force ${argument(top)}`,
     end.kept &&
       `The ${mode === "super" ? "plan" : "story file"}${end.kept.hasMarks ? "" : " with its marks"} and the run's logs: ${end.kept.folder}`,
   ];
