@@ -55,13 +55,15 @@ describe.each([
         "results/scores.csv",
       ],
     });
+    const { mode } = statSync(directory);
     await getAllBack(directory);
     expect({
+      mode: statSync(directory).mode,
       scores: read(directory, "results/scores.csv"),
       changed: read(directory, "data/mine.csv"),
       beside: read(directory, "../beside/note"),
       history: git(join(directory, "results/lab"), "log", "--format=%s"),
-    }).toEqual({ scores: "0.93\n", changed: "mine\nmore\n", beside: "note\n", history: "Lab" });
+    }).toEqual({ mode, scores: "0.93\n", changed: "mine\nmore\n", beside: "note\n", history: "Lab" });
   });
 
   test("keeps a stash and a commit on no branch, and not the commits that were folded", async () => {
@@ -102,7 +104,7 @@ test("every form of the report names what was kept, with the command", async () 
   const page = join(scratch(), "report.html");
   await ralph(directory, ["report", "--html", page]);
   const texts = [(await ralph(directory, ["report"])).text, (await ralph(directory, ["report", "--markdown"])).text];
-  for (const text of [...texts, read(page, "")]) expect(text).toMatch(/results\/scores\.csv.* back:.*cp -RPpi /);
+  for (const text of [...texts, read(page, "")]) expect(text).toMatch(/results\/scores\.csv.* back:.*cp -RPi /);
 });
 
 test("the edits of a parallel turn that is cancelled are saved", async () => {

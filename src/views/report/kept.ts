@@ -18,7 +18,8 @@ export interface KeptRow extends Pick<Kept, "kind" | "what" | "paths" | "place">
 }
 
 function commandFor({ kind, place, into }: Omit<Kept, "version">): string | null {
-  if (kind === "files") return `cp -RPpi ${argument(`${place}/.`)} ${argument(into)}`;
+  // With -p, the user's folder would get the private mode of the saved one.
+  if (kind === "files") return `cp -RPi ${argument(`${place}/.`)} ${argument(into)}`;
   if (kind === "patch") return `git -C ${argument(into)} apply ${argument(place)}`;
   return kind === "commit" ? `git -C ${argument(into)} branch kept-${place.slice(-12, -5)} ${place}` : null;
 }
