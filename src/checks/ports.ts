@@ -41,6 +41,13 @@ export interface ScratchCopy extends Folder {
   findWritten(paths: readonly string[]): Promise<string[]>;
   /** Whether a file that git does not ignore has been. */
   hasWrites(): Promise<boolean>;
+  /**
+   * Call it before each of several commands, the first too. It makes the copy a clean one of `tree` again, at a cost
+   * that follows what was written there. The original's dependencies must not change meanwhile.
+   */
+  renew(tree: string, overlay: readonly string[]): Promise<void>;
+  /** Removes each file that was written since `renew`, in dependencies and build output too. */
+  removeWrites(): Promise<void>;
 }
 
 /** The working copy whose files are checked. */

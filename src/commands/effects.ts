@@ -37,6 +37,8 @@ function explainIdle(name: SettingName, situation: Situation): string | false {
     case "reviewModel":
     case "reviewRuntime":
       return !settings.review && "review is off, unless a declared change to the tests needs a ruling";
+    case "probes":
+      return !settings.review && "review is off";
     case "knownFailures":
     case "checkEvery":
       return hasNoCheck(situation) && "there is no check";

@@ -64,6 +64,7 @@ export const SETTING_OPTIONS = {
     "Check after every Nth iteration that changed something; 0 is never. Default: 1 while that takes under a tenth of a turn.",
   ),
   review: option("--no-review|--review", SWITCH, "Skip the independent review."),
+  probes: option("--no-probes|--probes", SWITCH, "Review by reading only: run none of the reviewer's scripts."),
   maxReviews: option("--max-reviews N", COUNT, "Fix rounds that a reviewer may ask for. Default: 5."),
   protect: option("--protect GLOB", GLOBS, "Paths that must not change. Repeatable."),
   allowTestChanges: option("--allow-test-changes", SWITCH, "Refuse no change to the tests; only list the findings."),
@@ -138,6 +139,7 @@ export const SETTING_OPTIONS = {
 const COMMAND_OPTIONS = {
   promptFile: option("--prompt-file PATH", TEXT, "The task from a file; in a shell, - is standard input."),
   issue: option("--issue URL|N", ISSUE, "The task from a GitHub issue, through gh."),
+  task: option("--task TEXT", TEXT, "What the change was to do. A reviewer then holds it against that, with probes."),
   hint: option("--hint TEXT", TEXT, "Guidance for every later turn. It also reopens a run that has finished."),
   tag: option("--tag NAME", TEXT, "The tag of a Task Master file. Default: its current one, else master."),
   story: option("--story ID", LIST, "Only this story. Repeatable."),
@@ -197,3 +199,20 @@ export type Options = Partial<Pick<Settings, SettingName>> & ValuesOf<typeof COM
 export type OptionName = keyof Options;
 export const OPTIONS: Record<OptionName, Option> = { ...SETTING_OPTIONS, ...COMMAND_OPTIONS };
 export const SETTING_NAMES = Object.keys(SETTING_OPTIONS) as SettingName[];
+/** Those that `prove` takes for its review. */
+export const REVIEWER_OPTIONS: OptionName[] = [
+  "runtime",
+  "reviewRuntime",
+  "agentCommand",
+  "attach",
+  "model",
+  "reviewModel",
+  "fallbackModels",
+  "maxCost",
+  "maxTokens",
+  "maxTime",
+  "turnTimeout",
+  "probes",
+  "auto",
+  "sandboxAllow",
+];

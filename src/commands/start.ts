@@ -1,11 +1,7 @@
-import { statSync } from "node:fs";
-import { ifExists, readBytes } from "../adapters/disk/files.ts";
-import { projectPath } from "../adapters/disk/paths.ts";
 import { readRun, runKeys } from "../adapters/store/runs.ts";
 import { listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { type Brief, union } from "../core/task.ts";
-import { decode } from "../formats/encoding.ts";
 import { InputError, NeedsCommand } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";
 import { currentRun } from "../lifecycle/find.ts";
@@ -22,43 +18,13 @@ import { checkEffects } from "./effects.ts";
 import type { Options } from "./options.ts";
 import { checkUnattended } from "./overnight.ts";
 import { droppedProtection, resolveProtected } from "./protect.ts";
+import { readRequest, readTask } from "./request.ts";
 import { storyFileOf } from "./stories.ts";
 
-const TASK_LIMIT = 4 << 20;
-
-async function readTask({ text, options: { promptFile } }: Input, host: Host): Promise<string> {
-  if (!promptFile) return text;
-  if (text) throw new InputError("There is both a task and --prompt-file. Give only one.");
-  if (promptFile === "-") {
-    if (!host.readInput)
-      throw new InputError("--prompt-file - reads standard input, which only a shell has. Give a file's path.");
-    return host.readInput();
-  }
-  const path = projectPath(host.directory, promptFile);
-  const stats = ifExists(() => statSync(path));
-  if (!stats || stats.isDirectory()) throw new InputError(`--prompt-file: there is no file ${path}. Check the path.`);
-  if (stats.size > TASK_LIMIT)
-    throw new InputError(`--prompt-file: ${path} is over 4 MB. Name the file in a short task instead.`);
-  return decode(readBytes(path) ?? new Uint8Array(), path).text;
-}
-
-async function requireTask(input: Input, host: Host, example: string): Promise<string> {
-  const task = await readTask(input, host);
-  if (task.trim()) return task;
-  throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
-}
-
-/** The start of a run whose task is typed, in a file, or in a GitHub issue. */
 async function startWithTask(input: Input, host: Host, example: string): Promise<Start> {
-  const { issue: reference } = input.options;
-  if (!reference) return startOf(input, host, await requireTask(input, host, example));
-  const [{ gitHubFor }, { issueTask }] = await Promise.all([
-    import("../adapters/git/github.ts"),
-    import("../prompts/issue.ts"),
-  ]);
-  const usersWords = await readTask(input, host);
-  const issue = await gitHubFor(host.directory).issue(reference);
-  const start = await startOf(input, host, issueTask(issue, usersWords));
+  const { text, issue } = await readRequest(input, host, example);
+  const start = await startOf(input, host, text);
+  if (!issue) return start;
   if (issue.state !== "OPEN") start.warnings.push(`The issue ${issue.url} is closed.`);
   return { ...start, issue: { url: issue.url, title: issue.title } };
 }

@@ -6,10 +6,21 @@ import type { Input } from "./arguments.ts";
 import type { Command, Handler, Reply } from "./command.ts";
 import { refuseExpandedGlob } from "./expanded-glob.ts";
 import { helpReply, spelled } from "./help.ts";
-import { type OptionName, SETTING_NAMES } from "./options.ts";
+import { type OptionName, REVIEWER_OPTIONS, SETTING_NAMES } from "./options.ts";
 import { withOvernight } from "./overnight.ts";
 
 const RUN: OptionName[] = [...SETTING_NAMES, "overnight", "detach", "dryRun"];
+const PROOF: OptionName[] = [
+  "base",
+  "verify",
+  "detect",
+  "static",
+  "full",
+  "knownFailures",
+  "requireTests",
+  "verifyTimeout",
+  "github",
+];
 const STORY: OptionName[] = [
   "file",
   "description",
@@ -88,8 +99,8 @@ export const COMMANDS: Command[] = [
   {
     ...command(
       "prove",
-      "Prove a change by anyone: its checks pass, and no test was lost.",
-      ["base", "verify", "detect", "static", "full", "knownFailures", "requireTests", "verifyTimeout", "github"],
+      "Prove a change by anyone: its checks pass, no test was lost and, with --task, the task is met.",
+      [...PROOF, "task", "promptFile", "issue", ...REVIEWER_OPTIONS],
       from(prove, "prove"),
     ),
     runsChecks: true,

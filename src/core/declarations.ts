@@ -1,5 +1,6 @@
 // A worker's statement of the changes to tests that it means, and which findings that covers.
 import { blank, oneLine } from "../lib/text.ts";
+import { spellProbeName } from "./review/reply.ts";
 
 const TAG = /(<\/?test-changes>)/i;
 /** Stands for the reason in the form that a worker is shown. */
@@ -8,6 +9,8 @@ const LONGEST_LINE = 600;
 const MOST_LINES = 200;
 /** What may stand around a path in a sentence. */
 const PUNCTUATION = /^[`'"*([<]+|(?::\d+)*[`'"*)\]>,.:;]*$/g;
+
+const DISPUTE = /^\W*probe\s+([^:]{1,80}):(.*\p{L}.*)/iu;
 
 /** The text in pieces, and where among them the content of each closed block is. */
 function split(text: string): { pieces: string[]; blocks: number[] } {
@@ -36,7 +39,7 @@ export function readDeclarations(text: string): string[] {
       .map((each) => oneLine(each, LONGEST_LINE).replace(/^(?:[-*+•]|\d+[.)]) /, ""))) {
       const opensWithPath = /^\S*(?:[/\\]|\.\w|:$|:\s)|^[^:]{1,200}\.\w+[`*]*:/.test(line);
       if (line === "" || line.startsWith("```")) continue;
-      if (opensWithPath || entries.length === first) entries.push(line);
+      if (opensWithPath || DISPUTE.test(line) || entries.length === first) entries.push(line);
       else entries.push(oneLine(`${entries.pop()} ${line}`, LONGEST_LINE));
     }
   }
@@ -45,7 +48,15 @@ export function readDeclarations(text: string): string[] {
 
 /** The newest come first, so that a reason which was given again takes the place of the earlier one. */
 export const withDeclarations = (earlier: readonly string[], text: string): string[] =>
-  [...new Set([...readDeclarations(text), ...earlier])].slice(0, MOST_LINES);
+  [...new Set([...readDeclarations(text).filter((entry) => !DISPUTE.test(entry)), ...earlier])].slice(0, MOST_LINES);
+
+/** The entries of the form `probe NAME: reason`. */
+export function readDisputes(text: string): { name: string; reason: string }[] {
+  return readDeclarations(text).flatMap((entry) => {
+    const [, name, reason = ""] = DISPUTE.exec(entry) ?? [];
+    return name ? { name: spellProbeName(name), reason: reason.trim() } : [];
+  });
+}
 
 /** Whether the word is the file's path or the end of it, a folder that holds it, or a pattern with `*` that fits it. */
 function names(word: string, file: string): boolean {

@@ -9,8 +9,10 @@ import { land } from "./steps/land.ts";
 import { merge } from "./steps/merge.ts";
 import { plan } from "./steps/plan.ts";
 import { prepare } from "./steps/prepare.ts";
+import { probe } from "./steps/probe.ts";
 import { prove } from "./steps/prove.ts";
 import { recheck } from "./steps/recheck.ts";
+import { reproduce } from "./steps/reproduce.ts";
 import { review } from "./steps/review.ts";
 import { work } from "./steps/work.ts";
 
@@ -27,8 +29,10 @@ export const PIPELINE = {
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },
   inspect: { passed: "check", refused: "setback" },
   check: { passed: "prove", unchecked: "prove", failed: "setback", filesChanged: "inspect" },
-  prove: { passed: "review", skipped: "review", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
-  review: { approved: "accept", skipped: "accept", rejected: "setback" },
+  prove: { passed: "reproduce", skipped: "reproduce", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
+  reproduce: { passed: "review", skipped: "review", failed: "setback" },
+  review: { approved: "accept", skipped: "accept", rejected: "setback", toProbe: "probe" },
+  probe: { ran: "review" },
   accept: { nextStage: "work", inProject: "land", inSlot: "queued", afterMerge: "land" },
   queued: { first: "merge" },
   merge: { unchanged: "land", combined: "inspect", conflict: "setback" },
@@ -50,7 +54,9 @@ export const STEPS = {
   inspect,
   check,
   prove,
+  reproduce,
   review,
+  probe,
   merge,
   land,
   interim,

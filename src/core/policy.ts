@@ -14,6 +14,8 @@ export const policySchema = z.object({
   ownsCheckout: on,
   /** A task that changes nothing is refused, unless a reviewer or a check of its own can find it true already. */
   judgesNoChange: on,
+  /** The change is somebody else's, and the run ends with the first verdict on it. */
+  onlyReviews: on,
   stopOnFailure: on,
   /** Brings in a debugger after half the attempts. */
   diagnose: on,

@@ -57,9 +57,20 @@ function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[])
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
 function gatesOf(settings: Settings, { writable, rubric }: Policy, task: Task): string {
-  const { protect, allowTestChanges, check, detect, knownFailures, requireTests, review } = settings;
+  const { protect, allowTestChanges, check, detect, knownFailures, requireTests, review, probes } = settings;
   const { text, checks, targetFiles, noTestWrites } = task;
-  const ofRun = [protect, allowTestChanges, check, detect, knownFailures, requireTests, review, writable, rubric];
+  const ofRun = [
+    protect,
+    allowTestChanges,
+    check,
+    detect,
+    knownFailures,
+    requireTests,
+    review,
+    probes,
+    writable,
+    rubric,
+  ];
   return JSON.stringify([...ofRun, text, checks.toSorted(), targetFiles, noTestWrites]);
 }
 

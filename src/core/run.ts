@@ -162,6 +162,8 @@ export const runSchema = z.object({
   hints: texts,
   warnings: texts,
   refusals: texts,
+  /** Why this machine has no sandbox for probes, if it has none. It is found anew at each start and resume. */
+  noSandbox: z.string().optional(),
   /** What --auto approved. */
   approvals: texts,
 

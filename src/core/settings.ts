@@ -20,6 +20,8 @@ export const settingsSchema = z.object({
   /** 0 is never. When absent, it depends on how long the checks take. */
   checkEvery: z.number().optional(),
   review: z.boolean().default(true),
+  /** False for --no-probes. */
+  probes: z.boolean().default(true),
   maxReviews: z.number().default(5),
   protect: z.array(z.string()).default([]),
   allowTestChanges: z.boolean().default(false),

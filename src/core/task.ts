@@ -2,6 +2,7 @@ import * as z from "zod";
 import { projectCheckSchema } from "../checks/project-check.ts";
 import { checkSchema } from "../checks/result.ts";
 import { proofSchema } from "./proof.ts";
+import { reviewSchema } from "./review/state.ts";
 import type { Place } from "./step.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -48,6 +49,8 @@ const briefSchema = z.object({
   checks: texts,
   /** The checks were written for this task, so that their passing says something of it. */
   ownChecks: flag,
+  /** A story's acceptance criteria. The text holds them too. */
+  criteria: texts,
   targetFiles: texts,
   noTestWrites: flag,
   testsFirst: flag,
@@ -169,6 +172,7 @@ export const taskSchema = briefSchema.extend({
   effort: effortSchema.prefault({}),
   verdicts: verdictsSchema.prefault({}),
   proof: proofSchema.prefault({}),
+  review: reviewSchema.prefault({}),
   landing: landingSchema.prefault({}),
   /** By step: see `stepNotes`. */
   notes: z.record(z.string(), z.unknown()).default({}),

@@ -10,6 +10,7 @@ import { land } from "./steps/land.ts";
 import { merge } from "./steps/merge.ts";
 import { plan } from "./steps/plan.ts";
 import { prepare } from "./steps/prepare.ts";
+import { probe, reproduce } from "./steps/probe.ts";
 import { prove } from "./steps/prove.ts";
 import { recheck } from "./steps/recheck.ts";
 import { review } from "./steps/review.ts";
@@ -26,7 +27,9 @@ export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promis
   inspect,
   check,
   prove,
+  reproduce,
   review,
+  probe,
   merge,
   land,
   interim,

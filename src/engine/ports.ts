@@ -1,4 +1,5 @@
 import type { CheckerPorts, RunStore, Shell, TestShell } from "../checks/ports.ts";
+import type { ProbeShell } from "../checks/probes.ts";
 import type { Attempt, UnreadWork } from "../checks/start.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
@@ -58,6 +59,7 @@ export interface Ports {
   workspace: Workspace;
   shell: Shell;
   testShell: TestShell;
+  probeShell: ProbeShell;
   /** The same without the run's sandbox, if it has one. It is only for the user's own files, before any work. */
   unconfinedShell: TestShell | undefined;
   /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */

@@ -20,7 +20,10 @@ interface ReviewCopy {
 }
 
 /** Where the reviewer works: in place, unless a file that steers its host has changed since the run began. */
-export async function reviewCopy({ run, task, workspace, copy, findHostFiles }: ActionContext): Promise<ReviewCopy> {
+export async function reviewCopy(
+  context: Pick<ActionContext, "run" | "task" | "workspace" | "copy" | "findHostFiles">,
+): Promise<ReviewCopy> {
+  const { run, task, workspace, copy, findHostFiles } = context;
   const start = run.base ?? task.files.base;
   const [changes, local, paths] = await Promise.all([
     workspace.changes(start, task.files.tree),

@@ -18,7 +18,10 @@ export function openChecker(context: ActionContext, shell = context.testShell): 
     {
       ...ports,
       // Copies are made one at a time, as they share the project's repository.
-      copyToScratch: (tree, overlay) => inProject(() => copy.copyToScratch(tree, "check", { overlay, signal })),
+      async copyToScratch(tree, overlay) {
+        const scratch = await inProject(() => copy.copyToScratch(tree, "check", { overlay, signal }));
+        return { ...scratch, renew: (next, local) => inProject(() => scratch.renew(next, local)) };
+      },
       timeoutMs: run.settings.verifyTimeout,
     },
     withoutCi,

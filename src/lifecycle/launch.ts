@@ -41,6 +41,7 @@ import { claim } from "./claim.ts";
 import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
 import { lockedWorkspaceOf, modeOf } from "./open.ts";
+import { findNoSandbox } from "./probes.ts";
 import { type Sandbox, sandboxOf } from "./sandbox.ts";
 import { refuseStandingRewind } from "./standing-rewind.ts";
 import { checkStateFile } from "./state-file.ts";
@@ -110,6 +111,7 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
     await sandbox?.start(host.signal);
     await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
     const opening = openingOf({ run: upcoming, watchdog, inside: host.openOpenCode }, sandbox);
+    const tryingSandbox = findNoSandbox(upcoming);
     agent = await openAgent(opening);
     await checkStandIns(opening);
     const mode = await modeOf(run);
@@ -117,7 +119,8 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
     const begun = first.type === "resume" ? run : await mode.begin({ ...run, warnings });
     const workspace = await lockedWorkspaceOf(begun);
     const placed = first.type === "resume" ? begun : (mode.place?.(begun) ?? begun);
-    return supervise({ run: placed, first, mode, agent, workspace, sandbox, host, release });
+    const noSandbox = await tryingSandbox;
+    return supervise({ run: { ...placed, noSandbox }, first, mode, agent, workspace, sandbox, host, release });
   } catch (error) {
     try {
       await agent?.close().catch(() => undefined);

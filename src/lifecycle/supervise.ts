@@ -35,6 +35,7 @@ import { noticesOf } from "../views/notices.ts";
 import type { Host } from "./host.ts";
 import { logPresenter } from "./log.ts";
 import { notify, watchLongWaits } from "./notify.ts";
+import { openProbes } from "./probes.ts";
 import { type Sandbox, tidiedAfter } from "./sandbox.ts";
 import { writeStateFile } from "./state-file.ts";
 
@@ -90,6 +91,7 @@ export function supervise(supervised: Supervised): Live {
       for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
     });
   const upcoming = first.type === "resume" ? first.settings : run.settings;
+  const probes = openProbes({ ...run, settings: upcoming }, secrets);
   const isNewLongWait = watchLongWaits();
   const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(launcherFor(run.id)) : undefined;
   const driver = drive(run, first, {
@@ -104,6 +106,7 @@ export function supervise(supervised: Supervised): Live {
     clock: systemClock,
     shell,
     testShell: createTestShell(shell, launcher.env, secrets.mask),
+    probeShell: probes.shell,
     unconfinedShell: sandbox && createTestShell(createShell(unconfined, newLog, secrets), unconfined.env, secrets.mask),
     async runInCheckout(command, { withoutCi = false, timeoutMs = upcoming.verifyTimeout }, signal) {
       const { runInCheckout } = await import("./proof-folder.ts");
@@ -142,6 +145,7 @@ export function supervise(supervised: Supervised): Live {
     letSleep?.();
     await attempt(() => agent.close());
     await attempt(() => sweep(last.id));
+    await attempt(probes.close);
     await attempt(async () => {
       const moved = sandbox ? [...sandbox.removeNewSealed(), ...(await sandbox.removeNewRepositories())] : [];
       if (moved.length > 0) last = { ...last, warnings: [...last.warnings, ...moved] };

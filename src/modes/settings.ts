@@ -8,7 +8,7 @@ const PERMISSIONS: SettingName[] = ["sandbox", "sandboxAllow", "auto", "worktree
 const REPORTING: SettingName[] = ["state", "stateFile", "notify"];
 const WORK: SettingName[] = ["max", "agent", "escalateModel", "protect", "setup", "commit"];
 const CHECKS: SettingName[] = ["check", "detect", "knownFailures", "requireTests", "allowTestChanges", "verifyTimeout"];
-const REVIEW: SettingName[] = ["review", "maxReviews", "reviewModel", "reviewRuntime"];
+const REVIEW: SettingName[] = ["review", "probes", "maxReviews", "reviewModel", "reviewRuntime"];
 
 const PLANNING: SettingName[] = [...BUDGETS, ...AGENT, ...PERMISSIONS, ...REPORTING, "verify", "fresh"];
 const BUILDING: SettingName[] = [...PLANNING, ...WORK, ...CHECKS, ...REVIEW];

@@ -3,17 +3,21 @@
 import type { Check } from "../checks/result.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, someOf } from "../lib/text.ts";
+import { fenced, someOf, tail } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
+import { countsText } from "../views/units.ts";
 import { code, type Part, paragraphs, section, someBullets } from "./parts.ts";
 import { findingLine } from "./refusal.ts";
 import { TEST_RULE } from "./test-rule.ts";
 
 const LISTED = 40;
+const FIGURES_BUDGET = 600;
 
-export function checkResult({ command, standing, cause, excerpt, knownFailures }: Check): string {
-  const name = code(command);
-  if (standing === "passed") return `${name} passed.`;
+export function checkResult({ command, standing, cause, excerpt, knownFailures, tests }: Check): string {
+  const name = tests ? `${code(command)} (${countsText(tests)})` : code(command);
+  // A check that lists no tests may have measured something.
+  const figures = !tests && excerpt && `Its output ends:\n${fenced(tail(excerpt, FIGURES_BUDGET), FIGURES_BUDGET)}`;
+  if (standing === "passed") return figures ? `${name} passed. ${figures}` : `${name} passed.`;
   if (standing === "known")
     return `${name} FAILS in these tests, as it did before the work began: ${someOf(knownFailures, LISTED)}. Say in one line whether any of them tests what the task asks for. If one does, the task is not done. Otherwise they are no fault.`;
   if (standing === "unchecked")

@@ -3,6 +3,7 @@ import type { Task } from "../core/task.ts";
 import { fenced, head } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
 import { type Part, paragraphs, section } from "./parts.ts";
+import { showReproductions } from "./probes.ts";
 
 const OUTPUT_BUDGET = 6500;
 
@@ -20,6 +21,7 @@ function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }
     case "refused":
       return `The work was refused:\n${setback.text}`;
     case "needfix":
+      if (setback.kind === "reproduction") return `It was not reviewed, because ${setback.summary}.`;
       // The findings have a section of their own, unless a debugger's round has cleared them since.
       return findings === undefined && `A reviewer asked for these fixes:\n${setback.text}`;
     case "commit_rejected":
@@ -44,5 +46,6 @@ export function setbackSections(task: Task): string {
       setbackText(task),
     ),
     section("A reviewer asks for these fixes", task.verdicts.findings),
+    showReproductions(task.review),
   );
 }

@@ -3,8 +3,11 @@
 import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
 import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
+import type { Requirement } from "../core/review/state.ts";
+import type { Run } from "../core/run.ts";
 import { plural, printable } from "../lib/text.ts";
 import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
+import { countRequirements, describeReviewAsJson, listReviewLines, showProbe } from "./requirements.ts";
 import { dotted, type Field, lines } from "./units.ts";
 
 const LISTED_FINDINGS = 50;
@@ -23,18 +26,31 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
   hasMoved: boolean;
   /** The user named a check, which is then enough even if it runs no test. */
   isNamed: boolean;
+  /** With --task: the unrecorded run in which the change was reviewed. */
+  review?: Run;
 }
 
-export function verdictOf({ findings, ofChecks, hasMoved, isNamed }: ChangeProof): Verdict {
+const listReviewed = ({ review }: ChangeProof): Requirement[] => review?.tasks[0]?.review.requirements ?? [];
+
+/** A review that was asked for and gave no verdict shows nothing. */
+const lacksVerdict = (proof: ChangeProof): boolean =>
+  proof.review !== undefined && listReviewed(proof).length === 0 && proof.review.status !== "approved";
+
+export function verdictOf(proof: ChangeProof): Verdict {
+  const { findings, ofChecks, hasMoved, isNamed } = proof;
   if (findings.some(({ level }) => level === "refused")) return "refused";
   if (ofChecks.kind === "failing") return "failing";
+  if (listReviewed(proof).some(({ status }) => status === "unmet")) return "failing";
+  if (lacksVerdict(proof)) return "unchecked";
   if (findings.length > 0) return "questions";
   const isShown = ofChecks.kind === "shown" || (ofChecks.kind === "untested" && isNamed);
   return isShown && !hasMoved ? "proven" : "unchecked";
 }
 
 export function exitCodeOf(proof: ChangeProof): number {
-  return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic ? 0 : 4 }[verdictOf(proof)];
+  return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic && !lacksVerdict(proof) ? 0 : 4 }[
+    verdictOf(proof)
+  ];
 }
 
 export function checkText({ command, standing, verdict, cause, tests }: Check): string {
@@ -48,12 +64,18 @@ export function checkText({ command, standing, verdict, cause, tests }: Check): 
   return `${commandName(command)} ${words[standing]}`;
 }
 
+function describeReview(proof: ChangeProof): Field {
+  if (lacksVerdict(proof)) return `the review gave no verdict (${proof.review?.detail ?? proof.review?.reason})`;
+  return proof.review && countRequirements(listReviewed(proof));
+}
+
 export function headline(proof: ChangeProof): string {
   const { findings, checks, isStatic } = proof;
   const count = (level: Finding["level"]): number => findings.filter((finding) => finding.level === level).length;
   const parts = [
     count("refused") > 0 && `${plural(count("refused"), "change keeps", "changes keep")} the check from failing`,
     count("question") > 0 && `${plural(count("question"), "change needs", "changes need")} a person's eye`,
+    describeReview(proof),
     ...checks.map(checkText),
     checks.length === 0 && (isStatic ? "nothing was run" : "no check was run"),
     checks.length > 0 && proof.ofChecks.kind === "untested" && "not tested",
@@ -75,6 +97,7 @@ export function changeProofText(proof: ChangeProof): string {
     lines(
       headline(proof),
       dotted(`Against ${base.name} (${base.commit.slice(0, 7)})`, `${plural(changedFiles, "file")} changed`),
+      ...(proof.review ? listReviewLines(proof.review) : []),
       testsLine(proof.tests),
       ...toleratedLines(
         checks,
@@ -86,6 +109,7 @@ export function changeProofText(proof: ChangeProof): string {
       more > 0 && `and ${plural(more, "more finding")}: add --json`,
       gapsLine(proof.gaps),
       ...checks.map(outputOf),
+      ...(proof.review?.tasks[0]?.review.reproductions.map(showProbe) ?? []),
     ),
   );
 }
@@ -116,5 +140,6 @@ export function changeProofJson(proof: ChangeProof) {
     checks,
     tests,
     notExamined: gaps,
+    ...(proof.review && describeReviewAsJson(proof.review)),
   };
 }

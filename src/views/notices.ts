@@ -2,6 +2,7 @@ import type { Check } from "../checks/result.ts";
 import { listStartChecks } from "../core/checks.ts";
 import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
 import { awaitingRuling } from "../core/proof.ts";
+import { runsProbes } from "../core/review/scope.ts";
 import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
 import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
@@ -33,6 +34,14 @@ function checksInForce(run: Run, baseline: Check[] | undefined): Field {
   );
 }
 
+function describeReviewing(run: Run): string {
+  if (!run.settings.probes) return "review on, by reading";
+  if (run.noSandbox === undefined) return "review on";
+  return runsProbes(run)
+    ? "review on, with probes outside any sandbox"
+    : "review on, by reading (no sandbox for probes)";
+}
+
 /** `baseline` adds how each check stands. */
 export function settingsLine(run: Run, baseline?: Check[]): string {
   const { settings: s } = run;
@@ -46,7 +55,7 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
     s.checkEvery !== undefined &&
       run.policy.needsPromise &&
       (s.checkEvery > 0 ? `checked every ${plural(s.checkEvery, "iteration")}` : "checked only when done"),
-    s.review ? "review on" : "review off",
+    s.review ? describeReviewing(run) : "review off",
     run.policy.needsPromise && s.promise !== "DONE" && `promise: ${s.promise}`,
     run.policy.ownsCheckout && !s.commit && "no commits",
     !run.policy.namesTasks && s.fresh && "fresh contexts",

@@ -17,7 +17,9 @@ function reviewWords(run: Run): string {
   const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
   if (tasks.every(({ files }) => files.base === "")) return "the stories had landed in an earlier run";
   const unseen = tasks.filter(({ verdicts }) => !verdicts.reviewed);
-  if (unseen.length === 0) return "the reviewer approved";
+  const isOverridden = tasks.some(({ review }) => review.isOverridden);
+  if (unseen.length === 0)
+    return isOverridden ? "the reviewer's last objections did not block" : "the reviewer approved";
   if (unseen.length < tasks.length)
     return `the reviewer approved all but ${someOf(unseen.map(({ id }) => id))}, which it did not see`;
   const unchanged = tasks.every(({ files }) => files.changed.length === 0);
@@ -56,7 +58,11 @@ function describeDone(run: Run): string {
     ruled > 0 && `${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
     checks.length === 0 && "no check was run",
   ];
-  return `DONE: ${parts.filter(Boolean).join("; ")}.`;
+  const unverified = run.tasks
+    .flatMap(({ review }) => review.requirements)
+    .filter(({ status }) => status === "unverified");
+  const caveat = unverified.length > 0 ? `, ${plural(unverified.length, "requirement")} not verified` : "";
+  return `DONE${caveat}: ${parts.filter(Boolean).join("; ")}.`;
 }
 
 export function verdict(run: Run): string {

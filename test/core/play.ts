@@ -9,6 +9,7 @@ import { newRun, type Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import { newTask, type Task } from "../../src/core/task.ts";
 import { formatRecord, parseRecord } from "../../src/formats/run-record.ts";
+import { verdictWith } from "../support/model/script.ts";
 
 // Changing an earlier state by mistake then throws.
 setAutoFreeze(true);
@@ -76,8 +77,8 @@ export const failed = (kind: string, more = {}) =>
 export const DONE = said("<promise>DONE</promise>");
 export const MORE = said("More to do.");
 export const BLOCKED = said("I need a key.\n<promise>BLOCKED</promise>");
-export const APPROVED = said("<promise>APPROVED</promise>");
-export const NEEDFIX = said("Name it better.\n<promise>NEEDFIX</promise>");
+export const APPROVED = said(verdictWith("met | it is done | read file"));
+export const NEEDFIX = said(verdictWith("unmet | Name it better. | read file"));
 
 export const prepared = (tree = "base", base = "base"): Result => ({
   kind: "prepared",
@@ -169,6 +170,8 @@ const ANSWERS = {
   check: ["checked"],
   prove: ["proved"],
   review: ["turn"],
+  probe: ["probed"],
+  reproduce: ["probed"],
   merge: ["merged"],
   land: ["landed", "drifted", "commit_rejected"],
   discard: ["discarded"],

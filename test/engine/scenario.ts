@@ -11,9 +11,10 @@ import { newStories } from "../../src/modes/stories/mode.ts";
 import { newSuper } from "../../src/modes/super/mode.ts";
 import { git, scratch } from "../support/files.ts";
 import { type Script, scriptedHost } from "../support/in-process.ts";
+import { verdictWith } from "../support/model/script.ts";
 
 export { BUILDER, DONE, type Script, sh, type Turn } from "../support/in-process.ts";
-export const NEEDFIX = "It needs a comment.\n<promise>NEEDFIX</promise>";
+export const NEEDFIX = verdictWith("unmet | It needs a comment. | read the change");
 export const BLOCKED = "I need a key.\n<promise>BLOCKED</promise>";
 
 /** Gives the test file a home of its own, and a git that knows nothing of the machine's user. */

@@ -10,8 +10,10 @@ import { provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
+import { listWrittenSince, setMark } from "../copies/written.ts";
 import { MANIFEST } from "../dependencies/manifests.ts";
 import { listFolder } from "../disk/files.ts";
+import { isWithin, pathFrom } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { readyFileIn, removeHolder, rescueWorktree } from "../keep/worktrees.ts";
 import { confinementAt } from "../sandbox/confinement.ts";
@@ -30,6 +32,11 @@ import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
 export type Copies = ReturnType<typeof openCopies>;
 
 const isSlot = (name: string): boolean => /^\d+$/.test(name);
+
+interface ScratchRequest {
+  signal: AbortSignal | undefined;
+  written?: readonly string[] | undefined;
+}
 
 /** `origin` is the top of the user's checkout, of which the project may itself be a copy. */
 export function openCopies(
@@ -66,6 +73,8 @@ export function openCopies(
     made.has(name) && statOf(locate(name)) ? open(name) : undefined;
   const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
     `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
+
+  const locateMark = (name: string): string => join(folder, `mark-${name}`);
 
   /** The large files that were taken out of earlier worktrees, and those that would be with the named ones. */
   function dropped(names = listFolder(root)): string[] {
@@ -188,7 +197,9 @@ export function openCopies(
       return [...(await trees.differences(before, tree)).keys()].some((path) => MANIFEST.test(path));
     },
 
-    async scratch(source: WorkingCopy, tree: string, purpose: Purpose, signal?: AbortSignal): Promise<WorkingCopy> {
+    /** `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are. */
+    async scratch(source: WorkingCopy, tree: string, purpose: Purpose, options: ScratchRequest): Promise<WorkingCopy> {
+      const { signal, written } = options;
       const name = scratchName(source, purpose);
       const used = find(name);
       const madeAt = used ? undefined : Date.now();
@@ -202,14 +213,32 @@ export function openCopies(
       const move = { from: source.top, to: copy.top };
       const provision = { ...chosen, ...move, moves: [move], held, madeAt, mayLink: true, signal };
       if (used) await clearScratch(copy, provision);
-      await provide(provision);
+      const isIntact = (path: string): boolean =>
+        Boolean(used && written && statOf(path) && !written.some((each) => isWithin(path, each)));
+      const folders = new Map([...chosen.folders].filter(([path]) => !isIntact(join(copy.top, path))));
+      await provide({ ...provision, folders });
       if (forCheck) {
         linkNeighbours(source.top, copy.top);
-        await copyEnvironments(source, copy, false, signal);
+        if (!isIntact(findSideFolder(copy.top))) await copyEnvironments(source, copy, false, signal);
       }
       await followHead(copy, signal);
       made.add(name);
       return copy;
+    },
+
+    markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(scratchName(source, purpose))),
+
+    /** Removes the files that were written since the mark, and lists them with their folders. Or gives the copy up. */
+    async removeWrites(source: WorkingCopy, purpose: Purpose): Promise<string[] | undefined> {
+      const name = scratchName(source, purpose);
+      const written = await listWrittenSince(join(root, name), locateMark(name));
+      // Nothing would give an inner repository its files again.
+      if (!written || written.some((path) => pathFrom(root, path).split("/").includes(".git"))) {
+        made.delete(name);
+        return undefined;
+      }
+      for (const path of written) if (!statOf(path)?.isDirectory()) remove(path);
+      return written;
     },
 
     async removeAll(): Promise<void> {

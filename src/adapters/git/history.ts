@@ -236,7 +236,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     },
 
     hookRefusal: async (tree, signal) =>
-      hookRefusalAt(repository, (await copies.scratch(project, tree, "check", signal)).top, folder, signal),
+      hookRefusalAt(repository, (await copies.scratch(project, tree, "check", { signal })).top, folder, signal),
 
     async findCommit(key) {
       if (!commitOf(await headOf(repository))) return undefined;

@@ -1,6 +1,7 @@
 import { rmSync, type Stats, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import type { WorkingCopy as Handle, Workspace } from "../../engine/workspace.ts";
+import type { ScratchCopy } from "../../checks/ports.ts";
+import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "../../engine/workspace.ts";
 import { addOverlay } from "../copies/scratch.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
 import { stateFolder } from "../disk/folders.ts";
@@ -86,6 +87,41 @@ export async function openWorkspace(options: WorkspaceOptions) {
     });
   }
 
+  async function copyToScratch(
+    source: WorkingCopy,
+    tree: string,
+    purpose: Purpose,
+    { overlay = [], signal }: ScratchOptions,
+  ): Promise<ScratchCopy> {
+    async function fill(wanted: string, local: readonly string[], written?: string[]): Promise<WorkingCopy> {
+      const filled = await copies.scratch(source, wanted, purpose, { signal, written });
+      await addOverlay(source.top, filled.top, local.map(toTop), signal);
+      return filled;
+    }
+    let scratch = await fill(tree, overlay);
+    let held = JSON.stringify([tree, overlay]);
+    let isMarked = false;
+    return {
+      directory: workFolderIn(scratch.top),
+      top: scratch.top,
+      checkoutTop: origin,
+      variables: () => findVariables(scratch.top),
+      hasWrites: () => hasWrites(scratch),
+      findWritten: (paths) => findWritten(scratch, paths),
+      removeWrites: async () => void (await copies.removeWrites(source, purpose)),
+
+      async renew(next, local) {
+        const written = isMarked ? await copies.removeWrites(source, purpose) : [];
+        const wanted = JSON.stringify([next, local]);
+        const isClean = written?.length === 0 && wanted === held;
+        if (!isClean) scratch = await fill(next, local, written);
+        if (!isClean || !isMarked) await copies.markScratch(source, purpose);
+        held = wanted;
+        isMarked = true;
+      },
+    };
+  }
+
   /** `open` gives the folder as it is now, since a slot may have been made anew. */
   function createHandle(open: () => WorkingCopy): Handle {
     const isProject = open() === project;
@@ -110,18 +146,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
         await copy.restore(tree);
       },
 
-      async copyToScratch(tree, purpose, { overlay = [], signal } = {}) {
-        const scratch = await copies.scratch(open(), tree, purpose, signal);
-        await addOverlay(open().top, scratch.top, overlay.map(toTop), signal);
-        return {
-          directory: workFolderIn(scratch.top),
-          top: scratch.top,
-          checkoutTop: origin,
-          variables: () => findVariables(scratch.top),
-          hasWrites: () => hasWrites(scratch),
-          findWritten: (paths) => findWritten(scratch, paths),
-        };
-      },
+      copyToScratch: (tree, purpose, options = {}) => copyToScratch(open(), tree, purpose, options),
 
       listLinksToCheckout: async () => (await listLinksToCheckout(open())).map(fromTop),
       outOfCommitsReach: (changes) => history.outOfCommitsReach(changes, open()),

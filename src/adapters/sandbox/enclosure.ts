@@ -13,20 +13,19 @@ import { findRepository } from "../git/repository.ts";
 import { findProgram, searchPath } from "../process/find-program.ts";
 import { type Launcher, launcherOf } from "../process/launcher.ts";
 import { isInOwnWorktree, projectFolder, type RunKey, runFolder } from "../store/runs.ts";
-import { bubblewrap } from "./bubblewrap.ts";
+import { BACKENDS } from "./backend.ts";
 import { findInstallersCaches, findLentCaches, lendCaches } from "./caches.ts";
 import { withholdCredentials } from "./credentials.ts";
 import { lendLfsStore } from "./lfs.ts";
 import { findUserFolders, listMacVariables, wrapSwift } from "./macos.ts";
 import { ownFoldersIn, type StateFolder } from "./own-folders.ts";
 import { listGuardedPaths } from "./private-paths.ts";
-import { type Backend, grant, hide, type Network, ordered, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
+import { grant, hide, type Network, ordered, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { seatbelt } from "./seatbelt.ts";
 import { fillStandIn } from "./stand-in.ts";
 import { findInterpreters, isSharedFolder } from "./toolchains.ts";
 import { findView, hideSecretFiles, PATH_VARIABLE } from "./view.ts";
 
-const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = { linux: bubblewrap, darwin: seatbelt };
 
 export interface EnclosureOptions {
   key: RunKey;

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { listEnvironments } from "../copies/python-environments.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import type { Launcher } from "../process/launcher.ts";
-import { runFolder } from "../store/runs.ts";
 import { beginConfinement } from "./confinement.ts";
 import { type Access, type EnclosureOptions, openEnclosure } from "./enclosure.ts";
 import { grant } from "./rules.ts";
@@ -51,9 +50,10 @@ export async function openOfflineSandbox(options: EnclosureOptions, signal?: Abo
     close: enclosure.close,
     confine(launcher, copy) {
       const side = findSideFolder(copy);
-      const record = runFolder(options.key);
+      // A copy lies three folders below its snapshots' folder, which has the module that leads Python into it.
+      const python = join(copy, "../../../git/python");
       // The folder that holds the copy has the links to the project's neighbours.
-      const readOnly = [join(copy, ".."), join(copy, ".git"), join(record, "git", "python")];
+      const readOnly = [join(copy, ".."), join(copy, ".git"), python];
       const rules = [
         ...grant("read", [...findInterpreters(listEnvironments(side)), ...readOnly]),
         ...grant("write", [copy, side]),

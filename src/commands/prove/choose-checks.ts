@@ -6,6 +6,7 @@ import { addChecks, type ProjectCheck } from "../../checks/project-check.ts";
 import type { WantedCheck } from "../../checks/standing.ts";
 import { listWanted } from "../../checks/wanted.ts";
 import { listCommands } from "../../core/checks.ts";
+import type { Settings } from "../../core/settings.ts";
 import type { Workspace } from "../../engine/workspace.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
@@ -18,6 +19,8 @@ export interface ChosenChecks {
   isNamed: boolean;
   requireTests: boolean;
   timeoutMs: number;
+  /** As the base has them, with the flags over them. */
+  settings: Settings;
 }
 
 /** `base` is a snapshot, and `changed` are the paths in which the working tree differs from it. */
@@ -56,6 +59,6 @@ export function createChooser(options: Options, host: Host): ChooseChecks {
         '--require-tests needs a check, and no test command was found. Name one, as in --verify "npm test".',
       );
     if (!options.static && wanted.length > 0) await host.approve?.(listCommands(wanted));
-    return { wanted, isNamed: verify.length > 0, requireTests, timeoutMs: verifyTimeout };
+    return { wanted, isNamed: verify.length > 0, requireTests, timeoutMs: verifyTimeout, settings };
   };
 }

@@ -7,6 +7,7 @@ import { annotations, jobSummary } from "../../views/github-actions.ts";
 import type { Handler } from "../command.ts";
 import { createChooser } from "./choose-checks.ts";
 import { proveChange } from "./prove-change.ts";
+import { chooseReviewer, readTaskToReview } from "./task-review.ts";
 
 /** The runner reads commands from both of a step's streams. */
 function tellGitHub(proof: ChangeProof, prefix: string, stream: NodeJS.WriteStream): void {
@@ -16,7 +17,8 @@ function tellGitHub(proof: ChangeProof, prefix: string, stream: NodeJS.WriteStre
   if (outputs) appendToFile(outputs, `verdict=${verdictOf(proof)}\n`);
 }
 
-export const prove: Handler = async ({ options }, host) => {
+export const prove: Handler = async (input, host) => {
+  const { options } = input;
   const { directory, signal = new AbortController().signal } = host;
   const needsRunning = options.static && (["requireTests", "full"] as const).find((name) => options[name]);
   if (needsRunning)
@@ -28,12 +30,14 @@ export const prove: Handler = async ({ options }, host) => {
     throw new InputError(
       `${directory} is not in a git repository, so there is nothing to compare it with. Run this in one.`,
     );
+  const task = await readTaskToReview(input, host);
   const proof = await proveChange({
     ...{ directory, repository, signal },
     ref: options.base,
     isStatic: options.static ?? false,
     full: options.full ?? false,
     chooseChecks: createChooser(options, host),
+    review: task === undefined ? undefined : { task, host, chooseReviewer: (asked) => chooseReviewer(asked, options) },
   });
   if (options.github) tellGitHub(proof, repository.prefix, options.json ? process.stderr : process.stdout);
   return { text: changeProofText(proof), json: changeProofJson(proof), exitCode: exitCodeOf(proof) };

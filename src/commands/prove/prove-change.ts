@@ -1,4 +1,4 @@
-// The proof of a working tree against a commit, with no run, agent or model.
+// The proof of a working tree against a commit. Only the review of a task needs a model.
 import { type Base, baseOf } from "../../adapters/git/base.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
 import type { Checker } from "../../checks/checker.ts";
@@ -8,12 +8,14 @@ import type { WantedCheck } from "../../checks/standing.ts";
 import { decideVerdict } from "../../checks/verdict.ts";
 import { takeBackWrites } from "../../checks/writes.ts";
 import { listCommands } from "../../core/checks.ts";
+import type { Settings } from "../../core/settings.ts";
 import { pathsOf } from "../../engine/workspace.ts";
 import { someOf } from "../../lib/text.ts";
+import type { Host } from "../../lifecycle/host.ts";
 import { type ProofFolder, withProofFolder } from "../../lifecycle/proof-folder.ts";
 import type { Claim, Project } from "../../proof/project.ts";
 import { proofByReading, prove, read } from "../../proof/prove.ts";
-import type { ChangeProof } from "../../views/change-proof.ts";
+import { type ChangeProof, verdictOf } from "../../views/change-proof.ts";
 import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
 import { newlyIgnored } from "./newly-ignored.ts";
 
@@ -28,6 +30,8 @@ export interface ChangeRequest {
   full: boolean;
   signal: AbortSignal;
   chooseChecks: ChooseChecks;
+  /** Present if the change is to be held against a task. */
+  review?: { task: string; host: Host; chooseReviewer(settings: Settings): Settings } | undefined;
 }
 
 /** Runs each check in the user's folder, and takes back what they write. `byOthers` changed while they ran. */
@@ -66,7 +70,12 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   const { repository, isStatic, full, signal } = request;
   const { workspace, secrets } = folder;
   const changed = pathsOf(await workspace.changes(base.tree, after));
-  const { wanted, isNamed, timeoutMs, requireTests } = await request.chooseChecks(workspace, base.tree, changed);
+  const { wanted, isNamed, timeoutMs, requireTests, settings } = await request.chooseChecks(
+    workspace,
+    base.tree,
+    changed,
+  );
+  const reviewer = request.review?.chooseReviewer(settings);
   const checker = folder.openChecker({ timeoutMs, signal });
   const project: Project = {
     snapshots: workspace,
@@ -97,12 +106,22 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
     byOthers.length > 0 && `${someOf(byOthers)}, which changed while the checks ran`,
     ...proof.gaps,
   ];
-  return {
+  const proven: ChangeProof = {
     ...{ base, isStatic, checks, hasMoved: byOthers.length > 0, changedFiles: changed.length, tests: proof.tests },
     isNamed,
     ofChecks: decideVerdict(claim.commands, checks, after),
     findings: proof.findings.map((finding) => ({ ...finding, message: secrets.mask(finding.message) })),
     gaps: gaps.flatMap((gap) => (gap ? secrets.mask(gap) : [])),
+  };
+  if (!request.review || !reviewer) return proven;
+  // No review could save such a change, so none is paid for.
+  if (["failing", "refused"].includes(verdictOf(proven)))
+    return { ...proven, gaps: [...proven.gaps, "the task (it is reviewed once the proof holds)"] };
+  const { reviewChange } = await import("../../lifecycle/review-change.ts");
+  const change = { before: base.tree, after, checks, findings: proven.findings };
+  return {
+    ...proven,
+    review: await reviewChange({ ...request.review, ...change, settings: reviewer, folder, checker }),
   };
 }
 

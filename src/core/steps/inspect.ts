@@ -1,4 +1,5 @@
 import type { Finding } from "../proof.ts";
+import { startHearing } from "../review/state.ts";
 import type { Step } from "../step.ts";
 import { LISTED_FILES, type Setback, union } from "../task.ts";
 import { refusal } from "./setback.ts";
@@ -20,7 +21,8 @@ export interface Inspection {
 /** The first gate: holds the task's whole change against the rules and what the proof refuses on sight, before any check. */
 export const inspect: Step<"inspect", Inspection> = {
   doing: "checking",
-  onResult(_run, { files, stage, proof }, result) {
+  onResult(_run, { files, stage, proof, review }, result) {
+    review.hearing = startHearing();
     files.tree = result.tree;
     files.changed = result.changed.slice(0, LISTED_FILES);
     files.editedTests = result.editedTests;

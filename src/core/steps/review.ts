@@ -1,6 +1,12 @@
+import { PROBE_LIMITS } from "../../checks/probes.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
 import { needsNoJudge } from "../merging.ts";
 import { awaitingRuling } from "../proof.ts";
+import type { CitedTests } from "../review/evidence.ts";
+import { type Reply, readReply } from "../review/reply.ts";
+import { judgesCode, runsProbes } from "../review/scope.ts";
+import { type Hearing, type Requirement, type Review, startHearing } from "../review/state.ts";
+import { type Judgement, recordVerdict, weighJudgement } from "../review/verdict.ts";
 import { openIteration, pause, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
@@ -8,6 +14,7 @@ import { isAfterMerge, type Task, union } from "../task.ts";
 import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const RULING_LIMIT = 1000;
+const NOTE_LIMIT = 4000;
 
 function onNoVerdict(run: Run, { verdicts }: Task, trouble = "the reviewer gave no verdict, twice"): undefined {
   if (++verdicts.missingVerdicts > 1) pause(run, "no_verdict", trouble);
@@ -21,7 +28,7 @@ function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exi
   if (stage === "code" && !spent) verdicts.fixRounds++;
   return {
     way: "rejected",
-    setback: { outcome: "needfix", summary: oneLine(findings, 100), text: findings, giveUp: cause },
+    setback: { outcome: "needfix", summary: oneLine(findings.replace(/^- /, ""), 100), text: findings, giveUp: cause },
   };
 }
 
@@ -39,30 +46,89 @@ function noteRuling(run: Run, task: Task, accepted: boolean, words: string): voi
   if (accepted) proof.findings = proof.findings.map((each) => (each.declared ? { ...each, accepted } : each));
 }
 
+export interface ReviewResult extends TurnResult {
+  citedTests?: CitedTests;
+}
+
+/** Gives the reviewer another turn, which knows what it has said so far. */
+function goOn({ hearing }: Review, words: string, correction?: Hearing["correction"]): void {
+  if (words.trim() !== "") hearing.notes.push(head(words.trim(), NOTE_LIMIT));
+  hearing.correction = correction;
+}
+
+function onProbes(run: Run, task: Task, { probes, words }: Reply): Exit<"review"> | undefined {
+  const { hearing } = task.review;
+  if (!runsProbes(run) || hearing.rounds >= PROBE_LIMITS.rounds) {
+    goOn(task.review, words, "no round left");
+    return onNoVerdict(run, task);
+  }
+  goOn(task.review, words);
+  hearing.rounds++;
+  hearing.waiting = probes;
+  return "toProbe";
+}
+
+function conclude(run: Run, task: Task, findings: string | undefined, words: string): Exit<"review"> | undefined {
+  task.verdicts.missingVerdicts = 0;
+  task.review.hearing = startHearing();
+  if (run.policy.onlyReviews) {
+    task.verdicts.findings = findings;
+    stop(run, findings === undefined ? "approved" : "failed");
+    return undefined;
+  }
+  if (needsRuling(task)) noteRuling(run, task, findings === undefined, words);
+  if (findings !== undefined) return onRejection(run, task, head(findings, REPLY_LIMIT));
+  task.verdicts.reviewed = task.stage === "code" && run.settings.review;
+  return "approved";
+}
+
+function describeObjection({ text, evidence }: Requirement): string {
+  return `- Unmet: ${text}${evidence.kind === "read" ? "" : ` (${evidence.kind} ${evidence.name})`}`;
+}
+
+function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgement): Exit<"review"> | undefined {
+  const { review } = task;
+  const { isApproved, lines, prose } = judgement;
+  if (!lines && !review.hearing.wasAskedForList) {
+    review.hearing.wasAskedForList = true;
+    goOn(review, reply.words, "no list");
+    return undefined;
+  }
+  const weighed = weighJudgement(task, judgement);
+  if (isApproved && weighed.some(({ status }) => status === "unmet")) {
+    goOn(review, reply.words, "contradiction");
+    return onNoVerdict(run, task, "the reviewer approved against its own evidence");
+  }
+  const blocking = recordVerdict(run, task, judgement, weighed);
+  const listed = lines?.some(({ status }) => status === "unmet") ? blocking.map(describeObjection).join("\n") : "";
+  const findings = `${listed}\n\n${prose}`.trim() || blocking.map(describeObjection).join("\n");
+  return conclude(run, task, blocking.length > 0 ? findings : undefined, prose);
+}
+
 /**
- * A fresh context that can only read judges the stage's result: the tests, the code or a fix plan.
- * It also rules on declared changes to tests, which it does even with review off.
+ * A fresh context that can only read judges the stage's result: the tests, the code or a fix plan. For the code it may
+ * first hand in probes. It also rules on declared changes to tests, which it does even with review off.
  */
-export const review: Step<"review", TurnResult> = {
+export const review: Step<"review", ReviewResult> = {
   doing: "reviewing",
 
   isSkipped: (run, task) =>
     (!run.settings.review || isAfterMerge(task) || needsNoJudge(run, task)) && !needsRuling(task),
 
   onResult(run, task, result) {
-    const { end } = result;
+    const { end, citedTests: tests = {} } = result;
     // A provider that rejects this one request, as opposed to the key or the model, may well take the next.
     if (end.ended === "failed" && end.failure.cause === "request")
       return onNoVerdict(run, task, oneLine(end.failure.message, 400));
     if (!wasTaken(end)) return onLostTurn(run, task, result);
     onTakenTurn(task);
     if (end.ended === "timeout") return onNoVerdict(run, task, end.cause && `the reviewer was stopped: ${end.cause}`);
-    const verdict = readVerdict(end.text);
-    if (!verdict) return onNoVerdict(run, task);
-    task.verdicts.missingVerdicts = 0;
-    if (needsRuling(task)) noteRuling(run, task, verdict.approved, readSignal(end.text, "APPROVED").rest);
-    if (!verdict.approved) return onRejection(run, task, head(verdict.findings, REPLY_LIMIT));
-    task.verdicts.reviewed = task.stage === "code" && run.settings.review;
-    return "approved";
+    const reply = readReply(end.text);
+    const verdict = readVerdict(reply.words);
+    const isOnCode = judgesCode(run, task);
+    if (!verdict) return isOnCode && reply.probes.length > 0 ? onProbes(run, task, reply) : onNoVerdict(run, task);
+    const prose = readSignal(reply.prose, "APPROVED").rest;
+    if (!isOnCode) return conclude(run, task, verdict.approved ? undefined : verdict.findings, prose);
+    return onVerdictOnCode(run, task, reply, { isApproved: verdict.approved, lines: reply.lines, prose, tests });
   },
 };

@@ -1,5 +1,5 @@
 import { head, tail } from "../../lib/text.ts";
-import { withDeclarations } from "../declarations.ts";
+import { readDisputes, withDeclarations } from "../declarations.ts";
 import { openIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
@@ -8,7 +8,7 @@ import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, w
 
 const REMEMBERED_READS = 400;
 
-function noteEnding({ settings: { promise }, policy }: Run, { turn, proof }: Task, end: TakenEnd): void {
+function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, review }: Task, end: TakenEnd): void {
   const { text, earlierText } = end.ended === "replied" ? end : { text: "", earlierText: "" };
   const blocked = readSignal(text, "BLOCKED", true);
   const promised = readSignal(text, promise);
@@ -18,6 +18,13 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof }: Tas
   turn.ignoredTag =
     turn.ending === "continued" && (promised.seen || blocked.seen || readSignal(earlierText, promise).seen);
   proof.declarations = withDeclarations(proof.declarations, `${earlierText}\n${text}`);
+  // A dispute lasts until a reviewer has ruled on it, as a failing check may come between.
+  const disputes = readDisputes(`${earlierText}\n${text}`);
+  review.disputes = [...review.disputes, ...disputes].filter(
+    ({ name }, index, all) =>
+      review.reproductions.some((probe) => probe.name === name) &&
+      all.findLastIndex((each) => each.name === name) === index,
+  );
   turn.reply = tail(promised.rest, REPLY_LIMIT);
 }
 

@@ -40,6 +40,7 @@ export function briefsOf(backlog: Backlog, { settings, file, modeData: { only } 
     id: story.id,
     title: story.title,
     text: storyText(story),
+    criteria: story.criteria,
     dependsOn: story.dependsOn,
     checks: settings.check ? union(story.checks.length > 0 ? story.checks : backlog.checks, settings.verify) : [],
     ownChecks: settings.check && story.checks.length > 0,

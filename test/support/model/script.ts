@@ -64,7 +64,13 @@ export interface Protocol {
 }
 
 export const DONE = "Finished.\n\n<promise>DONE</promise>";
-export const APPROVED = "<promise>APPROVED</promise>";
+/** A reviewer's verdict, with these lines as its list. It rejects if one of them is unmet. */
+export function verdictWith(...lines: string[]): string {
+  const tag = lines.some((line) => line.startsWith("unmet")) ? "NEEDFIX" : "APPROVED";
+  return `<requirements>\n${lines.join("\n")}\n</requirements>\n\n<promise>${tag}</promise>`;
+}
+export const probe = (name: string, script: string) => `<probe name="${name}">\n${script}\n</probe>\n`;
+export const APPROVED = verdictWith("met | the task is done | read the change");
 
 /** A turn that makes the calls and then closes with the text. */
 export function work(request: ModelRequest, calls: Call[], text: string): Reply {

@@ -1,0 +1,35 @@
+// Tells what a command has written in a copy. A file's time of last change cannot be set back, so nothing is missed.
+import { statSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findProgram } from "../process/find-program.ts";
+import { launcherOf } from "../process/launcher.ts";
+
+/** Not the PATH, which may lead into the project. */
+const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
+const LONGEST_LISTING = 4 << 20;
+const SEARCH_LIMIT_MS = 60_000;
+
+function touch(file: string): number {
+  writeFileSync(file, "touched");
+  return statSync(file).mtimeMs;
+}
+
+/** Resolves once the file system's clock, which moves in steps, has passed the mark. */
+export async function setMark(mark: string): Promise<void> {
+  const marked = touch(mark);
+  while (touch(`${mark}.later`) === marked) await sleep(1);
+}
+
+/**
+ * The files and folders in `folder` that have changed since the mark. Undefined if that cannot be told. `find` takes a
+ * third of the time that Node needs for it.
+ */
+export async function listWrittenSince(folder: string, mark: string): Promise<string[] | undefined> {
+  const find = findProgram("find", SYSTEM_FOLDERS);
+  if (!find) return undefined;
+  const options = { cwd: folder, timeoutMs: SEARCH_LIMIT_MS, limit: LONGEST_LISTING };
+  const { code, stdout } = await launcherOf().run(find, [folder, "-cnewer", mark, "-print0"], options);
+  const listing = stdout.toString("utf8");
+  const isWhole = code === 0 && stdout.length <= LONGEST_LISTING && !listing.includes("\ufffd");
+  return isWhole ? listing.split("\0").slice(0, -1) : undefined;
+}

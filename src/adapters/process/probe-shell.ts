@@ -1,0 +1,62 @@
+// Runs the scripts that a reviewer hands in, under limits on time and output.
+import type { ScratchCopy } from "../../checks/ports.ts";
+import type { ProbeEnding, ProbeOptions, ProbeShell } from "../../checks/probes.ts";
+import { messageOf } from "../../lib/errors.ts";
+import type { Masker } from "../../lib/masker.ts";
+import { head, oneLine, printable, tail } from "../../lib/text.ts";
+import { systemClock } from "./clock.ts";
+import { findProgram } from "./find-program.ts";
+import type { Launcher } from "./launcher.ts";
+
+/** In characters. A script that prints more is stopped. */
+const FLOOD = 1 << 20;
+const KEPT = { start: 1000, end: 2000 };
+
+function shorten(output: string): string {
+  if (output.length <= KEPT.start + KEPT.end) return output;
+  return `${head(output, KEPT.start)}\n${tail(output, KEPT.end)}`;
+}
+
+/** `launcherIn` gives what starts programs in a copy, in the sandbox if there is one. */
+export function createProbeShell(launcherIn: (copy: ScratchCopy) => Promise<Launcher>, masker: Masker): ProbeShell {
+  // Models write for bash.
+  const program = findProgram("bash") ? "bash" : "sh";
+
+  async function start(args: string[], { copy, timeoutMs, signal }: ProbeOptions): Promise<ProbeEnding> {
+    const launcher = await launcherIn(copy).catch(messageOf);
+    if (typeof launcher === "string") return { exit: null, stopped: `could not be started (${launcher})`, output: "" };
+    const group = launcher.with({ CI: "1", BASH_ENV: undefined }).start(program, args, { cwd: copy.directory, signal });
+    let stopped: string | undefined;
+    let output = "";
+    function stop(cause: string): void {
+      stopped ??= cause;
+      group.stop();
+    }
+    for (const stream of [group.child.stdout, group.child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text: string) => {
+        if (output.length < FLOOD) output += text;
+        else stop("printed too much");
+      });
+    }
+    const over = new AbortController();
+    void systemClock.sleepAwake(timeoutMs, over.signal).then(() => {
+      if (!over.signal.aborted) stop(`did not end within ${Math.round(timeoutMs / 1000)} s`);
+    });
+    const exit = await group.ended.finally(() => over.abort());
+    // A flood may be cut in the middle of a secret, which could then not be known.
+    const whole = output.length < FLOOD ? output : output.slice(0, output.lastIndexOf("\n") + 1);
+    const shown = shorten(printable(masker.mask(whole)).replaceAll(copy.directory, ".").trimEnd());
+    if (exit === null) stopped ??= "was killed";
+    return stopped ? { exit: null, stopped, output: shown } : { exit, output: shown };
+  }
+
+  return {
+    // One stream keeps the order of the lines. The redirection shares the first line, so that line numbers hold.
+    run: (script, options) => start(["-c", `exec 2>&1; ${script}`, "probe"], options),
+
+    async findSyntaxError(script, options) {
+      const { exit, output } = await start(["-n", "-c", script, "probe"], options);
+      return exit === 0 ? undefined : oneLine(output, 300);
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// Where a run's probes run. The sandbox's code is loaded only when the first one is handed in.
+import { launcherFor } from "../adapters/process/launcher.ts";
+import { createProbeShell } from "../adapters/process/probe-shell.ts";
+import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
+import type { ProbeShell } from "../checks/probes.ts";
+import { checkoutOf } from "../core/checkout.ts";
+import type { Run } from "../core/run.ts";
+import { messageOf } from "../lib/errors.ts";
+import type { Masker } from "../lib/masker.ts";
+import { openOfflineSandboxFor } from "./sandbox.ts";
+
+/** Why probes can have no sandbox on this machine. Undefined if they can, or if the run has none. */
+export async function findNoSandbox(run: Run): Promise<string | undefined> {
+  if (!run.settings.review || !run.settings.probes) return undefined;
+  const { tryOfflineBackend } = await import("../adapters/sandbox/backend.ts");
+  return tryOfflineBackend(checkoutOf(run)).catch(messageOf);
+}
+
+/** Call `close` once no probe runs. */
+export function openProbes(run: Run, masker: Masker): { shell: ProbeShell; close(): Promise<void> } {
+  let sandbox: Promise<OfflineSandbox> | undefined;
+  const shell = createProbeShell(async (copy) => {
+    const launcher = launcherFor(run.id).with(copy.variables());
+    if (run.noSandbox !== undefined) return launcher;
+    sandbox ??= openOfflineSandboxFor(run);
+    return (await sandbox).confine(launcher, copy.top);
+  }, masker);
+  return { shell, close: async () => (await sandbox?.catch(() => undefined))?.close() };
+}

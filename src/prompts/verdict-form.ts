@@ -1,0 +1,69 @@
+// How a reviewer of finished code goes about it, and the form of its verdict.
+import { labelCriterion } from "../core/review/evidence.ts";
+import { runsProbes } from "../core/review/scope.ts";
+import type { Hearing } from "../core/review/state.ts";
+import type { Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { oneLine } from "../lib/text.ts";
+import { bullets, type Part, paragraphs, section, tag } from "./parts.ts";
+
+const CORRECTIONS: Record<NonNullable<Hearing["correction"]>, string> = {
+  "no list": "Your verdict had no <requirements> list. Give it again, with the list.",
+  contradiction:
+    "Your approval did not count: a line was `unmet`, or cited a probe or a test that fails. Correct the line or the verdict.",
+  "no round left": "Your last probes were not run. Give your verdict.",
+};
+
+export function explainMethod(run: Run): Part {
+  const [attempt, look] = runsProbes(run)
+    ? ["Try each with a probe", "probe"]
+    : ["Follow each through the code", "read"];
+  return section(
+    "How to review",
+    [
+      "Passing tests show little, as most unfinished work passes them too.",
+      "1. List what the task requires: what it states, and what its author plainly expects with that. A fault must be mended for every input of the kind that the task describes, and in each place that has the same fault for the same reason. Other faults that were there before are no part of the task.",
+      `2. ${attempt}: the task's own examples, then other inputs of the same kind, and their edges.`,
+      `3. Look for harm: ${look} what else the changed lines serve, and anything in the change that the task does not explain.`,
+    ].join("\n"),
+  );
+}
+
+function listCriteria({ criteria }: Task): Part {
+  const labelled = criteria.map((criterion, index) => `${labelCriterion(index)} ${oneLine(criterion, 300)}`);
+  return (
+    labelled.length > 0 && `Each of these needs a line, which begins its text with the label:\n${bullets(labelled)}`
+  );
+}
+
+export function explainVerdict(run: Run, task: Task, otherRules: Part[]): Part {
+  const { correction } = task.review.hearing;
+  const hasProbes = runsProbes(run);
+  const example = [
+    hasProbes && "met | a requirement | probe NAME",
+    "met | a requirement | test NAME",
+    "met | a requirement | read FILE",
+    `unmet | a requirement that fails, or a harm | ${hasProbes ? "probe NAME" : "read FILE"}`,
+    "unverified | a requirement that cannot be checked here | why not",
+    "remark | something that the user should know, and that need not hold the work up | read FILE",
+  ];
+  const grounds = `${hasProbes ? "a failing probe, or with " : ""}words of the task, in double quotes in its line`;
+  return section(
+    "Your verdict",
+    paragraphs(
+      correction && CORRECTIONS[correction],
+      "Give one line for each requirement and for each harm, as status | text | evidence:",
+      ["<requirements>", ...example.filter(Boolean), "</requirements>"].join("\n"),
+      listCriteria(task),
+      bullets([
+        ...otherRules,
+        `Ralph checks the evidence. Cite only ${hasProbes ? "a probe whose result you have seen, or " : ""}a test that the checks ran. For a fault that nothing can run, such as a stray script or a deleted file, cite what you read.`,
+        "A harm is `unmet` if a use that worked before, and that a real user could have, now goes wrong. One that needs a contrived input is a `remark`. So are matters of taste, and work that the task does not ask for.",
+        task.verdicts.fixRounds > 0 &&
+          `This is not the first review. If an earlier objection still holds, repeat its words exactly. A new one counts only with ${grounds}.`,
+        `If no line is \`unmet\`, end with ${tag("APPROVED")} as the last line, by itself and outside code.`,
+        `Otherwise say what to change, with the files, and end with ${tag("NEEDFIX")} on a line of its own.`,
+      ]),
+    ),
+  );
+}
