@@ -1,4 +1,5 @@
 // The proof within a run, on a real test runner and with no flags unless a test names them.
+
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -7,6 +8,7 @@ import { TEST_RULE } from "../../src/prompts/test-rule.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
 import { DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
+import { APPROVED, verdictWith } from "../support/model/script.ts";
 import {
   BULK,
   countingTest,
@@ -69,7 +71,7 @@ describe("a question", () => {
     [[], "approved", "the reviewer approved"],
     [["--no-review"], "completed", "review was off"],
   ])("that is declared gets one ruling, which is in the report: %j", async (flags, status, review) => {
-    const reviewer = () => "The task names legacy().\n<promise>APPROVED</promise>";
+    const reviewer = () => `The task names legacy().\n${APPROVED}`;
     const result = await loop(shop(), flags, { worker: removingLegacy(DECLARED), reviewer });
     expect([result.run.status, result.roles]).toEqual([status, "worker reviewer"]);
     expect(result.prompts("reviewer")[0]).toContain(`claim, which may be false:\n\`\`\`\n${DECLARATION}\n`);
@@ -82,7 +84,7 @@ describe("a question", () => {
   });
 
   test("that the reviewer rules against is not done, however often it is declared", async () => {
-    const reviewer = () => "The task does not remove legacy().\n<promise>NEEDFIX</promise>";
+    const reviewer = () => `The task does not remove legacy().\n${verdictWith("unmet | legacy() stays | read it")}`;
     const { run, report } = await loop(shop(), ["--no-review", "--max-reviews", "1"], {
       worker: removingLegacy(DECLARED),
       reviewer,

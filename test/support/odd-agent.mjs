@@ -21,7 +21,7 @@ function prompt(id, { sessionId, prompt: [{ text }] }) {
   if (text.startsWith("[Ralph reviewer")) {
     if (project)
       run(`rm README.md; cd "${project}"; echo reviewer > a.txt; touch new.txt new.local; git commit -qam Sneaked`);
-    say("<promise>APPROVED</promise>");
+    say("<requirements>\nmet | it is done | read a.txt\n</requirements>\n<promise>APPROVED</promise>");
   } else {
     run(`echo ${process.pid} >> a.txt`);
     say(
