@@ -4,9 +4,11 @@ import { isConfined, sandboxMode } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { modeOf } from "../lifecycle/open.ts";
+import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
 import { workPrompt } from "../prompts/work.ts";
 import { settingsLine } from "../views/notices.ts";
+import { describeNoSandbox } from "../views/probes.ts";
 import { dotted, lines, table } from "../views/units.ts";
 import type { Reply } from "./command.ts";
 
@@ -20,8 +22,9 @@ async function nextPrompt(run: Run): Promise<string> {
   return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
 }
 
-/** What a run would do. Nothing is written, run or sent. */
-export async function dryRun(run: Run): Promise<Reply> {
+/** What a run would do. Nothing is written or sent, and nothing of the project is run. */
+export async function dryRun(planned: Run): Promise<Reply> {
+  const run = { ...planned, noSandbox: await findNoSandbox(planned) };
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
   const prompt = await nextPrompt(run);
   const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());
@@ -36,6 +39,7 @@ export async function dryRun(run: Run): Promise<Reply> {
     ]);
   const summary = lines(
     dotted("Dry run, nothing started", settingsLine(run)),
+    describeNoSandbox(run),
     ...warnings,
     rows.length > 0 && `Order:\n${table(rows)}`,
     order.length > LISTED && ` and ${order.length - LISTED} more`,
@@ -50,6 +54,7 @@ export async function dryRun(run: Run): Promise<Reply> {
       prompt,
       checks: listCommands(listStartChecks(run)),
       warnings,
+      noSandbox: run.noSandbox ?? null,
     },
   };
 }

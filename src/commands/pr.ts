@@ -6,7 +6,6 @@ import { push } from "../adapters/git/remote.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { checkoutOf } from "../core/checkout.ts";
-import { isDone } from "../core/run.ts";
 import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
@@ -22,19 +21,23 @@ import { findWork, type Project } from "../pull-request/work.ts";
 import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
+import { isFullyVerified } from "../views/report/evidence.ts";
 import { BODY_LIMIT, markdownReport } from "../views/report/markdown.ts";
 import type { Handler, Reply } from "./command.ts";
 import type { Options } from "./options.ts";
 
 const TITLE_LIMIT = 100;
+const NOT_AS_REVIEWED = "The requirements are not listed, as these are not the files that were reviewed.";
 
 /** The report for readers elsewhere, to whom this machine's paths mean nothing. */
-function bodyOf(report: Report, notes: readonly string[]): string {
+function bodyOf(report: Report, notes: readonly string[], isAsReviewed: boolean): string {
   const attention = [
     ...notes.map((text) => ({ kind: "gap" as const, text })),
     ...report.attention.filter(({ kind }) => kind !== "moved"),
   ];
-  return markdownReport(withoutHome({ ...report, attention }, homedir()), BODY_LIMIT);
+  const isOutdated = !isAsReviewed && report.requirements.length > 0;
+  const evidence = isOutdated && { requirements: [], probes: [], caveats: [NOT_AS_REVIEWED] };
+  return markdownReport(withoutHome({ ...report, ...evidence, attention }, homedir()), BODY_LIMIT);
 }
 
 /** Puts all that would leave to the gate, and throws if that objects. */
@@ -59,8 +62,8 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
 
   const unchecked = await describeUnchecked(project, work, proposal, differences);
   const notes = [...unchecked, ...(await describeEarlier(project, work, target))].map(mask);
-  const isDraft = !isDone(run) || unchecked.length > 0;
-  return { order: clearance.cleared, title, body: mask(bodyOf(report, notes)), notes, isDraft };
+  const isDraft = !isFullyVerified(run) || unchecked.length > 0;
+  return { order: clearance.cleared, title, body: mask(bodyOf(report, notes, unchecked.length === 0)), notes, isDraft };
 }
 
 type Prepared = Awaited<ReturnType<typeof prepare>>;

@@ -50,7 +50,13 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
   const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
   const shown = terminalReport(summary);
   const stored = readText(reportFile(run))?.trimEnd() ?? shown;
-  const json = { ...mapTexts(recordedFields(run), reading.mask), report: cleaned(stored, reading.mask), summary };
+  const { requirements } = summary;
+  const json = {
+    ...mapTexts(recordedFields(run), reading.mask),
+    requirements,
+    report: cleaned(stored, reading.mask),
+    summary,
+  };
   if (markdown) return { text: markdownReport(summary), json: { ...json, markdown: markdownReport(summary) } };
   if (html === undefined) return { text: shown, json };
   const file = await (await import("../report/page.ts")).writePage({ run, summary, total, reading }, html, host);

@@ -41,6 +41,8 @@ export const iterationSchema = z.object({
   trace: traceSchema.optional(),
   outcome: outcomeSchema.optional(),
   summary: z.string().default(""),
+  /** That of the setback which ended it, if that had one. */
+  kind: z.string().optional(),
   /** How the checks stood on its files, if they were run. */
   score: scoreSchema.optional(),
   /** Files that a person changed during the turn, where that is known. */
@@ -214,11 +216,12 @@ export function needsIteration(run: Run, task: Task): boolean {
   return task.step === "work" && task.stage === "code" && !task.stale && !openIteration(run, task);
 }
 
-export function closeIteration(run: Run, task: Task, outcome: Outcome, summary: string): void {
+export function closeIteration(run: Run, task: Task, outcome: Outcome, summary: string, kind?: string): void {
   const iteration = openIteration(run, task);
   if (!iteration) return;
   iteration.outcome = outcome;
   iteration.summary = summary;
+  if (kind) iteration.kind = kind;
 }
 
 /** A check or a hook has changed the task's files into `tree`. */

@@ -1,8 +1,10 @@
 // Reads from a run's event log what happened in each iteration. The record itself keeps only the outcomes.
 import * as z from "zod";
+import { type ProbeRun, probeRunSchema } from "../checks/probes.ts";
 import { type Check, checkSchema } from "../checks/result.ts";
 import { taskIdOf } from "../core/decide.ts";
 import { findingSchema } from "../core/proof.ts";
+import { readReply } from "../core/review/reply.ts";
 import type { Run } from "../core/run.ts";
 import { migrateCheck } from "./check-migrations.ts";
 
@@ -15,11 +17,12 @@ const earlierCheckSchema = z.preprocess((check) => migrateCheck(Object(check)), 
 export const loggedResultSchema = z.object({
   action: z.string(),
   result: z.object({
-    kind: z.enum(["turn", "checked", "inspected", "proved", "commit_rejected"]),
+    kind: z.enum(["turn", "checked", "inspected", "proved", "probed", "commit_rejected"]),
     end: z.object({ ended: z.string(), text, earlierText: text }).optional(),
     trace: z.object({ promptFile: text }).optional(),
     checks: z.array(z.union([checkSchema, earlierCheckSchema])).optional(),
     findings: z.array(findingSchema).optional(),
+    probes: z.array(probeRunSchema).default([]),
     refusal: z.object({ text }).optional(),
     output: z.string().optional(),
   }),
@@ -34,11 +37,13 @@ export interface Account {
   findings: z.infer<typeof findingSchema>[];
   /** What the worker was told of a refusal, ours or git's. */
   refusal: string;
-  /** What reviewers, judges and debuggers said afterwards. */
+  /** The probes that were run on its files, each as it was last handed in. */
+  probes: ProbeRun[];
+  /** What reviewers, judges and debuggers said afterwards, without the probes. */
   reviews: { role: string; words: string }[];
 }
 
-export const noAccount = (): Account => ({ words: "", checks: [], findings: [], refusal: "", reviews: [] });
+export const noAccount = (): Account => ({ words: "", checks: [], findings: [], refusal: "", probes: [], reviews: [] });
 
 /** The log of every version names a turn's role only in the file of its prompt. */
 const roleOf = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
@@ -61,7 +66,10 @@ export function accountsOf(run: Run, log: readonly Logged[]): Map<number, Accoun
     }
     const account = byTask.get(task);
     if (!account) continue;
-    if (end?.ended === "replied") account.reviews.push({ role, words: end.text.trim() });
+    const words = end?.ended === "replied" && readReply(end.text).words.trim();
+    if (words) account.reviews.push({ role, words });
+    const earlier = account.probes.filter(({ name }) => !result.probes.some((probe) => probe.name === name));
+    account.probes = [...earlier, ...result.probes];
     account.checks = result.checks ?? account.checks;
     account.findings = result.findings ?? account.findings;
     account.refusal = result.refusal?.text ?? result.output ?? account.refusal;

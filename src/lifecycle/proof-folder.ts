@@ -28,7 +28,8 @@ const RESULTS_KEPT_MS = 3_600_000;
 export interface ProofFolder {
   workspace: GitWorkspace;
   secrets: Secrets;
-  openChecker(options: { timeoutMs: number; signal: AbortSignal }): Checker;
+  /** The checks do not get the `withheld` variables. */
+  openChecker(options: { timeoutMs: number; signal: AbortSignal; withheld?: readonly string[] }): Checker;
 }
 
 const workspaceIn = (path: string, workdir: string): Promise<GitWorkspace> =>
@@ -72,15 +73,16 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const workspace = await workspaceIn(path, directory);
   try {
     const secrets = openSecrets(directory, { workspace });
-    const launcher = launcherFor(id);
-    const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
-    const shell = createTestShell(plainShell, launcher.env, secrets.mask);
     const store = resultsOf(join(path, "tests"), join(projectFolder(directory), "tests"));
-    const openChecker: ProofFolder["openChecker"] = ({ timeoutMs, signal }) =>
-      createChecker({
+    const openChecker: ProofFolder["openChecker"] = ({ timeoutMs, signal, withheld = [] }) => {
+      const launcher = launcherFor(id).with(Object.fromEntries(withheld.map((name) => [name, undefined])));
+      const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
+      const shell = createTestShell(plainShell, launcher.env, secrets.mask);
+      return createChecker({
         ...{ copy: workspace, snapshots: workspace, shell, store, openSite, timeoutMs, signal },
         copyToScratch: (tree, overlay) => workspace.copyToScratch(tree, "check", { overlay, signal }),
       });
+    };
     return await use({ workspace, secrets, openChecker });
   } finally {
     await remove(path, id, workspace).finally(release);

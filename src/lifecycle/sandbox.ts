@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
+import type { AgentUse } from "../adapters/sandbox/agent-needs.ts";
 import type { EnclosureOptions } from "../adapters/sandbox/enclosure.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
@@ -9,7 +10,7 @@ import { namedModels } from "../core/models.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
-import { isConfined } from "../core/settings.ts";
+import { isConfined, type Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 
@@ -33,19 +34,22 @@ function describeEnclosure(run: Run): EnclosureOptions {
   };
 }
 
-export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
-  const { settings } = run;
-  if (!isConfined(settings)) return undefined;
-  const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
+export async function describeAgentUse(settings: Settings): Promise<AgentUse> {
   const byRuntime = settingsByRuntime(settings);
   const stateFolders = await Promise.all(byRuntime.map((own) => runtimeOf(own).stateFolders(own)));
-  const agent = {
+  return {
     runtimes: byRuntime.map(({ runtime }) => runtime),
     command: settings.agentCommand,
     models: [settings.model, ...namedModels(settings)],
     stateFolders: stateFolders.flat(),
   };
-  return openSandbox({ ...describeEnclosure(run), agent });
+}
+
+export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
+  const { settings } = run;
+  if (!isConfined(settings)) return undefined;
+  const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
+  return openSandbox({ ...describeEnclosure(run), agent: await describeAgentUse(settings) });
 }
 
 /** For any run, with or without `--sandbox`. Throws InputError, with the remedy, if the system gives us none. */

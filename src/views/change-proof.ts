@@ -3,11 +3,11 @@
 import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
 import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
-import type { Requirement } from "../core/review/state.ts";
 import type { Run } from "../core/run.ts";
-import { plural, printable } from "../lib/text.ts";
+import { oneLine, plural, printable, someOf } from "../lib/text.ts";
+import { describeReviewAsJson, listReproductions, listReviewLines, readReviewed } from "./change-review.ts";
 import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
-import { countRequirements, describeReviewAsJson, listReviewLines, showProbe } from "./requirements.ts";
+import { countRequirements } from "./requirements.ts";
 import { dotted, type Field, lines } from "./units.ts";
 
 const LISTED_FINDINGS = 50;
@@ -26,11 +26,13 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
   hasMoved: boolean;
   /** The user named a check, which is then enough even if it runs no test. */
   isNamed: boolean;
+  /** The variables that are for the review, and that the checks did not get. */
+  withheld: string[];
   /** With --task: the unrecorded run in which the change was reviewed. */
   review?: Run;
 }
 
-const listReviewed = ({ review }: ChangeProof): Requirement[] => review?.tasks[0]?.review.requirements ?? [];
+const listReviewed = ({ review }: ChangeProof) => readReviewed(review).requirements;
 
 /** A review that was asked for and gave no verdict shows nothing. */
 const lacksVerdict = (proof: ChangeProof): boolean =>
@@ -65,7 +67,8 @@ export function checkText({ command, standing, verdict, cause, tests }: Check): 
 }
 
 function describeReview(proof: ChangeProof): Field {
-  if (lacksVerdict(proof)) return `the review gave no verdict (${proof.review?.detail ?? proof.review?.reason})`;
+  if (lacksVerdict(proof))
+    return `the review gave no verdict (${oneLine(proof.review?.detail ?? proof.review?.reason ?? "", 400)})`;
   return proof.review && countRequirements(listReviewed(proof));
 }
 
@@ -86,6 +89,12 @@ export function headline(proof: ChangeProof): string {
 }
 
 export const needsOutput = ({ standing }: Check): boolean => standing === "failed" || standing === "unchecked";
+
+/** A check that did not pass may have needed one of those. */
+export function describeWithheld({ checks, withheld }: ChangeProof): Field {
+  if (withheld.length === 0 || !checks.some(needsOutput)) return false;
+  return `The checks did not get ${someOf(withheld, 5)}, which the review is given. If they need one, add --sandbox-allow NAME.`;
+}
 
 const outputOf = (check: Check): Field =>
   needsOutput(check) && check.excerpt && `\n${commandName(check.command)} says:\n${check.excerpt}`;
@@ -108,8 +117,9 @@ export function changeProofText(proof: ChangeProof): string {
         .map((each) => `${each.level === "refused" ? "Refused" : "Question"}: ${findingText(each)}`),
       more > 0 && `and ${plural(more, "more finding")}: add --json`,
       gapsLine(proof.gaps),
+      describeWithheld(proof),
       ...checks.map(outputOf),
-      ...(proof.review?.tasks[0]?.review.reproductions.map(showProbe) ?? []),
+      ...listReproductions(proof.review),
     ),
   );
 }
@@ -140,6 +150,7 @@ export function changeProofJson(proof: ChangeProof) {
     checks,
     tests,
     notExamined: gaps,
+    ...(proof.withheld.length > 0 && { withheld: proof.withheld }),
     ...(proof.review && describeReviewAsJson(proof.review)),
   };
 }

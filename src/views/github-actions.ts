@@ -3,19 +3,21 @@
 import { placeOf } from "../core/proof.ts";
 import { head, oneLine, plural } from "../lib/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
-import { type ChangeProof, headline, needsOutput } from "./change-proof.ts";
+import { type ChangeProof, describeWithheld, headline, needsOutput } from "./change-proof.ts";
+import { listReviewNotes, readReviewed } from "./change-review.ts";
 import { codeBlock, folded, markdownTable, sentence, words } from "./markdown.ts";
 import { commandName, gapsLine, testsLine, toleratedLines } from "./proof.ts";
+import { describeRequirement, findStanding, needsLook, sortRequirements } from "./requirements.ts";
+import { renderProbes, renderRequirements } from "./review-markdown.ts";
 
 /** GitHub shows ten annotations of each level for a step, and a summary of at most 1 MiB. */
-const MOST = { annotations: 50, findings: 200, output: 10_000 };
+const MOST = { annotations: 50, findings: 200, requirements: 100, probes: 24, output: 10_000, ofProbe: 3000 };
 
 const encoded = (text: string, marks: RegExp): string => text.replace(marks, encodeURIComponent);
 const message = (text: string): string => encoded(oneLine(text, 1000), /%/g).replaceAll("##[", "## [");
 const property = (text: string): string => encoded(message(text), /[:,]/g);
 
-/** One workflow command a line. `fromTop` gives a path from the top of the repository. */
-export function annotations({ findings }: ChangeProof, fromTop: (path: string) => string): string[] {
+function annotateFindings({ findings }: ChangeProof, fromTop: (path: string) => string): string[] {
   return findings.slice(0, MOST.annotations).map(({ level, kind, file, line, message: text }) => {
     const place = [
       file && `file=${property(fromTop(file))}`,
@@ -26,8 +28,23 @@ export function annotations({ findings }: ChangeProof, fromTop: (path: string) =
   });
 }
 
+function annotateRequirements({ review }: ChangeProof): string[] {
+  const notable = sortRequirements(readReviewed(review).requirements.filter(needsLook));
+  return notable.slice(0, MOST.annotations).map((each) => {
+    const level = each.status === "unmet" ? "error" : "warning";
+    return `::${level} title=ralphproof%3A ${findStanding(each)}::${message(describeRequirement(each))}`;
+  });
+}
+
+/** One workflow command a line. `fromTop` gives a path from the top of the repository. */
+export const annotations = (proof: ChangeProof, fromTop: (path: string) => string): string[] => [
+  ...annotateRequirements(proof),
+  ...annotateFindings(proof, fromTop),
+];
+
 export function jobSummary(proof: ChangeProof): string {
-  const { base, changedFiles, findings, checks } = proof;
+  const { base, changedFiles, findings, checks, review } = proof;
+  const { requirements, probes } = readReviewed(review);
   const rows = findings
     .slice(0, MOST.findings)
     .map(({ level, file, line, message: text }) => [
@@ -36,11 +53,19 @@ export function jobSummary(proof: ChangeProof): string {
       sentence(text),
     ]);
   const flaky = checks.flatMap((check) => check.flaky);
-  const facts = [testsLine(proof.tests), ...toleratedLines(checks, flaky), gapsLine(proof.gaps)];
+  const facts = [
+    ...(review ? listReviewNotes(review) : []),
+    testsLine(proof.tests),
+    ...toleratedLines(checks, flaky),
+    gapsLine(proof.gaps),
+    describeWithheld(proof),
+  ];
   const failed = checks.filter((check) => needsOutput(check) && check.excerpt);
   return paragraphs(
     `## ${sentence(headline(proof))}`,
     words(`${plural(changedFiles, "file")} changed since ${base.commit.slice(0, 7)}.`),
+    renderRequirements(requirements, MOST.requirements),
+    renderProbes(probes, MOST.probes, MOST.ofProbe),
     bullets(facts.map((fact) => fact && sentence(fact))),
     rows.length > 0 && markdownTable(["Level", "Where", "Finding"], rows),
     findings.length > rows.length && `And ${plural(findings.length - rows.length, "more finding")}.`,

@@ -9,11 +9,12 @@ import type { Account } from "../formats/event-log.ts";
 import { oneLine, plural } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
 import { withoutWorkflowCommands } from "./inert.ts";
+import { describeProbe, type ShownProbe, toShownProbe } from "./probes.ts";
 import { findingText } from "./proof.ts";
-import { countsText, dotted, type Field, fileTable, lines, price, tokens } from "./units.ts";
+import { countsText, dotted, type Field, fileTable, lines, price, quoted, tokens } from "./units.ts";
 import { iterationResult } from "./verdict.ts";
 
-export interface IterationDetail extends Account, Usage {
+export interface IterationDetail extends Omit<Account, "probes">, Usage {
   n: number;
   task: string;
   /** Null in a loop. */
@@ -22,6 +23,7 @@ export interface IterationDetail extends Account, Usage {
   result: string;
   model: string | null;
   toolCalls: number;
+  probes: ShownProbe[];
   /** Null if the snapshots cannot be read. */
   files: Change[] | null;
 }
@@ -44,6 +46,7 @@ export function detailOf(
     ...turn,
     files: files ?? null,
     ...account,
+    probes: account.probes.map(toShownProbe),
     checks: account.checks.map((check) => ({ ...check, excuse: describeExcuse(check) ?? undefined })),
   };
 }
@@ -59,8 +62,6 @@ export const checkLine = (check: Check): string =>
 export const findingLine = (finding: Finding): string =>
   `${finding.level === "refused" ? "Refused" : finding.declared ? "Declared" : "Question"}: ${findingText(finding)}`;
 
-/** The bar shows whose words they are, so that none can pass for a line of ours. */
-const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
 const part = (title: string, body: Field): Field => body && `\n${title}\n${body}`;
 
 export function iterationText(detail: IterationDetail, canRewind: boolean): string {
@@ -78,6 +79,7 @@ export function iterationText(detail: IterationDetail, canRewind: boolean): stri
       part("Checks:", lines(...checks) || " None was run."),
       part("Findings:", lines(...detail.findings.map((finding) => ` ${findingLine(finding)}`))),
       part("The agent was told:", detail.findings.length === 0 && detail.refusal && quoted(detail.refusal)),
+      ...detail.probes.map((probe) => `\n${describeProbe(probe)}`),
       ...detail.reviews.map(({ role, words }) => part(`The ${role} said:`, quoted(words))),
       Boolean(files?.length) && `\nNext: ${dotted(`ralph-loop diff ${n}`, canRewind && `ralph-loop rewind ${n}`)}`,
     ),

@@ -8,6 +8,7 @@ import { shellWord } from "../lib/shell-line.ts";
 import { oneLine } from "../lib/text.ts";
 import { bestIteration } from "./best.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
+import { isFullyVerified } from "./report/evidence.ts";
 import { dotted } from "./units.ts";
 
 export interface NextStep {
@@ -54,7 +55,11 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
   const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
   const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
   return [
-    [hasWork && total?.hasRemote && "ralph-loop pr", `Open a ${isDone(run) ? "" : "draft "}pull request.`, "delivery"],
+    [
+      hasWork && total?.hasRemote && "ralph-loop pr",
+      `Open a ${isFullyVerified(run) ? "" : "draft "}pull request.`,
+      "delivery",
+    ],
     [
       hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`,
       "Merge what passed.",

@@ -8,6 +8,7 @@ import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import { plural, printable, someOf } from "../lib/text.ts";
+import { describeNoSandbox } from "./probes.ts";
 import { describeCostLimit, duration, type Field, lines, price, tokens } from "./units.ts";
 
 /** Where the run is. Only on `linux` has the sandbox been tried. */
@@ -68,6 +69,7 @@ export function detachedNotice(run: Run, system: System): string {
       maySpend(run),
       mayUse(run),
       checks.length > 0 && `Checked by: ${someOf(checks)}.`,
+      describeNoSandbox(run),
       ...run.warnings.map((warning) => `Note: ${warning}`),
       "Watch with `ralph-loop logs -f`, and stop with `ralph-loop pause`. In the morning: `ralph-loop report`.",
     ),

@@ -9,6 +9,7 @@ import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
+import { countResults, describeNoSandbox } from "./probes.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
 
@@ -94,10 +95,11 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
   return lines(
     dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
     odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
+    describeNoSandbox(run),
   );
 }
 
-function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration): Field {
+function iterationNotice(run: Run, { n, task: id, outcome, kind, summary }: Iteration): Field {
   const loop = !run.policy.namesTasks;
   const who = loop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);
@@ -110,6 +112,7 @@ function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration)
     case "refused":
       return `${who} ${task?.turn.ending === "continued" ? "" : "said done, but "}was refused: ${summary}.`;
     case "needfix":
+      if (kind === "reproduction") return `${who} said done, but ${summary}.${goesOn ? " Sent that back." : ""}`;
       return `${who} needs fixes, says the reviewer: ${summary}`;
     case "conflict":
     case "commit_rejected":
@@ -125,6 +128,19 @@ function iterationNotice(run: Run, { n, task: id, outcome, summary }: Iteration)
   }
 }
 
+/** Says that probes are being run, and then what came of them. A reproduction that still fails is a setback. */
+function probeNotice(run: Run, task: Task, before: Task | undefined): Field {
+  if (task.step === before?.step) return false;
+  const { hearing, reproductions } = task.review;
+  const who = run.policy.namesTasks ? task.id : `#${iterationCount(run)}`;
+  if (task.step === "probe") return `${who}: running the reviewer's ${plural(hearing.waiting.length, "probe")}.`;
+  if (task.step !== "review") return false;
+  if (before?.step === "reproduce") return `${who}: of the probes that failed before, ${countResults(reproductions)}.`;
+  const handedIn = before?.step === "probe" ? before.review.hearing.waiting : [];
+  const round = hearing.probes.filter(({ name }) => handedIn.some((probe) => probe.name === name));
+  return round.length > 0 && `${who}: of the probes, ${countResults(round)}.`;
+}
+
 function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
   const until = task.turn.retry?.until;
   if (until !== undefined && until !== before?.turn.retry?.until) {
@@ -133,7 +149,7 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
   }
   if (task.effort.escalated && before && !before.effort.escalated)
     return `${run.settings.escalateModel} takes over${run.policy.namesTasks ? ` ${task.id}` : ""}.`;
-  if (task.step === before?.step) return false;
+  if (task.step === before?.step || (task.step === "review" && before?.step === "probe")) return false;
   if (!run.policy.namesTasks) {
     const { lastChecks } = task.verdicts;
     const passed =
@@ -192,10 +208,11 @@ export function noticesOf(run: Run, previous: Run, place: Place | "log"): Notice
       "setback",
       closedSince(run, previous).map((iteration) => iterationNotice(run, iteration)),
     ),
-    ...changedTasks(run, previous).flatMap(([task, before]) =>
-      asNotices(task.step === "done" || task.step === "review" ? "progress" : "setback", [
+    ...changedTasks(run, previous).flatMap(([task, before]) => [
+      ...asNotices("progress", [probeNotice(run, task, before)]),
+      ...asNotices(task.step === "done" || task.step === "review" ? "progress" : "setback", [
         taskNotice(run, task, before),
       ]),
-    ),
+    ]),
   ];
 }

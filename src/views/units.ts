@@ -10,6 +10,9 @@ export type Field = string | undefined | false;
 export const dotted = (...fields: Field[]): string => fields.filter(Boolean).join(" · ");
 export const lines = (...fields: Field[]): string => fields.filter(Boolean).join("\n");
 
+/** The bar shows whose words they are, so that none can pass for a line of ours. */
+export const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
+
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return `${seconds}s`;

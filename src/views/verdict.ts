@@ -9,6 +9,7 @@ import { oneLine, plural, someOf } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
 import { shownFile } from "./progress.ts";
 import { commandName, latestChecks } from "./proof.ts";
+import { listUnverified, wasApproved } from "./report/evidence.ts";
 
 /** For the reasons whose detail is somebody else's words. */
 const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
@@ -17,7 +18,7 @@ function reviewWords(run: Run): string {
   const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
   if (tasks.every(({ files }) => files.base === "")) return "the stories had landed in an earlier run";
   const unseen = tasks.filter(({ verdicts }) => !verdicts.reviewed);
-  const isOverridden = tasks.some(({ review }) => review.isOverridden);
+  const isOverridden = tasks.some((task) => wasApproved(task) && task.review.isOverridden);
   if (unseen.length === 0)
     return isOverridden ? "the reviewer's last objections did not block" : "the reviewer approved";
   if (unseen.length < tasks.length)
@@ -58,9 +59,7 @@ function describeDone(run: Run): string {
     ruled > 0 && `${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
     checks.length === 0 && "no check was run",
   ];
-  const unverified = run.tasks
-    .flatMap(({ review }) => review.requirements)
-    .filter(({ status }) => status === "unverified");
+  const unverified = listUnverified(run);
   const caveat = unverified.length > 0 ? `, ${plural(unverified.length, "requirement")} not verified` : "";
   return `DONE${caveat}: ${parts.filter(Boolean).join("; ")}.`;
 }
@@ -82,7 +81,7 @@ export function verdict(run: Run): string {
   return `NOT DONE: ${words.replace(/\.$/, "")}.`;
 }
 
-export function iterationResult({ outcome, summary, stat, undone }: Iteration, run: Run): string {
+export function iterationResult({ outcome, kind, summary, stat, undone }: Iteration, run: Run): string {
   const change = stat?.files ? `${plural(stat.files, "file")} changed` : "no changes";
   const words = {
     passed: run.settings.review && run.status !== "completed" ? "approved" : "accepted",
@@ -90,7 +89,7 @@ export function iterationResult({ outcome, summary, stat, undone }: Iteration, r
     check_failed: "check failing",
     unchecked: summary,
     refused: `refused: ${summary}`,
-    needfix: "reviewer asked for fixes",
+    needfix: kind === "reproduction" ? summary : "reviewer asked for fixes",
     conflict: summary,
     commit_rejected: summary,
     timeout: `${summary.replace(/^turn /, "")}, ${change}`,

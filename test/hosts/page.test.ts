@@ -73,6 +73,20 @@ test("it has the verdict, the proof test by test, the charts, and each iteration
   expect(await page.locator("section").last().innerText()).toMatch(/resume --hint "…" --run [\w-]+$/);
 });
 
+test("it leads with the requirements, whose evidence links to the probe with both results", async () => {
+  const page = await open(morning);
+  expect(await page.locator("section").first().innerText()).toMatch(
+    /^Requirements\s+3 requirements: 2 run, 1 read[^]*run\s+US-1\s+ten items get 10% off\s+probe at-ten/,
+  );
+  await page.click("a[href='#probe-1']");
+  const results =
+    /old code it exits with 1\.\s+ten items cost 100\s+On the new code it exits with 0\.\s+ten items cost 90/;
+  await expect.poll(() => page.innerText("#probe-1")).toMatch(results);
+  await picture(page, "probe", false);
+  await openAll(page);
+  expect(await page.innerText("#iteration-1")).toMatch(results);
+});
+
 test("the keyboard reaches an iteration by its link, and opens and closes it", async () => {
   const page = await open(morning);
   const focused = () => page.evaluate(() => document.activeElement.getAttribute("href"));
@@ -119,9 +133,10 @@ test("hostile words stay words, and secrets are masked", async () => {
   const file = await pageOf(directory);
   const page = await open(file);
   await openAll(page);
+  expect(await page.innerText("h1")).toMatch(/^DONE\n1 requirement not verified: /);
   expect(read(file, "")).not.toContain(TOKEN.slice(0, 12));
   expect(await page.locator("img, script, [onerror], a:not([href^='#'])").count()).toBe(0);
-  for (const part of ["#look", "#work", "#proof", "#iterations", "#change"])
+  for (const part of ["#requirements", "#probe-1", "#look", "#work", "#proof", "#iterations", "#change"])
     expect(await page.innerText(part)).toContain("<img src=x onerror=alert(1)> </details>");
   expect(await page.innerText("#change")).toContain("<b>@x|y.txt");
 });

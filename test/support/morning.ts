@@ -1,10 +1,15 @@
 // A backlog in which one story passes cleanly, one needs a ruling and one is given up.
 import { storyFile } from "./backlogs.ts";
 import type { Script } from "./in-process.ts";
+import { probe, verdictWith } from "./model/script.ts";
 import { BULK, DISCOUNTED, LEGACY, SHOP, SMALL, shop, testFile, testOf } from "./shop.ts";
 
 const MANIFEST = { ...JSON.parse(SHOP["package.json"]), dependencies: { "big.js": "^6.2.2" } };
 const TAX = testOf("tax in Utah", 'tax(100, "UT")', 6.1);
+const AT_TEN = `node -e 'import("./price.js").then(({ total }) => {
+  console.log("ten items cost", total(10, 10));
+  process.exit(total(10, 10) === 90 ? 0 : 1);
+})'`;
 
 export const morningProject = () =>
   shop(
@@ -37,8 +42,12 @@ export const MORNING: Script = {
     });
     return `I guessed a rate of ${n + 3}%, as the project has no table of rates.`;
   },
-  reviewer: ({ id }) =>
-    `${id === "US-2" ? "The task calls for removing that test." : "The change does what the story asks."}\n<promise>APPROVED</promise>`,
+  reviewer({ id, n }) {
+    if (id !== "US-1")
+      return `The task calls for removing that test.\n${verdictWith("met | legacy() is gone | read price.js")}`;
+    if (n === 1) return probe("at-ten", AT_TEN);
+    return verdictWith("met | ten items get 10% off | probe at-ten", "met | a test covers it | test bulk discount");
+  },
 };
 
 /** Text that would act in a terminal, a page, a pull request or a job's log, and a key that is masked but may be committed. */
@@ -53,5 +62,10 @@ export const HOSTILE_TEAM: Script = {
     sh("rm test/legacy.test.js");
     return `${HOSTILE}\n\`\`\`\n\`\`\`\n<test-changes>\ntest/legacy.test.js: ${HOSTILE.split("\n")[0]}\n</test-changes>\n<promise>DONE</promise>`;
   },
-  reviewer: () => `${HOSTILE.split("\n")[0]}\n\n<promise>APPROVED</promise>`,
+  reviewer({ n }) {
+    if (n === 1) return probe("<b>x", `cat <<'END'\n${HOSTILE.replace(TOKEN, "")}\nEND\ncat "<b>@x|y.txt"`);
+    const [line] = HOSTILE.split("\n");
+    const lines = [`met | ${line} | probe b-x`, `unverified | ${line} | ${line}`, `remark | ${line} | read it`];
+    return `${line}\n\n${verdictWith(...lines)}`;
+  },
 };

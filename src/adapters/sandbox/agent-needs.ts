@@ -41,7 +41,7 @@ const PROVIDERS: [name: RegExp, variables: RegExp][] = [
   [/^opencode/, /^OPENCODE_(?!SERVER_)/],
 ];
 /** For an agent whose provider cannot be told. These keys buy models and nothing else. */
-const MODEL_KEYS =
+export const MODEL_KEYS =
   /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|OPENROUTER|DEEPSEEK|MISTRAL|GROQ|XAI|MOONSHOT|ZHIPU|DASHSCOPE|CEREBRAS|TOGETHER|FIREWORKS|MINIMAX|LLM)_API_KEY$/;
 /** These have a provider of their own. OpenCode and unknown agents take any. */
 const HAS_PROVIDER = /^(claude|codex|gemini|qwen|copilot)/;

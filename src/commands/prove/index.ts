@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { appendToFile } from "../../adapters/disk/files.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
+import type { Settings } from "../../core/settings.ts";
 import { InputError } from "../../lib/errors.ts";
 import { type ChangeProof, changeProofJson, changeProofText, exitCodeOf, verdictOf } from "../../views/change-proof.ts";
 import { annotations, jobSummary } from "../../views/github-actions.ts";
@@ -31,13 +32,19 @@ export const prove: Handler = async (input, host) => {
       `${directory} is not in a git repository, so there is nothing to compare it with. Run this in one.`,
     );
   const task = await readTaskToReview(input, host);
+  const review = task !== undefined && {
+    task,
+    host,
+    isFromIssue: options.issue !== undefined,
+    chooseReviewer: (asked: Settings) => chooseReviewer(asked, options),
+  };
   const proof = await proveChange({
     ...{ directory, repository, signal },
     ref: options.base,
     isStatic: options.static ?? false,
     full: options.full ?? false,
     chooseChecks: createChooser(options, host),
-    review: task === undefined ? undefined : { task, host, chooseReviewer: (asked) => chooseReviewer(asked, options) },
+    review: review || undefined,
   });
   if (options.github) tellGitHub(proof, repository.prefix, options.json ? process.stderr : process.stdout);
   return { text: changeProofText(proof), json: changeProofJson(proof), exitCode: exitCodeOf(proof) };

@@ -31,7 +31,22 @@ export interface ChangeRequest {
   signal: AbortSignal;
   chooseChecks: ChooseChecks;
   /** Present if the change is to be held against a task. */
-  review?: { task: string; host: Host; chooseReviewer(settings: Settings): Settings } | undefined;
+  review?: ReviewRequest | undefined;
+}
+
+interface ReviewRequest {
+  task: string;
+  isFromIssue: boolean;
+  host: Host;
+  chooseReviewer(settings: Settings): Settings;
+}
+
+/** Has the reviewer's command approved before anything is run, and names the variables that only the review gets. */
+async function prepareReview({ chooseReviewer, host, isFromIssue }: ReviewRequest, settings: Settings) {
+  const reviewer = chooseReviewer(settings);
+  if (reviewer.agentCommand) await host.approve?.([reviewer.agentCommand]);
+  const { listReviewKeys } = await import("./review-keys.ts");
+  return { reviewer, withheld: await listReviewKeys(reviewer, host.directory, isFromIssue) };
 }
 
 /** Runs each check in the user's folder, and takes back what they write. `byOthers` changed while they ran. */
@@ -75,8 +90,8 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
     base.tree,
     changed,
   );
-  const reviewer = request.review?.chooseReviewer(settings);
-  const checker = folder.openChecker({ timeoutMs, signal });
+  const { reviewer, withheld = [] } = request.review ? await prepareReview(request.review, settings) : {};
+  const checker = folder.openChecker({ timeoutMs, signal, withheld });
   const project: Project = {
     snapshots: workspace,
     runs: checker.forProof,
@@ -109,6 +124,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   const proven: ChangeProof = {
     ...{ base, isStatic, checks, hasMoved: byOthers.length > 0, changedFiles: changed.length, tests: proof.tests },
     isNamed,
+    withheld,
     ofChecks: decideVerdict(claim.commands, checks, after),
     findings: proof.findings.map((finding) => ({ ...finding, message: secrets.mask(finding.message) })),
     gaps: gaps.flatMap((gap) => (gap ? secrets.mask(gap) : [])),

@@ -33,6 +33,8 @@ export const reviewSchema = z.object({
   requirements: z.array(requirementSchema).default([]),
   probes: probeRuns,
   remarks: texts,
+  /** The snapshot that it was about. */
+  tree: z.string().optional(),
   /** That verdict was a rejection with nothing that blocks. */
   isOverridden: z.boolean().default(false),
   /** Failing probes that a reviewer has cited, each with its latest result. Every later claim must pass them. */

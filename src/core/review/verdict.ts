@@ -73,6 +73,7 @@ export function recordVerdict(run: Run, task: Task, judgement: Judgement, weighe
   );
   review.requirements = weighed.filter((line) => !dropped.includes(line)).map((line) => requirementSchema.parse(line));
   review.remarks = [...dropped, ...remarks].map(({ text }) => text);
+  review.tree = task.files.tree;
   review.probes = [...review.hearing.probes];
   review.isOverridden = !judgement.isApproved && blocking.length === 0;
   return blocking;

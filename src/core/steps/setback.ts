@@ -75,7 +75,7 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
   const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
   if (counts) countStall(run, task, fingerprint);
-  closeIteration(run, task, outcome, summary);
+  closeIteration(run, task, outcome, summary, setback.kind);
   forgetVerdicts(task);
   effort.drifts = 0;
   // A claim that was judged on its evidence begins the count again.

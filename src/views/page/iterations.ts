@@ -4,6 +4,7 @@ import { checkLine, effortOf, findingLine, type IterationDetail, NO_WORDS } from
 import type { IterationRow } from "../report/data.ts";
 import { dotted, price } from "../units.ts";
 import { type Diff, diffOf } from "./diffs.ts";
+import { drawProbe } from "./evidence.ts";
 import { type Content, cutNote, html, list, sentence } from "./html.ts";
 
 /** Characters. The end of what an agent says is its conclusion. */
@@ -44,7 +45,8 @@ function checksOf({ checks, findings, refusal }: IterationDetail, command: strin
   ];
 }
 
-export function iterationOf({ row, detail, diff, isBest, command }: ShownIteration): Content {
+export function iterationOf({ row, detail, diff, isBest, command }: ShownIteration, probeLength: number): Content {
+  const probes = detail.probes.map((probe) => drawProbe(probe, { length: probeLength, command }));
   const figures = dotted(row.score !== null && scoreText(row.score), price(row));
   return html`<details class="iteration ${row.standing}"><summary><h3><span class="n">${row.n}</span>
 <span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${sentence(row.result)}${isBest && html` <span class="pill good">best</span>`}</span></h3>
@@ -52,6 +54,7 @@ export function iterationOf({ row, detail, diff, isBest, command }: ShownIterati
 <div id="iteration-${row.n}"><p class="muted">${effortOf(detail)}</p>
 ${detail.words ? said("The agent said", detail.words, command) : html`<p class="muted">${NO_WORDS}</p>`}
 ${checksOf(detail, command)}
+${probes.length > 0 && [html`<h4>Probes</h4>`, probes]}
 ${detail.reviews.map(({ role, words }) => said(`The ${role} said`, words, command))}
 ${diff && [html`<h4>Its change</h4>`, diffOf(diff, true)]}</div></details>\n`;
 }

@@ -6,6 +6,7 @@ import { describeKept } from "../report/kept.ts";
 import { price } from "../units.ts";
 import { charts } from "./chart.ts";
 import { type Diff, diffOf } from "./diffs.ts";
+import { drawEvidence, shareLength } from "./evidence.ts";
 import { type Content, cutNote, Html, html, list, pill, sentence, type Tone, tableOf } from "./html.ts";
 import { iterationOf, type ShownIteration } from "./iterations.ts";
 import { STYLE } from "./style.ts";
@@ -26,10 +27,11 @@ interface PageData {
   earlier: number;
 }
 
-function banner({ verdict, isDone, toMerge, figures, tasks }: Report): Html {
-  const [, word = "", rest = ""] = /^([A-Z ]*)[:.] ?(.*)/s.exec(verdict) ?? [];
+function banner({ verdict, isDone, toMerge, figures, tasks, attention }: Report): Html {
+  const [, word = "", rest = ""] = /^([A-Z ]*)[:.,] ?(.*)/s.exec(verdict) ?? [];
   const isPartly = word === "RUNNING" || tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
-  return html`<header class="${isDone ? "done" : isPartly ? "partly" : ""}">
+  const isVerified = isDone && !attention.some(({ kind }) => kind === "unverified");
+  return html`<header class="${isVerified ? "done" : isDone || isPartly ? "partly" : ""}">
 <h1><strong>${word}</strong> ${sentence(rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()))}</h1>
 ${toMerge && html`<p class="merge">${toMerge}</p>`}
 <ul class="facts">${figures.map((figure) => html`<li>${figure}</li>`)}</ul></header>`;
@@ -77,12 +79,14 @@ function sectionsOf({ report, tests, diff, iterations, earlier }: PageData): [id
   const isSmall = report.files.reduce((sum, { added, removed }) => sum + added + removed, 0) <= OPEN_LINES;
   const proof = [report.proof.map((line) => html`<p>${line}</p>`), tests.map(testsOf)];
   const steps = report.next.map(({ command, purpose }) => html`<li>${purpose} <code>${command}</code></li>`);
+  const probeLength = shareLength(iterations.reduce((sum, { detail }) => sum + detail.probes.length, 0));
   const history = [
     charts(report),
     earlier > 0 && cutNote(`The first ${plural(earlier, "iteration")} are not shown: \`ralph-loop show <n>\``),
-    iterations.map(iterationOf),
+    iterations.map((iteration) => iterationOf(iteration, probeLength)),
   ];
   return [
+    ["requirements", "Requirements", drawEvidence(report)],
     ["look", "Look at", lookAt(report)],
     ["kept", "Kept", keptList(report)],
     ["work", report.request === null ? report.title || "Stories" : "The task", work(report)],

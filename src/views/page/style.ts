@@ -57,13 +57,13 @@ rect.skipped,.key.skipped{--fill:var(--skipped)}rect.cost{--fill:var(--cost)}
 .key{font-weight:400;font-size:.85rem;color:var(--muted);margin-left:.8rem}
 .key::before{content:"";display:inline-block;width:.7em;height:.7em;margin-right:.3em;border-radius:2px;background:var(--fill)}
 summary{cursor:pointer}.more>summary{color:var(--link);padding:.3rem 0}
-.file,.iteration{border:1px solid var(--line);border-radius:7px;margin:.4rem 0}
-:is(.file,.iteration)>summary{display:flex;align-items:baseline;gap:.6rem;padding:.45rem .75rem}
-:is(.file,.iteration)>summary::-webkit-details-marker{display:none}
-:is(.file,.iteration)>summary::before{content:"";flex:none;width:.4em;height:.4em;margin-bottom:.1em;
+.file,.iteration,.probe{border:1px solid var(--line);border-radius:7px;margin:.4rem 0}
+:is(.file,.iteration,.probe)>summary{display:flex;align-items:baseline;gap:.6rem;padding:.45rem .75rem}
+:is(.file,.iteration,.probe)>summary::-webkit-details-marker{display:none}
+:is(.file,.iteration,.probe)>summary::before{content:"";flex:none;width:.4em;height:.4em;margin-bottom:.1em;
 border:solid var(--muted);border-width:0 2px 2px 0;rotate:-45deg}
-:is(.file,.iteration)[open]>summary::before{rotate:45deg}
-:is(.file,.iteration)[open]>summary{border-bottom:1px solid var(--line)}
+:is(.file,.iteration,.probe)[open]>summary::before{rotate:45deg}
+:is(.file,.iteration,.probe)[open]>summary{border-bottom:1px solid var(--line)}
 .file summary code{background:none;padding:0}.file summary .muted{flex:none;font-size:.85em}
 .counts,.figures{margin-left:auto;font-size:.87em;white-space:nowrap}.figures{color:var(--muted)}
 .plus{color:var(--good)}.minus{color:var(--bad)}
@@ -71,6 +71,10 @@ border:solid var(--muted);border-width:0 2px 2px 0;rotate:-45deg}
 .iteration.failed{border-left-color:var(--warn-line)}.iteration.refused{border-left-color:var(--failed)}
 .iteration h3{display:flex;gap:.6rem;margin:0;font-weight:400}.n{flex:none;min-width:1.2em;font-weight:700}
 .iteration>div{padding:.2rem .9rem .7rem;scroll-margin-top:4rem}
+.requirements td:first-child{width:7rem}.requirements td b{overflow-wrap:normal}
+.requirements td:last-child{width:32%;color:var(--muted)}.caveat{color:var(--warn)}
+.probe>div{padding:.2rem .75rem .4rem;scroll-margin-top:4rem}.probe summary code{background:none;padding:0}
+.sides{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(18rem,100%),1fr));gap:0 1rem}
 .diff{font:12.5px/1.55 var(--mono);tab-size:4}
 .diff>div{display:flex}.diff span{white-space:pre-wrap;min-width:0}
 .diff i{flex:none;width:3.2em;padding-right:.6em;text-align:right;font-style:normal;color:var(--muted);user-select:none}
@@ -88,11 +92,12 @@ tr{display:flex;flex-wrap:wrap;gap:.1rem .8rem;padding:.5rem 0;border-top:1px so
 td,.tests td+td{display:block;padding:0;border:0;width:auto}td:empty{display:none}
 .tests td:first-child,.stories td:nth-child(3){width:100%}.stories td:first-child{min-width:0}
 :is(.tests td+td,.stories td:nth-child(n+4))::before{content:attr(data-label) ": ";color:var(--muted)}
+.requirements td:first-child{width:auto}.requirements td:nth-last-child(-n+2){width:100%}
 .iteration>summary{flex-wrap:wrap}.iteration h3{flex:1 0 85%}.figures{margin-left:2.8rem;white-space:normal}.figures:empty{display:none}
 .iteration>div{padding-inline:.5rem}.diff i:first-child{display:none}}
 @media print{:root{color-scheme:light}
 body{max-width:none;padding:0;background:#fff;font-size:10pt;print-color-adjust:exact}nav{display:none}
 section{border-width:1px 0 0;border-radius:0;padding-inline:0}#look{padding-inline:1rem}
 h2,h3,h4,summary{break-after:avoid}tr,figure,li{break-inside:avoid}
-.iteration::details-content{content-visibility:visible}.iteration:not([open]) .diff{display:none}}
+:is(.iteration,.probe,#requirements .more)::details-content{content-visibility:visible}.iteration:not([open]) .diff{display:none}}
 `;

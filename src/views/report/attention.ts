@@ -1,18 +1,25 @@
 // What a person should look at before they merge a run's work.
 
 import type { Finding, Ruling } from "../../core/proof.ts";
-import { isDone, lastLanded, type Run } from "../../core/run.ts";
+import type { Requirement } from "../../core/review/state.ts";
+import { isDone, landedCount, type Run } from "../../core/run.ts";
+import type { Task } from "../../core/task.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
 import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "../proof.ts";
+import { describeRequirement } from "../requirements.ts";
 import type { Field } from "../units.ts";
+import { type Evidence, hasMovedOn, listUnverified, wasApproved } from "./evidence.ts";
 
 /** In the order in which they are shown. The names are part of the JSON output. */
 const KINDS = {
   moved: "The files have moved on",
+  unverified: "Requirements that were not verified",
+  unmet: "Objections to work that did not pass",
   finding: "Changes to tests and checks",
   ruling: "Rulings",
+  remark: "Remarks of the reviewer",
   gap: "Gaps in the proof",
   dependency: "Dependencies",
   permission: "Permissions",
@@ -26,11 +33,27 @@ export interface Attention {
   text: string;
 }
 
+const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${oneLine(id, 60)}` : "");
+
+/** Those of a task that did not land, unless the report lists them as true of its files. */
+function describeObjections(run: Run, task: Task, { requirements }: Evidence): string[] {
+  if (task.step === "done") return [];
+  const isListed = ({ text }: Requirement): boolean =>
+    !run.policy.namesTasks && requirements.some((each) => each.text === text);
+  return task.review.requirements
+    .filter((each) => each.status === "unmet" && !isListed(each))
+    .map((each) => `Unmet${nameTask(run, task.id)} when last reviewed: ${describeRequirement(each)}`);
+}
+
+function describeOverruled(run: Run, { id, step, review: { overruled } }: Task): Field {
+  if (step === "failed" || overruled.length === 0) return false;
+  return `Failing probes that the worker disputed and a reviewer set aside${nameTask(run, id)}: ${someOf(overruled, 10)}`;
+}
+
 function findingLine(run: Run, finding: Finding & { task: string }): string {
   const { level, declared, accepted, task } = finding;
   const own = level === "refused" ? "Refused" : accepted ? "Accepted" : declared ? "Declared" : "Not declared";
-  const whose = run.policy.namesTasks ? ` in ${oneLine(task, 60)}` : "";
-  return `${run.settings.allowTestChanges ? "Allowed" : own}${whose}: ${findingText(finding)}`;
+  return `${run.settings.allowTestChanges ? "Allowed" : own}${nameTask(run, task)}: ${findingText(finding)}`;
 }
 
 const rulingLines = ({ declarations, accepted, words }: Ruling): string[] => [
@@ -42,8 +65,7 @@ const dependencyLine = ({ manifest, group, requirement, was }: Dependency): stri
   `${was ? "Changed" : "New"} dependency: ${requirement}${was ? `, from ${was}` : ""} (${manifest}, ${group})`;
 
 function movedLine(run: Run): Field {
-  const landed = lastLanded(run);
-  const hasMoved = run.final && landed && run.undoneTree !== undefined && run.undoneTree !== landed.files.tree;
+  const hasMoved = run.final && landedCount(run) > 0 && hasMovedOn(run);
   return hasMoved && "The files were rewound or undone after the verdict, which is not about them as they are now.";
 }
 
@@ -75,17 +97,24 @@ function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: Re
   ];
 }
 
-export function attentionOf(run: Run, total: Total | undefined): Attention[] {
+export function attentionOf(run: Run, total: Total | undefined, evidence: Evidence): Attention[] {
   const proof = proofData(run);
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.files.editedTests)))];
   const unread = total?.unreadManifests ?? [];
   const lines: Record<Attention["kind"], Field[]> = {
     moved: [movedLine(run)],
+    unverified: listUnverified(run).map(
+      ({ task, requirement }) => `Not verified${nameTask(run, task.id)}: ${describeRequirement(requirement)}`,
+    ),
+    unmet: run.tasks.flatMap((task) => describeObjections(run, task, evidence)),
     finding: [
       ...proof.findings.map((finding) => findingLine(run, finding)),
       editedTests.length > 0 && `Existing tests edited: ${someOf(editedTests, 10)}`,
     ],
-    ruling: proof.rulings.flatMap(rulingLines),
+    ruling: [...proof.rulings.flatMap(rulingLines), ...run.tasks.map((task) => describeOverruled(run, task))],
+    remark: run.tasks
+      .filter(wasApproved)
+      .flatMap(({ id, review }) => review.remarks.map((remark) => `Remark${nameTask(run, id)}: ${remark}`)),
     gap: gapLines(run, total, proof),
     dependency: [
       ...(total?.dependencies ?? []).map(dependencyLine),

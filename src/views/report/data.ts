@@ -14,9 +14,11 @@ import { cleaned } from "../inert.ts";
 import { type NextStep, nextSteps, type Reader } from "../next.ts";
 import { tasksDone } from "../progress.ts";
 import { testsOfRun } from "../proof.ts";
+import { countRequirements } from "../requirements.ts";
 import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
 import { type Attention, attentionOf } from "./attention.ts";
+import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { type KeptRow, listKept } from "./kept.ts";
 import { detailLines, placeLines, toMerge } from "./outcome.ts";
 
@@ -40,7 +42,7 @@ export interface IterationRow extends Usage {
 }
 
 /** Its texts hold no secret and no control character. They may hold anything else. */
-export interface Report {
+export interface Report extends Evidence {
   runId: string;
   startedAt: string;
   isDone: boolean;
@@ -122,6 +124,7 @@ function requestOf(run: Run): string | null {
 export function reportOf(run: Run, { total, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
+  const evidence = gatherEvidence(run, reader.inPullRequest);
   const report: Report = {
     runId: run.id,
     startedAt: new Date(run.startedAt).toISOString(),
@@ -138,6 +141,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
       spending(run),
       total && changeSize(statOf(total.changes)),
     ]),
+    ...evidence,
     tasks: namesTasks ? taskRows(run) : [],
     iterations: iterationRows(run),
     start: startScore(run) ?? null,
@@ -145,13 +149,18 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     proof: present([testsOfRun(run), bestLine(run)]),
     files: total?.changes ?? [],
     dependencies: total?.dependencies ?? [],
-    attention: attentionOf(run, total),
+    attention: attentionOf(run, total, evidence),
     kept: reader.inPullRequest ? [] : listKept(run, kept),
     details: present(detailLines(run)),
     places: present(placeLines(run, total)),
     next: nextSteps(run, reader, total),
   };
   return cleaned(report, mask);
+}
+
+/** Later stories are held to an earlier one's checks, and not to its requirements. */
+export function headRequirements({ requirements, tasks }: Report): string {
+  return `${countRequirements(requirements)}${tasks.length > 1 ? ", each when its story was reviewed" : ""}`;
 }
 
 /** At most `limit` of the rows, in their order. Those that need no look are the first to go. */

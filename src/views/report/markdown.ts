@@ -3,17 +3,31 @@ import { head, plural, someOf } from "../../lib/text.ts";
 import { bullets, paragraphs } from "../../prompts/parts.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { codeBlock, codeSpan, folded, markdownTable, sentence, words } from "../markdown.ts";
+import { renderProbes, renderRequirements } from "../review-markdown.ts";
 import { dotted, type Field, price } from "../units.ts";
 import { byKind } from "./attention.ts";
-import { iterationSpans, notableTasks, type Report } from "./data.ts";
+import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
 
 /** GitHub refuses a longer body. */
 export const BODY_LIMIT = 65_536;
+/** A probe takes about as much room as so many rows of a table. */
+const ROWS_OF_A_PROBE = 16;
 const MARKS = { clean: "✅", ruled: "⚠️", lost: "❌", open: "⏸️" };
 const SHORTENED = "_Shortened to fit. `ralph-loop report --markdown` gives all of it._";
 
 const rest = (count: number, noun: string): Field => count > 0 && `And ${plural(count, `more ${noun}`)}.`;
+
+function evidencePart(report: Report, rows: number): Field {
+  const { requirements, probes, caveats } = report;
+  const body = paragraphs(
+    requirements.length > 0 && `${headRequirements(report)}.`,
+    renderRequirements(requirements, rows),
+    ...caveats.map((caveat) => sentence(caveat)),
+    renderProbes(probes, Math.floor(rows / ROWS_OF_A_PROBE), Math.max(500, 4 * rows)),
+  );
+  return body && paragraphs("### Requirements", body);
+}
 
 function attentionPart({ attention }: Report, rows: number): Field {
   const groups = byKind(attention, rows).map(({ title, texts, more }) =>
@@ -30,7 +44,7 @@ function keptPart({ kept }: Report, rows: number): Field {
   return kept.length > 0 && paragraphs("### Kept", bullets(items), rest(kept.length - rows, "item"));
 }
 
-function workPart({ tasks, request, issue }: Report, rows: number): Field {
+function workPart({ tasks, request, issue, proof, details }: Report, rows: number): Field {
   const shown = notableTasks(tasks, rows);
   const cells = shown.map((task) => [
     `${MARKS[task.standing]} ${words(task.id, 60)}`,
@@ -48,6 +62,7 @@ function workPart({ tasks, request, issue }: Report, rows: number): Field {
     asked && (isLong ? folded("The task", asked) : asked),
     cells.length > 0 && markdownTable(["Story", "Title", "Result", "Iterations", "Cost"], cells),
     rest(tasks.length - shown.length, "task"),
+    bullets([...proof, ...details.slice(0, rows)].map((line) => sentence(line))),
   );
 }
 
@@ -73,8 +88,8 @@ function render(report: Report, rows: number, note?: string): string {
       `## ${sentence(report.verdict)}`,
       report.toMerge !== null && sentence(report.toMerge),
       words(dotted(...report.figures)),
-      bullets([...report.proof, ...report.details.slice(0, rows)].map((line) => sentence(line))),
       note,
+      evidencePart(report, rows),
       attentionPart(report, rows),
       keptPart(report, rows),
       workPart(report, rows),

@@ -1,14 +1,16 @@
-// The report for a terminal or a chat. With these limits, a run that needs no look takes at most 24 lines.
+// The report for a terminal or a chat. With these limits, a run that needs no look fits one screen, or nearly.
 import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
+import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
 import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
 import { byKind } from "./attention.ts";
-import { iterationSpans, notableTasks, type Report } from "./data.ts";
+import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
 
 const ROWS = { clean: 8, notable: 30, files: 6, ofOneKind: 12 };
 /** Patches come last, as the table of tasks already shows that there are some. */
 const KEPT_ORDER = ["lost", "commit", "files", "patch"];
+const SCREEN = 24;
 const THE_REST = "ralph-loop report --markdown";
 
 function iterationTable({ iterations }: Report): Field {
@@ -60,21 +62,37 @@ function keptLines({ kept }: Report): Field {
   return rows.length > 0 && lines(...rows, more > 0 && `and ${more} more that were kept: ${THE_REST}`);
 }
 
+/** `room` is what the screen has left, in lines. A loop's requirements, and those that need a look, may take more. */
+function listRequirements(report: Report, room: number): Field {
+  const { requirements, tasks } = report;
+  const notable = Math.min(requirements.filter(needsLook).length, ROWS.notable);
+  const limit = Math.max(room - 2, notable, tasks.length > 0 ? 0 : ROWS.clean);
+  // One more row takes no more room than the line that would count it.
+  const shown = sortRequirements(requirements).slice(0, requirements.length > limit + 1 ? limit : undefined);
+  const more = requirements.length - shown.length;
+  const rest = shown.length > 0 ? ` and ${more} more: ${THE_REST}` : ` listed by ${THE_REST}`;
+  return requirements.length > 0 && lines(headRequirements(report), tabulateRequirements(shown), more > 0 && rest);
+}
+
 export function terminalReport(report: Report): string {
   const single = (text: string): string => oneLine(text, 1000);
-  return withoutWorkflowCommands(
-    lines(
-      single(report.verdict),
-      dotted(...report.figures),
-      report.request !== null && `Task: ${oneLine(report.title, 72)}`,
-      report.tasks.length > 0 ? taskTable(report) : iterationTable(report),
-      ...report.proof,
-      fileLines(report),
-      attentionLines(report),
-      keptLines(report),
-      ...[...report.places, ...report.details].map(single),
-      report.toMerge ?? false,
-      `Next: ${dotted(...report.next.map(({ command }) => single(command)))}`,
-    ),
+  const opening = lines(
+    single(report.verdict),
+    dotted(...report.figures),
+    report.request !== null && `Task: ${oneLine(report.title, 72)}`,
   );
+  const work = lines(
+    ...report.caveats.map(single),
+    report.tasks.length > 0 ? taskTable(report) : iterationTable(report),
+    ...report.proof,
+    fileLines(report),
+  );
+  const closing = lines(
+    keptLines(report),
+    ...[...report.places, ...report.details].map(single),
+    report.toMerge ?? false,
+    `Next: ${dotted(...report.next.map(({ command }) => single(command)))}`,
+  );
+  const room = SCREEN - lines(opening, work, closing).split("\n").length;
+  return withoutWorkflowCommands(lines(opening, listRequirements(report, room), work, attentionLines(report), closing));
 }
