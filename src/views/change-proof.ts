@@ -34,6 +34,8 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
 
 const listReviewed = ({ review }: ChangeProof) => readReviewed(review).requirements;
 
+const isUnmet = (proof: ChangeProof): boolean => listReviewed(proof).some(({ status }) => status === "unmet");
+
 /** A review that was asked for and gave no verdict shows nothing. */
 const lacksVerdict = (proof: ChangeProof): boolean =>
   proof.review !== undefined && listReviewed(proof).length === 0 && proof.review.status !== "approved";
@@ -42,7 +44,7 @@ export function verdictOf(proof: ChangeProof): Verdict {
   const { findings, ofChecks, hasMoved, isNamed } = proof;
   if (findings.some(({ level }) => level === "refused")) return "refused";
   if (ofChecks.kind === "failing") return "failing";
-  if (listReviewed(proof).some(({ status }) => status === "unmet")) return "failing";
+  if (isUnmet(proof)) return "failing";
   if (lacksVerdict(proof)) return "unchecked";
   if (findings.length > 0) return "questions";
   const isShown = ofChecks.kind === "shown" || (ofChecks.kind === "untested" && isNamed);
@@ -83,7 +85,7 @@ export function headline(proof: ChangeProof): string {
     checks.length === 0 && (isStatic ? "nothing was run" : "no check was run"),
     checks.length > 0 && proof.ofChecks.kind === "untested" && "not tested",
     proof.hasMoved && "files changed meanwhile",
-    findings.length === 0 && !findFailed(checks) && "no finding",
+    findings.length === 0 && !findFailed(checks) && !isUnmet(proof) && "no finding",
   ];
   return `${verdictOf(proof).toUpperCase()}: ${parts.filter(Boolean).join("; ")}.`;
 }
