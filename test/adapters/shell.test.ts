@@ -25,6 +25,7 @@ async function check(command: string, timeoutMs = 50_000) {
 test.each([
   ["true", "passed"],
   ["cat", "passed"],
+  ["echo out > /dev/stdout && echo err | tee /dev/stderr", "passed"],
   ["exit 3", "failed"],
   ["kill -9 $$", "failed"],
   ["no-such-program-here", "missing"],

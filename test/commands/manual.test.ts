@@ -17,7 +17,7 @@ useScratchHome();
 /** These start another program, or leave the process. They get --dry-run here, and the tests of hosts run them whole. */
 const LEAVES = /--(runtime|overnight|notify)\b|^ralph-loop pr\b/;
 /** These have no dry run, so here only their options are read. */
-const SETS_UP = /^ralph-loop (install|doctor)\b/;
+const SETS_UP = /^ralph-loop (install|doctor|prove .*--issue)\b/;
 
 const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => `docs/${name}`)]
   .filter((page) => page.endsWith(".md"))

@@ -130,7 +130,7 @@ test("a probe has a loopback of its own, no way to write outside its copy, and n
     ours: `node -e 'fetch("${url}").then(() => process.exit(0), () => process.exit(1))'`,
     own: `node -e 'require("http").createServer((q, r) => r.end()).listen(8080, () => fetch("http://127.0.0.1:8080").then(() => process.exit(0)))'`,
     home: 'touch "$HOME/escaped"',
-    env: "cat .env",
+    env: "cat .env > /dev/stderr",
   });
   expect({ ours: ran.ours.onNew.exit, own: ran.own.onNew.exit }).toEqual({ ours: 1, own: 0 });
   expect(existsSync(join(process.env.HOME, "escaped"))).toBe(false);

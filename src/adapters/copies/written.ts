@@ -1,11 +1,9 @@
 // Tells what a command has written in a copy. A file's time of last change cannot be set back, so nothing is missed.
 import { statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findProgram } from "../process/find-program.ts";
+import { findProgram, SYSTEM_FOLDERS } from "../process/find-program.ts";
 import { launcherOf } from "../process/launcher.ts";
 
-/** Not the PATH, which may lead into the project. */
-const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
 const LONGEST_LISTING = 4 << 20;
 const SEARCH_LIMIT_MS = 60_000;
 

@@ -2,6 +2,9 @@ import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ifReadable } from "../disk/files.ts";
 
+/** Where the system's own tools are looked for. The PATH may lead into the project. */
+export const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/run/current-system/sw/bin"];
+
 export const searchPath = ({ PATH = "" }: NodeJS.ProcessEnv): string[] => PATH.split(delimiter);
 
 /** The first of the folders that holds the program. A name with a slash is its own place. */

@@ -1,5 +1,7 @@
+import { closeSync } from "node:fs";
 import { tolerating } from "../disk/files.ts";
-import { askSystem, type ChildProcessWithoutNullStreams, startProcess } from "./spawn.ts";
+import { openOutputPipes } from "./pipes.ts";
+import { askSystem, type ChildProcessWithoutNullStreams, type StdioOptions, startProcess } from "./spawn.ts";
 
 /** How long a group has between SIGTERM and SIGKILL, and how long its pipes may stay open after that. */
 const GRACE_MS = 1000;
@@ -13,6 +15,8 @@ export interface GroupOptions {
   keepsInput?: boolean;
   /** Runs `command` through the system's shell. Only for command lines that the user gave as such. */
   shell?: boolean;
+  /** It is a user's or a model's script, which may open its own output by a path. */
+  isScript?: boolean;
   signal?: AbortSignal | undefined;
   /** The groups that get SIGTERM in place of the program's own. SIGKILL still goes to the program's own group. */
   groupsToAsk?(pid: number): number[];
@@ -38,7 +42,19 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 export function startGroup(command: string, args: string[], options: GroupOptions): Group {
   const { cwd, env, shell, signal } = options;
   const detached = process.platform !== "win32";
-  const child = startProcess(command, args, { cwd, env, shell, detached }) as Group["child"];
+  const pipes = options.isScript ? openOutputPipes() : undefined;
+  const stdio: StdioOptions = ["pipe", pipes?.stdout.writer ?? "pipe", pipes?.stderr.writer ?? "pipe"];
+  let child: Group["child"];
+  try {
+    child = startProcess(command, args, { cwd, env, shell, detached, stdio }) as Group["child"];
+  } finally {
+    for (const { writer } of Object.values(pipes ?? {})) closeSync(writer);
+  }
+  if (pipes) Object.assign(child, { stdout: pipes.stdout.reader, stderr: pipes.stderr.reader });
+  // A child waits only for the streams that Node itself has made.
+  const drained = Object.values(pipes ?? {}).map(
+    ({ reader }) => new Promise((resolve) => reader.once("close", resolve)),
+  );
   const timers: NodeJS.Timeout[] = [];
   let over = false;
   const send = (name: NodeJS.Signals): void => {
@@ -59,7 +75,7 @@ export function startGroup(command: string, args: string[], options: GroupOption
   if (signal?.aborted) stop();
 
   const ended = new Promise<number | null>((resolve, reject) => {
-    child.once("error", reject).once("close", resolve);
+    child.once("error", reject).once("close", (code) => void Promise.all(drained).then(() => resolve(code)));
     child.once("exit", (code) => {
       send("SIGKILL");
       // A daemon that left the group can hold the pipes open for ever.

@@ -25,7 +25,9 @@ export function createProbeShell(launcherIn: (copy: ScratchCopy) => Promise<Laun
   async function start(args: string[], { copy, timeoutMs, signal }: ProbeOptions): Promise<ProbeEnding> {
     const launcher = await launcherIn(copy).catch(messageOf);
     if (typeof launcher === "string") return { exit: null, stopped: `could not be started (${launcher})`, output: "" };
-    const group = launcher.with({ CI: "1", BASH_ENV: undefined }).start(program, args, { cwd: copy.directory, signal });
+    const group = launcher
+      .with({ CI: "1", BASH_ENV: undefined })
+      .start(program, args, { cwd: copy.directory, isScript: true, signal });
     let stopped: string | undefined;
     let output = "";
     function stop(cause: string): void {

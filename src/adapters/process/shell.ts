@@ -37,7 +37,7 @@ export function createShell(ofRun: Launcher, newLog: () => string, masker: Maske
     }
     keep(`$ ${masker.mask(command)}\n`);
 
-    const group = launcher.start(command, [], { cwd: directory, shell: true, signal });
+    const group = launcher.start(command, [], { cwd: directory, shell: true, isScript: true, signal });
     const streams = (["stdout", "stderr"] as const).map((name) => {
       const stream = masker.stream();
       group.child[name].setEncoding("utf8").on("data", (text: string) => {

@@ -2,7 +2,7 @@
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { load } from "../../lib/load.ts";
 
-export type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
+export type { ChildProcess, ChildProcessWithoutNullStreams, StdioOptions } from "node:child_process";
 
 const QUERY_LIMIT_MS = 10_000;
 

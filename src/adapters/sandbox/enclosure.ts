@@ -26,7 +26,6 @@ import { fillStandIn } from "./stand-in.ts";
 import { findInterpreters, isSharedFolder } from "./toolchains.ts";
 import { findView, hideSecretFiles, PATH_VARIABLE } from "./view.ts";
 
-
 export interface EnclosureOptions {
   key: RunKey;
   /** Since when an agent may have written in the project. */

@@ -10,7 +10,7 @@ const GITHUB_TOKEN = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/;
 
 /** The names of the variables to withhold. Other credentials stay, as the project's tests may need them. */
 export async function listReviewKeys(reviewer: Settings, directory: string, readsIssue: boolean): Promise<string[]> {
-  const { variables } = findAgentNeeds(await describeAgentUse(reviewer), directory);
+  const { variables } = findAgentNeeds(await describeAgentUse(reviewer), directory, directory);
   const allowed = parseAllowed(reviewer.sandboxAllow).variables;
   // The change can edit the settings that name the provider, so the usual keys are withheld whatever those say.
   const isForReview = (name: string): boolean =>
