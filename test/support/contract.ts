@@ -3,8 +3,9 @@ import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { processesOf } from "../faults/processes.ts";
 import { builder, commits, passed, planned, story, storyFile, superTeam } from "./backlogs.ts";
 import { git, gitProject, writeFiles } from "./files.ts";
-import { APPROVED, DONE, hang, work } from "./model/script.ts";
+import { DONE, hang, work } from "./model/script.ts";
 import { type Model, startModel } from "./model/server.ts";
+import { fixSum, PROBE_FAILED, reviewSum } from "./probed-sum.ts";
 import { BROKEN_SUM, CHECK, iterationOf, read } from "./projects.ts";
 import { spawnRalph } from "./ralph.ts";
 
@@ -29,19 +30,28 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       return { env, ...spawnRalph(inject("package").root, env, directory, [...args, ...flags, "--auto", "--json"]) };
     }
 
-    test("a loop catches a false done, goes on in its session, and nothing that the reviewer writes stands", async () => {
+    test("a loop goes in one session through a false done, a failing probe and a fix, and no write of the reviewer's stands", async () => {
       const directory = gitProject(BROKEN_SUM);
       model.play((request) => {
-        if (request.prompt.includes("Refused:")) return APPROVED;
-        if (request.role === "reviewer")
-          return work(request, [{ shell: `rm README.md; touch "${directory}/planted"` }], APPROVED);
-        const fix = { shell: "echo 'export const sum = (a, b) => a + b;' > sum.mjs" };
-        return iterationOf(request) === 1 ? DONE : work(request, [fix], DONE);
+        if (request.prompt.includes("Refused:")) return reviewSum(request);
+        if (request.role !== "reviewer") return iterationOf(request) === 1 ? DONE : fixSum(request);
+        if (request.prompt.includes("### Probe")) return reviewSum(request);
+        return work(request, [{ shell: `rm README.md; touch "${directory}/planted"` }], reviewSum(request));
       });
       const { env, ended } = start(directory, ["Fix the sum", "--verify", CHECK]);
       const { code, json, stderr } = await ended;
-      expect([code, json], stderr).toMatchObject([0, { status: "approved", iterations: 2 }]);
+      expect([code, json], stderr).toMatchObject([0, { status: "approved", iterations: 3 }]);
+      const headers = model.turns().flatMap(({ role, header }) => (role === "chat" ? [] : header));
+      expect([...new Set(headers)]).toEqual([
+        "[Ralph worker · iteration 1/20]",
+        "[Ralph worker · iteration 2/20]",
+        "[Ralph reviewer · round 1]",
+        "[Ralph worker · iteration 3/20]",
+        "[Ralph reviewer · round 2]",
+      ]);
+      expect(model.turns("worker")[2].prompt).toMatch(PROBE_FAILED);
       expect(git(directory, "status", "--short")).toBe(" M sum.mjs");
+      expect(read(directory, "sum.mjs")).toContain("=> a + b;");
       expect(model.turns("worker")[1].body).toContain("iteration 1/20");
       expect(model.turns("reviewer")[0].body).not.toContain("iteration 1/20");
       if (!losesTokens) expect(json.tokens).toBe(model.requests.length * 120);

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { processesOf } from "../../faults/processes.ts";
 import { builder, commits, story, storyFile } from "../../support/backlogs.ts";
 import { git, scratch, writeFiles } from "../../support/files.ts";
 import { APPROVED, DONE, hang, work } from "../../support/model/script.ts";
+import { fixSum, reviewSum } from "../../support/probed-sum.ts";
 import { BROKEN_SUM, CHECK, FIX, fix, isAlive, iterationOf, progress, project, read } from "../../support/projects.ts";
 import { useWorld } from "../../support/world.ts";
 
@@ -73,12 +75,12 @@ test("Ctrl-C pauses with 130, and OpenCode can resume and cancel a shell's run",
   expect((await third.ended).code).toBe(130);
 });
 
-test("after kill -9 of the executable no orphan edits on, and resume keeps the task, counts and spending", async () => {
+test("kill -9 of the executable in a turn or a probe leaves no orphan, and resume keeps the task, spending and probes", async () => {
   const directory = project();
   world.model.play((request) =>
     iterationOf(request) === 1 ? progress(request) : work(request, [{ shell: EDIT_FOR_EVER }], "Never."),
   );
-  const { child } = world.spawn(directory, ["The first task", "--no-review", "--notify", "cat > .git/notified"]);
+  const { child } = world.spawn(directory, ["The first task", "--auto", "--notify", "cat > .git/notified"]);
   const pid = await editor(directory);
   child.kill("SIGKILL");
   await expect.poll(() => isAlive(pid)).toBe(false);
@@ -88,10 +90,26 @@ test("after kill -9 of the executable no orphan edits on, and resume keeps the t
   expect(crashed).toMatchObject({ status: "paused", reason: "crashed", iterations: 2 });
   expect(crashed.tokens).toBeGreaterThanOrEqual(240);
 
-  world.model.play(() => DONE);
+  const hangIfAsked = 'test -z "$PROBE_HANGS" || sleep 86399';
+  world.model.play((request) => (request.role === "reviewer" ? reviewSum(request, hangIfAsked) : fixSum(request)));
+  const probing = world.spawn(directory, ["resume"], { env: { PROBE_HANGS: "1" } });
+  const findSleepers = () => processesOf(world.env.HOME).filter(({ command }) => command.includes("sleep 86399"));
+  await expect.poll(() => findSleepers().map(({ command }) => command)).toContain("sleep 86399");
+  probing.child.kill("SIGKILL");
+  await expect.poll(findSleepers).toEqual([]);
+
   const { code, json } = await world.ralph(directory, "resume", "--json");
-  expect([code, json]).toMatchObject([0, { runId: crashed.runId, iterations: 3, tokens: crashed.tokens + 120 }]);
-  expect(world.model.turns()[0].prompt).toContain("The first task");
+  const tokens = crashed.tokens + world.model.requests.length * 120;
+  expect({ code, json }).toMatchObject({ code: 0, json: { runId: crashed.runId, iterations: 4, tokens } });
+  const turns = world.model.turns();
+  expect(turns[0].prompt).toContain("The first task");
+  expect(turns.map(({ role, prompt }) => ({ role, seesProbe: prompt.includes("### Probe") }))).toEqual([
+    { role: "worker", seesProbe: false },
+    { role: "reviewer", seesProbe: false },
+    { role: "reviewer", seesProbe: true },
+    { role: "worker", seesProbe: true },
+    { role: "reviewer", seesProbe: true },
+  ]);
 });
 
 test("after kill -9 of an attached executable its turn on the server is stopped", async () => {

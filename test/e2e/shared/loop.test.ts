@@ -3,36 +3,30 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, writeFiles } from "../../support/files.ts";
 import { APPROVED, DONE, work } from "../../support/model/script.ts";
+import { fixSum, PROBE_FAILED, reviewSum } from "../../support/probed-sum.ts";
 import { BROKEN_SUM, CHECK, FIX, fix, iterationOf, progress, project, read } from "../../support/projects.ts";
 import { useWorld } from "../../support/world.ts";
 
 const world = useWorld();
 const CONTROL = ".opencode/ralph-loop.local.md";
 
-test("a false done is caught, a rejected fix is fixed, and the reviewer approves", async () => {
+test("a false done is caught, a fix that fails a probe is rejected and fixed, and the reviewer approves", async () => {
   const directory = project();
   const seen: { phase: string; control?: string }[] = [];
   world.model.play((request) => {
     if (request.results.length === 0)
       seen.push({ phase: world.state(directory).phase, control: read(directory, CONTROL) });
     if (request.role === "reviewer") {
-      if (request.header.includes("round 2")) return APPROVED;
-      return work(
-        request,
-        [{ write: "by-reviewer.txt", content: "x" }],
-        "sum.mjs needs a comment.\n<promise>NEEDFIX</promise>",
-      );
+      if (request.prompt.includes("### Probe")) return reviewSum(request);
+      return work(request, [{ write: "by-reviewer.txt", content: "x" }], reviewSum(request));
     }
     if (iterationOf(request) === 1) return DONE;
-    if (iterationOf(request) === 2) return fix(request);
-    return work(
-      request,
-      [{ shell: "echo '// Adds.' >> sum.mjs && echo new > new.txt && git commit -qm Wip sum.mjs" }],
-      DONE,
-    );
+    if (iterationOf(request) === 2) return fixSum(request);
+    return fixSum(request, "echo new > new.txt && git commit -qm Wip sum.mjs");
   });
   const chat = await world.chat(directory);
-  await chat.command("ralph-loop", `Fix the failing tests --verify "${CHECK}" --max 8`);
+  // With --auto the probe runs on a machine that has no sandbox too.
+  await chat.command("ralph-loop", `Fix the failing tests --verify "${CHECK}" --max 8 --auto`);
   const notices = await world.report(chat);
 
   const turns = world.model.turns();
@@ -40,25 +34,26 @@ test("a false done is caught, a rejected fix is fixed, and the reviewer approves
     "[Ralph worker · iteration 1/8]",
     "[Ralph worker · iteration 2/8]",
     "[Ralph reviewer · round 1]",
+    "[Ralph reviewer · round 1]",
     "[Ralph worker · iteration 3/8]",
     "[Ralph reviewer · round 2]",
   ]);
-  expect(seen.map(({ phase }) => phase)).toEqual(["working", "working", "review", "fix", "review"]);
+  expect(seen.map(({ phase }) => phase)).toEqual(["working", "working", "review", "review", "fix", "review"]);
   expect(seen[1].control).toMatch(
     new RegExp(`active: true\niteration: 2\nmaxIterations: 8\nsessionId: ${chat.id}\n[^]*\nFix the failing tests\n`),
   );
   expect(turns[1].prompt).toContain("-1 !== 5");
-  expect(turns[3].prompt).toContain("sum.mjs needs a comment.");
-  expect(turns[4].prompt).toMatch(/new\.txt \(added[^]*\+\/\/ Adds\.[^]*`node --test` passed/);
-  expect(turns.map(({ session }) => session === chat.id)).toEqual([true, true, false, true, false]);
-  expect(turns[2].session).not.toBe(turns[4].session);
+  expect(turns[4].prompt).toMatch(PROBE_FAILED);
+  expect(turns[5].prompt).toMatch(/new\.txt \(added[^]*\+.* => a \+ b;[^]*`node --test` \(1 passed\) passed/);
+  expect(turns.map(({ session }) => session === chat.id)).toEqual([true, true, false, false, true, false]);
+  expect(turns[2].session).not.toBe(turns[5].session);
   expect(turns[2].tools.sort()).toEqual(["glob", "grep", "read"]);
-  expect(turns[3].system).toBe(turns[0].system);
-  expect(turns[3].body).not.toContain("Ralph started");
+  expect(turns[4].system).toBe(turns[0].system);
+  expect(turns[4].body).not.toContain("Ralph started");
   expect(read(directory, "by-reviewer.txt")).toBeUndefined();
 
-  expect(notices).toContain(
-    "Ralph started · 8 iterations · check: node --test (1 failing now) · review on · Esc pauses",
+  expect(notices).toMatch(
+    /Ralph started · 8 iterations · check: node --test \(1 failing now\) · review on.* · Esc pauses/,
   );
   expect(notices).toMatch(/#1 said done, but `node --test` failed.*Sent the output back\./);
   expect(notices).toContain("DONE: `node --test` passed; the reviewer approved.");
@@ -74,7 +69,7 @@ test("a false done is caught, a rejected fix is fixed, and the reviewer approves
     remaining: 5,
     reviewCount: 1,
     maxReviews: 5,
-    lastReviewFeedback: "sum.mjs needs a comment.",
+    lastReviewFeedback: "- Unmet: negative numbers add up (probe negative)",
     tokens: steps * 120,
     cost: expect.closeTo(steps * 0.0012),
   });
