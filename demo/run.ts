@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { tryOfflineBackend } from "../src/adapters/sandbox/backend.ts";
 import { startModel } from "../test/support/model/server.ts";
 import { opencodeEnv, opencodePath } from "../test/support/opencode.ts";
 import { repository } from "../test/support/programs.ts";
@@ -18,7 +19,7 @@ const directory = project(
 console.log(
   ownModel
     ? "Demo on YOUR model, with your OpenCode settings and keys. It spends real tokens."
-    : "Demo on a SCRIPTED model: OpenCode, the tests and the loop are real, the agent's replies are not.\nFor a real one: npm run demo -- --model provider/model",
+    : "Demo on a SCRIPTED model: OpenCode, the tests, the probes and the loop are real, the agent's replies are not.\nFor a real one: npm run demo -- --model provider/model",
 );
 console.log(`The first run downloads OpenCode into .cache/. The project is in ${directory}\n`);
 
@@ -27,6 +28,8 @@ const model = ownModel ? undefined : await startModel(demoScript);
 const env = model
   ? opencodeEnv(model.url)
   : { ...process.env, PATH: [process.env.PATH, ...opencodePath(1)].join(delimiter) };
+// Where there is no sandbox, probes run only with --auto. A real model gets that only from its user.
+if (model && (await tryOfflineBackend(directory))) options.push("--auto");
 console.log(`$ ralph-loop "Fix the failing tests" --verify "npm test" --max 8 ${options.join(" ")}`.trimEnd());
 const args = ["Fix the failing tests", "--verify", "npm test", "--max", "8", "--no-state", ...options];
 const ralph = spawn(process.execPath, [join(repository, "dist/bin.cjs"), ...args], {
