@@ -6,7 +6,7 @@ import { runFolder } from "../src/adapters/store/runs.ts";
 import { story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { ralph } from "../test/support/in-process.ts";
-import { type Figure, inTurns, ratio } from "./kit.ts";
+import { type Figure, inTurns, ratio, withScratchHome } from "./kit.ts";
 
 /** Milliseconds of CPU so far, in this process and in its children that have ended. Linux counts those in 10 ms. */
 function cpuTime(): number {
@@ -15,16 +15,6 @@ function cpuTime(): number {
     .replace(/^.*\) /s, "")
     .split(" ");
   return (user + system) / 1000 + 10 * (Number(fields[13]) + Number(fields[14]));
-}
-
-async function withScratchHome<T>(work: () => Promise<T>): Promise<T> {
-  const [original, home] = [process.env, scratch()];
-  process.env = { PATH: original.PATH, HOME: home, XDG_STATE_HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
-  try {
-    return await work();
-  } finally {
-    process.env = original;
-  }
 }
 
 interface Scenario {

@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import { scratch } from "../test/support/files.ts";
 import type { Model } from "../test/support/model/server.ts";
 import { opencodeEnv, type Server, serve } from "../test/support/opencode.ts";
 import { spawnRalph } from "../test/support/ralph.ts";
@@ -57,6 +58,16 @@ export function ratio(what: string, value: number, base: number, { atMost = Infi
 
 export const envOf = ({ model, root }: Kit, plugin = true) =>
   opencodeEnv(model.url, plugin ? { plugin: [pathToFileURL(root).href] } : {});
+
+export async function withScratchHome<T>(work: () => Promise<T>): Promise<T> {
+  const [original, home] = [process.env, scratch()];
+  process.env = { PATH: original.PATH, HOME: home, XDG_STATE_HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
+  try {
+    return await work();
+  } finally {
+    process.env = original;
+  }
+}
 
 export async function withServer<T>(env: Record<string, string>, use: (server: Server) => Promise<T>): Promise<T> {
   const server = await serve(env);

@@ -5,6 +5,7 @@ import { startModel } from "../test/support/model/server.ts";
 import { largeFile, manyFiles } from "./files.ts";
 import { first } from "./first.ts";
 import { idle, status } from "./idle.ts";
+import { probes } from "./probes.ts";
 import { records } from "./records.ts";
 import { backlog, checkpoint, parallel } from "./scale.ts";
 import { gap, longRun, night } from "./turns.ts";
@@ -22,6 +23,7 @@ const PARTS = {
   records,
   files: manyFiles,
   large: largeFile,
+  probes,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !(name in PARTS));
