@@ -16,6 +16,25 @@ export function tail(text: string, limit: number): string {
   return `…${text.slice(isLowSurrogate(text, start) ? start + 1 : start)}`;
 }
 
+/** The whole lines within the first `limit` characters, and one more if any is left out. */
+export function keepStart(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const cut = text.lastIndexOf("\n", limit);
+  return `${cut > 0 ? text.slice(0, cut) : head(text, limit)}\n[… the rest is left out]`;
+}
+
+/** At most `limit` characters, in whole lines from the start and the end. Only a line that fits nowhere is cut. */
+export function keepEnds(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const room = limit - `\n[… ${text.length} lines left out]\n`.length;
+  const firstCut = text.lastIndexOf("\n", (room * 2) / 3);
+  const start = firstCut > 0 ? text.slice(0, firstCut) : head(text, Math.floor(room / 2));
+  const lastCut = text.indexOf("\n", text.length - (room - start.length) - 1);
+  const end = lastCut < 0 ? tail(text, room - start.length) : text.slice(lastCut + 1);
+  const count = text.slice(start.length, text.length - end.length).split("\n").length - 2;
+  return [start, ...(count > 0 ? [`[… ${plural(count, "line")} left out]`] : []), end].join("\n");
+}
+
 /** Without escape sequences and control characters, apart from tabs and line feeds. */
 export function printable(text: string): string {
   return stripVTControlCharacters(text)
@@ -48,9 +67,9 @@ export function digest(text: string): string {
 /** A word without its letter case and separators, so that `depends_on` is `dependsOn`. */
 export const plain = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 
-/** In a Markdown fence that nothing inside can close. */
+/** In a Markdown fence that nothing inside can close. Of a text over the budget, the start and the end. */
 export function fenced(text: string, budget: number, language = ""): string {
-  const shown = head(text, budget).replace(/\r?\n$/, "");
+  const shown = keepEnds(text.replace(/\r?\n$/, ""), budget);
   const longest = (shown.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${shown}\n${fence}`;

@@ -1,21 +1,40 @@
+import { findWording, readDiagnostics } from "./diagnostics.ts";
+import { sampleKinds } from "./kinds.ts";
 import { isErrorLine, isFailureLine, isPassLine, isStackFrame, shortened } from "./lines.ts";
 import { withoutRepeats } from "./repeats.ts";
 import { GAP } from "./sample.ts";
 
 const LIMIT = 6000;
 const TAIL = 1500;
+/** What a list of problems leaves for the rest of the output, which holds the tool's own count. */
+const BESIDE_PROBLEMS = 2000;
+const FEWEST_PROBLEMS = 5;
 const LONGEST_LINE = 400;
 const CONTEXT = { before: 1, after: 12, afterStrayError: 4 };
 
 const isForeignFrame = (line: string): boolean => isStackFrame(line) && /node:|node_modules|<anonymous>\)/.test(line);
 
-/** Runners' own reports come first, so that errors which passing tests log cannot crowd them out. */
+/** A test that passes once for each wording. */
+function createNoveltyTest(): (line: string) => boolean {
+  const seen = new Set<string>();
+  return (line) => seen.size < seen.add(findWording(line)).size;
+}
+
+/**
+ * Runners' own reports come first, so that errors which passing tests log cannot crowd them out. Then come one error
+ * of each wording, in an output without such reports one of any other line of each wording, and the remaining errors.
+ */
 function errorsWithContext(lines: readonly string[], budget: number): Set<number> {
   const trimmed = lines.map((line) => line.trim());
   const chosen = new Set<number>();
+  const isNewError = createNoveltyTest();
+  const isNewLine = createNoveltyTest();
+  const isListing = !trimmed.some(isFailureLine);
   let left = budget;
   const passes: [(line: string) => boolean, number][] = [
     [isFailureLine, CONTEXT.after],
+    [(line) => isErrorLine(line) && isNewError(line), CONTEXT.afterStrayError],
+    [(line) => isListing && isNewLine(line), 0],
     [isErrorLine, CONTEXT.afterStrayError],
   ];
   for (const [isWanted, after] of passes) {
@@ -49,14 +68,12 @@ function tailStart(lines: readonly string[], budget: number): number {
   );
 }
 
-/** The whole of a short output, with each trace once. Of a long one, the errors with some context, and the end. */
-export function excerptOf(output: string): string {
-  const own = withoutRepeats(output.split("\n").filter((line) => !isForeignFrame(line.trim())));
-  const text = own.join("\n");
-  if (text.length <= LIMIT) return text;
-  const lines = own.filter((line) => line.trim() !== "").map((line) => shortened(line, LONGEST_LINE));
-  const room = LIMIT - GAP.length - 1;
-  const chosen = errorsWithContext(lines.slice(0, tailStart(lines, TAIL)), room - TAIL);
+/** The errors with some context, and the end. */
+function pickLines(all: readonly string[], limit: number): string {
+  const lines = all.filter((line) => line.trim() !== "");
+  const room = limit - GAP.length - 1;
+  const end = Math.min(TAIL, room / 2);
+  const chosen = errorsWithContext(lines.slice(0, tailStart(lines, end)), room - end);
   const render = (from: number): string[] =>
     [...chosen]
       .filter((index) => index < from)
@@ -65,4 +82,21 @@ export function excerptOf(output: string): string {
   const from = tailStart(lines, room - render(lines.length).join("\n").length - 1);
   const bridge = from === 0 || chosen.has(from - 1) ? [] : [GAP];
   return [...render(from), ...bridge, ...lines.slice(from)].join("\n");
+}
+
+/**
+ * The whole of a short output, with each trace once. Of a long one, a sample of each kind of problem that it lists,
+ * the other errors with some context, and the end. Where tests failed, the room is theirs.
+ */
+export function makeExcerpt(output: string, facts: { isComplete: boolean; hasFailingTests: boolean }): string {
+  const own = output.split("\n").filter((line) => !isForeignFrame(line.trim()));
+  const distinct = withoutRepeats(own);
+  const text = distinct.join("\n");
+  if (text.length <= LIMIT) return text;
+  const shorten = (lines: readonly string[]): string[] => lines.map((line) => shortened(line, LONGEST_LINE));
+  const { diagnostics, others } = readDiagnostics(facts.hasFailingTests ? [] : shorten(own));
+  if (diagnostics.length < FEWEST_PROBLEMS) return pickLines(shorten(distinct), LIMIT);
+  const rest = pickLines(withoutRepeats(others), BESIDE_PROBLEMS);
+  const sample = sampleKinds(diagnostics, LIMIT - rest.length - GAP.length - 2, facts.isComplete);
+  return [sample, GAP, rest].join("\n").trimEnd();
 }

@@ -1,6 +1,6 @@
 import { printable } from "../../lib/text.ts";
 import { categoryOf, type FailureCategory } from "./category.ts";
-import { excerptOf } from "./excerpt.ts";
+import { makeExcerpt } from "./excerpt.ts";
 import { failingCount, failingFiles } from "./failures.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { shortened } from "./lines.ts";
@@ -10,7 +10,7 @@ const LONGEST_LINE = 1000;
 const LONE_SURROGATE = /\p{Cs}/gu;
 
 interface OutputSummary {
-  /** At most 6000 printable characters: all of a short output, else its errors and its end. */
+  /** At most 6000 printable characters: all of a short output, else a sample of its errors, and its end. */
   excerpt: string;
   /** The number of failing tests, if the runner says that some failed. */
   failing?: number;
@@ -34,8 +34,10 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
         .map((line) => shortened(line.trim(), LONGEST_LINE))
         .filter(Boolean);
       const failing = failingCount(lines);
+      const category = categoryOf(lines, failing);
+      const hasFailingTests = failing !== undefined || category === "test_failure";
       return {
-        excerpt: excerptOf(text),
+        excerpt: makeExcerpt(text, { isComplete: sample.complete, hasFailingTests }),
         ...(failing === undefined ? {} : { failing }),
         files: failingFiles(lines),
         fingerprint: fingerprintOf(
@@ -43,7 +45,7 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
           sample.complete,
           failing,
         ),
-        category: categoryOf(lines, failing),
+        category,
       };
     },
   };

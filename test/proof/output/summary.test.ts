@@ -93,6 +93,53 @@ test("prefers a runner's report to errors that passing tests log", () => {
   expect(summaryOf(logged, fixture("jest"), noise(500)).excerpt).toContain("Received: -1");
 });
 
+/** Each layout of a problem in line `n` of a file, as the tool prints it. */
+const LAYOUTS: Record<string, (file: string, n: number, rule: number, message: string) => string> = {
+  ruff: (file, n, rule, message) => `F40${rule} ${message}\n --> ${file}.py:${n}:1\n  |\n${n} | import os\n  | ^^\n\n`,
+  rustc: (file, n, rule, message) => `error[E030${rule}]: ${message}\n --> ${file}.rs:${n}:1\n  |\nhelp: mend it\n\n`,
+  tsc: (file, n, rule, message) => `${file}.ts(${n},1): error TS230${rule}: ${message}\n`,
+  mypy: (file, n, rule, message) =>
+    `${file}.py:${n}: error: ${message}  [rule-${rule}]\n${file}.py:${n}: note: See it\n`,
+  eslint: (file, n, rule, message) => `\n/project/${file}.js\n  ${n}:1  error  ${message}  rule-${rule}\n`,
+  go: (file, n, _, message) => `./${file}.go:${n}:1: ${message}\n`,
+  gcc: (file, n, _, message) => `${file}.c: In function ‘f’:\n${file}.c:${n}:1: error: ${message}\n  ${n} | f();\n`,
+  javac: (file, n, _, message) => `${file}.java:${n}: error: ${message}\nint a = b;\n        ^\n`,
+  maven: (file, n, _, message) => `[ERROR] /project/${file}.java:[${n},1] ${message}\n`,
+  shellcheck: (file, n, rule, message) =>
+    `\nIn ${file}.sh line ${n}:\necho $a\n     ^-- SC200${rule} (info): ${message}\n`,
+};
+const MESSAGES = ["the name `NAME` is never used", "no way leads to NAME", "a value is missing for 'NAME'"];
+
+/** 282 problems in 7 files. The third kind comes once, in the middle. */
+function listProblems(layout: (typeof LAYOUTS)[string]): string {
+  const problems = Array.from({ length: 282 }, (_, n) => {
+    const rule = n === 140 ? 2 : n % 2;
+    return layout(`part${n % 7}`, n + 1, rule, MESSAGES[rule].replace("NAME", `item${n}`));
+  });
+  return `${problems.join("")}Found 282 errors.\n`;
+}
+
+test.each(Object.keys(LAYOUTS))("counts the problems that %s lists, and shows one of each kind", (tool) => {
+  const { excerpt } = summaryOf(listProblems(LAYOUTS[tool]));
+  expect(excerpt).toMatch(/^\[A sample of 282 problems, of 3 kinds, in 7 files\.[^]*\nFound 282 errors\.$/);
+  expect(excerpt.match(/^\d+(?=× )/gm)).toEqual(["140", "141", "1"]);
+  expect(excerpt).toMatch(/^1× .*part0\.\w+\D+141.*a value is missing for 'item140'/m);
+  expect(excerpt.length).toBeLessThanOrEqual(6000);
+});
+
+test("shows each wording, in whole lines, where it does not know the layout", () => {
+  const output = listProblems((file, n, _, message) => `${file} at ${n} >> ${message}\n`);
+  const { excerpt } = summaryOf(output);
+  expect(excerpt).toMatch(/a value is missing for 'item140'[^]*Found 282 errors\.$/);
+  expect(excerpt.split("\n").filter((line) => !output.split("\n").includes(line) && line !== "[…]")).toEqual([]);
+});
+
+test("a linter's warnings crowd out neither a failing test nor the error of a later step", () => {
+  const warnings = listProblems((file, n, _, message) => `${file}.c:${n}:1: warning: ${message}\n`);
+  expect(summaryOf(warnings, fixture("jest")).excerpt).toContain("Received: -1");
+  expect(summaryOf(warnings, "ld: error: no main\n", noise(500)).excerpt).toContain("ld: error: no main");
+});
+
 test("finds a failure in the middle of 200 MB", () => {
   const filler = Array(1000).fill(noise(5000));
   const summary = summaryOf(...filler, fixture("go"), ...filler);
