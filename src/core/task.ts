@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { projectCheckSchema } from "../checks/project-check.ts";
 import { checkSchema } from "../checks/result.ts";
+import { handoverNoteSchema } from "./handover.ts";
 import { proofSchema } from "./proof.ts";
 import { reviewSchema } from "./review/state.ts";
 import type { Place } from "./step.ts";
@@ -89,6 +90,8 @@ export type TaskFiles = z.infer<typeof filesSchema>;
 const turnSchema = z.object({
   session: z.string().optional(),
   reply: z.string().default(""),
+  /** In a loop: what is kept of this reply and of those before it. */
+  handover: z.array(handoverNoteSchema).default([]),
   ending: z.enum(["claimed", "continued", "blocked", "timeout", "interrupted"]).default("continued"),
   /** Why the engine stopped the turn before its time limit. It reads after "the turn was stopped: ". */
   stoppedFor: z.string().optional(),

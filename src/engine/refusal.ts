@@ -1,7 +1,7 @@
 import type { Finding } from "../core/proof.ts";
 import { type Setback, union } from "../core/task.ts";
-import { someOf } from "../lib/text.ts";
-import { type Breach, findingAsProblem, REFUSAL_DIFF_BUDGET, refusalText } from "../prompts/refusal.ts";
+import { keepStart, someOf } from "../lib/text.ts";
+import { type Breach, chooseDiffBudget, findingAsProblem, refusalText } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 
 interface Grounds {
@@ -24,7 +24,8 @@ export async function refusalOf(
     toPutBack.map(({ path }) => path),
     findings.map(({ file }) => file),
   );
-  const wayBack = await workspace.diff(tree, task.files.base, REFUSAL_DIFF_BUDGET, changed.filter(Boolean));
+  const budget = chooseDiffBudget(toPutBack, findings);
+  const wayBack = keepStart(await workspace.diff(tree, task.files.base, budget, changed.filter(Boolean)), budget);
   const summary = paths.length > 0 ? `${problem} (${someOf(paths, 2)})` : `${problem}`;
   return { outcome: "refused", summary, text: refusalText(breaches, findings, wayBack) };
 }

@@ -1,14 +1,12 @@
-import { readMarkdown } from "../lib/markdown.ts";
+import { BULLET, readMarkdown, splitIntoPoints } from "../lib/markdown.ts";
 import { oneLine } from "../lib/text.ts";
 
-const MIN_LENGTH = 50;
-const MAX_LENGTH = 500;
-const MAX_LEARNINGS = 10;
+/** Workers are told these. A section with less text in all than `thin` is kept, and flagged as lazy. */
+export const LEARNING_LIMITS = { count: 10, length: 500, thin: 50 };
 
 const TITLE = /^(?:key |my )?(?:learnings?|lessons learn(?:ed|t))(?: \([^)]{0,40}\)| (?:for|from) [\w ]{1,40})?/i;
-const BULLET = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 /** A rule, a tag such as <promise>, or a label such as "Files changed:" on a line of its own. */
-const DIVIDER = /^(?:[-=*_]{3,}\s*$|<\/?[a-z]+>|[*_]{0,2}[A-Z][\w ]{0,30}(?:[*_]{2}:|:[*_]{0,2})\s*$)/;
+const DIVIDER = /^(?:[-=*_]{3,}\s*$|<\/?[a-z-]+>|[*_]{0,2}[A-Z][\w ]{0,30}(?:[*_]{2}:|:[*_]{0,2})\s*$)/;
 const NOTHING =
   /^[*_(]*(?:(?:none|nothing|n\/a)[*_]*\s*(?:$|[.,;:!()–—-])|nothing (?:new|notable|special|significant|worth|to (?:report|add|note))|(?:there (?:were|are) )?no (?:\w+ ){0,2}(?:learnings|lessons))/i;
 
@@ -45,26 +43,11 @@ function lastSection(reply: string): string[] {
   return lines;
 }
 
-/** One text for each bullet or paragraph. */
-function points(lines: string[]): string[] {
-  const found: string[] = [];
-  let continues = false;
-  for (const line of lines) {
-    if (line.trim() === "") continues = false;
-    else {
-      const bullet = BULLET.exec(line)?.[0];
-      found.push(continues && !bullet ? `${found.pop()} ${line}` : line.slice(bullet?.length));
-      continues = true;
-    }
-  }
-  return found;
-}
-
-/** The points of a reply's "Learnings:" section that are worth keeping. `lazy` means that no point was. */
+/** The points of a reply's "Learnings:" section, but for those that only say that there are none. */
 export function extractLearnings(reply: string): { learnings: string[]; lazy: boolean } {
-  const useful = points(lastSection(reply))
-    .map((point) => oneLine(point, MAX_LENGTH))
-    .filter((point) => point.length >= MIN_LENGTH && !NOTHING.test(point));
-  const learnings = [...new Set(useful)].slice(0, MAX_LEARNINGS);
-  return { learnings, lazy: learnings.length === 0 };
+  const useful = splitIntoPoints(lastSection(reply))
+    .map((point) => oneLine(point, LEARNING_LIMITS.length))
+    .filter((point) => /\p{L}/u.test(point) && !NOTHING.test(point));
+  const learnings = [...new Set(useful)].slice(0, LEARNING_LIMITS.count);
+  return { learnings, lazy: learnings.join("").length < LEARNING_LIMITS.thin };
 }

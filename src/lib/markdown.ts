@@ -77,3 +77,20 @@ export const plainCodeBlocks = (text: string): Block[] =>
 /** Blanks a fence around the whole text. Text pasted from a chat may have both ends on lines of the content. */
 export const withoutOuterFence = (text: string): string =>
   text.trimStart().startsWith("```") ? text.replace(/```\w*/, blank).replace(/```\s*$/, blank) : text;
+
+export const BULLET = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
+
+/** One text for each bullet or paragraph. */
+export function splitIntoPoints(lines: readonly string[]): string[] {
+  const found: string[] = [];
+  let continues = false;
+  for (const line of lines) {
+    if (line.trim() === "") continues = false;
+    else {
+      const bullet = BULLET.exec(line)?.[0];
+      found.push(continues && !bullet ? `${found.pop()} ${line}` : line.slice(bullet?.length));
+      continues = true;
+    }
+  }
+  return found;
+}

@@ -4,17 +4,14 @@ import type { Check } from "../checks/result.ts";
 import type { Run } from "../core/run.ts";
 import { interimNotes } from "../core/steps/interim.ts";
 import type { Task } from "../core/task.ts";
-import { fenced } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
-import { code, type Part, paragraphs, section } from "./parts.ts";
-
-const OUTPUT_BUDGET = 3000;
+import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
 
 function standing({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
   const how = { passed: "passes", failed: "fails", timeout: "times out", missing: "cannot run" }[verdict];
   const then = start?.tests ? ` (at the start: ${countsText(start.tests)})` : "";
   const line = `${code(command)} ${how}${tests ? `: ${countsText(tests)}${then}` : ""}.`;
-  return verdict === "passed" || !excerpt ? line : `${line}\n${fenced(excerpt, OUTPUT_BUDGET)}`;
+  return verdict === "passed" || !excerpt ? line : `${line}\n${showOutput(excerpt)}`;
 }
 
 export function interimSection({ baseline }: Run, task: Task): Part {

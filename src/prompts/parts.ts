@@ -8,6 +8,7 @@ export type Part = string | undefined | null | false;
 /** For a merger of parts that were built one on top of the other, which gets a turn only if a check fails. */
 const MEND_TEXT =
   "The parts of the request under Background are built, and each passed its own tests. Together they fail a check. Mend that with the smallest change to the code. Add no feature, and do not build parts that were skipped.";
+const OUTPUT_BUDGET = 7000;
 const HINTS_BUDGET = 6000;
 const EARLIER_BUDGET = 8000;
 
@@ -37,6 +38,9 @@ export function bullets(items: readonly Part[]): string {
 export function someBullets(lines: readonly string[], limit: number): string {
   return bullets([...lines.slice(0, limit), lines.length > limit && `and ${lines.length - limit} more of the kind`]);
 }
+
+/** A check's excerpt has been chosen with care, so the budget has room for all of it and for a line before it. */
+export const showOutput = (excerpt: string): string => fenced(excerpt || "(no output)", OUTPUT_BUDGET);
 
 export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;

@@ -29,7 +29,7 @@ export function explainProbes({ rounds }: Hearing): Part {
   return section(
     "Probes",
     paragraphs(
-      "You cannot run anything yourself, but Ralph runs probes for you. A probe is a bash script. It is run at the top of a fresh copy of the old code, and again in one of the new, and you get both exit codes and outputs.",
+      "You cannot run anything yourself, but Ralph, the program that sent you this, runs probes for you. A probe is a bash script. It is run at the top of a fresh copy of the old code, and again in one of the new, and you get both exit codes and outputs.",
       '<probe name="short-name">\nthe script\n</probe>',
       bullets([
         "Make it exit 0 only when the behaviour is right, and print what it found. Give each requirement a probe of its own, so that a failure has one meaning.",

@@ -1,14 +1,18 @@
 // What a worker is told of work that is refused.
 
 import { REASON_PLACEHOLDER } from "../core/declarations.ts";
-import { type Finding, placeOf } from "../core/proof.ts";
+import type { Finding } from "../core/proof.ts";
 import { union } from "../core/task.ts";
-import { fenced, head, oneLine } from "../lib/text.ts";
+import { fenced, head, oneLine, someOf } from "../lib/text.ts";
+import { groupBy } from "../proof/bag.ts";
 import type { Kind } from "../proof/finding.ts";
+import { listFindings } from "./findings.ts";
 import { type Part, paragraphs, someBullets, tag } from "./parts.ts";
 
-export const REFUSAL_DIFF_BUDGET = 8000;
+const DIFF_BUDGET = { whole: 8000, sample: 2000 };
+const MOST_IN_FOLDER = 3;
 const LISTED = 12;
+const LISTED_PATHS = 30;
 
 /** A rule of the run or the task that the work breaks. */
 export interface Breach {
@@ -43,21 +47,46 @@ const PROBLEMS: Record<string, string> = {
 /** Reads after "refused: ". */
 export const findingAsProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
 
-export const findingLine = (finding: Finding): string =>
-  [oneLine(placeOf(finding), 300), oneLine(finding.message, 700)].filter(Boolean).join(": ");
+/** Files that break one rule, and have one remedy, are one entry. */
+function listBreaches(breaches: readonly Breach[]): string {
+  const byCause = groupBy(breaches, ({ problem, remedy }) => `${problem}. ${head(remedy, 600)}`);
+  const entries = [...byCause].map(([cause, alike]) => {
+    const paths = someOf(
+      alike.flatMap(({ path }) => path || []),
+      LISTED_PATHS,
+    );
+    return paths ? `${paths}: ${cause}` : cause;
+  });
+  return someBullets(entries, LISTED);
+}
 
-const listed = (lines: readonly string[]): string => someBullets(lines, LISTED);
-
-function questionsText(questions: readonly Finding[]): Part {
+/** A folder stands for its files where there are many, as one declaration may name it. */
+function listToDeclare(questions: readonly Finding[]): string[] {
   const files = union(questions.map(({ file }) => oneLine(file, 300)));
-  const form = files.slice(0, 100).map((file) => `${file}: ${REASON_PLACEHOLDER}`);
+  const byFolder = groupBy(files, (file) => file.slice(0, file.lastIndexOf("/") + 1));
+  return [...byFolder].flatMap(([folder, inside]) => (folder && inside.length > MOST_IN_FOLDER ? folder : inside));
+}
+
+/** Only the task can tell whether such a change is right, so the worker is sent to the task first. */
+function questionsText(questions: readonly Finding[]): Part {
+  const form = listToDeclare(questions)
+    .slice(0, 100)
+    .map((path) => `${path}: ${REASON_PLACEHOLDER}`);
   return (
     questions.length > 0 &&
     paragraphs(
-      `These changes take something from the tests or checks, and were not declared:\n${listed(questions.map(findingLine))}`,
-      `Put each back and mend the code. Or, where the task itself calls for the change, keep it and add this to your closing message. A reviewer will rule on it.\n<test-changes>\n${form.join("\n")}\n</test-changes>`,
+      `These changes to the tests or checks were not declared:\n${listFindings(questions, LISTED)}`,
+      `Where the task itself calls for a change, keep it, and declare it in your closing message, by file or by folder. A reviewer will rule on it.\n<test-changes>\n${form.join("\n")}\n</test-changes>`,
+      "Where the task does not call for it, put it back and mend the code.",
     )
   );
+}
+
+/** For tests that were only edited, which the task may well call for, a sample of the way back is enough. */
+export function chooseDiffBudget(breaches: readonly Breach[], findings: readonly Finding[]): number {
+  const isNeeded =
+    breaches.length > 0 || findings.some(({ level, kind }) => level === "refused" || kind === "test-gone");
+  return isNeeded ? DIFF_BUDGET.whole : DIFF_BUDGET.sample;
 }
 
 export function refusalText(breaches: readonly Breach[], findings: readonly Finding[], wayBack: string): string {
@@ -65,13 +94,13 @@ export function refusalText(breaches: readonly Breach[], findings: readonly Find
   const noNewTest = findings.find(({ kind }) => kind === "no-new-test");
   const hasEditedDependency = refused.some(({ kind }) => kind === "edited-dependency");
   return paragraphs(
-    listed(breaches.map(({ path, problem, remedy }) => `${path && `${path}: `}${problem}. ${head(remedy, 600)}`)),
+    listBreaches(breaches),
     refused.length > 0 &&
-      `These changes keep the check from failing, which no task justifies. Undo them${hasEditedDependency ? " (reinstall an edited dependency)" : ""} and mend the code:\n${listed(refused.map(findingLine))}`,
+      `These changes keep the check from failing, which no task justifies. Undo them${hasEditedDependency ? " (reinstall an edited dependency)" : ""} and mend the code:\n${listFindings(refused, LISTED)}`,
     questionsText(findings.filter((finding) => finding.level === "question" && finding !== noNewTest)),
     noNewTest && `${noNewTest.message} Add a test that fails without your change and passes with it.`,
     wayBack &&
-      `This diff leads from those files as they are now back to how they were:\n${fenced(wayBack, REFUSAL_DIFF_BUDGET, "diff")}`,
+      `For what you put back, this diff leads from those files as they are now to how they were:\n${fenced(wayBack, wayBack.length, "diff")}`,
     breaches.some(({ isAboutTest }) => isAboutTest) &&
       `If the task itself requires changing these tests, do not work around this refusal. Say why, and end with ${tag("BLOCKED")} on a line of its own, so that a person can decide.`,
   );

@@ -4,7 +4,7 @@ import { awaitingRuling } from "../core/proof.ts";
 import { judgesCode, runsProbes } from "../core/review/scope.ts";
 import type { Run } from "../core/run.ts";
 import { showsMissingCode } from "../core/steps/check.ts";
-import type { Task } from "../core/task.ts";
+import { type Task, union } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { MASK } from "../lib/masker.ts";
 import { fenced, oneLine, plural, someOf } from "../lib/text.ts";
@@ -66,7 +66,7 @@ export const reviewRole = (run: Run): Role => (run.policy.rubric === undefined ?
 
 function checkResults({ verdicts: { lastChecks } }: Task, { newTests }: Evidence): string {
   if (lastChecks.length === 0) return "None was run, so nothing has been tested.";
-  const added = newTests.length > 0 && `These tests are new, and pass:\n${someBullets(newTests, LISTED.tests)}`;
+  const added = newTests.length > 0 && `These tests are new, and pass:\n${someBullets(union(newTests), LISTED.tests)}`;
   return paragraphs(lastChecks.map(checkResult).join("\n"), added);
 }
 

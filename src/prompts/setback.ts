@@ -1,11 +1,9 @@
 import { type Check, findFailed } from "../checks/result.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, head } from "../lib/text.ts";
+import { keepEnds } from "../lib/text.ts";
 import { countsText } from "../views/units.ts";
-import { type Part, paragraphs, section } from "./parts.ts";
+import { type Part, paragraphs, section, showOutput } from "./parts.ts";
 import { showReproductions } from "./probes.ts";
-
-const OUTPUT_BUDGET = 6500;
 
 function totals(checks: readonly Check[]): string {
   const { tests, failing } = findFailed(checks) ?? {};
@@ -15,7 +13,7 @@ function totals(checks: readonly Check[]): string {
 function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {
   switch (setback?.outcome) {
     case "check_failed":
-      return `${setback.summary}${totals(lastChecks)}.\n${fenced(setback.text || "(no output)", OUTPUT_BUDGET)}`;
+      return `${setback.summary}${totals(lastChecks)}.\n${showOutput(setback.text)}`;
     case "unchecked":
       return `The work cannot be accepted until every check runs and passes tests. Mend the cause, without weakening a check. If you cannot, say why: the user will be asked.\n${setback.text}`;
     case "refused":
@@ -25,9 +23,9 @@ function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }
       // The findings have a section of their own, unless a debugger's round has cleared them since.
       return findings === undefined && `A reviewer asked for these fixes:\n${setback.text}`;
     case "commit_rejected":
-      return `git refused to commit the work. Mend the cause; do not bypass or change a hook.\n${fenced(setback.text, OUTPUT_BUDGET)}`;
+      return `git refused to commit the work. Mend the cause; do not bypass or change a hook.\n${showOutput(setback.text)}`;
     case "conflict":
-      return `Another task's work landed first and conflicts with this one's in the files below. Resolve the conflict markers, keeping both sides' work. A file with no markers, or that is gone, is as the other task left it: make your change again.\n${head(setback.text, 2000)}`;
+      return `Another task's work landed first and conflicts with this one's in the files below. Resolve the conflict markers, keeping both sides' work. A file with no markers, or that is gone, is as the other task left it: make your change again.\n${keepEnds(setback.text, 2000)}`;
     case "timeout":
       if (setback.text) return `It was stopped: ${setback.text}. Its edits are still there. Take another approach.`;
       return "It ran out of time. Its edits are still there. Work in smaller steps, and avoid commands that never exit.";

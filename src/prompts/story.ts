@@ -49,8 +49,8 @@ function withinBudget(points: readonly string[]): string[] {
 }
 
 /**
- * `recurring` is a kind of failure that keeps happening, with its count. `lazy` says that none of the last attempt's
- * learnings was worth keeping.
+ * `recurring` is a kind of failure that keeps happening, with its count. `lazy` says that the last attempt left
+ * next to no learnings.
  */
 export function recalledText(
   learnings: readonly string[],
@@ -64,6 +64,6 @@ export function recalledText(
       recurring &&
         `${recurring[1]} attempts have failed with ${recurring[0]}. Find the root cause before you edit anything, and state it in your reply.`,
     ),
-    lazy && "The last attempt's learnings were too thin to keep. Name files, commands and causes in yours.",
+    lazy && "The last attempt's learnings were missing or thin. Name files, commands and causes in yours.",
   );
 }

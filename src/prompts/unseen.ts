@@ -1,10 +1,9 @@
 import type { Check } from "../checks/result.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
-import { fenced, someOf } from "../lib/text.ts";
-import { code, paragraphs, tag } from "./parts.ts";
+import { someOf } from "../lib/text.ts";
+import { code, paragraphs, showOutput, tag } from "./parts.ts";
 
 const LISTED = 30;
-const OUTPUT_BUDGET = 3000;
 
 interface UnseenFiles {
   /** Ignored source files that other files refer to. */
@@ -31,7 +30,7 @@ export function unseenText(unseen: UnseenFiles): string {
   return paragraphs(
     source.length > 0 && "The project refers to source files that git ignores, so a fresh clone would lack them.",
     failed &&
-      `${code(failed.command)} passes here, but fails in a copy that holds only what git would keep:\n${fenced(failed.excerpt || "(no output)", OUTPUT_BUDGET)}`,
+      `${code(failed.command)} passes here, but fails in a copy that holds only what git would keep:\n${showOutput(failed.excerpt)}`,
     failed && !passesWith && "It fails there with the files below too, so it is not known whether it needs them.",
     ignored.length > 0 &&
       `Ignored by git, or an empty folder, and made or changed during this work: ${someOf(ignored, LISTED)}\nIf one belongs to the project, correct .gitignore or run \`git add -f\` on it; give an empty folder a file. If one is generated, have the check generate it. Remove those that you made and that are not needed.`,

@@ -32,7 +32,8 @@ export function explainMethod(run: Run): Part {
 function listCriteria({ criteria }: Task): Part {
   const labelled = criteria.map((criterion, index) => `${labelCriterion(index)} ${oneLine(criterion, 300)}`);
   return (
-    labelled.length > 0 && `Each of these needs a line, which begins its text with the label:\n${bullets(labelled)}`
+    labelled.length > 0 &&
+    `Each of these needs a line, with its label at the start of the text, as in \`met | ${labelCriterion(0)} … | …\`:\n${bullets(labelled)}`
   );
 }
 

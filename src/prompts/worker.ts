@@ -4,7 +4,8 @@ import { isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import { USE_TOOLS } from "../core/steps/unchecked.ts";
 import { type Task, union } from "../core/task.ts";
-import { fenced, someOf, tail } from "../lib/text.ts";
+import { LEARNING_LIMITS } from "../formats/learnings.ts";
+import { fenced, keepEnds, oneLine, someOf } from "../lib/text.ts";
 import { interimSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,
@@ -30,10 +31,15 @@ function handover(run: Run, task: Task): Part {
   const isRemembered = !run.settings.fresh && task.turn.session;
   if (isRemembered || !hasHadTurn || !run.iterations.some((past) => past.task === task.id && past.outcome))
     return undefined;
+  const reply = keepEnds(task.turn.reply, HANDOVER_BUDGET);
+  const said = oneLine(reply, HANDOVER_BUDGET);
+  const notes = task.turn.handover.filter(({ text }) => !said.includes(text)).map(({ n, text }) => `#${n}: ${text}`);
   return paragraphs(
     "You have no memory of the earlier turns, but their edits are in the files.",
     task.files.changed.length > 0 && `Changed so far: ${someOf(task.files.changed, LISTED_PATHS)}`,
-    task.turn.reply && `The last turn closed with:\n${fenced(tail(task.turn.reply, HANDOVER_BUDGET), HANDOVER_BUDGET)}`,
+    notes.length > 0 &&
+      `Notes that they left, by iteration. Some may be out of date:\n${fenced(notes.join("\n"), Number.POSITIVE_INFINITY)}`,
+    reply && `The last turn closed with:\n${fenced(reply, HANDOVER_BUDGET)}`,
   );
 }
 
@@ -62,31 +68,52 @@ function checkRules(run: Run, task: Task): Part[] {
   const atStart = run.baseline?.filter(({ command }) => commands.includes(command)) ?? [];
   const known = union(...atStart.map(({ knownFailures }) => knownFailures));
   const unchecked = atStart.filter(({ standing }) => standing === "unchecked" && !run.settings.knownFailures);
+  const rule =
+    commands.length > 1
+      ? "Run these before you finish; your work counts only if they all pass"
+      : "Run this before you finish; your work counts only if it passes";
   return [
-    commands.length > 0 &&
-      `Run this before you finish; your work counts only if it passes: ${someOf(commands.map(code), LISTED_PATHS)}`,
+    commands.length > 0 && `${rule}: ${someOf(commands.map(code), LISTED_PATHS)}`,
     known.length > 0 &&
-      `These tests failed before the work began: ${someOf(known, LISTED_PATHS)}. Those that test what the task asks for must pass. The others may go on failing.`,
+      `These tests failed before the work began: ${someOf(known, LISTED_PATHS)}. Each of them must pass if it tests what the task asks for, and may go on failing if not. No other test may fail.`,
     ...unchecked.map(
       ({ command, cause }) =>
         `Before the work began, ${code(command)} gave no evidence: it ${cause}. That must be mended too.`,
     ),
-    requiresNewTest(run, task) && "Add a test that fails without your change and passes with it.",
   ];
+}
+
+function askForTests(run: Run, task: Task): Part {
+  if (requiresNewTest(run, task))
+    return "Add tests of the new behaviour, in the project's own style. At least one must fail without your change and pass with it.";
+  if (task.noTestWrites || task.files.locked.length > 0) return undefined;
+  const where = run.settings.protect.length > 0 || run.policy.writable.length > 0 ? " that you may add to" : "";
+  return (
+    task.role === "worker" &&
+    `If the project has tests${where}, cover the behaviour that you add or change, in their style.`
+  );
+}
+
+function askToVerify({ settings }: Run, task: Task): Part {
+  const reviewer = settings.review ? " A reviewer will go through them too." : "";
+  return (
+    task.role === "worker" &&
+    `Before you call it done, go through the task's requirements one by one and try each, with other inputs than its examples too. Say which you could not verify.${reviewer}`
+  );
 }
 
 function ending(run: Run): Part[] {
   if (!run.policy.needsPromise) {
     return [
       "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
-      'Close with your approach and your reasons in a few lines. Then add "Learnings:" and 1 to 5 bullets, the most useful first, each a specific fact about this project that would save the next agent time.',
+      `Close with your approach and your reasons in a few lines. Then add "Learnings:" and a few bullets, the most useful first, each a specific fact about this project that would save the next agent time. Up to ${LEARNING_LIMITS.count} are kept, of ${LEARNING_LIMITS.length} characters each.`,
       `${BLOCKED_RULE} The task is then given up.`,
     ];
   }
   return [
     `When the whole task is done, and only then, end your reply with ${tag(run.settings.promise)} on a line of its own.`,
     run.settings.fresh
-      ? "Otherwise close with a short note of what is done and what is next: the next turn starts with an empty context and gets only that note."
+      ? 'Otherwise close with a short note of what is done and what is next, as the next turn starts with an empty context. Put what every later turn must know, such as a trap or a dead end, in a paragraph of its own that begins with "Warning:". Those are kept longest.'
       : "Otherwise get as far as you can and end your turn; you will be asked to go on.",
     BLOCKED_RULE,
   ];
@@ -127,11 +154,13 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
         stalled &&
           `The last ${task.effort.stalls} turns made no progress. Try a different approach, or the run will pause.`,
         ...checkRules(run, task),
+        askForTests(run, task),
         task.files.locked.length > 0 &&
           `These tests define the task. Read them first, and do not change them: ${someOf(task.files.locked, LISTED_PATHS)}`,
         task.targetFiles.length > 0 && `Each of these must change: ${task.targetFiles.join(", ")}`,
         task.noTestWrites && "Do not add or change test files.",
         ...workRules(run, task),
+        askToVerify(run, task),
         ...ending(run),
       ]),
     ),

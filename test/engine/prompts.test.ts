@@ -1,7 +1,8 @@
-// Every prompt of three small runs, whole, so that a change to one is reviewed like code. After a change that is
+// Every prompt of a few small runs, whole, so that a change to one is reviewed like code. After a change that is
 // meant, `npx vitest run prompts --update` writes the files anew.
 import { expect, test } from "vitest";
 import { DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
+import { probe, verdictWith } from "../support/model/script.ts";
 import { BULK, DISCOUNTED, LEGACY, SMALL, shop, shopWithFailingTest, testFile, testOf } from "../support/shop.ts";
 import { useScratchHome } from "./scenario.ts";
 
@@ -18,22 +19,69 @@ async function expectPrompts(name: string, turns: Turn[]) {
   await expect(`${text}\n`).toMatchFileSnapshot(`prompts/${name}.txt`);
 }
 
+/** With --auto a reviewer is offered probes, whether or not the machine has a sandbox. */
+const start = (directory: string, args: string[], script: Script) => ralph(directory, [...args, "--auto"], script);
+
+const MANY = `node --input-type=module -e '
+import { total } from "./price.js";
+console.log(total(10, 11));
+process.exit(total(10, 11) === 99 ? 0 : 1);'`;
+
 test("a loop", async () => {
   const steps = [
     { "price.js": `export const total = () => 10;\n${LEGACY}` },
     { "price.js": `export const total = (price) => price * 2;\n${LEGACY}` },
     { "test/price.test.js": testFile("total", SMALL) },
-    { "price.js": DISCOUNTED + LEGACY, "test/price.test.js": testFile("total", SMALL, BULK) },
+    { "price.js": DISCOUNTED.replace(">=", "===") + LEGACY, "test/price.test.js": testFile("total", SMALL, BULK) },
+    { "price.js": DISCOUNTED.replace(">= 10", "% 5 === 0") + LEGACY },
+    { "price.js": DISCOUNTED + LEGACY },
   ];
-  const { run, turns } = await ralph(
+  const reviews = [
+    `The discount seems to hold for exactly ten.\n${probe("eleven", MANY)}`,
+    `price.js compares with ===.\n${verdictWith("unmet | more than ten items get the discount | probe eleven")}`,
+    verdictWith("met | more than ten items get the discount | probe eleven"),
+  ];
+  const { run, turns } = await start(
     shopWithFailingTest(),
-    ["Give 10% off from ten items", "--verify", "npm test", "--check-every", "1"],
+    ["Give 10% off from ten items", "--verify", "npm test", "--check-every", "1", "--fresh"],
     {
-      worker: ({ n, write }) => write(steps[n - 1]) ?? (n === 1 ? "I have begun." : DONE),
+      worker: ({ n, write }) =>
+        write(steps[n - 1]) ?? (n === 1 ? "I have begun.\n\nWarning: callers rely on legacy()." : DONE),
+      reviewer: ({ n }) => reviews[n - 1],
     },
   );
   expect(run.status).toBe("approved");
   await expectPrompts("loop", turns);
+});
+
+test("a task that changes what many tests expect", async () => {
+  const names = ["a", "b", "c", "d", "e"];
+  const expecting = (fee: number) =>
+    Object.fromEntries(
+      names.map((name, at) => [
+        `test/orders/${name}.test.js`,
+        testFile(
+          "total",
+          ...[1, 2].map((qty) => testOf(`${qty} of ${name}`, `total(${at}, ${qty})`, at * qty + fee)),
+        ).replace("../", "../../"),
+      ]),
+    );
+  const declared = names.map((name) => `test/orders/${name}.test.js: packing adds 2`);
+  const { run, turns } = await start(
+    shop({
+      "test/price.test.js": testFile("total", testOf("a number", "typeof total(5, 2)", '"number"')),
+      ...expecting(0),
+    }),
+    ["Add 2 for packing, and update the tests"],
+    {
+      worker: ({ n, write }) =>
+        n === 1
+          ? write({ "price.js": `export const total = (price, qty) => price * qty + 2;\n${LEGACY}`, ...expecting(2) })
+          : `<test-changes>\n${declared.join("\n")}\n</test-changes>\n${DONE}`,
+    },
+  );
+  expect(run.status).toBe("approved");
+  await expectPrompts("migration", turns.slice(1));
 });
 
 const PLAN = `# Prices
@@ -55,7 +103,7 @@ Depends on: Task 1
 `;
 
 test("a backlog", async () => {
-  const { run, turns } = await ralph(shop({ "plan.md": PLAN }), ["stories", "run", "plan.md"], {
+  const { run, turns } = await start(shop({ "plan.md": PLAN }), ["stories", "run", "plan.md"], {
     worker({ id, write, sh }) {
       const total = "export const total = (price, qty) => price * qty + 2;\n";
       if (id === "task-2") {
@@ -94,7 +142,7 @@ const team = (ids: string[], rightAt = 1): Script => ({
 });
 
 test("Super Ralph in series, which needs no merger", async () => {
-  const { run, turns } = await ralph(shop(), ["super", "Add a fee", "--oneshot"], team(["fee"], 3));
+  const { run, turns } = await start(shop(), ["super", "Add a fee", "--oneshot"], team(["fee"], 3));
   expect([run.status, turns.map(({ role }) => role).join(" ")]).toEqual([
     "approved",
     "planner tester judge worker worker debugger judge worker judge",
@@ -103,7 +151,7 @@ test("Super Ralph in series, which needs no merger", async () => {
 });
 
 test("Super Ralph's merger and its judge, for parts that were built at once", async () => {
-  const { turns } = await ralph(
+  const { turns } = await start(
     shop(),
     ["super", "Add a fee and a tip", "--oneshot", "--parallel", "2"],
     team(["fee", "tip"]),

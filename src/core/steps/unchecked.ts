@@ -6,6 +6,9 @@ import { attemptLimit, iterationsLeft, pause, type Run } from "../run.ts";
 import type { SentBack } from "../step.ts";
 import type { Task } from "../task.ts";
 
+/** Room for a whole excerpt. */
+const OUTPUT_BUDGET = 7000;
+
 export const USE_TOOLS = "Code in a reply is not in the project: write it to the files with your tools.";
 
 export const describeUnchecked = ({ command, cause }: Check): string =>
@@ -25,7 +28,9 @@ export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): Sen
     return undefined;
   }
   task.effort.wasUnchecked = true;
-  const texts = checks.map((check) => `${describeUnchecked(check)}.\n${fenced(check.excerpt || "(no output)", 3000)}`);
+  const texts = checks.map(
+    (check) => `${describeUnchecked(check)}.\n${fenced(check.excerpt || "(no output)", OUTPUT_BUDGET)}`,
+  );
   if (task.files.changed.length === 0) texts.push(`No file has changed. ${USE_TOOLS}`);
   return { outcome: "unchecked", summary: checks.map(describeUnchecked).join("; "), text: texts.join("\n\n") };
 }

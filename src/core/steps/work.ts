@@ -1,5 +1,6 @@
 import { head, tail } from "../../lib/text.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
+import { addToHandover } from "../handover.ts";
 import { openIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
@@ -56,6 +57,8 @@ export const work: Step<"work", TurnResult> = {
     noteEnding(run, task, end);
     if (iteration) {
       effort.attempts++;
+      // Where each attempt closes with learnings, those are handed on.
+      if (run.policy.needsPromise) turn.handover = addToHandover(turn.handover, iteration.n, turn.reply);
       const unread = reads.filter((read) => !turn.reads.includes(read));
       turn.reads = [...turn.reads, ...unread].slice(-REMEMBERED_READS);
       if (unread.length > 0) iteration.progress = "reading";

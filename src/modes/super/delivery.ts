@@ -25,7 +25,7 @@ function writeDebugFile(run: Run, task: Task): void {
   replaceFile(join(workspaceFolder(run.directory), "tasks", name, "debug.md"), `${printable(text)}\n`);
 }
 
-/** The agent's own learnings, then what the engine saw, so that there are always at least two. */
+/** All the agent's own learnings, then what the engine saw, so that there are always at least two. */
 function lessons(run: Run, task: Task): string[] {
   const setbacks = run.iterations
     .filter((iteration) => iteration.task === task.id && iteration.summary)
@@ -40,9 +40,9 @@ function lessons(run: Run, task: Task): string[] {
       ? `It touched ${task.files.changed.slice(0, 5).join(", ")}`
       : `It changed nothing; its check was ${task.checks.join(", ") || "none"}.`,
   ].flatMap((text) => text || []);
-  return [...extractLearnings(task.turn.reply).learnings.slice(0, 3), ...observed]
-    .slice(0, 5)
-    .map((text) => oneLine(text, 300));
+  const { learnings } = extractLearnings(task.turn.reply);
+  const added = observed.slice(0, Math.max(2, 5 - learnings.length));
+  return [...learnings, ...added.map((text) => oneLine(text, 300))];
 }
 
 function appendLearnings(run: Run, tasks: Task[]): void {

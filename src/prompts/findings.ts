@@ -1,0 +1,38 @@
+// The proof's findings as a list, in which those of one cause are one entry.
+import { type Finding, placeOf } from "../core/proof.ts";
+import { oneLine, plural, someOf } from "../lib/text.ts";
+import { groupBy } from "../proof/bag.ts";
+import { someBullets } from "./parts.ts";
+
+/** Fewer findings than this are each given whole. */
+const FEWEST_FOLDED = 3;
+const NAMED = { files: 12, tests: 24 };
+
+const describeFinding = (finding: Finding): string =>
+  [oneLine(placeOf(finding), 300), oneLine(finding.message, 700)].filter(Boolean).join(": ");
+
+/** Findings have one cause if they say the same, but for the test, its file and the values. */
+function findCause({ kind, file, test, message }: Finding): string {
+  const unnamed = message.replaceAll(`"${test}"`, "").replaceAll(file, "");
+  return `${kind} ${unnamed.replace(/"[^"]*"|`[^`]*`|(?<!\w)'[^']*'|-?\d[\d.]*/g, "").replace(/\W+/g, " ")}`;
+}
+
+function listPlaces(findings: readonly Finding[]): string {
+  const byFile = [...groupBy(findings, ({ file }) => file)];
+  const testsPerFile = Math.floor(NAMED.tests / Math.min(byFile.length, NAMED.files));
+  const places = byFile.map(([file, inFile]) => {
+    const names = inFile.map(({ test, line }) => (test ? `"${oneLine(test, 80)}"` : line && `line ${line}`) || "");
+    const named = someOf(names.filter(Boolean), testsPerFile);
+    return named ? `${oneLine(file, 300)} (${named})` : oneLine(file, 300);
+  });
+  return someOf(places, NAMED.files);
+}
+
+export function listFindings(findings: readonly Finding[], limit: number): string {
+  const entries = [...groupBy(findings, findCause).values()].flatMap((alike) => {
+    const [first, ...others] = alike;
+    if (!first || alike.length < FEWEST_FOLDED) return alike.map(describeFinding);
+    return `${describeFinding(first)}\n  And ${plural(others.length, "more finding")} like it, in ${listPlaces(others)}`;
+  });
+  return someBullets(entries, limit);
+}
