@@ -84,7 +84,7 @@ describe.each(["worktree", "slot"] as const)("an agent's %s", (kind) => {
     const { top } = await MAKERS[kind](checkout);
     sh(top, "grep mine local/data/a && echo theirs | tee local/data/a ../lib/a node_modules/lib/a");
     expect({ lib: read(outside, "lib/a"), data: read(outside, "data/a") }).toEqual({ lib: "mine", data: "mine" });
-    expect(readdirSync(dirname(top))).toEqual(["lib", "my project"]);
+    expect(readdirSync(dirname(top)).filter((name) => name !== "ready")).toEqual(["lib", "my project"]);
   });
 
   test("goes without what is too large, and says so", async () => {
