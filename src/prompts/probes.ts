@@ -1,7 +1,7 @@
 // What the reviewer and the worker are told of probes.
 import { judgeProbe, PROBE_LIMITS, type ProbeEnding, type ProbeRun } from "../checks/probes.ts";
 import type { Hearing, Review } from "../core/review/state.ts";
-import { fenced } from "../lib/text.ts";
+import { fenced, plural } from "../lib/text.ts";
 import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const OUTPUT_BUDGET = 3100;
@@ -12,12 +12,13 @@ function describeEnding(side: string, { exit, stopped, output }: ProbeEnding): s
 }
 
 function describeProbe({ name, script, flaw, onOld, onNew }: ProbeRun): string {
+  const isAlike = JSON.stringify(onOld) === JSON.stringify(onNew);
   return [
     `### Probe ${name}`,
     script && fenced(script, script.length, "sh"),
     flaw && `It was not run: it ${flaw}.`,
-    onOld && !flaw && describeEnding("old", onOld),
-    onNew && describeEnding("new", onNew),
+    onOld && !flaw && !isAlike && describeEnding("old", onOld),
+    onNew && describeEnding(isAlike ? "old and the new" : "new", onNew),
   ]
     .filter(Boolean)
     .join("\n");
@@ -25,17 +26,17 @@ function describeProbe({ name, script, flaw, onOld, onNew }: ProbeRun): string {
 
 export function explainProbes({ rounds }: Hearing): Part {
   const left = PROBE_LIMITS.rounds - rounds;
-  if (left <= 0) return "You have had all your rounds of probes. Give your verdict now.";
+  if (left <= 0) return "No more probes will be run. Give your verdict now.";
   return section(
     "Probes",
     paragraphs(
       "You cannot run anything yourself, but Ralph, the program that sent you this, runs probes for you. A probe is a bash script. It is run at the top of a fresh copy of the old code, and again in one of the new, and you get both exit codes and outputs.",
       '<probe name="short-name">\nthe script\n</probe>',
       bullets([
-        "Make it exit 0 only when the behaviour is right, and print what it found. Give each requirement a probe of its own, so that a failure has one meaning.",
+        "Make it exit 0 only when the behaviour is right, and print what it found. Give each requirement a probe of its own, so that a failure has one meaning. One that only prints can help you explore, but is no evidence.",
         "Take expected values from the task's words or from the old behaviour, never from the new code or your taste. A result that is equivalent to the task's example is as good as the example.",
         `It has the installed dependencies and no network, and is stopped after ${PROBE_LIMITS.timeMs / 1000} s. Build output may be stale, so build what you need. It may write files; they are thrown away.`,
-        `To have probes run, reply with up to ${PROBE_LIMITS.perRound} of them, your notes, and no verdict. Your next turn remembers only that reply. Rounds left: ${left}.`,
+        `To have probes run, reply with up to ${PROBE_LIMITS.perRound} of them, your notes, and no verdict. You can do so ${plural(left, "more time")}; reading files is not counted. Your next turn gets this prompt with your notes and all results, but not the files that you read. A probe replaces an earlier one of its name.`,
       ]),
     ),
   );

@@ -58,8 +58,9 @@ export function explainVerdict(run: Run, task: Task, otherRules: Part[]): Part {
       listCriteria(task),
       bullets([
         ...otherRules,
-        `Ralph checks the evidence. Cite only ${hasProbes ? "a probe whose result you have seen, or " : ""}a test that the checks ran. For a fault that nothing can run, such as a stray script or a deleted file, cite what you read.`,
-        "A harm is `unmet` if a use that worked before, and that a real user could have, now goes wrong. One that needs a contrived input is a `remark`. So are matters of taste, and work that the task does not ask for.",
+        `Ralph checks the evidence. Cite only ${hasProbes ? "a probe whose result you have seen, " : ""}a test that the checks ran, by its title, or a file that you read or saw in the diff.`,
+        `A stray script, or a file deleted for no reason, is \`unmet\`.${hasProbes ? " Show that too with a probe, such as `test ! -e FILE`." : ""}`,
+        "A harm is `unmet` if a use that worked before, and that a real user could have, now goes wrong. One that needs a contrived input is a `remark`. So are matters of taste, and tests or other work that the task does not ask for.",
         task.verdicts.fixRounds > 0 &&
           `This is not the first review. If an earlier objection still holds, repeat its words exactly. A new one counts only with ${grounds}.`,
         `If no line is \`unmet\`, end with ${tag("APPROVED")} as the last line, by itself and outside code.`,

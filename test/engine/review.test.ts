@@ -97,7 +97,9 @@ test.each<[Partial<Task>, Check["verdict"], RegExp]>([
     ...{ settings: settingsSchema.parse({}), policy: BACKLOG_POLICY },
   });
   const nothing = { files: [], diff: "" };
-  expect(reviewPrompt(run, task, { change: nothing, editedTests: nothing, restored: [] })).toMatch(charge);
+  expect(reviewPrompt(run, task, { change: nothing, editedTests: nothing, restored: [], newTests: [] })).toMatch(
+    charge,
+  );
 });
 
 /** Where the reviewer works, and what the files hold there. */

@@ -68,7 +68,7 @@ test("a failing probe goes to the worker, holds its next claim with no review, a
   const [first, second, third, ...more] = prompts("reviewer");
   expect(more).toEqual([]);
   expect(first).toContain("`node --test` (1 passed) passed.");
-  expect(second).toMatch(/^\[Ralph reviewer[^]*old code it exits with 1:\n```\ngot 100[^]*new code it exits with 1/);
+  expect(second).toMatch(/^\[Ralph reviewer[^]*old and the new code it exits with 1:\n```\ngot 100/);
   expect(third).toMatch(/Probe at-ten[^]*new code it exits with 0:\n```\ngot 90/);
   for (const prompt of prompts("worker").slice(1)) expect(prompt).toContain(AT_TEN);
   expect(run.tasks[0].review.requirements.map(({ evidence }) => evidence.kind)).toEqual([
