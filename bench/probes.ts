@@ -1,4 +1,5 @@
 // What one round of probes adds to a run, in a project with many installed files. These runs need no host.
+import { setTimeout as sleep } from "node:timers/promises";
 import { judgeProbe, PROBE_LIMITS } from "../src/checks/probes.ts";
 import { gitProject, writeFiles } from "../test/support/files.ts";
 import { ralph, type Script } from "../test/support/in-process.ts";
@@ -9,9 +10,14 @@ import { type Figure, inTurns, ms, time, withScratchHome } from "./kit.ts";
 const PACKAGES = 1000;
 const FILES_IN_PACKAGE = 20;
 const TARGET_MS = 3000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
-const PLACES = { "in place": [], "with `--worktree`": ["--worktree"] };
+/** A worktree has no copy for checks yet. That is made while the reviewer reads, which a real one does for some seconds. */
+const PLACES = {
+  "in place": { flags: [], readingMs: 0 },
+  "with `--worktree` and a reviewer that reads for 10 s": { flags: ["--worktree"], readingMs: 10_000 },
+  "with `--worktree` and a reviewer that takes no time": { flags: ["--worktree"], readingMs: 0 },
+};
 const READ = `node -e 'require("part-0"); import("./price.js").then(({ total }) => process.exit(total(10, 10) === 90 ? 0 : 1))'`;
 const SCRIPTS = { "only read": READ, "write a scratch file": `echo 90 > scratch.txt && ${READ}` };
 
@@ -30,13 +36,16 @@ function createProject(): string {
 }
 
 /** The time of a whole run in a new project. With a script, its reviewer first has a round of that run. */
-async function timeRun(flags: string[], script?: string): Promise<number> {
+async function timeRun({ flags, readingMs }: { flags: string[]; readingMs: number }, script?: string): Promise<number> {
   const directory = createProject();
   const count = script ? PROBE_LIMITS.perRound : 0;
   const round = Array.from({ length: count }, (_, index) => probe(`case-${index}`, script)).join("");
   const team: Script = {
     worker: ({ write }) => write({ "price.js": DISCOUNTED + LEGACY }),
-    reviewer: ({ n }) => (script && n === 1 ? round : APPROVED),
+    async reviewer({ n }) {
+      if (n === 1) await sleep(readingMs);
+      return script && n === 1 ? round : APPROVED;
+    },
   };
   return time(async () => {
     const { run } = await ralph(directory, ["Give 10% off from ten items", ...flags], team);
@@ -52,9 +61,9 @@ async function timeRun(flags: string[], script?: string): Promise<number> {
 export const probes = (): Promise<Figure[]> =>
   withScratchHome(async () => {
     const figures: Figure[] = [];
-    for (const [place, flags] of Object.entries(PLACES)) {
-      const rounds = Object.values(SCRIPTS).map((script) => () => timeRun(flags, script));
-      const [without, ...withRound] = await inTurns(ROUNDS, () => timeRun(flags), ...rounds);
+    for (const [place, way] of Object.entries(PLACES)) {
+      const rounds = Object.values(SCRIPTS).map((script) => () => timeRun(way, script));
+      const [without, ...withRound] = await inTurns(ROUNDS, () => timeRun(way), ...rounds);
       for (const [index, kind] of Object.keys(SCRIPTS).entries()) {
         const added = withRound[index] - without;
         figures.push({

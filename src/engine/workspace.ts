@@ -35,6 +35,8 @@ interface Snapshots {
    * now. Unless it is for a review it has the dependencies too. Each call makes the copy for that purpose clean again.
    */
   copyToScratch(tree: string, purpose: Purpose, options?: ScratchOptions): Promise<ScratchCopy>;
+  /** Whether there is a copy for checks already, so that the next one costs little. */
+  hasScratch(): boolean;
   listLinksToCheckout: CheckedCopy["listLinksToCheckout"];
   /** The changed paths in inner repositories that no commit of the project would pass on. */
   outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[]): Promise<string[]>;

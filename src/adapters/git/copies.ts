@@ -226,6 +226,7 @@ export function openCopies(
       return copy;
     },
 
+    hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(scratchName(source, purpose)),
     markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(scratchName(source, purpose))),
 
     /** Removes the files that were written since the mark, and lists them with their folders. Or gives the copy up. */

@@ -148,6 +148,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
       copyToScratch: (tree, purpose, options = {}) => copyToScratch(open(), tree, purpose, options),
 
+      hasScratch: () => copies.hasScratch(open(), "check"),
       listLinksToCheckout: async () => (await listLinksToCheckout(open())).map(fromTop),
       outOfCommitsReach: (changes) => history.outOfCommitsReach(changes, open()),
       asCommitted: (base, tree, head) => history.asCommitted(base, tree, head, open()),

@@ -1,14 +1,18 @@
-import { readReply } from "../../core/review/reply.ts";
+import { type Reply, readReply } from "../../core/review/reply.ts";
+import { judgesCode, runsProbes } from "../../core/review/scope.ts";
 import type { ReviewResult } from "../../core/steps/review.ts";
 import { type Evidence, findOldTree, reviewPrompt, reviewRole } from "../../prompts/reviewer.ts";
 import type { ActionContext } from "../context.ts";
 import { showChange } from "../evidence.ts";
 import { reviewCopy } from "../review-copy.ts";
+import { openChecker } from "../run-checks.ts";
 import { listNewTests, lookUpCitedTests } from "../test-facts.ts";
 import { takeTurn } from "../turn.ts";
 
 /** Characters of diff. */
 const BUDGET = { change: 60_000, editedTests: 30_000 };
+/** A reply that comes within this time leaves nothing to gain by copying early. */
+const QUICK_REPLY_MS = 500;
 
 async function showWork({
   run,
@@ -35,12 +39,33 @@ async function showWork({
   return { change, editedTests };
 }
 
+/** Makes the first copy for probes while the reviewer reads. If that fails, the probes meet the error and report it. */
+async function prepareForProbes(context: ActionContext): Promise<void> {
+  const { run, task, copy, agent, clock, signal } = context;
+  // The turn of a reviewer that can write is watched through the same working copy.
+  if (!runsProbes(run) || !judgesCode(run, task) || copy.hasScratch() || agent.readerCanWrite?.(reviewRole(run)))
+    return;
+  await clock.sleep(QUICK_REPLY_MS, signal);
+  if (!signal.aborted)
+    await openChecker(context)
+      .ports.copyToScratch(task.files.tree, [])
+      .catch(() => undefined);
+}
+
 export async function review(context: ActionContext): Promise<ReviewResult> {
   const { run, task, mask } = context;
   const work = await showWork(context);
   const { directory, restored } = await reviewCopy(context);
   const prompt = reviewPrompt(run, task, { ...work, restored, newTests: listNewTests(context).map(mask) });
-  const result = await takeTurn(context, reviewRole(run), prompt, { directory, apart: restored.length > 0 });
-  if (result.end.ended !== "replied") return result;
-  return { ...result, citedTests: lookUpCitedTests(context, readReply(result.end.text).lines ?? []) };
+  const unneeded = new AbortController();
+  const preparing = prepareForProbes({ ...context, signal: AbortSignal.any([context.signal, unneeded.signal]) });
+  let reply: Reply | undefined;
+  try {
+    const result = await takeTurn(context, reviewRole(run), prompt, { directory, apart: restored.length > 0 });
+    reply = result.end.ended === "replied" ? readReply(result.end.text) : undefined;
+    return { ...result, citedTests: lookUpCitedTests(context, reply?.lines ?? []) };
+  } finally {
+    if (!reply?.probes.length) unneeded.abort();
+    await preparing;
+  }
 }
