@@ -6,15 +6,19 @@ const SCENARIOS = ["test/{commands,engine,releases,lifecycle}/*.test.ts"];
 /** On OpenCode 1 too, but with tmux, bubblewrap and gh. `npm test` needs only Node and git. */
 const NIGHT = ["test/e2e/shared/night.test.ts"];
 
-/** Slow tests that repeat, on one more host, what others show. `.ci/run` leaves them out to stay within half an hour. */
+/** Slow tests that mostly repeat what others show. `.ci/run` leaves them out to stay within half an hour. */
 const WIDE = [
   "test/hosts/contract/{opencode,opencode-acp,gemini,qwen}.test.ts",
-  "test/hosts/{ecosystems,faults-on-agents}.test.ts",
+  "test/hosts/{ecosystems,faults-on-agents,openclaw}.test.ts",
+  "test/runners/copies.test.ts",
   "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools}.test.ts",
 ];
 
+/** The same, on OpenCode 1. */
+const WIDE_ON_1 = ["test/e2e/{install,plans}.test.ts", "test/e2e/shared/{ordinary-repository,providers,tools}.test.ts"];
+
 const noHost = {
-  setupFiles: "test/support/clean-up.ts",
+  setupFiles: "test/support/each-file.ts",
   testTimeout: 60_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 30_000, interval: 20 } },
@@ -22,7 +26,7 @@ const noHost = {
 
 const realHost = {
   globalSetup: "test/support/install-package.ts",
-  setupFiles: "test/support/clean-up.ts",
+  setupFiles: "test/support/each-file.ts",
   testTimeout: 180_000,
   hookTimeout: 600_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
@@ -49,13 +53,16 @@ export default defineConfig({
         test: {
           name: "runners",
           include: ["test/runners/*.test.ts"],
+          exclude: WIDE,
           ...noHost,
           // The first test of a runner may have to install it.
           testTimeout: 600_000,
           maxConcurrency: 2,
         },
       },
-      { test: { name: "opencode", include: ["test/e2e/**/*.test.ts"], exclude: NIGHT, ...realHost } },
+      {
+        test: { name: "opencode", include: ["test/e2e/**/*.test.ts"], exclude: [...NIGHT, ...WIDE_ON_1], ...realHost },
+      },
       { test: { name: "night", include: NIGHT, ...realHost } },
       {
         test: {
@@ -66,6 +73,7 @@ export default defineConfig({
         },
       },
       { test: { name: "wide", include: WIDE, ...otherHosts } },
+      { test: { name: "wide-1", include: WIDE_ON_1, ...realHost } },
     ],
   },
 });

@@ -190,7 +190,7 @@ describe("secrets and settings", () => {
     const directory = withSecret();
     const { outcomes, turns } = await stories(directory, { parallel, attempts: 2 }, doing(`touch a.txt; ${edit}`));
     expect([outcomes[0], commits(directory), stateOf(directory, ".env"), status(directory)]).toEqual([
-      expect.stringMatching(/^copied .* \.env, which git ignores/),
+      expect.stringMatching(/^copied .* of \.env \(/),
       [],
       `600 ${SECRET}`,
       [],

@@ -23,8 +23,6 @@ export function useScratchHome() {
     const home = scratch();
     for (const kind of ["STATE", "CONFIG", "CACHE", "DATA"]) vi.stubEnv(`XDG_${kind}_HOME`, join(home, kind));
     vi.stubEnv("HOME", home);
-    // Reading a bundle of certificates doubles the time that each `node` takes to start.
-    vi.stubEnv("NODE_EXTRA_CA_CERTS", undefined);
     vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
     vi.stubEnv("GIT_CONFIG_GLOBAL", join(home, ".gitconfig"));
   });

@@ -13,7 +13,7 @@ const tests = (body: string) => ({
 });
 
 // The first run downloads Maven's plugins.
-const options = { timeoutMs: 500_000, variables: { MAVEN_OPTS: "-XX:TieredStopAtLevel=1" } };
+const options = { timeoutMs: 500_000 };
 
 test("lists the tests of this run, and never those of an earlier one", async () => {
   const body = `@Test void passes() {}

@@ -1,5 +1,4 @@
 // Installs ahead of time what the tests of hosts and runners would install on first use, while they hold a core idle.
-import { delimiter, join } from "node:path";
 import { findManagersPath } from "./ecosystems.ts";
 import { program } from "./programs.ts";
 import { runnersPath } from "./runners.ts";
@@ -8,4 +7,3 @@ runnersPath();
 findManagersPath();
 for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun", "turbo", "vitest-2"])
   program(name);
-program("openclaw", join(program("node-24"), "node/bin") + delimiter + process.env.PATH);
