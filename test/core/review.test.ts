@@ -83,6 +83,17 @@ describe("the verdict", () => {
     expect(standing(play(atReview(), before, approval, approval))).toBe("paused, no_verdict");
   });
 
+  test.each([
+    ["met | **C1** works | read a.js", "Ten items cost 90"],
+    ["unmet | C1 | read a.js", "Ten items cost 90"],
+    ["unmet | C1: they cost 100 | read a.js", "Ten items cost 90: they cost 100"],
+    ["unmet | ten items cost 90, but not in euros | read a.js", "ten items cost 90, but not in euros"],
+  ])("finds the criterion in `%s`, and adds the one that has no line", (line, text) => {
+    const task = brief("a", { criteria: ["Ten items cost 90", "It is quick"] });
+    const run = play(begin("stories", {}, [task]), prepared(), passing("1"), saying(line));
+    expect(reviewIn(run).requirements).toMatchObject([{ text }, { text: "It is quick", status: "unverified" }]);
+  });
+
   test("comes after three rounds of probes at most", () => {
     const spent = play(atReview(), ran("a", 0, 0), ran("b", 0, 0), ran("c", 0, 0), said(probe("d", "true")));
     expect(standing(spent)).toBe("review");

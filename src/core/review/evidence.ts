@@ -15,9 +15,8 @@ export interface Facts {
 export interface WeighedLine extends Requirement {
   /** The failing probes that it cites. */
   failing: ProbeRun[];
-  /** It says `met`, and cites something that fails. */
-  isRefuted: boolean;
-  isCriterion: boolean;
+  /** The story's criterion that it is about, if any. */
+  criterion: string | undefined;
 }
 
 /** Without case, punctuation and markup, and with a space at each end, so that only whole words are found in it. */
@@ -48,31 +47,38 @@ function findCriterion({ text }: Line, criteria: readonly string[]): string | un
   return labelled ?? held.toSorted((a, b) => b.length - a.length)[0];
 }
 
-function weighLine(line: Line & { status: Requirement["status"] }, { probes, tests, criteria }: Facts): WeighedLine {
-  const { status, evidence: words } = line;
-  const cited = status === "unverified" ? [] : findCitedProbes(line, probes);
+/** An objection keeps the reviewer's words, which say what is wrong. Any other line takes those of its criterion. */
+function chooseText({ text }: Line, status: Requirement["status"], criterion: string | undefined): string {
+  if (criterion === undefined) return text;
+  const ownWords = text.replace(/^\W*C\d+\b[\s:.)*–—-]*/i, "");
+  if (status !== "unmet" || spellWords(criterion).includes(spellWords(ownWords)) || ownWords === "") return criterion;
+  return spellWords(ownWords).includes(spellWords(criterion)) ? ownWords : `${criterion}: ${ownWords}`;
+}
+
+/** A line that says `met` against its own evidence is an objection. */
+function weighLine(line: Line, stated: Requirement["status"], { probes, tests, criteria }: Facts): WeighedLine {
+  const words = line.evidence;
+  const cited = stated === "unverified" ? [] : findCitedProbes(line, probes);
+  const test = stated === "unverified" || !Object.hasOwn(tests, words) ? undefined : tests[words];
   const failing = cited.filter((probe) => judgeProbe(probe) === "failed");
-  const [probe] = status === "met" ? cited.filter((each) => judgeProbe(each) === "passed") : failing;
-  const test = status === "unverified" || !Object.hasOwn(tests, words) ? undefined : tests[words];
+  const status = failing.length > 0 || test === "failed" ? "unmet" : stated;
+
+  const showing = status === "met" ? "passed" : "failed";
+  const probe = cited.find((each) => judgeProbe(each) === showing);
   let evidence: Requirement["evidence"] = { kind: "read", name: words.replace(/^read\b:?\s*/i, "") };
   if (probe) evidence = { kind: "probe", name: probe.name };
-  else if (test === (status === "met" ? "passed" : "failed"))
-    evidence = { kind: "test", name: readCitedTest(line) ?? "" };
-
+  else if (test === showing) evidence = { kind: "test", name: readCitedTest(line) ?? "" };
   const criterion = findCriterion(line, criteria);
-  const text = criterion ?? line.text;
-  const isRefuted = status === "met" && (failing.length > 0 || test === "failed");
-  return { text, status, evidence, failing, isRefuted, isCriterion: criterion !== undefined };
+  return { text: chooseText(line, status, criterion), status, evidence, failing, criterion };
 }
 
 /** A criterion that has no line gets one. */
 export function weighLines(lines: readonly Line[], facts: Facts): WeighedLine[] {
-  const weighed = lines.flatMap(({ status, ...line }) =>
-    status === "remark" ? [] : weighLine({ ...line, status }, facts),
-  );
-  const unnamed = facts.criteria.filter((criterion) => !weighed.some(({ text }) => text === criterion));
-  const added = unnamed.map((text) =>
-    weighLine({ status: "unverified", text, evidence: "the review has no line for it" }, facts),
+  const weighed = lines.flatMap((line) => (line.status === "remark" ? [] : weighLine(line, line.status, facts)));
+  const unnamed = facts.criteria.filter((criterion) => !weighed.some((line) => line.criterion === criterion));
+  const evidence = { kind: "read", name: "the review has no line for it" } as const;
+  const added = unnamed.map(
+    (text): WeighedLine => ({ text, status: "unverified", evidence, failing: [], criterion: text }),
   );
   return [...weighed, ...added];
 }

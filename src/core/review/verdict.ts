@@ -24,16 +24,9 @@ function completeLines({ isApproved, lines, prose }: Judgement, task: Task): Lin
   return [...(lines ?? []), { status: "unmet", text, evidence: "the change" }];
 }
 
-/** A line that says `met` against its own evidence is an objection. */
 export function weighJudgement(task: Task, judgement: Judgement): WeighedLine[] {
   const facts = { probes: task.review.hearing.probes, tests: judgement.tests, criteria: task.criteria };
-  const lines = completeLines(judgement, task);
-  const refuted = weighLines(lines, { ...facts, criteria: [] });
-  const stated = lines.filter(({ status }) => status !== "remark");
-  return weighLines(
-    stated.map((line, index) => (refuted[index]?.isRefuted ? { ...line, status: "unmet" } : line)),
-    facts,
-  );
+  return weighLines(completeLines(judgement, task), facts);
 }
 
 /** So that reviews end, a later one cannot begin a new quarrel of taste. */
@@ -45,7 +38,7 @@ function isBlocking(run: Run, task: Task, line: WeighedLine): boolean {
     ({ status, text }) => status === "unmet" && spellWords(text) === spellWords(line.text),
   );
   const usersWords = [task.text, ...run.hints, task.role === "merger" ? run.policy.background : ""].join("\n");
-  return line.failing.length > 0 || line.isCriterion || isRepeated || quotesTask(line, usersWords);
+  return line.failing.length > 0 || line.criterion !== undefined || isRepeated || quotesTask(line, usersWords);
 }
 
 /** A disputed reproduction stands if the verdict cites it, or has no list in which it could. */
