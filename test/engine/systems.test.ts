@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { findProgram } from "../../src/adapters/process/find-program.ts";
+import { readServedPorts } from "../../src/adapters/process/served-ports.ts";
 import { claude } from "../../src/runtimes/claude/runtime.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { detachedNotice } from "../../src/views/night.ts";
@@ -93,6 +94,16 @@ test("on macOS a worktree's dependencies are cloned, and then lead to the worktr
     cloned: `-cRPp ${directory}/node_modules\n`,
     seen: `${run.worktree.top}/\n`,
   });
+});
+
+test("on macOS the ports that are served are told from those of connections", () => {
+  const netstat = `Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
+tcp4       0      0  127.0.0.1.52001        127.0.0.1.5432         ESTABLISHED
+tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
+tcp6       0      0  ::1.5432               *.*                    LISTEN
+tcp46      0      0  *.3000                 *.*                    LISTEN
+udp4       0      0  *.*                    *.*`;
+  expect(readServedPorts(netstat)).toEqual([5432, 3000]);
 });
 
 test("git is never given a device for its settings, which it refuses on Windows", async () => {

@@ -296,8 +296,7 @@ test("in a run with no sandbox, a script with no network has a loopback, and wri
     inCopy: existsSync(join(copy, "a")),
     inProject: existsSync(join(directory, "a")),
   }).toEqual({
-    // macOS has only one loopback.
-    output: isLinux ? "own refused" : "own outside",
+    output: "own refused",
     inCopy: true,
     inProject: false,
   });

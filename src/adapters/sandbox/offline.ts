@@ -11,7 +11,7 @@ import { findInterpreters } from "./toolchains.ts";
 export interface OfflineSandbox {
   /**
    * Programs of this launcher can write only in `copy`, the top of a scratch copy, and reach only the loopback. On
-   * Linux that is their own. On macOS it is the machine's.
+   * Linux that is their own. On macOS it is the machine's, without the ports that are served already.
    */
   confine(launcher: Launcher, copy: string): Launcher;
   close(): void;

@@ -1,5 +1,6 @@
 // macOS. A profile's last matching line decides, but a line for one operation beats any line for a family of them
 // (`file-read*`). It also holds for paths that do not exist yet. docs/sandbox.md has the sources.
+import { listServedPorts } from "../process/served-ports.ts";
 import type { Backend, Network, Rule } from "./rules.ts";
 
 const listNames = (filter: string, names: readonly string[]): string =>
@@ -114,6 +115,10 @@ function listLines({ access }: Rule, index: number): string[] {
   ];
 }
 
+/** macOS has one loopback, so the ports on which the user's own servers listen are closed. */
+const closeServedPorts = (): string[] =>
+  listServedPorts().map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`);
+
 export const seatbelt: Backend = {
   program: "sandbox-exec",
   systemPaths: SYSTEM_PATHS,
@@ -125,7 +130,8 @@ export const seatbelt: Backend = {
   argumentsFor(rules, network) {
     // Links can be followed anywhere, and copies are reached through the stand-in for the home.
     const places = rules.filter(({ access }) => access !== "link" && access !== "copy");
-    const profile = [...START, ...NETWORKS[network], ...places.flatMap(listLines)].join("\n");
+    const services = network === "loopback" ? closeServedPorts() : [];
+    const profile = [...START, ...NETWORKS[network], ...services, ...places.flatMap(listLines)].join("\n");
     return [...places.flatMap(({ path }, index) => ["-D", `P${index}=${path}`]), "-p", profile];
   },
 };
