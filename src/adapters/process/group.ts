@@ -1,4 +1,5 @@
 import { closeSync } from "node:fs";
+import type { Readable } from "node:stream";
 import { tolerating } from "../disk/files.ts";
 import { openOutputPipes } from "./pipes.ts";
 import { askSystem, type ChildProcessWithoutNullStreams, type StdioOptions, startProcess } from "./spawn.ts";
@@ -24,6 +25,8 @@ export interface GroupOptions {
 
 export interface Group {
   child: ChildProcessWithoutNullStreams;
+  /** The child's own streams, but for a script, whose `child` may have none. */
+  output: Record<"stdout" | "stderr", Readable>;
   /**
    * The exit code (null after a signal), once the output is read and the rest of the group is killed.
    * Rejects if the program cannot be started, with `code` ENOENT when it is not on the PATH.
@@ -50,11 +53,12 @@ export function startGroup(command: string, args: string[], options: GroupOption
   } finally {
     for (const { writer } of Object.values(pipes ?? {})) closeSync(writer);
   }
-  if (pipes) Object.assign(child, { stdout: pipes.stdout.reader, stderr: pipes.stderr.reader });
-  // A child waits only for the streams that Node itself has made.
-  const drained = Object.values(pipes ?? {}).map(
-    ({ reader }) => new Promise((resolve) => reader.once("close", resolve)),
-  );
+  const output = {
+    stdout: pipes?.stdout.relay.stdout ?? child.stdout,
+    stderr: pipes?.stderr.relay.stdout ?? child.stderr,
+  };
+  const relays = Object.values(pipes ?? {}).map(({ relay }) => relay);
+  const drained = relays.map((relay) => new Promise((resolve) => relay.once("close", resolve).once("error", resolve)));
   const timers: NodeJS.Timeout[] = [];
   let over = false;
   const send = (name: NodeJS.Signals): void => {
@@ -85,8 +89,9 @@ export function startGroup(command: string, args: string[], options: GroupOption
     over = true;
     for (const timer of timers) clearTimeout(timer);
     signal?.removeEventListener("abort", stop);
-    child.stdout.destroy();
-    child.stderr.destroy();
+    for (const relay of relays) relay.kill("SIGKILL");
+    output.stdout.destroy();
+    output.stderr.destroy();
   });
-  return { child, ended, stop };
+  return { child, output, ended, stop };
 }

@@ -34,7 +34,7 @@ export function createProbeShell(launcherIn: (copy: ScratchCopy) => Promise<Laun
       stopped ??= cause;
       group.stop();
     }
-    for (const stream of [group.child.stdout, group.child.stderr]) {
+    for (const stream of Object.values(group.output)) {
       stream.setEncoding("utf8").on("data", (text: string) => {
         if (output.length < FLOOD) output += text;
         else stop("printed too much");

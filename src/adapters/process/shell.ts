@@ -40,7 +40,7 @@ export function createShell(ofRun: Launcher, newLog: () => string, masker: Maske
     const group = launcher.start(command, [], { cwd: directory, shell: true, isScript: true, signal });
     const streams = (["stdout", "stderr"] as const).map((name) => {
       const stream = masker.stream();
-      group.child[name].setEncoding("utf8").on("data", (text: string) => {
+      group.output[name].setEncoding("utf8").on("data", (text: string) => {
         onOutput?.(name, text);
         take(stream.push(text));
       });
