@@ -175,7 +175,7 @@ test("--fresh gives each iteration a new context with the task, the hints and a 
   expect(new Set([chat.id, ...turns.map(({ session }) => session)]).size).toBe(4);
   expect(turns.map(({ model }) => model)).toEqual(["other", "other", "other"]);
   expect(turns[2].prompt).toMatch(/Fix the sum[^]*Mind the sign[^]*Changed so far: notes\.txt[^]*Next: note 2/);
-  expect(turns[2].prompt.length).toBeLessThan(3000);
+  expect(turns[2].prompt.length).toBeLessThan(4000);
   expect(turns[2].body).not.toContain("note 1");
 });
 

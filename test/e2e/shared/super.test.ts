@@ -169,6 +169,8 @@ test("outside git the project is built in workspace/final, and a killed run resu
   expect((await world.attached(directory, "resume")).code).toBe(0);
   expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "judge"]);
   expect(read(directory, "workspace/final/one.mjs")).toContain('"one"');
-  expect(read(directory, "workspace/final/REPORT.md")).toContain("\nDONE: `node --test test/one.test.mjs` passed");
+  expect(read(directory, "workspace/final/REPORT.md")).toContain(
+    "\nDONE, 1 requirement not verified: `node --test test/one.test.mjs` passed",
+  );
   expect([read(directory, "one.mjs"), read(directory, ".git/HEAD")]).toEqual([undefined, undefined]);
 });
