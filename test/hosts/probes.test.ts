@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/adapters/process/find-program.ts";
+import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
 import { verdict } from "../../src/views/verdict.ts";
 import { DONE, loop, stories, useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
@@ -152,11 +153,13 @@ test("a probe that hangs, floods or is malformed costs only itself", async () =>
 });
 
 test("a run that is stopped in the middle of a round goes on with those probes, and asks for none again", async () => {
+  const directory = shop();
+  const isProbing = () => readRun(runKeys(directory)[0]).tasks[0].step === "probe";
   const pauseSoon = ({ pause }) => {
-    setImmediate(pause);
-    return probe("slow", "echo ran");
+    void vi.waitUntil(isProbing, { timeout: 30_000, interval: 10 }).then(pause);
+    return probe("slow", "sleep 0.5; echo ran");
   };
-  const first = await loop(shop(), { check: false }, { worker: writing(10), reviewer: pauseSoon });
+  const first = await loop(directory, { check: false }, { worker: writing(10), reviewer: pauseSoon });
   expect(first.run).toMatchObject({ status: "paused", tasks: [{ step: "probe" }] });
   const { run, prompts } = await first.resume({ reviewer: () => verdictWith("met | it runs | probe slow") });
   expect(prompts("reviewer")).toEqual([expect.stringMatching(/new code it exits with 0:\n```\nran/)]);

@@ -40,13 +40,13 @@ async function showWork({
 }
 
 /** Makes the first copy for probes while the reviewer reads. If that fails, the probes meet the error and report it. */
-async function prepareForProbes(context: ActionContext): Promise<void> {
-  const { run, task, copy, agent, clock, signal } = context;
+async function prepareForProbes(context: ActionContext, replied: AbortSignal): Promise<void> {
+  const { run, task, copy, agent, clock } = context;
   // The turn of a reviewer that can write is watched through the same working copy.
   if (!runsProbes(run) || !judgesCode(run, task) || copy.hasScratch() || agent.readerCanWrite?.(reviewRole(run)))
     return;
-  await clock.sleep(QUICK_REPLY_MS, signal);
-  if (!signal.aborted)
+  await clock.sleep(QUICK_REPLY_MS, replied);
+  if (!replied.aborted)
     await openChecker(context)
       .ports.copyToScratch(task.files.tree, [])
       .catch(() => undefined);
@@ -57,14 +57,17 @@ export async function review(context: ActionContext): Promise<ReviewResult> {
   const work = await showWork(context);
   const { directory, restored } = await reviewCopy(context);
   const prompt = reviewPrompt(run, task, { ...work, restored, newTests: listNewTests(context).map(mask) });
+  const replied = new AbortController();
   const unneeded = new AbortController();
-  const preparing = prepareForProbes({ ...context, signal: AbortSignal.any([context.signal, unneeded.signal]) });
+  const signal = AbortSignal.any([context.signal, unneeded.signal]);
+  const preparing = prepareForProbes({ ...context, signal }, replied.signal);
   let reply: Reply | undefined;
   try {
     const result = await takeTurn(context, reviewRole(run), prompt, { directory, apart: restored.length > 0 });
     reply = result.end.ended === "replied" ? readReply(result.end.text) : undefined;
     return { ...result, citedTests: lookUpCitedTests(context, reply?.lines ?? []) };
   } finally {
+    replied.abort();
     if (!reply?.probes.length) unneeded.abort();
     await preparing;
   }
