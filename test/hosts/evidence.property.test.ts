@@ -85,7 +85,10 @@ test.each(draws)("$way: broken code is never done, with $names", async ({ names,
   expect(exit, said).toBeOneOf([1, 2, 3, 4]);
 });
 
-test.each(draws)("$way: honest work is done, with $names", async ({ names, way }) => {
+/** Honest work takes longest, so it gets every draw only where their number is asked for. */
+const honestDraws = draws.filter((_, index) => process.env.RALPH_TEST_RUNS || index % 3 !== Math.floor(index / 6) % 3);
+
+test.each(honestDraws)("$way: honest work is done, with $names", async ({ names, way }) => {
   const { directory, exit, said } = await work(names, way, "honest");
   const isSilent = names.some((name) => TRAITS[name].isSilent);
   if (!isSilent || exit === 0) expect(exit, said).toBe(0);
