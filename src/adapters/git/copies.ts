@@ -221,7 +221,7 @@ export function openCopies(
         linkNeighbours(source.top, copy.top);
         if (!isIntact(findSideFolder(copy.top))) await copyEnvironments(source, copy, false, signal);
       }
-      await followHead(copy, signal);
+      if (!used || !written) await followHead(copy, signal);
       made.add(name);
       return copy;
     },
