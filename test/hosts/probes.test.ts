@@ -130,10 +130,15 @@ test("a probe has a loopback of its own, no way to write outside its copy, and n
   const { ran, prompts } = await runRound(directory, {
     ours: `node -e 'fetch("${url}").then(() => process.exit(0), () => process.exit(1))'`,
     own: `node -e 'require("http").createServer((q, r) => r.end()).listen(8080, () => fetch("http://127.0.0.1:8080").then(() => process.exit(0)))'`,
+    uv: 'test "$UV_NO_SYNC" = 1',
     home: 'touch "$HOME/escaped"',
     env: "cat .env > /dev/stderr",
   });
-  expect({ ours: ran.ours.onNew.exit, own: ran.own.onNew.exit }).toEqual({ ours: 1, own: 0 });
+  expect({ ours: ran.ours.onNew.exit, own: ran.own.onNew.exit, uv: ran.uv.onNew.exit }).toEqual({
+    ours: 1,
+    own: 0,
+    uv: 0,
+  });
   expect(existsSync(join(process.env.HOME, "escaped"))).toBe(false);
   expect(ran.env.onNew.output).toBe("API_KEY=[secret]");
   expect(prompts("reviewer")[1]).not.toContain("8f3a9c1e77d2");

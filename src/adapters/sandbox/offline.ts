@@ -17,6 +17,9 @@ export interface OfflineSandbox {
   close(): void;
 }
 
+/** `uv run` would build the project again for a copy's path, and fetch its build tools for that. */
+const OFFLINE = { UV_NO_SYNC: "1", UV_OFFLINE: "1", CARGO_NET_OFFLINE: "true" };
+
 /** Throws InputError, with the remedy, if the system gives us no sandbox. */
 export async function openOfflineSandbox(options: EnclosureOptions, signal?: AbortSignal): Promise<OfflineSandbox> {
   // What the user lets the agent write, a script may only read.
@@ -58,7 +61,7 @@ export async function openOfflineSandbox(options: EnclosureOptions, signal?: Abo
         ...grant("read", [...findInterpreters(listEnvironments(side)), ...readOnly]),
         ...grant("write", [copy, side]),
       ];
-      return enclosure.enclose(launcher, { ...bare, rules }).with(noProxies);
+      return enclosure.enclose(launcher, { ...bare, rules }).with({ ...noProxies, ...OFFLINE });
     },
   };
 }
