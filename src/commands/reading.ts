@@ -1,10 +1,11 @@
 // The commands that say what a run has done.
 import { existsSync } from "node:fs";
 import { readText } from "../adapters/disk/files.ts";
+import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
 import { statOf } from "../core/change.ts";
 import { latestTree, type Run } from "../core/run.ts";
-import { withoutOthersFiles } from "../engine/own-work.ts";
+import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { stateOf } from "../formats/state-file.ts";
 import { InputError } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";
@@ -16,6 +17,7 @@ import { cleaned, mapTexts } from "../views/inert.ts";
 import { iterationText } from "../views/iteration.ts";
 import { proofData } from "../views/proof.ts";
 import { markdownReport } from "../views/report/markdown.ts";
+import { headUnproven } from "../views/report/subject.ts";
 import { terminalReport } from "../views/report/terminal.ts";
 import { changeSize, fileTable, lines } from "../views/units.ts";
 import { taskResult } from "../views/verdict.ts";
@@ -23,6 +25,7 @@ import type { Handler } from "./command.ts";
 import { iterationOf } from "./iteration-number.ts";
 
 const DIFF_LIMIT = 64 << 20;
+const NO_CHANGES = "No changes.";
 
 /** The fields of `report --json` that are the record's own values. */
 function recordedFields(run: Run): object {
@@ -70,19 +73,31 @@ export const show: Handler = async ({ text, options }, host) => {
   return { text: detail ? iterationText(detail, canRewind) : "", json: { runId: run.id, ...detail } };
 };
 
+async function readChange(workspace: GitWorkspace, from: string, to: string, isStat: boolean | undefined) {
+  const files = await workspace.changes(from, to);
+  if (isStat) {
+    const stat = statOf(files);
+    return { text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : NO_CHANGES, json: { files, stat } };
+  }
+  const patch = await workspace.diff(from, to, DIFF_LIMIT);
+  return { text: printable(patch) || NO_CHANGES, json: { files, diff: patch } };
+}
+
 export const diff: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
-  const { before, after: last } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
-  const workspace = before && last ? await workspaceOf(run) : undefined;
-  const after = workspace && last && !text ? await withoutOthersFiles(run, workspace, last) : last;
-  const files = (await workspace?.changes(before ?? "", after ?? "")) ?? [];
-  if (options.stat) {
-    const stat = statOf(files);
-    return {
-      text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : "No changes.",
-      json: { runId: run.id, files, stat },
-    };
+  const { before, after } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
+  if (!before || !after) {
+    const empty = options.stat ? { stat: statOf([]) } : { diff: "" };
+    return { text: NO_CHANGES, json: { runId: run.id, files: [], ...empty } };
   }
-  const patch = (await workspace?.diff(before ?? "", after ?? "", DIFF_LIMIT)) ?? "";
-  return { text: printable(patch) || "No changes.", json: { runId: run.id, files, diff: patch } };
+  const workspace = await workspaceOf(run);
+  const { tree, unproven } = text ? { tree: after } : await splitOffUnproven(run, workspace, after);
+  const own = text ? tree : await withoutOthersFiles(run, workspace, tree);
+  const work = await readChange(workspace, before, own, options.stat);
+  if (!unproven) return { text: work.text, json: { runId: run.id, ...work.json } };
+  const rest = await readChange(workspace, unproven.from, unproven.to, options.stat);
+  return {
+    text: lines("Work to merge:", work.text, `\n${headUnproven(unproven.task)}:`, rest.text),
+    json: { runId: run.id, ...work.json, unproven: { task: unproven.task, ...rest.json } },
+  };
 };

@@ -1,5 +1,7 @@
 import { ownChanges } from "../core/rewind.ts";
 import { lastLanded, type Run } from "../core/run.ts";
+import { isActive } from "../core/task.ts";
+import type { Total } from "../formats/total.ts";
 import { type Comparisons, type History, pathsOf } from "./workspace.ts";
 
 /**
@@ -18,4 +20,22 @@ export async function withoutOthersFiles(run: Run, workspace: Comparisons & Hist
     for (const path of pathsOf(await workspace.changes(before, after))) others.delete(path);
   }
   return workspace.take(tree, base, [...others]);
+}
+
+/**
+ * Parts the files of `last` into the work to merge, which ends at `tree`, and the edits of the task that was still at
+ * work. A loop that has landed nothing has nothing to merge, so its change stays whole.
+ */
+export async function splitOffUnproven(
+  run: Run,
+  workspace: Comparisons,
+  last: string,
+): Promise<Pick<Total, "tree" | "unproven">> {
+  const task = run.tasks.find((each) => isActive(each) && each.slot === undefined && each.files.base !== "");
+  if (!task || (!run.policy.namesTasks && !lastLanded(run))) return { tree: last };
+  const from = task.files.base;
+  // What a rewind took out of earlier tasks is no edit of this one.
+  const to = run.undoneTree ? task.files.tree : last;
+  const changes = await workspace.changes(from, to);
+  return changes.length > 0 ? { tree: from, unproven: { task: task.id, from, to, changes } } : { tree: last };
 }

@@ -26,6 +26,8 @@ export const totalSchema = z.object({
   /** The snapshot that all this is about. */
   tree: z.string(),
   changes: z.array(changeSchema),
+  /** The edits of a task that was still at work, and the snapshots around them. They are not among `changes`. */
+  unproven: z.object({ task: z.string(), from: z.string(), to: z.string(), changes: z.array(changeSchema) }).optional(),
   dependencies: z.array(dependencySchema),
   /** Changed files that may name dependencies, and could not be read for them. */
   unreadManifests: texts,

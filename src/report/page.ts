@@ -69,11 +69,9 @@ async function shownIterations({ run, summary, reading }: Gathered): Promise<Sho
 }
 
 /** Each check's list from the start, and its latest. */
-function testLists({ run, reading }: Gathered): TestLists[] {
+function testLists({ run, summary, reading }: Gathered): TestLists[] {
   const { load } = testRunsOf(run);
-  const landed = run.tasks.filter(({ step }) => step === "done");
-  // A story that is still at work has files of its own, which are not the ones to merge.
-  const latest = latestChecks(run.policy.namesTasks && landed.length > 0 ? { ...run, tasks: landed } : run);
+  const latest = latestChecks(run);
   const atStart = run.baseline ?? [];
   const commands = union(
     listCommands(atStart.filter(({ kind }) => kind === "tests")),
@@ -86,7 +84,8 @@ function testLists({ run, reading }: Gathered): TestLists[] {
     };
     const first = standingTasks(run).find(({ checks }) => checks.includes(command));
     const before = findList(atStart) ?? load(nameRun(first?.files.base ?? "", command))?.ledger;
-    return cleaned({ command, before, after: findList(latest) }, reading.mask);
+    const subject = summary.checked[latest.findIndex((check) => check.command === command)];
+    return cleaned({ command, before, after: findList(latest), subject }, reading.mask);
   });
 }
 

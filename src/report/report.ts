@@ -16,7 +16,7 @@ import { workspaceOf } from "../lifecycle/open.ts";
 import type { Reader } from "../views/next.ts";
 import { type Report, type ReportOptions, reportOf } from "../views/report/data.ts";
 import { terminalReport } from "../views/report/terminal.ts";
-import { totalOfSnapshots } from "./total.ts";
+import { totalInParts, totalOfSnapshots } from "./total.ts";
 
 export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
 
@@ -67,9 +67,12 @@ export async function gatherReport(
 ): Promise<{ report: Report; total: Total | undefined }> {
   const [stored, tree] = [storedTotal(run), about ?? latestTree(run)];
   const isNeeded = workspace && tree && (about || !stored);
-  const made = isNeeded ? await totalOfSnapshots(run, workspace, tree).catch(unlessUnreadable) : undefined;
+  const makeTotal = about ? totalOfSnapshots : totalInParts;
+  const made = isNeeded ? await makeTotal(run, workspace, tree).catch(unlessUnreadable) : undefined;
   const total =
-    made && stored ? { ...stored, changes: made.changes, dependencies: made.dependencies } : (stored ?? made);
+    made && stored
+      ? { ...stored, changes: made.changes, dependencies: made.dependencies, unproven: undefined }
+      : (stored ?? made);
   const kept = openKeeper(runFolder(run)).list();
   return { report: reportOf(run, { ...options, total, kept, mask }), total };
 }

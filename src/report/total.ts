@@ -1,7 +1,8 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
+import { union } from "../core/task.ts";
 import { newDependencies } from "../engine/new-dependencies.ts";
-import { withoutOthersFiles } from "../engine/own-work.ts";
+import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { pathsOf } from "../engine/workspace.ts";
 import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
 import { pathMatcher } from "../lib/globs.ts";
@@ -18,10 +19,19 @@ export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: 
   });
 }
 
+/** The same, with the edits of an unfinished task apart from the work to merge. */
+export async function totalInParts(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
+  const { tree, unproven } = await splitOffUnproven(run, workspace, last);
+  const total = await totalOfSnapshots(run, workspace, tree);
+  if (!unproven) return total;
+  const alsoProtected = pathsOf(unproven.changes).filter(pathMatcher(run.settings.protect));
+  return { ...total, unproven, protectedChanged: union(total.protectedChanged, alsoProtected) };
+}
+
 /** The same with what no snapshot holds, for the holder of the run's lock. */
 export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
   return {
-    ...(await totalOfSnapshots(run, workspace, tree)),
+    ...(await totalInParts(run, workspace, tree)),
     byProducts: workspace.byProducts(),
     ignored: { paths: [], copies: "", unexamined: workspace.unexaminedFolders() },
     inGit: await workspace.changesToGit(),

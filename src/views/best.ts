@@ -34,5 +34,10 @@ export function bestIteration(run: Run): Best | undefined {
   const move = run.moves.at(-1);
   const isThere = move?.kind === "rewind" && move.of === best.n && move.n === run.iterations.at(-1)?.n;
   const lastJudged = run.iterations.findLast(({ score, outcome }) => score || outcome === "refused");
-  return { ...best, isBehind: best.n !== lastJudged?.n && !isThere };
+  const isBetter = (other: Score): boolean => compareScores(best.score, other) > 0;
+  const isLast = best.n === lastJudged?.n;
+  // Iterations that failed alike have no best, unless a refused one has since lost what they gained.
+  const hasGained = start !== undefined && isBetter(start) && (scored.length === 1 || !isLast);
+  if (!hasGained && !scored.some(({ score }) => isBetter(score))) return undefined;
+  return { ...best, isBehind: !isLast && !isThere };
 }

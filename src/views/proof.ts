@@ -47,35 +47,53 @@ export function standingTasks({ tasks }: Run): Task[] {
   return tasks.filter(({ step }) => step !== "failed" && step !== "waiting").sort((a, b) => order(a) - order(b) || 0);
 }
 
-/** Counts from different commands cannot be compared, so then the last task speaks for itself. */
-function testsOf(tasks: readonly Task[]): { tests: TaskProof["tests"]; of?: string | undefined } {
-  const counted = tasks.filter(({ proof }) => proof.tests);
-  const [first, last] = [counted[0], counted.at(-1)];
-  if (!first || !last?.proof.tests) return { tests: null };
-  if (listCommands(first.verdicts.lastChecks).join() !== listCommands(last.verdicts.lastChecks).join())
-    return { tests: last.proof.tests, of: last.id };
-  return { tests: { before: first.proof.tests?.before ?? null, after: last.proof.tests.after } };
+/** The tasks whose results speak for the run. One that is still at work has other files than those to merge. */
+function listSpeakingTasks(run: Run): Task[] {
+  const standing = standingTasks(run);
+  const landed = standing.filter(({ step }) => step === "done");
+  return landed.length > 0 ? landed : standing;
 }
 
-/** Each command's latest result. */
+interface TestCounts {
+  tests: NonNullable<TaskProof["tests"]>;
+  /** The snapshot that `tests.after` is about. */
+  tree: string;
+  /** Counts from different commands cannot be compared, so then the last task speaks only for itself. */
+  ofTask: string | undefined;
+}
+
+const countListed = ({ tests }: Check): number => (tests ? tests.passed + tests.failed + tests.skipped : -1);
+
+/** Checks often overlap, so the one with the most tests speaks for all. */
+export function countTests(run: Run): TestCounts | undefined {
+  const counted = listSpeakingTasks(run).filter(({ proof }) => proof.tests);
+  const first = counted[0];
+  const last = counted.at(-1);
+  if (!first || !last?.proof.tests) return undefined;
+  const commands = listCommands(last.verdicts.lastChecks);
+  // The checks may have run again since the proof counted their tests.
+  const checks = latestChecks(run).filter(({ command }) => commands.includes(command));
+  const [largest] = checks.sort((a, b) => countListed(b) - countListed(a));
+  if (!largest?.tests) return undefined;
+  const isComparable = listCommands(first.verdicts.lastChecks).join() === commands.join();
+  const before = (isComparable ? first : last).proof.tests?.before ?? null;
+  return { tests: { before, after: largest.tests }, tree: largest.tree, ofTask: isComparable ? undefined : last.id };
+}
+
+/** Each command's latest result on the work to merge, or on the unfinished work if there is none. */
 export function latestChecks(run: Run): Check[] {
-  const all = [...standingTasks(run).flatMap(({ verdicts }) => verdicts.lastChecks), ...run.finalChecks];
+  const all = [...listSpeakingTasks(run).flatMap(({ verdicts }) => verdicts.lastChecks), ...run.finalChecks];
   return [...new Map(all.map((check) => [check.command, check])).values()];
 }
 
 export function proofData(run: Run) {
   const tasks = standingTasks(run);
   return {
-    tests: testsOf(tasks).tests,
+    tests: countTests(run)?.tests ?? null,
     findings: tasks.flatMap(({ id, proof }) => proof.findings.map((finding) => ({ task: id, ...finding }))),
     rulings: run.tasks.flatMap(({ id, proof }) => proof.rulings.map((ruling) => ({ task: id, ...ruling }))),
     knownFailures: union(...latestChecks(run).map(({ knownFailures }) => knownFailures)),
     flaky: union(...run.tasks.map(({ proof }) => proof.flaky)),
     notExamined: union(...tasks.map(({ proof }) => proof.gaps)),
   };
-}
-
-export function testsOfRun(run: Run): Field {
-  const { tests, of } = testsOf(standingTasks(run));
-  return testsLine(tests, of && `Tests of ${oneLine(of, 30)}`);
 }

@@ -3,6 +3,7 @@ import { plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { idOf, titleOf } from "../../proof/names.ts";
+import type { Report } from "../report/data.ts";
 import { type Content, cutNote, html, pill, type Tone, tableOf } from "./html.ts";
 
 const MOST_ROWS = { changed: 500, same: 2000 };
@@ -12,6 +13,8 @@ export interface TestLists {
   command: string;
   before: Ledger | undefined;
   after: Ledger | undefined;
+  /** The files that `after` is about. */
+  subject: Report["checked"][number] | undefined;
 }
 
 type Outcome = TestResult["outcome"] | undefined;
@@ -40,15 +43,18 @@ function toneOf({ before, after }: Row): Tone {
   return after === "passed" ? "good" : before === "passed" ? "warn" : "plain";
 }
 
-function table(rows: readonly Row[], limit: number, hasStart: boolean): Content {
+const headLatest = ({ subject }: TestLists): string =>
+  !subject || subject.isCurrent ? "Now" : subject.name.replace(/^./, (letter) => letter.toUpperCase());
+
+function table(rows: readonly Row[], limit: number, lists: TestLists): Content {
   const cells = rows.slice(0, limit).map((row) => {
     const { test, before, after } = row;
     const name = html`${titleOf(test) || "Outside any test"} <small>${test.file ?? test.scope}</small>`;
-    return [name, before ?? (hasStart ? "new" : "unknown"), pill(toneOf(row), after ?? "did not run")];
+    return [name, before ?? (lists.before ? "new" : "unknown"), pill(toneOf(row), after ?? "did not run")];
   });
   const more = rows.length - limit;
   return [
-    tableOf(["Test", "At the start", "Now"], cells, "tests"),
+    tableOf(["Test", "At the start", headLatest(lists)], cells, "tests"),
     more > 0 && cutNote(`${plural(more, "more test")} not shown.`),
   ];
 }
@@ -62,8 +68,10 @@ export function testsOf(lists: TestLists): Content {
   const [changed, same] = [rows.filter((row) => !isSame(row)).sort((a, b) => rank(a) - rank(b)), rows.filter(isSame)];
   return [
     heading,
-    changed.length > 0 && table(changed, MOST_ROWS.changed, lists.before !== undefined),
+    lists.subject?.isCurrent === false &&
+      html`<p class="muted">These results are about the files ${lists.subject.name}, which may differ from yours.</p>`,
+    changed.length > 0 && table(changed, MOST_ROWS.changed, lists),
     same.length > 0 &&
-      html`<details class="more"><summary>${plural(same.length, "test")} with the same result as at the start</summary>${table(same, MOST_ROWS.same, true)}</details>`,
+      html`<details class="more"><summary>${plural(same.length, "test")} with the same result as at the start</summary>${table(same, MOST_ROWS.same, lists)}</details>`,
   ];
 }

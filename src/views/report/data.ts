@@ -13,7 +13,7 @@ import { bestIteration, scoreText, startScore } from "../best.ts";
 import { cleaned } from "../inert.ts";
 import { type NextStep, nextSteps, type Reader } from "../next.ts";
 import { tasksDone } from "../progress.ts";
-import { testsOfRun } from "../proof.ts";
+import { countTests, latestChecks, testsLine } from "../proof.ts";
 import { countRequirements } from "../requirements.ts";
 import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
@@ -21,6 +21,7 @@ import { type Attention, attentionOf } from "./attention.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { type KeptRow, listKept } from "./kept.ts";
 import { detailLines, placeLines, toMerge } from "./outcome.ts";
+import { describeSubject, type Subject } from "./subject.ts";
 
 const REQUEST_LIMIT = 20_000;
 
@@ -62,7 +63,12 @@ export interface Report extends Evidence {
   best: number | null;
   /** The tests before and after, and the best iteration. */
   proof: string[];
+  /** For each check, the files that its latest result is about. */
+  checked: ({ command: string } & Subject)[];
+  /** The work to merge. In a loop that has none, all that has changed. */
   files: Change[];
+  /** The edits of the task that was still at work. They are not among `files`. */
+  unproven: { task: string; files: Change[] } | null;
   dependencies: Dependency[];
   attention: Attention[];
   /** What was saved before something was destroyed, and what could not be. */
@@ -115,6 +121,14 @@ function bestLine(run: Run): Field {
   return `Best iteration: ${best.n === 0 ? "the start" : `#${best.n}`} (${scoreText(best.score)})`;
 }
 
+function describeTests(run: Run, findSubject: (tree: string) => Subject): Field {
+  const counts = countTests(run);
+  if (!counts) return undefined;
+  const { name, isCurrent } = findSubject(counts.tree);
+  const label = present(["Tests", counts.ofTask && `of ${oneLine(counts.ofTask, 30)}`, !isCurrent && name]);
+  return testsLine(counts.tests, label.join(" "));
+}
+
 function requestOf(run: Run): string | null {
   if (run.mode === "stories") return null;
   const hints = run.policy.namesTasks ? [] : run.tasks.filter(({ followUp }) => followUp).reverse();
@@ -125,6 +139,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
   const evidence = gatherEvidence(run, reader.inPullRequest);
+  const findSubject = (tree: string): Subject => describeSubject(run, total, tree);
   const report: Report = {
     runId: run.id,
     startedAt: new Date(run.startedAt).toISOString(),
@@ -146,8 +161,10 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     iterations: iterationRows(run),
     start: startScore(run) ?? null,
     best: bestIteration(run)?.n ?? null,
-    proof: present([testsOfRun(run), bestLine(run)]),
+    proof: present([describeTests(run, findSubject), bestLine(run)]),
+    checked: latestChecks(run).map(({ command, tree }) => ({ command, ...findSubject(tree) })),
     files: total?.changes ?? [],
+    unproven: total?.unproven ? { task: total.unproven.task, files: total.unproven.changes } : null,
     dependencies: total?.dependencies ?? [],
     attention: attentionOf(run, total, evidence),
     kept: reader.inPullRequest ? [] : listKept(run, kept),

@@ -1,4 +1,5 @@
 // The report for a terminal or a chat. With these limits, a run that needs no look fits one screen, or nearly.
+import type { Change } from "../../core/change.ts";
 import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
@@ -6,6 +7,7 @@ import { dotted, type Field, fileTable, lines, price, table } from "../units.ts"
 import { byKind } from "./attention.ts";
 import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
+import { headUnproven } from "./subject.ts";
 
 const ROWS = { clean: 8, notable: 30, files: 6, ofOneKind: 12 };
 /** Patches come last, as the table of tasks already shows that there are some. */
@@ -37,11 +39,14 @@ function taskTable({ tasks }: Report): Field {
   );
 }
 
-function fileLines({ files }: Report): Field {
+function fileLines(files: readonly Change[]): Field {
   const shown = files.length > ROWS.files ? files.slice(0, ROWS.files - 1) : files;
   const more = files.length - shown.length;
   return lines(fileTable(shown), more > 0 && ` and ${plural(more, "more file")}: ralph-loop diff --stat`);
 }
+
+const unprovenLines = ({ unproven }: Report): Field =>
+  unproven !== null && lines(`${headUnproven(unproven.task)}:`, fileLines(unproven.files));
 
 function attentionLines({ attention }: Report): Field {
   const items = byKind(attention, ROWS.ofOneKind).flatMap(({ texts, more }) => [
@@ -85,7 +90,8 @@ export function terminalReport(report: Report): string {
     ...report.caveats.map(single),
     report.tasks.length > 0 ? taskTable(report) : iterationTable(report),
     ...report.proof,
-    fileLines(report),
+    fileLines(report.files),
+    unprovenLines(report),
   );
   const closing = lines(
     keptLines(report),
