@@ -30,7 +30,7 @@ async function tryOut(agent: Agent, directory: string, models: string[]): Promis
       AbortSignal.timeout(ANSWER_LIMIT_MS),
     );
     const failure = end.ended === "failed" ? end.failure : undefined;
-    if (failure?.kind === "permanent") throw new Error(`${model}: ${failure.message}`);
+    if (failure?.kind === "permanent" || failure?.kind === "unknown") throw new Error(`${model}: ${failure.message}`);
     if (end.ended !== "replied") notes.push(`${model} could not be tried: ${failure?.message ?? "it did not answer"}`);
   }
   return notes.length > 0 ? { note: notes.join("; ") } : models.map(modelLabel).join(", ");

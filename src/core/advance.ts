@@ -1,10 +1,12 @@
 // Moves tasks through the pipeline. Nothing else changes where a task is.
 import type { ActionKind, Result } from "./events.ts";
+import { climb } from "./ladder.ts";
 import { PIPELINE, STEPS } from "./pipeline.ts";
 import { openIteration, pause, type Run } from "./run.ts";
 import type { Exit, Place, Row, SentBack, StepName } from "./step.ts";
 import { accept } from "./steps/accept.ts";
 import { countDrift, setBack } from "./steps/setback.ts";
+import { loseTurn } from "./steps/work.ts";
 import { isActive, type Task } from "./task.ts";
 
 type AnyExit = string | { way: string; setback: SentBack };
@@ -42,10 +44,21 @@ export function actionOf(task: Task): ActionKind | undefined {
   return isStep(step) ? step : undefined;
 }
 
+/** These steps move files or the branch, and may have got half way. */
+const MOVES_FILES: (ActionKind | undefined)[] = ["merge", "land", "discard"];
+
+function onThrown(run: Run, task: Task, action: ActionKind | undefined, message: string): void {
+  climb(run, task, { kind: "error", message });
+  // As after a crash, the task is prepared again, which finds out what has been done.
+  if (MOVES_FILES.includes(action)) task.stale = true;
+  if (action === "work") follow(run, task, action, loseTurn(run, task));
+}
+
 /** Moves a task on by the result of its action. Those that are handled here leave it at its step. */
 export function advance(run: Run, task: Task, result: Result): void {
   const action = actionOf(task);
   if (result.kind === "needs_person") pause(run, "blocked", result.detail);
+  else if (result.kind === "threw") onThrown(run, task, action, result.detail);
   else if (result.kind === "waited" && task.turn.retry) task.turn.retry.until = undefined;
   else if (result.kind === "head_moved") {
     // A stale task is prepared again, as after a stop, so the person's commit is not taken for the agent's work.

@@ -17,7 +17,9 @@ export type Obstacle =
   /** A person has committed since the task last looked, or has `switched` branches, which is said in words. */
   | { kind: "head_moved"; switched?: string | undefined }
   /** The step cannot go on until a person has acted. */
-  | { kind: "needs_person"; detail: string };
+  | { kind: "needs_person"; detail: string }
+  /** The step has thrown, for no cause that we know. */
+  | { kind: "threw"; detail: string };
 
 export type Result = Results[ActionKind] | Obstacle;
 

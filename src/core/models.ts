@@ -1,11 +1,11 @@
 // Which model takes a turn. A role has its own model; a fallback stands in for one that "rests" (is rate-limited or
-// out of credit), and the escalation model takes over a task that is going badly.
+// out of credit) or that keeps failing at a task, and the escalation model takes over a task that is going badly.
 import * as z from "zod";
 import { hasOwnReviewer, isReviewer } from "./reviewing.ts";
 import type { Run } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import type { Task } from "./task.ts";
-import type { Failure, Role } from "./turn.ts";
+import type { Role } from "./turn.ts";
 
 /** A provider's wait of this length is the engine's to sit out, or a fallback's to bridge. */
 export const LONG_WAIT_MS = 60_000;
@@ -56,32 +56,20 @@ function candidates({ settings }: Run, task: Task, role: Role): string[] {
   return [...new Set([...first, own ?? DEFAULT_MODEL, ...settings.fallbackModels])];
 }
 
-/** When the model can next be asked. */
-function readyAt(run: Run, name: string): number {
+/** When the model can next be asked to take this turn. */
+function readyAt(run: Run, { turn }: Task, role: Role, name: string): number {
+  if (turn.passedOver.some((each) => each.model === name && each.role === role)) return Number.POSITIVE_INFINITY;
   const rest = run.models.find((each) => each.name === name)?.rest;
   return rest ? Math.max(rest.until ?? Number.POSITIVE_INFINITY, run.updatedAt) : run.updatedAt;
 }
 
 /** The preferred model among those that can be asked soonest, and when that is. */
 export function nextModel(run: Run, task: Task, role: Role): { name: string; at: number } {
-  const all = candidates(run, task, role).map((name) => ({ name, at: readyAt(run, name) }));
+  const all = candidates(run, task, role).map((name) => ({ name, at: readyAt(run, task, role, name) }));
   return all.reduce((best, other) => (other.at < best.at ? other : best));
 }
 
 export const hasAlternative = (run: Run, task: Task, role: Role): boolean => candidates(run, task, role).length > 1;
-
-/** Whether the failure is one that another model should take over from. `count` is how many there were in a row. */
-export function callsForRest(
-  run: Run,
-  model: string,
-  { kind, cause, retryAfterMs = 0 }: Failure,
-  count: number,
-): boolean {
-  if (kind === "transient") return retryAfterMs >= LONG_WAIT_MS || count >= 3;
-  // A stand-in that does not work at all must not end a night that the first model could go on with.
-  const isStandIn = [...run.settings.fallbackModels, run.settings.escalateModel].includes(model);
-  return kind === "permanent" && (cause === "credit" || isStandIn);
-}
 
 /** Until when the run waits for a provider, if any of its tasks does. */
 export function waitingUntil({ status, tasks }: Run): number | undefined {

@@ -18,7 +18,7 @@ import { work } from "./steps/work.ts";
 
 /**
  * Each row is a place, with the ways out of it and where they lead. The scheduler moves tasks out of `waiting` and
- * `queued`. `accept`, `setback` and `resume` are decided at once, so no task is ever found there.
+ * `queued`. `accept`, `setback`, `ladder` and `resume` are decided at once, so no task is ever found there.
  */
 export const PIPELINE = {
   waiting: { isFirst: "baseline", toPlan: "plan", ready: "prepare", impossible: "blocked" },
@@ -41,6 +41,7 @@ export const PIPELINE = {
   interim: { checked: "work", skipped: "work" },
   discard: { discarded: "failed" },
   recheck: {}, // Taken by the last task to land, which stays done, once no other is left.
+  ladder: { setAside: "discard", notBegun: "failed" }, // From any step, when a failure has reached the last rung.
   resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard" },
 } as const;
 

@@ -1,4 +1,5 @@
 // What a model provider's error means, by the documentation of OpenAI, Anthropic, Google, OpenRouter and Copilot.
+// An error that is not known here takes the ladder, so a wording is listed only where the ladder would do worse.
 import { oneLine } from "../lib/text.ts";
 import type { Failure } from "./turn.ts";
 
@@ -13,14 +14,13 @@ interface ProviderError {
 }
 
 type Cause = NonNullable<Failure["cause"]>;
-type Meaning = Cause | "transient" | "overflow";
+type Meaning = Cause | "outage" | "overflow" | "unknown";
 
-const REMEDIES: Record<Cause, string> = {
+const REMEDIES: Record<Exclude<Cause, "limit">, string> = {
   credit: "Add credit or raise the spending limit with the provider, or choose another model.",
   model: "Check the model's name, and pick another with --model if need be.",
   login: "Check the provider's API key or log in again.",
   region: "The provider does not serve this region. Choose another with --model.",
-  request: "The provider rejected this request. Check the model's name and the provider's settings.",
   tools:
     "This model needs OpenCode's usual tools in each request. Turn none of them off and run `ralph-loop install`, or choose another with --model or --review-model.",
 };
@@ -31,10 +31,10 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 const WORDINGS: [RegExp, Meaning][] = [
   [/FreeTierError|free tier can only be used/i, "tools"],
   // OpenRouter answers 402 while requests under way reserve the credit. That passes when they finish.
-  [/in.flight.budget|in-flight requests/i, "transient"],
+  [/in.flight.budget|in-flight requests/i, "limit"],
   // Google's limit per minute reads like OpenAI's empty account. Only these three Google errors outlast a wait.
   [/Quota exceeded for metric.*limit: 0\b|prepayment credits|spending cap/i, "credit"],
-  [/RESOURCE_EXHAUSTED|ai\.google\.dev/, "transient"],
+  [/RESOURCE_EXHAUSTED|ai\.google\.dev/, "limit"],
   [
     anyOf(
       /insufficient[ _](quota|credits?|balance|funds)|credit.balance|billing_(error|hard_limit|not_active)/,
@@ -53,23 +53,27 @@ const WORDINGS: [RegExp, Meaning][] = [
   ],
   [/invalid_api_key|API_KEY_INVALID|API key not valid/i, "login"],
   [/unsupported_country|territory not supported|location is not supported/i, "region"],
-  [/requires moderation|input was flagged|content_policy_violation/i, "request"],
   // A request that is larger than OpenAI's whole limit for a minute comes as a 429, and no wait makes it fit.
   [/context_length_exceeded|max_prompt_tokens_exceeded|Request too large for/i, "overflow"],
 ];
 
-/** Rate limits speak of tokens too, so these words count only where the request itself was at fault. */
-const OVERFLOW = anyOf(
-  /context.(length|window|size)|(prompt|input|request|conversation|messages?)\b.{0,20}too.(long|large)/,
-  /maximum .{0,30}(tokens|length)|token limit|reduced further|(prompt|input) token count/,
+/** These count only where no status says more: a limit may come as 403, and a lost connection has none. */
+const LIMIT = /(rate|usage).?limit|too many requests|quota/i;
+const OUTAGE = anyOf(
+  /ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|socket|network|connect|fetch failed|time(d )?.?out|terminated/,
+  /overloaded|capacity|high demand|unavailable|upstream|server.error/,
 );
 
-function meaningOfStatus(status: number): Meaning {
-  if (status === 408 || status === 409 || status === 429 || status >= 500) return "transient";
-  if (status === 401 || status === 403) return "login";
+function interpretStatus(status: number | undefined, text: string): Meaning | undefined {
+  if (status === 401) return "login";
   if (status === 402) return "credit";
   if (status === 413) return "overflow";
-  return status === 404 ? "model" : "request";
+  if (status === 429) return "limit";
+  if (status === 408 || status === 409 || (status ?? 0) >= 500) return "outage";
+  if ((status === undefined || status === 403) && LIMIT.test(text)) return "limit";
+  if (status === undefined) return OUTAGE.test(text) ? "outage" : undefined;
+  // A 404 may as well be about one item of the session.
+  return status === 404 && /\bmodel\b/i.test(text) ? "model" : "unknown";
 }
 
 /** An error that comes after HTTP 200, in the stream, may carry its status as its code. */
@@ -77,24 +81,26 @@ function statusOf({ status = 0 }: ProviderError, text: string): number | undefin
   return status >= 400 ? status : Number(/"code":\s*"?([45]\d\d)\b/.exec(text)?.[1]) || undefined;
 }
 
-function meaningOf(text: string, status: number | undefined): Meaning | undefined {
-  const worded = WORDINGS.find(([pattern]) => pattern.test(text))?.[1];
-  if (worded) return worded;
-  const meaning = status === undefined ? undefined : meaningOfStatus(status);
-  const aboutRequest = meaning === "request" || (!meaning && !/rate.limit|per minute/i.test(text));
-  return aboutRequest && OVERFLOW.test(text) ? "overflow" : meaning;
+function interpret(text: string, status: number | undefined, retryAfterMs = 0): Meaning | undefined {
+  const meaning = WORDINGS.find(([pattern]) => pattern.test(text))?.[1] ?? interpretStatus(status, text);
+  // Whatever else it says, a provider that names a time has asked for a wait.
+  return (meaning ?? "unknown") === "unknown" && retryAfterMs > 0 ? "limit" : meaning;
 }
 
 /** The failure that an error stands for, with its remedy. Undefined if neither its words nor its status tell. */
 export function providerFailure(error: ProviderError): Failure | undefined {
+  const { retryAfterMs } = error;
   const text = `${error.message}\n${error.details ?? ""}`;
   const status = statusOf(error, text);
-  const meaning = meaningOf(text, status);
+  const meaning = interpret(text, status, retryAfterMs);
   if (!meaning) return undefined;
   // The core keeps 400 characters, and the remedy has to be among them.
   const said = oneLine(error.message, 220);
   if (meaning === "overflow") return { kind: "overflow", message: said };
-  if (meaning === "transient") return { kind: "transient", message: said, retryAfterMs: error.retryAfterMs };
-  const message = `${said.replace(/\.+$/, "")}${status ? ` (HTTP ${status})` : ""}. ${REMEDIES[meaning]}`;
-  return { kind: "permanent", cause: meaning, message };
+  if (meaning === "outage") return { kind: "transient", message: said, retryAfterMs };
+  if (meaning === "limit") return { kind: "transient", cause: meaning, message: said, retryAfterMs };
+  const words = `${said.replace(/\.+$/, "")}${status ? ` (HTTP ${status})` : ""}.`;
+  if (meaning !== "unknown") return { kind: "permanent", cause: meaning, message: `${words} ${REMEDIES[meaning]}` };
+  const advice = status === 404 ? " Check the model's name and the provider's address." : "";
+  return { kind: "unknown", message: words + advice };
 }

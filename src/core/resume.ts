@@ -1,5 +1,6 @@
 import { leave } from "./advance.ts";
 import type { Event } from "./events.ts";
+import { takeUpAgain } from "./ladder.ts";
 import type { Policy } from "./policy.ts";
 import { addFollowUp, reopen } from "./reopen.ts";
 import { closeIteration, landedChecks, lastLanded, list, type Run, setStatus } from "./run.ts";
@@ -16,7 +17,6 @@ import {
   type Task,
   union,
 } from "./task.ts";
-import { onTakenTurn } from "./turn-result.ts";
 
 /** Its commit may be made already, or its edits half taken out. */
 const isEnding = (task: Task): boolean => task.verdicts.accepted || task.step === "discard";
@@ -78,11 +78,16 @@ function gatesOf(settings: Settings, { writable, rubric }: Policy, task: Task): 
 function startAfresh(task: Task): void {
   task.stale = !["baseline", "plan", "prepare"].includes(task.step);
   task.serial++;
-  onTakenTurn(task);
+  task.turn.retry = undefined;
+  task.turn.passedOver = [];
+  task.turn.hostWaitsUntil = undefined;
+  if (task.setAside && task.step !== "discard") {
+    task.setAside = undefined;
+    task.cause = undefined;
+  }
   task.effort.stalls = 0;
   task.effort.drifts = 0;
   task.effort.wasUnchecked = false;
-  task.verdicts.missingVerdicts = 0;
 }
 
 export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
@@ -90,6 +95,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   if (run.status === "running" || (run.final && !hint)) return;
   const wasFinal = run.final;
   if (wasFinal) reopen(run);
+  else takeUpAgain(run, run.tasks);
   const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
   run.policy = { ...run.policy, ...event.policy };
   if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);

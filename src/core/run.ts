@@ -7,6 +7,7 @@ import { policySchema } from "./policy.ts";
 import { scoreSchema } from "./score.ts";
 import { settingsSchema } from "./settings.ts";
 import { isActive, type Outcome, outcomeSchema, type Task, taskSchema, union } from "./task.ts";
+import { climbSchema } from "./troubles.ts";
 import { NO_USAGE } from "./turn.ts";
 import { MEASURES } from "./uncounted.ts";
 
@@ -59,7 +60,7 @@ export type Iteration = z.infer<typeof iterationSchema>;
  * every other change is somebody else's, and a rewind keeps it.
  */
 const moveSchema = z.object({
-  kind: z.enum(["tests", "landing", "discard", "undo", "rewind"]),
+  kind: z.enum(["tests", "lost", "landing", "discard", "undo", "rewind"]),
   /** The last iteration that had begun. */
   n: z.number(),
   /** The snapshots around it. */
@@ -161,6 +162,8 @@ export const runSchema = z.object({
   moves: z.array(moveSchema).default([]),
   /** Its snapshot after the latest undo or rewind, until the run goes on. */
   undoneTree: z.string().optional(),
+  /** The failures that the run has met, and what it did about each. */
+  climbs: z.array(climbSchema).default([]),
   hints: texts,
   warnings: texts,
   refusals: texts,

@@ -1,8 +1,10 @@
 import { leave } from "./advance.ts";
 import { end } from "./end.ts";
+import { wasSetAside } from "./ladder.ts";
 import { onlyChecks } from "./merging.ts";
 import {
   attemptLimit,
+  closeIteration,
   iterationCount,
   iterationSchema,
   iterationsLeft,
@@ -28,6 +30,17 @@ const idsWhere = (run: Run, test: (task: Task) => boolean): Set<string> =>
 function block(run: Run, task: Task, cause: string): void {
   task.cause = cause;
   leave(run, task, "waiting", "impossible");
+}
+
+/** The edits of a task that is set aside are saved and taken out, once it is known what they are. */
+function removeSetAside(run: Run): void {
+  const isDue = (task: Task): boolean =>
+    task.setAside !== undefined && isActive(task) && !task.stale && !["checkpoint", "discard"].includes(task.step);
+  for (const task of run.tasks.filter(isDue)) {
+    closeIteration(run, task, "interrupted", "");
+    giveUp(task, task.cause ?? "");
+    leave(run, task, "ladder", task.files.base ? "setAside" : "notBegun");
+  }
 }
 
 function blockDependents(run: Run): void {
@@ -62,10 +75,10 @@ function startTasks(run: Run): void {
     const unfinished = idsWhere(run, ({ step }) => step !== "done");
     const isLast = ({ id }: Task): boolean =>
       active.length === 0 && !run.tasks.some((other) => isWaiting(other) && other.id !== id);
-    const task = run.tasks.find(
-      (each) =>
-        isWaiting(each) && !each.dependsOn.some((id) => unfinished.has(id)) && (each.role !== "merger" || isLast(each)),
-    );
+    const isReady = (each: Task): boolean =>
+      isWaiting(each) && !each.dependsOn.some((id) => unfinished.has(id)) && (each.role !== "merger" || isLast(each));
+    // What has been set aside before goes last, or two such tasks could pause every resume.
+    const task = run.tasks.find((each) => isReady(each) && !wasSetAside(run, each)) ?? run.tasks.find(isReady);
     if (!task) return;
     if (task.role === "merger" && !readyMerger(run, task)) {
       block(run, task, "nothing was built");
@@ -90,7 +103,7 @@ function escalate(run: Run, task: Task): void {
 }
 
 function startIteration(run: Run, task: Task): void {
-  if (!needsIteration(run, task) || task.turn.retry?.until !== undefined) return;
+  if (!needsIteration(run, task) || task.turn.retry?.until !== undefined || task.setAside) return;
   if (task.effort.attempts >= attemptLimit(run, task)) {
     giveUp(task, task.effort.setback?.summary ?? "no attempts left");
     leave(run, task, "work", "noAttemptLeft");
@@ -103,6 +116,7 @@ function startIteration(run: Run, task: Task): void {
 
 /** Starts what can start, and stops the run when nothing can. */
 export function schedule(run: Run): void {
+  removeSetAside(run);
   blockDependents(run);
   const halted = run.policy.stopOnFailure && run.tasks.some((task) => task.step === "failed");
   // A merger that only checks uses no iteration.

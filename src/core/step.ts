@@ -6,7 +6,7 @@ import type { Setback, Task } from "./task.ts";
 
 type Table = typeof PIPELINE;
 export type Row = keyof Table;
-export type StepName = Exclude<Row, "waiting" | "queued" | "accept" | "setback" | "resume">;
+export type StepName = Exclude<Row, "waiting" | "queued" | "accept" | "setback" | "ladder" | "resume">;
 /** Where a task can be found. */
 export type Place = StepName | "waiting" | "queued" | "done" | "failed" | "blocked";
 

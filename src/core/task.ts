@@ -5,6 +5,7 @@ import { handoverNoteSchema } from "./handover.ts";
 import { proofSchema } from "./proof.ts";
 import { reviewSchema } from "./review/state.ts";
 import type { Place } from "./step.ts";
+import { passedOverSchema, retrySchema, setAsideSchema } from "./troubles.ts";
 
 const texts = z.array(z.string()).default([]);
 const count = z.number().default(0);
@@ -97,14 +98,12 @@ const turnSchema = z.object({
   stoppedFor: z.string().optional(),
   /** The reply held a promise that did not count. */
   ignoredTag: flag,
-  /** Provider failures in a row, and when to ask again. */
-  retry: z.object({ count: z.number(), since: z.number(), until: z.number().optional(), cause: z.string() }).optional(),
+  retry: retrySchema.optional(),
+  passedOver: z.array(passedOverSchema).default([]),
   /** When the host, in the middle of a turn, will ask the provider again. */
   hostWaitsUntil: z.number().optional(),
   /** The model that last worked in the session, unless that is the run's first one. */
   model: z.string().optional(),
-  /** Contexts that overflowed since the last reply. */
-  overflows: count,
   /** Digests of what the turns have read, to tell progress from circling. */
   reads: texts,
 });
@@ -139,7 +138,6 @@ const verdictsSchema = z.object({
   /** The reviewer's latest findings. */
   findings: z.string().optional(),
   fixRounds: count,
-  missingVerdicts: count,
   reviewed: flag,
   /** The change passed its review, or needed none, and is on its way to landing. */
   accepted: flag,
@@ -184,6 +182,8 @@ export const taskSchema = briefSchema.extend({
   commit: z.string().optional(),
   cause: z.string().optional(),
   patch: z.string().optional(),
+  /** It ends, or has ended, for a failure that says nothing of its work. A resume takes it up again. */
+  setAside: setAsideSchema.optional(),
   /** A check of this task's that passed when it landed, and fails on the final files. */
   regressed: z.string().optional(),
   /** A person took it out of the story file, so it leaves the run once its edits are out. */

@@ -12,20 +12,23 @@ export function addUsage(a: Usage, b: Usage): Usage {
   return { cost: a.cost + b.cost, tokens: a.tokens + b.tokens };
 }
 
-/** Why the provider or the host could not give a turn. */
+/** Why the provider or the host could not give a turn. ladder.ts decides what follows. */
 export interface Failure {
   /**
-   * `permanent` needs a person (a bad key, an unknown model); `transient` is worth a wait (429, 5xx, no network);
-   * `overflow` is a context that no longer fits; `crashed` is a host that went away.
+   * `permanent` is known to need a person (a bad key, an unknown model); `transient` ends by itself (429, 5xx, no
+   * network); `overflow` is a context that no longer fits; `crashed` is an agent that went away, and that the next turn
+   * starts again. All else is `unknown`, which is the kind to give in doubt.
    */
-  kind: "permanent" | "transient" | "overflow" | "crashed";
+  kind: "permanent" | "transient" | "overflow" | "crashed" | "unknown";
   /** The cause and, where it is known, the remedy. */
   message: string;
   /**
-   * What a permanent failure is about, where the provider said: the account's `credit`, the `model`, the `login`, the
-   * user's `region`, this one `request`, or the `tools` that the request lacked.
+   * What the provider objects to. A permanent failure is about the account's `credit`, the `model`, the `login`, the
+   * user's `region` or the `tools` that the request lacked, and a fallback model may help with any of those. A
+   * transient one is about a `limit`, or else is an outage.
    */
-  cause?: "credit" | "model" | "login" | "region" | "request" | "tools";
+  cause?: "credit" | "model" | "login" | "region" | "tools" | "limit";
+  /** How long the provider has asked us to wait. */
   retryAfterMs?: number | undefined;
 }
 

@@ -3,7 +3,7 @@ import { decide } from "../core/decide.ts";
 import type { Action, Event } from "../core/events.ts";
 import { spentBudget } from "../core/limits.ts";
 import type { Run } from "../core/run.ts";
-import { messageOf, NeedsPerson } from "../lib/errors.ts";
+import { isDiskFull, messageOf, NeedsPerson } from "../lib/errors.ts";
 import { createQueue } from "../lib/queue.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Disturbance } from "./agent.ts";
@@ -85,9 +85,10 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
       return { type: "result", action: action.id, result };
     } catch (error) {
       const detail = messageOf(error);
-      if (error instanceof NeedsPerson)
-        return { type: "result", action: action.id, result: { kind: "needs_person", detail } };
-      return { type: "error", detail };
+      // Nothing can be set aside on a full disk. A planner has had its own tries, and may have asked a person.
+      if (isDiskFull(error) || action.kind === "plan") return { type: "error", detail };
+      const kind = error instanceof NeedsPerson ? "needs_person" : "threw";
+      return { type: "result", action: action.id, result: { kind, detail } };
     }
   }
 

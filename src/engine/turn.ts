@@ -20,15 +20,22 @@ interface TurnOptions {
   listen?(activity: Activity): void;
 }
 
+type Retrying = Extract<Activity, { kind: "retrying" }>;
+
+/** What a host is waiting out. */
+const asWait = ({ message, failure }: Retrying): Failure =>
+  failure?.kind === "transient" ? { ...failure, message } : { kind: "transient", message };
+
 /**
  * A host tries again for minutes whatever the error, and sits out any wait. These failures are taken out of its hands.
  * A login is left to it, since it may be renewing one.
  */
-function forTheEngine({ failure, message, waitMs = 0 }: Extract<Activity, { kind: "retrying" }>): Failure | undefined {
+function forTheEngine(retrying: Retrying): Failure | undefined {
+  const { failure, waitMs = 0 } = retrying;
   if (failure?.cause === "credit" || failure?.cause === "model" || failure?.cause === "region") return failure;
   // The wait is reported a moment after it began.
   const retryAfterMs = Math.ceil(waitMs / 1000) * 1000;
-  return retryAfterMs >= LONG_WAIT_MS ? { kind: "transient", message, retryAfterMs } : undefined;
+  return retryAfterMs >= LONG_WAIT_MS ? { ...asWait(retrying), retryAfterMs } : undefined;
 }
 
 const isReadOnly = (role: Role): boolean => !["worker", "merger", "tester"].includes(role);
@@ -74,7 +81,7 @@ async function timedTurn(
   const reads = new Set<string>();
   let spent = NO_USAGE;
   const uncounted = new Set<Measure>();
-  let retrying: Extract<Activity, { kind: "retrying" }> | undefined;
+  let retrying: Retrying | undefined;
   const repeated = watchRepeats();
   const limit = new AbortController();
   const cut = (): void => limit.abort();
@@ -89,8 +96,7 @@ async function timedTurn(
   function endOfCut(): TimedTurnEnd {
     if (early) return early;
     // Time that ran out while the host waited for the provider is no fault of the agent's.
-    const failure = retrying && { kind: "transient" as const, message: retrying.message };
-    return failure ? { ended: "failed", failure } : { ended: "timeout" };
+    return retrying ? { ended: "failed", failure: asWait(retrying) } : { ended: "timeout" };
   }
 
   function report(activity: Activity): void {

@@ -10,9 +10,9 @@ const object = z.record(z.string(), z.unknown()).catch({});
 
 const GROUPS_OF_VERSION_2 = {
   files: "base tree lockTree baseHead head changed editedTests locked conflicts committed rescued",
-  turn: "session reply ending stoppedFor ignoredTag retry overflows reads",
+  turn: "session reply ending stoppedFor ignoredTag retry reads",
   effort: "attempts spareAttempts stageRejections stalls drifts setback lastFailure attemptLog diagnosed fixPlan",
-  verdicts: "lastChecks findings fixRounds missingVerdicts reviewed accepted",
+  verdicts: "lastChecks findings fixRounds reviewed accepted",
   landing: "landedBefore landedAs inherited unproven",
 };
 

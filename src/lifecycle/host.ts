@@ -2,6 +2,7 @@ import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
 import type { Activity, Agent } from "../engine/agent.ts";
+import type { Clock } from "../engine/ports.ts";
 import type { Ask } from "../modes/mode.ts";
 import type { Notice } from "../views/notices.ts";
 import type { Place } from "../views/progress.ts";
@@ -27,6 +28,8 @@ export interface Host {
   presenter: Presenter;
   /** The OpenCode that we run inside. Without it, one is started or attached to. */
   openOpenCode?(run: Run): Promise<Agent>;
+  /** Tests bring a clock on which waits take no time. */
+  clock?: Clock;
   ask?: Ask | undefined;
   /** Has the person approve command lines that a model supplied. Throws if they do not. */
   approve?(commands: string[]): Promise<void>;

@@ -93,7 +93,7 @@ async function driveReview(run: Run, agent: Agent, { folder, checker, host }: Ch
       isSealed: () => false,
       home: homedir(),
       store: openPassingStore(run, checker),
-      clock: systemClock,
+      clock: host.clock ?? systemClock,
       mode: {},
       observer: {
         change({ tasks: [task], updatedAt, status }) {

@@ -68,7 +68,7 @@ export function tidiedAfter(agent: Agent, sandbox: Sandbox): Agent {
     async turn(request, report, signal) {
       try {
         const end = await agent.turn(request, report, signal);
-        if (end.ended !== "failed" || end.failure.kind !== "permanent") return end;
+        if (end.ended !== "failed" || !["permanent", "unknown"].includes(end.failure.kind)) return end;
         const { cause = "login", message } = end.failure;
         return cause === "login" ? { ...end, failure: { ...end.failure, message: `${message} ${LOGIN_HINT}` } } : end;
       } finally {

@@ -46,7 +46,7 @@ export interface Supervised {
   agent: Agent;
   workspace: GitWorkspace;
   sandbox: Sandbox | undefined;
-  host: Pick<Host, "place" | "presenter" | "ask">;
+  host: Pick<Host, "place" | "presenter" | "ask" | "clock">;
   /** Gives up the run's locks. */
   release: Release;
 }
@@ -103,7 +103,7 @@ export function supervise(supervised: Supervised): Live {
     workspace,
     store,
     mode,
-    clock: systemClock,
+    clock: host.clock ?? systemClock,
     shell,
     testShell: createTestShell(shell, launcher.env, secrets.mask),
     probeShell: probes.shell,

@@ -150,8 +150,8 @@ function claimOf(
   return stage === "code" && unchanged ? "noChange" : stage;
 }
 
-const remindOfForm = ({ verdicts }: Task): Part =>
-  verdicts.missingVerdicts > 0 && "An earlier reply gave no usable verdict. Follow this form exactly.";
+const remindOfForm = ({ turn }: Task): Part =>
+  turn.retry?.tries.no_answer !== undefined && "An earlier reply gave no usable verdict. Follow this form exactly.";
 
 function instructOnCode(run: Run, task: Task, claim: keyof typeof CHARGES): Part {
   const holdsToRule = claim === "code" && awaitingRuling(task.proof).length === 0 && !run.settings.allowTestChanges;

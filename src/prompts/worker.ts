@@ -29,8 +29,9 @@ const LISTED_PATHS = 20;
 function handover(run: Run, task: Task): Part {
   const hasHadTurn = task.effort.attempts > 0 || task.files.tree !== (task.files.lockTree ?? task.files.base);
   const isRemembered = !run.settings.fresh && task.turn.session;
-  if (isRemembered || !hasHadTurn || !run.iterations.some((past) => past.task === task.id && past.outcome))
-    return undefined;
+  const hasPast =
+    task.turn.ending === "interrupted" || run.iterations.some((past) => past.task === task.id && past.outcome);
+  if (isRemembered || !hasHadTurn || !hasPast) return undefined;
   const reply = keepEnds(task.turn.reply, HANDOVER_BUDGET);
   const said = oneLine(reply, HANDOVER_BUDGET);
   const notes = task.turn.handover.filter(({ text }) => !said.includes(text)).map(({ n, text }) => `#${n}: ${text}`);

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import * as z from "zod";
 import { groupsUnder, killGroups } from "../adapters/process/descendants.ts";
 import type { Launcher, Output } from "../adapters/process/launcher.ts";
+import { trackOrphans } from "../adapters/process/sweep.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { Agent, TurnRequest } from "../engine/agent.ts";
 import { oneLine, tail } from "../lib/text.ts";
@@ -41,7 +42,8 @@ export async function runProgram(
   signal: AbortSignal,
 ): Promise<Exit> {
   if (!existsSync(directory)) throw new CannotStart(missingFolder(directory));
-  const group = launcher.start(program.command, args, { cwd: directory, input: prompt });
+  const tracked = trackOrphans(launcher);
+  const group = tracked.launcher.start(program.command, args, { cwd: directory, input: prompt });
   // Agents run each command in a process group of its own, which a signal to theirs does not reach.
   let stopped: number[] | undefined;
   const stop = (): void => {
@@ -76,6 +78,7 @@ export async function runProgram(
       signal.removeEventListener("abort", stop);
     });
   await killGroups(stopped ?? []);
+  if (code !== 0) tracked.killOrphans();
   if (thrown.length > 0) throw thrown[0];
   reader.poll?.(true);
   return { code, stderr };
@@ -86,7 +89,7 @@ export function failureOfExit({ command }: Program, { code, stderr }: Exit, bega
   const how = code === null ? "was killed" : `exited with code ${code}`;
   const said = stderr.trim() ? `: ${oneLine(tail(stderr, 600), 600).replace(/\.$/, "")}` : "";
   if (began || code === null) return { kind: "crashed", message: `\`${command}\` ${how} during the turn${said}.` };
-  return { kind: "permanent", message: `\`${command}\` ${how}${said}. Check its settings, and that it is up to date.` };
+  return { kind: "unknown", message: `\`${command}\` ${how}${said}. Check its settings, and that it is up to date.` };
 }
 
 /** An agent made of `attempt`, which answers "gone" when the session to go on in no longer exists. */

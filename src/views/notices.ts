@@ -1,6 +1,6 @@
 import type { Check } from "../checks/result.ts";
 import { listStartChecks } from "../core/checks.ts";
-import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
+import { modelLabel } from "../core/models.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import { runsProbes } from "../core/review/scope.ts";
 import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
@@ -9,6 +9,7 @@ import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
+import { announceClimbs } from "./ladder.ts";
 import { countResults, describeNoSandbox } from "./probes.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
@@ -142,11 +143,6 @@ function probeNotice(run: Run, task: Task, before: Task | undefined): Field {
 }
 
 function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
-  const until = task.turn.retry?.until;
-  if (until !== undefined && until !== before?.turn.retry?.until) {
-    const at = until - run.updatedAt >= LONG_WAIT_MS ? `, at ${clockTime(until)}` : "";
-    return `The provider failed (${task.turn.retry?.cause}). Trying again in ${duration(until - run.updatedAt)}${at}.`;
-  }
   if (task.effort.escalated && before && !before.effort.escalated)
     return `${run.settings.escalateModel} takes over${run.policy.namesTasks ? ` ${task.id}` : ""}.`;
   if (task.step === before?.step || (task.step === "review" && before?.step === "probe")) return false;
@@ -159,7 +155,7 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
   }
   if (task.step === "done")
     return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${oneLine(task.title, 80)}`;
-  if (task.step === "failed") return `${task.id} given up: ${task.cause}`;
+  if (task.step === "failed") return !task.setAside && `${task.id} given up: ${task.cause}`;
   return task.stage === "diagnosis" && before?.stage === "code" && `${task.id} is stuck. Asking a debugger.`;
 }
 
@@ -203,6 +199,7 @@ export function noticesOf(run: Run, previous: Run, place: Place | "log"): Notice
       ...(isUnderWay(run) ? warnings : []),
       ...refusals.map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),
     ]),
+    ...asNotices("setback", announceClimbs(run, previous)),
     ...asNotices("setback", restNotices(run, previous)),
     ...asNotices(
       "setback",

@@ -103,7 +103,7 @@ export function iterationResult({ outcome, kind, summary, stat, undone }: Iterat
 export function taskResult(task: Task): string {
   if (task.regressed) return `landed, but now fails \`${oneLine(task.regressed, 50)}\``;
   if (task.step === "done") return `passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}`;
-  if (task.step === "failed") return `given up: ${task.cause}`;
+  if (task.step === "failed") return `${task.setAside ? "set aside" : "given up"}: ${task.cause}`;
   if (task.step === "blocked") return `blocked: ${task.cause}`;
   return task.step === "waiting" ? "not started" : "unfinished";
 }

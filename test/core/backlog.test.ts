@@ -172,7 +172,8 @@ describe("Super Ralph", () => {
 
   test.each([
     [[failed("transient"), WAITED], "plan"],
-    [[ended({ ended: "timeout" })], "paused, provider"],
+    [[ended({ ended: "timeout" })], "plan"],
+    [[ended({ ended: "timeout" }), ended({ ended: "timeout" })], "paused, provider"],
     [[{ ...planned, plan: { ...planned.plan, tasks: [] } }], "completed"],
   ])("planning %#", (results, expected) => {
     expect(standing(play(planning(), results))).toBe(expected);

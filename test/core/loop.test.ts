@@ -105,12 +105,6 @@ test.each([
   ["a fix passes every gate again", {}, [...passing("1"), NEEDFIX, ...passing("2"), APPROVED, LANDED], "approved"],
   ["no verdict is asked for again", {}, [...passing("1"), said("Looks fine.")], "review"],
   ["the reviewer's DONE is no verdict", {}, [...passing("1"), DONE, ended({ ended: "timeout" })], "paused, no_verdict"],
-  [
-    "nor is a rejected request",
-    {},
-    [...passing("1"), ...times(2, [failed("permanent", { cause: "request" })])],
-    "paused, no_verdict",
-  ],
   ["BLOCKED pauses", {}, [BLOCKED, saved("1")], "paused, blocked"],
   [
     "BLOCKED outranks DONE",
@@ -122,7 +116,7 @@ test.each([
   ["Esc pauses, and keeps the edits", {}, [ended({ ended: "interrupted" })], "paused, interrupted, checkpoint"],
   ["a refused permission pauses", {}, [ended({ ended: "denied" }), saved("1")], "paused, permission"],
   ["a deleted session cancels", {}, [ended({ ended: "deleted" }), saved("1"), resumed()], "cancelled"],
-  ["a host that went away", {}, [failed("crashed"), saved("1")], "paused, crashed"],
+  ["a host that went away is tried again", {}, [failed("crashed"), saved("1"), WAITED], "work"],
   ["files changed after the review", {}, [...passing("1"), APPROVED, DRIFTED, clean("2"), checked("2")], "review"],
   [
     "files that never stop changing",

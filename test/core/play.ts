@@ -143,6 +143,7 @@ export const LANDED: Result = { kind: "landed" };
 export const DISCARDED: Result = { kind: "discarded" };
 export const rechecked = (...failing: string[]): Result => ({ kind: "rechecked", failing });
 export const WAITED: Result = { kind: "waited" };
+export const THREW: Result = { kind: "threw", detail: "git failed" };
 export const PAUSE: Event = { type: "pause", reason: "interrupted" };
 export const CRASH: Event = { type: "pause", reason: "crashed" };
 export const resumed =
@@ -190,7 +191,7 @@ export function play(start: Run, ...steps): Run {
     if ("type" in step) return apply(run, step, run.updatedAt);
     const result = step.result ?? step;
     const action = decide(run).find(({ task }) => task === (step.task ?? task));
-    if (!action || !ANSWERS[action.kind].includes(result.kind))
+    if (!action || ![...ANSWERS[action.kind], "threw"].includes(result.kind))
       throw new Error(`${result.kind} does not answer: ${standing(run)}`);
     const task = run.tasks.find(({ id }) => id === action.task)!;
     const now = result.kind === "waited" ? task.turn.retry!.until! : run.updatedAt;

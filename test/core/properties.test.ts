@@ -36,6 +36,7 @@ import {
   said,
   saved,
   started,
+  THREW,
   WAITED,
 } from "./play.ts";
 
@@ -81,6 +82,10 @@ function createWorld(roll: () => number) {
       failed("transient", { retryAfterMs: 6 * 3_600_000 }),
       failed("overflow"),
       failed("permanent"),
+      failed("unknown"),
+      failed("crashed"),
+      failed("transient"),
+      THREW,
       ended({ ended: "timeout" }),
       ended({ ended: "interrupted" }),
     );
@@ -248,6 +253,8 @@ function simulate(mode: ModeName, parallel: number, input): Run {
       send(CRASH);
       continue;
     }
+    // The action has had its effect, and has then thrown.
+    if (upset > 35 && ["inspect", "check", "prove", "merge", "land"].includes(action.kind)) event.result = THREW;
     if (upset === 3) send(PAUSE);
     if (upset === 4) send(roll() < 30 ? { type: "cancel", resumable: roll() > 10 } : { type: "error", detail: "" });
     send(event, action.kind === "wait" ? task.turn.retry!.until : undefined);

@@ -36,7 +36,7 @@ async function start(directory: string, line: string, failures: Record<string, o
     ...line.split(/ (?![^']*'$)/).map((word) => word.replaceAll("'", "")),
     "--no-state",
   ]);
-  const { live } = await runCommand(command, input, { ...host, openOpenCode: async () => agent });
+  const { live } = await runCommand(command, input, { ...host, clock: undefined, openOpenCode: async () => agent });
   return { asked, live, ended: follow(live), report: async () => (await ralph(directory, ["report"])).text };
 }
 

@@ -13,7 +13,7 @@ import { git, scratch } from "../support/files.ts";
 import { type Script, scriptedHost } from "../support/in-process.ts";
 import { verdictWith } from "../support/model/script.ts";
 
-export { BUILDER, DONE, type Script, sh, type Turn } from "../support/in-process.ts";
+export { BUILDER, DONE, failure, type Script, sh, type Turn } from "../support/in-process.ts";
 export const NEEDFIX = verdictWith("unmet | It needs a comment. | read the change");
 export const BLOCKED = "I need a key.\n<promise>BLOCKED</promise>";
 

@@ -1,8 +1,11 @@
 // The product's commands and runs in the test's own process, with a script in the agent's place.
 import { execSync } from "node:child_process";
 import { AGENTS_IDENTITY } from "../../src/adapters/git/authors.ts";
+import { systemClock } from "../../src/adapters/process/clock.ts";
 import { runCommand } from "../../src/commands/table.ts";
+import type { Failure } from "../../src/core/turn.ts";
 import type { Agent } from "../../src/engine/agent.ts";
+import type { Clock } from "../../src/engine/ports.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { type Host, SILENT } from "../../src/lifecycle/host.ts";
 import type { Live } from "../../src/lifecycle/supervise.ts";
@@ -19,6 +22,7 @@ export interface Turn {
   n: number;
   prompt: string;
   readOnly: boolean;
+  model?: string;
   /** Runs a command where the agent works. */
   sh(command: string): void;
   write(files: Record<string, string>): void;
@@ -28,6 +32,28 @@ export interface Turn {
   spend(cost: number, tokens: number): void;
   /** Reports a tool call, and then the closing message. */
   called(name: string, input: object): void;
+}
+
+/** For a script to return, in place of a reply. */
+export const failure = (kind: Failure["kind"], message: string, more: Partial<Failure> = {}) => ({
+  ended: "failed" as const,
+  failure: { kind, message, ...more },
+});
+
+/** Longer sleeps than the engine's own polls are waits for a provider. */
+const LONGEST_POLL_MS = 500;
+
+/** A clock that jumps over each wait. Time limits take their real time. */
+function createHastyClock(): Clock {
+  let skippedMs = 0;
+  return {
+    ...systemClock,
+    now: () => Date.now() + skippedMs,
+    async sleep(ms, signal) {
+      if (ms <= LONGEST_POLL_MS) return systemClock.sleep(ms, signal);
+      skippedMs += ms;
+    },
+  };
 }
 
 /** What each role does. With no reply, workers promise and reviewers approve. */
@@ -51,7 +77,7 @@ export function scriptedHost(directory: string, script: Script) {
   const turns: Turn[] = [];
   let live: Live;
   const agent: Agent = {
-    async turn({ role, prompt, directory, readOnly }, report, signal) {
+    async turn({ role, prompt, directory, readOnly, model }, report, signal) {
       const id = (/^\[Ralph \w+ · (.*?)( ·|\])/.exec(prompt)?.[1] ?? "").replace(/^(iteration|round) .*/, "task");
       const n = 1 + turns.filter((turn) => turn.role === role && turn.id === id).length;
       const pause = () => live.send({ type: "pause", reason: "interrupted" });
@@ -63,15 +89,22 @@ export function scriptedHost(directory: string, script: Script) {
       const spend = (cost: number, tokens: number) => report({ kind: "usage", usage: { cost, tokens } });
       const write = (files: Record<string, string>) => writeFiles(directory, files);
       const acts = { sh: (command: string) => shAsAgent(directory, command), write, pause, cancel, spend, called };
-      turns.push({ role, id, n, prompt, readOnly, ...acts });
+      turns.push({ role, id, n, prompt, readOnly, model, ...acts });
       const reply = await script[role]?.(turns.at(-1)!);
       if (signal.aborted) return { ended: "interrupted" };
+      if (reply?.ended === "failed") return reply;
       const text = typeof reply === "string" ? reply : readOnly ? APPROVED : DONE;
       return { ended: "replied", text, earlierText: "" };
     },
     close: async () => undefined,
   };
-  const host: Host = { directory, place: "shell", presenter: SILENT, openOpenCode: async () => agent };
+  const host: Host = {
+    directory,
+    place: "shell",
+    presenter: SILENT,
+    clock: createHastyClock(),
+    openOpenCode: async () => agent,
+  };
   function follow(started: Live) {
     live = started;
     return started.stopped;

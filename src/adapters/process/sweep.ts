@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { signalProcess } from "./group.ts";
 import { hiddenWorkers } from "./hidden-workers.ts";
-import { marked, variableOf } from "./marks.ts";
+import type { Launcher } from "./launcher.ts";
+import { marked, markOf, variableOf } from "./marks.ts";
 
 const ROUNDS = 10;
 
@@ -15,4 +17,13 @@ export function sweep(runId: string): void {
       signalProcess(pid, "SIGKILL");
     }
   }
+}
+
+/**
+ * Marks what one agent's program starts. If that program dies, its commands live on in process groups of their own,
+ * and would edit the files beside the next turn.
+ */
+export function trackOrphans(given: Launcher): { launcher: Launcher; killOrphans(): void } {
+  const id = randomUUID();
+  return { launcher: given.with(markOf(id)), killOrphans: () => sweep(id) };
 }

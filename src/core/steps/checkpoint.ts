@@ -50,8 +50,9 @@ export const checkpoint: Step<"checkpoint", Checkpoint> = {
   onResult(run, task, result) {
     const { files } = task;
     noteProgress(run, task, result);
-    if (task.stage === "tests" && task.slot === undefined)
-      noteMove(run, { kind: "tests", before: files.tree, after: result.tree });
+    // A tester's turn is no iteration, and neither is one that was lost to a failure.
+    if (!openIteration(run, task) && task.slot === undefined)
+      noteMove(run, { kind: task.stage === "tests" ? "tests" : "lost", before: files.tree, after: result.tree });
     files.tree = result.tree;
     files.changed = union(files.changed, result.changed).slice(0, LISTED_FILES);
     // Commits found some time after the turn may be the user's, so they are never taken for the agent's.

@@ -1,9 +1,8 @@
 import type { Policy } from "../policy.ts";
-import { pause } from "../run.ts";
 import type { Settings } from "../settings.ts";
 import type { Step } from "../step.ts";
 import { type Brief, newTask } from "../task.ts";
-import { onLostTurn, type TurnResult, wasTaken } from "../turn-result.ts";
+import { onLostTurn, onNoAnswer, type TurnResult, wasTaken } from "../turn-result.ts";
 
 export interface Plan {
   tasks: Brief[];
@@ -21,7 +20,7 @@ export const plan: Step<"plan", { kind: "planned"; plan: Plan } | TurnResult> = 
       run.settings = { ...run.settings, ...result.plan.settings };
     } else if (wasTaken(result.end)) {
       const cause = result.end.ended === "timeout" && result.end.cause;
-      pause(run, "provider", cause ? `the planner was stopped: ${cause}` : "the planner ran out of time");
+      onNoAnswer(run, task, result, cause ? `the planner was stopped: ${cause}` : "the planner ran out of time");
     } else onLostTurn(run, task, result);
     return undefined;
   },

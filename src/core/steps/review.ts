@@ -1,5 +1,6 @@
 import { PROBE_LIMITS } from "../../checks/probes.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
+import { leaveLadder } from "../ladder.ts";
 import { needsNoJudge } from "../merging.ts";
 import { awaitingRuling } from "../proof.ts";
 import type { CitedTests } from "../review/evidence.ts";
@@ -7,18 +8,15 @@ import { type Reply, readReply } from "../review/reply.ts";
 import { judgesCode, runsProbes } from "../review/scope.ts";
 import { type Hearing, type Requirement, type Review, startHearing } from "../review/state.ts";
 import { type Judgement, recordVerdict, weighJudgement } from "../review/verdict.ts";
-import { openIteration, pause, type Run, stop } from "../run.ts";
+import { openIteration, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
 import { isAfterMerge, type Task, union } from "../task.ts";
-import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TurnResult, wasTaken } from "../turn-result.ts";
+import { onLostTurn, onNoAnswer, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const RULING_LIMIT = 1000;
 const NOTE_LIMIT = 4000;
-
-function onNoVerdict(run: Run, { verdicts }: Task, trouble = "the reviewer gave no verdict, twice"): undefined {
-  if (++verdicts.missingVerdicts > 1) pause(run, "no_verdict", trouble);
-}
+const NO_VERDICT = "the reviewer gave no verdict";
 
 function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exit<"review"> {
   verdicts.findings = findings;
@@ -56,12 +54,16 @@ function goOn({ hearing }: Review, words: string, correction?: Hearing["correcti
   hearing.correction = correction;
 }
 
-function onProbes(run: Run, task: Task, { probes, words }: Reply): Exit<"review"> | undefined {
+/** What a reply leads to: a way out, another turn, or the ladder with these words. */
+type Sequel = Exit<"review"> | undefined | { unusable: string };
+
+function onProbes(run: Run, task: Task, { probes, words }: Reply): Sequel {
   const { hearing } = task.review;
   if (!runsProbes(run) || hearing.rounds >= PROBE_LIMITS.rounds) {
     goOn(task.review, words, "no round left");
-    return onNoVerdict(run, task);
+    return { unusable: NO_VERDICT };
   }
+  leaveLadder(run, task);
   goOn(task.review, words);
   hearing.rounds++;
   hearing.waiting = probes;
@@ -69,7 +71,7 @@ function onProbes(run: Run, task: Task, { probes, words }: Reply): Exit<"review"
 }
 
 function conclude(run: Run, task: Task, findings: string | undefined, words: string): Exit<"review"> | undefined {
-  task.verdicts.missingVerdicts = 0;
+  leaveLadder(run, task);
   task.review.hearing = startHearing();
   if (run.policy.onlyReviews) {
     task.verdicts.findings = findings;
@@ -86,7 +88,7 @@ function describeObjection({ text, evidence }: Requirement): string {
   return `- Unmet: ${text}${evidence.kind === "read" ? "" : ` (${evidence.kind} ${evidence.name})`}`;
 }
 
-function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgement): Exit<"review"> | undefined {
+function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgement): Sequel {
   const { review } = task;
   const { isApproved, lines, prose } = judgement;
   if (!lines && !review.hearing.wasAskedForList) {
@@ -97,12 +99,23 @@ function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgemen
   const weighed = weighJudgement(task, judgement);
   if (isApproved && weighed.some(({ status }) => status === "unmet")) {
     goOn(review, reply.words, "contradiction");
-    return onNoVerdict(run, task, "the reviewer approved against its own evidence");
+    return { unusable: "the reviewer approved against its own evidence" };
   }
   const blocking = recordVerdict(run, task, judgement, weighed);
   const listed = lines?.some(({ status }) => status === "unmet") ? blocking.map(describeObjection).join("\n") : "";
   const findings = `${listed}\n\n${prose}`.trim() || blocking.map(describeObjection).join("\n");
   return conclude(run, task, blocking.length > 0 ? findings : undefined, prose);
+}
+
+function onReply(run: Run, task: Task, end: TakenEnd, tests: CitedTests): Sequel {
+  if (end.ended === "timeout") return { unusable: end.cause ? `the reviewer was stopped: ${end.cause}` : NO_VERDICT };
+  const reply = readReply(end.text);
+  const verdict = readVerdict(reply.words);
+  const isOnCode = judgesCode(run, task);
+  if (!verdict) return isOnCode && reply.probes.length > 0 ? onProbes(run, task, reply) : { unusable: NO_VERDICT };
+  const prose = readSignal(reply.prose, "APPROVED").rest;
+  if (!isOnCode) return conclude(run, task, verdict.approved ? undefined : verdict.findings, prose);
+  return onVerdictOnCode(run, task, reply, { isApproved: verdict.approved, lines: reply.lines, prose, tests });
 }
 
 /**
@@ -116,19 +129,9 @@ export const review: Step<"review", ReviewResult> = {
     (!run.settings.review || isAfterMerge(task) || needsNoJudge(run, task)) && !needsRuling(task),
 
   onResult(run, task, result) {
-    const { end, citedTests: tests = {} } = result;
-    // A provider that rejects this one request, as opposed to the key or the model, may well take the next.
-    if (end.ended === "failed" && end.failure.cause === "request")
-      return onNoVerdict(run, task, oneLine(end.failure.message, 400));
+    const { end, citedTests = {} } = result;
     if (!wasTaken(end)) return onLostTurn(run, task, result);
-    onTakenTurn(task);
-    if (end.ended === "timeout") return onNoVerdict(run, task, end.cause && `the reviewer was stopped: ${end.cause}`);
-    const reply = readReply(end.text);
-    const verdict = readVerdict(reply.words);
-    const isOnCode = judgesCode(run, task);
-    if (!verdict) return isOnCode && reply.probes.length > 0 ? onProbes(run, task, reply) : onNoVerdict(run, task);
-    const prose = readSignal(reply.prose, "APPROVED").rest;
-    if (!isOnCode) return conclude(run, task, verdict.approved ? undefined : verdict.findings, prose);
-    return onVerdictOnCode(run, task, reply, { isApproved: verdict.approved, lines: reply.lines, prose, tests });
+    const sequel = onReply(run, task, end, citedTests);
+    return typeof sequel === "object" && "unusable" in sequel ? onNoAnswer(run, task, result, sequel.unusable) : sequel;
   },
 };

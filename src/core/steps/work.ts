@@ -1,11 +1,12 @@
 import { head, tail } from "../../lib/text.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
 import { addToHandover } from "../handover.ts";
+import { leaveLadder } from "../ladder.ts";
 import { openIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
-import { onLostTurn, onTakenTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
+import { onLostTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const REMEMBERED_READS = 400;
 
@@ -29,6 +30,15 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, revie
   turn.reply = tail(promised.rest, REPLY_LIMIT);
 }
 
+/** A turn that is lost to a failure is no iteration, and its edits stay for the next. */
+export function loseTurn(run: Run, task: Task): "ended" {
+  const lost = openIteration(run, task);
+  // The iterations of parallel tasks keep their numbers, which are on record.
+  if (lost) run.iterations = run.iterations.filter(({ n }) => n !== lost.n);
+  task.turn.ending = "interrupted";
+  return "ended";
+}
+
 /** One turn of a worker, a tester or a debugger, according to the task's stage. */
 export const work: Step<"work", TurnResult> = {
   doing: ({ stage, verdicts }) =>
@@ -41,14 +51,9 @@ export const work: Step<"work", TurnResult> = {
     if (iteration) iteration.trace = trace;
     if (!wasTaken(end)) {
       onLostTurn(run, task, result);
-      if (end.ended !== "failed" || end.failure.kind === "crashed") return undefined;
-      // A turn lost to the provider is no iteration. Those of parallel tasks keep their numbers, which are on record.
-      if (iteration) run.iterations = run.iterations.filter(({ n }) => n !== iteration.n);
-      if (end.failure.kind === "overflow") turn.session = undefined;
-      turn.ending = "interrupted";
-      return "ended";
+      return end.ended === "failed" ? loseTurn(run, task) : undefined;
     }
-    onTakenTurn(task);
+    leaveLadder(run, task);
     if (task.stage === "diagnosis") {
       effort.fixPlan = end.ended === "replied" ? head(end.text.trim(), REPLY_LIMIT) : "";
       if (effort.fixPlan) return "fixPlan";

@@ -93,18 +93,15 @@ export interface Clues {
 }
 
 const OVERFLOWS = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
-const TRANSIENT = ["rate_limit", "overloaded", "server_error", "max_output_tokens"];
 
 /** For a result that is no success, whose text is Claude Code's own or the provider's, never the agent's. */
 export function claudeFailure(result: EventOf<{ type: "result" }>, { name = "", resetsAt }: Clues): Failure {
   const message = oneLine(result.result || result.errors.join(" ") || result.subtype, 600);
   if (OVERFLOWS.includes(result.terminal_reason ?? "")) return { kind: "overflow", message };
-  const wait = waitUntil(resetsAt);
-  const failure = providerFailure({ message, status: result.api_error_status ?? undefined, details: name, ...wait });
+  const status = result.api_error_status ?? undefined;
+  const failure = providerFailure({ message, status, details: name, ...waitUntil(resetsAt) });
   if (failure) return failure;
-  if (TRANSIENT.includes(name)) return { kind: "transient", message, ...wait };
-  return {
-    kind: "permanent",
-    message: `${message.replace(/\.$/, "")}. Run \`claude\` to check its login and settings.`,
-  };
+  const advised = `${message.replace(/\.$/, "")}. Run \`claude\` to check its login and settings.`;
+  if (name === "authentication_failed") return { kind: "permanent", cause: "login", message: advised };
+  return { kind: "unknown", message: advised };
 }

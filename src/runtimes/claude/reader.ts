@@ -20,6 +20,9 @@ const GUESSED_BUDGET: Failure = {
     "Claude Code ended the turn at --max-cost, going by a price that it guessed for this model. Go on with --max-cost none and --max-tokens.",
 };
 
+/** A turn that we have stopped ourselves ends as interrupted, whatever the program says. */
+const BROKE_OFF = failed({ kind: "crashed", message: "`claude` was told to stop during the turn." });
+
 /** Reads the events of `claude -p`. */
 export class ClaudeReader implements Reader {
   session: string | undefined;
@@ -99,7 +102,7 @@ export class ClaudeReader implements Reader {
   /** Undefined if Claude Code did not say how the turn went. */
   end(): TurnEnd | undefined {
     if (this.rejection) return failed(this.rejection);
-    if (this.result?.terminal_reason?.startsWith("aborted")) return { ended: "interrupted" };
+    if (this.result?.terminal_reason?.startsWith("aborted")) return BROKE_OFF;
     if (!this.result) return undefined;
     const { subtype, is_error, modelUsage, result } = this.result;
     if (subtype === "error_max_budget_usd") return modelUsage.guessed ? failed(GUESSED_BUDGET) : { ended: "spent" };

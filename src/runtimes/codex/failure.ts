@@ -17,10 +17,6 @@ export interface Clues {
   resetsAt?: number | undefined;
 }
 
-const TRANSIENT_NAME = /usage_limit|rate_limit|server_error|overloaded/;
-const TRANSIENT_MESSAGE =
-  /^(stream disconnected|Connection failed)|hit your usage limit|high demand|at capacity|timed out/;
-
 const statusIn = (said: string): number | undefined =>
   Number(/^(?:unexpected|exceeded .* last) status:? (\d+)/.exec(said)?.[1]) || undefined;
 
@@ -37,13 +33,10 @@ export function codexFailure(said: string, { info, resetsAt }: Clues): Failure {
   const connection = typeof info === "object" ? Object.values(info)[0] : undefined;
   if (name === "context_window_exceeded" || said.startsWith("Codex ran out of room"))
     return { kind: "overflow", message };
-  // The name is left out, since Codex gives an empty account the same one as a limit that ends by itself.
   const status = connection?.http_status_code ?? statusIn(said);
-  const failure = providerFailure({ message: said, status, ...waitUntil(resetsAt) });
+  const failure = providerFailure({ message: said, status, details: name, ...waitUntil(resetsAt) });
   if (failure) return failure;
-  if (connection || TRANSIENT_NAME.test(name) || TRANSIENT_MESSAGE.test(said)) {
-    return { kind: "transient", message, ...waitUntil(resetsAt) };
-  }
+  if (connection) return { kind: "transient", message };
   const remedy = "Check the model's name, `codex login status` and Codex's config.toml.";
-  return { kind: "permanent", message: `${message.replace(/\.$/, "")}. ${remedy}` };
+  return { kind: "unknown", message: `${oneLine(said, 300).replace(/\.$/, "")}. ${remedy}` };
 }

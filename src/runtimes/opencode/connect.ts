@@ -7,6 +7,7 @@ import { parseJson } from "../../lib/json.ts";
 import type { Opening } from "../runtime.ts";
 import type { OpenCodeOptions } from "./connection.ts";
 import { refuseUnpricedModels } from "./models.ts";
+import { keepServerAlive } from "./own-server.ts";
 import { lackedTools } from "./reader.ts";
 import { generationBehind, type Server, serverFor } from "./server.ts";
 import { openCode1Agent } from "./v1/agent.ts";
@@ -62,23 +63,21 @@ function withPlugin(launcher: Launcher): Launcher {
  * needs the reader agent and the user has not installed the plugin, such turns get a second server that has it.
  */
 export async function connectOpenCode(opening: Opening): Promise<Agent> {
-  const agent = await connect(opening);
-  if (opening.run.settings.attach) return agent;
-  let readers: Promise<Agent> | undefined;
+  const { attach, parallel } = opening.run.settings;
+  const first = await connect(opening);
+  if (attach) return first;
+  const agent = keepServerAlive(() => connect(opening), parallel > 1, first);
+  const readers = keepServerAlive(() => connect({ ...opening, launcher: withPlugin(opening.launcher) }), parallel > 1);
+  let needsReaders = false;
   return {
-    ...agent,
     async turn(request, report, signal) {
-      if (!readers || !request.readOnly) {
+      if (!needsReaders || !request.readOnly) {
         const end = await agent.turn(request, report, signal);
         if (!lackedTools(request, end)) return end;
       }
-      readers ??= connect({ ...opening, launcher: withPlugin(opening.launcher) });
-      return (await readers).turn(request, report, signal);
+      needsReaders = true;
+      return readers.turn(request, report, signal);
     },
-    async close() {
-      // A second server that did not start has already failed the turn that wanted it.
-      const second = readers?.catch(() => undefined);
-      await Promise.all([agent.close(), second?.then((started) => started?.close())]);
-    },
+    close: async () => void (await Promise.all([agent.close(), readers.close()])),
   };
 }

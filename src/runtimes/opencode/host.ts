@@ -30,11 +30,11 @@ export function endOfError(error: unknown, signal: AbortSignal): TurnEnd {
   if (error instanceof InputError) return failed({ kind: "permanent", message: error.message });
   if (error instanceof z.ZodError) {
     const message = `OpenCode's answer cannot be read (${oneLine(z.prettifyError(error), 200)}). Run \`ralph-loop doctor\`, and update ralphproof.`;
-    return failed({ kind: "permanent", message });
+    return failed({ kind: "unknown", message });
   }
   if (!(error instanceof HostRefusal)) return HOST_GONE;
   if (error.status === 404) return { ended: "deleted" };
-  return failed({ kind: isNotReady(error) ? "transient" : "permanent", message: error.message });
+  return failed({ kind: isNotReady(error) ? "transient" : "unknown", message: error.message });
 }
 
 /** One of the first requests about a project, repeated until the host is ready. A host that refuses cannot open it. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import * as z from "zod";
 import type { Launcher } from "../../adapters/process/launcher.ts";
+import { trackOrphans } from "../../adapters/process/sweep.ts";
 import { codeOf, InputError, messageOf, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
@@ -58,7 +59,8 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
   };
   for (const variables of [process.env, env]) exemptLoopback(variables);
   const args = ["serve", "--port", `${await freePort()}`, "--hostname", "127.0.0.1"];
-  const { child, ended, stop } = launcher.with(env).start("opencode", args, { cwd });
+  const tracked = trackOrphans(launcher.with(env));
+  const { child, ended, stop } = tracked.launcher.start("opencode", args, { cwd });
   const timer = setTimeout(stop, START_LIMIT_MS);
   let output = "";
   try {
@@ -79,6 +81,7 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
     const close = async (): Promise<void> => {
       stop();
       await ended;
+      tracked.killOrphans();
     };
     return { url, headers: basicAuth("opencode", password), close };
   } finally {

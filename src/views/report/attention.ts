@@ -7,6 +7,7 @@ import type { Task } from "../../core/task.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
+import { describeClimbs } from "../ladder.ts";
 import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "../proof.ts";
 import { describeRequirement } from "../requirements.ts";
 import type { Field } from "../units.ts";
@@ -22,6 +23,7 @@ const KINDS = {
   remark: "Remarks of the reviewer",
   gap: "Gaps in the proof",
   dependency: "Dependencies",
+  failure: "Failures, and what the run did",
   permission: "Permissions",
   refusal: "Work that was refused",
   outside: "Outside the change",
@@ -120,6 +122,7 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
       ...(total?.dependencies ?? []).map(dependencyLine),
       unread.length > 0 && `Changed, and not read for new dependencies: ${someOf(unread, 10)}`,
     ],
+    failure: describeClimbs(run),
     permission: [
       ...run.approvals.map((what) => `Approved by --auto: ${what}`),
       run.refusals.length > 0 && `Permissions refused (--auto approves them): ${someOf(run.refusals, 10)}`,

@@ -11,6 +11,7 @@ import { head, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { bestIteration, scoreText, startScore } from "../best.ts";
 import { cleaned } from "../inert.ts";
+import { type ClimbRow, listClimbs } from "../ladder.ts";
 import { type NextStep, nextSteps, type Reader } from "../next.ts";
 import { tasksDone } from "../progress.ts";
 import { countTests, latestChecks, testsLine } from "../proof.ts";
@@ -71,6 +72,8 @@ export interface Report extends Evidence {
   unproven: { task: string; files: Change[] } | null;
   dependencies: Dependency[];
   attention: Attention[];
+  /** Each rung of the ladder that a failure took. `attention` has them in words. */
+  failures: ClimbRow[];
   /** What was saved before something was destroyed, and what could not be. */
   kept: KeptRow[];
   details: string[];
@@ -167,6 +170,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     unproven: total?.unproven ? { task: total.unproven.task, files: total.unproven.changes } : null,
     dependencies: total?.dependencies ?? [],
     attention: attentionOf(run, total, evidence),
+    failures: listClimbs(run),
     kept: reader.inPullRequest ? [] : listKept(run, kept),
     details: present(detailLines(run)),
     places: present(placeLines(run, total)),

@@ -26,8 +26,8 @@ test.each([400, 500])("a host that answers %i cannot open the project, and is no
 });
 
 test.each([
-  [400, "permanent"],
-  [500, "permanent"],
+  [400, "unknown"],
+  [500, "unknown"],
   [503, "transient"],
 ])("the host's own %i in a turn is a %s failure", (status, kind) => {
   expect(endOfError(refusal(status), new AbortController().signal)).toMatchObject({ failure: { kind } });

@@ -4,8 +4,6 @@ import type { Failure } from "../../../core/turn.ts";
 import { parseJson } from "../../../lib/json.ts";
 import type { HostError } from "./events.ts";
 
-const PASSING = /ECONN|ETIMEDOUT|ENOTFOUND|socket|network|timed? ?out|terminated|overloaded|upstream|rate.limit/i;
-
 /** The host passes on an error from the provider's stream as that error's JSON. */
 const streamErrorSchema = z.union([
   z.string(),
@@ -41,9 +39,9 @@ export function failureOf({ name, data }: HostError): Failure {
   const failure =
     hostFailure(name, message) ?? providerFailure({ message, status: data.statusCode, details, retryAfterMs });
   // The host knows of providers that give a passing fault such a status as 404.
-  const byStatusAlone = failure?.cause !== undefined && providerFailure({ message, details })?.cause === undefined;
-  if (failure && !(data.isRetryable && byStatusAlone)) return failure;
+  const byStatusAlone = failure?.kind === "permanent" && providerFailure({ message, details })?.kind !== "permanent";
+  if (failure && !(data.isRetryable && (byStatusAlone || failure.kind === "unknown"))) return failure;
   // A provider that breaks off its answer had taken the key, the model and the request.
   const brokeOff = name === "APIError" || data.isRetryable || parseJson(streamErrorSchema, said) !== undefined;
-  return brokeOff || PASSING.test(said) ? { kind: "transient", message, retryAfterMs } : { kind: "permanent", message };
+  return brokeOff ? { kind: "transient", message, retryAfterMs } : { kind: "unknown", message };
 }

@@ -87,6 +87,6 @@ export function failureOf(error: z.infer<typeof errorSchema>): Failure {
   const failure = providerFailure({ message, status, details, retryAfterMs });
   if (failure) return failure;
   if (TRANSIENT.includes(type)) return { kind: "transient", message, retryAfterMs };
-  const remedy = type === "provider.auth" ? " Log in with `opencode auth login`." : "";
-  return { kind: "permanent", message: message + remedy };
+  if (type !== "provider.auth") return { kind: "unknown", message };
+  return { kind: "permanent", cause: "login", message: `${message} Log in with \`opencode auth login\`.` };
 }

@@ -168,7 +168,7 @@ test.each([
   [{ failure: { cause: "credit" } }, { message: '{"message":"No","code":402}' }],
   [{ failure: { cause: "credit" } }, { statusCode: 429, isRetryable: true, responseBody: "insufficient_quota" }],
   [{ failure: { kind: "transient" } }, { statusCode: 404, isRetryable: true }],
-  [{ failure: { kind: "permanent" } }, { message: "A plugin threw", statusCode: null }],
+  [{ failure: { kind: "unknown" } }, { message: "A plugin threw", statusCode: null }],
   [{ ended: "stopped" }, { message: 'The user has specified a rule which prevents you [{"permission":"doom_loop"}]' }],
 ])("the turn ends as %j on the error %j", async (end, data) => {
   const { send, status, message, outcome } = begun();

@@ -29,9 +29,9 @@ test("words that were cut off are not the closing ones", async () => {
 
 test.each([
   ["transient", { type: "provider.unknown", message: "Upstream error", status: 200 }],
-  ["overflow", { type: "provider.invalid-request", message: "prompt token count of 9 exceeds the limit of 8" }],
+  ["unknown", { type: "provider.invalid-request", message: "prompt token count of 9 exceeds the limit of 8" }],
   ["permanent", { type: "provider.internal", message: "No", status: 503, response: { body: "model_not_found" } }],
-  ["permanent", "an error of an unknown shape"],
+  ["unknown", "an error of an unknown shape"],
 ])("a failure is %s for %j", async (kind, error) => {
   expect(await endOf(APPROVAL, ["execution.failed", { error }])).toMatchObject({ ended: "failed", failure: { kind } });
 });

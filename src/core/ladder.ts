@@ -1,0 +1,243 @@
+// The one ladder for failures, on every runtime and in every role: wait where the provider says so, try again, take a
+// new session, take the fallback, set the story aside. The run stops only when going on cannot help.
+import { oneLine } from "../lib/text.ts";
+import { hasAlternative, LONG_WAIT_MS, modelLabel, nextModel, recordOf } from "./models.ts";
+import { list, pause, type Run, readTasks, stop } from "./run.ts";
+import { isActive, restarted, type Task } from "./task.ts";
+import { type Retry, type Rung, retrySchema, type TroubleKind } from "./troubles.ts";
+import type { Failure, Role } from "./turn.ts";
+
+const MINUTE_MS = 60_000;
+const FIRST_BACKOFF_MS = 5000;
+const LONGEST_BACKOFF_MS = 10 * MINUTE_MS;
+/** Long enough for a daily quota to reset. */
+const PATIENCE_MS = 24 * 60 * MINUTE_MS;
+/** A provider that is down for so long may be failing at this one story. */
+const STORY_PATIENCE_MS = 30 * MINUTE_MS;
+/** After so many outages or short waits in a row, the session and the model are changed. */
+const WAITS_PER_MODEL = 3;
+
+type Try = { rung: "retry" | "new_session"; waitMs: number };
+
+const AGAIN_THEN_ANEW: Try[] = [
+  { rung: "retry", waitMs: 1000 },
+  { rung: "new_session", waitMs: 10_000 },
+];
+const ANEW: Try = { rung: "new_session", waitMs: 0 };
+
+/** What is tried on one model before the next takes over. Waiting has rules of its own: see `waitOut`. */
+const TRIES: Record<Exclude<TroubleKind, "transient" | "permanent">, Try[]> = {
+  unknown: AGAIN_THEN_ANEW,
+  crashed: AGAIN_THEN_ANEW,
+  overflow: [ANEW, ANEW],
+  no_answer: [ANEW],
+  error: [
+    { rung: "retry", waitMs: 0 },
+    { rung: "retry", waitMs: 1000 },
+  ],
+};
+
+export interface Trouble extends Omit<Failure, "kind"> {
+  kind: TroubleKind;
+  /** The turn that failed. A step of our own has none. */
+  turn?: { role: Role; model: string };
+}
+
+/** One failure, and all that the choice of its rung depends on. */
+interface Standing {
+  run: Run;
+  task: Task;
+  trouble: Trouble;
+  retry: Retry;
+}
+
+function waitUntil({ run, retry }: Standing, time: number): void {
+  retry.until = time > run.updatedAt ? time : undefined;
+}
+
+function stopRun({ run, task, trouble: { kind } }: Standing, detail: string): "stop" {
+  if (kind === "error") stop(run, "failed", detail);
+  else if (kind === "crashed") pause(run, "crashed", detail);
+  else pause(run, kind === "no_answer" && task.step === "review" ? "no_verdict" : "provider", detail);
+  return "stop";
+}
+
+/** Request ids, times, paths and the story's own name differ where the failure is the same. */
+function extractGist({ task, retry }: Standing): string {
+  const words = retry.cause.split(/[\s"'`(),:;]+/);
+  return words.filter((word) => word !== task.id && !/[\d/\\]/.test(word)).join(" ");
+}
+
+const countFinished = (run: Run): number =>
+  readTasks(run).filter(({ step, setAside }) => step === "done" || (step === "failed" && !setAside)).length;
+
+/** The tasks that were set aside for this kind of failure, with no sign since then that work is possible. */
+function listJustSetAside({ run, task, trouble }: Standing): Task[] {
+  const finished = countFinished(run);
+  return readTasks(run).filter(
+    ({ id, setAside }) => id !== task.id && setAside?.kind === trouble.kind && setAside.finished === finished,
+  );
+}
+
+/** A plan, the first checks and the last are the whole run's. A task on its way out has no further way to go. */
+const canBeSetAside = ({ run, task }: Standing): boolean =>
+  run.policy.givesUp && isActive(task) && !task.setAside && !["plan", "baseline", "discard"].includes(task.step);
+
+/** The scheduler takes the task's edits out, once a checkpoint holds them. */
+function setAside(standing: Standing): "set_aside" {
+  const { run, task, trouble, retry } = standing;
+  task.setAside = { kind: trouble.kind, gist: extractGist(standing), finished: countFinished(run) };
+  task.cause = retry.cause;
+  task.turn.retry = undefined;
+  return "set_aside";
+}
+
+/** The last rung. */
+function giveWay(standing: Standing): Rung {
+  const { task, retry } = standing;
+  // A resume must not meet the same session again.
+  task.turn.session = undefined;
+  if (!canBeSetAside(standing)) return stopRun(standing, retry.cause);
+  const gist = extractGist(standing);
+  const alike = listJustSetAside(standing).find((other) => other.setAside?.gist === gist);
+  if (!alike) return setAside(standing);
+  return stopRun(standing, `${oneLine(alike.id, 30)} and ${oneLine(task.id, 30)} failed alike: ${retry.cause}`);
+}
+
+/** Gives the turn to the model that can take it soonest. Undefined if none ever can. */
+function changeModel(standing: Standing): Rung | undefined {
+  const { run, task, trouble, retry } = standing;
+  const next = trouble.turn && nextModel(run, task, trouble.turn.role);
+  if (!next || next.at === Number.POSITIVE_INFINITY) return undefined;
+  retry.tries = {};
+  waitUntil(standing, next.at);
+  return retry.until === undefined ? "fallback" : "wait";
+}
+
+/** For a failure that may be this task's, or this session's, alone. */
+function tryAgain(standing: Standing, next: Try | undefined): Rung {
+  const { run, task, trouble } = standing;
+  const isWorker = trouble.turn?.role === "worker" || trouble.turn?.role === "merger";
+  if (isWorker && next?.rung !== "retry") task.turn.session = undefined;
+  if (next) {
+    waitUntil(standing, run.updatedAt + next.waitMs);
+    return next.rung;
+  }
+  if (trouble.turn) task.turn.passedOver.push({ ...trouble.turn, at: run.updatedAt });
+  return changeModel(standing) ?? giveWay(standing);
+}
+
+/** A person is known to be needed, unless the failure is the model's and another can take over. */
+function replaceOrStop(standing: Standing): Rung {
+  const { run, task, trouble, retry } = standing;
+  const { turn, cause } = trouble;
+  if (!turn || !cause || !hasAlternative(run, task, turn.role)) return stopRun(standing, retry.cause);
+  recordOf(run, turn.model).rest = { cause: retry.cause };
+  list(run.warnings, `No more turns went to ${modelLabel(turn.model)}: ${retry.cause}`);
+  const rung = changeModel(standing);
+  if (rung) return rung;
+  // A model that has failed only at this task may well serve the next.
+  const hasOtherModel = task.turn.passedOver.some(({ role }) => role === turn.role);
+  return hasOtherModel ? giveWay(standing) : stopRun(standing, retry.cause);
+}
+
+/** What was set aside, and what needs it, is built anew. Their earlier edits stay in their patches. */
+export function takeUpAgain(run: Run, tasks: readonly Task[]): void {
+  const ids = new Set(tasks.flatMap(({ id, step, setAside }) => (step === "failed" && setAside ? id : [])));
+  if (ids.size === 0) return;
+  run.tasks = run.tasks.map((task) => (ids.has(task.id) || task.step === "blocked" ? restarted(task) : task));
+}
+
+/** An outage that meets a second task is the provider's, so nothing stays set aside for it. */
+function noteOutage(standing: Standing): void {
+  const { run, task, retry } = standing;
+  retry.downSince ??= run.updatedAt;
+  const earlier = listJustSetAside(standing);
+  const isElsewhere = readTasks(run).some(({ id, turn }) => id !== task.id && turn.retry?.downSince !== undefined);
+  retry.isShared ||= isElsewhere || earlier.length > 0;
+  takeUpAgain(run, earlier);
+}
+
+function isAnotherReady(run: Run): boolean {
+  const tasks = readTasks(run);
+  const done = new Set(tasks.flatMap(({ id, step }) => (step === "done" ? id : [])));
+  return tasks.some(
+    ({ step, role, dependsOn }) => step === "waiting" && role === "worker" && dependsOn.every((id) => done.has(id)),
+  );
+}
+
+function holdsOthersUp(standing: Standing): boolean {
+  const { run, retry } = standing;
+  const downMs = run.updatedAt - (retry.downSince ?? run.updatedAt);
+  const wouldGoOn = !run.policy.stopOnFailure && canBeSetAside(standing) && isAnotherReady(run);
+  return downMs >= STORY_PATIENCE_MS && !retry.isShared && wouldGoOn;
+}
+
+/** For a limit or an outage, which ends by itself. */
+function waitOut(standing: Standing, tries: number): Rung {
+  const { run, task, trouble, retry } = standing;
+  const { turn, cause, retryAfterMs = 0 } = trouble;
+  if (run.updatedAt - retry.since >= PATIENCE_MS) return stopRun(standing, retry.cause);
+  // A host passes its own back-off on as a wait, so a short one is no word of the provider's.
+  const isOutage = cause !== "limit" && retryAfterMs <= LONGEST_BACKOFF_MS;
+  if (isOutage) noteOutage(standing);
+  else retry.downSince = undefined;
+  if (holdsOthersUp(standing)) return setAside(standing);
+
+  const askedMs = Math.min(retryAfterMs, PATIENCE_MS);
+  const isLong = askedMs >= LONG_WAIT_MS;
+  const takesNewSession = isOutage && tries === WAITS_PER_MODEL;
+  if (takesNewSession) task.turn.session = undefined;
+  if (turn && hasAlternative(run, task, turn.role) && (isLong || tries >= WAITS_PER_MODEL)) {
+    const until = run.updatedAt + (isLong ? askedMs : LONGEST_BACKOFF_MS);
+    recordOf(run, turn.model).rest = { cause: retry.cause, until };
+    return changeModel(standing) ?? giveWay(standing);
+  }
+  const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** (tries - 1), LONGEST_BACKOFF_MS);
+  waitUntil(standing, run.updatedAt + Math.max(backoffMs, askedMs));
+  return takesNewSession ? "new_session" : "wait";
+}
+
+function chooseRung(standing: Standing): Rung {
+  const { retry, trouble } = standing;
+  const { kind } = trouble;
+  const tries = (retry.tries[kind] ?? 0) + 1;
+  retry.tries[kind] = tries;
+  if (kind === "permanent") return replaceOrStop(standing);
+  return kind === "transient" ? waitOut(standing, tries) : tryAgain(standing, TRIES[kind][tries - 1]);
+}
+
+function noteClimb({ run, task, trouble: { kind, turn }, retry }: Standing, rung: Rung): void {
+  const latest = { at: run.updatedAt, cause: retry.cause };
+  const waitMs = (retry.until ?? run.updatedAt) - run.updatedAt;
+  const same = run.climbs.find(
+    (each) =>
+      each.task === task.id &&
+      each.kind === kind &&
+      each.rung === rung &&
+      each.role === turn?.role &&
+      each.model === turn?.model,
+  );
+  if (same) Object.assign(same, latest, { times: same.times + 1, waitMs: same.waitMs + waitMs });
+  else run.climbs.push({ task: task.id, kind, rung, times: 1, waitMs, ...latest, ...turn });
+}
+
+/** Takes the task one rung up: it sets a wait, changes the session or the model, sets the task aside or stops the run. */
+export function climb(run: Run, task: Task, trouble: Trouble): void {
+  const cause = oneLine(trouble.message, 400);
+  task.turn.retry ??= retrySchema.parse({ since: run.updatedAt, cause });
+  const { retry } = task.turn;
+  retry.cause = cause;
+  retry.until = undefined;
+  const standing = { run, task, trouble, retry };
+  noteClimb(standing, chooseRung(standing));
+}
+
+/** After a turn that did its job. A model that was passed over gets its next chance when it has had a rest. */
+export function leaveLadder(run: Run, { turn }: Task): void {
+  turn.retry = undefined;
+  turn.passedOver = turn.passedOver.filter(({ at }) => run.updatedAt - at < LONGEST_BACKOFF_MS);
+}
+
+export const wasSetAside = (run: Run, { id }: Task): boolean =>
+  run.climbs.some(({ task, rung }) => task === id && rung === "set_aside");

@@ -1,0 +1,60 @@
+// A server that we started is ours to start again.
+import type { TurnEnd } from "../../core/turn.ts";
+import type { Agent, TurnRequest } from "../../engine/agent.ts";
+import { messageOf } from "../../lib/errors.ts";
+import { failed } from "../output.ts";
+
+/** Nobody has a way to press Esc in our own server, so it was told to shut down. */
+const BROKE_OFF = failed({ kind: "crashed", message: "OpenCode broke the turn off" });
+
+/**
+ * Takes turns on the server that `start` gives, and on a new one once that has died. After a death each folder gets a
+ * server of its own, so that a story which kills its server does not take the stories beside it along again.
+ */
+export function keepServerAlive(start: () => Promise<Agent>, isParallel: boolean, first?: Agent): Agent {
+  const servers = new Map<string, Promise<Agent>>();
+  const closing = new Map<Promise<Agent>, Promise<void>>();
+  let hasDied = false;
+
+  /** Resolves once the server and the commands that it started are gone. */
+  function close(server: Promise<Agent>): Promise<void> {
+    for (const [key, each] of servers) if (each === server) servers.delete(key);
+    // A server that did not start has already failed the turn that wanted it.
+    const closed = closing.get(server) ?? server.then((agent) => agent.close()).catch(() => undefined);
+    closing.set(server, closed);
+    return closed;
+  }
+
+  function bury(server: Promise<Agent>): Promise<void> {
+    hasDied = true;
+    return close(server);
+  }
+
+  function adopt(key: string, server: Promise<Agent>): Promise<Agent> {
+    servers.set(key, server);
+    server.then(
+      (agent) => agent.watch?.((disturbance) => disturbance === "crashed" && void bury(server)),
+      () => close(server),
+    );
+    return server;
+  }
+
+  function findServer({ directory }: TurnRequest): Promise<Agent> {
+    const key = hasDied && isParallel ? directory : "";
+    return servers.get(key) ?? adopt(key, start());
+  }
+
+  if (first) void adopt("", Promise.resolve(first));
+  return {
+    async turn(request, report, signal): Promise<TurnEnd> {
+      const server = findServer(request);
+      const agent = await server.catch((error: unknown) => failed({ kind: "crashed", message: messageOf(error) }));
+      if ("ended" in agent) return agent;
+      const given = await agent.turn(request, report, signal);
+      const end = given.ended === "interrupted" && !signal.aborted ? BROKE_OFF : given;
+      if (end.ended === "failed" && end.failure.kind === "crashed") await bury(server);
+      return end;
+    },
+    close: async () => void (await Promise.all([...servers.values(), ...closing.keys()].map(close))),
+  };
+}

@@ -1,0 +1,83 @@
+// The failures that a run has met, and the rungs that it took.
+import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
+import type { Run } from "../core/run.ts";
+import type { Climb, Rung, TroubleKind } from "../core/troubles.ts";
+import { oneLine } from "../lib/text.ts";
+import { groupBy } from "../proof/bag.ts";
+import { clockTime, duration, type Field } from "./units.ts";
+
+export interface ClimbRow extends Omit<Climb, "at" | "role" | "model"> {
+  at: string;
+  role: string | null;
+  model: string | null;
+}
+
+export const listClimbs = ({ climbs }: Run): ClimbRow[] =>
+  climbs.map((climb) => ({
+    ...climb,
+    at: new Date(climb.at).toISOString(),
+    role: climb.role ?? null,
+    model: climb.model || null,
+  }));
+
+const FAILURES: Record<TroubleKind, string> = {
+  permanent: "the provider refused",
+  transient: "the provider failed",
+  unknown: "the turn failed",
+  overflow: "the context was full",
+  crashed: "the agent died",
+  no_answer: "there was no usable answer",
+  error: "a step failed",
+};
+
+function describeFailure(run: Run, { task, kind, cause }: Climb): string {
+  const words = kind === "no_answer" ? cause : `${FAILURES[kind]} (${cause.replace(/\.$/, "")})`;
+  return run.policy.namesTasks ? `${oneLine(task, 60)}: ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+function describeRung({ rung, times, waitMs, model = "" }: Climb): string {
+  const words: Record<Rung, string> = {
+    wait: `waited ${duration(waitMs)}`,
+    retry: "tried again",
+    new_session: "took a new session",
+    fallback: `took the fallback for ${modelLabel(model)}`,
+    set_aside: "set it aside",
+    stop: "stopped",
+  };
+  return times > 1 && rung !== "wait" ? `${words[rung]} (${times} times)` : words[rung];
+}
+
+/** One line for each kind of failure in a task, with its rungs in their order. A stop alone is the verdict's to tell. */
+export function describeClimbs(run: Run): string[] {
+  const groups = groupBy(run.climbs, ({ task, kind }) => `${kind} ${task}`);
+  return [...groups.values()].flatMap((climbs) => {
+    if (climbs.every(({ rung }) => rung === "stop")) return [];
+    const latest = climbs.reduce((last, climb) => (climb.at >= last.at ? climb : last));
+    return `${describeFailure(run, latest)}. Ralph ${climbs.map(describeRung).join(", ")}.`;
+  });
+}
+
+function announceRung(run: Run, { task, rung }: Climb): Field {
+  const until = run.tasks.find(({ id }) => id === task)?.turn.retry?.until;
+  const waitMs = (until ?? run.updatedAt) - run.updatedAt;
+  const at = until !== undefined && waitMs >= LONG_WAIT_MS ? `, at ${clockTime(until)}` : "";
+  const when = waitMs > 0 ? ` in ${duration(waitMs)}${at}` : "";
+  return {
+    wait: `Trying again${when}.`,
+    retry: `Trying again${when}.`,
+    new_session: `Trying again${when}, in a new session.`,
+    fallback: "The fallback takes over.",
+    set_aside: "Setting it aside.",
+    stop: undefined,
+  }[rung];
+}
+
+/** The rungs that were taken between the two states. */
+export function announceClimbs(run: Run, previous: Run): Field[] {
+  return run.climbs
+    .filter((climb, index) => climb !== previous.climbs[index])
+    .map((climb) => {
+      const next = announceRung(run, climb);
+      return next && `${describeFailure(run, climb)}. ${next}`;
+    });
+}

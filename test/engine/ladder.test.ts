@@ -1,0 +1,76 @@
+// One failure costs at most one story, in whole runs on real git.
+import { expect, test } from "vitest";
+import { commits, passed, story, storyFile } from "../support/backlogs.ts";
+import { git, gitProject } from "../support/files.ts";
+import { ralph } from "../support/in-process.ts";
+import { read } from "../support/projects.ts";
+import { BUILDER, failure, type Script, status, stories, useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+const BAD_IMAGE = failure("unknown", "Bad image (HTTP 400).");
+const backlog = () => gitProject(storyFile(story("a"), story("b")));
+
+/** Story a is built, and then its turn ends as `end` says. */
+const failingAtA = (end: () => unknown): Script => ({
+  worker(turn) {
+    BUILDER.worker(turn);
+    return turn.id === "a" ? end() : undefined;
+  },
+});
+
+function throwError(): never {
+  throw new Error("a fault of ours");
+}
+
+test.each([
+  ["gets 400 each time", 1, failingAtA(() => BAD_IMAGE), /Bad image/],
+  ["throws each time", 2, failingAtA(throwError), /a fault of ours/],
+  ["gets no verdict", 2, { ...BUILDER, reviewer: ({ id }) => (id === "a" ? "Hm." : undefined) }, /no verdict/],
+])(
+  "a story that %s is set aside with its work kept, and the next run builds it",
+  async (_, parallel, script, cause) => {
+    const directory = backlog();
+    const { run, ending } = await stories(directory, { parallel }, script);
+    const { summary } = (await ralph(directory, ["report", "--json"])).json;
+    expect({ ending, passed: passed(directory), status: status(directory) }).toEqual({
+      ending: "failed: 1 task not finished: a",
+      passed: ["b"],
+      status: [],
+    });
+    expect(read("/", run.tasks[0].patch!)).toContain("+built");
+    expect({ result: summary.tasks[0].result, last: summary.failures.at(-1) }).toMatchObject({
+      result: expect.stringMatching(/^set aside: /),
+      last: { task: "a", rung: "set_aside", cause: expect.stringMatching(cause) },
+    });
+
+    await stories(directory, {}, BUILDER);
+    expect(commits(directory)).toEqual(["b: Build b: b.txt", "a: Build a: a.txt"]);
+  },
+);
+
+test("a turn that is lost keeps its edits and its commit, the next is told of them, and the report names the rung", async () => {
+  const directory = gitProject(storyFile(story("a")));
+  const { ending, prompts } = await stories(
+    directory,
+    { attempts: 1 },
+    {
+      worker(turn) {
+        if (turn.n > 1) return BUILDER.worker(turn);
+        turn.sh("touch half.txt; git add half.txt; git commit -qm Wip");
+        return failure("crashed", "`codex` was killed during the turn.");
+      },
+    },
+  );
+  expect({ ending, commits: commits(directory), subject: git(directory, "log", "-1", "--format=%s", "HEAD^") }).toEqual(
+    {
+      ending: "approved",
+      commits: ["a: Build a: a.txt half.txt"],
+      subject: "Start",
+    },
+  );
+  expect(prompts("worker")[1]).toContain("Changed so far: half.txt");
+  expect((await ralph(directory, ["report"])).text).toContain(
+    "! a: the agent died (`codex` was killed during the turn). Ralph tried again.",
+  );
+});
