@@ -15,7 +15,7 @@ export const probeSchema = z.object({
 export type Probe = z.infer<typeof probeSchema>;
 
 const endingSchema = z.object({
-  /** Null if it was stopped, or never started. */
+  /** Null if it was stopped. */
   exit: z.number().nullable(),
   /** Why there is no exit code. It reads after "it ". */
   stopped: z.string().optional(),
@@ -44,6 +44,8 @@ export interface ProbeOptions {
 
 /** Runs scripts that a model wrote. However one ends, its processes are gone when the call resolves. */
 export interface ProbeShell {
+  /** Comes before the other calls. Throws `NeedsPerson` if no script can be started, which says nothing of the work. */
+  open(): Promise<void>;
   /** The shell's own words, if it cannot parse the script. Nothing of the script is run. */
   findSyntaxError(script: string, options: ProbeOptions): Promise<string | undefined>;
   run(script: string, options: ProbeOptions): Promise<ProbeEnding>;
@@ -87,7 +89,11 @@ export async function runProbes(ports: CheckerPorts, shell: ProbeShell, request:
   const listSound = () => drafts.filter(({ flaw }) => !flaw);
   if (listSound().length === 0) return drafts.map((draft) => probeRunSchema.parse(draft));
 
-  const copy = await ports.copyToScratch(newTree, overlay);
+  const copying = ports.copyToScratch(newTree, overlay);
+  const opening = shell.open();
+  await Promise.allSettled([copying, opening]);
+  await opening;
+  const copy = await copying;
   const options = { copy, timeoutMs, signal };
   async function run(script: string): Promise<ProbeEnding> {
     // The reviewer knows the project by the path of the working copy, which holds only the new code.

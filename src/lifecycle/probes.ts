@@ -1,11 +1,11 @@
 // Where a run's probes run. The sandbox's code is loaded only when the first one is handed in.
 import { launcherFor } from "../adapters/process/launcher.ts";
-import { createProbeShell } from "../adapters/process/probe-shell.ts";
+import { createProbeShell, type LaunchIn } from "../adapters/process/probe-shell.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { ProbeShell } from "../checks/probes.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
-import { messageOf } from "../lib/errors.ts";
+import { messageOf, NeedsPerson } from "../lib/errors.ts";
 import type { Masker } from "../lib/masker.ts";
 import { openOfflineSandboxFor } from "./sandbox.ts";
 
@@ -19,11 +19,15 @@ export async function findNoSandbox(run: Run): Promise<string | undefined> {
 /** Call `close` once no probe runs. */
 export function openProbes(run: Run, masker: Masker): { shell: ProbeShell; close(): Promise<void> } {
   let sandbox: Promise<OfflineSandbox> | undefined;
-  const shell = createProbeShell(async (copy) => {
-    const launcher = launcherFor(run.id).with(copy.variables());
-    if (run.noSandbox !== undefined) return launcher;
+  const launchIn: LaunchIn = (copy) => launcherFor(run.id).with(copy.variables());
+  const shell = createProbeShell(async () => {
+    if (run.noSandbox !== undefined) return launchIn;
     sandbox ??= openOfflineSandboxFor(run);
-    return (await sandbox).confine(launcher, copy.top);
+    const { confine } = await sandbox.catch((error) => {
+      const remedy = "Mend that and resume, or review by reading: --no-probes";
+      throw new NeedsPerson(`the reviewer's probes cannot be started (${messageOf(error)}). ${remedy}`);
+    });
+    return (copy) => confine(launchIn(copy), copy.top);
   }, masker);
   return { shell, close: async () => (await sandbox?.catch(() => undefined))?.close() };
 }

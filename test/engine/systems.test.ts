@@ -87,7 +87,7 @@ test("on macOS a worktree's dependencies are cloned, and then lead to the worktr
   const directory = gitProject({ ".gitignore": "node_modules\n" });
   writeFiles(directory, { "node_modules/a/index.js": "", "node_modules/.bin/a": `#!/bin/sh\necho ${directory}/\n` });
   const notes = scratch();
-  pretendPlatform("darwin", { cp: `echo "$1 $2" >> ${notes}/cloned; exec /bin/cp -RPp "$2" "$3"` });
+  pretendPlatform("darwin", { cp: `echo "$1 $PWD" > ${notes}/cloned; shift; exec /bin/cp -RPp "$@"` });
   const work = doing(`sh node_modules/.bin/a > ${notes}/seen; touch a`);
   const { run } = await loop(directory, { worktree: true }, work);
   expect({ cloned: read(notes, "cloned"), seen: read(notes, "seen") }).toEqual({

@@ -1,5 +1,5 @@
 // The reviewer's probes, on real copies and in the real sandbox, with a script in the model's place.
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -104,17 +104,20 @@ test("each probe gets a fresh copy, with the dependencies, and changes nothing o
   const IS_CLEAN =
     'test "$(cat node_modules/dep/index.js)" = 1 && test ! -e new.txt && test -e README.md && grep -c exports shop.js';
   const { ran } = await runRound(directory, {
-    adds: "touch new.txt; rm README.md; echo > shop.js",
-    afterAdding: IS_CLEAN,
-    disguises: "cd node_modules/dep; cp -p index.js /tmp/was; printf 2 > index.js; touch -r /tmp/was index.js",
-    afterDisguise: IS_CLEAN,
-    removes: "rm -r node_modules",
+    onlyAdds: "touch new.txt",
+    addsAgain: `${IS_CLEAN} && touch new.txt`,
+    rewrites: `${IS_CLEAN} && echo > shop.js`,
+    adds: "grep -c exports shop.js && touch new.txt && rm README.md",
+    disguises: `${IS_CLEAN} && cd node_modules/dep && cp -p index.js /tmp/was && printf 2 > index.js && touch -r /tmp/was index.js`,
+    removes: `${IS_CLEAN} && rm -r node_modules`,
     afterRemoving: IS_CLEAN,
     byPath: `cd "${directory}" && touch new.txt && grep 9 shop.js`,
   });
   const exits = Object.values(ran).map(({ name, onOld, onNew }) => `${name} ${onOld.exit} ${onNew.exit}`);
   expect(exits).toEqual([
-    ...["adds", "afteradding", "disguises", "afterdisguise", "removes", "afterremoving"].map((name) => `${name} 0 0`),
+    ...["onlyadds", "addsagain", "rewrites", "adds", "disguises", "removes", "afterremoving"].map(
+      (name) => `${name} 0 0`,
+    ),
     "bypath 1 0",
   ]);
   expect(git(directory, "status", "--short")).toBe(" M shop.js");
@@ -198,6 +201,27 @@ test("a backlog holds a story's criteria and its reproduction against that story
     { text: criteria[0], status: "met", evidence: { kind: "probe" } },
     { text: criteria[1], status: "unverified" },
   ]);
+});
+
+test("a sandbox that stops working pauses the run, and is not held against the work", async () => {
+  const bin = scratch();
+  const broken = join(bin, "broken");
+  const refusal = `test -e "${broken}" && echo "no namespaces left" >&2 && exit 1`;
+  writeFileSync(join(bin, "bwrap"), `#!/bin/sh\n${refusal}\nexec "${findProgram("bwrap")}" "$@"\n`, { mode: 0o755 });
+  const path = process.env.PATH;
+  vi.stubEnv("PATH", `${bin}:${path}`);
+  onTestFinished(() => void vi.stubEnv("PATH", path));
+  const first = await loop(shop(), { check: false, max: 1 }, { worker: writing(11), reviewer: inTurn(...REJECTING) });
+  function breakSandbox(turn) {
+    writeFileSync(broken, "");
+    return writing(10)(turn);
+  }
+  const { run } = await first.resume({ worker: breakSandbox }, { max: 5 });
+  expect(run).toMatchObject({
+    status: "paused",
+    detail: expect.stringMatching(/probes cannot be started.*no namespaces left.*--no-probes/s),
+    tasks: [{ step: "reproduce" }],
+  });
 });
 
 describe("where no sandbox can be had", () => {

@@ -1,19 +1,42 @@
-// Node cannot clone files on APFS, and copies their bytes instead. The `cp` of macOS can.
+// The system's `cp` copies many small files in a third of the time that Node needs, and on APFS only it can clone them.
+import { availableParallelism } from "node:os";
 import { delimiter, isAbsolute } from "node:path";
-import { remove, statOf } from "../git/disk.ts";
+import { makeFolder, namesIn, remove, statOf } from "../git/disk.ts";
 import { searchPath } from "../process/find-program.ts";
 import { launcherOf } from "../process/launcher.ts";
 import { confinementAt } from "../sandbox/confinement.ts";
 
 const TIME_LIMIT_MS = 10 * 60_000;
+const MOST_AT_ONCE = 4;
+const OPTIONS: Partial<Record<NodeJS.Platform, string[]>> = { darwin: ["-cRPp"], linux: ["-RPp", "--reflink=auto"] };
 
-/** Clones a file or a folder, with its times, to a path that is free. False if it is left to the caller to copy it. */
-export async function cloneOnMac(from: string, to: string, signal: AbortSignal | undefined): Promise<boolean> {
-  if (process.platform !== "darwin" || statOf(to)) return false;
+/** Runs one `cp` for each list of sources, all at once. If one fails, `to` is removed. */
+async function copyShares(shares: string[][], cwd: string, to: string, signal?: AbortSignal): Promise<boolean> {
   const trusted = searchPath(process.env).filter((folder) => isAbsolute(folder) && !confinementAt(folder));
   const launcher = launcherOf().with({ PATH: trusted.join(delimiter) });
-  const { code } = await launcher.run("cp", ["-cRPp", from, to], { cwd: "/", timeoutMs: TIME_LIMIT_MS, signal });
-  if (code !== 0) remove(to);
+  const options = OPTIONS[process.platform] ?? [];
+  const endings = await Promise.allSettled(
+    shares.map((sources) =>
+      launcher.run("cp", [...options, "--", ...sources, to], { cwd, timeoutMs: TIME_LIMIT_MS, signal }),
+    ),
+  );
+  const isWhole = endings.every((ending) => ending.status === "fulfilled" && ending.value.code === 0);
+  if (!isWhole) remove(to);
   signal?.throwIfAborted();
-  return code === 0;
+  return isWhole;
+}
+
+/** Clones a file to a path that is free. False if it is left to the caller to copy it. */
+export async function cloneOnMac(from: string, to: string, signal: AbortSignal | undefined): Promise<boolean> {
+  return process.platform === "darwin" && !statOf(to) && copyShares([[from]], "/", to, signal);
+}
+
+/** Copies a folder, with its times, to a path that is free. False if it is left to the caller to copy it. */
+export async function cloneFolder(from: string, to: string, signal: AbortSignal | undefined): Promise<boolean> {
+  if (!OPTIONS[process.platform] || statOf(to) || !statOf(from)?.isDirectory()) return false;
+  const names = namesIn(from);
+  const count = Math.min(MOST_AT_ONCE, availableParallelism(), names.length);
+  const shares = Array.from({ length: count }, (_, share) => names.filter((_name, index) => index % count === share));
+  makeFolder(to);
+  return copyShares(shares, from, to, signal);
 }

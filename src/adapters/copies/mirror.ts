@@ -1,11 +1,11 @@
 // Copies files and folders into another working copy, one file at a time, and skips what is already there.
 import * as fs from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { tolerating } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, namesIn, remove, statOf } from "../git/disk.ts";
-import { onDisk } from "../git/names.ts";
+import { onDisk, textOfNames } from "../git/names.ts";
 import { cloneOnMac } from "./clone.ts";
 import { type Move, movePath, repointFile } from "./repoint.ts";
 
@@ -22,8 +22,6 @@ export interface MirrorOptions {
   holdsPaths(file: string): boolean;
   /** Whether to leave out a file or folder of the original. */
   omits?(path: string, stats: fs.Stats): boolean;
-  /** The copy is a new clone, so only the files that hold paths are written. */
-  isCloned?: boolean;
   signal: AbortSignal | undefined;
 }
 
@@ -87,9 +85,26 @@ export async function mirror(from: string, to: string, options: MirrorOptions): 
       await mirror(join(from, name), join(to, name), options);
     return;
   }
-  if (target && (options.isCloned ? !options.holdsPaths(to) : isUpToDate(source, target))) return;
+  if (target && isUpToDate(source, target)) return;
   if (target) remove(to);
   if (source.isFile()) await copyFile(from, to, source, options);
+}
+
+/** Makes a new clone of the folder `from` what `mirror` would have made, if nothing is to be omitted. */
+export async function adaptClone(from: string, to: string, options: MirrorOptions): Promise<void> {
+  await giveWay(options.signal);
+  const { mode } = fs.lstatSync(onDisk(to));
+  // A read-only folder could not be brought up to date later.
+  if ((mode & 0o700) !== 0o700) fs.chmodSync(onDisk(to), mode | 0o700);
+  for (const entry of fs.readdirSync(onDisk(to), { encoding: "buffer", withFileTypes: true })) {
+    const name = textOfNames(entry.name);
+    const target = `${to}${sep}${name}`;
+    if (entry.isDirectory()) await adaptClone(join(from, name), target, options);
+    else if (!entry.isFile() || options.holdsPaths(target)) {
+      remove(target);
+      await mirror(join(from, name), target, options);
+    }
+  }
 }
 
 /** The bytes that a copy of the file or folder would take. Counting stops once they are over the limit. */

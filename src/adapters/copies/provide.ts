@@ -7,8 +7,8 @@ import { makeFolder, realFile, statOf } from "../git/disk.ts";
 import type { FolderKind } from "../git/inventory.ts";
 import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
-import { cloneOnMac } from "./clone.ts";
-import { type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
+import { cloneFolder } from "./clone.ts";
+import { adaptClone, type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
 import { isInstallersPathFile, type Move } from "./repoint.ts";
 
 /** How much a copy gets of the user's files, apart from dependencies, and how much of Cargo's output. */
@@ -65,9 +65,9 @@ async function copyDependencies(provision: Provision, path: string): Promise<voi
   const target = makePlace(provision, path);
   const omittedHere = new Set(omitted.map((each) => join(real, each.slice(path.length))));
   // A folder outside the project may hold hidden files, which must not be in the copy even for a moment.
-  const isCloned = real === join(from, path) && (await cloneOnMac(real, target, signal));
-  await mirror(real, target, {
-    isCloned,
+  const isWhole = omitted.length === 0 && isWithin(moves[0]?.from ?? from, real);
+  const isCloned = isWhole && (await cloneFolder(real, target, signal));
+  await (isCloned ? adaptClone : mirror)(real, target, {
     moves: [{ from: real, to: target }, ...moves],
     holdsPaths: isInstallersPathFile,
     omits: (each) => omittedHere.has(each) || isHidden(provision, each),

@@ -1,6 +1,8 @@
 // Tells what a command has written in a copy. A file's time of last change cannot be set back, so nothing is missed.
 import { statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { namesIn, statOf } from "../git/disk.ts";
 import { findProgram, SYSTEM_FOLDERS } from "../process/find-program.ts";
 import { launcherOf } from "../process/launcher.ts";
 
@@ -30,4 +32,29 @@ export async function listWrittenSince(folder: string, mark: string): Promise<st
   const listing = stdout.toString("utf8");
   const isWhole = code === 0 && stdout.length <= LONGEST_LISTING && !listing.includes("\ufffd");
   return isWhole ? listing.split("\0").slice(0, -1) : undefined;
+}
+
+/** A text that changes if the folder is replaced, gets another mode, or gains or loses an entry. */
+function describeFolder(folder: string): string {
+  const stats = statOf(folder);
+  return JSON.stringify([stats?.ino, stats?.mode, namesIn(folder).sort()]);
+}
+
+/**
+ * Remembers the folders that were written in, as they are when the copy is clean. Where they are the same again once
+ * the written files are removed, a command has only added files, and nothing needs to be put back.
+ */
+export function rememberCleanFolders() {
+  const known = new Map<string, string>();
+  const listFolders = (written: readonly string[]): string[] => [
+    ...new Set(written.map((path) => (statOf(path)?.isDirectory() ? path : dirname(path)))),
+  ];
+  return {
+    forget: (): void => known.clear(),
+    areClean: (written: readonly string[]): boolean =>
+      listFolders(written).every((folder) => known.get(folder) === describeFolder(folder)),
+    note(written: readonly string[]): void {
+      for (const folder of listFolders(written)) known.set(folder, describeFolder(folder));
+    },
+  };
 }

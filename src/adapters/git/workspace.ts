@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import type { ScratchCopy } from "../../checks/ports.ts";
 import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "../../engine/workspace.ts";
 import { addOverlay } from "../copies/scratch.ts";
+import { rememberCleanFolders } from "../copies/written.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
@@ -101,6 +102,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     let scratch = await fill(tree, overlay);
     let held = JSON.stringify([tree, overlay]);
     let isMarked = false;
+    const folders = rememberCleanFolders();
     return {
       directory: workFolderIn(scratch.top),
       top: scratch.top,
@@ -113,9 +115,12 @@ export async function openWorkspace(options: WorkspaceOptions) {
       async renew(next, local) {
         const written = isMarked ? await copies.removeWrites(source, purpose) : [];
         const wanted = JSON.stringify([next, local]);
-        const isClean = written?.length === 0 && wanted === held;
-        if (!isClean) scratch = await fill(next, local, written);
-        if (!isClean || !isMarked) await copies.markScratch(source, purpose);
+        if (wanted !== held) folders.forget();
+        if (wanted !== held || !written || !folders.areClean(written)) {
+          scratch = await fill(next, local, written);
+          folders.note(written ?? []);
+        }
+        await copies.markScratch(source, purpose);
         held = wanted;
         isMarked = true;
       },

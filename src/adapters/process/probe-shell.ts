@@ -1,7 +1,6 @@
 // Runs the scripts that a reviewer hands in, under limits on time and output.
 import type { ScratchCopy } from "../../checks/ports.ts";
 import type { ProbeEnding, ProbeOptions, ProbeShell } from "../../checks/probes.ts";
-import { messageOf } from "../../lib/errors.ts";
 import type { Masker } from "../../lib/masker.ts";
 import { head, oneLine, printable, tail } from "../../lib/text.ts";
 import { systemClock } from "./clock.ts";
@@ -17,15 +16,16 @@ function shorten(output: string): string {
   return `${head(output, KEPT.start)}\n${tail(output, KEPT.end)}`;
 }
 
-/** `launcherIn` gives what starts programs in a copy, in the sandbox if there is one. */
-export function createProbeShell(launcherIn: (copy: ScratchCopy) => Promise<Launcher>, masker: Masker): ProbeShell {
+/** Gives what starts programs in a copy, in the sandbox if there is one. */
+export type LaunchIn = (copy: ScratchCopy) => Launcher;
+
+export function createProbeShell(open: () => Promise<LaunchIn>, masker: Masker): ProbeShell {
   // Models write for bash.
   const program = findProgram("bash") ? "bash" : "sh";
 
   async function start(args: string[], { copy, timeoutMs, signal }: ProbeOptions): Promise<ProbeEnding> {
-    const launcher = await launcherIn(copy).catch(messageOf);
-    if (typeof launcher === "string") return { exit: null, stopped: `could not be started (${launcher})`, output: "" };
-    const group = launcher
+    const launchIn = await open();
+    const group = launchIn(copy)
       .with({ CI: "1", BASH_ENV: undefined })
       .start(program, args, { cwd: copy.directory, isScript: true, signal });
     let stopped: string | undefined;
@@ -53,6 +53,8 @@ export function createProbeShell(launcherIn: (copy: ScratchCopy) => Promise<Laun
   }
 
   return {
+    open: async () => void (await open()),
+
     // One stream keeps the order of the lines. The redirection shares the first line, so that line numbers hold.
     run: (script, options) => start(["-c", `exec 2>&1; ${script}`, "probe"], options),
 
