@@ -7,10 +7,12 @@ import { findRepository } from "../adapters/git/repository.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { checkoutOf } from "../core/checkout.ts";
 import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
+import { pathsOf } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
+import { isSameName } from "../pull-request/head.ts";
 import { describeEarlier, describeUnchecked } from "../pull-request/notes.ts";
 import { explainObjections } from "../pull-request/objections.ts";
 import { findDifferences, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
@@ -22,22 +24,19 @@ import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
 import { isFullyVerified } from "../views/report/evidence.ts";
-import { BODY_LIMIT, markdownReport } from "../views/report/markdown.ts";
+import { type PullStanding, pullRequestBody } from "../views/report/markdown.ts";
+import { chooseTitle } from "../views/report/summaries.ts";
 import type { Handler, Reply } from "./command.ts";
 import type { Options } from "./options.ts";
 
-const TITLE_LIMIT = 100;
 const NOT_AS_REVIEWED = "The requirements are not listed, as these are not the files that were reviewed.";
 
 /** The report for readers elsewhere, to whom this machine's paths mean nothing. */
-function bodyOf(report: Report, notes: readonly string[], isAsReviewed: boolean): string {
-  const attention = [
-    ...notes.map((text) => ({ kind: "gap" as const, text })),
-    ...report.attention.filter(({ kind }) => kind !== "moved"),
-  ];
+function writeBody(report: Report, standing: PullStanding, isAsReviewed: boolean): string {
+  const attention = report.attention.filter(({ kind }) => kind !== "moved");
   const isOutdated = !isAsReviewed && report.requirements.length > 0;
   const evidence = isOutdated && { requirements: [], probes: [], caveats: [NOT_AS_REVIEWED] };
-  return markdownReport(withoutHome({ ...report, ...evidence, attention }, homedir()), BODY_LIMIT);
+  return pullRequestBody(withoutHome({ ...report, ...evidence, attention }, homedir()), standing);
 }
 
 /** Puts all that would leave to the gate, and throws if that objects. */
@@ -48,7 +47,8 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
   const work = await findWork(project);
   const reader = { place: "shell", namesRun: true, inPullRequest: true } as const;
   const { report } = await gatherReport(run, { workspace, mask }, reader, work.tree);
-  const title = mask(withoutReferences(oneLine(report.title, TITLE_LIMIT)) || `Ralph run ${run.id}`);
+  const chosen = chooseTitle(run, report.summaries, mask(run.request), pathsOf(report.files));
+  const title = mask(withoutReferences(mask(withoutHome(chosen, homedir()))));
 
   const proposal = await (asIs ? proposeAsIs : proposeAsLeft)(project, work, target);
   const differences = await findDifferences(project, work, proposal, target);
@@ -63,36 +63,38 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
   const unchecked = await describeUnchecked(project, work, proposal, differences);
   const notes = [...unchecked, ...(await describeEarlier(project, work, target))].map(mask);
   const isDraft = !isFullyVerified(run) || unchecked.length > 0;
-  return { order: clearance.cleared, title, body: mask(bodyOf(report, notes, unchecked.length === 0)), notes, isDraft };
+  const body = mask(writeBody(report, { notes, isDraft }, unchecked.length === 0));
+  return { order: clearance.cleared, title, body, notes, isDraft };
 }
 
 type Prepared = Awaited<ReturnType<typeof prepare>>;
 
 /** Opens the pull request of a branch that has been pushed, or updates the one that is open. */
-async function publish({ run }: Project, forge: Forge, { remote, base }: Target, prepared: Prepared, into?: string) {
+async function publish({ run }: Project, forge: Forge, { fork, base }: Target, prepared: Prepared, into?: string) {
   const { order, title, body, isDraft } = prepared;
   const github = gitHubFor(checkoutOf(run));
-  const [forgeOwner = ""] = forge.nameWithOwner.split("/");
-  const owner = (remote.owner ?? forgeOwner).toLowerCase();
-  // A stranger's fork may have a branch of the same name.
-  const ours = (await github.openPulls(order.branch)).filter(
-    (pull) => pull.headRepositoryOwner?.login.toLowerCase() === owner,
+  // Another fork may have a branch of the same name.
+  const ours = (await github.openPulls(order.branch)).filter(({ headRepositoryOwner, headRepository }) =>
+    isSameName(`${headRepositoryOwner?.login}/${headRepository?.name}`, fork?.full_name ?? forge.nameWithOwner),
   );
   const open = ours.find(({ baseRefName }) => baseRefName === base) ?? (into ? undefined : ours[0]);
-  if (open) await github.updatePull(forge, open, body, isDraft);
-  const head = owner === forgeOwner.toLowerCase() ? order.branch : `${remote.owner}:${order.branch}`;
-  const url = open?.url ?? (await github.createPull({ head, base, title, body, isDraft }));
-  return { base: open?.baseRefName ?? base, url, updated: Boolean(open) };
+  if (open) {
+    const isOurTitle = open.title === readPushed(run)?.title;
+    await github.updatePull(forge, open, { title: isOurTitle ? title : undefined, body }, isDraft);
+    return { base: open.baseRefName, url: open.url, updated: true };
+  }
+  const pull = { branch: order.branch, base, title, body, isDraft };
+  const url = await (fork ? github.createPullFromFork(forge, fork, pull) : github.createPull(pull));
+  return { base, url, updated: false };
 }
 
 async function propose(project: Project, { dryRun, into, asIs = false }: Options): Promise<Reply> {
   const { run, repository } = project;
   const remote = await chooseRemote(run, repository);
-  const forge = dryRun ? undefined : await gitHubFor(checkoutOf(run)).repository();
-  const target = await findTarget(run, repository, { remote, forge, into });
+  const github = gitHubFor(checkoutOf(run));
+  const forge = dryRun ? undefined : await github.repository();
+  const target = await findTarget(run, repository, { remote, github, forge, into });
   const { base } = target;
-  if (forge && !base)
-    throw new InputError(`${forge.nameWithOwner} has no branch to merge into. Push your main branch first.`);
   const prepared = await prepare(project, target, asIs);
   const { order, title, body, notes, isDraft } = prepared;
   const { branch } = order;
@@ -105,8 +107,12 @@ async function propose(project: Project, { dryRun, into, asIs = false }: Options
   }
 
   const commit = await push(repository, order);
-  if (commit !== readPushed(run)?.commit) notePushed(run, { branch, commit, isApart: order.tree !== undefined });
+  const earlier = readPushed(run);
+  const pushed =
+    commit === earlier?.commit ? earlier : { ...earlier, branch, commit, isApart: order.tree !== undefined };
+  notePushed(run, pushed);
   const pull = await publish(project, forge, target, prepared, into);
+  notePushed(run, { ...pushed, title });
   const done = `${pull.updated ? "Updated the" : "Opened a"} ${kind}: ${oneLine(pull.url, 300)}`;
   return { text: [...notes, done].join("\n"), json: { ...json, commit, ...pull } };
 }

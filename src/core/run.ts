@@ -310,3 +310,8 @@ const MAX_LISTED = 50;
 export function list(lines: string[], line: string, most = MAX_LISTED): void {
   if (lines.length < most && !lines.includes(line)) lines.push(line);
 }
+
+/** A later turn has changed the files, and has not described the change again. */
+export function isSummaryOutdated({ iterations }: Run, { id, changeSummary }: Task): boolean {
+  return iterations.some(({ n, task, stat }) => task === id && n > (changeSummary?.n ?? 0) && Boolean(stat?.files));
+}

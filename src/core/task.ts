@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { projectCheckSchema } from "../checks/project-check.ts";
 import { checkSchema } from "../checks/result.ts";
+import { changeSummarySchema } from "./change-summary.ts";
 import { handoverNoteSchema } from "./handover.ts";
 import { proofSchema } from "./proof.ts";
 import { reviewSchema } from "./review/state.ts";
@@ -175,6 +176,8 @@ export const taskSchema = briefSchema.extend({
   proof: proofSchema.prefault({}),
   review: reviewSchema.prefault({}),
   landing: landingSchema.prefault({}),
+  /** The last that its worker wrote. */
+  changeSummary: changeSummarySchema.optional(),
   /** By step: see `stepNotes`. */
   notes: z.record(z.string(), z.unknown()).default({}),
 

@@ -1,3 +1,4 @@
+import { SUMMARY_FORM } from "../core/change-summary.ts";
 import { holdsToTests, listChecks, listCommands, requiresNewTest } from "../core/checks.ts";
 import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
@@ -103,15 +104,20 @@ function askToVerify({ settings }: Run, task: Task): Part {
   );
 }
 
+const askForSummary = (when: string): string =>
+  `${when}, describe the whole change, earlier turns' too, for a colleague who has not seen the task:\n${SUMMARY_FORM.replace(/^/gm, "  ")}`;
+
 function ending(run: Run): Part[] {
   if (!run.policy.needsPromise) {
     return [
       "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
-      `Close with your approach and your reasons in a few lines. Then add "Learnings:" and a few bullets, the most useful first, each a specific fact about this project that would save the next agent time. Up to ${LEARNING_LIMITS.count} are kept, of ${LEARNING_LIMITS.length} characters each.`,
+      askForSummary("In your closing message"),
+      `Then add "Learnings:" and a few bullets, the most useful first, each a specific fact about this project that would save the next agent time. Up to ${LEARNING_LIMITS.count} are kept, of ${LEARNING_LIMITS.length} characters each.`,
       `${BLOCKED_RULE} The task is then given up.`,
     ];
   }
   return [
+    askForSummary("Each time that you call it done"),
     `When the whole task is done, and only then, end your reply with ${tag(run.settings.promise)} on a line of its own.`,
     run.settings.fresh
       ? 'Otherwise close with a short note of what is done and what is next, as the next turn starts with an empty context. Put what every later turn must know, such as a trap or a dead end, in a paragraph of its own that begins with "Warning:". Those are kept longest.'

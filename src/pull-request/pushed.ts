@@ -12,6 +12,8 @@ export const pushedSchema = z.object({
   branch: z.string(),
   commit: z.string(),
   isApart: z.boolean(),
+  /** The title that Ralph last gave the pull request. Any other is a person's, and stays. */
+  title: z.string().optional(),
 });
 export type Pushed = Omit<z.infer<typeof pushedSchema>, "version">;
 

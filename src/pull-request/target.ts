@@ -1,12 +1,16 @@
 // Where a pull request goes, and what is there already.
-import type { Forge } from "../adapters/git/github.ts";
-import { askForBranches, findRemote, listFetched, type Remote, remoteFor } from "../adapters/git/remote.ts";
+import type { Forge, GitHub, HostedRepository } from "../adapters/git/github.ts";
+import { askForBranches, listFetched, type Remote, remoteFor } from "../adapters/git/remote.ts";
 import type { Repository } from "../adapters/git/repository.ts";
 import { type Run, workBranchOf } from "../core/run.ts";
+import { InputError } from "../lib/errors.ts";
+import { findFork, findUpstream } from "./head.ts";
 import { readPushed } from "./pushed.ts";
 
 export interface Target {
   remote: Remote;
+  /** The remote's repository, unless that is the one to merge into. */
+  fork: HostedRepository | undefined;
   /** The branch to merge into, and the repository's default one. Empty if unknown. */
   base: string;
   usual: string;
@@ -21,27 +25,42 @@ export const chooseRemote = (run: Run, repository: Repository): Promise<Remote> 
 
 interface Choices {
   remote: Remote;
+  github: GitHub;
   /** Absent in a dry run, which knows only what was last fetched. */
   forge: Forge | undefined;
   into: string | undefined;
 }
 
-export async function findTarget(run: Run, repository: Repository, { remote, forge, into }: Choices): Promise<Target> {
+/** Throws where GitHub would refuse the pull request, so that nothing is pushed in vain. */
+export async function findTarget(run: Run, repository: Repository, choices: Choices): Promise<Target> {
+  const { remote, github, forge, into } = choices;
+  if (forge?.isArchived)
+    throw new InputError(
+      `${forge.nameWithOwner} is archived, and takes no pull request. Name another target with \`gh repo set-default\`.`,
+    );
+  const fork = forge && (await findFork(github, forge, remote));
   const fetched = await listFetched(repository, remote.name);
-  const present = (forge && (await askForBranches(repository, remote.name))) ?? fetched;
+  const answered = forge && (await askForBranches(repository, remote.name));
+  const present = answered ?? fetched;
   // From a fork, the pull request goes to another repository than the push.
-  const upstream = forge && (await findRemote(repository, forge.nameWithOwner));
-  const theirs = upstream && upstream !== remote.name ? await listFetched(repository, upstream) : present;
+  const upstream = fork && (await findUpstream(github, forge, repository));
+  const theirs = upstream ? await listFetched(repository, upstream) : present;
+  const hasBranch = async (name: string) => (fork ? github.hasBranch(forge, name) : present.has(name));
 
   const remoteHead = await repository.git.probe(["symbolic-ref", "-q", "--short", `refs/remotes/${remote.name}/HEAD`]);
   const usual = forge?.defaultBranchRef?.name ?? remoteHead?.slice(remote.name.length + 1) ?? "";
-  const { beganOn = "" } = run;
-  const isThere = theirs.has(beganOn) && beganOn !== readPushed(run)?.branch;
-  const base = into ?? (isThere ? beganOn : usual);
+  const { beganOn } = run;
+  const goesBack = !into && beganOn && beganOn !== readPushed(run)?.branch && (await hasBranch(beganOn));
+  const base = into ?? (goesBack ? beganOn : usual);
+  if (forge && !base)
+    throw new InputError(`${forge.nameWithOwner} has no branch to merge into. Push your main branch first.`);
+  if (into && answered && !(await hasBranch(into)))
+    throw new InputError(`--into: ${forge.nameWithOwner} has no branch ${into}. Name another, or push that one first.`);
   // This repository may lack the newest commit of a branch. What it fetched of that branch has left all the same.
   const stillThere = [...fetched].filter(([name]) => present.has(name));
   return {
     remote,
+    fork,
     base,
     usual,
     baseTips: [theirs, fetched].flatMap((branches) => branches.get(base) ?? []),

@@ -1,5 +1,5 @@
 // Markdown for GitHub, in which other people's words stay words.
-import { fenced, oneLine } from "../lib/text.ts";
+import { fenced, head, oneLine } from "../lib/text.ts";
 import { withoutReferences } from "./inert.ts";
 
 /** One line of text, fit for a paragraph, a list or a table's cell. */
@@ -7,6 +7,19 @@ export const words = (text: string, limit = 1000): string =>
   withoutReferences(oneLine(text, limit))
     .replace(/[\\`*_[\]|~$]|^[#+=-]|(?<=^\d+)[.)]|:(?=[\w+-]+:)/g, "\\$&")
     .replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;" })[mark] ?? "&gt;");
+
+/** Somebody's paragraphs and lists as a quotation, in which nothing else is markup. */
+export function quotation(text: string, limit: number): string {
+  const lines = head(text.trim(), limit)
+    .replace(/\n\s*\n/g, "\n\n")
+    .split("\n");
+  return lines.map((line) => `> ${quoteLine(line, limit)}`.trimEnd()).join("\n");
+}
+
+function quoteLine(line: string, limit: number): string {
+  const bullet = /^\s*[-*+•] +/.exec(line)?.[0];
+  return bullet ? `- ${words(line.slice(bullet.length), limit)}` : words(line, limit);
+}
 
 const longestRun = (text: string): number =>
   (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);

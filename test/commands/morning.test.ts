@@ -33,7 +33,7 @@ describe("a backlog with a clean story, a ruling and a story given up", () => {
     expect(lines.filter((line) => line.startsWith("! "))).toEqual([
       expect.stringMatching(/^! Accepted in US-2: test\/legacy\.test\.js/),
       expect.stringContaining("the task removes legacy(), so its test goes."),
-      '! The reviewer accepted that: "The task calls for removing that test."',
+      '! US-2: The reviewer accepted that: "The task calls for removing that test."',
       "! New dependency: big.js ^6.2.2 (package.json, dependencies)",
     ]);
     expect(lines.slice(-2)).toEqual([
@@ -143,6 +143,6 @@ test("words from the task, the agent, a test or the reviewer stay words, and sec
   expect(markdown).not.toMatch(/@\w|#\d|https:\/\//);
   const tags = new MarkdownIt({ html: true }).render(markdown).match(/(?<=<)\w+/g);
   expect([...new Set(tags)].sort().join(" ")).toBe(
-    "code details h2 h3 li p pre strong summary table tbody td th thead tr ul",
+    "blockquote code details em h2 h3 li p pre strong summary table tbody td th thead tr ul",
   );
 });

@@ -76,7 +76,7 @@ describe("a loop that is rejected, held by the probe, and then approved", () => 
     const { json } = await ralph(directory, ["pr", "--dry-run"]);
     expect(json.draft).toBe(true);
     expect(json.body).toMatch(
-      /^## DONE, 1 requirement not verified[^#]*### Requirements[^#]*\| ✅ run \| the rate is 10 \| probe is-ten \|[^#]*grep -qx 10[^#]*old code it exits with 1[^#]*new code it exits with 0[^#]*### ⚠️ Look at/,
+      /^\*\*This is a draft\.\*\*\n\n- DONE, 1 requirement not verified[^#]*### What changed[^#]*### Requirements[^#]*\| ✅ run \| the rate is 10 \| probe is-ten \|[^#]*grep -qx 10[^#]*old code it exits with 1[^#]*new code it exits with 0[^]*### ⚠️ Look at/,
     );
   });
 
@@ -163,7 +163,7 @@ test("a backlog lists the stories that landed, names an overruled probe, and giv
   const { text, json } = await report(directory);
   expect(json.requirements).toMatchObject([{ story: "a", text: "it is 11", status: "met" }]);
   expect(text).toContain("! Unmet in b when last reviewed: the rate is 10");
-  expect(text).toContain("a reviewer set aside in a: is-ten");
+  expect(text).toContain("! a: Failing probes that the worker disputed and a reviewer set aside: is-ten");
 });
 
 test("where probes can have no sandbox, the dry run, the notices and the report say so", async () => {

@@ -30,19 +30,27 @@ test("a backlog with a story given up becomes a draft, which a second `pr` updat
   const { run } = await ralph(directory, ["stories", "run", "--worktree", "--attempts", "1"], MORNING);
   const { branch } = run.worktree;
   const dry = await packed(directory, ["pr", "--dry-run"]);
-  expect(dry.stdout).toMatch(new RegExp(`^Dry run: would push to ${branch} on origin.* draft[^]*## NOT DONE`));
+  expect(dry.stdout).toMatch(new RegExp(`^Dry run: would push to ${branch} on origin.* draft[^]*- NOT DONE`));
   expect([branchesOf(bare), github.pulls]).toEqual([["main"], []]);
 
   expect((await packed(directory, ["pr"])).stdout).toBe(
     "Opened a draft pull request: http://github.localhost/shop/prices/pull/1\n",
   );
-  expect(github.pulls).toMatchObject([{ title: "Shelf", headRefName: branch, baseRefName: "main", isDraft: true }]);
-  expect(github.pulls[0].body).toMatch(/^## NOT DONE[^]*To merge: US-1, US-2\.\n[^]*big\.js/);
+  expect(github.pulls).toMatchObject([
+    { title: "Give a bulk discount; Remove legacy()", headRefName: branch, baseRefName: "main", isDraft: true },
+  ]);
+  expect(github.pulls[0].body).toMatch(/^\*\*This is a draft[^]*NOT DONE[^]*To merge: US-1, US-2\.\n[^]*big\.js/);
   expect(github.pulls[0].body).not.toMatch(/does not cover|ralph-test-/);
 
   await ralph(directory, ["resume", "--hint", "Leave the tax to a note"], BUILDER);
   expect((await packed(directory, ["pr", "--json"])).json).toMatchObject({ updated: true, draft: false });
-  expect(github.pulls).toMatchObject([{ isDraft: false, body: expect.stringMatching(/^## DONE/) }]);
+  expect(github.pulls).toMatchObject([
+    {
+      isDraft: false,
+      title: expect.stringContaining("; Add sales tax"),
+      body: expect.stringMatching(/^### What changed/),
+    },
+  ]);
   expect(git(bare, "rev-parse", branch)).toBe(git(directory, "rev-parse", branch));
 });
 
@@ -63,9 +71,43 @@ test("a loop in the checkout is proposed without the user's edits, and main is n
   ]);
 
   const first = git(bare, "rev-parse", branch);
+  github.pulls[0].title = "A person's title";
   expect((await packed(directory, ["pr", "--json"])).json).toMatchObject({ updated: true, commit: first });
+  expect(github.pulls[0].title).toBe("A person's title");
+  expect((await packed(directory, ["pr", "--into", "release"])).stderr).toContain("has no branch release");
+  git(bare, "branch", "release", "main");
   expect((await packed(directory, ["pr", "--json", "--into", "release"])).json).toMatchObject({ updated: false });
   expect(github.pulls.map(({ baseRefName }) => baseRefName)).toEqual(["main", "release"]);
+});
+
+test("a push goes only where a pull request can come from: a fork, or the repository under a former name", async () => {
+  const directory = gitProject();
+  const bare = withRemote(directory);
+  await ralph(directory, ["Work", "--worktree", "--no-verify", "--no-review"], BUILDER);
+  const source = { full_name: "shop/prices" };
+  Object.assign(github.others, {
+    "shop/copy": { owner: { type: "Organization" } },
+    "shop/fork": { owner: { type: "Organization" }, source },
+    "ann/prices": { owner: { type: "User" }, source },
+  });
+  Object.assign(github.moved, { "old/prices": "shop/prices", "old/fork": "shop/fork" });
+  git(directory, "remote", "add", "upstream", "http://github.localhost/old/prices.git");
+  async function proposeFrom(name: string) {
+    git(directory, "remote", "set-url", "origin", `http://github.localhost/${name}.git`);
+    const { code, stdout, stderr } = await packed(directory, ["pr"]);
+    return `${code} ${stdout}${stderr}`;
+  }
+  expect(await proposeFrom("shop/copy")).toMatch(/^2 .*is no fork of shop\/prices/);
+  expect(await proposeFrom("shop/gone")).toMatch(/^2 .*that your login can see/);
+  expect(branchesOf(bare)).toEqual(["main"]);
+
+  for (const name of ["shop/fork", "ann/prices", "old/prices"]) expect(await proposeFrom(name)).toMatch(/^0 Opened/);
+  expect(await proposeFrom("old/fork")).toMatch(/^0 Updated.*pull\/1\n/);
+  expect(github.pulls).toMatchObject([
+    { head_repo: "shop/fork", base: "main" },
+    { head_repo: "ann/prices", maintainer_can_modify: true },
+    { headRepository: { name: "prices" }, headRepositoryOwner: { login: "shop" } },
+  ]);
 });
 
 test("work that was committed by hand on main is proposed alone", async () => {

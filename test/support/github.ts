@@ -10,6 +10,39 @@ const HOME = "http://github.localhost/shop/prices";
 export async function startGitHub() {
   const issues: Record<number, object> = {};
   const pulls: Record<string, unknown>[] = [];
+  /** Other repositories than shop/prices, as the REST API has them, and the present names of those that have moved. */
+  const others: Record<string, { owner: { type: string }; source?: { full_name: string } }> = {};
+  const moved: Record<string, string> = {};
+
+  function addPull(input, from: string) {
+    const number = pulls.length + 1;
+    const [login, name] = from.split("/");
+    const own = { id: `P${number}`, number, url: `${HOME}/pull/${number}`, state: "OPEN", isDraft: input.draft };
+    pulls.push({
+      ...input,
+      ...own,
+      headRepositoryOwner: { login },
+      headRepository: { name },
+      isCrossRepository: from !== "shop/prices",
+    });
+    return own;
+  }
+
+  function answerRest(method: string, path: string, body): [number, object] {
+    const [, name = "", rest] = /\/repos\/([^/]+\/[^/]+)(.*)/.exec(path) ?? [];
+    const hosted = name === "shop/prices" ? { owner: { type: "Organization" } } : others[name];
+    if (!hosted) return [404, { message: "Not Found" }];
+    const owner = { ...hosted.owner, login: name.split("/")[0] };
+    if (rest === "") return [200, { ...hosted, full_name: name, owner, permissions: { admin: true } }];
+    if (rest === "/branches/main") return [200, { name: "main" }];
+    if (method === "PATCH") return [200, Object.assign(pulls[Number(rest.split("/").at(-1)) - 1], body)];
+    if (method !== "POST") return [404, { message: "Not Found" }];
+    const fork = others[body.head_repo];
+    if (!fork || (fork.owner.type !== "User" && body.maintainer_can_modify !== false))
+      return [422, { message: "Validation Failed" }];
+    const { url } = addPull({ ...body, headRefName: body.head.split(":")[1], baseRefName: body.base }, body.head_repo);
+    return [201, { html_url: url }];
+  }
 
   function answer(query: string, { number, head, input }) {
     const repository = {
@@ -17,9 +50,8 @@ export async function startGitHub() {
       ...{ hasIssuesEnabled: true, viewerPermission: "WRITE", defaultBranchRef: { name: "main" } },
     };
     if (query.includes("createPullRequest")) {
-      const number = pulls.length + 1;
-      const own = { id: `P${number}`, number, url: `${HOME}/pull/${number}`, state: "OPEN", isDraft: input.draft };
-      pulls.push({ ...input, ...own, headRepositoryOwner: { login: "shop" } });
+      if (input.headRefName.includes(":")) return { errors: [{ message: "Head ref must be a branch" }] };
+      const own = addPull(input, "shop/prices");
       return { data: { createPullRequest: { pullRequest: { id: own.id, url: own.url } } } };
     }
     const mutation = /markPullRequestReadyForReview|convertPullRequestToDraft/.exec(query)?.[0];
@@ -43,11 +75,11 @@ export async function startGitHub() {
     const body = JSON.parse((await text(request)) || "{}");
     const send = (status: number, value: object) =>
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
-    const edited = request.method === "PATCH" && /\/repos\/shop\/prices\/pulls\/(\d+)$/.exec(request.url!)?.[1];
+    const former = Object.keys(moved).find((name) => request.url!.endsWith(`/repos/${name}`));
     if (request.headers.authorization !== "token scripted") send(401, { message: "Bad credentials" });
     else if ((body.body ?? body.variables?.input?.body ?? "").length > 65_536)
       send(422, { message: "Body is too long" });
-    else if (edited) send(200, Object.assign(pulls[Number(edited) - 1], body));
+    else if (former) response.writeHead(301, { location: request.url!.replace(former, moved[former]) }).end();
     else if (body.query)
       send(
         200,
@@ -58,7 +90,7 @@ export async function startGitHub() {
           ...body.variables,
         }),
       );
-    else send(404, { message: "Not Found" });
+    else send(...answerRest(request.method!, request.url!, body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const proxy = `http://127.0.0.1:${server.address().port}`;
@@ -66,7 +98,7 @@ export async function startGitHub() {
     ...{ GH_HOST: "github.localhost", GH_TOKEN: "scripted", GH_CONFIG_DIR: scratch(), GH_NO_UPDATE_NOTIFIER: "1" },
     ...{ GH_TELEMETRY: "false", HTTP_PROXY: proxy, HTTPS_PROXY: proxy },
   };
-  return { env, issues, pulls, close: () => server.close() };
+  return { env, issues, pulls, others, moved, close: () => server.close() };
 }
 
 /** Gives the project the scripted GitHub as its remote. Pushes go to the bare repository that is returned. */

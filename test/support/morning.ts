@@ -29,7 +29,7 @@ export const MORNING: Script = {
         "test/price.test.js": testFile("total", SMALL, BULK),
         "package.json": JSON.stringify(MANIFEST, null, 2),
       });
-      return "Orders of ten or more now get 10% off, and a new test covers that.";
+      return "<change-summary>\nTake 10% off bulk orders\nOrders of ten or more now get 10% off, and a new test covers that.\n</change-summary>";
     }
     if (id === "US-2") {
       write({ "price.js": DISCOUNTED });
@@ -60,7 +60,7 @@ export const HOSTILE_TEAM: Script = {
     const name = JSON.stringify(HOSTILE).slice(1, -1);
     write({ "<b>@x|y.txt": HOSTILE, "test/new.test.js": testFile("total", testOf(name, "total(1, 1)", 1)) });
     sh("rm test/legacy.test.js");
-    return `${HOSTILE}\n\`\`\`\n\`\`\`\n<test-changes>\ntest/legacy.test.js: ${HOSTILE.split("\n")[0]}\n</test-changes>\n<promise>DONE</promise>`;
+    return `${HOSTILE}\n\`\`\`\n\`\`\`\n<test-changes>\ntest/legacy.test.js: ${HOSTILE.split("\n")[0]}\n</test-changes>\n<change-summary>\nFixes #99 for @octocat [skip ci]\n${HOSTILE}\n\n- [ ] a | b\n---\n</change-summary>\n<promise>DONE</promise>`;
   },
   reviewer({ n }) {
     if (n === 1) return probe("<b>x", `cat <<'END'\n${HOSTILE.replace(TOKEN, "")}\nEND\ncat "<b>@x|y.txt"`);

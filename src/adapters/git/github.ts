@@ -22,17 +22,51 @@ type Issue = z.infer<typeof issueSchema>;
 const repositorySchema = z.object({
   nameWithOwner: z.string(),
   url: z.url(),
+  isArchived: z.boolean().default(false),
   defaultBranchRef: z.object({ name: z.string() }).nullable(),
 });
 export type Forge = z.infer<typeof repositorySchema>;
+/** As the REST API has it. `source` is the repository that all of a family of forks go back to. */
+const hostedSchema = z.object({
+  full_name: z.string(),
+  owner: z.object({ login: z.string(), type: z.string() }),
+  source: z.object({ full_name: z.string() }).optional(),
+  permissions: z.object({ admin: z.boolean() }).optional(),
+});
+export type HostedRepository = z.infer<typeof hostedSchema>;
 const pullSchema = z.object({
   number: z.number(),
+  title: z.string(),
   url: z.string(),
   isDraft: z.boolean(),
   baseRefName: z.string(),
+  headRepository: z.object({ name: z.string() }).nullable(),
   headRepositoryOwner: z.object({ login: z.string() }).nullable(),
 });
 type Pull = z.infer<typeof pullSchema>;
+
+interface NewPull {
+  branch: string;
+  base: string;
+  title: Cleared<string>;
+  body: Cleared<string>;
+  isDraft: boolean;
+}
+
+/** GitHub has no such thing, or hides it from this login. */
+class NotFound extends InputError {}
+
+function unlessNotFound(error: unknown): undefined {
+  if (error instanceof NotFound) return undefined;
+  throw error;
+}
+
+const callApi = ({ url }: Forge, method: string, path: string): string[] => [
+  "api",
+  `--method=${method}`,
+  `--hostname=${new URL(url).host}`,
+  `repos/${path}`,
+];
 
 function failure(what: string, code: number | null, stderr: string): Error {
   const said =
@@ -43,9 +77,11 @@ function failure(what: string, code: number | null, stderr: string): Error {
   if (code === NO_LOGIN || /HTTP 401|gh auth login/.test(stderr))
     return new SetupError(`gh is not logged in, so it cannot ${what}. Run \`gh auth login\`, or set GH_TOKEN.`);
   if (/Could not resolve to an?|HTTP 404/.test(stderr))
-    return new InputError(`gh cannot ${what}: ${said}. Check the name, and that your login may see it.`);
+    return new NotFound(`gh cannot ${what}: ${said}. Check the name, and that your login may see it.`);
   return new SetupError(`gh cannot ${what}: ${said}. Mend that, and try again.`);
 }
+
+export type GitHub = ReturnType<typeof gitHubFor>;
 
 export function gitHubFor(directory: string) {
   /** `what` is the purpose, for error messages, such as "open the pull request". */
@@ -64,8 +100,8 @@ export function gitHubFor(directory: string) {
     return stdout.toString("utf8").trim();
   }
 
-  async function ask<T>(what: string, args: string[], schema: z.ZodType<T>): Promise<T> {
-    const answer = parseJson(schema, await gh(what, args));
+  async function ask<T>(what: string, args: string[], schema: z.ZodType<T>, input?: string): Promise<T> {
+    const answer = parseJson(schema, await gh(what, args, input));
     if (answer === undefined) throw new SetupError(`gh cannot ${what}: its answer has an unknown form. Update gh.`);
     return answer;
   }
@@ -79,6 +115,17 @@ export function gitHubFor(directory: string) {
     repository: (): Promise<Forge> =>
       ask("look up the repository", ["repo", "view", ...fields(repositorySchema)], repositorySchema),
 
+    /** GitHub answers a repository's former name with its present one. */
+    findRepository: (forge: Forge, name: string): Promise<HostedRepository | undefined> =>
+      ask(`look up ${name}`, callApi(forge, "GET", name), hostedSchema).catch(unlessNotFound),
+
+    async hasBranch(forge: Forge, branch: string): Promise<boolean> {
+      const path = `${forge.nameWithOwner}/branches/${encodeURIComponent(branch)}`;
+      const asked = ask(`look up ${branch}`, callApi(forge, "GET", path), z.object({ name: z.string() }));
+      // A branch that was renamed answers under its new name.
+      return (await asked.catch(unlessNotFound))?.name === branch;
+    },
+
     openPulls: (branch: string): Promise<Pull[]> =>
       ask(
         "list pull requests",
@@ -87,14 +134,8 @@ export function gitHubFor(directory: string) {
       ),
 
     /** Gives its address. */
-    async createPull(pull: {
-      head: string;
-      base: string;
-      title: Cleared<string>;
-      body: Cleared<string>;
-      isDraft: boolean;
-    }): Promise<string> {
-      const flags = [`--head=${pull.head}`, `--base=${pull.base}`, `--title=${pull.title}`, "--body-file=-"];
+    async createPull(pull: NewPull): Promise<string> {
+      const flags = [`--head=${pull.branch}`, `--base=${pull.base}`, `--title=${pull.title}`, "--body-file=-"];
       const printed = await gh(
         "open the pull request",
         ["pr", "create", ...flags, ...(pull.isDraft ? ["--draft"] : [])],
@@ -103,16 +144,37 @@ export function gitHubFor(directory: string) {
       return printed.split("\n").at(-1) ?? "";
     },
 
-    /** The title stays, as a person may have changed it. */
+    /** `gh pr create` cannot name a fork of an organisation, least of all one that also owns the target. */
+    async createPullFromFork(forge: Forge, fork: HostedRepository, pull: NewPull): Promise<string> {
+      const request = {
+        title: pull.title,
+        body: pull.body,
+        draft: pull.isDraft,
+        base: pull.base,
+        head: `${fork.owner.login}:${pull.branch}`,
+        head_repo: fork.full_name,
+        // GitHub refuses the whole request if anyone but a personal fork's owner grants this.
+        maintainer_can_modify: fork.owner.type === "User" && fork.permissions?.admin === true,
+      };
+      const args = [...callApi(forge, "POST", `${forge.nameWithOwner}/pulls`), "--input=-"];
+      const opened = await ask(
+        "open the pull request",
+        args,
+        z.object({ html_url: z.string() }),
+        JSON.stringify(request),
+      );
+      return opened.html_url;
+    },
+
     async updatePull(
-      { nameWithOwner, url }: Forge,
+      forge: Forge,
       pull: Pull,
-      body: Cleared<string>,
+      words: { title: Cleared<string> | undefined; body: Cleared<string> },
       isDraft: boolean,
     ): Promise<void> {
       // `gh pr edit` also asks for classic projects, which GitHub has removed, so many versions of it fail.
-      const target = [`--hostname=${new URL(url).host}`, `repos/${nameWithOwner}/pulls/${pull.number}`];
-      await gh("update the pull request", ["api", "--method=PATCH", ...target, "--input=-"], JSON.stringify({ body }));
+      const args = [...callApi(forge, "PATCH", `${forge.nameWithOwner}/pulls/${pull.number}`), "--input=-"];
+      await gh("update the pull request", args, JSON.stringify(words));
       if (pull.isDraft !== isDraft)
         await gh("change the pull request's state", ["pr", "ready", `${pull.number}`, ...(isDraft ? ["--undo"] : [])]);
     },

@@ -6,9 +6,13 @@ import type { Repository } from "./repository.ts";
 
 export interface Remote {
   name: string;
-  /** The account in its address. Absent for a path on this machine. */
-  owner: string | undefined;
+  /** The `owner/name` in its address. Absent for a path on this machine. */
+  repository: string | undefined;
 }
+
+/** Of a URL, or of `host:path` as ssh takes it. A single letter before the colon is a drive. */
+const readRepository = (url: string): string | undefined =>
+  /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(url)?.[1];
 
 /** Where git would push the branch. But `origin` comes before the remote that it tracks, which in a fork is often not ours. */
 export async function remoteFor({ git }: Repository, branch: string): Promise<Remote> {
@@ -21,20 +25,15 @@ export async function remoteFor({ git }: Repository, branch: string): Promise<Re
   if (!name && names.length > 0)
     throw new InputError("Several remotes could take the push. Name one with `git config remote.pushDefault NAME`.");
   if (!name) throw new InputError("The repository has no remote. Add one with `git remote add origin URL`.");
-  const url = await git.text(["remote", "get-url", "--push", name]);
-  return { name, owner: /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]+@[^/:]+:)([^/]+)\//.exec(url)?.[1] };
+  const pushUrl = await git.text(["remote", "get-url", "--push", name]);
+  const fetchUrl = await git.text(["remote", "get-url", name]);
+  return { name, repository: readRepository(pushUrl) ?? readRepository(fetchUrl) };
 }
 
-/** The remote whose address is that of a GitHub repository, given as `owner/name`. */
-export async function findRemote({ git }: Repository, nameWithOwner: string): Promise<string | undefined> {
-  const rows = (await git.text(["remote", "-v"])).split("\n").map((row) => row.split(/\s/));
-  const pathIn = (url = ""): string =>
-    url
-      .replace(/(\.git)?\/?$/, "")
-      .split(/[/:]/)
-      .slice(-2)
-      .join("/");
-  return rows.find(([, url]) => pathIn(url).toLowerCase() === nameWithOwner.toLowerCase())?.[0];
+/** Each remote, with the repository that it fetches from. */
+export async function listRemoteRepositories({ git }: Repository): Promise<Remote[]> {
+  const rows = (await git.text(["remote", "-v"])).matchAll(/^(\S+)\t(.*) \(fetch\)/gm);
+  return Array.from(rows, ([, name = "", url = ""]) => ({ name, repository: readRepository(url) }));
 }
 
 /** Reads lines of a commit, a tab and a ref. */

@@ -1,4 +1,5 @@
 import { oneLine, someOf } from "../../lib/text.ts";
+import { withoutChangeSummary } from "../change-summary.ts";
 import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
 import { LISTED_FILES, type Task, union } from "../task.ts";
@@ -36,7 +37,11 @@ function setbackOf({ turn: { ending, reply, stoppedFor } }: Task, restored: read
     return refusal({ outcome: "refused", summary, text: `You ${summary}. It has been put back. Leave it alone.` });
   }
   if (ending === "blocked")
-    return { outcome: ending, summary: ending, text: oneLine(reply, 400) || "the agent gave no reason" };
+    return {
+      outcome: ending,
+      summary: ending,
+      text: oneLine(withoutChangeSummary(reply), 400) || "the agent gave no reason",
+    };
   if (ending === "timeout") {
     const summary = stoppedFor ? `turn stopped: ${stoppedFor}` : "turn timed out";
     return { outcome: ending, summary, text: stoppedFor ?? "" };

@@ -1,4 +1,5 @@
 import { head, tail } from "../../lib/text.ts";
+import { readChangeSummary } from "../change-summary.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
 import { addToHandover } from "../handover.ts";
 import { leaveLadder } from "../ladder.ts";
@@ -39,6 +40,12 @@ export function loseTurn(run: Run, task: Task): "ended" {
   return "ended";
 }
 
+function noteSummary(task: Task, n: number, end: TakenEnd): void {
+  const summary =
+    end.ended === "replied" && task.stage === "code" && readChangeSummary(`${end.earlierText}\n${end.text}`);
+  if (summary) task.changeSummary = { n, ...summary };
+}
+
 /** One turn of a worker, a tester or a debugger, according to the task's stage. */
 export const work: Step<"work", TurnResult> = {
   doing: ({ stage, verdicts }) =>
@@ -62,6 +69,7 @@ export const work: Step<"work", TurnResult> = {
     noteEnding(run, task, end);
     if (iteration) {
       effort.attempts++;
+      noteSummary(task, iteration.n, end);
       // Where each attempt closes with learnings, those are handed on.
       if (run.policy.needsPromise) turn.handover = addToHandover(turn.handover, iteration.n, turn.reply);
       const unread = reads.filter((read) => !turn.reads.includes(read));

@@ -1,10 +1,11 @@
 import type { Obstacle } from "../../core/events.ts";
 import { commitOf } from "../../core/head.ts";
-import type { Run } from "../../core/run.ts";
+import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
 import { digest, oneLine, someOf, tail } from "../../lib/text.ts";
 import { refusalText } from "../../prompts/refusal.ts";
+import { withoutReferences } from "../../views/inert.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { findLeakedSecrets } from "../leaked-secrets.ts";
@@ -41,6 +42,12 @@ async function refused(context: ActionContext, { aboutFiles, output }: CommitRef
   return { kind: "needs_person", detail: `git refused the commit of ${context.task.id}: ${said}` };
 }
 
+/** The worker's title, or the start of the task's text. That comes masked, as it may be cut in the middle of a secret. */
+function chooseSubject(run: Run, task: Task, maskedText: string): string {
+  const title = !isSummaryOutdated(run, task) && task.changeSummary?.title;
+  return title ? withoutReferences(title) : oneLine(/\S.*/.exec(maskedText)?.[0] ?? "", 80);
+}
+
 export async function clearCommit(
   context: ActionContext,
   parent: string,
@@ -50,8 +57,7 @@ export async function clearCommit(
   await context.secrets.refresh();
   const secrets = gatherSecrets(context.secrets, run, [task]);
   const isStory = run.policy.namesTasks && !task.followUp;
-  // Any other title is the start of the task's text, and may be cut in the middle of a secret.
-  const title = isStory ? task.title : oneLine(/\S.*/.exec(clearText(secrets, task.text))?.[0] ?? "", 80);
+  const title = isStory ? task.title : chooseSubject(run, task, clearText(secrets, task.text));
   const words = { id: clearText(secrets, run.policy.namesTasks ? task.id : ""), title: clearText(secrets, title) };
   const files = await workspace.listVersions(parent, staged);
   return clear(secrets, { files, published: parent ? [parent] : [], contents: workspace }, words);

@@ -6,6 +6,7 @@ import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } fro
 import { recall, remember } from "../../adapters/records/memory.ts";
 import { projectFolder } from "../../adapters/store/runs.ts";
 import { findFailed } from "../../checks/result.ts";
+import { readClosingWords } from "../../core/change-summary.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
 import { sandboxMode } from "../../core/settings.ts";
 import { type Task, union } from "../../core/task.ts";
@@ -62,7 +63,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     logFields: runtimeOf(run.settings).logFields,
     model,
     sandbox: runtimeOf(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
-    summary: oneLine(task.turn.reply.split(/^\W*learnings\b/im)[0] ?? "", 500),
+    summary: oneLine(readClosingWords(task.turn.reply), 500),
     learnings,
   });
   const story = task.title;

@@ -38,9 +38,9 @@ ${toMerge && html`<p class="merge">${toMerge}</p>`}
 }
 
 function lookAt({ attention, runId }: Report): Content {
-  const groups = byKind(attention, MOST_OF_A_KIND).map(({ title, texts, more }) => [
+  const groups = byKind(attention, MOST_OF_A_KIND).map(({ title, items, more }) => [
     html`<h3>${title}</h3>`,
-    list(texts.map(sentence)),
+    list(items.map(({ text }) => text)),
     more > 0 && cutNote(`${more} more not shown: \`ralph-loop report --markdown --run ${runId}\``),
   ]);
   return groups.length > 0 && groups;

@@ -33,7 +33,12 @@ const KINDS = {
 export interface Attention {
   kind: keyof typeof KINDS;
   text: string;
+  /** The story that it is about, where the text does not name that. */
+  story?: string | undefined;
 }
+
+export const spellItem = ({ story, text }: Attention): string =>
+  story === undefined ? text : `${oneLine(story, 60)}: ${text}`;
 
 const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${oneLine(id, 60)}` : "");
 
@@ -47,9 +52,9 @@ function describeObjections(run: Run, task: Task, { requirements }: Evidence): s
     .map((each) => `Unmet${nameTask(run, task.id)} when last reviewed: ${describeRequirement(each)}`);
 }
 
-function describeOverruled(run: Run, { id, step, review: { overruled } }: Task): Field {
+function describeOverruled({ step, review: { overruled } }: Task): Field {
   if (step === "failed" || overruled.length === 0) return false;
-  return `Failing probes that the worker disputed and a reviewer set aside${nameTask(run, id)}: ${someOf(overruled, 10)}`;
+  return `Failing probes that the worker disputed and a reviewer set aside: ${someOf(overruled, 10)}`;
 }
 
 function findingLine(run: Run, finding: Finding & { task: string }): string {
@@ -62,6 +67,12 @@ const rulingLines = ({ declarations, accepted, words }: Ruling): string[] => [
   ...declarations.map((text) => `The worker declared: "${text}"`),
   `The reviewer ${accepted ? "accepted that" : "asked for fixes"}${words ? `: "${words}"` : "."}`,
 ];
+
+function listRulings(run: Run, task: Task): Attention[] {
+  const story = run.policy.namesTasks ? task.id : undefined;
+  const texts = [...task.proof.rulings.flatMap(rulingLines), describeOverruled(task)];
+  return texts.flatMap((text) => (text ? { kind: "ruling", text, story } : []));
+}
 
 const dependencyLine = ({ manifest, group, requirement, was }: Dependency): string =>
   `${was ? "Changed" : "New"} dependency: ${requirement}${was ? `, from ${was}` : ""} (${manifest}, ${group})`;
@@ -103,7 +114,7 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
   const proof = proofData(run);
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.files.editedTests)))];
   const unread = total?.unreadManifests ?? [];
-  const lines: Record<Attention["kind"], Field[]> = {
+  const lines: Record<Attention["kind"], (Field | Attention)[]> = {
     moved: [movedLine(run)],
     unverified: listUnverified(run).map(
       ({ task, requirement }) => `Not verified${nameTask(run, task.id)}: ${describeRequirement(requirement)}`,
@@ -113,7 +124,7 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
       ...proof.findings.map((finding) => findingLine(run, finding)),
       editedTests.length > 0 && `Existing tests edited: ${someOf(editedTests, 10)}`,
     ],
-    ruling: [...proof.rulings.flatMap(rulingLines), ...run.tasks.map((task) => describeOverruled(run, task))],
+    ruling: run.tasks.flatMap((task) => listRulings(run, task)),
     remark: run.tasks
       .filter(wasApproved)
       .flatMap(({ id, review }) => review.remarks.map((remark) => `Remark${nameTask(run, id)}: ${remark}`)),
@@ -135,13 +146,19 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
     note: run.warnings.map((warning) => `Note: ${warning}`),
   };
   const kinds = Object.keys(KINDS) as Attention["kind"][];
-  return kinds.flatMap((kind) => lines[kind].flatMap((text) => (text ? { kind, text } : [])));
+  const items = kinds.flatMap((kind) =>
+    lines[kind].map((line) => (typeof line === "object" ? line : { kind, text: line || "" })),
+  );
+  return items.filter(({ text }) => text);
 }
 
 /** At most `limit` items of each kind, so that many of one kind hide none of another. */
-export function byKind(items: readonly Attention[], limit: number): { title: string; texts: string[]; more: number }[] {
+export function byKind(
+  all: readonly Attention[],
+  limit: number,
+): { title: string; items: Attention[]; more: number }[] {
   return Object.entries(KINDS).flatMap(([kind, title]) => {
-    const texts = items.flatMap((item) => (item.kind === kind ? item.text : []));
-    return texts.length > 0 ? { title, texts: texts.slice(0, limit), more: Math.max(0, texts.length - limit) } : [];
+    const items = all.filter((item) => item.kind === kind);
+    return items.length > 0 ? { title, items: items.slice(0, limit), more: Math.max(0, items.length - limit) } : [];
   });
 }

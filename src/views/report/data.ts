@@ -23,6 +23,7 @@ import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { type KeptRow, listKept } from "./kept.ts";
 import { detailLines, placeLines, toMerge } from "./outcome.ts";
 import { describeSubject, type Subject } from "./subject.ts";
+import { listSummaries, type SummaryRow } from "./summaries.ts";
 
 const REQUEST_LIMIT = 20_000;
 
@@ -56,6 +57,8 @@ export interface Report extends Evidence {
   request: string | null;
   issue: string | null;
   figures: string[];
+  /** What changed and why, as the workers tell it. */
+  summaries: SummaryRow[];
   /** Empty for a loop. */
   tasks: TaskRow[];
   iterations: IterationRow[];
@@ -159,6 +162,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
       spending(run),
       total && changeSize(statOf(total.changes)),
     ]),
+    summaries: listSummaries(run, reader.inPullRequest),
     ...evidence,
     tasks: namesTasks ? taskRows(run) : [],
     iterations: iterationRows(run),

@@ -38,7 +38,7 @@ export function hasMovedOn(run: Run): boolean {
 }
 
 /** An undo or a rewind took the story out before the run went on. */
-function wasTakenBack({ iterations, moves }: Run, task: Task): boolean {
+export function wasTakenBack({ iterations, moves }: Run, task: Task): boolean {
   const last = iterations.findLast((iteration) => iteration.task === task.id);
   if (!last) return false;
   const rewind = moves.findLast(({ kind, n }) => kind === "rewind" && n >= last.n);

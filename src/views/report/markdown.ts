@@ -1,37 +1,65 @@
-// The report for a pull request.
-import { head, plural, someOf } from "../../lib/text.ts";
+// The report in Markdown: whole for the person who ran it, and as a pull request's body for their colleagues.
+import { head, plural } from "../../lib/text.ts";
 import { bullets, paragraphs } from "../../prompts/parts.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
-import { codeBlock, codeSpan, folded, markdownTable, sentence, words } from "../markdown.ts";
+import { codeBlock, codeSpan, folded, markdownTable, quotation, sentence, words } from "../markdown.ts";
 import { renderProbes, renderRequirements } from "../review-markdown.ts";
 import { dotted, type Field, price } from "../units.ts";
-import { byKind } from "./attention.ts";
+import { byKind, spellItem } from "./attention.ts";
 import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
+import { IN_WORKERS_WORDS, type SummaryRow } from "./summaries.ts";
 
 /** GitHub refuses a longer body. */
 export const BODY_LIMIT = 65_536;
 /** A probe takes about as much room as so many rows of a table. */
 const ROWS_OF_A_PROBE = 16;
+/** Summaries past these are folded away, so that a long backlog does not bury its evidence. */
+const OPEN_SUMMARIES = 10;
 const MARKS = { clean: "✅", ruled: "⚠️", lost: "❌", open: "⏸️" };
 const SHORTENED = "_Shortened to fit. `ralph-loop report --markdown` gives all of it._";
 
 const rest = (count: number, noun: string): Field => count > 0 && `And ${plural(count, `more ${noun}`)}.`;
 
+function renderSummary({ story, title, text, caveat }: SummaryRow, length: number, isNamed: boolean): string {
+  const name = story === undefined ? title : `${story}: ${title}`;
+  return paragraphs(
+    isNamed && name && `**${words(name, 260)}**`,
+    caveat && `_${caveat}_`,
+    text && quotation(text, length),
+  );
+}
+
+function summariesPart({ summaries }: Report, rows: number): Field {
+  const length = Math.min(4000, Math.max(300, 16 * rows));
+  const isNamed = summaries.length > 1 || summaries[0]?.story !== undefined;
+  const shown = summaries.slice(0, rows).map((summary) => renderSummary(summary, length, isNamed));
+  const later = shown.slice(OPEN_SUMMARIES);
+  return paragraphs(
+    summaries.some(({ text }) => text) && `_${IN_WORKERS_WORDS}_`,
+    ...shown.slice(0, OPEN_SUMMARIES),
+    later.length > 0 && folded(plural(later.length, "more story", "more stories"), paragraphs(...later)),
+    rest(summaries.length - rows, "task"),
+  );
+}
+
 function evidencePart(report: Report, rows: number): Field {
   const { requirements, probes, caveats } = report;
-  const body = paragraphs(
+  return titled(
+    "Requirements",
     requirements.length > 0 && `${headRequirements(report)}.`,
     renderRequirements(requirements, rows),
     ...caveats.map((caveat) => sentence(caveat)),
     renderProbes(probes, Math.floor(rows / ROWS_OF_A_PROBE), Math.max(500, 4 * rows)),
   );
-  return body && paragraphs("### Requirements", body);
 }
 
 function attentionPart({ attention }: Report, rows: number): Field {
-  const groups = byKind(attention, rows).map(({ title, texts, more }) =>
-    paragraphs(`**${title}**`, bullets([...texts.map((text) => sentence(text)), more > 0 && `and ${more} more`])),
+  const groups = byKind(attention, rows).map(({ title, items, more }) =>
+    paragraphs(
+      `**${title}**`,
+      bullets([...items.map((item) => sentence(spellItem(item))), more > 0 && `and ${more} more`]),
+    ),
   );
   return groups.length > 0 && paragraphs("### ⚠️ Look at", ...groups);
 }
@@ -44,26 +72,38 @@ function keptPart({ kept }: Report, rows: number): Field {
   return kept.length > 0 && paragraphs("### Kept", bullets(items), rest(kept.length - rows, "item"));
 }
 
-function workPart({ tasks, request, issue, proof, details }: Report, rows: number): Field {
+/** It is folded if it is long, or if the worker has said what it did. */
+function requestPart({ request, issue, summaries }: Report, rows: number): Field {
+  const asked = request && codeBlock(head(request, 100 * rows));
+  const isFolded = (request ?? "").length > 600 || summaries.some(({ caveat }) => !caveat);
+  return paragraphs(
+    // The address is gh's own, and stands after no word that would close the issue.
+    issue && `For the issue <${encodeURI(issue)}>.`,
+    asked && (isFolded ? folded("The task", asked) : paragraphs("The task:", asked)),
+  );
+}
+
+function storiesPart({ tasks }: Report, rows: number): Field {
   const shown = notableTasks(tasks, rows);
   const cells = shown.map((task) => [
     `${MARKS[task.standing]} ${words(task.id, 60)}`,
     words(task.title, 200),
     sentence(task.result, 300),
-    someOf(task.iterations.map(String), 6),
+    `${task.iterations.length}`,
     words(price(task)),
   ]);
-  const isLong = (request ?? "").length > 600;
-  const asked = request && codeBlock(head(request, 100 * rows));
   return paragraphs(
-    "### The work",
-    // The address is gh's own, and stands after no word that would close the issue.
-    issue && `For the issue <${encodeURI(issue)}>.`,
-    asked && (isLong ? folded("The task", asked) : asked),
     cells.length > 0 && markdownTable(["Story", "Title", "Result", "Iterations", "Cost"], cells),
     rest(tasks.length - shown.length, "task"),
-    bullets([...proof, ...details.slice(0, rows)].map((line) => sentence(line))),
   );
+}
+
+const listLines = (lines: readonly string[], rows: number): string =>
+  bullets(lines.slice(0, rows).map((line) => sentence(line)));
+
+function titled(title: string, ...parts: Field[]): Field {
+  const body = paragraphs(...parts);
+  return body && paragraphs(`### ${title}`, body);
 }
 
 function filesPart({ files }: Report, rows: number): Field {
@@ -81,29 +121,59 @@ function iterationsPart({ iterations, tasks }: Report, rows: number): Field {
   return tasks.length === 0 && spans.length > 0 && folded(plural(iterations.length, "iteration"), body);
 }
 
-/** No list has more than `rows` entries. */
-function render(report: Report, rows: number, note?: string): string {
-  return withoutWorkflowCommands(
-    paragraphs(
-      `## ${sentence(report.verdict)}`,
-      report.toMerge !== null && sentence(report.toMerge),
-      words(dotted(...report.figures)),
-      note,
-      evidencePart(report, rows),
-      attentionPart(report, rows),
-      keptPart(report, rows),
-      workPart(report, rows),
-      filesPart(report, rows),
-      iterationsPart(report, rows),
-      "### Next",
-      bullets(report.next.map(({ command, purpose }) => `${words(purpose)} ${codeSpan(command)}`)),
-    ),
-  );
+/** `render` puts at most so many rows in a list. All lists are cut alike until the text fits, so each keeps its start. */
+function fit(report: Report, limit: number, render: (rows: number, note?: string) => Field[]): string {
+  const join = (parts: Field[]): string => withoutWorkflowCommands(paragraphs(...parts));
+  let text = join(render(Number.MAX_SAFE_INTEGER));
+  for (let rows = 512; text.length > limit && rows >= 1; rows /= 2) text = join(render(rows, SHORTENED));
+  return text.length > limit ? paragraphs(`## ${sentence(report.verdict)}`, SHORTENED) : text;
 }
 
-/** Under a limit, all lists are cut alike until it fits, so each part keeps its start. */
 export function markdownReport(report: Report, limit = Number.POSITIVE_INFINITY): string {
-  let text = render(report, Number.MAX_SAFE_INTEGER);
-  for (let rows = 512; text.length > limit && rows >= 1; rows /= 2) text = render(report, rows, SHORTENED);
-  return text.length > limit ? paragraphs(`## ${sentence(report.verdict)}`, SHORTENED) : text;
+  return fit(report, limit, (rows, note) => [
+    `## ${sentence(report.verdict)}`,
+    report.toMerge !== null && sentence(report.toMerge),
+    words(dotted(...report.figures)),
+    note,
+    evidencePart(report, rows),
+    attentionPart(report, rows),
+    keptPart(report, rows),
+    titled("What changed, and why", summariesPart(report, rows)),
+    titled(
+      "The work",
+      requestPart(report, rows),
+      storiesPart(report, rows),
+      listLines([...report.proof, ...report.details], rows),
+    ),
+    filesPart(report, rows),
+    iterationsPart(report, rows),
+    titled("Next", bullets(report.next.map(({ command, purpose }) => `${words(purpose)} ${codeSpan(command)}`))),
+  ]);
+}
+
+export interface PullStanding {
+  isDraft: boolean;
+  /** How the pull request differs from the work that the report is about. */
+  notes: readonly string[];
+}
+
+/** Why it is a draft, what changed, the evidence, and last the cost. It has no commands, as a colleague has no such run. */
+export function pullRequestBody(report: Report, { isDraft, notes }: PullStanding): string {
+  const reasons = [...notes, ...(isDraft ? [report.verdict, report.toMerge ?? []].flat() : [])];
+  return fit(report, BODY_LIMIT, (rows, note) => [
+    reasons.length > 0 &&
+      paragraphs(isDraft ? "**This is a draft.**" : "**Note:**", listLines(reasons, reasons.length)),
+    note,
+    titled("What changed, and why", summariesPart(report, rows), requestPart(report, rows), filesPart(report, rows)),
+    evidencePart(report, rows),
+    titled("Checks", listLines([...(isDraft ? [] : [report.verdict]), ...report.proof], rows)),
+    attentionPart(report, rows),
+    titled(
+      "The run and its cost",
+      storiesPart(report, rows),
+      iterationsPart(report, rows),
+      listLines(report.details, rows),
+      words(dotted(...report.figures)),
+    ),
+  ]);
 }

@@ -1,4 +1,5 @@
 // What of a run can be merged, and where the rest of it is.
+import { withoutChangeSummary } from "../../core/change-summary.ts";
 import { brokenTask } from "../../core/end.ts";
 import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
 import type { Total } from "../../formats/total.ts";
@@ -61,6 +62,6 @@ export function detailLines(run: Run): Field[] {
   return [
     ...modelLines(run),
     unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,
-    unfinished?.turn.reply && `Last words: "${oneLine(unfinished.turn.reply, 200)}"`,
+    unfinished?.turn.reply && `Last words: "${oneLine(withoutChangeSummary(unfinished.turn.reply), 200)}"`,
   ];
 }

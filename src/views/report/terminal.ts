@@ -4,7 +4,7 @@ import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
 import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
-import { byKind } from "./attention.ts";
+import { byKind, spellItem } from "./attention.ts";
 import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
 import { headUnproven } from "./subject.ts";
@@ -49,8 +49,8 @@ const unprovenLines = ({ unproven }: Report): Field =>
   unproven !== null && lines(`${headUnproven(unproven.task)}:`, fileLines(unproven.files));
 
 function attentionLines({ attention }: Report): Field {
-  const items = byKind(attention, ROWS.ofOneKind).flatMap(({ texts, more }) => [
-    ...texts.map((text) => oneLine(text, 700)),
+  const items = byKind(attention, ROWS.ofOneKind).flatMap(({ items: shown, more }) => [
+    ...shown.map((item) => oneLine(spellItem(item), 700)),
     ...(more > 0 ? [`and ${more} more of the kind: ${THE_REST}`] : []),
   ]);
   return items.length > 0 && `\nLook at:\n${items.map((text) => `! ${text}\n`).join("")}`;

@@ -1,0 +1,82 @@
+// What the workers say of the work that stands, and a title for the whole of it.
+import { LONGEST_TITLE, readClosingWords } from "../../core/change-summary.ts";
+import { isSummaryOutdated, type Run } from "../../core/run.ts";
+import type { Task } from "../../core/task.ts";
+import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { hasMovedOn, wasTakenBack } from "./evidence.ts";
+
+/** Whose words they are, for the head of a section. */
+export const IN_WORKERS_WORDS = "In the words of the agent that did the work. They are its claims, and no evidence.";
+
+export interface SummaryRow {
+  /** The story's id, in a backlog. */
+  story?: string | undefined;
+  /** The story's title. In a loop it is the worker's, and may be empty. */
+  title: string;
+  /** The worker's words. Empty if it left none. */
+  text: string;
+  /** Ours, where those words are not a summary of the final change. */
+  caveat: string | null;
+}
+
+/** In the order in which they were asked for. Of a backlog, only the stories that landed in this run. */
+function listDescribed(run: Run): Task[] {
+  const worked = new Set(run.iterations.map(({ task }) => task));
+  const tasks = run.tasks.filter(({ id, step }) => worked.has(id) && (step === "done" || !run.policy.namesTasks));
+  return [...tasks.filter(({ followUp }) => !followUp), ...tasks.filter(({ followUp }) => followUp).reverse()];
+}
+
+function findWords(run: Run, task: Task): Pick<SummaryRow, "text" | "caveat"> {
+  const { changeSummary, step, turn } = task;
+  if (changeSummary) {
+    const outdated = `Written in iteration ${changeSummary.n}. The files have changed since.`;
+    const text = changeSummary.text || changeSummary.title;
+    return { text, caveat: isSummaryOutdated(run, task) ? outdated : null };
+  }
+  const text = readClosingWords(turn.reply);
+  if (!text) return { text, caveat: "The agent left no description." };
+  const lack = step === "done" ? "The agent wrote no summary." : "The work is unfinished.";
+  return { text, caveat: `${lack} This is its last message:` };
+}
+
+export function listSummaries(run: Run, inPullRequest = false): SummaryRow[] {
+  // A pull request holds the work as the run left it.
+  const isAsLeft = inPullRequest && run.undoneTree !== undefined;
+  if (!isAsLeft && hasMovedOn(run)) return [];
+  const standing = listDescribed(run).filter((task) => isAsLeft || !run.policy.namesTasks || !wasTakenBack(run, task));
+  return standing.map((task) => ({
+    ...(run.policy.namesTasks ? { story: task.id, title: task.title } : { title: task.changeSummary?.title ?? "" }),
+    ...findWords(run, task),
+  }));
+}
+
+/** The first sentence, without a heading such as "# Task" above it. */
+function readFirstSentence(request: string): string {
+  const line = /\S.*/.exec(request.replace(/^\s*#+ [A-Za-z]+:?\s*\n(?=\s*\S)/, ""))?.[0] ?? "";
+  const [sentence = ""] = line.replace(/^#+ /, "").split(/(?<!\b(?:e\.g|i\.e|etc|vs))\.(?:\s|$)|。/);
+  return sentence;
+}
+
+function nameStories(run: Run, summaries: readonly SummaryRow[]): string[] {
+  const titles = summaries.map(({ title }) => title);
+  const name = run.modeData.projectName;
+  const others = plural(titles.length - 1, "more story", "more stories");
+  return [titles.join("; "), `${titles[0]}, and ${others}`, `${name}: ${plural(titles.length, "story", "stories")}`];
+}
+
+/**
+ * The first of several titles that fits whole, as one that is cut short says little. `request` is the masked request,
+ * and `paths` are the changed files.
+ */
+export function chooseTitle(run: Run, summaries: SummaryRow[], request: string, paths: readonly string[]): string {
+  const names = [...new Set(paths.map((path) => path.slice(path.lastIndexOf("/") + 1)))];
+  const candidates = [
+    !run.policy.namesTasks && !summaries[0]?.caveat && summaries[0]?.title,
+    run.issue?.title,
+    run.mode !== "stories" && readFirstSentence(request),
+    ...(run.policy.namesTasks && summaries.length > 0 ? nameStories(run, summaries) : []),
+    names.length > 0 && `Change ${someOf(names, 2)}`,
+  ];
+  const titles = candidates.map((title) => oneLine(title || "", LONGEST_TITLE + 1));
+  return titles.find((title) => title && title.length <= LONGEST_TITLE) ?? `Ralph run ${run.id}`;
+}
