@@ -40,6 +40,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
   const summary = lines(
     dotted("Dry run, nothing started", settingsLine(run)),
     describeNoSandbox(run),
+    run.policy.reading,
     ...warnings,
     rows.length > 0 && `Order:\n${table(rows)}`,
     order.length > LISTED && ` and ${order.length - LISTED} more`,
@@ -54,6 +55,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
       prompt,
       checks: listCommands(listStartChecks(run)),
       warnings,
+      reading: run.policy.reading ?? null,
       noSandbox: run.noSandbox ?? null,
     },
   };

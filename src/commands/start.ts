@@ -10,6 +10,7 @@ import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
 import { findProjectChecks } from "../modes/project-checks.ts";
 import { spell } from "../views/progress.ts";
+import { lines } from "../views/units.ts";
 import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
 import { askedSettings, expandAuto, unreadConfig } from "./config.ts";
@@ -86,16 +87,18 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
   throw new NeedsCommand(stopped, resume, ` --run ${run.id}, or end it with `, cancel, ` --run ${run.id}.`);
 }
 
-async function nothingLeft({ file, modeData }: Run, name: string, verb: "run" | "build"): Promise<Reply> {
+async function nothingLeft({ file, modeData, policy }: Run, name: string, verb: "run" | "build"): Promise<Reply> {
   const { pending, setAside, warnings } = (await import("../adapters/records/backlog.ts")).backlogStatus(
     file,
     modeData.tag,
   );
   const which = pending > 0 ? "chosen story" : "story";
   const said = `Every ${which} in ${name} is marked done${setAside > 0 ? " or left out" : ""}. There is nothing to ${verb}.`;
+  const doubt = policy.guessedAway && `NOT DONE: a guess left out ${policy.guessedAway}.`;
   return {
-    text: printable([said, ...warnings.map((warning) => `Note: ${warning}`)].join("\n")),
-    json: { status: "completed", pending: 0, warnings },
+    exitCode: doubt ? 1 : 0,
+    text: printable(lines(doubt, said, policy.reading, ...warnings.map((warning) => `Note: ${warning}`))),
+    json: { status: doubt ? "failed" : "completed", pending: 0, warnings },
   };
 }
 

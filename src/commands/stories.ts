@@ -50,7 +50,9 @@ export const status: Handler = async ({ text, options }, host) => {
     json.setAside > 0 && `${json.setAside} left out`,
   );
   return {
-    text: printable(lines(summary, table(rows), ...json.warnings.map((warning) => `Note: ${warning}`), next ?? false)),
+    text: printable(
+      lines(summary, table(rows), json.reading, ...json.warnings.map((warning) => `Note: ${warning}`), next ?? false),
+    ),
     json,
   };
 };

@@ -22,7 +22,9 @@ function shortfall(run: Run): string | undefined {
   const left = run.tasks.filter(({ step }) => step !== "done").map(({ id }) => id);
   if (left.length > 0) return `${plural(left.length, "task")} not finished: ${someOf(left)}`;
   const broken = brokenTask(run);
-  return broken && `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
+  if (broken) return `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
+  const { guessedAway } = run.policy;
+  return guessedAway && `every story that was read is built, but a guess left out ${guessedAway}`;
 }
 
 /** With no task left to work on: has every check proven on the final files, and then ends the run. */

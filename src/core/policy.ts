@@ -25,6 +25,10 @@ export const policySchema = z.object({
   testScope: z.string().optional(),
   /** Text for every prompt. */
   background: z.string().optional(),
+  /** For people: what was taken from the story file, and what was left out. */
+  reading: z.string().optional(),
+  /** The places in that file which may be tasks, and were left out on a guess. With any, the run is never done. */
+  guessedAway: z.string().optional(),
   /** Globs. With none, everything is writable. */
   writable: z.array(z.string()).default([]),
   /** The mode's own files, relative to the work folder: never snapshotted, reviewed or committed. */

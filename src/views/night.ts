@@ -70,6 +70,7 @@ export function detachedNotice(run: Run, system: System): string {
       mayUse(run),
       checks.length > 0 && `Checked by: ${someOf(checks)}.`,
       describeNoSandbox(run),
+      run.policy.reading,
       ...run.warnings.map((warning) => `Note: ${warning}`),
       "Watch with `ralph-loop logs -f`, and stop with `ralph-loop pause`. In the morning: `ralph-loop report`.",
     ),

@@ -95,6 +95,7 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
   );
   return lines(
     dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
+    run.policy.reading,
     odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
     describeNoSandbox(run),
   );

@@ -33,7 +33,8 @@ const savings = Object.keys(savers).flatMap((how) => [
 
 test.each(savings)("%s with %s is read like a clean file, and stays so saved", (name, how) => {
   const [clean, other] = [saved(fixture(name), name), saved(savers[how]!(fixture(name)), name)];
-  expect(readBacklog(other)).toEqual(readBacklog(clean));
+  // The warnings name the file.
+  expect({ ...readBacklog(other), warnings: [] }).toEqual({ ...readBacklog(clean), warnings: [] });
   for (const path of [clean, other]) {
     setDone(path, readBacklog(path).stories[1]!.id, true);
     editStory(path, addStory(path, { title: "Jäten", description: "Weekly." }), { acceptanceCriteria: ["a", "b"] });
@@ -75,6 +76,9 @@ test("status", () => {
     totalIterations: 2,
     nextStory: next,
     stories: [{ ...stories[0], priority: null }, next],
+    reading: "Read 2 stories: 1 to build, 1 done.",
+    leftOut: [],
+    guesses: [],
     warnings: [],
   });
   writeFileSync(join(path, "../.ralph-iterations.jsonl"), '{"storyId":"a","success":false}\n'.repeat(25));

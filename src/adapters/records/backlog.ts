@@ -1,6 +1,8 @@
 // A story file as a run and `stories status` see it: what is to be built, and what is left out.
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { type Guess, type LeftOut, listLeftOut } from "../../formats/stories/account.ts";
+import { describeReading } from "../../formats/stories/account-text.ts";
 import { leftOut, runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 import { DEFAULT_TAG } from "../../formats/stories/task-master.ts";
@@ -34,6 +36,10 @@ interface BacklogStatus {
   /** The ids of the pending stories that wait for no other. */
   ready: string[];
   stories: StorySummary[];
+  /** What was taken and left out, in words, and then place by place. */
+  reading: string;
+  leftOut: LeftOut[];
+  guesses: Guess[];
   warnings: string[];
 }
 
@@ -93,7 +99,8 @@ function summarise({ id, title, priority, done, setAside }: Story): StorySummary
 }
 
 export function backlogStatus(path: string, tag?: string): BacklogStatus {
-  const { projectName, stories, totalIterations, warnings } = readPlan(path, tag);
+  const plan = readPlan(path, tag);
+  const { projectName, stories, totalIterations, account, warnings } = plan;
   const completed = stories.filter(({ done }) => done).length;
   const pending = runOrder(stories);
   const open = new Set(pending.map(({ id }) => id));
@@ -108,6 +115,9 @@ export function backlogStatus(path: string, tag?: string): BacklogStatus {
     nextStory: pending[0] ? summarise(pending[0]) : null,
     ready: pending.filter(({ dependsOn }) => !dependsOn.some((id) => open.has(id))).map(({ id }) => id),
     stories: stories.map(summarise),
+    reading: describeReading(plan),
+    leftOut: listLeftOut(account),
+    guesses: account.guesses,
     warnings,
   };
 }

@@ -2,6 +2,7 @@
 import type { Node } from "jsonc-parser";
 import { lineEndOf } from "../../lib/splice.ts";
 import { parseJsonc } from "../jsonc.ts";
+import type { Candidate } from "./account.ts";
 import { fitted, LIMITS } from "./context.ts";
 import { JsonObject } from "./data/object.ts";
 import { openData, type Syntax } from "./data/open.ts";
@@ -45,7 +46,12 @@ export const beads: Format = {
     const list: Node = { type: "array", offset: 0, length: source.text.length, children: linesOf(source) };
     const isBeads = source.text.includes('"issue_type"');
     const syntax = isBeads ? { ...SYNTAX, statusWords: ["open", "closed"] as const } : SYNTAX;
-    const document = openData(source, { lists: [{ node: list, section: "", context: [] }], owners: [], syntax });
+    const document = openData(source, {
+      root: list,
+      lists: [{ node: list, section: "", context: [] }],
+      owners: [],
+      syntax,
+    });
     if (!isBeads) return document;
     const issues = new Map(
       document.entries.map((entry, index) => [entry, new JsonObject(source, list.children?.[index] ?? list)]),
@@ -71,10 +77,6 @@ export const beads: Format = {
     }
     // An epic is no work of its own. What waits for it waits for its parts.
     const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.label(["issue_type"]) === "epic"));
-    for (const { story } of [...epics].filter((epic) => !parts.has(epic) && !epic.story.done && !epic.story.setAside))
-      document.header.warnings.push(
-        `the epic ${quoted(story.id)} has no parts, and is not built. Give it some, or make it a task.`,
-      );
     const meant = (id: string, seen: string[] = []): string[] => {
       const entry = byId.get(id);
       if (!entry || !epics.has(entry)) return entry && issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
@@ -87,6 +89,19 @@ export const beads: Format = {
       const ids = withParents.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
       story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id);
     }
-    return { ...document, entries: document.entries.filter((entry) => !epics.has(entry)) };
+    const epicsAt = new Map([...epics].map((epic) => [epic.offset, epic]));
+    function explainEpic(candidate: Candidate): Candidate {
+      const epic = epicsAt.get(candidate.offset);
+      if (!epic) return { ...candidate, reason: "text" };
+      return { ...candidate, subject: epic.story.id, reason: parts.has(epic) ? "epic" : "empty-epic" };
+    }
+    return {
+      ...document,
+      entries: document.entries.filter((entry) => !epics.has(entry)),
+      survey() {
+        const { candidates, doubts } = document.survey();
+        return { candidates: candidates.map(explainEpic), doubts };
+      },
+    };
   },
 };

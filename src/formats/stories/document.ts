@@ -2,6 +2,7 @@ import { InputError } from "../../lib/errors.ts";
 import type { Splice } from "../../lib/splice.ts";
 import { oneLine } from "../../lib/text.ts";
 import { position } from "../jsonc.ts";
+import type { Candidate, Doubt } from "./account.ts";
 import type { Backlog, Story, StoryFields } from "./story.ts";
 
 export interface Source {
@@ -14,6 +15,7 @@ export interface Source {
 export interface Entry {
   story: Story;
   offset: number;
+  end: number;
   /** The phase or heading above it. */
   section: string;
   /** Stories that it depends on, and whose ids are not known yet. */
@@ -24,8 +26,10 @@ export interface Entry {
 
 /** A story file in one format. `add` returns the whole new text. */
 export interface StoryDocument {
-  header: Omit<Backlog, "stories">;
+  header: Omit<Backlog, "stories" | "account">;
   entries: Entry[];
+  /** All that looks like a task, whether or not it became a story, and each place with a second reading. */
+  survey(): { candidates: Candidate[]; doubts: Doubt[] };
   add(fields: StoryFields): string;
 }
 

@@ -1,11 +1,13 @@
 import { InputError, NeedsCommand } from "../../lib/errors.ts";
+import { drawUpAccount } from "./account.ts";
+import { describeGuesses, describeLeftOut } from "./account-text.ts";
 import { errorAt, type Format, type Source, type StoryDocument } from "./document.ts";
 import { assignIds, checkDependencies } from "./identity.ts";
 import { markdown } from "./markdown/open.ts";
 import { FORMATS } from "./registry.ts";
 import type { Backlog } from "./story.ts";
 
-const MAX_WARNINGS = 20;
+const MAX_WARNINGS = 5;
 export const ADD_COMMAND = { command: "ralph-loop stories add", asCode: true };
 
 export const formatsNamed = (name: string): Format[] => FORMATS.filter(({ names }) => names.test(name));
@@ -28,12 +30,15 @@ export function openDocument(source: Source): StoryDocument {
 /** Reads a story file in any of its shapes. Whatever is broken or ambiguous is an InputError that gives the place. */
 export function parseBacklog(text: string, name: string): Backlog {
   const source = { text, name };
-  const { header, entries } = openDocument(source);
+  const { header, entries, survey } = openDocument(source);
+  const { candidates, doubts } = survey();
+  const account = drawUpAccount(source, entries, candidates, doubts);
+  const guesses = describeGuesses(account);
   if (entries.length === 0) {
     const { howToAdd } = formatOf(source);
     const how = howToAdd ? [howToAdd] : ["with ", ADD_COMMAND];
-    const doubt = header.warnings.find((warning) => warning.startsWith("line "));
-    throw new NeedsCommand(`${name} has no stories. Add one `, ...how, doubt ? `. See ${doubt}` : ".");
+    const [unread] = [...guesses, ...describeLeftOut(account).map((group) => `left out ${group}.`)];
+    throw new NeedsCommand(`${name} has no stories. Add one `, ...how, unread ? `. Reading it ${unread}` : ".");
   }
   checkDependencies(source, entries);
   const warnings = header.warnings.slice(0, MAX_WARNINGS);
@@ -41,6 +46,7 @@ export function parseBacklog(text: string, name: string): Backlog {
   return {
     ...header,
     stories: entries.map(({ story }) => story),
-    warnings: warnings.map((warning) => `${name}: ${warning}`),
+    account,
+    warnings: [...guesses, ...warnings].map((warning) => `${name}: ${warning}`),
   };
 }

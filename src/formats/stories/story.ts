@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Account } from "./account.ts";
 
 /** Sorts after every priority that a file can give. */
 export const NO_PRIORITY = Number.MAX_SAFE_INTEGER;
@@ -49,6 +50,8 @@ export interface Backlog {
   totalIterations: number;
   /** In file order. */
   stories: Story[];
+  account: Account;
+  /** Its guesses in words, and what else a person should know. */
   warnings: string[];
 }
 

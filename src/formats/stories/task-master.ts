@@ -1,4 +1,5 @@
 // Task Master's tasks.json: one list of tasks under each tag. Its older form, with no tags, is ordinary JSON.
+import type { Node } from "jsonc-parser";
 import { JsonObject } from "./data/object.ts";
 import { openData } from "./data/open.ts";
 import { type Format, quoted, type Source } from "./document.ts";
@@ -6,8 +7,7 @@ import { JSON_SYNTAX, json, jsonTree } from "./json.ts";
 
 export const DEFAULT_TAG = "master";
 
-function tagsOf(source: Source): { tag: string; owner: JsonObject }[] | undefined {
-  const root = jsonTree(source);
+function tagsOf(source: Source, root: Node): { tag: string; owner: JsonObject }[] | undefined {
   const tags = (root.type === "object" ? new JsonObject(source, root).others([]) : []).map(({ key, value }) => ({
     tag: key,
     owner: new JsonObject(source, value.type === "object" ? value : { ...value, children: [] }),
@@ -24,18 +24,21 @@ export const taskMaster: Format = {
     /"tasks"\s*:/.test(source.text) &&
     /"(master|metadata)"\s*:/.test(source.text) &&
     json.recognizes(source) &&
-    tagsOf(source) !== undefined,
+    tagsOf(source, jsonTree(source)) !== undefined,
 
   open(source) {
+    const root = jsonTree(source);
     // A new story goes to the last list.
-    const tags = (tagsOf(source) ?? []).sort((a, b) => Number(a.tag === DEFAULT_TAG) - Number(b.tag === DEFAULT_TAG));
+    const tags = (tagsOf(source, root) ?? []).sort(
+      (a, b) => Number(a.tag === DEFAULT_TAG) - Number(b.tag === DEFAULT_TAG),
+    );
     const lists = tags.flatMap(({ tag, owner }) => {
       const about = owner.object("metadata")?.label(["description"]) ?? "";
       // Task Master writes this itself.
       const context = /^Tasks for \S+ context$/.test(about) ? [] : [about];
       return owner.all(["tasks"]).map(({ value }) => ({ node: value, section: tag, context }));
     });
-    const document = openData(source, { lists, owners: [], syntax: JSON_SYNTAX });
+    const document = openData(source, { root, lists, owners: [], syntax: JSON_SYNTAX });
     const known = new Set(document.entries.map(({ story, section }) => `${section}/${story.id}`));
     for (const { story, section: tag } of document.entries) {
       // Each tag numbers its tasks from 1.

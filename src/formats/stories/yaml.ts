@@ -3,6 +3,7 @@ import type { Node } from "jsonc-parser";
 import type { ParsedNode } from "yaml";
 import { messageOf } from "../../lib/errors.ts";
 import { load } from "../../lib/load.ts";
+import { withoutOuterFence } from "../../lib/markdown.ts";
 import { lineEndOf, type Splice } from "../../lib/splice.ts";
 import { oneLine } from "../../lib/text.ts";
 import { endOf } from "../json-edit.ts";
@@ -15,10 +16,12 @@ const isFlow = (text: string, node: Node): boolean => /[[{]/.test(text[node.offs
 const columnOf = (text: string, offset: number): number =>
   offset - Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) - 1;
 
+/** The text for the library, which takes a lone carriage return for no line end. Offsets stay as they are. */
+const toParse = (text: string): string => withoutOuterFence(text).replace(/\r(?!\n)/g, "\n");
+
 function treeOf(source: Source): Node {
   const { parseDocument, isAlias, isMap, isScalar } = load("yaml");
-  // The library takes a lone carriage return for no line end.
-  const document = parseDocument(source.text.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false, uniqueKeys: false });
+  const document = parseDocument(toParse(source.text), { prettyErrors: false, uniqueKeys: false });
   const [error] = document.errors;
   if (error)
     throw errorAt(
@@ -72,10 +75,11 @@ function treeOf(source: Source): Node {
 }
 
 function commentsIn(text: string): Comment[] {
+  if (!text.includes("#")) return [];
   const { Parser } = load("yaml");
   const comments: Comment[] = [];
   JSON.stringify(
-    [...new Parser().parse(text.replace(/\r(?!\n)/g, "\n"))],
+    [...new Parser().parse(toParse(text))],
     (_, token: { type?: string; offset: number; source: string } | null) => {
       if (token?.type === "comment") comments.push({ offset: token.offset, text: token.source.replace(/^#+/, "") });
       return token;

@@ -1,10 +1,12 @@
 // What the stories mode and Super Ralph share: both work through a story file.
 
 import { readPlan } from "../../adapters/records/backlog.ts";
+import type { Policy } from "../../core/policy.ts";
 import { isPlanning, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { type Brief, union } from "../../core/task.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
+import { describeReading, nameGuessedAway } from "../../formats/stories/account-text.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -50,6 +52,11 @@ export function briefsOf(backlog: Backlog, { settings, file, modeData: { only } 
   }));
 }
 
+/** How the file was read. A run of chosen stories leaves the others out by the user's wish, and so on no guess. */
+export function readingPolicy(backlog: Backlog, { modeData }: Run): Pick<Policy, "reading" | "guessedAway"> {
+  return { reading: describeReading(backlog), guessedAway: modeData.only ? "" : nameGuessedAway(backlog.account) };
+}
+
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
 export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf: typeof briefsOf): Promise<Resumption> {
   const backlog = isPlanning(run) ? undefined : readPlan(run.file, run.modeData.tag);
@@ -60,7 +67,12 @@ export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf:
   }
   const settings = { ...run.settings, ...given, fresh: true, commit: run.settings.commit && given.commit !== false };
   const markedDone = backlog?.stories.filter(({ done }) => done).map(({ id }) => id);
-  return { settings, briefs: backlog && tasksOf(backlog, { ...run, settings }), markedDone };
+  return {
+    settings,
+    briefs: backlog && tasksOf(backlog, { ...run, settings }),
+    markedDone,
+    policy: backlog && readingPolicy(backlog, run),
+  };
 }
 
 /** Keeps the story file up to date during a run, and has `writeLogs` write the mode's own `logs`. */

@@ -7,7 +7,7 @@ import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, openBacklog, resumeBacklog } from "./backlog.ts";
+import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "./backlog.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 import { enterBranch, refuseEdits } from "./repository.ts";
 import { asLanded, unconfirmedStories } from "./unconfirmed.ts";
@@ -36,6 +36,7 @@ function withBacklog(run: Run): Run {
     modeData: { ...run.modeData, tag: backlog.tag, projectName: backlog.projectName ?? basename(run.workdir) },
     policy: {
       ...run.policy,
+      ...readingPolicy(backlog, run),
       background: backlogText(backlog, run.request),
     },
     warnings: union(run.warnings, backlog.warnings),

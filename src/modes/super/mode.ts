@@ -20,7 +20,7 @@ import { rubricText, testScope } from "../../prompts/rubric.ts";
 import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { findProjectChecks } from "../project-checks.ts";
-import { briefsOf, openBacklog, resumeBacklog } from "../stories/backlog.ts";
+import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "../stories/backlog.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
 import { trustStoryFile } from "../stories/trusted-copy.ts";
 import { unconfirmedStories } from "../stories/unconfirmed.ts";
@@ -83,7 +83,7 @@ function withPlan(run: Run): Run {
     tasks: tasks.map(newTask),
     unconfirmed: unconfirmedStories(run, backlog),
     warnings: union(run.warnings, backlog.warnings),
-    policy: { ...run.policy, ...policy },
+    policy: { ...run.policy, ...policy, ...readingPolicy(backlog, run) },
     settings: { ...run.settings, ...settings },
   };
 }
@@ -153,7 +153,7 @@ export const superMode: ModeDefinition = {
     if (isPlanning(run)) return resumption;
     const setup = setupOf(run);
     const settings = { ...resumption.settings, protect: protectedPaths(resumption.settings, setup) };
-    return { ...resumption, settings, policy: policyOf({ ...run, settings }, setup) };
+    return { ...resumption, settings, policy: { ...resumption.policy, ...policyOf({ ...run, settings }, setup) } };
   },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),

@@ -20,10 +20,10 @@ function orRefusal<T>(work: () => T): T | undefined {
 /** The boxes in a story's text, and the word that set it aside, go with its mark. */
 const gist = ({ body, setAside, ...story }) => story;
 
-/** A file is refused, or else it is read and each edit to it does just what was asked. */
-function check({ text, name }: { text: string; name: string }) {
+/** A file is refused, or else it is read and each edit to it does just what was asked. Says whether it was read. */
+function check({ text, name }: { text: string; name: string }): boolean {
   const stories = orRefusal(() => parseBacklog(text, name))?.stories;
-  if (!stories) return;
+  if (!stories) return false;
   for (const target of stories) {
     const edit = () => withEdit({ text, name }, target.id, { passes: !target.done });
     // A finished story may depend on one that is no longer listed.
@@ -33,11 +33,28 @@ function check({ text, name }: { text: string; name: string }) {
     expect(parseBacklog(edited, name).stories.map(gist)).toEqual(expected.map(gist));
   }
   const added = orRefusal(() => withStory({ text, name }, { title: "One more" }));
-  if (!added) return;
+  if (!added) return true;
   const now = parseBacklog(added.text, name).stories.map(({ id, title, done }) => ({ id, title, done }));
   expect(now.filter(({ id }) => id !== added.id)).toEqual(stories.map(({ id, title, done }) => ({ id, title, done })));
   expect(now).toContainEqual({ id: added.id, title: "One more", done: false });
+  return true;
 }
+
+/** A parser that refused everything would pass `check`, so a share of the files must be read. */
+function checkAll(files: fc.Arbitrary<{ text: string; name: string }>, leastShare: number) {
+  let read = 0;
+  fc.assert(
+    fc.property(files, (file) => {
+      if (check(file)) read++;
+    }),
+    options,
+  );
+  expect(read / options.numRuns).toBeGreaterThan(leastShare);
+}
+
+test.each(fixtureNames)("%s is read while it is whole", (name) => {
+  expect(check({ name, text: fixture(name) })).toBe(true);
+});
 
 test("damaged copies of the fixtures", () => {
   const scraps = [...'",:[]{}\n\r\t\\ -x1', "//", "/* , */", "// ,\n", "```", "<!--", "null", "- [ ] ", "\ud800"];
@@ -49,7 +66,7 @@ test("damaged copies of the fixtures", () => {
     }
     return { name, text };
   });
-  fc.assert(fc.property(file, check), options);
+  checkAll(file, 0.5);
 });
 
 test("any value under the keys that are read", () => {
@@ -62,12 +79,10 @@ test("any value under the keys that are read", () => {
     list,
     fc.dictionary(fc.constantFrom("stories", "tasks", "phases", "prd", "verificationCommands"), fc.oneof(list, value)),
   );
-  fc.assert(
-    fc.property(root, fc.nat(2), (content, indent) =>
-      check({ name: "prd.json", text: JSON.stringify(content, null, indent) }),
-    ),
-    options,
-  );
+  const files = fc
+    .tuple(root, fc.nat(2))
+    .map(([content, indent]) => ({ name: "prd.json", text: JSON.stringify(content, null, indent) }));
+  checkAll(files, 0.15);
 });
 
 test("any text given to a JSON story comes back as it was", () => {

@@ -15,13 +15,18 @@ describe("shapes", () => {
     ["bare-array.json", undefined, ["Sow a crop"]],
     ["phases.json", undefined, ["Sow a crop", "Warn of frost"]],
     ["commented.jsonc", "Allotment", ["Sow a crop"]],
-    ["checklist.md", "Allotment", ["Sow a crop", "Warn of frost"]],
-  ])("%s", (name, projectName, pending) => {
+    [
+      "checklist.md",
+      "Allotment",
+      ["Sow a crop", "Warn of frost"],
+      [/for lack of a box: "\[a link/, /to be built.*"Later"/],
+    ],
+  ])("%s", (name, projectName, pending, warnings = []) => {
     const backlog = read(name);
     expect(backlog.projectName).toBe(projectName);
     expect(backlog.stories.filter((story) => story.done).map((story) => story.title)).toEqual(["Draw the beds"]);
     expect(runOrder(backlog.stories).map((story) => story.title)).toEqual(pending);
-    expect(backlog.warnings).toEqual([]);
+    expect(backlog.warnings).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
   });
 
   test("every field of a story and of the file", () => {
@@ -66,12 +71,13 @@ describe("shapes", () => {
   });
 
   test("the content decides the format when the name does not", () => {
-    expect(parseBacklog(fixture("checklist.md"), "TODO")).toEqual(read("checklist.md"));
+    expect(parseBacklog(fixture("checklist.md"), "TODO").stories).toEqual(read("checklist.md").stories);
     expect(parseBacklog(fixture("bare-array.json"), "TODO")).toEqual(read("bare-array.json"));
   });
 
   test("JSON still in its code fence", () => {
-    expect(parseBacklog(`\`\`\`json\n${fixture("phases.json")}\`\`\`\n`, "prd.json")).toEqual(read("phases.json"));
+    const fenced = `\`\`\`json\n${fixture("phases.json")}\`\`\`\n`;
+    expect(parseBacklog(fenced, "prd.json").stories).toEqual(read("phases.json").stories);
   });
 
   test("an empty list, or phases that only list ids, are no rival to the stories", () => {
@@ -90,8 +96,8 @@ describe("values", () => {
   });
 
   test.each([
-    [{ passes: true, status: "partial" }, /"passes" and "status" disagree/],
-    [{ status: "shipped" }, /status "shipped" is unknown/],
+    [{ passes: true, status: "partial" }, /"passes and status disagree"/],
+    [{ status: "shipped" }, /states mean not done: "shipped"/],
   ])("%j is not done, with a warning", (fields, warning) => {
     const { stories, warnings } = parse([{ title: "A", ...fields }]);
     expect(stories[0]!.done).toBe(false);
@@ -99,8 +105,9 @@ describe("values", () => {
   });
 
   test("warnings are capped", () => {
-    const { warnings } = parse(Array.from({ length: 50 }, (_, id) => ({ id, title: "A", status: "odd" })));
-    expect(warnings.slice(20)).toEqual(["prd.json: 30 more warnings."]);
+    const notes = "word ".repeat(3000);
+    const { warnings } = parse(Array.from({ length: 8 }, (_, id) => ({ id, title: "A", notes })));
+    expect(warnings.slice(5)).toEqual(["prd.json: 3 more warnings."]);
   });
 
   test("priorities", () => {

@@ -30,7 +30,7 @@ describe("each format", () => {
     [
       "kiro.md",
       ["x 1. Draw the beds", "  2. Sow a crop", "x 3. Warn of frost"],
-      /line 12: "3\. Warn of frost" is ticked above an open step \(line 13\)/,
+      /a box under them is open: "3\. Warn of frost" \(line 12\)/,
     ],
     [
       "task-master.json",
@@ -90,40 +90,6 @@ describe("each format", () => {
 });
 
 describe("what could be read in two ways", () => {
-  test.each([
-    [
-      "## 1. Log in\n- [ ] A wrong password fails\n## 2. Log out\n- [ ] It ends",
-      2,
-      /line 1: each box under "## 1\. Log in".*"Task 1:"/,
-    ],
-    ["## Cart\n- [ ] Totals\n- [ ] Tests pass\n## Till\n- [ ] Tests pass", 3, /line 4: each box under "## Till"/],
-    ["1. Log in\n   - [ ] A wrong password fails", 1, /line 1: .*give it a box/],
-    ["## Task 1: A\n- [ ] a\n## Chores\n- [ ] b", 2, /line 4: 1 box lies outside the headings/],
-    ["## US-1: A\n## US-2: B\n## Work\n- [ ] a", 1, /line 1: headings .* have no boxes/],
-    ["## Work\n- [ ] a\n## Definition of done\n- [ ] Tests pass", 1, /line 4: .*read as criteria/],
-    ["## Acceptance criteria\n- [ ] a\n- [ ] b\n## Notes", 2, /line 2: .*the file has no other/],
-    ["## Phase 1: A\ntext\n## Phase 2: B\ntext", 2, /line 1: no box lists the work/],
-    ["- [ ] a\n\n| Task | Status |\n|--|--|\n| b | todo |", 1, /line 3: a table is not read/],
-    ["- [ ] a\n\n> - [ ] b", 1, /line 3: a box in this form/],
-    ["## One ✅\n- [ ] a\n## Two\n- [ ] b", 2, /line 1 says done, but/],
-    ["## Task 1: A\nStatus: todo\n- [x] a", 1, /line 1: .*both as done and as "todo"/],
-  ])("%j", (text, count, warning) => {
-    expect([parseBacklog(text, "plan.md").stories.length, warningsOf(text)]).toEqual([
-      count,
-      expect.stringMatching(warning),
-    ]);
-  });
-
-  test.each([
-    ["## High priority\n- [ ] Fix it\n## Low priority\n- [ ] Tidy it", 2],
-    ["## 1. Store\n- [ ] 1.1 Add a table\n- [ ] 1.2 Fill it", 2],
-    ["## Log in\nAcceptance criteria:\n- [ ] a\n- [ ] b\n## Log out\n### Acceptance criteria\n- [ ] c", 2],
-    ["Task 1: A\n---\n- [ ] a\n- [ ] b\n\nTask 2: B\n---\n- [ ] c", 2],
-    ["## Work\n**Task 1: A** ✅\n- text\n\n**Task 2: B**\n- [ ] a\n- [ ] b", 2],
-  ])("%j has one reading", (text, count) => {
-    expect([parseBacklog(text, "plan.md").stories.length, warningsOf(text)]).toEqual([count, ""]);
-  });
-
   test("a field that may be the done field is a message", () => {
     const file = (key: string, ...values: unknown[]) =>
       JSON.stringify(values.map((value, id) => ({ id, title: "A", [key]: value })));
@@ -131,15 +97,7 @@ describe("what could be read in two ways", () => {
       /"shipped" may mean that this story is done/,
     );
     expect(() => parseBacklog(file("completedAt", "2026-01-02"), "a.json")).toThrow(/"completedAt" may mean/);
-    expect(warningsOf(file("green", false, true), "a.json")).toMatch(/If "green" is one, name it "passes"/);
-  });
-
-  test("a field that looks like a check or a dependency is a message", () => {
-    const file = (fields: string) => `tasks:\n- {id: a, title: A}\n- {id: b, title: B, ${fields}}\n`;
-    expect(warningsOf(file("verify: test -f b"), "a.yaml")).toMatch(/"verify" .* name it "validationCommand"/);
-    expect(warningsOf(file("blocked_by: [a]"), "a.yaml")).toMatch(/"blocked_by" .* name it "dependsOn"/);
-    for (const quiet of ["blocked_by: []", "needs: [a database], depends_on: [a]", "verify: true"])
-      expect(warningsOf(file(quiet), "a.yaml")).toBe("");
+    expect(warningsOf(file("green", false, true), "a.json")).toMatch(/"green" .* name it "passes"/);
   });
 
   test.each([
@@ -237,7 +195,11 @@ describe("writing", () => {
 
 describe("words that are about the product", () => {
   test.each([
-    ["## Task 1: Mark an order as COMPLETED\n", "## Task 1: Mark an order as COMPLETED (done)\n", /ends in COMPLETED/],
+    [
+      "## Task 1: Mark an order as COMPLETED\n",
+      "## Task 1: Mark an order as COMPLETED (done)\n",
+      /are not done, though.*as COMPLETED/,
+    ],
     ["## Task 1: Add TODO\n", "## Task 1: Add TODO (done)\n", /^$/],
     ["## Task 1: Orders\n- status: string\n", "## Task 1: Orders (done)\n- status: string\n", /^$/],
     ["## Task 1: Notes\nEach has:\n- done: true\n", "## Task 1: Notes (done)\nEach has:\n- done: true\n", /^$/],

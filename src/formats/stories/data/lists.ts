@@ -16,6 +16,8 @@ interface StoryList {
   context: string[];
   /** The phase's status, if that sets its stories aside. */
   setAside?: string | undefined;
+  /** The phase's status says done. */
+  isDone?: boolean | undefined;
 }
 
 /** A key that may hold the backlog: one list, or one for each phase. */
@@ -66,6 +68,7 @@ function listsOfPhase(phase: JsonObject, keys: readonly string[]): StoryList[] {
     section: list.section || (phase.label(KEYS.title) ?? ""),
     context: [context.filter(Boolean).join("\n"), ...list.context],
     setAside: stateOf(status) === "aside" ? status : list.setAside,
+    isDone: stateOf(status) === "done" || list.isDone,
   }));
 }
 
@@ -81,6 +84,7 @@ function groupedLists(owner: JsonObject, groupKeys: readonly string[], keys: rea
 
 /** `owners` may hold the project's fields. `taken` are the values in them that hold the stories. */
 export interface Lists {
+  root: Node;
   lists: StoryList[];
   owners: JsonObject[];
   taken?: Node[];
@@ -88,7 +92,7 @@ export interface Lists {
 
 /** Finds the stories by their keys, never by taking the first array. */
 export function findLists(source: Source, root: Node): Lists {
-  if (root.type === "array") return { lists: [{ node: root, section: "", context: [] }], owners: [] };
+  if (root.type === "array") return { root, lists: [{ node: root, section: "", context: [] }], owners: [] };
   const top = root.type === "object" ? new JsonObject(source, root) : undefined;
   const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
   const among = (find: (owner: JsonObject) => Candidate[]): Candidate | undefined =>
@@ -116,14 +120,14 @@ export function findLists(source: Source, root: Node): Lists {
     ) ||
     usual ||
     among((owner) => directLists(owner, OTHER_LIST_KEYS));
-  if (chosen) return { lists: chosen.lists, owners, taken: [chosen.value] };
+  if (chosen) return { root, lists: chosen.lists, owners, taken: [chosen.value] };
   // Each phase may also be a key of its own.
   const phases = (top?.others([]) ?? []).flatMap(({ value }) => {
     const lists = value.type === "object" ? listsOfPhase(new JsonObject(source, value), OTHER_LIST_KEYS) : [];
     return lists.length > 0 ? { value, lists } : [];
   });
   if (phases.length > 0)
-    return { lists: phases.flatMap(({ lists }) => lists), owners, taken: phases.map(({ value }) => value) };
+    return { root, lists: phases.flatMap(({ lists }) => lists), owners, taken: phases.map(({ value }) => value) };
   const expected = 'Put them in a list under "stories", "userStories", "tasks", "features" or "phases[].tasks".';
   throw errorAt(source, root.offset, `no stories found. ${expected}`);
 }

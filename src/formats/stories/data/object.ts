@@ -17,6 +17,9 @@ export const KEYS = {
   dependsOn: ["dependsOn", "dependencies"],
 } as const;
 
+/** The keys of the checks for the whole file. */
+export const FILE_CHECK_KEYS = ["verificationCommands", "verifyCommands", "validationCommands"] as const;
+
 /** A key as the file spells it, and its value. */
 export interface Member {
   key: string;

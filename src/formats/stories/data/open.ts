@@ -1,13 +1,15 @@
 // A story file whose syntax has been read into a JSON tree.
 import type { Node } from "jsonc-parser";
 import type { Splice } from "../../../lib/splice.ts";
+import type { Doubt } from "../account.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { type Entry, quoted, type Source, type StoryDocument } from "../document.ts";
+import { takeCensus } from "./census.ts";
 import { described } from "./describe.ts";
 import type { Lists } from "./lists.ts";
-import { JsonObject, KEYS, wrongValue } from "./object.ts";
+import { FILE_CHECK_KEYS, JsonObject, KEYS, wrongValue } from "./object.ts";
 import { COMMAND_KEYS, readStory } from "./story.ts";
-import { unreadFieldWarnings } from "./unread-fields.ts";
+import { findUnreadFields } from "./unread-fields.ts";
 import { addJsonStory, editJsonStory, type JsonFile } from "./write.ts";
 
 /** How values are written into the text. */
@@ -25,12 +27,12 @@ export interface Comment {
 }
 
 const NAME_KEYS = ["projectName", "project", "name"];
-const OWN_KEYS = ["prd", "version", "branchName", "verificationCommands", "superRalph"];
+const OWN_KEYS = ["prd", "version", "branchName", ...FILE_CHECK_KEYS, "superRalph"];
 
-/** `verificationCommands` is a command, a list of them, or a table such as {"test": "npm test"}. */
-function readChecks(owner: JsonObject): string[] {
-  const table = owner.object("verificationCommands");
-  if (!table) return owner.list(["verificationCommands"], COMMAND_KEYS);
+/** The checks are a command, a list of them, or a table such as {"test": "npm test"}. */
+function readChecks(owner: JsonObject, key: string): string[] {
+  const table = owner.object(key);
+  if (!table) return owner.list([key], COMMAND_KEYS);
   const keys = table.others([]).map(({ key }) => key);
   return table.list(keys.includes("command") ? ["command"] : keys, COMMAND_KEYS);
 }
@@ -51,7 +53,7 @@ function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: s
     description: description && fitted([description], LIMITS.plan, "the description", warnings),
     context: fitted([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
     branchName: first((owner) => owner.text(["branchName"])),
-    checks: owners.flatMap(readChecks),
+    checks: owners.flatMap((owner) => FILE_CHECK_KEYS.flatMap((key) => readChecks(owner, key))),
     totalIterations: Number.isSafeInteger(iterations) && iterations > 0 ? iterations : 0,
   };
 }
@@ -84,22 +86,29 @@ function commentReader(
 export function openData(source: Source, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
   const { lists, syntax, comments = [] } = found;
   const warnings: string[] = [];
+  const doubts: Doubt[] = [];
   const file: JsonFile = { source, syntax, objects: [], entries: [] };
   const commentsUpTo = commentReader(source, comments);
   const opening = commentsUpTo(lists[0]?.node.offset ?? 0);
-  for (const { node: list, section, context, setAside = "" } of lists) {
+  for (const { node: list, section, context, setAside = "", isDone } of lists) {
     const about = fitted(context, LIMITS.phase, `the text of the phase ${quoted(section)}`, warnings);
     for (const node of list.children ?? []) {
       const object = storyObject(source, node);
-      const story = { ...readStory(object, commentsUpTo(node.offset + node.length, true), warnings), context: about };
+      const end = node.offset + node.length;
+      const story = { ...readStory(object, commentsUpTo(end, true), warnings, doubts), context: about };
       if (!story.done) story.setAside ||= setAside;
+      if (isDone && !story.done && !story.setAside)
+        doubts.push({ kind: "not-done", offset: node.offset, subject: section });
       const edit: Entry["edit"] = (fields) => editJsonStory(file, object, story.id, fields);
       file.objects.push(object);
-      file.entries.push({ story, offset: node.offset, section, edit });
+      file.entries.push({ story, offset: node.offset, end, section, edit });
     }
   }
-  warnings.push(...unreadFieldWarnings(file.objects));
   const around = [opening, commentsUpTo(source.text.length)].filter(Boolean).join("\n");
   const add: StoryDocument["add"] = (fields) => addJsonStory(file, lists.at(-1)?.node, fields);
-  return { header: readHeader(found, around, warnings), entries: file.entries, add };
+  const survey: StoryDocument["survey"] = () => ({
+    candidates: takeCensus(found.root, file.entries),
+    doubts: [...doubts, ...findUnreadFields(file.objects, found.owners)],
+  });
+  return { header: readHeader(found, around, warnings), entries: file.entries, survey, add };
 }

@@ -1,5 +1,6 @@
 // One story of a file in JSON or YAML.
 import { plain } from "../../../lib/text.ts";
+import type { Doubt } from "../account.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { errorAt, quoted } from "../document.ts";
 import { stateOf } from "../states.ts";
@@ -51,12 +52,12 @@ function unreadFields(object: JsonObject, titleKey = ""): Member[] {
   return [...object.others(keys), ...object.all(KEYS.acceptanceCriteria).filter(saysMore)];
 }
 
-export function readStory(object: JsonObject, comments: string, warnings: string[]): Story {
+export function readStory(object: JsonObject, comments: string, warnings: string[], doubts: Doubt[]): Story {
   const id = object.text(KEYS.id);
   const { title, description, key } = readWording(object);
-  const { done, setAside, warning } = readState(object);
+  const { done, setAside, doubt } = readState(object);
   const name = `story ${quoted(id || title)}`;
-  if (warning) warnings.push(`in ${name}, ${warning}`);
+  if (doubt) doubts.push(doubt);
   const unread = unreadFields(object, key).map((member) =>
     described(object.source, withoutSettledDetails(object, member)),
   );

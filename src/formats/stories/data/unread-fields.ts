@@ -1,50 +1,52 @@
-// Messages about fields that we do not read, but that the author may expect us to act on.
+// Fields that we do not read, but that the author may expect us to act on.
 import { plain } from "../../../lib/text.ts";
-import { quoted } from "../document.ts";
-import { type JsonObject, KEYS } from "./object.ts";
+import type { Doubt } from "../account.ts";
+import type { GuessKind } from "../remarks.ts";
+import { FILE_CHECK_KEYS, type JsonObject, KEYS, type Member } from "./object.ts";
 import { doneFields } from "./words.ts";
 
+const doubtAbout = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, offset: value.offset, subject: key });
+
 /** With no done field anywhere, a flag that differs between the stories may be the author's own word for it. */
-function flagWarnings(objects: readonly JsonObject[]): string[] {
+function findFlag(objects: readonly JsonObject[]): Doubt[] {
   if (objects.some((object) => doneFields(object).length > 0)) return [];
   const flags = objects
     .flatMap((object) => object.others(KEYS.noTestWrites))
     .filter(({ value }) => value.type === "boolean");
   const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
   const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
-  return flag
-    ? [`no story has a done field, so all count as not done. If ${quoted(flag.key)} is one, name it "passes".`]
-    : [];
+  return flag ? [doubtAbout("flag-is-text", flag)] : [];
 }
 
 /** Fields that read like a check or a dependency. They often hold prose, so they are neither run nor looked up. */
 const LOOKALIKES = [
   {
-    keys: /^(verify|verif(y|ication)(command|cmd)s?|verification|validat(e|ion)|(test|check)(command|cmd)s?|checks?|test)$/,
-    meant: KEYS.validationCommand,
-    effect: "run as the story's check",
+    kind: "field-is-no-check",
+    keys: /^(verif(y|ication)|validat(e|ion)|checks?$|test$)|(command|cmd|gate|check)s?$/,
+    meant: [...KEYS.validationCommand, ...FILE_CHECK_KEYS],
   },
   {
-    keys: /^(blockedby|blockers|depends|deps|dependency|requires|needs|after|prerequisites)$/,
+    kind: "field-is-no-order",
+    keys: /^(blockedby|blockers|blocks|depends|deps|dependency(graph)?|requires|needs|after|prerequisites|(execution|implementation)order)$/,
     meant: KEYS.dependsOn,
-    effect: "decide the order",
   },
-];
+] as const;
 
-function lookalikeWarnings(objects: readonly JsonObject[]): string[] {
-  return LOOKALIKES.flatMap(({ keys, meant, effect }) => {
+/** The first of each such key. */
+function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
+  return LOOKALIKES.flatMap(({ kind, keys, meant }) => {
     const found = objects
       .flatMap((object) => (object.all(meant).length > 0 ? [] : object.others([])))
-      .find(
+      .filter(
         ({ key, value }) => keys.test(plain(key)) && (value.type === "string" ? value.value : value.children?.length),
       );
-    return found
-      ? `${quoted(found.key)} reaches the agent only as text. To have it ${effect}, name it "${meant[0]}".`
-      : [];
+    const firsts = new Map(found.toReversed().map((member) => [member.key, member]));
+    return [...firsts.values()].map((member) => doubtAbout(kind, member));
   });
 }
 
-export const unreadFieldWarnings = (objects: readonly JsonObject[]): string[] => [
-  ...flagWarnings(objects),
-  ...lookalikeWarnings(objects),
+/** `owners` hold the fields of the whole file. */
+export const findUnreadFields = (stories: readonly JsonObject[], owners: readonly JsonObject[]): Doubt[] => [
+  ...findFlag(stories),
+  ...findLookalikes([...owners, ...stories]),
 ];

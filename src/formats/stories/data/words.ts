@@ -1,5 +1,6 @@
 // How a story in JSON or YAML says that it is done, and how urgent it is.
 import { plain } from "../../../lib/text.ts";
+import type { Doubt } from "../account.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
 import { inCaseOf, stateOf, stateWord } from "../states.ts";
 import { NO_PRIORITY } from "../story.ts";
@@ -65,8 +66,8 @@ function refuseUnsureField(story: JsonObject): void {
   throw errorAt(story.source, unsure.value.offset, problem);
 }
 
-/** A story is done only when every done field that it has says so. `warning` follows the story's name. */
-export function readState(story: JsonObject): { done: boolean; setAside: string; warning?: string } {
+/** A story is done only when every done field that it has says so. */
+export function readState(story: JsonObject): { done: boolean; setAside: string; doubt?: Doubt } {
   if (doneFields(story).length === 0) refuseUnsureField(story);
   const members = doneFields(story).filter((member) => !isBlank(member));
   const aside = members.find(isAside);
@@ -77,13 +78,12 @@ export function readState(story: JsonObject): { done: boolean; setAside: string;
   const flag = story.all(ASIDE_KEYS).find((member) => meaning(member) === true);
   const setAside = aside ? String(aside.value.value) : (flag?.key ?? "");
   if (yes && no) {
-    const warning = `${quoted(yes.key)} and ${quoted(no.key)} disagree, so it counts as not done. Make them agree.`;
-    return { done: false, setAside, warning };
+    const subject = `${yes.key} and ${no.key} disagree`;
+    return { done: false, setAside, doubt: { kind: "not-done", offset: yes.value.offset, subject } };
   }
   if (!unknown || yes || no) return { done: yes !== undefined, setAside: yes ? "" : setAside };
-  const status = quoted(scalarText(story.source, unknown.value) ?? unknown.value.type);
-  const warning = `the status ${status} is unknown, so it counts as not done. Use "pending", "done" or "deferred".`;
-  return { done: false, setAside, warning };
+  const subject = scalarText(story.source, unknown.value) ?? unknown.value.type;
+  return { done: false, setAside, doubt: { kind: "unknown-state", offset: unknown.value.offset, subject } };
 }
 
 /**

@@ -1,10 +1,13 @@
 // A story that is a checkbox.
 import type { Splice } from "../../../lib/splice.ts";
-import { type Entry, quoted, type Source } from "../document.ts";
+import type { Doubt } from "../account.ts";
+import type { Entry, Source } from "../document.ts";
+import type { GuessKind } from "../remarks.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
 import { boxOf, type Item, openBoxes } from "./boxes.ts";
-import { BULLET, CHECKBOX, isTicked, stateMarkOf } from "./marks.ts";
+import { BULLET, CHECKBOX, isTicked, mentionsAside, mentionsDone, stateMarkOf } from "./marks.ts";
 import { type Line, outwards, textOf } from "./outline.ts";
+import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
   criteriaLines,
   descriptionLines,
@@ -13,6 +16,7 @@ import {
   insertion,
   refuseDataFields,
   removal,
+  removeChecks,
   ticked,
 } from "./write.ts";
 
@@ -21,7 +25,7 @@ function readDetails({
   details,
 }: Item): Pick<Story, "description" | "criteria"> & Record<"described" | "listed", Line[]> {
   const [criteria, described, listed]: [string[], Line[], Line[]] = [[], [], []];
-  for (const line of details.filter(({ text }) => text.trim())) {
+  for (const line of details.filter((each) => each.text.trim() && !isOnlyCheck(each))) {
     const bullet = line.kind === "code" ? undefined : (CHECKBOX.exec(line.text) ?? BULLET.exec(line.text));
     const text = line.text.slice(bullet?.[0].length).trim();
     if (bullet) criteria.push(text);
@@ -33,20 +37,26 @@ function readDetails({
 
 function readState(
   { line, mark, title, details, isOptional }: Item,
-  warnings: string[],
+  doubts: Doubt[],
 ): Pick<Story, "done" | "setAside"> {
-  const [done, said] = [isTicked(mark), stateMarkOf(title)];
-  const warn = (text: string): number => warnings.push(`line ${line.number}: ${quoted(title)} ${text}`);
-  const [open] = openBoxes(details);
-  if (done && open)
-    warn(`is ticked above an open step (line ${open.line.number}), and counts as done. Untick it to have it built.`);
-  const setAside = done ? "" : said?.state === "aside" ? said.word : isOptional ? "optional" : "";
-  if (!done && !setAside && mark.trim()) warn(`is marked [${mark.trim()}], so it counts as not done. Use [ ] or [x].`);
-  else if (!done && said?.state === "done") warn("says that it is done, but is not ticked, so it counts as not done.");
-  return { done, setAside };
+  const doubt = (kind: GuessKind, subject = title): number => doubts.push({ kind, offset: line.start, subject });
+  if (isTicked(mark)) {
+    if (openBoxes(details).length > 0) doubt("done-above-open");
+    return { done: true, setAside: "" };
+  }
+  const said = stateMarkOf(title);
+  if (said?.state === "aside") {
+    if (!said.isSure) doubt("is-aside");
+    return { done: false, setAside: said.word };
+  }
+  if (isOptional) return { done: false, setAside: "optional" };
+  if (mark.trim()) doubt("unknown-state", `[${mark.trim()}]`);
+  else if (said?.state === "done" || mentionsDone(title)) doubt("not-done");
+  else if (mentionsAside(title)) doubt("is-wanted");
+  return { done: false, setAside: "" };
 }
 
-export function boxStory(source: Source, item: Item, warnings: string[]): Entry {
+export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
   const { line, lead, title, details, under, section } = item;
   const { description, criteria, described, listed } = readDetails(item);
   const heading = outwards(section).find(({ level }) => level <= 6);
@@ -59,12 +69,14 @@ export function boxStory(source: Source, item: Item, warnings: string[]): Entry 
     criteria,
     body,
     label: item.label,
-    ...readState(item, warnings),
+    checks: readChecks([line, ...details]),
+    ...readState(item, doubts),
   });
 
   function edit(fields: StoryFields): Splice[] {
     refuseDataFields(source, fields);
     const { passes = story.done, title: newTitle, description: about, acceptanceCriteria: wanted } = fields;
+    const check = fields.validationCommand;
     const boxes = passes === story.done ? [] : [item, ...(passes ? openBoxes(details) : [])];
     const replacing = (old: Line[], at: number, lines: string[]): Splice[] => [
       insertion(at, indentedUnder(source, lead, lines)),
@@ -74,8 +86,18 @@ export function boxStory(source: Source, item: Item, warnings: string[]): Entry 
       ...boxes.filter((box) => !wanted || box === item).map((box) => ticked(box, passes)),
       ...(newTitle === undefined ? [] : [{ start: item.titleStart, end: line.end, text: flat(newTitle) }]),
       ...(about === undefined ? [] : replacing(described, line.end, descriptionLines(about))),
+      ...(check === undefined
+        ? []
+        : [...replacing([], line.end, writeCheck(check)), ...removeChecks(source, [line, ...details])]),
       ...(wanted ? replacing(listed, (details.at(-1) ?? line).end, criteriaLines(wanted)) : []),
     ];
   }
-  return { story, offset: line.start, section: under?.text.replace(BULLET, "").trim() ?? heading?.title ?? "", edit };
+  const { end } = details.at(-1) ?? line;
+  return {
+    story,
+    offset: line.start,
+    end,
+    section: under?.text.replace(BULLET, "").trim() ?? heading?.title ?? "",
+    edit,
+  };
 }

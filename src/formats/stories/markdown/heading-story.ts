@@ -1,28 +1,36 @@
 // A story that is a heading, with all that stands under it.
 import { InputError } from "../../../lib/errors.ts";
-import type { Splice } from "../../../lib/splice.ts";
-import { type Entry, quoted, type Source } from "../document.ts";
-import { inCaseOf, type State, stateOf } from "../states.ts";
+import { lineEndOf, type Splice } from "../../../lib/splice.ts";
+import type { Doubt } from "../account.ts";
+import type { Entry, Source } from "../document.ts";
+import type { GuessKind } from "../remarks.ts";
+import { inCaseOf, type State } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
 import { type Box, boxOf, openBoxes, requiredBoxes } from "./boxes.ts";
 import {
   afterLabel,
   BULLET,
+  bare,
   isTicked,
+  mentionsAside,
+  mentionsDone,
   numberLabel,
   STATUS_LINE,
   stateMarkOf,
   stateOfStatus,
   storyLabel,
 } from "./marks.ts";
-import { type Line, linesUnder, type Section, textOf } from "./outline.ts";
-import { flat, insertion, refuseDataFields, ticked } from "./write.ts";
+import { findEnd, type Line, linesUnder, type Section, textOf } from "./outline.ts";
+import { readChecks, writeCheck } from "./verify.ts";
+import { flat, insertion, refuseDataFields, removeChecks, ticked } from "./write.ts";
 
 /** One place in which the story says how it stands. */
 interface Statement {
   /** Undefined for a word that we do not know. */
   state: State | undefined;
   word: string;
+  /** False for a mark that may be a part of the title. */
+  isSure?: boolean;
   /** The change that makes it say done, or not done. */
   set(done: boolean): Splice;
 }
@@ -79,35 +87,50 @@ function titleOf(heading: string, label: string | undefined): string {
   return afterLabel(unmarked, label).replace(/[\s*_:–—-]+$/, "") || (label ?? heading);
 }
 
-export function headingStory(source: Source, section: Section, warnings: string[]): Entry {
+/** The text says done in a form that is not read, such as a line "Completed: 2026-01-02" or a section "Status". */
+const CLAIMS_DONE =
+  /\b(?:status|passes|completed?)\b[*_]*(?::|\n| \|)\W{0,8}(?:✅|(?:done|completed?|true|\d{4}-\d\d)\b)/iu;
+
+/** `followsOpen` says that a story further up is still to be built. */
+export function headingStory(source: Source, section: Section, followsOpen: boolean, doubts: Doubt[]): Entry {
   const { heading, titleStart } = section;
   const lines = linesUnder(section);
   const label = storyLabel(section.title) ?? numberLabel(section.title);
   const title = titleOf(section.title, label);
-  const statements = [...inHeading(section), ...inStatusLine(section.lines).slice(0, 1)];
+  // Below a line such as "Files:", only a status in bold is surely the story's.
+  const later = section.children.flatMap((child) => (child.level > 7 ? child.lines : []));
+  const ownLines = [...section.lines, ...later.filter(({ text }) => text.startsWith("**"))];
+  const statements = [...inHeading(section), ...inStatusLine(ownLines).slice(0, 1)];
   const [boxes, [open]] = [requiredBoxes(lines), openBoxes(lines)];
   const saying = (state: State | undefined): Statement | undefined => statements.find((each) => each.state === state);
+  const isOnlyInTitle = (state: State): boolean =>
+    statements.every((each) => each.state !== state || each.isSure === false);
   const [yes, no, unknown] = [saying("done"), saying("pending"), saying(undefined)];
   const allTicked = boxes.length > 0 && !open;
   const done = !no && (yes !== undefined || allTicked);
 
-  const warn = (text: string): number => warnings.push(`line ${heading?.number}: ${quoted(label ?? title)} ${text}`);
-  if (done && open)
-    warn(
-      `is marked done above an open box (line ${open.line.number}), and counts as done. Remove the mark to have it built.`,
-    );
-  if (no && (yes || allTicked))
-    warn(`is marked both as done and as ${quoted(no.word)}, so it counts as not done. Make the marks agree.`);
-  if (unknown && !done && !no)
-    warn(`has the unknown status ${quoted(unknown.word)}, so it counts as not done. Use "todo", "done" or "deferred".`);
-  const lastWord = / ([A-Z]{4,12})$/.exec(title)?.[1] ?? "";
-  if (!done && (stateOf(lastWord) ?? "pending") !== "pending")
-    warn(`ends in ${lastWord}, which is read as part of the title. If it is a mark, put it in brackets.`);
-  const setAside = saying("aside")?.word ?? "";
+  const aside = saying("aside");
+  const setAside = aside?.word ?? "";
+  const body = textOf(lines);
+
+  function findGuess(): GuessKind | undefined {
+    if (aside) return isOnlyInTitle("aside") ? "is-aside" : undefined;
+    if (done && !allTicked && isOnlyInTitle("done")) return open || followsOpen ? "is-done-early" : "is-done";
+    if (done) return open && "done-above-open";
+    if (yes || allTicked || mentionsDone(section.title) || (!no && CLAIMS_DONE.test(body))) return "not-done";
+    if (unknown && !no) return "unknown-state";
+    return mentionsAside(section.title) ? "is-wanted" : undefined;
+  }
+  const offset = heading?.start ?? 0;
+  const kind = findGuess();
+  if (kind)
+    doubts.push({ kind, offset, subject: kind === "unknown-state" ? (unknown?.word ?? "") : bare(section.title) });
+
   const story = storySchema.parse({
-    ...{ title, label, setAside, done: done && !setAside, body: textOf(lines) },
+    ...{ title, label, setAside, done: done && !setAside, body },
     id: /^\d/.test(label ?? "") || !label?.includes(" ") ? label : label.toLowerCase().replace(/[ #]+/g, "-"),
     criteria: boxes.map((box) => box.title),
+    checks: readChecks(lines),
   });
 
   function marked(passes: boolean): Splice[] {
@@ -130,7 +153,13 @@ export function headingStory(source: Source, section: Section, warnings: string[
     const renamed = fields.title
       ? [{ start: titleStart + at, end: titleStart + at + title.length, text: flat(fields.title) }]
       : [];
-    return [...renamed, ...((fields.passes ?? story.done) === story.done ? [] : marked(!story.done))];
+    const check = writeCheck(fields.validationCommand).map((line) => lineEndOf(source.text) + line);
+    const last = lines.findLast(({ text }) => text.trim()) ?? heading;
+    const checked =
+      fields.validationCommand === undefined
+        ? []
+        : [...removeChecks(source, lines), insertion(last?.end ?? 0, check.join(""))];
+    return [...renamed, ...checked, ...((fields.passes ?? story.done) === story.done ? [] : marked(!story.done))];
   }
-  return { story, offset: heading?.start ?? 0, section: section.parent?.title ?? "", edit };
+  return { story, offset, end: findEnd(section), section: section.parent?.title ?? "", edit };
 }

@@ -50,18 +50,36 @@ interface StateMark {
   text: string;
   index: number;
   word: string;
+  /** It stands apart from the title, and so cannot be what the task is about. */
+  isSure: boolean;
 }
 
-const SYMBOL = /^[*_]*\s*([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?|([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?(?: [*_]*[A-Za-z]+[*_]*)?[*_]*$/u;
+const SYMBOL =
+  /^[*_]*\s*([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?|(?<!\b(?:[Tt]he|an?|with|as|to|by|of|or|and) )([✅✔✓☑⬜🚧🔄⏳🔲⏭🚫])\ufe0f?(?: [*_]*(?:[A-Z]{3,}|[Dd]one|[Cc]ompleted?|[Ii]mplemented)[*_]*)?[*_]*(?=(?: \([^()]*\))?$)/u;
 /** A word in brackets, one in capitals that does not go on from the title's words, or one that ends it after a dash. */
 const WORDED =
   /[([]([A-Za-z' ]{3,14})(?:[)\]]|[:,;]| [-–—])|(?:^|(?<=[\s*_])(?<![A-Za-z] ))([A-Z][A-Z' ]{2,11}[A-Z])[*_]*(?::|$)|[–—-] [*_]*([A-Za-z' ]{3,14})[*_]*$/g;
 
+function standsApart(title: string, { 0: text, index }: RegExpExecArray, state: State): boolean {
+  const before = title.slice(0, index);
+  const after = title.slice(index + text.length);
+  const isFirst = /^\W*(?:[\w ]{0,12}-?[\d.]+\W*)?$/.test(before);
+  if (/^[([]/.test(text)) {
+    const isClosed = /[)\]]$/.test(text);
+    return !/[,;]$/.test(text) && (isFirst || /^\W*$/.test(isClosed ? after : after.replace(/^[^)\]]*/, "")));
+  }
+  if (index === 0 || state === "aside") return index === 0;
+  const isSymbol = !/^[\w–—-]/.test(text);
+  return /[A-Z]{3}/.test(text) || (isSymbol && (/[a-z]/.test(text) || /[*_:)|–—-]\s*$/.test(before)));
+}
+
 /** What the title itself says of its state. A word that sets it aside counts before a tick. */
 export function stateMarkOf(title: string): StateMark | undefined {
   if (title.length > 2000) return undefined;
+  // Words that follow at once may stand in place of those that are struck out.
+  const isReplaced = /\S~~ ?[\p{L}\p{N}`]/u.test(title);
   const struck = /^(?:\S{1,12}\s){0,2}~~(?=\S)/.test(title)
-    ? [{ state: "aside" as const, text: "", index: 0, word: "struck out" }]
+    ? [{ state: "aside" as const, text: "", index: 0, word: "struck out", isSure: !isReplaced }]
     : [];
   const marks = [...title.matchAll(WORDED), SYMBOL.exec(title)].flatMap((match) => {
     const word = match?.slice(1).find(Boolean) ?? "";
@@ -70,12 +88,27 @@ export function stateMarkOf(title: string): StateMark | undefined {
     const isCommon =
       /^(new|open|active|draft|skip|duplicate|removed|deleted|rejected|archived|closed|fixed)$/i.test(word) &&
       word !== word.toUpperCase();
-    return match && state && !isCommon ? { state, word, text: match[0], index: match.index } : [];
+    if (!match || !state || isCommon) return [];
+    return { state, word, text: match[0], index: match.index, isSure: standsApart(title, match, state) };
   });
+  marks.sort((a, b) => Number(b.isSure) - Number(a.isSure));
   return (
     marks.find(({ state }) => state === "aside") ?? marks.find(({ state }) => state === "done") ?? struck[0] ?? marks[0]
   );
 }
+
+/** It has a tick or a word that may say done, whether or not that is read as a mark. */
+export const mentionsDone = (title: string): boolean =>
+  /[✅✔✓☑]|\b(?:DONE|COMPLETED?|FIXED|IMPLEMENTED|SHIPPED|RESOLVED)\b|[([–—-] ?(?:already )?(?:[Dd]one|[Cc]ompleted|[Ss]hipped|[Ff]ixed|[Ii]mplemented|[Rr]esolved)\b(?!-)/u.test(
+    title,
+  );
+
+/** It has a word that may set it aside, in capitals or in a remark, whether or not that is read as a mark. */
+export const mentionsAside = (title: string): boolean =>
+  /[❌🚫⏸]|~~|\?\s*$|\b(?:DEFERRED|SKIP(?:PED)?|CANCELL?ED|BLOCKED|OPTIONAL|MANUAL|HUMAN|N\/A)\b/u.test(title) ||
+  /(?:^\W*|[([]|[–—-] )[*_]*(?:deferred|skipped|postponed|blocked|optional|future|later|manual|not needed|out of scope|won['’]?t)\b/i.test(
+    title,
+  );
 
 export const STATUS_LINE =
   /^(\s*(?:[-*+]\s+)?[*_]{0,2}(?:status|state|passes|done)[*_]{0,2}\s?:[*_]{0,2}\s*)(\S.*?)\s*$/i;
@@ -95,28 +128,6 @@ export function stateOfStatus(value: string): State | undefined {
   const symbol = /^\[x\]/i.test(value) ? "done" : stateOf([...value][0] ?? "");
   return [3, 2, 1].map((count) => stateOf(words.slice(0, count).join(""))).find(Boolean) ?? flag ?? symbol;
 }
-
-const topicOf = (title: string): string => bare(title).replace(/^(?:\d+(?:\.\d+)*\.?|[A-Z]\.) /, "");
-
-/** Its boxes say when work counts as done, and are no work themselves. */
-export const isAboutChecking = (title: string): boolean =>
-  /^(?:(?:\w+ ){0,2}(?:criteria|gates?|checklist)\b|success metrics|definition of done|dod\b|done when|checkpoint|qa results|open questions|prerequisites|(?:current status|acceptance|verification|validation|sign-?off):?$)/i.test(
-    topicOf(title),
-  ) &&
-  !/^(?:task|implementation|todo|work|feature|migration|development|progress|build)s? checklist/i.test(topicOf(title));
-
-/** Why the stories under this heading are set aside, if they are. */
-export function asideReason(title: string): string | undefined {
-  const topic =
-    /^(?:out[ -]of[ -]scope|not in scope|non-goals|future\b|deferred|postponed|icebox|won['’]?t (?:do|fix)|cancell?ed|someday|post-mvp|parking lot)(?!-)/i.exec(
-      topicOf(title),
-    )?.[0];
-  const mark = stateMarkOf(title);
-  return topic ? topic.toLowerCase() : mark?.state === "aside" ? mark.word : undefined;
-}
-
-export const isAboutWork = (title: string): boolean =>
-  /\b(?:tasks?|stories|implementation|to-?dos?|steps|backlog|work items)\b/i.test(title);
 
 /** The labels that follow "depends on" or "blocked by". */
 export function neededLabels(text: string): string[] {

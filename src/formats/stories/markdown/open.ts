@@ -1,15 +1,30 @@
 // A plan in Markdown: a checklist, tasks as headings, or the task list of Spec Kit, Kiro or OpenSpec.
 import { oneLine } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
+import type { Doubt } from "../account.ts";
 import { type Entry, type Format, quoted, type Source, type StoryDocument } from "../document.ts";
+import type { Story } from "../story.ts";
 import { boxStory } from "./box-story.ts";
-import { itemsOf } from "./boxes.ts";
+import { type Item, itemsOf } from "./boxes.ts";
+import { takeCensus } from "./census.ts";
+import { readFileStory, refuseEdit } from "./file-story.ts";
 import { headingStory } from "./heading-story.ts";
-import { asideReason, neededLabels } from "./marks.ts";
-import { outlineOf, outwards, type Section } from "./outline.ts";
-import { doneClaimOf, surroundingsOf, unreadTasks } from "./surroundings.ts";
-import { unitsOf } from "./units.ts";
+import { bare, mentionsDone, neededLabels } from "./marks.ts";
+import { linesUnder, type Outline, outlineOf, outwards, type Section } from "./outline.ts";
+import { doneClaimOf, surroundingsOf } from "./surroundings.ts";
+import { findAside, findNoWork, isTitle, mayBeUnwanted } from "./topics.ts";
+import { type Units, unitsOf } from "./units.ts";
+import { findUnrunChecks } from "./verify.ts";
 import { withBox, withHeading } from "./write.ts";
+
+/** A story, with the heading or box that it was read from and the section that it lies in. */
+interface Placed {
+  entry: Entry;
+  unit: Section | Item;
+  holder: Section;
+}
+
+const isPending = ({ done, setAside }: Story): boolean => !done && !setAside;
 
 const keyOf = (label = ""): string =>
   label.toLowerCase().replace(/^(?:user story|story|task|step|phase) ?#?|[ -]/g, "");
@@ -31,58 +46,96 @@ function linkDependencies(entries: readonly Entry[], warnings: string[]): void {
   }
 }
 
+function readStories(source: Source, root: Section, units: Units, doubts: Doubt[]): Placed[] {
+  const placed = units.items.map(
+    (unit): Placed => ({ entry: boxStory(source, unit, doubts), unit, holder: unit.section }),
+  );
+  let followsOpen = false;
+  for (const unit of units.headings) {
+    const entry = headingStory(source, unit, followsOpen, doubts);
+    followsOpen ||= isPending(entry.story);
+    placed.push({ entry, unit, holder: unit.parent ?? root });
+  }
+  return placed.sort((a, b) => a.entry.offset - b.entry.offset);
+}
+
+/** Sets aside the open stories of a section if a heading above says so, and notes what else those headings may mean. */
+function heedHeadings(holder: Section, stories: readonly Story[], doubts: Doubt[]): void {
+  const doubt = (kind: Doubt["kind"], { heading, title }: Section): number =>
+    doubts.push({ kind, offset: heading?.start ?? 0, subject: bare(title) });
+  const above = outwards(holder).filter((section) => section.level > 1 || (section.heading && !isTitle(section)));
+  const asides = above.flatMap((section) => {
+    const aside = findAside(section.title);
+    return aside ? { ...aside, section } : [];
+  });
+  const aside = asides.find(({ isSure }) => isSure) ?? asides[0];
+  if (aside) {
+    for (const story of stories) story.setAside = aside.word;
+    if (!aside.isSure) doubt("is-aside", aside.section);
+    return;
+  }
+  for (const section of above.filter(({ title }) => mayBeUnwanted(title))) doubt("is-wanted", section);
+  for (const section of outwards(holder))
+    if (doneClaimOf(section) || mentionsDone(section.title)) doubt("not-done", section);
+}
+
+function survey(outline: Outline, units: Units, entries: readonly Entry[], known: readonly Doubt[]) {
+  const tables: Doubt[] = [];
+  const candidates = takeCensus(outline, units, tables);
+  if (!entries.some(({ story }) => isPending(story))) return { candidates, doubts: [...known] };
+  const unrun = findUnrunChecks(linesUnder(outline.sections[0]), entries);
+  return { candidates, doubts: [...known, ...tables, ...unrun] };
+}
+
 function open(source: Source): StoryDocument {
   const warnings: string[] = [];
-  const sections = outlineOf(source);
+  const doubts: Doubt[] = [];
+  const outline = outlineOf(source);
+  const { sections } = outline;
   const [root] = sections;
-  const units = unitsOf(
-    root,
-    sections.flatMap((section) => itemsOf(source, section)),
-    warnings,
-  );
-  const ofHeadings = units.headings.map((section) => ({
-    entry: headingStory(source, section, warnings),
-    holder: section.parent ?? root,
-  }));
-  const ofItems = units.items.map((item) => ({ entry: boxStory(source, item, warnings), holder: item.section }));
-  const placed = [...ofHeadings, ...ofItems].sort((a, b) => a.entry.offset - b.entry.offset);
-  const entries = placed.map(({ entry }) => entry);
+  const boxes = sections.flatMap((section) => itemsOf(source, section));
+  const units = unitsOf(root, boxes);
 
+  const hasTasks = units.headings.length > 0 || units.items.some(({ section }) => !findNoWork(section));
+  const whole = hasTasks ? undefined : readFileStory(source, outline, doubts);
+  if (whole)
+    return {
+      header: { context: "", checks: [], totalIterations: 0, warnings },
+      entries: [whole],
+      survey: () => survey(outline, units, [whole], doubts),
+      add: () => refuseEdit(source),
+    };
+
+  const placed = readStories(source, root, units, doubts);
+  const entries = placed.map(({ entry }) => entry);
+  const pending = placed.filter(({ entry }) => isPending(entry.story));
+  for (const group of groupBy(pending, ({ holder }) => String(holder.heading?.start)).values())
+    heedHeadings(
+      group[0]?.holder ?? root,
+      group.map(({ entry }) => entry.story),
+      doubts,
+    );
   const surroundings = surroundingsOf(root, units, warnings);
-  const asked = new Set<Section>();
-  for (const {
-    entry: { story },
-    holder,
-  } of placed) {
-    const around = story.done ? [] : outwards(holder);
-    story.setAside ||= around.flatMap(({ title, level }) => (level > 1 && asideReason(title)) || [])[0] ?? "";
-    story.context = surroundings.ofPhase(holder, !story.done && !story.setAside);
-    for (const section of story.setAside ? [] : around.filter((each) => !asked.has(each))) {
-      const claim = doneClaimOf(section);
-      asked.add(section);
-      if (claim)
-        warnings.push(
-          `line ${claim.number} says done, but stories under it are open, such as ${quoted(story.title)}. They count as not done. Tick those that are.`,
-        );
-    }
+  for (const { entry, unit, holder } of placed) {
+    entry.story.context = surroundings.ofPhase(holder, isPending(entry.story));
+    const doubt = units.doubts.get(unit);
+    if (doubt && isPending(entry.story)) doubts.push(doubt);
   }
   // A plan may number its tasks anew in each phase.
   for (const twins of groupBy(entries, ({ story }) => story.id).values())
     for (const { story } of twins.length > 1 ? twins : []) story.id = "";
   linkDependencies(entries, warnings);
-  warnings.push(...unreadTasks(root, units));
 
   const projectName = sections.find(
     ({ level, titleStart }) => level === 1 && titleStart < (entries[0]?.offset ?? Infinity),
   )?.title;
-  const isOpen = ({ entry }: (typeof placed)[number]): boolean => !entry.story.setAside;
-  const [lastHeading, lastItem] = [
-    units.headings[ofHeadings.findLastIndex(isOpen)],
-    units.items[ofItems.findLastIndex(isOpen)],
-  ];
+  const wanted = new Set(placed.flatMap(({ entry, unit }) => (entry.story.setAside ? [] : unit)));
+  const lastHeading = units.headings.findLast((unit) => wanted.has(unit));
+  const lastItem = units.items.findLast((unit) => wanted.has(unit));
   return {
     header: { projectName, context: surroundings.plan, checks: [], totalIterations: 0, warnings },
     entries,
+    survey: () => survey(outline, units, entries, doubts),
     add: (fields) =>
       lastHeading
         ? withHeading(

@@ -16,7 +16,7 @@ export interface Line {
   /** In columns. */
   indent: number;
   /** `code` is a fenced block or front matter. `header` is the first row of a table. */
-  kind: "prose" | "code" | "header";
+  kind: "prose" | "code" | "header" | "comment";
 }
 
 export interface Section {
@@ -32,18 +32,25 @@ export interface Section {
   parent: Section | undefined;
 }
 
+export interface Outline {
+  /** In the order of the file. The first is the whole. */
+  sections: [Section, ...Section[]];
+  /** The lines of HTML comments, which are in no section. */
+  comments: Line[];
+  /** The lines of the front matter, with which the first section begins. */
+  matter: Line[];
+}
+
 const FRONT_MATTER = /^---[ \t]*[\r\n]+(?=[\w-]+:)[\s\S]{0,20000}?[\r\n]---[ \t]*(?=[\r\n]|$)/;
 const NAMING_LINE = /^(?:(\*\*|__)(?=\S)[^*_]{1,200}\1:?|[A-Za-z][A-Za-z /-]{2,40}:)\s*$/;
 
-function linesOf(source: Source): Line[] {
+function linesOf(source: Source, matterEnd: number): Line[] {
   const { lines, blocks } = readMarkdown(source.text, { comments: true });
   const open = blocks.find(({ closed }) => !closed);
   if (open?.mark)
     throw errorAt(source, open.start, `this code block never ends. Close it with ${open.mark.slice(0, 9)}.`);
   if (open) throw errorAt(source, open.start, "this comment never ends. Close it with -->.");
-  const matterEnd = FRONT_MATTER.exec(source.text)?.[0].length ?? 0;
-  return lines.flatMap(({ text, start, kind }, index): Line | never[] => {
-    if (kind === "comment") return [];
+  return lines.map(({ text, start, kind }, index): Line => {
     const indent = text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
     const previousEnd = Math.max(0, start - (source.text.endsWith("\r\n", start) ? 2 : 1));
     const isCode = kind !== "prose" || start < matterEnd;
@@ -54,7 +61,7 @@ function linesOf(source: Source): Line[] {
       end: start + text.length,
       previousEnd,
       indent,
-      kind: isCode ? "code" : "prose",
+      kind: kind === "comment" ? kind : isCode ? "code" : "prose",
     };
   });
 }
@@ -84,9 +91,10 @@ function namingLevel({ text, kind }: Line): number | undefined {
   return NAMING_LINE.test(text) ? (isStoryLabel(text) ? 7 : 8) : undefined;
 }
 
-/** All sections in the order of the file. The first is the whole. */
-export function outlineOf(source: Source): [Section, ...Section[]] {
-  const lines = linesOf(source);
+export function outlineOf(source: Source): Outline {
+  const matterEnd = FRONT_MATTER.exec(source.text)?.[0].length ?? 0;
+  const all = linesOf(source, matterEnd);
+  const lines = all.filter(({ kind }) => kind !== "comment");
   const headings = headingsOf(lines);
   const root: Section = {
     level: 0,
@@ -121,7 +129,8 @@ export function outlineOf(source: Source): [Section, ...Section[]] {
     sections.push(section);
     current = section;
   }
-  return sections;
+  const comments = all.filter(({ kind }) => kind === "comment");
+  return { sections, comments, matter: lines.filter(({ start }) => start < matterEnd) };
 }
 
 /** The section and all in it, in the order of the file. */
@@ -130,6 +139,12 @@ export const withSubsections = (section: Section): Section[] => [section, ...sec
 /** The section, and then those around it. */
 export const outwards = (section: Section | undefined): Section[] =>
   section ? [section, ...outwards(section.parent)] : [];
+
+/** Where the section's last line ends, or that of its last subsection. */
+export function findEnd({ heading, lines, children }: Section): number {
+  const last = children.at(-1);
+  return last ? findEnd(last) : ((lines.at(-1) ?? heading)?.end ?? 0);
+}
 
 /** All lines under the heading, those of subsections too. */
 export const linesUnder = (section: Section): Line[] =>

@@ -2,7 +2,7 @@
 import { fitted, LIMITS } from "../context.ts";
 import { quoted } from "../document.ts";
 import { bare, STATUS_LINE, stateMarkOf, stateOfStatus } from "./marks.ts";
-import { type Line, linesUnder, outwards, type Section, textOf, withSubsections } from "./outline.ts";
+import { type Line, linesUnder, outwards, type Section, textOf } from "./outline.ts";
 import type { Units } from "./units.ts";
 
 /** Splits all other text into the plan's own and each phase's. A phase is a section that holds stories. */
@@ -57,7 +57,10 @@ export function surroundingsOf(root: Section, { headings, items }: Units, warnin
 
 /** The line on which a section, or the plan at its top, says that it is done. */
 export function doneClaimOf(section: Section): Line | undefined {
-  if (stateMarkOf(section.title)?.state === "done" || /^(?:done|completed?)\W*$/i.test(bare(section.title)))
+  if (
+    stateMarkOf(section.title)?.state === "done" ||
+    /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(bare(section.title))
+  )
     return section.heading;
   const saysDone = (value: string | undefined): boolean => value !== undefined && stateOfStatus(value) === "done";
   const status = section.children.find(({ title }) => /^status\b/i.test(bare(title)));
@@ -65,24 +68,4 @@ export function doneClaimOf(section: Section): Line | undefined {
   return section.lines
     .slice(0, 20)
     .find(({ text, indent }) => indent === 0 && text.length < 500 && saysDone(STATUS_LINE.exec(text)?.[2]));
-}
-
-/** Lines outside the stories that look like tasks, in a form that is not read. */
-export function unreadTasks(root: Section, { headings, items }: Units): string[] {
-  const own = new Set([...headings.flatMap(linesUnder), ...items.flatMap(({ line, details }) => [line, ...details])]);
-  const lines = withSubsections(root)
-    .flatMap(({ lines }) => lines)
-    .filter((line) => line.kind !== "code" && !own.has(line));
-  const table = lines.find(
-    ({ kind, text }) =>
-      kind === "header" &&
-      /\|\s*\**(?:status|done|state)\b/i.test(text) &&
-      /\b(?:task|story|stories|feature|ticket|item|id)s?\b/i.test(text),
-  );
-  const box = lines.find(({ text }) => /^\s*(?:>[>\s]*[-*+]\s*\[[ xX]\]|(?:[-*+]\s*)?[☐☑☒⬜🔲]|\|.*\[ \])/u.test(text));
-  return [
-    table &&
-      `line ${table.number}: a table is not read for stories or their states. Give each piece of work a box, and tick those that are done.`,
-    box && `line ${box.number}: a box in this form is not read as a story. If it is work, begin its line with "- [ ]".`,
-  ].flatMap((warning) => warning ?? []);
 }

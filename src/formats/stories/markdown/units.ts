@@ -1,37 +1,33 @@
 // Decides what the stories of a Markdown plan are: its headings, its boxes, or some of each.
-import { plural } from "../../../lib/text.ts";
-import { quoted } from "../document.ts";
+import type { Doubt } from "../account.ts";
+import type { GuessKind, Reason } from "../remarks.ts";
 import type { Item } from "./boxes.ts";
+import { afterLabel, BULLET, bare, CHECKBOX, isStoryLabel, numberLabel, STATUS_LINE, storyLabel } from "./marks.ts";
+import { type Line, outwards, type Section, withSubsections } from "./outline.ts";
 import {
-  afterLabel,
-  bare,
-  CHECKBOX,
-  isAboutChecking,
+  findNoWork,
+  introducesWork,
   isAboutWork,
-  isStoryLabel,
-  numberLabel,
-  STATUS_LINE,
-  storyLabel,
-} from "./marks.ts";
-import { outwards, type Section, withSubsections } from "./outline.ts";
+  isTitle,
+  isWorkList,
+  listHeadingsAbove,
+  mayBeUnwanted,
+} from "./topics.ts";
 
 export interface Units {
   headings: Section[];
   items: Item[];
+  /** The lines of the boxes that are no stories though no heading says so. */
+  leftOut: Map<Line, Reason>;
+  /** The guess, if it is one, by which a heading or a box is a story. */
+  doubts: Map<Section | Item, Doubt>;
 }
 
 const VERB =
   /^(?:add|create|implement|build|fix|write|update|remove|make|set up|refactor|support|show|move|replace|migrate|allow|display|list|send|store)\b/i;
-const TO_NAME = 'If each such heading is one story, begin it with "Task 1:", "Task 2:" and so on.';
 
-const at = (line: { number: number } | undefined): string => `line ${line?.number}`;
 const isCriteria = ({ title }: Section): boolean => /^acceptance\b/i.test(bare(title));
-/** The only heading of its level, above all others, names the file. */
-const isTitle = ({ parent, level }: Section): boolean =>
-  parent?.level === 0 && level <= 6 && parent.children.filter((each) => each.level <= 6).length === 1;
-
-const isInChecks = (section: Section | undefined): boolean =>
-  outwards(section).some((each) => !isTitle(each) && isAboutChecking(each.title));
+const isInChecks = (section: Section | undefined): boolean => findNoWork(section) !== undefined;
 
 /** The outermost of the sections that pass the test. */
 function outermost(section: Section, test: (each: Section) => boolean): Section[] {
@@ -89,28 +85,38 @@ function numberedHeadings(root: Section): Section[] {
     .sort((a, b) => a.titleStart - b.titleStart);
 }
 
-/** Boxes that were taken for stories, but that may as well be the criteria or the steps of what stands above them. */
-function otherReading(items: readonly Item[]): string | undefined {
-  const unlabelled = items.filter(({ label }) => !label);
-  const holders = [...new Set(unlabelled.map(({ section }) => outwards(section).find(({ level }) => level <= 6)))];
-  const seen = new Map<string, Item>();
-  const repeated = unlabelled.find((item) => seen.has(item.title) || !seen.set(item.title, item));
-  const likeTask = holders.find((section) => {
-    const label = numberLabel(section?.title ?? "") ?? "";
-    return (
-      section &&
-      !isTitle(section) &&
-      (/^(?:\d|step|feature|item|fix)/i.test(label) || (!label && VERB.test(afterLabel(section.title))))
-    );
-  });
-  const heading = (likeTask ?? (repeated && holders.length > 1 ? repeated.section : undefined))?.heading;
-  if (heading)
-    return `${at(heading)}: each box under ${quoted(heading.text)} is read as a story of its own. ${TO_NAME}`;
-  const under = unlabelled.find(({ under }) => under && (/^\s*\d/.test(under.text) || isStoryLabel(under.text)))?.under;
-  return (
-    under &&
-    `${at(under)}: each box under ${quoted(under.text)} is read as a story of its own. If that line is the story, give it a box.`
-  );
+const hasTaskLabel = ({ title }: Item): boolean => isStoryLabel(title) || /^\d+\.\d/.test(bare(title));
+
+/** Its label or its heading says that it is work, or it has no heading but the file's title. */
+function isSurelyWork(item: Item): boolean {
+  if (hasTaskLabel(item)) return findNoWork(item.section) !== "criteria";
+  const [nearest] = listHeadingsAbove(item.section);
+  return !nearest || introducesWork(nearest.title) || /^\d+\. /.test(bare(item.title));
+}
+
+function doubtAbout(kind: GuessKind, { heading, title }: Section): Doubt {
+  return { kind, offset: heading?.start ?? 0, subject: bare(title) };
+}
+
+/** A box that was taken for a story may as well be a criterion or a step of what stands above it, or no work at all. */
+function doubtBox(item: Item, besideHeadings: boolean): Doubt | undefined {
+  const { section, under, label } = item;
+  const holder = listHeadingsAbove(section).find(({ level }) => level <= 6);
+  if (holder && !label) {
+    const number = numberLabel(holder.title) ?? "";
+    const isLikeTask =
+      /^(?:\d|step|feature|item|fix)/i.test(number) ||
+      isStoryLabel(holder.title) ||
+      (!number && VERB.test(afterLabel(holder.title)));
+    if (isLikeTask && !isWorkList(holder.title)) return doubtAbout("boxes-not-heading", holder);
+  }
+  if (under && !label)
+    return { kind: "boxes-not-bullet", offset: under.start, subject: bare(under.text.replace(BULLET, "")) };
+  if (isSurelyWork(item) && !besideHeadings) return undefined;
+  if (mayBeUnwanted(section.title)) return doubtAbout("is-wanted", section);
+  return section.heading
+    ? doubtAbout("boxes-are-work", section)
+    : { kind: "boxes-are-work", offset: item.line.start, subject: item.title };
 }
 
 function itemsOutside(headings: readonly Section[], items: readonly Item[]): Item[] {
@@ -118,48 +124,43 @@ function itemsOutside(headings: readonly Section[], items: readonly Item[]): Ite
   return items.filter(({ section }) => !outwards(section).some((each) => stories.has(each)));
 }
 
-export function unitsOf(root: Section, all: readonly Item[], warnings: string[]): Units {
+export function unitsOf(root: Section, all: readonly Item[]): Units {
   const { boxesIn, sure } = byStructure(root, all);
   // Spec Kit numbers its tasks through the file, under headings that name user stories.
   const isSpecKit = all.filter(({ label }) => /^T\d{3}/.test(label ?? "")).length > all.length / 2;
   const isLone =
     sure.length === 1 &&
     sure.every((each) => boxesIn(each) === 0 && !/^(?:user|story|task)/i.test(storyLabel(each.title) ?? "task"));
-  let headings = isSpecKit || isLone ? [] : sure;
-  const isCheck = (item: Item): boolean => !item.label && isInChecks(item.section);
-  const items = itemsOutside(headings, all).filter((item) => !isCheck(item));
-  const [first] = items;
+  const labelled = isSpecKit || isLone ? [] : sure;
+  const work = all.filter((item) => hasTaskLabel(item) || !isInChecks(item.section));
 
-  if (first && headings.length > 0 && headings.every((each) => boxesIn(each) === 0 && !CHECKBOX.test(each.title))) {
-    warnings.push(
-      `${at(headings[0]?.heading)}: headings such as ${quoted(headings[0]?.title ?? "")} have no boxes, so the stories are the boxes from ${at(first.line)} on. To make the headings the stories, put the boxes under them.`,
-    );
-    headings = [];
-  } else if (first && headings.length > 0) {
-    warnings.push(
-      `${at(first.line)}: ${plural(items.length, "box lies", "boxes lie")} outside the headings that are stories, and each is read as a story too. If they are criteria, put them under "Definition of done".`,
-    );
-  } else if (!first && headings.length === 0) {
-    headings = numberedHeadings(root);
-    if (headings[0])
-      warnings.push(
-        `${at(headings[0].heading)}: no box lists the work, so each heading such as ${quoted(headings[0].title)} is read as one story. For smaller stories, give each a box.`,
-      );
+  function takeBoxes(items: Item[], headings: Section[] = []): Units {
+    const doubts: Units["doubts"] = new Map();
+    for (const item of items) {
+      const doubt = doubtBox(item, headings.length > 0);
+      if (doubt) doubts.set(item, doubt);
+    }
+    return { headings, items, leftOut: new Map(), doubts };
   }
-  if (first && headings.length === 0) warnings.push(...[otherReading(items) ?? []].flat());
 
-  const checks = itemsOutside(headings, all).filter(isCheck);
-  const [check] = checks;
-  if (!check) return { headings, items };
-  const where = `${at(check.line)}: the boxes under ${quoted(bare(check.section.title))}`;
-  if (headings.length + items.length === 0) {
-    warnings.push(
-      `${where} look like criteria, but the file has no other, so each is read as a story. To make them one story, put "Task 1:" and its name in a heading above them.`,
-    );
-    return { headings, items: checks };
+  if (labelled.some((each) => boxesIn(each) > 0 || CHECKBOX.test(each.title)))
+    return takeBoxes(itemsOutside(labelled, work), labelled);
+
+  // Headings that have no boxes of work are the stories, unless some box elsewhere is surely one.
+  const headings = labelled.length > 0 ? labelled : numberedHeadings(root);
+  const outside = itemsOutside(headings, work);
+  if (headings.length > 0 && outside.length === work.length && !work.some(isSurelyWork)) {
+    const lines = outside.flatMap(({ line, details }) => [line, ...details]);
+    const guessed = labelled.length > 0 ? [] : headings;
+    return {
+      headings,
+      items: [],
+      leftOut: new Map(lines.map((line) => [line, "like-checks"])),
+      doubts: new Map(guessed.map((each) => [each, doubtAbout("headings-are-stories", each)])),
+    };
   }
-  warnings.push(
-    `${where} and the like, ${checks.length} in all, are read as criteria, not as stories. If they are work, rename the heading.`,
-  );
-  return { headings, items };
+  if (work.length > 0) return takeBoxes(work);
+  const checks = all.filter(({ section }) => findNoWork(section) !== "questions");
+  const doubts = new Map(checks.map((item) => [item, doubtAbout("criteria-are-stories", item.section)]));
+  return { headings: [], items: checks, leftOut: new Map(), doubts };
 }

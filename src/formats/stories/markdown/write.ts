@@ -7,6 +7,7 @@ import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";
 import { numberLabel, storyLabel } from "./marks.ts";
 import { type Line, linesUnder, type Section } from "./outline.ts";
+import { isOnlyCheck, readCommands, writeCheck } from "./verify.ts";
 
 export const flat = (text: string): string => oneLine(text, Infinity);
 export const insertion = (at: number, text: string): Splice => ({ start: at, end: at, text });
@@ -18,16 +19,25 @@ export function ticked({ line, lead, mark }: Box, done: boolean): Splice {
 }
 
 export function refuseDataFields({ name }: Source, fields: StoryFields): void {
-  const { priority, validationCommand, targetFiles, noTestWrites, dependsOn } = fields;
+  const { priority, targetFiles, noTestWrites, dependsOn } = fields;
+  if (/[\r\n]/.test(fields.validationCommand ?? ""))
+    throw new InputError(`A check in ${name} is one line. Join its commands with &&.`);
   const given = Object.entries({
     priority: priority !== undefined,
-    validationCommand,
     targetFiles: targetFiles?.length,
     noTestWrites,
     dependsOn: dependsOn?.length,
   }).find(([, value]) => value);
   if (given)
     throw new InputError(`${name} is a checklist and cannot hold ${given[0]}. Use a JSON story file for that.`);
+}
+
+/** Removes the lines that give a story its checks. */
+export function removeChecks({ name }: Source, lines: readonly Line[]): Splice[] {
+  const checks = lines.filter((line) => readCommands(line).length > 0);
+  const mixed = checks.find((line) => !isOnlyCheck(line));
+  if (mixed) throw new InputError(`${name}, line ${mixed.number}: this line says more than its check. Edit it there.`);
+  return checks.map(removal);
 }
 
 /** Lines under the story whose bullet is `lead`, each with a line end before it. */
@@ -49,6 +59,7 @@ export function withBox(source: Source, last: Item | undefined, fields: StoryFie
   const lead = last?.lead.replace(/\d+/, (number) => String(Number(number) + 1)) ?? "- ";
   const body = indentedUnder(source, lead, [
     ...descriptionLines(fields.description),
+    ...writeCheck(fields.validationCommand),
     ...criteriaLines(fields.acceptanceCriteria),
   ]);
   const lineEnd = lineEndOf(source.text);
@@ -71,6 +82,7 @@ export function withHeading(source: Source, last: Section, labels: readonly stri
     "",
     last.level > 6 ? `**${title}**` : `${"#".repeat(last.level)} ${title}`,
     ...descriptionLines(fields.description),
+    ...writeCheck(fields.validationCommand),
     ...criteria,
   ];
   const end = (linesUnder(last).findLast(({ text }) => text.trim()) ?? last.heading)?.end ?? source.text.length;

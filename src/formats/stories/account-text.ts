@@ -1,0 +1,95 @@
+// An account in words: one line for each kind of remark, however long the plan is.
+import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { groupBy } from "../../proof/bag.ts";
+import { type Account, type Form, type LeftOut, listLeftOut } from "./account.ts";
+import { runOrder } from "./order.ts";
+import { GUESSES, REASONS, type Remark } from "./remarks.ts";
+import type { Backlog } from "./story.ts";
+
+const NOUNS: Record<Form, [one: string, many: string]> = {
+  box: ["box", "boxes"],
+  heading: ["heading", "headings"],
+  item: ["list item", "list items"],
+  row: ["table row", "table rows"],
+  object: ["entry", "entries"],
+};
+const SHOWN = 8;
+
+function countForms(places: readonly { form: Form }[]): string {
+  const groups = [...groupBy(places, ({ form }) => form)];
+  return groups.map(([form, { length }]) => plural(length, ...NOUNS[form])).join(" and ");
+}
+
+/** Each subject once, with its first line. */
+function namePlaces(places: readonly { line: number; subject: string }[]): string[] {
+  const groups = [...groupBy(places, ({ subject }) => subject)];
+  return groups.map(([subject, [first]]) => `"${oneLine(subject, 50)}" (line ${first?.line})`);
+}
+
+const describeGroup = (places: readonly LeftOut[], { text }: Remark, shown: number): string =>
+  `${countForms(places)} ${text}: ${someOf(namePlaces(places), shown)}`;
+
+/** In the order of the table. */
+function groupLeftOut(account: Account): { remark: Remark; places: LeftOut[] }[] {
+  const groups = groupBy(listLeftOut(account), ({ reason }): string => reason);
+  const all = Object.entries(REASONS).map(([reason, remark]) => ({ remark, places: groups.get(reason) ?? [] }));
+  return all.filter(({ places }) => places.length > 0);
+}
+
+/** What is left out for a sure reason. */
+export function describeLeftOut(account: Account): string[] {
+  const sure = groupLeftOut(account).filter(({ remark }) => !remark.remedy);
+  return sure.map(({ remark, places }) => describeGroup(places, remark, 4));
+}
+
+/** Those that may skip work come first. */
+export function describeGuesses(account: Account): string[] {
+  const unsure = groupLeftOut(account).filter(({ remark }) => remark.remedy);
+  const leftOut = unsure.map(({ remark, places }) => ({
+    remark,
+    text: `left out on a guess ${describeGroup(places, remark, SHOWN)}`,
+  }));
+  const byKind = groupBy(account.guesses, ({ kind }): string => kind);
+  const guessed = Object.entries(GUESSES).flatMap(([kind, remark]) => {
+    const guesses = byKind.get(kind);
+    return guesses ? { remark, text: `guessed that ${remark.text}: ${someOf(namePlaces(guesses), SHOWN)}` } : [];
+  });
+  return [...leftOut, ...guessed]
+    .sort((a, b) => Number(!a.remark.skipsWork) - Number(!b.remark.skipsWork))
+    .map(
+      ({ remark, text }) => `${text}. ${remark.remedy}${remark.skipsWork ? " Until then, no run ends as done." : ""}`,
+    );
+}
+
+/** The places where a wrong guess would mean that work is not built. A run with any does not end as done. */
+export function nameGuessedAway(account: Account): string {
+  const places = [
+    ...listLeftOut(account).filter(({ reason }) => REASONS[reason].skipsWork),
+    ...account.guesses.filter(({ kind }) => GUESSES[kind].skipsWork),
+  ];
+  return someOf(namePlaces(places.sort((a, b) => a.line - b.line)));
+}
+
+/** What was taken, and what was left out for a sure reason. */
+export function describeReading({ stories, account }: Backlog): string {
+  const ids = new Set(stories.map(({ id }) => id));
+  const covered = account.places.filter((place) => "story" in place && ids.has(place.story));
+  const taken = covered.filter(({ fate }) => fate === "story");
+  const parts = covered.filter(({ fate }) => fate === "part");
+  const pending = runOrder(stories).length;
+  const done = stories.filter((story) => story.done).length;
+  const aside = stories.length - pending - done;
+  const checked = stories.filter((story) => !story.done && story.checks.length > 0).length;
+  const states = [
+    `${pending} to build`,
+    done > 0 && `${done} done`,
+    aside > 0 && `${aside} set aside`,
+    checked > 0 && `${checked} with a check`,
+  ].filter(Boolean);
+  const from = taken.some(({ form }) => form !== "object") ? ` from ${countForms(taken)}` : "";
+  const within = parts.length > 0 ? `, with ${countForms(parts)} inside` : "";
+  return [
+    `Read ${plural(stories.length, "story", "stories")}${from}${within}: ${states.join(", ")}.`,
+    ...describeLeftOut(account).map((group) => `Left out ${group}.`),
+  ].join("\n");
+}

@@ -1,0 +1,90 @@
+// What became of each thing in a plan that looks like a task. A format lists those things without regard to its
+// stories, and only their places decide which a story covers. So what its reader overlooks is left out on a guess.
+import type { Entry, Source } from "./document.ts";
+import type { GuessKind, Reason } from "./remarks.ts";
+
+export type Form = "box" | "heading" | "item" | "row" | "object";
+
+/** Something that looks like a task. */
+export interface Candidate {
+  form: Form;
+  offset: number;
+  end: number;
+  /** What a message calls it: its own words, or the heading or key that it lies under. */
+  subject: string;
+  /** Neither done nor set aside. */
+  isOpen: boolean;
+  /** It has the form of a whole story, so that it is a guess to take it as a part of another. */
+  isWhole?: boolean;
+  /** Why it is left out, if no story covers it. */
+  reason?: Reason | undefined;
+}
+
+/** A place with a second reading. */
+export interface Doubt {
+  kind: GuessKind;
+  offset: number;
+  subject: string;
+}
+
+/** A `group` holds stories, as a phase does. */
+type Fate = { fate: "story" | "part"; story: string } | { fate: "group" } | { fate: "left-out"; reason: Reason };
+export type Place = { line: number; form: Form; subject: string } & Fate;
+export type LeftOut = Extract<Place, { fate: "left-out" }>;
+
+export interface Guess {
+  kind: GuessKind;
+  line: number;
+  subject: string;
+}
+
+export interface Account {
+  /** In file order. */
+  places: Place[];
+  guesses: Guess[];
+}
+
+/** How many of the ascending numbers are at most `limit`. */
+function countUpTo(numbers: readonly number[], limit: number): number {
+  let low = 0;
+  let high = numbers.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+const byOffset = (a: { offset: number }, b: { offset: number }): number => a.offset - b.offset;
+
+export function drawUpAccount(source: Source, entries: Entry[], candidates: Candidate[], doubts: Doubt[]): Account {
+  const lineStarts = Array.from(source.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length);
+  const findLine = (offset: number): number => countUpTo(lineStarts, offset) + 1;
+  const stories = entries.toSorted(byOffset);
+  const storyStarts = stories.map(({ offset }) => offset);
+
+  function findFate({ offset, end, isOpen, reason = "unread" }: Candidate): Fate {
+    const next = countUpTo(storyStarts, offset);
+    const entry = stories[next - 1];
+    if (entry && offset < entry.end) return { fate: offset === entry.offset ? "story" : "part", story: entry.story.id };
+    if ((storyStarts[next] ?? end) < end) return { fate: "group" };
+    return { fate: "left-out", reason: isOpen ? reason : "settled" };
+  }
+
+  const places: Place[] = [];
+  const allDoubts = [...doubts];
+  for (const candidate of candidates.toSorted(byOffset)) {
+    const { form, offset, subject, isOpen, isWhole } = candidate;
+    const fate = findFate(candidate);
+    places.push({ line: findLine(offset), form, subject, ...fate });
+    if (fate.fate === "part" && isWhole && isOpen) allDoubts.push({ kind: "task-is-part", offset, subject });
+  }
+  const distinct = new Map(allDoubts.map((doubt) => [`${doubt.kind} ${doubt.offset}`, doubt]));
+  const guesses = [...distinct.values()]
+    .sort(byOffset)
+    .map(({ kind, offset, subject }) => ({ kind, line: findLine(offset), subject }));
+  return { places, guesses };
+}
+
+export const listLeftOut = ({ places }: Account): LeftOut[] => places.filter((place) => place.fate === "left-out");

@@ -1,0 +1,194 @@
+// Lists all in a Markdown plan that looks like a task, with a wider net than the one that finds its stories.
+import { plain } from "../../../lib/text.ts";
+import { groupBy } from "../../../proof/bag.ts";
+import type { Candidate, Doubt } from "../account.ts";
+import type { Reason } from "../remarks.ts";
+import { stateOf } from "../states.ts";
+import { boxOf } from "./boxes.ts";
+import { afterLabel, BULLET, bare, isTicked, numberLabel, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
+import { findEnd, type Line, type Outline, outwards, type Section } from "./outline.ts";
+import { doneClaimOf } from "./surroundings.ts";
+import {
+  findAside,
+  findNoWork,
+  hasNamedLabel,
+  isBackground,
+  isNotes,
+  isTitle,
+  isWorkList,
+  listHeadingsAbove,
+} from "./topics.ts";
+import type { Units } from "./units.ts";
+
+/** A box in a quotation, a table, HTML or escapes, one that is drawn, or one with a mark of the author's own. */
+const ANY_BOX =
+  /^(?:<!--)?[\s>#*_`+•\d.)-]*(?:\\?\[(?<mark>\s*[xX]?\s*)\\?\](?![([])|(?<drawn>[☐☑☒⬜🔲□]))|^[\s>]*[-*+]\s+\[(?<own>[^\]\d]|(?:todo|blocked|skip|in.progress|pending)\w*)\](?![(:[])|(?:\||: )\s*(?:- )?\[(?<inner>[ x])\](?= *\|| \w)|<input[^>]*checkbox(?<html>[^>]*)/iu;
+
+/** What the stories and their phases are called, and which sections hold them. */
+interface Known {
+  names: Set<string>;
+  stories: Set<Section>;
+  groups: Set<Section>;
+  withBoxes: Set<Section>;
+}
+
+const findLabel = (title: string): string | undefined => storyLabel(title) ?? numberLabel(title);
+
+/** Its words and its label, unless that is a number which starts anew in each part of a plan. */
+function listNames(title: string): string[] {
+  const label = findLabel(title);
+  const words = afterLabel(title, label).replace(/\(.*|[^\p{L}\p{N}]/gu, "");
+  return [/^(?:step )?\d+$/i.test(label ?? "") ? "" : (label ?? ""), words].filter(Boolean).map(plain);
+}
+
+function gatherKnown(sections: readonly Section[], { headings, items }: Units): Known {
+  const holders = [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)];
+  const groups = new Set([...new Set(holders)].flatMap(outwards));
+  const titles = [...headings, ...items, ...groups].map(({ title }) => title);
+  // A phase of Spec Kit also names its user story.
+  const innerLabels = [...groups].flatMap(({ title }) => title.match(/user story \d+/gi) ?? []);
+  return {
+    names: new Set([...titles, ...innerLabels].flatMap(listNames)),
+    stories: new Set(headings),
+    groups,
+    withBoxes: new Set(sections.filter(({ lines }) => lines.some(boxOf)).flatMap(outwards)),
+  };
+}
+
+const isRepeat = (title: string, { names }: Known): boolean => listNames(title).some((name) => names.has(name));
+const isSettled = (title: string): boolean =>
+  /^[\s*_]*[✅✔✓]/u.test(title) || (stateMarkOf(title)?.state ?? "pending") !== "pending";
+const liesUnder = (section: Section, test: (title: string) => boolean): boolean =>
+  listHeadingsAbove(section).some(({ title }) => test(title));
+
+/** Most of the headings beside it that have a label of its form are stories, or hold some. */
+function findPeers(parent: Section, { stories, groups }: Known): Set<Section> {
+  const forms = groupBy(parent.children, ({ title, level }) => `${level} ${findLabel(title)?.replace(/[\d.]+/, "1")}`);
+  const isWork = (section: Section): boolean => stories.has(section) || groups.has(section);
+  return new Set([...forms.values()].filter((peers) => peers.filter(isWork).length * 2 >= peers.length).flat());
+}
+
+/** Why a heading is left out, if it is. Undefined for one that is only a part of some other text. */
+function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason | undefined {
+  const { title, parent, level, lines, children } = section;
+  const hasList = children.length > 0 || lines.some(({ text, kind }) => kind === "header" || BULLET.test(text));
+  const isLabelled = hasNamedLabel(title);
+  if (isRepeat(title, known) && findLabel(title)) return "repeat";
+  // Its boxes are accounted for one by one.
+  if (known.withBoxes.has(section) && !isLabelled) return undefined;
+  const isChapter = level <= 6 && parent !== undefined && known.groups.has(parent);
+  const asText = isChapter || isLabelled ? "text" : undefined;
+  if (liesUnder(section, isNotes) || findNoWork(section)) return asText;
+  const isLikeTask =
+    isLabelled ||
+    (isWorkList(title) && hasList) ||
+    (level <= 6 && stateMarkOf(title)?.state === "pending") ||
+    (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
+    (isPeer && !isBackground(title) && findLabel(title) !== undefined);
+  if (isLikeTask) return parent && liesUnder(parent, isBackground) ? "like-work" : "no-box";
+  if (/\b(?:next|remaining|to-?dos?|bugs|issues|gaps|missing|follow-?ups?|steps)\b/i.test(title) && hasList)
+    return level <= 6 ? "like-work" : undefined;
+  return isChapter && !isBackground(title) && (hasList || isPeer) ? "like-work" : asText;
+}
+
+function findBox(line: Line, section: Section | undefined, reason: Reason | undefined): Candidate | undefined {
+  const box = boxOf(line);
+  const match = box ? undefined : ANY_BOX.exec(line.text.slice(0, 500));
+  if (!box && !match) return undefined;
+  const { mark, drawn, own, inner, html } = match?.groups ?? {};
+  const isDone = isTicked(box?.mark ?? mark ?? drawn ?? own ?? inner ?? "") || /checked/.test(html ?? "");
+  const under = section?.heading && (box || reason) ? section.title : line.text;
+  return { form: "box", offset: line.start, end: line.end, subject: bare(under), isOpen: !isDone, reason };
+}
+
+/** A bullet or a paragraph that has a task's label or state, or that stands among the stories. */
+function findItem(section: Section, index: number, known: Known): Candidate | undefined {
+  const { lines } = section;
+  const line = lines[index];
+  if (line?.kind !== "prose") return undefined;
+  const isBullet = BULLET.test(line.text);
+  const words = line.text.replace(BULLET, "").trim();
+  const place = { offset: line.start, end: line.end, subject: bare(words), isOpen: !isSettled(words) };
+  const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known);
+  if (/^[\s>]*#/.test(words) && hasNamedLabel(words))
+    return { ...place, form: "heading", isWhole: true, reason: isNamedAgain() ? "repeat" : "unread" };
+  if (line.indent > 1 || !words || (!isBullet && !/^\W*\w[\w -]{0,20}\d\W{0,3}[:–—-]/.test(words))) return undefined;
+
+  const isAmongStories = isBullet && known.groups.has(section) && !/^\W*[\w ]{1,25}[*_]*:/.test(words);
+  const isLabelled = storyLabel(words) !== undefined;
+  const isPending = isBullet && (/^\W*(?:TODO|FIXME)\b/.test(words) || stateMarkOf(words)?.state === "pending");
+  if (!isAmongStories && !isLabelled && !isPending) return undefined;
+  if (liesUnder(section, isNotes) || findNoWork(section)) return undefined;
+  if (!isAmongStories && liesUnder(section, isBackground)) return undefined;
+
+  let last = index;
+  while (lines[last + 1] && ((lines[last + 1]?.indent ?? 0) > line.indent || !lines[last + 1]?.text.trim())) last++;
+  const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && boxOf(other));
+  const isLikeTask = isLabelled || isPending || touchesBox || isWorkList(section.title);
+  const reason = isNamedAgain() ? "repeat" : isLikeTask ? "no-box" : "like-work";
+  const isWhole = isLabelled && !isBullet && reason !== "repeat";
+  return { ...place, form: "item", end: lines[last]?.end ?? line.end, reason, isWhole };
+}
+
+const splitCells = ({ text }: Line): string[] => text.split("|").flatMap((cell) => cell.trim() || []);
+
+/** The rows of a table that has a column of tasks or of states. */
+function findRows(section: Section, index: number, known: Known): { line: Line; candidate: Candidate }[] {
+  const header = section.lines[index];
+  if (header?.kind !== "header") return [];
+  const columns = splitCells(header).map(bare);
+  const hasTasks = columns.some((name) => /^(?:task|story|ticket|to-?do|work item)s?\b/i.test(name));
+  const hasStates = columns.some((name) => /\b(?:status|done|state|progress|completed?)\b/i.test(name));
+  if (!hasTasks && !hasStates) return [];
+  const after = section.lines.slice(index + 2);
+  const count = after.findIndex(({ text }) => !text.includes("|"));
+  const isText = liesUnder(section, isNotes) || findNoWork(section) !== undefined;
+  const isLikeWork = (hasTasks || isWorkList(section.title)) && !liesUnder(section, isBackground);
+  return after.slice(0, count < 0 ? undefined : count).map((line) => {
+    const cells = splitCells(line);
+    const states = cells.map((cell) => (cell.length < 40 ? (stateOf(cell) ?? stateOfStatus(cell)) : undefined));
+    const isOpen = !hasStates || (states.findLast(Boolean) ?? "pending") === "pending";
+    const isNamedAgain = cells.slice(0, 3).some((cell) => isRepeat(cell, known));
+    const reason = isNamedAgain ? "repeat" : isText ? "text" : isLikeWork ? "no-box" : "like-work";
+    const subject = bare(section.heading ? section.title : header.text);
+    return { line, candidate: { form: "row", offset: line.start, end: line.end, subject, isOpen, reason } };
+  });
+}
+
+function findInLines(section: Section, units: Units, known: Known, doubts: Doubt[]): Candidate[] {
+  const found = new Map<Line, Candidate>();
+  for (const [index, line] of section.lines.entries()) {
+    const rows = findRows(section, index, known);
+    for (const row of rows) found.set(row.line, row.candidate);
+    const done = rows.find(({ candidate }) => !candidate.isOpen)?.candidate;
+    if (done) doubts.push({ kind: "table-is-text", offset: line.start, subject: done.subject });
+    if (found.has(line)) continue;
+    const reason = line.kind === "code" ? "code" : (units.leftOut.get(line) ?? findNoWork(section));
+    const candidate = findBox(line, section, reason) ?? findItem(section, index, known);
+    if (candidate) found.set(line, candidate);
+  }
+  return [...found.values()];
+}
+
+/** A heading above it says that all is done or set aside. The file's title may say that of an earlier version. */
+const isPutAway = (section: Section): boolean =>
+  listHeadingsAbove(section).some((each) => findAside(each.title)?.isSure || doneClaimOf(each) !== undefined);
+
+export function takeCensus({ sections, comments }: Outline, units: Units, doubts: Doubt[]): Candidate[] {
+  const known = gatherKnown(sections, units);
+  const peers = new Set([...known.groups].flatMap((group) => [...findPeers(group, known)]));
+  const inSections = sections.flatMap((section) => {
+    const { heading, title } = section;
+    const candidates = findInLines(section, units, known, doubts);
+    const reason = heading && !isTitle(section) ? judgeHeading(section, peers.has(section), known) : undefined;
+    const hasBox = heading !== undefined && ANY_BOX.test(heading.text);
+    if (heading && (reason || hasBox || known.stories.has(section))) {
+      const place = { offset: heading.start, end: findEnd(section), subject: bare(title) };
+      const isWhole = storyLabel(title) !== undefined;
+      candidates.push({ ...place, form: "heading", isOpen: !isSettled(title), isWhole, reason });
+    }
+    const isClosed = candidates.length > 0 && isPutAway(section);
+    return isClosed ? candidates.map((candidate) => ({ ...candidate, isOpen: false })) : candidates;
+  });
+  return [...inSections, ...comments.flatMap((line) => findBox(line, undefined, "code") ?? [])];
+}

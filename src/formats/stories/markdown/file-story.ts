@@ -1,0 +1,55 @@
+// A story that is a whole file, with its title and status in the front matter, as Backlog.md writes a task.
+import { InputError } from "../../../lib/errors.ts";
+import type { Splice } from "../../../lib/splice.ts";
+import type { Doubt } from "../account.ts";
+import type { Entry, Source } from "../document.ts";
+import { inCaseOf, stateOf } from "../states.ts";
+import { type StoryFields, storySchema } from "../story.ts";
+import { openBoxes, requiredBoxes } from "./boxes.ts";
+import { bare } from "./marks.ts";
+import { linesUnder, type Outline, textOf } from "./outline.ts";
+import { readChecks } from "./verify.ts";
+import { ticked } from "./write.ts";
+
+/** A value of the front matter that stands on its key's line, without its quotes. */
+function readField({ matter }: Outline, key: string): Splice | undefined {
+  const line = matter.find(({ text }) => text.startsWith(`${key}:`));
+  const match = line && /^(\w+:\s*(["']?))([^>|\s].*)\2$/.exec(line.text.trimEnd());
+  if (!match) return undefined;
+  const start = line.start + (match[1]?.length ?? 0);
+  const text = match[3] ?? "";
+  return { start, end: start + text.length, text };
+}
+
+export function refuseEdit({ name }: Source): never {
+  throw new InputError(`${name} is one story in free text. Edit it there, or give a new story a file of its own.`);
+}
+
+/** Undefined unless the front matter has an id, a title and a status. */
+export function readFileStory(source: Source, outline: Outline, doubts: Doubt[]): Entry | undefined {
+  const id = readField(outline, "id");
+  const title = readField(outline, "title");
+  const status = readField(outline, "status");
+  if (!id || !title || !status) return undefined;
+  const lines = linesUnder(outline.sections[0]).slice(outline.matter.length);
+  const acceptance = outline.sections.find((section) => /^acceptance\b/i.test(bare(section.title)));
+  const state = stateOf(status.text);
+  if (!state) doubts.push({ kind: "unknown-state", offset: status.start, subject: status.text });
+  const story = storySchema.parse({
+    id: id.text,
+    title: title.text,
+    done: state === "done",
+    setAside: state === "aside" ? status.text : "",
+    body: textOf(lines),
+    criteria: requiredBoxes(acceptance ? linesUnder(acceptance) : []).map((box) => box.title.replace(/^#\d+ /, "")),
+    checks: readChecks(lines),
+  });
+
+  const edit = ({ passes = story.done, ...others }: StoryFields): Splice[] => {
+    if (Object.values(others).some((value) => value !== undefined)) refuseEdit(source);
+    if (passes === story.done) return [];
+    const boxes = passes ? openBoxes(lines).map((box) => ticked(box, true)) : [];
+    return [{ ...status, text: inCaseOf(status.text, passes ? "done" : "to Do") }, ...boxes];
+  };
+  return { story, offset: 0, end: source.text.length, section: "", edit };
+}

@@ -1,0 +1,88 @@
+// What a heading says of all that stands under it.
+import { afterLabel, bare, CHECKBOX, isStoryLabel, numberLabel, stateMarkOf } from "./marks.ts";
+import { outwards, type Section } from "./outline.ts";
+
+const withoutNumber = (title: string): string =>
+  bare(title)
+    .replace(/^(?:\d+(?:\.\d+)*\.?|[A-Z]\.) /, "")
+    .replace(/[\s:*_]+$/, "");
+
+/** The only heading of its level, above all others and above every box, names the file. */
+export function isTitle(section: Section): boolean {
+  const { parent, level } = section;
+  if (parent?.level !== 0 || level > 6) return false;
+  const isAlone = parent.children.every((each) => each === section || each.level > 6);
+  return isAlone && !parent.lines.some(({ text }) => CHECKBOX.test(text));
+}
+
+/** The section and those around it, without the file's title. */
+export const listHeadingsAbove = (section: Section | undefined): Section[] =>
+  outwards(section).filter((each) => each.heading && !isTitle(each));
+
+const CRITERIA =
+  /^(?:(?:\w+ )?(?:acceptance|success|exit|completion|done|verification) criteria|success metrics|definition of done|dod|done when)\b/i;
+const QUESTIONS = /^(?:(?:open|unresolved|outstanding|clarifying) questions\b|questions(?: to \w+)?$)/i;
+const CHECKS =
+  /^(?:(?:\w+ ){0,2}(?:criteria|gates?|checklist)\b|checkpoint|qa results|prerequisites|(?:current status|acceptance|verification|validation|sign-?off)$)/i;
+const WORK_CHECKLIST = /^(?:task|implementation|todo|work|feature|migration|development|progress|build)s? checklist/i;
+
+/** Why the boxes in the section are no work, if a heading says so or seems to. */
+export function findNoWork(section: Section | undefined): "criteria" | "questions" | "like-checks" | undefined {
+  const topics = listHeadingsAbove(section).map(({ title }) => withoutNumber(title));
+  if (topics.some((topic) => CRITERIA.test(topic))) return "criteria";
+  if (topics.some((topic) => QUESTIONS.test(topic))) return "questions";
+  return topics.some((topic) => CHECKS.test(topic) && !WORK_CHECKLIST.test(topic)) ? "like-checks" : undefined;
+}
+
+const ASIDE =
+  /^(?:out[ -]of[ -]scope|not in scope|non-goals|future|deferred|postponed|icebox|won['’]?t (?:do|fix)|cancell?ed|someday|post-mvp|parking lot)\b(?!-)/i;
+const ANY_WORK =
+  /^ (?:work|tasks?|stories|items?|ideas|features?|enhancements?|improvements?|plans?|considerations|phases?)\b/i;
+/** The words are over, or only a remark follows. */
+const NO_MORE = /^\s*(?:$|[^\p{L}\p{N}\s]|(?:for|to|until) )/u;
+
+/** Why the stories under the heading are set aside. "Cancelled orders" is about orders, and sets nothing aside. */
+export function findAside(title: string): { word: string; isSure: boolean } | undefined {
+  const mark = stateMarkOf(title);
+  if (mark?.state === "aside" && mark.isSure) return mark;
+  const topic = withoutNumber(title);
+  const word = ASIDE.exec(topic)?.[0];
+  const rest = topic.slice(word?.length);
+  if (word && (NO_MORE.test(rest) || ANY_WORK.test(rest)))
+    return { word: word.toLowerCase(), isSure: NO_MORE.test(rest.replace(ANY_WORK, "")) };
+  return mark?.state === "aside" ? mark : undefined;
+}
+
+/** It has words with which authors put work off, or leave it to a person. */
+export const mayBeUnwanted = (title: string): boolean =>
+  /\b(?:future|deferred|postponed|cancell?ed|later|maybe|someday|ideas?|wish ?list|nice[ -]to[ -]haves?|optional|stretch|post-mvp|out[ -]of[ -]scope|on hold|blocked|skipped|rejected|abandoned|dropped|obsolete|archived?|won['’]?t|not (?:planned|doing|now)|manual(?:ly)?|human|legend|template)\b/i.test(
+    title,
+  );
+
+/** It names work, somewhere in its words. */
+export const isAboutWork = (title: string): boolean =>
+  /\b(?:tasks?|stories|implementation|to-?dos?|steps|backlog|work items)\b/i.test(title);
+
+/** It says nothing but that a list of work follows. */
+export const isWorkList = (title: string): boolean =>
+  /^(?:(?:remaining|open|pending|outstanding|current|active|next|upcoming|planned|implementation) )?(?:(?:sub-?)?tasks?(?: list| checklist| \/ subtasks)?|to[- ]?dos?(?: list)?|backlog|work(?: items)?|action items|remaining|pending|in progress|up next|not started|(?:high|medium|low)(?:est)? priority|p\d|priority \d)\s*(?:$|[^\p{L}\p{N}\s])/iu.test(
+    withoutNumber(title),
+  );
+
+/** "Phase 2" or "Task 3", but not a bare number, which any chapter may have. */
+export const hasNamedLabel = (title: string): boolean => isStoryLabel(title) || /^\D/.test(numberLabel(title) ?? "");
+
+/** The boxes directly under it are work. */
+export const introducesWork = (title: string): boolean =>
+  isWorkList(title) ||
+  hasNamedLabel(title) ||
+  WORK_CHECKLIST.test(withoutNumber(title)) ||
+  /^(?:implementation(?: steps| plan)?|steps|(?:sprint|week|day|epic|wave) \d.*)$/i.test(withoutNumber(title));
+
+export const isNotes = (title: string): boolean => /^(?:\w+ )?notes?$/i.test(withoutNumber(title));
+
+/** It is one of the chapters that plans have around their tasks. */
+export const isBackground = (title: string): boolean =>
+  /\b(?:notes?|overview|summary|introduction|context|background|goals?|objectives?|purpose|scope|requirements|architecture|design|decisions?|dependenc(?:y|ies)|risks?|references?|resources|files?|format|conventions?|rules|guidelines|principles|constraints|assumptions|strategy|approach|examples?|legend|status|progress|log|changelog|history|learnings|contents|timeline|estimates?|metrics|stack|commands|parallel|order)\b/i.test(
+    afterLabel(title, numberLabel(title)),
+  );
