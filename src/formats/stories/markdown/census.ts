@@ -1,5 +1,5 @@
 // Lists all in a Markdown plan that looks like a task, with a wider net than the one that finds its stories.
-import { plain } from "../../../lib/text.ts";
+import { plain, printable } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
 import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
@@ -107,7 +107,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   const line = lines[index];
   if (line?.kind !== "prose") return undefined;
   const isBullet = BULLET.test(line.text);
-  const words = line.text.replace(BULLET, "").trim();
+  const words = printable(line.text).replace(BULLET, "").trim();
   const place = { offset: line.start, end: line.end, subject: bare(words), isOpen: !isSettled(words) };
   const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known);
   if (/^[\s>]*#/.test(words) && hasNamedLabel(words))
