@@ -1,7 +1,7 @@
 // What became of each thing in a plan that looks like a task. A format lists those things without regard to its
 // stories, and only their places decide which a story covers. So what its reader overlooks is left out on a guess.
 import type { Entry, Source } from "./document.ts";
-import type { GuessKind, Reason } from "./remarks.ts";
+import { type GuessKind, REASONS, type Reason } from "./remarks.ts";
 
 export type Form = "box" | "heading" | "item" | "row" | "object";
 
@@ -69,7 +69,8 @@ export function drawUpAccount(source: Source, entries: Entry[], candidates: Cand
     const entry = stories[next - 1];
     if (entry && offset < entry.end) return { fate: offset === entry.offset ? "story" : "part", story: entry.story.id };
     if ((storyStarts[next] ?? end) < end) return { fate: "group" };
-    return { fate: "left-out", reason: isOpen ? reason : "settled" };
+    const needsNoGuess = !isOpen && REASONS[reason].remedy !== undefined;
+    return { fate: "left-out", reason: needsNoGuess ? "settled" : reason };
   }
 
   const places: Place[] = [];

@@ -8,7 +8,7 @@ const WORDS: Record<State, string> = {
   pending: `pending notstarted partial todo open new ready planned backlog inprogress blocked failed failing doing wip
     draft active started queued unstarted incomplete notdone notimplemented notcomplete fail readyfordev ⬜ 🚧 🔄 ⏳ 🔲`,
   aside: `cancelled canceled deferred postponed wontfix wontdo notplanned skipped skip dropped abandoned obsolete rejected
-    superseded duplicate descoped outofscope onhold icebox archived removed deleted tombstone ⏭ 🚫`,
+    superseded duplicate descoped outofscope onhold future icebox archived removed deleted tombstone ⏭ 🚫`,
 };
 const STATES = new Map(
   (["done", "pending", "aside"] as const).flatMap((state) => WORDS[state].split(/\s+/).map((word) => [word, state])),

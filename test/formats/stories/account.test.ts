@@ -127,6 +127,8 @@ describe("one reading", () => {
     ["## Tasks\n- [ ] A\n- [ ] B\n## Future work (v2)\n- [ ] C", {}],
     ["- [ ] A\n- [ ] B\n\n```\n- [ ] C\n```\n<!-- - [ ] D -->", { leftOut: ["5 code", "7 code"] }],
     ["## Phase 1: X\n- [ ] A\n- [ ] B\n## Phase 2: Y (done)\n- C", { leftOut: ["4 settled"] }],
+    ["- [ ] A\n- [ ] B\n## Notes\n- [P] marks parallel tasks", { leftOut: ["3 text", "4 text"] }],
+    ["## Legend\n- [ ] Open\n## Tasks\n- [ ] A\n- [ ] B", { leftOut: ["2 text"] }],
     ["## Phase 1: X\n- [ ] A\n- [ ] B\n## Notes\n### Phase 1\nWords.", { leftOut: ["4 text", "5 repeat"] }],
   ])("%j", (text, expected) => {
     expect(read(text)).toEqual({ ...SURE, built: ["A", "B"], ...expected });
@@ -147,6 +149,15 @@ describe("one reading", () => {
       { id: "AL-2", title: "Sow a crop", done: false, criteria: ["A full bed takes no more", "The date is kept"] },
     ]);
     expect(withDone(source, new Set(["AL-2"]))).toBe(source.text.replace("To Do", "Done").replaceAll("[ ]", "[x]"));
+  });
+
+  test("numbered chapters are no stories beside the milestones in one of them", () => {
+    const text = "# Implementation\n## 1. Goal\n## 2. Work\n### Milestone 1: A\n### Milestone 2: B";
+    expect(read(text).built).toEqual(["A", "B"]);
+  });
+
+  test("equal boxes under equal bullets are told apart by their headings", () => {
+    expect(read("## API\n- Last\n  - [ ] Test\n## UI\n- Last\n  - [ ] Test").built).toEqual(["Test", "Test"]);
   });
 
   test("YAML may still be in its code fence", () => {
@@ -201,6 +212,8 @@ describe("a guess that leaves work out", () => {
     ["## Task 1: A\n## Task 2: Filter (cancelled, paid) orders", { guesses: ["2 is-aside"] }],
     ["## Task 1: A\n## Task 2: Passing rows show ✅", { guesses: ["2 is-done-early"] }],
     ["## Phase 1: X\n- [ ] A\n## Phase 2: Y\n- B", { leftOut: ["3 no-box"] }],
+    ["## Phase 1: Beds\n- [ ] A\n# Part two\n## Phase 1: Bees", { leftOut: ["3 like-work", "4 no-box"] }],
+    ["- [ ] A\n## Checkpoint ✅\n- [ ] B", { leftOut: ["3 like-checks"] }],
     ["## US-1: X\n## US-2: Y\n## Work\n- [ ] A", { leftOut: ["1 no-box", "2 no-box"] }],
     ["- [ ] A\n- B", { leftOut: ["2 no-box"] }],
     ["- [ ] A\n\n| Task | Status |\n|--|--|\n| B | todo |", { leftOut: ["5 no-box"] }],

@@ -97,7 +97,7 @@ export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
     story,
     offset: line.start,
     end,
-    section: under?.text.replace(BULLET, "").trim() ?? heading?.title ?? "",
+    section: [heading?.title, under?.text.replace(BULLET, "").trim()].filter(Boolean).join(": "),
     edit,
   };
 }

@@ -1,12 +1,13 @@
 // Lists all in a Markdown plan that looks like a task, with a wider net than the one that finds its stories.
-import { plain, printable } from "../../../lib/text.ts";
+import { printable } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
 import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
 import { stateOf } from "../states.ts";
 import { boxOf } from "./boxes.ts";
-import { afterLabel, BULLET, bare, isTicked, numberLabel, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
+import { BULLET, bare, isTicked, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
 import { findEnd, type Line, type Outline, outwards, type Section } from "./outline.ts";
+import { findLabel, gatherNames, isRepeat, mentionsKnown, type Names } from "./repeats.ts";
 import { doneClaimOf } from "./surroundings.ts";
 import {
   findAside,
@@ -26,38 +27,30 @@ const ANY_BOX =
 
 /** What the stories and their phases are called, and which sections hold them. */
 interface Known {
-  names: Set<string>;
+  names: Names;
   stories: Set<Section>;
   groups: Set<Section>;
   withBoxes: Set<Section>;
 }
 
-const findLabel = (title: string): string | undefined => storyLabel(title) ?? numberLabel(title);
-
-/** Its words and its label, unless that is a number which starts anew in each part of a plan. */
-function listNames(title: string): string[] {
-  const label = findLabel(title);
-  const words = afterLabel(title, label).replace(/\(.*|[^\p{L}\p{N}]/gu, "");
-  return [/^(?:step )?\d+$/i.test(label ?? "") ? "" : (label ?? ""), words].filter(Boolean).map(plain);
-}
-
 function gatherKnown(sections: readonly Section[], { headings, items }: Units): Known {
   const holders = [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)];
   const groups = new Set([...new Set(holders)].flatMap(outwards));
-  const titles = [...headings, ...items, ...groups].map(({ title }) => title);
-  // A phase of Spec Kit also names its user story.
-  const innerLabels = [...groups].flatMap(({ title }) => title.match(/user story \d+/gi) ?? []);
+  const storyTitles = [...headings, ...items].map(({ title }) => title);
+  const phaseTitles = [...groups].map(({ title }) => title);
   return {
-    names: new Set([...titles, ...innerLabels].flatMap(listNames)),
+    names: gatherNames(storyTitles, phaseTitles),
     stories: new Set(headings),
     groups,
     withBoxes: new Set(sections.filter(({ lines }) => lines.some(boxOf)).flatMap(outwards)),
   };
 }
 
-const isRepeat = (title: string, { names }: Known): boolean => listNames(title).some((name) => names.has(name));
-const isSettled = (title: string): boolean =>
-  /^[\s*_]*[✅✔✓]/u.test(title) || (stateMarkOf(title)?.state ?? "pending") !== "pending";
+function isSettled(title: string): boolean {
+  const mark = stateMarkOf(title);
+  return /^[\s*_]*[✅✔✓]/u.test(title) || mark?.state === "done" || (mark?.state === "aside" && mark.isSure);
+}
+
 const liesUnder = (section: Section, test: (title: string) => boolean): boolean =>
   listHeadingsAbove(section).some(({ title }) => test(title));
 
@@ -73,7 +66,8 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
   const { title, parent, level, lines, children } = section;
   const hasList = children.length > 0 || lines.some(({ text, kind }) => kind === "header" || BULLET.test(text));
   const isLabelled = hasNamedLabel(title);
-  if (isRepeat(title, known) && findLabel(title)) return "repeat";
+  const isInBackground = parent !== undefined && liesUnder(parent, isBackground);
+  if (findLabel(title) && (isInBackground ? mentionsKnown : isRepeat)(title, known.names)) return "repeat";
   // Its boxes are accounted for one by one.
   if (known.withBoxes.has(section) && !isLabelled) return undefined;
   const isChapter = level <= 6 && parent !== undefined && known.groups.has(parent);
@@ -85,7 +79,7 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
     (level <= 6 && stateMarkOf(title)?.state === "pending") ||
     (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
     (isPeer && !isBackground(title) && findLabel(title) !== undefined);
-  if (isLikeTask) return parent && liesUnder(parent, isBackground) ? "like-work" : "no-box";
+  if (isLikeTask) return isInBackground ? "like-work" : "no-box";
   if (/\b(?:next|remaining|to-?dos?|bugs|issues|gaps|missing|follow-?ups?|steps)\b/i.test(title) && hasList)
     return level <= 6 ? "like-work" : undefined;
   return isChapter && !isBackground(title) && (hasList || isPeer) ? "like-work" : asText;
@@ -97,8 +91,11 @@ function findBox(line: Line, section: Section | undefined, reason: Reason | unde
   if (!box && !match) return undefined;
   const { mark, drawn, own, inner, html } = match?.groups ?? {};
   const isDone = isTicked(box?.mark ?? mark ?? drawn ?? own ?? inner ?? "") || /checked/.test(html ?? "");
-  const under = section?.heading && (box || reason) ? section.title : line.text;
-  return { form: "box", offset: line.start, end: line.end, subject: bare(under), isOpen: !isDone, reason };
+  // Spec Kit explains its mark [P] under "Notes".
+  const isNote = own !== undefined && section !== undefined && liesUnder(section, isNotes);
+  const why = reason ?? (isNote ? "text" : undefined);
+  const under = section?.heading && why ? section.title : line.text;
+  return { form: "box", offset: line.start, end: line.end, subject: bare(under), isOpen: !isDone, reason: why };
 }
 
 /** A bullet or a paragraph that has a task's label or state, or that stands among the stories. */
@@ -109,12 +106,15 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   const isBullet = BULLET.test(line.text);
   const words = printable(line.text).replace(BULLET, "").trim();
   const place = { offset: line.start, end: line.end, subject: bare(words), isOpen: !isSettled(words) };
-  const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known);
+  const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known.names);
   if (/^[\s>]*#/.test(words) && hasNamedLabel(words))
     return { ...place, form: "heading", isWhole: true, reason: isNamedAgain() ? "repeat" : "unread" };
   if (line.indent > 1 || !words || (!isBullet && !/^\W*\w[\w -]{0,20}\d\W{0,3}[:–—-]/.test(words))) return undefined;
 
-  const isAmongStories = isBullet && known.groups.has(section) && !/^\W*[\w ]{1,25}[*_]*:/.test(words);
+  const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && boxOf(other));
+  const isField = /^\W*[\w ]{1,25}[*_]*:/.test(words);
+  const isIntroduction = (!section.heading || isTitle(section)) && !isWorkList(section.title);
+  const isAmongStories = isBullet && known.groups.has(section) && (touchesBox || !(isField || isIntroduction));
   const isLabelled = storyLabel(words) !== undefined;
   const isPending = isBullet && (/^\W*(?:TODO|FIXME)\b/.test(words) || stateMarkOf(words)?.state === "pending");
   if (!isAmongStories && !isLabelled && !isPending) return undefined;
@@ -123,8 +123,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
 
   let last = index;
   while (lines[last + 1] && ((lines[last + 1]?.indent ?? 0) > line.indent || !lines[last + 1]?.text.trim())) last++;
-  const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && boxOf(other));
-  const isLikeTask = isLabelled || isPending || touchesBox || isWorkList(section.title);
+  const isLikeTask = isLabelled || isPending || (touchesBox && !isField) || isWorkList(section.title);
   const reason = isNamedAgain() ? "repeat" : isLikeTask ? "no-box" : "like-work";
   const isWhole = isLabelled && !isBullet && reason !== "repeat";
   return { ...place, form: "item", end: lines[last]?.end ?? line.end, reason, isWhole };
@@ -142,13 +141,14 @@ function findRows(section: Section, index: number, known: Known): { line: Line; 
   if (!hasTasks && !hasStates) return [];
   const after = section.lines.slice(index + 2);
   const count = after.findIndex(({ text }) => !text.includes("|"));
-  const isText = liesUnder(section, isNotes) || findNoWork(section) !== undefined;
-  const isLikeWork = (hasTasks || isWorkList(section.title)) && !liesUnder(section, isBackground);
+  const isInBackground = liesUnder(section, isBackground);
+  const isText = liesUnder(section, isNotes) || findNoWork(section) !== undefined || (isInBackground && !hasStates);
+  const isLikeWork = (hasTasks || isWorkList(section.title)) && !isInBackground;
   return after.slice(0, count < 0 ? undefined : count).map((line) => {
     const cells = splitCells(line);
     const states = cells.map((cell) => (cell.length < 40 ? (stateOf(cell) ?? stateOfStatus(cell)) : undefined));
     const isOpen = !hasStates || (states.findLast(Boolean) ?? "pending") === "pending";
-    const isNamedAgain = cells.slice(0, 3).some((cell) => isRepeat(cell, known));
+    const isNamedAgain = cells.slice(0, 3).some((cell) => mentionsKnown(cell, known.names));
     const reason = isNamedAgain ? "repeat" : isText ? "text" : isLikeWork ? "no-box" : "like-work";
     const subject = bare(section.heading ? section.title : header.text);
     return { line, candidate: { form: "row", offset: line.start, end: line.end, subject, isOpen, reason } };
@@ -170,9 +170,11 @@ function findInLines(section: Section, units: Units, known: Known, doubts: Doubt
   return [...found.values()];
 }
 
-/** A heading above it says that all is done or set aside. The file's title may say that of an earlier version. */
-const isPutAway = (section: Section): boolean =>
-  listHeadingsAbove(section).some((each) => findAside(each.title)?.isSure || doneClaimOf(each) !== undefined);
+/** A heading above it says that all is set aside, or done. An open box speaks against done. */
+function isPutAway(section: Section, { form }: Candidate): boolean {
+  const above = listHeadingsAbove(section);
+  return above.some((each) => findAside(each.title)?.isSure || (form !== "box" && doneClaimOf(each) !== undefined));
+}
 
 export function takeCensus({ sections, comments }: Outline, units: Units, doubts: Doubt[]): Candidate[] {
   const known = gatherKnown(sections, units);
@@ -180,15 +182,15 @@ export function takeCensus({ sections, comments }: Outline, units: Units, doubts
   const inSections = sections.flatMap((section) => {
     const { heading, title } = section;
     const candidates = findInLines(section, units, known, doubts);
-    const reason = heading && !isTitle(section) ? judgeHeading(section, peers.has(section), known) : undefined;
     const hasBox = heading !== undefined && ANY_BOX.test(heading.text);
-    if (heading && (reason || hasBox || known.stories.has(section))) {
+    const judged = heading && !isTitle(section) ? judgeHeading(section, peers.has(section), known) : undefined;
+    const reason = hasBox ? "unread" : judged;
+    if (heading && (reason || known.stories.has(section))) {
       const place = { offset: heading.start, end: findEnd(section), subject: bare(title) };
       const isWhole = storyLabel(title) !== undefined;
       candidates.push({ ...place, form: "heading", isOpen: !isSettled(title), isWhole, reason });
     }
-    const isClosed = candidates.length > 0 && isPutAway(section);
-    return isClosed ? candidates.map((candidate) => ({ ...candidate, isOpen: false })) : candidates;
+    return candidates.map((each) => (each.isOpen && isPutAway(section, each) ? { ...each, isOpen: false } : each));
   });
   return [...inSections, ...comments.flatMap((line) => findBox(line, undefined, "code") ?? [])];
 }

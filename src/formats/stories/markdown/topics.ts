@@ -27,10 +27,13 @@ const CHECKS =
 const WORK_CHECKLIST = /^(?:task|implementation|todo|work|feature|migration|development|progress|build)s? checklist/i;
 
 /** Why the boxes in the section are no work, if a heading says so or seems to. */
-export function findNoWork(section: Section | undefined): "criteria" | "questions" | "like-checks" | undefined {
+export function findNoWork(
+  section: Section | undefined,
+): "criteria" | "questions" | "text" | "like-checks" | undefined {
   const topics = listHeadingsAbove(section).map(({ title }) => withoutNumber(title));
   if (topics.some((topic) => CRITERIA.test(topic))) return "criteria";
   if (topics.some((topic) => QUESTIONS.test(topic))) return "questions";
+  if (topics.some((topic) => /^(?:\w+ )?legend$/i.test(topic))) return "text";
   return topics.some((topic) => CHECKS.test(topic) && !WORK_CHECKLIST.test(topic)) ? "like-checks" : undefined;
 }
 
@@ -55,7 +58,7 @@ export function findAside(title: string): { word: string; isSure: boolean } | un
 
 /** It has words with which authors put work off, or leave it to a person. */
 export const mayBeUnwanted = (title: string): boolean =>
-  /\b(?:future|deferred|postponed|cancell?ed|later|maybe|someday|ideas?|wish ?list|nice[ -]to[ -]haves?|optional|stretch|post-mvp|out[ -]of[ -]scope|on hold|blocked|skipped|rejected|abandoned|dropped|obsolete|archived?|won['’]?t|not (?:planned|doing|now)|manual(?:ly)?|human|legend|template)\b/i.test(
+  /\b(?:future|deferred|postponed|cancell?ed|later|maybe|someday|ideas?|wish ?list|nice[ -]to[ -]haves?|optional|stretch|post-mvp|out[ -]of[ -]scope|on hold|blocked|skipped|rejected|abandoned|dropped|obsolete|archived?|won['’]?t|not (?:planned|doing|now)|manual(?:ly)?|human|template)\b/i.test(
     title,
   );
 

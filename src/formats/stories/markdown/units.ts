@@ -6,6 +6,7 @@ import { afterLabel, BULLET, bare, CHECKBOX, isStoryLabel, numberLabel, STATUS_L
 import { type Line, outwards, type Section, withSubsections } from "./outline.ts";
 import {
   findNoWork,
+  hasNamedLabel,
   introducesWork,
   isAboutWork,
   isTitle,
@@ -79,7 +80,12 @@ function numberedHeadings(root: Section): Section[] {
   const groups = withSubsections(root)
     .map(({ children }) => children.filter(isCandidate))
     .filter(({ length }) => length > 1);
-  const all = new Set(groups.flat());
+  // Where phases or milestones lie in one of the numbered chapters, the other chapters are no tasks.
+  const named = groups.flat().filter(({ title }) => hasNamedLabel(title));
+  const chapters = new Set(
+    named.flatMap(({ parent }) => outwards(parent)).filter(({ title }) => !hasNamedLabel(title)),
+  );
+  const all = new Set(groups.filter((group) => !group.some((each) => chapters.has(each))).flat());
   return [...all]
     .filter((section) => !section.children.some((child) => all.has(child)))
     .sort((a, b) => a.titleStart - b.titleStart);
@@ -160,7 +166,7 @@ export function unitsOf(root: Section, all: readonly Item[]): Units {
     };
   }
   if (work.length > 0) return takeBoxes(work);
-  const checks = all.filter(({ section }) => findNoWork(section) !== "questions");
+  const checks = all.filter(({ section }) => /^(?:criteria|like-checks)$/.test(findNoWork(section) ?? ""));
   const doubts = new Map(checks.map((item) => [item, doubtAbout("criteria-are-stories", item.section)]));
   return { headings: [], items: checks, leftOut: new Map(), doubts };
 }
