@@ -9,7 +9,7 @@ import { ralph } from "../test/support/in-process.ts";
 import { type Figure, inTurns, ratio, withScratchHome } from "./kit.ts";
 
 /** Milliseconds of CPU so far, in this process and in its children that have ended. Linux counts those in 10 ms. */
-function cpuTime(): number {
+export function cpuTime(): number {
   const { user, system } = process.cpuUsage();
   const fields = readFileSync("/proc/self/stat", "utf8")
     .replace(/^.*\) /s, "")

@@ -5,6 +5,7 @@ import { startModel } from "../test/support/model/server.ts";
 import { largeFile, manyFiles } from "./files.ts";
 import { first } from "./first.ts";
 import { idle, status } from "./idle.ts";
+import { plans } from "./plans.ts";
 import { probes } from "./probes.ts";
 import { records } from "./records.ts";
 import { backlog, checkpoint, parallel } from "./scale.ts";
@@ -21,6 +22,7 @@ const PARTS = {
   parallel,
   backlog,
   records,
+  plans,
   files: manyFiles,
   large: largeFile,
   probes,

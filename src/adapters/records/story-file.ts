@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type Decoded, decode } from "../../formats/encoding.ts";
-import { newBacklog, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
+import { type Marker, newBacklog, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
 import { ADD_COMMAND, parseBacklog } from "../../formats/stories/parse.ts";
 import type { Backlog, StoryFields } from "../../formats/stories/story.ts";
 import { codeOf, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
@@ -66,13 +66,13 @@ export function setDone(path: string, id: string, done: boolean): void {
 }
 
 /** Marks the stories done in each of the files, in order. A file that is missing or broken is left as it is. */
-export function markDone(paths: readonly string[], ids: ReadonlySet<string>): void {
+export function markDone(paths: readonly string[], ids: ReadonlySet<string>, mark: Marker = withDone): void {
   // Copies of one file have the same text, which is parsed only once.
   const marked = new Map<string, string | InputError>();
   for (const path of paths) {
     const file = orInputError(() => load(path));
     if (file instanceof InputError) continue;
-    const text = marked.get(file.text) ?? orInputError(() => withDone({ text: file.text, name: path }, ids));
+    const text = marked.get(file.text) ?? orInputError(() => mark({ text: file.text, name: path }, ids));
     marked.set(file.text, text);
     if (typeof text === "string") save(path, file, text);
   }

@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors.ts";
-import { applySplices } from "../../lib/splice.ts";
+import { applySplices, type Splice } from "../../lib/splice.ts";
 import { someOf } from "../../lib/text.ts";
-import { quoted, type Source } from "./document.ts";
+import { type Entry, quoted, type Source } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
 import { json } from "./json.ts";
 import { formatsNamed, openDocument, parseBacklog } from "./parse.ts";
@@ -55,15 +55,37 @@ export function withEdit(source: Source, id: string, fields: StoryFields): strin
   return text;
 }
 
-/** The text with these stories marked done. It is parsed only once, since a run does this after every story. */
-export function withDone(source: Source, ids: ReadonlySet<string>): string {
-  const { entries } = openDocument(source);
-  checkDependencies(source, entries);
-  const splices = entries.flatMap(({ story, edit }) =>
-    ids.has(story.id) && !story.done ? edit({ passes: true }) : [],
-  );
-  return applySplices(source.text, splices);
+/** Gives the text with these stories marked done. */
+export type Marker = (source: Source, ids: ReadonlySet<string>) => string;
+
+/**
+ * A run marks its file after every story. As long as nobody else changes the text, the marker adds its marks to the
+ * text that it first parsed, so that a story costs no parse however long the plan is.
+ */
+export function createMarker(): Marker {
+  let original = "";
+  let open = new Map<string, Entry>();
+  let splices: Splice[] = [];
+  let latest: string | undefined;
+  return (source, ids) => {
+    if (source.text !== latest) {
+      const { entries } = openDocument(source);
+      checkDependencies(source, entries);
+      original = source.text;
+      open = new Map(entries.flatMap((entry) => (entry.story.done ? [] : [[entry.story.id, entry]])));
+      splices = [];
+    }
+    latest = undefined;
+    for (const id of ids) {
+      splices.push(...(open.get(id)?.edit({ passes: true }) ?? []));
+      open.delete(id);
+    }
+    latest = applySplices(original, splices);
+    return latest;
+  };
 }
+
+export const withDone: Marker = (source, ids) => createMarker()(source, ids);
 
 /** A story file without stories, in the format that its name calls for. */
 export function newBacklog(name: string, project: { projectName: string; description?: string }, at: number): string {

@@ -7,6 +7,7 @@ import type { Settings } from "../../core/settings.ts";
 import { type Brief, union } from "../../core/task.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 import { describeReading, nameGuessedAway } from "../../formats/stories/account-text.ts";
+import { createMarker } from "../../formats/stories/edit.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -79,12 +80,13 @@ export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf:
 export function openBacklog(run: Run, store: Store, logs: readonly string[], writeLogs: Recorder): Mode {
   if (!isPlanning(run) && (run.status !== "running" || !isTrusted(run))) trustStoryFile(run);
   const writeAndCopyLogs = keepingCopies(run, store, logs, writeLogs);
+  const marker = createMarker();
   return {
     repair: (current) => repairStoryFile(current, store),
     record(next, previous) {
       if (isPlanning(next)) return;
       try {
-        markLanded(next, previous);
+        markLanded(next, previous, marker);
       } finally {
         writeAndCopyLogs(next, previous);
       }

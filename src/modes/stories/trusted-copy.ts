@@ -6,6 +6,7 @@ import { addStory, markDone, readBacklog, setDone } from "../../adapters/records
 import { runFolder } from "../../adapters/store/runs.ts";
 import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
+import type { Marker } from "../../formats/stories/edit.ts";
 import { markdown } from "../../formats/stories/markdown/open.ts";
 import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
@@ -72,8 +73,8 @@ export function repairStoryFile(run: Run, store: Store): string | undefined {
 }
 
 /** Marks the stories that have landed. The copy comes first, so that a mark is never taken for somebody's edit. */
-export function markLanded(run: Run, previous: Run | undefined): void {
+export function markLanded(run: Run, previous: Run | undefined, marker: Marker): void {
   if (landedCount(run) === (previous ? landedCount(previous) : 0)) return;
   const landed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
-  markDone([copyOf(run), run.file], landed);
+  markDone([copyOf(run), run.file], landed, marker);
 }

@@ -177,6 +177,8 @@ describe("a guess that builds", () => {
     ["## Task 1: A\n### Status\nDone", ["A"], ["1 not-done"]],
     ["## Task 1: A\nStatus: todo\n- [x] a", ["A"], ["1 not-done"]],
     ["## Tasks ✅\n- [ ] a\n## Todo\n- [~] b", ["a", "b"], ["1 not-done", "4 unknown-state"]],
+    ["## Story 1: A\n- [ ] Task 1.1: B", ["A"], ["2 task-is-part"]],
+    ["## Phase 1: A\nStatus: deferred\n- [ ] a\n## Phase 2: B\n- [x] b", ["a"], ["1 is-wanted"]],
     ["## Task 1: A\n- [ ] a\n\n##Task 2: B", ["A"], ["4 task-is-part"]],
     ["## 1. Log in\n- [ ] a\n## 2. Log out\n- [ ] b", ["a", "b"], ["1 boxes-not-heading", "3 boxes-not-heading"]],
     ["## Tasks\n- [ ] a\n## On devices\n- [ ] b", ["a", "b"], ["3 boxes-are-work"]],
@@ -196,6 +198,7 @@ describe("a guess that builds", () => {
     ["tasks:\n- {title: A, status: shipped}", ["2 unknown-state"]],
     ["tasks:\n- {title: A, passes: true, status: partial}", ["2 not-done"]],
     ["phases:\n- name: One\n  status: done\n  tasks:\n  - title: A", ["5 not-done"]],
+    ["tasks:\n- {id: a, title: A}\ndoneIds: [a]", ["3 not-done"]],
     ["- title: A\n  stories:\n  - title: B", ["3 task-is-part"]],
   ])("%j", (text, guesses) => {
     expect(read(text, "a.yaml")).toEqual({ ...SURE, built: ["A"], guesses });

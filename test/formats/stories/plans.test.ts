@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { backlogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
-import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
+import { createMarker, withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { runOrder } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { backlogText, storyText } from "../../../src/prompts/story.ts";
@@ -157,6 +157,19 @@ describe("writing", () => {
       "task-6",
       fixture("headings.md").replace("the plan\n", "the plan\n\n### Task 6: Water\n- [ ] Daily\n"),
     ]);
+  });
+
+  test.each(fixtureNames)("%s: a marker gives story by story what a new parse gives, and follows an edit", (name) => {
+    const mark = createMarker();
+    const ids = new Set<string>();
+    let text = fixture(name);
+    for (const { id } of runOrder(parseBacklog(text, name).stories)) {
+      ids.add(id);
+      const expected = withDone({ name, text }, ids);
+      text = mark({ name, text }, ids);
+      expect(text).toBe(expected);
+    }
+    expect(mark({ name, text: `${fixture(name)}\n` }, ids)).toBe(`${text}\n`);
   });
 
   /** What marking may change: a box, the value of a done field, or the one that it adds. */

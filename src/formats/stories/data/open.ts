@@ -9,7 +9,7 @@ import { described } from "./describe.ts";
 import type { Lists } from "./lists.ts";
 import { FILE_CHECK_KEYS, JsonObject, KEYS, wrongValue } from "./object.ts";
 import { COMMAND_KEYS, readStory } from "./story.ts";
-import { findUnreadFields } from "./unread-fields.ts";
+import { findDoneLists, findUnreadFields } from "./unread-fields.ts";
 import { addJsonStory, editJsonStory, type JsonFile } from "./write.ts";
 
 /** How values are written into the text. */
@@ -108,7 +108,7 @@ export function openData(source: Source, found: Lists & { syntax: Syntax; commen
   const add: StoryDocument["add"] = (fields) => addJsonStory(file, lists.at(-1)?.node, fields);
   const survey: StoryDocument["survey"] = () => ({
     candidates: takeCensus(found.root, file.entries),
-    doubts: [...doubts, ...findUnreadFields(file.objects, found.owners)],
+    doubts: [...doubts, ...findUnreadFields(file.objects, found.owners), ...findDoneLists(found.owners, file.entries)],
   });
   return { header: readHeader(found, around, warnings), entries: file.entries, survey, add };
 }

@@ -1,6 +1,7 @@
 // Fields that we do not read, but that the author may expect us to act on.
 import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
+import type { Entry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { FILE_CHECK_KEYS, type JsonObject, KEYS, type Member } from "./object.ts";
 import { doneFields } from "./words.ts";
@@ -43,6 +44,16 @@ function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
     const firsts = new Map(found.toReversed().map((member) => [member.key, member]));
     return [...firsts.values()].map((member) => doubtAbout(kind, member));
   });
+}
+
+/** A list such as "completedTasks" that names an open story. */
+export function findDoneLists(owners: readonly JsonObject[], entries: readonly Entry[]): Doubt[] {
+  const open = new Set(entries.flatMap(({ story }) => (story.done ? [] : story.id)));
+  return owners
+    .flatMap((owner) => owner.others([]))
+    .filter(({ key }) => /^(?:completed|done|finished)/.test(plain(key)))
+    .filter(({ value }) => value.children?.some((item) => open.has(String(item.value))))
+    .map((member) => doubtAbout("not-done", member));
 }
 
 /** `owners` hold the fields of the whole file. */

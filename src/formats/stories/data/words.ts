@@ -102,10 +102,11 @@ export function doneValue(
   const pair = BOOLEAN_WORDS.find((words) => words.some((word) => word === wordOf(member))) ?? statusWords;
   if (pair) return inCaseOf(String(value), pair[done ? 1 : 0]);
   if (!isStatus(member) && isBlank(member)) return done;
-  const used = others
-    .flatMap((story) => story.all([member.key]))
-    .filter((other) => other.value.type === "string" && meaning(other) === done)
-    .find((other) => done || /^(pending|notstarted|todo|open)$/.test(wordOf(other)));
+  const isModel = (other: Member): boolean =>
+    other.value.type === "string" &&
+    meaning(other) === done &&
+    (done || /^(pending|notstarted|todo|open)$/.test(wordOf(other)));
+  const used = others.find((story) => story.all([member.key]).some(isModel))?.all([member.key])[0];
   return used ? String(used.value.value) : inCaseOf(String(value ?? ""), done ? "done" : "pending");
 }
 

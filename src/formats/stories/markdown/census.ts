@@ -95,7 +95,16 @@ function findBox(line: Line, section: Section | undefined, reason: Reason | unde
   const isNote = own !== undefined && section !== undefined && liesUnder(section, isNotes);
   const why = reason ?? (isNote ? "text" : undefined);
   const under = section?.heading && why ? section.title : line.text;
-  return { form: "box", offset: line.start, end: line.end, subject: bare(under), isOpen: !isDone, reason: why };
+  const isWhole = box !== undefined && storyLabel(box.title) !== undefined;
+  return {
+    form: "box",
+    isWhole,
+    offset: line.start,
+    end: line.end,
+    subject: bare(under),
+    isOpen: !isDone,
+    reason: why,
+  };
 }
 
 /** A bullet or a paragraph that has a task's label or state, or that stands among the stories. */

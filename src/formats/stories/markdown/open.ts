@@ -11,7 +11,7 @@ import { readFileStory, refuseEdit } from "./file-story.ts";
 import { headingStory } from "./heading-story.ts";
 import { bare, mentionsDone, neededLabels } from "./marks.ts";
 import { linesUnder, type Outline, outlineOf, outwards, type Section } from "./outline.ts";
-import { doneClaimOf, surroundingsOf } from "./surroundings.ts";
+import { doneClaimOf, findStatus, surroundingsOf } from "./surroundings.ts";
 import { findAside, findNoWork, isTitle, mayBeUnwanted } from "./topics.ts";
 import { type Units, unitsOf } from "./units.ts";
 import { findUnrunChecks } from "./verify.ts";
@@ -74,7 +74,8 @@ function heedHeadings(holder: Section, stories: readonly Story[], doubts: Doubt[
     if (!aside.isSure) doubt("is-aside", aside.section);
     return;
   }
-  for (const section of above.filter(({ title }) => mayBeUnwanted(title))) doubt("is-wanted", section);
+  for (const section of above.filter((each) => mayBeUnwanted(each.title) || findStatus(each, "aside")))
+    doubt("is-wanted", section);
   for (const section of outwards(holder))
     if (doneClaimOf(section) || mentionsDone(section.title)) doubt("not-done", section);
 }

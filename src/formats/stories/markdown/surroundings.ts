@@ -1,6 +1,7 @@
 // What a Markdown plan says around its stories.
 import { fitted, LIMITS } from "../context.ts";
 import { quoted } from "../document.ts";
+import type { State } from "../states.ts";
 import { bare, STATUS_LINE, stateMarkOf, stateOfStatus } from "./marks.ts";
 import { type Line, linesUnder, outwards, type Section, textOf } from "./outline.ts";
 import type { Units } from "./units.ts";
@@ -62,10 +63,13 @@ export function doneClaimOf(section: Section): Line | undefined {
     /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(bare(section.title))
   )
     return section.heading;
-  const saysDone = (value: string | undefined): boolean => value !== undefined && stateOfStatus(value) === "done";
   const status = section.children.find(({ title }) => /^status\b/i.test(bare(title)));
-  if (status && saysDone(bare(status.title).replace(/^status:? ?/i, "") || textOf(status.lines))) return status.heading;
-  return section.lines
-    .slice(0, 20)
-    .find(({ text, indent }) => indent === 0 && text.length < 500 && saysDone(STATUS_LINE.exec(text)?.[2]));
+  const said = status && (bare(status.title).replace(/^status:? ?/i, "") || textOf(status.lines));
+  return said && stateOfStatus(said) === "done" ? status.heading : findStatus(section, "done");
+}
+
+/** A line near the top of the section that gives it this status. */
+export function findStatus({ lines }: Section, state: State): Line | undefined {
+  const short = lines.slice(0, 20).filter(({ text, indent }) => indent === 0 && text.length < 500);
+  return short.find(({ text }) => stateOfStatus(STATUS_LINE.exec(text)?.[2] ?? "") === state);
 }
