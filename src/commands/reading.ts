@@ -74,7 +74,7 @@ export const show: Handler = async ({ text, options }, host) => {
 };
 
 async function readChange(workspace: GitWorkspace, from: string, to: string, isStat: boolean | undefined) {
-  const files = await workspace.changes(from, to);
+  const files = await workspace.changesWithRenames(from, to);
   if (isStat) {
     const stat = statOf(files);
     return { text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : NO_CHANGES, json: { files, stat } };

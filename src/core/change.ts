@@ -6,6 +6,10 @@ export interface Change {
   status: "added" | "modified" | "deleted";
   added: number;
   removed: number;
+  /** Where a renamed file was. It counts as modified. */
+  from?: string | undefined;
+  /** Git's modes, if they differ. */
+  mode?: { before: string; after: string } | undefined;
 }
 
 export function statOf(changes: readonly Change[]): Stat {

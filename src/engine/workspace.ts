@@ -47,6 +47,8 @@ interface Snapshots {
 /** Compares and combines snapshots. A failure of git rejects; it is never an empty answer. */
 export interface Comparisons extends SnapshotReader {
   changes(from: string, to: string): Promise<Change[]>;
+  /** For people: a moved file is one change, under its new path, with only the lines that differ. */
+  changesWithRenames(from: string, to: string): Promise<Change[]>;
   diff(from: string, to: string, limit: number, paths?: readonly string[]): Promise<string>;
   /** A patch that `git apply` takes, with binary files but without those over the size limit. */
   patch(from: string, to: string): Promise<Uint8Array>;

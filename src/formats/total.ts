@@ -9,6 +9,8 @@ const changeSchema = z.object({
   status: z.enum(["added", "modified", "deleted"]),
   added: z.number(),
   removed: z.number(),
+  from: z.string().optional(),
+  mode: z.object({ before: z.string(), after: z.string() }).optional(),
 });
 
 const dependencySchema = z.object({

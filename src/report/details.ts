@@ -16,7 +16,7 @@ export async function detailsOf(
   const details: IterationDetail[] = [];
   for (const iteration of iterations) {
     const { n, before, after = before } = iteration;
-    const files = await workspace?.changes(before, after).catch(unlessUnreadable);
+    const files = await workspace?.changesWithRenames(before, after).catch(unlessUnreadable);
     details.push(cleaned(detailOf(run, iteration, accounts.get(n) ?? noAccount(), files), mask));
   }
   return details;

@@ -13,7 +13,7 @@ export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: 
   const base = run.base ?? tree;
   const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
   return totalSchema.parse({
-    ...{ version: TOTAL_VERSION, tree, changes, hasRemote },
+    ...{ version: TOTAL_VERSION, tree, changes: await workspace.changesWithRenames(base, tree), hasRemote },
     ...(await newDependencies(workspace, [base, tree], changes)),
     protectedChanged: pathsOf(changes).filter(pathMatcher(run.settings.protect)),
   });
@@ -25,7 +25,12 @@ export async function totalInParts(run: Run, workspace: GitWorkspace, last: stri
   const total = await totalOfSnapshots(run, workspace, tree);
   if (!unproven) return total;
   const alsoProtected = pathsOf(unproven.changes).filter(pathMatcher(run.settings.protect));
-  return { ...total, unproven, protectedChanged: union(total.protectedChanged, alsoProtected) };
+  const changes = await workspace.changesWithRenames(unproven.from, unproven.to);
+  return {
+    ...total,
+    unproven: { ...unproven, changes },
+    protectedChanged: union(total.protectedChanged, alsoProtected),
+  };
 }
 
 /** The same with what no snapshot holds, for the holder of the run's lock. */

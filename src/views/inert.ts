@@ -20,6 +20,8 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 export const cleaned = <T>(value: T, mask: (text: string) => string): T =>
   mapTexts(value, (text) => mask(printable(text)));
 
-/** The value with `~` for the home folder, for text that leaves this machine. */
-export const withoutHome = <T>(value: T, home: string): T =>
-  home.length > 1 ? mapTexts(value, (text) => text.replaceAll(`${home}/`, "~/")) : value;
+/** The value with `~` for the home folder, for text that leaves this machine. A shell expands it only outside quotes. */
+export function withoutHome<T>(value: T, home: string): T {
+  if (home.length <= 1) return value;
+  return mapTexts(value, (text) => text.replaceAll(` '${home}/`, " ~/'").replaceAll(`${home}/`, "~/"));
+}

@@ -50,11 +50,26 @@ export const countsText = ({ passed, failed, skipped }: Counts): string =>
 export const changeSize = ({ files, added, removed }: Stat): string =>
   files === 0 ? "no changes" : `${plural(files, "file")}, +${added} -${removed}`;
 
+const MODES: Record<string, string> = {
+  "100644": "plain file",
+  "100755": "executable",
+  "120000": "symbolic link",
+  "160000": "submodule",
+};
+
+export const describeMode = ({ mode }: Change): Field =>
+  mode && `${MODES[mode.before] ?? mode.before} → ${MODES[mode.after] ?? mode.after}`;
+
+export const nameStatus = ({ from, status }: Change): string => (from === undefined ? status : "renamed");
+
+export const namePaths = ({ from, path }: Change): string => (from === undefined ? path : `${from} → ${path}`);
+
 export const fileTable = (changes: readonly Change[]): string =>
   table(
-    changes.map(({ path, status, added, removed }) => [
-      ` ${status[0]?.toUpperCase()} ${oneLine(path, 200)}`,
-      `+${added} -${removed}`,
+    changes.map((change) => [
+      ` ${nameStatus(change).charAt(0).toUpperCase()} ${oneLine(namePaths(change), 300)}`,
+      `+${change.added} -${change.removed}`,
+      describeMode(change) || "",
     ]),
   );
 

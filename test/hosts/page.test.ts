@@ -61,11 +61,11 @@ test("it has the verdict, the proof test by test, the charts, and each iteration
   const page = await open(morning);
   await picture(page, "morning");
   expect(await page.innerText("h1")).toBe("NOT DONE\nFailed, 1 task not finished: US-3.");
-  expect(await page.innerText("#look")).toMatch(/its test goes[^]*big\.js/);
+  expect(await page.innerText("#look")).toMatch(/Rulings\s+US-2 Remove legacy\(\) \(#2\)[^]*its test goes[^]*big\.js/);
   expect(await page.innerText("#proof")).toMatch(
     /legacy is one .*\s+passed\s+did not run\s+bulk discount .*\s+new\s+passed/,
   );
-  expect(await page.locator("rect.failed title").allTextContents()).toEqual(
+  expect(await page.locator("svg a title").filter({ hasText: "failed" }).allTextContents()).toEqual(
     [3, 4, 5].map((n) => `Iteration ${n}: 2 passed, 1 failed`),
   );
   const heights = await page.$$eval("rect.cost", (bars) => bars.map((bar) => bar.getBoundingClientRect().height));
@@ -94,7 +94,7 @@ test("the keyboard reaches an iteration by its link, and opens and closes it", a
     await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await expect.poll(() => page.innerText("#iteration-4")).toMatch(/a rate of 5%[^]*npm test failed[^]*amount \* 0\.05/);
-  const colours = await page.$$eval("#iteration-4 :is(.d2h-ins, .d2h-del)", (rows) =>
+  const colours = await page.$$eval("#iteration-4 :is(.ins, .del)", (rows) =>
     rows.map((row) => getComputedStyle(row).backgroundColor),
   );
   expect(new Set(colours).size).toBe(2);
@@ -139,14 +139,70 @@ test("hostile words stay words, and secrets are masked", async () => {
   for (const part of ["#requirements", "#probe-1", "#look", "#work", "#proof", "#iterations", "#change"])
     expect(await page.innerText(part)).toContain("<img src=x onerror=alert(1)> </details>");
   expect(await page.innerText("#change")).toContain("<b>@x|y.txt");
+  expect(await page.innerText("#look")).toContain("`quoted`");
+});
+
+test("a paused backlog shows the work to merge apart from its unproven edits", async () => {
+  const directory = morningProject();
+  const worker = (turn) => {
+    if (turn.id === "US-2") turn.write({ "half.js": "half" });
+    return turn.id === "US-2" ? turn.pause() : MORNING.worker(turn);
+  };
+  await ralph(directory, ["stories", "run", "--no-verify", "--no-review"], { worker });
+  const page = await open(await pageOf(directory));
+  expect(await page.innerText("#change")).toMatch(/^The work to merge\s+3 files/);
+  expect(await page.innerText("#unproven")).toMatch(/^Unproven edits of US-2[^]*half\.js/);
+});
+
+test("a change deep in a long line, a move, a new mode and a late failure are all to be seen", async () => {
+  const numbers = (count: number) => Array.from({ length: count }, (_, n) => `value${n}`);
+  const directory = gitProject({
+    "a-huge.txt": "small\n",
+    "bundle.js": numbers(2000).join(" "),
+    "long.txt": numbers(12_000).join("\n"),
+    "old.txt": numbers(50).join("\n"),
+    "run.sh": "true\n",
+    "to-link": "text\n",
+    "windows.txt": "one\n",
+    "z-last.txt": "gone\n",
+    "check.sh": "test -e old.txt && exit; seq -f 'error: problem %g of a long list' 130; echo the-cause; exit 1",
+  });
+  await ralph(directory, ["Work", "--max", "1", "--verify", "sh check.sh"], {
+    worker({ sh, write }) {
+      write({
+        "a-huge.txt": "word ".repeat(1_000_000),
+        "bundle.js": numbers(2000).with(700, "first").with(1500, "second").join(" "),
+        "long.txt": numbers(12_000).with(11_000, "late").join("\n"),
+        "windows.txt": "one\r\n",
+      });
+      sh("mv old.txt new.txt; chmod +x run.sh; ln -sf run.sh to-link; rm z-last.txt");
+    },
+  });
+  const page = await open(await pageOf(directory), { viewport: { width: 360, height: 800 } });
+  await openAll(page);
+  await picture(page, "odd-changes");
+  const change = await page.innerText("#change");
+  expect(change).toMatch(/value699 first value701[^]*unchanged characters[^]*value1499 second/);
+  expect(change).toMatch(/old\.txt → new\.txt renamed\s+\+0 −0\s+run\.sh plain file → executable/);
+  expect(change).toMatch(/symbolic link[^]*windows\.txt line endings changed[^]*z-last\.txt deleted[^]*gone/);
+  const counts = /\d+ files, \+\d+ -\d+/;
+  expect([change, await page.innerText("header")].map((text) => counts.exec(text)?.[0])).toEqual(
+    Array(2).fill("8 files, +5 -6"),
+  );
+  expect(await page.innerText("#iteration-1")).toContain("the-cause");
+  const number = page.locator("#change .ins i", { hasText: "11001" });
+  expect(await number.evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0);
+  expect((await number.boundingBox())!.height).toBeLessThan(25);
+  expect(await overflow(page)).toBe(0);
 });
 
 test("300 iterations and a diff of 50,000 lines give a page of bounded size, which says what it cuts", async () => {
-  const directory = gitProject();
+  const directory = gitProject({ "z/last.txt": "last\n" });
   const text = (n: number, count: number) =>
     Array.from({ length: count }, (_, line) => `export const value${line} = ${n * line};\n`).join("");
   await ralph(directory, ["Write many values", "--max", "300", "--no-verify"], {
-    worker({ n, write, spend }) {
+    worker({ n, write, spend, sh }) {
+      if (n === 300) sh("rm z/last.txt");
       spend(0.02 + (n % 17) / 200, 1000);
       write({ [`src/${n}.js`]: text(n, n === 7 ? 35_000 : 50) });
       return `Wrote part ${n}. ${"More words. ".repeat(n === 7 ? 2000 : 20)}`;
@@ -155,12 +211,17 @@ test("300 iterations and a diff of 50,000 lines give a page of bounded size, whi
   const file = await pageOf(directory);
   expect(statSync(file).size).toBeLessThan(3 << 20);
   const page = await open(file);
-  await page.locator(".iteration > summary").nth(6).click();
   expect(await page.locator(".iteration").count()).toBe(300);
-  expect(await page.innerText("#iteration-7")).toMatch(
-    /start of this is not shown[^]*At least \d{5} more lines not shown: ralph-loop diff 7/,
-  );
-  expect(await page.innerText("#change")).toMatch(/200 more files are not shown: ralph-loop diff/);
+  await page.click("svg a[href='#iteration-7']");
+  await expect
+    .poll(() => page.innerText("#iteration-7"))
+    .toMatch(/start of this is not shown[^]*The rest is not shown: ralph-loop diff 7/);
+  expect(await page.innerText("#change")).toMatch(/1 deleted file\s+z\/last\.txt[^]*300 added files/);
+
+  await page.locator(".more > summary", { hasText: "Iterations 1 to" }).press("Enter");
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  for (const key of [...Array(12).fill("Tab"), "Enter", ...Array(10).fill("Tab")]) await page.keyboard.press(key);
+  expect(await focused()).toMatch(/^250\b/);
   await page.evaluate(() => scrollTo(0, 0));
   await picture(page, "large", false);
 });

@@ -52,7 +52,7 @@ export const MORNING: Script = {
 
 /** Text that would act in a terminal, a page, a pull request or a job's log, and a key that is masked but may be committed. */
 export const TOKEN = `ghp_${"a1B2c3D4e5F6g7H8i9J0k1L2m3N4oEXAMPLE"}`;
-export const HOSTILE = `<img src=x onerror=alert(1)> </details></pre> | @octocat fixes #99 closes https://github.com/o/r/issues/7 \`\`\` [a](//example.invalid) \x1b[31mred\x1b]0;title\x07 ##[error]x ${TOKEN}\n::error::planted\n# heading`;
+export const HOSTILE = `<img src=x onerror=alert(1)> </details></pre> | @octocat fixes #99 closes https://github.com/o/r/issues/7 \`\`\` \`quoted\` [a](//example.invalid) \x1b[31mred\x1b]0;title\x07 ##[error]x ${TOKEN}\n::error::planted\n# heading`;
 
 /** A loop in whose task, words, file, test and review that text stands. */
 export const HOSTILE_TEAM: Script = {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Change, Comparisons } from "../../engine/workspace.ts";
 import { SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
+import { COMPARE, listChanges } from "./changes.ts";
 import {
   type Entry,
   idOf,
@@ -49,10 +50,9 @@ function cached<Ids extends string[], T>(size: number, ask: (...ids: Ids) => Pro
 export function treesOf(shadow: Shadow) {
   const { folder } = shadow;
   const git = shadow.git("no-index");
-  const compare = ["diff-tree", "-r", "--no-ext-diff", "--no-textconv"];
 
   const differences = cached(CACHED_COMPARISONS, async (from: string, to: string) =>
-    parseDifferences(from === to ? [] : await git.list([...compare, "-z", from, to])),
+    parseDifferences(from === to ? [] : await git.list([...COMPARE, "-z", from, to])),
   );
 
   const content = (entry: Entry): Promise<Buffer> => git.bytes(["cat-file", "blob", idOf(entry)]);
@@ -98,26 +98,20 @@ export function treesOf(shadow: Shadow) {
     });
   }
 
-  const changes = cached(CACHED_COMPARISONS, async (from: string, to: string): Promise<Change[]> => {
-    // Raw records come first, two fields each; then one field of line counts for each.
-    const fields = await git.list([...compare, "-z", "--raw", "--numstat", from, to]);
-    const counts = fields.splice((2 * fields.length) / 3);
-    return [...parseDifferences(fields)].map(([path, { before, after }], at) => {
-      const [added = 0, removed = 0] = (counts[at] ?? "").split("\t").map((lines) => Number(lines) || 0);
-      const status = isAbsent(before) ? "added" : isAbsent(after) ? "deleted" : "modified";
-      return { path: shadow.fromTop(path), status, added, removed };
-    });
-  });
+  const changes = cached(CACHED_COMPARISONS, (from: string, to: string) => listChanges(shadow, from, to));
 
   const comparisons: Comparisons = {
     changes: async (from, to) => (from === to ? [] : [...(await changes(from, to))]),
 
+    async changesWithRenames(from, to) {
+      const plain = await comparisons.changes(from, to);
+      const has = (wanted: Change["status"]): boolean => plain.some(({ status }) => status === wanted);
+      return has("added") && has("deleted") ? listChanges(shadow, from, to, ["-M"]) : plain;
+    },
+
     async renames(from, to) {
-      const fields = await git.list([...compare, "-z", "-M", "--name-status", "--diff-filter=R", from, to]);
-      const path = (index: number): string => shadow.fromTop(fields[index] ?? "");
-      return new Map(
-        Array.from({ length: fields.length / 3 }, (_, index) => [path(3 * index + 2), path(3 * index + 1)]),
-      );
+      const all = await comparisons.changesWithRenames(from, to);
+      return new Map(all.flatMap((change) => (change.from === undefined ? [] : [[change.path, change.from]])));
     },
 
     async diff(from, to, limit, paths) {
@@ -125,7 +119,7 @@ export function treesOf(shadow: Shadow) {
       const fits = !paths || (paths.length <= DIFFED_PATHS && paths.every(fitsCommandLine));
       const only = fits ? (paths?.map((path) => literal(shadow.toTop(path))) ?? []) : [];
       const target = fits ? to : await comparisons.take(from, to, paths);
-      return git.text([...compare, "-p", "-M", from, target, "--", ...only], { limit: 4 * limit });
+      return git.text([...COMPARE, "-p", "-M", from, target, "--", ...only], { limit: 4 * limit });
     },
 
     async patch(from, to) {
@@ -134,7 +128,7 @@ export function treesOf(shadow: Shadow) {
         large.has(idOf(before)) || large.has(idOf(after)) ? shadow.fromTop(path) : [],
       );
       const target = await comparisons.take(to, from, omitted);
-      return git.bytes([...compare, "-p", "--binary", from, target]);
+      return git.bytes([...COMPARE, "-p", "--binary", from, target]);
     },
 
     paths: async (tree) => [...(await blobsOf(tree)).keys()].map(shadow.fromTop),

@@ -10,6 +10,7 @@ import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { watchUsersFiles } from "../keep/users-files.ts";
 import { asOf } from "./as-of.ts";
+import { type PatchRequest, readPatches } from "./changes.ts";
 import type { ApartRequest } from "./commit-apart.ts";
 import { openContents } from "./contents.ts";
 import { openCopies } from "./copies.ts";
@@ -207,6 +208,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   return {
     ...port,
     fromTop,
+    readPatches: (request: PatchRequest) => readPatches(shadow, request),
     inTheWay: async (tree: string) => (await project.inTheWay(tree)).map(fromTop),
 
     asOf: (commit: string, now: string) => asOf(shadow, trees, project, commit, now),

@@ -13,5 +13,6 @@ export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   // A commit of the user's is not the turn's. The next step finds that the branch has moved, and builds on it.
   const mayBeUsers = run.policy.ownsCheckout && task.slot === undefined && found !== task.files.head;
   const head = mayBeUsers && (await workspace.findUsersCommits(task.files.baseHead)) ? task.files.head : found;
-  return { kind: "checkpointed", tree, head, restored, stat: statOf(changes), changed: pathsOf(changes) };
+  const stat = statOf(await workspace.changesWithRenames(task.files.tree, tree));
+  return { kind: "checkpointed", tree, head, restored, stat, changed: pathsOf(changes) };
 }

@@ -1,70 +1,120 @@
-// Coloured diffs, within a number of lines.
-import { html as diffToHtml, parse } from "diff2html";
+// A change file by file, within the room that the page has for it. A file whose lines do not fit is still named.
 import type { Change } from "../../core/change.ts";
 import { fairShares } from "../../lib/fair-shares.ts";
-import { head, plural } from "../../lib/text.ts";
-import { type Content, cutNote, Html, html } from "./html.ts";
+import { plural, someOf } from "../../lib/text.ts";
+import { groupBy } from "../../proof/bag.ts";
+import { describeMode, namePaths, nameStatus } from "../units.ts";
+import { drawLines, type Line, sumRows } from "./diff-lines.ts";
+import { type Content, cutNote, fold, type Html, html } from "./html.ts";
 
-const LONGEST_LINE = 400;
-const MOST_FILES = 100;
-type DiffFile = ReturnType<typeof parse>[number];
+/** With less room than this for each, fewer files get their lines. */
+const FEWEST_ROWS = 16;
+/** More files than this are grouped by what became of them. */
+const LISTED_FILES = 30;
+const NAMED_FOLDERS = 20;
+const STATUS_ORDER = ["deleted", "modified", "renamed", "added"];
 
-/** The library's own markup is five times the size, which a page of many thousand lines would feel. */
-const TEMPLATES = {
-  "generic-wrapper": "{{{content}}}",
-  "line-by-line-file-diff": '<div class="diff">{{{diffs}}}</div>',
-  "line-by-line-numbers": "<i>{{oldNumber}}</i><i>{{newNumber}}</i>",
-  "generic-line": '<div class="{{type}}">{{{lineNumber}}}<b>{{{prefix}}}</b><span>{{{content}}}</span></div>',
-  "generic-block-header": '<div class="d2h-info"><span>{{{blockHeader}}}</span></div>',
-  "generic-empty-diff": "",
-};
-
-const lengthOf = ({ blocks }: DiffFile): number => blocks.reduce((sum, { lines }) => sum + lines.length, 0);
-
-function shortened(file: DiffFile, share: number): DiffFile {
-  let left = share;
-  const blocks = file.blocks.flatMap((block) => {
-    const lines = block.lines.slice(0, left).map((line) => ({ ...line, content: head(line.content, LONGEST_LINE) }));
-    left -= lines.length;
-    return lines.length > 0 ? { ...block, lines } : [];
-  });
-  return { ...file, blocks };
-}
-
-const lineCounts = ({ added, removed }: Pick<Change, "added" | "removed">): Html =>
-  html`<span class="counts"><span class="plus">+${added}</span> <span class="minus">−${removed}</span></span>`;
-
-/** `isPartial` says that the file's diff was not read to its end. */
-function fileDiff(file: DiffFile, share: number, command: string, isOpen: boolean, isPartial: boolean): Html {
-  const name = file.isRename ? `${file.oldName} → ${file.newName}` : file.isDeleted ? file.oldName : file.newName;
-  const state = file.isNew ? "added" : file.isDeleted ? "deleted" : file.isRename ? "renamed" : "";
-  const cut = lengthOf(file) - share;
-  const lines =
-    share > 0 && new Html(diffToHtml([shortened(file, share)], { drawFileList: false, rawTemplates: TEMPLATES }));
-  return html`<details class="file"${isOpen && html` open`}><summary><code>${name}</code> <span class="muted">${state}</span>
-${!isPartial && lineCounts({ added: file.addedLines, removed: file.deletedLines })}</summary>
-${lines}${lengthOf(file) === 0 && cutNote(file.isBinary ? "A binary file." : "No line has changed.")}${cut > 0 && cutNote(`${isPartial ? "At least " : ""}${plural(cut, "more line")} not shown: \`${command}\``)}</details>`;
+export interface FileDiff {
+  change: Change;
+  /** Absent if the patch was not read. */
+  lines: Line[] | undefined;
+  /** The patch has more lines than those. */
+  isCut: boolean;
+  /** What the lines do not show, such as that their endings changed. */
+  notes: string[];
 }
 
 export interface Diff {
-  text: string;
-  /** It was read only up to a limit. */
-  isCut: boolean;
-  /** How many of its lines the page has room for. */
-  lines: number;
+  files: FileDiff[];
   /** Prints all of it. */
   command: string;
 }
 
-export function diffOf({ text, isCut, lines, command }: Diff, isOpen: boolean): Content {
-  const all = parse(text);
-  const files = all.slice(0, Math.min(MOST_FILES, Math.max(lines, 3)));
-  const shares = fairShares(files.map(lengthOf), lines);
+/** How many files may be named, and how many rows their lines may take. */
+export interface Room {
+  files: number;
+  rows: number;
+}
+
+const countRows = ({ lines = [] }: FileDiff): number => sumRows(lines);
+
+/** Divides the room among diffs. The small get all that they need. */
+export function shareRoom(diffs: readonly (Diff | undefined)[], room: Room): Room[] {
+  const lists = diffs.map((diff) => diff?.files ?? []);
+  const files = fairShares(
+    lists.map((list) => list.length),
+    room.files,
+  );
+  const rows = fairShares(
+    lists.map((list) => list.reduce((sum, file) => sum + countRows(file), 0)),
+    room.rows,
+  );
+  return lists.map((_, index) => ({ files: files[index] ?? 0, rows: rows[index] ?? 0 }));
+}
+
+/** What became of the file, and the first two folders of its path. */
+function nameGroup({ change }: FileDiff): string {
+  const folders = change.path.split("/").slice(0, -1).slice(0, 2);
+  return `${nameStatus(change)} in ${folders.join("/") || "."}/`;
+}
+
+/** The groups take turns, so that thousands of like files in one folder push out no other. */
+function rankFiles(files: readonly FileDiff[]): FileDiff[] {
+  const placed = [...groupBy(files, nameGroup).values()].flatMap((group) =>
+    group.map((file, turn) => ({ file, turn })),
+  );
+  const order = (file: FileDiff): number => STATUS_ORDER.indexOf(nameStatus(file.change));
+  return placed.sort((a, b) => a.turn - b.turn || order(a.file) - order(b.file)).map(({ file }) => file);
+}
+
+function shareRows(ranked: readonly FileDiff[], rows: number): Map<FileDiff, number> {
+  let left = rows;
+  const chosen = ranked.filter((file, index) => {
+    left -= Math.min(FEWEST_ROWS, countRows(file));
+    return left >= 0 || index === 0;
+  });
+  const shares = fairShares(chosen.map(countRows), rows);
+  return new Map(chosen.map((file, index) => [file, shares[index] ?? 0]));
+}
+
+function nameFile({ change, notes }: FileDiff): Html {
+  const { added, removed } = change;
+  const status = nameStatus(change);
+  const facts = [status !== "modified" && status, describeMode(change), ...notes].filter(Boolean);
+  return html`<span><code>${namePaths(change)}</code> <small>${facts.join(", ")}</small></span>
+<span class="counts"><span class="plus">+${added}</span> <span class="minus">−${removed}</span></span>`;
+}
+
+function drawFile(file: FileDiff, rows: number, command: string, isOpen: boolean): Html {
+  const { lines = [], isCut } = file;
+  if (rows === 0) return html`<div class="file bare">${nameFile(file)}</div>\n`;
+  const { drawn, count } = drawLines(lines, rows);
   const rest = isCut
-    ? "The rest of the diff is"
-    : all.length > files.length && `${plural(all.length - files.length, "more file is", "more files are")}`;
+    ? "The rest is"
+    : count < lines.length && plural(lines.length - count, "more line is", "more lines are");
+  return html`<details class="file"${isOpen && html` open`}><summary>${nameFile(file)}</summary>
+${drawn}${rest && cutNote(`${rest} not shown`, command)}</details>\n`;
+}
+
+function groupByStatus(files: readonly FileDiff[], draw: (file: FileDiff) => Content): Content {
+  return STATUS_ORDER.map((status) => {
+    const group = files.filter(({ change }) => nameStatus(change) === status);
+    const isOpen = group.length <= LISTED_FILES;
+    return group.length > 0 && fold(plural(group.length, `${status} file`), group.map(draw), isOpen);
+  });
+}
+
+export function drawDiff({ files, command }: Diff, room: Room, isOpen: boolean): Content {
+  const ranked = rankFiles(files);
+  const named = new Set(ranked.slice(0, room.files));
+  const rows = shareRows([...named], room.rows);
+  const listed = files.filter((file) => named.has(file));
+  const draw = (file: FileDiff): Content => drawFile(file, rows.get(file) ?? 0, command, isOpen);
+  const bare = listed.filter((file) => !file.lines || (file.lines.length > 0 && !rows.get(file))).length;
+  const unnamed = [...groupBy(ranked.slice(room.files), nameGroup)].map(([name, group]) => `${group.length} ${name}`);
   return [
-    files.map((file, index) => fileDiff(file, shares[index] ?? 0, command, isOpen, isCut && file === all.at(-1))),
-    rest && cutNote(`${rest} not shown: \`${command}\``),
+    listed.length > LISTED_FILES ? groupByStatus(listed, draw) : listed.map(draw),
+    bare > 0 && cutNote(`The lines of ${plural(bare, "file")} are not shown`, command),
+    unnamed.length > 0 && cutNote(`More files are not listed (${someOf(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
   ];
 }

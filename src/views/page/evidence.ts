@@ -1,5 +1,5 @@
 // The page's requirements, and each probe with its results on the old code and the new.
-import { head, plural } from "../../lib/text.ts";
+import { head, keepEnds, plural } from "../../lib/text.ts";
 import { describeEnding, describeResults, listSides, type ProbeRow, RESULT_WORDS } from "../probes.ts";
 import { headRequirements, type Report } from "../report/data.ts";
 import {
@@ -10,7 +10,7 @@ import {
   type Standing,
   sortRequirements,
 } from "../requirements.ts";
-import { type Content, cutNote, html, pill, type Tone, tableOf } from "./html.ts";
+import { type Content, cutNote, fold, html, pill, type Tone, tableOf } from "./html.ts";
 
 const MOST = { requirements: 2000, probes: 1000 };
 /** Rows past these are folded away, unless they need a look. */
@@ -39,12 +39,12 @@ export function drawProbe(probe: ProbeRow, { length, command, id }: ProbeLayout)
   const isCut = script.length > length || sides.some(({ ending }) => ending.output.length > length);
   const columns = sides.map(
     ({ side, ending }) => html`<div><p><b>On the ${side}</b> it ${describeEnding(ending)}.</p>
-${ending.output && html`<pre>${head(ending.output, length)}</pre>`}</div>`,
+${ending.output && html`<pre>${keepEnds(ending.output, length)}</pre>`}</div>`,
   );
   return html`<details class="probe"${result === "failed" && html` open`}><summary><span>${story !== undefined && html`<b>${story}</b> `}<code>${name}</code>
 ${pill(RESULT_TONES[result], RESULT_WORDS[result])} <small>${describeResults(probe)}</small></span></summary>
 <div${id && html` id="${id}"`}>${script && html`<pre>${head(script, length)}</pre>`}<div class="sides">${columns}</div>
-${isCut && cutNote(`The rest is not shown: \`${command}\``)}</div></details>\n`;
+${isCut && cutNote("Some of this is not shown", command)}</div></details>\n`;
 }
 
 function tabulate(rows: readonly RequirementRow[], probes: readonly ProbeRow[]): Content {
@@ -62,9 +62,6 @@ function tabulate(rows: readonly RequirementRow[], probes: readonly ProbeRow[]):
   return tableOf(["Status", ...(hasStories ? ["Story"] : []), "Requirement", "Evidence"], cells, "requirements");
 }
 
-const fold = (title: string, content: Content): Content =>
-  html`<details class="more"><summary>${title}</summary>${content}</details>`;
-
 export function drawEvidence(report: Report): Content {
   const { requirements, caveats, runId } = report;
   if (requirements.length + caveats.length === 0) return false;
@@ -75,7 +72,7 @@ export function drawEvidence(report: Report): Content {
   const length = shareLength(probes.length);
   const drawn = probes.map((probe, index) => drawProbe(probe, { length, command, id: `probe-${index + 1}` }));
   const noteCut = (count: number, noun: string): Content =>
-    count > 0 && cutNote(`${plural(count, `more ${noun}`)} not shown: \`${command}\``);
+    count > 0 && cutNote(`${plural(count, `more ${noun}`)} not shown`, command);
   return [
     rows.length > 0 && [html`<p>${headRequirements(report)}.</p>`, tabulate(rows.slice(0, open), probes)],
     rows.length > open && fold(plural(rows.length - open, "more requirement"), tabulate(rows.slice(open), probes)),

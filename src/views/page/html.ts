@@ -16,15 +16,25 @@ function markupOf(content: Content): string {
 export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
   new Html(parts.reduce((markup, part, index) => markup + markupOf(values[index - 1]) + part));
 
-/** A sentence of ours, in which backticks enclose commands. */
-export const sentence = (text: string): Content =>
-  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+/** Sets the commands as code where they stand in backticks. Any other backtick may be somebody else's, and stays. */
+export function markCommands(text: string, [command, ...others]: readonly string[]): Content {
+  if (command === undefined || !text.includes("`")) return text;
+  const parts = text.split(`\`${command}\``);
+  return parts.map((part, index) => [index > 0 && html`<code>${command}</code>`, markCommands(part, others)]);
+}
 
 export const list = (items: readonly Content[]): Content =>
   items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 
-/** Says what the page leaves out, and where to find it. */
-export const cutNote = (text: string): Html => html`<p class="cut">${sentence(text)}</p>`;
+/** Says what the page leaves out, and which command prints it. */
+export const cutNote = (text: string, command?: string): Html =>
+  html`<p class="cut">${text}${command ? html`: <code>${command}</code>` : "."}</p>`;
+
+/** A link to something inside opens it. */
+export const fold = (title: Content, content: Content, isOpen = false): Html =>
+  html`<details class="more"${isOpen && html` open`}><summary>${title}</summary>${content}</details>`;
+
+export const linkIteration = (n: number, text: Content = `#${n}`): Html => html`<a href="#iteration-${n}">${text}</a>`;
 
 /** On a narrow screen each row becomes a card, whose cells take their labels from the header. */
 export function tableOf(header: readonly string[], rows: readonly (readonly Content[])[], style = ""): Html {

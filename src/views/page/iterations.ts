@@ -1,14 +1,22 @@
-import { head, plural, tail } from "../../lib/text.ts";
+// Each iteration with its words, checks, probes and diff.
+import { keepEnds, plural, tail } from "../../lib/text.ts";
 import { scoreText } from "../best.ts";
 import { checkLine, effortOf, findingLine, type IterationDetail, NO_WORDS } from "../iteration.ts";
 import type { IterationRow } from "../report/data.ts";
 import { dotted, price } from "../units.ts";
-import { type Diff, diffOf } from "./diffs.ts";
-import { drawProbe } from "./evidence.ts";
-import { type Content, cutNote, html, list, sentence } from "./html.ts";
+import { type Diff, drawDiff, type Room, shareRoom } from "./diffs.ts";
+import { drawProbe, shareLength } from "./evidence.ts";
+import { type Content, cutNote, fold, html, list, markCommands, pill } from "./html.ts";
 
 /** Characters. The end of what an agent says is its conclusion. */
-const LIMITS = { words: 6000, output: 3000, findings: 30 };
+const LONGEST_WORDS = 6000;
+/** Characters of failing checks' output: of one at least, and of all together. The latest is always whole. */
+const OUTPUT = { least: 1000, together: 2_000_000 };
+const MOST_FINDINGS = 30;
+/** For the diffs of all iterations together. */
+const ROOM: Room = { files: 6000, rows: 12_000 };
+/** More iterations than this are folded into ranges, so that the keyboard reaches any of them in a few presses. */
+const LISTED = 30;
 
 export interface ShownIteration {
   row: IterationRow;
@@ -19,42 +27,85 @@ export interface ShownIteration {
   command: string;
 }
 
-function said(title: string, words: string, command: string): Content {
-  const cut = words.length > LIMITS.words && cutNote(`The start of this is not shown: \`${command}\``);
-  return html`<h4>${title}</h4>${cut}<blockquote>${tail(words, LIMITS.words)}</blockquote>`;
+interface Layout {
+  room: Room;
+  outputLength: number;
+  probeLength: number;
+  /** The run's checks. */
+  commands: readonly string[];
 }
 
-function checksOf({ checks, findings, refusal }: IterationDetail, command: string): Content {
+function drawWords(title: string, words: string, command: string): Content {
+  const cut = words.length > LONGEST_WORDS && cutNote("The start of this is not shown", command);
+  return html`<h4>${title}</h4>${cut}<blockquote>${tail(words, LONGEST_WORDS)}</blockquote>`;
+}
+
+const listOutputs = ({ checks }: IterationDetail) =>
+  checks.filter(({ verdict, excerpt }) => verdict !== "passed" && excerpt);
+
+function drawChecks({ detail, command }: ShownIteration, { outputLength }: Layout): Content {
+  const { checks, findings, refusal } = detail;
+  const withOutput = listOutputs(detail);
   const results = checks.map((check) => [
-    html`<p>${sentence(checkLine(check))}</p>`,
-    check.verdict !== "passed" && check.excerpt && html`<pre>${head(check.excerpt, LIMITS.output)}</pre>`,
-    check.verdict !== "passed" &&
-      check.excerpt.length > LIMITS.output &&
-      cutNote(`The rest is not shown: \`${command}\``),
+    html`<p>${markCommands(checkLine(check), [check.command])}</p>`,
+    withOutput.includes(check) && [
+      html`<pre>${keepEnds(check.excerpt, outputLength)}</pre>`,
+      check.excerpt.length > outputLength && cutNote("The middle of this is not shown", command),
+    ],
   ]);
-  const more = findings.length - LIMITS.findings;
+  const more = findings.length - MOST_FINDINGS;
   return [
     html`<h4>Checks</h4>`,
     results.length > 0 ? results : html`<p class="muted">None was run.</p>`,
-    findings.length > 0 && [
-      html`<h4>Findings</h4>`,
-      list(findings.slice(0, LIMITS.findings).map((each) => sentence(findingLine(each)))),
-    ],
-    more > 0 && cutNote(`${plural(more, "more finding")} not shown: \`${command}\``),
-    findings.length === 0 && refusal && said("The agent was told", refusal, command),
+    findings.length > 0 && [html`<h4>Findings</h4>`, list(findings.slice(0, MOST_FINDINGS).map(findingLine))],
+    more > 0 && cutNote(`${plural(more, "more finding")} not shown`, command),
+    findings.length === 0 && refusal && drawWords("The agent was told", refusal, command),
   ];
 }
 
-export function iterationOf({ row, detail, diff, isBest, command }: ShownIteration, probeLength: number): Content {
-  const probes = detail.probes.map((probe) => drawProbe(probe, { length: probeLength, command }));
+function drawIteration(iteration: ShownIteration, layout: Layout): Content {
+  const { row, detail, diff, isBest, command } = iteration;
+  const probes = detail.probes.map((probe) => drawProbe(probe, { length: layout.probeLength, command }));
   const figures = dotted(row.score !== null && scoreText(row.score), price(row));
   return html`<details class="iteration ${row.standing}"><summary><h3><span class="n">${row.n}</span>
-<span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${sentence(row.result)}${isBest && html` <span class="pill good">best</span>`}</span></h3>
+<span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${markCommands(row.result, layout.commands)} ${isBest && pill("good", "best")}</span></h3>
 <span class="figures">${figures}</span></summary>
 <div id="iteration-${row.n}"><p class="muted">${effortOf(detail)}</p>
-${detail.words ? said("The agent said", detail.words, command) : html`<p class="muted">${NO_WORDS}</p>`}
-${checksOf(detail, command)}
+${detail.words ? drawWords("The agent said", detail.words, command) : html`<p class="muted">${NO_WORDS}</p>`}
+${drawChecks(iteration, layout)}
 ${probes.length > 0 && [html`<h4>Probes</h4>`, probes]}
-${detail.reviews.map(({ role, words }) => said(`The ${role} said`, words, command))}
-${diff && [html`<h4>Its change</h4>`, diffOf(diff, true)]}</div></details>\n`;
+${detail.reviews.map(({ role, words }) => drawWords(`The ${role} said`, words, command))}
+${diff && [html`<h4>Its change</h4>`, drawDiff(diff, layout.room, true)]}</div></details>\n`;
+}
+
+/** What a folded range holds that is worth opening it for. */
+function nameRange(range: readonly ShownIteration[]): Content {
+  const count = (standing: IterationRow["standing"]): string | false => {
+    const { length } = range.filter(({ row }) => row.standing === standing);
+    return length > 0 && `${length} ${standing}`;
+  };
+  const counts = dotted(count("passed"), count("failed"), count("refused"));
+  const span = range.length > 1 ? `Iterations ${range[0]?.row.n} to` : "Iteration";
+  return html`${span} ${range.at(-1)?.row.n} <small>${counts}</small> ${range.some(({ isBest }) => isBest) && pill("good", "best")}`;
+}
+
+export function drawIterations(iterations: readonly ShownIteration[], commands: readonly string[]): Content {
+  const rooms = shareRoom(
+    iterations.map(({ diff }) => diff),
+    ROOM,
+  );
+  const probeLength = shareLength(iterations.flatMap(({ detail }) => detail.probes).length);
+  const outputs = iterations.flatMap(({ detail }) => listOutputs(detail)).length;
+  const lastFailing = iterations.findLast(({ detail }) => listOutputs(detail).length > 0);
+  const drawn = iterations.map((iteration, index) => {
+    const share = Math.max(OUTPUT.least, Math.floor(OUTPUT.together / outputs));
+    const outputLength = iteration === lastFailing ? OUTPUT.together : share;
+    return drawIteration(iteration, { room: rooms[index] ?? ROOM, outputLength, probeLength, commands });
+  });
+  if (iterations.length <= LISTED) return drawn;
+  const size = 10 * Math.ceil(Math.sqrt(iterations.length) / 10);
+  return Array.from({ length: Math.ceil(iterations.length / size) }, (_, index) => {
+    const start = index * size;
+    return fold(nameRange(iterations.slice(start, start + size)), drawn.slice(start, start + size));
+  });
 }

@@ -1,47 +1,81 @@
 // The report as one page. It has no script and loads nothing, and its policy forbids both.
+import { statOf } from "../../core/change.ts";
 import { plural } from "../../lib/text.ts";
-import { byKind } from "../report/attention.ts";
+import { groupBy } from "../../proof/bag.ts";
+import { type Attention, byKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
 import { describeKept } from "../report/kept.ts";
-import { price } from "../units.ts";
-import { charts } from "./chart.ts";
-import { type Diff, diffOf } from "./diffs.ts";
-import { drawEvidence, shareLength } from "./evidence.ts";
-import { type Content, cutNote, Html, html, list, pill, sentence, type Tone, tableOf } from "./html.ts";
-import { iterationOf, type ShownIteration } from "./iterations.ts";
+import { headUnproven } from "../report/subject.ts";
+import { IN_WORKERS_WORDS } from "../report/summaries.ts";
+import { changeSize, price } from "../units.ts";
+import { drawCharts } from "./charts.ts";
+import { sumRows } from "./diff-lines.ts";
+import { type Diff, drawDiff, type Room } from "./diffs.ts";
+import { drawEvidence } from "./evidence.ts";
+import {
+  type Content,
+  cutNote,
+  fold,
+  Html,
+  html,
+  linkIteration,
+  list,
+  markCommands,
+  pill,
+  type Tone,
+  tableOf,
+} from "./html.ts";
+import { drawIterations, type ShownIteration } from "./iterations.ts";
 import { STYLE } from "./style.ts";
 import { type TestLists, testsOf } from "./tests.ts";
 
 const MOST_OF_A_KIND = 200;
 /** A change of at most so many lines is shown open. */
-const OPEN_LINES = 120;
+const OPEN_LINES = 200;
+/** For the whole change, and again for unproven edits. */
+const ROOM: Room = { files: 3000, rows: 6000 };
+const SUMMARIES = { open: 5, most: 300 };
 const TONES: Record<TaskRow["standing"], Tone> = { clean: "good", ruled: "warn", lost: "bad", open: "plain" };
 
 interface PageData {
   report: Report;
   tests: TestLists[];
-  /** The whole change. */
+  /** The whole change, and the edits of an unfinished task that are no part of it. */
   diff: Diff | undefined;
+  unproven: Diff | undefined;
+  /** The run's checks. */
+  commands: string[];
   iterations: ShownIteration[];
   /** The iterations that came before those. */
   earlier: number;
 }
 
-function banner({ verdict, isDone, toMerge, figures, tasks, attention }: Report): Html {
+function banner({ verdict, isDone, toMerge, figures, tasks, attention }: Report, commands: readonly string[]): Html {
   const [, word = "", rest = ""] = /^([A-Z ]*)[:.,] ?(.*)/s.exec(verdict) ?? [];
   const isPartly = word === "RUNNING" || tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
   const isVerified = isDone && !attention.some(({ kind }) => kind === "unverified");
   return html`<header class="${isVerified ? "done" : isDone || isPartly ? "partly" : ""}">
-<h1><strong>${word}</strong> ${sentence(rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()))}</h1>
+<h1><strong>${word}</strong> ${markCommands(
+    rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()),
+    commands,
+  )}</h1>
 ${toMerge && html`<p class="merge">${toMerge}</p>`}
 <ul class="facts">${figures.map((figure) => html`<li>${figure}</li>`)}</ul></header>`;
 }
 
-function lookAt({ attention, runId }: Report): Content {
-  const groups = byKind(attention, MOST_OF_A_KIND).map(({ title, items, more }) => [
+function groupByStory(items: readonly Attention[], { tasks }: Report): Content {
+  return [...groupBy(items, ({ story }) => story ?? "")].map(([story, group]) => {
+    const task = tasks.find(({ id }) => id === story);
+    const heading = task && html`<p class="story"><b>${story}</b> ${task.title} ${linkIterations(task)}</p>`;
+    return [heading, list(group.map(({ text }) => text))];
+  });
+}
+
+function lookAt(report: Report): Content {
+  const groups = byKind(report.attention, MOST_OF_A_KIND).map(({ title, items, more }) => [
     html`<h3>${title}</h3>`,
-    list(items.map(({ text }) => text)),
-    more > 0 && cutNote(`${more} more not shown: \`ralph-loop report --markdown --run ${runId}\``),
+    groupByStory(items, report),
+    more > 0 && cutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${report.runId}`),
   ]);
   return groups.length > 0 && groups;
 }
@@ -54,60 +88,120 @@ function keptList({ kept }: Report): Content {
   return items.length > 0 && html`<ul>${items}</ul>`;
 }
 
-function resultOf({ standing, result }: TaskRow): Html {
+function drawResult({ standing, result }: TaskRow, commands: readonly string[]): Html {
   const [, lead = "", rest = ""] = /^([a-z ]*[a-z])[:,]? ?(.*)/s.exec(result) ?? [];
-  return html`${pill(TONES[standing], lead)} ${sentence(rest)}`;
+  return html`${pill(TONES[standing], lead)} ${markCommands(rest, commands)}`;
 }
 
-function work({ request, issue, tasks, details }: Report): Content {
+function linkIterations({ iterations }: TaskRow): Content {
+  return iterations.length > 0 && html`(${iterations.map((n, index) => [index > 0 && ", ", linkIteration(n)])})`;
+}
+
+function drawSummaries({ summaries, runId }: Report): Content {
+  const drawn = summaries
+    .slice(0, SUMMARIES.most)
+    .map(({ story, title, text, caveat }) => [
+      title && html`<p class="story"><b>${story === undefined ? title : story}</b> ${story !== undefined && title}</p>`,
+      caveat && html`<p class="muted">${caveat}</p>`,
+      text && html`<blockquote>${text}</blockquote>`,
+    ]);
+  const later = drawn.slice(SUMMARIES.open);
+  const more = summaries.length - drawn.length;
+  return (
+    summaries.some(({ text }) => text) && [
+      html`<h3>What changed, and why</h3><p class="muted">${IN_WORKERS_WORDS}</p>`,
+      drawn.slice(0, SUMMARIES.open),
+      later.length > 0 && fold(plural(later.length, "more story", "more stories"), later),
+      more > 0 && cutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${runId}`),
+    ]
+  );
+}
+
+function drawWork({ report, commands }: PageData): Content {
+  const { request, issue, tasks, details } = report;
   const rows = tasks.map((task) => [
     task.id,
     task.title,
-    resultOf(task),
-    task.iterations.map((n, index) => html`${index > 0 && ", "}<a href="#iteration-${n}">${n}</a>`),
+    drawResult(task, commands),
+    html`${task.iterations.length} ${linkIterations(task)}`,
     price(task),
   ]);
   return [
     issue && html`<p>From ${issue}</p>`,
     request && html`<blockquote>${request}</blockquote>`,
     rows.length > 0 && tableOf(["Story", "Title", "Result", "Iterations", "Cost"], rows, "stories"),
-    list(details.map(sentence)),
+    list(details),
+    drawSummaries(report),
   ];
 }
 
-function sectionsOf({ report, tests, diff, iterations, earlier }: PageData): [id: string, title: string, Content][] {
-  const isSmall = report.files.reduce((sum, { added, removed }) => sum + added + removed, 0) <= OPEN_LINES;
-  const proof = [report.proof.map((line) => html`<p>${line}</p>`), tests.map(testsOf)];
-  const steps = report.next.map(({ command, purpose }) => html`<li>${purpose} <code>${command}</code></li>`);
-  const probeLength = shareLength(iterations.reduce((sum, { detail }) => sum + detail.probes.length, 0));
-  const history = [
-    charts(report),
-    earlier > 0 && cutNote(`The first ${plural(earlier, "iteration")} are not shown: \`ralph-loop show <n>\``),
-    iterations.map((iteration) => iterationOf(iteration, probeLength)),
+function drawProof({ report, tests }: PageData): Content {
+  const link = (part: string): Content => (/^#\d+$/.test(part) ? linkIteration(Number(part.slice(1))) : part);
+  const lines = report.proof.map((line) => html`<p>${line.split(/(?<=after |iteration: )(#\d+)/).map(link)}</p>`);
+  return [lines, tests.length > 0 ? tests.map(testsOf) : html`<p>No test was run, so none speaks for this work.</p>`];
+}
+
+function drawHistory({ report, iterations, earlier, commands }: PageData): Content {
+  const best = iterations.find(({ isBest }) => isBest)?.row.n;
+  const last = iterations.at(-1)?.row.n;
+  if (last === undefined) return false;
+  const jumps = [
+    best !== undefined && [linkIteration(best, `the best, #${best}`), " or "],
+    linkIteration(last, `the last, #${last}`),
   ];
   return [
-    ["requirements", "Requirements", drawEvidence(report)],
-    ["look", "Look at", lookAt(report)],
-    ["kept", "Kept", keptList(report)],
-    ["work", report.request === null ? report.title || "Stories" : "The task", work(report)],
-    ["proof", "The proof", tests.length > 0 ? proof : html`<p>No check was run, so no test speaks for this work.</p>`],
-    ["iterations", "Iterations", iterations.length > 0 && history],
-    ["change", "The change", diff && diffOf(diff, isSmall)],
-    ["next", "Next", [html`<div class="muted">${list(report.places)}</div>`, html`<ul class="next">${steps}</ul>`]],
+    drawCharts(report),
+    iterations.length > 1 && html`<p class="jumps">Go to ${jumps}.</p>`,
+    earlier > 0 && cutNote(`The first ${plural(earlier, "iteration")} are not shown`, "ralph-loop show <n>"),
+    drawIterations(iterations, commands),
+  ];
+}
+
+function drawChange(diff: Diff | undefined): Content {
+  if (!diff) return false;
+  const stat = statOf(diff.files.map(({ change }) => change));
+  const isSmall = sumRows(diff.files.flatMap(({ lines = [] }) => lines)) <= OPEN_LINES;
+  return [html`<p class="muted">${changeSize(stat)}</p>`, drawDiff(diff, ROOM, isSmall)];
+}
+
+interface Section {
+  id: string;
+  title: string;
+  /** For the links at the top, where the title is somebody else's or long. */
+  label?: string;
+  content: Content;
+}
+
+function listSections(data: PageData): Section[] {
+  const { report } = data;
+  const steps = report.next.map(({ command, purpose }) => html`<li>${purpose} <code>${command}</code></li>`);
+  const next = html`<div class="muted">${list(report.places)}</div><ul class="next">${steps}</ul>`;
+  const workTitle = report.request === null ? report.title || "Stories" : "The task";
+  const unprovenTitle = headUnproven(report.unproven?.task ?? "");
+  return [
+    { id: "requirements", title: "Requirements", content: drawEvidence(report) },
+    { id: "look", title: "Look at", content: lookAt(report) },
+    { id: "kept", title: "Kept", content: keptList(report) },
+    { id: "work", title: workTitle, label: "The work", content: drawWork(data) },
+    { id: "proof", title: "The proof", content: drawProof(data) },
+    { id: "iterations", title: "Iterations", content: drawHistory(data) },
+    { id: "change", title: data.unproven ? "The work to merge" : "The change", content: drawChange(data.diff) },
+    { id: "unproven", title: unprovenTitle, label: "Unproven edits", content: drawChange(data.unproven) },
+    { id: "next", title: "Next", content: next },
   ];
 }
 
 export function page(data: PageData): string {
   const { report } = data;
-  const sections = sectionsOf(data).filter(([, , content]) => content);
+  const sections = listSections(data).filter(({ content }) => content);
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width,initial-scale=1"><link rel="icon" href="data:,">
 <title>${/^[A-Z ]*/.exec(report.verdict)?.[0]}: ${report.title}</title><style>${new Html(STYLE)}</style></head>
-<body>${banner(report)}
-<nav aria-label="Sections">${sections.map(([id, title]) => html`<a href="#${id}">${id === "work" ? "The work" : title}</a>`)}</nav>
-<main>${sections.map(([id, title, content]) => html`<section id="${id}"><h2>${title}</h2>${content}</section>\n`)}</main>
+<body>${banner(report, data.commands)}
+<nav aria-label="Sections">${sections.map(({ id, title, label = title }) => html`<a href="#${id}">${label}</a>`)}</nav>
+<main>${sections.map(({ id, title, content }) => html`<section id="${id}"><h2>${title}</h2>${content}</section>\n`)}</main>
 <footer>ralphproof run ${report.runId}, started ${report.startedAt.slice(0, 16).replace("T", " ")} UTC</footer></body></html>
 `.markup;
 }

@@ -22,7 +22,7 @@ pre,blockquote{margin:.4rem 0;padding:.6rem .8rem;white-space:pre-wrap;border-ra
 blockquote{border-left:3px solid var(--line);border-radius:0 6px 6px 0}
 p,ul{margin:.4rem 0}ul{padding-left:1.2rem}li+li{margin-top:.2rem}
 small,.muted,.cut,footer{color:var(--muted)}
-.cut{font-size:.9em;font-style:italic}.file .cut{margin:.5rem .75rem}
+.cut{font-size:.9em;font-style:italic}.cut code{font-style:normal}.file .cut{margin:.5rem .75rem}
 h1{font-size:1.35rem;line-height:1.35;margin:.35rem 0 .5rem;font-weight:500}
 h2{font-size:1.1rem;margin:0 0 .7rem}
 h3{font-size:1em;margin:1rem 0 .3rem}h2+h3{margin-top:0}
@@ -51,20 +51,22 @@ td small{margin-left:.3rem}
 figure{margin:0;padding:0 .6rem 0 3rem}figcaption{font-weight:600;margin-left:-3rem}
 svg{width:100%;overflow:visible;display:block}svg line{stroke:var(--line)}
 svg text{fill:var(--muted);font-size:12px;text-anchor:middle}svg .y{text-anchor:end}svg .best{fill:var(--text);font-weight:600}
-rect{fill:var(--fill)}rect:hover{opacity:.75}
+rect{fill:var(--fill)}rect.column{fill:var(--text);opacity:0}rect.column:hover{opacity:.15}
+.unseen{position:absolute;clip-path:inset(50%);width:1px;height:1px;overflow:hidden}
 rect.passed,.key.passed{--fill:var(--passed)}rect.failed,.key.failed{--fill:var(--failed)}
 rect.skipped,.key.skipped{--fill:var(--skipped)}rect.cost{--fill:var(--cost)}
 .key{font-weight:400;font-size:.85rem;color:var(--muted);margin-left:.8rem}
 .key::before{content:"";display:inline-block;width:.7em;height:.7em;margin-right:.3em;border-radius:2px;background:var(--fill)}
 summary{cursor:pointer}.more>summary{color:var(--link);padding:.3rem 0}
 .file,.iteration,.probe{border:1px solid var(--line);border-radius:7px;margin:.4rem 0}
-:is(.file,.iteration,.probe)>summary{display:flex;align-items:baseline;gap:.6rem;padding:.45rem .75rem}
+:is(.file,.iteration,.probe)>summary,.bare{display:flex;align-items:baseline;gap:.6rem;padding:.45rem .75rem}
 :is(.file,.iteration,.probe)>summary::-webkit-details-marker{display:none}
 :is(.file,.iteration,.probe)>summary::before{content:"";flex:none;width:.4em;height:.4em;margin-bottom:.1em;
 border:solid var(--muted);border-width:0 2px 2px 0;rotate:-45deg}
 :is(.file,.iteration,.probe)[open]>summary::before{rotate:45deg}
 :is(.file,.iteration,.probe)[open]>summary{border-bottom:1px solid var(--line)}
-.file summary code{background:none;padding:0}.file summary .muted{flex:none;font-size:.85em}
+:is(.file summary,.bare) code{background:none;padding:0}.file.bare{padding-left:1.75rem}
+.story{margin-top:.7rem}#unproven{border-color:var(--warn-line)}#unproven h2{color:var(--warn)}
 .counts,.figures{margin-left:auto;font-size:.87em;white-space:nowrap}.figures{color:var(--muted)}
 .plus{color:var(--good)}.minus{color:var(--bad)}
 .iteration{border-left-width:4px}.iteration.passed{border-left-color:var(--passed)}
@@ -77,11 +79,12 @@ border:solid var(--muted);border-width:0 2px 2px 0;rotate:-45deg}
 .sides{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(18rem,100%),1fr));gap:0 1rem}
 .diff{font:12.5px/1.55 var(--mono);tab-size:4}
 .diff>div{display:flex}.diff span{white-space:pre-wrap;min-width:0}
-.diff i{flex:none;width:3.2em;padding-right:.6em;text-align:right;font-style:normal;color:var(--muted);user-select:none}
+.diff i{flex:none;width:calc(var(--digits)*1ch + 1em);padding-right:.4em;white-space:nowrap;text-align:right;font-style:normal;color:var(--muted);user-select:none}
 .diff b{flex:none;width:1.5em;text-align:center;font-weight:400;user-select:none}
-.d2h-ins{background:var(--good-soft)}.d2h-del{background:var(--bad-soft)}
-.d2h-info{background:var(--code);color:var(--muted);padding:.1em .75rem}
-.diff ins,.diff del{text-decoration:none;border-radius:2px;background:var(--good-mark)}.diff del{background:var(--bad-mark)}
+.diff .ins{background:var(--good-soft);--mark:var(--good-mark)}.diff .del{background:var(--bad-soft);--mark:var(--bad-mark)}
+.diff .info{background:var(--code);color:var(--muted);padding:.1em .75rem}
+.diff mark{color:inherit;border-radius:2px;background:var(--mark)}
+.diff em{display:inline-block;margin:0 .4em;padding:0 .5em;border:1px dashed var(--muted);border-radius:1em;white-space:nowrap;font-family:system-ui,sans-serif}
 .next{list-style:none;padding:0}.next li{margin:.6rem 0}
 .next code{display:block;width:fit-content;margin-top:.1rem;padding:.3rem .6rem;user-select:all}
 footer{text-align:center;font-size:.85rem}
@@ -94,10 +97,10 @@ td,.tests td+td{display:block;padding:0;border:0;width:auto}td:empty{display:non
 :is(.tests td+td,.stories td:nth-child(n+4))::before{content:attr(data-label) ": ";color:var(--muted)}
 .requirements td:first-child{width:auto}.requirements td:nth-last-child(-n+2){width:100%}
 .iteration>summary{flex-wrap:wrap}.iteration h3{flex:1 0 85%}.figures{margin-left:2.8rem;white-space:normal}.figures:empty{display:none}
-.iteration>div{padding-inline:.5rem}.diff i:first-child{display:none}}
+.iteration>div{padding-inline:.5rem;scroll-margin-top:7rem}.diff :not(.del)>i:first-child,.diff .del>i+i{display:none}}
 @media print{:root{color-scheme:light}
-body{max-width:none;padding:0;background:#fff;font-size:10pt;print-color-adjust:exact}nav{display:none}
+body{max-width:none;padding:0;background:#fff;font-size:10pt;print-color-adjust:exact}nav,.jumps{display:none}
 section{border-width:1px 0 0;border-radius:0;padding-inline:0}#look{padding-inline:1rem}
 h2,h3,h4,summary{break-after:avoid}tr,figure,li{break-inside:avoid}
-:is(.iteration,.probe,#requirements .more)::details-content{content-visibility:visible}.iteration:not([open]) .diff{display:none}}
+:is(.iteration,.probe,:is(#requirements,#work,#iterations) .more)::details-content{content-visibility:visible}.iteration:not([open]) .diff{display:none}}
 `;

@@ -4,7 +4,7 @@ import { groupBy } from "../../proof/bag.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { idOf, titleOf } from "../../proof/names.ts";
 import type { Report } from "../report/data.ts";
-import { type Content, cutNote, html, pill, type Tone, tableOf } from "./html.ts";
+import { type Content, cutNote, fold, html, pill, type Tone, tableOf } from "./html.ts";
 
 const MOST_ROWS = { changed: 500, same: 2000 };
 
@@ -55,13 +55,13 @@ function table(rows: readonly Row[], limit: number, lists: TestLists): Content {
   const more = rows.length - limit;
   return [
     tableOf(["Test", "At the start", headLatest(lists)], cells, "tests"),
-    more > 0 && cutNote(`${plural(more, "more test")} not shown.`),
+    more > 0 && cutNote(`${plural(more, "more test")} not shown`),
   ];
 }
 
 export function testsOf(lists: TestLists): Content {
   const heading = html`<h3><code>${lists.command}</code></h3>`;
-  if (!lists.after) return [heading, cutNote("No list of this check's tests is on record.")];
+  if (!lists.after) return [heading, cutNote("No list of this check's tests is on record")];
   const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(toneOf(row));
   const isSame = ({ before, after }: Row): boolean => before === after && after !== "failed";
   const rows = rowsOf(lists);
@@ -72,6 +72,6 @@ export function testsOf(lists: TestLists): Content {
       html`<p class="muted">These results are about the files ${lists.subject.name}, which may differ from yours.</p>`,
     changed.length > 0 && table(changed, MOST_ROWS.changed, lists),
     same.length > 0 &&
-      html`<details class="more"><summary>${plural(same.length, "test")} with the same result as at the start</summary>${table(same, MOST_ROWS.same, lists)}</details>`,
+      fold(`${plural(same.length, "test")} with the same result as at the start`, table(same, MOST_ROWS.same, lists)),
   ];
 }

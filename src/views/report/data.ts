@@ -176,7 +176,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     attention: attentionOf(run, total, evidence),
     failures: listClimbs(run),
     kept: reader.inPullRequest ? [] : listKept(run, kept),
-    details: present(detailLines(run)),
+    details: present(detailLines(run, reader)),
     places: present(placeLines(run, total)),
     next: nextSteps(run, reader, total),
   };

@@ -1,13 +1,16 @@
 // The report in Markdown: whole for the person who ran it, and as a pull request's body for their colleagues.
+
+import type { Change } from "../../core/change.ts";
 import { head, plural } from "../../lib/text.ts";
 import { bullets, paragraphs } from "../../prompts/parts.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { codeBlock, codeSpan, folded, markdownTable, quotation, sentence, words } from "../markdown.ts";
 import { renderProbes, renderRequirements } from "../review-markdown.ts";
-import { dotted, type Field, price } from "../units.ts";
+import { describeMode, dotted, type Field, namePaths, nameStatus, price } from "../units.ts";
 import { byKind, spellItem } from "./attention.ts";
 import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
+import { headUnproven } from "./subject.ts";
 import { IN_WORKERS_WORDS, type SummaryRow } from "./summaries.ts";
 
 /** GitHub refuses a longer body. */
@@ -106,12 +109,24 @@ function titled(title: string, ...parts: Field[]): Field {
   return body && paragraphs(`### ${title}`, body);
 }
 
-function filesPart({ files }: Report, rows: number): Field {
+function foldFiles(title: string, files: readonly Change[], rows: number): Field {
   const cells = files
     .slice(0, rows)
-    .map(({ path, status, added, removed }) => [words(path, 300), status, `+${added} −${removed}`]);
+    .map((file) => [
+      words(namePaths(file), 400),
+      dotted(nameStatus(file), describeMode(file)),
+      `+${file.added} −${file.removed}`,
+    ]);
   const body = paragraphs(markdownTable(["File", "Change", "Lines"], cells), rest(files.length - rows, "file"));
-  return files.length > 0 && folded(`${plural(files.length, "file")} changed`, body);
+  return files.length > 0 && folded(`${plural(files.length, "file")} ${title}`, body);
+}
+
+function filesPart({ files, unproven }: Report, rows: number): Field {
+  return paragraphs(
+    foldFiles("changed", files, rows),
+    unproven && `${words(headUnproven(unproven.task))}:`,
+    unproven && foldFiles("with unproven edits", unproven.files, rows),
+  );
 }
 
 function iterationsPart({ iterations, tasks }: Report, rows: number): Field {

@@ -57,11 +57,13 @@ export function placeLines(run: Run, total: Total | undefined): Field[] {
   ];
 }
 
-export function detailLines(run: Run): Field[] {
+export function detailLines(run: Run, { inPullRequest }: Reader): Field[] {
   const unfinished = !run.policy.namesTasks && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
   return [
     ...modelLines(run),
     unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,
-    unfinished?.turn.reply && `Last words: "${oneLine(withoutChangeSummary(unfinished.turn.reply), 200)}"`,
+    !inPullRequest &&
+      unfinished?.turn.reply &&
+      `Last words: "${oneLine(withoutChangeSummary(unfinished.turn.reply), 200)}"`,
   ];
 }

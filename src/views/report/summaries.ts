@@ -6,7 +6,7 @@ import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { hasMovedOn, wasTakenBack } from "./evidence.ts";
 
 /** Whose words they are, for the head of a section. */
-export const IN_WORKERS_WORDS = "In the words of the agent that did the work. They are its claims, and no evidence.";
+export const IN_WORKERS_WORDS = "In the words of the agent that did the work. Ralph has not checked them.";
 
 export interface SummaryRow {
   /** The story's id, in a backlog. */
@@ -44,7 +44,9 @@ export function listSummaries(run: Run, inPullRequest = false): SummaryRow[] {
   const isAsLeft = inPullRequest && run.undoneTree !== undefined;
   if (!isAsLeft && hasMovedOn(run)) return [];
   const standing = listDescribed(run).filter((task) => isAsLeft || !run.policy.namesTasks || !wasTakenBack(run, task));
-  return standing.map((task) => ({
+  // The report has the last words on unfinished work among its details.
+  const told = standing.filter(({ step, changeSummary }) => inPullRequest || step === "done" || changeSummary);
+  return told.map((task) => ({
     ...(run.policy.namesTasks ? { story: task.id, title: task.title } : { title: task.changeSummary?.title ?? "" }),
     ...findWords(run, task),
   }));
