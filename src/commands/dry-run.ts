@@ -25,6 +25,8 @@ async function nextPrompt(run: Run): Promise<string> {
 /** What a run would do. Nothing is written or sent, and nothing of the project is run. */
 export async function dryRun(planned: Run): Promise<Reply> {
   const run = { ...planned, noSandbox: await findNoSandbox(planned) };
+  if (run.settings.worktree && !run.worktree)
+    await (await import("../lifecycle/worktree.ts")).repositoryFor(run.directory);
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
   const prompt = await nextPrompt(run);
   const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());

@@ -91,13 +91,15 @@ export const diff: Handler = async ({ text, options }, host) => {
     return { text: NO_CHANGES, json: { runId: run.id, files: [], ...empty } };
   }
   const workspace = await workspaceOf(run);
+  const readUpTo = async (tree: string) =>
+    readChange(workspace, before, text ? tree : await withoutOthersFiles(run, workspace, tree), options.stat);
+  const whole = await readUpTo(after);
   const { tree, unproven } = text ? { tree: after } : await splitOffUnproven(run, workspace, after);
-  const own = text ? tree : await withoutOthersFiles(run, workspace, tree);
-  const work = await readChange(workspace, before, own, options.stat);
-  if (!unproven) return { text: work.text, json: { runId: run.id, ...work.json } };
+  if (!unproven) return { text: whole.text, json: { runId: run.id, ...whole.json } };
+  const work = await readUpTo(tree);
   const rest = await readChange(workspace, unproven.from, unproven.to, options.stat);
   return {
     text: lines("Work to merge:", work.text, `\n${headUnproven(unproven.task)}:`, rest.text),
-    json: { runId: run.id, ...work.json, unproven: { task: unproven.task, ...rest.json } },
+    json: { runId: run.id, ...whole.json, toMerge: work.json, unproven: { task: unproven.task, ...rest.json } },
   };
 };

@@ -87,17 +87,20 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
   throw new NeedsCommand(stopped, resume, ` --run ${run.id}, or end it with `, cancel, ` --run ${run.id}.`);
 }
 
-async function nothingLeft({ file, modeData, policy }: Run, name: string, verb: "run" | "build"): Promise<Reply> {
-  const { pending, setAside, warnings } = (await import("../adapters/records/backlog.ts")).backlogStatus(
-    file,
-    modeData.tag,
-  );
-  const which = pending > 0 ? "chosen story" : "story";
-  const said = `Every ${which} in ${name} is marked done${setAside > 0 ? " or left out" : ""}. There is nothing to ${verb}.`;
+async function nothingLeft(
+  { directory, file, modeData, policy }: Run,
+  name: string,
+  verb: "run" | "build",
+): Promise<Reply> {
+  const { readStatus } = await import("../modes/stories/status.ts");
+  const { pending, unmerged, setAside, reading, warnings } = await readStatus(directory, file, modeData.tag);
+  const which = pending > 0 && modeData.only ? "chosen story" : "story";
+  const states = ["done", unmerged > 0 && "waiting for a merge", setAside > 0 && "left out"].filter(Boolean);
+  const said = `Every ${which} in ${name} is ${states.join(" or ")}. There is nothing to ${verb}.`;
   const doubt = policy.guessedAway && `NOT DONE: a guess left out ${policy.guessedAway}.`;
   return {
     exitCode: doubt ? 1 : 0,
-    text: printable(lines(doubt, said, policy.reading, ...warnings.map((warning) => `Note: ${warning}`))),
+    text: printable(lines(doubt, said, reading, ...warnings.map((warning) => `Note: ${warning}`))),
     json: { status: doubt ? "failed" : "completed", pending: 0, warnings },
   };
 }
@@ -112,7 +115,7 @@ export const stories: Handler = async (input, host) => {
   const { newStories } = await import("../modes/stories/mode.ts");
   const file = storyFileOf(input.text || input.options.file, host);
   await refuseHalfLanded(file, host);
-  const run = newStories(await startOf(input, host, ""), {
+  const run = await newStories(await startOf(input, host, ""), {
     file,
     tag: input.options.tag,
     only: input.options.story,

@@ -2,13 +2,14 @@ import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { ifExists } from "../adapters/disk/files.ts";
 import { projectPath } from "../adapters/disk/paths.ts";
-import { backlogStatus } from "../adapters/records/backlog.ts";
-import { addStory, editStory, initBacklog } from "../adapters/records/story-file.ts";
+import { addStory, editStory, initBacklog, readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
-import type { StoryFields } from "../formats/stories/story.ts";
+import { type StoryFields, storyNamed } from "../formats/stories/story.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
+import { dismissStory, namePlan } from "../modes/stories/progress.ts";
+import { readStatus } from "../modes/stories/status.ts";
 import { dotted, lines, table } from "../views/units.ts";
 import type { Handler } from "./command.ts";
 import { expandAuto, givenSettings } from "./config.ts";
@@ -37,9 +38,9 @@ async function readFields(options: Options, { directory }: Host): Promise<StoryF
 }
 
 export const status: Handler = async ({ text, options }, host) => {
-  const json = backlogStatus(storyFileOf(text || options.file, host), options.tag);
-  const rows = json.stories.map(({ id, title, passes, setAside }) => [
-    passes ? " done" : setAside ? " aside" : " todo",
+  const json = await readStatus(host.directory, storyFileOf(text || options.file, host), options.tag);
+  const rows = json.stories.map(({ id, title, passes, setAside, unmergedOn }) => [
+    passes ? " done" : unmergedOn ? " unmerged" : setAside ? " aside" : " todo",
     oneLine(id, 30),
     oneLine(title, 80),
   ]);
@@ -47,6 +48,7 @@ export const status: Handler = async ({ text, options }, host) => {
   const summary = dotted(
     oneLine(json.projectName ?? "", 60),
     `${json.completed} of ${json.totalStories} done`,
+    json.unmerged > 0 && `${json.unmerged} to merge`,
     json.setAside > 0 && `${json.setAside} left out`,
   );
   return {
@@ -66,27 +68,31 @@ export const init: Handler = async ({ text, options }, host) => {
   };
 };
 
-export function addTo(
+export async function addTo(
   file: string,
   fields: StoryFields,
-): { storyId: string; totalStories: number; pendingStories: number } {
+  { directory }: Host,
+): Promise<{ storyId: string; totalStories: number; pendingStories: number }> {
   const storyId = addStory(file, fields);
-  const { totalStories, pending } = backlogStatus(file);
+  const { totalStories, pending } = await readStatus(directory, file);
   return { storyId, totalStories, pendingStories: pending };
 }
 
 /** Refused during a run, which would take the edit back: it cannot tell a person's edits from an agent's. */
-export function editIn(file: string, storyId: string, fields: StoryFields, { directory }: Host): object {
+export async function editIn(file: string, storyId: string, fields: StoryFields, { directory }: Host): Promise<object> {
   if (runKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file))
     throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
   editStory(file, storyId, fields);
+  const backlog = fields.passes === undefined ? undefined : readBacklog(file);
+  const story = backlog && storyNamed(backlog.stories, storyId);
+  if (story) await dismissStory({ directory, plan: await namePlan(directory, file), backlog }, story);
   return { storyId, changed: Object.keys(fields) };
 }
 
 export const add: Handler = async ({ text, options }, host) => {
   const title = text || options.title;
   if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
-  const json = addTo(storyFileOf(options.file, host), await readFields({ ...options, title }, host));
+  const json = await addTo(storyFileOf(options.file, host), await readFields({ ...options, title }, host), host);
   return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
@@ -94,5 +100,8 @@ export const edit: Handler = async ({ text, options }, host) => {
   const fields = await readFields(options, host);
   if (!text || Object.keys(fields).length === 0)
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
-  return { text: printable(`Changed ${text}.`), json: editIn(storyFileOf(options.file, host), text, fields, host) };
+  return {
+    text: printable(`Changed ${text}.`),
+    json: await editIn(storyFileOf(options.file, host), text, fields, host),
+  };
 };

@@ -60,6 +60,8 @@ const briefSchema = z.object({
   light: flag,
   /** The user asked for it after the run had finished, so it is in no story file. */
   followUp: flag,
+  /** Names its story in its commit, by which later runs know that the story is built. */
+  storyKey: z.string().optional(),
 });
 export type Brief = z.input<typeof briefSchema>;
 

@@ -52,3 +52,9 @@ export function clearText(secrets: OutgoingSecrets, text: string): Cleared<strin
 export function clearBranch(secrets: OutgoingSecrets, name: string): Cleared<string> | undefined {
   return secrets.find(name).length === 0 ? (name as Cleared<string>) : undefined;
 }
+
+/** A merge commit holds nothing that its parents do not, apart from its title. */
+export function clearMerge(secrets: OutgoingSecrets, merge: { tree: string; parents: string[]; title: string }) {
+  const order = { ...merge, title: clearText(secrets, merge.title) };
+  return order as Cleared<typeof order>;
+}

@@ -29,7 +29,16 @@ export const totalSchema = z.object({
   tree: z.string(),
   changes: z.array(changeSchema),
   /** The edits of a task that was still at work, and the snapshots around them. They are not among `changes`. */
-  unproven: z.object({ task: z.string(), from: z.string(), to: z.string(), changes: z.array(changeSchema) }).optional(),
+  unproven: z
+    .object({
+      task: z.string(),
+      from: z.string(),
+      to: z.string(),
+      changes: z.array(changeSchema),
+      /** If the agent has committed any: the branch's commit before those, and its last. */
+      commits: z.object({ parent: z.string(), last: z.string() }).optional(),
+    })
+    .optional(),
   dependencies: z.array(dependencySchema),
   /** Changed files that may name dependencies, and could not be read for them. */
   unreadManifests: texts,

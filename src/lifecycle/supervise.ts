@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { recordBuilds } from "../adapters/builds/ledger.ts";
 import { findHostFiles } from "../adapters/disk/host-files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import { openSite } from "../adapters/disk/site.ts";
@@ -159,6 +160,7 @@ export function supervise(supervised: Supervised): Live {
       total = await totalOf(last, workspace, tree);
       await definition.conclude?.(last, workspace, tree);
     });
+    await attempt(() => recordBuilds(last));
     await attempt(async () => {
       await keepUnfinished(last, workspace);
       await workspace.close();

@@ -17,7 +17,7 @@ import { readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
 import type { Shell } from "../checks/ports.ts";
 import { commitOf } from "../core/head.ts";
-import { isPlanning, type Run, type Worktree } from "../core/run.ts";
+import { isPlanning, type Run } from "../core/run.ts";
 import type { Secrets } from "../engine/masking.ts";
 import { clear, clearBranch, clearText } from "../engine/outgoing.ts";
 import { gatherSecrets } from "../engine/outgoing-secrets.ts";
@@ -25,6 +25,7 @@ import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, someOf, tail } from "../lib/text.ts";
+import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/stories/start-commit.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
@@ -34,24 +35,30 @@ const keptFolder = (run: Run): string => join(runFolder(run), "kept");
 const ownFilesOf = ({ policy, workdir }: Run, top: string): string[] =>
   policy.ownFiles.map((path) => pathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
 
-async function repositoryFor(directory: string): Promise<Repository> {
+const hasPlan = (run: Run): boolean => run.mode !== "loop" && !isPlanning(run);
+
+export async function repositoryFor(directory: string): Promise<Repository> {
   const repository = await findRepository(directory);
   if (repository && (await resolveName(repository.git))) return repository;
   throw new InputError("--worktree needs a git repository that has a commit. Make one, or use --no-worktree.");
 }
 
-/** A story file may name the branch. If that one exists, the run builds on it, and leaves it as it is. */
-async function branchFor(run: Run, repository: Repository): Promise<Pick<Worktree, "branch" | "start">> {
-  const named = run.mode !== "loop" && !isPlanning(run) && readBacklog(run.file).branchName;
+/** A story file may name the branch. One that exists is left as it is. */
+async function chooseBranch(run: Run, repository: Repository, start: string): Promise<string> {
+  const named = hasPlan(run) ? readBacklog(run.file).branchName : undefined;
   const words = run.mode === "stories" ? (run.modeData.projectName ?? "stories") : run.request;
   const secrets = await readOutgoingSecrets(run, run.directory);
-  const own = `${slug(clearText(secrets, words), 30)}-${run.id.slice(-4)}`;
-  const names = [...(named ? [named, `${named}-${run.id.slice(-4)}`] : []), `ralph/${own}`, `ralph-${run.id}`];
-  const cleared = names.flatMap((name) => clearBranch(secrets, name) ?? []);
-  const tip = named && (await resolveName(repository.git, `refs/heads/${named}`));
-  const [branch, start] = [await freeBranch(repository, cleared), tip || (await resolveName(repository.git))];
-  if (!branch || !start) throw new InputError("No branch can be made for the worktree. Use --no-worktree.");
-  return { branch, start };
+  const suffix = run.id.slice(-4);
+  const names = [
+    named && (await canContinueBranch(repository, named, start)) && named,
+    named && `${named}-${suffix}`,
+    `ralph/${slug(clearText(secrets, words), 30)}-${suffix}`,
+    `ralph-${run.id}`,
+  ];
+  const cleared = names.flatMap((name) => (name && clearBranch(secrets, name)) || []);
+  const branch = await freeBranch(repository, cleared);
+  if (!branch) throw new InputError("No branch can be made for the worktree. Use --no-worktree.");
+  return branch;
 }
 
 /** The run as it would be in a worktree. Nothing is made yet. */
@@ -61,10 +68,24 @@ export async function inWorktree(run: Run): Promise<Run> {
   const top = join(realPath(worktreeFolder(run)), basename(checkoutTop));
   const moved = (path: string): string =>
     path && isWithin(checkoutTop, path) ? join(top, pathFrom(checkoutTop, path)) : path;
-  const worktree = { checkout: run.directory, checkoutTop, top, ...(await branchFor(run, repository)) };
+  const head = commitOf(await headOf(repository));
+  const { start, warnings } = hasPlan(run)
+    ? await chooseStartCommit(run, repository, head)
+    : { start: head, warnings: [] };
+  const branch = await chooseBranch(run, repository, start);
+  const worktree = { checkout: run.directory, checkoutTop, top, branch, start };
   const [directory, workdir] = [moved(run.directory), moved(run.workdir)];
   const ownFiles = run.policy.ownFiles.map((path) => pathFrom(workdir, moved(join(run.workdir, path))));
-  return { ...run, worktree, directory, workdir, file: moved(run.file), policy: { ...run.policy, ownFiles } };
+  const policy = { ...run.policy, ownFiles };
+  return {
+    ...run,
+    worktree,
+    directory,
+    workdir,
+    file: moved(run.file),
+    policy,
+    warnings: [...run.warnings, ...warnings],
+  };
 }
 
 /** Those of runs that were interrupted before they began, and so hold no work. */
@@ -94,10 +115,11 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   const own = ownFilesOf(run, worktree.top);
   const edited = await editedFiles(repository);
   const { untracked, tooLarge } = await addWorktree(repository, worktree, own, signal);
-  for (const path of own.filter((each) => edited.includes(each)))
+  const storyFile = pathFrom(worktree.top, run.file || worktree.top);
+  const isPlanNewer = own.includes(storyFile) && (await hasNewerPlan(repository, worktree.start, storyFile));
+  for (const path of own.filter((each) => edited.includes(each) || (isPlanNewer && each === storyFile)))
     copyEntry(join(worktree.checkoutTop, path), join(worktree.top, path));
   for (const file of filesAt(keptFolder(run))) copyEntry(file, join(worktree.top, pathFrom(keptFolder(run), file)));
-  const storyFile = pathFrom(worktree.top, run.file || worktree.top);
   const isCommitted = own.includes(storyFile) && !edited.includes(storyFile);
   const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
   const notices: string[] = [];

@@ -1,6 +1,5 @@
 // A stopped run's work: as the run left it, and as the user has it now.
 import { existsSync } from "node:fs";
-import { TRAILER } from "../adapters/git/commit.ts";
 import { findRange, readCommits } from "../adapters/git/commits.ts";
 import { type Repository, resolveName } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
@@ -9,6 +8,7 @@ import { taskInProject } from "../core/rewind.ts";
 import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
 import { union, without } from "../core/task.ts";
 import { pathsOf } from "../engine/workspace.ts";
+import { TRAILER } from "../formats/builds.ts";
 import { InputError } from "../lib/errors.ts";
 
 export interface Project {

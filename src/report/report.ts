@@ -16,6 +16,7 @@ import { workspaceOf } from "../lifecycle/open.ts";
 import type { Reader } from "../views/next.ts";
 import { type Report, type ReportOptions, reportOf } from "../views/report/data.ts";
 import { terminalReport } from "../views/report/terminal.ts";
+import { findFate } from "./fate.ts";
 import { totalInParts, totalOfSnapshots } from "./total.ts";
 
 export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
@@ -74,5 +75,6 @@ export async function gatherReport(
       ? { ...stored, changes: made.changes, dependencies: made.dependencies, unproven: undefined }
       : (stored ?? made);
   const kept = openKeeper(runFolder(run)).list();
-  return { report: reportOf(run, { ...options, total, kept, mask }), total };
+  const fate = options.inPullRequest ? undefined : await findFate(run, workspace, total).catch(unlessUnreadable);
+  return { report: reportOf(run, { ...options, total, fate, kept, mask }), total };
 }

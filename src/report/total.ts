@@ -1,4 +1,5 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
+import { commitOf } from "../core/head.ts";
 import type { Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { newDependencies } from "../engine/new-dependencies.ts";
@@ -35,8 +36,13 @@ export async function totalInParts(run: Run, workspace: GitWorkspace, last: stri
 
 /** The same with what no snapshot holds, for the holder of the run's lock. */
 export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
+  const total = await totalInParts(run, workspace, tree);
+  const unfinished = run.tasks.find(({ id }) => id === total.unproven?.task);
+  const parent = commitOf(unfinished?.files.baseHead ?? "");
+  const last = parent && commitOf(await workspace.head());
+  if (total.unproven && last !== parent) total.unproven.commits = { parent, last };
   return {
-    ...(await totalInParts(run, workspace, tree)),
+    ...total,
     byProducts: workspace.byProducts(),
     ignored: { paths: [], copies: "", unexamined: workspace.unexaminedFolders() },
     inGit: await workspace.changesToGit(),

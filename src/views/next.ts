@@ -9,6 +9,7 @@ import { oneLine } from "../lib/text.ts";
 import { bestIteration } from "./best.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { isFullyVerified } from "./report/evidence.ts";
+import { type Fate, isGone, listTasksThatAre, UNTOUCHED } from "./report/fate.ts";
 import { dotted } from "./units.ts";
 
 export interface NextStep {
@@ -46,26 +47,47 @@ function toLook(run: Run): Step[] {
   ];
 }
 
-function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
-  const hasCommits = total?.worktree?.hasCommits ?? run.tasks.some(({ commit }) => commit);
-  const [broken, file] = [brokenTask(run), argument(shownFile(run))];
-  const hasWork = !broken && (hasCommits || (isDone(run) && Boolean(total?.changes.length)));
-  const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
-  const isPlanned = run.mode !== "loop" && !isPlanning(run);
-  const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
-  const isUnfinished = isPlanned && (Boolean(run.modeData.planOnly) || (!isDone(run) && !isLost));
+/** The ways to hand on the work that has landed, or to have it back. */
+function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
+  const { worktree } = run;
+  const unmerged = listTasksThatAre(run, fate, "unmerged");
+  const hasCommits = unmerged.some(({ commit }) => commit);
+  const isInFiles = unmerged.length > 0 && isDone(run) && Boolean(total?.changes.length) && !fate.isDiscarded;
+  // A night that changed no code may still have committed its marks.
+  const hasMarks = unmerged.length > 0 && Boolean(total?.worktree?.kept?.hasMarks);
+  const isSound = !brokenTask(run);
+  const proven = total?.unproven?.commits?.parent.slice(0, 12) ?? fate.unmergedOn ?? worktree?.branch ?? "";
   return [
     [
-      hasWork && total?.hasRemote && "ralph-loop pr",
+      run.final && isSound && (hasCommits || isInFiles) && total?.hasRemote && "ralph-loop pr",
       `Open a ${isFullyVerified(run) ? "" : "draft "}pull request.`,
       "delivery",
     ],
     [
-      hasWork && hasCommits && run.worktree && `git merge ${argument(run.worktree.branch)}`,
+      isSound && (hasCommits || hasMarks) && worktree && `git merge ${argument(proven)}`,
       "Merge what passed.",
       "project",
       "delivery",
     ],
+    [
+      fate.recoverable !== null && `git branch ralph/${run.id} ${fate.recoverable.slice(0, 12)}`,
+      "Have the deleted work back.",
+      "project",
+    ],
+  ];
+}
+
+function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
+  const [broken, file] = [brokenTask(run), argument(shownFile(run))];
+  const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
+  const isPlanned = run.mode !== "loop" && !isPlanning(run);
+  const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
+  // Once the user has dealt with the run's branch, the rest belongs on a new one.
+  const canReopen = !run.worktree || Object.values(fate.commits).every((whereabouts) => whereabouts === "unmerged");
+  const hasRest = isLost ? !canReopen : !isDone(run);
+  const isUnfinished =
+    isPlanned && (Boolean(run.modeData.planOnly) || hasRest || run.tasks.some(({ id }) => isGone(fate, id)));
+  return [
     [
       broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`,
       "Open the broken story.",
@@ -76,7 +98,7 @@ function afterTheEnd(run: Run, place: Place, total: Total | undefined): Step[] {
       "Build the rest.",
       "project",
     ],
-    [isLost && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
+    [isLost && canReopen && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
   ];
 }
 
@@ -91,14 +113,19 @@ function toGoOn(run: Run, place: Place): Step[] {
   ];
 }
 
-function toAct(run: Run, place: Place, total: Total | undefined): Step[] {
+function toAct(run: Run, place: Place, total: Total | undefined, fate: Fate): Step[] {
   if (run.status === "running") return [[spell(place, "cancel"), "End the run."]];
-  return run.final ? afterTheEnd(run, place, total) : toGoOn(run, place);
+  return [...toDeliver(run, total, fate), ...(run.final ? afterTheEnd(run, place, fate) : toGoOn(run, place))];
 }
 
 /** From looking to acting. Never empty. */
-export function nextSteps(run: Run, { place, namesRun, inPullRequest }: Reader, total?: Total): NextStep[] {
-  const steps = [...toLook(run), ...toAct(run, place, total)].flatMap(([command, purpose, ...marks]) => {
+export function nextSteps(
+  run: Run,
+  { place, namesRun, inPullRequest }: Reader,
+  total?: Total,
+  fate = UNTOUCHED,
+): NextStep[] {
+  const steps = [...toLook(run), ...toAct(run, place, total, fate)].flatMap(([command, purpose, ...marks]) => {
     if (!command || (inPullRequest && marks.includes("delivery"))) return [];
     const takesRun = namesRun && !marks.includes("project");
     return { command: takesRun ? `${command} --run ${run.id}` : command, purpose };
@@ -106,5 +133,5 @@ export function nextSteps(run: Run, { place, namesRun, inPullRequest }: Reader, 
   return steps.length > 0 ? steps : [{ command: "ralph-loop runs", purpose: "List this project's runs." }];
 }
 
-export const nextLine = (run: Run, place: Place): string =>
-  dotted(...nextSteps(run, { place }).map(({ command }) => command));
+export const nextLine = (run: Run, place: Place, total?: Total, fate?: Fate): string =>
+  dotted(...nextSteps(run, { place }, total, fate).map(({ command }) => command));

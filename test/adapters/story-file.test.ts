@@ -69,6 +69,7 @@ test("status", () => {
   expect(backlogStatus(path)).toEqual({
     projectName: "P",
     ready: ["b"],
+    unmerged: 0,
     setAside: 0,
     totalStories: 2,
     completed: 1,

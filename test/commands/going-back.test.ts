@@ -150,6 +150,37 @@ describe("--check-every", () => {
     expect((await ralph(directory, ["report"])).text).not.toContain("ralph-loop rewind");
   });
 
+  test("calls none the best of iterations that failed alike", async () => {
+    const directory = shopWithFailingTest();
+    await ralph(directory, ["Work", "--max", "2", "--check-every", "1"], writing({ "a.txt": "1" }, { "a.txt": "2" }));
+    expect((await ralph(directory, ["report"])).json.summary).toMatchObject({ best: null, proof: [] });
+  });
+
+  test("names the files that a result is about, once they are not the present ones", async () => {
+    const directory = shop();
+    async function readReport() {
+      const { proof, toMerge } = (await ralph(directory, ["report", "--html", `${directory}.html`])).json.summary;
+      return {
+        tests: proof[0],
+        toMerge,
+        column: /At the start<\/th>\s*<th[^>]*>([^<]*)/.exec(read("/", `${directory}.html`))[1],
+      };
+    }
+    await ralph(directory, ["Work", "--max", "2", "--check-every", "0"], { worker: ({ sh }) => sh("echo a > a.txt") });
+    expect(await readReport()).toMatchObject({ tests: expect.stringMatching(/^Tests: 2 passed/), column: "Now" });
+    const earlier = { tests: expect.stringMatching(/^Tests after #1: 2 passed/), column: "After #1" };
+    sh(directory, "echo b > a.txt");
+    expect(await readReport()).toEqual({ ...earlier, toMerge: expect.stringContaining("not checked: a.txt") });
+    sh(directory, "rm a.txt");
+    expect(await readReport()).toEqual({ ...earlier, toMerge: expect.stringContaining("no longer in your files") });
+    sh(directory, "echo a > a.txt");
+    await ralph(directory, ["rewind", "0"]);
+    expect(await readReport()).toEqual({ ...earlier, toMerge: expect.stringMatching(/^Nothing to merge.*rewound/) });
+    await ralph(directory, ["rewind", "back"]);
+    await ralph(directory, ["resume", "--hint", "More"], writing({ "price.js": "(" }));
+    expect(await readReport()).toMatchObject(earlier);
+  });
+
   test("offers the way back from a last iteration that was refused", async () => {
     const directory = shopWithFailingTest();
     const worker = (turn) => (turn.n === 1 ? writing(...TURNS).worker!(turn) : turn.sh("rm test/legacy.test.js"));

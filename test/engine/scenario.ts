@@ -68,7 +68,7 @@ export const loop = (directory: string, settings: object, script: Script) =>
   launch(newLoop(startOf(directory, "Do the work", { max: 4, ...settings })), script);
 
 export const stories = async (directory: string, settings: object, script: Script) =>
-  launch(newStories(startOf(directory, "", settings), { file: join(directory, "prd.json") }), script);
+  launch(await newStories(startOf(directory, "", settings), { file: join(directory, "prd.json") }), script);
 
 export const superRalph = async (directory: string, settings: object, script: Script, options = {}) =>
   launch(await newSuper(startOf(directory, "Build it", settings), { setup: "oneshot", ...options }), script);

@@ -50,6 +50,8 @@ describe.each(readdirSync(FIXTURES))("stored by %s", (release) => {
   describe.each(Object.entries(MODES))("%s", (mode, expected) => {
     test.each(["paused", "finished"])("a %s run reports what it reported, and can be undone", async (ending) => {
       const { directory, printed } = opened(release, `${mode}-${ending}`);
+      // Earlier releases named a best of iterations that failed alike, and not the files that a count of tests is about.
+      if (ending === "paused") for (const field of ["best", "proof"]) delete printed.report.summary?.[field];
       for (const [command, json] of Object.entries(printed))
         expect(JSON.parse(JSON.stringify((await ralph(directory, [command])).json))).toMatchObject(json!);
 

@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
+import { TRAILER } from "../../formats/builds.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
-import { TRAILER } from "./commit.ts";
 import { resolveName } from "./repository.ts";
 import type { Git } from "./run.ts";
 

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
 import type { CommitRefusal, CommitRequest, CommitWords } from "../../engine/workspace.ts";
+import { TRAILER } from "../../formats/builds.ts";
 import { type CommitMessage, commitMessages } from "../../formats/commit-message.ts";
 import { printable } from "../../lib/text.ts";
 import { CANNOT_RUN } from "../process/missing-command.ts";
@@ -15,7 +16,6 @@ import { adoptCommit, withRehearsal } from "./rehearsal.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { type Git, type GitResult, gitIn, literal } from "./run.ts";
 
-export const TRAILER = "Ralph-Task";
 /** The author and committer where git knows of none. */
 const [NAME, EMAIL] = ["Ralph", "ralph@localhost"];
 const RECENT_COMMITS = 30;

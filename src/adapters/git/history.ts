@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import { commitOf } from "../../core/head.ts";
 import type { Change, CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
+import { TRAILER } from "../../formats/builds.ts";
 import { NeedsPerson, SetupError } from "../../lib/errors.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { type Commit, judgeCommits, listCommitsSince, listUnreachable, noteCommand, OUR_MOVE } from "./authors.ts";
-import { amendWithoutHooks, commitIndex, hookRefusalAt, TRAILER } from "./commit.ts";
+import { amendWithoutHooks, commitIndex, hookRefusalAt } from "./commit.ts";
 import { type ApartRequest, writeTreeApart } from "./commit-apart.ts";
 import { asCheckedOut, asCloned, asStored } from "./conversions.ts";
 import type { Copies } from "./copies.ts";

@@ -62,15 +62,19 @@ export async function uncommittedFiles(repository: Repository): Promise<string[]
   return [...(await editedFiles(repository)), ...untracked];
 }
 
-/** Switches to the branch, making it from the current commit if it is new. */
-export async function switchBranch({ git }: Repository, name: Cleared<string>): Promise<void> {
-  if ((await git.probe(["symbolic-ref", "-q", "--short", "HEAD"])) === name) return;
+/** Makes the branch at `start`, or moves it there, and switches to it. Before the first commit there is no `start`. */
+export async function switchBranch({ git }: Repository, name: Cleared<string>, start?: string): Promise<void> {
   if (name.startsWith("-") || (await git.probe(["check-ref-format", `refs/heads/${name}`])) === undefined) {
     throw new InputError(`branchName "${name}" is not a valid git branch name. Correct it in the story file.`);
   }
+  async function attempt(...args: string[]): Promise<void> {
+    const { code, stderr } = await git.attempt(args);
+    if (code !== 0) throw new InputError(`Cannot switch to the branch ${name}: ${oneLine(stderr, 300)}`);
+  }
+  // `git switch -C` would also move a branch that another worktree has checked out.
+  if (start) await attempt("branch", "-q", "--force", "--no-track", name, start);
   const exists = (await resolveName(git, `refs/heads/${name}`)) !== undefined;
-  const { code, stderr } = await git.attempt(exists ? ["switch", "-q", name] : ["switch", "-q", "-c", name]);
-  if (code !== 0) throw new InputError(`Cannot switch to the branch ${name}: ${oneLine(stderr, 300)}`);
+  await attempt("switch", "-q", ...(exists ? [] : ["-c"]), name);
 }
 
 /** The commit and the ref of HEAD, on two lines. Before the first commit the first line is empty. */

@@ -21,6 +21,8 @@ interface StorySummary {
   passes: boolean;
   /** Why it is not to be built. */
   setAside?: string;
+  /** The branch on which it is built, and waits to be merged. */
+  unmergedOn?: string | undefined;
 }
 
 interface BacklogStatus {
@@ -29,6 +31,8 @@ interface BacklogStatus {
   completed: number;
   /** Those that a run would build. */
   pending: number;
+  /** Those that are built, and wait to be merged. */
+  unmerged: number;
   /** The others that are not done: set aside, or dependent on one that is. */
   setAside: number;
   totalIterations: number;
@@ -98,24 +102,32 @@ function summarise({ id, title, priority, done, setAside }: Story): StorySummary
   };
 }
 
-export function backlogStatus(path: string, tag?: string): BacklogStatus {
+/** By id, what git says of the stories that runs have built. It overrules their marks. */
+type Built = ReadonlyMap<string, Pick<StorySummary, "passes" | "unmergedOn">>;
+
+export function backlogStatus(path: string, tag?: string, built: Built = new Map()): BacklogStatus {
   const plan = readPlan(path, tag);
   const { projectName, stories, totalIterations, account, warnings } = plan;
-  const completed = stories.filter(({ done }) => done).length;
-  const pending = runOrder(stories);
+  const summaries = stories.map((story) => ({ ...summarise(story), ...built.get(story.id) }));
+  const completed = summaries.filter(({ passes }) => passes).length;
+  const unmerged = summaries.filter(({ unmergedOn }) => unmergedOn).length;
+  const finished = new Set(summaries.filter(({ passes, unmergedOn }) => passes || unmergedOn).map(({ id }) => id));
+  const corrected = stories.map((story) => ({ ...story, done: finished.has(story.id) }));
+  const pending = runOrder(corrected);
   const open = new Set(pending.map(({ id }) => id));
   return {
     projectName: projectName ?? null,
     totalStories: stories.length,
     completed,
     pending: pending.length,
-    setAside: stories.length - completed - pending.length,
+    unmerged,
+    setAside: stories.length - finished.size - pending.length,
     // A run writes only done fields to the story file, so its attempts are counted in the log.
     totalIterations: Math.max(totalIterations, readIterations(dirname(path)).length),
     nextStory: pending[0] ? summarise(pending[0]) : null,
     ready: pending.filter(({ dependsOn }) => !dependsOn.some((id) => open.has(id))).map(({ id }) => id),
-    stories: stories.map(summarise),
-    reading: describeReading(plan),
+    stories: summaries,
+    reading: describeReading({ ...plan, stories: corrected }, unmerged),
     leftOut: listLeftOut(account),
     guesses: account.guesses,
     warnings,

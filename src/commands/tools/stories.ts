@@ -44,7 +44,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
     async run({ workdir, ...fields }, caller: Caller) {
       const host = await approvedHost(workdir, fields, caller);
-      return addTo(storyFileOf(undefined, host), fields);
+      return addTo(storyFileOf(undefined, host), fields, host);
     },
   }),
   defineTool({

@@ -3,7 +3,8 @@ import { commitOf } from "../../core/head.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
-import { digest, oneLine, someOf, tail } from "../../lib/text.ts";
+import { nameBuild, writeTrailer } from "../../formats/builds.ts";
+import { oneLine, someOf, tail } from "../../lib/text.ts";
 import { refusalText } from "../../prompts/refusal.ts";
 import { withoutReferences } from "../../views/inert.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
@@ -14,9 +15,6 @@ import { gatherSecrets } from "../outgoing-secrets.ts";
 import { warnOfUncommittedSource } from "../outside-commit.ts";
 import { type CommitRefusal, type CommitWords, pathsOf } from "../workspace.ts";
 import { takeInWritesOn } from "../writes.ts";
-
-/** Marks a task's commit, so that it is found, and not made again, after a crash. */
-export const commitKey = (run: Run, task: Task): string => `${run.id}/${digest(task.id).slice(0, 8)}`;
 
 type Result = LandResult | Obstacle;
 
@@ -78,7 +76,7 @@ async function stopped(context: ActionContext, { leaks }: Objections): Promise<R
 async function commit(context: ActionContext, head: string, touched: Set<string>): Promise<Result> {
   const { run, task, workspace, signal, emit } = context;
   const [{ base, tree }, exactly] = [task.files, landNotes.of(task).hookRewrote];
-  const request = { base, tree, head, key: commitKey(run, task), exactly, signal };
+  const request = { base, tree, head, key: writeTrailer(nameBuild(run.id, task.id), task.storyKey), exactly, signal };
   const result = await workspace.commit({
     ...request,
     clear: (staged) => clearCommit(context, commitOf(head), staged),

@@ -2,13 +2,13 @@ import type { Obstacle, Results } from "../../core/events.ts";
 import { branchOf } from "../../core/head.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
 import { type TaskFiles, union, without } from "../../core/task.ts";
+import { nameBuild } from "../../formats/builds.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { readySlot } from "../slot.ts";
 import { pathsOf } from "../workspace.ts";
 import { discard } from "./discard.ts";
-import { commitKey } from "./land.ts";
 
 async function prepareSlot(context: ActionContext, slot: number): Promise<Prepared> {
   const { task, workspace, copy } = context;
@@ -69,7 +69,7 @@ export async function prepare(context: ActionContext): Promise<Results["prepare"
   const { run, task, workspace } = context;
   // A resume with other gates sends a task that was landing back to its inspection.
   const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
-  const commit = mayBeCommitted ? await workspace.findCommit(commitKey(run, task)) : undefined;
+  const commit = mayBeCommitted ? await workspace.findCommit(nameBuild(run.id, task.id)) : undefined;
   if (commit) return { kind: "landed", commit };
   const switched =
     run.settings.parallel > 1 && (task.slot !== undefined || !task.files.base) && (await movedHead(context));

@@ -70,8 +70,8 @@ export function nameGuessedAway(account: Account): string {
   return someOf(namePlaces(places.sort((a, b) => a.line - b.line)));
 }
 
-/** What was taken, and what was left out for a sure reason. */
-export function describeReading({ stories, account }: Backlog): string {
+/** What was taken, and what was left out for a sure reason. `unmerged` of the done stories wait for a merge. */
+export function describeReading({ stories, account }: Backlog, unmerged = 0): string {
   const ids = new Set(stories.map(({ id }) => id));
   const covered = account.places.filter((place) => "story" in place && ids.has(place.story));
   const taken = covered.filter(({ fate }) => fate === "story");
@@ -82,7 +82,8 @@ export function describeReading({ stories, account }: Backlog): string {
   const checked = stories.filter((story) => !story.done && story.checks.length > 0).length;
   const states = [
     `${pending} to build`,
-    done > 0 && `${done} done`,
+    done > unmerged && `${done - unmerged} done`,
+    unmerged > 0 && `${unmerged} to merge`,
     aside > 0 && `${aside} set aside`,
     checked > 0 && `${checked} with a check`,
   ].filter(Boolean);

@@ -6,6 +6,7 @@ import { isPlanning, type Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { type Brief, union } from "../../core/task.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
+import { nameStory } from "../../formats/builds.ts";
 import { describeReading, nameGuessedAway } from "../../formats/stories/account-text.ts";
 import { createMarker } from "../../formats/stories/edit.ts";
 import { runOrder } from "../../formats/stories/order.ts";
@@ -15,6 +16,7 @@ import { oneLine } from "../../lib/text.ts";
 import { storyText } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
 import { keepingCopies, type Recorder } from "./log-copies.ts";
+import { readRemaining } from "./remaining.ts";
 import { checkResumable, refuseEdits } from "./repository.ts";
 import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./trusted-copy.ts";
 
@@ -38,7 +40,7 @@ function chosen({ stories }: Backlog, names: string[] | undefined, file: string)
 }
 
 /** The pending stories as tasks, in the order that they are taken. */
-export function briefsOf(backlog: Backlog, { settings, file, modeData: { only } }: Run): Brief[] {
+export function briefsOf(backlog: Backlog, { settings, file, modeData: { only, plan } }: Run): Brief[] {
   return chosen(backlog, only?.split("\n"), file).map((story) => ({
     id: story.id,
     title: story.title,
@@ -50,6 +52,7 @@ export function briefsOf(backlog: Backlog, { settings, file, modeData: { only } 
     targetFiles: story.targetFiles,
     noTestWrites: story.noTestWrites,
     light: story.complexity === "simple",
+    storyKey: plan && nameStory(plan, backlog.projectName, story),
   }));
 }
 
@@ -68,11 +71,12 @@ export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf:
   }
   const settings = { ...run.settings, ...given, fresh: true, commit: run.settings.commit && given.commit !== false };
   const markedDone = backlog?.stories.filter(({ done }) => done).map(({ id }) => id);
+  const remaining = backlog && (await readRemaining(run, true)).backlog;
   return {
     settings,
-    briefs: backlog && tasksOf(backlog, { ...run, settings }),
+    briefs: remaining && tasksOf(remaining, { ...run, settings }),
     markedDone,
-    policy: backlog && readingPolicy(backlog, run),
+    policy: remaining && readingPolicy(remaining, run),
   };
 }
 

@@ -8,7 +8,9 @@ import { newTask, union } from "../../core/task.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "./backlog.ts";
+import { namePlan } from "./progress.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
+import { correctMarks, type Plan, readRemaining } from "./remaining.ts";
 import { enterBranch, refuseEdits } from "./repository.ts";
 import { asLanded, unconfirmedStories } from "./unconfirmed.ts";
 
@@ -25,9 +27,8 @@ interface StoriesOptions {
 
 const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
 
-/** A new run with the present content of the story file, which a change of branch can alter. */
-function withBacklog(run: Run): Run {
-  const backlog = readPlan(run.file, run.modeData.tag);
+/** A new run that is to build what the backlog has left. */
+function withBacklog(run: Run, backlog: Plan): Run {
   const tasks = briefsOf(backlog, run).map(newTask);
   const unconfirmed = unconfirmedStories(run, backlog);
   return {
@@ -43,27 +44,27 @@ function withBacklog(run: Run): Run {
   };
 }
 
-export function newStories({ settings, ...start }: Start, options: StoriesOptions): Run {
+export async function newStories({ settings, ...start }: Start, options: StoriesOptions): Promise<Run> {
   const { file, tag, only, stopOnFailure, recordsFolder } = options;
   const { directory } = start;
   const ownFiles = [file, ...logsBeside(file)].map((path) => pathFrom(directory, path));
-  return withBacklog(
-    newRun({
-      ...start,
-      mode: "stories",
-      workdir: directory,
-      file,
-      request: pathFrom(directory, file),
-      modeData: {
-        ...(tag && { tag }),
-        ...(recordsFolder && { recordsFolder }),
-        ...(only && { only: only.join("\n") }),
-      },
-      settings: { ...settings, attempts: settings.attempts ?? DEFAULT_ATTEMPTS, fresh: true },
-      policy: { ...BACKLOG_POLICY, stopOnFailure, ownFiles },
-      tasks: [],
-    }),
-  );
+  const run = newRun({
+    ...start,
+    mode: "stories",
+    workdir: directory,
+    file,
+    request: pathFrom(directory, file),
+    modeData: {
+      plan: await namePlan(directory, file),
+      ...(tag && { tag }),
+      ...(recordsFolder && { recordsFolder }),
+      ...(only && { only: only.join("\n") }),
+    },
+    settings: { ...settings, attempts: settings.attempts ?? DEFAULT_ATTEMPTS, fresh: true },
+    policy: { ...BACKLOG_POLICY, stopOnFailure, ownFiles },
+    tasks: [],
+  });
+  return withBacklog(run, (await readRemaining(run)).backlog);
 }
 
 export const storiesMode: ModeDefinition = {
@@ -71,9 +72,11 @@ export const storiesMode: ModeDefinition = {
     const repository = await refuseEdits(run);
     const entered = await enterBranch(run, repository);
     pruneRecords(recordsFolder(run), run.startedAt);
-    if (repository || !run.settings.commit) return withBacklog(entered);
+    // A change of branch can alter the story file.
+    const backlog = await correctMarks(entered);
+    if (repository || !run.settings.commit) return withBacklog(entered, backlog);
     const warnings = [...run.warnings, "This folder is not in a git repository, so nothing is committed."];
-    return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } });
+    return withBacklog({ ...run, warnings, settings: { ...run.settings, commit: false } }, backlog);
   },
 
   async resume(run, given) {

@@ -14,7 +14,7 @@ import {
 } from "../../adapters/git/repository.ts";
 import { findOwnOutput } from "../../adapters/process/own-output.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
-import { branchOf } from "../../core/head.ts";
+import { branchOf, commitOf } from "../../core/head.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
@@ -23,6 +23,7 @@ import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import { someOf } from "../../lib/text.ts";
+import { canContinueBranch, chooseStartCommit } from "./start-commit.ts";
 
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
 async function idleRepository(run: Run): Promise<Repository | undefined> {
@@ -50,20 +51,30 @@ export async function refuseEdits(run: Run): Promise<Repository | undefined> {
   );
 }
 
-/** Switches to the story file's branch, if it names one. The file must be read again afterwards. */
+/**
+ * Switches to the story file's branch, if it names one. Where that cannot go on, as after a squash, the run takes a new
+ * one. The file must be read again afterwards.
+ */
 export async function enterBranch(run: Run, repository: Repository | undefined): Promise<Run> {
   const { branchName } = readBacklog(run.file);
   if (!repository || !branchName || !run.settings.commit || run.worktree) return run;
-  const name = clearBranch(await readOutgoingSecrets(run, run.directory), branchName);
-  if (!name) throw new InputError("The story file's branchName holds a secret. Give the branch another name.");
-  await switchBranch(repository, name);
+  const head = await headOf(repository);
+  const current = branchOf(head) ?? "";
   // A pull request is for that branch, and so cannot go into it.
-  return run.beganOn === name ? { ...run, beganOn: undefined } : run;
+  if (current.replace(/-[0-9a-f]{4}$/, "") === branchName || current === branchName)
+    return { ...run, beganOn: undefined, modeData: { ...run.modeData, branch: current } };
+  const chosen = commitOf(head) ? await chooseStartCommit(run, repository, commitOf(head)) : undefined;
+  const canContinue = !chosen || (await canContinueBranch(repository, branchName, chosen.start));
+  const branch = canContinue ? branchName : `${branchName}-${run.id.slice(-4)}`;
+  const name = clearBranch(await readOutgoingSecrets(run, run.directory), branch);
+  if (!name) throw new InputError("The story file's branchName holds a secret. Give the branch another name.");
+  await switchBranch(repository, name, chosen?.start);
+  return { ...run, warnings: [...run.warnings, ...(chosen?.warnings ?? [])], modeData: { ...run.modeData, branch } };
 }
 
 /** Refuses to go on where the run's commits would not belong. A branch that the agent switched to is no obstacle. */
 export async function checkResumable(run: Run, given: Partial<Settings>, backlog: Backlog): Promise<void> {
-  const branchName = run.worktree?.branch ?? backlog.branchName;
+  const branchName = run.worktree?.branch ?? run.modeData.branch ?? backlog.branchName;
   const repository = await idleRepository(run);
   if (!repository) return;
   const head = await headOf(repository);

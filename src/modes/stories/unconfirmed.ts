@@ -15,7 +15,10 @@ function unconfirmedBy(earlier: Run): Run["unconfirmed"] {
 
 /** The stories that the last run on this file left unconfirmed, and that are still marked done. */
 export function unconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed"] {
-  const key = runKeys(run.directory).find((each) => each.id !== run.id && readRun(each)?.file === run.file);
+  // Each worktree has the file at a path of its own.
+  const isSamePlan = (other: Run | undefined): boolean =>
+    other?.file === run.file || (run.modeData.plan !== undefined && other?.modeData.plan === run.modeData.plan);
+  const key = runKeys(run.directory).find((each) => each.id !== run.id && isSamePlan(readRun(each)));
   const earlier = key && readRun(key);
   const done = new Map(backlog.stories.filter((story) => story.done).map((story) => [story.id, story]));
   return (earlier && run.settings.check ? unconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {

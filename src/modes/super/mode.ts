@@ -21,6 +21,8 @@ import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { findProjectChecks } from "../project-checks.ts";
 import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "../stories/backlog.ts";
+import { namePlan } from "../stories/progress.ts";
+import { correctMarks, readRemaining } from "../stories/remaining.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
 import { trustStoryFile } from "../stories/trusted-copy.ts";
 import { unconfirmedStories } from "../stories/unconfirmed.ts";
@@ -65,19 +67,18 @@ const policyOf = ({ request, file, directory }: Run, setup: Setup): Plan["policy
 });
 
 /** The tasks, policy and settings that the run's story file comes to. */
-function planOf(run: Run): Plan {
+function planOf(run: Run, backlog: Backlog): Plan {
   const setup = setupOf(run);
   const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
-    tasks: run.modeData.planOnly ? [] : tasksOf(readPlan(run.file), run),
+    tasks: run.modeData.planOnly ? [] : tasksOf(backlog, run),
     policy: policyOf(run, setup),
     settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
 }
 
-function withPlan(run: Run): Run {
-  const { tasks, policy, settings } = planOf(run);
-  const backlog = readPlan(run.file);
+function withPlan(run: Run, backlog: Backlog): Run {
+  const { tasks, policy, settings } = planOf(run, backlog);
   return {
     ...run,
     tasks: tasks.map(newTask),
@@ -103,6 +104,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     file,
     request: start.request || (readPlan(file).description ?? `The stories of ${pathFrom(directory, file)}`),
     modeData: {
+      plan: await namePlan(directory, file),
       ...(setup && { setup }),
       ...(planOnly && { planOnly: "yes" }),
     },
@@ -118,7 +120,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     baseline: planOnly ? [] : undefined,
     tasks: [newTask({ id: "plan", title: oneLine(start.request, 80), text: start.request, role: "planner" })],
   });
-  return plan ? withPlan(run) : run;
+  return plan ? withPlan(run, (await readRemaining(run)).backlog) : run;
 }
 
 /** Outside git the project is built in workspace/final, from a copy of whatever is there already. */
@@ -145,7 +147,8 @@ export const superMode: ModeDefinition = {
     createWorkdir(run);
     const repository = run.modeData.planOnly ? undefined : await refuseEdits(run);
     if (isPlanning(run)) return run;
-    return withPlan(await enterBranch(run, repository));
+    const entered = await enterBranch(run, repository);
+    return withPlan(entered, await correctMarks(entered));
   },
 
   async resume(run, given) {
@@ -164,7 +167,7 @@ export const superMode: ModeDefinition = {
     async plan(current, planning) {
       await writePlan(current, planning, ask);
       trustStoryFile(current);
-      return planOf(current);
+      return planOf(current, readPlan(current.file));
     },
   }),
 

@@ -20,6 +20,7 @@ import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
 import { type Attention, attentionOf } from "./attention.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
+import { type Fate, hasChangedSince, isGone, UNTOUCHED, type Whereabouts } from "./fate.ts";
 import { type KeptRow, listKept } from "./kept.ts";
 import { detailLines, placeLines, toMerge } from "./outcome.ts";
 import { describeSubject, type Subject } from "./subject.ts";
@@ -50,7 +51,9 @@ export interface Report extends Evidence {
   startedAt: string;
   isDone: boolean;
   verdict: string;
+  /** What there is to merge, and what has been merged, taken out or deleted since. */
   toMerge: string | null;
+  fate: Fate;
   /** The issue's title, the backlog's name, or the first line of the request. */
   title: string;
   /** The user's own words. Null for a backlog. */
@@ -86,6 +89,7 @@ export interface Report extends Evidence {
 
 export interface ReportOptions extends Reader {
   total: Total | undefined;
+  fate?: Fate | undefined;
   kept?: readonly Kept[];
   mask(text: string): string;
 }
@@ -97,7 +101,14 @@ function standingOf({ step, regressed, proof }: Task): TaskRow["standing"] {
   return step !== "done" ? "open" : proof.findings.length > 0 ? "ruled" : "clean";
 }
 
-function taskRows(run: Run): TaskRow[] {
+const SINCE: Record<Whereabouts, string> = {
+  merged: ", merged",
+  unmerged: "",
+  "taken-out": ", taken out since",
+  deleted: ", deleted since",
+};
+
+function taskRows(run: Run, { commits }: Fate): TaskRow[] {
   const byTask = groupBy(run.iterations, ({ task }) => task);
   const inOrder = [...run.tasks.filter(({ followUp }) => !followUp), ...run.tasks.filter((t) => t.followUp).reverse()];
   return inOrder.map((task) => {
@@ -105,7 +116,7 @@ function taskRows(run: Run): TaskRow[] {
     const ruling = run.settings.allowTestChanges ? ", with changes to tests" : ", with a ruling";
     return {
       ...{ id: task.id, title: task.title, standing },
-      result: taskResult(task) + (standing === "ruled" ? ruling : ""),
+      result: taskResult(task) + (standing === "ruled" ? ruling : "") + SINCE[commits[task.id] ?? "unmerged"],
       iterations: own.map(({ n }) => n),
       ...own.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
     };
@@ -141,17 +152,25 @@ function requestOf(run: Run): string | null {
   return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
 }
 
-export function reportOf(run: Run, { total, kept = [], mask, ...reader }: ReportOptions): Report {
+/** Without what the reviews found of work that is gone. */
+function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
+  const stands = ({ story = run.tasks[0]?.id ?? "" }: { story?: string | undefined }): boolean =>
+    !isGone(fate, story) && !(fate.isDiscarded && !run.tasks.some(({ commit }) => commit));
+  return { ...evidence, requirements: evidence.requirements.filter(stands), probes: evidence.probes.filter(stands) };
+}
+
+export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
-  const evidence = gatherEvidence(run, reader.inPullRequest);
-  const findSubject = (tree: string): Subject => describeSubject(run, total, tree);
+  const evidence = keepStanding(run, gatherEvidence(run, reader.inPullRequest), fate);
+  const findSubject = (tree: string): Subject => describeSubject(run, total, tree, hasChangedSince(fate));
   const report: Report = {
     runId: run.id,
     startedAt: new Date(run.startedAt).toISOString(),
     isDone: isDone(run),
     verdict: verdict(run),
-    toMerge: toMerge(run, reader),
+    toMerge: toMerge(run, reader, total, fate),
+    fate,
     title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
     request: requestOf(run),
     issue: run.issue?.url ?? null,
@@ -164,7 +183,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     ]),
     summaries: listSummaries(run, reader.inPullRequest),
     ...evidence,
-    tasks: namesTasks ? taskRows(run) : [],
+    tasks: namesTasks ? taskRows(run, fate) : [],
     iterations: iterationRows(run),
     start: startScore(run) ?? null,
     best: bestIteration(run)?.n ?? null,
@@ -178,7 +197,7 @@ export function reportOf(run: Run, { total, kept = [], mask, ...reader }: Report
     kept: reader.inPullRequest ? [] : listKept(run, kept),
     details: present(detailLines(run, reader)),
     places: present(placeLines(run, total)),
-    next: nextSteps(run, reader, total),
+    next: nextSteps(run, reader, total, fate),
   };
   return cleaned(report, mask);
 }

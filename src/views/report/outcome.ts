@@ -2,34 +2,74 @@
 import { withoutChangeSummary } from "../../core/change-summary.ts";
 import { brokenTask } from "../../core/end.ts";
 import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
+import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
 import { argument, type Reader } from "../next.ts";
 import { modelLines } from "../night.ts";
 import type { Field } from "../units.ts";
+import { hasMovedOn } from "./evidence.ts";
+import { type Fate, listLanded, listTasksThatAre, type Whereabouts } from "./fate.ts";
 
-export function toMerge(run: Run, { inPullRequest }: Reader): string | null {
-  if (inPullRequest && isDone(run)) return null;
-  const landed = run.tasks.filter(({ step, files }) => step === "done" && files.base !== "");
-  if (run.status === "running" || run.iterations.length === 0) return null;
-  if (landed.length === 0) return "Nothing to merge: no work has been proven.";
+/** `tasks` are some of those that landed. */
+function nameWork(run: Run, tasks: readonly Task[]): string {
+  const isAll = tasks.length === listLanded(run).length;
+  if (isAll && isDone(run)) return run.policy.namesTasks ? "all of it" : "the change";
+  if (isAll && !run.policy.namesTasks) return "the work up to the last hint";
+  const names = tasks.map(({ id }) => oneLine(id, 30));
+  return someOf(names, 8);
+}
+
+function describePlace(run: Run, total: Total | undefined, fate: Fate): string {
+  if (!run.tasks.some(({ commit }) => commit)) return `in ${run.worktree ? "the worktree's" : "your"} files`;
+  const place = `committed on ${fate.unmergedOn ?? workBranchOf(run) ?? "a detached HEAD"}`;
+  const commits = total?.unproven?.commits;
+  return commits ? `${place} up to ${commits.parent.slice(0, 7)}, after which the commits are unproven` : place;
+}
+
+/** What lies in the files besides the work, or in its place. */
+function describeFiles(run: Run, { changedFiles }: Fate): Field {
+  if (run.tasks.some(({ commit }) => commit))
+    return run.final && hasMovedOn(run) && "Your files have been rewound since, and the commits have not.";
+  if (changedFiles.length > 0) return `Changed since, and not checked: ${someOf(changedFiles, 5)}.`;
+  return (!run.final || run.status === "cancelled") && "Unfinished work may lie beside it.";
+}
+
+function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | undefined, fate: Fate): Field {
+  const tasks = listTasksThatAre(run, fate, "unmerged");
+  if (tasks.length === 0) return false;
   const broken = brokenTask(run);
   if (broken) return `Do not merge yet: the check of ${oneLine(broken.id, 60)} fails on the final files.`;
-  if (landed.every(({ files, commit }) => files.changed.length === 0 && !commit))
+  if (tasks.every(({ files, commit }) => files.changed.length === 0 && !commit))
     return "Nothing to merge: the work changed no file.";
-  const names = landed.map(({ id }) => oneLine(id, 30));
-  const all = run.policy.namesTasks ? "all of it" : "the change";
-  const part = run.policy.namesTasks ? someOf(names, 8) : "the work up to the last hint";
-  const branch = workBranchOf(run);
-  const isCommitted = landed.some(({ commit }) => commit);
-  const place = isCommitted
-    ? `committed on ${branch ?? "a detached HEAD"}`
-    : `in ${run.worktree ? "the worktree's" : "your"} files`;
+  if (!inPullRequest && !tasks.some(({ commit }) => commit)) {
+    if (run.final && hasMovedOn(run)) return "Nothing to merge: the files were rewound, and are not the proven ones.";
+    if (fate.isDiscarded) return "Nothing to merge: the change is no longer in your files.";
+  }
   const unproven = lastLanded(run)?.landing.unproven;
-  const isConfirmed = unproven ? unproven.length === 0 : landed.length === 1;
-  const doubt = isConfirmed ? "" : " Each passed when it landed, but they have not been checked together.";
-  const mixed = !isCommitted && (!run.final || run.status === "cancelled") ? " Unfinished work may lie beside it." : "";
-  return `To merge: ${isDone(run) ? all : part}${inPullRequest ? "" : `, ${place}`}.${doubt}${mixed}`;
+  const isConfirmed = unproven ? unproven.length === 0 : listLanded(run).length === 1;
+  return toSentences(
+    `To merge: ${nameWork(run, tasks)}${inPullRequest ? "" : `, ${describePlace(run, total, fate)}`}.`,
+    !isConfirmed && "Each passed when it landed, but they have not been checked together.",
+    !inPullRequest && describeFiles(run, fate),
+  );
+}
+
+const toSentences = (...fields: Field[]): string => fields.filter(Boolean).join(" ");
+
+export function toMerge(run: Run, reader: Reader, total: Total | undefined, fate: Fate): string | null {
+  if ((reader.inPullRequest && isDone(run)) || run.status === "running" || run.iterations.length === 0) return null;
+  if (listLanded(run).length === 0) return "Nothing to merge: no work has been proven.";
+  function describe(whereabouts: Whereabouts, words: string): Field {
+    const tasks = listTasksThatAre(run, fate, whereabouts);
+    return tasks.length > 0 && `${words}: ${nameWork(run, tasks)}.`;
+  }
+  return toSentences(
+    describe("merged", `Merged into ${fate.mergedInto}`),
+    describe("taken-out", "Reverted or rewound since"),
+    describe("deleted", "Deleted without a merge"),
+    describeUnmerged(run, reader, total, fate),
+  );
 }
 
 function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[] {

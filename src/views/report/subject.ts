@@ -21,7 +21,7 @@ function nameSnapshot(run: Run, tree: string): string {
 }
 
 /** `hasChangedSince` says that the user has merged, edited or removed the work. */
-export function describeSubject(run: Run, total: Total | undefined, tree: string, hasChangedSince = false): Subject {
+export function describeSubject(run: Run, total: Total | undefined, tree: string, hasChangedSince: boolean): Subject {
   // A turn that was cut short has changed files that no iteration knows of.
   const isAsStopped = !total || (run.policy.namesTasks ? !total.unproven : total.tree === tree);
   const isLatest = run.status !== "running" && tree === latestTree(run);

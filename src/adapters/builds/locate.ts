@@ -1,0 +1,113 @@
+// Where builds are now, seen from one branch of the user's.
+import { type Build, findRunId } from "../../formats/builds.ts";
+import { isAncestor } from "../git/remote.ts";
+import type { Repository } from "../git/repository.ts";
+import { addEdits, listMentions, type Mention, readHistory } from "./log.ts";
+import { type Presence, traceBuilds } from "./trace.ts";
+
+/** `taken-out` was reverted or rewound. `waiting` is on another branch, and has never been on this one. */
+export type Place = { kind: "present" | "taken-out" | "deleted" } | { kind: "waiting"; ref: string };
+
+export interface Search {
+  /** The user's branch as a full ref, or HEAD. */
+  ref: string;
+  /** The builds on record. Others are found by the messages of commits. */
+  recorded: readonly Build[];
+  isWanted(build: Pick<Build, "key" | "story">, source?: string): boolean;
+  /** Refs to look at before the builds' own branches. */
+  otherRefs?: readonly string[];
+}
+
+export interface Located {
+  places: Map<Build, Place>;
+  /** For each ref that was looked at and is not merged, the builds that merging it would bring. */
+  unmerged: Map<string, Build[]>;
+}
+
+export const shortenRef = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, "");
+
+async function listRefs({ git }: Repository, ...filters: string[]): Promise<string[]> {
+  return (await git.text(["for-each-ref", "--format=%(refname)", ...filters])).split("\n").filter(Boolean);
+}
+
+/** The branch of that name here and on the remotes, as last fetched. */
+export async function listNamedRefs(repository: Repository, name: string): Promise<string[]> {
+  const refs = await listRefs(repository, "refs/heads", "refs/remotes");
+  return refs.filter((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, "") === name);
+}
+
+/** The commits that the branch has stood at. Without them, a reset would look like a merge that is yet to come. */
+async function listFormerTips({ git }: Repository, ref: string): Promise<string[]> {
+  const branch = ref === "HEAD" ? await git.probe(["symbolic-ref", "-q", "HEAD"]) : ref;
+  if (!branch) return [];
+  const { stdout } = await git.attempt(["rev-list", "--walk-reflogs", branch, "--"]);
+  return stdout.toString("utf8").split("\n").filter(Boolean);
+}
+
+async function gatherBuilds({ git }: Repository, search: Search, mentions: readonly Mention[]): Promise<Build[]> {
+  const wantedMentions = mentions.filter((mention) => search.isWanted(mention, mention.source));
+  const unrecorded = new Map(wantedMentions.map((mention) => [mention.key, mention]));
+  const recorded = search.recorded.filter((build) => unrecorded.delete(build.key) || search.isWanted(build));
+  const found = [...unrecorded.values()].map(({ key, story, commit }) => ({
+    key,
+    story,
+    commit,
+    hasMarkedPlan: false,
+  }));
+  return [...recorded, ...(await addEdits(git, found))];
+}
+
+/** A story that passed without a change stands and falls with the work that it passed on. */
+async function placeUnchanged(repository: Repository, ref: string, build: Build, places: Located["places"]) {
+  const ofRun = [...places.keys()].filter((other) => other.commit && findRunId(other) === findRunId(build));
+  const neighbour = ofRun.find(({ commit }) => commit === build.parent) ?? ofRun[0];
+  const isPresent = build.parent !== undefined && (await isAncestor(repository, build.parent, ref));
+  const own: Place = { kind: isPresent ? "present" : "deleted" };
+  return (neighbour && places.get(neighbour)) ?? own;
+}
+
+/** The branch must have a commit. */
+export async function locateBuilds(repository: Repository, search: Search): Promise<Located> {
+  const { git } = repository;
+  const { ref, otherRefs = [] } = search;
+  const unmergedRefs = await listRefs(repository, `--no-merged=${ref}`, "refs/heads", ...otherRefs);
+  const onBranch = await listMentions(git, [ref]);
+  const elsewhere = unmergedRefs.length > 0 ? await listMentions(git, [...unmergedRefs, `^${ref}`]) : [];
+  const builds = await gatherBuilds(repository, search, [...elsewhere, ...onBranch]);
+  const changes = builds.filter(({ commit }) => commit);
+  const known = [...search.recorded, ...changes];
+  const trace = async (revisions: string[]): Promise<Presence> =>
+    traceBuilds(changes, known, await readHistory(git, revisions, changes));
+
+  // No build can have come before the commit that the oldest of them builds on.
+  const oldest = changes.toSorted((a, b) => findRunId(a).localeCompare(findRunId(b)))[0];
+  const here = await trace([ref, ...(oldest?.parent ? [`^${oldest.parent}`] : [])]);
+  const named = new Set(onBranch.map(({ key }) => key));
+  for (const build of changes) if (named.has(build.key) && !here.has(build)) here.set(build, true);
+  const isAllSeen = changes.every((build) => here.has(build));
+  const dropped = isAllSeen ? undefined : await trace([...(await listFormerTips(repository, ref)), `^${ref}`]);
+
+  const keys = new Set(changes.map(({ key }) => key));
+  const candidates = new Set([
+    ...otherRefs,
+    ...changes.map(({ branch }) => `refs/heads/${branch}`),
+    ...elsewhere.filter(({ key }) => keys.has(key)).map(({ source }) => source),
+  ]);
+  const onRefs = new Map<string, Presence>();
+  for (const other of candidates) if (unmergedRefs.includes(other)) onRefs.set(other, await trace([other, `^${ref}`]));
+
+  function placeChange(build: Build): Place {
+    if (here.get(build)) return { kind: "present" };
+    if (here.has(build) || dropped?.has(build)) return { kind: "taken-out" };
+    const [other, presence] = [...onRefs].find(([, each]) => each.has(build)) ?? [];
+    if (!other) return { kind: "deleted" };
+    return presence?.get(build) ? { kind: "waiting", ref: other } : { kind: "taken-out" };
+  }
+  const places = new Map(changes.map((build) => [build, placeChange(build)]));
+  for (const build of builds.filter(({ commit }) => !commit))
+    places.set(build, await placeUnchanged(repository, ref, build, places));
+  const unmerged = [...onRefs].map(
+    ([other, presence]) => [other, changes.filter((each) => presence.get(each))] as const,
+  );
+  return { places, unmerged: new Map(unmerged) };
+}

@@ -1,0 +1,75 @@
+// Reads commits for the builds in them. Only plumbing is used, which the user's settings do not alter.
+import { type Build, readTrailers, TRAILER } from "../../formats/builds.ts";
+import { type Git, literal } from "../git/run.ts";
+import { readEdits, summariseEdits } from "./edits.ts";
+import type { TracedCommit } from "./trace.ts";
+
+/** Of a longer history, the newest commits are read. */
+const PATCH_LIMIT = 128 << 20;
+
+interface LoggedCommit extends TracedCommit {
+  id: string;
+  parent: string | undefined;
+}
+
+/** A commit whose message names a build. `source` is the ref by which it was reached. */
+export interface Mention extends Pick<Build, "key" | "story"> {
+  commit: string;
+  source: string;
+}
+
+const toInput = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join("");
+
+/** Oldest first. Revisions that do not exist are passed over. */
+export async function listMentions(git: Git, revisions: readonly string[]): Promise<Mention[]> {
+  const flags = ["--stdin", "--reverse", "--fixed-strings", `--grep=${TRAILER}: `, "--format=%H %S%n%B"];
+  const entries = await git.list(["log", "-z", "--no-show-signature", "--ignore-missing", ...flags], {
+    input: toInput(revisions),
+  });
+  return entries.flatMap((entry) => {
+    const [, commit = "", source = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
+    return readTrailers(entry).map((trailer) => ({ ...trailer, commit, source }));
+  });
+}
+
+/** Those of the commits that the repository has, in the same order. */
+async function readCommits(git: Git, ids: readonly string[]): Promise<LoggedCommit[]> {
+  if (ids.length === 0) return [];
+  const flags = ["--stdin", "--root", "--always", "-p", "-U0", "--full-index", "--format=%x00%H %P%n%B%n%x00"];
+  const { stdout } = await git.attempt(["diff-tree", ...flags], { input: toInput(ids), limit: PATCH_LIMIT });
+  // No line of a message or a patch begins with a zero byte.
+  const parts = `\n${stdout.toString("utf8")}`.split("\n\0");
+  const commits: LoggedCommit[] = [];
+  for (let at = 1; at < parts.length; at += 2) {
+    const [, id = "", parent, message = ""] = /^(\w+) (\w+)?[^\n]*\n(.*)/s.exec(parts[at] ?? "") ?? [];
+    commits.push({ id, parent, message, files: readEdits(parts[at + 1] ?? "") });
+  }
+  return commits;
+}
+
+/** The commits that touch a file of the builds, oldest first. Merges only join what other commits have done. */
+export async function readHistory(
+  git: Git,
+  revisions: readonly string[],
+  builds: readonly Build[],
+): Promise<TracedCommit[]> {
+  const paths = [...new Set(builds.flatMap((build) => build.paths))];
+  if (paths.length === 0) return [];
+  const flags = ["--ignore-missing", "--stdin", "--no-merges", "--full-history", "--date-order"];
+  const listed = await git.text(["rev-list", ...flags], {
+    input: toInput([...revisions, "--", ...paths.map(literal)]),
+  });
+  return (await readCommits(git, listed.split("\n").filter(Boolean))).reverse();
+}
+
+type Unread = Omit<Build, "paths" | "edits" | "removedLines">;
+
+/** Adds the edits of each one's commit. One whose commit is gone is known by its name alone. */
+export async function addEdits(git: Git, builds: readonly Unread[]): Promise<Build[]> {
+  const ids = [...new Set(builds.flatMap(({ commit }) => commit ?? []))];
+  const commits = new Map((await readCommits(git, ids)).map((commit) => [commit.id, commit]));
+  return builds.map((build) => {
+    const commit = commits.get(build.commit ?? "");
+    return { ...build, parent: commit?.parent ?? build.parent, ...summariseEdits(commit?.files ?? []) };
+  });
+}

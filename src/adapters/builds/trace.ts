@@ -1,0 +1,88 @@
+// Follows builds through a line of commits. A build comes with a commit that names it or makes most of its edits, and
+// goes with one that takes those edits back. Whatever else later commits do to its lines, it stays.
+import { type Build, readTrailers } from "../../formats/builds.ts";
+import { type FileEdits, hashEdits, invertEdit, listMovedFiles } from "./edits.ts";
+
+const MOST = 0.5;
+const NEARLY_ALL = 0.8;
+
+export interface TracedCommit {
+  message: string;
+  files: FileEdits[];
+}
+
+/** Whether each build is there after the last commit. One that never came is left out. */
+export type Presence = Map<Build, boolean>;
+
+type Edits = ReadonlySet<string>;
+
+/**
+ * The share of the `edits` that are among those `made`. A squash lacks the edits that another build has overwritten,
+ * so those do not count against it. Undefined if no edit counts.
+ */
+function measureShare(edits: readonly string[], made: Edits, ofBuilds: Edits): number | undefined {
+  const counts = (edit: string): boolean =>
+    made.has(edit) || made.has(invertEdit(edit)) || !ofBuilds.has(invertEdit(edit));
+  const counted = edits.filter(counts);
+  return counted.length > 0 ? counted.filter((edit) => made.has(edit)).length / counted.length : undefined;
+}
+
+/** `moving`, and those of the `others` that they have overwritten wholly, and that have no sign of their own. */
+function addOverwritten(moving: Build[], others: readonly Build[], made: Edits, ofBuilds: Edits): Build[] {
+  const overwritten = new Set(moving.flatMap(({ edits }) => edits.map(invertEdit)));
+  const isOverwritten = ({ edits }: Build): boolean =>
+    edits.some((edit) => overwritten.has(edit)) && measureShare(edits, made, ofBuilds) === undefined;
+  return [...moving, ...others.filter(isOverwritten)];
+}
+
+function findArrivals(absent: readonly Build[], made: Edits, ofBuilds: Edits): Build[] {
+  function hasArrived({ edits }: Build): boolean {
+    // Whoever rewrites the same code removes the same lines, so added ones say more.
+    const added = edits.filter((edit) => edit.startsWith("+"));
+    return (measureShare(added, made, ofBuilds) ?? measureShare(edits, made, ofBuilds) ?? 0) > MOST;
+  }
+  return addOverwritten(absent.filter(hasArrived), absent, made, ofBuilds);
+}
+
+function findDepartures(present: readonly Build[], commit: TracedCommit, made: Edits, ofBuilds: Edits): Build[] {
+  const undone = new Set([...made].map(invertEdit));
+  const isRevert = /^(revert\b|This reverts commit)/im.test(commit.message);
+  const least = isRevert ? MOST : NEARLY_ALL;
+  const leaving = present.filter(({ edits }) => (measureShare(edits, undone, ofBuilds) ?? 0) > least);
+  if (leaving.length === 0) return [];
+  const moved = listMovedFiles(commit.files);
+  const restoredLines = leaving.reduce((sum, { removedLines }) => sum + removedLines, 0);
+  function isReworked({ paths }: Build): boolean {
+    const added = commit.files.filter(({ path }) => paths.includes(path)).flatMap((file) => file.added);
+    return added.length > restoredLines || paths.some((path) => moved.has(path));
+  }
+  return addOverwritten(isRevert ? leaving : leaving.filter((build) => !isReworked(build)), present, undone, ofBuilds);
+}
+
+/** `commits` are oldest first. `known` are all builds, as any may have overwritten lines of the `traced` ones. */
+export function traceBuilds(
+  traced: readonly Build[],
+  known: readonly Build[],
+  commits: readonly TracedCommit[],
+): Presence {
+  const ofBuilds = new Set(known.flatMap(({ edits }) => edits));
+  const paths = new Set(traced.flatMap((build) => build.paths));
+  const presence: Presence = new Map();
+  for (const commit of commits) {
+    const trailers = readTrailers(commit.message);
+    const made = new Set(commit.files.filter(({ path }) => paths.has(path)).flatMap(hashEdits));
+    const named = traced.filter((build) => trailers.some(({ key }) => key === build.key));
+    // A story that is built again may well get the same lines.
+    const isRebuilt = (build: Build): boolean => trailers.some(({ story }) => story && story === build.story);
+    const touched = new Set(commit.files.map(({ path }) => path));
+    const concerned = traced.filter((build) => build.paths.some((path) => touched.has(path)));
+    const absent = concerned.filter((build) => !presence.get(build) && !isRebuilt(build));
+    const arrivals = [...named, ...findArrivals(absent, made, ofBuilds)];
+    for (const build of arrivals) presence.set(build, true);
+    // A story may be about removing what an earlier one added.
+    if (trailers.length > 0 || arrivals.length > 0) continue;
+    const present = concerned.filter((build) => presence.get(build));
+    for (const build of findDepartures(present, commit, made, ofBuilds)) presence.set(build, false);
+  }
+  return presence;
+}

@@ -1,0 +1,131 @@
+// Which stories are done. The user's branch decides for every story that a run has built, and the file's mark for others.
+import { basename } from "node:path";
+import { dismissBuilds, readLedger } from "../../adapters/builds/ledger.ts";
+import { listNamedRefs, locateBuilds, type Place, shortenRef } from "../../adapters/builds/locate.ts";
+import { isWithin, pathFrom } from "../../adapters/disk/paths.ts";
+import { findRepository, type Repository, resolveName } from "../../adapters/git/repository.ts";
+import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
+import type { Backlog, Story } from "../../formats/stories/story.ts";
+import { oneLine, someOf } from "../../lib/text.ts";
+import { groupBy } from "../../proof/bag.ts";
+
+/** Of several builds of one story, the one that is furthest along speaks. */
+const PRECEDENCE: Place["kind"][] = ["present", "waiting", "taken-out", "deleted"];
+
+/** A story file, and the checkout from which it is seen. */
+export interface PlanView {
+  directory: string;
+  /** See `namePlan`. */
+  plan: string;
+  backlog: Backlog;
+  /** The user's branch, if that may no longer be checked out. */
+  branch?: string | undefined;
+}
+
+/** A branch that is not merged, with the builds on it that the user's branch has never had. */
+export interface OpenBranch {
+  ref: string;
+  waiting: Build[];
+  /** It is the story file's `branchName`, here or on a remote. */
+  isNamed: boolean;
+}
+
+export interface Progress {
+  /** By id, the stories for which the branch speaks. */
+  places: Map<string, Place>;
+  /** The branches that a run could build on. Merging them brings back nothing that the user has taken out. */
+  open: OpenBranch[];
+}
+
+/** The story file's path from the top of the repository. Outside it, its name. */
+export async function namePlan(directory: string, file: string): Promise<string> {
+  const repository = await findRepository(directory);
+  return repository && isWithin(repository.top, file) ? pathFrom(repository.top, file) : basename(file);
+}
+
+async function locateStories(repository: Repository, { plan, backlog, branch }: PlanView) {
+  const { branchName, projectName } = backlog;
+  const stories = new Map(backlog.stories.map((story) => [nameStory(plan, projectName, story), story]));
+  const { builds, dismissed } = readLedger(repository);
+  const namedRefs = branchName ? await listNamedRefs(repository, branchName) : [];
+  const hasBranch = branch !== undefined && (await resolveName(repository.git, `refs/heads/${branch}`));
+  const located = await locateBuilds(repository, {
+    ref: hasBranch ? `refs/heads/${branch}` : "HEAD",
+    recorded: builds,
+    otherRefs: namedRefs,
+    // All builds on the plan's branch tell whether it has been merged, though their stories may have left the plan.
+    isWanted: ({ story }, source = "") => stories.has(story) || namedRefs.some((ref) => source.startsWith(ref)),
+  });
+  return { ...located, stories, dismissed, namedRefs };
+}
+
+async function findCommittedRepository(directory: string): Promise<Repository | undefined> {
+  const repository = await findRepository(directory);
+  return repository && (await resolveName(repository.git)) ? repository : undefined;
+}
+
+export async function readProgress(view: PlanView): Promise<Progress> {
+  const progress: Progress = { places: new Map(), open: [] };
+  const repository = await findCommittedRepository(view.directory);
+  if (!repository) return progress;
+  const { places, unmerged, stories, dismissed, namedRefs } = await locateStories(repository, view);
+  const speaking = [...places].filter(([build]) => !dismissed.has(build.key));
+  const arrived = speaking.filter(([, { kind }]) => kind === "present" || kind === "taken-out");
+  const arrivedRuns = new Set(arrived.map(([build]) => findRunId(build)));
+  for (const [key, own] of groupBy(speaking, ([build]) => build.story)) {
+    const story = stories.get(key);
+    // A mark that no run can have put there is a person's word.
+    const mayBeRunsMark = own.some(([build]) => build.hasMarkedPlan || arrivedRuns.has(findRunId(build)));
+    const [place] = own.map(([, each]) => each).sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
+    if (story && place && (!story.done || mayBeRunsMark)) progress.places.set(story.id, place);
+  }
+  for (const [ref, builds] of unmerged) {
+    const waiting = builds.filter((build) => places.get(build)?.kind === "waiting" && !dismissed.has(build.key));
+    const isNamed = namedRefs.includes(ref);
+    const hasWork = waiting.length > 0 || (isNamed && builds.length === 0);
+    if (hasWork && !builds.some((build) => places.get(build)?.kind === "taken-out"))
+      progress.open.push({ ref, waiting, isNamed });
+  }
+  return progress;
+}
+
+/** From now on the story's mark speaks for it, until it is built again. */
+export async function dismissStory(view: PlanView, story: Story): Promise<void> {
+  const repository = await findCommittedRepository(view.directory);
+  if (!repository) return;
+  const { places, stories } = await locateStories(repository, view);
+  const own = [...places.keys()].filter((build) => stories.get(build.story)?.id === story.id);
+  dismissBuilds(repository, own);
+}
+
+export const findWaitingBranch = (place: Place | undefined): string | undefined =>
+  place?.kind === "waiting" ? shortenRef(place.ref) : undefined;
+
+export const listStories = (stories: readonly Story[]): string =>
+  someOf(
+    stories.map(({ id, label }) => oneLine(label || id, 40)),
+    8,
+  );
+
+/** Where the branch says otherwise than the file. */
+export function describeOverruled({ stories }: Backlog, { places }: Progress): string[] {
+  const isIn = (story: Story, ...kinds: Place["kind"][]): boolean =>
+    kinds.some((kind) => kind === places.get(story.id)?.kind);
+  const unmarked = stories.filter((story) => !story.done && isIn(story, "present"));
+  const gone = stories.filter((story) => isIn(story, "taken-out") || (story.done && isIn(story, "deleted")));
+  return [
+    unmarked.length > 0 &&
+      `Not marked, but done on your branch: ${listStories(unmarked)}. To have one built again: ralph-loop stories edit ID --no-passes`,
+    gone.length > 0 &&
+      `To do again, as the work was reverted, rewound or deleted: ${listStories(gone)}. If one is done all the same: ralph-loop stories edit ID --passes`,
+  ].filter((note) => note !== false);
+}
+
+export function describeWaiting(stories: readonly Story[], { places }: Progress): string[] {
+  const byBranch = groupBy(stories, ({ id }) => findWaitingBranch(places.get(id)));
+  return [...byBranch].flatMap(([branch, own]) =>
+    branch
+      ? `Built on ${branch}, and not merged yet: ${listStories(own)}. Merge that branch, or delete it to have its stories built again.`
+      : [],
+  );
+}

@@ -1,0 +1,74 @@
+// What a run has left to build, and which unmerged branches it builds on.
+import { shortenRef } from "../../adapters/builds/locate.ts";
+import { readPlan } from "../../adapters/records/backlog.ts";
+import { markDone, setDone } from "../../adapters/records/story-file.ts";
+import { checkoutOf } from "../../core/checkout.ts";
+import type { Run } from "../../core/run.ts";
+import { leftOut, runOrder } from "../../formats/stories/order.ts";
+import type { Story } from "../../formats/stories/story.ts";
+import { someOf } from "../../lib/text.ts";
+import {
+  describeOverruled,
+  describeWaiting,
+  listStories,
+  type OpenBranch,
+  type Progress,
+  readProgress,
+} from "./progress.ts";
+
+const NOT_MERGED = "not merged";
+
+export type Plan = ReturnType<typeof readPlan>;
+
+interface Remaining {
+  /** With each story's `done` and `setAside` as the run is to take them, and with warnings that say why. */
+  backlog: Plan;
+  buildsOn: OpenBranch[];
+}
+
+/** A worktree takes in the branches of earlier runs. A run in the checkout only switches to the story file's. */
+function listBuiltOn({ settings, beganOn, modeData }: Run, { branchName }: Plan, { open }: Progress): OpenBranch[] {
+  const wasOnBranch = modeData.branch !== undefined && beganOn === undefined;
+  if (!settings.worktree) return open.filter(({ isNamed }) => isNamed && settings.commit && !wasOnBranch);
+  const isOfRun = (name: string): boolean =>
+    /^ralph[/-]/.test(name) || (branchName !== undefined && name.startsWith(`${branchName}-`));
+  return open.filter(({ ref, isNamed }) => isNamed || isOfRun(shortenRef(ref)));
+}
+
+/** What the run does about the stories that wait to be merged. */
+function describeUse(stories: readonly Story[], buildsOn: readonly OpenBranch[]): string[] {
+  const { held } = leftOut(stories.filter(({ setAside }) => !setAside || setAside === NOT_MERGED));
+  const names = buildsOn.map(({ ref }) => shortenRef(ref));
+  return [
+    names.length > 0 && `This run builds on ${someOf(names, 5)}, so its branch will hold that work too.`,
+    held.length > 0 && `Not built, as they need work that is not merged: ${listStories(held)}.`,
+  ].filter((note) => note !== false);
+}
+
+/** A run that goes on `trustsMarks`, as it has corrected them at its start. */
+export async function readRemaining(run: Run, trustsMarks = false): Promise<Remaining> {
+  const written = readPlan(run.file, run.modeData.tag);
+  const { plan = "" } = run.modeData;
+  const progress = await readProgress({ directory: checkoutOf(run), plan, backlog: written, branch: run.beganOn });
+  const buildsOn = listBuiltOn(run, written, progress);
+  const stories = written.stories.map((story) => {
+    const place = progress.places.get(story.id);
+    if (!place || (story.done && trustsMarks)) return story;
+    if (place.kind !== "waiting") return { ...story, done: place.kind === "present" };
+    if (buildsOn.some(({ ref }) => ref === place.ref)) return { ...story, done: true };
+    return { ...story, done: false, setAside: story.setAside || NOT_MERGED };
+  });
+  const notes = [...describeOverruled(written, progress), ...describeWaiting(stories, progress)];
+  if (runOrder(stories).length > 0) notes.push(...describeUse(stories, buildsOn));
+  return { backlog: { ...written, stories, warnings: [...written.warnings, ...notes] }, buildsOn };
+}
+
+/** For a run that begins: the plan, once the marks in the run's story file agree with it. */
+export async function correctMarks(run: Run): Promise<Plan> {
+  const { backlog } = await readRemaining(run);
+  const done = new Set(backlog.stories.filter((story) => story.done).map(({ id }) => id));
+  const wrong = readPlan(run.file, run.modeData.tag).stories.filter((story) => story.done !== done.has(story.id));
+  for (const { id } of wrong.filter((story) => story.done)) setDone(run.file, id, false);
+  if (wrong.length > 0) markDone([run.file], done);
+  return backlog;
+}
