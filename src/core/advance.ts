@@ -57,7 +57,8 @@ function onThrown(run: Run, task: Task, action: ActionKind | undefined, message:
 /** Moves a task on by the result of its action. Those that are handled here leave it at its step. */
 export function advance(run: Run, task: Task, result: Result): void {
   const action = actionOf(task);
-  if (result.kind === "needs_person") pause(run, "blocked", result.detail);
+  if (result.kind === "needs_person" && result.isOwn) climb(run, task, { kind: "blocked", message: result.detail });
+  else if (result.kind === "needs_person") pause(run, "blocked", result.detail);
   else if (result.kind === "threw") onThrown(run, task, action, result.detail);
   else if (result.kind === "waited" && task.turn.retry) task.turn.retry.until = undefined;
   else if (result.kind === "head_moved") {

@@ -1,6 +1,7 @@
 import { decideVerdict } from "../checks/verdict.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
 import { isEnough, listCommands, listFinalChecks } from "./checks.ts";
+import { pauseForSetAside } from "./ladder.ts";
 import { needsNoJudge } from "./merging.ts";
 import { lastLanded, type Run, stop } from "./run.ts";
 import type { Task } from "./task.ts";
@@ -32,6 +33,8 @@ export function end(run: Run): void {
   const last = lastLanded(run);
   if (last) last.landing.unproven ??= unprovenChecks(run, last);
   if (last?.landing.unproven?.length) return;
+  pauseForSetAside(run);
+  if (run.status === "paused") return;
   const detail = shortfall(run);
   const judged = run.tasks.filter((task) => !needsNoJudge(run, task));
   if (detail) stop(run, "failed", detail);

@@ -16,8 +16,8 @@ export type ActionKind = keyof Results;
 export type Obstacle =
   /** A person has committed since the task last looked, or has `switched` branches, which is said in words. */
   | { kind: "head_moved"; switched?: string | undefined }
-  /** The step cannot go on until a person has acted. */
-  | { kind: "needs_person"; detail: string }
+  /** The step cannot go on until a person has acted. With `isOwn`, other tasks would not meet the same. */
+  | { kind: "needs_person"; detail: string; isOwn?: boolean }
   /** The step has thrown, for no cause that we know. */
   | { kind: "threw"; detail: string };
 

@@ -15,7 +15,7 @@ const PATIENCE_MS = 24 * 60 * MINUTE_MS;
 /** A provider that is down for so long may be failing at this one story. */
 const STORY_PATIENCE_MS = 30 * MINUTE_MS;
 /** After so many outages or short waits in a row, the session and the model are changed. */
-const WAITS_PER_MODEL = 3;
+export const WAITS_PER_MODEL = 3;
 
 type Try = { rung: "retry" | "new_session"; waitMs: number };
 
@@ -35,7 +35,12 @@ const TRIES: Record<Exclude<TroubleKind, "transient" | "permanent">, Try[]> = {
     { rung: "retry", waitMs: 0 },
     { rung: "retry", waitMs: 1000 },
   ],
+  unchecked: [],
+  blocked: [],
 };
+
+/** These are no provider's doing, and the run can be resumed where it stands once the cause is mended. */
+const MENDED_IN_PLACE: TroubleKind[] = ["error", "unchecked", "blocked"];
 
 export interface Trouble extends Omit<Failure, "kind"> {
   kind: TroubleKind;
@@ -57,7 +62,7 @@ function waitUntil({ run, retry }: Standing, time: number): void {
 
 function stopRun({ run, task, trouble: { kind } }: Standing, detail: string): "stop" {
   if (kind === "error") stop(run, "failed", detail);
-  else if (kind === "crashed") pause(run, "crashed", detail);
+  else if (kind === "crashed" || kind === "unchecked" || kind === "blocked") pause(run, kind, detail);
   else pause(run, kind === "no_answer" && task.step === "review" ? "no_verdict" : "provider", detail);
   return "stop";
 }
@@ -79,9 +84,21 @@ function listJustSetAside({ run, task, trouble }: Standing): Task[] {
   );
 }
 
+function canOthersGoOn({ run, task }: Standing): boolean {
+  const others = readTasks(run).filter(({ id }) => id !== task.id);
+  const done = new Set(others.flatMap(({ id, step }) => (step === "done" ? id : [])));
+  const isReady = ({ step, role, dependsOn }: Task): boolean =>
+    step === "waiting" && role === "worker" && dependsOn.every((id) => done.has(id));
+  return !run.policy.stopOnFailure && others.some((other) => isActive(other) || isReady(other));
+}
+
 /** A plan, the first checks and the last are the whole run's. A task on its way out has no further way to go. */
-const canBeSetAside = ({ run, task }: Standing): boolean =>
-  run.policy.givesUp && isActive(task) && !task.setAside && !["plan", "baseline", "discard"].includes(task.step);
+function canBeSetAside(standing: Standing): boolean {
+  const { run, task, trouble } = standing;
+  if (!run.policy.givesUp || !isActive(task) || task.setAside) return false;
+  if (["plan", "baseline", "discard"].includes(task.step)) return false;
+  return !MENDED_IN_PLACE.includes(trouble.kind) || canOthersGoOn(standing);
+}
 
 /** The scheduler takes the task's edits out, once a checkpoint holds them. */
 function setAside(standing: Standing): "set_aside" {
@@ -94,14 +111,14 @@ function setAside(standing: Standing): "set_aside" {
 
 /** The last rung. */
 function giveWay(standing: Standing): Rung {
-  const { task, retry } = standing;
-  // A resume must not meet the same session again.
-  task.turn.session = undefined;
-  if (!canBeSetAside(standing)) return stopRun(standing, retry.cause);
+  const { task, trouble, retry } = standing;
+  // The words of our own steps end in their remedy, so they are not cut.
+  const detail = MENDED_IN_PLACE.includes(trouble.kind) ? trouble.message : retry.cause;
+  if (!canBeSetAside(standing)) return stopRun(standing, detail);
   const gist = extractGist(standing);
   const alike = listJustSetAside(standing).find((other) => other.setAside?.gist === gist);
   if (!alike) return setAside(standing);
-  return stopRun(standing, `${oneLine(alike.id, 30)} and ${oneLine(task.id, 30)} failed alike: ${retry.cause}`);
+  return stopRun(standing, `${oneLine(alike.id, 30)} and ${oneLine(task.id, 30)} failed alike: ${detail}`);
 }
 
 /** Gives the turn to the model that can take it soonest. Undefined if none ever can. */
@@ -118,6 +135,7 @@ function changeModel(standing: Standing): Rung | undefined {
 function tryAgain(standing: Standing, next: Try | undefined): Rung {
   const { run, task, trouble } = standing;
   const isWorker = trouble.turn?.role === "worker" || trouble.turn?.role === "merger";
+  // Also at the last rung, as a resume must not meet the same session again.
   if (isWorker && next?.rung !== "retry") task.turn.session = undefined;
   if (next) {
     waitUntil(standing, run.updatedAt + next.waitMs);
@@ -158,19 +176,10 @@ function noteOutage(standing: Standing): void {
   takeUpAgain(run, earlier);
 }
 
-function isAnotherReady(run: Run): boolean {
-  const tasks = readTasks(run);
-  const done = new Set(tasks.flatMap(({ id, step }) => (step === "done" ? id : [])));
-  return tasks.some(
-    ({ step, role, dependsOn }) => step === "waiting" && role === "worker" && dependsOn.every((id) => done.has(id)),
-  );
-}
-
 function holdsOthersUp(standing: Standing): boolean {
   const { run, retry } = standing;
   const downMs = run.updatedAt - (retry.downSince ?? run.updatedAt);
-  const wouldGoOn = !run.policy.stopOnFailure && canBeSetAside(standing) && isAnotherReady(run);
-  return downMs >= STORY_PATIENCE_MS && !retry.isShared && wouldGoOn;
+  return downMs >= STORY_PATIENCE_MS && !retry.isShared && canBeSetAside(standing) && canOthersGoOn(standing);
 }
 
 /** For a limit or an outage, which ends by itself. */
@@ -188,7 +197,8 @@ function waitOut(standing: Standing, tries: number): Rung {
   const isLong = askedMs >= LONG_WAIT_MS;
   const takesNewSession = isOutage && tries === WAITS_PER_MODEL;
   if (takesNewSession) task.turn.session = undefined;
-  if (turn && hasAlternative(run, task, turn.role) && (isLong || tries >= WAITS_PER_MODEL)) {
+  const callsForRest = isLong || tries >= WAITS_PER_MODEL || trouble.hasBeenRetried;
+  if (callsForRest && turn && hasAlternative(run, task, turn.role)) {
     const until = run.updatedAt + (isLong ? askedMs : LONGEST_BACKOFF_MS);
     recordOf(run, turn.model).rest = { cause: retry.cause, until };
     return changeModel(standing) ?? giveWay(standing);
@@ -204,7 +214,8 @@ function chooseRung(standing: Standing): Rung {
   const tries = (retry.tries[kind] ?? 0) + 1;
   retry.tries[kind] = tries;
   if (kind === "permanent") return replaceOrStop(standing);
-  return kind === "transient" ? waitOut(standing, tries) : tryAgain(standing, TRIES[kind][tries - 1]);
+  if (kind === "transient") return waitOut(standing, tries);
+  return tryAgain(standing, trouble.hasBeenRetried ? undefined : TRIES[kind][tries - 1]);
 }
 
 function noteClimb({ run, task, trouble: { kind, turn }, retry }: Standing, rung: Rung): void {
@@ -237,6 +248,14 @@ export function climb(run: Run, task: Task, trouble: Trouble): void {
 export function leaveLadder(run: Run, { turn }: Task): void {
   turn.retry = undefined;
   turn.passedOver = turn.passedOver.filter(({ at }) => run.updatedAt - at < LONGEST_BACKOFF_MS);
+}
+
+/** When all else is built: pauses the run if a task was set aside for what only a person can mend. */
+export function pauseForSetAside(run: Run): void {
+  for (const { id, step, setAside, cause } of readTasks(run)) {
+    if (step === "failed" && (setAside?.kind === "unchecked" || setAside?.kind === "blocked"))
+      pause(run, setAside.kind, `${oneLine(id, 30)} was set aside: ${cause}`);
+  }
 }
 
 export const wasSetAside = (run: Run, { id }: Task): boolean =>

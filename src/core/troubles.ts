@@ -12,6 +12,9 @@ const kindSchema = z.enum([
   "no_answer",
   // A step of our own threw.
   "error",
+  // A check of the task's work gives no evidence, or something else that only a person can mend is in its way.
+  "unchecked",
+  "blocked",
 ]);
 export type TroubleKind = z.infer<typeof kindSchema>;
 

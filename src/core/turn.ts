@@ -30,6 +30,8 @@ export interface Failure {
   cause?: "credit" | "model" | "login" | "region" | "tools" | "limit";
   /** How long the provider has asked us to wait. */
   retryAfterMs?: number | undefined;
+  /** It has had its tries on this model already, so the fallback is next. */
+  hasBeenRetried?: boolean;
 }
 
 type Ending =

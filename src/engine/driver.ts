@@ -3,7 +3,7 @@ import { decide } from "../core/decide.ts";
 import type { Action, Event } from "../core/events.ts";
 import { spentBudget } from "../core/limits.ts";
 import type { Run } from "../core/run.ts";
-import { isDiskFull, messageOf, NeedsPerson } from "../lib/errors.ts";
+import { isDiskFull, messageOf, NeedsPerson, TaskNeedsPerson } from "../lib/errors.ts";
 import { createQueue } from "../lib/queue.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Disturbance } from "./agent.ts";
@@ -31,6 +31,16 @@ export interface Driver {
   send(event: Event): void;
   /** The run once it has stopped and nothing of it is under way. Never rejects. */
   stopped: Promise<Run>;
+}
+
+function interpretError({ id, kind }: Action, error: unknown): Event {
+  const detail = messageOf(error);
+  const isOwn = error instanceof TaskNeedsPerson;
+  if (error instanceof NeedsPerson)
+    return { type: "result", action: id, result: { kind: "needs_person", detail, isOwn } };
+  // Nothing can be set aside on a full disk, and planning again might ask a person the same question.
+  if (isDiskFull(error) || kind === "plan") return { type: "error", detail };
+  return { type: "result", action: id, result: { kind: "threw", detail } };
 }
 
 /** Applies `first`, then decides, performs and applies until the run stops. */
@@ -84,11 +94,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
       const result = await ACTIONS[action.kind]({ ...shared, run, task, copy, signal, emit: send, inProject });
       return { type: "result", action: action.id, result };
     } catch (error) {
-      const detail = messageOf(error);
-      // Nothing can be set aside on a full disk. A planner has had its own tries, and may have asked a person.
-      if (isDiskFull(error) || action.kind === "plan") return { type: "error", detail };
-      const kind = error instanceof NeedsPerson ? "needs_person" : "threw";
-      return { type: "result", action: action.id, result: { kind, detail } };
+      return interpretError(action, error);
     }
   }
 

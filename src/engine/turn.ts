@@ -1,4 +1,5 @@
-import { DEFAULT_MODEL, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
+import { WAITS_PER_MODEL } from "../core/ladder.ts";
+import { DEFAULT_MODEL, hasAlternative, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
 import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "../core/turn.ts";
@@ -28,14 +29,17 @@ const asWait = ({ message, failure }: Retrying): Failure =>
 
 /**
  * A host tries again for minutes whatever the error, and sits out any wait. These failures are taken out of its hands.
- * A login is left to it, since it may be renewing one.
+ * A login is left to it, since it may be renewing one. `isFallbackDue` is whether another model should have the
+ * turn by now.
  */
-function forTheEngine(retrying: Retrying): Failure | undefined {
+function forTheEngine(retrying: Retrying, isFallbackDue: boolean): Failure | undefined {
   const { failure, waitMs = 0 } = retrying;
   if (failure?.cause === "credit" || failure?.cause === "model" || failure?.cause === "region") return failure;
   // The wait is reported a moment after it began.
   const retryAfterMs = Math.ceil(waitMs / 1000) * 1000;
-  return retryAfterMs >= LONG_WAIT_MS ? { ...asWait(retrying), retryAfterMs } : undefined;
+  if (retryAfterMs >= LONG_WAIT_MS) return { ...asWait(retrying), retryAfterMs };
+  // Without a `failure` the host has not yet told the provider's words, which may name an empty account.
+  return isFallbackDue && failure?.kind === "transient" ? { ...failure, hasBeenRetried: true } : undefined;
 }
 
 const isReadOnly = (role: Role): boolean => !["worker", "merger", "tester"].includes(role);
@@ -82,6 +86,8 @@ async function timedTurn(
   let spent = NO_USAGE;
   const uncounted = new Set<Measure>();
   let retrying: Retrying | undefined;
+  /** The requests that have failed since the model last answered. */
+  let failedRequests = 0;
   const repeated = watchRepeats();
   const limit = new AbortController();
   const cut = (): void => limit.abort();
@@ -100,7 +106,10 @@ async function timedTurn(
   }
 
   function report(activity: Activity): void {
-    const failure = activity.kind === "retrying" && forTheEngine(activity);
+    if (activity.kind === "retrying" && activity.failure) failedRequests++;
+    else if (activity.kind === "text" || activity.kind === "tool") failedRequests = 0;
+    const isFallbackDue = failedRequests >= WAITS_PER_MODEL && hasAlternative(run, task, role);
+    const failure = activity.kind === "retrying" && forTheEngine(activity, isFallbackDue);
     if (failure) {
       stopAs({ ended: "failed", failure });
       return;

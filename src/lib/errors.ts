@@ -30,6 +30,12 @@ export class SetupError extends Error {}
 /** Only a person can remove the cause, so a run pauses and keeps its work. The message reads after "blocked: ". */
 export class NeedsPerson extends SetupError {}
 
+/** The same, for what is in the way of one task's change only. Other tasks are built first. */
+export class TaskNeedsPerson extends NeedsPerson {}
+
+/** A model has had its tries, and none of its replies could be used. */
+export class UnusableReplies extends Error {}
+
 /** A program is not on the PATH. */
 export class NotInstalled extends SetupError {}
 

@@ -20,18 +20,19 @@ export const listClimbs = ({ climbs }: Run): ClimbRow[] =>
     model: climb.model || null,
   }));
 
-const FAILURES: Record<TroubleKind, string> = {
+/** The other kinds are told in our own words already. */
+const FAILURES: Partial<Record<TroubleKind, string>> = {
   permanent: "the provider refused",
   transient: "the provider failed",
   unknown: "the turn failed",
   overflow: "the context was full",
   crashed: "the agent died",
-  no_answer: "there was no usable answer",
   error: "a step failed",
 };
 
 function describeFailure(run: Run, { task, kind, cause }: Climb): string {
-  const words = kind === "no_answer" ? cause : `${FAILURES[kind]} (${cause.replace(/\.$/, "")})`;
+  const said = cause.replace(/\.$/, "");
+  const words = FAILURES[kind] ? `${FAILURES[kind]} (${said})` : said;
   return run.policy.namesTasks ? `${oneLine(task, 60)}: ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
 }
 

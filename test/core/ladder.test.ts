@@ -7,6 +7,7 @@ import {
   begin,
   brief,
   by,
+  checked,
   DISCARDED,
   failed,
   LANDED,
@@ -14,6 +15,7 @@ import {
   passing,
   play,
   prepared,
+  rechecked,
   reloaded,
   resumed,
   saved,
@@ -188,6 +190,25 @@ describe("in a backlog", () => {
     ["review", [prepared(), ...passing("1")], "discard waiting waiting"],
   ])("a story whose %s step keeps throwing is set aside", (_, before, expected) => {
     expect(steps(fail(play(backlog(), before), THREW, 3))).toBe(expected);
+  });
+
+  test("the last story keeps its work in place when a step throws, for a resume", () => {
+    const run = fail(play(backlog({}, [brief("a")]), prepared(), passing("1")), THREW, 3);
+    expect({ status: run.status, final: run.final, steps: steps(run) }).toEqual({
+      status: "failed",
+      final: false,
+      steps: "review",
+    });
+  });
+
+  test("a check that gives no evidence for one story pauses the run once the others are built", () => {
+    const silent = [...passing("1").slice(0, 3), checked("1", "timeout")];
+    const run = play(backlog(), prepared(), silent, silent, DISCARDED, BUILT, BUILT, rechecked());
+    expect({ standing: standing(run), steps: steps(run), resumed: steps(play(run, resumed())) }).toEqual({
+      standing: "paused, unchecked",
+      steps: "failed done done",
+      resumed: "prepare done done",
+    });
   });
 
   test("a landing that throws after its commit is found, and not made again", () => {

@@ -1,10 +1,14 @@
 // One failure costs at most one story, in whole runs on real git.
-import { expect, test } from "vitest";
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { findProgram } from "../../src/adapters/process/find-program.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
-import { git, gitProject } from "../support/files.ts";
+import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
-import { BUILDER, failure, type Script, status, stories, useScratchHome } from "./scenario.ts";
+import { addHook } from "../support/repositories.ts";
+import { BUILDER, doing, failure, loop, type Script, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
 
@@ -24,8 +28,8 @@ function throwError(): never {
 }
 
 test.each([
-  ["gets 400 each time", 1, failingAtA(() => BAD_IMAGE), /Bad image/],
-  ["throws each time", 2, failingAtA(throwError), /a fault of ours/],
+  ["gets 400 each time", 2, failingAtA(() => BAD_IMAGE), /Bad image/],
+  ["throws each time", 1, failingAtA(throwError), /a fault of ours/],
   ["gets no verdict", 2, { ...BUILDER, reviewer: ({ id }) => (id === "a" ? "Hm." : undefined) }, /no verdict/],
 ])(
   "a story that %s is set aside with its work kept, and the next run builds it",
@@ -73,4 +77,28 @@ test("a turn that is lost keeps its edits and its commit, the next is told of th
   expect((await ralph(directory, ["report"])).text).toContain(
     "! a: the agent died (`codex` was killed during the turn). Ralph tried again.",
   );
+});
+
+test("a git without `git hook run` sends a hook's refusal to the worker", async () => {
+  const bin = scratch();
+  const older =
+    'case "$*" in *--list-cmds=builtins) exit 0;; *" hook run "*) echo "no such command" >&2; exit 1;; esac';
+  writeFiles(bin, { git: `#!/bin/sh\n${older}\nexec "${findProgram("git")}" "$@"\n` });
+  chmodSync(join(bin, "git"), 0o755);
+  const path = process.env.PATH;
+  vi.stubEnv("PATH", `${bin}:${path}`);
+  onTestFinished(() => void vi.stubEnv("PATH", path));
+  const directory = gitProject(storyFile(story("a")));
+  addHook(directory, "pre-commit", "if grep -qs ugly a.txt; then echo 'lint failed'; exit 1; fi");
+  const { outcomes } = await stories(directory, { review: false }, doing("echo ugly > a.txt", "echo fine > a.txt"));
+  expect(outcomes).toEqual(["git refused the commit (the pre-commit hook says: lint failed)", "passed"]);
+});
+
+test("an ignored file with a line of over 32 KB stops no run, and is still not to be copied", async () => {
+  const directory = gitProject({ ".gitignore": ".pnp.cjs\nprivate.txt\n" });
+  const line = Array.from({ length: 6000 }, (_, index) => `p${index}();`).join("");
+  writeFiles(directory, { ".pnp.cjs": `// Generated\n${line}\n`, "private.txt": line });
+  const script = doing("cp private.txt copy.txt", "rm copy.txt; touch a.txt");
+  const { outcomes } = await loop(directory, { review: false }, script);
+  expect(outcomes).toEqual(["copied content of private.txt (copy.txt)", "passed"]);
 });

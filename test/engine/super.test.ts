@@ -108,6 +108,16 @@ test.each([
   expect([status(directory), read(directory, "workspace/plan.json")]).toEqual([[], undefined]);
 });
 
+test("the fallback plans when the first model's replies are unusable", async () => {
+  const planner = (turn) => (turn.model === "p/b" ? team().planner(turn) : "No plan.");
+  const settings = { ...RUNNER, model: "p/a", fallbackModels: ["p/b"] };
+  const { run } = await superRalph(gitProject(), settings, { ...team(), planner });
+  expect({ status: run.status, rungs: run.climbs.map(({ rung }) => rung) }).toEqual({
+    status: "approved",
+    rungs: ["fallback"],
+  });
+});
+
 test("workspace rules hold for every role, and after a resume with another --protect", async () => {
   const directory = gitProject({ "notes.txt": "" });
   const plain = team({ writable: ["*.txt", "*.sh"], readOnly: ["notes.txt"], stories: [task("a")] });

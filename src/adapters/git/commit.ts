@@ -150,9 +150,15 @@ export async function hookRefusalAt(
   return hookRefusal(gitIn(top, { GIT_DIR: repository.gitDir, GIT_WORK_TREE: top, GIT_INDEX_FILE: index }), signal);
 }
 
+/** `git hook run` came with git 2.36. An alias runs at the top of the work tree and with git's variables, as a hook does. */
+const PRE_COMMIT_ALIAS =
+  'alias.ralph-pre-commit=!hook=$(git rev-parse --git-path hooks)/pre-commit; test ! -x "$hook" || exec "$hook"';
+
 async function hookRefusal(git: Git, signal: AbortSignal): Promise<string | undefined> {
   await git.text(["read-tree", (await resolveName(git)) ?? "--empty"]);
-  const result = await git.attempt(["hook", "run", "pre-commit"], { signal });
+  const hasCommand = /^hook$/m.test(await git.text(["--list-cmds=builtins"]));
+  const args = hasCommand ? ["hook", "run", "pre-commit"] : ["-c", PRE_COMMIT_ALIAS, "ralph-pre-commit"];
+  const result = await git.attempt(args, { signal });
   // A refused `git commit` exits with 1, whatever its hook did.
   return result.code === 0 ? undefined : `the pre-commit hook says: ${outputOf({ ...result, code: 1 })}`;
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { NeedsPerson } from "../../lib/errors.ts";
+import { TaskNeedsPerson } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import { someOf } from "../../lib/text.ts";
 import { filesAt, hasContent, realFile, remove, statOf } from "./disk.ts";
@@ -62,7 +62,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     if (different.length > 0) {
       const names = someOf(different.map(shadow.fromTop));
       const why = different.some((path) => index.large().includes(path)) ? "is in no checkpoint" : "git ignores";
-      throw new NeedsPerson(`the work would overwrite ${names}, which ${why}. Move that out of the way`);
+      throw new TaskNeedsPerson(`the work would overwrite ${names}, which ${why}. Move that out of the way`);
     }
     const written = new Map([...(await trees.differences(current, tree))].filter(([, { after }]) => !isAbsent(after)));
     // Git may remove a folder and make it again, which loses its mode. The time of its creation tells.

@@ -2,6 +2,7 @@
 import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { fenced } from "../../lib/text.ts";
+import { climb } from "../ladder.ts";
 import { attemptLimit, iterationsLeft, pause, type Run } from "../run.ts";
 import type { SentBack } from "../step.ts";
 import type { Task } from "../task.ts";
@@ -14,17 +15,31 @@ export const USE_TOOLS = "Code in a reply is not in the project: write it to the
 export const describeUnchecked = ({ command, cause }: Check): string =>
   `\`${shortenCommand(command, 80)}\` gives no evidence: it ${cause}`;
 
-export function pauseUnchecked(run: Run, checks: readonly Check[]): void {
+function describeWithRemedy(checks: readonly Check[]): string {
   const limit = checks.some(({ verdict }) => verdict === "timeout") ? " with a longer --verify-timeout" : "";
   const remedy = `Mend that and resume${limit}, or resume with --known-failures to do without the evidence`;
-  pause(run, "unchecked", `${checks.map(describeUnchecked).join("; ")}. ${remedy}`);
+  return `${checks.map(describeUnchecked).join("; ")}. ${remedy}`;
 }
 
-/** Gives the setback, or pauses the run. Going on then begins with the checks, and costs no turn. */
+export function pauseUnchecked(run: Run, checks: readonly Check[]): void {
+  pause(run, "unchecked", describeWithRemedy(checks));
+}
+
+/** Every task must pass this check, and it gave no evidence before any of them began. */
+function stopsEveryTask({ baseline = [], projectChecks, settings }: Run, { command }: Check): boolean {
+  const isCommon = settings.verify.includes(command) || projectChecks.some((check) => check.command === command);
+  return isCommon && baseline.some((check) => check.command === command && check.standing === "unchecked");
+}
+
+/**
+ * Gives the setback, or calls for a person. Other stories are built first, where they can be. If the run pauses here,
+ * going on begins with the checks, and costs no turn.
+ */
 export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): SentBack | undefined {
   const hasTurnLeft = iterationsLeft(run) > 0 && task.effort.attempts < attemptLimit(run, task);
   if (task.effort.wasUnchecked || !hasTurnLeft) {
-    pauseUnchecked(run, checks);
+    if (checks.some((check) => stopsEveryTask(run, check))) pauseUnchecked(run, checks);
+    else climb(run, task, { kind: "unchecked", message: describeWithRemedy(checks) });
     return undefined;
   }
   task.effort.wasUnchecked = true;

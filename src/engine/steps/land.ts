@@ -69,6 +69,7 @@ async function stopped(context: ActionContext, { leaks }: Objections): Promise<R
   return {
     kind: "needs_person",
     detail: `${context.task.id} cannot be committed: ${found}. Take that out, then resume`,
+    isOwn: true,
   };
 }
 

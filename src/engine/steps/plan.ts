@@ -1,5 +1,7 @@
 import type { Results } from "../../core/events.ts";
+import { nextModel } from "../../core/models.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
+import { UnusableReplies } from "../../lib/errors.ts";
 import type { ActionContext } from "../context.ts";
 import { takeTurn } from "../turn.ts";
 
@@ -16,6 +18,10 @@ export async function plan(context: ActionContext): Promise<Results["plan"]> {
     return { kind: "planned", plan: await context.mode.plan(context.run, { turn, signal: context.signal }) };
   } catch (error) {
     if (unanswered) return unanswered;
+    if (error instanceof UnusableReplies) {
+      const model = nextModel(context.run, context.task, "planner").name;
+      return { kind: "unplanned", detail: error.message, model };
+    }
     throw error;
   }
 }

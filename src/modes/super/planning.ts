@@ -15,7 +15,7 @@ import {
   type Setup,
   setupSchema,
 } from "../../formats/plan.ts";
-import { InputError, orInputError } from "../../lib/errors.ts";
+import { InputError, orInputError, UnusableReplies } from "../../lib/errors.ts";
 import { brainstormPrompt, type PlannerFacts, planPrompt, type Rejection } from "../../prompts/planner.ts";
 import type { Ask, Question } from "../mode.ts";
 import { learningsFile, workspaceFolder } from "./delivery.ts";
@@ -49,7 +49,7 @@ async function askPlanner<T>(
     if (!(result instanceof InputError)) return result;
     rejection = { reply, problem: result.message };
   }
-  throw new Error(
+  throw new UnusableReplies(
     `the planner gave ${TRIES} unusable replies (${rejection?.problem}). Try another --model, or write a story file for --plan`,
   );
 }

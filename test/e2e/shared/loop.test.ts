@@ -132,7 +132,7 @@ test("a reviewer with no verdict is asked once more, then the run pauses; resume
   world.model.play((request) => (request.role === "reviewer" ? verdicts.shift()! : fix(request)));
   const chat = await world.chat(directory);
   await chat.command("ralph-loop", "Fix it --review-model mock/other");
-  expect(await world.report(chat)).toContain("NOT DONE: paused, the reviewer gave no verdict, twice.");
+  expect(await world.report(chat)).toContain("NOT DONE: paused, the reviewer gave no verdict.");
   expect(world.state(directory)).toMatchObject({ status: "paused", reason: "no_verdict", iterations: 1 });
   await chat.command("ralph-resume");
   await world.report(chat, 2);
