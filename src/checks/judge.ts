@@ -38,7 +38,7 @@ async function findStart({ forProof }: Checker, request: JudgeRequest, now: Chec
   return common;
 }
 
-const describeFailure = (test: TestResult): string =>
+export const describeFailure = (test: TestResult): string =>
   `${idOf(test)} ${(test.message ?? "").replace(/\d+/g, "").slice(0, 200)}`;
 
 function failsAlike(other: TestRun & { fingerprint?: string }, { run, known }: Weighed): boolean {

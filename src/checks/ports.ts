@@ -2,7 +2,7 @@
 import type { Ledger } from "../proof/ledger.ts";
 import type { Snapshots, TestRun } from "../proof/project.ts";
 import type { Site } from "./find/site.ts";
-import type { CommandExit } from "./result.ts";
+import type { CheckRun, CommandExit } from "./result.ts";
 
 export interface ShellOptions {
   directory: string;
@@ -66,12 +66,31 @@ export interface RunStore {
   save(id: string, run: TestRun): void;
 }
 
+/** What came of a command, and whether no other ran at any time beside it, not even an agent's. */
+export interface Shared<T> {
+  result: T;
+  wasAlone: boolean;
+}
+
+/** Orders the commands of parallel tasks. `work` must not wait for another task, which may be waiting for it. */
+export interface Sharing {
+  /** The checks that have failed beside others and passed alone. */
+  clashing: Set<string>;
+  runBeside<T>(work: () => Promise<T>): Promise<Shared<T>>;
+  runAlone<T>(work: () => Promise<T>, signal: AbortSignal): Promise<Shared<T>>;
+}
+
 export interface CheckerPorts {
   copy: CheckedCopy;
   /** A clean copy that holds `tree`, and the `overlay` of local files as they are now. */
   copyToScratch(tree: string, overlay: readonly string[]): Promise<ScratchCopy>;
   snapshots: Snapshots;
   shell: TestShell;
+  sharing: Sharing;
+  /** Whether the run fails just as the command did before any work, so that other commands are not the cause. */
+  isOldFailure?(run: CheckRun): boolean;
+  /** Hears of a check that is run alone from now on. */
+  onClash?(command: string): void;
   store: RunStore;
   openSite(directory: string): Promise<Site>;
   timeoutMs: number;

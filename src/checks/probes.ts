@@ -97,7 +97,8 @@ export async function runProbes(ports: CheckerPorts, shell: ProbeShell, request:
   const options = { copy, timeoutMs, signal };
   async function run(script: string): Promise<ProbeEnding> {
     // The reviewer knows the project by the path of the working copy, which holds only the new code.
-    const ending = await shell.run(pointAtFolder(script, { ...copy, checkoutTop: ports.copy.top }), options);
+    const pointed = pointAtFolder(script, { ...copy, checkoutTop: ports.copy.top });
+    const { result: ending } = await ports.sharing.runBeside(() => shell.run(pointed, options));
     signal.throwIfAborted();
     return ending;
   }

@@ -1,3 +1,4 @@
+import type { Sharing } from "../checks/ports.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
@@ -19,6 +20,7 @@ export interface ActionContext extends Ports {
   emit(event: Event): void;
   /** Orders the use of the project's own working copy among parallel tasks. */
   inProject: Queue;
+  sharing: Sharing;
   /**
    * Masks secrets. Check output, agents' words and diffs come masked, and the words in events are masked on their way
    * in; this is for other text, and for text that is about to be cut.

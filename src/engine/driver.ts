@@ -10,6 +10,7 @@ import type { Disturbance } from "./agent.ts";
 import type { ActionContext } from "./context.ts";
 import { maskEvent, maskPorts, type Secrets } from "./masking.ts";
 import type { Ports } from "./ports.ts";
+import { createSharing } from "./sharing.ts";
 
 const DISTURBANCES: Record<Disturbance, Event> = {
   interrupted: { type: "pause", reason: "interrupted" },
@@ -46,7 +47,10 @@ function interpretError({ id, kind }: Action, error: unknown): Event {
 /** Applies `first`, then decides, performs and applies until the run stops. */
 export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
   const { store, mode, clock, observer, secrets, findHostFiles } = ports;
-  const shared = { ...maskPorts(ports, secrets), secrets, mask: secrets.mask, findHostFiles, readings: new Map() };
+  const masked = maskPorts(ports, secrets);
+  const sharing = createSharing(clock);
+  const agent = sharing.watchAgent(masked.agent);
+  const shared = { ...masked, agent, sharing, secrets, mask: secrets.mask, findHostFiles, readings: new Map() };
   const underWay = new Map<string, AbortController>();
   const tried = new Set<string>();
   const inProject = createQueue();

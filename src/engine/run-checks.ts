@@ -1,19 +1,31 @@
 // The checker, as a task uses it.
 import { type Checker, createChecker, type RunRequest } from "../checks/checker.ts";
 import { findChecks } from "../checks/find/index.ts";
-import { type JudgeRequest, judge } from "../checks/judge.ts";
+import { describeFailure, type JudgeRequest, judge } from "../checks/judge.ts";
 import type { ProjectCheck } from "../checks/project-check.ts";
-import type { Check } from "../checks/result.ts";
+import type { Check, CheckRun } from "../checks/result.ts";
 import type { WantedCheck } from "../checks/standing.ts";
 import { listChecks, listCommands } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
+import { shortenCommand } from "../lib/shell-line.ts";
+import { listFailures } from "../proof/names.ts";
 import type { ActionContext } from "./context.ts";
 
+/** Whether the run fails with the same words as at the start, where the command ran alone. */
+function failsAsAtStart({ run, store }: ActionContext, now: CheckRun): boolean {
+  const start = run.baseline?.find(({ command }) => command === now.command);
+  if (start?.verdict !== now.verdict) return false;
+  const failures = listFailures(now).map(describeFailure);
+  if (failures.length === 0) return start.fingerprint === now.fingerprint;
+  const old = new Set(listFailures(store.testRuns.load(start.id) ?? start).map(describeFailure));
+  return failures.every((failure) => old.has(failure));
+}
+
 export function openChecker(context: ActionContext, shell = context.testShell): Checker {
-  const { run, copy, workspace, store, openSite, signal, inProject } = context;
+  const { run, copy, workspace, store, openSite, signal, sharing, inProject, emit } = context;
   const withoutCi = listCommands(run.baseline?.filter((check) => check.withoutCi) ?? []);
-  const ports = { copy, snapshots: workspace, shell, store: store.testRuns, openSite, signal };
+  const ports = { copy, snapshots: workspace, shell, sharing, store: store.testRuns, openSite, signal };
   return createChecker(
     {
       ...ports,
@@ -21,6 +33,11 @@ export function openChecker(context: ActionContext, shell = context.testShell): 
       async copyToScratch(tree, overlay) {
         const scratch = await inProject(() => copy.copyToScratch(tree, "check", { overlay, signal }));
         return { ...scratch, renew: (next, local) => inProject(() => scratch.renew(next, local)) };
+      },
+      isOldFailure: (result) => failsAsAtStart(context, result),
+      onClash(command) {
+        const text = `\`${shortenCommand(command, 80)}\` failed beside other commands and passed alone, so it was run alone from then on. It may need a fixed port or a shared file.`;
+        emit({ type: "warning", text });
       },
       timeoutMs: run.settings.verifyTimeout,
     },

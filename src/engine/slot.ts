@@ -1,25 +1,33 @@
+import { runConfirming } from "../checks/sharing.ts";
 import type { Run } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
 import { oneLine, tail } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 import type { Workspace } from "./workspace.ts";
 
+/** Runs --setup in the slot, which holds `tree`. Gives its output if it fails. */
+export async function setUpSlot(context: ActionContext, tree: string): Promise<string | undefined> {
+  const { run, copy, shell, signal } = context;
+  const { setup, verifyTimeout: timeoutMs } = run.settings;
+  if (!setup) return undefined;
+  const { verdict, excerpt } = await runConfirming(
+    context,
+    () => shell(setup, { directory: copy.directory, variables: copy.variables(), timeoutMs, signal }),
+    (exit) => exit.verdict !== "passed",
+  );
+  // What set-up writes outside ignored folders is not the task's work.
+  await copy.snapshot();
+  await copy.restore(tree);
+  return verdict === "passed" ? undefined : oneLine(tail(excerpt, 300), 300);
+}
+
 /** Makes the slot hold `tree`, set up and ready for its checks. */
 export async function readySlot(context: ActionContext, slot: number, tree: string): Promise<void> {
   const { run, workspace, copy, inProject } = context;
-  const { setup } = run.settings;
-  if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !setup) return;
-  const { verdict, excerpt } = await context.shell(setup, {
-    directory: copy.directory,
-    variables: copy.variables(),
-    timeoutMs: run.settings.verifyTimeout,
-    signal: context.signal,
-  });
-  if (verdict !== "passed")
-    throw new Error(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command`);
-  // What set-up writes outside ignored folders is not the task's work, and what it writes in them is the user's.
-  await copy.snapshot();
-  await copy.restore(tree);
+  if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !run.settings.setup) return;
+  const failure = await setUpSlot(context, tree);
+  if (failure !== undefined) throw new Error(`--setup failed (${failure}). Correct the command`);
+  // What set-up writes in ignored folders is the user's.
   await copy.noteLocalFiles();
 }
 

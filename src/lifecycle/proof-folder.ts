@@ -17,6 +17,7 @@ import { projectFolder } from "../adapters/store/runs.ts";
 import { testRunsIn } from "../adapters/store/test-runs.ts";
 import { type Checker, createChecker } from "../checks/checker.ts";
 import type { RunStore } from "../checks/ports.ts";
+import { UNSHARED } from "../checks/sharing.ts";
 import type { Attempt } from "../checks/start.ts";
 import { takeBackWrites } from "../checks/writes.ts";
 import type { Secrets } from "../engine/masking.ts";
@@ -79,6 +80,7 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
       const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
       const shell = createTestShell(plainShell, launcher.env, secrets.mask);
       return createChecker({
+        sharing: UNSHARED,
         ...{ copy: workspace, snapshots: workspace, shell, store, openSite, timeoutMs, signal },
         copyToScratch: (tree, overlay) => workspace.copyToScratch(tree, "check", { overlay, signal }),
       });

@@ -49,7 +49,8 @@ export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
   const { settings } = run;
   if (!isConfined(settings)) return undefined;
   const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");
-  return openSandbox({ ...describeEnclosure(run), agent: await describeAgentUse(settings) });
+  const hasBegun = run.base !== undefined;
+  return openSandbox({ ...describeEnclosure(run), hasBegun, agent: await describeAgentUse(settings) });
 }
 
 /** For any run, with or without `--sandbox`. Throws InputError, with the remedy, if the system gives us none. */

@@ -21,6 +21,7 @@ export interface Turn {
   id: string;
   n: number;
   prompt: string;
+  directory: string;
   readOnly: boolean;
   model?: string;
   /** Runs a command where the agent works. */
@@ -30,6 +31,8 @@ export interface Turn {
   pause(): void;
   cancel(): void;
   spend(cost: number, tokens: number): void;
+  /** Reports a tool call that is still running. */
+  began(name: string, input: object): void;
   /** Reports a tool call, and then the closing message. */
   called(name: string, input: object): void;
 }
@@ -82,14 +85,24 @@ export function scriptedHost(directory: string, script: Script) {
       const n = 1 + turns.filter((turn) => turn.role === role && turn.id === id).length;
       const pause = () => live.send({ type: "pause", reason: "interrupted" });
       const cancel = () => live.send({ type: "cancel" });
-      function called(name: string, input: object) {
+      const began = (name: string, input: object) =>
         report({ kind: "tool", name, summary: "", input: JSON.stringify(input) });
+      function called(name: string, input: object) {
+        began(name, input);
         report({ kind: "closing" });
       }
       const spend = (cost: number, tokens: number) => report({ kind: "usage", usage: { cost, tokens } });
       const write = (files: Record<string, string>) => writeFiles(directory, files);
-      const acts = { sh: (command: string) => shAsAgent(directory, command), write, pause, cancel, spend, called };
-      turns.push({ role, id, n, prompt, readOnly, model, ...acts });
+      const acts = {
+        sh: (command: string) => shAsAgent(directory, command),
+        write,
+        pause,
+        cancel,
+        spend,
+        began,
+        called,
+      };
+      turns.push({ role, id, n, prompt, directory, readOnly, model, ...acts });
       const reply = await script[role]?.(turns.at(-1)!);
       if (signal.aborted) return { ended: "interrupted" };
       if (reply?.ended === "failed") return reply;

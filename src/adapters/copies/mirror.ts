@@ -22,6 +22,11 @@ export interface MirrorOptions {
   holdsPaths(file: string): boolean;
   /** Whether to leave out a file or folder of the original. */
   omits?(path: string, stats: fs.Stats): boolean;
+  /**
+   * A time at which the two were alike. Only what the original has changed or lost since then is carried over, and what
+   * the copy has gained stays.
+   */
+  since?: number | undefined;
   signal: AbortSignal | undefined;
 }
 
@@ -31,6 +36,12 @@ const isUpToDate = (source: fs.Stats, target: fs.Stats): boolean =>
   source.size === target.size &&
   Math.abs(source.mtimeMs - target.mtimeMs) < 1 &&
   source.ctimeMs <= target.ctimeMs;
+
+/** Whether the copy has gained the entry since that time, or the original has not changed it. */
+function staysAsItIs(source: fs.Stats | undefined, target: fs.Stats, since: number): boolean {
+  if (!source) return target.ctimeMs > since;
+  return source.ctimeMs <= since && !(source.isDirectory() && target.isDirectory());
+}
 
 async function copyLargeFile(from: string, to: string, mode: number, signal: AbortSignal | undefined): Promise<void> {
   if (await cloneOnMac(from, to, signal)) return;
@@ -76,7 +87,10 @@ export async function mirror(from: string, to: string, options: MirrorOptions): 
   await giveWay(options.signal);
   const source = statOf(from);
   const target = statOf(to);
-  if (!source || options.omits?.(from, source)) return remove(to);
+  const { since } = options;
+  const isOmitted = source && options.omits?.(from, source);
+  if (since !== undefined && target && (isOmitted || staysAsItIs(source, target, since))) return;
+  if (!source || isOmitted) return remove(to);
   if (source.isSymbolicLink()) return copyLink(from, to, options.moves);
   if (source.isDirectory()) {
     if (target && !target.isDirectory()) remove(to);

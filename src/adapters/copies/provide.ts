@@ -75,6 +75,37 @@ async function copyDependencies(provision: Provision, path: string): Promise<voi
   });
 }
 
+/** Caches that tools keep among the dependencies. */
+const TOOLS_CACHE = /^(\.cache|\.vite[\w-]*|__pycache__)$/;
+
+/** Whether the path is, or would be, in the folder itself. An agent or the user may have linked it to any other. */
+function liesIn(top: string, path: string): boolean {
+  return !withFolders(path).some((each) => statOf(top, each)?.isSymbolicLink());
+}
+
+/**
+ * Carries the installed dependencies from one working copy to another that has some already. With `since`, only what
+ * has been installed or removed since then.
+ */
+export async function carryDependencies(
+  { from, to, folders, omitted = [], signal }: Pick<Provision, "from" | "to" | "folders" | "omitted" | "signal">,
+  since: number | undefined,
+): Promise<void> {
+  const omittedHere = new Set(omitted.map((path) => join(from, path)));
+  const options: MirrorOptions = {
+    moves: [{ from, to }],
+    holdsPaths: isInstallersPathFile,
+    omits: (path) => omittedHere.has(path) || TOOLS_CACHE.test(basename(path)),
+    since,
+    signal,
+  };
+  for (const [path, kind] of folders) {
+    if (kind !== "dependencies" || !liesIn(from, path) || !liesIn(to, path)) continue;
+    makeFolder(to, dirname(path));
+    await mirror(join(from, path), join(to, path), options);
+  }
+}
+
 /**
  * Saves Cargo from building the dependencies again. Cargo takes an artifact for fresh if it is newer than its sources,
  * so a copy gets only artifacts that are older than all of its files, and gets them once.

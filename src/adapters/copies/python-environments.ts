@@ -90,17 +90,18 @@ function findFolder({ variable, findUsersFolder }: Manager, side: string | undef
 
 /**
  * With `isLinked`, each copy also gets a link beside the original. The agents in slots have the variables of the
- * original, and must find the same environment as their checks.
+ * original, and must find the same environment as their checks. `since` is as for `mirror`.
  */
 export async function copyPythonEnvironments(
   projects: readonly string[],
   from: Place,
-  to: Place & { side: string; isLinked?: boolean },
+  to: Place & { isLinked?: boolean; since?: number | undefined },
   signal?: AbortSignal,
 ): Promise<void> {
   for (const manager of projects.length > 0 ? MANAGERS : []) {
     const { variable, hashed, list } = manager;
     const folder = findFolder(manager, from.side);
+    const targetFolder = to.side ? join(to.side, variable) : findFolder(manager, undefined);
     // Poetry records here which Python the user chose for each project.
     let choices = readText(join(folder, "envs.toml"));
     for (const path of projects.flatMap((project) => hashed.map((each) => join(project, each)))) {
@@ -111,19 +112,22 @@ export async function copyPythonEnvironments(
         const source = resolveVisible(join(folder, name));
         if (!source) continue;
         const newName = name.replace(oldHash, newHash);
-        const target = join(to.side, variable, newName);
+        const target = join(targetFolder, newName);
         removePlantedLinks(dirname(target));
         makeFolder(dirname(target));
         const moves = [
           { from: source, to: target },
           { from: join(folder, name), to: target },
+          // An installer in a slot has reached its environment through the link.
+          { from: join(targetFolder, name), to: target },
           { from: from.top, to: to.top },
         ];
-        await mirror(source, target, { moves, holdsPaths: isInstallersPathFile, signal });
+        await mirror(source, target, { moves, holdsPaths: isInstallersPathFile, since: to.since, signal });
         if (to.isLinked) placeLink(join(folder, newName), target);
       }
     }
-    if (choices && statOf(to.side, variable)) replaceFile(join(to.side, variable, "envs.toml"), choices, false);
+    if (choices && to.side && to.since === undefined && statOf(targetFolder))
+      replaceFile(join(targetFolder, "envs.toml"), choices, false);
   }
 }
 

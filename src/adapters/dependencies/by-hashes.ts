@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { someOf } from "../../lib/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
 import { TAMPERING } from "../../proof/settings/shadows.ts";
+import { isInstallersPathFile } from "../copies/repoint.ts";
 import { entriesOf } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { bytesOf, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
@@ -39,6 +40,9 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
     await giveWay();
     const stats = statOf(`${site}/${path}`);
     if (!stats?.isFile() || stats.ctimeMs <= sinceMs) continue;
+    // Another working copy installed it, and we have turned the paths in it into this one's.
+    if (isInstallersPathFile(`${site}/${path}`) && stats.mtimeMs < stats.birthtimeMs && stats.birthtimeMs > sinceMs)
+      continue;
     // A copy that keeps its times has a new inode and an old time of writing, as has an edit that was backdated.
     const isBackdated =
       showsBirth(stats) && stats.birthtimeMs <= sinceMs && stats.ctimeMs - recorded.installedAt > 1000;

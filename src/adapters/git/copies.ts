@@ -6,7 +6,7 @@ import * as z from "zod";
 import { commitOf } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
-import { provide } from "../copies/provide.ts";
+import { carryDependencies, provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
@@ -55,6 +55,8 @@ export function openCopies(
   /** The copies that this process has made. One that an earlier process left may be half-made, and is not reused. */
   const made = new Set<string>();
 
+  /** For each slot, when it last had just the project's dependencies, and the snapshot that it held then. */
+  const stocked = new Map<string, { at: number; tree: string }>();
   const tooLarge = new Set<string>();
   /** Each copy has the project's name, and lies in a folder of its own, with its neighbours. */
   const locate = (name: string): string => join(root, name, basename(project.top));
@@ -156,8 +158,23 @@ export function openCopies(
     await copyEnvironments(project, copy, true, signal);
     await followHead(copy, signal);
     await copy.local.note(0);
+    stocked.set(name, { at: Date.now(), tree });
     writeFileSync(readyFileIn(dirname(copy.top)), "");
     made.add(name);
+  }
+
+  const changesManifest = async (from: string, to: string): Promise<boolean> =>
+    [...(await trees.differences(from, to)).keys()].some((path) => MANIFEST.test(path));
+
+  /** Between the project and a slot, either way. `since` is as for `mirror`. */
+  async function carry(from: WorkingCopy, to: WorkingCopy, since: number | undefined, signal?: AbortSignal) {
+    const inventory = await from.local.scan();
+    // A package that the work installed and did not declare is no part of what lands.
+    const omitted = from === project ? [] : await from.local.findUndeclared(inventory);
+    await carryDependencies({ from: from.top, to: to.top, folders: inventory.folders, omitted, signal }, since);
+    const source = { top: from.top, side: findEnvironments(from) };
+    const target = { top: to.top, side: findEnvironments(to), isLinked: to !== project, since };
+    await copyPythonEnvironments(listPythonProjects(await to.index.files()), source, target, signal);
   }
 
   /** Moves the copy's HEAD to the project's, so that git there shows the same history and only the task's edits. */
@@ -194,7 +211,23 @@ export function openCopies(
       await openKeeper(record).keepFiles("Files from a parallel worker's worktree", inTheWay, origin);
       await used.restore(tree);
       await followHead(used, signal);
-      return [...(await trees.differences(before, tree)).keys()].some((path) => MANIFEST.test(path));
+      const stockedFor = stocked.get(String(slot))?.tree ?? before;
+      if (!(await changesManifest(before, tree)) && !(await changesManifest(stockedFor, tree))) return false;
+      await carry(project, used, undefined, signal);
+      stocked.set(String(slot), { at: Date.now(), tree });
+      return true;
+    },
+
+    async giveDependencies(slot: number, from: string, to: string): Promise<boolean> {
+      const since = stocked.get(String(slot))?.at;
+      if (since === undefined || !(await changesManifest(from, to))) return false;
+      await carry(project, open(String(slot)), since);
+      return true;
+    },
+
+    async takeDependencies(slot: number, from: string, to: string): Promise<void> {
+      const since = stocked.get(String(slot))?.at;
+      if (since !== undefined && (await changesManifest(from, to))) await carry(open(String(slot)), project, since);
     },
 
     /** `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are. */

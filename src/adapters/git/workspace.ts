@@ -184,7 +184,8 @@ export async function openWorkspace(options: WorkspaceOptions) {
     ...createHandle(() => project),
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
     fillSlot: copies.fillSlot,
-
+    giveDependencies: copies.giveDependencies,
+    takeDependencies: copies.takeDependencies,
     isSlotReady: copies.isSlotReady,
 
     async setAside(what, tree, others) {

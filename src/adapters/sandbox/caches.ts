@@ -3,11 +3,12 @@ import { copyFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { entriesOf, ifReadable } from "../disk/files.ts";
-import { cacheHome, dataHome } from "../disk/folders.ts";
+import { cacheHome } from "../disk/folders.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, statOf } from "../git/disk.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { removePlantedLinks } from "./confinement.ts";
+import { findPnpmHome, findUsualStore } from "./pnpm-store.ts";
 
 /** The user's folders from which installers copy packages into a project, with the variables that name each. */
 export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; variables: Record<string, string> }[] {
@@ -15,14 +16,12 @@ export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; 
     const folder = env[variable] || usual;
     return { folder, variables: { [variable]: folder } };
   };
-  const pnpmHome = env.PNPM_HOME || join(dataHome(), "pnpm");
-  const store = env.pnpm_config_store_dir || env.npm_config_store_dir || join(pnpmHome, "store");
   return [
     named("npm_config_cache", join(homedir(), ".npm")),
     named("BUN_INSTALL_CACHE_DIR", join(env.BUN_INSTALL || join(homedir(), ".bun"), "install/cache")),
     named("UV_CACHE_DIR", join(cacheHome(), "uv")),
-    named("PNPM_HOME", pnpmHome),
-    { folder: store, variables: { npm_config_store_dir: store, pnpm_config_store_dir: store } },
+    named("PNPM_HOME", findPnpmHome(env)),
+    { folder: findUsualStore(env), variables: {} },
   ].filter(({ folder }) => entriesOf(folder).length > 0);
 }
 

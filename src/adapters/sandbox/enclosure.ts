@@ -203,6 +203,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     outside,
     withheld: Object.keys(withheld),
     show,
+    setVariables: (more: NodeJS.ProcessEnv): void => void Object.assign(variables, more),
     listRules,
     enclose,
 

@@ -1,7 +1,7 @@
 // The sandbox's own package caches and agent state, which take the place of the user's. They are kept for the project,
 // so that a later run finds its packages and sessions.
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../disk/files.ts";
 import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
 import { realPath } from "../disk/paths.ts";
@@ -36,9 +36,10 @@ export interface StateFolder {
 
 export type Launchers = Record<"outside" | "inside", Launcher>;
 
+export const PNPM_STORE = "pnpm_config_store_dir";
 const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR"]
   .concat(["PIP_CACHE_DIR", "UV_CACHE_DIR", "POETRY_CACHE_DIR", "GOCACHE", "GOMODCACHE", "NUGET_PACKAGES"])
-  .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", "pnpm_config_store_dir"]);
+  .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", PNPM_STORE]);
 /** Folders of the user's data that a program writes to, so that a link to them would break it. */
 const WRITTEN_DATA = /^(opencode|pnpm|keyrings|ralphproof|virtualenv|NuGet)$/;
 /** The one agent that keeps its login in a folder which the checks use too. */
@@ -56,6 +57,8 @@ function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
       folder: env.CARGO_HOME || join(homedir(), ".cargo"),
       linked: ["config.toml", "config", "credentials.toml"],
     },
+    // Go notes here what its checksum database has said, and verifies no new module unless it can.
+    { variable: "GOPATH", folder: env.GOPATH?.split(delimiter)[0] || join(homedir(), "go"), linked: ["bin", "src"] },
     {
       variable: "GRADLE_USER_HOME",
       folder: gradle,

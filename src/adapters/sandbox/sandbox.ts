@@ -20,6 +20,8 @@ import { beginConfinement } from "./confinement.ts";
 import { type Access, type EnclosureOptions, openEnclosure } from "./enclosure.ts";
 import { refuseKeychainLogin } from "./macos.ts";
 import { describeMissing } from "./missing.ts";
+import { PNPM_STORE } from "./own-folders.ts";
+import { lendPnpmStore, returnPnpmStore } from "./pnpm-store.ts";
 import { findRule, grant, type Rule } from "./rules.ts";
 import { openSealed } from "./sealed.ts";
 import { findInterpreters } from "./toolchains.ts";
@@ -28,7 +30,13 @@ const LOGIN_POLL_MS = 2000;
 
 export type Sandbox = Awaited<ReturnType<typeof openSandbox>>;
 
-export async function openSandbox(options: EnclosureOptions & { agent: AgentUse }) {
+interface SandboxOptions extends EnclosureOptions {
+  agent: AgentUse;
+  /** An agent has worked in this run, and may have installed packages. */
+  hasBegun?: boolean;
+}
+
+export async function openSandbox(options: SandboxOptions) {
   const { key, since, allowed, agent } = options;
   const { directory } = key;
   const enclosure = await openEnclosure(options, "", agent.stateFolders);
@@ -63,6 +71,9 @@ export async function openSandbox(options: EnclosureOptions & { agent: AgentUse 
 
   let checksRules: Rule[] = enclosure.listRules(forChecks);
   const hides = (path: string): boolean => /none|copy/.test(findRule(checksRules, path)?.access ?? "none");
+  const canWrite = (path: string): boolean => /write|overlay/.test(findRule(checksRules, realPath(path))?.access ?? "");
+  const pnpmPrefix = join(own.home, PNPM_STORE);
+  let isStarted = false;
   const gitSettings = await settingsOutside(repository, enclosure.listPrefix(forChecks));
   const common = { temp, gitSettings, confine, hides };
   const ends = [
@@ -84,7 +95,8 @@ export async function openSandbox(options: EnclosureOptions & { agent: AgentUse 
   async function lendEnvironments(signal: AbortSignal | undefined): Promise<void> {
     const projects = listPythonProjects(enclosure.files);
     // A worktree has got its own already.
-    if (!isWorktree) await copyPythonEnvironments(projects, { top, side: undefined }, { top, side }, signal);
+    const lent = { top, side, since: options.hasBegun ? since : undefined };
+    if (!isWorktree) await copyPythonEnvironments(projects, { top, side: undefined }, lent, signal);
     enclosure.show(findInterpreters(listEnvironments(side)));
     Object.assign(toolVariables, listEnvironmentVariables(side), findCargoVariables(top, side));
   }
@@ -121,6 +133,8 @@ export async function openSandbox(options: EnclosureOptions & { agent: AgentUse 
       await refuseKeychainLogin(agent.stateFolders, outside);
       await lendEnvironments(signal);
       checksRules = enclosure.listRules(forChecks);
+      isStarted = true;
+      enclosure.setVariables(await lendPnpmStore(top, pnpmPrefix, canWrite));
       await exchangeLogins(true);
     },
 
@@ -129,6 +143,7 @@ export async function openSandbox(options: EnclosureOptions & { agent: AgentUse 
       clearInterval(timer);
       try {
         await exchangeLogins(true);
+        if (isStarted) await returnPnpmStore(top, pnpmPrefix);
       } finally {
         sealed.close();
         for (const end of ends) end();

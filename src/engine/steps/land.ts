@@ -1,3 +1,4 @@
+import { runConfirming } from "../../checks/sharing.ts";
 import type { Obstacle } from "../../core/events.ts";
 import { commitOf } from "../../core/head.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
@@ -24,11 +25,11 @@ const gist = (output: string): string => output.replace(/[^\n]*[\\/]|\d+/g, "");
 const MISSING_PROGRAM = /(command|executable)\b.{0,80}\bnot found/i;
 
 /** Whether the hook objects to the change, so that an agent can satisfy it. */
-async function isAboutTheChange({ task, workspace, signal }: ActionContext, output: string): Promise<boolean> {
+async function isAboutTheChange({ task, workspace, sharing, signal }: ActionContext, output: string): Promise<boolean> {
   const namesIt = task.files.changed.some((path) => output.includes(path));
   if (!namesIt && MISSING_PROGRAM.test(output)) return false;
   // With nothing staged a hook skips its checks of files, so its words may differ where its objection is the same.
-  const withoutIt = await workspace.hookRefusal(task.files.base, signal);
+  const { result: withoutIt } = await sharing.runAlone(() => workspace.hookRefusal(task.files.base, signal), signal);
   return withoutIt === undefined || (namesIt && gist(withoutIt) !== gist(output));
 }
 
@@ -78,10 +79,12 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
   const { run, task, workspace, signal, emit } = context;
   const [{ base, tree }, exactly] = [task.files, landNotes.of(task).hookRewrote];
   const request = { base, tree, head, key: writeTrailer(nameBuild(run.id, task.id), task.storyKey), exactly, signal };
-  const result = await workspace.commit({
-    ...request,
-    clear: (staged) => clearCommit(context, commitOf(head), staged),
-  });
+  // A hook may run the tests.
+  const result = await runConfirming(
+    context,
+    () => workspace.commit({ ...request, clear: (staged) => clearCommit(context, commitOf(head), staged) }),
+    ({ refusal }) => refusal?.aboutFiles === true,
+  );
   if (result.objections) return stopped(context, result.objections);
   const { tree: found, changed } = await takeInWritesOn(context, workspace, tree);
   // Beside a slot's work the project is the user's, who may have saved any other file meanwhile.
@@ -116,13 +119,15 @@ async function landInPlace(context: ActionContext): Promise<Result> {
   return run.settings.commit ? commit(context, task.files.baseHead, new Set()) : { kind: "landed" };
 }
 
-async function landFromSlot(context: ActionContext): Promise<Result> {
+async function landFromSlot(context: ActionContext, slot: number): Promise<Result> {
   const { run, task, workspace, copy } = context;
   const { tree, head } = await workspace.snapshot();
   // After a crash the project may hold the change already.
   if (tree !== task.files.base && tree !== task.files.tree) return { kind: "drifted" };
   await Promise.all([workspace.noteModes(), run.settings.commit && workspace.noteStaged([])]);
   await workspace.restore(task.files.tree);
+  // Before the commit, whose hooks may need them.
+  await workspace.takeDependencies(slot, task.files.base, task.files.tree);
   if (!run.settings.commit) return { kind: "landed" };
   const touched = new Set(pathsOf(await workspace.changes(task.files.base, task.files.tree)));
   let result: Result | undefined;
@@ -137,8 +142,7 @@ async function landFromSlot(context: ActionContext): Promise<Result> {
 }
 
 export function land(context: ActionContext): Promise<Result> {
-  const landing = context.task.slot === undefined ? landInPlace : landFromSlot;
-  return context
-    .inProject(async () => (await movedHead(context)) ?? landing(context))
-    .finally(() => repairModeFiles(context));
+  const { slot } = context.task;
+  const landing = (): Promise<Result> => (slot === undefined ? landInPlace(context) : landFromSlot(context, slot));
+  return context.inProject(async () => (await movedHead(context)) ?? landing()).finally(() => repairModeFiles(context));
 }
