@@ -8,8 +8,8 @@ const NIGHT = ["test/e2e/shared/night.test.ts"];
 
 /** Slow tests that mostly repeat what others show. `.ci/run` leaves them out to stay within half an hour. */
 const WIDE = [
-  "test/hosts/contract/{opencode,opencode-acp,gemini,qwen}.test.ts",
-  "test/hosts/{add-package,ecosystems,faults-on-agents,install-hosts,ladder,openclaw,terminal}.test.ts",
+  "test/hosts/contract/{opencode,opencode-acp,gemini,qwen,claude-acp,codex-acp}.test.ts",
+  "test/hosts/{acp-adapters,add-package,ecosystems,faults-on-agents,install-hosts,ladder,openclaw,terminal}.test.ts",
   "test/runners/copies.test.ts",
   "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools}.test.ts",
 ];

@@ -26,7 +26,10 @@ export async function readySlot(context: ActionContext, slot: number, tree: stri
   const { run, workspace, copy, inProject } = context;
   if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !run.settings.setup) return;
   const failure = await setUpSlot(context, tree);
-  if (failure !== undefined) throw new Error(`--setup failed (${failure}). Correct the command`);
+  if (failure !== undefined) {
+    workspace.giveUpSlot(slot);
+    throw new Error(`--setup failed (${failure}). Correct the command`);
+  }
   // What set-up writes in ignored folders is the user's.
   await copy.noteLocalFiles();
 }

@@ -123,6 +123,8 @@ interface ProjectFiles {
   isSlotReady(slot: number): boolean;
   /** Makes the slot hold `tree`. True if it is new or its dependencies changed, so that it needs setting up. */
   fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean>;
+  /** Has the slot made anew when it is next filled. */
+  giveUpSlot(slot: number): void;
   /**
    * If the change between two snapshots touches a manifest, gives the slot what has been installed in the project since
    * the slot was filled. What was installed in the slot stays. True if so, as it then needs setting up.

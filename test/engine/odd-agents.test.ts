@@ -38,6 +38,22 @@ test.each([
   expect(run).toMatchObject({ status: "paused", reason, detail: expect.stringMatching(detail) });
 });
 
+test.each([
+  { fault: "limit-once", kind: "transient", hours: 2 },
+  { fault: "error-once", kind: "unknown", hours: 0 },
+  { fault: "silent-once", kind: "unknown", hours: 0 },
+  { fault: "says-once", words: "unexpected status 503 Service Unavailable", kind: "transient", hours: 0 },
+  { fault: "says-once", words: "exceeded retry limit, last status: 429", kind: "transient", hours: 0 },
+])("$fault $words takes the ladder, and costs no iteration", async ({ fault, words = "", kind, hours }) => {
+  const { run } = await loop(odd(`${fault} "${scratch()}/once" "${words}"`), ["--no-review", "--max", "1"]);
+  const climbs = run.climbs.map((climb) => ({ kind: climb.kind, hours: Math.round(climb.waitMs / 3_600_000) }));
+  expect({ status: run.status, climbs }).toEqual({ status: "completed", climbs: [{ kind, hours }] });
+});
+
+test("a promise that comes after the answer to the prompt still counts", async () => {
+  expect((await loop(odd("lags"), ["--no-review", "--max", "1"])).run.status).toBe("completed");
+});
+
 test("an agent that ignores a cancel is ended at the turn's limit", async () => {
   const { run } = await loop(odd("hangs"), ["--turn-timeout", "1s", "--max", "1"]);
   expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["timeout"]);

@@ -1,6 +1,6 @@
 // What is particular to the Agent Client Protocol, on real agents.
 import { afterAll, beforeAll, expect, inject, test } from "vitest";
-import { copilotEnv, geminiEnv, qwenEnv } from "../support/acp.ts";
+import { claudeAcpEnv, codexAcpEnv, copilotEnv, geminiEnv, qwenEnv } from "../support/acp.ts";
 import { claudeEnv } from "../support/claude.ts";
 import { git, gitProject } from "../support/files.ts";
 import { APPROVED, DONE, work } from "../support/model/script.ts";
@@ -44,6 +44,21 @@ test.each([
   ).ended;
   expect([code, git(directory, "status", "--short")], stdout).toEqual([0, "?? a.txt"]);
   expect(stdout).toMatch(/^1 iteration [^]*Permissions refused \(--auto approves them\): shell touch refused\.txt$/m);
+});
+
+test.each([
+  ["claude-acp", claudeAcpEnv],
+  ["codex-acp", codexAcpEnv],
+])("%s works and reviews in the sandbox", async (runtime, envFor) => {
+  const directory = gitProject();
+  model.play((request) =>
+    request.role === "reviewer"
+      ? work(request, [{ shell: "cat a.txt" }], request.results.join().includes("built") ? APPROVED : "It is unread.")
+      : work(request, [{ shell: "echo built > a.txt" }], DONE),
+  );
+  const flags = ["--runtime", runtime, "--auto", "--sandbox", "workspace-write", "--json"];
+  const { code, json, stderr } = await start(envFor(model.url), directory, "Work", ...flags).ended;
+  expect({ code, ...json }, stderr).toMatchObject({ code: 0, status: "approved", iterations: 1 });
 });
 
 test("OpenCode's price stops a run, and is not counted twice after a restart", async () => {

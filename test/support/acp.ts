@@ -1,5 +1,7 @@
 // Scratch homes whose agents know only the scripted model, with their updates and telemetry off.
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
+import { claudeEnv } from "./claude.ts";
+import { codexEnv } from "./codex.ts";
 import { writeFiles } from "./files.ts";
 import { scratchEnv } from "./opencode.ts";
 import { program } from "./programs.ts";
@@ -34,3 +36,13 @@ export function copilotEnv(modelUrl: string): Record<string, string> {
   const offline = { COPILOT_OFFLINE: "true", COPILOT_AUTO_UPDATE: "false" };
   return { ...env, ...offline, COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`, COPILOT_MODEL: "main" };
 }
+
+/** Each adapter brings its own copy of the agent, and needs Node 22. */
+function addAdapter(name: string, env: Record<string, string>): Record<string, string> {
+  const folders = [join(program(name), ".bin"), join(program("node-24"), "node/bin")];
+  return { ...env, PATH: [...folders, env.PATH].join(delimiter) };
+}
+
+export const claudeAcpEnv = (modelUrl: string) => addAdapter("claude-acp", claudeEnv(modelUrl));
+
+export const codexAcpEnv = (modelUrl: string) => addAdapter("codex-acp", codexEnv(modelUrl));

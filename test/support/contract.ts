@@ -16,9 +16,11 @@ export interface Contestant {
   otherModel?: [string, string];
   /** It does not report all its tokens. */
   losesTokens?: boolean;
+  /** It counts its requests for titles too, which the scripted model does not list. */
+  countsTitles?: boolean;
 }
 
-export function testContract(name: string, { flags, env: envFor, otherModel, losesTokens }: Contestant) {
+export function testContract(name: string, { flags, env: envFor, otherModel, losesTokens, countsTitles }: Contestant) {
   describe(name, () => {
     let model: Model;
     beforeAll(async () => {
@@ -54,7 +56,8 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       expect(read(directory, "sum.mjs")).toContain("=> a + b;");
       expect(model.turns("worker")[1].body).toContain("iteration 1/20");
       expect(model.turns("reviewer")[0].body).not.toContain("iteration 1/20");
-      if (!losesTokens) expect(json.tokens).toBe(model.requests.length * 120);
+      if (countsTitles) expect(json.tokens).toBeGreaterThanOrEqual(model.requests.length * 120);
+      else if (!losesTokens) expect(json.tokens).toBe(model.requests.length * 120);
       await expect.poll(() => processesOf(env.HOME)).toEqual([]);
     });
 

@@ -5,5 +5,18 @@ import { runnersPath } from "./runners.ts";
 
 runnersPath();
 findManagersPath();
-for (const name of ["opencode-2", "codex", "claude", "gemini", "qwen", "copilot", "bun", "turbo", "vitest-2"])
+for (const name of [
+  "opencode-2",
+  "codex",
+  "claude",
+  "gemini",
+  "qwen",
+  "copilot",
+  "claude-acp",
+  "codex-acp",
+  "node-24",
+  "bun",
+  "turbo",
+  "vitest-2",
+])
   program(name);

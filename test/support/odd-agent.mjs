@@ -1,5 +1,6 @@
 // An agent that does what no real one can be made to do on demand. Its argument says how it misbehaves.
 import { execSync } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const [fault, project] = process.argv.slice(2);
@@ -12,6 +13,21 @@ function prompt(id, { sessionId, prompt: [{ text }] }) {
   function run(command) {
     update({ sessionUpdate: "tool_call", toolCallId: command, kind: "execute", status: "completed", title: command });
     execSync(command, { cwd: sessions.get(sessionId) });
+  }
+  const answer = () => send({ id, result: { stopReason: "end_turn" } });
+  // These go wrong in their first turn, whichever process takes it.
+  if (fault?.endsWith("-once") && !existsSync(project)) {
+    writeFileSync(project, "");
+    const resetsAt = new Date(Date.now() + 7_200_000).toISOString();
+    if (fault === "limit-once") return send({ id, error: { code: -32003, message: "Try later", data: { resetsAt } } });
+    if (fault === "error-once") return send({ id, error: { code: -32603, message: "Internal error: no idea" } });
+    if (fault === "says-once") say(process.argv[4]);
+    return answer();
+  }
+  if (fault === "lags") {
+    answer();
+    setTimeout(say, 250, "<promise>DO");
+    return setTimeout(say, 900, "NE</promise>");
   }
   if (fault === "dies") process.exit(7);
   if (fault === "garbles") return console.log('{"jsonrpc": "2.0", "id"');

@@ -199,6 +199,8 @@ export function openCopies(
     hasSlots: () => [...made].some(isSlot),
     isSlotReady: (slot: number) => isReady(String(slot)),
 
+    giveUpSlot: (slot: number) => void made.delete(String(slot)),
+
     async fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean> {
       const used = find(String(slot));
       const before = await used?.snapshot();

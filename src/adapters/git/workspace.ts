@@ -184,6 +184,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     ...createHandle(() => project),
     openSlot: (slot) => createHandle(() => copies.openSlot(slot)),
     fillSlot: copies.fillSlot,
+    giveUpSlot: copies.giveUpSlot,
     giveDependencies: copies.giveDependencies,
     takeDependencies: copies.takeDependencies,
     isSlotReady: copies.isSlotReady,

@@ -14,13 +14,14 @@ import type { Opening } from "../runtime.ts";
 import { missingFolder } from "../start-errors.ts";
 import { acpHost } from "./host.ts";
 import { costMeter } from "./meter.ts";
-import type { Profile } from "./profiles.ts";
+import { expectProfile, type Profile } from "./profiles.ts";
 
 /** A launcher under which the project, its copies and its history cannot be written, if the system gives us one. */
-async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening) {
+async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening, profile: Profile) {
   const repository = await findRepository(run.directory);
   const folders = [repository?.top ?? run.directory, join(runFolder(run), "worktrees")];
   if (readOnlyLauncher) return readOnlyLauncher(...folders);
+  if (expectProfile(profile, run.settings).sandboxesCommands) return undefined;
   return readOnlyMounts(launcher, [...folders, checkoutOf(run), ...(repository ? [repository.commonDir] : [])]);
 }
 
@@ -42,13 +43,18 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const { run, launcher, onlyReads } = opening;
   const { settings } = run;
   const common = { profile, settings, commandLine: settings.agentCommand, costOf: costMeter(run) };
-  const mounted = await readerLauncher(opening);
-  const writer = acpHost({ ...common, launcher, directory: run.directory });
+  const mounted = await readerLauncher(opening, profile);
+  const variables = expectProfile(profile, settings).chooseVariables?.(settings) ?? {};
+  const writer = acpHost({ ...common, launcher: launcher.with(variables), directory: run.directory });
   // The reader starts outside the project, so that it loads project settings only from the folder of each session.
   // A command that is found only from the project is started there now, before a worker can change what it loads.
   const isLocal = needsFolder(settings.agentCommand ?? "", run.directory);
   const outside = mounted ? "/" : tmpdir();
-  const reader = acpHost({ ...common, launcher: mounted ?? launcher, directory: isLocal ? run.directory : outside });
+  const reader = acpHost({
+    ...common,
+    launcher: (mounted ?? launcher).with(variables),
+    directory: isLocal ? run.directory : outside,
+  });
   const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
 
   const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {

@@ -1,56 +1,90 @@
-// What an agent's errors mean. Each passes its provider's on in another way.
+// What an agent's errors mean. Each passes its provider's on in another way. What is not known takes the ladder.
 import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
+import { waitUntil } from "../output.ts";
+import { timeSchema } from "./messages.ts";
 import { AgentGone } from "./process.ts";
 import type { Profile } from "./profiles.ts";
 
-/** The protocol's code for a missing login. */
+/** The protocol's codes for a missing login, and for a quota that is used up. */
 const AUTH_REQUIRED = -32000;
-/** The protocol's codes for a request that the agent cannot take. */
-const BAD_REQUEST = [-32600, -32601, -32602];
+const QUOTA_EXCEEDED = -32003;
 const LOGIN = /authenticat|unauthori[sz]ed|not (logged|signed) in|api key|\blog ?in\b/i;
-const BUSY =
-  /rate.?limit|too many requests|overloaded|quota|capacity|time(d )?out|connect|network|fetch failed|unavailable/i;
+const OVERFLOW = /prompt is too long|context window/i;
+const STATUS = /(?:^|HTTP |status(?: code)?:? |[Ee]rror: )([45]\d\d)\b/;
+const PROVIDERS_WORDS =
+  /(HTTP|status(?: code)?|error):? \(?(40[1-3]|429|5\d\d)\b|(rate|usage).?limit\b|too many requests|overloaded|unavailable|disconnected/i;
+/** An agent's own report of an error is no longer. */
+const LONGEST_REPORT = 2000;
 
 const errorSchema = z.object({ code: z.number().catch(0), data: z.unknown().optional() });
+const dataSchema = z.object({ details: z.string().catch(""), resetsAt: timeSchema });
 
-function failureOfWords(said: string, details: string, code: number, { login }: Profile): Failure {
-  const status =
-    code >= 400 && code < 600
-      ? code
-      : Number(/(?:^|HTTP |status(?: code)?:? |[Ee]rror: )([45]\d\d)\b/.exec(said)?.[1]) || undefined;
-  const known = providerFailure({ message: said, details, status });
-  const words = oneLine(said, 220).replace(/\.$/, "");
-  if (code === AUTH_REQUIRED || known?.cause === "login" || (!known && LOGIN.test(said)))
-    return { kind: "permanent", cause: "login", message: `${words}. To log in, ${login}.` };
-  if (known) return known;
-  if (BUSY.test(said)) return { kind: "transient", message: words };
-  // With no word of a provider's trouble, a night of new tries would most likely meet the same error.
-  const remedy = BAD_REQUEST.includes(code)
-    ? "Check that the agent is up to date"
-    : "Check the agent's login, model and settings";
-  return { kind: "permanent", message: `${words}. ${remedy}.` };
+interface Said {
+  message: string;
+  code?: number;
+  details?: string;
+  retryAfterMs?: number | undefined;
 }
 
-export function failureOf(error: unknown, profile: Profile): Failure {
+function interpret({ message, code = 0, details, retryAfterMs }: Said, { login }: Profile): Failure {
+  const status = code >= 400 && code < 600 ? code : Number(STATUS.exec(message)?.[1]) || undefined;
+  const known = providerFailure({ message, details, status, retryAfterMs });
+  const words = oneLine(message, 220).replace(/\.$/, "");
+  // A limit on spending that names no end needs a person.
+  if (code === QUOTA_EXCEEDED && (retryAfterMs || known?.cause !== "credit"))
+    return { kind: "transient", cause: "limit", message: words, retryAfterMs };
+  const lacksLogin = known ? known.cause === "login" : code === AUTH_REQUIRED || LOGIN.test(message);
+  if (lacksLogin) return { kind: "permanent", cause: "login", message: `${words}. To log in, ${login}.` };
+  if (known && known.kind !== "unknown") return known;
+  return OVERFLOW.test(message) ? { kind: "overflow", message: words } : { kind: "unknown", message: `${words}.` };
+}
+
+/** `quotaEndsAt` is when the agent has last said that its used-up quota returns, in seconds since 1970. */
+export function readFailure(error: unknown, profile: Profile, quotaEndsAt?: number): Failure {
   if (error instanceof AgentGone) return error.failure;
   const { code, data } = errorSchema.safeParse(error).data ?? { code: 0 };
-  const more = z.object({ details: z.string() }).safeParse(data).data?.details;
-  const said = [messageOf(error).replace(/^Internal error:? ?/, ""), more].filter(Boolean).join(": ");
-  return failureOfWords(said || "The agent reported an internal error", JSON.stringify(data) ?? "", code, profile);
+  const { details, resetsAt } = dataSchema.safeParse(data).data ?? {};
+  const said = [messageOf(error).replace(/^Internal error:? ?/, ""), details].filter(Boolean).join(": ");
+  const wait = waitUntil(resetsAt ?? (code === QUOTA_EXCEEDED ? quotaEndsAt : undefined));
+  const message = said || "The agent reported an internal error";
+  return interpret({ message, code, details: JSON.stringify(data) ?? "", ...wait }, profile);
 }
 
-/**
- * For a closing message that came in one piece, as an agent's own report of an error does and a model's words do not.
- * Undefined unless it is such a report.
- */
-export function failureInReply(text: string, profile: Profile): Failure | undefined {
-  const [, isApi, said] = /^\[?(API )?Error: (.{1,2000})$/s.exec(text.trim()) ?? [];
-  if (!said || said.includes("<promise>")) return undefined;
+/** How a turn ended that the agent calls ordinary. */
+export interface Ending {
+  /** Its closing text, in the pieces in which it came. An agent's own report comes in one, and a model's words do not. */
+  pieces: readonly string[];
+  /** What the agent's program, and not its model, has said since. */
+  notice: string;
+  /** It called a tool, or said something before that text. */
+  hasWorked: boolean;
+  /** The agent has reported tokens for it. */
+  hasTokens: boolean;
+}
+
+function isReportOfError(text: string, { hasWorked, hasTokens }: Ending, profile: Profile): boolean {
+  if (text.length > LONGEST_REPORT || text.includes("<promise>")) return false;
+  if (/^\[?API Error: |^unexpected status [45]\d\d/.test(text)) return true;
   // A model may begin with "Error:" too, when it speaks of a test.
-  const isProviders = /^(?:HTTP )?[45]\d\d\b|rate.?limit|quota|api key/i.test(said);
-  return isApi || isProviders || profile.asides ? failureOfWords(said, "", 0, profile) : undefined;
+  const said = /^\[?Error: (.+)/s.exec(text)?.[1];
+  if (said && (profile.asides || /^(?:HTTP )?[45]\d\d\b|rate.?limit|quota|api key/i.test(said))) return true;
+  // With no sign that a model took part, whatever reads as a provider's failure is one.
+  if (hasWorked || hasTokens || text.includes("\n\n")) return false;
+  return PROVIDERS_WORDS.test(text);
+}
+
+/** Undefined if the model has taken the turn. Some agents end one in the ordinary way when their provider fails. */
+export function findFailureInEnding(ending: Ending, profile: Profile): Failure | undefined {
+  const { pieces, notice, hasWorked } = ending;
+  if (notice) return interpret({ message: notice }, profile);
+  const last = pieces.at(-1)?.trim() ?? "";
+  if (!hasWorked && !pieces.join("").trim())
+    return { kind: "unknown", message: `${profile.title} ended its turn with no word and no tool call.` };
+  const isWhole = pieces.length === 1 || profile.asides !== undefined;
+  if (!isWhole || !isReportOfError(last, ending, profile)) return undefined;
+  return interpret({ message: last.replace(/^\[?(API )?Error: /, "") }, profile);
 }

@@ -1,18 +1,19 @@
 // One long-lived process of an agent, which takes several turns at once. It is started again whenever it has gone.
-import { setImmediate as nextTick } from "node:timers/promises";
+import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
 import { LONG_WAIT_MS } from "../../core/models.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { Failure, TurnEnd, Usage } from "../../core/turn.ts";
+import type { TurnEnd, Usage } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
 import { duration } from "../../views/units.ts";
 import { failed, REFUSAL } from "../output.ts";
 import type { Report } from "../runtime.ts";
-import { failureOf } from "./failures.ts";
+import { readFailure } from "./failures.ts";
 import { resultSchema } from "./messages.ts";
 import { type Launch, type Listener, notTheProtocol, restarted, startAgent } from "./process.ts";
 import { profileFor } from "./profiles.ts";
 import { type Session, sessionsOf } from "./sessions.ts";
+import { planSubagentsServer, type SubagentsServer } from "./subagents.ts";
 import { Turn } from "./turn.ts";
 
 const WATCH_MS = 250;
@@ -23,11 +24,24 @@ const AFTER_STRAY_MS = 30_000;
 /** The protocol does not say how long a provider wants us to wait. */
 const WAIT_AFTER_SILENCE_MS = 10 * LONG_WAIT_MS;
 const MOST_REFUSALS = 10;
+/** Some agents answer a prompt before they have sent all its text. They get this long for each further piece. */
+const LATE_TEXT_MS = 1200;
+const ALL_LATE_TEXT_MS = 30_000;
 
 interface HostOptions extends Launch {
-  settings: Pick<Settings, "auto" | "fresh" | "silenceTimeout">;
+  settings: Pick<Settings, "auto" | "fresh" | "sandbox" | "silenceTimeout">;
   /** The part of a session's total cost that has not been counted yet. `lasts` says that later turns go on in it. */
   costOf(session: string, total: number, lasts: boolean): number;
+}
+
+/** A reply that ends in a promise is whole. */
+async function waitForLateText(turn: Turn, signal: AbortSignal): Promise<void> {
+  const answeredAt = performance.now();
+  while (!signal.aborted && !turn.closingText.endsWith("</promise>")) {
+    const now = performance.now();
+    if (now - Math.max(answeredAt, turn.activeAt) >= LATE_TEXT_MS || now - answeredAt >= ALL_LATE_TEXT_MS) return;
+    await sleep(25);
+  }
 }
 
 export function acpHost(options: HostOptions) {
@@ -47,10 +61,16 @@ export function acpHost(options: HostOptions) {
         for (const turn of turns.values()) turn.stray ??= line;
       },
     };
-    const agent = await startAgent(options, listener, signal);
+    let agent = await startAgent(options, listener, signal);
     const { name = "", version } = agent.hello.agentInfo ?? {};
     const profile = profileFor(name, version) ?? options.profile;
-    return { agent, profile, turns, ...sessionsOf(agent, profile) };
+    // Only its answer tells the OpenCode that needs a port from the one that refuses the argument.
+    const server = profile.dropsSubagentsAsks ? await planSubagentsServer(options) : undefined;
+    if (server) {
+      await agent.stop();
+      agent = await startAgent(server.launch, listener, signal).catch(() => startAgent(options, listener, signal));
+    }
+    return { agent, profile, turns, server, ...sessionsOf(agent, profile, settings) };
   }
   type Started = Awaited<ReturnType<typeof start>>;
 
@@ -61,13 +81,38 @@ export function acpHost(options: HostOptions) {
     return current ?? start();
   }
 
-  function troubleOf({ agent }: Started, turn: Turn): Failure | undefined {
-    const quietMs = turn.isInCall ? 0 : performance.now() - turn.activeAt;
+  /** `hearsSubagents` is false while a subagent may be waiting for an answer that we cannot give. */
+  function findTrouble({ agent }: Started, turn: Turn, hearsSubagents: boolean): TurnEnd | undefined {
+    const quietMs = performance.now() - turn.activeAt;
+    if (!hearsSubagents && turn.isOnlyInSubagents && quietMs > settings.silenceTimeout)
+      return {
+        ended: "stopped",
+        cause: "its subagent may have asked for a permission, which nobody can give. Use no subagent",
+      };
+    if (turn.isInCall) return undefined;
     if (turn.stray && quietMs > Math.min(AFTER_STRAY_MS, settings.silenceTimeout))
-      return notTheProtocol(agent.name, turn.stray);
+      return failed(notTheProtocol(agent.name, turn.stray));
     if (quietMs <= settings.silenceTimeout) return undefined;
     const message = `${agent.name} was silent for ${duration(settings.silenceTimeout)}, as it is when its provider asks for a long wait. If the model is only slow, raise --silence-timeout`;
-    return { kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS };
+    return failed({ kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS });
+  }
+
+  /** Looks after the turn until `signal` aborts, or it must be cut short: then gives the end that it should have. */
+  async function watch(started: Started, turn: Turn, signal: AbortSignal): Promise<TurnEnd | undefined> {
+    const { profile, server, turns } = started;
+    const answerSubagents = (from: SubagentsServer): Promise<boolean> =>
+      from
+        .answerAsks(turn.context.request.directory, turns, (call) => !signal.aborted && turn.allows(call))
+        .then(
+          () => true,
+          () => false,
+        );
+    while (await sleep(WATCH_MS, true, { signal }).catch(() => false)) {
+      const hearsSubagents = server && turn.isInCall ? await answerSubagents(server) : !profile.dropsSubagentsAsks;
+      const trouble = findTrouble(started, turn, hearsSubagents);
+      if (trouble && !signal.aborted) return trouble;
+    }
+    return undefined;
   }
 
   /**
@@ -90,12 +135,13 @@ export function acpHost(options: HostOptions) {
       if (usage && profile.tokens !== "chunks")
         turn.context.report({ kind: "usage", usage: { cost: 0, tokens: usage - before } });
       if (stopReason === "refusal") return { ended: "stopped", cause: "the model declined to go on" };
+      if (stopReason !== "cancelled" && !turn.wasRefused) await waitForLateText(turn, signal);
       // A reply that was cut short may hold the first half of a sentence about the promise.
       if (stopReason?.startsWith("max_")) turn.goOn();
       if (!turn.wasRefused)
         return stopReason === "cancelled"
           ? { ended: "stopped", cause: "the agent cancelled its own turn" }
-          : turn.end();
+          : turn.end((usage ?? before) - before);
       if (++refusals >= MOST_REFUSALS)
         return { ended: "stopped", cause: `it asked ${refusals} times for what is refused` };
       turn.goOn();
@@ -107,7 +153,10 @@ export function acpHost(options: HostOptions) {
     const { agent, profile, turns } = started;
     const lasts = !settings.fresh && !request.readOnly;
     const cut = new AbortController();
-    let [session, trouble, killing]: [Session?, Failure?, NodeJS.Timeout?] = [];
+    const over = new AbortController();
+    let session: Session | undefined;
+    let trouble: TurnEnd | undefined;
+    let killing: NodeJS.Timeout | undefined;
     const turn = new Turn({
       request,
       profile,
@@ -127,10 +176,10 @@ export function acpHost(options: HostOptions) {
       wasInCall = turn.isInCall;
       killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, restarted(agent.name));
     }
-    const watch = setInterval(() => {
-      trouble ??= troubleOf(started, turn);
+    void watch(started, turn, over.signal).then((found) => {
+      trouble = found;
       if (trouble) cancel();
-    }, WATCH_MS);
+    });
     signal.addEventListener("abort", cancel);
     if (signal.aborted) cancel();
     let end: TurnEnd;
@@ -142,18 +191,21 @@ export function acpHost(options: HostOptions) {
       turns.set(session.id, turn);
       end = await converse(started, session, turn, cut.signal);
     } catch (error) {
-      end = failed(failureOf(error, profile));
+      end = failed(readFailure(error, profile, agent.quotaEndsAt()));
     }
     signal.removeEventListener("abort", cancel);
-    clearInterval(watch);
+    over.abort();
     clearTimeout(killing);
     if (session) turns.delete(session.id);
     // An agent may confirm a cancel while its command runs on. Ending the process is the only way to be sure.
-    if (cut.signal.aborted && (underWay === 1 || wasInCall)) await agent.stop(restarted(agent.name));
+    const mayRunOn = cut.signal.aborted && (underWay === 1 || wasInCall);
+    // An adapter may outlive the program behind it, and then fails every turn.
+    const mayBeBroken = end.ended === "failed" && end.failure.kind === "unknown" && underWay === 1;
+    if (mayRunOn || mayBeBroken) await agent.stop(restarted(agent.name));
     else if (session && !lasts) started.close(session);
     if (turn.stray && !trouble)
       report({ kind: "warning", text: `${agent.name} printed "${oneLine(turn.stray, 80)}" among its messages.` });
-    return signal.aborted ? { ended: "interrupted" } : trouble ? failed(trouble) : end;
+    return signal.aborted ? { ended: "interrupted" } : (trouble ?? end);
   }
 
   const turn: Agent["turn"] = async (request, report, signal) => {
@@ -161,7 +213,7 @@ export function acpHost(options: HostOptions) {
     try {
       return await take(await ready(signal), request, report, signal);
     } catch (error) {
-      return signal.aborted ? { ended: "interrupted" } : failed(failureOf(error, options.profile));
+      return signal.aborted ? { ended: "interrupted" } : failed(readFailure(error, options.profile));
     } finally {
       underWay--;
     }

@@ -6,10 +6,30 @@ const listOf = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
 const count = z.number().nonnegative().catch(0);
 
 const tokensSchema = z
-  .object({ totalTokens: count, inputTokens: count, outputTokens: count })
-  .transform(({ totalTokens, inputTokens, outputTokens }) => totalTokens || inputTokens + outputTokens)
+  .object({ totalTokens: count, inputTokens: count.optional(), outputTokens: count.optional() })
+  // Codex gives the size of a context that has overflowed as a total, though nothing went in or out.
+  .transform(({ totalTokens, inputTokens, outputTokens }) =>
+    inputTokens === 0 && outputTokens === 0 ? 0 : totalTokens || (inputTokens ?? 0) + (outputTokens ?? 0),
+  )
   .optional()
   .catch(undefined);
+
+/** A date, or a count of seconds or milliseconds since 1970. It gives seconds. */
+export const timeSchema = z
+  .union([
+    z.number().transform((time) => (time > 1e11 ? time / 1000 : time)),
+    z.coerce.date().transform((date) => date.getTime() / 1000),
+  ])
+  .optional()
+  .catch(undefined);
+
+/** When the last of the used-up quotas returns, if any is used up. */
+export const quotaSchema = z
+  .object({ pools: listOf(z.object({ meters: listOf(z.object({ status: text, resetsAt: timeSchema })) })) })
+  .transform(({ pools }) => {
+    const usedUp = pools.flatMap(({ meters }) => meters).filter(({ status }) => status === "exceeded");
+    return { endsAt: Math.max(0, ...usedUp.map(({ resetsAt = 0 }) => resetsAt)) };
+  });
 
 const toolCallSchema = z.object({
   toolCallId: z.string().catch(""),
@@ -26,6 +46,9 @@ const toolCallSchema = z.object({
 });
 export type ToolUpdate = z.infer<typeof toolCallSchema>;
 
+/** How Qwen Code, Claude's adapter and OpenCode 2 mark a subagent's updates. */
+const SUBAGENTS_MARK = /"(parentToolCallId|parentToolUseId)":"|"opencode\/child-session":\{/;
+
 export const updateSchema = z.object({
   sessionId: z.string().catch(""),
   update: toolCallSchema.extend({
@@ -35,7 +58,11 @@ export const updateSchema = z.object({
       .object({ amount: z.number(), currency: z.literal("USD") })
       .optional()
       .catch(undefined),
-    _meta: z.object({ usage: tokensSchema, parentToolCallId: text }).optional().catch(undefined),
+    _meta: z
+      .looseObject({ usage: tokensSchema })
+      .transform((meta) => ({ usage: meta.usage, isSubagents: SUBAGENTS_MARK.test(JSON.stringify(meta)) }))
+      .optional()
+      .catch(undefined),
   }),
 });
 export type Update = z.infer<typeof updateSchema>["update"];
@@ -65,10 +92,26 @@ const choice = z.object({ value: text, options: listOf(z.object({ value: z.strin
 export const sessionSchema = z
   .object({
     sessionId: text,
-    modes: z.object({ currentModeId: z.string() }).optional().catch(undefined),
+    modes: z
+      .object({ currentModeId: z.string(), availableModes: listOf(z.object({ id: z.string() })) })
+      .optional()
+      .catch(undefined),
     configOptions: listOf(z.object({ id: z.string(), category: text, options: listOf(choice) })),
   })
   .catch({ sessionId: undefined, modes: undefined, configOptions: [] });
 export type SessionOffer = z.infer<typeof sessionSchema>;
 
-export const resultSchema = z.object({ stopReason: z.string().catch("end_turn"), usage: tokensSchema });
+export const resultSchema = z
+  .object({
+    stopReason: z.string().catch("end_turn"),
+    usage: tokensSchema,
+    _meta: z
+      .object({ quota: z.object({ model_usage: listOf(z.object({ token_count: tokensSchema })) }) })
+      .optional()
+      .catch(undefined),
+  })
+  .transform(({ stopReason, usage, _meta }) => {
+    // Claude's adapter has its subagents' tokens only in the counts for each model.
+    const byModel = (_meta?.quota.model_usage ?? []).reduce((sum, { token_count = 0 }) => sum + token_count, 0);
+    return { stopReason, usage: usage === undefined ? undefined : Math.max(usage, byModel) };
+  });

@@ -10,7 +10,7 @@ import { messageOf } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import { whyNotStarted } from "../start-errors.ts";
-import { type Ask, askSchema, type Hello, helloSchema, type Update, updateSchema } from "./messages.ts";
+import { type Ask, askSchema, type Hello, helloSchema, quotaSchema, type Update, updateSchema } from "./messages.ts";
 import type { Profile } from "./profiles.ts";
 
 /** How long an agent has to answer the first request, and how much longer once it has printed something else. */
@@ -40,6 +40,8 @@ export interface Launch {
   profile: Profile;
   /** The user's own command line, in place of the profile's. */
   commandLine: string | undefined;
+  /** Words of ours for the end of that line, which messages leave out. */
+  moreArguments?: string;
   launcher: Launcher;
   directory: string;
 }
@@ -52,12 +54,14 @@ export interface AgentProcess {
   request(method: string, params: object): Promise<unknown>;
   notify(method: string, params: object): void;
   isGone(): boolean;
+  /** When its used-up quota returns, in seconds since 1970. Zero if it has told of none. */
+  quotaEndsAt(): number;
   /** Ends it with all that it has started. Requests under way fail as `failure` says. */
   stop(failure?: Failure): Promise<void>;
 }
 
 export const notTheProtocol = (name: string, line: string): Failure => ({
-  kind: "permanent",
+  kind: "unknown",
   message: `${name} does not speak the Agent Client Protocol: it printed "${oneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
 });
 
@@ -69,13 +73,14 @@ export const restarted = (name: string): Failure => ({
 
 /** Rejects with AgentGone unless the agent starts and answers in our version of the protocol, before `signal` aborts. */
 export async function startAgent(
-  { profile, commandLine, launcher, directory }: Launch,
+  { profile, commandLine, moreArguments, launcher, directory }: Launch,
   listener: Listener,
   signal?: AbortSignal,
 ): Promise<AgentProcess> {
   const name = `\`${oneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
   const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
-  const group = launcher.start(commandLine ?? profile.command, commandLine ? [] : profile.args, options);
+  const command = [commandLine ?? profile.command, moreArguments].filter(Boolean).join(" ");
+  const group = launcher.start(command, commandLine ? [] : profile.args, options);
   const { stdin, stdout, stderr, pid } = group.child;
   /** The end of its standard error. */
   let said = "";
@@ -84,21 +89,25 @@ export async function startAgent(
   /** The lines that are no message, from before it answered `initialize`. */
   const strays: string[] = [];
   let hasBegun = false;
+  let quotaEndsAt = 0;
   /** Why it has ended or is being stopped. The first cause counts. */
   let cause: Failure | undefined;
   const timers: NodeJS.Timeout[] = [];
 
   function failureOfEnd(code: number | null): Failure {
-    const words = said.trim() ? `: ${oneLine(tail(said, 200), 200).replace(/\.$/, "")}` : "";
+    // The end of a crash's output is only its stack.
+    const gist = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 200);
+    const words = gist.trim() ? `: ${oneLine(gist, 200).replace(/\.$/, "")}` : "";
     const how = `${name} ${code === null ? "was killed" : `exited with code ${code}`}`;
-    if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}. Resuming starts it again.` };
+    if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}.` };
     if (CANNOT_RUN.includes(code ?? 0))
       return { kind: "permanent", message: `${name} cannot be run${words}. Install it, or correct --agent-command.` };
     const [stray = pending] = strays;
     if (stray.trim()) return notTheProtocol(name, stray);
+    const needs = profile.needs ? ` It needs ${profile.needs}.` : "";
     return {
-      kind: "permanent",
-      message: `${how} before it answered${words}. Check that the command starts its ACP mode, and that it is up to date.`,
+      kind: "crashed",
+      message: `${how} before it answered${words}.${needs} Check that the command starts its ACP mode, and that it is up to date.`,
     };
   }
 
@@ -151,6 +160,10 @@ export async function startAgent(
   });
   const connection = client({ name: "ralphproof" })
     .onNotification("session/update", updateSchema, ({ params }) => listener.update(params.sessionId, params.update))
+    .onNotification("quota/status_update", quotaSchema, ({ params }) => {
+      // The answer to another request, such as that for a title, may name no quota at all.
+      quotaEndsAt = params.endsAt || quotaEndsAt;
+    })
     .onRequest("session/request_permission", askSchema, ({ params }) => {
       const optionId = listener.ask(params);
       return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
@@ -165,7 +178,7 @@ export async function startAgent(
     });
 
   const silent: Failure = {
-    kind: "permanent",
+    kind: "unknown",
     message: `${name} gave no answer in a minute. Check that the command starts its ACP mode. If it waits for a login, ${profile.login}.`,
   };
   timers.push(setTimeout(() => stop(pending.trim() ? notTheProtocol(name, pending) : silent), START_LIMIT_MS));
@@ -175,7 +188,8 @@ export async function startAgent(
   const clientInfo = { name: "ralphproof", version: packageVersion() };
   const answer = await request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: {},
+    // An agent then keeps its own warnings out of the model's words.
+    clientCapabilities: { session: { notices: {} } },
     clientInfo,
   }).catch((error: unknown) => (error instanceof AgentGone ? Promise.reject(error) : messageOf(error)));
   const hello = helloSchema.safeParse(answer).data;
@@ -189,5 +203,5 @@ export async function startAgent(
   hasBegun = true;
   const notify: AgentProcess["notify"] = (method, params) =>
     void connection.agent.notify(method, params).catch(() => undefined);
-  return { hello, name, request, notify, stop, isGone: () => cause !== undefined };
+  return { hello, name, request, notify, stop, isGone: () => cause !== undefined, quotaEndsAt: () => quotaEndsAt };
 }

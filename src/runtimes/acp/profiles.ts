@@ -1,8 +1,20 @@
 // What is particular to each agent that speaks the Agent Client Protocol. A new one is an entry in PROFILES.
 import { homedir } from "node:os";
 import { join } from "node:path";
+import * as z from "zod";
 import type { StateFolder } from "../../adapters/sandbox/own-folders.ts";
+import type { Settings } from "../../core/settings.ts";
+import { parseJson } from "../../lib/json.ts";
+import { claude } from "../claude/runtime.ts";
+import { codex } from "../codex/runtime.ts";
 import type { Program } from "../runtime.ts";
+
+/** What the choice of a session's mode depends on. */
+export interface Circumstances extends Pick<Settings, "auto" | "sandbox"> {
+  /** The mode that the session starts in. */
+  mode: string;
+  readOnly: boolean;
+}
 
 export interface Profile extends Program {
   args: string[];
@@ -20,9 +32,18 @@ export interface Profile extends Program {
   asides?: RegExp;
   /** It asks to run a command with the command as the title, and no more. */
   titleIsCommand?: boolean;
-  /** From a mode that it may start in, which edits or runs things unasked, to the mode that we switch it to. */
-  modes?: Record<string, string>;
-  stateFolders(): Promise<StateFolder[]>;
+  /** A piece of this form with no message id is the program's own. If it ends the turn, it is an error. */
+  notices?: RegExp;
+  /** It has a sandbox for its commands, which does not start inside our read-only mounts. */
+  sandboxesCommands?: boolean;
+  /** What its subagents ask is not passed on. */
+  dropsSubagentsAsks?: boolean;
+  /** Reads after "It needs ". */
+  needs?: string;
+  /** Variables that its process gets. */
+  chooseVariables?(settings: Settings): Record<string, string>;
+  chooseMode?(circumstances: Circumstances): string;
+  stateFolders(settings: Settings): Promise<StateFolder[]>;
 }
 
 const inHome = (variable: string, name: string, contents: Omit<StateFolder, "variable" | "folder">) => async () => {
@@ -31,6 +52,29 @@ const inHome = (variable: string, name: string, contents: Omit<StateFolder, "var
   return [{ variable, folder, settings: settings.map((each) => join(folder, each)), ...contents }];
 };
 const under = (folder: string, names: string): string[] => names.split(" ").map((name) => folder + name);
+
+/** In mode `auto` an agent edits and runs things unasked, and in mode `plan` it does no work. */
+const leaveToUs = ({ mode }: Circumstances): string => (mode === "auto" || mode === "plan" ? "default" : mode);
+
+/** As for `--runtime codex`. In mode `agent`, Codex's own reviewer decides what may leave its sandbox. */
+function chooseCodexMode({ mode, readOnly, auto, sandbox }: Circumstances): string {
+  // Its sandbox cannot be started inside ours, which then takes its place.
+  if (sandbox === "workspace-write") return "agent-full-access";
+  if (readOnly) return "read-only";
+  if (sandbox === "danger-full-access") return "agent-full-access";
+  return mode === "agent" && !auto ? "workspace-write" : mode;
+}
+
+function chooseCodexVariables({ maxTokens }: Settings): Record<string, string> {
+  const config = {
+    // Otherwise Codex waits for a network for ever, and says nothing.
+    "features.unbounded_connection_retries": false,
+    // The adapter does not report a subagent's tokens.
+    ...(maxTokens && { "features.multi_agent": false }),
+    ...parseJson(z.looseObject({}), process.env.CODEX_CONFIG),
+  };
+  return { CODEX_CONFIG: JSON.stringify(config) };
+}
 
 export const PROFILES: Record<string, Profile> = {
   gemini: {
@@ -57,7 +101,7 @@ export const PROFILES: Record<string, Profile> = {
     names: /qwen/i,
     tokens: "chunks",
     reportsPrice: false,
-    modes: { auto: "default" },
+    chooseMode: leaveToUs,
     login: "run `qwen` once, or set OPENAI_API_KEY",
     stateFolders: inHome("QWEN_HOME", ".qwen", {
       linked: under("", "QWEN.md .env commands extensions skills agents"),
@@ -79,6 +123,35 @@ export const PROFILES: Record<string, Profile> = {
       linked: under("", "copilot-instructions.md mcp-config.json agents skills"),
       copied: under("", "config.json settings.json"),
     }),
+  },
+  "claude-acp": {
+    title: "Claude Agent ACP",
+    command: "claude-agent-acp",
+    args: [],
+    npmPackage: "@agentclientprotocol/claude-agent-acp",
+    names: /claude-(agent|code)-acp/i,
+    needs: "Node 22 or later",
+    tokens: "turn",
+    reportsPrice: true,
+    chooseMode: leaveToUs,
+    login: "run `claude` once, or set ANTHROPIC_API_KEY",
+    stateFolders: claude.stateFolders,
+  },
+  "codex-acp": {
+    title: "Codex ACP",
+    command: "codex-acp",
+    args: [],
+    npmPackage: "@agentclientprotocol/codex-acp",
+    names: /codex-acp/i,
+    needs: "Node 22.15 or later",
+    tokens: "turn",
+    reportsPrice: false,
+    notices: /\w \w.*\n\n$/s,
+    sandboxesCommands: true,
+    chooseMode: chooseCodexMode,
+    chooseVariables: chooseCodexVariables,
+    login: "run `codex login`",
+    stateFolders: codex.stateFolders,
   },
 };
 
@@ -105,10 +178,16 @@ export const UNKNOWN_AGENT: Profile = {
   stateFolders: async () => [],
 };
 
+/** The profile of the agent that the run will start, as far as that can be told before it answers. */
+export const expectProfile = (profile: Profile, { agentCommand = "" }: Settings): Profile =>
+  (profile === UNKNOWN_AGENT && profileFor(agentCommand)) || profile;
+
 /** By a command line, or by the name and version that an agent gives. */
 export function profileFor(name: string, version = ""): Profile | undefined {
   const known = [OPENCODE, ...Object.values(PROFILES)].filter(({ names }) => names.test(name));
   // A later word may be a model's name, as in `qwen --acp --model gemini-pro`.
   const [first] = known.sort((a, b) => name.search(a.names) - name.search(b.names));
-  return first === OPENCODE && version.startsWith("1.") ? { ...first, tokens: "last" } : first;
+  return first === OPENCODE && version.startsWith("1.")
+    ? { ...first, tokens: "last", dropsSubagentsAsks: true }
+    : first;
 }

@@ -1,5 +1,5 @@
 import type { Runtime } from "../runtime.ts";
-import { PROFILES, type Profile, profileFor, UNKNOWN_AGENT } from "./profiles.ts";
+import { expectProfile, PROFILES, type Profile, UNKNOWN_AGENT } from "./profiles.ts";
 
 function runtimeFrom(profile: Profile): Runtime {
   const { title, command, npmPackage, reportsPrice, tokens } = profile;
@@ -14,8 +14,7 @@ function runtimeFrom(profile: Profile): Runtime {
     hasServer: false,
     takesCommand: true,
     hasReadOnlyMode: false,
-    stateFolders: ({ agentCommand = "" }) =>
-      ((profile === UNKNOWN_AGENT && profileFor(agentCommand)) || profile).stateFolders(),
+    stateFolders: (settings) => expectProfile(profile, settings).stateFolders(settings),
     open: async (opening) => (await import("./agent.ts")).openAcpAgent(profile, opening),
   };
 }

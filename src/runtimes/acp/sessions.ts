@@ -2,10 +2,10 @@
 
 import type { TurnRequest } from "../../engine/agent.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
-import { failureOf } from "./failures.ts";
+import { readFailure } from "./failures.ts";
 import { type SessionOffer, sessionSchema } from "./messages.ts";
 import { AgentGone, type AgentProcess } from "./process.ts";
-import type { Profile } from "./profiles.ts";
+import type { Circumstances, Profile } from "./profiles.ts";
 
 export interface Session {
   id: string;
@@ -16,9 +16,14 @@ export interface Session {
   tokens: number;
 }
 
-const permanent = (message: string, cause?: "model"): AgentGone => new AgentGone({ kind: "permanent", message, cause });
+type RunsCircumstances = Omit<Circumstances, "mode" | "readOnly">;
 
-async function opened(agent: AgentProcess, profile: Profile, { session, directory }: TurnRequest): Promise<Session> {
+async function openSession(
+  agent: AgentProcess,
+  profile: Profile,
+  circumstances: RunsCircumstances,
+  { session, directory, readOnly }: TurnRequest,
+): Promise<Session> {
   const place = { cwd: directory, mcpServers: [] };
   const canLoad = session && agent.hello.agentCapabilities.loadSession;
   // A session that is gone, or that was another runtime's, is replaced by a new one.
@@ -27,9 +32,11 @@ async function opened(agent: AgentProcess, profile: Profile, { session, director
     (await agent.request("session/load", { ...place, sessionId: session }).then(sessionSchema.parse, () => undefined));
   const offer = loaded || sessionSchema.parse(await agent.request("session/new", place));
   const id = loaded ? session : offer.sessionId;
-  if (!id) throw permanent(`${agent.name} made a session without an id. Check that it is up to date.`);
-  const modeId = profile.modes?.[offer.modes?.currentModeId ?? ""];
-  if (modeId) await agent.request("session/set_mode", { sessionId: id, modeId });
+  if (!id) throw new AgentGone({ kind: "unknown", message: `${agent.name} made a session without an id.` });
+  const mode = offer.modes?.currentModeId ?? "";
+  const modeId = profile.chooseMode?.({ ...circumstances, mode, readOnly }) ?? mode;
+  const isOffered = offer.modes?.availableModes.some((each) => each.id === modeId);
+  if (modeId !== mode && isOffered) await agent.request("session/set_mode", { sessionId: id, modeId });
   return { id, offer, tokens: 0 };
 }
 
@@ -43,26 +50,24 @@ async function setModel(agent: AgentProcess, profile: Profile, session: Session,
     ? ["session/set_config_option", { configId: option.id, value }]
     : ["session/set_model", { modelId: model }];
   await agent.request(method, { sessionId, ...choice }).catch((error: unknown) => {
-    const failure = failureOf(error, profile);
-    if (error instanceof AgentGone || failure.cause === "login") throw error;
+    const { kind, cause } = readFailure(error, profile);
+    if (error instanceof AgentGone || kind === "transient" || cause === "login") throw error;
     const others =
       offered.length > 0
         ? `It offers ${oneLine(someOf(offered, 5), 200)}`
         : "Set the model in the agent's own settings";
-    throw permanent(
-      `${agent.name} does not take the model "${oneLine(model, 60)}". Check the model's name. ${others}.`,
-      "model",
-    );
+    const message = `${agent.name} does not take the model "${oneLine(model, 60)}". Check the model's name. ${others}.`;
+    throw new AgentGone({ kind: "permanent", cause: "model", message });
   });
   session.model = model;
 }
 
-export function sessionsOf(agent: AgentProcess, profile: Profile) {
+export function sessionsOf(agent: AgentProcess, profile: Profile, circumstances: RunsCircumstances) {
   const known = new Map<string, Session>();
   return {
     /** The session that the request names, or a new one, set to the request's model. */
     async sessionFor(request: TurnRequest): Promise<Session> {
-      const session = known.get(request.session ?? "") ?? (await opened(agent, profile, request));
+      const session = known.get(request.session ?? "") ?? (await openSession(agent, profile, circumstances, request));
       known.set(session.id, session);
       if (request.model && request.model !== session.model) await setModel(agent, profile, session, request.model);
       return session;

@@ -5,7 +5,7 @@ import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
 import { failed, Speech, toolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
-import { failureInReply } from "./failures.ts";
+import { findFailureInEnding } from "./failures.ts";
 import { type Ask, type ToolUpdate, textIn, type Update } from "./messages.ts";
 import { commandOf, isAllowed } from "./permissions.ts";
 import type { Profile } from "./profiles.ts";
@@ -13,6 +13,8 @@ import type { Profile } from "./profiles.ts";
 const ENDED = ["completed", "failed"];
 /** An agent that says that it tries again is still waiting for its provider. */
 const RETRYING = /\bretry(ing)?\b|attempt \d+ ?(of|\/)/i;
+
+const HARMLESS_NOTICE = /^(\w+ )?warning: |context compacted/i;
 
 interface Call {
   known: ToolUpdate;
@@ -41,12 +43,24 @@ export class Turn {
   /** The pieces of the text that it is saying. */
   #pieces: string[] = [];
   #messageId: string | undefined;
+  /** The program's own words, while they are the last thing that happened. */
+  #notice = "";
+  #hasWorked = false;
+  #hasTokens = false;
 
   constructor(readonly context: TurnContext) {}
 
   /** A command may rightly be silent for long. */
   get isInCall(): boolean {
     return this.#calls.size > 0;
+  }
+
+  get isOnlyInSubagents(): boolean {
+    return this.isInCall && [...this.#calls.values()].every(({ known }) => known.kind === "think");
+  }
+
+  get closingText(): string {
+    return this.#pieces.join("").trim();
   }
 
   /** Whether the update is about a call of this turn that is under way. A subagent's come under another session. */
@@ -57,11 +71,14 @@ export class Turn {
   #noteWork(): void {
     this.activeAt = performance.now();
     this.stray = undefined;
+    this.#notice = "";
   }
 
   #endText(): void {
     const text = this.#pieces.splice(0).join("");
-    if (text.trim()) this.context.report({ kind: "text", text });
+    if (!text.trim()) return;
+    this.#hasWorked = true;
+    this.context.report({ kind: "text", text });
   }
 
   #onText({ content, messageId, _meta }: Update): void {
@@ -69,7 +86,11 @@ export class Turn {
     if (!text || this.context.profile.asides?.test(text)) return;
     this.#noteWork();
     // A subagent's words are no part of the reply.
-    if (_meta?.parentToolCallId) return;
+    if (_meta?.isSubagents) return;
+    if (!messageId && this.context.profile.notices?.test(text) && !text.includes("<promise>")) {
+      this.#notice = HARMLESS_NOTICE.test(text) ? "" : text.trim();
+      return;
+    }
     if (messageId && messageId !== this.#messageId) this.goOn();
     this.#messageId = messageId;
     this.wasRefused = false;
@@ -83,6 +104,7 @@ export class Turn {
    */
   #onCall(update: ToolUpdate, isAsked: boolean): Call {
     this.#noteWork();
+    this.#hasWorked = true;
     const call = this.#calls.get(update.toolCallId) ?? { known: update };
     if (!this.#calls.has(update.toolCallId) && !ENDED.includes(update.status ?? "")) this.goOn();
     call.known = {
@@ -108,30 +130,42 @@ export class Turn {
 
   handle(update: Update): void {
     const { sessionUpdate: kind, cost, _meta, content } = update;
-    this.context.spent({
-      sessionCost: cost?.amount,
-      tokens: kind === "agent_message_chunk" ? _meta?.usage : undefined,
-    });
+    const tokens = kind === "agent_message_chunk" ? _meta?.usage : undefined;
+    if (tokens) this.#hasTokens = true;
+    this.context.spent({ sessionCost: cost?.amount, tokens });
     if (kind === "agent_message_chunk") this.#onText(update);
     else if (kind === "tool_call_update" && this.#refused.has(update.toolCallId)) this.#noteWork();
     else if (kind === "tool_call" || kind === "tool_call_update") this.#onCall(update, false);
     else if (kind === "plan" || (kind === "agent_thought_chunk" && !RETRYING.test(textIn(content)))) this.#noteWork();
   }
 
-  /** The option to choose. One that would hold for later asks too is never taken. */
-  answer({ toolCall: asked, options }: Ask): string | undefined {
+  /** Whether the call may run, as it may not where `canAllow` is false. The call stays open only if so. */
+  #decide(asked: ToolUpdate, canAllow: boolean): boolean {
     const { request, profile, approvesAll, report } = this.context;
-    this.#refused.delete(asked.toolCallId);
     const { known, reported } = this.#onCall(asked, true);
-    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
     const what = oneLine(`${reported?.name} ${reported?.summary}`, 300);
     const isFree = isAllowed(known, request, profile);
-    if (optionOf("allow_once") !== undefined && (isFree || (approvesAll && !request.readOnly))) {
+    if (canAllow && (isFree || (approvesAll && !request.readOnly))) {
       if (!isFree) report({ kind: "approved", what });
-      return optionOf("allow_once");
+      return true;
     }
     if (!request.readOnly) report({ kind: "refused", what });
     this.#calls.delete(asked.toolCallId);
+    return false;
+  }
+
+  /** For a call of which no update will come. */
+  allows(asked: ToolUpdate): boolean {
+    const isPermitted = this.#decide(asked, true);
+    this.#calls.delete(asked.toolCallId);
+    return isPermitted;
+  }
+
+  /** The option to choose. One that would hold for later asks too is never taken. */
+  answer({ toolCall: asked, options }: Ask): string | undefined {
+    this.#refused.delete(asked.toolCallId);
+    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
+    if (this.#decide(asked, optionOf("allow_once") !== undefined)) return optionOf("allow_once");
     this.#refused.add(asked.toolCallId);
     this.wasRefused = true;
     return optionOf("reject_once");
@@ -146,9 +180,12 @@ export class Turn {
   }
 
   /** For a prompt that has ended in the ordinary way. */
-  end(): TurnEnd {
-    const last = this.context.profile.asides || this.#pieces.length === 1 ? this.#pieces.at(-1) : undefined;
-    const failure = last && failureInReply(last, this.context.profile);
+  end(tokens = 0): TurnEnd {
+    // Hooks and the like may speak after the model's last word.
+    const notice = this.closingText.endsWith("</promise>") ? "" : this.#notice;
+    const hasTokens = this.#hasTokens || tokens > 0;
+    const ending = { pieces: this.#pieces, notice, hasWorked: this.#hasWorked, hasTokens };
+    const failure = findFailureInEnding(ending, this.context.profile);
     if (failure) return failed(failure);
     this.#endText();
     return this.#speech.reply();

@@ -21,7 +21,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-function basicAuth(user: string, password: string | undefined): Record<string, string> {
+export function basicAuth(user: string, password: string | undefined): Record<string, string> {
   return password ? { authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` } : {};
 }
 
@@ -39,7 +39,7 @@ export function attachServer(url: string, env: NodeJS.ProcessEnv): Server {
  * OpenCode 1 reads `--port 0` as "4096 if that is free". That takes the port from the user's own server, and has a
  * process that starts two servers in turn send the second one's requests down the first one's dead connections.
  */
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;

@@ -47,6 +47,8 @@ export interface Failure {
   message?: string;
   code?: string;
   headers?: Record<string, string>;
+  /** When a ChatGPT plan's limit ends, in seconds since 1970. */
+  resetsAt?: number;
 }
 
 export type Reply = string | Answer | Failure;

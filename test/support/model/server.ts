@@ -9,7 +9,8 @@ import { responses } from "./responses.ts";
 import type { ModelRequest, Reply, Script } from "./script.ts";
 
 const protocols = [chatCompletions, responses, messages, gemini];
-const TITLE_REQUEST = /title generator|You name conversations/;
+const TITLE_REQUEST = /title generator|You name conversations|You are naming a coding session/;
+const CODEX_ACP_TITLE = "Your task is to generate a very short title";
 
 export type Model = Awaited<ReturnType<typeof startModel>>;
 
@@ -28,13 +29,18 @@ export async function startModel(first: Script = () => "Hello.") {
     const request = { ...read, header, role, body, closed, authorization: incoming.headers.authorization };
 
     let reply: Reply = "A title";
-    if (!TITLE_REQUEST.test(read.system)) {
+    if (!TITLE_REQUEST.test(read.system) && !read.prompt.startsWith(CODEX_ACP_TITLE)) {
       requests.push(request);
       reply = await script(request);
     }
     const answer = typeof reply === "string" ? { text: reply } : reply;
     if ("status" in answer) {
-      const error = { message: answer.message ?? `scripted ${answer.status}`, code: answer.code, type: answer.code };
+      const error = {
+        message: answer.message ?? `scripted ${answer.status}`,
+        code: answer.code,
+        type: answer.code,
+        resets_at: answer.resetsAt,
+      };
       response.writeHead(answer.status, { "content-type": "application/json", ...answer.headers });
       return void response.end(JSON.stringify({ type: "error", error }));
     }
