@@ -156,6 +156,15 @@ describe("one reading", () => {
     expect(read(text).built).toEqual(["A", "B"]);
   });
 
+  test("where numbered headings have a status, those beside them are stories too", () => {
+    const text = "## Bugs\n### 1. Slow files\n### 2. A\nStatus: todo\n### 3. B\nStatus: todo\n## Next";
+    expect(read(text)).toMatchObject({ built: ["Slow files", "A", "B"] });
+  });
+
+  test("one word does not make a long heading background", () => {
+    expect(read("## Task 1: A\n## The check hangs on large files\nWords.").leftOut).toEqual(["2 like-work"]);
+  });
+
   test("equal boxes under equal bullets are told apart by their headings", () => {
     expect(read("## API\n- Last\n  - [ ] Test\n## UI\n- Last\n  - [ ] Test").built).toEqual(["Test", "Test"]);
   });
@@ -192,7 +201,7 @@ describe("a guess that builds", () => {
 
   test.each([
     ["tasks:\n- {title: A, verify: test -f a}", ["2 field-is-no-check"]],
-    ["qualityGates: [make]\ntasks:\n- {title: A}", ["1 field-is-no-check"]],
+    ["metadata: {qualityGates: [make]}\ntasks:\n- {title: A}", ["1 field-is-no-check"]],
     ["tasks:\n- {title: A, blocked_by: [b]}", ["2 field-is-no-order"]],
     ["tasks:\n- {title: A, blocked_by: [], verify: true, needs: [a database], depends_on: []}", []],
     ["tasks:\n- {title: A, status: shipped}", ["2 unknown-state"]],
@@ -217,6 +226,7 @@ describe("a guess that leaves work out", () => {
     ["## Phase 1: X\n- [ ] A\n## Phase 2: Y\n- B", { leftOut: ["3 no-box"] }],
     ["## Phase 1: Beds\n- [ ] A\n# Part two\n## Phase 1: Bees", { leftOut: ["3 like-work", "4 no-box"] }],
     ["- [ ] A\n## Checkpoint ✅\n- [ ] B", { leftOut: ["3 like-checks"] }],
+    ["## Task 1: A\n## Add a log of files\nWords.", { leftOut: ["2 no-box"] }],
     ["## US-1: X\n## US-2: Y\n## Work\n- [ ] A", { leftOut: ["1 no-box", "2 no-box"] }],
     ["- [ ] A\n- B", { leftOut: ["2 no-box"] }],
     ["- [ ] A\n\n| Task | Status |\n|--|--|\n| B | todo |", { leftOut: ["5 no-box"] }],

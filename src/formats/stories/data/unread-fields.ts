@@ -3,7 +3,7 @@ import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import type { Entry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
-import { FILE_CHECK_KEYS, type JsonObject, KEYS, type Member } from "./object.ts";
+import { FILE_CHECK_KEYS, JsonObject, KEYS, type Member } from "./object.ts";
 import { doneFields } from "./words.ts";
 
 const doubtAbout = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, offset: value.offset, subject: key });
@@ -56,8 +56,12 @@ export function findDoneLists(owners: readonly JsonObject[], entries: readonly E
     .map((member) => doubtAbout("not-done", member));
 }
 
+/** The tables of the whole file, such as its "metadata". */
+const listSettings = (owner: JsonObject): JsonObject[] =>
+  owner.others([]).flatMap(({ value }) => (value.type === "object" ? new JsonObject(owner.source, value) : []));
+
 /** `owners` hold the fields of the whole file. */
 export const findUnreadFields = (stories: readonly JsonObject[], owners: readonly JsonObject[]): Doubt[] => [
   ...findFlag(stories),
-  ...findLookalikes([...owners, ...stories]),
+  ...findLookalikes([...owners, ...owners.flatMap(listSettings), ...stories]),
 ];

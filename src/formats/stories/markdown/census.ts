@@ -6,7 +6,7 @@ import type { Reason } from "../remarks.ts";
 import { stateOf } from "../states.ts";
 import { boxOf } from "./boxes.ts";
 import { BULLET, bare, isTicked, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
-import { findEnd, type Line, type Outline, outwards, type Section } from "./outline.ts";
+import { findEnd, type Line, type Outline, outwards, type Section, withSubsections } from "./outline.ts";
 import { findLabel, gatherNames, isRepeat, mentionsKnown, type Names } from "./repeats.ts";
 import { doneClaimOf } from "./surroundings.ts";
 import {
@@ -15,6 +15,7 @@ import {
   hasNamedLabel,
   isBackground,
   isNotes,
+  isOrder,
   isTitle,
   isWorkList,
   listHeadingsAbove,
@@ -29,6 +30,7 @@ const ANY_BOX =
 interface Known {
   names: Names;
   stories: Set<Section>;
+  storyParents: Set<Section | undefined>;
   groups: Set<Section>;
   withBoxes: Set<Section>;
 }
@@ -37,10 +39,12 @@ function gatherKnown(sections: readonly Section[], { headings, items }: Units): 
   const holders = [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)];
   const groups = new Set([...new Set(holders)].flatMap(outwards));
   const storyTitles = [...headings, ...items].map(({ title }) => title);
-  const phaseTitles = [...groups].map(({ title }) => title);
+  const parts = headings.flatMap(withSubsections).filter(({ title }) => hasNamedLabel(title));
+  const phaseTitles = [...groups, ...parts].map(({ title }) => title);
   return {
     names: gatherNames(storyTitles, phaseTitles),
     stories: new Set(headings),
+    storyParents: new Set(headings.map(({ parent }) => parent)),
     groups,
     withBoxes: new Set(sections.filter(({ lines }) => lines.some(boxOf)).flatMap(outwards)),
   };
@@ -73,16 +77,18 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
   const isChapter = level <= 6 && parent !== undefined && known.groups.has(parent);
   const asText = isChapter || isLabelled ? "text" : undefined;
   if (liesUnder(section, isNotes) || findNoWork(section)) return asText;
+  const isBesideStories = parent !== undefined && known.storyParents.has(parent);
   const isLikeTask =
     isLabelled ||
     (isWorkList(title) && hasList) ||
     (level <= 6 && stateMarkOf(title)?.state === "pending") ||
     (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
-    (isPeer && !isBackground(title) && findLabel(title) !== undefined);
+    (isChapter && isBesideStories && isOrder(title)) ||
+    (isPeer && (isBesideStories || !isBackground(title)) && findLabel(title) !== undefined);
   if (isLikeTask) return isInBackground ? "like-work" : "no-box";
   if (/\b(?:next|remaining|to-?dos?|bugs|issues|gaps|missing|follow-?ups?|steps)\b/i.test(title) && hasList)
     return level <= 6 ? "like-work" : undefined;
-  return isChapter && !isBackground(title) && (hasList || isPeer) ? "like-work" : asText;
+  return isChapter && !isBackground(title) && (hasList || isPeer || isBesideStories) ? "like-work" : asText;
 }
 
 function findBox(line: Line, section: Section | undefined, reason: Reason | undefined): Candidate | undefined {

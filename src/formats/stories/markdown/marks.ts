@@ -132,7 +132,7 @@ export function stateOfStatus(value: string): State | undefined {
 /** The labels that follow "depends on" or "blocked by". */
 export function neededLabels(text: string): string[] {
   const phrases = text.matchAll(
-    /(?:depends on|dependencies|blocked by)[*_]*:?[*_]*((?:[\s,&]{1,4}(?:and )?(?:tasks? |story )?#?[A-Z]{0,12}-?\d[\d.]{0,12}\b){1,40})/gi,
+    /(?:depends on|dependencies|blocked by)[*_]*:?[*_]*((?:[ \t,&]{1,4}(?:and )?(?:tasks? |story )?#?[A-Z]{0,12}-?\d[\d.]{0,12}\b){1,40})/gi,
   );
   return [...phrases].flatMap(([, list = ""]) => list.match(/[A-Z]{0,12}-?\d+(?:\.\d+)*/gi) ?? []);
 }

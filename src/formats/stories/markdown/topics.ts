@@ -68,7 +68,7 @@ export const isAboutWork = (title: string): boolean =>
 
 /** It says nothing but that a list of work follows. */
 export const isWorkList = (title: string): boolean =>
-  /^(?:(?:remaining|open|pending|outstanding|current|active|next|upcoming|planned|implementation) )?(?:(?:sub-?)?tasks?(?: list| checklist| \/ subtasks)?|to[- ]?dos?(?: list)?|backlog|work(?: items)?|action items|remaining|pending|in progress|up next|not started|(?:high|medium|low)(?:est)? priority|p\d|priority \d)\s*(?:$|[^\p{L}\p{N}\s])/iu.test(
+  /^(?:(?:remaining|open|pending|outstanding|current|active|next|upcoming|planned|implementation) )?(?:(?:sub-?)?tasks?(?: list| checklist| \/ subtasks)?|to[- ]?dos?(?: list)?|backlog|work(?: items)?|action items|remaining|pending|in progress|up next|not started|(?:high|medium|low)(?:est)? priority|p\d+|priority \d)\s*(?:$|[^\p{L}\p{N}\s])/iu.test(
     withoutNumber(title),
   );
 
@@ -84,8 +84,18 @@ export const introducesWork = (title: string): boolean =>
 
 export const isNotes = (title: string): boolean => /^(?:\w+ )?notes?$/i.test(withoutNumber(title));
 
-/** It is one of the chapters that plans have around their tasks. */
-export const isBackground = (title: string): boolean =>
-  /\b(?:notes?|overview|summary|introduction|context|background|goals?|objectives?|purpose|scope|requirements|architecture|design|decisions?|dependenc(?:y|ies)|risks?|references?|resources|files?|format|conventions?|rules|guidelines|principles|constraints|assumptions|strategy|approach|examples?|legend|status|progress|log|changelog|history|learnings|contents|timeline|estimates?|metrics|stack|commands|parallel|order)\b/i.test(
-    afterLabel(title, numberLabel(title)),
-  );
+const VERB =
+  /^(?:add|create|implement|build|fix|write|update|remove|make|set up|refactor|support|show|move|replace|migrate|allow|display|list|send|store)\b/i;
+
+/** Its words tell somebody to do something. */
+export const isOrder = (title: string): boolean => VERB.test(afterLabel(title, numberLabel(title)));
+
+/** The chapters that plans have around their tasks. */
+const BACKGROUND =
+  /\b(?:notes?|overview|summary|introduction|context|background|goals?|objectives?|purpose|scope|requirements|architecture|design|decisions?|dependenc(?:y|ies)|risks?|references?|resources|files?|format|conventions?|rules|guidelines|principles|constraints|assumptions|strategy|approach|examples?|legend|status|progress|log|changelog|history|learnings|contents|timeline|estimates?|metrics|stack|commands|parallel|order)\b/i;
+
+/** A longer title, or an order, is about something of its own, whatever words it has. */
+export function isBackground(title: string): boolean {
+  const topic = afterLabel(title, numberLabel(title)).replace(/\(.*|[:—].*/, "");
+  return BACKGROUND.test(topic) && (topic.match(/\p{L}+/gu) ?? []).length <= 4 && !isOrder(title);
+}

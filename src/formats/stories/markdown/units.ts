@@ -2,13 +2,14 @@
 import type { Doubt } from "../account.ts";
 import type { GuessKind, Reason } from "../remarks.ts";
 import type { Item } from "./boxes.ts";
-import { afterLabel, BULLET, bare, CHECKBOX, isStoryLabel, numberLabel, STATUS_LINE, storyLabel } from "./marks.ts";
+import { BULLET, bare, CHECKBOX, isStoryLabel, numberLabel, STATUS_LINE, storyLabel } from "./marks.ts";
 import { type Line, outwards, type Section, withSubsections } from "./outline.ts";
 import {
   findNoWork,
   hasNamedLabel,
   introducesWork,
   isAboutWork,
+  isOrder,
   isTitle,
   isWorkList,
   listHeadingsAbove,
@@ -23,9 +24,6 @@ export interface Units {
   /** The guess, if it is one, by which a heading or a box is a story. */
   doubts: Map<Section | Item, Doubt>;
 }
-
-const VERB =
-  /^(?:add|create|implement|build|fix|write|update|remove|make|set up|refactor|support|show|move|replace|migrate|allow|display|list|send|store)\b/i;
 
 const isCriteria = ({ title }: Section): boolean => /^acceptance\b/i.test(bare(title));
 const isInChecks = (section: Section | undefined): boolean => findNoWork(section) !== undefined;
@@ -67,18 +65,19 @@ function byStructure(root: Section, items: readonly Item[]) {
   return { boxesIn, sure: outermost(root, isSurelyStory) };
 }
 
-/** For a plan with no boxes of work: numbered headings that stand where tasks would, or that have a status each. */
+/** For a plan with no boxes of work: numbered headings that stand where tasks would, or of which several have a status. */
 function numberedHeadings(root: Section): Section[] {
-  const isCandidate = (section: Section): boolean =>
-    section.level <= 6 &&
-    numberLabel(section.title) !== undefined &&
-    !isInChecks(section) &&
-    (!/^\d/.test(bare(section.title)) ||
-      isAboutWork(section.parent?.title ?? "") ||
-      /^phase/i.test(bare(section.parent?.title ?? "")) ||
-      section.lines.some(({ text }) => STATUS_LINE.test(text)));
+  const isNumbered = (section: Section): boolean =>
+    section.level <= 6 && numberLabel(section.title) !== undefined && !isInChecks(section);
+  const hasStatus = ({ lines }: Section): boolean => lines.some(({ text }) => STATUS_LINE.test(text));
+
+  function findGroup({ title, children }: Section): Section[] {
+    const numbered = children.filter(isNumbered);
+    const holdsTasks = isAboutWork(title) || /^phase/i.test(bare(title)) || numbered.filter(hasStatus).length > 1;
+    return holdsTasks ? numbered : numbered.filter((each) => hasNamedLabel(each.title));
+  }
   const groups = withSubsections(root)
-    .map(({ children }) => children.filter(isCandidate))
+    .map(findGroup)
     .filter(({ length }) => length > 1);
   // Where phases or milestones lie in one of the numbered chapters, the other chapters are no tasks.
   const named = groups.flat().filter(({ title }) => hasNamedLabel(title));
@@ -111,9 +110,7 @@ function doubtBox(item: Item, besideHeadings: boolean): Doubt | undefined {
   if (holder && !label) {
     const number = numberLabel(holder.title) ?? "";
     const isLikeTask =
-      /^(?:\d|step|feature|item|fix)/i.test(number) ||
-      isStoryLabel(holder.title) ||
-      (!number && VERB.test(afterLabel(holder.title)));
+      /^(?:\d|step|feature|item|fix)/i.test(number) || isStoryLabel(holder.title) || (!number && isOrder(holder.title));
     if (isLikeTask && !isWorkList(holder.title)) return doubtAbout("boxes-not-heading", holder);
   }
   if (under && !label)
