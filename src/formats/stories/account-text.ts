@@ -17,7 +17,7 @@ const SHOWN = 8;
 
 function countForms(places: readonly { form: Form }[]): string {
   const groups = [...groupBy(places, ({ form }) => form)];
-  return groups.map(([form, { length }]) => plural(length, ...NOUNS[form])).join(" and ");
+  return groups.map(([form, { length }]) => plural(length, ...NOUNS[form])).join(groups.length > 2 ? ", " : " and ");
 }
 
 /** Each subject once, with its first line. */

@@ -124,7 +124,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known.names);
   if (/^[\s>]*#/.test(words) && hasNamedLabel(words))
     return { ...place, form: "heading", isWhole: true, reason: isNamedAgain() ? "repeat" : "unread" };
-  if (line.indent > 1 || !words || (!isBullet && !/^\W*\w[\w -]{0,20}\d\W{0,3}[:–—-]/.test(words))) return undefined;
+  if (line.indent > 1 || !words || (!isBullet && !/^\W*\w[\w .-]{0,20}\d\W{0,3}[:–—-]/.test(words))) return undefined;
 
   const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && boxOf(other));
   const isField = /^\W*[\w ]{1,25}[*_]*:/.test(words);

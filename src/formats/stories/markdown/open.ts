@@ -60,7 +60,7 @@ function readStories(source: Source, root: Section, units: Units, doubts: Doubt[
 }
 
 /** Sets aside the open stories of a section if a heading above says so, and notes what else those headings may mean. */
-function heedHeadings(holder: Section, stories: readonly Story[], doubts: Doubt[]): void {
+function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt[]): void {
   const doubt = (kind: Doubt["kind"], { heading, title }: Section): number =>
     doubts.push({ kind, offset: heading?.start ?? 0, subject: bare(title) });
   const above = outwards(holder).filter((section) => section.level > 1 || (section.heading && !isTitle(section)));
@@ -70,7 +70,7 @@ function heedHeadings(holder: Section, stories: readonly Story[], doubts: Doubt[
   });
   const aside = asides.find(({ isSure }) => isSure) ?? asides[0];
   if (aside) {
-    for (const story of stories) story.setAside = aside.word;
+    for (const { entry } of stories) entry.story.setAside = aside.word;
     if (!aside.isSure) doubt("is-aside", aside.section);
     return;
   }
@@ -110,12 +110,7 @@ function open(source: Source): StoryDocument {
   const placed = readStories(source, root, units, doubts);
   const entries = placed.map(({ entry }) => entry);
   const pending = placed.filter(({ entry }) => isPending(entry.story));
-  for (const group of groupBy(pending, ({ holder }) => String(holder.heading?.start)).values())
-    heedHeadings(
-      group[0]?.holder ?? root,
-      group.map(({ entry }) => entry.story),
-      doubts,
-    );
+  for (const [holder, group] of groupBy(pending, (each) => each.holder)) heedHeadings(holder, group, doubts);
   const surroundings = surroundingsOf(root, units, warnings);
   for (const { entry, unit, holder } of placed) {
     entry.story.context = surroundings.ofPhase(holder, isPending(entry.story));

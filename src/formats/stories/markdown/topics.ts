@@ -94,8 +94,9 @@ export const isOrder = (title: string): boolean => VERB.test(afterLabel(title, n
 const BACKGROUND =
   /\b(?:notes?|overview|summary|introduction|context|background|goals?|objectives?|purpose|scope|requirements|architecture|design|decisions?|dependenc(?:y|ies)|risks?|references?|resources|files?|format|conventions?|rules|guidelines|principles|constraints|assumptions|strategy|approach|examples?|legend|status|progress|log|changelog|history|learnings|contents|timeline|estimates?|metrics|stack|commands|parallel|order)\b/i;
 
-/** A longer title, or an order, is about something of its own, whatever words it has. */
+/** A longer title, an order or a phase is about something of its own, whatever words it has. */
 export function isBackground(title: string): boolean {
   const topic = afterLabel(title, numberLabel(title)).replace(/\(.*|[:—].*/, "");
-  return BACKGROUND.test(topic) && (topic.match(/\p{L}+/gu) ?? []).length <= 4 && !isOrder(title);
+  const isShort = (topic.match(/\p{L}+/gu) ?? []).length <= 4;
+  return BACKGROUND.test(topic) && isShort && !isOrder(title) && !isWorkList(title) && !hasNamedLabel(title);
 }

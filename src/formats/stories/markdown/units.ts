@@ -90,7 +90,7 @@ function numberedHeadings(root: Section): Section[] {
     .sort((a, b) => a.titleStart - b.titleStart);
 }
 
-const hasTaskLabel = ({ title }: Item): boolean => isStoryLabel(title) || /^\d+\.\d/.test(bare(title));
+const hasTaskLabel = ({ title }: Item): boolean => isStoryLabel(title) || /^\d+(?:\.\d+)+[.:]? /.test(bare(title));
 
 /** Its label or its heading says that it is work, or it has no heading but the file's title. */
 function isSurelyWork(item: Item): boolean {
