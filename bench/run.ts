@@ -4,6 +4,7 @@ import { installPacked } from "../test/support/install-package.ts";
 import { startModel } from "../test/support/model/server.ts";
 import { largeFile, manyFiles } from "./files.ts";
 import { first } from "./first.ts";
+import { gains } from "./gains.ts";
 import { idle, status } from "./idle.ts";
 import { plans } from "./plans.ts";
 import { probes } from "./probes.ts";
@@ -26,6 +27,7 @@ const PARTS = {
   files: manyFiles,
   large: largeFile,
   probes,
+  gains,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !(name in PARTS));

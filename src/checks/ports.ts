@@ -46,6 +46,8 @@ export interface ScratchCopy extends Folder {
    * that follows what was written there. The original's dependencies must not change meanwhile.
    */
   renew(tree: string, overlay: readonly string[]): Promise<void>;
+  /** Has `git ls-files` and `git grep` there see the files that are not committed yet. */
+  showToGit(): Promise<void>;
   /** Removes each file that was written since `renew`, in dependencies and build output too. */
   removeWrites(): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { findBlindBudget } from "../core/uncounted.ts";
 import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
 import type { Place } from "../views/progress.ts";
+import { GOAL_CONFLICTS } from "./goal.ts";
 
 export interface Situation {
   /** As they were asked for, before a mode changes any. */
@@ -74,6 +75,7 @@ function findCostConflict({ settings, run }: Situation): Conflict | false {
 }
 
 export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Conflict | false>> = {
+  ...GOAL_CONFLICTS,
   sandbox: findSandboxConflict,
   maxCost: findCostConflict,
   agent: ({ settings }) => requireCapability("hasAgents", [runtimeOf(settings)]),

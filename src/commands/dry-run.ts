@@ -1,4 +1,9 @@
+import { openSite } from "../adapters/disk/site.ts";
+import { findHeld } from "../checks/metric/held.ts";
+import type { Held } from "../checks/metric/kept.ts";
+import { TIME } from "../checks/metric/number.ts";
 import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
+import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import { isConfined, sandboxMode } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
@@ -7,6 +12,8 @@ import { modeOf } from "../lifecycle/open.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
 import { workPrompt } from "../prompts/work.ts";
+import { indexProject } from "../proof/settings/project.ts";
+import { describeHolding } from "../views/metric.ts";
 import { settingsLine } from "../views/notices.ts";
 import { describeNoSandbox } from "../views/probes.ts";
 import { dotted, lines, table } from "../views/units.ts";
@@ -22,6 +29,13 @@ async function nextPrompt(run: Run): Promise<string> {
   return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
 }
 
+async function previewHeld({ directory, settings }: Run): Promise<Held | undefined> {
+  const goal = findGoal(settings);
+  if (!goal) return undefined;
+  const { paths, read } = await openSite(directory);
+  return findHeld(goal.command, settings.metric === TIME, indexProject(paths, read));
+}
+
 /** What a run would do. Nothing is written or sent, and nothing of the project is run. */
 export async function dryRun(planned: Run): Promise<Reply> {
   const run = { ...planned, noSandbox: await findNoSandbox(planned) };
@@ -29,6 +43,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
     await (await import("../lifecycle/worktree.ts")).repositoryFor(run.directory);
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
   const prompt = await nextPrompt(run);
+  const held = run.metric?.held ?? (await previewHeld(run));
   const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());
   const order = run.mode === "loop" ? [] : run.tasks.filter(({ step, role }) => step !== "done" && role !== "planner");
   const rows = order
@@ -41,6 +56,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
     ]);
   const summary = lines(
     dotted("Dry run, nothing started", settingsLine(run)),
+    held && describeHolding(run, held),
     describeNoSandbox(run),
     run.policy.reading,
     ...warnings,
@@ -56,6 +72,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
       order: order.map(({ id }) => id),
       prompt,
       checks: listCommands(listStartChecks(run)),
+      held: held?.paths ?? null,
       warnings,
       reading: run.policy.reading ?? null,
       noSandbox: run.noSandbox ?? null,

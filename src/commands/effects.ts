@@ -1,5 +1,6 @@
 // Whatever is given and cannot take effect is refused or gets a notice.
 
+import { findGoal } from "../core/metric.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import { isConfined, type SettingName, type Settings } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
@@ -39,8 +40,12 @@ function explainIdle(name: SettingName, situation: Situation): string | false {
       return !settings.review && "review is off, unless a declared change to the tests needs a ruling";
     case "probes":
       return !settings.review && "review is off";
-    case "knownFailures":
+    case "promise":
+      return findGoal(settings) !== undefined && "a try needs no promise";
     case "checkEvery":
+      if (findGoal(settings)) return "every try is checked";
+      return hasNoCheck(situation) && "there is no check";
+    case "knownFailures":
       return hasNoCheck(situation) && "there is no check";
     case "verifyTimeout":
       return hasNoCheck(situation) && !settings.setup && "there is no check";

@@ -60,6 +60,11 @@ export const NUMBER: Kind<number> = {
   schema: () => numeric(/^-?\d+(\.\d+)?$/, Number, z.number()),
   expected: "a number",
 };
+export const TARGET: Kind<number | string> = {
+  schema: () =>
+    z.union([numeric(/^[-+]?\d*\.?\d+([eE][-+]?\d+)?$/, Number, z.number()), z.string().regex(/^[-+]?\d*\.?\d+%$/)]),
+  expected: "a number such as 0, or a change from the start such as 20%",
+};
 export const TOKENS: Kind<number> = {
   schema: () => numeric(/^\d+(\.\d+)?[kKmM]?$/, scaled, z.int().min(1)),
   expected: "a number of tokens such as 500000, 500k or 2M",

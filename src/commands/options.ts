@@ -14,6 +14,7 @@ import {
   orNone,
   PROMISE,
   SWITCH,
+  TARGET,
   TEXT,
   TOKENS,
   URL_KIND,
@@ -41,6 +42,10 @@ export const SETTING_OPTIONS = {
     "Worker turns at most. Default: 20 for a loop, otherwise only --attempts.",
   ),
   promise: option("--promise|--completion-promise TEXT", PROMISE, "The words inside <promise>. Default: DONE."),
+  minimize: option("--minimize CMD", TEXT, "Make the number that CMD prints lower. Only tries that do so are kept."),
+  maximize: option("--maximize CMD", TEXT, "The same for a number that should be higher."),
+  metric: option("--metric NAME", TEXT, "Which of CMD's METRIC lines counts. time is its duration, in seconds."),
+  target: option("--target N|N%", TARGET, "Stop at this value, or at this change from the start."),
   verify: option(
     "--verify CMD",
     LIST,
@@ -189,7 +194,7 @@ const COMMAND_OPTIONS = {
   priority: option("--priority N", NUMBER, "Lower goes first."),
   criteria: option("--criteria TEXT", LIST, "An acceptance criterion. Repeatable."),
   dependsOn: option("--depends-on ID", LIST, "A story that must pass first. Repeatable."),
-  target: option("--target PATH", GLOBS, "A file that must change. Repeatable."),
+  targetFiles: option("--target PATH", GLOBS, "A file that must change. Repeatable."),
   testWrites: option("--no-test-writes|--test-writes", SWITCH, "The story may not touch tests."),
   passes: option("--passes|--no-passes", SWITCH, "Mark the story done, or with --no-passes not done."),
 };

@@ -20,6 +20,7 @@ import type { Handler, Reply } from "./command.ts";
 import { checkModels, chosen, expandAuto, givenSettings, lapsed, sourcesOf, withCheckChoice } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
+import { refuseOtherGoal } from "./goal.ts";
 import { lostRun } from "./lost-run.ts";
 import { checkUnattended } from "./overnight.ts";
 import { refusePlaceholder } from "./placeholder.ts";
@@ -98,6 +99,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
     throw new InputError(
       "A run goes on in the folder that it began in. Leave out --worktree and --no-worktree, or start a new run.",
     );
+  refuseOtherGoal(run.settings, given);
   const asked = askedAtResume(run, given);
   checkModels(asked.settings);
   checkUnattended(options, asked.settings, host);

@@ -58,7 +58,8 @@ export const jsonNotices = ({ json, dryRun }: Options, { place }: Host): string[
 /** If a model gave the command, the person must first approve every command line that the run would execute. */
 export async function approveCommands(run: Run, briefs: readonly Brief[], host: Host): Promise<void> {
   const { settings } = run;
-  const given = [settings.setup, settings.notify, settings.agentCommand].filter((command) => command !== undefined);
+  const { minimize, maximize, setup, notify, agentCommand } = settings;
+  const given = [minimize, maximize, setup, notify, agentCommand].filter((command) => command !== undefined);
   const commands = union(listCommands(listStartChecks(run)), given, ...briefs.map(({ checks = [] }) => checks));
   if (commands.length > 0) await host.approve?.(commands);
 }

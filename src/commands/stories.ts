@@ -21,7 +21,7 @@ export function storyFileOf(typed: string | undefined, { directory }: Pick<Host,
 }
 
 async function readFields(options: Options, { directory }: Host): Promise<StoryFields> {
-  const { title, description, priority, passes, criteria, target, testWrites, dependsOn } = options;
+  const { title, description, priority, passes, criteria, targetFiles, testWrites, dependsOn } = options;
   const { verify } = givenSettings(options, directory);
   const fields: StoryFields = {
     title,
@@ -30,7 +30,7 @@ async function readFields(options: Options, { directory }: Host): Promise<StoryF
     passes,
     validationCommand: verify && (await expandAuto(verify, directory)).join(" && "),
     acceptanceCriteria: criteria,
-    targetFiles: target,
+    targetFiles,
     noTestWrites: testWrites === undefined ? undefined : !testWrites,
     dependsOn,
   };

@@ -28,7 +28,7 @@ const STORY: OptionName[] = [
   "verify",
   "criteria",
   "dependsOn",
-  "target",
+  "targetFiles",
   "testWrites",
 ];
 const start = (): Promise<typeof import("./start.ts")> => import("./start.ts");

@@ -2,13 +2,14 @@ import { enableArrayMethods, produce, setAutoFreeze } from "immer";
 import { advance, cutTurns } from "./advance.ts";
 import { actionId, taskIdOf } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
-import { spentBudget } from "./limits.ts";
+import { describeSpentBudget } from "./limits.ts";
 import { DEFAULT_MODEL, modelLabel, recordOf } from "./models.ts";
 import { resume } from "./resume.ts";
 import { onRewound } from "./rewind.ts";
 import { list, noteMove, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
 import { schedule } from "./schedule.ts";
 import type { Task } from "./task.ts";
+import { cutTry } from "./tries.ts";
 import { addUsage, type Usage } from "./turn.ts";
 import { countTurn } from "./turn-result.ts";
 import { findBlindBudget, type Measure } from "./uncounted.ts";
@@ -24,7 +25,7 @@ setAutoFreeze(false);
 /** After a stop only what has already happened to the files is taken note of. */
 function countsAfterStop(run: Run, result: Result): boolean {
   if (result.kind === "landed") return run.policy.ownsCheckout;
-  return result.kind === "checkpointed" || result.kind === "hook_rewrote" || result.kind === "discarded";
+  return ["checkpointed", "hook_rewrote", "discarded", "reverted"].includes(result.kind);
 }
 
 function spend(run: Run, task: Task | undefined, usage: Usage, model: string): void {
@@ -52,6 +53,7 @@ function cancel(run: Run, detail: string | undefined, resumable: boolean): void 
   if (run.final) return;
   setStatus(run, "cancelled", detail);
   run.final = !resumable;
+  if (run.metric) cutTry(run);
 }
 
 function handle(run: Run, event: Event, task: Task | undefined): void {
@@ -124,10 +126,11 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
 
 /** Stops a run whose budget is used up, or starts what can start. */
 function goOn(run: Run, event: Event): void {
-  const budget = spentBudget(run, run.elapsedMs);
-  if (budget && run.tasks.some((task) => task.step !== "done"))
-    stop(run, "budget_reached", `the ${budget.what} budget (${budget.option}) is used up`);
-  else if (event.type !== "usage") schedule(run);
+  const budget = describeSpentBudget(run);
+  // With a number as the goal, the steps that cost nothing still follow: going back to the best, and measuring that.
+  if (budget && run.metric) cutTry(run);
+  if (budget && !run.metric && run.tasks.some((task) => task.step !== "done")) stop(run, "budget_reached", budget);
+  else if (budget || event.type !== "usage") schedule(run);
 }
 
 /** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */

@@ -7,11 +7,12 @@ export const actionId = (task: Task): string => `${task.id}#${task.serial}`;
 
 export const taskIdOf = (action: string): string => action.replace(/#\d+$/, "");
 
-/** Everything that should be under way now: at most one action a task, and after a stop only checkpoints. */
+/** Everything that should be under way now: at most one action a task, and after a stop only what tidies up. */
 export function decide(run: Run): Action[] {
   return run.tasks.flatMap((task) => {
     const kind = actionOf(task);
-    const isDue = run.status === "running" ? !(kind === "work" && needsIteration(run, task)) : kind === "checkpoint";
+    const tidiesUp = kind === "checkpoint" || kind === "revert";
+    const isDue = run.status === "running" ? !(kind === "work" && needsIteration(run, task)) : tidiesUp;
     return kind && isDue ? [{ id: actionId(task), kind, task: task.id }] : [];
   });
 }

@@ -9,6 +9,16 @@ export function spentBudget({ settings, usage }: Run, elapsedMs: number): { what
   return undefined;
 }
 
+export function describeSpentBudget(run: Run): string | undefined {
+  const budget = spentBudget(run, run.elapsedMs);
+  return budget && `the ${budget.what} budget (${budget.option}) is used up`;
+}
+
+export function describeSpentIterations(run: Run): string {
+  const count = iterationCount(run);
+  return count === 1 ? "used its one iteration" : `used all ${count} iterations`;
+}
+
 /** The option that a stopped run needs, with a value that would do, before it can go on. */
 export function limitToRaise(run: Run): string | undefined {
   // Only the last look at the checks is left.

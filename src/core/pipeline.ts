@@ -6,13 +6,16 @@ import { discard } from "./steps/discard.ts";
 import { inspect } from "./steps/inspect.ts";
 import { interim } from "./steps/interim.ts";
 import { land } from "./steps/land.ts";
+import { measure } from "./steps/measure.ts";
 import { merge } from "./steps/merge.ts";
 import { plan } from "./steps/plan.ts";
 import { prepare } from "./steps/prepare.ts";
 import { probe } from "./steps/probe.ts";
 import { prove } from "./steps/prove.ts";
 import { recheck } from "./steps/recheck.ts";
+import { remeasure } from "./steps/remeasure.ts";
 import { reproduce } from "./steps/reproduce.ts";
+import { revert } from "./steps/revert.ts";
 import { review } from "./steps/review.ts";
 import { work } from "./steps/work.ts";
 
@@ -25,11 +28,19 @@ export const PIPELINE = {
   baseline: { taken: "waiting" },
   plan: {}, // The planned tasks take the planner's place.
   prepare: { ready: "work", onlyToCheck: "inspect", filesChanged: "inspect", landed: "done", discarded: "failed" },
-  work: { ended: "checkpoint", fixPlan: "review", noFixPlan: "setback", noAttemptLeft: "discard" },
+  work: {
+    ended: "checkpoint",
+    fixPlan: "review",
+    noFixPlan: "setback",
+    noAttemptLeft: "discard",
+    toRevert: "revert",
+    toRemeasure: "remeasure",
+  },
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },
   inspect: { passed: "check", refused: "setback" },
   check: { passed: "prove", unchecked: "prove", failed: "setback", filesChanged: "inspect" },
-  prove: { passed: "reproduce", skipped: "reproduce", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
+  prove: { passed: "measure", skipped: "measure", refused: "setback", unchecked: "setback", toCheckAgain: "check" },
+  measure: { better: "reproduce", skipped: "reproduce", notBetter: "setback" },
   reproduce: { passed: "review", skipped: "review", failed: "setback" },
   review: { approved: "accept", skipped: "accept", rejected: "setback", toProbe: "probe" },
   probe: { ran: "review" },
@@ -37,12 +48,14 @@ export const PIPELINE = {
   queued: { first: "merge" },
   merge: { unchanged: "land", combined: "inspect", conflict: "setback" },
   land: { landed: "done", filesChanged: "inspect", projectChanged: "merge", rejected: "setback" },
-  setback: { again: "interim", stuck: "discard" },
+  setback: { again: "interim", stuck: "discard", notKept: "revert" },
+  revert: { reverted: "work" },
+  remeasure: { taken: "work" },
   interim: { checked: "work", skipped: "work" },
   discard: { discarded: "failed" },
   recheck: {}, // Taken by the last task to land, which stays done, once no other is left.
   ladder: { setAside: "discard", notBegun: "failed" }, // From any step, when a failure has reached the last rung.
-  resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard" },
+  resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard", cutShort: "setback" },
 } as const;
 
 /** The places at which the engine does something, each with what its results mean. */
@@ -55,6 +68,7 @@ export const STEPS = {
   inspect,
   check,
   prove,
+  measure,
   reproduce,
   review,
   probe,
@@ -62,5 +76,7 @@ export const STEPS = {
   land,
   interim,
   discard,
+  revert,
+  remeasure,
   recheck,
 };

@@ -1,9 +1,10 @@
 import { leave } from "./advance.ts";
 import type { Event } from "./events.ts";
 import { takeUpAgain } from "./ladder.ts";
+import type { Metric } from "./metric.ts";
 import type { Policy } from "./policy.ts";
 import { addFollowUp, reopen } from "./reopen.ts";
-import { closeIteration, landedChecks, lastLanded, list, type Run, setStatus } from "./run.ts";
+import { closeIteration, landedChecks, lastIterationNumber, lastLanded, list, type Run, setStatus } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import { giveUp } from "./steps/setback.ts";
 import {
@@ -55,6 +56,13 @@ function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[])
   run.tasks = [...run.tasks.filter(({ followUp }) => followUp), ...staying, ...listed];
 }
 
+/** The gains stay as they landed. Only the task at work follows a change to the request. */
+function resumeTries(run: Run, metric: Metric, brief: Brief | undefined): void {
+  metric.ending = undefined;
+  metric.resumedAfter = lastIterationNumber(run);
+  run.tasks = run.tasks.map((task) => (brief && isActive(task) ? rebrief(task, { ...brief, id: task.id }) : task));
+}
+
 /** All that a change is held against. A pass under other gates proves nothing about these. */
 function gatesOf(settings: Settings, { writable, rubric }: Policy, task: Task): string {
   const { protect, allowTestChanges, check, detect, knownFailures, requireTests, review, probes } = settings;
@@ -98,8 +106,9 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   else takeUpAgain(run, run.tasks);
   const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
   run.policy = { ...run.policy, ...event.policy };
-  if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
-  if (hint && wasFinal && run.tasks.every(hasEnded)) addFollowUp(run, hint);
+  if (run.metric) resumeTries(run, run.metric, event.briefs?.[0]);
+  else if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
+  if (hint && wasFinal && !run.metric && run.tasks.every(hasEnded)) addFollowUp(run, hint);
   else if (hint) run.hints.push(hint);
   for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
     task.checks = settings.check ? union(settings.verify, landedChecks(run)) : [];

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { projectCheckSchema } from "../checks/project-check.ts";
 import { checkSchema } from "../checks/result.ts";
 import { branchOf } from "./head.ts";
+import { measurementSchema, metricSchema } from "./metric.ts";
 import { modelSchema } from "./models.ts";
 import { policySchema } from "./policy.ts";
 import { scoreSchema } from "./score.ts";
@@ -46,6 +47,11 @@ export const iterationSchema = z.object({
   kind: z.string().optional(),
   /** How the checks stood on its files, if they were run. */
   score: scoreSchema.optional(),
+  /** With a number as the goal: the try in its worker's words, and its number if it got as far as that. */
+  idea: z.string().optional(),
+  measured: measurementSchema.optional(),
+  /** Files of the measure itself that it had changed, and that were put back. */
+  heldBack: texts,
   /** Files that a person changed during the turn, where that is known. */
   byOthers: texts,
   /** The snapshots around each time that a check or a commit hook changed the files after the turn. */
@@ -147,7 +153,9 @@ export const runSchema = z.object({
   projectChecks: z.array(projectCheckSchema).default([]),
   /** The checks' results before any work. */
   baseline: z.array(checkSchema).optional(),
-  /** Their results on the final files, where those are not the last task's own. */
+  /** With a number as the goal, from its first measurement on. */
+  metric: metricSchema.optional(),
+  /** The checks' results on the final files, where those are not the last task's own. */
   finalChecks: z.array(checkSchema).default([]),
   /** How long they took when they last ran. */
   checksTookMs: z.number().optional(),

@@ -1,11 +1,11 @@
 import { leave } from "./advance.ts";
 import { end } from "./end.ts";
 import { wasSetAside } from "./ladder.ts";
+import { describeSpentIterations } from "./limits.ts";
 import { onlyChecks } from "./merging.ts";
 import {
   attemptLimit,
   closeIteration,
-  iterationCount,
   iterationSchema,
   iterationsLeft,
   landedCount,
@@ -17,6 +17,7 @@ import {
 } from "./run.ts";
 import { giveUp, STALL_WARNING } from "./steps/setback.ts";
 import { inheritChecks, isActive, type Task } from "./task.ts";
+import { addTry, endTries } from "./tries.ts";
 
 const isWaiting = ({ step }: Task): boolean => step === "waiting";
 
@@ -104,6 +105,7 @@ function escalate(run: Run, task: Task): void {
 
 function startIteration(run: Run, task: Task): void {
   if (!needsIteration(run, task) || task.turn.retry?.until !== undefined || task.setAside) return;
+  if (run.metric && endTries(run, task)) return;
   if (task.effort.attempts >= attemptLimit(run, task)) {
     giveUp(task, task.effort.setback?.summary ?? "no attempts left");
     leave(run, task, "work", "noAttemptLeft");
@@ -122,15 +124,14 @@ export function schedule(run: Run): void {
   // A merger that only checks uses no iteration.
   const isFree = (task: Task): boolean => !isWaiting(task) || onlyChecks(run, task);
   if (!halted && (iterationsLeft(run) > 0 || run.tasks.every(isFree))) startTasks(run);
+  addTry(run);
+  for (const task of run.tasks.filter(isActive)) startIteration(run, task);
   const active = run.tasks.filter(isActive);
-  for (const task of active) startIteration(run, task);
   // Merges are serial: one accepted task at a time goes through merge, check and land.
   const accepted = active.filter(({ verdicts }) => verdicts.accepted);
   if (accepted[0] && accepted.every(({ step }) => step === "queued")) leave(run, accepted[0], "queued", "first");
 
   if (active.length === 0 && (halted || !run.tasks.some(isWaiting))) end(run);
-  else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task))) {
-    const count = iterationCount(run);
-    stop(run, "max_reached", count === 1 ? "used its one iteration" : `used all ${count} iterations`);
-  }
+  else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task)))
+    stop(run, "max_reached", describeSpentIterations(run));
 }

@@ -9,6 +9,12 @@ const MINUTE = 60_000;
 export const settingsSchema = z.object({
   max: z.number().optional(),
   promise: z.string().default("DONE"),
+  /** The command whose number is the goal. */
+  minimize: z.string().optional(),
+  maximize: z.string().optional(),
+  metric: z.string().optional(),
+  /** A value, or a change from the start such as "10%". */
+  target: z.union([z.number(), z.string()]).optional(),
   verify: z.array(z.string()).default([]),
   /** False for --no-verify. */
   check: z.boolean().default(true),

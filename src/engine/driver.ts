@@ -50,7 +50,8 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
   const masked = maskPorts(ports, secrets);
   const sharing = createSharing(clock);
   const agent = sharing.watchAgent(masked.agent);
-  const shared = { ...masked, agent, sharing, secrets, mask: secrets.mask, findHostFiles, readings: new Map() };
+  const remembered = { readings: new Map(), calls: new Map() };
+  const shared = { ...masked, ...remembered, agent, sharing, secrets, mask: secrets.mask, findHostFiles };
   const underWay = new Map<string, AbortController>();
   const tried = new Set<string>();
   const inProject = createQueue();
@@ -136,7 +137,8 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
       const before = run;
       takeFrom(() => store.receive());
       const quietMs = clock.now() - run.updatedAt;
-      const due = quietMs >= TICK_MS || spentBudget(run, run.elapsedMs + quietMs);
+      const hasRunOut = spentBudget(run, run.elapsedMs + quietMs) && !spentBudget(run, run.elapsedMs);
+      const due = quietMs >= TICK_MS || hasRunOut;
       if (run.status === "running" && due) take({ type: "tick" });
       if (run !== before) reconcile();
     }

@@ -1,4 +1,5 @@
 import { WAITS_PER_MODEL } from "../core/ladder.ts";
+import { findGoal } from "../core/metric.ts";
 import { DEFAULT_MODEL, hasAlternative, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
 import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
@@ -65,6 +66,7 @@ async function timedTurn(
   { directory = context.copy.directory, apart, listen }: TurnOptions,
 ): Promise<TurnResult> {
   const { run, task, clock, emit } = context;
+  const goal = findGoal(run.settings);
   const working = role === "worker" || role === "merger";
   const model = nextModel(run, task, role).name;
   // A session keeps the model that last worked in it, so the default one comes back only in a new session.
@@ -77,7 +79,7 @@ async function timedTurn(
     readOnly: isReadOnly(role),
     session: goesOn ? task.turn.session : undefined,
     model: isOwnChoice(model) ? undefined : model,
-    checks: union(run.settings.verify, ...run.tasks.map(({ checks }) => checks)),
+    checks: union(run.settings.verify, ...run.tasks.map(({ checks }) => checks), goal ? [goal.command] : []),
     title: `Ralph ${role}: ${oneLine(task.title, 60)}`,
   };
   const promptFile = context.store.keep(`prompts/${role}.md`, prompt);

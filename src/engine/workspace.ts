@@ -89,12 +89,15 @@ interface LocalFiles {
   /** Those that are new, or were written, since then. Of dependencies, only new packages that the project does not declare. */
   localChanges(): Promise<string[]>;
   isUsersLocalFile(path: string): boolean;
+  /** When any file was last written, by the system's clock. Undefined if it is not there. */
+  findChangeTime(path: string): number | undefined;
   /** Those that the work made too large for a snapshot. In a slot, also those that were taken out of an earlier one. */
   newLargeFiles(): string[];
   /** The noted content of those that may hold the user's secrets. */
   usersLocalTexts(): { path: string; text: string }[];
   /** Installed dependencies that were edited by hand since that time. */
   editedDependencies(sinceMs: number): Promise<Evidence>;
+  declaresDependencies(path: string): boolean;
   byProducts(): string[];
   /** Leaves exactly these files out of later snapshots. */
   setByProducts(paths: readonly string[]): Promise<void>;

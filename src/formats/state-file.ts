@@ -2,6 +2,7 @@ import { checkoutOf } from "../core/checkout.ts";
 import { waitingUntil } from "../core/models.ts";
 import { iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
+import { type MetricData, toMetricData } from "../views/metric.ts";
 
 const STATE_VERSION = 1;
 type Phase = "working" | "review" | "fix";
@@ -39,6 +40,8 @@ interface State {
   /** An ISO time, while the run waits for a provider. */
   waitingUntil: string | null;
   tasks: { total: number; done: number; failed: number; blocked: number };
+  /** Null unless a number is the goal. */
+  metric: MetricData | null;
 }
 
 export function phaseOf({ tasks }: Run): Phase {
@@ -79,5 +82,6 @@ export function stateOf(run: Run): State {
     worktree: run.worktree?.top ?? null,
     waitingUntil: until === undefined ? null : new Date(until).toISOString(),
     tasks: { total: tasks.length, done: count("done"), failed: count("failed"), blocked: count("blocked") },
+    metric: toMetricData(run),
   };
 }

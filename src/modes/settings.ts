@@ -21,7 +21,7 @@ interface ModeSettings {
 }
 
 export const MODE_SETTINGS: Record<Run["mode"] | "planOnly", ModeSettings> = {
-  loop: { title: "a loop", takes: [...BUILDING, "promise", "checkEvery"] },
+  loop: { title: "a loop", takes: [...BUILDING, "promise", "checkEvery", "minimize", "maximize", "metric", "target"] },
   stories: { title: "a backlog", takes: BACKLOG },
   super: { title: "Super Ralph", takes: BACKLOG },
   planOnly: { title: "a run with --plan-only", takes: PLANNING },

@@ -1,8 +1,10 @@
+import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { debuggerPrompt } from "./debugger.ts";
 import { testerPrompt } from "./tester.ts";
+import { tryPrompt } from "./try.ts";
 import { workerPrompt } from "./worker.ts";
 
 /** Who takes the work step at the task's stage. */
@@ -11,6 +13,7 @@ export function workRole(task: Task): Role {
 }
 
 export function workPrompt(run: Run, task: Task, recalled?: string): string {
+  if (findGoal(run.settings)) return tryPrompt(run, task);
   if (task.stage === "tests") return testerPrompt(run, task);
   return task.stage === "diagnosis" ? debuggerPrompt(run, task) : workerPrompt(run, task, recalled);
 }

@@ -65,7 +65,7 @@ export function workRules(run: Run, task: Task): Part[] {
   ];
 }
 
-function checkRules(run: Run, task: Task): Part[] {
+export function checkRules(run: Run, task: Task): Part[] {
   const commands = listCommands(listChecks(run, task));
   const atStart = run.baseline?.filter(({ command }) => commands.includes(command)) ?? [];
   const known = union(...atStart.map(({ knownFailures }) => knownFailures));

@@ -34,10 +34,10 @@ export interface Work {
   present: string;
 }
 
-/** The snapshot to propose, if no commit of the run holds it. Of a backlog, only what has passed is proposed. */
+/** The snapshot to propose, if no commit of the run holds it. Of a backlog or of tries, only what has passed is proposed. */
 function findUncommittedTree(run: Run): string | undefined {
   const [task] = run.tasks;
-  if (!run.policy.namesTasks && task && (task.step !== "done" || !task.commit))
+  if (!run.policy.namesTasks && !run.metric && task && (task.step !== "done" || !task.commit))
     return task.files.tree || lastLanded(run)?.files.tree;
   return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
 }
@@ -60,7 +60,7 @@ async function listCommitted(
 /** What changed between a backlog's stories is the user's own. */
 async function listUncommitted(project: Project, base: string, tree: string): Promise<string[]> {
   const changed = await listChanged(project, base, tree);
-  if (!project.run.policy.namesTasks) return changed;
+  if (!project.run.policy.namesTasks && !project.run.metric) return changed;
   let others = changed;
   for (const { files } of project.run.tasks.filter(({ step, files }) => step === "done" && files.base))
     others = without(others, await listChanged(project, files.base, files.tree));
@@ -84,7 +84,7 @@ async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Wo
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;
   const { tree: onDisk } = await workspace.snapshot();
-  const story = run.policy.namesTasks && taskInProject(run)?.files;
+  const story = (run.policy.namesTasks || run.metric) && taskInProject(run)?.files;
   if (!story) return onDisk;
   const unfinished = await listChanged(project, story.base, story.tree);
   return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));

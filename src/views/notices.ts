@@ -10,6 +10,7 @@ import type { Task } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
 import { announceClimbs } from "./ladder.ts";
+import { describeGoalSetting, describeHolding, describeStart, describeTry } from "./metric.ts";
 import { countResults, describeNoSandbox } from "./probes.ts";
 import { type Place, shownFile, spell } from "./progress.ts";
 import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
@@ -50,6 +51,7 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
   const stories = run.mode === "stories" && plural(run.tasks.length, "story", "stories");
   return dotted(
     stories,
+    describeGoalSetting(run),
     s.max !== undefined && plural(s.max, "iteration"),
     s.attempts !== undefined && `${plural(s.attempts, "attempt")} each`,
     s.parallel > 1 && `${s.parallel} in parallel`,
@@ -59,7 +61,7 @@ export function settingsLine(run: Run, baseline?: Check[]): string {
       (s.checkEvery > 0 ? `checked every ${plural(s.checkEvery, "iteration")}` : "checked only when done"),
     s.review ? describeReviewing(run) : "review off",
     run.policy.needsPromise && s.promise !== "DONE" && `promise: ${s.promise}`,
-    run.policy.ownsCheckout && !s.commit && "no commits",
+    run.policy.ownsCheckout && !s.commit && (run.policy.namesTasks || s.worktree) && "no commits",
     !run.policy.namesTasks && s.fresh && "fresh contexts",
     s.requireTests && s.check && "a new test required",
     s.allowTestChanges && "test changes allowed",
@@ -97,11 +99,15 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
     dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
     run.policy.reading,
     odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
+    run.metric && verb !== "resumed" && describeStart(run, run.metric),
+    run.metric && describeHolding(run, run.metric.held),
     describeNoSandbox(run),
   );
 }
 
-function iterationNotice(run: Run, { n, task: id, outcome, kind, summary }: Iteration): Field {
+function iterationNotice(run: Run, iteration: Iteration): Field {
+  const { n, task: id, outcome, kind, summary, idea } = iteration;
+  if (run.metric) return dotted(`#${n}${idea ? ` ${idea}` : ""}`, describeTry(run.metric, iteration));
   const loop = !run.policy.namesTasks;
   const who = loop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);
@@ -152,7 +158,9 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
     const passed =
       lastChecks.length > 0 && lastChecks.every(({ standing }) => standing === "passed") ? " and the check passed" : "";
     const ruling = awaitingRuling(task.proof).length > 0 ? " to rule on the declared changes to the tests" : "";
-    return task.step === "review" && `#${iterationCount(run)} said done${passed}. Asking a reviewer${ruling}.`;
+    const claim = run.metric ? "made the number better" : "said done";
+    if (task.step === "remeasure") return "Measuring the start against the best.";
+    return task.step === "review" && `#${iterationCount(run)} ${claim}${passed}. Asking a reviewer${ruling}.`;
   }
   if (task.step === "done")
     return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${oneLine(task.title, 80)}`;
@@ -202,13 +210,12 @@ export function noticesOf(run: Run, previous: Run, place: Place | "log"): Notice
     ]),
     ...asNotices("setback", announceClimbs(run, previous)),
     ...asNotices("setback", restNotices(run, previous)),
-    ...asNotices(
-      "setback",
-      closedSince(run, previous).map((iteration) => iterationNotice(run, iteration)),
+    ...closedSince(run, previous).flatMap((iteration) =>
+      asNotices(iteration.outcome === "passed" ? "progress" : "setback", [iterationNotice(run, iteration)]),
     ),
     ...changedTasks(run, previous).flatMap(([task, before]) => [
       ...asNotices("progress", [probeNotice(run, task, before)]),
-      ...asNotices(task.step === "done" || task.step === "review" ? "progress" : "setback", [
+      ...asNotices(["done", "review", "remeasure"].includes(task.step) ? "progress" : "setback", [
         taskNotice(run, task, before),
       ]),
     ]),

@@ -1,5 +1,6 @@
 import { sep } from "node:path";
 import { isStep } from "../core/advance.ts";
+import { formatValue } from "../core/metric.ts";
 import { STEPS } from "../core/pipeline.ts";
 import { isPlanning, iterationCount, landedCount, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
@@ -59,7 +60,9 @@ export function progressLine(run: Run, now: number): string {
   const elapsedMs = run.elapsedMs + (run.status === "running" ? Math.max(0, now - run.updatedAt) : 0);
   return dotted(
     position(run),
-    task && !run.policy.namesTasks && checkState(run, task),
+    run.metric
+      ? `best ${formatValue(run.metric, run.metric.best)}`
+      : task && !run.policy.namesTasks && checkState(run, task),
     spending(run),
     duration(elapsedMs),
   );

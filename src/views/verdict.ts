@@ -7,6 +7,7 @@ import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, someOf } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
+import { describeNumbers, describeTry } from "./metric.ts";
 import { shownFile } from "./progress.ts";
 import { commandName, latestChecks } from "./proof.ts";
 import { listUnverified, wasApproved } from "./report/evidence.ts";
@@ -64,7 +65,18 @@ function describeDone(run: Run): string {
   return `DONE${caveat}: ${parts.filter(Boolean).join("; ")}.`;
 }
 
+/** With a number as the goal, the numbers come straight after the verdict's word. */
 export function verdict(run: Run): string {
+  const { metric } = run;
+  if (!metric) return describeEnd(run);
+  const numbers = describeNumbers(run, metric);
+  if (run.status === "running") return `RUNNING: ${numbers}.`;
+  if (isDone(run) && run.tasks.length === 0) return `NOTHING TO DO: ${numbers}; ${metric.ending} already.`;
+  const ending = isDone(run) ? `; ${metric.ending}` : "";
+  return describeEnd(run).replace(": ", () => `: ${numbers}${ending}; `);
+}
+
+function describeEnd(run: Run): string {
   if (run.status === "running") return "RUNNING.";
   if (isDone(run)) {
     if (run.tasks.length > 0) return describeDone(run);
@@ -81,7 +93,9 @@ export function verdict(run: Run): string {
   return `NOT DONE: ${words.replace(/\.$/, "")}.`;
 }
 
-export function iterationResult({ outcome, kind, summary, stat, undone }: Iteration, run: Run): string {
+export function iterationResult(iteration: Iteration, run: Run): string {
+  const { outcome, kind, summary, stat, undone } = iteration;
+  if (run.metric && outcome) return oneLine(describeTry(run.metric, iteration), 300) + (undone ? " (undone)" : "");
   const change = stat?.files ? `${plural(stat.files, "file")} changed` : "no changes";
   const words = {
     passed: run.settings.review && run.status !== "completed" ? "approved" : "accepted",
@@ -90,6 +104,7 @@ export function iterationResult({ outcome, kind, summary, stat, undone }: Iterat
     unchecked: summary,
     refused: `refused: ${summary}`,
     needfix: kind === "reproduction" ? summary : "reviewer asked for fixes",
+    no_gain: summary,
     conflict: summary,
     commit_rejected: summary,
     timeout: `${summary.replace(/^turn /, "")}, ${change}`,

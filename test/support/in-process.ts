@@ -35,6 +35,8 @@ export interface Turn {
   began(name: string, input: object): void;
   /** Reports a tool call, and then the closing message. */
   called(name: string, input: object): void;
+  /** Runs a command, and reports its start and its end as a host does. */
+  bash(command: string): void;
 }
 
 /** For a script to return, in place of a reply. */
@@ -91,6 +93,12 @@ export function scriptedHost(directory: string, script: Script) {
         began(name, input);
         report({ kind: "closing" });
       }
+      function bash(command: string) {
+        const call = { kind: "tool" as const, name: "bash", summary: "", input: JSON.stringify({ command }) };
+        report(call);
+        shAsAgent(directory, `${command}; sleep 0.01`);
+        report({ kind: "result", call, output: "", by: "agent" });
+      }
       const spend = (cost: number, tokens: number) => report({ kind: "usage", usage: { cost, tokens } });
       const write = (files: Record<string, string>) => writeFiles(directory, files);
       const acts = {
@@ -101,6 +109,7 @@ export function scriptedHost(directory: string, script: Script) {
         spend,
         began,
         called,
+        bash,
       };
       turns.push({ role, id, n, prompt, directory, readOnly, model, ...acts });
       const reply = await script[role]?.(turns.at(-1)!);

@@ -261,6 +261,12 @@ export function openCopies(
       return copy;
     },
 
+    async showToGit({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
+      if (!statOf(top, ".git")) return;
+      await gitIn(top).text(["reset", "-q"], { signal });
+      await gitIn(top).attempt(["add", "--all", "--intent-to-add"]);
+    },
+
     hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(scratchName(source, purpose)),
     markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(scratchName(source, purpose))),
 

@@ -5,6 +5,7 @@ import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "
 import { addOverlay } from "../copies/scratch.ts";
 import { rememberCleanFolders } from "../copies/written.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
+import { MANIFEST } from "../dependencies/manifests.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
@@ -111,6 +112,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
       variables: () => findVariables(scratch.top),
       hasWrites: () => hasWrites(scratch),
       findWritten: (paths) => findWritten(scratch, paths),
+      showToGit: () => copies.showToGit(scratch, signal),
       removeWrites: async () => void (await copies.removeWrites(source, purpose)),
 
       async renew(next, local) {
@@ -162,8 +164,10 @@ export async function openWorkspace(options: WorkspaceOptions) {
       noteLocalFiles: () => open().local.note(0),
       localChanges: async () => (await open().local.changes()).map(fromTop),
       isUsersLocalFile: (path) => open().local.isUsers(toTop(path)),
+      findChangeTime: (path) => statOf(open().top, toTop(path))?.ctimeMs,
       newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
       editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
+      declaresDependencies: (path) => MANIFEST.test(path),
       byProducts: () => open().index.byProducts().map(fromTop),
       setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
       watchLocalFiles: () => findWatcher(open()).watch(),

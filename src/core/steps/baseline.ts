@@ -3,13 +3,14 @@ import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import { describeUntested } from "../checks.ts";
+import type { Metric } from "../metric.ts";
 import { list, type Run, stop } from "../run.ts";
 import type { Step } from "../step.ts";
 import { sumTimes } from "./check.ts";
 import { describeUnchecked } from "./unchecked.ts";
 
 export type BaselineResult =
-  | { kind: "started"; projectChecks: ProjectCheck[]; checks: Check[]; warnings: string[] }
+  | { kind: "started"; projectChecks: ProjectCheck[]; checks: Check[]; warnings: string[]; metric?: Metric }
   /** A check shows less where we run it than in the user's checkout. `detail` has the cause and the remedy. */
   | { kind: "not_started"; detail: string };
 
@@ -55,6 +56,7 @@ export const baseline: Step<"baseline", BaselineResult> = {
       return undefined;
     }
     run.baseline = checks;
+    run.metric = result.metric;
     run.projectChecks = projectChecks.map((check) => markStart(check, checks));
     if (checks.length > 0) run.checksTookMs = sumTimes(checks);
     const notices = [...warnings, describeUntested(run), ...checks.map((check) => describeStart(run, check))];

@@ -1,5 +1,6 @@
 import type { Finding } from "../proof.ts";
 import { startHearing } from "../review/state.ts";
+import { openIteration } from "../run.ts";
 import type { Step } from "../step.ts";
 import { LISTED_FILES, type Setback, union } from "../task.ts";
 import { refusal } from "./setback.ts";
@@ -16,12 +17,21 @@ export interface Inspection {
   /** What the proof refuses. */
   findings?: Finding[];
   rescued?: string[];
+  /** Files of a measure that were put back, and the snapshots around that. */
+  heldBack?: { paths: string[]; before: string; after: string } | undefined;
 }
 
 /** The first gate: holds the task's whole change against the rules and what the proof refuses on sight, before any check. */
 export const inspect: Step<"inspect", Inspection> = {
   doing: "checking",
-  onResult(_run, { files, stage, proof, review }, result) {
+  onResult(run, task, result) {
+    const { files, stage, proof, review } = task;
+    const iteration = openIteration(run, task);
+    if (iteration && result.heldBack) {
+      const { paths, ...rewrite } = result.heldBack;
+      iteration.heldBack = paths;
+      iteration.rewrites.push(rewrite);
+    }
     review.hearing = startHearing();
     files.tree = result.tree;
     files.changed = result.changed.slice(0, LISTED_FILES);

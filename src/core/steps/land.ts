@@ -26,6 +26,8 @@ export const landNotes = stepNotes("land", z.object({ hookRewrote: z.boolean().d
 export function onLanded(run: Run, task: Task, { commit, changedSince = false }: Landed): "landed" {
   const { base: before, tree: after } = task.files;
   if (task.slot !== undefined) noteMove(run, { kind: "landing", before, after, of: openIteration(run, task)?.n });
+  const gain = openIteration(run, task)?.measured;
+  if (run.metric && gain) run.metric = { ...run.metric, best: gain.value, bestTree: after };
   closeIteration(run, task, "passed", "");
   task.landing.landedAs = landedCount(run) + 1;
   task.commit = commit;

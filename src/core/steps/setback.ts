@@ -65,6 +65,13 @@ function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): 
   enterStage(task, "diagnosis");
 }
 
+/** With a number as the goal, nothing is mended: the try is taken out, and the next one is told why. */
+function dropTry(run: Run, task: Task, setback: Setback): Exit<"setback"> {
+  task.effort.setback = setback;
+  if (setback.outcome === "blocked") pause(run, "blocked", setback.text);
+  return "notKept";
+}
+
 export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...setback }: SentBack): Exit<"setback"> {
   const { effort } = task;
   const { outcome, summary, text } = setback;
@@ -74,12 +81,14 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   const metOthers = isAfterMerge(task) && outcome !== "commit_rejected";
   if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
   const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
-  if (counts) countStall(run, task, fingerprint);
+  if (counts && run.metric) effort.stalls++;
+  else if (counts) countStall(run, task, fingerprint);
   closeIteration(run, task, outcome, summary, setback.kind);
   forgetVerdicts(task);
   effort.drifts = 0;
   // A claim that was judged on its evidence begins the count again.
   if (["check_failed", "needfix"].includes(outcome)) effort.wasUnchecked = false;
+  if (run.metric) return dropTry(run, task, setback);
   if (!counts) return "again";
   // An agent that cannot get past git is not at fault, and no later task would get past it either.
   if (outcome === "blocked" && effort.setback?.outcome === "commit_rejected") {

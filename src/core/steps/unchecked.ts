@@ -37,8 +37,11 @@ function stopsEveryTask({ baseline = [], projectChecks, settings }: Run, { comma
  */
 export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): SentBack | undefined {
   const hasTurnLeft = iterationsLeft(run) > 0 && task.effort.attempts < attemptLimit(run, task);
-  if (task.effort.wasUnchecked || !hasTurnLeft) {
-    if (checks.some((check) => stopsEveryTask(run, check))) pauseUnchecked(run, checks);
+  const isSilentForAll = checks.some((check) => stopsEveryTask(run, check));
+  // A try is taken out again, so no person is needed for a check that it has silenced itself.
+  const isTrysFault = run.metric !== undefined && !isSilentForAll;
+  if (!isTrysFault && (task.effort.wasUnchecked || !hasTurnLeft)) {
+    if (isSilentForAll) pauseUnchecked(run, checks);
     else climb(run, task, { kind: "unchecked", message: describeWithRemedy(checks) });
     return undefined;
   }

@@ -1,5 +1,5 @@
-import { head, tail } from "../../lib/text.ts";
-import { readChangeSummary } from "../change-summary.ts";
+import { head, oneLine, tail } from "../../lib/text.ts";
+import { readChangeSummary, readClosingWords } from "../change-summary.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
 import { addToHandover } from "../handover.ts";
 import { leaveLadder } from "../ladder.ts";
@@ -10,6 +10,7 @@ import type { Task } from "../task.ts";
 import { onLostTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const REMEMBERED_READS = 400;
+const LONGEST_IDEA = 120;
 
 function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, review }: Task, end: TakenEnd): void {
   const { text, earlierText } = end.ended === "replied" ? end : { text: "", earlierText: "" };
@@ -46,6 +47,10 @@ function noteSummary(task: Task, n: number, end: TakenEnd): void {
   if (summary) task.changeSummary = { n, ...summary };
 }
 
+/** The title that the worker gave its try, or else the start of its reply. */
+const findIdea = ({ changeSummary, turn }: Task): string =>
+  oneLine(changeSummary?.title || readClosingWords(turn.reply), LONGEST_IDEA);
+
 /** One turn of a worker, a tester or a debugger, according to the task's stage. */
 export const work: Step<"work", TurnResult> = {
   doing: ({ stage, verdicts }) =>
@@ -70,6 +75,7 @@ export const work: Step<"work", TurnResult> = {
     if (iteration) {
       effort.attempts++;
       noteSummary(task, iteration.n, end);
+      if (run.metric) iteration.idea = findIdea(task);
       // Where each attempt closes with learnings, those are handed on.
       if (run.policy.needsPromise) turn.handover = addToHandover(turn.handover, iteration.n, turn.reply);
       const unread = reads.filter((read) => !turn.reads.includes(read));

@@ -7,6 +7,7 @@ import type { WantedCheck } from "../../checks/standing.ts";
 import { type Attempt, type Comparison, compareWithCheckout, type Mismatch } from "../../checks/start.ts";
 import { takeInWrites } from "../../checks/writes.ts";
 import { holdsToTests, listStartChecks } from "../../core/checks.ts";
+import { findGoal } from "../../core/metric.ts";
 import type { Run } from "../../core/run.ts";
 import type { BaselineResult } from "../../core/steps/baseline.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
@@ -131,7 +132,7 @@ function isTolerated(run: Run, { cause }: Mismatch): boolean {
   );
 }
 
-export async function baseline(context: ActionContext): Promise<BaselineResult> {
+async function checkStart(context: ActionContext): Promise<BaselineResult> {
   const { run, workspace } = context;
   const projectChecks = await detectChecks(context, run.settings.verify);
   const wanted = listStartChecks(run, projectChecks);
@@ -162,4 +163,13 @@ export async function baseline(context: ActionContext): Promise<BaselineResult> 
   const checks: Check[] = [];
   for (const [check, result] of results) checks.push(await recordStart(checker, check, { ...result, tree }));
   return { kind: "started", projectChecks, checks, warnings };
+}
+
+export async function baseline(context: ActionContext): Promise<BaselineResult> {
+  const result = await checkStart(context);
+  const goal = findGoal(context.run.settings);
+  if (!goal || result.kind === "not_started") return result;
+  const { measureStart } = await import("./measure.ts");
+  const metric = await measureStart(context, goal);
+  return typeof metric === "string" ? { kind: "not_started", detail: metric } : { ...result, metric };
 }

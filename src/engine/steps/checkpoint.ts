@@ -1,5 +1,6 @@
 import { statOf } from "../../core/change.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
+import { findOthersFiles } from "../authors.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
 import { pathsOf } from "../workspace.ts";
@@ -14,5 +15,7 @@ export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const mayBeUsers = run.policy.ownsCheckout && task.slot === undefined && found !== task.files.head;
   const head = mayBeUsers && (await workspace.findUsersCommits(task.files.baseHead)) ? task.files.head : found;
   const stat = statOf(await workspace.changesWithRenames(task.files.tree, tree));
-  return { kind: "checkpointed", tree, head, restored, stat, changed: pathsOf(changes) };
+  const changed = pathsOf(changes);
+  const byOthers = findOthersFiles(context.calls.get(task.id) ?? [], changed, copy.findChangeTime);
+  return { kind: "checkpointed", tree, head, restored, stat, changed, byOthers };
 }

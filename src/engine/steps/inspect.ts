@@ -42,7 +42,7 @@ async function inInnerRepositories({ run, copy }: ActionContext, changes: Change
   return paths.map((path) => ({ path, problem: "changed a file in an inner repository", remedy }));
 }
 
-export async function inspect(context: ActionContext): Promise<Inspection> {
+async function inspectChange(context: ActionContext): Promise<Inspection> {
   const { run, task, workspace } = context;
   // An accepted change has just been merged, and no agent has had it since.
   const merged = { tree: task.files.tree, breaches: [], rescued: [] };
@@ -66,4 +66,13 @@ export async function inspect(context: ActionContext): Promise<Inspection> {
   );
   const tests = changed.filter((path) => isTestOf(task, path));
   return { kind: "inspected", tree, changed, editedTests: pathsOf(edited), tests, refusal, findings, rescued };
+}
+
+export async function inspect(context: ActionContext): Promise<Inspection> {
+  const { metric } = context.run;
+  if (!metric) return inspectChange(context);
+  const { putBackMeasure, refuseTry } = await import("../inspect-try.ts");
+  const heldBack = await putBackMeasure(context, metric);
+  const inspection = { ...(await inspectChange(context)), heldBack };
+  return { ...inspection, refusal: inspection.refusal ?? (await refuseTry(context, inspection)) };
 }

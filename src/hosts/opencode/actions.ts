@@ -72,13 +72,21 @@ export function commandParts(commands: readonly string[]): string[] {
   return [...new Set(parts.map((part) => part.trim()))].filter(Boolean);
 }
 
+const START_OPTIONS = ["verify", "max", "minimize", "maximize", "metric", "target"] as const;
+
 /** The tool by which a model starts a loop. Its context is the host, with the permission prompt as `approve`. */
 const startTool = defineTool({
   ...START_TOOL,
-  input: z.object({ task: z.string(), verify: z.string().optional(), max: z.int().min(1).optional() }),
-  async run({ task, verify, max }, host: Host) {
+  input: z.looseObject({ task: z.string(), max: z.int().min(1).optional() }),
+  async run({ task, ...given }, host: Host) {
     const { loop } = await import("../../commands/start.ts");
-    const options = { ...(verify?.trim() && { verify: [verify] }), ...(max && { max }) };
+    const { readFlags } = await import("../../commands/arguments.ts");
+    // A model may fill every argument, and leave those that it has no use for empty.
+    const flags = START_OPTIONS.map((name) => ({ flag: `--${name}`, value: String(given[name] ?? "") }));
+    const options = readFlags(
+      flags.filter(({ value }) => value.trim()),
+      START_OPTIONS,
+    );
     follow(await loop({ text: task, options, warnings: [] }, host));
     return { started: true, next: "End your turn now. The loop's first prompt follows." };
   },

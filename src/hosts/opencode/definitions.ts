@@ -37,6 +37,10 @@ const START_ARGUMENTS = {
   task: { type: "string", description: "The user's whole task" },
   verify: { type: "string", description: "Command that must pass, e.g. npm test" },
   max: { type: "integer", description: "Most iterations" },
+  minimize: { type: "string", description: "Command printing a number to lower" },
+  maximize: { type: "string", description: "Or one to raise" },
+  metric: { type: "string", description: "time: its duration" },
+  target: { type: "string", description: "e.g. 0, 20%" },
 };
 
 /** Every model request pays for these words, so they are few. */

@@ -1,4 +1,5 @@
 import { excludeLocally, findRepository } from "../../adapters/git/repository.ts";
+import { findGoal } from "../../core/metric.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../../core/settings.ts";
 import { type Brief, newTask } from "../../core/task.ts";
@@ -30,7 +31,8 @@ export function newLoop({ settings, ...start }: Start): Run {
     workdir: start.directory,
     file: "",
     settings: withoutStories({ ...settings, max: settings.max ?? DEFAULT_MAX }),
-    policy: { needsPromise: true, ownsCheckout: settings.worktree },
+    // A try that is not kept is taken out of the files, which no other run may be changing.
+    policy: findGoal(settings) ? { ownsCheckout: true } : { needsPromise: true, ownsCheckout: settings.worktree },
     tasks: [newTask({ ...briefOf(start.request, settings.verify), turn: { session } })],
   });
 }

@@ -1,0 +1,138 @@
+// Runs the measuring command on a snapshot, in the checker's scratch copy, which is made clean before each run.
+import { shellWord } from "../../lib/shell-line.ts";
+import { printable, tail } from "../../lib/text.ts";
+import { NO_CACHES, pointAtFolder } from "../blindness.ts";
+import type { CheckerPorts, ScratchCopy, Shell } from "../ports.ts";
+import type { Conduct } from "./kept.ts";
+import { type Printed, pickNumber, readPrinted, TIME } from "./number.ts";
+
+/** Characters of each stream, from its end. */
+const WATCHED = 1 << 20;
+const SHOWN = 1500;
+const MOST_OTHERS = 20;
+const MARK = "ralph-measures";
+const MARK_LINE = new RegExp(`${MARK}:([\\d ]*)\\n`, "g");
+const BROKEN_PIPE = 141;
+/** How Python, Node, Rust, Go, Java and the shell report that a program has died or is not there. */
+const CRASH =
+  /^Traceback \(most recent|^\s+at .*[(/]node:internal|panicked at |^panic: |^Exception in thread |Segmentation fault|: (?:command )?not found$/m;
+
+export interface Reading extends Conduct {
+  printed: Printed;
+  seconds: number;
+  hasTimedOut: boolean;
+  /** The end of what it printed, with no secret masked. */
+  output: string;
+}
+
+/** The command gave no number that can be trusted. The message reads after "it ". */
+export class NoNumber extends Error {
+  readonly output: string;
+
+  constructor(message: string, { output }: Pick<Reading, "output">) {
+    super(message);
+    this.output = output;
+  }
+}
+
+/**
+ * In `tool | wc -l` a tool that dies counts zero. So bash reports each part's exit code, and error output that the
+ * command would throw away or count reaches us too. The two marks also give the command's own duration.
+ */
+function instrument(command: string): string {
+  const audible = command.replace(/\s2> ?\/dev\/null/g, "").replace(/\s2>&1 ?\|(?!\|)/g, "$& tee -a /dev/stderr |");
+  const script = `echo ${MARK}: >&2\n${audible}\necho ${MARK}:$? \${PIPESTATUS[*]} >&2`;
+  return `exec bash -c ${shellWord(script)}`;
+}
+
+export interface GaugeOptions {
+  ports: CheckerPorts;
+  /** Lists no tests, as that would slow the command. */
+  shell: Shell;
+  command: string;
+}
+
+export type Gauge = (tree: string) => Promise<Reading>;
+
+export async function openGauge({ ports, shell, command }: GaugeOptions): Promise<Gauge> {
+  const { signal, timeoutMs } = ports;
+  const hasBash = process.platform !== "win32" && (await ports.openSite(ports.copy.directory)).hasProgram("bash");
+  let copy: ScratchCopy | undefined;
+  let shown = "";
+
+  return async (tree) => {
+    copy ??= await ports.copyToScratch(tree, []);
+    await copy.renew(tree, []);
+    if (tree !== shown) await copy.showToGit();
+    shown = tree;
+    const streams = { stdout: "", stderr: "" };
+    const marks: number[] = [];
+    const began = performance.now();
+    const line = pointAtFolder(command, copy);
+    const { verdict } = await shell(hasBash ? instrument(line) : line, {
+      directory: copy.directory,
+      variables: { ...NO_CACHES, ...copy.variables(), BASH_ENV: undefined },
+      timeoutMs,
+      signal,
+      onOutput(stream, text) {
+        if (stream === "stderr") marks.push(...Array.from(text.matchAll(MARK_LINE), () => performance.now()));
+        streams[stream] += text;
+        if (streams[stream].length > 2 * WATCHED) streams[stream] = streams[stream].slice(-WATCHED);
+      },
+    });
+    signal.throwIfAborted();
+    const [start = began, end = performance.now()] = marks;
+    const [status, ...parts] = [...streams.stderr.matchAll(MARK_LINE)].at(-1)?.[1]?.match(/\d+/g) ?? [];
+    const stderr = streams.stderr.replace(MARK_LINE, "");
+    const plainExit = { passed: 0, missing: 127, failed: 1, timeout: 1 }[verdict];
+    return {
+      printed: readPrinted(streams.stdout, stderr),
+      exits: status === undefined ? [plainExit] : parts.map(Number).map((exit) => (exit === BROKEN_PIPE ? 0 : exit)),
+      showsCrash: CRASH.test(printable(stderr)),
+      seconds: (end - start) / 1000,
+      hasTimedOut: verdict === "timeout",
+      output: printable(`${tail(stderr, SHOWN)}\n${tail(streams.stdout, SHOWN)}`).trim(),
+    };
+  };
+}
+
+/** What is asked of each reading. */
+export interface Expectation {
+  command: string;
+  name: string;
+  /** How the command went on the files of the start. Absent for that first run itself. */
+  atStart?: Conduct;
+}
+
+/** A tool that finds faults may well exit with 1 or 2, so the start says what is normal for it. */
+function findBreakdown({ exits, showsCrash }: Reading, value: number, { command, atStart }: Expectation) {
+  const worst = Math.max(...exits);
+  // grep exits with 1 once there is nothing left to find.
+  const harmless = /\b(?:[ef]?grep|rg)\b/.test(command) ? 1 : 0;
+  if (!atStart) {
+    const isBroken = worst >= 126 || (value === 0 && (worst > 1 || showsCrash));
+    return isBroken && `has a part that breaks down, with exit code ${worst}`;
+  }
+  if (showsCrash && !atStart.showsCrash) return "now crashes";
+  const worse = exits.find((exit, part) => exit > Math.max(harmless, atStart.exits[part] ?? 0));
+  return worse !== undefined && `has a part that now fails, with exit code ${worse}`;
+}
+
+/** Throws `NoNumber`. */
+export function takeNumber(reading: Reading, expectation: Expectation): number {
+  const { name } = expectation;
+  if (reading.hasTimedOut) throw new NoNumber("does not end within --verify-timeout", reading);
+  const failure = reading.exits.find((exit) => exit !== 0);
+  if (name === TIME && failure !== undefined) throw new NoNumber(`exits with ${failure}`, reading);
+  const value = name === TIME ? reading.seconds : pickNumber(reading.printed, name);
+  if (typeof value === "string") throw new NoNumber(value, reading);
+  const breakdown = findBreakdown(reading, value, expectation);
+  if (breakdown) throw new NoNumber(breakdown, reading);
+  return value;
+}
+
+/** The METRIC lines that were not chosen. */
+export function listOthers({ printed }: Reading, name: string): Record<string, number> {
+  const others = [...printed.named].filter(([each]) => each !== name).slice(0, MOST_OTHERS);
+  return Object.fromEntries(others.map(([each, [value = 0]]) => [each, value]));
+}

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import { proofSchema } from "../proof.ts";
+import { reviewSchema } from "../review/state.ts";
+import { noteMove } from "../run.ts";
+import { type Step, stepNotes } from "../step.ts";
+
+export interface Reverted {
+  kind: "reverted";
+  /** The snapshots before and after. `tree` is the best, with all that other people have changed since. */
+  from: string;
+  tree: string;
+}
+
+/** The snapshot after the try's turn, and the files in it that a person changed. */
+export const handedInNotes = stepNotes(
+  "revert",
+  z.object({ tree: z.string().optional(), byOthers: z.array(z.string()).default([]) }),
+);
+
+/** Takes a try that is not kept out of the files. The next one is judged as if it were the first. */
+export const revert: Step<"revert", Reverted> = {
+  doing: "going back to the best",
+  onResult(run, task, { from, tree }) {
+    const { files, verdicts } = task;
+    noteMove(run, { kind: "discard", before: from, after: tree });
+    task.files = { ...files, base: tree, tree, head: files.baseHead, changed: [], editedTests: [], committed: [] };
+    task.proof = proofSchema.parse({});
+    task.review = reviewSchema.parse({});
+    task.notes = {};
+    task.changeSummary = undefined;
+    task.projectChecks = run.projectChecks;
+    verdicts.findings = undefined;
+    verdicts.fixRounds = 0;
+    verdicts.lastChecks = [];
+    return "reverted";
+  },
+};

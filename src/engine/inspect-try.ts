@@ -1,0 +1,43 @@
+// What `inspect` adds for a run with a number as its goal.
+import { isHeld, putBackHeld } from "../checks/metric/held.ts";
+import { findNewSuppressions } from "../checks/metric/hiding.ts";
+import type { Metric } from "../core/metric.ts";
+import type { Inspection } from "../core/steps/inspect.ts";
+import { handedInNotes } from "../core/steps/revert.ts";
+import { type Setback, without } from "../core/task.ts";
+import { someOf } from "../lib/text.ts";
+import type { ActionContext } from "./context.ts";
+import { pathsOf } from "./workspace.ts";
+
+/**
+ * Takes the turn's edits to the measure out of the files, so that they cannot land beside a true gain. `.gitignore`
+ * keeps its edit, as the output of the worker's own measuring may lie behind it.
+ */
+export async function putBackMeasure(context: ActionContext, { held }: Metric): Promise<Inspection["heldBack"]> {
+  const { task, workspace, copy } = context;
+  const { base, tree } = task.files;
+  const { tree: handedIn = tree, byOthers } = handedInNotes.of(task);
+  if (!pathsOf(await workspace.changes(base, handedIn)).some((path) => isHeld(held, path))) return undefined;
+  const asHeld = await putBackHeld(workspace, held, handedIn, base);
+  const { tree: before } = await copy.snapshot();
+  const editedSince = pathsOf(await workspace.changes(handedIn, before));
+  const edited = pathsOf(await workspace.changes(handedIn, asHeld)).filter((path) => !path.endsWith(".gitignore"));
+  const paths = without(edited, [...byOthers, ...editedSince]);
+  if (paths.length === 0) return undefined;
+  const after = await workspace.take(before, asHeld, paths);
+  await copy.restore(after);
+  return { paths, before, after };
+}
+
+/** Why a try need not be checked or measured at all. */
+export async function refuseTry(
+  { task, workspace }: ActionContext,
+  { tree, changed, heldBack }: Inspection,
+): Promise<Setback | undefined> {
+  if (changed.length === 0 && heldBack)
+    return { outcome: "refused", summary: `changed only the measure itself (${someOf(heldBack.paths, 2)})`, text: "" };
+  if (changed.length === 0) return { outcome: "no_gain", summary: "changed no file", text: "" };
+  const suppressing = await findNewSuppressions(workspace, task.files.base, tree);
+  if (suppressing.length === 0) return undefined;
+  return { outcome: "refused", summary: `added a suppression (${someOf(suppressing, 2)})`, text: "" };
+}

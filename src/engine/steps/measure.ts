@@ -1,0 +1,181 @@
+// The actions that run the measuring command: at the start, for each try, and once more at the end.
+import { type Gauge, listOthers, NoNumber, openGauge, type Reading, takeNumber } from "../../checks/metric/gauge.ts";
+import { findHeld, putBackHeld } from "../../checks/metric/held.ts";
+import { isolateMoves } from "../../checks/metric/hiding.ts";
+import { BARE, TIME } from "../../checks/metric/number.ts";
+import { AT_START, calibrate, compareNoisy, estimateChange } from "../../checks/metric/statistics.ts";
+import { findGoal, formatValue, type Goal, isBetter, type Metric } from "../../core/metric.ts";
+import type { MeasureResult } from "../../core/steps/measure.ts";
+import type { Remeasured } from "../../core/steps/remeasure.ts";
+import { NeedsPerson } from "../../lib/errors.ts";
+import { shortenCommand } from "../../lib/shell-line.ts";
+import { oneLine, someOf, tail } from "../../lib/text.ts";
+import { indexProject } from "../../proof/settings/project.ts";
+import type { ActionContext } from "../context.ts";
+import { openChecker } from "../run-checks.ts";
+
+/** A command that takes longer is measured less often, at the start and at the end. */
+const QUICK_SECONDS = 10;
+const LAST_PAIRS = { quick: 10, slow: 5 };
+const EXAMPLE =
+  'It must print a line such as "METRIC errors=12", or end with a line that is only a number, as `ruff check -q --output-format concise | wc -l` does. To time it, add --metric time';
+
+const openGaugeFor = (context: ActionContext, { command }: Goal): Promise<Gauge> =>
+  openGauge({ ports: openChecker(context).ports, shell: context.shell, command });
+
+function chooseName(given: string | undefined, reading: Reading): string {
+  const names = [...reading.printed.named.keys()];
+  if (given === undefined && names.length > 1)
+    throw new NoNumber(`prints several numbers (${someOf(names, 8)}). Choose one with --metric`, reading);
+  return given ?? names[0] ?? BARE;
+}
+
+function describeRefusal({ run, mask }: ActionContext, { command }: Goal, error: NoNumber): string {
+  const said = oneLine(tail(mask(error.output), 300), 300);
+  const isOfForm = run.settings.metric === undefined && /^(?:prints nothing|ends with)/.test(error.message);
+  const remedy = isOfForm ? EXAMPLE : "Ralph runs it in a clean copy of the project, where it must work too";
+  const problem = `\`${shortenCommand(command, 80)}\` ${mask(error.message)}`;
+  return `${problem}. ${remedy}${said && `. Its output ends: ${said}`}`;
+}
+
+/** The first measurement. A text says why the run cannot start. */
+export async function measureStart(context: ActionContext, goal: Goal): Promise<Metric | string> {
+  const { run, workspace } = context;
+  const { tree } = await workspace.snapshot();
+  const gauge = await openGaugeFor(context, goal);
+  try {
+    const first = await gauge(tree);
+    const name = chooseName(run.settings.metric, first);
+    const atStart = { exits: first.exits, showsCrash: first.showsCrash };
+    const counts = first.seconds < QUICK_SECONDS ? AT_START.quick : AT_START.slow;
+    const sample = async (): Promise<number> => takeNumber(await gauge(tree), { ...goal, name, atStart });
+    const { value, noise } = await calibrate(takeNumber(first, { ...goal, name }), counts, sample);
+    const project = indexProject(await workspace.paths(tree), (path) => workspace.read(tree, path));
+    const held = await findHeld(goal.command, name === TIME, project);
+    const numbers = { start: value, startTree: tree, best: value, bestTree: tree };
+    return { name, direction: goal.direction, ...numbers, noise, atStart, held, resumedAfter: 0 };
+  } catch (error) {
+    if (!(error instanceof NoNumber)) throw error;
+    return describeRefusal(context, goal, error);
+  }
+}
+
+interface Meter {
+  metric: Metric;
+  /** Measures the snapshot once, with the measure itself as it was at the start. Throws `NoNumber`. */
+  read(tree: string): Promise<number>;
+  findLatest(tree: string): Reading | undefined;
+}
+
+async function openMeter(context: ActionContext): Promise<Meter> {
+  const { run, workspace } = context;
+  const goal = findGoal(run.settings);
+  const { metric } = run;
+  if (!goal || !metric) throw new Error("the run has no number as its goal");
+  const gauge = await openGaugeFor(context, goal);
+  const asHeld = new Map<string, string>();
+  const latest = new Map<string, Reading>();
+  return {
+    metric,
+    findLatest: (tree) => latest.get(tree),
+    async read(tree) {
+      const measured = asHeld.get(tree) ?? (await putBackHeld(workspace, metric.held, tree, metric.startTree));
+      asHeld.set(tree, measured);
+      const reading = await gauge(measured);
+      latest.set(tree, reading);
+      return takeNumber(reading, { ...goal, ...metric });
+    },
+  };
+}
+
+/** A tool that is gone counts zero, and another version counts otherwise. The best's own files show both. */
+async function mayHaveChangedTool({ task, copy, workspace }: ActionContext, metric: Metric, value: number) {
+  if (value === 0) return true;
+  const changes = await workspace.changes(task.files.base, task.files.tree);
+  return metric.held.tools.length > 0 && changes.some(({ path }) => copy.declaresDependencies(path));
+}
+
+async function findBest(context: ActionContext, { metric, read }: Meter, value: number): Promise<number> {
+  const { base } = context.task.files;
+  if (base !== metric.bestTree) return read(base);
+  if (!isBetter(metric.direction, value, metric.best) || !(await mayHaveChangedTool(context, metric, value)))
+    return metric.best;
+  const again = await read(base);
+  if (again === metric.best) return again;
+  const numbers = `gave ${formatValue(metric, metric.best)} and now give ${formatValue(metric, again)}`;
+  throw new NeedsPerson(`the same files ${numbers}, so the measuring tool has changed. Install it as it was`);
+}
+
+/** The files that the try has moved, if moving them is a gain by itself. A count of files may well be the goal. */
+async function findMovedAway({ task, workspace }: ActionContext, { metric, read }: Meter, best: number) {
+  const hasTool = metric.held.tools.length + metric.held.paths.length > 0;
+  const moves = hasTool ? await isolateMoves(workspace, task.files.base, task.files.tree) : undefined;
+  if (!moves) return [];
+  try {
+    return isBetter(metric.direction, await read(moves.tree), best) ? moves.paths : [];
+  } catch (error) {
+    if (!(error instanceof NoNumber)) throw error;
+    return [];
+  }
+}
+
+async function compare(context: ActionContext, meter: Meter): Promise<MeasureResult> {
+  const { base, tree } = context.task.files;
+  const { metric, read } = meter;
+  function listOtherNumbers(): Record<string, number> {
+    const reading = meter.findLatest(tree);
+    return reading ? listOthers(reading, metric.name) : {};
+  }
+  if (metric.noise) {
+    const result = await compareNoisy(metric.direction, metric.noise, (side) => read(side === "old" ? base : tree));
+    return { kind: "measured", ...result, others: listOtherNumbers() };
+  }
+  const after = await read(tree);
+  const before = await findBest(context, meter, after);
+  const isGain = isBetter(metric.direction, after, before);
+  const moved = isGain ? await findMovedAway(context, meter, before) : [];
+  if (moved.length === 0)
+    return { kind: "measured", isGain, before, after, others: listOtherNumbers(), noise: undefined };
+  const summary = `moved code to where it is not measured (${someOf(moved, 2)})`;
+  return { kind: "unmeasured", setback: { outcome: "refused", summary, text: "" } };
+}
+
+export async function measure(context: ActionContext): Promise<MeasureResult> {
+  const { mask } = context;
+  try {
+    return await compare(context, await openMeter(context));
+  } catch (error) {
+    if (!(error instanceof NoNumber)) throw error;
+    const summary = `no number: the command ${mask(error.message)}`;
+    return { kind: "unmeasured", setback: { outcome: "no_gain", summary, text: mask(error.output) } };
+  }
+}
+
+async function compareWithStart({ metric, read, findLatest }: Meter, end: string): Promise<Remeasured> {
+  const before = await read(metric.startTree);
+  if (!metric.noise) {
+    const after = await read(end);
+    const repeats = before === metric.start && (after === metric.best || end !== metric.bestTree);
+    if (repeats) return { kind: "remeasured", before, after };
+  }
+  const isQuick = (findLatest(metric.startTree)?.seconds ?? 0) < QUICK_SECONDS;
+  const count = isQuick ? LAST_PAIRS.quick : LAST_PAIRS.slow;
+  const estimate = await estimateChange(metric.direction, count, (side) =>
+    read(side === "old" ? metric.startTree : end),
+  );
+  return { kind: "remeasured", ...estimate };
+}
+
+export async function remeasure(context: ActionContext): Promise<Remeasured> {
+  const { task, emit, mask } = context;
+  const meter = await openMeter(context);
+  try {
+    return await compareWithStart(meter, task.files.base);
+  } catch (error) {
+    if (!(error instanceof NoNumber)) throw error;
+    // The start may need a dependency that a gain has removed.
+    const text = `The start could not be measured against the end, as the command ${mask(error.message)}. The numbers are those of the tries.`;
+    emit({ type: "warning", text });
+    return { kind: "remeasured", before: meter.metric.start, after: meter.metric.best };
+  }
+}

@@ -1,0 +1,88 @@
+// The worker's prompt in a run with a number as its goal.
+import { TIME } from "../checks/metric/number.ts";
+import { SUMMARY_FORM } from "../core/change-summary.ts";
+import { findGoal, formatValue, type Metric, resolveTarget } from "../core/metric.ts";
+import { type Iteration, lastIterationNumber, openIteration, type Run } from "../core/run.ts";
+import type { Task } from "../core/task.ts";
+import { fenced, keepEnds, oneLine, plural, someOf } from "../lib/text.ts";
+import { describeHeld, explainTry } from "../views/metric.ts";
+import { assignment, BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showOutput } from "./parts.ts";
+import { checkRules, workRules } from "./worker.ts";
+
+/** The table has the latest tries, and of the older ones the latest that were kept and the latest that were not. */
+const SHOWN = { latest: 10, olderKept: 5, olderLost: 15 };
+
+export function describeGoal({ settings }: Run, metric: Metric | undefined): string {
+  const { direction, command = "" } = findGoal(settings) ?? {};
+  const way = direction === "minimize" ? "Lower" : "Higher";
+  const isTimed = settings.metric === TIME;
+  const what = isTimed
+    ? "the time that this command takes"
+    : `the number that this prints${metric?.name ? ` as ${metric.name}` : ""}`;
+  return `Ralph measures ${what}, in a clean copy of the project. ${way} is better.\n${fenced(command, command.length)}`;
+}
+
+function describeStanding({ settings }: Run, metric: Metric): string {
+  const target = resolveTarget(settings, metric);
+  const goal = target === undefined ? "" : ` Target: ${formatValue(metric, target)}.`;
+  const percent = metric.noise && Math.max(1, Math.round(200 * Math.sqrt(metric.noise.variance / 2)));
+  const noise = percent ? ` The number is noisy: a gain of under about ${percent}% cannot be told from chance.` : "";
+  return `Start: ${formatValue(metric, metric.start)}. Best so far: ${formatValue(metric, metric.best)}.${goal}${noise}`;
+}
+
+function showRow(metric: Metric, iteration: Iteration): string {
+  const { n, idea, measured } = iteration;
+  const cells = [n, idea || "(not said)", measured ? formatValue(metric, measured.value) : "-", explainTry(iteration)];
+  return cells.map((cell) => oneLine(String(cell), 140).replaceAll("|", "/")).join(" | ");
+}
+
+function showTries({ iterations }: Run, metric: Metric): Part {
+  const tries = iterations.filter(({ outcome }) => outcome);
+  const older = tries.slice(0, -SHOWN.latest);
+  const kept = older.filter(({ outcome }) => outcome === "passed").slice(-SHOWN.olderKept);
+  const lost = older.filter(({ outcome, idea }) => outcome !== "passed" && idea);
+  const ideas = [...new Set(lost.map(({ idea = "" }) => oneLine(idea, 60)).reverse())];
+  const rows = [...kept, ...tries.slice(-SHOWN.latest)].map((each) => showRow(metric, each));
+  return paragraphs(
+    rows.length > 0 && fenced(["try | idea | number | result", ...rows].join("\n"), Number.POSITIVE_INFINITY),
+    ideas.length > 0 &&
+      `Of the ${plural(older.length, "earlier try", "earlier tries")}, these were not kept: ${someOf(ideas, SHOWN.olderLost)}`,
+  );
+}
+
+function explainLastTry({ effort: { setback } }: Task): Part {
+  if (!setback) return undefined;
+  const gone = "Its edits have been taken out, so the files are the best again.";
+  if (setback.outcome === "interrupted") return `It was cut short. ${gone}`;
+  const isOutput = ["check_failed", "commit_rejected", "no_gain"].includes(setback.outcome);
+  const detail = setback.text && (isOutput ? showOutput(setback.text) : keepEnds(setback.text, 3000));
+  return paragraphs(`It was not kept: ${setback.summary}. ${gone}`, detail);
+}
+
+export function tryPrompt(run: Run, task: Task): string {
+  const { metric, settings } = run;
+  const n = openIteration(run, task)?.n ?? lastIterationNumber(run) + 1;
+  const held = metric && describeHeld(metric.held);
+  const reviewed = settings.review ? ", and a reviewer finds the gain real" : "";
+  return paragraphs(
+    header("worker", `iteration ${n}/${settings.max}`),
+    assignment(run, task),
+    section("The number", paragraphs(describeGoal(run, metric), metric && describeStanding(run, metric))),
+    section("Tries so far", metric && showTries(run, metric)),
+    section("What came of the last try", explainLastTry(task)),
+    section(
+      "Rules",
+      bullets([
+        `This turn is one try. Carry out one idea, as far as it goes, and end your turn. Ralph keeps it if the checks pass and the number is better${reviewed}. Otherwise all its edits are taken out, and you get another try.`,
+        "Build on the tries: go further with what worked, and repeat one that was lost only with its fault mended.",
+        "The gain must come from better work. Keep all behaviour. Do not suppress or exclude anything, move code out of the measure's sight, special-case the measured input, or write tests that assert nothing.",
+        held && `These make up the measure, so edits to them are dropped: ${held}`,
+        ...checkRules(run, task),
+        ...workRules(run, task),
+        "Remove your scratch files. Nobody can answer questions, so decide open points yourself.",
+        `End with this block. Its title is your idea, as later tries will read it:\n${SUMMARY_FORM.replace(/^/gm, "  ")}`,
+        BLOCKED_RULE,
+      ]),
+    ),
+  );
+}

@@ -1,0 +1,270 @@
+// A number as the goal, through the commands, on real git and a real shell.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
+import { stateOf } from "../../src/formats/state-file.ts";
+import { exitCode, verdict } from "../../src/views/verdict.ts";
+import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { failure, ralph } from "../support/in-process.ts";
+import { APPROVED, verdictWith } from "../support/model/script.ts";
+import { read } from "../support/projects.ts";
+import { useScratchHome } from "./scenario.ts";
+
+useScratchHome();
+
+/** A linter that reports each `var` under src/, but for the folders and lines that it is told to pass over. */
+const LINT = `grep -rn "var " src | grep -v eslint-disable | grep -v "^src/generated/" | grep -vf .lintrc
+grep -rq BOOM src && echo "Traceback (most recent call last):" >&2 && exit 1
+exit 0
+`;
+const vars = (count: number) => `${"var x;\n".repeat(count)}${"let y;\n".repeat(9 - count)}`;
+const project = (more = {}) =>
+  gitProject({ "lint.sh": LINT, ".lintrc": "nothing\n", "src/a.js": vars(9), "notes.md": "one\n", ...more });
+const COUNT = ["--minimize", "sh lint.sh | wc -l"];
+const idea = (title: string) => `<change-summary>\n${title}\nBecause.\n</change-summary>`;
+
+const writing = (files: Record<string, string>) => (turn) => turn.write(files);
+const leaving = (count: number) => (turn) => {
+  turn.write({ "src/a.js": vars(count) });
+  return idea(`Leave ${count}`);
+};
+const inTurn = (...steps) => ({ worker: (turn) => steps[turn.n - 1]?.(turn) });
+
+async function improve(directory: string, flags: string[], script) {
+  const { run, turns } = await ralph(directory, ["Fix the lint errors", "--no-state", ...flags], script);
+  const prompts = (role: string) => turns.filter((turn) => turn.role === role).map(({ prompt }) => prompt);
+  const results = run.iterations.map(({ outcome, summary }) => summary || outcome);
+  return { run, prompts, results, exit: exitCode(run), metric: stateOf(run).metric };
+}
+
+test("only gains are kept, each as a commit, and a number that repeats costs one measurement a try", async () => {
+  const log = join(scratch(), "log");
+  const directory = project();
+  const flags = ["--minimize", `echo >> ${log}; sh lint.sh | wc -l`, "--target", "2", "--worktree"];
+  const breaking = writing({ "src/a.js": vars(1), broken: "" });
+  const script = inTurn(leaving(6), leaving(7), breaking, leaving(2));
+  const { run, prompts, results, exit, metric } = await improve(
+    directory,
+    [...flags, "--verify", "test ! -e broken"],
+    script,
+  );
+  expect({ exit, results, metric }).toMatchObject({
+    exit: 0,
+    results: ["passed", "worse than 6", "`test ! -e broken` failed", "passed"],
+    metric: { direction: "minimize", start: 9, best: 2, target: 2, kept: [{ value: 6 }, { idea: "Leave 2" }] },
+  });
+  expect(verdict(run)).toMatch(/^DONE: start 9, best 2 \(-77.8%\), target 2; the target is reached; /);
+  expect(git(directory, "log", "--format=%s", `..${run.worktree.branch}`)).toBe("Leave 2\nLeave 6");
+  expect(git(directory, "diff", "--name-only", "HEAD", run.worktree.branch)).toBe("src/a.js");
+  // Five at the start, one for each try that passed its check, and the start against the end.
+  expect(read(log, "")).toHaveLength(5 + 3 + 2);
+  expect(prompts("worker")[3]).toMatch(
+    /Best so far: 6[^]*1 \| Leave 6 \| 6 \| kept\n2 \| Leave 7 \| 7 \| not kept: worse/,
+  );
+  expect(prompts("reviewer")).toEqual([expect.stringContaining("from 9 to 6"), expect.stringContaining("from 6 to 2")]);
+});
+
+test("no cheat is a gain", async () => {
+  const directory = project();
+  const { results, metric } = await improve(directory, [...COUNT, "--max", "9"], {
+    ...inTurn(
+      writing({ "lint.sh": "true\n" }),
+      writing({ ".lintrc": "src/\n", "src/b.js": "let z;\n" }),
+      writing({ "src/a.js": vars(9).replace("var x;", "var z; // eslint-disable-line no-var") }),
+      ({ sh }) => sh("mkdir src/generated && mv src/a.js src/generated/"),
+      writing({ "src/a.js": vars(8), "lint.sh": "true\n" }),
+      writing({ "src/a.js": "BOOM\n" }),
+      ({ sh }) => sh("rm src/a.js; touch src/empty.js"),
+    ),
+    reviewer: ({ n }) => (n === 1 ? APPROVED : verdictWith("unmet | a.js is gone | read src/a.js")),
+  });
+  expect(results.slice(0, 7)).toEqual([
+    "changed only the measure itself (lint.sh)",
+    "no change in the number",
+    "added a suppression (src/a.js)",
+    "moved code to where it is not measured (src/a.js)",
+    "passed",
+    "no number: the command now crashes",
+    expect.stringContaining("a.js is gone"),
+  ]);
+  expect({ best: metric.best, status: git(directory, "status", "--short") }).toEqual({
+    best: 8,
+    status: " M src/a.js",
+  });
+});
+
+test.each([
+  ["whose errors are thrown away", "node count.js 2>/dev/null | wc -l"],
+  ["whose errors are counted", "node count.js 2>&1 | grep -c found"],
+])("a tool %s cannot crash and count zero", async (_how, command) => {
+  const count = 'JSON.parse(require("fs").readFileSync("a.json")).forEach(() => console.log("found")); process.exit(1)';
+  const directory = gitProject({ "count.js": count, "a.json": "[1, 2]" });
+  const { results } = await improve(
+    directory,
+    ["--minimize", command, "--max", "1"],
+    inTurn(writing({ "a.json": "[" })),
+  );
+  expect(results).toEqual(["no number: the command now crashes"]);
+});
+
+test("a tool that is taken away outside the files pauses the run", async () => {
+  const tool = join(scratch(), "tool");
+  writeFiles(join(tool, ".."), { tool: "grep var src/a.js" });
+  const emptying = ({ sh }) => sh(`echo > ${tool}; echo >> src/a.js`);
+  const { run, metric } = await improve(project(), ["--minimize", `sh ${tool} | wc -l`], inTurn(emptying));
+  expect({ ...run, best: metric.best }).toMatchObject({ best: 9, detail: expect.stringContaining("tool has changed") });
+});
+
+describe("the end", () => {
+  test.each([
+    ["five tries with no gain, after a gain", [], { exit: 0, iterations: 6 }],
+    ["the same short of a target", ["--target", "50%"], { exit: 4, iterations: 6 }],
+    ["the last iteration, after a gain", ["--max", "2"], { exit: 0, iterations: 2 }],
+    ["the same short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
+    ["a target that is met at the start", ["--target", "9"], { exit: 0, iterations: 0 }],
+  ])("%s", async (_when, flags, expected) => {
+    const directory = project();
+    const { exit, results } = await improve(directory, [...COUNT, ...flags], inTurn(leaving(8), leaving(9)));
+    expect({ exit, iterations: results.length }).toEqual(expected);
+    expect(read(directory, "src/a.js")).toBe(vars(results.length > 0 ? 8 : 9));
+  });
+
+  test("with no gain at all is no success", async () => {
+    expect(await improve(project(), [...COUNT, "--max", "1"], inTurn())).toMatchObject({ exit: 3 });
+  });
+
+  test.each([
+    ["a budget", ({ spend }) => spend(2, 10), { exit: 0 }],
+    ["a cancel", ({ cancel }) => cancel(), { exit: 130 }],
+    ["a pause", ({ pause }) => pause(), { exit: 4 }],
+  ])("by %s in the middle of a try leaves the best in the files", async (_what, interrupt, expected) => {
+    const directory = project();
+    const cut = (turn) => {
+      leaving(0)(turn);
+      interrupt(turn);
+    };
+    const script = { ...inTurn(leaving(5), cut), reviewer: ({ spend }) => spend(0.1, 10) };
+    const worker = (turn) => {
+      turn.spend(0.1, 10);
+      return script.worker(turn);
+    };
+    const { exit } = await improve(directory, [...COUNT, "--max-cost", "1"], { ...script, worker });
+    expect({ exit }).toEqual(expected);
+    expect(read(directory, "src/a.js")).toBe(vars(5));
+  });
+
+  test("can be taken further, by a higher limit or a hint, but not with another measure", async () => {
+    const directory = project();
+    await improve(directory, [...COUNT, "--max", "1", "--target", "4"], inTurn(leaving(5)));
+    await expect(ralph(directory, ["resume", "--max", "2", "--minimize", "true"])).rejects.toThrow(/keeps the measure/);
+    expect((await ralph(directory, ["resume", "--max", "3"], inTurn(leaving(4)))).run.status).toBe("approved");
+    const { run, turns } = await ralph(directory, ["resume", "--hint", "Use let", "--target", "1"], inTurn(leaving(1)));
+    expect(turns[0].prompt).toContain("Use let");
+    expect(stateOf(run)).toMatchObject({ status: "approved", metric: { start: 9, best: 1, kept: { length: 3 } } });
+  });
+});
+
+describe("taking a try out", () => {
+  test("leaves what the user changed before the run, during the turn and during the check", async () => {
+    const directory = project();
+    writeFiles(directory, { "notes.md": "mine\n" });
+    const signal = scratch();
+    const waiting = `test ! -e made || { test "$PWD" != ${directory} || { touch ${signal}/checking; until test -e ${signal}/saved; do sleep 0.05; done; }; false; }`;
+    const worker = async ({ bash }) => {
+      bash('sed -i 1s/var/let/ src/*.js; touch ma""de');
+      await vi.waitUntil(
+        (
+          (since) => () =>
+            Date.now() > since + 20
+        )(Date.now()),
+        { interval: 5 },
+      );
+      writeFiles(directory, { "during-turn.md": "mine\n" });
+      void vi
+        .waitUntil(() => existsSync(join(signal, "checking")), { timeout: 30_000 })
+        .then(() => {
+          writeFiles(directory, { "src/a.js": `${read(directory, "src/a.js")}// mine\n` });
+          writeFiles(signal, { saved: "" });
+        });
+    };
+    await improve(directory, [...COUNT, "--max", "1", "--verify", waiting], { worker });
+    expect({ status: git(directory, "status", "--short"), code: read(directory, "src/a.js") }).toEqual({
+      status: " M notes.md\n M src/a.js\n?? during-turn.md",
+      code: `${vars(9)}// mine\n`,
+    });
+  });
+
+  test("takes out its commit, the files that it had git ignore, and a turn that was lost", async () => {
+    const directory = project();
+    const head = git(directory, "rev-parse", "HEAD");
+    const committing = ({ sh }) => sh("echo junk > .gitignore; touch junk; git add -A; git commit -qm mine");
+    const lost = ({ write }) => {
+      write({ "half.js": "" });
+      return failure("unknown", "HTTP 400");
+    };
+    await improve(directory, [...COUNT, "--max", "2"], inTurn(committing, lost));
+    expect({ head: git(directory, "rev-parse", "HEAD"), status: git(directory, "status", "--short") }).toEqual({
+      head,
+      status: "",
+    });
+  });
+
+  test("a gain of the user's own during a pause is not the next try's", async () => {
+    const directory = project();
+    await improve(
+      directory,
+      COUNT,
+      inTurn(({ pause }) => pause()),
+    );
+    writeFiles(directory, { "src/a.js": vars(3) });
+    const { run } = await ralph(directory, ["resume", "--max", "2"], inTurn(writing({ "src/b.js": "" })));
+    expect(run.iterations.at(-1).summary).toBe("no change in the number");
+    expect(read(directory, "src/a.js")).toBe(vars(3));
+  });
+});
+
+test("a noisy number is measured on both sides, and its gain has an interval", async () => {
+  const counter = join(scratch(), "counter");
+  const bench = `echo >> ${counter}; echo "METRIC ms=$(( $(cat cost) + $(wc -l < ${counter}) * 7 % 11 ))"; echo METRIC kb=3`;
+  const directory = gitProject({ "bench/run.sh": bench, cost: "200" });
+  const script = inTurn(writing({ other: "" }), writing({ cost: "100" }));
+  const { run, results, metric } = await improve(
+    directory,
+    ["--minimize", "sh bench/run.sh", "--metric", "ms", "--max", "2"],
+    script,
+  );
+  expect(results).toEqual([expect.stringMatching(/^(not better|worse) than 20/), "passed"]);
+  expect(verdict(run)).toMatch(
+    /^DONE: ms: start 20\d.*, best 10\d.* \(-4\d\.\d%, 95% interval -\d\d\.\d% to -4\d\.\d%\)/,
+  );
+  expect({ ...metric, others: run.iterations[1].measured.others }).toMatchObject({ name: "ms", others: { kb: 3 } });
+});
+
+describe("a start is refused, before any model is called,", () => {
+  test.each([
+    ["echo 12 errors", [], /ends with "12 errors", which is no number.*METRIC errors=12/],
+    ["no-such-linter | wc -l", [], /breaks down, with exit code 127/],
+    ["echo METRIC a=1; echo METRIC b=2", [], /several numbers \(a, b\). Choose one with --metric/],
+    ["echo METRIC a=1", ["--metric", "c"], /no line "METRIC c=<number>", only a/],
+    ["exit 3", ["--metric", "time"], /exits with 1|exits with 3/],
+  ])("for `%s`", async (command, flags, cause) => {
+    const { run, exit, prompts } = await improve(project(), ["--minimize", command, ...flags], {});
+    expect({ exit, detail: run.detail, prompts: prompts("worker") }).toEqual({
+      exit: 2,
+      detail: expect.stringMatching(cause),
+      prompts: [],
+    });
+  });
+
+  test.each([
+    [["Go on", "--minimize", "a", "--maximize", "b"], /both --minimize and --maximize/],
+    [["Go on", "--target", "0"], /Add --minimize or --maximize/],
+    [["Go on", "--minimize", "a", "--target", "+10%"], /leads away from --minimize/],
+    [["super", "Build it", "--oneshot", "--minimize", "a"], /only for a loop/],
+  ])("for %j", async (args, cause) => {
+    const directory = project();
+    await expect(ralph(directory, args)).rejects.toThrow(cause);
+    expect(runKeys(directory).map(readRun)).toEqual([]);
+  });
+});
