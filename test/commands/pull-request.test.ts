@@ -56,8 +56,9 @@ test("the worker's title names the commit and the pull request, whose body has i
 });
 
 test.each([
-  ["# Task\n\nMend the totals, e.g. with tax. They are off.", "Mend the totals, e.g. with tax"],
+  ["# Task\n\nMend the totals, e.g.\nwith tax. They are off.", "Mend the totals, e.g. with tax"],
   [LONG_TASK, "Change task.js"],
+  ["Do the following:\n- one\n- two", "Change task.js"],
 ])("with no summary, the title for %j is whole, and the last message stands in", async (task, expected) => {
   const { title, body } = await propose([task], replying(`I mended it.\n\nLearnings:\n- none\n\n${DONE}`));
   expect(title).toBe(expected);

@@ -150,7 +150,7 @@ test("a paused backlog shows the work to merge apart from its unproven edits", a
   };
   await ralph(directory, ["stories", "run", "--no-verify", "--no-review"], { worker });
   const page = await open(await pageOf(directory));
-  expect(await page.innerText("#change")).toMatch(/^The work to merge\s+3 files/);
+  expect(await page.innerText("#change")).toMatch(/^The work that passed\s+3 files/);
   expect(await page.innerText("#unproven")).toMatch(/^Unproven edits of US-2[^]*half\.js/);
 });
 

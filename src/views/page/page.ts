@@ -4,6 +4,7 @@ import { plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { type Attention, byKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
+import { isGone } from "../report/fate.ts";
 import { describeKept } from "../report/kept.ts";
 import { headUnproven } from "../report/subject.ts";
 import { IN_WORKERS_WORDS } from "../report/summaries.ts";
@@ -50,10 +51,14 @@ interface PageData {
   earlier: number;
 }
 
-function banner({ verdict, isDone, toMerge, figures, tasks, attention }: Report, commands: readonly string[]): Html {
+function banner(
+  { verdict, isDone, toMerge, figures, tasks, attention, fate }: Report,
+  commands: readonly string[],
+): Html {
   const [, word = "", rest = ""] = /^([A-Z ]*)[:.,] ?(.*)/s.exec(verdict) ?? [];
   const isPartly = word === "RUNNING" || tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
-  const isVerified = isDone && !attention.some(({ kind }) => kind === "unverified");
+  const hasGone = fate.isDiscarded || Object.keys(fate.commits).some((task) => isGone(fate, task));
+  const isVerified = isDone && !hasGone && !attention.some(({ kind }) => kind === "unverified" || kind === "moved");
   return html`<header class="${isVerified ? "done" : isDone || isPartly ? "partly" : ""}">
 <h1><strong>${word}</strong> ${markCommands(
     rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()),
@@ -88,9 +93,10 @@ function keptList({ kept }: Report): Content {
   return items.length > 0 && html`<ul>${items}</ul>`;
 }
 
-function drawResult({ standing, result }: TaskRow, commands: readonly string[]): Html {
+function drawResult({ id, standing, result }: TaskRow, { report, commands }: PageData): Html {
   const [, lead = "", rest = ""] = /^([a-z ]*[a-z])[:,]? ?(.*)/s.exec(result) ?? [];
-  return html`${pill(TONES[standing], lead)} ${markCommands(rest, commands)}`;
+  const tone = isGone(report.fate, id) ? "plain" : TONES[standing];
+  return html`${pill(tone, lead)} ${markCommands(rest, commands)}`;
 }
 
 function linkIterations({ iterations }: TaskRow): Content {
@@ -117,12 +123,13 @@ function drawSummaries({ summaries, runId }: Report): Content {
   );
 }
 
-function drawWork({ report, commands }: PageData): Content {
+function drawWork(data: PageData): Content {
+  const { report } = data;
   const { request, issue, tasks, details } = report;
   const rows = tasks.map((task) => [
     task.id,
     task.title,
-    drawResult(task, commands),
+    drawResult(task, data),
     html`${task.iterations.length} ${linkIterations(task)}`,
     price(task),
   ]);
@@ -185,7 +192,7 @@ function listSections(data: PageData): Section[] {
     { id: "work", title: workTitle, label: "The work", content: drawWork(data) },
     { id: "proof", title: "The proof", content: drawProof(data) },
     { id: "iterations", title: "Iterations", content: drawHistory(data) },
-    { id: "change", title: data.unproven ? "The work to merge" : "The change", content: drawChange(data.diff) },
+    { id: "change", title: data.unproven ? "The work that passed" : "The change", content: drawChange(data.diff) },
     { id: "unproven", title: unprovenTitle, label: "Unproven edits", content: drawChange(data.unproven) },
     { id: "next", title: "Next", content: next },
   ];

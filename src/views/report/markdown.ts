@@ -34,7 +34,7 @@ function renderSummary({ story, title, text, caveat }: SummaryRow, length: numbe
 }
 
 function summariesPart({ summaries }: Report, rows: number): Field {
-  const length = Math.min(4000, Math.max(300, 16 * rows));
+  const length = Math.max(300, 16 * rows);
   const isNamed = summaries.length > 1 || summaries[0]?.story !== undefined;
   const shown = summaries.slice(0, rows).map((summary) => renderSummary(summary, length, isNamed));
   const later = shown.slice(OPEN_SUMMARIES);

@@ -52,18 +52,22 @@ export function listSummaries(run: Run, inPullRequest = false): SummaryRow[] {
   }));
 }
 
-/** The first sentence, without a heading such as "# Task" above it. */
+/** Without a heading such as "# Task" above it. Empty if it has no word, or only leads on to a list. */
 function readFirstSentence(request: string): string {
-  const line = /\S.*/.exec(request.replace(/^\s*#+ [A-Za-z]+:?\s*\n(?=\s*\S)/, ""))?.[0] ?? "";
+  const text = request.replace(/^\s*#+ [A-Za-z]+:?\s*\n(?=\s*\S)/, "").trim();
+  // A line that goes on in lower case was only wrapped.
+  const [line = ""] = text.replace(/\r?\n(?=\p{Ll})/gu, " ").split("\n");
   const [sentence = ""] = line.replace(/^#+ /, "").split(/(?<!\b(?:e\.g|i\.e|etc|vs))\.(?:\s|$)|。/);
-  return sentence;
+  return /\p{L}/u.test(sentence) && !/:\s*$/.test(sentence) ? sentence : "";
 }
 
 function nameStories(run: Run, summaries: readonly SummaryRow[]): string[] {
   const titles = summaries.map(({ title }) => title);
+  if (titles.length === 1)
+    return [...titles, run.tasks.find(({ id }) => id === summaries[0]?.story)?.changeSummary?.title ?? ""];
   const name = run.modeData.projectName;
   const others = plural(titles.length - 1, "more story", "more stories");
-  return [titles.join("; "), `${titles[0]}, and ${others}`, `${name}: ${plural(titles.length, "story", "stories")}`];
+  return [titles.join("; "), `${titles[0]}, and ${others}`, `${name}: ${titles.length} stories`];
 }
 
 /**
