@@ -93,7 +93,7 @@ export const SETTING_OPTIONS = {
   fallbackModels: option(
     "--fallback-model NAME",
     LIST,
-    "Takes over while a model's provider asks for a long wait, or has no credit. Repeatable.",
+    "Takes over from a model that is limited, refused or keeps failing. Repeatable.",
   ),
   escalateModel: option(
     "--escalate-model NAME",

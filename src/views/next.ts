@@ -35,7 +35,7 @@ export const argument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) 
 
 function toLook(run: Run): Step[] {
   const ruled = run.tasks.flatMap(({ proof }) => proof.rulings).findLast(({ accepted }) => accepted)?.iteration;
-  const lost = run.tasks.find(({ step }) => step === "failed");
+  const lost = run.tasks.find(({ step, setAside }) => step === "failed" && !setAside);
   const lastTry = lost && run.iterations.findLast(({ task }) => task === lost.id)?.n;
   const refused = !isDone(run) && !lost && run.iterations.findLast(({ outcome }) => outcome === "refused")?.n;
   const hasChange = run.iterations.some(({ stat }) => stat?.files);
@@ -83,7 +83,9 @@ function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
   const isPlanned = run.mode !== "loop" && !isPlanning(run);
   const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
   // Once the user has dealt with the run's branch, the rest belongs on a new one.
-  const canReopen = !run.worktree || Object.values(fate.commits).every((whereabouts) => whereabouts === "unmerged");
+  const isUntouched = !run.worktree || Object.values(fate.commits).every((whereabouts) => whereabouts === "unmerged");
+  // A story that was set aside needs no advice, only another run.
+  const canReopen = isUntouched && run.tasks.some(({ step, setAside }) => step === "failed" && !setAside);
   const hasRest = isLost ? !canReopen : !isDone(run);
   const isUnfinished =
     isPlanned && (Boolean(run.modeData.planOnly) || hasRest || run.tasks.some(({ id }) => isGone(fate, id)));

@@ -43,10 +43,13 @@ test.each([
       status: [],
     });
     expect(read("/", run.tasks[0].patch!)).toContain("+built");
-    expect({ result: summary.tasks[0].result, last: summary.failures.at(-1) }).toMatchObject({
-      result: expect.stringMatching(/^set aside: /),
-      last: { task: "a", rung: "set_aside", cause: expect.stringMatching(cause) },
-    });
+    expect({ result: summary.tasks[0].result, last: summary.failures.at(-1), next: summary.next.at(-1) }).toMatchObject(
+      {
+        next: { command: "ralph-loop stories run prd.json" },
+        result: expect.stringMatching(/^set aside: /),
+        last: { task: "a", rung: "set_aside", cause: expect.stringMatching(cause) },
+      },
+    );
 
     await stories(directory, {}, BUILDER);
     expect(commits(directory)).toEqual(["b: Build b: b.txt", "a: Build a: a.txt"]);
@@ -101,4 +104,14 @@ test("an ignored file with a line of over 32 KB stops no run, and is still not t
   const script = doing("cp private.txt copy.txt", "rm copy.txt; touch a.txt");
   const { outcomes } = await loop(directory, { review: false }, script);
   expect(outcomes).toEqual(["copied content of private.txt (copy.txt)", "passed"]);
+});
+
+test.each([
+  ["deletes its worktree", 2, 'folder=$PWD; cd ..; rm -rf "$folder"'],
+  ["puts a named pipe in a file's place", 1, "rm notes.txt; mkfifo notes.txt"],
+])("an agent that %s costs only its own story", async (_, parallel, command) => {
+  const directory = gitProject({ "notes.txt": "Mine", ...storyFile(story("a"), story("b")) });
+  const worker = (turn) => (turn.id === "a" ? turn.sh(command) : BUILDER.worker(turn));
+  const { ending } = await stories(directory, { parallel, attempts: 1, review: false }, { worker });
+  expect({ passed: passed(directory), status: status(directory) }, ending).toEqual({ passed: ["b"], status: [] });
 });

@@ -69,9 +69,13 @@ export const REAL: Record<(typeof REAL_FAULTS)[number], (trial: RealTrial) => Pr
   },
 
   async "host dies"(trial) {
-    const struck = await strikeMidTurn(trial, () => killOf(trial.stage.home, HOST));
+    let killed = 0;
+    // The run goes on with a new host, so its exit code does not tell whether the fault has struck.
+    await strikeMidTurn(trial, () => {
+      killed = killOf(trial.stage.home, HOST);
+    });
     await trial.stage.expectNoOrphans();
-    return struck;
+    return killed > 0;
   },
 
   async "provider errors"(trial) {

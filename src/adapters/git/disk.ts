@@ -78,3 +78,7 @@ export function filesAt(path: string): string[] {
   if (stats?.isDirectory()) return namesIn(path).flatMap((name) => filesAt(`${path}/${name}`));
   return stats?.isFile() || stats?.isSymbolicLink() ? [path] : [];
 }
+
+/** A named pipe or a socket, which has no content that git or we could keep. */
+export const isSpecial = (stats: Pick<fs.Stats, "isFIFO" | "isSocket"> | undefined): boolean =>
+  Boolean(stats?.isFIFO() || stats?.isSocket());

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../lib/errors.ts";
 import { findRespelled } from "./case-renames.ts";
-import { isReadable, statOf } from "./disk.ts";
+import { isReadable, isSpecial, statOf } from "./disk.ts";
 import { isAbsent, parseDifferences, removeEntries, setEntries, updateIndex } from "./entries.ts";
 import { withFolders } from "./names.ts";
 import { isLinkedWorktree, isNoise, NOISE } from "./noise.ts";
@@ -135,6 +135,8 @@ export function openFileIndex(options: FileIndexOptions) {
   async function updateOnce(opened: Set<string>, onlyReadable: boolean): Promise<boolean> {
     const { present, gone } = await survey();
     const [added, replaced, inner, large]: [string[], string[], string[], string[]] = [[], [], [], []];
+    // A file that has become a named pipe or a socket counts as deleted.
+    const special: string[] = [];
     for (const listed of present.filter((path) => !isOwn(path))) {
       const path = listed.replace(/\/$/, "");
       const stats = statOf(top, path);
@@ -142,14 +144,15 @@ export function openFileIndex(options: FileIndexOptions) {
       if (stats.isDirectory() && shadow.exact) {
         if (indexed?.has(path)) replaced.push(path);
         else if (path !== listed && !opened.has(path) && !isLinkedWorktree(`${top}/${path}`)) inner.push(path);
-      } else if (options.isOutput(stats)) notes.outputs.push(path);
+      } else if (isSpecial(stats)) special.push(path);
+      else if (options.isOutput(stats)) notes.outputs.push(path);
       // A server may be writing to the user's untracked log, so that is taken for ignored.
       else if (!notes.first && path.endsWith(".log") && !(await tracked()).files.has(path)) continue;
       else if (onlyReadable && stats.isFile() && !indexed?.has(path) && !isReadable(top, path)) continue;
       else if (path === listed) ((await isTooLarge(path, stats.size)) ? large : added).push(path);
     }
     notes.large = [...new Set([...notes.large.filter(options.isUsers), ...large])];
-    await drop([...gone, ...replaced, ...large.filter((path) => indexed?.has(path))]);
+    await drop([...gone, ...replaced, ...special, ...large.filter((path) => indexed?.has(path))]);
     if (added.length + inner.length > 0) tree = undefined;
     await updateIndex(git, ["--add", "--remove", "--replace", "--stdin"], added);
     for (const path of added) indexed?.add(path);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { TaskNeedsPerson } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import { someOf } from "../../lib/text.ts";
-import { filesAt, hasContent, realFile, remove, statOf } from "./disk.ts";
+import { filesAt, hasContent, isSpecial, realFile, remove, statOf } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";
 import { openGuarded } from "./guarded.ts";
@@ -67,7 +67,8 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     const written = new Map([...(await trees.differences(current, tree))].filter(([, { after }]) => !isAbsent(after)));
     // Git may remove a folder and make it again, which loses its mode. The time of its creation tells.
     const createdAt = new Map([...foldersOf(written.keys())].map((path) => [path, statOf(top, path)?.birthtimeMs]));
-    for (const path of same) remove(top, path);
+    const special = [...written.keys()].filter((path) => isSpecial(statOf(top, path)));
+    for (const path of [...same, ...special]) remove(top, path);
     await index.git.attempt(["update-index", "-q", "--refresh"]);
     const between = await removeRespelled(current, tree);
     await local.keepingFolders(async () => {

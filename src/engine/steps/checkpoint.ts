@@ -4,9 +4,12 @@ import { findOthersFiles } from "../authors.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
 import { pathsOf } from "../workspace.ts";
+import { prepare } from "./prepare.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const { run, task, workspace, copy } = context;
+  // An agent that has deleted its worktree goes on from its last checkpoint.
+  if (task.slot !== undefined && run.status === "running" && !workspace.isSlotReady(task.slot)) await prepare(context);
   repairModeFiles(context);
   const restored = putBackProtected(context);
   const { tree, head: found } = await copy.snapshot();
