@@ -20,8 +20,15 @@ export function scoreText({ tests, failing, checks, passedChecks }: Score): stri
 
 export const startScore = ({ baseline }: Run): Score | undefined => (baseline?.length ? scoreOf(baseline) : undefined);
 
-/** Only a loop's iterations can be compared. One that was refused may owe its results to a cheat. */
+/**
+ * Only a loop's iterations can be compared. One that was refused may owe its results to a cheat. Of
+ * tries, the last that was kept is the best.
+ */
 export function bestIteration(run: Run): Best | undefined {
+  if (run.metric) {
+    const { n, score } = run.iterations.findLast(({ outcome }) => outcome === "passed") ?? {};
+    return n && score ? { n, score, isBehind: false } : undefined;
+  }
   const scored = run.iterations.flatMap(({ n, score, outcome }) =>
     score && outcome !== "refused" ? { n, score } : [],
   );

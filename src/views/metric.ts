@@ -1,10 +1,10 @@
 // A number as the goal, in words and as data.
 import type { Held } from "../checks/metric/kept.ts";
 import { TIME } from "../checks/metric/number.ts";
-import { findGoal, formatValue, isGainInDoubt, type Metric, resolveTarget } from "../core/metric.ts";
+import { findGoal, formatValue, isGainInDoubt, type Measurement, type Metric, resolveTarget } from "../core/metric.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { someOf } from "../lib/text.ts";
+import { oneLine, someOf } from "../lib/text.ts";
 import { dotted, type Field } from "./units.ts";
 
 const LISTED = 12;
@@ -24,8 +24,8 @@ export function explainTry({ outcome, summary, heldBack }: Iteration): string {
 }
 
 export function describeTry(metric: Metric, iteration: Iteration): string {
-  const { measured } = iteration;
-  return dotted(Boolean(measured) && formatValue(metric, measured?.value ?? 0), explainTry(iteration));
+  const { idea, measured } = iteration;
+  return dotted(idea && oneLine(idea, 60), measured && formatValue(metric, measured.value), explainTry(iteration));
 }
 
 /** The goal as it was given, for the line of settings. */
@@ -131,4 +131,18 @@ export function toMetricData(run: Run): MetricData | null {
     interval: (metric.last?.tree === metric.bestTree && metric.last.interval) || null,
     kept: gains.map(({ iteration, idea, value, against, commit }) => ({ iteration, idea, value, against, commit })),
   };
+}
+
+export interface MetricReport extends MetricData {
+  tries: ShownTry[];
+}
+
+export function toMetricReport(run: Run): MetricReport | null {
+  const data = toMetricData(run);
+  return data && { ...data, tries: listTries(run) };
+}
+
+/** A gain's numbers, as in "292 → 171". */
+export function describeGain(metric: Metric, { against, value }: Omit<Measurement, "others">): string {
+  return `${formatValue(metric, against)} → ${formatValue(metric, value)}`;
 }

@@ -52,14 +52,17 @@ function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
   const { worktree } = run;
   const unmerged = listTasksThatAre(run, fate, "unmerged");
   const hasCommits = unmerged.some(({ commit }) => commit);
-  const isInFiles = unmerged.length > 0 && isDone(run) && Boolean(total?.changes.length) && !fate.isDiscarded;
+  // The gains of a run with a number as its goal are whole work, however far short of the target it has stopped.
+  const hasGains = run.metric !== undefined;
+  const isInFiles =
+    unmerged.length > 0 && (isDone(run) || hasGains) && Boolean(total?.changes.length) && !fate.isDiscarded;
   // A night that changed no code may still have committed its marks.
   const hasMarks = unmerged.length > 0 && Boolean(total?.worktree?.kept?.hasMarks);
   const isSound = !brokenTask(run);
   const proven = total?.unproven?.commits?.parent.slice(0, 12) ?? fate.unmergedOn ?? worktree?.branch ?? "";
   return [
     [
-      run.final && isSound && (hasCommits || isInFiles) && total?.hasRemote && "ralph-loop pr",
+      (run.final || hasGains) && isSound && (hasCommits || isInFiles) && total?.hasRemote && "ralph-loop pr",
       `Open a ${isFullyVerified(run) ? "" : "draft "}pull request.`,
       "delivery",
     ],

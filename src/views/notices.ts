@@ -106,8 +106,8 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
 }
 
 function iterationNotice(run: Run, iteration: Iteration): Field {
-  const { n, task: id, outcome, kind, summary, idea } = iteration;
-  if (run.metric) return dotted(`#${n}${idea ? ` ${idea}` : ""}`, describeTry(run.metric, iteration));
+  const { n, task: id, outcome, kind, summary } = iteration;
+  if (run.metric) return `#${n} ${describeTry(run.metric, iteration)}`;
   const loop = !run.policy.namesTasks;
   const who = loop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);

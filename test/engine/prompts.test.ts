@@ -167,3 +167,21 @@ test("Super Ralph's merger and its judge, for parts that were built at once", as
     turns.slice(-2).map((turn) => ({ ...turn, prompt: sorted(turn.prompt) })),
   );
 });
+
+test("a number as the goal", async () => {
+  const tries = [
+    ["Add a comment", { "price.js": `// Prices.\n${DISCOUNTED}${LEGACY}` }],
+    ["Drop the old function", { "price.js": "export const total = () => 0;\n" }],
+    ["Shorten the discount", { "price.js": DISCOUNTED.replaceAll("  ", "").replaceAll(" * ", "*") + LEGACY }],
+    ["Nothing more", {}],
+  ];
+  const directory = shop({ "price.js": DISCOUNTED + LEGACY });
+  const { turns } = await start(directory, ["Make price.js smaller", "--minimize", "wc -c < price.js", "--max", "4"], {
+    worker({ n, write }) {
+      const [title, files] = tries[n - 1];
+      write(files);
+      return `<change-summary>\n${title}\nIt should help.\n</change-summary>`;
+    },
+  });
+  await expectPrompts("metric", turns);
+});

@@ -29,6 +29,7 @@ import {
 import { drawIterations, type ShownIteration } from "./iterations.ts";
 import { STYLE } from "./style.ts";
 import { type TestLists, testsOf } from "./tests.ts";
+import { chartTries } from "./tries-chart.ts";
 
 const MOST_OF_A_KIND = 200;
 /** A change of at most so many lines is shown open. */
@@ -117,7 +118,7 @@ function drawSummaries({ summaries, runId }: Report): Content {
     summaries.some(({ text }) => text) && [
       html`<h3>What changed, and why</h3><p class="muted">${IN_WORKERS_WORDS}</p>`,
       drawn.slice(0, SUMMARIES.open),
-      later.length > 0 && fold(plural(later.length, "more story", "more stories"), later),
+      later.length > 0 && fold(`${later.length} more`, later),
       more > 0 && cutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${runId}`),
     ]
   );
@@ -186,6 +187,7 @@ function listSections(data: PageData): Section[] {
   const workTitle = report.request === null ? report.title || "Stories" : "The task";
   const unprovenTitle = headUnproven(report.unproven?.task ?? "");
   return [
+    { id: "tries", title: "The number", content: report.metric !== null && chartTries(report.metric) },
     { id: "requirements", title: "Requirements", content: drawEvidence(report) },
     { id: "look", title: "Look at", content: lookAt(report) },
     { id: "kept", title: "Kept", content: keptList(report) },

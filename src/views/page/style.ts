@@ -57,6 +57,12 @@ rect.passed,.key.passed{--fill:var(--passed)}rect.failed,.key.failed{--fill:var(
 rect.skipped,.key.skipped{--fill:var(--skipped)}rect.cost{--fill:var(--cost)}
 .key{font-weight:400;font-size:.85rem;color:var(--muted);margin-left:.8rem}
 .key::before{content:"";display:inline-block;width:.7em;height:.7em;margin-right:.3em;border-radius:2px;background:var(--fill)}
+.tries{padding-left:3.6rem}.tries figcaption{margin-left:-3.6rem}.tries .key{white-space:nowrap}
+circle.kept{fill:var(--passed)}circle.lost{fill:var(--card);stroke:var(--muted);stroke-width:1.5}
+svg .so-far{stroke:var(--passed);stroke-width:2}svg .target{stroke:var(--cost);stroke-width:2;stroke-dasharray:6 4}
+svg .unmeasured{fill:var(--bad);font-size:16px}.key.kept{--fill:var(--passed)}.key.kept::before,.key.lost::before{border-radius:50%}
+.key.lost::before{border:1.5px solid var(--muted)}.key.unmeasured::before{content:"×";color:var(--bad)}
+.key.target::before{width:1.2em;height:.3em;border-top:2px dashed var(--cost);border-radius:0}
 summary{cursor:pointer}.more>summary{color:var(--link);padding:.3rem 0}
 .file,.iteration,.probe{border:1px solid var(--line);border-radius:7px;margin:.4rem 0}
 :is(.file,.iteration,.probe)>summary,.bare{display:flex;align-items:baseline;gap:.6rem;padding:.45rem .75rem}

@@ -1,7 +1,7 @@
 // A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
 
 import { type Change, statOf } from "../../core/change.ts";
-import { isDone, iterationCount, type Run } from "../../core/run.ts";
+import { isDone, iterationCount, landedCount, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
@@ -12,6 +12,7 @@ import { groupBy } from "../../proof/bag.ts";
 import { bestIteration, scoreText, startScore } from "../best.ts";
 import { cleaned } from "../inert.ts";
 import { type ClimbRow, listClimbs } from "../ladder.ts";
+import { type MetricReport, toMetricReport } from "../metric.ts";
 import { type NextStep, nextSteps, type Reader } from "../next.ts";
 import { tasksDone } from "../progress.ts";
 import { countTests, latestChecks, testsLine } from "../proof.ts";
@@ -65,6 +66,8 @@ export interface Report extends Evidence {
   /** Empty for a loop. */
   tasks: TaskRow[];
   iterations: IterationRow[];
+  /** Null unless a number is the goal. */
+  metric: MetricReport | null;
   start: Score | null;
   /** 0 is the start. */
   best: number | null;
@@ -125,7 +128,9 @@ function taskRows(run: Run, { commits }: Fate): TaskRow[] {
 
 function iterationRows(run: Run): IterationRow[] {
   return run.iterations.map((iteration) => {
-    const { n, task, outcome = "continued", score = null, usage } = iteration;
+    const { n, task, outcome = "continued", usage } = iteration;
+    // A try is told by its number.
+    const score = run.metric ? null : (iteration.score ?? null);
     const isOpen = outcome === "continued" || outcome === "interrupted";
     const standing = outcome === "passed" || outcome === "refused" ? outcome : isOpen ? "open" : "failed";
     return { n, task, standing, result: iterationResult(iteration, run), score, ...usage };
@@ -133,6 +138,7 @@ function iterationRows(run: Run): IterationRow[] {
 }
 
 function bestLine(run: Run): Field {
+  if (run.metric) return undefined;
   const best = bestIteration(run);
   if (!best || (isDone(run) && run.iterations.filter(({ score }) => score).length < 2)) return undefined;
   return `Best iteration: ${best.n === 0 ? "the start" : `#${best.n}`} (${scoreText(best.score)})`;
@@ -176,7 +182,9 @@ export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, .
     issue: run.issue?.url ?? null,
     figures: present([
       namesTasks && run.tasks.length > 0 && tasksDone(run),
-      plural(iterationCount(run), "iteration"),
+      run.metric
+        ? `${landedCount(run)} of ${plural(iterationCount(run), "try", "tries")} kept`
+        : plural(iterationCount(run), "iteration"),
       duration(run.elapsedMs),
       spending(run),
       total && changeSize(statOf(total.changes)),
@@ -185,7 +193,8 @@ export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, .
     ...evidence,
     tasks: namesTasks ? taskRows(run, fate) : [],
     iterations: iterationRows(run),
-    start: startScore(run) ?? null,
+    metric: toMetricReport(run),
+    start: (!run.metric && startScore(run)) || null,
     best: bestIteration(run)?.n ?? null,
     proof: present([describeTests(run, findSubject), bestLine(run)]),
     checked: latestChecks(run).map(({ command, tree }) => ({ command, ...findSubject(tree) })),

@@ -13,6 +13,8 @@ export interface Evidence {
   caveats: string[];
 }
 
+const OF_LAST_GAIN = "These requirements are those of the last gain. Each gain had a review of its own.";
+
 interface Shown {
   task: Task;
   requirements: Requirement[];
@@ -82,9 +84,10 @@ export function gatherEvidence(run: Run, inPullRequest = false): Evidence {
   const shown = (namesTasks ? showOfBacklog : showOfLoop)(run, inPullRequest);
   const place = ({ id }: Task) => (namesTasks ? { story: id } : {});
   const noSandbox = describeNoSandbox(run);
+  const hasEarlierGains = run.metric && shown.length > 0 && run.tasks.filter(wasApproved).length > 1;
   return {
     requirements: shown.flatMap(({ task, requirements }) => requirements.map((each) => ({ ...each, ...place(task) }))),
     probes: shown.flatMap(({ task, probes }) => probes.map((each) => ({ ...toShownProbe(each), ...place(task) }))),
-    caveats: noSandbox ? [noSandbox] : [],
+    caveats: [...(noSandbox ? [noSandbox] : []), ...(hasEarlierGains ? [OF_LAST_GAIN] : [])],
   };
 }

@@ -33,15 +33,15 @@ function renderSummary({ story, title, text, caveat }: SummaryRow, length: numbe
   );
 }
 
-function summariesPart({ summaries }: Report, rows: number): Field {
+function summariesPart({ summaries, metric }: Report, rows: number): Field {
   const length = Math.max(300, 16 * rows);
-  const isNamed = summaries.length > 1 || summaries[0]?.story !== undefined;
+  const isNamed = summaries.length > 1 || summaries[0]?.story !== undefined || metric !== null;
   const shown = summaries.slice(0, rows).map((summary) => renderSummary(summary, length, isNamed));
   const later = shown.slice(OPEN_SUMMARIES);
   return paragraphs(
     summaries.some(({ text }) => text) && `_${IN_WORKERS_WORDS}_`,
     ...shown.slice(0, OPEN_SUMMARIES),
-    later.length > 0 && folded(plural(later.length, "more story", "more stories"), paragraphs(...later)),
+    later.length > 0 && folded(`${later.length} more`, paragraphs(...later)),
     rest(summaries.length - rows, "task"),
   );
 }
@@ -179,9 +179,10 @@ export function pullRequestBody(report: Report, { isDraft, notes }: PullStanding
     reasons.length > 0 &&
       paragraphs(isDraft ? "**This is a draft.**" : "**Note:**", listLines(reasons, reasons.length)),
     note,
+    report.metric !== null && !isDraft && sentence(report.verdict),
     titled("What changed, and why", summariesPart(report, rows), requestPart(report, rows), filesPart(report, rows)),
     evidencePart(report, rows),
-    titled("Checks", listLines([...(isDraft ? [] : [report.verdict]), ...report.proof], rows)),
+    titled("Checks", listLines([...(isDraft || report.metric ? [] : [report.verdict]), ...report.proof], rows)),
     attentionPart(report, rows),
     titled(
       "The run and its cost",

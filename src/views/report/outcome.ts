@@ -4,7 +4,7 @@ import { brokenTask } from "../../core/end.ts";
 import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { oneLine, plural, someOf } from "../../lib/text.ts";
 import { argument, type Reader } from "../next.ts";
 import { modelLines } from "../night.ts";
 import type { Field } from "../units.ts";
@@ -14,6 +14,7 @@ import { type Fate, listLanded, listTasksThatAre, type Whereabouts } from "./fat
 /** `tasks` are some of those that landed. */
 function nameWork(run: Run, tasks: readonly Task[]): string {
   const isAll = tasks.length === listLanded(run).length;
+  if (run.metric) return `${plural(tasks.length, "gain")}${isAll ? "" : ` of ${listLanded(run).length}`}`;
   if (isAll && isDone(run)) return run.policy.namesTasks ? "all of it" : "the change";
   if (isAll && !run.policy.namesTasks) return "the work up to the last hint";
   const names = tasks.map(({ id }) => oneLine(id, 30));
@@ -32,7 +33,8 @@ function describeFiles(run: Run, { changedFiles }: Fate): Field {
   if (run.tasks.some(({ commit }) => commit))
     return run.final && hasMovedOn(run) && "Your files have been rewound since, and the commits have not.";
   if (changedFiles.length > 0) return `Changed since, and not checked: ${someOf(changedFiles, 5)}.`;
-  return (!run.final || run.status === "cancelled") && "Unfinished work may lie beside it.";
+  const isAtBest = run.metric && run.tasks.every(({ step, files }) => step === "done" || files.tree === files.base);
+  return (!run.final || run.status === "cancelled") && !isAtBest && "Unfinished work may lie beside it.";
 }
 
 function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | undefined, fate: Fate): Field {
@@ -47,7 +49,8 @@ function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | un
     if (fate.isDiscarded) return "Nothing to merge: the change is no longer in your files.";
   }
   const unproven = lastLanded(run)?.landing.unproven;
-  const isConfirmed = unproven ? unproven.length === 0 : listLanded(run).length === 1;
+  // Each gain passed every check on top of the one before it.
+  const isConfirmed = unproven ? unproven.length === 0 : listLanded(run).length === 1 || run.metric !== undefined;
   return toSentences(
     `To merge: ${nameWork(run, tasks)}${inPullRequest ? "" : `, ${describePlace(run, total, fate)}`}.`,
     !isConfirmed && "Each passed when it landed, but they have not been checked together.",
@@ -59,7 +62,8 @@ const toSentences = (...fields: Field[]): string => fields.filter(Boolean).join(
 
 export function toMerge(run: Run, reader: Reader, total: Total | undefined, fate: Fate): string | null {
   if ((reader.inPullRequest && isDone(run)) || run.status === "running" || run.iterations.length === 0) return null;
-  if (listLanded(run).length === 0) return "Nothing to merge: no work has been proven.";
+  if (listLanded(run).length === 0)
+    return `Nothing to merge: ${run.metric ? "no try was kept" : "no work has been proven"}.`;
   function describe(whereabouts: Whereabouts, words: string): Field {
     const tasks = listTasksThatAre(run, fate, whereabouts);
     return tasks.length > 0 && `${words}: ${nameWork(run, tasks)}.`;
@@ -98,7 +102,8 @@ export function placeLines(run: Run, total: Total | undefined): Field[] {
 }
 
 export function detailLines(run: Run, { inPullRequest }: Reader): Field[] {
-  const unfinished = !run.policy.namesTasks && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
+  const isOneTask = !run.policy.namesTasks && !run.metric;
+  const unfinished = isOneTask && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
   return [
     ...modelLines(run),
     unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,

@@ -3,6 +3,7 @@ import { LONGEST_TITLE, readClosingWords } from "../../core/change-summary.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { describeGain } from "../metric.ts";
 import { hasMovedOn, wasTakenBack } from "./evidence.ts";
 
 /** Whose words they are, for the head of a section. */
@@ -22,6 +23,7 @@ export interface SummaryRow {
 /** In the order in which they were asked for. Of a backlog, only the stories that landed in this run. */
 function listDescribed(run: Run): Task[] {
   const worked = new Set(run.iterations.map(({ task }) => task));
+  if (run.metric) return run.tasks.filter(({ step }) => step === "done").reverse();
   const tasks = run.tasks.filter(({ id, step }) => worked.has(id) && (step === "done" || !run.policy.namesTasks));
   return [...tasks.filter(({ followUp }) => !followUp), ...tasks.filter(({ followUp }) => followUp).reverse()];
 }
@@ -39,6 +41,13 @@ function findWords(run: Run, task: Task): Pick<SummaryRow, "text" | "caveat"> {
   return { text, caveat: `${lack} This is its last message:` };
 }
 
+/** The worker's title. That of a gain has the gain's numbers. */
+function nameWork({ metric, iterations }: Run, { id, changeSummary }: Task): string {
+  const gain = metric && iterations.findLast(({ task }) => task === id);
+  if (!gain?.measured || !metric) return changeSummary?.title ?? "";
+  return `${gain.idea || `Try ${gain.n}`} (${describeGain(metric, gain.measured)})`;
+}
+
 export function listSummaries(run: Run, inPullRequest = false): SummaryRow[] {
   // A pull request holds the work as the run left it.
   const isAsLeft = inPullRequest && run.undoneTree !== undefined;
@@ -47,7 +56,7 @@ export function listSummaries(run: Run, inPullRequest = false): SummaryRow[] {
   // The report has the last words on unfinished work among its details.
   const told = standing.filter(({ step, changeSummary }) => inPullRequest || step === "done" || changeSummary);
   return told.map((task) => ({
-    ...(run.policy.namesTasks ? { story: task.id, title: task.title } : { title: task.changeSummary?.title ?? "" }),
+    ...(run.policy.namesTasks ? { story: task.id, title: task.title } : { title: nameWork(run, task) }),
     ...findWords(run, task),
   }));
 }
@@ -76,7 +85,11 @@ function nameStories(run: Run, summaries: readonly SummaryRow[]): string[] {
  */
 export function chooseTitle(run: Run, summaries: SummaryRow[], request: string, paths: readonly string[]): string {
   const names = [...new Set(paths.map((path) => path.slice(path.lastIndexOf("/") + 1)))];
+  const { metric } = run;
+  const numbers = metric && describeGain(metric, { against: metric.start, value: metric.best });
   const candidates = [
+    numbers && `${run.issue?.title ?? (readFirstSentence(request) || "Improve the number")} (${numbers})`,
+    numbers && `Take ${metric.name || "the number"} from ${numbers.replace("→", "to")}`,
     !run.policy.namesTasks && !summaries[0]?.caveat && summaries[0]?.title,
     run.issue?.title,
     run.mode !== "stories" && readFirstSentence(request),

@@ -15,9 +15,11 @@ const KEPT_ORDER = ["lost", "commit", "files", "patch"];
 const SCREEN = 24;
 const THE_REST = "ralph-loop report --markdown";
 
-function iterationTable({ iterations }: Report): Field {
+function iterationTable({ iterations, metric }: Report): Field {
   const spans = iterationSpans(iterations);
-  const rows = spans.slice(-ROWS.clean).map((row) => [` ${row.span}`, oneLine(row.result, 90), price(row)]);
+  const rows = spans
+    .slice(-ROWS.clean)
+    .map((row) => [` ${row.span}`, oneLine(row.result, metric ? 130 : 90), price(row)]);
   const earlier = spans.length > rows.length ? [[" …", `earlier ones: ${THE_REST}`, ""]] : [];
   return rows.length > 0 && table([[" #", "result", "cost"], ...earlier, ...rows]);
 }
