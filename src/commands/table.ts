@@ -5,7 +5,7 @@ import type { Place } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
 import type { Command, Handler, Reply } from "./command.ts";
 import { refuseExpandedGlob } from "./expanded-glob.ts";
-import { helpReply, spelled } from "./help.ts";
+import { showCommandHelp, showHelp, spelled } from "./help.ts";
 import { type OptionName, REVIEWER_OPTIONS, SETTING_NAMES } from "./options.ts";
 import { withOvernight } from "./overnight.ts";
 
@@ -61,7 +61,7 @@ const serveTools: Handler = async (input, host) => {
   await host.serveTools?.(input.options);
   return { text: "", json: {} };
 };
-const help: Handler = async (_input, host) => helpReply(COMMANDS, host.place);
+const help: Handler = async (input, host) => showHelp(COMMANDS, input.text, host.place);
 
 export const COMMANDS: Command[] = [
   command(
@@ -137,7 +137,7 @@ export const COMMANDS: Command[] = [
     [...SETTING_NAMES, "commands"],
     async () => serveTools,
   ),
-  command("help | /ralph-help", "Show the reference.", [], async () => help),
+  command("help [topic] | /ralph-help", "Show help: on commands, options, or one command.", [], async () => help),
 ];
 
 export const optionsOf = (command: Command): OptionName[] => [...command.options, "json", "help"];
@@ -152,9 +152,15 @@ function refuseExtraWords(command: Command, text: string, place: Place): void {
   throw new InputError(`${spelled(command, place)} takes only ${takes}, but got "${oneLine(text, 40)}". ${remedy}`);
 }
 
+/** In a shell the loop has no name, so a bare `--help` and `stories --help` arrive as the loop's. */
+function answerHelpFlag(command: Command, text: string, place: Place): Reply {
+  if (command.name || place !== "shell") return showCommandHelp(command, place);
+  return showHelp(COMMANDS, text === "stories" ? text : "", place);
+}
+
 /** Runs a command, or shows its help. */
 export async function runCommand(command: Command, input: Input, host: Host): Promise<Reply> {
-  if (input.options.help) return helpReply(command.name ? [command] : COMMANDS, host.place);
+  if (input.options.help) return answerHelpFlag(command, input.text, host.place);
   for (const flag of input.flags ?? []) refuseExpandedGlob(flag, input.text, host.directory);
   const twin = command.sameAs && input.options[command.sameAs];
   if (input.text && twin && twin !== input.text)
