@@ -11,11 +11,14 @@ const WIDE = [
   "test/hosts/contract/{opencode,opencode-acp,gemini,qwen,claude-acp,codex-acp}.test.ts",
   "test/hosts/{acp-adapters,add-package,ecosystems,faults-on-agents,install-hosts,ladder,openclaw,terminal}.test.ts",
   "test/runners/copies.test.ts",
-  "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools}.test.ts",
+  "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools,week}.test.ts",
 ];
 
 /** The same, on OpenCode 1. */
-const WIDE_ON_1 = ["test/e2e/{install,plans}.test.ts", "test/e2e/shared/{ordinary-repository,providers,tools}.test.ts"];
+const WIDE_ON_1 = [
+  "test/e2e/{install,plans}.test.ts",
+  "test/e2e/shared/{ordinary-repository,providers,tools,week}.test.ts",
+];
 
 const noHost = {
   setupFiles: "test/support/each-file.ts",

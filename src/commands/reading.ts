@@ -16,6 +16,7 @@ import { gatherReport, readingOf } from "../report/report.ts";
 import { cleaned, mapTexts } from "../views/inert.ts";
 import { iterationText } from "../views/iteration.ts";
 import { proofData } from "../views/proof.ts";
+import { hasChangedSince } from "../views/report/fate.ts";
 import { markdownReport } from "../views/report/markdown.ts";
 import { headUnproven } from "../views/report/subject.ts";
 import { terminalReport } from "../views/report/terminal.ts";
@@ -52,7 +53,7 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
   const namesRun = !isLatest || markdown || html !== undefined;
   const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
   const shown = terminalReport(summary);
-  const stored = readText(reportFile(run))?.trimEnd() ?? shown;
+  const stored = hasChangedSince(summary.fate) ? shown : (readText(reportFile(run))?.trimEnd() ?? shown);
   const { requirements } = summary;
   const json = {
     ...mapTexts(recordedFields(run), reading.mask),

@@ -89,14 +89,17 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
 }
 
 async function nothingLeft(
-  { directory, file, modeData, policy }: Run,
+  { directory, file, modeData, policy, warnings: notes }: Run,
   name: string,
   verb: "run" | "build",
 ): Promise<Reply> {
   const { readStatus } = await import("../modes/stories/status.ts");
-  const { pending, unmerged, setAside, reading, warnings } = await readStatus(directory, file, modeData.tag);
+  const status = await readStatus(directory, file, modeData.tag);
+  const { pending, unmerged, setAside, reading } = status;
+  const warnings = union(status.warnings, notes);
   const which = pending > 0 && modeData.only ? "chosen story" : "story";
-  const states = ["done", unmerged > 0 && "waiting for a merge", setAside > 0 && "left out"].filter(Boolean);
+  const isLeftOut = setAside > 0 || (pending > 0 && !modeData.only);
+  const states = ["done", unmerged > 0 && "waiting for a merge", isLeftOut && "left out"].filter(Boolean);
   const said = `Every ${which} in ${name} is ${states.join(" or ")}. There is nothing to ${verb}.`;
   const doubt = policy.guessedAway && `NOT DONE: a guess left out ${policy.guessedAway}.`;
   return {

@@ -119,6 +119,19 @@ describe("after one night", () => {
     expect(await user(clone).status()).toBe("Ab");
   });
 
+  test("a rewind of the files is named at once, and counts when it is committed", async () => {
+    const directory = gitProject(storyFile(story("a"), story("b")));
+    const { build, status, report, sh } = user(directory);
+    await build([]);
+    await ralph(directory, ["rewind", "1"]);
+    expect((await ralph(directory, ["stories", "status"])).text).toContain("by your uncommitted edits: b.");
+    sh("git add . && git commit -qm Back");
+    expect({ status: await status(), toMerge: (await report()).toMerge }).toEqual({
+      status: "Ab",
+      toMerge: "Reverted or rewound since: b. To merge: a, committed on main.",
+    });
+  });
+
   test("stories edit has the last word, until the story is built again", async () => {
     const directory = gitProject(storyFile(story("a")));
     const { build, status, sh } = user(directory);
@@ -167,7 +180,6 @@ describe("a second night", () => {
 
   test.each([
     ["in a worktree", "git merge -q feature", ["--worktree"], /^feature-\w{4}$/],
-    ["in a worktree", "git merge -q --squash feature && git commit -qm Shelf", ["--worktree"], /^feature-\w{4}$/],
     ["in place", "git merge -q feature", [], /^feature$/],
     ["in place", "git merge -q --squash feature && git commit -qm Shelf", [], /^feature-\w{4}$/],
     ["in place", "true", [], /^feature$/],

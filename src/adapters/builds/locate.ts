@@ -1,8 +1,8 @@
 // Where builds are now, seen from one branch of the user's.
-import { type Build, findRunId } from "../../formats/builds.ts";
+import { type Build, findRunId, TRAILER } from "../../formats/builds.ts";
 import { isAncestor } from "../git/remote.ts";
 import type { Repository } from "../git/repository.ts";
-import { addEdits, listMentions, type Mention, readHistory } from "./log.ts";
+import { addEdits, listMentions, type Mention, readHistory, readUncommitted } from "./log.ts";
 import { type Presence, traceBuilds } from "./trace.ts";
 
 /** `taken-out` was reverted or rewound. `waiting` is on another branch, and has never been on this one. */
@@ -44,26 +44,37 @@ async function listFormerTips({ git }: Repository, ref: string): Promise<string[
   return stdout.toString("utf8").split("\n").filter(Boolean);
 }
 
+/** Of several commits that name a build, the first of the `mentions` stands for it. */
 async function gatherBuilds({ git }: Repository, search: Search, mentions: readonly Mention[]): Promise<Build[]> {
-  const wantedMentions = mentions.filter((mention) => search.isWanted(mention, mention.source));
-  const unrecorded = new Map(wantedMentions.map((mention) => [mention.key, mention]));
-  const recorded = search.recorded.filter((build) => unrecorded.delete(build.key) || search.isWanted(build));
-  const found = [...unrecorded.values()].map(({ key, story, commit }) => ({
-    key,
-    story,
-    commit,
-    hasMarkedPlan: false,
-  }));
-  return [...recorded, ...(await addEdits(git, found))];
+  const wanted = mentions.filter((mention) => search.isWanted(mention, mention.source));
+  const mentioned = new Map(wanted.toReversed().map((mention) => [mention.key, mention]));
+  const recorded = search.recorded.filter((build) => mentioned.has(build.key) || search.isWanted(build));
+  for (const { key } of recorded) mentioned.delete(key);
+  // Without a record, it cannot be ruled out that the run has marked the user's story file.
+  const found = [...mentioned.values()].map(({ key, story, commit }) => ({ key, story, commit, hasMarkedPlan: true }));
+  return [...recorded, ...(await addEdits(git, found.reverse()))];
 }
 
 /** A story that passed without a change stands and falls with the work that it passed on. */
-async function placeUnchanged(repository: Repository, ref: string, build: Build, places: Located["places"]) {
-  const ofRun = [...places.keys()].filter((other) => other.commit && findRunId(other) === findRunId(build));
-  const neighbour = ofRun.find(({ commit }) => commit === build.parent) ?? ofRun[0];
+async function placeUnchanged(
+  repository: Repository,
+  ref: string,
+  build: Build,
+  places: Located["places"],
+): Promise<Place> {
+  const ofRun = [...places].filter(([other]) => other.commit && findRunId(other) === findRunId(build));
+  const neighbour = ofRun.find(([other]) => other.commit === build.parent) ?? ofRun[0];
+  if (neighbour) return neighbour[1];
   const isPresent = build.parent !== undefined && (await isAncestor(repository, build.parent, ref));
-  const own: Place = { kind: isPresent ? "present" : "deleted" };
-  return (neighbour && places.get(neighbour)) ?? own;
+  return { kind: isPresent ? "present" : "deleted" };
+}
+
+/** Those of the branch's builds that would be taken out if the files were committed as they are. */
+export async function listUndoneInFiles({ git }: Repository, present: readonly Build[]): Promise<Build[]> {
+  if (present.length === 0) return [];
+  const arrival = { message: present.map(({ key }) => `${TRAILER}: ${key}`).join("\n"), files: [] };
+  const presence = traceBuilds(present, present, [arrival, await readUncommitted(git)]);
+  return present.filter((build) => !presence.get(build));
 }
 
 /** The branch must have a commit. */

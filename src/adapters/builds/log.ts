@@ -62,6 +62,14 @@ export async function readHistory(
   return (await readCommits(git, listed.split("\n").filter(Boolean))).reverse();
 }
 
+/** The edits to tracked files, as if they were a commit. */
+export async function readUncommitted(git: Git): Promise<TracedCommit> {
+  const { stdout } = await git.attempt(["diff-index", "-p", "-U0", "--full-index", "HEAD", "--"], {
+    limit: PATCH_LIMIT,
+  });
+  return { message: "", files: readEdits(stdout.toString("utf8")) };
+}
+
 type Unread = Omit<Build, "paths" | "edits" | "removedLines">;
 
 /** Adds the edits of each one's commit. One whose commit is gone is known by its name alone. */

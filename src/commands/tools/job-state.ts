@@ -7,7 +7,8 @@ import { InputError, onlyInputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { currentRun } from "../../lifecycle/find.ts";
-import { reportText } from "../../report/report.ts";
+import { findFate } from "../../report/fate.ts";
+import { reportText, unlessUnreadable } from "../../report/report.ts";
 import { nextLine } from "../../views/next.ts";
 import { progressLine } from "../../views/progress.ts";
 import { taskResult } from "../../views/verdict.ts";
@@ -55,12 +56,13 @@ export function summaryOf(run: Run): object {
   };
 }
 
-function detailOf(run: Run): object {
+async function detailOf(run: Run): Promise<object> {
   const results = run.tasks
     .filter(({ step }) => step !== "waiting")
     .slice(-LISTED_STORIES)
     .map((task) => ({ id: task.id, title: task.title, result: taskResult(task), attempts: task.effort.attempts }));
-  const ending = run.status === "running" ? { warnings: run.warnings } : { report: reportText(run) };
+  const fate = await findFate(run).catch(unlessUnreadable);
+  const ending = run.status === "running" ? { warnings: run.warnings } : { report: reportText(run, { fate }) };
   return { ...summaryOf(run), results, ...ending };
 }
 

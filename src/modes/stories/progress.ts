@@ -1,9 +1,16 @@
 // Which stories are done. The user's branch decides for every story that a run has built, and the file's mark for others.
 import { basename } from "node:path";
 import { dismissBuilds, readLedger } from "../../adapters/builds/ledger.ts";
-import { listNamedRefs, locateBuilds, type Place, shortenRef } from "../../adapters/builds/locate.ts";
+import {
+  listNamedRefs,
+  listUndoneInFiles,
+  locateBuilds,
+  type Place,
+  shortenRef,
+} from "../../adapters/builds/locate.ts";
 import { isWithin, pathFrom } from "../../adapters/disk/paths.ts";
-import { findRepository, type Repository, resolveName } from "../../adapters/git/repository.ts";
+import { findRepository, headOf, type Repository, resolveName } from "../../adapters/git/repository.ts";
+import { commitOf } from "../../core/head.ts";
 import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
 import type { Backlog, Story } from "../../formats/stories/story.ts";
 import { oneLine, someOf } from "../../lib/text.ts";
@@ -35,6 +42,8 @@ export interface Progress {
   places: Map<string, Place>;
   /** The branches that a run could build on. Merging them brings back nothing that the user has taken out. */
   open: OpenBranch[];
+  /** The stories that are done, and that uncommitted edits take back, as after `ralph-loop rewind`. */
+  undone: Story[];
 }
 
 /** The story file's path from the top of the repository. Outside it, its name. */
@@ -61,11 +70,11 @@ async function locateStories(repository: Repository, { plan, backlog, branch }: 
 
 async function findCommittedRepository(directory: string): Promise<Repository | undefined> {
   const repository = await findRepository(directory);
-  return repository && (await resolveName(repository.git)) ? repository : undefined;
+  return repository && commitOf(await headOf(repository)) ? repository : undefined;
 }
 
 export async function readProgress(view: PlanView): Promise<Progress> {
-  const progress: Progress = { places: new Map(), open: [] };
+  const progress: Progress = { places: new Map(), open: [], undone: [] };
   const repository = await findCommittedRepository(view.directory);
   if (!repository) return progress;
   const { places, unmerged, stories, dismissed, namedRefs } = await locateStories(repository, view);
@@ -86,7 +95,9 @@ export async function readProgress(view: PlanView): Promise<Progress> {
     if (hasWork && !builds.some((build) => places.get(build)?.kind === "taken-out"))
       progress.open.push({ ref, waiting, isNamed });
   }
-  return progress;
+  const present = speaking.flatMap(([build, { kind }]) => (kind === "present" ? build : []));
+  const undone = await listUndoneInFiles(repository, present);
+  return { ...progress, undone: undone.flatMap(({ story }) => stories.get(story) ?? []) };
 }
 
 /** From now on the story's mark speaks for it, until it is built again. */
@@ -107,8 +118,8 @@ export const listStories = (stories: readonly Story[]): string =>
     8,
   );
 
-/** Where the branch says otherwise than the file. */
-export function describeOverruled({ stories }: Backlog, { places }: Progress): string[] {
+/** Where the branch says otherwise than the story file, or than the files. */
+export function describeOverruled({ stories }: Backlog, { places, undone }: Progress): string[] {
   const isIn = (story: Story, ...kinds: Place["kind"][]): boolean =>
     kinds.some((kind) => kind === places.get(story.id)?.kind);
   const unmarked = stories.filter((story) => !story.done && isIn(story, "present"));
@@ -118,6 +129,8 @@ export function describeOverruled({ stories }: Backlog, { places }: Progress): s
       `Not marked, but done on your branch: ${listStories(unmarked)}. To have one built again: ralph-loop stories edit ID --no-passes`,
     gone.length > 0 &&
       `To do again, as the work was reverted, rewound or deleted: ${listStories(gone)}. If one is done all the same: ralph-loop stories edit ID --passes`,
+    undone.length > 0 &&
+      `Done on your branch, but taken back by your uncommitted edits: ${listStories(undone)}. Commit those to have it built again.`,
   ].filter((note) => note !== false);
 }
 

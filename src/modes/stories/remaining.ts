@@ -40,7 +40,9 @@ function describeUse(stories: readonly Story[], buildsOn: readonly OpenBranch[])
   const { held } = leftOut(stories.filter(({ setAside }) => !setAside || setAside === NOT_MERGED));
   const names = buildsOn.map(({ ref }) => shortenRef(ref));
   return [
-    names.length > 0 && `This run builds on ${someOf(names, 5)}, so its branch will hold that work too.`,
+    names.length > 0 &&
+      runOrder(stories).length > 0 &&
+      `This run builds on ${someOf(names, 5)}, so its branch will hold that work too.`,
     held.length > 0 && `Not built, as they need work that is not merged: ${listStories(held)}.`,
   ].filter((note) => note !== false);
 }
@@ -59,7 +61,7 @@ export async function readRemaining(run: Run, trustsMarks = false): Promise<Rema
     return { ...story, done: false, setAside: story.setAside || NOT_MERGED };
   });
   const notes = [...describeOverruled(written, progress), ...describeWaiting(stories, progress)];
-  if (runOrder(stories).length > 0) notes.push(...describeUse(stories, buildsOn));
+  notes.push(...describeUse(stories, buildsOn));
   return { backlog: { ...written, stories, warnings: [...written.warnings, ...notes] }, buildsOn };
 }
 
@@ -67,8 +69,11 @@ export async function readRemaining(run: Run, trustsMarks = false): Promise<Rema
 export async function correctMarks(run: Run): Promise<Plan> {
   const { backlog } = await readRemaining(run);
   const done = new Set(backlog.stories.filter((story) => story.done).map(({ id }) => id));
-  const wrong = readPlan(run.file, run.modeData.tag).stories.filter((story) => story.done !== done.has(story.id));
+  const written = readPlan(run.file, run.modeData.tag);
+  const wrong = written.stories.filter((story) => story.done !== done.has(story.id));
   for (const { id } of wrong.filter((story) => story.done)) setDone(run.file, id, false);
   if (wrong.length > 0) markDone([run.file], done);
-  return backlog;
+  // The run has its notes from the user's own file already. Only a change of branch can leave out more.
+  const leavesOut = backlog.stories.some(({ setAside }) => setAside === NOT_MERGED);
+  return leavesOut ? backlog : { ...backlog, warnings: written.warnings };
 }

@@ -29,9 +29,16 @@ function describePlace(run: Run, total: Total | undefined, fate: Fate): string {
 }
 
 /** What lies in the files besides the work, or in its place. */
-function describeFiles(run: Run, { changedFiles }: Fate): Field {
+function describeFiles(run: Run, fate: Fate): Field {
+  const { changedFiles } = fate;
+  const isCommittedRewind = listTasksThatAre(run, fate, "taken-out").length > 0;
   if (run.tasks.some(({ commit }) => commit))
-    return run.final && hasMovedOn(run) && "Your files have been rewound since, and the commits have not.";
+    return (
+      run.final &&
+      hasMovedOn(run) &&
+      !isCommittedRewind &&
+      "Your files have been rewound since, and the commits have not."
+    );
   if (changedFiles.length > 0) return `Changed since, and not checked: ${someOf(changedFiles, 5)}.`;
   const isAtBest = run.metric && run.tasks.every(({ step, files }) => step === "done" || files.tree === files.base);
   return (!run.final || run.status === "cancelled") && !isAtBest && "Unfinished work may lie beside it.";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { backlogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
+import { nameStory } from "../../../src/formats/builds.ts";
 import { createMarker, withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { runOrder } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
@@ -20,6 +21,18 @@ const marks = ({ stories }) =>
 const warningsOf = (text: string, name = "plan.md") => parseBacklog(text, name).warnings.join("\n");
 
 describe("each format", () => {
+  test.each(fixtureNames)("%s names its stories alike once they are marked, and once another is added", (name) => {
+    const source = { text: fixture(name), name };
+    const nameAll = (text: string) => parseBacklog(text, name).stories.map((story) => nameStory(name, "", story));
+    const pending = runOrder(parseBacklog(source.text, name).stories).map(({ id }) => id);
+    expect(nameAll(withDone(source, new Set(pending)))).toEqual(nameAll(source.text));
+    // A task file of Backlog.md takes no second story.
+    if (name === "backlog-task.md") return;
+    expect(nameAll(withStory(source, { title: "One more" }).text)).toEqual(
+      expect.arrayContaining(nameAll(source.text)),
+    );
+  });
+
   test.each([
     [
       "headings.md",
