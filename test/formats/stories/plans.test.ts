@@ -87,7 +87,7 @@ describe("each format", () => {
       ["al-2"],
       [],
     ]);
-    expect(needs("spec-kit.md", 2)).toEqual([expect.stringMatching(/^t001/), expect.stringMatching(/^t002/)]);
+    expect(needs("spec-kit.md", 2)).toEqual(["T001", "T002"]);
   });
 
   test("Task Master's tag is the one given, else its current one", () => {

@@ -5,7 +5,7 @@ import type { Entry, Source } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
 import { boxOf, type Item, openBoxes } from "./boxes.ts";
-import { BULLET, CHECKBOX, isTicked, mentionsAside, mentionsDone, stateMarkOf } from "./marks.ts";
+import { BULLET, CHECKBOX, isTicked, makeId, mentionsAside, mentionsDone, stateMarkOf, storyLabel } from "./marks.ts";
 import { type Line, outwards, textOf } from "./outline.ts";
 import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
@@ -64,6 +64,8 @@ export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
   const isStructured = details.some((each) => each.kind === "code" || boxOf(each));
   const body = isStructured ? textOf(details) : "";
   const story = storySchema.parse({
+    // The number of a box changes whenever the list is numbered anew, so it is no id.
+    id: makeId(storyLabel(title)),
     title,
     description,
     criteria,

@@ -12,6 +12,7 @@ import {
   BULLET,
   bare,
   isTicked,
+  makeId,
   mentionsAside,
   mentionsDone,
   numberLabel,
@@ -128,7 +129,7 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
 
   const story = storySchema.parse({
     ...{ title, label, setAside, done: done && !setAside, body },
-    id: /^\d/.test(label ?? "") || !label?.includes(" ") ? label : label.toLowerCase().replace(/[ #]+/g, "-"),
+    id: makeId(label),
     criteria: boxes.map((box) => box.title),
     checks: readChecks(lines),
   });

@@ -32,6 +32,10 @@ export function storyLabel(title: string): string | undefined {
 }
 export const isStoryLabel = (title: string): boolean => storyLabel(title) !== undefined;
 
+/** "Task 2" becomes task-2. A code or a number stays as it is. */
+export const makeId = (label = ""): string =>
+  /^\d/.test(label) || !label.includes(" ") ? label : label.toLowerCase().replace(/[ #]+/g, "-");
+
 /** "2.1" or "Step 4". Such a heading may be a story, or may hold several. */
 export const numberLabel = (title: string): string | undefined =>
   /^(?:(?:step|feature|phase|stage|milestone|item|fix) #?\d+(?:\.\d+)*[a-z]?\b|\d{1,3}(?:\.\d+)*(?=[.):]? ))/i.exec(
