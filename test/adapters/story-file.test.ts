@@ -33,8 +33,7 @@ const savings = Object.keys(savers).flatMap((how) => [
 
 test.each(savings)("%s with %s is read like a clean file, and stays so saved", (name, how) => {
   const [clean, other] = [saved(fixture(name), name), saved(savers[how]!(fixture(name)), name)];
-  // The warnings name the file.
-  expect({ ...readBacklog(other), warnings: [] }).toEqual({ ...readBacklog(clean), warnings: [] });
+  expect(readBacklog(other)).toEqual(readBacklog(clean));
   for (const path of [clean, other]) {
     setDone(path, readBacklog(path).stories[1]!.id, true);
     editStory(path, addStory(path, { title: "Jäten", description: "Weekly." }), { acceptanceCriteria: ["a", "b"] });

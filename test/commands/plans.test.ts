@@ -36,6 +36,13 @@ test("a run that left a box out on a guess says so at the start, and is not done
   expect(await ralph(directory, RUN)).toMatchObject({ exitCode: 0, json: { status: "completed" } });
 });
 
+test("a run in a worktree says each guess once", async () => {
+  const { run } = await ralph(gitProject({ "plan.md": PLAN }), [...RUN, "--worktree"], seller);
+  expect(run.warnings.filter((warning) => warning.includes("on a guess"))).toEqual([
+    expect.stringMatching(/^plan\.md: /),
+  ]);
+});
+
 test("a run of one chosen story is done, whatever else the plan holds", async () => {
   const { run } = await ralph(gitProject({ "plan.md": PLAN }), [...RUN, "--story", "task-1"], seller);
   expect(verdict(run)).toMatch(/^DONE/);

@@ -1,5 +1,5 @@
 // A story file as a run and `stories status` see it: what is to be built, and what is left out.
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { type Guess, type LeftOut, listLeftOut } from "../../formats/stories/account.ts";
 import { describeReading } from "../../formats/stories/account-text.ts";
@@ -88,7 +88,7 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
       )}.`,
     aside.length > 0 && `set aside, so not built: ${listed(aside, ({ setAside }) => setAside)}.`,
     held.length > 0 && `not built, as they depend on what is set aside: ${listed(held, needed)}.`,
-  ].flatMap((note) => (note ? `${path}: ${note}` : []));
+  ].flatMap((note) => (note ? `${basename(path)}: ${note}` : []));
   return { ...backlog, stories, tag: chosen, warnings: [...notes, ...backlog.warnings] };
 }
 

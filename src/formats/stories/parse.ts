@@ -41,12 +41,14 @@ export function parseBacklog(text: string, name: string): Backlog {
     throw new NeedsCommand(`${name} has no stories. Add one `, ...how, unread ? `. Reading it ${unread}` : ".");
   }
   checkDependencies(source, entries);
+  // A run reads its plan in the checkout and again in its worktree, and says each thing once.
+  const fileName = name.split(/[\\/]/).at(-1);
   const warnings = header.warnings.slice(0, MAX_WARNINGS);
   if (header.warnings.length > MAX_WARNINGS) warnings.push(`${header.warnings.length - MAX_WARNINGS} more warnings.`);
   return {
     ...header,
     stories: entries.map(({ story }) => story),
     account,
-    warnings: [...guesses, ...warnings].map((warning) => `${name}: ${warning}`),
+    warnings: [...guesses, ...warnings].map((warning) => `${fileName}: ${warning}`),
   };
 }
