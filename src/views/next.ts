@@ -89,7 +89,9 @@ function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
   const isUntouched = !run.worktree || Object.values(fate.commits).every((whereabouts) => whereabouts === "unmerged");
   // A story that was set aside needs no advice, only another run.
   const canReopen = isUntouched && run.tasks.some(({ step, setAside }) => step === "failed" && !setAside);
-  const hasRest = isLost ? !canReopen : !isDone(run);
+  // Another run would make the same guess.
+  const isOnlyGuess = Boolean(run.policy.guessedAway) && !broken && run.tasks.every(({ step }) => step === "done");
+  const hasRest = isLost ? !canReopen : !isDone(run) && !isOnlyGuess;
   const isUnfinished =
     isPlanned && (Boolean(run.modeData.planOnly) || hasRest || run.tasks.some(({ id }) => isGone(fate, id)));
   return [
@@ -103,6 +105,7 @@ function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
       "Build the rest.",
       "project",
     ],
+    [isOnlyGuess && `ralph-loop stories status ${file}${tag}`, "See what a guess left out, and settle it.", "project"],
     [isLost && canReopen && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
   ];
 }

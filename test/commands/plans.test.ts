@@ -1,5 +1,6 @@
 // What a run says and does with the reading of its plan.
 import { expect, test } from "vitest";
+import { reportText } from "../../src/report/report.ts";
 import { detachedNotice } from "../../src/views/night.ts";
 import { exitCode, verdict } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
@@ -30,6 +31,7 @@ test("a run that left a box out on a guess says so at the start, and is not done
     verdict: expect.stringMatching(/^NOT DONE: .*a guess left out "Validation" \(line 7\)/),
     exit: 1,
   });
+  expect(reportText(run)).toMatch(/^Next: .*ralph-loop stories status plan\.md$/m);
   expect(await ralph(directory, RUN)).toMatchObject({ exitCode: 1, text: expect.stringMatching(/^NOT DONE/) });
 
   writeFiles(directory, { "plan.md": read(directory, "plan.md").replace("Validation", "Definition of done") });
