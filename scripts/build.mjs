@@ -22,9 +22,16 @@ rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
   metafile: true,
-  entryPoints: ["index", "cli", "tui", "openclaw", "watchdog", "lifecycle/recover", "autopsy/matcher/matcher"].map(
-    (name) => `src/${name}.ts`,
-  ),
+  entryPoints: [
+    "index",
+    "cli",
+    "tui",
+    "openclaw",
+    "watchdog",
+    "lifecycle/recover",
+    "report/look-back",
+    "autopsy/matcher/matcher",
+  ].map((name) => `src/${name}.ts`),
   outdir,
   entryNames: "[name]",
   chunkNames: "chunks/[name]-[hash]",

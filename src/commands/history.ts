@@ -15,13 +15,6 @@ import { verdict } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 import { lostRun } from "./lost-run.ts";
 
-/** Loaded only for a run with commits, which the user may have merged since. */
-async function lookBack(run: Run) {
-  const { findFate } = await import("../report/fate.ts");
-  const { storedTotal, unlessUnreadable } = await import("../report/report.ts");
-  return { total: storedTotal(run), fate: await findFate(run).catch(unlessUnreadable) };
-}
-
 export const status: Handler = async ({ options }, host) => {
   const run = await findRun(host, options.run);
   const problem = options.run || run?.status === "running" ? undefined : lostRun(host.directory);
@@ -33,7 +26,8 @@ export const status: Handler = async ({ options }, host) => {
       : "";
     return { text: `No Ralph run in this project yet.${waiting}`, json: { status: "none", active: false } };
   }
-  const since = run.tasks.some(({ commit }) => commit) ? await lookBack(run) : undefined;
+  const mayBeMerged = !options.json && run.status !== "running" && run.tasks.some(({ commit }) => commit);
+  const since = mayBeMerged ? await (await import("../report/look-back.ts")).lookBack(run) : undefined;
   const text = lines(
     progressLine(run, Date.now()),
     run.status !== "running" && verdict(run),

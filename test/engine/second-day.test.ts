@@ -95,6 +95,19 @@ describe("after one night", () => {
     expect({ squashed, reverted: await status() }).toEqual({ squashed: "ABC", reverted: "abc" });
   });
 
+  test("stories that share most of their lines do not pass for each other", async () => {
+    const directory = gitProject({ "routes.txt": "" });
+    writeFiles(directory, { "prd.json": plan("ab") });
+    const { night, status, sh } = user(directory);
+    const { branch } = await night({
+      worker: ({ id, sh }) => sh(`printf 'route ${id}\\nopen\\nread\\ncheck\\nwrite\\nclose\\n' >> routes.txt`),
+    });
+    sh(`git merge -q ${branch}~1`);
+    const first = await status();
+    sh(`git merge -q ${branch} && git revert --no-edit HEAD`);
+    expect({ first, reverted: await status() }).toEqual({ first: "A(b)", reverted: "Ab" });
+  });
+
   test("marks in a story file outside the repository do not count for work that is not merged", async () => {
     const file = join(scratch(), "plan.json");
     writeFiles("/", { [file]: plan("a") });

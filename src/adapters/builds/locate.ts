@@ -74,7 +74,7 @@ export async function listUndoneInFiles({ git }: Repository, present: readonly B
   if (present.length === 0) return [];
   const arrival = { message: present.map(({ key }) => `${TRAILER}: ${key}`).join("\n"), files: [] };
   const presence = traceBuilds(present, present, [arrival, await readUncommitted(git)]);
-  return present.filter((build) => !presence.get(build));
+  return present.filter((build) => !presence.get(build.key));
 }
 
 /** The branch must have a commit. */
@@ -93,9 +93,8 @@ export async function locateBuilds(repository: Repository, search: Search): Prom
   // No build can have come before the commit that the oldest of them builds on.
   const oldest = changes.toSorted((a, b) => findRunId(a).localeCompare(findRunId(b)))[0];
   const here = await trace([ref, ...(oldest?.parent ? [`^${oldest.parent}`] : [])]);
-  const named = new Set(onBranch.map(({ key }) => key));
-  for (const build of changes) if (named.has(build.key) && !here.has(build)) here.set(build, true);
-  const isAllSeen = changes.every((build) => here.has(build));
+  for (const { key } of onBranch) if (!here.has(key)) here.set(key, true);
+  const isAllSeen = changes.every((build) => here.has(build.key));
   const dropped = isAllSeen ? undefined : await trace([...(await listFormerTips(repository, ref)), `^${ref}`]);
 
   const keys = new Set(changes.map(({ key }) => key));
@@ -108,17 +107,17 @@ export async function locateBuilds(repository: Repository, search: Search): Prom
   for (const other of candidates) if (unmergedRefs.includes(other)) onRefs.set(other, await trace([other, `^${ref}`]));
 
   function placeChange(build: Build): Place {
-    if (here.get(build)) return { kind: "present" };
-    if (here.has(build) || dropped?.has(build)) return { kind: "taken-out" };
-    const [other, presence] = [...onRefs].find(([, each]) => each.has(build)) ?? [];
+    if (here.get(build.key)) return { kind: "present" };
+    if (here.has(build.key) || dropped?.has(build.key)) return { kind: "taken-out" };
+    const [other, presence] = [...onRefs].find(([, each]) => each.has(build.key)) ?? [];
     if (!other) return { kind: "deleted" };
-    return presence?.get(build) ? { kind: "waiting", ref: other } : { kind: "taken-out" };
+    return presence?.get(build.key) ? { kind: "waiting", ref: other } : { kind: "taken-out" };
   }
   const places = new Map(changes.map((build) => [build, placeChange(build)]));
   for (const build of builds.filter(({ commit }) => !commit))
     places.set(build, await placeUnchanged(repository, ref, build, places));
   const unmerged = [...onRefs].map(
-    ([other, presence]) => [other, changes.filter((each) => presence.get(each))] as const,
+    ([other, presence]) => [other, changes.filter((each) => presence.get(each.key))] as const,
   );
   return { places, unmerged: new Map(unmerged) };
 }

@@ -1,18 +1,19 @@
 // Follows builds through a line of commits. A build comes with a commit that names it or makes most of its edits, and
 // goes with one that takes those edits back. Whatever else later commits do to its lines, it stays.
 import { type Build, readTrailers } from "../../formats/builds.ts";
+import { groupBy } from "../../proof/bag.ts";
 import { type FileEdits, hashEdits, invertEdit, listMovedFiles } from "./edits.ts";
 
-const MOST = 0.5;
-const NEARLY_ALL = 0.8;
+/** The shares of a build's edits that bring it, and that take it out with and without a message that says so. */
+const SHARES = { arrival: 0.7, revert: 0.5, removal: 0.8 };
 
 export interface TracedCommit {
   message: string;
   files: FileEdits[];
 }
 
-/** Whether each build is there after the last commit. One that never came is left out. */
-export type Presence = Map<Build, boolean>;
+/** By key, whether each build is there after the last commit. One that never came is left out. */
+export type Presence = Map<string, boolean>;
 
 type Edits = ReadonlySet<string>;
 
@@ -39,7 +40,7 @@ function findArrivals(absent: readonly Build[], made: Edits, ofBuilds: Edits): B
   function hasArrived({ edits }: Build): boolean {
     // Whoever rewrites the same code removes the same lines, so added ones say more.
     const added = edits.filter((edit) => edit.startsWith("+"));
-    return (measureShare(added, made, ofBuilds) ?? measureShare(edits, made, ofBuilds) ?? 0) > MOST;
+    return (measureShare(added, made, ofBuilds) ?? measureShare(edits, made, ofBuilds) ?? 0) > SHARES.arrival;
   }
   return addOverwritten(absent.filter(hasArrived), absent, made, ofBuilds);
 }
@@ -47,7 +48,7 @@ function findArrivals(absent: readonly Build[], made: Edits, ofBuilds: Edits): B
 function findDepartures(present: readonly Build[], commit: TracedCommit, made: Edits, ofBuilds: Edits): Build[] {
   const undone = new Set([...made].map(invertEdit));
   const isRevert = /^(revert\b|This reverts commit)/im.test(commit.message);
-  const least = isRevert ? MOST : NEARLY_ALL;
+  const least = isRevert ? SHARES.revert : SHARES.removal;
   const leaving = present.filter(({ edits }) => (measureShare(edits, undone, ofBuilds) ?? 0) > least);
   if (leaving.length === 0) return [];
   const moved = listMovedFiles(commit.files);
@@ -59,30 +60,45 @@ function findDepartures(present: readonly Build[], commit: TracedCommit, made: E
   return addOverwritten(isRevert ? leaving : leaving.filter((build) => !isReworked(build)), present, undone, ofBuilds);
 }
 
-/** `commits` are oldest first. `known` are all builds, as any may have overwritten lines of the `traced` ones. */
+/** Copies of the builds without the edits that other stories have made too, as those tell none from another. */
+function keepDistinctEdits(builds: readonly Build[], known: readonly Build[]): Build[] {
+  const makers = new Map<string, Set<string>>();
+  for (const { edits, story, key } of known)
+    for (const edit of edits) makers.set(edit, (makers.get(edit) ?? new Set()).add(story || key));
+  return builds.map((build) => {
+    const distinct = build.edits.filter((edit) => makers.get(edit)?.size === 1);
+    return distinct.length > 0 ? { ...build, edits: distinct } : build;
+  });
+}
+
+/** `commits` are oldest first. `known` are all builds, as any may have overwritten lines of these. */
 export function traceBuilds(
-  traced: readonly Build[],
+  builds: readonly Build[],
   known: readonly Build[],
   commits: readonly TracedCommit[],
 ): Presence {
+  const traced = keepDistinctEdits(builds, known);
   const ofBuilds = new Set(known.flatMap(({ edits }) => edits));
-  const paths = new Set(traced.flatMap((build) => build.paths));
+  const files = traced.flatMap((build) => build.paths.map((path) => ({ path, build })));
+  const byPath = groupBy(files, ({ path }) => path);
+  const keys = new Set(traced.map(({ key }) => key));
   const presence: Presence = new Map();
   for (const commit of commits) {
     const trailers = readTrailers(commit.message);
-    const made = new Set(commit.files.filter(({ path }) => paths.has(path)).flatMap(hashEdits));
-    const named = traced.filter((build) => trailers.some(({ key }) => key === build.key));
+    for (const { key } of trailers) if (keys.has(key)) presence.set(key, true);
+    const touched = commit.files.filter(({ path }) => byPath.has(path));
+    const concerned = [...new Set(touched.flatMap(({ path }) => byPath.get(path) ?? []).map(({ build }) => build))];
     // A story that is built again may well get the same lines.
     const isRebuilt = (build: Build): boolean => trailers.some(({ story }) => story && story === build.story);
-    const touched = new Set(commit.files.map(({ path }) => path));
-    const concerned = traced.filter((build) => build.paths.some((path) => touched.has(path)));
-    const absent = concerned.filter((build) => !presence.get(build) && !isRebuilt(build));
-    const arrivals = [...named, ...findArrivals(absent, made, ofBuilds)];
-    for (const build of arrivals) presence.set(build, true);
+    const absent = concerned.filter((build) => !presence.get(build.key) && !isRebuilt(build));
+    if (absent.length === 0 && trailers.length > 0) continue;
+    const made = new Set(touched.flatMap(hashEdits));
+    const arrivals = findArrivals(absent, made, ofBuilds);
+    for (const { key } of arrivals) presence.set(key, true);
     // A story may be about removing what an earlier one added.
     if (trailers.length > 0 || arrivals.length > 0) continue;
-    const present = concerned.filter((build) => presence.get(build));
-    for (const build of findDepartures(present, commit, made, ofBuilds)) presence.set(build, false);
+    const present = concerned.filter(({ key }) => presence.get(key));
+    for (const { key } of findDepartures(present, commit, made, ofBuilds)) presence.set(key, false);
   }
   return presence;
 }

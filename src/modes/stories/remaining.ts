@@ -10,6 +10,7 @@ import { someOf } from "../../lib/text.ts";
 import {
   describeOverruled,
   describeWaiting,
+  findWaitingBranch,
   listStories,
   type OpenBranch,
   type Progress,
@@ -36,13 +37,17 @@ function listBuiltOn({ settings, beganOn, modeData }: Run, { branchName }: Plan,
 }
 
 /** What the run does about the stories that wait to be merged. */
-function describeUse(stories: readonly Story[], buildsOn: readonly OpenBranch[]): string[] {
+function describeUse(stories: readonly Story[], progress: Progress, buildsOn: readonly OpenBranch[]): string[] {
+  const branches = buildsOn.map(({ ref }) => shortenRef(ref));
+  const builtOn = stories.filter(({ id, done }) => done && findWaitingBranch(progress.places.get(id)));
+  const work = builtOn.length > 0 ? listStories(builtOn) : "that work";
+  const unused = stories.filter(({ setAside }) => setAside === NOT_MERGED);
   const { held } = leftOut(stories.filter(({ setAside }) => !setAside || setAside === NOT_MERGED));
-  const names = buildsOn.map(({ ref }) => shortenRef(ref));
   return [
-    names.length > 0 &&
+    branches.length > 0 &&
       runOrder(stories).length > 0 &&
-      `This run builds on ${someOf(names, 5)}, so its branch will hold that work too.`,
+      `This run builds on ${someOf(branches, 5)}, not merged when it began, so its branch has ${work} too.`,
+    ...describeWaiting(unused, progress),
     held.length > 0 && `Not built, as they need work that is not merged: ${listStories(held)}.`,
   ].filter((note) => note !== false);
 }
@@ -60,8 +65,7 @@ export async function readRemaining(run: Run, trustsMarks = false): Promise<Rema
     if (buildsOn.some(({ ref }) => ref === place.ref)) return { ...story, done: true };
     return { ...story, done: false, setAside: story.setAside || NOT_MERGED };
   });
-  const notes = [...describeOverruled(written, progress), ...describeWaiting(stories, progress)];
-  notes.push(...describeUse(stories, buildsOn));
+  const notes = [...describeOverruled(written, progress), ...describeUse(stories, progress, buildsOn)];
   return { backlog: { ...written, stories, warnings: [...written.warnings, ...notes] }, buildsOn };
 }
 

@@ -128,6 +128,7 @@ test("a week builds every story once, loses no night, and is true each morning",
   git(directory, "merge", "-q", "--ff-only", friday.branch);
   expect(await readMorning(friday.runId)).toEqual(merged("ABCDEFGH"));
 
+  expect(await ralph("status")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("git merge") });
   for (const name of "abcdefgh") {
     const commits = Number(
       git(directory, "rev-list", "--count", "--no-merges", "--full-history", "main", `${name}.txt`),
