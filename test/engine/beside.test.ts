@@ -147,3 +147,15 @@ test("what a given-up story installed reaches neither the project nor the next s
     project: "1",
   });
 });
+
+test("a story whose packages went with its worktree at a pause gets an attempt to install them again", async () => {
+  const directory = makeProject(needing("a", "new"));
+  const paused = await stories(directory, ONE_ATTEMPT, {
+    worker({ write, pause }) {
+      write({ "a.txt": "", "package.json": manifest("old", "gone", "new"), ...installed("new") });
+      pause();
+    },
+  });
+  const { ending } = await paused.resume({ worker: ({ n, write }) => void (n === 2 && write(installed("new"))) });
+  expect(ending).toBe("completed");
+});

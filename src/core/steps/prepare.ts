@@ -8,6 +8,8 @@ export interface Prepared
   extends Pick<TaskFiles, "base" | "tree" | "baseHead" | "head">,
     Partial<Pick<TaskFiles, "lockTree" | "committed" | "buried">> {
   kind: "prepared";
+  /** The packages that the task had installed went with its slot, when the run stopped. */
+  hasLostPackages?: boolean;
 }
 
 /**
@@ -24,6 +26,7 @@ export const prepare: Step<"prepare", Prepared | Landed | Discarded> = {
     const moved = tree !== task.files.tree;
     task.files = { ...task.files, base, tree, baseHead, head, lockTree, committed, buried };
     task.stale = false;
+    if (result.hasLostPackages) task.effort.spareAttempts++;
     task.projectChecks ??= run.projectChecks;
     run.base ??= base;
     run.firstHead ??= baseHead;

@@ -6,9 +6,21 @@ import { nameBuild } from "../../formats/builds.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
+import { newDependencies } from "../new-dependencies.ts";
 import { readySlot } from "../slot.ts";
 import { pathsOf } from "../workspace.ts";
 import { discard } from "./discard.ts";
+
+async function addsPackages({ task, workspace }: ActionContext): Promise<boolean> {
+  const { base, tree } = task.files;
+  if (!base || base === tree) return false;
+  const { dependencies, unreadManifests } = await newDependencies(
+    workspace,
+    [base, tree],
+    await workspace.changes(base, tree),
+  );
+  return dependencies.length > 0 || unreadManifests.length > 0;
+}
 
 async function prepareSlot(context: ActionContext, slot: number): Promise<Prepared> {
   const { task, workspace, copy } = context;
@@ -17,7 +29,8 @@ async function prepareSlot(context: ActionContext, slot: number): Promise<Prepar
     : await context.inProject(() => workspace.snapshot());
   await readySlot(context, slot, start);
   await copy.guard(context.run.settings.protect);
-  return { kind: "prepared", base: task.files.base || start, tree: start, baseHead: head, head: "" };
+  const hasLostPackages = !context.run.settings.setup && (await addsPackages(context));
+  return { kind: "prepared", base: task.files.base || start, tree: start, baseHead: head, head: "", hasLostPackages };
 }
 
 /** What the user changed during the stop is theirs, so it moves into the snapshots that the task is held against. */
