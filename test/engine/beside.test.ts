@@ -1,5 +1,5 @@
 // Parallel stories that need the same port, or each other's dependencies.
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { passed, story, storyFile } from "../support/backlogs.ts";
@@ -158,4 +158,15 @@ test("a story whose packages went with its worktree at a pause gets an attempt t
   });
   const { ending } = await paused.resume({ worker: ({ n, write }) => void (n === 2 && write(installed("new"))) });
   expect(ending).toBe("completed");
+});
+
+test("a link that a story installs to a folder beside its worktree leads to the user's folder afterwards", async () => {
+  const directory = gitProject({ ".gitignore": "node_modules\n", "go.work": "use ../lib\n", ...storyFile(story("a")) });
+  writeFiles(directory, { "../lib/package.json": "{}" });
+  function worker({ sh, write }) {
+    write({ "a.txt": "", "package.json": manifest("lib") });
+    sh("mkdir node_modules; ln -s ../../lib node_modules/lib");
+  }
+  await stories(directory, ONE_ATTEMPT, { worker });
+  expect(realpathSync(join(directory, "node_modules/lib"))).toBe(join(directory, "../lib"));
 });

@@ -1,7 +1,8 @@
 // What the system's real sandbox shows and hides. The macOS workflow runs this file too. All credentials are made up.
 import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
@@ -190,6 +191,43 @@ test("a cache that is allowed is found where the sandbox has moved the caches to
   writeFiles(home, { ".cache/models/a": "weights", ".cache/browser/a": "made-up" });
   const { check } = await open({ sandboxAllow: [`${home}/.cache/models:ro`] });
   expect(await check('cat "$XDG_CACHE_HOME/models/a" "$XDG_CACHE_HOME/browser/a"')).toBe("weights");
+});
+
+async function runOnce(run: Run, script: string): Promise<string> {
+  const sandbox = (await sandboxOf(run))!;
+  await sandbox.start();
+  const { stdout } = await sandbox.confine(launcherOf()).run(script, [], { cwd: run.directory, shell: true });
+  await sandbox.close();
+  return stdout.toString("utf8").trim();
+}
+
+const CONFINED = { runtime: "claude", sandbox: "workspace-write" };
+
+test("pnpm gets a writable store that its record names, and the record names the user's again afterwards", async () => {
+  const record = `{ "storeDir": "${home}/elsewhere/v10" }`;
+  const directory = gitProject({ ".gitignore": "node_modules\n" });
+  writeFiles(directory, { "node_modules/.modules.yaml": record });
+  const script =
+    'mkdir -p "$npm_config_store_dir/v10" && grep -cF "\\"$npm_config_store_dir/v10" node_modules/.modules.yaml';
+  expect({
+    matches: await runOnce(makeRun(directory, CONFINED), script),
+    record: readFileSync(join(directory, "node_modules/.modules.yaml"), "utf8"),
+    isUsersMade: existsSync(join(home, "elsewhere")),
+  }).toEqual({ matches: "1", record, isUsersMade: false });
+});
+
+test("what is added to Poetry's environment lasts through a resume, and not into the next run", async () => {
+  const directory = gitProject({ "pyproject.toml": "" });
+  const name = `shop-${createHash("sha256").update(directory).digest("base64url").slice(0, 8)}-py3`;
+  vi.stubEnv("POETRY_VIRTUALENVS_PATH", join(home, "environments"));
+  writeFiles(home, { [`environments/${name}/users`]: "" });
+  const list = `cd "$POETRY_VIRTUALENVS_PATH/${name}" && echo *`;
+  const run = makeRun(directory, CONFINED);
+  await runOnce(run, `${list} && touch added`);
+  expect({
+    resumed: await runOnce({ ...run, base: "a snapshot" }, list),
+    next: await runOnce(makeRun(directory, CONFINED), list),
+  }).toEqual({ resumed: "added users", next: "users" });
 });
 
 const KEYS =

@@ -88,12 +88,13 @@ function liesIn(top: string, path: string): boolean {
  * has been installed or removed since then.
  */
 export async function carryDependencies(
-  { from, to, folders, omitted = [], signal }: Pick<Provision, "from" | "to" | "folders" | "omitted" | "signal">,
+  provision: Pick<Provision, "from" | "to" | "moves" | "folders" | "omitted" | "signal">,
   since: number | undefined,
 ): Promise<void> {
+  const { from, to, moves, folders, omitted = [], signal } = provision;
   const omittedHere = new Set(omitted.map((path) => join(from, path)));
   const options: MirrorOptions = {
-    moves: [{ from, to }],
+    moves,
     holdsPaths: isInstallersPathFile,
     omits: (path) => omittedHere.has(path) || TOOLS_CACHE.test(basename(path)),
     since,

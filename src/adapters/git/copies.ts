@@ -8,6 +8,7 @@ import type { Purpose } from "../../engine/workspace.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
 import { carryDependencies, provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
+import type { Move } from "../copies/repoint.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { listWrittenSince, setMark } from "../copies/written.ts";
@@ -57,6 +58,8 @@ export function openCopies(
 
   /** For each slot, when it last had just the project's dependencies, and the snapshot that it held then. */
   const stocked = new Map<string, { at: number; tree: string }>();
+  /** By a slot's top: the folders that it has copies of, the project first. */
+  const slotsMoves = new Map<string, readonly Move[]>();
   const tooLarge = new Set<string>();
   /** Each copy has the project's name, and lies in a folder of its own, with its neighbours. */
   const locate = (name: string): string => join(root, name, basename(project.top));
@@ -142,6 +145,7 @@ export function openCopies(
     const held = await copy.index.files();
     const { folders } = inventory;
     const { moves, ...neighbours } = await copyNeighbours(project.top, copy.top, copy.index.git, signal);
+    slotsMoves.set(copy.top, moves);
     const lacking = await provide({
       from: project.top,
       to: copy.top,
@@ -171,7 +175,9 @@ export function openCopies(
     const inventory = await from.local.scan();
     // A package that the work installed and did not declare is no part of what lands.
     const omitted = from === project ? [] : await from.local.findUndeclared(inventory);
-    await carryDependencies({ from: from.top, to: to.top, folders: inventory.folders, omitted, signal }, since);
+    const outward = slotsMoves.get(from === project ? to.top : from.top) ?? [];
+    const moves = from === project ? outward : outward.map((move) => ({ from: move.to, to: move.from }));
+    await carryDependencies({ from: from.top, to: to.top, moves, folders: inventory.folders, omitted, signal }, since);
     const source = { top: from.top, side: findEnvironments(from) };
     const target = { top: to.top, side: findEnvironments(to), isLinked: to !== project, since };
     await copyPythonEnvironments(listPythonProjects(await to.index.files()), source, target, signal);
