@@ -271,8 +271,8 @@ describe("in parallel", () => {
     });
     sh(directory, "mkdir -p node_modules/dep; touch node_modules/dep/index.js .env");
     const failed = await stories(directory, { parallel: 2, setup: "echo no network; false" }, BUILDER);
-    expect(failed.run.tasks[0].cause).toMatch(/^--setup failed \(no network/);
-    await stories(directory, { parallel: 2, setup: "mkdir built; touch built/ok stray.txt" }, BUILDER);
+    expect(failed.ending).toMatch(/^failed: --setup failed \(no network/);
+    await failed.resume(BUILDER, { setup: "mkdir built; touch built/ok stray.txt" });
     expect([commits(directory), git(directory, "worktree", "list").split("\n").length]).toEqual([
       ["a: Build a: a.txt"],
       1,

@@ -196,7 +196,9 @@ test("a cache that is allowed is found where the sandbox has moved the caches to
 async function runOnce(run: Run, script: string): Promise<string> {
   const sandbox = (await sandboxOf(run))!;
   await sandbox.start();
-  const { stdout } = await sandbox.confine(launcherOf()).run(script, [], { cwd: run.directory, shell: true });
+  const { stdout } = await sandbox
+    .confine(launcherOf())
+    .run(script, [], { cwd: run.directory, shell: true, timeoutMs: 30_000 });
   await sandbox.close();
   return stdout.toString("utf8").trim();
 }
