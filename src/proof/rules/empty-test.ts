@@ -19,6 +19,12 @@ function wordsIn(title: string): string {
   return title.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").replace(/n't\b/g, " not");
 }
 
+/** Node's `require(…)` loads a module, where Go's `require.Equal(…)` asserts. */
+function hasCheckingName(tokens: readonly string[]): boolean {
+  const loadsModule = (index: number): boolean => tokens[index] === "require" && tokens[index + 1] === "(";
+  return tokens.some((token, index) => isName(token) && CHECKING_NAME.test(token) && !loadsModule(index));
+}
+
 function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }: Unit): boolean {
   if (assertions.length > 0) return assertions.every(({ written }) => isVacuous(written));
   // A test whose function is written elsewhere, such as an AVA macro, does its asserting there.
@@ -32,7 +38,7 @@ function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }:
       tokens.findIndex((token) => /^(?:\{|=>|:|do)$/.test(token)),
     ),
   );
-  return !body.some((token) => token === "?" || (isName(token) && CHECKING_NAME.test(token)));
+  return !body.includes("?") && !hasCheckingName(body);
 }
 
 /** The names of the tests' own functions, any of which may do a test's asserting. */
@@ -42,9 +48,7 @@ async function findHelpers(tests: readonly Unit[], { sources, after }: Compariso
   const helpers = [...after, ...unchanged].filter(({ kind }) => kind === "helper");
   const names = new Set(helpers.flatMap(({ titles }) => titles));
   const mayAssert = ({ assertions, calls, tokens }: Unit): boolean =>
-    assertions.length > 0 ||
-    [...calls].some((name) => names.has(name)) ||
-    tokens.some((token) => isName(token) && CHECKING_NAME.test(token));
+    assertions.length > 0 || [...calls].some((name) => names.has(name)) || hasCheckingName(tokens);
   return new Set(helpers.filter(mayAssert).flatMap(({ titles }) => titles));
 }
 
