@@ -3,7 +3,9 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runSchema } from "../../src/core/run.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
+import { exitCode } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { planned, story, storyFile } from "../support/backlogs.ts";
 import { gitProject } from "../support/files.ts";
@@ -14,13 +16,14 @@ import { read } from "../support/projects.ts";
 
 useScratchHome();
 
-/** These start another program, or leave the process. They get --dry-run here, and the tests of hosts run them whole. */
-const LEAVES = /--(runtime|overnight|notify)\b|^ralph-loop pr\b/;
+/** These need another program, or leave the process. They get --dry-run here, and other tests run them whole. */
+const LEAVES = /--(runtime|overnight|notify|minimize|maximize)\b|^ralph-loop pr\b/;
 /** These have no dry run, so here only their options are read. */
 const SETS_UP = /^ralph-loop (install|doctor|prove .*--issue)\b/;
 
 const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => `docs/${name}`)]
-  .filter((page) => page.endsWith(".md"))
+  // recipes.test.ts runs the recipes, each in a project of its own.
+  .filter((page) => page.endsWith(".md") && page !== "docs/recipes.md")
   .map((page) => {
     const blocks = read(repository, page)!.match(/^```sh\n[^]*?^```/gm) ?? [];
     return [page, blocks.join("\n").match(/^ralph-loop .*/gm) ?? []] as const;
@@ -57,12 +60,21 @@ test.each(pages)("the commands of %s work", async (_page, lines) => {
     const words = wordsOf(line);
     if (SETS_UP.test(line)) expect(readArgv(words).command.name).toBe(words[0]);
     else {
-      const { run, exitCode = 0 } = await ralph(directory, LEAVES.test(line) ? [...words, "--dry-run"] : words, TEAM);
-      expect([line, exitCode, run?.status ?? "approved"]).toEqual([
-        line,
-        0,
-        expect.stringMatching(/approved|completed/),
-      ]);
+      const { run, exitCode: exit = 0 } = await ralph(
+        directory,
+        LEAVES.test(line) ? [...words, "--dry-run"] : words,
+        TEAM,
+      );
+      expect([line, exit, run?.status ?? "approved"]).toEqual([line, 0, expect.stringMatching(/approved|completed/)]);
     }
+  }
+});
+
+test("stopped.md has every reason, and every status with its exit code", () => {
+  const page = read(repository, "docs/stopped.md")!;
+  for (const reason of runSchema.shape.reason.unwrap().options) expect(page).toContain(`\`${reason}\``);
+  for (const status of runSchema.shape.status.unwrap().options) {
+    const exit = status === "running" ? "" : `${exitCode({ status })} `;
+    expect(page).toMatch(new RegExp(`^\\| ${exit}\\|[^|]*\`${status}\``, "m"));
   }
 });
