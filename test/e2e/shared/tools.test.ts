@@ -2,9 +2,9 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { builder, commits, passed, story, storyFile } from "../../support/backlogs.ts";
 import { type Chat, openCode1Chat, openCode2Chat } from "../../support/chat.ts";
-import { gitProject } from "../../support/files.ts";
+import { gitProject, writeFiles } from "../../support/files.ts";
 import { ALL_TOOLS, STEERING } from "../../support/mcp.ts";
-import { APPROVED, hang, type Script, work } from "../../support/model/script.ts";
+import { APPROVED, hang, probe, type Script, verdictWith, work } from "../../support/model/script.ts";
 import { opencodeEnv, opencodeVersion, serve } from "../../support/opencode.ts";
 import { project, read } from "../../support/projects.ts";
 import { useWorld } from "../../support/world.ts";
@@ -141,4 +141,18 @@ test("a worker cannot edit the stories, even as the ralph agent", async () => {
   expect(world.state(workdir).status).toBe("approved");
   expect(world.model.requests.flatMap(({ tools }) => tools).filter((name) => STEERING.includes(name))).toEqual([]);
   expect(read(workdir, "prd.json")).not.toContain("Sneaked in");
+});
+
+test("ralph_prove holds a change against its task, with a reviewer in the same server", async () => {
+  const workdir = gitProject();
+  writeFiles(workdir, { "notes.txt": "A note" });
+  const reviewer: Script = ({ prompt }) =>
+    prompt.includes("Probe hello")
+      ? verdictWith("unmet | it says hello | probe hello")
+      : probe("hello", "grep hello *.txt");
+  const input = { workdir, task: "Say hello in a note", verify: ["test -f notes.txt"] };
+  expect(await call(await world.chat(workdir), "ralph_prove", input, reviewer)).toMatchObject({
+    verdict: "failing",
+    requirements: [{ status: "unmet", evidence: { kind: "probe", name: "hello" } }],
+  });
 });
