@@ -11,6 +11,7 @@ import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined, type Settings } from "../core/settings.ts";
+import type { Failure } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
 import { runtimeOf } from "../runtimes/registry.ts";
 
@@ -62,6 +63,11 @@ export async function openOfflineSandboxFor(run: Run, signal?: AbortSignal): Pro
 const LOGIN_HINT =
   "In the sandbox the agent has only its own login and its provider's variables. Give it another with --sandbox-allow NAME, or a file with --sandbox-allow PATH:ro.";
 
+function mayLackLogin({ kind, cause = "login", message }: Failure): boolean {
+  if (kind === "unknown") return /credential|api.?key|auth|log ?in|forbidden|variable/i.test(message);
+  return kind === "permanent" && cause === "login";
+}
+
 /** The agent, with what it has left to run outside the sandbox taken away after each turn. */
 export function tidiedAfter(agent: Agent, sandbox: Sandbox): Agent {
   return {
@@ -69,9 +75,8 @@ export function tidiedAfter(agent: Agent, sandbox: Sandbox): Agent {
     async turn(request, report, signal) {
       try {
         const end = await agent.turn(request, report, signal);
-        if (end.ended !== "failed" || !["permanent", "unknown"].includes(end.failure.kind)) return end;
-        const { cause = "login", message } = end.failure;
-        return cause === "login" ? { ...end, failure: { ...end.failure, message: `${message} ${LOGIN_HINT}` } } : end;
+        if (end.ended !== "failed" || !mayLackLogin(end.failure)) return end;
+        return { ...end, failure: { ...end.failure, message: `${end.failure.message} ${LOGIN_HINT}` } };
       } finally {
         for (const text of sandbox.removeNewSealed()) report({ kind: "warning", text });
       }

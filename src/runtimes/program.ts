@@ -30,8 +30,15 @@ export interface Reader {
   readonly finished?: boolean;
 }
 
-/** The program cannot take the turn. `programAgent` turns this into a permanent failure. */
-export class CannotStart extends Error {}
+/** The program cannot take the turn. `programAgent` ends the turn with the failure. */
+export class CannotStart extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super(failure.message);
+    this.failure = failure;
+  }
+}
 
 /** Runs the program to its end, or until `signal` aborts and it has been stopped. */
 export async function runProgram(
@@ -41,7 +48,7 @@ export async function runProgram(
   reader: Reader,
   signal: AbortSignal,
 ): Promise<Exit> {
-  if (!existsSync(directory)) throw new CannotStart(missingFolder(directory));
+  if (!existsSync(directory)) throw new CannotStart({ kind: "permanent", message: missingFolder(directory) });
   const tracked = trackOrphans(launcher);
   const group = tracked.launcher.start(program.command, args, { cwd: directory, input: prompt });
   // Agents run each command in a process group of its own, which a signal to theirs does not reach.
@@ -71,7 +78,7 @@ export async function runProgram(
   const timer = setInterval(guarded, POLL_MS, () => reader.poll?.(false));
   const code = await group.ended
     .catch((error: unknown) => {
-      throw new CannotStart(whyNotStarted(program, error));
+      throw new CannotStart({ kind: "permanent", message: whyNotStarted(program, error) });
     })
     .finally(() => {
       clearInterval(timer);
@@ -101,7 +108,7 @@ export function programAgent(
     // Claude Code and Codex read an id that is no UUID as a session's name, and might find someone else's session.
     const session = z.guid().safeParse(request.session).data;
     const end = await attempt({ ...request, session }, report, signal).catch((error: unknown) => {
-      if (error instanceof CannotStart) return failed({ kind: "permanent", message: error.message });
+      if (error instanceof CannotStart) return failed(error.failure);
       throw error;
     });
     if (signal.aborted) return { ended: "interrupted" };

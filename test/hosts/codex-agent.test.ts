@@ -165,7 +165,7 @@ test("reports Codex's own retries", async () => {
 test.each([false, true])("a broken config is named (read-only: %s)", async (readOnly) => {
   const env = codexEnv(model.url);
   appendFileSync(join(env.CODEX_HOME, "config.toml"), "not toml\n");
-  expect((await take(codex({ env }), { readOnly })).end).toEqual(failure("permanent", /config\.toml/));
+  expect((await take(codex({ env }), { readOnly })).end).toEqual(failure("unknown", /config\.toml/));
 });
 
 test("stored sessions are listed, found and read", async () => {

@@ -1,5 +1,6 @@
 // One ladder, on each real runtime.
 import { describe, expect, test } from "vitest";
+import { claudeAcpEnv } from "../support/acp.ts";
 import { builder, passed, story, storyFile } from "../support/backlogs.ts";
 import { claudeEnv } from "../support/claude.ts";
 import { codexEnv } from "../support/codex.ts";
@@ -57,4 +58,11 @@ describe.each([
       },
     );
   });
+});
+
+describe("an ACP agent", () => {
+  const runtime = useRuntime({ flags: ["--runtime", "claude-acp"], env: claudeAcpEnv });
+
+  test("comes back after a kill without its commands, and one 400 is tried again", () =>
+    surviveKillAnd400(runtime, /claude-agent-acp/));
 });

@@ -1,6 +1,6 @@
 // The ladder on a real agent's program, from the packed package and with the scripted model.
 import { afterAll, beforeAll, expect, inject } from "vitest";
-import { processesOf } from "../faults/processes.ts";
+import { killOf, processesOf } from "../faults/processes.ts";
 import { builder, commits, story, storyFile } from "./backlogs.ts";
 import type { Contestant } from "./contract.ts";
 import { git, gitProject } from "./files.ts";
@@ -48,7 +48,7 @@ export async function surviveKillAnd400(runtime: ReturnType<typeof useRuntime>, 
     orphans ??= find(/growing\.txt/);
     return BAD_IMAGE;
   });
-  process.kill(find(program).at(-1)!.pid, "SIGKILL");
+  killOf(env.HOME, program);
   const { code, stderr } = await ended;
   expect(
     { code, orphans, commits: commits(directory), rungs: await runtime.listRungs(directory, env) },

@@ -192,7 +192,7 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     ["permanent", /model's name/, { status: 404, message: "No such model" }],
     ["unknown", /Bad image/, { status: 400, message: "Bad image" }],
     ["transient", /usage limit/, { status: 403, message: "You've reached your usage limit" }],
-    ["permanent", /model's name/, { status: 400, code: "model_not_found" }],
+    ["permanent", /model's name/, { status: 400, code: "model_not_found", message: "Unknown model" }],
     ["permanent", /Add credit/, { status: 402, message: "Insufficient credits" }],
     [
       "permanent",

@@ -5,6 +5,7 @@ import { packageVersion } from "../../adapters/disk/package.ts";
 import { groupsUnder, killGroups } from "../../adapters/process/descendants.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { CANNOT_RUN } from "../../adapters/process/missing-command.ts";
+import { trackOrphans } from "../../adapters/process/sweep.ts";
 import type { Failure } from "../../core/turn.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
@@ -80,7 +81,8 @@ export async function startAgent(
   const name = `\`${oneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
   const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
   const command = [commandLine ?? profile.command, moreArguments].filter(Boolean).join(" ");
-  const group = launcher.start(command, commandLine ? [] : profile.args, options);
+  const tracked = trackOrphans(launcher);
+  const group = tracked.launcher.start(command, commandLine ? [] : profile.args, options);
   const { stdin, stdout, stderr, pid } = group.child;
   /** The end of its standard error. */
   let said = "";
@@ -115,6 +117,7 @@ export async function startAgent(
 
   const ended = group.ended.then(failureOfEnd, failureOfStart).then((failure) => {
     cause ??= failure;
+    tracked.killOrphans();
     for (const timer of timers) clearTimeout(timer);
     connection.close();
     return cause;

@@ -34,7 +34,7 @@ async function readOnlyArguments(codex: CodexOptions, directory: string, signal:
   const list = ["mcp", "list", "--json", ...NO_EXTENSIONS];
   const exit = await runProgram(codex, list, { directory, prompt: "" }, { line: (line) => lines.push(line) }, signal);
   const servers = parseJson(z.array(z.object({ name: z.string() })), lines.join("\n"));
-  if (!servers) throw new CannotStart(failureOfExit(codex.program, exit, false).message);
+  if (!servers) throw new CannotStart(failureOfExit(codex.program, exit, false));
   const off = servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",");
   const sandbox = codex.readOnlyLauncher ? IN_OUR_SANDBOX : "read-only";
   return ["--sandbox", sandbox, "--ignore-rules", ...NEVER_ASK, ...NO_EXTENSIONS, "-c", `mcp_servers={${off}}`];

@@ -4,8 +4,12 @@ import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { messageOf } from "../../lib/errors.ts";
 import { failed } from "../output.ts";
 
-/** Nobody has a way to press Esc in our own server, so it was told to shut down. */
-const BROKE_OFF = failed({ kind: "crashed", message: "OpenCode broke the turn off" });
+/** Nobody sits at our own server, so a turn that we did not stop was not stopped by a person's decision either. */
+function interpretEnd(end: TurnEnd, signal: AbortSignal): TurnEnd {
+  if (end.ended === "deleted") return failed({ kind: "unknown", message: "OpenCode has lost the session" });
+  const brokeOff = end.ended === "interrupted" && !signal.aborted;
+  return brokeOff ? failed({ kind: "crashed", message: "OpenCode broke the turn off" }) : end;
+}
 
 /**
  * Takes turns on the server that `start` gives, and on a new one once that has died. After a death each folder gets a
@@ -50,8 +54,7 @@ export function keepServerAlive(start: () => Promise<Agent>, isParallel: boolean
       const server = findServer(request);
       const agent = await server.catch((error: unknown) => failed({ kind: "crashed", message: messageOf(error) }));
       if ("ended" in agent) return agent;
-      const given = await agent.turn(request, report, signal);
-      const end = given.ended === "interrupted" && !signal.aborted ? BROKE_OFF : given;
+      const end = interpretEnd(await agent.turn(request, report, signal), signal);
       if (end.ended === "failed" && end.failure.kind === "crashed") await bury(server);
       return end;
     },
