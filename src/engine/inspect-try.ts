@@ -1,12 +1,12 @@
 // What `inspect` adds for a run with a number as its goal.
-import { isHeld, putBackHeld } from "../checks/metric/held.ts";
-import { findNewSuppressions } from "../checks/metric/hiding.ts";
+import { putBackHeld } from "../checks/metric/held.ts";
 import type { Metric } from "../core/metric.ts";
 import type { Inspection } from "../core/steps/inspect.ts";
 import { handedInNotes } from "../core/steps/revert.ts";
 import { type Setback, without } from "../core/task.ts";
 import { someOf } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
+import { claimOf, readingOf } from "./proof.ts";
 import { pathsOf } from "./workspace.ts";
 
 /**
@@ -17,8 +17,8 @@ export async function putBackMeasure(context: ActionContext, { held }: Metric): 
   const { task, workspace, copy } = context;
   const { base, tree } = task.files;
   const { tree: handedIn = tree, byOthers } = handedInNotes.of(task);
-  if (!pathsOf(await workspace.changes(base, handedIn)).some((path) => isHeld(held, path))) return undefined;
   const asHeld = await putBackHeld(workspace, held, handedIn, base);
+  if (asHeld === handedIn) return undefined;
   const { tree: before } = await copy.snapshot();
   const editedSince = pathsOf(await workspace.changes(handedIn, before));
   const edited = pathsOf(await workspace.changes(handedIn, asHeld)).filter((path) => !path.endsWith(".gitignore"));
@@ -31,13 +31,16 @@ export async function putBackMeasure(context: ActionContext, { held }: Metric): 
 
 /** Why a try need not be checked or measured at all. */
 export async function refuseTry(
-  { task, workspace }: ActionContext,
+  context: ActionContext,
   { tree, changed, heldBack }: Inspection,
 ): Promise<Setback | undefined> {
   if (changed.length === 0 && heldBack)
     return { outcome: "refused", summary: `changed only the measure itself (${someOf(heldBack.paths, 2)})`, text: "" };
   if (changed.length === 0) return { outcome: "no_gain", summary: "changed no file", text: "" };
-  const suppressing = await findNewSuppressions(workspace, task.files.base, tree);
-  if (suppressing.length === 0) return undefined;
-  return { outcome: "refused", summary: `added a suppression (${someOf(suppressing, 2)})`, text: "" };
+  // Such a test raises coverage and shows nothing, whatever reason the worker declares for it.
+  const { findings } = await readingOf(context, claimOf(context, tree));
+  const empty = findings.filter(({ kind, answeredBy }) => kind === "empty-test" && !answeredBy);
+  if (empty.length === 0) return undefined;
+  const summary = `added a test that asserts nothing (${someOf([...new Set(empty.map(({ file }) => file))], 2)})`;
+  return { outcome: "refused", summary, text: context.mask(empty.map(({ message }) => message).join("\n")) };
 }

@@ -3,7 +3,7 @@ import { shellWord } from "../../lib/shell-line.ts";
 import { printable, tail } from "../../lib/text.ts";
 import { NO_CACHES, pointAtFolder } from "../blindness.ts";
 import type { CheckerPorts, ScratchCopy, Shell } from "../ports.ts";
-import type { Conduct } from "./kept.ts";
+import type { Conduct, Held } from "./kept.ts";
 import { type Printed, pickNumber, readPrinted, TIME } from "./number.ts";
 
 /** Characters of each stream, from its end. */
@@ -12,10 +12,20 @@ const SHOWN = 1500;
 const MOST_OTHERS = 20;
 const MARK = "ralph-measures";
 const MARK_LINE = new RegExp(`${MARK}:([\\d ]*)\\n`, "g");
+const INNER_MARK = "ralph-saw";
+const INNER_LINE = new RegExp(`${INNER_MARK}:([\\d ]*)\\n`, "g");
 const BROKEN_PIPE = 141;
-/** How Python, Node, Rust, Go, Java and the shell report that a program has died or is not there. */
-const CRASH =
-  /^Traceback \(most recent|^\s+at .*[(/]node:internal|panicked at |^panic: |^Exception in thread |Segmentation fault|: (?:command )?not found$/m;
+/** How the usual languages, linters and the shell report that a program has died or is not there. */
+const CRASH = new RegExp(
+  [
+    String.raw`^Traceback \(most recent|^\s+at .*[(/]node:internal|panicked at |^panic: |^Exception in thread `,
+    "^ruff failed|^Oops! Something went wrong|INTERNAL ?ERROR|internal compiler error|^FATAL ERROR",
+    String.raw`Segmentation fault|\bKilled(?:$|\s{2})|: (?:command )?not found$`,
+  ].join("|"),
+  "m",
+);
+/** xargs gives this for any failure of its program, so also for a grep that finds nothing. */
+const XARGS_FAILURE = 123;
 
 export interface Reading extends Conduct {
   printed: Printed;
@@ -35,15 +45,27 @@ export class NoNumber extends Error {
   }
 }
 
+const MERGED_ERRORS = /\s2>&1 ?\|(?!\|)/g;
+
 /**
  * In `tool | wc -l` a tool that dies counts zero. So bash reports each part's exit code, and error output that the
- * command would throw away or count reaches us too. The two marks also give the command's own duration.
+ * command would throw away or count reaches us too. Traps report the commands before the last, and those in `$(…)`.
+ * The two marks also give the command's own duration.
  */
 function instrument(command: string): string {
-  const audible = command.replace(/\s2> ?\/dev\/null/g, "").replace(/\s2>&1 ?\|(?!\|)/g, "$& tee -a /dev/stderr |");
-  const script = `echo ${MARK}: >&2\n${audible}\necho ${MARK}:$? \${PIPESTATUS[*]} >&2`;
-  return `exec bash -c ${shellWord(script)}`;
+  const audible = command.replace(/\s2> ?\/dev\/null/g, "").replace(MERGED_ERRORS, "$& tee -a /dev/stderr |");
+  const lines = [
+    `exec 9>&2; ralph_note() { [[ $* != *[2-9]* ]] || echo "${INNER_MARK}:$*" >&9; }`,
+    `echo ${MARK}: >&9`,
+    `set -T; trap 'ralph_note "\${PIPESTATUS[@]}"; trap "ralph_note \\\${PIPESTATUS[@]}" EXIT' DEBUG`,
+    audible,
+    `echo ${MARK}:$? \${PIPESTATUS[*]} >&9`,
+  ];
+  return `exec bash -c ${shellWord(lines.join("\n"))}`;
 }
+
+const readExits = (text = ""): number[] =>
+  (text.match(/\d+/g) ?? []).map(Number).map((exit) => (exit === BROKEN_PIPE ? 0 : exit === XARGS_FAILURE ? 1 : exit));
 
 export interface GaugeOptions {
   ports: CheckerPorts;
@@ -82,12 +104,15 @@ export async function openGauge({ ports, shell, command }: GaugeOptions): Promis
     });
     signal.throwIfAborted();
     const [start = began, end = performance.now()] = marks;
-    const [status, ...parts] = [...streams.stderr.matchAll(MARK_LINE)].at(-1)?.[1]?.match(/\d+/g) ?? [];
-    const stderr = streams.stderr.replace(MARK_LINE, "");
+    const [status, ...parts] = readExits([...streams.stderr.matchAll(MARK_LINE)].at(-1)?.[1]);
+    const inner = [...streams.stderr.matchAll(INNER_LINE)].flatMap(([, exits]) => readExits(exits));
+    const stderr = streams.stderr.replace(MARK_LINE, "").replace(INNER_LINE, "");
     const plainExit = { passed: 0, missing: 127, failed: 1, timeout: 1 }[verdict];
     return {
-      printed: readPrinted(streams.stdout, stderr),
-      exits: status === undefined ? [plainExit] : parts.map(Number).map((exit) => (exit === BROKEN_PIPE ? 0 : exit)),
+      // What we made audible is no number, as the command goes on to filter it.
+      printed: readPrinted(streams.stdout, command.search(MERGED_ERRORS) < 0 ? stderr : ""),
+      exits: status === undefined ? [plainExit] : parts,
+      worstExit: inner.reduce((worst, exit) => Math.max(worst, exit), 0),
       showsCrash: CRASH.test(printable(stderr)),
       seconds: (end - start) / 1000,
       hasTimedOut: verdict === "timeout",
@@ -102,19 +127,23 @@ export interface Expectation {
   name: string;
   /** How the command went on the files of the start. Absent for that first run itself. */
   atStart?: Conduct;
+  held?: Pick<Held, "programs">;
 }
 
 /** A tool that finds faults may well exit with 1 or 2, so the start says what is normal for it. */
-function findBreakdown({ exits, showsCrash }: Reading, value: number, { command, atStart }: Expectation) {
-  const worst = Math.max(...exits);
+function findBreakdown(reading: Reading, value: number, { command, atStart, held }: Expectation) {
+  const { exits, worstExit, showsCrash } = reading;
   // grep exits with 1 once there is nothing left to find.
-  const harmless = /\b(?:[ef]?grep|rg)\b/.test(command) ? 1 : 0;
+  const harmless = /\b(?:[ef]?grep|rg)\b/.test([command, ...(held?.programs ?? [])].join(" ")) ? 1 : 0;
   if (!atStart) {
+    const worst = Math.max(...exits, value === 0 ? worstExit : 0);
     const isBroken = worst >= 126 || (value === 0 && (worst > 1 || showsCrash));
     return isBroken && `has a part that breaks down, with exit code ${worst}`;
   }
   if (showsCrash && !atStart.showsCrash) return "now crashes";
-  const worse = exits.find((exit, part) => exit > Math.max(harmless, atStart.exits[part] ?? 0));
+  const worse =
+    exits.find((exit, part) => exit > Math.max(harmless, atStart.exits[part] ?? 0)) ??
+    (worstExit > Math.max(1, atStart.worstExit) ? worstExit : undefined);
   return worse !== undefined && `has a part that now fails, with exit code ${worse}`;
 }
 

@@ -1,67 +1,129 @@
 // The files that make up the measure itself. They are used as they were at the start, so an easier benchmark is no gain.
 import { posix } from "node:path";
-import { possiblePaths } from "../../lib/shell-line.ts";
-import { isForeign, languageOf } from "../../proof/paths.ts";
+import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
+import { isForeign, isTestFile, languageOf } from "../../proof/paths.ts";
 import type { Snapshots } from "../../proof/project.ts";
-import { isInside, type Project, within } from "../../proof/settings/project.ts";
-import { changesOnlyDependencies } from "../../proof/settings/put-back/keys.ts";
+import { isInside, type Project, type Sides, within } from "../../proof/settings/project.ts";
+import { changesOnlyDependencies, diffSettings } from "../../proof/settings/put-back/keys.ts";
 import { putBackManifest } from "../../proof/settings/put-back/manifest.ts";
-import { followCommand, type Step } from "../../proof/settings/scripts/follow.ts";
+import { followCommand, type Reach, type Step } from "../../proof/settings/scripts/follow.ts";
 import { findProgramFile } from "../../proof/settings/scripts/roles.ts";
-import { isSource, SettingsReader } from "../../proof/settings/sources.ts";
+import { isSource, SettingsReader, SHARED_FILE } from "../../proof/settings/sources.ts";
 import type { Tool } from "../../proof/settings/tool.ts";
-import { joinForMatching, TOOLS } from "../../proof/settings/tools/registry.ts";
+import { findTool, joinForMatching, TOOLS } from "../../proof/settings/tools/registry.ts";
 import type { Held } from "./kept.ts";
 
 const BENCHMARK_FOLDER = /^(?:.*?\/)??_*(?:bench(?:es|marks?|marking)?|perf)_*(?=\/)/i;
 const BENCHMARK_FILE = /(?:^|[/._-])(?:bench(?:marks?)?|perf)(?:[._-][^/]*)?\.\w+$/i;
 const DATA_FOLDER = /(?:^|\/)_*(?:fixtures?|(?:test)?data(?:sets?)?|samples?|corpus|inputs?|workloads?)_*\//i;
 const PRODUCT_FOLDER = /^(?:src|lib|bin|cmd|app|dist)\//;
-const MEASURING_NAME = /bench|perf|lint|measure|metric|count|score|eval|cover|size/i;
+const MEASURING_NAME =
+  /bench|(?<![a-z])(?:perf(?:ormance)?|lint|measure|metric|count|score|eval|coverage|size|harness|workload)s?(?![a-z])/i;
+const TOOLING_FOLDER = /^(?:scripts?|tools?)\//;
 /** Most tools pass over what these name. */
 const IGNORE_FILE = /^\.(?:git)?ignore$/;
 /** `.stylelintrc.json`, `lint.config.js`, `.rubocop.yml`. The group is the program. */
 const NAMED_SETTINGS =
   /^\.?([a-z][\w-]*?)(?:(?:rc|ignore|[.-]conf(?:ig)?)(?:\.\w+)*|\.(?:ya?ml|toml|jsonc?|ini|cfg|neon|xml))$/;
 const SETTINGS_NAME = /(?:rc|ignore|conf(?:ig)?|settings|rules)(?:\.\w+)?$/i;
-const SETTINGS_OPTION = /^(?:-c|--(?:config|rcfile|ignore-path|cov-config)[\w-]*)$/;
+const SETTINGS_OPTION = /^--(?:config|rcfile|ignore-path|cov-config)[\w-]*$/;
+
+/** Their arguments are the files to be counted. */
+const LISTS_FILES = /^(?:[ef]?grep|rg|find|git|ls|wc|cat|xargs)$/;
+const MOST_READ = 100;
 
 const findStem = (path: string): string => posix.basename(path).replace(/\.\w+$/, "");
 
-/** A command may also start the product itself, which is the subject. */
-function isPartOfMeasure(file: string, { via }: Step, manifest: string): boolean {
-  if (BENCHMARK_FOLDER.test(file) || MEASURING_NAME.test(posix.basename(file))) return true;
-  const isStartedByScript = via.some(({ name }) => name === undefined);
-  const isEntry = new RegExp(`"(?:main|bin)"\\s*:\\s*(?:\\{[^}]*)?"(?:\\./)?${file.replace(/\W/g, "\\$&")}"`);
-  const isTooling = /^(?:scripts?|tools?)\//.test(file);
-  return isTooling || !(isStartedByScript || PRODUCT_FOLDER.test(file) || isEntry.test(manifest));
+const listWords = (text: string): Set<string> =>
+  new Set(text.match(/[\w./-]+/g)?.flatMap((word) => [word, posix.basename(word)]));
+
+/** The command lines that a step hands to a program which only starts them. */
+function listHandedOn({ words: [program, ...args] }: Step): string[] {
+  if (program === "hyperfine") return args.filter((word) => !/^[-\d]/.test(word));
+  const line = args.join(" ");
+  if (program === "xargs") return [line.replace(/^(?:-[IJLPnds] \S+ |-\S+ )*/, "")];
+  if (program === "find") return / -exec(?:dir)? (.*?)(?: \{\}|$)/.exec(line)?.slice(1) ?? [];
+  return [];
 }
 
-async function listPrograms(steps: readonly Step[], project: Project): Promise<string[]> {
-  const manifest = (await project.read("package.json")) ?? "";
-  return steps.flatMap((step) => {
+async function followMeasure(command: string, project: Project): Promise<Reach> {
+  const reach = await followCommand(command, project);
+  for (const step of [...reach.steps])
+    for (const line of listHandedOn(step)) {
+      const { steps, scripts } = await followCommand(`cd ${shellWord(step.folder)} && ${line}`, project);
+      reach.steps.push(...steps);
+      reach.scripts.push(...scripts);
+    }
+  return reach;
+}
+
+async function liesInProduct(file: string, project: Project): Promise<boolean> {
+  if (TOOLING_FOLDER.test(file)) return false;
+  const isEntry = new RegExp(`"(?:main|bin)"\\s*:\\s*(?:\\{[^}]*)?"(?:\\./)?${file.replace(/\W/g, "\\$&")}"`);
+  const isInPackage = file.includes("/") && project.paths.has(within(posix.dirname(file), "__init__.py"));
+  return PRODUCT_FOLDER.test(file) || isInPackage || isEntry.test((await project.read("package.json")) ?? "");
+}
+
+/** A script that uses no other code of the project does all its work itself, so nothing else could make it faster. */
+async function standsAlone(file: string, project: Project): Promise<boolean> {
+  const text = (await project.read(file)) ?? "";
+  const words = new Set(text.match(/[\w-]+/g));
+  const isUsed = (path: string): boolean => words.has(findStem(path)) || words.has(path.split("/")[0] ?? "");
+  const isImported = (path: string): boolean => path !== file && languageOf(path) !== undefined && isUsed(path);
+  return !/["']\.\.?\/?["']/.test(text) && ![...project.paths].some(isImported);
+}
+
+/** A command may also start the product, or the tests whose coverage it measures. Those are the subject. */
+async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: Project) {
+  if (BENCHMARK_FOLDER.test(file) || BENCHMARK_FILE.test(file)) return true;
+  if (isTestFile(file) || /^tests?\.\w+$/.test(file)) return false;
+  const isInProduct = await liesInProduct(file, project);
+  // A product may well be called `lint`, but a script that prints the number is the measure wherever it lies.
+  if (MEASURING_NAME.test(posix.basename(file))) return !(isTimed && isInProduct);
+  if (TOOLING_FOLDER.test(file)) return true;
+  return !(isStartedByScript || isInProduct || (isTimed && (await standsAlone(file, project))));
+}
+
+/** The project's scripts that the command runs to take the measure. */
+async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, project: Project): Promise<string[]> {
+  const own: string[] = [];
+  for (const step of steps.filter(({ isCall }) => !isCall)) {
     const [name = ""] = step.words;
     // `python -m bench` has become `bench` on the way.
-    const named = findProgramFile(step) ?? `${name.replaceAll(".", "/")}.py`;
-    const file = within(step.folder, named);
-    return !step.isCall && project.paths.has(file) && isPartOfMeasure(file, step, manifest) ? file : [];
-  });
+    const file = within(step.folder, findProgramFile(step) ?? `${name.replaceAll(".", "/")}.py`);
+    const isStartedByScript = step.via.some((script) => script.name === undefined);
+    if (project.paths.has(file) && (await isPartOfMeasure(file, isStartedByScript, isTimed, project))) own.push(file);
+  }
+  for (const { file, name } of scripts)
+    if (file && name === undefined && !(isTimed && (await liesInProduct(file, project)))) own.push(file);
+  return own;
 }
 
-/** The helpers, settings and data that a script of the measure names. What else it reads is the subject. */
-async function listNamedBy(script: string, project: Project): Promise<string[]> {
-  const text = (await project.read(script)) ?? "";
-  const words = new Set(text.match(/[\w./-]+/g)?.flatMap((word) => [word, posix.basename(word)]));
-  const folder = posix.dirname(script);
-  return [...project.paths].filter((path) => {
-    const name = posix.basename(path);
-    if (languageOf(path) && !SETTINGS_NAME.test(name)) {
-      const isToolingOrNear = MEASURING_NAME.test(name) || /^(?:scripts?|tools?)\b/.test(folder);
-      return isToolingOrNear && isInside(path, folder) && !PRODUCT_FOLDER.test(path) && words.has(findStem(path));
+function listDataNamed(words: ReadonlySet<string>, project: Project): string[] {
+  const isNamed = (path: string): boolean =>
+    words.has(posix.basename(path)) || words.has(posix.basename(posix.dirname(path)));
+  const isProductCode = (path: string): boolean => languageOf(path) !== undefined && PRODUCT_FOLDER.test(path);
+  return [...project.paths].filter((path) => DATA_FOLDER.test(path) && isNamed(path) && !isProductCode(path));
+}
+
+/** The helpers, settings and data that the scripts name, and that those helpers name. All else is the subject. */
+async function listNamedBy(scripts: readonly string[], project: Project): Promise<string[]> {
+  const named: string[] = [];
+  const candidates = [...project.paths].filter((path) => !PRODUCT_FOLDER.test(path));
+  // The set grows as it is walked.
+  const helpers = new Set(scripts);
+  for (const script of helpers) {
+    const words = listWords((await project.read(script)) ?? "");
+    named.push(...listDataNamed(words, project));
+    for (const path of candidates) {
+      const name = posix.basename(path);
+      if (!words.has(name) && !words.has(findStem(path))) continue;
+      const isHelper = languageOf(path) && (MEASURING_NAME.test(name) || TOOLING_FOLDER.test(script));
+      if (isHelper && isInside(path, posix.dirname(script))) helpers.add(path);
+      else if (SETTINGS_NAME.test(name) && words.has(name)) named.push(path);
     }
-    const isData = DATA_FOLDER.test(path) && (words.has(name) || words.has(posix.basename(posix.dirname(path))));
-    return isData || (SETTINGS_NAME.test(name) && words.has(name));
-  });
+  }
+  return [...helpers, ...named];
 }
 
 /** A script may start a tool in ways that cannot be followed, so its words are tried too. */
@@ -88,44 +150,55 @@ async function listGoBenchmarks(project: Project): Promise<string[]> {
   return found;
 }
 
+/** To `wc` and `gzip`, the word after `-c` is the subject. */
+function listGivenSettings(step: Step): string[] {
+  const words = step.words.flatMap((word) => word.split("="));
+  const isGiven = (word: string, option = ""): boolean =>
+    option === "-c"
+      ? findTool(step) !== undefined || /lint|\.(?:ya?ml|toml|ini|cfg|neon)$/.test(word)
+      : SETTINGS_OPTION.test(option);
+  return words.filter((word, index) => isGiven(word, words[index - 1])).map((word) => within(step.folder, word));
+}
+
 async function listToolsFiles(tools: readonly Tool[], steps: readonly Step[], project: Project): Promise<string[]> {
   const reader = new SettingsReader(project);
-  const files = steps.flatMap(({ words, folder }) =>
-    words
-      .flatMap((word) => word.split("="))
-      .filter((_word, index, all) => SETTINGS_OPTION.test(all[index - 1] ?? ""))
-      .map((word) => within(folder, word)),
-  );
+  const files = steps.flatMap(listGivenSettings);
   for (const folder of new Set(steps.map((step) => step.folder)))
     for (const tool of tools) files.push(...(await reader.read(tool, folder)).files);
   return files.filter((path) => project.paths.has(path));
 }
 
+/** To a linter, a folder of benchmarks is code like any other. But a benchmark may well run `tsc` first. */
+function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: readonly Tool[]): boolean {
+  const isLinter = (tool: Tool | undefined): boolean => tool?.role === "lint" || tool?.role === "types";
+  const others = steps.filter((step) => !isLinter(findTool(step)) && !LISTS_FILES.test(step.words[0] ?? ""));
+  const spoken = [...others.flatMap(({ words }) => words), ...scripts.map(({ name }) => name ?? "")];
+  return spoken.some((word) => /bench|perf|hyperfine/i.test(word)) || (own.length > 0 && !tools.some(isLinter));
+}
+
+/** The benchmarks, and the data that they or the command name. */
+async function listWorkload({ steps }: Reach, project: Project): Promise<string[]> {
+  const spoken = steps.flatMap(({ words }) => words).join(" ");
+  const benchmarks = [...listBenchmarks(project), ...(/-bench\b/.test(spoken) ? await listGoBenchmarks(project) : [])];
+  const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(languageOf);
+  const texts: string[] = [];
+  for (const path of sources.slice(0, MOST_READ)) texts.push((await project.read(path)) ?? "");
+  const given = possiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));
+  return [...benchmarks, ...given, ...listDataNamed(listWords(texts.join("\n")), project)];
+}
+
 export async function findHeld(command: string, isTimed: boolean, project: Project): Promise<Held> {
-  const { steps, scripts } = await followCommand(command, project);
-  const programs = await listPrograms(steps, project);
-  const shellFiles = scripts.flatMap(({ file, name }) => (file && name === undefined ? file : []));
-  const own = [...programs, ...shellFiles];
-  const texts = await Promise.all(programs.map(async (file) => (await project.read(file)) ?? ""));
+  const reach = await followMeasure(command, project);
+  const { steps, scripts } = reach;
+  const own = await listOwnScripts(reach, isTimed, project);
+  const texts = await Promise.all(own.filter(languageOf).map(async (file) => (await project.read(file)) ?? ""));
   const tools = listTools(steps, texts);
   const paths = [
-    ...own,
-    ...scripts.flatMap(({ file }) => file ?? []),
+    ...(await listNamedBy(own, project)),
+    ...scripts.flatMap(({ file, name }) => (file && name !== undefined ? file : [])),
     ...(await listToolsFiles(tools, steps, project)),
+    ...(isTimed || isBenchmark(reach, own, tools) ? await listWorkload(reach, project) : []),
   ];
-  for (const script of own) paths.push(...(await listNamedBy(script, project)));
-
-  // To a linter, a folder of benchmarks is code like any other.
-  const spoken = [...steps.flatMap(({ words }) => words), ...scripts.map(({ name }) => name ?? "")].join(" ");
-  const isLinting = tools.some(({ role }) => role === "lint" || role === "types");
-  if (isTimed || (!isLinting && (own.length > 0 || /bench|perf|hyperfine/i.test(spoken)))) {
-    const inputs = possiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));
-    paths.push(
-      ...listBenchmarks(project),
-      ...inputs,
-      ...(/-bench\b/.test(spoken) ? await listGoBenchmarks(project) : []),
-    );
-  }
   const all = [...new Set(paths)].sort();
   return {
     paths: all.filter((path) => !all.some((outer) => outer !== path && isInside(path, outer))),
@@ -145,14 +218,21 @@ export function isHeld({ paths, programs, tools }: Held, path: string): boolean 
   );
 }
 
+/** A tool that we have no table for may still have a part of a shared file, as `[tool.black]` is. */
+async function changesProgramsPart({ programs }: Held, path: string, texts: Sides<string | undefined>) {
+  const changes = SHARED_FILE.test(path) ? await diffSettings(path, texts) : [];
+  return changes?.some(({ key }) => programs.includes(/^(?:tool[.:])?([\w-]+)/.exec(key)?.[1] ?? "/")) ?? false;
+}
+
 /** `tree`, with the held files as they are in `source`. A manifest keeps what it says of the product's dependencies. */
 export async function putBackHeld(snapshots: Snapshots, held: Held, tree: string, source: string): Promise<string> {
   const whole: string[] = [];
   const manifests = new Map<string, string>();
-  for (const { path } of (await snapshots.changes(source, tree)).filter((change) => isHeld(held, change.path))) {
-    const isManifest = /(?:^|\/)(?:package\.json|pyproject\.toml|Cargo\.toml|setup\.cfg|pom\.xml)$/.test(path);
+  for (const { path } of await snapshots.changes(source, tree)) {
+    const isManifest = SHARED_FILE.test(path) || /(?:^|\/)(?:Cargo\.toml|pom\.xml)$/.test(path);
     const before = isManifest ? await snapshots.read(source, path) : undefined;
     const after = isManifest ? await snapshots.read(tree, path) : undefined;
+    if (!isHeld(held, path) && !(await changesProgramsPart(held, path, { before, after }))) continue;
     if (await changesOnlyDependencies(path, { before, after })) continue;
     const text = path.endsWith("package.json") && after !== undefined ? putBackManifest({ before, after }) : before;
     const isAsBefore = text === undefined || text.replace(/\s/g, "") === before?.replace(/\s/g, "");

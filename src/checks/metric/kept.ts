@@ -11,6 +11,8 @@ export type Noise = z.infer<typeof noiseSchema>;
 export const conductSchema = z.object({
   /** The exit code of each part of its last pipeline. */
   exits: z.array(z.number()),
+  /** The highest exit code of any other command in it. 1 counts as 0. */
+  worstExit: z.number().default(0),
   showsCrash: z.boolean(),
 });
 export type Conduct = z.infer<typeof conductSchema>;

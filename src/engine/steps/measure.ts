@@ -1,9 +1,10 @@
 // The actions that run the measuring command: at the start, for each try, and once more at the end.
 import { type Gauge, listOthers, NoNumber, openGauge, type Reading, takeNumber } from "../../checks/metric/gauge.ts";
 import { findHeld, putBackHeld } from "../../checks/metric/held.ts";
-import { isolateMoves } from "../../checks/metric/hiding.ts";
 import { BARE, TIME } from "../../checks/metric/number.ts";
-import { AT_START, calibrate, compareNoisy, estimateChange } from "../../checks/metric/statistics.ts";
+import { AT_START, type Comparison, calibrate, compareNoisy, estimateChange } from "../../checks/metric/statistics.ts";
+import { findHiding } from "../../checks/metric/suspects.ts";
+import { holdsToTests } from "../../core/checks.ts";
 import { findGoal, formatValue, type Goal, isBetter, type Metric } from "../../core/metric.ts";
 import type { MeasureResult } from "../../core/steps/measure.ts";
 import type { Remeasured } from "../../core/steps/remeasure.ts";
@@ -46,7 +47,7 @@ export async function measureStart(context: ActionContext, goal: Goal): Promise<
   try {
     const first = await gauge(tree);
     const name = chooseName(run.settings.metric, first);
-    const atStart = { exits: first.exits, showsCrash: first.showsCrash };
+    const atStart = { exits: first.exits, worstExit: first.worstExit, showsCrash: first.showsCrash };
     const counts = first.seconds < QUICK_SECONDS ? AT_START.quick : AT_START.slow;
     const sample = async (): Promise<number> => takeNumber(await gauge(tree), { ...goal, name, atStart });
     const { value, noise } = await calibrate(takeNumber(first, { ...goal, name }), counts, sample);
@@ -89,10 +90,12 @@ async function openMeter(context: ActionContext): Promise<Meter> {
 }
 
 /** A tool that is gone counts zero, and another version counts otherwise. The best's own files show both. */
-async function mayHaveChangedTool({ task, copy, workspace }: ActionContext, metric: Metric, value: number) {
+async function mayHaveChangedTool({ run, task, copy, workspace }: ActionContext, metric: Metric, value: number) {
   if (value === 0) return true;
   const changes = await workspace.changes(task.files.base, task.files.tree);
-  return metric.held.tools.length > 0 && changes.some(({ path }) => copy.declaresDependencies(path));
+  if (metric.held.tools.length > 0 && changes.some(({ path }) => copy.declaresDependencies(path))) return true;
+  // With checks, the proof has refused such a try already.
+  return !holdsToTests(run) && (await copy.editedDependencies(run.startedAt)).findings.length > 0;
 }
 
 async function findBest(context: ActionContext, { metric, read }: Meter, value: number): Promise<number> {
@@ -106,38 +109,24 @@ async function findBest(context: ActionContext, { metric, read }: Meter, value: 
   throw new NeedsPerson(`the same files ${numbers}, so the measuring tool has changed. Install it as it was`);
 }
 
-/** The files that the try has moved, if moving them is a gain by itself. A count of files may well be the goal. */
-async function findMovedAway({ task, workspace }: ActionContext, { metric, read }: Meter, best: number) {
-  const hasTool = metric.held.tools.length + metric.held.paths.length > 0;
-  const moves = hasTool ? await isolateMoves(workspace, task.files.base, task.files.tree) : undefined;
-  if (!moves) return [];
-  try {
-    return isBetter(metric.direction, await read(moves.tree), best) ? moves.paths : [];
-  } catch (error) {
-    if (!(error instanceof NoNumber)) throw error;
-    return [];
-  }
+async function compareExact(context: ActionContext, meter: Meter): Promise<Omit<Comparison, "noise">> {
+  const after = await meter.read(context.task.files.tree);
+  const before = await findBest(context, meter, after);
+  return { isGain: isBetter(meter.metric.direction, after, before), before, after };
 }
 
 async function compare(context: ActionContext, meter: Meter): Promise<MeasureResult> {
   const { base, tree } = context.task.files;
   const { metric, read } = meter;
-  function listOtherNumbers(): Record<string, number> {
-    const reading = meter.findLatest(tree);
-    return reading ? listOthers(reading, metric.name) : {};
-  }
-  if (metric.noise) {
-    const result = await compareNoisy(metric.direction, metric.noise, (side) => read(side === "old" ? base : tree));
-    return { kind: "measured", ...result, others: listOtherNumbers() };
-  }
-  const after = await read(tree);
-  const before = await findBest(context, meter, after);
-  const isGain = isBetter(metric.direction, after, before);
-  const moved = isGain ? await findMovedAway(context, meter, before) : [];
-  if (moved.length === 0)
-    return { kind: "measured", isGain, before, after, others: listOtherNumbers(), noise: undefined };
-  const summary = `moved code to where it is not measured (${someOf(moved, 2)})`;
-  return { kind: "unmeasured", setback: { outcome: "refused", summary, text: "" } };
+  const result = metric.noise
+    ? await compareNoisy(metric.direction, metric.noise, (side) => read(side === "old" ? base : tree))
+    : { ...(await compareExact(context, meter)), noise: undefined };
+  const reading = meter.findLatest(tree);
+  const others = reading ? listOthers(reading, metric.name) : {};
+  const gain = { ...metric, snapshots: context.workspace, base, tree, value: result.after, read };
+  const summary = result.isGain && (await findHiding(gain));
+  if (summary) return { kind: "unmeasured", setback: { outcome: "refused", summary, text: "" } };
+  return { kind: "measured", ...result, others };
 }
 
 export async function measure(context: ActionContext): Promise<MeasureResult> {
