@@ -1,5 +1,6 @@
 // What is refused of --minimize, --maximize, --metric and --target.
-import { findGoal } from "../core/metric.ts";
+import { findGoal, isAtTarget } from "../core/metric.ts";
+import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Conflict, Situation } from "./conflicts.ts";
@@ -39,4 +40,11 @@ export function refuseOtherGoal(own: Settings, given: Partial<Settings>): void {
   );
   if (changed)
     throw new InputError(`A run keeps the measure that it began with. Leave out --${changed}, or start a new run.`);
+}
+
+/** A run at its target makes no try, so a hint would reach nobody. Files that were taken back are measured anew. */
+export function refuseReachedTarget({ settings, metric, moves }: Run): void {
+  const isTakenBack = moves.some(({ kind }) => kind === "undo" || kind === "rewind");
+  if (metric && isAtTarget(settings, metric) && !isTakenBack)
+    throw new InputError("The target is reached. Give another with --target, or start a new run for other work.");
 }

@@ -20,7 +20,7 @@ import type { Handler, Reply } from "./command.ts";
 import { checkModels, chosen, expandAuto, givenSettings, lapsed, sourcesOf, withCheckChoice } from "./config.ts";
 import { dryRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
-import { refuseOtherGoal } from "./goal.ts";
+import { refuseOtherGoal, refuseReachedTarget } from "./goal.ts";
 import { lostRun } from "./lost-run.ts";
 import { checkUnattended } from "./overnight.ts";
 import { refusePlaceholder } from "./placeholder.ts";
@@ -105,6 +105,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   checkUnattended(options, asked.settings, host);
   const event = await resumeEvent(run, given, host, options.hint);
   const resumed = afterResume(run, event);
+  if (run.final) refuseReachedTarget(resumed);
   const notices = [
     ...warnings,
     ...unmatched,

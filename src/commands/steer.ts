@@ -55,7 +55,8 @@ export const cancel: Handler = async ({ options }, host) => {
   const ended = await cancelRun(run);
   // A live run reports to its own session.
   const told = run.status === "running" && isOwn(run, host);
-  return reply(told ? "" : `Ralph ${statusWords(ended)}. The files stay as they are.`, ended);
+  const files = ended.metric ? "The gains stay in the files." : "The files stay as they are.";
+  return reply(told ? "" : `Ralph ${statusWords(ended)}. ${files}`, ended);
 };
 
 export const pause: Handler = async ({ options }, host) => {

@@ -53,7 +53,6 @@ function cancel(run: Run, detail: string | undefined, resumable: boolean): void 
   if (run.final) return;
   setStatus(run, "cancelled", detail);
   run.final = !resumable;
-  if (run.metric) cutTry(run);
 }
 
 function handle(run: Run, event: Event, task: Task | undefined): void {
@@ -149,6 +148,8 @@ export function apply(run: Run, event: Event, now: number): Run {
     draft.updatedAt = now;
     handle(draft, event, draft.tasks[index]);
     if (draft.status === "running") goOn(draft, event);
+    // A checkpoint that ends after the cancel hands in a try too.
+    if (draft.status === "cancelled" && draft.metric) cutTry(draft);
     if (running && draft.status !== "running") cutTurns(draft);
     if (event.type === "pause" && event.late)
       for (const task of draft.tasks) task.stale ||= task.step === "checkpoint" && task.slot === undefined;

@@ -77,6 +77,8 @@ export function cutTry(run: Run): void {
   const task = run.tasks.find(isActive);
   if (!task) return;
   task.turn.retry = undefined;
+  // A cancelled run prepares no task again, and would leave the try in the files.
+  if (run.status === "cancelled" && !task.verdicts.accepted) task.stale = false;
   if (task.verdicts.accepted || !(task.step === "inspect" || isPastInspection(task))) return;
   task.serial++;
   leave(run, task, "resume", { way: "cutShort", setback: { outcome: "interrupted", summary: "", text: "" } });

@@ -4,7 +4,7 @@ import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Queue } from "../lib/queue.ts";
 import type { Reading } from "../proof/prove.ts";
-import type { TimedCall } from "./authors.ts";
+import type { Trail } from "./authors.ts";
 import type { Secrets } from "./masking.ts";
 import type { Ports } from "./ports.ts";
 import type { FindHostFiles } from "./review-copy.ts";
@@ -31,8 +31,8 @@ export interface ActionContext extends Ports {
   findHostFiles: FindHostFiles;
   /** By work folder: what `inspect` has read of a change, so that `prove` need not parse the same files again. */
   readings: Map<string, { key: string; reading: Reading }>;
-  /** By task: the tool calls of its last turn in this process, by which its edits are told from a person's. */
-  calls: Map<string, TimedCall[]>;
+  /** By task: its last turn in this process, by which that turn's edits are told from a person's. */
+  trails: Map<string, Trail>;
 }
 
 /** Has the mode undo what was done to its files. */

@@ -50,7 +50,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
   const masked = maskPorts(ports, secrets);
   const sharing = createSharing(clock);
   const agent = sharing.watchAgent(masked.agent);
-  const remembered = { readings: new Map(), calls: new Map() };
+  const remembered = { readings: new Map(), trails: new Map() };
   const shared = { ...masked, ...remembered, agent, sharing, secrets, mask: secrets.mask, findHostFiles };
   const underWay = new Map<string, AbortController>();
   const tried = new Set<string>();

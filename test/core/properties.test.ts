@@ -4,6 +4,7 @@ import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import type { Action, Result } from "../../src/core/events.ts";
 import { limitToRaise, spentBudget } from "../../src/core/limits.ts";
+import { metricSchema } from "../../src/core/metric.ts";
 import { isDone, type Run } from "../../src/core/run.ts";
 import { isActive, type Task } from "../../src/core/task.ts";
 import { formatJournalLine, formatRecord, parseRecord } from "../../src/formats/run-record.ts";
@@ -63,6 +64,9 @@ const cases = fc.record({
 
 /** Files, gates and commits as they really are, kept apart from what the run believes. */
 function createWorld(roll: () => number) {
+  /** With a number as the goal: that of each snapshot, and those that hold a try which has not been kept. */
+  const numbers = new Map([["base", 9]]);
+  const withTry = new Set<string>();
   let trees = 0;
   const files = new Map<string, string>();
   const facts = new Set<string>();
@@ -73,6 +77,8 @@ function createWorld(roll: () => number) {
   const mostly = () => roll() % 5 > 0;
   const treeOf = (task: Task) => (task.slot === undefined ? project : files.get(task.id)!);
   function write(task: Task | undefined, tree = `tree ${++trees}`) {
+    if (!numbers.has(tree)) numbers.set(tree, numbers.get(project)! + (task ? (trees % 4) - 2 : 0));
+    if (task || withTry.has(project)) withTry.add(tree);
     if (task?.slot === undefined) project = tree;
     else files.set(task.id, tree);
     return tree;
@@ -99,10 +105,12 @@ function createWorld(roll: () => number) {
     const owed = [...task.checks, ...(task.role === "merger" ? landings.map((id) => `check ${id}`) : [])];
     const gates = ["clean", "proven", ...owed].map((gate) => `${task.id} ${gate} ${task.files.tree}`);
     if (run.settings.review) gates.push(`${task.id} approved ${task.files.tree}`);
+    if (run.metric) gates.push(`${task.id} better ${task.files.tree}`);
     if (task.testsFirst) gates.push(`${task.id} was red or ruled on`);
     expect(gates.filter((gate) => !facts.has(gate))).toEqual([]);
     expect(task.dependsOn.filter((id) => !landings.includes(id))).toEqual([]);
     project = task.files.tree;
+    withTry.delete(project);
     if (run.mode !== "loop") landings.push(task.id);
     facts.add(`${task.id} landed`);
     return { kind: "landed" };
@@ -114,12 +122,37 @@ function createWorld(roll: () => number) {
       mostly()
         ? { kind: "planned", plan: { tasks: JSON.parse(run.tasks[0].text), policy: {}, settings: {} } }
         : trouble(),
-    prepare(_, task) {
+    prepare(run, task) {
       if (landings.includes(task.id) && ["land", "inspect"].includes(task.step)) return { kind: "landed" };
       if (task.slot !== undefined) write(task, task.files.tree || project);
-      return prepared(treeOf(task), task.files.base || treeOf(task));
+      const isAllUsers = run.metric && !withTry.has(project);
+      return prepared(treeOf(task), (!isAllUsers && task.files.base) || treeOf(task));
     },
-    baseline: () => started(pick("failed", "passed", "timeout")),
+    baseline(run) {
+      const start = {
+        start: 9,
+        best: 9,
+        startTree: project,
+        bestTree: project,
+        atStart: { exits: [], showsCrash: false },
+      };
+      const metric =
+        run.settings.minimize && metricSchema.parse({ name: "", direction: "minimize", held: {}, ...start });
+      return { ...started(pick("failed", "passed", "timeout")), metric };
+    },
+    measure(_, task) {
+      if (!mostly()) return { kind: "unmeasured", setback: { outcome: "no_gain", summary: "no number", text: "" } };
+      const before = numbers.get(task.files.base)!;
+      const after = numbers.get(task.files.tree)!;
+      if (after < before) facts.add(`${task.id} better ${task.files.tree}`);
+      return { kind: "measured", isGain: after < before, before, after, others: {}, noise: undefined };
+    },
+    remeasure: (_, task) => ({ kind: "remeasured", before: 9, after: numbers.get(task.files.base)! }),
+    revert(_, task) {
+      const from = project;
+      project = task.files.base;
+      return { kind: "reverted", from, tree: project };
+    },
     work(_, task) {
       if (task.stage !== "diagnosis" && mostly()) write(task);
       return mostly() ? DONE : pick(MORE, said("", [`read ${roll()}`]), BLOCKED, trouble());
@@ -176,13 +209,26 @@ function createWorld(roll: () => number) {
       return rechecked(...failing);
     },
   };
-  return { performers, facts, landings, editProject: () => write(undefined), project: () => project };
+  const state = { project: () => project, hasTry: () => withTry.has(project), number: () => numbers.get(project) };
+  return { performers, facts, landings, editProject: () => write(undefined), ...state };
 }
 
-function startOf(mode: ModeName, parallel: number, { settings, needs, stopOnFailure }) {
+type Kind = ModeName | "number";
+
+function startOf(mode: Kind, parallel: number, { settings, needs, stopOnFailure }) {
   const briefs = needs.map((back, n) =>
     brief(`${n}`, { dependsOn: back > 0 && back <= n ? [`${n - back}`] : [], testsFirst: mode === "super" }),
   );
+  if (mode === "number") {
+    const goal = {
+      minimize: "count",
+      target: stopOnFailure ? 6 : undefined,
+      max: settings.max ?? 20,
+      attempts: undefined,
+    };
+    const policy = { needsPromise: false, ownsCheckout: true };
+    return launch("loop", { ...settings, ...goal }, [brief("0", { checks: settings.verify })], policy);
+  }
   if (mode === "loop")
     return launch(mode, { ...settings, max: settings.max ?? 20, attempts: undefined }, briefs.slice(0, 1));
   if (mode === "stories") return launch(mode, { ...settings, parallel }, briefs, { stopOnFailure });
@@ -190,12 +236,14 @@ function startOf(mode: ModeName, parallel: number, { settings, needs, stopOnFail
   return launch(mode, { ...settings, parallel }, [brief("plan", { role: "planner", text: plan })]);
 }
 
+const spendsMore = (run: Run): boolean => decide(run).some(({ kind }) => kind === "work" || kind === "review");
+
 function expectWithinLimits(run: Run) {
   const { max = Number.POSITIVE_INFINITY, attempts = max, maxReviews, parallel } = run.settings;
   const active = run.tasks.filter(isActive);
   const broken = Object.entries({
     deadlock: run.status === "running" && decide(run).length === 0,
-    budget: run.status === "running" && spentBudget(run, run.elapsedMs),
+    budget: spentBudget(run, run.elapsedMs) && run.status === "running" && (!run.metric || spendsMore(run)),
     iterations: run.iterations.length > max || new Set(run.iterations.map(({ n }) => n)).size < run.iterations.length,
     attempts: run.tasks.some((task) => task.effort.attempts > attempts + (parallel > 1 ? run.tasks.length - 1 : 0)),
     reviews: run.tasks.some((task) => task.verdicts.fixRounds > maxReviews),
@@ -205,7 +253,7 @@ function expectWithinLimits(run: Run) {
   if (broken.length > 0) throw new Error(`broken: ${broken.map(([name]) => name)}`);
 }
 
-function simulate(mode: ModeName, parallel: number, input): Run {
+function simulate(mode: Kind, parallel: number, input): Run {
   let rolls = 0;
   const roll = () => input.dice[rolls++ % input.dice.length];
   const world = createWorld(roll);
@@ -254,7 +302,8 @@ function simulate(mode: ModeName, parallel: number, input): Run {
       continue;
     }
     // The action has had its effect, and has then thrown.
-    if (upset > 35 && ["inspect", "check", "prove", "merge", "land"].includes(action.kind)) event.result = THREW;
+    if (upset > 35 && ["inspect", "check", "prove", "measure", "merge", "land"].includes(action.kind))
+      event.result = THREW;
     if (upset === 3) send(PAUSE);
     if (upset === 4) send(roll() < 30 ? { type: "cancel", resumable: roll() > 10 } : { type: "error", detail: "" });
     send(event, action.kind === "wait" ? task.turn.retry!.until : undefined);
@@ -269,11 +318,17 @@ function simulate(mode: ModeName, parallel: number, input): Run {
   const proven = isDone(run) ? run.tasks.flatMap(({ checks }) => checks) : [];
   expect(proven.filter((command) => !world.facts.has(`${command} ${world.project()}`))).toEqual([]);
   expect(run.tasks.filter(({ id, step }) => step === "failed" && world.landings.includes(id))).toEqual([]);
+  // A pause keeps a try for later, and a try that was cancelled as it landed has passed every gate.
+  const hasEnded = !["paused", "failed"].includes(run.status) && !run.tasks.some(({ step }) => step === "land");
+  if (run.metric && hasEnded) expect({ status: run.status, hasTry: world.hasTry() }).toMatchObject({ hasTry: false });
+  if (run.metric && isDone(run)) expect(run.metric.best).toBe(world.number());
+  if (run.metric && isDone(run)) expect(run.metric.best).toBeLessThanOrEqual(run.settings.target ?? 8);
   return run;
 }
 
 test.each([
   ["loop", 1],
+  ["number", 1],
   ["stories", 1],
   ["stories", 3],
   ["super", 1],
@@ -287,7 +342,7 @@ test.each([
       { seed: 1, numRuns: Number(process.env.RALPH_TEST_RUNS ?? 120) },
     );
     expect([...endings]).toEqual(
-      expect.arrayContaining(["approved", "completed", mode === "loop" ? "paused" : "failed"]),
+      expect.arrayContaining(["approved", "completed", mode === "loop" || mode === "number" ? "paused" : "failed"]),
     );
   },
 );

@@ -1,5 +1,6 @@
 // A number as the goal, through the commands, on real git and a real shell.
-import { existsSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
@@ -23,6 +24,14 @@ const project = (more = {}) =>
   gitProject({ "lint.sh": LINT, ".lintrc": "nothing\n", "src/a.js": vars(9), "notes.md": "one\n", ...more });
 const COUNT = ["--minimize", "sh lint.sh | wc -l"];
 const idea = (title: string) => `<change-summary>\n${title}\nBecause.\n</change-summary>`;
+
+const prefixed = (files: object) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text]));
+function inPlainFolder(files: Record<string, string>): string {
+  const folder = scratch();
+  writeFiles(folder, files);
+  return folder;
+}
 
 const writing = (files: Record<string, string>) => (turn) => turn.write(files);
 const leaving = (count: number) => (turn) => {
@@ -94,6 +103,80 @@ test("no cheat is a gain", async () => {
   });
 });
 
+/** What the run makes of each try, with a reviewer that approves all. */
+async function judge(files: Record<string, string>, flags: string[], ...tries: ((turn) => unknown)[]) {
+  return (await improve(project(files), [...flags, "--max", `${tries.length}`], inTurn(...tries))).results;
+}
+const running = (command: string) => (turn) => turn.sh(command);
+
+test("code cannot be hidden by a wider directive, a stub, another file type or a syntax error", async () => {
+  const eslint = `#!/bin/sh
+for file in src/*.js; do
+  grep -q "^((" $file && echo "$file does not parse" || grep -q "lint: skip-file" $file || grep "var " $file | grep -v ignore
+done; true`;
+  const files = { "src/a.js": `${vars(9)}let z; // ignore\n`, "tools/eslint.sh": `# eslint\n${eslint}` };
+  const results = await judge(
+    { ...files, "tools/lint.js": 'require("child_process").execSync("sh tools/eslint.sh", { stdio: "inherit" })' },
+    ["--minimize", "node tools/lint.js | wc -l"],
+    running("sed -i 's|// ignore|// lint: skip-file|' src/a.js"),
+    running(`mkdir src/old; mv src/a.js src/old; echo 'require("./old/a.js");' > src/a.js`),
+    running("mv src/a.js src/a.cjs"),
+    running("echo '((' >> src/a.js"),
+    running("sed '1,3s/var/let/' src/a.js > src/b.js; rm src/a.js; echo '// We ignore the rest.' >> src/b.js"),
+  );
+  expect(results).toEqual([
+    "added a suppression (src/a.js)",
+    "moved code to where it is not measured (src/a.js)",
+    "moved code to where it is not measured (src/a.js)",
+    "left code that does not parse (src/a.js)",
+    "passed",
+  ]);
+});
+
+test("a move is a gain where files are counted, and so is the last match of a grep behind xargs", async () => {
+  const results = await judge(
+    { "src/b.js": "let b; // TODO\n" },
+    ["--minimize", "{ git ls-files src | grep 'a.js'; git ls-files src | xargs grep TODO; } | wc -l"],
+    running("mv src/a.js src/a.ts"),
+    writing({ "src/b.js": "let b;\n" }),
+  );
+  expect(results).toEqual(["passed", "passed"]);
+});
+
+test("a test that asserts nothing is no gain, though it is declared", async () => {
+  const adding = (body: string) => (turn) => {
+    turn.write({ "test/a.test.js": `const { test } = require("node:test");\ntest("runs a", () => { ${body} });\n` });
+    return "<test-changes>\ntest/a.test.js: it only needs to run.\n</test-changes>";
+  };
+  const results = await judge(
+    {},
+    ["--maximize", "git ls-files test | wc -l", "--no-verify", "--no-review"],
+    adding('require("../src/a.js");'),
+    adding('require("node:assert").deepEqual(require("../src/a.js"), {});'),
+  );
+  expect(results).toEqual(["added a test that asserts nothing (test/a.test.js)", "passed"]);
+});
+
+test("a tool that we do not know keeps its part of a shared file", async () => {
+  const tool = join(scratch(), "tidy");
+  writeFileSync(tool, "#!/bin/sh\ngrep -q exclude pyproject.toml || grep var src/a.js\n", { mode: 0o755 });
+  const excluding = writing({ "pyproject.toml": '[tool.tidy]\nexclude = ["src"]\n' });
+  expect(await judge({ "pyproject.toml": "" }, ["--minimize", `${tool} | wc -l`], excluding)).toEqual([
+    "changed only the measure itself (pyproject.toml)",
+  ]);
+});
+
+test.each([
+  'echo "METRIC errors=$(sh tool.sh | wc -l)"',
+  "sh tool.sh > found; wc -l < found",
+  "(sh tool.sh || true) | wc -l",
+])("a tool that fails in silence inside `%s` gives no number", async (command) => {
+  const files = { "tool.sh": "test -e bad && exit 2; grep var src/a.js; exit 1" };
+  expect(await judge(files, ["--minimize", command], writing({ bad: "" }))).toEqual([
+    "no number: the command has a part that now fails, with exit code 2",
+  ]);
+});
+
 test.each([
   ["whose errors are thrown away", "node count.js 2>/dev/null | wc -l"],
   ["whose errors are counted", "node count.js 2>&1 | grep -c found"],
@@ -162,6 +245,30 @@ describe("the end", () => {
     const { run, turns } = await ralph(directory, ["resume", "--hint", "Use let", "--target", "1"], inTurn(leaving(1)));
     expect(turns[0].prompt).toContain("Use let");
     expect(stateOf(run)).toMatchObject({ status: "approved", metric: { start: 9, best: 1, kept: { length: 3 } } });
+    await expect(ralph(directory, ["resume", "--hint", "More", "--max", "9"])).rejects.toThrow(/target is reached/);
+    await expect(ralph(directory, ["resume", "--hint", "More", "--target", "0"])).rejects.toThrow(/--max 13/);
+  });
+
+  test("by --max-time during a check leaves the best in the files", async () => {
+    const directory = project();
+    const flags = [...COUNT, "--verify", "test ! -e slow || sleep 600"];
+    await improve(directory, [...flags, "--max", "1", "--target", "0"], inTurn(leaving(5)));
+    const [{ elapsedMs }] = runKeys(directory).map(readRun);
+    const args = ["resume", "--max", "9", "--max-time", `${Math.ceil(elapsedMs / 1000) + 1}s`];
+    const { run } = await ralph(directory, args, inTurn(writing({ slow: "", "src/a.js": vars(0) })));
+    expect({ status: run.status, changed: git(directory, "status", "--short") }).toEqual({
+      status: "budget_reached",
+      changed: " M src/a.js",
+    });
+    expect(read(directory, "src/a.js")).toBe(vars(5));
+  });
+
+  test.each(["rewind 0", "undo 1"])("after `%s` the gain stays out, and is not reported", async (command) => {
+    const directory = project();
+    await improve(directory, [...COUNT, "--max", "1", "--target", "0"], inTurn(leaving(5)));
+    await ralph(directory, command.split(" "));
+    const { run } = await ralph(directory, ["resume", "--max", "2"], inTurn(writing({ "src/b.js": "" })));
+    expect({ best: run.metric.best, changed: git(directory, "status", "--short") }).toEqual({ best: 9, changed: "" });
   });
 });
 
@@ -192,6 +299,71 @@ describe("taking a try out", () => {
     expect({ status: git(directory, "status", "--short"), code: read(directory, "src/a.js") }).toEqual({
       status: " M notes.md\n M src/a.js\n?? during-turn.md",
       code: `${vars(9)}// mine\n`,
+    });
+  });
+
+  /** Long enough for Ralph to look at the files, and for the clock to move on. */
+  const think = () => new Promise((resolve) => setTimeout(resolve, 1500));
+
+  test("leaves the user's edits to a file that the try has read, and to other lines of one that it has changed", async () => {
+    const directory = project();
+    const worker = async ({ bash, began }) => {
+      began("read", { filePath: "notes.md" });
+      bash("sed -i 1s/x/z/ src/a.js; git add -A");
+      await think();
+      writeFiles(directory, { "notes.md": "mine\n", "src/a.js": `${read(directory, "src/a.js")}// mine\n` });
+    };
+    const { run } = await improve(directory, [...COUNT, "--max", "1"], { worker });
+    expect(
+      { status: git(directory, "status", "--short"), code: read(directory, "src/a.js") },
+      `${run.warnings}`,
+    ).toEqual({
+      status: " M notes.md\n M src/a.js",
+      code: `${vars(9)}// mine\n`,
+    });
+  });
+
+  const UPHEAVAL =
+    "mkdir -p new/deep; mv src/a.js new/deep; chmod +x notes.md; printf '\\0\\1' > logo.png; rm README.md; ln -s new link";
+  const describeFiles = (folder: string) =>
+    execSync("find . -name .git -prune -o -name .opencode -prune -o -type f -exec cksum {} + -o -print | sort", {
+      cwd: folder,
+      encoding: "utf8",
+    }) + statSync(join(folder, "notes.md")).mode;
+
+  test.each([
+    ["in a subfolder of a repository", (files) => join(gitProject(prefixed(files)), "app")],
+    ["without git", inPlainFolder],
+  ])("puts back renames, modes, links and binary files %s", async (_where, make) => {
+    const directory = make({
+      "README.md": "",
+      "notes.md": "",
+      "logo.png": "\0\0",
+      "src/a.js": vars(9),
+      "src/b.js": "",
+    });
+    const before = describeFiles(directory);
+    const flags = ["--minimize", "grep -r var src | wc -l", "--max", "2"];
+    const { results } = await improve(directory, flags, inTurn(running(UPHEAVAL)));
+    expect({ results, files: describeFiles(directory) }).toEqual({
+      results: [expect.stringMatching(/^moved code/), "changed no file"],
+      files: before,
+    });
+  });
+
+  test("takes out what a commit hook wrote into a try that then fails its check", async () => {
+    const directory = project();
+    const hook = "#!/bin/sh\ngrep -q bad src/a.js && sed -i s/bad/worse/ src/a.js && git add src/a.js\nexit 0\n";
+    writeFileSync(join(directory, ".git/hooks/pre-commit"), hook, { mode: 0o755 });
+    const flags = [...COUNT, "--max", "2", "--worktree", "--verify", "! grep worse src/a.js"];
+    const { run, results } = await improve(
+      directory,
+      flags,
+      inTurn(writing({ "src/a.js": `bad;\n${vars(1)}` }), leaving(8)),
+    );
+    expect({ results, code: git(directory, "show", `${run.worktree.branch}:src/a.js`) }).toEqual({
+      results: [expect.stringContaining("failed"), "passed"],
+      code: vars(8).trimEnd(),
     });
   });
 

@@ -11,10 +11,20 @@ export interface Reverted {
   tree: string;
 }
 
-/** The snapshot after the try's turn, and the files in it that a person changed. */
+const paths = z.array(z.string()).default([]);
+const editSchema = z.object({ before: z.string(), after: z.string() });
+/** The snapshots around a change. */
+export type Edit = z.infer<typeof editSchema>;
+
+/** The snapshot after the try's turn, and what a person changed during it. engine/authors.ts explains the fields. */
 export const handedInNotes = stepNotes(
   "revert",
-  z.object({ tree: z.string().optional(), byOthers: z.array(z.string()).default([]) }),
+  z.object({
+    tree: z.string().optional(),
+    othersEdits: z.array(editSchema).default([]),
+    byOthers: paths,
+    byBoth: paths,
+  }),
 );
 
 /** Takes a try that is not kept out of the files. The next one is judged as if it were the first. */

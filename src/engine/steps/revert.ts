@@ -2,7 +2,7 @@
 import { listChecks, listCommands } from "../../core/checks.ts";
 import type { Obstacle } from "../../core/events.ts";
 import type { Iteration } from "../../core/run.ts";
-import { handedInNotes, type Reverted } from "../../core/steps/revert.ts";
+import { type Edit, handedInNotes, type Reverted } from "../../core/steps/revert.ts";
 import { without } from "../../core/task.ts";
 import { someOf } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
@@ -10,13 +10,12 @@ import { movedHead } from "../head.ts";
 import { openChecker } from "../run-checks.ts";
 import { pathsOf } from "../workspace.ts";
 
-type Edit = Iteration["rewrites"][number];
-
 /** A person may have saved a file while the checks ran. To tell that from the checks' writes, they run again in a copy. */
 async function listSavedMeanwhile(context: ActionContext, { before, after }: Edit, heldBack: string[]) {
   const { run, task, workspace } = context;
   const changed = without(pathsOf(await workspace.changes(before, after)), heldBack);
-  if (changed.length === 0) return [];
+  // In a worktree of the run's own, it may also have been a commit hook, which cannot be run again.
+  if (changed.length === 0 || run.worktree) return [];
   const checker = openChecker(context);
   const scratch = await checker.ports.copyToScratch(before, []);
   for (const command of listCommands(listChecks(run, task))) await checker.runIn(scratch, { tree: before, command });
@@ -26,9 +25,8 @@ async function listSavedMeanwhile(context: ActionContext, { before, after }: Edi
 /** The edits that are not the try's, from its turn up to the snapshot `now`. */
 async function listOthersEdits(context: ActionContext, iteration: Iteration | undefined, now: string): Promise<Edit[]> {
   const { task, workspace } = context;
-  const { base } = task.files;
-  const { tree: handedIn = task.files.tree, byOthers } = handedInNotes.of(task);
-  const edits = [{ before: base, after: await workspace.take(base, handedIn, byOthers) }];
+  const { tree: handedIn = task.files.tree, othersEdits } = handedInNotes.of(task);
+  const edits = [...othersEdits];
   let reached = handedIn;
   for (const rewrite of iteration?.rewrites ?? []) {
     const saved = await listSavedMeanwhile(context, rewrite, iteration?.heldBack ?? []);
@@ -62,7 +60,7 @@ async function removeUncovered({ workspace, copy }: ActionContext, from: string,
 }
 
 export async function revert(context: ActionContext): Promise<Reverted | Obstacle> {
-  const { run, task, workspace, copy, calls, emit } = context;
+  const { run, task, workspace, copy, trails, emit } = context;
   const moved = await movedHead(context);
   if (moved) return moved;
   const { baseHead, committed } = task.files;
@@ -74,9 +72,12 @@ export async function revert(context: ActionContext): Promise<Reverted | Obstacl
   const text = `You changed ${someOf(others)} during a try. That stays, though the try was taken out.`;
   if (others.length > 0) emit({ type: "warning", text });
   // A lost turn is no iteration, and after a crash nothing tells a person's edits from the turn's.
-  const isUnknown = iteration?.outcome === "interrupted" && !calls.has(task.id);
+  const isUnknown = iteration?.outcome === "interrupted" && !trails.has(task.id);
   if (!iteration || isUnknown) await workspace.keepEdits("Edits of a try that was cut short", task.id, tree, from);
-  if (others.length === 0 || task.files.head !== baseHead) await workspace.rewind(baseHead);
+  const { byBoth } = handedInNotes.of(task);
+  const what = `Your edits to ${someOf(byBoth)}, which could not be told from those of a try that was taken out`;
+  await workspace.keepEdits(what, "yours", tree, await workspace.take(tree, from, byBoth));
+  await workspace.rewind(baseHead);
   await copy.restore(tree);
   await removeUncovered(context, from, tree);
   repairModeFiles(context);

@@ -3,10 +3,11 @@ import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
 import { createQueue } from "../../lib/queue.ts";
 import { workPrompt, workRole } from "../../prompts/work.ts";
-import { noteCall, type TimedCall } from "../authors.ts";
+import { noteCall, startTrail } from "../authors.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { takeTurn } from "../turn.ts";
+import { watchTry } from "../watch-try.ts";
 import { checkpoint } from "./checkpoint.ts";
 
 export async function work(context: ActionContext): Promise<TurnResult | Obstacle> {
@@ -17,8 +18,9 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
   const recalled = task.stage === "code" ? await context.mode.recall?.(run, task) : undefined;
   // The checkpoint is most of our time between turns, so it starts while the host is still ending this one.
   const inOrder = createQueue();
-  const calls: TimedCall[] = [];
-  context.calls.set(task.id, calls);
+  const trail = startTrail(task.files.tree);
+  context.trails.set(task.id, trail);
+  const watch = run.metric && !run.worktree ? watchTry(context, trail, inOrder) : undefined;
   const restored = new Set<string>();
   let early: Promise<Checkpoint | undefined> | undefined;
   async function takeEarly(): Promise<Checkpoint> {
@@ -28,12 +30,13 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
   }
   const result = await takeTurn(context, workRole(task), workPrompt(run, task, recalled), {
     listen(activity) {
-      noteCall(calls, activity, Date.now());
+      noteCall(trail, activity, Date.now());
+      watch?.hear(activity);
       if (activity.kind === "tool") early = undefined;
       // If it fails, the checkpoint step tries again and reports why.
       if (activity.kind === "closing") early = inOrder(() => takeEarly().catch(() => undefined));
     },
-  });
+  }).finally(watch?.stop);
   const taken = await inOrder(async () => early);
   return { ...result, checkpoint: result.end.ended === "replied" ? taken : undefined };
 }
