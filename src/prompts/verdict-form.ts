@@ -22,7 +22,7 @@ export function explainMethod(run: Run): Part {
     "How to review",
     [
       "Passing tests show little, as most unfinished work passes them too.",
-      "1. List what the task requires: what it states, and what its author plainly expects with that. A fault must be mended for every input of the kind that the task describes, not only for its example. The test is whether the author, trying such an input, would call it the same bug. A like fault in a feature that the task does not speak of is a `remark`, as is any other fault that was there before.",
+      "1. List what the task requires: what it states, and what its author plainly expects with that. A fault must be mended at its cause. Find that cause: if the same lines, or the same missing rule, still break other cases, those are `unmet`, even where the task names only one. An old fault with a cause of its own is no part of the task, and at most a `remark`.",
       `2. ${attempt}: the task's own examples, then other inputs of the same kind, and their edges.`,
       `3. Look for harm: ${look} what else the changed lines serve, and anything in the change that the task does not explain.`,
     ].join("\n"),
