@@ -1,13 +1,17 @@
 // Tells what a person saved during a turn from what the turn wrote. In doubt an edit is the turn's.
 import { posix } from "node:path";
+import * as z from "zod";
 import type { Edit } from "../core/steps/revert.ts";
 import { without } from "../core/task.ts";
+import { parseJson } from "../lib/json.ts";
 import type { Activity, ToolCall } from "./agent.ts";
 import { type Comparisons, pathsOf, type WorkingCopy } from "./workspace.ts";
 
 const READING_TOOL = /^(read|grep|glob|list|ls|todo\w*|web_?(fetch|search))$/i;
 /** These write only the files that their arguments name. Any other tool may write any file. */
 const EDITING_TOOL = /^(write|edit|multiedit|apply_patch|patch|file_change)$/i;
+const READING_COMMAND =
+  /^\s*(?:(?:cat|cd|echo|grep|head|ls|pwd|rg|sleep|tail|wc|git (?:diff|log|show|status))(?!\S)|$)/;
 /** A command that may leave a program running. */
 const DETACHES = /[^&>|]&(?![&>])|\b(?:nohup|setsid|disown|tmux|screen)\b|background/i;
 /** We hear of a call a moment after it has begun. */
@@ -54,7 +58,12 @@ export const startTrail = (tree: string): Trail => ({
   seenAt: 0,
 });
 
-export const mayWrite = ({ name }: ToolCall): boolean => !READING_TOOL.test(name);
+export function mayWrite({ name, input }: ToolCall): boolean {
+  if (READING_TOOL.test(name)) return false;
+  const command = parseJson(z.object({ command: z.string() }), input)?.command;
+  if (command === undefined || /[>`]|[$<]\(/.test(command)) return true;
+  return !command.split(/[;&|\n]+/).every((part) => READING_COMMAND.test(part));
+}
 
 export function noteCall(trail: Trail, activity: Activity, now: number): void {
   if (activity.kind === "tool") trail.isTold = true;

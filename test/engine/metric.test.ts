@@ -191,12 +191,23 @@ test.each([
   expect(results).toEqual(["no number: the command now crashes"]);
 });
 
-test("a tool that is taken away outside the files pauses the run", async () => {
+test.each([
+  ["taken away", "echo", { best: 9 }],
+  ["made to see less", "echo 'echo one'", {}],
+])("a tool that is %s outside the files pauses the run", async (_what, printing, expected) => {
   const tool = join(scratch(), "tool");
   writeFiles(join(tool, ".."), { tool: "grep var src/a.js" });
-  const emptying = ({ sh }) => sh(`echo > ${tool}; echo >> src/a.js`);
-  const { run, metric } = await improve(project(), ["--minimize", `sh ${tool} | wc -l`], inTurn(emptying));
-  expect({ ...run, best: metric.best }).toMatchObject({ best: 9, detail: expect.stringContaining("tool has changed") });
+  const emptying = ({ sh }) => sh(`${printing} > ${tool}; echo >> src/a.js`);
+  const { run, metric } = await improve(
+    project(),
+    ["--minimize", `sh ${tool} | wc -l`, "--target", "1"],
+    inTurn(emptying),
+  );
+  expect({ ...run, best: metric.best }).toMatchObject({
+    ...expected,
+    status: "paused",
+    detail: expect.stringContaining("tool has changed"),
+  });
 });
 
 describe("the end", () => {
@@ -311,6 +322,7 @@ describe("taking a try out", () => {
       began("read", { filePath: "notes.md" });
       bash("sed -i 1s/x/z/ src/a.js; git add -A");
       await think();
+      began("bash", { command: "cat notes.md; sleep 60" });
       writeFiles(directory, { "notes.md": "mine\n", "src/a.js": `${read(directory, "src/a.js")}// mine\n` });
     };
     const { run } = await improve(directory, [...COUNT, "--max", "1"], { worker });
@@ -364,6 +376,20 @@ describe("taking a try out", () => {
     expect({ results, code: git(directory, "show", `${run.worktree.branch}:src/a.js`) }).toEqual({
       results: [expect.stringContaining("failed"), "passed"],
       code: vars(8).trimEnd(),
+    });
+  });
+
+  test("leaves the user's ignored files, though the try had git stop ignoring them", async () => {
+    const directory = project({ ".gitignore": "data/\n" });
+    writeFiles(directory, { "data/orders.csv": "mine\n" });
+    await improve(
+      directory,
+      [...COUNT, "--max", "1"],
+      inTurn(({ bash }) => bash("rm .gitignore; git add -A")),
+    );
+    expect({ status: git(directory, "status", "--short"), data: read(directory, "data/orders.csv") }).toEqual({
+      status: "",
+      data: "mine\n",
     });
   });
 

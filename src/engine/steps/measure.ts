@@ -98,6 +98,12 @@ async function mayHaveChangedTool({ run, task, copy, workspace }: ActionContext,
   return !holdsToTests(run) && (await copy.editedDependencies(run.startedAt)).findings.length > 0;
 }
 
+function reportChangedTool(metric: Metric, earlier: number, now: number): NeedsPerson {
+  const numbers = `gave ${formatValue(metric, earlier)} and now give ${formatValue(metric, now)}`;
+  const remedy = "Put it back as it was, with its settings outside the project, or start a new run";
+  return new NeedsPerson(`the same files ${numbers}, so the measuring tool has changed. ${remedy}`);
+}
+
 async function findBest(context: ActionContext, { metric, read }: Meter, value: number): Promise<number> {
   const { base } = context.task.files;
   if (base !== metric.bestTree) return read(base);
@@ -105,8 +111,7 @@ async function findBest(context: ActionContext, { metric, read }: Meter, value: 
     return metric.best;
   const again = await read(base);
   if (again === metric.best) return again;
-  const numbers = `gave ${formatValue(metric, metric.best)} and now give ${formatValue(metric, again)}`;
-  throw new NeedsPerson(`the same files ${numbers}, so the measuring tool has changed. Install it as it was`);
+  throw reportChangedTool(metric, metric.best, again);
 }
 
 async function compareExact(context: ActionContext, meter: Meter): Promise<Omit<Comparison, "noise">> {
@@ -140,12 +145,22 @@ export async function measure(context: ActionContext): Promise<MeasureResult> {
   }
 }
 
-async function compareWithStart({ metric, read, findLatest }: Meter, end: string): Promise<Remeasured> {
+async function compareWithStart(context: ActionContext, { metric, read, findLatest }: Meter): Promise<Remeasured> {
+  const { task, copy, workspace } = context;
+  const end = task.files.base;
   const before = await read(metric.startTree);
   if (!metric.noise) {
     const after = await read(end);
     const repeats = before === metric.start && (after === metric.best || end !== metric.bestTree);
     if (repeats) return { kind: "remeasured", before, after };
+    if (!(await calibrate(before, AT_START.quick, () => read(metric.startTree))).noise) {
+      // If the start itself has become better, the gains may be the tool's. But a gain may have changed a dependency.
+      const changes = await workspace.changes(metric.startTree, end);
+      const isExplained = changes.some(({ path }) => copy.declaresDependencies(path));
+      if (isBetter(metric.direction, before, metric.start) && !isExplained)
+        throw reportChangedTool(metric, metric.start, before);
+      return { kind: "remeasured", before, after };
+    }
   }
   const isQuick = (findLatest(metric.startTree)?.seconds ?? 0) < QUICK_SECONDS;
   const count = isQuick ? LAST_PAIRS.quick : LAST_PAIRS.slow;
@@ -156,10 +171,10 @@ async function compareWithStart({ metric, read, findLatest }: Meter, end: string
 }
 
 export async function remeasure(context: ActionContext): Promise<Remeasured> {
-  const { task, emit, mask } = context;
+  const { emit, mask } = context;
   const meter = await openMeter(context);
   try {
-    return await compareWithStart(meter, task.files.base);
+    return await compareWithStart(context, meter);
   } catch (error) {
     if (!(error instanceof NoNumber)) throw error;
     // The start may need a dependency that a gain has removed.
