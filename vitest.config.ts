@@ -11,13 +11,13 @@ const WIDE = [
   "test/hosts/contract/{opencode,opencode-acp,gemini,qwen,claude-acp,codex-acp}.test.ts",
   "test/hosts/{acp-adapters,add-package,ecosystems,faults-on-agents,install-hosts,ladder,openclaw,terminal}.test.ts",
   "test/runners/copies.test.ts",
-  "test/e2e/shared/{control,executable,limits,night,ordinary-repository,proof,providers,super,tools,week}.test.ts",
+  "test/e2e/shared/{control,executable,limits,metric,metric-night,night,ordinary-repository,proof,providers,super,tools,week}.test.ts",
 ];
 
 /** The same, on OpenCode 1. */
 const WIDE_ON_1 = [
   "test/e2e/{install,plans}.test.ts",
-  "test/e2e/shared/{ordinary-repository,providers,tools,week}.test.ts",
+  "test/e2e/shared/{metric-night,ordinary-repository,providers,tools,week}.test.ts",
 ];
 
 const noHost = {
