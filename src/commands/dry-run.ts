@@ -1,18 +1,13 @@
-import { openSite } from "../adapters/disk/site.ts";
-import { findHeld } from "../checks/metric/held.ts";
-import type { Held } from "../checks/metric/kept.ts";
-import { TIME } from "../checks/metric/number.ts";
 import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
-import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import { isConfined, sandboxMode } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { modeOf } from "../lifecycle/open.ts";
+import { previewHeld } from "../lifecycle/preview-held.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
 import { workPrompt } from "../prompts/work.ts";
-import { indexProject } from "../proof/settings/project.ts";
 import { describeHolding } from "../views/metric.ts";
 import { settingsLine } from "../views/notices.ts";
 import { describeNoSandbox } from "../views/probes.ts";
@@ -27,13 +22,6 @@ async function nextPrompt(run: Run): Promise<string> {
   if (!task) return "";
   const preview = await (await modeOf(run)).preview?.(run, task);
   return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
-}
-
-async function previewHeld({ directory, settings }: Run): Promise<Held | undefined> {
-  const goal = findGoal(settings);
-  if (!goal) return undefined;
-  const { paths, read } = await openSite(directory);
-  return findHeld(goal.command, settings.metric === TIME, indexProject(paths, read));
 }
 
 /** What a run would do. Nothing is written or sent, and nothing of the project is run. */

@@ -11,7 +11,8 @@ export type OutgoingSecrets = Pick<Secrets, "mask" | "find" | "findOriginal">;
 /** `tasks` are those whose words count, beside the run's own. */
 export function gatherSecrets(known: Secrets, run: Run, tasks: readonly Task[]): OutgoingSecrets {
   const briefs = tasks.flatMap(({ title, text, checks }) => [title, text, ...checks]);
-  const words = [run.request, run.policy.background, ...run.hints, ...run.settings.verify, ...briefs].join("\n");
+  const { verify, minimize = "", maximize = "" } = run.settings;
+  const words = [run.request, run.policy.background, ...run.hints, ...verify, minimize, maximize, ...briefs].join("\n");
   const typed = findTypedSecrets(words);
   const spellings = typed.flatMap(listSpellings);
   // A title may end in the middle of a secret. The masker hides such a part once it knows the whole.

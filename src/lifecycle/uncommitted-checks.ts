@@ -1,21 +1,28 @@
 // A worktree begins at the last commit. Tests that are left behind would not judge the work, though the user thinks so.
 import { isNoise } from "../adapters/git/noise.ts";
 import { findRepository, resolveName, uncommittedFiles } from "../adapters/git/repository.ts";
+import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
 import { someOf } from "../lib/text.ts";
 import { isTestSide } from "../proof/paths.ts";
 import { isCheckSetting } from "../proof/settings/paths.ts";
+import { isInside } from "../proof/settings/project.ts";
 
 /** For a run that has yet to start. */
-export async function refuseUncommittedChecks({ directory, settings, policy }: Run): Promise<void> {
-  const repository = settings.worktree && settings.check ? await findRepository(directory) : undefined;
+export async function refuseUncommittedChecks(run: Run): Promise<void> {
+  const { directory, settings, policy } = run;
+  const goal = findGoal(settings);
+  const repository = settings.worktree && (settings.check || goal) ? await findRepository(directory) : undefined;
   if (!repository || !(await resolveName(repository.git))) return;
   const { prefix } = repository;
   const paths = (await uncommittedFiles(repository)).flatMap((path) =>
     path.startsWith(prefix) ? path.slice(prefix.length) : [],
   );
-  const isOfChecks = (path: string): boolean => isTestSide(path, settings.verify) || isCheckSetting(path);
+  const held = goal && paths.length > 0 ? await (await import("./preview-held.ts")).previewHeld(run) : undefined;
+  const isOfChecks = (path: string): boolean =>
+    (settings.check && (isTestSide(path, settings.verify) || isCheckSetting(path))) ||
+    (held?.paths.some((each) => isInside(path, each)) ?? false);
   const left = paths.filter((path) => isOfChecks(path) && !isNoise(path) && !policy.ownFiles.includes(path));
   if (left.length > 0)
     throw new InputError(

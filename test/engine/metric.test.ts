@@ -440,6 +440,12 @@ test("a noisy number is measured on both sides, and its gain has an interval", a
 });
 
 describe("a start is refused, before any model is called,", () => {
+  test("in a worktree that would measure with an older script than the user's", async () => {
+    const directory = project();
+    writeFiles(directory, { "lint.sh": "grep -r let src\n" });
+    await expect(improve(directory, [...COUNT, "--worktree"], {})).rejects.toThrow(/lack your uncommitted lint.sh/);
+  });
+
   test.each([
     ["echo 12 errors", [], /ends with "12 errors", which is no number.*METRIC errors=12/],
     ["no-such-linter | wc -l", [], /breaks down, with exit code 127/],
