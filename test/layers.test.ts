@@ -111,9 +111,9 @@ test("only the pipeline moves a task", () => {
   ]);
 });
 
-test("every place in the pipeline can be reached, but for those that the run's end and a resume lead to", () => {
+test("every place in the pipeline can be reached, but for those that the end, a failure and a resume lead to", () => {
   const targets = new Set<string>(Object.values(PIPELINE).flatMap((ways) => Object.values(ways)));
-  expect(Object.keys(PIPELINE).filter((row) => !targets.has(row))).toEqual(["recheck", "resume"]);
+  expect(Object.keys(PIPELINE).filter((row) => !targets.has(row))).toEqual(["recheck", "ladder", "resume"]);
 });
 
 test("only the gate for all that leaves clears a value, and only one adapter pushes", () => {
