@@ -1,7 +1,9 @@
 // The tries of a run with a number as its goal. Each gain is a task that lands. The task at work comes first in the
 // list, and takes one try after another until one is kept.
+import { decideVerdict } from "../checks/verdict.ts";
 import { plural } from "../lib/text.ts";
 import { cutTurns, leave } from "./advance.ts";
+import { isEnough, listCommands, listStartChecks } from "./checks.ts";
 import { describeSpentBudget, describeSpentIterations } from "./limits.ts";
 import { isAtTarget, isGainInDoubt, type Metric } from "./metric.ts";
 import { iterationsLeft, landedCount, lastIterationNumber, lastLanded, type Run, type Status, stop } from "./run.ts";
@@ -56,6 +58,10 @@ function finish(run: Run, task: Task, metric: Metric, ending: string): void {
   run.tasks = run.tasks.filter(({ id }) => id !== task.id);
 }
 
+function isStartProven(run: Run, { files }: Task): boolean {
+  return isEnough(run, decideVerdict(listCommands(listStartChecks(run)), run.baseline ?? [], files.base));
+}
+
 /** For a task that is about to begin a try. True if it does not, as the target or a limit is reached. */
 export function endTries(run: Run, task: Task): boolean {
   const { metric, settings } = run;
@@ -64,6 +70,8 @@ export function endTries(run: Run, task: Task): boolean {
   const hasGains = landedCount(run) > 0;
   if (task.files.tree !== task.files.base) leave(run, task, "work", "toRevert");
   else if (hasGains && metric.last?.tree !== task.files.base) leave(run, task, "work", "toRemeasure");
+  else if (isAtTarget(settings, metric) && !hasGains && !isStartProven(run, task))
+    stop(run, "failed", "the target is met with no try, but the checks have not passed on these files");
   else if (isAtTarget(settings, metric)) finish(run, task, metric, "the target is reached");
   else if (limit && settings.target === undefined && hasGains && !isGainInDoubt(metric))
     finish(run, task, metric, limit.detail);

@@ -71,7 +71,7 @@ function describeChange(metric: Metric): string {
 /** Start, best and target, for the report's first line. */
 export function describeNumbers({ settings }: Run, metric: Metric): string {
   const target = resolveTarget(settings, metric);
-  const name = metric.name === "" ? "" : `${metric.name}: `;
+  const name = metric.name === "" ? "" : `metric ${metric.name}: `;
   const numbers = `start ${formatValue(metric, metric.start)}, best ${formatValue(metric, metric.best)}`;
   return `${name}${numbers}${describeChange(metric)}, ${target === undefined ? "no target" : `target ${formatValue(metric, target)}`}`;
 }

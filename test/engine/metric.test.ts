@@ -217,6 +217,7 @@ describe("the end", () => {
     ["the last iteration, after a gain", ["--max", "2"], { exit: 0, iterations: 2 }],
     ["the same short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
     ["a target that is met at the start", ["--target", "9"], { exit: 0, iterations: 0 }],
+    ["the same while a check fails", ["--target", "9", "--verify", "false"], { exit: 1, iterations: 0 }],
   ])("%s", async (_when, flags, expected) => {
     const directory = project();
     const { exit, results } = await improve(directory, [...COUNT, ...flags], inTurn(leaving(8), leaving(9)));
@@ -434,7 +435,7 @@ test("a noisy number is measured on both sides, and its gain has an interval", a
   );
   expect(results).toEqual([expect.stringMatching(/^(not better|worse) than 20/), "passed"]);
   expect(verdict(run)).toMatch(
-    /^DONE: ms: start 20\d.*, best 10\d.* \(-4\d\.\d%, 95% interval -\d\d\.\d% to -4\d\.\d%\)/,
+    /^DONE: metric ms: start 20\d.*, best 10\d.* \(-4\d\.\d%, 95% interval -\d\d\.\d% to -4\d\.\d%\)/,
   );
   expect({ ...metric, others: run.iterations[1].measured.others }).toMatchObject({ name: "ms", others: { kb: 3 } });
 });
