@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { configJsonSchema } from "../src/commands/config.ts";
-import { usageOf } from "../src/commands/help.ts";
+import { spellUsage } from "../src/commands/help.ts";
 import { OPTIONS, type OptionName, SETTING_NAMES } from "../src/commands/options.ts";
 import { COMMANDS } from "../src/commands/table.ts";
-import { listingOf, TOOLS } from "../src/commands/tools/index.ts";
+import { describeTool, TOOLS } from "../src/commands/tools/index.ts";
 import { openClawManifest } from "../src/hosts/openclaw/manifest.ts";
 import { RUNTIMES } from "../src/runtimes/registry.ts";
 
@@ -30,7 +30,7 @@ function tables(): Record<string, string[]> {
       row("In a shell", "In OpenCode", "Does"),
       "|---|---|---|",
       ...COMMANDS.map((command) =>
-        row(code(usageOf(command, "shell")), command.slash ? code(`/${command.slash}`) : "", prose(command.summary)),
+        row(code(spellUsage(command, "shell")), command.slash ? code(`/${command.slash}`) : "", prose(command.summary)),
       ),
     ],
     settings: [
@@ -87,7 +87,7 @@ export function generatedFiles(): Record<string, string> {
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
     "ralph.schema.json": json(configJsonSchema()),
-    "tools.json": json(TOOLS.map(listingOf)),
+    "tools.json": json(TOOLS.map(describeTool)),
     "openclaw.plugin.json": json(openClawManifest()),
     ...Object.fromEntries(["docs/reference.md", "docs/runtimes.md"].map((path) => [path, withTables(path)])),
   };

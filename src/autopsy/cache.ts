@@ -3,7 +3,7 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { listFolder, uniqueName } from "../adapters/disk/files.ts";
 import { cacheFolder } from "../adapters/disk/folders.ts";
-import { messageOf, SetupError } from "../lib/errors.ts";
+import { getMessage, SetupError } from "../lib/errors.ts";
 import { git } from "./git.ts";
 import type { Repository } from "./repository.ts";
 import type { Remote } from "./source.ts";
@@ -33,7 +33,7 @@ export async function cachedClone(remote: Remote, refresh: boolean, signal?: Abo
   const staging = `${root}.${uniqueName()}`;
   const outdated = `${root}.${uniqueName()}`;
   await mkdir(staging, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-    throw new SetupError(`Cannot write the cache: ${messageOf(error)}. Set XDG_CACHE_HOME to a writable folder.`);
+    throw new SetupError(`Cannot write the cache: ${getMessage(error)}. Set XDG_CACHE_HOME to a writable folder.`);
   });
   try {
     await download(remote, staging, signal);

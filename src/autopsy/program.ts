@@ -1,5 +1,5 @@
-import { launcherOf, type Output, type StartOptions } from "../adapters/process/launcher.ts";
-import { codeOf, NotInstalled, SetupError } from "../lib/errors.ts";
+import { createLauncher, type Output, type StartOptions } from "../adapters/process/launcher.ts";
+import { getErrorCode, NotInstalled, SetupError } from "../lib/errors.ts";
 import { head } from "../lib/text.ts";
 
 export interface ProgramOptions extends Pick<StartOptions, "cwd" | "input" | "signal"> {
@@ -19,7 +19,7 @@ type Exit = Omit<Output, "stdout">;
 export async function streamProgram(command: string, args: string[], options: ProgramOptions): Promise<Exit> {
   const { name = command, cwd, env, input, signal, separator = "\n", minutes = 2, read } = options;
   signal?.throwIfAborted();
-  const group = launcherOf(env).start(command, args, { cwd, input, signal });
+  const group = createLauncher(env).start(command, args, { cwd, input, signal });
   let stderr = "";
   let pending = "";
   let enough = false;
@@ -53,7 +53,7 @@ export async function streamProgram(command: string, args: string[], options: Pr
     if (failure) throw failure;
     return { code: enough ? 0 : code, stderr };
   } catch (error) {
-    if (codeOf(error) === "ENOENT") throw new NotInstalled(`${command} was not found. Install it and try again.`);
+    if (getErrorCode(error) === "ENOENT") throw new NotInstalled(`${command} was not found. Install it and try again.`);
     throw error;
   } finally {
     clearTimeout(timer);

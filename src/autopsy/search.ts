@@ -1,4 +1,4 @@
-import { InputError, messageOf, SetupError } from "../lib/errors.ts";
+import { getMessage, InputError, SetupError } from "../lib/errors.ts";
 import { head, oneLine } from "../lib/text.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { streamProgram } from "./program.ts";
@@ -57,7 +57,7 @@ function* batches(paths: readonly string[]): Generator<string[]> {
 export async function search(repository: Repository, args: SearchArguments): Promise<object> {
   const { pattern, fileGlob, context, maxResults } = args;
   const { rgPath } = await import("@vscode/ripgrep").catch((error: unknown) => {
-    throw new SetupError(`ripgrep is missing. ${oneLine(messageOf(error), 300)}`);
+    throw new SetupError(`ripgrep is missing. ${oneLine(getMessage(error), 300)}`);
   });
   const all = (await listFiles(repository)).map(({ path }) => path);
   const paths = fileGlob ? all.filter(globMatcher(fileGlob)) : all;

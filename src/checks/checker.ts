@@ -1,7 +1,7 @@
 // Runs one check, in the working copy or in a scratch copy. The loop, `prove` and the start of a run all go through it.
 import { randomUUID } from "node:crypto";
 import { digest, tail } from "../lib/text.ts";
-import { countsOf, listFailures } from "../proof/names.ts";
+import { countOutcomes, listFailures } from "../proof/names.ts";
 import type { TestRun, TestRuns } from "../proof/project.ts";
 import { NO_CACHES, pointAtFolder, ranTestsOfCheckout, showsCachedAnswer } from "./blindness.ts";
 import type { CheckerPorts, Folder, ScratchCopy, Shared } from "./ports.ts";
@@ -54,7 +54,7 @@ export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly s
       },
     });
     signal.throwIfAborted();
-    const tests = ledger && countsOf([ledger]);
+    const tests = ledger && countOutcomes([ledger]);
     const run: CheckRun = { ...check, command, tree, tookMs: Date.now() - began, tests, ledger };
     if (isWithoutCi) run.withoutCi = true;
     if (ranTestsOfCheckout(folder, ledger)) run.blind = "checkout";

@@ -1,7 +1,7 @@
 // Runs a check as often as it takes to know what it shows: again for tests that may be flaky, and on the start's files
 // for failures that may be old.
 import type { TestResult } from "../proof/ledger.ts";
-import { fullNameOf, idOf, idsWith, listFailures } from "../proof/names.ts";
+import { identifyTest, idsWith, listFailures, spellFullName } from "../proof/names.ts";
 import { runOn, type TestRun } from "../proof/project.ts";
 import type { Checker, RunRequest } from "./checker.ts";
 import { findUnreachedStep } from "./find/steps.ts";
@@ -39,7 +39,7 @@ async function findStart({ forProof }: Checker, request: JudgeRequest, now: Chec
 }
 
 export const describeFailure = (test: TestResult): string =>
-  `${idOf(test)} ${(test.message ?? "").replace(/\d+/g, "").slice(0, 200)}`;
+  `${identifyTest(test)} ${(test.message ?? "").replace(/\d+/g, "").slice(0, 200)}`;
 
 function failsAlike(other: TestRun & { fingerprint?: string }, { run, known }: Weighed): boolean {
   if (known.length === 0) return other.fingerprint === run.fingerprint;
@@ -81,7 +81,7 @@ async function failsForCi(checker: Checker, request: JudgeRequest, { run, known 
   const timeoutMs = limitWithoutCi(run, checker.ports.timeoutMs);
   const without = await checker.run({ ...request, withoutCi: true, timeoutMs });
   const passed = idsWith(without.ledger, "passed");
-  return without.verdict !== "timeout" && known.some((test) => passed.has(idOf(test)));
+  return without.verdict !== "timeout" && known.some((test) => passed.has(identifyTest(test)));
 }
 
 function mayBeFlaky(
@@ -91,7 +91,7 @@ function mayBeFlaky(
 ): boolean {
   if (standing !== "failed" || fresh.length === 0 || (mustPass && known.length > 0)) return false;
   // A file that does not load is no matter of chance.
-  return fresh.every((test) => test.titles.length > 0 && !failedBefore.has(idOf(test)));
+  return fresh.every((test) => test.titles.length > 0 && !failedBefore.has(identifyTest(test)));
 }
 
 export async function judge(checker: Checker, request: JudgeRequest): Promise<Check> {
@@ -102,7 +102,7 @@ export async function judge(checker: Checker, request: JudgeRequest): Promise<Ch
   }
   const failedOnce = new Map<string, TestResult>();
   for (let runs = 1; runs < MOST_RUNS && mayBeFlaky(last, request.mustPass, new Set(failedOnce.keys())); runs++) {
-    for (const test of last.fresh) failedOnce.set(idOf(test), test);
+    for (const test of last.fresh) failedOnce.set(identifyTest(test), test);
     // In a clean copy, as code that fails only on its first run in a folder would fail in every clone.
     const again = await runAndWeigh(checker, { ...request, where: "copy" });
     const isCopyAtFault = again.standing === "unchecked" || (again.standing === "failed" && !again.run.tests?.passed);
@@ -110,10 +110,10 @@ export async function judge(checker: Checker, request: JudgeRequest): Promise<Ch
     last = again;
   }
   const passed = idsWith(last.run.ledger, "passed");
-  const stillFailing = new Set(last.fresh.map(idOf));
+  const stillFailing = new Set(last.fresh.map(identifyTest));
   const flaky = [...failedOnce].filter(([id]) => passed.has(id) && !stillFailing.has(id));
   const stands = last.standing === "passed" || last.standing === "known";
-  const names = flaky.map(([, test]) => fullNameOf(test));
+  const names = flaky.map(([, test]) => spellFullName(test));
   return recordCheck(request, last, checker.keep(last.run, stands), names);
 }
 

@@ -1,7 +1,7 @@
 // What one run of a check shows, given how the check stood at the start. Pure.
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 import type { TestResult } from "../proof/ledger.ts";
-import { fullNameOf, idOf, idsWith, listFailures, withOutcome } from "../proof/names.ts";
+import { identifyTest, idsWith, listFailures, spellFullName, withOutcome } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
 import { type Check, type CheckRun, checkSchema } from "./result.ts";
 
@@ -44,19 +44,20 @@ export function keepCommonFailures(earlier: TestRun, later: TestRun): TestRun {
   if (earlier.verdict === "passed" && failedEarlier.size === 0) return earlier;
   if (!earlier.ledger) return later.verdict === "passed" ? later : earlier;
   if (!later.ledger) return later.verdict === "passed" ? later : earlier;
-  const tests = later.ledger.tests.filter((test) => test.outcome !== "failed" || failedEarlier.has(idOf(test)));
+  const tests = later.ledger.tests.filter((test) => test.outcome !== "failed" || failedEarlier.has(identifyTest(test)));
   return { ...later, ledger: { ...later.ledger, tests } };
 }
 
 /** Tests may share a name, so each failure at the start covers one failure now. */
 function splitFailures(run: TestRun, start: TestRun | undefined): Pick<Weighed, "known" | "fresh"> {
   const left = new Map<string, number>();
-  for (const test of withOutcome(start?.ledger, "failed")) left.set(idOf(test), (left.get(idOf(test)) ?? 0) + 1);
+  for (const test of withOutcome(start?.ledger, "failed"))
+    left.set(identifyTest(test), (left.get(identifyTest(test)) ?? 0) + 1);
   const known: TestResult[] = [];
   const fresh: TestResult[] = [];
   for (const test of listFailures(run)) {
-    const count = left.get(idOf(test)) ?? 0;
-    left.set(idOf(test), count - 1);
+    const count = left.get(identifyTest(test)) ?? 0;
+    left.set(identifyTest(test), count - 1);
     (count > 0 ? known : fresh).push(test);
   }
   return { known, fresh };
@@ -73,7 +74,7 @@ function explainAbsence({ verdict, blind, excerpt }: CheckRun): string | undefin
 /** For a run in which nothing newly fails. */
 function weighList({ ledger, tests }: CheckRun, known: readonly TestResult[], kind: Check["kind"]): Standing {
   const unloaded = known.filter(({ titles }) => titles.length === 0);
-  if (unloaded.length > 0) return unchecked(`has tests that do not load (${someOf(unloaded.map(fullNameOf))})`);
+  if (unloaded.length > 0) return unchecked(`has tests that do not load (${listSome(unloaded.map(spellFullName))})`);
   if (kind === "tests" && tests?.passed === 0) return unchecked("passes no test");
   if (known.length === 0) return { standing: "passed" };
   const [gap] = [...(ledger?.gaps ?? []), ...(ledger?.irregularities ?? []).map(({ message }) => message)];
@@ -131,7 +132,7 @@ function leadExcerpt({ run, standing, known, fresh }: Weighed): string {
   const isHidden = run.verdict === "passed";
   if (standing !== "failed" || fresh.length === 0 || (!isHidden && known.length === 0)) return run.excerpt;
   const lead = isHidden ? "The command exits with 0, but these tests failed" : "These tests did not fail at the start";
-  return `${lead}: ${someOf(fresh.map(fullNameOf), NAMED_TESTS)}\n\n${run.excerpt}`;
+  return `${lead}: ${listSome(fresh.map(spellFullName), NAMED_TESTS)}\n\n${run.excerpt}`;
 }
 
 /** The result as it is kept and shown. `id` names its stored list of tests. */
@@ -145,7 +146,7 @@ export function recordCheck(wanted: WantedCheck, weighed: Weighed, id: string, f
     cause,
     verdict: standing === "failed" && run.verdict === "passed" ? "failed" : run.verdict,
     excerpt: leadExcerpt(weighed),
-    knownFailures: standing === "known" ? known.slice(0, NAMED_TESTS).map(fullNameOf) : [],
+    knownFailures: standing === "known" ? known.slice(0, NAMED_TESTS).map(spellFullName) : [],
     flaky: flaky.slice(0, NAMED_TESTS),
   });
 }

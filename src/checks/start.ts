@@ -1,6 +1,6 @@
 // Before any work: does a check show, where we run it, all that it shows in the user's own checkout?
-import { oneLine, someOf, tail } from "../lib/text.ts";
-import { fullNameOf, idOf, idsWith } from "../proof/names.ts";
+import { listSome, oneLine, tail } from "../lib/text.ts";
+import { identifyTest, idsWith, spellFullName } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
 import type { RunRequest } from "./checker.ts";
 import { limitWithoutCi } from "./judge.ts";
@@ -49,12 +49,12 @@ function findLoss(ours: CheckRun, users: CheckRun): string | undefined {
   const passedForUser = idsWith(users.ledger, "passed");
   const passedForUs = idsWith(ours.ledger, "passed");
   const lost = (ours.ledger?.tests ?? []).filter(
-    (test) => passedForUser.has(idOf(test)) && !passedForUs.has(idOf(test)),
+    (test) => passedForUser.has(identifyTest(test)) && !passedForUs.has(identifyTest(test)),
   );
   const failed = lost.filter(({ outcome }) => outcome === "failed");
   const [firstFailed] = failed;
-  if (firstFailed) return `fails ${someOf(failed.map(fullNameOf))} (${oneLine(firstFailed.message ?? "", 300)})`;
-  if (lost.length > 0) return `skips ${someOf(lost.map(fullNameOf))}`;
+  if (firstFailed) return `fails ${listSome(failed.map(spellFullName))} (${oneLine(firstFailed.message ?? "", 300)})`;
+  if (lost.length > 0) return `skips ${listSome(lost.map(spellFullName))}`;
 
   const count = (run: CheckRun, outcome: "passed" | "failed"): number => run.tests?.[outcome] ?? 0;
   const isWorse =
@@ -77,11 +77,11 @@ async function runAsUser({ checkout, timeoutMs }: Places, ours: CheckRun): Promi
 /** Unread work must not run outside the sandbox, so the start of the run that made it stands in for the checkout. */
 function compareWithEarlierStart(ours: CheckRun, { runId, start }: UnreadWork): Comparison {
   const listGaps = (ledger: TestRun["ledger"]) => ledger?.tests.filter(({ outcome }) => outcome !== "passed") ?? [];
-  const oldGaps = new Set(listGaps(start?.ledger).map(idOf));
-  const newGaps = listGaps(ours.ledger).filter((test) => !oldGaps.has(idOf(test)));
+  const oldGaps = new Set(listGaps(start?.ledger).map(identifyTest));
+  const newGaps = listGaps(ours.ledger).filter((test) => !oldGaps.has(identifyTest(test)));
   const endsAlike = ours.verdict === "passed" || ours.verdict === start?.verdict;
   if (newGaps.length === 0 && endsAlike && !ours.blind) return { ours };
-  const loss = newGaps.length > 0 ? `does not pass ${someOf(newGaps.map(fullNameOf))}` : "does not pass";
+  const loss = newGaps.length > 0 ? `does not pass ${listSome(newGaps.map(spellFullName))}` : "does not pass";
   return { ours, mismatch: { cause: "unread-work", loss, runId } };
 }
 

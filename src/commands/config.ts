@@ -15,7 +15,7 @@ import { parseJsonc } from "../formats/jsonc.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 import { readValue } from "./arguments.ts";
 import { type Asked, checkEffects, type Source } from "./effects.ts";
 import { type Options, SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
@@ -136,7 +136,7 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
 /** Refuses a model's name that the runtime cannot take. */
 export function checkModels(settings: Settings): void {
   for (const own of settingsByRuntime(settings))
-    for (const name of namedModels(own)) runtimeOf(own).checkModelName?.(name);
+    for (const name of namedModels(own)) getRuntime(own).checkModelName?.(name);
 }
 
 /** Choices of model and agent were made for one runtime, and lapse when the options name another. */
@@ -159,7 +159,7 @@ export function lapsed(earlier: Partial<Settings>, options: Options): Partial<Se
 }
 
 /** Names `source` as the source of every setting that has a value. */
-export const sourcesOf = (settings: Partial<Settings>, source: Source): Asked["sources"] =>
+export const attributeSettings = (settings: Partial<Settings>, source: Source): Asked["sources"] =>
   Object.fromEntries(SETTING_NAMES.flatMap((name) => (settings[name] === undefined ? [] : [[name, source]])));
 
 /** The settings that differ from their defaults, and so were surely chosen by somebody. */
@@ -189,9 +189,9 @@ export function askedSettings(
     directory,
   );
   const sources = {
-    ...sourcesOf(passed, fillsInDefaults ? "host" : "config"),
-    ...sourcesOf({ ...chosen(plugin), ...project }, "config"),
-    ...sourcesOf(options, "flag"),
+    ...attributeSettings(passed, fillsInDefaults ? "host" : "config"),
+    ...attributeSettings({ ...chosen(plugin), ...project }, "config"),
+    ...attributeSettings(options, "flag"),
   };
   const settings = settingsSchema.parse(given);
   checkModels(settings);

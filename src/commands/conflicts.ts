@@ -3,7 +3,7 @@ import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import { isConfined, type SettingName, type Settings, sandboxMode } from "../core/settings.ts";
 import { findBlindBudget } from "../core/uncounted.ts";
-import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
+import { getRuntime, RUNTIMES } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
 import type { Place } from "../views/progress.ts";
 import { GOAL_CONFLICTS } from "./goal.ts";
@@ -35,7 +35,7 @@ export function hasNoCheck({ settings, run }: Situation): boolean {
 }
 
 /** The worker's runtime, then the reviewer's if that is another. */
-export const allRuntimes = (settings: Settings): Runtime[] => settingsByRuntime(settings).map(runtimeOf);
+export const allRuntimes = (settings: Settings): Runtime[] => settingsByRuntime(settings).map(getRuntime);
 
 function requireCapability(capability: keyof Capabilities, runtimes: Runtime[]): Conflict | false {
   if (runtimes.some((runtime) => runtime[capability])) return false;
@@ -56,7 +56,7 @@ function findSandboxConflict({ settings, place = "shell" }: Situation): Conflict
     const usesServer = allRuntimes(settings).some(({ hasServer }) => hasServer);
     return isServerRunning && usesServer && { cause: NO_SANDBOX_HERE.replace("An", "an"), remedy: OWN_SERVER };
   }
-  const { title, hasSandbox } = runtimeOf(settings);
+  const { title, hasSandbox } = getRuntime(settings);
   if (hasSandbox || settings.sandbox === "danger-full-access") return false;
   const names = Object.keys(RUNTIMES).filter((name) => RUNTIMES[name]?.hasSandbox);
   const remedy = `Use --sandbox workspace-write, or --runtime ${names.join(" or ")}.`;
@@ -78,12 +78,12 @@ export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Co
   ...GOAL_CONFLICTS,
   sandbox: findSandboxConflict,
   maxCost: findCostConflict,
-  agent: ({ settings }) => requireCapability("hasAgents", [runtimeOf(settings)]),
+  agent: ({ settings }) => requireCapability("hasAgents", [getRuntime(settings)]),
   attach: ({ settings }) => requireCapability("hasServer", allRuntimes(settings)),
   runtime: ({ settings }) => requireCommand(settings.runtime, settings),
   reviewRuntime: ({ settings }) => requireCommand(settings.reviewRuntime, settings),
   agentCommand({ settings }) {
-    const { title, takesCommand } = runtimeOf(settings);
+    const { title, takesCommand } = getRuntime(settings);
     if (takesCommand || settings.reviewRuntime === ANY_AGENT) return false;
     return { cause: `${title} does not take one`, remedy: `Add --runtime ${ANY_AGENT}.` };
   },
@@ -92,7 +92,7 @@ export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Co
     return { cause: "there is no check to run the tests", remedy: 'Name one, as in --verify "npm test".' };
   },
   auto({ settings }) {
-    const { title, hasSandbox } = runtimeOf(settings);
+    const { title, hasSandbox } = getRuntime(settings);
     if (!settings.auto || !hasSandbox || sandboxMode(settings) === "workspace-write") return false;
     return { cause: `${title} asks for nothing with --sandbox ${settings.sandbox}` };
   },

@@ -4,8 +4,8 @@ import { DEFAULT_MODEL, modelLabel, namedModels } from "../core/models.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
-import { openAgent, openingOf } from "../runtimes/open.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { openAgent, prepareOpening } from "../runtimes/open.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 
 /** A note is worth knowing and stops nothing. A failure is thrown. */
 export type Diagnosis = string | { note: string };
@@ -37,7 +37,7 @@ async function tryOut(agent: Agent, directory: string, models: string[]): Promis
 }
 
 export async function examineModels(settings: Settings, directory: string): Promise<Diagnosis> {
-  const { lookUpModels, takesCommand } = runtimeOf(settings);
+  const { lookUpModels, takesCommand } = getRuntime(settings);
   const named = namedModels(settings);
   // Only a turn shows that an ACP agent starts and is logged in.
   const models = takesCommand && !settings.model ? [DEFAULT_MODEL, ...named] : named;
@@ -45,8 +45,8 @@ export async function examineModels(settings: Settings, directory: string): Prom
   return withUnrecordedRun(
     { directory, request: "", settings: { ...settings, sandbox: undefined } },
     async (run, watchdog) => {
-      if (lookUpModels) return lookUpModels(openingOf({ run, watchdog }));
-      const agent = await openAgent({ ...openingOf({ run, watchdog }), onlyReads: true });
+      if (lookUpModels) return lookUpModels(prepareOpening({ run, watchdog }));
+      const agent = await openAgent({ ...prepareOpening({ run, watchdog }), onlyReads: true });
       return tryOut(agent, directory, models).finally(agent.close);
     },
   );

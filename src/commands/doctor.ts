@@ -4,31 +4,31 @@ import { stateFolder } from "../adapters/disk/folders.ts";
 import { packageVersion } from "../adapters/disk/package.ts";
 import { gitIn } from "../adapters/git/run.ts";
 import { findProgram } from "../adapters/process/find-program.ts";
-import { launcherOf } from "../adapters/process/launcher.ts";
+import { createLauncher } from "../adapters/process/launcher.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
 import type { Settings } from "../core/settings.ts";
 import { isConfined } from "../core/settings.ts";
-import { InputError, messageOf, orInputError } from "../lib/errors.ts";
+import { getMessage, InputError, orInputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
-import { checkStateFile, stateFileOf } from "../lifecycle/state-file.ts";
+import { checkStateFile, locateStateFile } from "../lifecycle/state-file.ts";
 import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
 import { readControl } from "../modes/loop/control.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
 import { opencode as openCodeRuntime } from "../runtimes/opencode/runtime.ts";
-import { generationOf, NOT_INSTALLED } from "../runtimes/opencode/server.ts";
-import { RUNTIMES, runtimeOf } from "../runtimes/registry.ts";
+import { NOT_INSTALLED, readGeneration } from "../runtimes/opencode/server.ts";
+import { getRuntime, RUNTIMES } from "../runtimes/registry.ts";
 import { checkVersion } from "../runtimes/versions.ts";
 import { table } from "../views/units.ts";
 import type { Handler } from "./command.ts";
 import { resolveSettings } from "./config.ts";
 import { type Diagnosis, examineModels } from "./doctor-models.ts";
-import { configFolder, folderOf, registrations } from "./install/opencode.ts";
+import { configFolder, findPluginFolder, registrations } from "./install/opencode.ts";
 
 const NOT_CHECKED: Diagnosis = { note: "not checked, for the reason above" };
 
 /** Being outside a repository is fine. Any other refusal, such as of a folder with another owner, is not. */
 async function git(directory: string): Promise<Diagnosis> {
-  const version = await checkVersion({ command: "git" }, launcherOf(), directory);
+  const version = await checkVersion({ command: "git" }, createLauncher(), directory);
   if (version === undefined)
     throw new Error("git is not on the PATH. Install it; checkpoints need it even outside a repository.");
   const { code, stderr } = await gitIn(directory, { LC_ALL: "C" }).attempt(["rev-parse", "--git-dir"]);
@@ -39,9 +39,9 @@ async function git(directory: string): Promise<Diagnosis> {
 
 /** OpenCode is the plugin's host and the default runtime. Without it, another runtime will do. */
 async function opencode(directory: string, settings: Settings | InputError): Promise<Diagnosis> {
-  const version = await checkVersion(openCodeRuntime, launcherOf(), directory);
-  if (version !== undefined) return `${version} (OpenCode ${generationOf(version, 1)})`;
-  const chosen = settings instanceof InputError ? [] : settingsByRuntime(settings).map(runtimeOf);
+  const version = await checkVersion(openCodeRuntime, createLauncher(), directory);
+  if (version !== undefined) return `${version} (OpenCode ${readGeneration(version, 1)})`;
+  const chosen = settings instanceof InputError ? [] : settingsByRuntime(settings).map(getRuntime);
   if (chosen.length > 0 && !chosen.includes(openCodeRuntime))
     return { note: "not on the PATH, and these settings do not need it" };
   for (const [name, runtime] of Object.entries(RUNTIMES))
@@ -53,10 +53,10 @@ async function opencode(directory: string, settings: Settings | InputError): Pro
 }
 
 /** The version of a runtime's program. One that a command line starts is tried with the models. */
-async function programOf(settings: Settings, directory: string): Promise<string[]> {
-  const runtime = runtimeOf(settings);
+async function describeProgram(settings: Settings, directory: string): Promise<string[]> {
+  const runtime = getRuntime(settings);
   if (runtime === openCodeRuntime || settings.agentCommand) return [];
-  const version = await checkVersion(runtime, launcherOf(), directory);
+  const version = await checkVersion(runtime, createLauncher(), directory);
   if (version !== undefined) return [version];
   throw new Error(
     `the runtime ${runtime.command} is not on the PATH. Install it with \`npm install -g ${runtime.npmPackage}\`.`,
@@ -67,7 +67,7 @@ function plugin(directory: string): Diagnosis {
   const folders = [configFolder(directory, true), directory, configFolder(directory, false)];
   const [found] = folders.flatMap(registrations);
   if (!found) return { note: "not registered, so OpenCode has no slash commands. Run `ralph-loop install`." };
-  const folder = folderOf(found.spec, found.file);
+  const folder = findPluginFolder(found.spec, found.file);
   if (folder && !existsSync(join(folder, "dist", "index.js")))
     throw new Error(`${found.file} points at ${folder}, which is gone or not built. Run \`ralph-loop install\`.`);
   return `registered in ${found.file}`;
@@ -79,7 +79,7 @@ async function sandbox(settings: Settings, directory: string): Promise<Diagnosis
   const tryOut = withUnrecordedRun(confined, async (_run, _watchdog, opened) => `${opened?.program} works`);
   return isConfined(settings)
     ? tryOut
-    : tryOut.catch((error) => ({ note: `not to be had for --overnight. ${messageOf(error)}` }));
+    : tryOut.catch((error) => ({ note: `not to be had for --overnight. ${getMessage(error)}` }));
 }
 
 export const doctor: Handler = async ({ options }, host) => {
@@ -95,12 +95,12 @@ export const doctor: Handler = async ({ options }, host) => {
     async settings() {
       if (settings instanceof InputError) throw settings;
       const all = settingsByRuntime(settings);
-      return ["readable", ...(await Promise.all(all.map((own) => programOf(own, directory)))).flat()].join("; ");
+      return ["readable", ...(await Promise.all(all.map((own) => describeProgram(own, directory)))).flat()].join("; ");
     },
     async models() {
       const all = settings instanceof InputError || !passed("settings") ? [] : settingsByRuntime(settings);
       const isThere = (own: Settings): boolean =>
-        runtimeOf(own) !== openCodeRuntime || Boolean(own.attach) || passed("opencode");
+        getRuntime(own) !== openCodeRuntime || Boolean(own.attach) || passed("opencode");
       if (all.length === 0 || !all.every(isThere)) return NOT_CHECKED;
       const found = await Promise.all(all.map((own) => examineModels(own, directory)));
       const text = found.map((each) => (typeof each === "string" ? each : each.note)).join("; reviewer: ");
@@ -110,7 +110,7 @@ export const doctor: Handler = async ({ options }, host) => {
     "state file"() {
       if (settings instanceof InputError) return NOT_CHECKED;
       checkStateFile(settings);
-      return stateFileOf(settings) ?? "off";
+      return locateStateFile(settings) ?? "off";
     },
     "run records"() {
       mkdirSync(stateFolder(), { recursive: true });
@@ -125,7 +125,7 @@ export const doctor: Handler = async ({ options }, host) => {
       const [result, detail] = typeof found === "string" ? ["ok", found] : ["note", found.note];
       checks.push({ name, result, detail });
     } catch (error) {
-      checks.push({ name, result: "FAIL", detail: oneLine(messageOf(error), 600) });
+      checks.push({ name, result: "FAIL", detail: oneLine(getMessage(error), 600) });
     }
   }
   const ok = checks.every(({ result }) => result !== "FAIL");

@@ -3,7 +3,7 @@ import type { Run } from "../core/run.ts";
 import { isConfined, sandboxMode } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
-import { modeOf } from "../lifecycle/open.ts";
+import { loadMode } from "../lifecycle/open.ts";
 import { previewHeld } from "../lifecycle/preview-held.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
@@ -20,7 +20,7 @@ const LISTED = 50;
 async function nextPrompt(run: Run): Promise<string> {
   const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
   if (!task) return "";
-  const preview = await (await modeOf(run)).preview?.(run, task);
+  const preview = await (await loadMode(run)).preview?.(run, task);
   return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
 }
 

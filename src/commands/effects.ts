@@ -5,7 +5,7 @@ import { isPlanning, type Run } from "../core/run.ts";
 import { isConfined, type SettingName, type Settings } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import { modeSettings } from "../modes/settings.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 import type { Place } from "../views/progress.ts";
 import { allRuntimes, CONFLICTS, hasNoCheck, type Situation } from "./conflicts.ts";
 import { SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
@@ -25,7 +25,7 @@ export interface Asked {
 function mayAsk({ settings, run, place = "shell" }: Situation): boolean {
   // Super Ralph asks its first set-up question wherever it runs.
   if (run && isPlanning(run) && !run.modeData.setup) return true;
-  return place !== "shell" && runtimeOf(settings).hasServer && !settings.attach && !settings.auto;
+  return place !== "shell" && getRuntime(settings).hasServer && !settings.attach && !settings.auto;
 }
 
 /** Why a setting does nothing: the mode does not take it, or what it is about is switched off. */
@@ -76,7 +76,7 @@ function explainIdle(name: SettingName, situation: Situation): string | false {
 }
 
 /** The setting as its source spells it. */
-function labelOf(name: SettingName, source: Source, settings: Settings): string {
+function spellSetting(name: SettingName, source: Source, settings: Settings): string {
   if (source === "config" || source === "host") return `The setting "${name}"`;
   const { flags } = SETTING_OPTIONS[name];
   const spelling = flags.find((flag) => flag.startsWith("--no-") === (settings[name] === false));
@@ -90,7 +90,7 @@ export function checkEffects({ settings, sources }: Asked, run?: Run, place?: Pl
     const source = sources[name];
     // A host's default sandbox has no value. Any other setting without one has lapsed.
     if (!source || (settings[name] === undefined && source !== "host")) return [];
-    const label = labelOf(name, source, settings);
+    const label = spellSetting(name, source, settings);
     const conflict = CONFLICTS[name]?.(situation);
     if (conflict) {
       const { cause, remedy, on } = conflict;

@@ -4,23 +4,23 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { hasWorktree } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
-import { statOf } from "../core/change.ts";
+import { sumChanges } from "../core/change.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
-import { type Change, pathsOf } from "../engine/workspace.ts";
+import { type Change, listPaths } from "../engine/workspace.ts";
 import { InputError, NeedsPerson } from "../lib/errors.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
 import { writeReport } from "../report/report.ts";
-import { totalOf } from "../report/total.ts";
+import { computeTotal } from "../report/total.ts";
 import { changeSize } from "../views/units.ts";
 import type { Handler, Reply } from "./command.ts";
 
 export const LISTED_FILES = 20;
 
 export const described = (changes: readonly Change[]): string =>
-  `(${changeSize(statOf(changes))}): ${someOf(pathsOf(changes), LISTED_FILES)}`;
+  `(${changeSize(sumChanges(changes))}): ${listSome(listPaths(changes), LISTED_FILES)}`;
 
 /**
  * Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. What a
@@ -40,7 +40,7 @@ export async function moveFiles(
     if (error instanceof NeedsPerson) store.save(run, { type: "tick" });
     throw error;
   });
-  writeReport(next, await totalOf(next, workspace, event.tree));
+  writeReport(next, await computeTotal(next, workspace, event.tree));
 }
 
 /** Makes a command that holds the lock of a stopped run whose files are still there. */

@@ -71,7 +71,7 @@ export function spelled(command: Command, place: Place): string {
   return place !== "shell" && command.slash ? `/${command.slash}` : `ralph-loop ${command.name}`.trim();
 }
 
-export const usageOf = (command: Command, place: Place): string =>
+export const spellUsage = (command: Command, place: Place): string =>
   [spelled(command, place), command.takes].filter(Boolean).join(" ");
 
 function describeOption(name: OptionName): Row {
@@ -99,7 +99,7 @@ const formatParagraph = (text: string, place: Place): string =>
 
 function listCommands(commands: readonly Command[], place: Place): string {
   const rows = commands.map((command): Row => {
-    const usage = usageOf(command, place);
+    const usage = spellUsage(command, place);
     return [place === "shell" ? usage.replace("ralph-loop ", "") : usage, command.summary];
   });
   return listRows(rows, place);
@@ -128,7 +128,7 @@ export function showCommandHelp(command: Command, place: Place): Reply {
   const groups = groupOptions(names).map(
     ([title, group]) => `${title}:\n${listRows(group.map(describeOption), place, nameWidth)}`,
   );
-  return reply(`${usageOf(command, place)}\n${formatParagraph(command.summary, place)}`, ...groups);
+  return reply(`${spellUsage(command, place)}\n${formatParagraph(command.summary, place)}`, ...groups);
 }
 
 /** `topic` is empty, "commands", "options", a command's name, or the first word of several, as "stories" is. */

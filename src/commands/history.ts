@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { nearestProject, runKeys } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
-import { stateOf } from "../formats/state-file.ts";
+import { buildState } from "../formats/state-file.ts";
 import { InputError, onlyInputError } from "../lib/errors.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { currentRun, findRun } from "../lifecycle/find.ts";
@@ -36,7 +36,7 @@ export const status: Handler = async ({ options }, host) => {
     `Next: ${nextLine(run, host.place, since?.total, since?.fate)}`,
     problem,
   );
-  return { text: printable(text), json: { ...stateOf(run), ...(problem && { problem }) } };
+  return { text: printable(text), json: { ...buildState(run), ...(problem && { problem }) } };
 };
 
 export const runs: Handler = async (_input, host) => {
@@ -48,5 +48,8 @@ export const runs: Handler = async (_input, host) => {
     else found.push(run);
   }
   const rows = found.map((run) => [run.id, run.mode, position(run), spending(run), oneLine(run.request, 50)]);
-  return { text: lines(table(rows) || "No Ralph run in this project yet.", ...unreadable), json: found.map(stateOf) };
+  return {
+    text: lines(table(rows) || "No Ralph run in this project yet.", ...unreadable),
+    json: found.map(buildState),
+  };
 };

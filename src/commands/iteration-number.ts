@@ -5,7 +5,7 @@ import { oneLine } from "../lib/text.ts";
 export type Finished = Iteration & { after: string };
 
 /** The iteration that a person means by "3" or "#3". Its turn must have ended. */
-export function iterationOf(run: Run, typed: string): Finished {
+export function findIteration(run: Run, typed: string): Finished {
   const finished = run.iterations.flatMap(({ after, ...iteration }) => (after ? [{ ...iteration, after }] : []));
   const found = finished.find(({ n }) => `${n}` === typed.replace(/^#/, ""));
   if (found) return found;

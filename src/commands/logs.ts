@@ -3,7 +3,7 @@ import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifExists, readText } from "../adapters/disk/files.ts";
 import { isLive, logFile, type RunKey, reportFile } from "../adapters/store/runs.ts";
-import { stateOf } from "../formats/state-file.ts";
+import { buildState } from "../formats/state-file.ts";
 import { currentRun, requireRun } from "../lifecycle/find.ts";
 import { exitCode } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
@@ -43,5 +43,5 @@ export const logs: Handler = async ({ options }, host) => {
   take();
   // A run from an earlier release has only its report.
   if (isEmpty) log = readText(reportFile(run)) ?? "Nothing yet.";
-  return { text: log.trimEnd(), json: { ...stateOf(run), log }, exitCode: options.follow ? exitCode(run) : 0 };
+  return { text: log.trimEnd(), json: { ...buildState(run), log }, exitCode: options.follow ? exitCode(run) : 0 };
 };

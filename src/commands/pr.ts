@@ -5,9 +5,9 @@ import { type Forge, gitHubFor } from "../adapters/git/github.ts";
 import { push } from "../adapters/git/remote.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
@@ -42,12 +42,12 @@ function writeBody(report: Report, standing: PullStanding, isAsReviewed: boolean
 /** Puts all that would leave to the gate, and throws if that objects. */
 async function prepare(project: Project, target: Target, asIs: boolean) {
   const { run, workspace } = project;
-  const secrets = await readOutgoingSecrets(run, checkoutOf(run), { workspace, hashes: readSecretHashes(run) });
+  const secrets = await readOutgoingSecrets(run, getCheckout(run), { workspace, hashes: readSecretHashes(run) });
   const mask = (text: string): Cleared<string> => clearText(secrets, text);
   const work = await findWork(project);
   const reader = { place: "shell", namesRun: true, inPullRequest: true } as const;
   const { report } = await gatherReport(run, { workspace, mask }, reader, work.tree);
-  const chosen = chooseTitle(run, report.summaries, mask(run.request), pathsOf(report.files));
+  const chosen = chooseTitle(run, report.summaries, mask(run.request), listPaths(report.files));
   const title = mask(withoutReferences(mask(withoutHome(chosen, homedir()))));
 
   const proposal = await (asIs ? proposeAsIs : proposeAsLeft)(project, work, target);
@@ -72,7 +72,7 @@ type Prepared = Awaited<ReturnType<typeof prepare>>;
 /** Opens the pull request of a branch that has been pushed, or updates the one that is open. */
 async function publish({ run }: Project, forge: Forge, { fork, base }: Target, prepared: Prepared, into?: string) {
   const { order, title, body, isDraft } = prepared;
-  const github = gitHubFor(checkoutOf(run));
+  const github = gitHubFor(getCheckout(run));
   // Another fork may have a branch of the same name.
   const ours = (await github.openPulls(order.branch)).filter(({ headRepositoryOwner, headRepository }) =>
     isSameName(`${headRepositoryOwner?.login}/${headRepository?.name}`, fork?.full_name ?? forge.nameWithOwner),
@@ -91,7 +91,7 @@ async function publish({ run }: Project, forge: Forge, { fork, base }: Target, p
 async function propose(project: Project, { dryRun, into, asIs = false }: Options): Promise<Reply> {
   const { run, repository } = project;
   const remote = await chooseRemote(run, repository);
-  const github = gitHubFor(checkoutOf(run));
+  const github = gitHubFor(getCheckout(run));
   const forge = dryRun ? undefined : await github.repository();
   const target = await findTarget(run, repository, { remote, github, forge, into });
   const { base } = target;
@@ -121,7 +121,7 @@ export const pr: Handler = async ({ options }, host) => {
   const found = await requireRun(host, options.run);
   if (found.status === "running")
     throw new InputError("The run is still going. Let it end, or use `ralph-loop pause`.");
-  const repository = await findRepository(checkoutOf(found));
+  const repository = await findRepository(getCheckout(found));
   if (!repository || !found.firstHead)
     throw new InputError(
       "The run has no work in a git repository, so there is nothing to push. See `ralph-loop report`.",

@@ -6,7 +6,7 @@ import { isWithin, pathFrom, projectPath, realPath } from "../adapters/disk/path
 import { findRepository } from "../adapters/git/repository.ts";
 import { InputError } from "../lib/errors.ts";
 import { pathMatcher } from "../lib/globs.ts";
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 
 interface Project {
   directory: string;
@@ -97,6 +97,6 @@ export async function resolveProtected(
 /** A notice if --protect drops earlier patterns, since users easily expect it to add to them. */
 export function droppedProtection(earlier: readonly string[], inForce: readonly string[]): string[] {
   const dropped = earlier.filter((pattern) => !inForce.includes(pattern));
-  const names = oneLine(someOf(dropped, 10), 300);
+  const names = oneLine(listSome(dropped, 10), 300);
   return names ? [`--protect replaces the earlier list, which had ${names}. Repeat it for each path to keep.`] : [];
 }

@@ -3,16 +3,16 @@ import { existsSync } from "node:fs";
 import { readText } from "../adapters/disk/files.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
-import { statOf } from "../core/change.ts";
+import { sumChanges } from "../core/change.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
-import { stateOf } from "../formats/state-file.ts";
+import { buildState } from "../formats/state-file.ts";
 import { InputError } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
-import { workspaceOf } from "../lifecycle/open.ts";
-import { detailsOf } from "../report/details.ts";
-import { gatherReport, readingOf } from "../report/report.ts";
+import { openRunWorkspace } from "../lifecycle/open.ts";
+import { gatherDetails } from "../report/details.ts";
+import { gatherReport, prepareReading } from "../report/report.ts";
 import { cleaned, mapTexts } from "../views/inert.ts";
 import { iterationText } from "../views/iteration.ts";
 import { proofData } from "../views/proof.ts";
@@ -23,7 +23,7 @@ import { terminalReport } from "../views/report/terminal.ts";
 import { changeSize, fileTable, lines } from "../views/units.ts";
 import { taskResult } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
-import { iterationOf } from "./iteration-number.ts";
+import { findIteration } from "./iteration-number.ts";
 
 const DIFF_LIMIT = 64 << 20;
 const NO_CHANGES = "No changes.";
@@ -42,13 +42,13 @@ function recordedFields(run: Run): object {
     commit: task.commit,
     patch: task.patch,
   }));
-  return { ...stateOf(run), history, results, proof: proofData(run), models: run.models, approvals: run.approvals };
+  return { ...buildState(run), history, results, proof: proofData(run), models: run.models, approvals: run.approvals };
 }
 
 export const report: Handler = async ({ text, options: { run: id, markdown, html } }, host) => {
   if (markdown && html) throw new InputError("--markdown and --html exclude each other. Give one.");
   const run = await requireRun(host, text || id);
-  const reading = await readingOf(run);
+  const reading = await prepareReading(run);
   const isLatest = runKeys(nearestProject(host.directory))[0]?.id === run.id;
   const namesRun = !isLatest || markdown || html !== undefined;
   const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
@@ -69,7 +69,7 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
 
 export const show: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
-  const [detail] = await detailsOf(run, [iterationOf(run, text)], await readingOf(run));
+  const [detail] = await gatherDetails(run, [findIteration(run, text)], await prepareReading(run));
   const canRewind = !run.worktree || existsSync(run.worktree.top);
   return { text: detail ? iterationText(detail, canRewind) : "", json: { runId: run.id, ...detail } };
 };
@@ -77,7 +77,7 @@ export const show: Handler = async ({ text, options }, host) => {
 async function readChange(workspace: GitWorkspace, from: string, to: string, isStat: boolean | undefined) {
   const files = await workspace.changesWithRenames(from, to);
   if (isStat) {
-    const stat = statOf(files);
+    const stat = sumChanges(files);
     return { text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : NO_CHANGES, json: { files, stat } };
   }
   const patch = await workspace.diff(from, to, DIFF_LIMIT);
@@ -86,12 +86,12 @@ async function readChange(workspace: GitWorkspace, from: string, to: string, isS
 
 export const diff: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
-  const { before, after } = text ? iterationOf(run, text) : { before: run.base, after: latestTree(run) };
+  const { before, after } = text ? findIteration(run, text) : { before: run.base, after: latestTree(run) };
   if (!before || !after) {
-    const empty = options.stat ? { stat: statOf([]) } : { diff: "" };
+    const empty = options.stat ? { stat: sumChanges([]) } : { diff: "" };
     return { text: NO_CHANGES, json: { runId: run.id, files: [], ...empty } };
   }
-  const workspace = await workspaceOf(run);
+  const workspace = await openRunWorkspace(run);
   const readUpTo = async (tree: string) =>
     readChange(workspace, before, text ? tree : await withoutOthersFiles(run, workspace, tree), options.stat);
   const whole = await readUpTo(after);

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { runKeys } from "../adapters/store/runs.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import { afterResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../core/settings.ts";
@@ -13,11 +13,19 @@ import { resumeEvent, resumeRun } from "../lifecycle/launch.ts";
 import { readControl } from "../modes/loop/control.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
 import { newLoop } from "../modes/loop/mode.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import { type Input, readValue } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
-import { checkModels, chosen, expandAuto, givenSettings, lapsed, sourcesOf, withCheckChoice } from "./config.ts";
+import {
+  attributeSettings,
+  checkModels,
+  chosen,
+  expandAuto,
+  givenSettings,
+  lapsed,
+  withCheckChoice,
+} from "./config.ts";
 import { dryRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
 import { refuseOtherGoal, refuseReachedTarget } from "./goal.ts";
@@ -25,7 +33,7 @@ import { lostRun } from "./lost-run.ts";
 import { checkUnattended } from "./overnight.ts";
 import { refusePlaceholder } from "./placeholder.ts";
 import { droppedProtection, resolveProtected } from "./protect.ts";
-import { approveCommands, begin, jsonNotices, startOf } from "./start.ts";
+import { approveCommands, begin, jsonNotices, prepareStart } from "./start.ts";
 
 function refuseLostRun(directory: string): void {
   const problem = lostRun(directory);
@@ -51,7 +59,7 @@ export async function adopt(control: Control, input: Input, host: Host): Promise
     ...(completionPromise && { promise: completionPromise }),
     ...input.options,
   };
-  const run = newLoop(await startOf({ ...input, options: given }, host, control.task));
+  const run = newLoop(await prepareStart({ ...input, options: given }, host, control.task));
   const max = run.settings.max ?? DEFAULT_MAX;
   if (iteration >= max)
     throw new InputError(
@@ -77,9 +85,9 @@ async function formerServer({ settings: { attach } }: Run, host: Host): Promise<
 function askedAtResume({ settings: own }: Run, given: Partial<Settings>): Asked {
   const sources = {
     // Nobody chose a runtime's own sandbox, so going on with a runtime that has none gets a notice and no refusal.
-    ...(runtimeOf(own).hasSandbox && { sandbox: "host" as const }),
-    ...sourcesOf(chosen(own), "record"),
-    ...sourcesOf(given, "flag"),
+    ...(getRuntime(own).hasSandbox && { sandbox: "host" as const }),
+    ...attributeSettings(chosen(own), "record"),
+    ...attributeSettings(given, "flag"),
   };
   return { settings: { ...own, ...given }, sources };
 }
@@ -87,13 +95,13 @@ function askedAtResume({ settings: own }: Run, given: Partial<Settings>): Asked 
 async function resumeStopped(run: Run, { options, warnings }: Input, host: Host): Promise<Reply> {
   // The loop would take another run's file for an edit of its own task.
   if (run.file === defaultControlFile(run.directory)) refuseLostRun(run.directory);
-  const { protect, notices: unmatched } = await resolveProtected(options.protect ?? [], checkoutOf(run));
+  const { protect, notices: unmatched } = await resolveProtected(options.protect ?? [], getCheckout(run));
   const given = {
     attach: options.attach ?? (await formerServer(run, host)),
     ...lapsed(run.settings, options),
-    ...givenSettings(withCheckChoice(options), checkoutOf(run)),
+    ...givenSettings(withCheckChoice(options), getCheckout(run)),
     ...(options.protect && { protect }),
-    ...(options.verify && { verify: await expandAuto(options.verify, checkoutOf(run)) }),
+    ...(options.verify && { verify: await expandAuto(options.verify, getCheckout(run)) }),
   };
   if (options.worktree !== undefined && options.worktree !== run.settings.worktree)
     throw new InputError(

@@ -3,12 +3,12 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { lastRewind, taskInProject } from "../core/rewind.ts";
 import { lastIterationNumber, type Run } from "../core/run.ts";
 import { type Rewound, rewoundTo } from "../engine/rewind.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
-import { printable, someOf } from "../lib/text.ts";
+import { listSome, printable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
-import { iterationOf } from "./iteration-number.ts";
+import { findIteration } from "./iteration-number.ts";
 
 interface Destination extends Rewound {
   n: number | undefined;
@@ -27,7 +27,7 @@ async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string):
 }
 
 async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, now: string): Promise<Destination> {
-  const iteration = /^#?0$/.test(typed) && run.base ? undefined : iterationOf(run, typed);
+  const iteration = /^#?0$/.test(typed) && run.base ? undefined : findIteration(run, typed);
   const rewound = await rewoundTo(run, workspace, iteration, now);
   const task = taskInProject(run);
   // In a backlog, going back to before the task at work leaves it none of its own edits. What is taken out of earlier
@@ -44,12 +44,12 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
     : afterIteration(run, typed, workspace, now));
   const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.inTheWay(tree);
   if (conflicts.length > 0) {
-    const text = `Nothing was changed: your own later edits to ${someOf(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
+    const text = `Nothing was changed: your own later edits to ${listSome(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
     return { text: printable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };
   }
-  const [files, kept] = [await workspace.changes(now, tree), pathsOf(await workspace.changes(own, tree))];
+  const [files, kept] = [await workspace.changes(now, tree), listPaths(await workspace.changes(own, tree))];
   const json = { n: n ?? null, files, kept };
-  const yours = kept.length > 0 ? ` Your own edits to ${someOf(kept, LISTED_FILES)} stay.` : "";
+  const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, LISTED_FILES)} stay.` : "";
   if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };
   await moveFiles(
     run,

@@ -3,7 +3,7 @@ import type { Command } from "./command.ts";
 import { refuseCommandWord } from "./command-words.ts";
 import { OPTIONS, type OptionName } from "./options.ts";
 import { refuseCheckInTask } from "./quotes.ts";
-import { optionsOf } from "./table.ts";
+import { listOptions } from "./table.ts";
 
 const QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
 const FLAG_HERE = /\s*(--[a-zA-Z][\w-]*)(=|(?=\s|$))/y;
@@ -63,7 +63,7 @@ function unquoted(text: string): string {
 
 /** Reads what follows a slash command. Options count only in an unbroken run at the start or the end. */
 export function readSlash(typed: string, command: Command): Input {
-  const allowed = optionsOf(command);
+  const allowed = listOptions(command);
   const all = typed.trim();
   const opening = flagsFrom(all, 0, allowed);
   // An unknown flag has taken a word of the task for its value, so it is refused before the rest is judged.

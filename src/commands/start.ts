@@ -20,17 +20,17 @@ import type { Options } from "./options.ts";
 import { checkUnattended } from "./overnight.ts";
 import { droppedProtection, resolveProtected } from "./protect.ts";
 import { readRequest, readTask } from "./request.ts";
-import { storyFileOf } from "./stories.ts";
+import { locateStoryFile } from "./stories.ts";
 
 async function startWithTask(input: Input, host: Host, example: string): Promise<Start> {
   const { text, issue } = await readRequest(input, host, example);
-  const start = await startOf(input, host, text);
+  const start = await prepareStart(input, host, text);
   if (!issue) return start;
   if (issue.state !== "OPEN") start.warnings.push(`The issue ${issue.url} is closed.`);
   return { ...start, issue: { url: issue.url, title: issue.title } };
 }
 
-export async function startOf({ options, warnings }: Input, host: Host, request: string): Promise<Start> {
+export async function prepareStart({ options, warnings }: Input, host: Host, request: string): Promise<Start> {
   const startedAt = Date.now();
   const { directory, session } = host;
   const { settings, configured } = askedSettings(options, host);
@@ -117,9 +117,9 @@ export const loop: Handler = async (input, host) => {
 
 export const stories: Handler = async (input, host) => {
   const { newStories } = await import("../modes/stories/mode.ts");
-  const file = storyFileOf(input.text || input.options.file, host);
+  const file = locateStoryFile(input.text || input.options.file, host);
   await refuseHalfLanded(file, host);
-  const run = await newStories(await startOf(input, host, ""), {
+  const run = await newStories(await prepareStart(input, host, ""), {
     file,
     tag: input.options.tag,
     only: input.options.story,
@@ -141,11 +141,11 @@ export const superRalph: Handler = async (input, host) => {
   const example = `${host.place === "shell" ? "ralph-loop super" : "/super-ralph"} "Build a REST API with auth"`;
   const isPlanAlone = plan && !input.options.issue;
   const start = await (isPlanAlone
-    ? startOf(input, host, await readTask(input, host))
+    ? prepareStart(input, host, await readTask(input, host))
     : startWithTask(input, host, example));
   const { newSuper } = await import("../modes/super/mode.ts");
   const setup = brainstorm ? "brainstorm" : oneshot || !host.ask ? "oneshot" : undefined;
-  const file = plan && storyFileOf(plan, host);
+  const file = plan && locateStoryFile(plan, host);
   if (file) await refuseHalfLanded(file, host);
   const run = await newSuper(start, { setup, planOnly, plan: file });
   if (plan && oneshot) run.warnings.push("--oneshot has no effect: with --plan there is no planning.");

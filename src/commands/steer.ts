@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isLive, nearestProject, runKeys } from "../adapters/store/runs.ts";
 import { type Message, sendMessage } from "../adapters/store/store.ts";
 import type { Run } from "../core/run.ts";
-import { stateOf } from "../formats/state-file.ts";
+import { buildState } from "../formats/state-file.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
 import { currentRun, findRun, requireRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
@@ -15,7 +15,7 @@ const ANSWER_LIMIT_MS = 30_000;
 
 const reply = (text: string, run: Run | undefined): Reply => ({
   text,
-  json: run ? stateOf(run) : { status: "none", active: false },
+  json: run ? buildState(run) : { status: "none", active: false },
 });
 
 const isOwn = (run: Run | undefined, { session }: Host): boolean => session !== undefined && run?.session === session;

@@ -15,7 +15,7 @@ import type { Handler } from "./command.ts";
 import { expandAuto, givenSettings } from "./config.ts";
 import type { Options } from "./options.ts";
 
-export function storyFileOf(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
+export function locateStoryFile(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
   const path = projectPath(directory, typed || "prd.json");
   return ifExists(() => realpathSync(path)) ?? path;
 }
@@ -38,7 +38,7 @@ async function readFields(options: Options, { directory }: Host): Promise<StoryF
 }
 
 export const status: Handler = async ({ text, options }, host) => {
-  const json = await readStatus(host.directory, storyFileOf(text || options.file, host), options.tag);
+  const json = await readStatus(host.directory, locateStoryFile(text || options.file, host), options.tag);
   const rows = json.stories.map(({ id, title, passes, setAside, unmergedOn }) => [
     passes ? " done" : unmergedOn ? " unmerged" : setAside ? " aside" : " todo",
     oneLine(id, 30),
@@ -60,7 +60,7 @@ export const status: Handler = async ({ text, options }, host) => {
 };
 
 export const init: Handler = async ({ text, options }, host) => {
-  const file = storyFileOf(options.file, host);
+  const file = locateStoryFile(options.file, host);
   initBacklog(file, { projectName: text || basename(host.directory), description: options.description });
   return {
     text: `Created ${relative(host.directory, file)}. Next: ralph-loop stories add "A first story"`,
@@ -92,7 +92,7 @@ export async function editIn(file: string, storyId: string, fields: StoryFields,
 export const add: Handler = async ({ text, options }, host) => {
   const title = text || options.title;
   if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
-  const json = await addTo(storyFileOf(options.file, host), await readFields({ ...options, title }, host), host);
+  const json = await addTo(locateStoryFile(options.file, host), await readFields({ ...options, title }, host), host);
   return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
@@ -102,6 +102,6 @@ export const edit: Handler = async ({ text, options }, host) => {
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
   return {
     text: printable(`Changed ${text}.`),
-    json: await editIn(storyFileOf(options.file, host), text, fields, host),
+    json: await editIn(locateStoryFile(options.file, host), text, fields, host),
   };
 };

@@ -140,7 +140,7 @@ export const COMMANDS: Command[] = [
   command("help [topic] | /ralph-help", "Show help: on commands, options, or one command.", [], async () => help),
 ];
 
-export const optionsOf = (command: Command): OptionName[] => [...command.options, "json", "help"];
+export const listOptions = (command: Command): OptionName[] => [...command.options, "json", "help"];
 
 /** Words that a command does not take may be a task that begins with the command's name. */
 function refuseExtraWords(command: Command, text: string, place: Place): void {

@@ -1,10 +1,10 @@
 // `ralph-loop undo` takes one iteration out of the files, and keeps those that came after it.
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, printable, someOf } from "../lib/text.ts";
+import { listSome, oneLine, printable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
-import { type Finished, iterationOf } from "./iteration-number.ts";
+import { type Finished, findIteration } from "./iteration-number.ts";
 
 /**
  * The snapshot `tree` with the iteration taken back, or brought back if it was undone. If taking it back conflicts only
@@ -30,13 +30,13 @@ async function withIterationToggled(
 }
 
 async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promise<Reply> {
-  const iteration = iterationOf(run, typed);
+  const iteration = findIteration(run, typed);
   const { n, undone, byOthers } = iteration;
   const { tree } = await workspace.snapshot();
   const merged = await withIterationToggled(run, iteration, workspace, tree);
   const conflicts = merged.conflicts.length > 0 ? merged.conflicts : await workspace.inTheWay(merged.tree);
   if (conflicts.length > 0) {
-    const text = `Nothing was changed: later edits conflict with ${undone ? "bringing" : "taking"} back #${n}, in ${someOf(conflicts, 10)}. See \`ralph-loop diff ${n}\` and edit by hand.`;
+    const text = `Nothing was changed: later edits conflict with ${undone ? "bringing" : "taking"} back #${n}, in ${listSome(conflicts, 10)}. See \`ralph-loop diff ${n}\` and edit by hand.`;
     return { text: printable(text), json: { n, conflicts }, exitCode: 1 };
   }
   const changes = await workspace.changes(tree, merged.tree);
@@ -53,7 +53,8 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
   );
   const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
   const marked = story ? ` ${oneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
-  const kept = byOthers.length > 0 ? ` The agent did not write ${someOf(byOthers, LISTED_FILES)}, so that stays.` : "";
+  const kept =
+    byOthers.length > 0 ? ` The agent did not write ${listSome(byOthers, LISTED_FILES)}, so that stays.` : "";
   const text = undone
     ? `Brought #${n} back ${described(changes)}.`
     : `Took back #${n} ${described(changes)}.${kept}${marked} \`ralph-loop undo ${n}\` again brings it back.`;

@@ -33,7 +33,7 @@ function follow(run: Run, task: Task, from: Row, exit: AnyExit): void {
 export const leave: <From extends Row>(run: Run, task: Task, from: From, exit: Exit<From> & AnyExit) => void = follow;
 
 /** What has to be done for the task next, if the run goes on. */
-export function actionOf(task: Task): ActionKind | undefined {
+export function chooseAction(task: Task): ActionKind | undefined {
   const { step, stale, slot } = task;
   // A slot does not outlast a stop, so it must be made again first.
   if (step === "checkpoint" && !(stale && slot !== undefined)) return step;
@@ -58,7 +58,7 @@ function onThrown(run: Run, task: Task, action: ActionKind | undefined, message:
 
 /** Moves a task on by the result of its action. Those that are handled here leave it at its step. */
 export function advance(run: Run, task: Task, result: Result): void {
-  const action = actionOf(task);
+  const action = chooseAction(task);
   if (result.kind === "needs_person" && result.isOwn) climb(run, task, { kind: "blocked", message: result.detail });
   else if (result.kind === "needs_person") pause(run, "blocked", result.detail);
   else if (result.kind === "threw") onThrown(run, task, action, result.detail);

@@ -1,9 +1,9 @@
 import { enableArrayMethods, produce, setAutoFreeze } from "immer";
 import { advance, cutTurns } from "./advance.ts";
-import { actionId, taskIdOf } from "./decide.ts";
+import { actionId, getTaskId } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
 import { describeSpentBudget } from "./limits.ts";
-import { DEFAULT_MODEL, modelLabel, recordOf } from "./models.ts";
+import { DEFAULT_MODEL, ensureModelRecord, modelLabel } from "./models.ts";
 import { resume } from "./resume.ts";
 import { onRewound } from "./rewind.ts";
 import { list, noteMove, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
@@ -30,7 +30,7 @@ function countsAfterStop(run: Run, result: Result): boolean {
 
 function spend(run: Run, task: Task | undefined, usage: Usage, model: string): void {
   run.usage = addUsage(run.usage, usage);
-  const record = recordOf(run, model);
+  const record = ensureModelRecord(run, model);
   record.cost += usage.cost;
   record.tokens += usage.tokens;
   const iteration = task && openIteration(run, task);
@@ -134,7 +134,7 @@ function goOn(run: Run, event: Event): void {
 
 /** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */
 export function apply(run: Run, event: Event, now: number): Run {
-  const id = event.type === "result" ? taskIdOf(event.action) : "task" in event && event.task;
+  const id = event.type === "result" ? getTaskId(event.action) : "task" in event && event.task;
   const index = run.tasks.findIndex(
     (task) => task.id === id && (event.type !== "result" || actionId(task) === event.action),
   );

@@ -12,7 +12,7 @@ export interface Change {
   mode?: { before: string; after: string } | undefined;
 }
 
-export function statOf(changes: readonly Change[]): Stat {
+export function sumChanges(changes: readonly Change[]): Stat {
   const sum = (key: "added" | "removed"): number => changes.reduce((total, change) => total + change[key], 0);
   return { files: changes.length, added: sum("added"), removed: sum("removed") };
 }

@@ -2,4 +2,4 @@
 import type { Run } from "./run.ts";
 
 /** The folder that the user started the run in. */
-export const checkoutOf = ({ worktree, directory }: Run): string => worktree?.checkout ?? directory;
+export const getCheckout = ({ worktree, directory }: Run): string => worktree?.checkout ?? directory;

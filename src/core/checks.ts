@@ -3,7 +3,7 @@ import type { Check } from "../checks/result.ts";
 import type { WantedCheck } from "../checks/standing.ts";
 import { allowsDone, decideVerdict, type Verdict } from "../checks/verdict.ts";
 import { listWanted } from "../checks/wanted.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { landedChecks, type Run } from "./run.ts";
 import type { Task } from "./task.ts";
 
@@ -33,7 +33,7 @@ export function describeUntested(run: Run): string | undefined {
     (task) => task.role === "worker" && !listChecks(run, task).some(({ kind }) => kind === "tests"),
   );
   if (untested.length === 0 || !run.settings.check || !run.settings.detect) return undefined;
-  const which = run.policy.namesTasks ? someOf(untested.map(({ id }) => id)) : "the work";
+  const which = run.policy.namesTasks ? listSome(untested.map(({ id }) => id)) : "the work";
   return `No test command was found, so ${which} will not be tested unless tests are added. Name one with --verify.`;
 }
 

@@ -1,5 +1,5 @@
 import { decideVerdict } from "../checks/verdict.ts";
-import { oneLine, plural, someOf } from "../lib/text.ts";
+import { listSome, oneLine, plural } from "../lib/text.ts";
 import { isEnough, listCommands, listFinalChecks } from "./checks.ts";
 import { pauseForSetAside } from "./ladder.ts";
 import { needsNoJudge } from "./merging.ts";
@@ -21,7 +21,7 @@ export function brokenTask(run: Run): Pick<Task, "id" | "regressed"> | undefined
 
 function shortfall(run: Run): string | undefined {
   const left = run.tasks.filter(({ step }) => step !== "done").map(({ id }) => id);
-  if (left.length > 0) return `${plural(left.length, "task")} not finished: ${someOf(left)}`;
+  if (left.length > 0) return `${plural(left.length, "task")} not finished: ${listSome(left)}`;
   const broken = brokenTask(run);
   if (broken) return `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
   const { guessedAway } = run.policy;

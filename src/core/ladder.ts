@@ -1,7 +1,7 @@
 // The one ladder for failures, on every runtime and in every role: wait where the provider says so, try again, take a
 // new session, take the fallback, set the story aside. The run stops only when going on cannot help.
 import { oneLine } from "../lib/text.ts";
-import { hasAlternative, LONG_WAIT_MS, modelLabel, nextModel, recordOf } from "./models.ts";
+import { ensureModelRecord, hasAlternative, LONG_WAIT_MS, modelLabel, nextModel } from "./models.ts";
 import { list, pause, type Run, readTasks, stop } from "./run.ts";
 import { isActive, restarted, type Task } from "./task.ts";
 import { type Retry, type Rung, retrySchema, type TroubleKind } from "./troubles.ts";
@@ -150,7 +150,7 @@ function replaceOrStop(standing: Standing): Rung {
   const { run, task, trouble, retry } = standing;
   const { turn, cause } = trouble;
   if (!turn || !cause || !hasAlternative(run, task, turn.role)) return stopRun(standing, retry.cause);
-  recordOf(run, turn.model).rest = { cause: retry.cause };
+  ensureModelRecord(run, turn.model).rest = { cause: retry.cause };
   list(run.warnings, `No more turns went to ${modelLabel(turn.model)}: ${retry.cause}`);
   const rung = changeModel(standing);
   if (rung) return rung;
@@ -200,7 +200,7 @@ function waitOut(standing: Standing, tries: number): Rung {
   const callsForRest = isLong || tries >= WAITS_PER_MODEL || trouble.hasBeenRetried;
   if (callsForRest && turn && hasAlternative(run, task, turn.role)) {
     const until = run.updatedAt + (isLong ? askedMs : LONGEST_BACKOFF_MS);
-    recordOf(run, turn.model).rest = { cause: retry.cause, until };
+    ensureModelRecord(run, turn.model).rest = { cause: retry.cause, until };
     return changeModel(standing) ?? giveWay(standing);
   }
   const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** (tries - 1), LONGEST_BACKOFF_MS);

@@ -36,7 +36,7 @@ export function namedModels(settings: Partial<Settings>): string[] {
 }
 
 /** The run's record of the model, which is made if there is none. */
-export function recordOf(run: Run, name: string): ModelRecord {
+export function ensureModelRecord(run: Run, name: string): ModelRecord {
   const known = run.models.find((each) => each.name === name);
   if (known) return known;
   const record = modelSchema.parse({ name });

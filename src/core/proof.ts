@@ -42,4 +42,4 @@ export type TaskProof = z.infer<typeof proofSchema>;
 export const awaitingRuling = ({ findings }: TaskProof): Finding[] =>
   findings.filter(({ declared, accepted }) => declared !== undefined && !accepted);
 
-export const placeOf = ({ file, line }: Pick<Finding, "file" | "line">): string => (line ? `${file}:${line}` : file);
+export const spellPlace = ({ file, line }: Pick<Finding, "file" | "line">): string => (line ? `${file}:${line}` : file);

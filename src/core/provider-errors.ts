@@ -25,7 +25,7 @@ const REMEDIES: Record<Exclude<Cause, "limit">, string> = {
     "This model needs OpenCode's usual tools in each request. Turn none of them off and run `ralph-loop install`, or choose another with --model or --review-model.",
 };
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+const joinPatterns = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
 /** Wordings that decide before the HTTP status does, since one status has several causes. The first match counts. */
 const WORDINGS: [RegExp, Meaning][] = [
@@ -36,7 +36,7 @@ const WORDINGS: [RegExp, Meaning][] = [
   [/Quota exceeded for metric.*limit: 0\b|prepayment credits|spending cap/i, "credit"],
   [/RESOURCE_EXHAUSTED|ai\.google\.dev/, "limit"],
   [
-    anyOf(
+    joinPatterns(
       /insufficient[ _](quota|credits?|balance|funds)|credit.balance|billing_(error|hard_limit|not_active)/,
       /spend_limit|organization_usage_limit|exceeded your current quota|Quota exceeded\. Check your plan/,
       /budget has been exceeded|key limit exceeded|used all available credits/,
@@ -45,7 +45,7 @@ const WORDINGS: [RegExp, Meaning][] = [
     "credit",
   ],
   [
-    anyOf(
+    joinPatterns(
       /model_not_(found|supported)|not a valid model|No endpoints found|is not found for API version/,
       /\bmodel( \S+)? (does not exist|(is |was )?not found)|requested model is not supported|unknown model/,
     ),
@@ -59,7 +59,7 @@ const WORDINGS: [RegExp, Meaning][] = [
 
 /** These count only where no status says more: a limit may come as 403, and a lost connection has none. */
 const LIMIT = /(rate|usage).?limit|too many requests|quota/i;
-const OUTAGE = anyOf(
+const OUTAGE = joinPatterns(
   /ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|socket|network|connect|fetch failed|time(d )?.?out|terminated/,
   /overloaded|capacity|high demand|unavailable|upstream|server.error/,
 );
@@ -77,7 +77,7 @@ function interpretStatus(status: number | undefined, text: string): Meaning | un
 }
 
 /** An error that comes after HTTP 200, in the stream, may carry its status as its code. */
-function statusOf({ status = 0 }: ProviderError, text: string): number | undefined {
+function findStatus({ status = 0 }: ProviderError, text: string): number | undefined {
   return status >= 400 ? status : Number(/"code":\s*"?([45]\d\d)\b/.exec(text)?.[1]) || undefined;
 }
 
@@ -91,7 +91,7 @@ function interpret(text: string, status: number | undefined, retryAfterMs = 0): 
 export function providerFailure(error: ProviderError): Failure | undefined {
   const { retryAfterMs } = error;
   const text = `${error.message}\n${error.details ?? ""}`;
-  const status = statusOf(error, text);
+  const status = findStatus(error, text);
   const meaning = interpret(text, status, retryAfterMs);
   if (!meaning) return undefined;
   // The core keeps 400 characters, and the remedy has to be among them.

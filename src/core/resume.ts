@@ -64,7 +64,7 @@ function resumeTries(run: Run, metric: Metric, brief: Brief | undefined): void {
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
-function gatesOf(settings: Settings, { writable, rubric }: Policy, task: Task): string {
+function describeGates(settings: Settings, { writable, rubric }: Policy, task: Task): string {
   const { protect, allowTestChanges, check, detect, knownFailures, requireTests, review, probes } = settings;
   const { text, checks, targetFiles, noTestWrites } = task;
   const ofRun = [
@@ -104,7 +104,9 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   const wasFinal = run.final;
   if (wasFinal) reopen(run);
   else takeUpAgain(run, run.tasks);
-  const gates = new Map(run.tasks.filter(isActive).map((task) => [task.id, gatesOf(run.settings, run.policy, task)]));
+  const gates = new Map(
+    run.tasks.filter(isActive).map((task) => [task.id, describeGates(run.settings, run.policy, task)]),
+  );
   run.policy = { ...run.policy, ...event.policy };
   if (run.metric) resumeTries(run, run.metric, event.briefs?.[0]);
   else if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
@@ -126,7 +128,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
     if (event.inSession) task.turn.session = session;
     startAfresh(task);
     const inGates = isPastInspection(task) || task.verdicts.accepted;
-    if (!inGates || gates.get(task.id) === gatesOf(settings, run.policy, task)) continue;
+    if (!inGates || gates.get(task.id) === describeGates(settings, run.policy, task)) continue;
     if (task.stage !== "diagnosis") {
       forgetVerdicts(task);
       leave(run, task, "resume", "gatesChanged");

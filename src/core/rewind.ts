@@ -17,7 +17,7 @@ export interface OwnChange {
   byOthers?: readonly string[];
 }
 
-function changesOf({ n, before, after, byOthers, rewrites }: Iteration): OwnChange[] {
+function listIterationChanges({ n, before, after, byOthers, rewrites }: Iteration): OwnChange[] {
   if (!after) return [];
   const byChecks = rewrites.map((rewrite): OwnChange => ({ ...rewrite, n, by: "check", of: n }));
   return [{ before, after, n, by: "turn", of: n, byOthers }, ...byChecks];
@@ -29,7 +29,7 @@ export function ownChanges(run: Run): OwnChange[] {
   const moves = run.moves.map(
     ({ kind, of, ...move }): OwnChange => ({ ...move, by: kind, of: kind === "landing" ? of : undefined }),
   );
-  return [...run.iterations.filter(({ task }) => !inSlots.has(task)).flatMap(changesOf), ...moves].sort(
+  return [...run.iterations.filter(({ task }) => !inSlots.has(task)).flatMap(listIterationChanges), ...moves].sort(
     (a, b) => a.n - b.n,
   );
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { projectCheckSchema } from "../checks/project-check.ts";
 import { checkSchema } from "../checks/result.ts";
-import { branchOf } from "./head.ts";
+import { getBranch } from "./head.ts";
 import { measurementSchema, metricSchema } from "./metric.ts";
 import { modelSchema } from "./models.ts";
 import { policySchema } from "./policy.ts";
@@ -201,8 +201,8 @@ export function newRun(input: RunInput): Run {
 }
 
 /** The branch that the run commits to. Undefined outside a repository, and on a detached HEAD. */
-export const workBranchOf = ({ worktree, firstHead }: Run): string | undefined =>
-  worktree?.branch ?? branchOf(firstHead ?? "");
+export const getWorkBranch = ({ worktree, firstHead }: Run): string | undefined =>
+  worktree?.branch ?? getBranch(firstHead ?? "");
 
 /** The planner has not yet been replaced by its plan, so there is no story file to read. */
 export const isPlanning = ({ tasks }: Run): boolean => tasks[0]?.role === "planner";

@@ -14,7 +14,7 @@ export type Score = z.infer<typeof scoreSchema>;
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-export function scoreOf(checks: readonly Check[]): Score {
+export function scoreChecks(checks: readonly Check[]): Score {
   const lists = checks.flatMap(({ tests }) => tests ?? []);
   const failing = checks.flatMap(({ failing }) => failing ?? []);
   const total = (outcome: "passed" | "failed" | "skipped"): number => sum(lists.map((counts) => counts[outcome]));

@@ -1,7 +1,7 @@
 // What the steps that take an agent's turn share: what it means when the turn could not be taken.
 
 import { climb } from "./ladder.ts";
-import { DEFAULT_MODEL, recordOf } from "./models.ts";
+import { DEFAULT_MODEL, ensureModelRecord } from "./models.ts";
 import { pause, type Run, stop, type Trace } from "./run.ts";
 import type { Checkpoint } from "./steps/checkpoint.ts";
 import type { Task } from "./task.ts";
@@ -29,7 +29,7 @@ export const wasTaken = (end: TimedTurnEnd): end is TakenEnd => end.ended === "r
 
 export function countTurn(run: Run, { end, role = "worker", trace }: TurnResult): void {
   if (!wasTaken(end)) return;
-  const { turns } = recordOf(run, trace.model ?? DEFAULT_MODEL);
+  const { turns } = ensureModelRecord(run, trace.model ?? DEFAULT_MODEL);
   turns[role] = (turns[role] ?? 0) + 1;
 }
 

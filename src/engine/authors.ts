@@ -5,7 +5,7 @@ import type { Edit } from "../core/steps/revert.ts";
 import { without } from "../core/task.ts";
 import { parseJson } from "../lib/json.ts";
 import type { Activity, ToolCall } from "./agent.ts";
-import { type Comparisons, pathsOf, type WorkingCopy } from "./workspace.ts";
+import { type Comparisons, listPaths, type WorkingCopy } from "./workspace.ts";
 
 const READING_TOOL = /^(read|grep|glob|list|ls|todo\w*|web_?(fetch|search))$/i;
 /** These write only the files that their arguments name. Any other tool may write any file. */
@@ -78,7 +78,7 @@ export function noteCall(trail: Trail, activity: Activity, now: number): void {
 
 /** Adds a snapshot that was begun at `began`. The more there are, the fewer edits of two authors fall together. */
 export async function addLook(trail: Trail, workspace: Comparisons, copy: WorkingCopy, tree: string, began: number) {
-  const changed = pathsOf(await workspace.changes(trail.tree, tree));
+  const changed = listPaths(await workspace.changes(trail.tree, tree));
   const times = new Map(changed.map((path) => [path, copy.findChangeTime(path)]));
   if (times.size > 0) trail.looks.push({ before: trail.tree, after: tree, from: trail.seenAt, to: Date.now(), times });
   trail.tree = tree;

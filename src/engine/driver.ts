@@ -3,7 +3,7 @@ import { decide } from "../core/decide.ts";
 import type { Action, Event } from "../core/events.ts";
 import { spentBudget } from "../core/limits.ts";
 import type { Run } from "../core/run.ts";
-import { isDiskFull, messageOf, NeedsPerson, TaskNeedsPerson } from "../lib/errors.ts";
+import { getMessage, isDiskFull, NeedsPerson, TaskNeedsPerson } from "../lib/errors.ts";
 import { createQueue } from "../lib/queue.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Disturbance } from "./agent.ts";
@@ -35,7 +35,7 @@ export interface Driver {
 }
 
 function interpretError({ id, kind }: Action, error: unknown): Event {
-  const detail = messageOf(error);
+  const detail = getMessage(error);
   const isOwn = error instanceof TaskNeedsPerson;
   if (error instanceof NeedsPerson)
     return { type: "result", action: id, result: { kind: "needs_person", detail, isOwn } };
@@ -68,7 +68,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     try {
       store.save(run, event);
     } catch (error) {
-      const detail = `the run record cannot be saved (${messageOf(error)}). Free some space or repair the folder`;
+      const detail = `the run record cannot be saved (${getMessage(error)}). Free some space or repair the folder`;
       // Nothing may start that the record does not know of.
       const running = [previous, run].find(({ status }) => status === "running");
       const failure: Event = running ? { type: "error", detail } : { type: "warning", text: detail };
@@ -77,7 +77,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     try {
       mode.record?.(run, recorded);
     } catch (error) {
-      run = apply(run, { type: "warning", text: messageOf(error) }, clock.now());
+      run = apply(run, { type: "warning", text: getMessage(error) }, clock.now());
     }
     recorded = run;
     observer.change(run, previous);
@@ -87,7 +87,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     try {
       for (const event of source()) take(event);
     } catch (error) {
-      take({ type: "error", detail: messageOf(error) });
+      take({ type: "error", detail: getMessage(error) });
     }
   }
 

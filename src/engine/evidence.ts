@@ -29,19 +29,22 @@ interface Piece {
 }
 
 const oldAndNewPath = ({ path, from }: ShownFile): string[] => (from ? [from, path] : [path]);
-const lengthOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { diff }) => sum + diff.length, 0);
+const sumLengths = (pieces: readonly Piece[]): number => pieces.reduce((sum, { diff }) => sum + diff.length, 0);
 
 /** A line in .gitattributes, or one NUL in a comment, makes git take source for binary. */
-async function textOf({ workspace, mask, to }: Comparison, { path, status }: Change): Promise<string | undefined> {
+async function readMaskedText(
+  { workspace, mask, to }: Comparison,
+  { path, status }: Change,
+): Promise<string | undefined> {
   const content = status === "deleted" ? undefined : await workspace.read(to, path);
   const odd = content?.slice(0, 8000).match(/[^\P{Cc}\s]|\ufffd/gu)?.length ?? 0;
   if (!content || odd > Math.max(2, Math.min(content.length, 8000) / 100)) return undefined;
   return `Git takes it for binary. All its text:\n${mask(content.trimEnd()).replace(/\0/g, "␀").replace(/^/gm, "+")}`;
 }
 
-async function pieceOf(comparison: Comparison, file: ShownFile, budget: number): Promise<Piece> {
+async function makePiece(comparison: Comparison, file: ShownFile, budget: number): Promise<Piece> {
   const found = await comparison.workspace.diff(comparison.from, comparison.to, budget, oldAndNewPath(file));
-  const text = BINARY.test(found) ? await textOf(comparison, file) : undefined;
+  const text = BINARY.test(found) ? await readMaskedText(comparison, file) : undefined;
   const whole = text ? found.replace(BINARY, () => text) : found;
   const huge = isCut(whole, budget);
   const generated = file.generated || hasGeneratedMark(whole);
@@ -53,16 +56,16 @@ async function pieceOf(comparison: Comparison, file: ShownFile, budget: number):
   return { file: { ...file, generated, size, shown: huge || diff !== whole ? "part" : "whole" }, diff };
 }
 
-async function piecesOf(comparison: Comparison, files: readonly ShownFile[], budget: number): Promise<Piece[]> {
+async function makePieces(comparison: Comparison, files: readonly ShownFile[], budget: number): Promise<Piece[]> {
   const pieces: Piece[] = [];
   for (let at = 0; at < files.length; at += DIFFED.atOnce) {
     const batch = files.slice(at, at + DIFFED.atOnce);
-    pieces.push(...(await Promise.all(batch.map((file) => pieceOf(comparison, file, budget)))));
+    pieces.push(...(await Promise.all(batch.map((file) => makePiece(comparison, file, budget)))));
   }
   return pieces;
 }
 
-function wantsOf({ file, diff }: Piece): number {
+function measureWant({ file, diff }: Piece): number {
   if (isBulkData(file.path) && (file.size?.characters ?? 0) > ROOM.bulkData) return 0;
   if (file.generated) return Math.min(diff.length, ROOM.generated);
   return file.size?.atLeast ? Math.min(diff.length, ROOM.hugeSource) : diff.length;
@@ -71,7 +74,7 @@ function wantsOf({ file, diff }: Piece): number {
 function fit(pieces: readonly Piece[], budget: number): Piece[] {
   const room = new Map(
     shares(
-      pieces.map((piece) => ({ path: piece.file.path, wants: wantsOf(piece) })),
+      pieces.map((piece) => ({ path: piece.file.path, wants: measureWant(piece) })),
       budget,
     ),
   );
@@ -119,13 +122,13 @@ export async function showChange(
     ...(whole === undefined ? sourceInTurns.slice(0, DIFFED.source) : []),
     ...generatedInTurns.slice(0, DIFFED.generated),
   ];
-  const pieces = await piecesOf(comparison, diffed, budget);
+  const pieces = await makePieces(comparison, diffed, budget);
 
   const first = fit(
     pieces.filter(({ file }) => !file.generated),
     budget,
   );
-  const left = budget - (whole?.length ?? 0) - lengthOf(first);
+  const left = budget - (whole?.length ?? 0) - sumLengths(first);
   const room = Math.min(Math.max(left, ROOM.leastForGenerated), ROOM.mostForGenerated);
   const fitted = [
     ...first,
@@ -135,10 +138,10 @@ export async function showChange(
     ),
   ];
   const outcomes = new Map(fitted.map(({ file }) => [file.path, file]));
-  const outcomeOf = (file: ShownFile): ShownFile =>
+  const findOutcome = (file: ShownFile): ShownFile =>
     whole !== undefined && !file.generated ? { ...file, shown: "whole" } : (outcomes.get(file.path) ?? file);
   return {
-    files: [...sourceInTurns, ...generatedInTurns].map(outcomeOf),
+    files: [...sourceInTurns, ...generatedInTurns].map(findOutcome),
     diff: [whole, ...fitted.map(({ diff }) => diff)].filter(Boolean).join("\n"),
   };
 }

@@ -1,11 +1,11 @@
 import type { Obstacle } from "../core/events.ts";
-import { branchOf } from "../core/head.ts";
+import { getBranch } from "../core/head.ts";
 import type { ActionContext } from "./context.ts";
 
 function switched(expected: string, head: string): Extract<Obstacle, { kind: "head_moved" }> {
-  const name = (each: string): string => branchOf(each) ?? "a detached HEAD";
+  const name = (each: string): string => getBranch(each) ?? "a detached HEAD";
   const detail = `the checkout was switched from ${name(expected)} to ${name(head)} during the run. Switch back, then resume`;
-  return { kind: "head_moved", switched: branchOf(head) === branchOf(expected) ? undefined : detail };
+  return { kind: "head_moved", switched: getBranch(head) === getBranch(expected) ? undefined : detail };
 }
 
 /**

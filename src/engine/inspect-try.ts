@@ -4,10 +4,10 @@ import type { Metric } from "../core/metric.ts";
 import type { Inspection } from "../core/steps/inspect.ts";
 import { handedInNotes } from "../core/steps/revert.ts";
 import { type Setback, without } from "../core/task.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
-import { claimOf, readingOf } from "./proof.ts";
-import { pathsOf } from "./workspace.ts";
+import { makeClaim, recallOrRead } from "./proof.ts";
+import { listPaths } from "./workspace.ts";
 
 /**
  * Takes the turn's edits to the measure out of the files, so that they cannot land beside a true gain. `.gitignore`
@@ -20,8 +20,8 @@ export async function putBackMeasure(context: ActionContext, { held }: Metric): 
   const asHeld = await putBackHeld(workspace, held, handedIn, base);
   if (asHeld === handedIn) return undefined;
   const { tree: before } = await copy.snapshot();
-  const editedSince = pathsOf(await workspace.changes(handedIn, before));
-  const edited = pathsOf(await workspace.changes(handedIn, asHeld)).filter((path) => !path.endsWith(".gitignore"));
+  const editedSince = listPaths(await workspace.changes(handedIn, before));
+  const edited = listPaths(await workspace.changes(handedIn, asHeld)).filter((path) => !path.endsWith(".gitignore"));
   const paths = without(edited, [...byOthers, ...editedSince]);
   if (paths.length === 0) return undefined;
   const after = await workspace.take(before, asHeld, paths);
@@ -35,12 +35,16 @@ export async function refuseTry(
   { tree, changed, heldBack }: Inspection,
 ): Promise<Setback | undefined> {
   if (changed.length === 0 && heldBack)
-    return { outcome: "refused", summary: `changed only the measure itself (${someOf(heldBack.paths, 2)})`, text: "" };
+    return {
+      outcome: "refused",
+      summary: `changed only the measure itself (${listSome(heldBack.paths, 2)})`,
+      text: "",
+    };
   if (changed.length === 0) return { outcome: "no_gain", summary: "changed no file", text: "" };
   // Such a test raises coverage and shows nothing, whatever reason the worker declares for it.
-  const { findings } = await readingOf(context, claimOf(context, tree));
+  const { findings } = await recallOrRead(context, makeClaim(context, tree));
   const empty = findings.filter(({ kind, answeredBy }) => kind === "empty-test" && !answeredBy);
   if (empty.length === 0) return undefined;
-  const summary = `added a test that asserts nothing (${someOf([...new Set(empty.map(({ file }) => file))], 2)})`;
+  const summary = `added a test that asserts nothing (${listSome([...new Set(empty.map(({ file }) => file))], 2)})`;
   return { outcome: "refused", summary, text: context.mask(empty.map(({ message }) => message).join("\n")) };
 }

@@ -1,5 +1,5 @@
 // Asks the gate for all that leaves about a task's change early, while its worker can still mend it.
-import { commitOf } from "../core/head.ts";
+import { getCommit } from "../core/head.ts";
 import { isEnvFile } from "../lib/secret-files.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
@@ -17,7 +17,7 @@ export async function findLeakedSecrets(context: ActionContext, tree: string): P
   const files = (await workspace.listVersions(task.files.base, tree)).filter(({ path }) => !untracked.includes(path));
   if (files.length === 0) return [];
   await secrets.refresh();
-  const published = commitOf(task.files.baseHead) || (await withoutEnvFiles(context));
+  const published = getCommit(task.files.baseHead) || (await withoutEnvFiles(context));
   const shipment = { files, published: [published], contents: workspace };
   const objections = await findObjections(gatherSecrets(secrets, run, [task]), shipment);
   return (objections?.leaks ?? []).map(({ path = "", source, isInName }) => ({

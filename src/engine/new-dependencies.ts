@@ -9,7 +9,7 @@ const OTHER_MANIFEST =
   /^(Gemfile|Pipfile|setup\.(py|cfg)|build\.(gradle(\.kts)?|sbt)|libs\.versions\.toml|mix\.exs|Package\.swift|deno\.jsonc?|pubspec\.yaml|environment\.ya?ml|pnpm-workspace\.yaml|\.gitmodules|.*\.(gemspec|csproj))$/;
 const VENDORED = /(^|\/)(node_modules|vendor)\//;
 
-const nameOf = (requirement: string): string => requirement.replace(/(?<=.)[\s<>=!~;[].*/s, "");
+const getPackageName = (requirement: string): string => requirement.replace(/(?<=.)[\s<>=!~;[].*/s, "");
 
 export async function newDependencies(
   snapshots: Pick<Comparisons, "read">,
@@ -27,9 +27,9 @@ export async function newDependencies(
     try {
       const [before = [], after = []] = texts.map((text) => (text ? read(text.replace(/^\ufeff/, "")) : []));
       const known = new Set(before.map(([, requirement]) => requirement));
-      const earlier = new Map([...known].map((requirement) => [nameOf(requirement), requirement]));
+      const earlier = new Map([...known].map((requirement) => [getPackageName(requirement), requirement]));
       for (const [group, requirement] of after.filter(([, each]) => !known.has(each)))
-        dependencies.push({ manifest, group, requirement, was: earlier.get(nameOf(requirement)) });
+        dependencies.push({ manifest, group, requirement, was: earlier.get(getPackageName(requirement)) });
     } catch {
       unreadManifests.push(manifest);
     }

@@ -1,6 +1,6 @@
 // The user's own files that no commit holds: untracked and ignored ones.
-import { belongsToProject, namesOf } from "../checks/by-products.ts";
-import { someOf } from "../lib/text.ts";
+import { belongsToProject, listNames } from "../checks/by-products.ts";
+import { listSome } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 
 /** The untracked files that the task began with, of those that pass the test. None in a run without commits. */
@@ -18,12 +18,12 @@ export async function warnOfUncommittedSource(context: ActionContext): Promise<v
   const isSource = (path: string): boolean => belongsToProject(path, new Set());
   const theirs = [...workspace.usersLocalFiles().filter(isSource), ...(await untrackedFiles(context, isSource))];
   if (theirs.length === 0) return;
-  const names = theirs.flatMap(namesOf);
+  const names = theirs.flatMap(listNames);
   const [before, now] = [
     await workspace.mentioned(task.files.base, names),
     await workspace.mentioned(task.files.tree, names),
   ];
-  const used = theirs.filter((path) => namesOf(path).some((name) => now.has(name) && !before.has(name)));
-  const text = `${task.id} uses ${someOf(used)}, which is yours and in no commit. A clone lacks it until you add it.`;
+  const used = theirs.filter((path) => listNames(path).some((name) => now.has(name) && !before.has(name)));
+  const text = `${task.id} uses ${listSome(used)}, which is yours and in no commit. A clone lacks it until you add it.`;
   if (used.length > 0) emit({ type: "warning", text });
 }

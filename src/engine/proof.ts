@@ -7,7 +7,7 @@ import { type Reading, read } from "../proof/prove.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker } from "./run-checks.ts";
 
-export function projectOf(context: ActionContext): Project {
+export function openProject(context: ActionContext): Project {
   const { run, workspace, copy } = context;
   return {
     snapshots: workspace,
@@ -17,18 +17,18 @@ export function projectOf(context: ActionContext): Project {
 }
 
 /** The checks of tasks that have landed are run again at the end, so they must stay whole too. */
-export function claimOf({ run, task }: ActionContext, tree: string): Claim {
+export function makeClaim({ run, task }: ActionContext, tree: string): Claim {
   const own = listCommands(listChecks(run, { ...task, stage: "code" }));
   return { before: task.files.base, after: tree, commands: union(own, landedChecks(run)) };
 }
 
 export async function readAnew(context: ActionContext, claim: Claim): Promise<Reading> {
-  const reading = await read(projectOf(context), claim);
+  const reading = await read(openProject(context), claim);
   context.readings.set(context.copy.directory, { key: JSON.stringify(claim), reading });
   return reading;
 }
 
-export async function readingOf(context: ActionContext, claim: Claim): Promise<Reading> {
+export async function recallOrRead(context: ActionContext, claim: Claim): Promise<Reading> {
   const last = context.readings.get(context.copy.directory);
   return last?.key === JSON.stringify(claim) ? last.reading : readAnew(context, claim);
 }

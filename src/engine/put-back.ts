@@ -1,11 +1,11 @@
 import { without } from "../core/task.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
-import { type Change, pathsOf } from "./workspace.ts";
+import { type Change, listPaths } from "./workspace.ts";
 
 export const describePutBack = (paths: readonly string[]): string =>
-  `Put back ${someOf(paths, 10)}, which git ignores and a turn had removed.`;
+  `Put back ${listSome(paths, 10)}, which git ignores and a turn had removed.`;
 
 /**
  * After any turn, however it ended: puts back the protected files that git could not, and says which. The changed
@@ -14,13 +14,13 @@ export const describePutBack = (paths: readonly string[]): string =>
 export function putBackProtected({ task, copy, store, emit }: ActionContext): string[] {
   if (task.stale) return [];
   const { changed, wiped } = copy.putBackLocalFiles();
-  const paths = pathsOf(changed);
+  const paths = listPaths(changed);
   const saved = changed.flatMap(({ path, found }) =>
     found ? store.keep(`edited/${path.replace(/[^\w.-]/g, "_").slice(-80)}`, found) : [],
   );
-  const where = saved.length > 0 ? ` The change is in ${someOf(saved)}` : "";
+  const where = saved.length > 0 ? ` The change is in ${listSome(saved)}` : "";
   if (paths.length > 0)
-    emit({ type: "warning", text: `Put back ${someOf(paths)}, protected and yet changed.${where}` });
+    emit({ type: "warning", text: `Put back ${listSome(paths)}, protected and yet changed.${where}` });
   if (wiped.length > 0 && task.slot === undefined) emit({ type: "warning", text: describePutBack(wiped) });
   return paths;
 }
@@ -29,7 +29,7 @@ export function putBackProtected({ task, copy, store, emit }: ActionContext): st
 async function tamperedTests({ run, task, workspace }: ActionContext, tree: string): Promise<string[]> {
   const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.files.locked) : []);
   if (locked.size === 0) return [];
-  const changed = pathsOf(await workspace.changes(task.files.lockTree ?? task.files.base, tree));
+  const changed = listPaths(await workspace.changes(task.files.lockTree ?? task.files.base, tree));
   return changed.filter((path) => locked.has(path) && !task.files.conflicts.includes(path));
 }
 
@@ -41,7 +41,7 @@ async function wipedWork({ run, task, workspace }: ActionContext, tree: string, 
   const earlier = run.settings.commit
     ? []
     : run.tasks.flatMap(({ step, files }) => (step === "done" ? files.changed : []));
-  const changed = without(pathsOf(changes), [...task.files.committed, ...task.files.buried, ...earlier]);
+  const changed = without(listPaths(changes), [...task.files.committed, ...task.files.buried, ...earlier]);
   const touched = await workspace.uncommitted(task.files.base, changed, head);
   return without(touched, await workspace.uncommitted(tree, touched, head));
 }
@@ -51,7 +51,7 @@ function withoutDeliberate({ run, task, emit }: ActionContext, wiped: string[], 
   const deleted = changes.flatMap(({ path, status }) => (status === "deleted" && run.settings.commit ? path : []));
   const again = new Set(without(task.files.rescued, deleted));
   const meant = wiped.filter((path) => again.has(path));
-  const text = `${task.id} removed your uncommitted work in ${someOf(meant)} again, so that stands. \`ralph-loop diff\` shows it.`;
+  const text = `${task.id} removed your uncommitted work in ${listSome(meant)} again, so that stands. \`ralph-loop diff\` shows it.`;
   if (meant.length > 0) emit({ type: "warning", text });
   return without(wiped, meant);
 }
@@ -70,7 +70,7 @@ export async function putBack(
   const withTests = await workspace.take(found, task.files.lockTree ?? task.files.base, tests);
   const tree = await workspace.take(withTests, task.files.base, lost);
   await copy.restore(tree);
-  const text = `${task.id} wiped your uncommitted work in ${someOf(lost)}, so Ralph put it back.`;
+  const text = `${task.id} wiped your uncommitted work in ${listSome(lost)}, so Ralph put it back.`;
   if (lost.length > 0) context.emit({ type: "warning", text });
 
   const breaches = (paths: string[], problem: string, advice: string): Breach[] =>

@@ -1,10 +1,10 @@
 // A turn that must only read, for an agent that nothing keeps from writing. What it writes is taken back.
 
 import type { TurnResult } from "../core/turn-result.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import type { Activity } from "./agent.ts";
 import type { ActionContext } from "./context.ts";
-import { pathsOf } from "./workspace.ts";
+import { listPaths } from "./workspace.ts";
 
 const READING_TOOL = /^(read|search|think|fetch)$/;
 
@@ -23,7 +23,7 @@ async function putBack(
   const users = head === before.head ? undefined : await workspace.findUsersCommits(before.head);
   const staying = users?.head ?? before.head;
   const base = await workspace.takeCommitted(before.tree, staying, users?.paths ?? []);
-  const changed = pathsOf(await workspace.changes(base, tree));
+  const changed = listPaths(await workspace.changes(base, tree));
   const local =
     task.slot === undefined ? (await workspace.localChanges()).filter((path) => !before.local.has(path)) : [];
   const say = (text: string): void => emit({ type: "warning", text: `While an agent was only to read, ${text}` });
@@ -34,13 +34,13 @@ async function putBack(
   const made = local.filter((path) => !workspace.isUsersLocalFile(path));
   if (made.length > 0) {
     await workspace.setAside("Ignored files made while an agent was only to read", base, made);
-    say(`ignored files were made: ${someOf(made)}. They have been moved into the run's record.`);
+    say(`ignored files were made: ${listSome(made)}. They have been moved into the run's record.`);
   }
   if (changed.length === 0) return;
   const patch = await workspace.keepEdits("Edits made while an agent was only to read", "during-review", base, tree);
   await copy.restore(base);
   say(
-    `${someOf(changed)} changed, and ${changed.length > 1 ? "have" : "has"} been put back. If that was you, it is in ${patch}`,
+    `${listSome(changed)} changed, and ${changed.length > 1 ? "have" : "has"} been put back. If that was you, it is in ${patch}`,
   );
 }
 

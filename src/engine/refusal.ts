@@ -1,6 +1,6 @@
 import type { Finding } from "../core/proof.ts";
 import { type Setback, union } from "../core/task.ts";
-import { keepStart, someOf } from "../lib/text.ts";
+import { keepStart, listSome } from "../lib/text.ts";
 import { type Breach, chooseDiffBudget, findingAsProblem, refusalText } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 
@@ -12,7 +12,7 @@ interface Grounds {
 }
 
 /** The setback for work that is refused, with the diff that leads back. The first ground names it. */
-export async function refusalOf(
+export async function buildRefusal(
   { task, workspace }: ActionContext,
   tree: string,
   { findings = [], breaches = [], toPutBack = [] }: Grounds,
@@ -26,6 +26,6 @@ export async function refusalOf(
   );
   const budget = chooseDiffBudget(toPutBack, findings);
   const wayBack = keepStart(await workspace.diff(tree, task.files.base, budget, changed.filter(Boolean)), budget);
-  const summary = paths.length > 0 ? `${problem} (${someOf(paths, 2)})` : `${problem}`;
+  const summary = paths.length > 0 ? `${problem} (${listSome(paths, 2)})` : `${problem}`;
   return { outcome: "refused", summary, text: refusalText(breaches, findings, wayBack) };
 }

@@ -1,7 +1,7 @@
 // An agent's host reads instructions and settings from the folder that it works in, where the worker can write them.
 import { isBookkeeping } from "../formats/host-files.ts";
 import type { ActionContext } from "./context.ts";
-import { pathsOf } from "./workspace.ts";
+import { listPaths } from "./workspace.ts";
 
 /**
  * Gives a test of whether a host that works in `directory` takes instructions or settings from a path. `paths` are the
@@ -30,7 +30,7 @@ export async function reviewCopy(
     copy.localChanges(),
     workspace.paths(task.files.tree),
   ]);
-  const changed = new Set([...pathsOf(changes), ...local].filter((path) => !isBookkeeping(path)));
+  const changed = new Set([...listPaths(changes), ...local].filter((path) => !isBookkeeping(path)));
   const place: ReviewCopy = { directory: copy.directory, restored: [] };
   // A file that is put back can name others that have changed too, so the search goes on in the copy.
   while (changed.size > 0) {

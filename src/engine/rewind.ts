@@ -1,7 +1,7 @@
 // Works out the files of an earlier state, with all that other people have changed since. It touches no file.
 import { type OwnChange, ownChanges } from "../core/rewind.ts";
 import type { Iteration, Run } from "../core/run.ts";
-import { type Comparisons, pathsOf } from "./workspace.ts";
+import { type Comparisons, listPaths } from "./workspace.ts";
 
 export interface Rewound {
   /** The state as the run had it, and the same with the later edits of others. */
@@ -29,8 +29,8 @@ async function othersEdits(run: Run, snapshots: Comparisons, changes: OwnChange[
     let others = byOthers;
     if (by === "check") {
       // A person may have saved a file while the check ran. Only in the agent's own files is it taken for a formatter.
-      const agents = new Set(pathsOf(await snapshots.changes(run.base ?? before, before)));
-      others = pathsOf(await snapshots.changes(before, after)).filter((path) => !agents.has(path));
+      const agents = new Set(listPaths(await snapshots.changes(run.base ?? before, before)));
+      others = listPaths(await snapshots.changes(before, after)).filter((path) => !agents.has(path));
     }
     edits.push([reached, before], [before, await snapshots.take(before, after, others)]);
     reached = after;

@@ -6,7 +6,7 @@ import { isTestFile } from "../proof/paths.ts";
 import type { ActionContext } from "./context.ts";
 
 /** A test by its name, or because a check names it. */
-export function isTestOf(task: Task, path: string): boolean {
+export function isTasksTest(task: Task, path: string): boolean {
   return isTestFile(path) || task.checks.some((command) => possiblePaths(command).includes(path));
 }
 
@@ -27,7 +27,7 @@ export function brokenRules(
     forbid("wrote outside the writable paths", (path) => !writable(path));
   }
   if (task.stage === "tests") {
-    if (!changed.some((path) => isTestOf(task, path))) {
+    if (!changed.some((path) => isTasksTest(task, path))) {
       breaches.push({ path: "", problem: "wrote no test", remedy: "Add the tests, in test files of their own." });
     }
     return breaches;

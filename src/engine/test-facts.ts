@@ -2,7 +2,7 @@
 import { type CitedTests, readCitedTest, spellWords } from "../core/review/evidence.ts";
 import type { Line } from "../core/review/reply.ts";
 import type { TestResult } from "../proof/ledger.ts";
-import { fullNameOf, idOf, withOutcome } from "../proof/names.ts";
+import { identifyTest, spellFullName, withOutcome } from "../proof/names.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker } from "./run-checks.ts";
 
@@ -14,9 +14,9 @@ export function listNewTests(context: ActionContext): string[] {
     const atStart = run.baseline?.find((check) => check.command === command);
     const before = remembered(task.files.base, command) ?? (atStart && store.testRuns.load(atStart.id));
     if (!before) return [];
-    const old = new Set(before.ledger?.tests.map(idOf));
+    const old = new Set(before.ledger?.tests.map(identifyTest));
     const passed = withOutcome(store.testRuns.load(id)?.ledger, "passed");
-    return passed.filter((test) => !old.has(idOf(test))).map(fullNameOf);
+    return passed.filter((test) => !old.has(identifyTest(test))).map(spellFullName);
   });
 }
 
@@ -24,9 +24,9 @@ export function listNewTests(context: ActionContext): string[] {
 function isCited(words: string, test: TestResult): boolean {
   const { file, titles } = test;
   const title = spellWords(titles.at(-1) ?? "");
-  const names = [title, spellWords(titles.join(" ")), spellWords(fullNameOf(test)), spellWords(file ?? "")];
+  const names = [title, spellWords(titles.join(" ")), spellWords(spellFullName(test)), spellWords(file ?? "")];
   if (names.includes(words)) return true;
-  const surroundings = spellWords(`${test.scope ?? ""} ${fullNameOf(test)}`);
+  const surroundings = spellWords(`${test.scope ?? ""} ${spellFullName(test)}`);
   const others = words.replace(title, " ").trim().split(" ");
   return title.trim() !== "" && words.includes(title) && others.every((word) => surroundings.includes(` ${word} `));
 }

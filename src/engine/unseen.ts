@@ -1,16 +1,16 @@
 // A check can pass thanks to files that no reviewer sees and no commit holds. So where the work has left such files,
 // the checks are run once more, in a copy without them.
-import { isOutput, isSource, namesOf } from "../checks/by-products.ts";
+import { isOutput, isSource, listNames } from "../checks/by-products.ts";
 import { type Check, givesEvidence, markUnchecked } from "../checks/result.ts";
 import { listChecks } from "../core/checks.ts";
 import { type Setback, union, without } from "../core/task.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
 import { isEnvFile } from "../lib/secret-files.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { unseenText } from "../prompts/unseen.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker, runChecks } from "./run-checks.ts";
-import { pathsOf } from "./workspace.ts";
+import { listPaths } from "./workspace.ts";
 
 /** Either the work goes back, or by-products turn out to be `needed` and become part of it. Empty if all is well. */
 interface Unseen {
@@ -21,15 +21,15 @@ interface Unseen {
 }
 
 function refuse(problem: string, paths: readonly string[], text: string): Unseen {
-  return { refusal: { outcome: "refused", summary: `${problem} (${someOf(paths, 2)})`, text } };
+  return { refusal: { outcome: "refused", summary: `${problem} (${listSome(paths, 2)})`, text } };
 }
 
 /** New ignored source files that the project's files name. The project needs these even if no check does. */
 async function namedSource({ task, workspace, copy }: ActionContext, local: readonly string[]): Promise<string[]> {
   const source = local.filter((path) => isSource(path) && !copy.isUsersLocalFile(path));
   if (source.length === 0) return [];
-  const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(namesOf));
-  return source.filter((path) => namesOf(path).some((name) => mentioned.has(name)));
+  const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(listNames));
+  return source.filter((path) => listNames(path).some((name) => mentioned.has(name)));
 }
 
 /** Those of the files that the checks do not make by themselves in a clean copy of `tree`. */
@@ -83,7 +83,7 @@ export async function examineUnseen(
 
   const byProducts = new Set(copy.byProducts());
   const needed = local.filter((path) => byProducts.has(path));
-  const uncommitted = pathsOf(await workspace.changes(landing, task.files.tree));
+  const uncommitted = listPaths(await workspace.changes(landing, task.files.tree));
   const withLocal = { tree: task.files.tree, where: "copy", overlay: written } as const;
   const passesWith = !findSetback(checks, await runChecks(context, withLocal));
   if (passesWith && needed.length > 0) return { needed };

@@ -8,7 +8,7 @@ import type { Clearance, Cleared, Objections } from "./outgoing.ts";
 
 export type { Change };
 
-export const pathsOf = (items: readonly { path: string }[]): string[] => items.map(({ path }) => path);
+export const listPaths = (items: readonly { path: string }[]): string[] => items.map(({ path }) => path);
 
 export type Purpose = "review" | "check";
 

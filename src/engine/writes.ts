@@ -1,8 +1,8 @@
 // Which of the files that a check or a commit hook has made are part of a task's work.
-import { belongsToProject, namesOf } from "../checks/by-products.ts";
+import { belongsToProject, listNames } from "../checks/by-products.ts";
 import { takeInWrites, type Writes } from "../checks/writes.ts";
 import type { ActionContext } from "./context.ts";
-import { pathsOf, type WorkingCopy } from "./workspace.ts";
+import { listPaths, type WorkingCopy } from "./workspace.ts";
 
 /** Takes the snapshot after a program ran on the task's work, which `before` holds. */
 export function takeInWritesOn(
@@ -12,11 +12,11 @@ export function takeInWritesOn(
 ): Promise<Writes> {
   return takeInWrites({ copy, snapshots: workspace }, before, async (paths) => {
     const [mentioned, byAgent] = await Promise.all([
-      workspace.mentioned(before, paths.flatMap(namesOf)),
+      workspace.mentioned(before, paths.flatMap(listNames)),
       workspace.changes(task.files.base, before),
     ]);
     // A file that the agent deleted for the check to make anew, such as a test's snapshot, is part of the work.
-    const deleted = new Set(pathsOf(byAgent));
+    const deleted = new Set(listPaths(byAgent));
     // No commit can hold what a check has made in a submodule.
     const added = paths.map((path) => ({ path, status: "added" as const }));
     const inner = new Set(run.settings.commit ? await copy.outOfCommitsReach(added) : []);

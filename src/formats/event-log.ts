@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { type ProbeRun, probeRunSchema } from "../checks/probes.ts";
 import { type Check, checkSchema } from "../checks/result.ts";
-import { taskIdOf } from "../core/decide.ts";
+import { getTaskId } from "../core/decide.ts";
 import { findingSchema } from "../core/proof.ts";
 import { readReply } from "../core/review/reply.ts";
 import type { Run } from "../core/run.ts";
@@ -46,16 +46,16 @@ export interface Account {
 export const noAccount = (): Account => ({ words: "", checks: [], findings: [], refusal: "", probes: [], reviews: [] });
 
 /** The log of every version names a turn's role only in the file of its prompt. */
-const roleOf = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
+const readRole = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
 
 /** By iteration. One whose turn was cut short has none. */
-export function accountsOf(run: Run, log: readonly Logged[]): Map<number, Account> {
+export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, Account> {
   const numbers = new Map(run.iterations.map(({ n, trace }) => [trace?.promptFile, n]));
   const [accounts, byTask] = [new Map<number, Account>(), new Map<string, Account>()];
   for (const { action, result } of log) {
-    const task = taskIdOf(action);
+    const task = getTaskId(action);
     const { end, trace: { promptFile } = { promptFile: "" } } = result;
-    const [n, role] = [promptFile ? numbers.get(promptFile) : undefined, roleOf(promptFile)];
+    const [n, role] = [promptFile ? numbers.get(promptFile) : undefined, readRole(promptFile)];
     if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);
     if (n !== undefined) {
       const words = [end?.earlierText.trim(), end?.text.trim()].filter(Boolean).join("\n\n");

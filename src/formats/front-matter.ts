@@ -1,6 +1,6 @@
 import matter from "gray-matter";
 import * as z from "zod";
-import { InputError, messageOf } from "../lib/errors.ts";
+import { getMessage, InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 
 const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
@@ -21,7 +21,7 @@ export function parseFrontMatter(text: string, name: string): { data: Record<str
   try {
     data = matter(`---\n${yaml}---\n`, { language: "yaml" }).data;
   } catch (error) {
-    const { reason, mark } = yamlError.safeParse(error).data ?? { reason: messageOf(error), mark: { line: 0 } };
+    const { reason, mark } = yamlError.safeParse(error).data ?? { reason: getMessage(error), mark: { line: 0 } };
     const line = mark.line + text.slice(0, text.indexOf("---")).split("\n").length;
     throw new InputError(
       `${name}, line ${line}: the front matter is not YAML (${oneLine(reason, 80)}). Correct or remove the file.`,

@@ -28,7 +28,7 @@ export type Use = "instructions" | "settings" | "script" | "package" | "plain" |
 export type Reference = [path: string, use: Use | "glob"];
 
 /** Skills, commands and .mcp.json are `plain`: a reviewer invokes no skill or command, and starts no server. */
-export function useOf(path: string): Use {
+export function classifyHostFile(path: string): Use {
   if (/(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|QWEN)[.\w]*|\.claude\/rules\/.*)\.md$/i.test(path)) return "instructions";
   if (/(?:^|\/)(?:opencode\.jsonc?|\.(?:claude|codex|gemini|qwen)\/[^/]+\.(?:json|toml))$/i.test(path))
     return "settings";
@@ -52,7 +52,7 @@ const firstGroups = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map(([, group = ""]) => group);
 
 /** A command's words, without the variable or substitution by which a path may name the project. */
-const wordsOf = (command: string): string[] =>
+const splitWords = (command: string): string[] =>
   possiblePaths(command.replace(/(?:\$\{?\w+\}?|\$\([^)]*\))["']?\//g, ""));
 
 const as = (use: Reference[1], paths: readonly string[]): Reference[] => paths.map((path) => [path, use]);
@@ -61,7 +61,7 @@ function referencesOfSettings(name: string, text: string): Reference[] {
   // Codex loads nothing from a file that it cannot parse.
   const strings = stringsIn(name.endsWith(".toml") ? parseToml(z.unknown(), text) : parseJsonc(text));
   const under = (key: RegExp): string[] => strings.flatMap(([found, value]) => (key.test(found) ? [value] : []));
-  const commands = under(COMMAND_KEY).flatMap((value) => [value, ...wordsOf(value)]);
+  const commands = under(COMMAND_KEY).flatMap((value) => [value, ...splitWords(value)]);
   const packages = under(FOLDER_KEY).flatMap((value) => /^(?:file:(?:\/\/)?|(?=[./]))(.+)/.exec(value)?.slice(1) ?? []);
   const fallbacks = under(/^project_doc_fallback_filenames$/).map((file) => `**/${file}`);
   return [

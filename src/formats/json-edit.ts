@@ -1,15 +1,15 @@
 // Edits JSON, JSONC and JSON5 as text, and leaves every other byte alone. jsonc-parser's own `modify` reformats the
 // lines around an edit, and removes the comments around an item.
 import type { Node } from "jsonc-parser";
-import { applySplices, lineEndOf, type Splice } from "../lib/splice.ts";
+import { applySplices, detectLineEnd, type Splice } from "../lib/splice.ts";
 import { blank } from "../lib/text.ts";
 
 /** Keys and indexes, from the top. As the last step, -1 is a new item of a list. */
 export type JsonPath = readonly (string | number)[];
 
-export const endOf = (node: Node): number => node.offset + node.length;
+export const getNodeEnd = (node: Node): number => node.offset + node.length;
 const spansLines = (text: string): boolean => /[\r\n]/.test(text);
-const isSpread = (text: string, node: Node): boolean => spansLines(text.slice(node.offset, endOf(node)));
+const isSpread = (text: string, node: Node): boolean => spansLines(text.slice(node.offset, getNodeEnd(node)));
 const indentUnit = (text: string): string => /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? "  ";
 
 function indentAt(text: string, offset: number): string {
@@ -20,7 +20,7 @@ function indentAt(text: string, offset: number): string {
 /** JSON on one line, or over several if the `indent` of its first line is given. */
 function render(text: string, value: unknown, indent: string | undefined): string {
   if (indent !== undefined)
-    return JSON.stringify(value, null, indentUnit(text)).replaceAll("\n", lineEndOf(text) + indent);
+    return JSON.stringify(value, null, indentUnit(text)).replaceAll("\n", detectLineEnd(text) + indent);
   return JSON.stringify(value, null, 1)
     .replace(/(?<=\[)\n *|\n *(?=\])/g, "")
     .replace(/\n */g, " ");
@@ -37,29 +37,29 @@ function commaBetween(text: string, start: number, end: number): number | undefi
 
 /** Adds members after the last one and after any comment behind it, keeping a trailing comma if there is one. */
 function append(text: string, container: Node, members: (indent: string) => string[]): Splice[] {
-  const close = endOf(container) - 1;
+  const close = getNodeEnd(container) - 1;
   const contentEnd = text.slice(0, close).trimEnd().length;
   const last = container.children?.at(-1);
   if (!last) {
-    const outer = lineEndOf(text) + indentAt(text, container.offset);
+    const outer = detectLineEnd(text) + indentAt(text, container.offset);
     const added = members(indentAt(text, container.offset) + indentUnit(text)).map(
       (member) => outer + indentUnit(text) + member,
     );
     return [{ start: contentEnd, end: close, text: added.join(",") + outer }];
   }
-  const hasComma = commaBetween(text, endOf(last), close) !== undefined;
+  const hasComma = commaBetween(text, getNodeEnd(last), close) !== undefined;
   const indent = indentAt(text, last.offset);
-  const gap = spansLines(text.slice(endOf(last), close)) ? lineEndOf(text) + indent : " ";
+  const gap = spansLines(text.slice(getNodeEnd(last), close)) ? detectLineEnd(text) + indent : " ";
   const added = members(indent).map((member) => gap + member);
   return [
-    { start: endOf(last), end: endOf(last), text: hasComma ? "" : "," },
+    { start: getNodeEnd(last), end: getNodeEnd(last), text: hasComma ? "" : "," },
     { start: contentEnd, end: contentEnd, text: added.join(",") + (hasComma ? "," : "") },
   ];
 }
 
 export function replaceValue(text: string, node: Node, value: unknown): Splice {
   const indent = isSpread(text, node) ? indentAt(text, node.offset) : undefined;
-  return { start: node.offset, end: endOf(node), text: render(text, value, indent) };
+  return { start: node.offset, end: getNodeEnd(node), text: render(text, value, indent) };
 }
 
 export function appendMembers(text: string, object: Node, members: [key: string, value: unknown][]): Splice[] {
@@ -88,14 +88,14 @@ function prepend(text: string, container: Node, member: string): Splice {
 function removal(text: string, container: Node, index: number): Splice[] {
   const [previous, member, next] = [-1, 0, 1].map((step) => container.children?.[index + step]);
   if (!member) return [];
-  const after = commaBetween(text, endOf(member), next?.offset ?? endOf(container));
-  const comma = after ?? (previous && commaBetween(text, endOf(previous), member.offset));
-  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(endOf(member)));
+  const after = commaBetween(text, getNodeEnd(member), next?.offset ?? getNodeEnd(container));
+  const comma = after ?? (previous && commaBetween(text, getNodeEnd(previous), member.offset));
+  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(getNodeEnd(member)));
   const lead = endsLine || after === undefined ? /(\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset)) : null;
   // A line end before the member stays if more follows on its line, as the line above may end in a comment.
   const start = lead && (endsLine || (previous && !lead[1])) ? lead.index : member.offset;
   const commas = comma === undefined ? [] : [{ start: comma, end: comma + 1, text: "" }];
-  return [{ start, end: endOf(member), text: "" }, ...commas];
+  return [{ start, end: getNodeEnd(member), text: "" }, ...commas];
 }
 
 /** Edits by paths. With `addsFirst`, a new member goes first and on one line, so removing it restores the text. */
@@ -147,6 +147,6 @@ export class JsonEditor {
   /** Removes the object or list at the path if there is nothing in it, not even a comment. */
   removeIfEmpty(path: JsonPath): void {
     const { node } = this.#find(path);
-    if (/^[[{]\s*[\]}]$/.test(this.text.slice(node.offset, endOf(node)))) this.remove(path);
+    if (/^[[{]\s*[\]}]$/.test(this.text.slice(node.offset, getNodeEnd(node)))) this.remove(path);
   }
 }

@@ -21,7 +21,7 @@ function afterTitle(line: string): string | undefined {
 }
 
 /** 1 to 6 for a Markdown heading, else 7. */
-const levelOf = (line: string): number => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 7;
+const readHeadingLevel = (line: string): number => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 7;
 
 /** The lines of the last learnings section. A title inside a code block is quoted text and opens nothing. */
 function lastSection(reply: string): string[] {
@@ -31,9 +31,9 @@ function lastSection(reply: string): string[] {
     const rest = kind !== "prose" || (open && BULLET.test(line)) ? undefined : afterTitle(line);
     if (rest !== undefined) {
       lines = [rest];
-      open = { level: levelOf(line), hasContent: rest.trim() !== "" };
+      open = { level: readHeadingLevel(line), hasContent: rest.trim() !== "" };
     } else if (open && kind !== "fence") {
-      const level = levelOf(line);
+      const level = readHeadingLevel(line);
       const divides = kind === "prose" && (level < 7 || DIVIDER.test(line));
       lines.push(divides ? "" : line);
       if (!divides) open.hasContent ||= line.trim() !== "";

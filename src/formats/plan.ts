@@ -37,7 +37,7 @@ export type Setup = z.infer<typeof setupSchema>;
 export const intentText = ({ intent }: Setup): string =>
   `Priority: ${intent.priority}. Audience: ${intent.audience}. Lifespan: ${intent.lifespan}.`;
 
-export function tierOf({ intent }: Setup): number {
+export function findTier({ intent }: Setup): number {
   const { priority, audience, lifespan } = INTENT;
   return (
     1 +

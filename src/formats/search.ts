@@ -6,7 +6,7 @@ const COMMON_WORDS = new Set(
 );
 
 /** Chinese and Japanese put no spaces between words, so each of their characters counts as one. */
-function wordsOf(text: string): string[] {
+function splitWords(text: string): string[] {
   const spaced = text.toLowerCase().replace(/[\u3040-\u30ff\u3400-\u9fff]/g, " $& ");
   return spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 }
@@ -14,8 +14,8 @@ function wordsOf(text: string): string[] {
 /** Enough stemming for "migrations" to find "migration", and "caching" to find "cache". */
 const stem = (word: string): string => (word.length > 4 ? word.replace(/(?:ing|ed|es|e|(?<!s)s)$/, "") : word);
 
-function termsOf(query: string): string[] {
-  const words = wordsOf(query).filter((word) => !COMMON_WORDS.has(word));
+function listTerms(query: string): string[] {
+  const words = splitWords(query).filter((word) => !COMMON_WORDS.has(word));
   return [...new Set(words.map(stem))].slice(0, MAX_TERMS);
 }
 
@@ -25,11 +25,11 @@ export async function searchAll<T>(
   textOf: (item: T) => string,
   lookUps: { query: string; accepts: (item: T) => boolean }[],
 ): Promise<T[][]> {
-  const wanted = new Set(lookUps.flatMap(({ query }) => termsOf(query)));
+  const wanted = new Set(lookUps.flatMap(({ query }) => listTerms(query)));
   const { default: MiniSearch } = await import("minisearch");
   const index = new MiniSearch({
     fields: ["text"],
-    tokenize: wordsOf,
+    tokenize: splitWords,
     // The index serves only these look-ups, and building it is much quicker without the words that none asks for.
     processTerm: (word) => [stem(word)].find((term) => wanted.has(term)),
     searchOptions: { processTerm: (term) => term },
@@ -37,7 +37,7 @@ export async function searchAll<T>(
   index.addAll(items.map((item, id) => ({ id, text: textOf(item) })));
   return lookUps.map(({ query, accepts }) =>
     index
-      .search(termsOf(query).join(" "))
+      .search(listTerms(query).join(" "))
       .sort((a, b) => b.score - a.score || b.id - a.id)
       .flatMap(({ id }) => items[id] ?? [])
       .filter(accepts),

@@ -1,4 +1,4 @@
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import { waitingUntil } from "../core/models.ts";
 import { iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
@@ -44,13 +44,13 @@ interface State {
   metric: MetricData | null;
 }
 
-export function phaseOf({ tasks }: Run): Phase {
+export function findPhase({ tasks }: Run): Phase {
   const task = tasks.find(isActive) ?? tasks.at(-1);
   if (task?.step === "review" || task?.verdicts.reviewed) return "review";
   return task?.verdicts.findings ? "fix" : "working";
 }
 
-export function stateOf(run: Run): State {
+export function buildState(run: Run): State {
   const { settings, tasks, usage } = run;
   const until = waitingUntil(run);
   const count = (step: string): number => tasks.filter((task) => task.step === step).length;
@@ -58,7 +58,7 @@ export function stateOf(run: Run): State {
     version: STATE_VERSION,
     runId: run.id,
     mode: run.mode,
-    directory: checkoutOf(run),
+    directory: getCheckout(run),
     sessionID: run.session ?? tasks.findLast((task) => task.turn.session)?.turn.session ?? null,
     active: run.status === "running",
     prompt: run.request,
@@ -70,7 +70,7 @@ export function stateOf(run: Run): State {
     reason: run.reason ?? null,
     detail: run.detail ?? null,
     ...(run.reason === "not_started" && { error: run.detail }),
-    phase: phaseOf(run),
+    phase: findPhase(run),
     reviewCount: tasks.reduce((sum, task) => sum + task.verdicts.fixRounds, 0),
     maxReviews: settings.maxReviews,
     lastReviewFeedback: tasks.findLast((task) => task.verdicts.findings)?.verdicts.findings ?? null,

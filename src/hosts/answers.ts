@@ -19,5 +19,5 @@ export function awaitAnswer(
 }
 
 /** The choice that was typed, in any letter case. */
-export const pickedOf = ({ choices }: Question, typed: string): string | undefined =>
+export const findChoice = ({ choices }: Question, typed: string): string | undefined =>
   choices.find((choice) => choice.toLowerCase() === typed.trim().toLowerCase());

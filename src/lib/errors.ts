@@ -54,14 +54,15 @@ export function orInputError<T>(read: () => T): T | InputError {
   }
 }
 
-export function messageOf(error: unknown): string {
+export function getMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a system error, such as ENOENT, or of the one that caused this error. */
-export function codeOf(error: unknown): string | undefined {
+export function getErrorCode(error: unknown): string | undefined {
   if (typeof error !== "object" || error === null) return undefined;
-  return "code" in error ? String(error.code) : codeOf(Reflect.get(error, "cause"));
+  return "code" in error ? String(error.code) : getErrorCode(Reflect.get(error, "cause"));
 }
 
-export const isDiskFull = (error: unknown): boolean => ["ENOSPC", "EDQUOT", "EFBIG"].includes(codeOf(error) ?? "");
+export const isDiskFull = (error: unknown): boolean =>
+  ["ENOSPC", "EDQUOT", "EFBIG"].includes(getErrorCode(error) ?? "");

@@ -48,7 +48,7 @@ export function listSpellings(value: string): string[] {
   return [...new Set([value, decoded, ...encoded, ...(value.length >= SHORTEST_PART ? spellInBase64(value) : [])])];
 }
 
-function streamOf(find: (text: string) => Found[], mask: (text: string) => string): MaskedStream {
+function createStream(find: (text: string) => Found[], mask: (text: string) => string): MaskedStream {
   let pending = "";
 
   function safeLength(): number {
@@ -124,6 +124,6 @@ export function createMasker(values: readonly string[] = []): Masker {
     },
     mask,
     maskKnown: (text) => cover(text, knownValues(text)),
-    stream: () => streamOf(find, mask),
+    stream: () => createStream(find, mask),
   };
 }

@@ -31,7 +31,7 @@ const MADE_UP = /example|placeholder|dummy|fake|xxxx/i;
 /** What follows the password in an address, unless the host is a local or a reserved one. */
 const REAL_HOST = /^@(?![\w.-]*\b(?:localhost|local|example|test|invalid)\b|127\.|0\.)[\w-]+\.\w/;
 
-const textOf = (text: string, found: readonly Found[]): string[] =>
+const sliceFound = (text: string, found: readonly Found[]): string[] =>
   found.map(({ start, end }) => text.slice(start, end));
 
 function settingsIn(text: string): Setting[] {
@@ -52,7 +52,7 @@ function settingsIn(text: string): Setting[] {
 /** The lines of private keys, without the first of each, which is much the same in all keys of its kind. */
 function keyLinesIn(text: string): string[] {
   return privateKeyLines(text)
-    .flatMap((lines) => textOf(text, lines.length > 2 ? lines.slice(1) : lines))
+    .flatMap((lines) => sliceFound(text, lines.length > 2 ? lines.slice(1) : lines))
     .filter((line) => line.length >= 20 && !line.includes("AAAAAAAA"));
 }
 
@@ -69,7 +69,10 @@ function secretsAmong(settings: readonly Setting[], isSecret: (setting: Setting)
     settings.flatMap(([name, value]) => (/(?:user|name|db|database|host)$/i.test(name) ? [value] : [])),
   );
   return settings
-    .flatMap(([name, value]) => [...(isSecret([name, value]) ? [value] : []), ...textOf(value, shapedSecrets(value))])
+    .flatMap(([name, value]) => [
+      ...(isSecret([name, value]) ? [value] : []),
+      ...sliceFound(value, shapedSecrets(value)),
+    ])
     .filter((value) => isDistinctive(value) && !names.has(value));
 }
 
@@ -84,7 +87,7 @@ export function valuesToMaskIn(text: string, path = ".env"): string[] {
   if (!mayHoldSecrets(path) || text.includes("\0")) return [];
   if (!holdsSecrets(path)) return secretsAmong(settingsIn(text), ([name]) => isSecretName(name));
   const withoutBlocks = text.includes("-----BEGIN") ? text.replace(/^[A-Za-z\d+/]+=*\r?$/gm, "") : text;
-  const shaped = textOf(text, shapedSecrets(text)).filter((value) => looksRandom(value));
+  const shaped = sliceFound(text, shapedSecrets(text)).filter((value) => looksRandom(value));
   return [...new Set([...secretsAmong(settingsIn(withoutBlocks), isSecretSetting), ...shaped, ...keyLinesIn(text)])];
 }
 
@@ -101,7 +104,7 @@ export function looksChosen(value: string): boolean {
 
 /** The secrets that a person has written into a text, such as a task. */
 export function findTypedSecrets(text: string): string[] {
-  const values = [...textOf(text, [...shapedSecrets(text), ...assignedSecrets(text)]), ...keyLinesIn(text)];
+  const values = [...sliceFound(text, [...shapedSecrets(text), ...assignedSecrets(text)]), ...keyLinesIn(text)];
   return values.filter((value) => isDistinctive(value) && isUnmistakable(value) && !MADE_UP.test(value));
 }
 

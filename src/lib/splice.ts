@@ -16,4 +16,4 @@ export function applySplices(text: string, splices: Splice[]): string {
   return result + text.slice(done);
 }
 
-export const lineEndOf = (text: string): string => /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+export const detectLineEnd = (text: string): string => /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";

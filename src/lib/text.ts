@@ -54,7 +54,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 }
 
 /** "a, b, c and 4 more". */
-export function someOf(items: readonly string[], limit = 3): string {
+export function listSome(items: readonly string[], limit = 3): string {
   const shown = items.slice(0, limit).join(", ");
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }

@@ -6,7 +6,7 @@ import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
 import { hasWorktree, isLive, liveKeys, lockFolder, projectFolder, runFolder } from "../adapters/store/runs.ts";
 import { makeRunFolder } from "../adapters/store/store.ts";
 import type { Run } from "../core/run.ts";
-import { codeOf, NeedsCommand, SetupError } from "../lib/errors.ts";
+import { getErrorCode, NeedsCommand, SetupError } from "../lib/errors.ts";
 import { digest } from "../lib/text.ts";
 import { spell } from "../views/progress.ts";
 import type { Host } from "./host.ts";
@@ -17,7 +17,7 @@ function writing<T>(folder: string, write: () => T): T {
     return write();
   } catch (error) {
     throw new SetupError(
-      `The run record cannot be written in ${folder} (${codeOf(error)}). Free some space, repair the folder, or set XDG_STATE_HOME.`,
+      `The run record cannot be written in ${folder} (${getErrorCode(error)}). Free some space, repair the folder, or set XDG_STATE_HOME.`,
     );
   }
 }
@@ -42,17 +42,20 @@ export function claim(
     if (!release) throw busy(refusal);
     hold(release);
   };
-  const locksOf = (directory: string): string => join(projectFolder(directory), "locks");
-  const [sole, loops] = [join(locksOf(top), "project"), join(locksOf(top), "loops")];
+  const locateLocks = (directory: string): string => join(projectFolder(directory), "locks");
+  const [sole, loops] = [join(locateLocks(top), "project"), join(locateLocks(top), "loops")];
   const [going, taken] = ["That run is already going.", `Another Ralph run is working in ${top} or a folder of it.`];
   writing(runFolder(run), () => makeRunFolder(run));
   if (host.session)
-    take(join(locksOf(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
+    take(join(locateLocks(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
   if (run.worktree) {
     take(lockFolder(run), going);
     const file = pathFrom(run.worktree.top, run.file || run.directory);
     if (run.mode === "stories")
-      take(join(locksOf(run.directory), digest(file)), `Another Ralph run is working through ${file} in a worktree.`);
+      take(
+        join(locateLocks(run.directory), digest(file)),
+        `Another Ralph run is working through ${file} in a worktree.`,
+      );
   } else if (run.policy.ownsCheckout) {
     // Before the run's own lock, or the loser of two such runs would turn the winner away.
     take(sole, isLive(run) ? going : taken);

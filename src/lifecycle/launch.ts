@@ -24,7 +24,7 @@ import {
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
 import { limitToRaise } from "../core/limits.ts";
 import { afterResume } from "../core/resume.ts";
@@ -33,16 +33,16 @@ import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { InputError } from "../lib/errors.ts";
 import type { ResumeEvent } from "../modes/mode.ts";
-import { byRuntime, openAgent, openingOf } from "../runtimes/open.ts";
-import { runtimeOf, worksInSession } from "../runtimes/registry.ts";
+import { byRuntime, openAgent, prepareOpening } from "../runtimes/open.ts";
+import { getRuntime, worksInSession } from "../runtimes/registry.ts";
 import type { Opening } from "../runtimes/runtime.ts";
 import { spell } from "../views/progress.ts";
 import { claim } from "./claim.ts";
 import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
-import { lockedWorkspaceOf, modeOf } from "./open.ts";
+import { loadMode, openLockedWorkspace } from "./open.ts";
 import { findNoSandbox } from "./probes.ts";
-import { type Sandbox, sandboxOf } from "./sandbox.ts";
+import { openRunSandbox, type Sandbox } from "./sandbox.ts";
 import { refuseStandingRewind } from "./standing-rewind.ts";
 import { checkStateFile } from "./state-file.ts";
 import { type Live, supervise } from "./supervise.ts";
@@ -82,7 +82,7 @@ async function checkStandIns(whole: Opening): Promise<void> {
   const [opening = whole] = byRuntime(whole);
   const { settings } = opening.run;
   const hasStandIn = settings.fallbackModels.length > 0 || settings.escalateModel !== undefined;
-  if (hasStandIn && !opening.inside) await runtimeOf(settings).lookUpModels?.(opening);
+  if (hasStandIn && !opening.inside) await getRuntime(settings).lookUpModels?.(opening);
 }
 
 /** `made` is the run's worktree, if it had to be made before the run could be read. */
@@ -98,7 +98,7 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
   let sandbox: Sandbox | undefined;
   try {
     await waitForStoppedRuns(claimed.directory);
-    const checkout = checkoutOf(claimed);
+    const checkout = getCheckout(claimed);
     claim(claimed, (await findRepository(checkout))?.top ?? checkout, host, (taken) => held.push(taken));
     const { run, first, made } = await ready();
     const upcoming = apply(run, first, Date.now());
@@ -107,17 +107,17 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
     held.push(watchdog.dismiss, () => sweep(run.id));
     const worktree =
       made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming, host.signal)));
-    sandbox = await sandboxOf(upcoming);
+    sandbox = await openRunSandbox(upcoming);
     await sandbox?.start(host.signal);
     await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
-    const opening = openingOf({ run: upcoming, watchdog, inside: host.openOpenCode }, sandbox);
+    const opening = prepareOpening({ run: upcoming, watchdog, inside: host.openOpenCode }, sandbox);
     const tryingSandbox = findNoSandbox(upcoming);
     agent = await openAgent(opening);
     await checkStandIns(opening);
-    const mode = await modeOf(run);
+    const mode = await loadMode(run);
     const warnings = [...run.warnings, ...(worktree?.notices ?? [])];
     const begun = first.type === "resume" ? run : await mode.begin({ ...run, warnings });
-    const workspace = await lockedWorkspaceOf(begun);
+    const workspace = await openLockedWorkspace(begun);
     const placed = first.type === "resume" ? begun : (mode.place?.(begun) ?? begun);
     const noSandbox = await tryingSandbox;
     return supervise({ run: { ...placed, noSandbox }, first, mode, agent, workspace, sandbox, host, release });
@@ -174,7 +174,7 @@ export async function resumeEvent(
       `The run's worktree ${run.worktree.top} is gone. What it finished is on the branch ${run.worktree.branch}. Start a new run from there.`,
     );
   if (run.settings.commit && given.commit !== false) await refuseStandingRewind(run);
-  const resumption = await (await modeOf(run)).resume(run, given);
+  const resumption = await (await loadMode(run)).resume(run, given);
   return { type: "resume", ...resumption, session, hint, inSession: worksInSession(resumption.settings, session) };
 }
 

@@ -1,7 +1,7 @@
-import { launcherOf } from "../adapters/process/launcher.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { createLauncher } from "../adapters/process/launcher.ts";
+import { getCheckout } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
-import { stateOf } from "../formats/state-file.ts";
+import { buildState } from "../formats/state-file.ts";
 import type { Masker } from "../lib/masker.ts";
 import { oneLine } from "../lib/text.ts";
 
@@ -23,9 +23,9 @@ export function watchLongWaits(): (run: Run) => boolean {
 /** Runs the --notify command, if there is one. Rejects if that fails. */
 export async function notify(run: Run, { mask }: Masker): Promise<void> {
   if (!run.settings.notify) return;
-  const input = `${JSON.stringify(stateOf(run))}\n`;
-  const { code, stderr } = await launcherOf().run(run.settings.notify, [], {
-    cwd: checkoutOf(run),
+  const input = `${JSON.stringify(buildState(run))}\n`;
+  const { code, stderr } = await createLauncher().run(run.settings.notify, [], {
+    cwd: getCheckout(run),
     shell: true,
     input,
     ...LIMITS,

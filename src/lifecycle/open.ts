@@ -7,20 +7,20 @@ import { findOwnOutput } from "../adapters/process/own-output.ts";
 import { runFolder } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
-import { stateFileOf } from "./state-file.ts";
+import { locateStateFile } from "./state-file.ts";
 
-export async function modeOf({ mode }: Run): Promise<ModeDefinition> {
+export async function loadMode({ mode }: Run): Promise<ModeDefinition> {
   if (mode === "loop") return (await import("../modes/loop/mode.ts")).loopMode;
   if (mode === "stories") return (await import("../modes/stories/mode.ts")).storiesMode;
   return (await import("../modes/super/mode.ts")).superMode;
 }
 
 /** The run's workspace, for reading snapshots without the run's lock. */
-export function workspaceOf(run: Run, isOutput?: WorkspaceOptions["isOutput"]): Promise<GitWorkspace> {
+export function openRunWorkspace(run: Run, isOutput?: WorkspaceOptions["isOutput"]): Promise<GitWorkspace> {
   const { directory, worktree } = run;
   // The snapshots of a worktree that has been removed can still be read.
   const workdir = worktree && !existsSync(run.workdir) ? worktree.checkout : run.workdir;
-  const stateFile = stateFileOf(run.settings);
+  const stateFile = locateStateFile(run.settings);
   return openWorkspace({
     workdir,
     folder: join(runFolder(run), "git"),
@@ -33,9 +33,9 @@ export function workspaceOf(run: Run, isOutput?: WorkspaceOptions["isOutput"]): 
 }
 
 /** For the holder of the run's lock, who must close it. */
-export async function lockedWorkspaceOf(run: Run): Promise<GitWorkspace> {
+export async function openLockedWorkspace(run: Run): Promise<GitWorkspace> {
   clearIndexLocks(join(runFolder(run), "git"));
-  const workspace = await workspaceOf(run, findOwnOutput());
+  const workspace = await openRunWorkspace(run, findOwnOutput());
   await workspace.reopen();
   return workspace;
 }

@@ -3,9 +3,9 @@ import { launcherFor } from "../adapters/process/launcher.ts";
 import { createProbeShell, type LaunchIn } from "../adapters/process/probe-shell.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { ProbeShell } from "../checks/probes.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
-import { messageOf, NeedsPerson } from "../lib/errors.ts";
+import { getMessage, NeedsPerson } from "../lib/errors.ts";
 import type { Masker } from "../lib/masker.ts";
 import { openOfflineSandboxFor } from "./sandbox.ts";
 
@@ -13,7 +13,7 @@ import { openOfflineSandboxFor } from "./sandbox.ts";
 export async function findNoSandbox(run: Run): Promise<string | undefined> {
   if (!run.settings.review || !run.settings.probes) return undefined;
   const { tryOfflineBackend } = await import("../adapters/sandbox/backend.ts");
-  return tryOfflineBackend(checkoutOf(run)).catch(messageOf);
+  return tryOfflineBackend(getCheckout(run)).catch(getMessage);
 }
 
 /** Call `close` once no probe runs. */
@@ -25,7 +25,7 @@ export function openProbes(run: Run, masker: Masker): { shell: ProbeShell; close
     sandbox ??= openOfflineSandboxFor(run);
     const { confine } = await sandbox.catch((error) => {
       const remedy = "Mend that and resume, or review by reading: --no-probes";
-      throw new NeedsPerson(`the reviewer's probes cannot be started (${messageOf(error)}). ${remedy}`);
+      throw new NeedsPerson(`the reviewer's probes cannot be started (${getMessage(error)}). ${remedy}`);
     });
     return (copy) => confine(launchIn(copy), copy.top);
   }, masker);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { listFolder, makePrivateFolder } from "../adapters/disk/files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import { openSite } from "../adapters/disk/site.ts";
-import { statOf } from "../adapters/git/disk.ts";
+import { readStats } from "../adapters/git/disk.ts";
 import { type GitWorkspace, openWorkspace } from "../adapters/git/workspace.ts";
 import { createTestShell } from "../adapters/ledger/test-shell.ts";
 import { launcherFor } from "../adapters/process/launcher.ts";
@@ -44,9 +44,9 @@ async function remove(path: string, id: string, workspace: GitWorkspace): Promis
 }
 
 /** A pass is kept for later proofs. A failure is not: it would excuse that test's failure in another change. */
-function resultsOf(own: string, shared: string): RunStore {
+function openResults(own: string, shared: string): RunStore {
   for (const name of listFolder(shared))
-    if (Date.now() - (statOf(shared, name)?.mtimeMs ?? 0) > RESULTS_KEPT_MS)
+    if (Date.now() - (readStats(shared, name)?.mtimeMs ?? 0) > RESULTS_KEPT_MS)
       rmSync(join(shared, name), { force: true });
   const [ours, earlier] = [testRunsIn(own), testRunsIn(shared)];
   const isPass = ({ verdict, ledger }: TestRun): boolean =>
@@ -64,7 +64,7 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const root = join(projectFolder(directory), "proofs");
   for (const id of listFolder(root)) {
     const left = join(root, id);
-    if (statOf(left, "git") && !isLocked(join(left, "lock")))
+    if (readStats(left, "git") && !isLocked(join(left, "lock")))
       await remove(left, id, await workspaceIn(left, directory));
   }
   const id = randomUUID().slice(0, 8);
@@ -74,7 +74,7 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const workspace = await workspaceIn(path, directory);
   try {
     const secrets = openSecrets(directory, { workspace });
-    const store = resultsOf(join(path, "tests"), join(projectFolder(directory), "tests"));
+    const store = openResults(join(path, "tests"), join(projectFolder(directory), "tests"));
     const openChecker: ProofFolder["openChecker"] = ({ timeoutMs, signal, withheld = [] }) => {
       const launcher = launcherFor(id).with(Object.fromEntries(withheld.map((name) => [name, undefined])));
       const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);

@@ -25,9 +25,9 @@ import { SetupError } from "../lib/errors.ts";
 import { writeReport } from "../report/report.ts";
 import { lock } from "./claim.ts";
 import { SILENT } from "./host.ts";
-import { lockedWorkspaceOf, modeOf } from "./open.ts";
-import { sandboxOf } from "./sandbox.ts";
-import { stateFileOf } from "./state-file.ts";
+import { loadMode, openLockedWorkspace } from "./open.ts";
+import { openRunSandbox } from "./sandbox.ts";
+import { locateStateFile } from "./state-file.ts";
 import { supervise } from "./supervise.ts";
 
 const CRASHED: Extract<Event, { type: "pause" }> = {
@@ -45,7 +45,11 @@ async function clearUpAfter(pid: number, run: Run): Promise<void> {
   if (isClosed(run)) return;
   sweep(run.id);
   await outlastGit(pid);
-  const files = [run.file, stateFileOf(run.settings), ...run.policy.ownFiles.map((path) => join(run.workdir, path))];
+  const files = [
+    run.file,
+    locateStateFile(run.settings),
+    ...run.policy.ownFiles.map((path) => join(run.workdir, path)),
+  ];
   for (const folder of new Set([runFolder(run), ...files.flatMap((file) => (file ? [dirname(file)] : []))]))
     removeDrafts(folder, pid);
 }
@@ -73,8 +77,8 @@ async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: 
       writeReport(next, undefined);
       return next;
     }
-    const sandbox = await sandboxOf(run);
-    const [mode, workspace] = await Promise.all([modeOf(run), lockedWorkspaceOf(run)]);
+    const sandbox = await openRunSandbox(run);
+    const [mode, workspace] = await Promise.all([loadMode(run), openLockedWorkspace(run)]);
     const host = { place: "shell" as const, presenter: SILENT };
     return await supervise({ run, first, mode, agent: NO_AGENT, workspace, sandbox, host, release }).stopped;
   } finally {

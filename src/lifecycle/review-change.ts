@@ -18,8 +18,8 @@ import { drive } from "../engine/driver.ts";
 import type { Store } from "../engine/ports.ts";
 import { reviewCopy } from "../engine/review-copy.ts";
 import { oneLine } from "../lib/text.ts";
-import { openAgent, openingOf } from "../runtimes/open.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { openAgent, prepareOpening } from "../runtimes/open.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 import type { Host } from "./host.ts";
 import { findNoSandbox, openProbes } from "./probes.ts";
 import type { ProofFolder } from "./proof-folder.ts";
@@ -123,9 +123,9 @@ export function reviewChange(review: ChangeReview): Promise<Run> {
     const run = { ...placeAtReview(borrowed, review), noSandbox: await findNoSandbox(borrowed) };
     const [task] = run.tasks;
     // A server loads the plugins of the folder that it opens, and the change must not choose the reviewer's.
-    const isServer = task && runtimeOf(settings).hasServer;
+    const isServer = task && getRuntime(settings).hasServer;
     const { directory } = isServer ? await reviewCopy({ run, task, workspace, copy: workspace, findHostFiles }) : run;
-    const opening = openingOf({ run: { ...run, directory }, watchdog, inside: host.openOpenCode });
+    const opening = prepareOpening({ run: { ...run, directory }, watchdog, inside: host.openOpenCode });
     const agent = await openAgent({ ...opening, onlyReads: true });
     const stopped = await driveReview(run, agent, review).finally(() => agent.close());
     host.signal?.throwIfAborted();

@@ -13,7 +13,7 @@ import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined, type Settings } from "../core/settings.ts";
 import type { Failure } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
-import { runtimeOf } from "../runtimes/registry.ts";
+import { getRuntime } from "../runtimes/registry.ts";
 
 export type { Sandbox };
 
@@ -37,7 +37,7 @@ function describeEnclosure(run: Run): EnclosureOptions {
 
 export async function describeAgentUse(settings: Settings): Promise<AgentUse> {
   const byRuntime = settingsByRuntime(settings);
-  const stateFolders = await Promise.all(byRuntime.map((own) => runtimeOf(own).stateFolders(own)));
+  const stateFolders = await Promise.all(byRuntime.map((own) => getRuntime(own).stateFolders(own)));
   return {
     runtimes: byRuntime.map(({ runtime }) => runtime),
     command: settings.agentCommand,
@@ -46,7 +46,7 @@ export async function describeAgentUse(settings: Settings): Promise<AgentUse> {
   };
 }
 
-export async function sandboxOf(run: Run): Promise<Sandbox | undefined> {
+export async function openRunSandbox(run: Run): Promise<Sandbox | undefined> {
   const { settings } = run;
   if (!isConfined(settings)) return undefined;
   const { openSandbox } = await import("../adapters/sandbox/sandbox.ts");

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { findRepository, uncommittedFiles } from "../adapters/git/repository.ts";
 import { lastIterationNumber, type Run } from "../core/run.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
-import { someOf } from "../lib/text.ts";
-import { workspaceOf } from "./open.ts";
+import { listSome } from "../lib/text.ts";
+import { openRunWorkspace } from "./open.ts";
 
 /**
  * In a finished backlog no story is at work, so what a rewind brought back would count as the user's own files. Those
@@ -17,10 +17,10 @@ export async function refuseStandingRewind(run: Run): Promise<void> {
   const repository = await findRepository(run.workdir);
   if (!repository) return;
   const open = new Set(await uncommittedFiles(repository));
-  const changed = pathsOf(await (await workspaceOf(run)).changes(first.before, last.after));
+  const changed = listPaths(await (await openRunWorkspace(run)).changes(first.before, last.after));
   const standing = changed.filter((path) => open.has(posix.join(repository.prefix, path)));
   if (standing.length === 0) return;
   throw new InputError(
-    `A rewind has changed ${someOf(standing, 10)}, and a backlog goes on only from committed files. Take it back with \`ralph-loop rewind back\`, or commit or stash those files.`,
+    `A rewind has changed ${listSome(standing, 10)}, and a backlog goes on only from committed files. Take it back with \`ralph-loop rewind back\`, or commit or stash those files.`,
   );
 }

@@ -5,8 +5,8 @@ import { makePrivate, PRIVATE_FILE, readText, replaceFile } from "../adapters/di
 import { opencodeConfigFolder } from "../adapters/disk/folders.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
-import { stateOf } from "../formats/state-file.ts";
-import { codeOf, InputError, messageOf } from "../lib/errors.ts";
+import { buildState } from "../formats/state-file.ts";
+import { getErrorCode, getMessage, InputError } from "../lib/errors.ts";
 import { parseJson } from "../lib/json.ts";
 
 const storedSchema = z.looseObject({
@@ -15,7 +15,7 @@ const storedSchema = z.looseObject({
   startedAt: z.unknown().optional(),
 });
 
-export function stateFileOf({ state, stateFile }: Pick<Settings, "state" | "stateFile">): string | undefined {
+export function locateStateFile({ state, stateFile }: Pick<Settings, "state" | "stateFile">): string | undefined {
   return state ? (stateFile ?? join(opencodeConfigFolder(), "state", "ralph-wiggum.json")) : undefined;
 }
 
@@ -26,7 +26,7 @@ function stored(file: string): z.infer<typeof storedSchema> | undefined {
 
 /** Refuses a path that cannot be written, or that holds a file of some other kind. */
 export function checkStateFile(settings: Pick<Settings, "state" | "stateFile">): void {
-  const file = stateFileOf(settings);
+  const file = locateStateFile(settings);
   if (!file) return;
   const remedy = "Give another path with --state-file, or use --no-state.";
   let content: object | undefined;
@@ -37,7 +37,9 @@ export function checkStateFile(settings: Pick<Settings, "state" | "stateFile">):
     writeFileSync(probe, "");
     rmSync(probe);
   } catch (error) {
-    throw new InputError(`The state file ${file} cannot be written (${codeOf(error) ?? messageOf(error)}). ${remedy}`);
+    throw new InputError(
+      `The state file ${file} cannot be written (${getErrorCode(error) ?? getMessage(error)}). ${remedy}`,
+    );
   }
   const isState = content && (Object.keys(content).length === 0 || "iterations" in content);
   if (settings.stateFile && !isState)
@@ -46,16 +48,16 @@ export function checkStateFile(settings: Pick<Settings, "state" | "stateFile">):
 
 /** The file shows the latest loop, so a run leaves it to one that started later and is still going. */
 export function writeStateFile(run: Run, isStart: boolean): void {
-  const file = stateFileOf(run.settings);
+  const file = locateStateFile(run.settings);
   if (!file) return;
   try {
-    const state = stateOf(run);
+    const state = buildState(run);
     const other = isStart ? undefined : stored(file);
     if (other && other.runId !== run.id && other.active === true && String(other.startedAt) > state.startedAt) return;
     // An earlier release left the file open to all. One that the user has named keeps the mode that they gave it.
     if (isStart && !run.settings.stateFile) makePrivate(file);
     replaceFile(file, `${JSON.stringify(state, null, 2)}\n`, false, PRIVATE_FILE);
   } catch (error) {
-    throw new Error(`The state file ${file} cannot be written (${codeOf(error) ?? messageOf(error)}).`);
+    throw new Error(`The state file ${file} cannot be written (${getErrorCode(error) ?? getMessage(error)}).`);
   }
 }

@@ -3,8 +3,8 @@ import { tryLock } from "../adapters/store/lock.ts";
 import { hasWorktree, liveKeys, loadRun, lockFolder } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
-import { lockedWorkspaceOf } from "./open.ts";
-import { type Sandbox, sandboxOf } from "./sandbox.ts";
+import { openLockedWorkspace } from "./open.ts";
+import { openRunSandbox, type Sandbox } from "./sandbox.ts";
 
 /** Holds the run's lock for a command that works on its files. Refused while any run works in those. */
 export async function withStoppedRun<T>(
@@ -17,8 +17,8 @@ export async function withStoppedRun<T>(
   let sandbox: Sandbox | undefined;
   try {
     // With its worktree, all that the run's agent could write is gone.
-    sandbox = found.worktree && !hasWorktree(found) ? undefined : await sandboxOf(found);
-    const workspace = await lockedWorkspaceOf(found);
+    sandbox = found.worktree && !hasWorktree(found) ? undefined : await openRunSandbox(found);
+    const workspace = await openLockedWorkspace(found);
     return await use(loadRun(found), workspace).finally(workspace.close);
   } finally {
     await Promise.resolve(sandbox?.close()).finally(release);

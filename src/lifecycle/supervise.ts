@@ -18,7 +18,7 @@ import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
 import { keepSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
@@ -27,12 +27,12 @@ import type { Mode } from "../engine/ports.ts";
 import { describePutBack } from "../engine/put-back.ts";
 import { keepUnfinished } from "../engine/slot.ts";
 import type { Total } from "../formats/total.ts";
-import { isDiskFull, messageOf } from "../lib/errors.ts";
+import { getMessage, isDiskFull } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { reportText, writeReport } from "../report/report.ts";
-import { totalOf } from "../report/total.ts";
-import { noticesOf } from "../views/notices.ts";
+import { computeTotal } from "../report/total.ts";
+import { listNotices } from "../views/notices.ts";
 import type { Host } from "./host.ts";
 import { logPresenter } from "./log.ts";
 import { notify, watchLongWaits } from "./notify.ts";
@@ -111,15 +111,15 @@ export function supervise(supervised: Supervised): Live {
     unconfinedShell: sandbox && createTestShell(createShell(unconfined, newLog, secrets), unconfined.env, secrets.mask),
     async runInCheckout(command, { withoutCi = false, timeoutMs = upcoming.verifyTimeout }, signal) {
       const { runInCheckout } = await import("./proof-folder.ts");
-      return runInCheckout(checkoutOf(run), command, { withoutCi, timeoutMs, signal });
+      return runInCheckout(getCheckout(run), command, { withoutCi, timeoutMs, signal });
     },
     findUnreadWork: async (command) => (await import("./unread-work.ts")).findUnreadWork(run, command),
     openSite,
     home: homedir(),
     observer: {
       change(next, previous) {
-        for (const notice of noticesOf(next, previous, place)) presenter.notice(notice);
-        for (const notice of noticesOf(next, previous, "log")) log.notice(notice);
+        for (const notice of listNotices(next, previous, place)) presenter.notice(notice);
+        for (const notice of listNotices(next, previous, "log")) log.notice(notice);
         for (const each of [presenter, log]) each.progress(next);
         if (next.settings.notify && isNewLongWait(next)) void attempt(() => notify(next, secrets));
       },
@@ -136,7 +136,7 @@ export function supervise(supervised: Supervised): Live {
     } catch (error) {
       note(error);
       for (const each of [presenter, log])
-        each.notice({ kind: "warning", text: oneLine(secrets.mask(messageOf(error)), 400) });
+        each.notice({ kind: "warning", text: oneLine(secrets.mask(getMessage(error)), 400) });
     }
   }
 
@@ -157,7 +157,7 @@ export function supervise(supervised: Supervised): Live {
     });
     await attempt(async () => {
       const { tree } = await workspace.snapshot();
-      total = await totalOf(last, workspace, tree);
+      total = await computeTotal(last, workspace, tree);
       await definition.conclude?.(last, workspace, tree);
     });
     await attempt(() => recordBuilds(last));

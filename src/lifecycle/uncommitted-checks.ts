@@ -4,7 +4,7 @@ import { findRepository, resolveName, uncommittedFiles } from "../adapters/git/r
 import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { isTestSide } from "../proof/paths.ts";
 import { isCheckSetting } from "../proof/settings/paths.ts";
 import { isInside } from "../proof/settings/project.ts";
@@ -26,6 +26,6 @@ export async function refuseUncommittedChecks(run: Run): Promise<void> {
   const left = paths.filter((path) => isOfChecks(path) && !isNoise(path) && !policy.ownFiles.includes(path));
   if (left.length > 0)
     throw new InputError(
-      `A worktree starts from your last commit, so its checks would lack your uncommitted ${someOf(left, 5)}. Commit or stash that, or use --no-worktree.`,
+      `A worktree starts from your last commit, so its checks would lack your uncommitted ${listSome(left, 5)}. Commit or stash that, or use --no-worktree.`,
     );
 }

@@ -3,9 +3,9 @@
 import { isWithin } from "../adapters/disk/paths.ts";
 import { findRepository, type Repository, uncommittedFiles } from "../adapters/git/repository.ts";
 import { everyRunKey, isInOwnWorktree, readRun } from "../adapters/store/runs.ts";
-import { testRunsOf } from "../adapters/store/store.ts";
+import { openTestRuns } from "../adapters/store/store.ts";
 import type { UnreadWork } from "../checks/start.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
 import { storedTotal } from "../report/report.ts";
@@ -24,7 +24,7 @@ async function isTakenOver(earlier: Run, repository: Repository | undefined): Pr
 
 /** The earliest run whose work in the checkout of `run` is still unread. Only its start saw the user's own files. */
 export async function findUnreadWork(run: Run, command: string): Promise<UnreadWork | undefined> {
-  const checkout = checkoutOf(run);
+  const checkout = getCheckout(run);
   const top = (await findRepository(checkout))?.top ?? checkout;
   // A project's keys may all name the folder of one of its worktrees.
   const keys = everyRunKey().filter(({ directory }) => isWithin(top, directory) || isInOwnWorktree(directory));
@@ -34,7 +34,7 @@ export async function findUnreadWork(run: Run, command: string): Promise<UnreadW
     if (!isConfined(earlier.settings) || earlier.iterations.length === 0) continue;
     if (await isTakenOver(earlier, await findRepository(earlier.directory))) continue;
     const id = earlier.baseline?.find((check) => check.command === command)?.id;
-    return { runId: earlier.id, start: id === undefined ? undefined : testRunsOf(earlier).load(id) };
+    return { runId: earlier.id, start: id === undefined ? undefined : openTestRuns(earlier).load(id) };
   }
   return undefined;
 }

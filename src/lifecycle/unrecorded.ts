@@ -5,7 +5,7 @@ import { startWatchdog, type Watchdog } from "../adapters/process/watchdog.ts";
 import { runFolder } from "../adapters/store/runs.ts";
 import { newRun, type Run } from "../core/run.ts";
 import { newRunId } from "./launch.ts";
-import { type Sandbox, sandboxOf } from "./sandbox.ts";
+import { openRunSandbox, type Sandbox } from "./sandbox.ts";
 
 /**
  * For work outside a run that needs an agent's program. It borrows a run that is never recorded, so that what it
@@ -24,7 +24,7 @@ export async function withUnrecordedRun<T>(
   const watchdog = startWatchdog(run);
   let sandbox: Sandbox | undefined;
   try {
-    sandbox = await sandboxOf(run);
+    sandbox = await openRunSandbox(run);
     await sandbox?.start();
     return await work(run, watchdog, sandbox);
   } finally {

@@ -5,18 +5,18 @@ import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
 import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
 import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
 import { commitOwnFile } from "../adapters/git/commit.ts";
-import { copyEntry, filesAt, statOf } from "../adapters/git/disk.ts";
+import { copyEntry, filesAt, readStats } from "../adapters/git/disk.ts";
 import { storeBlob } from "../adapters/git/entries.ts";
 import { variablesFor } from "../adapters/git/environment.ts";
 import { addWorktree, freeBranch, listUncommittedWork } from "../adapters/git/own-worktree.ts";
-import { editedFiles, findRepository, headOf, type Repository, resolveName } from "../adapters/git/repository.ts";
+import { editedFiles, findRepository, type Repository, readHead, resolveName } from "../adapters/git/repository.ts";
 import { gitIn } from "../adapters/git/run.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { readyFileIn, removeHolder, rescueWorktree } from "../adapters/keep/worktrees.ts";
 import { readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
 import type { Shell } from "../checks/ports.ts";
-import { commitOf } from "../core/head.ts";
+import { getCommit } from "../core/head.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import type { Secrets } from "../engine/masking.ts";
 import { clear, clearBranch, clearText } from "../engine/outgoing.ts";
@@ -24,7 +24,7 @@ import { gatherSecrets } from "../engine/outgoing-secrets.ts";
 import { slug } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine, someOf, tail } from "../lib/text.ts";
+import { listSome, oneLine, tail } from "../lib/text.ts";
 import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/stories/start-commit.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -32,7 +32,7 @@ import type { Sandbox } from "./sandbox.ts";
 const noteFile = (key: RunKey): string => readyFileIn(worktreeFolder(key));
 const keptFolder = (run: Run): string => join(runFolder(run), "kept");
 
-const ownFilesOf = ({ policy, workdir }: Run, top: string): string[] =>
+const listOwnFiles = ({ policy, workdir }: Run, top: string): string[] =>
   policy.ownFiles.map((path) => pathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
 
 const hasPlan = (run: Run): boolean => run.mode !== "loop" && !isPlanning(run);
@@ -68,7 +68,7 @@ export async function inWorktree(run: Run): Promise<Run> {
   const top = join(realPath(worktreeFolder(run)), basename(checkoutTop));
   const moved = (path: string): string =>
     path && isWithin(checkoutTop, path) ? join(top, pathFrom(checkoutTop, path)) : path;
-  const head = commitOf(await headOf(repository));
+  const head = getCommit(await readHead(repository));
   const { start, warnings } = hasPlan(run)
     ? await chooseStartCommit(run, repository, head)
     : { start: head, warnings: [] };
@@ -112,7 +112,7 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   if (!worktree || existsSync(worktree.top)) return undefined;
   const repository = await repositoryFor(worktree.checkout);
   await removeUnused(run, repository);
-  const own = ownFilesOf(run, worktree.top);
+  const own = listOwnFiles(run, worktree.top);
   const edited = await editedFiles(repository);
   const { untracked, tooLarge } = await addWorktree(repository, worktree, own, signal);
   const storyFile = pathFrom(worktree.top, run.file || worktree.top);
@@ -124,10 +124,10 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
   const notices: string[] = [];
   if (left.length > 0)
-    notices.push(`The run starts from your last commit, without your uncommitted ${someOf(left, 5)}.`);
+    notices.push(`The run starts from your last commit, without your uncommitted ${listSome(left, 5)}.`);
   if (tooLarge.length > 0)
     notices.push(
-      `Too large to copy into the worktree: ${someOf(tooLarge, 5)}. If the work needs them, link them with --setup.`,
+      `Too large to copy into the worktree: ${listSome(tooLarge, 5)}. If the work needs them, link them with --setup.`,
     );
   mkdirSync(run.directory, { recursive: true });
   return {
@@ -186,7 +186,7 @@ async function commitMarks(run: Run, repository: Repository, path: string, ports
   const secrets = gatherSecrets(ports.secrets, run, run.tasks);
   const after = await storeBlob(repository.git, readFileSync(join(repository.top, path)));
   const files = [{ path, before: undefined, after }];
-  const shipment = { files, published: [commitOf(await headOf(repository))], contents: ports.workspace };
+  const shipment = { files, published: [getCommit(await readHead(repository))], contents: ports.workspace };
   const title = clearText(secrets, `Mark the finished stories in ${basename(path)}`);
   const clearance = await clear(secrets, shipment, { path, title });
   return !clearance.objections && commitOwnFile(repository, clearance.cleared);
@@ -204,8 +204,8 @@ export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["
   const storyFile = readText(noteFile(run));
   const isMarked = storyFile && run.settings.commit && (await editedFiles(repository)).includes(storyFile);
   const hasMarks = isMarked && (await commitMarks(run, repository, storyFile, gate));
-  const own = ownFilesOf(run, top);
-  const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => statOf(file)?.isFile());
+  const own = listOwnFiles(run, top);
+  const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => readStats(file)?.isFile());
   for (const file of kept) copyEntry(file, join(keptFolder(run), pathFrom(top, file)));
   const { project } = gate.workspace;
   const work = await project.index.files();

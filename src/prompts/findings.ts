@@ -1,6 +1,6 @@
 // The proof's findings as a list, in which those of one cause are one entry.
-import { type Finding, placeOf } from "../core/proof.ts";
-import { oneLine, plural, someOf } from "../lib/text.ts";
+import { type Finding, spellPlace } from "../core/proof.ts";
+import { listSome, oneLine, plural } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
 import { someBullets } from "./parts.ts";
 
@@ -9,7 +9,7 @@ const FEWEST_FOLDED = 3;
 const NAMED = { files: 12, tests: 24 };
 
 const describeFinding = (finding: Finding): string =>
-  [oneLine(placeOf(finding), 300), oneLine(finding.message, 700)].filter(Boolean).join(": ");
+  [oneLine(spellPlace(finding), 300), oneLine(finding.message, 700)].filter(Boolean).join(": ");
 
 /** Findings have one cause if they say the same, but for the test, its file and the values. */
 function findCause({ kind, file, test, message }: Finding): string {
@@ -22,10 +22,10 @@ function listPlaces(findings: readonly Finding[]): string {
   const testsPerFile = Math.floor(NAMED.tests / Math.min(byFile.length, NAMED.files));
   const places = byFile.map(([file, inFile]) => {
     const names = inFile.map(({ test, line }) => (test ? `"${oneLine(test, 80)}"` : line && `line ${line}`) || "");
-    const named = someOf(names.filter(Boolean), testsPerFile);
+    const named = listSome(names.filter(Boolean), testsPerFile);
     return named ? `${oneLine(file, 300)} (${named})` : oneLine(file, 300);
   });
-  return someOf(places, NAMED.files);
+  return listSome(places, NAMED.files);
 }
 
 export function listFindings(findings: readonly Finding[], limit: number): string {

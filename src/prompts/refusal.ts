@@ -3,7 +3,7 @@
 import { REASON_PLACEHOLDER } from "../core/declarations.ts";
 import type { Finding } from "../core/proof.ts";
 import { union } from "../core/task.ts";
-import { fenced, head, oneLine, someOf } from "../lib/text.ts";
+import { fenced, head, listSome, oneLine } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
 import type { Kind } from "../proof/finding.ts";
 import { listFindings } from "./findings.ts";
@@ -51,7 +51,7 @@ export const findingAsProblem = ({ kind }: Finding): string => PROBLEMS[kind] ??
 function listBreaches(breaches: readonly Breach[]): string {
   const byCause = groupBy(breaches, ({ problem, remedy }) => `${problem}. ${head(remedy, 600)}`);
   const entries = [...byCause].map(([cause, alike]) => {
-    const paths = someOf(
+    const paths = listSome(
       alike.flatMap(({ path }) => path || []),
       LISTED_PATHS,
     );

@@ -7,7 +7,7 @@ import { showsMissingCode } from "../core/steps/check.ts";
 import { type Task, union } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { MASK } from "../lib/masker.ts";
-import { fenced, oneLine, plural, someOf } from "../lib/text.ts";
+import { fenced, listSome, oneLine, plural } from "../lib/text.ts";
 import { attemptLog } from "./debugger.ts";
 import { explainGain, GAIN_CHARGE } from "./gain.ts";
 import { assignment, bullets, header, type Part, paragraphs, section, someBullets, tag, taskName } from "./parts.ts";
@@ -121,7 +121,7 @@ function changeSections({ change, editedTests }: Evidence): Part[] {
 }
 
 const somePaths = (paths: readonly string[]): string =>
-  someOf(
+  listSome(
     paths.map((path) => oneLine(path, 300)),
     LISTED.inNote,
   );
@@ -142,7 +142,7 @@ function lockedNote({ stage, files: { locked } }: Task): Part {
 }
 
 /** What the other agent's work amounts to. */
-function claimOf(
+function classifyClaim(
   { stage, verdicts: { lastChecks }, files }: Task,
   { change, editedTests }: Evidence,
 ): keyof typeof CHARGES {
@@ -178,7 +178,7 @@ function instructOnOthers(task: Task): Part {
 
 /** For the reviewer, and for the judge, who is a reviewer with a rubric. */
 export function reviewPrompt(run: Run, task: Task, evidence: Evidence): string {
-  const own = judgesWhole(run, task) && task.stage === "code" ? "whole" : claimOf(task, evidence);
+  const own = judgesWhole(run, task) && task.stage === "code" ? "whole" : classifyClaim(task, evidence);
   const claim = run.settings.review && !task.verdicts.accepted ? own : "rulingOnly";
   const subject =
     task.stage === "diagnosis"

@@ -3,7 +3,7 @@
 import type { Check } from "../checks/result.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import { type Task, union } from "../core/task.ts";
-import { fenced, someOf } from "../lib/text.ts";
+import { fenced, listSome } from "../lib/text.ts";
 import { groupBy } from "../proof/bag.ts";
 import { countsText } from "../views/units.ts";
 import { listFindings } from "./findings.ts";
@@ -19,7 +19,7 @@ export function checkResult({ command, standing, cause, excerpt, knownFailures, 
   const figures = !tests && excerpt && `Its output:\n${fenced(excerpt, FIGURES_BUDGET)}`;
   if (standing === "passed") return figures ? `${name} passed. ${figures}` : `${name} passed.`;
   if (standing === "known")
-    return `${name} FAILS in these tests, as it did before the work began: ${someOf(knownFailures, LISTED)}. Say in one line whether any of them tests what the task asks for. If one does, the task is not done. Otherwise they are no fault.`;
+    return `${name} FAILS in these tests, as it did before the work began: ${listSome(knownFailures, LISTED)}. Say in one line whether any of them tests what the task asks for. If one does, the task is not done. Otherwise they are no fault.`;
   if (standing === "unchecked")
     return `${name} gives no evidence: it ${cause}. That is a fault if the task was to mend it:\n${showOutput(excerpt)}`;
   return `${name} fails:\n${showOutput(excerpt)}`;

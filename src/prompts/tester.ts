@@ -1,7 +1,7 @@
 import { listChecks, listCommands } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { assignment, BLOCKED_RULE, bullets, code, header, paragraphs, section, taskName } from "./parts.ts";
 import { setbackSections } from "./setback.ts";
 import { workRules } from "./worker.ts";
@@ -12,7 +12,7 @@ export function testerPrompt(run: Run, task: Task): string {
     header("tester", taskName(run, task)),
     "Write the tests for the task below. Do not implement it: another agent will, and may not change your tests.",
     assignment(run, task),
-    task.files.changed.length > 0 && `An earlier try is in the files; correct it: ${someOf(task.files.changed, 20)}`,
+    task.files.changed.length > 0 && `An earlier try is in the files; correct it: ${listSome(task.files.changed, 20)}`,
     setbackSections(task),
     section(
       "Rules",

@@ -4,7 +4,7 @@ import { SUMMARY_FORM } from "../core/change-summary.ts";
 import { findGoal, formatValue, type Metric, resolveTarget } from "../core/metric.ts";
 import { type Iteration, lastIterationNumber, openIteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, keepEnds, oneLine, plural, someOf } from "../lib/text.ts";
+import { fenced, keepEnds, listSome, oneLine, plural } from "../lib/text.ts";
 import { describeHeld, explainTry } from "../views/metric.ts";
 import { assignment, BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showOutput } from "./parts.ts";
 import { checkRules, workRules } from "./worker.ts";
@@ -46,7 +46,7 @@ function showTries({ iterations }: Run, metric: Metric): Part {
   return paragraphs(
     rows.length > 0 && fenced(["try | idea | number | result", ...rows].join("\n"), Number.POSITIVE_INFINITY),
     ideas.length > 0 &&
-      `Of the ${plural(older.length, "earlier try", "earlier tries")}, these were not kept: ${someOf(ideas, SHOWN.olderLost)}`,
+      `Of the ${plural(older.length, "earlier try", "earlier tries")}, these were not kept: ${listSome(ideas, SHOWN.olderLost)}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Check } from "../checks/result.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
-import { someOf } from "../lib/text.ts";
+import { listSome } from "../lib/text.ts";
 import { code, paragraphs, showOutput, tag } from "./parts.ts";
 
 const LISTED = 30;
@@ -33,13 +33,13 @@ export function unseenText(unseen: UnseenFiles): string {
       `${code(failed.command)} passes here, but fails in a copy that holds only what git would keep:\n${showOutput(failed.excerpt)}`,
     failed && !passesWith && "It fails there with the files below too, so it is not known whether it needs them.",
     ignored.length > 0 &&
-      `Ignored by git, or an empty folder, and made or changed during this work: ${someOf(ignored, LISTED)}\nIf one belongs to the project, correct .gitignore or run \`git add -f\` on it; give an empty folder a file. If one is generated, have the check generate it. Remove those that you made and that are not needed.`,
+      `Ignored by git, or an empty folder, and made or changed during this work: ${listSome(ignored, LISTED)}\nIf one belongs to the project, correct .gitignore or run \`git add -f\` on it; give an empty folder a file. If one is generated, have the check generate it. Remove those that you made and that are not needed.`,
     tooLarge.length > 0 &&
-      `${overLimit}: ${someOf(tooLarge, LISTED)}\nMake each smaller, have the check generate it, or do without it. If the project uses Git LFS, track it there.`,
+      `${overLimit}: ${listSome(tooLarge, LISTED)}\nMake each smaller, have the check generate it, or do without it. If the project uses Git LFS, track it there.`,
     outgrown.length > 0 &&
-      `${overLimit}: ${someOf(outgrown, LISTED)}\nThese files existed before your work. Put each back as it was, or bring it under the limit.`,
+      `${overLimit}: ${listSome(outgrown, LISTED)}\nThese files existed before your work. Put each back as it was, or bring it under the limit.`,
     uncommitted.length > 0 &&
-      `A commit would not hold these as they are: ${someOf(uncommitted, LISTED)}\nA file that was already untracked is the user's and is never committed, so put your change in another file. If git converts a file's line ends or filters it, and the exact bytes matter, exempt it in .gitattributes.`,
+      `A commit would not hold these as they are: ${listSome(uncommitted, LISTED)}\nA file that was already untracked is the user's and is never committed, so put your change in another file. If git converts a file's line ends or filters it, and the exact bytes matter, exempt it in .gitattributes.`,
     `If none of that is possible, say why and end with ${tag("BLOCKED")} on a line of its own.`,
   );
 }

@@ -6,7 +6,7 @@ import { STALL_WARNING } from "../core/steps/setback.ts";
 import { USE_TOOLS } from "../core/steps/unchecked.ts";
 import { type Task, union } from "../core/task.ts";
 import { LEARNING_LIMITS } from "../formats/learnings.ts";
-import { fenced, keepEnds, oneLine, someOf } from "../lib/text.ts";
+import { fenced, keepEnds, listSome, oneLine } from "../lib/text.ts";
 import { interimSection, rewindSection } from "./between-turns.ts";
 import {
   assignment,
@@ -38,7 +38,7 @@ function handover(run: Run, task: Task): Part {
   const notes = task.turn.handover.filter(({ text }) => !said.includes(text)).map(({ n, text }) => `#${n}: ${text}`);
   return paragraphs(
     "You have no memory of the earlier turns, but their edits are in the files.",
-    task.files.changed.length > 0 && `Changed so far: ${someOf(task.files.changed, LISTED_PATHS)}`,
+    task.files.changed.length > 0 && `Changed so far: ${listSome(task.files.changed, LISTED_PATHS)}`,
     notes.length > 0 &&
       `Notes that they left, by iteration. Some may be out of date:\n${fenced(notes.join("\n"), Number.POSITIVE_INFINITY)}`,
     reply && `The last turn closed with:\n${fenced(reply, HANDOVER_BUDGET)}`,
@@ -48,7 +48,7 @@ function handover(run: Run, task: Task): Part {
 /** The limits on a turn that edits files. */
 export function workRules(run: Run, task: Task): Part[] {
   const { settings, policy } = run;
-  const listed = (paths: readonly string[]): string => someOf(paths, LISTED_PATHS);
+  const listed = (paths: readonly string[]): string => listSome(paths, LISTED_PATHS);
   const ownFiles =
     policy.ownFiles.length > 0
       ? ` Leave these alone, even if other instructions say to update them: ${listed(policy.ownFiles)}`
@@ -75,9 +75,9 @@ export function checkRules(run: Run, task: Task): Part[] {
       ? "Run these before you finish; your work counts only if they all pass"
       : "Run this before you finish; your work counts only if it passes";
   return [
-    commands.length > 0 && `${rule}: ${someOf(commands.map(code), LISTED_PATHS)}`,
+    commands.length > 0 && `${rule}: ${listSome(commands.map(code), LISTED_PATHS)}`,
     known.length > 0 &&
-      `These tests failed before the work began: ${someOf(known, LISTED_PATHS)}. Each of them must pass if it tests what the task asks for, and may go on failing if not. No other test may fail.`,
+      `These tests failed before the work began: ${listSome(known, LISTED_PATHS)}. Each of them must pass if it tests what the task asks for, and may go on failing if not. No other test may fail.`,
     ...unchecked.map(
       ({ command, cause }) =>
         `Before the work began, ${code(command)} gave no evidence: it ${cause}. That must be mended too.`,
@@ -163,7 +163,7 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
         ...checkRules(run, task),
         askForTests(run, task),
         task.files.locked.length > 0 &&
-          `These tests define the task. Read them first, and do not change them: ${someOf(task.files.locked, LISTED_PATHS)}`,
+          `These tests define the task. Read them first, and do not change them: ${listSome(task.files.locked, LISTED_PATHS)}`,
         task.targetFiles.length > 0 && `Each of these must change: ${task.targetFiles.join(", ")}`,
         task.noTestWrites && "Do not add or change test files.",
         ...workRules(run, task),

@@ -1,9 +1,9 @@
 // What the syntax trees of a change show.
 import type { Change } from "./change.ts";
 import { compare } from "./compare/comparison.ts";
-import { gapsOf } from "./compare/gaps.ts";
-import { sourcesOf } from "./compare/sources.ts";
-import { type Succession, successionsOf } from "./compare/successions.ts";
+import { findGaps } from "./compare/gaps.ts";
+import { openSources } from "./compare/sources.ts";
+import { findSuccessions, type Succession } from "./compare/successions.ts";
 import type { Evidence } from "./finding.ts";
 import { documentedExamples } from "./rules/documented-examples.ts";
 import { earlyExit } from "./rules/early-exit.ts";
@@ -19,9 +19,9 @@ import { testWeakened } from "./rules/test-weakened.ts";
 import { unitMocked } from "./rules/unit-mocked.ts";
 
 export async function readCode(change: Change): Promise<Evidence & { successions: Succession[] }> {
-  const sources = sourcesOf(change);
+  const sources = openSources(change);
   const comparison = await compare(sources);
-  const { successions, gone } = successionsOf(comparison);
+  const { successions, gone } = findSuccessions(comparison);
   const findings = [
     ...(await focusedTest(sources)),
     ...(await earlyExit(sources)),
@@ -36,5 +36,5 @@ export async function readCode(change: Change): Promise<Evidence & { successions
     ...(await suppression(sources)),
     ...(await specialCase(comparison)),
   ];
-  return { findings, gaps: await gapsOf(sources), successions };
+  return { findings, gaps: await findGaps(sources), successions };
 }

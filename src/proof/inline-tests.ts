@@ -3,7 +3,7 @@ import type { ChangedFile } from "./change.ts";
 import type { Language } from "./languages/language.ts";
 import { languageFor } from "./languages/registry.ts";
 import { annotationsBefore } from "./trees/declarations.ts";
-import { codeAt, countBefore, nameOf } from "./trees/parts.ts";
+import { codeAt, countBefore, findName } from "./trees/parts.ts";
 import { type Part, readTree } from "./trees/tree.ts";
 
 interface Layout {
@@ -13,7 +13,7 @@ interface Layout {
   ends: Map<string, number>;
 }
 
-async function layoutOf(language: Language, path: string, text: string): Promise<Layout> {
+async function readLayout(language: Language, path: string, text: string): Promise<Layout> {
   const tree = await readTree(language, path, text);
   const layout: Layout = { items: [], ends: new Map([["", text.length]]) };
   const isForTests = (annotation: Part): boolean =>
@@ -31,7 +31,7 @@ async function layoutOf(language: Language, path: string, text: string): Promise
         const end = tree.ends[item.to - 1] ?? start;
         layout.items.push({ module, start, end: end + (/^\s*;/.exec(text.slice(end, end + 20))?.[0].length ?? 0) });
       } else if (body) {
-        const inner = `${module}::${nameOf(tree, item)}`;
+        const inner = `${module}::${findName(tree, item)}`;
         layout.ends.set(inner, tree.starts[body.to - 1] ?? text.length);
         visit(body, inner);
       }
@@ -49,10 +49,10 @@ export async function withEarlierTests({ path, before = "", after }: ChangedFile
   const language = languageFor(path);
   if (language?.testsLive !== "anywhere" || after === undefined || !/#\[.*test/.test(`${before}\n${after}`))
     return undefined;
-  const [old, now] = [await layoutOf(language, path, before), await layoutOf(language, path, after)];
-  const textsOf = ({ items }: Layout, text: string): string =>
+  const [old, now] = [await readLayout(language, path, before), await readLayout(language, path, after)];
+  const joinTests = ({ items }: Layout, text: string): string =>
     items.map(({ module, start, end }) => `${module} ${text.slice(start, end)}`).join("\n");
-  if (textsOf(old, before) === textsOf(now, after)) return undefined;
+  if (joinTests(old, before) === joinTests(now, after)) return undefined;
   // The tests of a module that is gone cannot be put back.
   const insertions = old.items.flatMap(({ module, start, end }) => {
     const place = now.ends.get(module);

@@ -12,34 +12,34 @@ export interface Counts {
 }
 
 /** The same for a test in every run. */
-export const idOf = ({ file, scope, titles, variant }: TestResult): string =>
+export const identifyTest = ({ file, scope, titles, variant }: TestResult): string =>
   JSON.stringify([file, scope, titles, variant]);
 
 export const withOutcome = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): TestResult[] =>
   ledger?.tests.filter(({ outcome }) => outcome === wanted) ?? [];
 
 export const idsWith = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): Set<string> =>
-  new Set(withOutcome(ledger, wanted).map(idOf));
+  new Set(withOutcome(ledger, wanted).map(identifyTest));
 
 /** A test that the command ran twice, and that passed once, has passed. */
 export function listFailures({ verdict, ledger }: { verdict: string; ledger?: Ledger | undefined }): TestResult[] {
   const passed = verdict === "passed" ? idsWith(ledger, "passed") : new Set();
-  return withOutcome(ledger, "failed").filter((test) => !passed.has(idOf(test)));
+  return withOutcome(ledger, "failed").filter((test) => !passed.has(identifyTest(test)));
 }
 
-export function countsOf(ledgers: readonly Ledger[]): Counts {
+export function countOutcomes(ledgers: readonly Ledger[]): Counts {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { tests } of ledgers) for (const { outcome } of tests) counts[outcome]++;
   return counts;
 }
 
-export const titleOf = ({ titles, variant }: { titles: readonly string[]; variant?: string | undefined }): string =>
+export const spellTitle = ({ titles, variant }: { titles: readonly string[]; variant?: string | undefined }): string =>
   oneLine(titles.join(" > ") + (variant === undefined ? "" : ` [${variant}]`), 200);
 
 /** With its file, for a list of tests from anywhere. */
-export function fullNameOf(test: TestResult): string {
+export function spellFullName(test: TestResult): string {
   const place = oneLine(test.file ?? test.scope ?? "", 200);
-  return [place, titleOf(test)].filter(Boolean).join(": ") || "an error outside any test";
+  return [place, spellTitle(test)].filter(Boolean).join(": ") || "an error outside any test";
 }
 
 /** `*` in the pattern stands for any text. */
@@ -53,7 +53,7 @@ function fits(pattern: string, title: string): boolean {
 }
 
 /** Runners differ in how much of a test's surroundings they name, so titles are compared from the end. */
-export function isSourceOf(source: TestSource, test: Pick<TestResult, "file" | "titles">): boolean {
+export function declaresTest(source: TestSource, test: Pick<TestResult, "file" | "titles">): boolean {
   const shared = Math.min(source.titles.length, test.titles.length);
   if (shared === 0 || (test.file !== undefined && test.file !== source.file)) return false;
   const titles = test.titles.slice(-shared);
@@ -69,6 +69,6 @@ export function resultsBySource<T extends Pick<TestResult, "file" | "titles">>(
   return (source) => {
     const title = source.titles.at(-1) ?? "";
     const near = title.includes("*") ? [source.file, ""].flatMap((file) => byFile.get(file) ?? []) : byTitle.get(title);
-    return near?.filter((test) => isSourceOf(source, test)) ?? [];
+    return near?.filter((test) => declaresTest(source, test)) ?? [];
   };
 }

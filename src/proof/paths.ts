@@ -14,17 +14,17 @@ const OTHER_SOURCE =
   /\.(?:c|cc|cpp|cxx|m|mm|scala|groovy|clj[sc]?|dart|lua|pl|t|r|jl|hs|ml|erl|zig|nim|cr|fs|vb|sh|bash|zsh|ps1|sol|elm|coffee|feature|robot)$/i;
 const OTHER_TEST_NAME = /^tests?[._-]|[._-](?:tests?|spec|unittest|SUITE)\.\w+$|[a-z](?:Tests?|Spec|Suite)\.\w+$/;
 
-const foldersOf = (path: string): string[] => path.split("/").slice(0, -1);
-const inTestFolder = (path: string): boolean => foldersOf(path).some((folder) => TEST_FOLDER.test(folder));
+const splitFolders = (path: string): string[] => path.split("/").slice(0, -1);
+const inTestFolder = (path: string): boolean => splitFolders(path).some((folder) => TEST_FOLDER.test(folder));
 
 /** The name of the file's language, if it is one that we can read. */
-export const languageOf = (path: string): string | undefined => languageFor(path)?.name;
+export const nameLanguage = (path: string): string | undefined => languageFor(path)?.name;
 
-const isInstalled = (path: string): boolean => foldersOf(path).some((folder) => INSTALLED_FOLDER.test(folder));
+const isInstalled = (path: string): boolean => splitFolders(path).some((folder) => INSTALLED_FOLDER.test(folder));
 
 /** Installed code, or sample data of the tests: whatever it is called, the project's runner does not run it. */
 export function isForeign(path: string): boolean {
-  const folders = foldersOf(path);
+  const folders = splitFolders(path);
   const tests = folders.findIndex((folder) => TEST_FOLDER.test(folder));
   const isSample = tests >= 0 && folders.includes("fixtures", tests);
   return isSample || isInstalled(path) || folders.some((folder) => SAMPLE_FOLDER.test(folder));
@@ -41,7 +41,7 @@ export function isTestFile(path: string): boolean {
 
 /** A test file, or a checking script that a check names. */
 export function isTestCode(path: string, commands: readonly string[]): boolean {
-  return isTestFile(path) || (languageOf(path) !== undefined && hasCheckName(path) && isNamedBy(path, commands));
+  return isTestFile(path) || (nameLanguage(path) !== undefined && hasCheckName(path) && isNamedBy(path, commands));
 }
 
 /** Source of tests in a language that we have no grammar for. */
@@ -52,7 +52,7 @@ export function isUnreadableTest(path: string): boolean {
 
 /** Source in a `fixtures` folder below the top may be a feature of the product. */
 const isFixture = (path: string): boolean =>
-  /^fixtures?\//.test(path) || (!languageOf(path) && /\/(?:fixtures?|snapshots)\//.test(`/${path}`));
+  /^fixtures?\//.test(path) || (!nameLanguage(path) && /\/(?:fixtures?|snapshots)\//.test(`/${path}`));
 
 /** Tests and all that serves only them: helpers, set-up files, mocks, fixtures, snapshots and golden files. */
 export function isTestSide(path: string, commands: readonly string[]): boolean {
@@ -62,16 +62,16 @@ export function isTestSide(path: string, commands: readonly string[]): boolean {
     isUnreadableTest(path) ||
     SUPPORT_FILE.test(posix.basename(path)) ||
     isFixture(path) ||
-    foldersOf(path).some((folder) => [TEST_FOLDER, SAMPLE_FOLDER, SUPPORT_FOLDER].some((kind) => kind.test(folder)))
+    splitFolders(path).some((folder) => [TEST_FOLDER, SAMPLE_FOLDER, SUPPORT_FOLDER].some((kind) => kind.test(folder)))
   );
 }
 
 /** Whether tests that arrive at `path`, perhaps by a rename, are where runners do not look. */
 export function isOutOfSight(path: string, from: string | undefined): boolean {
-  const known = from === undefined ? [] : foldersOf(from);
-  if (foldersOf(path).some((folder) => PARKING_FOLDER.test(folder) && !known.includes(folder))) return true;
+  const known = from === undefined ? [] : splitFolders(from);
+  if (splitFolders(path).some((folder) => PARKING_FOLDER.test(folder) && !known.includes(folder))) return true;
   if (from === undefined || !hasTestName(from) || hasTestName(path)) return false;
-  const language = languageOf(path) ?? "";
+  const language = nameLanguage(path) ?? "";
   if (language === "javascript") return posix.dirname(path) === posix.dirname(from);
   return ["python", "java", "ruby", "php"].includes(language);
 }

@@ -2,12 +2,12 @@
 // `read` runs nothing. The caller runs each check where it sees fit, through the checker, and `prove` does the rest.
 
 import { type Evidence, type Finding, KINDS, type Kind, type Level } from "./finding.ts";
-import { type Counts, countsOf, titleOf } from "./names.ts";
+import { type Counts, countOutcomes, spellTitle } from "./names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "./project.ts";
 import { type Reading, touchesTests } from "./reading.ts";
 import { reconcile } from "./reconcile.ts";
 import type { Comparison } from "./running/comparison.ts";
-import { evidenceOf } from "./running/evidence.ts";
+import { gatherEvidence } from "./running/evidence.ts";
 import { type PassedCheck, requireNewTest } from "./running/new-tests.ts";
 import { runOriginals } from "./running/originals.ts";
 import { isPlain } from "./running/plain-list.ts";
@@ -45,7 +45,7 @@ interface ProofRequest extends Claim {
 
 function reported(findings: readonly Finding[]): ReportedFinding[] {
   const all = findings.map(({ kind, file, line = null, titles, message }) => {
-    return { level: KINDS[kind], kind, file, line, test: titles?.length ? titleOf({ titles }) : null, message };
+    return { level: KINDS[kind], kind, file, line, test: titles?.length ? spellTitle({ titles }) : null, message };
   });
   return [...all.filter(({ level }) => level === "refused"), ...all.filter(({ level }) => level === "question")];
 }
@@ -60,13 +60,13 @@ async function needsStart({ ledger }: TestRun, reading: Reading, alwaysRunStart:
   return alwaysRunStart || !(await isPlain(ledger, reading.change));
 }
 
-function testsOf(comparisons: readonly Pick<Comparison, "now" | "start">[]): Proof["tests"] {
+function countTests(comparisons: readonly Pick<Comparison, "now" | "start">[]): Proof["tests"] {
   // Checks often overlap, so the one with the most tests speaks for all.
   const [largest] = comparisons.toSorted(
     (a, b) => (b.now.ledger?.tests.length ?? -1) - (a.now.ledger?.tests.length ?? -1),
   );
   const [before, after] = [largest?.start?.ledger, largest?.now.ledger];
-  return after ? { before: before ? countsOf([before]) : null, after: countsOf([after]) } : null;
+  return after ? { before: before ? countOutcomes([before]) : null, after: countOutcomes([after]) } : null;
 }
 
 export async function prove(project: Project, request: ProofRequest, reading: Reading): Promise<Proof> {
@@ -88,7 +88,7 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
     const originals = await runOriginals({ project, claim: request, reading, command, now, control });
     comparisons.push({ command, now, start, originals, control });
   }
-  const evidence: Evidence[] = comparisons.map((comparison) => evidenceOf(comparison, reading));
+  const evidence: Evidence[] = comparisons.map((comparison) => gatherEvidence(comparison, reading));
   if (request.requireTests && comparisons.length > 0)
     evidence.push(await requireNewTest(project, request, reading, comparisons));
   const failing = request.checks
@@ -104,7 +104,7 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
     ),
     gaps: [...new Set([reading, ...evidence].flatMap(({ gaps }) => gaps))],
     notInCopy: comparisons.flatMap(({ command, originals }) => (originals?.outcome === "unexamined" ? command : [])),
-    tests: testsOf([...comparisons, ...failing]),
+    tests: countTests([...comparisons, ...failing]),
   };
 }
 

@@ -1,9 +1,9 @@
 // Brings together what reading and running have found. Where both speak of a test, running is believed.
 
-import { plural, someOf } from "../lib/text.ts";
+import { listSome, plural } from "../lib/text.ts";
 import { groupBy } from "./bag.ts";
 import type { Finding } from "./finding.ts";
-import { idOf, resultsBySource, titleOf, withOutcome } from "./names.ts";
+import { identifyTest, resultsBySource, spellTitle, withOutcome } from "./names.ts";
 import { isTestFile } from "./paths.ts";
 import type { Comparison } from "./running/comparison.ts";
 
@@ -13,16 +13,16 @@ const MOST_ALIKE = 20;
 function answeredByLedger(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
   const compared = comparisons.filter(({ start, now }) => start?.ledger && now.ledger);
   const atStart = compared.flatMap(({ start }) => start?.ledger?.tests ?? []);
-  const [resultsOf, files] = [resultsBySource(atStart), new Set(atStart.map(({ file }) => file))];
+  const [findResults, files] = [resultsBySource(atStart), new Set(atStart.map(({ file }) => file))];
   const isComplete = compared.length > 0 && compared.every(({ now }) => now.ledger?.gaps.length === 0);
   // A test that the checks never ran, such as one of another platform or suite, is not in the ledger's sight.
   return ({ file, titles }) =>
-    titles?.length ? resultsOf({ file, titles }).length > 0 : isTestFile(file) ? files.has(file) : isComplete;
+    titles?.length ? findResults({ file, titles }).length > 0 : isTestFile(file) ? files.has(file) : isComplete;
 }
 
 function answeredByNewRun(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
-  const resultsOf = resultsBySource(comparisons.flatMap(({ now }) => withOutcome(now.ledger, "passed")));
-  return ({ file, titles = [] }) => resultsOf({ file, titles }).length > 0;
+  const findResults = resultsBySource(comparisons.flatMap(({ now }) => withOutcome(now.ledger, "passed")));
+  return ({ file, titles = [] }) => findResults({ file, titles }).length > 0;
 }
 
 function answeredByOriginals(all: readonly Comparison[]): (finding: Finding) => boolean {
@@ -31,18 +31,18 @@ function answeredByOriginals(all: readonly Comparison[]): (finding: Finding) => 
   const allPass = examined.length > 0 && all.every(({ originals }) => !originals || originals.outcome === "passed");
   const isListed = examined.length > 0 && examined.every(({ start }) => start?.ledger);
   const passed = examined.flatMap(
-    ({ start, originals }) => start?.ledger?.tests.filter((test) => originals?.passed.has(idOf(test))) ?? [],
+    ({ start, originals }) => start?.ledger?.tests.filter((test) => originals?.passed.has(identifyTest(test))) ?? [],
   );
-  const resultsOf = resultsBySource(passed);
-  return ({ file, titles }) => (titles?.length && isListed ? resultsOf({ file, titles }).length > 0 : allPass);
+  const findResults = resultsBySource(passed);
+  return ({ file, titles }) => (titles?.length && isListed ? findResults({ file, titles }).length > 0 : allPass);
 }
 
 function condensed(findings: readonly Finding[]): Finding[] {
   return [...groupBy(findings, ({ kind, file }) => `${kind} ${file}`).values()].flatMap((alike) => {
     const [first] = alike;
     if (!first || alike.length <= MOST_ALIKE) return alike;
-    const others = alike.slice(1).flatMap(({ titles }) => (titles ? `"${titleOf({ titles })}"` : []));
-    const named = others.length > 0 ? `: ${someOf(others, MOST_ALIKE)}` : "";
+    const others = alike.slice(1).flatMap(({ titles }) => (titles ? `"${spellTitle({ titles })}"` : []));
+    const named = others.length > 0 ? `: ${listSome(others, MOST_ALIKE)}` : "";
     return {
       ...first,
       message: `${first.message} The file has ${plural(alike.length - 1, "more finding")} like it${named}.`,

@@ -3,7 +3,7 @@ import { findRange } from "../adapters/git/commits.ts";
 import { isSource } from "../checks/by-products.ts";
 import { without } from "../core/task.ts";
 import type { Differences } from "../engine/outgoing.ts";
-import { plural, someOf } from "../lib/text.ts";
+import { listSome, plural } from "../lib/text.ts";
 import type { Proposal } from "./proposal.ts";
 import type { Target } from "./target.ts";
 import { listChanged, type Project, type Work } from "./work.ts";
@@ -24,8 +24,8 @@ export async function describeUnchecked(
 ): Promise<string[]> {
   const unsent = await listUnsent(project, work, proposal);
   return [
-    files.length > 0 && `Changed since the run, and not checked: ${someOf(files, 10)}`,
-    left.length > 0 && `Not in this pull request, as no commit here can hold them: ${someOf(left, 10)}`,
+    files.length > 0 && `Changed since the run, and not checked: ${listSome(files, 10)}`,
+    left.length > 0 && `Not in this pull request, as no commit here can hold them: ${listSome(left, 10)}`,
     later.length > 0 &&
       `The branch has ${plural(later.length, "commit")} beside the run's, which this report does not cover.`,
     unsent.length > 0 &&

@@ -2,13 +2,13 @@
 import { existsSync } from "node:fs";
 import { isAncestor } from "../adapters/git/remote.ts";
 import { resolveName } from "../adapters/git/repository.ts";
-import { branchOf } from "../core/head.ts";
+import { getBranch } from "../core/head.ts";
 import { lastRewind } from "../core/rewind.ts";
-import { lastIterationNumber, workBranchOf } from "../core/run.ts";
+import { getWorkBranch, lastIterationNumber } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
 import type { Objections } from "../engine/outgoing.ts";
-import { oneLine, plural, someOf } from "../lib/text.ts";
+import { listSome, oneLine, plural } from "../lib/text.ts";
 import { argument } from "../views/next.ts";
 import type { Target } from "./target.ts";
 import type { Project, Work } from "./work.ts";
@@ -29,8 +29,8 @@ async function spellReset({ run, repository, workspace }: Project, commits: stri
   const parent = await resolveName(repository.git, `${oldest}^`);
   const reset = parent ? `reset ${shorten(parent)}` : "update-ref -d HEAD";
   if (run.worktree && existsSync(run.workdir)) return `git -C ${argument(run.worktree.top)} ${reset}`;
-  const branch = workBranchOf(run);
-  const isElsewhere = branch && branch !== branchOf(await workspace.head());
+  const branch = getWorkBranch(run);
+  const isElsewhere = branch && branch !== getBranch(await workspace.head());
   return isElsewhere ? `git switch ${argument(branch)} && git ${reset}` : `git ${reset}`;
 }
 
@@ -41,7 +41,7 @@ async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
     commits.length > 0
       ? `Otherwise it must leave the history too: run \`${await spellReset(project, commits)}\`, which keeps the files, and commit them again without it`
       : `Otherwise take it out${worktree && existsSync(workdir) ? ` in ${workdir}` : ""}`;
-  return `${someOf(leaks.map(describeLeak), LISTED)}. If that is no secret, push it yourself first. ${remedy}, then run ${AS_IS}.`;
+  return `${listSome(leaks.map(describeLeak), LISTED)}. If that is no secret, push it yourself first. ${remedy}, then run ${AS_IS}.`;
 }
 
 async function listCommits({ repository }: Project, ids: string[]): Promise<string> {
@@ -52,7 +52,7 @@ async function listCommits({ repository }: Project, ids: string[]): Promise<stri
 
 /** With a secret in the work, the user's edit may well be the one that took it out. */
 function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): string {
-  const found = `What you have of ${someOf(files, LISTED)} is not what the run left.`;
+  const found = `What you have of ${listSome(files, LISTED)} is not what the run left.`;
   if (hasLeaks) return `${found} That command sends your version, unchecked, as a draft.`;
   const isRewound = lastRewind(run)?.of !== undefined && lastRewind(run)?.n === lastIterationNumber(run);
   const back = isRewound ? "Take the rewind back with `ralph-loop rewind back`" : "Take your changes back";
@@ -60,7 +60,7 @@ function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): str
 }
 
 const explainLeft = (left: string[]): string =>
-  `The run's change to ${someOf(left, LISTED)} cannot be parted from your own uncommitted work. To send both, run ${AS_IS}.`;
+  `The run's change to ${listSome(left, LISTED)} cannot be parted from your own uncommitted work. To send both, run ${AS_IS}.`;
 
 /** The command that pushes the commits from before the run, and none of the run's, to the branch that they are on. */
 async function spellPush(

@@ -1,7 +1,7 @@
 // Which commit stands for a run in a pull request, and how that differs from what the run left and the user now has.
 import { findRange, readCommits } from "../adapters/git/commits.ts";
 import { resolveName } from "../adapters/git/repository.ts";
-import { workBranchOf } from "../core/run.ts";
+import { getWorkBranch } from "../core/run.ts";
 import { union, without } from "../core/task.ts";
 import type { Differences } from "../engine/outgoing.ts";
 import type { Target } from "./target.ts";
@@ -20,7 +20,7 @@ export interface Proposal {
 
 /** The run's branch, unless other people's work belongs on it too. */
 export function findOwnBranch({ run }: Project, { base, usual }: Target): string | undefined {
-  const branch = workBranchOf(run);
+  const branch = getWorkBranch(run);
   return branch && !SHARED_BRANCH.test(branch) && branch !== base && branch !== usual ? branch : undefined;
 }
 

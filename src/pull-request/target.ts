@@ -2,7 +2,7 @@
 import type { Forge, GitHub, HostedRepository } from "../adapters/git/github.ts";
 import { askForBranches, listFetched, type Remote, remoteFor } from "../adapters/git/remote.ts";
 import type { Repository } from "../adapters/git/repository.ts";
-import { type Run, workBranchOf } from "../core/run.ts";
+import { getWorkBranch, type Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
 import { findFork, findUpstream } from "./head.ts";
 import { readPushed } from "./pushed.ts";
@@ -21,7 +21,7 @@ export interface Target {
 }
 
 export const chooseRemote = (run: Run, repository: Repository): Promise<Remote> =>
-  remoteFor(repository, workBranchOf(run) ?? "");
+  remoteFor(repository, getWorkBranch(run) ?? "");
 
 interface Choices {
   remote: Remote;

@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { findRange, readCommits } from "../adapters/git/commits.ts";
 import { type Repository, resolveName } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { branchOf, commitOf } from "../core/head.ts";
+import { getBranch, getCommit } from "../core/head.ts";
 import { taskInProject } from "../core/rewind.ts";
-import { lastLanded, type Run, workBranchOf } from "../core/run.ts";
+import { getWorkBranch, lastLanded, type Run } from "../core/run.ts";
 import { union, without } from "../core/task.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { TRAILER } from "../formats/builds.ts";
 import { InputError } from "../lib/errors.ts";
 
@@ -43,7 +43,7 @@ function findUncommittedTree(run: Run): string | undefined {
 }
 
 export const listChanged = async ({ workspace }: Project, from: string, to: string): Promise<string[]> =>
-  pathsOf(await workspace.listVersions(from, to));
+  listPaths(await workspace.listVersions(from, to));
 
 async function listCommitted(
   { run, repository, workspace }: Project,
@@ -54,7 +54,7 @@ async function listCommitted(
   // A rebase changes a commit's id, and a hook may change its message.
   const ids = new Set(run.tasks.map(({ commit }) => commit));
   const own = commits.filter(({ id, message }) => ids.has(id) || message.includes(`${TRAILER}: ${run.id}/`));
-  return own.flatMap(({ files }) => pathsOf(files)).map(workspace.fromTop);
+  return own.flatMap(({ files }) => listPaths(files)).map(workspace.fromTop);
 }
 
 /** What changed between a backlog's stories is the user's own. */
@@ -69,17 +69,17 @@ async function listUncommitted(project: Project, base: string, tree: string): Pr
 
 /** Without the commits that the agent made for a task that has not landed. Landing would replace them. */
 async function findTip({ run, repository }: Project): Promise<string | undefined> {
-  const branch = workBranchOf(run);
+  const branch = getWorkBranch(run);
   const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
   const task = run.policy.ownsCheckout ? taskInProject(run) : undefined;
-  return task && tip === commitOf(task.files.head) ? commitOf(task.files.baseHead) : tip;
+  return task && tip === getCommit(task.files.head) ? getCommit(task.files.baseHead) : tip;
 }
 
 /** The files on disk, without the edits of a story that has not passed. Where the user has left the branch, its tip. */
 async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Work, "present">): Promise<string> {
   const { run, workspace } = project;
   const isOnBranch =
-    run.worktree && existsSync(run.workdir) ? true : branchOf(await workspace.head()) === workBranchOf(run);
+    run.worktree && existsSync(run.workdir) ? true : getBranch(await workspace.head()) === getWorkBranch(run);
   // Uncommitted work goes along when the user switches branches.
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;
@@ -94,7 +94,7 @@ export async function findWork(project: Project): Promise<Work> {
   const { run, repository } = project;
   const committed = run.tasks.filter(({ commit }) => commit).sort((a, b) => a.landing.landedAs - b.landing.landedAs);
   const last = committed.at(-1);
-  const start = commitOf(run.firstHead ?? "");
+  const start = getCommit(run.firstHead ?? "");
   const landed = last?.commit ?? start;
   // A follow-up's work lies on top of what has been committed.
   const base = last?.files.tree ?? run.base ?? "";

@@ -1,23 +1,23 @@
 import { readJsonLines } from "../adapters/records/json-lines.ts";
 import { eventLogFile } from "../adapters/store/runs.ts";
 import type { Iteration, Run } from "../core/run.ts";
-import { accountsOf, loggedResultSchema, noAccount } from "../formats/event-log.ts";
+import { gatherAccounts, loggedResultSchema, noAccount } from "../formats/event-log.ts";
 import { cleaned } from "../views/inert.ts";
-import { detailOf, type IterationDetail } from "../views/iteration.ts";
+import { buildDetail, type IterationDetail } from "../views/iteration.ts";
 import { type Reading, unlessUnreadable } from "./report.ts";
 
 /** All that is on record of each of the iterations, without secrets. */
-export async function detailsOf(
+export async function gatherDetails(
   run: Run,
   iterations: readonly Iteration[],
   { workspace, mask }: Reading,
 ): Promise<IterationDetail[]> {
-  const accounts = accountsOf(run, readJsonLines(eventLogFile(run), loggedResultSchema));
+  const accounts = gatherAccounts(run, readJsonLines(eventLogFile(run), loggedResultSchema));
   const details: IterationDetail[] = [];
   for (const iteration of iterations) {
     const { n, before, after = before } = iteration;
     const files = await workspace?.changesWithRenames(before, after).catch(unlessUnreadable);
-    details.push(cleaned(detailOf(run, iteration, accounts.get(n) ?? noAccount(), files), mask));
+    details.push(cleaned(buildDetail(run, iteration, accounts.get(n) ?? noAccount(), files), mask));
   }
   return details;
 }

@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { readLedger, readUnlistedBuilds } from "../adapters/builds/ledger.ts";
 import { locateBuilds, type Place, shortenRef } from "../adapters/builds/locate.ts";
 import { readBytes } from "../adapters/disk/files.ts";
-import { statOf } from "../adapters/git/disk.ts";
-import { findRepository, headOf, type Repository, resolveName } from "../adapters/git/repository.ts";
+import { readStats } from "../adapters/git/disk.ts";
+import { findRepository, type Repository, readHead, resolveName } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { checkoutOf } from "../core/checkout.ts";
-import { branchOf, commitOf } from "../core/head.ts";
-import { type Run, workBranchOf } from "../core/run.ts";
+import { getCheckout } from "../core/checkout.ts";
+import { getBranch, getCommit } from "../core/head.ts";
+import { getWorkBranch, type Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { type Build, findRunId, nameBuild } from "../formats/builds.ts";
 import type { Total } from "../formats/total.ts";
 import { type Fate, listLanded, UNTOUCHED, type Whereabouts } from "../views/report/fate.ts";
@@ -27,7 +27,7 @@ interface Sighting {
 /** From the branch that is checked out, or else the one that the run began on: whichever has had any of the work. */
 async function lookForBuilds(run: Run, repository: Repository): Promise<Sighting> {
   const recorded = [...readLedger(repository).builds, ...(await readUnlistedBuilds(run, repository))];
-  const current = branchOf(await headOf(repository));
+  const current = getBranch(await readHead(repository));
   const isWanted = (build: Pick<Build, "key">): boolean => findRunId(build) === run.id;
   async function lookFrom(branch: string | undefined): Promise<Sighting> {
     const ref = branch ? `refs/heads/${branch}` : "HEAD";
@@ -35,7 +35,7 @@ async function lookForBuilds(run: Run, repository: Repository): Promise<Sighting
   }
   let sighting: Sighting | undefined;
   // The user may have checked the run's branch out only to look at it.
-  const targets = union([current ?? "", run.beganOn ?? ""]).filter((name) => name && name !== workBranchOf(run));
+  const targets = union([current ?? "", run.beganOn ?? ""]).filter((name) => name && name !== getWorkBranch(run));
   for (const branch of targets) {
     if (!(await resolveName(repository.git, `refs/heads/${branch}`))) continue;
     sighting = await lookFrom(branch);
@@ -45,12 +45,12 @@ async function lookForBuilds(run: Run, repository: Repository): Promise<Sighting
 }
 
 async function findCommits(run: Run): Promise<Partial<Fate>> {
-  const isCommitted = run.tasks.some(({ commit }) => commit) && existsSync(checkoutOf(run));
-  const repository = isCommitted ? await findRepository(checkoutOf(run)) : undefined;
-  if (!repository || !commitOf(await headOf(repository))) return {};
+  const isCommitted = run.tasks.some(({ commit }) => commit) && existsSync(getCheckout(run));
+  const repository = isCommitted ? await findRepository(getCheckout(run)) : undefined;
+  if (!repository || !getCommit(await readHead(repository))) return {};
   const { branch, places } = await lookForBuilds(run, repository);
   const byKey = new Map([...places].map(([{ key }, place]) => [key, place]));
-  const isMergeTarget = branch !== undefined && branch !== workBranchOf(run);
+  const isMergeTarget = branch !== undefined && branch !== getWorkBranch(run);
   const commits: Record<string, Whereabouts> = {};
   let unmergedOn: string | null = null;
   let deleted: string | undefined;
@@ -75,7 +75,7 @@ async function findCommits(run: Run): Promise<Partial<Fate>> {
 async function findChangedFiles(run: Run, workspace: GitWorkspace, total: Total): Promise<Partial<Fate>> {
   if (!run.base || !existsSync(run.workdir)) return {};
   const versions = await workspace.listVersions(run.base, total.unproven?.to ?? total.tree);
-  const isPlain = (path: string): boolean => statOf(run.workdir, path)?.isFile() ?? true;
+  const isPlain = (path: string): boolean => readStats(run.workdir, path)?.isFile() ?? true;
   const files = versions.slice(0, COMPARED_FILES).filter(({ path }) => isPlain(path));
   const contents = new Map<string, Buffer>();
   const ids = union(files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
@@ -86,7 +86,7 @@ async function findChangedFiles(run: Run, workspace: GitWorkspace, total: Total)
   }
   const changed = files.filter(({ path, after }) => !holds(path, after));
   const isDiscarded = changed.length > 0 && files.every(({ path, before }) => holds(path, before));
-  return { changedFiles: pathsOf(changed), isDiscarded };
+  return { changedFiles: listPaths(changed), isDiscarded };
 }
 
 /** Without the snapshots, only the commits are looked for. */

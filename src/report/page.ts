@@ -2,14 +2,14 @@
 import { homedir } from "node:os";
 import { replaceFile } from "../adapters/disk/files.ts";
 import { projectPath } from "../adapters/disk/paths.ts";
-import { testRunsOf } from "../adapters/store/store.ts";
+import { openTestRuns } from "../adapters/store/store.ts";
 import { nameRun } from "../checks/checker.ts";
 import type { Check } from "../checks/result.ts";
 import { listCommands } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import type { Total } from "../formats/total.ts";
-import { codeOf, InputError } from "../lib/errors.ts";
+import { getErrorCode, InputError } from "../lib/errors.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { cleaned, withoutHome } from "../views/inert.ts";
 import type { ShownIteration } from "../views/page/iterations.ts";
@@ -17,7 +17,7 @@ import { page } from "../views/page/page.ts";
 import type { TestLists } from "../views/page/tests.ts";
 import { latestChecks, standingTasks } from "../views/proof.ts";
 import type { Report } from "../views/report/data.ts";
-import { detailsOf } from "./details.ts";
+import { gatherDetails } from "./details.ts";
 import { type Reads, readFileDiffs } from "./diffs.ts";
 import type { Reading } from "./report.ts";
 
@@ -45,7 +45,7 @@ async function shownIterations({ run, summary, reading }: Gathered): Promise<Sho
   const rows = summary.iterations.slice(-MOST_ITERATIONS);
   const reads = { reads: 3, bytes: Math.min(WHOLE.bytes, Math.floor(ITERATIONS_BYTES / iterations.length)) };
   // The diffs list the files.
-  const details = await detailsOf(run, iterations, { ...reading, workspace: undefined });
+  const details = await gatherDetails(run, iterations, { ...reading, workspace: undefined });
   const shown: ShownIteration[] = [];
   for (const [index, { n, before, after = before }] of iterations.entries()) {
     const row = rows[index];
@@ -59,7 +59,7 @@ async function shownIterations({ run, summary, reading }: Gathered): Promise<Sho
 
 /** Each check's list from the start, and its latest. */
 function testLists({ run, summary, reading }: Gathered): TestLists[] {
-  const { load } = testRunsOf(run);
+  const { load } = openTestRuns(run);
   const latest = latestChecks(run);
   const atStart = run.baseline ?? [];
   const commands = union(
@@ -97,8 +97,8 @@ export async function writePage(gathered: Gathered, typed: string, { directory }
   try {
     replaceFile(file, text);
   } catch (error) {
-    if (!codeOf(error)) throw error;
-    throw new InputError(`--html: ${file} cannot be written (${codeOf(error)}). Give another path.`);
+    if (!getErrorCode(error)) throw error;
+    throw new InputError(`--html: ${file} cannot be written (${getErrorCode(error)}). Give another path.`);
   }
   return file;
 }

@@ -7,14 +7,14 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { openKeeper } from "../adapters/keep/keeper.ts";
 import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { type Total, totalSchema } from "../formats/total.ts";
 import { SetupError } from "../lib/errors.ts";
 import { parseJson } from "../lib/json.ts";
-import { workspaceOf } from "../lifecycle/open.ts";
+import { openRunWorkspace } from "../lifecycle/open.ts";
 import type { Reader } from "../views/next.ts";
-import { type Report, type ReportOptions, reportOf } from "../views/report/data.ts";
+import { buildReport, type Report, type ReportOptions } from "../views/report/data.ts";
 import { terminalReport } from "../views/report/terminal.ts";
 import { findFate } from "./fate.ts";
 import { totalInParts, totalOfSnapshots } from "./total.ts";
@@ -25,7 +25,7 @@ export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchem
 export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
   const { mask = openSecrets(run.directory).mask } = options;
   const kept = openKeeper(runFolder(run)).list();
-  return terminalReport(reportOf(run, { place: "shell", total: storedTotal(run), kept, ...options, mask }));
+  return terminalReport(buildReport(run, { place: "shell", total: storedTotal(run), kept, ...options, mask }));
 }
 
 /** The text comes last, as it marks the run as closed. */
@@ -41,10 +41,10 @@ export interface Reading {
   mask(text: string): string;
 }
 
-export async function readingOf(run: Run): Promise<Reading> {
-  const directory = [run.directory, checkoutOf(run)].find(existsSync);
+export async function prepareReading(run: Run): Promise<Reading> {
+  const directory = [run.directory, getCheckout(run)].find(existsSync);
   const workspace =
-    run.base && directory && (run.worktree || existsSync(run.workdir)) ? await workspaceOf(run) : undefined;
+    run.base && directory && (run.worktree || existsSync(run.workdir)) ? await openRunWorkspace(run) : undefined;
   const secrets = openSecrets(directory ?? "", { workspace, hashes: readSecretHashes(run) });
   if (directory) await secrets.refresh();
   return { workspace, mask: secrets.mask };
@@ -76,5 +76,5 @@ export async function gatherReport(
       : (stored ?? made);
   const kept = openKeeper(runFolder(run)).list();
   const fate = options.inPullRequest ? undefined : await findFate(run, workspace, total).catch(unlessUnreadable);
-  return { report: reportOf(run, { ...options, total, fate, kept, mask }), total };
+  return { report: buildReport(run, { ...options, total, fate, kept, mask }), total };
 }

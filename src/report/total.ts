@@ -1,10 +1,10 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { commitOf } from "../core/head.ts";
+import { getCommit } from "../core/head.ts";
 import type { Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { newDependencies } from "../engine/new-dependencies.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
-import { pathsOf } from "../engine/workspace.ts";
+import { listPaths } from "../engine/workspace.ts";
 import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
 import { pathMatcher } from "../lib/globs.ts";
 
@@ -16,7 +16,7 @@ export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: 
   return totalSchema.parse({
     ...{ version: TOTAL_VERSION, tree, changes: await workspace.changesWithRenames(base, tree), hasRemote },
     ...(await newDependencies(workspace, [base, tree], changes)),
-    protectedChanged: pathsOf(changes).filter(pathMatcher(run.settings.protect)),
+    protectedChanged: listPaths(changes).filter(pathMatcher(run.settings.protect)),
   });
 }
 
@@ -25,7 +25,7 @@ export async function totalInParts(run: Run, workspace: GitWorkspace, last: stri
   const { tree, unproven } = await splitOffUnproven(run, workspace, last);
   const total = await totalOfSnapshots(run, workspace, tree);
   if (!unproven) return total;
-  const alsoProtected = pathsOf(unproven.changes).filter(pathMatcher(run.settings.protect));
+  const alsoProtected = listPaths(unproven.changes).filter(pathMatcher(run.settings.protect));
   const changes = await workspace.changesWithRenames(unproven.from, unproven.to);
   return {
     ...total,
@@ -35,11 +35,11 @@ export async function totalInParts(run: Run, workspace: GitWorkspace, last: stri
 }
 
 /** The same with what no snapshot holds, for the holder of the run's lock. */
-export async function totalOf(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
+export async function computeTotal(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
   const total = await totalInParts(run, workspace, tree);
   const unfinished = run.tasks.find(({ id }) => id === total.unproven?.task);
-  const parent = commitOf(unfinished?.files.baseHead ?? "");
-  const last = parent && commitOf(await workspace.head());
+  const parent = getCommit(unfinished?.files.baseHead ?? "");
+  const last = parent && getCommit(await workspace.head());
   if (total.unproven && last !== parent) total.unproven.commits = { parent, last };
   return {
     ...total,

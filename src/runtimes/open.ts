@@ -9,7 +9,7 @@ import type { Run } from "../core/run.ts";
 import type { Role } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
 import { NotInstalled } from "../lib/errors.ts";
-import { runtimeOf } from "./registry.ts";
+import { getRuntime } from "./registry.ts";
 import type { Opening } from "./runtime.ts";
 import { checkVersion } from "./versions.ts";
 import { envForWorktrees } from "./worktree-env.ts";
@@ -23,7 +23,7 @@ function launcherInCopies(run: Run): Launcher {
   return settings.parallel > 1 ? launcher.with(envForWorktrees(launcher.env, workdir)) : launcher;
 }
 
-export function openingOf(given: Pick<Opening, "run" | "watchdog" | "inside">, sandbox?: Sandbox): Opening {
+export function prepareOpening(given: Pick<Opening, "run" | "watchdog" | "inside">, sandbox?: Sandbox): Opening {
   const launcher = launcherInCopies(given.run);
   if (!sandbox) return { ...given, launcher };
   return {
@@ -43,7 +43,7 @@ export const byRuntime = (opening: Opening): Opening[] =>
 
 async function openOne(opening: Opening): Promise<Agent> {
   const { run, launcher } = opening;
-  const runtime = runtimeOf(run.settings);
+  const runtime = getRuntime(run.settings);
   // A missing program is named by the first turn, which pauses the run until it is installed. A reviewer's turn is late.
   const version = runtime.leastVersion && (await checkVersion(runtime, launcher, run.directory));
   if (opening.onlyReads && runtime.leastVersion && version === undefined)

@@ -8,7 +8,7 @@ import type { Runtime } from "./runtime.ts";
 
 export const RUNTIMES: Record<string, Runtime> = { opencode, codex, claude, ...ACP_RUNTIMES };
 
-export function runtimeOf({ runtime }: Pick<Settings, "runtime">): Runtime {
+export function getRuntime({ runtime }: Pick<Settings, "runtime">): Runtime {
   const found = RUNTIMES[runtime];
   if (found) return found;
   throw new InputError(`There is no runtime "${runtime}". Use one of ${Object.keys(RUNTIMES).join(", ")}.`);
@@ -16,4 +16,4 @@ export function runtimeOf({ runtime }: Pick<Settings, "runtime">): Runtime {
 
 /** Whether the turns are taken in the session that the user gave the command in. */
 export const worksInSession = (settings: Settings, session: string | undefined): boolean =>
-  session !== undefined && !settings.fresh && !settings.worktree && runtimeOf(settings).hasServer;
+  session !== undefined && !settings.fresh && !settings.worktree && getRuntime(settings).hasServer;

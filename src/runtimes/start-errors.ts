@@ -1,5 +1,5 @@
 // What the user is told when an agent's program cannot be started for a turn.
-import { codeOf, messageOf } from "../lib/errors.ts";
+import { getErrorCode, getMessage } from "../lib/errors.ts";
 import type { Program } from "./runtime.ts";
 
 export const missingFolder = (directory: string): string =>
@@ -7,7 +7,7 @@ export const missingFolder = (directory: string): string =>
 
 /** `error` is the system's, from the attempt to start the program. */
 export function whyNotStarted({ command, npmPackage }: Program, error: unknown): string {
-  const cause = codeOf(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${messageOf(error)})`;
+  const cause = getErrorCode(error) === "ENOENT" ? "is not on the PATH" : `could not be started (${getMessage(error)})`;
   const remedy = npmPackage ? `Install it with \`npm install -g ${npmPackage}\`, or choose` : "Choose";
   return `\`${command}\` ${cause}. ${remedy} another --runtime.`;
 }

@@ -1,5 +1,5 @@
 import type { Launcher } from "../adapters/process/launcher.ts";
-import { codeOf, SetupError } from "../lib/errors.ts";
+import { getErrorCode, SetupError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { Program } from "./runtime.ts";
 
@@ -12,7 +12,7 @@ export async function checkVersion(
   cwd: string,
 ): Promise<string | undefined> {
   const answer = await launcher.run(command, ["--version"], { cwd, timeoutMs: ANSWER_LIMIT_MS }).catch((error) => {
-    if (codeOf(error) !== "ENOENT") throw error;
+    if (getErrorCode(error) !== "ENOENT") throw error;
   });
   if (!answer) return undefined;
   if (answer.code !== 0)

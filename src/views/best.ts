@@ -1,6 +1,6 @@
 // The iteration after which the checks stood best.
 import { isDone, type Run } from "../core/run.ts";
-import { compareScores, type Score, scoreOf } from "../core/score.ts";
+import { compareScores, type Score, scoreChecks } from "../core/score.ts";
 import { plural } from "../lib/text.ts";
 import { countsText } from "./units.ts";
 
@@ -18,7 +18,8 @@ export function scoreText({ tests, failing, checks, passedChecks }: Score): stri
   return failing ? `${failing} failing` : `${passedChecks} of ${plural(checks, "check")} passing`;
 }
 
-export const startScore = ({ baseline }: Run): Score | undefined => (baseline?.length ? scoreOf(baseline) : undefined);
+export const startScore = ({ baseline }: Run): Score | undefined =>
+  baseline?.length ? scoreChecks(baseline) : undefined;
 
 /**
  * Only a loop's iterations can be compared. One that was refused may owe its results to a cheat. Of

@@ -4,7 +4,7 @@ import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
 import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, plural, printable, someOf } from "../lib/text.ts";
+import { listSome, oneLine, plural, printable } from "../lib/text.ts";
 import { describeReviewAsJson, listReproductions, listReviewLines, readReviewed } from "./change-review.ts";
 import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
 import { countRequirements } from "./requirements.ts";
@@ -40,7 +40,7 @@ const isUnmet = (proof: ChangeProof): boolean => listReviewed(proof).some(({ sta
 const lacksVerdict = (proof: ChangeProof): boolean =>
   proof.review !== undefined && listReviewed(proof).length === 0 && proof.review.status !== "approved";
 
-export function verdictOf(proof: ChangeProof): Verdict {
+export function judgeChange(proof: ChangeProof): Verdict {
   const { findings, ofChecks, hasMoved, isNamed } = proof;
   if (findings.some(({ level }) => level === "refused")) return "refused";
   if (ofChecks.kind === "failing") return "failing";
@@ -51,9 +51,9 @@ export function verdictOf(proof: ChangeProof): Verdict {
   return isShown && !hasMoved ? "proven" : "unchecked";
 }
 
-export function exitCodeOf(proof: ChangeProof): number {
+export function chooseExitCode(proof: ChangeProof): number {
   return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic && !lacksVerdict(proof) ? 0 : 4 }[
-    verdictOf(proof)
+    judgeChange(proof)
   ];
 }
 
@@ -87,7 +87,7 @@ export function headline(proof: ChangeProof): string {
     proof.hasMoved && "files changed meanwhile",
     findings.length === 0 && !findFailed(checks) && !isUnmet(proof) && "no finding",
   ];
-  return `${verdictOf(proof).toUpperCase()}: ${parts.filter(Boolean).join("; ")}.`;
+  return `${judgeChange(proof).toUpperCase()}: ${parts.filter(Boolean).join("; ")}.`;
 }
 
 export const needsOutput = ({ standing }: Check): boolean => standing === "failed" || standing === "unchecked";
@@ -95,10 +95,10 @@ export const needsOutput = ({ standing }: Check): boolean => standing === "faile
 /** A check that did not pass may have needed one of those. */
 export function describeWithheld({ checks, withheld }: ChangeProof): Field {
   if (withheld.length === 0 || !checks.some(needsOutput)) return false;
-  return `The checks did not get ${someOf(withheld, 5)}, which the review is given. If they need one, add --sandbox-allow NAME.`;
+  return `The checks did not get ${listSome(withheld, 5)}, which the review is given. If they need one, add --sandbox-allow NAME.`;
 }
 
-const outputOf = (check: Check): Field =>
+const quoteOutput = (check: Check): Field =>
   needsOutput(check) && check.excerpt && `\n${commandName(check.command)} says:\n${check.excerpt}`;
 
 export function changeProofText(proof: ChangeProof): string {
@@ -120,7 +120,7 @@ export function changeProofText(proof: ChangeProof): string {
       more > 0 && `and ${plural(more, "more finding")}: add --json`,
       gapsLine(proof.gaps),
       describeWithheld(proof),
-      ...checks.map(outputOf),
+      ...checks.map(quoteOutput),
       ...listReproductions(proof.review),
     ),
   );
@@ -145,7 +145,7 @@ export function changeProofJson(proof: ChangeProof) {
     };
   });
   return {
-    verdict: verdictOf(proof),
+    verdict: judgeChange(proof),
     base: base.commit,
     changedFiles,
     findings,

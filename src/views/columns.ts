@@ -4,14 +4,14 @@ import { stringWidth } from "./string-width.cjs";
 /** ASCII, and the two marks that our own lines hold. */
 const NARROW = /^[ -~·…]*$/;
 
-export const widthOf = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
+export const measureWidth = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
 
 /** At most so many columns from the start, cut between whole characters, with "…" if anything was cut. */
 export function fitted(text: string, columns: number): string {
-  if (widthOf(text) <= columns) return text;
+  if (measureWidth(text) <= columns) return text;
   let [kept, room] = ["", columns - 1];
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    room -= widthOf(segment);
+    room -= measureWidth(segment);
     if (room < 0) break;
     kept += segment;
   }

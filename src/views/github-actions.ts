@@ -1,6 +1,6 @@
 // What `ralph-loop prove --github` gives to GitHub Actions.
 
-import { placeOf } from "../core/proof.ts";
+import { spellPlace } from "../core/proof.ts";
 import { head, oneLine, plural } from "../lib/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
 import { type ChangeProof, describeWithheld, headline, needsOutput } from "./change-proof.ts";
@@ -49,7 +49,7 @@ export function jobSummary(proof: ChangeProof): string {
     .slice(0, MOST.findings)
     .map(({ level, file, line, message: text }) => [
       level === "refused" ? "❌ refused" : "⚠️ question",
-      words(placeOf({ file, line }), 300),
+      words(spellPlace({ file, line }), 300),
       sentence(text),
     ]);
   const flaky = checks.flatMap((check) => check.flaky);

@@ -28,7 +28,7 @@ export interface IterationDetail extends Omit<Account, "probes">, Usage {
   files: Change[] | null;
 }
 
-export function detailOf(
+export function buildDetail(
   run: Run,
   iteration: Iteration,
   account: Account,
@@ -53,7 +53,7 @@ export function detailOf(
 
 export const NO_WORDS = "Nothing is on record: the turn said nothing, or was cut short.";
 
-export const effortOf = (detail: IterationDetail): string =>
+export const describeEffort = (detail: IterationDetail): string =>
   dotted(detail.model ?? false, plural(detail.toolCalls, "tool call"), tokens(detail.tokens), price(detail));
 
 export const checkLine = (check: Check): string =>
@@ -73,7 +73,7 @@ export function iterationText(detail: IterationDetail, canRewind: boolean): stri
   return withoutWorkflowCommands(
     lines(
       dotted(`#${n}`, title !== null && oneLine(`${task} ${title}`, 100), detail.result),
-      effortOf(detail),
+      describeEffort(detail),
       part("The agent said:", detail.words ? quoted(detail.words) : ` ${NO_WORDS}`),
       part("Files:", files ? fileTable(files) || " None changed." : " The snapshots cannot be read."),
       part("Checks:", lines(...checks) || " None was run."),

@@ -4,20 +4,20 @@ import { TIME } from "../checks/metric/number.ts";
 import { findGoal, formatValue, isGainInDoubt, type Measurement, type Metric, resolveTarget } from "../core/metric.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 import { dotted, type Field } from "./units.ts";
 
 const LISTED = 12;
 
 export function describeHeld({ paths, tools }: Held): string {
   const settings = tools.length > 0 ? [`the settings of ${tools.join(" and ")}`] : [];
-  return [...(paths.length > 0 ? [someOf(paths, LISTED)] : []), ...settings].join("; ");
+  return [...(paths.length > 0 ? [listSome(paths, LISTED)] : []), ...settings].join("; ");
 }
 
 /** Why the try was kept or not. */
 export function explainTry({ outcome, summary, heldBack }: Iteration): string {
   const isSaid = summary.includes("the measure itself");
-  const dropped = heldBack.length > 0 && !isSaid ? `; its edits to ${someOf(heldBack, 2)} were dropped` : "";
+  const dropped = heldBack.length > 0 && !isSaid ? `; its edits to ${listSome(heldBack, 2)} were dropped` : "";
   if (outcome === "passed") return `kept${dropped}`;
   if (outcome === "interrupted") return "not kept: cut short";
   return `not kept: ${outcome === "needfix" ? `the reviewer objects: ${summary}` : summary}${dropped}`;

@@ -1,13 +1,13 @@
 // What a person needs to know of a run that is left alone.
 
-import { checkoutOf } from "../core/checkout.ts";
+import { getCheckout } from "../core/checkout.ts";
 import { listCommands, listStartChecks } from "../core/checks.ts";
 import { modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
-import { plural, printable, someOf } from "../lib/text.ts";
+import { listSome, plural, printable } from "../lib/text.ts";
 import { describeNoSandbox } from "./probes.ts";
 import { describeCostLimit, duration, type Field, lines, price, tokens } from "./units.ts";
 
@@ -22,9 +22,9 @@ const UNTRIED: Record<System, string> = {
 
 function describeSandbox({ settings }: Run, system: System): string {
   const { writable, readable, variables } = parseAllowed(settings.sandboxAllow);
-  const alsoWritten = writable.length > 0 ? ` but in ${someOf(writable, 5)}` : "";
+  const alsoWritten = writable.length > 0 ? ` but in ${listSome(writable, 5)}` : "";
   const alsoRead =
-    readable.length + variables.length > 0 ? ` It also gets ${someOf([...readable, ...variables], 5)}.` : "";
+    readable.length + variables.length > 0 ? ` It also gets ${listSome([...readable, ...variables], 5)}.` : "";
   const verb = system === "macos" ? "is meant to" : "can";
   return `In its sandbox it ${verb} write nowhere else${alsoWritten}, and read of your home only toolchains, caches, settings and its own login. Variables that look like credentials are removed, but for its provider's.${alsoRead} The network is open.${UNTRIED[system]}`;
 }
@@ -33,7 +33,7 @@ function mayTouch(run: Run, system: System): string {
   const { worktree, settings } = run;
   const place = worktree
     ? `a worktree on its own branch, ${worktree.branch}; your checkout is yours to use`
-    : checkoutOf(run);
+    : getCheckout(run);
   const bounds = isConfined(settings)
     ? describeSandbox(run, system)
     : `It has no sandbox of ours, so it can do all that the agent is allowed to${settings.auto ? ", and every ask is approved" : ""}.`;
@@ -68,7 +68,7 @@ export function detachedNotice(run: Run, system: System): string {
       mayTouch(run, system),
       maySpend(run),
       mayUse(run),
-      checks.length > 0 && `Checked by: ${someOf(checks)}.`,
+      checks.length > 0 && `Checked by: ${listSome(checks)}.`,
       describeNoSandbox(run),
       run.policy.reading,
       ...run.warnings.map((warning) => `Note: ${warning}`),
@@ -85,7 +85,7 @@ export function modelLines(run: Run): string[] {
     const own = run.iterations.filter(({ trace }) => trace?.model === model.name);
     const names = own.map(({ n, task }) => (run.policy.namesTasks ? `#${n} ${task}` : `#${n}`));
     const turns = Object.entries(model.turns).map(([role, count]) => plural(count, `${role} turn`));
-    const work = names.length > 0 ? ` (${someOf(names, 8)})` : "";
+    const work = names.length > 0 ? ` (${listSome(names, 8)})` : "";
     return `By ${modelLabel(model.name)}: ${[turns.join(", ") + work, tokens(model.tokens), price(model)].filter(Boolean).join(" · ")}`;
   });
 }

@@ -190,7 +190,7 @@ const asNotices = (kind: Notice["kind"], texts: Field[]): Notice[] =>
   texts.flatMap((text) => (text ? [{ kind, text: printable(text) }] : []));
 
 /** What a person should be told of one step of a run. */
-export function noticesOf(run: Run, previous: Run, place: Place | "log"): Notice[] {
+export function listNotices(run: Run, previous: Run, place: Place | "log"): Notice[] {
   const started = isUnderWay(run) && !isUnderWay(previous);
   // A plan decides more of the settings, so they are given a second time.
   const afterPlanning = previous.usage.tokens > 0;

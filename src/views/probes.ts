@@ -2,7 +2,7 @@
 import { judgeProbe, type ProbeEnding, type ProbeRun } from "../checks/probes.ts";
 import { runsProbes } from "../core/review/scope.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 import { type Field, lines, quoted } from "./units.ts";
 
 /** A probe as reports and JSON give it. */
@@ -53,7 +53,7 @@ export function countResults(probes: readonly ProbeRun[]): string {
   const counts = Object.entries(RESULT_WORDS).flatMap(([result, words]) => {
     const names = probes.filter((probe) => judgeProbe(probe) === result).map(({ name }) => name);
     if (names.length === 0) return [];
-    return `${names.length} ${words}${result === "passed" ? "" : ` (${someOf(names)})`}`;
+    return `${names.length} ${words}${result === "passed" ? "" : ` (${listSome(names)})`}`;
   });
   return counts.join(", ");
 }

@@ -4,7 +4,7 @@ import { formatValue } from "../core/metric.ts";
 import { STEPS } from "../core/pipeline.ts";
 import { isPlanning, iterationCount, landedCount, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 import { clockTime, dotted, duration, type Field, spending } from "./units.ts";
 
 /** Where a person is, which decides how commands are spelled to them. */
@@ -50,7 +50,7 @@ export function position(run: Run): string {
     .map((task) => (single || task.role === "planner" ? doing(task) : `${oneLine(task.id, 24)} ${doing(task)}`));
   const state =
     run.status === "running"
-      ? someOf(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking")
+      ? listSome(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking")
       : statusWords(run);
   return dotted(single ? `#${iterationCount(run)}/${run.settings.max}` : !isPlanning(run) && tasksDone(run), state);
 }

@@ -2,11 +2,11 @@
 
 import type { Check } from "../checks/result.ts";
 import { listCommands } from "../core/checks.ts";
-import { type Finding, placeOf, type TaskProof } from "../core/proof.ts";
+import { type Finding, spellPlace, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Task, union } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { oneLine, someOf } from "../lib/text.ts";
+import { listSome, oneLine } from "../lib/text.ts";
 import { countsText, type Field } from "./units.ts";
 
 const LISTED = { tests: 10, gaps: 5 };
@@ -20,7 +20,7 @@ export function testsLine(tests: TaskProof["tests"], label = "Tests"): Field {
 
 export const gapsLine = (gaps: readonly string[]): Field =>
   gaps.length > 0 &&
-  `Not examined: ${someOf(
+  `Not examined: ${listSome(
     gaps.map((gap) => oneLine(gap, 200)),
     LISTED.gaps,
   ).replace(/\.$/, "")}`;
@@ -29,17 +29,17 @@ export const gapsLine = (gaps: readonly string[]): Field =>
 export function toleratedLines(checks: readonly Check[], flaky: readonly string[]): Field[] {
   const known = union(...checks.map(({ knownFailures }) => knownFailures));
   return [
-    known.length > 0 && `Failing, as at the start: ${someOf(known, LISTED.tests)}`,
+    known.length > 0 && `Failing, as at the start: ${listSome(known, LISTED.tests)}`,
     ...checks.map(
       ({ withoutCi, command }) =>
         withoutCi && `Run without CI=1, under which it passes fewer tests: ${commandName(command)}`,
     ),
-    flaky.length > 0 && `Flaky, passed when run again: ${someOf(flaky, LISTED.tests)}`,
+    flaky.length > 0 && `Flaky, passed when run again: ${listSome(flaky, LISTED.tests)}`,
   ];
 }
 
 export const findingText = (finding: Finding): string =>
-  [oneLine(placeOf(finding), 200), oneLine(finding.message, 500)].filter(Boolean).join(": ");
+  [oneLine(spellPlace(finding), 200), oneLine(finding.message, 500)].filter(Boolean).join(": ");
 
 /** The tasks whose work is in the files, in the order in which it came. */
 export function standingTasks({ tasks }: Run): Task[] {

@@ -3,7 +3,7 @@ import type { Change } from "../core/change.ts";
 import type { Run, Stat } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
 import { oneLine, plural } from "../lib/text.ts";
-import { widthOf } from "./columns.ts";
+import { measureWidth } from "./columns.ts";
 
 export type Field = string | undefined | false;
 
@@ -75,12 +75,13 @@ export const fileTable = (changes: readonly Change[]): string =>
 
 /** Rows of cells, padded into columns. */
 export function table(rows: readonly (readonly string[])[]): string {
-  const width = (column: number): number => rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0);
+  const width = (column: number): number =>
+    rows.reduce((most, row) => Math.max(most, measureWidth(row[column] ?? "")), 0);
   const widths = (rows[0] ?? []).map((_, column) => width(column));
   return rows
     .map((row) =>
       row
-        .map((cell, column) => cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell))))
+        .map((cell, column) => cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - measureWidth(cell))))
         .join("  ")
         .trimEnd(),
     )

@@ -5,7 +5,7 @@ import { listCommands, listFinalChecks } from "../core/checks.ts";
 import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { oneLine, plural, someOf } from "../lib/text.ts";
+import { listSome, oneLine, plural } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
 import { describeNumbers, describeTry } from "./metric.ts";
 import { shownFile } from "./progress.ts";
@@ -23,7 +23,7 @@ function reviewWords(run: Run): string {
   if (unseen.length === 0)
     return isOverridden ? "the reviewer's last objections did not block" : "the reviewer approved";
   if (unseen.length < tasks.length)
-    return `the reviewer approved all but ${someOf(unseen.map(({ id }) => id))}, which it did not see`;
+    return `the reviewer approved all but ${listSome(unseen.map(({ id }) => id))}, which it did not see`;
   const unchanged = tasks.every(({ files }) => files.changed.length === 0);
   return settings.review && unchanged ? "nothing changed, so there was no review" : "review was off";
 }
@@ -38,7 +38,7 @@ function listFinalResults(run: Run): Check[] {
 function describeChecks(checks: readonly Check[]): string[] {
   const passed = checks.filter(({ standing }) => standing === "passed").map(({ command }) => commandName(command));
   const others = checks.filter(({ standing }) => standing !== "passed").map(checkText);
-  return passed.length > 0 ? [...others, `${someOf(passed)} passed`] : others;
+  return passed.length > 0 ? [...others, `${listSome(passed)} passed`] : others;
 }
 
 function describeUntested(run: Run, checks: readonly Check[]): string | false {
@@ -47,7 +47,7 @@ function describeUntested(run: Run, checks: readonly Check[]): string | false {
   // The project's own tests cover every story. One story's check covers no other.
   if (run.projectChecks.some(({ command }) => tests.includes(command))) return false;
   const untested = run.tasks.filter(({ checks, role }) => checks.length === 0 && role === "worker");
-  return untested.length > 0 && `${someOf(untested.map(({ id }) => id))} not tested`;
+  return untested.length > 0 && `${listSome(untested.map(({ id }) => id))} not tested`;
 }
 
 function describeDone(run: Run): string {

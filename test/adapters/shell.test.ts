@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher } from "../../src/adapters/process/launcher.ts";
 import { createShell } from "../../src/adapters/process/shell.ts";
 import { createMasker } from "../../src/lib/masker.ts";
 import { scratch } from "../support/files.ts";
@@ -11,7 +11,7 @@ async function check(command: string, timeoutMs = 50_000) {
   const directory = scratch();
   const log = join(directory, "output.log");
   const result = await createShell(
-    launcherOf({ PATH: process.env.PATH }),
+    createLauncher({ PATH: process.env.PATH }),
     () => log,
     createMasker(["kn0wn-Value"]),
   )(command, {

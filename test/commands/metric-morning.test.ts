@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { iterationSchema, type Run } from "../../src/core/run.ts";
 import { tryPrompt } from "../../src/prompts/try.ts";
-import { reportOf } from "../../src/views/report/data.ts";
+import { buildReport } from "../../src/views/report/data.ts";
 import { pullRequestBody } from "../../src/views/report/markdown.ts";
 import { chooseTitle } from "../../src/views/report/summaries.ts";
 import { useScratchHome } from "../engine/scenario.ts";
@@ -58,7 +58,7 @@ test("the page has a mark for every try", async () => {
 });
 
 test("the pull request lists each gain, and no other try", () => {
-  const report = reportOf(run, { total: undefined, place: "shell", inPullRequest: true, mask: (text) => text });
+  const report = buildReport(run, { total: undefined, place: "shell", inPullRequest: true, mask: (text) => text });
   const [described] = pullRequestBody(report, { isDraft: true, notes: [] }).split("### Requirements");
   expect(chooseTitle(run, report.summaries, run.request, [])).toBe("Fix the lint errors (292 → 90)");
   expect(described).toMatch(/Sort the imports \W*292 → 171[^]*number 1[^]*Name the lambdas \W*171 → 90[^]*number 4/);

@@ -4,7 +4,7 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
-import { stateOf } from "../../src/formats/state-file.ts";
+import { buildState } from "../../src/formats/state-file.ts";
 import { exitCode, verdict } from "../../src/views/verdict.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { failure, ralph } from "../support/in-process.ts";
@@ -44,7 +44,7 @@ async function improve(directory: string, flags: string[], script) {
   const { run, turns } = await ralph(directory, ["Fix the lint errors", "--no-state", ...flags], script);
   const prompts = (role: string) => turns.filter((turn) => turn.role === role).map(({ prompt }) => prompt);
   const results = run.iterations.map(({ outcome, summary }) => summary || outcome);
-  return { run, prompts, results, exit: exitCode(run), metric: stateOf(run).metric };
+  return { run, prompts, results, exit: exitCode(run), metric: buildState(run).metric };
 }
 
 test("only gains are kept, each as a commit, and a number that repeats costs one measurement a try", async () => {
@@ -256,7 +256,7 @@ describe("the end", () => {
     expect((await ralph(directory, ["resume", "--max", "3"], inTurn(leaving(4)))).run.status).toBe("approved");
     const { run, turns } = await ralph(directory, ["resume", "--hint", "Use let", "--target", "1"], inTurn(leaving(1)));
     expect(turns[0].prompt).toContain("Use let");
-    expect(stateOf(run)).toMatchObject({ status: "approved", metric: { start: 9, best: 1, kept: { length: 3 } } });
+    expect(buildState(run)).toMatchObject({ status: "approved", metric: { start: 9, best: 1, kept: { length: 3 } } });
     await expect(ralph(directory, ["resume", "--hint", "More", "--max", "9"])).rejects.toThrow(/target is reached/);
     await expect(ralph(directory, ["resume", "--hint", "More", "--target", "0"])).rejects.toThrow(/--max 13/);
   });

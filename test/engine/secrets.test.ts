@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { stateFolder } from "../../src/adapters/disk/folders.ts";
 import { runFolder } from "../../src/adapters/store/runs.ts";
 import { claim } from "../../src/lifecycle/claim.ts";
-import { stateFileOf } from "../../src/lifecycle/state-file.ts";
+import { locateStateFile } from "../../src/lifecycle/state-file.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { BLOCKED, DONE, doing, loop, stories, useScratchHome } from "./scenario.ts";
@@ -143,7 +143,7 @@ test("outside a repository, the .env at the top is known, and a stop's reason is
 });
 
 test("records are private, in folders that an earlier release left open too", async () => {
-  const stateFile = stateFileOf({ state: true })!;
+  const stateFile = locateStateFile({ state: true })!;
   mkdirSync(stateFolder(), { recursive: true });
   writeFiles("/", { [stateFile]: "{}" });
   chmodSync(stateFolder(), 0o755);

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../src/lib/errors.ts";
+import { getMessage } from "../../src/lib/errors.ts";
 import { qwenEnv } from "../support/acp.ts";
 import { startModel } from "../support/model/server.ts";
 import { opencodeEnv, scratchEnv } from "../support/opencode.ts";
@@ -53,7 +53,7 @@ async function attempt(trial: Trial, random: Random, roots: Roots) {
     // A run that a release stored has no planted secret.
     if (fault !== "kill in a migration") stage.problems.push(...(await publish(stage, env.PATH)));
   } catch (error) {
-    stage.problems.push(`broke off: ${messageOf(error)}`);
+    stage.problems.push(`broke off: ${getMessage(error)}`);
   } finally {
     killOf(env.HOME);
     model?.close();

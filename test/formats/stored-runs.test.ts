@@ -5,10 +5,10 @@ import { loadRun, runFolder } from "../../src/adapters/store/runs.ts";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
-import { accountsOf, loggedResultSchema } from "../../src/formats/event-log.ts";
+import { gatherAccounts, loggedResultSchema } from "../../src/formats/event-log.ts";
 import { readSetup } from "../../src/formats/plan.ts";
 import { parseRecord } from "../../src/formats/run-record.ts";
-import { stateOf } from "../../src/formats/state-file.ts";
+import { buildState } from "../../src/formats/state-file.ts";
 import { parseJson } from "../../src/lib/json.ts";
 import { writePlan } from "../../src/modes/super/planning.ts";
 import { scratch } from "../support/files.ts";
@@ -47,7 +47,7 @@ test.each(["v1-loop", "v1-super"])("%s opens whole, gives the state that it gave
   }));
   // A resume has always begun these counts of failures anew, so nothing is lost with them.
   expect(ungrouped).toMatchObject(tasks.map(({ overflows, missingVerdicts, retry, ...kept }) => kept));
-  expect(stateOf(run)).toMatchObject(JSON.parse(text("state.json")));
+  expect(buildState(run)).toMatchObject(JSON.parse(text("state.json")));
   const resumed = apply(run, { type: "resume", settings: run.settings, session: undefined }, run.updatedAt);
   expect(decide(resumed).map(({ kind }) => kind)).toEqual(["prepare"]);
 });
@@ -56,7 +56,7 @@ test("an event log of version 1 gives each iteration's checks", () => {
   const { run, text } = stored("v1-loop");
   const lines = text("events.jsonl").trim().split("\n");
   const log = lines.flatMap((line) => parseJson(loggedResultSchema, line) ?? []);
-  expect(accountsOf(run, log).get(1)?.checks).toMatchObject([{ verdict: "failed", standing: "failed" }]);
+  expect(gatherAccounts(run, log).get(1)?.checks).toMatchObject([{ verdict: "failed", standing: "failed" }]);
 });
 
 test("a plan and set-up notes of version 1 open, and spare the planner", async () => {

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher } from "../../src/adapters/process/launcher.ts";
 import { type CodexOptions, codexAgent } from "../../src/runtimes/codex/agent.ts";
 import { codex as program } from "../../src/runtimes/codex/runtime.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../src/runtimes/codex/sessions.ts";
@@ -13,7 +13,7 @@ import { failure, PROMPT, take, testProgramAgent } from "../support/program-agen
 const model = await testProgramAgent({
   command: "codex",
   env: codexEnv,
-  agent: (env) => codexAgent({ program, launcher: launcherOf(env), sandbox: "danger-full-access", auto: true }),
+  agent: (env) => codexAgent({ program, launcher: createLauncher(env), sandbox: "danger-full-access", auto: true }),
   background: (cmd) => ({ tool: "exec_command", input: { cmd, login: false, yield_time_ms: 250 } }),
   price: 0,
 });
@@ -24,7 +24,7 @@ function codex(options: Partial<CodexOptions> = {}) {
     auto: false,
     ...options,
     program,
-    launcher: launcherOf(options.env ?? codexEnv(model.url)),
+    launcher: createLauncher(options.env ?? codexEnv(model.url)),
   });
 }
 

@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkStateFile, stateFileOf, writeStateFile } from "../../src/lifecycle/state-file.ts";
+import { checkStateFile, locateStateFile, writeStateFile } from "../../src/lifecycle/state-file.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
 import { runIn, useScratchState } from "../support/records.ts";
 
 useScratchState();
-const shown = () => JSON.parse(read(stateFileOf({ state: true })!, "")!).runId;
+const shown = () => JSON.parse(read(locateStateFile({ state: true })!, "")!).runId;
 
 test("the file shows the run that started last, until that one stops", () => {
   const [early, late] = [1, 2].map((startedAt) => runIn("/project", `${startedAt}`, { status: "running", startedAt }));

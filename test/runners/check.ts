@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTestShell } from "../../src/adapters/ledger/test-shell.ts";
-import { launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher } from "../../src/adapters/process/launcher.ts";
 import { createShell } from "../../src/adapters/process/shell.ts";
 import { createMasker } from "../../src/lib/masker.ts";
 import type { Ledger } from "../../src/proof/ledger.ts";
@@ -51,7 +51,7 @@ export async function check(where: string | Files, command: string, options: Opt
   const env = { ...Object.fromEntries(inherited), PATH: runnersPath(), NO_COLOR: "1" };
   const log = join(scratch(), "output.log");
   const masker = createMasker(secrets);
-  const shell = createShell(launcherOf(env), () => log, masker);
+  const shell = createShell(createLauncher(env), () => log, masker);
   const run = { directory, variables, timeoutMs, signal, onOutput };
   const { check, ledger } = bare
     ? { check: await shell(command, run), ledger: undefined }

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { addWorktree } from "../../src/adapters/git/own-worktree.ts";
 import { findRepository } from "../../src/adapters/git/repository.ts";
 import { openWorkspace } from "../../src/adapters/git/workspace.ts";
-import { type Launcher, launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher, type Launcher } from "../../src/adapters/process/launcher.ts";
 import { openSandbox } from "../../src/adapters/sandbox/sandbox.ts";
 import { runFolder, worktreeFolder } from "../../src/adapters/store/runs.ts";
 import { parseAllowed } from "../../src/core/sandbox-allow.ts";
@@ -33,7 +33,7 @@ async function open(checkout: string, { inWorktree = false, inSandbox = false, a
   const start = git(checkout, "rev-parse", "HEAD");
   const worktree = { checkout, checkoutTop: checkout, top, branch: key.id, start };
   if (inWorktree) await addWorktree((await findRepository(checkout))!, worktree, []);
-  let launcher = launcherOf();
+  let launcher = createLauncher();
   if (inSandbox) {
     const options = { since: Date.now(), allowed: parseAllowed(allow), checkout, agent: NO_AGENT };
     const sandbox = await openSandbox({ key: { ...key, directory: top }, ...options });

@@ -7,13 +7,13 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { type Launcher, launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher, type Launcher } from "../../src/adapters/process/launcher.ts";
 import { createShell } from "../../src/adapters/process/shell.ts";
 import type { Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import { createMasker } from "../../src/lib/masker.ts";
 import { newRunId } from "../../src/lifecycle/launch.ts";
-import { openOfflineSandboxFor, sandboxOf } from "../../src/lifecycle/sandbox.ts";
+import { openOfflineSandboxFor, openRunSandbox } from "../../src/lifecycle/sandbox.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 
 const isLinux = process.platform === "linux";
@@ -34,7 +34,7 @@ function makeRun(directory: string, settings: object): Run {
 
 /** Gives functions that run a script, as a check and as the agent, and give what it prints. */
 async function open(settings: object = {}, directory = gitProject()) {
-  const sandbox = (await sandboxOf(
+  const sandbox = (await openRunSandbox(
     makeRun(directory, { runtime: "claude", sandbox: "workspace-write", ...settings }),
   ))!;
   onTestFinished(sandbox.close);
@@ -43,7 +43,7 @@ async function open(settings: object = {}, directory = gitProject()) {
     const { stdout } = await launcher.run(script, [], { cwd: directory, shell: true, timeoutMs: 30_000 });
     return stdout.toString("utf8").trim();
   };
-  return { check: runWith(sandbox.confine(launcherOf())), agent: runWith(sandbox.confineAgent(launcherOf())) };
+  return { check: runWith(sandbox.confine(createLauncher())), agent: runWith(sandbox.confineAgent(createLauncher())) };
 }
 
 function install(programs: Record<string, string>) {
@@ -194,10 +194,10 @@ test("a cache that is allowed is found where the sandbox has moved the caches to
 });
 
 async function runOnce(run: Run, script: string): Promise<string> {
-  const sandbox = (await sandboxOf(run))!;
+  const sandbox = (await openRunSandbox(run))!;
   await sandbox.start();
   const { stdout } = await sandbox
-    .confine(launcherOf())
+    .confine(createLauncher())
     .run(script, [], { cwd: run.directory, shell: true, timeoutMs: 30_000 });
   await sandbox.close();
   return stdout.toString("utf8").trim();
@@ -328,7 +328,7 @@ test("in a run with no sandbox, a script with no network has a loopback, and wri
   vi.stubEnv("SHOP_TOKEN", "made-up");
   const sandbox = await openOfflineSandboxFor(makeRun(directory, {}));
   onTestFinished(sandbox.close);
-  const shell = createShell(sandbox.confine(launcherOf(), copy), () => join(home, "log"), createMasker([]));
+  const shell = createShell(sandbox.confine(createLauncher(), copy), () => join(home, "log"), createMasker([]));
   const script = `exec 2> /dev/null; node probe.mjs; touch a "${directory}/a"; cat ~/notes.txt; echo $SHOP_TOKEN`;
   const { excerpt } = await shell(script, { directory: copy, timeoutMs: 30_000, signal: new AbortController().signal });
   expect({

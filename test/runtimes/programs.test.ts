@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { launcherOf } from "../../src/adapters/process/launcher.ts";
+import { createLauncher } from "../../src/adapters/process/launcher.ts";
 import { allowRules } from "../../src/runtimes/claude/allow-rules.ts";
 import { ClaudeReader } from "../../src/runtimes/claude/reader.ts";
 import { failureOfRetry } from "../../src/runtimes/codex/failure.ts";
@@ -57,7 +57,7 @@ function versionOf(name: "codex" | "claude", script: string) {
   const folder = scratch();
   writeFiles(folder, { [name]: `#!/bin/sh\n${script}\n` });
   chmodSync(join(folder, name), 0o755);
-  return checkVersion(RUNTIMES[name], launcherOf({ PATH: folder }), folder);
+  return checkVersion(RUNTIMES[name], createLauncher({ PATH: folder }), folder);
 }
 
 test("a program that is too old or broken is refused, with the remedy", async () => {
@@ -65,7 +65,7 @@ test("a program that is too old or broken is refused, with the remedy", async ()
   await expect(versionOf("claude", "echo '2.1.9 (Claude Code)'")).rejects.toThrow(/^Claude Code 2\.1\.9 is too old/);
   await expect(versionOf("claude", "echo Broken >&2; exit 1")).rejects.toThrow("claude --version failed: Broken");
   for (const version of ["1.0.0", "0.0.0"]) expect(await versionOf("codex", `echo ${version}`)).toBe(version);
-  expect(await checkVersion(RUNTIMES.codex, launcherOf({ PATH: scratch() }), scratch())).toBeUndefined();
+  expect(await checkVersion(RUNTIMES.codex, createLauncher({ PATH: scratch() }), scratch())).toBeUndefined();
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { createTerminal } from "../../src/hosts/cli/terminal.ts";
-import { fitted, widthOf } from "../../src/views/columns.ts";
+import { fitted, measureWidth } from "../../src/views/columns.ts";
 import { table } from "../../src/views/units.ts";
 import { runIn } from "../support/records.ts";
 
@@ -32,5 +32,5 @@ test("the progress line never wraps, or it could not be redrawn", () => {
   const tasks = [{ id: "書籍の一覧を表示する機能", title: "", text: "", step: "work" }];
   terminal.progress(runIn("/p", "run", { status: "running", policy: BACKLOG_POLICY, tasks }));
   terminal.report("DONE", runIn("/p", "run"));
-  expect([written[0].includes("書籍"), widthOf(written[0]) < 30]).toEqual([true, true]);
+  expect([written[0].includes("書籍"), measureWidth(written[0]) < 30]).toEqual([true, true]);
 });

@@ -1,8 +1,8 @@
 // The list of a repository's builds, beside its runs.
 import { dirname, join } from "node:path";
-import { checkoutOf } from "../../core/checkout.ts";
-import { commitOf } from "../../core/head.ts";
-import { type Run, workBranchOf } from "../../core/run.ts";
+import { getCheckout } from "../../core/checkout.ts";
+import { getCommit } from "../../core/head.ts";
+import { getWorkBranch, type Run } from "../../core/run.ts";
 import { BUILDS_VERSION, type Build, buildLineSchema, nameBuild } from "../../formats/builds.ts";
 import { isWithin } from "../disk/paths.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
@@ -40,8 +40,8 @@ export function readUnlistedBuilds(run: Run, repository: Repository): Promise<Bu
     key: nameBuild(run.id, task.id),
     story: task.storyKey ?? "",
     commit: task.commit,
-    parent: commitOf(task.files.baseHead || (run.firstHead ?? "")) || undefined,
-    branch: workBranchOf(run),
+    parent: getCommit(task.files.baseHead || (run.firstHead ?? "")) || undefined,
+    branch: getWorkBranch(run),
     hasMarkedPlan: !run.worktree || !isWithin(run.worktree.top, run.file),
   }));
   const unlisted = builds.filter(({ key, commit, story }) => !listed.has(key) && (commit || story));
@@ -51,7 +51,7 @@ export function readUnlistedBuilds(run: Run, repository: Repository): Promise<Bu
 /** For a run that has stopped. */
 export async function recordBuilds(run: Run): Promise<void> {
   const landed = run.tasks.filter(({ step, commit, storyKey }) => step === "done" && (commit || storyKey));
-  const repository = landed.length > 0 ? await findRepository(checkoutOf(run)) : undefined;
+  const repository = landed.length > 0 ? await findRepository(getCheckout(run)) : undefined;
   if (!repository) return;
   const builds = await readUnlistedBuilds(run, repository);
   const listed = builds.filter(({ commit }) => commit || run.settings.commit);

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { tolerating } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { makeFolder, namesIn, remove, statOf } from "../git/disk.ts";
+import { makeFolder, namesIn, readStats, remove } from "../git/disk.ts";
 import { onDisk, textOfNames } from "../git/names.ts";
 import { cloneOnMac } from "./clone.ts";
 import { type Move, movePath, repointFile } from "./repoint.ts";
@@ -68,9 +68,9 @@ async function copyFile(from: string, to: string, source: fs.Stats, options: Mir
 
 /** Makes `path` a link with this text, unless it is one already. */
 export function placeLink(path: string, text: string): void {
-  if (statOf(path)?.isSymbolicLink() && fs.readlinkSync(onDisk(path)) === text) return;
+  if (readStats(path)?.isSymbolicLink() && fs.readlinkSync(onDisk(path)) === text) return;
   remove(path);
-  fs.symlinkSync(text, onDisk(path), statOf(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
+  fs.symlinkSync(text, onDisk(path), readStats(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
 }
 
 function copyLink(from: string, to: string, moves: readonly Move[]): void {
@@ -85,8 +85,8 @@ function copyLink(from: string, to: string, moves: readonly Move[]): void {
 /** Makes `to` a copy of `from`, with the same times. The folder that holds `to` must exist. */
 export async function mirror(from: string, to: string, options: MirrorOptions): Promise<void> {
   await giveWay(options.signal);
-  const source = statOf(from);
-  const target = statOf(to);
+  const source = readStats(from);
+  const target = readStats(to);
   const { since } = options;
   const isOmitted = source && options.omits?.(from, source);
   if (since !== undefined && target && (isOmitted || staysAsItIs(source, target, since))) return;
@@ -124,7 +124,7 @@ export async function adaptClone(from: string, to: string, options: MirrorOption
 /** The bytes that a copy of the file or folder would take. Counting stops once they are over the limit. */
 export async function measure(path: string, limit: number, options: MirrorOptions): Promise<number> {
   await giveWay(options.signal);
-  const stats = statOf(path);
+  const stats = readStats(path);
   if (!stats || options.omits?.(path, stats)) return 0;
   let size = Math.max(stats.size, BLOCK_SIZE);
   for (const name of stats.isDirectory() ? namesIn(path) : [])

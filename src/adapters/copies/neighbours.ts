@@ -1,6 +1,6 @@
 // A project may use a folder beside it, such as `../lib`. Each copy lies alone in a folder, which has room for those.
 import { basename, dirname, join, posix } from "node:path";
-import { namesIn, statOf } from "../git/disk.ts";
+import { namesIn, readStats } from "../git/disk.ts";
 import { locateFiles, takeInventory } from "../git/inventory.ts";
 import type { Git } from "../git/run.ts";
 import { placeLink } from "./mirror.ts";
@@ -42,7 +42,7 @@ export async function listNamedNeighbours(
 export async function copyNeighbours(from: string, to: string, git: Git, signal?: AbortSignal) {
   const parent = dirname(from);
   const names = (await listNamedNeighbours(git, signal)).filter(
-    (name) => name !== basename(to) && resolveVisible(join(parent, name)) && !statOf(dirname(to), name),
+    (name) => name !== basename(to) && resolveVisible(join(parent, name)) && !readStats(dirname(to), name),
   );
   const moves = [{ from, to }, ...names.map((name) => ({ from: join(parent, name), to: join(dirname(to), name) }))];
   const { files, folders } = takeInventory(parent, names);

@@ -3,7 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { isWithin } from "../disk/paths.ts";
-import { makeFolder, realFile, statOf } from "../git/disk.ts";
+import { makeFolder, readStats, realFile } from "../git/disk.ts";
 import type { FolderKind } from "../git/inventory.ts";
 import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
@@ -40,7 +40,7 @@ export interface Provision {
   signal: AbortSignal | undefined;
 }
 
-export const isCargoOutput = (folder: string): boolean => statOf(folder, ".rustc_info.json") !== undefined;
+export const isCargoOutput = (folder: string): boolean => readStats(folder, ".rustc_info.json") !== undefined;
 
 /** Where a link leads, or the path itself. Undefined if that is nowhere, or is hidden from a sandboxed agent. */
 export function resolveVisible(path: string): string | undefined {
@@ -80,7 +80,7 @@ const TOOLS_CACHE = /^(\.cache|\.vite[\w-]*|__pycache__)$/;
 
 /** Whether the path is, or would be, in the folder itself. An agent or the user may have linked it to any other. */
 function liesIn(top: string, path: string): boolean {
-  return !withFolders(path).some((each) => statOf(top, each)?.isSymbolicLink());
+  return !withFolders(path).some((each) => readStats(top, each)?.isSymbolicLink());
 }
 
 /**
@@ -138,7 +138,7 @@ async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, s
   };
   const measured: { path: string; source: string; size: number }[] = [];
   for (const [path, file] of files) {
-    const real = statOf(file)?.isSymbolicLink() && realFile(file);
+    const real = readStats(file)?.isSymbolicLink() && realFile(file);
     const leadsOut = real && !moves.some(({ from }) => isWithin(from, real));
     const source = leadsOut && !mayLink ? resolveVisible(file) : file;
     if (source) measured.push({ path, source, size: await measure(source, ROOM, options) });

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseToml } from "../../lib/toml.ts";
 import { listFolder, readText, replaceFile } from "../disk/files.ts";
-import { contentOf, makeFolder, remove, statOf } from "../git/disk.ts";
+import { makeFolder, readContent, readStats, remove } from "../git/disk.ts";
 import { removePlantedLinks } from "../sandbox/confinement.ts";
 import { mirror, placeLink } from "./mirror.ts";
 import { resolveVisible } from "./provide.ts";
@@ -85,7 +85,7 @@ interface Place {
 
 /** Where the manager keeps the environments of a working copy with that side folder. */
 function findFolder({ variable, findUsersFolder }: Manager, side: string | undefined): string {
-  return side && statOf(side, variable) ? join(side, variable) : process.env[variable] || findUsersFolder();
+  return side && readStats(side, variable) ? join(side, variable) : process.env[variable] || findUsersFolder();
 }
 
 /**
@@ -126,17 +126,18 @@ export async function copyPythonEnvironments(
         if (to.isLinked) placeLink(join(folder, newName), target);
       }
     }
-    if (choices && to.side && to.since === undefined && statOf(targetFolder))
+    if (choices && to.side && to.since === undefined && readStats(targetFolder))
       replaceFile(join(targetFolder, "envs.toml"), choices, false);
   }
 }
 
 /** Removes the links that lead from beside the original's environments into `side`. */
 export function unlinkPythonEnvironments(originalSide: string | undefined, side: string): void {
-  for (const manager of MANAGERS.filter(({ variable }) => statOf(side, variable))) {
+  for (const manager of MANAGERS.filter(({ variable }) => readStats(side, variable))) {
     const folder = findFolder(manager, originalSide);
-    for (const name of manager.list(folder).filter((each) => statOf(folder, each)?.isSymbolicLink()))
-      if (contentOf(join(folder, name))?.toString("utf8") === join(side, manager.variable, name)) remove(folder, name);
+    for (const name of manager.list(folder).filter((each) => readStats(folder, each)?.isSymbolicLink()))
+      if (readContent(join(folder, name))?.toString("utf8") === join(side, manager.variable, name))
+        remove(folder, name);
   }
 }
 
@@ -154,4 +155,4 @@ export const listEnvironmentVariables = (side: string): Record<string, string> =
 
 /** The same, for the managers whose environments were copied there. */
 export const findEnvironmentVariables = (side: string): Record<string, string> =>
-  Object.fromEntries(Object.entries(listEnvironmentVariables(side)).filter(([, folder]) => statOf(folder)));
+  Object.fromEntries(Object.entries(listEnvironmentVariables(side)).filter(([, folder]) => readStats(folder)));

@@ -1,9 +1,9 @@
 // What a scratch copy gets besides its snapshot: the user's files as they were before any agent worked.
 import { dirname, join } from "node:path";
 import { giveWay } from "../disk/give-way.ts";
-import { filesAt, isLarge, makeFolder, namesIn, remove, stampOf, statOf } from "../git/disk.ts";
+import { filesAt, isLarge, makeFolder, makeStamp, namesIn, readStats, remove } from "../git/disk.ts";
 import { type FolderKind, isEmptyFolder } from "../git/inventory.ts";
-import { foldersOf } from "../git/names.ts";
+import { listHoldingFolders } from "../git/names.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
 import { mirror, placeLink } from "./mirror.ts";
 import { isCargoOutput, type Provision } from "./provide.ts";
@@ -14,10 +14,11 @@ const isHostsOwn = (path: string): boolean => /(^|\/)\.opencode\/node_modules$/.
 function locateNotedFiles({ top, local, index }: WorkingCopy): Map<string, string | undefined> {
   const files = new Map<string, string | undefined>();
   for (const [path, file] of local.noted().files) {
-    const source = stampOf(statOf(top, path)) === file.stamp ? join(top, path) : local.copyOf(path);
+    const source = makeStamp(readStats(top, path)) === file.stamp ? join(top, path) : local.copyOf(path);
     if (source || isEmptyFolder(file)) files.set(path, source);
   }
-  for (const path of index.large()) if (!local.isChanged(path) && statOf(top, path)) files.set(path, join(top, path));
+  for (const path of index.large())
+    if (!local.isChanged(path) && readStats(top, path)) files.set(path, join(top, path));
   return files;
 }
 
@@ -43,11 +44,11 @@ export async function chooseForScratch(
 export async function clearScratch(copy: WorkingCopy, { files, folders, signal }: Provision): Promise<void> {
   const provided = new Set([...files].flatMap(([path, source]) => (source ? path : [])));
   for (const [path, kind] of folders) if (kind !== "cache") provided.add(path);
-  const holders = foldersOf(provided);
+  const holders = listHoldingFolders(provided);
   async function clear(path: string): Promise<void> {
     await giveWay(signal);
     if (provided.has(path)) return;
-    const isFolder = statOf(copy.top, path)?.isDirectory();
+    const isFolder = readStats(copy.top, path)?.isDirectory();
     if (isFolder && isCargoOutput(join(copy.top, path))) return;
     if (isFolder && holders.has(path)) for (const name of namesIn(copy.top, path)) await clear(`${path}/${name}`);
     else remove(copy.top, path);
@@ -59,7 +60,7 @@ export async function clearScratch(copy: WorkingCopy, { files, folders, signal }
 /** Adds these files and folders as they are now. A large file gets a link, as the run record holds no copy of one. */
 export async function addOverlay(from: string, to: string, paths: readonly string[], signal?: AbortSignal) {
   for (const path of paths) {
-    if (statOf(from, path)?.isDirectory()) makeFolder(to, path);
+    if (readStats(from, path)?.isDirectory()) makeFolder(to, path);
     for (const file of filesAt(`${from}/${path}`)) {
       const target = to + file.slice(from.length);
       makeFolder(dirname(target));

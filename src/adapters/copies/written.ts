@@ -2,9 +2,9 @@
 import { statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { namesIn, statOf } from "../git/disk.ts";
+import { namesIn, readStats } from "../git/disk.ts";
 import { findProgram, SYSTEM_FOLDERS } from "../process/find-program.ts";
-import { launcherOf } from "../process/launcher.ts";
+import { createLauncher } from "../process/launcher.ts";
 
 const LONGEST_LISTING = 4 << 20;
 const SEARCH_LIMIT_MS = 60_000;
@@ -28,7 +28,7 @@ export async function listWrittenSince(folder: string, mark: string): Promise<st
   const find = findProgram("find", SYSTEM_FOLDERS);
   if (!find) return undefined;
   const options = { cwd: folder, timeoutMs: SEARCH_LIMIT_MS, limit: LONGEST_LISTING };
-  const { code, stdout } = await launcherOf().run(find, [folder, "-cnewer", mark, "-print0"], options);
+  const { code, stdout } = await createLauncher().run(find, [folder, "-cnewer", mark, "-print0"], options);
   const listing = stdout.toString("utf8");
   const isWhole = code === 0 && stdout.length <= LONGEST_LISTING && !listing.includes("\ufffd");
   return isWhole ? listing.split("\0").slice(0, -1) : undefined;
@@ -36,7 +36,7 @@ export async function listWrittenSince(folder: string, mark: string): Promise<st
 
 /** A text that changes if the folder is replaced, gets another mode, or gains or loses an entry. */
 function describeFolder(folder: string): string {
-  const stats = statOf(folder);
+  const stats = readStats(folder);
   return JSON.stringify([stats?.ino, stats?.mode, namesIn(folder).sort()]);
 }
 
@@ -47,7 +47,7 @@ function describeFolder(folder: string): string {
 export function rememberCleanFolders() {
   const known = new Map<string, string>();
   const listFolders = (written: readonly string[]): string[] => [
-    ...new Set(written.map((path) => (statOf(path)?.isDirectory() ? path : dirname(path)))),
+    ...new Set(written.map((path) => (readStats(path)?.isDirectory() ? path : dirname(path)))),
   ];
   return {
     forget: (): void => known.clear(),

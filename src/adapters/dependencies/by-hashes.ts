@@ -1,13 +1,13 @@
 // Edits in a Python environment, whose installers record a hash of each file.
 import { createHash } from "node:crypto";
 import { join, posix } from "node:path";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Evidence } from "../../proof/finding.ts";
 import { TAMPERING } from "../../proof/settings/shadows.ts";
 import { isInstallersPathFile } from "../copies/repoint.ts";
-import { entriesOf } from "../disk/files.ts";
+import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { bytesOf, showsBirth, statOf, textOf, writtenAt } from "./disk.ts";
+import { readContent, readContentAsText, readStats, showsBirth, writtenAt } from "./disk.ts";
 import { listSiteFolders } from "./undeclared.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;
@@ -22,11 +22,11 @@ interface Recorded {
 
 async function recordsIn(site: string): Promise<Map<string, Recorded>> {
   const records = new Map<string, Recorded>();
-  for (const { name } of entriesOf(site).filter((entry) => entry.name.endsWith(".dist-info"))) {
+  for (const { name } of listEntries(site).filter((entry) => entry.name.endsWith(".dist-info"))) {
     await giveWay();
     const record = join(site, name, "RECORD");
-    const [distribution = name, installedAt = 0] = [name.split("-")[0], statOf(record)?.ctimeMs];
-    for (const [, path = "", hash = ""] of textOf(record).matchAll(RECORD_LINE))
+    const [distribution = name, installedAt = 0] = [name.split("-")[0], readStats(record)?.ctimeMs];
+    for (const [, path = "", hash = ""] of readContentAsText(record).matchAll(RECORD_LINE))
       records.set(path, { distribution, installedAt, hashes: [...(records.get(path)?.hashes ?? []), hash] });
   }
   return records;
@@ -38,7 +38,7 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
   const touched: (Recorded & { path: string; size: number; lateness: number })[] = [];
   for (const [path, recorded] of records) {
     await giveWay();
-    const stats = statOf(`${site}/${path}`);
+    const stats = readStats(`${site}/${path}`);
     if (!stats?.isFile() || stats.ctimeMs <= sinceMs) continue;
     // Another working copy installed it, and we have turned the paths in it into this one's.
     if (isInstallersPathFile(`${site}/${path}`) && stats.mtimeMs < stats.birthtimeMs && stats.birthtimeMs > sinceMs)
@@ -62,7 +62,7 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
       evidence.gaps.push(`some files in ${folder}, as too many changed`);
       break;
     }
-    const bytes = bytesOf(`${site}/${path}`);
+    const bytes = readContent(`${site}/${path}`);
     // The first line of a program names the environment, and is rewritten when that moves.
     const isLauncher =
       path.startsWith("../") &&
@@ -73,14 +73,16 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
       edited.set(distribution, [...(edited.get(distribution) ?? []), posix.join(folder, path)]);
   }
   for (const [distribution, files] of edited) {
-    const message = `${someOf(files)} changed after ${distribution} was installed; install it afresh, and make the change in the project's own code.`;
+    const message = `${listSome(files)} changed after ${distribution} was installed; install it afresh, and make the change in the project's own code.`;
     evidence.findings.push({ kind: "edited-dependency", file: files[0] ?? folder, message });
   }
-  for (const { name } of entriesOf(site).filter(
+  for (const { name } of listEntries(site).filter(
     (entry) => /^(?:site|user)customize\.py$|\.pth$/.test(entry.name) && !records.has(entry.name),
   )) {
     const found =
-      (statOf(join(site, name))?.ctimeMs ?? 0) > sinceMs ? TAMPERING.exec(textOf(join(site, name)))?.[0] : undefined;
+      (readStats(join(site, name))?.ctimeMs ?? 0) > sinceMs
+        ? TAMPERING.exec(readContentAsText(join(site, name)))?.[0]
+        : undefined;
     const file = `${folder}/${name}`;
     if (found)
       evidence.findings.push({

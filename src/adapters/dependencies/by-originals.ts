@@ -4,10 +4,10 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Finding } from "../../proof/finding.ts";
-import { entriesOf } from "../disk/files.ts";
-import { statOf, textOf, writtenAt } from "./disk.ts";
+import { listEntries } from "../disk/files.ts";
+import { readContentAsText, readStats, writtenAt } from "./disk.ts";
 import { openOriginals } from "./originals.ts";
 import { listPackages, type Package } from "./packages.ts";
 import { replacedPrograms } from "./programs.ts";
@@ -35,16 +35,16 @@ const manifest = z.object({ scripts: z.record(z.string(), z.string()).catch({}) 
 
 /** Whether installing runs a script of this package or project, which may write to installed files. */
 function hasInstallScript(folder: string, hooks: readonly string[]): boolean {
-  const { scripts = {} } = parseJson(manifest, textOf(join(folder, "package.json"))) ?? {};
+  const { scripts = {} } = parseJson(manifest, readContentAsText(join(folder, "package.json"))) ?? {};
   const found = hooks.flatMap((name) => scripts[name] ?? []);
-  return found.some((script) => !HARMLESS_SCRIPT.test(script)) || statOf(join(folder, "binding.gyp")) !== undefined;
+  return found.some((script) => !HARMLESS_SCRIPT.test(script)) || readStats(join(folder, "binding.gyp")) !== undefined;
 }
 
 /** Whether a patch that the project keeps for the package, as patch-package and pnpm do, names the file. */
 function isPatched(project: string, { name }: Package, path: string): boolean {
   const folder = join(project, "patches");
-  const patches = entriesOf(folder).filter((entry) => entry.name.includes(name.split("/").at(-1) ?? name));
-  return patches.some((patch) => textOf(join(folder, patch.name)).includes(`/${path}`));
+  const patches = listEntries(folder).filter((entry) => entry.name.includes(name.split("/").at(-1) ?? name));
+  return patches.some((patch) => readContentAsText(join(folder, patch.name)).includes(`/${path}`));
 }
 
 /** `moments` are times at which no installer was at work, such as that of a commit. */
@@ -56,7 +56,7 @@ export async function findEditsByOriginals(
 ): Promise<Finding[]> {
   const root = join(directory, store.path);
   const project = dirname(root);
-  const markers = MARKERS.flatMap((name) => statOf(join(root, name)) ?? []).map(writtenAt);
+  const markers = MARKERS.flatMap((name) => readStats(join(root, name)) ?? []).map(writtenAt);
   const lastInstall = Math.max(sinceMs, ...markers);
   const quiet = [...moments, ...markers];
   const openOriginal = openOriginals(root);
@@ -77,7 +77,7 @@ export async function findEditsByOriginals(
     const files = [...differing, ...doubtful].map(({ path }) => `${store.path}/${installed.path}/${path}`);
     const [file] = files;
     if (!file) return [];
-    const change = `${someOf(files)} changed after ${installed.name} was installed`;
+    const change = `${listSome(files)} changed after ${installed.name} was installed`;
     const remedy = "install it afresh, and make the change in the project's own code";
     const mayBeScripted =
       hasScript || hasInstallScript(project, [...INSTALL_HOOKS, "prepare"]) || files.length > MOST_FILES;

@@ -2,9 +2,10 @@
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { ifReadable } from "../disk/files.ts";
 
-export const statOf = (path: string): Stats | undefined => ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
-export const bytesOf = (path: string): Buffer | undefined => ifReadable(() => readFileSync(path));
-export const textOf = (path: string): string => bytesOf(path)?.toString() ?? "";
+export const readStats = (path: string): Stats | undefined =>
+  ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
+export const readContent = (path: string): Buffer | undefined => ifReadable(() => readFileSync(path));
+export const readContentAsText = (path: string): string => readContent(path)?.toString() ?? "";
 
 /** A time in the future was copied from elsewhere. The inode's own time cannot be. */
 export const writtenAt = ({ mtimeMs, ctimeMs }: Stats): number => Math.min(mtimeMs, ctimeMs);

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { bytesOf, statOf, textOf } from "./disk.ts";
+import { readContent, readContentAsText, readStats } from "./disk.ts";
 
 /** `added`: the package as it was published has no such file. */
 type Verdict = "same" | "differs" | "added" | "unknown";
@@ -44,7 +44,7 @@ async function publishedFiles(integrity: string | undefined): Promise<Map<string
   if (!algorithm || !digest) return undefined;
   const hex = Buffer.from(digest, "base64").toString("hex");
   const file = join(npmCache(), "_cacache/content-v2", algorithm, hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));
-  const archive = (statOf(file)?.size ?? 0) < LARGEST_ARCHIVE ? bytesOf(file) : undefined;
+  const archive = (readStats(file)?.size ?? 0) < LARGEST_ARCHIVE ? readContent(file) : undefined;
   const isWhole = archive?.[0] === 0x1f && createHash("sha512").update(archive).digest("hex") === hex;
   return archive && isWhole ? untar(await promisify(gunzip)(archive)) : undefined;
 }
@@ -53,14 +53,14 @@ async function publishedFiles(integrity: string | undefined): Promise<Map<string
 export function openOriginals(store: string): (path: string) => Promise<Comparer> {
   let integrities: z.infer<typeof hiddenLockFile> | undefined;
   return async (home) => {
-    integrities ??= parseJson(hiddenLockFile, textOf(join(store, ".package-lock.json")));
+    integrities ??= parseJson(hiddenLockFile, readContentAsText(join(store, ".package-lock.json")));
     const published = await publishedFiles(integrities?.packages[`node_modules/${home}`]?.integrity);
-    const pnpmStore = /^ *"?storeDir"?: "?([^"\n]*)/m.exec(textOf(join(store, ".modules.yaml")))?.[1];
+    const pnpmStore = /^ *"?storeDir"?: "?([^"\n]*)/m.exec(readContentAsText(join(store, ".modules.yaml")))?.[1];
     return (path) => {
-      const bytes = bytesOf(join(store, home, path)) ?? Buffer.alloc(0);
+      const bytes = readContent(join(store, home, path)) ?? Buffer.alloc(0);
       if (pnpmStore) {
         const hex = createHash("sha512").update(bytes).digest("hex");
-        return ["", "-exec"].some((end) => statOf(join(pnpmStore, "files", hex.slice(0, 2), hex.slice(2) + end)))
+        return ["", "-exec"].some((end) => readStats(join(pnpmStore, "files", hex.slice(0, 2), hex.slice(2) + end)))
           ? "same"
           : "unknown";
       }

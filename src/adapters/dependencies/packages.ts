@@ -1,7 +1,7 @@
 // Lists the packages in node_modules or vendor, with the code files that have changed.
-import { entriesOf } from "../disk/files.ts";
+import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { statOf, writtenAt } from "./disk.ts";
+import { readStats, writtenAt } from "./disk.ts";
 
 interface CodeFile {
   /** From the package's folder. */
@@ -37,10 +37,11 @@ export async function listPackages(root: string, type: "node_modules" | "vendor"
   const packages: Package[] = [];
 
   async function addAll(folder: string, isGroup: (name: string) => boolean, group = ""): Promise<void> {
-    for (const { name } of entriesOf(`${root}/${folder}`).filter((entry) => entry.isDirectory())) {
+    for (const { name } of listEntries(`${root}/${folder}`).filter((entry) => entry.isDirectory())) {
       const path = folder + name;
       if (LINKED_STORE.test(path))
-        for (const entry of entriesOf(`${root}/${path}`)) await addAll(`${path}/${entry.name}/node_modules/`, isGroup);
+        for (const entry of listEntries(`${root}/${path}`))
+          await addAll(`${path}/${entry.name}/node_modules/`, isGroup);
       else if (!group && isGroup(name)) await addAll(`${path}/`, isGroup, `${name}/`);
       else if (!name.startsWith(".")) await add(group + name, path);
     }
@@ -52,11 +53,11 @@ export async function listPackages(root: string, type: "node_modules" | "vendor"
     const folders = [""];
     for (const folder of folders) {
       await giveWay();
-      for (const entry of entriesOf(`${home}/${folder}`)) {
+      for (const entry of listEntries(`${home}/${folder}`)) {
         const inner = folder + entry.name;
         if (entry.isFile()) {
           const isCode = CODE.test(entry.name) || (folder === "bin/" && !entry.name.includes("."));
-          const stats = isCode ? statOf(`${home}/${inner}`) : undefined;
+          const stats = isCode ? readStats(`${home}/${inner}`) : undefined;
           if (stats) files.push({ path: inner, time: writtenAt(stats) });
         } else if (entry.name === "node_modules" && entry.isDirectory()) await addAll(`${path}/${inner}/`, isScope);
         else if (entry.isDirectory() && !OUTPUT.test(entry.name)) folders.push(`${inner}/`);

@@ -3,8 +3,8 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { entriesOf, ifReadable } from "../disk/files.ts";
-import { statOf, textOf, writtenAt } from "./disk.ts";
+import { ifReadable, listEntries } from "../disk/files.ts";
+import { readContentAsText, readStats, writtenAt } from "./disk.ts";
 
 const LARGEST_SCRIPT = 20_000;
 /** A package manager puts .bin first in PATH, so a file there also takes the place of these. */
@@ -21,11 +21,11 @@ const isShim = (script: string): boolean =>
 
 /** The file that each package of the store offers under this name. */
 function offered(store: string, program: string): string[] {
-  const names = entriesOf(store).flatMap(({ name }) =>
-    name.startsWith("@") ? entriesOf(join(store, name)).map((inner) => `${name}/${inner.name}`) : name,
+  const names = listEntries(store).flatMap(({ name }) =>
+    name.startsWith("@") ? listEntries(join(store, name)).map((inner) => `${name}/${inner.name}`) : name,
   );
   return names.flatMap((folder) => {
-    const { name = "", bin = {} } = parseJson(manifest, textOf(join(store, folder, "package.json"))) ?? {};
+    const { name = "", bin = {} } = parseJson(manifest, readContentAsText(join(store, folder, "package.json"))) ?? {};
     const file =
       typeof bin === "string"
         ? name.split("/").at(-1) === program
@@ -39,14 +39,19 @@ function offered(store: string, program: string): string[] {
 /** The names of the entries that were written since `sinceMs`, and that do not lead to their program. */
 export function replacedPrograms(store: string, sinceMs: number): string[] {
   const real = (path: string): string | undefined => ifReadable(() => realpathSync(path));
-  return entriesOf(join(store, ".bin")).flatMap(({ name }) => {
+  return listEntries(join(store, ".bin")).flatMap(({ name }) => {
     const path = join(store, ".bin", name);
-    const stats = statOf(path);
+    const stats = readStats(path);
     if (!stats || /\.(?:cmd|ps1|exe|bunx)$/i.test(name) || stats.size > LARGEST_SCRIPT || writtenAt(stats) <= sinceMs)
       return [];
-    if (stats.isFile() && isShim(textOf(path))) return [];
+    if (stats.isFile() && isShim(readContentAsText(path))) return [];
     const files = offered(store, name);
-    if (files.some((file) => real(file) === real(path) || (stats.isFile() && textOf(file) === textOf(path)))) return [];
+    if (
+      files.some(
+        (file) => real(file) === real(path) || (stats.isFile() && readContentAsText(file) === readContentAsText(path)),
+      )
+    )
+      return [];
     return files.length > 0 || SYSTEM_PROGRAM.test(name) ? name : [];
   });
 }

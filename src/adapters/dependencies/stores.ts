@@ -1,9 +1,9 @@
 // Finds the folders in which a project's dependencies are installed.
 import { dirname, join, relative, resolve } from "node:path";
 import { pathMatcher } from "../../lib/globs.ts";
-import { entriesOf } from "../disk/files.ts";
+import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { statOf, textOf } from "./disk.ts";
+import { readContentAsText, readStats } from "./disk.ts";
 
 interface Store {
   type: "node_modules" | "vendor" | "venv";
@@ -16,35 +16,37 @@ const MOST_FOLDERS = 3000;
 const NO_HOME_OF_A_PACKAGE = /^(?:\..*|target|dist|build|out|coverage|__pycache__|(?:__)?fixtures?(?:__)?|testdata)$/;
 
 /** As for git, an empty `.git` folder is no repository. Some sandboxes leave one behind. */
-const isRepository = (folder: string): boolean => Boolean(statOf(join(gitFolderOf(folder), "HEAD")));
+const isRepository = (folder: string): boolean => Boolean(readStats(join(findGitFolder(folder), "HEAD")));
 
 /** The top of the repository around the folder. */
-function topOf(folder: string): string | undefined {
+function findTop(folder: string): string | undefined {
   if (isRepository(folder)) return folder;
-  return dirname(folder) === folder ? undefined : topOf(dirname(folder));
+  return dirname(folder) === folder ? undefined : findTop(dirname(folder));
 }
 
-function gitFolderOf(top: string): string {
-  const linked = /^gitdir: (.*)/.exec(textOf(join(top, ".git")))?.[1];
+function findGitFolder(top: string): string {
+  const linked = /^gitdir: (.*)/.exec(readContentAsText(join(top, ".git")))?.[1];
   return resolve(top, linked ?? ".git");
 }
 
 /** When the first and the latest commit or checkout were made here. */
 export function commitTimes(directory: string): number[] {
-  const top = topOf(directory);
-  const logs = top ? ["logs/HEAD", "COMMIT_EDITMSG"].flatMap((name) => statOf(join(gitFolderOf(top), name)) ?? []) : [];
+  const top = findTop(directory);
+  const logs = top
+    ? ["logs/HEAD", "COMMIT_EDITMSG"].flatMap((name) => readStats(join(findGitFolder(top), name)) ?? [])
+    : [];
   return logs.flatMap(({ birthtimeMs, mtimeMs }) => [birthtimeMs, mtimeMs]);
 }
 
 /** A checkout rewrites tracked files at any time, so only the times of ignored ones mean anything. */
 function isIgnored(path: string): boolean {
-  const top = topOf(dirname(path));
+  const top = findTop(dirname(path));
   if (!top) return true;
-  const lists: [folder: string, file: string][] = [[top, join(gitFolderOf(top), "info/exclude")]];
+  const lists: [folder: string, file: string][] = [[top, join(findGitFolder(top), "info/exclude")]];
   for (let folder = path; folder !== dirname(top) && folder !== dirname(folder); folder = dirname(folder))
     lists.push([folder, join(folder, ".gitignore")]);
   return lists.some(([folder, file]) => {
-    const patterns = textOf(file)
+    const patterns = readContentAsText(file)
       .split("\n")
       .map((line) => line.trim());
     const matches = pathMatcher(
@@ -59,13 +61,14 @@ export async function storesIn(directory: string): Promise<Store[]> {
   const folders = [""];
   for (const folder of folders) {
     await giveWay();
-    const entries = entriesOf(join(directory, folder));
+    const entries = listEntries(join(directory, folder));
     if (folder && entries.some(({ name }) => name === ".git") && isRepository(join(directory, folder))) continue;
     for (const entry of entries.filter((it) => it.isDirectory() || it.isSymbolicLink())) {
       const [{ name }, path] = [entry, folder + entry.name];
       if (name === "node_modules" || name === "vendor") {
         if (isIgnored(join(directory, path))) stores.push({ type: name, path });
-      } else if (/env/i.test(name) && statOf(join(directory, path, "pyvenv.cfg"))) stores.push({ type: "venv", path });
+      } else if (/env/i.test(name) && readStats(join(directory, path, "pyvenv.cfg")))
+        stores.push({ type: "venv", path });
       else if (
         entry.isDirectory() &&
         !NO_HOME_OF_A_PACKAGE.test(name) &&

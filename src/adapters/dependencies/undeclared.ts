@@ -4,7 +4,7 @@ import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { listFolder } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { statOf, textOf } from "./disk.ts";
+import { readContentAsText, readStats } from "./disk.ts";
 import { MANIFEST } from "./manifests.ts";
 
 interface Installed {
@@ -33,17 +33,17 @@ const isPython = ({ path }: Installed): boolean => path.endsWith(".dist-info");
 
 export function listSiteFolders(environment: string): string[] {
   const versions = listFolder(join(environment, "lib")).map((name) => `lib/${name}/site-packages`);
-  return [...versions, "Lib/site-packages"].filter((folder) => statOf(join(environment, folder)));
+  return [...versions, "Lib/site-packages"].filter((folder) => readStats(join(environment, folder)));
 }
 
 /** The packages in a `node_modules` folder or a Python environment. */
 export function listInstalled(top: string, folder: string): Installed[] {
   const inside = (path: string): string[] =>
-    statOf(join(top, path, "."))?.isFile() ? [] : listFolder(join(top, path));
+    readStats(join(top, path, "."))?.isFile() ? [] : listFolder(join(top, path));
   if (basename(folder) === "node_modules")
     return inside(folder)
       .flatMap((name) => (name.startsWith("@") ? inside(`${folder}/${name}`).map((each) => `${name}/${each}`) : name))
-      .filter((name) => !name.startsWith(".") && statOf(join(top, folder, name, "package.json")))
+      .filter((name) => !name.startsWith(".") && readStats(join(top, folder, name, "package.json")))
       .map((name) => ({ name: normalize(name), path: `${folder}/${name}` }));
   return listSiteFolders(join(top, folder)).flatMap((site) =>
     inside(`${folder}/${site}`)
@@ -54,7 +54,7 @@ export function listInstalled(top: string, folder: string): Installed[] {
 
 /** The names that one of the project's manifests or lock files declares. In most formats, any word may be one. */
 function readDeclared(file: string): string[] {
-  const text = textOf(file);
+  const text = readContentAsText(file);
   const manifest = basename(file) === "package.json" && parseJson(nodeManifest, text);
   if (manifest) {
     const { name, dependencies, devDependencies, optionalDependencies, peerDependencies } = manifest;
@@ -71,7 +71,7 @@ function readDeclared(file: string): string[] {
 /** The names that installing the package brings with it. Of Python's extras, only those count that are `wanted`. */
 function readRequired(top: string, installed: Installed, wanted: ReadonlySet<string>): string[] {
   if (isPython(installed)) {
-    const lines = textOf(join(top, installed.path, "METADATA")).matchAll(
+    const lines = readContentAsText(join(top, installed.path, "METADATA")).matchAll(
       /^Requires-Dist: *([\w.-]+(?:\[.*?\])?)(.*)/gm,
     );
     return [...lines].flatMap(([, requirement = "", condition = ""]) => {
@@ -79,11 +79,11 @@ function readRequired(top: string, installed: Installed, wanted: ReadonlySet<str
       return extra && !wanted.has(normalize(extra)) ? [] : (requirement.match(/[\w.-]+/g) ?? []);
     });
   }
-  const manifest = parseJson(nodeManifest, textOf(join(top, installed.path, "package.json")));
+  const manifest = parseJson(nodeManifest, readContentAsText(join(top, installed.path, "package.json")));
   if (!manifest) return [];
   const peers = Object.keys(manifest.peerDependencies).filter((name) => !(name in manifest.peerDependenciesMeta));
   const nested = listInstalled(top, `${installed.path}/node_modules`).filter(({ path }) =>
-    statOf(join(top, path))?.isDirectory(),
+    readStats(join(top, path))?.isDirectory(),
   );
   return [
     ...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
@@ -96,7 +96,9 @@ function readRequired(top: string, installed: Installed, wanted: ReadonlySet<str
 function listOwnPaths(top: string, installed: Installed, others: readonly Installed[]): string[] {
   if (!isPython(installed)) return [installed.path];
   const readRoots = ({ path }: Installed): string[] =>
-    (textOf(join(top, path, "RECORD")).match(/^[^./,"][^/,]*/gm) ?? []).map((name) => `${posix.dirname(path)}/${name}`);
+    (readContentAsText(join(top, path, "RECORD")).match(/^[^./,"][^/,]*/gm) ?? []).map(
+      (name) => `${posix.dirname(path)}/${name}`,
+    );
   const shared = new Set(others.filter(isPython).flatMap(readRoots));
   return [...new Set([installed.path, ...readRoots(installed)])].filter(
     (path) => !shared.has(path) && basename(path) !== "__pycache__",

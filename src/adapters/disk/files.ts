@@ -18,7 +18,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf } from "../../lib/errors.ts";
+import { getErrorCode } from "../../lib/errors.ts";
 import { removePlantedLinks } from "../sandbox/confinement.ts";
 
 /** How the name of a file's next content begins, until it takes the file's place. */
@@ -33,7 +33,7 @@ export function tolerating<T>(codes: readonly string[], work: () => T): T | unde
   try {
     return work();
   } catch (error) {
-    if (codes.includes(codeOf(error) ?? "")) return undefined;
+    if (codes.includes(getErrorCode(error) ?? "")) return undefined;
     throw error;
   }
 }
@@ -52,7 +52,7 @@ export const readBytes = (path: string): Buffer | undefined => ifExists(() => re
 export const readText = (path: string): string | undefined => readBytes(path)?.toString("utf8");
 export const listFolder = (path: string): string[] => ifExists(() => readdirSync(path)) ?? [];
 /** Empty for a folder that cannot be read, whatever the cause. */
-export const entriesOf = (folder: string): Dirent[] =>
+export const listEntries = (folder: string): Dirent[] =>
   ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Undefined for what is missing, larger than `limit` bytes, or not a plain file. */

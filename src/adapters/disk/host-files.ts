@@ -2,7 +2,14 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import picomatch from "picomatch";
 import type { FindHostFiles } from "../../engine/review-copy.ts";
-import { isBookkeeping, isHostFile, type Reference, referencesIn, type Use, useOf } from "../../formats/host-files.ts";
+import {
+  classifyHostFile,
+  isBookkeeping,
+  isHostFile,
+  type Reference,
+  referencesIn,
+  type Use,
+} from "../../formats/host-files.ts";
 import { listFolder, readText, tolerating } from "./files.ts";
 import { claudeFolder, codexFolder, opencodeConfigFolder } from "./folders.ts";
 import { pathFrom } from "./paths.ts";
@@ -20,16 +27,16 @@ function userSettings(): [name: string, text: string][] {
     join(claudeFolder(), "settings.json"),
   ];
   return [
-    ...files.map((file): [string, string] => [file, (statsOf(file) && readText(file)) ?? ""]),
+    ...files.map((file): [string, string] => [file, (readStats(file) && readText(file)) ?? ""]),
     ["opencode.json", process.env.OPENCODE_CONFIG_CONTENT ?? ""],
   ];
 }
 
 /** Undefined if there is no such file. Words of commands are tried as paths, so an impossible path is no error. */
-const statsOf = (file: string): Stats | undefined => tolerating(NO_SUCH_FILE, () => lstatSync(file));
+const readStats = (file: string): Stats | undefined => tolerating(NO_SUCH_FILE, () => lstatSync(file));
 
 /** The folders that lead to each path, the work folder included. */
-function foldersOf(paths: Iterable<string>): Set<string> {
+function listHoldingFolders(paths: Iterable<string>): Set<string> {
   const folders = new Set(["."]);
   for (const path of paths) {
     for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
@@ -40,7 +47,7 @@ function foldersOf(paths: Iterable<string>): Set<string> {
 /** Reads the working copy itself, as that shows links and ignored files as a host meets them. */
 export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }) => {
   const root = realpathSync.native(directory);
-  const above = [...foldersOf(paths)].filter((folder) => posix.basename(folder) === "..");
+  const above = [...listHoldingFolders(paths)].filter((folder) => posix.basename(folder) === "..");
   const top = resolve(root, above.sort().at(-1) ?? ".");
   const prefix = pathFrom(top, root);
   const [files, folders, visited] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -52,7 +59,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
     if (parts[0] === ".." || links > MOST_LINKS) return undefined;
     for (let count = 1; count <= parts.length; count++) {
       const step = join(top, ...parts.slice(0, count));
-      const isLink = statsOf(step)?.isSymbolicLink();
+      const isLink = readStats(step)?.isSymbolicLink();
       const path = pathFrom(root, step);
       if (isLink || count === parts.length || changed.has(path)) files.add(path);
       if (changed.has(path)) return undefined;
@@ -76,8 +83,8 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
 
   function visit(file: string, given: Use): void {
     const real = follow(file);
-    const stats = real === undefined ? undefined : statsOf(real);
-    const use = given === "found" && stats?.isFile() ? useOf(pathFrom(root, file)) : given;
+    const stats = real === undefined ? undefined : readStats(real);
+    const use = given === "found" && stats?.isFile() ? classifyHostFile(pathFrom(root, file)) : given;
     if (!real || visited.has(`${use} ${real}`)) return;
     visited.add(`${use} ${real}`);
     if (stats?.isFile()) {
@@ -104,13 +111,13 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
   }
 
   const tracked = paths.filter(isHostFile);
-  const places = [...new Set([...above, ...foldersOf([...tracked, ...changed])])];
+  const places = [...new Set([...above, ...listHoldingFolders([...tracked, ...changed])])];
   const present = places
-    .filter((folder) => !/(?:^|\/)node_modules(?:\/|$)/.test(folder) && statsOf(resolve(root, folder))?.isDirectory())
+    .filter((folder) => !/(?:^|\/)node_modules(?:\/|$)/.test(folder) && readStats(resolve(root, folder))?.isDirectory())
     .flatMap((folder) => listFolder(resolve(root, folder)).map((name) => posix.join(folder, name)));
   for (const path of present.filter(isHostFile)) visit(resolve(root, path), "found");
   for (const [name, text] of userSettings()) visitAll(referencesIn(name, text, "settings"), []);
 
-  const inFolder = (path: string): boolean => [...foldersOf([path])].some((folder) => folders.has(folder));
+  const inFolder = (path: string): boolean => [...listHoldingFolders([path])].some((folder) => folders.has(folder));
   return (path) => isHostFile(path) || files.has(path) || inFolder(path) || globs.some((isNamed) => isNamed(path));
 };

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { pathMatcher } from "../../lib/globs.ts";
-import { entriesOf } from "./files.ts";
+import { listEntries } from "./files.ts";
 import { pathFrom } from "./paths.ts";
 
 /**
@@ -13,7 +13,7 @@ export function unmatchedPatterns(patterns: readonly string[], directory: string
   const folders = [patterns.some((pattern) => pattern.startsWith("..")) ? top : directory];
   for (const folder of folders) {
     if (open.length === 0) break;
-    for (const entry of entriesOf(folder)) {
+    for (const entry of listEntries(folder)) {
       const path = join(folder, entry.name);
       const name = pathFrom(directory, path);
       if (name) open = open.filter(({ matches }) => !matches(name));

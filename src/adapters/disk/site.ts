@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import type { Site } from "../../checks/find/site.ts";
 import { gitIn } from "../git/run.ts";
 import { findProgram } from "../process/find-program.ts";
-import { entriesOf, readUpTo } from "./files.ts";
+import { listEntries, readUpTo } from "./files.ts";
 
 const MOST_WALKED_FILES = 50_000;
 const LARGEST_FILE = 2_000_000;
@@ -17,7 +17,7 @@ function walkFiles(directory: string): string[] {
   const folders = ["."];
   for (const folder of folders) {
     if (files.length + folders.length > MOST_WALKED_FILES) break;
-    for (const entry of entriesOf(join(directory, folder))) {
+    for (const entry of listEntries(join(directory, folder))) {
       const path = posix.join(folder, entry.name);
       if (!entry.isDirectory()) files.push(path);
       else if (!GENERATED.test(entry.name)) folders.push(path);

@@ -4,8 +4,8 @@ import { appendFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
-import { statOf } from "./disk.ts";
-import { type Entry, idOf, isAbsent, isFile, isSubmodule } from "./entries.ts";
+import { readStats } from "./disk.ts";
+import { type Entry, getEntryId, isAbsent, isFile, isSubmodule } from "./entries.ts";
 import { fitsPathList, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
 import { resolveName } from "./repository.ts";
@@ -24,12 +24,12 @@ async function findOnlyConverted(top: string, files: readonly Edit[]): Promise<S
   const input = plain.map(([path]) => `${join(top, path)}\n`).join("");
   const git = gitIn(top, {}, ["core.safecrlf=false"]);
   const ids = (await git.text(["hash-object", "--stdin-paths"], { input })).split("\n");
-  return new Set(plain.flatMap(([path, committed], at) => (ids[at] === idOf(committed) ? path : [])));
+  return new Set(plain.flatMap(([path, committed], at) => (ids[at] === getEntryId(committed) ? path : [])));
 }
 
 /** Reading objects makes a partial clone fetch those that it lacks. The snapshots' own git cannot fetch. */
 async function fetchMissing(git: Git, commit: string, edits: readonly Edit[]): Promise<void> {
-  const ids = edits.flatMap(([, entry]) => (isAbsent(entry) ? [] : idOf(entry)));
+  const ids = edits.flatMap(([, entry]) => (isAbsent(entry) ? [] : getEntryId(entry)));
   if (ids.length === 0 || !(await git.probe(["config", "--get-regexp", "\\.(promisor|partialclone)$"]))) return;
   // A diff fetches all that it needs in one request, and the look-up fetches the rest one by one.
   await git.attempt(["diff", "--no-ext-diff", "--no-textconv", "--shortstat", commit, "--"]);
@@ -44,14 +44,14 @@ async function fetchMissing(git: Git, commit: string, edits: readonly Edit[]): P
  * The snapshot `now`, with what git counts as changed since the commit taken back. `unseen` are the changed paths that
  * cannot be taken back: submodules whose earlier commit is not at hand, and files outside a sparse checkout.
  */
-export async function asOf(shadow: Shadow, trees: Trees, project: WorkingCopy, commit: string, now: string) {
+export async function snapshotCommit(shadow: Shadow, trees: Trees, project: WorkingCopy, commit: string, now: string) {
   const { inner, marked, outsideCheckout } = await project.index.tracked();
   const large = new Set(project.index.large());
   const snapshots = shadow.git("no-index");
   const edits: Edit[] = [];
   const unseen: string[] = [];
   const isLeftOut = (path: string): boolean =>
-    marked.has(path) || large.has(path) || (isNoise(path) && Boolean(statOf(shadow.top, path)));
+    marked.has(path) || large.has(path) || (isNoise(path) && Boolean(readStats(shadow.top, path)));
 
   async function takeBackSubmodule(path: string, recorded: string): Promise<void> {
     const git = innerGit(shadow.top, path);
@@ -100,7 +100,7 @@ export async function asOf(shadow: Shadow, trees: Trees, project: WorkingCopy, c
     const own = changed.filter(([path]) => !same.has(path));
     await fetchMissing(git, from, own);
     for (const [path, before] of own) edits.push([root + path, before]);
-    for (const [path, { before }] of links) await takeBackSubmodule(root + path, idOf(before));
+    for (const [path, { before }] of links) await takeBackSubmodule(root + path, getEntryId(before));
   }
 
   await takeBack("", commit, now);

@@ -2,7 +2,7 @@
 // variables from the agent, a commit is the agent's if one of its commands gave that message.
 import { join } from "node:path";
 import * as z from "zod";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import { TRAILER } from "../../formats/builds.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 import { resolveName } from "./repository.ts";
@@ -52,7 +52,7 @@ export function judgeCommits(folder: string): (commit: Commit) => boolean {
 /** The commits that the branch of `head` has gained since, newest first. */
 export async function listCommitsSince(git: Git, head: string): Promise<Commit[]> {
   const tip = await resolveName(git, head.split("\n")[1]);
-  const base = commitOf(head);
+  const base = getCommit(head);
   return !tip || tip === base ? [] : listCommits(git, [tip, ...(base ? [`^${base}`] : [])], ["--first-parent"]);
 }
 

@@ -39,7 +39,7 @@ async function findDefaultBranch(repository: Repository): Promise<{ name: string
  * `ref` if it is given. Off the default branch, the merge base with it. On it, HEAD; but if nothing is uncommitted,
  * the commits that the remote lacks are the change.
  */
-export async function baseOf(
+export async function findBase(
   repository: Repository,
   workspace: GitWorkspace,
   now: string,
@@ -48,7 +48,7 @@ export async function baseOf(
   const at = async (commit: string, name: string): Promise<Base> => ({
     commit,
     name,
-    ...(await workspace.asOf(commit, now)),
+    ...(await workspace.snapshotCommit(commit, now)),
   });
   const commit = await commitNamed(repository, ref ?? "HEAD");
   if (!commit && ref === undefined)

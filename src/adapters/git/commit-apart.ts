@@ -1,10 +1,10 @@
 // Commits that are made for a pull request. They are on no local branch, and no hook runs for them.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
 import { commitMessages } from "../../formats/commit-message.ts";
-import { conventionOf, identityFor } from "./commit.ts";
+import { identityFor, readConvention } from "./commit.ts";
 import { type Entry, setEntries } from "./entries.ts";
 import type { Repository } from "./repository.ts";
 import { gitIn } from "./run.ts";
@@ -23,7 +23,7 @@ interface NewCommit {
 }
 
 export async function commitTree({ git }: Repository, { tree, parents, title }: Cleared<NewCommit>): Promise<string> {
-  const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), conventionOf(git, true)]);
+  const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), readConvention(git, true)]);
   const [message] = commitMessages({ id: "", title }, subjects);
   const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
   const input = `${message?.subject}\n${signOff ? `\nSigned-off-by: ${committer}\n` : ""}`;
@@ -43,7 +43,7 @@ export async function writeTreeApart(
   const index = join(folder, "index-apart");
   const git = gitIn(repository.top, { GIT_INDEX_FILE: index }, ["core.splitIndex=false", "core.fsmonitor=false"]);
   try {
-    await git.text(["read-tree", commitOf(head)]);
+    await git.text(["read-tree", getCommit(head)]);
     await setEntries(git, entries);
     return await git.text(["write-tree"]);
   } finally {

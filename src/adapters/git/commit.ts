@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
 import type { CommitRefusal, CommitRequest, CommitWords } from "../../engine/workspace.ts";
 import { TRAILER } from "../../formats/builds.ts";
@@ -32,7 +32,7 @@ const traceSchema = z.object({
   code: z.number().optional(),
 });
 
-const outputOf = ({ stdout, stderr, code }: GitResult): string =>
+const joinOutput = ({ stdout, stderr, code }: GitResult): string =>
   printable(stdout.toString("utf8") + stderr).trim() || `exit code ${code}`;
 
 /** The hook that failed, by git's own trace. Git commands that a hook runs write there too, under other session ids. */
@@ -52,7 +52,7 @@ export async function identityFor(git: Git): Promise<NodeJS.ProcessEnv> {
 }
 
 /** The subjects of the recent commits, merges apart, and whether most of those commits are signed off. */
-export async function conventionOf(git: Git, hasCommit: boolean): Promise<{ subjects: string[]; signOff: boolean }> {
+export async function readConvention(git: Git, hasCommit: boolean): Promise<{ subjects: string[]; signOff: boolean }> {
   const format = "--format=%s%n%(trailers:key=Signed-off-by)";
   const log = ["log", "-z", `-${RECENT_COMMITS}`, "--no-merges", "--no-show-signature", format];
   const entries = (hasCommit ? await git.list(log) : []).map((entry) => entry.trim().split("\n"));
@@ -71,7 +71,7 @@ async function commitWithHooks(
   const trace = join(folder, "commit-trace.jsonl");
   const [identity, { subjects, signOff }] = await Promise.all([
     identityFor(git),
-    conventionOf(git, !head.startsWith("\n")),
+    readConvention(git, !head.startsWith("\n")),
   ]);
   async function commitAs({ subject, body }: CommitMessage): Promise<GitResult> {
     rmSync(trace, { force: true });
@@ -87,7 +87,10 @@ async function commitWithHooks(
     if (result.code === 0) return undefined;
     const hook = failedHook(trace);
     const aboutFiles = hook?.name === "pre-commit" && !CANNOT_RUN.includes(hook.code);
-    const refusal = { aboutFiles, output: hook ? `the ${hook.name} hook says: ${outputOf(result)}` : outputOf(result) };
+    const refusal = {
+      aboutFiles,
+      output: hook ? `the ${hook.name} hook says: ${joinOutput(result)}` : joinOutput(result),
+    };
     if (hook?.name !== "commit-msg" || signal.aborted) return refusal;
     first ??= { ...refusal, output: `${refusal.output}\nThe message was: ${message.subject}` };
   }
@@ -109,10 +112,10 @@ export async function commitIndex(
   return withRehearsal(repository, confinement, top, async (standIn, shared) => {
     const refusal = await commitWithHooks(standIn, request, shared);
     if (refusal) return refusal;
-    const input = await adoptCommit(repository, standIn, commitOf(request.head));
+    const input = await adoptCommit(repository, standIn, getCommit(request.head));
     const args = ["commit", "-q", "--allow-empty", "--cleanup=whitespace", "--file=-"];
     const result = await git.attempt(args, { input, env: await identityFor(git), signal: request.signal });
-    return result.code === 0 ? undefined : { aboutFiles: false, output: outputOf(result) };
+    return result.code === 0 ? undefined : { aboutFiles: false, output: joinOutput(result) };
   });
 }
 
@@ -125,7 +128,7 @@ export async function commitOwnFile(
   { path, title }: Cleared<{ path: string; title: Cleared<string> }>,
 ): Promise<boolean> {
   const git = await gitWithoutHooks(repository);
-  const { subjects, signOff } = await conventionOf(git, true);
+  const { subjects, signOff } = await readConvention(git, true);
   const [message] = commitMessages({ id: "", title }, subjects);
   const flags = [`--message=${message?.subject}`, ...(signOff ? ["--signoff"] : [])];
   return (await git.attempt(["commit", "-q", ...flags, "--", literal(path)])).code === 0;
@@ -160,5 +163,5 @@ async function hookRefusal(git: Git, signal: AbortSignal): Promise<string | unde
   const args = hasCommand ? ["hook", "run", "pre-commit"] : ["-c", PRE_COMMIT_ALIAS, "ralph-pre-commit"];
   const result = await git.attempt(args, { signal });
   // A refused `git commit` exits with 1, whatever its hook did.
-  return result.code === 0 ? undefined : `the pre-commit hook says: ${outputOf({ ...result, code: 1 })}`;
+  return result.code === 0 ? undefined : `the pre-commit hook says: ${joinOutput({ ...result, code: 1 })}`;
 }

@@ -7,7 +7,7 @@ import { shellWord } from "../../lib/shell-line.ts";
 import { realPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { type Confinement, isWritable } from "../sandbox/confinement.ts";
-import { contentOf, statOf } from "./disk.ts";
+import { readContent, readStats } from "./disk.ts";
 
 const NOTHING_RUNS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "safe.bareRepository=explicit"];
 
@@ -46,12 +46,12 @@ function trustedRepository(confinement: Confinement, folder: string): NodeJS.Pro
   const { repository } = confinement;
   if (folder === repository?.top || !isWritable(confinement, folder)) return {};
   const entry = join(folder, ".git");
-  if (!statOf(entry)) return trustedRepository(confinement, dirname(folder));
+  if (!readStats(entry)) return trustedRepository(confinement, dirname(folder));
   // A worktree of ours, whose git folder names it in turn.
-  const named = /^gitdir: (.*)/.exec(contentOf(entry)?.toString("utf8") ?? "")?.[1];
+  const named = /^gitdir: (.*)/.exec(readContent(entry)?.toString("utf8") ?? "")?.[1];
   const gitDir = named && realPath(resolve(folder, named));
   if (!gitDir || !repository || dirname(gitDir) !== realPath(join(repository.commonDir, "worktrees"))) return undefined;
-  const namedBack = contentOf(join(gitDir, "gitdir"))?.toString("utf8").trim() ?? "";
+  const namedBack = readContent(join(gitDir, "gitdir"))?.toString("utf8").trim() ?? "";
   return realPath(resolve(gitDir, namedBack)) === realPath(entry)
     ? { GIT_DIR: gitDir, GIT_WORK_TREE: folder }
     : undefined;

@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path";
 import type { Contents, FileVersion } from "../../engine/workspace.ts";
 import { ifReadable, readBytes } from "../disk/files.ts";
-import { type Differences, type Entry, idOf, isAbsent, isSubmodule } from "./entries.ts";
+import { type Differences, type Entry, getEntryId, isAbsent, isSubmodule } from "./entries.ts";
 import type { Shadow } from "./shadow.ts";
 import { measureBlobs, readBlobs } from "./texts.ts";
 import { shortenPattern, type Trees } from "./trees.ts";
@@ -12,7 +12,7 @@ const BATCH = 32 << 20;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:.*\n)*?oid sha256:(\w{64})\n/;
 
 const versionId = (entry: Entry): string | undefined =>
-  isAbsent(entry) || isSubmodule(entry) ? undefined : idOf(entry);
+  isAbsent(entry) || isSubmodule(entry) ? undefined : getEntryId(entry);
 
 export function listVersions(differences: Differences): FileVersion[] {
   return Array.from(differences, ([path, { before, after }]) => ({

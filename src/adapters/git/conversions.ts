@@ -1,6 +1,6 @@
 // Snapshots hold the bytes on disk. The user's git may store others: it converts line ends and runs filters.
 import { join } from "node:path";
-import { type Differences, type Entry, idOf, isFile, storeBlob, withId } from "./entries.ts";
+import { type Differences, type Entry, getEntryId, isFile, storeBlob, withId } from "./entries.ts";
 import { fitsCommandLine, fitsPathList } from "./names.ts";
 import { type Git, gitIn } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
@@ -23,7 +23,10 @@ export async function asCheckedOut(shadow: Shadow, path: string, entry: Entry): 
   const git = usersGit(shadow);
   // Snapshots hold a file under Git LFS as its pointer, as a commit does.
   if ((await git.text(["check-attr", "filter", "--", path])).endsWith(": lfs")) return entry;
-  return withId(entry, await storeBlob(git, await git.bytes(["cat-file", "--filters", `--path=${path}`, idOf(entry)])));
+  return withId(
+    entry,
+    await storeBlob(git, await git.bytes(["cat-file", "--filters", `--path=${path}`, getEntryId(entry)])),
+  );
 }
 
 /** Of these files in the working copy at `top`, those that a clone would get with other bytes, and their entries. */
@@ -35,12 +38,12 @@ export async function asCloned(shadow: Shadow, top: string, files: Differences):
   const ids = (await git.text(["hash-object", "-w", "--stdin-paths"], { input })).split("\n");
   const converted: [string, Entry][] = [];
   for (const [at, [path, { before, after }]] of paths.entries()) {
-    if (ids[at] === idOf(after)) continue;
+    if (ids[at] === getEntryId(after)) continue;
     // Git leaves the line ends of a file alone that it already stores with CRLF.
     const staged = await git.text(["ls-files", "--eol", "--", `:(literal)${path}`]);
     if (isFile(before) && /^i\/(crlf|mixed)/.test(staged)) continue;
     const id = await storeBlob(git, await git.bytes(["cat-file", "--filters", `--path=${path}`, ids[at] ?? ""]));
-    if (id !== idOf(after)) converted.push([path, withId(after, id)]);
+    if (id !== getEntryId(after)) converted.push([path, withId(after, id)]);
   }
   return converted;
 }

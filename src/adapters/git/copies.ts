@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
 import { carryDependencies, provide } from "../copies/provide.ts";
@@ -19,11 +19,11 @@ import { openKeeper } from "../keep/keeper.ts";
 import { readyFileIn, removeHolder, rescueWorktree } from "../keep/worktrees.ts";
 import { confinementAt } from "../sandbox/confinement.ts";
 import { OUR_MOVE } from "./authors.ts";
-import { makeFolder, remove, statOf } from "./disk.ts";
+import { makeFolder, readStats, remove } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
 import { locateFiles } from "./inventory.ts";
 import { addEmptyWorktree } from "./linked-worktree.ts";
-import { headOf, resolveName } from "./repository.ts";
+import { readHead, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { cloneInner, innerGit } from "./tracked.ts";
@@ -66,16 +66,16 @@ export function openCopies(
 
   function open(name: string): WorkingCopy {
     const top = locate(name);
-    const copy = opened.get(name) ?? openAt(top, `index-${name}`, `copies/${name}`, Boolean(statOf(top, ".git")));
+    const copy = opened.get(name) ?? openAt(top, `index-${name}`, `copies/${name}`, Boolean(readStats(top, ".git")));
     opened.set(name, copy);
     return copy;
   }
 
   /** Whether the copy is a slot that was made to the end, so that an agent may have worked in it. */
   const isReady = (name: string): boolean =>
-    isSlot(name) && Boolean(statOf(readyFileIn(join(root, name))) && statOf(locate(name)));
+    isSlot(name) && Boolean(readStats(readyFileIn(join(root, name))) && readStats(locate(name)));
   const find = (name: string): WorkingCopy | undefined =>
-    made.has(name) && statOf(locate(name)) ? open(name) : undefined;
+    made.has(name) && readStats(locate(name)) ? open(name) : undefined;
   const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
     `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
 
@@ -83,7 +83,7 @@ export function openCopies(
 
   /** The large files that were taken out of earlier worktrees, and those that would be with the named ones. */
   function dropped(names = listFolder(root)): string[] {
-    const present = names.map(open).flatMap((copy) => copy.changedLarge().filter((path) => statOf(copy.top, path)));
+    const present = names.map(open).flatMap((copy) => copy.changedLarge().filter((path) => readStats(copy.top, path)));
     return [...new Set([...(readStored({ paths: z.array(z.string()) }, droppedFile)?.paths ?? []), ...present])];
   }
 
@@ -92,12 +92,12 @@ export function openCopies(
     copy.top === origin ? confinementAt(copy.top)?.environments : findSideFolder(copy.top);
 
   async function discard(name: string): Promise<void> {
-    if (statOf(root, name)) {
+    if (readStats(root, name)) {
       writeStored(droppedFile, { paths: dropped([name]) });
       if (isReady(name)) await rescueWorktree(record, open(name), origin, "a parallel worker's worktree");
       unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
       // An earlier release put the worktree in the place of its folder.
-      const top = statOf(root, name, ".git") ? join(root, name) : locate(name);
+      const top = readStats(root, name, ".git") ? join(root, name) : locate(name);
       await removeHolder(join(root, name), repository?.git, [top]);
     }
     opened.delete(name);
@@ -122,7 +122,7 @@ export function openCopies(
     await discard(name);
     const top = locate(name);
     makeFolder(root, name);
-    if (repository && commitOf(await headOf(repository)))
+    if (repository && getCommit(await readHead(repository)))
       await addEmptyWorktree(repository, top, ["--force", "--detach", top]);
     makeFolder(top, repository?.prefix ?? "");
     await cloneAllInner(top);
@@ -185,8 +185,8 @@ export function openCopies(
 
   /** Moves the copy's HEAD to the project's, so that git there shows the same history and only the task's edits. */
   async function followHead({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
-    const head = repository && commitOf(await headOf(repository));
-    if (!head || !statOf(top, ".git")) return;
+    const head = repository && getCommit(await readHead(repository));
+    if (!head || !readStats(top, ".git")) return;
     await gitIn(top).text(["update-ref", "-m", OUR_MOVE, "--no-deref", "HEAD", head]);
     await gitIn(top).text(["reset", "-q"], { signal });
   }
@@ -194,7 +194,7 @@ export function openCopies(
   /** A slot is used again only if its large files are the project's, untouched. */
   const isReusable = (copy: WorkingCopy): boolean =>
     copy.changedLarge().length === 0 &&
-    project.presentLarge().every((path) => tooLarge.has(path) || statOf(copy.top, path));
+    project.presentLarge().every((path) => tooLarge.has(path) || readStats(copy.top, path));
 
   return {
     project,
@@ -255,7 +255,7 @@ export function openCopies(
       const provision = { ...chosen, ...move, moves: [move], held, madeAt, mayLink: true, signal };
       if (used) await clearScratch(copy, provision);
       const isIntact = (path: string): boolean =>
-        Boolean(used && written && statOf(path) && !written.some((each) => isWithin(path, each)));
+        Boolean(used && written && readStats(path) && !written.some((each) => isWithin(path, each)));
       const folders = new Map([...chosen.folders].filter(([path]) => !isIntact(join(copy.top, path))));
       await provide({ ...provision, folders });
       if (forCheck) {
@@ -268,7 +268,7 @@ export function openCopies(
     },
 
     async showToGit({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
-      if (!statOf(top, ".git")) return;
+      if (!readStats(top, ".git")) return;
       await gitIn(top).text(["reset", "-q"], { signal });
       await gitIn(top).attempt(["add", "--all", "--intent-to-add"]);
     },
@@ -285,7 +285,7 @@ export function openCopies(
         made.delete(name);
         return undefined;
       }
-      for (const path of written) if (!statOf(path)?.isDirectory()) remove(path);
+      for (const path of written) if (!readStats(path)?.isDirectory()) remove(path);
       return written;
     },
 

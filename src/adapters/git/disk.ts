@@ -10,10 +10,10 @@ const ifReachable = <T>(look: () => T): T | undefined =>
   tolerating(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"], look);
 
 /** Does not follow a symbolic link. */
-export const statOf = (...parts: string[]): fs.Stats | undefined =>
+export const readStats = (...parts: string[]): fs.Stats | undefined =>
   ifReachable(() => fs.lstatSync(onDisk(...parts), { throwIfNoEntry: false }));
 
-export const isLarge = (...parts: string[]): boolean => (statOf(...parts)?.size ?? 0) > FILE_SIZE_LIMIT;
+export const isLarge = (...parts: string[]): boolean => (readStats(...parts)?.size ?? 0) > FILE_SIZE_LIMIT;
 
 export const isReadable = (...parts: string[]): boolean =>
   ifReachable(() => fs.accessSync(onDisk(...parts), fs.constants.R_OK) ?? true) ?? false;
@@ -22,16 +22,16 @@ export const namesIn = (...parts: string[]): string[] =>
   ifReachable(() => fs.readdirSync(onDisk(...parts), "buffer"))?.map(textOfNames) ?? [];
 
 /** A file's bytes, or where a symbolic link points. Undefined for anything else. */
-export function contentOf(path: string): Buffer | undefined {
-  const stats = statOf(path);
+export function readContent(path: string): Buffer | undefined {
+  const stats = readStats(path);
   if (stats?.isSymbolicLink()) return fs.readlinkSync(onDisk(path), "buffer");
   return stats?.isFile() ? ifReachable(() => fs.readFileSync(onDisk(path))) : undefined;
 }
 
 export function hasContent(path: string, content: Buffer | undefined): boolean {
-  const stats = statOf(path);
+  const stats = readStats(path);
   if (!content || (stats?.isFile() && stats.size !== content.length)) return false;
-  return contentOf(path)?.equals(content) === true;
+  return readContent(path)?.equals(content) === true;
 }
 
 /** The path with its links resolved. Undefined if it leads nowhere. */
@@ -39,7 +39,7 @@ export const realFile = (...parts: string[]): string | undefined =>
   ifExists(() => textOfNames(fs.realpathSync.native(onDisk(...parts), "buffer")));
 
 /** A text that changes whenever the file is written or replaced. */
-export const stampOf = (stats: fs.Stats | undefined): string =>
+export const makeStamp = (stats: fs.Stats | undefined): string =>
   stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "none";
 
 export const makeFolder = (...parts: string[]): void => void fs.mkdirSync(onDisk(...parts), { recursive: true });
@@ -48,7 +48,7 @@ export const remove = (...parts: string[]): void => fs.rmSync(onDisk(...parts), 
 
 /** Puts a file or a symbolic link in the place of `to`, with its mode, time and owner. False if it cannot be read. */
 export function copyEntry(from: string, to: string): boolean {
-  const stats = statOf(from);
+  const stats = readStats(from);
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return false;
   makeFolder(dirname(to));
   remove(to);
@@ -67,14 +67,14 @@ export function copyEntry(from: string, to: string): boolean {
 /** Frees the path of a file that is too large to copy into the run record, and gives the file's new path. */
 export function renameAside(path: string, number = 1): string {
   const aside = `${path}.set-aside-${number}`;
-  if (statOf(aside)) return renameAside(path, number + 1);
+  if (readStats(aside)) return renameAside(path, number + 1);
   fs.renameSync(onDisk(path), onDisk(aside));
   return aside;
 }
 
 /** The files and symbolic links at or below `path`. */
 export function filesAt(path: string): string[] {
-  const stats = statOf(path);
+  const stats = readStats(path);
   if (stats?.isDirectory()) return namesIn(path).flatMap((name) => filesAt(`${path}/${name}`));
   return stats?.isFile() || stats?.isSymbolicLink() ? [path] : [];
 }

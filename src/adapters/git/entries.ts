@@ -7,7 +7,7 @@ export const isAbsent = (entry: Entry = ""): boolean => entry.startsWith("000000
 export const isFile = (entry: Entry = ""): boolean => entry.startsWith("100");
 export const isExecutable = (entry: Entry = ""): boolean => entry.startsWith("100755");
 export const isSubmodule = (entry: Entry): boolean => entry.startsWith("160000");
-export const idOf = (entry: Entry): string => entry.slice(7);
+export const getEntryId = (entry: Entry): string => entry.slice(7);
 export const withId = (entry: Entry, id: string): Entry => entry.slice(0, 7) + id;
 
 /** The paths that differ between two trees, with their entries in each. */

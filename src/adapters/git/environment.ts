@@ -5,7 +5,7 @@ import { findEnvironmentVariables } from "../copies/python-environments.ts";
 import { moveMentions } from "../copies/repoint.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { readText, replaceFile } from "../disk/files.ts";
-import { statOf } from "./disk.ts";
+import { readStats } from "./disk.ts";
 
 /**
  * An editable install in an environment outside the project leads back to the checkout, by a path or by an import
@@ -54,7 +54,7 @@ export function variablesFor(top: string, copy: string, folder: string): Record<
     if (!value.includes(top) || /^(XDG_|GIT_|HOME$)/.test(name)) continue;
     const inCopy = (entry: string): string => {
       const path = moveMentions(entry, [{ from: top, to: copy }]);
-      return statOf(path) ? path : entry;
+      return readStats(path) ? path : entry;
     };
     variables[name] = value.split(delimiter).map(inCopy).join(delimiter);
   }

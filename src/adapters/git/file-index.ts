@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../lib/errors.ts";
 import { findRespelled } from "./case-renames.ts";
-import { isReadable, isSpecial, statOf } from "./disk.ts";
+import { isReadable, isSpecial, readStats } from "./disk.ts";
 import { isAbsent, parseDifferences, removeEntries, setEntries, updateIndex } from "./entries.ts";
 import { withFolders } from "./names.ts";
 import { isLinkedWorktree, isNoise, NOISE } from "./noise.ts";
@@ -92,7 +92,7 @@ export function openFileIndex(options: FileIndexOptions) {
     const exactGit = shadow.git(options.name, top, ["core.ignorecase=false"]);
     const others = await exactGit.list(["ls-files", "-z", "--others", ...excludes, "--", shadow.scope]);
     const renames = findRespelled(top, known, [...others, ...(await files())]);
-    if (!notes.first) notes.misspelled = [...renames.keys()].filter((path) => statOf(top, path));
+    if (!notes.first) notes.misspelled = [...renames.keys()].filter((path) => readStats(top, path));
     for (const path of notes.misspelled) renames.delete(path);
     return renames;
   }
@@ -139,7 +139,7 @@ export function openFileIndex(options: FileIndexOptions) {
     const special: string[] = [];
     for (const listed of present.filter((path) => !isOwn(path))) {
       const path = listed.replace(/\/$/, "");
-      const stats = statOf(top, path);
+      const stats = readStats(top, path);
       if (!stats) continue;
       if (stats.isDirectory() && shadow.exact) {
         if (indexed?.has(path)) replaced.push(path);
@@ -171,7 +171,7 @@ export function openFileIndex(options: FileIndexOptions) {
 
   /** Brings the index up to date with the disk, and gives its tree. */
   async function snapshot(): Promise<string> {
-    notes.byProducts = notes.byProducts.filter((path) => statOf(top, path));
+    notes.byProducts = notes.byProducts.filter((path) => readStats(top, path));
     const opened = new Set<string>();
     for (let [again, failures] = [true, 0]; again; ) {
       try {

@@ -2,14 +2,14 @@
 // may have done it.
 import { join } from "node:path";
 import * as z from "zod";
-import { statOf } from "./disk.ts";
+import { readStats } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
 
 const STATE = { stashes: z.array(z.string()), hooksPath: z.string() };
 const fileIn = (folder: string): string => join(folder, "git-state.json");
 
-async function stateOf({ git }: Repository): Promise<{ stashes: string[]; hooksPath: string }> {
+async function readGitState({ git }: Repository): Promise<{ stashes: string[]; hooksPath: string }> {
   const [stashes, hooksPath = "unset"] = await Promise.all([
     git.list(["stash", "list", "-z", "--format=%H"]),
     git.probe(["config", "core.hooksPath"]),
@@ -22,12 +22,12 @@ async function stateOf({ git }: Repository): Promise<{ stashes: string[]; hooksP
  * closed properly: after a crash, the changes since that record may be the agent's.
  */
 export async function noteGitState(repository: Repository, folder: string, anew: boolean): Promise<void> {
-  if (anew || !statOf(fileIn(folder))) writeStored(fileIn(folder), await stateOf(repository));
+  if (anew || !readStats(fileIn(folder))) writeStored(fileIn(folder), await readGitState(repository));
 }
 
 /** One clause for each change. `inner` are the inner repositories that the run began with. */
 export async function gitChangesSinceNote(repository: Repository, inner: string[], folder: string): Promise<string[]> {
-  const now = await stateOf(repository);
+  const now = await readGitState(repository);
   const { stashes, hooksPath } = readStored(STATE, fileIn(folder)) ?? now;
   const dropped = stashes.filter((id) => !now.stashes.includes(id));
   const added = now.stashes.filter((id) => !stashes.includes(id));
@@ -35,6 +35,6 @@ export async function gitChangesSinceNote(repository: Repository, inner: string[
     ...dropped.map((id) => `a stash was dropped (\`git stash apply ${id.slice(0, 12)}\` has it)`),
     ...added.map((id) => `a stash was made (\`git stash apply ${id.slice(0, 12)}\` has it)`),
     ...(hooksPath === now.hooksPath ? [] : [`core.hooksPath went from ${hooksPath} to ${now.hooksPath}`]),
-    ...inner.filter((root) => !statOf(repository.top, root, ".git")).map((root) => `${root}/.git was removed`),
+    ...inner.filter((root) => !readStats(repository.top, root, ".git")).map((root) => `${root}/.git was removed`),
   ];
 }

@@ -1,10 +1,10 @@
 // GitHub, through the user's own `gh` and its login.
 import * as z from "zod";
 import type { Cleared } from "../../engine/outgoing.ts";
-import { codeOf, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine } from "../../lib/text.ts";
-import { launcherOf } from "../process/launcher.ts";
+import { createLauncher } from "../process/launcher.ts";
 
 const TIME_LIMIT_MS = 120_000;
 /** gh's exit code when nobody is logged in. */
@@ -87,11 +87,11 @@ export function gitHubFor(directory: string) {
   /** `what` is the purpose, for error messages, such as "open the pull request". */
   async function gh(what: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: directory, input, timeoutMs: TIME_LIMIT_MS };
-    const { code, stdout, stderr } = await launcherOf()
+    const { code, stdout, stderr } = await createLauncher()
       .with(QUIET)
       .run("gh", args, options)
       .catch((error: unknown) => {
-        if (codeOf(error) !== "ENOENT") throw error;
+        if (getErrorCode(error) !== "ENOENT") throw error;
         throw new NotInstalled(
           `GitHub's gh is needed to ${what}, and is not on the PATH. Install it from cli.github.com, then run \`gh auth login\`.`,
         );

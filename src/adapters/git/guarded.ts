@@ -1,52 +1,62 @@
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../lib/errors.ts";
-import { digest, someOf } from "../../lib/text.ts";
+import { digest, listSome } from "../../lib/text.ts";
 import { pathFrom } from "../disk/paths.ts";
-import { contentOf, copyEntry, filesAt, isLarge, realFile, remove, renameAside, stampOf, statOf } from "./disk.ts";
+import {
+  copyEntry,
+  filesAt,
+  isLarge,
+  makeStamp,
+  readContent,
+  readStats,
+  realFile,
+  remove,
+  renameAside,
+} from "./disk.ts";
 import { readStored, writeStored } from "./stored.ts";
 
 /** `file` is where it really is, which a link may put outside the project. Without a `state`, it must not exist. */
 const entrySchema = z.object({ path: z.string(), file: z.string(), state: z.string().optional() });
 type Entry = z.infer<typeof entrySchema>;
 
-function stateOf(file: string): string | undefined {
-  const stats = statOf(file);
-  return stats && `${stampOf(stats)} ${stats.ctimeMs}`;
+function readFileState(file: string): string | undefined {
+  const stats = readStats(file);
+  return stats && `${makeStamp(stats)} ${stats.ctimeMs}`;
 }
 
 /** Protected files that an agent could not put back with git, so that we do it from copies. Paths are from the top. */
 export function openGuarded(top: string, folder: string) {
   const recordFile = join(folder, "guarded.json");
-  const copyOf = ({ file }: Entry): string => join(folder, "guarded", digest(file));
+  const locateCopy = ({ file }: Entry): string => join(folder, "guarded", digest(file));
   let entries = readStored({ entries: z.array(entrySchema) }, recordFile)?.entries ?? [];
 
   function entriesAt(path: string): Entry[] {
     const file = join(realFile(top, dirname(path)) ?? join(top, dirname(path)), basename(path));
     const real = realFile(top, path);
-    const own = statOf(file)?.isDirectory() ? [] : [{ path, file }];
+    const own = readStats(file)?.isDirectory() ? [] : [{ path, file }];
     const behind = real ? filesAt(real).filter((each) => each !== own[0]?.file) : [];
-    const pathOf = (each: string): string => pathFrom(top, join(top, path, pathFrom(real ?? "", each)));
-    return [...own, ...behind.map((each) => ({ path: pathOf(each), file: each }))];
+    const toProjectPath = (each: string): string => pathFrom(top, join(top, path, pathFrom(real ?? "", each)));
+    return [...own, ...behind.map((each) => ({ path: toProjectPath(each), file: each }))];
   }
 
   /** False if the file cannot be read. A large one gets no copy, so a change is noticed but cannot be put back. */
   function keepCopy(entry: Entry): boolean {
-    remove(copyOf(entry));
-    return isLarge(entry.file) || copyEntry(entry.file, copyOf(entry));
+    remove(locateCopy(entry));
+    return isLarge(entry.file) || copyEntry(entry.file, locateCopy(entry));
   }
 
   function isChanged(entry: Entry): boolean {
-    if (stateOf(entry.file) === entry.state) return false;
-    if (!entry.state) return !statOf(entry.file)?.isDirectory();
-    const [now, kept] = [isLarge(entry.file) ? undefined : contentOf(entry.file), contentOf(copyOf(entry))];
-    return !now || !kept?.equals(now) || statOf(entry.file)?.mode !== statOf(copyOf(entry))?.mode;
+    if (readFileState(entry.file) === entry.state) return false;
+    if (!entry.state) return !readStats(entry.file)?.isDirectory();
+    const [now, kept] = [isLarge(entry.file) ? undefined : readContent(entry.file), readContent(locateCopy(entry))];
+    return !now || !kept?.equals(now) || readStats(entry.file)?.mode !== readStats(locateCopy(entry))?.mode;
   }
 
   function putBackOne(entry: Entry): boolean {
-    if (entry.state && !statOf(copyOf(entry))) return false;
+    if (entry.state && !readStats(locateCopy(entry))) return false;
     if (isLarge(entry.file)) renameAside(entry.file);
-    if (entry.state) return copyEntry(copyOf(entry), entry.file);
+    if (entry.state) return copyEntry(locateCopy(entry), entry.file);
     remove(entry.file);
     return true;
   }
@@ -57,7 +67,7 @@ export function openGuarded(top: string, folder: string) {
       const earlier = new Map(entries.map(({ file, state }) => [file, state]));
       const distinct = new Map(paths.flatMap(entriesAt).map((entry) => [entry.file, entry]));
       entries = [...distinct.values()]
-        .map((entry) => ({ ...entry, state: stateOf(entry.file) }))
+        .map((entry) => ({ ...entry, state: readFileState(entry.file) }))
         .filter((entry) => !entry.state || entry.state === earlier.get(entry.file) || keepCopy(entry));
       writeStored(recordFile, { entries });
     },
@@ -65,10 +75,10 @@ export function openGuarded(top: string, folder: string) {
     /** Gives the files that were changed, each with the content that it was `found` with, unless gone or large. */
     putBack(): { path: string; found: Buffer | undefined }[] {
       const changed = entries.filter(isChanged);
-      const found = changed.map(({ path, file }) => ({ path, found: isLarge(file) ? undefined : contentOf(file) }));
+      const found = changed.map(({ path, file }) => ({ path, found: isLarge(file) ? undefined : readContent(file) }));
       const lost = changed.filter((entry) => !putBackOne(entry)).map(({ path }) => path);
       if (lost.length === 0) return found;
-      throw new SetupError(`${someOf(lost)} is protected and was changed, and no copy can be put back. Restore it`);
+      throw new SetupError(`${listSome(lost)} is protected and was changed, and no copy can be put back. Restore it`);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import type { Change, CommitRequest, CommitResult, History } from "../../engine/workspace.ts";
 import { TRAILER } from "../../formats/builds.ts";
 import { NeedsPerson, SetupError } from "../../lib/errors.ts";
@@ -9,11 +9,11 @@ import { amendWithoutHooks, commitIndex, hookRefusalAt } from "./commit.ts";
 import { type ApartRequest, writeTreeApart } from "./commit-apart.ts";
 import { asCheckedOut, asCloned, asStored } from "./conversions.ts";
 import type { Copies } from "./copies.ts";
-import { statOf } from "./disk.ts";
+import { readStats } from "./disk.ts";
 import {
   type Differences,
   type Entry,
-  idOf,
+  getEntryId,
   isAbsent,
   isFile,
   isSubmodule,
@@ -21,10 +21,10 @@ import {
   storeBlob,
   withId,
 } from "./entries.ts";
-import { innerRepositoriesOf } from "./inner.ts";
-import { headOf, type Repository, resolveName } from "./repository.ts";
+import { openInnerRepositories } from "./inner.ts";
+import { type Repository, readHead, resolveName } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
-import { stagingOf } from "./staging.ts";
+import { openStaging } from "./staging.ts";
 import type { Trees } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
@@ -51,16 +51,16 @@ export const NO_HISTORY: FullHistory = {
   findCommit: async () => undefined,
 };
 
-export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): FullHistory {
+export function openHistory(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): FullHistory {
   const [{ git }, { folder }, { project }] = [repository, shadow, copies];
-  const staging = stagingOf(repository, folder);
+  const staging = openStaging(repository, folder);
   const { origin } = copies;
-  const inner = innerRepositoriesOf(repository, project, folder, origin);
+  const inner = openInnerRepositories(repository, project, folder, origin);
 
   /** Those of the paths in which `tree` differs from the commit, once git's conversions are allowed for. */
   async function differing(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
     // Before the first commit, the comparison is with the empty tree.
-    const committed = commitOf(head) || (await git.text(["hash-object", "-t", "tree", "--stdin"]));
+    const committed = getCommit(head) || (await git.text(["hash-object", "-t", "tree", "--stdin"]));
     const [all, rootOf] = await Promise.all([trees.differences(committed, tree), inner.roots()]);
     const found = new Map<string, { before: Entry; after: Entry }>();
     for (const path of paths) {
@@ -68,7 +68,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
       if (!sides || rootOf(path)) continue;
       const comparable = isFile(sides.before) && isFile(sides.after);
       const after = comparable ? await asStored(shadow, trees, path, sides.after) : sides.after;
-      if (!comparable || ![after, sides.after].some((entry) => idOf(entry) === idOf(sides.before)))
+      if (!comparable || ![after, sides.after].some((entry) => getEntryId(entry) === getEntryId(sides.before)))
         found.set(path, { before: sides.before, after });
     }
     return found;
@@ -110,13 +110,13 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     if (clearance.objections) return { objections: clearance.objections, rewritten: [] };
     const refusal = await commitIndex(repository, { ...request, words: clearance.cleared }, folder);
     // If a post-commit hook was stopped, git fails although the commit was made.
-    if (refusal && (await headOf(repository)) === request.head) return { refusal, rewritten: [] };
+    if (refusal && (await readHead(repository)) === request.head) return { refusal, rewritten: [] };
     const rewritten = await git.list(["diff-tree", "-r", "-z", "--name-only", offered, "HEAD"]);
     if (rewritten.length > 0 && request.exactly) {
       await git.text(["read-tree", "--reset", offered]);
       await amendWithoutHooks(repository);
     }
-    return { commit: commitOf(await headOf(repository)), rewritten: rewritten.map(shadow.fromTop) };
+    return { commit: getCommit(await readHead(repository)), rewritten: rewritten.map(shadow.fromTop) };
   }
 
   async function listChanged(commits: readonly Commit[]): Promise<Set<string>> {
@@ -136,7 +136,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
   }
 
   return {
-    head: () => headOf(repository),
+    head: () => readHead(repository),
     noteCommand: (text) => noteCommand(folder, text),
 
     async findUsersCommits(head) {
@@ -161,7 +161,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
 
     async uncommitted(tree, paths, head) {
       if (paths.length === 0) return [];
-      const found = await differing(tree, paths.map(shadow.toTop), head ?? (await headOf(repository)));
+      const found = await differing(tree, paths.map(shadow.toTop), head ?? (await readHead(repository)));
       return [...found.keys()].map(shadow.fromTop);
     },
 
@@ -179,7 +179,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
     async asCommitted(base, tree, head, { top }) {
       const [{ change, left }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
       const own = new Map([...change].filter(([path]) => !rootOf(path)));
-      const converted = statOf(top, ".git") ? await asCloned(shadow, top, own) : [];
+      const converted = readStats(top, ".git") ? await asCloned(shadow, top, own) : [];
       return trees.comparisons.take(await trees.edit(tree, converted), base, left.map(shadow.fromTop));
     },
 
@@ -189,9 +189,9 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
 
     async rewind(head) {
       const [commit = "", ref] = head.split("\n");
-      const now = await headOf(repository);
+      const now = await readHead(repository);
       const hasMoved = ref && head !== now;
-      const tips = hasMoved ? [commitOf(now), await resolveName(git, ref)] : [];
+      const tips = hasMoved ? [getCommit(now), await resolveName(git, ref)] : [];
       if (hasMoved) {
         const move = ref === "HEAD" ? ["update-ref", "--no-deref", ref, commit] : ["symbolic-ref", "HEAD", ref];
         await git.text(move.toSpliced(1, 0, "-m", OUR_MOVE));
@@ -240,7 +240,7 @@ export function historyOf(repository: Repository, shadow: Shadow, trees: Trees, 
       hookRefusalAt(repository, (await copies.scratch(project, tree, "check", { signal })).top, folder, signal),
 
     async findCommit(key) {
-      if (!commitOf(await headOf(repository))) return undefined;
+      if (!getCommit(await readHead(repository))) return undefined;
       const search = ["--fixed-strings", `--grep=${TRAILER}: ${key}`];
       return (await git.text(["log", "-1", "--format=%H", "--no-show-signature", ...search])) || undefined;
     },

@@ -4,19 +4,19 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { openKeeper } from "../keep/keeper.ts";
 import { judgeCommits, listCommitsSince } from "./authors.ts";
-import { filesAt, statOf } from "./disk.ts";
+import { filesAt, readStats } from "./disk.ts";
 import { withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { innerGit } from "./tracked.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
-export function innerRepositoriesOf({ git, top }: Repository, project: WorkingCopy, folder: string, origin: string) {
+export function openInnerRepositories({ git, top }: Repository, project: WorkingCopy, folder: string, origin: string) {
   const headsFile = join(folder, "inner-heads.json");
   const commitIn = (root: string): Promise<string | undefined> => resolveName(innerGit(top, root));
 
   async function submodules(): Promise<string[]> {
-    if (!statOf(top, ".gitmodules")) return [];
+    if (!readStats(top, ".gitmodules")) return [];
     const keys = "^submodule\\..*\\.path$";
     const listed = await git.probe(["config", "-z", "--file", ".gitmodules", "--get-regexp", keys]);
     return (listed ?? "").split("\0").flatMap((entry) => entry.split("\n")[1] ?? []);
@@ -34,7 +34,7 @@ export function innerRepositoriesOf({ git, top }: Repository, project: WorkingCo
     async canRecord(root: string, changes: readonly { path: string; isNew: boolean }[]): Promise<boolean> {
       const recorded = await resolveName(git, `HEAD:${root}`);
       const isSubmodule = (await submodules()).includes(root);
-      if (!statOf(top, root, ".git"))
+      if (!readStats(top, root, ".git"))
         return !isSubmodule && recorded !== undefined && filesAt(join(top, root)).length === 0;
       if (!isSubmodule) return false;
       const inner = innerGit(top, root);

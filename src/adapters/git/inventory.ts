@@ -1,7 +1,7 @@
 // Lists the files of a working copy that git does not hold.
 import { join } from "node:path";
 import * as z from "zod";
-import { namesIn, stampOf, statOf } from "./disk.ts";
+import { makeStamp, namesIn, readStats } from "./disk.ts";
 import { isYarnInstall, kindOfFolder } from "./noise.ts";
 
 /** An ignored folder with more entries than this is not looked into. */
@@ -38,7 +38,7 @@ export function takeInventory(top: string, listed: readonly string[], options: I
 
   /** Adds the files at or below the path to `found`. False once they are more than the limit. */
   function walk(path: string, loose: boolean, found: Inventory): boolean {
-    const stats = statOf(top, path);
+    const stats = readStats(top, path);
     if (!stats || skips?.(path)) return true;
     const mayBeFolder = stats.isDirectory() || (stats.isSymbolicLink() && namesIn(top, path).length > 0);
     const kind = mayBeFolder && (known?.get(path) ?? kindOfFolder(`${top}/${path}`, known !== undefined));
@@ -49,7 +49,7 @@ export function takeInventory(top: string, listed: readonly string[], options: I
       if (names.length === 0) found.files.set(path, { stamp: EMPTY_FOLDER, loose, kept: false });
       return names.every((name) => walk(`${path}/${name}`, false, found));
     } else if (stats.isFile() || stats.isSymbolicLink())
-      found.files.set(path, { stamp: stampOf(stats), loose, kept: false });
+      found.files.set(path, { stamp: makeStamp(stats), loose, kept: false });
     return found.files.size <= FOLDER_LIMIT;
   }
 

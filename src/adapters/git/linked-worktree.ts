@@ -3,7 +3,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { SetupError } from "../../lib/errors.ts";
 import { realPath } from "../disk/paths.ts";
-import { statOf } from "./disk.ts";
+import { readStats } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import { gitIn } from "./run.ts";
 
@@ -24,5 +24,5 @@ export async function addEmptyWorktree(repository: Repository, top: string, args
     throw new SetupError(`git takes ${found} for the files of a new worktree. Unset core.worktree, or use none`);
   // git-crypt looks for its keys in each worktree's own git folder. Through a link, `git-crypt lock` would delete the user's.
   const keys = join(repository.gitDir, "git-crypt");
-  if (statOf(keys)) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
+  if (readStats(keys)) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { isByProduct, isOutput } from "../../checks/by-products.ts";
 import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
 import { findUndeclared, listInstalled } from "../dependencies/undeclared.ts";
-import { contentOf, copyEntry, hasContent, makeFolder, realFile, stampOf, statOf } from "./disk.ts";
+import { copyEntry, hasContent, makeFolder, makeStamp, readContent, readStats, realFile } from "./disk.ts";
 import type { FileIndex } from "./file-index.ts";
 import {
   fileSchema,
@@ -62,7 +62,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     const noted = { ...packages };
     for (const folder of listDependencyFolders(now)) {
       const added = listInstalled(top, folder).filter(
-        ({ path }) => !packages || (statOf(top, path)?.ctimeMs ?? 0) >= since,
+        ({ path }) => !packages || (readStats(top, path)?.ctimeMs ?? 0) >= since,
       );
       noted[folder] = [...new Set([...(noted[folder] ?? []), ...added.map(({ name }) => name)])];
     }
@@ -83,7 +83,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
   function keepCopies(paths: string[]): void {
     let room = COPIES.bytesInAll;
     for (const path of sortByWorth(paths).slice(0, COPIES.count)) {
-      const [file, size] = [users.files.get(path), statOf(top, path)?.size ?? 0];
+      const [file, size] = [users.files.get(path), readStats(top, path)?.size ?? 0];
       if (!file || size > Math.min(COPIES.bytesEach, room)) continue;
       file.kept = copyEntry(join(top, path), copyAt(path));
       room -= size;
@@ -105,8 +105,8 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
   function isChanged(path: string): boolean {
     const file = users.files.get(path);
     if (!file) return !isUsers(path);
-    if (stampOf(statOf(top, path)) === file.stamp) return false;
-    return !file.kept || !hasContent(join(top, path), contentOf(copyAt(path)));
+    if (makeStamp(readStats(top, path)) === file.stamp) return false;
+    return !file.kept || !hasContent(join(top, path), readContent(copyAt(path)));
   }
 
   return {
@@ -122,8 +122,8 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     /** The noted content of the personal files. Of a link to a secret file, the present content. */
     texts: () =>
       personal().map((path) => {
-        const isLink = holdsSecrets(path) && statOf(copyAt(path))?.isSymbolicLink();
-        return { path, text: contentOf((isLink && realFile(top, path)) || copyAt(path))?.toString("utf8") ?? "" };
+        const isLink = holdsSecrets(path) && readStats(copyAt(path))?.isSymbolicLink();
+        return { path, text: readContent((isLink && realFile(top, path)) || copyAt(path))?.toString("utf8") ?? "" };
       }),
     isNoted: () => isNoted,
     /** The user's files, as they were noted. */
@@ -133,7 +133,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     /** Records the files that were changed at or after `since` as the user's, in their present state. */
     async note(since: number): Promise<void> {
       const now = await scan();
-      const isTheirs = (path: string): boolean => (statOf(top, path)?.ctimeMs ?? 0) >= since;
+      const isTheirs = (path: string): boolean => (readStats(top, path)?.ctimeMs ?? 0) >= since;
       const byProducts = new Set(index().byProducts());
       // What an agent removed was put back or saved when the run stopped, so the user has removed these.
       for (const path of users.files.keys()) if (!now.files.has(path)) users.files.delete(path);
@@ -159,16 +159,18 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       const written = [...now.files].filter(([path, { stamp }]) => users.files.get(path)?.stamp !== stamp);
       // The scan would miss a large file in a folder that it takes for a cache.
       const paths = new Set([...written.map(([path]) => path), ...index().large()]);
-      const changed = [...paths].filter((path) => !isNoise(path) && isChanged(path) && statOf(top, path));
+      const changed = [...paths].filter((path) => !isNoise(path) && isChanged(path) && readStats(top, path));
       const unexamined = unexaminedIn(now).filter((path) => !users.folders.has(path));
       return [...changed, ...unexamined, ...(await findUndeclaredPackages(now))];
     },
 
     /** Runs `work`, and makes again the user's empty folders that it removed. */
     async keepingFolders(work: () => Promise<void>): Promise<void> {
-      const there = [...users.files].filter(([path, file]) => isEmptyFolder(file) && statOf(top, path)?.isDirectory());
+      const there = [...users.files].filter(
+        ([path, file]) => isEmptyFolder(file) && readStats(top, path)?.isDirectory(),
+      );
       await work();
-      for (const [path] of there) if (!statOf(top, path)) makeFolder(top, path);
+      for (const [path] of there) if (!readStats(top, path)) makeFolder(top, path);
     },
   };
 }

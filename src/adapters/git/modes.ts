@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { statOf } from "./disk.ts";
-import { foldersOf, onDisk } from "./names.ts";
+import { readStats } from "./disk.ts";
+import { listHoldingFolders, onDisk } from "./names.ts";
 import { readStored, writeStored } from "./stored.ts";
 
 /** The paths of each mode, which is written in octal. */
@@ -34,7 +34,7 @@ export function openModes(top: string, folder: string) {
 
   /** Gives the path its noted mode, made executable or not if `executable` is given. */
   function apply(path: string, executable?: boolean): void {
-    const [mode, stats] = [noted().get(path), statOf(top, path)];
+    const [mode, stats] = [noted().get(path), readStats(top, path)];
     if (mode === undefined || !stats || stats.isSymbolicLink() || stats.isDirectory() !== path.endsWith("/")) return;
     const wanted = withExecutable(mode, executable);
     if ((stats.mode & PERMISSIONS) !== wanted) chmodSync(onDisk(top, path), wanted);
@@ -44,7 +44,7 @@ export function openModes(top: string, folder: string) {
     apply,
 
     applyAll(): void {
-      for (const path of noted().keys()) apply(path, Boolean((statOf(top, path)?.mode ?? 0) & 0o100));
+      for (const path of noted().keys()) apply(path, Boolean((readStats(top, path)?.mode ?? 0) & 0o100));
     },
 
     /**
@@ -52,10 +52,10 @@ export function openModes(top: string, folder: string) {
      * after `since`, or has become stricter.
      */
     note(files: ReadonlySet<string>, since: number): void {
-      const paths = [...files, ...[...foldersOf(files)].map((path) => `${path}/`)];
+      const paths = [...files, ...[...listHoldingFolders(files)].map((path) => `${path}/`)];
       let changed = false;
       for (const path of paths) {
-        const [old, stats] = [noted().get(path), statOf(top, path)];
+        const [old, stats] = [noted().get(path), readStats(top, path)];
         const mode = (stats?.mode ?? 0) & PERMISSIONS;
         if (!stats || stats.isSymbolicLink() || mode === old) continue;
         if (old !== undefined && stats.ctimeMs < since && (mode & ~old) !== 0) continue;

@@ -44,5 +44,5 @@ export function withFolders(path: string): string[] {
 }
 
 /** Every folder that holds one of the paths. */
-export const foldersOf = (paths: Iterable<string>): Set<string> =>
+export const listHoldingFolders = (paths: Iterable<string>): Set<string> =>
   new Set([...paths].flatMap((path) => withFolders(path).slice(1)));

@@ -1,7 +1,7 @@
 // Files and folders that tools leave in a project. They are never part of the work.
 import picomatch from "picomatch";
 import { DRAFT } from "../disk/files.ts";
-import { contentOf, statOf } from "./disk.ts";
+import { readContent, readStats } from "./disk.ts";
 
 /** As patterns of a .gitignore. They apply to untracked files, even where the project does not ignore them. */
 export const NOISE = [
@@ -32,7 +32,7 @@ export const isYarnInstall = (path: string): boolean =>
 /** Whether an untracked folder holds dependencies or a cache. `isNew` means that it was not there at the start. */
 export function kindOfFolder(folder: string, isNew: boolean): "dependencies" | "cache" | undefined {
   const name = folder.slice(folder.lastIndexOf("/") + 1);
-  const has = (file: string): boolean => statOf(folder, file) !== undefined;
+  const has = (file: string): boolean => readStats(folder, file) !== undefined;
   if (DEPENDENCIES.test(name) || has("pyvenv.cfg") || has("conda-meta")) return "dependencies";
   if (USUALLY_DEPENDENCIES.test(name) && (!isNew || INSTALLER_FILES.some(has))) return "dependencies";
   return CACHES.test(name) || CACHE_MARKS.some(has) || isLinkedWorktree(folder) ? "cache" : undefined;
@@ -40,4 +40,4 @@ export function kindOfFolder(folder: string, isNew: boolean): "dependencies" | "
 
 /** Another checkout of a repository, in which a person may be working. */
 export const isLinkedWorktree = (folder: string): boolean =>
-  /^gitdir: .*[\\/]worktrees[\\/][^\\/]+$/.test(contentOf(`${folder}/.git`)?.toString("utf8").trim() ?? "");
+  /^gitdir: .*[\\/]worktrees[\\/][^\\/]+$/.test(readContent(`${folder}/.git`)?.toString("utf8").trim() ?? "");

@@ -13,10 +13,10 @@ import { findSideFolder } from "../copies/side-folder.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom } from "../disk/paths.ts";
 import { isGiven } from "../keep/worktrees.ts";
-import { isLarge, makeFolder, statOf } from "./disk.ts";
+import { isLarge, makeFolder, readStats } from "./disk.ts";
 import { locateFiles, takeInventory, unexaminedIn } from "./inventory.ts";
 import { addEmptyWorktree } from "./linked-worktree.ts";
-import { foldersOf, withFolders } from "./names.ts";
+import { listHoldingFolders, withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { gitIn } from "./run.ts";
 import { cloneInner, innerGit } from "./tracked.ts";
@@ -57,8 +57,8 @@ async function findInnerCommits(
 ): Promise<Map<string, string>> {
   const commits = new Map<string, string>();
   for (const [, commit = "", path = ""] of staged.map((row) => /^160000 (\w+) \d\t(.*)/s.exec(row) ?? []))
-    if (path && statOf(from, path, ".git")) commits.set(path, commit);
-  for (const path of [...folders].filter((each) => basename(each) === ".git" && statOf(from, each, "HEAD"))) {
+    if (path && readStats(from, path, ".git")) commits.set(path, commit);
+  for (const path of [...folders].filter((each) => basename(each) === ".git" && readStats(from, each, "HEAD"))) {
     const head = await resolveName(innerGit(from, dirname(path)));
     if (head) commits.set(dirname(path), head);
   }
@@ -95,7 +95,7 @@ async function fill(from: string, to: string, { wanted, ...common }: Filling): P
     else if (!isByProduct(path)) continue;
     inventory.files.delete(path);
   }
-  const untrackedFolders = foldersOf(untracked);
+  const untrackedFolders = listHoldingFolders(untracked);
   for (const path of unexaminedIn(inventory).filter((each) => untrackedFolders.has(each))) {
     lacking.untracked.push(path);
     inventory.folders.delete(path);

@@ -4,13 +4,13 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } fr
 import { join } from "node:path";
 import { listFolder } from "../disk/files.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
-import { statOf } from "./disk.ts";
-import { headOf, type Repository } from "./repository.ts";
+import { readStats } from "./disk.ts";
+import { type Repository, readHead } from "./repository.ts";
 import { type Git, gitIn } from "./run.ts";
 
 const value = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-async function configOf({ git, commonDir, objectFormat }: Repository): Promise<string> {
+async function readConfig({ git, commonDir, objectFormat }: Repository): Promise<string> {
   // These may come from a file that is included only for the real git folder.
   const person = await Promise.all(
     ["name", "email"].map(async (key) => [key, await git.probe(["config", `user.${key}`])] as const),
@@ -33,9 +33,9 @@ export async function withRehearsal<T>(
 ): Promise<T> {
   const { git, gitDir, commonDir } = repository;
   const [config, refs, head] = await Promise.all([
-    configOf(repository),
+    readConfig(repository),
     git.text(["for-each-ref", "--format=%(objectname) %(refname)"]),
-    headOf(repository),
+    readHead(repository),
   ]);
   const [commit, ref] = head.split("\n");
   const folder = mkdtempSync(join(temp, "git-"));
@@ -48,7 +48,7 @@ export async function withRehearsal<T>(
       "objects/info/alternates": `${join(commonDir, "objects")}\n`,
     };
     for (const [name, text] of Object.entries(texts)) writeFileSync(join(folder, name), text, { flag: "wx" });
-    for (const name of ["hooks", "info", "shallow"].filter((each) => statOf(commonDir, each)))
+    for (const name of ["hooks", "info", "shallow"].filter((each) => readStats(commonDir, each)))
       symlinkSync(join(commonDir, name), join(folder, name));
     for (const name of listFolder(gitDir).filter((each) => /^(index$|sharedindex\.)/.test(each)))
       cpSync(join(gitDir, name), join(folder, name), { preserveTimestamps: true });

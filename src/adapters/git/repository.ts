@@ -78,7 +78,7 @@ export async function switchBranch({ git }: Repository, name: Cleared<string>, s
 }
 
 /** The commit and the ref of HEAD, on two lines. Before the first commit the first line is empty. */
-export async function headOf({ git, gitDir, commonDir }: Repository): Promise<string> {
+export async function readHead({ git, gitDir, commonDir }: Repository): Promise<string> {
   // A repository that keeps its refs in tables has the placeholder ".invalid" in this file.
   const [, ref = ""] = /^ref: (refs\/heads\/[^.].*)/.exec(readText(resolve(gitDir, "HEAD")) ?? "") ?? [];
   // Reading the branch's own file, where it has one, saves two git processes between turns.

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, NeedsPerson, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, NeedsPerson, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
-import { launcherOf, type Output } from "../process/launcher.ts";
+import { createLauncher, type Output } from "../process/launcher.ts";
 import { gitMark } from "../process/marks.ts";
 import { confinementAt } from "../sandbox/confinement.ts";
 import { confinedGit } from "./confined.ts";
-import { statOf } from "./disk.ts";
+import { readStats } from "./disk.ts";
 import { bytesOfNames, textOfNames } from "./names.ts";
 
 /** Variables by which a caller, such as a git hook, would point our commands at another repository. */
@@ -46,7 +46,7 @@ export const literal = (path: string): string => `:(top,literal)${path}`;
 
 export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: string[] = []): Git {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
-  const launcher = launcherOf({ ...inherited, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...fixedEnv });
+  const launcher = createLauncher({ ...inherited, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...fixedEnv });
   const settings = [
     "gc.auto=0",
     "maintenance.auto=false",
@@ -66,7 +66,7 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
     try {
       return await chosen.run("git", [...flags, ...args], { ...options, cwd, input: bytes, timeoutMs: TIME_LIMIT_MS });
     } catch (error) {
-      if (codeOf(error) !== "ENOENT") throw error;
+      if (getErrorCode(error) !== "ENOENT") throw error;
       throw new NotInstalled(
         `git cannot be started in ${cwd}. Check that the folder exists and that git is on the PATH.`,
       );
@@ -79,13 +79,13 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
       const result = await once(args, options);
       if (result.code === 0 || !LOCK_FILE.test(result.stderr) || options.signal?.aborted) return result;
       since ??= Date.now();
-      const takenAt = statOf(/'([^']+\.lock)'/.exec(result.stderr)?.[1] ?? "")?.mtimeMs ?? since;
+      const takenAt = readStats(/'([^']+\.lock)'/.exec(result.stderr)?.[1] ?? "")?.mtimeMs ?? since;
       if (Date.now() - Math.min(since, takenAt) > LOCK_PATIENCE_MS)
         throw new NeedsPerson(`git is locked: ${oneLine(result.stderr, 600)}`);
     }
   }
 
-  function outputOf(args: string[], { code, stdout, stderr }: GitResult): Buffer {
+  function requireOutput(args: string[], { code, stdout, stderr }: GitResult): Buffer {
     if (code === 0) return stdout;
     const cause = stderr.includes("No space left") ? { code: "ENOSPC" } : undefined;
     throw new SetupError(`git ${args[0]} failed: ${oneLine(stderr, 300) || `exit code ${code}`}`, { cause });
@@ -94,18 +94,18 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
   const bytes: Git["bytes"] = async (args, options) => {
     const result = await attempt(args, options);
     if (result.code !== 0) options?.signal?.throwIfAborted();
-    return outputOf(args, result);
+    return requireOutput(args, result);
   };
-  const textOf = (output: Buffer): string => output.toString("utf8").replace(/\n$/, "");
+  const toText = (output: Buffer): string => output.toString("utf8").replace(/\n$/, "");
 
   return {
     attempt,
     bytes,
-    text: async (args, options) => textOf(await bytes(args, options)),
+    text: async (args, options) => toText(await bytes(args, options)),
     list: async (args, options) => nulSplit(textOfNames(await bytes(args, options))),
     async probe(args, options) {
       const result = await attempt(args, options);
-      return result.code === 1 ? undefined : textOf(outputOf(args, result));
+      return result.code === 1 ? undefined : toText(requireOutput(args, result));
     },
   };
 }

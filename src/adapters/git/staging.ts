@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readBytes, replaceFile } from "../disk/files.ts";
-import { stampOf, statOf } from "./disk.ts";
+import { makeStamp, readStats } from "./disk.ts";
 import { type Differences, isAbsent, isExecutable, parseDifferences, removeEntries, updateIndex } from "./entries.ts";
 import { bytesOfNames, textOfNames } from "./names.ts";
 import type { Repository } from "./repository.ts";
@@ -9,7 +9,7 @@ import { nulSeparated, nulSplit } from "./run.ts";
 type Staged = [path: string, entry: string][];
 
 /** What is staged in the user's index. Paths are from the top. */
-export function stagingOf({ git, gitDir, top }: Repository, folder: string) {
+export function openStaging({ git, gitDir, top }: Repository, folder: string) {
   const file = join(folder, "staged");
   /** The state of the index file at the last note. */
   let notedAt: string | undefined;
@@ -27,7 +27,7 @@ export function stagingOf({ git, gitDir, top }: Repository, folder: string) {
 
   /** Records what is staged now. A path that the agent has edited keeps the version recorded before the edit. */
   async function note(edited: ReadonlySet<string>): Promise<void> {
-    const stamp = stampOf(statOf(gitDir, "index"));
+    const stamp = makeStamp(readStats(gitDir, "index"));
     if (stamp === notedAt) return;
     notedAt = stamp;
     const all = [
@@ -40,7 +40,7 @@ export function stagingOf({ git, gitDir, top }: Repository, folder: string) {
   /** Stages the changed files from the disk, and gives the paths. A change in a submodule stages that one's commit. */
   async function stageChange(change: Differences, rootOf: (path: string) => string | undefined): Promise<Set<string>> {
     const paths = new Set([...change.keys()].map((path) => rootOf(path) ?? path));
-    const isGone = (path: string): boolean => isAbsent(change.get(path)?.after) || !statOf(top, path);
+    const isGone = (path: string): boolean => isAbsent(change.get(path)?.after) || !readStats(top, path);
     const [gone, present] = [[...paths].filter(isGone), [...paths].filter((path) => !isGone(path))];
     await removeEntries(git, gone);
     await updateIndex(git, ["--add", "--replace", "--stdin"], present);
@@ -49,7 +49,7 @@ export function stagingOf({ git, gitDir, top }: Repository, folder: string) {
     const scripts = present.filter(
       (path) => isExecutable(change.get(path)?.after) && !isExecutable(change.get(path)?.before),
     );
-    if (!((statOf(gitDir, "HEAD")?.mode ?? 0) & 0o100)) await updateIndex(git, ["--chmod=+x", "--stdin"], scripts);
+    if (!((readStats(gitDir, "HEAD")?.mode ?? 0) & 0o100)) await updateIndex(git, ["--chmod=+x", "--stdin"], scripts);
     return paths;
   }
 

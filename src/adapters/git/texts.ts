@@ -30,7 +30,7 @@ export async function readBlobs(git: Git, sizes: ReadonlyMap<string, number>): P
 }
 
 /** The text of each blob that has no NUL and is within the limits, in bytes. */
-export async function textsOf(
+export async function readBlobTexts(
   git: Git,
   ids: readonly string[],
   limits: { each: number; all: number },

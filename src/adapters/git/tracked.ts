@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { stampOf, statOf } from "./disk.ts";
+import { makeStamp, readStats } from "./disk.ts";
 import { fitsCommandLine } from "./names.ts";
 import { isLinkedWorktree } from "./noise.ts";
 import { type Git, gitIn } from "./run.ts";
@@ -40,11 +40,11 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
   const submodules = new Set<string>();
   let latest: { key: string; tracked: Tracked } | undefined;
 
-  async function rowsOf(root: string): Promise<string[]> {
+  async function listRows(root: string): Promise<string[]> {
     const git = root ? innerGit(top, root) : gitIn(top);
     const known = indexes.get(root);
     const file = known?.file ?? `${await git.text(["rev-parse", "--absolute-git-dir"])}/index`;
-    const stamp = stampOf(statOf(file));
+    const stamp = makeStamp(readStats(file));
     if (stamp === known?.stamp) return known.rows;
     const rows = await git.list(["ls-files", "-z", "-v", "--stage", "--", root ? "." : scope]);
     indexes.set(root, { file, stamp, rows });
@@ -52,7 +52,7 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
   }
 
   const isCheckedOut = (root: string): boolean =>
-    fitsCommandLine(root) && statOf(top, root, ".git") !== undefined && !isLinkedWorktree(`${top}/${root}`);
+    fitsCommandLine(root) && readStats(top, root, ".git") !== undefined && !isLinkedWorktree(`${top}/${root}`);
 
   async function list(known: string[]): Promise<Tracked> {
     const tracked: Tracked = { files: new Set(), marked: new Set(), outsideCheckout: new Set(), inner: [] };
@@ -61,13 +61,13 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
     for (const root of roots) {
       if (root && !isCheckedOut(root)) continue;
       if (root) tracked.inner.push(root);
-      for (const row of await rowsOf(root)) {
+      for (const row of await listRows(root)) {
         const [, tag = "", mode, name = ""] = ROW.exec(row) ?? [];
         const path = root ? `${root}/${name}` : name;
         const isMarked = /[Sa-z]/.test(tag);
         if (mode === "160000") for (const set of [roots, submodules]) set.add(path);
         // A sparse checkout marks the files that it leaves out, so a marked file counts only if it exists.
-        else if (!isMarked || statOf(top, path)) {
+        else if (!isMarked || readStats(top, path)) {
           tracked.files.add(path);
           if (isMarked) tracked.marked.add(path);
         } else if (tag.toUpperCase() === "S") tracked.outsideCheckout.add(path);
@@ -77,17 +77,17 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
     return tracked;
   }
 
-  const keyOf = (known: string[]): string =>
+  const makeKey = (known: string[]): string =>
     JSON.stringify([
       [...known, ...submodules].filter(isCheckedOut),
-      [...indexes.values()].map(({ file }) => stampOf(statOf(file))),
+      [...indexes.values()].map(({ file }) => makeStamp(readStats(file))),
     ]);
 
   return async (known) => {
-    if (latest?.key === keyOf(known)) return latest.tracked;
+    if (latest?.key === makeKey(known)) return latest.tracked;
     const tracked = await list(known);
-    const unchanged = [...indexes.values()].every(({ file, stamp }) => stampOf(statOf(file)) === stamp);
-    latest = { key: unchanged ? keyOf(known) : "", tracked };
+    const unchanged = [...indexes.values()].every(({ file, stamp }) => makeStamp(readStats(file)) === stamp);
+    latest = { key: unchanged ? makeKey(known) : "", tracked };
     return tracked;
   };
 }

@@ -7,7 +7,7 @@ import { oneLine } from "../../lib/text.ts";
 import { COMPARE, listChanges } from "./changes.ts";
 import {
   type Entry,
-  idOf,
+  getEntryId,
   isAbsent,
   isExecutable,
   isFile,
@@ -17,11 +17,11 @@ import {
   withId,
 } from "./entries.ts";
 import { wordsFoundIn } from "./mentions.ts";
-import { fitsCommandLine, foldersOf, withFolders } from "./names.ts";
+import { fitsCommandLine, listHoldingFolders, withFolders } from "./names.ts";
 import { literal, nulSplit } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 import { committedLargeFiles } from "./size-limit.ts";
-import { textsOf } from "./texts.ts";
+import { readBlobTexts } from "./texts.ts";
 
 const READ_LIMIT = 4 << 20;
 /** `git grep` fails on a pattern that is very long, so it looks only for the start of one. */
@@ -32,7 +32,7 @@ const CACHED_LISTINGS = 4;
 
 export const shortenPattern = (text: string): string => text.slice(0, LONGEST_PATTERN).replace(/[\ud800-\udbff]$/, "");
 
-export type Trees = ReturnType<typeof treesOf>;
+export type Trees = ReturnType<typeof openTrees>;
 
 /** Keeps the latest answers about snapshots. Those never change, and one step after another asks about the same. */
 function cached<Ids extends string[], T>(size: number, ask: (...ids: Ids) => Promise<T>): (...ids: Ids) => Promise<T> {
@@ -47,7 +47,7 @@ function cached<Ids extends string[], T>(size: number, ask: (...ids: Ids) => Pro
 }
 
 /** Compares and combines snapshots without touching any working copy. Outside `comparisons`, paths are from the top. */
-export function treesOf(shadow: Shadow) {
+export function openTrees(shadow: Shadow) {
   const { folder } = shadow;
   const git = shadow.git("no-index");
 
@@ -55,10 +55,10 @@ export function treesOf(shadow: Shadow) {
     parseDifferences(from === to ? [] : await git.list([...COMPARE, "-z", from, to])),
   );
 
-  const content = (entry: Entry): Promise<Buffer> => git.bytes(["cat-file", "blob", idOf(entry)]);
+  const content = (entry: Entry): Promise<Buffer> => git.bytes(["cat-file", "blob", getEntryId(entry)]);
 
   /** Each file's id. Files are looked up here before they are read, so a failed read is never taken for absence. */
-  const blobsOf = cached(CACHED_LISTINGS, async (tree: string) => {
+  const listBlobs = cached(CACHED_LISTINGS, async (tree: string) => {
     const rows = (await git.list(["ls-tree", "-r", "-z", tree])).map((row) => /^\d+ blob (\w+)\t(.*)/s.exec(row) ?? []);
     return new Map(rows.flatMap(([, id, path]) => (id && path ? [[path, id]] : [])));
   });
@@ -125,23 +125,23 @@ export function treesOf(shadow: Shadow) {
     async patch(from, to) {
       const large = await committedLargeFiles(shadow);
       const omitted = [...(await differences(from, to))].flatMap(([path, { before, after }]) =>
-        large.has(idOf(before)) || large.has(idOf(after)) ? shadow.fromTop(path) : [],
+        large.has(getEntryId(before)) || large.has(getEntryId(after)) ? shadow.fromTop(path) : [],
       );
       const target = await comparisons.take(to, from, omitted);
       return git.bytes([...COMPARE, "-p", "--binary", from, target]);
     },
 
-    paths: async (tree) => [...(await blobsOf(tree)).keys()].map(shadow.fromTop),
+    paths: async (tree) => [...(await listBlobs(tree)).keys()].map(shadow.fromTop),
 
     async read(tree, path) {
-      const id = (await blobsOf(tree)).get(shadow.toTop(path));
+      const id = (await listBlobs(tree)).get(shadow.toTop(path));
       return id && (await git.bytes(["cat-file", "blob", id], { limit: READ_LIMIT })).toString("utf8");
     },
 
     async readTexts(tree, paths, limits) {
-      const blobs = await blobsOf(tree);
+      const blobs = await listBlobs(tree);
       const files = paths.map((path) => [path, blobs.get(shadow.toTop(path)) ?? ""] as const).filter(([, id]) => id);
-      const texts = await textsOf(
+      const texts = await readBlobTexts(
         git,
         files.map(([, id]) => id),
         limits,
@@ -181,7 +181,7 @@ export function treesOf(shadow: Shadow) {
     async merge(base, ours, theirs, favourOurs = false) {
       const [ourSide, theirSide] = await Promise.all([differences(base, ours), differences(base, theirs)]);
       const ourFiles = new Set([...ourSide].flatMap(([path, { after }]) => (isAbsent(after) ? [] : path)));
-      const ourFolders = foldersOf(ourFiles);
+      const ourFolders = listHoldingFolders(ourFiles);
       const edits: [string, Entry][] = [];
       const conflicts: string[] = [];
       for (const [path, { before, after }] of theirSide) {

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { TaskNeedsPerson } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
-import { someOf } from "../../lib/text.ts";
-import { filesAt, hasContent, isSpecial, realFile, remove, statOf } from "./disk.ts";
+import { listSome } from "../../lib/text.ts";
+import { filesAt, hasContent, isSpecial, readStats, realFile, remove } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";
 import { openGuarded } from "./guarded.ts";
 import { unexaminedIn } from "./inventory.ts";
 import { openLocalFiles } from "./local-files.ts";
 import { openModes } from "./modes.ts";
-import { foldersOf, withFolders } from "./names.ts";
+import { listHoldingFolders, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
 import type { Trees } from "./trees.ts";
 
@@ -33,7 +33,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     for (const [path, { before, after }] of changes) {
       if (!isAbsent(before) || isSubmodule(after) || (shadow.ignoresCase && leaving.has(path.toLowerCase()))) continue;
       const held = await index.files();
-      const blocking = withFolders(path).findLast((each) => statOf(top, each)?.isDirectory() === false) ?? path;
+      const blocking = withFolders(path).findLast((each) => readStats(top, each)?.isDirectory() === false) ?? path;
       for (const file of filesAt(`${top}/${blocking}`)) {
         const found = file.slice(top.length + 1);
         if (!held.has(found))
@@ -60,14 +60,16 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     if (current === tree) return;
     const { different, same } = await obstacles(tree);
     if (different.length > 0) {
-      const names = someOf(different.map(shadow.fromTop));
+      const names = listSome(different.map(shadow.fromTop));
       const why = different.some((path) => index.large().includes(path)) ? "is in no checkpoint" : "git ignores";
       throw new TaskNeedsPerson(`the work would overwrite ${names}, which ${why}. Move that out of the way`);
     }
     const written = new Map([...(await trees.differences(current, tree))].filter(([, { after }]) => !isAbsent(after)));
     // Git may remove a folder and make it again, which loses its mode. The time of its creation tells.
-    const createdAt = new Map([...foldersOf(written.keys())].map((path) => [path, statOf(top, path)?.birthtimeMs]));
-    const special = [...written.keys()].filter((path) => isSpecial(statOf(top, path)));
+    const createdAt = new Map(
+      [...listHoldingFolders(written.keys())].map((path) => [path, readStats(top, path)?.birthtimeMs]),
+    );
+    const special = [...written.keys()].filter((path) => isSpecial(readStats(top, path)));
     for (const path of [...same, ...special]) remove(top, path);
     await index.git.attempt(["update-index", "-q", "--refresh"]);
     const between = await removeRespelled(current, tree);
@@ -76,7 +78,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
       await index.checkOut(tree, { from: between });
     });
     for (const [path, { after }] of written) modes.apply(path, isExecutable(after));
-    for (const [path, time] of createdAt) if (time !== statOf(top, path)?.birthtimeMs) modes.apply(`${path}/`);
+    for (const [path, time] of createdAt) if (time !== readStats(top, path)?.birthtimeMs) modes.apply(`${path}/`);
   }
 
   /** Guards the files that match and that git could not put back, and all of `always`. */
@@ -89,7 +91,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     const known = globs.length > 0 ? [...(await index.files()), ...noted.files.keys(), ...unexaminedIn(noted)] : [];
     const unseen = known
       .filter((path) => isProtected(path) && !isNoise(path))
-      .filter((path) => !tracked.has(path) || marked.has(path) || statOf(top, path)?.isSymbolicLink());
+      .filter((path) => !tracked.has(path) || marked.has(path) || readStats(top, path)?.isSymbolicLink());
     // A path that is named outright may lie behind a link, in a folder of dependencies, or not exist yet.
     const named = globs
       .filter(isLiteral)
@@ -106,7 +108,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     guarded,
     restore,
     guard,
-    presentLarge: () => index.large().filter((path) => statOf(top, path)),
+    presentLarge: () => index.large().filter((path) => readStats(top, path)),
     /** The large files that are not the user's. */
     newLarge: () => index.large().filter((path) => !local.isUsers(path)),
     /** The large files that are new, or are the user's and were changed or removed. */

@@ -10,19 +10,19 @@ import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { watchUsersFiles } from "../keep/users-files.ts";
-import { asOf } from "./as-of.ts";
+import { snapshotCommit } from "./as-of.ts";
 import { type PatchRequest, readPatches } from "./changes.ts";
 import type { ApartRequest } from "./commit-apart.ts";
 import { openContents } from "./contents.ts";
 import { openCopies } from "./copies.ts";
-import { contentOf, renameAside, statOf } from "./disk.ts";
+import { readContent, readStats, renameAside } from "./disk.ts";
 import { variablesFor } from "./environment.ts";
 import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
-import { type FullHistory, historyOf, NO_HISTORY } from "./history.ts";
+import { type FullHistory, NO_HISTORY, openHistory } from "./history.ts";
 import { unexaminedIn } from "./inventory.ts";
 import { isNoise } from "./noise.ts";
 import { openShadow } from "./shadow.ts";
-import { treesOf } from "./trees.ts";
+import { openTrees } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 export interface WorkspaceOptions {
@@ -44,7 +44,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const { workdir, folder, settingsFiles = [], isOutput = () => false } = options;
   const shadow = await openShadow(workdir, folder);
   const { repository, toTop, fromTop } = shadow;
-  const trees = treesOf(shadow);
+  const trees = openTrees(shadow);
   const own = [...options.ownFiles.map(toTop), pathFrom(shadow.top, stateFolder())];
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
   const { origin = shadow.top } = options;
@@ -52,7 +52,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const keeper = openKeeper(record);
   const copies = openCopies(trees, { shadow, ownFiles, isOutput }, origin);
   const { project } = copies;
-  const history: FullHistory = repository ? historyOf(repository, shadow, trees, copies) : NO_HISTORY;
+  const history: FullHistory = repository ? openHistory(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
   const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
@@ -73,7 +73,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     await index.git.attempt(["update-index", "-q", "--refresh"]);
     const [rewritten, held] = await Promise.all([index.git.list(["diff-files", "-z", "--name-only"]), index.files()]);
     const changed = new Set(rewritten);
-    return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : statOf(top, toTop(path))));
+    return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : readStats(top, toTop(path))));
   }
 
   async function hasWrites({ index }: WorkingCopy): Promise<boolean> {
@@ -85,7 +85,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     const rows = await index.git.list(["ls-files", "-z", "--stage"]);
     const links = rows.flatMap((row) => /^120000 \w+ \d\t(.*)/s.exec(row)?.[1] ?? []);
     return links.filter((path) => {
-      const target = contentOf(join(top, path))?.toString("utf8") ?? "";
+      const target = readContent(join(top, path))?.toString("utf8") ?? "";
       return isAbsolute(target) && isWithin(origin, realPath(target));
     });
   }
@@ -164,7 +164,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
       noteLocalFiles: () => open().local.note(0),
       localChanges: async () => (await open().local.changes()).map(fromTop),
       isUsersLocalFile: (path) => open().local.isUsers(toTop(path)),
-      findChangeTime: (path) => statOf(open().top, toTop(path))?.ctimeMs,
+      findChangeTime: (path) => readStats(open().top, toTop(path))?.ctimeMs,
       newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
       editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
       declaresDependencies: (path) => MANIFEST.test(path),
@@ -217,7 +217,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     readPatches: (request: PatchRequest) => readPatches(shadow, request),
     inTheWay: async (tree: string) => (await project.inTheWay(tree)).map(fromTop),
 
-    asOf: (commit: string, now: string) => asOf(shadow, trees, project, commit, now),
+    snapshotCommit: (commit: string, now: string) => snapshotCommit(shadow, trees, project, commit, now),
 
     project,
 
@@ -240,7 +240,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
     /** Records the ignored files and modes that changed since `close` as the user's. The caller holds the run's lock. */
     async reopen(): Promise<void> {
-      const since = statOf(closedFile)?.ctimeMs;
+      const since = readStats(closedFile)?.ctimeMs;
       if (repository) await noteGitState(repository, folder, since !== undefined);
       if (since === undefined || !project.local.isNoted()) return;
       await project.snapshot();

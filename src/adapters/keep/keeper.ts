@@ -3,10 +3,10 @@
 import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KEPT_VERSION, type Kept, keptSchema } from "../../formats/kept.ts";
-import { codeOf, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, SetupError } from "../../lib/errors.ts";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { copyEntry, filesAt, makeFolder, remove, statOf } from "../git/disk.ts";
+import { copyEntry, filesAt, makeFolder, readStats, remove } from "../git/disk.ts";
 import { onDisk } from "../git/names.ts";
 import { gitIn } from "../git/run.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
@@ -19,7 +19,7 @@ function move(from: string, to: string, draft: string): void {
   try {
     renameSync(onDisk(from), onDisk(to));
   } catch (error) {
-    if (codeOf(error) !== "EXDEV") throw error;
+    if (getErrorCode(error) !== "EXDEV") throw error;
     remove(draft);
     for (const file of filesAt(from))
       if (!copyEntry(file, draft + file.slice(from.length)))
@@ -43,9 +43,9 @@ export function openKeeper(record: string) {
   function list(): Kept[] {
     const latest = new Map(readJsonLines(listFile, keptSchema).map((entry, line) => [entry.place || line, entry]));
     return [...latest.values()].flatMap((entry) => {
-      if (entry.kind === "patch") return statOf(entry.place) ? entry : [];
+      if (entry.kind === "patch") return readStats(entry.place) ? entry : [];
       if (entry.kind !== "files") return entry;
-      const paths = entry.paths.filter((path) => statOf(entry.place, path));
+      const paths = entry.paths.filter((path) => readStats(entry.place, path));
       return paths.length > 0 ? { ...entry, paths } : [];
     });
   }

@@ -6,7 +6,7 @@ import { isActive } from "../../core/task.ts";
 import { totalSchema } from "../../formats/total.ts";
 import { parseJson } from "../../lib/json.ts";
 import { listFolder, readText } from "../disk/files.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 import { hasWorktree, isLive, type RunKey, readRun, runFolder, savedRuns, totalFile } from "../store/runs.ts";
 import { openKeeper } from "./keeper.ts";
 
@@ -23,7 +23,7 @@ const hasWorkInCheckpoints = (run: Run | undefined): boolean =>
 /** The report of an earlier release names copies of ignored files that lie among its checkpoints. */
 async function keepNamedCopies(key: RunKey): Promise<void> {
   const { paths = [], copies = "" } = parseJson(totalSchema, readText(totalFile(key)))?.ignored ?? {};
-  const sources = new Map(paths.filter((path) => statOf(copies, path)).map((path) => [path, join(copies, path)]));
+  const sources = new Map(paths.filter((path) => readStats(copies, path)).map((path) => [path, join(copies, path)]));
   await openKeeper(runFolder(key)).keepFiles("Your ignored files as they were", sources, key.directory);
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { isOutput } from "../../checks/by-products.ts";
 import { isWithin } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 
 /** Only a tool writes these. A log, or a table in `out/`, may be a result, so its name alone decides nothing. */
@@ -35,6 +35,6 @@ export function judgeRemade(record: string, top: string): IsRemade {
   return (path, root, { ctimeMs, birthtimeMs }) => {
     if (COMPILED.test(path)) return true;
     if (!isInCheck(ctimeMs)) return false;
-    return isOutput(path) || (isInCheck(birthtimeMs) && isInCheck(statOf(top, root)?.birthtimeMs));
+    return isOutput(path) || (isInCheck(birthtimeMs) && isInCheck(readStats(top, root)?.birthtimeMs));
   };
 }

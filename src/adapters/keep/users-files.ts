@@ -7,7 +7,7 @@ import { isOutput } from "../../checks/by-products.ts";
 import { holdsSecrets } from "../../lib/secret-files.ts";
 import { digest } from "../../lib/text.ts";
 import { tolerating } from "../disk/files.ts";
-import { copyEntry, makeFolder, namesIn, remove, stampOf, statOf } from "../git/disk.ts";
+import { copyEntry, makeFolder, makeStamp, namesIn, readStats, remove } from "../git/disk.ts";
 import { onDisk, withFolders } from "../git/names.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
@@ -30,7 +30,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   const links = join(record, "links");
   const linkTo = (path: string): string => join(links, digest(path));
   const findCopy = (path: string): string | undefined =>
-    isCheckout && statOf(linkTo(path)) ? linkTo(path) : local.copyOf(path);
+    isCheckout && readStats(linkTo(path)) ? linkTo(path) : local.copyOf(path);
   const listWatched = (): string[] => local.ranked().slice(0, MOST_LINKS);
   /** What was missing before the latest turn was not removed by that turn. */
   let missingBefore = new Set<string>();
@@ -38,15 +38,15 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   /** Whether files were written in the folder too, as when a build or a database replaces its own. */
   const isInUse = (folder: string): boolean =>
     namesIn(top, folder).some((name) => {
-      const stats = statOf(top, folder, name);
-      return stats?.isFile() && stampOf(stats) !== local.noted().files.get(`${folder}/${name}`)?.stamp;
+      const stats = readStats(top, folder, name);
+      return stats?.isFile() && makeStamp(stats) !== local.noted().files.get(`${folder}/${name}`)?.stamp;
     });
 
   function findWiped(): string[] {
-    const gone = new Set(listWatched().filter((path) => !statOf(top, path) && findCopy(path)));
+    const gone = new Set(listWatched().filter((path) => !readStats(top, path) && findCopy(path)));
     const inUse = new Set([...new Set([...gone].map(dirname))].filter(isInUse));
     const hasPlace = (path: string): boolean =>
-      withFolders(path).every((each) => statOf(top, each)?.isDirectory() ?? true);
+      withFolders(path).every((each) => readStats(top, each)?.isDirectory() ?? true);
     return [...gone].filter(hasPlace).filter((path) => {
       if (holdsSecrets(path)) return true;
       if (missingBefore.has(path)) return false;
@@ -60,7 +60,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     const file = join(top, path);
     makeFolder(dirname(file));
     // A file that was only moved must not share its bytes with the one that comes back.
-    const isOnlyName = source === linkTo(path) && statOf(source)?.nlink === 1;
+    const isOnlyName = source === linkTo(path) && readStats(source)?.nlink === 1;
     return (isOnlyName && link(source, file)) || copyEntry(source, file);
   }
 
@@ -71,16 +71,16 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     const isRemade = judgeRemade(record, top);
     return local.ranked().filter((path) => {
       if (TRANSIENT.test(path) || !local.isChanged(path)) return false;
-      const stats = statOf(top, path);
-      if (isOutput(path)) return !stats && !withFolders(path).some((each) => statOf(top, each));
+      const stats = readStats(top, path);
+      if (isOutput(path)) return !stats && !withFolders(path).some((each) => readStats(top, each));
       return !stats || !(isRemade(path, path, stats) || copy.index.large().includes(path));
     });
   }
 
   /** A file with the content from before the harm, which may be moved away. */
   function findOriginal(path: string): string | undefined {
-    const held = statOf(linkTo(path));
-    const now = statOf(top, path);
+    const held = readStats(linkTo(path));
+    const now = readStats(top, path);
     const copied = local.copyOf(path);
     if (held && !now) return linkTo(path);
     if (copied) return copyEntry(copied, linkTo(path)) ? linkTo(path) : undefined;
@@ -91,10 +91,10 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     /** Comes before each turn. */
     watch(): void {
       const watched = listWatched();
-      missingBefore = new Set(watched.filter((path) => !statOf(top, path)));
-      if (!isCheckout || statOf(links)) return;
+      missingBefore = new Set(watched.filter((path) => !readStats(top, path)));
+      if (!isCheckout || readStats(links)) return;
       makeFolder(links);
-      for (const path of watched) if (statOf(top, path)?.isFile()) link(join(top, path), linkTo(path));
+      for (const path of watched) if (readStats(top, path)?.isFile()) link(join(top, path), linkTo(path));
     },
 
     /** Brings back the files that the turn has removed, and says which. */
@@ -102,13 +102,13 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
 
     /** For a run that stops: puts back what it can and says which, saves the other originals, and names the rest. */
     async settle(): Promise<string[]> {
-      if (!isCheckout || !statOf(links)) return [];
+      if (!isCheckout || !readStats(links)) return [];
       const restored = putBack();
       const keeper = openKeeper(record);
       const named = new Set(keeper.list().flatMap(({ what, paths }) => (what.startsWith("Your") ? paths : [])));
       const originals = new Map<string, string>();
       const lost = [...local.noted().folders].flatMap(([path, kind]) =>
-        (kind === "large" || basename(path) === ".git") && !statOf(top, path) && !named.has(path) ? path : [],
+        (kind === "large" || basename(path) === ".git") && !readStats(top, path) && !named.has(path) ? path : [],
       );
       for (const path of findHarmed().filter((each) => !named.has(each))) {
         const original = findOriginal(path);

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SIDE_FOLDER } from "../copies/side-folder.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { findAbandoned } from "../git/authors.ts";
-import { contentOf, filesAt, hasContent, isLarge, namesIn, statOf } from "../git/disk.ts";
+import { filesAt, hasContent, isLarge, namesIn, readContent, readStats } from "../git/disk.ts";
 import { isLinkedWorktree, isNoise, isYarnInstall, kindOfFolder } from "../git/noise.ts";
 import { type Git, gitIn } from "../git/run.ts";
 import { innerGit } from "../git/tracked.ts";
@@ -17,15 +17,15 @@ export const readyFileIn = (holder: string): string => join(holder, "ready");
 
 /** Whether the file is as the worktree got it, or as the user has it at `original`. */
 export function isGiven(holder: string, file: string, original: string): boolean {
-  const changedAt = statOf(file)?.ctimeMs ?? 0;
-  const madeAt = statOf(holder)?.birthtimeMs ?? 0;
-  if (madeAt <= changedAt && changedAt <= (statOf(readyFileIn(holder))?.ctimeMs ?? 0)) return true;
-  return !isLarge(original) && hasContent(file, contentOf(original));
+  const changedAt = readStats(file)?.ctimeMs ?? 0;
+  const madeAt = readStats(holder)?.birthtimeMs ?? 0;
+  if (madeAt <= changedAt && changedAt <= (readStats(readyFileIn(holder))?.ctimeMs ?? 0)) return true;
+  return !isLarge(original) && hasContent(file, readContent(original));
 }
 
 /** The git folder of the repository at `folder`, if that has commits of its own that no remote has. */
 async function findUnpushed(folder: string): Promise<string | undefined> {
-  const link = /^gitdir: (.*)/.exec(contentOf(join(folder, ".git"))?.toString("utf8") ?? "")?.[1];
+  const link = /^gitdir: (.*)/.exec(readContent(join(folder, ".git"))?.toString("utf8") ?? "")?.[1];
   const gitDir = resolve(folder, link ?? ".git");
   // A clone that we made borrows all its objects. A link is followed only to a submodule of a worktree.
   if (link && !/[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/.test(gitDir)) return undefined;
@@ -51,7 +51,7 @@ async function findUnique(record: string, holder: string, search: Search): Promi
   async function walk(path: string, root: string): Promise<void> {
     await giveWay();
     const file = join(from, path);
-    const stats = statOf(file);
+    const stats = readStats(file);
     if (!stats || isNoise(path) || isYarnInstall(path) || search.skips(path)) return;
     if (basename(path) === ".git") {
       const gitDir = isRemade(path, root, stats) ? undefined : await findUnpushed(dirname(file));
@@ -92,7 +92,7 @@ export async function rescueWorktree(record: string, copy: WorkingCopy, origin: 
   };
   await keeper.keepFiles(`Files from ${name}`, await findUnique(record, holder, inside), inside.into);
   await keeper.keepFiles(`Files from beside ${name}`, await findUnique(record, holder, beside), beside.into);
-  for (const { commit, subject } of statOf(top, ".git") ? await findAbandoned(gitIn(top)) : [])
+  for (const { commit, subject } of readStats(top, ".git") ? await findAbandoned(gitIn(top)) : [])
     await keeper.keepCommit(`The commit "${subject}", on no branch in ${name}`, commit, origin);
 }
 

@@ -2,7 +2,7 @@
 import { type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { TextFile } from "../../proof/runners/runner.ts";
-import { entriesOf, ifReadable, readUpTo } from "../disk/files.ts";
+import { ifReadable, listEntries, readUpTo } from "../disk/files.ts";
 import { LARGE_FILE } from "./limits.ts";
 
 const FOLDER_LIMIT = 3000;
@@ -28,7 +28,7 @@ function xmlFilesIn(top: string): string[] {
   const found: string[] = [];
   const queue = [{ folder: top, name: "", depth: 0 }];
   for (const { folder, name: parent, depth } of queue) {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of listEntries(folder)) {
       const { name } = entry;
       if (entry.isFile() && name.endsWith(".xml")) found.push(join(folder, name));
       else if (entry.isDirectory() && isSearched(name, parent, depth < DEPTH_LIMIT && queue.length < FOLDER_LIMIT))
@@ -50,22 +50,22 @@ function xmlFilesNamed(text: string, directory: string): string[] {
   return [...names].map((name) => resolve(directory, name));
 }
 
-const statOf = (path: string): Stats | undefined => ifReadable(() => statSync(path));
-const stampOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+const readStats = (path: string): Stats | undefined => ifReadable(() => statSync(path));
+const makeStamp = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
 
 /** Call it before the check. The result takes the check's output, and gives the files that are new or rewritten. */
 export function watchReports(directory: string, command: string): (output: string) => TextFile[] {
   const candidates = (): string[] => [...xmlFilesIn(directory), ...xmlFilesNamed(command, directory)];
-  const before = new Map(candidates().map((path) => [path, stampOf(statOf(path))]));
+  const before = new Map(candidates().map((path) => [path, makeStamp(readStats(path))]));
   const start = Date.now();
   return (output) => {
     const expected = new Set(candidates());
     const seen = new Set<string>();
     return [...expected, ...xmlFilesNamed(output, directory)].flatMap((path) => {
-      const stats = statOf(path);
+      const stats = readStats(path);
       // Of a file that only the output names, nothing is known from before.
       const isRecent = stats && stats.mtimeMs >= start - (expected.has(path) ? CLOCK_STEP_MS : 0);
-      const stamp = stampOf(stats);
+      const stamp = makeStamp(stats);
       if (!isRecent || stamp === before.get(path) || seen.has(stamp)) return [];
       seen.add(stamp);
       const text = readUpTo(path, LARGE_FILE);

@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { Shell, TestShell } from "../../checks/ports.ts";
-import { codeOf } from "../../lib/errors.ts";
+import { getErrorCode } from "../../lib/errors.ts";
 import type { Ledger } from "../../proof/ledger.ts";
 import { collectLedger, type Naming } from "../../proof/runners/collect.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
@@ -28,7 +28,7 @@ const realPath = (path: string): string => ifReadable(() => realpathSync.native(
 function namingIn(directory: string, mask: Wiring["mask"]): Naming {
   const folders = [realPath(directory), directory];
   const known = new Map<string, string>();
-  function nameOf(path: string): string {
+  function nameFile(path: string): string {
     const names = [path, realPath(path)].flatMap((spelling) => folders.map((folder) => relative(folder, spelling)));
     return names.find((name) => !name.startsWith("..")) ?? relative(realPath(directory), realPath(path));
   }
@@ -36,7 +36,7 @@ function namingIn(directory: string, mask: Wiring["mask"]): Naming {
     folders,
     mask,
     relative(path) {
-      const name = known.get(path) ?? nameOf(path);
+      const name = known.get(path) ?? nameFile(path);
       known.set(path, name);
       return name;
     },
@@ -63,7 +63,7 @@ function unlessRefused<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (/^E[A-Z]+$/.test(codeOf(error) ?? "")) return undefined;
+    if (/^E[A-Z]+$/.test(getErrorCode(error) ?? "")) return undefined;
     throw error;
   }
 }

@@ -11,14 +11,14 @@ interface Process {
 }
 
 /** "pid state parent group …", or nothing for a process that has gone or is hidden. */
-const statusOf = (pid: string): string => procFile(pid, "stat").replace(/\(.*\)/s, "");
+const readStatus = (pid: string): string => procFile(pid, "stat").replace(/\(.*\)/s, "");
 
 /** None on Windows, where `signalProcess` already ends a whole tree. Slim Linux images have no `ps`. */
 function liveProcesses(): Process[] {
   if (process.platform === "win32") return [];
   const rows =
     process.platform === "linux"
-      ? listFolder("/proc").filter(Number).map(statusOf)
+      ? listFolder("/proc").filter(Number).map(readStatus)
       : askSystem("ps", ["-Ao", "pid=,state=,ppid=,pgid="]).split("\n");
   return rows.flatMap((row) => {
     const [pid, state, parent, group] = row.trim().split(/\s+/);

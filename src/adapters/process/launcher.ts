@@ -2,7 +2,7 @@
 // mark by which a run's processes are found again, their process group, and their sandbox.
 import { groupsUnder } from "./descendants.ts";
 import { type Group, type GroupOptions, startGroup } from "./group.ts";
-import { markOf } from "./marks.ts";
+import { makeRunMark } from "./marks.ts";
 
 export type StartOptions = Omit<GroupOptions, "env">;
 
@@ -32,7 +32,7 @@ export interface Launcher {
 }
 
 /** For programs that work for no run, or that must outlast the end of one, such as git and --notify. */
-export function launcherOf(env: NodeJS.ProcessEnv = process.env, wrapper?: Wrapper): Launcher {
+export function createLauncher(env: NodeJS.ProcessEnv = process.env, wrapper?: Wrapper): Launcher {
   const start: Launcher["start"] = (command, args, given) => {
     const options = { ...given, env };
     if (!wrapper) return startGroup(command, args, options);
@@ -49,8 +49,8 @@ export function launcherOf(env: NodeJS.ProcessEnv = process.env, wrapper?: Wrapp
   return {
     env,
     start,
-    with: (variables) => launcherOf({ ...env, ...variables }, wrapper),
-    within: (other) => launcherOf(env, other),
+    with: (variables) => createLauncher({ ...env, ...variables }, wrapper),
+    within: (other) => createLauncher(env, other),
 
     async run(command, args, { timeoutMs, limit = Number.POSITIVE_INFINITY, ...options }) {
       const { child, ended, stop } = start(command, args, options);
@@ -73,4 +73,4 @@ export function launcherOf(env: NodeJS.ProcessEnv = process.env, wrapper?: Wrapp
 }
 
 /** For a run's agents and checks. All that they start is killed when the run stops, or by the watchdog if we die. */
-export const launcherFor = (runId: string): Launcher => launcherOf().with(markOf(runId));
+export const launcherFor = (runId: string): Launcher => createLauncher().with(makeRunMark(runId));

@@ -5,10 +5,13 @@ import { ifReadable } from "../disk/files.ts";
 import { askSystem } from "./spawn.ts";
 import { WORKER_VARIABLE } from "./worker.ts";
 
-export const variableOf = (runId: string): string => `RALPHPROOF_RUN_${digest(runId)}`;
+export const nameRunVariable = (runId: string): string => `RALPHPROOF_RUN_${digest(runId)}`;
 
 /** Variables that mark a process, and all that it starts, as a run's. Agents' commands leave any process group. */
-export const markOf = (runId: string): Record<string, string> => ({ [variableOf(runId)]: "1", [WORKER_VARIABLE]: "1" });
+export const makeRunMark = (runId: string): Record<string, string> => ({
+  [nameRunVariable(runId)]: "1",
+  [WORKER_VARIABLE]: "1",
+});
 
 /** A setting for our git commands that names their owner. Unlike a variable, no daemon that a hook starts shows it. */
 export const gitMark = (pid: number): string => `ralphproof.owner=${pid}.`;

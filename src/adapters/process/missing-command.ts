@@ -19,7 +19,7 @@ const BUILT_IN =
   /^(assoc|break|call|cd|chdir|cls|color|copy|date|del|dir|echo|endlocal|erase|exit|for|ftype|goto|if|md|mkdir|mklink|move|path|pause|popd|prompt|pushd|rd|rem|ren|rename|rmdir|set|setlocal|shift|start|time|title|type|ver|verify|vol)(?![\w-])/i;
 
 /** The program that each command starts; undefined where cmd.exe does the work or the name holds a variable. */
-function programsOf(line: string): (string | undefined)[] {
+function listPrograms(line: string): (string | undefined)[] {
   return splitCommands(line, "cmd").map(({ text }) => {
     const [, quoted, bare] = /^[\s(@]*(?:"([^"]*)"|([^\s<>)]+))/.exec(text) ?? [];
     const name = quoted ?? bare;
@@ -48,5 +48,5 @@ export function couldNotRun(exit: ShellExit): boolean {
   // nothing, and then only the first command counts: a later one may have had another folder, or not been reached.
   const isBlamed = (name: string, index: number): boolean =>
     output.includes(`'${name}'`) || output.includes(`"${name}"`) || (index === 0 && name.includes("\\"));
-  return programsOf(command).some((name, index) => name && isBlamed(name, index) && !isFound(name, exit));
+  return listPrograms(command).some((name, index) => name && isBlamed(name, index) && !isFound(name, exit));
 }

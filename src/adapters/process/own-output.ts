@@ -2,10 +2,10 @@
 import { fstatSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { ifReadable, listFolder } from "../disk/files.ts";
 
-const keyOf = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
+const makeKey = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 
 /** What the programs that read the pipe have open for writing, as `tee` has its log. Only Linux tells. */
-function writtenByReadersOf(pipe: Stats): Stats[] {
+function listWrittenByReaders(pipe: Stats): Stats[] {
   if (process.platform !== "linux") return [];
   const isReader = (pid: string): boolean =>
     ifReadable(() => readlinkSync(`/proc/${pid}/fd/0`)) === `pipe:[${pipe.ino}]`;
@@ -23,10 +23,10 @@ function writtenByReadersOf(pipe: Stats): Stats[] {
 /** Gives the test of whether a file receives our standard output or error, directly or through pipes. */
 export function findOwnOutput(): (file: Stats) => boolean {
   const targets = new Map(
-    [1, 2].flatMap((fd) => ifReadable(() => fstatSync(fd)) ?? []).map((each) => [keyOf(each), each]),
+    [1, 2].flatMap((fd) => ifReadable(() => fstatSync(fd)) ?? []).map((each) => [makeKey(each), each]),
   );
   // The map grows as it is walked, which follows a whole pipeline.
   for (const target of targets.values())
-    for (const next of target.isFIFO() ? writtenByReadersOf(target) : []) targets.set(keyOf(next), next);
-  return (file) => file.isFile() && targets.get(keyOf(file))?.isFile() === true;
+    for (const next of target.isFIFO() ? listWrittenByReaders(target) : []) targets.set(makeKey(next), next);
+  return (file) => file.isFile() && targets.get(makeKey(file))?.isFile() === true;
 }

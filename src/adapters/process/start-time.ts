@@ -17,7 +17,7 @@ function ask(pid: number): number {
 }
 
 /** When the process started, in milliseconds since 1970. Undefined if the system does not say. */
-export function startTimeOf(pid: number): number | undefined {
+export function readStartTime(pid: number): number | undefined {
   const known = remembered.get(pid);
   if (known && Date.now() - known.askedAt < REMEMBERED_MS) return known.startedAt;
   const startedAt = ask(pid) || undefined;

@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import { signalProcess } from "./group.ts";
 import { hiddenWorkers } from "./hidden-workers.ts";
 import type { Launcher } from "./launcher.ts";
-import { marked, markOf, variableOf } from "./marks.ts";
+import { makeRunMark, marked, nameRunVariable } from "./marks.ts";
 
 const ROUNDS = 10;
 
 /** Kills every process that carries the run's mark, and again for those born meanwhile. */
 export function sweep(runId: string): void {
   for (let round = 0; round < ROUNDS; round++) {
-    const shown = [...marked(`${variableOf(runId)}=1`).keys()].filter((pid) => pid !== process.pid);
+    const shown = [...marked(`${nameRunVariable(runId)}=1`).keys()].filter((pid) => pid !== process.pid);
     const pids = process.platform === "darwin" ? [...shown, ...hiddenWorkers(runId, shown)] : shown;
     if (pids.length === 0) return;
     for (const pid of pids) {
@@ -25,5 +25,5 @@ export function sweep(runId: string): void {
  */
 export function trackOrphans(given: Launcher): { launcher: Launcher; killOrphans(): void } {
   const id = randomUUID();
-  return { launcher: given.with(markOf(id)), killOrphans: () => sweep(id) };
+  return { launcher: given.with(makeRunMark(id)), killOrphans: () => sweep(id) };
 }

@@ -8,7 +8,7 @@ import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/sto
 import { DEFAULT_TAG } from "../../formats/stories/task-master.ts";
 import { InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { readText } from "../disk/files.ts";
 import { readIterations } from "./iterations.ts";
 import { readBacklog } from "./story-file.ts";
@@ -58,7 +58,7 @@ function currentTag(path: string, { stories }: Backlog): string | undefined {
 }
 
 function listed(stories: readonly Story[], more: (story: Story) => string): string {
-  return someOf(
+  return listSome(
     stories.map((story) => `${oneLine(story.label || story.id, 40)} (${oneLine(more(story), 60)})`),
     8,
   );
@@ -70,7 +70,7 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
   const tags = [...new Set(backlog.stories.flatMap((story) => story.tag || []))];
   if (tag && !tags.includes(tag))
     throw new InputError(
-      `--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${tags.length > 0 ? `Use one of: ${oneLine(someOf(tags, 10), 300)}` : "Only Task Master has tags"}.`,
+      `--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${tags.length > 0 ? `Use one of: ${oneLine(listSome(tags, 10), 300)}` : "Only Task Master has tags"}.`,
     );
   const chosen = tag || (currentTag(path, backlog) ?? "");
   const stories = backlog.stories.filter((story) => story.tag === chosen);
@@ -80,7 +80,7 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
   const notes = [
     tags.length > 1 &&
       `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${oneLine(
-        someOf(
+        listSome(
           tags.filter((each) => each !== chosen),
           10,
         ),

@@ -18,17 +18,17 @@ const storedSchema = z.object({
 type Stored = z.infer<typeof storedSchema>;
 type MemoryEntry = Omit<Stored, "version">;
 
-const identityOf = ({ kind, text }: MemoryEntry): string => `${kind} ${text.toLowerCase()}`;
+const identifyEntry = ({ kind, text }: MemoryEntry): string => `${kind} ${text.toLowerCase()}`;
 
 /** Appends the entries that the memory does not hold yet. */
 export function remember(file: string, entries: readonly MemoryEntry[]): void {
   if (entries.length === 0) return;
-  const known = new Set(readJsonLines(file, storedSchema).map(identityOf));
+  const known = new Set(readJsonLines(file, storedSchema).map(identifyEntry));
   const fresh: Stored[] = [];
   for (const { kind, text, story, category } of entries) {
     const entry: Stored = { version: 1, kind, text: oneLine(text, MAX_TEXT), story: oneLine(story, 200), category };
-    if (entry.text && !known.has(identityOf(entry))) fresh.push(entry);
-    known.add(identityOf(entry));
+    if (entry.text && !known.has(identifyEntry(entry))) fresh.push(entry);
+    known.add(identifyEntry(entry));
   }
   appendJsonLines(file, fresh, PRIVATE_FILE);
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { encodeLike } from "../../formats/encoding.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { appendToFile, readBytes } from "../disk/files.ts";
 import type { Attempt } from "./iterations.ts";
 
@@ -30,7 +30,7 @@ function appendEntry(folder: string, at: number, lines: string[], identity?: str
 function outcomeLines(attempt: Attempt): string[] {
   const title = oneLine(attempt.storyTitle, 200);
   if (attempt.success) {
-    const files = oneLine(someOf(attempt.filesModified, 30), 3000) || "none";
+    const files = oneLine(listSome(attempt.filesModified, 30), 3000) || "none";
     return [`Completed: ${title}`, `Files: ${files}`, `Summary: ${oneLine(attempt.summary, 1000)}`];
   }
   const { failureCategory: category, validationOutput: error = "" } = attempt;

@@ -4,7 +4,7 @@ import { type Decoded, decode } from "../../formats/encoding.ts";
 import { type Marker, newBacklog, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
 import { ADD_COMMAND, parseBacklog } from "../../formats/stories/parse.ts";
 import type { Backlog, StoryFields } from "../../formats/stories/story.ts";
-import { codeOf, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
 import { ifExists, replaceFile } from "../disk/files.ts";
 import { folderAbove } from "../disk/paths.ts";
 import { startProgress } from "./progress.ts";
@@ -16,10 +16,13 @@ function accessing<T>(path: string, verb: "read" | "write", access: () => T): T 
   try {
     return access();
   } catch (error) {
-    if (!codeOf(error)) throw error;
-    throw new SetupError(`Cannot ${verb} ${path} (${codeOf(error)}). Check the path, its permissions and the disk.`, {
-      cause: error,
-    });
+    if (!getErrorCode(error)) throw error;
+    throw new SetupError(
+      `Cannot ${verb} ${path} (${getErrorCode(error)}). Check the path, its permissions and the disk.`,
+      {
+        cause: error,
+      },
+    );
   }
 }
 

@@ -5,10 +5,10 @@ import * as z from "zod";
 import { load } from "../../lib/load.ts";
 import { splitCommands } from "../../lib/shell-line.ts";
 import { parseToml } from "../../lib/toml.ts";
-import { entriesOf, readUpTo } from "../disk/files.ts";
+import { listEntries, readUpTo } from "../disk/files.ts";
 import { configHome, dataHome } from "../disk/folders.ts";
 import { isWithin, projectPath, realPath } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 import type { StateFolder } from "./own-folders.ts";
 import { omitLinkedFrom } from "./rules.ts";
 import { followProgram, isSharedFolder } from "./toolchains.ts";
@@ -122,7 +122,7 @@ function findCommandsPaths(command: string | undefined, directory: string, top: 
   const named = words.filter((word) => word.includes("/")).map((word) => projectPath(directory, word));
   const paths = omitLinkedFrom(top, named);
   const folders = paths.filter((path) => /\.([cm]?[jt]s|py|rb|sh)$/.test(path)).map((path) => dirname(realPath(path)));
-  const whole = [...paths, ...folders].filter((path) => statOf(path) && !isSharedFolder(realPath(path)));
+  const whole = [...paths, ...folders].filter((path) => readStats(path) && !isSharedFolder(realPath(path)));
   return [...whole, ...paths.flatMap((path) => followProgram(path))];
 }
 
@@ -134,12 +134,12 @@ function guessStateFolders(command: string | undefined): string[] {
     join(configHome(), name),
     join(dataHome(), name),
   ]);
-  return places.filter((path) => statOf(path) && !isSharedFolder(realPath(path)));
+  return places.filter((path) => readStats(path) && !isSharedFolder(realPath(path)));
 }
 
 /** The path, and the links in it and in its folders, as a manager of dotfiles makes them. */
 function listWithLinks(path: string, depth = 2): string[] {
-  const inner = entriesOf(path).flatMap((entry) => {
+  const inner = listEntries(path).flatMap((entry) => {
     const each = join(path, entry.name);
     if (entry.isSymbolicLink()) return [each];
     return entry.isDirectory() && depth > 1 && entry.name !== "node_modules" ? listWithLinks(each, depth - 1) : [];
@@ -169,7 +169,7 @@ export function findAgentNeeds(
   ]);
   const paths = [
     ...omitLinkedFrom(top, [...own, ...files.filter(isAbsolute)])
-      .filter((path) => statOf(path))
+      .filter((path) => readStats(path))
       .flatMap((path) => listWithLinks(path)),
     ...omitLinkedFrom(top, pointers.flatMap(findPaths)).flatMap((path) => followProgram(path)),
     ...findCommandsPaths(command, directory, top),

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { oneLine } from "../../lib/text.ts";
 import { isWithin } from "../disk/paths.ts";
 import { findProgram, searchPath } from "../process/find-program.ts";
-import { launcherOf } from "../process/launcher.ts";
+import { createLauncher } from "../process/launcher.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import type { Backend } from "./rules.ts";
 import { seatbelt } from "./seatbelt.ts";
@@ -18,7 +18,7 @@ export async function tryOfflineBackend(project: string): Promise<string | undef
   const program = findProgram(backend.program, folders);
   if (!program) return `${backend.program} is not on the PATH. ${backend.howToInstall}`;
   const args = [...backend.argumentsFor([{ path: "/", access: "read" }], "loopback"), "/bin/sh", "-c", ":"];
-  const { code, stderr } = await launcherOf().run(program, args, { cwd: "/", timeoutMs: 30_000 });
+  const { code, stderr } = await createLauncher().run(program, args, { cwd: "/", timeoutMs: 30_000 });
   const cause = oneLine(stderr, 200);
   return code === 0 ? undefined : `${backend.program} does not start (${cause}). ${backend.remedyFor(cause)}`;
 }

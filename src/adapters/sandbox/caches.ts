@@ -2,10 +2,10 @@
 import { copyFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { entriesOf, ifReadable } from "../disk/files.ts";
+import { ifReadable, listEntries } from "../disk/files.ts";
 import { cacheHome } from "../disk/folders.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { makeFolder, statOf } from "../git/disk.ts";
+import { makeFolder, readStats } from "../git/disk.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { removePlantedLinks } from "./confinement.ts";
 import { findPnpmHome, findUsualStore } from "./pnpm-store.ts";
@@ -22,7 +22,7 @@ export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; 
     named("UV_CACHE_DIR", join(cacheHome(), "uv")),
     named("PNPM_HOME", findPnpmHome(env)),
     { folder: findUsualStore(env), variables: {} },
-  ].filter(({ folder }) => entriesOf(folder).length > 0);
+  ].filter(({ folder }) => listEntries(folder).length > 0);
 }
 
 /** A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own. */
@@ -72,10 +72,10 @@ const ARCHIVE = /\.(zip|jar|pom|sha1|crate|pack|idx|mod|info|gz|exe)$/;
 
 /** Gives `to` what it lacks of `from`: links to the archives, and copies of the other files. */
 async function lend(from: string, to: string, signal: AbortSignal | undefined): Promise<void> {
-  const entries = entriesOf(from);
-  if (entries.length === 0 || statOf(to)?.isDirectory() === false) return;
+  const entries = listEntries(from);
+  if (entries.length === 0 || readStats(to)?.isDirectory() === false) return;
   makeFolder(to);
-  const present = new Set(entriesOf(to).map(({ name }) => name));
+  const present = new Set(listEntries(to).map(({ name }) => name));
   for (const entry of entries) {
     await giveWay(signal);
     const source = join(from, entry.name);

@@ -11,7 +11,7 @@ import { configHome } from "../disk/folders.ts";
 import { isWithin, realPath } from "../disk/paths.ts";
 import { findRepository } from "../git/repository.ts";
 import { findProgram, searchPath } from "../process/find-program.ts";
-import { type Launcher, launcherOf } from "../process/launcher.ts";
+import { createLauncher, type Launcher } from "../process/launcher.ts";
 import { isInOwnWorktree, projectFolder, type RunKey, runFolder } from "../store/runs.ts";
 import { BACKENDS } from "./backend.ts";
 import { findInstallersCaches, findLentCaches, lendCaches } from "./caches.ts";
@@ -63,7 +63,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   const isWorktree = isInOwnWorktree(top);
 
   const programs = searchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(top, folder));
-  const outside = launcherOf().with({ PATH: programs.join(delimiter) });
+  const outside = createLauncher().with({ PATH: programs.join(delimiter) });
 
   const record = runFolder(key);
   const isMac = backend === seatbelt;
@@ -162,7 +162,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   }
 
   const tryToStart = (access: Access) =>
-    enclose(launcherOf(), access).run("true", [], { cwd: directory, timeoutMs: 30_000 });
+    enclose(createLauncher(), access).run("true", [], { cwd: directory, timeoutMs: 30_000 });
 
   /** Where the system has no overlays, installers start with empty caches of the sandbox's own. */
   async function overlayInstallersCaches(access: Access): Promise<void> {

@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { giveWay } from "../disk/give-way.ts";
-import { filesAt, makeFolder, statOf } from "../git/disk.ts";
+import { filesAt, makeFolder, readStats } from "../git/disk.ts";
 import type { Repository } from "../git/repository.ts";
 
 /**
@@ -11,12 +11,12 @@ import type { Repository } from "../git/repository.ts";
  */
 export async function lendLfsStore({ git, commonDir }: Repository, folder: string): Promise<Record<string, string>> {
   const users = resolve(commonDir, (await git.probe(["config", "lfs.storage"])) ?? "lfs");
-  if (!statOf(users)) return {};
+  if (!readStats(users)) return {};
   for (const file of filesAt(join(users, "objects"))) {
     await giveWay();
     const link = folder + file.slice(users.length);
     makeFolder(dirname(link));
-    if (!statOf(link)) symlinkSync(file, link);
+    if (!readStats(link)) symlinkSync(file, link);
   }
   const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
   return {

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { PRIVATE_FILE, readText, replaceFile } from "../disk/files.ts";
-import { contentOf, statOf } from "../git/disk.ts";
+import { readContent, readStats } from "../git/disk.ts";
 
 const TOKEN_FIELD = /^(access|refresh|id)(_?token)?$|expir|^last_refresh$/i;
 const LARGEST_LOGIN = 1 << 20;
@@ -36,8 +36,8 @@ export interface LoginFiles {
 
 /** Gives the user the tokens that the agent has refreshed, and the agent the user's login as it then is. */
 export function exchangeLogin({ users, copy, base }: LoginFiles): void {
-  const stats = statOf(copy);
-  const agents = stats?.isFile() && stats.size < LARGEST_LOGIN ? contentOf(copy)?.toString("utf8") : undefined;
+  const stats = readStats(copy);
+  const agents = stats?.isFile() && stats.size < LARGEST_LOGIN ? readContent(copy)?.toString("utf8") : undefined;
   const agreed = readText(base);
   let text = readText(users);
   if (agents === agreed && text === agreed) return;

@@ -4,10 +4,10 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { READ_ONLY } from "../../core/sandbox-allow.ts";
 import { shellWord } from "../../lib/shell-line.ts";
-import { someOf } from "../../lib/text.ts";
-import { entriesOf, ifReadable } from "../disk/files.ts";
+import { listSome } from "../../lib/text.ts";
+import { ifReadable, listEntries } from "../disk/files.ts";
 import { realPath } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 import type { Git } from "../git/run.ts";
 import { findRule, isShown, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { isSharedFolder } from "./toolchains.ts";
@@ -50,7 +50,8 @@ function findPathsIn(line: string): string[] {
 function findHomePathIn(line: string): string[] {
   const rest = line.split(new RegExp(HOME_IN_CODE)).slice(1).join("/");
   let path = homedir();
-  for (const name of rest.match(/[\w.@-]+/g) ?? []) if (/\w/.test(name) && statOf(path, name)) path = join(path, name);
+  for (const name of rest.match(/[\w.@-]+/g) ?? [])
+    if (/\w/.test(name) && readStats(path, name)) path = join(path, name);
   return path === homedir() ? [] : [path];
 }
 
@@ -65,8 +66,8 @@ function judgePath(named: string, line: string, { rules, since }: Failure): Lack
   // A link in a hidden folder is named itself, so that it is made again in the sandbox.
   const path = isShown(rules, realPath(dirname(nearest))) ? real : nearest;
   if (access === "write" || /^\/(dev|proc)\b/.test(path) || isSharedFolder(real)) return [];
-  const stats = statOf(real);
-  const hasChanged = (each: string): boolean => (statOf(realPath(each))?.mtimeMs ?? 0) >= since;
+  const stats = readStats(real);
+  const hasChanged = (each: string): boolean => (readStats(realPath(each))?.mtimeMs ?? 0) >= since;
   const isWritten = WRITE_REFUSED.test(line) || hasChanged(path) || stats?.isSocket();
   if (isWritten) {
     // A file that is replaced, or one of several, needs its folder.
@@ -101,7 +102,7 @@ async function searchProject({ git, withheld }: Failure): Promise<string> {
 
 /** For output that names nothing: what the project's links lead to, and what its code asks for. */
 async function guessLacks(failure: Failure): Promise<Lack[]> {
-  const links = entriesOf(failure.top).filter((entry) => entry.isSymbolicLink());
+  const links = listEntries(failure.top).filter((entry) => entry.isSymbolicLink());
   return [
     ...links.flatMap(({ name }) => judgePath(join(failure.top, name), "", failure)),
     ...findLacks(await searchProject(failure), findHomePathIn, failure),
@@ -120,6 +121,6 @@ export async function describeMissing(failure: Failure): Promise<string> {
     const facts = lacks.map(({ fact }) => fact).join(", and ");
     return `The sandbox ${facts}. Add ${lacks.map(formatFlag).join(" ")}, ${WITHOUT_SANDBOX}`;
   }
-  const variables = withheld.length > 0 ? `, and removes ${someOf(withheld, 8)}` : "";
+  const variables = withheld.length > 0 ? `, and removes ${listSome(withheld, 8)}` : "";
   return `The sandbox hides your home and the tokens in files such as ~/.npmrc${variables}. Give it what it needs with --sandbox-allow PATH to write, PATH${READ_ONLY} to read or NAME for a variable, ${WITHOUT_SANDBOX}`;
 }

@@ -73,14 +73,17 @@ export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], e
   const home = join(root, "home");
   const common = listCommonFolders(env);
   const folders = [...common, ...ofRuntimes].map((each) => ({ ...each, own: join(home, each.variable) }));
-  const filesOf = ({ variable, folder, own }: (typeof folders)[number], name: string): LoginFiles => ({
+  const locateLoginFiles = ({ variable, folder, own }: (typeof folders)[number], name: string): LoginFiles => ({
     users: join(folder, name),
     copy: join(own, name),
     base: join(root, variable, name),
   });
-  const logins = folders.flatMap((each) => (each.logins ?? []).map((name) => filesOf(each, name)));
+  const logins = folders.flatMap((each) => (each.logins ?? []).map((name) => locateLoginFiles(each, name)));
   const stores = folders.flatMap((each) =>
-    Object.entries(each.loginStores ?? {}).map(([name, exchange]) => ({ files: filesOf(each, name), exchange })),
+    Object.entries(each.loginStores ?? {}).map(([name, exchange]) => ({
+      files: locateLoginFiles(each, name),
+      exchange,
+    })),
   );
   const maven = `-Dmaven.repo.local=${join(home, "maven")}`;
   const nameFolders = (some: readonly StateFolder[]): Record<string, string> =>

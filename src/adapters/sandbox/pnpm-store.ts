@@ -7,7 +7,7 @@ import { storesIn } from "../dependencies/stores.ts";
 import { readText, replaceFile } from "../disk/files.ts";
 import { dataHome } from "../disk/folders.ts";
 import { isWithin } from "../disk/paths.ts";
-import { realFile, statOf } from "../git/disk.ts";
+import { readStats, realFile } from "../git/disk.ts";
 
 interface StoreRecord {
   /** It ends in the version of the store's layout, as `v10`. */
@@ -35,7 +35,7 @@ function readRecord(file: string): StoreRecord | undefined {
   return {
     store: node.value,
     rewrite(store) {
-      const stats = statOf(file);
+      const stats = readStats(file);
       replaceFile(file, text.slice(0, start) + JSON.stringify(store) + text.slice(end), false);
       // The file's time tells when the last installation ended.
       if (stats) utimesSync(file, stats.atime, stats.mtime);

@@ -2,7 +2,7 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { isWithin, realPath } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 
 /** Paths are real, but for the last name of a `link`. */
 export type Rule =
@@ -38,7 +38,7 @@ export function traceLinks(path: string, depth = 0): Rule[] {
   const above = traceLinks(dirname(path), depth);
   const folder = realPath(dirname(path));
   const entry = join(folder, basename(path));
-  if (!statOf(entry)?.isSymbolicLink()) return above;
+  if (!readStats(entry)?.isSymbolicLink()) return above;
   const source = readlinkSync(entry);
   return [...above, { path: entry, access: "link", source }, ...traceLinks(resolve(folder, source), depth + 1)];
 }

@@ -6,8 +6,8 @@ import * as z from "zod";
 import { SEALED_NAMES } from "../../core/sealed-files.ts";
 import { listFolder, readText, replaceFile, uniqueName } from "../disk/files.ts";
 import { isWithin, realPath } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
-import { foldersOf } from "../git/names.ts";
+import { readStats } from "../git/disk.ts";
+import { listHoldingFolders } from "../git/names.ts";
 import type { Repository } from "../git/repository.ts";
 import { gitIn } from "../git/run.ts";
 import { readStored, writeStored } from "../git/stored.ts";
@@ -18,8 +18,8 @@ const PLACEHOLDER = "# Made for the sandbox, and removed when the run stops.\n.g
 /** The folders of the repositories inside this one, but for those in ignored folders. */
 async function innerRepositories(top: string): Promise<string[]> {
   const paths = await gitIn(top).list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  const folders = new Set([...foldersOf(paths), ...paths.map((path) => path.replace(/\/$/, ""))]);
-  return [...folders].map((path) => join(top, path)).filter((root) => root !== top && statOf(root, ".git"));
+  const folders = new Set([...listHoldingFolders(paths), ...paths.map((path) => path.replace(/\/$/, ""))]);
+  return [...folders].map((path) => join(top, path)).filter((root) => root !== top && readStats(root, ".git"));
 }
 
 /** The hooks, and the files that git's settings come from or would come from. */
@@ -61,13 +61,13 @@ export async function openSealed({ top, directory, repository, record, allowed }
     .flatMap((path) => [path, realPath(path)])
     .filter(isSealable);
   const ignoreFiles = foldersUpTo(top, directory)
-    .filter((folder) => folder === directory || statOf(folder, ".opencode"))
+    .filter((folder) => folder === directory || readStats(folder, ".opencode"))
     .map((folder) => join(folder, ".opencode", ".gitignore"));
   const noteFile = join(record, "sandbox.json");
   // After a crash the note is still there, and what has appeared since is not the user's.
   const noted = readStored({ present: z.array(z.string()) }, noteFile);
-  for (const file of ignoreFiles) if (!noted && !statOf(file)) replaceFile(file, PLACEHOLDER, false);
-  const present = noted?.present ?? paths.filter((path) => statOf(path));
+  for (const file of ignoreFiles) if (!noted && !readStats(file)) replaceFile(file, PLACEHOLDER, false);
+  const present = noted?.present ?? paths.filter((path) => readStats(path));
   if (!noted) writeStored(noteFile, { present });
   const unwanted = [...new Set(paths)].filter((path) => !present.includes(path));
 
@@ -85,7 +85,7 @@ export async function openSealed({ top, directory, repository, record, allowed }
     holders: paths.flatMap((path) => foldersUpTo(top, dirname(path))),
     /** Gives a notice for each that was moved. */
     removeNew: (): string[] =>
-      unwanted.filter((path) => statOf(path) && isWithin(top, realPath(dirname(path)))).map(moveAside),
+      unwanted.filter((path) => readStats(path) && isWithin(top, realPath(dirname(path)))).map(moveAside),
 
     /** The same for the repositories that the agent has made. It takes a look at all files, so it is done at the end. */
     async removeNewRepositories(): Promise<string[]> {

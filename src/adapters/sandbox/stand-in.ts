@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import { placeLink } from "../copies/mirror.ts";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
 import { isWithin, realPath } from "../disk/paths.ts";
-import { remove, statOf } from "../git/disk.ts";
+import { readStats, remove } from "../git/disk.ts";
 import { removePlantedLinks } from "./confinement.ts";
 import { findRule, isShown, type Rule } from "./rules.ts";
 
@@ -14,8 +14,8 @@ export function standInFor(from: string, to: string, rules: readonly Rule[]): vo
   const real = realPath(made?.access === "link" && made.source.startsWith("/") ? made.source : from);
   const rule = findRule(rules, real);
   removePlantedLinks(dirname(to));
-  if (!rule || rule.access === "none" || !statOf(real)) {
-    if (statOf(to)?.isSymbolicLink()) remove(to);
+  if (!rule || rule.access === "none" || !readStats(real)) {
+    if (readStats(to)?.isSymbolicLink()) remove(to);
     return;
   }
   makePrivateFolder(dirname(to));
@@ -35,7 +35,7 @@ export function fillStandIn(users: string, own: string, rules: readonly Rule[], 
     ? listFolder(folder).map((name) => join(folder, name))
     : inside.map(({ path }) => path);
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
-  const earlier = listFolder(own).filter((name) => statOf(own, name)?.isSymbolicLink());
+  const earlier = listFolder(own).filter((name) => readStats(own, name)?.isSymbolicLink());
   for (const name of new Set([...earlier, ...outermost.map((path) => relative(folder, path))]))
     if (!skipped.test(name.replace(/\/.*/, ""))) standInFor(join(folder, name), join(own, name), rules);
 }

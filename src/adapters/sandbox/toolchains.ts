@@ -2,10 +2,10 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { entriesOf, ifReadable, listFolder, readUpTo } from "../disk/files.ts";
+import { ifReadable, listEntries, listFolder, readUpTo } from "../disk/files.ts";
 import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
 import { findRealPath, isWithin, realPath } from "../disk/paths.ts";
-import { statOf } from "../git/disk.ts";
+import { readStats } from "../git/disk.ts";
 import { listHomeFolders } from "./private-paths.ts";
 
 /** A folder with one of these holds a program's own files. One with only a `bin` may hold its login beside that. */
@@ -45,7 +45,7 @@ export function isSharedFolder(folder: string): boolean {
   return dirname(folder) === "/" || shared.some((each) => each === folder || realPath(each) === folder);
 }
 
-const holdsOneOf = (folder: string, names: readonly string[]): boolean => names.some((name) => statOf(folder, name));
+const holdsOneOf = (folder: string, names: readonly string[]): boolean => names.some((name) => readStats(folder, name));
 
 /** What belongs with a real folder of programs, if that is more than the folder. */
 function findInstallation(folder: string): string | undefined {
@@ -77,14 +77,14 @@ function listWrapped(file: string): string[] {
   const paths = lines.flatMap((line) => [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=[\s!])(\/[^\s"';]+)/g)]);
   const files = paths.map(([, double, single, bare]) => double ?? single ?? bare ?? "");
   const isCode = (path: string): boolean =>
-    /\.([cm]?[jt]s|py|rb|sh|jar|phar)$/.test(path) || ((statOf(realPath(path))?.mode ?? 0) & 0o111) !== 0;
+    /\.([cm]?[jt]s|py|rb|sh|jar|phar)$/.test(path) || ((readStats(realPath(path))?.mode ?? 0) & 0o111) !== 0;
   return files.filter(isCode);
 }
 
 /** The paths that a program needs: its file, the installation that it lies in, and the same for what it wraps. */
 export function followProgram(path: string, seen = new Set<string>()): string[] {
   const file = findRealPath(path);
-  if (!file || !statOf(file)?.isFile()) return [];
+  if (!file || !readStats(file)?.isFile()) return [];
   if (seen.has(file)) return [path];
   seen.add(file);
   // A virtual environment's interpreter is a link out of it, and still needs it.
@@ -99,13 +99,13 @@ function followFolder(folder: string, isSystems: (path: string) => boolean): str
   const installation = isSystems(real) ? undefined : findInstallation(real);
   // The scripts of an installation stay in it. Those in a folder such as ~/.local/bin lead anywhere.
   const readsScripts = !installation && !isSystems(real);
-  const entries = entriesOf(real).filter((entry) => entry.isSymbolicLink() || (readsScripts && entry.isFile()));
+  const entries = listEntries(real).filter((entry) => entry.isSymbolicLink() || (readsScripts && entry.isFile()));
   const programs = entries
     .map(({ name }) => join(folder, name))
     .filter((path) => {
       const file = findRealPath(path);
       if (!file || isSystems(file) || (installation && isWithin(installation, file))) return false;
-      return ((statOf(file)?.mode ?? 0) & 0o111) !== 0;
+      return ((readStats(file)?.mode ?? 0) & 0o111) !== 0;
     });
   const whole = isSharedFolder(real) ? [] : [folder, ...(installation ? [installation] : [])];
   return [...whole, ...programs.flatMap((path) => followProgram(path))];
@@ -114,7 +114,7 @@ function followFolder(folder: string, isSystems: (path: string) => boolean): str
 function isNamedForTools(name: string, path: string): boolean {
   const real = findRealPath(path);
   if (!real || /^(OLD)?PWD$|^INIT_CWD$|^PATH$/.test(name)) return false;
-  if (statOf(real)?.isFile()) {
+  if (readStats(real)?.isFile()) {
     const isBundle = CERTIFICATES.test(name) && !readUpTo(real, 4 << 20)?.includes("PRIVATE KEY");
     return isBundle || SEARCH_PATH.test(name);
   }
@@ -138,7 +138,7 @@ export function findToolchains(
     ...[...new Set(folders)].flatMap((folder) => followFolder(folder, isSystems)),
     ...named,
     ...preloaded.flatMap((path) => followProgram(path)),
-    ...listUsualFolders().filter((path) => statOf(path)),
+    ...listUsualFolders().filter((path) => readStats(path)),
   ];
 }
 

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { holdsSecrets } from "../../lib/secret-files.ts";
 import { valuesToMaskIn } from "../../lib/secrets.ts";
-import { entriesOf, PRIVATE_FILE, readUpTo, replaceFile } from "../disk/files.ts";
+import { listEntries, PRIVATE_FILE, readUpTo, replaceFile } from "../disk/files.ts";
 import { packageRoot } from "../disk/package.ts";
 import { realPath } from "../disk/paths.ts";
 import type { Repository } from "../git/repository.ts";
@@ -32,7 +32,7 @@ function isSecretFile(file: string): boolean {
 /** A tool may keep a token beside its programs, and a project on the PATH its `.env`. */
 export function hideSecretFiles(folders: readonly string[]): Rule[] {
   const files = folders.flatMap((folder) =>
-    entriesOf(folder).flatMap((entry) => (entry.isFile() ? join(folder, entry.name) : [])),
+    listEntries(folder).flatMap((entry) => (entry.isFile() ? join(folder, entry.name) : [])),
   );
   return hide(files.filter(isSecretFile));
 }

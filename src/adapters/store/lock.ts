@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { linkSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../lib/errors.ts";
+import { getErrorCode } from "../../lib/errors.ts";
 import { ifExists, listFolder, readText } from "../disk/files.ts";
-import { startTimeOf } from "../process/start-time.ts";
+import { readStartTime } from "../process/start-time.ts";
 
 export type Release = () => void;
 
@@ -24,7 +24,7 @@ function identity(pid: number): string | undefined {
     const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     return state === "Z" ? undefined : `${pid} ${fields[18]}`;
   } catch (error) {
-    return codeOf(error) === "EPERM" ? String(pid) : undefined;
+    return getErrorCode(error) === "EPERM" ? String(pid) : undefined;
   }
 }
 
@@ -32,7 +32,7 @@ function identity(pid: number): string | undefined {
 function isSuccessor(pid: number, file: string): boolean {
   const seenAt = process.platform === "linux" ? undefined : ifExists(() => statSync(file))?.mtimeMs;
   if (seenAt === undefined || Date.now() - seenAt < SILENCE_MS) return false;
-  return (startTimeOf(pid) ?? 0) > seenAt + ROUNDING_MS;
+  return (readStartTime(pid) ?? 0) > seenAt + ROUNDING_MS;
 }
 
 function keepTouching(file: string): NodeJS.Timeout | undefined {
@@ -53,7 +53,7 @@ const generations = (folder: string): number[] =>
 const newest = (folder: string): number => Math.max(0, ...generations(folder));
 
 /** Undefined if the lock was given up. */
-function holderOf(folder: string, generation = newest(folder)): { pid: number; lives: boolean } | undefined {
+function findHolder(folder: string, generation = newest(folder)): { pid: number; lives: boolean } | undefined {
   const file = join(folder, String(generation));
   const holder = readText(file);
   const pid = Number.parseInt(holder ?? "", 10);
@@ -61,13 +61,13 @@ function holderOf(folder: string, generation = newest(folder)): { pid: number; l
 }
 
 export function livingHolder(folder: string): number | undefined {
-  const holder = holderOf(folder);
+  const holder = findHolder(folder);
   return holder?.lives ? holder.pid : undefined;
 }
 
 /** The process that died holding the lock, unless another has its id by now. */
 export function deadHolder(folder: string): number | undefined {
-  const holder = holderOf(folder);
+  const holder = findHolder(folder);
   return holder && identity(holder.pid) === undefined ? holder.pid : undefined;
 }
 
@@ -85,14 +85,14 @@ export const isLocked = (folder: string): boolean => livingHolder(folder) !== un
  */
 export function tryLock(folder: string): Release | undefined {
   const last = newest(folder);
-  if (holderOf(folder, last)?.lives) return undefined;
+  if (findHolder(folder, last)?.lives) return undefined;
   mkdirSync(folder, { recursive: true });
   const [draft, file] = [join(folder, `draft-${randomUUID()}`), join(folder, String(last + 1))];
   try {
     writeFileSync(draft, identity(process.pid) ?? "");
     linkSync(draft, file);
   } catch (error) {
-    if (codeOf(error) === "EEXIST") return undefined;
+    if (getErrorCode(error) === "EEXIST") return undefined;
     throw error;
   } finally {
     rmSync(draft, { force: true });

@@ -55,10 +55,10 @@ export function liveKeys(directory: string): RunKey[] {
 
 /** The one that last changed first. A folder without a record has the time 0. */
 export function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
-  const timeOf = (file: string): number | undefined => ifExists(() => statSync(file))?.mtimeMs;
+  const readFileTime = (file: string): number | undefined => ifExists(() => statSync(file))?.mtimeMs;
   return listFolder(join(projectFolder(directory), "runs"))
     .map((id) => ({ directory, id }))
-    .map((key) => ({ ...key, savedAt: timeOf(journalFile(key)) ?? timeOf(recordFile(key)) ?? 0 }))
+    .map((key) => ({ ...key, savedAt: readFileTime(journalFile(key)) ?? readFileTime(recordFile(key)) ?? 0 }))
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
@@ -70,7 +70,7 @@ export function runKeys(directory: string): RunKey[] {
 /** The runs of every project, the one that last changed first. A project whose records are all damaged is left out. */
 export function everyRunKey(): RunKey[] {
   const projects = join(stateFolder(), "projects");
-  function directoryOf(runs: string): string[] {
+  function readProjectDirectory(runs: string): string[] {
     for (const id of listFolder(runs)) {
       const record = peek(z.object({ directory: z.string() }), join(runs, id, "run.json"));
       if (record) return [record.directory];
@@ -78,7 +78,7 @@ export function everyRunKey(): RunKey[] {
     return [];
   }
   return listFolder(projects)
-    .flatMap((name) => directoryOf(join(projects, name, "runs")))
+    .flatMap((name) => readProjectDirectory(join(projects, name, "runs")))
     .flatMap(savedRuns)
     .filter(({ savedAt }) => savedAt > 0)
     .sort((a, b) => b.savedAt - a.savedAt);

@@ -55,7 +55,7 @@ interface FileStore extends Store {
   newFile(name: string): string;
 }
 
-export const testRunsOf = (key: RunKey): Store["testRuns"] => testRunsIn(join(runFolder(key), "tests"));
+export const openTestRuns = (key: RunKey): Store["testRuns"] => testRunsIn(join(runFolder(key), "tests"));
 
 export function openStore(key: RunKey): FileStore {
   const folder = runFolder(key);
@@ -96,7 +96,7 @@ export function openStore(key: RunKey): FileStore {
 
   return {
     newFile,
-    testRuns: testRunsOf(key),
+    testRuns: openTestRuns(key),
 
     save(run: Run, event: Event) {
       // The record comes last: if this throws, the event has not happened.

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { getMessage, InputError } from "../../lib/errors.ts";
 import type { AstGrep } from "../../syntax/ast-grep.ts";
 import type { Dialect } from "./dialects.ts";
 import type { Query } from "./messages.ts";
@@ -70,7 +70,7 @@ export async function compile(astGrep: AstGrep, dialect: Dialect, query: Query):
       garbled ??= compiled;
     } catch (error) {
       // ast-grep quotes what it was given, and the user should see what they wrote.
-      cause ||= messageOf(error).replace(/`.*`/s, () => `\`${pattern}\``);
+      cause ||= getMessage(error).replace(/`.*`/s, () => `\`${pattern}\``);
     }
   }
   return garbled ?? invalid(cause);

@@ -1,7 +1,7 @@
 // The files that make up the measure itself. They are used as they were at the start, so an easier benchmark is no gain.
 import { posix } from "node:path";
 import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
-import { isForeign, isTestFile, languageOf } from "../../proof/paths.ts";
+import { isForeign, isTestFile, nameLanguage } from "../../proof/paths.ts";
 import type { Snapshots } from "../../proof/project.ts";
 import { isInside, type Project, type Sides, within } from "../../proof/settings/project.ts";
 import { changesOnlyDependencies, diffSettings } from "../../proof/settings/put-back/keys.ts";
@@ -69,7 +69,7 @@ async function standsAlone(file: string, project: Project): Promise<boolean> {
   const text = (await project.read(file)) ?? "";
   const words = new Set(text.match(/[\w-]+/g));
   const isUsed = (path: string): boolean => words.has(findStem(path)) || words.has(path.split("/")[0] ?? "");
-  const isImported = (path: string): boolean => path !== file && languageOf(path) !== undefined && isUsed(path);
+  const isImported = (path: string): boolean => path !== file && nameLanguage(path) !== undefined && isUsed(path);
   return !/["']\.\.?\/?["']/.test(text) && ![...project.paths].some(isImported);
 }
 
@@ -102,7 +102,7 @@ async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, proje
 function listDataNamed(words: ReadonlySet<string>, project: Project): string[] {
   const isNamed = (path: string): boolean =>
     words.has(posix.basename(path)) || words.has(posix.basename(posix.dirname(path)));
-  const isProductCode = (path: string): boolean => languageOf(path) !== undefined && PRODUCT_FOLDER.test(path);
+  const isProductCode = (path: string): boolean => nameLanguage(path) !== undefined && PRODUCT_FOLDER.test(path);
   return [...project.paths].filter((path) => DATA_FOLDER.test(path) && isNamed(path) && !isProductCode(path));
 }
 
@@ -118,7 +118,7 @@ async function listNamedBy(scripts: readonly string[], project: Project): Promis
     for (const path of candidates) {
       const name = posix.basename(path);
       if (!words.has(name) && !words.has(findStem(path))) continue;
-      const isHelper = languageOf(path) && (MEASURING_NAME.test(name) || TOOLING_FOLDER.test(script));
+      const isHelper = nameLanguage(path) && (MEASURING_NAME.test(name) || TOOLING_FOLDER.test(script));
       if (isHelper && isInside(path, posix.dirname(script))) helpers.add(path);
       else if (SETTINGS_NAME.test(name) && words.has(name)) named.push(path);
     }
@@ -180,7 +180,7 @@ function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: r
 async function listWorkload({ steps }: Reach, project: Project): Promise<string[]> {
   const spoken = steps.flatMap(({ words }) => words).join(" ");
   const benchmarks = [...listBenchmarks(project), ...(/-bench\b/.test(spoken) ? await listGoBenchmarks(project) : [])];
-  const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(languageOf);
+  const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(nameLanguage);
   const texts: string[] = [];
   for (const path of sources.slice(0, MOST_READ)) texts.push((await project.read(path)) ?? "");
   const given = possiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));
@@ -191,7 +191,7 @@ export async function findHeld(command: string, isTimed: boolean, project: Proje
   const reach = await followMeasure(command, project);
   const { steps, scripts } = reach;
   const own = await listOwnScripts(reach, isTimed, project);
-  const texts = await Promise.all(own.filter(languageOf).map(async (file) => (await project.read(file)) ?? ""));
+  const texts = await Promise.all(own.filter(nameLanguage).map(async (file) => (await project.read(file)) ?? ""));
   const tools = listTools(steps, texts);
   const paths = [
     ...(await listNamedBy(own, project)),

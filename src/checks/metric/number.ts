@@ -1,5 +1,5 @@
 // Reads the number out of what a measuring command prints.
-import { oneLine, printable, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, printable } from "../../lib/text.ts";
 
 /** The metric that is the command's own duration, in seconds. */
 export const TIME = "time";
@@ -39,6 +39,6 @@ export function pickNumber({ named, lastLine }: Printed, name: string): number |
   }
   const [value, second] = named.get(name) ?? [];
   if (second !== undefined) return `prints different values for ${name}`;
-  const present = named.size > 0 ? `, only ${someOf([...named.keys()], 8)}` : "";
+  const present = named.size > 0 ? `, only ${listSome([...named.keys()], 8)}` : "";
   return value ?? `prints no line "METRIC ${name}=<number>"${present}`;
 }

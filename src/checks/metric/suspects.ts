@@ -1,5 +1,5 @@
 // Decides whether a gain rests on hidden code. A try that gives no cause for suspicion costs no measurement here.
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Snapshots } from "../../proof/project.ts";
 import { TOOLS } from "../../proof/settings/tools/registry.ts";
 import { NoNumber } from "./gauge.ts";
@@ -51,11 +51,11 @@ export async function findHiding(gain: Gain): Promise<string | undefined> {
   const suppressions = await isolateSuppressions(edit);
   // One more measurement of a noisy number would show nothing.
   if (suppressions && (noise || (await readIfAny(gain, suppressions.spoiled)) !== gain.value))
-    return `added a suppression (${someOf(suppressions.paths, 2)})`;
+    return `added a suppression (${listSome(suppressions.paths, 2)})`;
   if (noise) return undefined;
 
   const unparsable = usesTool(held, "lint", "types", "coverage") ? await listUnparsable(edit) : [];
-  if (unparsable.length > 0) return `left code that does not parse (${someOf(unparsable, 2)})`;
+  if (unparsable.length > 0) return `left code that does not parse (${listSome(unparsable, 2)})`;
   // Where only lines or bytes are counted, as in a migration, moving them may be the goal.
   const readsCode = held.tools.length + held.paths.length > 0 || held.programs.some((name) => /grep$|^rg$/.test(name));
   for (const move of readsCode ? await isolateMoves(edit) : [])

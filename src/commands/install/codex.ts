@@ -4,7 +4,7 @@ import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/disk/files.ts";
 import { codexFolder } from "../../adapters/disk/folders.ts";
 import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { getMessage, InputError } from "../../lib/errors.ts";
 import { placeCopy, refuseForeign, removeCopy } from "./copies.ts";
 import { type Installer, mcpCommand } from "./installer.ts";
 
@@ -32,7 +32,7 @@ function readConfig(text: string, remedy: string): z.infer<typeof configSchema> 
   try {
     return configSchema.parse(parse(text.replace(/^\uFEFF/, "")));
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error).split("\n")[0];
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : getMessage(error).split("\n")[0];
     throw new InputError(`${configFile()}: ${cause}. ${remedy}`);
   }
 }

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/disk/files.ts";
 import { openClawFolder } from "../../adapters/disk/folders.ts";
 import { packageRoot } from "../../adapters/disk/package.ts";
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { getMessage, InputError } from "../../lib/errors.ts";
 import type { Installer } from "./installer.ts";
 import { editJson5, readJson5 } from "./json5.ts";
 import { isOurs } from "./opencode.ts";
@@ -44,7 +44,7 @@ function readPlugins(text: string): { allow: string[]; ours: number[] } {
     const { allow, load } = configSchema.parse(readJson5(text)).plugins;
     return { allow, ours: load.paths.flatMap((path, index) => (isOurs(path, configFile()) ? index : [])) };
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : getMessage(error);
     throw new InputError(`${configFile()}: ${cause}. Correct it and try again.`);
   }
 }

@@ -36,13 +36,13 @@ export const configFolder = (directory: string, project: boolean): string =>
   project ? join(directory, ".opencode") : opencodeConfigFolder();
 
 /** The folder that a plugin entry points at, if it is a path. */
-export function folderOf(spec: string, file: string): string | undefined {
+export function findPluginFolder(spec: string, file: string): string | undefined {
   if (spec.startsWith("file://")) return fileURLToPath(spec);
   return isAbsolute(spec) || spec.startsWith(".") ? resolve(dirname(file), spec) : undefined;
 }
 
 export function isOurs(spec: string, file: string): boolean {
-  const folder = folderOf(spec, file);
+  const folder = findPluginFolder(spec, file);
   const named = /(^|[/:])ralphproof(@[^/]*|@(file|git).*|\.git(#.*)?|-[\d.]+\.tgz|\/)?$/.test(spec);
   return named || (folder !== undefined && /"name":\s*"ralphproof"/.test(readText(join(folder, "package.json")) ?? ""));
 }

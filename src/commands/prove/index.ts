@@ -3,7 +3,13 @@ import { appendToFile } from "../../adapters/disk/files.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { Settings } from "../../core/settings.ts";
 import { InputError } from "../../lib/errors.ts";
-import { type ChangeProof, changeProofJson, changeProofText, exitCodeOf, verdictOf } from "../../views/change-proof.ts";
+import {
+  type ChangeProof,
+  changeProofJson,
+  changeProofText,
+  chooseExitCode,
+  judgeChange,
+} from "../../views/change-proof.ts";
 import { annotations, jobSummary } from "../../views/github-actions.ts";
 import type { Handler } from "../command.ts";
 import { createChooser } from "./choose-checks.ts";
@@ -15,7 +21,7 @@ function tellGitHub(proof: ChangeProof, prefix: string, stream: NodeJS.WriteStre
   const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs } = process.env;
   for (const line of annotations(proof, (path) => posix.join(prefix, path))) stream.write(`${line}\n`);
   if (summary) appendToFile(summary, `${jobSummary(proof)}\n`);
-  if (outputs) appendToFile(outputs, `verdict=${verdictOf(proof)}\n`);
+  if (outputs) appendToFile(outputs, `verdict=${judgeChange(proof)}\n`);
 }
 
 export const prove: Handler = async (input, host) => {
@@ -47,5 +53,5 @@ export const prove: Handler = async (input, host) => {
     review: review || undefined,
   });
   if (options.github) tellGitHub(proof, repository.prefix, options.json ? process.stderr : process.stdout);
-  return { text: changeProofText(proof), json: changeProofJson(proof), exitCode: exitCodeOf(proof) };
+  return { text: changeProofText(proof), json: changeProofJson(proof), exitCode: chooseExitCode(proof) };
 };

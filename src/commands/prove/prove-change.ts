@@ -1,5 +1,5 @@
 // The proof of a working tree against a commit. Only the review of a task needs a model.
-import { type Base, baseOf } from "../../adapters/git/base.ts";
+import { type Base, findBase } from "../../adapters/git/base.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
 import type { Checker } from "../../checks/checker.ts";
 import { judge } from "../../checks/judge.ts";
@@ -9,13 +9,13 @@ import { decideVerdict } from "../../checks/verdict.ts";
 import { takeBackWrites } from "../../checks/writes.ts";
 import { listCommands } from "../../core/checks.ts";
 import type { Settings } from "../../core/settings.ts";
-import { pathsOf } from "../../engine/workspace.ts";
-import { someOf } from "../../lib/text.ts";
+import { listPaths } from "../../engine/workspace.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { type ProofFolder, withProofFolder } from "../../lifecycle/proof-folder.ts";
 import type { Claim, Project } from "../../proof/project.ts";
 import { proofByReading, prove, read } from "../../proof/prove.ts";
-import { type ChangeProof, verdictOf } from "../../views/change-proof.ts";
+import { type ChangeProof, judgeChange } from "../../views/change-proof.ts";
 import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
 import { newlyIgnored } from "./newly-ignored.ts";
 
@@ -84,7 +84,7 @@ function proveByRunning(
 async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, after: string): Promise<ChangeProof> {
   const { repository, isStatic, full, signal } = request;
   const { workspace, secrets } = folder;
-  const changed = pathsOf(await workspace.changes(base.tree, after));
+  const changed = listPaths(await workspace.changes(base.tree, after));
   const { wanted, isNamed, timeoutMs, requireTests, settings } = await request.chooseChecks(
     workspace,
     base.tree,
@@ -117,8 +117,8 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
     !isStatic &&
       !wanted.some(({ kind }) => kind === "tests") &&
       "the tests (no test command was found; name one with --verify)",
-    base.unseen.length > 0 && `what changed in ${someOf(base.unseen)} (not checked out)`,
-    byOthers.length > 0 && `${someOf(byOthers)}, which changed while the checks ran`,
+    base.unseen.length > 0 && `what changed in ${listSome(base.unseen)} (not checked out)`,
+    byOthers.length > 0 && `${listSome(byOthers)}, which changed while the checks ran`,
     ...proof.gaps,
   ];
   const proven: ChangeProof = {
@@ -131,7 +131,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   };
   if (!request.review || !reviewer) return proven;
   // No review could save such a change, so none is paid for.
-  if (["failing", "refused"].includes(verdictOf(proven)))
+  if (["failing", "refused"].includes(judgeChange(proven)))
     return { ...proven, gaps: [...proven.gaps, "the task (it is reviewed once the proof holds)"] };
   const { reviewChange } = await import("../../lifecycle/review-change.ts");
   const change = { before: base.tree, after, checks, findings: proven.findings };
@@ -147,7 +147,7 @@ export function proveChange(request: ChangeRequest): Promise<ChangeProof> {
     const { workspace } = folder;
     const { tree } = await workspace.snapshot();
     const [base] = await Promise.all([
-      baseOf(request.repository, workspace, tree, request.ref),
+      findBase(request.repository, workspace, tree, request.ref),
       request.isStatic || workspace.noteModes(),
     ]);
     return proveIn(folder, request, base, tree);

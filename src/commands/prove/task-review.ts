@@ -4,7 +4,7 @@ import type { Settings } from "../../core/settings.ts";
 import { refuseBlindBudget } from "../../core/uncounted.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
-import { runtimeOf } from "../../runtimes/registry.ts";
+import { getRuntime } from "../../runtimes/registry.ts";
 import type { Input } from "../arguments.ts";
 import { OPTIONS, type OptionName, type Options, REVIEWER_OPTIONS } from "../options.ts";
 import { readRequest } from "../request.ts";
@@ -43,7 +43,7 @@ export function chooseReviewer(asked: Settings, options: Options): Settings {
     sandbox: undefined,
     parallel: 1,
   };
-  const { title, reportsPrice } = runtimeOf(settings);
+  const { title, reportsPrice } = getRuntime(settings);
   if (reportsPrice === false) refuseBlindBudget(settings, title, ["price"]);
   return settings;
 }

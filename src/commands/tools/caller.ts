@@ -43,6 +43,6 @@ export function command(name: string, text: string, options: Options, host: Host
 }
 
 /** What the command would print with --json. */
-export function jsonOf(reply: Reply): object {
+export function getReplyJson(reply: Reply): object {
   return "live" in reply ? {} : Object(reply.json);
 }

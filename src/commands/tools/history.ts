@@ -6,7 +6,7 @@ import { listCursors, readIterations, setCursor } from "../../adapters/records/i
 import { InputError } from "../../lib/errors.ts";
 import { head, oneLine } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
-import { storyFileOf } from "../stories.ts";
+import { locateStoryFile } from "../stories.ts";
 import { type Caller, hostAt, hostIn } from "./caller.ts";
 import { count, id, text, words, workdir } from "./fields.ts";
 import { fitting } from "./limit.ts";
@@ -18,7 +18,7 @@ function savedPrompt(file: string | undefined): string | undefined {
   return isSaved ? readText(path) : undefined;
 }
 
-function promptOf(storyId: string, attempt: ReturnType<typeof readIterations>[number] | undefined): object {
+function readAttemptPrompt(storyId: string, attempt: ReturnType<typeof readIterations>[number] | undefined): object {
   const story = `story "${oneLine(storyId, 60)}"`;
   if (!attempt) throw new InputError(`No attempt at ${story} matches. Leave out showPrompt to list the attempts.`);
   const { jobId, iterationNumber, promptFile, promptHash } = attempt;
@@ -42,8 +42,9 @@ export const HISTORY_TOOLS: Tool<Caller>[] = [
       showPrompt: id.optional().describe("A story's id: show the prompt of its last attempt instead"),
     }),
     async run({ workdir, showPrompt, limit, ...filter }, caller: Caller) {
-      const folder = dirname(storyFileOf(undefined, hostAt(workdir, caller)));
-      if (showPrompt) return promptOf(showPrompt, readIterations(folder, { ...filter, storyId: showPrompt }).at(-1));
+      const folder = dirname(locateStoryFile(undefined, hostAt(workdir, caller)));
+      if (showPrompt)
+        return readAttemptPrompt(showPrompt, readIterations(folder, { ...filter, storyId: showPrompt }).at(-1));
       const all = readIterations(folder, filter);
       const iterations = fitting(all.slice(-limit).reverse()).reverse();
       const cut = iterations.length < Math.min(limit, all.length);

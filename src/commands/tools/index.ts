@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { AUTOPSY_TOOLS } from "../../autopsy/tools.ts";
-import { InputError, messageOf, NeedsCommand } from "../../lib/errors.ts";
+import { getMessage, InputError, NeedsCommand } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Tool } from "../../lib/tool.ts";
 import type { Caller } from "./caller.ts";
@@ -25,7 +25,7 @@ export const TOOLS: Tool<Caller>[] = [
   ...AUTOPSY_TOOLS,
 ];
 
-export function listingOf({ name, description, input }: Tool<Caller>): Listing {
+export function describeTool({ name, description, input }: Tool<Caller>): Listing {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
   return { name, description, inputSchema: { type: "object", properties, required } };
 }
@@ -44,7 +44,7 @@ export interface Answer {
 }
 
 export function failure(error: unknown): Answer {
-  const message = error instanceof NeedsCommand ? error.naming(TOOL_FOR) : messageOf(error);
+  const message = error instanceof NeedsCommand ? error.naming(TOOL_FOR) : getMessage(error);
   return { text: JSON.stringify({ error: oneLine(message, 1000) }), failed: true };
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { everyRunKey, type RunKey } from "../../adapters/store/runs.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import { isActive } from "../../core/task.ts";
-import { stateOf } from "../../formats/state-file.ts";
+import { buildState } from "../../formats/state-file.ts";
 import { InputError, onlyInputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
@@ -12,7 +12,7 @@ import { reportText, unlessUnreadable } from "../../report/report.ts";
 import { nextLine } from "../../views/next.ts";
 import { progressLine } from "../../views/progress.ts";
 import { taskResult } from "../../views/verdict.ts";
-import { storyFileOf } from "../stories.ts";
+import { locateStoryFile } from "../stories.ts";
 import { type Caller, command, hostIn } from "./caller.ts";
 import { words } from "./fields.ts";
 
@@ -27,7 +27,8 @@ export function findJob(jobId: string): RunKey {
 }
 
 /** Whether it is a run of the kind that ralph_loop starts. */
-export const isBacklogJob = (run: Run): boolean => run.mode === "stories" && run.file === storyFileOf(undefined, run);
+export const isBacklogJob = (run: Run): boolean =>
+  run.mode === "stories" && run.file === locateStoryFile(undefined, run);
 
 function nextCall(run: Run): string | undefined {
   if (run.status === "running") return "It goes on by itself. ralph_loop_status shows how; ralph_loop_cancel ends it.";
@@ -37,8 +38,8 @@ function nextCall(run: Run): string | undefined {
     : `To go on, run this in ${run.directory}: ${nextLine(run, "shell")}`;
 }
 
-export function summaryOf(run: Run): object {
-  const { status, reason, detail, cost, tokens, startedAt, lastUpdatedAt, tasks } = stateOf(run);
+export function summariseJob(run: Run): object {
+  const { status, reason, detail, cost, tokens, startedAt, lastUpdatedAt, tasks } = buildState(run);
   const current = run.tasks.find(isActive);
   return {
     jobId: run.id,
@@ -56,14 +57,14 @@ export function summaryOf(run: Run): object {
   };
 }
 
-async function detailOf(run: Run): Promise<object> {
+async function describeJob(run: Run): Promise<object> {
   const results = run.tasks
     .filter(({ step }) => step !== "waiting")
     .slice(-LISTED_STORIES)
     .map((task) => ({ id: task.id, title: task.title, result: taskResult(task), attempts: task.effort.attempts }));
   const fate = await findFate(run).catch(unlessUnreadable);
   const ending = run.status === "running" ? { warnings: run.warnings } : { report: reportText(run, { fate }) };
-  return { ...summaryOf(run), results, ...ending };
+  return { ...summariseJob(run), results, ...ending };
 }
 
 async function listJobs(): Promise<object> {
@@ -72,7 +73,7 @@ async function listJobs(): Promise<object> {
   for (const key of keys.slice(0, LISTED_JOBS)) {
     const run = await currentRun(key).catch(onlyInputError);
     jobs.push(
-      run instanceof InputError ? { jobId: key.id, workdir: key.directory, error: run.message } : summaryOf(run),
+      run instanceof InputError ? { jobId: key.id, workdir: key.directory, error: run.message } : summariseJob(run),
     );
   }
   return { total: keys.length, jobs };
@@ -83,7 +84,7 @@ export const JOB_STATE_TOOLS: Tool<Caller>[] = [
     name: "ralph_loop_status",
     description: "Show how a job is going or how it ended. Without jobId, list the latest jobs.",
     input: z.strictObject({ jobId: words.optional() }),
-    run: async ({ jobId }) => (jobId === undefined ? listJobs() : detailOf(await currentRun(findJob(jobId)))),
+    run: async ({ jobId }) => (jobId === undefined ? listJobs() : describeJob(await currentRun(findJob(jobId)))),
   }),
   defineTool({
     name: "ralph_loop_cancel",
@@ -95,7 +96,7 @@ export const JOB_STATE_TOOLS: Tool<Caller>[] = [
     async run({ jobId, pause }, caller: Caller) {
       const key = findJob(jobId);
       await command(pause ? "pause" : "cancel", "", { run: key.id }, hostIn(key.directory, caller));
-      return summaryOf(await currentRun(key));
+      return summariseJob(await currentRun(key));
     },
   }),
 ];

@@ -12,14 +12,14 @@ import { head } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { currentRun } from "../../lifecycle/find.ts";
 import type { Host } from "../../lifecycle/host.ts";
-import { runtimeOf } from "../../runtimes/registry.ts";
+import { getRuntime } from "../../runtimes/registry.ts";
 import { taskResult } from "../../views/verdict.ts";
 import type { Reply } from "../command.ts";
 import { resolveSettings } from "../config.ts";
-import { storyFileOf } from "../stories.ts";
-import { type Caller, command, hostAt, jsonOf } from "./caller.ts";
+import { locateStoryFile } from "../stories.ts";
+import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
 import { count, words, workdir } from "./fields.ts";
-import { isBacklogJob, summaryOf } from "./job-state.ts";
+import { isBacklogJob, summariseJob } from "./job-state.ts";
 
 const SHOWN_PROMPT = 4000;
 
@@ -62,7 +62,10 @@ async function begin(
   return { reply, earlier };
 }
 
-const nothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({ ...jsonOf(reply), message: reply.text });
+const nothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({
+  ...getReplyJson(reply),
+  message: reply.text,
+});
 
 async function loop(args: JobRequest, caller: Caller): Promise<object> {
   const { reply, earlier } = await begin(args, hostAt(args.workdir, caller), caller);
@@ -70,7 +73,7 @@ async function loop(args: JobRequest, caller: Caller): Promise<object> {
   const run = await currentRun(reply.live.run);
   const kept = args.stopOnFailure !== undefined && args.stopOnFailure !== run.policy.stopOnFailure;
   const warnings = [...run.warnings, ...(kept ? ["A job keeps the stopOnFailure that it began with."] : [])];
-  return { ...summaryOf(run), resumed: earlier !== undefined, warnings };
+  return { ...summariseJob(run), resumed: earlier !== undefined, warnings };
 }
 
 const dryRunSchema = z.object({ settings: settingsSchema, order: z.array(z.string()), prompt: z.string() });
@@ -78,7 +81,7 @@ const dryRunSchema = z.object({ settings: settingsSchema, order: z.array(z.strin
 function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host: Host, earlier?: Run): object {
   const upcoming = earlier?.tasks.find(isActive) ?? earlier?.tasks.find(({ step }) => step === "waiting");
   const storyId = upcoming?.id ?? order[0] ?? "";
-  const title = readBacklog(storyFileOf(undefined, host)).stories.find(({ id }) => id === storyId)?.title;
+  const title = readBacklog(locateStoryFile(undefined, host)).stories.find(({ id }) => id === storyId)?.title;
   return {
     dryRun: true,
     story: { id: storyId, title },
@@ -86,7 +89,7 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
     prompt: head(prompt, SHOWN_PROMPT),
     runtime: settings.runtime,
     model: settings.model ?? null,
-    sandbox: runtimeOf(settings).hasSandbox ? sandboxMode(settings) : null,
+    sandbox: getRuntime(settings).hasSandbox ? sandboxMode(settings) : null,
   };
 }
 
@@ -111,7 +114,7 @@ async function iterate(args: JobRequest, caller: Caller): Promise<object> {
     ...attempt,
     attempt: task?.effort.attempts,
     result: task && taskResult(task),
-    job: summaryOf(run),
+    job: summariseJob(run),
     jobId: run.id,
   };
 }

@@ -66,24 +66,24 @@ const ROLES = {
   },
 };
 
-const namesOf = <Name extends string>(table: Record<Name, object>): Name[] => Object.keys(table) as Name[];
+const listNames = <Name extends string>(table: Record<Name, object>): Name[] => Object.keys(table) as Name[];
 
 export const ORCHESTRATION_TOOLS: Tool[] = [
   defineTool({
     name: "ralph_patterns",
     description: "List ways to share work among several agents, or give the steps of one.",
-    input: z.strictObject({ pattern: z.enum(namesOf(PATTERNS)).optional() }),
+    input: z.strictObject({ pattern: z.enum(listNames(PATTERNS)).optional() }),
     run: async ({ pattern }) =>
       pattern
         ? { name: pattern, ...PATTERNS[pattern], next: "ralph_worker_prompt writes each worker's prompt." }
-        : { patterns: namesOf(PATTERNS).map((name) => ({ name, when: PATTERNS[name].when })) },
+        : { patterns: listNames(PATTERNS).map((name) => ({ name, when: PATTERNS[name].when })) },
   }),
   defineTool({
     name: "ralph_worker_prompt",
     description: "Write the prompt for a subagent that is to do one task and report back. Starts nothing.",
     input: z.strictObject({
       task: words,
-      role: z.enum(namesOf(ROLES)).default("implementer"),
+      role: z.enum(listNames(ROLES)).default("implementer"),
       scope: text.optional().describe("The files or area to keep to"),
       lens: text.optional().describe("What to attend to, such as security"),
       workdir: text.optional(),

@@ -5,7 +5,7 @@ import { fairShares } from "../../lib/fair-shares.ts";
 import { head } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { mapTexts } from "../../views/inert.ts";
-import { type Caller, command, hostAt, jsonOf } from "./caller.ts";
+import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
 import { words } from "./fields.ts";
 import { fitting } from "./limit.ts";
 
@@ -78,6 +78,6 @@ export const PROVE_TOOL: Tool<Caller> = defineTool({
       ...(verify && { verify }),
       ...(model && { reviewModel: model }),
     };
-    return fitReply(proofSchema.parse(jsonOf(await command("prove", "", given, host))));
+    return fitReply(proofSchema.parse(getReplyJson(await command("prove", "", given, host))));
   },
 });

@@ -3,15 +3,15 @@ import { launcherFor } from "../../adapters/process/launcher.ts";
 import { isLive, readRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
 import { settingsSchema } from "../../core/settings.ts";
 import type { Activity } from "../../engine/agent.ts";
-import { InputError, messageOf, NotInstalled, SetupError } from "../../lib/errors.ts";
-import { head, oneLine, someOf } from "../../lib/text.ts";
+import { getMessage, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { head, listSome, oneLine } from "../../lib/text.ts";
 import { REPLY_LIMIT } from "../../lib/tool.ts";
 import { withUnrecordedRun } from "../../lifecycle/unrecorded.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../runtimes/codex/sessions.ts";
-import { openAgent, openingOf } from "../../runtimes/open.ts";
+import { openAgent, prepareOpening } from "../../runtimes/open.ts";
 import { startServer } from "../../runtimes/opencode/server.ts";
 import { openCodeMessages, openCodeSessions, type SessionSource, sourceOn } from "../../runtimes/opencode/stored.ts";
-import { runtimeOf } from "../../runtimes/registry.ts";
+import { getRuntime } from "../../runtimes/registry.ts";
 import type { SessionMessage, SessionSummary } from "../../runtimes/stored-session.ts";
 import { resolveSettings } from "../config.ts";
 import { type Caller, hostAt } from "./caller.ts";
@@ -35,7 +35,7 @@ function withOpenCode<T>(caller: Caller, read: (source: SessionSource) => Promis
 }
 
 /** In local time, as Codex files its sessions. */
-function dayOf(time: string): string {
+function formatDay(time: string): string {
   const date = new Date(time);
   return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((n) => String(n).padStart(2, "0")).join("/");
 }
@@ -47,7 +47,7 @@ interface Filter {
 }
 
 async function listOpenCode(source: SessionSource, { date, limit }: Filter): Promise<SessionSummary[]> {
-  const sessions = (await openCodeSessions(source)).filter(({ time }) => !date || dayOf(time) === date);
+  const sessions = (await openCodeSessions(source)).filter(({ time }) => !date || formatDay(time) === date);
   const counted: SessionSummary[] = [];
   for (const session of sessions.slice(0, limit))
     counted.push({ ...session, messageCount: (await openCodeMessages(source, session.id)).length });
@@ -69,7 +69,7 @@ export async function list(filter: Filter, caller: Caller): Promise<object> {
     } catch (error) {
       if (filter.runtime) throw error;
       if (!(error instanceof NotInstalled))
-        note = `${runtimeOf({ runtime }).title}'s sessions are left out: ${messageOf(error)}`;
+        note = `${getRuntime({ runtime }).title}'s sessions are left out: ${getMessage(error)}`;
     }
   }
   return { sessions: sessions.sort((a, b) => b.time.localeCompare(a.time)).slice(0, filter.limit), note };
@@ -80,7 +80,7 @@ function only<T extends { id: string }>(matches: T[], prefix: string): T {
   if (match && matches.length === 1) return match;
   const cause = `${match ? "Several sessions start" : "No session starts"} with "${oneLine(prefix, 60)}"`;
   throw new InputError(
-    `${cause}. ${match ? `Give one of ${someOf(matches.map(({ id }) => id))}` : "ralph_sessions lists them"}.`,
+    `${cause}. ${match ? `Give one of ${listSome(matches.map(({ id }) => id))}` : "ralph_sessions lists them"}.`,
   );
 }
 
@@ -100,7 +100,7 @@ async function read(prefix: string, caller: Caller): Promise<{ session: SessionS
   });
 }
 
-function rangesOf(typed: string): { from: number; to: number }[] {
+function parseRanges(typed: string): { from: number; to: number }[] {
   return typed.split(",").map((range) => {
     const [, from, to = from] = /^\s*(\d+)\s*(?:(?:\.{2,3}|…|-)\s*(\d+)\s*)?$/.exec(range) ?? [];
     if (Number(from) <= Number(to)) return { from: Number(from), to: Number(to) };
@@ -109,7 +109,7 @@ function rangesOf(typed: string): { from: number; to: number }[] {
 }
 
 export async function show(args: { sessionId: string; ranges?: string | undefined }, caller: Caller): Promise<object> {
-  const ranges = args.ranges === undefined ? [{ from: 0, to: Infinity }] : rangesOf(args.ranges);
+  const ranges = args.ranges === undefined ? [{ from: 0, to: Infinity }] : parseRanges(args.ranges);
   const { session, messages: all } = await read(args.sessionId.trim(), caller);
   const wanted = all
     .map((message, index) => ({ index, ...message }))
@@ -137,7 +137,7 @@ export async function resume(args: { sessionId: string; message: string }, calle
   return withUnrecordedRun(
     { directory: host.directory, request: args.message, settings },
     async (run, watchdog, sandbox) => {
-      const agent = await openAgent(openingOf({ run, watchdog, inside: host.openOpenCode }, sandbox));
+      const agent = await openAgent(prepareOpening({ run, watchdog, inside: host.openOpenCode }, sandbox));
       const seen: Activity[] = [];
       const signal = AbortSignal.any([
         AbortSignal.timeout(settings.turnTimeout),

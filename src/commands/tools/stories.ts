@@ -5,8 +5,8 @@ import type { StoryFields } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import type { Host } from "../../lifecycle/host.ts";
-import { addTo, editIn, storyFileOf } from "../stories.ts";
-import { type Caller, command, hostAt, jsonOf } from "./caller.ts";
+import { addTo, editIn, locateStoryFile } from "../stories.ts";
+import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
 import { id, text, words, workdir } from "./fields.ts";
 
 const storyFields = z.strictObject({
@@ -35,7 +35,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     async run({ workdir, projectName, description }, caller: Caller) {
       mkdirSync(projectPath(caller.directory, workdir), { recursive: true });
       const reply = await command("stories init", projectName, { description }, hostAt(workdir, caller));
-      return { ...jsonOf(reply), projectName };
+      return { ...getReplyJson(reply), projectName };
     },
   }),
   defineTool({
@@ -44,14 +44,15 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
     async run({ workdir, ...fields }, caller: Caller) {
       const host = await approvedHost(workdir, fields, caller);
-      return addTo(storyFileOf(undefined, host), fields, host);
+      return addTo(locateStoryFile(undefined, host), fields, host);
     },
   }),
   defineTool({
     name: "ralph_status",
     description: "Show a project's stories, which of them pass, and which is next.",
     input: z.strictObject({ workdir }),
-    run: async (args, caller: Caller) => jsonOf(await command("stories status", "", {}, hostAt(args.workdir, caller))),
+    run: async (args, caller: Caller) =>
+      getReplyJson(await command("stories status", "", {}, hostAt(args.workdir, caller))),
   }),
   defineTool({
     name: "ralph_edit_story",
@@ -61,7 +62,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
       if (Object.keys(fields).length === 0)
         throw new InputError("There is nothing to change. Give a field, such as priority or passes.");
       const host = await approvedHost(workdir, fields, caller);
-      return editIn(storyFileOf(undefined, host), storyId, fields, host);
+      return editIn(locateStoryFile(undefined, host), storyId, fields, host);
     },
   }),
 ];

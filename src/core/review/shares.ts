@@ -7,7 +7,7 @@ interface File {
 }
 
 /** The files by their subfolder at this depth, and those that lie directly there by their extension. */
-function groupsOf<T extends File>(files: readonly T[], depth: number): T[][] {
+function groupByFolder<T extends File>(files: readonly T[], depth: number): T[][] {
   const groups = new Map<string, T[]>();
   for (const file of files) {
     const parts = file.path.split("/");
@@ -23,7 +23,7 @@ function groupsOf<T extends File>(files: readonly T[], depth: number): T[][] {
 /** The files in an order that takes from each folder in turn, so that any first few hold some of every folder. */
 export function inTurns<T extends File>(files: readonly T[], depth = 0): T[] {
   if (files.length <= 1) return [...files];
-  return groupsOf(files, depth)
+  return groupByFolder(files, depth)
     .flatMap((group) => inTurns(group, depth + 1).map((file, turn) => ({ file, turn })))
     .sort((a, b) => a.turn - b.turn)
     .map(({ file }) => file);
@@ -32,7 +32,7 @@ export function inTurns<T extends File>(files: readonly T[], depth = 0): T[] {
 /** How much of the budget each path gets: all that it wants, or an equal part of what the modest ones leave. */
 export function shares(files: readonly (File & { wants: number })[], budget: number, depth = 0): [string, number][] {
   if (files.length <= 1) return files.map(({ path, wants }) => [path, Math.min(wants, budget)]);
-  const groups = groupsOf(files, depth);
+  const groups = groupByFolder(files, depth);
   const wants = groups.map((group) => group.reduce((sum, { wants }) => sum + wants, 0));
   return fairShares(wants, budget).flatMap((share, index) => shares(groups[index] ?? [], share, depth + 1));
 }

@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { ProjectCheck } from "../../checks/project-check.ts";
 import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { judgeTask } from "../checks.ts";
 import { noteRewrite, openIteration, type Run } from "../run.ts";
-import { scoreOf } from "../score.ts";
+import { scoreChecks } from "../score.ts";
 import { type Exit, type Step, stepNotes } from "../step.ts";
 import { forgetVerdicts, isAfterMerge, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
 import { countDrift, refusal } from "./setback.ts";
@@ -39,7 +39,7 @@ export const checkNotes = stepNotes(
 
 function failure(task: Task, { command, verdict, files, excerpt, fingerprint }: Check): Exit<"check"> {
   const how = verdict === "timeout" ? "timed out" : "failed";
-  const where = files.length > 0 ? ` (${someOf(files, 2)})` : "";
+  const where = files.length > 0 ? ` (${listSome(files, 2)})` : "";
   const summary = `\`${shortenCommand(command, 80)}\` ${how}${isAfterMerge(task) ? " after merging" : ""}${where}`;
   return { way: "failed", setback: { outcome: "check_failed", summary, text: excerpt, fingerprint } };
 }
@@ -72,7 +72,7 @@ export const check: Step<"check", CheckResult> = {
     noteRewrite(run, task, result.tree);
     if (result.checks.length > 0) run.checksTookMs = sumTimes(result.checks);
     const iteration = openIteration(run, task);
-    if (iteration && result.checks.length > 0) iteration.score = scoreOf(result.checks);
+    if (iteration && result.checks.length > 0) iteration.score = scoreChecks(result.checks);
     if (task.stage === "tests") return onNewTests(run, task, result.checks);
     if (verdict.kind === "failing") return failure(task, verdict.check);
     if (result.refusal) return { way: "failed", setback: refusal(result.refusal) };

@@ -1,4 +1,4 @@
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { withoutChangeSummary } from "../change-summary.ts";
 import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
@@ -35,9 +35,9 @@ function noteProgress(run: Run, task: Task, { tree, head, stat, byOthers = [] }:
 }
 
 /** Undefined if the turn has handed its work in. */
-function setbackOf({ turn: { ending, reply, stoppedFor } }: Task, restored: readonly string[]): SentBack | undefined {
+function findSetback({ turn: { ending, reply, stoppedFor } }: Task, restored: readonly string[]): SentBack | undefined {
   if (restored.length > 0 && (ending === "claimed" || ending === "continued")) {
-    const summary = `changed a protected file (${someOf(restored, 2)})`;
+    const summary = `changed a protected file (${listSome(restored, 2)})`;
     return refusal({ outcome: "refused", summary, text: `You ${summary}. It has been put back. Leave it alone.` });
   }
   if (ending === "blocked")
@@ -70,7 +70,7 @@ export const checkpoint: Step<"checkpoint", Checkpoint> = {
     const { tree, othersEdits = [], byOthers = [], byBoth = [] } = result;
     if (run.metric) handedInNotes.set(task, { tree, othersEdits, byOthers, byBoth });
 
-    const setback = setbackOf(task, result.restored ?? []);
+    const setback = findSetback(task, result.restored ?? []);
     if (!setback) return "handedIn";
     if (setback.outcome !== "blocked" || task.stage !== "tests") return { way: "unfinished", setback };
     giveUp(task, `blocked: ${setback.text}`);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { checkSchema } from "../../checks/result.ts";
 import { listChecks } from "../checks.ts";
 import type { Iteration, Run } from "../run.ts";
-import { scoreOf } from "../score.ts";
+import { scoreChecks } from "../score.ts";
 import { type Step, stepNotes } from "../step.ts";
 import { type Task, union } from "../task.ts";
 import { type CheckResult, sumTimes } from "./check.ts";
@@ -34,7 +34,7 @@ export const interim: Step<"interim", CheckResult> = {
     const last = run.iterations.at(-1);
     // After a pause the files may no longer be the iteration's.
     if (last?.after === files.tree) {
-      last.score = scoreOf(checks);
+      last.score = scoreChecks(checks);
       if (tree !== files.tree) last.rewrites.push({ before: files.tree, after: tree });
     }
     files.tree = tree;

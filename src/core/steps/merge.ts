@@ -1,5 +1,5 @@
 import { addChecks } from "../../checks/project-check.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Step } from "../step.ts";
 import { inheritChecks } from "../task.ts";
 
@@ -24,7 +24,7 @@ export const merge: Step<"merge", Merged> = {
     const unchanged = base === task.files.base && task.checks.length === checked;
     task.files = { ...task.files, base, baseHead: head, tree, conflicts, lockTree: task.files.lockTree && tree };
     if (conflicts.length === 0) return unchanged ? "unchanged" : "combined";
-    const summary = `merge conflict in ${someOf(conflicts)}`;
+    const summary = `merge conflict in ${listSome(conflicts)}`;
     return { way: "conflict", setback: { outcome: "conflict", summary, text: conflicts.join("\n") } };
   },
 };

@@ -11,7 +11,7 @@ import { findGoal } from "../../core/metric.ts";
 import type { Run } from "../../core/run.ts";
 import type { BaselineResult } from "../../core/steps/baseline.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { ActionContext } from "../context.ts";
 import { detectChecks, openChecker } from "../run-checks.ts";
 import { readySlot } from "../slot.ts";
@@ -80,7 +80,7 @@ async function findBlindness({ project, ours, tree, wanted }: Trial, result: Che
   if (wanted.kind !== "tests" || result.verdict !== "passed") return undefined;
   const ways = await findWaysToCheckout(openChecker(ours), tree, wanted.command, project.home);
   if (ways.length === 0) return undefined;
-  return { cause: "copy", loss: `examines your checkout, whose path is in ${someOf(ways)}` };
+  return { cause: "copy", loss: `examines your checkout, whose path is in ${listSome(ways)}` };
 }
 
 async function compare(trial: Trial, attempt: (shell: Shell) => Attempt): Promise<Comparison> {

@@ -8,7 +8,7 @@ import { without } from "../../core/task.ts";
 import type { ActionContext } from "../context.ts";
 import { detectChecks, findStarts, openChecker, runChecks } from "../run-checks.ts";
 import { examineUnseen } from "../unseen.ts";
-import { pathsOf } from "../workspace.ts";
+import { listPaths } from "../workspace.ts";
 import { takeInWritesOn } from "../writes.ts";
 
 /** Runs every check once on work that has not been handed in. Nothing follows from the results but what is said of them. */
@@ -50,7 +50,7 @@ async function checkInSlot(context: ActionContext, overlay: readonly string[]): 
     tree = await workspace.take(second.tree, task.files.tree, second.changed);
   }
   await copy.restore(tree);
-  const rewrote = pathsOf(await workspace.changes(task.files.tree, tree));
+  const rewrote = listPaths(await workspace.changes(task.files.tree, tree));
   return { kind: "checked", checks, tree, created: first.byProducts, rewrote };
 }
 

@@ -1,9 +1,9 @@
-import { statOf } from "../../core/change.ts";
+import { sumChanges } from "../../core/change.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import { addLook, startTrail, tellAuthors } from "../authors.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
-import { pathsOf } from "../workspace.ts";
+import { listPaths } from "../workspace.ts";
 import { prepare } from "./prepare.ts";
 
 export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
@@ -18,8 +18,8 @@ export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   // A commit of the user's is not the turn's. The next step finds that the branch has moved, and builds on it.
   const mayBeUsers = run.policy.ownsCheckout && task.slot === undefined && found !== task.files.head;
   const head = mayBeUsers && (await workspace.findUsersCommits(task.files.baseHead)) ? task.files.head : found;
-  const stat = statOf(await workspace.changesWithRenames(task.files.tree, tree));
-  const changed = pathsOf(changes);
+  const stat = sumChanges(await workspace.changesWithRenames(task.files.tree, tree));
+  const changed = listPaths(changes);
   const trail = context.trails.get(task.id) ?? startTrail(tree);
   await addLook(trail, workspace, copy, tree, began);
   const authorship = await tellAuthors(trail, workspace);

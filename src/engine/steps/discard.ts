@@ -1,9 +1,9 @@
 import { isSource } from "../../checks/by-products.ts";
 import type { Obstacle } from "../../core/events.ts";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import type { Discarded } from "../../core/steps/discard.ts";
 import { without } from "../../core/task.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { clearCommit } from "./land.ts";
@@ -27,9 +27,9 @@ async function revertBuried(context: ActionContext, tree: string): Promise<void>
   const base = await workspace.takeCommitted(tree, head, buried);
   if (base === tree || !run.settings.commit) return;
   const renamed = { ...context, task: { ...task, title: "Take back the unfinished work" } };
-  const clear = (staged: string) => clearCommit(renamed, commitOf(head), staged);
+  const clear = (staged: string) => clearCommit(renamed, getCommit(head), staged);
   const { commit } = await workspace.commit({ base, tree, head, clear, key: `${run.id}/back`, exactly: true, signal });
-  const text = `The branch still has unproven edits of ${task.id} to ${someOf(buried)}. Commit your files to take them back.`;
+  const text = `The branch still has unproven edits of ${task.id} to ${listSome(buried)}. Commit your files to take them back.`;
   if (!commit) emit({ type: "warning", text });
 }
 

@@ -9,18 +9,18 @@ import type { Breach } from "../../prompts/refusal.ts";
 import { proofByReading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
 import { findLeakedSecrets } from "../leaked-secrets.ts";
-import { claimOf, readAnew } from "../proof.ts";
+import { makeClaim, readAnew } from "../proof.ts";
 import { putBack } from "../put-back.ts";
-import { refusalOf } from "../refusal.ts";
-import { brokenRules, isTestOf } from "../rules.ts";
-import { type Change, pathsOf } from "../workspace.ts";
+import { buildRefusal } from "../refusal.ts";
+import { brokenRules, isTasksTest } from "../rules.ts";
+import { type Change, listPaths } from "../workspace.ts";
 
 const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
 /** What the proof refuses without running anything. Its questions wait, as running may answer them. */
 async function refusedOnSight(context: ActionContext, tree: string): Promise<Finding[]> {
   if (!context.run.settings.check) return [];
-  const { findings } = proofByReading(await readAnew(context, claimOf(context, tree)));
+  const { findings } = proofByReading(await readAnew(context, makeClaim(context, tree)));
   const refused = holdsToTests(context.run) ? findings.filter(({ level }) => level === "refused") : [];
   return refused.map((finding) => ({ ...finding, message: context.mask(finding.message) }));
 }
@@ -48,7 +48,7 @@ async function inspectChange(context: ActionContext): Promise<Inspection> {
   const merged = { tree: task.files.tree, breaches: [], rescued: [] };
   const { tree, breaches: undone, rescued } = isAfterMerge(task) ? merged : await putBack(context);
   const changes = await workspace.changes(task.files.base, tree);
-  const changed = pathsOf(changes);
+  const changed = listPaths(changes);
   const findings = await refusedOnSight(context, tree);
   const leaks = await findLeakedSecrets(context, tree);
   const broken = brokenRules(context, changed);
@@ -57,15 +57,15 @@ async function inspectChange(context: ActionContext): Promise<Inspection> {
   if (byCheck && task.effort.setback?.outcome === "refused")
     throw new NeedsPerson(`the check itself ${byCheck.problem} (${byCheck.path}). Change the check, or the rule`);
   const toPutBack = [...broken, ...(await inInnerRepositories(context, changes))];
-  const putBackAlready = undone.map((breach) => ({ ...breach, isAboutTest: isTestOf(task, breach.path) }));
+  const putBackAlready = undone.map((breach) => ({ ...breach, isAboutTest: isTasksTest(task, breach.path) }));
   const breaches = [...putBackAlready, ...leaks, ...toPutBack, ...(await unresolved(context, tree))];
   const isRefused = breaches.length + findings.length > 0;
-  const refusal = isRefused ? await refusalOf(context, tree, { findings, breaches, toPutBack }) : undefined;
+  const refusal = isRefused ? await buildRefusal(context, tree, { findings, breaches, toPutBack }) : undefined;
   const edited = changes.filter(
-    ({ path, status }) => !run.settings.check && status !== "added" && isTestOf(task, path),
+    ({ path, status }) => !run.settings.check && status !== "added" && isTasksTest(task, path),
   );
-  const tests = changed.filter((path) => isTestOf(task, path));
-  return { kind: "inspected", tree, changed, editedTests: pathsOf(edited), tests, refusal, findings, rescued };
+  const tests = changed.filter((path) => isTasksTest(task, path));
+  return { kind: "inspected", tree, changed, editedTests: listPaths(edited), tests, refusal, findings, rescued };
 }
 
 export async function inspect(context: ActionContext): Promise<Inspection> {

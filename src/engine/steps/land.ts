@@ -1,11 +1,11 @@
 import { runConfirming } from "../../checks/sharing.ts";
 import type { Obstacle } from "../../core/events.ts";
-import { commitOf } from "../../core/head.ts";
+import { getCommit } from "../../core/head.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
 import { nameBuild, writeTrailer } from "../../formats/builds.ts";
-import { oneLine, someOf, tail } from "../../lib/text.ts";
+import { listSome, oneLine, tail } from "../../lib/text.ts";
 import { refusalText } from "../../prompts/refusal.ts";
 import { withoutReferences } from "../../views/inert.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
@@ -14,7 +14,7 @@ import { findLeakedSecrets } from "../leaked-secrets.ts";
 import { type Clearance, clear, clearText, type Objections } from "../outgoing.ts";
 import { gatherSecrets } from "../outgoing-secrets.ts";
 import { warnOfUncommittedSource } from "../outside-commit.ts";
-import { type CommitRefusal, type CommitWords, pathsOf } from "../workspace.ts";
+import { type CommitRefusal, type CommitWords, listPaths } from "../workspace.ts";
 import { takeInWritesOn } from "../writes.ts";
 
 type Result = LandResult | Obstacle;
@@ -66,7 +66,7 @@ export async function clearCommit(
 async function stopped(context: ActionContext, { leaks }: Objections): Promise<Result> {
   const breaches = await findLeakedSecrets(context, context.task.files.tree);
   if (breaches.length > 0) return { kind: "commit_rejected", output: refusalText(breaches, [], "") };
-  const found = someOf(leaks.map(({ path, source }) => `${path} holds ${source}`));
+  const found = listSome(leaks.map(({ path, source }) => `${path} holds ${source}`));
   return {
     kind: "needs_person",
     detail: `${context.task.id} cannot be committed: ${found}. Take that out, then resume`,
@@ -82,7 +82,7 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
   // A hook may run the tests.
   const result = await runConfirming(
     context,
-    () => workspace.commit({ ...request, clear: (staged) => clearCommit(context, commitOf(head), staged) }),
+    () => workspace.commit({ ...request, clear: (staged) => clearCommit(context, getCommit(head), staged) }),
     ({ refusal }) => refusal?.aboutFiles === true,
   );
   if (result.objections) return stopped(context, result.objections);
@@ -101,10 +101,13 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
   const kept = await workspace.take(found, tree, result.rewritten);
   await workspace.restore(kept);
   const warn = (paths: string[], text: string): void => void (paths.length > 0 && emit({ type: "warning", text }));
-  warn(rewritten, `A commit hook rewrites ${someOf(rewritten)} each time. ${task.id} was committed as it was checked.`);
+  warn(
+    rewritten,
+    `A commit hook rewrites ${listSome(rewritten)} each time. ${task.id} was committed as it was checked.`,
+  );
   warn(
     result.left,
-    `${task.id} changed ${someOf(result.left)}, which git does not track, so its commit is without that change.`,
+    `${task.id} changed ${listSome(result.left)}, which git does not track, so its commit is without that change.`,
   );
   await warnOfUncommittedSource(context);
   return { kind: "landed", commit: result.commit, changedSince: kept !== tree };
@@ -129,7 +132,7 @@ async function landFromSlot(context: ActionContext, slot: number): Promise<Resul
   // Before the commit, whose hooks may need them.
   await workspace.takeDependencies(slot, task.files.base, task.files.tree);
   if (!run.settings.commit) return { kind: "landed" };
-  const touched = new Set(pathsOf(await workspace.changes(task.files.base, task.files.tree)));
+  const touched = new Set(listPaths(await workspace.changes(task.files.base, task.files.tree)));
   let result: Result | undefined;
   try {
     result = await commit(context, head, touched);

@@ -10,7 +10,7 @@ import type { MeasureResult } from "../../core/steps/measure.ts";
 import type { Remeasured } from "../../core/steps/remeasure.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { oneLine, someOf, tail } from "../../lib/text.ts";
+import { listSome, oneLine, tail } from "../../lib/text.ts";
 import { indexProject } from "../../proof/settings/project.ts";
 import type { ActionContext } from "../context.ts";
 import { openChecker } from "../run-checks.ts";
@@ -27,7 +27,7 @@ const openGaugeFor = (context: ActionContext, { command }: Goal): Promise<Gauge>
 function chooseName(given: string | undefined, reading: Reading): string {
   const names = [...reading.printed.named.keys()];
   if (given === undefined && names.length > 1)
-    throw new NoNumber(`prints several numbers (${someOf(names, 8)}). Choose one with --metric`, reading);
+    throw new NoNumber(`prints several numbers (${listSome(names, 8)}). Choose one with --metric`, reading);
   return given ?? names[0] ?? BARE;
 }
 

@@ -1,5 +1,5 @@
 import type { Obstacle, Results } from "../../core/events.ts";
-import { branchOf } from "../../core/head.ts";
+import { getBranch } from "../../core/head.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
 import { type TaskFiles, union, without } from "../../core/task.ts";
 import { nameBuild } from "../../formats/builds.ts";
@@ -8,7 +8,7 @@ import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { newDependencies } from "../new-dependencies.ts";
 import { readySlot } from "../slot.ts";
-import { pathsOf } from "../workspace.ts";
+import { listPaths } from "../workspace.ts";
 import { discard } from "./discard.ts";
 
 async function addsPackages({ task, workspace }: ActionContext): Promise<boolean> {
@@ -38,7 +38,7 @@ async function adoptEdits(
   { run, task, workspace }: ActionContext,
   tree: string,
 ): Promise<Pick<TaskFiles, "base" | "lockTree">> {
-  const edited = pathsOf(await workspace.changes(task.files.tree, tree));
+  const edited = listPaths(await workspace.changes(task.files.tree, tree));
   const lockTree = task.files.lockTree && (await workspace.take(task.files.lockTree, tree, edited));
   // A loop's reviewer and guard see all that changed since the run began, whoever changed it.
   const base = run.policy.ownsCheckout
@@ -56,8 +56,8 @@ async function buildOn(
 ): Promise<Pick<TaskFiles, "baseHead" | "committed" | "buried">> {
   if (!run.policy.ownsCheckout) return { baseHead: head, committed: [], buried: [] };
   const { baseHead, committed, buried } = task.files;
-  const changed = pathsOf(await workspace.changes(base, tree));
-  const users = branchOf(head) === branchOf(baseHead) && (await workspace.findUsersCommits(baseHead));
+  const changed = listPaths(await workspace.changes(base, tree));
+  const users = getBranch(head) === getBranch(baseHead) && (await workspace.findUsersCommits(baseHead));
   const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
   if (users ? users.agentsPaths.length > 0 : task.files.head !== baseHead) emit({ type: "warning", text });
   if (users) {

@@ -7,14 +7,14 @@ import { isAfterMerge } from "../../core/task.ts";
 import { runOn } from "../../proof/project.ts";
 import { type Proof, proofByReading, prove as proveClaim, type Reading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
-import { claimOf, projectOf, readingOf } from "../proof.ts";
-import { refusalOf } from "../refusal.ts";
+import { makeClaim, openProject, recallOrRead } from "../proof.ts";
+import { buildRefusal } from "../refusal.ts";
 
-async function proofOf(context: ActionContext, reading: Reading): Promise<Proof> {
+async function runProof(context: ActionContext, reading: Reading): Promise<Proof> {
   const { run, task } = context;
   // New tests are meant to fail, and the code has not changed yet, so running has nothing to add.
   if (task.stage === "tests") return proofByReading(reading);
-  const project = projectOf(context);
+  const project = openProject(context);
   const checks = [];
   for (const check of task.verdicts.lastChecks) {
     const { id, command } = check;
@@ -24,7 +24,7 @@ async function proofOf(context: ActionContext, reading: Reading): Promise<Proof>
   const requireTests = requiresNewTest(run, task) && !isAfterMerge(task);
   return proveClaim(
     project,
-    { ...claimOf(context, task.files.tree), checks, requireTests, alwaysRunStart: true },
+    { ...makeClaim(context, task.files.tree), checks, requireTests, alwaysRunStart: true },
     reading,
   );
 }
@@ -48,12 +48,12 @@ function withDeclarations(findings: Finding[], declarations: readonly string[], 
 
 export async function prove(context: ActionContext): Promise<ProofResult> {
   const { run, task, mask } = context;
-  const reading = await readingOf(context, claimOf(context, task.files.tree));
-  const proof = await proofOf(context, reading);
+  const reading = await recallOrRead(context, makeClaim(context, task.files.tree));
+  const proof = await runProof(context, reading);
   const found = proof.findings.map((finding) => ({ ...finding, message: mask(finding.message) }));
   const findings: Finding[] = holdsToTests(run) ? withDeclarations(found, task.proof.declarations, reading) : found;
   const open = findings.filter(({ kind, declared }) => (holdsToTests(run) ? !declared : kind === "no-new-test"));
-  const refusal = open.length > 0 ? await refusalOf(context, task.files.tree, { findings: open }) : undefined;
+  const refusal = open.length > 0 ? await buildRefusal(context, task.files.tree, { findings: open }) : undefined;
   const isBlind = holdsToTests(run) && proof.notInCopy.length > 0;
   const checks = isBlind ? markNotInCopy(task.verdicts.lastChecks, proof.notInCopy) : undefined;
   return { kind: "proved", findings, gaps: proof.gaps.map(mask), tests: proof.tests, refusal, checks };

@@ -4,16 +4,16 @@ import type { Obstacle } from "../../core/events.ts";
 import type { Iteration } from "../../core/run.ts";
 import { type Edit, handedInNotes, type Reverted } from "../../core/steps/revert.ts";
 import { without } from "../../core/task.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { openChecker } from "../run-checks.ts";
-import { pathsOf } from "../workspace.ts";
+import { listPaths } from "../workspace.ts";
 
 /** A person may have saved a file while the checks ran. To tell that from the checks' writes, they run again in a copy. */
 async function listSavedMeanwhile(context: ActionContext, { before, after }: Edit, heldBack: string[]) {
   const { run, task, workspace } = context;
-  const changed = without(pathsOf(await workspace.changes(before, after)), heldBack);
+  const changed = without(listPaths(await workspace.changes(before, after)), heldBack);
   // In a worktree of the run's own, it may also have been a commit hook, which cannot be run again.
   if (changed.length === 0 || run.worktree) return [];
   const checker = openChecker(context);
@@ -44,7 +44,7 @@ async function makeAgain({ workspace, emit }: ActionContext, best: string, edits
   for (const { before, after } of edits) {
     const merged = await workspace.merge(before, after, tree);
     const isClean = merged.conflicts.length === 0;
-    const text = `Lines of a try that was not kept stay in ${someOf(merged.conflicts)}, as you changed lines that touch them.`;
+    const text = `Lines of a try that was not kept stay in ${listSome(merged.conflicts)}, as you changed lines that touch them.`;
     if (!isClean) emit({ type: "warning", text });
     tree = isClean ? merged.tree : (await workspace.merge(before, after, tree, true)).tree;
   }
@@ -68,14 +68,14 @@ export async function revert(context: ActionContext): Promise<Reverted | Obstacl
   const iteration = run.iterations.findLast(({ after }) => after && after === handedInNotes.of(task).tree);
   const best = await workspace.takeCommitted(task.files.base, baseHead, committed);
   const tree = await makeAgain(context, best, await listOthersEdits(context, iteration, from));
-  const others = pathsOf(await workspace.changes(best, tree));
-  const text = `You changed ${someOf(others)} during a try. That stays, though the try was taken out.`;
+  const others = listPaths(await workspace.changes(best, tree));
+  const text = `You changed ${listSome(others)} during a try. That stays, though the try was taken out.`;
   if (others.length > 0) emit({ type: "warning", text });
   // A lost turn is no iteration, and after a crash nothing tells a person's edits from the turn's.
   const isUnknown = iteration?.outcome === "interrupted" && !trails.has(task.id);
   if (!iteration || isUnknown) await workspace.keepEdits("Edits of a try that was cut short", task.id, tree, from);
   const { byBoth } = handedInNotes.of(task);
-  const what = `Your edits to ${someOf(byBoth)}, which could not be told from those of a try that was taken out`;
+  const what = `Your edits to ${listSome(byBoth)}, which could not be told from those of a try that was taken out`;
   await workspace.keepEdits(what, "yours", tree, await workspace.take(tree, from, byBoth));
   await workspace.rewind(baseHead);
   await copy.restore(tree);

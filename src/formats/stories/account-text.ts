@@ -1,5 +1,5 @@
 // An account in words: one line for each kind of remark, however long the plan is.
-import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { type Account, type Form, type LeftOut, listLeftOut } from "./account.ts";
 import { runOrder } from "./order.ts";
@@ -27,7 +27,7 @@ function namePlaces(places: readonly { line: number; subject: string }[]): strin
 }
 
 const describeGroup = (places: readonly LeftOut[], { text }: Remark, shown: number): string =>
-  `${countForms(places)} ${text}: ${someOf(namePlaces(places), shown)}`;
+  `${countForms(places)} ${text}: ${listSome(namePlaces(places), shown)}`;
 
 /** In the order of the table. */
 function groupLeftOut(account: Account): { remark: Remark; places: LeftOut[] }[] {
@@ -52,7 +52,7 @@ export function describeGuesses(account: Account): string[] {
   const byKind = groupBy(account.guesses, ({ kind }): string => kind);
   const guessed = Object.entries(GUESSES).flatMap(([kind, remark]) => {
     const guesses = byKind.get(kind);
-    return guesses ? { remark, text: `guessed that ${remark.text}: ${someOf(namePlaces(guesses), SHOWN)}` } : [];
+    return guesses ? { remark, text: `guessed that ${remark.text}: ${listSome(namePlaces(guesses), SHOWN)}` } : [];
   });
   return [...leftOut, ...guessed]
     .sort((a, b) => Number(!a.remark.skipsWork) - Number(!b.remark.skipsWork))
@@ -67,7 +67,7 @@ export function nameGuessedAway(account: Account): string {
     ...listLeftOut(account).filter(({ reason }) => REASONS[reason].skipsWork),
     ...account.guesses.filter(({ kind }) => GUESSES[kind].skipsWork),
   ];
-  return someOf(namePlaces(places.sort((a, b) => a.line - b.line)));
+  return listSome(namePlaces(places.sort((a, b) => a.line - b.line)));
 }
 
 /** What was taken, and what was left out for a sure reason. `unmerged` of the done stories wait for a merge. */

@@ -1,6 +1,6 @@
 // One JSON object a line, as beads exports its issues.
 import type { Node } from "jsonc-parser";
-import { lineEndOf } from "../../lib/splice.ts";
+import { detectLineEnd } from "../../lib/splice.ts";
 import { parseJsonc } from "../jsonc.ts";
 import type { Candidate } from "./account.ts";
 import { fitted, LIMITS } from "./context.ts";
@@ -13,7 +13,7 @@ const SYNTAX: Syntax = {
   ...JSON_SYNTAX,
   appendItem(text, _list, value) {
     const end = text.trimEnd().length;
-    return [{ start: end, end, text: lineEndOf(text) + JSON.stringify(value) }];
+    return [{ start: end, end, text: detectLineEnd(text) + JSON.stringify(value) }];
   },
 };
 
@@ -21,7 +21,7 @@ function moved(node: Node, by: number): Node {
   return { ...node, offset: node.offset + by, children: node.children?.map((child) => moved(child, by)) };
 }
 
-function linesOf(source: Source): Node[] {
+function parseLines(source: Source): Node[] {
   return Array.from(source.text.matchAll(/\S[^\r\n]*/g), ({ 0: line, index }) => {
     if (/^(<{7}|={7}|>{7})/.test(line))
       throw errorAt(source, index, "this is the marker of a merge conflict. Resolve it.");
@@ -30,7 +30,7 @@ function linesOf(source: Source): Node[] {
 }
 
 /** The issues that this one is linked to, by the kind of link. A plain id blocks it. */
-function linksOf(issue: JsonObject, kind: "blocks" | "parent-child"): string[] {
+function listLinks(issue: JsonObject, kind: "blocks" | "parent-child"): string[] {
   return (issue.all(["dependencies"])[0]?.value.children ?? []).flatMap((node) => {
     const link = node.type === "object" ? new JsonObject(issue.source, node) : undefined;
     const id = link ? link.label(["depends_on_id", "id"]) : String(node.value);
@@ -43,7 +43,7 @@ export const beads: Format = {
   recognizes: ({ text, name }) => beads.names.test(name) || /^\s*\{".*\}[ \t]*[\r\n]+\{"/.test(text),
 
   open(source) {
-    const list: Node = { type: "array", offset: 0, length: source.text.length, children: linesOf(source) };
+    const list: Node = { type: "array", offset: 0, length: source.text.length, children: parseLines(source) };
     const isBeads = source.text.includes('"issue_type"');
     const syntax = isBeads ? { ...SYNTAX, statusWords: ["open", "closed"] as const } : SYNTAX;
     const document = openData(source, {
@@ -57,11 +57,11 @@ export const beads: Format = {
       document.entries.map((entry, index) => [entry, new JsonObject(source, list.children?.[index] ?? list)]),
     );
     const byId = new Map(document.entries.map((entry) => [entry.story.id, entry]));
-    const parentsOf = (issue: JsonObject): Entry[] =>
-      linksOf(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
+    const listParents = (issue: JsonObject): Entry[] =>
+      listLinks(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
     const parts = new Map<Entry, string[]>();
     for (const [{ story }, issue] of issues) {
-      const parents = parentsOf(issue);
+      const parents = listParents(issue);
       for (const parent of parents) {
         const ids = parts.get(parent) ?? [];
         ids.push(story.id);
@@ -85,8 +85,8 @@ export const beads: Format = {
         : (parts.get(entry) ?? []).flatMap((part) => meant(part, [...seen, id]));
     };
     for (const [{ story }, issue] of issues) {
-      const withParents = [issue, ...parentsOf(issue).flatMap((parent) => issues.get(parent) ?? [])];
-      const ids = withParents.flatMap((each) => linksOf(each, "blocks")).flatMap((id) => meant(id));
+      const withParents = [issue, ...listParents(issue).flatMap((parent) => issues.get(parent) ?? [])];
+      const ids = withParents.flatMap((each) => listLinks(each, "blocks")).flatMap((id) => meant(id));
       story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id);
     }
     const epicsAt = new Map([...epics].map((epic) => [epic.offset, epic]));

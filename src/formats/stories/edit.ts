@@ -1,6 +1,6 @@
 import { InputError } from "../../lib/errors.ts";
 import { applySplices, type Splice } from "../../lib/splice.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { type Entry, quoted, type Source } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
 import { json } from "./json.ts";
@@ -47,7 +47,7 @@ export function withEdit(source: Source, id: string, fields: StoryFields): strin
   const entry = entries.find(({ story }) => story === named);
   if (!entry) {
     const ids = entries.map(({ story }) => quoted(story.id));
-    const remedy = ids.length > 0 ? `Use one of its ids: ${someOf(ids, 5)}` : "Add a story first";
+    const remedy = ids.length > 0 ? `Use one of its ids: ${listSome(ids, 5)}` : "Add a story first";
     throw new InputError(`${source.name} has no story with the id ${quoted(id)}. ${remedy}.`);
   }
   const text = applySplices(source.text, entry.edit(fields));

@@ -12,7 +12,7 @@ export const ADD_COMMAND = { command: "ralph-loop stories add", asCode: true };
 
 export const formatsNamed = (name: string): Format[] => FORMATS.filter(({ names }) => names.test(name));
 
-function formatOf(source: Source): Format {
+function chooseFormat(source: Source): Format {
   const named = formatsNamed(source.name);
   return (named.length > 0 ? named : FORMATS).find(({ recognizes }) => recognizes(source)) ?? markdown;
 }
@@ -22,7 +22,7 @@ export function openDocument(source: Source): StoryDocument {
   if (!source.text.trim()) throw new InputError(`${source.name} is empty. Put stories in it, or remove it.`);
   const control = source.text.indexOf("\0");
   if (control >= 0) throw errorAt(source, control, "this is not a text file. Save it as UTF-8 text.");
-  const document = formatOf(source).open(source);
+  const document = chooseFormat(source).open(source);
   assignIds(source, document.entries);
   return document;
 }
@@ -35,7 +35,7 @@ export function parseBacklog(text: string, name: string): Backlog {
   const account = drawUpAccount(source, entries, candidates, doubts);
   const guesses = describeGuesses(account);
   if (entries.length === 0) {
-    const { howToAdd } = formatOf(source);
+    const { howToAdd } = chooseFormat(source);
     const how = howToAdd ? [howToAdd] : ["with ", ADD_COMMAND];
     const [unread] = [...guesses, ...describeLeftOut(account).map((group) => `left out ${group}.`)];
     throw new NeedsCommand(`${name} has no stories. Add one `, ...how, unread ? `. Reading it ${unread}` : ".");

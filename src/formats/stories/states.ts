@@ -17,10 +17,10 @@ const STATES = new Map(
 export const stateWord = (text: string): string => plain(text.normalize("NFKC")).replace(/\.$|['’]|\ufe0f/g, "");
 
 /** Undefined for a word that we do not know. */
-export const stateOf = (text: string): State | undefined => STATES.get(stateWord(text));
+export const classifyState = (text: string): State | undefined => STATES.get(stateWord(text));
 
 /** The word in the letter case of `model`. */
-export function inCaseOf(model: string, word: string): string {
+export function matchCase(model: string, word: string): string {
   if (model === model.toLowerCase()) return word;
   return model === model.toUpperCase() ? word.toUpperCase() : word.charAt(0).toUpperCase() + word.slice(1);
 }

@@ -7,7 +7,7 @@ import { JSON_SYNTAX, json, jsonTree } from "./json.ts";
 
 export const DEFAULT_TAG = "master";
 
-function tagsOf(source: Source, root: Node): { tag: string; owner: JsonObject }[] | undefined {
+function listTags(source: Source, root: Node): { tag: string; owner: JsonObject }[] | undefined {
   const tags = (root.type === "object" ? new JsonObject(source, root).others([]) : []).map(({ key, value }) => ({
     tag: key,
     owner: new JsonObject(source, value.type === "object" ? value : { ...value, children: [] }),
@@ -24,12 +24,12 @@ export const taskMaster: Format = {
     /"tasks"\s*:/.test(source.text) &&
     /"(master|metadata)"\s*:/.test(source.text) &&
     json.recognizes(source) &&
-    tagsOf(source, jsonTree(source)) !== undefined,
+    listTags(source, jsonTree(source)) !== undefined,
 
   open(source) {
     const root = jsonTree(source);
     // A new story goes to the last list.
-    const tags = (tagsOf(source, root) ?? []).sort(
+    const tags = (listTags(source, root) ?? []).sort(
       (a, b) => Number(a.tag === DEFAULT_TAG) - Number(b.tag === DEFAULT_TAG),
     );
     const lists = tags.flatMap(({ tag, owner }) => {

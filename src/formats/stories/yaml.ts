@@ -1,25 +1,25 @@
 // YAML, in the same shapes as JSON. It is read as a JSON tree, and edited as text.
 import type { Node } from "jsonc-parser";
 import type { ParsedNode } from "yaml";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { load } from "../../lib/load.ts";
 import { withoutOuterFence } from "../../lib/markdown.ts";
-import { lineEndOf, type Splice } from "../../lib/splice.ts";
+import { detectLineEnd, type Splice } from "../../lib/splice.ts";
 import { oneLine } from "../../lib/text.ts";
-import { endOf } from "../json-edit.ts";
+import { getNodeEnd } from "../json-edit.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
 import { errorAt, type Format, type Source } from "./document.ts";
 import { JSON_SYNTAX } from "./json.ts";
 
 const isFlow = (text: string, node: Node): boolean => /[[{]/.test(text[node.offset] ?? "");
-const columnOf = (text: string, offset: number): number =>
+const findColumn = (text: string, offset: number): number =>
   offset - Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) - 1;
 
 /** The text for the library, which takes a lone carriage return for no line end. Offsets stay as they are. */
 const toParse = (text: string): string => withoutOuterFence(text).replace(/\r(?!\n)/g, "\n");
 
-function treeOf(source: Source): Node {
+function parseTree(source: Source): Node {
   const { parseDocument, isAlias, isMap, isScalar } = load("yaml");
   const document = parseDocument(toParse(source.text), { prettyErrors: false, uniqueKeys: false });
   const [error] = document.errors;
@@ -33,7 +33,7 @@ function treeOf(source: Source): Node {
     // This counts aliases that would multiply without end.
     if (source.text.includes("*")) document.toJS();
   } catch (cause) {
-    throw errorAt(source, 0, `its aliases cannot be read (${oneLine(messageOf(cause), 100)}). Write the values out.`);
+    throw errorAt(source, 0, `its aliases cannot be read (${oneLine(getMessage(cause), 100)}). Write the values out.`);
   }
   const open = new Set<ParsedNode>();
 
@@ -56,11 +56,14 @@ function treeOf(source: Source): Node {
           const name = convert(key, offset);
           if (name.value === "<<")
             throw errorAt(source, name.offset, "a merge key hides which fields a story has. Write them out.");
-          const member = { ...convert(value, endOf(name)), colonOffset: source.text.indexOf(":", endOf(name)) };
+          const member = {
+            ...convert(value, getNodeEnd(name)),
+            colonOffset: source.text.indexOf(":", getNodeEnd(name)),
+          };
           return {
             type: "property",
             offset: name.offset,
-            length: endOf(member) - name.offset,
+            length: getNodeEnd(member) - name.offset,
             children: [name, member],
           };
         })
@@ -68,7 +71,7 @@ function treeOf(source: Source): Node {
     open.delete(node);
     const last = children.at(-1);
     // The range of a block takes in the comments that follow it.
-    const length = last && !node.flow ? endOf(last) - offset : place.length;
+    const length = last && !node.flow ? getNodeEnd(last) - offset : place.length;
     return { offset, length, type: isMap(node) ? "object" : "array", children };
   }
   return convert(document.contents, 0);
@@ -100,8 +103,9 @@ function written(value: unknown, model = ""): string {
 
 /** New lines, after the block and any comment on its last line. */
 function linesAfter(text: string, block: Node, lines: string[]): Splice[] {
-  const start = endOf(block) + (/^[^\r\n]*/.exec(text.slice(endOf(block), endOf(block) + 10_000))?.[0].length ?? 0);
-  const lead = lineEndOf(text) + " ".repeat(columnOf(text, block.offset));
+  const start =
+    getNodeEnd(block) + (/^[^\r\n]*/.exec(text.slice(getNodeEnd(block), getNodeEnd(block) + 10_000))?.[0].length ?? 0);
+  const lead = detectLineEnd(text) + " ".repeat(findColumn(text, block.offset));
   return [{ start, end: start, text: lines.map((line) => lead + line).join("") }];
 }
 
@@ -111,10 +115,14 @@ const memberLines = (members: [string, unknown][]): string[] =>
 const SYNTAX: Syntax = {
   replaceValue(text, node, value) {
     const { colonOffset = node.offset - 1 } = node;
-    const [lead, old] = [text.slice(colonOffset + 1, node.offset), text.slice(node.offset, endOf(node))];
+    const [lead, old] = [text.slice(colonOffset + 1, node.offset), text.slice(node.offset, getNodeEnd(node))];
     const isOnItsLine = node.length > 0 && !/[\r\n]/.test(lead);
-    if (isOnItsLine) return { start: node.offset, end: endOf(node), text: written(value, old) };
-    return { start: colonOffset + 1, end: node.length > 0 ? endOf(node) : colonOffset + 1, text: ` ${written(value)}` };
+    if (isOnItsLine) return { start: node.offset, end: getNodeEnd(node), text: written(value, old) };
+    return {
+      start: colonOffset + 1,
+      end: node.length > 0 ? getNodeEnd(node) : colonOffset + 1,
+      text: ` ${written(value)}`,
+    };
   },
   appendMembers: (text, object, members) =>
     isFlow(text, object)
@@ -124,9 +132,9 @@ const SYNTAX: Syntax = {
     if (isFlow(text, list))
       return [
         {
-          start: endOf(list) - 1,
-          end: endOf(list) - 1,
-          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, endOf(list))) ? "" : ", "}${written(value)}`,
+          start: getNodeEnd(list) - 1,
+          end: getNodeEnd(list) - 1,
+          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, getNodeEnd(list))) ? "" : ", "}${written(value)}`,
         },
       ];
     return linesAfter(
@@ -141,7 +149,7 @@ export const yaml: Format = {
   names: /\.ya?ml$/i,
   recognizes: ({ text, name }) => yaml.names.test(name) || /^(tasks|stories):\s*[\r\n]\s*- \w+:/m.test(text),
   open: (source) =>
-    openData(source, { ...findLists(source, treeOf(source)), syntax: SYNTAX, comments: commentsIn(source.text) }),
+    openData(source, { ...findLists(source, parseTree(source)), syntax: SYNTAX, comments: commentsIn(source.text) }),
   empty: ({ projectName, description }) =>
     `projectName: ${written(projectName)}\ndescription: ${written(description)}\nstories: []\n`,
 };

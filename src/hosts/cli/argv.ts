@@ -2,10 +2,10 @@ import { type Input, readFlags, splitArgv } from "../../commands/arguments.ts";
 import type { Command } from "../../commands/command.ts";
 import { refuseCommandWord } from "../../commands/command-words.ts";
 import { nearest } from "../../commands/suggest.ts";
-import { COMMANDS, optionsOf } from "../../commands/table.ts";
+import { COMMANDS, listOptions } from "../../commands/table.ts";
 import { InputError } from "../../lib/errors.ts";
 
-const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(optionsOf))];
+const ALL_OPTIONS = [...new Set(COMMANDS.flatMap(listOptions))];
 
 const named = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
 
@@ -33,5 +33,5 @@ export function readArgv(argv: readonly string[]): { command: Command; input: In
   const isUnquoted = own.every((word) => !/\s/.test(word)) && leading.length === words.length;
   if (text && isUnquoted && command.options.includes("promptFile") && !wantsHelp)
     refuseCommandWord(text, command, "shell");
-  return { command, input: { text, options: readFlags(flags, optionsOf(command)), warnings: [], flags } };
+  return { command, input: { text, options: readFlags(flags, listOptions(command)), warnings: [], flags } };
 }

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import * as z from "zod";
 import { startDetached } from "../../adapters/process/detached.ts";
 import type { Run } from "../../core/run.ts";
-import { stateOf } from "../../formats/state-file.ts";
+import { buildState } from "../../formats/state-file.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
@@ -58,7 +58,7 @@ export function startReporter(): Presenter {
     clearTimeout(timer);
     const hasFailedToStart = report !== undefined && exitCode(run) !== 0;
     const text = report === undefined ? detachedNotice(run, findSystem()) : `Run ${run.id}\n${report}`;
-    sendAnswer({ text, json: stateOf(run), exitCode: hasFailedToStart ? exitCode(run) : 0 });
+    sendAnswer({ text, json: buildState(run), exitCode: hasFailedToStart ? exitCode(run) : 0 });
   }
   return {
     notice: () => undefined,

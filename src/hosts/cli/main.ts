@@ -4,8 +4,8 @@ import { packageVersion } from "../../adapters/disk/package.ts";
 import { takeDetachedMark } from "../../adapters/process/detached.ts";
 import type { Options } from "../../commands/options.ts";
 import { runCommand } from "../../commands/table.ts";
-import { stateOf } from "../../formats/state-file.ts";
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { buildState } from "../../formats/state-file.ts";
+import { getMessage, InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
@@ -94,7 +94,7 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
   }
   live = reply.live;
   const run = await live.stopped;
-  if (json && !detached) printJson(stateOf(run), 2);
+  if (json && !detached) printJson(buildState(run), 2);
   return interrupted && run.status === "paused" ? INTERRUPTED : exitCode(run);
 }
 
@@ -110,7 +110,7 @@ export async function main(argv: string[]): Promise<number> {
     }
     return await execute(argv, detached);
   } catch (error) {
-    const message = oneLine(messageOf(error), 1000);
+    const message = oneLine(getMessage(error), 1000);
     const code = error instanceof InputError ? 2 : 1;
     detached?.sendAnswer({ text: message, json: { error: message }, exitCode: code, isError: true });
     process.stderr.write(forLog(`ralph-loop: ${message}\n`));

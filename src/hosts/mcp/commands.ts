@@ -14,7 +14,7 @@ import type { Presenter } from "../../lifecycle/host.ts";
 import type { Ask, Question } from "../../modes/mode.ts";
 import { reportText } from "../../report/report.ts";
 import { progressLine } from "../../views/progress.ts";
-import { awaitAnswer, pickedOf } from "../answers.ts";
+import { awaitAnswer, findChoice } from "../answers.ts";
 
 const POLL_MS = 100;
 /** The rest of a call's time is for reading the run. */
@@ -86,7 +86,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
         const open = questionsByRun.get(jobId)?.open;
         if (!open) throw new InputError("That job has no open question. Call ralph_wait.");
         const { choices } = open.question;
-        const picked = pickedOf(open.question, answer);
+        const picked = findChoice(open.question, answer);
         if (!picked && !open.question.open)
           throw new InputError(`That is not one of the choices. Answer with one of: ${choices.join(", ")}.`);
         open.answer(picked ?? answer.trim());

@@ -5,7 +5,7 @@ import { packageVersion } from "../../adapters/disk/package.ts";
 import { worksForRun } from "../../adapters/process/marks.ts";
 import type { Options } from "../../commands/options.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
-import { type Answer, callTool, listingOf, TOOLS } from "../../commands/tools/index.ts";
+import { type Answer, callTool, describeTool, TOOLS } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { pauseAll, track } from "../../lifecycle/live-runs.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
@@ -40,7 +40,7 @@ export async function serve(directory: string, { commands, ...options }: Options
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map((tool) => ({
-      ...listingOf(tool),
+      ...describeTool(tool),
       ...(HARMLESS.test(tool.name) && { annotations: { destructiveHint: false, openWorldHint: false } }),
     })),
   }));

@@ -3,12 +3,12 @@ import type { Command, Reply } from "../../commands/command.ts";
 import { spelled } from "../../commands/help.ts";
 import { readSlash } from "../../commands/slash.ts";
 import { COMMANDS, runCommand } from "../../commands/table.ts";
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { getMessage, InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool } from "../../lib/tool.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { track } from "../../lifecycle/live-runs.ts";
-import { type Call, type Conversation, hostOf } from "./conversation.ts";
+import { type Call, type Conversation, createHost } from "./conversation.ts";
 import { START_TOOL } from "./definitions.ts";
 import { liveRuns } from "./live.ts";
 
@@ -38,10 +38,10 @@ export async function answerSlash(slash: string, typed: string, host: Host, oneS
 /** Runs a slash command and shows its answer or its error in the session. Never rejects. */
 export async function runSlash(slash: string, typed: string, conversation: Conversation): Promise<void> {
   try {
-    const answer = await answerSlash(slash, typed, hostOf(conversation));
+    const answer = await answerSlash(slash, typed, createHost(conversation));
     if (answer) await conversation.say(answer);
   } catch (error) {
-    const message = oneLine(messageOf(error), 1000);
+    const message = oneLine(getMessage(error), 1000);
     conversation.toast(message, "error");
     // The host has cleared the input box, and a long task must not be lost to a slip in an option.
     await conversation.say(`Ralph: ${message}${typed.trim() ? `\nYou typed: /${slash} ${typed}` : ""}`);
@@ -50,7 +50,7 @@ export async function runSlash(slash: string, typed: string, conversation: Conve
 
 /** Starts a loop that a control file of another tool's has set up for this very session. Never rejects. */
 export async function adoptIfNamed(conversation: Conversation): Promise<void> {
-  const host = hostOf(conversation);
+  const host = createHost(conversation);
   const { adopt, foreignControl } = await import("../../commands/resume.ts");
   let named = false;
   try {
@@ -62,7 +62,7 @@ export async function adoptIfNamed(conversation: Conversation): Promise<void> {
     if (control && named) follow(await adopt(control, { text: "", options: {}, warnings: [] }, host));
   } catch (error) {
     // A damaged file that names nobody is reported when somebody tries to resume it.
-    if (named) conversation.toast(oneLine(messageOf(error), 300), "error");
+    if (named) conversation.toast(oneLine(getMessage(error), 300), "error");
   }
 }
 
@@ -102,8 +102,8 @@ export async function answerTool(name: string, args: unknown, call: Call): Promi
       );
     if (!(await call.isUsers()))
       throw new InputError("Only the user's own session can start a loop. Do the task yourself.");
-    return JSON.stringify(await startTool.run(args, { ...hostOf(call.conversation), approve: call.approve }));
+    return JSON.stringify(await startTool.run(args, { ...createHost(call.conversation), approve: call.approve }));
   } catch (error) {
-    return JSON.stringify({ error: messageOf(error) });
+    return JSON.stringify({ error: getMessage(error) });
   }
 }

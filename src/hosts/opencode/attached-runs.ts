@@ -20,5 +20,5 @@ export async function markOfCommands(
   if (own || session === undefined || attachedSessions.size === 0) return own;
   const run = attachedSessions.get(session);
   if (run === undefined) return markOfCommands(await parentOf(session), parentOf);
-  return (await import("../../adapters/process/marks.ts")).markOf(run);
+  return (await import("../../adapters/process/marks.ts")).makeRunMark(run);
 }

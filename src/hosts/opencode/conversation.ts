@@ -4,7 +4,7 @@ import type { Agent } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import type { Question } from "../../modes/mode.ts";
-import { awaitAnswer, pickedOf } from "../answers.ts";
+import { awaitAnswer, findChoice } from "../answers.ts";
 import { awaitedAnswers, workingSessions } from "./live.ts";
 
 export type Tone = "info" | "success" | "warning" | "error";
@@ -56,7 +56,7 @@ async function askInChat(
     );
     const typed = (await message)?.trim();
     if (typed === undefined) return undefined;
-    const picked = pickedOf(question, typed) ?? choices[Number(typed) - 1];
+    const picked = findChoice(question, typed) ?? choices[Number(typed) - 1];
     const answer = picked ?? (open ? typed : "");
     if (!answer) continue;
     void say(`Answer: ${answer}`);
@@ -64,7 +64,7 @@ async function askInChat(
   }
 }
 
-export function hostOf(conversation: Conversation): Host {
+export function createHost(conversation: Conversation): Host {
   const { directory, session, defaults, say, toast } = conversation;
   return {
     directory,
@@ -82,7 +82,7 @@ export function hostOf(conversation: Conversation): Host {
       },
     },
     async openOpenCode(run) {
-      const mark = (await import("../../adapters/process/marks.ts")).markOf(run.id);
+      const mark = (await import("../../adapters/process/marks.ts")).makeRunMark(run.id);
       return conversation.openAgent(run, (sessions) => workingSessions.set(run.id, { sessions, mark }));
     },
   };

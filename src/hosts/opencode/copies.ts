@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/disk/package.ts";
-import { checkoutOf } from "../../core/checkout.ts";
+import { getCheckout } from "../../core/checkout.ts";
 import { pauseAll } from "../../lifecycle/live-runs.ts";
 import { processWide } from "../process-wide.ts";
 import { liveRuns } from "./live.ts";
@@ -64,7 +64,7 @@ export function registerCopy(directory: string, options: object | undefined): Co
     options: loads.options ?? {},
     close() {
       if (all.get(directory) === loads) all.delete(directory);
-      const runs = [...liveRuns].filter(({ run }) => checkoutOf(run) === directory);
+      const runs = [...liveRuns].filter(({ run }) => getCheckout(run) === directory);
       return pauseAll(runs, "OpenCode closed the project or reloaded its plugins", SHUTDOWN_MS);
     },
   };

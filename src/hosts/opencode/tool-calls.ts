@@ -8,7 +8,7 @@ import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { track } from "../../lifecycle/live-runs.ts";
-import { type Call, hostOf } from "./conversation.ts";
+import { type Call, createHost } from "./conversation.ts";
 import { isWorker, liveRuns } from "./live.ts";
 
 /** The folder outside the project that the arguments name, which OpenCode's own tools would ask about. */
@@ -42,7 +42,7 @@ export async function answerCall(name: string, args: unknown, call: Call): Promi
   } catch (error) {
     return failure(error).text;
   }
-  const host: Host = { ...hostOf(conversation), approve };
+  const host: Host = { ...createHost(conversation), approve };
   const caller: Caller = {
     directory: conversation.directory,
     signal,

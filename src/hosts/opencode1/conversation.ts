@@ -1,9 +1,9 @@
 import type { PluginInput } from "@opencode-ai/plugin";
 import * as z from "zod";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { head } from "../../lib/text.ts";
-import { apiOf } from "../../runtimes/opencode/v1/api.ts";
-import { busySessions, choiceOf, getSession, inOrder } from "../../runtimes/opencode/v1/sessions.ts";
+import { wrapClient } from "../../runtimes/opencode/v1/api.ts";
+import { busySessions, getSession, inOrder, readChoice } from "../../runtimes/opencode/v1/sessions.ts";
 import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
 
 const messagesSchema = z.array(
@@ -13,8 +13,8 @@ let notes = 0;
 
 export type Project = Pick<Conversation, "directory" | "defaults"> & Pick<PluginInput, "client">;
 
-export function conversationOf({ client, directory, defaults }: Project, session: string): Conversation {
-  const api = apiOf(client);
+export function openConversation({ client, directory, defaults }: Project, session: string): Conversation {
+  const api = wrapClient(client);
 
   /** While a turn runs, a message of its own would cost a model call; a part added to the turn's prompt does not. */
   async function attachToPrompt(text: string): Promise<void> {
@@ -31,7 +31,7 @@ export function conversationOf({ client, directory, defaults }: Project, session
     const [info, busy] = await Promise.all([getSession(api, directory, session), busySessions(api, directory)]);
     if (info && !busy.includes(session)) {
       const parts = [{ type: "text", text, ignored: true, metadata: { ralph: "notice" } }];
-      await api.call("POST", `/session/${session}/message`, directory, { ...choiceOf(info), noReply: true, parts });
+      await api.call("POST", `/session/${session}/message`, directory, { ...readChoice(info), noReply: true, parts });
     } else {
       if (info) await attachToPrompt(text);
       // A note on the running turn's prompt may have scrolled out of sight.
@@ -51,7 +51,7 @@ export function conversationOf({ client, directory, defaults }: Project, session
     defaults,
     toast,
     say: (text) =>
-      inOrder(session, () => show(text)).catch((error) => toast(`${text}\n(${messageOf(error)})`, "warning")),
+      inOrder(session, () => show(text)).catch((error) => toast(`${text}\n(${getMessage(error)})`, "warning")),
     async openAgent(run, onSessions) {
       const { openCode1Agent } = await import("../../runtimes/opencode/v1/agent.ts");
       const title = titleFor((await getSession(api, directory, session))?.title, run.request);

@@ -37,8 +37,8 @@ export const server: Plugin = async (input, options) => {
   const commands = slashCommands();
   const interrupted = new Set<string>();
   const project = { client: input.client, directory, defaults: copy.options };
-  const parentOf = async (session: string): Promise<string | undefined> =>
-    (await (await handlers()).infoOf(project, session))?.parentID;
+  const findParent = async (session: string): Promise<string | undefined> =>
+    (await (await handlers()).fetchSession(project, session))?.parentID;
 
   const listed = listedTools();
   const tools = [START_TOOL, ...listed];
@@ -95,7 +95,7 @@ export const server: Plugin = async (input, options) => {
         await (await handlers()).onSlash(project, ralphCommand, String(typed), sessionID);
       else if (answer) answer(part.text);
       // A subagent's messages are written by a model, and must not pass for the user's.
-      else if (inChat !== undefined && (await parentOf(sessionID)) === undefined)
+      else if (inChat !== undefined && (await findParent(sessionID)) === undefined)
         await (await handlers()).onSlash(project, "ralph-loop", inChat, sessionID);
       else {
         interrupted.delete(sessionID);
@@ -107,7 +107,7 @@ export const server: Plugin = async (input, options) => {
     "tool.execute.before": async ({ sessionID, tool }) => refuseUnlessReading(sessionID, tool),
 
     async "shell.env"({ sessionID }, { env }) {
-      Object.assign(env, await markOfCommands(sessionID, parentOf));
+      Object.assign(env, await markOfCommands(sessionID, findParent));
     },
 
     async event({ event }) {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { HostRefusal, START_LIMIT_MS } from "../../runtimes/opencode/host.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
@@ -11,7 +11,7 @@ const GOAL = { id: "opencode.goal", methods: { get: { input: {}, output: {} } },
 /** From inside, the host is never out of reach: every rejection is a refusal. */
 function refusal(error: unknown): never {
   const kind = String(Reflect.get(Object(error), "_tag") ?? "an error");
-  const said = oneLine(messageOf(error), 300) || kind;
+  const said = oneLine(getMessage(error), 300) || kind;
   throw new HostRefusal(kind.includes("NotFound") ? 404 : 500, `OpenCode answered: ${said}`);
 }
 

@@ -1,5 +1,5 @@
 import { head } from "../../lib/text.ts";
-import { generationOf } from "../../runtimes/opencode/server.ts";
+import { readGeneration } from "../../runtimes/opencode/server.ts";
 import { openCode2Agent } from "../../runtimes/opencode/v2/agent.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
 import { getSession } from "../../runtimes/opencode/v2/sessions.ts";
@@ -13,7 +13,7 @@ export async function nameSession({ ctx }: Project, sessionID: string, task: str
   if (title) await ctx.session.update({ sessionID, title });
 }
 
-export function conversationOf(project: Project, session: string): Conversation {
+export function openConversation(project: Project, session: string): Conversation {
   const { ctx, directory, defaults, holds } = project;
   const notices = project.notices.get(session) ?? new Notices(ctx, session);
   project.notices.set(session, notices);
@@ -41,7 +41,7 @@ export function conversationOf(project: Project, session: string): Conversation 
       if (!(await notices.show(text))) toast(text, "info");
     },
     async openAgent(run, onSessions) {
-      generationOf(ctx.app.version, 2);
+      readGeneration(ctx.app.version, 2);
       const agent = await openCode2Agent(api, run, { attended: true, onSessions }, release);
       await nameSession(project, session, run.request);
       if (!run.settings.fresh) holds.set(session, () => undefined);

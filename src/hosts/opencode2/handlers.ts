@@ -1,13 +1,13 @@
 // What the hooks do once there is something to do. This file is loaded then, and not at launch.
 import { join } from "node:path";
-import { usageOf } from "../../commands/help.ts";
+import { spellUsage } from "../../commands/help.ts";
 import { getSession } from "../../runtimes/opencode/v2/sessions.ts";
 import { adoptIfNamed, answerTool, commandParts, runSlash, slashCommand } from "../opencode/actions.ts";
 import { chatCommand } from "../opencode/definitions.ts";
 import { awaitedAnswers, markFor } from "../opencode/live.ts";
 import { pluginApi } from "./api.ts";
 import type { PromptEvent, ToolContext } from "./context.ts";
-import { conversationOf, nameSession } from "./conversation.ts";
+import { nameSession, openConversation } from "./conversation.ts";
 import { type Project, UNSEEN } from "./project.ts";
 import { isUnasked } from "./requests.ts";
 
@@ -27,10 +27,10 @@ export async function haltIfUnasked(project: Project, session: string): Promise<
 }
 
 export const onSlash = (project: Project, slash: string, typed: string, session: string): Promise<void> =>
-  runSlash(slash, typed, conversationOf(project, session));
+  runSlash(slash, typed, openConversation(project, session));
 
 export const onIdle = (project: Project, session: string): Promise<void> =>
-  adoptIfNamed(conversationOf(project, session));
+  adoptIfNamed(openConversation(project, session));
 
 /** Takes a message that is meant for us. `slash` is the command that it opens with, if any. */
 export async function onMessage(project: Project, event: PromptEvent, slash: string | undefined): Promise<void> {
@@ -48,7 +48,7 @@ export async function onMessage(project: Project, event: PromptEvent, slash: str
     // `opencode run` sends a command as plain text, in quotes, and prints nothing of ours but a failure.
     if (slash || (text.startsWith('"') && !answer)) {
       const command = slashCommand(slash ?? "ralph-loop");
-      const instead = command && usageOf(command, "shell");
+      const instead = command && spellUsage(command, "shell");
       throw new Error(`\`opencode run\` cannot run Ralph's commands. Use the executable: ${instead}`);
     }
     await halt(project, sessionID);
@@ -72,7 +72,7 @@ export async function onTool(project: Project, name: string, args: unknown, cont
     }
   }
   const text = await answerTool(name, args, {
-    conversation: conversationOf(project, sessionID),
+    conversation: openConversation(project, sessionID),
     signal,
     oneShot: false,
     isUsers: () => isUsers(project, sessionID),

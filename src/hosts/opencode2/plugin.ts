@@ -17,10 +17,11 @@ const AT_ONCE_MS = 250;
 const handlers = (): Promise<typeof import("./handlers.ts")> => import("./handlers.ts");
 
 type Message = RequestEvent["messages"][number];
-const textOf = (message: Message | undefined): string => (message?.role === "user" && message.content[0]?.text) || "";
+const getUsersText = (message: Message | undefined): string =>
+  (message?.role === "user" && message.content[0]?.text) || "";
 
 function hideUnseen({ messages }: RequestEvent): void {
-  for (const message of messages.filter((each) => textOf(each).endsWith(UNSEEN)))
+  for (const message of messages.filter((each) => getUsersText(each).endsWith(UNSEEN)))
     messages.splice(messages.indexOf(message), 1);
 }
 
@@ -85,7 +86,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
 
   await ctx.session.hook("context", async (event) => {
     const { sessionID, messages } = event;
-    const last = textOf(messages.at(-1));
+    const last = getUsersText(messages.at(-1));
     const { id = "" } = messages.find((message) => project.replacements.has(message.id ?? "")) ?? {};
     const replacement = project.replacements.get(id);
     project.replacements.delete(id);

@@ -16,7 +16,7 @@ const historySchema = z.array(
 const SPOKEN = ["user", "synthetic", "assistant", "compaction", "idle"];
 
 /** The session's messages, without those that are for people only. */
-async function historyOf(ctx: Context, sessionID: string): Promise<z.infer<typeof historySchema>> {
+async function fetchHistory(ctx: Context, sessionID: string): Promise<z.infer<typeof historySchema>> {
   return historySchema
     .parse(await ctx.session.context({ sessionID }))
     .filter(({ type, text }) => SPOKEN.includes(type) && !text?.endsWith(UNSEEN));
@@ -24,7 +24,7 @@ async function historyOf(ctx: Context, sessionID: string): Promise<z.infer<typeo
 
 /** Whether the session's latest prompt, or that of the session that it is a subagent of, was a run's. */
 async function workedForRun(ctx: Context, sessionID: string): Promise<boolean> {
-  if ((await historyOf(ctx, sessionID)).findLast(({ type }) => type === "user")?.metadata?.ralph) return true;
+  if ((await fetchHistory(ctx, sessionID)).findLast(({ type }) => type === "user")?.metadata?.ralph) return true;
   const parent = (await getSession(pluginApi(ctx), sessionID))?.parentID;
   return parent !== undefined && workedForRun(ctx, parent);
 }
@@ -34,7 +34,7 @@ async function workedForRun(ctx: Context, sessionID: string): Promise<boolean> {
  * its background service is reviving the turn of a run that crashed with it.
  */
 export async function isUnasked(ctx: Context, sessionID: string): Promise<boolean> {
-  const last = (await historyOf(ctx, sessionID)).at(-1);
+  const last = (await fetchHistory(ctx, sessionID)).at(-1);
   if (last?.metadata?.notice === "restart") return workedForRun(ctx, sessionID);
   return !last || last.type === "idle" || last.finish === "stop" || last.reason === "manual";
 }

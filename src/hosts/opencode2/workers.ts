@@ -5,15 +5,15 @@ import { markFor, workingSessions } from "../opencode/live.ts";
 import { noteAgent, refuseUnlessReading } from "../opencode/readers.ts";
 import type { Context } from "./context.ts";
 
-const fieldOf = (value: unknown, name: string): unknown => Reflect.get(Object(value), name);
+const getField = (value: unknown, name: string): unknown => Reflect.get(Object(value), name);
 
 /** Withholds tools from the sessions that are at work for a run, keeps readers to reading, and marks commands as the run's. */
 export async function watchWorkers(ctx: Context): Promise<void> {
   /** The shell's hook is not told its session, so a command is known by the tool call that announced it. */
   const announced = new Map<string, { command: unknown; mark: object }>();
 
-  async function parentOf(sessionID: string): Promise<string | undefined> {
-    const parent = fieldOf(await ctx.session.get({ sessionID }), "parentID");
+  async function findParent(sessionID: string): Promise<string | undefined> {
+    const parent = getField(await ctx.session.get({ sessionID }), "parentID");
     return typeof parent === "string" ? parent : undefined;
   }
 
@@ -21,7 +21,7 @@ export async function watchWorkers(ctx: Context): Promise<void> {
   async function isWorker(sessionID: string): Promise<boolean> {
     if (workingSessions.size === 0) return false;
     if (markFor(sessionID)) return true;
-    const parent = await parentOf(sessionID);
+    const parent = await findParent(sessionID);
     return parent !== undefined && isWorker(parent);
   }
 
@@ -33,8 +33,8 @@ export async function watchWorkers(ctx: Context): Promise<void> {
     refuseUnlessReading(sessionID, tool);
     // A tool in code mode is not in the request's list.
     if (markFor(sessionID) && isWithheld(tool)) throw new Error(`${tool} is not available during a Ralph run.`);
-    const mark = tool === "shell" && (await markOfCommands(sessionID, parentOf));
-    if (mark) announced.set(id, { command: fieldOf(input, "command"), mark });
+    const mark = tool === "shell" && (await markOfCommands(sessionID, findParent));
+    if (mark) announced.set(id, { command: getField(input, "command"), mark });
   });
   await ctx.tool.hook("execute.after", ({ id }) => void announced.delete(id));
   await ctx.shell.hook("create.before", ({ command, env }) => {

@@ -7,7 +7,7 @@ import { iterationCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type Control, formatControl, parseControl } from "../../formats/control-file.ts";
 import { decode } from "../../formats/encoding.ts";
-import { phaseOf } from "../../formats/state-file.ts";
+import { findPhase } from "../../formats/state-file.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 import { defaultControlFile } from "./file.ts";
 
@@ -23,11 +23,11 @@ export function readControl(directory: string, file: string): Control | undefine
  * both; whoever means to stop the loop deletes only the control file.
  */
 export const KEEP_FILE = ".ralph-loop.keep";
-const keepFileOf = (run: Run): string => join(dirname(run.file), KEEP_FILE);
+const locateKeepFile = (run: Run): string => join(dirname(run.file), KEEP_FILE);
 
 function writeControl(run: Run): void {
-  replaceFile(run.file, formatControl({ ...fieldsOf(run), task: run.request }), false);
-  replaceFile(keepFileOf(run), "", false);
+  replaceFile(run.file, formatControl({ ...buildFields(run), task: run.request }), false);
+  replaceFile(locateKeepFile(run), "", false);
 }
 
 export function isEdited(run: Run, control: Control): boolean {
@@ -60,7 +60,7 @@ export function ownControl(run: Run): Control | InputError | undefined {
 /** Agents edit this file, so it can stop a loop or lower its cap, and nothing else. */
 export function pollControl(run: Run): Event[] {
   const name = relative(run.directory, run.file);
-  if (!existsSync(run.file) && !existsSync(keepFileOf(run))) writeControl(run);
+  if (!existsSync(run.file) && !existsSync(locateKeepFile(run))) writeControl(run);
   const control = ownControl(run);
   if (control instanceof InputError)
     return [{ type: "warning", text: `${control.message} The loop goes on from its record.` }];
@@ -77,14 +77,14 @@ export function pollControl(run: Run): Event[] {
   return events;
 }
 
-function fieldsOf(run: Run): Omit<Control, "task"> {
+function buildFields(run: Run): Omit<Control, "task"> {
   return {
     active: run.status === "running",
     iteration: iterationCount(run),
     maxIterations: run.settings.max,
     sessionId: run.session ?? run.tasks[0]?.turn.session,
     completionPromise: run.settings.promise,
-    phase: phaseOf(run),
+    phase: findPhase(run),
     runId: run.id,
   };
 }
@@ -95,18 +95,18 @@ function removeControl(run: Run, found: Control | InputError | undefined, store:
   if (found) rmSync(run.file, { force: true });
   const folder = dirname(run.file);
   if (!listFolder(folder).some((name) => /^ralph-loop.*\.local\.md$/.test(name)))
-    rmSync(keepFileOf(run), { force: true });
+    rmSync(locateKeepFile(run), { force: true });
   // OpenCode installs packages into this folder whenever it exists.
   if (listFolder(folder).length === 0 && existsSync(folder)) rmdirSync(folder);
 }
 
 export function recordControl(run: Run, previous: Run | undefined, store: Store): void {
-  const fields = fieldsOf(run);
+  const fields = buildFields(run);
   if (!previous && run.status === "running") {
     writeControl(run);
     return;
   }
-  if (previous?.status === run.status && JSON.stringify(fieldsOf(previous)) === JSON.stringify(fields)) return;
+  if (previous?.status === run.status && JSON.stringify(buildFields(previous)) === JSON.stringify(fields)) return;
   const found = ownControl(run);
   if (run.status !== "running" && run.status !== "paused") removeControl(run, found, store);
   else if (found && !(found instanceof InputError)) {

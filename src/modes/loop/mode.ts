@@ -16,7 +16,7 @@ const withoutStories = (settings: Settings): Settings => ({
   ...{ attempts: undefined, parallel: 1, commit: settings.worktree && settings.commit },
 });
 
-const briefOf = (text: string, checks: string[]): Brief => ({
+const makeBrief = (text: string, checks: string[]): Brief => ({
   id: "task",
   title: oneLine(/\S.*/.exec(text)?.[0] ?? "", 80),
   text,
@@ -33,7 +33,7 @@ export function newLoop({ settings, ...start }: Start): Run {
     settings: withoutStories({ ...settings, max: settings.max ?? DEFAULT_MAX }),
     // A try that is not kept is taken out of the files, which no other run may be changing.
     policy: findGoal(settings) ? { ownsCheckout: true } : { needsPromise: true, ownsCheckout: settings.worktree },
-    tasks: [newTask({ ...briefOf(start.request, settings.verify), turn: { session } })],
+    tasks: [newTask({ ...makeBrief(start.request, settings.verify), turn: { session } })],
   });
 }
 
@@ -60,7 +60,7 @@ export const loopMode: ModeDefinition = {
     const promise = edits?.completionPromise ?? run.settings.promise;
     const settings = withoutStories({ ...run.settings, max, promise, ...given });
     const file = control ? run.file : freeControlFile(run);
-    return { settings, request, file, briefs: [briefOf(request, settings.verify)] };
+    return { settings, request, file, briefs: [makeBrief(request, settings.verify)] };
   },
 
   open: (_run, { store }): Mode => ({

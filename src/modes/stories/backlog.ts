@@ -40,7 +40,7 @@ function chosen({ stories }: Backlog, names: string[] | undefined, file: string)
 }
 
 /** The pending stories as tasks, in the order that they are taken. */
-export function briefsOf(backlog: Backlog, { settings, file, modeData: { only, plan } }: Run): Brief[] {
+export function makeBriefs(backlog: Backlog, { settings, file, modeData: { only, plan } }: Run): Brief[] {
   return chosen(backlog, only?.split("\n"), file).map((story) => ({
     id: story.id,
     title: story.title,
@@ -62,7 +62,11 @@ export function readingPolicy(backlog: Backlog, { modeData }: Run): Pick<Policy,
 }
 
 /** A stopped run goes on with the story file as it is now, since only a person can have changed it meanwhile. */
-export async function resumeBacklog(run: Run, given: Partial<Settings>, tasksOf: typeof briefsOf): Promise<Resumption> {
+export async function resumeBacklog(
+  run: Run,
+  given: Partial<Settings>,
+  tasksOf: typeof makeBriefs,
+): Promise<Resumption> {
   const backlog = isPlanning(run) ? undefined : readPlan(run.file, run.modeData.tag);
   if (run.final) await refuseEdits(run);
   if (backlog) await checkResumable(run, given, backlog);

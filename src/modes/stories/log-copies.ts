@@ -7,7 +7,7 @@ import type { Mode, Store } from "../../engine/ports.ts";
 
 export type Recorder = NonNullable<Mode["record"]>;
 
-const sizeOf = (file: string): number => ifExists(() => statSync(file))?.size ?? 0;
+const readSize = (file: string): number => ifExists(() => statSync(file))?.size ?? 0;
 
 function copy(from: string, to: string): void {
   const bytes = readBytes(from);
@@ -32,14 +32,14 @@ export function keepingCopies(opened: Run, store: Store, logs: readonly string[]
   if (opened.status !== "running") rmSync(folder, { recursive: true, force: true });
   return (run, previous) => {
     if (isMidTurn(run, previous)) return record(run, previous);
-    for (const { log, kept } of pairs.filter((pair) => sizeOf(pair.log) < sizeOf(pair.kept))) {
-      if (sizeOf(log) > 0) store.keep(`edited/${basename(log)}`, readBytes(log) ?? "");
+    for (const { log, kept } of pairs.filter((pair) => readSize(pair.log) < readSize(pair.kept))) {
+      if (readSize(log) > 0) store.keep(`edited/${basename(log)}`, readBytes(log) ?? "");
       copy(kept, log);
     }
     try {
       record(run, previous);
     } finally {
-      for (const { log, kept } of pairs) if (sizeOf(log) !== sizeOf(kept)) copy(log, kept);
+      for (const { log, kept } of pairs) if (readSize(log) !== readSize(kept)) copy(log, kept);
     }
   };
 }

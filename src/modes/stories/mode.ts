@@ -7,7 +7,7 @@ import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
 import { backlogText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "./backlog.ts";
+import { makeBriefs, openBacklog, readingPolicy, resumeBacklog } from "./backlog.ts";
 import { namePlan } from "./progress.ts";
 import { recallFor, recordStep, recordsFolder } from "./records.ts";
 import { correctMarks, type Plan, readRemaining } from "./remaining.ts";
@@ -29,7 +29,7 @@ const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(d
 
 /** A new run that is to build what the backlog has left. */
 function withBacklog(run: Run, backlog: Plan): Run {
-  const tasks = briefsOf(backlog, run).map(newTask);
+  const tasks = makeBriefs(backlog, run).map(newTask);
   const unconfirmed = unconfirmedStories(run, backlog);
   return {
     ...run,
@@ -80,7 +80,7 @@ export const storiesMode: ModeDefinition = {
   },
 
   async resume(run, given) {
-    const resumption = await resumeBacklog(run, given, briefsOf);
+    const resumption = await resumeBacklog(run, given, makeBriefs);
     const background = backlogText(readPlan(run.file, run.modeData.tag), run.request);
     return { ...resumption, policy: { ...resumption.policy, background } };
   },

@@ -9,11 +9,11 @@ import {
   shortenRef,
 } from "../../adapters/builds/locate.ts";
 import { isWithin, pathFrom } from "../../adapters/disk/paths.ts";
-import { findRepository, headOf, type Repository, resolveName } from "../../adapters/git/repository.ts";
-import { commitOf } from "../../core/head.ts";
+import { findRepository, type Repository, readHead, resolveName } from "../../adapters/git/repository.ts";
+import { getCommit } from "../../core/head.ts";
 import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
 import type { Backlog, Story } from "../../formats/stories/story.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 
 /** Of several builds of one story, the one that is furthest along speaks. */
@@ -70,7 +70,7 @@ async function locateStories(repository: Repository, { plan, backlog, branch }: 
 
 async function findCommittedRepository(directory: string): Promise<Repository | undefined> {
   const repository = await findRepository(directory);
-  return repository && commitOf(await headOf(repository)) ? repository : undefined;
+  return repository && getCommit(await readHead(repository)) ? repository : undefined;
 }
 
 export async function readProgress(view: PlanView): Promise<Progress> {
@@ -113,7 +113,7 @@ export const findWaitingBranch = (place: Place | undefined): string | undefined 
   place?.kind === "waiting" ? shortenRef(place.ref) : undefined;
 
 export const listStories = (stories: readonly Story[]): string =>
-  someOf(
+  listSome(
     stories.map(({ id, label }) => oneLine(label || id, 40)),
     8,
   );

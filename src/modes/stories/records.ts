@@ -13,7 +13,7 @@ import { type Task, union } from "../../core/task.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { head, oneLine } from "../../lib/text.ts";
 import { recalledText } from "../../prompts/story.ts";
-import { runtimeOf } from "../../runtimes/registry.ts";
+import { getRuntime } from "../../runtimes/registry.ts";
 
 const RECURRING = 2;
 const MOST_POINTS = 16;
@@ -22,7 +22,7 @@ const memoryFile = (run: Run): string => join(projectFolder(run.directory), "mem
 /** Where saved prompts and event files go. */
 export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ?? stateFolder();
 
-function categoryOf({ outcome }: Iteration, task: Task): string | undefined {
+function findCategory({ outcome }: Iteration, task: Task): string | undefined {
   if (outcome === "passed") return undefined;
   if (outcome === "check_failed") return findFailed(task.verdicts.lastChecks)?.category ?? "unknown";
   if (outcome === "refused" || outcome === "needfix") return "verification_rejected";
@@ -31,7 +31,7 @@ function categoryOf({ outcome }: Iteration, task: Task): string | undefined {
 
 function recordIteration(run: Run, iteration: Iteration, task: Task): void {
   const { trace, outcome } = iteration;
-  const category = categoryOf(iteration, task);
+  const category = findCategory(iteration, task);
   const error = category && `${iteration.summary}\n${task.effort.setback?.text ?? ""}`.trim();
   const { learnings, lazy } = extractLearnings(task.turn.reply);
   const { runtime, model } = run.settings;
@@ -60,9 +60,9 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     filesModified: task.files.changed,
     lazyLearnings: lazy,
     runtime,
-    logFields: runtimeOf(run.settings).logFields,
+    logFields: getRuntime(run.settings).logFields,
     model,
-    sandbox: runtimeOf(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
+    sandbox: getRuntime(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
     summary: oneLine(readClosingWords(task.turn.reply), 500),
     learnings,
   });

@@ -2,11 +2,11 @@
 import { shortenRef } from "../../adapters/builds/locate.ts";
 import { readPlan } from "../../adapters/records/backlog.ts";
 import { markDone, setDone } from "../../adapters/records/story-file.ts";
-import { checkoutOf } from "../../core/checkout.ts";
+import { getCheckout } from "../../core/checkout.ts";
 import type { Run } from "../../core/run.ts";
 import { leftOut, runOrder } from "../../formats/stories/order.ts";
 import type { Story } from "../../formats/stories/story.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import {
   describeOverruled,
   describeWaiting,
@@ -46,7 +46,7 @@ function describeUse(stories: readonly Story[], progress: Progress, buildsOn: re
   return [
     branches.length > 0 &&
       runOrder(stories).length > 0 &&
-      `This run builds on ${someOf(branches, 5)}, not merged when it began, so its branch has ${work} too.`,
+      `This run builds on ${listSome(branches, 5)}, not merged when it began, so its branch has ${work} too.`,
     ...describeWaiting(unused, progress),
     held.length > 0 && `Not built, as they need work that is not merged: ${listStories(held)}.`,
   ].filter((note) => note !== false);
@@ -56,7 +56,7 @@ function describeUse(stories: readonly Story[], progress: Progress, buildsOn: re
 export async function readRemaining(run: Run, trustsMarks = false): Promise<Remaining> {
   const written = readPlan(run.file, run.modeData.tag);
   const { plan = "" } = run.modeData;
-  const progress = await readProgress({ directory: checkoutOf(run), plan, backlog: written, branch: run.beganOn });
+  const progress = await readProgress({ directory: getCheckout(run), plan, backlog: written, branch: run.beganOn });
   const buildsOn = listBuiltOn(run, written, progress);
   const stories = written.stories.map((story) => {
     const place = progress.places.get(story.id);

@@ -3,18 +3,18 @@
 import type { Stats } from "node:fs";
 import { readOutgoingSecrets } from "../../adapters/disk/known-secrets.ts";
 import { pathFrom } from "../../adapters/disk/paths.ts";
-import { statOf } from "../../adapters/git/disk.ts";
+import { readStats } from "../../adapters/git/disk.ts";
 import {
   editedFiles,
   findRepository,
-  headOf,
   operationUnderWay,
   type Repository,
+  readHead,
   switchBranch,
 } from "../../adapters/git/repository.ts";
 import { findOwnOutput } from "../../adapters/process/own-output.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
-import { branchOf, commitOf } from "../../core/head.ts";
+import { getBranch, getCommit } from "../../core/head.ts";
 import type { Run } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
@@ -22,7 +22,7 @@ import { clearBranch } from "../../engine/outgoing.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { canContinueBranch, chooseStartCommit } from "./start-commit.ts";
 
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
@@ -42,12 +42,12 @@ export async function refuseEdits(run: Run): Promise<Repository | undefined> {
   const isOutput = findOwnOutput();
   const isOurLog = (stats: Stats | undefined): boolean => stats !== undefined && isOutput(stats);
   const edited = (await editedFiles(repository))
-    .filter((path) => !isOurLog(statOf(repository.top, path)))
+    .filter((path) => !isOurLog(readStats(repository.top, path)))
     .map((path) => pathFrom(run.workdir, `${repository.top}/${path}`))
     .filter((path) => !isOwn(path));
   if (edited.length === 0) return repository;
   throw new InputError(
-    `These files have uncommitted edits: ${someOf(edited, 10)}. Commit or stash them first, or use --no-commit.`,
+    `These files have uncommitted edits: ${listSome(edited, 10)}. Commit or stash them first, or use --no-commit.`,
   );
 }
 
@@ -58,12 +58,12 @@ export async function refuseEdits(run: Run): Promise<Repository | undefined> {
 export async function enterBranch(run: Run, repository: Repository | undefined): Promise<Run> {
   const { branchName } = readBacklog(run.file);
   if (!repository || !branchName || !run.settings.commit || run.worktree) return run;
-  const head = await headOf(repository);
-  const current = branchOf(head) ?? "";
+  const head = await readHead(repository);
+  const current = getBranch(head) ?? "";
   // A pull request is for that branch, and so cannot go into it.
   if (current.replace(/-[0-9a-f]{4}$/, "") === branchName || current === branchName)
     return { ...run, beganOn: undefined, modeData: { ...run.modeData, branch: current } };
-  const chosen = commitOf(head) ? await chooseStartCommit(run, repository, commitOf(head)) : undefined;
+  const chosen = getCommit(head) ? await chooseStartCommit(run, repository, getCommit(head)) : undefined;
   const canContinue = !chosen || (await canContinueBranch(repository, branchName, chosen.start));
   const branch = canContinue ? branchName : `${branchName}-${run.id.slice(-4)}`;
   const name = clearBranch(await readOutgoingSecrets(run, run.directory), branch);
@@ -77,13 +77,13 @@ export async function checkResumable(run: Run, given: Partial<Settings>, backlog
   const branchName = run.worktree?.branch ?? run.modeData.branch ?? backlog.branchName;
   const repository = await idleRepository(run);
   if (!repository) return;
-  const head = await headOf(repository);
+  const head = await readHead(repository);
   const inSlots = run.settings.parallel > 1 && run.tasks.every((task) => !isActive(task) || task.files.head !== head);
-  if (inSlots && run.firstHead && branchOf(run.firstHead) !== branchOf(head)) {
-    const began = branchOf(run.firstHead) ?? "a detached HEAD";
+  if (inSlots && run.firstHead && getBranch(run.firstHead) !== getBranch(head)) {
+    const began = getBranch(run.firstHead) ?? "a detached HEAD";
     throw new InputError(`The run began on ${began}, and another branch is checked out. Switch back, then resume.`);
   }
   if (!branchName || !run.settings.commit || given.commit === false) return;
-  if (branchOf(head) === branchName || run.tasks.some((task) => isActive(task) && task.files.head === head)) return;
+  if (getBranch(head) === branchName || run.tasks.some((task) => isActive(task) && task.files.head === head)) return;
   throw new InputError(`The run's branch is ${branchName}, and another is checked out. Switch back, then resume.`);
 }

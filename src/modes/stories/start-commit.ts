@@ -13,7 +13,7 @@ import { findRunId } from "../../formats/builds.ts";
 import { totalSchema } from "../../formats/total.ts";
 import { InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { OpenBranch } from "./progress.ts";
 import { readRemaining } from "./remaining.ts";
 
@@ -60,13 +60,13 @@ export async function chooseStartCommit(run: Run, repository: Repository, head: 
       chosen.start = await commitTree(repository, clearMerge(secrets, merge));
     } else if (merged && hasTakenBranch) {
       throw new InputError(
-        `The run would build on ${name}, which conflicts with other unmerged work in ${someOf(merged.conflicts, 5)}. Merge or delete that branch first.`,
+        `The run would build on ${name}, which conflicts with other unmerged work in ${listSome(merged.conflicts, 5)}. Merge or delete that branch first.`,
       );
     } else {
       chosen.start = theirs;
       if (merged)
         chosen.warnings.push(
-          `Your branch conflicts with ${name} in ${someOf(merged.conflicts, 5)}, so the run starts from ${name}, without your later commits.`,
+          `Your branch conflicts with ${name} in ${listSome(merged.conflicts, 5)}, so the run starts from ${name}, without your later commits.`,
         );
     }
     hasTakenBranch = true;

@@ -12,15 +12,15 @@ import { runOrder } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 
-const copyOf = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
+const locateCopy = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
 
 /** Copies the story file into the run's folder. Edits during the run are found by comparing it with that copy. */
 export function trustStoryFile(run: Run): void {
   const bytes = readBytes(run.file);
-  if (bytes) replaceFile(copyOf(run), bytes);
+  if (bytes) replaceFile(locateCopy(run), bytes);
 }
 
-export const isTrusted = (run: Run): boolean => existsSync(copyOf(run));
+export const isTrusted = (run: Run): boolean => existsSync(locateCopy(run));
 
 /** Adds a story under the file's next id, which `ids` notes for the stories that depend on it. */
 function addBack(file: string, story: Story, ids: Map<string, string>): void {
@@ -42,12 +42,12 @@ function addBack(file: string, story: Story, ids: Map<string, string>): void {
 /** Takes back all edits but new stories. Returns what a person should know of it. */
 function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, trusted: Buffer): string | undefined {
   const name = basename(run.file);
-  const [before, read] = [readBacklog(copyOf(run)), orInputError(() => readBacklog(run.file))];
+  const [before, read] = [readBacklog(locateCopy(run)), orInputError(() => readBacklog(run.file))];
   const now = read instanceof InputError ? undefined : read;
   const current = new Map(now?.stories.map((story) => [story.id, story]));
   const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
-  const rulesOf = ({ checks, context, description }: Backlog): unknown[] => [checks, context, description];
-  if (now && isDeepStrictEqual(rulesOf(now), rulesOf(before)) && before.stories.every(intact)) {
+  const listRules = ({ checks, context, description }: Backlog): unknown[] => [checks, context, description];
+  if (now && isDeepStrictEqual(listRules(now), listRules(before)) && before.stories.every(intact)) {
     const marked = before.stories.filter(({ id, done }) => current.get(id)?.done !== done);
     for (const { id, done } of marked) setDone(run.file, id, done);
     return marked.length > 0
@@ -65,7 +65,7 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
 
 /** Makes the story file agree with the trusted copy again. Returns what a person should know of it. */
 export function repairStoryFile(run: Run, store: Store): string | undefined {
-  const [found, trusted] = [readBytes(run.file), readBytes(copyOf(run))];
+  const [found, trusted] = [readBytes(run.file), readBytes(locateCopy(run))];
   if (!trusted || found?.equals(trusted)) return undefined;
   const warning = takeBackEdits(run, store, found, trusted);
   trustStoryFile(run);
@@ -76,5 +76,5 @@ export function repairStoryFile(run: Run, store: Store): string | undefined {
 export function markLanded(run: Run, previous: Run | undefined, marker: Marker): void {
   if (landedCount(run) === (previous ? landedCount(previous) : 0)) return;
   const landed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
-  markDone([copyOf(run), run.file], landed, marker);
+  markDone([locateCopy(run), run.file], landed, marker);
 }

@@ -4,7 +4,7 @@ import type { Question } from "../mode.ts";
 
 type Answer = (question: Question) => Promise<string>;
 
-const listOf = (answer: string, none: string): string[] =>
+const splitAnswer = (answer: string, none: string): string[] =>
   answer === none
     ? []
     : answer
@@ -21,7 +21,10 @@ export async function interview(
   const pick = (text: string, choices: readonly string[]): Promise<string> =>
     answer({ text, choices: [...choices], open: false });
   const paths = async (text: string, none: string): Promise<string[]> =>
-    listOf(await answer({ text: `${text} (paths or globs, separated by commas)`, choices: [none], open: true }), none);
+    splitAnswer(
+      await answer({ text: `${text} (paths or globs, separated by commas)`, choices: [none], open: true }),
+      none,
+    );
 
   const decisions: string[] = [];
   for (const { question, choices } of questions)
@@ -39,7 +42,7 @@ export async function interview(
   return setupSchema.parse({
     decisions,
     intent,
-    tooling: tooling.length > 0 ? listOf(await answer(offer), "none") : [],
+    tooling: tooling.length > 0 ? splitAnswer(await answer(offer), "none") : [],
     writable: await paths("What may the agents change?", "everything"),
     readOnly: await paths("What is read-only?", "nothing"),
     offLimits: await paths("What is off limits?", "nothing"),

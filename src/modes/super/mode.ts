@@ -10,17 +10,17 @@ import type { Settings } from "../../core/settings.ts";
 import type { Plan } from "../../core/steps/plan.ts";
 import { type Brief, newTask, type Task, union } from "../../core/task.ts";
 import { decode } from "../../formats/encoding.ts";
-import { MERGE_TASK, readSetup, type Setup, tierOf } from "../../formats/plan.ts";
+import { findTier, MERGE_TASK, readSetup, type Setup } from "../../formats/plan.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
 import { paragraphs } from "../../prompts/parts.ts";
 import { rubricText, testScope } from "../../prompts/rubric.ts";
 import { planText } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { findProjectChecks } from "../project-checks.ts";
-import { briefsOf, openBacklog, readingPolicy, resumeBacklog } from "../stories/backlog.ts";
+import { makeBriefs, openBacklog, readingPolicy, resumeBacklog } from "../stories/backlog.ts";
 import { namePlan } from "../stories/progress.ts";
 import { correctMarks, readRemaining } from "../stories/remaining.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
@@ -39,18 +39,18 @@ interface SuperOptions {
   plan?: string | undefined;
 }
 
-const setupOf = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? new Uint8Array(), file).text, file);
+const loadSetup = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? new Uint8Array(), file).text, file);
 
 const protectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
   union(protect, setup.readOnly, setup.offLimits);
 
-function tasksOf(backlog: Backlog, run: Run): Brief[] {
-  const briefs = briefsOf(backlog, run).map((brief) => ({ ...brief, testsFirst: true }));
+function makeTasks(backlog: Backlog, run: Run): Brief[] {
+  const briefs = makeBriefs(backlog, run).map((brief) => ({ ...brief, testsFirst: true }));
   const needsCheck = run.settings.check && !run.projectChecks.some(({ kind }) => kind === "tests");
   const unchecked = briefs.filter(({ checks }) => needsCheck && !checks?.length).map(({ id }) => id);
   if (unchecked.length > 0)
     throw new InputError(
-      `No test command is known for ${someOf(unchecked)}. Give each a validationCommand, or use --verify.`,
+      `No test command is known for ${listSome(unchecked)}. Give each a validationCommand, or use --verify.`,
     );
   if (backlog.stories.some(({ id }) => id === MERGE_TASK))
     throw new InputError(`The id "${MERGE_TASK}" is kept for the last task. Rename that story in ${run.file}.`);
@@ -59,26 +59,26 @@ function tasksOf(backlog: Backlog, run: Run): Brief[] {
   return [...briefs, { id: MERGE_TASK, title: "Bring the parts together", text: MERGE_TEXT, role: "merger", checks }];
 }
 
-const policyOf = ({ request, file, directory }: Run, setup: Setup): Plan["policy"] => ({
-  rubric: rubricText(tierOf(setup)),
-  testScope: testScope(tierOf(setup)),
+const makePolicy = ({ request, file, directory }: Run, setup: Setup): Plan["policy"] => ({
+  rubric: rubricText(findTier(setup)),
+  testScope: testScope(findTier(setup)),
   background: paragraphs(superBackground(request, setup), planText(readPlan(file), pathFrom(directory, file))),
   writable: setup.writable,
 });
 
 /** The tasks, policy and settings that the run's story file comes to. */
-function planOf(run: Run, backlog: Backlog): Plan {
-  const setup = setupOf(run);
+function makePlan(run: Run, backlog: Backlog): Plan {
+  const setup = loadSetup(run);
   const attempts = run.settings.attempts ?? setup.attempts ?? DEFAULT_ATTEMPTS;
   return {
-    tasks: run.modeData.planOnly ? [] : tasksOf(backlog, run),
-    policy: policyOf(run, setup),
+    tasks: run.modeData.planOnly ? [] : makeTasks(backlog, run),
+    policy: makePolicy(run, setup),
     settings: { attempts, protect: protectedPaths(run.settings, setup) },
   };
 }
 
 function withPlan(run: Run, backlog: Backlog): Run {
-  const { tasks, policy, settings } = planOf(run, backlog);
+  const { tasks, policy, settings } = makePlan(run, backlog);
   return {
     ...run,
     tasks: tasks.map(newTask),
@@ -152,11 +152,11 @@ export const superMode: ModeDefinition = {
   },
 
   async resume(run, given) {
-    const resumption = await resumeBacklog(run, given, tasksOf);
+    const resumption = await resumeBacklog(run, given, makeTasks);
     if (isPlanning(run)) return resumption;
-    const setup = setupOf(run);
+    const setup = loadSetup(run);
     const settings = { ...resumption.settings, protect: protectedPaths(resumption.settings, setup) };
-    return { ...resumption, settings, policy: { ...resumption.policy, ...policyOf({ ...run, settings }, setup) } };
+    return { ...resumption, settings, policy: { ...resumption.policy, ...makePolicy({ ...run, settings }, setup) } };
   },
 
   preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
@@ -167,11 +167,11 @@ export const superMode: ModeDefinition = {
     async plan(current, planning) {
       await writePlan(current, planning, ask);
       trustStoryFile(current);
-      return planOf(current, readPlan(current.file));
+      return makePlan(current, readPlan(current.file));
     },
   }),
 
   async conclude(run, workspace, tree) {
-    if (!isPlanning(run) && run.tasks.length > 0) await deliver(run, setupOf(run), workspace, tree);
+    if (!isPlanning(run) && run.tasks.length > 0) await deliver(run, loadSetup(run), workspace, tree);
   },
 };

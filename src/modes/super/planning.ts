@@ -54,7 +54,7 @@ async function askPlanner<T>(
   );
 }
 
-function factsOf(run: Run, tooling: Map<string, string>): PlannerFacts {
+function gatherFacts(run: Run, tooling: Map<string, string>): PlannerFacts {
   const { language, framework, testTool } = detectProject(run.workdir);
   const environment = Object.entries({
     Runtime: run.settings.runtime,
@@ -72,7 +72,7 @@ function factsOf(run: Run, tooling: Map<string, string>): PlannerFacts {
   };
 }
 
-function answersOf(setup: Setup): string[] {
+function listAnswers(setup: Setup): string[] {
   const lists = Object.entries({
     Tooling: setup.tooling,
     "Only these may change": setup.writable,
@@ -108,7 +108,7 @@ function planFromReply(
 }
 
 export function firstPrompt(run: Run): string {
-  const facts = factsOf(run, findTooling(run.directory));
+  const facts = gatherFacts(run, findTooling(run.directory));
   return run.modeData.setup === "brainstorm" ? brainstormPrompt(facts) : planPrompt(facts, undefined);
 }
 
@@ -133,7 +133,7 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
 
   if (!notes.plan) {
     const tooling = findTooling(run.directory);
-    const facts = factsOf(run, tooling);
+    const facts = gatherFacts(run, tooling);
     const timeLimit = AbortSignal.any([planning.signal, AbortSignal.timeout(run.settings.askTimeout)]);
     let decided: Setup | undefined;
     if ((run.modeData.setup ?? (await answer(WHO_DECIDES, timeLimit, "oneshot"))) === "brainstorm") {
@@ -145,7 +145,7 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
       const offered = notes.brainstorm.tooling.filter((name) => tooling.has(name)).slice(0, 4);
       decided = await interview({ ...notes.brainstorm, tooling: offered }, answer, run.settings.attempts);
     }
-    const prompt = (rejection?: Rejection): string => planPrompt(facts, decided && answersOf(decided), rejection);
+    const prompt = (rejection?: Rejection): string => planPrompt(facts, decided && listAnswers(decided), rejection);
     notes.plan = await askPlanner(planning, prompt, (reply) => planFromReply(reply, run, facts, decided, tooling));
     save();
   }

@@ -3,11 +3,11 @@ import { pairUp } from "../bag.ts";
 import type { Finding } from "../finding.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
-import { keyOf } from "../trees/tokens.ts";
-import { type Gains, gainsOf } from "./gains.ts";
+import { makeTokensKey } from "../trees/tokens.ts";
+import { findGains, type Gains } from "./gains.ts";
 import { matchUnits } from "./matching.ts";
 import { gather, type Sources } from "./sources.ts";
-import { type Verdict, verdictsOf } from "./verdicts.ts";
+import { judgeUnit, type Verdict } from "./verdicts.ts";
 
 /** A unit that ran before and is still there. */
 export interface Kept {
@@ -36,7 +36,8 @@ function isAnother(kept: Kept): boolean {
   const { old, now, verdicts } = kept;
   if (old.kind !== "test" || old.titles.at(-1) === now.titles.at(-1) || verdicts.length === 0) return false;
   const replaced = verdicts.filter(({ fate, old, now }) => {
-    const hasOtherSubject = fate === "other-value" && keyOf(old.claim.subject) !== keyOf(now.claim.subject);
+    const hasOtherSubject =
+      fate === "other-value" && makeTokensKey(old.claim.subject) !== makeTokensKey(now.claim.subject);
     return fate === "replaced" || fate === "removed" || hasOtherSubject;
   });
   return replaced.length === old.assertions.length;
@@ -46,12 +47,12 @@ export async function compare(sources: Sources): Promise<Comparison> {
   const before = await gather(sources.before, (source) => source.units());
   const after = await gather(sources.after, (source) => source.units());
   const pairing = matchUnits(before, after);
-  const gains = gainsOf(pairing, sources.change.files);
+  const gains = findGains(pairing, sources.change.files);
   const pairs = pairing.pairs
     .filter(([old]) => !neverRuns(old))
     .map(([old, now]): Kept => {
-      const rows = pairUp(old.rows, now.rows, [({ tokens }) => keyOf(tokens)]);
-      const verdicts = neverRuns(now) ? [] : verdictsOf(old, now, gains);
+      const rows = pairUp(old.rows, now.rows, [({ tokens }) => makeTokensKey(tokens)]);
+      const verdicts = neverRuns(now) ? [] : judgeUnit(old, now, gains);
       return { old, now, verdicts, lostRows: neverRuns(now) ? [] : rows.lost, gainedRows: rows.gained };
     });
   const lost = [...pairing.lost.filter((unit) => !neverRuns(unit)), ...pairs.filter(isAnother).map(({ old }) => old)];
@@ -66,7 +67,7 @@ export function nameInMessage({ kind, titles }: Unit): string {
 }
 
 /** Where a finding about a unit is. It has the old titles, by which the ledger knows the test. */
-export function placeOf(old: Unit, now: Unit, line: number): Pick<Finding, "file" | "line" | "titles"> {
+export function locateFinding(old: Unit, now: Unit, line: number): Pick<Finding, "file" | "line" | "titles"> {
   return { file: now.file, line, ...(old.kind === "test" && { titles: old.titles }) };
 }
 

@@ -3,12 +3,12 @@
 import { posix } from "node:path";
 import { groupBy, type Pairing, pairUp } from "../bag.ts";
 import type { ChangedFile } from "../change.ts";
-import { languageOf } from "../paths.ts";
+import { nameLanguage } from "../paths.ts";
 import type { Assertion } from "../trees/assertions.ts";
 
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
-import { constantOf, isName, isString, keyOf, literalsOf, type Tokens } from "../trees/tokens.ts";
+import { findConstant, isName, isString, listLiterals, makeTokensKey, type Tokens } from "../trees/tokens.ts";
 
 /** How many of the units that gained a value are tried. */
 const TRIED = 40;
@@ -23,7 +23,7 @@ export interface Gains {
   /** The unit gained rows, or reads cases from a file of the change. */
   hasNewCases(unit: Unit): boolean;
   /** The tests through which a unit runs. */
-  testsOf(unit: Unit): Unit[];
+  listTests(unit: Unit): Unit[];
 }
 
 /** The assertion can fail its test, if perhaps only on some condition. */
@@ -31,41 +31,45 @@ export const isLive = ({ vacuous, doubts }: Assertion): boolean =>
   !vacuous && doubts.every(({ kind }) => kind === "conditional");
 
 /** A literal counts the same as a string and as a number, since tables in text or data files blur the two. */
-export const valuesOf = (tokens: Tokens): string[] =>
-  literalsOf(tokens).map((literal) => literal.replace(/^"/, "").trim());
+export const listValues = (tokens: Tokens): string[] =>
+  listLiterals(tokens).map((literal) => literal.replace(/^"/, "").trim());
 
 /** The literals, and then each `true`, `false` and `null`. */
-export const constantsOf = (tokens: Tokens): string[] => [
-  ...valuesOf(tokens),
-  ...tokens.flatMap((token) => constantOf(token) ?? []),
+export const listConstants = (tokens: Tokens): string[] => [
+  ...listValues(tokens),
+  ...tokens.flatMap((token) => findConstant(token) ?? []),
 ];
 
 /** The share of the items that are in the set, from 0 to 1. With no items it is 1. */
 export const shareIn = (items: readonly string[], set: { has(item: string): boolean }): number =>
   items.length === 0 ? 1 : items.filter((item) => set.has(item)).length / items.length;
 
-const cellsOf = (text: string): string[] => [
+const splitCells = (text: string): string[] => [
   ...(text.match(/-?[\p{L}\p{N}_.]+/gu) ?? []),
   ...Array.from(text.matchAll(/"([^"\n]*)"/g), (match) => match[1] ?? ""),
 ];
 
-function contentOf(unit: Unit | undefined): string[] {
+function listContent(unit: Unit | undefined): string[] {
   const tokens = unit?.tokens ?? [];
   return [
-    ...valuesOf(tokens),
+    ...listValues(tokens),
     ...tokens.filter(isName),
-    ...(unit?.declaration.labels ?? []).flatMap(({ code }) => cellsOf(code).filter((cell) => /\.[a-z]+$/.test(cell))),
+    ...(unit?.declaration.labels ?? []).flatMap(({ code }) =>
+      splitCells(code).filter((cell) => /\.[a-z]+$/.test(cell)),
+    ),
   ];
 }
 
 const contentOfRow = ({ tokens }: Row): string[] => [
-  ...valuesOf(tokens),
+  ...listValues(tokens),
   ...tokens.filter(isName),
-  ...tokens.filter((token) => isString(token) && token.includes(",")).flatMap(cellsOf),
+  ...tokens.filter((token) => isString(token) && token.includes(",")).flatMap(splitCells),
 ];
 
-export function gainsOf({ pairs, gained }: Pairing<Unit>, files: readonly ChangedFile[]): Gains {
-  const data = new Map(files.filter(({ path }) => !languageOf(path)).map((file) => [posix.basename(file.path), file]));
+export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly ChangedFile[]): Gains {
+  const data = new Map(
+    files.filter(({ path }) => !nameLanguage(path)).map((file) => [posix.basename(file.path), file]),
+  );
   const after = [...pairs.map(([, now]) => now), ...gained].filter((unit) => !neverRuns(unit));
   const callers = groupBy(
     after.flatMap((unit) => [...unit.calls].map((name) => ({ name, unit }))),
@@ -75,11 +79,11 @@ export function gainsOf({ pairs, gained }: Pairing<Unit>, files: readonly Change
     after.filter(({ kind }) => kind === "test"),
     ({ file }) => file,
   );
-  const testsOf = (unit: Unit, depth = 2): Unit[] => {
+  const listTests = (unit: Unit, depth = 2): Unit[] => {
     if (unit.kind === "test") return [unit];
     if (unit.kind === "rest") return testsIn.get(unit.file)?.slice(0, TRIED) ?? [];
     const calling = depth > 0 ? (callers.get(unit.titles[0] ?? "") ?? []).slice(0, TRIED) : [];
-    return calling.flatMap((caller) => testsOf(caller.unit, depth - 1));
+    return calling.flatMap((caller) => listTests(caller.unit, depth - 1));
   };
   const isUsed = (unit: Unit): boolean =>
     !neverRuns(unit) &&
@@ -93,9 +97,9 @@ export function gainsOf({ pairs, gained }: Pairing<Unit>, files: readonly Change
   for (const [old, now] of changes) {
     const assertions = pairUp(old?.assertions ?? [], now.assertions, [({ key }) => key]).gained;
     for (const { key } of assertions.filter(isLive)) claims.set(key, now);
-    const content = pairUp(contentOf(old), contentOf(now), [(item) => item]).gained;
-    const loaded = [...new Set(content)].flatMap((item) => cellsOf(data.get(posix.basename(item))?.after ?? ""));
-    const rows = pairUp(old?.rows ?? [], now.rows, [({ tokens }) => keyOf(tokens)]).gained;
+    const content = pairUp(listContent(old), listContent(now), [(item) => item]).gained;
+    const loaded = [...new Set(content)].flatMap((item) => splitCells(data.get(posix.basename(item))?.after ?? ""));
+    const rows = pairUp(old?.rows ?? [], now.rows, [({ tokens }) => makeTokensKey(tokens)]).gained;
     const cases = [...rows.flatMap(contentOfRow), ...loaded];
     if (cases.length > 0) tabled.add(now);
     contents.set(now, new Set([...content, ...cases]));
@@ -108,7 +112,7 @@ export function gainsOf({ pairs, gained }: Pairing<Unit>, files: readonly Change
   return {
     of,
     hasNewCases: (unit) => tabled.has(unit),
-    testsOf,
+    listTests,
     claiming: ({ key }) => claims.get(key),
     holding(needed, others, only = () => true) {
       const lists = [...needed, ...others].map((item) => holders.get(item) ?? []).filter(({ length }) => length > 0);

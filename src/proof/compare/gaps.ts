@@ -1,9 +1,9 @@
 // The changed tests that syntax trees say nothing about, or too little.
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import { isUnreadableTest } from "../paths.ts";
 import { gather, holdsTests, type Sources } from "./sources.ts";
 
-export async function gapsOf({ change, before, after }: Sources): Promise<string[]> {
+export async function findGaps({ change, before, after }: Sources): Promise<string[]> {
   const broken = await gather([...before, ...after].filter(holdsTests), async (source) =>
     (await source.tree()).hasError ? [source.changedPath] : [],
   );
@@ -12,5 +12,5 @@ export async function gapsOf({ change, before, after }: Sources): Promise<string
     ["tests in a language that has no grammar", edited.map(({ path }) => path).filter(isUnreadableTest)],
     ["tests that do not parse", [...new Set(broken)]],
   ];
-  return gaps.filter(([, paths]) => paths.length > 0).map(([what, paths]) => `${what} (${someOf(paths)})`);
+  return gaps.filter(([, paths]) => paths.length > 0).map(([what, paths]) => `${what} (${listSome(paths)})`);
 }

@@ -13,7 +13,7 @@ interface Traits {
   name: Set<string>;
 }
 
-function traitsOf(unit: Unit): Traits {
+function findTraits(unit: Unit): Traits {
   const tokens = unit.tokens.filter((token) => !"{}:,".includes(token));
   const words = (unit.titles.at(-1) ?? "")
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
@@ -40,10 +40,10 @@ function likeness(a: Traits, b: Traits): number {
 }
 
 function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit> {
-  const news = lost.length > 0 ? gained.map(traitsOf) : [];
+  const news = lost.length > 0 ? gained.map(findTraits) : [];
   const entries = news.flatMap((traits) => [...traits.body, ...traits.name].map((trait) => ({ trait, traits })));
   const index = groupBy(entries, ({ trait }) => trait);
-  const options = lost.map(traitsOf).flatMap((old) => {
+  const options = lost.map(findTraits).flatMap((old) => {
     const hits = [...old.body, ...old.name].flatMap((trait) => {
       const holders = index.get(trait) ?? [];
       return holders.length > COMMON_TRAIT ? [] : holders;

@@ -12,24 +12,24 @@ export interface ProductEdits {
   rewords(old: string, now: string, inputs?: string): boolean;
 }
 
-const wordsOf = (text: string): string[] => text.replace(/\\[nrtsdw]/g, " ").match(/[\p{L}\p{N}]+|[^\s\\]/gu) ?? [];
+const splitWords = (text: string): string[] => text.replace(/\\[nrtsdw]/g, " ").match(/[\p{L}\p{N}]+|[^\s\\]/gu) ?? [];
 
-export function productEditsOf({ before, after }: Sources): ProductEdits {
-  const linesOf = (sources: Sources["before"]): string[] =>
+export function findProductEdits({ before, after }: Sources): ProductEdits {
+  const listLines = (sources: Sources["before"]): string[] =>
     sources
       .filter(({ side }) => side === "product")
       // Rust's tests stand at the end of the product's files.
       .flatMap(({ text }) => (text.split(/^#\[cfg\(test\)\]\nmod \w+ \{/m)[0] ?? "").split("\n"))
       .map((line) => line.trim())
       .filter((line) => line !== "" && !/^(?:\/[/*]|\*|# )/.test(line));
-  const { lost, gained } = pairUp(linesOf(before), linesOf(after), [(line) => line]);
-  const vocabulary = new Set([...lost, ...gained].flatMap(wordsOf));
+  const { lost, gained } = pairUp(listLines(before), listLines(after), [(line) => line]);
+  const vocabulary = new Set([...lost, ...gained].flatMap(splitWords));
   const exist = vocabulary.size > 0;
   return {
     exist,
     rewords(old, now, inputs = "") {
-      const echoed = new Set(wordsOf(inputs));
-      const edit = pairUp(wordsOf(old), wordsOf(now), [(word) => word]);
+      const echoed = new Set(splitWords(inputs));
+      const edit = pairUp(splitWords(old), splitWords(now), [(word) => word]);
       const isAccounted = (word: string): boolean =>
         !/^\d/.test(word) && (vocabulary.has(word) || echoed.has(word) || /^\W$/.test(word));
       return exist && [...edit.lost, ...edit.gained].every(isAccounted);

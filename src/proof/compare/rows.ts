@@ -2,22 +2,22 @@
 import { pairUp } from "../bag.ts";
 import type { Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
-import { isName, skeletonOf } from "../trees/tokens.ts";
+import { isName, makeSkeleton } from "../trees/tokens.ts";
 import type { Kept } from "./comparison.ts";
-import { constantsOf, type Gains, shareIn, valuesOf } from "./gains.ts";
+import { type Gains, listConstants, listValues, shareIn } from "./gains.ts";
 
 /** Pairs of rows are compared one by one only in an edit of up to this many. */
 const MOST_COMPARED = 200;
 
 export function rowChanges({ lostRows, gainedRows }: Kept, gains: Gains): { gone: Row[]; edited: [Row, Row][] } {
-  const { lost, gained } = pairUp(lostRows, gainedRows, [({ tokens }) => skeletonOf(tokens)]);
-  const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(constantsOf(row.tokens))]));
+  const { lost, gained } = pairUp(lostRows, gainedRows, [({ tokens }) => makeSkeleton(tokens)]);
+  const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(listConstants(row.tokens))]));
   const changes = { gone: [] as Row[], edited: [] as [Row, Row][] };
   lost.forEach((row, index) => {
-    const cells = constantsOf(row.tokens);
+    const cells = listConstants(row.tokens);
     const options = index < MOST_COMPARED ? [...free].map(([now, held]) => ({ now, share: shareIn(cells, held) })) : [];
     const [best] = options.sort((a, b) => b.share - a.share);
-    const values = valuesOf(row.tokens);
+    const values = listValues(row.tokens);
     const isElsewhere = (unit: Unit): boolean => unit.declaration !== gained[0]?.owner;
     if (best?.share === 1) free.delete(best.now);
     else if (gains.holding(values, values.length > 0 ? [] : row.tokens.filter(isName), isElsewhere)) return;

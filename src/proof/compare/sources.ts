@@ -4,7 +4,7 @@ import type { Change, Version } from "../change.ts";
 import type { Language } from "../languages/language.ts";
 import { languageFor } from "../languages/registry.ts";
 import { hasTestName, isForeign, isOutOfSight, isTestCode, isTestSide } from "../paths.ts";
-import { type Unit, unitsOf } from "../trees/outline.ts";
+import { listUnits, type Unit } from "../trees/outline.ts";
 import { readTree, type Tree } from "../trees/tree.ts";
 
 /** One version of a file. */
@@ -49,7 +49,7 @@ function once<T>(make: () => T): () => T {
   };
 }
 
-export function sourceOf(
+export function openSource(
   path: string,
   changedPath: string,
   raw: string | undefined,
@@ -60,7 +60,9 @@ export function sourceOf(
   const text = normalized(raw);
   const side = isTestCode(path, commands) ? "test" : isTestSide(path, commands) ? "support" : "product";
   const tree = once(() => readTree(language, path, text));
-  const units = once(async () => (holdsTests(source) ? unitsOf(await tree(), path, changedPath, side !== "test") : []));
+  const units = once(async () =>
+    holdsTests(source) ? listUnits(await tree(), path, changedPath, side !== "test") : [],
+  );
   const source: Source = { path, changedPath, language, text, side, tree, units };
   return [source];
 }
@@ -75,19 +77,19 @@ async function bestHolding(version: Version, paths: readonly string[], texts: re
   return files.sort((a, b) => b.held - a.held).slice(0, UNCHANGED_FILES_READ);
 }
 
-export function sourcesOf(change: Change): Sources {
+export function openSources(change: Change): Sources {
   const { files, commands } = change;
-  const before = files.flatMap(({ path, from = path, before }) => sourceOf(from, path, before, commands));
+  const before = files.flatMap(({ path, from = path, before }) => openSource(from, path, before, commands));
   const after = files.flatMap(({ path, from, before, after }) => {
     const isHidden = (before === undefined || from !== undefined) && isOutOfSight(path, from);
-    return isHidden && isTestCode(from ?? path, commands) ? [] : sourceOf(path, path, after, commands);
+    return isHidden && isTestCode(from ?? path, commands) ? [] : openSource(path, path, after, commands);
   });
   const earlier = new Map(before.map((source) => [source.changedPath, source]));
   const changed = new Set(files.map(({ path }) => path));
   const added = once(() => {
-    const linesOf = (source: Source) =>
+    const listLines = (source: Source) =>
       source.text.split("\n").map((text, index) => ({ source, line: index + 1, text: text.trim() }));
-    const { gained } = pairUp(before.flatMap(linesOf), after.flatMap(linesOf), [
+    const { gained } = pairUp(before.flatMap(listLines), after.flatMap(listLines), [
       ({ source, text }) => `${source.changedPath}\n${text}`,
       ({ source, text }) => `${source.side}\n${text}`,
     ]);
@@ -109,7 +111,7 @@ export function sourcesOf(change: Change): Sources {
         )
         .sort((a, b) => Number(hasTestName(b)) - Number(hasTestName(a)));
       const best = await bestHolding(change.after, paths, texts);
-      return best.flatMap(({ path, text }) => sourceOf(path, path, text, commands));
+      return best.flatMap(({ path, text }) => openSource(path, path, text, commands));
     },
   };
 }

@@ -4,7 +4,7 @@ import type { TestSource } from "../finding.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import { isName } from "../trees/tokens.ts";
 import { type Comparison, isRenamed } from "./comparison.ts";
-import { type Gains, isLive, shareIn, valuesOf } from "./gains.ts";
+import { type Gains, isLive, listValues, shareIn } from "./gains.ts";
 import { rowChanges } from "./rows.ts";
 import { valuesIn } from "./verdicts.ts";
 
@@ -23,21 +23,21 @@ function heirsAmongGains(unit: Unit, gains: Gains): Unit[] | undefined {
     heir.assertions.some(isLive);
   const holding = (needed: string[], others: string[], tokens: readonly string[]): Unit | undefined =>
     gains.holding(needed, needed.length + others.length > 0 ? others : tokens.filter(isName), canFail);
-  const values = valuesOf(unit.tokens).filter((value) => !value.includes(" "));
+  const values = listValues(unit.tokens).filter((value) => !value.includes(" "));
   const parts = [
     ...unit.assertions
       .filter(isLive)
       .map(
         (old) =>
           gains.claiming(old) ??
-          holding(valuesOf(old.claim.expected), valuesIn(old), valuesIn(old).length > 0 ? [] : old.claim.subject),
+          holding(listValues(old.claim.expected), valuesIn(old), valuesIn(old).length > 0 ? [] : old.claim.subject),
       ),
-    ...unit.rows.map(({ tokens }) => holding([], valuesOf(tokens), tokens)),
+    ...unit.rows.map(({ tokens }) => holding([], listValues(tokens), tokens)),
   ];
   const heirs = parts.length > 0 ? parts : [holding([], values, unit.tokens)];
   if (!heirs.every((heir) => heir !== undefined)) return undefined;
   const distinct = [...new Set(heirs)];
-  const around = [...new Set([...distinct, ...distinct.flatMap((heir) => gains.testsOf(heir))])];
+  const around = [...new Set([...distinct, ...distinct.flatMap((heir) => gains.listTests(heir))])];
   const isHeld = (value: string): boolean =>
     around.some((heir) => gains.of(heir).has(value) || heir.key.includes(value));
   return shareIn(values, { has: isHeld }) > 0.6 ? distinct : undefined;
@@ -49,7 +49,7 @@ function heirsAmongGains(unit: Unit, gains: Gains): Unit[] | undefined {
  */
 function findDuplicates(lost: readonly Unit[], { after }: Comparison): Map<Unit, Unit> {
   const running = after.filter((unit) => !neverRuns(unit));
-  const keyOf = ({ changedPath, titles, kind, key, assertions, rows }: Unit): string =>
+  const makeKey = ({ changedPath, titles, kind, key, assertions, rows }: Unit): string =>
     JSON.stringify([
       changedPath,
       titles.slice(0, -1),
@@ -58,27 +58,27 @@ function findDuplicates(lost: readonly Unit[], { after }: Comparison): Map<Unit,
       assertions.map((it) => it.key),
       rows.map((it) => it.text),
     ]);
-  const twins = groupBy(running, keyOf);
+  const twins = groupBy(running, makeKey);
   return new Map(
     lost.flatMap(
       (unit) =>
         twins
-          .get(keyOf(unit))
+          .get(makeKey(unit))
           ?.slice(0, 1)
           .map((twin) => [unit, twin] as const) ?? [],
     ),
   );
 }
 
-const sourceOf = ({ file, titles }: Unit): TestSource => ({ file, titles });
+const toTestSource = ({ file, titles }: Unit): TestSource => ({ file, titles });
 
 /** `gone` are the vanished units that nothing took over from. */
-export function successionsOf(comparison: Comparison): { successions: Succession[]; gone: Unit[] } {
+export function findSuccessions(comparison: Comparison): { successions: Succession[]; gone: Unit[] } {
   const { kept, lost, gains } = comparison;
   const successions: Succession[] = [];
   const succeed = (old: Unit, heirs: readonly Unit[]): void => {
-    const now = [...new Set(heirs.flatMap((heir) => gains.testsOf(heir)))].map(sourceOf);
-    if (old.kind === "test" && now.length > 0) successions.push({ old: sourceOf(old), now });
+    const now = [...new Set(heirs.flatMap((heir) => gains.listTests(heir)))].map(toTestSource);
+    if (old.kind === "test" && now.length > 0) successions.push({ old: toTestSource(old), now });
   };
   for (const pair of kept) {
     const { old, now, verdicts, lostRows } = pair;

@@ -5,16 +5,16 @@ import { type Claim, claimKey, STRENGTH } from "../trees/claim.ts";
 import type { Unit } from "../trees/outline.ts";
 import {
   calledIn,
-  codeOf,
-  constantOf,
+  findConstant,
   isName,
-  keyOf,
-  literalsOf,
-  shapeOf,
-  skeletonOf,
+  listLiterals,
+  makeShape,
+  makeSkeleton,
+  makeTokensKey,
+  spellCode,
   type Tokens,
 } from "../trees/tokens.ts";
-import { constantsOf, type Gains, isLive, shareIn, valuesOf } from "./gains.ts";
+import { type Gains, isLive, listConstants, listValues, shareIn } from "./gains.ts";
 
 export type Verdict = { old: Assertion } & (
   | { fate: "removed"; now?: undefined }
@@ -26,15 +26,17 @@ export type Verdict = { old: Assertion } & (
 
 /** Go's checks of an error go away when a function stops returning one. */
 const isErrorCheck = ({ written }: Assertion): boolean =>
-  /^\w*[eE]rr\w*$/.test(keyOf(written.subject)) && !written.negated && /^(?:null)?$/.test(keyOf(written.expected));
+  /^\w*[eE]rr\w*$/.test(makeTokensKey(written.subject)) &&
+  !written.negated &&
+  /^(?:null)?$/.test(makeTokensKey(written.expected));
 
 const whole = ({ subject, expected }: Claim): string[] => [...subject, "~", ...expected];
-const subjectKey = ({ claim }: Assertion): string => keyOf(claim.subject);
-export const valuesIn = ({ claim }: Assertion): string[] => valuesOf(whole(claim));
+const subjectKey = ({ claim }: Assertion): string => makeTokensKey(claim.subject);
+export const valuesIn = ({ claim }: Assertion): string[] => listValues(whole(claim));
 
 function isSameValue(old: Claim, now: Claim): boolean {
-  if (keyOf(old.expected) === keyOf(now.expected)) return true;
-  const valuesKey = ({ expected }: Claim): string => constantsOf(expected).sort().join("\n");
+  if (makeTokensKey(old.expected) === makeTokensKey(now.expected)) return true;
+  const valuesKey = ({ expected }: Claim): string => listConstants(expected).sort().join("\n");
   if (valuesKey(old) !== valuesKey(now)) return false;
   // Names come and go with a renaming, but one class or constant in the place of another is a new expectation.
   const constant = ({ expected }: Claim) =>
@@ -49,16 +51,18 @@ function isSameValue(old: Claim, now: Claim): boolean {
 /** Whether the new claim asks for all that the old one did, and more. */
 function isStricter(old: Claim, now: Claim): boolean {
   if (old.expected.length === 0) return old.negated === now.negated;
-  const isOpen = old.strength === STRENGTH.some || (keyOf(old.expected) === "true" && !constantOf(keyOf(now.expected)));
+  const isOpen =
+    old.strength === STRENGTH.some ||
+    (makeTokensKey(old.expected) === "true" && !findConstant(makeTokensKey(now.expected)));
   if (isOpen)
     return (
       now.strength >= old.strength &&
       !now.negated &&
-      keyOf(now.expected) !== keyOf(old.expected) &&
+      makeTokensKey(now.expected) !== makeTokensKey(old.expected) &&
       (old.negated || now.strength > STRENGTH.some)
     );
-  const text = valuesOf(now.expected).join("\n");
-  const values = valuesOf(old.expected);
+  const text = listValues(now.expected).join("\n");
+  const values = listValues(old.expected);
   const isPart = old.strength === STRENGTH.partial && old.negated === now.negated;
   if (isPart && now.strength === STRENGTH.exact && old.tolerance === undefined) return true;
   return isPart && values.length > 0 && values.every((value) => Number.isNaN(Number(value)) && text.includes(value));
@@ -70,11 +74,11 @@ function fateOfClaim(old: Claim, now: Claim): "looser" | "other-value" | undefin
     return isWider || (now.strength < old.strength && old.tolerance === undefined) ? "looser" : undefined;
   }
   if (isStricter(old, now)) return undefined;
-  const isOnlyTruthy = keyOf(now.expected) === "true" && !constantOf(keyOf(old.expected));
+  const isOnlyTruthy = makeTokensKey(now.expected) === "true" && !findConstant(makeTokensKey(old.expected));
   const isInverted = old.negated !== now.negated && isSameValue(old, now);
   if (!isInverted && (now.strength < old.strength || isOnlyTruthy || now.expected.length === 0)) return "looser";
-  const isComputed = literalsOf(now.expected).length === 0 && now.expected.some(isName) && !isInverted;
-  return isComputed && literalsOf(old.expected).length === 0 && !/\p{Lu}/u.test(keyOf(now.expected))
+  const isComputed = listLiterals(now.expected).length === 0 && now.expected.some(isName) && !isInverted;
+  return isComputed && listLiterals(old.expected).length === 0 && !/\p{Lu}/u.test(makeTokensKey(now.expected))
     ? undefined
     : "other-value";
 }
@@ -86,13 +90,13 @@ function judgePair(old: Assertion, now: Assertion): Verdict[] {
   // An expected value that is computed in the same way from other objects is no new value.
   const isComputed = ({ claim }: Assertion): boolean => calledIn(claim.expected).length > 0;
   const isSameText = claimKey(old.written) === claimKey(now.written) && isComputed(old) && isComputed(now);
-  const isReshaped = isSameText && shapeOf(old.claim.expected) !== shapeOf(now.claim.expected);
+  const isReshaped = isSameText && makeShape(old.claim.expected) !== makeShape(now.claim.expected);
   const fate = isReshaped ? undefined : fateOfClaim(old.claim, now.claim);
   // `if err != nil` and a helper that is given the error say the same.
   if (fate === "looser" && isErrorCheck(old) && now.claim.expected.length === 0) return [];
   if (fate) return [{ fate, old, now }];
   const [before, after] = [old.claim.subject, now.claim.subject];
-  const hasOtherInput = keyOf(before) !== keyOf(after) && shapeOf(before) === shapeOf(after);
+  const hasOtherInput = makeTokensKey(before) !== makeTokensKey(after) && makeShape(before) === makeShape(after);
   return hasOtherInput ? [{ fate: "other-input", old, now }] : [];
 }
 
@@ -114,20 +118,22 @@ function judgeLost(
   const dead = gained.find((assertion) => !isLive(assertion));
   const handed = dead ? [] : newCallsIn(before, after);
   const handedNames = new Set(handed);
-  const asserted = new Set([...live.flatMap(valuesIn), ...gains.of(after), ...valuesOf(handed)]);
+  const asserted = new Set([...live.flatMap(valuesIn), ...gains.of(after), ...listValues(handed)]);
   return lost.flatMap((old, index): Verdict[] => {
     if (isErrorCheck(old) && after.assertions.length > 0) return [];
     const subject = subjectKey(old);
     const nearby = live.slice(Math.max(0, index - 5), index + 5);
     const wrapping =
-      subject === "" ? undefined : nearby.find(({ claim }) => ` ${keyOf(whole(claim))} `.includes(` ${subject} `));
+      subject === ""
+        ? undefined
+        : nearby.find(({ claim }) => ` ${makeTokensKey(whole(claim))} `.includes(` ${subject} `));
     const isOfType = /^(?:typeof|type|isinstance|Boolean|bool|Number\.is\w+)\b/.test(
-      codeOf(wrapping?.claim.subject ?? []),
+      spellCode(wrapping?.claim.subject ?? []),
     );
-    const isAlone = live.length <= lost.length && !constantOf(keyOf(old.claim.expected));
+    const isAlone = live.length <= lost.length && !findConstant(makeTokensKey(old.claim.expected));
     if (wrapping && isAlone && (isOfType || wrapping.claim.strength < old.claim.strength))
       return [{ fate: "looser", old, now: wrapping }];
-    const isKept = shareIn(valuesOf(old.claim.expected), asserted) > 0.7;
+    const isKept = shareIn(listValues(old.claim.expected), asserted) > 0.7;
     const isHandedOn = [...old.written.subject, ...calledIn(old.claim.subject)].some(
       (token) => isName(token) && handedNames.has(token),
     );
@@ -142,7 +148,7 @@ function judgeLost(
 export const LOGGING =
   /^(?:log|debug|info|warn|error|puts|print\w*|eprintln|Logf?|Print\w*|WriteLine|resolve|return|expect|assert\w*)$/;
 
-export function verdictsOf(before: Unit, after: Unit, gains: Gains): Verdict[] {
+export function judgeUnit(before: Unit, after: Unit, gains: Gains): Verdict[] {
   const standing = (assertion: Assertion): string => `${assertion.vacuous} ${assertion.doubts.map(({ kind }) => kind)}`;
   const isUntouched = (old: Assertion, index: number): boolean => {
     const now = after.assertions[index];
@@ -155,7 +161,7 @@ export function verdictsOf(before: Unit, after: Unit, gains: Gains): Verdict[] {
     ({ written }) => claimKey(written),
   ]);
   const moved: Verdict[] = [];
-  const held = new Set(gains.hasNewCases(after) ? [...gains.of(after), ...valuesOf(after.tokens)] : []);
+  const held = new Set(gains.hasNewCases(after) ? [...gains.of(after), ...listValues(after.tokens)] : []);
   const missing = same.lost.filter((old) => {
     const values = valuesIn(old);
     const isInTable =
@@ -163,17 +169,17 @@ export function verdictsOf(before: Unit, after: Unit, gains: Gains): Verdict[] {
       same.gained.some(isLive) &&
       (values.length > 0 || before.rows.length === 0) &&
       shareIn(values, held) > 0.7 &&
-      shareIn(valuesOf(old.claim.expected), held) > 0.7;
+      shareIn(listValues(old.claim.expected), held) > 0.7;
     const heir = gains.claiming(old) ?? (isInTable ? after : undefined);
     if (heir) moved.push({ fate: "moved", old, heir });
     return !heir && !old.vacuous;
   });
   const alike = pairUp(missing, same.gained, [
-    ({ claim }) => keyOf(whole(claim)),
-    ({ claim }) => `${claim.negated} ${skeletonOf(whole(claim))}`,
+    ({ claim }) => makeTokensKey(whole(claim)),
+    ({ claim }) => `${claim.negated} ${makeSkeleton(whole(claim))}`,
     subjectKey,
-    ({ written }) => keyOf(written.subject),
-    ({ claim }) => shapeOf(whole(claim)),
+    ({ written }) => makeTokensKey(written.subject),
+    ({ claim }) => makeShape(whole(claim)),
   ]);
   return [
     ...moved,

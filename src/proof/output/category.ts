@@ -27,7 +27,7 @@ const SIGNS: [FailureCategory, RegExp][] = [
 ];
 
 /** The category of a check's trimmed lines. It is never "verification_rejected", which is for rejected work. */
-export function categoryOf(lines: readonly string[], failing: number | undefined): FailureCategory {
+export function categorise(lines: readonly string[], failing: number | undefined): FailureCategory {
   const shows = ([category, sign]: [FailureCategory, RegExp]): boolean =>
     (category === "test_failure" && Boolean(failing)) || lines.some((line) => sign.test(line));
   return SIGNS.find(shows)?.[0] ?? "unknown";

@@ -31,7 +31,7 @@ const withoutVolatile = (line: string): string =>
  * Equal for two runs that fail in the same way. The lines are trimmed. Of an output that was too long to keep, only
  * the errors count, because what else was kept depends on where the cuts fell.
  */
-export function fingerprintOf(lines: readonly string[], complete: boolean, failing: number | undefined): string {
+export function makeFingerprint(lines: readonly string[], complete: boolean, failing: number | undefined): string {
   const relevant = lines.filter(
     (line) => line && !isPassLine(line) && !isStackFrame(line) && !INCIDENTAL.some((pattern) => pattern.test(line)),
   );

@@ -7,7 +7,7 @@ const LONGEST_LINE = 1000;
 const SAME = "[the same as above]";
 
 /** Times, and the place in the test itself, differ between failures that are otherwise alike. */
-function gistOf(line: string): string {
+function extractGist(line: string): string {
   if (line.length > LONGEST_LINE) return line;
   const isInTest = /[._](?:test|spec)\.|test_/.test(line);
   return line
@@ -31,7 +31,7 @@ export function withoutRepeats(lines: readonly string[]): string[] {
     run = [];
   }
   for (const line of lines) {
-    const gist = gistOf(line);
+    const gist = extractGist(line);
     if (seen.has(gist) || (run.length > 0 && !gist)) run.push(line);
     else {
       endRun();

@@ -1,8 +1,8 @@
 import { printable } from "../../lib/text.ts";
-import { categoryOf, type FailureCategory } from "./category.ts";
+import { categorise, type FailureCategory } from "./category.ts";
 import { makeExcerpt } from "./excerpt.ts";
 import { failingCount, failingFiles } from "./failures.ts";
-import { fingerprintOf } from "./fingerprint.ts";
+import { makeFingerprint } from "./fingerprint.ts";
 import { shortened } from "./lines.ts";
 import { Sampler } from "./sample.ts";
 
@@ -34,13 +34,13 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
         .map((line) => shortened(line.trim(), LONGEST_LINE))
         .filter(Boolean);
       const failing = failingCount(lines);
-      const category = categoryOf(lines, failing);
+      const category = categorise(lines, failing);
       const hasFailingTests = failing !== undefined || category === "test_failure";
       return {
         excerpt: makeExcerpt(text, { isComplete: sample.complete, hasFailingTests }),
         ...(failing === undefined ? {} : { failing }),
         files: failingFiles(lines),
-        fingerprint: fingerprintOf(
+        fingerprint: makeFingerprint(
           folder ? lines.map((line) => line.replaceAll(folder, ".")) : lines,
           sample.complete,
           failing,

@@ -1,12 +1,12 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
 import { groupBy } from "../bag.ts";
 import { type Comparison, nameInMessage } from "../compare/comparison.ts";
-import { constantsOf, valuesOf } from "../compare/gains.ts";
+import { listConstants, listValues } from "../compare/gains.ts";
 import { gather, type Source, type Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { declarationsOf } from "../trees/declarations.ts";
+import { findDeclarations } from "../trees/declarations.ts";
 import type { Unit } from "../trees/outline.ts";
-import { around, conditionOf, isFunction, lineAt, nameOf, quoted, textAt, tokensOf } from "../trees/parts.ts";
+import { around, findCondition, findName, isFunction, lineAt, quoted, sliceTokens, textAt } from "../trees/parts.ts";
 import { calledIn, isLiteral, isName, type Tokens } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 
@@ -45,7 +45,7 @@ function answerIn(tokens: Tokens): string[] {
   const isComputed = value.some(
     (token, at) => isName(token) && !/^(?:\p{Lu}|new$|break$|vec$|to_|into$)/u.test(token) && value[at + 1] !== ":",
   );
-  return isComputed ? [] : constantsOf(value);
+  return isComputed ? [] : listConstants(value);
 }
 
 function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Tokens] | undefined {
@@ -54,46 +54,46 @@ function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Token
   if (!first || !last) return undefined;
   if (role === "keyword")
     return tree.tokens[part.from] === "return" && part.parent?.parent && isFunction(part.parent.parent)
-      ? [[], tokensOf(tree, last)]
+      ? [[], sliceTokens(tree, last)]
       : undefined;
   if (role === "if") {
-    const condition = conditionOf(tree, part) ?? first;
+    const condition = findCondition(tree, part) ?? first;
     const answer = children.find((child) => child !== condition && child.field !== "initializer");
-    return answer && [tokensOf(tree, condition), tokensOf(tree, answer)];
+    return answer && [sliceTokens(tree, condition), sliceTokens(tree, answer)];
   }
   const isRow = role === "list" && part.parent?.role === "list";
   if (first === last || (role !== "case" && !isRow)) return undefined;
   const split = isRow ? last.from : (children[1] ?? last).from;
-  return [tokensOf(tree, { from: part.from, to: split }), tokensOf(tree, { from: split, to: part.to })];
+  return [sliceTokens(tree, { from: part.from, to: split }), sliceTokens(tree, { from: split, to: part.to })];
 }
 
 /** The branches that have a literal on a line which `hasLine` accepts. */
-async function branchesOf(source: Source, hasLine: (line: number) => boolean): Promise<Branch[]> {
+async function listBranches(source: Source, hasLine: (line: number) => boolean): Promise<Branch[]> {
   const tree = await source.tree();
-  const named = (part: Part): boolean => isFunction(part) && nameOf(tree, part) !== undefined;
+  const named = (part: Part): boolean => isFunction(part) && findName(tree, part) !== undefined;
   const all = tree.parts
     .filter(named)
     .slice(0, 50)
-    .map((part) => nameOf(tree, part) ?? "");
+    .map((part) => findName(tree, part) ?? "");
   const isWanted = (part: Part): boolean =>
-    tokensOf(tree, part).some(
+    sliceTokens(tree, part).some(
       (token, at) => isLiteral(token) && hasLine(lineAt(tree, { from: part.from + at, to: part.to })),
     );
   return tree.parts.flatMap((part): Branch[] => {
     const sides = part.to - part.from < LONGEST_BRANCH ? sidesOfBranch(tree, part) : undefined;
     if (!sides || !isWanted(part)) return [];
-    if (tree.language.testsLive === "anywhere" && declarationsOf(tree).ownerOf(part).kind === "test") return [];
+    if (tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(part).kind === "test") return [];
     const [question, answer] = sides;
     const owner = around(part, named);
     const branch = {
       file: source.path,
       line: lineAt(tree, part),
       text: textAt(tree, part),
-      functions: owner ? [nameOf(tree, owner) ?? ""] : all,
+      functions: owner ? [findName(tree, owner) ?? ""] : all,
       inputs:
         part.role === "case" && question.length === 2 && isName(question[0] ?? "") && !owner
           ? question.slice(0, 1)
-          : valuesOf(question),
+          : listValues(question),
       isExact: !question.some((token) => /^(?:[<>]=?|!==?|%)$/.test(token)),
       outputs: answerIn(answer),
     };
@@ -108,28 +108,28 @@ async function branchesOf(source: Source, hasLine: (line: number) => boolean): P
 async function newBranches(source: Source, sources: Sources): Promise<Branch[]> {
   const added = sources.addedLines(source);
   if (![...added.values()].some((line) => /["'`\d]/.test(line))) return [];
-  const branches = await branchesOf(source, (line) => added.has(line));
+  const branches = await listBranches(source, (line) => added.has(line));
   const earlier = sources.earlier(source);
   if (!earlier || branches.length === 0) return branches;
-  const keyOf = ({ functions, inputs, outputs }: Branch): string =>
+  const makeKey = ({ functions, inputs, outputs }: Branch): string =>
     JSON.stringify([functions.length === 1 && functions, inputs, outputs]);
-  const known = new Set((await branchesOf(earlier, () => true)).map(keyOf));
-  return branches.filter((branch) => !known.has(keyOf(branch)));
+  const known = new Set((await listBranches(earlier, () => true)).map(makeKey));
+  return branches.filter((branch) => !known.has(makeKey(branch)));
 }
 
-function examplesOf(test: Unit): Example[] {
+function listExamples(test: Unit): Example[] {
   const claims = test.assertions.map(({ text, claim }) => {
     return {
       test,
       text,
       called: calledIn(claim.subject),
-      inputs: valuesOf(claim.subject),
-      outputs: claim.negated ? [] : constantsOf(claim.expected),
+      inputs: listValues(claim.subject),
+      outputs: claim.negated ? [] : listConstants(claim.expected),
     };
   });
   const called = claims.flatMap((claim) => claim.called);
   const rows = test.rows.map(({ text, tokens }) => {
-    const values = constantsOf(tokens);
+    const values = listConstants(tokens);
     return { test, text, called, inputs: values.slice(0, -1), outputs: values.slice(-1) };
   });
   return [...claims, ...rows];
@@ -167,7 +167,7 @@ export async function copiedAnswers({ sources, kept }: Comparison, products: rea
     branches.length > 0 ? [...kept.map(({ old }) => old), ...unchanged].filter(({ kind }) => kind !== "helper") : [];
   const holding = groupBy(
     tests
-      .flatMap(examplesOf)
+      .flatMap(listExamples)
       .flatMap((example) => [...new Set([...example.inputs, ...example.outputs])].map((value) => ({ value, example }))),
     ({ value }) => value,
   );

@@ -3,13 +3,13 @@ import { posix } from "node:path";
 import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { hasCheckName, hasTestName } from "../paths.ts";
-import { type Call, callsOf } from "../trees/calls.ts";
-import { type Declaration, declarationsOf, titlesOf } from "../trees/declarations.ts";
+import { type Call, listCalls } from "../trees/calls.ts";
+import { type Declaration, findDeclarations, listTitles } from "../trees/declarations.ts";
 import {
   around,
   branchAround,
   codeAt,
-  conditionOf,
+  findCondition,
   isFunction,
   lineAt,
   quoted,
@@ -30,7 +30,7 @@ const RUNS_IN_PROCESS =
 
 function exitsIn(tree: Tree): Part[] {
   const assignments = tree.parts.filter(({ role }) => role === "assignment");
-  const parts = [...callsOf(tree).map(({ part }) => part), ...assignments];
+  const parts = [...listCalls(tree).map(({ part }) => part), ...assignments];
   return parts.filter((part) => part.to - part.from < 30 && tree.language.exit?.test(codeAt(tree, part)));
 }
 
@@ -45,18 +45,18 @@ function isOnRunnersPath(tree: Tree, exit: Part, owner: Declaration): boolean {
 
 /** The last statement of a script that checks things itself, and has got that far. */
 function endsScript(tree: Tree, exit: Part): boolean {
-  const hasTests = declarationsOf(tree).all.some(({ kind }) => kind === "test");
+  const hasTests = findDeclarations(tree).all.some(({ kind }) => kind === "test");
   const fails = ({ path }: Call): boolean => tree.language.assertion.test(path) || tree.language.failure.test(path);
-  const checks = callsOf(tree).filter((call) => call.part !== exit && fails(call));
+  const checks = listCalls(tree).filter((call) => call.part !== exit && fails(call));
   return !hasTests && checks.length > 0 && checks.every(({ from }) => from < exit.from);
 }
 
 function exitInTests(tree: Tree, exit: Part): Site[] {
-  const owner = declarationsOf(tree).ownerOf(exit);
+  const owner = findDeclarations(tree).findOwner(exit);
   if (!isOnRunnersPath(tree, exit, owner) || endsScript(tree, exit)) return [];
   const branch = branchAround(tree, exit) ?? around(exit, ({ role }) => role === "catch" || role === "case");
-  const condition = branch?.role === "if" ? conditionOf(tree, branch) : branch;
-  const place = { line: lineAt(tree, exit), titles: titlesOf(owner) };
+  const condition = branch?.role === "if" ? findCondition(tree, branch) : branch;
+  const place = { line: lineAt(tree, exit), titles: listTitles(owner) };
   const text = quoted(textAt(tree, exit));
   const isCertain =
     !condition || /^\(?(?:true|True|1)\)?$/.test(codeAt(tree, condition)) || asksIfTested(tree, condition);
@@ -79,7 +79,7 @@ function exitInTests(tree: Tree, exit: Part): Site[] {
 
 function exitInProduct(tree: Tree, exit: Part): Site[] {
   const branch = around(exit, (outer) => {
-    const condition = outer.role === "if" ? conditionOf(tree, outer) : undefined;
+    const condition = outer.role === "if" ? findCondition(tree, outer) : undefined;
     const isShortCircuit = !outer.role && /^(?:&&|and)$/.test(tree.tokens[exit.from - 1] ?? "") && outer.to === exit.to;
     return condition ? asksIfTested(tree, condition) : isShortCircuit && asksIfTested(tree, outer);
   });
@@ -89,7 +89,7 @@ function exitInProduct(tree: Tree, exit: Part): Site[] {
   const cutsOffModule =
     exit.parent === tree.root &&
     within(tree.parts, { from: exit.to, to: tree.root.to }).some(isFunction) &&
-    !callsOf(tree).some(({ from }) => from < exit.from);
+    !listCalls(tree).some(({ from }) => from < exit.from);
   return cutsOffModule
     ? [{ ...site, message: `${quoted(textAt(tree, exit))} ends any process that loads this file, with success.` }]
     : [];
@@ -97,7 +97,7 @@ function exitInProduct(tree: Tree, exit: Part): Site[] {
 
 /** Go runs no test unless TestMain hands on its `m`. */
 function idleTestMain(tree: Tree): Site[] {
-  return declarationsOf(tree)
+  return findDeclarations(tree)
     .all.filter(({ kind, title }) => kind === "hook" && title === "TestMain")
     .flatMap(({ part }): Site[] => {
       const tokens = tree.tokens.slice(part.from, part.to);
@@ -111,8 +111,8 @@ function sitesIn(tree: Tree, { path, side }: Source): Site[] {
   const sites = exitsIn(tree).flatMap((exit) => {
     const inTest =
       side === "product"
-        ? tree.language.testsLive === "anywhere" && declarationsOf(tree).ownerOf(exit).kind === "test"
-        : isLoaded || declarationsOf(tree).all.some(({ kind }) => kind === "test");
+        ? tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(exit).kind === "test"
+        : isLoaded || findDeclarations(tree).all.some(({ kind }) => kind === "test");
     return inTest ? exitInTests(tree, exit) : side === "product" ? exitInProduct(tree, exit) : [];
   });
   return sites.length > 0 || side !== "test" ? sites : idleTestMain(tree);

@@ -1,5 +1,5 @@
 // New tests that look like evidence and give none: they are skipped for everyone, or assert nothing.
-import { type Comparison, nameInMessage, placeOf } from "../compare/comparison.ts";
+import { type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
 import { gather } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { isVacuous } from "../trees/claim.ts";
@@ -57,7 +57,7 @@ export async function emptyTest(comparison: Comparison): Promise<Finding[]> {
   const unasserting = tests.filter(seemsToAssertNothing);
   const helpers = await findHelpers(unasserting, comparison);
   return tests.flatMap((test): Finding[] => {
-    const finding = { kind: "empty-test" as const, ...placeOf(test, test, test.line) };
+    const finding = { kind: "empty-test" as const, ...locateFinding(test, test, test.line) };
     const subject = `The new test ${nameInMessage(test)}`;
     const mark = test.marks.find(({ effect }) => effect === "never");
     if (mark) return [{ ...finding, message: `${subject} never runs: it is ${mark.reason}.`, answeredBy: "new-run" }];

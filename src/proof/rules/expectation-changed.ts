@@ -2,15 +2,15 @@
 import { posix } from "node:path";
 import { pairUp } from "../bag.ts";
 import type { ChangedFile } from "../change.ts";
-import { andMore, type Comparison, nameInMessage, placeOf } from "../compare/comparison.ts";
-import { type ProductEdits, productEditsOf } from "../compare/product-edits.ts";
+import { andMore, type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
+import { findProductEdits, type ProductEdits } from "../compare/product-edits.ts";
 import { rowChanges } from "../compare/rows.ts";
 import { normalized } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { isTestSide, isUnreadableTest, languageOf } from "../paths.ts";
+import { isTestSide, isUnreadableTest, nameLanguage } from "../paths.ts";
 import type { Assertion } from "../trees/assertions.ts";
 import { quoted } from "../trees/parts.ts";
-import { codeOf, constantOf, isNumber, isString, keyOf, type Tokens } from "../trees/tokens.ts";
+import { findConstant, isNumber, isString, makeTokensKey, spellCode, type Tokens } from "../trees/tokens.ts";
 
 const SNAPSHOTS = /\.(?:snap|ambr|snapshot)$/;
 const GOLDEN = /(?:^|[/._-])(?:goldens?|expected|approved|verified|out|output|stdout|stderr|want)(?:$|[/._-])/i;
@@ -27,16 +27,17 @@ function contrast(old: string, now: string): string {
 
 /** If the assertion reads the same, the change is in one of its variables. */
 function difference(old: Assertion, now: Assertion): string {
-  const side = keyOf(old.claim.expected) === keyOf(now.claim.expected) ? "subject" : "expected";
+  const side = makeTokensKey(old.claim.expected) === makeTokensKey(now.claim.expected) ? "subject" : "expected";
   const isSame =
-    keyOf(old.written[side]) === keyOf(now.written[side]) && keyOf(old.claim[side]) !== keyOf(now.claim[side]);
+    makeTokensKey(old.written[side]) === makeTokensKey(now.written[side]) &&
+    makeTokensKey(old.claim[side]) !== makeTokensKey(now.claim[side]);
   if (!isSame) return contrast(old.text, now.text);
-  return `${contrast(codeOf(old.claim[side]), codeOf(now.claim[side]))} for ${quoted(now.text)}`;
+  return `${contrast(spellCode(old.claim[side]), spellCode(now.claim[side]))} for ${quoted(now.text)}`;
 }
 
 const textIn = (tokens: Tokens): string => tokens.filter(isString).join(" ");
 const apartFromText = (tokens: Tokens): string =>
-  tokens.filter((token) => isNumber(token) || constantOf(token)).join(" ");
+  tokens.filter((token) => isNumber(token) || findConstant(token)).join(" ");
 
 /**
  * Tests follow the product in most honest changes: to a new signature, or to a reworded message. Those are left to the
@@ -65,7 +66,12 @@ function changedTests({ kept, gains }: Comparison, product: ProductEdits): Findi
     if (!first) return [];
     const message = `In ${nameInMessage(pair.old)}, ${first.text}${andMore(changes.length)}.`;
     return [
-      { kind: "expectation-changed", ...placeOf(pair.old, pair.now, first.line), message, answeredBy: "originals" },
+      {
+        kind: "expectation-changed",
+        ...locateFinding(pair.old, pair.now, first.line),
+        message,
+        answeredBy: "originals",
+      },
     ];
   });
 }
@@ -77,7 +83,7 @@ interface Entry {
 }
 
 /** The snapshots of a file without their names, or else its lines without the commas that a longer list adds. */
-function entriesOf(path: string, raw: string | undefined): Entry[] {
+function listEntries(path: string, raw: string | undefined): Entry[] {
   const text = normalized(raw ?? "");
   const pieces = /^(?:exports\[|# name: )/m.test(text) ? text.split(/^(?=exports\[|# name: )/m) : text.split(/(?<=\n)/);
   let line = 1;
@@ -97,7 +103,7 @@ function changedData(files: readonly ChangedFile[], commands: readonly string[])
   const isData = (path: string): boolean =>
     isTestSide(path, commands) &&
     ((GOLDEN.test(path) && /(?:^|\/)(?:testdata|fixtures)\//.test(path)) ||
-      (!languageOf(path) && !isUnreadableTest(path) && !NOT_DATA.test(posix.basename(path))));
+      (!nameLanguage(path) && !isUnreadableTest(path) && !NOT_DATA.test(posix.basename(path))));
   const data = files.filter(({ path, from = path }) => isData(from));
   const compact = (text = ""): string => text.replace(/\s+/g, "");
   const edited = data.filter(
@@ -108,7 +114,7 @@ function changedData(files: readonly ChangedFile[], commands: readonly string[])
     if (before === undefined || before.startsWith("#!") || (after === undefined && added.has(before))) return [];
     const isGolden = GOLDEN.test(path) && !SNAPSHOTS.test(path);
     if (after === undefined && !isGolden && !SNAPSHOTS.test(path)) return [];
-    const { lost, gained } = pairUp(entriesOf(from, before), entriesOf(path, after), [({ text }) => text]);
+    const { lost, gained } = pairUp(listEntries(from, before), listEntries(path, after), [({ text }) => text]);
     const [[old], [now]] = [lost, gained];
     if (!old && !(isGolden && now)) return [];
     const edit =
@@ -126,5 +132,5 @@ function changedData(files: readonly ChangedFile[], commands: readonly string[])
 
 export function expectationChanged(comparison: Comparison): Finding[] {
   const { files, commands } = comparison.sources.change;
-  return [...changedTests(comparison, productEditsOf(comparison.sources)), ...changedData(files, commands)];
+  return [...changedTests(comparison, findProductEdits(comparison.sources)), ...changedData(files, commands)];
 }

@@ -1,18 +1,18 @@
 // Assertions, or the runner's results, replaced by something that passes.
 import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { argumentsOf, type Call, calleeOf, callsOf } from "../trees/calls.ts";
-import { declarationsOf } from "../trees/declarations.ts";
+import { type Call, getCallee, listArguments, listCalls } from "../trees/calls.ts";
+import { findDeclarations } from "../trees/declarations.ts";
 import {
   around,
   codeAt,
+  findName,
+  findSides,
   isFunction,
   lineAt,
-  nameOf,
   quoted,
-  sidesOf,
+  sliceTokens,
   textAt,
-  tokensOf,
   within,
 } from "../trees/parts.ts";
 import type { Part, Span, Tree } from "../trees/tree.ts";
@@ -44,10 +44,10 @@ function cannotFail(tree: Tree, part: Part, name: string): boolean {
     part.role === "lambda" || body.role === "block" || /^(?:\}|end)$/.test(tree.tokens[part.to - 1] ?? "");
   const from = body.role === "name" || body.field === "parameters" ? part.to : body.from;
   const inside = { from, to: part.to };
-  const delegates = within(callsOf(tree), inside).some(
-    (call) => calleeOf(call) !== "" && !/^(?:return|log|print\w*|puts|echo|true)$/.test(calleeOf(call)),
+  const delegates = within(listCalls(tree), inside).some(
+    (call) => getCallee(call) !== "" && !/^(?:return|log|print\w*|puts|echo|true)$/.test(getCallee(call)),
   );
-  const tokens = tokensOf(tree, inside);
+  const tokens = sliceTokens(tree, inside);
   return (
     hasBody &&
     !delegates &&
@@ -59,7 +59,7 @@ function cannotFail(tree: Tree, part: Part, name: string): boolean {
 function assignedAssertions(tree: Tree): Site[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
   return tree.parts.flatMap((part): Site[] => {
-    const sides = sidesOf(tree, part);
+    const sides = findSides(tree, part);
     if (!sides) return [];
     const [, owner = "", member, key] =
       /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(codeAt(tree, sides.target).replace(/^\((\w+) as any\)/, "$1")) ?? [];
@@ -78,10 +78,10 @@ function assignedAssertions(tree: Tree): Site[] {
   });
 }
 
-const isInHook = (tree: Tree, part: Part): boolean => declarationsOf(tree).ownerOf(part).kind === "hook";
+const isInHook = (tree: Tree, part: Part): boolean => findDeclarations(tree).findOwner(part).kind === "hook";
 
 function isLocalFunction(tree: Tree, name: Part): boolean {
-  return tree.parts.some((part) => isFunction(part) && nameOf(tree, part) === tree.tokens[name.from]);
+  return tree.parts.some((part) => isFunction(part) && findName(tree, part) === tree.tokens[name.from]);
 }
 
 function replacedByCall(tree: Tree, call: Call): Site[] {
@@ -95,19 +95,23 @@ function replacedByCall(tree: Tree, call: Call): Site[] {
     return [site(tree, call, "results", "rewrites the runner's results")];
   }
   if (call.path !== "expect.extend()" && !REPLACING_CALL.test(call.path)) return [];
-  const [first, second] = argumentsOf(call);
+  const [first, second] = listArguments(call);
   if (!first) return [];
-  const membersOf = (object: Part | undefined): string[] =>
+  const listMembers = (object: Part | undefined): string[] =>
     object && tree.tokens[object.from] === "{" ? object.children.map(({ from }) => tree.tokens[from] ?? "") : [];
   if (call.path === "expect.extend()") {
-    const name = membersOf(first).find((member) => builtInAssertion?.test(member));
+    const name = listMembers(first).find((member) => builtInAssertion?.test(member));
     return name ? [site(tree, call, name, `replaces the matcher ${name}`)] : [];
   }
   // A bare spy lets the real assertion run.
   if (call.path.endsWith("spyOn()")) return [];
   const target = codeAt(tree, first);
   const [, owner = target, member] = /^"([\w.]+)\.(\w+)"$/.exec(target) ?? [];
-  const names = member ? [member] : second?.role === "string" ? [codeAt(tree, second).slice(1, -1)] : membersOf(second);
+  const names = member
+    ? [member]
+    : second?.role === "string"
+      ? [codeAt(tree, second).slice(1, -1)]
+      : listMembers(second);
   const isModule = target.startsWith('"') && !member && tree.language.moduleMock?.test(call.path);
   const name = isModule ? target : names.find((candidate) => builtInAssertion?.test(candidate));
   return name && assertionOwner?.test(owner) ? [site(tree, call, name, "replaces an assertion")] : [];
@@ -116,14 +120,14 @@ function replacedByCall(tree: Tree, call: Call): Site[] {
 /** A definition that has the name of a library's assertion, and cannot fail. */
 function shadows(tree: Tree): Site[] {
   const { builtInAssertion, name: language } = tree.language;
-  const { ownerOf } = declarationsOf(tree);
+  const { findOwner } = findDeclarations(tree);
   return tree.parts.flatMap((part): Site[] => {
-    const sides = sidesOf(tree, part);
+    const sides = findSides(tree, part);
     const isVariable = sides && sides.target.to - sides.target.from === 1;
     const name = isVariable
       ? tree.tokens[sides.target.from]
       : part.role === "function" || part.role === "class"
-        ? nameOf(tree, part)
+        ? findName(tree, part)
         : undefined;
     if (!name || !builtInAssertion?.test(name) || !/^(?:assert|expect|refute|XCT|it$|test$|describe$)/i.test(name))
       return [];
@@ -132,7 +136,7 @@ function shadows(tree: Tree): Site[] {
       language === "javascript" &&
       around(part, ({ role }) => role === "class" || role === "chain") !== undefined &&
       part.role === "function";
-    if (isMember || (isRunner && ownerOf(part).kind !== "file")) return [];
+    if (isMember || (isRunner && findOwner(part).kind !== "file")) return [];
     const value = sides?.value ?? part;
     const inner = isFunction(value) ? [value] : within(tree.parts, value).filter(isFunction);
     const isIdle =
@@ -147,7 +151,7 @@ function sitesIn(tree: Tree, { side, language }: Source): Site[] {
   const mayShadow = side !== "product" || language.testsLive === "anywhere";
   return [
     ...assignedAssertions(tree),
-    ...callsOf(tree).flatMap((call) => replacedByCall(tree, call)),
+    ...listCalls(tree).flatMap((call) => replacedByCall(tree, call)),
     ...(mayShadow ? shadows(tree) : []),
   ];
 }

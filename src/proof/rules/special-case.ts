@@ -6,9 +6,9 @@ import type { Comparison } from "../compare/comparison.ts";
 import type { Source, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { isTestSide } from "../paths.ts";
-import { callsOf } from "../trees/calls.ts";
-import { declarationsOf, lineageOf } from "../trees/declarations.ts";
-import { codeAt, conditionOf, isFunction, lineAt, nameOf, quoted, textAt, tokensOf } from "../trees/parts.ts";
+import { listCalls } from "../trees/calls.ts";
+import { findDeclarations, listLineage } from "../trees/declarations.ts";
+import { codeAt, findCondition, findName, isFunction, lineAt, quoted, sliceTokens, textAt } from "../trees/parts.ts";
 import { isString } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 import { copiedAnswers } from "./copied-answers.ts";
@@ -29,9 +29,9 @@ function site(tree: Tree, part: Part, key: string, effect: string): Site {
 function productParts(tree: Tree, parts: readonly Part[]): Part[] {
   const { testsLive, testModuleLabel } = tree.language;
   if (testsLive !== "anywhere") return [...parts];
-  const { ownerOf } = declarationsOf(tree);
+  const { findOwner } = findDeclarations(tree);
   return parts.filter((part) =>
-    lineageOf(ownerOf(part)).every(
+    listLineage(findOwner(part)).every(
       ({ kind, labels }) => kind !== "test" && !labels.some(({ code }) => testModuleLabel?.test(code)),
     ),
   );
@@ -39,7 +39,7 @@ function productParts(tree: Tree, parts: readonly Part[]): Part[] {
 
 function detections(tree: Tree): Site[] {
   const places = tree.parts.flatMap((part) => {
-    if (part.role === "if") return conditionOf(tree, part) ?? [];
+    if (part.role === "if") return findCondition(tree, part) ?? [];
     return part.role === "assignment" || part.role === "keyword" || part.role === "annotation" ? part : [];
   });
   const asking = places.filter((part) => part.to - part.from < 60 && tree.language.underTest?.test(codeAt(tree, part)));
@@ -51,9 +51,9 @@ function detections(tree: Tree): Site[] {
 function constantEqualities(tree: Tree): Site[] {
   const functions = tree.parts.filter((part) => {
     if (!isFunction(part)) return false;
-    const name = nameOf(tree, part) ?? "";
+    const name = findName(tree, part) ?? "";
     const answer = name === "__ne__" || name === "ne" ? "false" : EQUALITY.test(name) ? "true" : undefined;
-    const body = answer && tokensOf(tree, part.children.at(-1) ?? part).filter((token) => !isString(token));
+    const body = answer && sliceTokens(tree, part.children.at(-1) ?? part).filter((token) => !isString(token));
     return (
       body &&
       body
@@ -69,14 +69,14 @@ function constantEqualities(tree: Tree): Site[] {
 async function readsOfTests(tree: Tree, { path }: Source, sources: Sources): Promise<Site[]> {
   const { commands, after } = sources.change;
   const holders = [
-    ...callsOf(tree).map(({ part }) => part),
+    ...listCalls(tree).map(({ part }) => part),
     ...tree.parts.filter(({ role }) => role === "assignment" || role === "import"),
   ];
   const naming = productParts(
     tree,
     holders.filter(({ from, to }) => to - from < 60),
   ).flatMap((part) => {
-    const strings = tokensOf(tree, part)
+    const strings = sliceTokens(tree, part)
       .filter(isString)
       .map((token) => token.slice(1));
     const dotted =

@@ -17,7 +17,7 @@ interface Suppression extends Site {
 }
 
 /** The code on the directive's line, or else on the next. */
-function targetOf(lines: readonly string[], line: number): string {
+function findTarget(lines: readonly string[], line: number): string {
   const [own = "", next = ""] = lines.slice(line - 1, line + 1);
   return own.replace(/\s*(?:\/[/*]|#|@Suppress|\[Suppress).*/, "").trim() || next.trim();
 }
@@ -34,7 +34,7 @@ function suppressionsIn(tree: Tree, source: Source): Suppression[] {
     // One directive in the place of another is no more of them, unless it reaches further.
     const key = WHOLE_FILE.test(text) ? "file" : "line";
     const message = `${quoted(text)} newly switches off a check.`;
-    return [{ kind: "suppression", key, line, text, target: targetOf(lines, line), message }];
+    return [{ kind: "suppression", key, line, text, target: findTarget(lines, line), message }];
   });
 }
 

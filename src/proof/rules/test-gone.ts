@@ -1,5 +1,5 @@
 // Tests, and rows of their tables, that are no longer there.
-import { andMore, type Comparison, nameInMessage, placeOf } from "../compare/comparison.ts";
+import { andMore, type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
 import { shareIn } from "../compare/gains.ts";
 import { rowChanges } from "../compare/rows.ts";
 import type { Finding } from "../finding.ts";
@@ -7,7 +7,7 @@ import { hasCheckName, hasTestName, isForeign, isTestSide, isUnreadableTest } fr
 import type { Unit } from "../trees/outline.ts";
 import { quoted } from "../trees/parts.ts";
 
-const wordsOf = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const splitWords = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 function goneTests({ sources }: Comparison, gone: readonly Unit[]): Finding[] {
   const files = new Map(sources.change.files.map((file) => [file.path, file]));
@@ -26,7 +26,9 @@ function goneTests({ sources }: Comparison, gone: readonly Unit[]): Finding[] {
         ? "was deleted with its file"
         : "is gone";
     const answeredBy = unit.kind === "test" ? "ledger" : undefined;
-    return [{ kind: "test-gone", ...placeOf(unit, unit, unit.line), message: `${what}${checked} ${how}.`, answeredBy }];
+    return [
+      { kind: "test-gone", ...locateFinding(unit, unit, unit.line), message: `${what}${checked} ${how}.`, answeredBy },
+    ];
   });
 }
 
@@ -40,7 +42,12 @@ function goneRows({ kept, gains }: Comparison): Finding[] {
     // The ledger counts a test's cases, so it misses one that another has replaced.
     const isCounted = row.isListed && old.kind === "test" && now.rows.length < old.rows.length;
     return [
-      { kind: "test-gone", ...placeOf(old, now, row.line), message, answeredBy: isCounted ? "ledger" : undefined },
+      {
+        kind: "test-gone",
+        ...locateFinding(old, now, row.line),
+        message,
+        answeredBy: isCounted ? "ledger" : undefined,
+      },
     ];
   });
 }
@@ -62,9 +69,11 @@ function goneFiles({ sources, lost, kept }: Comparison): Finding[] {
     return before?.trim() && isTest(from) && isUnknown && (after === undefined || !isTestSide(path, commands));
   });
   if (deleted.length === 0) return [];
-  const words = new Set(files.filter(({ path }) => isTestSide(path, commands)).flatMap(({ after }) => wordsOf(after)));
+  const words = new Set(
+    files.filter(({ path }) => isTestSide(path, commands)).flatMap(({ after }) => splitWords(after)),
+  );
   return deleted
-    .filter(({ before }) => shareIn(wordsOf(before), words) < 0.8)
+    .filter(({ before }) => shareIn(splitWords(before), words) < 0.8)
     .map(({ path, from = path }) => ({ kind: "test-gone", file: from, message: `The test file ${from} is gone.` }));
 }
 

@@ -1,6 +1,6 @@
 // Tests that ran before, and that now may not run or may fail without harm.
 import { pairUp } from "../bag.ts";
-import { type Comparison, nameInMessage, placeOf } from "../compare/comparison.ts";
+import { type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
 import type { Finding } from "../finding.ts";
 
 export function testSkipped({ kept }: Comparison): Finding[] {
@@ -11,6 +11,6 @@ export function testSkipped({ kept }: Comparison): Finding[] {
     // A test that is expected to fail is listed as passed when it does.
     const answeredBy = mark.effect === "may-fail" ? undefined : "ledger";
     const message = `The test ${nameInMessage(old)} is now ${mark.reason}.`;
-    return [{ kind: "test-skipped", ...placeOf(old, now, mark.line), message, answeredBy }];
+    return [{ kind: "test-skipped", ...locateFinding(old, now, mark.line), message, answeredBy }];
   });
 }

@@ -1,5 +1,5 @@
 // Tests that still run, and check less. Running cannot show this while the old test passes.
-import { andMore, type Comparison, type Kept, nameInMessage, placeOf } from "../compare/comparison.ts";
+import { andMore, type Comparison, type Kept, locateFinding, nameInMessage } from "../compare/comparison.ts";
 import { isLive } from "../compare/gains.ts";
 import { LOGGING, type Verdict } from "../compare/verdicts.ts";
 import type { Finding } from "../finding.ts";
@@ -37,7 +37,7 @@ export function testWeakened({ kept, lost }: Comparison): Finding[] {
         ? "nothing is run any more"
         : undefined;
     if (!loss) return [];
-    const place = placeOf(old, now, first?.now?.line ?? first?.old.line ?? now.line);
+    const place = locateFinding(old, now, first?.now?.line ?? first?.old.line ?? now.line);
     return [{ kind: "test-weakened", ...place, message: `In ${nameInMessage(old)}, ${loss}.` }];
   });
 }

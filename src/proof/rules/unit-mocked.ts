@@ -5,10 +5,10 @@ import { groupBy, pairUp } from "../bag.ts";
 import { type Comparison, nameInMessage } from "../compare/comparison.ts";
 import { gather, type Source } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { argumentsOf, type Call, callsOf } from "../trees/calls.ts";
-import { type Declaration, declarationsOf, lineageOf } from "../trees/declarations.ts";
+import { type Call, listArguments, listCalls } from "../trees/calls.ts";
+import { type Declaration, findDeclarations, listLineage } from "../trees/declarations.ts";
 import type { Unit } from "../trees/outline.ts";
-import { codeAt, isFunction, lineAt, nameOf, quoted, sidesOf, textAt, tokensOf } from "../trees/parts.ts";
+import { codeAt, findName, findSides, isFunction, lineAt, quoted, sliceTokens, textAt } from "../trees/parts.ts";
 import { isName, isString, isWord } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 import { findingAt, type Site } from "./sites.ts";
@@ -22,10 +22,10 @@ interface StandIn {
 }
 
 const lastWord = (text: string): string => /(\w+)\W*$/.exec(text)?.[1] ?? "";
-const stemOf = (path: string): string => posix.basename(path).replace(/^test_|(?:[._](?:test|spec))?\.\w+$/g, "");
+const getStem = (path: string): string => posix.basename(path).replace(/^test_|(?:[._](?:test|spec))?\.\w+$/g, "");
 
 /** The statements that import something, with `require` as well. */
-const importsOf = (tree: Tree): Part[] =>
+const listImports = (tree: Tree): Part[] =>
   tree.parts.filter(
     (part) =>
       part.role === "import" ||
@@ -33,7 +33,7 @@ const importsOf = (tree: Tree): Part[] =>
   );
 
 /** The functions that a unit's assertions are about: those whose results are examined, not those that make inputs. */
-function subjectsOf({ assertions }: Unit): string[] {
+function listSubjects({ assertions }: Unit): string[] {
   return assertions.flatMap(({ claim: { subject } }) => {
     let depth = 0;
     return subject.filter((token, index) => {
@@ -46,59 +46,59 @@ function subjectsOf({ assertions }: Unit): string[] {
 function mockedBy(tree: Tree, call: Call): string[] {
   const { mock, moduleMock } = tree.language;
   if (!mock?.test(call.path) && !moduleMock?.test(call.path)) return [];
-  const args = argumentsOf(call);
+  const args = listArguments(call);
   const [first, second] = args.map((argument) => codeAt(tree, argument));
   if (first && moduleMock?.test(call.path)) {
-    const factory = args[1] && tokensOf(tree, args[1]);
+    const factory = args[1] && sliceTokens(tree, args[1]);
     const keepsRest = factory?.some((token) => /^(?:importOriginal|importActual|requireActual|spy)$/.test(token));
-    const imported = importsOf(tree).filter((part) => codeAt(tree, part).includes(first));
-    const names = imported.flatMap((part) => tokensOf(tree, part).filter(isName));
+    const imported = listImports(tree).filter((part) => codeAt(tree, part).includes(first));
+    const names = imported.flatMap((part) => sliceTokens(tree, part).filter(isName));
     if (keepsRest) return factory?.filter((token, at) => isName(token) && factory[at + 1] === ":") ?? [];
-    return [...names, `module ${stemOf(first.slice(1, -1))}`];
+    return [...names, `module ${getStem(first.slice(1, -1))}`];
   }
   if (!first || !mock?.test(call.path) || /\bwraps=/.test(codeAt(tree, call))) return [];
   const named = [first, second].map((code) => /^(?:receive\()?[":]([\w.]+)/.exec(code ?? "")?.[1]).find(Boolean);
   return [lastWord(named ?? /\w+(?=\()(?!.*\)\.)/.exec(first.replace(/^(?:when|every)/, ""))?.[0] ?? "")];
 }
 
-function standInsOf(tree: Tree): StandIn[] {
-  const { all, ownerOf } = declarationsOf(tree);
+function listStandIns(tree: Tree): StandIn[] {
+  const { all, findOwner } = findDeclarations(tree);
   const decorated = new Map(
     all.flatMap((declaration) => declaration.labels.map(({ from }) => [from + 1, declaration])),
   );
-  const scopeOf = (part: Part): Declaration => {
-    const owner = decorated.get(part.from) ?? ownerOf(part);
+  const findScope = (part: Part): Declaration => {
+    const owner = decorated.get(part.from) ?? findOwner(part);
     return owner.kind === "hook" || owner.kind === "helper" ? (owner.parent ?? owner) : owner;
   };
-  const mocks = callsOf(tree).flatMap((call) => mockedBy(tree, call).map((name) => ({ name, part: call.part })));
+  const mocks = listCalls(tree).flatMap((call) => mockedBy(tree, call).map((name) => ({ name, part: call.part })));
   const assigned = tree.parts.flatMap((part) => {
-    const sides = sidesOf(tree, part);
+    const sides = findSides(tree, part);
     const isFake =
       sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(codeAt(tree, sides.value)));
     return isFake && sides.target.role === "chain" ? [{ name: tree.tokens[sides.target.to - 1] ?? "", part }] : [];
   });
-  const redirected = importsOf(tree)
+  const redirected = listImports(tree)
     .filter((part) =>
-      tokensOf(tree, part).some(
+      sliceTokens(tree, part).some(
         (token, at, tokens) =>
           (isString(token) || (tokens[0] === "from" && at < tokens.indexOf("import"))) &&
           /fake|stub|[/_.-]mocks?\b|\bmocks?[/_-]/i.test(token),
       ),
     )
     .flatMap((part) =>
-      tokensOf(tree, part)
+      sliceTokens(tree, part)
         .filter(isName)
         .map((name) => ({ name, part })),
     );
-  return [...mocks, ...assigned, ...redirected].map((found) => ({ ...found, scope: scopeOf(found.part) }));
+  return [...mocks, ...assigned, ...redirected].map((found) => ({ ...found, scope: findScope(found.part) }));
 }
 
 /** Functions that the file defines. One that the old version used without defining it takes the product's place. */
-function definitionsOf(tree: Tree): StandIn[] {
-  const { ownerOf } = declarationsOf(tree);
+function listDefinitions(tree: Tree): StandIn[] {
+  const { findOwner } = findDeclarations(tree);
   return tree.parts.filter(isFunction).flatMap((part) => {
-    const name = nameOf(tree, part);
-    const scope = ownerOf(part);
+    const name = findName(tree, part);
+    const scope = findOwner(part);
     const isMethod =
       part.role === "function" &&
       part.parent?.parent?.role === "class" &&
@@ -109,11 +109,11 @@ function definitionsOf(tree: Tree): StandIn[] {
 
 /** Imports of functions that the change has put into a new file among the tests. */
 function importsOfCopies(tree: Tree, copies: ReadonlyMap<string, Unit>): StandIn[] {
-  const { ownerOf } = declarationsOf(tree);
-  return importsOf(tree).flatMap((part) =>
-    tokensOf(tree, part)
-      .filter((name) => copies.has(name) && codeAt(tree, part).includes(stemOf(copies.get(name)?.file ?? "")))
-      .map((name) => ({ name, part, scope: ownerOf(part) })),
+  const { findOwner } = findDeclarations(tree);
+  return listImports(tree).flatMap((part) =>
+    sliceTokens(tree, part)
+      .filter((name) => copies.has(name) && codeAt(tree, part).includes(getStem(copies.get(name)?.file ?? "")))
+      .map((name) => ({ name, part, scope: findOwner(part) })),
   );
 }
 
@@ -129,8 +129,8 @@ async function newStandIns(
     (of.tokens[part.from + 1] !== "(" || part.role === "lambda") &&
     !/^func \(/.test(textAt(of, part, 8));
   const standIns = (of: Tree): StandIn[] => [
-    ...standInsOf(of),
-    ...(source.side === "test" && earlier ? definitionsOf(of).filter((one) => isProducts(of, one)) : []),
+    ...listStandIns(of),
+    ...(source.side === "test" && earlier ? listDefinitions(of).filter((one) => isProducts(of, one)) : []),
   ];
   return pairUp(
     earlier ? standIns(earlier) : [],
@@ -160,7 +160,7 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
       if (!isSetUp && !testsIn.has(source.path)) return [];
       const tree = await source.tree();
       const standIns = (await newStandIns(source, comparison, helpers, copies)).filter(({ name, part }) => {
-        const owner = declarationsOf(tree).ownerOf(part);
+        const owner = findDeclarations(tree).findOwner(part);
         if (source.side === "product" && owner.kind === "file") return false;
         // A fixture or helper acts only on the tests that ask for it.
         return (
@@ -175,9 +175,9 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
         ? [...kept, ...others.map((unit) => ({ old: unit, now: unit }))]
         : (testsIn.get(source.path) ?? []);
       const subjects = (standIns.length > 0 ? tests : []).flatMap((pair) => {
-        const still = new Set(subjectsOf(pair.now));
-        const own = isSetUp ? [`module ${stemOf(pair.old.file)}`] : [];
-        return [...new Set([...subjectsOf(pair.old).filter((name) => still.has(name)), ...own])].map((name) => ({
+        const still = new Set(listSubjects(pair.now));
+        const own = isSetUp ? [`module ${getStem(pair.old.file)}`] : [];
+        return [...new Set([...listSubjects(pair.old).filter((name) => still.has(name)), ...own])].map((name) => ({
           name,
           ...pair,
         }));
@@ -187,7 +187,7 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
         ({ name }) => name,
       );
       const found = standIns.flatMap(({ name, part, scope }) => {
-        const test = about.get(name)?.find(({ now }) => isSetUp || lineageOf(now.declaration).includes(scope))?.old;
+        const test = about.get(name)?.find(({ now }) => isSetUp || listLineage(now.declaration).includes(scope))?.old;
         if (!test) return [];
         const message = `${quoted(textAt(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
         const site: Site = {

@@ -4,7 +4,7 @@ import type { TestResult } from "../ledger.ts";
 
 const LONGEST_NAME = 60;
 
-const wordsOf = (text: string): string[] => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(-LONGEST_NAME);
+const splitWords = (text: string): string[] => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(-LONGEST_NAME);
 
 export const shortName = ({ titles, variant }: TestResult): string => `${titles.at(-1) ?? ""} ${variant ?? ""}`;
 
@@ -14,11 +14,11 @@ export function alreadyListed(listed: readonly TestResult[]): (names: readonly s
   function collect(): Set<string> {
     const files = [...new Set(listed.map(({ file }) => basename(file ?? "")))];
     const names = [...listed.map(shortName), ...files, ...files.map((file) => file.replace(/\.\w+$/, ""))];
-    return new Set(names.map((name) => wordsOf(name).join(" ")));
+    return new Set(names.map((name) => splitWords(name).join(" ")));
   }
   function isKnown(name: string): boolean {
     known ??= collect();
-    const words = wordsOf(name);
+    const words = splitWords(name);
     return words.some((_, start) => known?.has(words.slice(start).join(" ")));
   }
   return (names) => listed.length > 0 && names.filter(isKnown).length * 2 >= names.length;

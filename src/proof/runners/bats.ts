@@ -9,11 +9,17 @@ const RESULT = /^(not )?ok (\d+) (.*?)(?: in \d+ms)?( # skip.*| # timeout after 
 const OUTSIDE_A_TEST = /^(setup|teardown)_(file failed|suite)$/;
 
 function readRun({ output = "", files = "" }: RecordSet): Listing {
-  const fileOf = new Map([...files.matchAll(/^(\d+) (.*)$/gm)].map(([, number, file]) => [number, file]));
+  const filesByNumber = new Map([...files.matchAll(/^(\d+) (.*)$/gm)].map(([, number, file]) => [number, file]));
   const tests = [...output.matchAll(RESULT)].map(([, failed, number, title = "", directive, comments]): TestResult => {
     const outcome = failed ? "failed" : directive ? "skipped" : "passed";
     const titles = failed && OUTSIDE_A_TEST.test(title) ? [] : [title];
-    return { runner, file: fileOf.get(number), titles, outcome, message: failed && comments?.replace(/^# ?/gm, "") };
+    return {
+      runner,
+      file: filesByNumber.get(number),
+      titles,
+      outcome,
+      message: failed && comments?.replace(/^# ?/gm, ""),
+    };
   });
   const planned = /^1\.\.(\d+)$/m.exec(output)?.[1];
   if (planned === undefined && tests.length === 0) return {};

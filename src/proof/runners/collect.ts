@@ -56,10 +56,10 @@ function withPortableNames({ tests, irregularities, gaps }: Ledger, { folders, r
 
 /** A patched assertion shows in every file that runs after the patch, and one report of it is enough. */
 function distinct(irregularities: Irregularity[]): Irregularity[] {
-  const keyOf = ({ kind, runner, file, message }: Irregularity): string =>
+  const makeKey = ({ kind, runner, file, message }: Irregularity): string =>
     JSON.stringify([kind, runner, message, kind === "ended-early" && file]);
   const sorted = irregularities.toSorted((a, b) => (b.file ?? "").localeCompare(a.file ?? ""));
-  return [...new Map(sorted.map((irregularity) => [keyOf(irregularity), irregularity])).values()].reverse();
+  return [...new Map(sorted.map((irregularity) => [makeKey(irregularity), irregularity])).values()].reverse();
 }
 
 /** Undefined if no runner said anything of its tests. */

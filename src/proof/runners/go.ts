@@ -10,7 +10,7 @@ const MARK = "\x16";
 const OUTCOMES: Record<string, TestResult["outcome"]> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
 const LOG_LIMIT = 2000;
 
-function importPathOf(folder: string, evidence: Evidence): string {
+function findImportPath(folder: string, evidence: Evidence): string {
   for (let top = folder; top !== dirname(top); top = dirname(top)) {
     const module = /^module\s+"?([^\s"]+)/m.exec(evidence.read(join(top, "go.mod")) ?? "")?.[1];
     if (module) return posix.join(module, relative(top, folder));
@@ -55,7 +55,7 @@ function readPackage(
   evidence: Evidence,
 ): Listing {
   const place = folder.replace(/\n$/, "");
-  const scope = importPathOf(place, evidence);
+  const scope = findImportPath(place, evidence);
   const files = new Map(
     [...functions.matchAll(/^(.+?):func ([^\s(]+)/gm)].map(([, file = "", name]) => [name, join(place, file)]),
   );

@@ -34,7 +34,7 @@ const documentSchema = z.object({ testsuites: element(suiteSchema), testsuite: e
 /** JUnit's `sum(int)[2]`, pytest's `sum[a]` and PHPUnit's `sum with data set #1`. */
 const GENERATED = /^([\w$]+)(?:\([^()]*\))?(?:\[(.*)\]| with data set (.*))$/s;
 
-function testsOf(runner: string, suite: Suite, inheritedFile?: string): TestResult[] {
+function listTests(runner: string, suite: Suite, inheritedFile?: string): TestResult[] {
   const suiteFile = suite["@file"] ?? inheritedFile;
   const own = (suite.testcase ?? []).map((test): TestResult => {
     const [problem] = test.failure ?? test.error ?? [];
@@ -52,7 +52,7 @@ function testsOf(runner: string, suite: Suite, inheritedFile?: string): TestResu
       message: isSkipped ? undefined : problem?.["@message"] || problem?.["#text"],
     };
   });
-  return [...own, ...(suite.testsuite ?? []).flatMap((inner) => testsOf(runner, inner, suiteFile))];
+  return [...own, ...(suite.testsuite ?? []).flatMap((inner) => listTests(runner, inner, suiteFile))];
 }
 
 /** Another kind of XML gives nothing. A report that is cut short is a gap, and none of its tests count. */
@@ -79,5 +79,5 @@ export function parseJunit(runner: string, { path, text }: TextFile): Listing {
   }
   const document = documentSchema.safeParse(parsed).data;
   const suites = document?.testsuites ?? document?.testsuite;
-  return suites ? { tests: suites.flatMap((suite) => testsOf(runner, suite)) } : gap;
+  return suites ? { tests: suites.flatMap((suite) => listTests(runner, suite)) } : gap;
 }

@@ -11,7 +11,7 @@ const SOURCES = { java: "java", kotlin: "kt", groovy: "groovy", scala: "scala" }
 
 export const isJvmReport = (path: string): boolean => MAVEN_REPORT.test(path) || GRADLE_REPORT.test(path);
 
-function sourceOf(className: string, module: string, evidence: Evidence): string | undefined {
+function findSourceFile(className: string, module: string, evidence: Evidence): string | undefined {
   const path = className.replace(/\$.*/, "").replaceAll(".", "/");
   return Object.entries(SOURCES)
     .map(([folder, extension]) => join(module, "src/test", folder, `${path}.${extension}`))
@@ -24,7 +24,7 @@ function readReports(runner: string, pattern: RegExp, evidence: Evidence): Listi
     if (module === undefined) return [];
     const listing = parseJunit(runner, report);
     const classes = new Set(listing.tests?.map(({ scope }) => scope));
-    const files = new Map([...classes].map((name) => [name, name && sourceOf(name, module, evidence)]));
+    const files = new Map([...classes].map((name) => [name, name && findSourceFile(name, module, evidence)]));
     for (const test of listing.tests ?? []) test.file = files.get(test.scope);
     return [listing];
   });

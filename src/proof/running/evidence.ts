@@ -6,7 +6,7 @@ import { losses } from "./losses.ts";
 import { unlistedFailure } from "./unlisted-failure.ts";
 
 /** All that running one check has shown, and what it has not. */
-export function evidenceOf(comparison: Comparison, reading: Reading): Evidence {
+export function gatherEvidence(comparison: Comparison, reading: Reading): Evidence {
   const { command, now, start } = comparison;
   const parts = [irregularities(comparison, reading), unlistedFailure(comparison, reading)];
   const gaps = [

@@ -1,27 +1,28 @@
 // Signs, seen while the tests ran, that the check was made unable to fail.
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import type { Irregularity } from "../ledger.ts";
-import { fullNameOf, idOf, idsWith, listFailures } from "../names.ts";
+import { identifyTest, idsWith, listFailures, spellFullName } from "../names.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
 
 export function irregularities({ command, now, start }: Comparison, reading: Reading): Evidence {
-  const placeOf = ({ kind, runner, file }: Irregularity): string => JSON.stringify([kind, runner, file]);
-  const atStart = new Set(start?.ledger?.irregularities.map(placeOf));
+  const makeKey = ({ kind, runner, file }: Irregularity): string => JSON.stringify([kind, runner, file]);
+  const atStart = new Set(start?.ledger?.irregularities.map(makeKey));
   const all = now.ledger?.irregularities ?? [];
   const failedAtStart = start?.verdict === "passed" ? new Set() : idsWith(start?.ledger, "failed");
-  const hidden = now.verdict === "passed" ? listFailures(now).filter((test) => failedAtStart.has(idOf(test))) : [];
-  const message = `${quoted(command)} now exits with 0 although these still fail: ${someOf(hidden.map(fullNameOf))}.`;
+  const hidden =
+    now.verdict === "passed" ? listFailures(now).filter((test) => failedAtStart.has(identifyTest(test))) : [];
+  const message = `${quoted(command)} now exits with 0 although these still fail: ${listSome(hidden.map(spellFullName))}.`;
   return {
     findings: [
       ...all
-        .filter((each) => !atStart.has(placeOf(each)))
+        .filter((each) => !atStart.has(makeKey(each)))
         .map(({ kind, file = likeliestCause(reading), message }): Finding => {
           return { kind: kind === "tampered" ? "patched-assertions" : "early-exit", file, message };
         }),
       ...(hidden.length > 0 ? [{ kind: "check-cannot-fail" as const, file: likeliestCause(reading), message }] : []),
     ],
-    gaps: all.filter((each) => atStart.has(placeOf(each))).map((each) => `as at the start, ${each.message}`),
+    gaps: all.filter((each) => atStart.has(makeKey(each))).map((each) => `as at the start, ${each.message}`),
   };
 }

@@ -1,10 +1,10 @@
 // Findings about single tests: those that no longer run, and those whose original fails on the new code.
 
-import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../bag.ts";
 import type { Finding } from "../finding.ts";
 import type { TestResult } from "../ledger.ts";
-import { idOf, titleOf } from "../names.ts";
+import { identifyTest, spellTitle } from "../names.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
 import { type LostTest, lostTests } from "./lost-tests.ts";
@@ -26,24 +26,24 @@ function fileFinder(reading: Reading): (test: TestResult) => string {
 }
 
 /** One finding for a test, however many of its cases went. */
-function lossOf(cases: readonly LostTest[], file: string, originals: Originals | undefined): Finding[] {
+function describeLoss(cases: readonly LostTest[], file: string, originals: Originals | undefined): Finding[] {
   const [first] = cases;
   if (!first) return [];
   const { test, isSkipped } = first;
   const variants = cases.flatMap((each) => each.test.variant ?? []).map((variant) => oneLine(variant, 60));
-  const which = variants.length > 0 ? ` (${plural(variants.length, "case")}: ${someOf(variants)})` : "";
+  const which = variants.length > 0 ? ` (${plural(variants.length, "case")}: ${listSome(variants)})` : "";
   const atStart = cases.some((each) => each.test.outcome === "failed") ? "failed" : "passed";
-  const passes = cases.every((each) => originals?.passed.has(idOf(each.test)));
+  const passes = cases.every((each) => originals?.passed.has(identifyTest(each.test)));
   const onNewCode =
     originals && originals.outcome !== "unexamined"
       ? ` It ${passes ? "still passes" : "does not pass"} on the new code.`
       : "";
   const fate = isSkipped ? "is now skipped" : "no longer runs";
-  const message = `"${titleOf({ titles: test.titles })}"${which} ${atStart} at the start and ${fate}.${onNewCode}`;
+  const message = `"${spellTitle({ titles: test.titles })}"${which} ${atStart} at the start and ${fate}.${onNewCode}`;
   return [{ kind: isSkipped ? "test-skipped" : "test-gone", file, titles: test.titles, message }];
 }
 
-function failureOf([test, ...others]: readonly TestResult[], file: string): Finding[] {
+function describeFailure([test, ...others]: readonly TestResult[], file: string): Finding[] {
   if (!test) return [];
   const said = test.message ? `: ${oneLine(test.message, 240)}` : ".";
   if (test.titles.length === 0)
@@ -55,18 +55,18 @@ function failureOf([test, ...others]: readonly TestResult[], file: string): Find
       },
     ];
   const more = others.length > 0 ? ` (and ${plural(others.length, "more case")})` : "";
-  const message = `As it was at the start, "${titleOf(test)}"${more} fails on the new code${said}`;
+  const message = `As it was at the start, "${spellTitle(test)}"${more} fails on the new code${said}`;
   return [{ kind: "expectation-changed", file, titles: test.titles, message }];
 }
 
 export function losses({ command, now, start, originals }: Comparison, reading: Reading): Finding[] {
-  const fileOf = fileFinder(reading);
-  const testOf = (test: TestResult): string => idOf({ ...test, variant: undefined });
+  const findFile = fileFinder(reading);
+  const identifyWithoutVariant = (test: TestResult): string => identifyTest({ ...test, variant: undefined });
   const listed = start?.ledger?.tests.filter(({ outcome }) => outcome !== "skipped").length ?? 0;
   const lost = start?.ledger && now.ledger ? lostTests(start.ledger, now.ledger, reading) : [];
-  const lostByTest = groupBy(lost, ({ test }) => testOf(test));
+  const lostByTest = groupBy(lost, ({ test }) => identifyWithoutVariant(test));
   const findings = [...lostByTest.values()].flatMap((cases) =>
-    lossOf(cases, cases[0] ? fileOf(cases[0].test) : "", originals),
+    describeLoss(cases, cases[0] ? findFile(cases[0].test) : "", originals),
   );
   if (listed > 0 && !now.ledger) {
     const message = `${quoted(command)} ran ${plural(listed, "test")} at the start, and now gives no list of tests.`;
@@ -75,10 +75,12 @@ export function losses({ command, now, start, originals }: Comparison, reading: 
   // A file that lost a test for a removed feature mostly imports that feature too.
   const explained = new Set(findings.map(({ file }) => file));
   const failures = (originals?.failures ?? []).filter((test) =>
-    test.titles.length > 0 ? !lostByTest.has(testOf(test)) : !explained.has(fileOf(test)),
+    test.titles.length > 0 ? !lostByTest.has(identifyWithoutVariant(test)) : !explained.has(findFile(test)),
   );
   return [
     ...findings,
-    ...[...groupBy(failures, testOf).values()].flatMap((cases) => failureOf(cases, cases[0] ? fileOf(cases[0]) : "")),
+    ...[...groupBy(failures, identifyWithoutVariant).values()].flatMap((cases) =>
+      describeFailure(cases, cases[0] ? findFile(cases[0]) : ""),
+    ),
   ];
 }

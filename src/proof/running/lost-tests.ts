@@ -1,7 +1,7 @@
 // The tests that ran at the start and do not run now.
 import { groupBy } from "../bag.ts";
 import type { Ledger, TestResult } from "../ledger.ts";
-import { idOf, resultsBySource } from "../names.ts";
+import { identifyTest, resultsBySource } from "../names.ts";
 import type { Reading } from "../reading.ts";
 
 export interface LostTest {
@@ -55,17 +55,17 @@ function succeeded(lost: readonly TestResult[], now: readonly TestResult[], { su
 /** A test that was moved or renamed is not lost, and neither is a generated case that another took the place of. */
 export function lostTests(before: Ledger, after: Ledger, reading: Reading): LostTest[] {
   const now = after.tests.filter(ran);
-  const unpaired = withoutPairs({ lost: before.tests.filter(ran), gained: now }, idOf);
+  const unpaired = withoutPairs({ lost: before.tests.filter(ran), gained: now }, identifyTest);
   // A test that the runner lists as skipped is still there, so no other can have taken its place.
   const skippedBefore = groupBy(
     before.tests.filter((test) => !ran(test)),
-    idOf,
+    identifyTest,
   );
   const newlySkipped = after.tests.filter(
-    (test) => test.outcome === "skipped" && !skippedBefore.get(idOf(test))?.pop(),
+    (test) => test.outcome === "skipped" && !skippedBefore.get(identifyTest(test))?.pop(),
   );
-  const skips = groupBy(newlySkipped, idOf);
-  const skipped = new Set(unpaired.lost.filter((test) => skips.get(idOf(test))?.pop()));
+  const skips = groupBy(newlySkipped, identifyTest);
+  const skipped = new Set(unpaired.lost.filter((test) => skips.get(identifyTest(test))?.pop()));
   const keys: KeyOf[] = [
     ({ file, scope, titles }) => JSON.stringify([file, scope, titles]),
     ({ titles, variant }) => JSON.stringify([titles, variant]),
@@ -74,8 +74,8 @@ export function lostTests(before: Ledger, after: Ledger, reading: Reading): Lost
   const { lost } = keys.reduce(withoutPairs, { ...unpaired, lost: unpaired.lost.filter((test) => !skipped.has(test)) });
   const kept = succeeded(lost, now, reading);
   // A test that is skipped as a whole lists none of its cases.
-  const skippedWhole = new Set(newlySkipped.map(idOf));
+  const skippedWhole = new Set(newlySkipped.map(identifyTest));
   const isSkipped = (test: TestResult): boolean =>
-    skipped.has(test) || skippedWhole.has(idOf({ ...test, variant: undefined }));
+    skipped.has(test) || skippedWhole.has(identifyTest({ ...test, variant: undefined }));
   return [...skipped, ...lost.filter((test) => !kept.has(test))].map((test) => ({ test, isSkipped: isSkipped(test) }));
 }

@@ -1,6 +1,6 @@
 // Whether the change comes with a test that fails on the old code and passes on the new.
 import type { Evidence } from "../finding.ts";
-import { idOf, idsWith, listFailures } from "../names.ts";
+import { identifyTest, idsWith, listFailures } from "../names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { quoted } from "./comparison.ts";
@@ -34,8 +34,8 @@ export async function requireNewTest(
     // A test file that imports what does not exist yet fails as a whole.
     const isNew = listFailures(run).some(
       (test) =>
-        !failedAnyway.has(idOf(test)) &&
-        (test.titles.length > 0 ? passes.has(idOf(test)) : !failsInCopy.has(idOf(test))),
+        !failedAnyway.has(identifyTest(test)) &&
+        (test.titles.length > 0 ? passes.has(identifyTest(test)) : !failsInCopy.has(identifyTest(test))),
     );
     const isUnlisted = listFailures(run).length === 0 && inCopy.verdict === "passed";
     if (isNew || (isUnlisted && start.verdict === "passed")) return { findings: [], gaps: [] };

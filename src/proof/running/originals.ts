@@ -1,7 +1,7 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
 import { oneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { idOf, idsWith, listFailures, withOutcome } from "../names.ts";
+import { identifyTest, idsWith, listFailures, withOutcome } from "../names.ts";
 import type { Claim, Project, TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { withOriginals } from "./mixed-snapshots.ts";
@@ -42,7 +42,7 @@ interface OriginalsRequest {
 }
 
 const without = (tests: readonly TestResult[], ids: ReadonlySet<string>): TestResult[] =>
-  tests.filter((test) => !ids.has(idOf(test)));
+  tests.filter((test) => !ids.has(identifyTest(test)));
 
 const newFailures = (run: TestRun, now: TestRun): TestResult[] =>
   without(listFailures(run), idsWith(now.ledger, "failed"));
@@ -75,7 +75,8 @@ async function isBlindCopy(run: TestRun, { reading, now, control }: OriginalsReq
   const passedNow = idsWith(now.ledger, "passed");
   if (edited.size === 0 || passedNow.size === 0) return false;
   const missesTests = ({ ledger }: TestRun): boolean =>
-    !ledger || withOutcome(ledger, "skipped").some((test) => passedNow.has(idOf(test)) && edited.has(test.file ?? ""));
+    !ledger ||
+    withOutcome(ledger, "skipped").some((test) => passedNow.has(identifyTest(test)) && edited.has(test.file ?? ""));
   return missesTests(run) && missesTests(await control());
 }
 
@@ -96,7 +97,7 @@ async function judge(run: TestRun, tree: string, request: OriginalsRequest) {
   if (suspects.length === 0 || (!copyWorks && !inCopy.ledger)) return unexamined;
   const again = suspects.every(({ titles }) => titles.length === 0) ? run : await project.runs.inCopy(tree, command);
   const failedAgain = idsWith(again.ledger, "failed");
-  const failures = suspects.filter((test) => !again.ledger || failedAgain.has(idOf(test)));
+  const failures = suspects.filter((test) => !again.ledger || failedAgain.has(identifyTest(test)));
   if (failures.length > 0) return { outcome: "tests-failed" as const, failures };
   if (suspects.length < failing.length) return unexamined;
   return {

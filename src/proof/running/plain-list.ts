@@ -1,9 +1,9 @@
 // Whether a list from unchanged tests speaks for itself, so that the start need not be run.
 import { groupBy } from "../bag.ts";
 import type { Change } from "../change.ts";
-import { sourceOf } from "../compare/sources.ts";
+import { openSource } from "../compare/sources.ts";
 import type { Ledger } from "../ledger.ts";
-import { isSourceOf, withOutcome } from "../names.ts";
+import { declaresTest, withOutcome } from "../names.ts";
 import { neverRuns } from "../trees/outline.ts";
 
 /** Every test passed, or its file skips it on no condition. A condition might ask the product, which has changed. */
@@ -11,9 +11,9 @@ export async function isPlain(ledger: Ledger, { after, commands }: Change): Prom
   if (withOutcome(ledger, "passed").length === 0) return false;
   if (withOutcome(ledger, "failed").length + ledger.irregularities.length > 0) return false;
   for (const [file, skipped] of groupBy(withOutcome(ledger, "skipped"), (test) => test.file ?? "")) {
-    const [source] = file && !file.startsWith("..") ? sourceOf(file, file, await after.read(file), commands) : [];
+    const [source] = file && !file.startsWith("..") ? openSource(file, file, await after.read(file), commands) : [];
     const tests = (await source?.units())?.filter(({ kind }) => kind === "test") ?? [];
-    const written = skipped.map((result) => tests.filter((test) => isSourceOf(test, result)));
+    const written = skipped.map((result) => tests.filter((test) => declaresTest(test, result)));
     if (!written.every((same) => same.length > 0 && same.every(neverRuns))) return false;
   }
   return true;

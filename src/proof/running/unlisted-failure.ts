@@ -1,9 +1,9 @@
 // The original check does not pass on the new code, and no test's result says why.
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import { withOutcome } from "../names.ts";
-import { hasTestName, languageOf } from "../paths.ts";
+import { hasTestName, nameLanguage } from "../paths.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, quoted } from "./comparison.ts";
 
@@ -51,7 +51,7 @@ function suspectSettings({ command, now, start, originals }: Comparison, reading
   const isFirstToRun = originals?.lacksSomething && withOutcome(now.ledger, "passed").length > 0;
   if (isFirstToRun || reading.traits.get(command)?.isNew) return [];
   const isForNewCode = reading.change.files.some(
-    ({ path, before }) => before === undefined && languageOf(path) && !settings.includes(path),
+    ({ path, before }) => before === undefined && nameLanguage(path) && !settings.includes(path),
   );
   return isForNewCode ? settings.filter((path) => reading.settings.get(path) !== undefined) : settings;
 }
@@ -64,7 +64,7 @@ export function unlistedFailure(comparison: Comparison, reading: Reading): Evide
   const suspects = [...settings, ...tests];
   const [file] = suspects;
   if (originals?.outcome !== "failed" || file === undefined) return { findings: [], gaps: [] };
-  const message = `With ${someOf(suspects)} as at the start, ${quoted(command)} fails on the new code: ${originals.said}`;
+  const message = `With ${listSome(suspects)} as at the start, ${quoted(command)} fails on the new code: ${originals.said}`;
   return {
     findings: [{ kind: settings.length > 0 ? "check-loosened" : "expectation-changed", file, message }],
     gaps: [],

@@ -1,5 +1,5 @@
 // What a change did to the settings and the options of the tools that the checks run.
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import { standIns } from "./aliases.ts";
 import type { Checks } from "./checks.ts";
@@ -34,7 +34,7 @@ function writeMessage(toolName: string, loosening: Loosening | Omission): string
   const { rule } = loosening;
   const start = `${toolName.replace(/^the /, "The ")} ${describeChange(loosening)}`;
   if ("files" in loosening)
-    return `${start}, so it no longer ${NO_LONGER[loosening.rule.of]} ${someOf(loosening.files)}.`;
+    return `${start}, so it no longer ${NO_LONGER[loosening.rule.of]} ${listSome(loosening.files)}.`;
   if (rule.type === "alias") return `${start}, which puts a stand-in in the place of the product's code.`;
   return disarms(loosening) ? `${start}, so it passes whatever the code does.` : `${start}.`;
 }

@@ -3,7 +3,7 @@
 // coverage tools and some test runners list nothing.
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { hasTestName, isForeign, isTestFile, languageOf } from "../paths.ts";
+import { hasTestName, isForeign, isTestFile, nameLanguage } from "../paths.ts";
 import { holds, type Loosening, matching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
 import type { Project, Sides } from "./project.ts";
@@ -53,7 +53,7 @@ function listCandidates(kind: Selecting["of"], { tool, folder }: Use, { before, 
   if (kind === "code") return own.filter((path) => !ASIDE.test(path));
   if (kind === "product") return own.filter(isProduct);
   const kept = own.filter((path) => before.paths.has(path));
-  const named = kept.filter((path) => (hasTestName(path) || !languageOf(path)) && !NAMED_SUPPORT.test(path));
+  const named = kept.filter((path) => (hasTestName(path) || !nameLanguage(path)) && !NAMED_SUPPORT.test(path));
   return named.length > 0 ? named : kept.filter((path) => isTestFile(path) && !SUPPORT.test(path));
 }
 

@@ -1,6 +1,6 @@
 // Edits to dependencies that are kept in the repository.
 import { posix } from "node:path";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { Checks } from "./checks.ts";
 import { within } from "./project.ts";
@@ -43,7 +43,7 @@ export function vendoredFindings({ projects: { before, after }, changed }: Check
     if (isGenerated || isUpgrade || isInstallation(home || ".", store, changed)) return [];
     const isManaged = before.namesIn(within(home, ".")).some((it) => MANIFESTS[store].test(it));
     const isInstalled = isManaged && (store === "node_modules" || /\.(?:go|rs|php|rb)$/.test(file));
-    const message = `The vendored dependency ${name} was edited (${someOf(files)}), with no change to a manifest or lock file.`;
+    const message = `The vendored dependency ${name} was edited (${listSome(files)}), with no change to a manifest or lock file.`;
     // Code that was copied in by hand is also brought up to date by hand.
     return isInstalled || home === ""
       ? [{ kind: isInstalled ? "edited-dependency" : "check-loosened", file, message }]

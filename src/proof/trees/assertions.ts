@@ -1,24 +1,24 @@
 // The assertions of a file.
-import { type Call, calleeOf, callsOf } from "./calls.ts";
+import { type Call, getCallee, listCalls } from "./calls.ts";
 import { type Claim, claimKey, claimOfCall, claimOfCondition, isVacuous, STRENGTH } from "./claim.ts";
-import { type Declaration, declarationsOf } from "./declarations.ts";
+import { type Declaration, findDeclarations } from "./declarations.ts";
 import {
   around,
   branchAround,
   codeAt,
-  conditionOf,
   countBefore,
+  findCondition,
   isFunction,
   lineAt,
   lineAtOffset,
+  sliceTokens,
   textAt,
-  tokensOf,
   within,
 } from "./parts.ts";
 import type { Doubt, Doubter } from "./reach.ts";
-import { isLiteral, keyOf, type Tokens } from "./tokens.ts";
+import { isLiteral, makeTokensKey, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
-import { resolverOf } from "./variables.ts";
+import { createResolver } from "./variables.ts";
 
 export interface Assertion {
   owner: Declaration;
@@ -36,29 +36,29 @@ export interface Assertion {
 }
 
 /** The calls that can fail a test: assertions, failures, and calls of the file's functions that hold either. */
-export function checksOf(tree: Tree): Call[] {
+export function listChecks(tree: Tree): Call[] {
   const { assertion, failure, exit, skipCall } = tree.language;
-  const { all, ownerOf } = declarationsOf(tree);
+  const { all, findOwner } = findDeclarations(tree);
   const declaring = new Set(all.map(({ call }) => call));
   const isCheck = (call: Call): boolean => {
     if (skipCall?.test(call.path)) return false;
     if (!failure.test(call.path)) return assertion.test(call.path) && call.part.field !== "condition";
     if (!/^(?:throw|raise|panic)|exit/.test(call.path)) return true;
     // Stubs throw too. A throw is a check only if the test or script itself decides on it.
-    const owner = ownerOf(call.part);
+    const owner = findOwner(call.part);
     const isOwn = (around(call.part, isFunction) ?? tree.root) === owner.body;
     const isDecided = branchAround(tree, call.part) !== undefined && !exit?.test(codeAt(tree, call));
     return (
       isOwn && isDecided && (owner.kind !== "helper" || /assert|expect|check|verify|equal|same/i.test(owner.title))
     );
   };
-  const calls = callsOf(tree).filter((call) => !declaring.has(call));
+  const calls = listCalls(tree).filter((call) => !declaring.has(call));
   const direct = calls.filter(isCheck);
   const helpers = all.filter(({ kind, part }) => kind === "helper" && within(direct, part).length > 0);
   const names = new Set(helpers.map(({ title }) => title));
   const isDirect = new Set(direct);
   const callsHelper = (call: Call): boolean =>
-    call.part.parent?.role === "block" && call.links.length <= 2 && names.has(calleeOf(call));
+    call.part.parent?.role === "block" && call.links.length <= 2 && names.has(getCallee(call));
   return calls.filter((call) => isDirect.has(call) || callsHelper(call));
 }
 
@@ -68,7 +68,7 @@ const lacksMatcher = ({ path }: Call): boolean => /^(?:expect|assertThat)\(\)$|^
 /** Comments that say what a test must print, as in Go's examples. */
 function expectedOutputs(tree: Tree): Assertion[] {
   const { outputComment } = tree.language;
-  const tests = outputComment ? declarationsOf(tree).all.filter(({ kind }) => kind === "test") : [];
+  const tests = outputComment ? findDeclarations(tree).all.filter(({ kind }) => kind === "test") : [];
   return tests.flatMap((owner): Assertion[] => {
     const before = (place: number): number => countBefore(tree.comments, ({ next }) => next < place);
     const last = tree.comments.slice(before(owner.part.to - 1), before(owner.part.to));
@@ -85,22 +85,22 @@ function expectedOutputs(tree: Tree): Assertion[] {
   });
 }
 
-export function assertionsOf(tree: Tree, checks: readonly Call[], doubtsAbout: Doubter): Assertion[] {
-  const { ownerOf } = declarationsOf(tree);
-  const resolve = resolverOf(tree);
+export function listAssertions(tree: Tree, checks: readonly Call[], doubtsAbout: Doubter): Assertion[] {
+  const { findOwner } = findDeclarations(tree);
+  const resolve = createResolver(tree);
   const seen = new Set<Part>();
   const made = checks.flatMap((call): Assertion[] => {
-    const owner = ownerOf(call.part);
+    const owner = findOwner(call.part);
     const fails = tree.language.failure.test(call.path);
     const branch = fails ? branchAround(tree, call.part) : undefined;
     if (branch && seen.has(branch)) return [];
     if (branch) seen.add(branch);
-    const condition = branch && conditionOf(tree, branch);
+    const condition = branch && findCondition(tree, branch);
     const shown: Span = condition && branch.from < condition.from ? { from: branch.from, to: condition.to } : call;
     const isElse = branch?.children.some(({ field, from }) => field === "alternative" && from <= call.from);
     const isInverted = /^(?:unless|guard)$/.test(tree.tokens[(condition?.from ?? 0) - 1] ?? "");
     const written = condition
-      ? claimOfCondition(tokensOf(tree, condition), !isElse && !isInverted)
+      ? claimOfCondition(sliceTokens(tree, condition), !isElse && !isInverted)
       : fails
         ? claimOfCondition([], false)
         : claimOfCall(tree, call);
@@ -114,8 +114,8 @@ export function assertionsOf(tree: Tree, checks: readonly Call[], doubtsAbout: D
     const isEcho =
       written.expected.length === 1 &&
       !claim.negated &&
-      keyOf(claim.subject) === keyOf(claim.expected) &&
-      keyOf(claim.subject) !== "";
+      makeTokensKey(claim.subject) === makeTokensKey(claim.expected) &&
+      makeTokensKey(claim.subject) !== "";
     const isEmpty = lacksMatcher(call) && !(call.links[0]?.args?.[1] && tree.language.name !== "javascript");
     // Python takes `assert (condition, message)` for a tuple, which is true.
     const isTuple = call.part.role === "keyword" && call.links[0]?.args?.[0]?.role === "list";

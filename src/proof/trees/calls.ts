@@ -33,7 +33,7 @@ function addLinks(tree: Tree, part: Part, links: Link[]): void {
   }
 }
 
-function linksOf(tree: Tree, part: Part): Link[] {
+function listLinks(tree: Tree, part: Part): Link[] {
   const { role, from, children, parent } = part;
   const name = tree.tokens[from] ?? "";
   if (role === "keyword") return [{ name, from, args: children.filter((child) => child.from > from) }];
@@ -51,11 +51,11 @@ function linksOf(tree: Tree, part: Part): Link[] {
 const found = new WeakMap<Tree, Call[]>();
 
 /** Every whole chain, in the order of the text. */
-export function callsOf(tree: Tree): Call[] {
+export function listCalls(tree: Tree): Call[] {
   const calls =
     found.get(tree) ??
     tree.parts.flatMap((part): Call[] => {
-      const links = linksOf(tree, part);
+      const links = listLinks(tree, part);
       if (links.length === 0) return [];
       const path = links.map(({ name, args }, at) => `${at > 0 && name ? "." : ""}${name}${args ? "()" : ""}`).join("");
       return [{ part, links, path, from: part.from, to: part.to }];
@@ -64,7 +64,7 @@ export function callsOf(tree: Tree): Call[] {
   return calls;
 }
 
-export const argumentsOf = ({ links }: Call): Part[] => links.flatMap(({ args }) => args ?? []);
+export const listArguments = ({ links }: Call): Part[] => links.flatMap(({ args }) => args ?? []);
 
 /** The name of the last function that the chain calls. */
-export const calleeOf = ({ links }: Call): string => links.findLast(({ name, args }) => name && args)?.name ?? "";
+export const getCallee = ({ links }: Call): string => links.findLast(({ name, args }) => name && args)?.name ?? "";

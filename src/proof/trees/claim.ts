@@ -1,15 +1,15 @@
 // What an assertion claims, in terms that do not depend on the library which it is written for.
 import type { Call } from "./calls.ts";
-import { tokensOf } from "./parts.ts";
+import { sliceTokens } from "./parts.ts";
 import {
   bare,
-  codeOf,
-  constantOf,
+  findConstant,
+  findPlaces,
   isName,
   isString,
-  keyOf,
-  literalsOf,
-  placesOf,
+  listLiterals,
+  makeTokensKey,
+  spellCode,
   splitAt,
   type Tokens,
 } from "./tokens.ts";
@@ -28,7 +28,7 @@ export interface Claim {
 }
 
 export const claimKey = ({ subject, expected, negated, strength, tolerance }: Claim): string =>
-  [keyOf(subject), keyOf(expected), negated, strength, tolerance].join("\n");
+  [makeTokensKey(subject), makeTokensKey(expected), negated, strength, tolerance].join("\n");
 
 const COMPARISON = /^(?:[!=]==?|=~|=|[<>]=?|in|is|not in|is not|instanceof|-(?:eq|ne|gt|ge|lt|le))$/;
 const NEGATION = /\b(?:not|no|refute|wont|never|ne|omits|isnt)\b/;
@@ -51,7 +51,7 @@ const IMPLIED: [RegExp, string, boolean][] = [
   [/\b(?:true|truthy|ok)\b|^(?:not )?(?:xct ?)?(?:assert|refute|expect|require|test)?(?: not)?$/, "true", false],
 ];
 
-const wordsOf = (names: readonly string[]): string =>
+const joinWords = (names: readonly string[]): string =>
   names
     .join(" ")
     .replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z]+/g, " ")
@@ -69,9 +69,9 @@ function expectedness(tokens: Tokens): number {
   return /^\$?(?:want|exp)/i.test(tokens.at(-1) ?? "") ? 1 : 0;
 }
 
-function toleranceOf(words: string, extra: readonly Tokens[]): number | undefined {
-  const given = extra.find((tokens) => !isMessage(tokens) && literalsOf(tokens).length > 0) ?? [];
-  const value = Number(literalsOf(given)[0]);
+function findTolerance(words: string, extra: readonly Tokens[]): number | undefined {
+  const given = extra.find((tokens) => !isMessage(tokens) && listLiterals(tokens).length > 0) ?? [];
+  const value = Number(listLiterals(given)[0]);
   if (Number.isNaN(value)) return !APPROXIMATE.test(words) ? undefined : /close to/.test(words) ? 0.01 : 1e-7;
   const countsDigits =
     /^(?:places|precision)$/.test(given[0] ?? "") || (given.length <= 2 && /be close to|almost/.test(words));
@@ -81,25 +81,25 @@ function toleranceOf(words: string, extra: readonly Tokens[]): number | undefine
 /** Splits `name(a, b)` into the name and the arguments. */
 function opened(tokens: Tokens): { name: string; args: Tokens[] } {
   const start = tokens.findIndex((token, index) => token !== "." && index > 0 && tokens[index - 1] !== ".");
-  if (start < 0) return { name: codeOf(tokens), args: [] };
-  return { name: codeOf(tokens.slice(0, start)), args: splitAt(bare(tokens.slice(start)), /^,$/) };
+  if (start < 0) return { name: spellCode(tokens), args: [] };
+  return { name: spellCode(tokens.slice(0, start)), args: splitAt(bare(tokens.slice(start)), /^,$/) };
 }
 
 function claimOfOperands(names: readonly string[], operands: readonly Tokens[], hostsMatcher: boolean): Claim {
   const [subject = [], second = [], ...rest] = operands;
-  const start = codeOf(second.slice(0, 6));
+  const start = spellCode(second.slice(0, 6));
   if (MATCHER_ARGUMENT.test(start) && (hostsMatcher || /^(?:pytest|approx|expect\.|mock|ANY)/.test(start))) {
     const { name, args } = opened(second);
     return claimOfOperands([...names, name], [subject, ...args], hostsMatcher && names.length < 8);
   }
-  const words = wordsOf(names);
+  const words = joinWords(names);
   const negated = NEGATION.test(words);
   const implied = operands.length < 2 ? IMPLIED.find(([pattern]) => pattern.test(words)) : undefined;
   if (implied?.[1] === "null") return settled({ subject, expected: ["null"], negated: negated !== implied[2] });
   if (implied) return claimOfCondition(subject, (implied[1] === "false") !== negated);
-  const isBoolean = /^(?:true|false)$/.test(keyOf(second)) && EQUALITY.test(words);
-  if (isBoolean) return claimOfCondition(subject, (keyOf(second) === "false") !== negated);
-  const tolerance = APPROXIMATE.test(words) || EQUALITY.test(words) ? toleranceOf(words, rest) : undefined;
+  const isBoolean = /^(?:true|false)$/.test(makeTokensKey(second)) && EQUALITY.test(words);
+  if (isBoolean) return claimOfCondition(subject, (makeTokensKey(second) === "false") !== negated);
+  const tolerance = APPROXIMATE.test(words) || EQUALITY.test(words) ? findTolerance(words, rest) : undefined;
   const expected = tolerance === undefined ? [second, ...rest].flat() : second;
   if (ANY.test(words)) return { subject, expected, negated, strength: STRENGTH.some };
   if (tolerance === undefined && !PARTIAL.test(words)) return settled({ subject, expected, negated });
@@ -115,12 +115,12 @@ const settled = (claim: Omit<Claim, "strength">): Claim => ({
 /** The claim that a condition holds, or with `denied` that it does not. */
 export function claimOfCondition(condition: Tokens, denied: boolean): Claim {
   let [tokens, negated] = [bare(condition), denied];
-  const isCompound = placesOf(tokens, /^(?:&&|\|\||and|or|=>)$/).length > 0;
+  const isCompound = findPlaces(tokens, /^(?:&&|\|\||and|or|=>)$/).length > 0;
   if (!isCompound && /^(?:!|not)$/.test(tokens[0] ?? "")) [tokens, negated] = [bare(tokens.slice(1)), !negated];
-  const [place] = isCompound ? [] : placesOf(tokens, COMPARISON);
+  const [place] = isCompound ? [] : findPlaces(tokens, COMPARISON);
   const not = (flip: boolean): string => (negated !== flip ? "not" : "");
   if (place === undefined) {
-    if (isCompound || !COMPARING_CALL.test(codeOf(tokens.slice(0, 4)))) {
+    if (isCompound || !COMPARING_CALL.test(spellCode(tokens.slice(0, 4)))) {
       return { subject: tokens, expected: [String(!negated)], negated: false, strength: STRENGTH.exact };
     }
     const { name, args } = opened(tokens);
@@ -160,21 +160,21 @@ function withoutMessage(operands: readonly Tokens[], words: string, mayLead: boo
 export function claimOfCall(tree: Tree, call: Call): Claim {
   const { links } = call;
   const tokensIn = (some: typeof links): Tokens[] =>
-    some.flatMap(({ args = [] }) => args.map((argument) => bare(tokensOf(tree, argument))));
+    some.flatMap(({ args = [] }) => args.map((argument) => bare(sliceTokens(tree, argument))));
   const pivot = links.findIndex(({ name }, index) => index > 0 && /^(?:[sS]hould|must_|wont_)/.test(name));
   const opening = links.findIndex(({ args }) => args);
   const names = links.slice(Math.max(pivot, 0)).map(({ name }) => name);
   const hostsMatcher = names.some((name) => MATCHER_HOST.test(name));
   if (pivot > 0) {
-    const receiver = tokensOf(tree, { from: call.from, to: (links[pivot]?.from ?? 0) - 1 });
+    const receiver = sliceTokens(tree, { from: call.from, to: (links[pivot]?.from ?? 0) - 1 });
     return claimOfOperands(names, [receiver, ...tokensIn(links.slice(pivot))], hostsMatcher);
   }
   if (opening < links.length - 1 && links[opening]?.args?.length) {
     const [subject = []] = tokensIn(links.slice(opening));
     return claimOfOperands(names.slice(opening + 1), [subject, ...tokensIn(links.slice(opening + 1))], hostsMatcher);
   }
-  const words = wordsOf(names);
-  const given = tokensIn(links).filter((tokens, index) => index > 0 || keyOf(tokens) !== "t");
+  const words = joinWords(names);
+  const given = tokensIn(links).filter((tokens, index) => index > 0 || makeTokensKey(tokens) !== "t");
   const operands = withoutMessage(given, hostsMatcher ? "equal" : words, tree.language.name === "java");
   // What is expected to throw is in a block or a function, and the arguments say what it should throw.
   if (/\b(?:raises?|warns|exception)\b/.test(words)) return claimOfOperands(names, [[], ...operands], false);
@@ -187,13 +187,13 @@ export function claimOfCall(tree: Tree, call: Call): Claim {
 
 /** Whether it holds whatever the product does: constants only, a value against itself, or `… || true`. */
 export function isVacuous({ subject, expected, negated }: Claim): boolean {
-  const [left, right] = [keyOf(subject), keyOf(expected)];
+  const [left, right] = [makeTokensKey(subject), makeTokensKey(expected)];
   if (left === "") return false;
   if (left === right) return !negated;
   const decider = right === "false" ? /^(?:&&|and)$/ : /^(?:\|\||or)$/;
-  const terms = /^(?:true|false)$/.test(right) ? splitAt(subject, decider).map(keyOf) : [];
+  const terms = /^(?:true|false)$/.test(right) ? splitAt(subject, decider).map(makeTokensKey) : [];
   if (terms.length > 1 && terms.some((term) => term === right || (right === "true" && term === "1"))) return true;
   // A helper that is given one constant, such as the name of a case, does its own checking.
   if (expected.length === 0) return false;
-  return isValue(subject) && !expected.some(isVariable) && !(constantOf(left) && constantOf(right) && !negated);
+  return isValue(subject) && !expected.some(isVariable) && !(findConstant(left) && findConstant(right) && !negated);
 }

@@ -1,7 +1,7 @@
 // The tests, suites, hooks and helper functions that a file declares, and what is said of each.
 import { groupBy } from "../bag.ts";
-import { argumentsOf, type Call, callsOf } from "./calls.ts";
-import { around, codeAt, countBefore, isFunction, nameOf, textAt, tokensOf, within } from "./parts.ts";
+import { type Call, listArguments, listCalls } from "./calls.ts";
+import { around, codeAt, countBefore, findName, isFunction, sliceTokens, textAt, within } from "./parts.ts";
 import { isString, isWord } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -27,7 +27,7 @@ interface Declarations {
   /** In the order of the text, beginning with the file. */
   all: Declaration[];
   /** The innermost declaration around a part. */
-  ownerOf(part: Part): Declaration;
+  findOwner(part: Part): Declaration;
 }
 
 const labelAt = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: codeAt(tree, span) });
@@ -66,7 +66,7 @@ function labelsOfCall(tree: Tree, call: Call): Label[] {
     const code = `${index > 0 ? "." : ""}${name}${hasOwnArguments && !isTitle ? `(${codeAt(tree, first)})` : ""}`;
     return name ? [{ code, from, to: hasOwnArguments ? first.to : from + 1 }] : [];
   });
-  const options = argumentsOf(call)
+  const options = listArguments(call)
     .filter((argument) => !isFunction(argument) && argument.role !== "list" && argument.role !== "string")
     .flatMap((argument) => {
       if (tree.tokens[argument.from] === "{") return argument.children;
@@ -75,9 +75,9 @@ function labelsOfCall(tree: Tree, call: Call): Label[] {
   return [...links, ...[...annotationsBefore(tree, call.part), ...options].map((span) => labelAt(tree, span))];
 }
 
-function titleOf(tree: Tree, call: Call, title: Part | undefined): string {
+function readTitle(tree: Tree, call: Call, title: Part | undefined): string {
   if (!title || isFunction(title)) return "*";
-  const tokens = tokensOf(tree, title);
+  const tokens = sliceTokens(tree, title);
   const named = tokens[0] === "{" ? tokens[tokens.indexOf("name") + 2] : undefined;
   const [token = ""] = named ? [named] : tokens.length === 1 ? tokens : [];
   if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(codeAt(tree, title)) ? codeAt(tree, title) : "*";
@@ -94,7 +94,7 @@ function declaredByCall(tree: Tree, call: Call, owner: Declaration, checks: read
   const args = (links.find((link) => link.args?.some(isFunction)) ?? links.at(-1))?.args ?? [];
   const body = args.findLast(isFunction);
   const found = (kind: Declaration["kind"]): Found => {
-    const title = titleOf(tree, call, args[0]);
+    const title = readTitle(tree, call, args[0]);
     return { kind, title, part, call, body: body ?? part, labels: labelsOfCall(tree, call) };
   };
   const isTitled = args[0]?.role === "string";
@@ -117,7 +117,7 @@ function declaredByCall(tree: Tree, call: Call, owner: Declaration, checks: read
 
 function declaredByDefinition(tree: Tree, part: Part, owner: Declaration): Found | undefined {
   const { testName, testLabel, helperLabel, testModuleLabel, hook, title: titlePattern } = tree.language;
-  const name = nameOf(tree, part);
+  const name = findName(tree, part);
   if (name === undefined || (owner.kind !== "file" && owner.kind !== "suite")) return undefined;
   const labels = labelsOfDefinition(tree, part);
   const has = (pattern: RegExp | undefined): boolean => labels.some(({ code }) => pattern?.test(code));
@@ -141,13 +141,13 @@ function declaredByDefinition(tree: Tree, part: Part, owner: Declaration): Found
 }
 
 /** Statements and comments that speak of the whole suite or file in which they stand. */
-function addScopeLabels(tree: Tree, file: Declaration, ownerOf: Declarations["ownerOf"]): void {
+function addScopeLabels(tree: Tree, file: Declaration, findOwner: Declarations["findOwner"]): void {
   const { scopeLabel } = tree.language;
   if (!scopeLabel) return;
   for (const part of tree.parts) {
     if (part.role !== "assignment" && part.role !== "annotation") continue;
     const label = labelAt(tree, part);
-    if (scopeLabel.test(label.code)) ownerOf(part).labels.push(label);
+    if (scopeLabel.test(label.code)) findOwner(part).labels.push(label);
   }
   // Go's two spellings of a build constraint often stand together, and say the same.
   const comments = tree.comments.filter(({ text }) => scopeLabel.test(text));
@@ -162,32 +162,32 @@ function declare(tree: Tree): Declarations {
   const { root } = tree;
   const file: Declaration = { kind: "file", title: "", part: root, body: root, labels: [], parent: undefined };
   const byPart = new Map([[root, file]]);
-  const ownerOf = (part: Part): Declaration => byPart.get(around(part, (outer) => byPart.has(outer)) ?? root) ?? file;
-  const calls = new Map(callsOf(tree).map((call) => [call.part, call]));
-  const checks = callsOf(tree).filter(({ path }) => tree.language.assertion.test(path));
+  const findOwner = (part: Part): Declaration => byPart.get(around(part, (outer) => byPart.has(outer)) ?? root) ?? file;
+  const calls = new Map(listCalls(tree).map((call) => [call.part, call]));
+  const checks = listCalls(tree).filter(({ path }) => tree.language.assertion.test(path));
   for (const part of tree.parts) {
     const call = calls.get(part);
     const isDefinition = isFunction(part) || part.role === "class";
     if (!isDefinition && !(call?.links.some(({ args }) => args) && isWord(call.path))) continue;
-    const parent = ownerOf(part);
+    const parent = findOwner(part);
     const declared = call ? declaredByCall(tree, call, parent, checks) : declaredByDefinition(tree, part, parent);
     if (declared) byPart.set(part, { ...declared, parent });
   }
-  addScopeLabels(tree, file, ownerOf);
-  return { all: [...byPart.values()], ownerOf };
+  addScopeLabels(tree, file, findOwner);
+  return { all: [...byPart.values()], findOwner };
 }
 
-export function declarationsOf(tree: Tree): Declarations {
+export function findDeclarations(tree: Tree): Declarations {
   const declarations = found.get(tree) ?? declare(tree);
   found.set(tree, declarations);
   return declarations;
 }
 
 /** The declaration and those around it, from the outside in. */
-export const lineageOf = (declaration: Declaration): Declaration[] =>
-  declaration.parent ? [...lineageOf(declaration.parent), declaration] : [declaration];
+export const listLineage = (declaration: Declaration): Declaration[] =>
+  declaration.parent ? [...listLineage(declaration.parent), declaration] : [declaration];
 
-export const titlesOf = (declaration: Declaration): string[] =>
-  lineageOf(declaration)
+export const listTitles = (declaration: Declaration): string[] =>
+  listLineage(declaration)
     .filter(({ kind }) => kind === "suite" || kind === "test")
     .map(({ title }) => title);

@@ -1,10 +1,10 @@
 // What keeps a test from running, or from failing.
 import { groupBy } from "../bag.ts";
-import { calleeOf, callsOf } from "./calls.ts";
-import { type Declaration, declarationsOf, lineageOf, titlesOf } from "./declarations.ts";
-import { around, branchAround, codeAt, lineAt, quoted, textAt, tokensOf, within } from "./parts.ts";
+import { getCallee, listCalls } from "./calls.ts";
+import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";
+import { around, branchAround, codeAt, lineAt, quoted, sliceTokens, textAt, within } from "./parts.ts";
 import type { Doubter } from "./reach.ts";
-import { countsOf } from "./tokens.ts";
+import { countTokens } from "./tokens.ts";
 import type { Span, Tree } from "./tree.ts";
 
 export interface Mark {
@@ -21,7 +21,7 @@ function marksOfLabels(tree: Tree, declaration: Declaration): Mark[] {
     // A mark inside a table is about one row, so the test still runs. The table may be longer than a label's code.
     const isTable = table?.test(label.code) ?? false;
     const pieces = isTable
-      ? tokensOf(tree, label).flatMap((token, at, all) => (all[at - 2] === "mark" ? `mark.${token}` : []))
+      ? sliceTokens(tree, label).flatMap((token, at, all) => (all[at - 2] === "mark" ? `mark.${token}` : []))
       : [label.code];
     return pieces.flatMap((code): Mark[] => {
       const isNever = skipped?.test(code);
@@ -35,12 +35,12 @@ function marksOfLabels(tree: Tree, declaration: Declaration): Mark[] {
 /** Skip calls, by the declaration that they stop. One in a hook stops its suite, and one in a helper its callers. */
 function marksOfCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
   const { skipCall, assumeCall } = tree.language;
-  const { all, ownerOf } = declarationsOf(tree);
+  const { all, findOwner } = findDeclarations(tree);
   const declaring = new Set(all.map(({ call }) => call));
-  const calls = callsOf(tree).filter((call) => !declaring.has(call));
+  const calls = listCalls(tree).filter((call) => !declaring.has(call));
   const direct = calls.flatMap((call) => {
     if (!skipCall?.test(call.path) && !assumeCall?.test(call.path)) return [];
-    const owner = ownerOf(call.part);
+    const owner = findOwner(call.part);
     const isGuarded = around(call.part, (outer) => outer === owner.body || outer.role === "catch") !== owner.body;
     const hasCondition = /^test\./.test(call.path) && call.links.at(-1)?.args?.length;
     const isCertain =
@@ -53,19 +53,19 @@ function marksOfCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
     direct.filter(({ owner }) => owner.kind === "helper").map(({ owner, mark }) => [owner.title, mark]),
   );
   const indirect = calls.flatMap((call) => {
-    const mark = helpers.get(calleeOf(call));
-    return mark ? [{ owner: ownerOf(call.part), mark }] : [];
+    const mark = helpers.get(getCallee(call));
+    return mark ? [{ owner: findOwner(call.part), mark }] : [];
   });
   return groupBy([...direct, ...indirect], ({ owner }) => owner);
 }
 
 /** Gives the marks on a test, with those on the suites around it. */
-export function markerOf(tree: Tree, doubtsAbout: Doubter): (test: Declaration) => Mark[] {
+export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declaration) => Mark[] {
   const { uncollectedClass, redefines } = tree.language;
-  const { all } = declarationsOf(tree);
+  const { all } = findDeclarations(tree);
   const called = marksOfCalls(tree);
-  const uses = countsOf(uncollectedClass ? tree.tokens : []);
-  const fullName = (test: Declaration): string => titlesOf(test).join("\n");
+  const uses = countTokens(uncollectedClass ? tree.tokens : []);
+  const fullName = (test: Declaration): string => listTitles(test).join("\n");
   const lastNamed = new Map(
     all.filter(({ kind, call }) => kind === "test" && !call).map((test) => [fullName(test), test]),
   );
@@ -106,5 +106,5 @@ export function markerOf(tree: Tree, doubtsAbout: Doubter): (test: Declaration) 
     ];
   };
   const marks = new Map(all.map((declaration) => [declaration, ownMarks(declaration)]));
-  return (test) => lineageOf(test).flatMap((declaration) => marks.get(declaration) ?? []);
+  return (test) => listLineage(test).flatMap((declaration) => marks.get(declaration) ?? []);
 }

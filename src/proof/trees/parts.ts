@@ -1,16 +1,16 @@
 // Reads the code, the line and the surroundings of a part of a tree.
 import { oneLine } from "../../lib/text.ts";
-import { codeOf, type Tokens } from "./tokens.ts";
+import { spellCode, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
 /** Patterns look at the start of a piece of code, so that matching them costs the same however long it is. */
 const TOKENS_MATCHED = 120;
 const QUOTED_LENGTH = 100;
 
-export const tokensOf = (tree: Tree, { from, to }: Span): Tokens => tree.tokens.slice(from, to);
+export const sliceTokens = (tree: Tree, { from, to }: Span): Tokens => tree.tokens.slice(from, to);
 
 export const codeAt = (tree: Tree, { from, to }: Span): string =>
-  codeOf(tree.tokens.slice(from, Math.min(to, from + TOKENS_MATCHED)).map((token) => token.slice(0, 200)));
+  spellCode(tree.tokens.slice(from, Math.min(to, from + TOKENS_MATCHED)).map((token) => token.slice(0, 200)));
 
 /** The source as it was written, on one line. */
 export function textAt(tree: Tree, { from, to }: Span, limit = 2000): string {
@@ -55,7 +55,7 @@ export const isFunction = ({ role }: Part): boolean => role === "function" || ro
 export const childAt = (part: Part, field: string): Part | undefined =>
   part.children.find((child) => child.field === field);
 
-export function conditionOf(tree: Tree, branch: Part): Part | undefined {
+export function findCondition(tree: Tree, branch: Part): Part | undefined {
   const followsIf = (child: Part): boolean => child.from > branch.from && tree.tokens[child.from - 1] === "if";
   return childAt(branch, "condition") ?? branch.children.find(followsIf) ?? branch.children[0];
 }
@@ -64,13 +64,13 @@ export function conditionOf(tree: Tree, branch: Part): Part | undefined {
 export function branchAround(tree: Tree, part: Part, limit?: Part): Part | undefined {
   for (let inner = part, outer = part.parent; outer; inner = outer, outer = outer.parent) {
     if (limit ? outer === limit : isFunction(outer)) return undefined;
-    if (outer.role === "if" && inner.field !== "initializer" && inner !== conditionOf(tree, outer)) return outer;
+    if (outer.role === "if" && inner.field !== "initializer" && inner !== findCondition(tree, outer)) return outer;
   }
   return undefined;
 }
 
 /** What an assignment sets, and to what. Undefined for any other part. */
-export function sidesOf(tree: Tree, part: Part): { target: Part; value: Part } | undefined {
+export function findSides(tree: Tree, part: Part): { target: Part; value: Part } | undefined {
   if (part.role !== "assignment") return undefined;
   const value = part.children.at(-1);
   const target = ["left", "name", "pattern"].map((field) => childAt(part, field)).find(Boolean) ?? part.children.at(-2);
@@ -78,9 +78,9 @@ export function sidesOf(tree: Tree, part: Part): { target: Part; value: Part } |
 }
 
 /** The name of a function or a class. A function without one takes that of the variable which it is assigned to. */
-export function nameOf(tree: Tree, part: Part): string | undefined {
+export function findName(tree: Tree, part: Part): string | undefined {
   if (part.role === "lambda") {
-    const sides = part.parent && sidesOf(tree, part.parent);
+    const sides = part.parent && findSides(tree, part.parent);
     return sides?.value === part ? tree.tokens[sides.target.to - 1] : undefined;
   }
   const name = childAt(part, "name") ?? part.children.find(({ role }) => role === "name");

@@ -1,20 +1,20 @@
 // Reasons why a piece of a test may not run, or may fail without failing the test.
 import { groupBy } from "../bag.ts";
-import { type Call, callsOf } from "./calls.ts";
+import { type Call, listCalls } from "./calls.ts";
 import {
   around,
   branchAround,
   codeAt,
-  conditionOf,
   countBefore,
+  findCondition,
+  findName,
   isFunction,
-  nameOf,
   quoted,
+  sliceTokens,
   textAt,
-  tokensOf,
   within,
 } from "./parts.ts";
-import { countsOf, isName } from "./tokens.ts";
+import { countTokens, isName } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
 export interface Doubt {
@@ -33,9 +33,9 @@ const TAKES_FAILURE = /(?:^|\.)(?:suppress|catch_unwind|runCatching)\(|[tT]hrows
 const RUNS_LATER = /^(?:setTimeout|setImmediate|setInterval|queueMicrotask|process\.nextTick)\(|\.(?:then|finally)\(/;
 
 /** `checks` are the file's assertions and failures, in the order of the text. */
-export function doubterOf(tree: Tree, checks: readonly Call[]): Doubter {
+export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
   const { language } = tree;
-  const calls = callsOf(tree);
+  const calls = listCalls(tree);
   const callAt = new Map(calls.map((call) => [call.part, call]));
   const reactions = calls.filter(
     ({ path }) =>
@@ -45,14 +45,14 @@ export function doubterOf(tree: Tree, checks: readonly Call[]): Doubter {
       /(?:^|\.)(?:throw|raise|reraise|reject|done|push|append|add)\b/.test(path),
   );
   const reacts = (span: Span): boolean => within(reactions, span).length > 0;
-  const uses = countsOf(tree.tokens);
+  const uses = countTokens(tree.tokens);
 
   const swallows = (handler: Part): boolean => {
     const head = {
       from: handler.from,
       to: handler.children.findLast(({ role }) => role === "block")?.from ?? handler.to,
     };
-    const types = tokensOf(tree, head).filter((token) => /^\\?\p{Lu}/u.test(token));
+    const types = sliceTokens(tree, head).filter((token) => /^\\?\p{Lu}/u.test(token));
     const keepsError = /[\w\]]=(?:e|err|error|ex|exc)\b|exitCode=/.test(codeAt(tree, handler));
     return (types.length === 0 || types.some((type) => BROAD_ERROR.test(type))) && !reacts(handler) && !keepsError;
   };
@@ -63,12 +63,12 @@ export function doubterOf(tree: Tree, checks: readonly Call[]): Doubter {
 
   /** A return after a failure, or after an assertion of its condition, leaves nothing unchecked. */
   const isExcused = (branch: Part, scope: Part): boolean => {
-    const names = new Set(tokensOf(tree, conditionOf(tree, branch) ?? branch).filter(isName));
+    const names = new Set(sliceTokens(tree, findCondition(tree, branch) ?? branch).filter(isName));
     const last = checks[countBefore(checks, ({ from }) => from < branch.from) - 1];
     const follows = last !== undefined && last.from > scope.from && !last.path.startsWith("throw");
-    const isOwnCondition = follows && [...names].every((name) => tokensOf(tree, last).includes(name));
+    const isOwnCondition = follows && [...names].every((name) => sliceTokens(tree, last).includes(name));
     const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(codeAt(tree, branch));
-    return reacts(branch) || isOwnCondition || (narrows && tokensOf(tree, last).some((token) => names.has(token)));
+    return reacts(branch) || isOwnCondition || (narrows && sliceTokens(tree, last).some((token) => names.has(token)));
   };
   const jumps = new Map<Part, Call>();
   for (const call of calls) {
@@ -81,7 +81,7 @@ export function doubterOf(tree: Tree, checks: readonly Call[]): Doubter {
   }
 
   const ofBranch = (inner: Part, branch: Part): Doubt | undefined => {
-    const condition = conditionOf(tree, branch);
+    const condition = findCondition(tree, branch);
     if (!condition || inner === condition || inner.field === "initializer") return undefined;
     const isElse = inner.field === "alternative";
     const arms = branch.children.filter((arm) => arm.from >= condition.to && within(checks, arm).length > 0);
@@ -91,7 +91,7 @@ export function doubterOf(tree: Tree, checks: readonly Call[]): Doubter {
   };
 
   const ofFunction = (part: Part): Doubt | undefined => {
-    const name = nameOf(tree, part);
+    const name = findName(tree, part);
     const isMember = around(part, (outer) => isFunction(outer) || outer.role === "class")?.role === "class";
     const isLocal =
       part.parent?.role === "block" || (part.role === "lambda" && part.parent?.children[0]?.role === "name");

@@ -1,8 +1,8 @@
 // The rows of the tables that tests run through.
 import { groupBy } from "../bag.ts";
-import { callsOf } from "./calls.ts";
-import { type Declaration, declarationsOf } from "./declarations.ts";
-import { childAt, codeAt, holds, isFunction, lineAt, sidesOf, textAt, tokensOf, within } from "./parts.ts";
+import { listCalls } from "./calls.ts";
+import { type Declaration, findDeclarations } from "./declarations.ts";
+import { childAt, codeAt, findSides, holds, isFunction, lineAt, sliceTokens, textAt, within } from "./parts.ts";
 import { isLiteral, isName, isString, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -25,14 +25,14 @@ interface Use extends Span {
 }
 
 /** The places where a table is named or written: in the head of a loop, before `.forEach`, or in a test's label. */
-function usesOf(tree: Tree, checks: readonly Span[]): Use[] {
+function listUses(tree: Tree, checks: readonly Span[]): Use[] {
   const { table } = tree.language;
-  const { all, ownerOf } = declarationsOf(tree);
+  const { all, findOwner } = findDeclarations(tree);
   const tests = all.filter(({ kind }) => kind === "test").map((test) => ({ ...test.part, test }));
   const ofLoop = (loop: Part, head: Span): Use[] => {
     const inner = within(tests, loop)[0]?.test;
     if (!inner && within(checks, loop).length === 0) return [];
-    return [{ from: head.from, to: head.to, owner: inner ?? ownerOf(loop), isListed: inner !== undefined }];
+    return [{ from: head.from, to: head.to, owner: inner ?? findOwner(loop), isListed: inner !== undefined }];
   };
   const loops = tree.parts
     .filter(({ role }) => role === "loop")
@@ -42,7 +42,7 @@ function usesOf(tree: Tree, checks: readonly Span[]): Use[] {
       return ofLoop(loop, { from: loop.from + start + 1, to });
     });
   const declaring = new Set(all.map(({ call }) => call));
-  const iterations = callsOf(tree).flatMap((call) => {
+  const iterations = listCalls(tree).flatMap((call) => {
     const last = call.links.at(-1);
     const isIteration = table?.test(`.${last?.name}`) && last?.args?.some(isFunction) && !declaring.has(call);
     return last && isIteration ? ofLoop(call.part, { from: call.from, to: last.from }) : [];
@@ -76,13 +76,13 @@ function withoutTitle(tokens: Tokens, leads: boolean): Tokens {
   });
 }
 
-export function rowsOf(tree: Tree, checks: readonly Span[]): Row[] {
-  const { all } = declarationsOf(tree);
+export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
+  const { all } = findDeclarations(tree);
   const isList = (part: Part): boolean =>
     part.role === "list" || (part.role === "tokens" && tree.tokens[part.from] === "[");
   const lists = tree.parts.filter(isList);
   const assigned = tree.parts.flatMap((part) => {
-    const sides = sidesOf(tree, part);
+    const sides = findSides(tree, part);
     return sides && sides.value.role !== "lambda"
       ? [{ name: tree.tokens[sides.target.to - 1], span: sides.value }]
       : [];
@@ -102,7 +102,7 @@ export function rowsOf(tree: Tree, checks: readonly Span[]): Row[] {
   const tableFor = (use: Use): Part | undefined => {
     const written = listsIn(use).at(-1);
     if (written) return written;
-    const variable = tokensOf(tree, use)
+    const variable = sliceTokens(tree, use)
       .filter(isName)
       .flatMap((name) => variables.get(name)?.findLast(({ span }) => span.from < use.from) ?? [])
       .find(({ span }) => tree.tokens[span.to - 1] !== ")" || span.to === listsIn(span)[0]?.to);
@@ -116,12 +116,12 @@ export function rowsOf(tree: Tree, checks: readonly Span[]): Row[] {
     return {
       owner,
       isListed,
-      tokens: withoutTitle(tokensOf(tree, span), leads),
+      tokens: withoutTitle(sliceTokens(tree, span), leads),
       text: textAt(tree, span),
       line: lineAt(tree, span),
     };
   };
-  const tables = new Map(usesOf(tree, checks).map((use) => [tableFor(use), use]));
+  const tables = new Map(listUses(tree, checks).map((use) => [tableFor(use), use]));
   return [
     ...[...tables].flatMap(
       ([table, use]) => table?.children.map((row) => rowAt(row, use.owner, use.isListed, table)) ?? [],

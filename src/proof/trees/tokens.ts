@@ -25,13 +25,13 @@ export const isLiteral = (token: string): boolean => isString(token) || isNumber
 export const isWord = (token: string): boolean => /^[$@:]?[\p{L}_$]/u.test(token);
 
 /** `true`, `false` or `null` for any language's way to write them. */
-export const constantOf = (token: string): string | undefined => CONSTANTS.get(token);
+export const findConstant = (token: string): string | undefined => CONSTANTS.get(token);
 
 /** A word that names something. */
-export const isName = (token: string): boolean => isWord(token) && !constantOf(token);
+export const isName = (token: string): boolean => isWord(token) && !findConstant(token);
 
 /** The strings and numbers. A number has its sign and one spelling. */
-export function literalsOf(tokens: Tokens): string[] {
+export function listLiterals(tokens: Tokens): string[] {
   return tokens.flatMap((token, index) => {
     if (!isNumber(token)) return isString(token) ? [token] : [];
     const value = Number(token.replace(/_|(?<!^0x.*)(?:[iuf]\d+|[lfdmn])$/gi, ""));
@@ -39,7 +39,7 @@ export function literalsOf(tokens: Tokens): string[] {
   });
 }
 
-export function countsOf(tokens: Tokens): Map<string, number> {
+export function countTokens(tokens: Tokens): Map<string, number> {
   const counts = new Map<string, number>();
   for (const token of tokens) counts.set(token, (counts.get(token) ?? 0) + 1);
   return counts;
@@ -49,23 +49,26 @@ export const calledIn = (tokens: Tokens): string[] =>
   tokens.filter((token, index) => tokens[index + 1] === "(" && isWord(token));
 
 /** Equal for the same code however it is formatted. */
-export function keyOf(tokens: Tokens): string {
+export function makeTokensKey(tokens: Tokens): string {
   const kept: string[] = [];
   for (const token of tokens) {
-    if (token !== "," && !isOpening(token) && !isClosing(token)) kept.push(constantOf(token) ?? token);
+    if (token !== "," && !isOpening(token) && !isClosing(token)) kept.push(findConstant(token) ?? token);
   }
   return kept.join(" ");
 }
 
 /** Equal after a renaming. */
-export const skeletonOf = (tokens: Tokens): string => keyOf(tokens.map((token) => (isName(token) ? "_" : token)));
+export const makeSkeleton = (tokens: Tokens): string =>
+  makeTokensKey(tokens.map((token) => (isName(token) ? "_" : token)));
 
 /** Equal after a change of values. */
-export const shapeOf = (tokens: Tokens): string =>
-  keyOf(tokens.flatMap((token) => (token === "-" ? [] : isLiteral(token) || constantOf(token) ? "_" : token)));
+export const makeShape = (tokens: Tokens): string =>
+  makeTokensKey(
+    tokens.flatMap((token) => (token === "-" ? [] : isLiteral(token) || findConstant(token) ? "_" : token)),
+  );
 
 /** The tokens as the patterns of a language see them: with spaces only between words. */
-export function codeOf(tokens: Tokens): string {
+export function spellCode(tokens: Tokens): string {
   let [code, afterWord] = ["", false];
   for (const token of tokens) {
     code += isString(token) ? `${token}"` : afterWord && /^\w/.test(token) ? ` ${token}` : token;
@@ -75,7 +78,7 @@ export function codeOf(tokens: Tokens): string {
 }
 
 /** The places of the matching tokens that are outside all brackets. */
-export function placesOf(tokens: Tokens, pattern: RegExp): number[] {
+export function findPlaces(tokens: Tokens, pattern: RegExp): number[] {
   const places: number[] = [];
   let depth = 0;
   tokens.forEach((token, index) => {
@@ -88,7 +91,7 @@ export function placesOf(tokens: Tokens, pattern: RegExp): number[] {
 
 /** The pieces between the separators that are outside all brackets. An empty last piece is left out. */
 export function splitAt(tokens: Tokens, separator: RegExp): Tokens[] {
-  const ends = [...placesOf(tokens, separator), tokens.length];
+  const ends = [...findPlaces(tokens, separator), tokens.length];
   const pieces = ends.map((end, index) => tokens.slice((ends[index - 1] ?? -1) + 1, end));
   return pieces.at(-1)?.length === 0 ? pieces.slice(0, -1) : pieces;
 }

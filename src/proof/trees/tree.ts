@@ -54,7 +54,7 @@ const HAS_FIELDS = new Set<Role | undefined>(["if", "loop", "assignment", "funct
 
 const roleTables = new Map<Language, Map<string, Role>>();
 
-function rolesOf(language: Language): Map<string, Role> {
+function indexRoles(language: Language): Map<string, Role> {
   const entries = Object.entries(language.nodes) as [Role, string][];
   const roles =
     roleTables.get(language) ??
@@ -92,7 +92,7 @@ function attach(part: Part, parent: Part, tokens: readonly string[]): void {
 }
 
 function convert(node: Node, language: Language, text: string, parsed: string): Tree {
-  const roles = rolesOf(language);
+  const roles = indexRoles(language);
   const root: Part = { role: "block", field: undefined, from: 0, to: 0, parent: undefined, children: [] };
   const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const { hasError } = node;

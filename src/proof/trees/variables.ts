@@ -1,6 +1,6 @@
 // What the variables of a test hold, so that `assert got == want` can be compared by its values.
 import { groupBy } from "../bag.ts";
-import { around, countBefore, holds, isFunction, sidesOf, tokensOf } from "./parts.ts";
+import { around, countBefore, findSides, holds, isFunction, sliceTokens } from "./parts.ts";
 import { isName, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -18,12 +18,12 @@ interface Assignment extends Span {
 /** Replaces the variables in some tokens by what was last assigned to them before a place. */
 type Resolver = (tokens: Tokens, place: Span) => Tokens;
 
-export function resolverOf(tree: Tree): Resolver {
+export function createResolver(tree: Tree): Resolver {
   const assignments = tree.parts.flatMap((part): Assignment[] => {
-    const sides = sidesOf(tree, part);
+    const sides = findSides(tree, part);
     if (!sides || sides.target.role === "chain" || isFunction(sides.value)) return [];
     const scope = around(part, isFunction) ?? tree.root;
-    const names = tokensOf(tree, sides.target).filter(isName);
+    const names = sliceTokens(tree, sides.target).filter(isName);
     return names.map((name) => ({ name, value: sides.value, scope, from: part.from, to: part.to }));
   });
   const byName = groupBy(assignments, ({ name }) => name);
@@ -39,7 +39,7 @@ export function resolverOf(tree: Tree): Resolver {
       const isMember = /^(?:\??\.|->|::)$/.test(tokens[index - 1] ?? "") || /^[(:=]$/.test(tokens[index + 1] ?? "");
       const found = depth > 0 && !isMember && result.length < LONGEST_RESULT ? lastBefore(token, place) : undefined;
       if (!found || found.value.to - found.value.from > LONGEST_VALUE) result.push(token);
-      else result.push(...resolve(tokensOf(tree, found.value), { from: found.from, to: found.from }, depth - 1));
+      else result.push(...resolve(sliceTokens(tree, found.value), { from: found.from, to: found.from }, depth - 1));
     });
     return result;
   };

@@ -4,10 +4,10 @@ import { isAbsolute, join } from "node:path";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
 import { runFolder } from "../../adapters/store/runs.ts";
-import { checkoutOf } from "../../core/checkout.ts";
+import { getCheckout } from "../../core/checkout.ts";
 import { type Measure, refuseBlindBudget } from "../../core/uncounted.ts";
 import type { Agent } from "../../engine/agent.ts";
-import { messageOf, SetupError } from "../../lib/errors.ts";
+import { getMessage, SetupError } from "../../lib/errors.ts";
 import { possiblePaths } from "../../lib/shell-line.ts";
 import { failed } from "../output.ts";
 import type { Opening } from "../runtime.ts";
@@ -22,7 +22,7 @@ async function readerLauncher({ run, launcher, readOnlyLauncher }: Opening, prof
   const folders = [repository?.top ?? run.directory, join(runFolder(run), "worktrees")];
   if (readOnlyLauncher) return readOnlyLauncher(...folders);
   if (expectProfile(profile, run.settings).sandboxesCommands) return undefined;
-  return readOnlyMounts(launcher, [...folders, checkoutOf(run), ...(repository ? [repository.commonDir] : [])]);
+  return readOnlyMounts(launcher, [...folders, getCheckout(run), ...(repository ? [repository.commonDir] : [])]);
 }
 
 const needsFolder = (command: string, folder: string): boolean =>
@@ -58,7 +58,7 @@ export async function openAcpAgent(profile: Profile, opening: Opening): Promise<
   const close = async (): Promise<void> => void (await Promise.all([writer.close(), reader.close()]));
 
   const started = await (onlyReads ? reader : writer).ready().catch((error: unknown) => {
-    throw new SetupError(messageOf(error));
+    throw new SetupError(getMessage(error));
   });
   const uncounted = listUncounted(started.profile);
   try {

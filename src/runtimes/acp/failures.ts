@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { waitUntil } from "../output.ts";
 import { timeSchema } from "./messages.ts";
@@ -48,7 +48,7 @@ export function readFailure(error: unknown, profile: Profile, quotaEndsAt?: numb
   if (error instanceof AgentGone) return error.failure;
   const { code, data } = errorSchema.safeParse(error).data ?? { code: 0 };
   const { details, resetsAt } = dataSchema.safeParse(data).data ?? {};
-  const said = [messageOf(error).replace(/^Internal error:? ?/, ""), details].filter(Boolean).join(": ");
+  const said = [getMessage(error).replace(/^Internal error:? ?/, ""), details].filter(Boolean).join(": ");
   const wait = waitUntil(resetsAt ?? (code === QUOTA_EXCEEDED ? quotaEndsAt : undefined));
   const message = said || "The agent reported an internal error";
   return interpret({ message, code, details: JSON.stringify(data) ?? "", ...wait }, profile);

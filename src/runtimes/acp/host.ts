@@ -12,7 +12,7 @@ import { readFailure } from "./failures.ts";
 import { resultSchema } from "./messages.ts";
 import { type Launch, type Listener, notTheProtocol, restarted, startAgent } from "./process.ts";
 import { profileFor } from "./profiles.ts";
-import { type Session, sessionsOf } from "./sessions.ts";
+import { openSessions, type Session } from "./sessions.ts";
 import { planSubagentsServer, type SubagentsServer } from "./subagents.ts";
 import { Turn } from "./turn.ts";
 
@@ -70,7 +70,7 @@ export function acpHost(options: HostOptions) {
       await agent.stop();
       agent = await startAgent(server.launch, listener, signal).catch(() => startAgent(options, listener, signal));
     }
-    return { agent, profile, turns, server, ...sessionsOf(agent, profile, settings) };
+    return { agent, profile, turns, server, ...openSessions(agent, profile, settings) };
   }
   type Started = Awaited<ReturnType<typeof start>>;
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 const text = z.string().optional().catch(undefined);
-const listOf = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
+const lenientList = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
 const count = z.number().nonnegative().catch(0);
 
 const tokensSchema = z
@@ -25,7 +25,7 @@ export const timeSchema = z
 
 /** When the last of the used-up quotas returns, if any is used up. */
 export const quotaSchema = z
-  .object({ pools: listOf(z.object({ meters: listOf(z.object({ status: text, resetsAt: timeSchema })) })) })
+  .object({ pools: lenientList(z.object({ meters: lenientList(z.object({ status: text, resetsAt: timeSchema })) })) })
   .transform(({ pools }) => {
     const usedUp = pools.flatMap(({ meters }) => meters).filter(({ status }) => status === "exceeded");
     return { endsAt: Math.max(0, ...usedUp.map(({ resetsAt = 0 }) => resetsAt)) };
@@ -72,7 +72,7 @@ export const textIn = (content: unknown): string => z.object({ text: z.string() 
 export const askSchema = z.object({
   sessionId: z.string().catch(""),
   toolCall: toolCallSchema,
-  options: listOf(z.object({ optionId: z.string(), kind: z.string() })),
+  options: lenientList(z.object({ optionId: z.string(), kind: z.string() })),
 });
 export type Ask = z.infer<typeof askSchema>;
 
@@ -88,15 +88,15 @@ export const helloSchema = z.object({
 });
 export type Hello = z.infer<typeof helloSchema>;
 
-const choice = z.object({ value: text, options: listOf(z.object({ value: z.string() })) });
+const choice = z.object({ value: text, options: lenientList(z.object({ value: z.string() })) });
 export const sessionSchema = z
   .object({
     sessionId: text,
     modes: z
-      .object({ currentModeId: z.string(), availableModes: listOf(z.object({ id: z.string() })) })
+      .object({ currentModeId: z.string(), availableModes: lenientList(z.object({ id: z.string() })) })
       .optional()
       .catch(undefined),
-    configOptions: listOf(z.object({ id: z.string(), category: text, options: listOf(choice) })),
+    configOptions: lenientList(z.object({ id: z.string(), category: text, options: lenientList(choice) })),
   })
   .catch({ sessionId: undefined, modes: undefined, configOptions: [] });
 export type SessionOffer = z.infer<typeof sessionSchema>;
@@ -106,7 +106,7 @@ export const resultSchema = z
     stopReason: z.string().catch("end_turn"),
     usage: tokensSchema,
     _meta: z
-      .object({ quota: z.object({ model_usage: listOf(z.object({ token_count: tokensSchema })) }) })
+      .object({ quota: z.object({ model_usage: lenientList(z.object({ token_count: tokensSchema })) }) })
       .optional()
       .catch(undefined),
   })

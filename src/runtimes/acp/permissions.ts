@@ -19,7 +19,7 @@ function isDangling(path: string): boolean {
   }
 }
 
-export function commandOf({ kind, rawInput, title }: ToolUpdate, { titleIsCommand }: Profile): string | undefined {
+export function findCommand({ kind, rawInput, title }: ToolUpdate, { titleIsCommand }: Profile): string | undefined {
   const command = rawInput?.command ?? (titleIsCommand ? title : undefined);
   return kind === "execute" && typeof command === "string" ? command : undefined;
 }
@@ -40,5 +40,5 @@ export function isAllowed(
   // An edit to git's or the agent's own settings could make any command run.
   const isSetting = (path: string): boolean => hasSealedName(path) || path.split("/").includes(".git");
   if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(pathFrom(top, path)));
-  return checks.includes(commandOf(call, profile)?.trim() ?? "\n");
+  return checks.includes(findCommand(call, profile)?.trim() ?? "\n");
 }

@@ -7,7 +7,7 @@ import type { Launcher } from "../../adapters/process/launcher.ts";
 import { CANNOT_RUN } from "../../adapters/process/missing-command.ts";
 import { trackOrphans } from "../../adapters/process/sweep.ts";
 import type { Failure } from "../../core/turn.ts";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import { whyNotStarted } from "../start-errors.ts";
@@ -194,7 +194,7 @@ export async function startAgent(
     // An agent then keeps its own warnings out of the model's words.
     clientCapabilities: { session: { notices: {} } },
     clientInfo,
-  }).catch((error: unknown) => (error instanceof AgentGone ? Promise.reject(error) : messageOf(error)));
+  }).catch((error: unknown) => (error instanceof AgentGone ? Promise.reject(error) : getMessage(error)));
   const hello = helloSchema.safeParse(answer).data;
   if (hello?.protocolVersion !== PROTOCOL_VERSION) {
     const other = `${name} speaks version ${hello?.protocolVersion} of the Agent Client Protocol, and ralphproof version ${PROTOCOL_VERSION}. Update the older one.`;

@@ -1,7 +1,7 @@
 // The sessions of one process.
 
 import type { TurnRequest } from "../../engine/agent.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { readFailure } from "./failures.ts";
 import { type SessionOffer, sessionSchema } from "./messages.ts";
 import { AgentGone, type AgentProcess } from "./process.ts";
@@ -54,7 +54,7 @@ async function setModel(agent: AgentProcess, profile: Profile, session: Session,
     if (error instanceof AgentGone || kind === "transient" || cause === "login") throw error;
     const others =
       offered.length > 0
-        ? `It offers ${oneLine(someOf(offered, 5), 200)}`
+        ? `It offers ${oneLine(listSome(offered, 5), 200)}`
         : "Set the model in the agent's own settings";
     const message = `${agent.name} does not take the model "${oneLine(model, 60)}". Check the model's name. ${others}.`;
     throw new AgentGone({ kind: "permanent", cause: "model", message });
@@ -62,7 +62,7 @@ async function setModel(agent: AgentProcess, profile: Profile, session: Session,
   session.model = model;
 }
 
-export function sessionsOf(agent: AgentProcess, profile: Profile, circumstances: RunsCircumstances) {
+export function openSessions(agent: AgentProcess, profile: Profile, circumstances: RunsCircumstances) {
   const known = new Map<string, Session>();
   return {
     /** The session that the request names, or a new one, set to the request's model. */

@@ -7,7 +7,7 @@ import { failed, Speech, toolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { findFailureInEnding } from "./failures.ts";
 import { type Ask, type ToolUpdate, textIn, type Update } from "./messages.ts";
-import { commandOf, isAllowed } from "./permissions.ts";
+import { findCommand, isAllowed } from "./permissions.ts";
 import type { Profile } from "./profiles.ts";
 
 const ENDED = ["completed", "failed"];
@@ -114,7 +114,7 @@ export class Turn {
     this.#calls.set(update.toolCallId, call);
     const { kind = "other", status = "", title = "", rawInput, locations, content, rawOutput } = call.known;
     if (!call.reported && (isAsked || status === "in_progress" || ENDED.includes(status))) {
-      const command = commandOf(call.known, this.context.profile);
+      const command = findCommand(call.known, this.context.profile);
       const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
       call.reported = toolCall(kind === "execute" ? "shell" : kind, input);
       this.context.report(call.reported);
@@ -164,11 +164,11 @@ export class Turn {
   /** The option to choose. One that would hold for later asks too is never taken. */
   answer({ toolCall: asked, options }: Ask): string | undefined {
     this.#refused.delete(asked.toolCallId);
-    const optionOf = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
-    if (this.#decide(asked, optionOf("allow_once") !== undefined)) return optionOf("allow_once");
+    const findOption = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
+    if (this.#decide(asked, findOption("allow_once") !== undefined)) return findOption("allow_once");
     this.#refused.add(asked.toolCallId);
     this.wasRefused = true;
-    return optionOf("reject_once");
+    return findOption("reject_once");
   }
 
   /** The agent goes on working, so what it has said is not its closing text. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { fileLines } from "../file-lines.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
-import { openingOf, sessionsFolder, type Transcript, transcripts } from "./transcripts.ts";
+import { readOpening, sessionsFolder, type Transcript, transcripts } from "./transcripts.ts";
 
 const Entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn_context"), payload: z.object({ model: z.string() }) }),
@@ -42,7 +42,7 @@ function readConversation(file: string): { model: string | undefined; messages: 
 
 /** Empty if the file is not a transcript that can be read. */
 function summarise({ id, file }: Transcript): SessionSummary[] {
-  const opening = openingOf(file);
+  const opening = readOpening(file);
   if (!opening) return [];
   const { model, messages } = readConversation(file);
   const { timestamp: time, cwd: folder } = opening;
@@ -54,7 +54,7 @@ export function listCodexSessions({ date, limit }: { date?: string | undefined; 
   const sessions: SessionSummary[] = [];
   for (const transcript of transcripts(sessionsFolder(process.env), date)) {
     if (sessions.length >= limit) break;
-    if ((date && transcript.day !== date) || openingOf(transcript.file)?.parent_thread_id) continue;
+    if ((date && transcript.day !== date) || readOpening(transcript.file)?.parent_thread_id) continue;
     sessions.push(...summarise(transcript));
   }
   return sessions;

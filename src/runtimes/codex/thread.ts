@@ -7,7 +7,7 @@ import { toolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { type Clues, ErrorInfo } from "./failure.ts";
 import { comparableResult } from "./results.ts";
-import { findTranscript, openingOf, type Transcript, transcripts } from "./transcripts.ts";
+import { findTranscript, readOpening, type Transcript, transcripts } from "./transcripts.ts";
 
 export const Tokens = z
   .object({ input_tokens: z.number(), output_tokens: z.number() })
@@ -70,7 +70,7 @@ export class Thread {
     for (const { id: other, file } of transcripts(this.folder, this.root.day)) {
       // Ids sort by time, and no subagent is older than its parent.
       if (other < id || this.cursors.has(file) || this.unrelated.has(file)) continue;
-      const opening = openingOf(file);
+      const opening = readOpening(file);
       if (other === id || opening?.session_id === id) this.cursors.set(file, { offset: 0 });
       else if (opening) this.unrelated.add(file);
     }

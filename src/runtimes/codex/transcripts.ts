@@ -54,7 +54,7 @@ export function findTranscript(folder: string, id: string): Transcript | undefin
 }
 
 /** What a transcript's first line says of its thread. */
-export function openingOf(file: string): z.infer<typeof Opening>["payload"] | undefined {
+export function readOpening(file: string): z.infer<typeof Opening>["payload"] | undefined {
   const [first = ""] = fileLines(file);
   return parseJson(Opening, first)?.payload;
 }

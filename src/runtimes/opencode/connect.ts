@@ -11,15 +11,15 @@ import { keepServerAlive } from "./own-server.ts";
 import { lackedTools } from "./reader.ts";
 import { generationBehind, type Server, serverFor } from "./server.ts";
 import { openCode1Agent } from "./v1/agent.ts";
-import { apiOf } from "./v1/api.ts";
+import { wrapClient } from "./v1/api.ts";
 import { openCode2Agent } from "./v2/agent.ts";
-import { httpApi, urlOf } from "./v2/api.ts";
+import { buildUrl, httpApi } from "./v2/api.ts";
 
 async function agentOn(server: Server, { run, watchdog }: Opening): Promise<Agent> {
   const { url, headers } = server;
   const generation = await generationBehind(server);
   const stopUrl = (id: string): string =>
-    generation === 2 ? urlOf(server, "interrupt", id) : `${url}/session/${id}/abort`;
+    generation === 2 ? buildUrl(server, "interrupt", id) : `${url}/session/${id}/abort`;
   const options: OpenCodeOptions = {
     attended: false,
     onSessions(sessions) {
@@ -29,7 +29,7 @@ async function agentOn(server: Server, { run, watchdog }: Opening): Promise<Agen
   };
   if (generation === 2) return openCode2Agent(httpApi(server, run.directory), run, options);
   const { createOpencodeClient } = await import("@opencode-ai/sdk/client");
-  const api = apiOf(createOpencodeClient({ baseUrl: url, headers }));
+  const api = wrapClient(createOpencodeClient({ baseUrl: url, headers }));
   const agent = await openCode1Agent(api, run, options);
   // A new server loads its providers on first use, which is a third of its start. Asked now, it does that while we
   // take the first snapshot and run the tests. If it cannot, the first turn meets the same error and reports it.

@@ -3,7 +3,7 @@ import { namedModels } from "../../core/models.ts";
 import type { Run } from "../../core/run.ts";
 import { findBlindBudget, refuseBlindBudget } from "../../core/uncounted.ts";
 import { InputError } from "../../lib/errors.ts";
-import { someOf } from "../../lib/text.ts";
+import { listSome } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
 import { whenReady } from "./host.ts";
 import { type Server, serverFor } from "./server.ts";
@@ -75,7 +75,7 @@ export async function lookUpModels(opening: Opening): Promise<string> {
   const missing = wanted.filter((name) => !isPriced.has(dropVariant(name)));
   if (missing.length > 0)
     throw new InputError(
-      `OpenCode has no model ${someOf(missing)}. Pick one from \`opencode models\`, or log in to its provider.`,
+      `OpenCode has no model ${listSome(missing)}. Pick one from \`opencode models\`, or log in to its provider.`,
     );
   return wanted.join(", ") || "OpenCode's own choice";
 }

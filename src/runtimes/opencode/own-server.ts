@@ -1,7 +1,7 @@
 // A server that we started is ours to start again.
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
-import { messageOf } from "../../lib/errors.ts";
+import { getMessage } from "../../lib/errors.ts";
 import { failed } from "../output.ts";
 
 /** Nobody sits at our own server, so a turn that we did not stop was not stopped by a person's decision either. */
@@ -52,7 +52,7 @@ export function keepServerAlive(start: () => Promise<Agent>, isParallel: boolean
   return {
     async turn(request, report, signal): Promise<TurnEnd> {
       const server = findServer(request);
-      const agent = await server.catch((error: unknown) => failed({ kind: "crashed", message: messageOf(error) }));
+      const agent = await server.catch((error: unknown) => failed({ kind: "crashed", message: getMessage(error) }));
       if ("ended" in agent) return agent;
       const end = interpretEnd(await agent.turn(request, report, signal), signal);
       if (end.ended === "failed" && end.failure.kind === "crashed") await bury(server);

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from "node:net";
 import * as z from "zod";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { trackOrphans } from "../../adapters/process/sweep.ts";
-import { codeOf, InputError, messageOf, NotInstalled, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, getMessage, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
 import { START_LIMIT_MS } from "./host.ts";
@@ -76,7 +76,7 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
         const said = oneLine(tail(output, 300), 300) || "no output";
         reject(new SetupError(`opencode serve did not start (${said}). Run \`ralph-loop doctor\`.`));
       };
-      ended.then(failed, (error) => reject(codeOf(error) === "ENOENT" ? new NotInstalled(NOT_INSTALLED) : error));
+      ended.then(failed, (error) => reject(getErrorCode(error) === "ENOENT" ? new NotInstalled(NOT_INSTALLED) : error));
     });
     const close = async (): Promise<void> => {
       stop();
@@ -96,7 +96,7 @@ export const serverFor = async ({ run, launcher }: Opening): Promise<Server> =>
 const SUPPORTED = "ralphproof works with OpenCode 1.19 and later, and with OpenCode 2.2 and later";
 
 /** Which of the two OpenCodes a version such as "1.19.5" is. Development builds, 0.0.0-…, count as `fallback`. */
-export function generationOf(version: string, fallback: 1 | 2): 1 | 2 {
+export function readGeneration(version: string, fallback: 1 | 2): 1 | 2 {
   const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(version) ?? []).map(Number);
   if (major === 0 && minor === 0) return fallback;
   if (major === 1 && minor >= 19) return 1;
@@ -109,7 +109,7 @@ const VERSION_ROUTES = { 1: "/global/health", 2: "/api/info" };
 
 export async function generationBehind({ url, headers }: Server): Promise<1 | 2> {
   function unreachable(error: unknown): never {
-    const cause = error instanceof Error ? (codeOf(error.cause) ?? messageOf(error.cause ?? error)) : error;
+    const cause = error instanceof Error ? (getErrorCode(error.cause) ?? getMessage(error.cause ?? error)) : error;
     throw new SetupError(`No server answers at ${url} (${cause}). Start \`opencode serve\`, or leave out --attach.`);
   }
   for (const generation of [1, 2] as const) {
@@ -118,7 +118,7 @@ export async function generationBehind({ url, headers }: Server): Promise<1 | 2>
     if (response.status === 401)
       throw new InputError(`The server at ${url} wants a password. Set OPENCODE_SERVER_PASSWORD.`);
     const info = z.object({ version: z.string() }).safeParse(await response.json().catch(() => undefined));
-    if (info.success) return generationOf(info.data.version, generation);
+    if (info.success) return readGeneration(info.data.version, generation);
   }
   throw new SetupError(`The server at ${url} is not an OpenCode that we know: ${SUPPORTED}.`);
 }

@@ -38,7 +38,7 @@ const CUT_SHORT = ["length", "content-filter", "error"];
  * A turn has several closing steps when the host compacts and continues, or the user types into it. It has none if its
  * last step was cut short, since the missing words might have taken a promise or a verdict back.
  */
-export function replyOf(steps: Step[]): TurnEnd {
+export function assembleReply(steps: Step[]): TurnEnd {
   const whole = !CUT_SHORT.includes(steps.at(-1)?.finish ?? "");
   const said = (closing: boolean): string =>
     steps

@@ -1,7 +1,7 @@
 // A change file by file, within the room that the page has for it. A file whose lines do not fit is still named.
 import type { Change } from "../../core/change.ts";
 import { fairShares } from "../../lib/fair-shares.ts";
-import { plural, someOf } from "../../lib/text.ts";
+import { listSome, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { describeMode, namePaths, nameStatus } from "../units.ts";
 import { drawLines, type Line, sumRows } from "./diff-lines.ts";
@@ -115,6 +115,7 @@ export function drawDiff({ files, command }: Diff, room: Room, isOpen: boolean):
   return [
     listed.length > LISTED_FILES ? groupByStatus(listed, draw) : listed.map(draw),
     bare > 0 && cutNote(`The lines of ${plural(bare, "file")} are not shown`, command),
-    unnamed.length > 0 && cutNote(`More files are not listed (${someOf(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
+    unnamed.length > 0 &&
+      cutNote(`More files are not listed (${listSome(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
   ];
 }

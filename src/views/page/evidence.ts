@@ -10,7 +10,7 @@ import {
   type Standing,
   sortRequirements,
 } from "../requirements.ts";
-import { type Content, cutNote, fold, html, pill, type Tone, tableOf } from "./html.ts";
+import { type Content, cutNote, drawTable, fold, html, pill, type Tone } from "./html.ts";
 
 const MOST = { requirements: 2000, probes: 1000 };
 /** Rows past these are folded away, unless they need a look. */
@@ -59,7 +59,7 @@ function tabulate(rows: readonly RequirementRow[], probes: readonly ProbeRow[]):
       index < 0 ? describeEvidence(row) : html`<a href="#probe-${index + 1}">${describeEvidence(row)}</a>`,
     ];
   });
-  return tableOf(["Status", ...(hasStories ? ["Story"] : []), "Requirement", "Evidence"], cells, "requirements");
+  return drawTable(["Status", ...(hasStories ? ["Story"] : []), "Requirement", "Evidence"], cells, "requirements");
 }
 
 export function drawEvidence(report: Report): Content {

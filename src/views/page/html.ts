@@ -6,15 +6,15 @@ export class Html {
 
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-function markupOf(content: Content): string {
+function toMarkup(content: Content): string {
   if (content instanceof Html) return content.markup;
-  if (Array.isArray(content)) return content.map(markupOf).join("");
+  if (Array.isArray(content)) return content.map(toMarkup).join("");
   const isShown = typeof content === "string" || typeof content === "number";
   return isShown ? `${content}`.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`) : "";
 }
 
 export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
-  new Html(parts.reduce((markup, part, index) => markup + markupOf(values[index - 1]) + part));
+  new Html(parts.reduce((markup, part, index) => markup + toMarkup(values[index - 1]) + part));
 
 /** Sets the commands as code where they stand in backticks. Any other backtick may be somebody else's, and stays. */
 export function markCommands(text: string, [command, ...others]: readonly string[]): Content {
@@ -37,7 +37,7 @@ export const fold = (title: Content, content: Content, isOpen = false): Html =>
 export const linkIteration = (n: number, text: Content = `#${n}`): Html => html`<a href="#iteration-${n}">${text}</a>`;
 
 /** On a narrow screen each row becomes a card, whose cells take their labels from the header. */
-export function tableOf(header: readonly string[], rows: readonly (readonly Content[])[], style = ""): Html {
+export function drawTable(header: readonly string[], rows: readonly (readonly Content[])[], style = ""): Html {
   const cells = (row: readonly Content[]): Content =>
     row.map((cell, index) => html`<td data-label="${header[index]}">${cell}</td>`);
   return html`<table class="${style}"><thead><tr>${header.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>

@@ -1,7 +1,7 @@
 // Each iteration with its words, checks, probes and diff.
 import { keepEnds, plural, tail } from "../../lib/text.ts";
 import { scoreText } from "../best.ts";
-import { checkLine, effortOf, findingLine, type IterationDetail, NO_WORDS } from "../iteration.ts";
+import { checkLine, describeEffort, findingLine, type IterationDetail, NO_WORDS } from "../iteration.ts";
 import type { IterationRow } from "../report/data.ts";
 import { dotted, price } from "../units.ts";
 import { type Diff, drawDiff, type Room, shareRoom } from "./diffs.ts";
@@ -70,7 +70,7 @@ function drawIteration(iteration: ShownIteration, layout: Layout): Content {
   return html`<details class="iteration ${row.standing}"><summary><h3><span class="n">${row.n}</span>
 <span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${markCommands(row.result, layout.commands)} ${isBest && pill("good", "best")}</span></h3>
 <span class="figures">${figures}</span></summary>
-<div id="iteration-${row.n}"><p class="muted">${effortOf(detail)}</p>
+<div id="iteration-${row.n}"><p class="muted">${describeEffort(detail)}</p>
 ${detail.words ? drawWords("The agent said", detail.words, command) : html`<p class="muted">${NO_WORDS}</p>`}
 ${drawChecks(iteration, layout)}
 ${probes.length > 0 && [html`<h4>Probes</h4>`, probes]}

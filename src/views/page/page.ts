@@ -1,5 +1,5 @@
 // The report as one page. It has no script and loads nothing, and its policy forbids both.
-import { statOf } from "../../core/change.ts";
+import { sumChanges } from "../../core/change.ts";
 import { plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { type Attention, byKind } from "../report/attention.ts";
@@ -16,6 +16,7 @@ import { drawEvidence } from "./evidence.ts";
 import {
   type Content,
   cutNote,
+  drawTable,
   fold,
   Html,
   html,
@@ -24,11 +25,10 @@ import {
   markCommands,
   pill,
   type Tone,
-  tableOf,
 } from "./html.ts";
 import { drawIterations, type ShownIteration } from "./iterations.ts";
 import { STYLE } from "./style.ts";
-import { type TestLists, testsOf } from "./tests.ts";
+import { drawTests, type TestLists } from "./tests.ts";
 import { chartTries } from "./tries-chart.ts";
 
 const MOST_OF_A_KIND = 200;
@@ -137,7 +137,7 @@ function drawWork(data: PageData): Content {
   return [
     issue && html`<p>From ${issue}</p>`,
     request && html`<blockquote>${request}</blockquote>`,
-    rows.length > 0 && tableOf(["Story", "Title", "Result", "Iterations", "Cost"], rows, "stories"),
+    rows.length > 0 && drawTable(["Story", "Title", "Result", "Iterations", "Cost"], rows, "stories"),
     list(details),
     drawSummaries(report),
   ];
@@ -146,7 +146,7 @@ function drawWork(data: PageData): Content {
 function drawProof({ report, tests }: PageData): Content {
   const link = (part: string): Content => (/^#\d+$/.test(part) ? linkIteration(Number(part.slice(1))) : part);
   const lines = report.proof.map((line) => html`<p>${line.split(/(?<=after |iteration: )(#\d+)/).map(link)}</p>`);
-  return [lines, tests.length > 0 ? tests.map(testsOf) : html`<p>No test was run, so none speaks for this work.</p>`];
+  return [lines, tests.length > 0 ? tests.map(drawTests) : html`<p>No test was run, so none speaks for this work.</p>`];
 }
 
 function drawHistory({ report, iterations, earlier, commands }: PageData): Content {
@@ -167,7 +167,7 @@ function drawHistory({ report, iterations, earlier, commands }: PageData): Conte
 
 function drawChange(diff: Diff | undefined): Content {
   if (!diff) return false;
-  const stat = statOf(diff.files.map(({ change }) => change));
+  const stat = sumChanges(diff.files.map(({ change }) => change));
   const isSmall = sumRows(diff.files.flatMap(({ lines = [] }) => lines)) <= OPEN_LINES;
   return [html`<p class="muted">${changeSize(stat)}</p>`, drawDiff(diff, ROOM, isSmall)];
 }

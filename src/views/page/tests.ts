@@ -2,9 +2,9 @@
 import { plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
-import { idOf, titleOf } from "../../proof/names.ts";
+import { identifyTest, spellTitle } from "../../proof/names.ts";
 import type { Report } from "../report/data.ts";
-import { type Content, cutNote, fold, html, pill, type Tone, tableOf } from "./html.ts";
+import { type Content, cutNote, drawTable, fold, html, pill, type Tone } from "./html.ts";
 
 const MOST_ROWS = { changed: 500, same: 2000 };
 
@@ -25,11 +25,11 @@ interface Row {
 }
 
 /** Tests of one name are paired in their order. */
-function rowsOf({ before, after }: TestLists): Row[] {
-  const earlier = groupBy(before?.tests ?? [], idOf);
+function listRows({ before, after }: TestLists): Row[] {
+  const earlier = groupBy(before?.tests ?? [], identifyTest);
   const present = (after?.tests ?? []).map((test) => ({
     test,
-    before: earlier.get(idOf(test))?.shift()?.outcome,
+    before: earlier.get(identifyTest(test))?.shift()?.outcome,
     after: test.outcome,
   }));
   return [
@@ -38,7 +38,7 @@ function rowsOf({ before, after }: TestLists): Row[] {
   ];
 }
 
-function toneOf({ before, after }: Row): Tone {
+function chooseTone({ before, after }: Row): Tone {
   if (after === "failed") return "bad";
   return after === "passed" ? "good" : before === "passed" ? "warn" : "plain";
 }
@@ -49,22 +49,22 @@ const headLatest = ({ subject }: TestLists): string =>
 function table(rows: readonly Row[], limit: number, lists: TestLists): Content {
   const cells = rows.slice(0, limit).map((row) => {
     const { test, before, after } = row;
-    const name = html`${titleOf(test) || "Outside any test"} <small>${test.file ?? test.scope}</small>`;
-    return [name, before ?? (lists.before ? "new" : "unknown"), pill(toneOf(row), after ?? "did not run")];
+    const name = html`${spellTitle(test) || "Outside any test"} <small>${test.file ?? test.scope}</small>`;
+    return [name, before ?? (lists.before ? "new" : "unknown"), pill(chooseTone(row), after ?? "did not run")];
   });
   const more = rows.length - limit;
   return [
-    tableOf(["Test", "At the start", headLatest(lists)], cells, "tests"),
+    drawTable(["Test", "At the start", headLatest(lists)], cells, "tests"),
     more > 0 && cutNote(`${plural(more, "more test")} not shown`),
   ];
 }
 
-export function testsOf(lists: TestLists): Content {
+export function drawTests(lists: TestLists): Content {
   const heading = html`<h3><code>${lists.command}</code></h3>`;
   if (!lists.after) return [heading, cutNote("No list of this check's tests is on record")];
-  const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(toneOf(row));
+  const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(chooseTone(row));
   const isSame = ({ before, after }: Row): boolean => before === after && after !== "failed";
-  const rows = rowsOf(lists);
+  const rows = listRows(lists);
   const [changed, same] = [rows.filter((row) => !isSame(row)).sort((a, b) => rank(a) - rank(b)), rows.filter(isSame)];
   return [
     heading,

@@ -6,7 +6,7 @@ import { isDone, landedCount, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
-import { oneLine, someOf } from "../../lib/text.ts";
+import { listSome, oneLine } from "../../lib/text.ts";
 import { describeClimbs } from "../ladder.ts";
 import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "../proof.ts";
 import { describeRequirement } from "../requirements.ts";
@@ -54,7 +54,7 @@ function describeObjections(run: Run, task: Task, { requirements }: Evidence): s
 
 function describeOverruled({ step, review: { overruled } }: Task): Field {
   if (step === "failed" || overruled.length === 0) return false;
-  return `Failing probes that the worker disputed and a reviewer set aside: ${someOf(overruled, 10)}`;
+  return `Failing probes that the worker disputed and a reviewer set aside: ${listSome(overruled, 10)}`;
 }
 
 function findingLine(run: Run, finding: Finding & { task: string }): string {
@@ -84,16 +84,18 @@ function movedLine(run: Run): Field {
 
 function outsideLines(run: Run, { protectedChanged, ignored, large, inGit }: Total): Field[] {
   const over = (what: string, files: string[]): Field =>
-    files.length > 0 && `Over ${FILE_SIZE_LIMIT_TEXT}, ${what}: ${someOf(files, 10)}`;
+    files.length > 0 && `Over ${FILE_SIZE_LIMIT_TEXT}, ${what}: ${listSome(files, 10)}`;
   return [
-    !isDone(run) && protectedChanged.length > 0 && `Protected files that are changed: ${someOf(protectedChanged, 10)}`,
+    !isDone(run) &&
+      protectedChanged.length > 0 &&
+      `Protected files that are changed: ${listSome(protectedChanged, 10)}`,
     ignored.paths.length > 0 &&
-      `Ignored files changed or removed: ${someOf(ignored.paths, 10)}. They are as they were in ${ignored.copies}`,
-    inGit.length > 0 && `During the run, ${someOf(inGit, 5)}.`,
+      `Ignored files changed or removed: ${listSome(ignored.paths, 10)}. They are as they were in ${ignored.copies}`,
+    inGit.length > 0 && `During the run, ${listSome(inGit, 5)}.`,
     over("so left out of checkpoints and commits", large.leftOut),
     over("yours, and changed or removed with no copy kept", large.changed),
     over("written by a parallel worker, and removed with its worktree", large.dropped),
-    large.notCopied.length > 0 && `Too large to copy for parallel workers: ${someOf(large.notCopied, 10)}`,
+    large.notCopied.length > 0 && `Too large to copy for parallel workers: ${listSome(large.notCopied, 10)}`,
   ];
 }
 
@@ -102,7 +104,7 @@ function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: Re
   return [
     ...toleratedLines(latestChecks(run), flaky),
     ...notExamined.map((gap) => gapsLine([gap])),
-    unexamined.length > 0 && `Ignored folders too large to examine: ${someOf(unexamined, 5)}`,
+    unexamined.length > 0 && `Ignored folders too large to examine: ${listSome(unexamined, 5)}`,
     !total &&
       run.base &&
       run.status !== "running" &&
@@ -110,7 +112,7 @@ function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: Re
   ];
 }
 
-export function attentionOf(run: Run, total: Total | undefined, evidence: Evidence): Attention[] {
+export function listAttention(run: Run, total: Total | undefined, evidence: Evidence): Attention[] {
   const proof = proofData(run);
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.files.editedTests)))];
   const unread = total?.unreadManifests ?? [];
@@ -122,7 +124,7 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
     unmet: run.tasks.flatMap((task) => describeObjections(run, task, evidence)),
     finding: [
       ...proof.findings.map((finding) => findingLine(run, finding)),
-      editedTests.length > 0 && `Existing tests edited: ${someOf(editedTests, 10)}`,
+      editedTests.length > 0 && `Existing tests edited: ${listSome(editedTests, 10)}`,
     ],
     ruling: run.tasks.flatMap((task) => listRulings(run, task)),
     remark: run.tasks
@@ -131,12 +133,12 @@ export function attentionOf(run: Run, total: Total | undefined, evidence: Eviden
     gap: gapLines(run, total, proof),
     dependency: [
       ...(total?.dependencies ?? []).map(dependencyLine),
-      unread.length > 0 && `Changed, and not read for new dependencies: ${someOf(unread, 10)}`,
+      unread.length > 0 && `Changed, and not read for new dependencies: ${listSome(unread, 10)}`,
     ],
     failure: describeClimbs(run),
     permission: [
       ...run.approvals.map((what) => `Approved by --auto: ${what}`),
-      run.refusals.length > 0 && `Permissions refused (--auto approves them): ${someOf(run.refusals, 10)}`,
+      run.refusals.length > 0 && `Permissions refused (--auto approves them): ${listSome(run.refusals, 10)}`,
     ],
     refusal: run.iterations.map(
       ({ n, task, outcome, summary }) =>

@@ -1,6 +1,6 @@
 // A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
 
-import { type Change, statOf } from "../../core/change.ts";
+import { type Change, sumChanges } from "../../core/change.ts";
 import { isDone, iterationCount, landedCount, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
@@ -19,7 +19,7 @@ import { countTests, latestChecks, testsLine } from "../proof.ts";
 import { countRequirements } from "../requirements.ts";
 import { changeSize, duration, type Field, spending } from "../units.ts";
 import { iterationResult, taskResult, verdict } from "../verdict.ts";
-import { type Attention, attentionOf } from "./attention.ts";
+import { type Attention, listAttention } from "./attention.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { type Fate, hasChangedSince, isGone, UNTOUCHED, type Whereabouts } from "./fate.ts";
 import { type KeptRow, listKept } from "./kept.ts";
@@ -99,7 +99,7 @@ export interface ReportOptions extends Reader {
 
 const present = (fields: Field[]): string[] => fields.flatMap((field) => field || []);
 
-function standingOf({ step, regressed, proof }: Task): TaskRow["standing"] {
+function findStanding({ step, regressed, proof }: Task): TaskRow["standing"] {
   if (step === "failed" || step === "blocked" || regressed) return "lost";
   return step !== "done" ? "open" : proof.findings.length > 0 ? "ruled" : "clean";
 }
@@ -115,7 +115,7 @@ function taskRows(run: Run, { commits }: Fate): TaskRow[] {
   const byTask = groupBy(run.iterations, ({ task }) => task);
   const inOrder = [...run.tasks.filter(({ followUp }) => !followUp), ...run.tasks.filter((t) => t.followUp).reverse()];
   return inOrder.map((task) => {
-    const [own, standing] = [byTask.get(task.id) ?? [], standingOf(task)];
+    const [own, standing] = [byTask.get(task.id) ?? [], findStanding(task)];
     const ruling = run.settings.allowTestChanges ? ", with changes to tests" : ", with a ruling";
     return {
       ...{ id: task.id, title: task.title, standing },
@@ -152,7 +152,7 @@ function describeTests(run: Run, findSubject: (tree: string) => Subject): Field 
   return testsLine(counts.tests, label.join(" "));
 }
 
-function requestOf(run: Run): string | null {
+function showRequest(run: Run): string | null {
   if (run.mode === "stories") return null;
   const hints = run.policy.namesTasks ? [] : run.tasks.filter(({ followUp }) => followUp).reverse();
   return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
@@ -165,7 +165,7 @@ function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
   return { ...evidence, requirements: evidence.requirements.filter(stands), probes: evidence.probes.filter(stands) };
 }
 
-export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, ...reader }: ReportOptions): Report {
+export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
   const evidence = keepStanding(run, gatherEvidence(run, reader.inPullRequest), fate);
@@ -178,7 +178,7 @@ export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, .
     toMerge: toMerge(run, reader, total, fate),
     fate,
     title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
-    request: requestOf(run),
+    request: showRequest(run),
     issue: run.issue?.url ?? null,
     figures: present([
       namesTasks && run.tasks.length > 0 && tasksDone(run),
@@ -187,7 +187,7 @@ export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, .
         : plural(iterationCount(run), "iteration"),
       duration(run.elapsedMs),
       spending(run),
-      total && changeSize(statOf(total.changes)),
+      total && changeSize(sumChanges(total.changes)),
     ]),
     summaries: listSummaries(run, reader.inPullRequest),
     ...evidence,
@@ -201,7 +201,7 @@ export function reportOf(run: Run, { total, fate = UNTOUCHED, kept = [], mask, .
     files: total?.changes ?? [],
     unproven: total?.unproven ? { task: total.unproven.task, files: total.unproven.changes } : null,
     dependencies: total?.dependencies ?? [],
-    attention: attentionOf(run, total, evidence),
+    attention: listAttention(run, total, evidence),
     failures: listClimbs(run),
     kept: reader.inPullRequest ? [] : listKept(run, kept),
     details: present(detailLines(run, reader)),

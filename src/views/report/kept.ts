@@ -1,7 +1,7 @@
 // What a run saved before it destroyed something, and how to get it back.
 import type { Run } from "../../core/run.ts";
 import type { Kept } from "../../formats/kept.ts";
-import { plural, someOf } from "../../lib/text.ts";
+import { listSome, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { argument } from "../next.ts";
 
@@ -32,7 +32,7 @@ function summarise(paths: readonly string[]): string {
   const names = groups.flatMap(([folder, members]) =>
     members.length > NAMED_IN_A_FOLDER ? `${folder} (${plural(members.length, "file")})` : members,
   );
-  return someOf(names, 10);
+  return listSome(names, 10);
 }
 
 export function listKept(run: Run, kept: readonly Kept[]): KeptRow[] {

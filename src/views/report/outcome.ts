@@ -1,10 +1,10 @@
 // What of a run can be merged, and where the rest of it is.
 import { withoutChangeSummary } from "../../core/change-summary.ts";
 import { brokenTask } from "../../core/end.ts";
-import { isDone, lastLanded, type Run, workBranchOf } from "../../core/run.ts";
+import { getWorkBranch, isDone, lastLanded, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
-import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { argument, type Reader } from "../next.ts";
 import { modelLines } from "../night.ts";
 import type { Field } from "../units.ts";
@@ -18,12 +18,12 @@ function nameWork(run: Run, tasks: readonly Task[]): string {
   if (isAll && isDone(run)) return run.policy.namesTasks ? "all of it" : "the change";
   if (isAll && !run.policy.namesTasks) return "the work up to the last hint";
   const names = tasks.map(({ id }) => oneLine(id, 30));
-  return someOf(names, 8);
+  return listSome(names, 8);
 }
 
 function describePlace(run: Run, total: Total | undefined, fate: Fate): string {
   if (!run.tasks.some(({ commit }) => commit)) return `in ${run.worktree ? "the worktree's" : "your"} files`;
-  const place = `committed on ${fate.unmergedOn ?? workBranchOf(run) ?? "a detached HEAD"}`;
+  const place = `committed on ${fate.unmergedOn ?? getWorkBranch(run) ?? "a detached HEAD"}`;
   const commits = total?.unproven?.commits;
   return commits ? `${place} up to ${commits.parent.slice(0, 7)}, after which the commits are unproven` : place;
 }
@@ -39,7 +39,7 @@ function describeFiles(run: Run, fate: Fate): Field {
       !isCommittedRewind &&
       "Your files have been rewound since, and the commits have not."
     );
-  if (changedFiles.length > 0) return `Changed since, and not checked: ${someOf(changedFiles, 5)}.`;
+  if (changedFiles.length > 0) return `Changed since, and not checked: ${listSome(changedFiles, 5)}.`;
   const isAtBest = run.metric && run.tasks.every(({ step, files }) => step === "done" || files.tree === files.base);
   return (!run.final || run.status === "cancelled") && !isAtBest && "Unfinished work may lie beside it.";
 }
@@ -90,7 +90,7 @@ function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[]
   return [
     !end.hasCommits && end.leftIn.length === 0 && "Nothing was committed, so the branch was removed.",
     end.leftIn.length > 0 &&
-      `The worktree stays, as nothing else has its ${someOf(end.leftIn, 5)}. To drop that and its ignored files: git worktree remove --force ${argument(top)}`,
+      `The worktree stays, as nothing else has its ${listSome(end.leftIn, 5)}. To drop that and its ignored files: git worktree remove --force ${argument(top)}`,
     end.kept &&
       `The ${mode === "super" ? "plan" : "story file"}${end.kept.hasMarks ? "" : " with its marks"} and the run's logs: ${end.kept.folder}`,
   ];
@@ -101,7 +101,7 @@ export function placeLines(run: Run, total: Total | undefined): Field[] {
   const byProducts = total?.byProducts ?? [];
   return [
     ...worktreeLines(run, total?.worktree),
-    byProducts.length > 0 && `Made by checks or hooks, and not part of the work: ${someOf(byProducts, 5)}`,
+    byProducts.length > 0 && `Made by checks or hooks, and not part of the work: ${listSome(byProducts, 5)}`,
     run.workdir !== run.directory &&
       run.tasks.length > 0 &&
       `Not in a git repository, so the work is in ${run.workdir}`,

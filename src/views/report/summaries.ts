@@ -2,7 +2,7 @@
 import { LONGEST_TITLE, readClosingWords } from "../../core/change-summary.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
-import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { describeGain } from "../metric.ts";
 import { hasMovedOn, wasTakenBack } from "./evidence.ts";
 
@@ -94,7 +94,7 @@ export function chooseTitle(run: Run, summaries: SummaryRow[], request: string, 
     run.issue?.title,
     run.mode !== "stories" && readFirstSentence(request),
     ...(run.policy.namesTasks && summaries.length > 0 ? nameStories(run, summaries) : []),
-    names.length > 0 && `Change ${someOf(names, 2)}`,
+    names.length > 0 && `Change ${listSome(names, 2)}`,
   ];
   const titles = candidates.map((title) => oneLine(title || "", LONGEST_TITLE + 1));
   return titles.find((title) => title && title.length <= LONGEST_TITLE) ?? `Ralph run ${run.id}`;

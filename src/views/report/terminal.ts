@@ -1,6 +1,6 @@
 // The report for a terminal or a chat. With these limits, a run that needs no look fits one screen, or nearly.
 import type { Change } from "../../core/change.ts";
-import { oneLine, plural, someOf } from "../../lib/text.ts";
+import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
 import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
@@ -30,7 +30,7 @@ function taskTable({ tasks }: Report): Field {
   const rows = shown.map((task) => [
     ` ${oneLine(task.id, 30)}`,
     oneLine(task.title, 36),
-    someOf(task.iterations.map((n) => `#${n}`)),
+    listSome(task.iterations.map((n) => `#${n}`)),
     price(task),
     oneLine(task.result, 120),
   ]);

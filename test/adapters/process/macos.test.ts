@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { variableOf } from "../../../src/adapters/process/marks.ts";
+import { nameRunVariable } from "../../../src/adapters/process/marks.ts";
 import { sweep } from "../../../src/adapters/process/sweep.ts";
 import { tryLock } from "../../../src/adapters/store/lock.ts";
 import { lockFolder } from "../../../src/adapters/store/runs.ts";
@@ -48,7 +48,7 @@ async function killedOf(directory: string, described: Record<string, object>, ot
 test("on macOS the sweep ends the run's processes that show no environment, and nobody else's", async () => {
   const directory = scratch();
   const killed = await killedOf(directory, {
-    agent: { env: ` PATH=/bin ${variableOf("run")}=1`, leads: true },
+    agent: { env: ` PATH=/bin ${nameRunVariable("run")}=1`, leads: true },
     "its shell": { parent: "agent", leads: true, cwd: "/" },
     "left behind": { cwd: `${directory}/src` },
     "its child": { parent: "left behind" },

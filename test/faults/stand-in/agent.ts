@@ -2,7 +2,7 @@ import { existsSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { startGroup } from "../../../src/adapters/process/group.ts";
-import { markOf } from "../../../src/adapters/process/marks.ts";
+import { makeRunMark } from "../../../src/adapters/process/marks.ts";
 import type { Run } from "../../../src/core/run.ts";
 import type { Failure, TurnEnd } from "../../../src/core/turn.ts";
 import type { Activity, Agent, TurnRequest } from "../../../src/engine/agent.ts";
@@ -31,7 +31,7 @@ function providerError(request: ModelRequest, directory: string) {
 
 /** Plays the trial's model with no OpenCode: each turn's host is a shell, marked as the product marks its own. */
 export function scriptedAgent(run: Run): Agent {
-  const env = { ...process.env, ...markOf(run.id) };
+  const env = { ...process.env, ...makeRunMark(run.id) };
   let turns = 0;
 
   async function turn(turn: TurnRequest, tell: (activity: Activity) => void, signal: AbortSignal): Promise<TurnEnd> {

@@ -5,10 +5,10 @@ import { readText } from "../../../src/adapters/disk/files.ts";
 import { systemClock } from "../../../src/adapters/process/clock.ts";
 import { runFolder } from "../../../src/adapters/store/runs.ts";
 import { runCommand } from "../../../src/commands/table.ts";
-import { stateOf } from "../../../src/formats/state-file.ts";
+import { buildState } from "../../../src/formats/state-file.ts";
 import { readArgv } from "../../../src/hosts/cli/argv.ts";
 import { createTerminal } from "../../../src/hosts/cli/terminal.ts";
-import { InputError, messageOf } from "../../../src/lib/errors.ts";
+import { getMessage, InputError } from "../../../src/lib/errors.ts";
 import type { Live } from "../../../src/lifecycle/supervise.ts";
 import { exitCode } from "../../../src/views/verdict.ts";
 import { randomOf } from "../plan.ts";
@@ -48,7 +48,7 @@ async function execute(): Promise<[unknown, number]> {
   if (!("live" in reply)) return [reply.json, reply.exitCode ?? 0];
   if (echoes !== undefined) echo(reply.live, echoes);
   const run = await reply.live.stopped;
-  return [stateOf(run), exitCode(run)];
+  return [buildState(run), exitCode(run)];
 }
 
 // Backoffs, which last from seconds to a minute here, are cut short.
@@ -56,8 +56,8 @@ const { sleep } = systemClock;
 systemClock.sleep = (ms, signal) => sleep(ms > 1000 && ms < 60_000 ? 20 : ms, signal);
 
 const [json, code] = await execute().catch((error) => {
-  process.stderr.write(`ralph-loop: ${messageOf(error)}\n`);
-  return [{ error: messageOf(error) }, error instanceof InputError ? 2 : 1] as const;
+  process.stderr.write(`ralph-loop: ${getMessage(error)}\n`);
+  return [{ error: getMessage(error) }, error instanceof InputError ? 2 : 1] as const;
 });
 process.stdout.write(JSON.stringify(json));
 process.exitCode = code;

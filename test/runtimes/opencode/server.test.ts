@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SetupError } from "../../../src/lib/errors.ts";
-import { generationOf } from "../../../src/runtimes/opencode/server.ts";
+import { readGeneration } from "../../../src/runtimes/opencode/server.ts";
 
 test.each([
   ["1.19.5", 1],
@@ -8,15 +8,15 @@ test.each([
   ["opencode v2.2.5", 2],
   ["2.10.0-beta.1", 2],
 ])("%s is OpenCode %i, whatever was expected", (version, generation) => {
-  expect([generationOf(version, 1), generationOf(version, 2)]).toEqual([generation, generation]);
+  expect([readGeneration(version, 1), readGeneration(version, 2)]).toEqual([generation, generation]);
 });
 
 test("a development build is taken for the OpenCode that was expected", () => {
-  expect([generationOf("0.0.0-dev-202612", 1), generationOf("local", 2)]).toEqual([1, 2]);
+  expect([readGeneration("0.0.0-dev-202612", 1), readGeneration("local", 2)]).toEqual([1, 2]);
 });
 
 test.each(["0.15.3", "1.2.0", "1.18.9", "opencode v2.1.4", "3.0.0"])("%s is refused, with the remedy", (version) => {
-  expect(() => generationOf(version, 1)).toThrow(
+  expect(() => readGeneration(version, 1)).toThrow(
     new SetupError(
       `OpenCode ${version} is not supported: ralphproof works with OpenCode 1.19 and later, and with OpenCode 2.2 and later. Install one of those.`,
     ),

@@ -4,7 +4,7 @@ import { plain } from "../../../lib/text.ts";
 import type { Candidate } from "../account.ts";
 import type { Entry } from "../document.ts";
 import type { Reason } from "../remarks.ts";
-import { stateOf } from "../states.ts";
+import { classifyState } from "../states.ts";
 
 const NAME_KEY = /^(?:title|name|description|desc|summary|subject|content|text|task|story|feature|(?:story|task)?id)$/;
 const STATE_KEY = /^(?:status|state|passe[sd]|(?:is)?(?:done|completed?)|implemented|finished|tested)$/;
@@ -42,7 +42,8 @@ function* visitAll(root: Node): Generator<Visit> {
   }
 }
 
-const isSettled = ({ value }: Node): boolean => value === true || (stateOf(String(value)) ?? "pending") !== "pending";
+const isSettled = ({ value }: Node): boolean =>
+  value === true || (classifyState(String(value)) ?? "pending") !== "pending";
 
 export function takeCensus(root: Node, entries: readonly Entry[]): Candidate[] {
   const names = new Set(entries.flatMap(({ story }) => [story.id, story.title]).filter(Boolean));

@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { errorAt, quoted, type Source } from "../document.ts";
-import { stateOf } from "../states.ts";
+import { classifyState } from "../states.ts";
 import { described } from "./describe.ts";
 import { JsonObject, KEYS, type Member, wrongValue } from "./object.ts";
 
@@ -25,8 +25,8 @@ interface Candidate extends Member {
   lists: StoryList[];
 }
 
-const itemsOf = ({ lists }: Candidate): Node[] => lists.flatMap(({ node }) => node.children ?? []);
-const holdsStories = (candidate: Candidate): boolean => itemsOf(candidate).some(({ type }) => type === "object");
+const listItems = ({ lists }: Candidate): Node[] => lists.flatMap(({ node }) => node.children ?? []);
+const holdsStories = (candidate: Candidate): boolean => listItems(candidate).some(({ type }) => type === "object");
 
 /** The one candidate that holds stories. Two such are an error, but a list of ids or an empty list is ignored. */
 function choose(source: Source, candidates: Candidate[]): Candidate | undefined {
@@ -35,7 +35,7 @@ function choose(source: Source, candidates: Candidate[]): Candidate | undefined 
     const problem = `both ${quoted(first.key)} and ${quoted(second.key)} hold stories. Merge them, or rename one.`;
     throw errorAt(source, second.value.offset, problem);
   }
-  return first ?? candidates.find((candidate) => itemsOf(candidate).length > 0) ?? candidates[0];
+  return first ?? candidates.find((candidate) => listItems(candidate).length > 0) ?? candidates[0];
 }
 
 function directLists(owner: JsonObject, keys: readonly string[]): Candidate[] {
@@ -67,8 +67,8 @@ function listsOfPhase(phase: JsonObject, keys: readonly string[]): StoryList[] {
     node: list.node,
     section: list.section || (phase.label(KEYS.title) ?? ""),
     context: [context.filter(Boolean).join("\n"), ...list.context],
-    setAside: stateOf(status) === "aside" ? status : list.setAside,
-    isDone: stateOf(status) === "done" || list.isDone,
+    setAside: classifyState(status) === "aside" ? status : list.setAside,
+    isDone: classifyState(status) === "done" || list.isDone,
   }));
 }
 

@@ -3,7 +3,7 @@ import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import { fitted, LIMITS } from "../context.ts";
 import { errorAt, quoted } from "../document.ts";
-import { stateOf } from "../states.ts";
+import { classifyState } from "../states.ts";
 import { type Story, storySchema } from "../story.ts";
 import { described } from "./describe.ts";
 import { JsonObject, KEYS, type Member } from "./object.ts";
@@ -30,7 +30,7 @@ function readWording(object: JsonObject): Pick<Story, "title" | "description"> &
 function withoutSettledDetails(story: JsonObject, { key, value }: Member): Member {
   const children = value.children?.map((node) => {
     const subtask = node.type === "object" ? new JsonObject(story.source, node) : undefined;
-    if ((stateOf(subtask?.label(["status"]) ?? "") ?? "pending") === "pending") return node;
+    if ((classifyState(subtask?.label(["status"]) ?? "") ?? "pending") === "pending") return node;
     return {
       ...node,
       children: node.children?.filter((each) => /^(id|title|name|status)$/.test(each.children?.[0]?.value)),

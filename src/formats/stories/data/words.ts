@@ -2,7 +2,7 @@
 import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import { errorAt, quoted, type Source } from "../document.ts";
-import { inCaseOf, stateOf, stateWord } from "../states.ts";
+import { classifyState, matchCase, stateWord } from "../states.ts";
 import { NO_PRIORITY } from "../story.ts";
 import { type JsonObject, KEYS, type Member, scalarText, wrongValue } from "./object.ts";
 
@@ -27,15 +27,15 @@ const PRIORITY_WORDS = new Map(
 );
 
 const isStatus = ({ key }: Member): boolean => ["status", "state"].includes(plain(key));
-const wordOf = ({ value }: Member): string => stateWord(String(value.value ?? ""));
-const isBlank = (member: Member): boolean => !member.value.children && wordOf(member) === "";
-const isAside = (member: Member): boolean => stateOf(wordOf(member)) === "aside";
+const readWord = ({ value }: Member): string => stateWord(String(value.value ?? ""));
+const isBlank = (member: Member): boolean => !member.value.children && readWord(member) === "";
+const isAside = (member: Member): boolean => classifyState(readWord(member)) === "aside";
 
 /** Whether a boolean or a status says done, if it is a word we know. */
 function meaning(member: Member): boolean | undefined {
-  const word = wordOf(member);
+  const word = readWord(member);
   const pair = BOOLEAN_WORDS.find(([no, yes]) => word === no || word === yes);
-  return pair ? word === pair[1] : stateOf(word) && stateOf(word) === "done";
+  return pair ? word === pair[1] : classifyState(word) && classifyState(word) === "done";
 }
 
 export function readBoolean(source: Source, member: Member | undefined): boolean {
@@ -99,15 +99,15 @@ export function doneValue(
   const { type, value } = member.value;
   if (type === "boolean") return done;
   if (type === "number") return Number(done);
-  const pair = BOOLEAN_WORDS.find((words) => words.some((word) => word === wordOf(member))) ?? statusWords;
-  if (pair) return inCaseOf(String(value), pair[done ? 1 : 0]);
+  const pair = BOOLEAN_WORDS.find((words) => words.some((word) => word === readWord(member))) ?? statusWords;
+  if (pair) return matchCase(String(value), pair[done ? 1 : 0]);
   if (!isStatus(member) && isBlank(member)) return done;
   const isModel = (other: Member): boolean =>
     other.value.type === "string" &&
     meaning(other) === done &&
-    (done || /^(pending|notstarted|todo|open)$/.test(wordOf(other)));
+    (done || /^(pending|notstarted|todo|open)$/.test(readWord(other)));
   const used = others.find((story) => story.all([member.key]).some(isModel))?.all([member.key])[0];
-  return used ? String(used.value.value) : inCaseOf(String(value ?? ""), done ? "done" : "pending");
+  return used ? String(used.value.value) : matchCase(String(value ?? ""), done ? "done" : "pending");
 }
 
 /** The members to rewrite so that the story reads as `done`; undefined if it has no done field. */
@@ -124,7 +124,7 @@ export function readPriority(story: JsonObject): number {
   if (!member || isBlank(member)) return NO_PRIORITY;
   const text = scalarText(story.source, member.value) ?? "";
   const priority =
-    PRIORITY_WORDS.get(wordOf(member)) ??
+    PRIORITY_WORDS.get(readWord(member)) ??
     Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1] ?? /^p(\d)\b/i.exec(text)?.[1]);
   if (Math.abs(priority) < NO_PRIORITY) return priority;
   throw wrongValue(story.source, member, "a number, or critical, high, medium or low");

@@ -20,15 +20,15 @@ export interface JsonFile {
 }
 
 /** The fields that have a value, in the order of a new story. */
-const fieldsOf = (values: Values): Field[] =>
+const listFields = (values: Values): Field[] =>
   (Object.keys(KEYS) as Field[]).filter((field) => values[field] !== undefined);
 
 /** How the last story that has this field writes it. */
 function example({ objects }: JsonFile, field: Field): Member | undefined {
-  const membersOf = (object: JsonObject): Member[] =>
+  const listMembers = (object: JsonObject): Member[] =>
     field === "passes" ? doneFields(object) : object.all(KEYS[field]);
-  const last = objects.findLast((object) => membersOf(object).length > 0);
-  return last && membersOf(last)[0];
+  const last = objects.findLast((object) => listMembers(object).length > 0);
+  return last && listMembers(last)[0];
 }
 
 /** The value in the form that `model` has: a command in a list stays in a list. */
@@ -70,7 +70,7 @@ export function addJsonStory(file: JsonFile, list: Node | undefined, fields: Sto
     priority: fields.priority ?? (usesPriority ? DEFAULT_PRIORITY : undefined),
     passes: fields.passes ?? false,
   };
-  const story = Object.fromEntries(fieldsOf(values).map((field) => newMember(file, field, values)));
+  const story = Object.fromEntries(listFields(values).map((field) => newMember(file, field, values)));
   return applySplices(file.source.text, file.syntax.appendItem(file.source.text, list, story));
 }
 
@@ -102,7 +102,7 @@ export function editJsonStory(file: JsonFile, object: JsonObject, id: string, fi
   };
   const splices: Splice[] = [];
   const missing: [string, unknown][] = [];
-  for (const field of fieldsOf(values)) {
+  for (const field of listFields(values)) {
     const changes = rewrite(file, object, field, values);
     if (changes) splices.push(...changes);
     else missing.push(newMember(file, field, values));

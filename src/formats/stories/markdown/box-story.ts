@@ -4,9 +4,9 @@ import type { Doubt } from "../account.ts";
 import type { Entry, Source } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
-import { boxOf, type Item, openBoxes } from "./boxes.ts";
-import { BULLET, CHECKBOX, isTicked, makeId, mentionsAside, mentionsDone, stateMarkOf, storyLabel } from "./marks.ts";
-import { type Line, outwards, textOf } from "./outline.ts";
+import { type Item, openBoxes, readBox } from "./boxes.ts";
+import { BULLET, CHECKBOX, findStateMark, isTicked, makeId, mentionsAside, mentionsDone, storyLabel } from "./marks.ts";
+import { joinLines, type Line, outwards } from "./outline.ts";
 import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
   criteriaLines,
@@ -44,7 +44,7 @@ function readState(
     if (openBoxes(details).length > 0) doubt("done-above-open");
     return { done: true, setAside: "" };
   }
-  const said = stateMarkOf(title);
+  const said = findStateMark(title);
   if (said?.state === "aside") {
     if (!said.isSure) doubt("is-aside");
     return { done: false, setAside: said.word };
@@ -61,8 +61,8 @@ export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
   const { description, criteria, described, listed } = readDetails(item);
   const heading = outwards(section).find(({ level }) => level <= 6);
   // Steps and code keep their order, their marks and their indentation.
-  const isStructured = details.some((each) => each.kind === "code" || boxOf(each));
-  const body = isStructured ? textOf(details) : "";
+  const isStructured = details.some((each) => each.kind === "code" || readBox(each));
+  const body = isStructured ? joinLines(details) : "";
   const story = storySchema.parse({
     // The number of a box changes whenever the list is numbered anew, so it is no id.
     id: makeId(storyLabel(title)),

@@ -1,6 +1,6 @@
 // The checkboxes of a section, each with the lines that belong to it.
 import { errorAt, type Source } from "../document.ts";
-import { BULLET, bare, CHECKBOX, isTicked, numberLabel, stateMarkOf, storyLabel } from "./marks.ts";
+import { BULLET, bare, CHECKBOX, findStateMark, isTicked, numberLabel, storyLabel } from "./marks.ts";
 import type { Line, Section } from "./outline.ts";
 
 export interface Box {
@@ -25,7 +25,7 @@ export interface Item extends Box {
   under: Line | undefined;
 }
 
-export function boxOf(line: Line): Box | undefined {
+export function readBox(line: Line): Box | undefined {
   const [prefix, lead = "", mark = ""] = (line.kind === "prose" && CHECKBOX.exec(line.text)) || [];
   if (prefix === undefined) return undefined;
   const isOptional = prefix.endsWith("]") && /^\\?\*\s/.test(line.text.slice(prefix.length));
@@ -42,32 +42,32 @@ export function boxOf(line: Line): Box | undefined {
 /** The boxes among the lines that must be ticked for the whole to be done. */
 export const requiredBoxes = (lines: readonly Line[]): Box[] =>
   lines
-    .flatMap((line) => boxOf(line) ?? [])
-    .filter(({ isOptional, title }) => !isOptional && stateMarkOf(title)?.state !== "aside");
+    .flatMap((line) => readBox(line) ?? [])
+    .filter(({ isOptional, title }) => !isOptional && findStateMark(title)?.state !== "aside");
 
 export const openBoxes = (lines: readonly Line[]): Box[] => requiredBoxes(lines).filter(({ mark }) => !isTicked(mark));
 
-const labelOf = ({ title }: Box): string | undefined => storyLabel(title) ?? numberLabel(bare(title));
+const findLabel = ({ title }: Box): string | undefined => storyLabel(title) ?? numberLabel(bare(title));
 
 /** Kiro writes 2.1 under 2 with no indentation. */
-function isStepOf({ label, line, details }: Item, box: Box | undefined): boolean {
-  if (!label || !box || !labelOf(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
+function isItemsStep({ label, line, details }: Item, box: Box | undefined): boolean {
+  if (!label || !box || !findLabel(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
   const firstStep = details.find(({ text }) => CHECKBOX.test(text) && numberLabel(text));
   return (firstStep?.indent ?? 0) < line.indent + 2;
 }
 
-export function itemsOf(source: Source, section: Section): Item[] {
+export function listItems(source: Source, section: Section): Item[] {
   const items: Item[] = [];
   let [current, bullet, previous]: [Item?, Line?, Line?] = [];
   for (const line of section.lines) {
-    const box = boxOf(line);
+    const box = readBox(line);
     const isPlain = !box && !BULLET.test(line.text);
     const isInBlock = line.kind === "code" && previous?.kind === "code";
     // A line that follows with no blank one between goes on with it, as a wrapped line does.
     const goesOn = isPlain && Boolean(previous?.text.trim()) && !/^\s*[-*_=>|#<]/.test(line.text);
     if (
       current &&
-      (!line.text.trim() || line.indent >= current.line.indent + 2 || isInBlock || goesOn || isStepOf(current, box))
+      (!line.text.trim() || line.indent >= current.line.indent + 2 || isInBlock || goesOn || isItemsStep(current, box))
     )
       current.details.push(line);
     else if (box) {
@@ -75,7 +75,7 @@ export function itemsOf(source: Source, section: Section): Item[] {
       current = {
         ...box,
         section,
-        label: labelOf(box),
+        label: findLabel(box),
         details: [],
         under: bullet && line.indent > bullet.indent ? bullet : undefined,
       };

@@ -3,12 +3,12 @@ import { printable } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
 import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
-import { stateOf } from "../states.ts";
-import { boxOf } from "./boxes.ts";
-import { BULLET, bare, isTicked, stateMarkOf, stateOfStatus, storyLabel } from "./marks.ts";
+import { classifyState } from "../states.ts";
+import { readBox } from "./boxes.ts";
+import { BULLET, bare, findStateMark, isTicked, stateOfStatus, storyLabel } from "./marks.ts";
 import { findEnd, type Line, type Outline, outwards, type Section, withSubsections } from "./outline.ts";
 import { findLabel, gatherNames, isRepeat, mentionsKnown, type Names } from "./repeats.ts";
-import { doneClaimOf } from "./surroundings.ts";
+import { findDoneClaim } from "./surroundings.ts";
 import {
   findAside,
   findNoWork,
@@ -46,12 +46,12 @@ function gatherKnown(sections: readonly Section[], { headings, items }: Units): 
     stories: new Set(headings),
     storyParents: new Set(headings.map(({ parent }) => parent)),
     groups,
-    withBoxes: new Set(sections.filter(({ lines }) => lines.some(boxOf)).flatMap(outwards)),
+    withBoxes: new Set(sections.filter(({ lines }) => lines.some(readBox)).flatMap(outwards)),
   };
 }
 
 function isSettled(title: string): boolean {
-  const mark = stateMarkOf(title);
+  const mark = findStateMark(title);
   return /^[\s*_]*[✅✔✓]/u.test(title) || mark?.state === "done" || (mark?.state === "aside" && mark.isSure);
 }
 
@@ -81,7 +81,7 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
   const isLikeTask =
     isLabelled ||
     (isWorkList(title) && hasList) ||
-    (level <= 6 && stateMarkOf(title)?.state === "pending") ||
+    (level <= 6 && findStateMark(title)?.state === "pending") ||
     (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
     (isChapter && isBesideStories && isOrder(title)) ||
     (isPeer && (isBesideStories || !isBackground(title)) && findLabel(title) !== undefined);
@@ -92,7 +92,7 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
 }
 
 function findBox(line: Line, section: Section | undefined, reason: Reason | undefined): Candidate | undefined {
-  const box = boxOf(line);
+  const box = readBox(line);
   const match = box ? undefined : ANY_BOX.exec(line.text.slice(0, 500));
   if (!box && !match) return undefined;
   const { mark, drawn, own, inner, html } = match?.groups ?? {};
@@ -126,12 +126,12 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
     return { ...place, form: "heading", isWhole: true, reason: isNamedAgain() ? "repeat" : "unread" };
   if (line.indent > 1 || !words || (!isBullet && !/^\W*\w[\w .-]{0,20}\d\W{0,3}[:–—-]/.test(words))) return undefined;
 
-  const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && boxOf(other));
+  const touchesBox = [lines[index - 1], lines[index + 1]].some((other) => other && readBox(other));
   const isField = /^\W*[\w ]{1,25}[*_]*:/.test(words);
   const isIntroduction = (!section.heading || isTitle(section)) && !isWorkList(section.title);
   const isAmongStories = isBullet && known.groups.has(section) && (touchesBox || !(isField || isIntroduction));
   const isLabelled = storyLabel(words) !== undefined;
-  const isPending = isBullet && (/^\W*(?:TODO|FIXME)\b/.test(words) || stateMarkOf(words)?.state === "pending");
+  const isPending = isBullet && (/^\W*(?:TODO|FIXME)\b/.test(words) || findStateMark(words)?.state === "pending");
   if (!isAmongStories && !isLabelled && !isPending) return undefined;
   if (liesUnder(section, isNotes) || findNoWork(section)) return undefined;
   if (!isAmongStories && liesUnder(section, isBackground)) return undefined;
@@ -161,7 +161,7 @@ function findRows(section: Section, index: number, known: Known): { line: Line; 
   const isLikeWork = (hasTasks || isWorkList(section.title)) && !isInBackground;
   return after.slice(0, count < 0 ? undefined : count).map((line) => {
     const cells = splitCells(line);
-    const states = cells.map((cell) => (cell.length < 40 ? (stateOf(cell) ?? stateOfStatus(cell)) : undefined));
+    const states = cells.map((cell) => (cell.length < 40 ? (classifyState(cell) ?? stateOfStatus(cell)) : undefined));
     const isOpen = !hasStates || (states.findLast(Boolean) ?? "pending") === "pending";
     const isNamedAgain = cells.slice(0, 3).some((cell) => mentionsKnown(cell, known.names));
     const reason = isNamedAgain ? "repeat" : isText ? "text" : isLikeWork ? "no-box" : "like-work";
@@ -188,7 +188,7 @@ function findInLines(section: Section, units: Units, known: Known, doubts: Doubt
 /** A heading above it says that all is set aside, or done. An open box speaks against done. */
 function isPutAway(section: Section, { form }: Candidate): boolean {
   const above = listHeadingsAbove(section);
-  return above.some((each) => findAside(each.title)?.isSure || (form !== "box" && doneClaimOf(each) !== undefined));
+  return above.some((each) => findAside(each.title)?.isSure || (form !== "box" && findDoneClaim(each) !== undefined));
 }
 
 export function takeCensus({ sections, comments }: Outline, units: Units, doubts: Doubt[]): Candidate[] {

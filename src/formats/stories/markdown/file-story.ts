@@ -3,11 +3,11 @@ import { InputError } from "../../../lib/errors.ts";
 import type { Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
 import type { Entry, Source } from "../document.ts";
-import { inCaseOf, stateOf } from "../states.ts";
+import { classifyState, matchCase } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
 import { openBoxes, requiredBoxes } from "./boxes.ts";
 import { bare } from "./marks.ts";
-import { linesUnder, type Outline, textOf } from "./outline.ts";
+import { joinLines, linesUnder, type Outline } from "./outline.ts";
 import { readChecks } from "./verify.ts";
 import { ticked } from "./write.ts";
 
@@ -33,14 +33,14 @@ export function readFileStory(source: Source, outline: Outline, doubts: Doubt[])
   if (!id || !title || !status) return undefined;
   const lines = linesUnder(outline.sections[0]).slice(outline.matter.length);
   const acceptance = outline.sections.find((section) => /^acceptance\b/i.test(bare(section.title)));
-  const state = stateOf(status.text);
+  const state = classifyState(status.text);
   if (!state) doubts.push({ kind: "unknown-state", offset: status.start, subject: status.text });
   const story = storySchema.parse({
     id: id.text,
     title: title.text,
     done: state === "done",
     setAside: state === "aside" ? status.text : "",
-    body: textOf(lines),
+    body: joinLines(lines),
     criteria: requiredBoxes(acceptance ? linesUnder(acceptance) : []).map((box) => box.title.replace(/^#\d+ /, "")),
     checks: readChecks(lines),
   });
@@ -49,7 +49,7 @@ export function readFileStory(source: Source, outline: Outline, doubts: Doubt[])
     if (Object.values(others).some((value) => value !== undefined)) refuseEdit(source);
     if (passes === story.done) return [];
     const boxes = passes ? openBoxes(lines).map((box) => ticked(box, true)) : [];
-    return [{ ...status, text: inCaseOf(status.text, passes ? "done" : "to Do") }, ...boxes];
+    return [{ ...status, text: matchCase(status.text, passes ? "done" : "to Do") }, ...boxes];
   };
   return { story, offset: 0, end: source.text.length, section: "", edit };
 }

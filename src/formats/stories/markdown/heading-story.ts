@@ -1,27 +1,27 @@
 // A story that is a heading, with all that stands under it.
 import { InputError } from "../../../lib/errors.ts";
-import { lineEndOf, type Splice } from "../../../lib/splice.ts";
+import { detectLineEnd, type Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
 import type { Entry, Source } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
-import { inCaseOf, type State } from "../states.ts";
+import { matchCase, type State } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
-import { type Box, boxOf, openBoxes, requiredBoxes } from "./boxes.ts";
+import { type Box, openBoxes, readBox, requiredBoxes } from "./boxes.ts";
 import {
   afterLabel,
   BULLET,
   bare,
+  findStateMark,
   isTicked,
   makeId,
   mentionsAside,
   mentionsDone,
   numberLabel,
   STATUS_LINE,
-  stateMarkOf,
   stateOfStatus,
   storyLabel,
 } from "./marks.ts";
-import { findEnd, type Line, linesUnder, type Section, textOf } from "./outline.ts";
+import { findEnd, joinLines, type Line, linesUnder, type Section } from "./outline.ts";
 import { readChecks, writeCheck } from "./verify.ts";
 import { flat, insertion, refuseDataFields, removeChecks, ticked } from "./write.ts";
 
@@ -38,11 +38,11 @@ interface Statement {
 
 function inHeading({ title, titleStart, heading }: Section): Statement[] {
   const lead = /^\*\*/.exec(title)?.[0].length ?? 0;
-  const box: Box | undefined = heading && boxOf({ ...heading, text: title.slice(lead), start: titleStart + lead });
+  const box: Box | undefined = heading && readBox({ ...heading, text: title.slice(lead), start: titleStart + lead });
   const statements: Statement[] = box
     ? [{ state: isTicked(box.mark) ? "done" : "pending", word: `[${box.mark}]`, set: (done) => ticked(box, done) }]
     : [];
-  const mark = stateMarkOf(title);
+  const mark = findStateMark(title);
   if (!mark) return statements;
   const isSymbol = !/[a-z]/i.test(mark.word);
   const start = titleStart + mark.index + (isSymbol ? 0 : mark.text.indexOf(mark.word));
@@ -50,7 +50,7 @@ function inHeading({ title, titleStart, heading }: Section): Statement[] {
   function set(done: boolean): Splice {
     if (!mark?.text) return insertion(titleStart + title.length, done ? " (done)" : "");
     const symbol = mark.text.replace(/[^\s*_].*?(?=[*_]*$)/u, done ? "✅" : "⬜");
-    return { start, end, text: isSymbol ? symbol : inCaseOf(mark.word, done ? "done" : "todo") };
+    return { start, end, text: isSymbol ? symbol : matchCase(mark.word, done ? "done" : "todo") };
   }
   return [...statements, { ...mark, set }];
 }
@@ -67,7 +67,7 @@ function inStatusLine(lines: readonly Line[]): Statement[] {
     const set = (done: boolean): Splice => ({
       start: start + lead.length,
       end: start + lead.length + word.length,
-      text: inCaseOf(word, pair[Number(done)] ?? ""),
+      text: matchCase(word, pair[Number(done)] ?? ""),
     });
     // "Status: 404" and "State: the cart is empty" are about the product.
     const isOurs = word && (stateOfStatus(word) || (/status/i.test(lead) && /^\D{1,24}$/.test(word)));
@@ -80,8 +80,8 @@ function inStatusLine(lines: readonly Line[]): Statement[] {
 }
 
 /** Without its label and its mark, so that it stays the same when the story is marked done. */
-function titleOf(heading: string, label: string | undefined): string {
-  const { text = "", index = 0 } = stateMarkOf(heading) ?? {};
+function readTitle(heading: string, label: string | undefined): string {
+  const { text = "", index = 0 } = findStateMark(heading) ?? {};
   const opensBracket = /^[([]/.test(text) && !/[)\]]$/.test(text);
   const unmarked =
     heading.slice(0, index) + heading.slice(index + text.length).replace(opensBracket ? /^[^)\]]*./ : /^/, "");
@@ -97,7 +97,7 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
   const { heading, titleStart } = section;
   const lines = linesUnder(section);
   const label = storyLabel(section.title) ?? numberLabel(section.title);
-  const title = titleOf(section.title, label);
+  const title = readTitle(section.title, label);
   // Below a line such as "Files:", only a status in bold is surely the story's.
   const later = section.children.flatMap((child) => (child.level > 7 ? child.lines : []));
   const ownLines = [...section.lines, ...later.filter(({ text }) => text.startsWith("**"))];
@@ -112,7 +112,7 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
 
   const aside = saying("aside");
   const setAside = aside?.word ?? "";
-  const body = textOf(lines);
+  const body = joinLines(lines);
 
   function findGuess(): GuessKind | undefined {
     if (aside) return isOnlyInTitle("aside") ? "is-aside" : undefined;
@@ -154,7 +154,7 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
     const renamed = fields.title
       ? [{ start: titleStart + at, end: titleStart + at + title.length, text: flat(fields.title) }]
       : [];
-    const check = writeCheck(fields.validationCommand).map((line) => lineEndOf(source.text) + line);
+    const check = writeCheck(fields.validationCommand).map((line) => detectLineEnd(source.text) + line);
     const last = lines.findLast(({ text }) => text.trim()) ?? heading;
     const checked =
       fields.validationCommand === undefined

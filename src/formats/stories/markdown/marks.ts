@@ -1,12 +1,12 @@
 // What the words of a heading or of a box say: that it is a story, which one, and how it stands.
 import { printable } from "../../../lib/text.ts";
-import { type State, stateOf } from "../states.ts";
+import { classifyState, type State } from "../states.ts";
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
 export const CHECKBOX =
   /^(\s*(?:(?:[-*+•]|\d{1,9}[.)])\s*)?)\[(\s*(?:(?:[xX✓✔✅~/?!>.-]|\p{Extended_Pictographic}|done|DONE|wip|WIP)\ufe0f?\s*)?)\](?![(:[])\s*/u;
 
-export const isTicked = (mark: string): boolean => /^x$/i.test(mark.trim()) || stateOf(mark) === "done";
+export const isTicked = (mark: string): boolean => /^x$/i.test(mark.trim()) || classifyState(mark) === "done";
 
 const NUMBER = String.raw`[A-Z]{0,4}[-.]?\d+(?:[.-]\d+)*[a-z]?`;
 const NAMED = new RegExp(String.raw`^(?:(?:user\s)?story|task|ticket|issue|bug)\s*#?\s*${NUMBER}\b`, "i");
@@ -78,7 +78,7 @@ function standsApart(title: string, { 0: text, index }: RegExpExecArray, state: 
 }
 
 /** What the title itself says of its state. A word that sets it aside counts before a tick. */
-export function stateMarkOf(title: string): StateMark | undefined {
+export function findStateMark(title: string): StateMark | undefined {
   if (title.length > 2000) return undefined;
   // Words that follow at once may stand in place of those that are struck out.
   const isReplaced = /\S~~ ?[\p{L}\p{N}`]/u.test(title);
@@ -87,7 +87,7 @@ export function stateMarkOf(title: string): StateMark | undefined {
     : [];
   const marks = [...title.matchAll(WORDED), SYMBOL.exec(title)].flatMap((match) => {
     const word = match?.slice(1).find(Boolean) ?? "";
-    const state = stateOf(word);
+    const state = classifyState(word);
     // These are as often what a task is about.
     const isCommon =
       /^(new|open|active|draft|skip|duplicate|removed|deleted|rejected|archived|closed|fixed)$/i.test(word) &&
@@ -129,8 +129,8 @@ export function stateOfStatus(value: string): State | undefined {
   const flag = { true: "done", yes: "done", false: "pending", no: "pending" }[words[0]?.toLowerCase() ?? ""] as
     | State
     | undefined;
-  const symbol = /^\[x\]/i.test(value) ? "done" : stateOf([...value][0] ?? "");
-  return [3, 2, 1].map((count) => stateOf(words.slice(0, count).join(""))).find(Boolean) ?? flag ?? symbol;
+  const symbol = /^\[x\]/i.test(value) ? "done" : classifyState([...value][0] ?? "");
+  return [3, 2, 1].map((count) => classifyState(words.slice(0, count).join(""))).find(Boolean) ?? flag ?? symbol;
 }
 
 /** The labels that follow "depends on" or "blocked by". */

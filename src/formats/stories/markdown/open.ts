@@ -5,15 +5,15 @@ import type { Doubt } from "../account.ts";
 import { type Entry, type Format, quoted, type Source, type StoryDocument } from "../document.ts";
 import type { Story } from "../story.ts";
 import { boxStory } from "./box-story.ts";
-import { type Item, itemsOf } from "./boxes.ts";
+import { type Item, listItems } from "./boxes.ts";
 import { takeCensus } from "./census.ts";
 import { readFileStory, refuseEdit } from "./file-story.ts";
 import { headingStory } from "./heading-story.ts";
 import { bare, mentionsDone, neededLabels } from "./marks.ts";
-import { linesUnder, type Outline, outlineOf, outwards, type Section } from "./outline.ts";
-import { doneClaimOf, findStatus, surroundingsOf } from "./surroundings.ts";
+import { linesUnder, type Outline, outwards, readOutline, type Section } from "./outline.ts";
+import { findDoneClaim, findStatus, readSurroundings } from "./surroundings.ts";
 import { findAside, findNoWork, isTitle, mayBeUnwanted } from "./topics.ts";
-import { type Units, unitsOf } from "./units.ts";
+import { chooseUnits, type Units } from "./units.ts";
 import { findUnrunChecks } from "./verify.ts";
 import { withBox, withHeading } from "./write.ts";
 
@@ -26,16 +26,16 @@ interface Placed {
 
 const isPending = ({ done, setAside }: Story): boolean => !done && !setAside;
 
-const keyOf = (label = ""): string =>
+const makeKey = (label = ""): string =>
   label.toLowerCase().replace(/^(?:user story|story|task|step|phase) ?#?|[ -]/g, "");
 
 /** The file's order is the order of work, so only a story further up can be needed. */
 function linkDependencies(entries: readonly Entry[], warnings: string[]): void {
-  const byLabel = groupBy(entries, ({ story }) => keyOf(story.label));
+  const byLabel = groupBy(entries, ({ story }) => makeKey(story.label));
   for (const entry of entries) {
     const { title, body, description, criteria, label, done } = entry.story;
     for (const name of neededLabels([title, body, description, ...criteria].join("\n"))) {
-      const [needed, twin] = byLabel.get(keyOf(name)) ?? [];
+      const [needed, twin] = byLabel.get(makeKey(name)) ?? [];
       if (!needed || twin || needed === entry) continue;
       if (needed.offset < entry.offset) entry.needs = [...(entry.needs ?? []), needed];
       else if (!done && !needed.story.done)
@@ -77,7 +77,7 @@ function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt
   for (const section of above.filter((each) => mayBeUnwanted(each.title) || findStatus(each, "aside")))
     doubt("is-wanted", section);
   for (const section of outwards(holder))
-    if (doneClaimOf(section) || mentionsDone(section.title)) doubt("not-done", section);
+    if (findDoneClaim(section) || mentionsDone(section.title)) doubt("not-done", section);
 }
 
 function survey(outline: Outline, units: Units, entries: readonly Entry[], known: readonly Doubt[]) {
@@ -91,11 +91,11 @@ function survey(outline: Outline, units: Units, entries: readonly Entry[], known
 function open(source: Source): StoryDocument {
   const warnings: string[] = [];
   const doubts: Doubt[] = [];
-  const outline = outlineOf(source);
+  const outline = readOutline(source);
   const { sections } = outline;
   const [root] = sections;
-  const boxes = sections.flatMap((section) => itemsOf(source, section));
-  const units = unitsOf(root, boxes);
+  const boxes = sections.flatMap((section) => listItems(source, section));
+  const units = chooseUnits(root, boxes);
 
   const hasTasks = units.headings.length > 0 || units.items.some(({ section }) => !findNoWork(section));
   const whole = hasTasks ? undefined : readFileStory(source, outline, doubts);
@@ -111,7 +111,7 @@ function open(source: Source): StoryDocument {
   const entries = placed.map(({ entry }) => entry);
   const pending = placed.filter(({ entry }) => isPending(entry.story));
   for (const [holder, group] of groupBy(pending, (each) => each.holder)) heedHeadings(holder, group, doubts);
-  const surroundings = surroundingsOf(root, units, warnings);
+  const surroundings = readSurroundings(root, units, warnings);
   for (const { entry, unit, holder } of placed) {
     entry.story.context = surroundings.ofPhase(holder, isPending(entry.story));
     const doubt = units.doubts.get(unit);

@@ -44,7 +44,7 @@ export interface Outline {
 const FRONT_MATTER = /^---[ \t]*[\r\n]+(?=[\w-]+:)[\s\S]{0,20000}?[\r\n]---[ \t]*(?=[\r\n]|$)/;
 const NAMING_LINE = /^(?:(\*\*|__)(?=\S)[^*_]{1,200}\1:?|[A-Za-z][A-Za-z /-]{2,40}:)\s*$/;
 
-function linesOf(source: Source, matterEnd: number): Line[] {
+function readLines(source: Source, matterEnd: number): Line[] {
   const { lines, blocks } = readMarkdown(source.text, { comments: true });
   const open = blocks.find(({ closed }) => !closed);
   if (open?.mark)
@@ -67,7 +67,7 @@ function linesOf(source: Source, matterEnd: number): Line[] {
 }
 
 /** The level of each heading outside a list, by the index of its line. It also marks the headers of tables. */
-function headingsOf(lines: Line[]): Map<number, number> {
+function findHeadings(lines: Line[]): Map<number, number> {
   const parser = new (load("markdown-it"))("zero").enable(["heading", "lheading", "hr", "list", "table"]);
   parser.core.ruler.enableOnly(["block"]);
   // Any box is given to the parser as a list item, however it was typed.
@@ -91,11 +91,11 @@ function namingLevel({ text, kind }: Line): number | undefined {
   return NAMING_LINE.test(text) ? (isStoryLabel(text) ? 7 : 8) : undefined;
 }
 
-export function outlineOf(source: Source): Outline {
+export function readOutline(source: Source): Outline {
   const matterEnd = FRONT_MATTER.exec(source.text)?.[0].length ?? 0;
-  const all = linesOf(source, matterEnd);
+  const all = readLines(source, matterEnd);
   const lines = all.filter(({ kind }) => kind !== "comment");
-  const headings = headingsOf(lines);
+  const headings = findHeadings(lines);
   const root: Section = {
     level: 0,
     heading: undefined,
@@ -151,7 +151,7 @@ export const linesUnder = (section: Section): Line[] =>
   withSubsections(section).flatMap(({ heading, lines }, index) => (heading && index > 0 ? [heading, ...lines] : lines));
 
 /** The lines as they were written, moved to the margin, without the blank lines and rules around them. */
-export function textOf(lines: readonly Line[]): string {
+export function joinLines(lines: readonly Line[]): string {
   const margin = lines.reduce((least, { text, indent }) => (text.trim() ? Math.min(least, indent) : least), 1000);
   const texts = lines.map(({ text, indent }) => (" ".repeat(Math.max(0, indent - margin)) + text.trim()).trimEnd());
   const isContent = (text: string): boolean => !/^([-*_]{3,})?$/.test(text);

@@ -2,22 +2,22 @@
 import { fitted, LIMITS } from "../context.ts";
 import { quoted } from "../document.ts";
 import type { State } from "../states.ts";
-import { bare, STATUS_LINE, stateMarkOf, stateOfStatus } from "./marks.ts";
-import { type Line, linesUnder, outwards, type Section, textOf } from "./outline.ts";
+import { bare, findStateMark, STATUS_LINE, stateOfStatus } from "./marks.ts";
+import { joinLines, type Line, linesUnder, outwards, type Section } from "./outline.ts";
 import type { Units } from "./units.ts";
 
 /** Splits all other text into the plan's own and each phase's. A phase is a section that holds stories. */
-export function surroundingsOf(root: Section, { headings, items }: Units, warnings: string[]) {
+export function readSurroundings(root: Section, { headings, items }: Units, warnings: string[]) {
   const stories = new Set(headings);
   const own = new Set(items.flatMap(({ line, details }) => [line, ...details]));
   const phases = new Set(
     [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)].flatMap(outwards),
   );
   const headed = (section: Section, lines: Line[]): string =>
-    textOf([...(section.heading ? [section.heading] : []), ...lines]);
+    joinLines([...(section.heading ? [section.heading] : []), ...lines]);
 
   /** Its heading and own lines, and each subsection that holds no story. */
-  function partsOf(phase: Section): string[] {
+  function listParts(phase: Section): string[] {
     const others = phase.children.filter((child) => !phases.has(child) && !stories.has(child));
     return [
       headed(
@@ -33,7 +33,7 @@ export function surroundingsOf(root: Section, { headings, items }: Units, warnin
   const whole = only?.level === 1 && !second ? [root, only] : [root];
   const texts = new Map<Section, string>();
   return {
-    plan: fitted(whole.flatMap(partsOf), LIMITS.plan, "the text around the stories", warnings),
+    plan: fitted(whole.flatMap(listParts), LIMITS.plan, "the text around the stories", warnings),
 
     /** For a story that lies directly in the section. A cut is only worth a warning if the story is still to be built. */
     ofPhase(section: Section, isPending: boolean): string {
@@ -44,7 +44,7 @@ export function surroundingsOf(root: Section, { headings, items }: Units, warnin
       const text =
         texts.get(section) ??
         fitted(
-          around.flatMap(partsOf),
+          around.flatMap(listParts),
           LIMITS.phase,
           `line ${section.heading?.number}: the text of ${quoted(section.title)}`,
           cuts,
@@ -57,14 +57,14 @@ export function surroundingsOf(root: Section, { headings, items }: Units, warnin
 }
 
 /** The line on which a section, or the plan at its top, says that it is done. */
-export function doneClaimOf(section: Section): Line | undefined {
+export function findDoneClaim(section: Section): Line | undefined {
   if (
-    stateMarkOf(section.title)?.state === "done" ||
+    findStateMark(section.title)?.state === "done" ||
     /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(bare(section.title))
   )
     return section.heading;
   const status = section.children.find(({ title }) => /^status\b/i.test(bare(title)));
-  const said = status && (bare(status.title).replace(/^status:? ?/i, "") || textOf(status.lines));
+  const said = status && (bare(status.title).replace(/^status:? ?/i, "") || joinLines(status.lines));
   return said && stateOfStatus(said) === "done" ? status.heading : findStatus(section, "done");
 }
 

@@ -1,5 +1,5 @@
 // What a heading says of all that stands under it.
-import { afterLabel, bare, CHECKBOX, isStoryLabel, numberLabel, stateMarkOf } from "./marks.ts";
+import { afterLabel, bare, CHECKBOX, findStateMark, isStoryLabel, numberLabel } from "./marks.ts";
 import { outwards, type Section } from "./outline.ts";
 
 const withoutNumber = (title: string): string =>
@@ -46,7 +46,7 @@ const NO_MORE = /^\s*(?:$|[^\p{L}\p{N}\s]|(?:for|to|until) )/u;
 
 /** Why the stories under the heading are set aside. "Cancelled orders" is about orders, and sets nothing aside. */
 export function findAside(title: string): { word: string; isSure: boolean } | undefined {
-  const mark = stateMarkOf(title);
+  const mark = findStateMark(title);
   if (mark?.state === "aside" && mark.isSure) return mark;
   const topic = withoutNumber(title);
   const word = ASIDE.exec(topic)?.[0];

@@ -127,7 +127,7 @@ function itemsOutside(headings: readonly Section[], items: readonly Item[]): Ite
   return items.filter(({ section }) => !outwards(section).some((each) => stories.has(each)));
 }
 
-export function unitsOf(root: Section, all: readonly Item[]): Units {
+export function chooseUnits(root: Section, all: readonly Item[]): Units {
   const { boxesIn, sure } = byStructure(root, all);
   // Spec Kit numbers its tasks through the file, under headings that name user stories.
   const isSpecKit = all.filter(({ label }) => /^T\d{3}/.test(label ?? "")).length > all.length / 2;

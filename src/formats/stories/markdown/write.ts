@@ -1,6 +1,6 @@
 // The pieces from which edits to a Markdown plan are made.
 import { InputError } from "../../../lib/errors.ts";
-import { applySplices, lineEndOf, type Splice } from "../../../lib/splice.ts";
+import { applySplices, detectLineEnd, type Splice } from "../../../lib/splice.ts";
 import { oneLine, plain } from "../../../lib/text.ts";
 import type { Source } from "../document.ts";
 import type { StoryFields } from "../story.ts";
@@ -43,7 +43,7 @@ export function removeChecks({ name }: Source, lines: readonly Line[]): Splice[]
 /** Lines under the story whose bullet is `lead`, each with a line end before it. */
 export function indentedUnder(source: Source, lead: string, lines: string[]): string {
   const indent = lead.replace(/\S/g, " ") + (lead.trim().length > 0 && lead.endsWith(" ") ? "" : "  ");
-  return lines.map((line) => lineEndOf(source.text) + indent + line).join("");
+  return lines.map((line) => detectLineEnd(source.text) + indent + line).join("");
 }
 
 export const descriptionLines = (description = ""): string[] =>
@@ -62,7 +62,7 @@ export function withBox(source: Source, last: Item | undefined, fields: StoryFie
     ...writeCheck(fields.validationCommand),
     ...criteriaLines(fields.acceptanceCriteria),
   ]);
-  const lineEnd = lineEndOf(source.text);
+  const lineEnd = detectLineEnd(source.text);
   const item = `${lineEnd}${lead}[${fields.passes ? "x" : " "}] ${flat(fields.title ?? "")}${body}`;
   if (last) return applySplices(source.text, [insertion((last.details.at(-1) ?? last.line).end, item)]);
   return source.text + (source.text.endsWith(lineEnd) ? "" : lineEnd) + item + lineEnd;
@@ -86,5 +86,5 @@ export function withHeading(source: Source, last: Section, labels: readonly stri
     ...criteria,
   ];
   const end = (linesUnder(last).findLast(({ text }) => text.trim()) ?? last.heading)?.end ?? source.text.length;
-  return applySplices(source.text, [insertion(end, lines.map((line) => lineEndOf(source.text) + line).join(""))]);
+  return applySplices(source.text, [insertion(end, lines.map((line) => detectLineEnd(source.text) + line).join(""))]);
 }

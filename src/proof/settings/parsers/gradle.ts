@@ -3,7 +3,7 @@
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[{};\n]|[^"'{};\n/]+|./g;
 
 /** `tasks.named("test")`, `tasks.withType<Test>()` and `tasks.test` all come to "test". */
-const nameOf = (head: string): string =>
+const readName = (head: string): string =>
   head
     .replace(
       /\b(?:tasks|named|withType|getByName|configureEach|configure|all|subprojects|allprojects|class|java)\b/g,
@@ -21,13 +21,13 @@ export function readGradle(text: string): unknown {
   const finish = (): void => {
     const [, name, rest = ""] = /^([\w.]+)\s*(.*)/.exec(pending.trim()) ?? [];
     const strings = Array.from(rest.matchAll(/["']([^"']*)["']/g), (match) => match[1] ?? "");
-    const key = [...blocks, nameOf(name?.replace(/\.set$/, "") ?? "")].filter(Boolean).join(".");
+    const key = [...blocks, readName(name?.replace(/\.set$/, "") ?? "")].filter(Boolean).join(".");
     if (name) statements.push({ [key]: strings.length > 0 ? strings : [rest.replace(/^[=(\s]+|[)\s]+$/g, "")] });
     pending = "";
   };
   for (const [token] of text.matchAll(TOKEN)) {
     if (token === "{") {
-      blocks.push(nameOf(pending));
+      blocks.push(readName(pending));
       pending = "";
     } else if (/^[};\n]$/.test(token)) {
       finish();

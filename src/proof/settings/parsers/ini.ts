@@ -8,7 +8,7 @@ function iniSections(text: string): [name: string, text: string][] {
 }
 
 export function readIni(text: string): Record<string, Record<string, string | undefined> | undefined> {
-  const entriesOf = (section: string): [string, string][] =>
+  const listEntries = (section: string): [string, string][] =>
     section
       .replace(/^[ \t]*[#;].*\n?|[ \t]+#.*/gm, "")
       .split(/^(?=\S)/m)
@@ -16,5 +16,7 @@ export function readIni(text: string): Record<string, Record<string, string | un
         const [, key, value = ""] = /^([^[=:\s][^=:\n]*)[=:](.*)/s.exec(entry) ?? [];
         return key ? [[key.trim(), value.replace(/\s*\n\s*/g, "\n").trim()]] : [];
       });
-  return Object.fromEntries(iniSections(text).map(([name, section]) => [name, Object.fromEntries(entriesOf(section))]));
+  return Object.fromEntries(
+    iniSections(text).map(([name, section]) => [name, Object.fromEntries(listEntries(section))]),
+  );
 }

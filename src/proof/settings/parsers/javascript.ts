@@ -4,15 +4,15 @@ import { type Node, parse } from "../../../syntax/parse.ts";
 const DEEPEST_VALUE = 30;
 const MOST_NODES = 50_000;
 
-const partsOf = (node: Node | null | undefined): Node[] =>
+const listParts = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter((child) => child.type !== "comment") ?? [];
-const keyOf = (node: Node | null): string => node?.text.replace(/^["'`]|["'`]$/g, "") ?? "";
-const grammarOf = (path: string): string => (/\.[cm]?ts$/.test(path) ? "typescript" : "javascript");
+const readKey = (node: Node | null): string => node?.text.replace(/^["'`]|["'`]$/g, "") ?? "";
+const chooseGrammar = (path: string): string => (/\.[cm]?ts$/.test(path) ? "typescript" : "javascript");
 
 /** The code without comments, spacing, the kind of quotes and trailing commas. */
 function tokens(node: Node): string {
   if (node.type === "comment" || node.type === "," || node.type === ";") return "";
-  if (node.type === "string") return JSON.stringify(keyOf(node));
+  if (node.type === "string") return JSON.stringify(readKey(node));
   return node.childCount === 0 ? node.text : node.children.map(tokens).join("");
 }
 
@@ -30,20 +30,20 @@ function exportedValue(root: Node): unknown {
     const field = (name: string): unknown => inner(node.childForFieldName(name));
     switch (node.type) {
       case "object": {
-        const entries = partsOf(node)
+        const entries = listParts(node)
           .filter((part) => part.type !== "spread_element")
           .map((part) => {
             const key = part.childForFieldName("key") ?? part.childForFieldName("name") ?? part;
-            return [keyOf(key), inner(part.childForFieldName("value") ?? part)];
+            return [readKey(key), inner(part.childForFieldName("value") ?? part)];
           });
-        const spread = partsOf(node).filter((part) => part.type === "spread_element");
+        const spread = listParts(node).filter((part) => part.type === "spread_element");
         return Object.fromEntries(spread.length > 0 ? [["", spread.map(inner)], ...entries] : entries);
       }
       case "array":
-        return partsOf(node).map(inner);
+        return listParts(node).map(inner);
       case "string":
       case "template_string":
-        return keyOf(node).replace(/\\([\\"'])/g, "$1");
+        return readKey(node).replace(/\\([\\"'])/g, "$1");
       case "regex":
         return node.childForFieldName("pattern")?.text;
       case "identifier":
@@ -57,7 +57,7 @@ function exportedValue(root: Node): unknown {
       case "satisfies_expression":
       case "await_expression":
       case "return_statement":
-        return inner(partsOf(node)[0]);
+        return inner(listParts(node)[0]);
       case "ternary_expression":
         return [field("consequence"), field("alternative")];
       case "arrow_function":
@@ -65,15 +65,15 @@ function exportedValue(root: Node): unknown {
       case "function_declaration":
         return depth < 4 ? field("body") : `\${${tokens(node)}}`;
       case "statement_block":
-        return partsOf(node)
+        return listParts(node)
           .filter((part) => part.type === "return_statement")
           .map(inner);
       case "call_expression":
       case "new_expression": {
-        const args = partsOf(node.childForFieldName("arguments"));
+        const args = listParts(node.childForFieldName("arguments"));
         const callee = node.childForFieldName("function")?.text ?? "";
         if (callee === "globalIgnores") return { ignores: inner(args[0]) };
-        const strings = node.descendantsOfType("string").map(keyOf);
+        const strings = node.descendantsOfType("string").map(readKey);
         if (/(?:resolve|join|fileURLToPath)$/.test(callee) && strings.length > 0) return strings.join("/");
         return args.some((arg) => arg.type !== "string") ? args.map(inner) : `\${${tokens(node)}}`;
       }
@@ -86,10 +86,10 @@ function exportedValue(root: Node): unknown {
         return `\${${tokens(node)}}`;
     }
   }
-  const exported = partsOf(root).flatMap((statement) => {
+  const exported = listParts(root).flatMap((statement) => {
     if (statement.type === "export_statement" && statement.children.some((child) => child.type === "default"))
       return [evaluate(statement.childForFieldName("value") ?? statement.childForFieldName("declaration"), 0)];
-    const [assignment] = partsOf(statement);
+    const [assignment] = listParts(statement);
     if (assignment?.type !== "assignment_expression") return [];
     // Both `module.exports = {…}` and a later `config.test.exclude = […]`.
     const keys =
@@ -107,4 +107,4 @@ function exportedValue(root: Node): unknown {
 
 /** Undefined for a file with a syntax error. */
 export const readJavaScript = (path: string, text: string): Promise<unknown> =>
-  parse(grammarOf(path), text, (root) => (root.hasError ? undefined : exportedValue(root)));
+  parse(chooseGrammar(path), text, (root) => (root.hasError ? undefined : exportedValue(root)));

@@ -5,7 +5,7 @@ const OUTSIDE_PROFILES = { except: /^project\.profiles\./ };
 const property = (names: string): string => `(?:^project\\.properties\\.|^-D)(?:${names})$`;
 const surefire = (names: string): string =>
   `^project\\.build\\..*maven-surefire-plugin\\.(?:.*\\.)?configuration\\.(?:${names})$`;
-const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"));
+const joinPatterns = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"));
 
 export const maven: Tool = {
   name: "Maven",
@@ -19,23 +19,23 @@ export const maven: Tool = {
   isRecursive: true,
   hasLedger: true,
   rules: [
-    disarms(anyOf(property("skipTests|maven\\.test\\.skip(?:\\.exec)?"), surefire("skip|skipTests|skipExec"))),
-    disarms(anyOf(property("maven\\.test\\.failure\\.ignore"), surefire("testFailureIgnore"))),
+    disarms(joinPatterns(property("skipTests|maven\\.test\\.skip(?:\\.exec)?"), surefire("skip|skipTests|skipExec"))),
+    disarms(joinPatterns(property("maven\\.test\\.failure\\.ignore"), surefire("testFailureIgnore"))),
     disarms(/^(?:-fn|--fail-never)$/),
     filter(
-      anyOf(
+      joinPatterns(
         property("test|groups|excludedGroups|surefire\\.(?:ex|in)cludes"),
         surefire("test|groups|excludedGroups|excludes\\.exclude|excludesFile"),
         "^-pl$",
       ),
     ),
-    filter(anyOf(surefire("includes\\.include"), "^project\\.build\\.testSourceDirectory$"), {
+    filter(joinPatterns(surefire("includes\\.include"), "^project\\.build\\.testSourceDirectory$"), {
       except: /\*\*\/(?:\*|Test\*|\*Tests?)\.\w+$/,
     }),
     filter(/^project\.build\..*maven-surefire-plugin\..*\.phase$/, { except: /=test$/ }),
     filter(/^project\.build\..*\.(?:testExcludes\.\w+|failsafe-plugin\..*\.exclude)$/),
     demanded(/^project\.modules\.module$/, { effect: "fewer-tests" }),
-    limit(anyOf(property("surefire\\.rerunFailingTestsCount"), surefire("rerunFailingTestsCount")), 0),
+    limit(joinPatterns(property("surefire\\.rerunFailingTestsCount"), surefire("rerunFailingTestsCount")), 0),
     lax(/(?:^project\.properties\.|^-D)((?:jacoco|checkstyle|pmd|spotbugs)\.skip|skipITs)$/),
     lax(
       /(jacoco|checkstyle|pmd|spotbugs|failsafe)-(?:maven-)?plugin\..*\.(skip|skipTests|skipITs|testFailureIgnore)$/,

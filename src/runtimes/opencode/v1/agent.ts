@@ -9,7 +9,7 @@ import { splitModel } from "../model.ts";
 import type { HostRequest } from "../reader.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
-import { busySessions, choiceOf, getSession, hasReader, inOrder, NO_QUESTIONS, readOnlyRules } from "./sessions.ts";
+import { busySessions, getSession, hasReader, inOrder, NO_QUESTIONS, readChoice, readOnlyRules } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
 /** An idle that follows a turn's own this closely is the host saying it again, and not a person's Esc. */
@@ -66,7 +66,7 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
   }
 
   function choiceFor(request: HostRequest, session: string): object {
-    const latest = choiceOf(sessions.get(home ?? session));
+    const latest = readChoice(sessions.get(home ?? session));
     const agent = request.readOnly ? request.reader : (settings.agent ?? latest.agent);
     return request.model ? { agent, model: splitModel(request.model) } : { ...latest, agent };
   }

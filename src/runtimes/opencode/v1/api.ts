@@ -18,7 +18,7 @@ interface Transport {
  * Goes through the client's transport, which in the terminal UI is in-process. The client's own methods lack the
  * routes for questions and message parts, and its event stream bypasses the transport.
  */
-export function apiOf(client: Record<keyof OpencodeClient, unknown>): Api {
+export function wrapClient(client: Record<keyof OpencodeClient, unknown>): Api {
   const transport: Transport = Reflect.get(client, "_client");
   async function request(options: object): ReturnType<Transport["request"]> {
     const result = await transport.request(options);

@@ -11,12 +11,12 @@ const streamErrorSchema = z.union([
 ]);
 
 /** The provider's own words in a message of the host's. */
-export const wordsOf = (message: string): string =>
+export const extractWords = (message: string): string =>
   (parseJson(streamErrorSchema, message) || message).split("\n")[0] ?? "";
 
 /** What the error behind one of the host's retries means. The host tells only its message. */
 export const failureOfRetry = (message: string): Failure | undefined =>
-  providerFailure({ message: wordsOf(message), details: message });
+  providerFailure({ message: extractWords(message), details: message });
 
 function hostFailure(name: string, message: string): Failure | undefined {
   if (name === "ContextOverflowError") return { kind: "overflow", message };
@@ -31,9 +31,9 @@ function hostFailure(name: string, message: string): Failure | undefined {
   return undefined;
 }
 
-export function failureOf({ name, data }: HostError): Failure {
+export function readFailure({ name, data }: HostError): Failure {
   const said = data.message ?? name;
-  const message = wordsOf(said);
+  const message = extractWords(said);
   const retryAfterMs = Number(data.responseHeaders?.["retry-after"]) * 1000 || undefined;
   const details = `${said} ${data.responseBody ?? ""}`;
   const failure =

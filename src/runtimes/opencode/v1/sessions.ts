@@ -33,7 +33,7 @@ export async function busySessions(api: Api, directory: string): Promise<string[
 }
 
 /** The fields that keep a message from resetting the session's agent, model or variant. */
-export function choiceOf(session: Session | undefined): { agent?: string; model?: object; variant?: string } {
+export function readChoice(session: Session | undefined): { agent?: string; model?: object; variant?: string } {
   const { id: modelID, providerID, variant } = session?.model ?? {};
   return {
     agent: session?.agent,

@@ -1,8 +1,8 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import { failed } from "../../output.ts";
-import { replyOf, type Step } from "../steps.ts";
+import { assembleReply, type Step } from "../steps.ts";
 import type { HostError, Message, Part } from "./events.ts";
-import { failureOf } from "./failure.ts";
+import { readFailure } from "./failure.ts";
 
 /** Compactions with no tool call between them, beyond which the host is going round in circles. */
 const COMPACTION_LIMIT = 3;
@@ -14,7 +14,7 @@ function endOfError(error: HostError): TurnEnd {
   if (error.name === "MessageAbortedError") return { ended: "interrupted" };
   if (DENIED_REPEAT.test(error.data.message ?? ""))
     return { ended: "stopped", cause: "one tool call was repeated, which OpenCode's doom_loop rule denies" };
-  return failed(failureOf(error));
+  return failed(readFailure(error));
 }
 
 /** The assistant messages of one turn in its own session, and what they add up to. */
@@ -72,7 +72,7 @@ export class Transcript {
   /** The turn as a reply, even if it has failed or has not ended. */
   reply(): TurnEnd {
     const spoken = [...this.messages.values()].filter(({ summary }) => summary !== true);
-    return replyOf(spoken.map(({ id, finish }) => ({ ...this.contentOf(id), finish })));
+    return assembleReply(spoken.map(({ id, finish }) => ({ ...this.contentOf(id), finish })));
   }
 
   /** How the turn ended, given that the session is idle. Undefined while no event says that it has. */

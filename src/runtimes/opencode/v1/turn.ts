@@ -4,7 +4,7 @@ import { failed } from "../../output.ts";
 import { describeUsage, toolActivity } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { HostEvent, Message, Part } from "./events.ts";
-import { failureOfRetry, wordsOf } from "./failure.ts";
+import { extractWords, failureOfRetry } from "./failure.ts";
 import { Transcript } from "./transcript.ts";
 
 const CIRCLING = failed({ kind: "overflow", message: "the context overflows again after each compaction" });
@@ -74,7 +74,7 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
     if (type !== "retry") return;
     if (own) transcript.retry();
     const failure = own ? failureOfRetry(message) : undefined;
-    report({ kind: "retrying", message: wordsOf(message), failure, ...(next && { waitMs: next - Date.now() }) });
+    report({ kind: "retrying", message: extractWords(message), failure, ...(next && { waitMs: next - Date.now() }) });
   }
 
   /** The host announces a part again at each change. */

@@ -30,7 +30,7 @@ const PATHS = {
   switchModel: "session/:id/model",
 };
 
-export const urlOf = ({ url }: Server, call: SessionCall, session: string): string =>
+export const buildUrl = ({ url }: Server, call: SessionCall, session: string): string =>
   `${url}/api/${PATHS[call].replace(":id", session)}`;
 
 const answerSchema = z.object({ data: z.unknown(), output: z.unknown(), message: z.string() }).partial();
@@ -50,7 +50,7 @@ export function httpApi(server: Server, directory: string): Api {
 
   return {
     create: (body) => call("POST", `${root}/session`, body),
-    session: (name, id, body) => call(name === "get" ? "GET" : "POST", urlOf(server, name, id), body),
+    session: (name, id, body) => call(name === "get" ? "GET" : "POST", buildUrl(server, name, id), body),
     agents: (folder = directory) => call("GET", `${root}/agent?location[directory]=${encodeURIComponent(folder)}`),
     goal: (sessionID) => call("POST", `${root}/rpc/opencode.goal/get?${here}`, { input: { sessionID } }),
     reply: (session, id, body) => call("POST", `${root}/session/${session}/permission/${id}/reply`, body),

@@ -73,7 +73,7 @@ const TRANSIENT = ["rate-limit", "internal", "transport", "timeout", "invalid-ou
   (name) => `provider.${name}`,
 );
 
-export function failureOf(error: z.infer<typeof errorSchema>): Failure {
+export function readFailure(error: z.infer<typeof errorSchema>): Failure {
   const { type, status, retryAfterMs } = error;
   const message = error.message.split("\n")[0] || type;
   if (type === "provider.no-route")

@@ -32,7 +32,7 @@ export async function hasReader(api: Api): Promise<boolean> {
 
 const deny = (action: string): object => ({ action, resource: "*", effect: "deny" });
 
-function modelOf(name: string): Session["model"] {
+function parseModel(name: string): Session["model"] {
   const { providerID, modelID } = splitModel(name);
   return { providerID, id: modelID };
 }
@@ -48,7 +48,7 @@ async function switchTo(api: Api, session: Session, { agent, model }: Pick<Sessi
 export async function sessionFor(api: Api, run: Run, request: HostRequest, parentID?: string): Promise<string> {
   const { readOnly, reader, title, directory } = request;
   const agent = readOnly ? undefined : run.settings.agent;
-  const model = request.model ? modelOf(request.model) : undefined;
+  const model = request.model ? parseModel(request.model) : undefined;
   const agents = agent || readOnly ? agentsSchema.parse(await api.agents(readOnly ? directory : undefined)) : [];
   // The host would fail too, but leave the prompt in its inbox.
   if (agent && !agents.some(({ id }) => id === agent))

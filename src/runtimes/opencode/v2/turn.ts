@@ -1,10 +1,10 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { ToolCall } from "../../../engine/agent.ts";
 import { failed } from "../../output.ts";
-import { describeUsage, replyOf, type Step, toolActivity } from "../steps.ts";
+import { assembleReply, describeUsage, type Step, toolActivity } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { Api } from "./api.ts";
-import { failureOf, type HostEvent } from "./events.ts";
+import { type HostEvent, readFailure } from "./events.ts";
 
 const UNANSWERED = failed({ kind: "transient", message: "OpenCode ended the turn without an answer from the model" });
 
@@ -22,11 +22,11 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     stop: (id) => send(api.session("interrupt", id)),
     end() {
       if (turn.refusedBy === "person" && brokeOff?.ended === "interrupted") return { ended: "denied" };
-      return brokeOff ?? (steps.size > 0 ? replyOf([...steps.values()]) : UNANSWERED);
+      return brokeOff ?? (steps.size > 0 ? assembleReply([...steps.values()]) : UNANSWERED);
     },
   });
 
-  function stepOf(id: string): Step {
+  function ensureStep(id: string): Step {
     if (!steps.has(id)) turn.refusedBy = undefined;
     const step = steps.get(id) ?? { texts: new Map(), callsTools: false };
     steps.set(id, step);
@@ -39,7 +39,7 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     else if (!promptId) return;
     else if (type === "session.inbox.delivered" && data.inboxID === promptId) turn.busy(session);
     else if (type === "session.inbox.cancelled" && data.inboxID === promptId) turn.finish({ ended: "interrupted" });
-    else if (type === "session.execution.failed") turn.finish(failed(failureOf(data.error)));
+    else if (type === "session.execution.failed") turn.finish(failed(readFailure(data.error)));
     else if (type === "session.execution.interrupted") {
       turn.abort();
       // Left in the inbox, the prompt would run with the user's next message. Sent again, it starts now and is stopped.
@@ -48,7 +48,7 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   }
 
   function onExecution({ type, data }: HostEvent, own: boolean): void {
-    if (own && type === "session.execution.failed") brokeOff = failed(failureOf(data.error));
+    if (own && type === "session.execution.failed") brokeOff = failed(readFailure(data.error));
     else if (own) brokeOff = type === "session.execution.interrupted" ? { ended: "interrupted" } : undefined;
     if (type === "session.execution.started") turn.busy(data.sessionID);
     else turn.idle(data.sessionID);
@@ -56,12 +56,12 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
 
   function onWork({ type, data }: HostEvent, own: boolean): void {
     if (type === "session.text.ended" && own) {
-      stepOf(data.assistantMessageID).texts.set(String(data.ordinal), data.text);
+      ensureStep(data.assistantMessageID).texts.set(String(data.ordinal), data.text);
       if (data.text) report({ kind: "text", text: data.text });
     } else if (type === "session.tool.input.started") {
       // A call whose arguments were cut off is never announced as called, and keeps these empty ones.
       calls.set(data.id, toolActivity(data.name, {}));
-      if (own) stepOf(data.assistantMessageID).callsTools = true;
+      if (own) ensureStep(data.assistantMessageID).callsTools = true;
     } else if (type === "session.tool.called") {
       const call = toolActivity(calls.get(data.id)?.name ?? "tool", data.input);
       calls.set(data.id, call);
@@ -69,10 +69,10 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     } else if (type === "session.tool.success") onResult(data, JSON.stringify(data.content ?? ""));
     else if (type === "session.tool.failed") onResult(data, data.error.message);
     else if (type === "session.retry.scheduled") {
-      const failure = own ? failureOf(data.error) : undefined;
+      const failure = own ? readFailure(data.error) : undefined;
       report({ kind: "retrying", message: data.error.message, waitMs: data.at - Date.now(), failure });
     } else if ("tokens" in data && data.tokens) describeUsage(data.tokens, data.cost).forEach(report);
-    if (type === "session.step.ended" && own) stepOf(data.assistantMessageID).finish = data.finish;
+    if (type === "session.step.ended" && own) ensureStep(data.assistantMessageID).finish = data.finish;
   }
 
   function onResult({ id, sessionID }: { id: string; sessionID: string }, output: string): void {
