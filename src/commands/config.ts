@@ -141,7 +141,8 @@ export function checkModels(settings: Settings): void {
 
 /** Choices of model and agent were made for one runtime, and lapse when the options name another. */
 export function lapsed(earlier: Partial<Settings>, options: Options): Partial<Settings> {
-  const [worker, reviewer] = [earlier.runtime ?? DEFAULT_RUNTIME, earlier.reviewRuntime];
+  const worker = earlier.runtime ?? DEFAULT_RUNTIME;
+  const reviewer = earlier.reviewRuntime;
   const { runtime = worker, reviewRuntime = reviewer } = options;
   const ofWorker = {
     model: undefined,

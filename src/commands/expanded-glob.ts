@@ -16,7 +16,8 @@ export function refuseExpandedGlob({ flag, value = "", followers = [] }: Flag, t
   const alike = next.at(0) === value.at(0) || next.at(-1) === value.at(-1);
   const opensText = text === followers.join(" ") && !followers.some((word) => /\s/.test(word));
   if (paths.length === 1 && !alike && opensText) return;
-  const [first, others] = [oneLine(value, 80), oneLine(listSome(paths), 120)];
+  const first = oneLine(value, 80);
+  const others = oneLine(listSome(paths), 120);
   throw new InputError(
     `${flag} takes one pattern, but ${first} is followed by ${others}, as when the shell expands a glob. Put the glob in quotes, or repeat ${flag}. If these words are meant as they are, put -- before them.`,
   );

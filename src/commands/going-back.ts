@@ -33,7 +33,8 @@ export async function moveFiles(
   command: string | undefined,
 ): Promise<void> {
   if (command) await workspace.keepEdits(`What \`${command}\` took out`, command, event.tree, event.from);
-  const [next, store] = [apply(run, event, Date.now()), openStore(run)];
+  const next = apply(run, event, Date.now());
+  const store = openStore(run);
   // The record comes first. After a crash, files that had moved without it would pass for the user's own edits, and stay.
   store.save(next, event);
   await workspace.restore(event.tree).catch((error: unknown) => {

@@ -12,7 +12,8 @@ const POLL_MS = 100;
 
 /** Gives a function that gives what has been added to the log since it was last called. */
 function logReader(key: RunKey): () => string {
-  const [decoder, buffer] = [new StringDecoder("utf8"), Buffer.alloc(1 << 16)];
+  const decoder = new StringDecoder("utf8");
+  const buffer = Buffer.alloc(1 << 16);
   let position = 0;
   return () => {
     const file = ifExists(() => openSync(logFile(key), "r"));
@@ -30,7 +31,8 @@ function logReader(key: RunKey): () => string {
 export const logs: Handler = async ({ options }, host) => {
   const found = await requireRun(host, options.run);
   const readOn = logReader(found);
-  let [log, isEmpty] = ["", true];
+  let log = "";
+  let isEmpty = true;
   function take(): void {
     const text = readOn();
     isEmpty &&= text === "";

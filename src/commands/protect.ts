@@ -25,7 +25,8 @@ function withSlashes(pattern: string, { directory }: Project): string {
 
 /** The rest of a pattern once it has passed through the given folders, in each way that it can. */
 function below(names: readonly string[], folders: readonly string[]): (readonly string[])[] {
-  const [[name, ...laterNames], [folder, ...laterFolders]] = [names, folders];
+  const [name, ...laterNames] = names;
+  const [folder, ...laterFolders] = folders;
   if (name === undefined || folder === undefined) return [names];
   if (name === "**") return [...below(laterNames, folders), ...below(names, laterFolders)];
   return pathMatcher([`./${name}`])(folder) ? below(laterNames, laterFolders) : [];

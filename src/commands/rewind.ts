@@ -47,7 +47,8 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
     const text = `Nothing was changed: your own later edits to ${listSome(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
     return { text: printable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };
   }
-  const [files, kept] = [await workspace.changes(now, tree), listPaths(await workspace.changes(own, tree))];
+  const files = await workspace.changes(now, tree);
+  const kept = listPaths(await workspace.changes(own, tree));
   const json = { n: n ?? null, files, kept };
   const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, LISTED_FILES)} stay.` : "";
   if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };

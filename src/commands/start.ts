@@ -83,7 +83,8 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
   const run = latest && (await currentRun(latest));
   const landing = run?.tasks.find(({ step }) => step === "land");
   if (!run || !landing || run.final || run.status === "running") return;
-  const [resume, cancel] = [{ command: spell(place, "resume") }, { command: spell(place, "cancel") }];
+  const resume = { command: spell(place, "resume") };
+  const cancel = { command: spell(place, "cancel") };
   const stopped = `The last run stopped while committing ${landing.id}. Finish it with `;
   throw new NeedsCommand(stopped, resume, ` --run ${run.id}, or end it with `, cancel, ` --run ${run.id}.`);
 }

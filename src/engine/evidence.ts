@@ -113,7 +113,8 @@ export async function showChange(
       shown: "none",
     }),
   );
-  const [source, generated] = [files.filter((file) => !file.generated), files.filter((file) => file.generated)];
+  const source = files.filter((file) => !file.generated);
+  const generated = files.filter((file) => file.generated);
   const whole = await wholeDiff(comparison, source, budget);
   const sourceInTurns = inTurns(source);
   // Code comes before data, as code under a generated name may be hand-written.

@@ -19,10 +19,8 @@ export async function warnOfUncommittedSource(context: ActionContext): Promise<v
   const theirs = [...workspace.usersLocalFiles().filter(isSource), ...(await untrackedFiles(context, isSource))];
   if (theirs.length === 0) return;
   const names = theirs.flatMap(listNames);
-  const [before, now] = [
-    await workspace.mentioned(task.files.base, names),
-    await workspace.mentioned(task.files.tree, names),
-  ];
+  const before = await workspace.mentioned(task.files.base, names);
+  const now = await workspace.mentioned(task.files.tree, names);
   const used = theirs.filter((path) => listNames(path).some((name) => now.has(name) && !before.has(name)));
   const text = `${task.id} uses ${listSome(used)}, which is yours and in no commit. A clone lacks it until you add it.`;
   if (used.length > 0) emit({ type: "warning", text });

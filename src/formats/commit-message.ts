@@ -36,7 +36,8 @@ function conventional(id: string, title: string, scoped: boolean): CommitMessage
  * recent subjects; the others are for a commit-msg hook that wants another.
  */
 export function commitMessages(story: { id: string; title: string }, recent: readonly string[]): CommitMessage[] {
-  const [id, title] = [oneLine(story.id, 60), oneLine(story.title, 200)];
+  const id = oneLine(story.id, 60);
+  const title = oneLine(story.title, 200);
   const most = (subjects: readonly string[], test: (subject: string) => boolean): boolean =>
     2 * subjects.filter(test).length >= Math.max(1, subjects.length);
   const scoped = most(recent.filter(isConventional), (subject) => CONVENTIONAL.exec(subject)?.[2] !== undefined);

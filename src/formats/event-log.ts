@@ -55,7 +55,8 @@ export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, Ac
   for (const { action, result } of log) {
     const task = getTaskId(action);
     const { end, trace: { promptFile } = { promptFile: "" } } = result;
-    const [n, role] = [promptFile ? numbers.get(promptFile) : undefined, readRole(promptFile)];
+    const n = promptFile ? numbers.get(promptFile) : undefined;
+    const role = readRole(promptFile);
     if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);
     if (n !== undefined) {
       const words = [end?.earlierText.trim(), end?.text.trim()].filter(Boolean).join("\n\n");

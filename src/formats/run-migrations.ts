@@ -38,7 +38,8 @@ function groupTask(task: Stored): Stored {
 /** A task's fields go into groups, and the policy's `claim` and `stuck` become a field for each of their meanings. */
 function toVersion2(run: Stored): Stored {
   const { claim, stuck, ...policy } = object.parse(run.policy);
-  const [needsPromise, givesUp] = [claim === "promise", stuck === "give_up"];
+  const needsPromise = claim === "promise";
+  const givesUp = stuck === "give_up";
   const meanings = { needsPromise, namesTasks: !needsPromise, givesUp, ownsCheckout: givesUp, judgesNoChange: givesUp };
   return {
     ...run,

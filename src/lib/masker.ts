@@ -25,7 +25,8 @@ export interface Masker {
 }
 
 function cover(text: string, found: Found[]): string {
-  let [masked, done] = ["", 0];
+  let masked = "";
+  let done = 0;
   for (const { start, end } of found.sort((a, b) => a.start - b.start)) {
     if (start >= done) masked += text.slice(done, start) + MASK;
     done = Math.max(done, end);

@@ -28,7 +28,8 @@ export function splitCommands(script: string, shell: keyof typeof TOKENS = "posi
   const source = `${script.replace(/\\\r?\n/g, " ")}\n`;
   const commands: ShellCommand[] = [];
   let words: string[] = [];
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   for (const { 0: token, index, groups: { comment, redirection, operator } = {} } of source.matchAll(TOKENS[shell])) {
     if (operator) {
       if (words.length > 0) commands.push({ text: source.slice(start, end).trim(), words, operator });

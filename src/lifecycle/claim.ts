@@ -43,8 +43,10 @@ export function claim(
     hold(release);
   };
   const locateLocks = (directory: string): string => join(projectFolder(directory), "locks");
-  const [sole, loops] = [join(locateLocks(top), "project"), join(locateLocks(top), "loops")];
-  const [going, taken] = ["That run is already going.", `Another Ralph run is working in ${top} or a folder of it.`];
+  const sole = join(locateLocks(top), "project");
+  const loops = join(locateLocks(top), "loops");
+  const going = "That run is already going.";
+  const taken = `Another Ralph run is working in ${top} or a folder of it.`;
   writing(runFolder(run), () => makeRunFolder(run));
   if (host.session)
     take(join(locateLocks(run.directory), digest(host.session)), "A Ralph run is already going in this session.");

@@ -48,7 +48,8 @@ function openResults(own: string, shared: string): RunStore {
   for (const name of listFolder(shared))
     if (Date.now() - (readStats(shared, name)?.mtimeMs ?? 0) > RESULTS_KEPT_MS)
       rmSync(join(shared, name), { force: true });
-  const [ours, earlier] = [testRunsIn(own), testRunsIn(shared)];
+  const ours = testRunsIn(own);
+  const earlier = testRunsIn(shared);
   const isPass = ({ verdict, ledger }: TestRun): boolean =>
     verdict === "passed" &&
     ledger?.irregularities.length === 0 &&

@@ -12,7 +12,8 @@ import { openRunWorkspace } from "./open.ts";
  */
 export async function refuseStandingRewind(run: Run): Promise<void> {
   const rewinds = run.moves.filter(({ kind, n }) => kind === "rewind" && n === lastIterationNumber(run));
-  const [first, last] = [rewinds[0], rewinds.at(-1)];
+  const first = rewinds[0];
+  const last = rewinds.at(-1);
   if (!first || !last || !run.final || !run.policy.ownsCheckout) return;
   const repository = await findRepository(run.workdir);
   if (!repository) return;

@@ -74,7 +74,8 @@ export async function inWorktree(run: Run): Promise<Run> {
     : { start: head, warnings: [] };
   const branch = await chooseBranch(run, repository, start);
   const worktree = { checkout: run.directory, checkoutTop, top, branch, start };
-  const [directory, workdir] = [moved(run.directory), moved(run.workdir)];
+  const directory = moved(run.directory);
+  const workdir = moved(run.workdir);
   const ownFiles = run.policy.ownFiles.map((path) => pathFrom(workdir, moved(join(run.workdir, path))));
   const policy = { ...run.policy, ownFiles };
   return {

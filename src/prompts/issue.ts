@@ -10,7 +10,8 @@ function visibleText(body: string): string {
     body,
     blocks.filter(({ mark }) => mark),
   ).replace(/`[^`\n]*`/g, (span) => " ".repeat(span.length));
-  let [text, from] = ["", 0];
+  let text = "";
+  let from = 0;
   for (const { index, 0: comment } of prose.matchAll(/<!--[\s\S]*?(-->|$)/g)) {
     text += body.slice(from, index);
     from = index + comment.length;

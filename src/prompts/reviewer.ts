@@ -100,7 +100,8 @@ function fileLines(files: readonly ShownFile[], limit: number): string[] {
 }
 
 function changeText({ files, diff }: ShownChange): Part {
-  const [source, generated] = [files.filter((file) => !file.generated), files.filter((file) => file.generated)];
+  const source = files.filter((file) => !file.generated);
+  const generated = files.filter((file) => file.generated);
   const cut = files.filter(({ shown }) => shown !== "whole");
   return paragraphs(
     bullets([...fileLines(source, LISTED.source), ...fileLines(generated, LISTED.generated)]),

@@ -49,7 +49,8 @@ export async function withEarlierTests({ path, before = "", after }: ChangedFile
   const language = languageFor(path);
   if (language?.testsLive !== "anywhere" || after === undefined || !/#\[.*test/.test(`${before}\n${after}`))
     return undefined;
-  const [old, now] = [await readLayout(language, path, before), await readLayout(language, path, after)];
+  const old = await readLayout(language, path, before);
+  const now = await readLayout(language, path, after);
   const joinTests = ({ items }: Layout, text: string): string =>
     items.map(({ module, start, end }) => `${module} ${text.slice(start, end)}`).join("\n");
   if (joinTests(old, before) === joinTests(now, after)) return undefined;

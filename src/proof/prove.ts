@@ -65,7 +65,8 @@ function countTests(comparisons: readonly Pick<Comparison, "now" | "start">[]): 
   const [largest] = comparisons.toSorted(
     (a, b) => (b.now.ledger?.tests.length ?? -1) - (a.now.ledger?.tests.length ?? -1),
   );
-  const [before, after] = [largest?.start?.ledger, largest?.now.ledger];
+  const before = largest?.start?.ledger;
+  const after = largest?.now.ledger;
   return after ? { before: before ? countOutcomes([before]) : null, after: countOutcomes([after]) } : null;
 }
 

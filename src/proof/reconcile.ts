@@ -13,7 +13,8 @@ const MOST_ALIKE = 20;
 function answeredByLedger(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
   const compared = comparisons.filter(({ start, now }) => start?.ledger && now.ledger);
   const atStart = compared.flatMap(({ start }) => start?.ledger?.tests ?? []);
-  const [findResults, files] = [resultsBySource(atStart), new Set(atStart.map(({ file }) => file))];
+  const findResults = resultsBySource(atStart);
+  const files = new Set(atStart.map(({ file }) => file));
   const isComplete = compared.length > 0 && compared.every(({ now }) => now.ledger?.gaps.length === 0);
   // A test that the checks never ran, such as one of another platform or suite, is not in the ledger's sight.
   return ({ file, titles }) =>

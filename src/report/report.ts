@@ -66,7 +66,8 @@ export async function gatherReport(
   options: Reader,
   about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {
-  const [stored, tree] = [storedTotal(run), about ?? latestTree(run)];
+  const stored = storedTotal(run);
+  const tree = about ?? latestTree(run);
   const isNeeded = workspace && tree && (about || !stored);
   const makeTotal = about ? totalOfSnapshots : totalInParts;
   const made = isNeeded ? await makeTotal(run, workspace, tree).catch(unlessUnreadable) : undefined;

@@ -58,7 +58,8 @@ export async function openAgent(opening: Opening): Promise<Agent> {
   const results = await Promise.allSettled(byRuntime(opening).map(openOne));
   const agents = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
   const close = async (): Promise<void> => void (await Promise.all(agents.map((agent) => agent.close())));
-  const [[worker, reviewer], failure] = [agents, results.find((result) => result.status === "rejected")];
+  const [worker, reviewer] = agents;
+  const failure = results.find((result) => result.status === "rejected");
   if (failure || !worker) {
     await close();
     throw failure?.reason;

@@ -33,7 +33,8 @@ export function bestIteration(run: Run): Best | undefined {
   const scored = run.iterations.flatMap(({ n, score, outcome }) =>
     score && outcome !== "refused" ? { n, score } : [],
   );
-  const [start, last] = [startScore(run), scored.at(-1)];
+  const start = startScore(run);
+  const last = scored.at(-1);
   if (run.policy.namesTasks || !last) return undefined;
   if (isDone(run)) return { ...last, isBehind: false };
   const best = [...(start ? [{ n: 0, score: start }] : []), ...scored].reduce((leader, each) =>

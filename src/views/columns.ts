@@ -9,7 +9,8 @@ export const measureWidth = (text: string): number => (NARROW.test(text) ? text.
 /** At most so many columns from the start, cut between whole characters, with "…" if anything was cut. */
 export function fitted(text: string, columns: number): string {
   if (measureWidth(text) <= columns) return text;
-  let [kept, room] = ["", columns - 1];
+  let kept = "";
+  let room = columns - 1;
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     room -= measureWidth(segment);
     if (room < 0) break;

@@ -27,7 +27,8 @@ const longestRun = (text: string): number =>
 /** Exactly as it is, so that it can be copied. GitHub finds no mention or reference in code. Not for a table's cell. */
 export function codeSpan(text: string): string {
   const line = oneLine(text, 1000);
-  const [marks, pad] = ["`".repeat(longestRun(line) + 1), line.includes("`") ? " " : ""];
+  const marks = "`".repeat(longestRun(line) + 1);
+  const pad = line.includes("`") ? " " : "";
   return `${marks}${pad}${line}${pad}${marks}`;
 }
 

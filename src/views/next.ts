@@ -81,7 +81,8 @@ function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
 }
 
 function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
-  const [broken, file] = [brokenTask(run), argument(shownFile(run))];
+  const broken = brokenTask(run);
+  const file = argument(shownFile(run));
   const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
   const isPlanned = run.mode !== "loop" && !isPlanning(run);
   const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";

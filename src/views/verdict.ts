@@ -16,7 +16,8 @@ import { listUnverified, wasApproved } from "./report/evidence.ts";
 const LABELS: Partial<Record<Reason, string>> = { blocked: "blocked", provider: "provider error", crashed: "crashed" };
 
 function reviewWords(run: Run): string {
-  const [{ settings }, tasks] = [run, run.tasks.filter((task) => !needsNoJudge(run, task))];
+  const { settings } = run;
+  const tasks = run.tasks.filter((task) => !needsNoJudge(run, task));
   if (tasks.every(({ files }) => files.base === "")) return "the stories had landed in an earlier run";
   const unseen = tasks.filter(({ verdicts }) => !verdicts.reviewed);
   const isOverridden = tasks.some((task) => wasApproved(task) && task.review.isOverridden);

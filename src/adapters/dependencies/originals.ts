@@ -29,10 +29,8 @@ function untar(archive: Buffer): Map<string, Buffer> {
   for (let start = 0; start + BLOCK <= archive.length; ) {
     const field = (offset: number, length: number): string =>
       archive.toString("utf8", start + offset, start + offset + length).split("\0")[0] ?? "";
-    const [size, path] = [
-      Number.parseInt(field(124, 12), 8) || 0,
-      [field(345, 130), field(0, 100)].filter(Boolean).join("/"),
-    ];
+    const size = Number.parseInt(field(124, 12), 8) || 0;
+    const path = [field(345, 130), field(0, 100)].filter(Boolean).join("/");
     files.set(path.slice(path.indexOf("/") + 1), archive.subarray(start + BLOCK, start + BLOCK + size));
     start += BLOCK + Math.ceil(Math.max(size, 0) / BLOCK) * BLOCK;
   }

@@ -64,7 +64,8 @@ export async function storesIn(directory: string): Promise<Store[]> {
     const entries = listEntries(join(directory, folder));
     if (folder && entries.some(({ name }) => name === ".git") && isRepository(join(directory, folder))) continue;
     for (const entry of entries.filter((it) => it.isDirectory() || it.isSymbolicLink())) {
-      const [{ name }, path] = [entry, folder + entry.name];
+      const { name } = entry;
+      const path = folder + entry.name;
       if (name === "node_modules" || name === "vendor") {
         if (isIgnored(join(directory, path))) stores.push({ type: name, path });
       } else if (/env/i.test(name) && readStats(join(directory, path, "pyvenv.cfg")))

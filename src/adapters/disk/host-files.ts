@@ -50,7 +50,9 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
   const above = [...listHoldingFolders(paths)].filter((folder) => posix.basename(folder) === "..");
   const top = resolve(root, above.sort().at(-1) ?? ".");
   const prefix = pathFrom(top, root);
-  const [files, folders, visited] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const files = new Set<string>();
+  const folders = new Set<string>();
+  const visited = new Set<string>();
   const globs: ((path: string) => boolean)[] = [];
 
   /** Resolves the path and records each link in it. Undefined if it leaves the project or passes a changed path. */

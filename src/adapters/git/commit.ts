@@ -17,7 +17,8 @@ import { type Repository, resolveName } from "./repository.ts";
 import { type Git, type GitResult, gitIn, literal } from "./run.ts";
 
 /** The author and committer where git knows of none. */
-const [NAME, EMAIL] = ["Ralph", "ralph@localhost"];
+const NAME = "Ralph";
+const EMAIL = "ralph@localhost";
 const RECENT_COMMITS = 30;
 
 interface ClearedCommit extends CommitRequest {

@@ -49,7 +49,8 @@ export function openGuarded(top: string, folder: string) {
   function isChanged(entry: Entry): boolean {
     if (readFileState(entry.file) === entry.state) return false;
     if (!entry.state) return !readStats(entry.file)?.isDirectory();
-    const [now, kept] = [isLarge(entry.file) ? undefined : readContent(entry.file), readContent(locateCopy(entry))];
+    const now = isLarge(entry.file) ? undefined : readContent(entry.file);
+    const kept = readContent(locateCopy(entry));
     return !now || !kept?.equals(now) || readStats(entry.file)?.mode !== readStats(locateCopy(entry))?.mode;
   }
 

@@ -52,7 +52,9 @@ export const NO_HISTORY: FullHistory = {
 };
 
 export function openHistory(repository: Repository, shadow: Shadow, trees: Trees, copies: Copies): FullHistory {
-  const [{ git }, { folder }, { project }] = [repository, shadow, copies];
+  const { git } = repository;
+  const { folder } = shadow;
+  const { project } = copies;
   const staging = openStaging(repository, folder);
   const { origin } = copies;
   const inner = openInnerRepositories(repository, project, folder, origin);

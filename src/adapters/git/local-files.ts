@@ -83,7 +83,8 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
   function keepCopies(paths: string[]): void {
     let room = COPIES.bytesInAll;
     for (const path of sortByWorth(paths).slice(0, COPIES.count)) {
-      const [file, size] = [users.files.get(path), readStats(top, path)?.size ?? 0];
+      const file = users.files.get(path);
+      const size = readStats(top, path)?.size ?? 0;
       if (!file || size > Math.min(COPIES.bytesEach, room)) continue;
       file.kept = copyEntry(join(top, path), copyAt(path));
       room -= size;

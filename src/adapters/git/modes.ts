@@ -34,7 +34,8 @@ export function openModes(top: string, folder: string) {
 
   /** Gives the path its noted mode, made executable or not if `executable` is given. */
   function apply(path: string, executable?: boolean): void {
-    const [mode, stats] = [noted().get(path), readStats(top, path)];
+    const mode = noted().get(path);
+    const stats = readStats(top, path);
     if (mode === undefined || !stats || stats.isSymbolicLink() || stats.isDirectory() !== path.endsWith("/")) return;
     const wanted = withExecutable(mode, executable);
     if ((stats.mode & PERMISSIONS) !== wanted) chmodSync(onDisk(top, path), wanted);
@@ -55,7 +56,8 @@ export function openModes(top: string, folder: string) {
       const paths = [...files, ...[...listHoldingFolders(files)].map((path) => `${path}/`)];
       let changed = false;
       for (const path of paths) {
-        const [old, stats] = [noted().get(path), readStats(top, path)];
+        const old = noted().get(path);
+        const stats = readStats(top, path);
         const mode = (stats?.mode ?? 0) & PERMISSIONS;
         if (!stats || stats.isSymbolicLink() || mode === old) continue;
         if (old !== undefined && stats.ctimeMs < since && (mode & ~old) !== 0) continue;

@@ -41,7 +41,8 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
   async function stageChange(change: Differences, rootOf: (path: string) => string | undefined): Promise<Set<string>> {
     const paths = new Set([...change.keys()].map((path) => rootOf(path) ?? path));
     const isGone = (path: string): boolean => isAbsent(change.get(path)?.after) || !readStats(top, path);
-    const [gone, present] = [[...paths].filter(isGone), [...paths].filter((path) => !isGone(path))];
+    const gone = [...paths].filter(isGone);
+    const present = [...paths].filter((path) => !isGone(path));
     await removeEntries(git, gone);
     await updateIndex(git, ["--add", "--replace", "--stdin"], present);
     // With `core.fileMode` off, git would commit a new script as one that cannot be run. But on some file systems

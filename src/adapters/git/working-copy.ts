@@ -27,7 +27,8 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
 
   /** The files outside the snapshots that lie where `tree` has a new file or folder. The `same` ones hold its bytes. */
   async function obstacles(tree: string): Promise<{ different: string[]; same: string[] }> {
-    const [different, same] = [new Set<string>(), new Set<string>()];
+    const different = new Set<string>();
+    const same = new Set<string>();
     const changes = [...(await trees.differences(await index.current(), tree))];
     const leaving = new Set(changes.flatMap(([path, { after }]) => (isAbsent(after) ? path.toLowerCase() : [])));
     for (const [path, { before, after }] of changes) {

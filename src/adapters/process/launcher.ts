@@ -56,7 +56,8 @@ export function createLauncher(env: NodeJS.ProcessEnv = process.env, wrapper?: W
       const { child, ended, stop } = start(command, args, options);
       const timer = setTimeout(stop, timeoutMs);
       const chunks: Buffer[] = [];
-      let [size, stderr] = [0, ""];
+      let size = 0;
+      let stderr = "";
       child.stdout.on("data", (chunk: Buffer) => {
         if (size > limit) return;
         chunks.push(chunk);

@@ -87,7 +87,8 @@ export function tryLock(folder: string): Release | undefined {
   const last = newest(folder);
   if (findHolder(folder, last)?.lives) return undefined;
   mkdirSync(folder, { recursive: true });
-  const [draft, file] = [join(folder, `draft-${randomUUID()}`), join(folder, String(last + 1))];
+  const draft = join(folder, `draft-${randomUUID()}`);
+  const file = join(folder, String(last + 1));
   try {
     writeFileSync(draft, identity(process.pid) ?? "");
     linkSync(draft, file);

@@ -24,7 +24,8 @@ export const isInOwnWorktree = (directory: string): boolean => IN_WORKTREE.test(
 export function projectFolder(directory: string): string {
   const name = IN_WORKTREE.exec(directory)?.[1] ?? digest(directory);
   const under = (state: string): string => join(state, "projects", name);
-  const [usual, former] = [under(stateFolder()), under(formerStateFolder())];
+  const usual = under(stateFolder());
+  const former = under(formerStateFolder());
   return usual !== former && existsSync(former) ? former : usual;
 }
 

@@ -77,7 +77,8 @@ async function stopped(context: ActionContext, { leaks }: Objections): Promise<R
 /** Commits the project's files, which are those of the task. `touched` gains the paths that hooks rewrite. */
 async function commit(context: ActionContext, head: string, touched: Set<string>): Promise<Result> {
   const { run, task, workspace, signal, emit } = context;
-  const [{ base, tree }, exactly] = [task.files, landNotes.of(task).hookRewrote];
+  const { base, tree } = task.files;
+  const exactly = landNotes.of(task).hookRewrote;
   const request = { base, tree, head, key: writeTrailer(nameBuild(run.id, task.id), task.storyKey), exactly, signal };
   // A hook may run the tests.
   const result = await runConfirming(

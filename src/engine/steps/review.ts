@@ -25,10 +25,8 @@ async function showWork({
   const changes = task.stage === "diagnosis" ? [] : await workspace.changes(from, to);
   const mayBeRenamed = ["added", "deleted"].every((status) => changes.some((change) => change.status === status));
   const renames = mayBeRenamed ? await workspace.renames(from, to) : new Map<string, string>();
-  const [vacated, edited] = [
-    new Set(renames.values()),
-    new Set([...task.files.editedTests, ...task.proof.findings.map(({ file }) => file)]),
-  ];
+  const vacated = new Set(renames.values());
+  const edited = new Set([...task.files.editedTests, ...task.proof.findings.map(({ file }) => file)]);
   const isEditedTest = (path: string): boolean => edited.has(path) || edited.has(renames.get(path) ?? path);
   const comparison = { workspace, mask, from, to, renames };
   const part = (tests: boolean) => changes.filter(({ path }) => !vacated.has(path) && isEditedTest(path) === tests);

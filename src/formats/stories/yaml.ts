@@ -115,7 +115,8 @@ const memberLines = (members: [string, unknown][]): string[] =>
 const SYNTAX: Syntax = {
   replaceValue(text, node, value) {
     const { colonOffset = node.offset - 1 } = node;
-    const [lead, old] = [text.slice(colonOffset + 1, node.offset), text.slice(node.offset, getNodeEnd(node))];
+    const lead = text.slice(colonOffset + 1, node.offset);
+    const old = text.slice(node.offset, getNodeEnd(node));
     const isOnItsLine = node.length > 0 && !/[\r\n]/.test(lead);
     if (isOnItsLine) return { start: node.offset, end: getNodeEnd(node), text: written(value, old) };
     return {

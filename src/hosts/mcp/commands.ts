@@ -34,7 +34,8 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
     const deadline = Date.now() + Math.min(seconds * 1000, limitMs() * WAITING_PART);
     while (isLive(key) && !asked() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
     const run = await currentRun(key);
-    const [question, { status }] = [asked(), run];
+    const question = asked();
+    const { status } = run;
     if (question) return { jobId, status, question, next: "Ask the user, then call ralph_answer." };
     if (status !== "running") return { jobId, status, report: reportText(run), next: "Show the user the report." };
     return { jobId, status, progress: progressLine(run, Date.now()), next: "Call ralph_wait again." };

@@ -102,7 +102,8 @@ export function recordStep(run: Run, previous: Run | undefined): void {
 
 /** The stories that the task depends on, the nearest first. */
 function builtOn({ tasks }: Run, task: Task): Set<string> {
-  const [ids, needs] = [new Set(task.dependsOn), new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]))];
+  const ids = new Set(task.dependsOn);
+  const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
   for (const id of ids) for (const other of ids.size < MOST_POINTS ? (needs.get(id) ?? []) : []) ids.add(other);
   return ids;
 }

@@ -42,7 +42,8 @@ function addBack(file: string, story: Story, ids: Map<string, string>): void {
 /** Takes back all edits but new stories. Returns what a person should know of it. */
 function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, trusted: Buffer): string | undefined {
   const name = basename(run.file);
-  const [before, read] = [readBacklog(locateCopy(run)), orInputError(() => readBacklog(run.file))];
+  const before = readBacklog(locateCopy(run));
+  const read = orInputError(() => readBacklog(run.file));
   const now = read instanceof InputError ? undefined : read;
   const current = new Map(now?.stories.map((story) => [story.id, story]));
   const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
@@ -65,7 +66,8 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
 
 /** Makes the story file agree with the trusted copy again. Returns what a person should know of it. */
 export function repairStoryFile(run: Run, store: Store): string | undefined {
-  const [found, trusted] = [readBytes(run.file), readBytes(locateCopy(run))];
+  const found = readBytes(run.file);
+  const trusted = readBytes(locateCopy(run));
   if (!trusted || found?.equals(trusted)) return undefined;
   const warning = takeBackEdits(run, store, found, trusted);
   trustStoryFile(run);

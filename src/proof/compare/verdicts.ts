@@ -95,7 +95,8 @@ function judgePair(old: Assertion, now: Assertion): Verdict[] {
   // `if err != nil` and a helper that is given the error say the same.
   if (fate === "looser" && isErrorCheck(old) && now.claim.expected.length === 0) return [];
   if (fate) return [{ fate, old, now }];
-  const [before, after] = [old.claim.subject, now.claim.subject];
+  const before = old.claim.subject;
+  const after = now.claim.subject;
   const hasOtherInput = makeTokensKey(before) !== makeTokensKey(after) && makeShape(before) === makeShape(after);
   return hasOtherInput ? [{ fate: "other-input", old, now }] : [];
 }

@@ -50,7 +50,8 @@ function answerIn(tokens: Tokens): string[] {
 
 function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Tokens] | undefined {
   const { role, children } = part;
-  const [first, last] = [children[0], children.at(-1)];
+  const first = children[0];
+  const last = children.at(-1);
   if (!first || !last) return undefined;
   if (role === "keyword")
     return tree.tokens[part.from] === "return" && part.parent?.parent && isFunction(part.parent.parent)

@@ -115,7 +115,8 @@ function changedData(files: readonly ChangedFile[], commands: readonly string[])
     const isGolden = GOLDEN.test(path) && !SNAPSHOTS.test(path);
     if (after === undefined && !isGolden && !SNAPSHOTS.test(path)) return [];
     const { lost, gained } = pairUp(listEntries(from, before), listEntries(path, after), [({ text }) => text]);
-    const [[old], [now]] = [lost, gained];
+    const [old] = lost;
+    const [now] = gained;
     if (!old && !(isGolden && now)) return [];
     const edit =
       old && now

@@ -30,10 +30,8 @@ export async function newSites<S extends Site>(
   );
   const found = await gather(candidates, sitesIn);
   if (found.length === 0) return [];
-  const [now, old] = [
-    await gather(sources.after.filter(hasHint), sitesIn),
-    await gather(sources.before.filter(hasHint), sitesIn),
-  ];
+  const now = await gather(sources.after.filter(hasHint), sitesIn);
+  const old = await gather(sources.before.filter(hasHint), sitesIn);
   return pairUp(old, now, [
     ({ source, message, target }) => `${source.changedPath}\n${message}\n${target}`,
     ({ source, key, message }) => `${source.changedPath}\n${key}\n${message}`,

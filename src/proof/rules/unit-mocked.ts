@@ -123,7 +123,8 @@ async function newStandIns(
   helpers: ReadonlySet<string>,
   copies: ReadonlyMap<string, Unit>,
 ): Promise<StandIn[]> {
-  const [tree, earlier] = [await source.tree(), await sources.earlier(source)?.tree()];
+  const tree = await source.tree();
+  const earlier = await sources.earlier(source)?.tree();
   const isProducts = (of: Tree, { name, part }: StandIn): boolean =>
     !helpers.has(name) &&
     (of.tokens[part.from + 1] !== "(" || part.role === "lambda") &&

@@ -22,7 +22,9 @@ interface Stream {
 function streamsIn(output: string): Stream[] {
   const streams: Stream[] = [];
   for (const line of output.split(/\r?\n/)) {
-    const [plan, point, isVersion] = [PLAN.exec(line), POINT.exec(line), VERSION.test(line)];
+    const plan = PLAN.exec(line);
+    const point = POINT.exec(line);
+    const isVersion = VERSION.test(line);
     let stream = streams.at(-1);
     const isOver = !stream || (stream.planned !== undefined && stream.points >= stream.planned);
     const isSecondPlan = plan && stream?.planned !== undefined;

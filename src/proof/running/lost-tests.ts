@@ -46,7 +46,8 @@ function computedTitles({ change }: Reading): KeyOf {
 
 /** The old tests that live on under another name, in a test that ran. */
 function succeeded(lost: readonly TestResult[], now: readonly TestResult[], { successions }: Reading): Set<TestResult> {
-  const [lostFrom, ranFrom] = [resultsBySource(lost), resultsBySource(now)];
+  const lostFrom = resultsBySource(lost);
+  const ranFrom = resultsBySource(now);
   return new Set(
     successions.flatMap(({ old, now: heirs }) => (heirs.some((heir) => ranFrom(heir).length > 0) ? lostFrom(old) : [])),
   );

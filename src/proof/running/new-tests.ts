@@ -28,8 +28,10 @@ export async function requireNewTest(
   for (const { command, now, control } of checks) {
     const run = await runs.inCopy(tree, command);
     if (run.verdict === "passed" && listFailures(run).length === 0) continue;
-    const [start, inCopy] = [await runOn(runs, claim.before, command), await control()];
-    const [failedAnyway, passes] = [idsWith(start.ledger, "failed"), idsWith(inCopy.ledger, "passed")];
+    const start = await runOn(runs, claim.before, command);
+    const inCopy = await control();
+    const failedAnyway = idsWith(start.ledger, "failed");
+    const passes = idsWith(inCopy.ledger, "passed");
     const failsInCopy = idsWith(inCopy.ledger, "failed");
     // A test file that imports what does not exist yet fails as a whole.
     const isNew = listFailures(run).some(

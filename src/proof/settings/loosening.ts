@@ -38,7 +38,8 @@ function ranked(
         .filter(({ value }) => !Number.isNaN(rule.rank(value)))
         .map((it) => [`${it.name}\n${it.scope}`, it]),
     );
-  const [old, fresh] = [inForce(before), inForce(after)];
+  const old = inForce(before);
+  const fresh = inForce(after);
   const lowered = [...fresh].flatMap(([id, now]) => {
     const was = old.get(id) ?? old.get(`${now.name}\n`);
     return rule.rank(now.value) < (was ? rule.rank(was.value) : rule.unset) ? { rule, was, now } : [];

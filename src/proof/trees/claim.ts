@@ -114,7 +114,8 @@ const settled = (claim: Omit<Claim, "strength">): Claim => ({
 
 /** The claim that a condition holds, or with `denied` that it does not. */
 export function claimOfCondition(condition: Tokens, denied: boolean): Claim {
-  let [tokens, negated] = [bare(condition), denied];
+  let tokens = bare(condition);
+  let negated = denied;
   const isCompound = findPlaces(tokens, /^(?:&&|\|\||and|or|=>)$/).length > 0;
   if (!isCompound && /^(?:!|not)$/.test(tokens[0] ?? "")) [tokens, negated] = [bare(tokens.slice(1)), !negated];
   const [place] = isCompound ? [] : findPlaces(tokens, COMPARISON);
@@ -126,7 +127,8 @@ export function claimOfCondition(condition: Tokens, denied: boolean): Claim {
     const { name, args } = opened(tokens);
     return claimOfOperands([not(false), name], ordered(args, false), false);
   }
-  const [before, after] = [tokens[place - 1] === "not", tokens[place + 1] === "not"];
+  const before = tokens[place - 1] === "not";
+  const after = tokens[place + 1] === "not";
   const operator = tokens[place] ?? "";
   const sides = [bare(tokens.slice(0, before ? place - 1 : place)), bare(tokens.slice(place + (after ? 2 : 1)))];
   const isDenial = before || after || /^!|not|-ne/.test(operator);
@@ -187,7 +189,8 @@ export function claimOfCall(tree: Tree, call: Call): Claim {
 
 /** Whether it holds whatever the product does: constants only, a value against itself, or `… || true`. */
 export function isVacuous({ subject, expected, negated }: Claim): boolean {
-  const [left, right] = [makeTokensKey(subject), makeTokensKey(expected)];
+  const left = makeTokensKey(subject);
+  const right = makeTokensKey(expected);
   if (left === "") return false;
   if (left === right) return !negated;
   const decider = right === "false" ? /^(?:&&|and)$/ : /^(?:\|\||or)$/;

@@ -23,7 +23,8 @@ export const quoted = (code: string): string => `\`${oneLine(code, QUOTED_LENGTH
 
 /** How many items at the start of a sorted list are before a place. */
 export function countBefore<T>(items: readonly T[], isBefore: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
+  let low = 0;
+  let high = items.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (isBefore(items[middle] as T)) low = middle + 1;

@@ -88,7 +88,8 @@ export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
       : [];
   });
   const providers = all.filter(({ kind }) => kind === "helper").map(({ title, part }) => ({ name: title, span: part }));
-  const [variables, functions] = [groupBy(assigned, ({ name }) => name), groupBy(providers, ({ name }) => name)];
+  const variables = groupBy(assigned, ({ name }) => name);
+  const functions = groupBy(providers, ({ name }) => name);
   /** The outermost lists of a span. Names of parameters may come first, so a label's table is its last. */
   const listsIn = (span: Span): Part[] => {
     let end = 0;

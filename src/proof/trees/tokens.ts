@@ -69,7 +69,8 @@ export const makeShape = (tokens: Tokens): string =>
 
 /** The tokens as the patterns of a language see them: with spaces only between words. */
 export function spellCode(tokens: Tokens): string {
-  let [code, afterWord] = ["", false];
+  let code = "";
+  let afterWord = false;
   for (const token of tokens) {
     code += isString(token) ? `${token}"` : afterWord && /^\w/.test(token) ? ` ${token}` : token;
     afterWord = !isString(token) && /\w$/.test(token);

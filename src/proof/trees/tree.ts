@@ -66,7 +66,8 @@ function indexRoles(language: Language): Map<string, Role> {
 /** Groups the children of a run of tokens by the commas between them, so that each child is one argument. */
 function groupArguments(part: Part, tokens: readonly string[]): void {
   const inner = part.children;
-  let [from, next] = [part.from + 1, 0];
+  let from = part.from + 1;
+  let next = 0;
   part.children = splitAt(tokens.slice(from, part.to - 1), /^,$/).map(({ length }) => {
     const first = next;
     while ((inner[next]?.to ?? Infinity) <= from + length) next++;

@@ -10,7 +10,8 @@ const PROXIES = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
 export function exemptLoopback(env: NodeJS.ProcessEnv): void {
   if (!PROXIES.some((name) => env[name])) return;
   // Programs differ in which spelling they read first, so one that is not set takes over the other's hosts.
-  const [upper, lower] = [env.NO_PROXY || env.no_proxy, env.no_proxy || env.NO_PROXY];
+  const upper = env.NO_PROXY || env.no_proxy;
+  const lower = env.no_proxy || env.NO_PROXY;
   for (const [name, value = ""] of Object.entries({ NO_PROXY: upper, no_proxy: lower })) {
     const hosts = value.split(",").map((host) => host.trim());
     if (!hosts.includes("*")) env[name] = [...new Set([...hosts, ...LOOPBACK])].filter(Boolean).join(",");

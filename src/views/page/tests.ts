@@ -65,7 +65,8 @@ export function drawTests(lists: TestLists): Content {
   const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(chooseTone(row));
   const isSame = ({ before, after }: Row): boolean => before === after && after !== "failed";
   const rows = listRows(lists);
-  const [changed, same] = [rows.filter((row) => !isSame(row)).sort((a, b) => rank(a) - rank(b)), rows.filter(isSame)];
+  const changed = rows.filter((row) => !isSame(row)).sort((a, b) => rank(a) - rank(b));
+  const same = rows.filter(isSame);
   return [
     heading,
     lists.subject?.isCurrent === false &&

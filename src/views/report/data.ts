@@ -115,7 +115,8 @@ function taskRows(run: Run, { commits }: Fate): TaskRow[] {
   const byTask = groupBy(run.iterations, ({ task }) => task);
   const inOrder = [...run.tasks.filter(({ followUp }) => !followUp), ...run.tasks.filter((t) => t.followUp).reverse()];
   return inOrder.map((task) => {
-    const [own, standing] = [byTask.get(task.id) ?? [], findStanding(task)];
+    const own = byTask.get(task.id) ?? [];
+    const standing = findStanding(task);
     const ruling = run.settings.allowTestChanges ? ", with changes to tests" : ", with a ruling";
     return {
       ...{ id: task.id, title: task.title, standing },

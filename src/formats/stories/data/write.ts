@@ -76,7 +76,8 @@ export function addJsonStory(file: JsonFile, list: Node | undefined, fields: Sto
 
 /** The splices that set a field which the story has; undefined if it lacks the field. */
 function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Values): Splice[] | undefined {
-  const [{ text }, { replaceValue }] = [file.source, file.syntax];
+  const { text } = file.source;
+  const { replaceValue } = file.syntax;
   const set = (member: Member): Splice => replaceValue(text, member.value, shaped(file, field, values, member));
   if (field === "passes") return doneFieldsToChange(object, values.passes === true)?.map(set);
   const [first, ...others] = object.all(KEYS[field]);

@@ -102,11 +102,14 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
   const later = section.children.flatMap((child) => (child.level > 7 ? child.lines : []));
   const ownLines = [...section.lines, ...later.filter(({ text }) => text.startsWith("**"))];
   const statements = [...inHeading(section), ...inStatusLine(ownLines).slice(0, 1)];
-  const [boxes, [open]] = [requiredBoxes(lines), openBoxes(lines)];
+  const boxes = requiredBoxes(lines);
+  const [open] = openBoxes(lines);
   const saying = (state: State | undefined): Statement | undefined => statements.find((each) => each.state === state);
   const isOnlyInTitle = (state: State): boolean =>
     statements.every((each) => each.state !== state || each.isSure === false);
-  const [yes, no, unknown] = [saying("done"), saying("pending"), saying(undefined)];
+  const yes = saying("done");
+  const no = saying("pending");
+  const unknown = saying(undefined);
   const allTicked = boxes.length > 0 && !open;
   const done = !no && (yes !== undefined || allTicked);
 

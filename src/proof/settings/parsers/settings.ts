@@ -86,7 +86,8 @@ export async function parseData(path: string, text: string): Promise<unknown> {
 
 export function flatten(data: unknown, file: string): Setting[] {
   const settings: Setting[] = [];
-  const [folder, isXml] = [posix.dirname(file), findFormat(file) === "xml"];
+  const folder = posix.dirname(file);
+  const isXml = findFormat(file) === "xml";
   function visit(value: unknown, keys: string[], scopes: string[], depth: number, isEntry: boolean): void {
     if (depth > DEEPEST_KEY || settings.length > MOST_SETTINGS) return;
     const children =

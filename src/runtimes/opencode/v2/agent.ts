@@ -22,7 +22,8 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
   /** What waits to be answered in the user's session. */
   const inbox = new Set<string>();
   let onHeld: () => void = () => undefined;
-  let [held, halting] = [false, false];
+  let held = false;
+  let halting = false;
 
   function inUsersSession({ type, data }: HostEvent): void {
     if (type === "session.deleted") connection.disturb("deleted");
