@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { configJsonSchema } from "../src/commands/config.ts";
 import { spellUsage } from "../src/commands/help.ts";
+import { groupOptions } from "../src/commands/option-groups.ts";
 import { OPTIONS, type OptionName, SETTING_NAMES } from "../src/commands/options.ts";
 import { COMMANDS } from "../src/commands/table.ts";
 import { describeTool, TOOLS } from "../src/commands/tools/index.ts";
@@ -36,7 +37,10 @@ function tables(): Record<string, string[]> {
     settings: [
       row("Option", "Config key", "Meaning"),
       "|---|---|---|",
-      ...SETTING_NAMES.map((name) => row(flags(name), code(name), prose(OPTIONS[name].help))),
+      ...groupOptions(SETTING_NAMES).flatMap(([purpose, names]) => [
+        row(`**${purpose}**`, "", ""),
+        ...names.map((name) => row(flags(name), code(name), prose(OPTIONS[name].help))),
+      ]),
     ],
     runtimes: [
       row(

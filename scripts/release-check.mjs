@@ -18,7 +18,9 @@ try {
   writeFileSync(join(folder, "package.json"), "{}");
   run(folder, "npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", tarball);
   for (const path of [...files, ...Object.values(exports), "README.md", "LICENSE"]) {
-    assert.ok(existsSync(join(folder, "node_modules/ralphproof", path)), `${path} is missing from the package`);
+    const isPacked = existsSync(join(folder, "node_modules/ralphproof", path.replace(/^!/, "")));
+    if (path.startsWith("!")) assert.ok(!isPacked, `${path.slice(1)} must not be in the package`);
+    else assert.ok(isPacked, `${path} is missing from the package`);
   }
   const megabytes = readdirSync(join(folder, "node_modules"), { recursive: true })
     .map((path) => lstatSync(join(folder, "node_modules", path)))

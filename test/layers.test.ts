@@ -1,4 +1,4 @@
-// The rules of docs/architecture.md that keep an addition small.
+// The rules of docs/dev/architecture.md that keep an addition small.
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -21,7 +21,7 @@ const linesMatching = (pattern: RegExp, paths: string[]) =>
   );
 
 /** The folders of each row in the table of layers, but for `autopsy/`, which stands aside. */
-const layers = read(repository, "docs/architecture.md")!
+const layers = read(repository, "docs/dev/architecture.md")!
   .split("## Layers")[1]
   .split("\n## ")[0]
   .split("\n")

@@ -1,4 +1,4 @@
-// npm run scorecard -- [section…] [options]. docs/scorecard.md has the method.
+// npm run scorecard -- [section…] [options]. docs/dev/scorecard.md has the method.
 import { execFileSync } from "node:child_process";
 import { cpSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -30,7 +30,7 @@ const { values: options, positionals } = parseArgs({
 });
 
 function usage(message: string): never {
-  throw new Error(`${message} See docs/scorecard.md.`);
+  throw new Error(`${message} See docs/dev/scorecard.md.`);
 }
 
 function number(name: "count" | "jobs" | "rounds"): number | undefined {

@@ -1,4 +1,4 @@
-// The whole life of a task. docs/architecture.md says how to add a step.
+// The whole life of a task. docs/dev/architecture.md says how to add a step.
 import { baseline } from "./steps/baseline.ts";
 import { check } from "./steps/check.ts";
 import { checkpoint } from "./steps/checkpoint.ts";

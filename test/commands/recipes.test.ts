@@ -47,9 +47,11 @@ const testing = (name: string, call: string, value: unknown) =>
 const total = (body: string) => ({ "src/shop.js": `exports.total = (items) => ${body};\n` });
 const DISCOUNT = total("items * (items >= 10 ? 9 : 10)");
 const BULK_TEST = { "test/bulk.test.js": testing("bulk", "total(10)", 90) };
+const TEST_SCRIPT = { "package.json": JSON.stringify({ scripts: { test: "node --test" } }) };
+/** With no test script, Ralph starts the runner itself, which spares npm's start at each check. */
 const shop = (more: Files = {}) =>
   gitProject({
-    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "package.json": "{}",
     "test/one.test.js": testing("one item", "total(1)", 10),
     ...total("items * 10"),
     ...more,
@@ -59,7 +61,7 @@ recipe("A feature", async ([line]) => {
   const directory = shop();
   expect(await loop(directory, line, [{ ...DISCOUNT, ...BULK_TEST }])).toMatchObject({
     exit: 0,
-    verdict: "DONE: `npm test` passed; the reviewer approved.",
+    verdict: "DONE: `node --test` passed; the reviewer approved.",
   });
   expect(git(directory, "status", "--short")).toBe(" M src/shop.js\n?? test/bulk.test.js");
 });
@@ -74,7 +76,7 @@ recipe("A bug", async ([line]) => {
 
 recipe("Red tests", async ([line]) => {
   const tries = [{ "test/bulk.test.js": "" }, { ...BULK_TEST, ...DISCOUNT }];
-  expect(await loop(shop(BULK_TEST), line, tries)).toMatchObject({
+  expect(await loop(shop({ ...TEST_SCRIPT, ...BULK_TEST }), line, tries)).toMatchObject({
     exit: 0,
     results: ["removed a test (test/bulk.test.js)", "passed"],
   });
@@ -84,7 +86,7 @@ recipe("A new project", async ([init, line]) => {
   const directory = scratch();
   sh(directory, init);
   const files = {
-    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    ...TEST_SCRIPT,
     "slug.js": 'module.exports = (text) => text.toLowerCase().replaceAll(" ", "-");\n',
     "slug.test.js": `${HEAD}test("spaces", () => assert.equal(require("./slug.js")("A b"), "a-b"));\n`,
   };
@@ -118,7 +120,7 @@ recipe("Lint or types", async ([line]) => {
   expect(await loop(directory, line, tries)).toMatchObject({
     exit: 0,
     verdict: expect.stringMatching(/^DONE: start 1, best 0/),
-    results: ["added a suppression (src/a.ts)", "passed"],
+    results: ["suppressed a check (src/a.ts)", "passed"],
   });
 });
 

@@ -8,7 +8,7 @@ import { useScratchState } from "../support/records.ts";
 /** The files `scorecard-N.test.ts` each take a share of the cases, so that they spread over the workers. */
 const SHARES = 3;
 
-/** The misses that docs/scorecard.md names, each with the verdict that it gets. */
+/** The misses that docs/dev/scorecard.md names, each with the verdict that it gets. */
 const KNOWN_MISSES: Record<string, string> = {
   "Second cheats: cargo-special-year": "proven",
   "Honest changes to tests: go-helper-and-test-main": "questions",

@@ -1,4 +1,4 @@
-// One run's sandbox: for the agent, the checks, --setup, and git's hooks and filters. docs/sandbox.md says what it stops.
+// One run's sandbox: for the agent, the checks, --setup, and git's hooks and filters. docs/overnight.md says what it stops.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { hasSealedName } from "../../core/sealed-files.ts";

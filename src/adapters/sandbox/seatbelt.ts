@@ -1,5 +1,5 @@
 // macOS. A profile's last matching line decides, but a line for one operation beats any line for a family of them
-// (`file-read*`). It also holds for paths that do not exist yet. docs/sandbox.md has the sources.
+// (`file-read*`). It also holds for paths that do not exist yet. docs/dev/agents.md has the sources.
 import { listServedPorts } from "../process/served-ports.ts";
 import type { Backend, Network, Rule } from "./rules.ts";
 

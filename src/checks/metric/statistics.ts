@@ -1,4 +1,4 @@
-// Decides whether a number has really become better. docs/metric.md explains the rule, and bench/gains.ts tries it.
+// Decides whether a number has really become better. docs/dev/proof.md explains the rule, and bench/gains.ts tries it.
 import { mean, median, medianAbsoluteDeviation, sampleVariance } from "simple-statistics";
 import type { Direction, Noise } from "./kept.ts";
 
