@@ -79,7 +79,9 @@ export function splitArgv(argv: readonly string[], allowed: readonly OptionName[
     const takesNext =
       name && OPTIONS[name].value && inline === undefined && next !== undefined && !/^--[a-zA-Z][\w-]*(=|$)/.test(next);
     const value = takesNext ? argv[++index] : inline;
-    flags.push({ flag, value, ...(takesNext && OPTIONS[name].glob && { followers: [] }) });
+    // Two commands may give one flag different meanings, as they do --target.
+    const mayBeGlob = allowed.some((each) => OPTIONS[each].glob && OPTIONS[each].flags.includes(flag));
+    flags.push({ flag, value, ...(takesNext && mayBeGlob && { followers: [] }) });
     const loose = /^[^-\s]\S*$/.exec(argv[index + 1] ?? "")?.[0];
     if (name && OPTIONS[name].value === "CMD" && loose && !/\s/.test(value ?? ""))
       suspect ??= forgottenQuotes(flag, `${value} ${loose}`);
