@@ -16,8 +16,8 @@ const WIDE = [
 
 /** The same, on OpenCode 1. */
 const WIDE_ON_1 = [
-  "test/e2e/{install,plans}.test.ts",
-  "test/e2e/shared/{metric-night,ordinary-repository,providers,tools,week}.test.ts",
+  "test/e2e/{install,own-server,plans}.test.ts",
+  "test/e2e/shared/{limits,metric-night,ordinary-repository,providers,super,tools,week}.test.ts",
 ];
 
 const noHost = {

@@ -334,8 +334,7 @@ describe("a failure of git is never a pass", () => {
     const directory = gitProject(storyFile(story("a")));
     git(directory, "pack-refs", "--all");
     sh(directory, breaking("--verify"));
-    const { ending } = await stories(directory, {}, BUILDER);
-    expect(ending).toBe("failed: git rev-parse failed: fatal: no luck");
+    await expect(stories(directory, {}, BUILDER)).rejects.toThrow("git rev-parse failed: fatal: no luck");
   });
 
   test("another owner's repository is not taken for a plain folder", async () => {

@@ -52,6 +52,9 @@ describe.each(readdirSync(FIXTURES))("stored by %s", (release) => {
       const { directory, printed } = opened(release, `${mode}-${ending}`);
       // Earlier releases named a best of iterations that failed alike, and not the files that a count of tests is about.
       if (ending === "paused") for (const field of ["best", "proof"]) delete printed.report.summary?.[field];
+      // A report is written anew once its commits are on the user's branch, and keeps its verdict.
+      if (mode !== "loop" && release === "7a2ad4f")
+        printed.report.report = expect.stringContaining(printed.report.report.split("\n")[0]);
       for (const [command, json] of Object.entries(printed))
         expect(JSON.parse(JSON.stringify((await ralph(directory, [command])).json))).toMatchObject(json!);
 

@@ -6,7 +6,8 @@ import { program, repository } from "./programs.ts";
 
 const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
 const { files, bundleDependencies } = manifest;
-const PACKED: string[] = [...files, ...bundleDependencies.map((name) => `node_modules/${name}`)];
+const SHIPPED: string[] = files.filter((entry) => !entry.startsWith("!"));
+const PACKED: string[] = [...SHIPPED, ...bundleDependencies.map((name) => `node_modules/${name}`)];
 
 export const npm = (cwd: string, ...args: string[]) =>
   execFileSync("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], {
