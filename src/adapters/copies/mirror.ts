@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { tolerating } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, namesIn, readStats, remove } from "../git/disk.ts";
-import { onDisk, textOfNames } from "../git/names.ts";
+import { onDisk } from "../git/names.ts";
 import { cloneOnMac } from "./clone.ts";
 import { type Move, movePath, repointFile } from "./repoint.ts";
 
@@ -110,8 +110,11 @@ export async function adaptClone(from: string, to: string, options: MirrorOption
   const { mode } = fs.lstatSync(onDisk(to));
   // A read-only folder could not be brought up to date later.
   if ((mode & 0o700) !== 0o700) fs.chmodSync(onDisk(to), mode | 0o700);
-  for (const entry of fs.readdirSync(onDisk(to), { encoding: "buffer", withFileTypes: true })) {
-    const name = textOfNames(entry.name);
+  const entries = fs.readdirSync(to, { withFileTypes: true });
+  // Bun, on which OpenCode runs the plugin, cannot give such entries with their names as bytes.
+  if (entries.some(({ name }) => name.includes("\ufffd"))) return mirror(from, to, options);
+  for (const entry of entries) {
+    const { name } = entry;
     const target = `${to}${sep}${name}`;
     if (entry.isDirectory()) await adaptClone(join(from, name), target, options);
     else if (!entry.isFile() || options.holdsPaths(target)) {
