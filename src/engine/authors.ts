@@ -93,7 +93,7 @@ function findAuthor({ calls, isTold }: Trail, look: Look, path: string): "turn" 
   const namesIt = ({ call }: TimedCall): boolean =>
     spellings.some((each) => call.input.includes(each) || call.summary.includes(each));
   const suspects = calls
-    .filter(({ from, to = look.to }) => from <= look.to && to >= look.from)
+    .filter(({ from, to }) => from <= look.to && (to === undefined || to > look.from))
     .filter((timed) => !EDITING_TOOL.test(timed.call.name) || namesIt(timed));
   const time = look.times.get(path);
   // The file system's clock counts in fractions that ours lacks.

@@ -91,7 +91,9 @@ export async function locateBuilds(repository: Repository, search: Search): Prom
     traceBuilds(changes, known, await readHistory(git, revisions, changes));
 
   // No build can have come before the commit that the oldest of them builds on.
-  const oldest = changes.toSorted((a, b) => findRunId(a).localeCompare(findRunId(b)))[0];
+  // A run's id begins with its second. Runs of the same second keep the order of the record.
+  const findSecond = (build: Build): string => findRunId(build).replace(/-\w+$/, "");
+  const oldest = changes.toSorted((a, b) => findSecond(a).localeCompare(findSecond(b)))[0];
   const here = await trace([ref, ...(oldest?.parent ? [`^${oldest.parent}`] : [])]);
   for (const { key } of onBranch) if (!here.has(key)) here.set(key, true);
   const isAllSeen = changes.every((build) => here.has(build.key));
