@@ -8,15 +8,17 @@ const NIGHT = ["test/e2e/shared/night.test.ts"];
 
 /** Slow tests that mostly repeat what others show. `.ci/run` leaves them out to stay within half an hour. */
 const WIDE = [
-  "test/hosts/contract/{opencode,opencode-acp,gemini,qwen,claude-acp,codex-acp}.test.ts",
-  "test/hosts/{acp-adapters,add-package,ecosystems,faults-on-agents,install-hosts,ladder,openclaw,terminal}.test.ts",
+  "test/hosts/contract/{opencode,opencode-acp,copilot,gemini,qwen,claude-acp,codex-acp}.test.ts",
+  "test/hosts/{acp-adapters,add-package,ecosystems,faults-on-agents,install-hosts,ladder,mcp,openclaw,python,terminal}.test.ts",
   "test/runners/copies.test.ts",
-  "test/e2e/shared/{control,executable,limits,metric,metric-night,night,ordinary-repository,proof,providers,super,tools,week}.test.ts",
+  "test/engine/{large-files,repositories.property}.test.ts",
+  "test/commands/rewritten-scripts.test.ts",
+  "test/e2e/shared/{control,executable,limits,loop,metric,metric-night,night,ordinary-repository,proof,providers,stories,super,tools,week}.test.ts",
 ];
 
 /** The same, on OpenCode 1. */
 const WIDE_ON_1 = [
-  "test/e2e/{install,own-server,plans}.test.ts",
+  "test/e2e/{input,install,own-server,plans,turn-endings}.test.ts",
   "test/e2e/shared/{limits,metric-night,ordinary-repository,providers,super,tools,week}.test.ts",
 ];
 
@@ -51,7 +53,7 @@ export default defineConfig({
           ...noHost,
         },
       },
-      { test: { name: "scenarios", include: SCENARIOS, ...noHost } },
+      { test: { name: "scenarios", include: SCENARIOS, exclude: WIDE, ...noHost } },
       {
         test: {
           name: "runners",
