@@ -6,7 +6,6 @@ import { onlyChecks } from "./merging.ts";
 import {
   attemptLimit,
   closeIteration,
-  iterationSchema,
   iterationsLeft,
   landedCount,
   lastIterationNumber,
@@ -15,6 +14,7 @@ import {
   readTasks,
   stop,
 } from "./run.ts";
+import { iterationSchema } from "./run-schema.ts";
 import { giveUp, STALL_WARNING } from "./steps/setback.ts";
 import { inheritChecks, isActive, type Task } from "./task.ts";
 import { addTry, endTries } from "./tries.ts";

@@ -2,7 +2,8 @@
 // however large the run. Both are plain JSON in the shape of the version that wrote them.
 import * as z from "zod";
 import { isStep } from "../core/advance.ts";
-import { type Run, runSchema } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
+import { runSchema } from "../core/run-schema.ts";
 import { isActive } from "../core/task.ts";
 import { parseJson } from "../lib/json.ts";
 import { MIGRATIONS, type Stored } from "./run-migrations.ts";

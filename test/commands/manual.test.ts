@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runSchema } from "../../src/core/run.ts";
+import { runSchema } from "../../src/core/run-schema.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
 import { exitCode } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";

@@ -1,7 +1,8 @@
 // What a person reads after a run with a number as its goal, and what its worker is told after a long one.
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { iterationSchema, type Run } from "../../src/core/run.ts";
+import type { Run } from "../../src/core/run.ts";
+import { iterationSchema } from "../../src/core/run-schema.ts";
 import { tryPrompt } from "../../src/prompts/try.ts";
 import { buildReport } from "../../src/views/report/data.ts";
 import { pullRequestBody } from "../../src/views/report/markdown.ts";
