@@ -6,8 +6,10 @@ import { withoutDeclarations } from "./declarations.ts";
 export const LONGEST_TITLE = 100;
 const LONGEST_TEXT = 4000;
 const PLACEHOLDERS = ["(a title of at most 60 characters)", "(what changed and why, in a few plain sentences)"];
-/** The form that a worker is shown. */
-export const SUMMARY_FORM = ["<change-summary>", ...PLACEHOLDERS, "</change-summary>"].join("\n");
+/** The form that a worker is shown, indented to stand under a bullet. */
+export const SUMMARY_FORM = ["<change-summary>", ...PLACEHOLDERS, "</change-summary>"]
+  .map((line) => `  ${line}`)
+  .join("\n");
 /** CI services run no check on a commit whose message has one of these. */
 const SKIP_CI = /\[[^[\]]*\b(?:ci|actions|azp|pipelines)\b[^[\]]*\]|\*+NO_CI\*+/gi;
 

@@ -1,6 +1,6 @@
 // A number as the goal: what a run keeps of it, and what can be asked of that.
 import * as z from "zod";
-import { conductSchema, type Direction, heldSchema, noiseSchema } from "../checks/metric/kept.ts";
+import { conductSchema, type Direction, heldSchema, type Noise, noiseSchema } from "../checks/metric/kept.ts";
 import { TIME } from "../checks/metric/number.ts";
 import type { Settings } from "./settings.ts";
 
@@ -66,6 +66,9 @@ export function isAtTarget(settings: Settings, metric: Metric): boolean {
 export function isGainInDoubt({ direction, start, best, last }: Metric): boolean {
   return !(last?.interval ?? [best]).every((value) => isBetter(direction, value, start));
 }
+
+/** The standard deviation of one measurement, in percent. The noise is that of a difference between two. */
+export const toNoisePercent = ({ variance }: Noise): number => 100 * Math.sqrt(variance / 2);
 
 export function formatValue({ name, noise }: Pick<Metric, "name" | "noise">, value: number): string {
   const digits = noise ? 4 : 12;

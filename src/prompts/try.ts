@@ -1,7 +1,7 @@
 // The worker's prompt in a run with a number as its goal.
 import { TIME } from "../checks/metric/number.ts";
 import { SUMMARY_FORM } from "../core/change-summary.ts";
-import { findGoal, formatValue, type Metric, resolveTarget } from "../core/metric.ts";
+import { findGoal, formatValue, type Metric, resolveTarget, toNoisePercent } from "../core/metric.ts";
 import { type Iteration, lastIterationNumber, openIteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { fenced, keepEnds, listSome, oneLine, plural } from "../lib/text.ts";
@@ -25,7 +25,7 @@ export function describeGoal({ settings }: Run, metric: Metric | undefined): str
 function describeStanding({ settings }: Run, metric: Metric): string {
   const target = resolveTarget(settings, metric);
   const goal = target === undefined ? "" : ` Target: ${formatValue(metric, target)}.`;
-  const percent = metric.noise && Math.max(1, Math.round(200 * Math.sqrt(metric.noise.variance / 2)));
+  const percent = metric.noise && Math.max(1, Math.round(2 * toNoisePercent(metric.noise)));
   const noise = percent ? ` The number is noisy: a gain of under about ${percent}% cannot be told from chance.` : "";
   return `Start: ${formatValue(metric, metric.start)}. Best so far: ${formatValue(metric, metric.best)}.${goal}${noise}`;
 }
@@ -80,7 +80,7 @@ export function tryPrompt(run: Run, task: Task): string {
         ...checkRules(run, task),
         ...workRules(run, task),
         "Remove your scratch files. Nobody can answer questions, so decide open points yourself.",
-        `End with this block. Its title is your idea, as later tries will read it:\n${SUMMARY_FORM.replace(/^/gm, "  ")}`,
+        `End with this block. Its title is your idea, as later tries will read it:\n${SUMMARY_FORM}`,
         BLOCKED_RULE,
       ]),
     ),

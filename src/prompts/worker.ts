@@ -105,7 +105,7 @@ function askToVerify({ settings }: Run, task: Task): Part {
 }
 
 const askForSummary = (when: string): string =>
-  `${when}, describe the whole change, earlier turns' too, for a colleague who has not seen the task:\n${SUMMARY_FORM.replace(/^/gm, "  ")}`;
+  `${when}, describe the whole change, earlier turns' too, for a colleague who has not seen the task:\n${SUMMARY_FORM}`;
 
 function ending(run: Run): Part[] {
   if (!run.policy.needsPromise) {

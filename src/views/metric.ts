@@ -1,7 +1,15 @@
 // A number as the goal, in words and as data.
 import type { Held } from "../checks/metric/kept.ts";
 import { TIME } from "../checks/metric/number.ts";
-import { findGoal, formatValue, isGainInDoubt, type Measurement, type Metric, resolveTarget } from "../core/metric.ts";
+import {
+  findGoal,
+  formatValue,
+  isGainInDoubt,
+  type Measurement,
+  type Metric,
+  resolveTarget,
+  toNoisePercent,
+} from "../core/metric.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { listSome, oneLine } from "../lib/text.ts";
@@ -45,7 +53,7 @@ export function describeHolding({ settings }: Run, held: Held): string {
 /** For the start notice. */
 export function describeStart({ settings }: Run, metric: Metric): string {
   const target = resolveTarget(settings, metric);
-  const noise = metric.noise && (100 * Math.sqrt(metric.noise.variance / 2)).toPrecision(2);
+  const noise = metric.noise && toNoisePercent(metric.noise).toPrecision(2);
   return dotted(
     `Start: ${formatValue(metric, metric.start)}`,
     target !== undefined && `target: ${formatValue(metric, target)}`,
