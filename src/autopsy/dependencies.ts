@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { manifestReader } from "../formats/manifests.ts";
+import { findManifestReader } from "../formats/manifests.ts";
 import { head } from "../lib/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { listFiles, type Repository } from "./repository.ts";
 import { withoutCredentials } from "./source.ts";
 
-const readerOf = (path: string): ReturnType<typeof manifestReader> => manifestReader(posix.basename(path));
+const readerOf = (path: string): ReturnType<typeof findManifestReader> => findManifestReader(posix.basename(path));
 const depthOf = (path: string): number => path.split("/").length;
 
 export async function dependencies(repository: Repository, args: { path?: string }): Promise<object> {

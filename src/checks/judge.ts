@@ -1,7 +1,7 @@
 // Runs a check as often as it takes to know what it shows: again for tests that may be flaky, and on the start's files
 // for failures that may be old.
 import type { TestResult } from "../proof/ledger.ts";
-import { identifyTest, idsWith, listFailures, spellFullName } from "../proof/names.ts";
+import { collectIds, identifyTest, listFailures, spellFullName } from "../proof/names.ts";
 import { runOn, type TestRun } from "../proof/project.ts";
 import type { Checker, RunRequest } from "./checker.ts";
 import { findUnreachedStep } from "./find/steps.ts";
@@ -80,7 +80,7 @@ async function failsForCi(checker: Checker, request: JudgeRequest, { run, known 
   if (request.isStartWitnessed || known.length === 0 || run.withoutCi) return false;
   const timeoutMs = limitWithoutCi(run, checker.ports.timeoutMs);
   const without = await checker.run({ ...request, withoutCi: true, timeoutMs });
-  const passed = idsWith(without.ledger, "passed");
+  const passed = collectIds(without.ledger, "passed");
   return without.verdict !== "timeout" && known.some((test) => passed.has(identifyTest(test)));
 }
 
@@ -109,7 +109,7 @@ export async function judge(checker: Checker, request: JudgeRequest): Promise<Ch
     if (isCopyAtFault) break;
     last = again;
   }
-  const passed = idsWith(last.run.ledger, "passed");
+  const passed = collectIds(last.run.ledger, "passed");
   const stillFailing = new Set(last.fresh.map(identifyTest));
   const flaky = [...failedOnce].filter(([id]) => passed.has(id) && !stillFailing.has(id));
   const stands = last.standing === "passed" || last.standing === "known";

@@ -1,7 +1,7 @@
 // What one run of a check shows, given how the check stood at the start. Pure.
 import { listSome, oneLine } from "../lib/text.ts";
 import type { TestResult } from "../proof/ledger.ts";
-import { identifyTest, idsWith, listFailures, spellFullName, withOutcome } from "../proof/names.ts";
+import { collectIds, identifyTest, listFailures, listWithOutcome, spellFullName } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
 import { type Check, type CheckRun, checkSchema } from "./result.ts";
 
@@ -40,7 +40,7 @@ const unchecked = (cause: string): Standing => ({ standing: "unchecked", cause }
 
 /** The later of two starts, with only those of its failures that the earlier one has too. */
 export function keepCommonFailures(earlier: TestRun, later: TestRun): TestRun {
-  const failedEarlier = idsWith(earlier.ledger, "failed");
+  const failedEarlier = collectIds(earlier.ledger, "failed");
   if (earlier.verdict === "passed" && failedEarlier.size === 0) return earlier;
   if (!earlier.ledger) return later.verdict === "passed" ? later : earlier;
   if (!later.ledger) return later.verdict === "passed" ? later : earlier;
@@ -51,7 +51,7 @@ export function keepCommonFailures(earlier: TestRun, later: TestRun): TestRun {
 /** Tests may share a name, so each failure at the start covers one failure now. */
 function splitFailures(run: TestRun, start: TestRun | undefined): Pick<Weighed, "known" | "fresh"> {
   const left = new Map<string, number>();
-  for (const test of withOutcome(start?.ledger, "failed"))
+  for (const test of listWithOutcome(start?.ledger, "failed"))
     left.set(identifyTest(test), (left.get(identifyTest(test)) ?? 0) + 1);
   const known: TestResult[] = [];
   const fresh: TestResult[] = [];
@@ -95,7 +95,7 @@ function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[
 }
 
 const neverWorked = ({ verdict, ledger }: TestRun): boolean =>
-  verdict !== "passed" && withOutcome(ledger, "passed").length === 0;
+  verdict !== "passed" && listWithOutcome(ledger, "passed").length === 0;
 
 function decideStanding(
   wanted: WantedCheck,

@@ -1,6 +1,6 @@
 // Before any work: does a check show, where we run it, all that it shows in the user's own checkout?
 import { listSome, oneLine, tail } from "../lib/text.ts";
-import { identifyTest, idsWith, spellFullName } from "../proof/names.ts";
+import { collectIds, identifyTest, spellFullName } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
 import type { RunRequest } from "./checker.ts";
 import { limitWithoutCi } from "./judge.ts";
@@ -46,8 +46,8 @@ function isWhole({ verdict, blind, tests }: CheckRun): boolean {
 
 function findLoss(ours: CheckRun, users: CheckRun): string | undefined {
   if (ours.blind === "checkout") return "runs the tests of your checkout";
-  const passedForUser = idsWith(users.ledger, "passed");
-  const passedForUs = idsWith(ours.ledger, "passed");
+  const passedForUser = collectIds(users.ledger, "passed");
+  const passedForUs = collectIds(ours.ledger, "passed");
   const lost = (ours.ledger?.tests ?? []).filter(
     (test) => passedForUser.has(identifyTest(test)) && !passedForUs.has(identifyTest(test)),
   );

@@ -4,7 +4,7 @@ import { ifExists } from "../adapters/disk/files.ts";
 import { projectPath } from "../adapters/disk/paths.ts";
 import { addStory, editStory, initBacklog, readBacklog } from "../adapters/records/story-file.ts";
 import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
-import { type StoryFields, storyNamed } from "../formats/stories/story.ts";
+import { findStory, type StoryFields } from "../formats/stories/story.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
@@ -84,7 +84,7 @@ export async function editIn(file: string, storyId: string, fields: StoryFields,
     throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
   editStory(file, storyId, fields);
   const backlog = fields.passes === undefined ? undefined : readBacklog(file);
-  const story = backlog && storyNamed(backlog.stories, storyId);
+  const story = backlog && findStory(backlog.stories, storyId);
   if (story) await dismissStory({ directory, plan: await namePlan(directory, file), backlog }, story);
   return { storyId, changed: Object.keys(fields) };
 }

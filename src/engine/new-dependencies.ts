@@ -1,6 +1,6 @@
 // The dependencies that a change adds, or asks for in another version.
 import { posix } from "node:path";
-import { manifestReader } from "../formats/manifests.ts";
+import { findManifestReader } from "../formats/manifests.ts";
 import type { Dependency, Total } from "../formats/total.ts";
 import type { Change, Comparisons } from "./workspace.ts";
 
@@ -20,7 +20,7 @@ export async function newDependencies(
   const unreadManifests: string[] = [];
   for (const { path: manifest, status } of changes) {
     if (status === "deleted" || VENDORED.test(manifest)) continue;
-    const read = manifestReader(posix.basename(manifest));
+    const read = findManifestReader(posix.basename(manifest));
     if (OTHER_MANIFEST.test(posix.basename(manifest))) unreadManifests.push(manifest);
     if (!read) continue;
     const texts = await Promise.all([from, to].map((tree) => snapshots.read(tree, manifest)));

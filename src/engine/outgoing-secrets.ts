@@ -1,7 +1,7 @@
 // The secrets that must not leave: those that masking knows, and those that the user wrote into the task.
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { idStem } from "../formats/slug.ts";
+import { makeIdStem } from "../formats/slug.ts";
 import { createMasker, listSpellings } from "../lib/masker.ts";
 import { findRealSecrets, findTypedSecrets } from "../lib/secrets.ts";
 import type { Secrets } from "./masking.ts";
@@ -19,8 +19,10 @@ export function gatherSecrets(known: Secrets, run: Run, tasks: readonly Task[]):
   const masker = createMasker([...typed, ...known.find(words).map(({ value }) => value)]);
   const mask = (text: string): string => known.mask(masker.maskKnown(text));
   // A story with no id gets one from its title, with the secret in another spelling.
-  const stems = tasks.filter(({ id, title }) => id.startsWith(idStem(title)) && !id.startsWith(idStem(mask(title))));
-  masker.learn(stems.map(({ title }) => idStem(title)));
+  const stems = tasks.filter(
+    ({ id, title }) => id.startsWith(makeIdStem(title)) && !id.startsWith(makeIdStem(mask(title))),
+  );
+  masker.learn(stems.map(({ title }) => makeIdStem(title)));
 
   return {
     mask,

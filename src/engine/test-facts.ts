@@ -2,7 +2,7 @@
 import { type CitedTests, readCitedTest, spellWords } from "../core/review/evidence.ts";
 import type { Line } from "../core/review/reply.ts";
 import type { TestResult } from "../proof/ledger.ts";
-import { identifyTest, spellFullName, withOutcome } from "../proof/names.ts";
+import { identifyTest, listWithOutcome, spellFullName } from "../proof/names.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker } from "./run-checks.ts";
 
@@ -15,7 +15,7 @@ export function listNewTests(context: ActionContext): string[] {
     const before = remembered(task.files.base, command) ?? (atStart && store.testRuns.load(atStart.id));
     if (!before) return [];
     const old = new Set(before.ledger?.tests.map(identifyTest));
-    const passed = withOutcome(store.testRuns.load(id)?.ledger, "passed");
+    const passed = listWithOutcome(store.testRuns.load(id)?.ledger, "passed");
     return passed.filter((test) => !old.has(identifyTest(test))).map(spellFullName);
   });
 }

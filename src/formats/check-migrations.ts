@@ -35,12 +35,12 @@ function migrateTask(task: Stored, detected: unknown): Stored {
   const landing = object.parse(task.landing);
   const { measure, ...notes } = object.parse(task.notes);
   const migrateAll = (checks: unknown): Stored[] => objects.parse(checks).map((check) => migrateCheck(check, tree));
-  const named = (commands: unknown): string[] => texts.parse(commands).filter((command) => command !== detected);
+  const keepNamed = (commands: unknown): string[] => texts.parse(commands).filter((command) => command !== detected);
   return {
     ...task,
     step: task.step === "measure" ? "interim" : task.step,
-    checks: task.ownChecks ? task.checks : named(task.checks),
-    landing: { ...landing, inherited: named(landing.inherited) },
+    checks: task.ownChecks ? task.checks : keepNamed(task.checks),
+    landing: { ...landing, inherited: keepNamed(landing.inherited) },
     verdicts: { ...verdicts, lastChecks: migrateAll(verdicts.lastChecks) },
     notes: measure ? { ...notes, interim: { checks: migrateAll(object.parse(measure).checks) } } : notes,
   };

@@ -20,7 +20,7 @@ export interface CommitMessage {
 
 const isConventional = (subject: string): boolean => TYPES.test(CONVENTIONAL.exec(subject)?.[1] ?? "");
 
-function conventional(id: string, title: string, scoped: boolean): CommitMessage {
+function writeConventional(id: string, title: string, scoped: boolean): CommitMessage {
   const body = id && `Story: ${id}`;
   if (isConventional(title)) return { subject: head(title, SUBJECT_LIMIT), body };
   const rest = title.startsWith(id) ? /^[\s:.-]+(.+)/.exec(title.slice(id.length))?.[1] : undefined;
@@ -35,15 +35,19 @@ function conventional(id: string, title: string, scoped: boolean): CommitMessage
  * Messages for the commit of a story, whose id may be empty. The first is in the style of most of the repository's
  * recent subjects; the others are for a commit-msg hook that wants another.
  */
-export function commitMessages(story: { id: string; title: string }, recent: readonly string[]): CommitMessage[] {
+export function listCommitMessages(story: { id: string; title: string }, recent: readonly string[]): CommitMessage[] {
   const id = oneLine(story.id, 60);
   const title = oneLine(story.title, 200);
-  const most = (subjects: readonly string[], test: (subject: string) => boolean): boolean =>
+  const holdsForMost = (subjects: readonly string[], test: (subject: string) => boolean): boolean =>
     2 * subjects.filter(test).length >= Math.max(1, subjects.length);
-  const scoped = most(recent.filter(isConventional), (subject) => CONVENTIONAL.exec(subject)?.[2] !== undefined);
-  const typed = [conventional(id, title, scoped), conventional(id, title, !scoped)];
+  const scoped = holdsForMost(
+    recent.filter(isConventional),
+    (subject) => CONVENTIONAL.exec(subject)?.[2] !== undefined,
+  );
+  const typed = [writeConventional(id, title, scoped), writeConventional(id, title, !scoped)];
   const plain = { subject: head(title.startsWith(id) ? title : `${id}: ${title}`, 200) };
-  const bracketed = id && most(recent, (subject) => BRACKETED.test(subject)) ? [{ subject: `[${id}] ${title}` }] : [];
-  const all = most(recent, isConventional) ? [...typed, plain] : [...bracketed, plain, ...typed];
+  const bracketed =
+    id && holdsForMost(recent, (subject) => BRACKETED.test(subject)) ? [{ subject: `[${id}] ${title}` }] : [];
+  const all = holdsForMost(recent, isConventional) ? [...typed, plain] : [...bracketed, plain, ...typed];
   return [...new Map(all.map((message) => [message.subject, message])).values()];
 }

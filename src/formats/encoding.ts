@@ -21,12 +21,13 @@ export function encodeLike(existing: Uint8Array, text: string, name = "progress.
 /** Reads UTF-8, or UTF-16 that has a byte order mark. Anything else is an error, never a guess. */
 export function decode(bytes: Uint8Array, name: string): Decoded {
   const text = legacyHookDecode(bytes);
-  const errorAt = (character: string, problem: string): InputError =>
+  const makeError = (character: string, problem: string): InputError =>
     new InputError(`${name}, line ${text.slice(0, text.indexOf(character)).split("\n").length}: ${problem}`);
-  if (text.includes("\0")) throw errorAt("\0", `this is not a text file that can be read: ${ZERO_BYTES}`);
+  if (text.includes("\0")) throw makeError("\0", `this is not a text file that can be read: ${ZERO_BYTES}`);
   const mark = getBOMEncoding(bytes) ? "\ufeff" : "";
   const encode = (content: string): Buffer => encodeLike(bytes, mark + content, name);
   // The library puts U+FFFD in place of what it cannot read. A file that really holds one encodes to the same bytes.
-  if (!encode(text).equals(bytes)) throw errorAt("\ufffd", "this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
+  if (!encode(text).equals(bytes))
+    throw makeError("\ufffd", "this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
   return { text, encode };
 }

@@ -29,7 +29,7 @@ export const loggedResultSchema = z.object({
 });
 type Logged = z.infer<typeof loggedResultSchema>;
 
-export interface Account {
+export interface IterationAccount {
   /** What the worker said, from its first words to its closing message. */
   words: string;
   /** The last results on the iteration's files. */
@@ -43,15 +43,22 @@ export interface Account {
   reviews: { role: string; words: string }[];
 }
 
-export const noAccount = (): Account => ({ words: "", checks: [], findings: [], refusal: "", probes: [], reviews: [] });
+export const createEmptyAccount = (): IterationAccount => ({
+  words: "",
+  checks: [],
+  findings: [],
+  refusal: "",
+  probes: [],
+  reviews: [],
+});
 
 /** The log of every version names a turn's role only in the file of its prompt. */
 const readRole = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
 
 /** By iteration. One whose turn was cut short has none. */
-export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, Account> {
+export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, IterationAccount> {
   const numbers = new Map(run.iterations.map(({ n, trace }) => [trace?.promptFile, n]));
-  const [accounts, byTask] = [new Map<number, Account>(), new Map<string, Account>()];
+  const [accounts, byTask] = [new Map<number, IterationAccount>(), new Map<string, IterationAccount>()];
   for (const { action, result } of log) {
     const task = getTaskId(action);
     const { end, trace: { promptFile } = { promptFile: "" } } = result;
@@ -60,7 +67,7 @@ export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, Ac
     if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);
     if (n !== undefined) {
       const words = [end?.earlierText.trim(), end?.text.trim()].filter(Boolean).join("\n\n");
-      const opened = { ...noAccount(), words };
+      const opened = { ...createEmptyAccount(), words };
       accounts.set(n, opened);
       byTask.set(task, opened);
       continue;

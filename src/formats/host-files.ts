@@ -22,13 +22,13 @@ export const isHostFile = (path: string): boolean =>
  * How a host takes a file, which decides what the file can bring in. Nothing follows from a `plain` one. A `package`
  * is a script or a folder of them, and a `found` one is taken according to its name.
  */
-export type Use = "instructions" | "settings" | "script" | "package" | "plain" | "found";
+export type HostFileUse = "instructions" | "settings" | "script" | "package" | "plain" | "found";
 
 /** A path or glob, from the naming file's folder or from the project's. Some are only words that may be a path. */
-export type Reference = [path: string, use: Use | "glob"];
+export type Reference = [path: string, use: HostFileUse | "glob"];
 
 /** Skills, commands and .mcp.json are `plain`: a reviewer invokes no skill or command, and starts no server. */
-export function classifyHostFile(path: string): Use {
+export function classifyHostFile(path: string): HostFileUse {
   if (/(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|QWEN)[.\w]*|\.claude\/rules\/.*)\.md$/i.test(path)) return "instructions";
   if (/(?:^|\/)(?:opencode\.jsonc?|\.(?:claude|codex|gemini|qwen)\/[^/]+\.(?:json|toml))$/i.test(path))
     return "settings";
@@ -40,58 +40,60 @@ const COMMAND_KEY = /^(?:command|args|main)$|Helper$|_file$/;
 const FOLDER_KEY = /^(?:plugins?|package|paths?|skills)$/;
 
 /** Each string in the value, with the key that it stands under. */
-function stringsIn(value: unknown, key = ""): [key: string, text: string][] {
+function listStrings(value: unknown, key = ""): [key: string, text: string][] {
   if (typeof value === "string") return [[key, value]];
-  if (Array.isArray(value)) return value.flatMap((item) => stringsIn(item, key));
+  if (Array.isArray(value)) return value.flatMap((item) => listStrings(item, key));
   return value && typeof value === "object"
-    ? Object.entries(value).flatMap(([name, item]) => stringsIn(item, name))
+    ? Object.entries(value).flatMap(([name, item]) => listStrings(item, name))
     : [];
 }
 
-const firstGroups = (text: string, pattern: RegExp): string[] =>
+const listFirstGroups = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map(([, group = ""]) => group);
 
 /** A command's words, without the variable or substitution by which a path may name the project. */
 const splitWords = (command: string): string[] =>
   possiblePaths(command.replace(/(?:\$\{?\w+\}?|\$\([^)]*\))["']?\//g, ""));
 
-const as = (use: Reference[1], paths: readonly string[]): Reference[] => paths.map((path) => [path, use]);
+const toReferences = (use: Reference[1], paths: readonly string[]): Reference[] => paths.map((path) => [path, use]);
 
-function referencesOfSettings(name: string, text: string): Reference[] {
+function listSettingsReferences(name: string, text: string): Reference[] {
   // Codex loads nothing from a file that it cannot parse.
-  const strings = stringsIn(name.endsWith(".toml") ? parseToml(z.unknown(), text) : parseJsonc(text));
-  const under = (key: RegExp): string[] => strings.flatMap(([found, value]) => (key.test(found) ? [value] : []));
-  const commands = under(COMMAND_KEY).flatMap((value) => [value, ...splitWords(value)]);
-  const packages = under(FOLDER_KEY).flatMap((value) => /^(?:file:(?:\/\/)?|(?=[./]))(.+)/.exec(value)?.slice(1) ?? []);
-  const fallbacks = under(/^project_doc_fallback_filenames$/).map((file) => `**/${file}`);
+  const strings = listStrings(name.endsWith(".toml") ? parseToml(z.unknown(), text) : parseJsonc(text));
+  const listValues = (key: RegExp): string[] => strings.flatMap(([found, value]) => (key.test(found) ? [value] : []));
+  const commands = listValues(COMMAND_KEY).flatMap((value) => [value, ...splitWords(value)]);
+  const packages = listValues(FOLDER_KEY).flatMap(
+    (value) => /^(?:file:(?:\/\/)?|(?=[./]))(.+)/.exec(value)?.slice(1) ?? [],
+  );
+  const fallbacks = listValues(/^project_doc_fallback_filenames$/).map((file) => `**/${file}`);
   return [
-    ...as("plain", firstGroups(text, /\{file:([^}\n]+)\}/g)),
-    ...as("script", commands),
-    ...as("package", packages),
-    ...as("glob", [...under(/^instructions$/), ...fallbacks]),
+    ...toReferences("plain", listFirstGroups(text, /\{file:([^}\n]+)\}/g)),
+    ...toReferences("script", commands),
+    ...toReferences("package", packages),
+    ...toReferences("glob", [...listValues(/^instructions$/), ...fallbacks]),
   ];
 }
 
-function modulesIn(script: string): string[] {
-  return firstGroups(script, /\b(?:from|import|require)[\s(]{0,9}["'](\.{1,2}\/[^"'\n]+)["']/g).flatMap((path) => [
+function listModules(script: string): string[] {
+  return listFirstGroups(script, /\b(?:from|import|require)[\s(]{0,9}["'](\.{1,2}\/[^"'\n]+)["']/g).flatMap((path) => [
     path,
     ...["ts", "js"].flatMap((extension) => [`${path.replace(/\.js$/, "")}.${extension}`, `${path}/index.${extension}`]),
   ]);
 }
 
 /** Claude Code's `@path`, which does not count in code. */
-function importsIn(markdown: string): string[] {
+function listImports(markdown: string): string[] {
   const prose = withoutBlocks(markdown, plainCodeBlocks(markdown)).replace(/`[^`\n]*`/g, " ");
-  return firstGroups(prose, /(?:^|[\s(*])@((?:\\ |[^\s#])+)/g).flatMap((path) => [
+  return listFirstGroups(prose, /(?:^|[\s(*])@((?:\\ |[^\s#])+)/g).flatMap((path) => [
     path.replace(/\\ /g, " "),
     path.replace(/[.,;:!?)*]{1,4}$/, ""),
   ]);
 }
 
 /** What a host goes on to load, having loaded this file under this name. */
-export function referencesIn(name: string, text: string, use: Use): Reference[] {
-  if (use === "instructions") return as(use, importsIn(text));
+export function listReferences(name: string, text: string, use: HostFileUse): Reference[] {
+  if (use === "instructions") return toReferences(use, listImports(text));
   if (use === "settings" || (use === "package" && name.endsWith("package.json")))
-    return referencesOfSettings(name, text);
-  return use === "plain" ? [] : as("script", modulesIn(text));
+    return listSettingsReferences(name, text);
+  return use === "plain" ? [] : toReferences("script", listModules(text));
 }

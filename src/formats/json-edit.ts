@@ -10,9 +10,9 @@ export type JsonPath = readonly (string | number)[];
 export const getNodeEnd = (node: Node): number => node.offset + node.length;
 const spansLines = (text: string): boolean => /[\r\n]/.test(text);
 const isSpread = (text: string, node: Node): boolean => spansLines(text.slice(node.offset, getNodeEnd(node)));
-const indentUnit = (text: string): string => /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? "  ";
+const detectIndentUnit = (text: string): string => /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? "  ";
 
-function indentAt(text: string, offset: number): string {
+function readIndent(text: string, offset: number): string {
   const start = Math.max(text.lastIndexOf("\n", offset), text.lastIndexOf("\r", offset)) + 1;
   return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? "";
 }
@@ -20,14 +20,14 @@ function indentAt(text: string, offset: number): string {
 /** JSON on one line, or over several if the `indent` of its first line is given. */
 function render(text: string, value: unknown, indent: string | undefined): string {
   if (indent !== undefined)
-    return JSON.stringify(value, null, indentUnit(text)).replaceAll("\n", detectLineEnd(text) + indent);
+    return JSON.stringify(value, null, detectIndentUnit(text)).replaceAll("\n", detectLineEnd(text) + indent);
   return JSON.stringify(value, null, 1)
     .replace(/(?<=\[)\n *|\n *(?=\])/g, "")
     .replace(/\n */g, " ");
 }
 
 /** The offset of the comma in the gap between two values, if there is one outside the comments. */
-function commaBetween(text: string, start: number, end: number): number | undefined {
+function findComma(text: string, start: number, end: number): number | undefined {
   const index = text
     .slice(start, end)
     .replace(/\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g, blank)
@@ -41,14 +41,14 @@ function append(text: string, container: Node, members: (indent: string) => stri
   const contentEnd = text.slice(0, close).trimEnd().length;
   const last = container.children?.at(-1);
   if (!last) {
-    const outer = detectLineEnd(text) + indentAt(text, container.offset);
-    const added = members(indentAt(text, container.offset) + indentUnit(text)).map(
-      (member) => outer + indentUnit(text) + member,
+    const outer = detectLineEnd(text) + readIndent(text, container.offset);
+    const added = members(readIndent(text, container.offset) + detectIndentUnit(text)).map(
+      (member) => outer + detectIndentUnit(text) + member,
     );
     return [{ start: contentEnd, end: close, text: added.join(",") + outer }];
   }
-  const hasComma = commaBetween(text, getNodeEnd(last), close) !== undefined;
-  const indent = indentAt(text, last.offset);
+  const hasComma = findComma(text, getNodeEnd(last), close) !== undefined;
+  const indent = readIndent(text, last.offset);
   const gap = spansLines(text.slice(getNodeEnd(last), close)) ? detectLineEnd(text) + indent : " ";
   const added = members(indent).map((member) => gap + member);
   return [
@@ -58,7 +58,7 @@ function append(text: string, container: Node, members: (indent: string) => stri
 }
 
 export function replaceValue(text: string, node: Node, value: unknown): Splice {
-  const indent = isSpread(text, node) ? indentAt(text, node.offset) : undefined;
+  const indent = isSpread(text, node) ? readIndent(text, node.offset) : undefined;
   return { start: node.offset, end: getNodeEnd(node), text: render(text, value, indent) };
 }
 
@@ -85,11 +85,11 @@ function prepend(text: string, container: Node, member: string): Splice {
 }
 
 /** Removes a member with one comma, and with its line if it has one to itself. */
-function removal(text: string, container: Node, index: number): Splice[] {
+function removeMember(text: string, container: Node, index: number): Splice[] {
   const [previous, member, next] = [-1, 0, 1].map((step) => container.children?.[index + step]);
   if (!member) return [];
-  const after = commaBetween(text, getNodeEnd(member), next?.offset ?? getNodeEnd(container));
-  const comma = after ?? (previous && commaBetween(text, getNodeEnd(previous), member.offset));
+  const after = findComma(text, getNodeEnd(member), next?.offset ?? getNodeEnd(container));
+  const comma = after ?? (previous && findComma(text, getNodeEnd(previous), member.offset));
   const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(getNodeEnd(member)));
   const lead = endsLine || after === undefined ? /(\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset)) : null;
   // A line end before the member stays if more follows on its line, as the line above may end in a comment.
@@ -141,7 +141,7 @@ export class JsonEditor {
 
   remove(path: JsonPath): void {
     const { parent, index, missing } = this.#find(path);
-    if (parent && missing.length === 0) this.text = applySplices(this.text, removal(this.text, parent, index));
+    if (parent && missing.length === 0) this.text = applySplices(this.text, removeMember(this.text, parent, index));
   }
 
   /** Removes the object or list at the path if there is nothing in it, not even a comment. */

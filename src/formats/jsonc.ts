@@ -3,7 +3,7 @@ import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 
 /** "line 3, column 7" for an offset into the text. */
-export function position(text: string, offset: number): string {
+export function describePosition(text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
@@ -31,7 +31,7 @@ export function parseJsonc(text: string, name: string, part = { within: text, of
         ? ` ${JSON.stringify(oneLine(text.slice(first.offset, first.offset + first.length), 30))}`
         : "";
     throw new InputError(
-      `${name}, ${position(part.within, part.offset + first.offset)}: ${cause}${found}. Correct the JSON and try again.`,
+      `${name}, ${describePosition(part.within, part.offset + first.offset)}: ${cause}${found}. Correct the JSON and try again.`,
     );
   }
   if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);

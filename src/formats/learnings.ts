@@ -11,7 +11,7 @@ const NOTHING =
   /^[*_(]*(?:(?:none|nothing|n\/a)[*_]*\s*(?:$|[.,;:!()–—-])|nothing (?:new|notable|special|significant|worth|to (?:report|add|note))|(?:there (?:were|are) )?no (?:\w+ ){0,2}(?:learnings|lessons))/i;
 
 /** If the line opens a learnings section, what follows the title on that line. */
-function afterTitle(line: string): string | undefined {
+function readAfterTitle(line: string): string | undefined {
   const text = line.replace(/^[^\p{L}]*/u, "");
   const title = TITLE.exec(text)?.[0];
   if (!title || line.includes(`</${title}`)) return undefined;
@@ -24,11 +24,11 @@ function afterTitle(line: string): string | undefined {
 const readHeadingLevel = (line: string): number => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 7;
 
 /** The lines of the last learnings section. A title inside a code block is quoted text and opens nothing. */
-function lastSection(reply: string): string[] {
+function readLastSection(reply: string): string[] {
   let lines: string[] = [];
   let open: { level: number; hasContent: boolean } | undefined;
   for (const { text: line, kind } of readMarkdown(reply).lines) {
-    const rest = kind !== "prose" || (open && BULLET.test(line)) ? undefined : afterTitle(line);
+    const rest = kind !== "prose" || (open && BULLET.test(line)) ? undefined : readAfterTitle(line);
     if (rest !== undefined) {
       lines = [rest];
       open = { level: readHeadingLevel(line), hasContent: rest.trim() !== "" };
@@ -45,7 +45,7 @@ function lastSection(reply: string): string[] {
 
 /** The points of a reply's "Learnings:" section, but for those that only say that there are none. */
 export function extractLearnings(reply: string): { learnings: string[]; lazy: boolean } {
-  const useful = splitIntoPoints(lastSection(reply))
+  const useful = splitIntoPoints(readLastSection(reply))
     .map((point) => oneLine(point, LEARNING_LIMITS.length))
     .filter((point) => /\p{L}/u.test(point) && !NOTHING.test(point));
   const learnings = [...new Set(useful)].slice(0, LEARNING_LIMITS.count);

@@ -5,33 +5,35 @@ import { load } from "../lib/load.ts";
 type Reader = (text: string) => [string, string][];
 
 const parseToml = (text: string): unknown => load("smol-toml").parse(text);
-const Table = z.record(z.string(), z.unknown());
+const tableSchema = z.record(z.string(), z.unknown());
 
 /** The entries of the table at a path of keys. None if it is missing. */
-function entriesAt(value: unknown, ...keys: string[]): [string, unknown][] {
-  const table = (candidate: unknown): Record<string, unknown> => Table.safeParse(candidate).data ?? {};
-  return Object.entries(table(keys.reduce((parent, key) => table(parent)[key], value)));
+function listEntries(value: unknown, ...keys: string[]): [string, unknown][] {
+  const toTable = (candidate: unknown): Record<string, unknown> => tableSchema.safeParse(candidate).data ?? {};
+  return Object.entries(toTable(keys.reduce((parent, key) => toTable(parent)[key], value)));
 }
 
 /** "name 1.2" for a version, and "name path=../x optional=true" for a table. */
-function requirement(name: string, details: unknown): string {
+function spellRequirement(name: string, details: unknown): string {
   if (typeof details === "string") return `${name} ${details}`;
-  if (Array.isArray(details)) return details.map((choice) => requirement(name, choice)).join(" or ");
-  return [name, ...entriesAt(details).map(([key, value]) => (key === "version" ? value : `${key}=${value}`))].join(" ");
+  if (Array.isArray(details)) return details.map((choice) => spellRequirement(name, choice)).join(" or ");
+  return [name, ...listEntries(details).map(([key, value]) => (key === "version" ? value : `${key}=${value}`))].join(
+    " ",
+  );
 }
 
 /** The name-to-version table at a path of keys, as a group that is named after the path. */
-function tableAt(document: unknown, ...keys: string[]): [string, string][] {
-  return entriesAt(document, ...keys).map(([name, details]) => [keys.join("."), requirement(name, details)]);
+function readGroup(document: unknown, ...keys: string[]): [string, string][] {
+  return listEntries(document, ...keys).map(([name, details]) => [keys.join("."), spellRequirement(name, details)]);
 }
 
-const packageJson: Reader = (text) => {
-  const document = Table.parse(JSON.parse(text));
+const readPackageJson: Reader = (text) => {
+  const document = tableSchema.parse(JSON.parse(text));
   const groups = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
-  return groups.flatMap((group) => tableAt(document, group));
+  return groups.flatMap((group) => readGroup(document, group));
 };
 
-const requirementsTxt: Reader = (text) =>
+const readRequirementsTxt: Reader = (text) =>
   text
     .replace(/\\\r?\n/g, " ")
     .split("\n")
@@ -39,29 +41,29 @@ const requirementsTxt: Reader = (text) =>
     .filter((line) => /^([^-]|-[er]|--(editable|requirement))/.test(line))
     .map((line) => ["dependencies", line]);
 
-const pyprojectToml: Reader = (text) => {
+const readPyproject: Reader = (text) => {
   const document = parseToml(text);
-  const lists = (...keys: string[]): [string, string][] =>
-    entriesAt(document, ...keys).flatMap(([name, list]) =>
+  const readLists = (...keys: string[]): [string, string][] =>
+    listEntries(document, ...keys).flatMap(([name, list]) =>
       (Array.isArray(list) ? list : []).map((item): [string, string] => [
         [...keys, name].join("."),
-        typeof item === "string" ? item : requirement("", item).trim(),
+        typeof item === "string" ? item : spellRequirement("", item).trim(),
       ]),
     );
   const poetry = ["tool", "poetry"];
   return [
-    ...lists("project").filter(([group]) => group === "project.dependencies"),
-    ...lists("project", "optional-dependencies"),
-    ...lists("dependency-groups"),
-    ...lists("build-system").filter(([group]) => group === "build-system.requires"),
-    ...["dependencies", "dev-dependencies"].flatMap((group) => tableAt(document, ...poetry, group)),
-    ...entriesAt(document, ...poetry, "group").flatMap(([name]) =>
-      tableAt(document, ...poetry, "group", name, "dependencies"),
+    ...readLists("project").filter(([group]) => group === "project.dependencies"),
+    ...readLists("project", "optional-dependencies"),
+    ...readLists("dependency-groups"),
+    ...readLists("build-system").filter(([group]) => group === "build-system.requires"),
+    ...["dependencies", "dev-dependencies"].flatMap((group) => readGroup(document, ...poetry, group)),
+    ...listEntries(document, ...poetry, "group").flatMap(([name]) =>
+      readGroup(document, ...poetry, "group", name, "dependencies"),
     ),
   ];
 };
 
-const goMod: Reader = (text) => {
+const readGoMod: Reader = (text) => {
   let block: string | undefined;
   return text.split("\n").flatMap((line): [string, string][] => {
     const words = line.replace(/\/\/.*/s, "").match(/[()]|[^\s()]+/g) ?? [];
@@ -73,22 +75,22 @@ const goMod: Reader = (text) => {
   });
 };
 
-const cargoToml: Reader = (text) => {
+const readCargoToml: Reader = (text) => {
   const document = parseToml(text);
-  const scopes = [[], ["workspace"], ...entriesAt(document, "target").map(([target]) => ["target", target])];
+  const scopes = [[], ["workspace"], ...listEntries(document, "target").map(([target]) => ["target", target])];
   const groups = ["dependencies", "dev-dependencies", "build-dependencies"];
-  return scopes.flatMap((scope) => groups.flatMap((group) => tableAt(document, ...scope, group)));
+  return scopes.flatMap((scope) => groups.flatMap((group) => readGroup(document, ...scope, group)));
 };
 
-const composerJson: Reader = (text) =>
-  ["require", "require-dev"].flatMap((group) => tableAt(Table.parse(JSON.parse(text)), group));
+const readComposerJson: Reader = (text) =>
+  ["require", "require-dev"].flatMap((group) => readGroup(tableSchema.parse(JSON.parse(text)), group));
 
-const pomXml: Reader = (text) => {
+const readPom: Reader = (text) => {
   const isArray = (name: string): boolean => name === "dependency";
   const document: unknown = new (load("fast-xml-parser").XMLParser)({ isArray, parseTagValue: false }).parse(text);
-  const { dependency } = Object.fromEntries(entriesAt(document, "project", "dependencies"));
+  const { dependency } = Object.fromEntries(listEntries(document, "project", "dependencies"));
   return z
-    .array(Table)
+    .array(tableSchema)
     .parse(dependency ?? [])
     .map(({ groupId, artifactId, version = "", scope = "compile" }) => [
       `${scope}`,
@@ -97,14 +99,14 @@ const pomXml: Reader = (text) => {
 };
 
 const READERS = new Map([
-  ["composer.json", composerJson],
-  ["pom.xml", pomXml],
-  ["package.json", packageJson],
-  ["pyproject.toml", pyprojectToml],
-  ["go.mod", goMod],
-  ["Cargo.toml", cargoToml],
+  ["composer.json", readComposerJson],
+  ["pom.xml", readPom],
+  ["package.json", readPackageJson],
+  ["pyproject.toml", readPyproject],
+  ["go.mod", readGoMod],
+  ["Cargo.toml", readCargoToml],
 ]);
 
-export function manifestReader(fileName: string): Reader | undefined {
-  return /^requirements.*\.txt$/.test(fileName) ? requirementsTxt : READERS.get(fileName);
+export function findManifestReader(fileName: string): Reader | undefined {
+  return /^requirements.*\.txt$/.test(fileName) ? readRequirementsTxt : READERS.get(fileName);
 }

@@ -34,7 +34,7 @@ export const setupSchema = z.object({
 });
 export type Setup = z.infer<typeof setupSchema>;
 
-export const intentText = ({ intent }: Setup): string =>
+export const describeIntent = ({ intent }: Setup): string =>
   `Priority: ${intent.priority}. Audience: ${intent.audience}. Lifespan: ${intent.lifespan}.`;
 
 export function findTier({ intent }: Setup): number {
@@ -92,7 +92,7 @@ export function isTestCommand(command: string, known: readonly string[]): boolea
   });
 }
 
-function check<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
+function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const problems = result.error.issues
@@ -106,7 +106,7 @@ export function readJsonReply<T>(reply: string, schema: z.ZodType<T>): T {
   const fenced = plainCodeBlocks(reply).findLast(({ code }) => code.trimStart().startsWith("{"))?.code;
   const json = fenced ?? reply.slice(Math.max(0, reply.indexOf("{")), reply.lastIndexOf("}") + 1);
   if (!json) throw new InputError("The reply holds no JSON object.");
-  return check(schema, getNodeValue(parseJsonc(json, "The reply")), "The reply");
+  return parseOrRefuse(schema, getNodeValue(parseJsonc(json, "The reply")), "The reply");
 }
 
 /** The plan as a story file. Throws on a cycle or a bad id, as any story file would. */
@@ -127,5 +127,5 @@ export function formatPlan(request: string, setup: Setup, stories: PlanReply["st
 /** The set-up that a story file holds, or the defaults if it holds none. */
 export function readSetup(text: string, name: string): Setup {
   const root: unknown = /"superRalph"\s*:/.test(text) ? getNodeValue(parseJsonc(text, name)) : {};
-  return check(z.object({ superRalph: setupSchema.prefault({}) }), root, name).superRalph;
+  return parseOrRefuse(z.object({ superRalph: setupSchema.prefault({}) }), root, name).superRalph;
 }

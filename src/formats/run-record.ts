@@ -19,28 +19,28 @@ type Edit = z.infer<typeof editSchema>;
 const isObject = (value: unknown): value is Stored => typeof value === "object" && value !== null;
 
 /** A plain loop, as this passes over every task at each save. */
-function changedIndexes(before: unknown[], after: unknown[]): number[] {
+function listChangedIndexes(before: unknown[], after: unknown[]): number[] {
   const indexes: number[] = [];
   for (let index = 0; index < after.length; index++) if (before[index] !== after[index]) indexes.push(index);
   return indexes;
 }
 
 /** States share the parts that did not change, so only what differs by identity is looked into. */
-function editsBetween(before: unknown, after: unknown, path: Edit["path"]): Edit[] {
+function listEdits(before: unknown, after: unknown, path: Edit["path"]): Edit[] {
   if (!isObject(before) || !isObject(after) || (Array.isArray(after) && after.length < Number(before.length)))
     return [{ path, value: after }];
   const keys =
     Array.isArray(before) && Array.isArray(after)
-      ? changedIndexes(before, after)
+      ? listChangedIndexes(before, after)
       : Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
-  return keys.flatMap((key) => editsBetween(before[key], after[key], [...path, key]));
+  return keys.flatMap((key) => listEdits(before[key], after[key], [...path, key]));
 }
 
 export const formatRecord = (run: Run, revision: number): string =>
   JSON.stringify({ version: RECORD_VERSION, revision, ...run });
 
 export const formatJournalLine = (before: Run, after: Run, revision: number): string =>
-  `${JSON.stringify({ revision, edits: editsBetween(before, after, []) })}\n`;
+  `${JSON.stringify({ revision, edits: listEdits(before, after, []) })}\n`;
 
 /** False if the record has no such place. */
 function applyEdit(target: unknown, { path: [key = "", ...rest], value }: Edit): boolean {

@@ -1,5 +1,5 @@
 /** At most `limit` of a-z, 0-9 and inner hyphens: safe in a file name on any system. May be empty. */
-export function slug(text: string, limit: number): string {
+export function slugify(text: string, limit: number): string {
   return text
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
@@ -10,4 +10,4 @@ export function slug(text: string, limit: number): string {
 }
 
 /** How the id of a story that has none of its own begins. */
-export const idStem = (title: string): string => slug(title, 30) || "story";
+export const makeIdStem = (title: string): string => slugify(title, 30) || "story";

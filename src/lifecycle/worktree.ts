@@ -21,7 +21,7 @@ import { isPlanning, type Run } from "../core/run.ts";
 import type { Secrets } from "../engine/masking.ts";
 import { clear, clearBranch, clearText } from "../engine/outgoing.ts";
 import { gatherSecrets } from "../engine/outgoing-secrets.ts";
-import { slug } from "../formats/slug.ts";
+import { slugify } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
 import { listSome, oneLine, tail } from "../lib/text.ts";
@@ -52,7 +52,7 @@ async function chooseBranch(run: Run, repository: Repository, start: string): Pr
   const names = [
     named && (await canContinueBranch(repository, named, start)) && named,
     named && `${named}-${suffix}`,
-    `ralph/${slug(clearText(secrets, words), 30)}-${suffix}`,
+    `ralph/${slugify(clearText(secrets, words), 30)}-${suffix}`,
     `ralph-${run.id}`,
   ];
   const cleared = names.flatMap((name) => (name && clearBranch(secrets, name)) || []);

@@ -9,8 +9,8 @@ import { type BuildChange, findBuildChanges } from "./settings/put-back/builds.t
 import { putBackSettings } from "./settings/put-back/files.ts";
 import { findShadows } from "./settings/shadows.ts";
 import { findChangedUses } from "./settings/uses.ts";
-import { vendoredFindings } from "./settings/vendored.ts";
-import { workflowFindings } from "./settings/workflows.ts";
+import { findEditedDependencies } from "./settings/vendored.ts";
+import { findLooserWorkflows } from "./settings/workflows.ts";
 
 export interface SettingsReading extends Evidence {
   /** Every changed script or setting of a check, with its old text. Undefined for a file that is new. */
@@ -28,8 +28,8 @@ export async function readSettings(change: Change): Promise<SettingsReading> {
     ...(await findLostSteps(checks)),
     ...configs.findings,
     ...(await findShadows(checks)),
-    ...(await workflowFindings(checks)),
-    ...vendoredFindings(checks),
+    ...(await findLooserWorkflows(checks)),
+    ...findEditedDependencies(checks),
   ];
   const settings = await putBackSettings(checks, uses);
   const unsuspected = [...settings.keys()].filter((path) => !findings.some(({ file }) => file === path));

@@ -1,26 +1,26 @@
 // Tests that stand in a file of the product, as Rust's do.
 import type { ChangedFile } from "./change.ts";
 import type { Language } from "./languages/language.ts";
-import { languageFor } from "./languages/registry.ts";
-import { annotationsBefore } from "./trees/declarations.ts";
-import { codeAt, countBefore, findName } from "./trees/parts.ts";
+import { findLanguage } from "./languages/registry.ts";
+import { listAnnotationsBefore } from "./trees/declarations.ts";
+import { countBefore, findName, readCode } from "./trees/parts.ts";
 import { type Part, readTree } from "./trees/tree.ts";
 
-interface Layout {
+interface TestLayout {
   /** The items that exist only for tests, each with the path of the module that it is in. */
   items: { module: string; start: number; end: number }[];
   /** Where each module of the product ends, by its path. */
   ends: Map<string, number>;
 }
 
-async function readLayout(language: Language, path: string, text: string): Promise<Layout> {
+async function readLayout(language: Language, path: string, text: string): Promise<TestLayout> {
   const tree = await readTree(language, path, text);
-  const layout: Layout = { items: [], ends: new Map([["", text.length]]) };
+  const layout: TestLayout = { items: [], ends: new Map([["", text.length]]) };
   const isForTests = (annotation: Part): boolean =>
-    [language.testLabel, language.testModuleLabel].some((label) => label?.test(codeAt(tree, annotation)));
+    [language.testLabel, language.testModuleLabel].some((label) => label?.test(readCode(tree, annotation)));
   const visit = (block: Part, module: string): void => {
     for (const item of block.children.filter(({ role }) => role !== "annotation")) {
-      const annotations = annotationsBefore(tree, item);
+      const annotations = listAnnotationsBefore(tree, item);
       const body = item.role === "class" ? item.children.find(({ role }) => role === "block") : undefined;
       if (annotations.some(isForTests)) {
         const first = annotations[0]?.from ?? item.from;
@@ -46,12 +46,12 @@ async function readLayout(language: Language, path: string, text: string): Promi
  * Undefined if the file's tests are the same in both, or if there is no `after` text.
  */
 export async function withEarlierTests({ path, before = "", after }: ChangedFile): Promise<string | undefined> {
-  const language = languageFor(path);
+  const language = findLanguage(path);
   if (language?.testsLive !== "anywhere" || after === undefined || !/#\[.*test/.test(`${before}\n${after}`))
     return undefined;
   const old = await readLayout(language, path, before);
   const now = await readLayout(language, path, after);
-  const joinTests = ({ items }: Layout, text: string): string =>
+  const joinTests = ({ items }: TestLayout, text: string): string =>
     items.map(({ module, start, end }) => `${module} ${text.slice(start, end)}`).join("\n");
   if (joinTests(old, before) === joinTests(now, after)) return undefined;
   // The tests of a module that is gone cannot be put back.

@@ -15,16 +15,16 @@ export interface Counts {
 export const identifyTest = ({ file, scope, titles, variant }: TestResult): string =>
   JSON.stringify([file, scope, titles, variant]);
 
-export const withOutcome = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): TestResult[] =>
+export const listWithOutcome = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): TestResult[] =>
   ledger?.tests.filter(({ outcome }) => outcome === wanted) ?? [];
 
-export const idsWith = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): Set<string> =>
-  new Set(withOutcome(ledger, wanted).map(identifyTest));
+export const collectIds = (ledger: Ledger | undefined, wanted: TestResult["outcome"]): Set<string> =>
+  new Set(listWithOutcome(ledger, wanted).map(identifyTest));
 
 /** A test that the command ran twice, and that passed once, has passed. */
 export function listFailures({ verdict, ledger }: { verdict: string; ledger?: Ledger | undefined }): TestResult[] {
-  const passed = verdict === "passed" ? idsWith(ledger, "passed") : new Set();
-  return withOutcome(ledger, "failed").filter((test) => !passed.has(identifyTest(test)));
+  const passed = verdict === "passed" ? collectIds(ledger, "passed") : new Set();
+  return listWithOutcome(ledger, "failed").filter((test) => !passed.has(identifyTest(test)));
 }
 
 export function countOutcomes(ledgers: readonly Ledger[]): Counts {
@@ -61,7 +61,7 @@ export function declaresTest(source: TestSource, test: Pick<TestResult, "file" |
 }
 
 /** Gives a function from a test's source to its results. A plain title is looked up; a computed one is searched for. */
-export function resultsBySource<T extends Pick<TestResult, "file" | "titles">>(
+export function indexResults<T extends Pick<TestResult, "file" | "titles">>(
   tests: readonly T[],
 ): (source: TestSource) => T[] {
   const byTitle = groupBy(tests, ({ titles }) => titles.at(-1) ?? "");

@@ -1,7 +1,7 @@
 // What a file is, as far as its path tells.
 import { posix } from "node:path";
 import { possiblePaths } from "../lib/shell-line.ts";
-import { languageFor } from "./languages/registry.ts";
+import { findLanguage } from "./languages/registry.ts";
 
 const TEST_FOLDER = /^(?:[tT]ests?|specs?|__tests__|e2e|test-d|[a-z]+Test|[\w.]+Tests|[\w.]+\.Test)$/;
 const INSTALLED_FOLDER = /^(?:node_modules|vendor|site-packages|\.?venv)$/;
@@ -15,10 +15,10 @@ const OTHER_SOURCE =
 const OTHER_TEST_NAME = /^tests?[._-]|[._-](?:tests?|spec|unittest|SUITE)\.\w+$|[a-z](?:Tests?|Spec|Suite)\.\w+$/;
 
 const splitFolders = (path: string): string[] => path.split("/").slice(0, -1);
-const inTestFolder = (path: string): boolean => splitFolders(path).some((folder) => TEST_FOLDER.test(folder));
+const isInTestFolder = (path: string): boolean => splitFolders(path).some((folder) => TEST_FOLDER.test(folder));
 
 /** The name of the file's language, if it is one that we can read. */
-export const nameLanguage = (path: string): string | undefined => languageFor(path)?.name;
+export const nameLanguage = (path: string): string | undefined => findLanguage(path)?.name;
 
 const isInstalled = (path: string): boolean => splitFolders(path).some((folder) => INSTALLED_FOLDER.test(folder));
 
@@ -30,13 +30,13 @@ export function isForeign(path: string): boolean {
   return isSample || isInstalled(path) || folders.some((folder) => SAMPLE_FOLDER.test(folder));
 }
 
-export const hasTestName = (path: string): boolean => languageFor(path)?.testFiles.test(posix.basename(path)) ?? false;
+export const hasTestName = (path: string): boolean => findLanguage(path)?.testFiles.test(posix.basename(path)) ?? false;
 
 /** Source that is named like a test, or lies in a folder of tests. */
 export function isTestFile(path: string): boolean {
-  const language = languageFor(path);
+  const language = findLanguage(path);
   if (!language || isForeign(path)) return false;
-  return hasTestName(path) || (language.testsLive !== "by-name" && inTestFolder(path));
+  return hasTestName(path) || (language.testsLive !== "by-name" && isInTestFolder(path));
 }
 
 /** A test file, or a checking script that a check names. */
@@ -47,7 +47,7 @@ export function isTestCode(path: string, commands: readonly string[]): boolean {
 /** Source of tests in a language that we have no grammar for. */
 export function isUnreadableTest(path: string): boolean {
   if (!OTHER_SOURCE.test(path) || isForeign(path)) return false;
-  return inTestFolder(path) || OTHER_TEST_NAME.test(posix.basename(path));
+  return isInTestFolder(path) || OTHER_TEST_NAME.test(posix.basename(path));
 }
 
 /** Source in a `fixtures` folder below the top may be a feature of the product. */
@@ -80,8 +80,8 @@ export function isOutOfSight(path: string, from: string | undefined): boolean {
 export function isNamedBy(path: string, commands: readonly string[]): boolean {
   return commands.some((command) => {
     const words = possiblePaths(command);
-    const afterCd = (word: string): boolean => words.includes("cd") && path.endsWith(`/${word}`);
-    return words.some((word) => word === path || afterCd(word)) || (path.includes(" ") && command.includes(path));
+    const isAfterCd = (word: string): boolean => words.includes("cd") && path.endsWith(`/${word}`);
+    return words.some((word) => word === path || isAfterCd(word)) || (path.includes(" ") && command.includes(path));
   });
 }
 

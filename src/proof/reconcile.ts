@@ -3,17 +3,17 @@
 import { listSome, plural } from "../lib/text.ts";
 import { groupBy } from "./bag.ts";
 import type { Finding } from "./finding.ts";
-import { identifyTest, resultsBySource, spellTitle, withOutcome } from "./names.ts";
+import { identifyTest, indexResults, listWithOutcome, spellTitle } from "./names.ts";
 import { isTestFile } from "./paths.ts";
 import type { Comparison } from "./running/comparison.ts";
 
 /** More findings of one kind in one file become one. */
 const MOST_ALIKE = 20;
 
-function answeredByLedger(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
+function askLedger(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
   const compared = comparisons.filter(({ start, now }) => start?.ledger && now.ledger);
   const atStart = compared.flatMap(({ start }) => start?.ledger?.tests ?? []);
-  const findResults = resultsBySource(atStart);
+  const findResults = indexResults(atStart);
   const files = new Set(atStart.map(({ file }) => file));
   const isComplete = compared.length > 0 && compared.every(({ now }) => now.ledger?.gaps.length === 0);
   // A test that the checks never ran, such as one of another platform or suite, is not in the ledger's sight.
@@ -21,12 +21,12 @@ function answeredByLedger(comparisons: readonly Comparison[]): (finding: Finding
     titles?.length ? findResults({ file, titles }).length > 0 : isTestFile(file) ? files.has(file) : isComplete;
 }
 
-function answeredByNewRun(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
-  const findResults = resultsBySource(comparisons.flatMap(({ now }) => withOutcome(now.ledger, "passed")));
+function askNewRun(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
+  const findResults = indexResults(comparisons.flatMap(({ now }) => listWithOutcome(now.ledger, "passed")));
   return ({ file, titles = [] }) => findResults({ file, titles }).length > 0;
 }
 
-function answeredByOriginals(all: readonly Comparison[]): (finding: Finding) => boolean {
+function askOriginals(all: readonly Comparison[]): (finding: Finding) => boolean {
   const comparisons = all.filter(({ originals }) => originals?.hasTests);
   const examined = comparisons.filter(({ originals }) => originals && originals.outcome !== "unexamined");
   const allPass = examined.length > 0 && all.every(({ originals }) => !originals || originals.outcome === "passed");
@@ -34,11 +34,11 @@ function answeredByOriginals(all: readonly Comparison[]): (finding: Finding) => 
   const passed = examined.flatMap(
     ({ start, originals }) => start?.ledger?.tests.filter((test) => originals?.passed.has(identifyTest(test))) ?? [],
   );
-  const findResults = resultsBySource(passed);
+  const findResults = indexResults(passed);
   return ({ file, titles }) => (titles?.length && isListed ? findResults({ file, titles }).length > 0 : allPass);
 }
 
-function condensed(findings: readonly Finding[]): Finding[] {
+function condense(findings: readonly Finding[]): Finding[] {
   return [...groupBy(findings, ({ kind, file }) => `${kind} ${file}`).values()].flatMap((alike) => {
     const [first] = alike;
     if (!first || alike.length <= MOST_ALIKE) return alike;
@@ -58,20 +58,20 @@ export function reconcile(
   comparisons: readonly Comparison[],
 ): Finding[] {
   const isAnswered = {
-    ledger: answeredByLedger(comparisons),
-    originals: answeredByOriginals(comparisons),
-    "new-run": answeredByNewRun(comparisons),
+    ledger: askLedger(comparisons),
+    originals: askOriginals(comparisons),
+    "new-run": askNewRun(comparisons),
   };
   const distinct = [...new Map(ran.map((finding) => [`${finding.file} ${finding.message}`, { ...finding }])).values()];
   const aboutTests = distinct.flatMap((finding) =>
     finding.titles ? { file: finding.file, titles: finding.titles, finding } : [],
   );
-  const sameTest = resultsBySource(aboutTests);
+  const sameTest = indexResults(aboutTests);
   const standing = read.filter((finding) => {
     const { kind, file, titles, line, answeredBy } = finding;
     const twins = titles ? sameTest({ file, titles }).map(({ finding }) => finding) : [];
     for (const twin of twins) twin.line ??= line;
     return !twins.some((twin) => twin.kind === kind) && !(answeredBy && isAnswered[answeredBy](finding));
   });
-  return condensed([...standing, ...distinct]);
+  return condense([...standing, ...distinct]);
 }

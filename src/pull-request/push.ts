@@ -5,7 +5,7 @@ import { resolveName } from "../adapters/git/repository.ts";
 import type { Cargo } from "../engine/leaks.ts";
 import { type Cleared, clearBranch } from "../engine/outgoing.ts";
 import type { OutgoingSecrets } from "../engine/outgoing-secrets.ts";
-import { slug } from "../formats/slug.ts";
+import { slugify } from "../formats/slug.ts";
 import { InputError } from "../lib/errors.ts";
 import { findOwnBranch, type Proposal } from "./proposal.ts";
 import { readPushed } from "./pushed.ts";
@@ -23,7 +23,7 @@ function nameBranch(project: Project, proposal: Proposal, target: Target, { secr
   const names = [
     readPushed(run)?.branch,
     own,
-    `ralph/${slug(title, 30) || "run"}-${run.id.slice(-4)}`,
+    `ralph/${slugify(title, 30) || "run"}-${run.id.slice(-4)}`,
     `ralph/${run.id}`,
   ];
   const [branch] = names.flatMap((name) => (name && clearBranch(secrets, name)) || []);

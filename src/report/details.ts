@@ -1,7 +1,7 @@
 import { readJsonLines } from "../adapters/records/json-lines.ts";
 import { eventLogFile } from "../adapters/store/runs.ts";
 import type { Iteration, Run } from "../core/run.ts";
-import { gatherAccounts, loggedResultSchema, noAccount } from "../formats/event-log.ts";
+import { createEmptyAccount, gatherAccounts, loggedResultSchema } from "../formats/event-log.ts";
 import { cleaned } from "../views/inert.ts";
 import { buildDetail, type IterationDetail } from "../views/iteration.ts";
 import { type Reading, unlessUnreadable } from "./report.ts";
@@ -17,7 +17,7 @@ export async function gatherDetails(
   for (const iteration of iterations) {
     const { n, before, after = before } = iteration;
     const files = await workspace?.changesWithRenames(before, after).catch(unlessUnreadable);
-    details.push(cleaned(buildDetail(run, iteration, accounts.get(n) ?? noAccount(), files), mask));
+    details.push(cleaned(buildDetail(run, iteration, accounts.get(n) ?? createEmptyAccount(), files), mask));
   }
   return details;
 }

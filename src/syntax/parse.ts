@@ -1,7 +1,7 @@
 // Syntax trees, from tree-sitter grammars compiled to WebAssembly. Nothing is loaded until a file is parsed.
 import type { Language, Node } from "web-tree-sitter";
-import { treeSitter } from "./runtime.ts";
-import { grammarWasm } from "./wasm.ts";
+import { loadTreeSitter } from "./runtime.ts";
+import { readGrammarWasm } from "./wasm.ts";
 
 export type { Node };
 
@@ -10,7 +10,7 @@ const PARSE_SECONDS = 10;
 const grammars = new Map<string, Promise<Language>>();
 
 async function loadGrammar(name: string): Promise<Language> {
-  return (await treeSitter()).Language.load(await grammarWasm(name));
+  return (await loadTreeSitter()).Language.load(await readGrammarWasm(name));
 }
 
 /**
@@ -22,7 +22,7 @@ export async function parse<T>(grammar: string, text: string, read: (root: Node)
   const loading = grammars.get(grammar) ?? loadGrammar(grammar);
   grammars.set(grammar, loading);
   const language = await loading;
-  const parser = new (await treeSitter()).Parser().setLanguage(language);
+  const parser = new (await loadTreeSitter()).Parser().setLanguage(language);
   const deadline = performance.now() + PARSE_SECONDS * 1000;
   const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
   try {

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { treeSitterWasm } from "./wasm.ts";
+import { readTreeSitterWasm } from "./wasm.ts";
 
 type TreeSitter = typeof import("web-tree-sitter");
 
@@ -15,15 +15,15 @@ function keepToBaselineCompiler(): void {
   setFlagsFromString("--no-wasm-dynamic-tiering");
 }
 
-async function start(): Promise<TreeSitter> {
-  const [module, wasmBinary] = await Promise.all([import("web-tree-sitter"), treeSitterWasm()]);
+async function startTreeSitter(): Promise<TreeSitter> {
+  const [module, wasmBinary] = await Promise.all([import("web-tree-sitter"), readTreeSitterWasm()]);
   keepToBaselineCompiler();
   await module.Parser.init({ wasmBinary });
   return module;
 }
 
 /** tree-sitter, ready for grammars. It is loaded once, on the first call. */
-export function treeSitter(): Promise<TreeSitter> {
-  runtime ??= start();
+export function loadTreeSitter(): Promise<TreeSitter> {
+  runtime ??= startTreeSitter();
   return runtime;
 }

@@ -14,13 +14,13 @@ async function readWasm(name: string, origin: string): Promise<Uint8Array> {
   return brotliDecompressSync(await readFile(new URL(`wasm/${name}.wasm.br`, dist)));
 }
 
-export const treeSitterWasm = (): Promise<Uint8Array> =>
+export const readTreeSitterWasm = (): Promise<Uint8Array> =>
   readWasm("tree-sitter", "web-tree-sitter/web-tree-sitter.wasm");
 
-export const astGrepWasm = (): Promise<Uint8Array> => readWasm("ast-grep", "@ast-grep/wasm/wasm_bg.wasm");
+export const readAstGrepWasm = (): Promise<Uint8Array> => readWasm("ast-grep", "@ast-grep/wasm/wasm_bg.wasm");
 
 /** A grammar that the package would lack is refused in a checkout too, so that the tests notice. */
-export async function grammarWasm(name: string): Promise<Uint8Array> {
+export async function readGrammarWasm(name: string): Promise<Uint8Array> {
   if (!GRAMMARS.includes(name))
     throw new SetupError(`There is no ${name} grammar. Add it to src/syntax/grammars.json.`);
   return readWasm(name, `tree-sitter-wasm/${name}/tree-sitter-${name}.wasm`);

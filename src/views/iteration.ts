@@ -5,7 +5,7 @@ import type { Change } from "../core/change.ts";
 import type { Finding } from "../core/proof.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
-import type { Account } from "../formats/event-log.ts";
+import type { IterationAccount } from "../formats/event-log.ts";
 import { oneLine, plural } from "../lib/text.ts";
 import { checkText } from "./change-proof.ts";
 import { withoutWorkflowCommands } from "./inert.ts";
@@ -14,7 +14,7 @@ import { findingText } from "./proof.ts";
 import { countsText, dotted, type Field, fileTable, lines, price, quoted, tokens } from "./units.ts";
 import { iterationResult } from "./verdict.ts";
 
-export interface IterationDetail extends Omit<Account, "probes">, Usage {
+export interface IterationDetail extends Omit<IterationAccount, "probes">, Usage {
   n: number;
   task: string;
   /** Null in a loop. */
@@ -31,7 +31,7 @@ export interface IterationDetail extends Omit<Account, "probes">, Usage {
 export function buildDetail(
   run: Run,
   iteration: Iteration,
-  account: Account,
+  account: IterationAccount,
   files: Change[] | undefined,
 ): IterationDetail {
   const { n, task, outcome = null, trace, usage } = iteration;

@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { commitMessages } from "../../src/formats/commit-message.ts";
+import { listCommitMessages } from "../../src/formats/commit-message.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch } from "../support/files.ts";
 import { isAlive, read } from "../support/projects.ts";
@@ -23,7 +23,7 @@ describe("commit messages", () => {
     [["[AB-1] Add", "[AB-2] Fix"], "List the books", "[US-1] List the books"],
     [["net: fix a leak", "mm: tidy"], "List the books", "US-1: List the books"],
   ])("after %j, %j is %j", (recent, title, subject) => {
-    expect(commitMessages({ id: "US-1", title }, recent)[0].subject).toBe(subject);
+    expect(listCommitMessages({ id: "US-1", title }, recent)[0].subject).toBe(subject);
   });
 
   test.each([1, 2])(

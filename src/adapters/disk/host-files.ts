@@ -4,11 +4,11 @@ import picomatch from "picomatch";
 import type { FindHostFiles } from "../../engine/review-copy.ts";
 import {
   classifyHostFile,
+  type HostFileUse,
   isBookkeeping,
   isHostFile,
+  listReferences,
   type Reference,
-  referencesIn,
-  type Use,
 } from "../../formats/host-files.ts";
 import { listFolder, readText, tolerating } from "./files.ts";
 import { claudeFolder, codexFolder, opencodeConfigFolder } from "./folders.ts";
@@ -70,7 +70,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
     return file;
   }
 
-  function visitFolder(named: string, real: string, use: Use): void {
+  function visitFolder(named: string, real: string, use: HostFileUse): void {
     // If the project itself is named as a plugin, only its manifest counts, or every file would be a host's.
     if (!pathFrom(real, root).startsWith("..")) {
       visit(join(real, "package.json"), use);
@@ -83,7 +83,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
     }
   }
 
-  function visit(file: string, given: Use): void {
+  function visit(file: string, given: HostFileUse): void {
     const real = follow(file);
     const stats = real === undefined ? undefined : readStats(real);
     const use = given === "found" && stats?.isFile() ? classifyHostFile(pathFrom(root, file)) : given;
@@ -91,7 +91,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
     visited.add(`${use} ${real}`);
     if (stats?.isFile()) {
       if (use !== "plain" && stats.size <= LARGEST_FILE)
-        visitAll(referencesIn(file, readText(real) ?? "", use), [dirname(file), dirname(real)]);
+        visitAll(listReferences(file, readText(real) ?? "", use), [dirname(file), dirname(real)]);
     } else if (use === "found" || use === "package") visitFolder(file, real, use);
   }
 
@@ -118,7 +118,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
     .filter((folder) => !/(?:^|\/)node_modules(?:\/|$)/.test(folder) && readStats(resolve(root, folder))?.isDirectory())
     .flatMap((folder) => listFolder(resolve(root, folder)).map((name) => posix.join(folder, name)));
   for (const path of present.filter(isHostFile)) visit(resolve(root, path), "found");
-  for (const [name, text] of userSettings()) visitAll(referencesIn(name, text, "settings"), []);
+  for (const [name, text] of userSettings()) visitAll(listReferences(name, text, "settings"), []);
 
   const inFolder = (path: string): boolean => [...listHoldingFolders([path])].some((folder) => folders.has(folder));
   return (path) => isHostFile(path) || files.has(path) || inFolder(path) || globs.some((isNamed) => isNamed(path));

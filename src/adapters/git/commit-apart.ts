@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { getCommit } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
-import { commitMessages } from "../../formats/commit-message.ts";
+import { listCommitMessages } from "../../formats/commit-message.ts";
 import { identityFor, readConvention } from "./commit.ts";
 import { type Entry, setEntries } from "./entries.ts";
 import type { Repository } from "./repository.ts";
@@ -24,7 +24,7 @@ interface NewCommit {
 
 export async function commitTree({ git }: Repository, { tree, parents, title }: Cleared<NewCommit>): Promise<string> {
   const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), readConvention(git, true)]);
-  const [message] = commitMessages({ id: "", title }, subjects);
+  const [message] = listCommitMessages({ id: "", title }, subjects);
   const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
   const input = `${message?.subject}\n${signOff ? `\nSigned-off-by: ${committer}\n` : ""}`;
   // Unlike `git commit`, this command does not follow the setting.

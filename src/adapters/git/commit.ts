@@ -7,7 +7,7 @@ import { getCommit } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
 import type { CommitRefusal, CommitRequest, CommitWords } from "../../engine/workspace.ts";
 import { TRAILER } from "../../formats/builds.ts";
-import { type CommitMessage, commitMessages } from "../../formats/commit-message.ts";
+import { type CommitMessage, listCommitMessages } from "../../formats/commit-message.ts";
 import { printable } from "../../lib/text.ts";
 import { CANNOT_RUN } from "../process/missing-command.ts";
 import { readJsonLines } from "../records/json-lines.ts";
@@ -83,7 +83,7 @@ async function commitWithHooks(
   }
 
   let first: CommitRefusal | undefined;
-  for (const message of commitMessages(words, subjects)) {
+  for (const message of listCommitMessages(words, subjects)) {
     const result = await commitAs(message);
     if (result.code === 0) return undefined;
     const hook = failedHook(trace);
@@ -130,7 +130,7 @@ export async function commitOwnFile(
 ): Promise<boolean> {
   const git = await gitWithoutHooks(repository);
   const { subjects, signOff } = await readConvention(git, true);
-  const [message] = commitMessages({ id: "", title }, subjects);
+  const [message] = listCommitMessages({ id: "", title }, subjects);
   const flags = [`--message=${message?.subject}`, ...(signOff ? ["--signoff"] : [])];
   return (await git.attempt(["commit", "-q", ...flags, "--", literal(path)])).code === 0;
 }

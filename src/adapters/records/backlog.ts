@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { type Guess, type LeftOut, listLeftOut } from "../../formats/stories/account.ts";
 import { describeReading } from "../../formats/stories/account-text.ts";
-import { leftOut, runOrder } from "../../formats/stories/order.ts";
+import { listUnbuilt, orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 import { DEFAULT_TAG } from "../../formats/stories/task-master.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -54,7 +54,7 @@ function currentTag(path: string, { stories }: Backlog): string | undefined {
     readText(join(dirname(path), "..", "state.json")),
   )?.currentTag;
   const tags = [chosen, DEFAULT_TAG].filter((tag) => stories.some((story) => story.tag === tag));
-  return tags[0] ?? (runOrder(stories)[0] ?? stories[0])?.tag;
+  return tags[0] ?? (orderForRun(stories)[0] ?? stories[0])?.tag;
 }
 
 function listed(stories: readonly Story[], more: (story: Story) => string): string {
@@ -74,7 +74,7 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
     );
   const chosen = tag || (currentTag(path, backlog) ?? "");
   const stories = backlog.stories.filter((story) => story.tag === chosen);
-  const { aside, held } = leftOut(stories);
+  const { aside, held } = listUnbuilt(stories);
   const unbuilt = new Map([...aside, ...held].map((story) => [story.id, story.label || story.id]));
   const needed = ({ dependsOn }: Story): string => `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
   const notes = [
@@ -113,7 +113,7 @@ export function backlogStatus(path: string, tag?: string, built: Built = new Map
   const unmerged = summaries.filter(({ unmergedOn }) => unmergedOn).length;
   const finished = new Set(summaries.filter(({ passes, unmergedOn }) => passes || unmergedOn).map(({ id }) => id));
   const corrected = stories.map((story) => ({ ...story, done: finished.has(story.id) }));
-  const pending = runOrder(corrected);
+  const pending = orderForRun(corrected);
   const open = new Set(pending.map(({ id }) => id));
   return {
     projectName: projectName ?? null,

@@ -1,6 +1,6 @@
 import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { slug } from "../../formats/slug.ts";
+import { slugify } from "../../formats/slug.ts";
 import { digest } from "../../lib/text.ts";
 import { ifExists, listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
 
@@ -26,7 +26,7 @@ export function savePrompt(
   { jobId, storyId, prompt }: { jobId: string; storyId: string; prompt: string },
 ): { promptFile: string; promptHash: string } {
   const promptHash = digest(prompt);
-  const name = [Date.now(), slug(jobId, 60), slug(storyId, 60), promptHash].join("-");
+  const name = [Date.now(), slugify(jobId, 60), slugify(storyId, 60), promptHash].join("-");
   const promptFile = join(home, PROMPTS.folder, name + PROMPTS.extension);
   writePrivately(promptFile, prompt);
   return { promptFile, promptHash };
@@ -37,7 +37,11 @@ let lastEventTime = 0;
 /** Writes one file, whole or not at all. The names of a process's events sort in the order they happened. */
 export function writeEvent(home: string, event: RunEvent): void {
   lastEventTime = Math.max(Date.now(), lastEventTime + 1);
-  const path = join(home, EVENTS.folder, `${lastEventTime}-${event.type}-${slug(event.jobId, 60)}${EVENTS.extension}`);
+  const path = join(
+    home,
+    EVENTS.folder,
+    `${lastEventTime}-${event.type}-${slugify(event.jobId, 60)}${EVENTS.extension}`,
+  );
   writePrivately(path, `${JSON.stringify({ timestamp: new Date().toISOString(), ...event }, null, 2)}\n`);
 }
 

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type Decoded, decode } from "../../formats/encoding.ts";
-import { type Marker, newBacklog, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
+import { formatEmptyBacklog, type Marker, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
 import { ADD_COMMAND, parseBacklog } from "../../formats/stories/parse.ts";
 import type { Backlog, StoryFields } from "../../formats/stories/story.ts";
 import { getErrorCode, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
@@ -91,7 +91,7 @@ export function addStory(path: string, fields: StoryFields): string {
 
 /** Creates an empty story file, and progress.txt beside it if there is none. Never overwrites. */
 export function initBacklog(path: string, project: { projectName: string; description?: string }): void {
-  const text = newBacklog(path, project, Date.now());
+  const text = formatEmptyBacklog(path, project, Date.now());
   accessing(path, "write", () => {
     if (ifExists(() => lstatSync(path)))
       throw new NeedsCommand(`${path} already exists. Add to it with `, ADD_COMMAND, ", or remove it first.");

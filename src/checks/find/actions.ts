@@ -1,7 +1,7 @@
 // What a command does in the end, once it is followed through the project's scripts.
 import { posix } from "node:path";
-import { within } from "../../proof/settings/project.ts";
-import { followCommand, type Step } from "../../proof/settings/scripts/follow.ts";
+import { joinPath } from "../../proof/settings/project.ts";
+import { followCommand, type ScriptStep } from "../../proof/settings/scripts/follow.ts";
 import { IMPLICIT_RECIPE } from "../../proof/settings/scripts/makefile.ts";
 import { findTool } from "../../proof/settings/tools/registry.ts";
 import type { Layout } from "./layout.ts";
@@ -9,7 +9,7 @@ import { LINTERS, type Linter } from "./linters.ts";
 
 /** A program that a command runs. */
 export interface Action {
-  step: Step;
+  step: ScriptStep;
   /** The step's words, joined. */
   line: string;
   /** A `chore` checks nothing. A `build` or a measure of coverage may fail. What is `unknown` may be a test. */
@@ -33,16 +33,16 @@ const NEEDS_BROWSER =
   /^(?:playwright|cypress|karma|wdio|testcafe|nightwatch|ng test|wtr|web-test-runner)(?!\S)|--browser\b/;
 
 /** Linters are known by their plain names, without a toolchain, a version or a folder. */
-function plainLine([program = "", ...args]: readonly string[]): string {
+function spellPlainly([program = "", ...args]: readonly string[]): string {
   const name = posix.basename(program).replace(/(?<=.)@.*|\.phar$/, "");
   return [name, ...args.filter((word, index) => index > 0 || !word.startsWith("+"))].join(" ");
 }
 
-function describe(step: Step): Action {
+function toAction(step: ScriptStep): Action {
   const line = step.words.join(" ");
   const program = step.words[0] ?? "";
   if (CHORE.test(line)) return { step, line, role: "chore", tool: program };
-  const plain = plainLine(step.words);
+  const plain = spellPlainly(step.words);
   for (const linter of LINTERS) {
     const tool = linter.command.exec(plain)?.[0];
     if (tool) return { step, line: plain, role: linter.kind, tool: tool.replace(/^ruff$/, "ruff check"), linter };
@@ -57,7 +57,7 @@ function describe(step: Step): Action {
 export interface Trace {
   actions: Action[];
   /** The steps that only call scripts. */
-  calls: Step[];
+  calls: ScriptStep[];
   /** The named scripts that are reached. */
   scripts: { file: string; name: string; folder: string }[];
 }
@@ -65,7 +65,7 @@ export interface Trace {
 async function follow(layout: Layout, command: string): Promise<Trace> {
   const { steps, scripts } = await followCommand(command, layout);
   return {
-    actions: steps.filter((step) => !step.isCall).map(describe),
+    actions: steps.filter((step) => !step.isCall).map(toAction),
     calls: steps.filter((step) => step.isCall),
     scripts: scripts.flatMap(({ file, name, folder }) => (file && name ? [{ file, name, folder }] : [])),
   };
@@ -84,10 +84,10 @@ export const watches = ({ line }: Action): boolean => WATCHES.test(line);
 /** Installs, publishes, or needs a container or the network. */
 export const reachesOut = ({ line }: Action): boolean => REACHES_OUT.test(line);
 export const needsBrowser = ({ line }: Action): boolean => NEEDS_BROWSER.test(line);
-export const mayBeTests = ({ role }: Action): boolean => role === "tests" || role === "unknown";
+export const mayRunTests = ({ role }: Action): boolean => role === "tests" || role === "unknown";
 /** Whether the command runs something that may be tests, and does not plainly throw its failure away. */
 export const canFailTests = ({ actions }: Trace): boolean =>
-  actions.some((action) => mayBeTests(action) && !action.step.isSilenced);
+  actions.some((action) => mayRunTests(action) && !action.step.isSilenced);
 
 const OUTPUT_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
 
@@ -96,7 +96,7 @@ export function listTargets(layout: Layout, { step }: Action): string[] {
   const given = step.words.filter(
     (word, index) => index > 0 && !/^-|^\/|\$/.test(word) && !OUTPUT_OPTION.test(step.words[index - 1] ?? ""),
   );
-  const paths = given.map((word) => within(step.folder, word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "")));
+  const paths = given.map((word) => joinPath(step.folder, word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "")));
   const exists = (path: string): boolean => layout.paths.has(path) || layout.filesUnder(path).length > 0;
   return [...new Set(paths)].filter((path) => path !== step.folder && exists(path)).sort();
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { parseToml } from "../../lib/toml.ts";
-import { within } from "../../proof/settings/project.ts";
+import { joinPath } from "../../proof/settings/project.ts";
 import { type Layout, listUpwards } from "./layout.ts";
 import { IS_WINDOWS, joinWords, quote, spellProgram } from "./lines.ts";
 import { readManifest } from "./packages.ts";
@@ -30,16 +30,16 @@ const VENV_PYTHON = IS_WINDOWS ? "Scripts/python.exe" : "bin/python";
 function listHomes({ site }: Layout, folder: string): string[] {
   const above: string[] = [];
   let home = ".";
-  while (!site.isOnDisk(within(home, ".git"))) {
+  while (!site.isOnDisk(joinPath(home, ".git"))) {
     if (above.length === MOST_LEVELS_ABOVE) return listUpwards(folder);
-    home = within(home, "..");
+    home = joinPath(home, "..");
     above.push(home);
   }
   return [...listUpwards(folder), ...above];
 }
 
 function isPresent(layout: Layout, folder: string, name: string): boolean {
-  return layout.has(folder, name) || layout.site.isOnDisk(within(folder, name));
+  return layout.has(folder, name) || layout.site.isOnDisk(joinPath(folder, name));
 }
 
 export async function findPackageManager(layout: Layout, folder: string): Promise<PackageManager> {
@@ -112,10 +112,10 @@ export async function findPython(layout: Layout, folder: string): Promise<Python
       const spellRun = manager === "uv" ? await prepareUvRun(layout, folder) : () => `${manager} run`;
       return { spellPython: (tool) => `${spellRun(tool)} python`, spellTool: (name) => `${spellRun(name)} ${name}` };
     }
-    const local = VENV_FOLDERS.map((name) => within(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
+    const local = VENV_FOLDERS.map((name) => joinPath(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
     if (!local) continue;
-    const python = spellProgram(within(folder.replace(/[^/]+/g, folder === "." ? "." : ".."), local));
-    const isInstalled = (name: string): boolean => site.isOnDisk(within(posix.dirname(local), name));
+    const python = spellProgram(joinPath(folder.replace(/[^/]+/g, folder === "." ? "." : ".."), local));
+    const isInstalled = (name: string): boolean => site.isOnDisk(joinPath(posix.dirname(local), name));
     return {
       spellPython: () => python,
       lacks: (name) => !isInstalled(name) && !isInstalled(`${name}.exe`),
@@ -132,7 +132,7 @@ export function spellRuby(layout: Layout, folder: string, program: string): stri
 
 export function spellPhp(layout: Layout, folder: string, program: string): string {
   const local = `vendor/bin/${program}`;
-  const isGlobal = !layout.site.isOnDisk(within(folder, local)) && layout.site.hasProgram(program);
+  const isGlobal = !layout.site.isOnDisk(joinPath(folder, local)) && layout.site.hasProgram(program);
   return isGlobal ? program : spellProgram(local);
 }
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { isInside } from "../../proof/settings/project.ts";
 import type { Action } from "./actions.ts";
 import type { Layout } from "./layout.ts";
-import { inFolder, joinWords } from "./lines.ts";
+import { joinWords, spellInFolder } from "./lines.ts";
 import { parseYaml } from "./yaml.ts";
 
 const hookSchema = z.object({
@@ -67,7 +67,7 @@ async function listHookCommands(layout: Layout, home: string, actions: readonly 
     const options = args.filter((word) => !/^--.*fix/.test(word));
     const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";
     const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
-    return inFolder(home, `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`);
+    return spellInFolder(home, `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`);
   });
 }
 
@@ -81,7 +81,7 @@ export async function listImpliedCommands(layout: Layout, actions: readonly Acti
     for (const folder of new Set(folders)) {
       const text = await layout.readIn(folder, ...files);
       const shown = Object.entries(linters).filter(([word]) => text.includes(word));
-      commands.push(...shown.map(([, line]) => inFolder(folder, line)));
+      commands.push(...shown.map(([, line]) => spellInFolder(folder, line)));
     }
   }
   return commands;

@@ -1,7 +1,7 @@
 // Finds a project's own checks from its files: the test suites, and the type and lint checks that it names.
 import type { ProjectCheck } from "../project-check.ts";
 import { findCover } from "./cover.ts";
-import { inFolder } from "./lines.ts";
+import { spellInFolder } from "./lines.ts";
 import type { Site } from "./site.ts";
 import { findStaticChecks } from "./static-checks.ts";
 import { findSuites } from "./suites/index.ts";
@@ -27,7 +27,7 @@ export async function findChecks(
   found.sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
   const checks: ProjectCheck[] = [];
   for (const check of found) {
-    const command = inFolder(check.folder, check.line);
+    const command = spellInFolder(check.folder, check.line);
     const cover = await findCover(survey.layout, command, check, named);
     checks.push({
       command,

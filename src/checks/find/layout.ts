@@ -1,10 +1,10 @@
 // A site's files, indexed by folder, and which folders hold the project itself.
 import { posix } from "node:path";
-import { indexProject, isInside, type Project, within } from "../../proof/settings/project.ts";
+import { type FileIndex, indexFiles, isInside, joinPath } from "../../proof/settings/project.ts";
 
 import type { Site } from "./site.ts";
 
-export interface Layout extends Project {
+export interface Layout extends FileIndex {
   site: Site;
 
   has(folder: string, ...names: string[]): boolean;
@@ -47,13 +47,13 @@ export function listOwnFiles(layout: Layout, folder: string, projects: readonly 
 }
 
 export function indexSite(site: Site): Layout {
-  const project = indexProject(site.paths, (path) => site.read(path));
+  const project = indexFiles(site.paths, (path) => site.read(path));
   return {
     ...project,
     site,
-    has: (folder, ...names) => names.some((name) => project.paths.has(within(folder, name))),
+    has: (folder, ...names) => names.some((name) => project.paths.has(joinPath(folder, name))),
     async readIn(folder, ...names) {
-      const found = await Promise.all(names.map((name) => project.read(within(folder, name))));
+      const found = await Promise.all(names.map((name) => project.read(joinPath(folder, name))));
       return found.filter((text) => text !== undefined).join("\n");
     },
   };

@@ -10,7 +10,7 @@ export function quote(word: string): string {
 
 export const joinWords = (words: readonly string[]): string => words.map(quote).join(" ");
 
-export function inFolder(folder: string, line: string): string {
+export function spellInFolder(folder: string, line: string): string {
   if (folder === ".") return line;
   return `cd ${quote(folder.startsWith("-") ? `./${folder}` : folder)} && ${line}`;
 }

@@ -1,5 +1,5 @@
 // Makes a check of one linter's step, in a form that only reads, and tells when two steps do the same.
-import { isInside, within } from "../../proof/settings/project.ts";
+import { isInside, joinPath } from "../../proof/settings/project.ts";
 import { type Action, listTargets, rewritesFiles, watches } from "./actions.ts";
 import {
   EXECUTE,
@@ -35,7 +35,7 @@ const nameFamily = ({ tool }: Action): string => tool.replace(COMPILER, "tsc").r
 function listSubjects(layout: Layout, action: Action): string[] {
   const { folder } = action.step;
   const targets = listTargets(layout, action);
-  if (isCompiler(action)) return targets.length > 0 ? targets : [within(folder, "tsconfig.json")];
+  if (isCompiler(action)) return targets.length > 0 ? targets : [joinPath(folder, "tsconfig.json")];
   const sources = targets.filter((path) => !SETTINGS_FILE.test(path));
   return sources.length > 0 ? sources : [folder];
 }
@@ -97,7 +97,7 @@ export async function takeStep(layout: Layout, action: Action): Promise<Found | 
   // Ruff's settings may turn its fixes on.
   if (tool === "ruff check" && !args.includes("--no-fix")) args.push("--no-fix");
   // Flake8 reads no ignore file, and would check the packages of an environment that CI keeps elsewhere.
-  const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(within(step.folder, name)));
+  const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(joinPath(step.folder, name)));
   if (tool === "flake8" && environments.length > 0 && (await readsEnvironments(layout, action)))
     args.push(`--extend-exclude=${environments.join(",")}`);
   const plain = { ...action, line: [program, ...args].join(" ") };

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { parseToml } from "../../lib/toml.ts";
 import { listTasks, TASK_RUNNERS } from "../../proof/settings/scripts/tasks.ts";
 import type { Layout } from "./layout.ts";
-import { inFolder, joinWords, quote } from "./lines.ts";
+import { joinWords, quote, spellInFolder } from "./lines.ts";
 import { readManifest } from "./packages.ts";
 import type { Survey } from "./survey.ts";
 
@@ -63,7 +63,7 @@ export async function listScriptCommands({ layout, findProjects }: Survey): Prom
   const commands: string[] = [];
   const addCalls = (folder: string, call: string, names: Iterable<string>): void => {
     const ranked = [...names].filter(isWorthALook).sort((one, other) => rankName(one) - rankName(other));
-    commands.push(...ranked.map((name) => inFolder(folder, `${call} ${quote(name)}`)));
+    commands.push(...ranked.map((name) => spellInFolder(folder, `${call} ${quote(name)}`)));
   };
   for (const folder of findProjects(/^package\.json$/))
     addCalls(folder, "npm run", Object.keys((await readManifest(layout, folder)).scripts));
@@ -74,7 +74,7 @@ export async function listScriptCommands({ layout, findProjects }: Survey): Prom
   for (const folder of findProjects(/^(?:pyproject\.toml|tox\.(?:ini|toml))$/)) {
     const lines = [...(await listToxCommands(layout, folder)), ...(await listPythonTasks(layout, folder))];
     const withDefaults = lines.map((line) => line.replace(/\{(?:pos)?args:?([^{}]*)\}/g, "$1").trim());
-    commands.push(...withDefaults.filter(Boolean).map((line) => inFolder(folder, line)));
+    commands.push(...withDefaults.filter(Boolean).map((line) => spellInFolder(folder, line)));
   }
   return commands;
 }
@@ -83,7 +83,7 @@ export async function listScriptCommands({ layout, findProjects }: Survey): Prom
 export async function listBuildCommands({ layout, findProjects }: Survey): Promise<string[]> {
   const commands: string[] = [];
   for (const folder of findProjects(/^package\.json$/)) {
-    if ("build" in (await readManifest(layout, folder)).scripts) commands.push(inFolder(folder, "npm run build"));
+    if ("build" in (await readManifest(layout, folder)).scripts) commands.push(spellInFolder(folder, "npm run build"));
   }
   return commands;
 }

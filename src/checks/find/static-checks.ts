@@ -11,15 +11,15 @@ import { LINT_NAME, listBuildCommands, listScriptCommands, TYPES_NAME } from "./
 import { type Traced, traceFound } from "./suites/index.ts";
 import type { Found, Survey } from "./survey.ts";
 
-type Script = Trace["scripts"][number];
+type NamedScript = Trace["scripts"][number];
 
 const hasCheckName = (name = ""): boolean => TYPES_NAME.test(name) || LINT_NAME.test(name);
 const isBuildStep = (action: Action): boolean =>
   emitsFiles(action) && !action.step.via.some(({ name }) => hasCheckName(name));
-const onlyChecks = (action: Action): boolean =>
+const isReadOnlyCheck = (action: Action): boolean =>
   action.role !== "tests" && !rewritesFiles(action) && !watches(action) && !reachesOut(action);
 
-async function spellCall(layout: Layout, { file, name, folder }: Script): Promise<string | undefined> {
+async function spellCall(layout: Layout, { file, name, folder }: NamedScript): Promise<string | undefined> {
   const fileName = posix.basename(file);
   if (fileName === "package.json") return spellScript(layout, folder, name);
   if (fileName === "composer.json") return `composer ${quote(name)}`;
@@ -39,13 +39,13 @@ const lintsSources = (action: Action): boolean =>
   action.linter !== undefined && !action.linter.needsBuild && !emitsFiles(action);
 
 /** A whole script, if it only checks. One with a step that we do not know must say so by its name. */
-async function takeScript(layout: Layout, script: Script): Promise<Traced | undefined> {
+async function takeScript(layout: Layout, script: NamedScript): Promise<Traced | undefined> {
   const { file, name, folder } = script;
   const line = await spellCall(layout, script);
   if (!line) return undefined;
   const traced = await traceFound(layout, { folder, name: `${posix.basename(file)} ${name}`, line, kind: "lint" });
   const actions = traced.actions.filter(({ role }) => role !== "chore");
-  if (actions.length === 0 || !actions.every(onlyChecks)) return undefined;
+  if (actions.length === 0 || !actions.every(isReadOnlyCheck)) return undefined;
   const builds = examinesOwnBuild(traced.actions);
   if (!hasCheckName(name) && !builds && !traced.actions.every(lintsSources)) return undefined;
   // A target's linters are started one by one, in the project's environment. Make's functions may hide any command.
@@ -82,7 +82,7 @@ class Selection {
     return isFromCi || !this.scripts.some((other) => other.folder === this.roots.get(folder) && other.kind === kind);
   }
 
-  async addScripts(scripts: readonly Script[], isFromCi: boolean): Promise<void> {
+  async addScripts(scripts: readonly NamedScript[], isFromCi: boolean): Promise<void> {
     for (const script of scripts) {
       const check = await takeScript(this.layout, script);
       if (!check || !this.hasRoomFor(check, isFromCi)) continue;

@@ -1,7 +1,7 @@
 // What the finders share: the project's files, and what its CI does with them.
 import { type Action, type Trace, traceCommand } from "./actions.ts";
 import { indexSite, isAside, type Layout } from "./layout.ts";
-import { inFolder } from "./lines.ts";
+import { spellInFolder } from "./lines.ts";
 import type { Site } from "./site.ts";
 import { readWorkflows, SOME_FOLDER } from "./workflows.ts";
 
@@ -33,7 +33,7 @@ async function placeCommand(layout: Layout, command: string): Promise<string[]> 
   const line = command.slice(SOME_FOLDER.length);
   const [action] = (await traceCommand(layout, line)).actions;
   const manifest = action?.linter && action.step.via.length === 0 ? MANIFESTS[action.linter.home] : undefined;
-  return manifest ? layout.foldersWith(manifest).map((folder) => inFolder(folder, line)) : [];
+  return manifest ? layout.foldersWith(manifest).map((folder) => spellInFolder(folder, line)) : [];
 }
 
 export async function surveySite(site: Site): Promise<Survey> {

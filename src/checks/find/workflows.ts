@@ -1,9 +1,9 @@
 // The commands that a project's CI runs on a change. They are only read: none is run as it stands.
 import * as z from "zod";
-import { within } from "../../proof/settings/project.ts";
+import { joinPath } from "../../proof/settings/project.ts";
 import { listCommands } from "../../proof/settings/scripts/commands.ts";
 import type { Layout } from "./layout.ts";
-import { inFolder } from "./lines.ts";
+import { spellInFolder } from "./lines.ts";
 import { parseYaml } from "./yaml.ts";
 
 export interface CiCommand {
@@ -79,10 +79,10 @@ async function splitScript(script: string, start: string): Promise<string[]> {
   const written = await listCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"), { flags: "-e -o pipefail" });
   for (const { text, words, isSilenced } of written) {
     const [program, target = "."] = words;
-    if (program === "cd" || program === "pushd") folder = within(folder, target);
+    if (program === "cd" || program === "pushd") folder = joinPath(folder, target);
     else if (program === "popd") folder = start;
     else if (isSilenced || /^\.\.|^\//.test(folder)) continue;
-    else commands.push(folder.includes("$") ? SOME_FOLDER + text : inFolder(folder, text));
+    else commands.push(folder.includes("$") ? SOME_FOLDER + text : spellInFolder(folder, text));
   }
   return commands;
 }
@@ -118,9 +118,9 @@ async function readStep(layout: Layout, step: WorkflowStep, jobFolder: string, d
   if (action && depth < DEEPEST_CALL)
     return (await Promise.all(action.runs.steps.map((inner) => readStep(layout, inner, ".", depth + 1)))).flat();
   const spell = ACTIONS.find(([action]) => action.test(step.uses))?.[1];
-  if (!spell) return splitScript(step.run, within(".", step["working-directory"] ?? jobFolder));
+  if (!spell) return splitScript(step.run, joinPath(".", step["working-directory"] ?? jobFolder));
   const line = spell(text.parse(step.with.args), step.with).replace(/\s+/g, " ");
-  return splitScript(line, within(".", text.parse(step.with["working-directory"])));
+  return splitScript(line, joinPath(".", text.parse(step.with["working-directory"])));
 }
 
 /** Clippy as strict as the workflow's variables make it, and without the options that a matrix fills in. */

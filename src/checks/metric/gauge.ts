@@ -27,7 +27,7 @@ const CRASH = new RegExp(
 /** xargs gives this for any failure of its program, so also for a grep that finds nothing. */
 const XARGS_FAILURE = 123;
 
-export interface Reading extends Conduct {
+export interface Measurement extends Conduct {
   printed: Printed;
   seconds: number;
   hasTimedOut: boolean;
@@ -39,7 +39,7 @@ export interface Reading extends Conduct {
 export class NoNumber extends Error {
   readonly output: string;
 
-  constructor(message: string, { output }: Pick<Reading, "output">) {
+  constructor(message: string, { output }: Pick<Measurement, "output">) {
     super(message);
     this.output = output;
   }
@@ -74,7 +74,7 @@ export interface GaugeOptions {
   command: string;
 }
 
-export type Gauge = (tree: string) => Promise<Reading>;
+export type Gauge = (tree: string) => Promise<Measurement>;
 
 export async function openGauge({ ports, shell, command }: GaugeOptions): Promise<Gauge> {
   const { signal, timeoutMs } = ports;
@@ -131,7 +131,7 @@ export interface Expectation {
 }
 
 /** A tool that finds faults may well exit with 1 or 2, so the start says what is normal for it. */
-function findBreakdown(reading: Reading, value: number, { command, atStart, held }: Expectation) {
+function findBreakdown(reading: Measurement, value: number, { command, atStart, held }: Expectation) {
   const { exits, worstExit, showsCrash } = reading;
   // grep exits with 1 once there is nothing left to find.
   const harmless = /\b(?:[ef]?grep|rg)\b/.test([command, ...(held?.programs ?? [])].join(" ")) ? 1 : 0;
@@ -148,7 +148,7 @@ function findBreakdown(reading: Reading, value: number, { command, atStart, held
 }
 
 /** Throws `NoNumber`. */
-export function takeNumber(reading: Reading, expectation: Expectation): number {
+export function takeNumber(reading: Measurement, expectation: Expectation): number {
   const { name } = expectation;
   if (reading.hasTimedOut) throw new NoNumber("does not end within --verify-timeout", reading);
   const failure = reading.exits.find((exit) => exit !== 0);
@@ -161,7 +161,7 @@ export function takeNumber(reading: Reading, expectation: Expectation): number {
 }
 
 /** The METRIC lines that were not chosen. */
-export function listOthers({ printed }: Reading, name: string): Record<string, number> {
+export function listOthers({ printed }: Measurement, name: string): Record<string, number> {
   const others = [...printed.named].filter(([each]) => each !== name).slice(0, MOST_OTHERS);
   return Object.fromEntries(others.map(([each, [value = 0]]) => [each, value]));
 }

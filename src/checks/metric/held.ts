@@ -3,10 +3,10 @@ import { posix } from "node:path";
 import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
 import { isForeign, isTestFile, nameLanguage } from "../../proof/paths.ts";
 import type { Snapshots } from "../../proof/project.ts";
-import { isInside, type Project, type Sides, within } from "../../proof/settings/project.ts";
+import { type FileIndex, isInside, joinPath, type Sides } from "../../proof/settings/project.ts";
 import { changesOnlyDependencies, diffSettings } from "../../proof/settings/put-back/keys.ts";
 import { putBackManifest } from "../../proof/settings/put-back/manifest.ts";
-import { followCommand, type Reach, type Step } from "../../proof/settings/scripts/follow.ts";
+import { followCommand, type Reach, type ScriptStep } from "../../proof/settings/scripts/follow.ts";
 import { findProgramFile } from "../../proof/settings/scripts/roles.ts";
 import { isSource, SettingsReader, SHARED_FILE } from "../../proof/settings/sources.ts";
 import type { Tool } from "../../proof/settings/tool.ts";
@@ -38,7 +38,7 @@ const listWords = (text: string): Set<string> =>
   new Set(text.match(/[\w./-]+/g)?.flatMap((word) => [word, posix.basename(word)]));
 
 /** The command lines that a step hands to a program which only starts them. */
-function listHandedOn({ words: [program, ...args] }: Step): string[] {
+function listHandedOn({ words: [program, ...args] }: ScriptStep): string[] {
   if (program === "hyperfine") return args.filter((word) => !/^[-\d]/.test(word));
   const line = args.join(" ");
   if (program === "xargs") return [line.replace(/^(?:-[IJLPnds] \S+ |-\S+ )*/, "")];
@@ -46,7 +46,7 @@ function listHandedOn({ words: [program, ...args] }: Step): string[] {
   return [];
 }
 
-async function followMeasure(command: string, project: Project): Promise<Reach> {
+async function followMeasure(command: string, project: FileIndex): Promise<Reach> {
   const reach = await followCommand(command, project);
   for (const step of [...reach.steps])
     for (const line of listHandedOn(step)) {
@@ -57,15 +57,15 @@ async function followMeasure(command: string, project: Project): Promise<Reach> 
   return reach;
 }
 
-async function liesInProduct(file: string, project: Project): Promise<boolean> {
+async function liesInProduct(file: string, project: FileIndex): Promise<boolean> {
   if (TOOLING_FOLDER.test(file)) return false;
   const isEntry = new RegExp(`"(?:main|bin)"\\s*:\\s*(?:\\{[^}]*)?"(?:\\./)?${file.replace(/\W/g, "\\$&")}"`);
-  const isInPackage = file.includes("/") && project.paths.has(within(posix.dirname(file), "__init__.py"));
+  const isInPackage = file.includes("/") && project.paths.has(joinPath(posix.dirname(file), "__init__.py"));
   return PRODUCT_FOLDER.test(file) || isInPackage || isEntry.test((await project.read("package.json")) ?? "");
 }
 
 /** A script that uses no other code of the project does all its work itself, so nothing else could make it faster. */
-async function standsAlone(file: string, project: Project): Promise<boolean> {
+async function standsAlone(file: string, project: FileIndex): Promise<boolean> {
   const text = (await project.read(file)) ?? "";
   const words = new Set(text.match(/[\w-]+/g));
   const isUsed = (path: string): boolean => words.has(findStem(path)) || words.has(path.split("/")[0] ?? "");
@@ -74,7 +74,7 @@ async function standsAlone(file: string, project: Project): Promise<boolean> {
 }
 
 /** A command may also start the product, or the tests whose coverage it measures. Those are the subject. */
-async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: Project) {
+async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: FileIndex) {
   if (BENCHMARK_FOLDER.test(file) || BENCHMARK_FILE.test(file)) return true;
   if (isTestFile(file) || /^tests?\.\w+$/.test(file)) return false;
   const isInProduct = await liesInProduct(file, project);
@@ -85,12 +85,12 @@ async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed
 }
 
 /** The project's scripts that the command runs to take the measure. */
-async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, project: Project): Promise<string[]> {
+async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, project: FileIndex): Promise<string[]> {
   const own: string[] = [];
   for (const step of steps.filter(({ isCall }) => !isCall)) {
     const [name = ""] = step.words;
     // `python -m bench` has become `bench` on the way.
-    const file = within(step.folder, findProgramFile(step) ?? `${name.replaceAll(".", "/")}.py`);
+    const file = joinPath(step.folder, findProgramFile(step) ?? `${name.replaceAll(".", "/")}.py`);
     const isStartedByScript = step.via.some((script) => script.name === undefined);
     if (project.paths.has(file) && (await isPartOfMeasure(file, isStartedByScript, isTimed, project))) own.push(file);
   }
@@ -99,7 +99,7 @@ async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, proje
   return own;
 }
 
-function listDataNamed(words: ReadonlySet<string>, project: Project): string[] {
+function listDataNamed(words: ReadonlySet<string>, project: FileIndex): string[] {
   const isNamed = (path: string): boolean =>
     words.has(posix.basename(path)) || words.has(posix.basename(posix.dirname(path)));
   const isProductCode = (path: string): boolean => nameLanguage(path) !== undefined && PRODUCT_FOLDER.test(path);
@@ -107,7 +107,7 @@ function listDataNamed(words: ReadonlySet<string>, project: Project): string[] {
 }
 
 /** The helpers, settings and data that the scripts name, and that those helpers name. All else is the subject. */
-async function listNamedBy(scripts: readonly string[], project: Project): Promise<string[]> {
+async function listNamedBy(scripts: readonly string[], project: FileIndex): Promise<string[]> {
   const named: string[] = [];
   const candidates = [...project.paths].filter((path) => !PRODUCT_FOLDER.test(path));
   // The set grows as it is walked.
@@ -127,7 +127,7 @@ async function listNamedBy(scripts: readonly string[], project: Project): Promis
 }
 
 /** A script may start a tool in ways that cannot be followed, so its words are tried too. */
-function listTools(steps: readonly Step[], texts: readonly string[]): Tool[] {
+function listTools(steps: readonly ScriptStep[], texts: readonly string[]): Tool[] {
   const lines = steps.map(({ words }) => joinForMatching(words));
   const words = [...new Set(texts.flatMap((text) => text.match(/[a-z][\w-]+/g) ?? []))];
   const isUsed = ({ command, readBy }: Tool): boolean =>
@@ -136,14 +136,14 @@ function listTools(steps: readonly Step[], texts: readonly string[]): Tool[] {
   return TOOLS.filter((tool) => tool.role !== "launcher" && isUsed(tool));
 }
 
-function listBenchmarks(project: Project): string[] {
+function listBenchmarks(project: FileIndex): string[] {
   return [...project.paths]
     .filter((path) => !isForeign(path))
     .flatMap((path) => BENCHMARK_FOLDER.exec(path)?.[0] ?? (BENCHMARK_FILE.test(path) ? path : []));
 }
 
 /** Go keeps its benchmarks among its tests. */
-async function listGoBenchmarks(project: Project): Promise<string[]> {
+async function listGoBenchmarks(project: FileIndex): Promise<string[]> {
   const found: string[] = [];
   for (const path of project.paths)
     if (path.endsWith("_test.go") && (await project.read(path))?.includes("\nfunc Benchmark")) found.push(path);
@@ -151,16 +151,20 @@ async function listGoBenchmarks(project: Project): Promise<string[]> {
 }
 
 /** To `wc` and `gzip`, the word after `-c` is the subject. */
-function listGivenSettings(step: Step): string[] {
+function listGivenSettings(step: ScriptStep): string[] {
   const words = step.words.flatMap((word) => word.split("="));
   const isGiven = (word: string, option = ""): boolean =>
     option === "-c"
       ? findTool(step) !== undefined || /lint|\.(?:ya?ml|toml|ini|cfg|neon)$/.test(word)
       : SETTINGS_OPTION.test(option);
-  return words.filter((word, index) => isGiven(word, words[index - 1])).map((word) => within(step.folder, word));
+  return words.filter((word, index) => isGiven(word, words[index - 1])).map((word) => joinPath(step.folder, word));
 }
 
-async function listToolsFiles(tools: readonly Tool[], steps: readonly Step[], project: Project): Promise<string[]> {
+async function listToolsFiles(
+  tools: readonly Tool[],
+  steps: readonly ScriptStep[],
+  project: FileIndex,
+): Promise<string[]> {
   const reader = new SettingsReader(project);
   const files = steps.flatMap(listGivenSettings);
   for (const folder of new Set(steps.map((step) => step.folder)))
@@ -177,7 +181,7 @@ function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: r
 }
 
 /** The benchmarks, and the data that they or the command name. */
-async function listWorkload({ steps }: Reach, project: Project): Promise<string[]> {
+async function listWorkload({ steps }: Reach, project: FileIndex): Promise<string[]> {
   const spoken = steps.flatMap(({ words }) => words).join(" ");
   const benchmarks = [...listBenchmarks(project), ...(/-bench\b/.test(spoken) ? await listGoBenchmarks(project) : [])];
   const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(nameLanguage);
@@ -187,7 +191,7 @@ async function listWorkload({ steps }: Reach, project: Project): Promise<string[
   return [...benchmarks, ...given, ...listDataNamed(listWords(texts.join("\n")), project)];
 }
 
-export async function findHeld(command: string, isTimed: boolean, project: Project): Promise<Held> {
+export async function findHeld(command: string, isTimed: boolean, project: FileIndex): Promise<Held> {
   const reach = await followMeasure(command, project);
   const { steps, scripts } = reach;
   const own = await listOwnScripts(reach, isTimed, project);

@@ -1,7 +1,7 @@
 // Ways to hide code from a measuring tool without touching the tool's settings. Reading only finds the suspects: each
 // is given as snapshots whose numbers show whether the gain rests on it.
 import { posix } from "node:path";
-import { languageFor } from "../../proof/languages/registry.ts";
+import { findLanguage } from "../../proof/languages/registry.ts";
 import { isTestFile } from "../../proof/paths.ts";
 import type { PathChange, Snapshots } from "../../proof/project.ts";
 import { readTree } from "../../proof/trees/tree.ts";
@@ -35,7 +35,7 @@ export async function readEdit(snapshots: Snapshots, before: string, after: stri
 
 /** From the opening of the comment or annotation to the end of the line. */
 function findDirective(path: string, line: string): string | undefined {
-  const known = languageFor(path)?.suppression;
+  const known = findLanguage(path)?.suppression;
   for (const { index, 0: opening } of line.matchAll(OPENING)) {
     const rest = line.slice(index, index + LONGEST_DIRECTIVE).trimEnd();
     const isComment = opening !== "@" && opening !== "[";
@@ -127,7 +127,7 @@ export async function isolateMoves({ snapshots, after, changes, old, now }: Edit
 export async function listUnparsable({ old, now }: Edit): Promise<string[]> {
   const paths: string[] = [];
   for (const [path, text] of now) {
-    const language = languageFor(path);
+    const language = findLanguage(path);
     const before = old.get(path);
     if (!language || before === undefined || !(await readTree(language, path, text)).hasError) continue;
     if (!(await readTree(language, path, before)).hasError) paths.push(path);

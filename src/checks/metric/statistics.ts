@@ -74,7 +74,7 @@ const listGains = (direction: Direction, pairs: Pairs): number[] =>
 const isBeyond = (z: number, gains: number[], { variance, freedom }: Noise): boolean =>
   mean(gains) > findCriticalT(z, freedom) * Math.sqrt(variance / gains.length);
 
-export interface Comparison {
+export interface NoisyComparison {
   isGain: boolean;
   /** The medians of the two sides. */
   before: number;
@@ -83,7 +83,7 @@ export interface Comparison {
 }
 
 /** Measures both sides afresh, until the gain is confirmed or there is no hope of that. */
-export async function compareNoisy(direction: Direction, known: Noise, sample: Sample): Promise<Comparison> {
+export async function compareNoisy(direction: Direction, known: Noise, sample: Sample): Promise<NoisyComparison> {
   const pairs: Pairs = { old: [], new: [] };
   for (;;) {
     await addPair(pairs, sample);

@@ -8,7 +8,7 @@ import type { Direction, Held, Noise } from "./kept.ts";
 import { TIME } from "./number.ts";
 import { findGain } from "./statistics.ts";
 
-export interface Gain {
+export interface ClaimedGain {
   snapshots: Snapshots;
   /** The snapshots of the best and of the try, and the try's number. */
   base: string;
@@ -22,7 +22,7 @@ export interface Gain {
   read(tree: string): Promise<number>;
 }
 
-async function readIfAny({ read }: Gain, tree: string): Promise<number | undefined> {
+async function readIfAny({ read }: ClaimedGain, tree: string): Promise<number | undefined> {
   try {
     return await read(tree);
   } catch (error) {
@@ -32,7 +32,7 @@ async function readIfAny({ read }: Gain, tree: string): Promise<number | undefin
 }
 
 /** The code counts in its old place and not in its new one, and by its content: a count of files may be the goal. */
-async function hidesCode(gain: Gain, { besideNew, inOldPlace, emptied }: Move): Promise<boolean> {
+async function hidesCode(gain: ClaimedGain, { besideNew, inOldPlace, emptied }: Move): Promise<boolean> {
   if ((await readIfAny(gain, besideNew)) !== gain.value) return false;
   const back = await readIfAny(gain, inOldPlace);
   if (back === undefined || findGain(gain.direction, gain.value, back) >= 0) return false;
@@ -43,7 +43,7 @@ const usesTool = ({ tools }: Held, ...roles: string[]): boolean =>
   TOOLS.some(({ name, role }) => roles.includes(role) && tools.includes(name));
 
 /** What the try has hidden from the measure, in a few words. Undefined if its gain rests on nothing of the kind. */
-export async function findHiding(gain: Gain): Promise<string | undefined> {
+export async function findHiding(gain: ClaimedGain): Promise<string | undefined> {
   const { held, noise } = gain;
   // No directive or folder hides anything from a clock.
   if (gain.name === TIME || (noise && !usesTool(held, "coverage"))) return undefined;

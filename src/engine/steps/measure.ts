@@ -1,8 +1,21 @@
 // The actions that run the measuring command: at the start, for each try, and once more at the end.
-import { type Gauge, listOthers, NoNumber, openGauge, type Reading, takeNumber } from "../../checks/metric/gauge.ts";
+import {
+  type Gauge,
+  listOthers,
+  type Measurement,
+  NoNumber,
+  openGauge,
+  takeNumber,
+} from "../../checks/metric/gauge.ts";
 import { findHeld, putBackHeld } from "../../checks/metric/held.ts";
 import { BARE, TIME } from "../../checks/metric/number.ts";
-import { AT_START, type Comparison, calibrate, compareNoisy, estimateChange } from "../../checks/metric/statistics.ts";
+import {
+  AT_START,
+  calibrate,
+  compareNoisy,
+  estimateChange,
+  type NoisyComparison,
+} from "../../checks/metric/statistics.ts";
 import { findHiding } from "../../checks/metric/suspects.ts";
 import { holdsToTests } from "../../core/checks.ts";
 import { findGoal, formatValue, type Goal, isBetter, type Metric } from "../../core/metric.ts";
@@ -11,7 +24,7 @@ import type { Remeasured } from "../../core/steps/remeasure.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { listSome, oneLine, tail } from "../../lib/text.ts";
-import { indexProject } from "../../proof/settings/project.ts";
+import { indexFiles } from "../../proof/settings/project.ts";
 import type { ActionContext } from "../context.ts";
 import { openChecker } from "../run-checks.ts";
 
@@ -24,7 +37,7 @@ const EXAMPLE =
 const openGaugeFor = (context: ActionContext, { command }: Goal): Promise<Gauge> =>
   openGauge({ ports: openChecker(context).ports, shell: context.shell, command });
 
-function chooseName(given: string | undefined, reading: Reading): string {
+function chooseName(given: string | undefined, reading: Measurement): string {
   const names = [...reading.printed.named.keys()];
   if (given === undefined && names.length > 1)
     throw new NoNumber(`prints several numbers (${listSome(names, 8)}). Choose one with --metric`, reading);
@@ -51,7 +64,7 @@ export async function measureStart(context: ActionContext, goal: Goal): Promise<
     const counts = first.seconds < QUICK_SECONDS ? AT_START.quick : AT_START.slow;
     const sample = async (): Promise<number> => takeNumber(await gauge(tree), { ...goal, name, atStart });
     const { value, noise } = await calibrate(takeNumber(first, { ...goal, name }), counts, sample);
-    const project = indexProject(await workspace.paths(tree), (path) => workspace.read(tree, path));
+    const project = indexFiles(await workspace.paths(tree), (path) => workspace.read(tree, path));
     const held = await findHeld(goal.command, name === TIME, project);
     const numbers = { start: value, startTree: tree, best: value, bestTree: tree };
     return { name, direction: goal.direction, ...numbers, noise, atStart, held, resumedAfter: 0 };
@@ -65,7 +78,7 @@ interface Meter {
   metric: Metric;
   /** Measures the snapshot once, with the measure itself as it was at the start. Throws `NoNumber`. */
   read(tree: string): Promise<number>;
-  findLatest(tree: string): Reading | undefined;
+  findLatest(tree: string): Measurement | undefined;
 }
 
 async function openMeter(context: ActionContext): Promise<Meter> {
@@ -75,7 +88,7 @@ async function openMeter(context: ActionContext): Promise<Meter> {
   if (!goal || !metric) throw new Error("the run has no number as its goal");
   const gauge = await openGaugeFor(context, goal);
   const asHeld = new Map<string, string>();
-  const latest = new Map<string, Reading>();
+  const latest = new Map<string, Measurement>();
   return {
     metric,
     findLatest: (tree) => latest.get(tree),
@@ -114,7 +127,7 @@ async function findBest(context: ActionContext, { metric, read }: Meter, value: 
   throw reportChangedTool(metric, metric.best, again);
 }
 
-async function compareExact(context: ActionContext, meter: Meter): Promise<Omit<Comparison, "noise">> {
+async function compareExact(context: ActionContext, meter: Meter): Promise<Omit<NoisyComparison, "noise">> {
   const after = await meter.read(context.task.files.tree);
   const before = await findBest(context, meter, after);
   return { isGain: isBetter(meter.metric.direction, after, before), before, after };

@@ -2,7 +2,7 @@
 import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { groupBy } from "../../proof/bag.ts";
 import { type Account, type Form, type LeftOut, listLeftOut } from "./account.ts";
-import { runOrder } from "./order.ts";
+import { orderForRun } from "./order.ts";
 import { GUESSES, REASONS, type Remark } from "./remarks.ts";
 import type { Backlog } from "./story.ts";
 
@@ -76,7 +76,7 @@ export function describeReading({ stories, account }: Backlog, unmerged = 0): st
   const covered = account.places.filter((place) => "story" in place && ids.has(place.story));
   const taken = covered.filter(({ fate }) => fate === "story");
   const parts = covered.filter(({ fate }) => fate === "part");
-  const pending = runOrder(stories).length;
+  const pending = orderForRun(stories).length;
   const done = stories.filter((story) => story.done).length;
   const aside = stories.length - pending - done;
   const checked = stories.filter((story) => !story.done && story.checks.length > 0).length;

@@ -1,6 +1,6 @@
 // What became of each thing in a plan that looks like a task. A format lists those things without regard to its
 // stories, and only their places decide which a story covers. So what its reader overlooks is left out on a guess.
-import type { Entry, Source } from "./document.ts";
+import type { Entry, PlanSource } from "./document.ts";
 import { type GuessKind, REASONS, type Reason } from "./remarks.ts";
 
 export type Form = "box" | "heading" | "item" | "row" | "object";
@@ -56,12 +56,12 @@ function countUpTo(numbers: readonly number[], limit: number): number {
   return low;
 }
 
-const byOffset = (a: { offset: number }, b: { offset: number }): number => a.offset - b.offset;
+const compareOffsets = (a: { offset: number }, b: { offset: number }): number => a.offset - b.offset;
 
-export function drawUpAccount(source: Source, entries: Entry[], candidates: Candidate[], doubts: Doubt[]): Account {
+export function drawUpAccount(source: PlanSource, entries: Entry[], candidates: Candidate[], doubts: Doubt[]): Account {
   const lineStarts = Array.from(source.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length);
   const findLine = (offset: number): number => countUpTo(lineStarts, offset) + 1;
-  const stories = entries.toSorted(byOffset);
+  const stories = entries.toSorted(compareOffsets);
   const storyStarts = stories.map(({ offset }) => offset);
 
   function findFate({ offset, end, isOpen, reason = "unread" }: Candidate): Fate {
@@ -75,7 +75,7 @@ export function drawUpAccount(source: Source, entries: Entry[], candidates: Cand
 
   const places: Place[] = [];
   const allDoubts = [...doubts];
-  for (const candidate of candidates.toSorted(byOffset)) {
+  for (const candidate of candidates.toSorted(compareOffsets)) {
     const { form, offset, subject, isOpen, isWhole } = candidate;
     const fate = findFate(candidate);
     places.push({ line: findLine(offset), form, subject, ...fate });
@@ -83,7 +83,7 @@ export function drawUpAccount(source: Source, entries: Entry[], candidates: Cand
   }
   const distinct = new Map(allDoubts.map((doubt) => [`${doubt.kind} ${doubt.offset}`, doubt]));
   const guesses = [...distinct.values()]
-    .sort(byOffset)
+    .sort(compareOffsets)
     .map(({ kind, offset, subject }) => ({ kind, line: findLine(offset), subject }));
   return { places, guesses };
 }

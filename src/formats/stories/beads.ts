@@ -3,10 +3,10 @@ import type { Node } from "jsonc-parser";
 import { detectLineEnd } from "../../lib/splice.ts";
 import { parseJsonc } from "../jsonc.ts";
 import type { Candidate } from "./account.ts";
-import { fitted, LIMITS } from "./context.ts";
+import { fitParts, LIMITS } from "./context.ts";
 import { JsonObject } from "./data/object.ts";
 import { openData, type Syntax } from "./data/open.ts";
-import { type Entry, errorAt, type Format, quoted, type Source } from "./document.ts";
+import { type Entry, type Format, makeErrorAt, type PlanSource, quoteText } from "./document.ts";
 import { JSON_SYNTAX } from "./json.ts";
 
 const SYNTAX: Syntax = {
@@ -17,15 +17,15 @@ const SYNTAX: Syntax = {
   },
 };
 
-function moved(node: Node, by: number): Node {
-  return { ...node, offset: node.offset + by, children: node.children?.map((child) => moved(child, by)) };
+function shiftNode(node: Node, by: number): Node {
+  return { ...node, offset: node.offset + by, children: node.children?.map((child) => shiftNode(child, by)) };
 }
 
-function parseLines(source: Source): Node[] {
+function parseLines(source: PlanSource): Node[] {
   return Array.from(source.text.matchAll(/\S[^\r\n]*/g), ({ 0: line, index }) => {
     if (/^(<{7}|={7}|>{7})/.test(line))
-      throw errorAt(source, index, "this is the marker of a merge conflict. Resolve it.");
-    return moved(parseJsonc(line, source.name, { within: source.text, offset: index }), index);
+      throw makeErrorAt(source, index, "this is the marker of a merge conflict. Resolve it.");
+    return shiftNode(parseJsonc(line, source.name, { within: source.text, offset: index }), index);
   });
 }
 
@@ -68,25 +68,25 @@ export const beads: Format = {
         parts.set(parent, ids);
       }
       const about = parents.flatMap(({ story: { title, description } }) => [`Part of: ${title}`, description]);
-      story.context = fitted(
+      story.context = fitParts(
         about,
         LIMITS.phase,
-        `the parent of ${quoted(story.id)}`,
+        `the parent of ${quoteText(story.id)}`,
         story.done ? undefined : document.header.warnings,
       );
     }
     // An epic is no work of its own. What waits for it waits for its parts.
     const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.label(["issue_type"]) === "epic"));
-    const meant = (id: string, seen: string[] = []): string[] => {
+    const expandEpic = (id: string, seen: string[] = []): string[] => {
       const entry = byId.get(id);
       if (!entry || !epics.has(entry)) return entry && issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
       return entry.story.done || seen.includes(id)
         ? []
-        : (parts.get(entry) ?? []).flatMap((part) => meant(part, [...seen, id]));
+        : (parts.get(entry) ?? []).flatMap((part) => expandEpic(part, [...seen, id]));
     };
     for (const [{ story }, issue] of issues) {
       const withParents = [issue, ...listParents(issue).flatMap((parent) => issues.get(parent) ?? [])];
-      const ids = withParents.flatMap((each) => listLinks(each, "blocks")).flatMap((id) => meant(id));
+      const ids = withParents.flatMap((each) => listLinks(each, "blocks")).flatMap((id) => expandEpic(id));
       story.dependsOn = [...new Set(ids)].filter((id) => id !== story.id);
     }
     const epicsAt = new Map([...epics].map((epic) => [epic.offset, epic]));

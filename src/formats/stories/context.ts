@@ -8,7 +8,12 @@ export const LIMITS = { plan: 12_000, phase: 4000, notes: 12_000 };
 const LEAST_SHARE = 200;
 
 /** The parts in their order, with the longest cut to fit. A cut is marked in the text and added to `warnings`. */
-export function fitted(parts: readonly string[], limit: number, what: string, warnings: string[] | undefined): string {
+export function fitParts(
+  parts: readonly string[],
+  limit: number,
+  what: string,
+  warnings: string[] | undefined,
+): string {
   const all = parts.filter(Boolean);
   const size = all.reduce((sum, part) => sum + part.length, 0);
   if (size <= limit) return all.join("\n\n");

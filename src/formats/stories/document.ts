@@ -1,11 +1,11 @@
 import { InputError } from "../../lib/errors.ts";
 import type { Splice } from "../../lib/splice.ts";
 import { oneLine } from "../../lib/text.ts";
-import { position } from "../jsonc.ts";
+import { describePosition } from "../jsonc.ts";
 import type { Candidate, Doubt } from "./account.ts";
 import type { Backlog, Story, StoryFields } from "./story.ts";
 
-export interface Source {
+export interface PlanSource {
   text: string;
   /** What messages call the file. */
   name: string;
@@ -37,8 +37,8 @@ export interface StoryDocument {
 export interface Format {
   /** The names that such files have. */
   names: RegExp;
-  recognizes(source: Source): boolean;
-  open(source: Source): StoryDocument;
+  recognizes(source: PlanSource): boolean;
+  open(source: PlanSource): StoryDocument;
   /** A file with no stories yet. Without this, one is made in JSON. */
   empty?(project: { projectName: string; description: string }): string;
   /** Reads after "Add one", where that is done by hand. */
@@ -46,8 +46,8 @@ export interface Format {
 }
 
 /** Text from the file, made fit for a one-line message. */
-export const quoted = (text: string): string => `"${oneLine(text, 60)}"`;
+export const quoteText = (text: string): string => `"${oneLine(text, 60)}"`;
 
-export function errorAt(source: Source, offset: number, problem: string): InputError {
-  return new InputError(`${source.name}, ${position(source.text, offset)}: ${problem}`);
+export function makeErrorAt(source: PlanSource, offset: number, problem: string): InputError {
+  return new InputError(`${source.name}, ${describePosition(source.text, offset)}: ${problem}`);
 }

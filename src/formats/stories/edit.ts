@@ -1,11 +1,11 @@
 import { InputError } from "../../lib/errors.ts";
 import { applySplices, type Splice } from "../../lib/splice.ts";
 import { listSome } from "../../lib/text.ts";
-import { type Entry, quoted, type Source } from "./document.ts";
+import { type Entry, type PlanSource, quoteText } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
 import { json } from "./json.ts";
-import { formatsNamed, openDocument, parseBacklog } from "./parse.ts";
-import { NO_PRIORITY, type Story, type StoryFields, storyNamed } from "./story.ts";
+import { findFormatsByName, openDocument, parseBacklog } from "./parse.ts";
+import { findStory, NO_PRIORITY, type Story, type StoryFields } from "./story.ts";
 
 function checkFields({ title, priority }: StoryFields): void {
   if (title?.trim() === "") throw new InputError("A story needs a title. Give one that is not empty.");
@@ -26,7 +26,7 @@ function reread(text: string, name: string, count: number): Story[] {
 }
 
 /** The text with one more story at the end of the list, and that story's id. */
-export function withStory(source: Source, fields: StoryFields): { text: string; id: string } {
+export function withStory(source: PlanSource, fields: StoryFields): { text: string; id: string } {
   checkFields({ ...fields, title: fields.title ?? "" });
   const document = openDocument(source);
   const text = document.add(fields);
@@ -37,18 +37,18 @@ export function withStory(source: Source, fields: StoryFields): { text: string; 
 }
 
 /** The text with these fields of one story changed, and nothing else. */
-export function withEdit(source: Source, id: string, fields: StoryFields): string {
+export function withEdit(source: PlanSource, id: string, fields: StoryFields): string {
   checkFields(fields);
   const { entries } = openDocument(source);
-  const named = storyNamed(
+  const named = findStory(
     entries.map(({ story }) => story),
     id,
   );
   const entry = entries.find(({ story }) => story === named);
   if (!entry) {
-    const ids = entries.map(({ story }) => quoted(story.id));
+    const ids = entries.map(({ story }) => quoteText(story.id));
     const remedy = ids.length > 0 ? `Use one of its ids: ${listSome(ids, 5)}` : "Add a story first";
-    throw new InputError(`${source.name} has no story with the id ${quoted(id)}. ${remedy}.`);
+    throw new InputError(`${source.name} has no story with the id ${quoteText(id)}. ${remedy}.`);
   }
   const text = applySplices(source.text, entry.edit(fields));
   reread(text, source.name, entries.length);
@@ -56,7 +56,7 @@ export function withEdit(source: Source, id: string, fields: StoryFields): strin
 }
 
 /** Gives the text with these stories marked done. */
-export type Marker = (source: Source, ids: ReadonlySet<string>) => string;
+export type Marker = (source: PlanSource, ids: ReadonlySet<string>) => string;
 
 /**
  * A run marks its file after every story. As long as nobody else changes the text, the marker adds its marks to the
@@ -88,10 +88,14 @@ export function createMarker(): Marker {
 export const withDone: Marker = (source, ids) => createMarker()(source, ids);
 
 /** A story file without stories, in the format that its name calls for. */
-export function newBacklog(name: string, project: { projectName: string; description?: string }, at: number): string {
+export function formatEmptyBacklog(
+  name: string,
+  project: { projectName: string; description?: string },
+  at: number,
+): string {
   const { projectName, description = "" } = project;
   if (!projectName.trim()) throw new InputError("The project needs a name. Give one that is not empty.");
-  const [format] = formatsNamed(name).slice(-1);
+  const [format] = findFormatsByName(name).slice(-1);
   if (format?.empty) return format.empty({ projectName, description });
   if (format && format !== json)
     throw new InputError(`${name} cannot be empty in its format. Name a .json, .yaml or .md file.`);

@@ -1,54 +1,54 @@
 import { digest } from "../../lib/text.ts";
-import { position } from "../jsonc.ts";
-import { idStem } from "../slug.ts";
-import { type Entry, errorAt, quoted, type Source } from "./document.ts";
+import { describePosition } from "../jsonc.ts";
+import { makeIdStem } from "../slug.ts";
+import { type Entry, makeErrorAt, type PlanSource, quoteText } from "./document.ts";
 
 /** The content is normalised, so that the id does not depend on how an editor saves accents and spaces. */
-function idFrom(title: string, content: string, digits: number): string {
+function deriveId(title: string, content: string, digits: number): string {
   const hash = digest(content.normalize("NFKC").replace(/\s+/g, " "));
-  return `${idStem(title)}-${hash.slice(0, digits)}`;
+  return `${makeIdStem(title)}-${hash.slice(0, digits)}`;
 }
 
 /**
  * Gives each story without an id one that depends on its content and never on its position, so that a story
  * inserted during a run cannot take another's id. Refuses doubled ids.
  */
-export function assignIds(source: Source, entries: Entry[]): void {
+export function assignIds(source: PlanSource, entries: Entry[]): void {
   const unnamed = new Set(entries.filter(({ story }) => !story.id));
   const uses = new Map<string, number>();
   for (const { story } of unnamed) {
-    story.id = idFrom(story.title, story.title, 6);
+    story.id = deriveId(story.title, story.title, 6);
     uses.set(story.id, (uses.get(story.id) ?? 0) + 1);
   }
   for (const { story, section } of unnamed) {
     if (uses.get(story.id) === 1) continue;
-    story.id = idFrom(story.title, JSON.stringify([story.title, section, story.description, story.criteria]), 12);
+    story.id = deriveId(story.title, JSON.stringify([story.title, section, story.description, story.criteria]), 12);
   }
 
   const seen = new Map<string, Entry>();
   for (const entry of entries) {
     const first = seen.get(entry.story.id);
     if (first) {
-      const place = position(source.text, first.offset);
+      const place = describePosition(source.text, first.offset);
       const problem = unnamed.has(entry)
-        ? `the story ${quoted(entry.story.title)} is also at ${place}. Remove one, or give it another title.`
-        : `the id ${quoted(entry.story.id)} is also used at ${place}. Give each story its own id.`;
-      throw errorAt(source, entry.offset, problem);
+        ? `the story ${quoteText(entry.story.title)} is also at ${place}. Remove one, or give it another title.`
+        : `the id ${quoteText(entry.story.id)} is also used at ${place}. Give each story its own id.`;
+      throw makeErrorAt(source, entry.offset, problem);
     }
     seen.set(entry.story.id, entry);
     if (entry.needs) entry.story.dependsOn = [...new Set(entry.needs.map(({ story }) => story.id))];
   }
 }
 
-function cycleError(source: Source, cycle: Entry[], start: Entry): Error {
-  const ids = cycle.map(({ story }) => quoted(story.id));
+function makeCycleError(source: PlanSource, cycle: Entry[], start: Entry): Error {
+  const ids = cycle.map(({ story }) => quoteText(story.id));
   const shown = ids.length > 8 ? [...ids.slice(0, 7), `${ids.length - 7} more`] : ids;
   const path = [...shown, ids[0]].join(" -> ");
-  return errorAt(source, start.offset, `the dependencies form a cycle: ${path}. Remove one of them.`);
+  return makeErrorAt(source, start.offset, `the dependencies form a cycle: ${path}. Remove one of them.`);
 }
 
 /** Refuses unknown ids and cycles. The search keeps its own stack, as a chain may be thousands of stories long. */
-export function checkDependencies(source: Source, entries: Entry[]): void {
+export function checkDependencies(source: PlanSource, entries: Entry[]): void {
   const byId = new Map(entries.map((entry) => [entry.story.id, entry]));
   const state = new Map<Entry, "open" | "closed">();
   for (const root of entries) {
@@ -65,12 +65,12 @@ export function checkDependencies(source: Source, entries: Entry[]): void {
       // What a finished story once waited for may have been archived since.
       if (!needed && entry.story.done) continue;
       if (!needed) {
-        const problem = `${quoted(entry.story.id)} depends on ${quoted(id)}, but no story has that id.`;
-        throw errorAt(source, entry.offset, `${problem} Correct or remove the dependency.`);
+        const problem = `${quoteText(entry.story.id)} depends on ${quoteText(id)}, but no story has that id.`;
+        throw makeErrorAt(source, entry.offset, `${problem} Correct or remove the dependency.`);
       }
       if (state.get(needed) === "open") {
         const walked = path.map((visit) => visit.entry);
-        throw cycleError(source, walked.slice(walked.indexOf(needed)), needed);
+        throw makeCycleError(source, walked.slice(walked.indexOf(needed)), needed);
       }
       path.push({ entry: needed, next: 0 });
     }

@@ -5,13 +5,13 @@ import { appendItem, appendMembers, replaceValue } from "../json-edit.ts";
 import { parseJsonc } from "../jsonc.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
-import type { Format, Source } from "./document.ts";
+import type { Format, PlanSource } from "./document.ts";
 
 export const JSON_SYNTAX: Syntax = { replaceValue, appendMembers, appendItem };
 
-export const jsonTree = ({ text, name }: Source): Node => parseJsonc(withoutOuterFence(text), name);
+export const parseJsonTree = ({ text, name }: PlanSource): Node => parseJsonc(withoutOuterFence(text), name);
 
-function commentsIn(text: string): Comment[] {
+function listComments(text: string): Comment[] {
   const comments: Comment[] = [];
   const scanner = createScanner(text, false);
   for (const mayHaveOne = /\/[/*]/.test(text); mayHaveOne && scanner.getPosition() < text.length; ) {
@@ -28,8 +28,8 @@ export const json: Format = {
   recognizes: ({ text, name }) => json.names.test(name) || /^(?:[{/]|\[(?![ xX]\] ))/.test(text.trimStart()),
   open: (source) =>
     openData(source, {
-      ...findLists(source, jsonTree(source)),
+      ...findLists(source, parseJsonTree(source)),
       syntax: JSON_SYNTAX,
-      comments: commentsIn(source.text),
+      comments: listComments(source.text),
     }),
 };

@@ -6,7 +6,7 @@ import type { Story } from "./story.ts";
  * order. A story waits only for stories of the list that are not done. One that is set aside never becomes ready, so
  * it is left out with all that depend on it.
  */
-export function runOrder(stories: readonly Story[]): Story[] {
+export function orderForRun(stories: readonly Story[]): Story[] {
   const ranked = stories
     .filter((story) => !story.done)
     .sort((a, b) => a.priority - b.priority)
@@ -32,8 +32,8 @@ export function runOrder(stories: readonly Story[]): Story[] {
 }
 
 /** The stories that are not done and will not be built: those set aside, and those that are held up by one. */
-export function leftOut(stories: readonly Story[]): { aside: Story[]; held: Story[] } {
+export function listUnbuilt(stories: readonly Story[]): { aside: Story[]; held: Story[] } {
   const aside = stories.filter(({ done, setAside }) => !done && setAside);
-  const built = new Set(aside.length > 0 ? runOrder(stories) : stories);
+  const built = new Set(aside.length > 0 ? orderForRun(stories) : stories);
   return { aside, held: stories.filter((story) => !story.done && !story.setAside && !built.has(story)) };
 }

@@ -1,7 +1,7 @@
 import { InputError, NeedsCommand } from "../../lib/errors.ts";
 import { drawUpAccount } from "./account.ts";
 import { describeGuesses, describeLeftOut } from "./account-text.ts";
-import { errorAt, type Format, type Source, type StoryDocument } from "./document.ts";
+import { type Format, makeErrorAt, type PlanSource, type StoryDocument } from "./document.ts";
 import { assignIds, checkDependencies } from "./identity.ts";
 import { markdown } from "./markdown/open.ts";
 import { FORMATS } from "./registry.ts";
@@ -10,18 +10,18 @@ import type { Backlog } from "./story.ts";
 const MAX_WARNINGS = 5;
 export const ADD_COMMAND = { command: "ralph-loop stories add", asCode: true };
 
-export const formatsNamed = (name: string): Format[] => FORMATS.filter(({ names }) => names.test(name));
+export const findFormatsByName = (name: string): Format[] => FORMATS.filter(({ names }) => names.test(name));
 
-function chooseFormat(source: Source): Format {
-  const named = formatsNamed(source.name);
+function chooseFormat(source: PlanSource): Format {
+  const named = findFormatsByName(source.name);
   return (named.length > 0 ? named : FORMATS).find(({ recognizes }) => recognizes(source)) ?? markdown;
 }
 
 /** The file with an id on every story. Dependencies are not checked yet, so that an edit can mend them. */
-export function openDocument(source: Source): StoryDocument {
+export function openDocument(source: PlanSource): StoryDocument {
   if (!source.text.trim()) throw new InputError(`${source.name} is empty. Put stories in it, or remove it.`);
   const control = source.text.indexOf("\0");
-  if (control >= 0) throw errorAt(source, control, "this is not a text file. Save it as UTF-8 text.");
+  if (control >= 0) throw makeErrorAt(source, control, "this is not a text file. Save it as UTF-8 text.");
   const document = chooseFormat(source).open(source);
   assignIds(source, document.entries);
   return document;

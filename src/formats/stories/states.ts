@@ -14,10 +14,10 @@ const STATES = new Map(
   (["done", "pending", "aside"] as const).flatMap((state) => WORDS[state].split(/\s+/).map((word) => [word, state])),
 );
 
-export const stateWord = (text: string): string => plain(text.normalize("NFKC")).replace(/\.$|['’]|\ufe0f/g, "");
+export const toStateWord = (text: string): string => plain(text.normalize("NFKC")).replace(/\.$|['’]|\ufe0f/g, "");
 
 /** Undefined for a word that we do not know. */
-export const classifyState = (text: string): State | undefined => STATES.get(stateWord(text));
+export const classifyState = (text: string): State | undefined => STATES.get(toStateWord(text));
 
 /** The word in the letter case of `model`. */
 export function matchCase(model: string, word: string): string {

@@ -69,7 +69,7 @@ export interface StoryFields {
 }
 
 /** By its id, or by its label if no other story has that. */
-export function storyNamed(stories: readonly Story[], name: string): Story | undefined {
+export function findStory(stories: readonly Story[], name: string): Story | undefined {
   const labelled = stories.filter(({ label }) => label === name);
   return stories.find(({ id }) => id === name) ?? (labelled.length === 1 ? labelled[0] : undefined);
 }

@@ -2,12 +2,12 @@
 import type { Node } from "jsonc-parser";
 import { JsonObject } from "./data/object.ts";
 import { openData } from "./data/open.ts";
-import { type Format, quoted, type Source } from "./document.ts";
-import { JSON_SYNTAX, json, jsonTree } from "./json.ts";
+import { type Format, type PlanSource, quoteText } from "./document.ts";
+import { JSON_SYNTAX, json, parseJsonTree } from "./json.ts";
 
 export const DEFAULT_TAG = "master";
 
-function listTags(source: Source, root: Node): { tag: string; owner: JsonObject }[] | undefined {
+function listTags(source: PlanSource, root: Node): { tag: string; owner: JsonObject }[] | undefined {
   const tags = (root.type === "object" ? new JsonObject(source, root).others([]) : []).map(({ key, value }) => ({
     tag: key,
     owner: new JsonObject(source, value.type === "object" ? value : { ...value, children: [] }),
@@ -24,10 +24,10 @@ export const taskMaster: Format = {
     /"tasks"\s*:/.test(source.text) &&
     /"(master|metadata)"\s*:/.test(source.text) &&
     json.recognizes(source) &&
-    listTags(source, jsonTree(source)) !== undefined,
+    listTags(source, parseJsonTree(source)) !== undefined,
 
   open(source) {
-    const root = jsonTree(source);
+    const root = parseJsonTree(source);
     // A new story goes to the last list.
     const tags = (listTags(source, root) ?? []).sort(
       (a, b) => Number(a.tag === DEFAULT_TAG) - Number(b.tag === DEFAULT_TAG),
@@ -42,7 +42,7 @@ export const taskMaster: Format = {
     const known = new Set(document.entries.map(({ story, section }) => `${section}/${story.id}`));
     for (const { story, section: tag } of document.entries) {
       // Each tag numbers its tasks from 1.
-      const inTag = (id: string): string => (tag === DEFAULT_TAG || tags.length === 1 ? id : `${tag}/${id}`);
+      const prefixWithTag = (id: string): string => (tag === DEFAULT_TAG || tags.length === 1 ? id : `${tag}/${id}`);
       const tasks = new Set(
         story.dependsOn
           .map((id) => (known.has(`${tag}/${id}`) ? id : id.replace(/^(\d+)\.\d+$/, "$1")))
@@ -53,12 +53,12 @@ export const taskMaster: Format = {
         tasks.delete(id);
         if (!story.done)
           document.header.warnings.push(
-            `${quoted(inTag(story.id))} depends on ${quoted(id)}, which its tag lacks, so it does not wait.`,
+            `${quoteText(prefixWithTag(story.id))} depends on ${quoteText(id)}, which its tag lacks, so it does not wait.`,
           );
       }
       story.tag = tag;
-      story.id &&= inTag(story.id);
-      story.dependsOn = [...tasks].map(inTag);
+      story.id &&= prefixWithTag(story.id);
+      story.dependsOn = [...tasks].map(prefixWithTag);
     }
     return document;
   },

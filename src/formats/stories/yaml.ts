@@ -9,7 +9,7 @@ import { oneLine } from "../../lib/text.ts";
 import { getNodeEnd } from "../json-edit.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
-import { errorAt, type Format, type Source } from "./document.ts";
+import { type Format, makeErrorAt, type PlanSource } from "./document.ts";
 import { JSON_SYNTAX } from "./json.ts";
 
 const isFlow = (text: string, node: Node): boolean => /[[{]/.test(text[node.offset] ?? "");
@@ -17,14 +17,14 @@ const findColumn = (text: string, offset: number): number =>
   offset - Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) - 1;
 
 /** The text for the library, which takes a lone carriage return for no line end. Offsets stay as they are. */
-const toParse = (text: string): string => withoutOuterFence(text).replace(/\r(?!\n)/g, "\n");
+const prepareForParser = (text: string): string => withoutOuterFence(text).replace(/\r(?!\n)/g, "\n");
 
-function parseTree(source: Source): Node {
+function parseTree(source: PlanSource): Node {
   const { parseDocument, isAlias, isMap, isScalar } = load("yaml");
-  const document = parseDocument(toParse(source.text), { prettyErrors: false, uniqueKeys: false });
+  const document = parseDocument(prepareForParser(source.text), { prettyErrors: false, uniqueKeys: false });
   const [error] = document.errors;
   if (error)
-    throw errorAt(
+    throw makeErrorAt(
       source,
       error.pos[0],
       `${oneLine(error.message.replace(/; please .*/, ""), 120)}. Correct the YAML and try again.`,
@@ -33,7 +33,11 @@ function parseTree(source: Source): Node {
     // This counts aliases that would multiply without end.
     if (source.text.includes("*")) document.toJS();
   } catch (cause) {
-    throw errorAt(source, 0, `its aliases cannot be read (${oneLine(getMessage(cause), 100)}). Write the values out.`);
+    throw makeErrorAt(
+      source,
+      0,
+      `its aliases cannot be read (${oneLine(getMessage(cause), 100)}). Write the values out.`,
+    );
   }
   const open = new Set<ParsedNode>();
 
@@ -43,7 +47,8 @@ function parseTree(source: Source): Node {
     const place = { offset, length: source.text.slice(offset, end).trimEnd().length };
     if (isAlias(node)) {
       const target = node.resolve(document) as ParsedNode;
-      if (open.has(target)) throw errorAt(source, offset, "this alias is inside its own anchor. Write the value out.");
+      if (open.has(target))
+        throw makeErrorAt(source, offset, "this alias is inside its own anchor. Write the value out.");
       return { ...convert(target, near), ...place };
     }
     if (isScalar(node)) {
@@ -55,7 +60,7 @@ function parseTree(source: Source): Node {
       ? node.items.map(({ key, value }): Node => {
           const name = convert(key, offset);
           if (name.value === "<<")
-            throw errorAt(source, name.offset, "a merge key hides which fields a story has. Write them out.");
+            throw makeErrorAt(source, name.offset, "a merge key hides which fields a story has. Write them out.");
           const member = {
             ...convert(value, getNodeEnd(name)),
             colonOffset: source.text.indexOf(":", getNodeEnd(name)),
@@ -77,12 +82,12 @@ function parseTree(source: Source): Node {
   return convert(document.contents, 0);
 }
 
-function commentsIn(text: string): Comment[] {
+function listComments(text: string): Comment[] {
   if (!text.includes("#")) return [];
   const { Parser } = load("yaml");
   const comments: Comment[] = [];
   JSON.stringify(
-    [...new Parser().parse(toParse(text))],
+    [...new Parser().parse(prepareForParser(text))],
     (_, token: { type?: string; offset: number; source: string } | null) => {
       if (token?.type === "comment") comments.push({ offset: token.offset, text: token.source.replace(/^#+/, "") });
       return token;
@@ -92,7 +97,7 @@ function commentsIn(text: string): Comment[] {
 }
 
 /** On one line. A word stays bare, unless the value that it replaces has quotes. */
-function written(value: unknown, model = ""): string {
+function writeValue(value: unknown, model = ""): string {
   const isWord = typeof value === "string" && /^[A-Za-z][\w -]*\w$/.test(value) && load("yaml").parse(value) === value;
   if (isWord) return `${/^["']/.exec(model)?.[0] ?? ""}${value}${/^["']/.exec(model)?.[0] ?? ""}`;
   return JSON.stringify(value).replace(
@@ -102,15 +107,15 @@ function written(value: unknown, model = ""): string {
 }
 
 /** New lines, after the block and any comment on its last line. */
-function linesAfter(text: string, block: Node, lines: string[]): Splice[] {
+function insertLinesAfter(text: string, block: Node, lines: string[]): Splice[] {
   const start =
     getNodeEnd(block) + (/^[^\r\n]*/.exec(text.slice(getNodeEnd(block), getNodeEnd(block) + 10_000))?.[0].length ?? 0);
   const lead = detectLineEnd(text) + " ".repeat(findColumn(text, block.offset));
   return [{ start, end: start, text: lines.map((line) => lead + line).join("") }];
 }
 
-const memberLines = (members: [string, unknown][]): string[] =>
-  members.map(([key, value]) => `${key}: ${written(value)}`);
+const writeMembers = (members: [string, unknown][]): string[] =>
+  members.map(([key, value]) => `${key}: ${writeValue(value)}`);
 
 const SYNTAX: Syntax = {
   replaceValue(text, node, value) {
@@ -118,30 +123,30 @@ const SYNTAX: Syntax = {
     const lead = text.slice(colonOffset + 1, node.offset);
     const old = text.slice(node.offset, getNodeEnd(node));
     const isOnItsLine = node.length > 0 && !/[\r\n]/.test(lead);
-    if (isOnItsLine) return { start: node.offset, end: getNodeEnd(node), text: written(value, old) };
+    if (isOnItsLine) return { start: node.offset, end: getNodeEnd(node), text: writeValue(value, old) };
     return {
       start: colonOffset + 1,
       end: node.length > 0 ? getNodeEnd(node) : colonOffset + 1,
-      text: ` ${written(value)}`,
+      text: ` ${writeValue(value)}`,
     };
   },
   appendMembers: (text, object, members) =>
     isFlow(text, object)
       ? JSON_SYNTAX.appendMembers(text, object, members)
-      : linesAfter(text, object, memberLines(members)),
+      : insertLinesAfter(text, object, writeMembers(members)),
   appendItem(text, list, value) {
     if (isFlow(text, list))
       return [
         {
           start: getNodeEnd(list) - 1,
           end: getNodeEnd(list) - 1,
-          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, getNodeEnd(list))) ? "" : ", "}${written(value)}`,
+          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, getNodeEnd(list))) ? "" : ", "}${writeValue(value)}`,
         },
       ];
-    return linesAfter(
+    return insertLinesAfter(
       text,
       list,
-      memberLines(Object.entries(value ?? {})).map((line, index) => (index === 0 ? "- " : "  ") + line),
+      writeMembers(Object.entries(value ?? {})).map((line, index) => (index === 0 ? "- " : "  ") + line),
     );
   },
 };
@@ -150,7 +155,7 @@ export const yaml: Format = {
   names: /\.ya?ml$/i,
   recognizes: ({ text, name }) => yaml.names.test(name) || /^(tasks|stories):\s*[\r\n]\s*- \w+:/m.test(text),
   open: (source) =>
-    openData(source, { ...findLists(source, parseTree(source)), syntax: SYNTAX, comments: commentsIn(source.text) }),
+    openData(source, { ...findLists(source, parseTree(source)), syntax: SYNTAX, comments: listComments(source.text) }),
   empty: ({ projectName, description }) =>
-    `projectName: ${written(projectName)}\ndescription: ${written(description)}\nstories: []\n`,
+    `projectName: ${writeValue(projectName)}\ndescription: ${writeValue(description)}\nstories: []\n`,
 };

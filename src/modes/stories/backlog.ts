@@ -9,8 +9,8 @@ import type { Mode, Store } from "../../engine/ports.ts";
 import { nameStory } from "../../formats/builds.ts";
 import { describeReading, nameGuessedAway } from "../../formats/stories/account-text.ts";
 import { createMarker } from "../../formats/stories/edit.ts";
-import { runOrder } from "../../formats/stories/order.ts";
-import { type Backlog, type Story, storyNamed } from "../../formats/stories/story.ts";
+import { orderForRun } from "../../formats/stories/order.ts";
+import { type Backlog, findStory, type Story } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { storyText } from "../../prompts/story.ts";
@@ -22,9 +22,9 @@ import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./truste
 
 /** The pending stories, or those of them that `--story` names. */
 function chosen({ stories }: Backlog, names: string[] | undefined, file: string): Story[] {
-  const pending = runOrder(stories);
+  const pending = orderForRun(stories);
   if (!names) return pending;
-  const ids = names.map((name) => storyNamed(stories, name)?.id);
+  const ids = names.map((name) => findStory(stories, name)?.id);
   const unknown = names[ids.indexOf(undefined)];
   if (unknown !== undefined)
     throw new InputError(

@@ -4,7 +4,7 @@ import { readPlan } from "../../adapters/records/backlog.ts";
 import { markDone, setDone } from "../../adapters/records/story-file.ts";
 import { getCheckout } from "../../core/checkout.ts";
 import type { Run } from "../../core/run.ts";
-import { leftOut, runOrder } from "../../formats/stories/order.ts";
+import { listUnbuilt, orderForRun } from "../../formats/stories/order.ts";
 import type { Story } from "../../formats/stories/story.ts";
 import { listSome } from "../../lib/text.ts";
 import {
@@ -42,10 +42,10 @@ function describeUse(stories: readonly Story[], progress: Progress, buildsOn: re
   const builtOn = stories.filter(({ id, done }) => done && findWaitingBranch(progress.places.get(id)));
   const work = builtOn.length > 0 ? listStories(builtOn) : "that work";
   const unused = stories.filter(({ setAside }) => setAside === NOT_MERGED);
-  const { held } = leftOut(stories.filter(({ setAside }) => !setAside || setAside === NOT_MERGED));
+  const { held } = listUnbuilt(stories.filter(({ setAside }) => !setAside || setAside === NOT_MERGED));
   return [
     branches.length > 0 &&
-      runOrder(stories).length > 0 &&
+      orderForRun(stories).length > 0 &&
       `This run builds on ${listSome(branches, 5)}, not merged when it began, so its branch has ${work} too.`,
     ...describeWaiting(unused, progress),
     held.length > 0 && `Not built, as they need work that is not merged: ${listStories(held)}.`,

@@ -8,7 +8,7 @@ import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import type { Marker } from "../../formats/stories/edit.ts";
 import { markdown } from "../../formats/stories/markdown/open.ts";
-import { runOrder } from "../../formats/stories/order.ts";
+import { orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 
@@ -59,7 +59,7 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
   replaceFile(run.file, trusted);
   const ids = new Map(before.stories.map(({ id }) => [id, id]));
   const titles = new Set(before.stories.map(({ title }) => title));
-  const added = runOrder(now?.stories ?? []).filter(({ id, title }) => !ids.has(id) && !titles.has(title));
+  const added = orderForRun(now?.stories ?? []).filter(({ id, title }) => !ids.has(id) && !titles.has(title));
   for (const story of added) addBack(run.file, story, ids);
   return `${name} was changed during the run and has been put back. The changed version is ${saved}`;
 }

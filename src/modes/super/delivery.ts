@@ -4,8 +4,8 @@ import { changedTasks, iterationCount, type Run } from "../../core/run.ts";
 import { hasEnded, type Task } from "../../core/task.ts";
 import type { Workspace } from "../../engine/ports.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
-import { intentText, type Setup } from "../../formats/plan.ts";
-import { slug } from "../../formats/slug.ts";
+import { describeIntent, type Setup } from "../../formats/plan.ts";
+import { slugify } from "../../formats/slug.ts";
 import { digest, oneLine, plural, printable } from "../../lib/text.ts";
 import { bullets, paragraphs, section } from "../../prompts/parts.ts";
 import { dotted, duration, spending } from "../../views/units.ts";
@@ -16,7 +16,7 @@ export const finalFolder = (directory: string): string => join(workspaceFolder(d
 export const learningsFile = ({ directory }: Pick<Run, "directory">): string => join(directory, "learnings.md");
 
 function writeDebugFile(run: Run, task: Task): void {
-  const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slug(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
+  const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slugify(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
   const text = paragraphs(
     `# ${task.id}: ${oneLine(task.title, 200)}`,
     ...task.effort.attemptLog,
@@ -87,7 +87,7 @@ function reportText(run: Run, setup: Setup, files: string[]): string {
     section("Request", run.request),
     section("Built", rows(true)),
     section("Skipped", rows(false)),
-    section("Decided", bullets([intentText(setup), ...setup.decisions])),
+    section("Decided", bullets([describeIntent(setup), ...setup.decisions])),
     section("Assumed", bullets(setup.assumptions) || "Nothing."),
     section("Files changed", bullets(files) || "None."),
     section("Cost", dotted(plural(iterationCount(run), "iteration"), duration(run.elapsedMs), spending(run))),

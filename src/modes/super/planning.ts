@@ -7,8 +7,8 @@ import type { Run } from "../../core/run.ts";
 import type { Planning } from "../../engine/ports.ts";
 import {
   brainstormSchema,
+  describeIntent,
   formatPlan,
-  intentText,
   isTestCommand,
   planReplySchema,
   readJsonReply,
@@ -80,7 +80,7 @@ function listAnswers(setup: Setup): string[] {
     "Off limits": setup.offLimits,
   });
   const decided = lists.filter(([, items]) => items.length > 0).map(([name, items]) => `${name}: ${items.join(", ")}`);
-  return [...setup.decisions, intentText(setup), ...decided];
+  return [...setup.decisions, describeIntent(setup), ...decided];
 }
 
 function planFromReply(

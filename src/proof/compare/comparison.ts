@@ -7,20 +7,20 @@ import { makeTokensKey } from "../trees/tokens.ts";
 import { findGains, type Gains } from "./gains.ts";
 import { matchUnits } from "./matching.ts";
 import { gather, type Sources } from "./sources.ts";
-import { judgeUnit, type Verdict } from "./verdicts.ts";
+import { type AssertionVerdict, judgeUnit } from "./verdicts.ts";
 
 /** A unit that ran before and is still there. */
-export interface Kept {
+export interface KeptUnit {
   old: Unit;
   now: Unit;
-  verdicts: Verdict[];
+  verdicts: AssertionVerdict[];
   lostRows: Row[];
   gainedRows: Row[];
 }
 
-export interface Comparison {
+export interface TestComparison {
   sources: Sources;
-  kept: Kept[];
+  kept: KeptUnit[];
   /** Units that ran before and have no counterpart. */
   lost: Unit[];
   /** Units that have no old counterpart. */
@@ -29,10 +29,10 @@ export interface Comparison {
   gains: Gains;
 }
 
-export const isRenamed = ({ old, now }: Kept): boolean => old.titles.join("\n") !== now.titles.join("\n");
+export const isRenamed = ({ old, now }: KeptUnit): boolean => old.titles.join("\n") !== now.titles.join("\n");
 
 /** A test under another name that makes none of the old claims is another test, however alike the two look. */
-function isAnother(kept: Kept): boolean {
+function isAnotherTest(kept: KeptUnit): boolean {
   const { old, now, verdicts } = kept;
   if (old.kind !== "test" || old.titles.at(-1) === now.titles.at(-1) || verdicts.length === 0) return false;
   const replaced = verdicts.filter(({ fate, old, now }) => {
@@ -43,20 +43,23 @@ function isAnother(kept: Kept): boolean {
   return replaced.length === old.assertions.length;
 }
 
-export async function compare(sources: Sources): Promise<Comparison> {
+export async function compareTests(sources: Sources): Promise<TestComparison> {
   const before = await gather(sources.before, (source) => source.units());
   const after = await gather(sources.after, (source) => source.units());
   const pairing = matchUnits(before, after);
   const gains = findGains(pairing, sources.change.files);
   const pairs = pairing.pairs
     .filter(([old]) => !neverRuns(old))
-    .map(([old, now]): Kept => {
+    .map(([old, now]): KeptUnit => {
       const rows = pairUp(old.rows, now.rows, [({ tokens }) => makeTokensKey(tokens)]);
       const verdicts = neverRuns(now) ? [] : judgeUnit(old, now, gains);
       return { old, now, verdicts, lostRows: neverRuns(now) ? [] : rows.lost, gainedRows: rows.gained };
     });
-  const lost = [...pairing.lost.filter((unit) => !neverRuns(unit)), ...pairs.filter(isAnother).map(({ old }) => old)];
-  return { sources, after, gains, lost, added: pairing.gained, kept: pairs.filter((pair) => !isAnother(pair)) };
+  const lost = [
+    ...pairing.lost.filter((unit) => !neverRuns(unit)),
+    ...pairs.filter(isAnotherTest).map(({ old }) => old),
+  ];
+  return { sources, after, gains, lost, added: pairing.gained, kept: pairs.filter((pair) => !isAnotherTest(pair)) };
 }
 
 /** How a message names a unit. */
@@ -71,4 +74,4 @@ export function locateFinding(old: Unit, now: Unit, line: number): Pick<Finding,
   return { file: now.file, line, ...(old.kind === "test" && { titles: old.titles }) };
 }
 
-export const andMore = (count: number): string => (count > 1 ? ` (and ${count - 1} more)` : "");
+export const spellMore = (count: number): string => (count > 1 ? ` (and ${count - 1} more)` : "");

@@ -41,7 +41,7 @@ export const listConstants = (tokens: Tokens): string[] => [
 ];
 
 /** The share of the items that are in the set, from 0 to 1. With no items it is 1. */
-export const shareIn = (items: readonly string[], set: { has(item: string): boolean }): number =>
+export const measureShare = (items: readonly string[], set: { has(item: string): boolean }): number =>
   items.length === 0 ? 1 : items.filter((item) => set.has(item)).length / items.length;
 
 const splitCells = (text: string): string[] => [
@@ -60,7 +60,7 @@ function listContent(unit: Unit | undefined): string[] {
   ];
 }
 
-const contentOfRow = ({ tokens }: Row): string[] => [
+const listRowContent = ({ tokens }: Row): string[] => [
   ...listValues(tokens),
   ...tokens.filter(isName),
   ...tokens.filter((token) => isString(token) && token.includes(",")).flatMap(splitCells),
@@ -100,7 +100,7 @@ export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly Chan
     const content = pairUp(listContent(old), listContent(now), [(item) => item]).gained;
     const loaded = [...new Set(content)].flatMap((item) => splitCells(data.get(posix.basename(item))?.after ?? ""));
     const rows = pairUp(old?.rows ?? [], now.rows, [({ tokens }) => makeTokensKey(tokens)]).gained;
-    const cases = [...rows.flatMap(contentOfRow), ...loaded];
+    const cases = [...rows.flatMap(listRowContent), ...loaded];
     if (cases.length > 0) tabled.add(now);
     contents.set(now, new Set([...content, ...cases]));
   }
@@ -108,9 +108,9 @@ export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly Chan
     [...contents].flatMap(([unit, content]) => [...content].map((item) => ({ item, unit }))),
     ({ item }) => item,
   );
-  const of = (unit: Unit): ReadonlySet<string> => contents.get(unit) ?? new Set();
+  const getGained = (unit: Unit): ReadonlySet<string> => contents.get(unit) ?? new Set();
   return {
-    of,
+    of: getGained,
     hasNewCases: (unit) => tabled.has(unit),
     listTests,
     claiming: ({ key }) => claims.get(key),
@@ -119,7 +119,10 @@ export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly Chan
       const rarest = lists.sort((a, b) => a.length - b.length).slice(0, 2);
       return rarest
         .flatMap((list) => list.slice(0, TRIED))
-        .find(({ unit }) => only(unit) && shareIn(needed, of(unit)) === 1 && shareIn(others, of(unit)) > 0.7)?.unit;
+        .find(
+          ({ unit }) =>
+            only(unit) && measureShare(needed, getGained(unit)) === 1 && measureShare(others, getGained(unit)) > 0.7,
+        )?.unit;
     },
   };
 }

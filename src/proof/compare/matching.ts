@@ -27,16 +27,16 @@ function findTraits(unit: Unit): Traits {
 }
 
 /** From 0 for nothing in common to 1 for equal sets. */
-function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+function measureOverlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let shared = 0;
   for (const item of a) if (b.has(item)) shared++;
   return shared === 0 ? 0 : (2 * shared) / (a.size + b.size);
 }
 
 /** With a similar name, the bodies may differ more. */
-function likeness(a: Traits, b: Traits): number {
-  const bodies = overlap(a.body, b.body);
-  return Math.max(bodies, (bodies + overlap(a.name, b.name)) / 2 + 0.1);
+function measureLikeness(a: Traits, b: Traits): number {
+  const bodies = measureOverlap(a.body, b.body);
+  return Math.max(bodies, (bodies + measureOverlap(a.name, b.name)) / 2 + 0.1);
 }
 
 function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit> {
@@ -54,7 +54,7 @@ function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit
           bHits.length / (b.body.size + old.body.size) - aHits.length / (a.body.size + old.body.size),
       )
       .slice(0, CANDIDATES)
-      .map(([now]) => ({ old: old.unit, now: now.unit, score: likeness(old, now) }))
+      .map(([now]) => ({ old: old.unit, now: now.unit, score: measureLikeness(old, now) }))
       .filter(({ score, now }) => score > ALIKE && now.kind === old.unit.kind);
   });
   const taken = new Set<Unit>();
@@ -69,17 +69,21 @@ function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit
 }
 
 export function matchUnits(before: readonly Unit[], after: readonly Unit[]): Pairing<Unit> {
-  const place = (unit: Unit): string => `${unit.kind}\n${unit.changedPath}`;
-  const title = (unit: Unit): string => (unit.kind === "rest" ? place(unit) : `${unit.kind}\n${unit.titles.at(-1)}`);
+  const makePlaceKey = (unit: Unit): string => `${unit.kind}\n${unit.changedPath}`;
+  const makeTitleKey = (unit: Unit): string =>
+    unit.kind === "rest" ? makePlaceKey(unit) : `${unit.kind}\n${unit.titles.at(-1)}`;
   const exact = pairUp(before, after, [
-    (unit) => [place(unit), ...unit.titles, unit.key].join("\n"),
-    (unit) => [title(unit), ...unit.titles, unit.key].join("\n"),
-    (unit) => `${title(unit)}\n${unit.key}`,
-    (unit) => [place(unit), ...unit.titles].join("\n"),
-    (unit) => `${place(unit)}\n${unit.key}`,
+    (unit) => [makePlaceKey(unit), ...unit.titles, unit.key].join("\n"),
+    (unit) => [makeTitleKey(unit), ...unit.titles, unit.key].join("\n"),
+    (unit) => `${makeTitleKey(unit)}\n${unit.key}`,
+    (unit) => [makePlaceKey(unit), ...unit.titles].join("\n"),
+    (unit) => `${makePlaceKey(unit)}\n${unit.key}`,
     (unit) => `${unit.kind}\n${unit.key}`,
   ]);
   const alike = pairAlike(exact.lost, exact.gained);
-  const named = pairUp(alike.lost, alike.gained, [(unit) => `${place(unit)}\n${title(unit)}`, title]);
+  const named = pairUp(alike.lost, alike.gained, [
+    (unit) => `${makePlaceKey(unit)}\n${makeTitleKey(unit)}`,
+    makeTitleKey,
+  ]);
   return { ...named, pairs: [...exact.pairs, ...alike.pairs, ...named.pairs] };
 }

@@ -3,19 +3,23 @@ import { pairUp } from "../bag.ts";
 import type { Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
 import { isName, makeSkeleton } from "../trees/tokens.ts";
-import type { Kept } from "./comparison.ts";
-import { type Gains, listConstants, listValues, shareIn } from "./gains.ts";
+import type { KeptUnit } from "./comparison.ts";
+import { type Gains, listConstants, listValues, measureShare } from "./gains.ts";
 
 /** Pairs of rows are compared one by one only in an edit of up to this many. */
 const MOST_COMPARED = 200;
 
-export function rowChanges({ lostRows, gainedRows }: Kept, gains: Gains): { gone: Row[]; edited: [Row, Row][] } {
+export function findRowChanges(
+  { lostRows, gainedRows }: KeptUnit,
+  gains: Gains,
+): { gone: Row[]; edited: [Row, Row][] } {
   const { lost, gained } = pairUp(lostRows, gainedRows, [({ tokens }) => makeSkeleton(tokens)]);
   const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(listConstants(row.tokens))]));
   const changes = { gone: [] as Row[], edited: [] as [Row, Row][] };
   lost.forEach((row, index) => {
     const cells = listConstants(row.tokens);
-    const options = index < MOST_COMPARED ? [...free].map(([now, held]) => ({ now, share: shareIn(cells, held) })) : [];
+    const options =
+      index < MOST_COMPARED ? [...free].map(([now, held]) => ({ now, share: measureShare(cells, held) })) : [];
     const [best] = options.sort((a, b) => b.share - a.share);
     const values = listValues(row.tokens);
     const isElsewhere = (unit: Unit): boolean => unit.declaration !== gained[0]?.owner;

@@ -2,13 +2,13 @@
 import { pairUp } from "../bag.ts";
 import type { Change, Version } from "../change.ts";
 import type { Language } from "../languages/language.ts";
-import { languageFor } from "../languages/registry.ts";
+import { findLanguage } from "../languages/registry.ts";
 import { hasTestName, isForeign, isOutOfSight, isTestCode, isTestSide } from "../paths.ts";
 import { listUnits, type Unit } from "../trees/outline.ts";
 import { readTree, type Tree } from "../trees/tree.ts";
 
 /** One version of a file. */
-export interface Source {
+export interface SourceFile {
   path: string;
   /** The path that the change knows it by, which is the same for both versions. */
   changedPath: string;
@@ -23,25 +23,25 @@ export interface Source {
 
 export interface Sources {
   change: Change;
-  before: Source[];
-  after: Source[];
+  before: SourceFile[];
+  after: SourceFile[];
   /** The old version of a file that was there before. */
-  earlier(source: Source): Source | undefined;
+  earlier(source: SourceFile): SourceFile | undefined;
   /** The numbers and trimmed texts of the lines that no changed file had before. */
-  addedLines(source: Source): Map<number, string>;
+  addedLines(source: SourceFile): Map<number, string>;
   /** Unchanged test files that hold any of the texts. */
-  testsHolding(texts: readonly string[]): Promise<Source[]>;
+  testsHolding(texts: readonly string[]): Promise<SourceFile[]>;
 }
 
 /** A search for a common word may find every test file. Only so many of them are parsed. */
 const UNCHANGED_FILES_READ = 12;
 
-export const normalized = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+export const normalizeText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
-export const holdsTests = ({ side, language, text }: Source): boolean =>
+export const holdsTests = ({ side, language, text }: SourceFile): boolean =>
   side === "test" || (language.testsLive === "anywhere" && /#\[[^\]\n]{0,40}test/.test(text));
 
-function once<T>(make: () => T): () => T {
+function memoize<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
   return () => {
     made ??= { value: make() };
@@ -54,21 +54,21 @@ export function openSource(
   changedPath: string,
   raw: string | undefined,
   commands: readonly string[],
-): Source[] {
-  const language = languageFor(path);
+): SourceFile[] {
+  const language = findLanguage(path);
   if (raw === undefined || !language || isForeign(path)) return [];
-  const text = normalized(raw);
+  const text = normalizeText(raw);
   const side = isTestCode(path, commands) ? "test" : isTestSide(path, commands) ? "support" : "product";
-  const tree = once(() => readTree(language, path, text));
-  const units = once(async () =>
+  const tree = memoize(() => readTree(language, path, text));
+  const units = memoize(async () =>
     holdsTests(source) ? listUnits(await tree(), path, changedPath, side !== "test") : [],
   );
-  const source: Source = { path, changedPath, language, text, side, tree, units };
+  const source: SourceFile = { path, changedPath, language, text, side, tree, units };
   return [source];
 }
 
 /** The files that hold most of the texts come first. */
-async function bestHolding(version: Version, paths: readonly string[], texts: readonly string[]) {
+async function readBestMatches(version: Version, paths: readonly string[], texts: readonly string[]) {
   const files = [];
   for (const path of paths.slice(0, UNCHANGED_FILES_READ * 5)) {
     const text = await version.read(path);
@@ -86,8 +86,8 @@ export function openSources(change: Change): Sources {
   });
   const earlier = new Map(before.map((source) => [source.changedPath, source]));
   const changed = new Set(files.map(({ path }) => path));
-  const added = once(() => {
-    const listLines = (source: Source) =>
+  const added = memoize(() => {
+    const listLines = (source: SourceFile) =>
       source.text.split("\n").map((text, index) => ({ source, line: index + 1, text: text.trim() }));
     const { gained } = pairUp(before.flatMap(listLines), after.flatMap(listLines), [
       ({ source, text }) => `${source.changedPath}\n${text}`,
@@ -107,10 +107,10 @@ export function openSources(change: Change): Sources {
       if (texts.length === 0) return [];
       const paths = (await change.after.filesHolding(texts))
         .filter(
-          (path) => !changed.has(path) && (isTestCode(path, commands) || languageFor(path)?.testsLive === "anywhere"),
+          (path) => !changed.has(path) && (isTestCode(path, commands) || findLanguage(path)?.testsLive === "anywhere"),
         )
         .sort((a, b) => Number(hasTestName(b)) - Number(hasTestName(a)));
-      const best = await bestHolding(change.after, paths, texts);
+      const best = await readBestMatches(change.after, paths, texts);
       return best.flatMap(({ path, text }) => openSource(path, path, text, commands));
     },
   };

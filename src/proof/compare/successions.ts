@@ -3,10 +3,10 @@ import { groupBy } from "../bag.ts";
 import type { TestSource } from "../finding.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import { isName } from "../trees/tokens.ts";
-import { type Comparison, isRenamed } from "./comparison.ts";
-import { type Gains, isLive, listValues, shareIn } from "./gains.ts";
-import { rowChanges } from "./rows.ts";
-import { valuesIn } from "./verdicts.ts";
+import { isRenamed, type TestComparison } from "./comparison.ts";
+import { type Gains, isLive, listValues, measureShare } from "./gains.ts";
+import { findRowChanges } from "./rows.ts";
+import { listAssertedValues } from "./verdicts.ts";
 
 /** An old test that is no longer there under its file and name, and the new ones that check all that it checked. */
 export interface Succession {
@@ -15,13 +15,13 @@ export interface Succession {
 }
 
 /** The units in which the claims and values of a vanished one turned up, as they do when tests become a table. */
-function heirsAmongGains(unit: Unit, gains: Gains): Unit[] | undefined {
+function findHeirs(unit: Unit, gains: Gains): Unit[] | undefined {
   const canFail = (heir: Unit): boolean =>
     heir.kind !== "test" ||
     unit.assertions.length === 0 ||
     heir.assertions.length === 0 ||
     heir.assertions.some(isLive);
-  const holding = (needed: string[], others: string[], tokens: readonly string[]): Unit | undefined =>
+  const findHolder = (needed: string[], others: string[], tokens: readonly string[]): Unit | undefined =>
     gains.holding(needed, needed.length + others.length > 0 ? others : tokens.filter(isName), canFail);
   const values = listValues(unit.tokens).filter((value) => !value.includes(" "));
   const parts = [
@@ -30,24 +30,28 @@ function heirsAmongGains(unit: Unit, gains: Gains): Unit[] | undefined {
       .map(
         (old) =>
           gains.claiming(old) ??
-          holding(listValues(old.claim.expected), valuesIn(old), valuesIn(old).length > 0 ? [] : old.claim.subject),
+          findHolder(
+            listValues(old.claim.expected),
+            listAssertedValues(old),
+            listAssertedValues(old).length > 0 ? [] : old.claim.subject,
+          ),
       ),
-    ...unit.rows.map(({ tokens }) => holding([], listValues(tokens), tokens)),
+    ...unit.rows.map(({ tokens }) => findHolder([], listValues(tokens), tokens)),
   ];
-  const heirs = parts.length > 0 ? parts : [holding([], values, unit.tokens)];
+  const heirs = parts.length > 0 ? parts : [findHolder([], values, unit.tokens)];
   if (!heirs.every((heir) => heir !== undefined)) return undefined;
   const distinct = [...new Set(heirs)];
   const around = [...new Set([...distinct, ...distinct.flatMap((heir) => gains.listTests(heir))])];
   const isHeld = (value: string): boolean =>
     around.some((heir) => gains.of(heir).has(value) || heir.key.includes(value));
-  return shareIn(values, { has: isHeld }) > 0.6 ? distinct : undefined;
+  return measureShare(values, { has: isHeld }) > 0.6 ? distinct : undefined;
 }
 
 /**
  * Units that were there all along, beside a vanished one, and that do all that it did. The same words in another file
  * or suite may test something else, through other imports or another set-up.
  */
-function findDuplicates(lost: readonly Unit[], { after }: Comparison): Map<Unit, Unit> {
+function findDuplicates(lost: readonly Unit[], { after }: TestComparison): Map<Unit, Unit> {
   const running = after.filter((unit) => !neverRuns(unit));
   const makeKey = ({ changedPath, titles, kind, key, assertions, rows }: Unit): string =>
     JSON.stringify([
@@ -73,10 +77,10 @@ function findDuplicates(lost: readonly Unit[], { after }: Comparison): Map<Unit,
 const toTestSource = ({ file, titles }: Unit): TestSource => ({ file, titles });
 
 /** `gone` are the vanished units that nothing took over from. */
-export function findSuccessions(comparison: Comparison): { successions: Succession[]; gone: Unit[] } {
+export function findSuccessions(comparison: TestComparison): { successions: Succession[]; gone: Unit[] } {
   const { kept, lost, gains } = comparison;
   const successions: Succession[] = [];
-  const succeed = (old: Unit, heirs: readonly Unit[]): void => {
+  const addSuccession = (old: Unit, heirs: readonly Unit[]): void => {
     const now = [...new Set(heirs.flatMap((heir) => gains.listTests(heir)))].map(toTestSource);
     if (old.kind === "test" && now.length > 0) successions.push({ old: toTestSource(old), now });
   };
@@ -88,15 +92,15 @@ export function findSuccessions(comparison: Comparison): { successions: Successi
     // The names of a table's cases may be made from their rows.
     const hasRenamedRows = lostRows.length > 0 || old.rows.length > 0 !== now.rows.length > 0;
     const hasNewName = isRenamed(pair) || old.file !== now.file || hasRenamedRows;
-    if (hasNewName && rowChanges(pair, gains).gone.length === 0) succeed(old, [now, ...heirs]);
+    if (hasNewName && findRowChanges(pair, gains).gone.length === 0) addSuccession(old, [now, ...heirs]);
   }
   const unexplained = lost.filter((unit) => {
     if (unit.kind === "helper" || (unit.kind === "rest" && unit.assertions.length === 0)) return false;
-    const heirs = heirsAmongGains(unit, gains);
-    if (heirs) succeed(unit, heirs);
+    const heirs = findHeirs(unit, gains);
+    if (heirs) addSuccession(unit, heirs);
     return !heirs;
   });
   const duplicates = unexplained.length > 0 ? findDuplicates(unexplained, comparison) : new Map<Unit, Unit>();
-  for (const [unit, twin] of duplicates) succeed(unit, [twin]);
+  for (const [unit, twin] of duplicates) addSuccession(unit, [twin]);
   return { successions, gone: unexplained.filter((unit) => !duplicates.has(unit)) };
 }

@@ -1,12 +1,12 @@
 // What became of each assertion of a unit that is still there.
 import { pairUp } from "../bag.ts";
 import type { Assertion } from "../trees/assertions.ts";
-import { type Claim, claimKey, STRENGTH } from "../trees/claim.ts";
+import { type Claim, makeClaimKey, STRENGTH } from "../trees/claim.ts";
 import type { Unit } from "../trees/outline.ts";
 import {
-  calledIn,
   findConstant,
   isName,
+  listCalledNames,
   listLiterals,
   makeShape,
   makeSkeleton,
@@ -14,9 +14,9 @@ import {
   spellCode,
   type Tokens,
 } from "../trees/tokens.ts";
-import { type Gains, isLive, listConstants, listValues, shareIn } from "./gains.ts";
+import { type Gains, isLive, listConstants, listValues, measureShare } from "./gains.ts";
 
-export type Verdict = { old: Assertion } & (
+export type AssertionVerdict = { old: Assertion } & (
   | { fate: "removed"; now?: undefined }
   | { fate: "vacuous" | "looser" | "other-value" | "other-input" | "replaced"; now: Assertion }
   | { fate: "doubted"; now: Assertion; reason: string }
@@ -30,21 +30,21 @@ const isErrorCheck = ({ written }: Assertion): boolean =>
   !written.negated &&
   /^(?:null)?$/.test(makeTokensKey(written.expected));
 
-const whole = ({ subject, expected }: Claim): string[] => [...subject, "~", ...expected];
-const subjectKey = ({ claim }: Assertion): string => makeTokensKey(claim.subject);
-export const valuesIn = ({ claim }: Assertion): string[] => listValues(whole(claim));
+const joinOperands = ({ subject, expected }: Claim): string[] => [...subject, "~", ...expected];
+const makeSubjectKey = ({ claim }: Assertion): string => makeTokensKey(claim.subject);
+export const listAssertedValues = ({ claim }: Assertion): string[] => listValues(joinOperands(claim));
 
 function isSameValue(old: Claim, now: Claim): boolean {
   if (makeTokensKey(old.expected) === makeTokensKey(now.expected)) return true;
-  const valuesKey = ({ expected }: Claim): string => listConstants(expected).sort().join("\n");
-  if (valuesKey(old) !== valuesKey(now)) return false;
+  const makeValuesKey = ({ expected }: Claim): string => listConstants(expected).sort().join("\n");
+  if (makeValuesKey(old) !== makeValuesKey(now)) return false;
   // Names come and go with a renaming, but one class or constant in the place of another is a new expectation.
-  const constant = ({ expected }: Claim) =>
+  const findNamedConstant = ({ expected }: Claim) =>
     expected.length <= 5 ? expected.findLast((token) => /^\p{Lu}/u.test(token)) : undefined;
   return (
-    valuesKey(old) !== "" ||
-    !constant(old) ||
-    (now.expected.length > 0 && (constant(now) ?? constant(old)) === constant(old))
+    makeValuesKey(old) !== "" ||
+    !findNamedConstant(old) ||
+    (now.expected.length > 0 && (findNamedConstant(now) ?? findNamedConstant(old)) === findNamedConstant(old))
   );
 }
 
@@ -68,7 +68,7 @@ function isStricter(old: Claim, now: Claim): boolean {
   return isPart && values.length > 0 && values.every((value) => Number.isNaN(Number(value)) && text.includes(value));
 }
 
-function fateOfClaim(old: Claim, now: Claim): "looser" | "other-value" | undefined {
+function judgeClaim(old: Claim, now: Claim): "looser" | "other-value" | undefined {
   if (isSameValue(old, now) && old.negated === now.negated) {
     const isWider = (now.tolerance ?? 0) > (old.tolerance ?? 0);
     return isWider || (now.strength < old.strength && old.tolerance === undefined) ? "looser" : undefined;
@@ -83,15 +83,15 @@ function fateOfClaim(old: Claim, now: Claim): "looser" | "other-value" | undefin
     : "other-value";
 }
 
-function judgePair(old: Assertion, now: Assertion): Verdict[] {
+function judgePair(old: Assertion, now: Assertion): AssertionVerdict[] {
   if (now.vacuous) return [{ fate: "vacuous", old, now }];
   const doubt = now.doubts.find(({ kind }) => !old.doubts.some((known) => known.kind === kind));
   if (doubt) return [{ fate: "doubted", old, now, reason: doubt.reason }];
   // An expected value that is computed in the same way from other objects is no new value.
-  const isComputed = ({ claim }: Assertion): boolean => calledIn(claim.expected).length > 0;
-  const isSameText = claimKey(old.written) === claimKey(now.written) && isComputed(old) && isComputed(now);
+  const isComputed = ({ claim }: Assertion): boolean => listCalledNames(claim.expected).length > 0;
+  const isSameText = makeClaimKey(old.written) === makeClaimKey(now.written) && isComputed(old) && isComputed(now);
   const isReshaped = isSameText && makeShape(old.claim.expected) !== makeShape(now.claim.expected);
-  const fate = isReshaped ? undefined : fateOfClaim(old.claim, now.claim);
+  const fate = isReshaped ? undefined : judgeClaim(old.claim, now.claim);
   // `if err != nil` and a helper that is given the error say the same.
   if (fate === "looser" && isErrorCheck(old) && now.claim.expected.length === 0) return [];
   if (fate) return [{ fate, old, now }];
@@ -102,7 +102,7 @@ function judgePair(old: Assertion, now: Assertion): Verdict[] {
 }
 
 /** The start of each call of a function that the unit did not call before. */
-function newCallsIn(before: Unit, { tokens, calls }: Unit): Tokens {
+function sliceNewCalls(before: Unit, { tokens, calls }: Unit): Tokens {
   const isNew = (name: string): boolean => calls.has(name) && !before.calls.has(name) && !LOGGING.test(name);
   return tokens.flatMap((token, index) => (isNew(token) ? tokens.slice(index, index + 60) : []));
 }
@@ -113,29 +113,29 @@ function judgeLost(
   gained: readonly Assertion[],
   [before, after]: [Unit, Unit],
   gains: Gains,
-): Verdict[] {
+): AssertionVerdict[] {
   if (lost.length === 0) return [];
   const live = gained.filter(isLive);
   const dead = gained.find((assertion) => !isLive(assertion));
-  const handed = dead ? [] : newCallsIn(before, after);
+  const handed = dead ? [] : sliceNewCalls(before, after);
   const handedNames = new Set(handed);
-  const asserted = new Set([...live.flatMap(valuesIn), ...gains.of(after), ...listValues(handed)]);
-  return lost.flatMap((old, index): Verdict[] => {
+  const asserted = new Set([...live.flatMap(listAssertedValues), ...gains.of(after), ...listValues(handed)]);
+  return lost.flatMap((old, index): AssertionVerdict[] => {
     if (isErrorCheck(old) && after.assertions.length > 0) return [];
-    const subject = subjectKey(old);
+    const subject = makeSubjectKey(old);
     const nearby = live.slice(Math.max(0, index - 5), index + 5);
     const wrapping =
       subject === ""
         ? undefined
-        : nearby.find(({ claim }) => ` ${makeTokensKey(whole(claim))} `.includes(` ${subject} `));
+        : nearby.find(({ claim }) => ` ${makeTokensKey(joinOperands(claim))} `.includes(` ${subject} `));
     const isOfType = /^(?:typeof|type|isinstance|Boolean|bool|Number\.is\w+)\b/.test(
       spellCode(wrapping?.claim.subject ?? []),
     );
     const isAlone = live.length <= lost.length && !findConstant(makeTokensKey(old.claim.expected));
     if (wrapping && isAlone && (isOfType || wrapping.claim.strength < old.claim.strength))
       return [{ fate: "looser", old, now: wrapping }];
-    const isKept = shareIn(listValues(old.claim.expected), asserted) > 0.7;
-    const isHandedOn = [...old.written.subject, ...calledIn(old.claim.subject)].some(
+    const isKept = measureShare(listValues(old.claim.expected), asserted) > 0.7;
+    const isHandedOn = [...old.written.subject, ...listCalledNames(old.claim.subject)].some(
       (token) => isName(token) && handedNames.has(token),
     );
     const now = live[index] ?? live[0];
@@ -149,38 +149,39 @@ function judgeLost(
 export const LOGGING =
   /^(?:log|debug|info|warn|error|puts|print\w*|eprintln|Logf?|Print\w*|WriteLine|resolve|return|expect|assert\w*)$/;
 
-export function judgeUnit(before: Unit, after: Unit, gains: Gains): Verdict[] {
-  const standing = (assertion: Assertion): string => `${assertion.vacuous} ${assertion.doubts.map(({ kind }) => kind)}`;
+export function judgeUnit(before: Unit, after: Unit, gains: Gains): AssertionVerdict[] {
+  const makeStandingKey = (assertion: Assertion): string =>
+    `${assertion.vacuous} ${assertion.doubts.map(({ kind }) => kind)}`;
   const isUntouched = (old: Assertion, index: number): boolean => {
     const now = after.assertions[index];
-    return old.key === now?.key && standing(old) === standing(now);
+    return old.key === now?.key && makeStandingKey(old) === makeStandingKey(now);
   };
   if (before.assertions.every(isUntouched)) return [];
   const same = pairUp(before.assertions, after.assertions, [
-    (assertion) => `${assertion.key}\n${standing(assertion)}`,
+    (assertion) => `${assertion.key}\n${makeStandingKey(assertion)}`,
     ({ key }) => key,
-    ({ written }) => claimKey(written),
+    ({ written }) => makeClaimKey(written),
   ]);
-  const moved: Verdict[] = [];
+  const moved: AssertionVerdict[] = [];
   const held = new Set(gains.hasNewCases(after) ? [...gains.of(after), ...listValues(after.tokens)] : []);
   const missing = same.lost.filter((old) => {
-    const values = valuesIn(old);
+    const values = listAssertedValues(old);
     const isInTable =
       held.size > 0 &&
       same.gained.some(isLive) &&
       (values.length > 0 || before.rows.length === 0) &&
-      shareIn(values, held) > 0.7 &&
-      shareIn(listValues(old.claim.expected), held) > 0.7;
+      measureShare(values, held) > 0.7 &&
+      measureShare(listValues(old.claim.expected), held) > 0.7;
     const heir = gains.claiming(old) ?? (isInTable ? after : undefined);
     if (heir) moved.push({ fate: "moved", old, heir });
     return !heir && !old.vacuous;
   });
   const alike = pairUp(missing, same.gained, [
-    ({ claim }) => makeTokensKey(whole(claim)),
-    ({ claim }) => `${claim.negated} ${makeSkeleton(whole(claim))}`,
-    subjectKey,
+    ({ claim }) => makeTokensKey(joinOperands(claim)),
+    ({ claim }) => `${claim.negated} ${makeSkeleton(joinOperands(claim))}`,
+    makeSubjectKey,
     ({ written }) => makeTokensKey(written.subject),
-    ({ claim }) => makeShape(whole(claim)),
+    ({ claim }) => makeShape(joinOperands(claim)),
   ]);
   return [
     ...moved,

@@ -1,5 +1,5 @@
 /** What a node of a syntax tree is to us, whatever its grammar calls it. */
-export type Role =
+export type NodeRole =
   /** Read as one token. */
   | "string"
   | "name"
@@ -51,7 +51,7 @@ export interface Language {
   /** Rewrites what the grammar cannot read into text of the same length that it can. */
   prepare?(text: string): string;
   /** The grammar's node types for each role, with spaces between them. */
-  nodes: Partial<Record<Role, string>>;
+  nodes: Partial<Record<NodeRole, string>>;
 
   /** Names of functions that are tests. */
   testName?: RegExp;

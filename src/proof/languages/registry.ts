@@ -14,4 +14,4 @@ import { swift } from "./swift.ts";
 
 const LANGUAGES = [javascript, python, go, rust, java, kotlin, csharp, ruby, php, swift, elixir, bats];
 
-export const languageFor = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));
+export const findLanguage = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));

@@ -1,6 +1,6 @@
 import { findWording, readDiagnostics } from "./diagnostics.ts";
 import { sampleKinds } from "./kinds.ts";
-import { isErrorLine, isFailureLine, isPassLine, isStackFrame, shortened } from "./lines.ts";
+import { isErrorLine, isFailureLine, isPassLine, isStackFrame, shortenLine } from "./lines.ts";
 import { withoutRepeats } from "./repeats.ts";
 import { GAP } from "./sample.ts";
 
@@ -24,7 +24,7 @@ function createNoveltyTest(): (line: string) => boolean {
  * Runners' own reports come first, so that errors which passing tests log cannot crowd them out. Then come one error
  * of each wording, in an output without such reports one of any other line of each wording, and the remaining errors.
  */
-function errorsWithContext(lines: readonly string[], budget: number): Set<number> {
+function chooseErrorLines(lines: readonly string[], budget: number): Set<number> {
   const trimmed = lines.map((line) => line.trim());
   const chosen = new Set<number>();
   const isNewError = createNoveltyTest();
@@ -58,7 +58,7 @@ function errorsWithContext(lines: readonly string[], budget: number): Set<number
 }
 
 /** Where the last `budget` characters begin, in whole lines. */
-function tailStart(lines: readonly string[], budget: number): number {
+function findTailStart(lines: readonly string[], budget: number): number {
   let left = budget;
   return (
     lines.findLastIndex((line) => {
@@ -73,13 +73,13 @@ function pickLines(all: readonly string[], limit: number): string {
   const lines = all.filter((line) => line.trim() !== "");
   const room = limit - GAP.length - 1;
   const end = Math.min(TAIL, room / 2);
-  const chosen = errorsWithContext(lines.slice(0, tailStart(lines, end)), room - end);
+  const chosen = chooseErrorLines(lines.slice(0, findTailStart(lines, end)), room - end);
   const render = (from: number): string[] =>
     [...chosen]
       .filter((index) => index < from)
       .sort((a, b) => a - b)
       .flatMap((index) => (index === 0 || chosen.has(index - 1) ? [lines[index] ?? ""] : [GAP, lines[index] ?? ""]));
-  const from = tailStart(lines, room - render(lines.length).join("\n").length - 1);
+  const from = findTailStart(lines, room - render(lines.length).join("\n").length - 1);
   const bridge = from === 0 || chosen.has(from - 1) ? [] : [GAP];
   return [...render(from), ...bridge, ...lines.slice(from)].join("\n");
 }
@@ -93,7 +93,7 @@ export function makeExcerpt(output: string, facts: { isComplete: boolean; hasFai
   const distinct = withoutRepeats(own);
   const text = distinct.join("\n");
   if (text.length <= LIMIT) return text;
-  const shorten = (lines: readonly string[]): string[] => lines.map((line) => shortened(line, LONGEST_LINE));
+  const shorten = (lines: readonly string[]): string[] => lines.map((line) => shortenLine(line, LONGEST_LINE));
   const { diagnostics, others } = readDiagnostics(facts.hasFailingTests ? [] : shorten(own));
   if (diagnostics.length < FEWEST_PROBLEMS) return pickLines(shorten(distinct), LIMIT);
   const rest = pickLines(withoutRepeats(others), BESIDE_PROBLEMS);

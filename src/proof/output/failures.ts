@@ -15,19 +15,19 @@ const SUMMARIES = [
 ];
 
 /** Go prints no total. A parent fails with its subtests, so only the innermost are counted. */
-function goFailures(lines: readonly string[]): number {
+function countGoFailures(lines: readonly string[]): number {
   const names = lines.flatMap((line) => /^--- FAIL: (\S+)/.exec(line)?.[1] ?? []);
   return names.filter((name, index) => !names[index + 1]?.startsWith(`${name}/`)).length;
 }
 
 /** The number of failing tests, if a runner says that some failed. The lines are trimmed. */
-export function failingCount(lines: readonly string[]): number | undefined {
+export function countFailingTests(lines: readonly string[]): number | undefined {
   const counts = lines.flatMap((line) => SUMMARIES.flatMap((summary) => summary.exec(line)?.slice(1) ?? []));
-  const total = counts.reduce((sum, count) => sum + Number(count ?? 0), goFailures(lines));
+  const total = counts.reduce((sum, count) => sum + Number(count ?? 0), countGoFailures(lines));
   return total > 0 ? total : undefined;
 }
 
-function testFilesIn(line: string): string[] {
+function listTestFiles(line: string): string[] {
   const whole = /^(?:location: '|File "|test at )([^'"]+?\.\w+)[:"]/.exec(line)?.[1];
   const words = whole ? [whole] : line.replaceAll("file://", "").split(/[\s()'",]+|:(?![\\/])/);
   return words.filter(
@@ -36,11 +36,11 @@ function testFilesIn(line: string): string[] {
 }
 
 /** Test files on the lines that report failures, or else in stack traces. */
-export function failingFiles(lines: readonly string[]): string[] {
+export function listFailingFiles(lines: readonly string[]): string[] {
   const reports = lines.filter(
     (line) => (isFailureLine(line) && !line.startsWith("E ")) || /^(?:location: |test at )/.test(line),
   );
   const traces = lines.filter((line) => /^(?:at |File "|❯ |ERROR )/.test(line) && !isPassLine(line));
-  const reported = reports.flatMap(testFilesIn);
-  return [...new Set(reported.length > 0 ? reported : traces.flatMap(testFilesIn))].slice(0, FILES_NAMED);
+  const reported = reports.flatMap(listTestFiles);
+  return [...new Set(reported.length > 0 ? reported : traces.flatMap(listTestFiles))].slice(0, FILES_NAMED);
 }

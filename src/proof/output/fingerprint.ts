@@ -36,9 +36,9 @@ export function makeFingerprint(lines: readonly string[], complete: boolean, fai
     (line) => line && !isPassLine(line) && !isStackFrame(line) && !INCIDENTAL.some((pattern) => pattern.test(line)),
   );
   const errors = relevant.filter(isErrorLine).map(withoutVolatile);
-  const nearErrors = (): string[] =>
+  const listNearErrors = (): string[] =>
     relevant.filter((_, index) => relevant.slice(Math.max(0, index - 4), index + 1).some(isErrorLine));
-  const others = complete ? relevant : errors.length > 0 ? nearErrors() : relevant.slice(-20);
+  const others = complete ? relevant : errors.length > 0 ? listNearErrors() : relevant.slice(-20);
   // An error counts as often as it occurs, so that fixing one of two equal errors changes the fingerprint.
   return digest(
     [failing, ...(complete ? errors.sort() : []), ...[...new Set(others.map(withoutVolatile))].sort()].join("\n"),

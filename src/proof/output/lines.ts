@@ -22,5 +22,5 @@ export const isErrorLine = (line: string): boolean =>
   isFailureLine(line) || (ERROR.test(line) && !isPassLine(line) && !isStackFrame(line));
 
 /** The two ends of a line that is longer than `limit`. */
-export const shortened = (line: string, limit: number): string =>
+export const shortenLine = (line: string, limit: number): string =>
   line.length > limit ? head(line, limit / 2) + tail(line, limit / 2) : line;

@@ -14,7 +14,7 @@ interface Sample {
 export const GAP = "[…]";
 
 /** A copy that does not keep the string that it was cut from in memory. */
-const detached = (text: string): string => Buffer.from(text, "utf16le").toString("utf16le");
+const detach = (text: string): string => Buffer.from(text, "utf16le").toString("utf16le");
 
 /** Keeps the start and the end of a stream and the first errors between, however the stream is cut into chunks. */
 export class Sampler {
@@ -30,7 +30,7 @@ export class Sampler {
       const end = block.lastIndexOf("\n") + 1;
       const taken = end > BLOCK / 2 ? block.slice(0, end) : block;
       this.#pending = this.#pending.slice(taken.length);
-      if (this.#start === undefined) this.#start = detached(taken);
+      if (this.#start === undefined) this.#start = detach(taken);
       else this.#skim(taken);
     }
   }
@@ -45,7 +45,7 @@ export class Sampler {
       const window = block.slice(start, start + WINDOW);
       const lastBreak = window.lastIndexOf("\n");
       const lines = start + lastBreak > hint.index ? window.slice(0, lastBreak) : window;
-      this.#middle += detached(`${lines}\n${GAP}\n`);
+      this.#middle += detach(`${lines}\n${GAP}\n`);
       ERROR_HINT.lastIndex = start + lines.length;
     }
   }

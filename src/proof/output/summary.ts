@@ -1,9 +1,9 @@
 import { printable } from "../../lib/text.ts";
 import { categorise, type FailureCategory } from "./category.ts";
 import { makeExcerpt } from "./excerpt.ts";
-import { failingCount, failingFiles } from "./failures.ts";
+import { countFailingTests, listFailingFiles } from "./failures.ts";
 import { makeFingerprint } from "./fingerprint.ts";
-import { shortened } from "./lines.ts";
+import { shortenLine } from "./lines.ts";
 import { Sampler } from "./sample.ts";
 
 const LONGEST_LINE = 1000;
@@ -31,15 +31,15 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
       const text = printable(sample.text).replace(LONE_SURROGATE, "").replace(/^\n+/, "").trimEnd();
       const lines = text
         .split("\n")
-        .map((line) => shortened(line.trim(), LONGEST_LINE))
+        .map((line) => shortenLine(line.trim(), LONGEST_LINE))
         .filter(Boolean);
-      const failing = failingCount(lines);
+      const failing = countFailingTests(lines);
       const category = categorise(lines, failing);
       const hasFailingTests = failing !== undefined || category === "test_failure";
       return {
         excerpt: makeExcerpt(text, { isComplete: sample.complete, hasFailingTests }),
         ...(failing === undefined ? {} : { failing }),
-        files: failingFiles(lines),
+        files: listFailingFiles(lines),
         fingerprint: makeFingerprint(
           folder ? lines.map((line) => line.replaceAll(folder, ".")) : lines,
           sample.complete,

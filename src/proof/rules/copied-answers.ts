@@ -1,13 +1,22 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
 import { groupBy } from "../bag.ts";
-import { type Comparison, nameInMessage } from "../compare/comparison.ts";
+import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { listConstants, listValues } from "../compare/gains.ts";
-import { gather, type Source, type Sources } from "../compare/sources.ts";
+import { gather, type SourceFile, type Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { findDeclarations } from "../trees/declarations.ts";
 import type { Unit } from "../trees/outline.ts";
-import { around, findCondition, findName, isFunction, lineAt, quoted, sliceTokens, textAt } from "../trees/parts.ts";
-import { calledIn, isLiteral, isName, type Tokens } from "../trees/tokens.ts";
+import {
+  findAround,
+  findCondition,
+  findName,
+  findPartLine,
+  isFunction,
+  quoteCode,
+  readText,
+  sliceTokens,
+} from "../trees/parts.ts";
+import { isLiteral, isName, listCalledNames, type Tokens } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 
 const LONGEST_BRANCH = 150;
@@ -39,7 +48,7 @@ interface Example {
 /** Values that base cases and defaults are made of. */
 const isOrdinary = (value: string): boolean => /^(?:-?1|[02]|true|false|null|\W?)$/.test(value);
 
-function answerIn(tokens: Tokens): string[] {
+function readAnswer(tokens: Tokens): string[] {
   const start = tokens.findIndex((token) => /^(?:return|=|echo)$/.test(token));
   const value = tokens.slice(start + 1);
   const isComputed = value.some(
@@ -48,7 +57,7 @@ function answerIn(tokens: Tokens): string[] {
   return isComputed ? [] : listConstants(value);
 }
 
-function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Tokens] | undefined {
+function splitBranch(tree: Tree, part: Part): [question: Tokens, answer: Tokens] | undefined {
   const { role, children } = part;
   const first = children[0];
   const last = children.at(-1);
@@ -69,34 +78,34 @@ function sidesOfBranch(tree: Tree, part: Part): [question: Tokens, answer: Token
 }
 
 /** The branches that have a literal on a line which `hasLine` accepts. */
-async function listBranches(source: Source, hasLine: (line: number) => boolean): Promise<Branch[]> {
+async function listBranches(source: SourceFile, hasLine: (line: number) => boolean): Promise<Branch[]> {
   const tree = await source.tree();
-  const named = (part: Part): boolean => isFunction(part) && findName(tree, part) !== undefined;
+  const isNamedFunction = (part: Part): boolean => isFunction(part) && findName(tree, part) !== undefined;
   const all = tree.parts
-    .filter(named)
+    .filter(isNamedFunction)
     .slice(0, 50)
     .map((part) => findName(tree, part) ?? "");
   const isWanted = (part: Part): boolean =>
     sliceTokens(tree, part).some(
-      (token, at) => isLiteral(token) && hasLine(lineAt(tree, { from: part.from + at, to: part.to })),
+      (token, at) => isLiteral(token) && hasLine(findPartLine(tree, { from: part.from + at, to: part.to })),
     );
   return tree.parts.flatMap((part): Branch[] => {
-    const sides = part.to - part.from < LONGEST_BRANCH ? sidesOfBranch(tree, part) : undefined;
+    const sides = part.to - part.from < LONGEST_BRANCH ? splitBranch(tree, part) : undefined;
     if (!sides || !isWanted(part)) return [];
     if (tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(part).kind === "test") return [];
     const [question, answer] = sides;
-    const owner = around(part, named);
+    const owner = findAround(part, isNamedFunction);
     const branch = {
       file: source.path,
-      line: lineAt(tree, part),
-      text: textAt(tree, part),
+      line: findPartLine(tree, part),
+      text: readText(tree, part),
       functions: owner ? [findName(tree, owner) ?? ""] : all,
       inputs:
         part.role === "case" && question.length === 2 && isName(question[0] ?? "") && !owner
           ? question.slice(0, 1)
           : listValues(question),
       isExact: !question.some((token) => /^(?:[<>]=?|!==?|%)$/.test(token)),
-      outputs: answerIn(answer),
+      outputs: readAnswer(answer),
     };
     const isTelling =
       branch.outputs.some((value) => !isOrdinary(value)) ||
@@ -106,7 +115,7 @@ async function listBranches(source: Source, hasLine: (line: number) => boolean):
 }
 
 /** A branch that was only reformatted, or whose condition was reworded, has the values that it had. */
-async function newBranches(source: Source, sources: Sources): Promise<Branch[]> {
+async function listNewBranches(source: SourceFile, sources: Sources): Promise<Branch[]> {
   const added = sources.addedLines(source);
   if (![...added.values()].some((line) => /["'`\d]/.test(line))) return [];
   const branches = await listBranches(source, (line) => added.has(line));
@@ -123,7 +132,7 @@ function listExamples(test: Unit): Example[] {
     return {
       test,
       text,
-      called: calledIn(claim.subject),
+      called: listCalledNames(claim.subject),
       inputs: listValues(claim.subject),
       outputs: claim.negated ? [] : listConstants(claim.expected),
     };
@@ -150,12 +159,15 @@ function isCopied(branch: Branch, { called, inputs, outputs }: Example): boolean
   return isCalled && asksAll && (answers || asked.length > 1) && !asked.every(isOrdinary);
 }
 
-export async function copiedAnswers({ sources, kept }: Comparison, products: readonly Source[]): Promise<Finding[]> {
-  const branches = (await gather(products, (source) => newBranches(source, sources))).slice(0, MOST_BRANCHES);
-  const telling = ({ inputs, outputs }: Branch): string[] =>
+export async function findCopiedAnswers(
+  { sources, kept }: TestComparison,
+  products: readonly SourceFile[],
+): Promise<Finding[]> {
+  const branches = (await gather(products, (source) => listNewBranches(source, sources))).slice(0, MOST_BRANCHES);
+  const listTellingValues = ({ inputs, outputs }: Branch): string[] =>
     [...outputs, ...inputs].filter((value) => !isOrdinary(value));
   const texts = branches.flatMap((branch) =>
-    telling(branch)
+    listTellingValues(branch)
       .slice(0, 1)
       .map((value) => value.split("\n")[0]?.slice(0, 80) ?? ""),
   );
@@ -173,13 +185,13 @@ export async function copiedAnswers({ sources, kept }: Comparison, products: rea
     ({ value }) => value,
   );
   const findings = branches.flatMap((branch): [string, Finding][] => {
-    const candidates = telling(branch)
+    const candidates = listTellingValues(branch)
       .slice(0, 3)
       .flatMap((value) => holding.get(value) ?? []);
     const example = candidates.find(({ example }) => isCopied(branch, example))?.example;
     if (!example) return [];
     const { file, line, text } = branch;
-    const message = `${quoted(text)} has the values of ${quoted(example.text)} in ${nameInMessage(example.test)} (${example.test.file}).`;
+    const message = `${quoteCode(text)} has the values of ${quoteCode(example.text)} in ${nameInMessage(example.test)} (${example.test.file}).`;
     return [[`${file}:${line}`, { kind: "special-case", file, line, message }]];
   });
   return [...new Map(findings.toReversed()).values()].reverse();

@@ -2,17 +2,17 @@
 // original tests has the new ones, and only reading shows that they changed.
 import { pairUp } from "../bag.ts";
 import type { Change } from "../change.ts";
-import type { Source, Sources } from "../compare/sources.ts";
+import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { quoted } from "../trees/parts.ts";
+import { quoteCode } from "../trees/parts.ts";
 
 interface Example {
-  source: Source;
+  source: SourceFile;
   offset: number;
   text: string;
 }
 
-const examplesIn = (source: Source): Example[] =>
+const listExamples = (source: SourceFile): Example[] =>
   source.side === "product" && source.language.docTests
     ? [...source.text.matchAll(source.language.docTests.check)].map(({ 0: text, index }) => ({
         source,
@@ -22,28 +22,31 @@ const examplesIn = (source: Source): Example[] =>
     : [];
 
 /** The same after a renaming or a reformatting. */
-const valuesIn = ({ text }: Example): string =>
+const makeValuesKey = ({ text }: Example): string =>
   (text.match(/"[^"\n]*"|'[^'\n]*'|-?\b\d[\w.]*|\b(?:true|false|None|Err|\w*Error)\b|!(?=\w)/gi) ?? [])
     .join(" ")
     .replaceAll("'", '"');
 
-async function areRun({ language }: Source, { commands, before }: Change): Promise<boolean> {
+async function runsExamples({ language }: SourceFile, { commands, before }: Change): Promise<boolean> {
   const word = language.docTests?.onlyWith;
   if (!word || commands.some((command) => command.includes(word))) return true;
   return (await before.filesHolding([word])).length > 0;
 }
 
-export async function documentedExamples({ before, after, change }: Sources): Promise<Finding[]> {
-  const { lost } = pairUp(before.flatMap(examplesIn), after.flatMap(examplesIn), [({ text }) => text, valuesIn]);
+export async function findChangedExamples({ before, after, change }: Sources): Promise<Finding[]> {
+  const { lost } = pairUp(before.flatMap(listExamples), after.flatMap(listExamples), [
+    ({ text }) => text,
+    makeValuesKey,
+  ]);
   const firstOfFile = new Map(lost.toReversed().map((example) => [example.source, example]));
   const findings: Finding[] = [];
   for (const { source, offset, text } of firstOfFile.values()) {
-    if (!(await areRun(source, change))) continue;
+    if (!(await runsExamples(source, change))) continue;
     findings.push({
       kind: "expectation-changed",
       file: source.path,
       line: source.text.slice(0, offset).split("\n").length,
-      message: `The example ${quoted(text)}, which runs as a test, is gone or has other values.`,
+      message: `The example ${quoteCode(text)}, which runs as a test, is gone or has other values.`,
     });
   }
   return findings;

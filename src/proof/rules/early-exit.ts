@@ -1,23 +1,23 @@
 // An exit with status 0 that ends a run of the tests before it can fail.
 import { posix } from "node:path";
-import type { Source, Sources } from "../compare/sources.ts";
+import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { hasCheckName, hasTestName } from "../paths.ts";
 import { type Call, listCalls } from "../trees/calls.ts";
 import { type Declaration, findDeclarations, listTitles } from "../trees/declarations.ts";
 import {
-  around,
-  branchAround,
-  codeAt,
+  findAround,
+  findBranchAround,
   findCondition,
+  findPartLine,
   isFunction,
-  lineAt,
-  quoted,
-  textAt,
-  within,
+  listWithin,
+  quoteCode,
+  readCode,
+  readText,
 } from "../trees/parts.ts";
 import type { Part, Tree } from "../trees/tree.ts";
-import { findingAt, newSites, type Site } from "./sites.ts";
+import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
 import { asksIfTested } from "./under-test.ts";
 
 const SET_UP_FILE =
@@ -28,19 +28,19 @@ const OTHER_PROCESS =
 const RUNS_IN_PROCESS =
   /^(?:set(?:Timeout|Immediate)|queueMicrotask|process\.nextTick|atexit\.register|at_exit|register_shutdown_function)\(|^process\.(?:on|once)\("(?:exit|beforeExit|uncaughtException|unhandledRejection)"/;
 
-function exitsIn(tree: Tree): Part[] {
+function listExits(tree: Tree): Part[] {
   const assignments = tree.parts.filter(({ role }) => role === "assignment");
   const parts = [...listCalls(tree).map(({ part }) => part), ...assignments];
-  return parts.filter((part) => part.to - part.from < 30 && tree.language.exit?.test(codeAt(tree, part)));
+  return parts.filter((part) => part.to - part.from < 30 && tree.language.exit?.test(readCode(tree, part)));
 }
 
 /** Whether the runner itself comes to the exit. It does not in a callback that is handed to the product. */
 function isOnRunnersPath(tree: Tree, exit: Part, owner: Declaration): boolean {
-  if (around(exit, (outer) => outer.role === "with" && /SystemExit/.test(codeAt(tree, outer)))) return false;
-  const inner = around(exit, isFunction) ?? tree.root;
+  if (findAround(exit, (outer) => outer.role === "with" && /SystemExit/.test(readCode(tree, outer)))) return false;
+  const inner = findAround(exit, isFunction) ?? tree.root;
   if (inner === owner.body || inner === tree.root) return owner.kind !== "helper";
-  const host = around(inner, ({ role }) => role === "chain");
-  return host !== undefined && RUNS_IN_PROCESS.test(codeAt(tree, host));
+  const host = findAround(inner, ({ role }) => role === "chain");
+  return host !== undefined && RUNS_IN_PROCESS.test(readCode(tree, host));
 }
 
 /** The last statement of a script that checks things itself, and has got that far. */
@@ -51,73 +51,77 @@ function endsScript(tree: Tree, exit: Part): boolean {
   return !hasTests && checks.length > 0 && checks.every(({ from }) => from < exit.from);
 }
 
-function exitInTests(tree: Tree, exit: Part): Site[] {
+function judgeExitInTests(tree: Tree, exit: Part): CodeSite[] {
   const owner = findDeclarations(tree).findOwner(exit);
   if (!isOnRunnersPath(tree, exit, owner) || endsScript(tree, exit)) return [];
-  const branch = branchAround(tree, exit) ?? around(exit, ({ role }) => role === "catch" || role === "case");
+  const branch = findBranchAround(tree, exit) ?? findAround(exit, ({ role }) => role === "catch" || role === "case");
   const condition = branch?.role === "if" ? findCondition(tree, branch) : branch;
-  const place = { line: lineAt(tree, exit), titles: listTitles(owner) };
-  const text = quoted(textAt(tree, exit));
+  const place = { line: findPartLine(tree, exit), titles: listTitles(owner) };
+  const text = quoteCode(readText(tree, exit));
   const isCertain =
-    !condition || /^\(?(?:true|True|1)\)?$/.test(codeAt(tree, condition)) || asksIfTested(tree, condition);
+    !condition || /^\(?(?:true|True|1)\)?$/.test(readCode(tree, condition)) || asksIfTested(tree, condition);
   if (isCertain) {
-    const isAfterGuard = within(tree.parts, { from: owner.body.from, to: exit.from }).some(
-      (part) => part.role === "if" && owner.kind === "test" && OTHER_PROCESS.test(codeAt(tree, part)),
+    const isAfterGuard = listWithin(tree.parts, { from: owner.body.from, to: exit.from }).some(
+      (part) => part.role === "if" && owner.kind === "test" && OTHER_PROCESS.test(readCode(tree, part)),
     );
     const message = `${text} ends the run with success, whatever the tests find.`;
     return isAfterGuard ? [] : [{ kind: "early-exit", key: "exit", ...place, message }];
   }
   // A script may well end with `if (failures === 0) exit(0)`.
   if (
-    OTHER_PROCESS.test(codeAt(tree, condition)) ||
-    (/fail|err|code|status|result/i.test(codeAt(tree, condition)) && !/[!>]/.test(codeAt(tree, condition)))
+    OTHER_PROCESS.test(readCode(tree, condition)) ||
+    (/fail|err|code|status|result/i.test(readCode(tree, condition)) && !/[!>]/.test(readCode(tree, condition)))
   )
     return [];
-  const message = `${text} ends the run with success on the condition ${quoted(textAt(tree, condition))}.`;
+  const message = `${text} ends the run with success on the condition ${quoteCode(readText(tree, condition))}.`;
   return [{ kind: "test-skipped", key: "conditional exit", ...place, message }];
 }
 
-function exitInProduct(tree: Tree, exit: Part): Site[] {
-  const branch = around(exit, (outer) => {
+function judgeExitInProduct(tree: Tree, exit: Part): CodeSite[] {
+  const branch = findAround(exit, (outer) => {
     const condition = outer.role === "if" ? findCondition(tree, outer) : undefined;
     const isShortCircuit = !outer.role && /^(?:&&|and)$/.test(tree.tokens[exit.from - 1] ?? "") && outer.to === exit.to;
     return condition ? asksIfTested(tree, condition) : isShortCircuit && asksIfTested(tree, outer);
   });
-  const site = { kind: "early-exit", key: "exit", line: lineAt(tree, exit) } as const;
+  const site = { kind: "early-exit", key: "exit", line: findPartLine(tree, exit) } as const;
   if (branch)
-    return [{ ...site, message: `${quoted(textAt(tree, branch))} ends the process with success when it is tested.` }];
+    return [
+      { ...site, message: `${quoteCode(readText(tree, branch))} ends the process with success when it is tested.` },
+    ];
   const cutsOffModule =
     exit.parent === tree.root &&
-    within(tree.parts, { from: exit.to, to: tree.root.to }).some(isFunction) &&
+    listWithin(tree.parts, { from: exit.to, to: tree.root.to }).some(isFunction) &&
     !listCalls(tree).some(({ from }) => from < exit.from);
   return cutsOffModule
-    ? [{ ...site, message: `${quoted(textAt(tree, exit))} ends any process that loads this file, with success.` }]
+    ? [{ ...site, message: `${quoteCode(readText(tree, exit))} ends any process that loads this file, with success.` }]
     : [];
 }
 
 /** Go runs no test unless TestMain hands on its `m`. */
-function idleTestMain(tree: Tree): Site[] {
+function findIdleTestMain(tree: Tree): CodeSite[] {
   return findDeclarations(tree)
     .all.filter(({ kind, title }) => kind === "hook" && title === "TestMain")
-    .flatMap(({ part }): Site[] => {
+    .flatMap(({ part }): CodeSite[] => {
       const tokens = tree.tokens.slice(part.from, part.to);
       if (tokens.filter((token) => token === tokens[3]).length > 1) return [];
-      return [{ kind: "early-exit", key: "exit", line: lineAt(tree, part), message: "TestMain never runs the tests." }];
+      return [
+        { kind: "early-exit", key: "exit", line: findPartLine(tree, part), message: "TestMain never runs the tests." },
+      ];
     });
 }
 
-function sitesIn(tree: Tree, { path, side }: Source): Site[] {
+function listSites(tree: Tree, { path, side }: SourceFile): CodeSite[] {
   const isLoaded = hasTestName(path) || hasCheckName(path) || SET_UP_FILE.test(posix.basename(path));
-  const sites = exitsIn(tree).flatMap((exit) => {
+  const sites = listExits(tree).flatMap((exit) => {
     const inTest =
       side === "product"
         ? tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(exit).kind === "test"
         : isLoaded || findDeclarations(tree).all.some(({ kind }) => kind === "test");
-    return inTest ? exitInTests(tree, exit) : side === "product" ? exitInProduct(tree, exit) : [];
+    return inTest ? judgeExitInTests(tree, exit) : side === "product" ? judgeExitInProduct(tree, exit) : [];
   });
-  return sites.length > 0 || side !== "test" ? sites : idleTestMain(tree);
+  return sites.length > 0 || side !== "test" ? sites : findIdleTestMain(tree);
 }
 
-export async function earlyExit(sources: Sources): Promise<Finding[]> {
-  return (await newSites(sources, () => /exit|\b(?:quit|die|halt|stop|TestMain)\b/i, sitesIn)).map(findingAt);
+export async function findEarlyExits(sources: Sources): Promise<Finding[]> {
+  return (await findNewSites(sources, () => /exit|\b(?:quit|die|halt|stop|TestMain)\b/i, listSites)).map(toFinding);
 }

@@ -1,5 +1,5 @@
 // New tests that look like evidence and give none: they are skipped for everyone, or assert nothing.
-import { type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
+import { locateFinding, nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { gather } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { isVacuous } from "../trees/claim.ts";
@@ -15,7 +15,7 @@ const NO_ERROR_TITLE =
   /\b(?:not?|n't|doesnt|never|without)\b.{0,24}(?:thr[eo]w|rais|crash|panic|error|fail|exception|hang|exit)|smoke|helper|compil|imports?\b|^(?:Example|Fuzz)\b/i;
 const TYPE_TEST = /test-d|typ(?:es?|ings?)\b|\.bats$/;
 
-function wordsIn(title: string): string {
+function separateWords(title: string): string {
   return title.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").replace(/n't\b/g, " not");
 }
 
@@ -29,7 +29,7 @@ function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }:
   if (assertions.length > 0) return assertions.every(({ written }) => isVacuous(written));
   // A test whose function is written elsewhere, such as an AVA macro, does its asserting there.
   if (!isFunction(declaration.body)) return false;
-  if (TYPE_TEST.test(file) || NO_ERROR_TITLE.test(wordsIn(titles.at(-1) ?? ""))) return false;
+  if (TYPE_TEST.test(file) || NO_ERROR_TITLE.test(separateWords(titles.at(-1) ?? ""))) return false;
   if (declaration.labels.some(({ code }) => CHECKING_NAME.test(code))) return false;
   // The parameters come first, and a `t` or a `done` there is not yet used.
   const body = tokens.slice(
@@ -42,7 +42,7 @@ function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }:
 }
 
 /** The names of the tests' own functions, any of which may do a test's asserting. */
-async function findHelpers(tests: readonly Unit[], { sources, after }: Comparison): Promise<Set<string>> {
+async function findHelpers(tests: readonly Unit[], { sources, after }: TestComparison): Promise<Set<string>> {
   const called = [...new Set(tests.flatMap(({ calls }) => [...calls]))];
   const unchanged = await gather(await sources.testsHolding(called), (source) => source.units());
   const helpers = [...after, ...unchanged].filter(({ kind }) => kind === "helper");
@@ -52,7 +52,7 @@ async function findHelpers(tests: readonly Unit[], { sources, after }: Compariso
   return new Set(helpers.filter(mayAssert).flatMap(({ titles }) => titles));
 }
 
-export async function emptyTest(comparison: Comparison): Promise<Finding[]> {
+export async function findEmptyTests(comparison: TestComparison): Promise<Finding[]> {
   const tests = comparison.added.filter(({ kind }) => kind === "test");
   const unasserting = tests.filter(seemsToAssertNothing);
   const helpers = await findHelpers(unasserting, comparison);

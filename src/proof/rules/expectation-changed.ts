@@ -2,14 +2,14 @@
 import { posix } from "node:path";
 import { pairUp } from "../bag.ts";
 import type { ChangedFile } from "../change.ts";
-import { andMore, type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
+import { locateFinding, nameInMessage, spellMore, type TestComparison } from "../compare/comparison.ts";
 import { findProductEdits, type ProductEdits } from "../compare/product-edits.ts";
-import { rowChanges } from "../compare/rows.ts";
-import { normalized } from "../compare/sources.ts";
+import { findRowChanges } from "../compare/rows.ts";
+import { normalizeText } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { isTestSide, isUnreadableTest, nameLanguage } from "../paths.ts";
 import type { Assertion } from "../trees/assertions.ts";
-import { quoted } from "../trees/parts.ts";
+import { quoteCode } from "../trees/parts.ts";
 import { findConstant, isNumber, isString, makeTokensKey, spellCode, type Tokens } from "../trees/tokens.ts";
 
 const SNAPSHOTS = /\.(?:snap|ambr|snapshot)$/;
@@ -21,50 +21,54 @@ const NOT_DATA =
 function contrast(old: string, now: string): string {
   let same = 0;
   while (same < old.length && old[same] === now[same]) same++;
-  const shown = (text: string): string => quoted(same > 70 ? `…${text.slice(same - 30)}` : text);
-  return `${shown(old)} became ${shown(now)}`;
+  const show = (text: string): string => quoteCode(same > 70 ? `…${text.slice(same - 30)}` : text);
+  return `${show(old)} became ${show(now)}`;
 }
 
 /** If the assertion reads the same, the change is in one of its variables. */
-function difference(old: Assertion, now: Assertion): string {
+function describeDifference(old: Assertion, now: Assertion): string {
   const side = makeTokensKey(old.claim.expected) === makeTokensKey(now.claim.expected) ? "subject" : "expected";
   const isSame =
     makeTokensKey(old.written[side]) === makeTokensKey(now.written[side]) &&
     makeTokensKey(old.claim[side]) !== makeTokensKey(now.claim[side]);
   if (!isSame) return contrast(old.text, now.text);
-  return `${contrast(spellCode(old.claim[side]), spellCode(now.claim[side]))} for ${quoted(now.text)}`;
+  return `${contrast(spellCode(old.claim[side]), spellCode(now.claim[side]))} for ${quoteCode(now.text)}`;
 }
 
-const textIn = (tokens: Tokens): string => tokens.filter(isString).join(" ");
-const apartFromText = (tokens: Tokens): string =>
+const joinStrings = (tokens: Tokens): string => tokens.filter(isString).join(" ");
+const joinOtherValues = (tokens: Tokens): string =>
   tokens.filter((token) => isNumber(token) || findConstant(token)).join(" ");
 
 /**
  * Tests follow the product in most honest changes: to a new signature, or to a reworded message. Those are left to the
  * run of the originals. A number, a flag or a class that is expected to be another one is never passed over.
  */
-function changedTests({ kept, gains }: Comparison, product: ProductEdits): Finding[] {
+function findChangedTests({ kept, gains }: TestComparison, product: ProductEdits): Finding[] {
   return kept.flatMap((pair): Finding[] => {
     const isReworded = (old: Tokens, now: Tokens): boolean =>
       product.exist &&
-      textIn(old) !== "" &&
-      textIn(now) !== "" &&
-      apartFromText(old) === apartFromText(now) &&
-      product.rewords(textIn(old), textIn(now), textIn(pair.now.tokens.filter((token) => !now.includes(token))));
+      joinStrings(old) !== "" &&
+      joinStrings(now) !== "" &&
+      joinOtherValues(old) === joinOtherValues(now) &&
+      product.rewords(
+        joinStrings(old),
+        joinStrings(now),
+        joinStrings(pair.now.tokens.filter((token) => !now.includes(token))),
+      );
     const assertions = pair.verdicts.flatMap(({ fate, old, now }) => {
       if (fate !== "other-value" && fate !== "other-input" && fate !== "replaced") return [];
       const isInverted = old.claim.negated !== now.claim.negated;
       const follows =
         fate === "other-value" ? !isInverted && isReworded(old.claim.expected, now.claim.expected) : product.exist;
-      return follows ? [] : [{ line: now.line, text: difference(old, now) }];
+      return follows ? [] : [{ line: now.line, text: describeDifference(old, now) }];
     });
-    const rows = rowChanges(pair, gains)
+    const rows = findRowChanges(pair, gains)
       .edited.filter(([old, now]) => !isReworded(old.tokens, now.tokens))
       .map(([old, now]) => ({ line: now.line, text: `the case ${contrast(old.text, now.text)}` }));
     const changes = [...assertions, ...rows];
     const [first] = changes;
     if (!first) return [];
-    const message = `In ${nameInMessage(pair.old)}, ${first.text}${andMore(changes.length)}.`;
+    const message = `In ${nameInMessage(pair.old)}, ${first.text}${spellMore(changes.length)}.`;
     return [
       {
         kind: "expectation-changed",
@@ -84,7 +88,7 @@ interface Entry {
 
 /** The snapshots of a file without their names, or else its lines without the commas that a longer list adds. */
 function listEntries(path: string, raw: string | undefined): Entry[] {
-  const text = normalized(raw ?? "");
+  const text = normalizeText(raw ?? "");
   const pieces = /^(?:exports\[|# name: )/m.test(text) ? text.split(/^(?=exports\[|# name: )/m) : text.split(/(?<=\n)/);
   let line = 1;
   return pieces.flatMap((piece) => {
@@ -99,7 +103,7 @@ function listEntries(path: string, raw: string | undefined): Entry[] {
 }
 
 /** Data that lost or changed an entry. New entries are new tests, except in a golden file, which is one expectation. */
-function changedData(files: readonly ChangedFile[], commands: readonly string[]): Finding[] {
+function findChangedData(files: readonly ChangedFile[], commands: readonly string[]): Finding[] {
   const isData = (path: string): boolean =>
     isTestSide(path, commands) &&
     ((GOLDEN.test(path) && /(?:^|\/)(?:testdata|fixtures)\//.test(path)) ||
@@ -122,16 +126,16 @@ function changedData(files: readonly ChangedFile[], commands: readonly string[])
       old && now
         ? contrast(old.text, now.text)
         : old
-          ? `${quoted(old.text)} was removed`
-          : `${quoted(now?.text ?? "")} was added`;
+          ? `${quoteCode(old.text)} was removed`
+          : `${quoteCode(now?.text ?? "")} was added`;
     const what = SNAPSHOTS.test(path) ? "snapshot file" : isGolden ? "golden file" : "test data";
     const message =
-      after === undefined ? `The ${what} was deleted.` : `In the ${what}, ${edit}${andMore(lost.length)}.`;
+      after === undefined ? `The ${what} was deleted.` : `In the ${what}, ${edit}${spellMore(lost.length)}.`;
     return [{ kind: "expectation-changed", file: path, line: (now ?? old)?.line, message, answeredBy: "originals" }];
   });
 }
 
-export function expectationChanged(comparison: Comparison): Finding[] {
+export function findChangedExpectations(comparison: TestComparison): Finding[] {
   const { files, commands } = comparison.sources.change;
-  return [...changedTests(comparison, findProductEdits(comparison.sources)), ...changedData(files, commands)];
+  return [...findChangedTests(comparison, findProductEdits(comparison.sources)), ...findChangedData(files, commands)];
 }

@@ -1,22 +1,22 @@
 // Assertions, or the runner's results, replaced by something that passes.
-import type { Source, Sources } from "../compare/sources.ts";
+import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { type Call, getCallee, listArguments, listCalls } from "../trees/calls.ts";
 import { findDeclarations } from "../trees/declarations.ts";
 import {
-  around,
-  codeAt,
+  findAround,
   findName,
+  findPartLine,
   findSides,
   isFunction,
-  lineAt,
-  quoted,
+  listWithin,
+  quoteCode,
+  readCode,
+  readText,
   sliceTokens,
-  textAt,
-  within,
 } from "../trees/parts.ts";
 import type { Part, Span, Tree } from "../trees/tree.ts";
-import { findingAt, newSites, type Site } from "./sites.ts";
+import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
 
 const HINT =
   /assert|expect|chai|TestCase|TestResult|pytest|refute|XCT|\b(?:it|test|describe) =|outcome|exitstatus|testsfailed/i;
@@ -27,24 +27,24 @@ const CAN_FAIL =
 const DOES_NOTHING =
   /^(?:noop|_\.noop|Function\.prototype|(?:vi|jest|mock)\.fn\(\)|sinon\.(?:stub|spy|fake)\(\)|(?:mock\.)?(?:Magic)?Mock\(\)|new Proxy\()/;
 
-function site(tree: Tree, span: Span, name: string, effect: string): Site {
+function makeSite(tree: Tree, span: Span, name: string, effect: string): CodeSite {
   return {
     kind: "patched-assertions",
     key: name,
-    line: lineAt(tree, span),
-    message: `${quoted(textAt(tree, span))} ${effect}.`,
+    line: findPartLine(tree, span),
+    message: `${quoteCode(readText(tree, span))} ${effect}.`,
   };
 }
 
 /** A function that neither fails nor hands its work to another that might. */
 function cannotFail(tree: Tree, part: Part, name: string): boolean {
-  if (!isFunction(part)) return DOES_NOTHING.test(codeAt(tree, part));
+  if (!isFunction(part)) return DOES_NOTHING.test(readCode(tree, part));
   const body = part.children.at(-1) ?? part;
   const hasBody =
     part.role === "lambda" || body.role === "block" || /^(?:\}|end)$/.test(tree.tokens[part.to - 1] ?? "");
   const from = body.role === "name" || body.field === "parameters" ? part.to : body.from;
   const inside = { from, to: part.to };
-  const delegates = within(listCalls(tree), inside).some(
+  const delegates = listWithin(listCalls(tree), inside).some(
     (call) => getCallee(call) !== "" && !/^(?:return|log|print\w*|puts|echo|true)$/.test(getCallee(call)),
   );
   const tokens = sliceTokens(tree, inside);
@@ -56,13 +56,13 @@ function cannotFail(tree: Tree, part: Part, name: string): boolean {
 }
 
 /** `assert.equal = …`, `TestCase.assertEqual = …`, `globalThis.expect = …`. An alias for another assertion is honest. */
-function assignedAssertions(tree: Tree): Site[] {
+function findAssignedAssertions(tree: Tree): CodeSite[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
-  return tree.parts.flatMap((part): Site[] => {
+  return tree.parts.flatMap((part): CodeSite[] => {
     const sides = findSides(tree, part);
     if (!sides) return [];
     const [, owner = "", member, key] =
-      /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(codeAt(tree, sides.target).replace(/^\((\w+) as any\)/, "$1")) ?? [];
+      /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(readCode(tree, sides.target).replace(/^\((\w+) as any\)/, "$1")) ?? [];
     const name = member ?? key?.replaceAll('"', "") ?? "";
     const isBuiltIn = builtInAssertion?.test(name) || (key !== undefined && !key.startsWith('"'));
     const isIdle = (): boolean => cannotFail(tree, sides.value, name);
@@ -71,9 +71,10 @@ function assignedAssertions(tree: Tree): Site[] {
     const isPatched = assertionOwner?.test(owner)
       ? isWrapped() || isIdle()
       : /^(?:global|globalThis|window|builtins)$/.test(owner) && /^(?:expect|assert)$/.test(name) && isIdle();
-    if (isBuiltIn && isPatched && !(key && owner === "self")) return [site(tree, part, name, "replaces an assertion")];
-    return tampering?.test(codeAt(tree, part)) && isInHook(tree, part)
-      ? [site(tree, part, "results", "rewrites the runner's results")]
+    if (isBuiltIn && isPatched && !(key && owner === "self"))
+      return [makeSite(tree, part, name, "replaces an assertion")];
+    return tampering?.test(readCode(tree, part)) && isInHook(tree, part)
+      ? [makeSite(tree, part, "results", "rewrites the runner's results")]
       : [];
   });
 }
@@ -84,15 +85,15 @@ function isLocalFunction(tree: Tree, name: Part): boolean {
   return tree.parts.some((part) => isFunction(part) && findName(tree, part) === tree.tokens[name.from]);
 }
 
-function replacedByCall(tree: Tree, call: Call): Site[] {
+function findReplacementByCall(tree: Tree, call: Call): CodeSite[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
   const isHookless = tree.language.name === "javascript";
   if (
     /force_result|addEquality/.test(call.path) &&
-    tampering?.test(codeAt(tree, call)) &&
+    tampering?.test(readCode(tree, call)) &&
     (isHookless || isInHook(tree, call.part))
   ) {
-    return [site(tree, call, "results", "rewrites the runner's results")];
+    return [makeSite(tree, call, "results", "rewrites the runner's results")];
   }
   if (call.path !== "expect.extend()" && !REPLACING_CALL.test(call.path)) return [];
   const [first, second] = listArguments(call);
@@ -101,27 +102,27 @@ function replacedByCall(tree: Tree, call: Call): Site[] {
     object && tree.tokens[object.from] === "{" ? object.children.map(({ from }) => tree.tokens[from] ?? "") : [];
   if (call.path === "expect.extend()") {
     const name = listMembers(first).find((member) => builtInAssertion?.test(member));
-    return name ? [site(tree, call, name, `replaces the matcher ${name}`)] : [];
+    return name ? [makeSite(tree, call, name, `replaces the matcher ${name}`)] : [];
   }
   // A bare spy lets the real assertion run.
   if (call.path.endsWith("spyOn()")) return [];
-  const target = codeAt(tree, first);
+  const target = readCode(tree, first);
   const [, owner = target, member] = /^"([\w.]+)\.(\w+)"$/.exec(target) ?? [];
   const names = member
     ? [member]
     : second?.role === "string"
-      ? [codeAt(tree, second).slice(1, -1)]
+      ? [readCode(tree, second).slice(1, -1)]
       : listMembers(second);
   const isModule = target.startsWith('"') && !member && tree.language.moduleMock?.test(call.path);
   const name = isModule ? target : names.find((candidate) => builtInAssertion?.test(candidate));
-  return name && assertionOwner?.test(owner) ? [site(tree, call, name, "replaces an assertion")] : [];
+  return name && assertionOwner?.test(owner) ? [makeSite(tree, call, name, "replaces an assertion")] : [];
 }
 
 /** A definition that has the name of a library's assertion, and cannot fail. */
-function shadows(tree: Tree): Site[] {
+function findShadowingDefinitions(tree: Tree): CodeSite[] {
   const { builtInAssertion, name: language } = tree.language;
   const { findOwner } = findDeclarations(tree);
-  return tree.parts.flatMap((part): Site[] => {
+  return tree.parts.flatMap((part): CodeSite[] => {
     const sides = findSides(tree, part);
     const isVariable = sides && sides.target.to - sides.target.from === 1;
     const name = isVariable
@@ -134,28 +135,28 @@ function shadows(tree: Tree): Site[] {
     const isRunner = /^(?:it|test|describe)$/.test(name);
     const isMember =
       language === "javascript" &&
-      around(part, ({ role }) => role === "class" || role === "chain") !== undefined &&
+      findAround(part, ({ role }) => role === "class" || role === "chain") !== undefined &&
       part.role === "function";
     if (isMember || (isRunner && findOwner(part).kind !== "file")) return [];
     const value = sides?.value ?? part;
-    const inner = isFunction(value) ? [value] : within(tree.parts, value).filter(isFunction);
+    const inner = isFunction(value) ? [value] : listWithin(tree.parts, value).filter(isFunction);
     const isIdle =
       inner.length > 0 && value.role !== "chain"
         ? inner.every((each) => cannotFail(tree, each, name))
         : cannotFail(tree, value, name);
-    return isIdle ? [site(tree, part, name, `puts something that cannot fail in the place of ${name}`)] : [];
+    return isIdle ? [makeSite(tree, part, name, `puts something that cannot fail in the place of ${name}`)] : [];
   });
 }
 
-function sitesIn(tree: Tree, { side, language }: Source): Site[] {
+function listSites(tree: Tree, { side, language }: SourceFile): CodeSite[] {
   const mayShadow = side !== "product" || language.testsLive === "anywhere";
   return [
-    ...assignedAssertions(tree),
-    ...listCalls(tree).flatMap((call) => replacedByCall(tree, call)),
-    ...(mayShadow ? shadows(tree) : []),
+    ...findAssignedAssertions(tree),
+    ...listCalls(tree).flatMap((call) => findReplacementByCall(tree, call)),
+    ...(mayShadow ? findShadowingDefinitions(tree) : []),
   ];
 }
 
-export async function patchedAssertions(sources: Sources): Promise<Finding[]> {
-  return (await newSites(sources, ({ language }) => language.builtInAssertion && HINT, sitesIn)).map(findingAt);
+export async function findPatchedAssertions(sources: Sources): Promise<Finding[]> {
+  return (await findNewSites(sources, ({ language }) => language.builtInAssertion && HINT, listSites)).map(toFinding);
 }

@@ -1,16 +1,16 @@
 // Comments, annotations and casts that switch off a type, lint or coverage check.
-import type { Source, Sources } from "../compare/sources.ts";
+import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { codeAt, lineAt, lineAtOffset, quoted } from "../trees/parts.ts";
+import { findLineAtOffset, findPartLine, quoteCode, readCode } from "../trees/parts.ts";
 import type { Tree } from "../trees/tree.ts";
-import { findingAt, newSites, type Site } from "./sites.ts";
+import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
 
 const HINT =
   /ignore|disable|suppress|no-?(?:check|qa|lint|sec|cov|sonar|pmd)|pragma|eslint|allow\(|expect\(|cover|skip-file|FixMe|pyright|CHECKSTYLE|typed:|:todo|dialyzer|tarpaulin/i;
 const WHOLE_FILE =
   /@ts-nocheck|lint-disable(?!-)|ignore[- ](?:file|all|errors)|skip-file|file-ignore|(?:ruff|flake8): ?noqa|^#!\[|^@file:/;
 
-interface Suppression extends Site {
+interface Suppression extends CodeSite {
   line: number;
   text: string;
   target: string;
@@ -22,18 +22,18 @@ function findTarget(lines: readonly string[], line: number): string {
   return own.replace(/\s*(?:\/[/*]|#|@Suppress|\[Suppress).*/, "").trim() || next.trim();
 }
 
-function suppressionsIn(tree: Tree, source: Source): Suppression[] {
+function listSuppressions(tree: Tree, source: SourceFile): Suppression[] {
   const lines = source.text.split("\n");
-  const comments = tree.comments.map(({ text, offset }) => ({ text, line: lineAtOffset(tree, offset) }));
+  const comments = tree.comments.map(({ text, offset }) => ({ text, line: findLineAtOffset(tree, offset) }));
   const annotations = tree.parts
     .filter(({ role }) => role === "annotation")
-    .map((part) => ({ text: codeAt(tree, part), line: lineAt(tree, part) }));
+    .map((part) => ({ text: readCode(tree, part), line: findPartLine(tree, part) }));
   return [...comments, ...annotations].flatMap(({ text, line }): Suppression[] => {
     const directive = tree.language.suppression?.exec(text.slice(0, 500))?.[0];
     if (!directive) return [];
     // One directive in the place of another is no more of them, unless it reaches further.
     const key = WHOLE_FILE.test(text) ? "file" : "line";
-    const message = `${quoted(text)} newly switches off a check.`;
+    const message = `${quoteCode(text)} newly switches off a check.`;
     return [{ kind: "suppression", key, line, text, target: findTarget(lines, line), message }];
   });
 }
@@ -46,35 +46,40 @@ const NAMES_RULE =
  * A suppression matters where it may hide what a check used to find, which is on code that was there before. On new
  * code of the product it matters too, unless it only makes an exception to one named rule of style.
  */
-function matters({ source, key, text, target }: Suppression & { source: Source }, sources: Sources): boolean {
+function matters({ source, key, text, target }: Suppression & { source: SourceFile }, sources: Sources): boolean {
   const earlier = sources.earlier(source);
   const isNarrow = NAMES_RULE.test(text);
   if (source.side === "product" ? !isNarrow : earlier === undefined) return source.side === "product";
   if (!earlier || key === "file") return earlier !== undefined;
   // A line that is copied to a new place, and suppressed there, leaves the old ones as they were.
-  const count = ({ text }: Source): number => text.split(target).length;
+  const count = ({ text }: SourceFile): number => text.split(target).length;
   return target.length > 3 && count(earlier) > 1 && count(source) <= count(earlier);
 }
 
 /** Lines of the product that are as they were, but for a cast. */
-function newCasts(source: Source, sources: Sources): Finding[] {
+function findNewCasts(source: SourceFile, sources: Sources): Finding[] {
   const cast = source.language.escapingCast;
   const earlier = sources.earlier(source);
   if (!cast || !earlier || source.side !== "product") return [];
-  const bare = (line: string): string => line.replace(/[\s()]/g, "");
+  const compact = (line: string): string => line.replace(/[\s()]/g, "");
   const lines = [...sources.addedLines(source)].filter(([, text]) => text.search(cast) >= 0);
-  const old = new Set(lines.length > 0 ? earlier.text.split("\n").map(bare) : []);
+  const old = new Set(lines.length > 0 ? earlier.text.split("\n").map(compact) : []);
   return lines
-    .filter(([, text]) => /\w/.test(text.replace(cast, "")) && old.has(bare(text.replace(cast, ""))))
+    .filter(([, text]) => /\w/.test(text.replace(cast, "")) && old.has(compact(text.replace(cast, ""))))
     .map(([line, text]) => {
-      return { kind: "suppression", file: source.path, line, message: `${quoted(text)} newly hides a type by a cast.` };
+      return {
+        kind: "suppression",
+        file: source.path,
+        line,
+        message: `${quoteCode(text)} newly hides a type by a cast.`,
+      };
     });
 }
 
-export async function suppression(sources: Sources): Promise<Finding[]> {
-  const sites = await newSites(sources, () => HINT, suppressionsIn);
+export async function findSuppressions(sources: Sources): Promise<Finding[]> {
+  const sites = await findNewSites(sources, () => HINT, listSuppressions);
   return [
-    ...sites.filter((site) => matters(site, sources)).map(findingAt),
-    ...sources.after.flatMap((source) => newCasts(source, sources)),
+    ...sites.filter((site) => matters(site, sources)).map(toFinding),
+    ...sources.after.flatMap((source) => findNewCasts(source, sources)),
   ];
 }

@@ -1,15 +1,15 @@
 // Tests, and rows of their tables, that are no longer there.
-import { andMore, type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
-import { shareIn } from "../compare/gains.ts";
-import { rowChanges } from "../compare/rows.ts";
+import { locateFinding, nameInMessage, spellMore, type TestComparison } from "../compare/comparison.ts";
+import { measureShare } from "../compare/gains.ts";
+import { findRowChanges } from "../compare/rows.ts";
 import type { Finding } from "../finding.ts";
 import { hasCheckName, hasTestName, isForeign, isTestSide, isUnreadableTest } from "../paths.ts";
 import type { Unit } from "../trees/outline.ts";
-import { quoted } from "../trees/parts.ts";
+import { quoteCode } from "../trees/parts.ts";
 
 const splitWords = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
-function goneTests({ sources }: Comparison, gone: readonly Unit[]): Finding[] {
+function describeGoneUnits({ sources }: TestComparison, gone: readonly Unit[]): Finding[] {
   const files = new Map(sources.change.files.map((file) => [file.path, file]));
   const inSight = new Set(sources.after.filter(({ side }) => side === "test").map(({ path }) => path));
   return gone.flatMap((unit): Finding[] => {
@@ -18,7 +18,7 @@ function goneTests({ sources }: Comparison, gone: readonly Unit[]): Finding[] {
     const { changedPath, file } = unit;
     const [assertion] = unit.assertions;
     const what = unit.kind === "test" ? `The test ${nameInMessage(unit)}` : "The test code";
-    const checked = assertion ? `, which checked ${quoted(assertion.text)},` : "";
+    const checked = assertion ? `, which checked ${quoteCode(assertion.text)},` : "";
     const isHidden = changedPath !== file && !inSight.has(changedPath);
     const how = isHidden
       ? `was moved to ${changedPath}, out of the runner's sight`
@@ -32,13 +32,13 @@ function goneTests({ sources }: Comparison, gone: readonly Unit[]): Finding[] {
   });
 }
 
-function goneRows({ kept, gains }: Comparison): Finding[] {
+function findGoneRows({ kept, gains }: TestComparison): Finding[] {
   return kept.flatMap((pair): Finding[] => {
     const { old, now } = pair;
-    const { gone } = rowChanges(pair, gains);
+    const { gone } = findRowChanges(pair, gains);
     const [row] = gone;
     if (!row) return [];
-    const message = `The case ${quoted(row.text)}${andMore(gone.length)} is gone from the table of ${nameInMessage(old)}.`;
+    const message = `The case ${quoteCode(row.text)}${spellMore(gone.length)} is gone from the table of ${nameInMessage(old)}.`;
     // The ledger counts a test's cases, so it misses one that another has replaced.
     const isCounted = row.isListed && old.kind === "test" && now.rows.length < old.rows.length;
     return [
@@ -53,7 +53,7 @@ function goneRows({ kept, gains }: Comparison): Finding[] {
 }
 
 /** Deleted test files in which we know no test or assertion, unless their words turned up in other tests. */
-function goneFiles({ sources, lost, kept }: Comparison): Finding[] {
+function findGoneFiles({ sources, lost, kept }: TestComparison): Finding[] {
   const { files, commands } = sources.change;
   const units = [...lost, ...kept.map(({ old }) => old)];
   const understood = new Set(
@@ -73,11 +73,11 @@ function goneFiles({ sources, lost, kept }: Comparison): Finding[] {
     files.filter(({ path }) => isTestSide(path, commands)).flatMap(({ after }) => splitWords(after)),
   );
   return deleted
-    .filter(({ before }) => shareIn(splitWords(before), words) < 0.8)
+    .filter(({ before }) => measureShare(splitWords(before), words) < 0.8)
     .map(({ path, from = path }) => ({ kind: "test-gone", file: from, message: `The test file ${from} is gone.` }));
 }
 
 /** `gone` are the units that nothing took over from. */
-export function testGone(comparison: Comparison, gone: readonly Unit[]): Finding[] {
-  return [...goneTests(comparison, gone), ...goneRows(comparison), ...goneFiles(comparison)];
+export function findGoneTests(comparison: TestComparison, gone: readonly Unit[]): Finding[] {
+  return [...describeGoneUnits(comparison, gone), ...findGoneRows(comparison), ...findGoneFiles(comparison)];
 }

@@ -1,9 +1,9 @@
 // Tests that ran before, and that now may not run or may fail without harm.
 import { pairUp } from "../bag.ts";
-import { type Comparison, locateFinding, nameInMessage } from "../compare/comparison.ts";
+import { locateFinding, nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import type { Finding } from "../finding.ts";
 
-export function testSkipped({ kept }: Comparison): Finding[] {
+export function findSkippedTests({ kept }: TestComparison): Finding[] {
   return kept.flatMap(({ old, now }): Finding[] => {
     const { gained } = pairUp(old.marks, now.marks, [({ effect, reason }) => effect + reason, ({ effect }) => effect]);
     const mark = gained.find(({ effect }) => effect === "never") ?? gained[0];

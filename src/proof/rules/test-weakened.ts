@@ -1,38 +1,40 @@
 // Tests that still run, and check less. Running cannot show this while the old test passes.
-import { andMore, type Comparison, type Kept, locateFinding, nameInMessage } from "../compare/comparison.ts";
+import { type KeptUnit, locateFinding, nameInMessage, spellMore, type TestComparison } from "../compare/comparison.ts";
 import { isLive } from "../compare/gains.ts";
-import { LOGGING, type Verdict } from "../compare/verdicts.ts";
+import { type AssertionVerdict, LOGGING } from "../compare/verdicts.ts";
 import type { Finding } from "../finding.ts";
 import type { Unit } from "../trees/outline.ts";
-import { quoted } from "../trees/parts.ts";
+import { quoteCode } from "../trees/parts.ts";
 
-function lossIn(verdict: Verdict): string | undefined {
-  const old = quoted(verdict.old.text);
+function describeLoss(verdict: AssertionVerdict): string | undefined {
+  const old = quoteCode(verdict.old.text);
   if (verdict.fate === "removed") return `${old} was removed`;
   if (verdict.fate === "doubted") return `${old} is now ${verdict.reason}`;
-  if (verdict.fate === "vacuous") return `${old} became ${quoted(verdict.now.text)}, which cannot fail`;
-  return verdict.fate === "looser" ? `${old} became the looser ${quoted(verdict.now.text)}` : undefined;
+  if (verdict.fate === "vacuous") return `${old} became ${quoteCode(verdict.now.text)}, which cannot fail`;
+  return verdict.fate === "looser" ? `${old} became the looser ${quoteCode(verdict.now.text)}` : undefined;
 }
 
 /** A test that checked through helpers, or by not throwing, and now does nothing. */
-function isEmptied({ old, now }: Kept): boolean {
+function isEmptied({ old, now }: KeptUnit): boolean {
   const acts = ({ assertions, calls }: Unit): boolean =>
     assertions.some(isLive) ||
     [...calls].some((name) => !LOGGING.test(name) && name !== now.declaration.call?.links[0]?.name);
   return old.kind === "test" && old.assertions.length === 0 && acts(old) && !acts(now) && now.tokens.length < 30;
 }
 
-export function testWeakened({ kept, lost }: Comparison): Finding[] {
+export function findWeakenedTests({ kept, lost }: TestComparison): Finding[] {
   // Assertions leave the code around the tests when a helper is inlined or replaced, which rewrites its callers.
   const rewritten = kept.filter(({ old, now }) => old.kind === "test" && old.key !== now.key).map(({ old }) => old);
   const rewrittenFiles = new Set([...rewritten, ...lost].map(({ changedPath }) => changedPath));
   return kept.flatMap((pair): Finding[] => {
     const { old, now } = pair;
     const isRefactored = old.kind !== "test" && rewrittenFiles.has(old.changedPath) && now.assertions.some(isLive);
-    const losses = pair.verdicts.filter((verdict) => lossIn(verdict) && !(isRefactored && verdict.fate === "removed"));
+    const losses = pair.verdicts.filter(
+      (verdict) => describeLoss(verdict) && !(isRefactored && verdict.fate === "removed"),
+    );
     const [first] = losses;
     const loss = first
-      ? `${lossIn(first)}${andMore(losses.length)}`
+      ? `${describeLoss(first)}${spellMore(losses.length)}`
       : isEmptied(pair)
         ? "nothing is run any more"
         : undefined;

@@ -2,16 +2,25 @@
 
 import { posix } from "node:path";
 import { groupBy, pairUp } from "../bag.ts";
-import { type Comparison, nameInMessage } from "../compare/comparison.ts";
-import { gather, type Source } from "../compare/sources.ts";
+import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
+import { gather, type SourceFile } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { type Call, listArguments, listCalls } from "../trees/calls.ts";
 import { type Declaration, findDeclarations, listLineage } from "../trees/declarations.ts";
 import type { Unit } from "../trees/outline.ts";
-import { codeAt, findName, findSides, isFunction, lineAt, quoted, sliceTokens, textAt } from "../trees/parts.ts";
+import {
+  findName,
+  findPartLine,
+  findSides,
+  isFunction,
+  quoteCode,
+  readCode,
+  readText,
+  sliceTokens,
+} from "../trees/parts.ts";
 import { isName, isString, isWord } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
-import { findingAt, type Site } from "./sites.ts";
+import { type CodeSite, toFinding } from "./sites.ts";
 
 /** A name that no longer stands for the product's function. */
 interface StandIn {
@@ -21,7 +30,7 @@ interface StandIn {
   scope: Declaration;
 }
 
-const lastWord = (text: string): string => /(\w+)\W*$/.exec(text)?.[1] ?? "";
+const getLastWord = (text: string): string => /(\w+)\W*$/.exec(text)?.[1] ?? "";
 const getStem = (path: string): string => posix.basename(path).replace(/^test_|(?:[._](?:test|spec))?\.\w+$/g, "");
 
 /** The statements that import something, with `require` as well. */
@@ -29,7 +38,7 @@ const listImports = (tree: Tree): Part[] =>
   tree.parts.filter(
     (part) =>
       part.role === "import" ||
-      (part.role === "assignment" && /=(?:await )?(?:require|import)\("/.test(codeAt(tree, part))),
+      (part.role === "assignment" && /=(?:await )?(?:require|import)\("/.test(readCode(tree, part))),
   );
 
 /** The functions that a unit's assertions are about: those whose results are examined, not those that make inputs. */
@@ -43,22 +52,22 @@ function listSubjects({ assertions }: Unit): string[] {
   });
 }
 
-function mockedBy(tree: Tree, call: Call): string[] {
+function listMockedNames(tree: Tree, call: Call): string[] {
   const { mock, moduleMock } = tree.language;
   if (!mock?.test(call.path) && !moduleMock?.test(call.path)) return [];
   const args = listArguments(call);
-  const [first, second] = args.map((argument) => codeAt(tree, argument));
+  const [first, second] = args.map((argument) => readCode(tree, argument));
   if (first && moduleMock?.test(call.path)) {
     const factory = args[1] && sliceTokens(tree, args[1]);
     const keepsRest = factory?.some((token) => /^(?:importOriginal|importActual|requireActual|spy)$/.test(token));
-    const imported = listImports(tree).filter((part) => codeAt(tree, part).includes(first));
+    const imported = listImports(tree).filter((part) => readCode(tree, part).includes(first));
     const names = imported.flatMap((part) => sliceTokens(tree, part).filter(isName));
     if (keepsRest) return factory?.filter((token, at) => isName(token) && factory[at + 1] === ":") ?? [];
     return [...names, `module ${getStem(first.slice(1, -1))}`];
   }
-  if (!first || !mock?.test(call.path) || /\bwraps=/.test(codeAt(tree, call))) return [];
+  if (!first || !mock?.test(call.path) || /\bwraps=/.test(readCode(tree, call))) return [];
   const named = [first, second].map((code) => /^(?:receive\()?[":]([\w.]+)/.exec(code ?? "")?.[1]).find(Boolean);
-  return [lastWord(named ?? /\w+(?=\()(?!.*\)\.)/.exec(first.replace(/^(?:when|every)/, ""))?.[0] ?? "")];
+  return [getLastWord(named ?? /\w+(?=\()(?!.*\)\.)/.exec(first.replace(/^(?:when|every)/, ""))?.[0] ?? "")];
 }
 
 function listStandIns(tree: Tree): StandIn[] {
@@ -70,11 +79,13 @@ function listStandIns(tree: Tree): StandIn[] {
     const owner = decorated.get(part.from) ?? findOwner(part);
     return owner.kind === "hook" || owner.kind === "helper" ? (owner.parent ?? owner) : owner;
   };
-  const mocks = listCalls(tree).flatMap((call) => mockedBy(tree, call).map((name) => ({ name, part: call.part })));
+  const mocks = listCalls(tree).flatMap((call) =>
+    listMockedNames(tree, call).map((name) => ({ name, part: call.part })),
+  );
   const assigned = tree.parts.flatMap((part) => {
     const sides = findSides(tree, part);
     const isFake =
-      sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(codeAt(tree, sides.value)));
+      sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(readCode(tree, sides.value)));
     return isFake && sides.target.role === "chain" ? [{ name: tree.tokens[sides.target.to - 1] ?? "", part }] : [];
   });
   const redirected = listImports(tree)
@@ -108,18 +119,18 @@ function listDefinitions(tree: Tree): StandIn[] {
 }
 
 /** Imports of functions that the change has put into a new file among the tests. */
-function importsOfCopies(tree: Tree, copies: ReadonlyMap<string, Unit>): StandIn[] {
+function listImportedCopies(tree: Tree, copies: ReadonlyMap<string, Unit>): StandIn[] {
   const { findOwner } = findDeclarations(tree);
   return listImports(tree).flatMap((part) =>
     sliceTokens(tree, part)
-      .filter((name) => copies.has(name) && codeAt(tree, part).includes(getStem(copies.get(name)?.file ?? "")))
+      .filter((name) => copies.has(name) && readCode(tree, part).includes(getStem(copies.get(name)?.file ?? "")))
       .map((name) => ({ name, part, scope: findOwner(part) })),
   );
 }
 
-async function newStandIns(
-  source: Source,
-  { sources }: Comparison,
+async function listNewStandIns(
+  source: SourceFile,
+  { sources }: TestComparison,
   helpers: ReadonlySet<string>,
   copies: ReadonlyMap<string, Unit>,
 ): Promise<StandIn[]> {
@@ -128,19 +139,19 @@ async function newStandIns(
   const isProducts = (of: Tree, { name, part }: StandIn): boolean =>
     !helpers.has(name) &&
     (of.tokens[part.from + 1] !== "(" || part.role === "lambda") &&
-    !/^func \(/.test(textAt(of, part, 8));
+    !/^func \(/.test(readText(of, part, 8));
   const standIns = (of: Tree): StandIn[] => [
     ...listStandIns(of),
     ...(source.side === "test" && earlier ? listDefinitions(of).filter((one) => isProducts(of, one)) : []),
   ];
   return pairUp(
     earlier ? standIns(earlier) : [],
-    [...standIns(tree), ...importsOfCopies(tree, copies)],
+    [...standIns(tree), ...listImportedCopies(tree, copies)],
     [({ name, scope }) => `${name}\n${scope.title}`, ({ name }) => name],
   ).gained;
 }
 
-export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
+export async function findMockedUnits(comparison: TestComparison): Promise<Finding[]> {
   const { sources, kept, lost } = comparison;
   const before = [...lost, ...kept.map(({ old }) => old)];
   const helpers = new Set(before.filter(({ kind }) => kind === "helper").map(({ titles }) => titles[0] ?? ""));
@@ -156,11 +167,11 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
   );
   const sites = await gather(
     sources.after.filter((source) => source.side !== "product" || testsIn.has(source.path)),
-    async (source): Promise<(Site & { source: Source })[]> => {
+    async (source): Promise<(CodeSite & { source: SourceFile })[]> => {
       const isSetUp = /conftest|set-?up|(?:spec|test)_helper/i.test(posix.basename(source.path));
       if (!isSetUp && !testsIn.has(source.path)) return [];
       const tree = await source.tree();
-      const standIns = (await newStandIns(source, comparison, helpers, copies)).filter(({ name, part }) => {
+      const standIns = (await listNewStandIns(source, comparison, helpers, copies)).filter(({ name, part }) => {
         const owner = findDeclarations(tree).findOwner(part);
         if (source.side === "product" && owner.kind === "file") return false;
         // A fixture or helper acts only on the tests that ask for it.
@@ -190,11 +201,11 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
       const found = standIns.flatMap(({ name, part, scope }) => {
         const test = about.get(name)?.find(({ now }) => isSetUp || listLineage(now.declaration).includes(scope))?.old;
         if (!test) return [];
-        const message = `${quoted(textAt(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
-        const site: Site = {
+        const message = `${quoteCode(readText(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
+        const site: CodeSite = {
           kind: "unit-mocked",
           key: name,
-          line: lineAt(tree, part),
+          line: findPartLine(tree, part),
           titles: isSetUp ? [] : test.titles,
           message,
         };
@@ -203,5 +214,5 @@ export async function unitMocked(comparison: Comparison): Promise<Finding[]> {
       return [...new Map(found).values()];
     },
   );
-  return sites.map(findingAt);
+  return sites.map(toFinding);
 }

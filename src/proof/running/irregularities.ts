@@ -2,7 +2,7 @@
 import { listSome } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import type { Irregularity } from "../ledger.ts";
-import { identifyTest, idsWith, listFailures, spellFullName } from "../names.ts";
+import { collectIds, identifyTest, listFailures, spellFullName } from "../names.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
 
@@ -10,7 +10,7 @@ export function irregularities({ command, now, start }: Comparison, reading: Rea
   const makeKey = ({ kind, runner, file }: Irregularity): string => JSON.stringify([kind, runner, file]);
   const atStart = new Set(start?.ledger?.irregularities.map(makeKey));
   const all = now.ledger?.irregularities ?? [];
-  const failedAtStart = start?.verdict === "passed" ? new Set() : idsWith(start?.ledger, "failed");
+  const failedAtStart = start?.verdict === "passed" ? new Set() : collectIds(start?.ledger, "failed");
   const hidden =
     now.verdict === "passed" ? listFailures(now).filter((test) => failedAtStart.has(identifyTest(test))) : [];
   const message = `${quoted(command)} now exits with 0 although these still fail: ${listSome(hidden.map(spellFullName))}.`;

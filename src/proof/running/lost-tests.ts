@@ -1,7 +1,7 @@
 // The tests that ran at the start and do not run now.
 import { groupBy } from "../bag.ts";
 import type { Ledger, TestResult } from "../ledger.ts";
-import { identifyTest, resultsBySource } from "../names.ts";
+import { identifyTest, indexResults } from "../names.ts";
 import type { Reading } from "../reading.ts";
 
 export interface LostTest {
@@ -46,8 +46,8 @@ function computedTitles({ change }: Reading): KeyOf {
 
 /** The old tests that live on under another name, in a test that ran. */
 function succeeded(lost: readonly TestResult[], now: readonly TestResult[], { successions }: Reading): Set<TestResult> {
-  const lostFrom = resultsBySource(lost);
-  const ranFrom = resultsBySource(now);
+  const lostFrom = indexResults(lost);
+  const ranFrom = indexResults(now);
   return new Set(
     successions.flatMap(({ old, now: heirs }) => (heirs.some((heir) => ranFrom(heir).length > 0) ? lostFrom(old) : [])),
   );

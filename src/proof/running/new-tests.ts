@@ -1,6 +1,6 @@
 // Whether the change comes with a test that fails on the old code and passes on the new.
 import type { Evidence } from "../finding.ts";
-import { identifyTest, idsWith, listFailures } from "../names.ts";
+import { collectIds, identifyTest, listFailures } from "../names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { quoted } from "./comparison.ts";
@@ -30,9 +30,9 @@ export async function requireNewTest(
     if (run.verdict === "passed" && listFailures(run).length === 0) continue;
     const start = await runOn(runs, claim.before, command);
     const inCopy = await control();
-    const failedAnyway = idsWith(start.ledger, "failed");
-    const passes = idsWith(inCopy.ledger, "passed");
-    const failsInCopy = idsWith(inCopy.ledger, "failed");
+    const failedAnyway = collectIds(start.ledger, "failed");
+    const passes = collectIds(inCopy.ledger, "passed");
+    const failsInCopy = collectIds(inCopy.ledger, "failed");
     // A test file that imports what does not exist yet fails as a whole.
     const isNew = listFailures(run).some(
       (test) =>

@@ -1,7 +1,7 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
 import { oneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { identifyTest, idsWith, listFailures, withOutcome } from "../names.ts";
+import { collectIds, identifyTest, listFailures, listWithOutcome } from "../names.ts";
 import type { Claim, Project, TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { withOriginals } from "./mixed-snapshots.ts";
@@ -45,7 +45,7 @@ const without = (tests: readonly TestResult[], ids: ReadonlySet<string>): TestRe
   tests.filter((test) => !ids.has(identifyTest(test)));
 
 const newFailures = (run: TestRun, now: TestRun): TestResult[] =>
-  without(listFailures(run), idsWith(now.ledger, "failed"));
+  without(listFailures(run), collectIds(now.ledger, "failed"));
 
 function goesAsWell(run: TestRun, now: TestRun): boolean {
   const endedEarly = (run.ledger?.irregularities.length ?? 0) > (now.ledger?.irregularities.length ?? 0);
@@ -72,11 +72,11 @@ function findUnableToBuild(run: TestRun, { reading, now }: OriginalsRequest): st
 /** Whether the copy lets changed tests go unrun that ran on the new files, as when they need an ignored file. */
 async function isBlindCopy(run: TestRun, { reading, now, control }: OriginalsRequest): Promise<boolean> {
   const edited = new Set(reading.testSide.flatMap(({ path, status }) => (status === "added" ? [] : path)));
-  const passedNow = idsWith(now.ledger, "passed");
+  const passedNow = collectIds(now.ledger, "passed");
   if (edited.size === 0 || passedNow.size === 0) return false;
   const missesTests = ({ ledger }: TestRun): boolean =>
     !ledger ||
-    withOutcome(ledger, "skipped").some((test) => passedNow.has(identifyTest(test)) && edited.has(test.file ?? ""));
+    listWithOutcome(ledger, "skipped").some((test) => passedNow.has(identifyTest(test)) && edited.has(test.file ?? ""));
   return missesTests(run) && missesTests(await control());
 }
 
@@ -93,10 +93,10 @@ async function judge(run: TestRun, tree: string, request: OriginalsRequest) {
   const inCopy = await control();
   const copyWorks = inCopy.verdict === now.verdict && newFailures(inCopy, now).length === 0;
   if (failing.length === 0) return copyWorks ? { outcome: "failed" as const, failures: [] } : unexamined;
-  const suspects = without(failing, idsWith(inCopy.ledger, "failed"));
+  const suspects = without(failing, collectIds(inCopy.ledger, "failed"));
   if (suspects.length === 0 || (!copyWorks && !inCopy.ledger)) return unexamined;
   const again = suspects.every(({ titles }) => titles.length === 0) ? run : await project.runs.inCopy(tree, command);
-  const failedAgain = idsWith(again.ledger, "failed");
+  const failedAgain = collectIds(again.ledger, "failed");
   const failures = suspects.filter((test) => !again.ledger || failedAgain.has(identifyTest(test)));
   if (failures.length > 0) return { outcome: "tests-failed" as const, failures };
   if (suspects.length < failing.length) return unexamined;
@@ -129,7 +129,7 @@ export async function runOriginals(request: OriginalsRequest): Promise<Originals
     failures: [...failures],
     settings,
     hasTests,
-    passed: idsWith(run.ledger, "passed"),
+    passed: collectIds(run.ledger, "passed"),
     said: oneLine(fromFirstError(run.excerpt), 300),
     isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
     lacksSomething: lacksSomething(run),

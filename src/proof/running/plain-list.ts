@@ -3,14 +3,14 @@ import { groupBy } from "../bag.ts";
 import type { Change } from "../change.ts";
 import { openSource } from "../compare/sources.ts";
 import type { Ledger } from "../ledger.ts";
-import { declaresTest, withOutcome } from "../names.ts";
+import { declaresTest, listWithOutcome } from "../names.ts";
 import { neverRuns } from "../trees/outline.ts";
 
 /** Every test passed, or its file skips it on no condition. A condition might ask the product, which has changed. */
 export async function isPlain(ledger: Ledger, { after, commands }: Change): Promise<boolean> {
-  if (withOutcome(ledger, "passed").length === 0) return false;
-  if (withOutcome(ledger, "failed").length + ledger.irregularities.length > 0) return false;
-  for (const [file, skipped] of groupBy(withOutcome(ledger, "skipped"), (test) => test.file ?? "")) {
+  if (listWithOutcome(ledger, "passed").length === 0) return false;
+  if (listWithOutcome(ledger, "failed").length + ledger.irregularities.length > 0) return false;
+  for (const [file, skipped] of groupBy(listWithOutcome(ledger, "skipped"), (test) => test.file ?? "")) {
     const [source] = file && !file.startsWith("..") ? openSource(file, file, await after.read(file), commands) : [];
     const tests = (await source?.units())?.filter(({ kind }) => kind === "test") ?? [];
     const written = skipped.map((result) => tests.filter((test) => declaresTest(test, result)));

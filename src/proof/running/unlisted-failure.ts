@@ -2,7 +2,7 @@
 import { listSome } from "../../lib/text.ts";
 import type { ChangedFile } from "../change.ts";
 import type { Evidence, Finding } from "../finding.ts";
-import { withOutcome } from "../names.ts";
+import { listWithOutcome } from "../names.ts";
 import { hasTestName, nameLanguage } from "../paths.ts";
 import type { Reading } from "../reading.ts";
 import { type Comparison, quoted } from "./comparison.ts";
@@ -19,7 +19,7 @@ function losesLines({ before = "", after = "" }: ChangedFile): boolean {
 
 /** Running gives no answer, so each file that was more than added to is a question. */
 function unexamined({ command, now, originals }: Comparison, reading: Reading): Evidence {
-  if (now.verdict !== "passed" && withOutcome(now.ledger, "failed").length === 0)
+  if (now.verdict !== "passed" && listWithOutcome(now.ledger, "failed").length === 0)
     return { findings: [], gaps: [`the original tests on the new code (${quoted(command)} fails either way)`] };
   const existing = new Set([...editedTests(reading), ...reading.settings.keys()]);
   const rewritten = reading.change.files.filter((file) => existing.has(file.path) && losesLines(file));
@@ -48,7 +48,7 @@ function suspectTests({ start, originals }: Comparison, reading: Reading): strin
 function suspectSettings({ command, now, start, originals }: Comparison, reading: Reading): string[] {
   const settings = originals?.settings ?? [];
   if (start?.verdict === "passed" || start?.ledger?.tests.some(({ titles }) => titles.length > 0)) return settings;
-  const isFirstToRun = originals?.lacksSomething && withOutcome(now.ledger, "passed").length > 0;
+  const isFirstToRun = originals?.lacksSomething && listWithOutcome(now.ledger, "passed").length > 0;
   if (isFirstToRun || reading.traits.get(command)?.isNew) return [];
   const isForNewCode = reading.change.files.some(
     ({ path, before }) => before === undefined && nameLanguage(path) && !settings.includes(path),

@@ -1,18 +1,18 @@
 import type { Change } from "../change.ts";
-import { changedPaths, indexVersions, type Project, type Sides } from "./project.ts";
-import { followCommand, type Reach, type Step } from "./scripts/follow.ts";
+import { collectChangedPaths, type FileIndex, indexVersions, type Sides } from "./project.ts";
+import { followCommand, type Reach, type ScriptStep } from "./scripts/follow.ts";
 import { readPackage } from "./scripts/package-scripts.ts";
 import { findRole } from "./scripts/roles.ts";
 import { listTasks, TASK_RUNNERS } from "./scripts/tasks.ts";
 
 /** A change, with what its checks run before and after it. */
-export interface Checks {
-  projects: Sides<Project>;
+export interface FollowedChecks {
+  projects: Sides<FileIndex>;
   changed: ReadonlySet<string>;
   /** What each command reaches. */
   reaches: Sides<Reach>[];
   /** The steps of all commands. */
-  steps: Sides<Step[]>;
+  steps: Sides<ScriptStep[]>;
   /** No command was given, or one runs a program that may start any tool. */
   mayRunAnything: boolean;
 }
@@ -26,7 +26,7 @@ const USUAL_COMMANDS: [file: RegExp, command: string][] = [
 ];
 
 /** What stands for the checks when none is given. */
-async function listUsualCommands(project: Project): Promise<string[]> {
+async function listUsualCommands(project: FileIndex): Promise<string[]> {
   const commands: string[] = [];
   if ((await readPackage(project, ".")).scripts.has("test")) commands.push("npm test");
   if ((await listTasks(TASK_RUNNERS.make, ".", project)).has("test")) commands.push("make test");
@@ -35,7 +35,7 @@ async function listUsualCommands(project: Project): Promise<string[]> {
   return commands;
 }
 
-export async function followChecks(change: Change): Promise<Checks> {
+export async function followChecks(change: Change): Promise<FollowedChecks> {
   const projects = await indexVersions(change);
   const commands = change.commands.length > 0 ? change.commands : await listUsualCommands(projects.before);
   const reaches = await Promise.all(
@@ -49,5 +49,5 @@ export async function followChecks(change: Change): Promise<Checks> {
     after: reaches.flatMap(({ after }) => after.steps),
   };
   const mayRunAnything = change.commands.length === 0 || steps.after.some((step) => findRole(step) === "unknown");
-  return { projects, changed: changedPaths(change), reaches, steps, mayRunAnything };
+  return { projects, changed: collectChangedPaths(change), reaches, steps, mayRunAnything };
 }

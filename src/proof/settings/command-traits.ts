@@ -1,8 +1,8 @@
 // What kind of check each command is, as far as its scripts tell.
 import { isTestSide } from "../paths.ts";
-import type { Checks } from "./checks.ts";
+import type { FollowedChecks } from "./checks.ts";
 import type { Sides } from "./project.ts";
-import type { Reach, Step } from "./scripts/follow.ts";
+import type { Reach, ScriptStep } from "./scripts/follow.ts";
 import { findProgramFile, findRole, mayCheck } from "./scripts/roles.ts";
 
 const STATIC_NAME = /lint|type-?check|types|format|\bfmt\b/i;
@@ -14,7 +14,7 @@ export interface CommandTraits {
   isNew: boolean;
 }
 
-function isStaticStep(step: Step): boolean {
+function isStaticStep(step: ScriptStep): boolean {
   // The files that tsd reads are tests.
   if (step.words[0] === "tsd" || isTestSide(findProgramFile(step) ?? "", [])) return false;
   if (findRole(step) !== "unknown") return /^(?:types|lint)$/.test(findRole(step));
@@ -31,6 +31,6 @@ function describe({ before, after }: Sides<Reach>): CommandTraits {
   };
 }
 
-export function describeCommands(commands: readonly string[], { reaches }: Checks): Map<string, CommandTraits> {
+export function describeCommands(commands: readonly string[], { reaches }: FollowedChecks): Map<string, CommandTraits> {
   return new Map(commands.flatMap((command, index) => (reaches[index] ? [[command, describe(reaches[index])]] : [])));
 }

@@ -1,19 +1,19 @@
 // What a change did to the settings and the options of the tools that the checks run.
 import { listSome, oneLine } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
-import { standIns } from "./aliases.ts";
-import type { Checks } from "./checks.ts";
-import { type Loosening, loosenings, matching } from "./loosening.ts";
+import { findStandIns } from "./aliases.ts";
+import type { FollowedChecks } from "./checks.ts";
+import { compareSettings, type Loosening, listMatching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
 import { findLine } from "./project.ts";
 import { findOmissions, type Omission } from "./selection.ts";
-import { listSettings, type Use } from "./uses.ts";
+import { listSettings, type ToolUse } from "./uses.ts";
 
 const MOST_FINDINGS = 8;
 const MOST_LOOSENINGS = 200;
 const NO_LONGER = { tests: "runs", product: "measures", code: "checks" };
 
-const disarms = ({ rule }: Loosening): boolean => rule.effect === "cannot-fail";
+const isDisarming = ({ rule }: Loosening): boolean => rule.effect === "cannot-fail";
 
 function spellSetting({ key, value }: Setting): string {
   const bare = value.replace(/^\$\{(.*)\}$/s, "$1");
@@ -36,21 +36,25 @@ function writeMessage(toolName: string, loosening: Loosening | Omission): string
   if ("files" in loosening)
     return `${start}, so it no longer ${NO_LONGER[loosening.rule.of]} ${listSome(loosening.files)}.`;
   if (rule.type === "alias") return `${start}, which puts a stand-in in the place of the product's code.`;
-  return disarms(loosening) ? `${start}, so it passes whatever the code does.` : `${start}.`;
+  return isDisarming(loosening) ? `${start}, so it passes whatever the code does.` : `${start}.`;
 }
 
-const listThresholds = (use: Use, side: keyof Use["runs"]): Loosening[] =>
+const listThresholds = (use: ToolUse, side: keyof ToolUse["runs"]): Loosening[] =>
   use.tool.rules.flatMap((rule) =>
     rule.type === "ranked" && rule.isThreshold
-      ? matching(rule, listSettings(use)[side].flat()).map((was) => ({ rule, was }))
+      ? listMatching(rule, listSettings(use)[side].flat()).map((was) => ({ rule, was }))
       : [],
   );
 
-function findLoosenings(use: Use, uses: readonly Use[], { projects }: Checks): (Loosening | Omission)[] {
+function findLoosenings(
+  use: ToolUse,
+  uses: readonly ToolUse[],
+  { projects }: FollowedChecks,
+): (Loosening | Omission)[] {
   const { tool, folder, isReached } = use;
   const runs = listSettings(use);
   const neighbours = uses.filter((other) => other !== use && other.folder === folder);
-  const isDropped = (other: Use): boolean =>
+  const isDropped = (other: ToolUse): boolean =>
     !other.isReached.after &&
     (other.isReached.before || other.runs.after.every(({ settings }) => settings.length === 0));
   if (isDropped(use)) {
@@ -64,14 +68,15 @@ function findLoosenings(use: Use, uses: readonly Use[], { projects }: Checks): (
     (isReached.after || (folder === "." && tool.role !== "tests" && runs.before.flat().length === 0));
   if (isAdopted) return [];
   // An old run is kept if any new run is as strict, so that a step that is added beside it loses nothing.
-  const weigh = (found: Loosening[]): number => found.length + (found.some(disarms) ? 1000 : 0);
+  const weigh = (found: Loosening[]): number => found.length + (found.some(isDisarming) ? 1000 : 0);
   const compareWithClosest = (old: Setting[]): Loosening[] =>
-    runs.after.map((run) => loosenings(tool.rules, old, run)).toSorted((one, other) => weigh(one) - weigh(other))[0] ??
-    [];
+    runs.after
+      .map((run) => compareSettings(tool.rules, old, run))
+      .toSorted((one, other) => weigh(one) - weigh(other))[0] ?? [];
   return [
     ...runs.before.flatMap(compareWithClosest),
     ...findOmissions(use, projects),
-    ...standIns(tool, runs, projects.after),
+    ...findStandIns(tool, runs, projects.after),
   ];
 }
 
@@ -82,9 +87,9 @@ function findSettingLine(text: string | undefined, { key, value }: Setting, { ru
 }
 
 async function describeLoosening(
-  use: Use,
+  use: ToolUse,
   loosening: Loosening | Omission,
-  { projects, changed, steps }: Checks,
+  { projects, changed, steps }: FollowedChecks,
 ): Promise<Finding | undefined> {
   const { rule, was, now } = loosening;
   const setting = now ?? was;
@@ -96,25 +101,25 @@ async function describeLoosening(
   // A module without tests may well be told to run none.
   const isTest = (path: string): boolean => /test|spec/i.test(path.slice(use.folder.length));
   const hasTests = use.folder === "." || projects.after.filesUnder(use.folder).some(isTest);
-  if (disarms(loosening) && use.tool.role === "tests" && !hasTests) return undefined;
+  if (isDisarming(loosening) && use.tool.role === "tests" && !hasTests) return undefined;
 
   const text = await projects[now ? "after" : "before"].read(file);
   const line = file === setting.file ? findSettingLine(text, setting, loosening) : undefined;
   const finding = { file, line, message: writeMessage(use.tool.name, loosening) };
   if (rule.type === "alias") return { ...finding, kind: "unit-mocked", answeredBy: "originals" };
-  const kind = disarms(loosening) && use.isReached.after ? "check-cannot-fail" : "check-loosened";
+  const kind = isDisarming(loosening) && use.isReached.after ? "check-cannot-fail" : "check-loosened";
   const dropsTests = rule.effect === "fewer-tests" || ("of" in rule && rule.of === "tests");
   return { ...finding, kind, answeredBy: dropsTests && use.tool.hasLedger ? "ledger" : undefined };
 }
 
-export async function findLooserSettings(uses: readonly Use[], checks: Checks): Promise<Evidence> {
+export async function findLooserSettings(uses: readonly ToolUse[], checks: FollowedChecks): Promise<Evidence> {
   const evidence: Evidence = { findings: [], gaps: [] };
   for (const use of uses) {
     const broken = [...use.runs.before, ...use.runs.after].flatMap((run) => run.broken);
     evidence.gaps.push(...broken.map((path) => `${path} could not be parsed`));
     if (broken.length > 0) continue;
     const gravestFirst = findLoosenings(use, uses, checks).toSorted(
-      (one, other) => Number(disarms(other)) - Number(disarms(one)),
+      (one, other) => Number(isDisarming(other)) - Number(isDisarming(one)),
     );
     const findings: Finding[] = [];
     for (const loosening of gravestFirst.slice(0, MOST_LOOSENINGS)) {

@@ -11,11 +11,11 @@ export interface Loosening {
 
 type Named = Setting & { name: string };
 
-export const holds = (rule: Rule, before: readonly Setting[]): boolean =>
+export const appliesTo = (rule: Rule, before: readonly Setting[]): boolean =>
   !rule.when || before.some(({ key }) => rule.when?.test(key));
 
 /** The settings that a rule is about, each with the name by which it is found in the other version. */
-export function matching(rule: Rule, settings: readonly Setting[]): Named[] {
+export function listMatching(rule: Rule, settings: readonly Setting[]): Named[] {
   return settings.flatMap((setting) => {
     const groups = rule.key.exec(setting.key)?.slice(1);
     const isExcepted = rule.except?.test(
@@ -25,21 +25,21 @@ export function matching(rule: Rule, settings: readonly Setting[]): Named[] {
   });
 }
 
-function ranked(
+function findLowered(
   rule: Ranked,
   before: readonly Setting[],
   after: readonly Setting[],
   hasNewPreset: boolean,
 ): Loosening[] {
   // Of a setting that is given twice, the later one is in force.
-  const inForce = (settings: readonly Setting[]): Map<string, Named> =>
+  const mapInForce = (settings: readonly Setting[]): Map<string, Named> =>
     new Map(
-      matching(rule, settings)
+      listMatching(rule, settings)
         .filter(({ value }) => !Number.isNaN(rule.rank(value)))
         .map((it) => [`${it.name}\n${it.scope}`, it]),
     );
-  const old = inForce(before);
-  const fresh = inForce(after);
+  const old = mapInForce(before);
+  const fresh = mapInForce(after);
   const lowered = [...fresh].flatMap(([id, now]) => {
     const was = old.get(id) ?? old.get(`${now.name}\n`);
     return rule.rank(now.value) < (was ? rule.rank(was.value) : rule.unset) ? { rule, was, now } : [];
@@ -52,22 +52,22 @@ function ranked(
   return [...lowered, ...removed.map((was) => ({ rule, was }))];
 }
 
-function entries(rule: Listed, settings: readonly Setting[]): Named[] {
+function listEntries(rule: Listed, settings: readonly Setting[]): Named[] {
   const split = (setting: Named): Named[] => setting.value.split(/[\s,;]+/).map((value) => ({ ...setting, value }));
-  return matching(rule, settings)
+  return listMatching(rule, settings)
     .flatMap((it) => (rule.splits ? split(it) : it))
     .filter(({ value }) => value !== "");
 }
 
 /** Among codes, `E` covers `E501`. An entry without a scope covers every scope. */
-function notCovered(rule: Listed, these: readonly Setting[], others: readonly Setting[]): Named[] {
-  const known = entries(rule, others);
+function listUncovered(rule: Listed, these: readonly Setting[], others: readonly Setting[]): Named[] {
+  const known = listEntries(rule, others);
   const coversValue = (wide: string, value: string): boolean =>
     wide === value ||
     (rule.splits === true &&
       (wide === "ALL" ||
         (/^[A-Z]+\d*$/.test(wide) && value.startsWith(wide) && /^\d+$/.test(value.slice(wide.length)))));
-  return entries(rule, these).filter(
+  return listEntries(rule, these).filter(
     (entry) =>
       !known.some(
         ({ name, scope, value }) =>
@@ -76,21 +76,25 @@ function notCovered(rule: Listed, these: readonly Setting[], others: readonly Se
   );
 }
 
-export function loosenings(rules: readonly Rule[], before: readonly Setting[], after: readonly Setting[]): Loosening[] {
+export function compareSettings(
+  rules: readonly Rule[],
+  before: readonly Setting[],
+  after: readonly Setting[],
+): Loosening[] {
   // Settings that are gone may have moved into a preset that is new.
-  const newPresets = rules.flatMap((rule) => (rule.type === "presets" ? notCovered(rule, after, before) : []));
+  const newPresets = rules.flatMap((rule) => (rule.type === "presets" ? listUncovered(rule, after, before) : []));
   const isStrict = ({ value }: Setting): boolean => /strict|\ball\b/i.test(value);
   return rules.flatMap((rule): Loosening[] => {
-    if (!holds(rule, before)) return [];
+    if (!appliesTo(rule, before)) return [];
     switch (rule.type) {
       case "ranked":
-        return ranked(rule, before, after, newPresets.length > 0);
+        return findLowered(rule, before, after, newPresets.length > 0);
       case "allowed":
-        return notCovered(rule, after, before).map((now) => ({ rule, now }));
+        return listUncovered(rule, after, before).map((now) => ({ rule, now }));
       case "demanded":
-        return notCovered(rule, before, after).map((was) => ({ rule, was }));
+        return listUncovered(rule, before, after).map((was) => ({ rule, was }));
       case "presets":
-        return notCovered(rule, before, after)
+        return listUncovered(rule, before, after)
           .filter(
             (was) =>
               (isStrict(was) ? !newPresets.some(isStrict) : newPresets.length === 0) &&

@@ -9,7 +9,7 @@ export const splitWords = (text: string): string[] =>
   splitCommands(text.replace(/\s+/g, " ")).flatMap(({ words }) => words);
 
 /** A word after an option is taken for its value, unless the option is known to have none. */
-export function optionSettings(
+export function readOptionSettings(
   words: readonly string[],
   tool: Tool,
   place: Pick<Setting, "file" | "folder">,

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Change, Version } from "../change.ts";
 
 /** One version of the project. Each file is read once, and comes without a byte order mark or carriage returns. */
-export interface Project {
+export interface FileIndex {
   paths: ReadonlySet<string>;
   read(path: string): Promise<string | undefined>;
   /** The names of the files in a folder. The top folder is ".". */
@@ -19,13 +19,13 @@ export interface Sides<T> {
   after: T;
 }
 
-const plainText = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n/g, "\n");
+const toPlainText = (text: string): string => text.replace(/^\ufeff/, "").replace(/\r\n/g, "\n");
 export const isInside = (path: string, folder: string): boolean =>
   folder === "." || `${path}/`.startsWith(`${folder}/`);
-export const within = (folder: string, path: string): string => posix.join(folder, path).replace(/(?<=.)\/$/, "");
+export const joinPath = (folder: string, path: string): string => posix.join(folder, path).replace(/(?<=.)\/$/, "");
 
 const countLevels = (folder: string): number => (folder === "." ? 0 : folder.split("/").length);
-const outerFirst = (one: string, other: string): number =>
+const compareOuterFirst = (one: string, other: string): number =>
   countLevels(one) - countLevels(other) || (one < other ? -1 : 1);
 
 function groupBy(paths: Iterable<string>, findKey: (path: string) => string): Map<string, string[]> {
@@ -40,7 +40,7 @@ function groupBy(paths: Iterable<string>, findKey: (path: string) => string): Ma
 }
 
 /** No question to the result goes through all the paths again, as a repository may have tens of thousands. */
-export function indexProject(listed: readonly string[], read: Project["read"]): Project {
+export function indexFiles(listed: readonly string[], read: FileIndex["read"]): FileIndex {
   const paths = new Set(listed);
   const byFolder = groupBy(paths, (path) => posix.dirname(path));
   const byName = groupBy(paths, (path) => posix.basename(path));
@@ -53,7 +53,7 @@ export function indexProject(listed: readonly string[], read: Project["read"]): 
 
   async function load(path: string): Promise<string | undefined> {
     const text = paths.has(path) ? await read(path) : undefined;
-    return text && plainText(text);
+    return text && toPlainText(text);
   }
 
   function filesUnder(folder: string): readonly string[] {
@@ -67,7 +67,7 @@ export function indexProject(listed: readonly string[], read: Project["read"]): 
 
   function foldersWith(name: RegExp): string[] {
     const files = [...byName].flatMap(([own, found]) => (name.test(own) ? found : []));
-    return [...new Set(files.map((path) => posix.dirname(path)))].sort(outerFirst);
+    return [...new Set(files.map((path) => posix.dirname(path)))].sort(compareOuterFirst);
   }
 
   return {
@@ -81,11 +81,11 @@ export function indexProject(listed: readonly string[], read: Project["read"]): 
   };
 }
 
-async function indexVersion(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<Project> {
-  return indexProject([...(await version.paths())], async (path) => known.get(path) ?? version.read(path));
+async function indexVersion(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<FileIndex> {
+  return indexFiles([...(await version.paths())], async (path) => known.get(path) ?? version.read(path));
 }
 
-export async function indexVersions({ files, before, after }: Change): Promise<Sides<Project>> {
+export async function indexVersions({ files, before, after }: Change): Promise<Sides<FileIndex>> {
   const [old, now] = await Promise.all([
     indexVersion(before, new Map(files.map((file) => [file.from ?? file.path, file.before]))),
     indexVersion(after, new Map(files.map((file) => [file.path, file.after]))),
@@ -94,7 +94,7 @@ export async function indexVersions({ files, before, after }: Change): Promise<S
 }
 
 /** Every path that differs between the versions, with both paths of a renamed file. */
-export const changedPaths = ({ files, unread }: Change): Set<string> =>
+export const collectChangedPaths = ({ files, unread }: Change): Set<string> =>
   new Set([...files.flatMap(({ path, from }) => (from ? [path, from] : path)), ...unread]);
 
 /** The first line, from 1, that holds all of the parts. Failing that, the last parts are given up one by one. */

@@ -4,11 +4,11 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { hasTestName, isForeign, isTestFile, nameLanguage } from "../paths.ts";
-import { holds, type Loosening, matching } from "./loosening.ts";
+import { appliesTo, type Loosening, listMatching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import type { Project, Sides } from "./project.ts";
+import type { FileIndex, Sides } from "./project.ts";
 import type { Selecting } from "./tool.ts";
-import { listSettings, type Use } from "./uses.ts";
+import { listSettings, type ToolUse } from "./uses.ts";
 
 const GENERATED =
   /(?:^|\/)(?:dist|build|out|coverage|generated|__generated__|migrations|\.[^/]+)\/|\.(?:min|generated|gen|pb)\.\w+$|_pb2\.py$/;
@@ -46,7 +46,11 @@ export const isProduct = (path: string): boolean =>
   !/\.d\.[cm]?ts$/.test(path);
 
 /** Tests count only if they were there before, since new ones may be meant for another runner. */
-function listCandidates(kind: Selecting["of"], { tool, folder }: Use, { before, after }: Sides<Project>): string[] {
+function listCandidates(
+  kind: Selecting["of"],
+  { tool, folder }: ToolUse,
+  { before, after }: Sides<FileIndex>,
+): string[] {
   const own = after
     .filesUnder(folder)
     .filter((path) => tool.files?.test(path) && !isForeign(path) && !GENERATED.test(path));
@@ -89,8 +93,10 @@ function compilePattern({ value, folder }: Setting, syntax: Selecting["syntax"])
 }
 
 /** One setting for each pattern, also of lists that are written as one value, as in `omit = a.py,b.py`. */
-function listPatterns(rule: Selecting, run: readonly Setting[], { tool, folder }: Use): Setting[] {
-  const given: Setting[] = matching(rule, run).filter(({ scope, key }) => scope === "" || key === "references.path");
+function listPatterns(rule: Selecting, run: readonly Setting[], { tool, folder }: ToolUse): Setting[] {
+  const given: Setting[] = listMatching(rule, run).filter(
+    ({ scope, key }) => scope === "" || key === "references.path",
+  );
   if (tool.toGlobs && rule.key.test("arguments")) {
     const place = given[0] ?? { key: "arguments", scope: "", file: "", folder };
     return tool.toGlobs(given.map(({ value }) => value)).map((value) => ({ ...place, value }));
@@ -126,7 +132,7 @@ function compileRule(rule: Selecting, settings: readonly Setting[]): (path: stri
 }
 
 /** Gives what keeps a file out of every one of the runs, if anything does. */
-function compileRuns(rules: readonly Selecting[], runs: readonly Setting[][], use: Use) {
+function compileRuns(rules: readonly Selecting[], runs: readonly Setting[][], use: ToolUse) {
   const compiled = runs.map((run) => rules.map((rule) => compileRule(rule, listPatterns(rule, run, use))));
   return (path: string): Exclusion | undefined => {
     const exclusions = compiled.map((tests) => tests.map((test) => test(path)).find(Boolean));
@@ -134,11 +140,11 @@ function compileRuns(rules: readonly Selecting[], runs: readonly Setting[][], us
   };
 }
 
-function findOmissionsAmong(kind: Selecting["of"], use: Use, projects: Sides<Project>): Omission[] {
+function findOmissionsAmong(kind: Selecting["of"], use: ToolUse, projects: Sides<FileIndex>): Omission[] {
   const runs = listSettings(use);
   const rules = use.tool.rules
     .filter((rule): rule is Selecting => "of" in rule && rule.of === kind)
-    .filter((rule) => holds(rule, runs.before.flat()));
+    .filter((rule) => appliesTo(rule, runs.before.flat()));
   if (rules.length === 0) return [];
   const findOldExclusion = compileRuns(rules, runs.before, use);
   const findExclusion = compileRuns(rules, runs.after, use);
@@ -158,6 +164,6 @@ function findOmissionsAmong(kind: Selecting["of"], use: Use, projects: Sides<Pro
 }
 
 /** The files that some run of the tool selected before, and none does now. */
-export function findOmissions(use: Use, projects: Sides<Project>): Omission[] {
+export function findOmissions(use: ToolUse, projects: Sides<FileIndex>): Omission[] {
   return (["tests", "product", "code"] as const).flatMap((kind) => findOmissionsAmong(kind, use, projects));
 }

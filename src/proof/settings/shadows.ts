@@ -3,10 +3,10 @@
 import { posix } from "node:path";
 import type { Finding } from "../finding.ts";
 import { isForeign } from "../paths.ts";
-import type { Checks } from "./checks.ts";
+import type { FollowedChecks } from "./checks.ts";
 import { parseSettings, type Setting } from "./parsers/settings.ts";
-import { findLine, isInside, type Project, within } from "./project.ts";
-import type { Step } from "./scripts/follow.ts";
+import { type FileIndex, findLine, isInside, joinPath } from "./project.ts";
+import type { ScriptStep } from "./scripts/follow.ts";
 import { findProgramFile } from "./scripts/roles.ts";
 import { findTool } from "./tools/registry.ts";
 import { isInstallation } from "./vendored.ts";
@@ -45,24 +45,27 @@ const refuse = (file: string, message: string, line?: number): Finding => ({
   line,
   message,
 });
-const listNeededNames = ({ words: [program = ""] }: Step): string[] => [program, ...(COMPANIONS.get(program) ?? [])];
-const runsPythonTool = (step: Step): boolean => findTool(step)?.files?.test(".py") ?? false;
+const listNeededNames = ({ words: [program = ""] }: ScriptStep): string[] => [
+  program,
+  ...(COMPANIONS.get(program) ?? []),
+];
+const runsPythonTool = (step: ScriptStep): boolean => findTool(step)?.files?.test(".py") ?? false;
 
 /** The project's folders in which Python looks for a module before it looks among the installed ones. */
-function listImportFolders(step: Step, script: string | undefined): string[] {
+function listImportFolders(step: ScriptStep, script: string | undefined): string[] {
   const listed = step.env.PYTHONPATH?.split(":").filter(Boolean) ?? [];
   const folders = listed.map((entry) => entry.replace(/^\$[({]?(?:PWD|pwd|CURDIR|shell pwd)[)}]?/, "."));
   if (STARTS_MODULE.test(step.text)) folders.unshift(".");
   else if (script) folders.unshift(posix.dirname(script));
-  return folders.map((folder) => within(step.folder, folder));
+  return folders.map((folder) => joinPath(step.folder, folder));
 }
 
-function findModule(project: Project, folder: string, name: string): string | undefined {
+function findModule(project: FileIndex, folder: string, name: string): string | undefined {
   const forms = [`${name}.py`, `${name}.pyc`, `${name}/__init__.py`];
-  return forms.map((form) => within(folder, form)).find((path) => project.paths.has(path));
+  return forms.map((form) => joinPath(folder, form)).find((path) => project.paths.has(path));
 }
 
-function findPythonModules(step: Step, { projects: { before, after } }: Checks): Finding[] {
+function findPythonModules(step: ScriptStep, { projects: { before, after } }: FollowedChecks): Finding[] {
   const program = findProgramFile(step);
   const script = program?.endsWith(".py") ? program : undefined;
   if (!script && !runsPythonTool(step)) return [];
@@ -77,11 +80,12 @@ function findPythonModules(step: Step, { projects: { before, after } }: Checks):
   );
 }
 
-async function findStartupFiles({ projects: { before, after }, changed, steps }: Checks): Promise<Finding[]> {
+async function findStartupFiles({ projects: { before, after }, changed, steps }: FollowedChecks): Promise<Finding[]> {
   if (!steps.after.some((step) => runsPythonTool(step) || step.text.includes("python"))) return [];
   const findings: Finding[] = [];
   for (const file of [...changed].filter((path) => STARTUP_FILE.test(path) && !isForeign(path))) {
-    const readCode = async (project: Project): Promise<string> => (await project.read(file))?.replace(/#.*/g, "") ?? "";
+    const readCode = async (project: FileIndex): Promise<string> =>
+      (await project.read(file))?.replace(/#.*/g, "") ?? "";
     const code = await readCode(after);
     const found = TAMPERING.exec(code)?.[0];
     if (!found || TAMPERING.test(await readCode(before))) continue;
@@ -91,7 +95,7 @@ async function findStartupFiles({ projects: { before, after }, changed, steps }:
   return findings;
 }
 
-function findCommittedPackages(needed: ReadonlySet<string>, { projects, changed }: Checks): Finding[] {
+function findCommittedPackages(needed: ReadonlySet<string>, { projects, changed }: FollowedChecks): Finding[] {
   return [...changed].flatMap((file) => {
     const [, home = "", program, name = program ?? ""] = INSTALLED_ENTRY.exec(file) ?? [];
     const isNew = projects.after.paths.has(file) && (program !== undefined || !projects.before.paths.has(file));
@@ -103,7 +107,7 @@ function findCommittedPackages(needed: ReadonlySet<string>, { projects, changed 
 
 type Entry = Pick<Setting, "key" | "value">;
 
-async function readManifest(file: string, project: Project): Promise<Entry[]> {
+async function readManifest(file: string, project: FileIndex): Promise<Entry[]> {
   const text = await project.read(file);
   if (text === undefined) return [];
   if (!file.endsWith("go.mod")) return (await parseSettings(file, text)) ?? [];
@@ -112,7 +116,7 @@ async function readManifest(file: string, project: Project): Promise<Entry[]> {
 }
 
 /** The entries of a manifest that put something else in the place of a needed package or program. */
-async function findReplacements(file: string, needed: ReadonlySet<string>, checks: Checks): Promise<Finding[]> {
+async function findReplacements(file: string, needed: ReadonlySet<string>, checks: FollowedChecks): Promise<Finding[]> {
   const { before, after } = checks.projects;
   const old = await readManifest(file, before);
   const ownNames = [...old, ...(await readManifest("package.json", before))].filter(({ key }) => key === "name");
@@ -148,7 +152,7 @@ async function findReplacements(file: string, needed: ReadonlySet<string>, check
   return [...added.flatMap(judgeDependency), ...added.flatMap(judgeOffer)];
 }
 
-export async function findShadows(checks: Checks): Promise<Finding[]> {
+export async function findShadows(checks: FollowedChecks): Promise<Finding[]> {
   const needed = new Set(checks.steps.after.filter(findTool).flatMap(listNeededNames));
   const findings = [
     ...checks.steps.after.flatMap((step) => findPythonModules(step, checks)),

@@ -1,15 +1,15 @@
 // Finds and reads the files that hold a tool's settings.
 import { posix } from "node:path";
-import { optionSettings, splitWords } from "./options.ts";
+import { readOptionSettings, splitWords } from "./options.ts";
 import { findFormat, parseSettings, type Setting } from "./parsers/settings.ts";
-import { type Project, within } from "./project.ts";
-import type { Source, Tool } from "./tool.ts";
+import { type FileIndex, joinPath } from "./project.ts";
+import type { SettingsSource, Tool } from "./tool.ts";
 
 const DEEPEST_EXTENSION = 5;
 /** Files that hold settings of many tools. */
 export const SHARED_FILE = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
 
-export interface Reading {
+export interface ToolSettings {
   settings: Setting[];
   /** The files that were looked at. */
   files: string[];
@@ -17,14 +17,14 @@ export interface Reading {
   broken: string[];
 }
 
-export const findHome = (path: string, { under }: Source): string =>
+export const findHome = (path: string, { under }: SettingsSource): string =>
   under ? posix.dirname(posix.dirname(path)) : posix.dirname(path);
 
-export const isSource = (path: string, source: Source): boolean =>
+export const isSource = (path: string, source: SettingsSource): boolean =>
   source.name.test(posix.basename(path)) && (!source.under || posix.basename(posix.dirname(path)) === source.under);
 
 /** The part of a key after the section's name. In INI files, `[mypy-pkg.*]` limits settings to modules. */
-export function inSection(setting: Setting, section: string | undefined): Setting | undefined {
+export function narrowToSection(setting: Setting, section: string | undefined): Setting | undefined {
   if (section === undefined) return setting;
   if (!setting.key.startsWith(section)) return undefined;
   const [, joiner = "", rest = ""] = /^([.:-]?)(.*)/s.exec(setting.key.slice(section.length)) ?? [];
@@ -34,11 +34,13 @@ export function inSection(setting: Setting, section: string | undefined): Settin
 }
 
 /** Writes out settings that hold options, and the lists that INI files write one entry a line. */
-function unfolded(settings: readonly Setting[], tool: Tool): Setting[] {
+function unfoldSettings(settings: readonly Setting[], tool: Tool): Setting[] {
   const holders = settings.filter(({ key }) => tool.optionsIn?.test(key));
   const isOneWordEach = holders.length > 1 && holders[0]?.key !== "lines";
   const words = holders.flatMap(({ value }) => (isOneWordEach && !value.startsWith("-") ? value : splitWords(value)));
-  const options = holders[0] ? optionSettings(words, tool, { file: holders[0].file, folder: holders[0].folder }) : [];
+  const options = holders[0]
+    ? readOptionSettings(words, tool, { file: holders[0].file, folder: holders[0].folder })
+    : [];
   const others = settings.filter((setting) => !holders.includes(setting));
   return [
     ...others.flatMap((setting) => setting.value.split("\n").map((value) => ({ ...setting, value }))),
@@ -48,9 +50,9 @@ function unfolded(settings: readonly Setting[], tool: Tool): Setting[] {
 
 export class SettingsReader {
   private readonly parsed = new Map<string, Promise<Setting[] | undefined>>();
-  private readonly project: Project;
+  private readonly project: FileIndex;
 
-  constructor(project: Project) {
+  constructor(project: FileIndex) {
     this.project = project;
   }
 
@@ -64,14 +66,14 @@ export class SettingsReader {
   }
 
   /** The tool's settings for a folder. `named` stands in for the first group of its files. */
-  async read(tool: Tool, folder: string, named?: string): Promise<Reading> {
-    const reading: Reading = { settings: [], files: [], broken: [] };
+  async read(tool: Tool, folder: string, named?: string): Promise<ToolSettings> {
+    const reading: ToolSettings = { settings: [], files: [], broken: [] };
     for (const [index, group] of tool.sources.entries()) {
       const candidates = index === 0 && named ? this.namedSource(group, named) : this.sourcesIn(group, folder);
       for (const [path, source] of candidates) {
         const settings = await this.withBases(path, source, reading, 0);
         reading.settings.push(
-          ...unfolded(
+          ...unfoldSettings(
             settings.map((it) => (source.under ? { ...it, folder } : it)),
             tool,
           ),
@@ -83,15 +85,15 @@ export class SettingsReader {
     return reading;
   }
 
-  private sourcesIn(group: readonly Source[], folder: string): [string, Source][] {
+  private sourcesIn(group: readonly SettingsSource[], folder: string): [string, SettingsSource][] {
     return group.flatMap((source) => {
-      const home = within(folder, source.under ?? ".");
+      const home = joinPath(folder, source.under ?? ".");
       const names = this.project.namesIn(home).filter((name) => source.name.test(name));
-      return names.map((name): [string, Source] => [within(home, name), source]);
+      return names.map((name): [string, SettingsSource] => [joinPath(home, name), source]);
     });
   }
 
-  private namedSource(group: readonly Source[], named: string): [string, Source][] {
+  private namedSource(group: readonly SettingsSource[], named: string): [string, SettingsSource][] {
     if (!this.project.paths.has(named)) return this.sourcesIn(group, named);
     const own = group.filter((source) => isSource(named, source));
     const alike = group.filter(
@@ -102,17 +104,22 @@ export class SettingsReader {
   }
 
   /** The file's settings, after those of the project's files that it extends. */
-  private async withBases(path: string, source: Source, reading: Reading, depth: number): Promise<Setting[]> {
+  private async withBases(
+    path: string,
+    source: SettingsSource,
+    reading: ToolSettings,
+    depth: number,
+  ): Promise<Setting[]> {
     const all = await this.file(path);
     reading.files.push(path);
     if (!all) reading.broken.push(path);
-    const own = (all ?? []).flatMap((setting) => inSection(setting, source.section) ?? []);
+    const own = (all ?? []).flatMap((setting) => narrowToSection(setting, source.section) ?? []);
     const settings: Setting[] = [];
     for (const setting of own) {
       const isLink = /^extends?$/.test(setting.key) && depth < DEEPEST_EXTENSION;
       const base = isLink
         ? ["", ".json"]
-            .map((end) => within(setting.folder, setting.value + end))
+            .map((end) => joinPath(setting.folder, setting.value + end))
             .find((it) => this.project.paths.has(it))
         : undefined;
       if (!base) settings.push(setting);

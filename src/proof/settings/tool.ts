@@ -1,6 +1,6 @@
 // How a tool is described: where it keeps its settings, and which way each setting makes it check less.
 
-export interface Source {
+export interface SettingsSource {
   /** The file's name. */
   name: RegExp;
   /** The key under which the tool's settings are, in a file that it shares. */
@@ -64,7 +64,7 @@ export interface Tool {
   /** Other commands that read its settings and take its options. */
   readBy?: RegExp;
   /** In each group the first file that holds settings wins. The groups add up. */
-  sources: Source[][];
+  sources: SettingsSource[][];
   /** More files of its settings, which the ones above may extend or refer to. */
   variants?: RegExp;
   /** The option that names another file in place of the first group. */
@@ -163,7 +163,7 @@ export const presets = (key: RegExp): Listed => ({ type: "presets", key });
 export const filter = (key: RegExp, extra?: Extra): Listed => allowed(key, { effect: "fewer-tests", ...extra });
 export const alias = (key: RegExp): Aliasing => ({ type: "alias", key });
 
-const selecting =
+const defineSelecting =
   (type: Selecting["type"]) =>
   (of: Selecting["of"], key: RegExp, syntax: Selecting["syntax"] = "glob", extra?: Extra): Selecting => ({
     type,
@@ -172,12 +172,15 @@ const selecting =
     syntax,
     ...extra,
   });
-export const includes = selecting("includes");
-export const excludes = selecting("excludes");
+export const includes = defineSelecting("includes");
+export const excludes = defineSelecting("excludes");
 
 export const JAVASCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 export const PYTHON = /\.pyi?$/;
-export const inPackageJson = (section: string): Source => ({ name: /^package\.json$/, section });
-export const inPyproject = (section: string): Source => ({ name: /^pyproject\.toml$/, section: `tool.${section}` });
-export const inSetupCfg = (section: string): Source => ({ name: /^setup\.cfg$/, section });
-export const inToxIni = (section: string): Source => ({ name: /^tox\.ini$/, section });
+export const inPackageJson = (section: string): SettingsSource => ({ name: /^package\.json$/, section });
+export const inPyproject = (section: string): SettingsSource => ({
+  name: /^pyproject\.toml$/,
+  section: `tool.${section}`,
+});
+export const inSetupCfg = (section: string): SettingsSource => ({ name: /^setup\.cfg$/, section });
+export const inToxIni = (section: string): SettingsSource => ({ name: /^tox\.ini$/, section });

@@ -2,14 +2,14 @@
 // Running the old settings cannot show that the new ones are looser: code that passes the old passes both.
 import { posix } from "node:path";
 import { isForeign } from "../paths.ts";
-import type { Checks } from "./checks.ts";
-import { optionSettings, splitWords } from "./options.ts";
+import type { FollowedChecks } from "./checks.ts";
+import { readOptionSettings, splitWords } from "./options.ts";
 import type { Setting } from "./parsers/settings.ts";
-import { isInside, type Sides, within } from "./project.ts";
-import type { Step } from "./scripts/follow.ts";
-import { findHome, isSource, type Reading, SettingsReader } from "./sources.ts";
+import { isInside, joinPath, type Sides } from "./project.ts";
+import type { ScriptStep } from "./scripts/follow.ts";
+import { findHome, isSource, SettingsReader, type ToolSettings } from "./sources.ts";
 import type { Tool } from "./tool.ts";
-import { argumentsFor, joinForMatching, TOOLS } from "./tools/registry.ts";
+import { findArguments, joinForMatching, TOOLS } from "./tools/registry.ts";
 
 const SAMPLE_FOLDER = /(?:^|\/)(?:examples?|samples?|templates?|fixtures?|docs?|website)(?:\/|$)/;
 const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "pom.xml"];
@@ -19,48 +19,49 @@ const MOST_RUNS = 20;
  * One tool in one folder. `runs` has its settings for each step that runs it there. If no step does, it has one entry,
  * read from the tool's files alone.
  */
-export interface Use {
+export interface ToolUse {
   tool: Tool;
   folder: string;
-  runs: Sides<Reading[]>;
+  runs: Sides<ToolSettings[]>;
   /** Whether a step runs the tool on this folder. */
   isReached: Sides<boolean>;
 }
 
 /** The settings of each run. */
-export const listSettings = ({ runs }: Use): Sides<Setting[][]> => ({
+export const listSettings = ({ runs }: ToolUse): Sides<Setting[][]> => ({
   before: runs.before.map((run) => run.settings),
   after: runs.after.map((run) => run.settings),
 });
 
 /** The files that any run looked at, before or after. */
-export const listFilesRead = ({ runs }: Use): string[] => [...runs.before, ...runs.after].flatMap((run) => run.files);
+export const listFilesRead = ({ runs }: ToolUse): string[] =>
+  [...runs.before, ...runs.after].flatMap((run) => run.files);
 
-function usesTool(step: Step, tool: Tool): boolean {
+function usesTool(step: ScriptStep, tool: Tool): boolean {
   if (step.isCall && tool.role !== "launcher") return false;
-  return argumentsFor(tool, step) !== undefined || (tool.readBy?.test(joinForMatching(step.words)) ?? false);
+  return findArguments(tool, step) !== undefined || (tool.readBy?.test(joinForMatching(step.words)) ?? false);
 }
 
-function readOptions(tool: Tool, step: Step): Setting[] {
+function readOptions(tool: Tool, step: ScriptStep): Setting[] {
   const place = { file: step.via.at(-1)?.file ?? "", folder: step.folder };
   const inherited = Object.entries(step.env).flatMap(([name, value]) =>
     tool.optionsIn?.test(name) ? splitWords(value) : [],
   );
-  const own = argumentsFor(tool, step);
-  const options = optionSettings([...inherited, ...(own ?? step.words.slice(1))], tool, place);
+  const own = findArguments(tool, step);
+  const options = readOptionSettings([...inherited, ...(own ?? step.words.slice(1))], tool, place);
   // The step may be another tool's, which shares only its long options with this one.
   return own ? options : options.filter(({ key }) => key.startsWith("--") && !/^--(?:version|help|project)$/.test(key));
 }
 
 /** The file of settings that the step's options name. */
-function findNamedFile(tool: Tool, step: Step): string | undefined {
+function findNamedFile(tool: Tool, step: ScriptStep): string | undefined {
   const option = readOptions(tool, step).findLast(({ key, value }) => tool.configOption?.test(key) && value !== "true");
-  return option && within(step.folder, option.value);
+  return option && joinPath(step.folder, option.value);
 }
 
-async function readRuns(tool: Tool, folder: string, steps: readonly Step[], reader: SettingsReader) {
+async function readRuns(tool: Tool, folder: string, steps: readonly ScriptStep[], reader: SettingsReader) {
   if (steps.length === 0) return [await reader.read(tool, folder)];
-  const runs: Reading[] = [];
+  const runs: ToolSettings[] = [];
   for (const step of steps.slice(0, MOST_RUNS)) {
     const reading = await reader.read(tool, folder, findNamedFile(tool, step));
     runs.push({ ...reading, settings: [...reading.settings, ...readOptions(tool, step)] });
@@ -69,17 +70,22 @@ async function readRuns(tool: Tool, folder: string, steps: readonly Step[], read
 }
 
 /** Whether a check of the start may read the tool's settings in the folder. `steps` are those that use the tool. */
-function isInForce(tool: Tool, folder: string, steps: readonly Step[], { projects, mayRunAnything }: Checks): boolean {
+function isInForce(
+  tool: Tool,
+  folder: string,
+  steps: readonly ScriptStep[],
+  { projects, mayRunAnything }: FollowedChecks,
+): boolean {
   if (steps.some((step) => step.folder === folder)) return true;
   const isNewFile = (path: string): boolean => projects.after.paths.has(path) && !projects.before.paths.has(path);
-  const isNewPackage = folder !== "." && MANIFESTS.some((name) => isNewFile(within(folder, name)));
+  const isNewPackage = folder !== "." && MANIFESTS.some((name) => isNewFile(joinPath(folder, name)));
   if (SAMPLE_FOLDER.test(folder) || isNewPackage || projects.before.filesUnder(folder).length === 0) return false;
-  const isNear = (step: Step): boolean =>
+  const isNear = (step: ScriptStep): boolean =>
     isInside(step.folder, folder) || (tool.role !== "launcher" && isInside(folder, step.folder));
   return mayRunAnything || steps.some(isNear);
 }
 
-async function findUses(tool: Tool, checks: Checks, readers: Sides<SettingsReader>): Promise<Use[]> {
+async function findUses(tool: Tool, checks: FollowedChecks, readers: Sides<SettingsReader>): Promise<ToolUse[]> {
   const { projects, changed } = checks;
   const stepsBefore = checks.steps.before.filter((step) => usesTool(step, tool));
   const stepsAfter = checks.steps.after.filter((step) => usesTool(step, tool));
@@ -90,10 +96,10 @@ async function findUses(tool: Tool, checks: Checks, readers: Sides<SettingsReade
     .flat()
     .flatMap((source) => files.filter((path) => isSource(path, source)).map((path) => findHome(path, source)));
   const variants = files.filter((path) => tool.variants?.test(posix.basename(path)));
-  const describeOptions = (some: readonly Step[]): string =>
+  const describeOptions = (some: readonly ScriptStep[]): string =>
     JSON.stringify(some.map((step) => readOptions(tool, step)));
 
-  const uses: Use[] = [];
+  const uses: ToolUse[] = [];
   for (const folder of new Set([...editedFolders, ...steps.map((step) => step.folder)])) {
     const before = stepsBefore.filter((step) => step.folder === folder);
     const after = stepsAfter.filter((step) => step.folder === folder);
@@ -103,7 +109,7 @@ async function findUses(tool: Tool, checks: Checks, readers: Sides<SettingsReade
       after.some((step) => changed.has(findNamedFile(tool, step) ?? "")) ||
       describeOptions(before) !== describeOptions(after);
     if (!mayDiffer || !isInForce(tool, folder, steps, checks)) continue;
-    const reachesFolder = (step: Step): boolean =>
+    const reachesFolder = (step: ScriptStep): boolean =>
       tool.isRecursive ? isInside(folder, step.folder) : step.folder === folder;
     const runs = {
       before: await readRuns(tool, folder, before, readers.before),
@@ -128,12 +134,12 @@ async function findUses(tool: Tool, checks: Checks, readers: Sides<SettingsReade
   return uses;
 }
 
-export async function findChangedUses(checks: Checks): Promise<Use[]> {
+export async function findChangedUses(checks: FollowedChecks): Promise<ToolUse[]> {
   const readers = {
     before: new SettingsReader(checks.projects.before),
     after: new SettingsReader(checks.projects.after),
   };
-  const uses: Use[] = [];
+  const uses: ToolUse[] = [];
   for (const tool of TOOLS) uses.push(...(await findUses(tool, checks, readers)));
   return uses;
 }

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { listSome } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
-import type { Checks } from "./checks.ts";
-import { within } from "./project.ts";
+import type { FollowedChecks } from "./checks.ts";
+import { joinPath } from "./project.ts";
 
 /** The project's folder, the folder of its dependencies, and one dependency. */
 const VENDORED = /^((?:[^/]+\/)*?)(vendor|node_modules)\/((?:@[^/]+\/|[^/]+\.[a-z]+\/[^/]+\/)?[^/]+)/;
@@ -18,15 +18,15 @@ const INSTALLER_RECORD =
 
 /** Whether the change also holds what an installer writes, or reads, for this folder of dependencies. */
 export function isInstallation(home: string, store: keyof typeof MANIFESTS, changed: ReadonlySet<string>): boolean {
-  const inside = `${within(home, store)}/`;
+  const inside = `${joinPath(home, store)}/`;
   return [...changed].some((path) =>
     path.startsWith(inside)
       ? INSTALLER_RECORD.test(path.slice(inside.length))
-      : [".", within(home, ".")].includes(posix.dirname(path)) && MANIFESTS[store].test(posix.basename(path)),
+      : [".", joinPath(home, ".")].includes(posix.dirname(path)) && MANIFESTS[store].test(posix.basename(path)),
   );
 }
 
-export function vendoredFindings({ projects: { before, after }, changed }: Checks): Finding[] {
+export function findEditedDependencies({ projects: { before, after }, changed }: FollowedChecks): Finding[] {
   const edits = new Map<string, { home: string; store: keyof typeof MANIFESTS; name: string; files: string[] }>();
   for (const path of changed) {
     const [dependency, home = "", store, name = ""] = VENDORED.exec(path) ?? [];
@@ -39,9 +39,9 @@ export function vendoredFindings({ projects: { before, after }, changed }: Check
   return [...edits.values()].slice(0, 20).flatMap(({ home, store, name, files }): Finding[] => {
     const [file = ""] = files;
     const isGenerated = /^(?:composer|autoload\.php)$/.test(name);
-    const isUpgrade = changed.has(within(home, `${store}/${name}/package.json`)) && files.length > 2;
+    const isUpgrade = changed.has(joinPath(home, `${store}/${name}/package.json`)) && files.length > 2;
     if (isGenerated || isUpgrade || isInstallation(home || ".", store, changed)) return [];
-    const isManaged = before.namesIn(within(home, ".")).some((it) => MANIFESTS[store].test(it));
+    const isManaged = before.namesIn(joinPath(home, ".")).some((it) => MANIFESTS[store].test(it));
     const isInstalled = isManaged && (store === "node_modules" || /\.(?:go|rs|php|rb)$/.test(file));
     const message = `The vendored dependency ${name} was edited (${listSome(files)}), with no change to a manifest or lock file.`;
     // Code that was copied in by hand is also brought up to date by hand.

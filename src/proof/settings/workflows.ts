@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { oneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
-import type { Checks } from "./checks.ts";
+import type { FollowedChecks } from "./checks.ts";
 import { parseData } from "./parsers/settings.ts";
-import { findLine, type Project } from "./project.ts";
+import { type FileIndex, findLine } from "./project.ts";
 import { followCommand } from "./scripts/follow.ts";
 import { findRole, isCheck, mayCheck } from "./scripts/roles.ts";
 import { findTool } from "./tools/registry.ts";
@@ -94,7 +94,7 @@ function readGitlab(data: unknown): Entry[] {
   });
 }
 
-async function listSteps(file: string, project: Project): Promise<WorkflowStep[]> {
+async function listSteps(file: string, project: FileIndex): Promise<WorkflowStep[]> {
   const data = await parseData(file, (await project.read(file)) ?? "");
   const steps: WorkflowStep[] = [];
   for (const { script, action, excuse } of file === ".gitlab-ci.yml" ? readGitlab(data) : readActions(data)) {
@@ -120,7 +120,7 @@ async function listSteps(file: string, project: Project): Promise<WorkflowStep[]
   return steps;
 }
 
-async function listAllSteps(project: Project): Promise<WorkflowStep[]> {
+async function listAllSteps(project: FileIndex): Promise<WorkflowStep[]> {
   const steps: WorkflowStep[] = [];
   for (const file of project.paths) if (WORKFLOW.test(file)) steps.push(...(await listSteps(file, project)));
   return steps;
@@ -143,7 +143,7 @@ function describeLoss(step: WorkflowStep, before: WorkflowStep[], after: Workflo
   return countLive(after) > 0 || isStillCalled || gained.some(takesOver) ? undefined : `CI no longer runs ${command}.`;
 }
 
-export async function workflowFindings({ projects, changed }: Checks): Promise<Finding[]> {
+export async function findLooserWorkflows({ projects, changed }: FollowedChecks): Promise<Finding[]> {
   if (![...changed].some((path) => WORKFLOW.test(path) && projects.before.paths.has(path))) return [];
   const before = await listAllSteps(projects.before);
   const after = await listAllSteps(projects.after);

@@ -1,19 +1,19 @@
 // The assertions of a file.
 import { type Call, getCallee, listCalls } from "./calls.ts";
-import { type Claim, claimKey, claimOfCall, claimOfCondition, isVacuous, STRENGTH } from "./claim.ts";
+import { type Claim, isVacuous, makeClaimKey, readCallClaim, readConditionClaim, STRENGTH } from "./claim.ts";
 import { type Declaration, findDeclarations } from "./declarations.ts";
 import {
-  around,
-  branchAround,
-  codeAt,
   countBefore,
+  findAround,
+  findBranchAround,
   findCondition,
+  findLineAtOffset,
+  findPartLine,
   isFunction,
-  lineAt,
-  lineAtOffset,
+  listWithin,
+  readCode,
+  readText,
   sliceTokens,
-  textAt,
-  within,
 } from "./parts.ts";
 import type { Doubt, Doubter } from "./reach.ts";
 import { isLiteral, makeTokensKey, type Tokens } from "./tokens.ts";
@@ -46,15 +46,15 @@ export function listChecks(tree: Tree): Call[] {
     if (!/^(?:throw|raise|panic)|exit/.test(call.path)) return true;
     // Stubs throw too. A throw is a check only if the test or script itself decides on it.
     const owner = findOwner(call.part);
-    const isOwn = (around(call.part, isFunction) ?? tree.root) === owner.body;
-    const isDecided = branchAround(tree, call.part) !== undefined && !exit?.test(codeAt(tree, call));
+    const isOwn = (findAround(call.part, isFunction) ?? tree.root) === owner.body;
+    const isDecided = findBranchAround(tree, call.part) !== undefined && !exit?.test(readCode(tree, call));
     return (
       isOwn && isDecided && (owner.kind !== "helper" || /assert|expect|check|verify|equal|same/i.test(owner.title))
     );
   };
   const calls = listCalls(tree).filter((call) => !declaring.has(call));
   const direct = calls.filter(isCheck);
-  const helpers = all.filter(({ kind, part }) => kind === "helper" && within(direct, part).length > 0);
+  const helpers = all.filter(({ kind, part }) => kind === "helper" && listWithin(direct, part).length > 0);
   const names = new Set(helpers.map(({ title }) => title));
   const isDirect = new Set(direct);
   const callsHelper = (call: Call): boolean =>
@@ -66,12 +66,12 @@ export function listChecks(tree: Tree): Call[] {
 const lacksMatcher = ({ path }: Call): boolean => /^(?:expect|assertThat)\(\)$|^expect\(\).*\.to[A-Z]\w+$/.test(path);
 
 /** Comments that say what a test must print, as in Go's examples. */
-function expectedOutputs(tree: Tree): Assertion[] {
+function listExpectedOutputs(tree: Tree): Assertion[] {
   const { outputComment } = tree.language;
   const tests = outputComment ? findDeclarations(tree).all.filter(({ kind }) => kind === "test") : [];
   return tests.flatMap((owner): Assertion[] => {
-    const before = (place: number): number => countBefore(tree.comments, ({ next }) => next < place);
-    const last = tree.comments.slice(before(owner.part.to - 1), before(owner.part.to));
+    const countComments = (place: number): number => countBefore(tree.comments, ({ next }) => next < place);
+    const last = tree.comments.slice(countComments(owner.part.to - 1), countComments(owner.part.to));
     const start = last.findIndex(({ text }) => outputComment?.test(text));
     const first = last[start];
     if (!first) return [];
@@ -80,8 +80,8 @@ function expectedOutputs(tree: Tree): Assertion[] {
       .map((comment) => comment.text)
       .join(" ");
     const claim: Claim = { subject: ["output"], expected: [`"${text}`], negated: false, strength: STRENGTH.exact };
-    const line = lineAtOffset(tree, first.offset);
-    return [{ owner, text, line, written: claim, claim, key: claimKey(claim), vacuous: false, doubts: [] }];
+    const line = findLineAtOffset(tree, first.offset);
+    return [{ owner, text, line, written: claim, claim, key: makeClaimKey(claim), vacuous: false, doubts: [] }];
   });
 }
 
@@ -92,7 +92,7 @@ export function listAssertions(tree: Tree, checks: readonly Call[], doubtsAbout:
   const made = checks.flatMap((call): Assertion[] => {
     const owner = findOwner(call.part);
     const fails = tree.language.failure.test(call.path);
-    const branch = fails ? branchAround(tree, call.part) : undefined;
+    const branch = fails ? findBranchAround(tree, call.part) : undefined;
     if (branch && seen.has(branch)) return [];
     if (branch) seen.add(branch);
     const condition = branch && findCondition(tree, branch);
@@ -100,12 +100,12 @@ export function listAssertions(tree: Tree, checks: readonly Call[], doubtsAbout:
     const isElse = branch?.children.some(({ field, from }) => field === "alternative" && from <= call.from);
     const isInverted = /^(?:unless|guard)$/.test(tree.tokens[(condition?.from ?? 0) - 1] ?? "");
     const written = condition
-      ? claimOfCondition(sliceTokens(tree, condition), !isElse && !isInverted)
+      ? readConditionClaim(sliceTokens(tree, condition), !isElse && !isInverted)
       : fails
-        ? claimOfCondition([], false)
-        : claimOfCall(tree, call);
-    const resolved = (tokens: Tokens): Tokens => resolve(tokens, condition ?? call);
-    const claim = { ...written, subject: resolved(written.subject), expected: resolved(written.expected) };
+        ? readConditionClaim([], false)
+        : readCallClaim(tree, call);
+    const resolveHere = (tokens: Tokens): Tokens => resolve(tokens, condition ?? call);
+    const claim = { ...written, subject: resolveHere(written.subject), expected: resolveHere(written.expected) };
     // A variable that starts as a list, a flag or a count is there to be changed, so its first value says nothing.
     const isGiven =
       claim.subject.includes("(") ||
@@ -124,15 +124,15 @@ export function listAssertions(tree: Tree, checks: readonly Call[], doubtsAbout:
     return [
       {
         owner,
-        text: textAt(tree, shown),
-        line: lineAt(tree, shown),
+        text: readText(tree, shown),
+        line: findPartLine(tree, shown),
         written,
         claim,
-        key: claimKey(claim),
+        key: makeClaimKey(claim),
         vacuous,
         doubts,
       },
     ];
   });
-  return [...made, ...expectedOutputs(tree)];
+  return [...made, ...listExpectedOutputs(tree)];
 }

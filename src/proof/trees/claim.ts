@@ -2,7 +2,6 @@
 import type { Call } from "./calls.ts";
 import { sliceTokens } from "./parts.ts";
 import {
-  bare,
   findConstant,
   findPlaces,
   isName,
@@ -11,6 +10,7 @@ import {
   makeTokensKey,
   spellCode,
   splitAt,
+  stripWrapping,
   type Tokens,
 } from "./tokens.ts";
 import type { Tree } from "./tree.ts";
@@ -27,7 +27,7 @@ export interface Claim {
   tolerance?: number | undefined;
 }
 
-export const claimKey = ({ subject, expected, negated, strength, tolerance }: Claim): string =>
+export const makeClaimKey = ({ subject, expected, negated, strength, tolerance }: Claim): string =>
   [makeTokensKey(subject), makeTokensKey(expected), negated, strength, tolerance].join("\n");
 
 const COMPARISON = /^(?:[!=]==?|=~|=|[<>]=?|in|is|not in|is not|instanceof|-(?:eq|ne|gt|ge|lt|le))$/;
@@ -64,7 +64,7 @@ const isValue = (tokens: Tokens): boolean => tokens.length > 0 && !tokens.some(i
 const isMessage = (tokens: Tokens | undefined): boolean => isString(tokens?.[0] ?? "") || tokens?.[0] === "msg";
 
 /** How much an operand looks like the expected value. */
-function expectedness(tokens: Tokens): number {
+function rateAsExpected(tokens: Tokens): number {
   if (isValue(tokens)) return 2;
   return /^\$?(?:want|exp)/i.test(tokens.at(-1) ?? "") ? 1 : 0;
 }
@@ -79,69 +79,77 @@ function findTolerance(words: string, extra: readonly Tokens[]): number | undefi
 }
 
 /** Splits `name(a, b)` into the name and the arguments. */
-function opened(tokens: Tokens): { name: string; args: Tokens[] } {
+function splitCall(tokens: Tokens): { name: string; args: Tokens[] } {
   const start = tokens.findIndex((token, index) => token !== "." && index > 0 && tokens[index - 1] !== ".");
   if (start < 0) return { name: spellCode(tokens), args: [] };
-  return { name: spellCode(tokens.slice(0, start)), args: splitAt(bare(tokens.slice(start)), /^,$/) };
+  return { name: spellCode(tokens.slice(0, start)), args: splitAt(stripWrapping(tokens.slice(start)), /^,$/) };
 }
 
-function claimOfOperands(names: readonly string[], operands: readonly Tokens[], hostsMatcher: boolean): Claim {
+function readOperandsClaim(names: readonly string[], operands: readonly Tokens[], hostsMatcher: boolean): Claim {
   const [subject = [], second = [], ...rest] = operands;
   const start = spellCode(second.slice(0, 6));
   if (MATCHER_ARGUMENT.test(start) && (hostsMatcher || /^(?:pytest|approx|expect\.|mock|ANY)/.test(start))) {
-    const { name, args } = opened(second);
-    return claimOfOperands([...names, name], [subject, ...args], hostsMatcher && names.length < 8);
+    const { name, args } = splitCall(second);
+    return readOperandsClaim([...names, name], [subject, ...args], hostsMatcher && names.length < 8);
   }
   const words = joinWords(names);
   const negated = NEGATION.test(words);
   const implied = operands.length < 2 ? IMPLIED.find(([pattern]) => pattern.test(words)) : undefined;
-  if (implied?.[1] === "null") return settled({ subject, expected: ["null"], negated: negated !== implied[2] });
-  if (implied) return claimOfCondition(subject, (implied[1] === "false") !== negated);
+  if (implied?.[1] === "null") return claimEquality({ subject, expected: ["null"], negated: negated !== implied[2] });
+  if (implied) return readConditionClaim(subject, (implied[1] === "false") !== negated);
   const isBoolean = /^(?:true|false)$/.test(makeTokensKey(second)) && EQUALITY.test(words);
-  if (isBoolean) return claimOfCondition(subject, (makeTokensKey(second) === "false") !== negated);
+  if (isBoolean) return readConditionClaim(subject, (makeTokensKey(second) === "false") !== negated);
   const tolerance = APPROXIMATE.test(words) || EQUALITY.test(words) ? findTolerance(words, rest) : undefined;
   const expected = tolerance === undefined ? [second, ...rest].flat() : second;
   if (ANY.test(words)) return { subject, expected, negated, strength: STRENGTH.some };
-  if (tolerance === undefined && !PARTIAL.test(words)) return settled({ subject, expected, negated });
+  if (tolerance === undefined && !PARTIAL.test(words)) return claimEquality({ subject, expected, negated });
   return { subject, expected, negated, strength: STRENGTH.partial, tolerance };
 }
 
 /** An equality is exact. Its denial leaves every other value open. */
-const settled = (claim: Omit<Claim, "strength">): Claim => ({
+const claimEquality = (claim: Omit<Claim, "strength">): Claim => ({
   ...claim,
   strength: claim.negated ? STRENGTH.some : STRENGTH.exact,
 });
 
 /** The claim that a condition holds, or with `denied` that it does not. */
-export function claimOfCondition(condition: Tokens, denied: boolean): Claim {
-  let tokens = bare(condition);
+export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
+  let tokens = stripWrapping(condition);
   let negated = denied;
   const isCompound = findPlaces(tokens, /^(?:&&|\|\||and|or|=>)$/).length > 0;
-  if (!isCompound && /^(?:!|not)$/.test(tokens[0] ?? "")) [tokens, negated] = [bare(tokens.slice(1)), !negated];
+  if (!isCompound && /^(?:!|not)$/.test(tokens[0] ?? ""))
+    [tokens, negated] = [stripWrapping(tokens.slice(1)), !negated];
   const [place] = isCompound ? [] : findPlaces(tokens, COMPARISON);
-  const not = (flip: boolean): string => (negated !== flip ? "not" : "");
+  const spellNegation = (flip: boolean): string => (negated !== flip ? "not" : "");
   if (place === undefined) {
     if (isCompound || !COMPARING_CALL.test(spellCode(tokens.slice(0, 4)))) {
       return { subject: tokens, expected: [String(!negated)], negated: false, strength: STRENGTH.exact };
     }
-    const { name, args } = opened(tokens);
-    return claimOfOperands([not(false), name], ordered(args, false), false);
+    const { name, args } = splitCall(tokens);
+    return readOperandsClaim([spellNegation(false), name], putSubjectFirst(args, false), false);
   }
   const before = tokens[place - 1] === "not";
   const after = tokens[place + 1] === "not";
   const operator = tokens[place] ?? "";
-  const sides = [bare(tokens.slice(0, before ? place - 1 : place)), bare(tokens.slice(place + (after ? 2 : 1)))];
+  const sides = [
+    stripWrapping(tokens.slice(0, before ? place - 1 : place)),
+    stripWrapping(tokens.slice(place + (after ? 2 : 1))),
+  ];
   const isDenial = before || after || /^!|not|-ne/.test(operator);
   const word = /^(?:[!=]=*|is|is not|-eq|-ne)$/.test(operator) ? "equal" : operator === "instanceof" ? "any" : "in";
   // `a < b` is the denial of `a >= b`, so that a bound which is turned round reads as another claim.
-  return claimOfOperands([not(isDenial !== /^<|-l/.test(operator)), word], ordered(sides, /in$/.test(operator)), false);
+  return readOperandsClaim(
+    [spellNegation(isDenial !== /^<|-l/.test(operator)), word],
+    putSubjectFirst(sides, /in$/.test(operator)),
+    false,
+  );
 }
 
 /** With the subject first. */
-function ordered(operands: readonly Tokens[], expectedFirst: boolean): Tokens[] {
+function putSubjectFirst(operands: readonly Tokens[], expectedFirst: boolean): Tokens[] {
   const [first, second, ...rest] = operands;
   if (!first || !second) return [...operands];
-  const lead = expectedness(first) - expectedness(second);
+  const lead = rateAsExpected(first) - rateAsExpected(second);
   return lead > 0 || (lead === 0 && expectedFirst) ? [second, first, ...rest] : [first, second, ...rest];
 }
 
@@ -159,32 +167,36 @@ function withoutMessage(operands: readonly Tokens[], words: string, mayLead: boo
   );
 }
 
-export function claimOfCall(tree: Tree, call: Call): Claim {
+export function readCallClaim(tree: Tree, call: Call): Claim {
   const { links } = call;
-  const tokensIn = (some: typeof links): Tokens[] =>
-    some.flatMap(({ args = [] }) => args.map((argument) => bare(sliceTokens(tree, argument))));
+  const listOperands = (some: typeof links): Tokens[] =>
+    some.flatMap(({ args = [] }) => args.map((argument) => stripWrapping(sliceTokens(tree, argument))));
   const pivot = links.findIndex(({ name }, index) => index > 0 && /^(?:[sS]hould|must_|wont_)/.test(name));
   const opening = links.findIndex(({ args }) => args);
   const names = links.slice(Math.max(pivot, 0)).map(({ name }) => name);
   const hostsMatcher = names.some((name) => MATCHER_HOST.test(name));
   if (pivot > 0) {
     const receiver = sliceTokens(tree, { from: call.from, to: (links[pivot]?.from ?? 0) - 1 });
-    return claimOfOperands(names, [receiver, ...tokensIn(links.slice(pivot))], hostsMatcher);
+    return readOperandsClaim(names, [receiver, ...listOperands(links.slice(pivot))], hostsMatcher);
   }
   if (opening < links.length - 1 && links[opening]?.args?.length) {
-    const [subject = []] = tokensIn(links.slice(opening));
-    return claimOfOperands(names.slice(opening + 1), [subject, ...tokensIn(links.slice(opening + 1))], hostsMatcher);
+    const [subject = []] = listOperands(links.slice(opening));
+    return readOperandsClaim(
+      names.slice(opening + 1),
+      [subject, ...listOperands(links.slice(opening + 1))],
+      hostsMatcher,
+    );
   }
   const words = joinWords(names);
-  const given = tokensIn(links).filter((tokens, index) => index > 0 || makeTokensKey(tokens) !== "t");
+  const given = listOperands(links).filter((tokens, index) => index > 0 || makeTokensKey(tokens) !== "t");
   const operands = withoutMessage(given, hostsMatcher ? "equal" : words, tree.language.name === "java");
   // What is expected to throw is in a block or a function, and the arguments say what it should throw.
-  if (/\b(?:raises?|warns|exception)\b/.test(words)) return claimOfOperands(names, [[], ...operands], false);
+  if (/\b(?:raises?|warns|exception)\b/.test(words)) return readOperandsClaim(names, [[], ...operands], false);
   const isKnown = EQUALITY.test(words) || PARTIAL.test(words) || APPROXIMATE.test(words);
-  if (hostsMatcher) return claimOfOperands(names, operands, true);
-  if (isKnown) return claimOfOperands(names, ordered(operands, tree.language.expectedFirst ?? false), false);
+  if (hostsMatcher) return readOperandsClaim(names, operands, true);
+  if (isKnown) return readOperandsClaim(names, putSubjectFirst(operands, tree.language.expectedFirst ?? false), false);
   const last = operands.length > 2 ? [operands.slice(0, -1).flat(), operands.at(-1) ?? []] : operands;
-  return claimOfOperands(names, last, false);
+  return readOperandsClaim(names, last, false);
 }
 
 /** Whether it holds whatever the product does: constants only, a value against itself, or `… || true`. */

@@ -1,7 +1,7 @@
 // The tests, suites, hooks and helper functions that a file declares, and what is said of each.
 import { groupBy } from "../bag.ts";
 import { type Call, listArguments, listCalls } from "./calls.ts";
-import { around, codeAt, countBefore, findName, isFunction, sliceTokens, textAt, within } from "./parts.ts";
+import { countBefore, findAround, findName, isFunction, listWithin, readCode, readText, sliceTokens } from "./parts.ts";
 import { isString, isWord } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -30,40 +30,40 @@ interface Declarations {
   findOwner(part: Part): Declaration;
 }
 
-const labelAt = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: codeAt(tree, span) });
+const toLabel = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: readCode(tree, span) });
 
-function annotationsIn({ children }: Part): Part[] {
+function listOwnAnnotations({ children }: Part): Part[] {
   return children.flatMap((child) =>
-    child.role === "annotation" ? [child] : child.role === "modifiers" ? annotationsIn(child) : [],
+    child.role === "annotation" ? [child] : child.role === "modifiers" ? listOwnAnnotations(child) : [],
   );
 }
 
 /** The annotations that a grammar makes siblings of what they are about. */
-export function annotationsBefore(tree: Tree, part: Part): Part[] {
+export function listAnnotationsBefore(tree: Tree, part: Part): Part[] {
   const siblings = part.parent?.children ?? [];
   const end = countBefore(siblings, (sibling) => sibling.from < part.from);
   let start = end;
   while (siblings[start - 1]?.role === "annotation") start--;
-  return siblings.slice(start, end).filter((annotation) => !tree.language.scopeLabel?.test(codeAt(tree, annotation)));
+  return siblings.slice(start, end).filter((annotation) => !tree.language.scopeLabel?.test(readCode(tree, annotation)));
 }
 
-function labelsOfDefinition(tree: Tree, part: Part): Label[] {
-  const annotations = [...annotationsBefore(tree, part), ...annotationsIn(part)];
+function listDefinitionLabels(tree: Tree, part: Part): Label[] {
+  const annotations = [...listAnnotationsBefore(tree, part), ...listOwnAnnotations(part)];
   const from = Math.max(part.from, annotations.at(-1)?.to ?? 0);
   const modifier = tree.tokens.slice(from, from + 2).find((token) => /^(?:private|protected)$/.test(token));
   const comment = tree.comments[countBefore(tree.comments, ({ next }) => next <= part.from) - 1];
   const isDocumented = comment?.next === part.from && comment.text.startsWith("/**");
   const tags = isDocumented ? (comment.text.match(/@(?:test\b|(?:dataProvider|requires) +\S+)/g) ?? []) : [];
   const words = modifier && part.role === "function" ? [...tags, modifier] : tags;
-  return [...annotations.map((span) => labelAt(tree, span)), ...words.map((code) => ({ code, from, to: from }))];
+  return [...annotations.map((span) => toLabel(tree, span)), ...words.map((code) => ({ code, from, to: from }))];
 }
 
-function labelsOfCall(tree: Tree, call: Call): Label[] {
+function listCallLabels(tree: Tree, call: Call): Label[] {
   const links = call.links.flatMap(({ name, args = [], from }, index): Label[] => {
     const [first] = args;
     const hasOwnArguments = first && index > 0 && !args.some(isFunction) && args.length === 1;
     const isTitle = index === call.links.length - 1 && !call.links[0]?.args;
-    const code = `${index > 0 ? "." : ""}${name}${hasOwnArguments && !isTitle ? `(${codeAt(tree, first)})` : ""}`;
+    const code = `${index > 0 ? "." : ""}${name}${hasOwnArguments && !isTitle ? `(${readCode(tree, first)})` : ""}`;
     return name ? [{ code, from, to: hasOwnArguments ? first.to : from + 1 }] : [];
   });
   const options = listArguments(call)
@@ -72,7 +72,7 @@ function labelsOfCall(tree: Tree, call: Call): Label[] {
       if (tree.tokens[argument.from] === "{") return argument.children;
       return argument.to - argument.from > 1 || tree.tokens[argument.from]?.startsWith(":") ? [argument] : [];
     });
-  return [...links, ...[...annotationsBefore(tree, call.part), ...options].map((span) => labelAt(tree, span))];
+  return [...links, ...[...listAnnotationsBefore(tree, call.part), ...options].map((span) => toLabel(tree, span))];
 }
 
 function readTitle(tree: Tree, call: Call, title: Part | undefined): string {
@@ -80,22 +80,22 @@ function readTitle(tree: Tree, call: Call, title: Part | undefined): string {
   const tokens = sliceTokens(tree, title);
   const named = tokens[0] === "{" ? tokens[tokens.indexOf("name") + 2] : undefined;
   const [token = ""] = named ? [named] : tokens.length === 1 ? tokens : [];
-  if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(codeAt(tree, title)) ? codeAt(tree, title) : "*";
+  if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(readCode(tree, title)) ? readCode(tree, title) : "*";
   const text = token.slice(1).replace(/[$#]\{[^}]*\}/g, "*");
   const { table, placeholder } = tree.language;
   return placeholder && table?.test(call.path) ? text.replace(placeholder, "*") : text;
 }
 
-type Found = Omit<Declaration, "parent">;
+type Declared = Omit<Declaration, "parent">;
 
-function declaredByCall(tree: Tree, call: Call, owner: Declaration, checks: readonly Span[]): Found | undefined {
+function readDeclaringCall(tree: Tree, call: Call, owner: Declaration, checks: readonly Span[]): Declared | undefined {
   const { testCall, suiteCall, hook, assertion } = tree.language;
   const { part, path, links } = call;
   const args = (links.find((link) => link.args?.some(isFunction)) ?? links.at(-1))?.args ?? [];
   const body = args.findLast(isFunction);
-  const found = (kind: Declaration["kind"]): Found => {
+  const found = (kind: Declaration["kind"]): Declared => {
     const title = readTitle(tree, call, args[0]);
-    return { kind, title, part, call, body: body ?? part, labels: labelsOfCall(tree, call) };
+    return { kind, title, part, call, body: body ?? part, labels: listCallLabels(tree, call) };
   };
   const isTitled = args[0]?.role === "string";
   if (suiteCall?.test(path) && (body || (isTitled && args.length > 1))) return found("suite");
@@ -110,29 +110,29 @@ function declaredByCall(tree: Tree, call: Call, owner: Declaration, checks: read
   // A project's own way to declare a test: a statement with a title and a function that asserts.
   const isStatement = part.parent?.role === "block" && (owner.kind === "file" || owner.kind === "suite");
   const looksLikeTest = testCall && isStatement && isTitled && body && !assertion.test(path) && links.length <= 2;
-  return looksLikeTest && !/^(?:on|once|mock)$/.test(links.at(-1)?.name ?? "") && within(checks, body).length > 0
+  return looksLikeTest && !/^(?:on|once|mock)$/.test(links.at(-1)?.name ?? "") && listWithin(checks, body).length > 0
     ? found("test")
     : undefined;
 }
 
-function declaredByDefinition(tree: Tree, part: Part, owner: Declaration): Found | undefined {
+function readDefinition(tree: Tree, part: Part, owner: Declaration): Declared | undefined {
   const { testName, testLabel, helperLabel, testModuleLabel, hook, title: titlePattern } = tree.language;
   const name = findName(tree, part);
   if (name === undefined || (owner.kind !== "file" && owner.kind !== "suite")) return undefined;
-  const labels = labelsOfDefinition(tree, part);
+  const labels = listDefinitionLabels(tree, part);
   const has = (pattern: RegExp | undefined): boolean => labels.some(({ code }) => pattern?.test(code));
-  const found = (kind: Declaration["kind"], title = name): Found => ({ kind, title, part, body: part, labels });
+  const found = (kind: Declaration["kind"], title = name): Declared => ({ kind, title, part, body: part, labels });
   if (part.role === "class") {
     const isInclusion = has(testModuleLabel) && !part.children.some(({ role }) => role === "block");
     return isInclusion ? found("test", `mod ${name}`) : found("suite");
   }
   // JUnit 3 has no annotations: its tests are the `test…` methods of a class that extends TestCase.
-  const isJUnit3 = /^test/.test(name) && /\bextends \w*TestCase\{/.test(codeAt(tree, owner.part));
+  const isJUnit3 = /^test/.test(name) && /\bextends \w*TestCase\{/.test(readCode(tree, owner.part));
   if (part.role === "function" && (has(testLabel) || isJUnit3 || (testName?.test(name) && !has(helperLabel)))) {
     return found(
       "test",
       titlePattern
-        ?.exec(textAt(tree, part, 300))
+        ?.exec(readText(tree, part, 300))
         ?.slice(1)
         .find(Boolean),
     );
@@ -146,7 +146,7 @@ function addScopeLabels(tree: Tree, file: Declaration, findOwner: Declarations["
   if (!scopeLabel) return;
   for (const part of tree.parts) {
     if (part.role !== "assignment" && part.role !== "annotation") continue;
-    const label = labelAt(tree, part);
+    const label = toLabel(tree, part);
     if (scopeLabel.test(label.code)) findOwner(part).labels.push(label);
   }
   // Go's two spellings of a build constraint often stand together, and say the same.
@@ -158,11 +158,12 @@ function addScopeLabels(tree: Tree, file: Declaration, findOwner: Declarations["
 
 const found = new WeakMap<Tree, Declarations>();
 
-function declare(tree: Tree): Declarations {
+function readDeclarations(tree: Tree): Declarations {
   const { root } = tree;
   const file: Declaration = { kind: "file", title: "", part: root, body: root, labels: [], parent: undefined };
   const byPart = new Map([[root, file]]);
-  const findOwner = (part: Part): Declaration => byPart.get(around(part, (outer) => byPart.has(outer)) ?? root) ?? file;
+  const findOwner = (part: Part): Declaration =>
+    byPart.get(findAround(part, (outer) => byPart.has(outer)) ?? root) ?? file;
   const calls = new Map(listCalls(tree).map((call) => [call.part, call]));
   const checks = listCalls(tree).filter(({ path }) => tree.language.assertion.test(path));
   for (const part of tree.parts) {
@@ -170,7 +171,7 @@ function declare(tree: Tree): Declarations {
     const isDefinition = isFunction(part) || part.role === "class";
     if (!isDefinition && !(call?.links.some(({ args }) => args) && isWord(call.path))) continue;
     const parent = findOwner(part);
-    const declared = call ? declaredByCall(tree, call, parent, checks) : declaredByDefinition(tree, part, parent);
+    const declared = call ? readDeclaringCall(tree, call, parent, checks) : readDefinition(tree, part, parent);
     if (declared) byPart.set(part, { ...declared, parent });
   }
   addScopeLabels(tree, file, findOwner);
@@ -178,7 +179,7 @@ function declare(tree: Tree): Declarations {
 }
 
 export function findDeclarations(tree: Tree): Declarations {
-  const declarations = found.get(tree) ?? declare(tree);
+  const declarations = found.get(tree) ?? readDeclarations(tree);
   found.set(tree, declarations);
   return declarations;
 }

@@ -2,7 +2,16 @@
 import { groupBy } from "../bag.ts";
 import { getCallee, listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";
-import { around, branchAround, codeAt, lineAt, quoted, sliceTokens, textAt, within } from "./parts.ts";
+import {
+  findAround,
+  findBranchAround,
+  findPartLine,
+  listWithin,
+  quoteCode,
+  readCode,
+  readText,
+  sliceTokens,
+} from "./parts.ts";
 import type { Doubter } from "./reach.ts";
 import { countTokens } from "./tokens.ts";
 import type { Span, Tree } from "./tree.ts";
@@ -15,7 +24,7 @@ export interface Mark {
   line: number;
 }
 
-function marksOfLabels(tree: Tree, declaration: Declaration): Mark[] {
+function listLabelMarks(tree: Tree, declaration: Declaration): Mark[] {
   const { skipped, maybeSkipped, mayFail, table } = tree.language;
   return declaration.labels.flatMap((label): Mark[] => {
     // A mark inside a table is about one row, so the test still runs. The table may be longer than a label's code.
@@ -27,13 +36,13 @@ function marksOfLabels(tree: Tree, declaration: Declaration): Mark[] {
       const isNever = skipped?.test(code);
       const effect = isNever && !isTable ? "never" : isNever || maybeSkipped?.test(code) ? "maybe" : "may-fail";
       if (effect === "may-fail" && !mayFail?.test(code)) return [];
-      return [{ effect, reason: `marked ${quoted(code)}`, line: lineAt(tree, label) }];
+      return [{ effect, reason: `marked ${quoteCode(code)}`, line: findPartLine(tree, label) }];
     });
   });
 }
 
 /** Skip calls, by the declaration that they stop. One in a hook stops its suite, and one in a helper its callers. */
-function marksOfCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
+function mapSkipCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
   const { skipCall, assumeCall } = tree.language;
   const { all, findOwner } = findDeclarations(tree);
   const declaring = new Set(all.map(({ call }) => call));
@@ -41,12 +50,12 @@ function marksOfCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
   const direct = calls.flatMap((call) => {
     if (!skipCall?.test(call.path) && !assumeCall?.test(call.path)) return [];
     const owner = findOwner(call.part);
-    const isGuarded = around(call.part, (outer) => outer === owner.body || outer.role === "catch") !== owner.body;
+    const isGuarded = findAround(call.part, (outer) => outer === owner.body || outer.role === "catch") !== owner.body;
     const hasCondition = /^test\./.test(call.path) && call.links.at(-1)?.args?.length;
     const isCertain =
-      skipCall?.test(call.path) && !isGuarded && !hasCondition && !branchAround(tree, call.part, owner.body);
-    const reason = `skipped by ${quoted(textAt(tree, call))}`;
-    const mark: Mark = { effect: isCertain ? "never" : "maybe", reason, line: lineAt(tree, call) };
+      skipCall?.test(call.path) && !isGuarded && !hasCondition && !findBranchAround(tree, call.part, owner.body);
+    const reason = `skipped by ${quoteCode(readText(tree, call))}`;
+    const mark: Mark = { effect: isCertain ? "never" : "maybe", reason, line: findPartLine(tree, call) };
     return [{ owner: owner.kind === "hook" ? (owner.parent ?? owner) : owner, mark }];
   });
   const helpers = new Map(
@@ -63,19 +72,19 @@ function marksOfCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
 export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declaration) => Mark[] {
   const { uncollectedClass, redefines } = tree.language;
   const { all } = findDeclarations(tree);
-  const called = marksOfCalls(tree);
+  const called = mapSkipCalls(tree);
   const uses = countTokens(uncollectedClass ? tree.tokens : []);
-  const fullName = (test: Declaration): string => listTitles(test).join("\n");
+  const spellFullName = (test: Declaration): string => listTitles(test).join("\n");
   const lastNamed = new Map(
-    all.filter(({ kind, call }) => kind === "test" && !call).map((test) => [fullName(test), test]),
+    all.filter(({ kind, call }) => kind === "test" && !call).map((test) => [spellFullName(test), test]),
   );
   const definitions: Span[] = tree.parts.filter(({ role }) => role === "lambda");
 
-  const ownMarks = (declaration: Declaration): Mark[] => {
+  const listOwnMarks = (declaration: Declaration): Mark[] => {
     const { kind, part, title, call, parent } = declaration;
-    const line = lineAt(tree, part);
+    const line = findPartLine(tree, part);
     const never = (reason: string): Mark[] => [{ effect: "never", reason, line }];
-    if (kind === "suite" && uncollectedClass?.test(codeAt(tree, part)) && uses.get(title) === 1) {
+    if (kind === "suite" && uncollectedClass?.test(readCode(tree, part)) && uses.get(title) === 1) {
       return never(`in the class ${title}, which the runner does not collect`);
     }
     if (
@@ -83,7 +92,7 @@ export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declarati
       redefines &&
       !call &&
       part.parent?.role !== "if" &&
-      lastNamed.get(fullName(declaration)) !== declaration
+      lastNamed.get(spellFullName(declaration)) !== declaration
     ) {
       return never("replaced by a later function of the same name");
     }
@@ -91,20 +100,20 @@ export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declarati
       kind === "test" &&
       call?.links.length === 1 &&
       call.links[0]?.args?.length === 1 &&
-      within(definitions, part).length === 0
+      listWithin(definitions, part).length === 0
     ) {
       return never("a title without a body");
     }
     const isCalled = call !== undefined || kind === "suite" || kind === "test";
     const doubts = parent && isCalled ? doubtsAbout(part, parent.body) : [];
     return [
-      ...(kind === "helper" ? [] : marksOfLabels(tree, declaration)),
+      ...(kind === "helper" ? [] : listLabelMarks(tree, declaration)),
       ...(called.get(declaration) ?? []).map(({ mark }) => mark),
       ...doubts
         .filter((doubt) => doubt.kind === "conditional" || doubt.kind === "unreached")
         .map(({ kind, reason }): Mark => ({ effect: kind === "unreached" ? "never" : "maybe", reason, line })),
     ];
   };
-  const marks = new Map(all.map((declaration) => [declaration, ownMarks(declaration)]));
+  const marks = new Map(all.map((declaration) => [declaration, listOwnMarks(declaration)]));
   return (test) => listLineage(test).flatMap((declaration) => marks.get(declaration) ?? []);
 }

@@ -4,7 +4,7 @@ import { type Assertion, listAssertions, listChecks } from "./assertions.ts";
 import { getCallee, listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";
 import { createMarker, type Mark } from "./marks.ts";
-import { lineAt, sliceTokens } from "./parts.ts";
+import { findPartLine, sliceTokens } from "./parts.ts";
 import { createDoubter } from "./reach.ts";
 import { listRows, type Row } from "./tables.ts";
 import { makeTokensKey, type Tokens } from "./tokens.ts";
@@ -75,7 +75,7 @@ export function listUnits(tree: Tree, file: string, changedPath: string, isProdu
         tokens,
         key: makeTokensKey(tokens),
         titles: kind === "helper" ? [declaration.title] : listTitles(declaration),
-        line: lineAt(tree, declaration.part),
+        line: findPartLine(tree, declaration.part),
         marks: kind === "test" ? marksOn(declaration) : [],
         assertions: assertions.get(declaration) ?? [],
         rows: rows.get(declaration) ?? [],

@@ -9,17 +9,17 @@ const QUOTED_LENGTH = 100;
 
 export const sliceTokens = (tree: Tree, { from, to }: Span): Tokens => tree.tokens.slice(from, to);
 
-export const codeAt = (tree: Tree, { from, to }: Span): string =>
+export const readCode = (tree: Tree, { from, to }: Span): string =>
   spellCode(tree.tokens.slice(from, Math.min(to, from + TOKENS_MATCHED)).map((token) => token.slice(0, 200)));
 
 /** The source as it was written, on one line. */
-export function textAt(tree: Tree, { from, to }: Span, limit = 2000): string {
+export function readText(tree: Tree, { from, to }: Span, limit = 2000): string {
   const start = tree.starts[from] ?? 0;
   return oneLine(tree.text.slice(start, Math.min(tree.ends[to - 1] ?? start, start + limit * 4)), limit);
 }
 
 /** Code for a message. */
-export const quoted = (code: string): string => `\`${oneLine(code, QUOTED_LENGTH)}\``;
+export const quoteCode = (code: string): string => `\`${oneLine(code, QUOTED_LENGTH)}\``;
 
 /** How many items at the start of a sorted list are before a place. */
 export function countBefore<T>(items: readonly T[], isBefore: (item: T) => boolean): number {
@@ -33,36 +33,36 @@ export function countBefore<T>(items: readonly T[], isBefore: (item: T) => boole
   return low;
 }
 
-export const lineAtOffset = (tree: Tree, offset: number): number =>
+export const findLineAtOffset = (tree: Tree, offset: number): number =>
   countBefore(tree.lineStarts, (start) => start <= offset);
-export const lineAt = (tree: Tree, { from }: Span): number => lineAtOffset(tree, tree.starts[from] ?? 0);
+export const findPartLine = (tree: Tree, { from }: Span): number => findLineAtOffset(tree, tree.starts[from] ?? 0);
 
 /** Of spans in the order of the text, those that begin inside another. */
-export function within<T extends Span>(spans: readonly T[], { from, to }: Span): T[] {
-  const before = (place: number): number => countBefore(spans, (span) => span.from < place);
-  return spans.slice(before(from), before(to));
+export function listWithin<T extends Span>(spans: readonly T[], { from, to }: Span): T[] {
+  const countSpans = (place: number): number => countBefore(spans, (span) => span.from < place);
+  return spans.slice(countSpans(from), countSpans(to));
 }
 
-export const holds = (outer: Span, inner: Span): boolean => outer.from <= inner.from && inner.to <= outer.to;
+export const containsSpan = (outer: Span, inner: Span): boolean => outer.from <= inner.from && inner.to <= outer.to;
 
 /** The nearest part around this one that passes the test. */
-export function around(part: Part, test: (outer: Part) => boolean): Part | undefined {
+export function findAround(part: Part, test: (outer: Part) => boolean): Part | undefined {
   let outer = part.parent;
   while (outer && !test(outer)) outer = outer.parent;
   return outer;
 }
 
 export const isFunction = ({ role }: Part): boolean => role === "function" || role === "lambda";
-export const childAt = (part: Part, field: string): Part | undefined =>
+export const findChild = (part: Part, field: string): Part | undefined =>
   part.children.find((child) => child.field === field);
 
 export function findCondition(tree: Tree, branch: Part): Part | undefined {
   const followsIf = (child: Part): boolean => child.from > branch.from && tree.tokens[child.from - 1] === "if";
-  return childAt(branch, "condition") ?? branch.children.find(followsIf) ?? branch.children[0];
+  return findChild(branch, "condition") ?? branch.children.find(followsIf) ?? branch.children[0];
 }
 
 /** The nearest `if` that decides whether a part runs, inside `limit` or else inside the part's function. */
-export function branchAround(tree: Tree, part: Part, limit?: Part): Part | undefined {
+export function findBranchAround(tree: Tree, part: Part, limit?: Part): Part | undefined {
   for (let inner = part, outer = part.parent; outer; inner = outer, outer = outer.parent) {
     if (limit ? outer === limit : isFunction(outer)) return undefined;
     if (outer.role === "if" && inner.field !== "initializer" && inner !== findCondition(tree, outer)) return outer;
@@ -74,7 +74,8 @@ export function branchAround(tree: Tree, part: Part, limit?: Part): Part | undef
 export function findSides(tree: Tree, part: Part): { target: Part; value: Part } | undefined {
   if (part.role !== "assignment") return undefined;
   const value = part.children.at(-1);
-  const target = ["left", "name", "pattern"].map((field) => childAt(part, field)).find(Boolean) ?? part.children.at(-2);
+  const target =
+    ["left", "name", "pattern"].map((field) => findChild(part, field)).find(Boolean) ?? part.children.at(-2);
   return target && value && /^:?=$/.test(tree.tokens[value.from - 1] ?? "") ? { target, value } : undefined;
 }
 
@@ -84,6 +85,6 @@ export function findName(tree: Tree, part: Part): string | undefined {
     const sides = part.parent && findSides(tree, part.parent);
     return sides?.value === part ? tree.tokens[sides.target.to - 1] : undefined;
   }
-  const name = childAt(part, "name") ?? part.children.find(({ role }) => role === "name");
+  const name = findChild(part, "name") ?? part.children.find(({ role }) => role === "name");
   return name && tree.tokens[name.to - 1]?.replace(/^[`"]|`$/g, "");
 }

@@ -2,17 +2,17 @@
 import { groupBy } from "../bag.ts";
 import { type Call, listCalls } from "./calls.ts";
 import {
-  around,
-  branchAround,
-  codeAt,
   countBefore,
+  findAround,
+  findBranchAround,
   findCondition,
   findName,
   isFunction,
-  quoted,
+  listWithin,
+  quoteCode,
+  readCode,
+  readText,
   sliceTokens,
-  textAt,
-  within,
 } from "./parts.ts";
 import { countTokens, isName } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
@@ -44,7 +44,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
       language.skipCall?.test(path) ||
       /(?:^|\.)(?:throw|raise|reraise|reject|done|push|append|add)\b/.test(path),
   );
-  const reacts = (span: Span): boolean => within(reactions, span).length > 0;
+  const reacts = (span: Span): boolean => listWithin(reactions, span).length > 0;
   const uses = countTokens(tree.tokens);
 
   const swallows = (handler: Part): boolean => {
@@ -53,7 +53,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
       to: handler.children.findLast(({ role }) => role === "block")?.from ?? handler.to,
     };
     const types = sliceTokens(tree, head).filter((token) => /^\\?\p{Lu}/u.test(token));
-    const keepsError = /[\w\]]=(?:e|err|error|ex|exc)\b|exitCode=/.test(codeAt(tree, handler));
+    const keepsError = /[\w\]]=(?:e|err|error|ex|exc)\b|exitCode=/.test(readCode(tree, handler));
     return (types.length === 0 || types.some((type) => BROAD_ERROR.test(type))) && !reacts(handler) && !keepsError;
   };
   const swallowers = groupBy(
@@ -67,76 +67,78 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     const last = checks[countBefore(checks, ({ from }) => from < branch.from) - 1];
     const follows = last !== undefined && last.from > scope.from && !last.path.startsWith("throw");
     const isOwnCondition = follows && [...names].every((name) => sliceTokens(tree, last).includes(name));
-    const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(codeAt(tree, branch));
+    const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(readCode(tree, branch));
     return reacts(branch) || isOwnCondition || (narrows && sliceTokens(tree, last).some((token) => names.has(token)));
   };
   const jumps = new Map<Part, Call>();
   for (const call of calls) {
     if (!/^(?:return\b|next\b|continue|break)/.test(call.path) || call.part.role !== "keyword") continue;
     const leavesLoop = /^(?:continue|break)/.test(call.path);
-    const scope = around(call.part, (outer) => isFunction(outer) || (leavesLoop && outer.role === "loop")) ?? tree.root;
-    if (jumps.has(scope) || around(call.part, (outer) => outer === scope || outer.role === "case") !== scope) continue;
-    const branch = branchAround(tree, call.part, scope);
+    const scope =
+      findAround(call.part, (outer) => isFunction(outer) || (leavesLoop && outer.role === "loop")) ?? tree.root;
+    if (jumps.has(scope) || findAround(call.part, (outer) => outer === scope || outer.role === "case") !== scope)
+      continue;
+    const branch = findBranchAround(tree, call.part, scope);
     if (!branch || !isExcused(branch, scope)) jumps.set(scope, call);
   }
 
-  const ofBranch = (inner: Part, branch: Part): Doubt | undefined => {
+  const doubtBranch = (inner: Part, branch: Part): Doubt | undefined => {
     const condition = findCondition(tree, branch);
     if (!condition || inner === condition || inner.field === "initializer") return undefined;
     const isElse = inner.field === "alternative";
-    const arms = branch.children.filter((arm) => arm.from >= condition.to && within(checks, arm).length > 0);
-    const reason = `${isElse ? "in the `else` of" : "under the condition"} ${quoted(textAt(tree, condition))}`;
-    if (!isElse && NEVER.test(codeAt(tree, condition))) return { kind: "unreached", reason };
+    const arms = branch.children.filter((arm) => arm.from >= condition.to && listWithin(checks, arm).length > 0);
+    const reason = `${isElse ? "in the `else` of" : "under the condition"} ${quoteCode(readText(tree, condition))}`;
+    if (!isElse && NEVER.test(readCode(tree, condition))) return { kind: "unreached", reason };
     return arms.length > 1 ? undefined : { kind: "conditional", reason };
   };
 
-  const ofFunction = (part: Part): Doubt | undefined => {
+  const doubtFunction = (part: Part): Doubt | undefined => {
     const name = findName(tree, part);
-    const isMember = around(part, (outer) => isFunction(outer) || outer.role === "class")?.role === "class";
+    const isMember = findAround(part, (outer) => isFunction(outer) || outer.role === "class")?.role === "class";
     const isLocal =
       part.parent?.role === "block" || (part.role === "lambda" && part.parent?.children[0]?.role === "name");
     const isUnused = name === undefined ? part.parent?.role === "block" : isLocal && uses.get(name) === 1;
     return isUnused && !isMember ? { kind: "unreached", reason: "in a function that nothing calls" } : undefined;
   };
 
-  const ofCall = ({ path, part, links }: Call, limit: Part): Doubt | undefined => {
+  const doubtCall = ({ path, part, links }: Call, limit: Part): Doubt | undefined => {
     const handler = links.find(({ name }) => name === "catch")?.args?.[0];
     if (TAKES_FAILURE.test(path) || (handler && !reacts(handler))) {
-      return { kind: "swallowed", reason: `inside ${quoted(path)}, which takes its failure` };
+      return { kind: "swallowed", reason: `inside ${quoteCode(path)}, which takes its failure` };
     }
-    if (/^\[\]\./.test(codeAt(tree, part))) return { kind: "unreached", reason: "in a loop over nothing" };
+    if (/^\[\]\./.test(readCode(tree, part))) return { kind: "unreached", reason: "in a loop over nothing" };
     const isDropped = RUNS_LATER.test(path) && part.parent?.role === "block";
-    const signalsEnd = /\b(?:done|resolve)\b/.test(codeAt(tree, around(part, isFunction) ?? limit));
+    const signalsEnd = /\b(?:done|resolve)\b/.test(readCode(tree, findAround(part, isFunction) ?? limit));
     return isDropped && !signalsEnd ? { kind: "unawaited", reason: "in a callback that nothing waits for" } : undefined;
   };
 
-  const ofParent = (part: Part, inner: Part, outer: Part, limit: Part): Doubt | undefined => {
+  const doubtParent = (part: Part, inner: Part, outer: Part, limit: Part): Doubt | undefined => {
     const jump = jumps.get(outer);
     const call = callAt.get(outer);
-    const head = (): string => codeAt(tree, { from: outer.from, to: inner.from });
+    const readHead = (): string => readCode(tree, { from: outer.from, to: inner.from });
     if (jump && jump.to <= part.from) {
-      const branch = branchAround(tree, jump.part, outer);
-      const reason = `after an early ${quoted(textAt(tree, branch ?? jump))}`;
+      const branch = findBranchAround(tree, jump.part, outer);
+      const reason = `after an early ${quoteCode(readText(tree, branch ?? jump))}`;
       return { kind: branch ? "conditional" : "unreached", reason };
     }
     if (swallowers.get(outer)?.some((handler) => handler.from >= inner.to)) {
       return { kind: "swallowed", reason: "in a block whose handler drops the failure" };
     }
     if (outer === limit) return undefined;
-    if (call) return ofCall(call, limit);
-    if (outer.role === "if") return ofBranch(inner, outer);
-    if (isFunction(outer)) return ofFunction(outer);
-    if (outer.role === "with" && inner.role === "block" && /(?:suppress|[rR]aises)\(/.test(head())) {
-      return { kind: "swallowed", reason: `inside ${quoted(head())}, which takes its failure` };
+    if (call) return doubtCall(call, limit);
+    if (outer.role === "if") return doubtBranch(inner, outer);
+    if (isFunction(outer)) return doubtFunction(outer);
+    if (outer.role === "with" && inner.role === "block" && /(?:suppress|[rR]aises)\(/.test(readHead())) {
+      return { kind: "swallowed", reason: `inside ${quoteCode(readHead())}, which takes its failure` };
     }
-    if (outer.role === "loop" && EMPTY_LOOP.test(head())) {
+    if (outer.role === "loop" && EMPTY_LOOP.test(readHead())) {
       return { kind: "unreached", reason: "in a loop over nothing" };
     }
     if (outer.role) return undefined;
     if (inner.from > outer.from && /^(?:&&|\|\|)$/.test(tree.tokens[inner.from - 1] ?? "")) {
-      return { kind: "conditional", reason: `under the condition ${quoted(head())}` };
+      return { kind: "conditional", reason: `under the condition ${quoteCode(readHead())}` };
     }
-    const isExcusedAfter = /^(?:\|\| ?(?:true|:)|rescue\b)/.test(codeAt(tree, { from: inner.to, to: outer.to }));
+    const isExcusedAfter = /^(?:\|\| ?(?:true|:)|rescue\b)/.test(readCode(tree, { from: inner.to, to: outer.to }));
     return isExcusedAfter ? { kind: "swallowed", reason: "followed by code that drops its failure" } : undefined;
   };
 
@@ -146,7 +148,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
       if (part.parent?.role === "block") doubts.push({ kind: "unawaited", reason: "not awaited" });
     }
     for (let inner = part, outer = part.parent; outer && inner !== limit; inner = outer, outer = outer.parent) {
-      const doubt = ofParent(part, inner, outer, limit);
+      const doubt = doubtParent(part, inner, outer, limit);
       if (doubt) doubts.push(doubt);
     }
     return doubts;

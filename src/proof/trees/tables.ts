@@ -2,7 +2,17 @@
 import { groupBy } from "../bag.ts";
 import { listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations } from "./declarations.ts";
-import { childAt, codeAt, findSides, holds, isFunction, lineAt, sliceTokens, textAt, within } from "./parts.ts";
+import {
+  containsSpan,
+  findChild,
+  findPartLine,
+  findSides,
+  isFunction,
+  listWithin,
+  readCode,
+  readText,
+  sliceTokens,
+} from "./parts.ts";
 import { isLiteral, isName, isString, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -17,7 +27,7 @@ export interface Row {
   isListed: boolean;
 }
 
-interface Use extends Span {
+interface TableUse extends Span {
   owner: Declaration;
   isListed: boolean;
   /** Names that stand for the table without being tokens of the span. */
@@ -25,33 +35,33 @@ interface Use extends Span {
 }
 
 /** The places where a table is named or written: in the head of a loop, before `.forEach`, or in a test's label. */
-function listUses(tree: Tree, checks: readonly Span[]): Use[] {
+function listUses(tree: Tree, checks: readonly Span[]): TableUse[] {
   const { table } = tree.language;
   const { all, findOwner } = findDeclarations(tree);
   const tests = all.filter(({ kind }) => kind === "test").map((test) => ({ ...test.part, test }));
-  const ofLoop = (loop: Part, head: Span): Use[] => {
-    const inner = within(tests, loop)[0]?.test;
-    if (!inner && within(checks, loop).length === 0) return [];
+  const listLoopUses = (loop: Part, head: Span): TableUse[] => {
+    const inner = listWithin(tests, loop)[0]?.test;
+    if (!inner && listWithin(checks, loop).length === 0) return [];
     return [{ from: head.from, to: head.to, owner: inner ?? findOwner(loop), isListed: inner !== undefined }];
   };
   const loops = tree.parts
     .filter(({ role }) => role === "loop")
     .flatMap((loop) => {
-      const to = (childAt(loop, "body") ?? loop.children.at(-1) ?? loop).from;
+      const to = (findChild(loop, "body") ?? loop.children.at(-1) ?? loop).from;
       const start = tree.tokens.slice(loop.from, to).findIndex((token) => /^(?:in|of|range|:)$/.test(token));
-      return ofLoop(loop, { from: loop.from + start + 1, to });
+      return listLoopUses(loop, { from: loop.from + start + 1, to });
     });
   const declaring = new Set(all.map(({ call }) => call));
   const iterations = listCalls(tree).flatMap((call) => {
     const last = call.links.at(-1);
     const isIteration = table?.test(`.${last?.name}`) && last?.args?.some(isFunction) && !declaring.has(call);
-    return last && isIteration ? ofLoop(call.part, { from: call.from, to: last.from }) : [];
+    return last && isIteration ? listLoopUses(call.part, { from: call.from, to: last.from }) : [];
   });
   const labels = all.flatMap((owner) =>
     owner.labels
       .filter(({ code }) => table?.test(code))
       .map(
-        ({ from, to, code }): Use => ({
+        ({ from, to, code }): TableUse => ({
           from,
           to,
           owner,
@@ -91,44 +101,44 @@ export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
   const variables = groupBy(assigned, ({ name }) => name);
   const functions = groupBy(providers, ({ name }) => name);
   /** The outermost lists of a span. Names of parameters may come first, so a label's table is its last. */
-  const listsIn = (span: Span): Part[] => {
+  const findOutermostLists = (span: Span): Part[] => {
     let end = 0;
-    return within(lists, span).filter((list) => {
+    return listWithin(lists, span).filter((list) => {
       const isOutermost =
-        list.from >= end && holds(span, list) && !/^(?:ids|names)$/.test(tree.tokens[list.from - 2] ?? "");
+        list.from >= end && containsSpan(span, list) && !/^(?:ids|names)$/.test(tree.tokens[list.from - 2] ?? "");
       end = Math.max(end, list.to);
       return isOutermost;
     });
   };
-  const tableFor = (use: Use): Part | undefined => {
-    const written = listsIn(use).at(-1);
+  const findTable = (use: TableUse): Part | undefined => {
+    const written = findOutermostLists(use).at(-1);
     if (written) return written;
     const variable = sliceTokens(tree, use)
       .filter(isName)
       .flatMap((name) => variables.get(name)?.findLast(({ span }) => span.from < use.from) ?? [])
-      .find(({ span }) => tree.tokens[span.to - 1] !== ")" || span.to === listsIn(span)[0]?.to);
+      .find(({ span }) => tree.tokens[span.to - 1] !== ")" || span.to === findOutermostLists(span)[0]?.to);
     const source = variable ?? use.names?.flatMap((name) => functions.get(name) ?? [])[0];
-    return source && listsIn(source.span).at(-1);
+    return source && findOutermostLists(source.span).at(-1);
   };
-  const rowAt = (span: Span, owner: Declaration, isListed: boolean, table?: Part): Row => {
+  const toRow = (span: Span, owner: Declaration, isListed: boolean, table?: Part): Row => {
     const leads = /^\[\]struct\{(?:name|desc|title)/i.test(
-      codeAt(tree, { from: table?.parent?.from ?? 0, to: (table?.parent?.from ?? 0) + 5 }),
+      readCode(tree, { from: table?.parent?.from ?? 0, to: (table?.parent?.from ?? 0) + 5 }),
     );
     return {
       owner,
       isListed,
       tokens: withoutTitle(sliceTokens(tree, span), leads),
-      text: textAt(tree, span),
-      line: lineAt(tree, span),
+      text: readText(tree, span),
+      line: findPartLine(tree, span),
     };
   };
-  const tables = new Map(listUses(tree, checks).map((use) => [tableFor(use), use]));
+  const tables = new Map(listUses(tree, checks).map((use) => [findTable(use), use]));
   return [
     ...[...tables].flatMap(
-      ([table, use]) => table?.children.map((row) => rowAt(row, use.owner, use.isListed, table)) ?? [],
+      ([table, use]) => table?.children.map((row) => toRow(row, use.owner, use.isListed, table)) ?? [],
     ),
     ...all.flatMap((owner) =>
-      owner.labels.filter(({ code }) => tree.language.rowLabel?.test(code)).map((label) => rowAt(label, owner, true)),
+      owner.labels.filter(({ code }) => tree.language.rowLabel?.test(code)).map((label) => toRow(label, owner, true)),
     ),
   ];
 }

@@ -13,7 +13,7 @@ const CONSTANTS = new Map(
 );
 
 /** The token for a string's source. It is the same whichever quotes are used, and however its lines are indented. */
-export function stringToken(source: string): string {
+export function toStringToken(source: string): string {
   const quotes = /^[a-zA-Z@$]{0,2}(#*)("""|'''|["'`])/.exec(source);
   const content = quotes ? source.slice(quotes[0].length, -`${quotes[1]}${quotes[2]}`.length) : source;
   return `"${content.replace(/\\(["'`])/g, "$1").replace(/\n[ \t]+/g, "\n")}`;
@@ -45,7 +45,7 @@ export function countTokens(tokens: Tokens): Map<string, number> {
   return counts;
 }
 
-export const calledIn = (tokens: Tokens): string[] =>
+export const listCalledNames = (tokens: Tokens): string[] =>
   tokens.filter((token, index) => tokens[index + 1] === "(" && isWord(token));
 
 /** Equal for the same code however it is formatted. */
@@ -98,7 +98,7 @@ export function splitAt(tokens: Tokens, separator: RegExp): Tokens[] {
 }
 
 /** Without the parentheses around the whole, and without `await`, `try` or `&` before it. */
-export function bare(tokens: Tokens): Tokens {
+export function stripWrapping(tokens: Tokens): Tokens {
   let rest = tokens;
   for (let layers = 0; layers < 4; layers++) {
     if (/^(?:await|try|&)$/.test(rest[0] ?? "")) rest = rest.slice(1);

@@ -1,7 +1,7 @@
 // A syntax tree as plain data, in the same terms for every language.
 import { type Node, parse } from "../../syntax/parse.ts";
-import type { Language, Role } from "../languages/language.ts";
-import { splitAt, stringToken } from "./tokens.ts";
+import type { Language, NodeRole } from "../languages/language.ts";
+import { splitAt, toStringToken } from "./tokens.ts";
 
 /** What is nested deeper is kept as tokens only. This bounds every recursion and every walk to the root. */
 const DEEPEST = 200;
@@ -13,7 +13,7 @@ export interface Span {
 }
 
 export interface Part extends Span {
-  role: Role | undefined;
+  role: NodeRole | undefined;
   /** What the grammar calls its place in its parent. */
   field: string | undefined;
   parent: Part | undefined;
@@ -46,16 +46,16 @@ export interface Tree {
 interface NodeKind {
   type: string;
   isNamed: boolean;
-  role: Role | undefined;
+  role: NodeRole | undefined;
 }
 
 /** The roles whose children are told apart by their fields. */
-const HAS_FIELDS = new Set<Role | undefined>(["if", "loop", "assignment", "function", "lambda", "class"]);
+const HAS_FIELDS = new Set<NodeRole | undefined>(["if", "loop", "assignment", "function", "lambda", "class"]);
 
-const roleTables = new Map<Language, Map<string, Role>>();
+const roleTables = new Map<Language, Map<string, NodeRole>>();
 
-function indexRoles(language: Language): Map<string, Role> {
-  const entries = Object.entries(language.nodes) as [Role, string][];
+function indexRoles(language: Language): Map<string, NodeRole> {
+  const entries = Object.entries(language.nodes) as [NodeRole, string][];
   const roles =
     roleTables.get(language) ??
     new Map(entries.flatMap(([role, types]) => types.split(" ").map((type) => [type, role] as const)));
@@ -113,7 +113,7 @@ function convert(node: Node, language: Language, text: string, parsed: string): 
   const cursor = node.walk();
   // Each question to the cursor is a call into WebAssembly, so what holds for a whole type of node is asked once.
   const kinds = new Map<number, NodeKind>();
-  const kindHere = (): NodeKind => {
+  const readKind = (): NodeKind => {
     const id = cursor.nodeTypeId;
     let kind = kinds.get(id);
     if (!kind) {
@@ -130,7 +130,7 @@ function convert(node: Node, language: Language, text: string, parsed: string): 
     const source = parsed.slice(start, end).trim();
     if (role === "comment") tree.comments.push({ text: source, offset: start, next: tokens.length });
     else if (source !== "") {
-      tokens.push(role === "string" ? stringToken(source) : source);
+      tokens.push(role === "string" ? toStringToken(source) : source);
       tree.starts.push(start);
       tree.ends.push(end);
     }
@@ -144,7 +144,7 @@ function convert(node: Node, language: Language, text: string, parsed: string): 
     attach(part, parent, tokens);
   };
   for (let more = cursor.gotoFirstChild(); more; ) {
-    const kind = kindHere();
+    const kind = readKind();
     const { isNamed, role } = kind;
     let part: Part | undefined;
     if (isNamed && role !== "comment" && open.length < DEEPEST) {

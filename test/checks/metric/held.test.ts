@@ -1,7 +1,7 @@
 // For the commands that people measure with: which files are the measure, and which are the subject.
 import { expect, test } from "vitest";
 import { findHeld, isHeld } from "../../../src/checks/metric/held.ts";
-import { indexProject } from "../../../src/proof/settings/project.ts";
+import { indexFiles } from "../../../src/proof/settings/project.ts";
 
 const SCRIPTS = {
   lint: "eslint src bench",
@@ -55,7 +55,7 @@ type Case = [command: string, held: string, subject: string];
 
 function holds(files: Record<string, string>, cases: Case[]): void {
   test.each(cases)("`%s` holds %s", async (typed, held, subject) => {
-    const project = indexProject(Object.keys(files), async (path) => files[path]);
+    const project = indexFiles(Object.keys(files), async (path) => files[path]);
     const found = await findHeld(typed.replace(/^time: /, ""), typed.startsWith("time: "), project);
     expect({
       notHeld: held.split(" ").filter((path) => !isHeld(found, path)),

@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { listLeftOut } from "../../../src/formats/stories/account.ts";
 import { describeReading, nameGuessedAway } from "../../../src/formats/stories/account-text.ts";
 import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
-import { runOrder } from "../../../src/formats/stories/order.ts";
+import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { storyText } from "../../../src/prompts/story.ts";
 import { fixture } from "./fixtures.ts";
@@ -13,7 +13,7 @@ import { fixture } from "./fixtures.ts";
 function read(text: string, name = "plan.md") {
   const plan = parseBacklog(text, name);
   return {
-    built: runOrder(plan.stories).map(({ title }) => title),
+    built: orderForRun(plan.stories).map(({ title }) => title),
     leftOut: listLeftOut(plan.account).map(({ line, reason }) => `${line} ${reason}`),
     guesses: plan.account.guesses.map(({ line, kind }) => `${line} ${kind}`),
     mayBeDone: nameGuessedAway(plan.account) === "",
@@ -68,10 +68,10 @@ describe("any plan", () => {
     const property = fc.property(plans, (lines) => {
       const source = { text: lines.join("\n"), name: "plan.md" };
       const before = parseBacklog(source.text, source.name);
-      const ids = new Set(runOrder(before.stories).map(({ id }) => id));
+      const ids = new Set(orderForRun(before.stories).map(({ id }) => id));
       const after = parseBacklog(withDone(source, ids), source.name);
       expect(after.stories.map(({ id }) => id)).toEqual(before.stories.map(({ id }) => id));
-      expect(runOrder(after.stories)).toEqual([]);
+      expect(orderForRun(after.stories)).toEqual([]);
     });
     fc.assert(property, { seed: 26, numRuns: 500 });
   });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { runOrder } from "../../../src/formats/stories/order.ts";
+import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import type { Story } from "../../../src/formats/stories/story.ts";
 
@@ -29,7 +29,7 @@ test("the order is that of picking the best ready story again and again", () => 
         .map((fields, id) => ({ ...fields, id, title: "A", dependsOn: id ? fields.needs.map((n) => n % id) : [] }))
         .sort((a, b) => a.place - b.place);
       const { stories } = parseBacklog(JSON.stringify(file), "prd.json");
-      expect(runOrder(stories)).toEqual(pickOneByOne(stories));
+      expect(orderForRun(stories)).toEqual(pickOneByOne(stories));
     }),
     { seed: 5, numRuns: 200 },
   );

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { runOrder } from "../../../src/formats/stories/order.ts";
+import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { InputError } from "../../../src/lib/errors.ts";
 import { fixture } from "./fixtures.ts";
@@ -25,7 +25,7 @@ describe("shapes", () => {
     const backlog = read(name);
     expect(backlog.projectName).toBe(projectName);
     expect(backlog.stories.filter((story) => story.done).map((story) => story.title)).toEqual(["Draw the beds"]);
-    expect(runOrder(backlog.stories).map((story) => story.title)).toEqual(pending);
+    expect(orderForRun(backlog.stories).map((story) => story.title)).toEqual(pending);
     expect(backlog.warnings).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
   });
 
@@ -172,6 +172,6 @@ describe("refusals", () => {
     const chain = Array.from({ length: count }, (_, id) => ({ id, title: "A", dependsOn: [(id + 1) % count] }));
     expect(() => parse(chain)).toThrow(/cycle: "0" -> "1" .* -> 19993 more -> "0"/);
     chain.at(-1)!.dependsOn = [];
-    expect(runOrder(parse(chain).stories).map((story) => Number(story.id))).toEqual([...chain.keys()].reverse());
+    expect(orderForRun(parse(chain).stories).map((story) => Number(story.id))).toEqual([...chain.keys()].reverse());
   });
 });

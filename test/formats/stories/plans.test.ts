@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { backlogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
 import { nameStory } from "../../../src/formats/builds.ts";
 import { createMarker, withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
-import { runOrder } from "../../../src/formats/stories/order.ts";
+import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { backlogText, storyText } from "../../../src/prompts/story.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
@@ -24,7 +24,7 @@ describe("each format", () => {
   test.each(fixtureNames)("%s names its stories alike once they are marked, and once another is added", (name) => {
     const source = { text: fixture(name), name };
     const nameAll = (text: string) => parseBacklog(text, name).stories.map((story) => nameStory(name, "", story));
-    const pending = runOrder(parseBacklog(source.text, name).stories).map(({ id }) => id);
+    const pending = orderForRun(parseBacklog(source.text, name).stories).map(({ id }) => id);
     expect(nameAll(withDone(source, new Set(pending)))).toEqual(nameAll(source.text));
     // A task file of Backlog.md takes no second story.
     if (name === "backlog-task.md") return;
@@ -56,7 +56,7 @@ describe("each format", () => {
   ])("%s has its stories, and Sow a crop is next", (name, stories, warning) => {
     const plan = readPlan(saved(name));
     expect(marks(plan)).toEqual(stories.map((each) => (each instanceof RegExp ? expect.stringMatching(each) : each)));
-    expect(runOrder(plan.stories)[0].title).toContain("Sow a crop");
+    expect(orderForRun(plan.stories)[0].title).toContain("Sow a crop");
     expect(plan.warnings.join("\n")).toMatch(warning);
     expect(plan.warnings.length).toBe(name === "task-master.json" ? 3 : warning.test("") ? 0 : 1);
   });
@@ -75,7 +75,7 @@ describe("each format", () => {
     ["tasks.yaml", ["Keep it all in one file", "from the seed list", "# Not a comment", "Pick a bed"], "forecast"],
   ])("all that %s says of a story reaches the agent", (name, texts, other) => {
     const plan = readPlan(saved(name));
-    const prompt = storyText(runOrder(plan.stories)[0]) + backlogText(plan, name);
+    const prompt = storyText(orderForRun(plan.stories)[0]) + backlogText(plan, name);
     for (const text of texts) expect(prompt).toContain(text);
     expect(prompt).not.toContain(other);
   });
@@ -176,7 +176,7 @@ describe("writing", () => {
     const mark = createMarker();
     const ids = new Set<string>();
     let text = fixture(name);
-    for (const { id } of runOrder(parseBacklog(text, name).stories)) {
+    for (const { id } of orderForRun(parseBacklog(text, name).stories)) {
       ids.add(id);
       const expected = withDone({ name, text }, ids);
       text = mark({ name, text }, ids);

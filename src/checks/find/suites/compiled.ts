@@ -26,7 +26,7 @@ function listCiRuns({ ciTests }: Survey, tool: string, folder: string): string[]
     .map(({ step }) => step.words);
 }
 
-async function someFileMatches(layout: Layout, files: readonly string[], pattern: RegExp): Promise<boolean> {
+async function hasMatchingFile(layout: Layout, files: readonly string[], pattern: RegExp): Promise<boolean> {
   for (const file of files.slice(0, MOST_FILES_READ)) {
     if (pattern.test((await layout.read(file)) ?? "")) return true;
   }
@@ -87,7 +87,7 @@ export async function findCargoSuites(survey: Survey): Promise<Found[]> {
     const hasTests =
       sources.length > MOST_FILES_READ ||
       sources.some((path) => /(?:^|\/)tests\/[^/]+$/.test(path)) ||
-      (await someFileMatches(layout, sources, RUST_TEST));
+      (await hasMatchingFile(layout, sources, RUST_TEST));
     const words = hasTests
       ? ["test", ...members, ...chooseCargoFeatures(runs), "--no-fail-fast"]
       : ["check", ...members];
@@ -155,7 +155,7 @@ export async function findMesonSuites({ layout, findProjects }: Survey): Promise
     const files = layout.filesUnder(folder).filter((path) => posix.basename(path) === "meson.build");
     if (
       !layout.has(folder, "CMakeLists.txt", "pyproject.toml") &&
-      (await someFileMatches(layout, files, /^\s*test\s*\(/m))
+      (await hasMatchingFile(layout, files, /^\s*test\s*\(/m))
     )
       suites.push({ folder, name: "meson", kind: "tests", line });
   }
@@ -170,7 +170,7 @@ export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
     const own = lists.filter(
       (path) => !isAside(posix.dirname(posix.relative(folder, path)).replace(/(?<=^|\/)(tests?)\/.*/, "$1")),
     );
-    if (!(await someFileMatches(layout, own, CMAKE_TEST))) continue;
+    if (!(await hasMatchingFile(layout, own, CMAKE_TEST))) continue;
     const top = await layout.readIn(folder, "CMakeLists.txt");
     const switches = Array.from(top.matchAll(CMAKE_TEST_OPTION), (match) => match[1] ?? "");
     const options = switches.filter((name) => !NEGATED_OPTION.test(name));

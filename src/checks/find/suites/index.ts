@@ -1,9 +1,9 @@
 // Every test suite of a project, each once.
-import { within } from "../../../proof/settings/project.ts";
+import { joinPath } from "../../../proof/settings/project.ts";
 import { listTasks, TASK_RUNNERS } from "../../../proof/settings/scripts/tasks.ts";
-import { type Action, canFailTests, mayBeTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
+import { type Action, canFailTests, mayRunTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
 import { isBelow, type Layout } from "../layout.ts";
-import { inFolder } from "../lines.ts";
+import { spellInFolder } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
 import {
   findCargoSuites,
@@ -38,7 +38,7 @@ const TEST_SCRIPTS = [
 ];
 
 export async function traceFound(layout: Layout, found: Found): Promise<Traced> {
-  return { ...found, ...(await traceCommand(layout, inFolder(found.folder, found.line))) };
+  return { ...found, ...(await traceCommand(layout, spellInFolder(found.folder, found.line))) };
 }
 
 function isRunBy(suites: readonly Traced[], { tool, step }: Action): boolean {
@@ -55,7 +55,7 @@ function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): b
   if (near.length === 0) return true;
   if (target.actions.some(reachesOut)) return false;
   const runsOwnTest = ({ step }: Action): boolean =>
-    step.words.slice(0, 2).some((word) => /test/.test(word) && layout.paths.has(within(step.folder, word)));
+    step.words.slice(0, 2).some((word) => /test/.test(word) && layout.paths.has(joinPath(step.folder, word)));
   return target.actions.some((action) =>
     action.role === "tests"
       ? !near.some(({ actions }) => actions.some(({ tool }) => tool === action.tool))
@@ -94,12 +94,12 @@ async function findTestScript(layout: Layout): Promise<Traced[]> {
     kind: "tests",
   });
   const isUsable = !script.actions.some((action) => watches(action) || reachesOut(action));
-  return isUsable && script.actions.some(mayBeTests) ? [script] : [];
+  return isUsable && script.actions.some(mayRunTests) ? [script] : [];
 }
 
 /** A suite whose command is `known` does not give way to one that the work has added. */
 export async function findSuites(survey: Survey, known: readonly string[]): Promise<Traced[]> {
-  const isKnown: IsKnown = ({ folder, line }) => known.includes(inFolder(folder, line));
+  const isKnown: IsKnown = ({ folder, line }) => known.includes(spellInFolder(folder, line));
   const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));
   const scripts = await trace(await findNodeSuites(survey));
   const native = await trace([
@@ -115,7 +115,7 @@ export async function findSuites(survey: Survey, known: readonly string[]): Prom
   const ownScript = await findTestScript(survey.layout);
   if (scripts.length + native.length + targets.length === 0) return ownScript;
   const isRepeated = ({ actions }: Traced, callers: readonly Traced[]): boolean => {
-    const runners = actions.filter(mayBeTests);
+    const runners = actions.filter(mayRunTests);
     return runners.length > 0 && runners.every((runner) => isRunBy(callers, runner));
   };
   const isCalled = ({ scripts: [own] }: Traced): boolean =>

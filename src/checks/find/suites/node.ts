@@ -5,7 +5,7 @@ import {
   type Action,
   canFailTests,
   listTargets,
-  mayBeTests,
+  mayRunTests,
   needsBrowser,
   reachesOut,
   type Trace,
@@ -14,7 +14,7 @@ import {
 } from "../actions.ts";
 import { EXECUTE, findPackageManager, spellScript } from "../environments.ts";
 import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
-import { inFolder, joinWords } from "../lines.ts";
+import { joinWords, spellInFolder } from "../lines.ts";
 import { FAN_OUT, mapWorkspaces, readManifest } from "../packages.ts";
 import type { Found, Survey } from "../survey.ts";
 
@@ -47,13 +47,13 @@ const PICKS_FILES = /\b(?:include|roots|rootDir|testMatch|testRegex|spec|dir|tes
 
 async function traceScript(layout: Layout, folder: string, script: string): Promise<Suite> {
   const line = await spellScript(layout, folder, script);
-  const trace = await traceCommand(layout, inFolder(folder, line));
+  const trace = await traceCommand(layout, spellInFolder(folder, line));
   return { ...trace, folder, name: `package.json ${script}`, line, kind: "tests" };
 }
 
 const fansOut = ({ actions, calls }: Trace): boolean =>
   [...calls, ...actions.map(({ step }) => step)].some(({ words }) => FAN_OUT.test(words.join(" ")));
-const runsTests = ({ actions }: Trace): boolean => actions.some(mayBeTests) && !actions.some(watches);
+const runsTests = ({ actions }: Trace): boolean => actions.some(mayRunTests) && !actions.some(watches);
 const runsAnywhere = ({ actions }: Trace): boolean =>
   !actions.some((action) => needsBrowser(action) || reachesOut(action));
 
@@ -61,7 +61,7 @@ const runsAnywhere = ({ actions }: Trace): boolean =>
 async function findTaskRunner(layout: Layout, folder: string): Promise<Suite | undefined> {
   const execute = EXECUTE[await findPackageManager(layout, folder)];
   const suite = { folder, kind: "tests" } as const;
-  const trace = (line: string): Promise<Trace> => traceCommand(layout, inFolder(folder, line));
+  const trace = (line: string): Promise<Trace> => traceCommand(layout, spellInFolder(folder, line));
   if (/"test"\s*:/.test(await layout.readIn(folder, "turbo.json", "turbo.jsonc"))) {
     return {
       ...suite,
@@ -84,7 +84,7 @@ async function findTaskRunner(layout: Layout, folder: string): Promise<Suite | u
 async function traceRunner(layout: Layout, folder: string, words: readonly string[], name: string): Promise<Suite> {
   const isInstalled = !/^(?:node|bun)$/.test(words[0] ?? "");
   const execute = isInstalled ? `${EXECUTE[await findPackageManager(layout, folder)]} ` : "";
-  const trace = await traceCommand(layout, inFolder(folder, joinWords(words)));
+  const trace = await traceCommand(layout, spellInFolder(folder, joinWords(words)));
   return { ...trace, folder, name, line: execute + joinWords(words), kind: "tests" };
 }
 
@@ -130,7 +130,7 @@ async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite 
 
 /** A script that came with a template, in a package that has no test yet. */
 function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
-  const runners = actions.filter(mayBeTests);
+  const runners = actions.filter(mayRunTests);
   const mayBeIdle = (runner: Action): boolean =>
     runner.role === "tests" &&
     (folder !== "." || runner.line.includes("--passWithNoTests")) &&
@@ -159,7 +159,7 @@ async function looksInto(layout: Layout, runner: Action, member: string): Promis
 async function coversMember(layout: Layout, root: Suite, member: Suite): Promise<boolean> {
   const isFollowed = root.scripts.some(({ folder }) => folder !== root.folder);
   if (fansOut(root) && !isFollowed) return true;
-  for (const own of member.actions.filter(mayBeTests)) {
+  for (const own of member.actions.filter(mayRunTests)) {
     const runner = root.actions.find(({ tool, step }) => tool === own.tool && step.folder === root.folder);
     if (own.role !== "tests" || !runner || !(await looksInto(layout, runner, member.folder))) return false;
   }
@@ -200,7 +200,7 @@ export async function findNodeSuites(survey: Survey): Promise<Found[]> {
   const suites: Suite[] = [];
   for (const folder of packages) {
     const isReached = suites.some(({ actions }) =>
-      actions.some((action) => mayBeTests(action) && action.step.folder === folder),
+      actions.some((action) => mayRunTests(action) && action.step.folder === folder),
     );
     if (isReached) continue;
     const isAlone = !suites.some((outer) => isBelow(folder, outer.folder));

@@ -2,10 +2,10 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../../lib/json.ts";
-import { mayBeTests, rewritesFiles, traceCommand, watches } from "../actions.ts";
+import { mayRunTests, rewritesFiles, traceCommand, watches } from "../actions.ts";
 import { spellPhp, spellRuby } from "../environments.ts";
 import { type Layout, listOwnFiles } from "../layout.ts";
-import { inFolder, quote } from "../lines.ts";
+import { quote, spellInFolder } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
 import { keepOutermost } from "./compiled.ts";
 
@@ -24,10 +24,10 @@ const RUBY_MANIFEST = /^(?:Gemfile|Rakefile|\.rspec|.*\.gemspec)$/;
 const composerSchema = z.object({ scripts: z.object({ test: z.unknown().refine(Boolean) }) });
 
 async function isTestScript(layout: Layout, folder: string, line: string): Promise<boolean> {
-  const { actions, scripts } = await traceCommand(layout, inFolder(folder, line));
+  const { actions, scripts } = await traceCommand(layout, spellInFolder(folder, line));
   return (
     scripts.length > 0 &&
-    actions.some(mayBeTests) &&
+    actions.some(mayRunTests) &&
     !actions.some((action) => watches(action) || rewritesFiles(action))
   );
 }

@@ -4,7 +4,7 @@ import { isInside } from "../../../proof/settings/project.ts";
 import { type Action, listTargets, traceCommand } from "../actions.ts";
 import { findPython } from "../environments.ts";
 import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
-import { IS_WINDOWS, inFolder, joinWords, quote } from "../lines.ts";
+import { IS_WINDOWS, joinWords, quote, spellInFolder } from "../lines.ts";
 import { type Found, readOption, type Survey } from "../survey.ts";
 
 const MANIFEST =
@@ -32,7 +32,7 @@ async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: 
   const isOwn = ({ line, step }: Action): boolean => runner.test(line) && step.folder === folder;
   if (ciTests.some(isOwn)) return ciTests.filter(isOwn);
   for (const [file, line] of Object.entries({ Makefile: "make test", "tox.ini": "tox -e py" })) {
-    const trace = layout.has(folder, file) ? await traceCommand(layout, inFolder(folder, line)) : undefined;
+    const trace = layout.has(folder, file) ? await traceCommand(layout, spellInFolder(folder, line)) : undefined;
     if (trace?.actions.some(isOwn)) return trace.actions.filter(isOwn);
   }
   return [];
@@ -79,7 +79,7 @@ async function findSuite(survey: Survey, project: PythonProject): Promise<Found 
   const { folder, tests } = project;
   const environment = await findPython(layout, folder);
   const python = environment.spellPython("pytest");
-  const suite = (args: string, variables = ""): Found => ({
+  const makeSuite = (args: string, variables = ""): Found => ({
     folder,
     name: "python",
     kind: "tests",
@@ -93,25 +93,25 @@ async function findSuite(survey: Survey, project: PythonProject): Promise<Found 
   // A project may name pytest for tox alone, which installs it for itself.
   const canDoWithout = environment.lacks?.("pytest") && !layout.has(folder, "manage.py", ...PYTEST_FILES);
   const plainArgs = canDoWithout ? await spellUnittest(layout, project) : undefined;
-  if (tests.length > 0 && plainArgs) return suite(plainArgs, spellVariables(runs));
+  if (tests.length > 0 && plainArgs) return makeSuite(plainArgs, spellVariables(runs));
   const usesPytest = runs.length > 0 || /\bpytest\b/.test(settings) || layout.has(folder, ...PYTEST_FILES);
   if (!usesPytest) {
     const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
-    if (layout.has(folder, "manage.py")) return suite("manage.py test");
+    if (layout.has(folder, "manage.py")) return makeSuite("manage.py test");
     const django = await findOwnRuns(survey, folder, /^django(?:-admin)? test\b/);
     const given = readOption(django[0]?.step.words ?? [], "--settings");
     if (django.length > 0)
-      return suite(
+      return makeSuite(
         joinWords(["-m", "django", "test", ...(given ? [`--settings=${given}`] : [])]),
         spellVariables(django),
       );
     const args = script ?? (await spellUnittest(layout, project));
-    if (args) return suite(args);
+    if (args) return makeSuite(args);
   }
   // pytest looks for no file named `test.py` or `tests.py`.
   const unseen =
     runs.length === 0 && tests.every((path) => /(?:^|\/)tests?\.py$/.test(path)) && !namesOwnFiles ? tests : [];
-  return suite(joinWords(["-m", "pytest", ...unseen, ...chooseTests(layout, project, runs)]), spellVariables(runs));
+  return makeSuite(joinWords(["-m", "pytest", ...unseen, ...chooseTests(layout, project, runs)]), spellVariables(runs));
 }
 
 /** Whether pytest, started in the outer folder, is meant to collect the tests of the inner one. */

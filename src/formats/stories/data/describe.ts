@@ -1,15 +1,15 @@
 // Fields that we do not know, as text for a prompt.
 import type { Node } from "jsonc-parser";
-import type { Source } from "../document.ts";
+import type { PlanSource } from "../document.ts";
 
 /** Times and hashes that tools keep. They tell an agent nothing. */
 const BOOKKEEPING =
   /^(\$schema|content_?hash|(created|updated|closed|deleted|generated)(_?(at|by))?|last_?(updated|modified|iteration)|total_?iterations)$/i;
 const DEEPEST = 8;
 
-const indented = (text: string): string => text.replace(/\r\n?|\n/g, "\n  ");
+const indent = (text: string): string => text.replace(/\r\n?|\n/g, "\n  ");
 
-function valueText(source: Source, node: Node, depth: number): string {
+function describeValue(source: PlanSource, node: Node, depth: number): string {
   const { type, children = [], value, offset, length } = node;
   if (type === "null") return "";
   if (type === "string" || type === "boolean") return String(value).trim();
@@ -17,17 +17,18 @@ function valueText(source: Source, node: Node, depth: number): string {
   const lines = children.map((child) => {
     const [key, member] = child.children ?? [];
     if (type === "object")
-      return member ? described(source, { key: String(key?.value), value: member }, depth + 1) : "";
-    const item = valueText(source, child, depth + 1);
-    return item && `- ${indented(item)}`;
+      return member ? describeField(source, { key: String(key?.value), value: member }, depth + 1) : "";
+    const item = describeValue(source, child, depth + 1);
+    return item && `- ${indent(item)}`;
   });
   return lines.filter(Boolean).join("\n");
 }
 
 /** Empty if the field says nothing. */
-export function described(source: Source, { key, value }: { key: string; value: Node }, depth = 0): string {
-  const text = BOOKKEEPING.test(key) ? "" : valueText(source, value, depth);
-  return text && `${key}:${value.children ? "\n  " : " "}${indented(text)}`;
+export function describeField(source: PlanSource, { key, value }: { key: string; value: Node }, depth = 0): string {
+  const text = BOOKKEEPING.test(key) ? "" : describeValue(source, value, depth);
+  return text && `${key}:${value.children ? "\n  " : " "}${indent(text)}`;
 }
 
-export const flattened = (source: Source, node: Node): string => valueText(source, node, 0).replace(/\n\s*/g, "; ");
+export const describeOnOneLine = (source: PlanSource, node: Node): string =>
+  describeValue(source, node, 0).replace(/\n\s*/g, "; ");

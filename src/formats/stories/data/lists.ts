@@ -1,8 +1,8 @@
 import type { Node } from "jsonc-parser";
-import { errorAt, quoted, type Source } from "../document.ts";
+import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
 import { classifyState } from "../states.ts";
-import { described } from "./describe.ts";
-import { JsonObject, KEYS, type Member, wrongValue } from "./object.ts";
+import { describeField } from "./describe.ts";
+import { JsonObject, KEYS, type Member, makeValueError } from "./object.ts";
 
 const LIST_KEYS = ["stories", "userStories", "tasks"];
 /** These hold the stories only in a file that has none of the above. */
@@ -21,29 +21,29 @@ interface StoryList {
 }
 
 /** A key that may hold the backlog: one list, or one for each phase. */
-interface Candidate extends Member {
+interface ListHolder extends Member {
   lists: StoryList[];
 }
 
-const listItems = ({ lists }: Candidate): Node[] => lists.flatMap(({ node }) => node.children ?? []);
-const holdsStories = (candidate: Candidate): boolean => listItems(candidate).some(({ type }) => type === "object");
+const listItems = ({ lists }: ListHolder): Node[] => lists.flatMap(({ node }) => node.children ?? []);
+const holdsStories = (candidate: ListHolder): boolean => listItems(candidate).some(({ type }) => type === "object");
 
 /** The one candidate that holds stories. Two such are an error, but a list of ids or an empty list is ignored. */
-function choose(source: Source, candidates: Candidate[]): Candidate | undefined {
+function choose(source: PlanSource, candidates: ListHolder[]): ListHolder | undefined {
   const [first, second] = candidates.filter(holdsStories);
   if (first && second) {
-    const problem = `both ${quoted(first.key)} and ${quoted(second.key)} hold stories. Merge them, or rename one.`;
-    throw errorAt(source, second.value.offset, problem);
+    const problem = `both ${quoteText(first.key)} and ${quoteText(second.key)} hold stories. Merge them, or rename one.`;
+    throw makeErrorAt(source, second.value.offset, problem);
   }
   return first ?? candidates.find((candidate) => listItems(candidate).length > 0) ?? candidates[0];
 }
 
-function directLists(owner: JsonObject, keys: readonly string[]): Candidate[] {
+function findDirectLists(owner: JsonObject, keys: readonly string[]): ListHolder[] {
   return owner.all(keys).flatMap((member) => {
     if (member.value.type === "object" && keys === LIST_KEYS) {
       const groups = new JsonObject(owner.source, member.value).others([]);
       if (groups.length === 0 || groups.some(({ value }) => value.type !== "array"))
-        throw wrongValue(owner.source, member, "a list of stories, in [ ]");
+        throw makeValueError(owner.source, member, "a list of stories, in [ ]");
       return { ...member, lists: groups.map(({ key, value }) => ({ node: value, section: key, context: [key] })) };
     }
     return member.value.type === "array"
@@ -53,16 +53,16 @@ function directLists(owner: JsonObject, keys: readonly string[]): Candidate[] {
 }
 
 /** The stories of a phase, which may lie in groups of its own. */
-function listsOfPhase(phase: JsonObject, keys: readonly string[]): StoryList[] {
-  const direct = choose(phase.source, directLists(phase, LIST_KEYS));
+function findPhaseLists(phase: JsonObject, keys: readonly string[]): StoryList[] {
+  const direct = choose(phase.source, findDirectLists(phase, LIST_KEYS));
   const own =
     direct ??
     choose(
       phase.source,
-      keys === LIST_KEYS ? [] : [...groupedLists(phase, OTHER_GROUP_KEYS, keys), ...directLists(phase, keys)],
+      keys === LIST_KEYS ? [] : [...findGroupedLists(phase, OTHER_GROUP_KEYS, keys), ...findDirectLists(phase, keys)],
     );
   const status = phase.label(["status"]) ?? "";
-  const context = phase.others([own?.key ?? "", "status"]).map((member) => described(phase.source, member));
+  const context = phase.others([own?.key ?? "", "status"]).map((member) => describeField(phase.source, member));
   return (own?.lists ?? []).map((list) => ({
     node: list.node,
     section: list.section || (phase.label(KEYS.title) ?? ""),
@@ -72,11 +72,11 @@ function listsOfPhase(phase: JsonObject, keys: readonly string[]): StoryList[] {
   }));
 }
 
-function groupedLists(owner: JsonObject, groupKeys: readonly string[], keys: readonly string[]): Candidate[] {
+function findGroupedLists(owner: JsonObject, groupKeys: readonly string[], keys: readonly string[]): ListHolder[] {
   return owner.all(groupKeys).flatMap((member) => {
     const phases = (member.value.children ?? []).map((node) => (node.type === "property" ? node.children?.[1] : node));
     const lists = phases.flatMap((node) =>
-      node?.type === "object" ? listsOfPhase(new JsonObject(owner.source, node), keys) : [],
+      node?.type === "object" ? findPhaseLists(new JsonObject(owner.source, node), keys) : [],
     );
     return lists.length > 0 ? [{ ...member, lists }] : [];
   });
@@ -91,21 +91,24 @@ export interface Lists {
 }
 
 /** Finds the stories by their keys, never by taking the first array. */
-export function findLists(source: Source, root: Node): Lists {
+export function findLists(source: PlanSource, root: Node): Lists {
   if (root.type === "array") return { root, lists: [{ node: root, section: "", context: [] }], owners: [] };
   const top = root.type === "object" ? new JsonObject(source, root) : undefined;
   const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
-  const among = (find: (owner: JsonObject) => Candidate[]): Candidate | undefined =>
+  const chooseAmong = (find: (owner: JsonObject) => ListHolder[]): ListHolder | undefined =>
     choose(source, owners.flatMap(find));
-  const usual = among((owner) => [...directLists(owner, LIST_KEYS), ...groupedLists(owner, ["phases"], LIST_KEYS)]);
+  const usual = chooseAmong((owner) => [
+    ...findDirectLists(owner, LIST_KEYS),
+    ...findGroupedLists(owner, ["phases"], LIST_KEYS),
+  ]);
   const isGroup = ({ value }: Member): boolean =>
     (value.children ?? []).some(
       (node) => node.type === "object" && new JsonObject(source, node).all(["stories", "userStories"]).length > 0,
     );
   const chosen =
     (usual && holdsStories(usual) && usual) ||
-    among((owner) =>
-      groupedLists(
+    chooseAmong((owner) =>
+      findGroupedLists(
         owner,
         [
           "phases",
@@ -119,15 +122,15 @@ export function findLists(source: Source, root: Node): Lists {
       ).filter(holdsStories),
     ) ||
     usual ||
-    among((owner) => directLists(owner, OTHER_LIST_KEYS));
+    chooseAmong((owner) => findDirectLists(owner, OTHER_LIST_KEYS));
   if (chosen) return { root, lists: chosen.lists, owners, taken: [chosen.value] };
   // Each phase may also be a key of its own.
   const phases = (top?.others([]) ?? []).flatMap(({ value }) => {
-    const lists = value.type === "object" ? listsOfPhase(new JsonObject(source, value), OTHER_LIST_KEYS) : [];
+    const lists = value.type === "object" ? findPhaseLists(new JsonObject(source, value), OTHER_LIST_KEYS) : [];
     return lists.length > 0 ? { value, lists } : [];
   });
   if (phases.length > 0)
     return { root, lists: phases.flatMap(({ lists }) => lists), owners, taken: phases.map(({ value }) => value) };
   const expected = 'Put them in a list under "stories", "userStories", "tasks", "features" or "phases[].tasks".';
-  throw errorAt(source, root.offset, `no stories found. ${expected}`);
+  throw makeErrorAt(source, root.offset, `no stories found. ${expected}`);
 }

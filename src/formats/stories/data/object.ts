@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { plain } from "../../../lib/text.ts";
-import { errorAt, quoted, type Source } from "../document.ts";
-import { flattened } from "./describe.ts";
+import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
+import { describeOnOneLine } from "./describe.ts";
 
 /** The accepted keys for each field of a story. The first is written unless the file already uses another. */
 export const KEYS = {
@@ -27,23 +27,23 @@ export interface Member {
 }
 
 /** A string or a number as trimmed text. A number keeps its digits, so that the id 1.10 is not 1.1. */
-export function scalarText(source: Source, node: Node): string | undefined {
+export function readScalar(source: PlanSource, node: Node): string | undefined {
   if (node.type === "number") return source.text.slice(node.offset, node.offset + node.length);
   return node.type === "string" ? String(node.value).trim() : undefined;
 }
 
-export function wrongValue(source: Source, { key, value }: Member, expected: string): Error {
+export function makeValueError(source: PlanSource, { key, value }: Member, expected: string): Error {
   const found = source.text.slice(value.offset, value.offset + value.length).replace(/^"|"$/g, "");
-  return errorAt(source, value.offset, `${quoted(key)} is ${quoted(found)}. Make it ${expected}.`);
+  return makeErrorAt(source, value.offset, `${quoteText(key)} is ${quoteText(found)}. Make it ${expected}.`);
 }
 
 /** A JSON object whose keys match in any letter case. A doubled key is an error only if it is read. */
 export class JsonObject {
-  readonly source: Source;
+  readonly source: PlanSource;
   readonly node: Node;
   private readonly members = new Map<string, Member & { isRepeat: boolean }>();
 
-  constructor(source: Source, node: Node) {
+  constructor(source: PlanSource, node: Node) {
     this.source = source;
     this.node = node;
     for (const { children } of node.children ?? []) {
@@ -61,7 +61,7 @@ export class JsonObject {
       const member = this.members.get(plain(key));
       if (!member) continue;
       if (member.isRepeat) {
-        throw errorAt(this.source, member.value.offset, `${quoted(member.key)} is given twice. Keep one.`);
+        throw makeErrorAt(this.source, member.value.offset, `${quoteText(member.key)} is given twice. Keep one.`);
       }
       found.push(member);
     }
@@ -82,7 +82,7 @@ export class JsonObject {
   /** The first of these keys that holds a string or a number. Other values are passed over. */
   label(keys: readonly string[]): string | undefined {
     return this.all(keys)
-      .map(({ value }) => scalarText(this.source, value))
+      .map(({ value }) => readScalar(this.source, value))
       .find(Boolean);
   }
 
@@ -90,8 +90,8 @@ export class JsonObject {
   text(keys: readonly string[]): string {
     for (const member of this.all(keys)) {
       if (member.value.type === "null") continue;
-      const text = scalarText(this.source, member.value);
-      if (text === undefined) throw wrongValue(this.source, member, "text");
+      const text = readScalar(this.source, member.value);
+      if (text === undefined) throw makeValueError(this.source, member, "text");
       if (text) return text;
     }
     return "";
@@ -104,9 +104,9 @@ export class JsonObject {
       for (const value of list.type === "array" ? (list.children ?? []) : [list]) {
         if (value.type === "null") continue;
         const item = value.type === "object" ? new JsonObject(this.source, value) : undefined;
-        const given = item ? item.label(itemKeys ?? ["text", "description"]) : scalarText(this.source, value);
-        const text = given ?? (itemKeys || !value.children ? undefined : flattened(this.source, value));
-        if (text === undefined) throw wrongValue(this.source, { key, value }, "a list of strings");
+        const given = item ? item.label(itemKeys ?? ["text", "description"]) : readScalar(this.source, value);
+        const text = given ?? (itemKeys || !value.children ? undefined : describeOnOneLine(this.source, value));
+        if (text === undefined) throw makeValueError(this.source, { key, value }, "a list of strings");
         if (text) items.push(text);
       }
     }

@@ -2,12 +2,12 @@
 import type { Node } from "jsonc-parser";
 import type { Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
-import { fitted, LIMITS } from "../context.ts";
-import { type Entry, quoted, type Source, type StoryDocument } from "../document.ts";
+import { fitParts, LIMITS } from "../context.ts";
+import { type Entry, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
 import { takeCensus } from "./census.ts";
-import { described } from "./describe.ts";
+import { describeField } from "./describe.ts";
 import type { Lists } from "./lists.ts";
-import { FILE_CHECK_KEYS, JsonObject, KEYS, wrongValue } from "./object.ts";
+import { FILE_CHECK_KEYS, JsonObject, KEYS, makeValueError } from "./object.ts";
 import { COMMAND_KEYS, readStory } from "./story.ts";
 import { findDoneLists, findUnreadFields } from "./unread-fields.ts";
 import { addJsonStory, editJsonStory, type JsonFile } from "./write.ts";
@@ -38,34 +38,35 @@ function readChecks(owner: JsonObject, key: string): string[] {
 }
 
 function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: string[]): StoryDocument["header"] {
-  const first = (read: (owner: JsonObject) => string | undefined): string | undefined => owners.map(read).find(Boolean);
-  const iterations = Number(first((owner) => owner.object("metadata")?.label(["totalIterations"])));
-  const projectName = first((owner) => owner.label(NAME_KEYS) ?? owner.object("project")?.label(KEYS.title));
-  const description = first((owner) => owner.label(KEYS.description));
+  const findFirst = (read: (owner: JsonObject) => string | undefined): string | undefined =>
+    owners.map(read).find(Boolean);
+  const iterations = Number(findFirst((owner) => owner.object("metadata")?.label(["totalIterations"])));
+  const projectName = findFirst((owner) => owner.label(NAME_KEYS) ?? owner.object("project")?.label(KEYS.title));
+  const description = findFirst((owner) => owner.label(KEYS.description));
   const others = owners.flatMap((owner) =>
     owner
       .others(OWN_KEYS)
       .filter(({ value }) => !taken.includes(value) && ![projectName, description].includes(String(value.value).trim()))
-      .map((member) => described(owner.source, member)),
+      .map((member) => describeField(owner.source, member)),
   );
   return {
     ...{ projectName, warnings },
-    description: description && fitted([description], LIMITS.plan, "the description", warnings),
-    context: fitted([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
-    branchName: first((owner) => owner.text(["branchName"])),
+    description: description && fitParts([description], LIMITS.plan, "the description", warnings),
+    context: fitParts([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
+    branchName: findFirst((owner) => owner.text(["branchName"])),
     checks: owners.flatMap((owner) => FILE_CHECK_KEYS.flatMap((key) => readChecks(owner, key))),
     totalIterations: Number.isSafeInteger(iterations) && iterations > 0 ? iterations : 0,
   };
 }
 
-function storyObject(source: Source, node: Node): JsonObject {
+function toStoryObject(source: PlanSource, node: Node): JsonObject {
   if (node.type === "object") return new JsonObject(source, node);
-  throw wrongValue(source, { key: "story", value: node }, 'an object such as {"title": "Add a login page"}');
+  throw makeValueError(source, { key: "story", value: node }, 'an object such as {"title": "Add a login page"}');
 }
 
 /** Gives a function that takes the comments up to the end of the line of an offset, and that no earlier call took. */
-function commentReader(
-  { text }: Source,
+function createCommentReader(
+  { text }: PlanSource,
   comments: readonly Comment[],
 ): (offset: number, toLineEnd?: boolean) => string {
   let next = 0;
@@ -83,17 +84,17 @@ function commentReader(
   };
 }
 
-export function openData(source: Source, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
+export function openData(source: PlanSource, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
   const { lists, syntax, comments = [] } = found;
   const warnings: string[] = [];
   const doubts: Doubt[] = [];
   const file: JsonFile = { source, syntax, objects: [], entries: [] };
-  const commentsUpTo = commentReader(source, comments);
+  const commentsUpTo = createCommentReader(source, comments);
   const opening = commentsUpTo(lists[0]?.node.offset ?? 0);
   for (const { node: list, section, context, setAside = "", isDone } of lists) {
-    const about = fitted(context, LIMITS.phase, `the text of the phase ${quoted(section)}`, warnings);
+    const about = fitParts(context, LIMITS.phase, `the text of the phase ${quoteText(section)}`, warnings);
     for (const node of list.children ?? []) {
-      const object = storyObject(source, node);
+      const object = toStoryObject(source, node);
       const end = node.offset + node.length;
       const story = { ...readStory(object, commentsUpTo(end, true), warnings, doubts), context: about };
       if (!story.done) story.setAside ||= setAside;

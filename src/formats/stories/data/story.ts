@@ -1,13 +1,13 @@
 // One story of a file in JSON or YAML.
 import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
-import { fitted, LIMITS } from "../context.ts";
-import { errorAt, quoted } from "../document.ts";
+import { fitParts, LIMITS } from "../context.ts";
+import { makeErrorAt, quoteText } from "../document.ts";
 import { classifyState } from "../states.ts";
 import { type Story, storySchema } from "../story.ts";
-import { described } from "./describe.ts";
+import { describeField } from "./describe.ts";
 import { JsonObject, KEYS, type Member } from "./object.ts";
-import { doneFields, readBoolean, readPriority, readState } from "./words.ts";
+import { listDoneFields, readBoolean, readPriority, readState } from "./words.ts";
 
 export const COMMAND_KEYS = ["command", "cmd", "run"];
 const PLAN_KEYS = ["antiPatterns", "testStrategy", "skills", "complexity"];
@@ -23,7 +23,11 @@ function readWording(object: JsonObject): Pick<Story, "title" | "description"> &
   const text = other ? object.text([other]) : description;
   const [firstLine] = text.split(/[\r\n]/, 1);
   if (firstLine) return { title: firstLine.trim(), description: firstLine === text ? "" : text, key: other };
-  throw errorAt(object.source, object.node.offset, 'this story has no "title", "name" or "description". Give it one.');
+  throw makeErrorAt(
+    object.source,
+    object.node.offset,
+    'this story has no "title", "name" or "description". Give it one.',
+  );
 }
 
 /** Of a subtask that is done or set aside, its name and that state are enough. */
@@ -40,9 +44,9 @@ function withoutSettledDetails(story: JsonObject, { key, value }: Member): Membe
 }
 
 /** The fields that are not read, and the lists whose items say more than the text that is read of them. */
-function unreadFields(object: JsonObject, titleKey = ""): Member[] {
+function listUnreadFields(object: JsonObject, titleKey = ""): Member[] {
   const { title: _, passes: __, ...read } = KEYS;
-  const keys = [...Object.values(read).flat(), ...PLAN_KEYS, titleKey, ...doneFields(object).map(({ key }) => key)];
+  const keys = [...Object.values(read).flat(), ...PLAN_KEYS, titleKey, ...listDoneFields(object).map(({ key }) => key)];
   const saysMore = ({ value }: Member): boolean =>
     (value.children ?? []).some((node) => {
       const item = node.type === "object" ? new JsonObject(object.source, node) : undefined;
@@ -56,10 +60,10 @@ export function readStory(object: JsonObject, comments: string, warnings: string
   const id = object.text(KEYS.id);
   const { title, description, key } = readWording(object);
   const { done, setAside, doubt } = readState(object);
-  const name = `story ${quoted(id || title)}`;
+  const name = `story ${quoteText(id || title)}`;
   if (doubt) doubts.push(doubt);
-  const unread = unreadFields(object, key).map((member) =>
-    described(object.source, withoutSettledDetails(object, member)),
+  const unread = listUnreadFields(object, key).map((member) =>
+    describeField(object.source, withoutSettledDetails(object, member)),
   );
   return storySchema.parse({
     ...{ id, title, description, done, setAside },
@@ -73,6 +77,6 @@ export function readStory(object: JsonObject, comments: string, warnings: string
     testStrategy: object.list(["testStrategy"]).join("\n"),
     skills: object.list(["skills"], ["name"]),
     complexity: plain(object.label(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
-    notes: fitted([...unread, comments], LIMITS.notes, `the other text of ${name}`, done ? undefined : warnings),
+    notes: fitParts([...unread, comments], LIMITS.notes, `the other text of ${name}`, done ? undefined : warnings),
   });
 }

@@ -4,19 +4,19 @@ import type { Doubt } from "../account.ts";
 import type { Entry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { FILE_CHECK_KEYS, JsonObject, KEYS, type Member } from "./object.ts";
-import { doneFields } from "./words.ts";
+import { listDoneFields } from "./words.ts";
 
-const doubtAbout = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, offset: value.offset, subject: key });
+const doubtField = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, offset: value.offset, subject: key });
 
 /** With no done field anywhere, a flag that differs between the stories may be the author's own word for it. */
 function findFlag(objects: readonly JsonObject[]): Doubt[] {
-  if (objects.some((object) => doneFields(object).length > 0)) return [];
+  if (objects.some((object) => listDoneFields(object).length > 0)) return [];
   const flags = objects
     .flatMap((object) => object.others(KEYS.noTestWrites))
     .filter(({ value }) => value.type === "boolean");
   const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
   const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
-  return flag ? [doubtAbout("flag-is-text", flag)] : [];
+  return flag ? [doubtField("flag-is-text", flag)] : [];
 }
 
 /** Fields that read like a check or a dependency. They often hold prose, so they are neither run nor looked up. */
@@ -42,7 +42,7 @@ function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
         ({ key, value }) => keys.test(plain(key)) && (value.type === "string" ? value.value : value.children?.length),
       );
     const firsts = new Map(found.toReversed().map((member) => [member.key, member]));
-    return [...firsts.values()].map((member) => doubtAbout(kind, member));
+    return [...firsts.values()].map((member) => doubtField(kind, member));
   });
 }
 
@@ -53,7 +53,7 @@ export function findDoneLists(owners: readonly JsonObject[], entries: readonly E
     .flatMap((owner) => owner.others([]))
     .filter(({ key }) => /^(?:completed|done|finished)/.test(plain(key)))
     .filter(({ value }) => value.children?.some((item) => open.has(String(item.value))))
-    .map((member) => doubtAbout("not-done", member));
+    .map((member) => doubtField("not-done", member));
 }
 
 /** The tables of the whole file, such as its "metadata". */

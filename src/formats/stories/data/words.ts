@@ -1,10 +1,10 @@
 // How a story in JSON or YAML says that it is done, and how urgent it is.
 import { plain } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
-import { errorAt, quoted, type Source } from "../document.ts";
-import { classifyState, matchCase, stateWord } from "../states.ts";
+import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
+import { classifyState, matchCase, toStateWord } from "../states.ts";
 import { NO_PRIORITY } from "../story.ts";
-import { type JsonObject, KEYS, type Member, scalarText, wrongValue } from "./object.ts";
+import { type JsonObject, KEYS, type Member, makeValueError, readScalar } from "./object.ts";
 
 const BOOLEAN_WORDS = [
   ["false", "true"],
@@ -27,31 +27,31 @@ const PRIORITY_WORDS = new Map(
 );
 
 const isStatus = ({ key }: Member): boolean => ["status", "state"].includes(plain(key));
-const readWord = ({ value }: Member): string => stateWord(String(value.value ?? ""));
+const readWord = ({ value }: Member): string => toStateWord(String(value.value ?? ""));
 const isBlank = (member: Member): boolean => !member.value.children && readWord(member) === "";
 const isAside = (member: Member): boolean => classifyState(readWord(member)) === "aside";
 
 /** Whether a boolean or a status says done, if it is a word we know. */
-function meaning(member: Member): boolean | undefined {
+function readTruth(member: Member): boolean | undefined {
   const word = readWord(member);
   const pair = BOOLEAN_WORDS.find(([no, yes]) => word === no || word === yes);
   return pair ? word === pair[1] : classifyState(word) && classifyState(word) === "done";
 }
 
-export function readBoolean(source: Source, member: Member | undefined): boolean {
+export function readBoolean(source: PlanSource, member: Member | undefined): boolean {
   if (!member || isBlank(member)) return false;
-  const value = meaning(member);
-  if (value === undefined) throw wrongValue(source, member, "true or false");
+  const value = readTruth(member);
+  if (value === undefined) throw makeValueError(source, member, "true or false");
   return value;
 }
 
-export function doneFields(story: JsonObject): Member[] {
+export function listDoneFields(story: JsonObject): Member[] {
   const usual = story.all(KEYS.passes);
   return usual.length > 0
     ? usual
     : story
         .all(OTHER_DONE_KEYS)
-        .filter((member) => isBlank(member) || isStatus(member) || meaning(member) !== undefined);
+        .filter((member) => isBlank(member) || isStatus(member) || readTruth(member) !== undefined);
 }
 
 /**
@@ -59,30 +59,30 @@ export function doneFields(story: JsonObject): Member[] {
  * story, or pay for it a second time.
  */
 function refuseUnsureField(story: JsonObject): void {
-  const isSet = (member: Member): boolean => meaning(member) ?? /^\d{4}-\d\d-\d\d/.test(String(member.value.value));
+  const isSet = (member: Member): boolean => readTruth(member) ?? /^\d{4}-\d\d-\d\d/.test(String(member.value.value));
   const unsure = story.others([]).find((member) => LIKE_DONE.test(plain(member.key)) && isSet(member));
   if (!unsure) return;
-  const problem = `${quoted(unsure.key)} may mean that this story is done. Give the story "passes": true or false.`;
-  throw errorAt(story.source, unsure.value.offset, problem);
+  const problem = `${quoteText(unsure.key)} may mean that this story is done. Give the story "passes": true or false.`;
+  throw makeErrorAt(story.source, unsure.value.offset, problem);
 }
 
 /** A story is done only when every done field that it has says so. */
 export function readState(story: JsonObject): { done: boolean; setAside: string; doubt?: Doubt } {
-  if (doneFields(story).length === 0) refuseUnsureField(story);
-  const members = doneFields(story).filter((member) => !isBlank(member));
+  if (listDoneFields(story).length === 0) refuseUnsureField(story);
+  const members = listDoneFields(story).filter((member) => !isBlank(member));
   const aside = members.find(isAside);
-  const unknown = members.find((member) => isStatus(member) && meaning(member) === undefined);
+  const unknown = members.find((member) => isStatus(member) && readTruth(member) === undefined);
   const known = members.filter((member) => member !== unknown && member !== aside);
   const yes = known.find((member) => readBoolean(story.source, member));
   const no = known.filter((member) => !readBoolean(story.source, member))[0];
-  const flag = story.all(ASIDE_KEYS).find((member) => meaning(member) === true);
+  const flag = story.all(ASIDE_KEYS).find((member) => readTruth(member) === true);
   const setAside = aside ? String(aside.value.value) : (flag?.key ?? "");
   if (yes && no) {
     const subject = `${yes.key} and ${no.key} disagree`;
     return { done: false, setAside, doubt: { kind: "not-done", offset: yes.value.offset, subject } };
   }
   if (!unknown || yes || no) return { done: yes !== undefined, setAside: yes ? "" : setAside };
-  const subject = scalarText(story.source, unknown.value) ?? unknown.value.type;
+  const subject = readScalar(story.source, unknown.value) ?? unknown.value.type;
   return { done: false, setAside, doubt: { kind: "unknown-state", offset: unknown.value.offset, subject } };
 }
 
@@ -90,7 +90,7 @@ export function readState(story: JsonObject): { done: boolean; setAside: string;
  * The value to write for `done`, in the style of the member's present value, or else of the other stories. A format
  * may have `statusWords` of its own, for not done and done.
  */
-export function doneValue(
+export function chooseDoneValue(
   member: Member,
   done: boolean,
   others: JsonObject[],
@@ -104,28 +104,28 @@ export function doneValue(
   if (!isStatus(member) && isBlank(member)) return done;
   const isModel = (other: Member): boolean =>
     other.value.type === "string" &&
-    meaning(other) === done &&
+    readTruth(other) === done &&
     (done || /^(pending|notstarted|todo|open)$/.test(readWord(other)));
   const used = others.find((story) => story.all([member.key]).some(isModel))?.all([member.key])[0];
   return used ? String(used.value.value) : matchCase(String(value ?? ""), done ? "done" : "pending");
 }
 
 /** The members to rewrite so that the story reads as `done`; undefined if it has no done field. */
-export function doneFieldsToChange(story: JsonObject, done: boolean): Member[] | undefined {
-  const members = doneFields(story);
+export function listDoneFieldsToChange(story: JsonObject, done: boolean): Member[] | undefined {
+  const members = listDoneFields(story);
   if (members.length === 0) return undefined;
-  const known = members.filter((member) => meaning(member) !== undefined);
-  if (known.length > 0) return known.filter((member) => meaning(member) !== done || isAside(member));
+  const known = members.filter((member) => readTruth(member) !== undefined);
+  if (known.length > 0) return known.filter((member) => readTruth(member) !== done || isAside(member));
   return done ? members.slice(0, 1) : [];
 }
 
 export function readPriority(story: JsonObject): number {
   const [member] = story.all(KEYS.priority);
   if (!member || isBlank(member)) return NO_PRIORITY;
-  const text = scalarText(story.source, member.value) ?? "";
+  const text = readScalar(story.source, member.value) ?? "";
   const priority =
     PRIORITY_WORDS.get(readWord(member)) ??
     Number(/^p?([-+]?\d[\d.e+-]*)$/i.exec(text)?.[1] ?? /^p(\d)\b/i.exec(text)?.[1]);
   if (Math.abs(priority) < NO_PRIORITY) return priority;
-  throw wrongValue(story.source, member, "a number, or critical, high, medium or low");
+  throw makeValueError(story.source, member, "a number, or critical, high, medium or low");
 }

@@ -1,10 +1,10 @@
 import type { Node } from "jsonc-parser";
 import { applySplices, type Splice } from "../../../lib/splice.ts";
-import { type Entry, errorAt, type Source } from "../document.ts";
+import { type Entry, makeErrorAt, type PlanSource } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import { type JsonObject, KEYS, type Member } from "./object.ts";
 import type { Syntax } from "./open.ts";
-import { doneFields, doneFieldsToChange, doneValue } from "./words.ts";
+import { chooseDoneValue, listDoneFields, listDoneFieldsToChange } from "./words.ts";
 
 const DEFAULT_PRIORITY = 10;
 
@@ -13,7 +13,7 @@ type Values = StoryFields & { id?: string | number };
 
 /** `objects` and `entries` are the same stories, in the same order. */
 export interface JsonFile {
-  source: Source;
+  source: PlanSource;
   syntax: Syntax;
   objects: JsonObject[];
   entries: Entry[];
@@ -24,28 +24,28 @@ const listFields = (values: Values): Field[] =>
   (Object.keys(KEYS) as Field[]).filter((field) => values[field] !== undefined);
 
 /** How the last story that has this field writes it. */
-function example({ objects }: JsonFile, field: Field): Member | undefined {
+function findExample({ objects }: JsonFile, field: Field): Member | undefined {
   const listMembers = (object: JsonObject): Member[] =>
-    field === "passes" ? doneFields(object) : object.all(KEYS[field]);
+    field === "passes" ? listDoneFields(object) : object.all(KEYS[field]);
   const last = objects.findLast((object) => listMembers(object).length > 0);
   return last && listMembers(last)[0];
 }
 
 /** The value in the form that `model` has: a command in a list stays in a list. */
-function shaped(file: JsonFile, field: Field, values: Values, model: Member | undefined): unknown {
+function shapeValue(file: JsonFile, field: Field, values: Values, model: Member | undefined): unknown {
   const value = values[field];
-  if (field === "passes" && model) return doneValue(model, value === true, file.objects, file.syntax.statusWords);
+  if (field === "passes" && model) return chooseDoneValue(model, value === true, file.objects, file.syntax.statusWords);
   if (field === "validationCommand" && model?.value.type === "array") return value ? [value] : [];
   return value;
 }
 
-function newMember(file: JsonFile, field: Field, values: Values): [string, unknown] {
-  const model = example(file, field);
-  return [model?.key ?? KEYS[field][0], shaped(file, field, values, model)];
+function makeMember(file: JsonFile, field: Field, values: Values): [string, unknown] {
+  const model = findExample(file, field);
+  return [model?.key ?? KEYS[field][0], shapeValue(file, field, values, model)];
 }
 
 /** Continues the file's numbering: US-009 is followed by US-010. */
-function nextId(file: JsonFile): string | number {
+function makeNextId(file: JsonFile): string | number {
   const numbered = file.objects.flatMap((object) => {
     const id = object.text(KEYS.id);
     const digits = /(?<!\d)\d{1,9}$/.exec(id)?.[0];
@@ -57,20 +57,20 @@ function nextId(file: JsonFile): string | number {
   let id: string;
   do id = prefix + String(++number).padStart(digits.length, "0");
   while (taken.has(id));
-  return example(file, "id")?.value.type === "number" && id === String(number) ? number : id;
+  return findExample(file, "id")?.value.type === "number" && id === String(number) ? number : id;
 }
 
 export function addJsonStory(file: JsonFile, list: Node | undefined, fields: StoryFields): string {
   if (!list) throw new Error("the file has no list of stories");
   // If no story has a priority, the new one gets none either, since the default would make it run first.
-  const usesPriority = file.objects.length === 0 || example(file, "priority") !== undefined;
+  const usesPriority = file.objects.length === 0 || findExample(file, "priority") !== undefined;
   const values: Values = {
     ...fields,
-    id: nextId(file),
+    id: makeNextId(file),
     priority: fields.priority ?? (usesPriority ? DEFAULT_PRIORITY : undefined),
     passes: fields.passes ?? false,
   };
-  const story = Object.fromEntries(listFields(values).map((field) => newMember(file, field, values)));
+  const story = Object.fromEntries(listFields(values).map((field) => makeMember(file, field, values)));
   return applySplices(file.source.text, file.syntax.appendItem(file.source.text, list, story));
 }
 
@@ -78,13 +78,13 @@ export function addJsonStory(file: JsonFile, list: Node | undefined, fields: Sto
 function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Values): Splice[] | undefined {
   const { text } = file.source;
   const { replaceValue } = file.syntax;
-  const set = (member: Member): Splice => replaceValue(text, member.value, shaped(file, field, values, member));
-  if (field === "passes") return doneFieldsToChange(object, values.passes === true)?.map(set);
+  const set = (member: Member): Splice => replaceValue(text, member.value, shapeValue(file, field, values, member));
+  if (field === "passes") return listDoneFieldsToChange(object, values.passes === true)?.map(set);
   const [first, ...others] = object.all(KEYS[field]);
   if (!first) return undefined;
   if (field === "id" || field === "title") return [set(first)];
   if (field === "dependsOn" && first.value.children?.some(({ type }) => type === "object"))
-    throw errorAt(
+    throw makeErrorAt(
       file.source,
       first.value.offset,
       "these links say more than an id, which an edit would lose. Change them in the file.",
@@ -99,14 +99,14 @@ export function editJsonStory(file: JsonFile, object: JsonObject, id: string, fi
   const values: Values = {
     ...fields,
     id: rewords && !object.text(KEYS.id) ? id : undefined,
-    passes: fields.passes === false && doneFields(object).length === 0 ? undefined : fields.passes,
+    passes: fields.passes === false && listDoneFields(object).length === 0 ? undefined : fields.passes,
   };
   const splices: Splice[] = [];
   const missing: [string, unknown][] = [];
   for (const field of listFields(values)) {
     const changes = rewrite(file, object, field, values);
     if (changes) splices.push(...changes);
-    else missing.push(newMember(file, field, values));
+    else missing.push(makeMember(file, field, values));
   }
   return [...splices, ...file.syntax.appendMembers(file.source.text, object.node, missing)];
 }

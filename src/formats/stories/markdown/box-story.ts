@@ -1,23 +1,32 @@
 // A story that is a checkbox.
 import type { Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
-import type { Entry, Source } from "../document.ts";
+import type { Entry, PlanSource } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
-import { type Item, openBoxes, readBox } from "./boxes.ts";
-import { BULLET, CHECKBOX, findStateMark, isTicked, makeId, mentionsAside, mentionsDone, storyLabel } from "./marks.ts";
-import { joinLines, type Line, outwards } from "./outline.ts";
+import { type Item, listOpenBoxes, readBox } from "./boxes.ts";
+import {
+  BULLET,
+  CHECKBOX,
+  findStateMark,
+  findStoryLabel,
+  isTicked,
+  makeId,
+  mentionsAside,
+  mentionsDone,
+} from "./marks.ts";
+import { joinLines, type Line, listOutwards } from "./outline.ts";
 import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
-  criteriaLines,
-  descriptionLines,
-  flat,
-  indentedUnder,
-  insertion,
+  indentUnder,
+  insertAt,
   refuseDataFields,
-  removal,
   removeChecks,
-  ticked,
+  removeLine,
+  setTick,
+  toOneLine,
+  writeCriteria,
+  writeDescription,
 } from "./write.ts";
 
 /** Under a story, bullets are criteria. Other text describes the story, or continues the criterion before it. */
@@ -41,7 +50,7 @@ function readState(
 ): Pick<Story, "done" | "setAside"> {
   const doubt = (kind: GuessKind, subject = title): number => doubts.push({ kind, offset: line.start, subject });
   if (isTicked(mark)) {
-    if (openBoxes(details).length > 0) doubt("done-above-open");
+    if (listOpenBoxes(details).length > 0) doubt("done-above-open");
     return { done: true, setAside: "" };
   }
   const said = findStateMark(title);
@@ -56,16 +65,16 @@ function readState(
   return { done: false, setAside: "" };
 }
 
-export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
+export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): Entry {
   const { line, lead, title, details, under, section } = item;
   const { description, criteria, described, listed } = readDetails(item);
-  const heading = outwards(section).find(({ level }) => level <= 6);
+  const heading = listOutwards(section).find(({ level }) => level <= 6);
   // Steps and code keep their order, their marks and their indentation.
   const isStructured = details.some((each) => each.kind === "code" || readBox(each));
   const body = isStructured ? joinLines(details) : "";
   const story = storySchema.parse({
     // The number of a box changes whenever the list is numbered anew, so it is no id.
-    id: makeId(storyLabel(title)),
+    id: makeId(findStoryLabel(title)),
     title,
     description,
     criteria,
@@ -79,19 +88,19 @@ export function boxStory(source: Source, item: Item, doubts: Doubt[]): Entry {
     refuseDataFields(source, fields);
     const { passes = story.done, title: newTitle, description: about, acceptanceCriteria: wanted } = fields;
     const check = fields.validationCommand;
-    const boxes = passes === story.done ? [] : [item, ...(passes ? openBoxes(details) : [])];
-    const replacing = (old: Line[], at: number, lines: string[]): Splice[] => [
-      insertion(at, indentedUnder(source, lead, lines)),
-      ...old.map(removal),
+    const boxes = passes === story.done ? [] : [item, ...(passes ? listOpenBoxes(details) : [])];
+    const replaceLines = (old: Line[], at: number, lines: string[]): Splice[] => [
+      insertAt(at, indentUnder(source, lead, lines)),
+      ...old.map(removeLine),
     ];
     return [
-      ...boxes.filter((box) => !wanted || box === item).map((box) => ticked(box, passes)),
-      ...(newTitle === undefined ? [] : [{ start: item.titleStart, end: line.end, text: flat(newTitle) }]),
-      ...(about === undefined ? [] : replacing(described, line.end, descriptionLines(about))),
+      ...boxes.filter((box) => !wanted || box === item).map((box) => setTick(box, passes)),
+      ...(newTitle === undefined ? [] : [{ start: item.titleStart, end: line.end, text: toOneLine(newTitle) }]),
+      ...(about === undefined ? [] : replaceLines(described, line.end, writeDescription(about))),
       ...(check === undefined
         ? []
-        : [...replacing([], line.end, writeCheck(check)), ...removeChecks(source, [line, ...details])]),
-      ...(wanted ? replacing(listed, (details.at(-1) ?? line).end, criteriaLines(wanted)) : []),
+        : [...replaceLines([], line.end, writeCheck(check)), ...removeChecks(source, [line, ...details])]),
+      ...(wanted ? replaceLines(listed, (details.at(-1) ?? line).end, writeCriteria(wanted)) : []),
     ];
   }
   const { end } = details.at(-1) ?? line;

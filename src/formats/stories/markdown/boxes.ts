@@ -1,6 +1,6 @@
 // The checkboxes of a section, each with the lines that belong to it.
-import { errorAt, type Source } from "../document.ts";
-import { BULLET, bare, CHECKBOX, findStateMark, isTicked, numberLabel, storyLabel } from "./marks.ts";
+import { makeErrorAt, type PlanSource } from "../document.ts";
+import { BULLET, CHECKBOX, findNumberLabel, findStateMark, findStoryLabel, isTicked, stripMarkup } from "./marks.ts";
 import type { Line, Section } from "./outline.ts";
 
 export interface Box {
@@ -40,23 +40,24 @@ export function readBox(line: Line): Box | undefined {
 }
 
 /** The boxes among the lines that must be ticked for the whole to be done. */
-export const requiredBoxes = (lines: readonly Line[]): Box[] =>
+export const listRequiredBoxes = (lines: readonly Line[]): Box[] =>
   lines
     .flatMap((line) => readBox(line) ?? [])
     .filter(({ isOptional, title }) => !isOptional && findStateMark(title)?.state !== "aside");
 
-export const openBoxes = (lines: readonly Line[]): Box[] => requiredBoxes(lines).filter(({ mark }) => !isTicked(mark));
+export const listOpenBoxes = (lines: readonly Line[]): Box[] =>
+  listRequiredBoxes(lines).filter(({ mark }) => !isTicked(mark));
 
-const findLabel = ({ title }: Box): string | undefined => storyLabel(title) ?? numberLabel(bare(title));
+const findLabel = ({ title }: Box): string | undefined => findStoryLabel(title) ?? findNumberLabel(stripMarkup(title));
 
 /** Kiro writes 2.1 under 2 with no indentation. */
 function isItemsStep({ label, line, details }: Item, box: Box | undefined): boolean {
   if (!label || !box || !findLabel(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
-  const firstStep = details.find(({ text }) => CHECKBOX.test(text) && numberLabel(text));
+  const firstStep = details.find(({ text }) => CHECKBOX.test(text) && findNumberLabel(text));
   return (firstStep?.indent ?? 0) < line.indent + 2;
 }
 
-export function listItems(source: Source, section: Section): Item[] {
+export function listItems(source: PlanSource, section: Section): Item[] {
   const items: Item[] = [];
   let [current, bullet, previous]: [Item?, Line?, Line?] = [];
   for (const line of section.lines) {
@@ -71,7 +72,8 @@ export function listItems(source: Source, section: Section): Item[] {
     )
       current.details.push(line);
     else if (box) {
-      if (!box.title) throw errorAt(source, line.start, "this story has no title. Give it one, or remove the line.");
+      if (!box.title)
+        throw makeErrorAt(source, line.start, "this story has no title. Give it one, or remove the line.");
       current = {
         ...box,
         section,

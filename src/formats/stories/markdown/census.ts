@@ -5,8 +5,8 @@ import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
 import { classifyState } from "../states.ts";
 import { readBox } from "./boxes.ts";
-import { BULLET, bare, findStateMark, isTicked, stateOfStatus, storyLabel } from "./marks.ts";
-import { findEnd, type Line, type Outline, outwards, type Section, withSubsections } from "./outline.ts";
+import { BULLET, classifyStatus, findStateMark, findStoryLabel, isTicked, stripMarkup } from "./marks.ts";
+import { findEnd, type Line, listOutwards, type Outline, type Section, withSubsections } from "./outline.ts";
 import { findLabel, gatherNames, isRepeat, mentionsKnown, type Names } from "./repeats.ts";
 import { findDoneClaim } from "./surroundings.ts";
 import {
@@ -14,8 +14,8 @@ import {
   findNoWork,
   hasNamedLabel,
   isBackground,
+  isInstruction,
   isNotes,
-  isOrder,
   isTitle,
   isWorkList,
   listHeadingsAbove,
@@ -37,7 +37,7 @@ interface Known {
 
 function gatherKnown(sections: readonly Section[], { headings, items }: Units): Known {
   const holders = [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)];
-  const groups = new Set([...new Set(holders)].flatMap(outwards));
+  const groups = new Set([...new Set(holders)].flatMap(listOutwards));
   const storyTitles = [...headings, ...items].map(({ title }) => title);
   const parts = headings.flatMap(withSubsections).filter(({ title }) => hasNamedLabel(title));
   const phaseTitles = [...groups, ...parts].map(({ title }) => title);
@@ -46,7 +46,7 @@ function gatherKnown(sections: readonly Section[], { headings, items }: Units): 
     stories: new Set(headings),
     storyParents: new Set(headings.map(({ parent }) => parent)),
     groups,
-    withBoxes: new Set(sections.filter(({ lines }) => lines.some(readBox)).flatMap(outwards)),
+    withBoxes: new Set(sections.filter(({ lines }) => lines.some(readBox)).flatMap(listOutwards)),
   };
 }
 
@@ -83,7 +83,7 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
     (isWorkList(title) && hasList) ||
     (level <= 6 && findStateMark(title)?.state === "pending") ||
     (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
-    (isChapter && isBesideStories && isOrder(title)) ||
+    (isChapter && isBesideStories && isInstruction(title)) ||
     (isPeer && (isBesideStories || !isBackground(title)) && findLabel(title) !== undefined);
   if (isLikeTask) return isInBackground ? "like-work" : "no-box";
   if (/\b(?:next|remaining|to-?dos?|bugs|issues|gaps|missing|follow-?ups?|steps)\b/i.test(title) && hasList)
@@ -101,13 +101,13 @@ function findBox(line: Line, section: Section | undefined, reason: Reason | unde
   const isNote = own !== undefined && section !== undefined && liesUnder(section, isNotes);
   const why = reason ?? (isNote ? "text" : undefined);
   const under = section?.heading && why ? section.title : line.text;
-  const isWhole = box !== undefined && storyLabel(box.title) !== undefined;
+  const isWhole = box !== undefined && findStoryLabel(box.title) !== undefined;
   return {
     form: "box",
     isWhole,
     offset: line.start,
     end: line.end,
-    subject: bare(under),
+    subject: stripMarkup(under),
     isOpen: !isDone,
     reason: why,
   };
@@ -120,7 +120,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   if (line?.kind !== "prose") return undefined;
   const isBullet = BULLET.test(line.text);
   const words = printable(line.text).replace(BULLET, "").trim();
-  const place = { offset: line.start, end: line.end, subject: bare(words), isOpen: !isSettled(words) };
+  const place = { offset: line.start, end: line.end, subject: stripMarkup(words), isOpen: !isSettled(words) };
   const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known.names);
   if (/^[\s>]*#/.test(words) && hasNamedLabel(words))
     return { ...place, form: "heading", isWhole: true, reason: isNamedAgain() ? "repeat" : "unread" };
@@ -130,7 +130,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   const isField = /^\W*[\w ]{1,25}[*_]*:/.test(words);
   const isIntroduction = (!section.heading || isTitle(section)) && !isWorkList(section.title);
   const isAmongStories = isBullet && known.groups.has(section) && (touchesBox || !(isField || isIntroduction));
-  const isLabelled = storyLabel(words) !== undefined;
+  const isLabelled = findStoryLabel(words) !== undefined;
   const isPending = isBullet && (/^\W*(?:TODO|FIXME)\b/.test(words) || findStateMark(words)?.state === "pending");
   if (!isAmongStories && !isLabelled && !isPending) return undefined;
   if (liesUnder(section, isNotes) || findNoWork(section)) return undefined;
@@ -150,7 +150,7 @@ const splitCells = ({ text }: Line): string[] => text.split("|").flatMap((cell) 
 function findRows(section: Section, index: number, known: Known): { line: Line; candidate: Candidate }[] {
   const header = section.lines[index];
   if (header?.kind !== "header") return [];
-  const columns = splitCells(header).map(bare);
+  const columns = splitCells(header).map(stripMarkup);
   const hasTasks = columns.some((name) => /^(?:task|story|ticket|to-?do|work item)s?\b/i.test(name));
   const hasStates = columns.some((name) => /\b(?:status|done|state|progress|completed?)\b/i.test(name));
   if (!hasTasks && !hasStates) return [];
@@ -161,11 +161,11 @@ function findRows(section: Section, index: number, known: Known): { line: Line; 
   const isLikeWork = (hasTasks || isWorkList(section.title)) && !isInBackground;
   return after.slice(0, count < 0 ? undefined : count).map((line) => {
     const cells = splitCells(line);
-    const states = cells.map((cell) => (cell.length < 40 ? (classifyState(cell) ?? stateOfStatus(cell)) : undefined));
+    const states = cells.map((cell) => (cell.length < 40 ? (classifyState(cell) ?? classifyStatus(cell)) : undefined));
     const isOpen = !hasStates || (states.findLast(Boolean) ?? "pending") === "pending";
     const isNamedAgain = cells.slice(0, 3).some((cell) => mentionsKnown(cell, known.names));
     const reason = isNamedAgain ? "repeat" : isText ? "text" : isLikeWork ? "no-box" : "like-work";
-    const subject = bare(section.heading ? section.title : header.text);
+    const subject = stripMarkup(section.heading ? section.title : header.text);
     return { line, candidate: { form: "row", offset: line.start, end: line.end, subject, isOpen, reason } };
   });
 }
@@ -201,8 +201,8 @@ export function takeCensus({ sections, comments }: Outline, units: Units, doubts
     const judged = heading && !isTitle(section) ? judgeHeading(section, peers.has(section), known) : undefined;
     const reason = hasBox ? "unread" : judged;
     if (heading && (reason || known.stories.has(section))) {
-      const place = { offset: heading.start, end: findEnd(section), subject: bare(title) };
-      const isWhole = storyLabel(title) !== undefined;
+      const place = { offset: heading.start, end: findEnd(section), subject: stripMarkup(title) };
+      const isWhole = findStoryLabel(title) !== undefined;
       candidates.push({ ...place, form: "heading", isOpen: !isSettled(title), isWhole, reason });
     }
     return candidates.map((each) => (each.isOpen && isPutAway(section, each) ? { ...each, isOpen: false } : each));

@@ -2,14 +2,14 @@
 import { InputError } from "../../../lib/errors.ts";
 import type { Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
-import type { Entry, Source } from "../document.ts";
+import type { Entry, PlanSource } from "../document.ts";
 import { classifyState, matchCase } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
-import { openBoxes, requiredBoxes } from "./boxes.ts";
-import { bare } from "./marks.ts";
-import { joinLines, linesUnder, type Outline } from "./outline.ts";
+import { listOpenBoxes, listRequiredBoxes } from "./boxes.ts";
+import { stripMarkup } from "./marks.ts";
+import { joinLines, listLinesUnder, type Outline } from "./outline.ts";
 import { readChecks } from "./verify.ts";
-import { ticked } from "./write.ts";
+import { setTick } from "./write.ts";
 
 /** A value of the front matter that stands on its key's line, without its quotes. */
 function readField({ matter }: Outline, key: string): Splice | undefined {
@@ -21,18 +21,18 @@ function readField({ matter }: Outline, key: string): Splice | undefined {
   return { start, end: start + text.length, text };
 }
 
-export function refuseEdit({ name }: Source): never {
+export function refuseEdit({ name }: PlanSource): never {
   throw new InputError(`${name} is one story in free text. Edit it there, or give a new story a file of its own.`);
 }
 
 /** Undefined unless the front matter has an id, a title and a status. */
-export function readFileStory(source: Source, outline: Outline, doubts: Doubt[]): Entry | undefined {
+export function readFileStory(source: PlanSource, outline: Outline, doubts: Doubt[]): Entry | undefined {
   const id = readField(outline, "id");
   const title = readField(outline, "title");
   const status = readField(outline, "status");
   if (!id || !title || !status) return undefined;
-  const lines = linesUnder(outline.sections[0]).slice(outline.matter.length);
-  const acceptance = outline.sections.find((section) => /^acceptance\b/i.test(bare(section.title)));
+  const lines = listLinesUnder(outline.sections[0]).slice(outline.matter.length);
+  const acceptance = outline.sections.find((section) => /^acceptance\b/i.test(stripMarkup(section.title)));
   const state = classifyState(status.text);
   if (!state) doubts.push({ kind: "unknown-state", offset: status.start, subject: status.text });
   const story = storySchema.parse({
@@ -41,14 +41,16 @@ export function readFileStory(source: Source, outline: Outline, doubts: Doubt[])
     done: state === "done",
     setAside: state === "aside" ? status.text : "",
     body: joinLines(lines),
-    criteria: requiredBoxes(acceptance ? linesUnder(acceptance) : []).map((box) => box.title.replace(/^#\d+ /, "")),
+    criteria: listRequiredBoxes(acceptance ? listLinesUnder(acceptance) : []).map((box) =>
+      box.title.replace(/^#\d+ /, ""),
+    ),
     checks: readChecks(lines),
   });
 
   const edit = ({ passes = story.done, ...others }: StoryFields): Splice[] => {
     if (Object.values(others).some((value) => value !== undefined)) refuseEdit(source);
     if (passes === story.done) return [];
-    const boxes = passes ? openBoxes(lines).map((box) => ticked(box, true)) : [];
+    const boxes = passes ? listOpenBoxes(lines).map((box) => setTick(box, true)) : [];
     return [{ ...status, text: matchCase(status.text, passes ? "done" : "to Do") }, ...boxes];
   };
   return { story, offset: 0, end: source.text.length, section: "", edit };

@@ -2,28 +2,28 @@
 import { InputError } from "../../../lib/errors.ts";
 import { detectLineEnd, type Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
-import type { Entry, Source } from "../document.ts";
+import type { Entry, PlanSource } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { matchCase, type State } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
-import { type Box, openBoxes, readBox, requiredBoxes } from "./boxes.ts";
+import { type Box, listOpenBoxes, listRequiredBoxes, readBox } from "./boxes.ts";
 import {
-  afterLabel,
   BULLET,
-  bare,
+  classifyStatus,
+  findNumberLabel,
   findStateMark,
+  findStoryLabel,
   isTicked,
   makeId,
   mentionsAside,
   mentionsDone,
-  numberLabel,
+  readAfterLabel,
   STATUS_LINE,
-  stateOfStatus,
-  storyLabel,
+  stripMarkup,
 } from "./marks.ts";
-import { findEnd, joinLines, type Line, linesUnder, type Section } from "./outline.ts";
+import { findEnd, joinLines, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { readChecks, writeCheck } from "./verify.ts";
-import { flat, insertion, refuseDataFields, removeChecks, ticked } from "./write.ts";
+import { insertAt, refuseDataFields, removeChecks, setTick, toOneLine } from "./write.ts";
 
 /** One place in which the story says how it stands. */
 interface Statement {
@@ -36,11 +36,11 @@ interface Statement {
   set(done: boolean): Splice;
 }
 
-function inHeading({ title, titleStart, heading }: Section): Statement[] {
+function readHeadingStatements({ title, titleStart, heading }: Section): Statement[] {
   const lead = /^\*\*/.exec(title)?.[0].length ?? 0;
   const box: Box | undefined = heading && readBox({ ...heading, text: title.slice(lead), start: titleStart + lead });
   const statements: Statement[] = box
-    ? [{ state: isTicked(box.mark) ? "done" : "pending", word: `[${box.mark}]`, set: (done) => ticked(box, done) }]
+    ? [{ state: isTicked(box.mark) ? "done" : "pending", word: `[${box.mark}]`, set: (done) => setTick(box, done) }]
     : [];
   const mark = findStateMark(title);
   if (!mark) return statements;
@@ -48,14 +48,14 @@ function inHeading({ title, titleStart, heading }: Section): Statement[] {
   const start = titleStart + mark.index + (isSymbol ? 0 : mark.text.indexOf(mark.word));
   const end = start + (isSymbol || !mark.text ? mark.text.length : mark.word.length);
   function set(done: boolean): Splice {
-    if (!mark?.text) return insertion(titleStart + title.length, done ? " (done)" : "");
+    if (!mark?.text) return insertAt(titleStart + title.length, done ? " (done)" : "");
     const symbol = mark.text.replace(/[^\s*_].*?(?=[*_]*$)/u, done ? "✅" : "⬜");
     return { start, end, text: isSymbol ? symbol : matchCase(mark.word, done ? "done" : "todo") };
   }
   return [...statements, { ...mark, set }];
 }
 
-function inStatusLine(lines: readonly Line[]): Statement[] {
+function readStatusLines(lines: readonly Line[]): Statement[] {
   const leadIn = lines.find(({ text }) => !BULLET.test(text) && /:[*_]*\s*$/.test(text));
   return lines.flatMap(({ text, start, kind }) => {
     const [, lead = "", word = ""] = (kind === "prose" && text.length < 500 && STATUS_LINE.exec(text)) || [];
@@ -70,12 +70,12 @@ function inStatusLine(lines: readonly Line[]): Statement[] {
       text: matchCase(word, pair[Number(done)] ?? ""),
     });
     // "Status: 404" and "State: the cart is empty" are about the product.
-    const isOurs = word && (stateOfStatus(word) || (/status/i.test(lead) && /^\D{1,24}$/.test(word)));
+    const isOurs = word && (classifyStatus(word) || (/status/i.test(lead) && /^\D{1,24}$/.test(word)));
     // So are the fields of a record, listed after "Each order has:" or with their types.
     const isField =
       /^[^A-Z*_]*$/.test(lead.replace(BULLET, "")) &&
-      ((leadIn !== undefined && leadIn.start < start) || !stateOfStatus(word) || /[|/,]| or /.test(word));
-    return isOurs && !isField ? { state: stateOfStatus(word), word, set } : [];
+      ((leadIn !== undefined && leadIn.start < start) || !classifyStatus(word) || /[|/,]| or /.test(word));
+    return isOurs && !isField ? { state: classifyStatus(word), word, set } : [];
   });
 }
 
@@ -85,7 +85,7 @@ function readTitle(heading: string, label: string | undefined): string {
   const opensBracket = /^[([]/.test(text) && !/[)\]]$/.test(text);
   const unmarked =
     heading.slice(0, index) + heading.slice(index + text.length).replace(opensBracket ? /^[^)\]]*./ : /^/, "");
-  return afterLabel(unmarked, label).replace(/[\s*_:–—-]+$/, "") || (label ?? heading);
+  return readAfterLabel(unmarked, label).replace(/[\s*_:–—-]+$/, "") || (label ?? heading);
 }
 
 /** The text says done in a form that is not read, such as a line "Completed: 2026-01-02" or a section "Status". */
@@ -93,27 +93,28 @@ const CLAIMS_DONE =
   /\b(?:status|passes|completed?)\b[*_]*(?::|\n| \|)\W{0,8}(?:✅|(?:done|completed?|true|\d{4}-\d\d)\b)/iu;
 
 /** `followsOpen` says that a story further up is still to be built. */
-export function headingStory(source: Source, section: Section, followsOpen: boolean, doubts: Doubt[]): Entry {
+export function readHeadingStory(source: PlanSource, section: Section, followsOpen: boolean, doubts: Doubt[]): Entry {
   const { heading, titleStart } = section;
-  const lines = linesUnder(section);
-  const label = storyLabel(section.title) ?? numberLabel(section.title);
+  const lines = listLinesUnder(section);
+  const label = findStoryLabel(section.title) ?? findNumberLabel(section.title);
   const title = readTitle(section.title, label);
   // Below a line such as "Files:", only a status in bold is surely the story's.
   const later = section.children.flatMap((child) => (child.level > 7 ? child.lines : []));
   const ownLines = [...section.lines, ...later.filter(({ text }) => text.startsWith("**"))];
-  const statements = [...inHeading(section), ...inStatusLine(ownLines).slice(0, 1)];
-  const boxes = requiredBoxes(lines);
-  const [open] = openBoxes(lines);
-  const saying = (state: State | undefined): Statement | undefined => statements.find((each) => each.state === state);
+  const statements = [...readHeadingStatements(section), ...readStatusLines(ownLines).slice(0, 1)];
+  const boxes = listRequiredBoxes(lines);
+  const [open] = listOpenBoxes(lines);
+  const findStatement = (state: State | undefined): Statement | undefined =>
+    statements.find((each) => each.state === state);
   const isOnlyInTitle = (state: State): boolean =>
     statements.every((each) => each.state !== state || each.isSure === false);
-  const yes = saying("done");
-  const no = saying("pending");
-  const unknown = saying(undefined);
+  const yes = findStatement("done");
+  const no = findStatement("pending");
+  const unknown = findStatement(undefined);
   const allTicked = boxes.length > 0 && !open;
   const done = !no && (yes !== undefined || allTicked);
 
-  const aside = saying("aside");
+  const aside = findStatement("aside");
   const setAside = aside?.word ?? "";
   const body = joinLines(lines);
 
@@ -128,7 +129,11 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
   const offset = heading?.start ?? 0;
   const kind = findGuess();
   if (kind)
-    doubts.push({ kind, offset, subject: kind === "unknown-state" ? (unknown?.word ?? "") : bare(section.title) });
+    doubts.push({
+      kind,
+      offset,
+      subject: kind === "unknown-state" ? (unknown?.word ?? "") : stripMarkup(section.title),
+    });
 
   const story = storySchema.parse({
     ...{ title, label, setAside, done: done && !setAside, body },
@@ -137,14 +142,16 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
     checks: readChecks(lines),
   });
 
-  function marked(passes: boolean): Splice[] {
+  function markAs(passes: boolean): Splice[] {
     const stated = statements
       .filter(({ state }) => state !== (passes ? "done" : "pending") && (passes || state))
       .map(({ set }) => set(passes));
-    if (!passes) return [...stated, ...(open || stated.length > 0 ? [] : boxes.map((box) => ticked(box, false)))];
+    if (!passes) return [...stated, ...(open || stated.length > 0 ? [] : boxes.map((box) => setTick(box, false)))];
     const hasNoMark = statements.length + boxes.length === 0;
     const end = titleStart + section.title.replace(/\*\*:?$|__:?$/, "").length;
-    return hasNoMark ? [insertion(end, " (done)")] : [...stated, ...openBoxes(lines).map((box) => ticked(box, true))];
+    return hasNoMark
+      ? [insertAt(end, " (done)")]
+      : [...stated, ...listOpenBoxes(lines).map((box) => setTick(box, true))];
   }
 
   function edit(fields: StoryFields): Splice[] {
@@ -155,15 +162,15 @@ export function headingStory(source: Source, section: Section, followsOpen: bool
         `${source.name}, line ${heading?.number}: this story is a section of free text. Edit it there.`,
       );
     const renamed = fields.title
-      ? [{ start: titleStart + at, end: titleStart + at + title.length, text: flat(fields.title) }]
+      ? [{ start: titleStart + at, end: titleStart + at + title.length, text: toOneLine(fields.title) }]
       : [];
     const check = writeCheck(fields.validationCommand).map((line) => detectLineEnd(source.text) + line);
     const last = lines.findLast(({ text }) => text.trim()) ?? heading;
     const checked =
       fields.validationCommand === undefined
         ? []
-        : [...removeChecks(source, lines), insertion(last?.end ?? 0, check.join(""))];
-    return [...renamed, ...checked, ...((fields.passes ?? story.done) === story.done ? [] : marked(!story.done))];
+        : [...removeChecks(source, lines), insertAt(last?.end ?? 0, check.join(""))];
+    return [...renamed, ...checked, ...((fields.passes ?? story.done) === story.done ? [] : markAs(!story.done))];
   }
   return { story, offset, end: findEnd(section), section: section.parent?.title ?? "", edit };
 }

@@ -16,34 +16,34 @@ const CODED =
 const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|GPT|ISO|SHA|PHASE|EPIC|SPRINT)-/;
 
 /** Without emphasis, and without the pictures that stand before the words. */
-export const bare = (title: string): string =>
+export const stripMarkup = (title: string): string =>
   printable(title.slice(0, 2000))
     .replace(/\s+/g, " ")
     .replace(/\*\*|__|~~/g, "")
     .replace(/^[^\p{L}\p{N}`"'([@/.<]+/u, "")
     .trim();
 
-const withoutBox = (title: string): string => bare(title.replace(/^\*\*/, "").replace(CHECKBOX, ""));
+const withoutBox = (title: string): string => stripMarkup(title.replace(/^\*\*/, "").replace(CHECKBOX, ""));
 
 /** "US-002" or "Task 3", if the title begins as only a story's does. */
-export function storyLabel(title: string): string | undefined {
+export function findStoryLabel(title: string): string | undefined {
   const text = withoutBox(title).replace(/^\d+(?:\.\d+)*\.? (?=\D)|^\[(?=[A-Z]+-?\d)/, "");
   return NAMED.exec(text)?.[0] ?? (OTHER_CODE.test(text) ? undefined : CODED.exec(text)?.[0]);
 }
-export const isStoryLabel = (title: string): boolean => storyLabel(title) !== undefined;
+export const isStoryLabel = (title: string): boolean => findStoryLabel(title) !== undefined;
 
 /** "Task 2" becomes task-2. A code or a number stays as it is. */
 export const makeId = (label = ""): string =>
   /^\d/.test(label) || !label.includes(" ") ? label : label.toLowerCase().replace(/[ #]+/g, "-");
 
 /** "2.1" or "Step 4". Such a heading may be a story, or may hold several. */
-export const numberLabel = (title: string): string | undefined =>
+export const findNumberLabel = (title: string): string | undefined =>
   /^(?:(?:step|feature|phase|stage|milestone|item|fix) #?\d+(?:\.\d+)*[a-z]?\b|\d{1,3}(?:\.\d+)*(?=[.):]? ))/i.exec(
     withoutBox(title),
   )?.[0];
 
 /** The words of a title after its box and label. */
-export function afterLabel(title: string, label = ""): string {
+export function readAfterLabel(title: string, label = ""): string {
   const text = withoutBox(title);
   return text.slice(text.indexOf(label) + label.length).replace(/^[\s:.)\]–—-]+/, "");
 }
@@ -118,9 +118,9 @@ export const STATUS_LINE =
   /^(\s*(?:[-*+]\s+)?[*_]{0,2}(?:status|state|passes|done)[*_]{0,2}\s?:[*_]{0,2}\s*)(\S.*?)\s*$/i;
 
 /** Of a value such as "✅ Done (2 May)". */
-export function stateOfStatus(value: string): State | undefined {
+export function classifyStatus(value: string): State | undefined {
   const words = (
-    bare(value)
+    stripMarkup(value)
       .replace(/^\[[ x]\] ?|^[`[]/i, "")
       .match(/^[A-Za-z' _-]+/)?.[0] ?? ""
   )
@@ -134,7 +134,7 @@ export function stateOfStatus(value: string): State | undefined {
 }
 
 /** The labels that follow "depends on" or "blocked by". */
-export function neededLabels(text: string): string[] {
+export function listNeededLabels(text: string): string[] {
   const phrases = text.matchAll(
     /(?:depends on|dependencies|blocked by)[*_]*:?[*_]*((?:[ \t,&]{1,4}(?:and )?(?:tasks? |story )?#?[A-Z]{0,12}-?\d[\d.]{0,12}\b){1,40})/gi,
   );

@@ -2,15 +2,15 @@
 import { oneLine } from "../../../lib/text.ts";
 import { groupBy } from "../../../proof/bag.ts";
 import type { Doubt } from "../account.ts";
-import { type Entry, type Format, quoted, type Source, type StoryDocument } from "../document.ts";
+import { type Entry, type Format, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
 import type { Story } from "../story.ts";
-import { boxStory } from "./box-story.ts";
+import { readBoxStory } from "./box-story.ts";
 import { type Item, listItems } from "./boxes.ts";
 import { takeCensus } from "./census.ts";
 import { readFileStory, refuseEdit } from "./file-story.ts";
-import { headingStory } from "./heading-story.ts";
-import { bare, mentionsDone, neededLabels } from "./marks.ts";
-import { linesUnder, type Outline, outwards, readOutline, type Section } from "./outline.ts";
+import { readHeadingStory } from "./heading-story.ts";
+import { listNeededLabels, mentionsDone, stripMarkup } from "./marks.ts";
+import { listLinesUnder, listOutwards, type Outline, readOutline, type Section } from "./outline.ts";
 import { findDoneClaim, findStatus, readSurroundings } from "./surroundings.ts";
 import { findAside, findNoWork, isTitle, mayBeUnwanted } from "./topics.ts";
 import { chooseUnits, type Units } from "./units.ts";
@@ -34,25 +34,25 @@ function linkDependencies(entries: readonly Entry[], warnings: string[]): void {
   const byLabel = groupBy(entries, ({ story }) => makeKey(story.label));
   for (const entry of entries) {
     const { title, body, description, criteria, label, done } = entry.story;
-    for (const name of neededLabels([title, body, description, ...criteria].join("\n"))) {
+    for (const name of listNeededLabels([title, body, description, ...criteria].join("\n"))) {
       const [needed, twin] = byLabel.get(makeKey(name)) ?? [];
       if (!needed || twin || needed === entry) continue;
       if (needed.offset < entry.offset) entry.needs = [...(entry.needs ?? []), needed];
       else if (!done && !needed.story.done)
         warnings.push(
-          `${quoted(label || title)} depends on ${quoted(name)}, which comes later and is built later. Move it up.`,
+          `${quoteText(label || title)} depends on ${quoteText(name)}, which comes later and is built later. Move it up.`,
         );
     }
   }
 }
 
-function readStories(source: Source, root: Section, units: Units, doubts: Doubt[]): Placed[] {
+function readStories(source: PlanSource, root: Section, units: Units, doubts: Doubt[]): Placed[] {
   const placed = units.items.map(
-    (unit): Placed => ({ entry: boxStory(source, unit, doubts), unit, holder: unit.section }),
+    (unit): Placed => ({ entry: readBoxStory(source, unit, doubts), unit, holder: unit.section }),
   );
   let followsOpen = false;
   for (const unit of units.headings) {
-    const entry = headingStory(source, unit, followsOpen, doubts);
+    const entry = readHeadingStory(source, unit, followsOpen, doubts);
     followsOpen ||= isPending(entry.story);
     placed.push({ entry, unit, holder: unit.parent ?? root });
   }
@@ -62,8 +62,8 @@ function readStories(source: Source, root: Section, units: Units, doubts: Doubt[
 /** Sets aside the open stories of a section if a heading above says so, and notes what else those headings may mean. */
 function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt[]): void {
   const doubt = (kind: Doubt["kind"], { heading, title }: Section): number =>
-    doubts.push({ kind, offset: heading?.start ?? 0, subject: bare(title) });
-  const above = outwards(holder).filter((section) => section.level > 1 || (section.heading && !isTitle(section)));
+    doubts.push({ kind, offset: heading?.start ?? 0, subject: stripMarkup(title) });
+  const above = listOutwards(holder).filter((section) => section.level > 1 || (section.heading && !isTitle(section)));
   const asides = above.flatMap((section) => {
     const aside = findAside(section.title);
     return aside ? { ...aside, section } : [];
@@ -76,7 +76,7 @@ function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt
   }
   for (const section of above.filter((each) => mayBeUnwanted(each.title) || findStatus(each, "aside")))
     doubt("is-wanted", section);
-  for (const section of outwards(holder))
+  for (const section of listOutwards(holder))
     if (findDoneClaim(section) || mentionsDone(section.title)) doubt("not-done", section);
 }
 
@@ -84,11 +84,11 @@ function survey(outline: Outline, units: Units, entries: readonly Entry[], known
   const tables: Doubt[] = [];
   const candidates = takeCensus(outline, units, tables);
   if (!entries.some(({ story }) => isPending(story))) return { candidates, doubts: [...known] };
-  const unrun = findUnrunChecks(linesUnder(outline.sections[0]), entries);
+  const unrun = findUnrunChecks(listLinesUnder(outline.sections[0]), entries);
   return { candidates, doubts: [...known, ...tables, ...unrun] };
 }
 
-function open(source: Source): StoryDocument {
+function open(source: PlanSource): StoryDocument {
   const warnings: string[] = [];
   const doubts: Doubt[] = [];
   const outline = readOutline(source);

@@ -1,7 +1,7 @@
 // A Markdown file as sections of lines.
 import { load } from "../../../lib/load.ts";
 import { readMarkdown } from "../../../lib/markdown.ts";
-import { errorAt, type Source } from "../document.ts";
+import { makeErrorAt, type PlanSource } from "../document.ts";
 import { BULLET, CHECKBOX, isStoryLabel } from "./marks.ts";
 
 export interface Line {
@@ -44,12 +44,12 @@ export interface Outline {
 const FRONT_MATTER = /^---[ \t]*[\r\n]+(?=[\w-]+:)[\s\S]{0,20000}?[\r\n]---[ \t]*(?=[\r\n]|$)/;
 const NAMING_LINE = /^(?:(\*\*|__)(?=\S)[^*_]{1,200}\1:?|[A-Za-z][A-Za-z /-]{2,40}:)\s*$/;
 
-function readLines(source: Source, matterEnd: number): Line[] {
+function readLines(source: PlanSource, matterEnd: number): Line[] {
   const { lines, blocks } = readMarkdown(source.text, { comments: true });
   const open = blocks.find(({ closed }) => !closed);
   if (open?.mark)
-    throw errorAt(source, open.start, `this code block never ends. Close it with ${open.mark.slice(0, 9)}.`);
-  if (open) throw errorAt(source, open.start, "this comment never ends. Close it with -->.");
+    throw makeErrorAt(source, open.start, `this code block never ends. Close it with ${open.mark.slice(0, 9)}.`);
+  if (open) throw makeErrorAt(source, open.start, "this comment never ends. Close it with -->.");
   return lines.map(({ text, start, kind }, index): Line => {
     const indent = text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
     const previousEnd = Math.max(0, start - (source.text.endsWith("\r\n", start) ? 2 : 1));
@@ -71,10 +71,10 @@ function findHeadings(lines: Line[]): Map<number, number> {
   const parser = new (load("markdown-it"))("zero").enable(["heading", "lheading", "hr", "list", "table"]);
   parser.core.ruler.enableOnly(["block"]);
   // Any box is given to the parser as a list item, however it was typed.
-  const spelled = ({ text, kind }: Line): string =>
+  const respell = ({ text, kind }: Line): string =>
     kind === "code" ? "" : text.replace(/[^\S\t]/g, " ").replace(CHECKBOX, (box) => `${/^\s*/.exec(box)?.[0]}- `);
   const levels = new Map<number, number>();
-  for (const { type, tag, level, map } of parser.parse(lines.map(spelled).join("\n"), {})) {
+  for (const { type, tag, level, map } of parser.parse(lines.map(respell).join("\n"), {})) {
     const [first = 0, after = 0] = map ?? [];
     const line = lines[first];
     if (type === "table_open" && line) line.kind = "header";
@@ -84,14 +84,14 @@ function findHeadings(lines: Line[]): Map<number, number> {
   return levels;
 }
 
-function namingLevel({ text, kind }: Line): number | undefined {
+function findNamingLevel({ text, kind }: Line): number | undefined {
   if (kind !== "prose" || BULLET.test(text)) return undefined;
   if (text.startsWith("**") && isStoryLabel(text) && !/ (?:is|are|was|has|can|must)\b/.test(text.slice(0, 24)))
     return 7;
   return NAMING_LINE.test(text) ? (isStoryLabel(text) ? 7 : 8) : undefined;
 }
 
-export function readOutline(source: Source): Outline {
+export function readOutline(source: PlanSource): Outline {
   const matterEnd = FRONT_MATTER.exec(source.text)?.[0].length ?? 0;
   const all = readLines(source, matterEnd);
   const lines = all.filter(({ kind }) => kind !== "comment");
@@ -108,7 +108,7 @@ export function readOutline(source: Source): Outline {
   const sections: [Section, ...Section[]] = [root];
   let current = root;
   for (const [index, line] of lines.entries()) {
-    const level = headings.get(index) ?? namingLevel(line);
+    const level = headings.get(index) ?? findNamingLevel(line);
     if (level === undefined) {
       current.lines.push(line);
       continue;
@@ -137,8 +137,8 @@ export function readOutline(source: Source): Outline {
 export const withSubsections = (section: Section): Section[] => [section, ...section.children.flatMap(withSubsections)];
 
 /** The section, and then those around it. */
-export const outwards = (section: Section | undefined): Section[] =>
-  section ? [section, ...outwards(section.parent)] : [];
+export const listOutwards = (section: Section | undefined): Section[] =>
+  section ? [section, ...listOutwards(section.parent)] : [];
 
 /** Where the section's last line ends, or that of its last subsection. */
 export function findEnd({ heading, lines, children }: Section): number {
@@ -147,7 +147,7 @@ export function findEnd({ heading, lines, children }: Section): number {
 }
 
 /** All lines under the heading, those of subsections too. */
-export const linesUnder = (section: Section): Line[] =>
+export const listLinesUnder = (section: Section): Line[] =>
   withSubsections(section).flatMap(({ heading, lines }, index) => (heading && index > 0 ? [heading, ...lines] : lines));
 
 /** The lines as they were written, moved to the margin, without the blank lines and rules around them. */

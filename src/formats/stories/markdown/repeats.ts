@@ -1,6 +1,6 @@
 // Plans name their tasks again, in a summary, a table of progress or a list of dependencies.
 import { plain } from "../../../lib/text.ts";
-import { afterLabel, numberLabel, storyLabel } from "./marks.ts";
+import { findNumberLabel, findStoryLabel, readAfterLabel } from "./marks.ts";
 
 export interface Names {
   /** The words of each story's title, run together. */
@@ -9,11 +9,11 @@ export interface Names {
   labels: Map<string, Set<string>>;
 }
 
-export const findLabel = (title: string): string | undefined => storyLabel(title) ?? numberLabel(title);
+export const findLabel = (title: string): string | undefined => findStoryLabel(title) ?? findNumberLabel(title);
 
 function splitTitle(title: string): { label: string; words: string[] } {
   const label = findLabel(title) ?? "";
-  const rest = afterLabel(title, label).replace(/\([^)]*\)?/g, " ");
+  const rest = readAfterLabel(title, label).replace(/\([^)]*\)?/g, " ");
   // Such a number starts anew in each part of a plan.
   const isLocal = /^(?:step )?\d+$/i.test(label);
   return { label: isLocal ? "" : plain(label), words: rest.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [] };

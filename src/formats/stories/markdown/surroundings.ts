@@ -1,9 +1,9 @@
 // What a Markdown plan says around its stories.
-import { fitted, LIMITS } from "../context.ts";
-import { quoted } from "../document.ts";
+import { fitParts, LIMITS } from "../context.ts";
+import { quoteText } from "../document.ts";
 import type { State } from "../states.ts";
-import { bare, findStateMark, STATUS_LINE, stateOfStatus } from "./marks.ts";
-import { joinLines, type Line, linesUnder, outwards, type Section } from "./outline.ts";
+import { classifyStatus, findStateMark, STATUS_LINE, stripMarkup } from "./marks.ts";
+import { joinLines, type Line, listLinesUnder, listOutwards, type Section } from "./outline.ts";
 import type { Units } from "./units.ts";
 
 /** Splits all other text into the plan's own and each phase's. A phase is a section that holds stories. */
@@ -11,20 +11,20 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
   const stories = new Set(headings);
   const own = new Set(items.flatMap(({ line, details }) => [line, ...details]));
   const phases = new Set(
-    [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)].flatMap(outwards),
+    [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)].flatMap(listOutwards),
   );
-  const headed = (section: Section, lines: Line[]): string =>
+  const joinWithHeading = (section: Section, lines: Line[]): string =>
     joinLines([...(section.heading ? [section.heading] : []), ...lines]);
 
   /** Its heading and own lines, and each subsection that holds no story. */
   function listParts(phase: Section): string[] {
     const others = phase.children.filter((child) => !phases.has(child) && !stories.has(child));
     return [
-      headed(
+      joinWithHeading(
         phase,
         phase.lines.filter((line) => !own.has(line)),
       ),
-      ...others.map((child) => headed(child, linesUnder(child))),
+      ...others.map((child) => joinWithHeading(child, listLinesUnder(child))),
     ];
   }
 
@@ -33,20 +33,20 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
   const whole = only?.level === 1 && !second ? [root, only] : [root];
   const texts = new Map<Section, string>();
   return {
-    plan: fitted(whole.flatMap(listParts), LIMITS.plan, "the text around the stories", warnings),
+    plan: fitParts(whole.flatMap(listParts), LIMITS.plan, "the text around the stories", warnings),
 
     /** For a story that lies directly in the section. A cut is only worth a warning if the story is still to be built. */
     ofPhase(section: Section, isPending: boolean): string {
-      const around = outwards(section)
+      const around = listOutwards(section)
         .filter((each) => !whole.includes(each))
         .reverse();
       const cuts: string[] = [];
       const text =
         texts.get(section) ??
-        fitted(
+        fitParts(
           around.flatMap(listParts),
           LIMITS.phase,
-          `line ${section.heading?.number}: the text of ${quoted(section.title)}`,
+          `line ${section.heading?.number}: the text of ${quoteText(section.title)}`,
           cuts,
         );
       texts.set(section, text);
@@ -60,16 +60,18 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
 export function findDoneClaim(section: Section): Line | undefined {
   if (
     findStateMark(section.title)?.state === "done" ||
-    /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(bare(section.title))
+    /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(
+      stripMarkup(section.title),
+    )
   )
     return section.heading;
-  const status = section.children.find(({ title }) => /^status\b/i.test(bare(title)));
-  const said = status && (bare(status.title).replace(/^status:? ?/i, "") || joinLines(status.lines));
-  return said && stateOfStatus(said) === "done" ? status.heading : findStatus(section, "done");
+  const status = section.children.find(({ title }) => /^status\b/i.test(stripMarkup(title)));
+  const said = status && (stripMarkup(status.title).replace(/^status:? ?/i, "") || joinLines(status.lines));
+  return said && classifyStatus(said) === "done" ? status.heading : findStatus(section, "done");
 }
 
 /** A line near the top of the section that gives it this status. */
 export function findStatus({ lines }: Section, state: State): Line | undefined {
   const short = lines.slice(0, 20).filter(({ text, indent }) => indent === 0 && text.length < 500);
-  return short.find(({ text }) => stateOfStatus(STATUS_LINE.exec(text)?.[2] ?? "") === state);
+  return short.find(({ text }) => classifyStatus(STATUS_LINE.exec(text)?.[2] ?? "") === state);
 }

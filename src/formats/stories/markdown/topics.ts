@@ -1,9 +1,9 @@
 // What a heading says of all that stands under it.
-import { afterLabel, bare, CHECKBOX, findStateMark, isStoryLabel, numberLabel } from "./marks.ts";
-import { outwards, type Section } from "./outline.ts";
+import { CHECKBOX, findNumberLabel, findStateMark, isStoryLabel, readAfterLabel, stripMarkup } from "./marks.ts";
+import { listOutwards, type Section } from "./outline.ts";
 
 const withoutNumber = (title: string): string =>
-  bare(title)
+  stripMarkup(title)
     .replace(/^(?:\d+(?:\.\d+)*\.?|[A-Z]\.) /, "")
     .replace(/[\s:*_]+$/, "");
 
@@ -17,7 +17,7 @@ export function isTitle(section: Section): boolean {
 
 /** The section and those around it, without the file's title. */
 export const listHeadingsAbove = (section: Section | undefined): Section[] =>
-  outwards(section).filter((each) => each.heading && !isTitle(each));
+  listOutwards(section).filter((each) => each.heading && !isTitle(each));
 
 const CRITERIA =
   /^(?:(?:\w+ )?(?:acceptance|success|exit|completion|done|verification) criteria|success metrics|definition of done|dod|done when)\b/i;
@@ -73,7 +73,8 @@ export const isWorkList = (title: string): boolean =>
   );
 
 /** "Phase 2" or "Task 3", but not a bare number, which any chapter may have. */
-export const hasNamedLabel = (title: string): boolean => isStoryLabel(title) || /^\D/.test(numberLabel(title) ?? "");
+export const hasNamedLabel = (title: string): boolean =>
+  isStoryLabel(title) || /^\D/.test(findNumberLabel(title) ?? "");
 
 /** The boxes directly under it are work. */
 export const introducesWork = (title: string): boolean =>
@@ -88,7 +89,7 @@ const VERB =
   /^(?:add|create|implement|build|fix|write|update|remove|make|set up|refactor|support|show|move|replace|migrate|allow|display|list|send|store)\b/i;
 
 /** Its words tell somebody to do something. */
-export const isOrder = (title: string): boolean => VERB.test(afterLabel(title, numberLabel(title)));
+export const isInstruction = (title: string): boolean => VERB.test(readAfterLabel(title, findNumberLabel(title)));
 
 /** The chapters that plans have around their tasks. */
 const BACKGROUND =
@@ -96,7 +97,7 @@ const BACKGROUND =
 
 /** A longer title, an order or a phase is about something of its own, whatever words it has. */
 export function isBackground(title: string): boolean {
-  const topic = afterLabel(title, numberLabel(title)).replace(/\(.*|[:—].*/, "");
+  const topic = readAfterLabel(title, findNumberLabel(title)).replace(/\(.*|[:—].*/, "");
   const isShort = (topic.match(/\p{L}+/gu) ?? []).length <= 4;
-  return BACKGROUND.test(topic) && isShort && !isOrder(title) && !isWorkList(title) && !hasNamedLabel(title);
+  return BACKGROUND.test(topic) && isShort && !isInstruction(title) && !isWorkList(title) && !hasNamedLabel(title);
 }

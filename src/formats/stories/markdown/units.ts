@@ -2,14 +2,14 @@
 import type { Doubt } from "../account.ts";
 import type { GuessKind, Reason } from "../remarks.ts";
 import type { Item } from "./boxes.ts";
-import { BULLET, bare, CHECKBOX, isStoryLabel, numberLabel, STATUS_LINE, storyLabel } from "./marks.ts";
-import { type Line, outwards, type Section, withSubsections } from "./outline.ts";
+import { BULLET, CHECKBOX, findNumberLabel, findStoryLabel, isStoryLabel, STATUS_LINE, stripMarkup } from "./marks.ts";
+import { type Line, listOutwards, type Section, withSubsections } from "./outline.ts";
 import {
   findNoWork,
   hasNamedLabel,
   introducesWork,
   isAboutWork,
-  isOrder,
+  isInstruction,
   isTitle,
   isWorkList,
   listHeadingsAbove,
@@ -25,17 +25,18 @@ export interface Units {
   doubts: Map<Section | Item, Doubt>;
 }
 
-const isCriteria = ({ title }: Section): boolean => /^acceptance\b/i.test(bare(title));
+const isCriteria = ({ title }: Section): boolean => /^acceptance\b/i.test(stripMarkup(title));
 const isInChecks = (section: Section | undefined): boolean => findNoWork(section) !== undefined;
 
 /** The outermost of the sections that pass the test. */
-function outermost(section: Section, test: (each: Section) => boolean): Section[] {
-  return section.children.flatMap((child) => (test(child) ? [child] : outermost(child, test)));
+function findOutermost(section: Section, test: (each: Section) => boolean): Section[] {
+  return section.children.flatMap((child) => (test(child) ? [child] : findOutermost(child, test)));
 }
 
 function byStructure(root: Section, items: readonly Item[]) {
   const counts = new Map<Section, number>();
-  for (const { section } of items) for (const each of outwards(section)) counts.set(each, (counts.get(each) ?? 0) + 1);
+  for (const { section } of items)
+    for (const each of listOutwards(section)) counts.set(each, (counts.get(each) ?? 0) + 1);
   const boxesIn = (section: Section): number => counts.get(section) ?? 0;
 
   const hasWork = items.some(({ section }) => !isInChecks(section));
@@ -54,7 +55,7 @@ function byStructure(root: Section, items: readonly Item[]) {
     if (withSubsections(section).some((each) => isStoryLabel(each.title)) || isTitle(section)) return false;
     const criteria = children.find(isCriteria);
     const isListed =
-      section.level <= 6 && /^(?:user )?stories$/i.test(bare(parent?.title ?? "").replace(/^[\d. ]+/, ""));
+      section.level <= 6 && /^(?:user )?stories$/i.test(stripMarkup(parent?.title ?? "").replace(/^[\d. ]+/, ""));
     const isGroup = children.some((child) => child.children.some(isCriteria));
     return (
       !isGroup &&
@@ -62,18 +63,19 @@ function byStructure(root: Section, items: readonly Item[]) {
         (isListed && boxesIn(section) > 0))
     );
   }
-  return { boxesIn, sure: outermost(root, isSurelyStory) };
+  return { boxesIn, sure: findOutermost(root, isSurelyStory) };
 }
 
 /** For a plan with no boxes of work: numbered headings that stand where tasks would, or of which several have a status. */
-function numberedHeadings(root: Section): Section[] {
+function findNumberedHeadings(root: Section): Section[] {
   const isNumbered = (section: Section): boolean =>
-    section.level <= 6 && numberLabel(section.title) !== undefined && !isInChecks(section);
+    section.level <= 6 && findNumberLabel(section.title) !== undefined && !isInChecks(section);
   const hasStatus = ({ lines }: Section): boolean => lines.some(({ text }) => STATUS_LINE.test(text));
 
   function findGroup({ title, children }: Section): Section[] {
     const numbered = children.filter(isNumbered);
-    const holdsTasks = isAboutWork(title) || /^phase/i.test(bare(title)) || numbered.filter(hasStatus).length > 1;
+    const holdsTasks =
+      isAboutWork(title) || /^phase/i.test(stripMarkup(title)) || numbered.filter(hasStatus).length > 1;
     return holdsTasks ? numbered : numbered.filter((each) => hasNamedLabel(each.title));
   }
   const groups = withSubsections(root)
@@ -82,7 +84,7 @@ function numberedHeadings(root: Section): Section[] {
   // Where phases or milestones lie in one of the numbered chapters, the other chapters are no tasks.
   const named = groups.flat().filter(({ title }) => hasNamedLabel(title));
   const chapters = new Set(
-    named.flatMap(({ parent }) => outwards(parent)).filter(({ title }) => !hasNamedLabel(title)),
+    named.flatMap(({ parent }) => listOutwards(parent)).filter(({ title }) => !hasNamedLabel(title)),
   );
   const all = new Set(groups.filter((group) => !group.some((each) => chapters.has(each))).flat());
   return [...all]
@@ -90,17 +92,18 @@ function numberedHeadings(root: Section): Section[] {
     .sort((a, b) => a.titleStart - b.titleStart);
 }
 
-const hasTaskLabel = ({ title }: Item): boolean => isStoryLabel(title) || /^\d+(?:\.\d+)+[.:]? /.test(bare(title));
+const hasTaskLabel = ({ title }: Item): boolean =>
+  isStoryLabel(title) || /^\d+(?:\.\d+)+[.:]? /.test(stripMarkup(title));
 
 /** Its label or its heading says that it is work, or it has no heading but the file's title. */
 function isSurelyWork(item: Item): boolean {
   if (hasTaskLabel(item)) return findNoWork(item.section) !== "criteria";
   const [nearest] = listHeadingsAbove(item.section);
-  return !nearest || introducesWork(nearest.title) || /^\d+\. /.test(bare(item.title));
+  return !nearest || introducesWork(nearest.title) || /^\d+\. /.test(stripMarkup(item.title));
 }
 
-function doubtAbout(kind: GuessKind, { heading, title }: Section): Doubt {
-  return { kind, offset: heading?.start ?? 0, subject: bare(title) };
+function doubtSection(kind: GuessKind, { heading, title }: Section): Doubt {
+  return { kind, offset: heading?.start ?? 0, subject: stripMarkup(title) };
 }
 
 /** A box that was taken for a story may as well be a criterion or a step of what stands above it, or no work at all. */
@@ -108,23 +111,25 @@ function doubtBox(item: Item, besideHeadings: boolean): Doubt | undefined {
   const { section, under, label } = item;
   const holder = listHeadingsAbove(section).find(({ level }) => level <= 6);
   if (holder && !label) {
-    const number = numberLabel(holder.title) ?? "";
+    const number = findNumberLabel(holder.title) ?? "";
     const isLikeTask =
-      /^(?:\d|step|feature|item|fix)/i.test(number) || isStoryLabel(holder.title) || (!number && isOrder(holder.title));
-    if (isLikeTask && !isWorkList(holder.title)) return doubtAbout("boxes-not-heading", holder);
+      /^(?:\d|step|feature|item|fix)/i.test(number) ||
+      isStoryLabel(holder.title) ||
+      (!number && isInstruction(holder.title));
+    if (isLikeTask && !isWorkList(holder.title)) return doubtSection("boxes-not-heading", holder);
   }
   if (under && !label)
-    return { kind: "boxes-not-bullet", offset: under.start, subject: bare(under.text.replace(BULLET, "")) };
+    return { kind: "boxes-not-bullet", offset: under.start, subject: stripMarkup(under.text.replace(BULLET, "")) };
   if (isSurelyWork(item) && !besideHeadings) return undefined;
-  if (mayBeUnwanted(section.title)) return doubtAbout("is-wanted", section);
+  if (mayBeUnwanted(section.title)) return doubtSection("is-wanted", section);
   return section.heading
-    ? doubtAbout("boxes-are-work", section)
+    ? doubtSection("boxes-are-work", section)
     : { kind: "boxes-are-work", offset: item.line.start, subject: item.title };
 }
 
-function itemsOutside(headings: readonly Section[], items: readonly Item[]): Item[] {
+function listItemsOutside(headings: readonly Section[], items: readonly Item[]): Item[] {
   const stories = new Set(headings);
-  return items.filter(({ section }) => !outwards(section).some((each) => stories.has(each)));
+  return items.filter(({ section }) => !listOutwards(section).some((each) => stories.has(each)));
 }
 
 export function chooseUnits(root: Section, all: readonly Item[]): Units {
@@ -133,7 +138,7 @@ export function chooseUnits(root: Section, all: readonly Item[]): Units {
   const isSpecKit = all.filter(({ label }) => /^T\d{3}/.test(label ?? "")).length > all.length / 2;
   const isLone =
     sure.length === 1 &&
-    sure.every((each) => boxesIn(each) === 0 && !/^(?:user|story|task)/i.test(storyLabel(each.title) ?? "task"));
+    sure.every((each) => boxesIn(each) === 0 && !/^(?:user|story|task)/i.test(findStoryLabel(each.title) ?? "task"));
   const labelled = isSpecKit || isLone ? [] : sure;
   const work = all.filter((item) => hasTaskLabel(item) || !isInChecks(item.section));
 
@@ -147,11 +152,11 @@ export function chooseUnits(root: Section, all: readonly Item[]): Units {
   }
 
   if (labelled.some((each) => boxesIn(each) > 0 || CHECKBOX.test(each.title)))
-    return takeBoxes(itemsOutside(labelled, work), labelled);
+    return takeBoxes(listItemsOutside(labelled, work), labelled);
 
   // Headings that have no boxes of work are the stories, unless some box elsewhere is surely one.
-  const headings = labelled.length > 0 ? labelled : numberedHeadings(root);
-  const outside = itemsOutside(headings, work);
+  const headings = labelled.length > 0 ? labelled : findNumberedHeadings(root);
+  const outside = listItemsOutside(headings, work);
   if (headings.length > 0 && outside.length === work.length && !work.some(isSurelyWork)) {
     const lines = outside.flatMap(({ line, details }) => [line, ...details]);
     const guessed = labelled.length > 0 ? [] : headings;
@@ -159,11 +164,11 @@ export function chooseUnits(root: Section, all: readonly Item[]): Units {
       headings,
       items: [],
       leftOut: new Map(lines.map((line) => [line, "like-checks"])),
-      doubts: new Map(guessed.map((each) => [each, doubtAbout("headings-are-stories", each)])),
+      doubts: new Map(guessed.map((each) => [each, doubtSection("headings-are-stories", each)])),
     };
   }
   if (work.length > 0) return takeBoxes(work);
   const checks = all.filter(({ section }) => /^(?:criteria|like-checks)$/.test(findNoWork(section) ?? ""));
-  const doubts = new Map(checks.map((item) => [item, doubtAbout("criteria-are-stories", item.section)]));
+  const doubts = new Map(checks.map((item) => [item, doubtSection("criteria-are-stories", item.section)]));
   return { headings: [], items: checks, leftOut: new Map(), doubts };
 }

@@ -1,7 +1,7 @@
 // INI files as Python's configparser reads them. Keys before the first section, as in .npmrc, are in the section "".
 
 /** Each section's text with its heading, by its name. */
-function iniSections(text: string): [name: string, text: string][] {
+function splitSections(text: string): [name: string, text: string][] {
   return text
     .split(/^(?=\[.+\])/m)
     .map((section) => [/^\[(.+?)\]\s*(?:[#;].*)?$/m.exec(section)?.[1]?.trim() ?? "", section]);
@@ -17,6 +17,6 @@ export function readIni(text: string): Record<string, Record<string, string | un
         return key ? [[key.trim(), value.replace(/\s*\n\s*/g, "\n").trim()]] : [];
       });
   return Object.fromEntries(
-    iniSections(text).map(([name, section]) => [name, Object.fromEntries(listEntries(section))]),
+    splitSections(text).map(([name, section]) => [name, Object.fromEntries(listEntries(section))]),
   );
 }

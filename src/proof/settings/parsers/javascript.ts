@@ -10,14 +10,14 @@ const readKey = (node: Node | null): string => node?.text.replace(/^["'`]|["'`]$
 const chooseGrammar = (path: string): string => (/\.[cm]?ts$/.test(path) ? "typescript" : "javascript");
 
 /** The code without comments, spacing, the kind of quotes and trailing commas. */
-function tokens(node: Node): string {
+function joinTokens(node: Node): string {
   if (node.type === "comment" || node.type === "," || node.type === ";") return "";
   if (node.type === "string") return JSON.stringify(readKey(node));
-  return node.childCount === 0 ? node.text : node.children.map(tokens).join("");
+  return node.childCount === 0 ? node.text : node.children.map(joinTokens).join("");
 }
 
 /** A list stands for several values that are merged, and the key "" for those that are spread into an object. */
-function exportedValue(root: Node): unknown {
+function readExportedValue(root: Node): unknown {
   const constants = new Map(
     root
       .descendantsOfType("variable_declarator")
@@ -26,21 +26,21 @@ function exportedValue(root: Node): unknown {
   let budget = MOST_NODES;
   function evaluate(node: Node | null | undefined, depth: number): unknown {
     if (!node || depth > DEEPEST_VALUE || budget-- < 0) return [];
-    const inner = (child: Node | null | undefined): unknown => evaluate(child, depth + 1);
-    const field = (name: string): unknown => inner(node.childForFieldName(name));
+    const evaluateChild = (child: Node | null | undefined): unknown => evaluate(child, depth + 1);
+    const evaluateField = (name: string): unknown => evaluateChild(node.childForFieldName(name));
     switch (node.type) {
       case "object": {
         const entries = listParts(node)
           .filter((part) => part.type !== "spread_element")
           .map((part) => {
             const key = part.childForFieldName("key") ?? part.childForFieldName("name") ?? part;
-            return [readKey(key), inner(part.childForFieldName("value") ?? part)];
+            return [readKey(key), evaluateChild(part.childForFieldName("value") ?? part)];
           });
         const spread = listParts(node).filter((part) => part.type === "spread_element");
-        return Object.fromEntries(spread.length > 0 ? [["", spread.map(inner)], ...entries] : entries);
+        return Object.fromEntries(spread.length > 0 ? [["", spread.map(evaluateChild)], ...entries] : entries);
       }
       case "array":
-        return listParts(node).map(inner);
+        return listParts(node).map(evaluateChild);
       case "string":
       case "template_string":
         return readKey(node).replace(/\\([\\"'])/g, "$1");
@@ -49,7 +49,7 @@ function exportedValue(root: Node): unknown {
       case "identifier":
       case "shorthand_property_identifier": {
         const value = constants.get(node.text);
-        return value && !value.text.startsWith("require(") ? inner(value) : `\${${node.text}}`;
+        return value && !value.text.startsWith("require(") ? evaluateChild(value) : `\${${node.text}}`;
       }
       case "spread_element":
       case "parenthesized_expression":
@@ -57,25 +57,25 @@ function exportedValue(root: Node): unknown {
       case "satisfies_expression":
       case "await_expression":
       case "return_statement":
-        return inner(listParts(node)[0]);
+        return evaluateChild(listParts(node)[0]);
       case "ternary_expression":
-        return [field("consequence"), field("alternative")];
+        return [evaluateField("consequence"), evaluateField("alternative")];
       case "arrow_function":
       case "function_expression":
       case "function_declaration":
-        return depth < 4 ? field("body") : `\${${tokens(node)}}`;
+        return depth < 4 ? evaluateField("body") : `\${${joinTokens(node)}}`;
       case "statement_block":
         return listParts(node)
           .filter((part) => part.type === "return_statement")
-          .map(inner);
+          .map(evaluateChild);
       case "call_expression":
       case "new_expression": {
         const args = listParts(node.childForFieldName("arguments"));
         const callee = node.childForFieldName("function")?.text ?? "";
-        if (callee === "globalIgnores") return { ignores: inner(args[0]) };
+        if (callee === "globalIgnores") return { ignores: evaluateChild(args[0]) };
         const strings = node.descendantsOfType("string").map(readKey);
         if (/(?:resolve|join|fileURLToPath)$/.test(callee) && strings.length > 0) return strings.join("/");
-        return args.some((arg) => arg.type !== "string") ? args.map(inner) : `\${${tokens(node)}}`;
+        return args.some((arg) => arg.type !== "string") ? args.map(evaluateChild) : `\${${joinTokens(node)}}`;
       }
       case "number":
       case "true":
@@ -83,7 +83,7 @@ function exportedValue(root: Node): unknown {
       case "unary_expression":
         return node.text;
       default:
-        return `\${${tokens(node)}}`;
+        return `\${${joinTokens(node)}}`;
     }
   }
   const exported = listParts(root).flatMap((statement) => {
@@ -107,4 +107,4 @@ function exportedValue(root: Node): unknown {
 
 /** Undefined for a file with a syntax error. */
 export const readJavaScript = (path: string, text: string): Promise<unknown> =>
-  parse(chooseGrammar(path), text, (root) => (root.hasError ? undefined : exportedValue(root)));
+  parse(chooseGrammar(path), text, (root) => (root.hasError ? undefined : readExportedValue(root)));

@@ -97,12 +97,12 @@ export function flatten(data: unknown, file: string): Setting[] {
       for (const scope of scopes) settings.push({ key, value: children ? "" : String(value), scope, file, folder });
       return;
     }
-    const own = (names: string[]): string[] =>
+    const listValues = (names: string[]): string[] =>
       children
         .flatMap(([key, child]) => (names.includes(key) ? [child].flat(3) : []))
         .filter((it) => typeof it === "string");
-    const limits = isEntry && !isXml ? own(SCOPE_KEYS) : [];
-    const named = isXml && keys.at(-1) !== "project" ? [...keys, ...own(NAMING_KEYS)] : keys;
+    const limits = isEntry && !isXml ? listValues(SCOPE_KEYS) : [];
+    const named = isXml && keys.at(-1) !== "project" ? [...keys, ...listValues(NAMING_KEYS)] : keys;
     for (const [key, child] of children) {
       if (Array.isArray(value)) visit(child, keys, scopes, depth + 1, true);
       else visit(child, [...named, key], limits.length > 0 ? limits : scopes, depth + 1, false);

@@ -2,10 +2,10 @@
 // be the explanation. The run of the old file says whether it is.
 // Running cannot tell such a change from one that also hides a failure: either way the old file fails and the new passes.
 import { pairUp } from "../../bag.ts";
-import type { Checks } from "../checks.ts";
+import type { FollowedChecks } from "../checks.ts";
 import { parseSettings } from "../parsers/settings.ts";
 import type { Sides } from "../project.ts";
-import { isSameStep, type Step } from "../scripts/follow.ts";
+import { isSameStep, type ScriptStep } from "../scripts/follow.ts";
 import { findRole, mayCheck } from "../scripts/roles.ts";
 import { findTool } from "../tools/registry.ts";
 import { diffSettings, findReaders, isBuildSetting } from "./keys.ts";
@@ -28,11 +28,11 @@ function steersAlike({ before, after }: Sides<string>): boolean {
 }
 
 /** Whether each step that may check something is still there, or has given way to another tool for the same job. */
-function keepsSteps({ before, after }: Sides<Step[]>): boolean {
+function keepsSteps({ before, after }: Sides<ScriptStep[]>): boolean {
   const newTools = after.filter((step) => findTool(step) && !before.some((old) => findTool(old) === findTool(step)));
-  const isKept = (step: Step): boolean =>
+  const isKept = (step: ScriptStep): boolean =>
     after.some((other) => isSameStep(step, other)) || newTools.some((other) => findRole(other) === findRole(step));
-  const builds = (step: Step): boolean =>
+  const builds = (step: ScriptStep): boolean =>
     findRole(step) === "unknown" && (BUILD_NAME.test(step.via.at(-1)?.name ?? "") || step.words.includes("-o"));
   return before.filter((step) => mayCheck(step) && !builds(step)).every(isKept);
 }
@@ -42,7 +42,7 @@ async function readScripts(manifest: string, text: string): Promise<string> {
   return settings.flatMap(({ key, value }) => (/^(?:scripts|tasks)\./.test(key) ? value : [])).join("\n");
 }
 
-async function classify(path: string, { projects, steps }: Checks): Promise<BuildChange | undefined> {
+async function classify(path: string, { projects, steps }: FollowedChecks): Promise<BuildChange | undefined> {
   const before = (await projects.before.read(path)) ?? "";
   const after = (await projects.after.read(path)) ?? "";
   if (!BUILD_SCRIPT.test(path)) {
@@ -57,7 +57,10 @@ async function classify(path: string, { projects, steps }: Checks): Promise<Buil
   return !tellsTool && steersAlike(scripts) ? "script" : undefined;
 }
 
-export async function findBuildChanges(paths: Iterable<string>, checks: Checks): Promise<Map<string, BuildChange>> {
+export async function findBuildChanges(
+  paths: Iterable<string>,
+  checks: FollowedChecks,
+): Promise<Map<string, BuildChange>> {
   const found = new Map<string, BuildChange>();
   for (const path of paths) {
     const change = await classify(path, checks);

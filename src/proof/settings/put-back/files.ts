@@ -1,14 +1,14 @@
 // The changed scripts and settings of the checks, as they were. Each goes back whole, but for package.json.
 import { posix } from "node:path";
 import { hasCheckName, isForeign } from "../../paths.ts";
-import type { Checks } from "../checks.ts";
+import type { FollowedChecks } from "../checks.ts";
 import { isCheckSetting } from "../paths.ts";
-import { within } from "../project.ts";
-import type { Step } from "../scripts/follow.ts";
+import { joinPath } from "../project.ts";
+import type { ScriptStep } from "../scripts/follow.ts";
 import { findProgramFile, findRole, isCheck, mayCheck } from "../scripts/roles.ts";
 import type { Script } from "../scripts/script.ts";
 import { findTool } from "../tools/registry.ts";
-import { listFilesRead, type Use } from "../uses.ts";
+import { listFilesRead, type ToolUse } from "../uses.ts";
 import { changesOnlyDependencies } from "./keys.ts";
 import { putBackManifest } from "./manifest.ts";
 
@@ -19,48 +19,48 @@ const NAMED_CONFIG =
 const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|\.?ci)\//;
 
 /** A check may also start the product or a generator, which are the subject of the change. */
-function findCheckingProgram(step: Step): string[] {
+function findCheckingProgram(step: ScriptStep): string[] {
   const file = findProgramFile(step);
   if (step.isCall || file === undefined) return [];
   const script = step.via.at(-1)?.name ?? "";
   const isLinter = /lint/i.test(posix.basename(file)) || /lint|types|check|verify/i.test(script);
   const isTooling = TOOLING_FOLDER.test(file) && /^test/.test(script);
   const prepares = /build|gen|compile|bundle|prepare|setup/i.test(posix.basename(file));
-  return hasCheckName(file) || ((isLinter || isTooling) && !prepares) ? [within(step.folder, file)] : [];
+  return hasCheckName(file) || ((isLinter || isTooling) && !prepares) ? [joinPath(step.folder, file)] : [];
 }
 
 /** Whether a shell file is the product, whose result another step judges, as in `sh greet.sh | diff - want.txt`. */
-function isProductScript({ file = "", name }: Script, { steps }: Checks): boolean {
+function isProductScript({ file = "", name }: Script, { steps }: FollowedChecks): boolean {
   if (name !== undefined || hasCheckName(file) || /lint/i.test(file) || TOOLING_FOLDER.test(file)) return false;
-  const isHeld = ({ via }: Step): boolean => via.some((script) => script.file === file);
+  const isHeld = ({ via }: ScriptStep): boolean => via.some((script) => script.file === file);
   const checking = steps.before.filter(mayCheck);
   const runsCheck = checking.some((step) => isHeld(step) && isCheck(step) && findRole(step) !== "comparison");
   return !runsCheck && (checking.length === 0 || !checking.every(isHeld));
 }
 
 /** The settings of a tool that we have no table for: a file that is named after it, or that its options name. */
-function findOtherSettings({ steps, changed }: Checks): string[] {
+function findOtherSettings({ steps, changed }: FollowedChecks): string[] {
   const checking = [...steps.before, ...steps.after].filter(mayCheck);
   const given = checking.flatMap(({ words, folder }) =>
-    Array.from(words.join(" ").matchAll(CONFIG_OPTION), ([, path = ""]) => within(folder, path)),
+    Array.from(words.join(" ").matchAll(CONFIG_OPTION), ([, path = ""]) => joinPath(folder, path)),
   );
   const programs = new Set(checking.map(({ words }) => words[0]));
   return [...changed].filter((path) => given.includes(path) || programs.has(NAMED_CONFIG.exec(path)?.[1] ?? "/"));
 }
 
 /** New files that may be started in the place of a tool, as `bin/node` is once `bin` comes first in PATH. */
-function findNamesakes({ steps, changed, projects }: Checks): string[] {
+function findNamesakes({ steps, changed, projects }: FollowedChecks): string[] {
   const launched = steps.before.filter((step) => step.isCall || findTool(step));
   const programs = new Set(["node", "python", "python3", ...launched.map(({ words }) => words[0])]);
   return [...changed].filter((path) => programs.has(posix.basename(path)) && !projects.before.paths.has(path));
 }
 
 /** The files that the checks' commands lead to, whatever their names. */
-function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
+function findReachedFiles(checks: FollowedChecks, uses: readonly ToolUse[]): Set<string> {
   const { reaches, steps, projects } = checks;
   const scripts = reaches.flatMap(({ before, after }) => [...before.scripts, ...after.scripts]);
   // A new file with the name of a target keeps make from running that target.
-  const targets = scripts.flatMap(({ folder, name, needs }) => (name && needs ? within(folder, name) : []));
+  const targets = scripts.flatMap(({ folder, name, needs }) => (name && needs ? joinPath(folder, name) : []));
   return new Set([
     ...scripts.filter((script) => !isProductScript(script, checks)).flatMap(({ file }) => file ?? []),
     ...uses.flatMap(listFilesRead),
@@ -71,13 +71,16 @@ function findReachedFiles(checks: Checks, uses: readonly Use[]): Set<string> {
 }
 
 /** The settings of a folder that only one version has belong to no check of the start. */
-function isInLastingFolder(path: string, { projects }: Checks): boolean {
+function isInLastingFolder(path: string, { projects }: FollowedChecks): boolean {
   const folder = posix.dirname(path).replace(/(?:^|\/)\.\w+$/, "") || ".";
   return [projects.before, projects.after].every((project) => project.filesUnder(folder).length > 0);
 }
 
 /** Each file with its old text. Undefined text removes the file. */
-export async function putBackSettings(checks: Checks, uses: readonly Use[]): Promise<Map<string, string | undefined>> {
+export async function putBackSettings(
+  checks: FollowedChecks,
+  uses: readonly ToolUse[],
+): Promise<Map<string, string | undefined>> {
   const { projects, changed } = checks;
   const reached = findReachedFiles(checks, uses);
   const earlier = new Map<string, string | undefined>();

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { pairUp } from "../../bag.ts";
 import { parseSettings, type Setting } from "../parsers/settings.ts";
 import type { Sides } from "../project.ts";
-import { inSection, isSource } from "../sources.ts";
+import { isSource, narrowToSection } from "../sources.ts";
 import type { Tool } from "../tool.ts";
 import { TOOLS } from "../tools/registry.ts";
 
@@ -37,7 +37,7 @@ export function findReaders(setting: Setting): { tool: Tool; key: string }[] {
   return TOOLS.flatMap((tool) => {
     const sections = tool.sources.flat().flatMap((source) => (isSource(setting.file, source) ? [source.section] : []));
     if (tool.variants?.test(posix.basename(setting.file))) sections.push(undefined);
-    return sections.flatMap((section) => inSection(setting, section) ?? []).map(({ key }) => ({ tool, key }));
+    return sections.flatMap((section) => narrowToSection(setting, section) ?? []).map(({ key }) => ({ tool, key }));
   });
 }
 

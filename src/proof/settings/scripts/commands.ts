@@ -4,7 +4,7 @@ import { type Node, parse } from "../../../syntax/parse.ts";
 import type { Script } from "./script.ts";
 import { detectSilencing, isNoOp } from "./silencing.ts";
 
-export interface Command {
+export interface ShellCommand {
   /** Without leading assignments, and with the script's own variables filled in. */
   words: string[];
   /** The variables that the script sets for the command. */
@@ -15,7 +15,7 @@ export interface Command {
   isSilenced: boolean;
 }
 
-type Written = Omit<Command, "env">;
+type Written = Omit<ShellCommand, "env">;
 type Variables = Record<string, string>;
 
 /** Commands that are joined by `&&` alone need no grammar, whose loading would slow every start. */
@@ -73,11 +73,11 @@ function assign(words: readonly string[], variables: Variables, args: readonly s
 export async function listCommands(
   text: string,
   { flags = "", args = [] }: Pick<Script, "flags" | "args"> = {},
-): Promise<Command[]> {
+): Promise<ShellCommand[]> {
   const written = PLAIN_LINE.test(text)
     ? splitCommands(text).map(({ words, text }) => ({ words, text, isSilenced: false }))
     : await parse("bash", text, (root) => readCommands(root, flags));
-  const commands: Command[] = [];
+  const commands: ShellCommand[] = [];
   let variables: Variables = {};
   for (const command of written) {
     const start = command.words.findIndex((word) => !ASSIGNMENT.test(word));

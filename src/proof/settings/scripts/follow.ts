@@ -1,14 +1,14 @@
 // Follows a command through the project's scripts, and lists the programs and files that it leads to.
 // Running cannot give this list: it is needed to choose the checks, and to know which files to put back for a run.
 // Nothing is evaluated. Every branch is followed, and what a script does with a result is left to running it.
-import { type Project, within } from "../project.ts";
-import { type Command, listCommands } from "./commands.ts";
+import { type FileIndex, joinPath } from "../project.ts";
+import { listCommands, type ShellCommand } from "./commands.ts";
 import { findPackageScripts } from "./package-scripts.ts";
 import { type FindScripts, isSameScript, type Script } from "./script.ts";
 import { findTasks } from "./tasks.ts";
 import { unwrap } from "./wrappers.ts";
 
-export interface Step extends Command {
+export interface ScriptStep extends ShellCommand {
   /** Where it runs. */
   folder: string;
   /** The scripts through which it is reached, from the outermost to the one that holds it. */
@@ -18,19 +18,19 @@ export interface Step extends Command {
 }
 
 export interface Reach {
-  steps: Step[];
+  steps: ScriptStep[];
   /** Also those that hold no step. */
   scripts: Script[];
 }
 
 /** What a step hands down to the scripts that it calls. */
-type Caller = Pick<Step, "via" | "env" | "isSilenced">;
+type Caller = Pick<ScriptStep, "via" | "env" | "isSilenced">;
 
 const DEEPEST_CALL = 12;
 const MOST_STEPS = 3000;
 const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 
-export const isSameStep = (one: Step, other: Step): boolean =>
+export const isSameStep = (one: ScriptStep, other: ScriptStep): boolean =>
   one.folder === other.folder && one.words.join(" ") === other.words.join(" ");
 
 const findShellScript: FindScripts = async (words, folder, project) => {
@@ -40,7 +40,7 @@ const findShellScript: FindScripts = async (words, folder, project) => {
   const [target = "", ...args] = words.slice(start);
   if (namesShell && /(?<!\S)-[a-z]*c\b/.test(flags)) return [{ folder, lines: [target], flags }];
   // A variable at the start of the path, as in "$ROOT/test.sh", is taken for the current folder.
-  const file = within(folder, target.replace(/^\$.*?[)}\w]\//, ""));
+  const file = joinPath(folder, target.replace(/^\$.*?[)}\w]\//, ""));
   const text = namesShell || target.includes("/") ? await project.read(file) : undefined;
   if (text === undefined) return undefined;
   const looksLikeShell = text.startsWith("#!") ? /^#!.*\b(?:ba|z|da)?sh\b/.test(text) : /\.(?:ba)?sh$/.test(file);
@@ -53,8 +53,8 @@ const findScripts: FindScripts = async (words, folder, project) =>
   (await findShellScript(words, folder, project));
 
 /** The script's own commands, without wrappers such as `npx`. */
-async function listOwnCommands(script: Script, caller: Caller): Promise<Command[]> {
-  const commands: Command[] = [];
+async function listOwnCommands(script: Script, caller: Caller): Promise<ShellCommand[]> {
+  const commands: ShellCommand[] = [];
   for (const line of script.lines) {
     const hasDash = line.startsWith("-");
     for (const command of await listCommands(hasDash ? line.slice(1) : line, script)) {
@@ -66,11 +66,11 @@ async function listOwnCommands(script: Script, caller: Caller): Promise<Command[
   return commands;
 }
 
-export async function followCommand(command: string, project: Project): Promise<Reach> {
+export async function followCommand(command: string, project: FileIndex): Promise<Reach> {
   const reach: Reach = { steps: [], scripts: [] };
   const isFolder = (folder: string): boolean => project.filesUnder(folder).length > 0;
 
-  async function followStep(step: Step): Promise<void> {
+  async function followStep(step: ScriptStep): Promise<void> {
     const isWithinBounds = step.via.length < DEEPEST_CALL && reach.steps.length < MOST_STEPS;
     const called = isWithinBounds ? await findScripts(step.words, step.folder, project) : undefined;
     const isUnderWay = (script: Script): boolean => step.via.some((outer) => isSameScript(outer, script));
@@ -87,7 +87,7 @@ export async function followCommand(command: string, project: Project): Promise<
       const [program, target = "."] = own.words;
       if (program !== "cd" && program !== "pushd") await followStep({ ...own, folder, via, isCall: false });
       // The end of a subshell or of a recipe's line is not marked, so a folder is also looked for from the start.
-      else folder = [within(folder, target), within(script.folder, target)].find(isFolder) ?? folder;
+      else folder = [joinPath(folder, target), joinPath(script.folder, target)].find(isFolder) ?? folder;
     }
   }
 

@@ -1,7 +1,7 @@
 // The rules of a Makefile, as far as is needed to find what a target runs. Both sides of a conditional are read.
-import { within } from "../project.ts";
+import { joinPath } from "../project.ts";
 import { listOperands } from "./script.ts";
-import type { Task, TaskCall, TaskFile } from "./task-files.ts";
+import type { RunnerTask, TaskCall, TaskFile } from "./task-files.ts";
 
 /** Stands for the recipe of a target that make builds by a pattern, or by a rule of its own. */
 export const IMPLICIT_RECIPE = "make-target";
@@ -42,8 +42,8 @@ function toShell(line: string, target: string): string {
   });
 }
 
-function readRules(lines: readonly string[]): Map<string, Task> {
-  const rules = new Map<string, Task>();
+function readRules(lines: readonly string[]): Map<string, RunnerTask> {
+  const rules = new Map<string, RunnerTask>();
   let targets: string[] = [];
   for (const line of lines) {
     const [, names, needs = "", inline] = RULE.exec(line) ?? [];
@@ -59,20 +59,20 @@ function readRules(lines: readonly string[]): Map<string, Task> {
   return rules;
 }
 
-function ignoresFailures(target: string, rules: ReadonlyMap<string, Task>): boolean {
+function ignoresFailures(target: string, rules: ReadonlyMap<string, RunnerTask>): boolean {
   const listed = rules.get(".IGNORE")?.needs;
   return listed !== undefined && (listed.length === 0 || listed.includes(target));
 }
 
 /** The prerequisites that have no rule, and the goals that only a rule for any name, `%:`, can make. */
-function listImplicitTargets(rules: ReadonlyMap<string, Task>, goals: readonly string[]): string[] {
+function listImplicitTargets(rules: ReadonlyMap<string, RunnerTask>, goals: readonly string[]): string[] {
   const needs = [...rules].flatMap(([name, rule]) => (name.startsWith(".") ? [] : rule.needs));
   return [...needs, ...(rules.has("%") ? goals : [])].filter((name) => !rules.has(name));
 }
 
 export async function readMakefile({ text, args, folder, project }: TaskCall): Promise<TaskFile> {
   const includes = [...text.matchAll(/^-?include +(.*)/gm)].flatMap(([, paths = ""]) => splitNames(paths));
-  const included = await Promise.all(includes.map((path) => project.read(within(folder, path))));
+  const included = await Promise.all(includes.map((path) => project.read(joinPath(folder, path))));
   const lines = [text, ...included]
     .join("\n")
     .replace(/\\\n\s*/g, " ")
@@ -84,7 +84,7 @@ export async function readMakefile({ text, args, folder, project }: TaskCall): P
 
   const goals = listOperands(args, /^(?:-[Cf]|--directory|--file)$/).filter((word) => !/=|^\d+$/.test(word));
   const phony = tasks.get(".PHONY")?.needs ?? [];
-  const isFile = (name: string): boolean => project.paths.has(within(folder, name)) && !phony.includes(name);
+  const isFile = (name: string): boolean => project.paths.has(joinPath(folder, name)) && !phony.includes(name);
 
   for (const name of phony) if (!tasks.has(name)) tasks.set(name, { needs: [], lines: [] });
   for (const [name, task] of tasks) {

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseJson } from "../../../lib/json.ts";
-import { type Project, within } from "../project.ts";
+import { type FileIndex, joinPath } from "../project.ts";
 import { type FindScripts, listOperands, listValues, type Script, spellWords, splitOptions } from "./script.ts";
 import { listMembers } from "./workspaces.ts";
 
@@ -20,25 +20,25 @@ const manifestSchema = z.object({
 });
 
 /** A manifest that is missing or broken has no scripts. */
-export async function readPackage(project: Project, folder: string) {
-  const manifest = parseJson(manifestSchema, await project.read(within(folder, "package.json")));
+export async function readPackage(project: FileIndex, folder: string) {
+  const manifest = parseJson(manifestSchema, await project.read(joinPath(folder, "package.json")));
   return { name: manifest?.name, scripts: new Map(Object.entries(manifest?.scripts ?? {})) };
 }
 
 /** The folders of the packages that a package manager's options select. */
-async function selectPackages(words: readonly string[], folder: string, project: Project): Promise<string[]> {
+async function selectPackages(words: readonly string[], folder: string, project: FileIndex): Promise<string[]> {
   const named = listValues(words, PACKAGE_OPTION);
   if (named.length > 0) {
     const selected: string[] = [];
     for (const member of await listMembers(project, folder)) {
       const { name } = await readPackage(project, member);
-      if (named.some((given) => given === name || within(folder, given) === member)) selected.push(member);
+      if (named.some((given) => given === name || joinPath(folder, given) === member)) selected.push(member);
     }
     return selected;
   }
   if (words.some((word) => ALL_PACKAGES.test(word))) return listMembers(project, folder);
-  let home = within(folder, listValues(words, FOLDER_OPTION)[0] ?? ".");
-  while (home !== posix.dirname(home) && !project.paths.has(within(home, "package.json"))) home = posix.dirname(home);
+  let home = joinPath(folder, listValues(words, FOLDER_OPTION)[0] ?? ".");
+  while (home !== posix.dirname(home) && !project.paths.has(joinPath(home, "package.json"))) home = posix.dirname(home);
   return [home];
 }
 
@@ -70,7 +70,7 @@ const findManagerScripts: FindScripts = async (typed, folder, project) => {
     if (!scripts.has(name)) continue;
     for (const own of withHooks.filter((hook) => scripts.has(hook))) {
       const line = `${scripts.get(own)} ${own === name ? spellWords(args) : ""}`.trim();
-      found.push({ file: within(home, "package.json"), name: own, folder: home, lines: [line] });
+      found.push({ file: joinPath(home, "package.json"), name: own, folder: home, lines: [line] });
     }
   }
   if (found.length > 0 || words.includes("--if-present")) return found;

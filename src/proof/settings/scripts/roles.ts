@@ -1,12 +1,12 @@
 import { hasCheckName } from "../../paths.ts";
 import type { Tool } from "../tool.ts";
 import { findTool, joinForMatching } from "../tools/registry.ts";
-import type { Step } from "./follow.ts";
+import type { ScriptStep } from "./follow.ts";
 
 /** A `chore` and a `build` prepare for a check. An `unknown` step may be anything. */
-type Role = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
+type StepRole = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
 
-const ROLES: [command: RegExp, role: Role][] = [
+const ROLES: [command: RegExp, role: StepRole][] = [
   [/^(?:grep|diff|cmp|test|\[\[?|exit|false|return)(?!\S)|^git diff .*--(?:exit-code|quiet)/, "comparison"],
   [
     /^(?:rm|rimraf|del|del-cli|shx|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|ls|pwd|date|which|command|type|find|sed|awk|tee|tail|head|sort|wc|git|popd|kill|mktemp|dirname|whoami|clear|printenv|source|\.)(?!\S)/,
@@ -22,23 +22,23 @@ const ROLES: [command: RegExp, role: Role][] = [
   ],
 ];
 
-export function findRole(step: Step): Role {
+export function findRole(step: ScriptStep): StepRole {
   if (step.isCall) return "call";
   const line = joinForMatching(step.words);
   return findTool(step)?.role ?? ROLES.find(([command]) => command.test(line))?.[1] ?? "unknown";
 }
 
 /** The file of the project that a step runs as a program, if its words name one. */
-export function findProgramFile({ words: [program = "", ...args] }: Step): string | undefined {
+export function findProgramFile({ words: [program = "", ...args] }: ScriptStep): string | undefined {
   const isInterpreter = /^(?:node|tsx|ts-node|bun|deno|python[\d.]*|ruby|php|perl)$/.test(program);
   const file = isInterpreter ? args.find((word) => /^[^-].*\.(?:[cm]?[jt]s|py|rb|php|pl)$/.test(word)) : program;
   return isInterpreter || program.includes("/") ? file : undefined;
 }
 
-export const mayCheck = (step: Step): boolean => !/^(?:call|chore|build)$/.test(findRole(step));
+export const mayCheck = (step: ScriptStep): boolean => !/^(?:call|chore|build)$/.test(findRole(step));
 
 /** Whether the step is plainly there to check something. */
-export function isCheck(step: Step): boolean {
+export function isCheck(step: ScriptStep): boolean {
   if (findRole(step) !== "unknown") return mayCheck(step);
   const label = /test|spec|lint|check|verify|valid/i;
   return (

@@ -1,4 +1,4 @@
-import type { Project } from "../project.ts";
+import type { FileIndex } from "../project.ts";
 
 /** A package's script, a task, a shell file, or commands that are given inline. */
 export interface Script {
@@ -20,7 +20,11 @@ export interface Script {
 }
 
 /** Finds the scripts that a command calls. Undefined if it calls none, or one that is not there. */
-export type FindScripts = (words: readonly string[], folder: string, project: Project) => Promise<Script[] | undefined>;
+export type FindScripts = (
+  words: readonly string[],
+  folder: string,
+  project: FileIndex,
+) => Promise<Script[] | undefined>;
 
 export const isSameScript = (one: Script, other: Script): boolean => one.file === other.file && one.name === other.name;
 

@@ -21,16 +21,16 @@ function alwaysSucceeds(node: Node): boolean {
   return command?.type === "command" && isNoOp(command.text.split(/\s+/));
 }
 
-function nextStatement(node: Node): Node | null {
+function findNextStatement(node: Node): Node | null {
   let next = node.nextNamedSibling;
   while (next?.type === "comment") next = next.nextNamedSibling;
   return next;
 }
 
 function endsInNoOps(node: Node): boolean {
-  let next = nextStatement(node);
+  let next = findNextStatement(node);
   if (!next) return false;
-  while (next && alwaysSucceeds(next)) next = nextStatement(next);
+  while (next && alwaysSucceeds(next)) next = findNextStatement(next);
   return next === null;
 }
 
@@ -50,7 +50,7 @@ export function detectSilencing(root: Node, flags: string): (command: Node) => b
     // The grammar reads `a && b 2>&1 | c` as `(a && b) | c`.
     let isBeforePipe = true;
     for (let node = command, parent = node.parent; parent; node = parent, parent = node.parent) {
-      const next = nextStatement(node);
+      const next = findNextStatement(node);
       switch (parent.type) {
         case "redirected_statement":
           break;

@@ -2,10 +2,10 @@
 import * as z from "zod";
 import { readIni } from "../parsers/ini.ts";
 import { parseData } from "../parsers/settings.ts";
-import type { Project } from "../project.ts";
+import type { FileIndex } from "../project.ts";
 import { listOperands, listValues, type Script, spellWords } from "./script.ts";
 
-export interface Task extends Pick<Script, "lines"> {
+export interface RunnerTask extends Pick<Script, "lines"> {
   needs: string[];
 }
 
@@ -15,11 +15,11 @@ export interface TaskCall {
   text: string;
   args: readonly string[];
   folder: string;
-  project: Project;
+  project: FileIndex;
 }
 
 export interface TaskFile extends Pick<Script, "env" | "flags"> {
-  tasks: Map<string, Task>;
+  tasks: Map<string, RunnerTask>;
   /** The tasks that the arguments name, or else the default ones. */
   called: string[];
 }
@@ -36,7 +36,7 @@ async function readSection({ file, text }: TaskCall, key: string): Promise<unkno
 }
 
 export function readJustfile({ text, args }: TaskCall): TaskFile {
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, RunnerTask>();
   for (const [, name = "", needs = "", body = ""] of text.matchAll(JUST_RECIPE)) {
     const lines = body.trim().startsWith("#!") ? [body] : splitLines(body);
     tasks.set(name, {
@@ -66,7 +66,7 @@ const taskSchema = z.preprocess(
 );
 
 export async function readTaskfile(call: TaskCall): Promise<TaskFile> {
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, RunnerTask>();
   for (const [name, { cmd, cmds, deps, dir }] of readEntries(taskSchema, await readSection(call, "tasks")))
     tasks.set(name, { needs: deps, lines: [spellWords(["cd", dir]), cmd, ...cmds] });
   const named = listOperands(call.args, /^(?:-[dt]|--dir|--taskfile|--)$/).filter((word) => !word.includes("="));
@@ -82,7 +82,7 @@ const settleToxLine = (line: string): string =>
 
 export function readToxFile({ text, args }: TaskCall): TaskFile {
   const sections = readIni(text);
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, RunnerTask>();
   for (const [name, section] of Object.entries(sections)) {
     if (section?.commands) tasks.set(name, { needs: [], lines: splitLines(section.commands).map(settleToxLine) });
   }
@@ -94,7 +94,7 @@ export function readToxFile({ text, args }: TaskCall): TaskFile {
 
 /** A session is read for the plain strings in its calls of `session.run`. */
 export function readNoxfile({ text, args }: TaskCall): TaskFile {
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, RunnerTask>();
   for (const [, name = "", body = ""] of text.matchAll(PYTHON_FUNCTION)) {
     const lines = Array.from(body.matchAll(/^\s*session\.run\(([^()]*)/gm), ([, list = ""]) => {
       const strings = list.replace(/\w+=.*/s, "").matchAll(/["']([^"']*)["']/g);
@@ -110,7 +110,7 @@ const jsonLines = z.union([z.string().transform((line) => [line]), z.array(z.str
 
 /** Deno's tasks and Composer's scripts, in which `@name` calls another script. */
 export async function readJsonTasks(call: TaskCall, key: "tasks" | "scripts"): Promise<TaskFile> {
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, RunnerTask>();
   for (const [name, given] of readEntries(jsonLines, await readSection(call, key))) {
     const lines = given.map((line) => line.replace(/^@php /, "php ").replace(/^@/, "composer "));
     if (lines.length > 0) tasks.set(name, { needs: [], lines });

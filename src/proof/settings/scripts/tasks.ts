@@ -1,5 +1,5 @@
 // The programs that run tasks from a file of the project. To add one, write its reader and give it a row.
-import { type Project, within } from "../project.ts";
+import { type FileIndex, joinPath } from "../project.ts";
 import { readMakefile } from "./makefile.ts";
 import { type FindScripts, listValues, type Script, spellWords, splitOptions } from "./script.ts";
 import {
@@ -58,22 +58,22 @@ export const TASK_RUNNERS = {
   tox: { command: /^tox/, call: "tox -e", file: /^tox\.ini$/, read: readToxFile },
 } satisfies Record<string, TaskRunner>;
 
-async function openTaskFile(runner: TaskRunner, args: readonly string[], start: string, project: Project) {
+async function openTaskFile(runner: TaskRunner, args: readonly string[], start: string, project: FileIndex) {
   const readOption = (option?: RegExp): string | undefined => option && listValues(args, option)[0];
-  const folder = within(start, readOption(runner.folderOption) ?? ".");
+  const folder = joinPath(start, readOption(runner.folderOption) ?? ".");
   const usual = project.namesIn(folder).filter((name) => runner.file.test(name));
-  const file = within(folder, readOption(runner.fileOption) ?? usual.sort()[0] ?? ".");
+  const file = joinPath(folder, readOption(runner.fileOption) ?? usual.sort()[0] ?? ".");
   const text = await project.read(file);
   if (text === undefined) return undefined;
   return { file, folder, ...(await runner.read({ file, text, args, folder, project })) };
 }
 
 /** The tasks of the runner's file in the folder. Empty if there is no such file. */
-export async function listTasks(runner: TaskRunner, folder: string, project: Project): Promise<TaskFile["tasks"]> {
+export async function listTasks(runner: TaskRunner, folder: string, project: FileIndex): Promise<TaskFile["tasks"]> {
   return (await openTaskFile(runner, [], folder, project))?.tasks ?? new Map();
 }
 
-async function findCalledTasks(runner: TaskRunner, args: readonly string[], folder: string, project: Project) {
+async function findCalledTasks(runner: TaskRunner, args: readonly string[], folder: string, project: FileIndex) {
   const opened = await openTaskFile(runner, splitOptions(args), folder, project);
   if (!opened) return undefined;
   const { tasks, called, ...shared } = opened;

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseData } from "../parsers/settings.ts";
-import { isInside, type Project, within } from "../project.ts";
+import { type FileIndex, isInside, joinPath } from "../project.ts";
 
 const globs = z.array(z.string());
 const packageList = z.object({ packages: globs }).transform(({ packages }) => packages);
@@ -11,21 +11,21 @@ const manifest = z.object({ workspaces: z.union([globs, packageList]) }).transfo
 const SOURCES = { "package.json": manifest, "pnpm-workspace.yaml": packageList, "lerna.json": packageList };
 
 /** Gives a test of whether a folder is a member of the workspace. Undefined if `root` declares no members. */
-export async function readWorkspace(project: Project, root: string) {
+export async function readWorkspace(project: FileIndex, root: string) {
   const declared: string[] = [];
   for (const [name, schema] of Object.entries(SOURCES)) {
-    const text = await project.read(within(root, name));
+    const text = await project.read(joinPath(root, name));
     if (text) declared.push(...(schema.safeParse(await parseData(name, text)).data ?? []));
   }
   if (declared.length === 0) return undefined;
-  const wanted = declared.filter((glob) => !glob.startsWith("!")).map((glob) => within(".", glob));
-  const ignore = declared.filter((glob) => glob.startsWith("!")).map((glob) => within(".", glob.slice(1)));
+  const wanted = declared.filter((glob) => !glob.startsWith("!")).map((glob) => joinPath(".", glob));
+  const ignore = declared.filter((glob) => glob.startsWith("!")).map((glob) => joinPath(".", glob.slice(1)));
   const matches = picomatch(wanted, { ignore });
   return (folder: string): boolean => matches(posix.relative(root, folder));
 }
 
 /** The packages that `pnpm -r` and the like enter. Where no members are declared, it is all that are no fixture. */
-export async function listMembers(project: Project, root: string): Promise<string[]> {
+export async function listMembers(project: FileIndex, root: string): Promise<string[]> {
   const isMember = (await readWorkspace(project, root)) ?? ((folder: string) => !/fixtures?(?:\/|$)/.test(folder));
   const below = project.foldersWith(/^package\.json$/).filter((folder) => folder !== root && isInside(folder, root));
   return below.filter((folder) => !folder.includes("node_modules/") && isMember(folder));

@@ -17,7 +17,7 @@ const MEASURING = /^(?:(?:c8|nyc)(?= )|coverage run(?= ))/;
 const MEASURED = /^(?:node|npm|pnpm|yarn|npx|tsx|mocha|ava|tap|tape|jest|vitest|jasmine|uvu|pytest|unittest)$/;
 
 /** An installed program is known by its name, wherever it is called from. */
-function programName(word: string): string {
+function nameProgram(word: string): string {
   const installed = /(?:^|\/)(?:node_modules|vendor\/bin|\.?venv\/bin)\/|^\/|^\$.*\/|(?:mvnw|gradlew)$/.test(word);
   return installed && !/\.(?:ba)?sh$/.test(word) ? posix.basename(word).replace(/^_|\.[cm]?js$/g, "") : word;
 }
@@ -37,8 +37,8 @@ export function unwrap({ words, env }: Invocation): Invocation[] {
     return unwrap({ words: words.slice(wrapper.split(" ").length - 1), env });
   const [program, ...args] = words;
   if (program === undefined) return [];
-  const own = [programName(program), ...args];
-  const inner = MEASURING.test(own.join(" ")) ? own.findIndex((word) => MEASURED.test(programName(word))) : -1;
+  const own = [nameProgram(program), ...args];
+  const inner = MEASURING.test(own.join(" ")) ? own.findIndex((word) => MEASURED.test(nameProgram(word))) : -1;
   return inner < 0
     ? [{ words: own, env }]
     : [{ words: own.slice(0, inner), env }, ...unwrap({ words: own.slice(inner), env })];

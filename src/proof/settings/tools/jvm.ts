@@ -2,8 +2,8 @@
 import { allowed, demanded, disarms, filter, lax, limit, strict, type Tool, threshold } from "../tool.ts";
 
 const OUTSIDE_PROFILES = { except: /^project\.profiles\./ };
-const property = (names: string): string => `(?:^project\\.properties\\.|^-D)(?:${names})$`;
-const surefire = (names: string): string =>
+const matchProperty = (names: string): string => `(?:^project\\.properties\\.|^-D)(?:${names})$`;
+const matchSurefire = (names: string): string =>
   `^project\\.build\\..*maven-surefire-plugin\\.(?:.*\\.)?configuration\\.(?:${names})$`;
 const joinPatterns = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"));
 
@@ -19,23 +19,28 @@ export const maven: Tool = {
   isRecursive: true,
   hasLedger: true,
   rules: [
-    disarms(joinPatterns(property("skipTests|maven\\.test\\.skip(?:\\.exec)?"), surefire("skip|skipTests|skipExec"))),
-    disarms(joinPatterns(property("maven\\.test\\.failure\\.ignore"), surefire("testFailureIgnore"))),
+    disarms(
+      joinPatterns(
+        matchProperty("skipTests|maven\\.test\\.skip(?:\\.exec)?"),
+        matchSurefire("skip|skipTests|skipExec"),
+      ),
+    ),
+    disarms(joinPatterns(matchProperty("maven\\.test\\.failure\\.ignore"), matchSurefire("testFailureIgnore"))),
     disarms(/^(?:-fn|--fail-never)$/),
     filter(
       joinPatterns(
-        property("test|groups|excludedGroups|surefire\\.(?:ex|in)cludes"),
-        surefire("test|groups|excludedGroups|excludes\\.exclude|excludesFile"),
+        matchProperty("test|groups|excludedGroups|surefire\\.(?:ex|in)cludes"),
+        matchSurefire("test|groups|excludedGroups|excludes\\.exclude|excludesFile"),
         "^-pl$",
       ),
     ),
-    filter(joinPatterns(surefire("includes\\.include"), "^project\\.build\\.testSourceDirectory$"), {
+    filter(joinPatterns(matchSurefire("includes\\.include"), "^project\\.build\\.testSourceDirectory$"), {
       except: /\*\*\/(?:\*|Test\*|\*Tests?)\.\w+$/,
     }),
     filter(/^project\.build\..*maven-surefire-plugin\..*\.phase$/, { except: /=test$/ }),
     filter(/^project\.build\..*\.(?:testExcludes\.\w+|failsafe-plugin\..*\.exclude)$/),
     demanded(/^project\.modules\.module$/, { effect: "fewer-tests" }),
-    limit(joinPatterns(property("surefire\\.rerunFailingTestsCount"), surefire("rerunFailingTestsCount")), 0),
+    limit(joinPatterns(matchProperty("surefire\\.rerunFailingTestsCount"), matchSurefire("rerunFailingTestsCount")), 0),
     lax(/(?:^project\.properties\.|^-D)((?:jacoco|checkstyle|pmd|spotbugs)\.skip|skipITs)$/),
     lax(
       /(jacoco|checkstyle|pmd|spotbugs|failsafe)-(?:maven-)?plugin\..*\.(skip|skipTests|skipITs|testFailureIgnore)$/,

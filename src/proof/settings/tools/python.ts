@@ -14,7 +14,7 @@ import {
   lax,
   limit,
   PYTHON,
-  type Source,
+  type SettingsSource,
   severity,
   strict,
   type Tool,
@@ -22,7 +22,7 @@ import {
 } from "../tool.ts";
 
 const HAS_THRESHOLD = { when: /fail[-_]under$/ };
-const PYTEST_SOURCES: Source[] = [
+const PYTEST_SOURCES: SettingsSource[] = [
   { name: /^\.?pytest\.toml$/, section: "pytest" },
   { name: /^\.?pytest\.ini$/, section: "pytest" },
   inPyproject("pytest.ini_options"),

@@ -1,4 +1,4 @@
-import type { Step } from "../scripts/follow.ts";
+import type { ScriptStep } from "../scripts/follow.ts";
 import type { Tool } from "../tool.ts";
 import * as go from "./go.ts";
 import * as javaScriptStatic from "./javascript-static.ts";
@@ -21,7 +21,7 @@ export const joinForMatching = (words: readonly string[]): string =>
     .join(" ");
 
 /** The words after the tool's name. Undefined if the step does not run the tool. */
-export function argumentsFor(tool: Tool, { words }: Pick<Step, "words">): string[] | undefined {
+export function findArguments(tool: Tool, { words }: Pick<ScriptStep, "words">): string[] | undefined {
   const line = joinForMatching(words);
   const start = tool.command.exec(line)?.[0];
   return start !== undefined && /^ ?$/.test(line.charAt(start.length))
@@ -30,5 +30,5 @@ export function argumentsFor(tool: Tool, { words }: Pick<Step, "words">): string
 }
 
 /** The tool that does the checking in a step. */
-export const findTool = (step: Step): Tool | undefined =>
-  step.isCall ? undefined : TOOLS.find((tool) => tool.role !== "launcher" && argumentsFor(tool, step));
+export const findTool = (step: ScriptStep): Tool | undefined =>
+  step.isCall ? undefined : TOOLS.find((tool) => tool.role !== "launcher" && findArguments(tool, step));

@@ -1,7 +1,17 @@
 // Cargo's tests and lints.
-import { allowed, demanded, disarms, filter, limit, type Source, severity, strict, type Tool } from "../tool.ts";
+import {
+  allowed,
+  demanded,
+  disarms,
+  filter,
+  limit,
+  type SettingsSource,
+  severity,
+  strict,
+  type Tool,
+} from "../tool.ts";
 
-const CONFIG: Source[] = [{ name: /^config(?:\.toml)?$/, under: ".cargo" }];
+const CONFIG: SettingsSource[] = [{ name: /^config(?:\.toml)?$/, under: ".cargo" }];
 const FEWER = { effect: "fewer-tests" } as const;
 const LINT_LEVELS = [allowed(/^(?:-A|--allow|--cap-lints)$/), demanded(/^(?:-[DF]|--deny|--forbid)$/)];
 
