@@ -74,8 +74,8 @@ export async function adopt(control: Control, input: Input, host: Host): Promise
 /** A resume from a shell attaches to the run's earlier server again, if that still answers. */
 async function formerServer({ settings: { attach } }: Run, host: Host): Promise<string | undefined> {
   if (!attach || host.openOpenCode) return undefined;
-  const { attachServer, generationBehind } = await import("../runtimes/opencode/server.ts");
-  return generationBehind(attachServer(attach, process.env)).then(
+  const { attachServer, detectGeneration } = await import("../runtimes/opencode/server.ts");
+  return detectGeneration(attachServer(attach, process.env)).then(
     () => attach,
     () => undefined,
   );

@@ -33,7 +33,7 @@ import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { InputError } from "../lib/errors.ts";
 import type { ResumeEvent } from "../modes/mode.ts";
-import { byRuntime, openAgent, prepareOpening } from "../runtimes/open.ts";
+import { openAgent, prepareOpening, splitByRuntime } from "../runtimes/open.ts";
 import { getRuntime, worksInSession } from "../runtimes/registry.ts";
 import type { Opening } from "../runtimes/runtime.ts";
 import { spell } from "../views/progress.ts";
@@ -79,7 +79,7 @@ function setUpShell(run: Run, sandbox: Sandbox | undefined): Shell {
 
 /** A slip in a stand-in's name would otherwise show only in the middle of the night. */
 async function checkStandIns(whole: Opening): Promise<void> {
-  const [opening = whole] = byRuntime(whole);
+  const [opening = whole] = splitByRuntime(whole);
   const { settings } = opening.run;
   const hasStandIn = settings.fallbackModels.length > 0 || settings.escalateModel !== undefined;
   if (hasStandIn && !opening.inside) await getRuntime(settings).lookUpModels?.(opening);

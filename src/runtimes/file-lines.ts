@@ -4,7 +4,7 @@ import { ifExists } from "../adapters/disk/files.ts";
 const CHUNK_BYTES = 64 * 1024;
 
 /** The whole lines of a file that may be growing, from `cursor.offset` on, which moves past each. */
-export function* fileLines(file: string, cursor = { offset: 0 }): Generator<string> {
+export function* readLines(file: string, cursor = { offset: 0 }): Generator<string> {
   const descriptor = ifExists(() => openSync(file, "r"));
   if (descriptor === undefined) return;
   try {

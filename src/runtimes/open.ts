@@ -12,19 +12,19 @@ import { NotInstalled } from "../lib/errors.ts";
 import { getRuntime } from "./registry.ts";
 import type { Opening } from "./runtime.ts";
 import { checkVersion } from "./versions.ts";
-import { envForWorktrees } from "./worktree-env.ts";
+import { chooseWorktreeVariables } from "./worktree-env.ts";
 
 /** An agent that works in a copy of the project must use that copy's code and tools. */
-function launcherInCopies(run: Run): Launcher {
+function createAgentLauncher(run: Run): Launcher {
   const { worktree, settings, workdir } = run;
   const moved = worktree ? variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git")) : {};
   // Only a run that folds its agent's commits needs to tell them from the user's.
   const launcher = launcherFor(run.id).with({ ...moved, ...(run.policy.ownsCheckout && AGENTS_IDENTITY) });
-  return settings.parallel > 1 ? launcher.with(envForWorktrees(launcher.env, workdir)) : launcher;
+  return settings.parallel > 1 ? launcher.with(chooseWorktreeVariables(launcher.env, workdir)) : launcher;
 }
 
 export function prepareOpening(given: Pick<Opening, "run" | "watchdog" | "inside">, sandbox?: Sandbox): Opening {
-  const launcher = launcherInCopies(given.run);
+  const launcher = createAgentLauncher(given.run);
   if (!sandbox) return { ...given, launcher };
   return {
     ...given,
@@ -33,18 +33,19 @@ export function prepareOpening(given: Pick<Opening, "run" | "watchdog" | "inside
   };
 }
 
-/** One for each of the run's runtimes, with the settings as that one sees them. The worker's is the first. */
-export const byRuntime = (opening: Opening): Opening[] =>
+/** An opening for each of the run's runtimes, with the settings as that runtime sees them. The worker's comes first. */
+export const splitByRuntime = (opening: Opening): Opening[] =>
   settingsByRuntime(opening.run.settings).map((settings, index) => ({
     ...opening,
     run: { ...opening.run, settings },
     onlyReads: opening.onlyReads || index > 0,
   }));
 
-async function openOne(opening: Opening): Promise<Agent> {
+async function openRuntime(opening: Opening): Promise<Agent> {
   const { run, launcher } = opening;
   const runtime = getRuntime(run.settings);
-  // A missing program is named by the first turn, which pauses the run until it is installed. A reviewer's turn is late.
+  // If the worker's program is missing, the first turn says so and pauses the run. A reviewer's first turn comes only
+  // after the work is paid for, so its program is looked for now.
   const version = runtime.leastVersion && (await checkVersion(runtime, launcher, run.directory));
   if (opening.onlyReads && runtime.leastVersion && version === undefined)
     throw new NotInstalled(
@@ -55,9 +56,11 @@ async function openOne(opening: Opening): Promise<Agent> {
 
 /** With --review-runtime, the reviewer's and the judges' turns go to that runtime. */
 export async function openAgent(opening: Opening): Promise<Agent> {
-  const results = await Promise.allSettled(byRuntime(opening).map(openOne));
+  const results = await Promise.allSettled(splitByRuntime(opening).map(openRuntime));
   const agents = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
-  const close = async (): Promise<void> => void (await Promise.all(agents.map((agent) => agent.close())));
+  async function close(): Promise<void> {
+    await Promise.all(agents.map((agent) => agent.close()));
+  }
   const [worker, reviewer] = agents;
   const failure = results.find((result) => result.status === "rejected");
   if (failure || !worker) {
@@ -65,11 +68,11 @@ export async function openAgent(opening: Opening): Promise<Agent> {
     throw failure?.reason;
   }
   if (!reviewer) return worker;
-  const agentFor = (role: Role): Agent => (isReviewer(role) ? reviewer : worker);
+  const chooseAgent = (role: Role): Agent => (isReviewer(role) ? reviewer : worker);
   return {
     ...worker,
     close,
-    turn: (request, report, signal) => agentFor(request.role).turn(request, report, signal),
-    readerCanWrite: (role) => agentFor(role).readerCanWrite?.(role) ?? false,
+    turn: (request, report, signal) => chooseAgent(request.role).turn(request, report, signal),
+    readerCanWrite: (role) => chooseAgent(role).readerCanWrite?.(role) ?? false,
   };
 }

@@ -7,10 +7,10 @@ import { oneLine } from "../lib/text.ts";
 
 export const REFUSAL = "Refused: nobody is here to approve this. Find another way, or report that you are blocked.";
 
-export const failed = (failure: Failure): TurnEnd => ({ ended: "failed", failure });
+export const toFailedEnd = (failure: Failure): TurnEnd => ({ ended: "failed", failure });
 
 /** A wait until a time in seconds since 1970, for spreading into a Failure. */
-export function waitUntil(seconds: number | undefined): Pick<Failure, "retryAfterMs"> {
+export function toRetryDelay(seconds: number | undefined): Pick<Failure, "retryAfterMs"> {
   const retryAfterMs = (seconds ?? 0) * 1000 - Date.now();
   return retryAfterMs > 0 ? { retryAfterMs } : {};
 }
@@ -18,7 +18,7 @@ export function waitUntil(seconds: number | undefined): Pick<Failure, "retryAfte
 const SUBJECTS = ["cmd", "command", "file_path", "pattern", "path", "url", "query", "description", "message"];
 
 /** `input` is the call's arguments: JSON as a rule, and free text for some of Codex's tools. */
-export function toolCall(name: string, input: string): ToolCall {
+export function toToolCall(name: string, input: string): ToolCall {
   const fields = parseJson(z.record(z.string(), z.unknown()), input);
   const subject = SUBJECTS.map((key) => fields?.[key]).find((value) => typeof value === "string");
   return { kind: "tool", name, summary: oneLine(subject ?? input, 200), input };

@@ -1,4 +1,4 @@
-// What the runtimes share that start a program for each turn and read JSON lines from it.
+// Shared by the runtimes that start a program for each turn and read JSON lines from it.
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import * as z from "zod";
@@ -8,9 +8,9 @@ import { trackOrphans } from "../adapters/process/sweep.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { Agent, TurnRequest } from "../engine/agent.ts";
 import { oneLine, tail } from "../lib/text.ts";
-import { failed } from "./output.ts";
+import { toFailedEnd } from "./output.ts";
 import type { Program, Report } from "./runtime.ts";
-import { missingFolder, whyNotStarted } from "./start-errors.ts";
+import { describeMissingFolder, explainStartError } from "./start-errors.ts";
 
 const POLL_MS = 200;
 
@@ -23,20 +23,17 @@ type Exit = Omit<Output, "stdout">;
 
 /** Follows one run of a program. */
 export interface Reader {
-  line(line: string): void;
+  readLine(line: string): void;
   /** Looks at what the program keeps on disk: often while it runs, and once after it has gone. */
   poll?(over: boolean): void;
   /** Set once there is no point in letting the program go on. */
-  readonly finished?: boolean;
+  readonly isFinished?: boolean;
 }
 
-/** The program cannot take the turn. `programAgent` ends the turn with the failure. */
+/** The program cannot take the turn. `createProgramAgent` ends the turn with the failure. */
 export class CannotStart extends Error {
-  readonly failure: Failure;
-
-  constructor(failure: Failure) {
+  constructor(readonly failure: Failure) {
     super(failure.message);
-    this.failure = failure;
   }
 }
 
@@ -48,7 +45,7 @@ export async function runProgram(
   reader: Reader,
   signal: AbortSignal,
 ): Promise<Exit> {
-  if (!existsSync(directory)) throw new CannotStart({ kind: "permanent", message: missingFolder(directory) });
+  if (!existsSync(directory)) throw new CannotStart({ kind: "permanent", message: describeMissingFolder(directory) });
   const tracked = trackOrphans(launcher);
   const group = tracked.launcher.start(program.command, args, { cwd: directory, input: prompt });
   // Agents run each command in a process group of its own, which a signal to theirs does not reach.
@@ -62,23 +59,23 @@ export async function runProgram(
   if (signal.aborted) stop();
   const thrown: unknown[] = [];
   // An error that escaped from a listener would end this process and leave the program running.
-  const guarded = (read: () => void): void => {
+  const guard = (read: () => void): void => {
     try {
       read();
     } catch (error) {
       thrown.push(error);
     }
-    if (thrown.length > 0 || reader.finished) stop();
+    if (thrown.length > 0 || reader.isFinished) stop();
   };
   let stderr = "";
   group.child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
     stderr = tail(stderr + chunk, 4000);
   });
-  createInterface({ input: group.child.stdout }).on("line", (line) => guarded(() => reader.line(line)));
-  const timer = setInterval(guarded, POLL_MS, () => reader.poll?.(false));
+  createInterface({ input: group.child.stdout }).on("line", (line) => guard(() => reader.readLine(line)));
+  const timer = setInterval(guard, POLL_MS, () => reader.poll?.(false));
   const code = await group.ended
     .catch((error: unknown) => {
-      throw new CannotStart({ kind: "permanent", message: whyNotStarted(program, error) });
+      throw new CannotStart({ kind: "permanent", message: explainStartError(program, error) });
     })
     .finally(() => {
       clearInterval(timer);
@@ -92,7 +89,7 @@ export async function runProgram(
 }
 
 /** The failure of a program that left without saying how the turn went. `began` is whether it had opened a session. */
-export function failureOfExit({ command }: Program, { code, stderr }: Exit, began: boolean): Failure {
+export function explainExit({ command }: Program, { code, stderr }: Exit, began: boolean): Failure {
   const how = code === null ? "was killed" : `exited with code ${code}`;
   const said = stderr.trim() ? `: ${oneLine(tail(stderr, 600), 600).replace(/\.$/, "")}` : "";
   if (began || code === null) return { kind: "crashed", message: `\`${command}\` ${how} during the turn${said}.` };
@@ -100,7 +97,7 @@ export function failureOfExit({ command }: Program, { code, stderr }: Exit, bega
 }
 
 /** An agent made of `attempt`, which answers "gone" when the session to go on in no longer exists. */
-export function programAgent(
+export function createProgramAgent(
   attempt: (request: TurnRequest, report: Report, signal: AbortSignal) => Promise<TurnEnd | "gone">,
 ): Agent {
   const turn: Agent["turn"] = async (request, report, signal) => {
@@ -108,7 +105,7 @@ export function programAgent(
     // Claude Code and Codex read an id that is no UUID as a session's name, and might find someone else's session.
     const session = z.guid().safeParse(request.session).data;
     const end = await attempt({ ...request, session }, report, signal).catch((error: unknown) => {
-      if (error instanceof CannotStart) return failed(error.failure);
+      if (error instanceof CannotStart) return toFailedEnd(error.failure);
       throw error;
     });
     if (signal.aborted) return { ended: "interrupted" };

@@ -14,18 +14,18 @@ export type Report = (activity: Activity) => void;
 
 /** What a runtime can do. Options are checked against this, never against its name. */
 export interface Capabilities {
-  /** These two are undefined where only the running agent can tell. */
+  /** `reportsPrice` and `reportsTokens` are undefined where only the running agent can tell. */
   reportsPrice: boolean | undefined;
   reportsTokens: boolean | undefined;
-  /** It keeps a turn from writing when told to. Otherwise we do. */
+  /** The runtime can keep a turn from writing. Otherwise we see to that. */
   hasReadOnlyMode: boolean;
-  /** --agent-command can say how it is started. It then speaks the Agent Client Protocol. */
+  /** --agent-command can say how the program is started, which then speaks the Agent Client Protocol. */
   takesCommand: boolean;
-  /** One of its own, which is used where ours is not asked for. */
+  /** The runtime has a sandbox of its own, which is used where ours is not asked for. */
   hasSandbox: boolean;
-  /** It has named agents to choose from. */
+  /** The runtime has named agents to choose from. */
   hasAgents: boolean;
-  /** It runs as a server: that can be attached to, can put its asks to a person, and can hold the user's own session. */
+  /** The runtime is a server: it can be attached to, can put its asks to a person, and can hold the user's own session. */
   hasServer: boolean;
 }
 
@@ -43,9 +43,9 @@ export interface Opening {
   run: Run;
   /** Starts whatever the agent needs. */
   launcher: Launcher;
-  /** The same, with folders that cannot be written. Only in a sandbox. */
+  /** Like `launcher`, with folders that cannot be written. Only in a sandbox. */
   readOnlyLauncher?: ((...folders: string[]) => Launcher) | undefined;
-  /** It will get no turn that writes. */
+  /** The agent will get no turn that writes. */
   onlyReads?: boolean;
   watchdog: Watchdog;
   /** The agent of the OpenCode that we run inside, if we do. */
@@ -55,7 +55,7 @@ export interface Opening {
 /** Every command loads this, so its functions import their code when they are called. */
 export interface Runtime extends Program, Capabilities {
   open(opening: Opening): Promise<Agent>;
-  /** Where it keeps its state and its login, which a sandbox replaces with its own. */
+  /** Where the runtime keeps its state and its login, which a sandbox replaces with its own. */
   stateFolders(settings: Settings): Promise<StateFolder[]>;
   /** Throws InputError for a name that cannot be a model of this runtime. */
   checkModelName?(name: string): void;

@@ -3,9 +3,9 @@ import { isWithin } from "../adapters/disk/paths.ts";
 
 /**
  * The variables to change for agents that work in worktrees. A Python environment that is active in the user's checkout would
- * take their `pip install`. Named by a relative path, it is the copy in whichever worktree a command runs in.
+ * take their `pip install`. A relative path names its copy in whichever worktree a command runs in.
  */
-export function envForWorktrees(env: NodeJS.ProcessEnv, checkout: string): NodeJS.ProcessEnv {
+export function chooseWorktreeVariables(env: NodeJS.ProcessEnv, checkout: string): NodeJS.ProcessEnv {
   const isInCheckout = (folder = ""): boolean => isAbsolute(folder) && isWithin(checkout, folder);
   const active = ["VIRTUAL_ENV", "CONDA_PREFIX"].filter((name) => isInCheckout(env[name]));
   const follow = (path = ""): string =>

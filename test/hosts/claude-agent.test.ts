@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createLauncher } from "../../src/adapters/process/launcher.ts";
-import { claudeAgent } from "../../src/runtimes/claude/agent.ts";
+import { createClaudeAgent } from "../../src/runtimes/claude/agent.ts";
 import { claude as program } from "../../src/runtimes/claude/runtime.ts";
 import { claudeEnv } from "../support/claude.ts";
 import { scratch, writeFiles } from "../support/files.ts";
@@ -13,7 +13,7 @@ const PRICE = 0.0008;
 const model = await testProgramAgent({
   command: "claude",
   env: claudeEnv,
-  agent: (env) => claudeAgent({ program, launcher: createLauncher(env), auto: true, checks: [], lingerMs: 2000 }),
+  agent: (env) => createClaudeAgent({ program, launcher: createLauncher(env), auto: true, checks: [], lingerMs: 2000 }),
   background: (command) => ({ tool: "Bash", input: { command, run_in_background: true } }),
   price: PRICE,
 });
@@ -21,7 +21,7 @@ const model = await testProgramAgent({
 function claude({ auto = false, checks = [] as string[], settings = {}, variables = {} } = {}) {
   const env = claudeEnv(model.url);
   writeFiles(env.CLAUDE_CONFIG_DIR, { "settings.json": JSON.stringify(settings) });
-  return claudeAgent({ program, launcher: createLauncher({ ...env, ...variables }), auto, checks });
+  return createClaudeAgent({ program, launcher: createLauncher({ ...env, ...variables }), auto, checks });
 }
 
 const make = (name: string) => `node -e 'require("fs").writeFileSync("${name}", "")'`;

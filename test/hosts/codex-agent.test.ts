@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } 
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createLauncher } from "../../src/adapters/process/launcher.ts";
-import { type CodexOptions, codexAgent } from "../../src/runtimes/codex/agent.ts";
+import { type CodexOptions, createCodexAgent } from "../../src/runtimes/codex/agent.ts";
 import { codex as program } from "../../src/runtimes/codex/runtime.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../src/runtimes/codex/sessions.ts";
 import { codexEnv } from "../support/codex.ts";
@@ -13,13 +13,14 @@ import { failure, PROMPT, take, testProgramAgent } from "../support/program-agen
 const model = await testProgramAgent({
   command: "codex",
   env: codexEnv,
-  agent: (env) => codexAgent({ program, launcher: createLauncher(env), sandbox: "danger-full-access", auto: true }),
+  agent: (env) =>
+    createCodexAgent({ program, launcher: createLauncher(env), sandbox: "danger-full-access", auto: true }),
   background: (cmd) => ({ tool: "exec_command", input: { cmd, login: false, yield_time_ms: 250 } }),
   price: 0,
 });
 
 function codex(options: Partial<CodexOptions> = {}) {
-  return codexAgent({
+  return createCodexAgent({
     sandbox: "workspace-write",
     auto: false,
     ...options,

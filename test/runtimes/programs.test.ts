@@ -2,11 +2,11 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createLauncher } from "../../src/adapters/process/launcher.ts";
-import { allowRules } from "../../src/runtimes/claude/allow-rules.ts";
+import { buildAllowRules } from "../../src/runtimes/claude/allow-rules.ts";
 import { ClaudeReader } from "../../src/runtimes/claude/reader.ts";
-import { failureOfRetry } from "../../src/runtimes/codex/failure.ts";
-import { comparableResult } from "../../src/runtimes/codex/results.ts";
-import { sandboxWarnings } from "../../src/runtimes/codex/sandbox.ts";
+import { readRetryFailure } from "../../src/runtimes/codex/failure.ts";
+import { toComparableResult } from "../../src/runtimes/codex/results.ts";
+import { findSandboxWarnings } from "../../src/runtimes/codex/sandbox.ts";
 import { exemptLoopback } from "../../src/runtimes/opencode/proxy.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
 import { checkVersion } from "../../src/runtimes/versions.ts";
@@ -15,8 +15,8 @@ import { scratch, writeFiles } from "../support/files.ts";
 test("on Windows the checks are allowed in PowerShell too", () => {
   const rules = ["a && b\\\\c", "a", "b\\\\c"];
   const of = (tool: string) => rules.map((rule) => `${tool}(${rule})`);
-  expect(allowRules(["a && b\\c"], "linux")).toEqual(of("Bash"));
-  expect(allowRules(["a && b\\c"], "win32")).toEqual([...of("Bash"), ...of("PowerShell")]);
+  expect(buildAllowRules(["a && b\\c"], "linux")).toEqual(of("Bash"));
+  expect(buildAllowRules(["a && b\\c"], "win32")).toEqual([...of("Bash"), ...of("PowerShell")]);
 });
 
 test.each([
@@ -30,27 +30,27 @@ test.each([
     1000,
     () => undefined,
   );
-  reader.line(JSON.stringify({ type: "result", ...result }));
+  reader.readLine(JSON.stringify({ type: "result", ...result }));
   expect({ end: reader.end() }).toMatchObject({ end });
 });
 
 test("Codex's notice of a retry is read for its error", () => {
-  expect(failureOfRetry("Reconnecting... 1/5 (unexpected status 402 Payment Required: No)")?.cause).toBe("credit");
-  expect(failureOfRetry("Reconnecting... waiting for network")).toBeUndefined();
+  expect(readRetryFailure("Reconnecting... 1/5 (unexpected status 402 Payment Required: No)")?.cause).toBe("credit");
+  expect(readRetryFailure("Reconnecting... waiting for network")).toBeUndefined();
 });
 
 test.each([
   "Chunk ID: 025f8c\nWall time: 5.0 seconds\nProcess running with session ID 16881\nOutput:\n",
   'Script completed\nOutput:\n\n{"chunk_id":"e1daf6","session_id":21876,"original_token_count":0,"output":""}',
 ])("waiting for a command that still runs is no result: %j", (output) => {
-  expect(comparableResult(output)).toBeUndefined();
+  expect(toComparableResult(output)).toBeUndefined();
 });
 
 test.each([
   "fatal: Unable to create '/project/.git/index.lock': Read-only file system",
   "kill: (1): Operation not permitted",
 ])("%s is not blamed on the sandbox's settings", (output) => {
-  expect(sandboxWarnings(output)).toEqual([]);
+  expect(findSandboxWarnings(output)).toEqual([]);
 });
 
 function versionOf(name: "codex" | "claude", script: string) {

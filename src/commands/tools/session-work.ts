@@ -10,7 +10,12 @@ import { withUnrecordedRun } from "../../lifecycle/unrecorded.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../runtimes/codex/sessions.ts";
 import { openAgent, prepareOpening } from "../../runtimes/open.ts";
 import { startServer } from "../../runtimes/opencode/server.ts";
-import { openCodeMessages, openCodeSessions, type SessionSource, sourceOn } from "../../runtimes/opencode/stored.ts";
+import {
+  listOpenCodeSessions,
+  openSessionSource,
+  readOpenCodeMessages,
+  type SessionSource,
+} from "../../runtimes/opencode/stored.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
 import type { SessionMessage, SessionSummary } from "../../runtimes/stored-session.ts";
 import { resolveSettings } from "../config.ts";
@@ -26,7 +31,7 @@ function withOpenCode<T>(caller: Caller, read: (source: SessionSource) => Promis
     async (run) => {
       const server = await startServer(runFolder(run), launcherFor(run.id));
       try {
-        return await read(await sourceOn(server));
+        return await read(await openSessionSource(server));
       } finally {
         await server.close();
       }
@@ -47,10 +52,10 @@ interface Filter {
 }
 
 async function listOpenCode(source: SessionSource, { date, limit }: Filter): Promise<SessionSummary[]> {
-  const sessions = (await openCodeSessions(source)).filter(({ time }) => !date || formatDay(time) === date);
+  const sessions = (await listOpenCodeSessions(source)).filter(({ time }) => !date || formatDay(time) === date);
   const counted: SessionSummary[] = [];
   for (const session of sessions.slice(0, limit))
-    counted.push({ ...session, messageCount: (await openCodeMessages(source, session.id)).length });
+    counted.push({ ...session, messageCount: (await readOpenCodeMessages(source, session.id)).length });
   return counted;
 }
 
@@ -92,10 +97,10 @@ async function read(prefix: string, caller: Caller): Promise<{ session: SessionS
   }
   return withOpenCode(caller, async (source) => {
     const found = only(
-      (await openCodeSessions(source)).filter(({ id }) => id.startsWith(prefix)),
+      (await listOpenCodeSessions(source)).filter(({ id }) => id.startsWith(prefix)),
       prefix,
     );
-    const messages = await openCodeMessages(source, found.id);
+    const messages = await readOpenCodeMessages(source, found.id);
     return { session: { ...found, messageCount: messages.length }, messages };
   });
 }

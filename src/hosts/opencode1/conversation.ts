@@ -3,7 +3,7 @@ import * as z from "zod";
 import { getMessage } from "../../lib/errors.ts";
 import { head } from "../../lib/text.ts";
 import { wrapClient } from "../../runtimes/opencode/v1/api.ts";
-import { busySessions, getSession, inOrder, readChoice } from "../../runtimes/opencode/v1/sessions.ts";
+import { enqueue, getSession, listBusySessions, readChoice } from "../../runtimes/opencode/v1/sessions.ts";
 import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
 
 const messagesSchema = z.array(
@@ -28,7 +28,7 @@ export function openConversation({ client, directory, defaults }: Project, sessi
   }
 
   async function show(text: string): Promise<void> {
-    const [info, busy] = await Promise.all([getSession(api, directory, session), busySessions(api, directory)]);
+    const [info, busy] = await Promise.all([getSession(api, directory, session), listBusySessions(api, directory)]);
     if (info && !busy.includes(session)) {
       const parts = [{ type: "text", text, ignored: true, metadata: { ralph: "notice" } }];
       await api.call("POST", `/session/${session}/message`, directory, { ...readChoice(info), noReply: true, parts });
@@ -51,7 +51,7 @@ export function openConversation({ client, directory, defaults }: Project, sessi
     defaults,
     toast,
     say: (text) =>
-      inOrder(session, () => show(text)).catch((error) => toast(`${text}\n(${getMessage(error)})`, "warning")),
+      enqueue(session, () => show(text)).catch((error) => toast(`${text}\n(${getMessage(error)})`, "warning")),
     async openAgent(run, onSessions) {
       const { openCode1Agent } = await import("../../runtimes/opencode/v1/agent.ts");
       const title = titleFor((await getSession(api, directory, session))?.title, run.request);

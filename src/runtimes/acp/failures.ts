@@ -1,10 +1,10 @@
-// What an agent's errors mean. Each passes its provider's on in another way. What is not known takes the ladder.
+// What an ACP agent's errors mean. Each agent passes on its provider's errors in its own way.
 import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { getMessage } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
-import { waitUntil } from "../output.ts";
+import { toRetryDelay } from "../output.ts";
 import { timeSchema } from "./messages.ts";
 import { AgentGone } from "./process.ts";
 import type { Profile } from "./profiles.ts";
@@ -17,20 +17,20 @@ const OVERFLOW = /prompt is too long|context window/i;
 const STATUS = /(?:^|HTTP |status(?: code)?:? |[Ee]rror: )([45]\d\d)\b/;
 const PROVIDERS_WORDS =
   /(HTTP|status(?: code)?|error):? \(?(40[1-3]|429|5\d\d)\b|(rate|usage).?limit\b|too many requests|overloaded|unavailable|disconnected/i;
-/** An agent's own report of an error is no longer. */
+/** A text of more characters than this is a model's reply, and not the program's report of an error. */
 const LONGEST_REPORT = 2000;
 
 const errorSchema = z.object({ code: z.number().catch(0), data: z.unknown().optional() });
 const dataSchema = z.object({ details: z.string().catch(""), resetsAt: timeSchema });
 
-interface Said {
+interface AgentError {
   message: string;
   code?: number;
   details?: string;
   retryAfterMs?: number | undefined;
 }
 
-function interpret({ message, code = 0, details, retryAfterMs }: Said, { login }: Profile): Failure {
+function interpret({ message, code = 0, details, retryAfterMs }: AgentError, { login }: Profile): Failure {
   const status = code >= 400 && code < 600 ? code : Number(STATUS.exec(message)?.[1]) || undefined;
   const known = providerFailure({ message, details, status, retryAfterMs });
   const words = oneLine(message, 220).replace(/\.$/, "");
@@ -49,20 +49,20 @@ export function readFailure(error: unknown, profile: Profile, quotaEndsAt?: numb
   const { code, data } = errorSchema.safeParse(error).data ?? { code: 0 };
   const { details, resetsAt } = dataSchema.safeParse(data).data ?? {};
   const said = [getMessage(error).replace(/^Internal error:? ?/, ""), details].filter(Boolean).join(": ");
-  const wait = waitUntil(resetsAt ?? (code === QUOTA_EXCEEDED ? quotaEndsAt : undefined));
+  const wait = toRetryDelay(resetsAt ?? (code === QUOTA_EXCEEDED ? quotaEndsAt : undefined));
   const message = said || "The agent reported an internal error";
   return interpret({ message, code, details: JSON.stringify(data) ?? "", ...wait }, profile);
 }
 
 /** How a turn ended that the agent calls ordinary. */
 export interface Ending {
-  /** Its closing text, in the pieces in which it came. An agent's own report comes in one, and a model's words do not. */
+  /** The closing text, in the pieces in which it came. A program's own report comes whole, and a model's words do not. */
   pieces: readonly string[];
-  /** What the agent's program, and not its model, has said since. */
+  /** What the agent's program, and not its model, has said after the closing text. */
   notice: string;
-  /** It called a tool, or said something before that text. */
+  /** The agent called a tool, or said something before the closing text. */
   hasWorked: boolean;
-  /** The agent has reported tokens for it. */
+  /** The agent has reported tokens for the turn. */
   hasTokens: boolean;
 }
 
@@ -77,7 +77,7 @@ function isReportOfError(text: string, { hasWorked, hasTokens }: Ending, profile
   return PROVIDERS_WORDS.test(text);
 }
 
-/** Undefined if the model has taken the turn. Some agents end one in the ordinary way when their provider fails. */
+/** Undefined if the model has taken the turn. Some agents end a turn in the ordinary way when their provider fails. */
 export function findFailureInEnding(ending: Ending, profile: Profile): Failure | undefined {
   const { pieces, notice, hasWorked } = ending;
   if (notice) return interpret({ message: notice }, profile);

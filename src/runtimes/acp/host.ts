@@ -6,12 +6,12 @@ import type { TurnEnd, Usage } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
 import { duration } from "../../views/units.ts";
-import { failed, REFUSAL } from "../output.ts";
+import { REFUSAL, toFailedEnd } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { readFailure } from "./failures.ts";
 import { resultSchema } from "./messages.ts";
-import { type Launch, type Listener, notTheProtocol, restarted, startAgent } from "./process.ts";
-import { profileFor } from "./profiles.ts";
+import { describeRestart, describeStrayLine, type Launch, type Listener, startAgent } from "./process.ts";
+import { findProfile } from "./profiles.ts";
 import { openSessions, type Session } from "./sessions.ts";
 import { planSubagentsServer, type SubagentsServer } from "./subagents.ts";
 import { Turn } from "./turn.ts";
@@ -31,10 +31,10 @@ const ALL_LATE_TEXT_MS = 30_000;
 interface HostOptions extends Launch {
   settings: Pick<Settings, "auto" | "fresh" | "sandbox" | "silenceTimeout">;
   /** The part of a session's total cost that has not been counted yet. `lasts` says that later turns go on in it. */
-  costOf(session: string, total: number, lasts: boolean): number;
+  countCost(session: string, total: number, lasts: boolean): number;
 }
 
-/** A reply that ends in a promise is whole. */
+/** Waits until the agent has stopped sending text. A reply that ends in a promise is whole, and needs no wait. */
 async function waitForLateText(turn: Turn, signal: AbortSignal): Promise<void> {
   const answeredAt = performance.now();
   while (!signal.aborted && !turn.closingText.endsWith("</promise>")) {
@@ -44,7 +44,7 @@ async function waitForLateText(turn: Turn, signal: AbortSignal): Promise<void> {
   }
 }
 
-export function acpHost(options: HostOptions) {
+export function openAcpHost(options: HostOptions) {
   const { settings } = options;
   let current: ReturnType<typeof start> | undefined;
   /** The turns under way, those that are still opening their sessions included. */
@@ -53,18 +53,23 @@ export function acpHost(options: HostOptions) {
   async function start(signal?: AbortSignal) {
     const turns = new Map<string, Turn>();
     const listener: Listener = {
-      update: (session, update) =>
-        (turns.get(session) ?? [...turns.values()].find((turn) => turn.waitsFor(update)))?.handle(update),
-      // A subagent may ask under an id of its own, which can be placed only while one turn is under way.
-      ask: (ask) => (turns.get(ask.sessionId) ?? (turns.size === 1 ? [...turns.values()][0] : undefined))?.answer(ask),
+      update(session, update) {
+        const turn = turns.get(session) ?? [...turns.values()].find((each) => each.waitsFor(update));
+        turn?.handle(update);
+      },
+      ask(ask) {
+        // A subagent may ask under an id of its own, which can be placed only while one turn is under way.
+        const onlyTurn = turns.size === 1 ? [...turns.values()][0] : undefined;
+        return (turns.get(ask.sessionId) ?? onlyTurn)?.answer(ask);
+      },
       stray(line) {
         for (const turn of turns.values()) turn.stray ??= line;
       },
     };
     let agent = await startAgent(options, listener, signal);
     const { name = "", version } = agent.hello.agentInfo ?? {};
-    const profile = profileFor(name, version) ?? options.profile;
-    // Only its answer tells the OpenCode that needs a port from the one that refuses the argument.
+    const profile = findProfile(name, version) ?? options.profile;
+    // OpenCode 1 needs a port and OpenCode 2 refuses the argument. Only the agent's first answer tells which this is.
     const server = profile.dropsSubagentsAsks ? await planSubagentsServer(options) : undefined;
     if (server) {
       await agent.stop();
@@ -74,7 +79,8 @@ export function acpHost(options: HostOptions) {
   }
   type Started = Awaited<ReturnType<typeof start>>;
 
-  async function ready(signal?: AbortSignal): Promise<Started> {
+  /** The running process, or a new one if the last has gone. Turns that ask at the same time share one start. */
+  async function ensureStarted(signal?: AbortSignal): Promise<Started> {
     const last = current;
     const found = await last?.catch(() => undefined);
     if (current === last && (!found || found.agent.isGone())) current = start(signal);
@@ -91,13 +97,13 @@ export function acpHost(options: HostOptions) {
       };
     if (turn.isInCall) return undefined;
     if (turn.stray && quietMs > Math.min(AFTER_STRAY_MS, settings.silenceTimeout))
-      return failed(notTheProtocol(agent.name, turn.stray));
+      return toFailedEnd(describeStrayLine(agent.name, turn.stray));
     if (quietMs <= settings.silenceTimeout) return undefined;
     const message = `${agent.name} was silent for ${duration(settings.silenceTimeout)}, as it is when its provider asks for a long wait. If the model is only slow, raise --silence-timeout`;
-    return failed({ kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS });
+    return toFailedEnd({ kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS });
   }
 
-  /** Looks after the turn until `signal` aborts, or it must be cut short: then gives the end that it should have. */
+  /** Watches the turn until `signal` aborts. If the turn must be cut short before that, gives the end that it should have. */
   async function watch(started: Started, turn: Turn, signal: AbortSignal): Promise<TurnEnd | undefined> {
     const { profile, server, turns } = started;
     const answerSubagents = (from: SubagentsServer): Promise<boolean> =>
@@ -125,7 +131,9 @@ export function acpHost(options: HostOptions) {
     turn: Turn,
     signal: AbortSignal,
   ): Promise<TurnEnd> {
-    for (let [text, refusals] = [turn.context.request.prompt, 0]; !signal.aborted; text = REFUSAL) {
+    let text = turn.context.request.prompt;
+    let refusals = 0;
+    while (!signal.aborted) {
       const answer = await agent.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] });
       // Updates that came just before the answer are handled first.
       await nextTick();
@@ -145,11 +153,17 @@ export function acpHost(options: HostOptions) {
       if (++refusals >= MOST_REFUSALS)
         return { ended: "stopped", cause: `it asked ${refusals} times for what is refused` };
       turn.goOn();
+      text = REFUSAL;
     }
     return { ended: "interrupted" };
   }
 
-  async function take(started: Started, request: TurnRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
+  async function takeTurn(
+    started: Started,
+    request: TurnRequest,
+    report: Report,
+    signal: AbortSignal,
+  ): Promise<TurnEnd> {
     const { agent, profile, turns } = started;
     const lasts = !settings.fresh && !request.readOnly;
     const cut = new AbortController();
@@ -162,8 +176,8 @@ export function acpHost(options: HostOptions) {
       profile,
       report,
       approvesAll: settings.auto,
-      spent({ sessionCost, tokens = 0 }) {
-        const cost = session && sessionCost !== undefined ? options.costOf(session.id, sessionCost, lasts) : 0;
+      onUsage({ sessionCost, tokens = 0 }) {
+        const cost = session && sessionCost !== undefined ? options.countCost(session.id, sessionCost, lasts) : 0;
         const usage: Usage = { cost, tokens: profile.tokens === "chunks" ? tokens : 0 };
         if (usage.cost > 0 || usage.tokens > 0) report({ kind: "usage", usage });
       },
@@ -174,7 +188,7 @@ export function acpHost(options: HostOptions) {
       cut.abort();
       if (session) agent.notify("session/cancel", { sessionId: session.id });
       wasInCall = turn.isInCall;
-      killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, restarted(agent.name));
+      killing = setTimeout(agent.stop, CANCEL_LIMIT_MS, describeRestart(agent.name));
     }
     void watch(started, turn, over.signal).then((found) => {
       trouble = found;
@@ -184,14 +198,14 @@ export function acpHost(options: HostOptions) {
     if (signal.aborted) cancel();
     let end: TurnEnd;
     try {
-      session = await started.sessionFor(request);
+      session = await started.ensureSession(request);
       // What a loaded session plays back has come by now, and is no part of this turn.
       await nextTick();
       report({ kind: "session", id: session.id });
       turns.set(session.id, turn);
       end = await converse(started, session, turn, cut.signal);
     } catch (error) {
-      end = failed(readFailure(error, profile, agent.quotaEndsAt()));
+      end = toFailedEnd(readFailure(error, profile, agent.quotaEndsAt()));
     }
     signal.removeEventListener("abort", cancel);
     over.abort();
@@ -201,7 +215,7 @@ export function acpHost(options: HostOptions) {
     const mayRunOn = cut.signal.aborted && (underWay === 1 || wasInCall);
     // An adapter may outlive the program behind it, and then fails every turn.
     const mayBeBroken = end.ended === "failed" && end.failure.kind === "unknown" && underWay === 1;
-    if (mayRunOn || mayBeBroken) await agent.stop(restarted(agent.name));
+    if (mayRunOn || mayBeBroken) await agent.stop(describeRestart(agent.name));
     else if (session && !lasts) started.close(session);
     if (turn.stray && !trouble)
       report({ kind: "warning", text: `${agent.name} printed "${oneLine(turn.stray, 80)}" among its messages.` });
@@ -211,13 +225,18 @@ export function acpHost(options: HostOptions) {
   const turn: Agent["turn"] = async (request, report, signal) => {
     underWay++;
     try {
-      return await take(await ready(signal), request, report, signal);
+      return await takeTurn(await ensureStarted(signal), request, report, signal);
     } catch (error) {
-      return signal.aborted ? { ended: "interrupted" } : failed(readFailure(error, options.profile));
+      return signal.aborted ? { ended: "interrupted" } : toFailedEnd(readFailure(error, options.profile));
     } finally {
       underWay--;
     }
   };
 
-  return { ready, turn, close: async () => (await current?.catch(() => undefined))?.agent.stop() };
+  async function close(): Promise<void> {
+    const started = await current?.catch(() => undefined);
+    await started?.agent.stop();
+  }
+
+  return { ensureStarted, turn, close };
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 const text = z.string().optional().catch(undefined);
-const lenientList = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
+const toLenientList = <T>(item: z.ZodType<T>) => z.array(item).catch([]);
 const count = z.number().nonnegative().catch(0);
 
 const tokensSchema = z
@@ -14,7 +14,7 @@ const tokensSchema = z
   .optional()
   .catch(undefined);
 
-/** A date, or a count of seconds or milliseconds since 1970. It gives seconds. */
+/** A date, or a count of seconds or milliseconds since 1970. The schema gives seconds. */
 export const timeSchema = z
   .union([
     z.number().transform((time) => (time > 1e11 ? time / 1000 : time)),
@@ -25,7 +25,9 @@ export const timeSchema = z
 
 /** When the last of the used-up quotas returns, if any is used up. */
 export const quotaSchema = z
-  .object({ pools: lenientList(z.object({ meters: lenientList(z.object({ status: text, resetsAt: timeSchema })) })) })
+  .object({
+    pools: toLenientList(z.object({ meters: toLenientList(z.object({ status: text, resetsAt: timeSchema })) })),
+  })
   .transform(({ pools }) => {
     const usedUp = pools.flatMap(({ meters }) => meters).filter(({ status }) => status === "exceeded");
     return { endsAt: Math.max(0, ...usedUp.map(({ resetsAt = 0 }) => resetsAt)) };
@@ -67,12 +69,13 @@ export const updateSchema = z.object({
 });
 export type Update = z.infer<typeof updateSchema>["update"];
 
-export const textIn = (content: unknown): string => z.object({ text: z.string() }).safeParse(content).data?.text ?? "";
+export const extractText = (content: unknown): string =>
+  z.object({ text: z.string() }).safeParse(content).data?.text ?? "";
 
 export const askSchema = z.object({
   sessionId: z.string().catch(""),
   toolCall: toolCallSchema,
-  options: lenientList(z.object({ optionId: z.string(), kind: z.string() })),
+  options: toLenientList(z.object({ optionId: z.string(), kind: z.string() })),
 });
 export type Ask = z.infer<typeof askSchema>;
 
@@ -88,15 +91,15 @@ export const helloSchema = z.object({
 });
 export type Hello = z.infer<typeof helloSchema>;
 
-const choice = z.object({ value: text, options: lenientList(z.object({ value: z.string() })) });
+const choice = z.object({ value: text, options: toLenientList(z.object({ value: z.string() })) });
 export const sessionSchema = z
   .object({
     sessionId: text,
     modes: z
-      .object({ currentModeId: z.string(), availableModes: lenientList(z.object({ id: z.string() })) })
+      .object({ currentModeId: z.string(), availableModes: toLenientList(z.object({ id: z.string() })) })
       .optional()
       .catch(undefined),
-    configOptions: lenientList(z.object({ id: z.string(), category: text, options: lenientList(choice) })),
+    configOptions: toLenientList(z.object({ id: z.string(), category: text, options: toLenientList(choice) })),
   })
   .catch({ sessionId: undefined, modes: undefined, configOptions: [] });
 export type SessionOffer = z.infer<typeof sessionSchema>;
@@ -106,7 +109,7 @@ export const resultSchema = z
     stopReason: z.string().catch("end_turn"),
     usage: tokensSchema,
     _meta: z
-      .object({ quota: z.object({ model_usage: lenientList(z.object({ token_count: tokensSchema })) }) })
+      .object({ quota: z.object({ model_usage: toLenientList(z.object({ token_count: tokensSchema })) }) })
       .optional()
       .catch(undefined),
   })

@@ -10,16 +10,16 @@ import { parseJson } from "../../lib/json.ts";
 export const countedSchema = z.object({ version: z.literal(1), session: z.string(), cost: z.number() });
 
 /** Gives a function from a session's total cost to the part of it that has not been counted yet. */
-export function costMeter(run: Run): (session: string, total: number, lasts: boolean) => number {
+export function openCostMeter(run: Run): (session: string, total: number, lasts: boolean) => number {
   const file = join(runFolder(run), "acp-cost.json");
   const earlier = parseJson(countedSchema, readText(file));
   const counted = new Map(earlier && [[earlier.session, earlier.cost]]);
   return (session, total, lasts) => {
     const before = counted.get(session) ?? 0;
     counted.set(session, total);
-    // Only a loop's worker goes on in a session, so there is one to keep.
+    // Only a loop's worker goes on in a session, so one session's total is all that must be stored.
     if (lasts && total !== before) replaceFile(file, JSON.stringify({ version: 1, session, cost: total }), false);
-    // A total that has fallen was started anew.
+    // If the total has fallen, the agent has begun to count from zero again.
     return total >= before ? total - before : total;
   };
 }

@@ -1,4 +1,4 @@
-// Our answer to what an agent asks. Nobody is there to be asked in turn.
+// Decides which of an agent's permission asks need no approval, since no person is there to answer them.
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { isWithin, pathFrom, realPath } from "../../adapters/disk/paths.ts";
@@ -10,7 +10,7 @@ import type { Profile } from "./profiles.ts";
 const READING = ["read", "search"];
 const WRITING = ["edit", "delete", "move"];
 
-/** A link that is left in a real path leads to a file that is yet to be made, which may be anywhere. */
+/** Whether a resolved path is still a link. Its target does not exist yet, so a write may land anywhere. */
 function isDangling(path: string): boolean {
   try {
     return lstatSync(path).isSymbolicLink();
@@ -40,5 +40,6 @@ export function isAllowed(
   // An edit to git's or the agent's own settings could make any command run.
   const isSetting = (path: string): boolean => hasSealedName(path) || path.split("/").includes(".git");
   if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(pathFrom(top, path)));
-  return checks.includes(findCommand(call, profile)?.trim() ?? "\n");
+  const command = findCommand(call, profile);
+  return command !== undefined && checks.includes(command.trim());
 }

@@ -10,7 +10,7 @@ import type { Failure } from "../../core/turn.ts";
 import { getMessage } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
-import { whyNotStarted } from "../start-errors.ts";
+import { explainStartError } from "../start-errors.ts";
 import { type Ask, askSchema, type Hello, helloSchema, quotaSchema, type Update, updateSchema } from "./messages.ts";
 import type { Profile } from "./profiles.ts";
 
@@ -33,7 +33,7 @@ export interface Listener {
   update(session: string, update: Update): void;
   /** The id of the option that is chosen, if any is. */
   ask(ask: Ask): string | undefined;
-  /** A line of its output that is no message. */
+  /** A line of the agent's output that is no message. */
   stray(line: string): void;
 }
 
@@ -49,25 +49,25 @@ export interface Launch {
 
 export interface AgentProcess {
   hello: Hello;
-  /** Its command line in backticks, for messages to the user. */
+  /** The agent's command line in backticks, for messages to the user. */
   name: string;
   /** Rejects with the agent's error, or with AgentGone. */
   request(method: string, params: object): Promise<unknown>;
   notify(method: string, params: object): void;
   isGone(): boolean;
-  /** When its used-up quota returns, in seconds since 1970. Zero if it has told of none. */
+  /** When the agent's used-up quota returns, in seconds since 1970. Zero if it has told of no such quota. */
   quotaEndsAt(): number;
-  /** Ends it with all that it has started. Requests under way fail as `failure` says. */
+  /** Ends the process with all that it has started. Requests under way fail as `failure` says. */
   stop(failure?: Failure): Promise<void>;
 }
 
-export const notTheProtocol = (name: string, line: string): Failure => ({
+export const describeStrayLine = (name: string, line: string): Failure => ({
   kind: "unknown",
   message: `${name} does not speak the Agent Client Protocol: it printed "${oneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
 });
 
-/** For the other turns of a process that is ended to stop one. */
-export const restarted = (name: string): Failure => ({
+/** How the other turns of a process fail, when that process is ended to stop one turn. */
+export const describeRestart = (name: string): Failure => ({
   kind: "transient",
   message: `${name} was restarted, to stop another turn`,
 });
@@ -84,28 +84,28 @@ export async function startAgent(
   const tracked = trackOrphans(launcher);
   const group = tracked.launcher.start(command, commandLine ? [] : profile.args, options);
   const { stdin, stdout, stderr, pid } = group.child;
-  /** The end of its standard error. */
-  let said = "";
-  /** The last line of its output, while that is incomplete. */
+  /** The end of the agent's standard error. */
+  let stderrTail = "";
+  /** The last line of the agent's output, while that line is incomplete. */
   let pending = "";
-  /** The lines that are no message, from before it answered `initialize`. */
+  /** The lines that are no message, from before the agent answered `initialize`. */
   const strays: string[] = [];
   let hasBegun = false;
   let quotaEndsAt = 0;
-  /** Why it has ended or is being stopped. The first cause counts. */
+  /** Why the process has ended or is being stopped. The first cause counts. */
   let cause: Failure | undefined;
   const timers: NodeJS.Timeout[] = [];
 
-  function failureOfEnd(code: number | null): Failure {
+  function explainEnd(code: number | null): Failure {
     // The end of a crash's output is only its stack.
-    const gist = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 200);
+    const gist = /^\w*Error\b.*/m.exec(stderrTail)?.[0] ?? tail(stderrTail, 200);
     const words = gist.trim() ? `: ${oneLine(gist, 200).replace(/\.$/, "")}` : "";
     const how = `${name} ${code === null ? "was killed" : `exited with code ${code}`}`;
     if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}.` };
     if (CANNOT_RUN.includes(code ?? 0))
       return { kind: "permanent", message: `${name} cannot be run${words}. Install it, or correct --agent-command.` };
     const [stray = pending] = strays;
-    if (stray.trim()) return notTheProtocol(name, stray);
+    if (stray.trim()) return describeStrayLine(name, stray);
     const needs = profile.needs ? ` It needs ${profile.needs}.` : "";
     return {
       kind: "crashed",
@@ -113,9 +113,12 @@ export async function startAgent(
     };
   }
 
-  const failureOfStart = (error: unknown): Failure => ({ kind: "permanent", message: whyNotStarted(profile, error) });
+  const explainFailedStart = (error: unknown): Failure => ({
+    kind: "permanent",
+    message: explainStartError(profile, error),
+  });
 
-  const ended = group.ended.then(failureOfEnd, failureOfStart).then((failure) => {
+  const ended = group.ended.then(explainEnd, explainFailedStart).then((failure) => {
     cause ??= failure;
     tracked.killOrphans();
     for (const timer of timers) clearTimeout(timer);
@@ -134,9 +137,9 @@ export async function startAgent(
 
   function onStray(line: string): void {
     // A message that is broken may be the answer that we wait for.
-    if (/^\s*\{\s*"jsonrpc"/.test(line) || strays.length >= MOST_STRAY_LINES) void stop(notTheProtocol(name, line));
+    if (/^\s*\{\s*"jsonrpc"/.test(line) || strays.length >= MOST_STRAY_LINES) void stop(describeStrayLine(name, line));
     else if (hasBegun) listener.stray(line);
-    else if (strays.push(line) === 1) timers.push(setTimeout(stop, AFTER_STRAY_MS, notTheProtocol(name, line)));
+    else if (strays.push(line) === 1) timers.push(setTimeout(stop, AFTER_STRAY_MS, describeStrayLine(name, line)));
   }
 
   // The SDK's own reader only logs a line that is no message, which would leave us waiting.
@@ -146,7 +149,7 @@ export async function startAgent(
         const [first = "", ...others] = chunk.split("\n");
         const lines = [pending + first, ...others];
         pending = lines.pop() ?? "";
-        if (pending.length > LONGEST_LINE) void stop(notTheProtocol(name, pending));
+        if (pending.length > LONGEST_LINE) void stop(describeStrayLine(name, pending));
         for (const line of lines) {
           const message = cause ? undefined : parseJson(messageSchema, line);
           if (message && !connection.signal.aborted) messages.enqueue(message as AnyMessage);
@@ -156,7 +159,7 @@ export async function startAgent(
     },
   });
   stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    said = tail(said + chunk, 4000);
+    stderrTail = tail(stderrTail + chunk, 4000);
   });
   const writable = new WritableStream<AnyMessage>({
     write: (message) => void stdin.write(`${JSON.stringify(message)}\n`),
@@ -184,8 +187,10 @@ export async function startAgent(
     kind: "unknown",
     message: `${name} gave no answer in a minute. Check that the command starts its ACP mode. If it waits for a login, ${profile.login}.`,
   };
-  timers.push(setTimeout(() => stop(pending.trim() ? notTheProtocol(name, pending) : silent), START_LIMIT_MS));
-  const giveUp = (): void => void (hasBegun || stop(restarted(name)));
+  timers.push(setTimeout(() => stop(pending.trim() ? describeStrayLine(name, pending) : silent), START_LIMIT_MS));
+  function giveUp(): void {
+    if (!hasBegun) void stop(describeRestart(name));
+  }
   signal?.addEventListener("abort", giveUp);
   if (signal?.aborted) giveUp();
   const clientInfo = { name: "ralphproof", version: packageVersion() };
@@ -198,7 +203,7 @@ export async function startAgent(
   const hello = helloSchema.safeParse(answer).data;
   if (hello?.protocolVersion !== PROTOCOL_VERSION) {
     const other = `${name} speaks version ${hello?.protocolVersion} of the Agent Client Protocol, and ralphproof version ${PROTOCOL_VERSION}. Update the older one.`;
-    await stop(hello ? { kind: "permanent", message: other } : notTheProtocol(name, JSON.stringify(answer) ?? ""));
+    await stop(hello ? { kind: "permanent", message: other } : describeStrayLine(name, JSON.stringify(answer) ?? ""));
     throw new AgentGone(await ended);
   }
   for (const timer of timers.splice(0)) clearTimeout(timer);

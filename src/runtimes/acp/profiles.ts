@@ -30,28 +30,30 @@ export interface Profile extends Program {
   reportsPrice?: boolean;
   /** Pieces of a message that are the program's own, and not the model's. */
   asides?: RegExp;
-  /** It asks to run a command with the command as the title, and no more. */
+  /** When the agent asks to run a command, it names the command only in the title. */
   titleIsCommand?: boolean;
   /** A piece of this form with no message id is the program's own. If it ends the turn, it is an error. */
   notices?: RegExp;
-  /** It has a sandbox for its commands, which does not start inside our read-only mounts. */
+  /** The agent has a sandbox for its commands, which does not start inside our read-only mounts. */
   sandboxesCommands?: boolean;
-  /** What its subagents ask is not passed on. */
+  /** The agent does not pass on its subagents' permission asks. */
   dropsSubagentsAsks?: boolean;
   /** Reads after "It needs ". */
   needs?: string;
-  /** Variables that its process gets. */
+  /** Variables that the agent's process gets. */
   chooseVariables?(settings: Settings): Record<string, string>;
   chooseMode?(circumstances: Circumstances): string;
   stateFolders(settings: Settings): Promise<StateFolder[]>;
 }
 
-const inHome = (variable: string, name: string, contents: Omit<StateFolder, "variable" | "folder">) => async () => {
-  const folder = process.env[variable] || join(homedir(), name);
-  const settings = (contents.copied ?? []).flat().filter((each) => each.endsWith("settings.json"));
-  return [{ variable, folder, settings: settings.map((each) => join(folder, each)), ...contents }];
-};
-const under = (folder: string, names: string): string[] => names.split(" ").map((name) => folder + name);
+/** `stateFolders` for an agent that keeps its state where `variable` says, or else under `name` in the home folder. */
+const locateState =
+  (variable: string, name: string, contents: Omit<StateFolder, "variable" | "folder">) => async () => {
+    const folder = process.env[variable] || join(homedir(), name);
+    const settings = (contents.copied ?? []).flat().filter((each) => each.endsWith("settings.json"));
+    return [{ variable, folder, settings: settings.map((each) => join(folder, each)), ...contents }];
+  };
+const listUnder = (folder: string, names: string): string[] => names.split(" ").map((name) => folder + name);
 
 /** In mode `auto` an agent edits and runs things unasked, and in mode `plan` it does no work. */
 const leaveToUs = ({ mode }: Circumstances): string => (mode === "auto" || mode === "plan" ? "default" : mode);
@@ -87,9 +89,9 @@ export const PROFILES: Record<string, Profile> = {
     reportsPrice: false,
     titleIsCommand: true,
     login: "run `gemini` once, or set GEMINI_API_KEY",
-    stateFolders: inHome("GEMINI_CLI_HOME", "", {
-      linked: under(".gemini/", "GEMINI.md .env commands extensions skills agents policies"),
-      copied: under(".gemini/", "settings.json trustedFolders.json google_accounts.json"),
+    stateFolders: locateState("GEMINI_CLI_HOME", "", {
+      linked: listUnder(".gemini/", "GEMINI.md .env commands extensions skills agents policies"),
+      copied: listUnder(".gemini/", "settings.json trustedFolders.json google_accounts.json"),
       logins: [".gemini/oauth_creds.json"],
     }),
   },
@@ -103,9 +105,9 @@ export const PROFILES: Record<string, Profile> = {
     reportsPrice: false,
     chooseMode: leaveToUs,
     login: "run `qwen` once, or set OPENAI_API_KEY",
-    stateFolders: inHome("QWEN_HOME", ".qwen", {
-      linked: under("", "QWEN.md .env commands extensions skills agents"),
-      copied: under("", "settings.json trustedFolders.json"),
+    stateFolders: locateState("QWEN_HOME", ".qwen", {
+      linked: listUnder("", "QWEN.md .env commands extensions skills agents"),
+      copied: listUnder("", "settings.json trustedFolders.json"),
       logins: ["oauth_creds.json"],
     }),
   },
@@ -119,9 +121,9 @@ export const PROFILES: Record<string, Profile> = {
     reportsPrice: false,
     asides: /^(Info|Warning): /,
     login: "run `copilot login`, or set COPILOT_GITHUB_TOKEN",
-    stateFolders: inHome("COPILOT_HOME", ".copilot", {
-      linked: under("", "copilot-instructions.md mcp-config.json agents skills"),
-      copied: under("", "config.json settings.json"),
+    stateFolders: locateState("COPILOT_HOME", ".copilot", {
+      linked: listUnder("", "copilot-instructions.md mcp-config.json agents skills"),
+      copied: listUnder("", "config.json settings.json"),
     }),
   },
   "claude-acp": {
@@ -165,7 +167,7 @@ const OPENCODE: Profile = {
   tokens: "turn",
   reportsPrice: true,
   login: "run `opencode auth login`",
-  stateFolders: async () => (await import("../opencode/state.ts")).stateFolders(),
+  stateFolders: async () => (await import("../opencode/state.ts")).listStateFolders(),
 };
 
 export const UNKNOWN_AGENT: Profile = {
@@ -180,10 +182,10 @@ export const UNKNOWN_AGENT: Profile = {
 
 /** The profile of the agent that the run will start, as far as that can be told before it answers. */
 export const expectProfile = (profile: Profile, { agentCommand = "" }: Settings): Profile =>
-  (profile === UNKNOWN_AGENT && profileFor(agentCommand)) || profile;
+  (profile === UNKNOWN_AGENT && findProfile(agentCommand)) || profile;
 
-/** By a command line, or by the name and version that an agent gives. */
-export function profileFor(name: string, version = ""): Profile | undefined {
+/** Finds a profile by a command line, or by the name and version that an agent gives. */
+export function findProfile(name: string, version = ""): Profile | undefined {
   const known = [OPENCODE, ...Object.values(PROFILES)].filter(({ names }) => names.test(name));
   // A later word may be a model's name, as in `qwen --acp --model gemini-pro`.
   const [first] = known.sort((a, b) => name.search(a.names) - name.search(b.names));

@@ -1,7 +1,7 @@
 import type { Runtime } from "../runtime.ts";
 import { expectProfile, PROFILES, type Profile, UNKNOWN_AGENT } from "./profiles.ts";
 
-function runtimeFrom(profile: Profile): Runtime {
+function toRuntime(profile: Profile): Runtime {
   const { title, command, npmPackage, reportsPrice, tokens } = profile;
   return {
     title,
@@ -20,6 +20,6 @@ function runtimeFrom(profile: Profile): Runtime {
 }
 
 export const ACP_RUNTIMES: Record<string, Runtime> = {
-  ...Object.fromEntries(Object.entries(PROFILES).map(([name, profile]) => [name, runtimeFrom(profile)])),
-  acp: { ...runtimeFrom(UNKNOWN_AGENT), title: "Any ACP agent" },
+  ...Object.fromEntries(Object.entries(PROFILES).map(([name, profile]) => [name, toRuntime(profile)])),
+  acp: { ...toRuntime(UNKNOWN_AGENT), title: "Any ACP agent" },
 };

@@ -12,7 +12,7 @@ export interface Session {
   offer: SessionOffer;
   /** The model that we have set. */
   model?: string;
-  /** The count in its last result. Where that is the session's total, a turn's tokens are the difference. */
+  /** The count of tokens in the session's last result. Where that is the session's total, a turn's tokens are the difference. */
   tokens: number;
 }
 
@@ -46,10 +46,10 @@ async function setModel(agent: AgentProcess, profile: Profile, session: Session,
   const offered = (option?.options ?? []).flatMap(({ value, options }) => value ?? options.map((each) => each.value));
   // Qwen Code puts the provider around a model's name.
   const value = offered.includes(model) ? model : (offered.find((each) => each.split(/[|(]/).includes(model)) ?? model);
-  const [method, choice] = option
-    ? ["session/set_config_option", { configId: option.id, value }]
-    : ["session/set_model", { modelId: model }];
-  await agent.request(method, { sessionId, ...choice }).catch((error: unknown) => {
+  const answer = option
+    ? agent.request("session/set_config_option", { sessionId, configId: option.id, value })
+    : agent.request("session/set_model", { sessionId, modelId: model });
+  await answer.catch((error: unknown) => {
     const { kind, cause } = readFailure(error, profile);
     if (error instanceof AgentGone || kind === "transient" || cause === "login") throw error;
     const others =
@@ -66,7 +66,7 @@ export function openSessions(agent: AgentProcess, profile: Profile, circumstance
   const known = new Map<string, Session>();
   return {
     /** The session that the request names, or a new one, set to the request's model. */
-    async sessionFor(request: TurnRequest): Promise<Session> {
+    async ensureSession(request: TurnRequest): Promise<Session> {
       const session = known.get(request.session ?? "") ?? (await openSession(agent, profile, circumstances, request));
       known.set(session.id, session);
       if (request.model && request.model !== session.model) await setModel(agent, profile, session, request.model);

@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { exemptLoopback } from "../opencode/proxy.ts";
-import { basicAuth, freePort } from "../opencode/server.ts";
+import { buildAuthHeaders, findFreePort } from "../opencode/server.ts";
 import { REFUSAL } from "../output.ts";
 import type { ToolUpdate } from "./messages.ts";
 import type { Launch } from "./process.ts";
@@ -42,10 +42,10 @@ export interface SubagentsServer {
 export async function planSubagentsServer(launch: Launch): Promise<SubagentsServer | undefined> {
   const { commandLine, launcher } = launch;
   if (!commandLine || /--port|[|#]/.test(commandLine)) return undefined;
-  const port = await freePort();
+  const port = await findFreePort();
   const password = randomBytes(24).toString("hex");
   const variables = { OPENCODE_SERVER_USERNAME: "opencode", OPENCODE_SERVER_PASSWORD: password };
-  const headers = { ...basicAuth("opencode", password), "content-type": "application/json" };
+  const headers = { ...buildAuthHeaders("opencode", password), "content-type": "application/json" };
   exemptLoopback(process.env);
 
   async function request(path: string, directory: string, body?: object): Promise<unknown> {

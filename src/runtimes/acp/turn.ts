@@ -3,10 +3,10 @@
 import type { TurnEnd } from "../../core/turn.ts";
 import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
-import { failed, Speech, toolCall } from "../output.ts";
+import { Speech, toFailedEnd, toToolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { findFailureInEnding } from "./failures.ts";
-import { type Ask, type ToolUpdate, textIn, type Update } from "./messages.ts";
+import { type Ask, extractText, type ToolUpdate, type Update } from "./messages.ts";
 import { findCommand, isAllowed } from "./permissions.ts";
 import type { Profile } from "./profiles.ts";
 
@@ -27,20 +27,20 @@ interface TurnContext {
   approvesAll: boolean;
   report: Report;
   /** The session's cost so far, and the tokens of one request, where updates tell them. */
-  spent(usage: { sessionCost?: number | undefined; tokens?: number | undefined }): void;
+  onUsage(usage: { sessionCost?: number | undefined; tokens?: number | undefined }): void;
 }
 
 export class Turn {
-  /** When it last gave a sign of work. */
+  /** When the agent last gave a sign of work. */
   activeAt = performance.now();
-  /** What it has printed, besides messages, since then. */
+  /** The first line that is no message, if the agent has printed one since its last sign of work. */
   stray: string | undefined;
   /** The last thing that happened is that we refused an ask. */
   wasRefused = false;
   readonly #speech = new Speech();
   readonly #calls = new Map<string, Call>();
   readonly #refused = new Set<string>();
-  /** The pieces of the text that it is saying. */
+  /** The pieces of the text that the agent is saying. */
   #pieces: string[] = [];
   #messageId: string | undefined;
   /** The program's own words, while they are the last thing that happened. */
@@ -50,7 +50,7 @@ export class Turn {
 
   constructor(readonly context: TurnContext) {}
 
-  /** A command may rightly be silent for long. */
+  /** A tool call is under way, during which the agent may rightly be silent for long. */
   get isInCall(): boolean {
     return this.#calls.size > 0;
   }
@@ -82,7 +82,7 @@ export class Turn {
   }
 
   #onText({ content, messageId, _meta }: Update): void {
-    const text = textIn(content);
+    const text = extractText(content);
     if (!text || this.context.profile.asides?.test(text)) return;
     this.#noteWork();
     // A subagent's words are no part of the reply.
@@ -116,7 +116,7 @@ export class Turn {
     if (!call.reported && (isAsked || status === "in_progress" || ENDED.includes(status))) {
       const command = findCommand(call.known, this.context.profile);
       const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
-      call.reported = toolCall(kind === "execute" ? "shell" : kind, input);
+      call.reported = toToolCall(kind === "execute" ? "shell" : kind, input);
       this.context.report(call.reported);
     }
     if (call.reported && ENDED.includes(status)) {
@@ -132,14 +132,15 @@ export class Turn {
     const { sessionUpdate: kind, cost, _meta, content } = update;
     const tokens = kind === "agent_message_chunk" ? _meta?.usage : undefined;
     if (tokens) this.#hasTokens = true;
-    this.context.spent({ sessionCost: cost?.amount, tokens });
+    this.context.onUsage({ sessionCost: cost?.amount, tokens });
     if (kind === "agent_message_chunk") this.#onText(update);
     else if (kind === "tool_call_update" && this.#refused.has(update.toolCallId)) this.#noteWork();
     else if (kind === "tool_call" || kind === "tool_call_update") this.#onCall(update, false);
-    else if (kind === "plan" || (kind === "agent_thought_chunk" && !RETRYING.test(textIn(content)))) this.#noteWork();
+    else if (kind === "plan" || (kind === "agent_thought_chunk" && !RETRYING.test(extractText(content))))
+      this.#noteWork();
   }
 
-  /** Whether the call may run, as it may not where `canAllow` is false. The call stays open only if so. */
+  /** Whether the call may run. It may not if `canAllow` is false. A call that is refused is no longer waited for. */
   #decide(asked: ToolUpdate, canAllow: boolean): boolean {
     const { request, profile, approvesAll, report } = this.context;
     const { known, reported } = this.#onCall(asked, true);
@@ -154,14 +155,14 @@ export class Turn {
     return false;
   }
 
-  /** For a call of which no update will come. */
+  /** Decides on a subagent's call, of which no update will come. */
   allows(asked: ToolUpdate): boolean {
     const isPermitted = this.#decide(asked, true);
     this.#calls.delete(asked.toolCallId);
     return isPermitted;
   }
 
-  /** The option to choose. One that would hold for later asks too is never taken. */
+  /** The id of the option to choose. An option that would hold for later asks too is never taken. */
   answer({ toolCall: asked, options }: Ask): string | undefined {
     this.#refused.delete(asked.toolCallId);
     const findOption = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
@@ -179,14 +180,14 @@ export class Turn {
     this.#noteWork();
   }
 
-  /** For a prompt that has ended in the ordinary way. */
+  /** How the turn ends, once the agent has answered its prompt in the ordinary way. */
   end(tokens = 0): TurnEnd {
     // Hooks and the like may speak after the model's last word.
     const notice = this.closingText.endsWith("</promise>") ? "" : this.#notice;
     const hasTokens = this.#hasTokens || tokens > 0;
     const ending = { pieces: this.#pieces, notice, hasWorked: this.#hasWorked, hasTokens };
     const failure = findFailureInEnding(ending, this.context.profile);
-    if (failure) return failed(failure);
+    if (failure) return toFailedEnd(failure);
     this.#endText();
     return this.#speech.reply();
   }

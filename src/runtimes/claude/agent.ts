@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
-import { failed } from "../output.ts";
-import { failureOfExit, type Launchable, programAgent, runProgram } from "../program.ts";
-import { allowRules } from "./allow-rules.ts";
+import { toFailedEnd } from "../output.ts";
+import { createProgramAgent, explainExit, type Launchable, runProgram } from "../program.ts";
+import { buildAllowRules } from "./allow-rules.ts";
 import { APPROVE_ALL, watchApprovals } from "./approvals.ts";
 import { ClaudeReader } from "./reader.ts";
 import { findTranscript } from "./transcript.ts";
@@ -18,7 +18,7 @@ interface ClaudeOptions extends Launchable {
   lingerMs?: number;
 }
 
-/** The last two options are what reports each step's tokens as it ends. */
+/** The last two options make Claude Code report each step's tokens as it ends. */
 const STREAM = [
   "-p",
   "--output-format=stream-json",
@@ -32,7 +32,7 @@ const READ_ONLY = ["--permission-mode=manual", "--tools=Read,Grep,Glob", "--stri
 const NO_WORKER_CONTEXT = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1", CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1" };
 
 /** In a worktree Claude Code reads the local settings of the main checkout. These options have it read the worktree's. */
-function ownLocalSettings(directory: string): string[] {
+function chooseLocalSettings(directory: string): string[] {
   const file = join(directory, ".claude", "settings.local.json");
   return ["--setting-sources=user,project", ...(existsSync(file) ? [`--settings=${file}`] : [])];
 }
@@ -44,16 +44,26 @@ function ownLocalSettings(directory: string): string[] {
 const FEWER_RETRIES = { CLAUDE_CODE_MAX_RETRIES: "5" };
 
 /** Takes each turn with the user's own `claude -p`. */
-export function claudeAgent({ program, launcher: ofRun, auto, checks, lingerMs = 60_000 }: ClaudeOptions): Agent {
-  return programAgent(async (request, report, signal) => {
-    const launcher = ofRun.with({ ...FEWER_RETRIES, ...ofRun.env, ...(request.readOnly && NO_WORKER_CONTEXT) });
+export function createClaudeAgent({
+  program,
+  launcher: runLauncher,
+  auto,
+  checks,
+  lingerMs = 60_000,
+}: ClaudeOptions): Agent {
+  return createProgramAgent(async (request, report, signal) => {
+    const launcher = runLauncher.with({
+      ...FEWER_RETRIES,
+      ...runLauncher.env,
+      ...(request.readOnly && NO_WORKER_CONTEXT),
+    });
     const { directory, model, session, maxCost } = request;
-    const allow = allowRules([...checks, ...(request.checks ?? [])]);
+    const allow = buildAllowRules([...checks, ...(request.checks ?? [])]);
     const settings = { permissions: { allow }, ...(auto && { hooks: APPROVE_ALL }) };
     const args = [
       ...STREAM,
       "--permission-prompts=none",
-      ...(request.apart ? ownLocalSettings(directory) : [`--settings=${JSON.stringify(settings)}`]),
+      ...(request.apart ? chooseLocalSettings(directory) : [`--settings=${JSON.stringify(settings)}`]),
       ...(request.readOnly ? READ_ONLY : ["--permission-mode=acceptEdits"]),
       ...(model ? [`--model=${model}`] : []),
       ...(maxCost === undefined ? [] : [`--max-budget-usd=${maxCost}`]),
@@ -65,7 +75,7 @@ export function claudeAgent({ program, launcher: ofRun, auto, checks, lingerMs =
     const exit = await runProgram(claude, args, request, reader, signal).finally(() => {
       for (const what of approvals?.end() ?? []) report({ kind: "approved", what });
     });
-    if (session && reader.gone) return "gone";
-    return reader.end() ?? failed(failureOfExit(program, exit, reader.session !== undefined));
+    if (session && reader.isSessionGone) return "gone";
+    return reader.end() ?? toFailedEnd(explainExit(program, exit, reader.session !== undefined));
   });
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { readJsonLines } from "../../adapters/records/json-lines.ts";
-import { toolCall } from "../output.ts";
+import { toToolCall } from "../output.ts";
 
 const APPROVAL = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
 /** Claude Code prints nothing of what a hook approves, so the hook keeps each ask. */
@@ -23,7 +23,7 @@ export function watchApprovals(env: NodeJS.ProcessEnv): { variables: NodeJS.Proc
       const asks = readJsonLines(file, askSchema);
       rmSync(folder, { recursive: true, force: true });
       return asks.map(
-        (ask) => `${ask.tool_name}: ${toolCall(ask.tool_name, JSON.stringify(ask.tool_input ?? {})).summary}`,
+        (ask) => `${ask.tool_name}: ${toToolCall(ask.tool_name, JSON.stringify(ask.tool_input ?? {})).summary}`,
       );
     },
   };

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { oneLine } from "../../lib/text.ts";
-import { waitUntil } from "../output.ts";
+import { toRetryDelay } from "../output.ts";
 import { ModelUsage, NO_TOTALS } from "./transcript.ts";
 
 const count = z.number().catch(0);
@@ -14,9 +14,9 @@ const Tokens = z
     cache_creation_input_tokens: count,
     output_tokens: count,
   })
-  .transform((u) => ({
-    input: u.input_tokens + u.cache_read_input_tokens + u.cache_creation_input_tokens,
-    output: u.output_tokens,
+  .transform((usage) => ({
+    input: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
+    output: usage.output_tokens,
   }));
 export type Tokens = z.infer<typeof Tokens>;
 
@@ -82,7 +82,7 @@ export const Event = z.discriminatedUnion("type", [
     permission_denials: z.array(Denial).catch([]),
   }),
 ]);
-export type EventOf<Shape> = Extract<z.infer<typeof Event>, Shape>;
+export type ClaudeEvent<Shape> = Extract<z.infer<typeof Event>, Shape>;
 
 /** What earlier events add to a failed result. */
 export interface Clues {
@@ -94,12 +94,12 @@ export interface Clues {
 
 const OVERFLOWS = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
 
-/** For a result that is no success, whose text is Claude Code's own or the provider's, never the agent's. */
-export function claudeFailure(result: EventOf<{ type: "result" }>, { name = "", resetsAt }: Clues): Failure {
+/** Why a turn failed, from its result. That result's text is Claude Code's own or the provider's, never the agent's. */
+export function readClaudeFailure(result: ClaudeEvent<{ type: "result" }>, { name = "", resetsAt }: Clues): Failure {
   const message = oneLine(result.result || result.errors.join(" ") || result.subtype, 600);
   if (OVERFLOWS.includes(result.terminal_reason ?? "")) return { kind: "overflow", message };
   const status = result.api_error_status ?? undefined;
-  const failure = providerFailure({ message, status, details: name, ...waitUntil(resetsAt) });
+  const failure = providerFailure({ message, status, details: name, ...toRetryDelay(resetsAt) });
   if (failure) return failure;
   const advised = `${message.replace(/\.$/, "")}. Run \`claude\` to check its login and settings.`;
   if (name === "authentication_failed") return { kind: "permanent", cause: "login", message: advised };

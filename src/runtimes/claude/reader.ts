@@ -2,11 +2,11 @@ import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure, TurnEnd } from "../../core/turn.ts";
 import type { ToolCall } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
-import { failed, Speech, toolCall } from "../output.ts";
+import { Speech, toFailedEnd, toToolCall } from "../output.ts";
 import type { Reader } from "../program.ts";
 import type { Report } from "../runtime.ts";
-import { type Clues, claudeFailure, Event, type EventOf, type Tokens } from "./events.ts";
-import { NO_TOTALS, storedTotals, type Totals } from "./transcript.ts";
+import { type ClaudeEvent, type Clues, Event, readClaudeFailure, type Tokens } from "./events.ts";
+import { NO_TOTALS, readStoredTotals, type Totals } from "./transcript.ts";
 
 /** Claude Code tries a rejected key as often as any other error. Two retries leave it room to renew a login. */
 const LOGIN_RETRIES = 2;
@@ -21,17 +21,18 @@ const GUESSED_BUDGET: Failure = {
 };
 
 /** A turn that we have stopped ourselves ends as interrupted, whatever the program says. */
-const BROKE_OFF = failed({ kind: "crashed", message: "`claude` was told to stop during the turn." });
+const BROKE_OFF = toFailedEnd({ kind: "crashed", message: "`claude` was told to stop during the turn." });
 
 /** Reads the events of `claude -p`. */
 export class ClaudeReader implements Reader {
   session: string | undefined;
   private file: string | undefined;
-  private result: EventOf<{ type: "result" }> | undefined;
+  private result: ClaudeEvent<{ type: "result" }> | undefined;
   private rejection: Failure | undefined;
   private answeredAt = 0;
-  private subagentsAtWork = false;
-  private speaking = "";
+  private hasBusySubagents = false;
+  /** The message that the agent's last text came in. */
+  private lastMessageId = "";
   private readonly speech = new Speech();
   private readonly clues: Clues = {};
   private readonly calls = new Map<string, ToolCall>();
@@ -41,97 +42,105 @@ export class ClaudeReader implements Reader {
   private readonly before: Totals;
 
   constructor(
-    private readonly transcriptOf: (session: string) => string | undefined,
+    private readonly findTranscript: (session: string) => string | undefined,
     resumed: string | undefined,
     private readonly lingerMs: number,
     private readonly report: Report,
   ) {
-    this.before = resumed ? storedTotals(transcriptOf(resumed)) : NO_TOTALS;
+    this.before = resumed ? readStoredTotals(findTranscript(resumed)) : NO_TOTALS;
   }
 
-  get finished(): boolean {
+  get isFinished(): boolean {
     // Claude Code does not leave while a command runs in the background, and a server never ends.
-    const lingering = this.result && !this.subagentsAtWork && Date.now() - this.answeredAt > this.lingerMs;
+    const lingering = this.result && !this.hasBusySubagents && Date.now() - this.answeredAt > this.lingerMs;
     return Boolean(this.rejection || lingering);
   }
 
-  line(line: string): void {
+  readLine(line: string): void {
     const event = parseJson(Event, line);
     if (!event) return;
     if (event.type === "system" && event.subtype === "init") {
       this.session ??= event.session_id;
       // Background work that ends wakes the agent again, for another result.
-      if (!this.finished) this.result = undefined;
+      if (!this.isFinished) this.result = undefined;
     }
     this.poll(false);
     if (event.type === "assistant") this.onMessage(event);
-    else if (event.type === "user") this.onResults(event);
+    else if (event.type === "user") this.onToolResults(event);
     else if (event.type === "stream_event") this.count(event.api_message_id, event.event.usage);
-    else if (event.type === "rate_limit_event") {
-      const { status, resetsAt } = event.rate_limit_info;
-      this.clues.resetsAt = status === "rejected" ? resetsAt : undefined;
-    } else if (event.type === "result") {
-      this.result = event;
-      this.answeredAt = Date.now();
-      for (const denial of event.permission_denials) this.refuse(denial);
-      this.countUpTo(event.modelUsage);
-    } else if (event.subtype === "permission_denied") this.refuse(event);
-    else if (event.subtype === "api_retry") this.retry(event);
-    else if (event.subtype === "background_tasks_changed") {
-      if (this.subagentsAtWork) this.answeredAt = Date.now();
-      this.subagentsAtWork = event.tasks.some(({ task_type }) => task_type !== "local_bash");
-    }
+    else if (event.type === "rate_limit_event") this.onRateLimit(event);
+    else if (event.type === "result") this.onAnswer(event);
+    else if (event.subtype === "permission_denied") this.onDenial(event);
+    else if (event.subtype === "api_retry") this.onRetry(event);
+    else if (event.subtype === "background_tasks_changed") this.onBackgroundTasks(event);
   }
 
   poll(over: boolean): void {
     if (!this.session) return;
     // A session can be resumed only once its transcript exists, a moment after its id is printed.
     if (!this.file) {
-      const file = this.transcriptOf(this.session);
+      const file = this.findTranscript(this.session);
       if (file || over) this.report({ kind: "session", id: this.session, ...(file && { file }) });
       this.file = file;
     }
-    if (over) this.countUpTo(storedTotals(this.file));
+    if (over) this.countUpTo(readStoredTotals(this.file));
   }
 
   /** Whether Claude Code said that it knows no such session. */
-  get gone(): boolean {
+  get isSessionGone(): boolean {
     return !this.session && !!this.result?.errors.some((error) => error.startsWith("No conversation found"));
   }
 
   /** Undefined if Claude Code did not say how the turn went. */
   end(): TurnEnd | undefined {
-    if (this.rejection) return failed(this.rejection);
+    if (this.rejection) return toFailedEnd(this.rejection);
     if (this.result?.terminal_reason?.startsWith("aborted")) return BROKE_OFF;
     if (!this.result) return undefined;
     const { subtype, is_error, modelUsage, result } = this.result;
-    if (subtype === "error_max_budget_usd") return modelUsage.guessed ? failed(GUESSED_BUDGET) : { ended: "spent" };
-    if (is_error || subtype !== "success") return failed(claudeFailure(this.result, this.clues));
+    if (subtype === "error_max_budget_usd")
+      return modelUsage.guessed ? toFailedEnd(GUESSED_BUDGET) : { ended: "spent" };
+    if (is_error || subtype !== "success") return toFailedEnd(readClaudeFailure(this.result, this.clues));
     // The result repeats the last message, which matters if none of the messages could be read.
-    if (!this.speaking) this.speech.add(result ?? "");
+    if (!this.lastMessageId) this.speech.add(result ?? "");
     return this.speech.reply();
   }
 
-  private onMessage({ message, parent_tool_use_id, error }: EventOf<{ type: "assistant" }>): void {
+  private onRateLimit({ rate_limit_info: { status, resetsAt } }: ClaudeEvent<{ type: "rate_limit_event" }>): void {
+    this.clues.resetsAt = status === "rejected" ? resetsAt : undefined;
+  }
+
+  private onAnswer(result: ClaudeEvent<{ type: "result" }>): void {
+    this.result = result;
+    this.answeredAt = Date.now();
+    for (const denial of result.permission_denials) this.onDenial(denial);
+    this.countUpTo(result.modelUsage);
+  }
+
+  private onBackgroundTasks({ tasks }: ClaudeEvent<{ subtype: "background_tasks_changed" }>): void {
+    if (this.hasBusySubagents) this.answeredAt = Date.now();
+    this.hasBusySubagents = tasks.some(({ task_type }) => task_type !== "local_bash");
+  }
+
+  private onMessage({ message, parent_tool_use_id, error }: ClaudeEvent<{ type: "assistant" }>): void {
     const own = !parent_tool_use_id;
     if (own) this.clues.name = error ?? "";
     if (error) return;
     this.count(message.id, message.usage);
     for (const block of message.content) {
       if (block?.type === "tool_use") {
-        const call = toolCall(block.name, JSON.stringify(block.input));
+        const call = toToolCall(block.name, JSON.stringify(block.input));
         this.calls.set(block.id, call);
         if (own) this.speech.markEarlier();
         this.report(call);
       } else if (block && own) {
-        this.speech.add(message.id === this.speaking ? block.text : `\n\n${block.text}`);
-        this.speaking = message.id;
+        this.speech.add(message.id === this.lastMessageId ? block.text : `\n\n${block.text}`);
+        this.lastMessageId = message.id;
         this.report({ kind: "text", text: block.text });
       }
     }
   }
 
-  private onResults({ message, parent_tool_use_id }: EventOf<{ type: "user" }>): void {
+  private onToolResults({ message, parent_tool_use_id }: ClaudeEvent<{ type: "user" }>): void {
     for (const block of message.content) {
       const call = block && this.calls.get(block.tool_use_id);
       const output = JSON.stringify(block?.content ?? "");
@@ -140,14 +149,14 @@ export class ClaudeReader implements Reader {
     }
   }
 
-  private refuse({ tool_name, tool_use_id }: Record<"tool_name" | "tool_use_id", string>): void {
+  private onDenial({ tool_name, tool_use_id }: Record<"tool_name" | "tool_use_id", string>): void {
     if (this.denied.has(tool_use_id)) return;
     this.denied.add(tool_use_id);
     const call = this.calls.get(tool_use_id);
     this.report({ kind: "refused", what: call ? `${call.name}: ${call.summary}` : tool_name });
   }
 
-  private retry({ attempt, error, error_status, retry_delay_ms }: EventOf<{ subtype: "api_retry" }>): void {
+  private onRetry({ attempt, error, error_status, retry_delay_ms }: ClaudeEvent<{ subtype: "api_retry" }>): void {
     const message = `The provider's answer: ${error.replaceAll("_", " ")}`;
     if (error_status === 401 && attempt > LOGIN_RETRIES) this.rejection = providerFailure({ message, status: 401 });
     else this.report({ kind: "retrying", message, waitMs: Math.round(retry_delay_ms) });

@@ -7,7 +7,7 @@ import { listFolder } from "../../adapters/disk/files.ts";
 import { claudeFolder } from "../../adapters/disk/folders.ts";
 import type { Usage } from "../../core/turn.ts";
 import { parseJson } from "../../lib/json.ts";
-import { fileLines } from "../file-lines.ts";
+import { readLines } from "../file-lines.ts";
 
 /** A session's spending over all its turns, subagents included. */
 export interface Totals extends Usage {
@@ -30,16 +30,16 @@ export const ModelUsage = z
       costBasis: z.string().optional(),
     }),
   )
-  .transform((models) =>
-    Object.values(models).reduce(
-      (sum: Totals, m) => ({
-        cost: sum.cost + m.costUSD,
-        tokens: sum.tokens + m.inputTokens + m.outputTokens + m.cacheReadInputTokens + m.cacheCreationInputTokens,
-        guessed: sum.guessed || m.costBasis === "unknown",
-      }),
-      NO_TOTALS,
-    ),
-  );
+  .transform((models) => {
+    const totals = { ...NO_TOTALS };
+    for (const model of Object.values(models)) {
+      totals.cost += model.costUSD;
+      totals.tokens += model.inputTokens + model.outputTokens;
+      totals.tokens += model.cacheReadInputTokens + model.cacheCreationInputTokens;
+      totals.guessed ||= model.costBasis === "unknown";
+    }
+    return totals;
+  });
 
 const CostState = z.object({
   type: z.literal("cost-state"),
@@ -55,9 +55,9 @@ export function findTranscript(env: NodeJS.ProcessEnv, directory: string, id: st
 }
 
 /** The totals that Claude Code stored when it last left, even on SIGTERM. A resumed session counts on from them. */
-export function storedTotals(file: string | undefined): Totals {
+export function readStoredTotals(file: string | undefined): Totals {
   let totals = NO_TOTALS;
-  for (const line of file ? fileLines(file) : []) {
+  for (const line of file ? readLines(file) : []) {
     const state = line.includes('"cost-state"') ? parseJson(CostState, line) : undefined;
     if (state) totals = { ...state.modelUsage, guessed: state.hasUnknownModelCost };
   }

@@ -3,52 +3,59 @@ import type { Settings } from "../../core/settings.ts";
 import { sandboxMode } from "../../core/settings.ts";
 import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
-import { failed } from "../output.ts";
-import { CannotStart, failureOfExit, type Launchable, programAgent, runProgram } from "../program.ts";
+import { toFailedEnd } from "../output.ts";
+import { CannotStart, createProgramAgent, explainExit, type Launchable, runProgram } from "../program.ts";
 import type { Opening, Report } from "../runtime.ts";
 import { CodexReader } from "./reader.ts";
-import { SANDBOX_NOTE, sandboxWarnings } from "./sandbox.ts";
+import { findSandboxWarnings, SANDBOX_NOTE } from "./sandbox.ts";
 import { Thread } from "./thread.ts";
-import { sessionsFolder } from "./transcripts.ts";
+import { getSessionsFolder } from "./transcripts.ts";
 
 export type CodexOptions = Launchable & Pick<Settings, "sandbox" | "auto"> & Pick<Opening, "readOnlyLauncher">;
 
 /** Codex's own sandbox cannot be started inside ours, which then takes its place. */
 const IN_OUR_SANDBOX = "danger-full-access";
 const NEVER_ASK = ["-c", 'approval_policy="never"'];
-/** Memories are made from earlier sessions, the worker's among them. */
+/** For a reviewer. Memories are off too, since Codex makes them from earlier sessions, the worker's among them. */
 const NO_EXTENSIONS = ["plugins", "apps", "memories"].flatMap((feature) => ["-c", `features.${feature}=false`]);
 /** Without this Codex waits for a network for ever; the engine's own waits are visible and bounded. */
 const BOUNDED_RETRIES = ["-c", "features.unbounded_connection_retries=false"];
 
 /** With `auto`, in the `workspace-write` sandbox, Codex's own reviewer decides what it would ask a person. */
-function writingArguments(options: CodexOptions): string[] {
+function buildWritingArguments(options: CodexOptions): string[] {
   if (options.readOnlyLauncher) return ["--sandbox", IN_OUR_SANDBOX, ...NEVER_ASK];
   const sandbox = sandboxMode(options);
   return options.auto && sandbox === "workspace-write" ? ["--approve-for-me"] : ["--sandbox", sandbox, ...NEVER_ASK];
 }
 
 /** The sandbox is not enough: commands that the user's rules allow run outside it, and so do MCP servers. */
-async function readOnlyArguments(codex: CodexOptions, directory: string, signal: AbortSignal): Promise<string[]> {
+async function buildReadOnlyArguments(codex: CodexOptions, directory: string, signal: AbortSignal): Promise<string[]> {
   const lines: string[] = [];
   const list = ["mcp", "list", "--json", ...NO_EXTENSIONS];
-  const exit = await runProgram(codex, list, { directory, prompt: "" }, { line: (line) => lines.push(line) }, signal);
+  const exit = await runProgram(
+    codex,
+    list,
+    { directory, prompt: "" },
+    { readLine: (line) => lines.push(line) },
+    signal,
+  );
   const servers = parseJson(z.array(z.object({ name: z.string() })), lines.join("\n"));
-  if (!servers) throw new CannotStart(failureOfExit(codex.program, exit, false));
+  if (!servers) throw new CannotStart(explainExit(codex.program, exit, false));
   const off = servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",");
   const sandbox = codex.readOnlyLauncher ? IN_OUR_SANDBOX : "read-only";
   return ["--sandbox", sandbox, "--ignore-rules", ...NEVER_ASK, ...NO_EXTENSIONS, "-c", `mcp_servers={${off}}`];
 }
 
 /** Takes each turn with the user's own `codex exec`. */
-export function codexAgent(options: CodexOptions): Agent {
+export function createCodexAgent(options: CodexOptions): Agent {
   const warned = new Set<string>();
-  return programAgent(async (request, listener, signal) => {
+  return createProgramAgent(async (request, listener, signal) => {
     const { directory, model, session } = request;
     const sandboxed = !request.readOnly && sandboxMode(options) === "workspace-write" && !options.readOnlyLauncher;
     const report: Report = (activity) => {
       listener(activity);
-      for (const text of sandboxed && activity.kind === "result" ? sandboxWarnings(activity.output) : []) {
+      if (!sandboxed || activity.kind !== "result") return;
+      for (const text of findSandboxWarnings(activity.output)) {
         if (!warned.has(text)) listener({ kind: "warning", text });
         warned.add(text);
       }
@@ -56,17 +63,17 @@ export function codexAgent(options: CodexOptions): Agent {
     const prompt = sandboxed && warned.size > 0 ? `${request.prompt}\n\n${SANDBOX_NOTE}` : request.prompt;
     const args = [
       ...["exec", "--json", "--skip-git-repo-check", ...BOUNDED_RETRIES],
-      ...(request.readOnly ? await readOnlyArguments(options, directory, signal) : writingArguments(options)),
+      ...(request.readOnly ? await buildReadOnlyArguments(options, directory, signal) : buildWritingArguments(options)),
       ...(model ? [`--model=${model}`] : []),
       ...(session ? ["resume", session] : []),
       "-",
     ];
-    const thread = new Thread(sessionsFolder(options.launcher.env, directory), report);
+    const thread = new Thread(getSessionsFolder(options.launcher.env, directory), report);
     if (session) thread.skipPast(session);
     const reader = new CodexReader(thread, report);
     const launcher = (request.readOnly && options.readOnlyLauncher?.(directory)) || options.launcher;
     const exit = await runProgram({ ...options, launcher }, args, { directory, prompt }, reader, signal);
     if (session && !reader.session && /no rollout found|is archived/.test(exit.stderr)) return "gone";
-    return reader.end() ?? failed(failureOfExit(options.program, exit, reader.session !== undefined));
+    return reader.end() ?? toFailedEnd(explainExit(options.program, exit, reader.session !== undefined));
   });
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { providerFailure } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { oneLine } from "../../lib/text.ts";
-import { waitUntil } from "../output.ts";
+import { toRetryDelay } from "../output.ts";
 
 /** A transcript's `codex_error_info`: a name, or for trouble with the connection a name with an HTTP status. */
 export const ErrorInfo = z.union([
@@ -17,24 +17,24 @@ export interface Clues {
   resetsAt?: number | undefined;
 }
 
-const statusIn = (said: string): number | undefined =>
+const extractStatus = (said: string): number | undefined =>
   Number(/^(?:unexpected|exceeded .* last) status:? (\d+)/.exec(said)?.[1]) || undefined;
 
 /** What the error in a notice such as "Reconnecting... 1/5 (unexpected status 402 …)" means, if that can be told. */
-export function failureOfRetry(notice: string): Failure | undefined {
+export function readRetryFailure(notice: string): Failure | undefined {
   const message = /\((.*)\)$/s.exec(notice)?.[1] ?? "";
-  return providerFailure({ message, status: statusIn(message) });
+  return providerFailure({ message, status: extractStatus(message) });
 }
 
 /** `said` is the message of `turn.failed`: Codex's own words or the provider's, never the agent's. */
-export function codexFailure(said: string, { info, resetsAt }: Clues): Failure {
+export function readCodexFailure(said: string, { info, resetsAt }: Clues): Failure {
   const message = oneLine(said, 600);
   const name = typeof info === "string" ? info : "";
   const connection = typeof info === "object" ? Object.values(info)[0] : undefined;
   if (name === "context_window_exceeded" || said.startsWith("Codex ran out of room"))
     return { kind: "overflow", message };
-  const status = connection?.http_status_code ?? statusIn(said);
-  const failure = providerFailure({ message: said, status, details: name, ...waitUntil(resetsAt) });
+  const status = connection?.http_status_code ?? extractStatus(said);
+  const failure = providerFailure({ message: said, status, details: name, ...toRetryDelay(resetsAt) });
   if (failure) return failure;
   if (connection) return { kind: "transient", message };
   const remedy = "Check the model's name, `codex login status` and Codex's config.toml.";

@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { TurnEnd } from "../../core/turn.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine } from "../../lib/text.ts";
-import { failed, Speech } from "../output.ts";
+import { Speech, toFailedEnd } from "../output.ts";
 import type { Reader } from "../program.ts";
 import type { Report } from "../runtime.ts";
-import { codexFailure, failureOfRetry } from "./failure.ts";
+import { readCodexFailure, readRetryFailure } from "./failure.ts";
 import { type Thread, Tokens } from "./thread.ts";
 
 const Event = z.discriminatedUnion("type", [
@@ -23,8 +23,8 @@ const Event = z.discriminatedUnion("type", [
 /** Reads the events of `codex exec --json`. */
 export class CodexReader implements Reader {
   session: string | undefined;
-  private announced = false;
-  private verdict: Extract<z.infer<typeof Event>, { type: `turn.${string}` }> | undefined;
+  private hasReportedSession = false;
+  private lastEvent: Extract<z.infer<typeof Event>, { type: `turn.${string}` }> | undefined;
   private readonly speech = new Speech();
 
   constructor(
@@ -32,7 +32,7 @@ export class CodexReader implements Reader {
     private readonly report: Report,
   ) {}
 
-  line(line: string): void {
+  readLine(line: string): void {
     const event = parseJson(Event, line);
     if (event?.type === "thread.started") this.session = event.thread_id;
     this.poll(false);
@@ -42,8 +42,8 @@ export class CodexReader implements Reader {
       this.speech.add(event.item.text);
       this.report({ kind: "text", text: event.item.text });
     } else if (event?.type === "error") {
-      this.report({ kind: "retrying", message: oneLine(event.message, 300), failure: failureOfRetry(event.message) });
-    } else if (event?.type === "turn.completed" || event?.type === "turn.failed") this.verdict = event;
+      this.report({ kind: "retrying", message: oneLine(event.message, 300), failure: readRetryFailure(event.message) });
+    } else if (event?.type === "turn.completed" || event?.type === "turn.failed") this.lastEvent = event;
   }
 
   poll(over: boolean): void {
@@ -51,18 +51,18 @@ export class CodexReader implements Reader {
     this.thread.discover(this.session);
     const file = this.thread.root?.file;
     // A thread can be resumed only once its transcript exists, a moment after its id is printed.
-    if (!this.announced && (file || over)) {
-      this.announced = true;
+    if (!this.hasReportedSession && (file || over)) {
+      this.hasReportedSession = true;
       this.report({ kind: "session", id: this.session, ...(file && { file }) });
     }
     this.thread.read();
-    if (over && this.verdict?.type === "turn.completed") this.thread.countUpTo(this.verdict.usage);
+    if (over && this.lastEvent?.type === "turn.completed") this.thread.countUpTo(this.lastEvent.usage);
   }
 
   /** Undefined if Codex did not say how the turn went. */
   end(): TurnEnd | undefined {
-    if (this.verdict?.type === "turn.failed")
-      return failed(codexFailure(this.verdict.error.message, this.thread.clues));
-    return this.verdict && this.speech.reply();
+    if (this.lastEvent?.type === "turn.failed")
+      return toFailedEnd(readCodexFailure(this.lastEvent.error.message, this.thread.clues));
+    return this.lastEvent && this.speech.reply();
   }
 }

@@ -6,6 +6,6 @@ const VARYING = /^(?:Chunk ID|Wall time)\b.*\n|"(?:chunk_id|wall_time_seconds)":
 const STILL_RUNNING = /^(?:Process|Script) running with |"session_id":\d+,|"timed_out":true/m;
 
 /** A call's result in a form that is the same whenever the result is. Undefined if the call only waited. */
-export function comparableResult(output: string): string | undefined {
+export function toComparableResult(output: string): string | undefined {
   return STILL_RUNNING.test(output) ? undefined : output.replace(VARYING, "");
 }

@@ -7,7 +7,7 @@ export const codex: Runtime = {
   title: "Codex",
   command: "codex",
   npmPackage: "@openai/codex",
-  /** The first with `--approve-for-me`. */
+  /** The first version with `--approve-for-me`. */
   leastVersion: "0.147.0",
   reportsPrice: false,
   hasSandbox: true,
@@ -34,5 +34,5 @@ export const codex: Runtime = {
     },
   ],
   open: async ({ launcher, readOnlyLauncher, run: { settings } }) =>
-    (await import("./agent.ts")).codexAgent({ ...settings, program: codex, launcher, readOnlyLauncher }),
+    (await import("./agent.ts")).createCodexAgent({ ...settings, program: codex, launcher, readOnlyLauncher }),
 };

@@ -15,7 +15,7 @@ const DENIALS: [RegExp, string][] = [
 ];
 
 /** What to tell the user, if a command's output shows that the `workspace-write` sandbox was in its way. */
-export function sandboxWarnings(output: string): string[] {
+export function findSandboxWarnings(output: string): string[] {
   return DENIALS.filter(([pattern]) => pattern.test(output)).map(([, warning]) => warning);
 }
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { fileLines } from "../file-lines.ts";
+import { readLines } from "../file-lines.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
-import { readOpening, sessionsFolder, type Transcript, transcripts } from "./transcripts.ts";
+import { getSessionsFolder, readHeader, type Transcript, walkTranscripts } from "./transcripts.ts";
 
 const Entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn_context"), payload: z.object({ model: z.string() }) }),
@@ -27,7 +27,7 @@ function readConversation(file: string): { model: string | undefined; messages: 
   let model: string | undefined;
   const messages: SessionMessage[] = [];
   const older: SessionMessage[] = [];
-  for (const line of fileLines(file)) {
+  for (const line of readLines(file)) {
     const entry = parseJson(Entry, line);
     if (!entry) continue;
     if (entry.type === "turn_context") model = entry.payload.model;
@@ -42,19 +42,19 @@ function readConversation(file: string): { model: string | undefined; messages: 
 
 /** Empty if the file is not a transcript that can be read. */
 function summarise({ id, file }: Transcript): SessionSummary[] {
-  const opening = readOpening(file);
-  if (!opening) return [];
+  const header = readHeader(file);
+  if (!header) return [];
   const { model, messages } = readConversation(file);
-  const { timestamp: time, cwd: folder } = opening;
+  const { timestamp: time, cwd: folder } = header;
   return [{ id, runtime: "codex", time, folder, ...(model && { model }), messageCount: messages.length }];
 }
 
 /** The newest sessions, of one day if `date` is given. Subagents' threads are left out. */
 export function listCodexSessions({ date, limit }: { date?: string | undefined; limit: number }): SessionSummary[] {
   const sessions: SessionSummary[] = [];
-  for (const transcript of transcripts(sessionsFolder(process.env), date)) {
+  for (const transcript of walkTranscripts(getSessionsFolder(process.env), date)) {
     if (sessions.length >= limit) break;
-    if ((date && transcript.day !== date) || readOpening(transcript.file)?.parent_thread_id) continue;
+    if ((date && transcript.day !== date) || readHeader(transcript.file)?.parent_thread_id) continue;
     sessions.push(...summarise(transcript));
   }
   return sessions;
@@ -62,7 +62,7 @@ export function listCodexSessions({ date, limit }: { date?: string | undefined; 
 
 /** Every thread whose id starts so, newest first. */
 export function findCodexSessions(idPrefix: string): (SessionSummary & { file: string })[] {
-  return [...transcripts(sessionsFolder(process.env))]
+  return [...walkTranscripts(getSessionsFolder(process.env))]
     .filter(({ id }) => id.startsWith(idPrefix.toLowerCase()))
     .flatMap((transcript) => summarise(transcript).map((summary) => ({ ...summary, file: transcript.file })));
 }

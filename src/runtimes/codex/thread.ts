@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import * as z from "zod";
 import type { ToolCall } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
-import { fileLines } from "../file-lines.ts";
-import { toolCall } from "../output.ts";
+import { readLines } from "../file-lines.ts";
+import { toToolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { type Clues, ErrorInfo } from "./failure.ts";
-import { comparableResult } from "./results.ts";
-import { findTranscript, readOpening, type Transcript, transcripts } from "./transcripts.ts";
+import { toComparableResult } from "./results.ts";
+import { findTranscript, readHeader, type Transcript, walkTranscripts } from "./transcripts.ts";
 
 export const Tokens = z
   .object({ input_tokens: z.number(), output_tokens: z.number() })
@@ -50,7 +50,7 @@ export class Thread {
   private readonly unrelated = new Set<string>();
   private readonly calls = new Map<string, ToolCall>();
   private resumedAt = 0;
-  private counted = false;
+  private hasCounted = false;
 
   constructor(
     private readonly folder: string,
@@ -67,32 +67,32 @@ export class Thread {
   discover(id: string): void {
     this.root ??= findTranscript(this.folder, id);
     if (!this.root) return;
-    for (const { id: other, file } of transcripts(this.folder, this.root.day)) {
+    for (const { id: other, file } of walkTranscripts(this.folder, this.root.day)) {
       // Ids sort by time, and no subagent is older than its parent.
       if (other < id || this.cursors.has(file) || this.unrelated.has(file)) continue;
-      const opening = readOpening(file);
-      if (other === id || opening?.session_id === id) this.cursors.set(file, { offset: 0 });
-      else if (opening) this.unrelated.add(file);
+      const header = readHeader(file);
+      if (other === id || header?.session_id === id) this.cursors.set(file, { offset: 0 });
+      else if (header) this.unrelated.add(file);
     }
   }
 
   /** Reports what has been written since the last call. */
   read(): void {
     for (const [file, cursor] of this.cursors) {
-      for (const line of fileLines(file, cursor)) {
+      for (const line of readLines(file, cursor)) {
         const entry = parseJson(Entry, line);
         if (entry?.type === "token_usage_record") this.spend(entry.payload.usage);
-        else if (entry) this.take(entry.payload, file);
+        else if (entry) this.onPayload(entry.payload, file);
       }
     }
   }
 
   /** Where no transcript gave the usage step by step, works it out from the thread's total over all its turns. */
   countUpTo(total: number): void {
-    if (this.counted) return;
+    if (this.hasCounted) return;
     let before = 0;
     const cursor = { offset: 0 };
-    for (const line of this.root ? fileLines(this.root.file, cursor) : []) {
+    for (const line of this.root ? readLines(this.root.file, cursor) : []) {
       if (cursor.offset > this.resumedAt) break;
       const entry = parseJson(Entry, line);
       if (entry?.type !== "event_msg" || entry.payload.type !== "token_count") continue;
@@ -102,14 +102,14 @@ export class Thread {
   }
 
   private spend(tokens: number): void {
-    this.counted = true;
+    this.hasCounted = true;
     this.report({ kind: "usage", usage: { cost: 0, tokens } });
   }
 
-  private take(payload: z.infer<typeof Payload>, file: string): void {
+  private onPayload(payload: z.infer<typeof Payload>, file: string): void {
     const own = file === this.root?.file;
     if (payload.type === "function_call" || payload.type === "custom_tool_call") {
-      const call = toolCall(payload.name, payload.type === "function_call" ? payload.arguments : payload.input);
+      const call = toToolCall(payload.name, payload.type === "function_call" ? payload.arguments : payload.input);
       this.calls.set(payload.call_id, call);
       this.report(call);
     } else if (payload.type === "task_complete") {
@@ -122,7 +122,7 @@ export class Thread {
       const call = this.calls.get(payload.call_id);
       if (REFUSAL.test(payload.output))
         this.report({ kind: "refused", what: call ? `${call.name}: ${call.summary}` : "a tool call" });
-      const output = comparableResult(payload.output);
+      const output = toComparableResult(payload.output);
       if (call && output !== undefined) this.report({ kind: "result", call, output, by: file });
     }
   }

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { listFolder } from "../../adapters/disk/files.ts";
 import { codexFolder } from "../../adapters/disk/folders.ts";
 import { parseJson } from "../../lib/json.ts";
-import { fileLines } from "../file-lines.ts";
+import { readLines } from "../file-lines.ts";
 
 export interface Transcript {
   id: string;
@@ -14,7 +14,7 @@ export interface Transcript {
   file: string;
 }
 
-const Opening = z.object({
+const Header = z.object({
   type: z.literal("session_meta"),
   payload: z.object({
     /** The thread at the top, for a subagent at any depth. */
@@ -25,23 +25,23 @@ const Opening = z.object({
   }),
 });
 
-export function sessionsFolder(env: NodeJS.ProcessEnv, directory = "."): string {
+export function getSessionsFolder(env: NodeJS.ProcessEnv, directory = "."): string {
   return resolve(directory, codexFolder(env), "sessions");
 }
 
-const newestFirst = (folder: string): string[] => listFolder(folder).sort().reverse();
+const listNewestFirst = (folder: string): string[] => listFolder(folder).sort().reverse();
 
-/** The folders of the days, as YYYY/MM/DD, or those under one year or month. */
-function* days(folder: string, ...date: string[]): Generator<string> {
+/** The folders of the days, as YYYY/MM/DD, newest first. `date` narrows them to one year or month. */
+function* walkDays(folder: string, ...date: string[]): Generator<string> {
   if (date.length === 3) yield date.join("/");
-  else for (const name of newestFirst(join(folder, ...date))) yield* days(folder, ...date, name);
+  else for (const name of listNewestFirst(join(folder, ...date))) yield* walkDays(folder, ...date, name);
 }
 
 /** Newest first, back to the day `since`. Folders are listed only as they are reached. */
-export function* transcripts(folder: string, since = ""): Generator<Transcript> {
-  for (const day of days(folder)) {
+export function* walkTranscripts(folder: string, since = ""): Generator<Transcript> {
+  for (const day of walkDays(folder)) {
     if (day < since) return;
-    for (const name of newestFirst(join(folder, day))) {
+    for (const name of listNewestFirst(join(folder, day))) {
       const id = /^rollout-.*-([\da-f]{8}-[\da-f-]{27})\.jsonl$/.exec(name)?.[1];
       if (id) yield { id, day, file: join(folder, day, name) };
     }
@@ -49,12 +49,12 @@ export function* transcripts(folder: string, since = ""): Generator<Transcript> 
 }
 
 export function findTranscript(folder: string, id: string): Transcript | undefined {
-  for (const transcript of transcripts(folder)) if (transcript.id === id) return transcript;
+  for (const transcript of walkTranscripts(folder)) if (transcript.id === id) return transcript;
   return undefined;
 }
 
 /** What a transcript's first line says of its thread. */
-export function readOpening(file: string): z.infer<typeof Opening>["payload"] | undefined {
-  const [first = ""] = fileLines(file);
-  return parseJson(Opening, first)?.payload;
+export function readHeader(file: string): z.infer<typeof Header>["payload"] | undefined {
+  const [first = ""] = readLines(file);
+  return parseJson(Header, first)?.payload;
 }

@@ -3,7 +3,7 @@ import type { Run } from "../../core/run.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Agent, Disturbance, TurnRequest } from "../../engine/agent.ts";
 import type { Report } from "../runtime.ts";
-import { endOfError, HOST_GONE } from "./host.ts";
+import { HOST_GONE, toTurnEnd } from "./host.ts";
 import { type HostRequest, lackedTools, READER_AGENT } from "./reader.ts";
 import { createEchoTest, type EchoTest } from "./stream.ts";
 import type { Turn, TurnOptions } from "./turn.ts";
@@ -27,7 +27,7 @@ interface Protocol {
 /** One run's connection to either OpenCode: the stream of events, and the turns that follow it. */
 export class Connection<HostEvent> {
   /** The stream of events has ended. */
-  gone = false;
+  isGone = false;
   disturb: (disturbance: Disturbance) => void = () => undefined;
   private lastWorker: string | undefined;
   private readonly closing = new AbortController();
@@ -46,8 +46,8 @@ export class Connection<HostEvent> {
       throw error;
     });
     const needTools = new Set<string | undefined>();
-    /** Takes a read-only turn again as the reader agent if its model refuses it, and that model's later ones at once. */
-    const take: Agent["turn"] = async (request, report, signal) => {
+    /** If a model refuses a read-only turn for its lack of tools, takes that turn and the model's later ones as the reader agent. */
+    const takeTurn: Agent["turn"] = async (request, report, signal) => {
       const known = request.readOnly && needTools.has(request.model) && (await hasReader(request.directory));
       const end = await prompt({ ...request, reader: known ? READER_AGENT.name : undefined }, report, signal);
       if (known || !lackedTools(request, end) || !(await hasReader(request.directory))) return end;
@@ -55,13 +55,13 @@ export class Connection<HostEvent> {
       return prompt({ ...request, session: undefined, reader: READER_AGENT.name }, report, signal);
     };
     return {
-      turn: (request, report, signal) => take(request, report, signal).catch((error) => endOfError(error, signal)),
+      turn: (request, report, signal) => takeTurn(request, report, signal).catch((error) => toTurnEnd(error, signal)),
       watch: (listener) => {
         this.disturb = listener;
       },
       close: async () => {
         this.closing.abort();
-        if (!this.gone) await cleanUp?.();
+        if (!this.isGone) await cleanUp?.();
       },
     };
   }
@@ -81,7 +81,7 @@ export class Connection<HostEvent> {
       }
     };
     const hangUp = (): void => {
-      this.gone = true;
+      this.isGone = true;
       for (const turn of this.turns.values()) turn.finish(HOST_GONE);
       this.changes.emit("change");
       if (!this.closing.signal.aborted) this.disturb("crashed");
@@ -90,7 +90,7 @@ export class Connection<HostEvent> {
   }
 
   /** Resolves after the host's next event of any kind, or when the stream ends. */
-  nextEvent(signal?: AbortSignal): Promise<unknown> {
+  waitForEvent(signal?: AbortSignal): Promise<unknown> {
     return once(this.changes, "change", { signal });
   }
 
@@ -98,9 +98,10 @@ export class Connection<HostEvent> {
    * The session that a new one goes under: the user's, else, for a reviewer, the worker that it reviews. Only a session
    * in the same folder can be a child.
    */
-  parentFor({ directory, readOnly }: TurnRequest): string | undefined {
+  chooseParent({ directory, readOnly }: TurnRequest): string | undefined {
     if (directory !== this.run.directory) return undefined;
-    return (this.run.worktree ? undefined : this.run.session) ?? (readOnly ? this.lastWorker : undefined);
+    const usersSession = this.run.worktree ? undefined : this.run.session;
+    return usersSession ?? (readOnly ? this.lastWorker : undefined);
   }
 
   /** Reports the session that a request has got, and gives the options for its turn. */
@@ -111,12 +112,13 @@ export class Connection<HostEvent> {
     return { session, report, asks: { approve: auto, waitMs: this.options.attended && !auto ? askTimeout : 0 } };
   }
 
-  turnOf(session = ""): Turn<HostEvent> | undefined {
+  findTurn(session = ""): Turn<HostEvent> | undefined {
     return this.turns.get(session);
   }
 
   assign(session: string, turn: Turn<HostEvent>): void {
-    this.options.onSessions([...this.turns.set(session, turn).keys()]);
+    this.turns.set(session, turn);
+    this.options.onSessions([...this.turns.keys()]);
   }
 
   /** Has `send` post the prompt with this metadata, waits for the turn's end, and then forgets its sessions. */

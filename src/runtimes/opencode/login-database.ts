@@ -55,9 +55,11 @@ export async function exchangeDatabaseLogins({ users, copy, base }: LoginFiles, 
     if (code === 0) return stdout.toString("utf8").trim();
     throw new SetupError(`OpenCode's logins cannot be shared with the sandbox: ${oneLine(stderr.slice(-300), 300)}`);
   }
+  // `base` holds the logins as they were at the last exchange, so each side's changes since then can be told.
   const agreed = readText(base);
   let text = await ask(outside, { file: users });
-  if (agreed === undefined && !/:\{"/.test(text)) return;
+  const hasLogins = text.includes(':{"');
+  if (agreed === undefined && !hasLogins) return;
   const agents = agreed !== undefined && existsSync(copy) ? await ask(inside, { file: copy }) : undefined;
   if (agents === agreed && text === agreed) return;
   const merged = withRefreshedTokens(JSON.parse(text), JSON.parse(agreed ?? "{}"), JSON.parse(agents ?? "{}"));

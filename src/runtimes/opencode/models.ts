@@ -5,9 +5,9 @@ import { findBlindBudget, refuseBlindBudget } from "../../core/uncounted.ts";
 import { InputError } from "../../lib/errors.ts";
 import { listSome } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
-import { whenReady } from "./host.ts";
-import { type Server, serverFor } from "./server.ts";
-import { sourceOn } from "./stored.ts";
+import { retryUntilReady } from "./host.ts";
+import { openServer, type Server } from "./server.ts";
+import { openSessionSource } from "./stored.ts";
 
 const priceSchema = z
   .object({ input: z.number(), output: z.number() })
@@ -45,9 +45,9 @@ interface Catalogue {
 }
 
 async function readCatalogue(server: Server, directory: string): Promise<Catalogue> {
-  const source = await sourceOn(server);
+  const source = await openSessionSource(server);
   const where = `${source.generation === 1 ? "directory" : "location[directory]"}=${encodeURIComponent(directory)}`;
-  const get = (path: string): Promise<unknown> => whenReady(directory, () => source.get(`${path}?${where}`));
+  const get = (path: string): Promise<unknown> => retryUntilReady(directory, () => source.get(`${path}?${where}`));
   // OpenCode 2's providers come from plugins, and this is answered once those have loaded.
   const agents = agentsSchema.parse(await get(source.generation === 1 ? "/agent" : "/api/agent"));
   const hasAgentModel = agents.some(({ mode, hidden, model }) => mode !== "subagent" && !hidden && model);
@@ -68,7 +68,7 @@ const dropVariant = (name: string): string => name.replace(/#.*/, "");
 
 export async function lookUpModels(opening: Opening): Promise<string> {
   const { settings } = opening.run;
-  const server = await serverFor(opening);
+  const server = await openServer(opening);
   const { isPriced, configured } = await readCatalogue(server, opening.run.directory).finally(server.close);
   if (isPriced.size === 0) throw new Error("OpenCode has no model provider. Add one with `opencode auth login`.");
   const wanted = namedModels({ ...settings, model: settings.model ?? configured });
@@ -80,7 +80,7 @@ export async function lookUpModels(opening: Opening): Promise<string> {
   return wanted.join(", ") || "OpenCode's own choice";
 }
 
-/** Refuses a --max-cost that one of the run's models would escape. One that cannot be foreseen pauses the run later. */
+/** Refuses a --max-cost that one of the run's models would escape. A model that cannot be foreseen pauses the run later. */
 export async function refuseUnpricedModels(server: Server, { settings, directory }: Run): Promise<void> {
   if (!findBlindBudget(settings, ["price"])?.remedy) return;
   const { isPriced, configured, hasAgentModel } = await readCatalogue(server, directory);

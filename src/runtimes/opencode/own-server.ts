@@ -1,14 +1,14 @@
-// A server that we started is ours to start again.
+// Starts our own OpenCode server again when it dies.
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { getMessage } from "../../lib/errors.ts";
-import { failed } from "../output.ts";
+import { toFailedEnd } from "../output.ts";
 
-/** Nobody sits at our own server, so a turn that we did not stop was not stopped by a person's decision either. */
+/** Nobody uses our own server by hand, so a deleted session or an interrupt that we did not send is a failure. */
 function interpretEnd(end: TurnEnd, signal: AbortSignal): TurnEnd {
-  if (end.ended === "deleted") return failed({ kind: "unknown", message: "OpenCode has lost the session" });
+  if (end.ended === "deleted") return toFailedEnd({ kind: "unknown", message: "OpenCode has lost the session" });
   const brokeOff = end.ended === "interrupted" && !signal.aborted;
-  return brokeOff ? failed({ kind: "crashed", message: "OpenCode broke the turn off" }) : end;
+  return brokeOff ? toFailedEnd({ kind: "crashed", message: "OpenCode broke the turn off" }) : end;
 }
 
 /**
@@ -52,12 +52,16 @@ export function keepServerAlive(start: () => Promise<Agent>, isParallel: boolean
   return {
     async turn(request, report, signal): Promise<TurnEnd> {
       const server = findServer(request);
-      const agent = await server.catch((error: unknown) => failed({ kind: "crashed", message: getMessage(error) }));
+      const agent = await server.catch((error: unknown) =>
+        toFailedEnd({ kind: "crashed", message: getMessage(error) }),
+      );
       if ("ended" in agent) return agent;
       const end = interpretEnd(await agent.turn(request, report, signal), signal);
       if (end.ended === "failed" && end.failure.kind === "crashed") await bury(server);
       return end;
     },
-    close: async () => void (await Promise.all([...servers.values(), ...closing.keys()].map(close))),
+    async close() {
+      await Promise.all([...servers.values(), ...closing.keys()].map(close));
+    },
   };
 }

@@ -1,6 +1,6 @@
 // OpenCode's free models refuse a request that lacks its usual tools, and a tool that a rule denies outright is left out
 // of the request. Rules cannot keep a listed shell from writing either: they never see `cd . > file`. So the tools are
-// listed only if our plugin is loaded to refuse their calls, which is so if the host has its reader agent.
+// listed only if our plugin is loaded to refuse their calls. A host that offers the reader agent has the plugin.
 // The plugin loads this file at launch, so it imports only types.
 import type { TurnEnd } from "../../core/turn.ts";
 import type { TurnRequest } from "../../engine/agent.ts";
@@ -12,7 +12,7 @@ export const READER_AGENT = {
 
 export const READING_TOOLS = ["read", "grep", "glob", "list"];
 
-/** A rule for this keeps a tool in the request, and matches no real command or file. */
+/** A rule with this pattern keeps a tool in the request, and matches no real command or file. */
 export const NOTHING = "ralphproof-matches-nothing";
 
 export const lackedTools = (request: TurnRequest, end: TurnEnd): boolean =>

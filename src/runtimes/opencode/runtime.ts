@@ -16,7 +16,7 @@ export const opencode: Runtime = {
   takesCommand: false,
   checkModelName: splitModel,
   lookUpModels: async (opening) => (await import("./models.ts")).lookUpModels(opening),
-  stateFolders: async () => (await import("./state.ts")).stateFolders(),
+  stateFolders: async () => (await import("./state.ts")).listStateFolders(),
   async open(opening) {
     const { inside, run } = opening;
     if (isConfined(run.settings) && (inside || run.settings.attach))

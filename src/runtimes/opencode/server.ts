@@ -21,14 +21,14 @@ export interface Server {
   close(): Promise<void>;
 }
 
-export function basicAuth(user: string, password: string | undefined): Record<string, string> {
+export function buildAuthHeaders(user: string, password: string | undefined): Record<string, string> {
   return password ? { authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` } : {};
 }
 
 /** A server that is already running. Its password comes from the variables that OpenCode itself reads. */
 export function attachServer(url: string, env: NodeJS.ProcessEnv): Server {
   exemptLoopback(process.env);
-  const headers = basicAuth(
+  const headers = buildAuthHeaders(
     env.OPENCODE_SERVER_USERNAME ?? "opencode",
     env.OPENCODE_SERVER_PASSWORD ?? env.OPENCODE_PASSWORD,
   );
@@ -39,7 +39,7 @@ export function attachServer(url: string, env: NodeJS.ProcessEnv): Server {
  * OpenCode 1 reads `--port 0` as "4096 if that is free". That takes the port from the user's own server, and has a
  * process that starts two servers in turn send the second one's requests down the first one's dead connections.
  */
-export async function freePort(): Promise<number> {
+export async function findFreePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
@@ -58,7 +58,7 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
     OPENCODE_PASSWORD: password,
   };
   for (const variables of [process.env, env]) exemptLoopback(variables);
-  const args = ["serve", "--port", `${await freePort()}`, "--hostname", "127.0.0.1"];
+  const args = ["serve", "--port", `${await findFreePort()}`, "--hostname", "127.0.0.1"];
   const tracked = trackOrphans(launcher.with(env));
   const { child, ended, stop } = tracked.launcher.start("opencode", args, { cwd });
   const timer = setTimeout(stop, START_LIMIT_MS);
@@ -72,25 +72,25 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
           if (found) resolve(found);
         });
       }
-      const failed = (): void => {
+      const giveUp = (): void => {
         const said = oneLine(tail(output, 300), 300) || "no output";
         reject(new SetupError(`opencode serve did not start (${said}). Run \`ralph-loop doctor\`.`));
       };
-      ended.then(failed, (error) => reject(getErrorCode(error) === "ENOENT" ? new NotInstalled(NOT_INSTALLED) : error));
+      ended.then(giveUp, (error) => reject(getErrorCode(error) === "ENOENT" ? new NotInstalled(NOT_INSTALLED) : error));
     });
     const close = async (): Promise<void> => {
       stop();
       await ended;
       tracked.killOrphans();
     };
-    return { url, headers: basicAuth("opencode", password), close };
+    return { url, headers: buildAuthHeaders("opencode", password), close };
   } finally {
     clearTimeout(timer);
   }
 }
 
 /** The server behind --attach, or one of our own. */
-export const serverFor = async ({ run, launcher }: Opening): Promise<Server> =>
+export const openServer = async ({ run, launcher }: Opening): Promise<Server> =>
   run.settings.attach ? attachServer(run.settings.attach, launcher.env) : startServer(run.directory, launcher);
 
 const SUPPORTED = "ralphproof works with OpenCode 1.19 and later, and with OpenCode 2.2 and later";
@@ -104,17 +104,17 @@ export function readGeneration(version: string, fallback: 1 | 2): 1 | 2 {
   throw new SetupError(`OpenCode ${oneLine(version, 40)} is not supported: ${SUPPORTED}. Install one of those.`);
 }
 
-/** Where each OpenCode tells its version. It answers the other's route with a page of HTML, so only JSON counts. */
+/** Where each OpenCode tells its version. Each answers the other's route with a page of HTML, so only JSON counts. */
 const VERSION_ROUTES = { 1: "/global/health", 2: "/api/info" };
 
-export async function generationBehind({ url, headers }: Server): Promise<1 | 2> {
-  function unreachable(error: unknown): never {
+export async function detectGeneration({ url, headers }: Server): Promise<1 | 2> {
+  function throwUnreachable(error: unknown): never {
     const cause = error instanceof Error ? (getErrorCode(error.cause) ?? getMessage(error.cause ?? error)) : error;
     throw new SetupError(`No server answers at ${url} (${cause}). Start \`opencode serve\`, or leave out --attach.`);
   }
   for (const generation of [1, 2] as const) {
     const signal = AbortSignal.timeout(PROBE_LIMIT_MS);
-    const response = await fetch(url + VERSION_ROUTES[generation], { headers, signal }).catch(unreachable);
+    const response = await fetch(url + VERSION_ROUTES[generation], { headers, signal }).catch(throwUnreachable);
     if (response.status === 401)
       throw new InputError(`The server at ${url} wants a password. Set OPENCODE_SERVER_PASSWORD.`);
     const info = z.object({ version: z.string() }).safeParse(await response.json().catch(() => undefined));

@@ -5,15 +5,15 @@ import { cacheHome, configHome, dataHome, opencodeConfigFolder, stateHome } from
 import type { StateFolder } from "../../adapters/sandbox/own-folders.ts";
 import { exchangeDatabaseLogins } from "./login-database.ts";
 
-/** It only reads its settings, once its first start has put a .gitignore beside them. Without one it gets a mirror. */
-function settingsFolder(): StateFolder[] {
+/** OpenCode's first start writes a .gitignore beside its settings. Until it has, the sandbox needs a writable mirror of them. */
+function mirrorSettingsFolder(): StateFolder[] {
   const settings = listFolder(opencodeConfigFolder());
   if (settings.includes(".gitignore")) return [];
   const linked = settings.map((name) => `opencode/${name}`);
   return [{ variable: "XDG_CONFIG_HOME", folder: configHome(), linked, required: ["opencode/.gitignore"] }];
 }
 
-/** Its settings, and the instructions and skills that it shares with other agents. */
+/** OpenCode's settings, and the instructions and skills that it shares with other agents. */
 function findWhatItReads(): Pick<StateFolder, "alsoReads" | "settings" | "inlineSettings"> {
   const { OPENCODE_CONFIG, OPENCODE_CONFIG_DIR, OPENCODE_CONFIG_CONTENT = "" } = process.env;
   const folders = [opencodeConfigFolder(), join(homedir(), ".opencode"), OPENCODE_CONFIG_DIR ?? []].flat();
@@ -28,8 +28,8 @@ function findWhatItReads(): Pick<StateFolder, "alsoReads" | "settings" | "inline
   };
 }
 
-export const stateFolders = (): StateFolder[] => [
-  ...settingsFolder(),
+export const listStateFolders = (): StateFolder[] => [
+  ...mirrorSettingsFolder(),
   {
     variable: "XDG_DATA_HOME",
     folder: dataHome(),

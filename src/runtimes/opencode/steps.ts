@@ -18,7 +18,7 @@ export function describeUsage({ input, output, reasoning, cache }: z.infer<typeo
   return cost === 0 && tokens > 0 ? [usage, { kind: "uncounted", measure: "price" }] : [usage];
 }
 
-export function toolActivity(name: string, { description, ...input }: Record<string, unknown>): ToolCall {
+export function describeToolCall(name: string, { description, ...input }: Record<string, unknown>): ToolCall {
   const subject = input.command ?? input.filePath ?? input.pattern ?? input.path ?? input.url ?? description ?? "";
   return { kind: "tool", name, summary: oneLine(String(subject), 200), input: JSON.stringify(input) };
 }
@@ -40,11 +40,11 @@ const CUT_SHORT = ["length", "content-filter", "error"];
  */
 export function assembleReply(steps: Step[]): TurnEnd {
   const whole = !CUT_SHORT.includes(steps.at(-1)?.finish ?? "");
-  const said = (closing: boolean): string =>
+  const joinTexts = (closing: boolean): string =>
     steps
       .filter((step) => (whole && !step.callsTools) === closing)
       .map((step) => joinParts([...step.texts.values()]))
       .filter(Boolean)
       .join("\n\n");
-  return { ended: "replied", text: said(true), earlierText: said(false) };
+  return { ended: "replied", text: joinTexts(true), earlierText: joinTexts(false) };
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { oneLine } from "../../lib/text.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
 import { HostRefusal } from "./host.ts";
-import { generationBehind, type Server } from "./server.ts";
+import { detectGeneration, type Server } from "./server.ts";
 
 /** Only this many of the newest sessions are looked at. */
 const SESSION_LIMIT = 5000;
@@ -14,9 +14,9 @@ export interface SessionSource {
   get(path: string): Promise<unknown>;
 }
 
-export async function sourceOn(server: Server): Promise<SessionSource> {
+export async function openSessionSource(server: Server): Promise<SessionSource> {
   return {
-    generation: await generationBehind(server),
+    generation: await detectGeneration(server),
     async get(path) {
       const response = await fetch(server.url + path, { headers: server.headers });
       if (response.ok) return response.json();
@@ -57,7 +57,7 @@ const pageSchema = z.object({
 });
 
 /** Follows OpenCode 2's pages. `first` is the query of the first one. */
-async function pages({ get }: SessionSource, path: string, first: string, limit = Infinity): Promise<unknown[]> {
+async function readPages({ get }: SessionSource, path: string, first: string, limit = Infinity): Promise<unknown[]> {
   const items: unknown[] = [];
   for (let query = first; ; ) {
     const { data, cursor } = pageSchema.parse(await get(`${path}?limit=${PAGE}&${query}`));
@@ -68,11 +68,11 @@ async function pages({ get }: SessionSource, path: string, first: string, limit 
 }
 
 /** Newest first, without their message counts, which take a request each. */
-export async function openCodeSessions(source: SessionSource): Promise<Omit<SessionSummary, "messageCount">[]> {
+export async function listOpenCodeSessions(source: SessionSource): Promise<Omit<SessionSummary, "messageCount">[]> {
   const listed =
     source.generation === 1
       ? await source.get(`/experimental/session?limit=${SESSION_LIMIT}`)
-      : await pages(source, "/api/session", "order=desc", SESSION_LIMIT);
+      : await readPages(source, "/api/session", "order=desc", SESSION_LIMIT);
   return z
     .array(sessionSchema)
     .parse(listed)
@@ -88,11 +88,11 @@ export async function openCodeSessions(source: SessionSource): Promise<Omit<Sess
 }
 
 /** What was said, without tool calls and notices. */
-export async function openCodeMessages(source: SessionSource, id: string): Promise<SessionMessage[]> {
+export async function readOpenCodeMessages(source: SessionSource, id: string): Promise<SessionMessage[]> {
   const listed =
     source.generation === 1
       ? await source.get(`/session/${id}/message`)
-      : await pages(source, `/api/session/${id}/message`, "order=asc");
+      : await readPages(source, `/api/session/${id}/message`, "order=asc");
   return z
     .array(messageSchema)
     .parse(listed)

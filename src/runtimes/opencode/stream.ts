@@ -1,7 +1,10 @@
 import { createParser } from "eventsource-parser";
 
 /** The JSON values of a stream of server-sent events, until the signal aborts. */
-export async function* serverEvents(body: ReadableStream<Uint8Array>, signal: AbortSignal): AsyncGenerator<unknown> {
+export async function* readServerEvents(
+  body: ReadableStream<Uint8Array>,
+  signal: AbortSignal,
+): AsyncGenerator<unknown> {
   const reader = body.getReader();
   // Node links a Request to its signal only weakly: once the Request is collected, an abort leaves the stream open.
   signal.addEventListener("abort", () => void reader.cancel().catch(() => undefined));
@@ -23,7 +26,8 @@ export function createEchoTest(): EchoTest {
   const seen = new Set<string>();
   return (key) => {
     if (seen.has(key)) return true;
-    if (seen.add(key).size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
+    seen.add(key);
+    if (seen.size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
     return false;
   };
 }

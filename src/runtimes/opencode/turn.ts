@@ -69,7 +69,7 @@ export class Turn<HostEvent> {
   abort(end: TurnEnd = { ended: "interrupted" }): void {
     if (this.aborting || this.stage === "over") return;
     this.aborting = end;
-    this.later("abort", ABORT_LIMIT_MS, () => this.finish(end));
+    this.startTimer("abort", ABORT_LIMIT_MS, () => this.finish(end));
     for (const id of this.working) this.host.stop(id);
     if (this.stage === "begun" && this.working.size === 0) this.finish(end);
     this.host.onAbort?.();
@@ -80,37 +80,37 @@ export class Turn<HostEvent> {
     return [...this.working].every((id) => id === this.options.session);
   }
 
-  /** The turn's session, or a subagent's, is at work. */
-  busy(id: string): void {
+  /** Notes that the turn's session, or a subagent's, is at work. */
+  onBusy(id: string): void {
     if (id === this.options.session) {
       this.stage = "begun";
       this.resolveBegun?.();
     }
-    // An abort that comes before the host has begun is lost, so it is sent when it does.
+    // An abort that comes before the host has begun is lost, so it is sent again now.
     if (this.aborting && !this.working.has(id)) this.host.stop(id);
     this.working.add(id);
     this.cancelTimer("wake-up");
   }
 
-  idle(id: string): void {
+  onIdle(id: string): void {
     if (!this.working.delete(id) || this.stage !== "begun") return;
     const own = id === this.options.session;
     const end = this.host.end();
     if (this.working.size > 0) {
       if (own && end.ended !== "replied") this.abort(end);
     } else if (own || this.aborting) this.finish(end);
-    else this.later("wake-up", WAKE_UP_MS, () => this.finish(end));
+    else this.startTimer("wake-up", WAKE_UP_MS, () => this.finish(end));
   }
 
   /** Calls `answer` unless a person answers in time. */
-  asked(id: string, answer: () => void): void {
-    this.later(id, this.options.asks.waitMs, answer);
+  onAsk(id: string, answer: () => void): void {
+    this.startTimer(id, this.options.asks.waitMs, answer);
   }
 
-  /** The same for a permission. `reply` approves it, or refuses it for the reason given. */
-  permissionAsked(id: string, what: string, reply: (refusal?: string) => void): void {
+  /** Decides on a permission unless a person does in time. `reply` approves it, or refuses it for the reason given. */
+  onPermissionAsk(id: string, what: string, reply: (refusal?: string) => void): void {
     this.subjects.set(id, what);
-    this.asked(id, () => {
+    this.onAsk(id, () => {
       if (this.options.asks.approve) {
         this.options.report({ kind: "approved", what });
         return reply();
@@ -121,7 +121,7 @@ export class Turn<HostEvent> {
     });
   }
 
-  answered(id: string, rejected: boolean): void {
+  onAnswer(id: string, rejected: boolean): void {
     const what = this.subjects.get(id);
     this.subjects.delete(id);
     if (!this.cancelTimer(id)) return;
@@ -135,9 +135,11 @@ export class Turn<HostEvent> {
     return this.timers.delete(name);
   }
 
-  private later(name: string, ms: number, action: () => void): void {
+  private startTimer(name: string, ms: number, action: () => void): void {
     this.cancelTimer(name);
-    const timer = setTimeout(() => this.timers.delete(name) && action(), ms);
+    const timer = setTimeout(() => {
+      if (this.timers.delete(name)) action();
+    }, ms);
     this.timers.set(name, timer);
   }
 }

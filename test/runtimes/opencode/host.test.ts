@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { InputError, SetupError } from "../../../src/lib/errors.ts";
-import { endOfError, HostRefusal, whenReady } from "../../../src/runtimes/opencode/host.ts";
+import { HostRefusal, retryUntilReady, toTurnEnd } from "../../../src/runtimes/opencode/host.ts";
 
 const refusal = (status: number) => new HostRefusal(status, `OpenCode answered ${status}`);
 
@@ -11,7 +11,7 @@ test("a host that never gets ready is given up after two minutes, with the remed
     vi.setSystemTime(Date.now() + 50_000);
     throw refusal(503);
   });
-  await expect(whenReady("/project", request)).rejects.toStrictEqual(
+  await expect(retryUntilReady("/project", request)).rejects.toStrictEqual(
     new SetupError("OpenCode answered 503, for 2 minutes. Try again, or check whether one of its plugins hangs."),
   );
   expect(request).toHaveBeenCalledTimes(3);
@@ -19,7 +19,7 @@ test("a host that never gets ready is given up after two minutes, with the remed
 
 test.each([400, 500])("a host that answers %i cannot open the project, and is not asked again", async (status) => {
   const request = vi.fn().mockRejectedValue(refusal(status));
-  await expect(whenReady("/project", request)).rejects.toStrictEqual(
+  await expect(retryUntilReady("/project", request)).rejects.toStrictEqual(
     new InputError(`OpenCode answered ${status}. Check OpenCode's config for /project.`),
   );
   expect(request).toHaveBeenCalledTimes(1);
@@ -30,5 +30,5 @@ test.each([
   [500, "unknown"],
   [503, "transient"],
 ])("the host's own %i in a turn is a %s failure", (status, kind) => {
-  expect(endOfError(refusal(status), new AbortController().signal)).toMatchObject({ failure: { kind } });
+  expect(toTurnEnd(refusal(status), new AbortController().signal)).toMatchObject({ failure: { kind } });
 });

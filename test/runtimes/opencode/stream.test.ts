@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { serverEvents } from "../../../src/runtimes/opencode/stream.ts";
+import { readServerEvents } from "../../../src/runtimes/opencode/stream.ts";
 
 test("events are read however the stream is cut, until the signal aborts", async () => {
   const bytes = Buffer.from(': ping\n\nevent: a\r\ndata: {"a":\r\ndata: "種"}\r\n\r\ndata:2\n\n');
@@ -10,6 +10,6 @@ test("events are read however the stream is cut, until the signal aborts", async
   });
   const stop = new AbortController();
   const events: unknown[] = [];
-  for await (const event of serverEvents(body, stop.signal)) if (events.push(event) === 2) stop.abort();
+  for await (const event of readServerEvents(body, stop.signal)) if (events.push(event) === 2) stop.abort();
   expect(events).toEqual([{ a: "種" }, 2]);
 });

@@ -4,12 +4,20 @@ import type { Agent } from "../../../engine/agent.ts";
 import { REFUSAL } from "../../output.ts";
 import type { Report } from "../../runtime.ts";
 import { Connection, type OpenCodeOptions } from "../connection.ts";
-import { HOST_GONE, whenReady } from "../host.ts";
+import { HOST_GONE, retryUntilReady } from "../host.ts";
 import { splitModel } from "../model.ts";
 import type { HostRequest } from "../reader.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent, type Session, sessionSchema } from "./events.ts";
-import { busySessions, getSession, hasReader, inOrder, NO_QUESTIONS, readChoice, readOnlyRules } from "./sessions.ts";
+import {
+  buildReadOnlyRules,
+  enqueue,
+  getSession,
+  hasReader,
+  listBusySessions,
+  NO_QUESTIONS,
+  readChoice,
+} from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
 /** An idle that follows a turn's own this closely is the host saying it again, and not a person's Esc. */
@@ -38,10 +46,10 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     if (event.type === "session.updated" && sessions.has(id)) sessions.set(id, event.properties.info);
     if (event.type === "session.created") {
       const { parentID, metadata } = event.properties.info;
-      const turn = metadata?.ralphRole ? undefined : connection.turnOf(parentID);
+      const turn = metadata?.ralphRole ? undefined : connection.findTurn(parentID);
       if (turn) connection.assign(id, turn);
     }
-    const turn = connection.turnOf(id);
+    const turn = connection.findTurn(id);
     if (event.type === "session.deleted" && id === home) connection.disturb("deleted");
     else if (turn) turn.handle(event);
     else if (id === home) {
@@ -55,17 +63,17 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     }
   }
 
-  async function sessionFor(request: HostRequest): Promise<Session> {
+  async function ensureSession(request: HostRequest): Promise<Session> {
     const known =
       request.session && (sessions.get(request.session) ?? (await getSession(api, request.directory, request.session)));
     if (known) return known;
-    const permission = request.readOnly ? await readOnlyRules(api, request) : [NO_QUESTIONS];
-    const parentID = connection.parentFor(request);
+    const permission = request.readOnly ? await buildReadOnlyRules(api, request) : [NO_QUESTIONS];
+    const parentID = connection.chooseParent(request);
     const body = { title: request.title, parentID, permission, metadata: { ralphRole: request.role } };
     return sessionSchema.parse(await api.call("POST", "/session", request.directory, body));
   }
 
-  function choiceFor(request: HostRequest, session: string): object {
+  function chooseAgentAndModel(request: HostRequest, session: string): object {
     const latest = readChoice(sessions.get(home ?? session));
     const agent = request.readOnly ? request.reader : (settings.agent ?? latest.agent);
     return request.model ? { agent, model: splitModel(request.model) } : { ...latest, agent };
@@ -73,7 +81,7 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
 
   async function prompt(request: HostRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
     if (request.directory !== directory) otherFolders.add(request.directory);
-    const info = await sessionFor(request);
+    const info = await ensureSession(request);
     const session = info.id;
     if (request.session || !settings.fresh) sessions.set(session, sessions.get(session) ?? info);
 
@@ -82,13 +90,16 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     const turn = followTurn(connection.begin(session, request, report), post);
     const end = await connection.complete(turn, signal, async (metadata) => {
       while (turn.stage === "sent") {
-        while (busy.has(session) && !connection.gone) await connection.nextEvent(signal);
+        while (busy.has(session) && !connection.isGone) await connection.waitForEvent(signal);
         signal.throwIfAborted();
-        if (connection.gone) return turn.finish(HOST_GONE);
-        await inOrder(session, async () => {
+        if (connection.isGone) return turn.finish(HOST_GONE);
+        await enqueue(session, async () => {
           if (busy.has(session) || signal.aborted) return;
           connection.assign(session, turn);
-          const body = { ...choiceFor(request, session), parts: [{ type: "text", text: request.prompt, metadata }] };
+          const body = {
+            ...chooseAgentAndModel(request, session),
+            parts: [{ type: "text", text: request.prompt, metadata }],
+          };
           await api.call("POST", `/session/${session}/prompt_async`, request.directory, body);
           await turn.begun;
         });
@@ -106,9 +117,9 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     async connect(signal) {
       connection.listen(await api.events(signal), parseEvent, route);
       // The first event says that we are subscribed.
-      await connection.nextEvent();
-      for (const id of await whenReady(directory, () => busySessions(api, directory))) busy.add(id);
-      const info = home && (await whenReady(directory, () => getSession(api, directory, home)));
+      await connection.waitForEvent();
+      for (const id of await retryUntilReady(directory, () => listBusySessions(api, directory))) busy.add(id);
+      const info = home && (await retryUntilReady(directory, () => getSession(api, directory, home)));
       if (info) sessions.set(info.id, info);
     },
     cleanUp: () => Promise.allSettled([...otherFolders].map((folder) => api.call("POST", "/instance/dispose", folder))),

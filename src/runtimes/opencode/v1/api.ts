@@ -2,7 +2,7 @@ import type { OpencodeClient } from "@opencode-ai/sdk";
 import * as z from "zod";
 import { oneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
-import { serverEvents } from "../stream.ts";
+import { readServerEvents } from "../stream.ts";
 
 export interface Api {
   call(method: "GET" | "POST" | "PATCH", url: string, directory: string, body?: object): Promise<unknown>;
@@ -38,7 +38,7 @@ export function wrapClient(client: Record<keyof OpencodeClient, unknown>): Api {
     async events(signal) {
       const { response } = await request({ method: "GET", url: "/global/event", parseAs: "stream", signal });
       if (!response.body) throw new Error("OpenCode sent no events");
-      return serverEvents(response.body, signal);
+      return readServerEvents(response.body, signal);
     },
   };
 }

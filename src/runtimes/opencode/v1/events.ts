@@ -63,23 +63,23 @@ export type Part = z.infer<typeof partSchema>;
 
 export const statusSchema = z.object({ type: z.string(), message: z.string().optional(), next: z.number().optional() });
 
-function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+function defineEvent<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), properties: z.object({ sessionID: z.string(), ...shape }) });
 }
 
 const eventSchema = z.discriminatedUnion("type", [
-  event("session.created", { info: sessionSchema }),
-  event("session.updated", { info: sessionSchema }),
-  event("session.deleted", {}),
-  event("session.status", { status: statusSchema }),
-  event("session.error", { error: errorSchema }),
-  event("message.updated", { info: messageSchema }),
-  event("message.part.updated", { part: partSchema }),
-  event("permission.asked", { id: z.string(), permission: z.string(), patterns: z.array(z.string()) }),
-  event("permission.replied", { requestID: z.string(), reply: z.string() }),
-  event("question.asked", { id: z.string(), questions: z.array(z.unknown()) }),
-  event("question.replied", { requestID: z.string() }),
-  event("question.rejected", { requestID: z.string() }),
+  defineEvent("session.created", { info: sessionSchema }),
+  defineEvent("session.updated", { info: sessionSchema }),
+  defineEvent("session.deleted", {}),
+  defineEvent("session.status", { status: statusSchema }),
+  defineEvent("session.error", { error: errorSchema }),
+  defineEvent("message.updated", { info: messageSchema }),
+  defineEvent("message.part.updated", { part: partSchema }),
+  defineEvent("permission.asked", { id: z.string(), permission: z.string(), patterns: z.array(z.string()) }),
+  defineEvent("permission.replied", { requestID: z.string(), reply: z.string() }),
+  defineEvent("question.asked", { id: z.string(), questions: z.array(z.unknown()) }),
+  defineEvent("question.replied", { requestID: z.string() }),
+  defineEvent("question.rejected", { requestID: z.string() }),
 ]);
 export type HostEvent = z.infer<typeof eventSchema>;
 

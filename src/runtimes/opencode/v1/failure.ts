@@ -15,10 +15,10 @@ export const extractWords = (message: string): string =>
   (parseJson(streamErrorSchema, message) || message).split("\n")[0] ?? "";
 
 /** What the error behind one of the host's retries means. The host tells only its message. */
-export const failureOfRetry = (message: string): Failure | undefined =>
+export const readRetryFailure = (message: string): Failure | undefined =>
   providerFailure({ message: extractWords(message), details: message });
 
-function hostFailure(name: string, message: string): Failure | undefined {
+function readHostFailure(name: string, message: string): Failure | undefined {
   if (name === "ContextOverflowError") return { kind: "overflow", message };
   if (name === "ProviderAuthError")
     return { kind: "permanent", cause: "login", message: `${message} Log in with \`opencode auth login\`.` };
@@ -37,7 +37,7 @@ export function readFailure({ name, data }: HostError): Failure {
   const retryAfterMs = Number(data.responseHeaders?.["retry-after"]) * 1000 || undefined;
   const details = `${said} ${data.responseBody ?? ""}`;
   const failure =
-    hostFailure(name, message) ?? providerFailure({ message, status: data.statusCode, details, retryAfterMs });
+    readHostFailure(name, message) ?? providerFailure({ message, status: data.statusCode, details, retryAfterMs });
   // The host knows of providers that give a passing fault such a status as 404.
   const byStatusAlone = failure?.kind === "permanent" && providerFailure({ message, details })?.kind !== "permanent";
   if (failure && !(data.isRetryable && (byStatusAlone || failure.kind === "unknown"))) return failure;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { createQueue, type Queue } from "../../../lib/queue.ts";
-import { absent, readingRules } from "../host.ts";
+import { ignoreNotFound, pickReadingRules } from "../host.ts";
 import { type HostRequest, NOTHING, READER_AGENT } from "../reader.ts";
 import type { Api } from "./api.ts";
 import { type Session, sessionSchema, statusSchema } from "./events.ts";
@@ -17,17 +17,17 @@ const queues = new Map<string, Queue>();
  * Orders our prompts and notices to one session. A notice that lands in a running turn costs a model call, so a prompt
  * holds the queue until the session shows as busy.
  */
-export function inOrder<T>(session: string, work: () => Promise<T>): Promise<T> {
+export function enqueue<T>(session: string, work: () => Promise<T>): Promise<T> {
   const queue = queues.get(session) ?? createQueue();
   queues.set(session, queue);
   return queue(work);
 }
 
 export function getSession(api: Api, directory: string, id: string): Promise<Session | undefined> {
-  return api.call("GET", `/session/${id}`, directory).then(sessionSchema.parse, absent);
+  return api.call("GET", `/session/${id}`, directory).then(sessionSchema.parse, ignoreNotFound);
 }
 
-export async function busySessions(api: Api, directory: string): Promise<string[]> {
+export async function listBusySessions(api: Api, directory: string): Promise<string[]> {
   const statuses = z.record(z.string(), statusSchema).parse(await api.call("GET", "/session/status", directory));
   return Object.keys(statuses).filter((id) => statuses[id]?.type !== "idle");
 }
@@ -48,10 +48,10 @@ export async function hasReader(api: Api, directory: string): Promise<boolean> {
   return agentsSchema.parse(await api.call("GET", "/agent", directory)).some(({ name }) => name === READER_AGENT.name);
 }
 
-export async function readOnlyRules(api: Api, { directory, reader }: HostRequest): Promise<Rule[]> {
+export async function buildReadOnlyRules(api: Api, { directory, reader }: HostRequest): Promise<Rule[]> {
   const agents = agentsSchema.parse(await api.call("GET", "/agent", directory));
   // The default agent comes first.
-  const reading = readingRules(agents[0]?.permission ?? [], "permission");
+  const reading = pickReadingRules(agents[0]?.permission ?? [], "permission");
   const ask = (permission: string): Rule => ({ permission, pattern: NOTHING, action: "ask" });
   return [{ permission: "*", pattern: "*", action: "deny" }, ...reading, ...(reader ? ["bash", "edit"].map(ask) : [])];
 }

@@ -1,5 +1,5 @@
 import type { TurnEnd } from "../../../core/turn.ts";
-import { failed } from "../../output.ts";
+import { toFailedEnd } from "../../output.ts";
 import { assembleReply, type Step } from "../steps.ts";
 import type { HostError, Message, Part } from "./events.ts";
 import { readFailure } from "./failure.ts";
@@ -10,11 +10,11 @@ const COMPACTION_LIMIT = 3;
 /** How the host ends a turn when the user's rules deny `doom_loop`, which it asks on the third equal call of a step. */
 const DENIED_REPEAT = /specified a rule which prevents.*doom_loop/s;
 
-function endOfError(error: HostError): TurnEnd {
+function interpretError(error: HostError): TurnEnd {
   if (error.name === "MessageAbortedError") return { ended: "interrupted" };
   if (DENIED_REPEAT.test(error.data.message ?? ""))
     return { ended: "stopped", cause: "one tool call was repeated, which OpenCode's doom_loop rule denies" };
-  return failed(readFailure(error));
+  return toFailedEnd(readFailure(error));
 }
 
 /** The assistant messages of one turn in its own session, and what they add up to. */
@@ -23,14 +23,14 @@ export class Transcript {
   promptId: string | undefined;
   /** The session's first error since the latest step began. */
   error: HostError | undefined;
-  /** By message, whichever turn it is of: a part can come before its message. */
+  /** The parts of every message, also of another turn's: a part can come before its message. */
   private readonly contents = new Map<string, Step>();
   private readonly messages = new Map<string, Message>();
   private compactions = 0;
-  private retrying = false;
+  private isRetrying = false;
 
   /** Tells whether the message begins a step of the turn. */
-  message(message: Message): boolean {
+  addMessage(message: Message): boolean {
     const known = this.messages.get(message.id);
     if (!known && !this.isOurs(message)) return false;
     if (known?.time.completed === undefined || message.time.completed !== undefined)
@@ -38,13 +38,13 @@ export class Transcript {
     if (known) return false;
     // The host has recovered from the error, as it does by compacting after an overflow.
     if (message.time.completed === undefined || message.finish) this.error = undefined;
-    this.retrying = false;
+    this.isRetrying = false;
     if (message.summary === true) this.compactions++;
     return true;
   }
 
-  part(part: Part): void {
-    const content = this.contentOf(part.messageID);
+  addPart(part: Part): void {
+    const content = this.ensureContent(part.messageID);
     if (part.type === "text") content.texts.set(part.id, part.text ?? "");
     if (part.type === "tool") {
       content.callsTools = true;
@@ -53,9 +53,9 @@ export class Transcript {
   }
 
   /** The host will ask for the current step again, from its start. */
-  retry(): void {
-    this.retrying = true;
-    this.contents.delete(this.last()?.id ?? "");
+  noteRetry(): void {
+    this.isRetrying = true;
+    this.contents.delete(this.getLastMessage()?.id ?? "");
   }
 
   isCircling(): boolean {
@@ -64,33 +64,33 @@ export class Transcript {
 
   /** Whether the last step ran its tools to the end and the host has taken no further one. */
   endsInTools(): boolean {
-    const message = this.last();
+    const message = this.getLastMessage();
     const isCutOff = message?.finish === "length" || this.error?.name === "MessageOutputLengthError";
-    return message?.time.completed !== undefined && this.contentOf(message.id).callsTools && !isCutOff;
+    return message?.time.completed !== undefined && this.ensureContent(message.id).callsTools && !isCutOff;
   }
 
   /** The turn as a reply, even if it has failed or has not ended. */
   reply(): TurnEnd {
     const spoken = [...this.messages.values()].filter(({ summary }) => summary !== true);
-    return assembleReply(spoken.map(({ id, finish }) => ({ ...this.contentOf(id), finish })));
+    return assembleReply(spoken.map(({ id, finish }) => ({ ...this.ensureContent(id), finish })));
   }
 
   /** How the turn ended, given that the session is idle. Undefined while no event says that it has. */
   end(): TurnEnd | undefined {
-    const message = this.last();
+    const message = this.getLastMessage();
     const problem = message?.error ?? this.error;
-    if (problem && problem.name !== "MessageOutputLengthError") return endOfError(problem);
+    if (problem && problem.name !== "MessageOutputLengthError") return interpretError(problem);
     if (problem && message) this.messages.set(message.id, { ...message, finish: "length" });
     if (message?.time.completed === undefined || this.endsInTools()) return undefined;
     // Esc while the host waits to retry leaves a message that is complete, with no error and no answer.
-    return this.retrying && !message.finish ? { ended: "interrupted" } : this.reply();
+    return this.isRetrying && !message.finish ? { ended: "interrupted" } : this.reply();
   }
 
-  private last(): Message | undefined {
+  private getLastMessage(): Message | undefined {
     return [...this.messages.values()].at(-1);
   }
 
-  private contentOf(id: string): Step {
+  private ensureContent(id: string): Step {
     const content = this.contents.get(id) ?? { texts: new Map(), callsTools: false };
     this.contents.set(id, content);
     return content;

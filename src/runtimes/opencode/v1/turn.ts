@@ -1,13 +1,13 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Activity } from "../../../engine/agent.ts";
-import { failed } from "../../output.ts";
-import { describeUsage, toolActivity } from "../steps.ts";
+import { toFailedEnd } from "../../output.ts";
+import { describeToolCall, describeUsage } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { HostEvent, Message, Part } from "./events.ts";
-import { extractWords, failureOfRetry } from "./failure.ts";
+import { extractWords, readRetryFailure } from "./failure.ts";
 import { Transcript } from "./transcript.ts";
 
-const CIRCLING = failed({ kind: "overflow", message: "the context overflows again after each compaction" });
+const CIRCLING = toFailedEnd({ kind: "overflow", message: "the context overflows again after each compaction" });
 
 /** How long after an idle the events that say how the turn ended may still come. */
 const LATE_EVENTS_MS = 3000;
@@ -19,7 +19,7 @@ function describePart(part: Part): Activity[] {
   if (part.type === "step-finish" && part.tokens) return describeUsage(part.tokens, part.cost);
   if (part.type === "text" && part.time?.end && part.text) return [{ kind: "text", text: part.text }];
   if (!part.tool || !part.state || part.state.status === "pending") return [];
-  return [toolActivity(part.tool, part.state.input)];
+  return [describeToolCall(part.tool, part.state.input)];
 }
 
 export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & { brokeOffAtRefusal(): boolean } {
@@ -28,8 +28,8 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
   const turn = new Turn<HostEvent>(options, {
     handle,
     stop: (id) => post(`/session/${id}/abort`),
-    end: () => knownEnd() ?? { ended: "interrupted" },
-    onAbort: () => unexplained && idle(),
+    end: () => findEnd() ?? { ended: "interrupted" },
+    onAbort: () => unexplained && markIdle(),
   });
   const reported = new Set<string>();
   /** Set while the session is idle and its events do not yet say why. */
@@ -41,7 +41,7 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
    */
   const brokeOffAtRefusal = (): boolean => turn.refusedBy === "us" && !transcript.end() && transcript.endsInTools();
 
-  function knownEnd(): TurnEnd | undefined {
+  function findEnd(): TurnEnd | undefined {
     if (brokeOffAtRefusal()) return transcript.reply();
     return transcript.end() ?? (turn.refusedBy === "person" ? { ended: "denied" } : undefined);
   }
@@ -51,38 +51,42 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
     unexplained = undefined;
   }
 
-  function idle(): void {
+  function markIdle(): void {
     stopWaiting();
-    turn.idle(session);
+    turn.onIdle(session);
   }
 
   /** An idle can come before the last message is complete, and after Esc before its error is stored. */
   function onIdle(): void {
-    if (turn.aborting || turn.stage !== "begun" || knownEnd()) idle();
-    else unexplained ??= setTimeout(idle, LATE_EVENTS_MS);
+    if (turn.aborting || turn.stage !== "begun" || findEnd()) markIdle();
+    else unexplained ??= setTimeout(markIdle, LATE_EVENTS_MS);
   }
 
   function onStatus(id: string, { type, message = "", next }: { type: string; message?: string; next?: number }): void {
     const own = id === session;
     if (type === "idle") {
       if (own) onIdle();
-      else turn.idle(id);
+      else turn.onIdle(id);
       return;
     }
     if (own) stopWaiting();
-    turn.busy(id);
+    turn.onBusy(id);
     if (type !== "retry") return;
-    if (own) transcript.retry();
-    const failure = own ? failureOfRetry(message) : undefined;
+    if (own) transcript.noteRetry();
+    const failure = own ? readRetryFailure(message) : undefined;
     report({ kind: "retrying", message: extractWords(message), failure, ...(next && { waitMs: next - Date.now() }) });
   }
 
-  /** The host announces a part again at each change. */
-  const isNew = (key: string): boolean => !reported.has(key) && Boolean(reported.add(key));
+  /** True only the first time that a key is given, since the host announces a part again at each change. */
+  function isNew(key: string): boolean {
+    if (reported.has(key)) return false;
+    reported.add(key);
+    return true;
+  }
 
   function onPart(part: Part, by: string): void {
     const own = by === session;
-    if (own) transcript.part(part);
+    if (own) transcript.addPart(part);
     const activities = describePart(part);
     const [activity] = activities;
     if (activity && isNew(part.id)) {
@@ -95,7 +99,7 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
   }
 
   function onMessage(message: Message): void {
-    if (transcript.message(message)) {
+    if (transcript.addMessage(message)) {
       turn.refusedBy = undefined;
       if (message.time.completed === undefined) stopWaiting();
     }
@@ -113,22 +117,22 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
       // This ask grants nothing, and a refusal would end the turn as an error. The engine judges repeats by their results.
       post(`/permission/${properties.id}/reply`, { reply: "once" });
     } else if (type === "permission.asked") {
-      turn.permissionAsked(properties.id, `${properties.permission} ${properties.patterns.join(", ")}`, (message) =>
+      turn.onPermissionAsk(properties.id, `${properties.permission} ${properties.patterns.join(", ")}`, (message) =>
         post(`/permission/${properties.id}/reply`, { reply: message ? "reject" : "once", message }),
       );
     } else if (type === "question.asked") {
       const answers = properties.questions.map(() => [NO_ANSWER]);
-      turn.asked(properties.id, () => post(`/question/${properties.id}/reply`, { answers }));
+      turn.onAsk(properties.id, () => post(`/question/${properties.id}/reply`, { answers }));
     } else if ("requestID" in properties) {
       const rejected = type === "question.rejected" || (type === "permission.replied" && properties.reply === "reject");
-      turn.answered(properties.requestID, rejected);
+      turn.onAnswer(properties.requestID, rejected);
     } else if (transcript.promptId === undefined) {
       if (type === "message.part.updated" && properties.part.metadata?.ralph === turn.mark)
         transcript.promptId = properties.part.messageID;
     } else if (type === "session.status") onStatus(properties.sessionID, properties.status);
     else if (type === "message.part.updated") onPart(properties.part, properties.sessionID);
     else if (type === "message.updated" && own) onMessage(properties.info);
-    if (unexplained && knownEnd()) idle();
+    if (unexplained && findEnd()) markIdle();
   }
 
   return Object.assign(turn, { brokeOffAtRefusal });

@@ -3,11 +3,11 @@ import type { TurnEnd } from "../../../core/turn.ts";
 import type { Agent } from "../../../engine/agent.ts";
 import type { Report } from "../../runtime.ts";
 import { Connection, type OpenCodeOptions } from "../connection.ts";
-import { HOST_GONE, whenReady } from "../host.ts";
+import { HOST_GONE, retryUntilReady } from "../host.ts";
 import type { HostRequest } from "../reader.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, parseEvent } from "./events.ts";
-import { hasReader, refuseGoal, sessionFor } from "./sessions.ts";
+import { ensureSession, hasReader, refuseGoal } from "./sessions.ts";
 import { followTurn } from "./turn.ts";
 
 /**
@@ -22,25 +22,26 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
   /** What waits to be answered in the user's session. */
   const inbox = new Set<string>();
   let onHeld: () => void = () => undefined;
-  let held = false;
-  let halting = false;
+  let isHeld = false;
+  let isHalting = false;
 
-  function inUsersSession({ type, data }: HostEvent): void {
+  function onUsersEvent({ type, data }: HostEvent): void {
     if (type === "session.deleted") connection.disturb("deleted");
-    else if (type === "rpc.ralphproof.halting") halting = true;
+    else if (type === "rpc.ralphproof.halting") isHalting = true;
     else if (type === "rpc.ralphproof.held") {
-      held = true;
+      isHeld = true;
       onHeld();
     } else if (type === "session.inbox.enqueued" && data.item.payload?.metadata?.ralph !== "notice") {
       inbox.add(data.inboxID);
-      held = false;
+      isHeld = false;
       release?.();
     } else if ("inboxID" in data) inbox.delete(data.inboxID);
     else if (type === "session.execution.interrupted") {
       // A turn that is under way ends by itself, and knows whether it was stopped by us.
-      if (data.reason === "user" && !halting && connection.turnOf(data.sessionID)?.stage !== "begun")
+      if (data.reason === "user" && !isHalting && connection.findTurn(data.sessionID)?.stage !== "begun")
         connection.disturb("interrupted");
-      [held, halting] = [false, false];
+      isHeld = false;
+      isHalting = false;
     }
   }
 
@@ -49,22 +50,22 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
     if (event.type === "session.created" && event.data.parentID) parents.set(id, event.data.parentID);
     // A subagent of an earlier turn can be called on again.
     if (event.type === "session.created" || event.type === "session.execution.started") {
-      const turn = connection.turnOf(parents.get(id));
-      if (turn && !connection.turnOf(id)) connection.assign(id, turn);
+      const turn = connection.findTurn(parents.get(id));
+      if (turn && !connection.findTurn(id)) connection.assign(id, turn);
     }
     // Input that came in just as the hook was called must not be kept waiting.
     if (id === home && event.type === "rpc.ralphproof.held" && inbox.size > 0) {
       release?.();
       return;
     }
-    if (id === home) inUsersSession(event);
-    connection.turnOf(id)?.handle(event);
+    if (id === home) onUsersEvent(event);
+    connection.findTurn(id)?.handle(event);
   }
 
   /** Waits until the session has answered whatever the user typed into it. */
-  function untilFree(session: string, signal: AbortSignal): Promise<unknown> {
+  function waitUntilFree(session: string, signal: AbortSignal): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (signal.aborted || (session === home && held)) return resolve(undefined);
+      if (signal.aborted || (session === home && isHeld)) return resolve(undefined);
       if (session === home) onHeld = () => resolve(undefined);
       signal.addEventListener("abort", resolve);
       api.session("wait", session).then(resolve, reject);
@@ -72,11 +73,11 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
   }
 
   async function prompt(request: HostRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
-    const session = await sessionFor(api, run, request, connection.parentFor(request));
+    const session = await ensureSession(api, run, request, connection.chooseParent(request));
     const turn = followTurn(connection.begin(session, request, report), api);
-    if (session === request.session) await untilFree(session, signal);
+    if (session === request.session) await waitUntilFree(session, signal);
     signal.throwIfAborted();
-    if (connection.gone) return HOST_GONE;
+    if (connection.isGone) return HOST_GONE;
     connection.assign(session, turn);
     return connection.complete(turn, signal, (metadata) =>
       api.session("prompt", session, { text: request.prompt, metadata }),
@@ -87,8 +88,8 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
     prompt,
     hasReader: () => hasReader(api),
     async connect(signal) {
-      connection.listen(await whenReady(directory, () => api.events(signal)), parseEvent, route);
-      await whenReady(directory, api.agents);
+      connection.listen(await retryUntilReady(directory, () => api.events(signal)), parseEvent, route);
+      await retryUntilReady(directory, api.agents);
       if (home) await refuseGoal(api, home);
     },
   });

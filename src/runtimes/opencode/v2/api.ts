@@ -2,7 +2,7 @@ import * as z from "zod";
 import { oneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
 import type { Server } from "../server.ts";
-import { serverEvents } from "../stream.ts";
+import { readServerEvents } from "../stream.ts";
 
 export type SessionCall = keyof typeof PATHS;
 
@@ -35,7 +35,7 @@ export const buildUrl = ({ url }: Server, call: SessionCall, session: string): s
 
 const answerSchema = z.object({ data: z.unknown(), output: z.unknown(), message: z.string() }).partial();
 
-export function httpApi(server: Server, directory: string): Api {
+export function createHttpApi(server: Server, directory: string): Api {
   const root = `${server.url}/api`;
   const here = `location[directory]=${encodeURIComponent(directory)}`;
   const headers = { ...server.headers, "content-type": "application/json" };
@@ -59,7 +59,7 @@ export function httpApi(server: Server, directory: string): Api {
     async events(signal) {
       const { ok, status, body } = await fetch(`${root}/event`, { headers, signal });
       if (!ok || !body) throw new HostRefusal(status, `OpenCode answered ${status} and sends no events`);
-      const events = serverEvents(body, signal);
+      const events = readServerEvents(body, signal);
       // The first one says that we are subscribed.
       await events.next();
       return events;

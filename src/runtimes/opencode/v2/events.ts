@@ -15,7 +15,7 @@ const errorSchema = z
   })
   .catch({ type: "unknown", message: "OpenCode gave no reason" });
 
-function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+function defineEvent<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), data: z.object({ sessionID: z.string(), ...shape }) });
 }
 
@@ -26,35 +26,35 @@ const inputSchema = z.object({
 });
 
 const eventSchema = z.discriminatedUnion("type", [
-  event("session.created", { parentID: z.string().optional() }),
-  event("session.deleted", {}),
-  event("session.inbox.enqueued", { inboxID: z.string(), item: inputSchema }),
-  event("session.inbox.delivered", { inboxID: z.string() }),
-  event("session.inbox.cancelled", { inboxID: z.string() }),
-  event("session.execution.started", {}),
-  event("session.execution.succeeded", {}),
-  event("session.execution.failed", { error: errorSchema }),
-  event("session.execution.interrupted", { reason: z.string() }),
-  event("session.step.ended", { ...spending, ...inStep, finish: z.string().optional() }),
-  event("session.step.failed", spending),
-  event("session.compaction.ended", spending),
-  event("session.compaction.failed", spending),
-  event("session.text.ended", { ...inStep, ordinal: z.number(), text: z.string() }),
-  event("session.tool.input.started", { ...inStep, id: z.string(), name: z.string() }),
-  event("session.tool.called", { id: z.string(), input: z.record(z.string(), z.unknown()) }),
-  event("session.tool.success", { id: z.string(), content: z.unknown() }),
-  event("session.tool.failed", { id: z.string(), error: errorSchema }),
-  event("session.retry.scheduled", { at: z.number(), error: errorSchema }),
-  event("permission.asked", { id: z.string(), action: z.string(), resources: z.array(z.string()) }),
-  event("permission.replied", { requestID: z.string(), reply: z.string() }),
-  event("form.created", { id: z.string() }),
-  event("form.replied", { id: z.string() }),
-  event("form.cancelled", { id: z.string() }),
+  defineEvent("session.created", { parentID: z.string().optional() }),
+  defineEvent("session.deleted", {}),
+  defineEvent("session.inbox.enqueued", { inboxID: z.string(), item: inputSchema }),
+  defineEvent("session.inbox.delivered", { inboxID: z.string() }),
+  defineEvent("session.inbox.cancelled", { inboxID: z.string() }),
+  defineEvent("session.execution.started", {}),
+  defineEvent("session.execution.succeeded", {}),
+  defineEvent("session.execution.failed", { error: errorSchema }),
+  defineEvent("session.execution.interrupted", { reason: z.string() }),
+  defineEvent("session.step.ended", { ...spending, ...inStep, finish: z.string().optional() }),
+  defineEvent("session.step.failed", spending),
+  defineEvent("session.compaction.ended", spending),
+  defineEvent("session.compaction.failed", spending),
+  defineEvent("session.text.ended", { ...inStep, ordinal: z.number(), text: z.string() }),
+  defineEvent("session.tool.input.started", { ...inStep, id: z.string(), name: z.string() }),
+  defineEvent("session.tool.called", { id: z.string(), input: z.record(z.string(), z.unknown()) }),
+  defineEvent("session.tool.success", { id: z.string(), content: z.unknown() }),
+  defineEvent("session.tool.failed", { id: z.string(), error: errorSchema }),
+  defineEvent("session.retry.scheduled", { at: z.number(), error: errorSchema }),
+  defineEvent("permission.asked", { id: z.string(), action: z.string(), resources: z.array(z.string()) }),
+  defineEvent("permission.replied", { requestID: z.string(), reply: z.string() }),
+  defineEvent("form.created", { id: z.string() }),
+  defineEvent("form.replied", { id: z.string() }),
+  defineEvent("form.cancelled", { id: z.string() }),
   // Our plugin's own two. They travel with the host's events so as to arrive in order with them.
   /** The session has finished its work, and the idle hook is keeping its execution open. */
-  event("rpc.ralphproof.held", {}),
+  defineEvent("rpc.ralphproof.held", {}),
   /** The next interrupt is the plugin's, and not a person's. */
-  event("rpc.ralphproof.halting", {}),
+  defineEvent("rpc.ralphproof.halting", {}),
 ]);
 export type HostEvent = z.infer<typeof eventSchema>;
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Run } from "../../../core/run.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { absent, commonSessionSchema, readingRules } from "../host.ts";
+import { commonSessionSchema, ignoreNotFound, pickReadingRules } from "../host.ts";
 import { splitModel } from "../model.ts";
 import { type HostRequest, NOTHING, READER_AGENT } from "../reader.ts";
 import type { Api } from "./api.ts";
@@ -13,7 +13,7 @@ const sessionSchema = commonSessionSchema.extend({ permissions: rulesSchema });
 type Session = z.infer<typeof sessionSchema>;
 
 export function getSession(api: Api, id: string): Promise<Session | undefined> {
-  return api.session("get", id).then(sessionSchema.parse, absent);
+  return api.session("get", id).then(sessionSchema.parse, ignoreNotFound);
 }
 
 /** The host lets a goal and a plugin both continue a session, and each would talk over the other. */
@@ -45,7 +45,7 @@ async function switchTo(api: Api, session: Session, { agent, model }: Pick<Sessi
 }
 
 /** The session for a turn: the one asked for if it still exists, else a new one with the user's latest choices. */
-export async function sessionFor(api: Api, run: Run, request: HostRequest, parentID?: string): Promise<string> {
+export async function ensureSession(api: Api, run: Run, request: HostRequest, parentID?: string): Promise<string> {
   const { readOnly, reader, title, directory } = request;
   const agent = readOnly ? undefined : run.settings.agent;
   const model = request.model ? parseModel(request.model) : undefined;
@@ -69,7 +69,7 @@ export async function sessionFor(api: Api, run: Run, request: HostRequest, paren
     agent: readOnly ? reader : (agent ?? home?.agent),
     model: model ?? home?.model,
     permissions: readOnly
-      ? [deny("*"), ...readingRules([...(agents[0]?.permissions ?? []), ...inherited], "action"), ...listed]
+      ? [deny("*"), ...pickReadingRules([...(agents[0]?.permissions ?? []), ...inherited], "action"), ...listed]
       : [...inherited, ...WITHHELD_TOOLS.map(deny)],
   });
   return sessionSchema.parse(created).id;

@@ -1,12 +1,15 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { ToolCall } from "../../../engine/agent.ts";
-import { failed } from "../../output.ts";
-import { assembleReply, describeUsage, type Step, toolActivity } from "../steps.ts";
+import { toFailedEnd } from "../../output.ts";
+import { assembleReply, describeToolCall, describeUsage, type Step } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, readFailure } from "./events.ts";
 
-const UNANSWERED = failed({ kind: "transient", message: "OpenCode ended the turn without an answer from the model" });
+const UNANSWERED = toFailedEnd({
+  kind: "transient",
+  message: "OpenCode ended the turn without an answer from the model",
+});
 
 /** For a request whose failure changes nothing: the ask was answered meanwhile, or the host is gone. */
 const send = (request: Promise<unknown> | undefined): void => void request?.catch(() => undefined);
@@ -34,12 +37,12 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   }
 
   /** While the prompt is on its way, the session's events are about something else. */
-  function beforeDelivery({ type, data }: HostEvent): void {
+  function onEventBeforeDelivery({ type, data }: HostEvent): void {
     if (type === "session.inbox.enqueued" && data.item.payload?.metadata?.ralph === turn.mark) promptId = data.inboxID;
     else if (!promptId) return;
-    else if (type === "session.inbox.delivered" && data.inboxID === promptId) turn.busy(session);
+    else if (type === "session.inbox.delivered" && data.inboxID === promptId) turn.onBusy(session);
     else if (type === "session.inbox.cancelled" && data.inboxID === promptId) turn.finish({ ended: "interrupted" });
-    else if (type === "session.execution.failed") turn.finish(failed(readFailure(data.error)));
+    else if (type === "session.execution.failed") turn.finish(toFailedEnd(readFailure(data.error)));
     else if (type === "session.execution.interrupted") {
       turn.abort();
       // Left in the inbox, the prompt would run with the user's next message. Sent again, it starts now and is stopped.
@@ -48,10 +51,10 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   }
 
   function onExecution({ type, data }: HostEvent, own: boolean): void {
-    if (own && type === "session.execution.failed") brokeOff = failed(readFailure(data.error));
+    if (own && type === "session.execution.failed") brokeOff = toFailedEnd(readFailure(data.error));
     else if (own) brokeOff = type === "session.execution.interrupted" ? { ended: "interrupted" } : undefined;
-    if (type === "session.execution.started") turn.busy(data.sessionID);
-    else turn.idle(data.sessionID);
+    if (type === "session.execution.started") turn.onBusy(data.sessionID);
+    else turn.onIdle(data.sessionID);
   }
 
   function onWork({ type, data }: HostEvent, own: boolean): void {
@@ -60,10 +63,10 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
       if (data.text) report({ kind: "text", text: data.text });
     } else if (type === "session.tool.input.started") {
       // A call whose arguments were cut off is never announced as called, and keeps these empty ones.
-      calls.set(data.id, toolActivity(data.name, {}));
+      calls.set(data.id, describeToolCall(data.name, {}));
       if (own) ensureStep(data.assistantMessageID).callsTools = true;
     } else if (type === "session.tool.called") {
-      const call = toolActivity(calls.get(data.id)?.name ?? "tool", data.input);
+      const call = describeToolCall(calls.get(data.id)?.name ?? "tool", data.input);
       calls.set(data.id, call);
       report(call);
     } else if (type === "session.tool.success") onResult(data, JSON.stringify(data.content ?? ""));
@@ -76,7 +79,7 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   }
 
   function onResult({ id, sessionID }: { id: string; sessionID: string }, output: string): void {
-    report({ kind: "result", call: calls.get(id) ?? toolActivity("tool", {}), output, by: sessionID });
+    report({ kind: "result", call: calls.get(id) ?? describeToolCall("tool", {}), output, by: sessionID });
     calls.delete(id);
   }
 
@@ -85,15 +88,15 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     const own = data.sessionID === session;
     if (type === "session.deleted" && own) turn.finish({ ended: "deleted" });
     else if (turn.stage === "sent") {
-      if (own) beforeDelivery(event);
+      if (own) onEventBeforeDelivery(event);
     } else if (type === "permission.asked") {
-      turn.permissionAsked(data.id, `${data.action} ${data.resources.join(", ")}`, (message) =>
+      turn.onPermissionAsk(data.id, `${data.action} ${data.resources.join(", ")}`, (message) =>
         send(api.reply(data.sessionID, data.id, message ? { decision: "reject", message } : { decision: "once" })),
       );
-    } else if (type === "permission.replied") turn.answered(data.requestID, data.reply === "reject");
+    } else if (type === "permission.replied") turn.onAnswer(data.requestID, data.reply === "reject");
     else if (type === "form.created")
-      turn.asked(data.id, () => send(api.cancelForm?.(data.sessionID, data.id, NO_ANSWER)));
-    else if (type === "form.replied" || type === "form.cancelled") turn.answered(data.id, type === "form.cancelled");
+      turn.onAsk(data.id, () => send(api.cancelForm?.(data.sessionID, data.id, NO_ANSWER)));
+    else if (type === "form.replied" || type === "form.cancelled") turn.onAnswer(data.id, type === "form.cancelled");
     else if (type.startsWith("session.execution.") || type === "rpc.ralphproof.held") onExecution(event, own);
     else onWork(event, own);
   }
