@@ -8,19 +8,16 @@ import { currentRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
-import { findProjectChecks } from "../modes/project-checks.ts";
 import { spell } from "../views/progress.ts";
 import { lines } from "../views/units.ts";
 import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
 import { askedSettings, expandAuto, unreadConfig } from "./config.ts";
-import { dryRun } from "./dry-run.ts";
 import { checkEffects } from "./effects.ts";
 import type { Options } from "./options.ts";
 import { checkUnattended } from "./overnight.ts";
 import { droppedProtection, resolveProtected } from "./protect.ts";
 import { readRequest, readTask } from "./request.ts";
-import { locateStoryFile } from "./stories.ts";
 
 async function startWithTask(input: Input, host: Host, example: string): Promise<Start> {
   const { text, issue } = await readRequest(input, host, example);
@@ -70,8 +67,11 @@ export async function begin(planned: Run, { options }: Input, host: Host): Promi
   const notices = [...checkEffects(askedSettings(options, host), planned, host.place), ...jsonNotices(options, host)];
   const run = { ...planned, warnings: [...planned.warnings, ...notices] };
   // The run looks for the project's checks itself, so they are needed now only to be shown.
-  if (options.dryRun || host.approve) run.projectChecks = await findProjectChecks(run.directory, run.settings);
-  if (options.dryRun) return dryRun(run);
+  if (options.dryRun || host.approve) {
+    const { findProjectChecks } = await import("../modes/project-checks.ts");
+    run.projectChecks = await findProjectChecks(run.directory, run.settings);
+  }
+  if (options.dryRun) return (await import("./dry-run.ts")).dryRun(run);
   await approveCommands(run, run.tasks, host);
   // Time at a permission prompt is not running time.
   return { live: await startRun({ ...run, updatedAt: Date.now() }, host) };
@@ -118,6 +118,7 @@ export const loop: Handler = async (input, host) => {
 
 export const stories: Handler = async (input, host) => {
   const { newStories } = await import("../modes/stories/mode.ts");
+  const { locateStoryFile } = await import("./stories.ts");
   const file = locateStoryFile(input.text || input.options.file, host);
   await refuseHalfLanded(file, host);
   const run = await newStories(await prepareStart(input, host, ""), {
@@ -146,6 +147,7 @@ export const superRalph: Handler = async (input, host) => {
     : startWithTask(input, host, example));
   const { newSuper } = await import("../modes/super/mode.ts");
   const setup = brainstorm ? "brainstorm" : oneshot || !host.ask ? "oneshot" : undefined;
+  const { locateStoryFile } = await import("./stories.ts");
   const file = plan && locateStoryFile(plan, host);
   if (file) await refuseHalfLanded(file, host);
   const run = await newSuper(start, { setup, planOnly, plan: file });

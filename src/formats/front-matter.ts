@@ -1,6 +1,6 @@
-import matter from "gray-matter";
 import * as z from "zod";
 import { getMessage, InputError } from "../lib/errors.ts";
+import { load } from "../lib/load.ts";
 import { oneLine } from "../lib/text.ts";
 
 const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
@@ -19,7 +19,7 @@ export function parseFrontMatter(text: string, name: string): { data: Record<str
   }
   let data: unknown;
   try {
-    data = matter(`---\n${yaml}---\n`, { language: "yaml" }).data;
+    data = load("gray-matter")(`---\n${yaml}---\n`, { language: "yaml" }).data;
   } catch (error) {
     const { reason, mark } = yamlError.safeParse(error).data ?? { reason: getMessage(error), mark: { line: 0 } };
     const line = mark.line + text.slice(0, text.indexOf("---")).split("\n").length;

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 interface Libraries {
   "cross-spawn": typeof import("cross-spawn");
   "fast-xml-parser": typeof import("fast-xml-parser");
+  "gray-matter": typeof import("gray-matter");
   "jsonc-parser": typeof import("jsonc-parser");
   "markdown-it": typeof import("markdown-it").default;
   "smol-toml": typeof import("smol-toml");
@@ -11,8 +12,8 @@ interface Libraries {
 }
 
 /**
- * Loads a library when it is first needed, so that `ralph-loop status` and the plugin's launch do not wait for it.
- * `import()` would make every caller asynchronous.
+ * Loads a library when it is first needed, so that `ralph-loop status`, the plugin's launch and a run's start do not
+ * wait for it. `import()` would make every caller asynchronous.
  */
 export function load<Name extends keyof Libraries>(name: Name): Libraries[Name] {
   return createRequire(import.meta.url)(name);

@@ -3,11 +3,9 @@ import { existsSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { pruneRuns } from "../adapters/keep/prune.ts";
 import { launcherFor } from "../adapters/process/launcher.ts";
-import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { startWatchdog } from "../adapters/process/watchdog.ts";
 import type { Release } from "../adapters/store/lock.ts";
@@ -40,12 +38,10 @@ import { spell } from "../views/progress.ts";
 import { claim } from "./claim.ts";
 import { currentRun } from "./find.ts";
 import type { Host } from "./host.ts";
-import { loadMode, openLockedWorkspace } from "./open.ts";
 import { findNoSandbox } from "./probes.ts";
 import { openRunSandbox, type Sandbox } from "./sandbox.ts";
-import { refuseStandingRewind } from "./standing-rewind.ts";
 import { checkStateFile } from "./state-file.ts";
-import { type Live, supervise } from "./supervise.ts";
+import type { Live } from "./supervise.ts";
 import type { NewWorktree } from "./worktree.ts";
 
 /** A run that has just stopped holds its lock while it cleans up. */
@@ -66,7 +62,9 @@ async function waitForStoppedRuns(directory: string): Promise<void> {
     await sleep(25);
 }
 
-function setUpShell(run: Run, sandbox: Sandbox | undefined): Shell {
+async function openSetUpShell(run: Run, sandbox: Sandbox | undefined): Promise<Shell> {
+  const { openSecrets } = await import("../adapters/disk/known-secrets.ts");
+  const { createShell } = await import("../adapters/process/shell.ts");
   const launcher = launcherFor(run.id);
   const secrets = openSecrets(run.directory);
   const shell = createShell(
@@ -84,6 +82,9 @@ async function checkStandIns(whole: Opening): Promise<void> {
   const hasStandIn = settings.fallbackModels.length > 0 || settings.escalateModel !== undefined;
   if (hasStandIn && !opening.inside) await getRuntime(settings).lookUpModels?.(opening);
 }
+
+/** The engine and the workspace are most of our code, and the agent's program can start without them. */
+const loadEngine = () => Promise.all([import("./open.ts"), import("./supervise.ts")]);
 
 /** `made` is the run's worktree, if it had to be made before the run could be read. */
 type Ready = () => Promise<{ run: Run; first: Event; made?: NewWorktree | undefined }>;
@@ -109,11 +110,13 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
       made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming, host.signal)));
     sandbox = await openRunSandbox(upcoming);
     await sandbox?.start(host.signal);
-    await worktree?.setUp(setUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
-    const opening = prepareOpening({ run: upcoming, watchdog, inside: host.openOpenCode }, sandbox);
+    await worktree?.setUp(await openSetUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
+    const given = { run: upcoming, watchdog, inside: host.openOpenCode, whileStarting: loadEngine };
+    const opening = prepareOpening(given, sandbox);
     const tryingSandbox = findNoSandbox(upcoming);
     agent = await openAgent(opening);
     await checkStandIns(opening);
+    const [{ loadMode, openLockedWorkspace }, { supervise }] = await loadEngine();
     const mode = await loadMode(run);
     const warnings = [...run.warnings, ...(worktree?.notices ?? [])];
     const begun = first.type === "resume" ? run : await mode.begin({ ...run, warnings });
@@ -173,6 +176,8 @@ export async function resumeEvent(
     throw new InputError(
       `The run's worktree ${run.worktree.top} is gone. What it finished is on the branch ${run.worktree.branch}. Start a new run from there.`,
     );
+  const { refuseStandingRewind } = await import("./standing-rewind.ts");
+  const { loadMode } = await import("./open.ts");
   if (run.settings.commit && given.commit !== false) await refuseStandingRewind(run);
   const resumption = await (await loadMode(run)).resume(run, given);
   return { type: "resume", ...resumption, session, hint, inSession: worksInSession(resumption.settings, session) };

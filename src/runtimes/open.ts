@@ -23,7 +23,7 @@ function createAgentLauncher(run: Run): Launcher {
   return settings.parallel > 1 ? launcher.with(chooseWorktreeVariables(launcher.env, workdir)) : launcher;
 }
 
-export function prepareOpening(given: Pick<Opening, "run" | "watchdog" | "inside">, sandbox?: Sandbox): Opening {
+export function prepareOpening(given: Omit<Opening, "launcher" | "readOnlyLauncher">, sandbox?: Sandbox): Opening {
   const launcher = createAgentLauncher(given.run);
   if (!sandbox) return { ...given, launcher };
   return {

@@ -50,6 +50,8 @@ export interface Opening {
   watchdog: Watchdog;
   /** The agent of the OpenCode that we run inside, if we do. */
   inside?: ((run: Run) => Promise<Agent>) | undefined;
+  /** Work of the caller's, for the time in which a program that is slow to start is waited for. */
+  whileStarting?(): Promise<unknown>;
 }
 
 /** Every command loads this, so its functions import their code when they are called. */

@@ -5,42 +5,18 @@ import type { Launcher } from "../../adapters/process/launcher.ts";
 import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import type { Opening } from "../runtime.ts";
-import type { OpenCodeOptions } from "./connection.ts";
-import { refuseUnpricedModels } from "./models.ts";
 import { keepServerAlive } from "./own-server.ts";
 import { lackedTools } from "./reader.ts";
-import { detectGeneration, openServer, type Server } from "./server.ts";
-import { openCode1Agent } from "./v1/agent.ts";
-import { wrapClient } from "./v1/api.ts";
-import { openCode2Agent } from "./v2/agent.ts";
-import { buildUrl, createHttpApi } from "./v2/api.ts";
-
-async function openAgentOn(server: Server, { run, watchdog }: Opening): Promise<Agent> {
-  const { url, headers } = server;
-  const generation = await detectGeneration(server);
-  const buildStopUrl = (id: string): string =>
-    generation === 2 ? buildUrl(server, "interrupt", id) : `${url}/session/${id}/abort`;
-  const options: OpenCodeOptions = {
-    attended: false,
-    onSessions(sessions) {
-      // A server of our own dies with us. On any other, the watchdog has to stop the sessions.
-      if (run.settings.attach) watchdog.stopWith(sessions.map((id) => ({ url: buildStopUrl(id), headers })));
-    },
-  };
-  if (generation === 2) return openCode2Agent(createHttpApi(server, run.directory), run, options);
-  const { createOpencodeClient } = await import("@opencode-ai/sdk/client");
-  const api = wrapClient(createOpencodeClient({ baseUrl: url, headers }));
-  const agent = await openCode1Agent(api, run, options);
-  // A new server loads its providers on first use, which is a third of its start. Asked now, it loads them while we
-  // take the first snapshot and run the tests. If that fails, the first turn meets the same error and reports it.
-  if (!run.settings.attach) void api.call("GET", "/config/providers", run.directory).catch(() => undefined);
-  return agent;
-}
+import { openServer } from "./server.ts";
 
 async function connect(opening: Opening): Promise<Agent> {
-  const server = await openServer(opening);
+  const starting = openServer(opening);
+  const loading = Promise.all([import("./client.ts"), opening.whileStarting?.()]);
+  // A failure to load is met below, where the server can be closed.
+  loading.catch(() => undefined);
+  const server = await starting;
   try {
-    await refuseUnpricedModels(server, opening.run);
+    const [{ openAgentOn }] = await loading;
     const agent = await openAgentOn(server, opening);
     return { ...agent, close: () => agent.close().finally(server.close) };
   } catch (error) {
