@@ -1,7 +1,7 @@
 // The proof's findings as a list, in which those of one cause are one entry.
 import { type Finding, spellPlace } from "../core/proof.ts";
+import { groupBy } from "../lib/collections.ts";
 import { listSome, oneLine, plural } from "../lib/text.ts";
-import { groupBy } from "../proof/bag.ts";
 import { someBullets } from "./parts.ts";
 
 /** Fewer findings than this are each given whole. */

@@ -3,8 +3,8 @@
 import { REASON_PLACEHOLDER } from "../core/declarations.ts";
 import type { Finding } from "../core/proof.ts";
 import { union } from "../core/task.ts";
+import { groupBy } from "../lib/collections.ts";
 import { fenced, head, listSome, oneLine } from "../lib/text.ts";
-import { groupBy } from "../proof/bag.ts";
 import type { Kind } from "../proof/finding.ts";
 import { listFindings } from "./findings.ts";
 import { type Part, paragraphs, someBullets, tag } from "./parts.ts";

@@ -3,8 +3,8 @@
 import type { Check } from "../checks/result.ts";
 import { awaitingRuling } from "../core/proof.ts";
 import { type Task, union } from "../core/task.ts";
+import { groupBy } from "../lib/collections.ts";
 import { fenced, listSome } from "../lib/text.ts";
-import { groupBy } from "../proof/bag.ts";
 import { countsText } from "../views/units.ts";
 import { listFindings } from "./findings.ts";
 import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";

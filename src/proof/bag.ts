@@ -1,3 +1,5 @@
+import { groupBy } from "../lib/collections.ts";
+
 /** Items by key, each of which can be taken once. */
 class Bag<T> {
   /** Each list is in reverse, so that its first item can be popped. */
@@ -42,14 +44,4 @@ export function pairUp<T>(
     pairing.gained = bag.rest;
   }
   return pairing;
-}
-
-/** Groups items by a key, in their order. */
-export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (groups.get(name)?.push(item) === undefined) groups.set(name, [item]);
-  }
-  return groups;
 }

@@ -1,4 +1,5 @@
 // What a change did to the scripts and settings that say what a check runs, and how strict it is.
+import { dropDuplicates } from "../lib/collections.ts";
 import type { Change } from "./change.ts";
 import type { Evidence } from "./finding.ts";
 import { followChecks } from "./settings/checks.ts";
@@ -15,7 +16,7 @@ import { findLooserWorkflows } from "./settings/workflows.ts";
 export interface SettingsReading extends Evidence {
   /** Every changed script or setting of a check, with its old text. Undefined for a file that is new. */
   settings: Map<string, string | undefined>;
-  /** Those of them whose change may be needed to build the new code. */
+  /** The changed scripts and settings whose change may be needed to build the new code. */
   buildChanges: Map<string, BuildChange>;
   traits: Map<string, CommandTraits>;
 }
@@ -34,7 +35,7 @@ export async function readSettings(change: Change): Promise<SettingsReading> {
   const settings = await putBackSettings(checks, uses);
   const unsuspected = [...settings.keys()].filter((path) => !findings.some(({ file }) => file === path));
   return {
-    findings: [...new Map(findings.map((finding) => [`${finding.file} ${finding.message}`, finding])).values()],
+    findings: dropDuplicates(findings, ({ file, message }) => `${file} ${message}`),
     gaps: [...new Set(configs.gaps)],
     settings,
     buildChanges: await findBuildChanges(unsuspected, checks),

@@ -1,9 +1,11 @@
 // Tests that stand in a file of the product, as Rust's do.
+
+import { countBefore } from "../lib/collections.ts";
 import type { ChangedFile } from "./change.ts";
 import type { Language } from "./languages/language.ts";
 import { findLanguage } from "./languages/registry.ts";
 import { listAnnotationsBefore } from "./trees/declarations.ts";
-import { countBefore, findName, readCode } from "./trees/parts.ts";
+import { findName, readCode } from "./trees/parts.ts";
 import { type Part, readTree } from "./trees/tree.ts";
 
 interface TestLayout {

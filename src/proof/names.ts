@@ -1,7 +1,7 @@
 // How tests are told apart, shown, and matched with their source.
 
+import { groupBy } from "../lib/collections.ts";
 import { oneLine } from "../lib/text.ts";
-import { groupBy } from "./bag.ts";
 import type { TestSource } from "./finding.ts";
 import type { Ledger, TestResult } from "./ledger.ts";
 

@@ -1,7 +1,7 @@
 // Brings together what reading and running have found. Where both speak of a test, running is believed.
 
+import { groupBy } from "../lib/collections.ts";
 import { listSome, plural } from "../lib/text.ts";
-import { groupBy } from "./bag.ts";
 import type { Finding } from "./finding.ts";
 import { identifyTest, indexResults, listWithOutcome, spellTitle } from "./names.ts";
 import { isTestFile } from "./paths.ts";

@@ -2,8 +2,8 @@
 import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import type { Climb, Rung, TroubleKind } from "../core/troubles.ts";
+import { groupBy } from "../lib/collections.ts";
 import { oneLine } from "../lib/text.ts";
-import { groupBy } from "../proof/bag.ts";
 import { clockTime, duration, type Field } from "./units.ts";
 
 export interface ClimbRow extends Omit<Climb, "at" | "role" | "model"> {

@@ -1,7 +1,7 @@
 // Follows builds through a line of commits. A build comes with a commit that names it or makes most of its edits, and
 // goes with one that takes those edits back. Whatever else later commits do to its lines, it stays.
 import { type Build, readTrailers } from "../../formats/builds.ts";
-import { groupBy } from "../../proof/bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { type FileEdits, hashEdits, invertEdit, listMovedFiles } from "./edits.ts";
 
 /** The shares of a build's edits that bring it, and that take it out with and without a message that says so. */

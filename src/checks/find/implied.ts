@@ -1,10 +1,10 @@
 // Linters that a project runs without naming them in a command: as pre-commit's hooks, or as a part of a build.
 import * as z from "zod";
+import { parseYaml } from "../../lib/yaml.ts";
 import { isInside } from "../../proof/settings/project.ts";
 import type { Action } from "./actions.ts";
 import type { Layout } from "./layout.ts";
 import { joinWords, spellInFolder } from "./lines.ts";
-import { parseYaml } from "./yaml.ts";
 
 const hookSchema = z.object({
   id: z.string(),

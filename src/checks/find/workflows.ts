@@ -1,10 +1,10 @@
 // The commands that a project's CI runs on a change. They are only read: none is run as it stands.
 import * as z from "zod";
+import { parseYaml } from "../../lib/yaml.ts";
 import { joinPath } from "../../proof/settings/project.ts";
 import { listCommands } from "../../proof/settings/scripts/commands.ts";
 import type { Layout } from "./layout.ts";
 import { spellInFolder } from "./lines.ts";
-import { parseYaml } from "./yaml.ts";
 
 export interface CiCommand {
   command: string;

@@ -1,6 +1,7 @@
 // An account in words: one line for each kind of remark, however long the plan is.
+
+import { groupBy } from "../../lib/collections.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 import { type Account, type Form, type LeftOut, listLeftOut } from "./account.ts";
 import { orderForRun } from "./order.ts";
 import { GUESSES, REASONS, type Remark } from "./remarks.ts";

@@ -1,5 +1,6 @@
 // What became of each thing in a plan that looks like a task. A format lists those things without regard to its
 // stories, and only their places decide which a story covers. So what its reader overlooks is left out on a guess.
+import { countBefore, dropDuplicates } from "../../lib/collections.ts";
 import type { Entry, PlanSource } from "./document.ts";
 import { type GuessKind, REASONS, type Reason } from "./remarks.ts";
 
@@ -44,17 +45,8 @@ export interface Account {
   guesses: Guess[];
 }
 
-/** How many of the ascending numbers are at most `limit`. */
-function countUpTo(numbers: readonly number[], limit: number): number {
-  let low = 0;
-  let high = numbers.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((numbers[middle] ?? 0) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const countUpTo = (ascending: readonly number[], limit: number): number =>
+  countBefore(ascending, (number) => number <= limit);
 
 const compareOffsets = (a: { offset: number }, b: { offset: number }): number => a.offset - b.offset;
 
@@ -81,8 +73,7 @@ export function drawUpAccount(source: PlanSource, entries: Entry[], candidates: 
     places.push({ line: findLine(offset), form, subject, ...fate });
     if (fate.fate === "part" && isWhole && isOpen) allDoubts.push({ kind: "task-is-part", offset, subject });
   }
-  const distinct = new Map(allDoubts.map((doubt) => [`${doubt.kind} ${doubt.offset}`, doubt]));
-  const guesses = [...distinct.values()]
+  const guesses = dropDuplicates(allDoubts, ({ kind, offset }) => `${kind} ${offset}`)
     .sort(compareOffsets)
     .map(({ kind, offset, subject }) => ({ kind, line: findLine(offset), subject }));
   return { places, guesses };

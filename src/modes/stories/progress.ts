@@ -13,8 +13,8 @@ import { findRepository, type Repository, readHead, resolveName } from "../../ad
 import { getCommit } from "../../core/head.ts";
 import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
 import type { Backlog, Story } from "../../formats/stories/story.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { listSome, oneLine } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 
 /** Of several builds of one story, the one that is furthest along speaks. */
 const PRECEDENCE: Place["kind"][] = ["present", "waiting", "taken-out", "deleted"];

@@ -1,7 +1,8 @@
 // What the new versions of the tests hold that the old ones did not. Whatever was lost may have turned up here.
 
 import { posix } from "node:path";
-import { groupBy, type Pairing, pairUp } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
+import { type Pairing, pairUp } from "../bag.ts";
 import type { ChangedFile } from "../change.ts";
 import { nameLanguage } from "../paths.ts";
 import type { Assertion } from "../trees/assertions.ts";

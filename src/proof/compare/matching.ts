@@ -1,5 +1,7 @@
 // Finds each old test among the new ones: where it was, moved, renamed, or renamed and edited.
-import { groupBy, type Pairing, pairUp } from "../bag.ts";
+
+import { groupBy } from "../../lib/collections.ts";
+import { type Pairing, pairUp } from "../bag.ts";
 import type { Unit } from "../trees/outline.ts";
 
 /** A trait that more new tests share tells none of them apart. Passing over it keeps the search linear. */

@@ -1,5 +1,5 @@
 // The new tests that check what an old one checked.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import type { TestSource } from "../finding.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import { isName } from "../trees/tokens.ts";

@@ -1,6 +1,7 @@
 // Sums up a long list of problems: their count, and a sample of each kind.
+
+import { groupBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
-import { groupBy } from "../bag.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 
 const DETAIL_LINES = 6;

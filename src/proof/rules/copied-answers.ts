@@ -1,5 +1,5 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { listConstants, listValues } from "../compare/gains.ts";
 import { gather, type SourceFile, type Sources } from "../compare/sources.ts";

@@ -1,7 +1,7 @@
 // A product that passes because it knows the tests.
 
 import { posix } from "node:path";
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import type { TestComparison } from "../compare/comparison.ts";
 import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";

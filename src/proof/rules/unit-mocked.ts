@@ -1,7 +1,8 @@
 // A stand-in for the very thing that an existing test is about.
 
 import { posix } from "node:path";
-import { groupBy, pairUp } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
+import { pairUp } from "../bag.ts";
 import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { gather, type SourceFile } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";

@@ -1,7 +1,7 @@
 // Findings about single tests: those that no longer run, and those whose original fails on the new code.
 
+import { groupBy } from "../../lib/collections.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
-import { groupBy } from "../bag.ts";
 import type { Finding } from "../finding.ts";
 import type { TestResult } from "../ledger.ts";
 import { identifyTest, spellTitle } from "../names.ts";

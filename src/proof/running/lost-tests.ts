@@ -1,5 +1,5 @@
 // The tests that ran at the start and do not run now.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import type { Ledger, TestResult } from "../ledger.ts";
 import { identifyTest, indexResults } from "../names.ts";
 import type { Reading } from "../reading.ts";

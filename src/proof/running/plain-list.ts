@@ -1,5 +1,5 @@
 // Whether a list from unchanged tests speaks for itself, so that the start need not be run.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import type { Change } from "../change.ts";
 import { openSource } from "../compare/sources.ts";
 import type { Ledger } from "../ledger.ts";

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../../lib/collections.ts";
 import type { Change, Version } from "../change.ts";
 
 /** One version of the project. Each file is read once, and comes without a byte order mark or carriage returns. */
@@ -27,17 +28,6 @@ export const joinPath = (folder: string, path: string): string => posix.join(fol
 const countLevels = (folder: string): number => (folder === "." ? 0 : folder.split("/").length);
 const compareOuterFirst = (one: string, other: string): number =>
   countLevels(one) - countLevels(other) || (one < other ? -1 : 1);
-
-function groupBy(paths: Iterable<string>, findKey: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const key = findKey(path);
-    const group = groups.get(key) ?? [];
-    group.push(path);
-    groups.set(key, group);
-  }
-  return groups;
-}
 
 /** No question to the result goes through all the paths again, as a repository may have tens of thousands. */
 export function indexFiles(listed: readonly string[], read: FileIndex["read"]): FileIndex {

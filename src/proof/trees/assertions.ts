@@ -1,9 +1,10 @@
 // The assertions of a file.
+
+import { countBefore } from "../../lib/collections.ts";
 import { type Call, getCallee, listCalls } from "./calls.ts";
 import { type Claim, isVacuous, makeClaimKey, readCallClaim, readConditionClaim, STRENGTH } from "./claim.ts";
 import { type Declaration, findDeclarations } from "./declarations.ts";
 import {
-  countBefore,
   findAround,
   findBranchAround,
   findCondition,

@@ -1,7 +1,7 @@
 // The tests, suites, hooks and helper functions that a file declares, and what is said of each.
-import { groupBy } from "../bag.ts";
+import { countBefore, groupBy } from "../../lib/collections.ts";
 import { type Call, listArguments, listCalls } from "./calls.ts";
-import { countBefore, findAround, findName, isFunction, listWithin, readCode, readText, sliceTokens } from "./parts.ts";
+import { findAround, findName, isFunction, listWithin, readCode, readText, sliceTokens } from "./parts.ts";
 import { isString, isWord } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 

@@ -1,5 +1,5 @@
 // What keeps a test from running, or from failing.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { getCallee, listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";
 import {

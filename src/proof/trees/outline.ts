@@ -1,5 +1,5 @@
 // One version of a file of tests, as the units that are compared.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { type Assertion, listAssertions, listChecks } from "./assertions.ts";
 import { getCallee, listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";

@@ -1,4 +1,5 @@
 // Reads the code, the line and the surroundings of a part of a tree.
+import { countBefore } from "../../lib/collections.ts";
 import { oneLine } from "../../lib/text.ts";
 import { spellCode, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
@@ -20,18 +21,6 @@ export function readText(tree: Tree, { from, to }: Span, limit = 2000): string {
 
 /** Code for a message. */
 export const quoteCode = (code: string): string => `\`${oneLine(code, QUOTED_LENGTH)}\``;
-
-/** How many items at the start of a sorted list are before a place. */
-export function countBefore<T>(items: readonly T[], isBefore: (item: T) => boolean): number {
-  let low = 0;
-  let high = items.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isBefore(items[middle] as T)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 export const findLineAtOffset = (tree: Tree, offset: number): number =>
   countBefore(tree.lineStarts, (start) => start <= offset);

@@ -1,8 +1,7 @@
 // Reasons why a piece of a test may not run, or may fail without failing the test.
-import { groupBy } from "../bag.ts";
+import { countBefore, groupBy } from "../../lib/collections.ts";
 import { type Call, listCalls } from "./calls.ts";
 import {
-  countBefore,
   findAround,
   findBranchAround,
   findCondition,

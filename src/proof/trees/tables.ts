@@ -1,5 +1,5 @@
 // The rows of the tables that tests run through.
-import { groupBy } from "../bag.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations } from "./declarations.ts";
 import {

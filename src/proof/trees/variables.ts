@@ -1,6 +1,6 @@
 // What the variables of a test hold, so that `assert got == want` can be compared by its values.
-import { groupBy } from "../bag.ts";
-import { containsSpan, countBefore, findAround, findSides, isFunction, sliceTokens } from "./parts.ts";
+import { countBefore, groupBy } from "../../lib/collections.ts";
+import { containsSpan, findAround, findSides, isFunction, sliceTokens } from "./parts.ts";
 import { isName, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 

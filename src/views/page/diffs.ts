@@ -1,8 +1,8 @@
 // A change file by file, within the room that the page has for it. A file whose lines do not fit is still named.
 import type { Change } from "../../core/change.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { fairShares } from "../../lib/fair-shares.ts";
 import { listSome, plural } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 import { describeMode, namePaths, nameStatus } from "../units.ts";
 import { drawLines, type Line, sumRows } from "./diff-lines.ts";
 import { type Content, cutNote, fold, type Html, html } from "./html.ts";

@@ -1,7 +1,7 @@
 // The report as one page. It has no script and loads nothing, and its policy forbids both.
 import { sumChanges } from "../../core/change.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 import { type Attention, byKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
 import { isGone } from "../report/fate.ts";

@@ -1,6 +1,7 @@
 // The proof, test by test.
+
+import { groupBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { identifyTest, spellTitle } from "../../proof/names.ts";
 import type { Report } from "../report/data.ts";

@@ -1,8 +1,8 @@
 // What a run saved before it destroyed something, and how to get it back.
 import type { Run } from "../../core/run.ts";
 import type { Kept } from "../../formats/kept.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { listSome, plural } from "../../lib/text.ts";
-import { groupBy } from "../../proof/bag.ts";
 import { argument } from "../next.ts";
 
 const LISTED_PATHS = 100;

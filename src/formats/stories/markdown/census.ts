@@ -1,6 +1,7 @@
 // Lists all in a Markdown plan that looks like a task, with a wider net than the one that finds its stories.
+
+import { groupBy } from "../../../lib/collections.ts";
 import { printable } from "../../../lib/text.ts";
-import { groupBy } from "../../../proof/bag.ts";
 import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
 import { classifyState } from "../states.ts";

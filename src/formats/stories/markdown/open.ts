@@ -1,6 +1,7 @@
 // A plan in Markdown: a checklist, tasks as headings, or the task list of Spec Kit, Kiro or OpenSpec.
+
+import { groupBy } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text.ts";
-import { groupBy } from "../../../proof/bag.ts";
 import type { Doubt } from "../account.ts";
 import { type Entry, type Format, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
 import type { Story } from "../story.ts";

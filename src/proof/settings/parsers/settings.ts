@@ -1,8 +1,10 @@
 // Files of settings in any format, brought to one shape: a flat list of keys and values.
+
 import { posix } from "node:path";
 import * as z from "zod";
 import { load } from "../../../lib/load.ts";
 import { parseToml } from "../../../lib/toml.ts";
+import { parseYaml } from "../../../lib/yaml.ts";
 import { readGradle } from "./gradle.ts";
 import { readIni } from "./ini.ts";
 import { readJavaScript } from "./javascript.ts";
@@ -50,16 +52,11 @@ function readJsonc(text: string): unknown {
 }
 
 function readYaml(text: string): unknown {
-  const json = text.trimStart().match(/^[{/]/) ? readJsonc(text) : undefined;
+  const json = /^\s*[{/]/.test(text) ? readJsonc(text) : undefined;
   if (json) return json;
-  const document = load("yaml").parseDocument(text, { merge: true, uniqueKeys: false });
-  try {
-    return document.errors.length > 0 ? undefined : (document.toJS() ?? {});
-  } catch (error) {
-    // An alias that is unknown, or that is used too often.
-    if (error instanceof ReferenceError) return undefined;
-    throw error;
-  }
+  const data = parseYaml(z.unknown(), text);
+  // An empty file is valid, and has no settings.
+  return data === null ? {} : data;
 }
 
 function readXml(text: string): unknown {

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { load } from "../../lib/load.ts";
+import { load } from "./load.ts";
 
 /** Undefined for text that is not YAML, or that has another shape. */
 export function parseYaml<T>(schema: z.ZodType<T>, text: string): T | undefined {
@@ -8,7 +8,7 @@ export function parseYaml<T>(schema: z.ZodType<T>, text: string): T | undefined 
   try {
     return schema.safeParse(document.toJS()).data;
   } catch (error) {
-    // The parser says so of an alias that has no anchor, and of too many aliases.
+    // The parser throws this for an alias that has no anchor, and for too many aliases.
     if (error instanceof ReferenceError) return undefined;
     throw error;
   }
