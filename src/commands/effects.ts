@@ -66,7 +66,12 @@ function explainIdle(name: SettingName, situation: Situation): string | false {
     case "askTimeout":
       return !mayAsk(situation) && "only a run inside OpenCode asks you, and not with --auto";
     case "setup":
-      return run?.mode === "loop" && !settings.worktree && "a loop makes no worktree without --worktree";
+      return (
+        run?.mode === "loop" &&
+        !settings.worktree &&
+        !findGoal(settings) &&
+        "a loop makes no worktree without --worktree"
+      );
     case "commit":
       if (run?.mode === "loop" && !settings.worktree) return "a loop makes no commits without --worktree";
       return settings.commit && run?.settings.commit === false && "the run began without commits, or outside git";

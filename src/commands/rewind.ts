@@ -31,8 +31,8 @@ async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, 
   const rewound = await rewoundTo(run, workspace, iteration, now);
   const task = taskInProject(run);
   // In a backlog, going back to before the task at work leaves it none of its own edits. What is taken out of earlier
-  // tasks' work then counts as the user's change, and not as this task's. So it is with the gains on a number.
-  const isOwn = iteration ? iteration.task === task?.id : !run.policy.namesTasks && !run.metric;
+  // tasks' work then counts as the user's change, and not as this task's.
+  const isOwn = iteration ? iteration.task === task?.id : !run.policy.namesTasks;
   const taskTree = isOwn || !run.policy.ownsCheckout ? rewound.own : (task?.files.lockTree ?? task?.files.base);
   return { ...rewound, n: iteration?.n ?? 0, name: iteration ? `after #${iteration.n}` : "at the start", taskTree };
 }

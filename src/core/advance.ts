@@ -37,8 +37,6 @@ export function chooseAction(task: Task): ActionKind | undefined {
   const { step, stale, slot } = task;
   // A slot does not outlast a stop, so it must be made again first.
   if (step === "checkpoint" && !(stale && slot !== undefined)) return step;
-  // A try goes out of the files at once, whatever wait follows.
-  if (step === "revert" && !stale) return step;
   if (task.landing.unproven?.length) return "recheck";
   if (!isActive(task)) return undefined;
   if (stale) return "prepare";
@@ -47,7 +45,7 @@ export function chooseAction(task: Task): ActionKind | undefined {
 }
 
 /** These steps move files or the branch, and may have got half way. */
-const MOVES_FILES: (ActionKind | undefined)[] = ["merge", "land", "discard", "revert"];
+const MOVES_FILES: (ActionKind | undefined)[] = ["merge", "land", "discard"];
 
 function onThrown(run: Run, task: Task, action: ActionKind | undefined, message: string): void {
   climb(run, task, { kind: "error", message });

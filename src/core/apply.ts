@@ -25,7 +25,7 @@ setAutoFreeze(false);
 /** After a stop only what has already happened to the files is taken note of. */
 function countsAfterStop(run: Run, result: Result): boolean {
   if (result.kind === "landed") return run.policy.ownsCheckout;
-  return ["checkpointed", "hook_rewrote", "discarded", "reverted"].includes(result.kind);
+  return ["checkpointed", "hook_rewrote", "discarded"].includes(result.kind);
 }
 
 function spend(run: Run, task: Task | undefined, usage: Usage, model: string): void {
@@ -123,13 +123,18 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
   }
 }
 
+/** A run of tries goes on to its last measurement, which costs nothing. `endTries` then stops it. */
+function onSpentBudget(run: Run, detail: string): void {
+  if (run.policy.makesTries) cutTry(run);
+  else if (run.tasks.some(({ step }) => step !== "done")) stop(run, "budget_reached", detail);
+}
+
 /** Stops a run whose budget is used up, or starts what can start. */
 function goOn(run: Run, event: Event): void {
   const budget = describeSpentBudget(run);
-  // With a number as the goal, the steps that cost nothing still follow: going back to the best, and measuring that.
-  if (budget && run.metric) cutTry(run);
-  if (budget && !run.metric && run.tasks.some((task) => task.step !== "done")) stop(run, "budget_reached", budget);
-  else if (budget || event.type !== "usage") schedule(run);
+  if (budget) onSpentBudget(run, budget);
+  const mayStartMore = budget !== undefined || event.type !== "usage";
+  if (run.status === "running" && mayStartMore) schedule(run);
 }
 
 /** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */
@@ -148,8 +153,6 @@ export function apply(run: Run, event: Event, now: number): Run {
     draft.updatedAt = now;
     handle(draft, event, draft.tasks[index]);
     if (draft.status === "running") goOn(draft, event);
-    // A checkpoint that ends after the cancel hands in a try too.
-    if (draft.status === "cancelled" && draft.metric) cutTry(draft);
     if (running && draft.status !== "running") cutTurns(draft);
     if (event.type === "pause" && event.late)
       for (const task of draft.tasks) task.stale ||= task.step === "checkpoint" && task.slot === undefined;

@@ -7,12 +7,12 @@ export const actionId = (task: Task): string => `${task.id}#${task.serial}`;
 
 export const getTaskId = (action: string): string => action.replace(/#\d+$/, "");
 
-/** Everything that should be under way now: at most one action a task, and after a stop only what tidies up. */
+/** Everything that should be under way now: at most one action a task, and after a stop only checkpoints. */
 export function decide(run: Run): Action[] {
   return run.tasks.flatMap((task) => {
     const kind = chooseAction(task);
-    const tidiesUp = kind === "checkpoint" || kind === "revert";
-    const isDue = run.status === "running" ? !(kind === "work" && needsIteration(run, task)) : tidiesUp;
+    const lacksIteration = kind === "work" && needsIteration(run, task);
+    const isDue = run.status === "running" ? !lacksIteration : kind === "checkpoint";
     return kind && isDue ? [{ id: actionId(task), kind, task: task.id }] : [];
   });
 }

@@ -21,9 +21,9 @@ export function describeSpentIterations(run: Run): string {
 
 /** The option that a stopped run needs, with a value that would do, before it can go on. */
 export function limitToRaise(run: Run): string | undefined {
-  // Only the last look at the checks is left, or the way back to the best and its last measurement.
-  if (run.metric ? run.metric.ending || run.status === "paused" : run.tasks.every(({ step }) => step === "done"))
-    return undefined;
+  // What is left needs no turn: the last look at the checks, or the last measurement, with which tries may end well.
+  if (run.tasks.every(({ step }) => step === "done")) return undefined;
+  if (run.policy.makesTries && run.status === "paused") return undefined;
   const budget = spentBudget(run, run.elapsedMs);
   if (budget) return `${budget.option} <more>`;
   if (

@@ -19,8 +19,6 @@ export const metricSchema = z.object({
   held: heldSchema,
   /** The snapshot that was last measured against the start, and for a noisy number where its value lies. */
   last: z.object({ tree: z.string(), interval: z.tuple([z.number(), z.number()]).optional() }).optional(),
-  /** The last iteration before the run was resumed. Tries with no gain are counted from there. */
-  resumedAfter: z.number().default(0),
   /** Why no more tries are made, once the run is on its way to a good end. */
   ending: z.string().optional(),
 });
@@ -35,6 +33,9 @@ export const measurementSchema = z.object({
   others: z.record(z.string(), z.number()).default({}),
 });
 export type Measurement = z.infer<typeof measurementSchema>;
+
+/** The `kind` of the setback of a try that has changed the measure, and nothing else. */
+export const ONLY_MEASURE = "only_measure";
 
 export interface Goal {
   direction: Direction;

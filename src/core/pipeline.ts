@@ -15,7 +15,6 @@ import { prove } from "./steps/prove.ts";
 import { recheck } from "./steps/recheck.ts";
 import { remeasure } from "./steps/remeasure.ts";
 import { reproduce } from "./steps/reproduce.ts";
-import { revert } from "./steps/revert.ts";
 import { review } from "./steps/review.ts";
 import { work } from "./steps/work.ts";
 
@@ -33,7 +32,6 @@ export const PIPELINE = {
     fixPlan: "review",
     noFixPlan: "setback",
     noAttemptLeft: "discard",
-    toRevert: "revert",
     toRemeasure: "remeasure",
   },
   checkpoint: { handedIn: "inspect", unfinished: "setback", testerBlocked: "discard" },
@@ -48,14 +46,19 @@ export const PIPELINE = {
   queued: { first: "merge" },
   merge: { unchanged: "land", combined: "inspect", conflict: "setback" },
   land: { landed: "done", filesChanged: "inspect", projectChanged: "merge", rejected: "setback" },
-  setback: { again: "interim", stuck: "discard", notKept: "revert" },
-  revert: { reverted: "work" },
+  setback: { again: "interim", stuck: "discard", notKept: "prepare" },
   remeasure: { taken: "work" },
   interim: { checked: "work", skipped: "work" },
   discard: { discarded: "failed" },
   recheck: {}, // Taken by the last task to land, which stays done, once no other is left.
   ladder: { setAside: "discard", notBegun: "failed" }, // From any step, when a failure has reached the last rung.
-  resume: { gatesChanged: "inspect", planNeedsNoReview: "accept", withdrawn: "discard", cutShort: "setback" },
+  resume: {
+    gatesChanged: "inspect",
+    planNeedsNoReview: "accept",
+    withdrawn: "discard",
+    cutShort: "setback",
+    toNextTry: "prepare",
+  },
 } as const;
 
 /** The places at which the engine does something, each with what its results mean. */
@@ -76,7 +79,6 @@ export const STEPS = {
   land,
   interim,
   discard,
-  revert,
   remeasure,
   recheck,
 };

@@ -14,6 +14,11 @@ export const policySchema = z.object({
   ownsCheckout: on,
   /** A task that changes nothing is refused, unless a reviewer or a check of its own can find it true already. */
   judgesNoChange: on,
+  /**
+   * Each turn is a try, which lands or is dropped whole: see tries.ts. Tries are made in a slot, so that dropping one
+   * takes nothing out of the files that the user works in.
+   */
+  makesTries: on,
   /** The change is somebody else's, and the run ends with the first verdict on it. */
   onlyReviews: on,
   stopOnFailure: on,

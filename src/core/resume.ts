@@ -1,10 +1,9 @@
 import { leave } from "./advance.ts";
 import type { Event } from "./events.ts";
 import { takeUpAgain } from "./ladder.ts";
-import type { Metric } from "./metric.ts";
 import type { Policy } from "./policy.ts";
 import { addFollowUp, reopen } from "./reopen.ts";
-import { closeIteration, landedChecks, lastIterationNumber, lastLanded, list, type Run, setStatus } from "./run.ts";
+import { closeIteration, landedChecks, lastLanded, list, type Run, setStatus } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import { giveUp } from "./steps/setback.ts";
 import {
@@ -18,6 +17,7 @@ import {
   type Task,
   union,
 } from "./task.ts";
+import { resumeTries } from "./tries.ts";
 
 /** Its commit may be made already, or its edits half taken out. */
 const isEnding = (task: Task): boolean => task.verdicts.accepted || task.step === "discard";
@@ -54,13 +54,6 @@ function replaceBriefs(run: Run, briefs: Brief[], markedDone: readonly string[])
   }
   const staying = [...started.values()].filter((task) => task.step === "done" || (isActive(task) && isEnding(task)));
   run.tasks = [...run.tasks.filter(({ followUp }) => followUp), ...staying, ...listed];
-}
-
-/** The gains stay as they landed. Only the task at work follows a change to the request. */
-function resumeTries(run: Run, metric: Metric, brief: Brief | undefined): void {
-  metric.ending = undefined;
-  metric.resumedAfter = lastIterationNumber(run);
-  run.tasks = run.tasks.map((task) => (brief && isActive(task) ? rebrief(task, { ...brief, id: task.id }) : task));
 }
 
 /** All that a change is held against. A pass under other gates proves nothing about these. */
@@ -108,9 +101,9 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
     run.tasks.filter(isActive).map((task) => [task.id, describeGates(run.settings, run.policy, task)]),
   );
   run.policy = { ...run.policy, ...event.policy };
-  if (run.metric) resumeTries(run, run.metric, event.briefs?.[0]);
+  if (run.policy.makesTries) resumeTries(run, event.briefs?.[0]);
   else if (event.briefs) replaceBriefs(run, event.briefs, event.markedDone ?? []);
-  if (hint && wasFinal && !run.metric && run.tasks.every(hasEnded)) addFollowUp(run, hint);
+  if (hint && wasFinal && run.tasks.every(hasEnded)) addFollowUp(run, hint);
   else if (hint) run.hints.push(hint);
   for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
     task.checks = settings.check ? union(settings.verify, landedChecks(run)) : [];

@@ -25,13 +25,13 @@ function listIterationChanges({ n, before, after, byOthers, rewrites }: Iteratio
 
 /** In the order in which they were made. Work in a slot reaches the project only when it lands. */
 export function ownChanges(run: Run): OwnChange[] {
-  const inSlots = new Set(run.tasks.flatMap(({ id, slot }) => (slot === undefined ? [] : id)));
+  const inSlots = new Set(run.tasks.filter(({ slot }) => slot !== undefined).map(({ id }) => id));
+  // The task of the last tries has left the run if none of them was kept.
+  const inProject = run.policy.makesTries ? [] : run.iterations.filter(({ task }) => !inSlots.has(task));
   const moves = run.moves.map(
     ({ kind, of, ...move }): OwnChange => ({ ...move, by: kind, of: kind === "landing" ? of : undefined }),
   );
-  return [...run.iterations.filter(({ task }) => !inSlots.has(task)).flatMap(listIterationChanges), ...moves].sort(
-    (a, b) => a.n - b.n,
-  );
+  return [...inProject.flatMap(listIterationChanges), ...moves].sort((a, b) => a.n - b.n);
 }
 
 export const taskInProject = ({ tasks }: Run): Task | undefined =>

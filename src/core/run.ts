@@ -21,6 +21,9 @@ export function newRun(input: RunInput): Run {
 export const getWorkBranch = ({ worktree, firstHead }: Run): string | undefined =>
   worktree?.branch ?? getBranch(firstHead ?? "");
 
+/** Whether workers have worktrees of their own, from which only work that has passed every gate reaches the project. */
+export const usesSlots = ({ settings, policy }: Run): boolean => settings.parallel > 1 || policy.makesTries;
+
 /** The planner has not yet been replaced by its plan, so there is no story file to read. */
 export const isPlanning = ({ tasks }: Run): boolean => tasks[0]?.role === "planner";
 

@@ -13,6 +13,7 @@ import {
   type Run,
   readTasks,
   stop,
+  usesSlots,
 } from "./run.ts";
 import { iterationSchema } from "./run-schema.ts";
 import { giveUp, STALL_WARNING } from "./steps/setback.ts";
@@ -85,7 +86,7 @@ function startTasks(run: Run): void {
       block(run, task, "nothing was built");
       return;
     }
-    if (task.role === "worker" && parallel > 1)
+    if (task.role === "worker" && usesSlots(run))
       task.slot = [...Array(parallel).keys()].find((slot) => !active.some((other) => other.slot === slot));
     task.landing.landedBefore = landedCount(run);
     leave(run, task, "waiting", task.role === "planner" ? "toPlan" : "ready");
@@ -100,12 +101,13 @@ function escalate(run: Run, task: Task): void {
   const isLast = effort.attempts + 1 >= attemptLimit(run, task) || iterationsLeft(run) === 1;
   if (!isLast && effort.stalls < STALL_WARNING) return;
   effort.escalated = true;
-  effort.stalls = 0;
+  // The new model gets its own turns before a stall pauses the run. The limit on tries is the whole run's.
+  if (!run.policy.makesTries) effort.stalls = 0;
 }
 
 function startIteration(run: Run, task: Task): void {
   if (!needsIteration(run, task) || task.turn.retry?.until !== undefined || task.setAside) return;
-  if (run.metric && endTries(run, task)) return;
+  if (endTries(run, task)) return;
   if (task.effort.attempts >= attemptLimit(run, task)) {
     giveUp(task, task.effort.setback?.summary ?? "no attempts left");
     leave(run, task, "work", "noAttemptLeft");

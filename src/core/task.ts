@@ -119,7 +119,7 @@ const effortSchema = z.object({
   spareAttempts: count,
   /** Rejections of the tests or of the diagnosis. */
   stageRejections: count,
-  /** Turns in a row without progress. */
+  /** Turns in a row without progress, or tries in a row that were not kept. */
   stalls: count,
   /** Times that somebody else changed the files between the check and the end. */
   drifts: count,
@@ -209,6 +209,17 @@ export const restarted = (task: Task): Task =>
     serial: task.serial + 1,
   });
 
+/** The task's next try starts from the project as it is by then, and is judged as if it were the first. */
+export function forgetTry(task: Task): void {
+  task.files = filesSchema.parse({ rescued: [...task.files.rescued] });
+  task.verdicts = verdictsSchema.parse({});
+  task.proof = proofSchema.parse({});
+  task.review = reviewSchema.parse({});
+  task.notes = {};
+  task.changeSummary = undefined;
+  task.projectChecks = undefined;
+}
+
 /** The task with what is to be done replaced, and its progress kept. */
 export function rebrief(task: Task, brief: Brief): Task {
   const parsed = briefSchema.parse(brief);
@@ -249,7 +260,6 @@ const BEFORE_INSPECTION: Place[] = [
   "prepare",
   "baseline",
   "interim",
-  "revert",
   "remeasure",
   "work",
   "checkpoint",

@@ -1,16 +1,25 @@
 // The tries of a run with a number as its goal. Each gain is a task that lands. The task at work comes first in the
-// list, and takes one try after another until one is kept.
+// list, and takes one try after another until one is kept. It works in a slot, so only a gain reaches the project.
 import { decideVerdict } from "../checks/verdict.ts";
 import { plural } from "../lib/text.ts";
 import { cutTurns, leave } from "./advance.ts";
 import { isEnough, listCommands, listStartChecks } from "./checks.ts";
 import { describeSpentBudget, describeSpentIterations } from "./limits.ts";
 import { isAtTarget, isGainInDoubt, type Metric } from "./metric.ts";
-import { iterationsLeft, landedCount, lastIterationNumber, lastLanded, type Run, type Status, stop } from "./run.ts";
-import { isActive, isPastInspection, newTask, type Task } from "./task.ts";
+import {
+  iterationsLeft,
+  landedCount,
+  lastIterationNumber,
+  lastLanded,
+  openIteration,
+  type Run,
+  type Status,
+  stop,
+} from "./run.ts";
+import { type Brief, forgetTry, isActive, isPastInspection, newTask, rebrief, type Task } from "./task.ts";
 
 /** So many tries in a row with no gain end the run. */
-export const FRUITLESS_LIMIT = 5;
+const FRUITLESS_LIMIT = 5;
 
 /** Once a gain has landed, the same request is taken up again, in the same session. */
 export function addTry(run: Run): void {
@@ -22,6 +31,7 @@ export function addTry(run: Run): void {
     title: last?.title ?? "",
     text: run.request,
     checks: run.settings.verify,
+    slot: last?.slot,
     turn: { session, model },
     landing: { landedBefore: landedCount(run) },
   });
@@ -29,10 +39,18 @@ export function addTry(run: Run): void {
   run.tasks.unshift(next);
 }
 
-export function countFruitless({ iterations, metric }: Run): number {
-  const lastGain = iterations.findLast(({ outcome }) => outcome === "passed")?.n ?? 0;
-  const since = Math.max(lastGain, metric?.resumedAfter ?? 0);
-  return iterations.filter(({ n, outcome }) => n > since && outcome && outcome !== "interrupted").length;
+/** The gains stay as they landed. Only the task at work follows a change to the request. */
+export function resumeTries(run: Run, brief: Brief | undefined): void {
+  if (run.metric) run.metric.ending = undefined;
+  addTry(run);
+  const task = run.tasks.find(isActive);
+  if (!task) return;
+  if (brief) Object.assign(task, rebrief(task, { ...brief, id: task.id }));
+  const isBetweenTries = (task.step === "work" || task.step === "remeasure") && !openIteration(run, task);
+  if (!isBetweenTries) return;
+  // The user may have changed the project during the stop.
+  forgetTry(task);
+  leave(run, task, "resume", "toNextTry");
 }
 
 interface Limit {
@@ -40,13 +58,12 @@ interface Limit {
   detail: string;
 }
 
-function findLimit(run: Run): Limit | undefined {
+function findLimit(run: Run, { effort }: Task): Limit | undefined {
   const budget = describeSpentBudget(run);
   if (budget) return { status: "budget_reached", detail: budget };
   if (iterationsLeft(run) === 0) return { status: "max_reached", detail: describeSpentIterations(run) };
-  const fruitless = countFruitless(run);
-  const detail = `${plural(fruitless, "try", "tries")} in a row brought no gain`;
-  return fruitless >= FRUITLESS_LIMIT ? { status: "paused", detail } : undefined;
+  const detail = `${plural(effort.stalls, "try", "tries")} in a row brought no gain`;
+  return effort.stalls >= FRUITLESS_LIMIT ? { status: "paused", detail } : undefined;
 }
 
 /** The task that would have made the next try leaves, so that the run ends as any does whose tasks have all landed. */
@@ -62,32 +79,40 @@ function isStartProven(run: Run, { files }: Task): boolean {
   return isEnough(run, decideVerdict(listCommands(listStartChecks(run)), run.baseline ?? [], files.base));
 }
 
-/** For a task that is about to begin a try. True if it does not, as the target or a limit is reached. */
+function endAtTarget(run: Run, task: Task, metric: Metric): void {
+  if (landedCount(run) > 0 || isStartProven(run, task)) finish(run, task, metric, "the target is reached");
+  else stop(run, "failed", "the target is met with no try, but the checks have not passed on these files");
+}
+
+/** Without a target, any sure gain is a good end. */
+function endAtLimit(run: Run, task: Task, metric: Metric, { status, detail }: Limit): void {
+  const hasGained = landedCount(run) > 0 && !isGainInDoubt(metric);
+  if (run.settings.target === undefined && hasGained) finish(run, task, metric, detail);
+  else stop(run, status, detail, status === "paused" ? "stalled" : undefined);
+}
+
+/** For a task that is about to begin an iteration. True if it does not, as its tries have reached the target or a limit. */
 export function endTries(run: Run, task: Task): boolean {
   const { metric, settings } = run;
-  const limit = findLimit(run);
-  if (!metric || !(limit || isAtTarget(settings, metric))) return false;
-  const hasGains = landedCount(run) > 0;
-  if (task.files.tree !== task.files.base) leave(run, task, "work", "toRevert");
-  else if (hasGains && metric.last?.tree !== task.files.base) leave(run, task, "work", "toRemeasure");
-  else if (isAtTarget(settings, metric) && !hasGains && !isStartProven(run, task))
-    stop(run, "failed", "the target is met with no try, but the checks have not passed on these files");
-  else if (isAtTarget(settings, metric)) finish(run, task, metric, "the target is reached");
-  else if (limit && settings.target === undefined && hasGains && !isGainInDoubt(metric))
-    finish(run, task, metric, limit.detail);
-  else if (limit) stop(run, limit.status, limit.detail, limit.status === "paused" ? "stalled" : undefined);
+  if (!metric) return false;
+  const limit = findLimit(run, task);
+  const hasReachedTarget = isAtTarget(settings, metric);
+  if (!limit && !hasReachedTarget) return false;
+  const needsLastMeasurement = landedCount(run) > 0 && metric.last?.tree !== task.files.base;
+  if (needsLastMeasurement) leave(run, task, "work", "toRemeasure");
+  else if (hasReachedTarget) endAtTarget(run, task, metric);
+  else if (limit) endAtLimit(run, task, metric, limit);
   return true;
 }
 
-/** Gives up the try that is under way, unless it is landing, so that the best is what is left in the files. */
+/** Gives up the try that is under way, unless it is landing. */
 export function cutTry(run: Run): void {
   cutTurns(run);
   const task = run.tasks.find(isActive);
   if (!task) return;
   task.turn.retry = undefined;
-  // A cancelled run prepares no task again, and would leave the try in the files.
-  if (run.status === "cancelled" && !task.verdicts.accepted) task.stale = false;
-  if (task.verdicts.accepted || !(task.step === "inspect" || isPastInspection(task))) return;
+  const isBeingJudged = task.step === "inspect" || isPastInspection(task);
+  if (!isBeingJudged || task.verdicts.accepted) return;
   task.serial++;
   leave(run, task, "resume", { way: "cutShort", setback: { outcome: "interrupted", summary: "", text: "" } });
 }

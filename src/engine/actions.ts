@@ -13,7 +13,6 @@ import { prepare } from "./steps/prepare.ts";
 import { probe, reproduce } from "./steps/probe.ts";
 import { prove } from "./steps/prove.ts";
 import { recheck } from "./steps/recheck.ts";
-import { revert } from "./steps/revert.ts";
 import { review } from "./steps/review.ts";
 import { work } from "./steps/work.ts";
 
@@ -35,7 +34,6 @@ export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promis
   land,
   interim,
   discard,
-  revert,
   recheck,
   // Most runs have no number as their goal.
   measure: async (context) => (await import("./steps/measure.ts")).measure(context),

@@ -1,9 +1,8 @@
 // What `inspect` adds for a run with a number as its goal.
 import { putBackHeld } from "../checks/metric/held.ts";
-import type { Metric } from "../core/metric.ts";
+import { type Metric, ONLY_MEASURE } from "../core/metric.ts";
 import type { Inspection } from "../core/steps/inspect.ts";
-import { handedInNotes } from "../core/steps/revert.ts";
-import { type Setback, without } from "../core/task.ts";
+import type { Setback } from "../core/task.ts";
 import { listSome } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 import { makeClaim, recallOrRead } from "./proof.ts";
@@ -16,14 +15,11 @@ import { listPaths } from "./workspace.ts";
 export async function putBackMeasure(context: ActionContext, { held }: Metric): Promise<Inspection["heldBack"]> {
   const { task, workspace, copy } = context;
   const { base, tree } = task.files;
-  const { tree: handedIn = tree, byOthers } = handedInNotes.of(task);
-  const asHeld = await putBackHeld(workspace, held, handedIn, base);
-  if (asHeld === handedIn) return undefined;
-  const { tree: before } = await copy.snapshot();
-  const editedSince = listPaths(await workspace.changes(handedIn, before));
-  const edited = listPaths(await workspace.changes(handedIn, asHeld)).filter((path) => !path.endsWith(".gitignore"));
-  const paths = without(edited, [...byOthers, ...editedSince]);
+  const asHeld = await putBackHeld(workspace, held, tree, base);
+  if (asHeld === tree) return undefined;
+  const paths = listPaths(await workspace.changes(tree, asHeld)).filter((path) => !path.endsWith(".gitignore"));
   if (paths.length === 0) return undefined;
+  const { tree: before } = await copy.snapshot();
   const after = await workspace.take(before, asHeld, paths);
   await copy.restore(after);
   return { paths, before, after };
@@ -37,6 +33,7 @@ export async function refuseTry(
   if (changed.length === 0 && heldBack)
     return {
       outcome: "refused",
+      kind: ONLY_MEASURE,
       summary: `changed only the measure itself (${listSome(heldBack.paths, 2)})`,
       text: "",
     };

@@ -97,7 +97,6 @@ interface LocalFiles {
   usersLocalTexts(): { path: string; text: string }[];
   /** Installed dependencies that were edited by hand since that time. */
   editedDependencies(sinceMs: number): Promise<Evidence>;
-  declaresDependencies(path: string): boolean;
   byProducts(): string[];
   /** Leaves exactly these files out of later snapshots. */
   setByProducts(paths: readonly string[]): Promise<void>;

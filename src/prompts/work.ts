@@ -1,4 +1,3 @@
-import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
@@ -13,7 +12,7 @@ export function workRole(task: Task): Role {
 }
 
 export function workPrompt(run: Run, task: Task, recalled?: string): string {
-  if (findGoal(run.settings)) return tryPrompt(run, task);
+  if (run.policy.makesTries) return tryPrompt(run, task);
   if (task.stage === "tests") return testerPrompt(run, task);
   return task.stage === "diagnosis" ? debuggerPrompt(run, task) : workerPrompt(run, task, recalled);
 }

@@ -84,7 +84,7 @@ async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Wo
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;
   const { tree: onDisk } = await workspace.snapshot();
-  const story = (run.policy.namesTasks || run.metric) && taskInProject(run)?.files;
+  const story = run.policy.namesTasks && taskInProject(run)?.files;
   if (!story) return onDisk;
   const unfinished = await listChanged(project, story.base, story.tree);
   return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));

@@ -5,7 +5,7 @@ import { type Launcher, launcherFor } from "../adapters/process/launcher.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
 import { runFolder } from "../adapters/store/runs.ts";
 import { isReviewer, settingsByRuntime } from "../core/reviewing.ts";
-import type { Run } from "../core/run.ts";
+import { type Run, usesSlots } from "../core/run.ts";
 import type { Role } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
 import { NotInstalled } from "../lib/errors.ts";
@@ -16,11 +16,11 @@ import { chooseWorktreeVariables } from "./worktree-env.ts";
 
 /** An agent that works in a copy of the project must use that copy's code and tools. */
 function createAgentLauncher(run: Run): Launcher {
-  const { worktree, settings, workdir } = run;
+  const { worktree, workdir } = run;
   const moved = worktree ? variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git")) : {};
   // Only a run that folds its agent's commits needs to tell them from the user's.
   const launcher = launcherFor(run.id).with({ ...moved, ...(run.policy.ownsCheckout && AGENTS_IDENTITY) });
-  return settings.parallel > 1 ? launcher.with(chooseWorktreeVariables(launcher.env, workdir)) : launcher;
+  return usesSlots(run) ? launcher.with(chooseWorktreeVariables(launcher.env, workdir)) : launcher;
 }
 
 export function prepareOpening(given: Omit<Opening, "launcher" | "readOnlyLauncher">, sandbox?: Sandbox): Opening {

@@ -15,5 +15,7 @@ export function getRuntime({ runtime }: Pick<Settings, "runtime">): Runtime {
 }
 
 /** Whether the turns are taken in the session that the user gave the command in. */
-export const worksInSession = (settings: Settings, session: string | undefined): boolean =>
-  session !== undefined && !settings.fresh && !settings.worktree && getRuntime(settings).hasServer;
+export function worksInSession(settings: Settings, session: string | undefined): boolean {
+  const isInOtherFolder = settings.worktree || settings.minimize !== undefined || settings.maximize !== undefined;
+  return session !== undefined && !settings.fresh && !isInOtherFolder && getRuntime(settings).hasServer;
+}

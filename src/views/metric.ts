@@ -7,6 +7,7 @@ import {
   isGainInDoubt,
   type Measurement,
   type Metric,
+  ONLY_MEASURE,
   resolveTarget,
   toNoisePercent,
 } from "../core/metric.ts";
@@ -23,8 +24,8 @@ export function describeHeld({ paths, tools }: Held): string {
 }
 
 /** Why the try was kept or not. */
-export function explainTry({ outcome, summary, heldBack }: Iteration): string {
-  const isSaid = summary.includes("the measure itself");
+export function explainTry({ outcome, kind, summary, heldBack }: Iteration): string {
+  const isSaid = kind === ONLY_MEASURE;
   const dropped = heldBack.length > 0 && !isSaid ? `; its edits to ${listSome(heldBack, 2)} were dropped` : "";
   if (outcome === "passed") return `kept${dropped}`;
   if (outcome === "interrupted") return "not kept: cut short";

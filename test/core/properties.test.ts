@@ -78,7 +78,7 @@ function createWorld(roll: () => number) {
   const treeOf = (task: Task) => (task.slot === undefined ? project : files.get(task.id)!);
   function write(task: Task | undefined, tree = `tree ${++trees}`) {
     if (!numbers.has(tree)) numbers.set(tree, numbers.get(project)! + (task ? (trees % 4) - 2 : 0));
-    if (task || withTry.has(project)) withTry.add(tree);
+    if ((task && tree !== project) || withTry.has(project)) withTry.add(tree);
     if (task?.slot === undefined) project = tree;
     else files.set(task.id, tree);
     return tree;
@@ -122,11 +122,10 @@ function createWorld(roll: () => number) {
       mostly()
         ? { kind: "planned", plan: { tasks: JSON.parse(run.tasks[0].text), policy: {}, settings: {} } }
         : trouble(),
-    prepare(run, task) {
+    prepare(_, task) {
       if (landings.includes(task.id) && ["land", "inspect"].includes(task.step)) return { kind: "landed" };
       if (task.slot !== undefined) write(task, task.files.tree || project);
-      const isAllUsers = run.metric && !withTry.has(project);
-      return prepared(treeOf(task), (!isAllUsers && task.files.base) || treeOf(task));
+      return prepared(treeOf(task), task.files.base || treeOf(task));
     },
     baseline(run) {
       const start = {
@@ -148,11 +147,6 @@ function createWorld(roll: () => number) {
       return { kind: "measured", isGain: after < before, before, after, others: {}, noise: undefined };
     },
     remeasure: (_, task) => ({ kind: "remeasured", before: 9, after: numbers.get(task.files.base)! }),
-    revert(_, task) {
-      const from = project;
-      project = task.files.base;
-      return { kind: "reverted", from, tree: project };
-    },
     work(_, task) {
       if (task.stage !== "diagnosis" && mostly()) write(task);
       return mostly() ? DONE : pick(MORE, said("", [`read ${roll()}`]), BLOCKED, trouble());
@@ -226,7 +220,7 @@ function startOf(mode: Kind, parallel: number, { settings, needs, stopOnFailure 
       max: settings.max ?? 20,
       attempts: undefined,
     };
-    const policy = { needsPromise: false, ownsCheckout: true };
+    const policy = { needsPromise: false, ownsCheckout: true, makesTries: true };
     return launch("loop", { ...settings, ...goal }, [brief("0", { checks: settings.verify })], policy);
   }
   if (mode === "loop")
@@ -318,9 +312,7 @@ function simulate(mode: Kind, parallel: number, input): Run {
   const proven = isDone(run) ? run.tasks.flatMap(({ checks }) => checks) : [];
   expect(proven.filter((command) => !world.facts.has(`${command} ${world.project()}`))).toEqual([]);
   expect(run.tasks.filter(({ id, step }) => step === "failed" && world.landings.includes(id))).toEqual([]);
-  // A pause keeps a try for later, and a try that was cancelled as it landed has passed every gate.
-  const hasEnded = !["paused", "failed"].includes(run.status) && !run.tasks.some(({ step }) => step === "land");
-  if (run.metric && hasEnded) expect({ status: run.status, hasTry: world.hasTry() }).toMatchObject({ hasTry: false });
+  if (run.metric) expect({ status: run.status, hasTry: world.hasTry() }).toMatchObject({ hasTry: false });
   if (run.metric && isDone(run)) expect(run.metric.best).toBe(world.number());
   if (run.metric && isDone(run)) expect(run.metric.best).toBeLessThanOrEqual(run.settings.target ?? 8);
   return run;

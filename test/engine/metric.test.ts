@@ -1,8 +1,8 @@
 // A number as the goal, through the commands, on real git and a real shell.
 import { execSync } from "node:child_process";
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
 import { buildState } from "../../src/formats/state-file.ts";
 import { exitCode, verdict } from "../../src/views/verdict.ts";
@@ -284,56 +284,53 @@ describe("the end", () => {
   });
 });
 
-describe("taking a try out", () => {
-  test("leaves what the user changed before the run, during the turn and during the check", async () => {
+describe("a try that is not kept", () => {
+  const MINE = { "src/a.js": `${vars(9)}// mine\n`, "new.md": "mine\n" };
+
+  test.each([
+    ["is worse", () => "Tried."],
+    ["crashes", () => failure("crashed", "the agent died")],
+    ["is cancelled", ({ cancel }) => cancel()],
+  ])("as it %s leaves what the user saved before the run and while the agent's command ran", async (_why, end) => {
     const directory = project();
     writeFiles(directory, { "notes.md": "mine\n" });
-    const signal = scratch();
-    const waiting = `test ! -e made || { test "$PWD" != ${directory} || { touch ${signal}/checking; until test -e ${signal}/saved; do sleep 0.05; done; }; false; }`;
-    const worker = async ({ bash }) => {
-      bash('sed -i 1s/var/let/ src/*.js; touch ma""de');
-      await vi.waitUntil(
-        (
-          (since) => () =>
-            Date.now() > since + 20
-        )(Date.now()),
-        { interval: 5 },
-      );
-      writeFiles(directory, { "during-turn.md": "mine\n" });
-      void vi
-        .waitUntil(() => existsSync(join(signal, "checking")), { timeout: 30_000 })
-        .then(() => {
-          writeFiles(directory, { "src/a.js": `${read(directory, "src/a.js")}// mine\n` });
-          writeFiles(signal, { saved: "" });
-        });
+    const worker = (turn) => {
+      if (turn.n > 1) return undefined;
+      turn.began("bash", { command: "sh rewrite-everything.sh" });
+      turn.sh("echo 'var z;' >> src/a.js; touch made; git add -A");
+      writeFiles(directory, MINE);
+      return end(turn);
     };
-    await improve(directory, [...COUNT, "--max", "1", "--verify", waiting], { worker });
+    await improve(directory, [...COUNT, "--max", "1"], { worker });
     expect({ status: git(directory, "status", "--short"), code: read(directory, "src/a.js") }).toEqual({
-      status: " M notes.md\n M src/a.js\n?? during-turn.md",
-      code: `${vars(9)}// mine\n`,
+      status: " M notes.md\n M src/a.js\n?? new.md",
+      code: MINE["src/a.js"],
     });
   });
 
-  /** Long enough for Ralph to look at the files, and for the clock to move on. */
-  const think = () => new Promise((resolve) => setTimeout(resolve, 1500));
-
-  test("leaves the user's edits to a file that the try has read, and to other lines of one that it has changed", async () => {
+  test("may be a gain that conflicts with the user's edit, while one that fits it is merged", async () => {
     const directory = project();
-    const worker = async ({ bash, began }) => {
-      began("read", { filePath: "notes.md" });
-      bash("sed -i 1s/x/z/ src/a.js; git add -A");
-      await think();
-      began("bash", { command: "cat notes.md; sleep 60" });
-      writeFiles(directory, { "notes.md": "mine\n", "src/a.js": `${read(directory, "src/a.js")}// mine\n` });
+    const edited = vars(9).replace("var x;", "var mine;");
+    const conflicting = ({ sh }) => {
+      sh("sed -i 1s/var/let/ src/a.js");
+      writeFiles(directory, { "src/a.js": edited });
     };
-    const { run } = await improve(directory, [...COUNT, "--max", "1"], { worker });
-    expect(
-      { status: git(directory, "status", "--short"), code: read(directory, "src/a.js") },
-      `${run.warnings}`,
-    ).toEqual({
-      status: " M notes.md\n M src/a.js",
-      code: `${vars(9)}// mine\n`,
+    const fitting = ({ sh }) => {
+      sh("sed -i 5s/var/let/ src/a.js");
+      writeFiles(directory, { "src/a.js": `${edited}// mine\n` });
+    };
+    const { results } = await improve(directory, [...COUNT, "--max", "2"], inTurn(conflicting, fitting));
+    expect({ results, code: read(directory, "src/a.js") }).toEqual({
+      results: ["merge conflict in src/a.js", "passed"],
+      code: `var mine;\n${"var x;\n".repeat(3)}let x;\n${"var x;\n".repeat(4)}// mine\n`,
     });
+  });
+
+  test("is no edit of the user's to a rewind", async () => {
+    const directory = project();
+    await improve(directory, [...COUNT, "--max", "2"], inTurn(leaving(5), leaving(7)));
+    await ralph(directory, ["rewind", "0"]);
+    expect(git(directory, "status", "--short")).toBe("");
   });
 
   const UPHEAVAL =
@@ -347,7 +344,7 @@ describe("taking a try out", () => {
   test.each([
     ["in a subfolder of a repository", (files) => join(gitProject(prefixed(files)), "app")],
     ["without git", inPlainFolder],
-  ])("puts back renames, modes, links and binary files %s", async (_where, make) => {
+  ])("leaves no renames, modes, links and binary files %s", async (_where, make) => {
     const directory = make({
       "README.md": "",
       "notes.md": "",
@@ -364,7 +361,7 @@ describe("taking a try out", () => {
     });
   });
 
-  test("takes out what a commit hook wrote into a try that then fails its check", async () => {
+  test("takes along what a commit hook wrote into it", async () => {
     const directory = project();
     const hook = "#!/bin/sh\ngrep -q bad src/a.js && sed -i s/bad/worse/ src/a.js && git add src/a.js\nexit 0\n";
     writeFileSync(join(directory, ".git/hooks/pre-commit"), hook, { mode: 0o755 });
@@ -394,7 +391,7 @@ describe("taking a try out", () => {
     });
   });
 
-  test("takes out its commit, the files that it had git ignore, and a turn that was lost", async () => {
+  test("leaves neither its commit nor the files that it had git ignore, also if its turn was lost", async () => {
     const directory = project();
     const head = git(directory, "rev-parse", "HEAD");
     const committing = ({ sh }) => sh("echo junk > .gitignore; touch junk; git add -A; git commit -qm mine");
@@ -402,10 +399,10 @@ describe("taking a try out", () => {
       write({ "half.js": "" });
       return failure("unknown", "HTTP 400");
     };
-    await improve(directory, [...COUNT, "--max", "2"], inTurn(committing, lost));
+    await improve(directory, [...COUNT, "--max", "2"], inTurn(committing, lost, leaving(8)));
     expect({ head: git(directory, "rev-parse", "HEAD"), status: git(directory, "status", "--short") }).toEqual({
       head,
-      status: "",
+      status: " M src/a.js",
     });
   });
 

@@ -2,10 +2,10 @@
 import { basename, join, posix } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
+import { declaresDependencies } from "../../lib/manifests.ts";
 import { listFolder } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { readContentAsText, readStats } from "./disk.ts";
-import { MANIFEST } from "./manifests.ts";
 
 interface Installed {
   name: string;
@@ -126,7 +126,7 @@ export async function findUndeclared(
   }
   if (undeclared.size === 0) return [];
 
-  const manifests = [...files].filter((path) => MANIFEST.test(path));
+  const manifests = [...files].filter(declaresDependencies);
   const wanted = new Set(manifests.flatMap((path) => readDeclared(join(top, path))).map(normalize));
   for (let size = -1; size !== wanted.size; ) {
     size = wanted.size;

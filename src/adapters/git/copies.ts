@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { getCommit } from "../../core/head.ts";
 import type { Purpose } from "../../engine/workspace.ts";
+import { declaresDependencies } from "../../lib/manifests.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
 import { carryDependencies, provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
@@ -12,7 +13,6 @@ import type { Move } from "../copies/repoint.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { listWrittenSince, setMark } from "../copies/written.ts";
-import { MANIFEST } from "../dependencies/manifests.ts";
 import { listFolder } from "../disk/files.ts";
 import { isWithin, pathFrom } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
@@ -168,7 +168,7 @@ export function openCopies(
   }
 
   const changesManifest = async (from: string, to: string): Promise<boolean> =>
-    [...(await trees.differences(from, to)).keys()].some((path) => MANIFEST.test(path));
+    [...(await trees.differences(from, to)).keys()].some(declaresDependencies);
 
   /** Between the project and a slot, either way. `since` is as for `mirror`. */
   async function carry(from: WorkingCopy, to: WorkingCopy, since: number | undefined, signal?: AbortSignal) {

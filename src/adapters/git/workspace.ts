@@ -5,7 +5,6 @@ import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "
 import { addOverlay } from "../copies/scratch.ts";
 import { rememberCleanFolders } from "../copies/written.ts";
 import { editedDependencies } from "../dependencies/edited-dependencies.ts";
-import { MANIFEST } from "../dependencies/manifests.ts";
 import { stateFolder } from "../disk/folders.ts";
 import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
@@ -167,7 +166,6 @@ export async function openWorkspace(options: WorkspaceOptions) {
       findChangeTime: (path) => readStats(open().top, toTop(path))?.ctimeMs,
       newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
       editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
-      declaresDependencies: (path) => MANIFEST.test(path),
       byProducts: () => open().index.byProducts().map(fromTop),
       setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
       watchLocalFiles: () => findWatcher(open()).watch(),

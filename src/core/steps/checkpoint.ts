@@ -3,7 +3,6 @@ import { withoutChangeSummary } from "../change-summary.ts";
 import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
 import { LISTED_FILES, type Task, union } from "../task.ts";
-import { type Edit, handedInNotes } from "./revert.ts";
 import { giveUp, refusal } from "./setback.ts";
 import { work } from "./work.ts";
 
@@ -17,9 +16,6 @@ export interface Checkpoint {
   restored?: string[];
   /** Changed files that the turn cannot have written. */
   byOthers?: string[];
-  /** For a try, which may be taken out again: see `handedInNotes`. */
-  othersEdits?: Edit[];
-  byBoth?: string[];
 }
 
 function noteProgress(run: Run, task: Task, { tree, head, stat, byOthers = [] }: Checkpoint): void {
@@ -67,8 +63,6 @@ export const checkpoint: Step<"checkpoint", Checkpoint> = {
     // Commits found some time after the turn may be the user's, so they are never taken for the agent's.
     if (!task.stale) files.head = result.head;
     task.notes = {};
-    const { tree, othersEdits = [], byOthers = [], byBoth = [] } = result;
-    if (run.metric) handedInNotes.set(task, { tree, othersEdits, byOthers, byBoth });
 
     const setback = findSetback(task, result.restored ?? []);
     if (!setback) return "handedIn";

@@ -3,7 +3,7 @@
 import { digest, fenced, tail } from "../../lib/text.ts";
 import { attemptLimit, closeIteration, iterationsLeft, landedCount, openIteration, pause, type Run } from "../run.ts";
 import type { Exit, SentBack } from "../step.ts";
-import { enterStage, forgetVerdicts, isAfterMerge, type Setback, type Task } from "../task.ts";
+import { enterStage, forgetTry, forgetVerdicts, isAfterMerge, type Setback, type Task } from "../task.ts";
 
 /** Turns without progress before the prompt says so, and before the run pauses. */
 export const STALL_WARNING = 2;
@@ -28,14 +28,6 @@ export function countDrift(
   detail = "files keep changing after the check; stop what writes them",
 ): void {
   if (++task.effort.drifts > DRIFT_LIMIT) pause(run, "stalled", detail);
-}
-
-function countStall(run: Run, task: Task, fingerprint: string | undefined): void {
-  const { effort } = task;
-  const progress = openIteration(run, task)?.progress;
-  if ((fingerprint !== undefined && fingerprint === effort.lastFailure) || progress === "no") effort.stalls++;
-  else if (progress === "yes") effort.stalls = 0;
-  effort.lastFailure = fingerprint ?? effort.lastFailure;
 }
 
 function rejectStage(task: Task, setback: Setback): Exit<"setback"> {
@@ -65,9 +57,11 @@ function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): 
   enterStage(task, "diagnosis");
 }
 
-/** With a number as the goal, nothing is mended: the try is taken out, and the next one is told why. */
+/** A try is never mended. It is dropped, and the next one is told why. */
 function dropTry(run: Run, task: Task, setback: Setback): Exit<"setback"> {
+  if (setback.outcome !== "interrupted") task.effort.stalls++;
   task.effort.setback = setback;
+  forgetTry(task);
   if (setback.outcome === "blocked") pause(run, "blocked", setback.text);
   return "notKept";
 }
@@ -81,15 +75,17 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   const metOthers = isAfterMerge(task) && outcome !== "commit_rejected";
   if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
   const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
-  if (counts && run.metric) effort.stalls++;
-  else if (counts) countStall(run, task, fingerprint);
+  const progress = openIteration(run, task)?.progress;
   closeIteration(run, task, outcome, summary, setback.kind);
   forgetVerdicts(task);
   effort.drifts = 0;
   // A claim that was judged on its evidence begins the count again.
   if (["check_failed", "needfix"].includes(outcome)) effort.wasUnchecked = false;
-  if (run.metric) return dropTry(run, task, setback);
+  if (run.policy.makesTries) return dropTry(run, task, setback);
   if (!counts) return "again";
+  if (isRepeat || progress === "no") effort.stalls++;
+  else if (progress === "yes") effort.stalls = 0;
+  effort.lastFailure = fingerprint ?? effort.lastFailure;
   // An agent that cannot get past git is not at fault, and no later task would get past it either.
   if (outcome === "blocked" && effort.setback?.outcome === "commit_rejected") {
     effort.spareAttempts++;

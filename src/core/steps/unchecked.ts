@@ -38,8 +38,8 @@ function stopsEveryTask({ baseline = [], projectChecks, settings }: Run, { comma
 export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): SentBack | undefined {
   const hasTurnLeft = iterationsLeft(run) > 0 && task.effort.attempts < attemptLimit(run, task);
   const isSilentForAll = checks.some((check) => stopsEveryTask(run, check));
-  // A try is taken out again, so no person is needed for a check that it has silenced itself.
-  const isTrysFault = run.metric !== undefined && !isSilentForAll;
+  // A try is dropped, so no person is needed for a check that it has silenced itself.
+  const isTrysFault = run.policy.makesTries && !isSilentForAll;
   if (!isTrysFault && (task.effort.wasUnchecked || !hasTurnLeft)) {
     if (isSilentForAll) pauseUnchecked(run, checks);
     else climb(run, task, { kind: "unchecked", message: describeWithRemedy(checks) });

@@ -75,7 +75,7 @@ export const work: Step<"work", TurnResult> = {
     if (iteration) {
       effort.attempts++;
       noteSummary(task, iteration.n, end);
-      if (run.metric) iteration.idea = findIdea(task);
+      if (run.policy.makesTries) iteration.idea = findIdea(task);
       // Where each attempt closes with learnings, those are handed on.
       if (run.policy.needsPromise) turn.handover = addToHandover(turn.handover, iteration.n, turn.reply);
       const unread = reads.filter((read) => !turn.reads.includes(read));

@@ -8,7 +8,7 @@ import { type Attempt, type Comparison, compareWithCheckout, type Mismatch } fro
 import { takeInWrites } from "../../checks/writes.ts";
 import { holdsToTests, listStartChecks } from "../../core/checks.ts";
 import { findGoal } from "../../core/metric.ts";
-import type { Run } from "../../core/run.ts";
+import { type Run, usesSlots } from "../../core/run.ts";
 import type { BaselineResult } from "../../core/steps/baseline.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { listSome } from "../../lib/text.ts";
@@ -20,16 +20,17 @@ const FIRST_SLOT = 0;
 
 type Shell = ActionContext["testShell"];
 
-type Place = "slot" | "worktree" | "scratch";
+type Place = "try" | "slot" | "worktree" | "scratch";
 
-function choosePlace({ settings, worktree }: Run): Place {
-  if (settings.parallel > 1) return "slot";
-  return worktree ? "worktree" : "scratch";
+function choosePlace(run: Run): Place {
+  if (usesSlots(run)) return run.policy.makesTries ? "try" : "slot";
+  return run.worktree ? "worktree" : "scratch";
 }
 
 const GIVE_FILES = "If it needs uncommitted files, commit them. If it needs a step first, give that with --setup";
 const PLACES: Record<Place, { name: string; remedy: string }> = {
   worktree: { name: "the run's worktree", remedy: `${GIVE_FILES}. Or work in place: --no-worktree` },
+  try: { name: "the worktree in which tries are made", remedy: "If it needs a step first, give that with --setup" },
   slot: {
     name: "a worker's worktree",
     remedy: "If it needs a step first, give that with --setup. Or use --parallel 1",
@@ -132,6 +133,12 @@ function isTolerated(run: Run, { cause }: Mismatch): boolean {
   );
 }
 
+async function enterFirstSlot(context: ActionContext, tree: string): Promise<ActionContext> {
+  const inSlot = { ...context, copy: context.workspace.openSlot(FIRST_SLOT) };
+  await readySlot(inSlot, FIRST_SLOT, tree);
+  return inSlot;
+}
+
 async function checkStart(context: ActionContext): Promise<BaselineResult> {
   const { run, workspace } = context;
   const projectChecks = await detectChecks(context, run.settings.verify);
@@ -139,9 +146,8 @@ async function checkStart(context: ActionContext): Promise<BaselineResult> {
   if (wanted.length === 0) return { kind: "started", projectChecks, checks: [], warnings: [] };
 
   const { tree: before } = await workspace.snapshot();
-  const isInSlot = choosePlace(run) === "slot";
-  const ours = isInSlot ? { ...context, copy: workspace.openSlot(FIRST_SLOT) } : context;
-  if (isInSlot) await readySlot(ours, FIRST_SLOT, before);
+  const isInSlot = usesSlots(run);
+  const ours = isInSlot ? await enterFirstSlot(context, before) : context;
   const results = new Map<WantedCheck, CheckRun>();
   const warnings: string[] = [];
   for (const check of wanted) {
@@ -170,6 +176,7 @@ export async function baseline(context: ActionContext): Promise<BaselineResult> 
   const goal = findGoal(context.run.settings);
   if (!goal || result.kind === "not_started") return result;
   const { measureStart } = await import("./measure.ts");
-  const metric = await measureStart(context, goal);
+  const { tree } = await context.workspace.snapshot();
+  const metric = await measureStart(await enterFirstSlot(context, tree), goal, tree);
   return typeof metric === "string" ? { kind: "not_started", detail: metric } : { ...result, metric };
 }

@@ -1,6 +1,6 @@
 import { sumChanges } from "../../core/change.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
-import { addLook, startTrail, tellAuthors } from "../authors.ts";
+import { isByOthers } from "../authors.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
 import { putBackProtected } from "../put-back.ts";
 import { listPaths } from "../workspace.ts";
@@ -12,7 +12,6 @@ export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   if (task.slot !== undefined && run.status === "running" && !workspace.isSlotReady(task.slot)) await prepare(context);
   repairModeFiles(context);
   const restored = putBackProtected(context);
-  const began = Date.now();
   const { tree, head: found } = await copy.snapshot();
   const changes = await workspace.changes(task.files.tree, tree);
   // A commit of the user's is not the turn's. The next step finds that the branch has moved, and builds on it.
@@ -20,8 +19,7 @@ export async function checkpoint(context: ActionContext): Promise<Checkpoint> {
   const head = mayBeUsers && (await workspace.findUsersCommits(task.files.baseHead)) ? task.files.head : found;
   const stat = sumChanges(await workspace.changesWithRenames(task.files.tree, tree));
   const changed = listPaths(changes);
-  const trail = context.trails.get(task.id) ?? startTrail(tree);
-  await addLook(trail, workspace, copy, tree, began);
-  const authorship = await tellAuthors(trail, workspace);
-  return { kind: "checkpointed", tree, head, restored, stat, changed, ...authorship };
+  const trail = context.trails.get(task.id);
+  const byOthers = trail ? changed.filter((path) => isByOthers(trail, path, copy.findChangeTime(path))) : [];
+  return { kind: "checkpointed", tree, head, restored, stat, changed, byOthers };
 }

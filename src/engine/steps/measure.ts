@@ -22,6 +22,7 @@ import { findGoal, formatValue, type Goal, isBetter, type Metric } from "../../c
 import type { MeasureResult } from "../../core/steps/measure.ts";
 import type { Remeasured } from "../../core/steps/remeasure.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
+import { declaresDependencies } from "../../lib/manifests.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { listSome, oneLine, tail } from "../../lib/text.ts";
 import { indexFiles } from "../../proof/settings/project.ts";
@@ -53,9 +54,8 @@ function describeRefusal({ run, mask }: ActionContext, { command }: Goal, error:
 }
 
 /** The first measurement. A text says why the run cannot start. */
-export async function measureStart(context: ActionContext, goal: Goal): Promise<Metric | string> {
+export async function measureStart(context: ActionContext, goal: Goal, tree: string): Promise<Metric | string> {
   const { run, workspace } = context;
-  const { tree } = await workspace.snapshot();
   const gauge = await openGaugeFor(context, goal);
   try {
     const first = await gauge(tree);
@@ -67,7 +67,7 @@ export async function measureStart(context: ActionContext, goal: Goal): Promise<
     const project = indexFiles(await workspace.paths(tree), (path) => workspace.read(tree, path));
     const held = await findHeld(goal.command, name === TIME, project);
     const numbers = { start: value, startTree: tree, best: value, bestTree: tree };
-    return { name, direction: goal.direction, ...numbers, noise, atStart, held, resumedAfter: 0 };
+    return { name, direction: goal.direction, ...numbers, noise, atStart, held };
   } catch (error) {
     if (!(error instanceof NoNumber)) throw error;
     return describeRefusal(context, goal, error);
@@ -106,7 +106,7 @@ async function openMeter(context: ActionContext): Promise<Meter> {
 async function mayHaveChangedTool({ run, task, copy, workspace }: ActionContext, metric: Metric, value: number) {
   if (value === 0) return true;
   const changes = await workspace.changes(task.files.base, task.files.tree);
-  if (metric.held.tools.length > 0 && changes.some(({ path }) => copy.declaresDependencies(path))) return true;
+  if (metric.held.tools.length > 0 && changes.some(({ path }) => declaresDependencies(path))) return true;
   // With checks, the proof has refused such a try already.
   return !holdsToTests(run) && (await copy.editedDependencies(run.startedAt)).findings.length > 0;
 }
@@ -159,7 +159,7 @@ export async function measure(context: ActionContext): Promise<MeasureResult> {
 }
 
 async function compareWithStart(context: ActionContext, { metric, read, findLatest }: Meter): Promise<Remeasured> {
-  const { task, copy, workspace } = context;
+  const { task, workspace } = context;
   const end = task.files.base;
   const before = await read(metric.startTree);
   if (!metric.noise) {
@@ -169,7 +169,7 @@ async function compareWithStart(context: ActionContext, { metric, read, findLate
     if (!(await calibrate(before, AT_START.quick, () => read(metric.startTree))).noise) {
       // If the start itself has become better, the gains may be the tool's. But a gain may have changed a dependency.
       const changes = await workspace.changes(metric.startTree, end);
-      const isExplained = changes.some(({ path }) => copy.declaresDependencies(path));
+      const isExplained = changes.some(({ path }) => declaresDependencies(path));
       if (isBetter(metric.direction, before, metric.start) && !isExplained)
         throw reportChangedTool(metric, metric.start, before);
       return { kind: "remeasured", before, after };

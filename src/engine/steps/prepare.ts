@@ -1,5 +1,6 @@
 import type { Obstacle, Results } from "../../core/events.ts";
 import { getBranch } from "../../core/head.ts";
+import { usesSlots } from "../../core/run.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
 import { type TaskFiles, union, without } from "../../core/task.ts";
 import { nameBuild } from "../../formats/builds.ts";
@@ -28,6 +29,11 @@ async function prepareSlot(context: ActionContext, slot: number): Promise<Prepar
     ? { tree: task.files.tree, head: task.files.baseHead }
     : await context.inProject(() => workspace.snapshot());
   await readySlot(context, slot, start);
+  if (context.run.policy.makesTries) {
+    // Files that the last try had git ignore come to light once its rule is gone.
+    await copy.snapshot();
+    await copy.restore(start);
+  }
   await copy.guard(context.run.settings.protect);
   const hasLostPackages = !context.run.settings.setup && (await addsPackages(context));
   return { kind: "prepared", base: task.files.base || start, tree: start, baseHead: head, head: "", hasLostPackages };
@@ -84,8 +90,7 @@ export async function prepare(context: ActionContext): Promise<Results["prepare"
   const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
   const commit = mayBeCommitted ? await workspace.findCommit(nameBuild(run.id, task.id)) : undefined;
   if (commit) return { kind: "landed", commit };
-  const switched =
-    run.settings.parallel > 1 && (task.slot !== undefined || !task.files.base) && (await movedHead(context));
+  const switched = usesSlots(run) && (task.slot !== undefined || !task.files.base) && (await movedHead(context));
   if (switched) return switched;
   if (task.slot !== undefined) return prepareSlot(context, task.slot);
 

@@ -7,7 +7,6 @@ import { noteCall, startTrail } from "../authors.ts";
 import type { ActionContext } from "../context.ts";
 import { movedHead } from "../head.ts";
 import { takeTurn } from "../turn.ts";
-import { watchTry } from "../watch-try.ts";
 import { checkpoint } from "./checkpoint.ts";
 
 export async function work(context: ActionContext): Promise<TurnResult | Obstacle> {
@@ -18,9 +17,8 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
   const recalled = task.stage === "code" ? await context.mode.recall?.(run, task) : undefined;
   // The checkpoint is most of our time between turns, so it starts while the host is still ending this one.
   const inOrder = createQueue();
-  const trail = startTrail(task.files.tree);
+  const trail = startTrail();
   context.trails.set(task.id, trail);
-  const watch = run.metric && !run.worktree ? watchTry(context, trail, inOrder) : undefined;
   const restored = new Set<string>();
   let early: Promise<Checkpoint | undefined> | undefined;
   async function takeEarly(): Promise<Checkpoint> {
@@ -31,12 +29,11 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
   const result = await takeTurn(context, workRole(task), workPrompt(run, task, recalled), {
     listen(activity) {
       noteCall(trail, activity, Date.now());
-      watch?.hear(activity);
       if (activity.kind === "tool") early = undefined;
       // If it fails, the checkpoint step tries again and reports why.
       if (activity.kind === "closing") early = inOrder(() => takeEarly().catch(() => undefined));
     },
-  }).finally(watch?.stop);
+  });
   const taken = await inOrder(async () => early);
   return { ...result, checkpoint: result.end.ended === "replied" ? taken : undefined };
 }

@@ -1,5 +1,6 @@
 import { excludeLocally, findRepository } from "../../adapters/git/repository.ts";
 import { findGoal } from "../../core/metric.ts";
+import type { Policy } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../../core/settings.ts";
 import { type Brief, newTask } from "../../core/task.ts";
@@ -23,6 +24,11 @@ const makeBrief = (text: string, checks: string[]): Brief => ({
   checks,
 });
 
+function choosePolicy(settings: Settings): Partial<Policy> {
+  if (findGoal(settings)) return { makesTries: true, ownsCheckout: true };
+  return { needsPromise: true, ownsCheckout: settings.worktree };
+}
+
 export function newLoop({ settings, ...start }: Start): Run {
   const session = worksInSession(settings, start.session) ? start.session : undefined;
   return newRun({
@@ -31,8 +37,7 @@ export function newLoop({ settings, ...start }: Start): Run {
     workdir: start.directory,
     file: "",
     settings: withoutStories({ ...settings, max: settings.max ?? DEFAULT_MAX }),
-    // A try that is not kept is taken out of the files, which no other run may be changing.
-    policy: findGoal(settings) ? { ownsCheckout: true } : { needsPromise: true, ownsCheckout: settings.worktree },
+    policy: choosePolicy(settings),
     tasks: [newTask({ ...makeBrief(start.request, settings.verify), turn: { session } })],
   });
 }

@@ -40,8 +40,7 @@ function describeFiles(run: Run, fate: Fate): Field {
       "Your files have been rewound since, and the commits have not."
     );
   if (changedFiles.length > 0) return `Changed since, and not checked: ${listSome(changedFiles, 5)}.`;
-  const isAtBest = run.metric && run.tasks.every(({ step, files }) => step === "done" || files.tree === files.base);
-  return (!run.final || run.status === "cancelled") && !isAtBest && "Unfinished work may lie beside it.";
+  return (!run.final || run.status === "cancelled") && !run.policy.makesTries && "Unfinished work may lie beside it.";
 }
 
 function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | undefined, fate: Fate): Field {
