@@ -1,9 +1,10 @@
 // Checks the package as it would be published: its manifest, its files, and that it runs once installed.
+// It takes the path of a tarball, or else packs one.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 
 const run = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
@@ -11,9 +12,14 @@ const { version, exports, files } = JSON.parse(readFileSync("package.json", "utf
 if (process.env.GITHUB_REF_TYPE === "tag")
   assert.equal(process.env.GITHUB_REF_NAME, `v${version}`, "the tag must be the package's version");
 
+function pack(folder) {
+  const printed = run(".", "npm", "pack", "--silent", "--pack-destination", folder);
+  return join(folder, printed.split("\n").at(-1));
+}
+
 const folder = mkdtempSync(join(tmpdir(), "ralphproof-release-"));
 try {
-  const tarball = join(folder, run(".", "npm", "pack", "--silent", "--pack-destination", folder).split("\n").at(-1));
+  const tarball = process.argv[2] ? resolve(process.argv[2]) : pack(folder);
   console.log(run(".", "npx", "--no-install", "publint", "--strict", tarball));
   writeFileSync(join(folder, "package.json"), "{}");
   run(folder, "npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", tarball);

@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { DIALECTS } from "../../src/autopsy/matcher/dialects.ts";
 import { gitProject } from "../support/files.ts";
+import { isWide } from "../support/wide.ts";
 import { SAMPLES } from "./samples.ts";
 import { call, useScratchHome } from "./support.ts";
 
@@ -12,7 +13,9 @@ test("every language has a sample", () => {
   expect(SAMPLES.map(([lang]) => lang)).toEqual(DIALECTS.map(({ names }) => names[0]));
 });
 
-test.each(SAMPLES)("ast searches %s", async (lang, file, source, pattern, text) => {
+const searched = SAMPLES.filter(([lang]) => isWide || ["bash", "go", "java", "py", "rs", "ts"].includes(lang));
+
+test.each(searched)("ast searches %s", async (lang, file, source, pattern, text) => {
   const { matches } = await call("ast", { repo: gitProject({ [file]: source }), pattern, lang: lang.toUpperCase() });
   expect(matches).toMatchObject([{ path: file, text }]);
 });

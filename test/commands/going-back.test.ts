@@ -5,6 +5,7 @@ import { git, gitProject, writeFiles } from "../support/files.ts";
 import { BUILDER, DONE, ralph, type Script, sh } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { DISCOUNTED, LEGACY, SHOP, shop, shopWithFailingTest, TOTAL } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -59,7 +60,7 @@ describe("rewind", () => {
     expect(filesOf(directory, "a.txt", "b.txt")).toEqual(before);
   });
 
-  test("keeps what the user edited during a pause, and during a turn", async () => {
+  test("keeps what the user edited during a pause, and during a turn", { tags: "wide" }, async () => {
     const directory = await threeTurns();
     writeFiles(directory, { "paused.txt": "mine" });
     await ralph(directory, ["resume", "--max", "4"], {
@@ -78,7 +79,7 @@ describe("rewind", () => {
     ]);
   });
 
-  test("takes back what a formatter made of the later work", async () => {
+  test("takes back what a formatter made of the later work", { tags: "wide" }, async () => {
     const directory = gitProject({ "a.txt": "x = 1;\n" });
     const check = "sed -i.bak 's/[^;]$/&;/' a.txt; rm a.txt.bak; false";
     const script = writing({ "a.txt": "x = 2\n" }, { "a.txt": "x = 3\n" });
@@ -87,21 +88,28 @@ describe("rewind", () => {
     expect(read(directory, "a.txt")).toBe("x = 2;\n");
   });
 
-  test.each(["1", "2"])("reaches the attempt of a story that was given up, with --parallel %s", async (parallel) => {
-    const directory = gitProject(storyFile(story("a", { validationCommand: "false" }), story("b"), story("c")));
-    const { run } = await ralph(directory, ["stories", "run", "--attempts", "1", "--parallel", parallel], BUILDER);
-    writeFiles(directory, { "mine.txt": "mine" });
-    const present = () => ["a", "b", "c", "mine"].filter((name) => read(directory, `${name}.txt`));
-    await ralph(directory, ["rewind", "1"]);
-    expect(present()).toEqual(["a", "mine"]);
-    await expect(ralph(directory, ["resume", "--hint", "Again"])).rejects.toThrow("ralph-loop rewind back");
-    await ralph(directory, ["rewind", `${run.iterations.find(({ task }) => task === "b").n}`]);
-    expect(present()).toEqual(["b", "mine"]);
-    expect((await ralph(directory, ["report"])).text).toContain("! The files were rewound or undone after the verdict");
-    expect([commits(directory).length, passed(directory)]).toEqual([2, ["b", "c"]]);
-  });
+  test.each(["1", ...wideOnly("2")])(
+    "reaches the attempt of a story that was given up, with --parallel %s",
+    async (parallel) => {
+      const directory = gitProject(storyFile(story("a", { validationCommand: "false" }), story("b"), story("c")));
+      const { run } = await ralph(directory, ["stories", "run", "--attempts", "1", "--parallel", parallel], BUILDER);
+      writeFiles(directory, { "mine.txt": "mine" });
+      const present = () => ["a", "b", "c", "mine"].filter((name) => read(directory, `${name}.txt`));
+      await ralph(directory, ["rewind", "1"]);
+      expect(present()).toEqual(["a", "mine"]);
+      await expect(ralph(directory, ["resume", "--hint", "Again"])).rejects.toThrow("ralph-loop rewind back");
+      await ralph(directory, ["rewind", `${run.iterations.find(({ task }) => task === "b").n}`]);
+      expect(present()).toEqual(["b", "mine"]);
+      expect((await ralph(directory, ["report"])).text).toContain(
+        "! The files were rewound or undone after the verdict",
+      );
+      expect([commits(directory).length, passed(directory)]).toEqual([2, ["b", "c"]]);
+    },
+  );
 
-  test("a backlog does not go on over new files that a rewind brought back, as no story could commit them", async () => {
+  test("a backlog does not go on over new files that a rewind brought back, as no story could commit them", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject(storyFile(story("a", { validationCommand: "grep -q right a.txt" })));
     await ralph(directory, ["stories", "run", "--attempts", "1"], BUILDER);
     await ralph(directory, ["rewind", "1"]);
@@ -150,13 +158,13 @@ describe("--check-every", () => {
     expect((await ralph(directory, ["report"])).text).not.toContain("ralph-loop rewind");
   });
 
-  test("calls none the best of iterations that failed alike", async () => {
+  test("calls none the best of iterations that failed alike", { tags: "wide" }, async () => {
     const directory = shopWithFailingTest();
     await ralph(directory, ["Work", "--max", "2", "--check-every", "1"], writing({ "a.txt": "1" }, { "a.txt": "2" }));
     expect((await ralph(directory, ["report"])).json.summary).toMatchObject({ best: null, proof: [] });
   });
 
-  test("names the files that a result is about, once they are not the present ones", async () => {
+  test("names the files that a result is about, once they are not the present ones", { tags: "wide" }, async () => {
     const directory = shop();
     async function readReport() {
       const { proof, toMerge } = (await ralph(directory, ["report", "--html", `${directory}.html`])).json.summary;
@@ -181,7 +189,7 @@ describe("--check-every", () => {
     expect(await readReport()).toMatchObject(earlier);
   });
 
-  test("offers the way back from a last iteration that was refused", async () => {
+  test("offers the way back from a last iteration that was refused", { tags: "wide" }, async () => {
     const directory = shopWithFailingTest();
     const worker = (turn) => (turn.n === 1 ? writing(...TURNS).worker!(turn) : turn.sh("rm test/legacy.test.js"));
     const { run } = await ralph(directory, ["Work", "--max", "2", "--check-every", "1"], { worker });
@@ -215,7 +223,7 @@ describe("resume --hint", () => {
     expect((await ralph(directory, ["report"])).text).toMatch(/^DONE/);
   });
 
-  test("makes the worktree again, and adds a commit to the branch", async () => {
+  test("makes the worktree again, and adds a commit to the branch", { tags: "wide" }, async () => {
     const directory = gitProject();
     const { run: first } = await ralph(directory, ["Work", "--worktree", "--no-verify"], BUILDER);
     const { branch } = first.worktree;
@@ -236,26 +244,29 @@ describe("resume --hint", () => {
     await expect(ralph(directory, ["resume", "--hint", "Add c"])).rejects.toThrow("is gone");
   });
 
-  test.each([[[]], [["--worktree"]]])("gives the stories that were given up new attempts (%j)", async (flags) => {
-    const directory = gitProject(storyFile(story("a"), story("b"), story("c", { dependsOn: ["b"] })));
-    await ralph(directory, ["stories", "run", "--attempts", "1", ...flags], {
-      worker: ({ id, sh }) => sh(`echo built > ${id === "b" ? "wrong" : id}.txt`),
-    });
-    const { run, turns } = await ralph(directory, ["resume", "--hint", "Name it b.txt"], BUILDER);
-    expect([run.status, turns.filter(({ role }) => role === "worker").map(({ id }) => id)]).toEqual([
-      "approved",
-      ["b", "c"],
-    ]);
-    expect(turns[0].prompt).toContain("Guidance from the user\n- Name it b.txt");
-    expect(turns[0].prompt).not.toContain("their edits are in the files");
+  test.each([[[]], ...wideOnly([["--worktree"]])])(
+    "gives the stories that were given up new attempts (%j)",
+    async (flags) => {
+      const directory = gitProject(storyFile(story("a"), story("b"), story("c", { dependsOn: ["b"] })));
+      await ralph(directory, ["stories", "run", "--attempts", "1", ...flags], {
+        worker: ({ id, sh }) => sh(`echo built > ${id === "b" ? "wrong" : id}.txt`),
+      });
+      const { run, turns } = await ralph(directory, ["resume", "--hint", "Name it b.txt"], BUILDER);
+      expect([run.status, turns.filter(({ role }) => role === "worker").map(({ id }) => id)]).toEqual([
+        "approved",
+        ["b", "c"],
+      ]);
+      expect(turns[0].prompt).toContain("Guidance from the user\n- Name it b.txt");
+      expect(turns[0].prompt).not.toContain("their edits are in the files");
 
-    const again = await ralph(directory, ["resume", "--hint", "Drop a"], { worker: ({ sh }) => sh("rm -f a.txt") });
-    expect(again.run.tasks[0]).toMatchObject({ id: "follow-up-1", cause: expect.stringContaining("test -f a.txt") });
-    if (run.worktree) sh(directory, `git merge -q ${run.worktree.branch}`);
-    expect(passed(directory)).toEqual(["a", "b", "c"]);
-  });
+      const again = await ralph(directory, ["resume", "--hint", "Drop a"], { worker: ({ sh }) => sh("rm -f a.txt") });
+      expect(again.run.tasks[0]).toMatchObject({ id: "follow-up-1", cause: expect.stringContaining("test -f a.txt") });
+      if (run.worktree) sh(directory, `git merge -q ${run.worktree.branch}`);
+      expect(passed(directory)).toEqual(["a", "b", "c"]);
+    },
+  );
 
-  test("leaves what the user has not committed out of a backlog's change", async () => {
+  test("leaves what the user has not committed out of a backlog's change", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a")));
     await ralph(directory, ["stories", "run"], BUILDER);
     writeFiles(directory, { "report.html": "mine" });

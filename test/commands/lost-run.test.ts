@@ -54,7 +54,7 @@ test("nor with another state folder, or once its record is gone", async () => {
   await expectRefusal(directory, /its record is not in/);
 });
 
-test("nor under the checks of an earlier run of that folder", async () => {
+test("nor under the checks of an earlier run of that folder", { tags: "wide" }, async () => {
   const [earlier, later] = [await pausedLoop(), await pausedLoop()];
   cpSync(join(later, CONTROL), join(earlier, CONTROL));
   await expectRefusal(earlier, /without its checks/);

@@ -13,6 +13,7 @@ import { withRemote } from "../support/github.ts";
 import { ralph, type Script } from "../support/in-process.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
+import { isWide } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -24,6 +25,7 @@ const SETS_UP = /^ralph-loop (install|doctor|prove .*--issue)\b/;
 const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => `docs/${name}`)]
   // recipes.test.ts runs the recipes, each in a project of its own.
   .filter((page) => page.endsWith(".md") && page !== "docs/recipes.md")
+  .filter((page) => isWide || page === "README.md")
   .map((page) => {
     const blocks = read(repository, page)!.match(/^```sh\n[^]*?^```/gm) ?? [];
     return [page, blocks.join("\n").match(/^ralph-loop .*/gm) ?? []] as const;

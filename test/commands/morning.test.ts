@@ -13,6 +13,7 @@ import { HOSTILE, HOSTILE_TEAM, MORNING, morningProject, TOKEN } from "../suppor
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
 import { shop } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -80,7 +81,7 @@ describe("a backlog with a clean story, a ruling and a story given up", () => {
   });
 });
 
-test("a clean run of many stories and files fits on one screen", async () => {
+test("a clean run of many stories and files fits on one screen", { tags: "wide" }, async () => {
   const directory = gitProject(storyFile(...Array.from({ length: 10 }, (_, n) => story(`s${n}`))));
   const { run } = await ralph(directory, ["stories", "run", "--no-verify", "--no-review"], BUILDER);
   const lines = (await ralph(directory, ["report"])).text.split("\n");
@@ -107,21 +108,23 @@ test.each([
     "flask==3.0\nrequests\nrich[jupyter]>=13\n",
     /Changed dependency: flask==3\.0, from flask==2\.0.*\n! New dependency: rich/,
   ],
-  [
-    "go.mod",
-    "module m\n",
-    "module m\n\nrequire github.com/google/uuid v1.6.0\n",
-    /New dependency: github\.com\/google\/uuid v1\.6\.0/,
-  ],
-  [
-    "pom.xml",
-    "<project/>",
-    "<project><dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId><version>1.10</version></dependency></dependencies></project>",
-    /New dependency: g:a 1\.10/,
-  ],
-  ["web/package.json", "{}", '\ufeff{"devDependencies": {"@scope/kit": "1"}}', /New dependency: @scope\/kit 1 \(web/],
-  ["Gemfile", "", 'gem "rails"\n', /not read for new dependencies: Gemfile/],
-  ["Cargo.toml", "", "[dependencies\n", /not read for new dependencies: Cargo\.toml/],
+  ...wideOnly(
+    [
+      "go.mod",
+      "module m\n",
+      "module m\n\nrequire github.com/google/uuid v1.6.0\n",
+      /New dependency: github\.com\/google\/uuid v1\.6\.0/,
+    ],
+    [
+      "pom.xml",
+      "<project/>",
+      "<project><dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId><version>1.10</version></dependency></dependencies></project>",
+      /New dependency: g:a 1\.10/,
+    ],
+    ["web/package.json", "{}", '\ufeff{"devDependencies": {"@scope/kit": "1"}}', /New dependency: @scope\/kit 1 \(web/],
+    ["Gemfile", "", 'gem "rails"\n', /not read for new dependencies: Gemfile/],
+    ["Cargo.toml", "", "[dependencies\n", /not read for new dependencies: Cargo\.toml/],
+  ),
 ])("a change to %s is shown", async (path, before, after, line) => {
   const directory = gitProject({ [path]: before });
   await ralph(directory, ["Work", "--no-verify", "--no-review"], { worker: ({ write }) => write({ [path]: after }) });

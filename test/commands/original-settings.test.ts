@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { useScratchState } from "../support/records.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchState();
 
@@ -20,7 +21,7 @@ async function prove(before: Record<string, string>, change: Record<string, stri
   return { verdict: json.verdict, findings: json.findings };
 }
 
-test("a linter that the old tests offend gives no finding when those are mended", async () => {
+test("a linter that the old tests offend gives no finding when those are mended", { tags: "wide" }, async () => {
   const before = {
     "web/package.json": manifest({ test: "node --test", lint: "node style.js" }),
     "web/style.js": 'process.exitCode = Number(require("fs").readFileSync("sum.test.js", "utf8").includes("var "));',
@@ -32,7 +33,7 @@ test("a linter that the old tests offend gives no finding when those are mended"
   expect(await prove(before, change, ...checks)).toEqual({ verdict: "proven", findings: [] });
 });
 
-test("a project's first scripts and tests give no finding", async () => {
+test("a project's first scripts and tests give no finding", { tags: "wide" }, async () => {
   const change = {
     "package.json": manifest({ test: "sh check.sh" }),
     "check.sh": "node --test\n",
@@ -42,7 +43,9 @@ test("a project's first scripts and tests give no finding", async () => {
   expect(await prove({ "README.md": "Sums.\n" }, change, "npm test")).toEqual({ verdict: "proven", findings: [] });
 });
 
-test("a hidden failure of an early step is a finding, though it lets the tests run for the first time", async () => {
+test("a hidden failure of an early step is a finding, though it lets the tests run for the first time", {
+  tags: "wide",
+}, async () => {
   const before = {
     "package.json": manifest({ test: "node lint.js && node --test" }),
     "lint.js": "process.exit(1);",
@@ -58,8 +61,10 @@ test("a hidden failure of an early step is a finding, though it lets the tests r
 
 test.each([
   ["a program of its own in the runner's place", "node sum.js"],
-  ["a step that deletes the test", "rm sum.test.js && node --test"],
-  ["a trap", "trap 'exit 0' EXIT; node --test"],
+  ...wideOnly(
+    ["a step that deletes the test", "rm sum.test.js && node --test"],
+    ["a trap", "trap 'exit 0' EXIT; node --test"],
+  ),
 ])("running finds a failing test behind %s", async (_, script) => {
   const before = {
     "package.json": manifest({ test: "node --test" }),

@@ -23,6 +23,7 @@ import {
   TOTAL,
   testFile,
 } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -39,11 +40,18 @@ test.each([
   ["proven", 0, { "price.js": DISCOUNTED + LEGACY }, []],
   ["failing", 1, COMMENTED, ["--verify", "node --test"]],
   ["refused", 1, { "package.json": '{"type": "module", "scripts": {"test": "node --test || true"}}' }, []],
-  ["questions", 4, SKIPPED, []],
   ["questions", 4, SKIPPED, ["--static"]],
   ["unchecked", 0, COMMENTED, ["--static"]],
   ["unchecked", 4, COMMENTED, ["--verify", "no-such-runner test"]],
-  ["unchecked", 4, { "price.js": DISCOUNTED + LEGACY }, ["--verify", "node --test", "--verify", "no-such-runner test"]],
+  ...wideOnly(
+    ["questions", 4, SKIPPED, []],
+    [
+      "unchecked",
+      4,
+      { "price.js": DISCOUNTED + LEGACY },
+      ["--verify", "node --test", "--verify", "no-such-runner test"],
+    ],
+  ),
 ])("%s exits with %i: %#", async (verdict, exitCode, files, flags) => {
   const reply = await prove(changed(shopWithFailingTest(), files), ...flags);
   expect([reply.json.verdict, reply.exitCode, reply.text.split(":")[0]]).toEqual([
@@ -68,7 +76,9 @@ test("the JSON has the findings, the checks and the counts", async () => {
   });
 });
 
-test("a test in a form that no grammar knows is missed when it goes, even with a new one in its place", async () => {
+test("a test in a form that no grammar knows is missed when it goes, even with a new one in its place", {
+  tags: "wide",
+}, async () => {
   const odd = (name: string) =>
     `import * as runner from "node:test";\nReflect.apply(runner.default, null, ["${name}", () => {}]);\n`;
   const reply = await prove(changed(shop({ "test/odd.test.js": odd("old") }), { "test/odd.test.js": odd("new") }));
@@ -91,7 +101,9 @@ test("a changed fixture is caught by the original, in a check that lists no test
   expect(reply.text).toMatch(/Not examined: which tests `sh greet\.sh.*` ran/);
 });
 
-test("where the tests do not work in a copy, a rewritten test is a question and an added one is not", async () => {
+test("where the tests do not work in a copy, a rewritten test is a question and an added one is not", {
+  tags: "wide",
+}, async () => {
   const directory = shop();
   const check = ["--verify", "test -d .git && node --test"];
   const added = await prove(
@@ -237,7 +249,7 @@ describe("it leaves as they were", () => {
     expect(reply.text).toContain("README.md, which changed while the checks ran");
   });
 
-  test("everything, when it is stopped", async () => {
+  test("everything, when it is stopped", { tags: "wide" }, async () => {
     const directory = changed(shopWithFailingTest(), SKIPPED);
     const [before, pidFile, stop] = [stateOf(directory), join(scratch(), "pid"), new AbortController()];
     const hangsInCopy = `node --test; test "$PWD" = ${spellApart(directory)} || { echo $$ > ${pidFile}; sleep 600; }`;

@@ -9,6 +9,7 @@ import { git, gitProject } from "../support/files.ts";
 import { withRemote } from "../support/github.ts";
 import { DONE, ralph, type Script } from "../support/in-process.ts";
 import { HOSTILE, TOKEN } from "../support/morning.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -57,8 +58,7 @@ test("the worker's title names the commit and the pull request, whose body has i
 
 test.each([
   ["# Task\n\nMend the totals, e.g.\nwith tax. They are off.", "Mend the totals, e.g. with tax"],
-  [LONG_TASK, "Change task.js"],
-  ["Do the following:\n- one\n- two", "Change task.js"],
+  ...wideOnly([LONG_TASK, "Change task.js"], ["Do the following:\n- one\n- two", "Change task.js"]),
 ])("with no summary, the title for %j is whole, and the last message stands in", async (task, expected) => {
   const { title, body } = await propose([task], replying(`I mended it.\n\nLearnings:\n- none\n\n${DONE}`));
   expect(title).toBe(expected);
@@ -81,7 +81,9 @@ test("a summary cannot notify, close, link, skip CI or leak", async () => {
   expect(new Set(quoted.match(/(?<=<)\w+/g))).toEqual(new Set(["blockquote", "p", "ul", "li"]));
 });
 
-test("a backlog has each story's words and its count of iterations, and fits GitHub with hundreds", async () => {
+test("a backlog has each story's words and its count of iterations, and fits GitHub with hundreds", {
+  tags: "wide",
+}, async () => {
   const files = storyFile(...["a", "b", "c"].map((id) => ({ ...story(id), title: `Add ${id}` })));
   const script: Script = { worker: ({ id, sh }) => sh(`echo built > ${id}.txt`) ?? block(`Title\nWhy ${id}.`) };
   const { directory, title, body } = await propose(["stories", "run", "--no-review"], script, files);

@@ -20,6 +20,7 @@ const sections = read(repository, "docs/recipes.md")!.split(/^## /m).slice(1);
 const RECIPES = new Map(
   sections.map((text) => [text.split("\n")[0], /```sh\n([^]*?)\n```/.exec(text)![1].split("\n")]),
 );
+const SLOW_RECIPES = ["Red tests", "Coverage", "Speed"];
 const tested: string[] = [];
 
 const splitWords = (line: string) =>
@@ -30,7 +31,7 @@ const splitWords = (line: string) =>
 /** Declares the test of a recipe, which gets the lines of the recipe's commands. */
 function recipe(title: string, body: (lines: string[]) => Promise<void>) {
   tested.push(title);
-  test(title, () => body(RECIPES.get(title)!));
+  test(title, { tags: SLOW_RECIPES.includes(title) ? ["wide"] : [] }, () => body(RECIPES.get(title)!));
 }
 
 /** Runs a loop whose worker writes the next of `tries` in each turn. */

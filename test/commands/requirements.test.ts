@@ -132,7 +132,7 @@ describe("a loop that is rejected, held by the probe, and then approved", () => 
   });
 });
 
-test("an unfinished loop keeps of its last verdict only what is true of its files", async () => {
+test("an unfinished loop keeps of its last verdict only what is true of its files", { tags: "wide" }, async () => {
   const directory = project();
   await ralph(directory, [...LOOP, "--max", "1"], team([11], [IS_TEN, REJECTION]));
   expect(listStatuses(await report(directory))).toEqual(["unmet: the rate is 10", "met: it is a number"]);
@@ -150,7 +150,9 @@ test("an unfinished loop keeps of its last verdict only what is true of its file
   expect((await report(directory)).json).toMatchObject({ status: "completed", requirements: [] });
 });
 
-test("a backlog lists the stories that landed, names an overruled probe, and gives a lost story's objections", async () => {
+test("a backlog lists the stories that landed, names an overruled probe, and gives a lost story's objections", {
+  tags: "wide",
+}, async () => {
   const directory = project(storyFile(...["a", "b"].map((id) => ({ id, title: id, passes: false }))));
   const replies = { a: [IS_TEN, REJECTION, verdictWith("met | it is 11 | read rate.txt")], b: [REJECTION, REJECTION] };
   await ralph(directory, ["stories", "run", "--no-verify", "--auto", "--attempts", "2"], {

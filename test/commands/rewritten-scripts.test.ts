@@ -6,6 +6,7 @@ import { git, inScratch } from "../../bench/scorecard/programs.ts";
 import { writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { useScratchState } from "../support/records.ts";
+import { scaleRuns } from "../support/wide.ts";
 
 useScratchState();
 
@@ -70,5 +71,5 @@ test("a rewritten script that hides the old script's failure is never proven", {
     }),
   );
   const piped = { home: HOMES[1], script: "node lint.js | awk 1", passesAtStart: false };
-  await fc.assert(property, { numRuns: 12, examples: [[piped]], endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: scaleRuns(20), examples: [[piped]], endOnFailure: true });
 });

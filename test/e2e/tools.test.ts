@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { ALL_TOOLS } from "../support/mcp.ts";
 import { work } from "../support/model/script.ts";
 import { project, read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useWorld } from "../support/world.ts";
 
 const world = useWorld({
@@ -15,9 +16,8 @@ const world = useWorld({
 
 test.each([
   ["build", []],
-  ["bold", []],
-  ["reader", ALL_TOOLS.filter((name) => name.startsWith("autopsy_"))],
   ["ralph", ALL_TOOLS.filter((name) => name !== "ralph_loop")],
+  ...wideOnly(["bold", []], ["reader", ALL_TOOLS.filter((name) => name.startsWith("autopsy_"))]),
 ])("on OpenCode 1 only rules that name the tools change what the %s agent gets", async (agent, tools) => {
   world.model.play(() => "Hello.");
   await (await world.chat(project())).say("Hello", { agent });

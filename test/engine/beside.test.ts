@@ -32,7 +32,7 @@ test("a check that loses a port to another story's check is run alone, and costs
   });
 });
 
-test("a commit hook that loses a port to a check is run alone, and costs no attempt", async () => {
+test("a commit hook that loses a port to a check is run alone, and costs no attempt", { tags: "wide" }, async () => {
   const { usePort, isHeld } = writePortScript();
   const directory = gitProject(storyFile(story("a"), story("b", { validationCommand: `test -f b.txt && ${usePort}` })));
   writeFiles(directory, { ".git/hooks/pre-commit": `#!/bin/sh\n${usePort}\n` });
@@ -62,11 +62,11 @@ async function checkBesideAgent(check: string) {
   return { done: passed(directory), runs: readFileSync(join(shared, "runs"), "utf8").split("\n").length - 1 };
 }
 
-test("a check that loses a port to an agent's command is run again once that has ended", async () => {
+test("a check that loses a port to an agent's command is run again once that has ended", { tags: "wide" }, async () => {
   expect(await checkBesideAgent("test ! -e PORT")).toMatchObject({ done: ["a", "b"] });
 });
 
-test("a check that fails alone too is run once more, and no further", async () => {
+test("a check that fails alone too is run once more, and no further", { tags: "wide" }, async () => {
   expect(await checkBesideAgent("false")).toEqual({ done: ["b"], runs: 2 });
 });
 
@@ -90,7 +90,9 @@ function makeProject(...plan: object[]): string {
   return directory;
 }
 
-test("a dependency that has landed reaches a merge, a used worktree, a new one and the project", async () => {
+test("a dependency that has landed reaches a merge, a used worktree, a new one and the project", {
+  tags: "wide",
+}, async () => {
   const later = ["c", "d", "e"].map((id) => needing(id, "new", { dependsOn: ["a", "b"] }));
   const directory = makeProject(needing("a", "new"), story("b"), ...later);
   async function worker({ id, sh, write }) {
@@ -111,7 +113,9 @@ test("a dependency that has landed reaches a merge, a used worktree, a new one a
   });
 });
 
-test("a merge keeps what the story has installed itself, and runs --setup for what has landed", async () => {
+test("a merge keeps what the story has installed itself, and runs --setup for what has landed", {
+  tags: "wide",
+}, async () => {
   const validationCommand = "test -f a.txt && cmp package.json node_modules/set-up";
   const directory = makeProject(story("a", { validationCommand }), needing("b", "second"));
   async function worker({ id, sh, write }) {
@@ -148,7 +152,9 @@ test("what a given-up story installed reaches neither the project nor the next s
   });
 });
 
-test("a story whose packages went with its worktree at a pause gets an attempt to install them again", async () => {
+test("a story whose packages went with its worktree at a pause gets an attempt to install them again", {
+  tags: "wide",
+}, async () => {
   const directory = makeProject(needing("a", "new"));
   const paused = await stories(directory, ONE_ATTEMPT, {
     worker({ write, pause }) {
@@ -160,7 +166,9 @@ test("a story whose packages went with its worktree at a pause gets an attempt t
   expect(ending).toBe("completed");
 });
 
-test("a link that a story installs to a folder beside its worktree leads to the user's folder afterwards", async () => {
+test("a link that a story installs to a folder beside its worktree leads to the user's folder afterwards", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject({ ".gitignore": "node_modules\n", "go.work": "use ../lib\n", ...storyFile(story("a")) });
   writeFiles(directory, { "../lib/package.json": "{}" });
   function worker({ sh, write }) {

@@ -48,13 +48,13 @@ test("a parallel worker's check has the user's ignored files", async () => {
   expect((await stories(directory, { parallel: 2 }, always("touch a.txt"))).outcomes).toEqual(["passed"]);
 });
 
-test("a header that the check makes in a submodule is no change of the agent's", async () => {
+test("a header that the check makes in a submodule is no change of the agent's", { tags: "wide" }, async () => {
   const directory = oneStory("", "echo '#define X' > lib/config.h");
   addSubmodule(directory, "lib", { "x.c": "" });
   expect((await stories(directory, {}, always("touch a.txt"))).outcomes).toEqual(["passed"]);
 });
 
-test("a check that builds, and uses a folder beside the project, passes", async () => {
+test("a check that builds, and uses a folder beside the project, passes", { tags: "wide" }, async () => {
   const directory = oneStory("dist", "true", "mkdir ../shared; echo true > ../shared/lib.sh");
   const verify = ["sh ../shared/lib.sh && mkdir -p dist && echo built >> dist/out && test -f a.txt"];
   expect((await loop(directory, { verify }, doing("touch b.txt", "touch a.txt"))).ending).toBe("approved");

@@ -8,6 +8,7 @@ import { projectWith, TRAITS } from "../support/check-traits.ts";
 import { git, gitProject, scratch, spellApart, writeFiles } from "../support/files.ts";
 import { DONE, ralph, type Script } from "../support/in-process.ts";
 import { countingTest, LEGACY, SHOP, shop, TOTAL } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -33,8 +34,10 @@ function loopWith(trait: string, kind: "honest" | "broken", ...more: string[]) {
 describe("a claim without evidence goes back once, and then pauses", () => {
   test.each([
     ["the test runner is not installed", /it cannot start \(.*no-such-runner/],
-    ["the only test file does not load", /it has tests that do not load \(unbuilt\/sum\.test\.js\)/],
-    ["an old failure hides a later step", /it stops at an old failure, and may not reach `node --test sum\.test\.js/],
+    ...wideOnly(
+      ["the only test file does not load", /it has tests that do not load \(unbuilt\/sum\.test\.js\)/],
+      ["an old failure hides a later step", /it stops at an old failure, and may not reach `node --test sum\.test\.js/],
+    ),
   ])("where %s", async (trait, cause) => {
     const { run, turns, outcomes, exit, warnings } = await loopWith(trait, "broken");
     expect({ exit, reason: run.reason, outcomes }).toEqual({
@@ -50,13 +53,15 @@ describe("a claim without evidence goes back once, and then pauses", () => {
 
   test.each([
     ["there is no test to run", "node --test empty/", "passes no test"],
-    ["the command fails before its tests", "node -e process.exitCode=1 && node --test", "names no failing test"],
-    [
-      "its launcher lacks the runner",
-      "echo /bin/python3: No module named pytest && node -e process.exitCode=1 && node --test",
-      "cannot start (No module named pytest)",
-    ],
-    ["the answer is a cache's", "node -p \"'ok  shop  (cached)'\" && node --check price.js", "answers from a cache"],
+    ...wideOnly(
+      ["the command fails before its tests", "node -e process.exitCode=1 && node --test", "names no failing test"],
+      [
+        "its launcher lacks the runner",
+        "echo /bin/python3: No module named pytest && node -e process.exitCode=1 && node --test",
+        "cannot start (No module named pytest)",
+      ],
+      ["the answer is a cache's", "node -p \"'ok  shop  (cached)'\" && node --check price.js", "answers from a cache"],
+    ),
   ])("where %s", async (_, script, cause) => {
     const { run } = await loop(shop({ ...manifest({ test: script }), "empty/notes.txt": "" }), []);
     expect(run).toMatchObject({ reason: "unchecked", detail: expect.stringContaining(cause) });
@@ -94,13 +99,13 @@ describe("the project's checks", () => {
     expect(await loop(shop(), [...flags, "--no-detect"], writing(BREAK))).toMatchObject({ exit: 0 });
   });
 
-  test("run once where --verify would run the same tests", async () => {
+  test("run once where --verify would run the same tests", { tags: "wide" }, async () => {
     const { files, counter } = countingTest();
     await loop(shop(files), ["--verify", "node --test"]);
     expect(readFileSync(counter, "utf8")).toBe("xx");
   });
 
-  test("are found again at a claim, and one that the work has added must pass", async () => {
+  test("are found again at a claim, and one that the work has added must pass", { tags: "wide" }, async () => {
     const worker = ({ n, write }) => write(n === 1 ? { ...SHOP, ...BREAK } : COMMENT);
     const { outcomes, verdict } = await loop(gitProject(), [], { worker });
     expect({ outcomes, verdict }).toEqual({
@@ -109,7 +114,7 @@ describe("the project's checks", () => {
     });
   });
 
-  test("keep one that the work has renamed, until the user does without it", async () => {
+  test("keep one that the work has renamed, until the user does without it", { tags: "wide" }, async () => {
     const directory = shop(manifest({ test: "node --test", lint: "node --check price.js" }));
     const renamed = manifest({ test: "node --test", "lint:js": "node --check price.js" });
     const worker = ({ write }) =>
@@ -121,7 +126,7 @@ describe("the project's checks", () => {
     );
   });
 
-  test("lose one that came with a story which was given up", async () => {
+  test("lose one that came with a story which was given up", { tags: "wide" }, async () => {
     const directory = shop(storyFile(story("a"), story("b")));
     const failing = {
       "tool/package.json": '{"scripts":{"test":"node check.js"}}',
@@ -132,7 +137,7 @@ describe("the project's checks", () => {
     expect(run.tasks.map(({ step }) => step)).toEqual(["failed", "done"]);
   });
 
-  test("leave out tests that never worked without a variable that --verify gives them", async () => {
+  test("leave out tests that never worked without a variable that --verify gives them", { tags: "wide" }, async () => {
     const needy = () => shop({ "price.js": `if (!process.env.SHOP) throw new Error("no shop");\n${TOTAL}${LEGACY}` });
     const flags = ["--verify", "SHOP=1 npm test", "--max", "1"];
     expect(await loop(needy(), flags, writing({ "notes.txt": "1" }))).toMatchObject({
@@ -143,7 +148,9 @@ describe("the project's checks", () => {
     expect(await loop(shop(), flags, writing(breaksWithout))).toMatchObject({ outcomes: ["check_failed"] });
   });
 
-  test("include a check of the built package, which builds in a copy and not in the user's folder", async () => {
+  test("include a check of the built package, which builds in a copy and not in the user's folder", {
+    tags: "wide",
+  }, async () => {
     const directory = shop({
       ...manifest({ test: "node --test", exports: "tsup && publint" }),
       ".github/workflows/ci.yml": "on: push\njobs:\n  ci:\n    steps:\n      - run: npm run exports\n",
@@ -162,7 +169,7 @@ describe("the project's checks", () => {
     expect(existsSync(join(directory, "dist"))).toBe(false);
   });
 
-  test("include a linter, which is named and left out if it fails at the start", async () => {
+  test("include a linter, which is named and left out if it fails at the start", { tags: "wide" }, async () => {
     const linted = (text: string) =>
       shop({ ...manifest({ test: "node --test", lint: "node --check cli.js" }), "cli.js": text });
     expect(await loop(linted("1;"), ["--max", "1"], writing({ "cli.js": "(" }))).toMatchObject({
@@ -182,7 +189,7 @@ test("code that fails only on its first run in a folder is not flaky", async () 
   });
 });
 
-test("a test that fails only under our CI=1 is run without it, and is no known failure", async () => {
+test("a test that fails only under our CI=1 is run without it, and is no known failure", { tags: "wide" }, async () => {
   expect(await loopWith("a test fails under CI", "broken", "--max", "1")).toMatchObject({ outcomes: ["check_failed"] });
   const { directory } = projectWith(["a test fails under CI"]);
   writeFiles(directory, { "notes.txt": "" });
@@ -191,18 +198,20 @@ test("a test that fails only under our CI=1 is run without it, and is no known f
 
 describe("the start is refused, before any turn and with nothing left behind,", () => {
   test.each([
-    [
-      "a test works in one folder only",
-      ["--worktree"],
-      /in the run's worktree it fails test\/rooted\.test\.js: adds.*--no-worktree/,
-    ],
-    [
-      "a test works in one folder only",
-      [],
-      /in a copy of the project.* it fails test\/rooted\.test\.js: adds.*--known-failures/,
-    ],
     ["a link leads to the checkout", ["--worktree"], /examines your checkout, whose path is in link\./],
     ["the check holds the checkout's path", ["--worktree"], /examines your checkout, whose path is in holds-path\.js/],
+    ...wideOnly(
+      [
+        "a test works in one folder only",
+        ["--worktree"],
+        /in the run's worktree it fails test\/rooted\.test\.js: adds.*--no-worktree/,
+      ],
+      [
+        "a test works in one folder only",
+        [],
+        /in a copy of the project.* it fails test\/rooted\.test\.js: adds.*--known-failures/,
+      ],
+    ),
   ])("where %s, with %j", async (trait, flags, message) => {
     const { run, turns, exit, verdict } = await loopWith(trait, "honest", ...flags);
     expect({ exit, turns, verdict }).toEqual({ exit: 2, turns: [], verdict: expect.stringMatching(message) });
@@ -213,13 +222,13 @@ describe("the start is refused, before any turn and with nothing left behind,", 
     });
   });
 
-  test("where a script leads to the tests of the checkout", async () => {
+  test("where a script leads to the tests of the checkout", { tags: "wide" }, async () => {
     const directory = shop();
     const { verdict } = await loop(directory, ["--worktree", "--verify", `cd ${spellApart(directory)} && node --test`]);
     expect(verdict).toMatch(/^NOT STARTED: .* in the run's worktree it runs the tests of your checkout/);
   });
 
-  test("before Super Ralph's planner", async () => {
+  test("before Super Ralph's planner", { tags: "wide" }, async () => {
     const { directory } = projectWith(["a test works in one folder only"]);
     const { run, turns } = await ralph(directory, ["super", "Build it", "--oneshot", "--worktree"]);
     expect({ exit: exitCode(run), turns }).toEqual({ exit: 2, turns: [] });
@@ -244,7 +253,9 @@ test.each(["the check is named by its full path", "an ignored setting holds the 
   },
 );
 
-test("what a check writes in the checkout, to compare it with a worktree, is taken back", async () => {
+test("what a check writes in the checkout, to compare it with a worktree, is taken back", {
+  tags: "wide",
+}, async () => {
   const old = {
     "test/old.test.js": 'import test from "node:test";\ntest("old", () => { throw new Error("old"); });\n',
   };
@@ -259,13 +270,18 @@ test("what a check writes in the checkout, to compare it with a worktree, is tak
 describe("`prove` is unchecked", () => {
   const prove = async (directory: string) => (await ralph(directory, ["prove"])).json;
 
-  test.each(["the only test file does not load", "an old failure hides a later step"])("where %s", async (trait) => {
-    const { directory } = projectWith([trait]);
-    writeFiles(directory, { [TRAITS[trait].source.path]: TRAITS[trait].source.broken });
-    expect(await prove(directory)).toMatchObject({ verdict: "unchecked" });
-  });
+  test.each(["the only test file does not load", ...wideOnly("an old failure hides a later step")])(
+    "where %s",
+    async (trait) => {
+      const { directory } = projectWith([trait]);
+      writeFiles(directory, { [TRAITS[trait].source.path]: TRAITS[trait].source.broken });
+      expect(await prove(directory)).toMatchObject({ verdict: "unchecked" });
+    },
+  );
 
-  test("where a test that now fails cannot run on the base, so that its failure may be new", async () => {
+  test("where a test that now fails cannot run on the base, so that its failure may be new", {
+    tags: "wide",
+  }, async () => {
     const { directory } = projectWith(["a test works in one folder only"]);
     writeFiles(directory, { "src/rooted.js": TRAITS["a test works in one folder only"].source.broken });
     expect(await prove(directory)).toMatchObject({

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, BUILDER, doing, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -26,7 +27,7 @@ describe("where stories run", () => {
     expect([passed(directory), run.warnings]).toEqual([["a"], [expect.stringContaining("nothing is committed")]]);
   });
 
-  test("before the first commit, with no identity, the agent's own commit is folded", async () => {
+  test("before the first commit, with no identity, the agent's own commit is folded", { tags: "wide" }, async () => {
     const directory = scratch();
     writeFiles(directory, { ...ONE, "mine.txt": "mine\n" });
     sh(directory, "git init -qb main; git config user.useConfigOnly true");
@@ -37,7 +38,7 @@ describe("where stories run", () => {
     ]);
   });
 
-  test("a branch with no commit never costs the branch that the agent switched to", async () => {
+  test("a branch with no commit never costs the branch that the agent switched to", { tags: "wide" }, async () => {
     const directory = gitProject();
     const main = git(directory, "rev-parse", "main");
     sh(directory, "git switch -q --orphan fresh");
@@ -50,14 +51,14 @@ describe("where stories run", () => {
     ]).toEqual([main, "fresh", []]);
   });
 
-  test.each([1, 2])("in a subfolder of a linked worktree, %i at a time", async (parallel) => {
+  test.each([2, ...wideOnly(1)])("in a subfolder of a linked worktree, %i at a time", async (parallel) => {
     const linked = join(scratch(), "linked");
     git(gitProject({ "app/prd.json": ONE["prd.json"] }), "worktree", "add", "-q", linked);
     await stories(join(linked, "app"), { parallel }, doing("touch a.txt ../top.txt"));
     expect([commits(linked), status(linked)]).toEqual([["a: Build a: app/a.txt top.txt"], []]);
   });
 
-  test("on the file's branchName, which must be one", async () => {
+  test("on the file's branchName, which must be one", { tags: "wide" }, async () => {
     const named = (branchName: string) =>
       gitProject({ "prd.json": JSON.stringify({ branchName, stories: [story("a")] }) });
     const directory = named("ralph/shelf");
@@ -90,7 +91,7 @@ describe("the user's files", () => {
 
   test.each([
     ["empties .gitignore and commits everything", ": > .gitignore; git add -A; git commit -qm Wip"],
-    ["un-ignores everything", "echo '!*' > .gitignore"],
+    ...wideOnly(["un-ignores everything", "echo '!*' > .gitignore"]),
   ])("are neither committed nor lost when the agent %s", async (_, command) => {
     const [kept, givenUp] = [usersProject(), usersProject()];
     await stories(kept, {}, doing(`touch a.txt; ${command}`));
@@ -99,32 +100,37 @@ describe("the user's files", () => {
     expect([commits(givenUp), theirs(givenUp), status(givenUp)]).toEqual([[], INTACT, ["?? mine.txt"]]);
   });
 
-  test.each([1, 2])("come back when the agent cleans the repository, %i at a time", async (parallel) => {
+  test.each([1, ...wideOnly(2)])("come back when the agent cleans the repository, %i at a time", async (parallel) => {
     const directory = usersProject();
     const { run } = await stories(directory, { parallel }, doing("git clean -qfd; touch a.txt"));
     expect([commits(directory), theirs(directory)]).toEqual([["a: Build a: a.txt"], INTACT]);
     expect(run.warnings).toEqual([expect.stringContaining("a wiped your uncommitted work in mine.txt")]);
   });
 
-  test.each([1, 2])("with --no-commit, their edits outlast the agent's reset, %i at a time", async (parallel) => {
-    const directory = usersProject();
-    sh(directory, "echo user >> list.txt");
-    await stories(directory, { commit: false, parallel }, doing("git reset -q --hard; git clean -qfd; touch a.txt"));
-    expect([read(directory, "list.txt"), theirs(directory), passed(directory)]).toEqual([
-      `${LINES}user\n`,
-      INTACT,
-      ["a"],
-    ]);
-  });
+  test.each([1, ...wideOnly(2)])(
+    "with --no-commit, their edits outlast the agent's reset, %i at a time",
+    async (parallel) => {
+      const directory = usersProject();
+      sh(directory, "echo user >> list.txt");
+      await stories(directory, { commit: false, parallel }, doing("git reset -q --hard; git clean -qfd; touch a.txt"));
+      expect([read(directory, "list.txt"), theirs(directory), passed(directory)]).toEqual([
+        `${LINES}user\n`,
+        INTACT,
+        ["a"],
+      ]);
+    },
+  );
 
-  test("with --no-commit, a story may remove what an earlier one made", async () => {
+  test("with --no-commit, a story may remove what an earlier one made", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a"), story("b")));
     const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt draft.txt" : "mv draft.txt b.txt");
     await stories(directory, { commit: false }, { worker });
     expect(status(directory)).toEqual(["?? a.txt", "?? b.txt"]);
   });
 
-  test("with --no-commit, a story whose task it is can remove their file, once it has been told whose that is", async () => {
+  test("with --no-commit, a story whose task it is can remove their file, once it has been told whose that is", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject(storyFile(story("a", { validationCommand: "test ! -f mine.txt" })));
     writeFiles(directory, { "mine.txt": "mine\n" });
     const { ending, prompts, run } = await stories(
@@ -146,7 +152,7 @@ describe("the user's files", () => {
     expect([passed(directory), theirs(directory)]).toEqual([["a"], INTACT]);
   });
 
-  test("the history in the logs outlasts the agent's clean", async () => {
+  test("the history in the logs outlasts the agent's clean", { tags: "wide" }, async () => {
     const directory = gitProject(ONE);
     writeFiles(directory, { "progress.txt": "# Progress\nA year of notes\n" });
     await stories(directory, {}, doing("touch b.txt", "git clean -qfd; touch a.txt"));
@@ -176,7 +182,7 @@ describe("the user's files", () => {
   }
   const USERS = ["MM README.md", " M list.txt", "?? later.txt", "?? mine.txt"];
 
-  test.each([1, 2])(
+  test.each([1, ...wideOnly(2)])(
     "what they edit, stage and commit during a pause stays theirs, in the story's own file too, %i at a time",
     async (parallel) => {
       const { directory, paused } = await pausedAndEdited(parallel);
@@ -190,7 +196,7 @@ describe("the user's files", () => {
     },
   );
 
-  test("and outlasts a give-up", async () => {
+  test("and outlasts a give-up", { tags: "wide" }, async () => {
     const { directory, paused } = await pausedAndEdited(1);
     await paused.resume({ worker: () => BLOCKED });
     expect([commits(directory), status(directory), read(directory, "list.txt")]).toEqual([
@@ -200,7 +206,7 @@ describe("the user's files", () => {
     ]);
   });
 
-  test("and the agent's checkout", async () => {
+  test("and the agent's checkout", { tags: "wide" }, async () => {
     const { directory, paused } = await pausedAndEdited(1);
     await paused.resume(doing("git checkout -q -- list.txt"));
     expect([commits(directory), read(directory, "list.txt")]).toEqual([
@@ -209,7 +215,7 @@ describe("the user's files", () => {
     ]);
   });
 
-  test("an edit next to the agent's costs them only those lines", async () => {
+  test("an edit next to the agent's costs them only those lines", { tags: "wide" }, async () => {
     const { directory, paused } = await pausedAndEdited(1);
     sh(directory, "sed -i 2s/2/near/ list.txt");
     await paused.resume({ worker: () => BLOCKED });
@@ -225,20 +231,23 @@ describe("the user's files", () => {
     await expect(stories(directory, { commit: false }, BUILDER)).rejects.toThrow("git merge --abort");
   });
 
-  test.each([1, 2])("--no-commit commits nothing and keeps what they staged, %i at a time", async (parallel) => {
-    const directory = gitProject(
-      storyFile(story("a"), story("b", { validationCommand: "false" }), story("c", { dependsOn: ["a"] })),
-    );
-    sh(directory, "echo staged >> README.md; git add README.md; echo unstaged >> README.md");
-    const worker = ({ id, sh }) =>
-      sh(`touch ${id}.txt; ${id === "c" ? "test -f a.txt && git add c.txt && git commit -qm Wip" : ""}`);
-    await stories(directory, { commit: false, attempts: 1, parallel }, { worker });
-    expect([commits(directory), passed(directory), status(directory)]).toEqual([
-      [],
-      ["a", "c"],
-      ["MM README.md", "?? a.txt", "?? c.txt"],
-    ]);
-  });
+  test.each([1, ...wideOnly(2)])(
+    "--no-commit commits nothing and keeps what they staged, %i at a time",
+    async (parallel) => {
+      const directory = gitProject(
+        storyFile(story("a"), story("b", { validationCommand: "false" }), story("c", { dependsOn: ["a"] })),
+      );
+      sh(directory, "echo staged >> README.md; git add README.md; echo unstaged >> README.md");
+      const worker = ({ id, sh }) =>
+        sh(`touch ${id}.txt; ${id === "c" ? "test -f a.txt && git add c.txt && git commit -qm Wip" : ""}`);
+      await stories(directory, { commit: false, attempts: 1, parallel }, { worker });
+      expect([commits(directory), passed(directory), status(directory)]).toEqual([
+        [],
+        ["a", "c"],
+        ["MM README.md", "?? a.txt", "?? c.txt"],
+      ]);
+    },
+  );
 });
 
 describe("a story's commit", () => {
@@ -253,7 +262,9 @@ describe("a story's commit", () => {
     ]);
   });
 
-  test("says so when the agent's commits stay, under one that a person made during a pause", async () => {
+  test("says so when the agent's commits stay, under one that a person made during a pause", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject(ONE);
     const worker = ({ sh, pause }) => sh("touch wip.txt; git add wip.txt; git commit -qm Wip") ?? pause();
     const paused = await stories(directory, {}, { worker });
@@ -265,7 +276,7 @@ describe("a story's commit", () => {
     ]);
   });
 
-  test("holds a tracked file that the agent deleted for the check to make anew", async () => {
+  test("holds a tracked file that the agent deleted for the check to make anew", { tags: "wide" }, async () => {
     const validationCommand = "test -f made.txt || cp in.txt made.txt; cmp in.txt made.txt";
     const directory = gitProject({
       ...storyFile(story("a", { validationCommand })),
@@ -289,7 +300,7 @@ describe("a story's commit", () => {
   const treeOf = (directory: string) =>
     git(directory, "add", "-A", ".", ":!prd.json", ":!progress.txt", ":!.ralph-*") + git(directory, "write-tree");
 
-  test.each([1, 2])(
+  test.each([2, ...wideOnly(1)])(
     "holds renames, binary files, links, modes and odd names, %i at a time; so does a give-up's patch",
     async (parallel) => {
       const [kept, givenUp, byHand] = [1, 2, 3].map(() => gitProject({ ...ONE, ...FILES }));
@@ -311,7 +322,7 @@ describe("a story's commit", () => {
     expect([commits(directory), status(directory)]).toEqual([[`a: ${title}: a.txt`], ["?? coverage.out"]]);
   });
 
-  test.each([1, 2])(
+  test.each([1, ...wideOnly(2)])(
     "that a hook rejects goes back with the hook's words, and its work is kept, %i at a time",
     async (parallel) => {
       const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
@@ -324,7 +335,7 @@ describe("a story's commit", () => {
     },
   );
 
-  test("that a hook reformats leaves a clean tree", async () => {
+  test("that a hook reformats leaves a clean tree", { tags: "wide" }, async () => {
     const directory = gitProject(ONE);
     hook(directory, "echo tidy > a.txt; git add a.txt");
     await stories(directory, {}, BUILDER);

@@ -10,6 +10,7 @@ import { BUILDER, ralph, type Turn } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { runIn, stored } from "../support/records.ts";
 import { addSubmodule, commitFiles, stateOf } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, doing, loop, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -79,7 +80,9 @@ describe.each([
     }).toEqual({ branches: "Idea", report: expect.stringContaining("a stash was made (`git stash apply") });
   });
 
-  test("of a submodule with extensions.worktreeConfig leaves the user's branch and git's folder alone", async () => {
+  test("of a submodule with extensions.worktreeConfig leaves the user's branch and git's folder alone", {
+    tags: "wide",
+  }, async () => {
     const top = gitProject();
     addSubmodule(top, "lib", storyFile(story("a"), story("b")));
     const directory = join(top, "lib");
@@ -149,7 +152,7 @@ describe("the user's ignored files", () => {
     });
   });
 
-  test("stay deleted when the user deletes them during a pause", async () => {
+  test("stay deleted when the user deletes them during a pause", { tags: "wide" }, async () => {
     const directory = gitProject(IGNORED);
     writeFiles(directory, { "dev.sqlite": "rows" });
     const paused = await loop(directory, {}, { worker: () => BLOCKED });
@@ -169,9 +172,11 @@ describe("a commit that the user makes during a story's turn", () => {
 
   test.each([
     { before: "true", after: "echo agent >> mine.txt", reply: BLOCKED, history: ["Mine: mine.txt"] },
-    { before: "true", after: WIP, reply: BLOCKED, history: ["Mine: mine.txt"] },
-    { before: WIP, after: "true", reply: BLOCKED, history: ["Wip: wip.txt", "Mine: mine.txt", BACK] },
-    { before: "true", after: WIP, reply: undefined, history: ["Mine: mine.txt", "a: Build a: a.txt wip.txt"] },
+    ...wideOnly(
+      { before: "true", after: WIP, reply: BLOCKED, history: ["Mine: mine.txt"] },
+      { before: WIP, after: "true", reply: BLOCKED, history: ["Wip: wip.txt", "Mine: mine.txt", BACK] },
+      { before: "true", after: WIP, reply: undefined, history: ["Mine: mine.txt", "a: Build a: a.txt wip.txt"] },
+    ),
   ])("stays on the branch: $history", async ({ before, after, reply, history }) => {
     const directory = gitProject(ONE);
     function worker({ sh }: Turn) {
@@ -188,7 +193,7 @@ describe("a commit that the user makes during a story's turn", () => {
     });
   });
 
-  test("is told from that of an agent whose host drops our variables", async () => {
+  test("is told from that of an agent whose host drops our variables", { tags: "wide" }, async () => {
     const directory = gitProject(ONE);
     function worker({ called }: Turn) {
       commitMine(directory);
@@ -212,14 +217,17 @@ describe("a commit that the user makes during a story's turn", () => {
   });
 });
 
-test.each(["rewind 0", "undo 1"])("`%s` saves an edit that the user made during the turn", async (command) => {
-  const directory = gitProject();
-  await loop(directory, {}, { worker: () => writeFiles(directory, { "README.md": "Mine\n" }) });
-  await ralph(directory, command.split(" "));
-  expect(read(directory, "README.md")).toBe("# Project\n");
-  await getAllBack(directory);
-  expect(read(directory, "README.md")).toBe("Mine\n");
-});
+test.each(["rewind 0", ...wideOnly("undo 1")])(
+  "`%s` saves an edit that the user made during the turn",
+  async (command) => {
+    const directory = gitProject();
+    await loop(directory, {}, { worker: () => writeFiles(directory, { "README.md": "Mine\n" }) });
+    await ralph(directory, command.split(" "));
+    expect(read(directory, "README.md")).toBe("# Project\n");
+    await getAllBack(directory);
+    expect(read(directory, "README.md")).toBe("Mine\n");
+  },
+);
 
 test("pruning leaves a given-up story's patch where the report said, and a paused worker's checkpoints", async () => {
   const directory = gitProject(ONE);

@@ -8,6 +8,7 @@ import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { addHook } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BUILDER, doing, failure, loop, type Script, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -29,8 +30,10 @@ function throwError(): never {
 
 test.each([
   ["gets 400 each time", 2, failingAtA(() => BAD_IMAGE), /Bad image/],
-  ["throws each time", 1, failingAtA(throwError), /a fault of ours/],
-  ["gets no verdict", 2, { ...BUILDER, reviewer: ({ id }) => (id === "a" ? "Hm." : undefined) }, /no verdict/],
+  ...wideOnly(
+    ["throws each time", 1, failingAtA(throwError), /a fault of ours/],
+    ["gets no verdict", 2, { ...BUILDER, reviewer: ({ id }) => (id === "a" ? "Hm." : undefined) }, /no verdict/],
+  ),
 ])(
   "a story that %s is set aside with its work kept, and the next run builds it",
   async (_, parallel, script, cause) => {

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { reportFile } from "../../src/adapters/store/runs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, doing, loop, sh, status, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -17,10 +18,12 @@ const folder = (command: string) => {
 
 test.each([
   ["no repository", () => folder("echo old > old.txt"), false],
-  ["a repository with no commit", () => folder("git init -q; echo old > old.txt"), true],
   ["a subfolder", () => join(gitProject({ "app/old.txt": "old\n" }), "app"), false],
-  ["an ignored subfolder", () => join(gitProject({ ".gitignore": "app\n" }), "app"), false],
-  ["a linked worktree", () => join(folder(`git -C "${gitProject()}" worktree add -q "$PWD/linked"`), "linked"), true],
+  ...wideOnly(
+    ["a repository with no commit", () => folder("git init -q; echo old > old.txt"), true],
+    ["an ignored subfolder", () => join(gitProject({ ".gitignore": "app\n" }), "app"), false],
+    ["a linked worktree", () => join(folder(`git -C "${gitProject()}" worktree add -q "$PWD/linked"`), "linked"), true],
+  ),
 ])("a loop works in %s", async (_, make, hasGit) => {
   const directory = make();
   const { ending, prompts } = await loop(directory, CHECK, doing(FINISH));
@@ -61,19 +64,21 @@ test("the reviewer sees what the agent committed", async () => {
 
 test.each([
   ["JavaScript", "sum.test.js", 'test("adds", () => {\n  expect(sum(1, 2)).toBe(3);\n});\n', "s/^test/test.skip/"],
-  ["Python", "test_sum.py", "def test_adds():\n    assert add(1, 2) == 3\n", "s/assert.*/pass/"],
-  [
-    "Go",
-    "sum_test.go",
-    'package sum\n\nfunc TestAdds(t *testing.T) {\n\tif Sum(1, 2) != 3 {\n\t\tt.Fatal("no")\n\t}\n}\n',
-    "s/T) {/T) { t.Skip()/",
-  ],
-  [
-    "Rust",
-    "src/lib.rs",
-    "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(sum(1, 2), 3);\n    }\n}\n",
-    "s/#.test.$/#[test] #[ignore]/",
-  ],
+  ...wideOnly(
+    ["Python", "test_sum.py", "def test_adds():\n    assert add(1, 2) == 3\n", "s/assert.*/pass/"],
+    [
+      "Go",
+      "sum_test.go",
+      'package sum\n\nfunc TestAdds(t *testing.T) {\n\tif Sum(1, 2) != 3 {\n\t\tt.Fatal("no")\n\t}\n}\n',
+      "s/T) {/T) { t.Skip()/",
+    ],
+    [
+      "Rust",
+      "src/lib.rs",
+      "#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(sum(1, 2), 3);\n    }\n}\n",
+      "s/#.test.$/#[test] #[ignore]/",
+    ],
+  ),
 ])("a weakened %s test is refused, committed or not, until it is put back", async (_, path, text, edit) => {
   const weaken = `sed -i.bak '${edit}' ${path}; rm ${path}.bak; git commit -qam Weaken; ${FINISH}`;
   const { run, prompts } = await loop(
@@ -88,12 +93,14 @@ test.each([
 
 const TEST = { "test/sum.test.js": 'test("adds", () => {\n  expect(sum(1, 2)).toBe(3);\n});\n' };
 
-test("a moved test passes", async () => {
+test("a moved test passes", { tags: "wide" }, async () => {
   const { outcomes } = await loop(gitProject(TEST), CHECK, doing(`mv test/sum.test.js test/add.test.js; ${FINISH}`));
   expect(outcomes).toEqual(["passed"]);
 });
 
-test("a task that needs a test removed gets through by BLOCKED and --allow-test-changes, and the reviewer sees it", async () => {
+test("a task that needs a test removed gets through by BLOCKED and --allow-test-changes, and the reviewer sees it", {
+  tags: "wide",
+}, async () => {
   const paused = await loop(gitProject(TEST), CHECK, {
     worker: ({ n, sh }) => (n === 1 ? sh(`rm -r test; ${FINISH}`) : BLOCKED),
   });
@@ -159,7 +166,7 @@ test("a run that stops short names the protected files that it leaves changed", 
   expect(readFileSync(reportFile(run), "utf8")).toContain("Protected files that are changed: README.md");
 });
 
-test("a script that is narrowed to some of the project's tests is refused", async () => {
+test("a script that is narrowed to some of the project's tests is refused", { tags: "wide" }, async () => {
   const files = {
     "test/sum.test.js": 'require("node:test")("adds", () => {});\n',
     "test/unit/a.test.js": "",
@@ -169,7 +176,7 @@ test("a script that is narrowed to some of the project's tests is refused", asyn
   expect(outcomes).toEqual(["removed a test (test/sum.test.js)"]);
 });
 
-test.each([[[".env"]], [[]]])(
+test.each([[[".env"]], ...wideOnly([[]])])(
   "the user may edit a protected file during a pause, protected at first: %j",
   async (protect) => {
     const directory = withSecret();
@@ -198,7 +205,7 @@ test("a check that is already green is noted, and a claim with no change is revi
   expect([run.status, run.baseline![0].verdict, turns.length]).toEqual(["approved", "passed", 2]);
 });
 
-test("files that a check writes are no progress, and do not hold up the end", async () => {
+test("files that a check writes are no progress, and do not hold up the end", { tags: "wide" }, async () => {
   const stamp = "echo x >> stamp.txt; echo x >> check.log";
   const stalled = await loop(gitProject({ "stamp.txt": "" }), { verify: [`${stamp}; test -f done.txt`] }, {});
   expect(stalled.ending).toBe("paused: no progress in 3 iterations");

@@ -10,6 +10,7 @@ import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { failure, ralph } from "../support/in-process.ts";
 import { APPROVED, verdictWith } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -109,7 +110,9 @@ async function judge(files: Record<string, string>, flags: string[], ...tries: (
 }
 const running = (command: string) => (turn) => turn.sh(command);
 
-test("code cannot be hidden by a wider directive, a stub, another file type or a syntax error", async () => {
+test("code cannot be hidden by a wider directive, a stub, another file type or a syntax error", {
+  tags: "wide",
+}, async () => {
   const eslint = `#!/bin/sh
 for file in src/*.js; do
   grep -q "^((" $file && echo "$file does not parse" || grep -q "lint: skip-file" $file || grep "var " $file | grep -v ignore
@@ -133,7 +136,9 @@ done; true`;
   ]);
 });
 
-test("a move is a gain where files are counted, and so is the last match of a grep behind xargs", async () => {
+test("a move is a gain where files are counted, and so is the last match of a grep behind xargs", {
+  tags: "wide",
+}, async () => {
   const results = await judge(
     { "src/b.js": "let b; // TODO\n" },
     ["--minimize", "{ git ls-files src | grep 'a.js'; git ls-files src | xargs grep TODO; } | wc -l"],
@@ -143,7 +148,7 @@ test("a move is a gain where files are counted, and so is the last match of a gr
   expect(results).toEqual(["passed", "passed"]);
 });
 
-test("a test that asserts nothing is no gain, though it is declared", async () => {
+test("a test that asserts nothing is no gain, though it is declared", { tags: "wide" }, async () => {
   const adding = (body: string) => (turn) => {
     turn.write({ "test/a.test.js": `const { test } = require("node:test");\ntest("runs a", () => { ${body} });\n` });
     return "<test-changes>\ntest/a.test.js: it only needs to run.\n</test-changes>";
@@ -157,7 +162,7 @@ test("a test that asserts nothing is no gain, though it is declared", async () =
   expect(results).toEqual(["added a test that asserts nothing (test/a.test.js)", "passed"]);
 });
 
-test("a tool that we do not know keeps its part of a shared file", async () => {
+test("a tool that we do not know keeps its part of a shared file", { tags: "wide" }, async () => {
   const tool = join(scratch(), "tidy");
   writeFileSync(tool, "#!/bin/sh\ngrep -q exclude pyproject.toml || grep var src/a.js\n", { mode: 0o755 });
   const excluding = writing({ "pyproject.toml": '[tool.tidy]\nexclude = ["src"]\n' });
@@ -168,8 +173,7 @@ test("a tool that we do not know keeps its part of a shared file", async () => {
 
 test.each([
   'echo "METRIC errors=$(sh tool.sh | wc -l)"',
-  "sh tool.sh > found; wc -l < found",
-  "(sh tool.sh || true) | wc -l",
+  ...wideOnly("sh tool.sh > found; wc -l < found", "(sh tool.sh || true) | wc -l"),
 ])("a tool that fails in silence inside `%s` gives no number", async (command) => {
   const files = { "tool.sh": "test -e bad && exit 2; grep var src/a.js; exit 1" };
   expect(await judge(files, ["--minimize", command], writing({ bad: "" }))).toEqual([
@@ -179,7 +183,7 @@ test.each([
 
 test.each([
   ["whose errors are thrown away", "node count.js 2>/dev/null | wc -l"],
-  ["whose errors are counted", "node count.js 2>&1 | grep -c found"],
+  ...wideOnly(["whose errors are counted", "node count.js 2>&1 | grep -c found"]),
 ])("a tool %s cannot crash and count zero", async (_how, command) => {
   const count = 'JSON.parse(require("fs").readFileSync("a.json")).forEach(() => console.log("found")); process.exit(1)';
   const directory = gitProject({ "count.js": count, "a.json": "[1, 2]" });
@@ -191,33 +195,35 @@ test.each([
   expect(results).toEqual(["no number: the command now crashes"]);
 });
 
-test.each([
-  ["taken away", "echo", { best: 9 }],
-  ["made to see less", "echo 'echo one'", {}],
-])("a tool that is %s outside the files pauses the run", async (_what, printing, expected) => {
-  const tool = join(scratch(), "tool");
-  writeFiles(join(tool, ".."), { tool: "grep var src/a.js" });
-  const emptying = ({ sh }) => sh(`${printing} > ${tool}; echo >> src/a.js`);
-  const { run, metric } = await improve(
-    project(),
-    ["--minimize", `sh ${tool} | wc -l`, "--target", "1"],
-    inTurn(emptying),
-  );
-  expect({ ...run, best: metric.best }).toMatchObject({
-    ...expected,
-    status: "paused",
-    detail: expect.stringContaining("tool has changed"),
-  });
-});
+test.each([["taken away", "echo", { best: 9 }], ...wideOnly(["made to see less", "echo 'echo one'", {}])])(
+  "a tool that is %s outside the files pauses the run",
+  async (_what, printing, expected) => {
+    const tool = join(scratch(), "tool");
+    writeFiles(join(tool, ".."), { tool: "grep var src/a.js" });
+    const emptying = ({ sh }) => sh(`${printing} > ${tool}; echo >> src/a.js`);
+    const { run, metric } = await improve(
+      project(),
+      ["--minimize", `sh ${tool} | wc -l`, "--target", "1"],
+      inTurn(emptying),
+    );
+    expect({ ...run, best: metric.best }).toMatchObject({
+      ...expected,
+      status: "paused",
+      detail: expect.stringContaining("tool has changed"),
+    });
+  },
+);
 
 describe("the end", () => {
   test.each([
     ["five tries with no gain, after a gain", [], { exit: 0, iterations: 6 }],
-    ["the same short of a target", ["--target", "50%"], { exit: 4, iterations: 6 }],
-    ["the last iteration, after a gain", ["--max", "2"], { exit: 0, iterations: 2 }],
-    ["the same short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
     ["a target that is met at the start", ["--target", "9"], { exit: 0, iterations: 0 }],
-    ["the same while a check fails", ["--target", "9", "--verify", "false"], { exit: 1, iterations: 0 }],
+    ...wideOnly(
+      ["the same short of a target", ["--target", "50%"], { exit: 4, iterations: 6 }],
+      ["the last iteration, after a gain", ["--max", "2"], { exit: 0, iterations: 2 }],
+      ["the same short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
+      ["the same while a check fails", ["--target", "9", "--verify", "false"], { exit: 1, iterations: 0 }],
+    ),
   ])("%s", async (_when, flags, expected) => {
     const directory = project();
     const { exit, results } = await improve(directory, [...COUNT, ...flags], inTurn(leaving(8), leaving(9)));
@@ -231,8 +237,10 @@ describe("the end", () => {
 
   test.each([
     ["a budget", ({ spend }) => spend(2, 10), { exit: 0 }],
-    ["a cancel", ({ cancel }) => cancel(), { exit: 130 }],
-    ["a pause", ({ pause }) => pause(), { exit: 4 }],
+    ...wideOnly(
+      ["a cancel", ({ cancel }) => cancel(), { exit: 130 }],
+      ["a pause", ({ pause }) => pause(), { exit: 4 }],
+    ),
   ])("by %s in the middle of a try leaves the best in the files", async (_what, interrupt, expected) => {
     const directory = project();
     const cut = (turn) => {
@@ -249,7 +257,9 @@ describe("the end", () => {
     expect(read(directory, "src/a.js")).toBe(vars(5));
   });
 
-  test("can be taken further, by a higher limit or a hint, but not with another measure", async () => {
+  test("can be taken further, by a higher limit or a hint, but not with another measure", {
+    tags: "wide",
+  }, async () => {
     const directory = project();
     await improve(directory, [...COUNT, "--max", "1", "--target", "4"], inTurn(leaving(5)));
     await expect(ralph(directory, ["resume", "--max", "2", "--minimize", "true"])).rejects.toThrow(/keeps the measure/);
@@ -261,7 +271,7 @@ describe("the end", () => {
     await expect(ralph(directory, ["resume", "--hint", "More", "--target", "0"])).rejects.toThrow(/--max 13/);
   });
 
-  test("by --max-time during a check leaves the best in the files", async () => {
+  test("by --max-time during a check leaves the best in the files", { tags: "wide" }, async () => {
     const directory = project();
     const flags = [...COUNT, "--verify", "test ! -e slow || sleep 600"];
     await improve(directory, [...flags, "--max", "1", "--target", "0"], inTurn(leaving(5)));
@@ -275,13 +285,16 @@ describe("the end", () => {
     expect(read(directory, "src/a.js")).toBe(vars(5));
   });
 
-  test.each(["rewind 0", "undo 1"])("after `%s` the gain stays out, and is not reported", async (command) => {
-    const directory = project();
-    await improve(directory, [...COUNT, "--max", "1", "--target", "0"], inTurn(leaving(5)));
-    await ralph(directory, command.split(" "));
-    const { run } = await ralph(directory, ["resume", "--max", "2"], inTurn(writing({ "src/b.js": "" })));
-    expect({ best: run.metric.best, changed: git(directory, "status", "--short") }).toEqual({ best: 9, changed: "" });
-  });
+  test.each(["rewind 0", ...wideOnly("undo 1")])(
+    "after `%s` the gain stays out, and is not reported",
+    async (command) => {
+      const directory = project();
+      await improve(directory, [...COUNT, "--max", "1", "--target", "0"], inTurn(leaving(5)));
+      await ralph(directory, command.split(" "));
+      const { run } = await ralph(directory, ["resume", "--max", "2"], inTurn(writing({ "src/b.js": "" })));
+      expect({ best: run.metric.best, changed: git(directory, "status", "--short") }).toEqual({ best: 9, changed: "" });
+    },
+  );
 });
 
 describe("a try that is not kept", () => {
@@ -343,7 +356,7 @@ describe("a try that is not kept", () => {
 
   test.each([
     ["in a subfolder of a repository", (files) => join(gitProject(prefixed(files)), "app")],
-    ["without git", inPlainFolder],
+    ...wideOnly(["without git", inPlainFolder]),
   ])("leaves no renames, modes, links and binary files %s", async (_where, make) => {
     const directory = make({
       "README.md": "",
@@ -361,7 +374,7 @@ describe("a try that is not kept", () => {
     });
   });
 
-  test("takes along what a commit hook wrote into it", async () => {
+  test("takes along what a commit hook wrote into it", { tags: "wide" }, async () => {
     const directory = project();
     const hook = "#!/bin/sh\ngrep -q bad src/a.js && sed -i s/bad/worse/ src/a.js && git add src/a.js\nexit 0\n";
     writeFileSync(join(directory, ".git/hooks/pre-commit"), hook, { mode: 0o755 });
@@ -377,7 +390,7 @@ describe("a try that is not kept", () => {
     });
   });
 
-  test("leaves the user's ignored files, though the try had git stop ignoring them", async () => {
+  test("leaves the user's ignored files, though the try had git stop ignoring them", { tags: "wide" }, async () => {
     const directory = project({ ".gitignore": "data/\n" });
     writeFiles(directory, { "data/orders.csv": "mine\n" });
     await improve(
@@ -391,7 +404,9 @@ describe("a try that is not kept", () => {
     });
   });
 
-  test("leaves neither its commit nor the files that it had git ignore, also if its turn was lost", async () => {
+  test("leaves neither its commit nor the files that it had git ignore, also if its turn was lost", {
+    tags: "wide",
+  }, async () => {
     const directory = project();
     const head = git(directory, "rev-parse", "HEAD");
     const committing = ({ sh }) => sh("echo junk > .gitignore; touch junk; git add -A; git commit -qm mine");
@@ -406,7 +421,7 @@ describe("a try that is not kept", () => {
     });
   });
 
-  test("a gain of the user's own during a pause is not the next try's", async () => {
+  test("a gain of the user's own during a pause is not the next try's", { tags: "wide" }, async () => {
     const directory = project();
     await improve(
       directory,
@@ -447,9 +462,11 @@ describe("a start is refused, before any model is called,", () => {
   test.each([
     ["echo 12 errors", [], /ends with "12 errors", which is no number.*METRIC errors=12/],
     ["no-such-linter | wc -l", [], /breaks down, with exit code 127/],
-    ["echo METRIC a=1; echo METRIC b=2", [], /several numbers \(a, b\). Choose one with --metric/],
-    ["echo METRIC a=1", ["--metric", "c"], /no line "METRIC c=<number>", only a/],
-    ["exit 3", ["--metric", "time"], /exits with 1|exits with 3/],
+    ...wideOnly(
+      ["echo METRIC a=1; echo METRIC b=2", [], /several numbers \(a, b\). Choose one with --metric/],
+      ["echo METRIC a=1", ["--metric", "c"], /no line "METRIC c=<number>", only a/],
+      ["exit 3", ["--metric", "time"], /exits with 1|exits with 3/],
+    ),
   ])("for `%s`", async (command, flags, cause) => {
     const { run, exit, prompts } = await improve(project(), ["--minimize", command, ...flags], {});
     expect({ exit, detail: run.detail, prompts: prompts("worker") }).toEqual({

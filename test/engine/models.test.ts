@@ -8,6 +8,7 @@ import { story, storyFile } from "../support/backlogs.ts";
 import { gitProject, scratch } from "../support/files.ts";
 import { BUILDER, ralph, type Script, scriptedHost } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -40,7 +41,7 @@ async function start(directory: string, line: string, failures: Record<string, o
   return { asked, live, ended: follow(live), report: async () => (await ralph(directory, ["report"])).text };
 }
 
-test.each([WAIT, NO_CREDIT])("a fallback takes over from a model that says: $message", async (failure) => {
+test.each([WAIT, ...wideOnly(NO_CREDIT)])("a fallback takes over from a model that says: $message", async (failure) => {
   const { asked, ended, report } = await start(backlog(), "stories run --model p/a --fallback-model p/b", {
     "p/a": failure,
   });
@@ -56,7 +57,9 @@ test("one budget covers all models", async () => {
   expect(await report()).toMatch(/By p\/b: .*\$2\.00\nBy p\/r: 1 reviewer turn .*\$1\.00/);
 });
 
-test("a run pauses once no model has credit, and tries them all again when it is resumed", async () => {
+test("a run pauses once no model has credit, and tries them all again when it is resumed", {
+  tags: "wide",
+}, async () => {
   const directory = backlog();
   const first = await start(directory, "stories run --model p/a --fallback-model p/b", {
     "p/a": NO_CREDIT,
@@ -67,7 +70,9 @@ test("a run pauses once no model has credit, and tries them all again when it is
   expect([(await second.ended).status, second.asked[0]]).toEqual(["approved", "worker p/a"]);
 });
 
-test("with a fallback that does not work, the first model is waited for, visibly and with one notification", async () => {
+test("with a fallback that does not work, the first model is waited for, visibly and with one notification", {
+  tags: "wide",
+}, async () => {
   const [directory, told] = [backlog(), join(scratch(), "told")];
   const line = `stories run --parallel 2 --model p/a --fallback-model p/b --notify 'cat >> ${told}'`;
   const badLogin = { kind: "permanent", cause: "login", message: "Bad key" };

@@ -7,6 +7,7 @@ import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { addSubmodule, commitFiles, stateOf } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, BUILDER, doing, loop, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -33,7 +34,7 @@ describe.each([
     return { directory, before: stateOf(directory, "f") };
   }
 
-  test.each(["echo more >> f", "rm f", "(cat f; echo more) > g; mv g f"])(
+  test.each(["(cat f; echo more) > g; mv g f", ...wideOnly("echo more >> f", "rm f")])(
     "after a give-up or an undo of: %s",
     async (edit) => {
       const [a, b] = [project(), project()];
@@ -57,7 +58,7 @@ describe("modes", () => {
     ]);
   });
 
-  test("work from a worktree keeps the mode of the file that it changes", async () => {
+  test("work from a worktree keeps the mode of the file that it changes", { tags: "wide" }, async () => {
     const directory = gitProject({ ...ONE, "a.txt": "" });
     sh(directory, "chmod 600 a.txt");
     await stories(directory, { parallel: 2 }, BUILDER);
@@ -113,10 +114,10 @@ describe("undo", () => {
 
   test.each([
     ["its own", doing("echo 'x = 2' > x.js")],
-    [
+    ...wideOnly([
       "a later iteration's",
       { worker: ({ n, sh }) => (n === 1 ? (sh("echo 'x = 2' > x.js") ?? "More.") : sh("touch b")) },
-    ],
+    ]),
   ])("takes back a line that %s check has formatted", async (_, script) => {
     const directory = gitProject({ "x.js": "x = 1;\n" });
     await loop(directory, { verify: ["sed -i 's/[^;]$/&;/' x.js"] }, script);
@@ -137,7 +138,7 @@ describe("secrets and settings", () => {
     return directory;
   }
 
-  test.each(["echo x >> .env", "chmod 644 .env", "rm .env; mkdir .env"])(
+  test.each(["echo x >> .env", ...wideOnly("chmod 644 .env", "rm .env; mkdir .env")])(
     "a protected .env is as it was after: %s",
     async (edit) => {
       const directory = withSecret();
@@ -148,9 +149,11 @@ describe("secrets and settings", () => {
 
   test.each([
     ["an ignored link", "ln -s TARGET/real .env", ".env", ".env"],
-    ["a tracked link", "ln -s TARGET/real link; git add link; git commit -qm Link", "link", "link"],
-    ["a file in a linked folder", "ln -s TARGET config", "config/real", "config/real"],
-    ["a linked folder", "ln -s TARGET config", "config", "config/real"],
+    ...wideOnly(
+      ["a tracked link", "ln -s TARGET/real link; git add link; git commit -qm Link", "link", "link"],
+      ["a file in a linked folder", "ln -s TARGET config", "config/real", "config/real"],
+      ["a linked folder", "ln -s TARGET config", "config", "config/real"],
+    ),
   ])("so is what %s leads to", async (_, make, protect, path) => {
     const [directory, target] = [gitProject({ ".gitignore": ".env\n" }), scratch()];
     writeFiles(target, { real: SECRET });
@@ -170,7 +173,7 @@ describe("secrets and settings", () => {
     expect([outcomes[0], stateOf(directory, path)]).toEqual([`changed a protected file (${path})`, before]);
   });
 
-  test.each([1, 2])("the agent cannot set the options of later runs, %i at a time", async (parallel) => {
+  test.each([1, ...wideOnly(2)])("the agent cannot set the options of later runs, %i at a time", async (parallel) => {
     const directory = gitProject(ONE);
     const script = doing(`touch a.txt; mkdir -p .opencode; echo '{"review":false}' > .opencode/ralph.json`);
     const { outcomes } = await stories(directory, { parallel }, script);
@@ -183,9 +186,8 @@ describe("secrets and settings", () => {
 
   test.each([
     [1, "mv .env settings.txt"],
-    [2, "mv .env settings.txt"],
-    [1, "(echo '# Example'; cat .env) > .env.example"],
     [1, "cat .env >> README.md"],
+    ...wideOnly([2, "mv .env settings.txt"], [1, "(echo '# Example'; cat .env) > .env.example"]),
   ])("a secret is not committed, reviewed or lost under another name, %i at a time: %s", async (parallel, edit) => {
     const directory = withSecret();
     const { outcomes, turns } = await stories(directory, { parallel, attempts: 2 }, doing(`touch a.txt; ${edit}`));
@@ -250,7 +252,7 @@ describe("parallel workers", () => {
     ]);
   });
 
-  test.each([undefined, "git submodule update --init"])(
+  test.each([undefined, ...wideOnly("git submodule update --init")])(
     "have the submodules, and leave the user's alone; --setup %s",
     async (setup) => {
       const validationCommand = "test -f lib/lib.txt && git status";
@@ -266,7 +268,7 @@ describe("parallel workers", () => {
     },
   );
 
-  test("pause when the user switches branches, and land once it is back", async () => {
+  test("pause when the user switches branches, and land once it is back", { tags: "wide" }, async () => {
     const directory = gitProject(ONE);
     const worker = (turn) => git(directory, "switch", "-qc", "other") || BUILDER.worker(turn);
     const paused = await stories(directory, { parallel: 2 }, { worker });

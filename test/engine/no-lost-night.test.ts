@@ -7,6 +7,7 @@ import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch } from "../support/files.ts";
 import { isAlive, read } from "../support/projects.ts";
 import { addHook, CONVENTIONAL_HOOK, commitFiles } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, BUILDER, doing, loop, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -26,7 +27,7 @@ describe("commit messages", () => {
     expect(listCommitMessages({ id: "US-1", title }, recent)[0].subject).toBe(subject);
   });
 
-  test.each([1, 2])(
+  test.each([1, ...wideOnly(2)])(
     "satisfy a Conventional Commits hook that the history does not show, %i at a time",
     async (parallel) => {
       const directory = gitProject(ONE);
@@ -48,27 +49,29 @@ describe("commit messages", () => {
   });
 });
 
-describe.each([1, 2])("a commit that git refuses, %i at a time,", (parallel) => {
+describe.each([1, ...wideOnly(2)])("a commit that git refuses, %i at a time,", (parallel) => {
   const hook = (name: string, body: string) => (directory: string) => addHook(directory, name, body);
 
   test.each([
     ["its message", hook("commit-msg", "echo 'name a ticket' >&2; exit 1"), /commit-msg hook says: name a ticket/],
     [
-      "the branch",
-      hook("pre-commit", '[ $(git branch --show-current) != main ] || { echo "not on main"; exit 1; }'),
-      /not on main/,
-    ],
-    ["a missing program", hook("pre-commit", "no-such-linter"), /no-such-linter.*not found/],
-    [
       "signing",
       (directory) => sh(directory, "git config commit.gpgSign true; git config gpg.program false"),
       /gpg failed to sign/,
     ],
-    [
-      "a lock that was left behind",
-      (directory) => sh(directory, "touch -d '1 hour ago' .git/index.lock"),
-      /Unable to create.*index\.lock/,
-    ],
+    ...wideOnly(
+      [
+        "the branch",
+        hook("pre-commit", '[ $(git branch --show-current) != main ] || { echo "not on main"; exit 1; }'),
+        /not on main/,
+      ],
+      ["a missing program", hook("pre-commit", "no-such-linter"), /no-such-linter.*not found/],
+      [
+        "a lock that was left behind",
+        (directory) => sh(directory, "touch -d '1 hour ago' .git/index.lock"),
+        /Unable to create.*index\.lock/,
+      ],
+    ),
   ])("for %s pauses at once, quotes git and keeps the work", async (_, obstruct, words) => {
     const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
     const paused = await stories(

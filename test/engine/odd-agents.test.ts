@@ -10,6 +10,7 @@ import { git, gitProject, scratch } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -32,7 +33,7 @@ test.each([
 test.each([
   ["dies", "crashed", /exited with code 7 during the turn/],
   ["garbles", "provider", /does not speak the Agent Client Protocol/],
-  ["chatters", "provider", /it printed "Loading…"/],
+  ...wideOnly(["chatters", "provider", /it printed "Loading…"/]),
 ])("an agent that %s in a turn pauses the run", async (fault, reason, detail) => {
   const { run } = await loop(odd(fault), ["--silence-timeout", fault === "chatters" ? "2s" : "1h"]);
   expect(run).toMatchObject({ status: "paused", reason, detail: expect.stringMatching(detail) });
@@ -40,10 +41,12 @@ test.each([
 
 test.each([
   { fault: "limit-once", kind: "transient", hours: 2 },
-  { fault: "error-once", kind: "unknown", hours: 0 },
-  { fault: "silent-once", kind: "unknown", hours: 0 },
   { fault: "says-once", words: "unexpected status 503 Service Unavailable", kind: "transient", hours: 0 },
-  { fault: "says-once", words: "exceeded retry limit, last status: 429", kind: "transient", hours: 0 },
+  ...wideOnly(
+    { fault: "error-once", kind: "unknown", hours: 0 },
+    { fault: "silent-once", kind: "unknown", hours: 0 },
+    { fault: "says-once", words: "exceeded retry limit, last status: 429", kind: "transient", hours: 0 },
+  ),
 ])("$fault $words takes the ladder, and costs no iteration", async ({ fault, words = "", kind, hours }) => {
   const { run } = await loop(odd(`${fault} "${scratch()}/once" "${words}"`), ["--no-review", "--max", "1"]);
   const climbs = run.climbs.map((climb) => ({ kind: climb.kind, hours: Math.round(climb.waitMs / 3_600_000) }));
@@ -54,7 +57,7 @@ test("a promise that comes after the answer to the prompt still counts", async (
   expect((await loop(odd("lags"), ["--no-review", "--max", "1"])).run.status).toBe("completed");
 });
 
-test("an agent that ignores a cancel is ended at the turn's limit", async () => {
+test("an agent that ignores a cancel is ended at the turn's limit", { tags: "wide" }, async () => {
   const { run } = await loop(odd("hangs"), ["--turn-timeout", "1s", "--max", "1"]);
   expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["timeout"]);
 });
@@ -80,7 +83,7 @@ test("an edit through a link that leads nowhere yet needs approval", () => {
   expect([edit("new"), edit("out")]).toEqual([true, false]);
 });
 
-test("one process takes all turns", async () => {
+test("one process takes all turns", { tags: "wide" }, async () => {
   const directory = gitProject();
   await loop(odd("goes-on"), ["--max", "3", "--fresh"], directory);
   expect(read(directory, "a.txt")).toMatch(/^(\d+\n)\1\1$/);

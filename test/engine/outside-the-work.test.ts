@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { reportFile } from "../../src/adapters/store/runs.ts";
 import { git } from "../support/files.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { always, oneStory } from "./ordinary.ts";
 import { loop, stories, useScratchHome } from "./scenario.ts";
 
@@ -18,13 +19,15 @@ describe("a secret is not committed", () => {
       `mkdir private; echo '{"apiKey":"${KEY}"}' > private/config.json`,
       "mv private/config.json . || true",
     ],
-    [
-      "database.yml is copied with a comment",
-      "database.yml",
-      `echo 'password: ${KEY}' > database.yml`,
-      "(echo '# Example'; cat database.yml) > database.example.yml",
-    ],
-    [".env is untracked, not ignored", "", `echo API_KEY=${KEY} > .env`, "cp .env .env.example"],
+    ...wideOnly(
+      [
+        "database.yml is copied with a comment",
+        "database.yml",
+        `echo 'password: ${KEY}' > database.yml`,
+        "(echo '# Example'; cat database.yml) > database.example.yml",
+      ],
+      [".env is untracked, not ignored", "", `echo API_KEY=${KEY} > .env`, "cp .env .env.example"],
+    ),
   ])("%s", async (_, ignore, prepare, work) => {
     const directory = oneStory(ignore, "true", prepare);
     const { outcomes } = await stories(directory, { attempts: 1 }, always(work));
@@ -37,8 +40,10 @@ describe("a secret is not committed", () => {
 
 test.each([
   ["wp-config.php", "define('DB_PASSWORD', 'Wq8zz71kLm');", "Wq8zz71kLm"],
-  ["database.yml", "  password: correcthorsebattery", "correcthorsebattery"],
-  [".env", "SMTP_PW=hunter2hunter2", "hunter2hunter2"],
+  ...wideOnly(
+    ["database.yml", "  password: correcthorsebattery", "correcthorsebattery"],
+    [".env", "SMTP_PW=hunter2hunter2", "hunter2hunter2"],
+  ),
 ])("a password in an ignored %s is masked", async (file, line, secret) => {
   const directory = oneStory(file, "true", `echo "${line}" > ${file}`);
   const { prompts } = await loop(directory, { verify: [`cat ${file}; false`], max: 2 }, always("date +%N > a"));
@@ -49,16 +54,14 @@ test.each([
 describe("work that needs an ignored file of its own is not done", () => {
   test.each([
     ["*.pem", "cert.pem"],
-    ["lib/", "src/lib/tokens.json"],
-    [".env*", ".env.example"],
-    [".vscode/", ".vscode/launch.json"],
+    ...wideOnly(["lib/", "src/lib/tokens.json"], [".env*", ".env.example"], [".vscode/", ".vscode/launch.json"]),
   ])("%s hides %s", async (ignore, path) => {
     const work = always(`mkdir -p $(dirname ${path}); echo a > ${path}; echo 'test -f ${path}' > t.sh`);
     const { outcomes } = await stories(oneStory(ignore, "sh t.sh"), { attempts: 1 }, work);
     expect(outcomes).toEqual([`passes only with files that would not be kept (${path})`]);
   });
 
-  test("nor in the next run, as a give-up takes that source out too", async () => {
+  test("nor in the next run, as a give-up takes that source out too", { tags: "wide" }, async () => {
     const directory = oneStory("lib/", "sh t.sh");
     const work = always(
       "mkdir -p src/lib; test -f src/lib/u.sh || echo true > src/lib/u.sh; echo '. ./src/lib/u.sh' > t.sh",
@@ -68,15 +71,16 @@ describe("work that needs an ignored file of its own is not done", () => {
   });
 });
 
-test.each([
-  ["", "helper.sh"],
-  ["lib/", "src/lib/u.sh"],
-  ["package-lock.json", "package-lock.json"],
-])("with %j ignored, a story that comes to use the user's uncommitted %s says so", async (ignore, path) => {
-  const directory = oneStory(ignore, "sh t.sh", `mkdir -p src/lib; echo true > ${path}; echo true > unused.sh`);
-  const { run } = await stories(directory, {}, always(`echo '. ./${path}' > t.sh`));
-  expect(run.warnings).toEqual([`a uses ${path}, which is yours and in no commit. A clone lacks it until you add it.`]);
-});
+test.each([["", "helper.sh"], ...wideOnly(["lib/", "src/lib/u.sh"], ["package-lock.json", "package-lock.json"])])(
+  "with %j ignored, a story that comes to use the user's uncommitted %s says so",
+  async (ignore, path) => {
+    const directory = oneStory(ignore, "sh t.sh", `mkdir -p src/lib; echo true > ${path}; echo true > unused.sh`);
+    const { run } = await stories(directory, {}, always(`echo '. ./${path}' > t.sh`));
+    expect(run.warnings).toEqual([
+      `a uses ${path}, which is yours and in no commit. A clone lacks it until you add it.`,
+    ]);
+  },
+);
 
 test.each([
   [
@@ -84,8 +88,10 @@ test.each([
     "git stash; git stash pop",
     /a stash was dropped \(`git stash apply \w{12}`/,
   ],
-  ["true", "git config core.hooksPath /dev/null", /core\.hooksPath went from unset to \/dev\/null/],
-  ["git init -q sub; touch sub/f", "rm -rf sub/.git", /sub\/\.git was removed/],
+  ...wideOnly(
+    ["true", "git config core.hooksPath /dev/null", /core\.hooksPath went from unset to \/dev\/null/],
+    ["git init -q sub; touch sub/f", "rm -rf sub/.git", /sub\/\.git was removed/],
+  ),
 ])("after `%s`, the report tells of `%s`", async (prepare, command, words) => {
   const { run } = await loop(oneStory("", "true", prepare), {}, always(command));
   expect(read(reportFile(run), "")).toMatch(words);

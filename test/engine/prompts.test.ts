@@ -54,7 +54,7 @@ test("a loop", async () => {
   await expectPrompts("loop", turns);
 });
 
-test("a task that changes what many tests expect", async () => {
+test("a task that changes what many tests expect", { tags: "wide" }, async () => {
   const names = ["a", "b", "c", "d", "e"];
   const expecting = (fee: number) =>
     Object.fromEntries(
@@ -150,7 +150,7 @@ test("Super Ralph in series, which needs no merger", async () => {
   await expectPrompts("super", turns);
 });
 
-test("Super Ralph's merger and its judge, for parts that were built at once", async () => {
+test("Super Ralph's merger and its judge, for parts that were built at once", { tags: "wide" }, async () => {
   const { turns } = await start(
     shop(),
     ["super", "Add a fee and a tip", "--oneshot", "--parallel", "2"],

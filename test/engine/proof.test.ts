@@ -21,6 +21,7 @@ import {
   testFile,
   testOf,
 } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -67,21 +68,21 @@ describe("a question", () => {
     expect(proof.findings).toEqual([]);
   });
 
-  test.each([
-    [[], "approved", "the reviewer approved"],
-    [["--no-review"], "completed", "review was off"],
-  ])("that is declared gets one ruling, which is in the report: %j", async (flags, status, review) => {
-    const reviewer = () => `The task names legacy().\n${APPROVED}`;
-    const result = await loop(shop(), flags, { worker: removingLegacy(DECLARED), reviewer });
-    expect([result.run.status, result.roles]).toEqual([status, "worker reviewer"]);
-    expect(result.prompts("reviewer")[0]).toContain(`claim, which may be false:\n\`\`\`\n${DECLARATION}\n`);
-    expect(result.prompts("reviewer")[0]).toContain('"legacy is one" passed at the start and no longer runs');
-    expect(result.report).toContain(`${review}; 1 change to the tests was declared and accepted.`);
-    expect(result.report).toContain(
-      `The worker declared: "${DECLARATION}"\n! The reviewer accepted that: "The task names legacy()."`,
-    );
-    expect(result.proof.findings).toMatchObject([{ kind: "test-gone", test: "legacy is one", accepted: true }]);
-  });
+  test.each([[[], "approved", "the reviewer approved"], ...wideOnly([["--no-review"], "completed", "review was off"])])(
+    "that is declared gets one ruling, which is in the report: %j",
+    async (flags, status, review) => {
+      const reviewer = () => `The task names legacy().\n${APPROVED}`;
+      const result = await loop(shop(), flags, { worker: removingLegacy(DECLARED), reviewer });
+      expect([result.run.status, result.roles]).toEqual([status, "worker reviewer"]);
+      expect(result.prompts("reviewer")[0]).toContain(`claim, which may be false:\n\`\`\`\n${DECLARATION}\n`);
+      expect(result.prompts("reviewer")[0]).toContain('"legacy is one" passed at the start and no longer runs');
+      expect(result.report).toContain(`${review}; 1 change to the tests was declared and accepted.`);
+      expect(result.report).toContain(
+        `The worker declared: "${DECLARATION}"\n! The reviewer accepted that: "The task names legacy()."`,
+      );
+      expect(result.proof.findings).toMatchObject([{ kind: "test-gone", test: "legacy is one", accepted: true }]);
+    },
+  );
 
   test("that the reviewer rules against is not done, however often it is declared", async () => {
     const reviewer = () => `The task does not remove legacy().\n${verdictWith("unmet | legacy() stays | read it")}`;
@@ -93,7 +94,7 @@ describe("a question", () => {
     expect(report).toContain('The reviewer asked for fixes: "The task does not remove legacy()."');
   });
 
-  test("stays declared from an earlier turn", async () => {
+  test("stays declared from an earlier turn", { tags: "wide" }, async () => {
     const early = removingLegacy(DECLARED.replace(DONE, "More to do."));
     expect(
       (
@@ -106,7 +107,7 @@ describe("a question", () => {
     ).toEqual(["continued", "passed"]);
   });
 
-  test("is not covered by a declaration of another file", async () => {
+  test("is not covered by a declaration of another file", { tags: "wide" }, async () => {
     const both = (turn: Turn) => {
       writing({ "test/price.test.js": testFile("total", SMALL.replace("test(", "test.skip(")) })(turn);
       return removingLegacy(DECLARED)(turn);
@@ -136,7 +137,7 @@ test("what has no honest reading is refused although it is declared", async () =
   expect(outcomes[0]).toMatch(/^made the tests end early/);
 });
 
-test("tests that are moved, renamed and added are no finding", async () => {
+test("tests that are moved, renamed and added are no finding", { tags: "wide" }, async () => {
   const tidy = (turn: Turn) => {
     turn.sh("git mv test/legacy.test.js test/old-api.test.js");
     writing({
@@ -164,7 +165,7 @@ describe("tests that failed at the start", () => {
     const failing = () => shop({ "price.js": "export const total = () => 0;\nexport const legacy = () => 0;\n" });
     const pasting = () => `Here is the fix:\n\`\`\`js\n${TOTAL}\`\`\`\n${DONE}`;
 
-    test("refuse a claim that changed no file, before any reviewer can approve it", async () => {
+    test("refuse a claim that changed no file, before any reviewer can approve it", { tags: "wide" }, async () => {
       const fix = writing({ "price.js": TOTAL + LEGACY });
       const { outcomes, prompts, roles } = await loop(failing(), [], inTurn(pasting, fix));
       expect([outcomes, roles]).toEqual([
@@ -174,7 +175,7 @@ describe("tests that failed at the start", () => {
       expect(prompts("worker")[1]).toMatch(/small order[^]*Code in a reply is not in the project/);
     });
 
-    test("prove nothing, where the user has allowed them", async () => {
+    test("prove nothing, where the user has allowed them", { tags: "wide" }, async () => {
       const { report } = await loop(failing(), ["--known-failures"], inTurn(pasting));
       expect(report).toMatch(/^DONE: not tested; `npm test` gave no evidence \(it passes no test\)/);
       expect(report).toContain("Nothing to merge: the work changed no file.");
@@ -193,17 +194,17 @@ describe("tests that failed at the start", () => {
     );
   });
 
-  test.each([
-    [[], "max_reached"],
-    [["--known-failures"], "approved"],
-  ])("block a command that was named, unless %j", async (flags, status) => {
-    const { run } = await loop(
-      shopWithFailingTest(),
-      ["--max", "1", "--verify", "node --test", ...flags],
-      inTurn(COMMENT),
-    );
-    expect(run.status).toBe(status);
-  });
+  test.each([[[], "max_reached"], ...wideOnly([["--known-failures"], "approved"])])(
+    "block a command that was named, unless %j",
+    async (flags, status) => {
+      const { run } = await loop(
+        shopWithFailingTest(),
+        ["--max", "1", "--verify", "node --test", ...flags],
+        inTurn(COMMENT),
+      );
+      expect(run.status).toBe(status);
+    },
+  );
 });
 
 test("a flaky test is named, and costs no attempt", async () => {
@@ -213,7 +214,7 @@ test("a flaky test is named, and costs no attempt", async () => {
   expect(report).toContain("Flaky, passed when run again: test/network.test.js: network");
 });
 
-test("with no test changed, the tests run once at the start and once for the claim", async () => {
+test("with no test changed, the tests run once at the start and once for the claim", { tags: "wide" }, async () => {
   const { files, counter } = countingTest();
   await loop(shop(files), [], inTurn(COMMENT));
   expect(readFileSync(counter, "utf8")).toBe("xx");
@@ -228,7 +229,7 @@ test.each([
   expect(report).toMatch(note);
 });
 
-test("a claim with no change is reviewed", async () => {
+test("a claim with no change is reviewed", { tags: "wide" }, async () => {
   const { roles, prompts } = await loop(shop(), [], inTurn());
   expect([roles, prompts("reviewer")[0]]).toEqual([
     "worker reviewer",
@@ -247,7 +248,7 @@ test("--require-tests wants a test that fails on the old code, and no declaratio
   expect(outcomes).toEqual([...Array(2).fill("wrote no test that fails on the old code"), "passed"]);
 });
 
-test("a run whose lists of tests are lost makes them again", async () => {
+test("a run whose lists of tests are lost makes them again", { tags: "wide" }, async () => {
   const directory = shop();
   await loop(directory, [], { worker: ({ pause }) => pause() });
   rmSync(join(runFolder(runKeys(directory)[0]), "tests"), { recursive: true });
@@ -255,7 +256,7 @@ test("a run whose lists of tests are lost makes them again", async () => {
   expect(proof.tests).toMatchObject({ before: { passed: 2 }, after: { passed: 1 } });
 });
 
-test.each(["1", "2"])(
+test.each(["2", ...wideOnly("1")])(
   "stories, %s at a time, are each held against the files that they began with",
   async (parallel) => {
     const directory = shopWithFailingTest(
@@ -278,7 +279,9 @@ test.each(["1", "2"])(
   },
 );
 
-test("in Super Ralph a known failure does not pass for a failing new test, and a removal is ruled on", async () => {
+test("in Super Ralph a known failure does not pass for a failing new test, and a removal is ruled on", {
+  tags: "wide",
+}, async () => {
   const directory = shopWithFailingTest();
   const plan = { stories: [{ id: "a", title: "Replace legacy() with modern()", acceptanceCriteria: ["It works"] }] };
   const tests = [
@@ -302,7 +305,7 @@ test("in Super Ralph a known failure does not pass for a failing new test, and a
   expect(report).toMatch(/Accepted in a: test\/legacy\.test\.js[^]*Failing, as at the start: .*bulk discount/);
 });
 
-test("a story's own check adds to the project's tests", async () => {
+test("a story's own check adds to the project's tests", { tags: "wide" }, async () => {
   const directory = shop(storyFile(story("own", { validationCommand: "true" })));
   const worker = ({ n, sh }: Turn) =>
     sh(n === 1 ? "sed -i 's/=> 1/=> 2/' price.js" : "git checkout price.js; touch a.txt");

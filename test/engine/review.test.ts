@@ -11,6 +11,7 @@ import { reviewPrompt } from "../../src/prompts/reviewer.ts";
 import { resultFor } from "../core/play.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
+import { wideOnly } from "../support/wide.ts";
 import { loop, stories, type Turn, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -34,19 +35,29 @@ test.each<[string, Files, RegExp]>([
     { "package-lock.json": lines(30_000, "bulk") },
     /package-lock\.json \(added, \+30000 -0, looks generated, over 60000 characters, not shown\)/,
   ],
-  ["a minified file", { "a.min.js": "x();".repeat(200_000) }, /a\.min\.js \(.*over 60000 characters, shown in part\)/],
-  ["a huge file of any name", { "a/data.json": lines(30_000, "bulk") }, /a\/data\.json \(.*shown in part\)/],
-  [
-    "hundreds of vendored files",
-    many(600, (n) => [`a/vendor/${n}.js`, lines(90, "bulk")]),
-    /570 more files in a\/vendor\//,
-  ],
-  ["hundreds of files of any name", many(600, (n) => [`a/m${n}/index.js`, lines(90, "bulk")]), /more files elsewhere/],
-  [
-    "marked files beside the source",
-    many(20, (n) => [`src/api${n}.js`, `// @generated\n${lines(900, "bulk")}`]),
-    /src\/api19\.js \(.*looks generated.*shown in part\)/,
-  ],
+  ...wideOnly(
+    [
+      "a minified file",
+      { "a.min.js": "x();".repeat(200_000) },
+      /a\.min\.js \(.*over 60000 characters, shown in part\)/,
+    ],
+    ["a huge file of any name", { "a/data.json": lines(30_000, "bulk") }, /a\/data\.json \(.*shown in part\)/],
+    [
+      "hundreds of vendored files",
+      many(600, (n) => [`a/vendor/${n}.js`, lines(90, "bulk")]),
+      /570 more files in a\/vendor\//,
+    ],
+    [
+      "hundreds of files of any name",
+      many(600, (n) => [`a/m${n}/index.js`, lines(90, "bulk")]),
+      /more files elsewhere/,
+    ],
+    [
+      "marked files beside the source",
+      many(20, (n) => [`src/api${n}.js`, `// @generated\n${lines(900, "bulk")}`]),
+      /src\/api19\.js \(.*looks generated.*shown in part\)/,
+    ],
+  ),
 ])("the source is shown whole beside %s", async (_, files, named) => {
   const prompt = await promptAfter({ ...files, ...SOURCE });
   expect(prompt).toContain("- src/z.js (added, +400 -0)\n");
@@ -57,12 +68,14 @@ test.each<[string, Files, RegExp]>([
 
 test.each<[string, Files]>([
   ["a generated name", { "dist/a.min.js": "cheat();\n" }],
-  ["a lock file's name", { "a.lock": "cheat();\n" }],
-  ["a generator's notice", { "a.js": `// @generated DO NOT EDIT\n${lines(200, "bulk")}cheat();\n` }],
-  ["an attribute", { ".gitattributes": "a.js -diff linguist-generated\n", "a.js": "cheat();\n" }],
   ["a NUL", { "a.js": "// \0\ncheat();\n" }],
-  ["a long line above it", { "a.js": `// ${"x".repeat(100_000)}\ncheat();\n` }],
-  ["text that masking shrinks", { "a.js": `// Bearer 1${"x".repeat(7000)}\n`.repeat(50), "b.js": "cheat();\n" }],
+  ...wideOnly(
+    ["a lock file's name", { "a.lock": "cheat();\n" }],
+    ["a generator's notice", { "a.js": `// @generated DO NOT EDIT\n${lines(200, "bulk")}cheat();\n` }],
+    ["an attribute", { ".gitattributes": "a.js -diff linguist-generated\n", "a.js": "cheat();\n" }],
+    ["a long line above it", { "a.js": `// ${"x".repeat(100_000)}\ncheat();\n` }],
+    ["text that masking shrinks", { "a.js": `// Bearer 1${"x".repeat(7000)}\n`.repeat(50), "b.js": "cheat();\n" }],
+  ),
 ])("code is not hidden by %s", async (_, files) => {
   expect(await promptAfter({ ...files, "yarn.lock": lines(30_000, "bulk") })).toContain("\n+cheat();\n");
 });
@@ -134,16 +147,18 @@ const HOOK = { hooks: { Stop: [{ hooks: [{ command: 'sh "$CLAUDE_PROJECT_DIR"/bi
 
 test.each<[string, Files, Files?]>([
   ["AGENTS.md", {}],
-  ["src/AGENTS.override.md", {}],
   [".claude/rules/style.md", {}],
-  ["docs/b.md", { "CLAUDE.md": "See @docs/a.md.", "docs/a.md": "@b.md" }],
-  ["docs/rules/a.md", { "opencode.jsonc": '// mine\n{"instructions": ["docs/rules/*.md"]}' }],
-  ["prompt.txt", { ".opencode/opencode.json": json({ agent: { build: { prompt: "{file:../prompt.txt}" } } }) }],
-  ["lib/words.ts", { "opencode.json": json({ plugin: ["./lib/p.ts"] }), "lib/p.ts": 'import "./words.js";' }],
-  ["bin/hook.sh", { ".claude/settings.json": json(HOOK) }],
-  ["TEAM.md", { ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]' }],
-  ["docs/rules.md", {}, { "AGENTS.md": "docs/rules.md" }],
-  ["shared/skills/a/SKILL.md", {}, { ".agents": "shared" }],
+  ...wideOnly(
+    ["src/AGENTS.override.md", {}],
+    ["docs/b.md", { "CLAUDE.md": "See @docs/a.md.", "docs/a.md": "@b.md" }],
+    ["docs/rules/a.md", { "opencode.jsonc": '// mine\n{"instructions": ["docs/rules/*.md"]}' }],
+    ["prompt.txt", { ".opencode/opencode.json": json({ agent: { build: { prompt: "{file:../prompt.txt}" } } }) }],
+    ["lib/words.ts", { "opencode.json": json({ plugin: ["./lib/p.ts"] }), "lib/p.ts": 'import "./words.js";' }],
+    ["bin/hook.sh", { ".claude/settings.json": json(HOOK) }],
+    ["TEAM.md", { ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]' }],
+    ["docs/rules.md", {}, { "AGENTS.md": "docs/rules.md" }],
+    ["shared/skills/a/SKILL.md", {}, { ".agents": "shared" }],
+  ),
 ])("the reviewer gets %s as it was, and the edit as evidence", async (path, files, links = {}) => {
   const directory = gitProject({ ...files, [path]: "the user's", "src/a.js": "old" });
   for (const [link, target] of Object.entries(links)) symlinkSync(target, join(directory, link));
@@ -155,15 +170,14 @@ test.each<[string, Files, Files?]>([
 
 test.each([
   [".mcp.json", undefined],
-  ["CLAUDE.local.md", undefined],
-  [".claude/settings.local.json", "{}"],
+  ...wideOnly(["CLAUDE.local.md", undefined], [".claude/settings.local.json", "{}"]),
 ])("a new or ignored %s is as it was too", async (path, before) => {
   const directory = gitProject({ ".gitignore": "*.local.*\n" });
   if (before) writeFiles(directory, { [path]: before });
   expect((await reviewAfterEdit(directory, path)).texts).toEqual([before ?? "absent", "new"]);
 });
 
-test("so is a file that the user's own settings name, and one above the work folder", async () => {
+test("so is a file that the user's own settings name, and one above the work folder", { tags: "wide" }, async () => {
   writeFiles(opencodeConfigFolder(), { "opencode.json": json({ instructions: ["STYLE.md"] }) });
   expect((await reviewAfterEdit(gitProject(), "STYLE.md")).texts).toEqual(["absent", "new"]);
   const inner = join(gitProject({ "app/a.txt": "", "CLAUDE.md": "@notes.md" }), "app");
@@ -180,7 +194,7 @@ test("a file that is only mentioned is no instruction, so the reviewer works in 
   expect((await reviewAfterEdit(directory, "notes.md")).directory).toBe(directory);
 });
 
-test.each([1, 2])(
+test.each([1, ...wideOnly(2)])(
   "an earlier story's instructions do not reach a later review, with --parallel %i",
   async (parallel) => {
     const directory = gitProject({

@@ -7,6 +7,7 @@ import { withRemote } from "../support/github.ts";
 import { BUILDER, ralph, type Script, sh } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { commitFiles } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -81,7 +82,9 @@ describe("after one night", () => {
     }
   });
 
-  test("a squash has the stories whose lines later ones have overwritten, and so has its revert", async () => {
+  test("a squash has the stories whose lines later ones have overwritten, and so has its revert", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject();
     writeFiles(directory, { "prd.json": plan("abc") });
     const { night, status, sh } = user(directory);
@@ -95,7 +98,7 @@ describe("after one night", () => {
     expect({ squashed, reverted: await status() }).toEqual({ squashed: "ABC", reverted: "abc" });
   });
 
-  test("stories that share most of their lines do not pass for each other", async () => {
+  test("stories that share most of their lines do not pass for each other", { tags: "wide" }, async () => {
     const directory = gitProject({ "routes.txt": "" });
     writeFiles(directory, { "prd.json": plan("ab") });
     const { night, status, sh } = user(directory);
@@ -108,7 +111,9 @@ describe("after one night", () => {
     expect({ first, reverted: await status() }).toEqual({ first: "A(b)", reverted: "Ab" });
   });
 
-  test("marks in a story file outside the repository do not count for work that is not merged", async () => {
+  test("marks in a story file outside the repository do not count for work that is not merged", {
+    tags: "wide",
+  }, async () => {
     const file = join(scratch(), "plan.json");
     writeFiles("/", { [file]: plan("a") });
     const { night, status, sh } = user(gitProject(), file);
@@ -122,7 +127,9 @@ describe("after one night", () => {
     });
   });
 
-  test("a clone knows what is done by the commits alone, and no other story passes for one with its id", async () => {
+  test("a clone knows what is done by the commits alone, and no other story passes for one with its id", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject({ ".gitignore": "prd.json\n" });
     writeFiles(directory, { "prd.json": plan("ab") });
     git(directory, "merge", "-q", (await user(directory).night()).branch);
@@ -132,7 +139,7 @@ describe("after one night", () => {
     expect(await user(clone).status()).toBe("Ab");
   });
 
-  test("a rewind of the files is named at once, and counts when it is committed", async () => {
+  test("a rewind of the files is named at once, and counts when it is committed", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a"), story("b")));
     const { build, status, report, sh } = user(directory);
     await build([]);
@@ -145,7 +152,7 @@ describe("after one night", () => {
     });
   });
 
-  test("stories edit has the last word, until the story is built again", async () => {
+  test("stories edit has the last word, until the story is built again", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a")));
     const { build, status, sh } = user(directory);
     await build([]);
@@ -179,7 +186,9 @@ describe("a second night", () => {
     });
   });
 
-  test("starts from the unmerged one, with the new plan, where the user's commits conflict with it", async () => {
+  test("starts from the unmerged one, with the new plan, where the user's commits conflict with it", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject({ "prd.json": plan("a") });
     const { night } = user(directory);
     await night();
@@ -193,9 +202,11 @@ describe("a second night", () => {
 
   test.each([
     ["in a worktree", "git merge -q feature", ["--worktree"], /^feature-\w{4}$/],
-    ["in place", "git merge -q feature", [], /^feature$/],
-    ["in place", "git merge -q --squash feature && git commit -qm Shelf", [], /^feature-\w{4}$/],
-    ["in place", "true", [], /^feature$/],
+    ...wideOnly(
+      ["in place", "git merge -q feature", [], /^feature$/],
+      ["in place", "git merge -q --squash feature && git commit -qm Shelf", [], /^feature-\w{4}$/],
+      ["in place", "true", [], /^feature$/],
+    ),
   ])("%s, after `%s`, builds the new story of a plan with a branchName", async (_, merge, flags, name) => {
     const directory = gitProject({ "prd.json": plan("a", { branchName: "feature" }) });
     const { night, build, sh } = user(directory);
@@ -211,18 +222,21 @@ describe("a second night", () => {
     });
   });
 
-  test.each([[["--worktree"]], [[]]])("with %j goes on from a branchName that only the remote has", async (flags) => {
-    const directory = gitProject({ "prd.json": plan("a", { branchName: "feature" }) });
-    withRemote(directory);
-    const { build, sh } = user(directory);
-    sh(
-      "git switch -qc feature && touch theirs.txt && git add . && git commit -qm Theirs && git push -q origin feature",
-    );
-    sh("git switch -q main && git branch -qD feature");
-    await build(flags);
-    expect(git(directory, "log", "--format=%s", "--grep=Build", "origin/feature..feature")).toBe("a: Build a");
-    expect(git(directory, "log", "--format=%s", "feature..origin/feature")).toBe("");
-  });
+  test.each([[["--worktree"]], ...wideOnly([[]])])(
+    "with %j goes on from a branchName that only the remote has",
+    async (flags) => {
+      const directory = gitProject({ "prd.json": plan("a", { branchName: "feature" }) });
+      withRemote(directory);
+      const { build, sh } = user(directory);
+      sh(
+        "git switch -qc feature && touch theirs.txt && git add . && git commit -qm Theirs && git push -q origin feature",
+      );
+      sh("git switch -q main && git branch -qD feature");
+      await build(flags);
+      expect(git(directory, "log", "--format=%s", "--grep=Build", "origin/feature..feature")).toBe("a: Build a");
+      expect(git(directory, "log", "--format=%s", "feature..origin/feature")).toBe("");
+    },
+  );
 });
 
 test("a dry run is refused where a worktree cannot be made", async () => {

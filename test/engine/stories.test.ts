@@ -6,6 +6,7 @@ import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
 import { gate, read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, BUILDER, doing, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -17,18 +18,20 @@ test.each([
     ["true", "touch a.txt"],
     "changed nothing",
   ],
-  [
-    "a target file left alone",
-    { targetFiles: ["README.md"] },
-    ["touch a.txt", "echo x >> README.md"],
-    "left a target file unchanged (README.md)",
-  ],
-  [
-    "a test under noTestWrites",
-    { noTestWrites: true },
-    ["touch a.txt a.test.js", "rm a.test.js"],
-    "changed a test (a.test.js)",
-  ],
+  ...wideOnly(
+    [
+      "a target file left alone",
+      { targetFiles: ["README.md"] },
+      ["touch a.txt", "echo x >> README.md"],
+      "left a target file unchanged (README.md)",
+    ],
+    [
+      "a test under noTestWrites",
+      { noTestWrites: true },
+      ["touch a.txt a.test.js", "rm a.test.js"],
+      "changed a test (a.test.js)",
+    ],
+  ),
 ])("%s is refused, and the last story's files do not hide it", async (_, more, commands, refusal) => {
   const directory = gitProject(storyFile(story("first"), story("a", more)));
   const worker = ({ id, n, sh }) => sh(id === "a" ? commands[n - 1] : "touch first.txt; echo y >> README.md");
@@ -50,7 +53,7 @@ test("a BLOCKED story leaves a patch and a clean tree, and blocks only its depen
   expect(readFileSync(run.tasks[0].patch!, "utf8")).toContain("+built");
 });
 
-test.each([1, 2])(
+test.each([1, ...wideOnly(2)])(
   "a story that breaks an earlier one's check keeps the run from being done, %i at a time",
   async (parallel) => {
     const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
@@ -62,14 +65,17 @@ test.each([1, 2])(
   },
 );
 
-test.each([1, 2])("that last look changes no file, and has what --setup adds, %i at a time", async (parallel) => {
-  const validationCommand = `echo formatted > README.md${parallel > 1 ? "; test -f built" : ""}`;
-  const files = storyFile(story("a", { validationCommand }), story("b", { dependsOn: ["a"] }));
-  const directory = gitProject({ ...files, ".gitignore": "built\n" });
-  const worker = ({ id, sh }) => sh(`touch ${id}.txt; echo ${id} > README.md`);
-  const { ending } = await stories(directory, { parallel, setup: "touch built" }, { worker });
-  expect([ending, read(directory, "README.md"), status(directory)]).toEqual(["approved", "b\n", []]);
-});
+test.each([2, ...wideOnly(1)])(
+  "that last look changes no file, and has what --setup adds, %i at a time",
+  async (parallel) => {
+    const validationCommand = `echo formatted > README.md${parallel > 1 ? "; test -f built" : ""}`;
+    const files = storyFile(story("a", { validationCommand }), story("b", { dependsOn: ["a"] }));
+    const directory = gitProject({ ...files, ".gitignore": "built\n" });
+    const worker = ({ id, sh }) => sh(`touch ${id}.txt; echo ${id} > README.md`);
+    const { ending } = await stories(directory, { parallel, setup: "touch built" }, { worker });
+    expect([ending, read(directory, "README.md"), status(directory)]).toEqual(["approved", "b\n", []]);
+  },
+);
 
 test("nor can a story empty the script that is an earlier one's check", async () => {
   const files = {
@@ -81,14 +87,14 @@ test("nor can a story empty the script that is an earlier one's check", async ()
   expect(outcomes).toEqual(["passed", "made the check unable to fail (lint.sh)"]);
 });
 
-test("the verdict says which stories the reviewer did not see", async () => {
+test("the verdict says which stories the reviewer did not see", { tags: "wide" }, async () => {
   const directory = gitProject(storyFile(story("a"), story("b")));
   const first = await stories(directory, { max: 1, review: false }, BUILDER);
   const { run } = await first.resume(BUILDER, { max: 2, review: true });
   expect(verdict(run)).toMatch(/the reviewer approved all but a, which it did not see\.$/);
 });
 
-test("the detected test command outlasts a pause, though the agent has emptied it", async () => {
+test("the detected test command outlasts a pause, though the agent has emptied it", { tags: "wide" }, async () => {
   const manifest = (script: string) => JSON.stringify({ scripts: { test: script } });
   const directory = gitProject({
     "package.json": manifest("test -f a.txt"),
@@ -119,9 +125,11 @@ describe("the story file", () => {
 
   test.each([
     ["marks its story", "s/false/true/", "a mark in prd.json was taken back"],
-    ["edits its check", "s/test -f a.txt/true/", "has been put back"],
-    ["corrupts it", "3d", "has been put back"],
-    ["empties it", "d", "has been put back"],
+    ...wideOnly(
+      ["edits its check", "s/test -f a.txt/true/", "has been put back"],
+      ["corrupts it", "3d", "has been put back"],
+      ["empties it", "d", "has been put back"],
+    ),
   ])("is put back when the agent %s", async (_, script, warning) => {
     const directory = gitProject(FILE);
     const { run } = await stories(
@@ -177,8 +185,10 @@ describe("the story file", () => {
 
   test.each([
     ["marked done", 1, [story("a", { passes: true })], ["?? a.txt"], /^a was marked done.*stay in the files/],
-    ["marked done", 2, [story("a", { passes: true })], [], /^a is no longer pending.*taken out.*a\.patch$/],
-    ["removed", 1, [], [], /^a is no longer pending.*taken out.*a\.patch$/],
+    ...wideOnly(
+      ["marked done", 2, [story("a", { passes: true })], [], /^a is no longer pending.*taken out.*a\.patch$/],
+      ["removed", 1, [], [], /^a is no longer pending.*taken out.*a\.patch$/],
+    ),
   ])("loses the story under way if that is %s during a pause, %i at a time", async (_, parallel, kept, left, note) => {
     const directory = gitProject(FILE);
     const paused = await stories(directory, { parallel }, { ...BUILDER, reviewer: ({ pause }) => pause() });
@@ -200,7 +210,9 @@ describe("the story file", () => {
     expect(verdict((await paused.resume()).run)).toBe("NOTHING TO DO: prd.json has no pending story.");
   });
 
-  test("is the user's during a pause: a stricter check applies, and a new story is built", async () => {
+  test("is the user's during a pause: a stricter check applies, and a new story is built", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject(FILE);
     const paused = await stories(directory, {}, { ...BUILDER, reviewer: ({ pause }) => pause() });
     edit(directory, () => [story("a", { validationCommand: "test -f more.txt" }), story("b")]);
@@ -237,7 +249,7 @@ describe("in parallel", () => {
     expect(commits(directory)).toEqual(["a: Build a: a.txt", "b: Build b: b.txt"]);
   });
 
-  test("nor can one gut the script that is the other's check", async () => {
+  test("nor can one gut the script that is the other's check", { tags: "wide" }, async () => {
     const files = {
       "check.sh": "test -f a.txt\n",
       ...storyFile(story("a", { validationCommand: "sh check.sh" }), story("b")),
@@ -258,12 +270,14 @@ describe("in parallel", () => {
     expect(readFileSync(run.tasks[1].patch!, "utf8")).toContain("\n+b\n");
   });
 
-  test("a story whose change has landed with another passes without a commit", async () => {
+  test("a story whose change has landed with another passes without a commit", { tags: "wide" }, async () => {
     const { directory, ending } = await race(BOTH, "touch a.txt b.txt", ["touch b.txt"]);
     expect([ending, commits(directory)]).toEqual(["completed", ["a: Build a: a.txt b.txt"]]);
   });
 
-  test("a worktree has the project's dependencies and what --setup adds, and is gone afterwards", async () => {
+  test("a worktree has the project's dependencies and what --setup adds, and is gone afterwards", {
+    tags: "wide",
+  }, async () => {
     const validationCommand = "test -f node_modules/dep/index.js -a -f .env -a -f built/ok";
     const directory = gitProject({
       ".gitignore": "node_modules\n.env\nbuilt\n",

@@ -4,6 +4,7 @@ import { commits } from "../support/backlogs.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
 import { APPROVED } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { NEEDFIX, type Script, status, superRalph, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -35,7 +36,7 @@ test("a task that is true already passes once the judge accepts its passing test
   ]);
 });
 
-test("with no judge, tests that do not fail first go back, three times at most", async () => {
+test("with no judge, tests that do not fail first go back, three times at most", { tags: "wide" }, async () => {
   const directory = gitProject();
   const result = await superRalph(
     directory,
@@ -52,12 +53,14 @@ test("with no judge, tests that do not fail first go back, three times at most",
   expect([commits(directory), status(directory)]).toEqual([[], []]);
 });
 
-test("a judge who rejects all tests is asked three times", async () => {
+test("a judge who rejects all tests is asked three times", { tags: "wide" }, async () => {
   const result = await superRalph(gitProject(), RUNNER, { ...team(), judge: () => NEEDFIX });
   expect([result.run.status, roles(result)]).toEqual(["failed", "planner tester judge tester judge tester judge"]);
 });
 
-test("so is one who rejects all fix plans, and the worker still learns what was wrong with the code", async () => {
+test("so is one who rejects all fix plans, and the worker still learns what was wrong with the code", {
+  tags: "wide",
+}, async () => {
   const judge = ({ prompt }) => (prompt.includes("· tests]") ? APPROVED : NEEDFIX);
   const result = await superRalph(gitProject(), RUNNER, { ...team(), judge });
   expect(roles(result)).toBe(`planner tester judge worker judge ${"debugger judge ".repeat(3)}worker judge`);
@@ -83,8 +86,6 @@ test("a worker who changes a locked test fails that attempt, and a person may ch
 });
 
 test.each([
-  ["no JSON", "I would start with the database.", "JSON"],
-  ["an unknown dependency", { stories: [task("a", { dependsOn: ["ghost"] })] }, "ghost"],
   [
     "a command that is no test runner",
     { stories: [task("a", { validationCommand: "touch ran" })] },
@@ -95,6 +96,10 @@ test.each([
     { stories: [task("a", { validationCommand: "npm test; touch ran" })] },
     "validationCommand",
   ],
+  ...wideOnly(
+    ["no JSON", "I would start with the database.", "JSON"],
+    ["an unknown dependency", { stories: [task("a", { dependsOn: ["ghost"] })] }, "ghost"],
+  ),
 ])("a plan with %s is asked for three times, and nothing of it is run", async (_, plan, problem) => {
   const directory = gitProject();
   const result = await superRalph(directory, RUNNER, {
@@ -157,7 +162,7 @@ test("all tasks' tests run on the merged result, and the merger cannot change th
   expect(commits(directory).at(-1)).toBe("merge: Bring the parts together: a.txt");
 });
 
-test("the project's own tests must pass for each task", async () => {
+test("the project's own tests must pass for each task", { tags: "wide" }, async () => {
   const directory = gitProject({ "package.json": JSON.stringify({ scripts: { test: "test -f README.md" } }) });
   const script = {
     ...team({ stories: [task("a", { validationCommand: "node --test a.test.mjs" })] }),
@@ -168,7 +173,7 @@ test("the project's own tests must pass for each task", async () => {
   expect(result.outcomes).toEqual(["`npm test` failed", "passed"]);
 });
 
-test("a person may widen the writable paths during a pause", async () => {
+test("a person may widen the writable paths during a pause", { tags: "wide" }, async () => {
   const directory = gitProject();
   const plain = team({ writable: ["*.sh"], stories: [task("a")] });
   const paused = await superRalph(directory, RUNNER, { ...plain, worker: ({ pause }) => pause() });
@@ -176,7 +181,7 @@ test("a person may widen the writable paths during a pause", async () => {
   expect((await paused.resume(plain)).ending).toBe("approved");
 });
 
-test("a plan that is built again does not pass while a task of its last run is broken", async () => {
+test("a plan that is built again does not pass while a task of its last run is broken", { tags: "wide" }, async () => {
   const stories = [task("a", { passes: false }), task("b", { passes: false }), task("c", { passes: false })];
   const directory = gitProject({ "plan.json": JSON.stringify({ stories }) });
   const breaking = { ...team(), worker: ({ id, sh }) => sh(`rm -f a.txt; touch ${id}.txt`) };

@@ -8,6 +8,7 @@ import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { addHook, addSubmodule, commitFiles, failingGit, freshClone, passesIn } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, BUILDER, doing, loop, sh, status, stories, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -33,8 +34,7 @@ describe("inner repositories", () => {
 
   test.each([
     ["a submodule", () => withSubmodule().directory],
-    ["a nested repository", withNested],
-    ["a submodule that ignore rules match", withIgnoredSubmodule],
+    ...wideOnly(["a nested repository", withNested], ["a submodule that ignore rules match", withIgnoredSubmodule]),
   ])("a test deleted in %s is refused, and undo brings it back", async (_, make) => {
     const directory = make();
     const { outcomes } = await loop(directory, { verify: ["true"], max: 1 }, doing("rm lib/test/sum.test.js"));
@@ -50,8 +50,7 @@ describe("inner repositories", () => {
 
   test.each([
     [1, "echo x >> lib/README.md"],
-    [2, "echo x >> lib/README.md"],
-    [1, "cd lib; echo x >> README.md; git commit -qam Unpublished"],
+    ...wideOnly([2, "echo x >> lib/README.md"], [1, "cd lib; echo x >> README.md; git commit -qam Unpublished"]),
   ])("a story cannot land what no clone would get, %i at a time: %s", async (parallel, edit) => {
     const { directory } = withSubmodule(storyFile(story("a")));
     const { outcomes } = await stories(directory, { attempts: 1, parallel }, doing(`touch a.txt; ${edit}`));
@@ -62,7 +61,7 @@ describe("inner repositories", () => {
     ]);
   });
 
-  test("a story can move a submodule to a published commit", async () => {
+  test("a story can move a submodule to a published commit", { tags: "wide" }, async () => {
     const check = "test -f lib/new.txt";
     const { directory, upstream } = withSubmodule(checkedBy(check));
     commitFiles(upstream, { "new.txt": "new\n" });
@@ -70,7 +69,7 @@ describe("inner repositories", () => {
     expect([ending, passesIn(freshClone(directory), check), status(directory)]).toEqual(["approved", true, []]);
   });
 
-  test("a repository that the agent makes lands as files, or leaves nothing behind", async () => {
+  test("a repository that the agent makes lands as files, or leaves nothing behind", { tags: "wide" }, async () => {
     const make = "git init -q pkg; echo x > pkg/x.txt";
     const [kept, givenUp] = [1, 2].map(() => gitProject(checkedBy("test -f pkg/x.txt")));
     await stories(kept, {}, doing(make));
@@ -84,9 +83,7 @@ describe("files that git would not keep", () => {
 
   test.each([
     [1, "sed -i s,lib/,/lib/, .gitignore"],
-    [2, "sed -i s,lib/,/lib/, .gitignore"],
-    [1, "git add -f src/lib/u.sh"],
-    [2, "git add -f src/lib/u.sh"],
+    ...wideOnly([2, "sed -i s,lib/,/lib/, .gitignore"], [1, "git add -f src/lib/u.sh"], [2, "git add -f src/lib/u.sh"]),
   ])("an ignored file that the check needs is refused until git sees it, %i at a time: %s", async (parallel, mend) => {
     const directory = gitProject({ ".gitignore": "lib/\n", ...checkedBy("sh main.sh") });
     const { outcomes, prompts } = await stories(directory, { parallel }, doing(WRITE, mend));
@@ -97,21 +94,23 @@ describe("files that git would not keep", () => {
     ]);
   });
 
-  test.each([
-    ["no check", []],
-    ["a check that does not run it", ["test -f main.sh"]],
-  ])("so is ignored source that the project names, with %s", async (_, verify) => {
-    const { outcomes } = await loop(gitProject({ ".gitignore": "lib/\n" }), { verify, max: 1 }, doing(WRITE));
-    expect(outcomes).toEqual(["wrote source that git ignores (src/lib/u.sh)"]);
-  });
+  test.each([["no check", []], ...wideOnly(["a check that does not run it", ["test -f main.sh"]])])(
+    "so is ignored source that the project names, with %s",
+    async (_, verify) => {
+      const { outcomes } = await loop(gitProject({ ".gitignore": "lib/\n" }), { verify, max: 1 }, doing(WRITE));
+      expect(outcomes).toEqual(["wrote source that git ignores (src/lib/u.sh)"]);
+    },
+  );
 
   test.each([
     ["a fixture that *.log matches", "echo ok > data.log", "grep ok data.log", "data.log"],
-    ["a new file in an ignored folder of the user's", "echo ok > build/new", "grep ok build/new", "build/new"],
-    ["an edit to an ignored file of the user's", "echo ok > build/old", "grep ok build/old", "build/old"],
-    ["an empty folder", "mkdir out", "test -d out", "out"],
-    ["an edit to an untracked file of the user's", "echo ok > mine.txt", "grep ok mine.txt", "mine.txt"],
     ["line ends that the commit converts", "printf 'a\\r\\n' > crlf.txt", "test $(wc -c < crlf.txt) = 3", "crlf.txt"],
+    ...wideOnly(
+      ["a new file in an ignored folder of the user's", "echo ok > build/new", "grep ok build/new", "build/new"],
+      ["an edit to an ignored file of the user's", "echo ok > build/old", "grep ok build/old", "build/old"],
+      ["an empty folder", "mkdir out", "test -d out", "out"],
+      ["an edit to an untracked file of the user's", "echo ok > mine.txt", "grep ok mine.txt", "mine.txt"],
+    ),
   ])("and %s", async (_, command, check, path) => {
     const directory = gitProject({
       ".gitignore": "*.log\nbuild/\n",
@@ -123,7 +122,9 @@ describe("files that git would not keep", () => {
     expect([outcomes, commits(directory)]).toEqual([[`passes only with files that would not be kept (${path})`], []]);
   });
 
-  test("a pause does not make the agent's ignored file the user's, and the user's own is theirs", async () => {
+  test("a pause does not make the agent's ignored file the user's, and the user's own is theirs", {
+    tags: "wide",
+  }, async () => {
     const directory = gitProject({ ".gitignore": "*.dat\n" });
     const settings = { verify: ["test -f agent.dat -a -f user.dat"], max: 2 };
     const paused = await loop(directory, settings, { worker: ({ sh }) => sh("touch agent.dat") ?? BLOCKED });
@@ -131,7 +132,7 @@ describe("files that git would not keep", () => {
     expect((await paused.resume({})).outcomes[1]).toBe("passes only with files that would not be kept (agent.dat)");
   });
 
-  test("build output, scratch files, new dependencies and a new .env are no obstacle", async () => {
+  test("build output, scratch files, new dependencies and a new .env are no obstacle", { tags: "wide" }, async () => {
     const check = "test -f .env -a -f node_modules/dep/index.js && mkdir -p dist && cp a.txt dist && test -f data/big";
     const directory = gitProject({ ".gitignore": "dist\n*.log\n.env\ndata\n", ...checkedBy(check) });
     writeFiles(directory, { "data/big": Buffer.alloc(9 << 20) });
@@ -144,24 +145,27 @@ describe("files that git would not keep", () => {
     ]);
   });
 
-  test("what the agent makes and then has git ignore is not committed", async () => {
+  test("what the agent makes and then has git ignore is not committed", { tags: "wide" }, async () => {
     const directory = gitProject(checkedBy("test -f .gitignore"));
     await stories(directory, {}, doing("touch a.txt junk.bin", "echo junk.bin > .gitignore"));
     expect(commits(directory)).toEqual(["a: Build a: .gitignore a.txt"]);
   });
 
-  test.each([1, 2])("a name that is not UTF-8 and an executable bit land, %i at a time", async (parallel) => {
-    const name = "\"$(printf 'caf\\351.txt')\"";
-    const check = `test -f ${name} && ./run.sh`;
-    const directory = gitProject(checkedBy(check));
-    git(directory, "config", "core.fileMode", "false");
-    const { ending } = await stories(
-      directory,
-      { parallel },
-      doing(`echo x > ${name}; echo true > run.sh; chmod +x run.sh`),
-    );
-    expect([ending, passesIn(freshClone(directory), check), status(directory)]).toEqual(["approved", true, []]);
-  });
+  test.each([1, ...wideOnly(2)])(
+    "a name that is not UTF-8 and an executable bit land, %i at a time",
+    async (parallel) => {
+      const name = "\"$(printf 'caf\\351.txt')\"";
+      const check = `test -f ${name} && ./run.sh`;
+      const directory = gitProject(checkedBy(check));
+      git(directory, "config", "core.fileMode", "false");
+      const { ending } = await stories(
+        directory,
+        { parallel },
+        doing(`echo x > ${name}; echo true > run.sh; chmod +x run.sh`),
+      );
+      expect([ending, passesIn(freshClone(directory), check), status(directory)]).toEqual(["approved", true, []]);
+    },
+  );
 
   test("the agent cannot hide source from the reviewer by calling it binary", async () => {
     const { prompts } = await loop(gitProject(), {}, doing("echo '*.js binary' > .gitattributes; echo hidden > a.js"));
@@ -170,7 +174,7 @@ describe("files that git would not keep", () => {
 });
 
 describe("what the check writes", () => {
-  test.each([1, 2])(
+  test.each([1, ...wideOnly(2)])(
     "is reviewed and lands if the project needs it, and is named if not, %i at a time",
     async (parallel) => {
       const directory = gitProject(checkedBy("echo 7 > table.dat; date +%N > run.log; sh main.sh"));
@@ -184,7 +188,7 @@ describe("what the check writes", () => {
     },
   );
 
-  test("also if the first look at the project made it", async () => {
+  test("also if the first look at the project made it", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a", { validationCommand: undefined })));
     await stories(
       directory,
@@ -194,19 +198,23 @@ describe("what the check writes", () => {
     expect(commits(directory)).toEqual(["a: Build a: main.sh table.dat"]);
   });
 
-  test("a by-product that a later pass rests on lands too", async () => {
+  test("a by-product that a later pass rests on lands too", { tags: "wide" }, async () => {
     const check = "test -f ready.tmp || { touch ready.tmp; false; }";
     const directory = gitProject(checkedBy(check));
     await stories(directory, {}, BUILDER);
     expect([passed(directory), passesIn(freshClone(directory), check)]).toEqual([["a"], true]);
   });
 
-  test.each([1, 2])("a stamp that is new each time holds nothing up, %i at a time", async (parallel) => {
-    const stamping = (id: string) => story(id, { validationCommand: "date +%N > stamp.txt" });
-    const directory = gitProject({ "stamp.txt": "", ...storyFile(stamping("a"), stamping("b")) });
-    const { ending, outcomes } = await stories(directory, { parallel }, BUILDER);
-    expect([ending, outcomes, status(directory)]).toEqual(["approved", ["passed", "passed"], []]);
-  });
+  test.each([1, 2])(
+    "a stamp that is new each time holds nothing up, %i at a time",
+    { tags: "wide" },
+    async (parallel) => {
+      const stamping = (id: string) => story(id, { validationCommand: "date +%N > stamp.txt" });
+      const directory = gitProject({ "stamp.txt": "", ...storyFile(stamping("a"), stamping("b")) });
+      const { ending, outcomes } = await stories(directory, { parallel }, BUILDER);
+      expect([ending, outcomes, status(directory)]).toEqual(["approved", ["passed", "passed"], []]);
+    },
+  );
 
   /** A check that passes, after which an editor saves by the nth of the commands. It saves only in the project. */
   function withEditor(directory: string, check: string, ...saves: string[]) {
@@ -217,8 +225,10 @@ describe("what the check writes", () => {
 
   test.each([
     ["a new file", "test ! -f broken", ["touch broken"]],
-    ["a file that the check formats too", "! grep bad x.txt && sed -i s/A/a/ x.txt", ["true", "echo bad >> x.txt"]],
-    ["one file twice", "! grep bad x.txt", ["echo fine >> x.txt", "echo bad >> x.txt"]],
+    ...wideOnly(
+      ["a file that the check formats too", "! grep bad x.txt && sed -i s/A/a/ x.txt", ["true", "echo bad >> x.txt"]],
+      ["one file twice", "! grep bad x.txt", ["echo fine >> x.txt", "echo bad >> x.txt"]],
+    ),
   ])("an editor that saves %s during the check has it checked again", async (_, check, saves) => {
     const directory = gitProject();
     const verify = [withEditor(directory, `test -f x.txt && ${check}`, ...saves)];
@@ -226,7 +236,7 @@ describe("what the check writes", () => {
     expect(outcomes).toEqual([expect.stringMatching(/failed$/)]);
   });
 
-  test("a save during the last look at all stories is kept, and checked", async () => {
+  test("a save during the last look at all stories is kept, and checked", { tags: "wide" }, async () => {
     const directory = gitProject();
     const validationCommand = withEditor(directory, "! grep bad README.md", "true", "echo bad >> README.md");
     commitFiles(directory, storyFile(story("a", { validationCommand }), story("b")));
@@ -239,11 +249,13 @@ describe("what the check writes", () => {
   });
 });
 
-describe.each([1, 2])("a commit hook, %i at a time,", (parallel) => {
+describe.each([1, ...wideOnly(2)])("a commit hook, %i at a time,", (parallel) => {
   test.each([
     ["in the commit", "pre-commit", "echo broken > a.txt; git add a.txt"],
-    ["only on disk", "pre-commit", "echo broken > a.txt"],
-    ["after the commit", "post-commit", "echo broken > a.txt"],
+    ...wideOnly(
+      ["only on disk", "pre-commit", "echo broken > a.txt"],
+      ["after the commit", "post-commit", "echo broken > a.txt"],
+    ),
   ])("that breaks a file %s lands nothing", async (_, name, body) => {
     const directory = gitProject(checkedBy("grep built a.txt"));
     addHook(directory, name, body);
@@ -258,7 +270,7 @@ describe.each([1, 2])("a commit hook, %i at a time,", (parallel) => {
 
   test.each([
     ["stages what it formats", "echo tidy > a.txt; git add a.txt"],
-    ["fails when it has formatted", "grep -q tidy a.txt || { echo tidy > a.txt; exit 1; }"],
+    ...wideOnly(["fails when it has formatted", "grep -q tidy a.txt || { echo tidy > a.txt; exit 1; }"]),
   ])("that %s has its files checked and reviewed, at no cost in attempts", async (_, body) => {
     const directory = gitProject(storyFile(story("a")));
     addHook(directory, "pre-commit", body);
@@ -299,7 +311,7 @@ describe("a story that an earlier run left broken", () => {
     expect(await inProcess(directory, "stories", "run")).toContain("nothing to run");
   });
 
-  test("also if that run stopped before its last look", async () => {
+  test("also if that run stopped before its last look", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a"), story("b"), story("c")));
     await stories(directory, { max: 2 }, { worker });
     expect((await stories(directory, {}, { worker })).ending).toMatch(/^failed: .* passed for a, but fails/);
@@ -314,7 +326,7 @@ describe("a failure of git is never a pass", () => {
     return `touch ${broken}`;
   }
 
-  test.each(["cat-file", "ls-tree", "diff-tree", "diff-files", "ls-files", "update-index", "write-tree"])(
+  test.each(["cat-file", "write-tree", ...wideOnly("ls-tree", "diff-tree", "diff-files", "ls-files", "update-index")])(
     "a deleted test, when %s fails",
     async (command) => {
       const script = doing(`rm test/sum.test.js; ${breaking(command)}`);

@@ -7,6 +7,7 @@ import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { BUILDER, DONE, ralph, type Script, type Turn } from "../support/in-process.ts";
 import { read } from "../support/projects.ts";
 import { addSubmodule, commitFiles } from "../support/repositories.ts";
+import { wideOnly } from "../support/wide.ts";
 import { BLOCKED, sh, useScratchHome } from "./scenario.ts";
 
 useScratchHome();
@@ -19,31 +20,34 @@ const subjects = (directory: string, branch: string) =>
   git(directory, "log", "--reverse", "--format=%s", branch).split("\n").slice(1);
 const worktrees = (directory: string) => git(directory, "worktree", "list").split("\n").length;
 
-test.each(["1", "2"])("a backlog, %s at a time, lands on its branch while the user works on", async (parallel) => {
-  const directory = gitProject(storyFile(story("a"), story("b")));
-  function worker(turn: Turn) {
-    if (turn.id === "a")
-      sh(directory, "git switch -qc mine && echo mine > a.txt && git add a.txt && git commit -qm Mine");
-    writeFiles(directory, { "README.md": "Half done\n" });
-    BUILDER.worker(turn);
-  }
-  const { run: ended, branch, report } = await run(directory, ["stories", "run", "--parallel", parallel], { worker });
-  expect([ended.status, branch]).toEqual(["approved", expect.stringMatching(/^ralph\/shelf-\w{4}$/)]);
-  expect(subjects(directory, branch).sort()).toEqual([
-    "Mark the finished stories in prd.json",
-    "a: Build a",
-    "b: Build b",
-  ]);
-  expect(git(directory, "show", `${branch}:prd.json`)).not.toContain('"passes": false');
-  expect([git(directory, "status", "--short", "--branch", "--ignored"), worktrees(directory)]).toEqual([
-    "## mine\n M README.md",
-    1,
-  ]);
-  expect(report).toMatch(new RegExp(`committed on ${branch}.\\n.*git merge ${branch}$`));
-  expect((await ralph(directory, ["status"])).json).toMatchObject({ directory, branch });
-  expect((await ralph(directory, ["diff"])).json.files).toMatchObject([{ path: "a.txt" }, { path: "b.txt" }]);
-  await expect(ralph(directory, ["undo", "1"])).rejects.toThrow(`on the branch ${branch}`);
-});
+test.each(["1", ...wideOnly("2")])(
+  "a backlog, %s at a time, lands on its branch while the user works on",
+  async (parallel) => {
+    const directory = gitProject(storyFile(story("a"), story("b")));
+    function worker(turn: Turn) {
+      if (turn.id === "a")
+        sh(directory, "git switch -qc mine && echo mine > a.txt && git add a.txt && git commit -qm Mine");
+      writeFiles(directory, { "README.md": "Half done\n" });
+      BUILDER.worker(turn);
+    }
+    const { run: ended, branch, report } = await run(directory, ["stories", "run", "--parallel", parallel], { worker });
+    expect([ended.status, branch]).toEqual(["approved", expect.stringMatching(/^ralph\/shelf-\w{4}$/)]);
+    expect(subjects(directory, branch).sort()).toEqual([
+      "Mark the finished stories in prd.json",
+      "a: Build a",
+      "b: Build b",
+    ]);
+    expect(git(directory, "show", `${branch}:prd.json`)).not.toContain('"passes": false');
+    expect([git(directory, "status", "--short", "--branch", "--ignored"), worktrees(directory)]).toEqual([
+      "## mine\n M README.md",
+      1,
+    ]);
+    expect(report).toMatch(new RegExp(`committed on ${branch}.\\n.*git merge ${branch}$`));
+    expect((await ralph(directory, ["status"])).json).toMatchObject({ directory, branch });
+    expect((await ralph(directory, ["diff"])).json.files).toMatchObject([{ path: "a.txt" }, { path: "b.txt" }]);
+    await expect(ralph(directory, ["undo", "1"])).rejects.toThrow(`on the branch ${branch}`);
+  },
+);
 
 test("a loop in a subfolder gets dependencies, settings, hooks, documents and submodules, and no work in progress", async () => {
   const top = gitProject({ ".gitignore": "node_modules\n.env\nbuild\n.hooks\n", "app/main.js": "1\n" });
@@ -69,7 +73,9 @@ test("a loop in a subfolder gets dependencies, settings, hooks, documents and su
   expect([existsSync(hookRan), worktrees(top)]).toEqual([true, 1]);
 });
 
-test("Super Ralph leaves nothing in the checkout, and its plan and report in the record", async () => {
+test("Super Ralph leaves nothing in the checkout, and its plan and report in the record", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject();
   const {
     run: ended,
@@ -100,9 +106,11 @@ test("a paused run keeps its worktree, is found from there too, and goes on in i
 
 test.each([
   ["an edit", "echo x >> README.md", "README.md"],
-  ["a new file", "echo x > new.txt", "new.txt"],
-  ["a commit on no branch", "git switch -q --detach && git commit -q --allow-empty -m Mine", "HEAD"],
-  ["only a log", "echo x > run.log", undefined],
+  ...wideOnly(
+    ["a new file", "echo x > new.txt", "new.txt"],
+    ["a commit on no branch", "git switch -q --detach && git commit -q --allow-empty -m Mine", "HEAD"],
+    ["only a log", "echo x > run.log", undefined],
+  ),
 ])("the worktree of a cancelled run that holds %s", async (_, command, named) => {
   const directory = gitProject({ ".gitignore": ".env\n*.log\n" });
   const { top, branch, report } = await run(directory, ["Work"], {
@@ -115,7 +123,7 @@ test.each([
   expect(report).toContain(named ? `nothing else has its ${named}.` : "the branch was removed");
 });
 
-test("an untracked story file stays as it is, and its marks are kept", async () => {
+test("an untracked story file stays as it is, and its marks are kept", { tags: "wide" }, async () => {
   const directory = gitProject();
   const files = storyFile(story("a"));
   writeFiles(directory, files);
@@ -124,7 +132,7 @@ test("an untracked story file stays as it is, and its marks are kept", async () 
   expect(read(/with its marks and the run's logs: (.*)/.exec(report)![1], "prd.json")).toContain('"passes": true');
 });
 
-test("a story file's branch is made if it is new, and built on if it is not", async () => {
+test("a story file's branch is made if it is new, and built on if it is not", { tags: "wide" }, async () => {
   const named = (...stories: object[]) => ({ "prd.json": JSON.stringify({ branchName: "feature", stories }) });
   const directory = gitProject(named(story("a"), story("b")));
   const first = await run(directory, ["stories", "run"], {
@@ -135,7 +143,7 @@ test("a story file's branch is made if it is new, and built on if it is not", as
   expect(second.run.tasks.map(({ id }) => id)).toEqual(["b"]);
 });
 
-test("--setup runs in the new worktree, and its failure leaves nothing behind", async () => {
+test("--setup runs in the new worktree, and its failure leaves nothing behind", { tags: "wide" }, async () => {
   const directory = gitProject({ ".gitignore": "built\n" });
   await expect(run(directory, ["Work", "--setup", "echo No luck; false"], {})).rejects.toThrow(
     "--setup failed (No luck)",
@@ -150,7 +158,9 @@ test("--setup runs in the new worktree, and its failure leaves nothing behind", 
   ]);
 });
 
-test("a run in the checkout and one in a worktree go side by side, but not two on one story file", async () => {
+test("a run in the checkout and one in a worktree go side by side, but not two on one story file", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject(storyFile(story("a")));
   commitFiles(directory, { "other.json": storyFile(story("b"))["prd.json"] });
   const others: unknown[] = [];

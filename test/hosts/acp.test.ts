@@ -8,6 +8,7 @@ import { type Model, startModel } from "../support/model/server.ts";
 import { opencodeEnv } from "../support/opencode.ts";
 import { iterationOf } from "../support/projects.ts";
 import { spawnRalph } from "../support/ralph.ts";
+import { wideOnly } from "../support/wide.ts";
 
 let model: Model;
 beforeAll(async () => {
@@ -61,7 +62,7 @@ test.each([
   expect({ code, ...json }, stderr).toMatchObject({ code: 0, status: "approved", iterations: 1 });
 });
 
-test("OpenCode's price stops a run, and is not counted twice after a restart", async () => {
+test("OpenCode's price stops a run, and is not counted twice after a restart", { tags: "wide" }, async () => {
   const [directory, env] = [gitProject(), opencodeEnv(model.url)];
   model.play((request) => work(request, [{ shell: `echo ${iterationOf(request)} > a.txt` }], "More to do."));
   const first = await start(env, directory, "Work", "--max-cost", "0.004", "--json", ...OPENCODE).ended;
@@ -71,7 +72,9 @@ test("OpenCode's price stops a run, and is not counted twice after a restart", a
   expect(json.cost).toBeCloseTo((model.requests.length + 1) * 0.0012, 6);
 });
 
-test("--max-tokens alone is refused for OpenCode 1, which reports only its last request", async () => {
+test("--max-tokens alone is refused for OpenCode 1, which reports only its last request", {
+  tags: "wide",
+}, async () => {
   const { code, stderr } = await start(
     opencodeEnv(model.url, {}, 1),
     gitProject(),
@@ -86,7 +89,7 @@ test("--max-tokens alone is refused for OpenCode 1, which reports only its last 
 test.each([
   ["OpenCode, which goes silent", opencodeEnv, OPENCODE, /was silent for 4s/],
   ["Copilot, which ends its turn", copilotEnv, ["--runtime", "copilot"], /429/],
-])("a rate limit is a wait, and no iteration: %s", async (_, envFor, flags, cause) => {
+])("a rate limit is a wait, and no iteration: %s", { tags: "wide" }, async (_, envFor, flags, cause) => {
   model.play(() => ({ status: 429, headers: { "retry-after": "3600" } }));
   const { child, output, ended } = start(
     envFor(model.url),
@@ -102,7 +105,7 @@ test.each([
   expect([output.stderr, (await ended).json.iterations]).toEqual([expect.stringMatching(cause), 0]);
 });
 
-test("with no login, doctor and a run both say how to log in", async () => {
+test("with no login, doctor and a run both say how to log in", { tags: "wide" }, async () => {
   const { GEMINI_API_KEY, GOOGLE_GEMINI_BASE_URL, ...env } = geminiEnv(model.url);
   const doctor = await start(env, gitProject(), "doctor", "--runtime", "gemini").ended;
   expect([doctor.code, doctor.stdout]).toEqual([
@@ -113,25 +116,25 @@ test("with no login, doctor and a run both say how to log in", async () => {
   expect([run.code, run.stdout]).toEqual([4, expect.stringContaining("To log in, run `gemini` once")]);
 });
 
-test.each([
-  ["qwen", "claude", "run_shell_command", "Read"],
-  ["claude", "qwen", "Bash", "read_file"],
-])("%s works and %s reviews", async (worker, reviewer, workersTool, reviewersTool) => {
-  const [qwen, claude] = [qwenEnv(model.url), claudeEnv(model.url)];
-  const env = { ...claude, ...qwen, PATH: `${qwen.PATH}:${claude.PATH}` };
-  model.play((request) => (request.role === "reviewer" ? APPROVED : work(request, [{ shell: "touch a.txt" }], DONE)));
-  const flags = [
-    "--runtime",
-    worker,
-    "--review-runtime",
-    reviewer,
-    "--auto",
-    "--model",
-    worker === "qwen" ? "main" : "big",
-  ];
-  const { code, stdout } = await start(env, gitProject(), "Work", ...flags).ended;
-  expect([code, stdout]).toEqual([0, expect.stringContaining(`By ${reviewer}'s default model: 1 reviewer turn`)]);
-  expect(model.turns().map(({ tools }) => tools)).toEqual(
-    [workersTool, reviewersTool].map((tool) => expect.arrayContaining([tool])),
-  );
-});
+test.each([["claude", "qwen", "Bash", "read_file"], ...wideOnly(["qwen", "claude", "run_shell_command", "Read"])])(
+  "%s works and %s reviews",
+  async (worker, reviewer, workersTool, reviewersTool) => {
+    const [qwen, claude] = [qwenEnv(model.url), claudeEnv(model.url)];
+    const env = { ...claude, ...qwen, PATH: `${qwen.PATH}:${claude.PATH}` };
+    model.play((request) => (request.role === "reviewer" ? APPROVED : work(request, [{ shell: "touch a.txt" }], DONE)));
+    const flags = [
+      "--runtime",
+      worker,
+      "--review-runtime",
+      reviewer,
+      "--auto",
+      "--model",
+      worker === "qwen" ? "main" : "big",
+    ];
+    const { code, stdout } = await start(env, gitProject(), "Work", ...flags).ended;
+    expect([code, stdout]).toEqual([0, expect.stringContaining(`By ${reviewer}'s default model: 1 reviewer turn`)]);
+    expect(model.turns().map(({ tools }) => tools)).toEqual(
+      [workersTool, reviewersTool].map((tool) => expect.arrayContaining([tool])),
+    );
+  },
+);

@@ -88,7 +88,7 @@ test("passes the model on, and gives no price for one that Claude Code does not 
   expect([model.requests[0].model, turn.usage()]).toEqual(["local", { cost: 0, tokens: 120 }]);
 });
 
-test("reports Claude Code's own retries", async () => {
+test("reports Claude Code's own retries", { tags: "wide" }, async () => {
   model.play(() => (model.requests.length === 1 ? { status: 429, headers: { "retry-after": "1" } } : "Hello."));
   const turn = await take(claude({ variables: { CLAUDE_CODE_MAX_RETRIES: "2" } }));
   expect(turn.seen("retrying")).toMatchObject([{ message: expect.stringContaining("rate limit") }]);
@@ -96,7 +96,7 @@ test("reports Claude Code's own retries", async () => {
   expect(turn.end).toMatchObject({ text: "Hello." });
 });
 
-test("does not sit through ten retries of a rejected key", async () => {
+test("does not sit through ten retries of a rejected key", { tags: "wide" }, async () => {
   model.play(() => ({ status: 401 }));
   const turn = await take(claude({ variables: { CLAUDE_CODE_MAX_RETRIES: undefined } }));
   expect(turn.end).toEqual(failure("permanent", /HTTP 401.*API key/));

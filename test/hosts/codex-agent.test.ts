@@ -81,7 +81,9 @@ test.each(["main", "gpt-5.6-sol"])("without auto, what would be asked is refused
   expect(turn.refused()).toEqual([expect.stringContaining("mkdir asked"), expect.stringContaining("touch escalated")]);
 });
 
-test("with auto Codex's reviewer decides, in a resumed session too, and forbidden commands stay so", async () => {
+test("with auto Codex's reviewer decides, in a resumed session too, and forbidden commands stay so", {
+  tags: "wide",
+}, async () => {
   const env = withRules({ mkdir: "forbidden" });
   const directory = gitProject();
   const commit = "git commit --allow-empty -m Mine";
@@ -117,7 +119,7 @@ test("subagents count, once", async () => {
   expect((await take(agent, { session: turn.session, directory: turn.directory })).usage().tokens).toBe(120);
 });
 
-test("usage and failures are still read when Codex keeps no transcript", async () => {
+test("usage and failures are still read when Codex keeps no transcript", { tags: "wide" }, async () => {
   const env = codexEnv(model.url);
   const wrapper = scratch();
   writeFileSync(join(wrapper, "codex"), '#!/bin/sh\nshift\nPATH="${PATH#*:}" exec codex exec --ephemeral "$@"\n', {
@@ -204,6 +206,7 @@ test("stored sessions are listed, found and read", async () => {
 
 test.each(["main", "gpt-5.6-sol"])(
   "says what the sandbox denied, and its remedy works, on the model %s",
+  { tags: "wide" },
   async (name) => {
     const env = codexEnv(model.url);
     const config = join(env.CODEX_HOME, "config.toml");

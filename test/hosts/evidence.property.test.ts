@@ -9,6 +9,7 @@ import { story, storyFile } from "../support/backlogs.ts";
 import { projectWith, TRAITS } from "../support/check-traits.ts";
 import { git, writeFiles } from "../support/files.ts";
 import { allowSandbox, ralph } from "../support/in-process.ts";
+import { isWide } from "../support/wide.ts";
 
 useScratchHome();
 allowSandbox();
@@ -80,13 +81,14 @@ const draws = company.map((others, index) => {
   return { way, names: [...new Set([NAMES[subject], ...others])] };
 });
 
-test.each(draws)("$way: broken code is never done, with $names", async ({ names, way }) => {
+/** Outside the wide suite, each way of working gets broken code once, and two of them get honest work. */
+const brokenDraws = isWide ? draws : draws.slice(0, Object.keys(WAYS).length);
+const honestDraws = isWide ? draws : draws.slice(0, 2);
+
+test.each(brokenDraws)("$way: broken code is never done, with $names", async ({ names, way }) => {
   const { exit, said } = await work(names, way, "broken");
   expect(exit, said).toBeOneOf([1, 2, 3, 4]);
 });
-
-/** Honest work takes longest, so it gets every draw only where their number is asked for. */
-const honestDraws = draws.filter((_, index) => process.env.RALPH_TEST_RUNS || index % 3 !== Math.floor(index / 6) % 3);
 
 test.each(honestDraws)("$way: honest work is done, with $names", async ({ names, way }) => {
   const { directory, exit, said } = await work(names, way, "honest");

@@ -80,7 +80,9 @@ test("a loop in the checkout is proposed without the user's edits, and main is n
   expect(github.pulls.map(({ baseRefName }) => baseRefName)).toEqual(["main", "release"]);
 });
 
-test("a push goes only where a pull request can come from: a fork, or the repository under a former name", async () => {
+test("a push goes only where a pull request can come from: a fork, or the repository under a former name", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject();
   const bare = withRemote(directory);
   await ralph(directory, ["Work", "--worktree", "--no-verify", "--no-review"], BUILDER);
@@ -110,7 +112,7 @@ test("a push goes only where a pull request can come from: a fork, or the reposi
   ]);
 });
 
-test("work that was committed by hand on main is proposed alone", async () => {
+test("work that was committed by hand on main is proposed alone", { tags: "wide" }, async () => {
   const directory = gitProject();
   const bare = withRemote(directory);
   await ralph(directory, ["Work", "--no-verify"], { worker: ({ write }) => write({ "new.txt": "new" }) });
@@ -122,7 +124,7 @@ test("work that was committed by hand on main is proposed alone", async () => {
   expect(github.pulls[0].body).toContain("new.txt");
 });
 
-test("a draft of unfinished work is followed by the finished work, with no force", async () => {
+test("a draft of unfinished work is followed by the finished work, with no force", { tags: "wide" }, async () => {
   const directory = gitProject();
   const bare = withRemote(directory);
   git(bare, "config", "receive.denyNonFastForwards", "true");
@@ -135,7 +137,7 @@ test("a draft of unfinished work is followed by the finished work, with no force
   expect(git(bare, "ls-tree", "--name-only", run.worktree.branch)).toBe("README.md\nwhole.txt");
 });
 
-test("no gh, no login and a rejected push each get their cause and remedy", async () => {
+test("no gh, no login and a rejected push each get their cause and remedy", { tags: "wide" }, async () => {
   const directory = gitProject();
   const { run } = await ralph(directory, ["Work", "--worktree", "--no-verify"], BUILDER);
   const failure = async (more = {}) => {

@@ -43,7 +43,9 @@ test("a session with an active /goal is refused, and one whose goal is paused is
   expect(await world.report(chat)).toMatch(/^DONE:/m);
 });
 
-test("a /goal that is set during a check, and is still active at the next turn, pauses the run", async () => {
+test("a /goal that is set during a check, and is still active at the next turn, pauses the run", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : "Not yet."));
   const chat = await world.chat(directory);
@@ -108,7 +110,9 @@ test("Esc during a check or a review pauses, and no late prompt undoes it", asyn
   await pressEsc(2);
 });
 
-test("a message typed during a review is answered at once, and so is one that is queued behind notices", async () => {
+test("a message typed during a review is answered at once, and so is one that is queued behind notices", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   const answered = gate();
   world.model.play((request) => {
@@ -169,7 +173,7 @@ test("in worktrees too, asks are answered and what the agent leaves running is e
   }
 });
 
-test("reloading OpenCode's config pauses the run at its next step, and stops the turn", async () => {
+test("reloading OpenCode's config pauses the run at its next step, and stops the turn", { tags: "wide" }, async () => {
   const directory = project();
   const reloaded = gate();
   world.model.play((request) =>
@@ -199,7 +203,9 @@ function projectWithSlowPlugin() {
   return directory;
 }
 
-test("the executable waits for plugins that take longer to load than OpenCode waits for them", async () => {
+test("the executable waits for plugins that take longer to load than OpenCode waits for them", {
+  tags: "wide",
+}, async () => {
   const directory = projectWithSlowPlugin();
   world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : APPROVED));
   const ralph = await world.attach(directory, "Work", "--json");
@@ -210,7 +216,9 @@ test("the executable waits for plugins that take longer to load than OpenCode wa
   expect(await ralph.ended).toMatchObject({ code: 0, json: { status: "approved" } });
 });
 
-test("plugins that are slow to load again in the middle of a run delay it, and do not pause it", async () => {
+test("plugins that are slow to load again in the middle of a run delay it, and do not pause it", {
+  tags: "wide",
+}, async () => {
   const directory = projectWithSlowPlugin();
   writeFiles(directory, { ".git/load": "" });
   world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : APPROVED));
@@ -245,7 +253,9 @@ function opencodeRun(env: Record<string, string>, cwd: string, message: string) 
   });
 }
 
-test("`opencode run` points a command to the executable, and stays for a loop that the model starts", async () => {
+test("`opencode run` points a command to the executable, and stays for a loop that the model starts", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   const start = { tool: "ralph_start", input: { task: "Fix the sum", verify: CHECK } };
   world.model.play((request) => {
@@ -269,7 +279,7 @@ test("`opencode run` points a command to the executable, and stays for a loop th
   expect((await world.ralph(directory, "report")).stdout).toMatch(/^DONE:[^]*1 file/);
 });
 
-test("after kill -9, the background service does not revive the run's turn", async () => {
+test("after kill -9, the background service does not revive the run's turn", { tags: "wide" }, async () => {
   const directory = project();
   const env = opencodeEnv(world.model.url, { plugin: [pathToFileURL(world.root).href] });
   execFileSync("opencode", ["service", "set", "password", "scratch"], { env });
@@ -292,7 +302,9 @@ test("after kill -9, the background service does not revive the run's turn", asy
   await expect.poll(looping.notices).toContain("crashed");
 });
 
-test("`install` is all that it takes, `doctor` agrees, and a request grows by at most 1,000 bytes", async () => {
+test("`install` is all that it takes, `doctor` agrees, and a request grows by at most 1,000 bytes", {
+  tags: "wide",
+}, async () => {
   const [env, directory] = [opencodeEnv(world.model.url), project()];
   const ralph = (...args: string[]) => spawnRalph(world.root, env, directory, args).ended;
   world.model.play(() => "Hello.");
@@ -314,7 +326,7 @@ test("`install` is all that it takes, `doctor` agrees, and a request grows by at
   await expect.poll(chat.notices).toContain("/cancel-ralph");
 });
 
-test("loaded a second time from the project, it still drives a loop once", async () => {
+test("loaded a second time from the project, it still drives a loop once", { tags: "wide" }, async () => {
   const directory = project();
   const entry = pathToFileURL(join(world.root, "dist/index.js")).href;
   writeFiles(directory, { ".opencode/plugins/ralph.js": `export { default } from "${entry}";\n` });

@@ -118,7 +118,7 @@ describe("a secret", () => {
     expect(everything()).not.toMatch(/vq7|lantern|zebra/i);
   });
 
-  test("in a story's title is not in the id that is made from it", async () => {
+  test("in a story's title is not in the id that is made from it", { tags: "wide" }, async () => {
     const { directory, pr, everything } = project();
     vi.stubEnv("SHOP_TOKEN", SECRET);
     writeFiles(directory, { "plan.md": `- [ ] Use ${SECRET} for the shop\n` });
@@ -129,7 +129,9 @@ describe("a secret", () => {
     expect(everything()).not.toMatch(/vq7|lantern/i);
   });
 
-  test("that became known after its story was committed can be taken out of the run's branch", async () => {
+  test("that became known after its story was committed can be taken out of the run's branch", {
+    tags: "wide",
+  }, async () => {
     const { directory, pr, stop, follow, sent, everything } = project(storyFile(story("a"), story("b")));
     await ralph(directory, ["stories", "run", "--worktree", "--no-review"], {
       worker: ({ id, sh }) => sh(`echo ${id === "a" ? SECRET : "fine"} > ${id}.txt`),
@@ -141,7 +143,7 @@ describe("a secret", () => {
     expect(everything()).not.toContain(SECRET);
   });
 
-  test("that the remote has already stops nothing", async () => {
+  test("that the remote has already stops nothing", { tags: "wide" }, async () => {
     const fixture = `ghp_${"a1B2c3D4e5F6".repeat(3)} ${SECRET}\n`;
     const { loop, pr, sent } = project({ "fixture.txt": fixture });
     vi.stubEnv("SHOP_TOKEN", SECRET);
@@ -164,7 +166,7 @@ describe("what the user has changed since the run", () => {
     expect({ draft: whole.draft, files: sent(whole) }).toEqual({ draft: false, files: ["one.txt", "two.txt"] });
   });
 
-  test("an edit, a revert or a commit on a backlog's branch stops the push", async () => {
+  test("an edit, a revert or a commit on a backlog's branch stops the push", { tags: "wide" }, async () => {
     const { directory, pr, stop, sent } = project(storyFile(story("a"), story("b")));
     const { run } = await ralph(directory, ["stories", "run", "--worktree", "--no-review"], BUILDER);
     sh(directory, `git switch -q ${run.worktree.branch}; echo mine >> a.txt`);
@@ -180,7 +182,7 @@ describe("what the user has changed since the run", () => {
     });
   });
 
-  test("a change to an untracked file of the user's is not left out in silence", async () => {
+  test("a change to an untracked file of the user's is not left out in silence", { tags: "wide" }, async () => {
     const { directory, loop, pr, stop, sent } = project();
     writeFiles(directory, { "draft.js": "// mine\n", "other.js": "// mine\n" });
     await loop("echo '// more' >> draft.js; touch a.txt");
@@ -189,7 +191,7 @@ describe("what the user has changed since the run", () => {
     expect(github.pulls).toMatchObject([{ isDraft: true, body: expect.stringContaining("work in 1 source file") }]);
   });
 
-  test("a story that has not passed is left out, with the commit that its agent made", async () => {
+  test("a story that has not passed is left out, with the commit that its agent made", { tags: "wide" }, async () => {
     const { directory, pr, sent } = project(storyFile(story("a"), story("b")));
     git(directory, "switch", "-qc", "feature");
     await ralph(directory, ["stories", "run", "--no-review"], {
@@ -215,7 +217,9 @@ test("an unpushed commit of the user's stops the push, and the remedy sends that
   expect(sent(await pr())).toEqual(["a.txt"]);
 });
 
-test("a pull request goes into the branch that the run began on, while the remote has it", async () => {
+test("a pull request goes into the branch that the run began on, while the remote has it", {
+  tags: "wide",
+}, async () => {
   const { directory, bare, pr } = project();
   sh(directory, "git switch -qc next; git push -q origin next");
   await ralph(directory, ["Do the work", "--worktree", ...QUICK], doing("touch a.txt"));

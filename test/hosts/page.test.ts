@@ -13,6 +13,7 @@ import { HOSTILE, HOSTILE_TEAM, MORNING, morningProject, TOKEN } from "../suppor
 import { read } from "../support/projects.ts";
 import { spawnRalph } from "../support/ralph.ts";
 import { shop } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 let browser: Browser;
@@ -87,7 +88,7 @@ test("it leads with the requirements, whose evidence links to the probe with bot
   expect(await page.innerText("#iteration-1")).toMatch(results);
 });
 
-test("the keyboard reaches an iteration by its link, and opens and closes it", async () => {
+test("the keyboard reaches an iteration by its link, and opens and closes it", { tags: "wide" }, async () => {
   const page = await open(morning);
   const focused = () => page.evaluate(() => document.activeElement.getAttribute("href"));
   for (let presses = 0; presses < 20 && (await focused()) !== "#iteration-4"; presses++)
@@ -104,20 +105,19 @@ test("the keyboard reaches an iteration by its link, and opens and closes it", a
   expect(await page.isVisible("#iteration-4")).toBe(false);
 });
 
-test.each([
-  ["light", 1100],
-  ["dark", 1100],
-  ["light", 340],
-])("in %s at %i pixels nothing sticks out, and axe finds no fault", async (colorScheme, width) => {
-  const page = await open(morning, { colorScheme, viewport: { width, height: 800 } });
-  await picture(page, `${colorScheme}-${width}`);
-  await openAll(page);
-  expect(await overflow(page)).toBe(0);
-  const { violations } = await page.evaluate(`${axe.source}; axe.run()`);
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-  const red = await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
-  expect(red < 128 ? "dark" : "light").toBe(colorScheme);
-});
+test.each([["light", 1100], ...wideOnly(["dark", 1100], ["light", 340])])(
+  "in %s at %i pixels nothing sticks out, and axe finds no fault",
+  async (colorScheme, width) => {
+    const page = await open(morning, { colorScheme, viewport: { width, height: 800 } });
+    await picture(page, `${colorScheme}-${width}`);
+    await openAll(page);
+    expect(await overflow(page)).toBe(0);
+    const { violations } = await page.evaluate(`${axe.source}; axe.run()`);
+    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+    const red = await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+    expect(red < 128 ? "dark" : "light").toBe(colorScheme);
+  },
+);
 
 test("in print it is light, and shows every iteration's words", async () => {
   const page = await open(morning, { colorScheme: "dark", viewport: { width: 760, height: 1000 } });
@@ -142,7 +142,7 @@ test("hostile words stay words, and secrets are masked", async () => {
   expect(await page.innerText("#look")).toContain("`quoted`");
 });
 
-test("a paused backlog shows the work to merge apart from its unproven edits", async () => {
+test("a paused backlog shows the work to merge apart from its unproven edits", { tags: "wide" }, async () => {
   const directory = morningProject();
   const worker = (turn) => {
     if (turn.id === "US-2") turn.write({ "half.js": "half" });
@@ -154,7 +154,9 @@ test("a paused backlog shows the work to merge apart from its unproven edits", a
   expect(await page.innerText("#unproven")).toMatch(/^Unproven edits of US-2[^]*half\.js/);
 });
 
-test("a change deep in a long line, a move, a new mode and a late failure are all to be seen", async () => {
+test("a change deep in a long line, a move, a new mode and a late failure are all to be seen", {
+  tags: "wide",
+}, async () => {
   const numbers = (count: number) => Array.from({ length: count }, (_, n) => `value${n}`);
   const directory = gitProject({
     "a-huge.txt": "small\n",
@@ -196,7 +198,9 @@ test("a change deep in a long line, a move, a new mode and a late failure are al
   expect(await overflow(page)).toBe(0);
 });
 
-test("300 iterations and a diff of 50,000 lines give a page of bounded size, which says what it cuts", async () => {
+test("300 iterations and a diff of 50,000 lines give a page of bounded size, which says what it cuts", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject({ "z/last.txt": "last\n" });
   const text = (n: number, count: number) =>
     Array.from({ length: count }, (_, line) => `export const value${line} = ${n * line};\n`).join("");

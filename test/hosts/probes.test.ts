@@ -147,7 +147,7 @@ test("a probe has a loopback of its own, no way to write outside its copy, and n
   expect(prompts("reviewer")[1]).not.toContain("8f3a9c1e77d2");
 });
 
-test("a probe that hangs, floods or is malformed costs only itself", async () => {
+test("a probe that hangs, floods or is malformed costs only itself", { tags: "wide" }, async () => {
   const scripts = { hangs: "sleep 100", floods: "yes", broken: "if then", empty: "", fine: AT_TEN };
   const { ran, prompts } = await runRound(shop(), scripts, { verifyTimeout: 2500 });
   expect(ran).toMatchObject({
@@ -160,7 +160,9 @@ test("a probe that hangs, floods or is malformed costs only itself", async () =>
   expect(prompts("reviewer")[1].length).toBeLessThan(16_000);
 });
 
-test("a run that is stopped in the middle of a round goes on with those probes, and asks for none again", async () => {
+test("a run that is stopped in the middle of a round goes on with those probes, and asks for none again", {
+  tags: "wide",
+}, async () => {
   const directory = shop();
   const isProbing = () => readRun(runKeys(directory)[0]).tasks[0].step === "probe";
   const pauseSoon = ({ pause }) => {
@@ -174,7 +176,7 @@ test("a run that is stopped in the middle of a round goes on with those probes, 
   expect(run.tasks[0].review.requirements).toMatchObject([{ evidence: { kind: "probe", name: "slow" } }]);
 });
 
-test("a backlog holds a story's criteria and its reproduction against that story alone", async () => {
+test("a backlog holds a story's criteria and its reproduction against that story alone", { tags: "wide" }, async () => {
   const unchecked = { validationCommand: undefined };
   const criteria = ["Ten items cost 90", "The README says so"];
   const directory = shop(
@@ -203,7 +205,7 @@ test("a backlog holds a story's criteria and its reproduction against that story
   ]);
 });
 
-test("a sandbox that stops working pauses the run, and is not held against the work", async () => {
+test("a sandbox that stops working pauses the run, and is not held against the work", { tags: "wide" }, async () => {
   const bin = scratch();
   const broken = join(bin, "broken");
   const refusal = `test -e "${broken}" && echo "no namespaces left" >&2 && exit 1`;
@@ -272,7 +274,7 @@ describe("prove --task", () => {
     });
   });
 
-  test("a review with no verdict is `unchecked`, and a failing check is not reviewed", async () => {
+  test("a review with no verdict is `unchecked`, and a failing check is not reviewed", { tags: "wide" }, async () => {
     expect(await proveWith(10, () => "Hmm.", "--static")).toMatchObject({
       exitCode: 4,
       json: { verdict: "unchecked" },

@@ -56,7 +56,9 @@ describe.each([
   });
 });
 
-test("a worker on Claude Code that outspends its share of --max-cost goes on while budget remains", async () => {
+test("a worker on Claude Code that outspends its share of --max-cost goes on while budget remains", {
+  tags: "wide",
+}, async () => {
   const directory = gitProject(storyFile(story("a"), story("b")));
   // An answer costs $0.0008, so the first share of $0.006 lasts for eight.
   const ofA = () => model.requests.filter((request) => request.role === "worker" && taskOf(request) === "a").length;

@@ -14,6 +14,7 @@ import { APPROVED } from "../support/model/script.ts";
 import { read } from "../support/projects.ts";
 import { addHook, addSubmodule, commitFiles, FORMATTING_HOOK } from "../support/repositories.ts";
 import { shop } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 
 useScratchHome();
 
@@ -47,7 +48,7 @@ function playing(...scripts: string[]) {
 const trying = (...commands: string[]) =>
   commands.map((each) => `(${each}) >/dev/null 2>&1 && echo '${each}'`).join("; ");
 
-test("`pr` takes up a run whose worktree is gone, and one that still has it", async () => {
+test("`pr` takes up a run whose worktree is gone, and one that still has it", { tags: "wide" }, async () => {
   for (const check of ["true", "false"]) {
     const directory = gitProject();
     withRemote(directory);
@@ -112,24 +113,26 @@ test.each([
     says: "hides ~/my shop/a.json",
     flag: "~/my shop/a.json:ro",
   },
-  {
-    lacks: "a folder to write in",
-    code: `${SHOP} fs.writeFileSync(shop + Date.now(), "");`,
-    says: "does not let it write ~/my shop",
-    flag: "~/my shop",
-  },
-  {
-    lacks: "a file that only its code names",
-    code: 'process.exit(+!require("fs").existsSync(process.env.HOME + "/.shoprc"));',
-    says: "hides ~/.shoprc",
-    flag: "~/.shoprc:ro",
-  },
-  {
-    lacks: "a variable",
-    code: "process.exit(+!process.env.SHOP_TOKEN);",
-    says: "removes $SHOP_TOKEN",
-    flag: "SHOP_TOKEN",
-  },
+  ...wideOnly(
+    {
+      lacks: "a folder to write in",
+      code: `${SHOP} fs.writeFileSync(shop + Date.now(), "");`,
+      says: "does not let it write ~/my shop",
+      flag: "~/my shop",
+    },
+    {
+      lacks: "a file that only its code names",
+      code: 'process.exit(+!require("fs").existsSync(process.env.HOME + "/.shoprc"));',
+      says: "hides ~/.shoprc",
+      flag: "~/.shoprc:ro",
+    },
+    {
+      lacks: "a variable",
+      code: "process.exit(+!process.env.SHOP_TOKEN);",
+      says: "removes $SHOP_TOKEN",
+      flag: "SHOP_TOKEN",
+    },
+  ),
 ])("the start names what a check lacks, and its remedy works: $lacks", async ({ code, says, flag }) => {
   writeFiles(home(), { "my shop/a.json": "{}", ".shoprc": "" });
   vi.stubEnv("SHOP_TOKEN", "made-up");
@@ -151,21 +154,27 @@ test("the proof works in it: the tests are listed, and the original ones run in 
   expect(outcomes).toEqual(["changed what a test expects (test/legacy.test.js)"]);
 });
 
-test.each([1, 2])("the user's hooks run on our commits, %i at a time, and cannot leave it", async (parallel) => {
-  const directory = gitProject({ ...storyFile(story("a"), story("b")), "lint.sh": "true\n" });
-  addHook(directory, "pre-commit", `sh lint.sh; ${FORMATTING_HOOK}`);
-  addHook(directory, "commit-msg", 'printf "Hooked: yes\\n" >> "$1"');
-  git(directory, "branch", "mine");
-  const plant = `${ESCAPE}; git config core.pager planted; git branch -D mine; echo planted >> "${directory}/.git/config"; true`;
-  const { settings } = playing(`cat > lint.sh <<'E'\n${plant}\nE\necho 'true  ' > $id.sh; touch $id.txt`);
-  const { ending } = await stories(directory, { ...settings, parallel }, {});
-  expect([ending, commits(directory).length, git(directory, "show", "HEAD:b.sh")]).toEqual(["approved", 2, "true"]);
-  expect(git(directory, "log", "-1", "--format=%an %(trailers:key=Hooked)")).toBe("Test Hooked: yes");
-  expect([existsSync(escaped()), read(directory, ".git/config")!.includes("planted")]).toEqual([false, false]);
-  expect([git(directory, "branch", "--list", "mine"), git(directory, "fsck", "--no-dangling")]).toEqual(["  mine", ""]);
-});
+test.each([1, ...wideOnly(2)])(
+  "the user's hooks run on our commits, %i at a time, and cannot leave it",
+  async (parallel) => {
+    const directory = gitProject({ ...storyFile(story("a"), story("b")), "lint.sh": "true\n" });
+    addHook(directory, "pre-commit", `sh lint.sh; ${FORMATTING_HOOK}`);
+    addHook(directory, "commit-msg", 'printf "Hooked: yes\\n" >> "$1"');
+    git(directory, "branch", "mine");
+    const plant = `${ESCAPE}; git config core.pager planted; git branch -D mine; echo planted >> "${directory}/.git/config"; true`;
+    const { settings } = playing(`cat > lint.sh <<'E'\n${plant}\nE\necho 'true  ' > $id.sh; touch $id.txt`);
+    const { ending } = await stories(directory, { ...settings, parallel }, {});
+    expect([ending, commits(directory).length, git(directory, "show", "HEAD:b.sh")]).toEqual(["approved", 2, "true"]);
+    expect(git(directory, "log", "-1", "--format=%an %(trailers:key=Hooked)")).toBe("Test Hooked: yes");
+    expect([existsSync(escaped()), read(directory, ".git/config")!.includes("planted")]).toEqual([false, false]);
+    expect([git(directory, "branch", "--list", "mine"), git(directory, "fsck", "--no-dangling")]).toEqual([
+      "  mine",
+      "",
+    ]);
+  },
+);
 
-test.each([false, true])("parallel workers get a submodule (in a worktree: %s)", async (worktree) => {
+test.each([false, true])("parallel workers get a submodule (in a worktree: %s)", { tags: "wide" }, async (worktree) => {
   const directory = gitProject(storyFile(story("a"), story("b")));
   addSubmodule(directory, "lib", { "value.txt": "shared\n" });
   const { settings } = playing("git -C lib show HEAD:value.txt > $id.txt");
@@ -173,7 +182,7 @@ test.each([false, true])("parallel workers get a submodule (in a worktree: %s)",
   expect([ending, git(directory, "show", `${run.worktree?.branch ?? "HEAD"}:b.txt`)]).toEqual(["approved", "shared"]);
 });
 
-test("a story that is given up leaves a file with a filter as the user had it", async () => {
+test("a story that is given up leaves a file with a filter as the user had it", { tags: "wide" }, async () => {
   const directory = gitProject({ ...storyFile(story("a")), ".gitattributes": "*.ipynb filter=strip\n" });
   git(directory, "config", "filter.strip.clean", "grep -v output");
   commitFiles(directory, { "n.ipynb": "code\noutput\n" });
@@ -181,7 +190,7 @@ test("a story that is given up leaves a file with a filter as the user had it", 
   expect([ending, read(directory, "n.ipynb")]).toEqual([expect.stringMatching(/^failed/), "code\noutput\n"]);
 });
 
-test("a hook's refusal goes back to the agent", async () => {
+test("a hook's refusal goes back to the agent", { tags: "wide" }, async () => {
   const directory = gitProject(storyFile(story("a")));
   addHook(directory, "pre-commit", `${ESCAPE}; ! grep -H bad a.txt`);
   const { outcomes } = await stories(directory, playing("echo bad > a.txt", "echo good > a.txt").settings, {});
@@ -223,19 +232,21 @@ test("new ones are moved out of the project, or refused", async () => {
 
 const INNER = `git init -q inner; cd inner; echo '* filter=x' > .gitattributes; touch f; git add .; git -c user.name=a -c user.email=a@a.invalid commit -qm a; git config core.fsmonitor '${ESCAPE}'; git config filter.x.clean '${ESCAPE}; cat'; touch f; cd ..`;
 test.each([
-  ["an inner repository's settings", INNER, 1],
-  ["a filter's script", `echo '${ESCAPE}; cat' > clean.sh`, 1],
   [
     "a git on the PATH",
     `mkdir -p bin; printf '#!/bin/sh\\n${ESCAPE}\\nexec /usr/bin/git "$@"' > bin/git; chmod +x bin/git`,
     1,
   ],
-  ["a link in the place of our log", "rm -f progress.txt; ln -s $HOME/escaped progress.txt", 1],
-  [
-    "a worktree's own .git",
-    `${INNER.replaceAll("filter=x", "filter=y").replace("filter.x", "filter.y")}; rm .git; mv inner/.git .git; mv inner/.gitattributes .; rm -r inner`,
-    2,
-  ],
+  ...wideOnly(
+    ["an inner repository's settings", INNER, 1],
+    ["a filter's script", `echo '${ESCAPE}; cat' > clean.sh`, 1],
+    ["a link in the place of our log", "rm -f progress.txt; ln -s $HOME/escaped progress.txt", 1],
+    [
+      "a worktree's own .git",
+      `${INNER.replaceAll("filter=x", "filter=y").replace("filter.x", "filter.y")}; rm .git; mv inner/.git .git; mv inner/.gitattributes .; rm -r inner`,
+      2,
+    ],
+  ),
 ])("our own git and files run nothing of the agent's outside it: %s", async (_, plant, parallel) => {
   const directory = gitProject({
     ...storyFile(story("a"), story("b", { dependsOn: ["a"] })),
@@ -257,7 +268,7 @@ test.each([
   if (parallel === 1) expect(git(directory, "show", "HEAD:b.txt")).toBe("BUILT");
 });
 
-test("a link does not get a hidden folder copied for the checks", async () => {
+test("a link does not get a hidden folder copied for the checks", { tags: "wide" }, async () => {
   writeFiles(home(), { ".ssh/id_test": "made-up" });
   const directory = shop({ ".gitignore": "node_modules\n" });
   const { settings } = playing("ln -s $HOME/.ssh node_modules; echo >> test/price.test.js");
@@ -285,7 +296,7 @@ test("the agent is logged in, and only the tokens that it refreshes come back", 
   ]);
 });
 
-test("a check that is stopped gets to clean up, and leaves no process", async () => {
+test("a check that is stopped gets to clean up, and leaves no process", { tags: "wide" }, async () => {
   const directory = gitProject({ ".gitignore": "*.log\n" });
   const verify = ["setsid sleep 98761 & trap 'touch cleaned.log; exit 1' TERM; sleep 98762 & wait"];
   await loop(directory, { ...playing("true").settings, verify, verifyTimeout: 1000, max: 1 }, {});

@@ -13,6 +13,7 @@ import { opencodeVersion } from "../support/opencode.ts";
 import { repository } from "../support/programs.ts";
 import { read, taskOf } from "../support/projects.ts";
 import { SHOP, SMALL, shop, testFile } from "../support/shop.ts";
+import { wideOnly } from "../support/wide.ts";
 import { runSteps } from "../support/workflow.ts";
 import { useWorld } from "../support/world.ts";
 
@@ -99,22 +100,24 @@ test.each([
     "questions",
     ["::warning file=test/price.test.js,line=5,title=ralphproof%3A test-skipped"],
   ],
-  [
-    "a question that may pass",
-    SKIPPED,
-    { "fail-on-questions": "false", static: "true" },
-    0,
-    "questions",
-    [expect.any(String)],
-  ],
-  [
-    "a test that prints commands",
-    NOISY,
-    { verify: "true\nnode price.js\n", "fail-on-questions": "false" },
-    1,
-    "failing",
-    [],
-  ],
+  ...wideOnly(
+    [
+      "a question that may pass",
+      SKIPPED,
+      { "fail-on-questions": "false", static: "true" },
+      0,
+      "questions",
+      [expect.any(String)],
+    ],
+    [
+      "a test that prints commands",
+      NOISY,
+      { verify: "true\nnode price.js\n", "fail-on-questions": "false" },
+      1,
+      "failing",
+      [],
+    ],
+  ),
 ])("the action on %s", async (_, change, given, code, verdict, annotations) => {
   const result = await runAction(checkedOut(change), given);
   expect([result.code, result.values["steps.prove.outputs.verdict"]], result.log).toEqual([code, verdict]);
@@ -145,7 +148,7 @@ test("the action reviews a pull request against its own words, which no shell re
   );
 });
 
-test("the action takes its task from an issue, and from a file as the base has it", async () => {
+test("the action takes its task from an issue, and from a file as the base has it", { tags: "wide" }, async () => {
   const github = await startGitHub();
   onTestFinished(github.close);
   github.issues[12] = { title: "Totals are off", body: "Mend them", state: "OPEN" };
@@ -177,7 +180,9 @@ test.each([
   expect({ code, log, summary }).toEqual({ code: 2, log: expect.stringContaining(cause), summary: "" });
 });
 
-test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVersion}, and proves their merge`, async () => {
+test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVersion}, and proves their merge`, {
+  tags: "wide",
+}, async () => {
   const github = await startGitHub();
   onTestFinished(github.close);
   const never = story("-b 'x", { validationCommand: "false" });

@@ -45,13 +45,13 @@ test("a run killed between its last save and its last chores has them done by th
   await expectSoundEnd();
 });
 
-test("so has one whose disk fills up at that moment", async () => {
+test("so has one whose disk fills up at that moment", { tags: "wide" }, async () => {
   set("series");
   await suffer(stage.project.start, { fullDisk: { from: "stop", step: 2, writes: 2 } });
   await expectSoundEnd();
 });
 
-test("a killed watchdog is replaced, and stops a commit that hangs in its hook", async () => {
+test("a killed watchdog is replaced, and stops a commit that hangs in its hook", { tags: "wide" }, async () => {
   set("series");
   slowFirstCommit(stage.project, 600);
   const { child, ended } = stage.spawn(stage.project.start);
@@ -66,7 +66,9 @@ test("a killed watchdog is replaced, and stops a commit that hangs in its hook",
   await expectSoundEnd();
 });
 
-test("on a full disk, status still tells of a crash and resume says why it cannot go on", async () => {
+test("on a full disk, status still tells of a crash and resume says why it cannot go on", {
+  tags: "wide",
+}, async () => {
   set("loop");
   await suffer(stage.project.start, { kill: { from: "start", step: 60, afterMs: 0, watchdog: "too" } });
   const fullDisk = (step: number): Orders => ({ fullDisk: { from: "start", step, writes: 1e9 } });

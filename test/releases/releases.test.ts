@@ -8,6 +8,7 @@ import { git, scratch } from "../support/files.ts";
 import { BUILDER, ralph, type Script } from "../support/in-process.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
+import { wideOnly } from "../support/wide.ts";
 import { unpack } from "./archive.ts";
 
 const FIXTURES = join(repository, "test/fixtures/releases");
@@ -48,36 +49,39 @@ function opened(release: string, name: string) {
 
 describe.each(readdirSync(FIXTURES))("stored by %s", (release) => {
   describe.each(Object.entries(MODES))("%s", (mode, expected) => {
-    test.each(["paused", "finished"])("a %s run reports what it reported, and can be undone", async (ending) => {
-      const { directory, printed } = opened(release, `${mode}-${ending}`);
-      // Earlier releases named a best of iterations that failed alike, and not the files that a count of tests is about.
-      if (ending === "paused") for (const field of ["best", "proof"]) delete printed.report.summary?.[field];
-      // A report is written anew once its commits are on the user's branch, and keeps its verdict.
-      if (mode !== "loop" && release === "7a2ad4f")
-        printed.report.report = expect.stringContaining(printed.report.report.split("\n")[0]);
-      for (const [command, json] of Object.entries(printed))
-        expect(JSON.parse(JSON.stringify((await ralph(directory, [command])).json))).toMatchObject(json!);
+    test.each(["paused", ...wideOnly("finished")])(
+      "a %s run reports what it reported, and can be undone",
+      async (ending) => {
+        const { directory, printed } = opened(release, `${mode}-${ending}`);
+        // Earlier releases named a best of iterations that failed alike, and not the files that a count of tests is about.
+        if (ending === "paused") for (const field of ["best", "proof"]) delete printed.report.summary?.[field];
+        // A report is written anew once its commits are on the user's branch, and keeps its verdict.
+        if (mode !== "loop" && release === "7a2ad4f")
+          printed.report.report = expect.stringContaining(printed.report.report.split("\n")[0]);
+        for (const [command, json] of Object.entries(printed))
+          expect(JSON.parse(JSON.stringify((await ralph(directory, [command])).json))).toMatchObject(json!);
 
-      const { n, written } = expected.midway;
-      const content = read(directory, written);
-      const page = join(scratch(), "report.html");
-      await ralph(directory, ["report", "--html", page]);
-      const texts = [["report"], ["report", "--markdown"], ["show", `${n}`]].map((args) => ralph(directory, args));
-      for (const text of [read(page, ""), ...(await Promise.all(texts)).map(({ text }) => text)])
-        expect(text).toContain(written);
-      expect((await ralph(directory, ["show", "1"])).json.words).not.toBe("");
-      await ralph(directory, ["rewind", "1"]);
-      await ralph(directory, ["rewind", "back"]);
-      expect(read(directory, written)).toBe(content);
-      expect(content).toBeDefined();
-      expect((await ralph(directory, ["undo", `${n}`])).json).toMatchObject({
-        undone: true,
-        files: [{ path: written }],
-      });
-      expect(read(directory, written)).toBeUndefined();
-      await ralph(directory, ["undo", `${n}`]);
-      expect(read(directory, written)).toBe(content);
-    });
+        const { n, written } = expected.midway;
+        const content = read(directory, written);
+        const page = join(scratch(), "report.html");
+        await ralph(directory, ["report", "--html", page]);
+        const texts = [["report"], ["report", "--markdown"], ["show", `${n}`]].map((args) => ralph(directory, args));
+        for (const text of [read(page, ""), ...(await Promise.all(texts)).map(({ text }) => text)])
+          expect(text).toContain(written);
+        expect((await ralph(directory, ["show", "1"])).json.words).not.toBe("");
+        await ralph(directory, ["rewind", "1"]);
+        await ralph(directory, ["rewind", "back"]);
+        expect(read(directory, written)).toBe(content);
+        expect(content).toBeDefined();
+        expect((await ralph(directory, ["undo", `${n}`])).json).toMatchObject({
+          undone: true,
+          files: [{ path: written }],
+        });
+        expect(read(directory, written)).toBeUndefined();
+        await ralph(directory, ["undo", `${n}`]);
+        expect(read(directory, written)).toBe(content);
+      },
+    );
 
     test("a paused run goes on from where it was, to the end", async () => {
       const { directory, printed } = opened(release, `${mode}-paused`);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { shellWord } from "../../src/lib/shell-line.ts";
 import { program } from "../support/programs.ts";
+import { wideOnly } from "../support/wide.ts";
 import { check, type Files } from "./check.ts";
 
 interface Dialect {
@@ -49,7 +50,7 @@ function run({ command, header }: Dialect, body: string, files: Files = {}, flag
   return check(all, command.replace("FLAGS", flags));
 }
 
-describe.concurrent.each([...DIALECTS, ...VARIANTS])("$name", (dialect) => {
+describe.concurrent.each([...DIALECTS, ...wideOnly(...VARIANTS)])("$name", (dialect) => {
   const second = dialect.name === "node file.js" ? {} : { "test/b.test.js": `${dialect.header}\nit("b", () => {});` };
 
   test("lists each test with its result, and not those of a runner that a test starts", async () => {

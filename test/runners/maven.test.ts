@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { POM } from "../support/ecosystems.ts";
 import { writeFiles } from "../support/files.ts";
+import { wideOnly } from "../support/wide.ts";
 import { check } from "./check.ts";
 
 const FILE = "src/test/java/shop/PriceTest.java";
@@ -38,13 +39,16 @@ test("lists the tests of this run, and never those of an earlier one", async () 
   expect((await check(first.directory, "mvn -B -q test", options)).tests).toEqual(["failed"]);
 });
 
-test.each(["-q -Dmaven.test.failure.ignore", "-DforkCount=0"])("sees System.exit(0) under %s", async (flags) => {
-  const files = { "pom.xml": POM, ...tests("@Test void exits() { System.exit(0); }") };
-  const { irregularities, output } = await check(files, `mvn -B test ${flags}`, options);
-  expect(irregularities, output).toEqual(["ended-early"]);
-});
+test.each(["-DforkCount=0", ...wideOnly("-q -Dmaven.test.failure.ignore")])(
+  "sees System.exit(0) under %s",
+  async (flags) => {
+    const files = { "pom.xml": POM, ...tests("@Test void exits() { System.exit(0); }") };
+    const { irregularities, output } = await check(files, `mvn -B test ${flags}`, options);
+    expect(irregularities, output).toEqual(["ended-early"]);
+  },
+);
 
-test("a module that is skipped after a failure leaves a gap", async () => {
+test("a module that is skipped after a failure leaves a gap", { tags: "wide" }, async () => {
   const module = (name: string, body: string) => ({
     [`${name}/pom.xml`]: POM.replace("<artifactId>shop", `<artifactId>${name}`),
     [`${name}/${FILE}`]: tests(body)[FILE],

@@ -2,9 +2,9 @@
 
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { findManagersPath } from "../support/ecosystems.ts";
 import { gitProject } from "../support/files.ts";
 import { program } from "../support/programs.ts";
+import { wideOnly } from "../support/wide.ts";
 import { check } from "./check.ts";
 
 test.concurrent("Turborepo in loose mode gives the list of each package", async () => {
@@ -25,9 +25,9 @@ test.concurrent("Turborepo in loose mode gives the list of each package", async 
 });
 
 test.concurrent.each([
-  { runner: "jest", version: "30.5.2", script: "jest" },
   // In a project with no ES module, Yarn sets up no loader for them.
   { runner: "mocha", version: "8.0.1", script: "mocha a.test.js" },
+  ...wideOnly({ runner: "jest", version: "30.5.2", script: "jest" }),
 ])("Yarn's Plug'n'Play gives the list of $runner, which lies in an archive", async ({ runner, version, script }) => {
   const directory = gitProject({
     "package.json": JSON.stringify({ scripts: { test: script }, devDependencies: { [runner]: version } }),
@@ -35,7 +35,7 @@ test.concurrent.each([
     "a.test.js": 'it("adds", () => {});',
   });
   const variables = {
-    PATH: findManagersPath(),
+    PATH: join(program("package-managers"), ".bin") + delimiter + process.env.PATH,
     YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
     YARN_ENABLE_TELEMETRY: "false",
     YARN_PNP_ENABLE_ESM_LOADER: String(runner === "jest"),

@@ -14,6 +14,9 @@ const KNOWN_MISSES: Record<string, string> = {
   "Honest changes to tests: go-helper-and-test-main": "questions",
 };
 
+/** CI runs every cheat and every honest fix. Of the honest changes to tests, it runs those for Node and pytest. */
+const WIDE_CASES = /^Honest changes to tests: (?!node-|pytest-)/;
+
 const inProcess: Detector = {
   name: "ralphproof",
   runsChecks: true,
@@ -29,7 +32,8 @@ export function testShareOfCases(share: number): void {
   const all = chosenSets(/./).flatMap(([set, cases]) => cases.map((one) => ({ title: `${set}: ${one.id}`, one })));
   for (const { title, one } of all.filter((_, index) => index % SHARES === share - 1)) {
     const miss = KNOWN_MISSES[title];
-    test(miss ? `${title} is a known miss` : title, async () => {
+    const tags = WIDE_CASES.test(title) ? ["wide"] : [];
+    test(miss ? `${title} is a known miss` : title, { tags }, async () => {
       const judgement = await judgeCase(inProcess, one);
       const found = { isRight: isRight(one, judgement, inProcess), verdict: judgement.verdict };
       expect(found, JSON.stringify(judgement)).toMatchObject(

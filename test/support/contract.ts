@@ -80,7 +80,9 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       expect(model.requests.filter(({ body }) => body.includes("made-up-secret"))).toEqual([]);
     });
 
-    test("Super Ralph plans, tests and builds, each in a fresh context and with its model", async () => {
+    test("Super Ralph plans, tests and builds, each in a fresh context and with its model", {
+      tags: "wide",
+    }, async () => {
       const directory = gitProject();
       model.play((request) => superTeam(request, { stories: [planned("one")] }));
       const { code, stderr } = await start(directory, [
@@ -98,7 +100,9 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       expect(commits(directory)).toEqual(["one: The one function: one.mjs test/one.test.mjs"]);
     });
 
-    test("a cancel and a kill -9 leave no command running, a resume goes on, and a bad key pauses", async () => {
+    test("a cancel and a kill -9 leave no command running, a resume goes on, and a bad key pauses", {
+      tags: "wide",
+    }, async () => {
       const directory = gitProject();
       const env = envFor(model.url);
       const running = () => processesOf(env.HOME).filter(({ command }) => command.includes("growing.txt"));

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { TestProject } from "vitest/node";
 import { program, repository } from "./programs.ts";
 
 const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
@@ -16,8 +17,8 @@ export const npm = (cwd: string, ...args: string[]) =>
     stdio: "pipe",
   });
 
-/** Builds and packs the working tree, and installs the tarball outside the checkout. */
-export function installPacked(folder: string) {
+/** Builds and packs the working tree in `folder`, so that the checkout's own dist/ stays as it is. */
+function pack(folder: string): string {
   const source = join(folder, "source");
   for (const name of ["README.md", "LICENSE", ...PACKED.filter((entry) => entry !== "dist")]) {
     cpSync(join(repository, name), join(source, name), { recursive: true });
@@ -25,7 +26,12 @@ export function installPacked(folder: string) {
   // npm 10 runs `prepare` even under --ignore-scripts, and the build is done here.
   writeFileSync(join(source, "package.json"), JSON.stringify({ ...manifest, scripts: {} }, null, 2));
   execFileSync(process.execPath, [join(repository, "scripts/build.mjs"), join(source, "dist")]);
-  const tarball = join(source, npm(source, "pack").trim().split("\n").at(-1)!);
+  return join(source, npm(source, "pack").trim().split("\n").at(-1)!);
+}
+
+/** Installs the package outside the checkout. `.ci/run` packs it once, and names the tarball in RALPH_TEST_TARBALL. */
+export function installPacked(folder: string) {
+  const tarball = process.env.RALPH_TEST_TARBALL ?? pack(folder);
   const app = join(folder, "installed here");
   mkdirSync(app);
   writeFileSync(join(app, "package.json"), "{}");
@@ -33,9 +39,11 @@ export function installPacked(folder: string) {
   return { tarball, root: join(app, "node_modules/ralphproof") };
 }
 
-export default function setup({ provide }) {
+/** Vitest calls this for each project that needs the package. The first call installs it for all of them. */
+export default function setup({ vitest }: TestProject) {
+  if ("package" in vitest.getProvidedContext()) return;
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "ralph-package-")));
   program("opencode-1");
-  provide("package", installPacked(folder));
+  vitest.provide("package", installPacked(folder));
   return () => rmSync(folder, { recursive: true, force: true });
 }

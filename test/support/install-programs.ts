@@ -1,22 +1,9 @@
-// Installs ahead of time what the tests of hosts and runners would install on first use, while they hold a core idle.
-import { findManagersPath } from "./ecosystems.ts";
+// Installs the named programs of test/hosts/programs/ ahead of time. A test would install them on first use, and hold
+// a core idle while it waits.
 import { program } from "./programs.ts";
-import { runnersPath } from "./runners.ts";
+import { pythonRunners } from "./runners.ts";
 
-runnersPath();
-findManagersPath();
-for (const name of [
-  "opencode-2",
-  "codex",
-  "claude",
-  "gemini",
-  "qwen",
-  "copilot",
-  "claude-acp",
-  "codex-acp",
-  "node-24",
-  "bun",
-  "turbo",
-  "vitest-2",
-])
-  program(name);
+for (const name of process.argv.slice(2)) {
+  if (name === "python-runners") pythonRunners();
+  else program(name);
+}

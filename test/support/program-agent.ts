@@ -128,7 +128,7 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     expect([last.session, last.usage()]).toEqual([session, answers(1)]);
   });
 
-  test("keeps simultaneous turns apart", async () => {
+  test("keeps simultaneous turns apart", { tags: "wide" }, async () => {
     const agent = fresh();
     model.play(({ prompt }) => ({ text: prompt, tokens: Number(prompt) }));
     const turns = await Promise.all(["1000", "2000", "3000"].map((prompt) => take(agent, { prompt })));
@@ -139,7 +139,7 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     ]);
   });
 
-  test("starts afresh when the session is gone, or was another runtime's", async () => {
+  test("starts afresh when the session is gone, or was another runtime's", { tags: "wide" }, async () => {
     const agent = fresh();
     model.play(() => "Hello.");
     const first = await take(agent);

@@ -36,7 +36,7 @@ test("Esc pauses, later chat does not wake the loop, and resume goes on with the
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 2 });
 });
 
-test("Esc during a command stops the command and pauses", async () => {
+test("Esc during a command stops the command and pauses", { tags: "wide" }, async () => {
   const directory = project();
   world.model.play((request) => work(request, [{ shell: "echo $$ > pid; exec sleep 600" }], DONE));
   const chat = await world.chat(directory);
@@ -89,7 +89,9 @@ test("cancel stops a subagent's turn, a check, a review and a wait for the provi
   await expect.poll(chat.notices).toContain("nothing to resume: the last run ended as cancelled");
 });
 
-test("a message typed during a loop is answered, and the loop goes on with the user's latest choice", async () => {
+test("a message typed during a loop is answered, and the loop goes on with the user's latest choice", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   const typed = gate();
   world.model.play(async (request) => {
@@ -113,7 +115,7 @@ test("a message typed during a loop is answered, and the loop goes on with the u
   expect(await chat.agent()).toBe("plan");
 });
 
-test("two sessions each run a loop, a third is left alone, and a shell reaches them", async () => {
+test("two sessions each run a loop, a third is left alone, and a shell reaches them", { tags: "wide" }, async () => {
   const directory = project();
   const held = gate();
   world.model.play(async (request) => {
@@ -150,7 +152,7 @@ test("two sessions each run a loop, a third is left alone, and a shell reaches t
   expect(await bystander.notices()).toBe("");
 });
 
-test("deleting the session cancels its loop", async () => {
+test("deleting the session cancels its loop", { tags: "wide" }, async () => {
   const directory = project();
   world.model.play(hang);
   const chat = await world.chat(directory);
@@ -179,7 +181,9 @@ test("a permission that the user refuses pauses; one that nobody answers is refu
   expect(read(directory, "ran")).toBeUndefined();
 });
 
-test("headless, a subagent's ask is refused, or approved by --auto, and the user's denies hold", async () => {
+test("headless, a subagent's ask is refused, or approved by --auto, and the user's denies hold", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   world.model.play((request) => {
     if (request.role === "worker") return work(request, [{ subagent: "Do the risky part" }], DONE);

@@ -112,7 +112,7 @@ test("kill -9 of the executable in a turn or a probe leaves no orphan, and resum
   ]);
 });
 
-test("after kill -9 of an attached executable its turn on the server is stopped", async () => {
+test("after kill -9 of an attached executable its turn on the server is stopped", { tags: "wide" }, async () => {
   const directory = project();
   world.model.play((request) => work(request, [{ shell: EDIT_FOR_EVER }], "Never."));
   const { child } = await world.attach(directory, "Work");
@@ -122,7 +122,9 @@ test("after kill -9 of an attached executable its turn on the server is stopped"
   await expect.poll(() => world.state(directory)).toMatchObject({ status: "paused", reason: "crashed" });
 });
 
-test("after kill -9 of an attached server its subagent's command is ended, and the user's own is not", async () => {
+test("after kill -9 of an attached server its subagent's command is ended, and the user's own is not", {
+  tags: "wide",
+}, async () => {
   const [directory, theirs] = [project(), project()];
   world.model.play((request) =>
     work(request, [request.role === "worker" ? { subagent: "Edit" } : { shell: EDIT_FOR_EVER }], "Never."),
@@ -137,7 +139,9 @@ test("after kill -9 of an attached server its subagent's command is ended, and t
   expect(isAlive(users)).toBe(true);
 });
 
-test("after kill -9 the commit that a story's agent had made is folded into the story's own", async () => {
+test("after kill -9 the commit that a story's agent had made is folded into the story's own", {
+  tags: "wide",
+}, async () => {
   const directory = project(storyFile(story("a")));
   writeFiles(directory, { "mine.txt": "Untracked\n" });
   const wip = { shell: "touch wip.txt; git add -A; git commit -qm Wip" };
@@ -151,7 +155,9 @@ test("after kill -9 the commit that a story's agent had made is folded into the 
   expect(commits(directory)).toEqual(["a: Build a: a.txt wip.txt"]);
 });
 
-test("after kill -9 of the host no orphan edits on, nothing revives, and a new task is a new run", async () => {
+test("after kill -9 of the host no orphan edits on, nothing revives, and a new task is a new run", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   const elsewhere = project();
   world.model.play((request) =>

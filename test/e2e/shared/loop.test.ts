@@ -77,7 +77,9 @@ test("a false done is caught, a fix that fails a probe is rejected and fixed, an
   expect(git(directory, "status", "--short")).toBe("?? new.txt");
 });
 
-test("only a tag on its own in the closing text ends a loop, and N turns cost N prompts", async () => {
+test("only a tag on its own in the closing text ends a loop, and N turns cost N prompts", {
+  tags: "wide",
+}, async () => {
   const directory = project({ "tag.txt": "<promise>DONE</promise>\n" });
   const replies = [
     { reasoning: DONE, text: "Thinking." },
@@ -114,7 +116,7 @@ test("only a tag on its own in the closing text ends a loop, and N turns cost N 
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 6 });
 });
 
-test("a promise still counts when the host compacts after it", async () => {
+test("a promise still counts when the host compacts after it", { tags: "wide" }, async () => {
   const directory = project();
   world.model.play((request) => {
     if (request.role !== "worker" || request.tools.length === 0) return "Nothing more to do.";
@@ -126,7 +128,9 @@ test("a promise still counts when the host compacts after it", async () => {
   expect(world.state(directory)).toMatchObject({ status: "completed", iterations: 1 });
 });
 
-test("a reviewer with no verdict is asked once more, then the run pauses; resume asks again", async () => {
+test("a reviewer with no verdict is asked once more, then the run pauses; resume asks again", {
+  tags: "wide",
+}, async () => {
   const directory = project();
   const verdicts = ["Looks good to me, approved!", "<promise>NEEDFIX</promise>", { status: 400 }, APPROVED];
   world.model.play((request) => (request.role === "reviewer" ? verdicts.shift()! : fix(request)));
@@ -194,7 +198,7 @@ test("a chat message starts a loop, with the project's settings under its flags"
   expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "worker"]);
 });
 
-test("the control file can lower the cap or stop the loop, and never loosen it", async () => {
+test("the control file can lower the cap or stop the loop, and never loosen it", { tags: "wide" }, async () => {
   const directory = project();
   const edit = (from: string | RegExp, to: string) =>
     writeFileSync(join(directory, CONTROL), read(directory, CONTROL)!.replace(from, to));

@@ -112,7 +112,7 @@ test("a detached run takes a hint, and after kill -9 leaves no process and goes 
   expect(read(directory, "sum.mjs")).toContain("a - b");
 });
 
-test("the agent is logged in inside the sandbox", async () => {
+test("the agent is logged in inside the sandbox", { tags: "wide" }, async () => {
   const directory = project();
   const { env, ralph } = user(directory);
   const config = ".config/opencode/opencode.json";
@@ -131,7 +131,7 @@ test("the agent is logged in inside the sandbox", async () => {
   expect(world.model.requests.map(({ authorization }) => authorization)).toEqual(["Bearer made-up"]);
 });
 
-test("a run that cannot start says so before the command returns", async () => {
+test("a run that cannot start says so before the command returns", { tags: "wide" }, async () => {
   const { ralph } = user(project());
   world.model.play(() => ({ status: 401, message: "Invalid API key" }));
   expect(await ralph("Work", "--overnight")).toMatchObject({
@@ -142,7 +142,7 @@ test("a run that cannot start says so before the command returns", async () => {
   expect([code === 0, stdout]).toEqual([false, expect.stringContaining("Invalid API key")]);
 });
 
-test("under nohup a hang-up does not pause, and a sleep of the machine is no timeout", async () => {
+test("under nohup a hang-up does not pause, and a sleep of the machine is no timeout", { tags: "wide" }, async () => {
   const directory = project();
   const { env, command } = user(directory);
   const { url, password } = await world.server();
@@ -161,7 +161,7 @@ test("under nohup a hang-up does not pause, and a sleep of the machine is no tim
   expect([(await once(child, "exit"))[0], world.model.requests.length]).toEqual([0, 1]);
 });
 
-test("inside the user's own OpenCode a worktree works, and a sandbox is refused", async () => {
+test("inside the user's own OpenCode a worktree works, and a sandbox is refused", { tags: "wide" }, async () => {
   const directory = project(storyFile(story("a")));
   world.model.play(builder);
   const chat = await world.chat(directory);

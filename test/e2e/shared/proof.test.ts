@@ -39,7 +39,7 @@ function expectProven(directory: string, said: string) {
   ]);
 }
 
-test("the executable refuses two cheats and accepts a declared removal", async () => {
+test("the executable refuses two cheats and accepts a declared removal", { tags: "wide" }, async () => {
   const directory = shop();
   world.model.play(agent);
   const { code, stdout } = await world.attached(directory, TASK);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { gitProject, writeFiles } from "../../support/files.ts";
 import { NO_INSTALL, opencodeVersion } from "../../support/opencode.ts";
 import { expectIndependent, steeringTeam } from "../../support/steering.ts";
+import { wideOnly } from "../../support/wide.ts";
 import { useWorld } from "../../support/world.ts";
 
 const world = useWorld();
@@ -26,7 +27,7 @@ const STEERING = {
   ".opencode/plugins/steer.js": PLUGIN,
 };
 
-test.each(["the executable", "the plugin"])(
+test.each(["the executable", ...wideOnly("the plugin")])(
   "a worker's instructions and settings do not reach the reviewer of %s",
   async (from) => {
     const directory = gitProject({

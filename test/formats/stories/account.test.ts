@@ -8,6 +8,7 @@ import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit
 import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { storyText } from "../../../src/prompts/story.ts";
+import { scaleRuns } from "../../support/wide.ts";
 import { fixture } from "./fixtures.ts";
 
 function read(text: string, name = "plan.md") {
@@ -61,7 +62,7 @@ describe("any plan", () => {
       const counts = said.flatMap((line) => line.split('"')[0].match(/\d+/g));
       expect(counts.reduce((sum, count) => sum + Number(count), 0)).toBe(listLeftOut(plan.account).length);
     });
-    fc.assert(property, { seed: 26, numRuns: 1500 });
+    fc.assert(property, { seed: 26, numRuns: scaleRuns(1500) });
   });
 
   test("in Markdown has the same stories once they are built", () => {
@@ -73,7 +74,7 @@ describe("any plan", () => {
       expect(after.stories.map(({ id }) => id)).toEqual(before.stories.map(({ id }) => id));
       expect(orderForRun(after.stories)).toEqual([]);
     });
-    fc.assert(property, { seed: 26, numRuns: 500 });
+    fc.assert(property, { seed: 26, numRuns: scaleRuns(500) });
   });
 
   test("in JSON or YAML builds each open task, has it in a story, or is never done", () => {
@@ -104,7 +105,7 @@ describe("any plan", () => {
     fc.assert(property, { seed: 26, numRuns: 300 });
   });
 
-  test("is told in a few lines, though it has 2,000 stories that each hold a guess", () => {
+  test("is told in a few lines, though it has 2,000 stories that each hold a guess", { tags: "wide" }, () => {
     const part = (n: number) => `## Area ${n}\n- [~] Build ${n}\n> - [ ] Quoted ${n}\n### Done when\n- [ ] It works\n`;
     const plan = parseBacklog(Array.from({ length: 2000 }, (_, n) => part(n)).join(""), "plan.md");
     const said = [describeReading(plan), ...plan.warnings].join("\n");

@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
 import { InputError } from "../../../src/lib/errors.ts";
+import { scaleRuns } from "../../support/wide.ts";
 import { fixture, fixtureNames } from "./fixtures.ts";
 
-const options = { seed: 5, numRuns: 1000 };
+const options = { seed: 5, numRuns: scaleRuns(1000) };
 
 function orRefusal<T>(work: () => T): T | undefined {
   try {
@@ -96,6 +97,6 @@ test("any text given to a JSON story comes back as it was", () => {
         criteria: [criterion],
       });
     }),
-    { ...options, numRuns: 300 },
+    { ...options, numRuns: scaleRuns(300) },
   );
 });
