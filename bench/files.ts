@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { runFolder } from "../src/adapters/store/runs.ts";
+import { getRunFolder } from "../src/adapters/store/runs.ts";
 import { story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { ralph } from "../test/support/in-process.ts";
@@ -40,7 +40,7 @@ async function measure({ mode, agent = "true", check = "true", ignored }: Scenar
   const { run } = await ralph(directory, args, { worker: ({ sh }) => sh(`echo built > a.txt && ${agent}`) });
   const cpu = cpuTime() - start;
   if (run?.status !== "approved") throw new Error(`the run ended as ${run?.status}: ${run?.detail}`);
-  return { cpu, record: runFolder(run) };
+  return { cpu, record: getRunFolder(run) };
 }
 
 const making = (count: number) => `mkdir -p made && seq ${count} | split -l 1 -a 5 - made/file-`;

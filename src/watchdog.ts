@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sweep } from "./adapters/process/sweep.ts";
 import { AS_RUNTIME, type StopRequest, type WatchdogOrder } from "./adapters/process/watchdog.ts";
-import { livingHolder } from "./adapters/store/lock.ts";
+import { findLivingHolder } from "./adapters/store/lock.ts";
 
 const REQUEST_LIMIT_MS = 5000;
 /** A dying process closes its pipes a moment before it is gone, and a prompt that it sent may still be starting. */
@@ -28,9 +28,9 @@ const stopRemoteWork = (): Promise<unknown> =>
   );
 
 const key = { directory, id };
-const { lockFolder } = await import("./adapters/store/runs.ts");
+const { getLockFolder } = await import("./adapters/store/runs.ts");
 /** A resume can be quicker than we are, and what it starts carries the same mark. */
-const takenOver = (): boolean => ![undefined, Number(driver)].includes(livingHolder(lockFolder(key)));
+const takenOver = (): boolean => ![undefined, Number(driver)].includes(findLivingHolder(getLockFolder(key)));
 
 if (!takenOver()) sweep(id);
 await Promise.all([stopRemoteWork(), sleep(LAST_BREATH_MS)]);

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { listFolder, uniqueName } from "../adapters/disk/files.ts";
-import { cacheFolder } from "../adapters/disk/folders.ts";
+import { listFolder, makeUniqueName } from "../adapters/disk/files.ts";
+import { getCacheFolder } from "../adapters/disk/folders.ts";
 import { getMessage, SetupError } from "../lib/errors.ts";
 import { git } from "./git.ts";
 import type { Repository } from "./repository.ts";
@@ -11,7 +11,7 @@ import type { Remote } from "./source.ts";
 /** A clone, or with a suffix what an interrupted clone left behind. */
 const CACHE_ENTRY = /^([a-z\d-]*-[a-f\d]{16})(\.[a-f\d-]+)?$/i;
 
-const clonesFolder = (): string => join(cacheFolder(), "clones");
+const clonesFolder = (): string => join(getCacheFolder(), "clones");
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
 
 async function download(remote: Remote, root: string, signal: AbortSignal | undefined): Promise<void> {
@@ -30,8 +30,8 @@ export async function cachedClone(remote: Remote, refresh: boolean, signal?: Abo
   const root = join(clonesFolder(), remote.cacheName);
   const name = remote.shown;
   if (!refresh && existsSync(root)) return { root: realpathSync.native(root), signal, origin: "cache", name };
-  const staging = `${root}.${uniqueName()}`;
-  const outdated = `${root}.${uniqueName()}`;
+  const staging = `${root}.${makeUniqueName()}`;
+  const outdated = `${root}.${makeUniqueName()}`;
   await mkdir(staging, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new SetupError(`Cannot write the cache: ${getMessage(error)}. Set XDG_CACHE_HOME to a writable folder.`);
   });

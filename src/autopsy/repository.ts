@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists } from "../adapters/disk/files.ts";
-import { projectPath } from "../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../adapters/disk/paths.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { ToolContext } from "../lib/tool.ts";
@@ -23,7 +23,7 @@ export interface RepositoryFile {
 
 /** The real path of `repo` if it is a folder. A folder wins over an owner/name that is spelled the same. */
 export function localFolder(repo: string, directory: string): string | undefined {
-  const path = projectPath(directory, repo);
+  const path = resolveProjectPath(directory, repo);
   return existsSync(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
 }
 

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
 import { readBytes } from "../adapters/disk/files.ts";
-import { folderAbove, isWithin, projectPath } from "../adapters/disk/paths.ts";
+import { findFolderAbove, isWithin, resolveProjectPath } from "../adapters/disk/paths.ts";
 import { namedModels } from "../core/models.ts";
 import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
 import { READ_ONLY } from "../core/sandbox-allow.ts";
@@ -84,7 +84,7 @@ export function unreadConfig(directory: string): string[] {
   if (existsSync(join(directory, CONFIG_FILE))) return [];
   if (existsSync(join(directory, `${CONFIG_FILE}c`)))
     return [`${CONFIG_FILE}c is not read. Name it ralph.json; it may keep its comments.`];
-  const above = folderAbove(directory, CONFIG_FILE);
+  const above = findFolderAbove(directory, CONFIG_FILE);
   return above
     ? [`The settings in ${join(above, CONFIG_FILE)} do not apply here. Start Ralph in ${above} to use them.`]
     : [];
@@ -113,7 +113,7 @@ export function withCheckChoice(options: Options): Options {
 function resolveAllowed(directory: string, given: string): string {
   if (/^\$\w+$/.test(given)) return given;
   const suffix = given.endsWith(READ_ONLY) ? READ_ONLY : "";
-  const path = projectPath(directory, given.slice(0, given.length - suffix.length));
+  const path = resolveProjectPath(directory, given.slice(0, given.length - suffix.length));
   // A link in the project is followed now, as the agent could later lead it elsewhere.
   if (existsSync(path)) return (isWithin(directory, path) ? realpathSync(path) : path) + suffix;
   if (/^[A-Z_][A-Z\d_]*$/.test(given) || Object.hasOwn(process.env, given)) return `$${given}`;
@@ -130,7 +130,7 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
   for (const name of BUDGETS) if (given[name] === Number.POSITIVE_INFINITY) given[name] = undefined;
   for (const command of given.verify ?? []) refuseBareLauncher(command);
   if (given.sandboxAllow) given.sandboxAllow = given.sandboxAllow.map((path) => resolveAllowed(directory, path));
-  return given.stateFile ? { state: true, ...given, stateFile: projectPath(directory, given.stateFile) } : given;
+  return given.stateFile ? { state: true, ...given, stateFile: resolveProjectPath(directory, given.stateFile) } : given;
 }
 
 /** Refuses a model's name that the runtime cannot take. */

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { stateFolder } from "../adapters/disk/folders.ts";
-import { packageVersion } from "../adapters/disk/package.ts";
-import { gitIn } from "../adapters/git/run.ts";
+import { getStateFolder } from "../adapters/disk/folders.ts";
+import { readPackageVersion } from "../adapters/disk/package.ts";
+import { openGit } from "../adapters/git/run.ts";
 import { findProgram } from "../adapters/process/find-program.ts";
 import { createLauncher } from "../adapters/process/launcher.ts";
 import { settingsByRuntime } from "../core/reviewing.ts";
@@ -31,7 +31,7 @@ async function git(directory: string): Promise<Diagnosis> {
   const version = await checkVersion({ command: "git" }, createLauncher(), directory);
   if (version === undefined)
     throw new Error("git is not on the PATH. Install it; checkpoints need it even outside a repository.");
-  const { code, stderr } = await gitIn(directory, { LC_ALL: "C" }).attempt(["rev-parse", "--git-dir"]);
+  const { code, stderr } = await openGit(directory, { LC_ALL: "C" }).attempt(["rev-parse", "--git-dir"]);
   if (code !== 0 && !/not a git repository \(or any/.test(stderr))
     throw new Error(`git refuses this folder: ${stderr}`);
   return version;
@@ -88,7 +88,7 @@ export const doctor: Handler = async ({ options }, host) => {
   const passed = (name: string): boolean => checks.some((check) => check.name === name && check.result === "ok");
   const settings = orInputError(() => resolveSettings(options, host));
   const examinations: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
-    ralphproof: () => `${packageVersion()} on Node ${process.versions.node}`,
+    ralphproof: () => `${readPackageVersion()} on Node ${process.versions.node}`,
     git: () => git(directory),
     opencode: () => opencode(directory, settings),
     plugin: () => plugin(directory),
@@ -113,9 +113,9 @@ export const doctor: Handler = async ({ options }, host) => {
       return locateStateFile(settings) ?? "off";
     },
     "run records"() {
-      mkdirSync(stateFolder(), { recursive: true });
-      accessSync(stateFolder(), constants.W_OK);
-      return stateFolder();
+      mkdirSync(getStateFolder(), { recursive: true });
+      accessSync(getStateFolder(), constants.W_OK);
+      return getStateFolder();
     },
     "control file": () => (readControl(directory, defaultControlFile(directory)) ? "readable" : "none"),
   };

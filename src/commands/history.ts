@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { nearestProject, runKeys } from "../adapters/store/runs.ts";
+import { findNearestProject, listRunKeys } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
 import { InputError, onlyInputError } from "../lib/errors.ts";
@@ -42,7 +42,7 @@ export const status: Handler = async ({ options }, host) => {
 export const runs: Handler = async (_input, host) => {
   const found: Run[] = [];
   const unreadable: string[] = [];
-  for (const key of runKeys(nearestProject(host.directory))) {
+  for (const key of listRunKeys(findNearestProject(host.directory))) {
     const run = await currentRun(key).catch(onlyInputError);
     if (run instanceof InputError) unreadable.push(run.message);
     else found.push(run);

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifExists, readText } from "../adapters/disk/files.ts";
-import { isLive, logFile, type RunKey, reportFile } from "../adapters/store/runs.ts";
+import { getLogFile, getReportFile, isLive, type RunKey } from "../adapters/store/runs.ts";
 import { buildState } from "../formats/state-file.ts";
 import { currentRun, requireRun } from "../lifecycle/find.ts";
 import { exitCode } from "../views/verdict.ts";
@@ -16,7 +16,7 @@ function logReader(key: RunKey): () => string {
   const buffer = Buffer.alloc(1 << 16);
   let position = 0;
   return () => {
-    const file = ifExists(() => openSync(logFile(key), "r"));
+    const file = ifExists(() => openSync(getLogFile(key), "r"));
     if (file === undefined) return "";
     let text = "";
     for (let size = 1; size > 0; position += size) {
@@ -44,6 +44,6 @@ export const logs: Handler = async ({ options }, host) => {
   const run = options.follow ? await currentRun(found) : found;
   take();
   // A run from an earlier release has only its report.
-  if (isEmpty) log = readText(reportFile(run)) ?? "Nothing yet.";
+  if (isEmpty) log = readText(getReportFile(run)) ?? "Nothing yet.";
   return { text: log.trimEnd(), json: { ...buildState(run), log }, exitCode: options.follow ? exitCode(run) : 0 };
 };

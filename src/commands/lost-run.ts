@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { readText } from "../adapters/disk/files.ts";
-import { stateFolder } from "../adapters/disk/folders.ts";
-import { everyRunKey, runKeys } from "../adapters/store/runs.ts";
+import { getStateFolder } from "../adapters/disk/folders.ts";
+import { listAllRunKeys, listRunKeys } from "../adapters/store/runs.ts";
 import { defaultControlFile } from "../modes/loop/file.ts";
 
 /** The line by which our control files name their run. `status` reads it too, and must not load a YAML parser. */
@@ -15,13 +15,13 @@ export function lostRun(directory: string): string | undefined {
   // Without its zero bytes, the ASCII of a file that was saved as UTF-16 reads as usual.
   const [, frontMatter = ""] = (readText(file) ?? "").replaceAll("\0", "").split(/^\W*?---\s*$/m);
   const id = RUN_ID_LINE.exec(frontMatter)?.[1];
-  if (!id || runKeys(directory).some((key) => key.id === id)) return undefined;
+  if (!id || listRunKeys(directory).some((key) => key.id === id)) return undefined;
   const name = relative(directory, file);
   const problem = `The loop in ${name} (run ${id}) cannot go on here without its checks and settings`;
   const anew = `remove ${name} and start a new run`;
-  const origin = everyRunKey().find((key) => key.id === id)?.directory;
+  const origin = listAllRunKeys().find((key) => key.id === id)?.directory;
   if (!origin)
-    return `${problem}: its record is not in ${stateFolder()}. If it began with another XDG_STATE_HOME, set that again. If the record was pruned or deleted, ${anew}.`;
+    return `${problem}: its record is not in ${getStateFolder()}. If it began with another XDG_STATE_HOME, set that again. If the record was pruned or deleted, ${anew}.`;
   const remedy = existsSync(origin) ? "Resume it there" : "Move this folder back and resume it";
   return `${problem}: they are recorded for ${origin}. ${remedy}, or ${anew}.`;
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
 import { findRange } from "../adapters/git/commits.ts";
-import { type Forge, gitHubFor } from "../adapters/git/github.ts";
+import { type Forge, openGitHub } from "../adapters/git/github.ts";
 import { push } from "../adapters/git/remote.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
@@ -72,7 +72,7 @@ type Prepared = Awaited<ReturnType<typeof prepare>>;
 /** Opens the pull request of a branch that has been pushed, or updates the one that is open. */
 async function publish({ run }: Project, forge: Forge, { fork, base }: Target, prepared: Prepared, into?: string) {
   const { order, title, body, isDraft } = prepared;
-  const github = gitHubFor(getCheckout(run));
+  const github = openGitHub(getCheckout(run));
   // Another fork may have a branch of the same name.
   const ours = (await github.openPulls(order.branch)).filter(({ headRepositoryOwner, headRepository }) =>
     isSameName(`${headRepositoryOwner?.login}/${headRepository?.name}`, fork?.full_name ?? forge.nameWithOwner),
@@ -91,7 +91,7 @@ async function publish({ run }: Project, forge: Forge, { fork, base }: Target, p
 async function propose(project: Project, { dryRun, into, asIs = false }: Options): Promise<Reply> {
   const { run, repository } = project;
   const remote = await chooseRemote(run, repository);
-  const github = gitHubFor(getCheckout(run));
+  const github = openGitHub(getCheckout(run));
   const forge = dryRun ? undefined : await github.repository();
   const target = await findTarget(run, repository, { remote, github, forge, into });
   const { base } = target;

@@ -1,8 +1,8 @@
 // Turns what was given to --protect into patterns that match the paths of a change, which are relative to the project.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { unmatchedPatterns } from "../adapters/disk/matching-paths.ts";
-import { isWithin, pathFrom, projectPath, realPath } from "../adapters/disk/paths.ts";
+import { findUnmatchedPatterns } from "../adapters/disk/matching-paths.ts";
+import { isWithin, resolveProjectPath, toPathFrom, toRealPath } from "../adapters/disk/paths.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { InputError } from "../lib/errors.ts";
 import { pathMatcher } from "../lib/globs.ts";
@@ -37,14 +37,14 @@ function insideForms(pattern: string, { directory }: Project): string[] {
   const names = pattern.split("/");
   const levels = names.filter((name) => name === "..").length;
   if (levels === 0) return [];
-  const folders = pathFrom(join(directory, ...names.slice(0, levels)), directory).split("/");
+  const folders = toPathFrom(join(directory, ...names.slice(0, levels)), directory).split("/");
   return below(names.slice(levels), folders).map((rest) => [".", ...rest].join("/"));
 }
 
 /** As in .gitignore, a leading slash can stand for the project's folder. */
 function isAnchored(pattern: string, { directory, top }: Project): boolean {
   if (!pattern.startsWith("/") || pattern.split("/").includes("..")) return false;
-  return !existsSync(`/${pattern.split("/")[1]}`) || unmatchedPatterns([pattern], directory, top).length === 0;
+  return !existsSync(`/${pattern.split("/")[1]}`) || findUnmatchedPatterns([pattern], directory, top).length === 0;
 }
 
 function fromProject(given: string, project: Project): string[] {
@@ -57,9 +57,9 @@ function fromProject(given: string, project: Project): string[] {
   const isBareName = !pattern.includes("/") && !["~", ".."].includes(pattern);
   // Windows would resolve the backslashes that are left as separators.
   if (isBareName || (process.platform === "win32" && pattern.includes("\\"))) return [pattern];
-  const absolute = projectPath(directory, pattern);
+  const absolute = resolveProjectPath(directory, pattern);
   // If the last name is a symlink, the link itself is protected. If it lies outside the project, its target is.
-  const candidates = [join(realPath(dirname(absolute)), basename(absolute)), realPath(absolute)];
+  const candidates = [join(toRealPath(dirname(absolute)), basename(absolute)), toRealPath(absolute)];
   const path = candidates.find((candidate) => isWithin(top, candidate));
   if (path === undefined) {
     if (isAnchored(pattern, project)) return [pattern];
@@ -67,7 +67,7 @@ function fromProject(given: string, project: Project): string[] {
       `${shown(given)} is outside ${top}, where changes are not seen. Leave it out, and deny it in the agent's own permissions.`,
     );
   }
-  const relative = pathFrom(directory, path) || ".";
+  const relative = toPathFrom(directory, path) || ".";
   if (relative === pattern.replace(/^\.\/|\/+$/g, "")) return [pattern, ...insideForms(relative, project)];
   // Without a slash it would match at any depth.
   const anchored = relative.includes("/") || /^\.\.?$/.test(relative) ? relative : `./${relative}`;
@@ -88,7 +88,7 @@ export async function resolveProtected(
       `${shown(inGit.typed)}: changes in git's own folder are not seen. Leave it out, and deny it in the agent's own permissions.`,
     );
   const protect = [...new Set(resolved.flatMap(({ patterns }) => patterns))];
-  const unmatched = unmatchedPatterns(protect, directory, top);
+  const unmatched = findUnmatchedPatterns(protect, directory, top);
   const notices = resolved
     .filter(({ patterns }) => patterns.every((pattern) => unmatched.includes(pattern)))
     .map(({ typed }) => `${shown(typed)} matches no existing path, so it only keeps one from being made.`);

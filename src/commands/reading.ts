@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readText } from "../adapters/disk/files.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { nearestProject, reportFile, runKeys } from "../adapters/store/runs.ts";
+import { findNearestProject, getReportFile, listRunKeys } from "../adapters/store/runs.ts";
 import { sumChanges } from "../core/change.ts";
 import { latestTree, type Run } from "../core/run.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
@@ -49,11 +49,11 @@ export const report: Handler = async ({ text, options: { run: id, markdown, html
   if (markdown && html) throw new InputError("--markdown and --html exclude each other. Give one.");
   const run = await requireRun(host, text || id);
   const reading = await prepareReading(run);
-  const isLatest = runKeys(nearestProject(host.directory))[0]?.id === run.id;
+  const isLatest = listRunKeys(findNearestProject(host.directory))[0]?.id === run.id;
   const namesRun = !isLatest || markdown || html !== undefined;
   const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
   const shown = terminalReport(summary);
-  const stored = hasChangedSince(summary.fate) ? shown : (readText(reportFile(run))?.trimEnd() ?? shown);
+  const stored = hasChangedSince(summary.fate) ? shown : (readText(getReportFile(run))?.trimEnd() ?? shown);
   const { requirements } = summary;
   const json = {
     ...mapTexts(recordedFields(run), reading.mask),

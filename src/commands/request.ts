@@ -1,7 +1,7 @@
 // The user's task: typed, in a file, or in a GitHub issue.
 import { statSync } from "node:fs";
 import { ifExists, readBytes } from "../adapters/disk/files.ts";
-import { projectPath } from "../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../adapters/disk/paths.ts";
 import { decode } from "../formats/encoding.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Host } from "../lifecycle/host.ts";
@@ -17,7 +17,7 @@ export async function readTask({ text, options: { promptFile } }: Input, host: H
       throw new InputError("--prompt-file - reads standard input, which only a shell has. Give a file's path.");
     return host.readInput();
   }
-  const path = projectPath(host.directory, promptFile);
+  const path = resolveProjectPath(host.directory, promptFile);
   const stats = ifExists(() => statSync(path));
   if (!stats || stats.isDirectory()) throw new InputError(`--prompt-file: there is no file ${path}. Check the path.`);
   if (stats.size > TASK_LIMIT)
@@ -38,10 +38,10 @@ export async function readRequest(input: Input, host: Host, example: string): Pr
     if (usersWords.trim()) return { text: usersWords };
     throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
   }
-  const [{ gitHubFor }, { issueTask }] = await Promise.all([
+  const [{ openGitHub }, { issueTask }] = await Promise.all([
     import("../adapters/git/github.ts"),
     import("../prompts/issue.ts"),
   ]);
-  const issue = await gitHubFor(host.directory).issue(reference);
+  const issue = await openGitHub(host.directory).issue(reference);
   return { text: issueTask(issue, usersWords), issue };
 }

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { runKeys } from "../adapters/store/runs.ts";
+import { listRunKeys } from "../adapters/store/runs.ts";
 import { getCheckout } from "../core/checkout.ts";
 import { afterResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
@@ -43,7 +43,7 @@ function refuseLostRun(directory: string): void {
 /** The control file, if none of the project's runs wrote it. */
 export function foreignControl({ directory }: Host): Control | undefined {
   const control = readControl(directory, defaultControlFile(directory));
-  return control && runKeys(directory).some(({ id }) => id === control.runId) ? undefined : control;
+  return control && listRunKeys(directory).some(({ id }) => id === control.runId) ? undefined : control;
 }
 
 /** Takes over the loop that a foreign control file describes. The file supplies a task and numbers, never a command. */

@@ -1,4 +1,4 @@
-import { readRun, runKeys } from "../adapters/store/runs.ts";
+import { listRunKeys, readRun } from "../adapters/store/runs.ts";
 import { listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { type Brief, union } from "../core/task.ts";
@@ -79,7 +79,7 @@ export async function begin(planned: Run, { options }: Input, host: Host): Promi
 
 /** A run that died while landing a story may have committed it without recording that. A new run would do it again. */
 async function refuseHalfLanded(file: string, { directory, place }: Host): Promise<void> {
-  const latest = runKeys(directory).find((key) => readRun(key)?.file === file);
+  const latest = listRunKeys(directory).find((key) => readRun(key)?.file === file);
   const run = latest && (await currentRun(latest));
   const landing = run?.tasks.find(({ step }) => step === "land");
   if (!run || !landing || run.final || run.status === "running") return;

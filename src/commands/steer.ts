@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isLive, nearestProject, runKeys } from "../adapters/store/runs.ts";
+import { findNearestProject, isLive, listRunKeys } from "../adapters/store/runs.ts";
 import { type Message, sendMessage } from "../adapters/store/store.ts";
 import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
@@ -43,7 +43,7 @@ async function cancelRun(found: Run): Promise<Run> {
 /** With several live runs in one folder, a command from elsewhere must say which it means. */
 async function target(host: Host, id: string | undefined): Promise<Run | undefined> {
   const run = await findRun(host, id);
-  const live = runKeys(nearestProject(host.directory)).filter(isLive);
+  const live = listRunKeys(findNearestProject(host.directory)).filter(isLive);
   if (id || isOwn(run, host) || live.length < 2) return run;
   throw new InputError(`Several runs are going here: ${live.map((key) => key.id).join(", ")}. Name one with --run.`);
 }

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { ifExists } from "../adapters/disk/files.ts";
-import { projectPath } from "../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../adapters/disk/paths.ts";
 import { addStory, editStory, initBacklog, readBacklog } from "../adapters/records/story-file.ts";
-import { isLive, readRun, runKeys } from "../adapters/store/runs.ts";
+import { isLive, listRunKeys, readRun } from "../adapters/store/runs.ts";
 import { findStory, type StoryFields } from "../formats/stories/story.ts";
 import { InputError } from "../lib/errors.ts";
 import { oneLine, printable } from "../lib/text.ts";
@@ -16,7 +16,7 @@ import { expandAuto, givenSettings } from "./config.ts";
 import type { Options } from "./options.ts";
 
 export function locateStoryFile(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
-  const path = projectPath(directory, typed || "prd.json");
+  const path = resolveProjectPath(directory, typed || "prd.json");
   return ifExists(() => realpathSync(path)) ?? path;
 }
 
@@ -80,7 +80,7 @@ export async function addTo(
 
 /** Refused during a run, which would take the edit back: it cannot tell a person's edits from an agent's. */
 export async function editIn(file: string, storyId: string, fields: StoryFields, { directory }: Host): Promise<object> {
-  if (runKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file))
+  if (listRunKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file))
     throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
   editStory(file, storyId, fields);
   const backlog = fields.passes === undefined ? undefined : readBacklog(file);

@@ -1,9 +1,16 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listFolder } from "../adapters/disk/files.ts";
-import { pathFrom } from "../adapters/disk/paths.ts";
+import { toPathFrom } from "../adapters/disk/paths.ts";
 import { isLocked, type Release, tryLock } from "../adapters/store/lock.ts";
-import { hasWorktree, isLive, liveKeys, lockFolder, projectFolder, runFolder } from "../adapters/store/runs.ts";
+import {
+  getLockFolder,
+  getProjectFolder,
+  getRunFolder,
+  hasWorktree,
+  isLive,
+  listLiveKeys,
+} from "../adapters/store/runs.ts";
 import { makeRunFolder } from "../adapters/store/store.ts";
 import type { Run } from "../core/run.ts";
 import { getErrorCode, NeedsCommand, SetupError } from "../lib/errors.ts";
@@ -42,17 +49,17 @@ export function claim(
     if (!release) throw busy(refusal);
     hold(release);
   };
-  const locateLocks = (directory: string): string => join(projectFolder(directory), "locks");
+  const locateLocks = (directory: string): string => join(getProjectFolder(directory), "locks");
   const sole = join(locateLocks(top), "project");
   const loops = join(locateLocks(top), "loops");
   const going = "That run is already going.";
   const taken = `Another Ralph run is working in ${top} or a folder of it.`;
-  writing(runFolder(run), () => makeRunFolder(run));
+  writing(getRunFolder(run), () => makeRunFolder(run));
   if (host.session)
     take(join(locateLocks(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
   if (run.worktree) {
-    take(lockFolder(run), going);
-    const file = pathFrom(run.worktree.top, run.file || run.directory);
+    take(getLockFolder(run), going);
+    const file = toPathFrom(run.worktree.top, run.file || run.directory);
     if (run.mode === "stories")
       take(
         join(locateLocks(run.directory), digest(file)),
@@ -61,11 +68,11 @@ export function claim(
   } else if (run.policy.ownsCheckout) {
     // Before the run's own lock, or the loser of two such runs would turn the winner away.
     take(sole, isLive(run) ? going : taken);
-    take(lockFolder(run), going);
-    const others = liveKeys(run.directory).some((key) => key.id !== run.id && !hasWorktree(key));
+    take(getLockFolder(run), going);
+    const others = listLiveKeys(run.directory).some((key) => key.id !== run.id && !hasWorktree(key));
     if (others || listFolder(loops).some((id) => isLocked(join(loops, id)))) throw busy(taken);
   } else {
-    take(lockFolder(run), going);
+    take(getLockFolder(run), going);
     hold(() => rmSync(join(loops, run.id), { recursive: true, force: true }));
     take(join(loops, run.id), going);
     if (isLocked(sole)) throw busy(taken);

@@ -1,14 +1,14 @@
 import { isLocked } from "../adapters/store/lock.ts";
 import {
+  findNearestProject,
+  getRecoveryLockFolder,
   isClosed,
   isLive,
+  listRunKeys,
   loadRun,
-  nearestProject,
   RECENT_RUNS,
   type RunKey,
   readRun,
-  recoveryLockFolder,
-  runKeys,
 } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
@@ -17,7 +17,7 @@ import type { Host } from "./host.ts";
 /** Loads a run. If the process that drove it has died, the run is closed first. */
 export async function currentRun(key: RunKey): Promise<Run> {
   const run = loadRun(key);
-  if (isClosed(run) || (isLive(key) && !isLocked(recoveryLockFolder(key)))) return run;
+  if (isClosed(run) || (isLive(key) && !isLocked(getRecoveryLockFolder(key)))) return run;
   const { recoveredRun } = await import("./recover.ts");
   return recoveredRun(key);
 }
@@ -30,7 +30,7 @@ export async function findRun(
   { directory, session }: Pick<Host, "directory" | "session">,
   id = "",
 ): Promise<Run | undefined> {
-  const keys = runKeys(nearestProject(directory));
+  const keys = listRunKeys(findNearestProject(directory));
   if (id) {
     const matches = keys.filter((key) => key.id.startsWith(id) || key.id.endsWith(id));
     const [match] = matches;

@@ -5,19 +5,19 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository } from "../adapters/git/repository.ts";
 import { pruneRuns } from "../adapters/keep/prune.ts";
-import { launcherFor } from "../adapters/process/launcher.ts";
+import { createRunLauncher } from "../adapters/process/launcher.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { startWatchdog } from "../adapters/process/watchdog.ts";
 import type { Release } from "../adapters/store/lock.ts";
 import {
+  getReportFile,
+  getRunFolder,
   isInOwnWorktree,
-  liveKeys,
+  listLiveKeys,
+  listRunKeys,
   loadRun,
   type RunKey,
   readRun,
-  reportFile,
-  runFolder,
-  runKeys,
 } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
@@ -54,18 +54,21 @@ export function newRunId(now: number): string {
 
 /** Cleans up after runs that died unnoticed, and waits out those that have stopped and are only cleaning up. */
 async function waitForStoppedRuns(directory: string): Promise<void> {
-  const unclosed = runKeys(directory).filter((key) => !existsSync(reportFile(key)));
+  const unclosed = listRunKeys(directory).filter((key) => !existsSync(getReportFile(key)));
   // A failed clean-up must not block the new run. Commands about the old run will report the problem.
   for (const key of unclosed) await Promise.allSettled([currentRun(key)]);
   const leaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
-  for (const deadline = Date.now() + CLEAN_UP_LIMIT_MS; liveKeys(directory).some(leaving) && Date.now() < deadline; )
+  for (
+    const deadline = Date.now() + CLEAN_UP_LIMIT_MS;
+    listLiveKeys(directory).some(leaving) && Date.now() < deadline;
+  )
     await sleep(25);
 }
 
 async function openSetUpShell(run: Run, sandbox: Sandbox | undefined): Promise<Shell> {
   const { openSecrets } = await import("../adapters/disk/known-secrets.ts");
   const { createShell } = await import("../adapters/process/shell.ts");
-  const launcher = launcherFor(run.id);
+  const launcher = createRunLauncher(run.id);
   const secrets = openSecrets(run.directory);
   const shell = createShell(
     sandbox?.confine(launcher) ?? launcher,
@@ -157,7 +160,7 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
     });
   } catch (error) {
     if (run.worktree && existsSync(run.worktree.top)) await worktrees?.removeWorktree(run);
-    if (existsSync(runFolder(run))) rmSync(runFolder(run), { recursive: true, force: true });
+    if (existsSync(getRunFolder(run))) rmSync(getRunFolder(run), { recursive: true, force: true });
     throw error;
   }
 }
@@ -192,7 +195,9 @@ export async function resumeRun(stopped: Run, given: Partial<Settings>, host: Ho
       // Another process may have had it between the look-up and the lock.
       const run = loadRun(stopped);
       if (run.status === "running")
-        throw new InputError(`The run's end is not yet recorded in ${runFolder(run)}. Check the disk, and try again.`);
+        throw new InputError(
+          `The run's end is not yet recorded in ${getRunFolder(run)}. Check the disk, and try again.`,
+        );
       if (run.final && !(hint && stopped.final))
         throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
       made = await worktrees?.makeWorktreeAgain({ ...run, settings: { ...run.settings, ...given } });

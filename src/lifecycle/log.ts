@@ -1,7 +1,7 @@
 // What a terminal would show of a run, kept in its record for `ralph-loop logs`.
 import { appendFileSync, statSync } from "node:fs";
 import { ifExists, PRIVATE_FILE } from "../adapters/disk/files.ts";
-import { logFile, type RunKey } from "../adapters/store/runs.ts";
+import { getLogFile, type RunKey } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { activityText, progressLines } from "../views/transcript.ts";
 import type { Presenter } from "./host.ts";
@@ -11,14 +11,14 @@ const LOG_LIMIT = 64 << 20;
 
 export function logPresenter(key: RunKey): Required<Presenter> {
   const nextLine = progressLines();
-  let size = ifExists(() => statSync(logFile(key)).size) ?? 0;
+  let size = ifExists(() => statSync(getLogFile(key)).size) ?? 0;
   let latest: Run | undefined;
   function write(text: string | undefined): void {
     if (text === undefined) return;
     const note = size <= LOG_LIMIT && size + text.length > LOG_LIMIT ? "[The agent's later words are not kept.]\n" : "";
     size += text.length;
     try {
-      appendFileSync(logFile(key), `${text}\n${note}`, { mode: PRIVATE_FILE });
+      appendFileSync(getLogFile(key), `${text}\n${note}`, { mode: PRIVATE_FILE });
     } catch {
       // The disk is full, which the next save of the run reports.
     }

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { clearIndexLocks } from "../adapters/git/shadow.ts";
 import { type GitWorkspace, openWorkspace, type WorkspaceOptions } from "../adapters/git/workspace.ts";
 import { findOwnOutput } from "../adapters/process/own-output.ts";
-import { runFolder } from "../adapters/store/runs.ts";
+import { getRunFolder } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { locateStateFile } from "./state-file.ts";
@@ -23,7 +23,7 @@ export function openRunWorkspace(run: Run, isOutput?: WorkspaceOptions["isOutput
   const stateFile = locateStateFile(run.settings);
   return openWorkspace({
     workdir,
-    folder: join(runFolder(run), "git"),
+    folder: join(getRunFolder(run), "git"),
     ownFiles: [...run.policy.ownFiles, ...(stateFile ? [relative(workdir, stateFile)] : [])],
     // Later runs take their checks, and commands to run, from this file.
     settingsFiles: workdir === directory ? [".opencode/ralph.json"] : [],
@@ -34,7 +34,7 @@ export function openRunWorkspace(run: Run, isOutput?: WorkspaceOptions["isOutput
 
 /** For the holder of the run's lock, who must close it. */
 export async function openLockedWorkspace(run: Run): Promise<GitWorkspace> {
-  clearIndexLocks(join(runFolder(run), "git"));
+  clearIndexLocks(join(getRunFolder(run), "git"));
   const workspace = await openRunWorkspace(run, findOwnOutput());
   await workspace.reopen();
   return workspace;

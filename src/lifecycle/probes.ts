@@ -1,5 +1,5 @@
 // Where a run's probes run. The sandbox's code is loaded only when the first one is handed in.
-import { launcherFor } from "../adapters/process/launcher.ts";
+import { createRunLauncher } from "../adapters/process/launcher.ts";
 import { createProbeShell, type LaunchIn } from "../adapters/process/probe-shell.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { ProbeShell } from "../checks/probes.ts";
@@ -19,7 +19,7 @@ export async function findNoSandbox(run: Run): Promise<string | undefined> {
 /** Call `close` once no probe runs. */
 export function openProbes(run: Run, masker: Masker): { shell: ProbeShell; close(): Promise<void> } {
   let sandbox: Promise<OfflineSandbox> | undefined;
-  const launchIn: LaunchIn = (copy) => launcherFor(run.id).with(copy.variables());
+  const launchIn: LaunchIn = (copy) => createRunLauncher(run.id).with(copy.variables());
   const shell = createProbeShell(async () => {
     if (run.noSandbox !== undefined) return launchIn;
     sandbox ??= openOfflineSandboxFor(run);

@@ -8,13 +8,13 @@ import { openSite } from "../adapters/disk/site.ts";
 import { readStats } from "../adapters/git/disk.ts";
 import { type GitWorkspace, openWorkspace } from "../adapters/git/workspace.ts";
 import { createTestShell } from "../adapters/ledger/test-shell.ts";
-import { launcherFor } from "../adapters/process/launcher.ts";
+import { createRunLauncher } from "../adapters/process/launcher.ts";
 import { findOwnOutput } from "../adapters/process/own-output.ts";
 import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import { isLocked, tryLock } from "../adapters/store/lock.ts";
-import { projectFolder } from "../adapters/store/runs.ts";
-import { testRunsIn } from "../adapters/store/test-runs.ts";
+import { getProjectFolder } from "../adapters/store/runs.ts";
+import { openTestRunsIn } from "../adapters/store/test-runs.ts";
 import { type Checker, createChecker } from "../checks/checker.ts";
 import type { RunStore } from "../checks/ports.ts";
 import { UNSHARED } from "../checks/sharing.ts";
@@ -48,8 +48,8 @@ function openResults(own: string, shared: string): RunStore {
   for (const name of listFolder(shared))
     if (Date.now() - (readStats(shared, name)?.mtimeMs ?? 0) > RESULTS_KEPT_MS)
       rmSync(join(shared, name), { force: true });
-  const ours = testRunsIn(own);
-  const earlier = testRunsIn(shared);
+  const ours = openTestRunsIn(own);
+  const earlier = openTestRunsIn(shared);
   const isPass = ({ verdict, ledger }: TestRun): boolean =>
     verdict === "passed" &&
     ledger?.irregularities.length === 0 &&
@@ -62,7 +62,7 @@ function openResults(own: string, shared: string): RunStore {
 
 /** Gives `use` a folder of its own, and removes it afterwards. One that a killed proof left is removed first. */
 export async function withProofFolder<T>(directory: string, use: (folder: ProofFolder) => Promise<T>): Promise<T> {
-  const root = join(projectFolder(directory), "proofs");
+  const root = join(getProjectFolder(directory), "proofs");
   for (const id of listFolder(root)) {
     const left = join(root, id);
     if (readStats(left, "git") && !isLocked(join(left, "lock")))
@@ -75,9 +75,9 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   const workspace = await workspaceIn(path, directory);
   try {
     const secrets = openSecrets(directory, { workspace });
-    const store = openResults(join(path, "tests"), join(projectFolder(directory), "tests"));
+    const store = openResults(join(path, "tests"), join(getProjectFolder(directory), "tests"));
     const openChecker: ProofFolder["openChecker"] = ({ timeoutMs, signal, withheld = [] }) => {
-      const launcher = launcherFor(id).with(Object.fromEntries(withheld.map((name) => [name, undefined])));
+      const launcher = createRunLauncher(id).with(Object.fromEntries(withheld.map((name) => [name, undefined])));
       const plainShell = createShell(launcher, () => join(path, "output.log"), secrets);
       const shell = createTestShell(plainShell, launcher.env, secrets.mask);
       return createChecker({

@@ -4,17 +4,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { removeDrafts } from "../adapters/disk/files.ts";
 import { outlastGit } from "../adapters/process/outlast-git.ts";
 import { sweep } from "../adapters/process/sweep.ts";
-import { deadHolder, type Release } from "../adapters/store/lock.ts";
+import { findDeadHolder, type Release } from "../adapters/store/lock.ts";
 import {
+  getLockFolder,
+  getRecoveryLockFolder,
+  getRunFolder,
   hasWorktree,
   isClosed,
   isLive,
   loadRun,
-  lockFolder,
   type RunKey,
   readRun,
-  recoveryLockFolder,
-  runFolder,
 } from "../adapters/store/runs.ts";
 import { openStore } from "../adapters/store/store.ts";
 import { apply } from "../core/apply.ts";
@@ -50,14 +50,14 @@ async function clearUpAfter(pid: number, run: Run): Promise<void> {
     locateStateFile(run.settings),
     ...run.policy.ownFiles.map((path) => join(run.workdir, path)),
   ];
-  for (const folder of new Set([runFolder(run), ...files.flatMap((file) => (file ? [dirname(file)] : []))]))
+  for (const folder of new Set([getRunFolder(run), ...files.flatMap((file) => (file ? [dirname(file)] : []))]))
     removeDrafts(folder, pid);
 }
 
 async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: Release): Promise<Run | undefined> {
-  const dead = deadHolder(lockFolder(key));
+  const dead = findDeadHolder(getLockFolder(key));
   if (dead) await clearUpAfter(dead, loadRun(key));
-  const releaseRun = lock(lockFolder(key));
+  const releaseRun = lock(getLockFolder(key));
   if (!releaseRun) return undefined;
   const release = (): void => {
     releaseRun();
@@ -92,7 +92,7 @@ async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: 
  */
 export async function closeUndriven(key: RunKey, event?: Event): Promise<Run | undefined> {
   for (const deadline = Date.now() + RECOVERY_LIMIT_MS; Date.now() < deadline; await sleep(20)) {
-    const release = lock(recoveryLockFolder(key));
+    const release = lock(getRecoveryLockFolder(key));
     if (!release) continue;
     try {
       return isLive(key) ? undefined : await finishRecord(key, event, release);

@@ -6,7 +6,7 @@ import { replaceFile } from "../adapters/disk/files.ts";
 import { findHostFiles } from "../adapters/disk/host-files.ts";
 import { openSite } from "../adapters/disk/site.ts";
 import { systemClock } from "../adapters/process/clock.ts";
-import { runFolder } from "../adapters/store/runs.ts";
+import { getRunFolder } from "../adapters/store/runs.ts";
 import type { Checker } from "../checks/checker.ts";
 import type { Check } from "../checks/result.ts";
 import type { Finding } from "../core/proof.ts";
@@ -62,7 +62,7 @@ function openPassingStore(run: Run, { ports }: Checker): Store {
     receive: () => [],
     testRuns: ports.store,
     keep(name, content) {
-      const file = join(runFolder(run), name);
+      const file = join(getRunFolder(run), name);
       replaceFile(file, content, false);
       return file;
     },

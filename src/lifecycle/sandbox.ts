@@ -1,7 +1,7 @@
 // A run's sandbox, if it has one. Its code is loaded only then.
 
 import { join } from "node:path";
-import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
+import { isWithin, toPathFrom, toRealPath } from "../adapters/disk/paths.ts";
 import type { AgentUse } from "../adapters/sandbox/agent-needs.ts";
 import type { EnclosureOptions } from "../adapters/sandbox/enclosure.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
@@ -21,9 +21,9 @@ function describeEnclosure(run: Run): EnclosureOptions {
   const { settings, worktree } = run;
   // A path in the project means the run's copy of it.
   function inWork(path: string): string {
-    const real = realPath(path);
+    const real = toRealPath(path);
     if (worktree && isWithin(worktree.checkoutTop, real))
-      return join(worktree.top, pathFrom(worktree.checkoutTop, real));
+      return join(worktree.top, toPathFrom(worktree.checkoutTop, real));
     return path;
   }
   const { writable, readable, variables } = parseAllowed(settings.sandboxAllow);

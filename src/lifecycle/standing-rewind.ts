@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { findRepository, uncommittedFiles } from "../adapters/git/repository.ts";
+import { findRepository, listUncommittedFiles } from "../adapters/git/repository.ts";
 import { lastIterationNumber, type Run } from "../core/run.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
@@ -17,7 +17,7 @@ export async function refuseStandingRewind(run: Run): Promise<void> {
   if (!first || !last || !run.final || !run.policy.ownsCheckout) return;
   const repository = await findRepository(run.workdir);
   if (!repository) return;
-  const open = new Set(await uncommittedFiles(repository));
+  const open = new Set(await listUncommittedFiles(repository));
   const changed = listPaths(await (await openRunWorkspace(run)).changes(first.before, last.after));
   const standing = changed.filter((path) => open.has(posix.join(repository.prefix, path)));
   if (standing.length === 0) return;

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { makePrivate, PRIVATE_FILE, readText, replaceFile } from "../adapters/disk/files.ts";
-import { opencodeConfigFolder } from "../adapters/disk/folders.ts";
+import { getOpenCodeConfigFolder } from "../adapters/disk/folders.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import { buildState } from "../formats/state-file.ts";
@@ -16,7 +16,7 @@ const storedSchema = z.looseObject({
 });
 
 export function locateStateFile({ state, stateFile }: Pick<Settings, "state" | "stateFile">): string | undefined {
-  return state ? (stateFile ?? join(opencodeConfigFolder(), "state", "ralph-wiggum.json")) : undefined;
+  return state ? (stateFile ?? join(getOpenCodeConfigFolder(), "state", "ralph-wiggum.json")) : undefined;
 }
 
 /** Undefined if the file holds something other than a JSON object. */

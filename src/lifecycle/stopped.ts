@@ -1,6 +1,6 @@
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { tryLock } from "../adapters/store/lock.ts";
-import { hasWorktree, liveKeys, loadRun, lockFolder } from "../adapters/store/runs.ts";
+import { getLockFolder, hasWorktree, listLiveKeys, loadRun } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
 import { openLockedWorkspace } from "./open.ts";
@@ -11,8 +11,8 @@ export async function withStoppedRun<T>(
   found: Run,
   use: (run: Run, workspace: GitWorkspace) => Promise<T>,
 ): Promise<T> {
-  const isBusy = !found.worktree && liveKeys(found.directory).some((key) => !hasWorktree(key));
-  const release = isBusy ? undefined : tryLock(lockFolder(found));
+  const isBusy = !found.worktree && listLiveKeys(found.directory).some((key) => !hasWorktree(key));
+  const release = isBusy ? undefined : tryLock(getLockFolder(found));
   if (!release) throw new InputError("A run is working in this folder. Stop it first with `ralph-loop pause`.");
   let sandbox: Sandbox | undefined;
   try {

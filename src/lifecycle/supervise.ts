@@ -10,11 +10,11 @@ import { timeCheck } from "../adapters/keep/remade.ts";
 import { createTestShell } from "../adapters/ledger/test-shell.ts";
 import { systemClock } from "../adapters/process/clock.ts";
 import { keepAwake } from "../adapters/process/keep-awake.ts";
-import { launcherFor } from "../adapters/process/launcher.ts";
+import { createRunLauncher } from "../adapters/process/launcher.ts";
 import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import type { Release } from "../adapters/store/lock.ts";
-import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
+import { getReportFile, getRunFolder, getTotalFile } from "../adapters/store/runs.ts";
 import { keepSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
@@ -67,7 +67,7 @@ export function supervise(supervised: Supervised): Live {
   const note = (error: unknown): void => {
     diskWasFull ||= isDiskFull(error);
   };
-  for (const file of [reportFile(run), totalFile(run)]) rmSync(file, { force: true });
+  for (const file of [getReportFile(run), getTotalFile(run)]) rmSync(file, { force: true });
   const own = definition.open(run, { store, ask: host.ask });
   const mode: Mode = {
     ...own,
@@ -83,18 +83,18 @@ export function supervise(supervised: Supervised): Live {
     },
   };
   const secrets = openSecrets(run.directory, { workspace, hashes: keepSecretHashes(run) });
-  const unconfined = launcherFor(run.id);
+  const unconfined = createRunLauncher(run.id);
   const launcher = sandbox?.confine(unconfined) ?? unconfined;
   const newLog = (): string => store.newFile("checks/output.log");
   const plainShell = createShell(launcher, newLog, secrets);
   const shell: Shell = (command, options) =>
-    timeCheck(runFolder(run), options.directory, () => plainShell(command, options)).finally(() => {
+    timeCheck(getRunFolder(run), options.directory, () => plainShell(command, options)).finally(() => {
       for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
     });
   const upcoming = first.type === "resume" ? first.settings : run.settings;
   const probes = openProbes({ ...run, settings: upcoming }, secrets);
   const isNewLongWait = watchLongWaits();
-  const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(launcherFor(run.id)) : undefined;
+  const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(createRunLauncher(run.id)) : undefined;
   const driver = drive(run, first, {
     secrets,
     findHostFiles,

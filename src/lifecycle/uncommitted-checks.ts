@@ -1,6 +1,6 @@
 // A worktree begins at the last commit. Tests that are left behind would not judge the work, though the user thinks so.
 import { isNoise } from "../adapters/git/noise.ts";
-import { findRepository, resolveName, uncommittedFiles } from "../adapters/git/repository.ts";
+import { findRepository, listUncommittedFiles, resolveName } from "../adapters/git/repository.ts";
 import { findGoal } from "../core/metric.ts";
 import type { Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
@@ -16,7 +16,7 @@ export async function refuseUncommittedChecks(run: Run): Promise<void> {
   const repository = settings.worktree && (settings.check || goal) ? await findRepository(directory) : undefined;
   if (!repository || !(await resolveName(repository.git))) return;
   const { prefix } = repository;
-  const paths = (await uncommittedFiles(repository)).flatMap((path) =>
+  const paths = (await listUncommittedFiles(repository)).flatMap((path) =>
     path.startsWith(prefix) ? path.slice(prefix.length) : [],
   );
   const held = goal && paths.length > 0 ? await (await import("./preview-held.ts")).previewHeld(run) : undefined;

@@ -1,8 +1,8 @@
 // A sandboxed run in place leaves code in the checkout that has only ever run in the sandbox. Until the user has
 // taken that work over with a commit, nothing of the checkout may be run outside one.
 import { isWithin } from "../adapters/disk/paths.ts";
-import { findRepository, type Repository, uncommittedFiles } from "../adapters/git/repository.ts";
-import { everyRunKey, isInOwnWorktree, readRun } from "../adapters/store/runs.ts";
+import { findRepository, listUncommittedFiles, type Repository } from "../adapters/git/repository.ts";
+import { isInOwnWorktree, listAllRunKeys, readRun } from "../adapters/store/runs.ts";
 import { openTestRuns } from "../adapters/store/store.ts";
 import type { UnreadWork } from "../checks/start.ts";
 import { getCheckout } from "../core/checkout.ts";
@@ -17,7 +17,7 @@ async function isTakenOver(earlier: Run, repository: Repository | undefined): Pr
   const since = `--since=@${Math.floor(earlier.updatedAt / 1000) + 1}`;
   if (!(await git.probe(["rev-list", "-1", since, "HEAD"]))) return false;
   const committed = new Set(await git.list(["log", since, "--format=", "--name-only", "--no-renames", "-z"]));
-  const waiting = new Set((await uncommittedFiles(repository)).filter((path) => !committed.has(path)));
+  const waiting = new Set((await listUncommittedFiles(repository)).filter((path) => !committed.has(path)));
   const changes = storedTotal(earlier)?.changes;
   return changes ? !changes.some(({ path }) => waiting.has(prefix + path)) : waiting.size === 0;
 }
@@ -27,7 +27,7 @@ export async function findUnreadWork(run: Run, command: string): Promise<UnreadW
   const checkout = getCheckout(run);
   const top = (await findRepository(checkout))?.top ?? checkout;
   // A project's keys may all name the folder of one of its worktrees.
-  const keys = everyRunKey().filter(({ directory }) => isWithin(top, directory) || isInOwnWorktree(directory));
+  const keys = listAllRunKeys().filter(({ directory }) => isWithin(top, directory) || isInOwnWorktree(directory));
   for (const key of keys.toReversed()) {
     const earlier = readRun(key);
     if (!earlier || earlier.worktree || earlier.id === run.id || !isWithin(top, earlier.directory)) continue;

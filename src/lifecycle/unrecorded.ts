@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { sweep } from "../adapters/process/sweep.ts";
 import { startWatchdog, type Watchdog } from "../adapters/process/watchdog.ts";
-import { runFolder } from "../adapters/store/runs.ts";
+import { getRunFolder } from "../adapters/store/runs.ts";
 import { newRun, type Run } from "../core/run.ts";
 import { newRunId } from "./launch.ts";
 import { openRunSandbox, type Sandbox } from "./sandbox.ts";
@@ -20,7 +20,7 @@ export async function withUnrecordedRun<T>(
     ...{ id: newRunId(startedAt), startedAt, directory, workdir: directory, settings },
     ...{ mode: "loop", request, file: "", policy: {}, tasks: [] },
   });
-  mkdirSync(runFolder(run), { recursive: true });
+  mkdirSync(getRunFolder(run), { recursive: true });
   const watchdog = startWatchdog(run);
   let sandbox: Sandbox | undefined;
   try {
@@ -31,6 +31,6 @@ export async function withUnrecordedRun<T>(
     sweep(run.id);
     sandbox?.removeNewSealed();
     await Promise.resolve(sandbox?.close()).finally(watchdog.dismiss);
-    await rm(runFolder(run), { recursive: true, force: true, maxRetries: 3 });
+    await rm(getRunFolder(run), { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -3,18 +3,18 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder, readText, replaceFile } from "../adapters/disk/files.ts";
 import { readOutgoingSecrets } from "../adapters/disk/known-secrets.ts";
-import { isWithin, pathFrom, realPath } from "../adapters/disk/paths.ts";
+import { isWithin, toPathFrom, toRealPath } from "../adapters/disk/paths.ts";
 import { commitOwnFile } from "../adapters/git/commit.ts";
-import { copyEntry, filesAt, readStats } from "../adapters/git/disk.ts";
+import { copyEntry, listFilesAt, readStats } from "../adapters/git/disk.ts";
 import { storeBlob } from "../adapters/git/entries.ts";
-import { variablesFor } from "../adapters/git/environment.ts";
-import { addWorktree, freeBranch, listUncommittedWork } from "../adapters/git/own-worktree.ts";
-import { editedFiles, findRepository, type Repository, readHead, resolveName } from "../adapters/git/repository.ts";
-import { gitIn } from "../adapters/git/run.ts";
+import { prepareCopyVariables } from "../adapters/git/environment.ts";
+import { addWorktree, findFreeBranch, listUncommittedWork } from "../adapters/git/own-worktree.ts";
+import { findRepository, listEditedFiles, type Repository, readHead, resolveName } from "../adapters/git/repository.ts";
+import { openGit } from "../adapters/git/run.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { readyFileIn, removeHolder, rescueWorktree } from "../adapters/keep/worktrees.ts";
+import { getReadyFile, removeHolder, rescueWorktree } from "../adapters/keep/worktrees.ts";
 import { readBacklog } from "../adapters/records/story-file.ts";
-import { isLive, type RunKey, recordFile, runFolder, worktreeFolder } from "../adapters/store/runs.ts";
+import { getRecordFile, getRunFolder, getWorktreeFolder, isLive, type RunKey } from "../adapters/store/runs.ts";
 import type { Shell } from "../checks/ports.ts";
 import { getCommit } from "../core/head.ts";
 import { isPlanning, type Run } from "../core/run.ts";
@@ -29,11 +29,11 @@ import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/sto
 import type { Sandbox } from "./sandbox.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
-const noteFile = (key: RunKey): string => readyFileIn(worktreeFolder(key));
-const keptFolder = (run: Run): string => join(runFolder(run), "kept");
+const noteFile = (key: RunKey): string => getReadyFile(getWorktreeFolder(key));
+const keptFolder = (run: Run): string => join(getRunFolder(run), "kept");
 
 const listOwnFiles = ({ policy, workdir }: Run, top: string): string[] =>
-  policy.ownFiles.map((path) => pathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
+  policy.ownFiles.map((path) => toPathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
 
 const hasPlan = (run: Run): boolean => run.mode !== "loop" && !isPlanning(run);
 
@@ -56,7 +56,7 @@ async function chooseBranch(run: Run, repository: Repository, start: string): Pr
     `ralph-${run.id}`,
   ];
   const cleared = names.flatMap((name) => (name && clearBranch(secrets, name)) || []);
-  const branch = await freeBranch(repository, cleared);
+  const branch = await findFreeBranch(repository, cleared);
   if (!branch) throw new InputError("No branch can be made for the worktree. Use --no-worktree.");
   return branch;
 }
@@ -65,9 +65,9 @@ async function chooseBranch(run: Run, repository: Repository, start: string): Pr
 export async function inWorktree(run: Run): Promise<Run> {
   const repository = await repositoryFor(run.directory);
   const checkoutTop = repository.top;
-  const top = join(realPath(worktreeFolder(run)), basename(checkoutTop));
+  const top = join(toRealPath(getWorktreeFolder(run)), basename(checkoutTop));
   const moved = (path: string): string =>
-    path && isWithin(checkoutTop, path) ? join(top, pathFrom(checkoutTop, path)) : path;
+    path && isWithin(checkoutTop, path) ? join(top, toPathFrom(checkoutTop, path)) : path;
   const head = getCommit(await readHead(repository));
   const { start, warnings } = hasPlan(run)
     ? await chooseStartCommit(run, repository, head)
@@ -76,7 +76,7 @@ export async function inWorktree(run: Run): Promise<Run> {
   const worktree = { checkout: run.directory, checkoutTop, top, branch, start };
   const directory = moved(run.directory);
   const workdir = moved(run.workdir);
-  const ownFiles = run.policy.ownFiles.map((path) => pathFrom(workdir, moved(join(run.workdir, path))));
+  const ownFiles = run.policy.ownFiles.map((path) => toPathFrom(workdir, moved(join(run.workdir, path))));
   const policy = { ...run.policy, ownFiles };
   return {
     ...run,
@@ -91,10 +91,10 @@ export async function inWorktree(run: Run): Promise<Run> {
 
 /** Those of runs that were interrupted before they began, and so hold no work. */
 async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
-  for (const id of listFolder(worktreeFolder({ directory, id: "" }))) {
+  for (const id of listFolder(getWorktreeFolder({ directory, id: "" }))) {
     const key = { directory, id };
-    if (isLive(key) || existsSync(noteFile(key)) || existsSync(recordFile(key))) continue;
-    const holder = worktreeFolder(key);
+    if (isLive(key) || existsSync(noteFile(key)) || existsSync(getRecordFile(key))) continue;
+    const holder = getWorktreeFolder(key);
     const tops = listFolder(holder).map((name) => join(holder, name));
     await removeHolder(holder, git, tops);
   }
@@ -114,13 +114,14 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   const repository = await repositoryFor(worktree.checkout);
   await removeUnused(run, repository);
   const own = listOwnFiles(run, worktree.top);
-  const edited = await editedFiles(repository);
+  const edited = await listEditedFiles(repository);
   const { untracked, tooLarge } = await addWorktree(repository, worktree, own, signal);
-  const storyFile = pathFrom(worktree.top, run.file || worktree.top);
+  const storyFile = toPathFrom(worktree.top, run.file || worktree.top);
   const isPlanNewer = own.includes(storyFile) && (await hasNewerPlan(repository, worktree.start, storyFile));
   for (const path of own.filter((each) => edited.includes(each) || (isPlanNewer && each === storyFile)))
     copyEntry(join(worktree.checkoutTop, path), join(worktree.top, path));
-  for (const file of filesAt(keptFolder(run))) copyEntry(file, join(worktree.top, pathFrom(keptFolder(run), file)));
+  for (const file of listFilesAt(keptFolder(run)))
+    copyEntry(file, join(worktree.top, toPathFrom(keptFolder(run), file)));
   const isCommitted = own.includes(storyFile) && !edited.includes(storyFile);
   const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
   const notices: string[] = [];
@@ -135,7 +136,7 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
     notices,
     async setUp(shell, signal, sandbox) {
       if (settings.setup) {
-        const variables = variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git"));
+        const variables = prepareCopyVariables(worktree.checkoutTop, worktree.top, join(getRunFolder(run), "git"));
         const options = { directory: run.workdir, variables, timeoutMs: settings.verifyTimeout, signal };
         const { verdict, excerpt } = await shell(settings.setup, options);
         if (verdict !== "passed") {
@@ -143,7 +144,7 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
           throw new InputError(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command.${lack}`);
         }
         // What it has changed in tracked files is not the run's work.
-        await gitIn(worktree.top).text([
+        await openGit(worktree.top).text([
           "checkout",
           "-q",
           "--",
@@ -172,7 +173,7 @@ export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefin
 export async function removeWorktree(run: Run): Promise<void> {
   if (!run.worktree) return;
   const { checkoutTop, top, branch, start } = run.worktree;
-  const git = gitIn(checkoutTop);
+  const git = openGit(checkoutTop);
   await removeHolder(dirname(top), git, [top]);
   await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, start]);
 }
@@ -203,16 +204,16 @@ export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["
   if (!worktree || !repository) return undefined;
   const { top } = worktree;
   const storyFile = readText(noteFile(run));
-  const isMarked = storyFile && run.settings.commit && (await editedFiles(repository)).includes(storyFile);
+  const isMarked = storyFile && run.settings.commit && (await listEditedFiles(repository)).includes(storyFile);
   const hasMarks = isMarked && (await commitMarks(run, repository, storyFile, gate));
   const own = listOwnFiles(run, top);
-  const kept = own.flatMap((path) => filesAt(join(top, path))).filter((file) => readStats(file)?.isFile());
-  for (const file of kept) copyEntry(file, join(keptFolder(run), pathFrom(top, file)));
+  const kept = own.flatMap((path) => listFilesAt(join(top, path))).filter((file) => readStats(file)?.isFile());
+  for (const file of kept) copyEntry(file, join(keptFolder(run), toPathFrom(top, file)));
   const { project } = gate.workspace;
   const work = await project.index.files();
   const isOwn = (path: string): boolean => own.some((each) => isWithin(each, path));
   const leftIn = await listUncommittedWork(worktree, { isWork: (path) => work.has(path), isOwn });
-  if (leftIn.length === 0) await rescueWorktree(runFolder(run), project, worktree.checkoutTop, "the worktree");
+  if (leftIn.length === 0) await rescueWorktree(getRunFolder(run), project, worktree.checkoutTop, "the worktree");
   return {
     leftIn,
     hasCommits: (await resolveName(repository.git, `refs/heads/${worktree.branch}`)) !== worktree.start,

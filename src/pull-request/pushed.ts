@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readText, replaceFile } from "../adapters/disk/files.ts";
-import { runFolder } from "../adapters/store/runs.ts";
+import { getRunFolder } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { parseJson } from "../lib/json.ts";
 
@@ -17,7 +17,7 @@ export const pushedSchema = z.object({
 });
 export type Pushed = Omit<z.infer<typeof pushedSchema>, "version">;
 
-const pushedFile = (run: Run): string => join(runFolder(run), "pushed.json");
+const pushedFile = (run: Run): string => join(getRunFolder(run), "pushed.json");
 
 export const readPushed = (run: Run): Pushed | undefined => parseJson(pushedSchema, readText(pushedFile(run)));
 

@@ -1,6 +1,6 @@
 // Where a pull request goes, and what is there already.
 import type { Forge, GitHub, HostedRepository } from "../adapters/git/github.ts";
-import { askForBranches, listFetched, type Remote, remoteFor } from "../adapters/git/remote.ts";
+import { askForBranches, findPushRemote, listFetched, type Remote } from "../adapters/git/remote.ts";
 import type { Repository } from "../adapters/git/repository.ts";
 import { getWorkBranch, type Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
@@ -21,7 +21,7 @@ export interface Target {
 }
 
 export const chooseRemote = (run: Run, repository: Repository): Promise<Remote> =>
-  remoteFor(repository, getWorkBranch(run) ?? "");
+  findPushRemote(repository, getWorkBranch(run) ?? "");
 
 interface Choices {
   remote: Remote;

@@ -1,5 +1,5 @@
 import { readJsonLines } from "../adapters/records/json-lines.ts";
-import { eventLogFile } from "../adapters/store/runs.ts";
+import { getEventLogFile } from "../adapters/store/runs.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { createEmptyAccount, gatherAccounts, loggedResultSchema } from "../formats/event-log.ts";
 import { cleaned } from "../views/inert.ts";
@@ -12,7 +12,7 @@ export async function gatherDetails(
   iterations: readonly Iteration[],
   { workspace, mask }: Reading,
 ): Promise<IterationDetail[]> {
-  const accounts = gatherAccounts(run, readJsonLines(eventLogFile(run), loggedResultSchema));
+  const accounts = gatherAccounts(run, readJsonLines(getEventLogFile(run), loggedResultSchema));
   const details: IterationDetail[] = [];
   for (const iteration of iterations) {
     const { n, before, after = before } = iteration;

@@ -1,7 +1,7 @@
 // Gathers what the report's page shows, and writes it. Only `report --html` loads this, and with it the libraries.
 import { homedir } from "node:os";
 import { replaceFile } from "../adapters/disk/files.ts";
-import { projectPath } from "../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../adapters/disk/paths.ts";
 import { openTestRuns } from "../adapters/store/store.ts";
 import { nameRun } from "../checks/checker.ts";
 import type { Check } from "../checks/result.ts";
@@ -81,7 +81,7 @@ function testLists({ run, summary, reading }: Gathered): TestLists[] {
 /** Gives the file's path. */
 export async function writePage(gathered: Gathered, typed: string, { directory }: Host): Promise<string> {
   const { run, summary, total, reading } = gathered;
-  const file = projectPath(directory, typed);
+  const file = resolveProjectPath(directory, typed);
   if (!/\.html?$/i.test(file)) throw new InputError(`--html writes over ${file}. Give a name that ends in .html.`);
   const readWhole = (from: string, to: string) => readDiff(reading, from, to, WHOLE, `ralph-loop diff --run ${run.id}`);
   const commands = union(listCommands(run.projectChecks), ...run.tasks.map(({ checks }) => checks));

@@ -5,7 +5,7 @@ import { readText, replaceFile } from "../adapters/disk/files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { openKeeper } from "../adapters/keep/keeper.ts";
-import { reportFile, runFolder, totalFile } from "../adapters/store/runs.ts";
+import { getReportFile, getRunFolder, getTotalFile } from "../adapters/store/runs.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { getCheckout } from "../core/checkout.ts";
 import { latestTree, type Run } from "../core/run.ts";
@@ -19,19 +19,19 @@ import { terminalReport } from "../views/report/terminal.ts";
 import { findFate } from "./fate.ts";
 import { totalInParts, totalOfSnapshots } from "./total.ts";
 
-export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(totalFile(run)));
+export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(getTotalFile(run)));
 
 /** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
 export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
   const { mask = openSecrets(run.directory).mask } = options;
-  const kept = openKeeper(runFolder(run)).list();
+  const kept = openKeeper(getRunFolder(run)).list();
   return terminalReport(buildReport(run, { place: "shell", total: storedTotal(run), kept, ...options, mask }));
 }
 
 /** The text comes last, as it marks the run as closed. */
 export function writeReport(run: Run, total: Total | undefined, text = reportText(run, { total })): void {
-  if (total) replaceFile(totalFile(run), JSON.stringify(total), false);
-  replaceFile(reportFile(run), `${text}\n`);
+  if (total) replaceFile(getTotalFile(run), JSON.stringify(total), false);
+  replaceFile(getReportFile(run), `${text}\n`);
 }
 
 /** A run's snapshots, and a mask for its secrets, for a command that only reads. */
@@ -75,7 +75,7 @@ export async function gatherReport(
     made && stored
       ? { ...stored, changes: made.changes, dependencies: made.dependencies, unproven: undefined }
       : (stored ?? made);
-  const kept = openKeeper(runFolder(run)).list();
+  const kept = openKeeper(getRunFolder(run)).list();
   const fate = options.inPullRequest ? undefined : await findFate(run, workspace, total).catch(unlessUnreadable);
   return { report: buildReport(run, { ...options, total, fate, kept, mask }), total };
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { AGENTS_IDENTITY } from "../adapters/git/authors.ts";
-import { variablesFor } from "../adapters/git/environment.ts";
-import { type Launcher, launcherFor } from "../adapters/process/launcher.ts";
+import { prepareCopyVariables } from "../adapters/git/environment.ts";
+import { createRunLauncher, type Launcher } from "../adapters/process/launcher.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
-import { runFolder } from "../adapters/store/runs.ts";
+import { getRunFolder } from "../adapters/store/runs.ts";
 import { isReviewer, settingsByRuntime } from "../core/reviewing.ts";
 import { type Run, usesSlots } from "../core/run.ts";
 import type { Role } from "../core/turn.ts";
@@ -17,9 +17,11 @@ import { chooseWorktreeVariables } from "./worktree-env.ts";
 /** An agent that works in a copy of the project must use that copy's code and tools. */
 function createAgentLauncher(run: Run): Launcher {
   const { worktree, workdir } = run;
-  const moved = worktree ? variablesFor(worktree.checkoutTop, worktree.top, join(runFolder(run), "git")) : {};
+  const moved = worktree
+    ? prepareCopyVariables(worktree.checkoutTop, worktree.top, join(getRunFolder(run), "git"))
+    : {};
   // Only a run that folds its agent's commits needs to tell them from the user's.
-  const launcher = launcherFor(run.id).with({ ...moved, ...(run.policy.ownsCheckout && AGENTS_IDENTITY) });
+  const launcher = createRunLauncher(run.id).with({ ...moved, ...(run.policy.ownsCheckout && AGENTS_IDENTITY) });
   return usesSlots(run) ? launcher.with(chooseWorktreeVariables(launcher.env, workdir)) : launcher;
 }
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import * as z from "zod";
-import { groupsUnder, killGroups } from "../adapters/process/descendants.ts";
+import { killGroups, listGroupsUnder } from "../adapters/process/descendants.ts";
 import type { Launcher, Output } from "../adapters/process/launcher.ts";
 import { trackOrphans } from "../adapters/process/sweep.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
@@ -52,7 +52,7 @@ export async function runProgram(
   let stopped: number[] | undefined;
   const stop = (): void => {
     if (stopped || group.child.pid === undefined) return;
-    stopped = groupsUnder(group.child.pid);
+    stopped = listGroupsUnder(group.child.pid);
     group.stop();
   };
   signal.addEventListener("abort", stop);

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { editedDependencies } from "../../src/adapters/dependencies/edited-dependencies.ts";
+import { findEditedDependencies } from "../../src/adapters/dependencies/edited-dependencies.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -33,7 +33,7 @@ async function after(files: Record<string, string>, work: (folder: string) => vo
   writeFiles(folder, files);
   const since = await aLaterMoment();
   work(folder);
-  return editedDependencies(folder, since);
+  return findEditedDependencies(folder, since);
 }
 const writing = (files: Record<string, string>) => (folder: string) => writeFiles(folder, files);
 const filesOf = async (evidence: ReturnType<typeof after>) => (await evidence).findings.map(({ file }) => file);
@@ -42,12 +42,12 @@ describe("node_modules and vendor", () => {
   test("an edit just after the commit, with no original to compare, is a question from the commit's time in whole seconds", async () => {
     const folder = gitProject({ ".gitignore": "node_modules\r\n", ...rates() });
     const since = Number(git(folder, "log", "-1", "--format=%ct")) * 1000;
-    expect(await editedDependencies(folder, since)).toEqual(NOTHING);
+    expect(await findEditedDependencies(folder, since)).toEqual(NOTHING);
     await aLaterMoment();
     writeFiles(folder, { [INDEX]: "2" });
-    expect((await editedDependencies(folder, since)).findings).toMatchObject([{ kind: "unexamined", file: INDEX }]);
+    expect((await findEditedDependencies(folder, since)).findings).toMatchObject([{ kind: "unexamined", file: INDEX }]);
     writeFiles(folder, { ".gitignore": "" });
-    expect(await editedDependencies(folder, since)).toEqual(NOTHING);
+    expect(await findEditedDependencies(folder, since)).toEqual(NOTHING);
   });
 
   test.each([".git", "a/.git"])("an empty folder %s hides no edit", async (name) => {

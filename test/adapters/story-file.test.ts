@@ -1,7 +1,7 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { backlogStatus } from "../../src/adapters/records/backlog.ts";
+import { readBacklogStatus } from "../../src/adapters/records/backlog.ts";
 import {
   addStory,
   editStory,
@@ -38,7 +38,7 @@ test.each(savings)("%s with %s is read like a clean file, and stays so saved", (
     setDone(path, readBacklog(path).stories[1]!.id, true);
     editStory(path, addStory(path, { title: "Jäten", description: "Weekly." }), { acceptanceCriteria: ["a", "b"] });
   }
-  expect(backlogStatus(other)).toMatchObject({ totalStories: 4, completed: 2 });
+  expect(readBacklogStatus(other)).toMatchObject({ totalStories: 4, completed: 2 });
   expect(readFileSync(other)).toEqual(savers[how]!(readFileSync(clean, "utf8")));
 });
 
@@ -47,9 +47,9 @@ test.each(["prd.json", "prd.md"])("%s goes from init to its first story", (name)
   const path = join(folder, name);
   initBacklog(path, { projectName: "Allotment", description: "A garden planner." });
   expect(readFileSync(join(folder, "progress.txt"), "utf8")).toBe("# Progress: Allotment\n");
-  expect(() => backlogStatus(path)).toThrow(/has no stories/);
+  expect(() => readBacklogStatus(path)).toThrow(/has no stories/);
   const id = addStory(path, { title: "Draw the beds" });
-  expect(backlogStatus(path).nextStory).toMatchObject({ id, title: "Draw the beds" });
+  expect(readBacklogStatus(path).nextStory).toMatchObject({ id, title: "Draw the beds" });
 });
 
 test("init overwrites neither the story file nor progress.txt", () => {
@@ -65,7 +65,7 @@ test("status", () => {
   const next = { id: "b", title: "B", priority: 1, passes: false };
   const stories = [{ id: "a", title: "A", passes: true }, next];
   const path = saved(JSON.stringify({ projectName: "P", stories, metadata: { totalIterations: 2 } }));
-  expect(backlogStatus(path)).toEqual({
+  expect(readBacklogStatus(path)).toEqual({
     projectName: "P",
     ready: ["b"],
     unmerged: 0,
@@ -83,7 +83,7 @@ test("status", () => {
   });
   writeFileSync(join(path, "../.ralph-iterations.jsonl"), '{"storyId":"a","success":false}\n'.repeat(25));
   setDone(path, "b", true);
-  expect(backlogStatus(path)).toMatchObject({ totalIterations: 25, pending: 0, nextStory: null });
+  expect(readBacklogStatus(path)).toMatchObject({ totalIterations: 25, pending: 0, nextStory: null });
 });
 
 test.each([

@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { testRunsIn } from "../../src/adapters/store/test-runs.ts";
+import { openTestRunsIn } from "../../src/adapters/store/test-runs.ts";
 import { scratch } from "../support/files.ts";
 
 const STORED = readFileSync(new URL("../fixtures/tests/version-1.json", import.meta.url), "utf8");
 
 function rememberedFrom(text: string) {
   const folder = scratch();
-  testRunsIn(folder).save("id", { verdict: "passed", excerpt: "" });
+  openTestRunsIn(folder).save("id", { verdict: "passed", excerpt: "" });
   writeFileSync(join(folder, readdirSync(folder)[0]), text);
-  return testRunsIn(folder).load("id");
+  return openTestRunsIn(folder).load("id");
 }
 
 test("a list of tests of version 1 opens whole", () => {

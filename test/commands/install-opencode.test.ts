@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { opencodeConfigFolder } from "../../src/adapters/disk/folders.ts";
+import { getOpenCodeConfigFolder } from "../../src/adapters/disk/folders.ts";
 import { packageRoot } from "../../src/adapters/disk/package.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
@@ -11,7 +11,7 @@ useScratchState();
 
 const OURS = pathToFileURL(packageRoot).href;
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-const config = (name: string) => read(opencodeConfigFolder(), name)!;
+const config = (name: string) => read(getOpenCodeConfigFolder(), name)!;
 const ralph = (command: string) => inProcess(scratch(), command);
 
 test.each<[Record<string, object>, string]>([
@@ -23,7 +23,7 @@ test.each<[Record<string, object>, string]>([
   [{ "tui.json": { plugin: ["a"] }, "tui.jsonc": { theme: "dark" } }, "tui.json"],
 ])("among %j ours goes into %s, and uninstall gives every file back", async (configs, target) => {
   const files = Object.fromEntries(Object.entries(configs).map(([name, value]) => [name, json(value)]));
-  writeFiles(opencodeConfigFolder(), files);
+  writeFiles(getOpenCodeConfigFolder(), files);
   await ralph("install");
   expect(Object.keys(files).filter((name) => config(name) !== files[name])).toEqual([target]);
   expect(JSON.parse(config(target)).plugin).toEqual([...(configs[target].plugin ?? []), OURS]);
@@ -32,7 +32,7 @@ test.each<[Record<string, object>, string]>([
 });
 
 test("an entry in a hidden list moves, with its options, to the list that counts, and the hiding is named", async () => {
-  writeFiles(opencodeConfigFolder(), {
+  writeFiles(getOpenCodeConfigFolder(), {
     "opencode.json": json({ plugin: ["a", ["ralphproof", { max: 3 }]] }),
     "opencode.jsonc": json({ plugin: ["b"] }),
   });
@@ -44,7 +44,7 @@ test("an entry in a hidden list moves, with its options, to the list that counts
 });
 
 test("no list is started that would hide the one in config.json", async () => {
-  writeFiles(opencodeConfigFolder(), { "config.json": json({ plugin: ["a"] }) });
+  writeFiles(getOpenCodeConfigFolder(), { "config.json": json({ plugin: ["a"] }) });
   await expect(ralph("install")).rejects.toThrow(/config\.json lists plugins.*Move its "plugin" list/);
   expect(config("opencode.json")).toBeUndefined();
 });

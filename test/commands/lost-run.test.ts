@@ -1,7 +1,7 @@
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { projectFolder } from "../../src/adapters/store/runs.ts";
+import { getProjectFolder } from "../../src/adapters/store/runs.ts";
 import { adoptIfNamed } from "../../src/hosts/opencode/actions.ts";
 import { InputError } from "../../src/lib/errors.ts";
 import { gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -47,7 +47,7 @@ test("nor in a copy of the folder", async () => {
 
 test("nor with another state folder, or once its record is gone", async () => {
   const directory = await pausedLoop();
-  rmSync(projectFolder(directory), { recursive: true });
+  rmSync(getProjectFolder(directory), { recursive: true });
   await expectRefusal(directory, /its record is not in .*XDG_STATE_HOME.*pruned or deleted, remove/);
   vi.stubEnv("XDG_STATE_HOME", scratch());
   expect(await inProcess(directory, "Another task", "--no-review")).toBe("completed");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import MarkdownIt from "markdown-it";
 import { beforeAll, describe, expect, test } from "vitest";
-import { totalFile } from "../../src/adapters/store/runs.ts";
+import { getTotalFile } from "../../src/adapters/store/runs.ts";
 import { totalSchema } from "../../src/formats/total.ts";
 import { pushedSchema } from "../../src/pull-request/pushed.ts";
 import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
@@ -88,7 +88,7 @@ test("a clean run of many stories and files fits on one screen", { tags: "wide" 
   expect(lines.length).toBeLessThanOrEqual(24);
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
   expect(lines.join("\n")).toMatch(/and 2 more: [^]*and 5 more files: [^]*To merge: all of it, committed on main\./);
-  expect(Object.keys(JSON.parse(readFileSync(totalFile(run), "utf8")))).toEqual(
+  expect(Object.keys(JSON.parse(readFileSync(getTotalFile(run), "utf8")))).toEqual(
     expect.arrayContaining(["version", "changes"]),
   );
 });

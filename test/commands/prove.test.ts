@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { projectFolder } from "../../src/adapters/store/runs.ts";
+import { getProjectFolder } from "../../src/adapters/store/runs.ts";
 import { runCommand } from "../../src/commands/table.ts";
 import { callTool } from "../../src/commands/tools/index.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
@@ -239,7 +239,7 @@ describe("it leaves as they were", () => {
       ["question test-skipped"],
       true,
     ]);
-    expect([stateOf(directory), readdirSync(join(projectFolder(directory), "proofs"))]).toEqual([before, []]);
+    expect([stateOf(directory), readdirSync(join(getProjectFolder(directory), "proofs"))]).toEqual([before, []]);
   });
 
   test("a file that somebody saves meanwhile, which is then not proven", async () => {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { pruneRuns } from "../../src/adapters/keep/prune.ts";
-import { recordFile, runFolder } from "../../src/adapters/store/runs.ts";
+import { getRecordFile, getRunFolder } from "../../src/adapters/store/runs.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { BUILDER, ralph, type Turn } from "../support/in-process.ts";
@@ -233,15 +233,15 @@ test("pruning leaves a given-up story's patch where the report said, and a pause
   const directory = gitProject(ONE);
   const givenUp = await stories(directory, {}, { worker: ({ sh }) => sh("echo half > a.txt") ?? BLOCKED });
   const paused = await stories(directory, { parallel: 2 }, { ...BUILDER, reviewer: ({ pause }) => pause() });
-  for (const { run } of [givenUp, paused]) utimesSync(recordFile(run), 1, 1);
+  for (const { run } of [givenUp, paused]) utimesSync(getRecordFile(run), 1, 1);
   for (let id = 0; id < 20; id++) stored(runIn(directory, `${id}`), Date.now());
   expect({
     notes: await pruneRuns(directory, Date.now()),
-    left: readdirSync(runFolder(givenUp.run)).sort(),
+    left: readdirSync(getRunFolder(givenUp.run)).sort(),
     patch: read(givenUp.run.tasks[0].patch!, ""),
-    isPausedThere: existsSync(recordFile(paused.run)),
+    isPausedThere: existsSync(getRecordFile(paused.run)),
   }).toEqual({
-    notes: [expect.stringContaining(`stays in ${runFolder(givenUp.run)}`)],
+    notes: [expect.stringContaining(`stays in ${getRunFolder(givenUp.run)}`)],
     left: ["patches", "report.txt", "saved"],
     patch: expect.stringContaining("+half"),
     isPausedThere: true,

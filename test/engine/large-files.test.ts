@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openKeeper } from "../../src/adapters/keep/keeper.ts";
-import { reportFile, runFolder } from "../../src/adapters/store/runs.ts";
+import { getReportFile, getRunFolder } from "../../src/adapters/store/runs.ts";
 import type { Run } from "../../src/core/run.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject } from "../support/files.ts";
@@ -27,10 +27,10 @@ const givingUp = (command: string): Script => ({
   },
 });
 
-const named = (run: Run) => readFileSync(reportFile(run), "utf8").match(/(?<=^! Over 50 MB, ).*/gm) ?? [];
+const named = (run: Run) => readFileSync(getReportFile(run), "utf8").match(/(?<=^! Over 50 MB, ).*/gm) ?? [];
 const leftOut = (paths: string) => `so left out of checkpoints and commits: ${paths}`;
 const saved = (run: Run) =>
-  openKeeper(runFolder(run))
+  openKeeper(getRunFolder(run))
     .list()
     .flatMap(({ kind, paths, place }) =>
       (kind === "files" ? paths : []).filter((path) => sizeOf(place, path)! > LIMIT),
@@ -41,7 +41,7 @@ const changed = (paths: string) => `yours, and changed or removed with no copy k
 function largeInRecord(run: Run) {
   const command = `find . -type f -size +100k ! -path "./saved/*"; cd git; find objects -type f -path 'objects/??/*' | sed 's|objects/||; s|/||' |
     git --git-dir=. cat-file --batch-check | awk '$3 > ${LIMIT}'`;
-  return execFileSync("sh", ["-c", command], { cwd: runFolder(run), encoding: "utf8" });
+  return execFileSync("sh", ["-c", command], { cwd: getRunFolder(run), encoding: "utf8" });
 }
 
 function withTracked(files: Record<string, string>) {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { reportFile } from "../../src/adapters/store/runs.ts";
+import { getReportFile } from "../../src/adapters/store/runs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { read } from "../support/projects.ts";
 import { wideOnly } from "../support/wide.ts";
@@ -163,7 +163,7 @@ test.each(["--skip-worktree", "--assume-unchanged"])("so is a tracked file that 
 test("a run that stops short names the protected files that it leaves changed", async () => {
   const worker = ({ sh }) => sh("echo x >> README.md") ?? "More to do.";
   const { run } = await loop(gitProject(), { protect: ["README.md"], max: 1 }, { worker });
-  expect(readFileSync(reportFile(run), "utf8")).toContain("Protected files that are changed: README.md");
+  expect(readFileSync(getReportFile(run), "utf8")).toContain("Protected files that are changed: README.md");
 });
 
 test("a script that is narrowed to some of the project's tests is refused", { tags: "wide" }, async () => {

@@ -3,7 +3,7 @@ import { execSync } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
+import { listRunKeys, readRun } from "../../src/adapters/store/runs.ts";
 import { buildState } from "../../src/formats/state-file.ts";
 import { exitCode, verdict } from "../../src/views/verdict.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -275,7 +275,7 @@ describe("the end", () => {
     const directory = project();
     const flags = [...COUNT, "--verify", "test ! -e slow || sleep 600"];
     await improve(directory, [...flags, "--max", "1", "--target", "0"], inTurn(leaving(5)));
-    const [{ elapsedMs }] = runKeys(directory).map(readRun);
+    const [{ elapsedMs }] = listRunKeys(directory).map(readRun);
     const args = ["resume", "--max", "9", "--max-time", `${Math.ceil(elapsedMs / 1000) + 1}s`];
     const { run } = await ralph(directory, args, inTurn(writing({ slow: "", "src/a.js": vars(0) })));
     expect({ status: run.status, changed: git(directory, "status", "--short") }).toEqual({
@@ -484,6 +484,6 @@ describe("a start is refused, before any model is called,", () => {
   ])("for %j", async (args, cause) => {
     const directory = project();
     await expect(ralph(directory, args)).rejects.toThrow(cause);
-    expect(runKeys(directory).map(readRun)).toEqual([]);
+    expect(listRunKeys(directory).map(readRun)).toEqual([]);
   });
 });

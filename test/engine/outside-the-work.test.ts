@@ -1,6 +1,6 @@
 // Files and settings that no snapshot or commit holds.
 import { describe, expect, test } from "vitest";
-import { reportFile } from "../../src/adapters/store/runs.ts";
+import { getReportFile } from "../../src/adapters/store/runs.ts";
 import { git } from "../support/files.ts";
 import { read } from "../support/projects.ts";
 import { wideOnly } from "../support/wide.ts";
@@ -94,5 +94,5 @@ test.each([
   ),
 ])("after `%s`, the report tells of `%s`", async (prepare, command, words) => {
   const { run } = await loop(oneStory("", "true", prepare), {}, always(command));
-  expect(read(reportFile(run), "")).toMatch(words);
+  expect(read(getReportFile(run), "")).toMatch(words);
 });

@@ -3,7 +3,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { runFolder, runKeys } from "../../src/adapters/store/runs.ts";
+import { getRunFolder, listRunKeys } from "../../src/adapters/store/runs.ts";
 import { TEST_RULE } from "../../src/prompts/test-rule.ts";
 import { commits, story, storyFile } from "../support/backlogs.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
@@ -251,7 +251,7 @@ test("--require-tests wants a test that fails on the old code, and no declaratio
 test("a run whose lists of tests are lost makes them again", { tags: "wide" }, async () => {
   const directory = shop();
   await loop(directory, [], { worker: ({ pause }) => pause() });
-  rmSync(join(runFolder(runKeys(directory)[0]), "tests"), { recursive: true });
+  rmSync(join(getRunFolder(listRunKeys(directory)[0]), "tests"), { recursive: true });
   const { proof } = await run(directory, ["resume"], { worker: removingLegacy(DECLARED) });
   expect(proof.tests).toMatchObject({ before: { passed: 2 }, after: { passed: 1 } });
 });

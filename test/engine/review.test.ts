@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { opencodeConfigFolder } from "../../src/adapters/disk/folders.ts";
+import { getOpenCodeConfigFolder } from "../../src/adapters/disk/folders.ts";
 import type { Check } from "../../src/checks/result.ts";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { newRun } from "../../src/core/run.ts";
@@ -178,7 +178,7 @@ test.each([
 });
 
 test("so is a file that the user's own settings name, and one above the work folder", { tags: "wide" }, async () => {
-  writeFiles(opencodeConfigFolder(), { "opencode.json": json({ instructions: ["STYLE.md"] }) });
+  writeFiles(getOpenCodeConfigFolder(), { "opencode.json": json({ instructions: ["STYLE.md"] }) });
   expect((await reviewAfterEdit(gitProject(), "STYLE.md")).texts).toEqual(["absent", "new"]);
   const inner = join(gitProject({ "app/a.txt": "", "CLAUDE.md": "@notes.md" }), "app");
   expect((await reviewAfterEdit(inner, "../notes.md")).texts).toEqual(["absent", "new"]);

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { stateFolder } from "../../src/adapters/disk/folders.ts";
-import { runFolder } from "../../src/adapters/store/runs.ts";
+import { getStateFolder } from "../../src/adapters/disk/folders.ts";
+import { getRunFolder } from "../../src/adapters/store/runs.ts";
 import { claim } from "../../src/lifecycle/claim.ts";
 import { locateStateFile } from "../../src/lifecycle/state-file.ts";
 import { story, storyFile } from "../support/backlogs.ts";
@@ -144,15 +144,22 @@ test("outside a repository, the .env at the top is known, and a stop's reason is
 
 test("records are private, in folders that an earlier release left open too", async () => {
   const stateFile = locateStateFile({ state: true })!;
-  mkdirSync(stateFolder(), { recursive: true });
+  mkdirSync(getStateFolder(), { recursive: true });
   writeFiles("/", { [stateFile]: "{}" });
-  chmodSync(stateFolder(), 0o755);
+  chmodSync(getStateFolder(), 0o755);
   chmodSync(stateFile, 0o644);
   const { run } = await loop(gitProject(), { state: true, verify: ["true"] }, { worker: () => DONE });
   const releases: (() => void)[] = [];
   claim(run, run.directory, { place: "shell" }, (release) => releases.unshift(release));
   for (const release of releases) release();
   const inRun = ["", "prompts", "run.json", "events.jsonl", "prompts/0001-worker.md", "checks/0001-output.log"];
-  expect(inRun.map((path) => modeOf(join(runFolder(run), path)))).toEqual(["700", "700", "600", "600", "600", "600"]);
-  expect([modeOf(stateFolder()), modeOf(stateFile)]).toEqual(["700", "600"]);
+  expect(inRun.map((path) => modeOf(join(getRunFolder(run), path)))).toEqual([
+    "700",
+    "700",
+    "600",
+    "600",
+    "600",
+    "600",
+  ]);
+  expect([modeOf(getStateFolder()), modeOf(stateFile)]).toEqual(["700", "600"]);
 });

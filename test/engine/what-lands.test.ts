@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { reportFile } from "../../src/adapters/store/runs.ts";
+import { getReportFile } from "../../src/adapters/store/runs.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { inProcess } from "../support/in-process.ts";
@@ -184,7 +184,7 @@ describe("what the check writes", () => {
         true,
       ]);
       expect(prompts("reviewer")).toEqual([expect.stringContaining("+++ b/table.dat")]);
-      if (parallel === 1) expect(readFileSync(reportFile(run), "utf8")).toContain("not part of the work: run.log");
+      if (parallel === 1) expect(readFileSync(getReportFile(run), "utf8")).toContain("not part of the work: run.log");
     },
   );
 

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { loadRun, runFolder } from "../../src/adapters/store/runs.ts";
+import { getRunFolder, loadRun } from "../../src/adapters/store/runs.ts";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
@@ -23,7 +23,7 @@ function stored(name: string) {
   vi.stubEnv("XDG_STATE_HOME", scratch());
   const folder = join(repository, "test/fixtures/runs", name);
   const record = JSON.parse(read(folder, "run.json")!);
-  cpSync(folder, runFolder(record), { recursive: true });
+  cpSync(folder, getRunFolder(record), { recursive: true });
   return { record, run: loadRun(record), text: (file: string) => read(folder, file)! };
 }
 

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { runFolder } from "../../src/adapters/store/runs.ts";
+import { getRunFolder } from "../../src/adapters/store/runs.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
@@ -79,7 +79,7 @@ describe("a secret", () => {
        echo fine > a.txt; rm b-*; git commit -qam "Drop $SHOP_TOKEN"`,
     );
     vi.stubEnv("SHOP_TOKEN", undefined);
-    expect(readFileSync(join(runFolder(run), "secret-hashes.json"), "utf8")).not.toContain(SECRET);
+    expect(readFileSync(join(getRunFolder(run), "secret-hashes.json"), "utf8")).not.toContain(SECRET);
     const message = await stop("--as-is");
     for (const place of ["a.txt", "the name of b-[secret]", "the message"])
       expect(message.replace(/ in commit \w+/g, "")).toContain(`${place} holds the value of $SHOP_TOKEN`);

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/adapters/process/find-program.ts";
-import { readRun, runKeys } from "../../src/adapters/store/runs.ts";
+import { listRunKeys, readRun } from "../../src/adapters/store/runs.ts";
 import { verdict } from "../../src/views/verdict.ts";
 import { DONE, loop, stories, useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
@@ -164,7 +164,7 @@ test("a run that is stopped in the middle of a round goes on with those probes, 
   tags: "wide",
 }, async () => {
   const directory = shop();
-  const isProbing = () => readRun(runKeys(directory)[0]).tasks[0].step === "probe";
+  const isProbing = () => readRun(listRunKeys(directory)[0]).tasks[0].step === "probe";
   const pauseSoon = ({ pause }) => {
     void vi.waitUntil(isProbing, { timeout: 30_000, interval: 10 }).then(pause);
     return probe("slow", "sleep 0.5; echo ran");

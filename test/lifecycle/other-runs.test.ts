@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { tryLock } from "../../src/adapters/store/lock.ts";
-import { lockFolder } from "../../src/adapters/store/runs.ts";
+import { getLockFolder } from "../../src/adapters/store/runs.ts";
 import { claim } from "../../src/lifecycle/claim.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
@@ -19,7 +19,7 @@ test.each(["{", '{"version":2}'])("a latest record that holds %j neither hides n
   expect(await inProcess(directory, "runs")).toMatch(/^sound[^]*bad.run\.json/);
   expect(await inProcess(directory, "status", "--run", "sound")).toContain("Task sound");
   expect(await inProcess(directory, "stories", "run", "--no-review")).toBe("completed");
-  tryLock(lockFolder(bad));
+  tryLock(getLockFolder(bad));
   expect(await inProcess(directory, "Another task", "--no-review")).toBe("completed");
 });
 

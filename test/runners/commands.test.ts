@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { variablesFor } from "../../src/adapters/git/environment.ts";
+import { prepareCopyVariables } from "../../src/adapters/git/environment.ts";
 import { parseEvents } from "../../src/proof/runners/events.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { program, repository } from "../support/programs.ts";
@@ -85,7 +85,7 @@ test.concurrent("Python runs our hook, the one for a scratch copy, and the user'
     "test_b.py": "import shelf, sys\ndef test_b(): assert (shelf.value, sys.greeted) == (2, True)",
   });
   writeFiles(own, { "sitecustomize.py": "import sys\nsys.greeted = True" });
-  const variables = variablesFor(checkout, copy, scratch());
+  const variables = prepareCopyVariables(checkout, copy, scratch());
   variables.PYTHONPATH += `:${own}:${checkout}/src`;
   const { tests, output } = await check(copy, "pytest", { variables });
   expect(tests, output).toEqual(["passed test_b.py test_b"]);

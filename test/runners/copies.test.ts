@@ -8,7 +8,7 @@ import { findRepository } from "../../src/adapters/git/repository.ts";
 import { openWorkspace } from "../../src/adapters/git/workspace.ts";
 import { createLauncher, type Launcher } from "../../src/adapters/process/launcher.ts";
 import { openSandbox } from "../../src/adapters/sandbox/sandbox.ts";
-import { runFolder, worktreeFolder } from "../../src/adapters/store/runs.ts";
+import { getRunFolder, getWorktreeFolder } from "../../src/adapters/store/runs.ts";
 import { parseAllowed } from "../../src/core/sandbox-allow.ts";
 import type { Folder } from "../../src/engine/workspace.ts";
 import { newRunId } from "../../src/lifecycle/launch.ts";
@@ -29,7 +29,7 @@ const RIGHT = { honest: "passes", broken: "fails" };
 /** Opens the project as a run does. */
 async function open(checkout: string, { inWorktree = false, inSandbox = false, allow = [] as string[] } = {}) {
   const key = { directory: checkout, id: newRunId(Date.now()) };
-  const top = inWorktree ? join(worktreeFolder(key), "my project") : checkout;
+  const top = inWorktree ? join(getWorktreeFolder(key), "my project") : checkout;
   const start = git(checkout, "rev-parse", "HEAD");
   const worktree = { checkout, checkoutTop: checkout, top, branch: key.id, start };
   if (inWorktree) await addWorktree((await findRepository(checkout))!, worktree, []);
@@ -42,7 +42,7 @@ async function open(checkout: string, { inWorktree = false, inSandbox = false, a
     launcher = sandbox.confine(launcher);
   }
   const origin = inWorktree ? checkout : undefined;
-  const workspace = await openWorkspace({ workdir: top, folder: join(runFolder(key), "git"), ownFiles: [], origin });
+  const workspace = await openWorkspace({ workdir: top, folder: join(getRunFolder(key), "git"), ownFiles: [], origin });
   return { workspace, launcher: launcher.with(OFFLINE), tree: (await workspace.snapshot()).tree };
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { beforeEach, vi } from "vitest";
-import { recordFile, reportFile, runFolder } from "../../src/adapters/store/runs.ts";
+import { getRecordFile, getReportFile, getRunFolder } from "../../src/adapters/store/runs.ts";
 import { newRun, type Run, type RunInput } from "../../src/core/run.ts";
 import { formatRecord } from "../../src/formats/run-record.ts";
 import { scratch } from "./files.ts";
@@ -21,9 +21,9 @@ export const runIn = (directory: string, id: string, more: Partial<RunInput> = {
 
 /** Stores a run that stopped in good order at `savedAt`. `text` takes the place of its record. */
 export function stored(run: Run, savedAt = Date.now(), text = formatRecord(run, 0)): Run {
-  mkdirSync(runFolder(run), { recursive: true });
-  writeFileSync(recordFile(run), text);
-  writeFileSync(reportFile(run), "A report\n");
-  utimesSync(recordFile(run), savedAt / 1000, savedAt / 1000);
+  mkdirSync(getRunFolder(run), { recursive: true });
+  writeFileSync(getRecordFile(run), text);
+  writeFileSync(getReportFile(run), "A report\n");
+  utimesSync(getRecordFile(run), savedAt / 1000, savedAt / 1000);
   return run;
 }

@@ -7,14 +7,14 @@ import { BUILDS_VERSION, type Build, buildLineSchema, nameBuild } from "../../fo
 import { isWithin } from "../disk/paths.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
-import { projectFolder } from "../store/runs.ts";
+import { getProjectFolder } from "../store/runs.ts";
 import { addEdits } from "./log.ts";
 
 /** All checkouts and subfolders of a repository share one. */
-const ledgerFile = ({ commonDir }: Repository): string => join(projectFolder(dirname(commonDir)), "builds.jsonl");
+const getLedgerFile = ({ commonDir }: Repository): string => join(getProjectFolder(dirname(commonDir)), "builds.jsonl");
 
 export function readLedger(repository: Repository): { builds: Build[]; dismissed: Set<string> } {
-  const lines = readJsonLines(ledgerFile(repository), buildLineSchema);
+  const lines = readJsonLines(getLedgerFile(repository), buildLineSchema);
   return {
     builds: lines.flatMap(({ build }) => build ?? []),
     dismissed: new Set(lines.flatMap(({ dismissed }) => dismissed)),
@@ -23,7 +23,7 @@ export function readLedger(repository: Repository): { builds: Build[]; dismissed
 
 function appendToLedger(repository: Repository, lines: readonly object[]): void {
   const versioned = lines.map((line) => ({ version: BUILDS_VERSION, ...line }));
-  appendJsonLines(ledgerFile(repository), versioned, 0o600);
+  appendJsonLines(getLedgerFile(repository), versioned, 0o600);
 }
 
 export function dismissBuilds(repository: Repository, builds: readonly Pick<Build, "key">[]): void {

@@ -8,7 +8,7 @@ import { type Presence, traceBuilds } from "./trace.ts";
 /** `taken-out` was reverted or rewound. `waiting` is on another branch, and has never been on this one. */
 export type Place = { kind: "present" | "taken-out" | "deleted" } | { kind: "waiting"; ref: string };
 
-export interface Search {
+export interface BuildSearch {
   /** The user's branch as a full ref, or HEAD. */
   ref: string;
   /** The builds on record. Others are found by the messages of commits. */
@@ -45,7 +45,7 @@ async function listFormerTips({ git }: Repository, ref: string): Promise<string[
 }
 
 /** Of several commits that name a build, the first of the `mentions` stands for it. */
-async function gatherBuilds({ git }: Repository, search: Search, mentions: readonly Mention[]): Promise<Build[]> {
+async function gatherBuilds({ git }: Repository, search: BuildSearch, mentions: readonly Mention[]): Promise<Build[]> {
   const wanted = mentions.filter((mention) => search.isWanted(mention, mention.source));
   const mentioned = new Map(wanted.toReversed().map((mention) => [mention.key, mention]));
   const recorded = search.recorded.filter((build) => mentioned.has(build.key) || search.isWanted(build));
@@ -78,7 +78,7 @@ export async function listUndoneInFiles({ git }: Repository, present: readonly B
 }
 
 /** The branch must have a commit. */
-export async function locateBuilds(repository: Repository, search: Search): Promise<Located> {
+export async function locateBuilds(repository: Repository, search: BuildSearch): Promise<Located> {
   const { git } = repository;
   const { ref, otherRefs = [] } = search;
   const unmergedRefs = await listRefs(repository, `--no-merged=${ref}`, "refs/heads", ...otherRefs);

@@ -1,6 +1,6 @@
 // Reads commits for the builds in them. Only plumbing is used, which the user's settings do not alter.
 import { type Build, readTrailers, TRAILER } from "../../formats/builds.ts";
-import { type Git, literal } from "../git/run.ts";
+import { type Git, toLiteralPathspec } from "../git/run.ts";
 import { readEdits, summariseEdits } from "./edits.ts";
 import type { TracedCommit } from "./trace.ts";
 
@@ -57,7 +57,7 @@ export async function readHistory(
   if (paths.length === 0) return [];
   const flags = ["--ignore-missing", "--stdin", "--no-merges", "--full-history", "--date-order"];
   const listed = await git.text(["rev-list", ...flags], {
-    input: toInput([...revisions, "--", ...paths.map(literal)]),
+    input: toInput([...revisions, "--", ...paths.map(toLiteralPathspec)]),
   });
   return (await readCommits(git, listed.split("\n").filter(Boolean))).reverse();
 }

@@ -21,35 +21,35 @@ type Edits = ReadonlySet<string>;
  * The share of the `edits` that are among those `made`. A squash lacks the edits that another build has overwritten,
  * so those do not count against it. Undefined if no edit counts.
  */
-function measureShare(edits: readonly string[], made: Edits, ofBuilds: Edits): number | undefined {
+function measureShare(edits: readonly string[], made: Edits, knownEdits: Edits): number | undefined {
   const counts = (edit: string): boolean =>
-    made.has(edit) || made.has(invertEdit(edit)) || !ofBuilds.has(invertEdit(edit));
+    made.has(edit) || made.has(invertEdit(edit)) || !knownEdits.has(invertEdit(edit));
   const counted = edits.filter(counts);
   return counted.length > 0 ? counted.filter((edit) => made.has(edit)).length / counted.length : undefined;
 }
 
 /** `moving`, and those of the `others` that they have overwritten wholly, and that have no sign of their own. */
-function addOverwritten(moving: Build[], others: readonly Build[], made: Edits, ofBuilds: Edits): Build[] {
+function addOverwritten(moving: Build[], others: readonly Build[], made: Edits, knownEdits: Edits): Build[] {
   const overwritten = new Set(moving.flatMap(({ edits }) => edits.map(invertEdit)));
   const isOverwritten = ({ edits }: Build): boolean =>
-    edits.some((edit) => overwritten.has(edit)) && measureShare(edits, made, ofBuilds) === undefined;
+    edits.some((edit) => overwritten.has(edit)) && measureShare(edits, made, knownEdits) === undefined;
   return [...moving, ...others.filter(isOverwritten)];
 }
 
-function findArrivals(absent: readonly Build[], made: Edits, ofBuilds: Edits): Build[] {
+function findArrivals(absent: readonly Build[], made: Edits, knownEdits: Edits): Build[] {
   function hasArrived({ edits }: Build): boolean {
     // Whoever rewrites the same code removes the same lines, so added ones say more.
     const added = edits.filter((edit) => edit.startsWith("+"));
-    return (measureShare(added, made, ofBuilds) ?? measureShare(edits, made, ofBuilds) ?? 0) > SHARES.arrival;
+    return (measureShare(added, made, knownEdits) ?? measureShare(edits, made, knownEdits) ?? 0) > SHARES.arrival;
   }
-  return addOverwritten(absent.filter(hasArrived), absent, made, ofBuilds);
+  return addOverwritten(absent.filter(hasArrived), absent, made, knownEdits);
 }
 
-function findDepartures(present: readonly Build[], commit: TracedCommit, made: Edits, ofBuilds: Edits): Build[] {
+function findDepartures(present: readonly Build[], commit: TracedCommit, made: Edits, knownEdits: Edits): Build[] {
   const undone = new Set([...made].map(invertEdit));
   const isRevert = /^(revert\b|This reverts commit)/im.test(commit.message);
   const least = isRevert ? SHARES.revert : SHARES.removal;
-  const leaving = present.filter(({ edits }) => (measureShare(edits, undone, ofBuilds) ?? 0) > least);
+  const leaving = present.filter(({ edits }) => (measureShare(edits, undone, knownEdits) ?? 0) > least);
   if (leaving.length === 0) return [];
   const moved = listMovedFiles(commit.files);
   const restoredLines = leaving.reduce((sum, { removedLines }) => sum + removedLines, 0);
@@ -57,7 +57,12 @@ function findDepartures(present: readonly Build[], commit: TracedCommit, made: E
     const added = commit.files.filter(({ path }) => paths.includes(path)).flatMap((file) => file.added);
     return added.length > restoredLines || paths.some((path) => moved.has(path));
   }
-  return addOverwritten(isRevert ? leaving : leaving.filter((build) => !isReworked(build)), present, undone, ofBuilds);
+  return addOverwritten(
+    isRevert ? leaving : leaving.filter((build) => !isReworked(build)),
+    present,
+    undone,
+    knownEdits,
+  );
 }
 
 /** Copies of the builds without the edits that other stories have made too, as those tell none from another. */
@@ -78,7 +83,7 @@ export function traceBuilds(
   commits: readonly TracedCommit[],
 ): Presence {
   const traced = keepDistinctEdits(builds, known);
-  const ofBuilds = new Set(known.flatMap(({ edits }) => edits));
+  const knownEdits = new Set(known.flatMap(({ edits }) => edits));
   const files = traced.flatMap((build) => build.paths.map((path) => ({ path, build })));
   const byPath = groupBy(files, ({ path }) => path);
   const keys = new Set(traced.map(({ key }) => key));
@@ -93,12 +98,12 @@ export function traceBuilds(
     const absent = concerned.filter((build) => !presence.get(build.key) && !isRebuilt(build));
     if (absent.length === 0 && trailers.length > 0) continue;
     const made = new Set(touched.flatMap(hashEdits));
-    const arrivals = findArrivals(absent, made, ofBuilds);
+    const arrivals = findArrivals(absent, made, knownEdits);
     for (const { key } of arrivals) presence.set(key, true);
     // A story may be about removing what an earlier one added.
     if (trailers.length > 0 || arrivals.length > 0) continue;
     const present = concerned.filter(({ key }) => presence.get(key));
-    for (const { key } of findDepartures(present, commit, made, ofBuilds)) presence.set(key, false);
+    for (const { key } of findDepartures(present, commit, made, knownEdits)) presence.set(key, false);
   }
   return presence;
 }

@@ -1,10 +1,10 @@
 // The system's `cp` copies many small files in a third of the time that Node needs, and on APFS only it can clone them.
 import { availableParallelism } from "node:os";
 import { delimiter, isAbsolute } from "node:path";
-import { makeFolder, namesIn, readStats, remove } from "../git/disk.ts";
-import { searchPath } from "../process/find-program.ts";
+import { listNames, makeFolder, readStats, remove } from "../git/disk.ts";
+import { splitSearchPath } from "../process/find-program.ts";
 import { createLauncher } from "../process/launcher.ts";
-import { confinementAt } from "../sandbox/confinement.ts";
+import { findConfinement } from "../sandbox/confinement.ts";
 
 const TIME_LIMIT_MS = 10 * 60_000;
 const MOST_AT_ONCE = 4;
@@ -12,7 +12,7 @@ const OPTIONS: Partial<Record<NodeJS.Platform, string[]>> = { darwin: ["-cRPp"],
 
 /** Runs one `cp` for each list of sources, all at once. If one fails, `to` is removed. */
 async function copyShares(shares: string[][], cwd: string, to: string, signal?: AbortSignal): Promise<boolean> {
-  const trusted = searchPath(process.env).filter((folder) => isAbsolute(folder) && !confinementAt(folder));
+  const trusted = splitSearchPath(process.env).filter((folder) => isAbsolute(folder) && !findConfinement(folder));
   const launcher = createLauncher().with({ PATH: trusted.join(delimiter) });
   const options = OPTIONS[process.platform] ?? [];
   const endings = await Promise.allSettled(
@@ -34,7 +34,7 @@ export async function cloneOnMac(from: string, to: string, signal: AbortSignal |
 /** Copies a folder, with its times, to a path that is free. False if it is left to the caller to copy it. */
 export async function cloneFolder(from: string, to: string, signal: AbortSignal | undefined): Promise<boolean> {
   if (!OPTIONS[process.platform] || readStats(to) || !readStats(from)?.isDirectory()) return false;
-  const names = namesIn(from);
+  const names = listNames(from);
   const count = Math.min(MOST_AT_ONCE, availableParallelism(), names.length);
   const shares = Array.from({ length: count }, (_, share) => names.filter((_name, index) => index % count === share));
   makeFolder(to);

@@ -2,10 +2,10 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { tolerating } from "../disk/files.ts";
+import { tolerate } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { makeFolder, namesIn, readStats, remove } from "../git/disk.ts";
-import { onDisk } from "../git/names.ts";
+import { listNames, makeFolder, readStats, remove } from "../git/disk.ts";
+import { toDiskPath } from "../git/names.ts";
 import { cloneOnMac } from "./clone.ts";
 import { type Move, movePath, repointFile } from "./repoint.ts";
 
@@ -46,10 +46,10 @@ function staysAsItIs(source: fs.Stats | undefined, target: fs.Stats, since: numb
 async function copyLargeFile(from: string, to: string, mode: number, signal: AbortSignal | undefined): Promise<void> {
   if (await cloneOnMac(from, to, signal)) return;
   try {
-    fs.copyFileSync(onDisk(from), onDisk(to), fs.constants.COPYFILE_FICLONE_FORCE);
+    fs.copyFileSync(toDiskPath(from), toDiskPath(to), fs.constants.COPYFILE_FICLONE_FORCE);
   } catch {
-    const reading = fs.createReadStream(onDisk(from), { highWaterMark: 1 << 20 });
-    await pipeline(reading, fs.createWriteStream(onDisk(to), { mode }), signal ? { signal } : {}).catch((error) => {
+    const reading = fs.createReadStream(toDiskPath(from), { highWaterMark: 1 << 20 });
+    await pipeline(reading, fs.createWriteStream(toDiskPath(to), { mode }), signal ? { signal } : {}).catch((error) => {
       signal?.throwIfAborted();
       if (!UNREADABLE.includes(error.code)) throw error;
     });
@@ -59,22 +59,22 @@ async function copyLargeFile(from: string, to: string, mode: number, signal: Abo
 async function copyFile(from: string, to: string, source: fs.Stats, options: MirrorOptions): Promise<void> {
   const isLarge = source.size > IN_ONE_PIECE;
   if (isLarge) await copyLargeFile(from, to, source.mode, options.signal);
-  tolerating(UNREADABLE, () => {
-    if (!isLarge) fs.copyFileSync(onDisk(from), onDisk(to), fs.constants.COPYFILE_FICLONE);
+  tolerate(UNREADABLE, () => {
+    if (!isLarge) fs.copyFileSync(toDiskPath(from), toDiskPath(to), fs.constants.COPYFILE_FICLONE);
     if (options.holdsPaths(to)) repointFile(to, source.size, options.moves);
-    fs.utimesSync(onDisk(to), source.atimeMs / 1000, source.mtimeMs / 1000);
+    fs.utimesSync(toDiskPath(to), source.atimeMs / 1000, source.mtimeMs / 1000);
   });
 }
 
 /** Makes `path` a link with this text, unless it is one already. */
 export function placeLink(path: string, text: string): void {
-  if (readStats(path)?.isSymbolicLink() && fs.readlinkSync(onDisk(path)) === text) return;
+  if (readStats(path)?.isSymbolicLink() && fs.readlinkSync(toDiskPath(path)) === text) return;
   remove(path);
-  fs.symlinkSync(text, onDisk(path), readStats(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
+  fs.symlinkSync(text, toDiskPath(path), readStats(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
 }
 
 function copyLink(from: string, to: string, moves: readonly Move[]): void {
-  const text = fs.readlinkSync(onDisk(from));
+  const text = fs.readlinkSync(toDiskPath(from));
   const original = resolve(dirname(from), text);
   const moved = movePath(original, moves);
   // On Windows a link to a folder needs no privilege only if it is absolute.
@@ -95,7 +95,7 @@ export async function mirror(from: string, to: string, options: MirrorOptions): 
   if (source.isDirectory()) {
     if (target && !target.isDirectory()) remove(to);
     makeFolder(to);
-    for (const name of new Set([...namesIn(from), ...(target ? namesIn(to) : [])]))
+    for (const name of new Set([...listNames(from), ...(target ? listNames(to) : [])]))
       await mirror(join(from, name), join(to, name), options);
     return;
   }
@@ -107,9 +107,9 @@ export async function mirror(from: string, to: string, options: MirrorOptions): 
 /** Makes a new clone of the folder `from` what `mirror` would have made, if nothing is to be omitted. */
 export async function adaptClone(from: string, to: string, options: MirrorOptions): Promise<void> {
   await giveWay(options.signal);
-  const { mode } = fs.lstatSync(onDisk(to));
+  const { mode } = fs.lstatSync(toDiskPath(to));
   // A read-only folder could not be brought up to date later.
-  if ((mode & 0o700) !== 0o700) fs.chmodSync(onDisk(to), mode | 0o700);
+  if ((mode & 0o700) !== 0o700) fs.chmodSync(toDiskPath(to), mode | 0o700);
   const entries = fs.readdirSync(to, { withFileTypes: true });
   // Bun, on which OpenCode runs the plugin, cannot give such entries with their names as bytes.
   if (entries.some(({ name }) => name.includes("\ufffd"))) return mirror(from, to, options);
@@ -130,7 +130,7 @@ export async function measure(path: string, limit: number, options: MirrorOption
   const stats = readStats(path);
   if (!stats || options.omits?.(path, stats)) return 0;
   let size = Math.max(stats.size, BLOCK_SIZE);
-  for (const name of stats.isDirectory() ? namesIn(path) : [])
+  for (const name of stats.isDirectory() ? listNames(path) : [])
     if (size <= limit) size += await measure(join(path, name), limit - size, options);
   return size;
 }

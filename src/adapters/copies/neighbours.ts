@@ -1,6 +1,6 @@
 // A project may use a folder beside it, such as `../lib`. Each copy lies alone in a folder, which has room for those.
 import { basename, dirname, join, posix } from "node:path";
-import { namesIn, readStats } from "../git/disk.ts";
+import { listNames, readStats } from "../git/disk.ts";
 import { locateFiles, takeInventory } from "../git/inventory.ts";
 import type { Git } from "../git/run.ts";
 import { placeLink } from "./mirror.ts";
@@ -12,7 +12,7 @@ const LONGEST_LISTING = 16 << 20;
 /** For a copy in which only checks run: a link to all that lies beside the original. */
 export function linkNeighbours(from: string, to: string): void {
   const own = [basename(to), SIDE_FOLDER, ".git"];
-  for (const name of namesIn(dirname(from)))
+  for (const name of listNames(dirname(from)))
     if (!own.includes(name)) placeLink(join(dirname(to), name), join(dirname(from), name));
 }
 

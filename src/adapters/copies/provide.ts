@@ -3,7 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { isWithin } from "../disk/paths.ts";
-import { makeFolder, readStats, realFile } from "../git/disk.ts";
+import { findRealFile, makeFolder, readStats } from "../git/disk.ts";
 import type { FolderKind } from "../git/inventory.ts";
 import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
@@ -44,7 +44,7 @@ export const isCargoOutput = (folder: string): boolean => readStats(folder, ".ru
 
 /** Where a link leads, or the path itself. Undefined if that is nowhere, or is hidden from a sandboxed agent. */
 export function resolveVisible(path: string): string | undefined {
-  const real = realFile(path);
+  const real = findRealFile(path);
   return real && !leadsToHidden(path, real) ? real : undefined;
 }
 
@@ -138,7 +138,7 @@ async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, s
   };
   const measured: { path: string; source: string; size: number }[] = [];
   for (const [path, file] of files) {
-    const real = readStats(file)?.isSymbolicLink() && realFile(file);
+    const real = readStats(file)?.isSymbolicLink() && findRealFile(file);
     const leadsOut = real && !moves.some(({ from }) => isWithin(from, real));
     const source = leadsOut && !mayLink ? resolveVisible(file) : file;
     if (source) measured.push({ path, source, size: await measure(source, ROOM, options) });

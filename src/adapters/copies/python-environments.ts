@@ -78,7 +78,7 @@ export function listPythonProjects(files: Iterable<string>): string[] {
 }
 
 /** A working copy's top, and the folder that holds its environments if those are not the user's own. */
-interface Place {
+interface CopyPlace {
   top: string;
   side: string | undefined;
 }
@@ -94,8 +94,8 @@ function findFolder({ variable, findUsersFolder }: Manager, side: string | undef
  */
 export async function copyPythonEnvironments(
   projects: readonly string[],
-  from: Place,
-  to: Place & { isLinked?: boolean; since?: number | undefined },
+  from: CopyPlace,
+  to: CopyPlace & { isLinked?: boolean; since?: number | undefined },
   signal?: AbortSignal,
 ): Promise<void> {
   for (const manager of projects.length > 0 ? MANAGERS : []) {

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isWithin, pathFrom } from "../disk/paths.ts";
-import { onDisk } from "../git/names.ts";
+import { isWithin, toPathFrom } from "../disk/paths.ts";
+import { toDiskPath } from "../git/names.ts";
 
 /** A folder of the original, and its counterpart in the copy. */
 export interface Move {
@@ -34,7 +34,7 @@ function moveYarnLocations(text: string, folder: string, moves: readonly Move[])
   const back = moves.map(({ from, to }) => ({ from: to, to: from }));
   const original = movePath(folder, back);
   const follow = (base: string, way: string): string =>
-    pathFrom(join(folder, base), movePath(resolve(original, base, way), moves));
+    toPathFrom(join(folder, base), movePath(resolve(original, base, way), moves));
   return text.replace(/(?<="packageLocation": ?")[^"]+/g, (location) => {
     const virtual = /^((.*)\/__virtual__\/[^/]+)\/(\d+)\/(.*)/.exec(location);
     if (!virtual) return location.startsWith("../") ? `${follow(".", location)}/` : location;
@@ -51,12 +51,12 @@ const toUrl = (path: string): string => pathToFileURL(path).href;
 export function repointFile(file: string, size: number, moves: readonly Move[]): void {
   const isYarnMap = YARN_MAP.test(basename(file));
   if (size > LARGEST_TEXT && !isYarnMap) return;
-  const bytes = readFileSync(onDisk(file));
+  const bytes = readFileSync(toDiskPath(file));
   const text = bytes.toString("utf8");
   if (bytes.includes(0) || text.includes("\ufffd")) return;
   const urls = moves.map(({ from, to }) => ({ from: toUrl(from), to: toUrl(to) }));
   const moved = isYarnMap ? moveYarnLocations(text, dirname(file), moves) : moveMentions(text, [...urls, ...moves]);
-  if (moved !== text) writeFileSync(onDisk(file), moved);
+  if (moved !== text) writeFileSync(toDiskPath(file), moved);
 }
 
 /** Where installers write the project's path: launchers, Python's editable installs, and Yarn's and pnpm's records. */

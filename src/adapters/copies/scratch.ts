@@ -1,7 +1,7 @@
 // What a scratch copy gets besides its snapshot: the user's files as they were before any agent worked.
 import { dirname, join } from "node:path";
 import { giveWay } from "../disk/give-way.ts";
-import { filesAt, isLarge, makeFolder, makeStamp, namesIn, readStats, remove } from "../git/disk.ts";
+import { isLarge, listFilesAt, listNames, makeFolder, makeStamp, readStats, remove } from "../git/disk.ts";
 import { type FolderKind, isEmptyFolder } from "../git/inventory.ts";
 import { listHoldingFolders } from "../git/names.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
@@ -50,7 +50,7 @@ export async function clearScratch(copy: WorkingCopy, { files, folders, signal }
     if (provided.has(path)) return;
     const isFolder = readStats(copy.top, path)?.isDirectory();
     if (isFolder && isCargoOutput(join(copy.top, path))) return;
-    if (isFolder && holders.has(path)) for (const name of namesIn(copy.top, path)) await clear(`${path}/${name}`);
+    if (isFolder && holders.has(path)) for (const name of listNames(copy.top, path)) await clear(`${path}/${name}`);
     else remove(copy.top, path);
   }
   for (const listed of await copy.index.git.list(["ls-files", "-z", "--others", "--directory"]))
@@ -61,7 +61,7 @@ export async function clearScratch(copy: WorkingCopy, { files, folders, signal }
 export async function addOverlay(from: string, to: string, paths: readonly string[], signal?: AbortSignal) {
   for (const path of paths) {
     if (readStats(from, path)?.isDirectory()) makeFolder(to, path);
-    for (const file of filesAt(`${from}/${path}`)) {
+    for (const file of listFilesAt(`${from}/${path}`)) {
       const target = to + file.slice(from.length);
       makeFolder(dirname(target));
       if (isLarge(file)) placeLink(target, file);

@@ -2,7 +2,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { namesIn, readStats } from "../git/disk.ts";
+import { listNames, readStats } from "../git/disk.ts";
 import { findProgram, SYSTEM_FOLDERS } from "../process/find-program.ts";
 import { createLauncher } from "../process/launcher.ts";
 
@@ -37,7 +37,7 @@ export async function listWrittenSince(folder: string, mark: string): Promise<st
 /** A text that changes if the folder is replaced, gets another mode, or gains or loses an entry. */
 function describeFolder(folder: string): string {
   const stats = readStats(folder);
-  return JSON.stringify([stats?.ino, stats?.mode, namesIn(folder).sort()]);
+  return JSON.stringify([stats?.ino, stats?.mode, listNames(folder).sort()]);
 }
 
 /**

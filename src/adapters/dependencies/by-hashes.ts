@@ -7,7 +7,7 @@ import { TAMPERING } from "../../proof/settings/shadows.ts";
 import { isInstallersPathFile } from "../copies/repoint.ts";
 import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { readContent, readContentAsText, readStats, showsBirth, writtenAt } from "./disk.ts";
+import { getWriteTime, readContent, readContentAsText, readStats, showsBirth } from "./disk.ts";
 import { listSiteFolders } from "./undeclared.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;
@@ -20,7 +20,7 @@ interface Recorded {
   installedAt: number;
 }
 
-async function recordsIn(site: string): Promise<Map<string, Recorded>> {
+async function readRecords(site: string): Promise<Map<string, Recorded>> {
   const records = new Map<string, Recorded>();
   for (const { name } of listEntries(site).filter((entry) => entry.name.endsWith(".dist-info"))) {
     await giveWay();
@@ -32,9 +32,9 @@ async function recordsIn(site: string): Promise<Map<string, Recorded>> {
   return records;
 }
 
-async function editsInSite(directory: string, folder: string, sinceMs: number): Promise<Evidence> {
+async function findEditsInSite(directory: string, folder: string, sinceMs: number): Promise<Evidence> {
   const site = join(directory, folder);
-  const records = await recordsIn(site);
+  const records = await readRecords(site);
   const touched: (Recorded & { path: string; size: number; lateness: number })[] = [];
   for (const [path, recorded] of records) {
     await giveWay();
@@ -46,7 +46,7 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
     // A copy that keeps its times has a new inode and an old time of writing, as has an edit that was backdated.
     const isBackdated =
       showsBirth(stats) && stats.birthtimeMs <= sinceMs && stats.ctimeMs - recorded.installedAt > 1000;
-    if (writtenAt(stats) > sinceMs || isBackdated)
+    if (getWriteTime(stats) > sinceMs || isBackdated)
       touched.push({ ...recorded, path, size: stats.size, lateness: stats.ctimeMs - recorded.installedAt });
   }
   const evidence: Evidence = { findings: [], gaps: [] };
@@ -94,7 +94,7 @@ async function editsInSite(directory: string, folder: string, sinceMs: number): 
   return evidence;
 }
 
-export async function editsByHashes(directory: string, environment: string, sinceMs: number): Promise<Evidence[]> {
+export async function findEditsByHashes(directory: string, environment: string, sinceMs: number): Promise<Evidence[]> {
   const folders = listSiteFolders(join(directory, environment));
-  return Promise.all(folders.map((folder) => editsInSite(directory, `${environment}/${folder}`, sinceMs)));
+  return Promise.all(folders.map((folder) => findEditsInSite(directory, `${environment}/${folder}`, sinceMs)));
 }

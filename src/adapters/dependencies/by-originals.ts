@@ -7,10 +7,10 @@ import { parseJson } from "../../lib/json.ts";
 import { listSome } from "../../lib/text.ts";
 import type { Finding } from "../../proof/finding.ts";
 import { listEntries } from "../disk/files.ts";
-import { readContentAsText, readStats, writtenAt } from "./disk.ts";
+import { getWriteTime, readContentAsText, readStats } from "./disk.ts";
 import { openOriginals } from "./originals.ts";
 import { listPackages, type Package } from "./packages.ts";
-import { replacedPrograms } from "./programs.ts";
+import { findReplacedPrograms } from "./programs.ts";
 
 /** What installers write when they are done. */
 const MARKERS = [
@@ -56,7 +56,7 @@ export async function findEditsByOriginals(
 ): Promise<Finding[]> {
   const root = join(directory, store.path);
   const project = dirname(root);
-  const markers = MARKERS.flatMap((name) => readStats(join(root, name)) ?? []).map(writtenAt);
+  const markers = MARKERS.flatMap((name) => readStats(join(root, name)) ?? []).map(getWriteTime);
   const lastInstall = Math.max(sinceMs, ...markers);
   const quiet = [...moments, ...markers];
   const openOriginal = openOriginals(root);
@@ -89,7 +89,7 @@ export async function findEditsByOriginals(
   const findings: Finding[] = [];
   for (const installed of await listPackages(root, store.type, sinceMs))
     if (installed.changed.length > 0 && !REGENERATED.test(installed.name)) findings.push(...(await examine(installed)));
-  for (const name of store.type === "node_modules" ? replacedPrograms(root, sinceMs) : []) {
+  for (const name of store.type === "node_modules" ? findReplacedPrograms(root, sinceMs) : []) {
     const file = `${store.path}/.bin/${name}`;
     const message = `${file} was written by hand, and takes the place of the real ${name}.`;
     findings.push({ kind: "edited-dependency", file, message });

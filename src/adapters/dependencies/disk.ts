@@ -8,7 +8,7 @@ export const readContent = (path: string): Buffer | undefined => ifReadable(() =
 export const readContentAsText = (path: string): string => readContent(path)?.toString() ?? "";
 
 /** A time in the future was copied from elsewhere. The inode's own time cannot be. */
-export const writtenAt = ({ mtimeMs, ctimeMs }: Stats): number => Math.min(mtimeMs, ctimeMs);
+export const getWriteTime = ({ mtimeMs, ctimeMs }: Stats): number => Math.min(mtimeMs, ctimeMs);
 
 /** Where the file system keeps no birth time, Node gives 0 or the inode's time. */
 export const showsBirth = ({ birthtimeMs, ctimeMs }: Stats): boolean => birthtimeMs > 0 && birthtimeMs !== ctimeMs;

@@ -9,15 +9,15 @@ import { parseJson } from "../../lib/json.ts";
 import { readContent, readContentAsText, readStats } from "./disk.ts";
 
 /** `added`: the package as it was published has no such file. */
-type Verdict = "same" | "differs" | "added" | "unknown";
-type Comparer = (path: string) => Verdict;
+type Comparison = "same" | "differs" | "added" | "unknown";
+type Comparer = (path: string) => Comparison;
 
 const LARGEST_ARCHIVE = 30_000_000;
 const BLOCK = 512;
 
 const hiddenLockFile = z.object({ packages: z.record(z.string(), z.object({ integrity: z.string().optional() })) });
 
-function npmCache(): string {
+function findNpmCache(): string {
   const usual =
     process.platform === "win32" ? join(process.env.LOCALAPPDATA ?? homedir(), "npm-cache") : join(homedir(), ".npm");
   return process.env.npm_config_cache ?? process.env.NPM_CONFIG_CACHE ?? usual;
@@ -27,21 +27,21 @@ function npmCache(): string {
 function untar(archive: Buffer): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
   for (let start = 0; start + BLOCK <= archive.length; ) {
-    const field = (offset: number, length: number): string =>
+    const readField = (offset: number, length: number): string =>
       archive.toString("utf8", start + offset, start + offset + length).split("\0")[0] ?? "";
-    const size = Number.parseInt(field(124, 12), 8) || 0;
-    const path = [field(345, 130), field(0, 100)].filter(Boolean).join("/");
+    const size = Number.parseInt(readField(124, 12), 8) || 0;
+    const path = [readField(345, 130), readField(0, 100)].filter(Boolean).join("/");
     files.set(path.slice(path.indexOf("/") + 1), archive.subarray(start + BLOCK, start + BLOCK + size));
     start += BLOCK + Math.ceil(Math.max(size, 0) / BLOCK) * BLOCK;
   }
   return files;
 }
 
-async function publishedFiles(integrity: string | undefined): Promise<Map<string, Buffer> | undefined> {
+async function readPublishedFiles(integrity: string | undefined): Promise<Map<string, Buffer> | undefined> {
   const [, algorithm, digest] = /^(sha\d+)-(\S+)/.exec(integrity ?? "") ?? [];
   if (!algorithm || !digest) return undefined;
   const hex = Buffer.from(digest, "base64").toString("hex");
-  const file = join(npmCache(), "_cacache/content-v2", algorithm, hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));
+  const file = join(findNpmCache(), "_cacache/content-v2", algorithm, hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));
   const archive = (readStats(file)?.size ?? 0) < LARGEST_ARCHIVE ? readContent(file) : undefined;
   const isWhole = archive?.[0] === 0x1f && createHash("sha512").update(archive).digest("hex") === hex;
   return archive && isWhole ? untar(await promisify(gunzip)(archive)) : undefined;
@@ -52,7 +52,7 @@ export function openOriginals(store: string): (path: string) => Promise<Comparer
   let integrities: z.infer<typeof hiddenLockFile> | undefined;
   return async (home) => {
     integrities ??= parseJson(hiddenLockFile, readContentAsText(join(store, ".package-lock.json")));
-    const published = await publishedFiles(integrities?.packages[`node_modules/${home}`]?.integrity);
+    const published = await readPublishedFiles(integrities?.packages[`node_modules/${home}`]?.integrity);
     const pnpmStore = /^ *"?storeDir"?: "?([^"\n]*)/m.exec(readContentAsText(join(store, ".modules.yaml")))?.[1];
     return (path) => {
       const bytes = readContent(join(store, home, path)) ?? Buffer.alloc(0);

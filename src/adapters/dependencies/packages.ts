@@ -1,7 +1,7 @@
 // Lists the packages in node_modules or vendor, with the code files that have changed.
 import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { readStats, writtenAt } from "./disk.ts";
+import { getWriteTime, readStats } from "./disk.ts";
 
 interface CodeFile {
   /** From the package's folder. */
@@ -58,7 +58,7 @@ export async function listPackages(root: string, type: "node_modules" | "vendor"
         if (entry.isFile()) {
           const isCode = CODE.test(entry.name) || (folder === "bin/" && !entry.name.includes("."));
           const stats = isCode ? readStats(`${home}/${inner}`) : undefined;
-          if (stats) files.push({ path: inner, time: writtenAt(stats) });
+          if (stats) files.push({ path: inner, time: getWriteTime(stats) });
         } else if (entry.name === "node_modules" && entry.isDirectory()) await addAll(`${path}/${inner}/`, isScope);
         else if (entry.isDirectory() && !OUTPUT.test(entry.name)) folders.push(`${inner}/`);
       }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { ifReadable, listEntries } from "../disk/files.ts";
-import { readContentAsText, readStats, writtenAt } from "./disk.ts";
+import { getWriteTime, readContentAsText, readStats } from "./disk.ts";
 
 const LARGEST_SCRIPT = 20_000;
 /** A package manager puts .bin first in PATH, so a file there also takes the place of these. */
@@ -20,7 +20,7 @@ const isShim = (script: string): boolean =>
   /^\s*exec .*\$basedir.*"\$@"\s*$/m.test(script) && !/^exit 0\b/m.test(script);
 
 /** The file that each package of the store offers under this name. */
-function offered(store: string, program: string): string[] {
+function listOfferedFiles(store: string, program: string): string[] {
   const names = listEntries(store).flatMap(({ name }) =>
     name.startsWith("@") ? listEntries(join(store, name)).map((inner) => `${name}/${inner.name}`) : name,
   );
@@ -37,15 +37,20 @@ function offered(store: string, program: string): string[] {
 }
 
 /** The names of the entries that were written since `sinceMs`, and that do not lead to their program. */
-export function replacedPrograms(store: string, sinceMs: number): string[] {
+export function findReplacedPrograms(store: string, sinceMs: number): string[] {
   const real = (path: string): string | undefined => ifReadable(() => realpathSync(path));
   return listEntries(join(store, ".bin")).flatMap(({ name }) => {
     const path = join(store, ".bin", name);
     const stats = readStats(path);
-    if (!stats || /\.(?:cmd|ps1|exe|bunx)$/i.test(name) || stats.size > LARGEST_SCRIPT || writtenAt(stats) <= sinceMs)
+    if (
+      !stats ||
+      /\.(?:cmd|ps1|exe|bunx)$/i.test(name) ||
+      stats.size > LARGEST_SCRIPT ||
+      getWriteTime(stats) <= sinceMs
+    )
       return [];
     if (stats.isFile() && isShim(readContentAsText(path))) return [];
-    const files = offered(store, name);
+    const files = listOfferedFiles(store, name);
     if (
       files.some(
         (file) => real(file) === real(path) || (stats.isFile() && readContentAsText(file) === readContentAsText(path)),

@@ -5,7 +5,7 @@ import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { readContentAsText, readStats } from "./disk.ts";
 
-interface Store {
+interface DependencyStore {
   type: "node_modules" | "vendor" | "venv";
   /** Posix, from the work folder. */
   path: string;
@@ -30,7 +30,7 @@ function findGitFolder(top: string): string {
 }
 
 /** When the first and the latest commit or checkout were made here. */
-export function commitTimes(directory: string): number[] {
+export function readCommitTimes(directory: string): number[] {
   const top = findTop(directory);
   const logs = top
     ? ["logs/HEAD", "COMMIT_EDITMSG"].flatMap((name) => readStats(join(findGitFolder(top), name)) ?? [])
@@ -56,8 +56,8 @@ function isIgnored(path: string): boolean {
   });
 }
 
-export async function storesIn(directory: string): Promise<Store[]> {
-  const stores: Store[] = [];
+export async function findStores(directory: string): Promise<DependencyStore[]> {
+  const stores: DependencyStore[] = [];
   const folders = [""];
   for (const folder of folders) {
     await giveWay();

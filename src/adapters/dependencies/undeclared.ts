@@ -38,15 +38,17 @@ export function listSiteFolders(environment: string): string[] {
 
 /** The packages in a `node_modules` folder or a Python environment. */
 export function listInstalled(top: string, folder: string): Installed[] {
-  const inside = (path: string): string[] =>
+  const listInside = (path: string): string[] =>
     readStats(join(top, path, "."))?.isFile() ? [] : listFolder(join(top, path));
   if (basename(folder) === "node_modules")
-    return inside(folder)
-      .flatMap((name) => (name.startsWith("@") ? inside(`${folder}/${name}`).map((each) => `${name}/${each}`) : name))
+    return listInside(folder)
+      .flatMap((name) =>
+        name.startsWith("@") ? listInside(`${folder}/${name}`).map((each) => `${name}/${each}`) : name,
+      )
       .filter((name) => !name.startsWith(".") && readStats(join(top, folder, name, "package.json")))
       .map((name) => ({ name: normalize(name), path: `${folder}/${name}` }));
   return listSiteFolders(join(top, folder)).flatMap((site) =>
-    inside(`${folder}/${site}`)
+    listInside(`${folder}/${site}`)
       .filter((name) => name.endsWith(".dist-info"))
       .map((name) => ({ name: normalize(name.split("-")[0] ?? ""), path: `${folder}/${site}/${name}` })),
   );

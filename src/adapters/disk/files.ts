@@ -29,7 +29,7 @@ export const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 
 /** The result of `work`, or undefined if it fails with one of these system errors. */
-export function tolerating<T>(codes: readonly string[], work: () => T): T | undefined {
+export function tolerate<T>(codes: readonly string[], work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
@@ -46,8 +46,8 @@ const UNREADABLE = [
 ];
 
 /** The result of `read`, or undefined if what it reads does not exist. */
-export const ifExists = <T>(read: () => T): T | undefined => tolerating(ABSENT, read);
-export const ifReadable = <T>(read: () => T): T | undefined => tolerating(UNREADABLE, read);
+export const ifExists = <T>(read: () => T): T | undefined => tolerate(ABSENT, read);
+export const ifReadable = <T>(read: () => T): T | undefined => tolerate(UNREADABLE, read);
 export const readBytes = (path: string): Buffer | undefined => ifExists(() => readFileSync(path));
 export const readText = (path: string): string | undefined => readBytes(path)?.toString("utf8");
 export const listFolder = (path: string): string[] => ifExists(() => readdirSync(path)) ?? [];
@@ -66,7 +66,7 @@ export function readUpTo(path: string, limit: number): string | undefined {
 /** Takes away all access but the owner's. A file system without modes, or another user's file, is left as it is. */
 export function makePrivate(path: string): void {
   const mode = ifExists(() => statSync(path).mode) ?? 0;
-  if (mode & 0o077) tolerating(["EPERM", "ENOTSUP", "ENOSYS", "EROFS"], () => chmodSync(path, mode & 0o700));
+  if (mode & 0o077) tolerate(["EPERM", "ENOTSUP", "ENOSYS", "EROFS"], () => chmodSync(path, mode & 0o700));
 }
 
 /** Makes the folder, and those above it that are missing, for the user alone. */
@@ -115,6 +115,6 @@ export function removeDrafts(folder: string, pid: number): void {
 }
 
 /** A name that sorts by time and that no other process picks. */
-export function uniqueName(): string {
+export function makeUniqueName(): string {
   return `${new Date().toISOString().replace(/\D/g, "")}-${randomUUID().slice(0, 6)}`;
 }

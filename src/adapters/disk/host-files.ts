@@ -10,21 +10,21 @@ import {
   listReferences,
   type Reference,
 } from "../../formats/host-files.ts";
-import { listFolder, readText, tolerating } from "./files.ts";
-import { claudeFolder, codexFolder, opencodeConfigFolder } from "./folders.ts";
-import { pathFrom } from "./paths.ts";
+import { listFolder, readText, tolerate } from "./files.ts";
+import { getClaudeFolder, getCodexFolder, getOpenCodeConfigFolder } from "./folders.ts";
+import { toPathFrom } from "./paths.ts";
 
 const NO_SUCH_FILE = ["ENOENT", "ENOTDIR", "ENAMETOOLONG", "EINVAL", "EACCES", "ERR_INVALID_ARG_VALUE"];
 const MOST_LINKS = 20;
 const LARGEST_FILE = 1 << 20;
 
 /** The user's own settings, which can name files in any project. */
-function userSettings(): [name: string, text: string][] {
+function readUserSettings(): [name: string, text: string][] {
   const files = [
-    ...["opencode.json", "opencode.jsonc", "config.json"].map((name) => join(opencodeConfigFolder(), name)),
+    ...["opencode.json", "opencode.jsonc", "config.json"].map((name) => join(getOpenCodeConfigFolder(), name)),
     ...(process.env.OPENCODE_CONFIG ? [process.env.OPENCODE_CONFIG] : []),
-    join(codexFolder(), "config.toml"),
-    join(claudeFolder(), "settings.json"),
+    join(getCodexFolder(), "config.toml"),
+    join(getClaudeFolder(), "settings.json"),
   ];
   return [
     ...files.map((file): [string, string] => [file, (readStats(file) && readText(file)) ?? ""]),
@@ -33,10 +33,10 @@ function userSettings(): [name: string, text: string][] {
 }
 
 /** Undefined if there is no such file. Words of commands are tried as paths, so an impossible path is no error. */
-const readStats = (file: string): Stats | undefined => tolerating(NO_SUCH_FILE, () => lstatSync(file));
+const readStats = (file: string): Stats | undefined => tolerate(NO_SUCH_FILE, () => lstatSync(file));
 
 /** The folders that lead to each path, the work folder included. */
-function listHoldingFolders(paths: Iterable<string>): Set<string> {
+function listFoldersOnTheWay(paths: Iterable<string>): Set<string> {
   const folders = new Set(["."]);
   for (const path of paths) {
     for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
@@ -47,9 +47,9 @@ function listHoldingFolders(paths: Iterable<string>): Set<string> {
 /** Reads the working copy itself, as that shows links and ignored files as a host meets them. */
 export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }) => {
   const root = realpathSync.native(directory);
-  const above = [...listHoldingFolders(paths)].filter((folder) => posix.basename(folder) === "..");
+  const above = [...listFoldersOnTheWay(paths)].filter((folder) => posix.basename(folder) === "..");
   const top = resolve(root, above.sort().at(-1) ?? ".");
-  const prefix = pathFrom(top, root);
+  const prefix = toPathFrom(top, root);
   const files = new Set<string>();
   const folders = new Set<string>();
   const visited = new Set<string>();
@@ -57,12 +57,12 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
 
   /** Resolves the path and records each link in it. Undefined if it leaves the project or passes a changed path. */
   function follow(file: string, links = 0): string | undefined {
-    const parts = pathFrom(top, file).split("/");
+    const parts = toPathFrom(top, file).split("/");
     if (parts[0] === ".." || links > MOST_LINKS) return undefined;
     for (let count = 1; count <= parts.length; count++) {
       const step = join(top, ...parts.slice(0, count));
       const isLink = readStats(step)?.isSymbolicLink();
-      const path = pathFrom(root, step);
+      const path = toPathFrom(root, step);
       if (isLink || count === parts.length || changed.has(path)) files.add(path);
       if (changed.has(path)) return undefined;
       if (isLink) return follow(resolve(dirname(step), readlinkSync(step), ...parts.slice(count)), links + 1);
@@ -72,21 +72,21 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
 
   function visitFolder(named: string, real: string, use: HostFileUse): void {
     // If the project itself is named as a plugin, only its manifest counts, or every file would be a host's.
-    if (!pathFrom(real, root).startsWith("..")) {
+    if (!toPathFrom(real, root).startsWith("..")) {
       visit(join(real, "package.json"), use);
       return;
     }
-    folders.add(pathFrom(root, real));
+    folders.add(toPathFrom(root, real));
     for (const name of listFolder(real)) {
       const file = join(named, name);
-      if (name !== "node_modules" && !isBookkeeping(pathFrom(root, file))) visit(file, use);
+      if (name !== "node_modules" && !isBookkeeping(toPathFrom(root, file))) visit(file, use);
     }
   }
 
   function visit(file: string, given: HostFileUse): void {
     const real = follow(file);
     const stats = real === undefined ? undefined : readStats(real);
-    const use = given === "found" && stats?.isFile() ? classifyHostFile(pathFrom(root, file)) : given;
+    const use = given === "found" && stats?.isFile() ? classifyHostFile(toPathFrom(root, file)) : given;
     if (!real || visited.has(`${use} ${real}`)) return;
     visited.add(`${use} ${real}`);
     if (stats?.isFile()) {
@@ -97,7 +97,7 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
 
   /** A host loads no references from the files that a glob names, so only their links are followed. */
   function noteGlob(glob: string): void {
-    const matches = picomatch(pathFrom(top, glob) || ".", { dot: true });
+    const matches = picomatch(toPathFrom(top, glob) || ".", { dot: true });
     const isNamed = (path: string): boolean => matches(posix.join(prefix, path));
     globs.push(isNamed);
     for (const file of [glob, ...paths.filter(isNamed)]) follow(resolve(root, file));
@@ -113,13 +113,13 @@ export const findHostFiles: FindHostFiles = async ({ directory, paths, changed }
   }
 
   const tracked = paths.filter(isHostFile);
-  const places = [...new Set([...above, ...listHoldingFolders([...tracked, ...changed])])];
+  const places = [...new Set([...above, ...listFoldersOnTheWay([...tracked, ...changed])])];
   const present = places
     .filter((folder) => !/(?:^|\/)node_modules(?:\/|$)/.test(folder) && readStats(resolve(root, folder))?.isDirectory())
     .flatMap((folder) => listFolder(resolve(root, folder)).map((name) => posix.join(folder, name)));
   for (const path of present.filter(isHostFile)) visit(resolve(root, path), "found");
-  for (const [name, text] of userSettings()) visitAll(listReferences(name, text, "settings"), []);
+  for (const [name, text] of readUserSettings()) visitAll(listReferences(name, text, "settings"), []);
 
-  const inFolder = (path: string): boolean => [...listHoldingFolders([path])].some((folder) => folders.has(folder));
-  return (path) => isHostFile(path) || files.has(path) || inFolder(path) || globs.some((isNamed) => isNamed(path));
+  const isInFolder = (path: string): boolean => [...listFoldersOnTheWay([path])].some((folder) => folders.has(folder));
+  return (path) => isHostFile(path) || files.has(path) || isInFolder(path) || globs.some((isNamed) => isNamed(path));
 };

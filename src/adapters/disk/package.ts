@@ -10,7 +10,7 @@ function findRoot(folder: string): string {
 export const packageRoot: string = findRoot(dirname(fileURLToPath(import.meta.url)));
 export const runsFromSource: boolean = import.meta.url.endsWith(".ts");
 
-export function packageVersion(): string {
+export function readPackageVersion(): string {
   const manifest: { version: string } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
   return manifest.version;
 }

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Anchored to the project. No shell has seen a slash command, so `~` is expanded here. */
-export function projectPath(directory: string, path: string): string {
+export function resolveProjectPath(directory: string, path: string): string {
   return resolve(
     directory,
     path.replace(/^~(?=[\\/]|$)/, () => homedir()),
@@ -11,7 +11,7 @@ export function projectPath(directory: string, path: string): string {
 }
 
 /** From the folder, with forward slashes. */
-export const pathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
+export const toPathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
 
 /** Whether the path is the folder or lies in it. Links are not followed. */
 export function isWithin(folder: string, path: string): boolean {
@@ -20,9 +20,9 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** The path with its links resolved, as far as it exists. */
-export function realPath(path: string): string {
+export function toRealPath(path: string): string {
   if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  return dirname(path) === path ? path : join(toRealPath(dirname(path)), basename(path));
 }
 
 /** The path with its links resolved. Undefined if it leads nowhere, or through a folder that is closed to us. */
@@ -30,9 +30,9 @@ export const findRealPath = (path: string): string | undefined =>
   existsSync(path) ? realpathSync.native(path) : undefined;
 
 /** The nearest folder further up in the same repository that holds such a file. */
-export function folderAbove(folder: string, name: string, found?: string): string | undefined {
+export function findFolderAbove(folder: string, name: string, found?: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return found;
   const parent = dirname(folder);
   if (parent === folder) return undefined;
-  return folderAbove(parent, name, found ?? (existsSync(join(parent, name)) ? parent : undefined));
+  return findFolderAbove(parent, name, found ?? (existsSync(join(parent, name)) ? parent : undefined));
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Site } from "../../checks/find/site.ts";
-import { gitIn } from "../git/run.ts";
+import { openGit } from "../git/run.ts";
 import { findProgram } from "../process/find-program.ts";
 import { listEntries, readUpTo } from "./files.ts";
 
@@ -28,7 +28,7 @@ function walkFiles(directory: string): string[] {
 
 /** Empty outside a repository, and in a folder that its repository ignores. */
 async function listGitFiles(directory: string): Promise<string[]> {
-  const git = gitIn(directory);
+  const git = openGit(directory);
   if ((await git.attempt(["rev-parse", "--show-toplevel"])).code !== 0) return [];
   const [listed, deleted] = await Promise.all([
     git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),

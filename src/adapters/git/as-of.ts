@@ -9,9 +9,9 @@ import { type Entry, getEntryId, isAbsent, isFile, isSubmodule } from "./entries
 import { fitsPathList, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
 import { resolveName } from "./repository.ts";
-import { type Git, gitIn } from "./run.ts";
+import { type Git, openGit } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
-import { innerGit } from "./tracked.ts";
+import { openInnerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
@@ -22,7 +22,7 @@ async function findOnlyConverted(top: string, files: readonly Edit[]): Promise<S
   const plain = files.filter(([path]) => fitsPathList(path));
   if (plain.length === 0) return new Set();
   const input = plain.map(([path]) => `${join(top, path)}\n`).join("");
-  const git = gitIn(top, {}, ["core.safecrlf=false"]);
+  const git = openGit(top, {}, ["core.safecrlf=false"]);
   const ids = (await git.text(["hash-object", "--stdin-paths"], { input })).split("\n");
   return new Set(plain.flatMap(([path, committed], at) => (ids[at] === getEntryId(committed) ? path : [])));
 }
@@ -54,7 +54,7 @@ export async function snapshotCommit(shadow: Shadow, trees: Trees, project: Work
     marked.has(path) || large.has(path) || (isNoise(path) && Boolean(readStats(shadow.top, path)));
 
   async function takeBackSubmodule(path: string, recorded: string): Promise<void> {
-    const git = innerGit(shadow.top, path);
+    const git = openInnerGit(shadow.top, path);
     if (!inner.includes(path)) {
       if ((await findStagedId(path)) !== recorded) unseen.push(path);
     } else if (await resolveName(git, `${recorded}^{commit}`)) {
@@ -68,14 +68,14 @@ export async function snapshotCommit(shadow: Shadow, trees: Trees, project: Work
   /** The commit that the repository around a submodule now records for it. */
   async function findStagedId(path: string): Promise<string | undefined> {
     const root = inner.findLast((each) => path.startsWith(`${each}/`));
-    const git = root ? innerGit(shadow.top, root) : gitIn(shadow.top);
+    const git = root ? openInnerGit(shadow.top, root) : openGit(shadow.top);
     return resolveName(git, `:0:${root ? path.slice(root.length + 1) : path}`);
   }
 
   /** For the repository at `root`, which is empty or ends in a slash. */
   async function takeBack(root: string, from: string, tree: string): Promise<void> {
     const top = join(shadow.top, root);
-    const git = innerGit(shadow.top, root);
+    const git = openInnerGit(shadow.top, root);
     // A treeless clone fetches the commit's folders when they are listed.
     await git.text(["ls-tree", "-r", "-d", from]);
     const differences = [...(await trees.differences(from, tree))];

@@ -22,11 +22,11 @@ export interface Commit {
 }
 
 const commandSchema = z.object({ version: z.literal(1), text: z.string() });
-const commandsIn = (folder: string): string => join(folder, "commit-commands.jsonl");
+const getCommandsFile = (folder: string): string => join(folder, "commit-commands.jsonl");
 
 /** `text` is a tool call of the agent's. `folder` is where the run keeps its snapshots. */
 export function noteCommand(folder: string, text: string): void {
-  if (/\bgit\b[^;&|]*\bcommit\b/.test(text)) appendJsonLines(commandsIn(folder), [{ version: 1, text }]);
+  if (/\bgit\b[^;&|]*\bcommit\b/.test(text)) appendJsonLines(getCommandsFile(folder), [{ version: 1, text }]);
 }
 
 /** The commits that these revisions give, newest first. */
@@ -42,11 +42,11 @@ async function listCommits(git: Git, revisions: readonly string[], flags: string
 
 /** Gives a test of whether a commit is the agent's. Quotes and escapes differ between a command and its message. */
 export function judgeCommits(folder: string): (commit: Commit) => boolean {
-  const plain = (text: string): string => text.replace(/[\\"'`]/g, "");
-  const commands = readJsonLines(commandsIn(folder), commandSchema).map(({ text }) => plain(text));
+  const removeQuotes = (text: string): string => text.replace(/[\\"'`]/g, "");
+  const commands = readJsonLines(getCommandsFile(folder), commandSchema).map(({ text }) => removeQuotes(text));
   return ({ committer, subject }) =>
     committer === AGENTS_IDENTITY.GIT_COMMITTER_NAME ||
-    (subject !== "" && commands.some((command) => command.includes(plain(subject))));
+    (subject !== "" && commands.some((command) => command.includes(removeQuotes(subject))));
 }
 
 /** The commits that the branch of `head` has gained since, newest first. */

@@ -16,7 +16,7 @@ export interface Base {
 
 const USUAL_BRANCHES = ["main", "master", "trunk", "develop"];
 
-async function commitNamed({ git }: Repository, name: string): Promise<string | undefined> {
+async function resolveCommit({ git }: Repository, name: string): Promise<string | undefined> {
   const { code, stdout } = await git.attempt(["rev-parse", "-q", "--verify", "--end-of-options", `${name}^{commit}`]);
   const id = stdout.toString("utf8").trim();
   return code === 0 && /^[0-9a-f]+$/.test(id) ? id : undefined;
@@ -29,7 +29,7 @@ async function findDefaultBranch(repository: Repository): Promise<{ name: string
   const configured = await git.probe(["config", "init.defaultBranch"]);
   const names = [...USUAL_BRANCHES, ...(configured ? [configured] : [])].flatMap((name) => [`origin/${name}`, name]);
   for (const name of [...(remotes ? [remotes] : []), ...names]) {
-    const tip = await commitNamed(repository, name);
+    const tip = await resolveCommit(repository, name);
     if (tip) return { name, tip };
   }
   return undefined;
@@ -45,25 +45,25 @@ export async function findBase(
   now: string,
   ref?: string,
 ): Promise<Base> {
-  const at = async (commit: string, name: string): Promise<Base> => ({
+  const openBase = async (commit: string, name: string): Promise<Base> => ({
     commit,
     name,
     ...(await workspace.snapshotCommit(commit, now)),
   });
-  const commit = await commitNamed(repository, ref ?? "HEAD");
+  const commit = await resolveCommit(repository, ref ?? "HEAD");
   if (!commit && ref === undefined)
     throw new InputError("This repository has no commit to compare with. Make one first.");
   if (!commit)
     throw new InputError(
       `--base: "${oneLine(ref ?? "", 80)}" is no commit of this repository. Check the name, or fetch it.`,
     );
-  if (ref !== undefined) return at(commit, oneLine(ref, 80));
+  if (ref !== undefined) return openBase(commit, oneLine(ref, 80));
 
   const { git } = repository;
   const main = await findDefaultBranch(repository);
   const branch = await git.probe(["symbolic-ref", "-q", "--short", "HEAD"]);
   if (!main || main.name.replace(/^origin\//, "") === branch) {
-    const head = await at(commit, "HEAD");
+    const head = await openBase(commit, "HEAD");
     if (head.tree !== now || head.unseen.length > 0) return head;
   }
   if (!main)
@@ -75,5 +75,5 @@ export async function findBase(
     throw new InputError(
       `HEAD and ${main.name} share no commit in this clone. Fetch more history, or name one with --base.`,
     );
-  return at(point, point === main.tip ? main.name : `the merge base with ${main.name}`);
+  return openBase(point, point === main.tip ? main.name : `the merge base with ${main.name}`);
 }

@@ -1,6 +1,6 @@
 // On a folder that ignores case, `a.js` can be renamed to `A.js` and git sees nothing: the old name still opens the file.
 import { posix } from "node:path";
-import { namesIn } from "./disk.ts";
+import { listNames } from "./disk.ts";
 import { withFolders } from "./names.ts";
 
 /** Gives a test of whether the disk spells a path exactly so. It reads each folder once. */
@@ -8,7 +8,7 @@ function openSpellings(top: string): (path: string) => boolean {
   const folders = new Map<string, Set<string>>();
   function isListed(path: string): boolean {
     const folder = posix.dirname(path);
-    const names = folders.get(folder) ?? new Set(namesIn(top, folder).map((name) => name.normalize()));
+    const names = folders.get(folder) ?? new Set(listNames(top, folder).map((name) => name.normalize()));
     folders.set(folder, names);
     return names.has(posix.basename(path).normalize());
   }

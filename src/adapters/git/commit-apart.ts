@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { getCommit } from "../../core/head.ts";
 import type { Cleared } from "../../engine/outgoing.ts";
 import { listCommitMessages } from "../../formats/commit-message.ts";
-import { identityFor, readConvention } from "./commit.ts";
+import { findIdentity, readConvention } from "./commit.ts";
 import { type Entry, setEntries } from "./entries.ts";
 import type { Repository } from "./repository.ts";
-import { gitIn } from "./run.ts";
+import { openGit } from "./run.ts";
 
 export interface ApartRequest {
   /** The snapshots around the change, and the head that it was made on. */
@@ -23,7 +23,7 @@ interface NewCommit {
 }
 
 export async function commitTree({ git }: Repository, { tree, parents, title }: Cleared<NewCommit>): Promise<string> {
-  const [identity, { subjects, signOff }] = await Promise.all([identityFor(git), readConvention(git, true)]);
+  const [identity, { subjects, signOff }] = await Promise.all([findIdentity(git), readConvention(git, true)]);
   const [message] = listCommitMessages({ id: "", title }, subjects);
   const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
   const input = `${message?.subject}\n${signOff ? `\nSigned-off-by: ${committer}\n` : ""}`;
@@ -41,7 +41,7 @@ export async function writeTreeApart(
   head: string,
 ): Promise<string> {
   const index = join(folder, "index-apart");
-  const git = gitIn(repository.top, { GIT_INDEX_FILE: index }, ["core.splitIndex=false", "core.fsmonitor=false"]);
+  const git = openGit(repository.top, { GIT_INDEX_FILE: index }, ["core.splitIndex=false", "core.fsmonitor=false"]);
   try {
     await git.text(["read-tree", getCommit(head)]);
     await setEntries(git, entries);

@@ -11,10 +11,10 @@ import { type CommitMessage, listCommitMessages } from "../../formats/commit-mes
 import { printable } from "../../lib/text.ts";
 import { CANNOT_RUN } from "../process/missing-command.ts";
 import { readJsonLines } from "../records/json-lines.ts";
-import { confinementAt } from "../sandbox/confinement.ts";
+import { findConfinement } from "../sandbox/confinement.ts";
 import { adoptCommit, withRehearsal } from "./rehearsal.ts";
 import { type Repository, resolveName } from "./repository.ts";
-import { type Git, type GitResult, gitIn, literal } from "./run.ts";
+import { type Git, type GitResult, openGit, toLiteralPathspec } from "./run.ts";
 
 /** The author and committer where git knows of none. */
 const NAME = "Ralph";
@@ -37,7 +37,7 @@ const joinOutput = ({ stdout, stderr, code }: GitResult): string =>
   printable(stdout.toString("utf8") + stderr).trim() || `exit code ${code}`;
 
 /** The hook that failed, by git's own trace. Git commands that a hook runs write there too, under other session ids. */
-function failedHook(trace: string): { name: string; code: number } | undefined {
+function findFailedHook(trace: string): { name: string; code: number } | undefined {
   const all = readJsonLines(trace, traceSchema);
   const events = all.filter(({ sid }) => sid === all[0]?.sid);
   for (const { child_id: id, hook_name: name } of events) {
@@ -47,7 +47,7 @@ function failedHook(trace: string): { name: string; code: number } | undefined {
   return undefined;
 }
 
-export async function identityFor(git: Git): Promise<NodeJS.ProcessEnv> {
+export async function findIdentity(git: Git): Promise<NodeJS.ProcessEnv> {
   if ((await git.attempt(["var", "GIT_COMMITTER_IDENT"])).code === 0) return {};
   return { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
 }
@@ -71,7 +71,7 @@ async function commitWithHooks(
 ): Promise<CommitRefusal | undefined> {
   const trace = join(folder, "commit-trace.jsonl");
   const [identity, { subjects, signOff }] = await Promise.all([
-    identityFor(git),
+    findIdentity(git),
     readConvention(git, !head.startsWith("\n")),
   ]);
   async function commitAs({ subject, body }: CommitMessage): Promise<GitResult> {
@@ -86,7 +86,7 @@ async function commitWithHooks(
   for (const message of listCommitMessages(words, subjects)) {
     const result = await commitAs(message);
     if (result.code === 0) return undefined;
-    const hook = failedHook(trace);
+    const hook = findFailedHook(trace);
     const aboutFiles = hook?.name === "pre-commit" && !CANNOT_RUN.includes(hook.code);
     const refusal = {
       aboutFiles,
@@ -108,57 +108,60 @@ export async function commitIndex(
   folder: string,
 ): Promise<CommitRefusal | undefined> {
   const { git, top } = repository;
-  const confinement = confinementAt(top);
+  const confinement = findConfinement(top);
   if (!confinement) return commitWithHooks(git, request, folder);
   return withRehearsal(repository, confinement, top, async (standIn, shared) => {
     const refusal = await commitWithHooks(standIn, request, shared);
     if (refusal) return refusal;
     const input = await adoptCommit(repository, standIn, getCommit(request.head));
     const args = ["commit", "-q", "--allow-empty", "--cleanup=whitespace", "--file=-"];
-    const result = await git.attempt(args, { input, env: await identityFor(git), signal: request.signal });
+    const result = await git.attempt(args, { input, env: await findIdentity(git), signal: request.signal });
     return result.code === 0 ? undefined : { aboutFiles: false, output: joinOutput(result) };
   });
 }
 
-const gitWithoutHooks = async ({ git, top }: Repository): Promise<Git> =>
-  gitIn(top, await identityFor(git), [`core.hooksPath=${devNull}`]);
+const openGitWithoutHooks = async ({ git, top }: Repository): Promise<Git> =>
+  openGit(top, await findIdentity(git), [`core.hooksPath=${devNull}`]);
 
 /** Commits a file of the run's own, which no hook has a say in. False if git refuses. */
 export async function commitOwnFile(
   repository: Repository,
   { path, title }: Cleared<{ path: string; title: Cleared<string> }>,
 ): Promise<boolean> {
-  const git = await gitWithoutHooks(repository);
+  const git = await openGitWithoutHooks(repository);
   const { subjects, signOff } = await readConvention(git, true);
   const [message] = listCommitMessages({ id: "", title }, subjects);
   const flags = [`--message=${message?.subject}`, ...(signOff ? ["--signoff"] : [])];
-  return (await git.attempt(["commit", "-q", ...flags, "--", literal(path)])).code === 0;
+  return (await git.attempt(["commit", "-q", ...flags, "--", toLiteralPathspec(path)])).code === 0;
 }
 
 /** Amends the last commit to hold the index. The hooks have just passed these files, so they are not run again. */
 export async function amendWithoutHooks(repository: Repository): Promise<void> {
-  const git = await gitWithoutHooks(repository);
+  const git = await openGitWithoutHooks(repository);
   await git.text(["commit", "-q", "--amend", "--no-edit", "--allow-empty", "--cleanup=whitespace"]);
 }
 
 /** What the pre-commit hook says on this branch with nothing staged and the files at `top`, if it refuses. */
-export async function hookRefusalAt(
+export async function findHookRefusal(
   repository: Repository,
   top: string,
   folder: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const confinement = confinementAt(top);
-  if (confinement) return withRehearsal(repository, confinement, top, (git) => hookRefusal(git, signal));
+  const confinement = findConfinement(top);
+  if (confinement) return withRehearsal(repository, confinement, top, (git) => runPreCommitHook(git, signal));
   const index = join(folder, "index-of-head");
-  return hookRefusal(gitIn(top, { GIT_DIR: repository.gitDir, GIT_WORK_TREE: top, GIT_INDEX_FILE: index }), signal);
+  return runPreCommitHook(
+    openGit(top, { GIT_DIR: repository.gitDir, GIT_WORK_TREE: top, GIT_INDEX_FILE: index }),
+    signal,
+  );
 }
 
 /** `git hook run` came with git 2.36. An alias runs at the top of the work tree and with git's variables, as a hook does. */
 const PRE_COMMIT_ALIAS =
   'alias.ralph-pre-commit=!hook=$(git rev-parse --git-path hooks)/pre-commit; test ! -x "$hook" || exec "$hook"';
 
-async function hookRefusal(git: Git, signal: AbortSignal): Promise<string | undefined> {
+async function runPreCommitHook(git: Git, signal: AbortSignal): Promise<string | undefined> {
   await git.text(["read-tree", (await resolveName(git)) ?? "--empty"]);
   const hasCommand = /^hook$/m.test(await git.text(["--list-cmds=builtins"]));
   const args = hasCommand ? ["hook", "run", "pre-commit"] : ["-c", PRE_COMMIT_ALIAS, "ralph-pre-commit"];

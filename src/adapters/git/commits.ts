@@ -4,7 +4,7 @@ import { listVersions } from "./contents.ts";
 import { parseDifferences } from "./entries.ts";
 import type { Repository } from "./repository.ts";
 
-export interface Commit {
+export interface SentCommit {
   id: string;
   message: string;
   /** Paths are from the top. Those of a merge are against each parent. */
@@ -33,12 +33,12 @@ export async function findRange(
   };
 }
 
-export async function readCommits({ git }: Repository, ids: readonly string[]): Promise<Commit[]> {
+export async function readCommits({ git }: Repository, ids: readonly string[]): Promise<SentCommit[]> {
   if (ids.length === 0) return [];
   const flags = ["--stdin", "-r", "-z", "-m", "--root", "--always", "--no-abbrev", "--format=%H%n%B"];
   const fields = await git.list(["diff-tree", ...flags], { input: `${ids.join("\n")}\n` });
-  const commits = new Map<string, Commit>();
-  let commit: Commit | undefined;
+  const commits = new Map<string, SentCommit>();
+  let commit: SentCommit | undefined;
   for (let at = 0; at < fields.length; at++) {
     const field = (fields[at] ?? "").trimStart();
     if (field.startsWith(":")) {

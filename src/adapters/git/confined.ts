@@ -4,7 +4,7 @@
 import { devNull } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { shellWord } from "../../lib/shell-line.ts";
-import { realPath } from "../disk/paths.ts";
+import { toRealPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { type Confinement, isWritable } from "../sandbox/confinement.ts";
 import { readContent, readStats } from "./disk.ts";
@@ -12,7 +12,7 @@ import { readContent, readStats } from "./disk.ts";
 const NOTHING_RUNS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "safe.bareRepository=explicit"];
 
 /** The user's filters, as settings that run each in the sandbox. `sandbox` are the words that go before a command. */
-export async function settingsOutside(
+export async function listOutsideSettings(
   repository: { git: { probe(args: string[]): Promise<string | undefined> } } | undefined,
   sandbox: readonly string[],
 ): Promise<string[]> {
@@ -42,30 +42,31 @@ export async function settingsOutside(
 }
 
 /** What tells git which repository to use in `folder`. Undefined if that one may be of the agent's making. */
-function trustedRepository(confinement: Confinement, folder: string): NodeJS.ProcessEnv | undefined {
+function findTrustedRepository(confinement: Confinement, folder: string): NodeJS.ProcessEnv | undefined {
   const { repository } = confinement;
   if (folder === repository?.top || !isWritable(confinement, folder)) return {};
   const entry = join(folder, ".git");
-  if (!readStats(entry)) return trustedRepository(confinement, dirname(folder));
+  if (!readStats(entry)) return findTrustedRepository(confinement, dirname(folder));
   // A worktree of ours, whose git folder names it in turn.
   const named = /^gitdir: (.*)/.exec(readContent(entry)?.toString("utf8") ?? "")?.[1];
-  const gitDir = named && realPath(resolve(folder, named));
-  if (!gitDir || !repository || dirname(gitDir) !== realPath(join(repository.commonDir, "worktrees"))) return undefined;
+  const gitDir = named && toRealPath(resolve(folder, named));
+  if (!gitDir || !repository || dirname(gitDir) !== toRealPath(join(repository.commonDir, "worktrees")))
+    return undefined;
   const namedBack = readContent(join(gitDir, "gitdir"))?.toString("utf8").trim() ?? "";
-  return realPath(resolve(gitDir, namedBack)) === realPath(entry)
+  return toRealPath(resolve(gitDir, namedBack)) === toRealPath(entry)
     ? { GIT_DIR: gitDir, GIT_WORK_TREE: folder }
     : undefined;
 }
 
 /** How to start git for one command, and the settings to add. */
-export function confinedGit(
+export function confineGit(
   confinement: Confinement,
   launcher: Launcher,
   cwd: string,
   [command]: readonly string[],
 ): [Launcher, readonly string[]] {
   const { GIT_DIR, PATH = "" } = launcher.env;
-  const where = GIT_DIR ? !isWritable(confinement, GIT_DIR) && {} : trustedRepository(confinement, cwd);
+  const where = GIT_DIR ? !isWritable(confinement, GIT_DIR) && {} : findTrustedRepository(confinement, cwd);
   // `status` starts git anew in each inner repository, with that one's settings.
   // `clone` would take the work tree that we name for its destination.
   if (!where || command === "status" || (command === "clone" && where.GIT_WORK_TREE))

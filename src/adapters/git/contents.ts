@@ -11,14 +11,14 @@ import { shortenPattern, type Trees } from "./trees.ts";
 const BATCH = 32 << 20;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:.*\n)*?oid sha256:(\w{64})\n/;
 
-const versionId = (entry: Entry): string | undefined =>
+const getVersionId = (entry: Entry): string | undefined =>
   isAbsent(entry) || isSubmodule(entry) ? undefined : getEntryId(entry);
 
 export function listVersions(differences: Differences): FileVersion[] {
   return Array.from(differences, ([path, { before, after }]) => ({
     path,
-    before: versionId(before),
-    after: versionId(after),
+    before: getVersionId(before),
+    after: getVersionId(after),
   }));
 }
 

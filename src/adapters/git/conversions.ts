@@ -2,25 +2,25 @@
 import { join } from "node:path";
 import { type Differences, type Entry, getEntryId, isFile, storeBlob, withId } from "./entries.ts";
 import { fitsCommandLine, fitsPathList } from "./names.ts";
-import { type Git, gitIn } from "./run.ts";
+import { type Git, openGit } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 import type { Trees } from "./trees.ts";
 
 /** Git with the user's settings and our object store, so that nothing is written to theirs. */
-const usersGit = (shadow: Shadow, top = shadow.top): Git =>
-  gitIn(top, { GIT_OBJECT_DIRECTORY: shadow.objects }, ["core.safecrlf=false"]);
+const openUsersGit = (shadow: Shadow, top = shadow.top): Git =>
+  openGit(top, { GIT_OBJECT_DIRECTORY: shadow.objects }, ["core.safecrlf=false"]);
 
 /** The entry as git would store it at the path. */
-export async function asStored(shadow: Shadow, trees: Trees, path: string, entry: Entry): Promise<Entry> {
+export async function toStoredEntry(shadow: Shadow, trees: Trees, path: string, entry: Entry): Promise<Entry> {
   if (!shadow.exact || !isFile(entry) || !fitsCommandLine(path)) return entry;
   const input = await trees.content(entry);
-  return withId(entry, await usersGit(shadow).text(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }));
+  return withId(entry, await openUsersGit(shadow).text(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }));
 }
 
 /** The entry of a commit as a checkout would write it at the path. */
-export async function asCheckedOut(shadow: Shadow, path: string, entry: Entry): Promise<Entry> {
+export async function toCheckedOutEntry(shadow: Shadow, path: string, entry: Entry): Promise<Entry> {
   if (!shadow.exact || !isFile(entry) || !fitsCommandLine(path)) return entry;
-  const git = usersGit(shadow);
+  const git = openUsersGit(shadow);
   // Snapshots hold a file under Git LFS as its pointer, as a commit does.
   if ((await git.text(["check-attr", "filter", "--", path])).endsWith(": lfs")) return entry;
   return withId(
@@ -30,10 +30,10 @@ export async function asCheckedOut(shadow: Shadow, path: string, entry: Entry): 
 }
 
 /** Of these files in the working copy at `top`, those that a clone would get with other bytes, and their entries. */
-export async function asCloned(shadow: Shadow, top: string, files: Differences): Promise<[string, Entry][]> {
+export async function listClonedEntries(shadow: Shadow, top: string, files: Differences): Promise<[string, Entry][]> {
   const paths = [...files].filter(([path, { after }]) => isFile(after) && fitsPathList(path));
   if (!shadow.exact || paths.length === 0) return [];
-  const git = usersGit(shadow, top);
+  const git = openUsersGit(shadow, top);
   const input = paths.map(([path]) => `${join(top, path)}\n`).join("");
   const ids = (await git.text(["hash-object", "-w", "--stdin-paths"], { input })).split("\n");
   const converted: [string, Entry][] = [];

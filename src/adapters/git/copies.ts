@@ -14,19 +14,19 @@ import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { listWrittenSince, setMark } from "../copies/written.ts";
 import { listFolder } from "../disk/files.ts";
-import { isWithin, pathFrom } from "../disk/paths.ts";
+import { isWithin, toPathFrom } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
-import { readyFileIn, removeHolder, rescueWorktree } from "../keep/worktrees.ts";
-import { confinementAt } from "../sandbox/confinement.ts";
+import { getReadyFile, removeHolder, rescueWorktree } from "../keep/worktrees.ts";
+import { findConfinement } from "../sandbox/confinement.ts";
 import { OUR_MOVE } from "./authors.ts";
 import { makeFolder, readStats, remove } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
 import { locateFiles } from "./inventory.ts";
 import { addEmptyWorktree } from "./linked-worktree.ts";
 import { readHead, resolveName } from "./repository.ts";
-import { gitIn } from "./run.ts";
+import { openGit } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
-import { cloneInner, innerGit } from "./tracked.ts";
+import { cloneInner, openInnerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
 import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
 
@@ -73,7 +73,7 @@ export function openCopies(
 
   /** Whether the copy is a slot that was made to the end, so that an agent may have worked in it. */
   const isReady = (name: string): boolean =>
-    isSlot(name) && Boolean(readStats(readyFileIn(join(root, name))) && readStats(locate(name)));
+    isSlot(name) && Boolean(readStats(getReadyFile(join(root, name))) && readStats(locate(name)));
   const find = (name: string): WorkingCopy | undefined =>
     made.has(name) && readStats(locate(name)) ? open(name) : undefined;
   const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
@@ -89,7 +89,7 @@ export function openCopies(
 
   /** The folder of a working copy's own Python environments. The user's checkout has one only in a sandbox. */
   const findEnvironments = (copy: WorkingCopy): string | undefined =>
-    copy.top === origin ? confinementAt(copy.top)?.environments : findSideFolder(copy.top);
+    copy.top === origin ? findConfinement(copy.top)?.environments : findSideFolder(copy.top);
 
   async function discard(name: string): Promise<void> {
     if (readStats(root, name)) {
@@ -109,7 +109,7 @@ export function openCopies(
   /** Gives the copy each inner repository's HEAD and index. Their files come with the snapshot. */
   async function cloneAllInner(top: string): Promise<void> {
     for (const path of (await project.index.tracked()).inner) {
-      const head = await resolveName(innerGit(project.top, path));
+      const head = await resolveName(openInnerGit(project.top, path));
       if (!head) continue;
       const git = await cloneInner(project.top, top, path);
       await git.text(["update-ref", "--no-deref", "HEAD", head]);
@@ -163,7 +163,7 @@ export function openCopies(
     await followHead(copy, signal);
     await copy.local.note(0);
     stocked.set(name, { at: Date.now(), tree });
-    writeFileSync(readyFileIn(dirname(copy.top)), "");
+    writeFileSync(getReadyFile(dirname(copy.top)), "");
     made.add(name);
   }
 
@@ -187,8 +187,8 @@ export function openCopies(
   async function followHead({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
     const head = repository && getCommit(await readHead(repository));
     if (!head || !readStats(top, ".git")) return;
-    await gitIn(top).text(["update-ref", "-m", OUR_MOVE, "--no-deref", "HEAD", head]);
-    await gitIn(top).text(["reset", "-q"], { signal });
+    await openGit(top).text(["update-ref", "-m", OUR_MOVE, "--no-deref", "HEAD", head]);
+    await openGit(top).text(["reset", "-q"], { signal });
   }
 
   /** A slot is used again only if its large files are the project's, untouched. */
@@ -269,8 +269,8 @@ export function openCopies(
 
     async showToGit({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
       if (!readStats(top, ".git")) return;
-      await gitIn(top).text(["reset", "-q"], { signal });
-      await gitIn(top).attempt(["add", "--all", "--intent-to-add"]);
+      await openGit(top).text(["reset", "-q"], { signal });
+      await openGit(top).attempt(["add", "--all", "--intent-to-add"]);
     },
 
     hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(scratchName(source, purpose)),
@@ -281,7 +281,7 @@ export function openCopies(
       const name = scratchName(source, purpose);
       const written = await listWrittenSince(join(root, name), locateMark(name));
       // Nothing would give an inner repository its files again.
-      if (!written || written.some((path) => pathFrom(root, path).split("/").includes(".git"))) {
+      if (!written || written.some((path) => toPathFrom(root, path).split("/").includes(".git"))) {
         made.delete(name);
         return undefined;
       }

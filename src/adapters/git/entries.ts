@@ -1,5 +1,5 @@
 // Files as git's index and trees describe them.
-import { type Git, nulSeparated } from "./run.ts";
+import { type Git, joinWithNul } from "./run.ts";
 
 /** "mode id", as `update-index --index-info` takes it. Mode 000000 means that there is no such file. */
 export type Entry = string;
@@ -25,7 +25,7 @@ export function parseDifferences(fields: readonly string[]): Differences {
 
 /** Runs `git update-index` on the lines, if there are any. */
 export async function updateIndex(git: Git, flags: string[], lines: readonly string[]): Promise<void> {
-  if (lines.length > 0) await git.text(["update-index", "-z", ...flags], { input: nulSeparated(lines) });
+  if (lines.length > 0) await git.text(["update-index", "-z", ...flags], { input: joinWithNul(lines) });
 }
 
 export function setEntries(git: Git, entries: Iterable<readonly [path: string, entry: Entry]>): Promise<void> {

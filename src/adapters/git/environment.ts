@@ -47,16 +47,16 @@ _follow_copy(os.environ["RALPHPROOF_CHECKOUT"], os.environ["RALPHPROOF_COPY"])
 `;
 
 /** The variables to set for a command in `copy`. The Python module above is written into `folder`. */
-export function variablesFor(top: string, copy: string, folder: string): Record<string, string> {
+export function prepareCopyVariables(top: string, copy: string, folder: string): Record<string, string> {
   const variables: Record<string, string> = {};
   for (const [name, value = ""] of Object.entries(process.env)) {
     // Such as PATH and VIRTUAL_ENV, where an environment in the project is active.
     if (!value.includes(top) || /^(XDG_|GIT_|HOME$)/.test(name)) continue;
-    const inCopy = (entry: string): string => {
+    const moveIntoCopy = (entry: string): string => {
       const path = moveMentions(entry, [{ from: top, to: copy }]);
       return readStats(path) ? path : entry;
     };
-    variables[name] = value.split(delimiter).map(inCopy).join(delimiter);
+    variables[name] = value.split(delimiter).map(moveIntoCopy).join(delimiter);
   }
   const module = join(folder, "python", "sitecustomize.py");
   if (readText(module) !== SITE_CUSTOMIZE) replaceFile(module, SITE_CUSTOMIZE, false);

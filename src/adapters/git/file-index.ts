@@ -9,7 +9,7 @@ import { isAbsent, parseDifferences, removeEntries, setEntries, updateIndex } fr
 import { withFolders } from "./names.ts";
 import { isLinkedWorktree, isNoise, NOISE } from "./noise.ts";
 import type { Shadow } from "./shadow.ts";
-import { sizeLimitIn } from "./size-limit.ts";
+import { openSizeLimit } from "./size-limit.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { type Tracked, watchTracked } from "./tracked.ts";
 
@@ -58,7 +58,7 @@ export function openFileIndex(options: FileIndexOptions) {
   const notesFile = join(options.folder, "index.json");
   const notes = readStored(NOTES, notesFile) ?? z.object(NOTES).parse({});
   const listTracked = watchTracked(top, shadow.scope, options.inRepository);
-  const isTooLarge = sizeLimitIn(shadow, git);
+  const isTooLarge = openSizeLimit(shadow, git);
   let saved = JSON.stringify(notes);
   /** The index's tree and its paths, while they are known. */
   let tree: string | undefined;

@@ -7,7 +7,7 @@ import type { Repository } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
 
 const STATE = { stashes: z.array(z.string()), hooksPath: z.string() };
-const fileIn = (folder: string): string => join(folder, "git-state.json");
+const getStateFile = (folder: string): string => join(folder, "git-state.json");
 
 async function readGitState({ git }: Repository): Promise<{ stashes: string[]; hooksPath: string }> {
   const [stashes, hooksPath = "unset"] = await Promise.all([
@@ -22,13 +22,13 @@ async function readGitState({ git }: Repository): Promise<{ stashes: string[]; h
  * closed properly: after a crash, the changes since that record may be the agent's.
  */
 export async function noteGitState(repository: Repository, folder: string, anew: boolean): Promise<void> {
-  if (anew || !readStats(fileIn(folder))) writeStored(fileIn(folder), await readGitState(repository));
+  if (anew || !readStats(getStateFile(folder))) writeStored(getStateFile(folder), await readGitState(repository));
 }
 
 /** One clause for each change. `inner` are the inner repositories that the run began with. */
-export async function gitChangesSinceNote(repository: Repository, inner: string[], folder: string): Promise<string[]> {
+export async function listGitChanges(repository: Repository, inner: string[], folder: string): Promise<string[]> {
   const now = await readGitState(repository);
-  const { stashes, hooksPath } = readStored(STATE, fileIn(folder)) ?? now;
+  const { stashes, hooksPath } = readStored(STATE, getStateFile(folder)) ?? now;
   const dropped = stashes.filter((id) => !now.stashes.includes(id));
   const added = now.stashes.filter((id) => !stashes.includes(id));
   return [

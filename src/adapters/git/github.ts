@@ -56,19 +56,19 @@ interface NewPull {
 /** GitHub has no such thing, or hides it from this login. */
 class NotFound extends InputError {}
 
-function unlessNotFound(error: unknown): undefined {
+function ignoreNotFound(error: unknown): undefined {
   if (error instanceof NotFound) return undefined;
   throw error;
 }
 
-const callApi = ({ url }: Forge, method: string, path: string): string[] => [
+const buildApiArguments = ({ url }: Forge, method: string, path: string): string[] => [
   "api",
   `--method=${method}`,
   `--hostname=${new URL(url).host}`,
   `repos/${path}`,
 ];
 
-function failure(what: string, code: number | null, stderr: string): Error {
+function toError(what: string, code: number | null, stderr: string): Error {
   const said =
     oneLine(stderr, 400).replace(/\.$/, "") ||
     (code === null ? "it gave no answer in time" : `it exited with code ${code}`);
@@ -81,9 +81,9 @@ function failure(what: string, code: number | null, stderr: string): Error {
   return new SetupError(`gh cannot ${what}: ${said}. Mend that, and try again.`);
 }
 
-export type GitHub = ReturnType<typeof gitHubFor>;
+export type GitHub = ReturnType<typeof openGitHub>;
 
-export function gitHubFor(directory: string) {
+export function openGitHub(directory: string) {
   /** `what` is the purpose, for error messages, such as "open the pull request". */
   async function gh(what: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: directory, input, timeoutMs: TIME_LIMIT_MS };
@@ -96,7 +96,7 @@ export function gitHubFor(directory: string) {
           `GitHub's gh is needed to ${what}, and is not on the PATH. Install it from cli.github.com, then run \`gh auth login\`.`,
         );
       });
-    if (code !== 0) throw failure(what, code, stderr);
+    if (code !== 0) throw toError(what, code, stderr);
     return stdout.toString("utf8").trim();
   }
 
@@ -105,31 +105,31 @@ export function gitHubFor(directory: string) {
     if (answer === undefined) throw new SetupError(`gh cannot ${what}: its answer has an unknown form. Update gh.`);
     return answer;
   }
-  const fields = ({ shape }: z.ZodObject): string[] => ["--json", Object.keys(shape).join(",")];
+  const buildJsonFlags = ({ shape }: z.ZodObject): string[] => ["--json", Object.keys(shape).join(",")];
 
   return {
     /** `reference` is a number or an address. */
     issue: (reference: string): Promise<Issue> =>
-      ask(`read the issue ${reference}`, ["issue", "view", reference, ...fields(issueSchema)], issueSchema),
+      ask(`read the issue ${reference}`, ["issue", "view", reference, ...buildJsonFlags(issueSchema)], issueSchema),
 
     repository: (): Promise<Forge> =>
-      ask("look up the repository", ["repo", "view", ...fields(repositorySchema)], repositorySchema),
+      ask("look up the repository", ["repo", "view", ...buildJsonFlags(repositorySchema)], repositorySchema),
 
     /** GitHub answers a repository's former name with its present one. */
     findRepository: (forge: Forge, name: string): Promise<HostedRepository | undefined> =>
-      ask(`look up ${name}`, callApi(forge, "GET", name), hostedSchema).catch(unlessNotFound),
+      ask(`look up ${name}`, buildApiArguments(forge, "GET", name), hostedSchema).catch(ignoreNotFound),
 
     async hasBranch(forge: Forge, branch: string): Promise<boolean> {
       const path = `${forge.nameWithOwner}/branches/${encodeURIComponent(branch)}`;
-      const asked = ask(`look up ${branch}`, callApi(forge, "GET", path), z.object({ name: z.string() }));
+      const asked = ask(`look up ${branch}`, buildApiArguments(forge, "GET", path), z.object({ name: z.string() }));
       // A branch that was renamed answers under its new name.
-      return (await asked.catch(unlessNotFound))?.name === branch;
+      return (await asked.catch(ignoreNotFound))?.name === branch;
     },
 
     openPulls: (branch: string): Promise<Pull[]> =>
       ask(
         "list pull requests",
-        ["pr", "list", `--head=${branch}`, "--state=open", ...fields(pullSchema)],
+        ["pr", "list", `--head=${branch}`, "--state=open", ...buildJsonFlags(pullSchema)],
         z.array(pullSchema),
       ),
 
@@ -156,7 +156,7 @@ export function gitHubFor(directory: string) {
         // GitHub refuses the whole request if anyone but a personal fork's owner grants this.
         maintainer_can_modify: fork.owner.type === "User" && fork.permissions?.admin === true,
       };
-      const args = [...callApi(forge, "POST", `${forge.nameWithOwner}/pulls`), "--input=-"];
+      const args = [...buildApiArguments(forge, "POST", `${forge.nameWithOwner}/pulls`), "--input=-"];
       const opened = await ask(
         "open the pull request",
         args,
@@ -173,7 +173,7 @@ export function gitHubFor(directory: string) {
       isDraft: boolean,
     ): Promise<void> {
       // `gh pr edit` also asks for classic projects, which GitHub has removed, so many versions of it fail.
-      const args = [...callApi(forge, "PATCH", `${forge.nameWithOwner}/pulls/${pull.number}`), "--input=-"];
+      const args = [...buildApiArguments(forge, "PATCH", `${forge.nameWithOwner}/pulls/${pull.number}`), "--input=-"];
       await gh("update the pull request", args, JSON.stringify(words));
       if (pull.isDraft !== isDraft)
         await gh("change the pull request's state", ["pr", "ready", `${pull.number}`, ...(isDraft ? ["--undo"] : [])]);

@@ -2,15 +2,15 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../lib/errors.ts";
 import { digest, listSome } from "../../lib/text.ts";
-import { pathFrom } from "../disk/paths.ts";
+import { toPathFrom } from "../disk/paths.ts";
 import {
   copyEntry,
-  filesAt,
+  findRealFile,
   isLarge,
+  listFilesAt,
   makeStamp,
   readContent,
   readStats,
-  realFile,
   remove,
   renameAside,
 } from "./disk.ts";
@@ -18,7 +18,7 @@ import { readStored, writeStored } from "./stored.ts";
 
 /** `file` is where it really is, which a link may put outside the project. Without a `state`, it must not exist. */
 const entrySchema = z.object({ path: z.string(), file: z.string(), state: z.string().optional() });
-type Entry = z.infer<typeof entrySchema>;
+type GuardedFile = z.infer<typeof entrySchema>;
 
 function readFileState(file: string): string | undefined {
   const stats = readStats(file);
@@ -28,25 +28,25 @@ function readFileState(file: string): string | undefined {
 /** Protected files that an agent could not put back with git, so that we do it from copies. Paths are from the top. */
 export function openGuarded(top: string, folder: string) {
   const recordFile = join(folder, "guarded.json");
-  const locateCopy = ({ file }: Entry): string => join(folder, "guarded", digest(file));
+  const locateCopy = ({ file }: GuardedFile): string => join(folder, "guarded", digest(file));
   let entries = readStored({ entries: z.array(entrySchema) }, recordFile)?.entries ?? [];
 
-  function entriesAt(path: string): Entry[] {
-    const file = join(realFile(top, dirname(path)) ?? join(top, dirname(path)), basename(path));
-    const real = realFile(top, path);
+  function listEntriesAt(path: string): GuardedFile[] {
+    const file = join(findRealFile(top, dirname(path)) ?? join(top, dirname(path)), basename(path));
+    const real = findRealFile(top, path);
     const own = readStats(file)?.isDirectory() ? [] : [{ path, file }];
-    const behind = real ? filesAt(real).filter((each) => each !== own[0]?.file) : [];
-    const toProjectPath = (each: string): string => pathFrom(top, join(top, path, pathFrom(real ?? "", each)));
+    const behind = real ? listFilesAt(real).filter((each) => each !== own[0]?.file) : [];
+    const toProjectPath = (each: string): string => toPathFrom(top, join(top, path, toPathFrom(real ?? "", each)));
     return [...own, ...behind.map((each) => ({ path: toProjectPath(each), file: each }))];
   }
 
   /** False if the file cannot be read. A large one gets no copy, so a change is noticed but cannot be put back. */
-  function keepCopy(entry: Entry): boolean {
+  function keepCopy(entry: GuardedFile): boolean {
     remove(locateCopy(entry));
     return isLarge(entry.file) || copyEntry(entry.file, locateCopy(entry));
   }
 
-  function isChanged(entry: Entry): boolean {
+  function isChanged(entry: GuardedFile): boolean {
     if (readFileState(entry.file) === entry.state) return false;
     if (!entry.state) return !readStats(entry.file)?.isDirectory();
     const now = isLarge(entry.file) ? undefined : readContent(entry.file);
@@ -54,7 +54,7 @@ export function openGuarded(top: string, folder: string) {
     return !now || !kept?.equals(now) || readStats(entry.file)?.mode !== readStats(locateCopy(entry))?.mode;
   }
 
-  function putBackOne(entry: Entry): boolean {
+  function putBackOne(entry: GuardedFile): boolean {
     if (entry.state && !readStats(locateCopy(entry))) return false;
     if (isLarge(entry.file)) renameAside(entry.file);
     if (entry.state) return copyEntry(locateCopy(entry), entry.file);
@@ -66,7 +66,7 @@ export function openGuarded(top: string, folder: string) {
     /** From now on guards these files and folders, as they are, with whatever their symbolic links lead to. */
     guard(paths: readonly string[]): void {
       const earlier = new Map(entries.map(({ file, state }) => [file, state]));
-      const distinct = new Map(paths.flatMap(entriesAt).map((entry) => [entry.file, entry]));
+      const distinct = new Map(paths.flatMap(listEntriesAt).map((entry) => [entry.file, entry]));
       entries = [...distinct.values()]
         .map((entry) => ({ ...entry, state: readFileState(entry.file) }))
         .filter((entry) => !entry.state || entry.state === earlier.get(entry.file) || keepCopy(entry));

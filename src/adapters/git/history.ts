@@ -5,9 +5,9 @@ import { TRAILER } from "../../formats/builds.ts";
 import { NeedsPerson, SetupError } from "../../lib/errors.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { type Commit, judgeCommits, listCommitsSince, listUnreachable, noteCommand, OUR_MOVE } from "./authors.ts";
-import { amendWithoutHooks, commitIndex, hookRefusalAt } from "./commit.ts";
+import { amendWithoutHooks, commitIndex, findHookRefusal } from "./commit.ts";
 import { type ApartRequest, writeTreeApart } from "./commit-apart.ts";
-import { asCheckedOut, asCloned, asStored } from "./conversions.ts";
+import { listClonedEntries, toCheckedOutEntry, toStoredEntry } from "./conversions.ts";
 import type { Copies } from "./copies.ts";
 import { readStats } from "./disk.ts";
 import {
@@ -60,7 +60,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
   const inner = openInnerRepositories(repository, project, folder, origin);
 
   /** Those of the paths in which `tree` differs from the commit, once git's conversions are allowed for. */
-  async function differing(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
+  async function findDiffering(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
     // Before the first commit, the comparison is with the empty tree.
     const committed = getCommit(head) || (await git.text(["hash-object", "-t", "tree", "--stdin"]));
     const [all, rootOf] = await Promise.all([trees.differences(committed, tree), inner.roots()]);
@@ -69,7 +69,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
       const sides = all.get(path);
       if (!sides || rootOf(path)) continue;
       const comparable = isFile(sides.before) && isFile(sides.after);
-      const after = comparable ? await asStored(shadow, trees, path, sides.after) : sides.after;
+      const after = comparable ? await toStoredEntry(shadow, trees, path, sides.after) : sides.after;
       if (!comparable || ![after, sides.after].some((entry) => getEntryId(entry) === getEntryId(sides.before)))
         found.set(path, { before: sides.before, after });
     }
@@ -82,7 +82,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
    */
   async function splitChange(base: string, tree: string, head: string) {
     const change = new Map(await trees.differences(base, tree));
-    const [users, { marked }] = await Promise.all([differing(base, change.keys(), head), project.index.tracked()]);
+    const [users, { marked }] = await Promise.all([findDiffering(base, change.keys(), head), project.index.tracked()]);
     const local = new Set([...marked, ...project.index.large()]);
     const left = [...change.keys()].filter((path) => local.has(path) || isAbsent(users.get(path)?.before));
     for (const path of left) change.delete(path);
@@ -91,16 +91,16 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
   }
 
   /** Copies the entry's content from the snapshots into the user's repository, so that a commit can hold it. */
-  const handedOver = async (entry: Entry): Promise<Entry> =>
+  const handOver = async (entry: Entry): Promise<Entry> =>
     withId(entry, await storeBlob(git, await trees.content(entry)));
 
   /** The shared files without the user's edits, where those can be separated from the task's. */
   async function withoutUsersEdits(change: Differences, shared: Differences): Promise<Map<string, Entry>> {
     const separated = new Map<string, Entry>();
     for (const [path, { before: committed, after: users }] of shared) {
-      const both = await asStored(shadow, trees, path, change.get(path)?.after ?? users);
+      const both = await toStoredEntry(shadow, trees, path, change.get(path)?.after ?? users);
       const { entry, clean } = await trees.mergeFile(committed, users, both);
-      if (clean) separated.set(path, await handedOver(entry));
+      if (clean) separated.set(path, await handOver(entry));
     }
     return separated;
   }
@@ -154,8 +154,8 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
 
     async takeCommitted(tree, head, paths) {
       const entries: [string, Entry][] = [];
-      for (const [path, { before }] of paths.length > 0 ? await differing(tree, paths.map(shadow.toTop), head) : [])
-        if (!isSubmodule(before)) entries.push([path, await asCheckedOut(shadow, path, before)]);
+      for (const [path, { before }] of paths.length > 0 ? await findDiffering(tree, paths.map(shadow.toTop), head) : [])
+        if (!isSubmodule(before)) entries.push([path, await toCheckedOutEntry(shadow, path, before)]);
       return trees.edit(tree, entries);
     },
 
@@ -163,7 +163,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
 
     async uncommitted(tree, paths, head) {
       if (paths.length === 0) return [];
-      const found = await differing(tree, paths.map(shadow.toTop), head ?? (await readHead(repository)));
+      const found = await findDiffering(tree, paths.map(shadow.toTop), head ?? (await readHead(repository)));
       return [...found.keys()].map(shadow.fromTop);
     },
 
@@ -181,7 +181,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     async asCommitted(base, tree, head, { top }) {
       const [{ change, left }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
       const own = new Map([...change].filter(([path]) => !rootOf(path)));
-      const converted = readStats(top, ".git") ? await asCloned(shadow, top, own) : [];
+      const converted = readStats(top, ".git") ? await listClonedEntries(shadow, top, own) : [];
       return trees.comparisons.take(await trees.edit(tree, converted), base, left.map(shadow.fromTop));
     },
 
@@ -233,13 +233,13 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
       for (const [path, { after }] of change) {
         if (rootOf(path) || (shared.has(path) && !entries.has(path))) left.push(path);
         else if (!entries.has(path))
-          entries.set(path, isAbsent(after) ? after : await handedOver(await asStored(shadow, trees, path, after)));
+          entries.set(path, isAbsent(after) ? after : await handOver(await toStoredEntry(shadow, trees, path, after)));
       }
       return { tree: await writeTreeApart(repository, folder, entries, head), left: left.map(shadow.fromTop) };
     },
 
     hookRefusal: async (tree, signal) =>
-      hookRefusalAt(repository, (await copies.scratch(project, tree, "check", { signal })).top, folder, signal),
+      findHookRefusal(repository, (await copies.scratch(project, tree, "check", { signal })).top, folder, signal),
 
     async findCommit(key) {
       if (!getCommit(await readHead(repository))) return undefined;

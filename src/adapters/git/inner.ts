@@ -4,18 +4,18 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { openKeeper } from "../keep/keeper.ts";
 import { judgeCommits, listCommitsSince } from "./authors.ts";
-import { filesAt, readStats } from "./disk.ts";
+import { listFilesAt, readStats } from "./disk.ts";
 import { withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
-import { innerGit } from "./tracked.ts";
+import { openInnerGit } from "./tracked.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 export function openInnerRepositories({ git, top }: Repository, project: WorkingCopy, folder: string, origin: string) {
   const headsFile = join(folder, "inner-heads.json");
-  const commitIn = (root: string): Promise<string | undefined> => resolveName(innerGit(top, root));
+  const findInnerCommit = (root: string): Promise<string | undefined> => resolveName(openInnerGit(top, root));
 
-  async function submodules(): Promise<string[]> {
+  async function listSubmodules(): Promise<string[]> {
     if (!readStats(top, ".gitmodules")) return [];
     const keys = "^submodule\\..*\\.path$";
     const listed = await git.probe(["config", "-z", "--file", ".gitmodules", "--get-regexp", keys]);
@@ -25,7 +25,7 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
   return {
     /** Gives a function from a path to the outermost submodule, or repository of the user's, that holds it. */
     async roots(): Promise<(path: string) => string | undefined> {
-      const roots = new Set([...project.index.innerAtStart(), ...(await submodules())]);
+      const roots = new Set([...project.index.innerAtStart(), ...(await listSubmodules())]);
       return (path) =>
         roots.size > 0 ? withFolders(path).findLast((each) => each !== path && roots.has(each)) : undefined;
     },
@@ -33,21 +33,21 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
     /** Whether a commit of the project can pass these changes inside `root` on to anyone who clones it. */
     async canRecord(root: string, changes: readonly { path: string; isNew: boolean }[]): Promise<boolean> {
       const recorded = await resolveName(git, `HEAD:${root}`);
-      const isSubmodule = (await submodules()).includes(root);
+      const isSubmodule = (await listSubmodules()).includes(root);
       if (!readStats(top, root, ".git"))
-        return !isSubmodule && recorded !== undefined && filesAt(join(top, root)).length === 0;
+        return !isSubmodule && recorded !== undefined && listFilesAt(join(top, root)).length === 0;
       if (!isSubmodule) return false;
-      const inner = innerGit(top, root);
+      const inner = openInnerGit(top, root);
       const status = await inner.list(["status", "--porcelain", "-z", "-uall", "--no-renames"]);
       const dirty = new Set(status.map((row) => `${root}/${row.slice(3)}`));
       if (changes.some(({ path }) => withFolders(path).some((each) => dirty.has(each)))) return false;
-      if ((await commitIn(root)) === recorded) return changes.every(({ isNew }) => isNew);
+      if ((await findInnerCommit(root)) === recorded) return changes.every(({ isNew }) => isNew);
       return (await inner.text(["for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"])) !== "";
     },
 
     async noteHeads(): Promise<void> {
       const commits: Record<string, string> = {};
-      for (const root of (await project.index.tracked()).inner) commits[root] = (await commitIn(root)) ?? "";
+      for (const root of (await project.index.tracked()).inner) commits[root] = (await findInnerCommit(root)) ?? "";
       writeStored(headsFile, { commits });
     },
 
@@ -56,12 +56,12 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
       const commits = readStored({ commits: z.record(z.string(), z.string()) }, headsFile)?.commits;
       for (const root of commits ? (await project.index.tracked()).inner : []) {
         const commit = commits?.[root];
-        const inner = innerGit(top, root);
-        const hasMoved = commit && commit !== (await commitIn(root));
+        const inner = openInnerGit(top, root);
+        const hasMoved = commit && commit !== (await findInnerCommit(root));
         if (hasMoved && (await listCommitsSince(inner, `${commit}\nHEAD`)).every(judgeCommits(folder)))
           await inner.text(["reset", "-q", commit, "--"]);
         const gitDir = `${top}/${root}/.git`;
-        const files = commit === undefined ? filesAt(`${top}/${root}`) : [];
+        const files = commit === undefined ? listFilesAt(`${top}/${root}`) : [];
         if (files.length === 0 || files.some((file) => !file.startsWith(gitDir))) continue;
         const sources = new Map([[root, join(top, root)]]);
         await openKeeper(dirname(folder)).keepFiles("A repository that a given-up story made", sources, origin);

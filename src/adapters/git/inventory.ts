@@ -1,8 +1,8 @@
 // Lists the files of a working copy that git does not hold.
 import { join } from "node:path";
 import * as z from "zod";
-import { makeStamp, namesIn, readStats } from "./disk.ts";
-import { isYarnInstall, kindOfFolder } from "./noise.ts";
+import { listNames, makeStamp, readStats } from "./disk.ts";
+import { classifyFolder, isYarnInstall } from "./noise.ts";
 
 /** An ignored folder with more entries than this is not looked into. */
 const FOLDER_LIMIT = 20_000;
@@ -19,7 +19,7 @@ export type Inventory = { files: Map<string, LocalFile>; folders: Map<string, Fo
 export const isEmptyFolder = ({ stamp }: LocalFile): boolean => stamp === EMPTY_FOLDER;
 
 /** The folders with too many entries to look into. */
-export const unexaminedIn = ({ folders }: Inventory): string[] =>
+export const listUnexamined = ({ folders }: Inventory): string[] =>
   [...folders].flatMap(([path, kind]) => (kind === "large" ? path : []));
 
 /** Each file with its place on the disk, and each empty folder with undefined. */
@@ -40,12 +40,12 @@ export function takeInventory(top: string, listed: readonly string[], options: I
   function walk(path: string, loose: boolean, found: Inventory): boolean {
     const stats = readStats(top, path);
     if (!stats || skips?.(path)) return true;
-    const mayBeFolder = stats.isDirectory() || (stats.isSymbolicLink() && namesIn(top, path).length > 0);
-    const kind = mayBeFolder && (known?.get(path) ?? kindOfFolder(`${top}/${path}`, known !== undefined));
+    const mayBeFolder = stats.isDirectory() || (stats.isSymbolicLink() && listNames(top, path).length > 0);
+    const kind = mayBeFolder && (known?.get(path) ?? classifyFolder(`${top}/${path}`, known !== undefined));
     if (isYarnInstall(path)) found.folders.set(path, "dependencies");
     else if (kind) found.folders.set(path, kind);
     else if (stats.isDirectory()) {
-      const names = namesIn(top, path);
+      const names = listNames(top, path);
       if (names.length === 0) found.files.set(path, { stamp: EMPTY_FOLDER, loose, kept: false });
       return names.every((name) => walk(`${path}/${name}`, false, found));
     } else if (stats.isFile() || stats.isSymbolicLink())

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { isByProduct, isOutput } from "../../checks/by-products.ts";
 import { holdsSecrets, mayHoldSecrets } from "../../lib/secret-files.ts";
 import { findUndeclared, listInstalled } from "../dependencies/undeclared.ts";
-import { copyEntry, hasContent, makeFolder, makeStamp, readContent, readStats, realFile } from "./disk.ts";
+import { copyEntry, findRealFile, hasContent, makeFolder, makeStamp, readContent, readStats } from "./disk.ts";
 import type { FileIndex } from "./file-index.ts";
 import {
   fileSchema,
@@ -11,8 +11,8 @@ import {
   type Inventory,
   isEmptyFolder,
   type LocalFile,
+  listUnexamined,
   takeInventory,
-  unexaminedIn,
 } from "./inventory.ts";
 import { withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
@@ -124,7 +124,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     texts: () =>
       personal().map((path) => {
         const isLink = holdsSecrets(path) && readStats(copyAt(path))?.isSymbolicLink();
-        return { path, text: readContent((isLink && realFile(top, path)) || copyAt(path))?.toString("utf8") ?? "" };
+        return { path, text: readContent((isLink && findRealFile(top, path)) || copyAt(path))?.toString("utf8") ?? "" };
       }),
     isNoted: () => isNoted,
     /** The user's files, as they were noted. */
@@ -161,7 +161,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       // The scan would miss a large file in a folder that it takes for a cache.
       const paths = new Set([...written.map(([path]) => path), ...index().large()]);
       const changed = [...paths].filter((path) => !isNoise(path) && isChanged(path) && readStats(top, path));
-      const unexamined = unexaminedIn(now).filter((path) => !users.folders.has(path));
+      const unexamined = listUnexamined(now).filter((path) => !users.folders.has(path));
       return [...changed, ...unexamined, ...(await findUndeclaredPackages(now))];
     },
 

@@ -4,7 +4,7 @@ import type { Git } from "./run.ts";
 const MOST_PATTERNS = 100;
 
 /** Those of the words that a text file in the tree holds as whole words. Ignore files do not count. */
-export async function wordsFoundIn(git: Git, tree: string, words: readonly string[]): Promise<Set<string>> {
+export async function findWords(git: Git, tree: string, words: readonly string[]): Promise<Set<string>> {
   const wanted = new Set(words.filter((word) => /^[^\n]+$/.test(word)));
   if (wanted.size === 0) return wanted;
   // Git only picks out the lines. For many words it is given their endings, of which there are fewer.

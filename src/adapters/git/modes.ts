@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { readStats } from "./disk.ts";
-import { listHoldingFolders, onDisk } from "./names.ts";
+import { listHoldingFolders, toDiskPath } from "./names.ts";
 import { readStored, writeStored } from "./stored.ts";
 
 /** The paths of each mode, which is written in octal. */
@@ -38,7 +38,7 @@ export function openModes(top: string, folder: string) {
     const stats = readStats(top, path);
     if (mode === undefined || !stats || stats.isSymbolicLink() || stats.isDirectory() !== path.endsWith("/")) return;
     const wanted = withExecutable(mode, executable);
-    if ((stats.mode & PERMISSIONS) !== wanted) chmodSync(onDisk(top, path), wanted);
+    if ((stats.mode & PERMISSIONS) !== wanted) chmodSync(toDiskPath(top, path), wanted);
   }
 
   return {

@@ -8,7 +8,7 @@ const ESCAPED = /[\uf780-\uf7ff]/;
 const NEEDS_ESCAPING = /[\ufffd\uf780-\uf7ff]/;
 
 /** The text of a path, or of git's NUL-separated output. */
-export function textOfNames(bytes: Buffer): string {
+export function decodeNames(bytes: Buffer): string {
   const text = bytes.toString("utf8");
   if (!NEEDS_ESCAPING.test(text)) return text;
   return bytes.toString("latin1").replace(/[^/\0]+/g, (name) => {
@@ -18,7 +18,7 @@ export function textOfNames(bytes: Buffer): string {
   });
 }
 
-export function bytesOfNames(text: string): Buffer {
+export function encodeNames(text: string): Buffer {
   if (!ESCAPED.test(text)) return Buffer.from(text);
   return Buffer.concat(
     [...text].map((char) => (ESCAPED.test(char) ? Buffer.of(char.charCodeAt(0) - OFFSET) : Buffer.from(char))),
@@ -32,9 +32,9 @@ export const fitsCommandLine = (path: string): boolean => !ESCAPED.test(path);
 export const fitsPathList = (path: string): boolean => fitsCommandLine(path) && !/^"|[\n\r]/.test(path);
 
 /** The path as `node:fs` takes it. */
-export function onDisk(...parts: string[]): string | Buffer {
+export function toDiskPath(...parts: string[]): string | Buffer {
   const path = join(...parts);
-  return ESCAPED.test(path) ? bytesOfNames(path) : path;
+  return ESCAPED.test(path) ? encodeNames(path) : path;
 }
 
 /** The path, and each folder above it, innermost first. */

@@ -30,7 +30,7 @@ export const isYarnInstall = (path: string): boolean =>
   /(^|\/)(\.pnp\.[\w.]+|\.yarn\/(cache|unplugged|install-state\.gz))$/.test(path);
 
 /** Whether an untracked folder holds dependencies or a cache. `isNew` means that it was not there at the start. */
-export function kindOfFolder(folder: string, isNew: boolean): "dependencies" | "cache" | undefined {
+export function classifyFolder(folder: string, isNew: boolean): "dependencies" | "cache" | undefined {
   const name = folder.slice(folder.lastIndexOf("/") + 1);
   const has = (file: string): boolean => readStats(folder, file) !== undefined;
   if (DEPENDENCIES.test(name) || has("pyvenv.cfg") || has("conda-meta")) return "dependencies";

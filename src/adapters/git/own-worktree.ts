@@ -10,16 +10,16 @@ import { provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
 import type { Move } from "../copies/repoint.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
-import { stateFolder } from "../disk/folders.ts";
-import { isWithin, pathFrom } from "../disk/paths.ts";
+import { getStateFolder } from "../disk/folders.ts";
+import { isWithin, toPathFrom } from "../disk/paths.ts";
 import { isGiven } from "../keep/worktrees.ts";
 import { isLarge, makeFolder, readStats } from "./disk.ts";
-import { locateFiles, takeInventory, unexaminedIn } from "./inventory.ts";
+import { listUnexamined, locateFiles, takeInventory } from "./inventory.ts";
 import { addEmptyWorktree } from "./linked-worktree.ts";
 import { listHoldingFolders, withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
-import { gitIn } from "./run.ts";
-import { cloneInner, innerGit } from "./tracked.ts";
+import { openGit } from "./run.ts";
+import { cloneInner, openInnerGit } from "./tracked.ts";
 
 const AGENT_SETTINGS = /(^|\/)\.(opencode|claude|codex|agents|gemini|qwen)\//;
 const STATE_FILE = /(^|\/)\.?ralph-loop[.][^/]*$/;
@@ -40,7 +40,10 @@ interface Filling {
 }
 
 /** The first of the names that git takes for a new branch. */
-export async function freeBranch({ git }: Repository, names: readonly Cleared<string>[]): Promise<string | undefined> {
+export async function findFreeBranch(
+  { git }: Repository,
+  names: readonly Cleared<string>[],
+): Promise<string | undefined> {
   const taken = (await git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
   const clashes = (name: string, other: string): boolean =>
     `${name}/`.startsWith(`${other}/`) || other.startsWith(`${name}/`);
@@ -59,7 +62,7 @@ async function findInnerCommits(
   for (const [, commit = "", path = ""] of staged.map((row) => /^160000 (\w+) \d\t(.*)/s.exec(row) ?? []))
     if (path && readStats(from, path, ".git")) commits.set(path, commit);
   for (const path of [...folders].filter((each) => basename(each) === ".git" && readStats(from, each, "HEAD"))) {
-    const head = await resolveName(innerGit(from, dirname(path)));
+    const head = await resolveName(openInnerGit(from, dirname(path)));
     if (head) commits.set(dirname(path), head);
   }
   return commits;
@@ -69,10 +72,10 @@ async function findInnerCommits(
 async function fill(from: string, to: string, { wanted, ...common }: Filling): Promise<Lacking> {
   const { signal } = common;
   const listOthers = (...flags: string[]): Promise<string[]> =>
-    gitIn(from).list(["ls-files", "-z", "--others", ...flags], { signal });
-  const staged = await gitIn(to).list(["ls-files", "-z", "--stage"]);
+    openGit(from).list(["ls-files", "-z", "--others", ...flags], { signal });
+  const staged = await openGit(to).list(["ls-files", "-z", "--stage"]);
   const untracked = await listOthers("--exclude-standard", "--exclude=node_modules", "--exclude=.venv");
-  const skips = (path: string): boolean => STATE_FILE.test(path) || join(from, path) === stateFolder();
+  const skips = (path: string): boolean => STATE_FILE.test(path) || join(from, path) === getStateFolder();
   const inventory = takeInventory(from, await listOthers("--directory"), { skips });
   const held = new Set(staged.map((row) => row.slice(row.indexOf("\t") + 1)));
   const lacking: Lacking = { untracked: [], tooLarge: [] };
@@ -96,7 +99,7 @@ async function fill(from: string, to: string, { wanted, ...common }: Filling): P
     inventory.files.delete(path);
   }
   const untrackedFolders = listHoldingFolders(untracked);
-  for (const path of unexaminedIn(inventory).filter((each) => untrackedFolders.has(each))) {
+  for (const path of listUnexamined(inventory).filter((each) => untrackedFolders.has(each))) {
     lacking.untracked.push(path);
     inventory.folders.delete(path);
   }
@@ -122,9 +125,9 @@ export async function addWorktree(
   const exists = (await resolveName(git, `refs/heads/${branch}`)) !== undefined;
   // Forced, because git may still list one that was deleted by hand.
   await addEmptyWorktree(repository, top, exists ? ["--force", top, branch] : ["--no-track", "-b", branch, top, start]);
-  const inWorktree = gitIn(top, {}, [`core.hooksPath=${devNull}`]);
+  const inWorktree = openGit(top, {}, [`core.hooksPath=${devNull}`]);
   await inWorktree.text(["reset", "-q", "--hard"], { signal });
-  const hooks = pathFrom(checkoutTop, resolve(checkoutTop, await git.text(["rev-parse", "--git-path", "hooks"])));
+  const hooks = toPathFrom(checkoutTop, resolve(checkoutTop, await git.text(["rev-parse", "--git-path", "hooks"])));
   const { moves, tooLarge } = await copyNeighbours(checkoutTop, top, inWorktree, signal);
   const lacking = await fill(checkoutTop, top, { wanted: [hooks, ...ownFiles], moves, madeAt, signal });
   const projects = listPythonProjects(await inWorktree.list(["ls-files", "-z"]));
@@ -145,7 +148,7 @@ export async function listUncommittedWork(
   { top, checkoutTop, branch }: Worktree,
   { isWork, isOwn }: Record<"isWork" | "isOwn", (path: string) => boolean>,
 ): Promise<string[]> {
-  const git = gitIn(top);
+  const git = openGit(top);
   if ((await git.probe(["symbolic-ref", "-q", "HEAD"])) !== `refs/heads/${branch}`) return ["HEAD"];
   const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
   return (await git.list(["status", ...flags])).flatMap((row) => {

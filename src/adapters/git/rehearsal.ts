@@ -6,7 +6,7 @@ import { listFolder } from "../disk/files.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import { readStats } from "./disk.ts";
 import { type Repository, readHead } from "./repository.ts";
-import { type Git, gitIn } from "./run.ts";
+import { type Git, openGit } from "./run.ts";
 
 const value = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
@@ -52,7 +52,7 @@ export async function withRehearsal<T>(
       symlinkSync(join(commonDir, name), join(folder, name));
     for (const name of listFolder(gitDir).filter((each) => /^(index$|sharedindex\.)/.test(each)))
       cpSync(join(gitDir, name), join(folder, name), { preserveTimestamps: true });
-    return await use(gitIn(top, { GIT_DIR: folder, GIT_WORK_TREE: top }), folder);
+    return await use(openGit(top, { GIT_DIR: folder, GIT_WORK_TREE: top }), folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

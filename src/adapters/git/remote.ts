@@ -15,7 +15,7 @@ const readRepository = (url: string): string | undefined =>
   /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(url)?.[1];
 
 /** Where git would push the branch. But `origin` comes before the remote that it tracks, which in a fork is often not ours. */
-export async function remoteFor({ git }: Repository, branch: string): Promise<Remote> {
+export async function findPushRemote({ git }: Repository, branch: string): Promise<Remote> {
   const names = (await git.text(["remote"])).split("\n").filter(Boolean);
   const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
   const [own, usual, tracked] = await Promise.all(keys.map((key) => git.probe(["config", key])));

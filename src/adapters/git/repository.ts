@@ -4,7 +4,7 @@ import type { Cleared } from "../../engine/outgoing.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { readText } from "../disk/files.ts";
-import { type Git, gitIn } from "./run.ts";
+import { type Git, openGit } from "./run.ts";
 
 /** The user's own repository. */
 export interface Repository {
@@ -24,7 +24,7 @@ export interface Repository {
  * refuses to open, such as another owner's, is an error, because as a plain folder it would silently get no commits.
  */
 export async function findRepository(directory: string): Promise<Repository | undefined> {
-  const here = gitIn(directory);
+  const here = openGit(directory);
   const { code, stdout, stderr } = await here.attempt(
     ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format", "--show-prefix"],
     { env: { LC_ALL: "C" } },
@@ -34,7 +34,7 @@ export async function findRepository(directory: string): Promise<Repository | un
   if (code !== 0 || !top || !gitDir || !commonDir)
     throw new SetupError(`git cannot open the repository of ${directory}: ${oneLine(stderr, 600)}`);
   if (prefix && (await here.probe(["check-ignore", "--no-index", "."])) !== undefined) return undefined;
-  return { git: gitIn(top), top, prefix, gitDir, objectFormat, commonDir: resolve(directory, commonDir) };
+  return { git: openGit(top), top, prefix, gitDir, objectFormat, commonDir: resolve(directory, commonDir) };
 }
 
 /** The id that a revision stands for. Undefined if there is none, as for HEAD before the first commit. */
@@ -51,15 +51,15 @@ export function excludeLocally({ commonDir }: Repository, pattern: string): void
 }
 
 /** Tracked files with uncommitted edits, relative to the top. */
-export async function editedFiles({ git }: Repository): Promise<string[]> {
+export async function listEditedFiles({ git }: Repository): Promise<string[]> {
   const entries = await git.list(["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames"]);
   return entries.map((entry) => entry.slice(3));
 }
 
 /** The edited files, and the untracked ones that are not ignored. */
-export async function uncommittedFiles(repository: Repository): Promise<string[]> {
+export async function listUncommittedFiles(repository: Repository): Promise<string[]> {
   const untracked = await repository.git.list(["ls-files", "-z", "--others", "--exclude-standard"]);
-  return [...(await editedFiles(repository)), ...untracked];
+  return [...(await listEditedFiles(repository)), ...untracked];
 }
 
 /** Makes the branch at `start`, or moves it there, and switches to it. Before the first commit there is no `start`. */
@@ -97,6 +97,6 @@ const OPERATIONS = {
 };
 
 /** The git command that has stopped halfway, if one has. */
-export function operationUnderWay({ gitDir }: Repository): string | undefined {
+export function findOperationUnderWay({ gitDir }: Repository): string | undefined {
   return Object.entries(OPERATIONS).find(([file]) => existsSync(resolve(gitDir, file)))?.[1];
 }

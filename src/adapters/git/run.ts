@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getErrorCode, NeedsPerson, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { createLauncher, type Output } from "../process/launcher.ts";
-import { gitMark } from "../process/marks.ts";
-import { confinementAt } from "../sandbox/confinement.ts";
-import { confinedGit } from "./confined.ts";
+import { makeGitMark } from "../process/marks.ts";
+import { findConfinement } from "../sandbox/confinement.ts";
+import { confineGit } from "./confined.ts";
 import { readStats } from "./disk.ts";
-import { bytesOfNames, textOfNames } from "./names.ts";
+import { decodeNames, encodeNames } from "./names.ts";
 
 /** Variables by which a caller, such as a git hook, would point our commands at another repository. */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|\w+_PATHSPECS|EXTERNAL_DIFF)$/;
@@ -40,11 +40,11 @@ export interface Git {
   probe(args: string[], options?: GitOptions): Promise<string | undefined>;
 }
 
-export const nulSeparated = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
-export const nulSplit = (text = ""): string[] => text.split("\0").slice(0, -1);
-export const literal = (path: string): string => `:(top,literal)${path}`;
+export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
+export const splitAtNul = (text = ""): string[] => text.split("\0").slice(0, -1);
+export const toLiteralPathspec = (path: string): string => `:(top,literal)${path}`;
 
-export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: string[] = []): Git {
+export function openGit(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: string[] = []): Git {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
   const launcher = createLauncher({ ...inherited, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...fixedEnv });
   const settings = [
@@ -52,15 +52,15 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
     "maintenance.auto=false",
     "core.quotePath=false",
     "submodule.recurse=false",
-    gitMark(process.pid),
+    makeGitMark(process.pid),
     ...config,
   ];
 
-  async function once(args: string[], { input = "", env = {}, ...options }: GitOptions): Promise<GitResult> {
-    const bytes = typeof input === "string" ? bytesOfNames(input) : input;
-    const confinement = confinementAt(cwd);
+  async function runOnce(args: string[], { input = "", env = {}, ...options }: GitOptions): Promise<GitResult> {
+    const bytes = typeof input === "string" ? encodeNames(input) : input;
+    const confinement = findConfinement(cwd);
     const [chosen, more] = confinement
-      ? confinedGit(confinement, launcher.with(env), cwd, args)
+      ? confineGit(confinement, launcher.with(env), cwd, args)
       : [launcher.with(env), []];
     const flags = [...settings, ...more].flatMap((pair) => ["-c", pair]);
     try {
@@ -76,7 +76,7 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
   async function attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
     let since: number | undefined;
     for (; ; await sleep(LOCK_RETRY_MS)) {
-      const result = await once(args, options);
+      const result = await runOnce(args, options);
       if (result.code === 0 || !LOCK_FILE.test(result.stderr) || options.signal?.aborted) return result;
       since ??= Date.now();
       const takenAt = readStats(/'([^']+\.lock)'/.exec(result.stderr)?.[1] ?? "")?.mtimeMs ?? since;
@@ -102,7 +102,7 @@ export function gitIn(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: str
     attempt,
     bytes,
     text: async (args, options) => toText(await bytes(args, options)),
-    list: async (args, options) => nulSplit(textOfNames(await bytes(args, options))),
+    list: async (args, options) => splitAtNul(decodeNames(await bytes(args, options))),
     async probe(args, options) {
       const result = await attempt(args, options);
       return result.code === 1 ? undefined : toText(requireOutput(args, result));

@@ -3,9 +3,9 @@ import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "no
 import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { listFolder, readText, replaceFile } from "../disk/files.ts";
-import { pathFrom } from "../disk/paths.ts";
+import { toPathFrom } from "../disk/paths.ts";
 import { findRepository, type Repository } from "./repository.ts";
-import { type Git, gitIn, literal } from "./run.ts";
+import { type Git, openGit, toLiteralPathspec } from "./run.ts";
 
 /**
  * The format of the snapshots. Those of version 1, which has no `version` file, went through the repository's own
@@ -18,15 +18,15 @@ const EXACT_BYTES = "* -text -ident -working-tree-encoding !diff\n";
 export type Shadow = Awaited<ReturnType<typeof openShadow>>;
 
 /** The user's global and local exclude files, as they are when the run begins. */
-async function usersExcludes(top: string, repository: Repository | undefined): Promise<string> {
+async function readUsersExcludes(top: string, repository: Repository | undefined): Promise<string> {
   const fallback = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
-  const files = [(await gitIn(top).probe(["config", "--path", "core.excludesFile"])) ?? fallback];
+  const files = [(await openGit(top).probe(["config", "--path", "core.excludesFile"])) ?? fallback];
   if (repository) files.push(join(repository.commonDir, "info", "exclude"));
   return files.map((file) => `${readText(file) ?? ""}\n`).join("");
 }
 
 /** Git LFS is the one filter that stays on: it loses nothing, and without it every large file would be copied. */
-async function lfsConfig({ git, commonDir }: Repository): Promise<string> {
+async function readLfsConfig({ git, commonDir }: Repository): Promise<string> {
   const listed = await git.probe(["config", "--get-regexp", "^(filter\\.lfs\\.|lfs\\.storage$)"]);
   if (!listed?.includes("filter.lfs.")) return "";
   const storage = resolve(commonDir, [...listed.matchAll(/^lfs\.storage (.*)/gm)].at(-1)?.[1] ?? "lfs");
@@ -38,21 +38,21 @@ async function lfsConfig({ git, commonDir }: Repository): Promise<string> {
 async function create(top: string, repository: Repository | undefined, folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
   const env = { GIT_DEFAULT_HASH: repository?.objectFormat ?? "sha1" };
-  await gitIn(folder).text(["init", "-q", "--bare", "--template=", "."], { env });
+  await openGit(folder).text(["init", "-q", "--bare", "--template=", "."], { env });
   replaceFile(join(folder, "info", "attributes"), EXACT_BYTES, false);
-  writeFileSync(join(folder, "excludes"), await usersExcludes(top, repository));
+  writeFileSync(join(folder, "excludes"), await readUsersExcludes(top, repository));
   writeFileSync(join(folder, "version"), `${SNAPSHOT_VERSION}\n`);
   const commit = await repository?.git.text(["rev-list", "-1", "--ignore-missing", "HEAD", "--"]);
   writeFileSync(join(folder, "first-commit"), commit ?? "");
   if (!repository) return;
   writeFileSync(join(folder, "objects", "info", "alternates"), `${join(repository.commonDir, "objects")}\n`);
-  appendFileSync(join(folder, "config"), await lfsConfig(repository));
+  appendFileSync(join(folder, "config"), await readLfsConfig(repository));
 }
 
 /** The whole repository, unless the project has no tracked file, as in a home folder that is a repository. */
-async function scopeIn(repository: Repository | undefined): Promise<string> {
+async function findScope(repository: Repository | undefined): Promise<string> {
   if (!repository?.prefix) return ".";
-  const own = literal(repository.prefix);
+  const own = toLiteralPathspec(repository.prefix);
   return (await repository.git.text(["ls-files", "--", own], { limit: 1 })) === "" ? own : ".";
 }
 
@@ -64,7 +64,7 @@ export async function openShadow(workdir: string, folder: string) {
   const scopeFile = join(folder, "scope");
   if (!existsSync(scopeFile)) {
     await create(top, repository, folder);
-    replaceFile(scopeFile, await scopeIn(repository));
+    replaceFile(scopeFile, await findScope(repository));
   }
   const exact = existsSync(join(folder, "version"));
   const objects = join(folder, "objects");
@@ -84,7 +84,7 @@ export async function openShadow(workdir: string, folder: string) {
     `core.excludesFile=${join(folder, "excludes")}`,
   ];
   const git = (index: string, workTree = top, more: readonly string[] = []): Git =>
-    gitIn(
+    openGit(
       workTree,
       { ...where, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: join(folder, index), GIT_OBJECT_DIRECTORY: objects },
       [...config, ...more],
@@ -104,8 +104,8 @@ export async function openShadow(workdir: string, folder: string) {
     /** Where the snapshots' objects are. The user's own can be read from there too. */
     objects,
     /** These two convert between paths from the work folder and paths from the top. */
-    toTop: (path: string): string => pathFrom(top, join(top, prefix, path)),
-    fromTop: (path: string): string => (prefix ? pathFrom(join(top, prefix), join(top, path)) : path),
+    toTop: (path: string): string => toPathFrom(top, join(top, prefix, path)),
+    fromTop: (path: string): string => (prefix ? toPathFrom(join(top, prefix), join(top, path)) : path),
   };
 }
 

@@ -7,14 +7,14 @@ import type { Git } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 
 /** The id and size of each large file in the commit that the run began on. The user's repository stores these. */
-export async function committedLargeFiles({ git, firstCommit }: Shadow): Promise<Map<string, number>> {
+export async function listCommittedLargeFiles({ git, firstCommit }: Shadow): Promise<Map<string, number>> {
   const rows = firstCommit ? await git("no-index").list(["ls-tree", "-r", "-z", "--long", firstCommit]) : [];
   const fields = rows.map((row) => row.split(/\s+/, 4));
   return new Map(fields.flatMap(([, , id = "", size]) => (Number(size) > FILE_SIZE_LIMIT ? [[id, Number(size)]] : [])));
 }
 
 /** Gives a test of whether a file must stay out of the snapshots. `git` works in the file's working copy. */
-export function sizeLimitIn(shadow: Shadow, git: Git): (path: string, size: number) => Promise<boolean> {
+export function openSizeLimit(shadow: Shadow, git: Git): (path: string, size: number) => Promise<boolean> {
   let committed: Map<string, number> | undefined;
 
   async function isInLfs(path: string): Promise<boolean> {
@@ -24,7 +24,7 @@ export function sizeLimitIn(shadow: Shadow, git: Git): (path: string, size: numb
 
   return async (path, size) => {
     if (size <= FILE_SIZE_LIMIT || shadow.firstCommit === undefined || (await isInLfs(path))) return false;
-    committed ??= await committedLargeFiles(shadow);
+    committed ??= await listCommittedLargeFiles(shadow);
     // Comparing sizes first saves reading the file at every snapshot.
     if (![...committed.values()].includes(size) || !fitsCommandLine(path)) return true;
     return !committed.has(await git.text(["hash-object", "--no-filters", "--", path]));

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { readBytes, replaceFile } from "../disk/files.ts";
 import { makeStamp, readStats } from "./disk.ts";
 import { type Differences, isAbsent, isExecutable, parseDifferences, removeEntries, updateIndex } from "./entries.ts";
-import { bytesOfNames, textOfNames } from "./names.ts";
+import { decodeNames, encodeNames } from "./names.ts";
 import type { Repository } from "./repository.ts";
-import { nulSeparated, nulSplit } from "./run.ts";
+import { joinWithNul, splitAtNul } from "./run.ts";
 
 type Staged = [path: string, entry: string][];
 
@@ -15,7 +15,7 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
   let notedAt: string | undefined;
 
   function noted(): Staged {
-    const lines = nulSplit(textOfNames(readBytes(file) ?? Buffer.of()));
+    const lines = splitAtNul(decodeNames(readBytes(file) ?? Buffer.of()));
     return lines.map((line) => [line.slice(line.indexOf("\t") + 1), line.slice(0, line.indexOf("\t"))]);
   }
 
@@ -34,7 +34,7 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
       ...(await staged()).filter(([path]) => !edited.has(path)),
       ...noted().filter(([path]) => edited.has(path)),
     ];
-    replaceFile(file, bytesOfNames(nulSeparated(all.map(([path, entry]) => `${entry}\t${path}`))), false);
+    replaceFile(file, encodeNames(joinWithNul(all.map(([path, entry]) => `${entry}\t${path}`))), false);
   }
 
   /** Stages the changed files from the disk, and gives the paths. A change in a submodule stages that one's commit. */

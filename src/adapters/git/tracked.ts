@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { makeStamp, readStats } from "./disk.ts";
 import { fitsCommandLine } from "./names.ts";
 import { isLinkedWorktree } from "./noise.ts";
-import { type Git, gitIn } from "./run.ts";
+import { type Git, openGit } from "./run.ts";
 
 /** What the repositories in a working copy track, inner ones included. Paths are from its top. */
 export interface Tracked {
@@ -16,15 +16,15 @@ export interface Tracked {
 }
 
 /** Git in an inner repository. The agent may have written its settings, so no file monitor is started. */
-export const innerGit = (top: string, path: string): Git => gitIn(`${top}/${path}`, {}, ["core.fsmonitor=false"]);
+export const openInnerGit = (top: string, path: string): Git => openGit(`${top}/${path}`, {}, ["core.fsmonitor=false"]);
 
 /**
  * Clones an inner repository of the working copy `from` into the working copy `to`, and checks nothing out. The clone
  * shares the original's objects, and cannot push to it. Gives git in the clone.
  */
 export async function cloneInner(from: string, to: string, path: string): Promise<Git> {
-  await gitIn(to).text(["clone", "-q", "--shared", "--no-checkout", "-o", "origin", join(from, path), path]);
-  const git = innerGit(to, path);
+  await openGit(to).text(["clone", "-q", "--shared", "--no-checkout", "-o", "origin", join(from, path), path]);
+  const git = openInnerGit(to, path);
   await git.text(["config", "remote.origin.pushurl", "nowhere"]);
   return git;
 }
@@ -41,7 +41,7 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
   let latest: { key: string; tracked: Tracked } | undefined;
 
   async function listRows(root: string): Promise<string[]> {
-    const git = root ? innerGit(top, root) : gitIn(top);
+    const git = root ? openInnerGit(top, root) : openGit(top);
     const known = indexes.get(root);
     const file = known?.file ?? `${await git.text(["rev-parse", "--absolute-git-dir"])}/index`;
     const stamp = makeStamp(readStats(file));

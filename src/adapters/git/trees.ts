@@ -16,11 +16,11 @@ import {
   storeBlob,
   withId,
 } from "./entries.ts";
-import { wordsFoundIn } from "./mentions.ts";
+import { findWords } from "./mentions.ts";
 import { fitsCommandLine, listHoldingFolders, withFolders } from "./names.ts";
-import { literal, nulSplit } from "./run.ts";
+import { splitAtNul, toLiteralPathspec } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
-import { committedLargeFiles } from "./size-limit.ts";
+import { listCommittedLargeFiles } from "./size-limit.ts";
 import { readBlobTexts } from "./texts.ts";
 
 const READ_LIMIT = 4 << 20;
@@ -117,13 +117,13 @@ export function openTrees(shadow: Shadow) {
     async diff(from, to, limit, paths) {
       if (from === to || paths?.length === 0) return "";
       const fits = !paths || (paths.length <= DIFFED_PATHS && paths.every(fitsCommandLine));
-      const only = fits ? (paths?.map((path) => literal(shadow.toTop(path))) ?? []) : [];
+      const only = fits ? (paths?.map((path) => toLiteralPathspec(shadow.toTop(path))) ?? []) : [];
       const target = fits ? to : await comparisons.take(from, to, paths);
       return git.text([...COMPARE, "-p", "-M", from, target, "--", ...only], { limit: 4 * limit });
     },
 
     async patch(from, to) {
-      const large = await committedLargeFiles(shadow);
+      const large = await listCommittedLargeFiles(shadow);
       const omitted = [...(await differences(from, to))].flatMap(([path, { before, after }]) =>
         large.has(getEntryId(before)) || large.has(getEntryId(after)) ? shadow.fromTop(path) : [],
       );
@@ -152,19 +152,19 @@ export function openTrees(shadow: Shadow) {
     async rewrite(tree, texts) {
       const edits: [string, Entry][] = [];
       for (const [path, text] of texts) {
-        const row = await git.text(["ls-tree", tree, "--", literal(shadow.toTop(path))]);
+        const row = await git.text(["ls-tree", tree, "--", toLiteralPathspec(shadow.toTop(path))]);
         const isScript = row ? isExecutable(row) : text.startsWith("#!");
         edits.push([shadow.toTop(path), `100${isScript ? 755 : 644} ${await storeBlob(git, Buffer.from(text))}`]);
       }
       return edit(tree, edits);
     },
 
-    mentioned: (tree, words) => wordsFoundIn(git, tree, words),
+    mentioned: (tree, words) => findWords(git, tree, words),
 
     async filesHolding(tree, texts) {
       if (texts.length === 0) return [];
       const search = ["grep", "--no-color", "-a", "-l", "-z", "-F", "-f", "-", tree];
-      const found = nulSplit(await git.probe(search, { input: texts.map(shortenPattern).join("\n") }));
+      const found = splitAtNul(await git.probe(search, { input: texts.map(shortenPattern).join("\n") }));
       return found.map((name) => shadow.fromTop(name.slice(tree.length + 1)));
     },
 

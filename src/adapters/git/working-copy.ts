@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { TaskNeedsPerson } from "../../lib/errors.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import { listSome } from "../../lib/text.ts";
-import { filesAt, hasContent, isSpecial, readStats, realFile, remove } from "./disk.ts";
+import { findRealFile, hasContent, isSpecial, listFilesAt, readStats, remove } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
 import { type FileIndex, type FileIndexOptions, openFileIndex } from "./file-index.ts";
 import { openGuarded } from "./guarded.ts";
-import { unexaminedIn } from "./inventory.ts";
+import { listUnexamined } from "./inventory.ts";
 import { openLocalFiles } from "./local-files.ts";
 import { openModes } from "./modes.ts";
 import { listHoldingFolders, withFolders } from "./names.ts";
@@ -35,7 +35,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
       if (!isAbsent(before) || isSubmodule(after) || (shadow.ignoresCase && leaving.has(path.toLowerCase()))) continue;
       const held = await index.files();
       const blocking = withFolders(path).findLast((each) => readStats(top, each)?.isDirectory() === false) ?? path;
-      for (const file of filesAt(`${top}/${blocking}`)) {
+      for (const file of listFilesAt(`${top}/${blocking}`)) {
         const found = file.slice(top.length + 1);
         if (!held.has(found))
           (found === path && hasContent(file, await trees.content(after)) ? same : different).add(found);
@@ -87,9 +87,9 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     const matches = pathMatcher(globs);
     const isProtected = (path: string): boolean => matches(shadow.fromTop(path)) && !index.isOwn(path);
     const { files: tracked, marked } = await index.tracked();
-    const isPlain = (path: string): boolean => realFile(top, path) === join(realFile(top, ".") ?? top, path);
+    const isPlain = (path: string): boolean => findRealFile(top, path) === join(findRealFile(top, ".") ?? top, path);
     const noted = local.noted();
-    const known = globs.length > 0 ? [...(await index.files()), ...noted.files.keys(), ...unexaminedIn(noted)] : [];
+    const known = globs.length > 0 ? [...(await index.files()), ...noted.files.keys(), ...listUnexamined(noted)] : [];
     const unseen = known
       .filter((path) => isProtected(path) && !isNoise(path))
       .filter((path) => !tracked.has(path) || marked.has(path) || readStats(top, path)?.isSymbolicLink());

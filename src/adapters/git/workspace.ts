@@ -4,9 +4,9 @@ import type { ScratchCopy } from "../../checks/ports.ts";
 import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "../../engine/workspace.ts";
 import { addOverlay } from "../copies/scratch.ts";
 import { rememberCleanFolders } from "../copies/written.ts";
-import { editedDependencies } from "../dependencies/edited-dependencies.ts";
-import { stateFolder } from "../disk/folders.ts";
-import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
+import { findEditedDependencies } from "../dependencies/edited-dependencies.ts";
+import { getStateFolder } from "../disk/folders.ts";
+import { isWithin, toPathFrom, toRealPath } from "../disk/paths.ts";
 import { openKeeper } from "../keep/keeper.ts";
 import { watchUsersFiles } from "../keep/users-files.ts";
 import { snapshotCommit } from "./as-of.ts";
@@ -15,10 +15,10 @@ import type { ApartRequest } from "./commit-apart.ts";
 import { openContents } from "./contents.ts";
 import { openCopies } from "./copies.ts";
 import { readContent, readStats, renameAside } from "./disk.ts";
-import { variablesFor } from "./environment.ts";
-import { gitChangesSinceNote, noteGitState } from "./git-state.ts";
+import { prepareCopyVariables } from "./environment.ts";
+import { listGitChanges, noteGitState } from "./git-state.ts";
 import { type FullHistory, NO_HISTORY, openHistory } from "./history.ts";
-import { unexaminedIn } from "./inventory.ts";
+import { listUnexamined } from "./inventory.ts";
 import { isNoise } from "./noise.ts";
 import { openShadow } from "./shadow.ts";
 import { openTrees } from "./trees.ts";
@@ -44,7 +44,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const shadow = await openShadow(workdir, folder);
   const { repository, toTop, fromTop } = shadow;
   const trees = openTrees(shadow);
-  const own = [...options.ownFiles.map(toTop), pathFrom(shadow.top, stateFolder())];
+  const own = [...options.ownFiles.map(toTop), toPathFrom(shadow.top, getStateFolder())];
   const ownFiles = new Set(own.filter((path) => !path.startsWith("../") && !isAbsolute(path)));
   const { origin = shadow.top } = options;
   const record = dirname(folder);
@@ -65,7 +65,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   }
 
   function findVariables(top: string): Record<string, string> {
-    return top === origin ? {} : variablesFor(origin, top, folder);
+    return top === origin ? {} : prepareCopyVariables(origin, top, folder);
   }
 
   async function findWritten({ top, index }: WorkingCopy, paths: readonly string[]): Promise<string[]> {
@@ -85,7 +85,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     const links = rows.flatMap((row) => /^120000 \w+ \d\t(.*)/s.exec(row)?.[1] ?? []);
     return links.filter((path) => {
       const target = readContent(join(top, path))?.toString("utf8") ?? "";
-      return isAbsolute(target) && isWithin(origin, realPath(target));
+      return isAbsolute(target) && isWithin(origin, toRealPath(target));
     });
   }
 
@@ -165,7 +165,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
       isUsersLocalFile: (path) => open().local.isUsers(toTop(path)),
       findChangeTime: (path) => readStats(open().top, toTop(path))?.ctimeMs,
       newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
-      editedDependencies: (sinceMs) => editedDependencies(directory, sinceMs),
+      editedDependencies: (sinceMs) => findEditedDependencies(directory, sinceMs),
       byProducts: () => open().index.byProducts().map(fromTop),
       setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
       watchLocalFiles: () => findWatcher(open()).watch(),
@@ -222,13 +222,13 @@ export async function openWorkspace(options: WorkspaceOptions) {
     /** For a run that stops. Gives the user's ignored files that it put back. */
     settleLocalFiles: async () => (await findWatcher(project).settle()).map(fromTop),
 
-    unexaminedFolders: () => unexaminedIn(project.local.noted()).map(fromTop),
+    unexaminedFolders: () => listUnexamined(project.local.noted()).map(fromTop),
 
     hasRemote: async () => Boolean(await repository?.git.text(["remote"])),
 
     buildTreeApart: (request: ApartRequest) => history.buildTreeApart?.(request),
 
-    changesToGit: async () => (repository ? gitChangesSinceNote(repository, project.index.innerAtStart(), folder) : []),
+    changesToGit: async () => (repository ? listGitChanges(repository, project.index.innerAtStart(), folder) : []),
 
     largeFiles: () => ({
       leftOut: project.presentLarge().map(fromTop),

@@ -6,9 +6,9 @@ import { KEPT_VERSION, type Kept, keptSchema } from "../../formats/kept.ts";
 import { getErrorCode, SetupError } from "../../lib/errors.ts";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
-import { copyEntry, filesAt, makeFolder, readStats, remove } from "../git/disk.ts";
-import { onDisk } from "../git/names.ts";
-import { gitIn } from "../git/run.ts";
+import { copyEntry, listFilesAt, makeFolder, readStats, remove } from "../git/disk.ts";
+import { toDiskPath } from "../git/names.ts";
+import { openGit } from "../git/run.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 
 export type Keeper = ReturnType<typeof openKeeper>;
@@ -17,14 +17,14 @@ export type Keeper = ReturnType<typeof openKeeper>;
 function move(from: string, to: string, draft: string): void {
   makeFolder(dirname(to));
   try {
-    renameSync(onDisk(from), onDisk(to));
+    renameSync(toDiskPath(from), toDiskPath(to));
   } catch (error) {
     if (getErrorCode(error) !== "EXDEV") throw error;
     remove(draft);
-    for (const file of filesAt(from))
+    for (const file of listFilesAt(from))
       if (!copyEntry(file, draft + file.slice(from.length)))
         throw new SetupError(`${file} cannot be read, so it stays`);
-    renameSync(draft, onDisk(to));
+    renameSync(draft, toDiskPath(to));
     remove(from);
   }
 }
@@ -51,7 +51,7 @@ export function openKeeper(record: string) {
   }
 
   /** A path that nothing has yet, though the user may have deleted earlier ones. */
-  function nextPlace(folder: string, suffix = ""): string {
+  function chooseNextPlace(folder: string, suffix = ""): string {
     const last = Math.max(0, ...listFolder(folder).map((name) => Number.parseInt(name, 10) || 0));
     return join(folder, String(last + 1).padStart(4, "0") + suffix);
   }
@@ -62,7 +62,7 @@ export function openKeeper(record: string) {
     /** Moves files and folders into the record. `sources` gives the present place of each path. */
     async keepFiles(what: string, sources: ReadonlyMap<string, string>, into: string): Promise<void> {
       if (sources.size === 0) return;
-      const place = nextPlace(saved);
+      const place = chooseNextPlace(saved);
       makePrivateFolder(place);
       enter({ kind: "files", what, paths: [...sources.keys()], place, into });
       for (const [path, source] of sources) {
@@ -74,7 +74,7 @@ export function openKeeper(record: string) {
     /** Gives the patch's file. */
     keepPatch(what: string, patch: { name: string; paths: string[]; content: Uint8Array }, into: string): string {
       const folder = join(record, "patches");
-      const place = nextPlace(folder, `-${patch.name.replace(/[^\w.-]/g, "_").slice(0, 60)}.patch`);
+      const place = chooseNextPlace(folder, `-${patch.name.replace(/[^\w.-]/g, "_").slice(0, 60)}.patch`);
       makePrivateFolder(folder);
       enter({ kind: "patch", what, paths: patch.paths, place, into });
       replaceFile(place, patch.content, true, PRIVATE_FILE);
@@ -85,7 +85,7 @@ export function openKeeper(record: string) {
     async keepCommit(what: string, commit: string, into: string): Promise<void> {
       const place = `refs/ralph/kept/${commit.slice(0, 12)}`;
       enter({ kind: "commit", what, paths: [], place, into });
-      await gitIn(into).text(["update-ref", place, commit]);
+      await openGit(into).text(["update-ref", place, commit]);
     },
 
     nameLost(what: string, paths: string[], into: string): void {

@@ -7,7 +7,7 @@ import { totalSchema } from "../../formats/total.ts";
 import { parseJson } from "../../lib/json.ts";
 import { listFolder, readText } from "../disk/files.ts";
 import { readStats } from "../git/disk.ts";
-import { hasWorktree, isLive, type RunKey, readRun, runFolder, savedRuns, totalFile } from "../store/runs.ts";
+import { getRunFolder, getTotalFile, hasWorktree, isLive, listSavedRuns, type RunKey, readRun } from "../store/runs.ts";
 import { openKeeper } from "./keeper.ts";
 
 const KEPT_RUNS = 20;
@@ -22,14 +22,14 @@ const hasWorkInCheckpoints = (run: Run | undefined): boolean =>
 
 /** The report of an earlier release names copies of ignored files that lie among its checkpoints. */
 async function keepNamedCopies(key: RunKey): Promise<void> {
-  const { paths = [], copies = "" } = parseJson(totalSchema, readText(totalFile(key)))?.ignored ?? {};
+  const { paths = [], copies = "" } = parseJson(totalSchema, readText(getTotalFile(key)))?.ignored ?? {};
   const sources = new Map(paths.filter((path) => readStats(copies, path)).map((path) => [path, join(copies, path)]));
-  await openKeeper(runFolder(key)).keepFiles("Your ignored files as they were", sources, key.directory);
+  await openKeeper(getRunFolder(key)).keepFiles("Your ignored files as they were", sources, key.directory);
 }
 
 /** Gives a note for the report if something stays. The record goes first, so that a crash leaves no damaged run. */
 async function pruneRun(key: RunKey): Promise<string | undefined> {
-  const folder = runFolder(key);
+  const folder = getRunFolder(key);
   await keepNamedCopies(key);
   const staying = NEVER_PRUNED.filter((name) => listFolder(join(folder, name)).length > 0);
   for (const name of ["journal.jsonl", "run.json", ...listFolder(folder)])
@@ -42,7 +42,7 @@ async function pruneRun(key: RunKey): Promise<string | undefined> {
 /** Prunes the runs that are neither among the project's newest 20 nor from the last 14 days. Gives notes on them. */
 export async function pruneRuns(directory: string, now: number): Promise<string[]> {
   const notes: string[] = [];
-  for (const key of savedRuns(directory).slice(KEPT_RUNS)) {
+  for (const key of listSavedRuns(directory).slice(KEPT_RUNS)) {
     if (now - key.savedAt <= KEPT_MS || isLive(key) || hasWorktree(key) || hasWorkInCheckpoints(readRun(key))) continue;
     const note = await pruneRun(key);
     if (note && key.savedAt > 0) notes.push(note);

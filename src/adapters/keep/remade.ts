@@ -12,13 +12,13 @@ const COMPILED =
   /(^|\/)(\.next|\.nuxt|\.svelte-kit|\.nyc_output|htmlcov|lcov-report|[^/]+\.egg-info)\/|(^|\/)(dist|build)\/.*\.([cm]?js|map|d\.[cm]?ts|css)$|\.(o|class|py[co]|gc(da|no)|tsbuildinfo)$/;
 
 const spanSchema = z.object({ version: z.literal(1), directory: z.string(), from: z.number(), to: z.number() });
-const spansIn = (record: string): string => join(record, "check-times.jsonl");
+const getSpansFile = (record: string): string => join(record, "check-times.jsonl");
 
 /** Runs a check, and notes when it ran. The times of the files then show which of them it wrote. */
 export async function timeCheck<T>(record: string, directory: string, check: () => Promise<T>): Promise<T> {
   const from = Date.now();
   const result = await check();
-  appendJsonLines(spansIn(record), [{ version: 1, directory, from, to: Date.now() + 1 }]);
+  appendJsonLines(getSpansFile(record), [{ version: 1, directory, from, to: Date.now() + 1 }]);
   return result;
 }
 
@@ -30,7 +30,7 @@ export type IsRemade = (path: string, root: string, stats: Stats) => boolean;
  * database does not make that its own.
  */
 export function judgeRemade(record: string, top: string): IsRemade {
-  const spans = readJsonLines(spansIn(record), spanSchema).filter(({ directory }) => isWithin(top, directory));
+  const spans = readJsonLines(getSpansFile(record), spanSchema).filter(({ directory }) => isWithin(top, directory));
   const isInCheck = (time = 0): boolean => spans.some(({ from, to }) => from <= time && time <= to);
   return (path, root, { ctimeMs, birthtimeMs }) => {
     if (COMPILED.test(path)) return true;

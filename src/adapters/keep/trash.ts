@@ -2,8 +2,8 @@
 import { renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { listFolder, makePrivateFolder, tolerating, uniqueName } from "../disk/files.ts";
-import { stateFolder } from "../disk/folders.ts";
+import { listFolder, makePrivateFolder, makeUniqueName, tolerate } from "../disk/files.ts";
+import { getStateFolder } from "../disk/folders.ts";
 import { runInBackground } from "../process/background.ts";
 
 /** A small folder is gone within this time, so that most runs leave no process behind. */
@@ -13,9 +13,9 @@ const DELETE = 'rm -rf -- "$@" || { chmod -R u+rwX -- "$@"; rm -rf -- "$@"; }';
 
 /** The folder goes whole or not at all, even in a crash. What an earlier process left in the trash is deleted too. */
 export async function throwAway(folder: string): Promise<void> {
-  const trash = join(stateFolder(), "trash");
+  const trash = join(getStateFolder(), "trash");
   makePrivateFolder(trash);
-  const isMoved = tolerating(["EXDEV", "ENOENT"], () => renameSync(folder, join(trash, uniqueName())) ?? true);
+  const isMoved = tolerate(["EXDEV", "ENOENT"], () => renameSync(folder, join(trash, makeUniqueName())) ?? true);
   if (!isMoved) return rm(folder, { recursive: true, force: true, maxRetries: 3 });
   const folders = listFolder(trash).map((name) => join(trash, name));
   if (process.platform === "win32") {

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isOutput } from "../../checks/by-products.ts";
 import { holdsSecrets } from "../../lib/secret-files.ts";
 import { digest } from "../../lib/text.ts";
-import { tolerating } from "../disk/files.ts";
-import { copyEntry, makeFolder, makeStamp, namesIn, readStats, remove } from "../git/disk.ts";
-import { onDisk, withFolders } from "../git/names.ts";
+import { tolerate } from "../disk/files.ts";
+import { copyEntry, listNames, makeFolder, makeStamp, readStats, remove } from "../git/disk.ts";
+import { toDiskPath, withFolders } from "../git/names.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
@@ -22,22 +22,22 @@ const TRANSIENT = /-(wal|journal|shm)$|\.(pid|sw[op]|tmp)$/;
 const CLOCK_TICK_MS = 12;
 
 const link = (from: string, to: string): boolean =>
-  tolerating(CANNOT_LINK, () => linkSync(onDisk(from), onDisk(to)) ?? true) ?? false;
+  tolerate(CANNOT_LINK, () => linkSync(toDiskPath(from), toDiskPath(to)) ?? true) ?? false;
 
 /** `isCheckout` is false for a copy, whose ignored files the user still has. Paths are from the top. */
 export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: boolean) {
   const { top, local } = copy;
   const links = join(record, "links");
-  const linkTo = (path: string): string => join(links, digest(path));
+  const locateLink = (path: string): string => join(links, digest(path));
   const findCopy = (path: string): string | undefined =>
-    isCheckout && readStats(linkTo(path)) ? linkTo(path) : local.copyOf(path);
+    isCheckout && readStats(locateLink(path)) ? locateLink(path) : local.copyOf(path);
   const listWatched = (): string[] => local.ranked().slice(0, MOST_LINKS);
   /** What was missing before the latest turn was not removed by that turn. */
   let missingBefore = new Set<string>();
 
   /** Whether files were written in the folder too, as when a build or a database replaces its own. */
   const isInUse = (folder: string): boolean =>
-    namesIn(top, folder).some((name) => {
+    listNames(top, folder).some((name) => {
       const stats = readStats(top, folder, name);
       return stats?.isFile() && makeStamp(stats) !== local.noted().files.get(`${folder}/${name}`)?.stamp;
     });
@@ -60,7 +60,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     const file = join(top, path);
     makeFolder(dirname(file));
     // A file that was only moved must not share its bytes with the one that comes back.
-    const isOnlyName = source === linkTo(path) && readStats(source)?.nlink === 1;
+    const isOnlyName = source === locateLink(path) && readStats(source)?.nlink === 1;
     return (isOnlyName && link(source, file)) || copyEntry(source, file);
   }
 
@@ -79,12 +79,12 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
 
   /** A file with the content from before the harm, which may be moved away. */
   function findOriginal(path: string): string | undefined {
-    const held = readStats(linkTo(path));
+    const held = readStats(locateLink(path));
     const now = readStats(top, path);
     const copied = local.copyOf(path);
-    if (held && !now) return linkTo(path);
-    if (copied) return copyEntry(copied, linkTo(path)) ? linkTo(path) : undefined;
-    return held && held.ino !== now?.ino ? linkTo(path) : undefined;
+    if (held && !now) return locateLink(path);
+    if (copied) return copyEntry(copied, locateLink(path)) ? locateLink(path) : undefined;
+    return held && held.ino !== now?.ino ? locateLink(path) : undefined;
   }
 
   return {
@@ -94,7 +94,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
       missingBefore = new Set(watched.filter((path) => !readStats(top, path)));
       if (!isCheckout || readStats(links)) return;
       makeFolder(links);
-      for (const path of watched) if (readStats(top, path)?.isFile()) link(join(top, path), linkTo(path));
+      for (const path of watched) if (readStats(top, path)?.isFile()) link(join(top, path), locateLink(path));
     },
 
     /** Brings back the files that the turn has removed, and says which. */
@@ -117,7 +117,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
       }
       await keeper.keepFiles("Your ignored files as they were before the run", originals, top);
       keeper.nameLost("Your ignored files that were changed or removed, with no copy", lost, top);
-      const hadLinks = namesIn(links).length > 0;
+      const hadLinks = listNames(links).length > 0;
       remove(links);
       // Removing a link changes its file's time, which must not read as an edit made after the stop.
       if (hadLinks) await sleep(CLOCK_TICK_MS);

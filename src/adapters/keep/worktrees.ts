@@ -3,23 +3,23 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SIDE_FOLDER } from "../copies/side-folder.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { findAbandoned } from "../git/authors.ts";
-import { filesAt, hasContent, isLarge, namesIn, readContent, readStats } from "../git/disk.ts";
-import { isLinkedWorktree, isNoise, isYarnInstall, kindOfFolder } from "../git/noise.ts";
-import { type Git, gitIn } from "../git/run.ts";
-import { innerGit } from "../git/tracked.ts";
+import { hasContent, isLarge, listFilesAt, listNames, readContent, readStats } from "../git/disk.ts";
+import { classifyFolder, isLinkedWorktree, isNoise, isYarnInstall } from "../git/noise.ts";
+import { type Git, openGit } from "../git/run.ts";
+import { openInnerGit } from "../git/tracked.ts";
 import type { WorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
 import { throwAway } from "./trash.ts";
 
 /** The time of this file says when the holder had all that it was given. */
-export const readyFileIn = (holder: string): string => join(holder, "ready");
+export const getReadyFile = (holder: string): string => join(holder, "ready");
 
 /** Whether the file is as the worktree got it, or as the user has it at `original`. */
 export function isGiven(holder: string, file: string, original: string): boolean {
   const changedAt = readStats(file)?.ctimeMs ?? 0;
   const madeAt = readStats(holder)?.birthtimeMs ?? 0;
-  if (madeAt <= changedAt && changedAt <= (readStats(readyFileIn(holder))?.ctimeMs ?? 0)) return true;
+  if (madeAt <= changedAt && changedAt <= (readStats(getReadyFile(holder))?.ctimeMs ?? 0)) return true;
   return !isLarge(original) && hasContent(file, readContent(original));
 }
 
@@ -29,12 +29,12 @@ async function findUnpushed(folder: string): Promise<string | undefined> {
   const gitDir = resolve(folder, link ?? ".git");
   // A clone that we made borrows all its objects. A link is followed only to a submodule of a worktree.
   if (link && !/[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/.test(gitDir)) return undefined;
-  if (filesAt(join(gitDir, "objects")).every((file) => basename(file) === "alternates")) return undefined;
-  const { code, stdout } = await innerGit(folder, ".").attempt(["rev-list", "-1", "--all", "--not", "--remotes"]);
+  if (listFilesAt(join(gitDir, "objects")).every((file) => basename(file) === "alternates")) return undefined;
+  const { code, stdout } = await openInnerGit(folder, ".").attempt(["rev-list", "-1", "--all", "--not", "--remotes"]);
   return code !== 0 || stdout.length > 0 ? gitDir : undefined;
 }
 
-interface Search {
+interface UniqueSearch {
   /** The folder that `roots` are in, and the user's folder that it stands for. */
   from: string;
   into: string;
@@ -43,7 +43,7 @@ interface Search {
 }
 
 /** What is at or below the roots, is new or changed, and cannot be made again. Gives each path with its place. */
-async function findUnique(record: string, holder: string, search: Search): Promise<Map<string, string>> {
+async function findUnique(record: string, holder: string, search: UniqueSearch): Promise<Map<string, string>> {
   const { from, into } = search;
   const isRemade = judgeRemade(record, from);
   const unique = new Map<string, string>();
@@ -57,8 +57,8 @@ async function findUnique(record: string, holder: string, search: Search): Promi
       const gitDir = isRemade(path, root, stats) ? undefined : await findUnpushed(dirname(file));
       if (gitDir) unique.set(path, gitDir);
     } else if (stats.isDirectory()) {
-      if (kindOfFolder(file, true) && !isLinkedWorktree(file)) return;
-      for (const name of namesIn(file)) await walk(`${path}/${name}`, root);
+      if (classifyFolder(file, true) && !isLinkedWorktree(file)) return;
+      for (const name of listNames(file)) await walk(`${path}/${name}`, root);
     } else if (stats.isFile() || stats.isSymbolicLink()) {
       if (!isRemade(path, root, stats) && !isGiven(holder, file, join(into, path))) unique.set(path, file);
     }
@@ -78,21 +78,21 @@ export async function rescueWorktree(record: string, copy: WorkingCopy, origin: 
   const keeper = openKeeper(record);
   const others = await index.git.list(["ls-files", "-z", "--others", "--directory"]);
   const inner = (await index.tracked()).inner.map((root) => `${root}/.git`);
-  const inside: Search = {
+  const inside: UniqueSearch = {
     from: top,
     into: origin,
     roots: [...others.map((path) => path.replace(/\/$/, "")), ...inner],
     skips: (path) => index.isOwn(path) || local.noted().folders.get(path) === "dependencies",
   };
-  const beside: Search = {
+  const beside: UniqueSearch = {
     from: holder,
     into: dirname(origin),
-    roots: namesIn(holder),
-    skips: (path) => [top, readyFileIn(holder), join(holder, SIDE_FOLDER)].includes(join(holder, path)),
+    roots: listNames(holder),
+    skips: (path) => [top, getReadyFile(holder), join(holder, SIDE_FOLDER)].includes(join(holder, path)),
   };
   await keeper.keepFiles(`Files from ${name}`, await findUnique(record, holder, inside), inside.into);
   await keeper.keepFiles(`Files from beside ${name}`, await findUnique(record, holder, beside), beside.into);
-  for (const { commit, subject } of readStats(top, ".git") ? await findAbandoned(gitIn(top)) : [])
+  for (const { commit, subject } of readStats(top, ".git") ? await findAbandoned(openGit(top)) : [])
     await keeper.keepCommit(`The commit "${subject}", on no branch in ${name}`, commit, origin);
 }
 

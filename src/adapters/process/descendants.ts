@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listFolder } from "../disk/files.ts";
 import { signalProcess } from "./group.ts";
-import { procFile } from "./marks.ts";
+import { readProcFile } from "./marks.ts";
 import { askSystem } from "./spawn.ts";
 
 interface Process {
@@ -11,10 +11,10 @@ interface Process {
 }
 
 /** "pid state parent group …", or nothing for a process that has gone or is hidden. */
-const readStatus = (pid: string): string => procFile(pid, "stat").replace(/\(.*\)/s, "");
+const readStatus = (pid: string): string => readProcFile(pid, "stat").replace(/\(.*\)/s, "");
 
 /** None on Windows, where `signalProcess` already ends a whole tree. Slim Linux images have no `ps`. */
-function liveProcesses(): Process[] {
+function listLiveProcesses(): Process[] {
   if (process.platform === "win32") return [];
   const rows =
     process.platform === "linux"
@@ -27,8 +27,8 @@ function liveProcesses(): Process[] {
 }
 
 /** The process groups that a process and its descendants lead. Ask while it lives: its orphans cannot be traced. */
-export function groupsUnder(pid: number): number[] {
-  const processes = liveProcesses();
+export function listGroupsUnder(pid: number): number[] {
+  const processes = listLiveProcesses();
   const family = new Set([pid]);
   for (const member of family) for (const other of processes) if (other.parent === member) family.add(other.pid);
   return processes.filter((other) => family.has(other.pid) && other.group === other.pid).map(({ group }) => group);
@@ -38,7 +38,7 @@ export function groupsUnder(pid: number): number[] {
 export async function killGroups(groups: readonly number[]): Promise<void> {
   for (let tries = 0; tries < 50 && groups.length > 0; tries++) {
     const left = new Set(
-      liveProcesses()
+      listLiveProcesses()
         .map(({ group }) => group)
         .filter((group) => groups.includes(group)),
     );

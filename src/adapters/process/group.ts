@@ -1,6 +1,6 @@
 import { closeSync } from "node:fs";
 import type { Readable } from "node:stream";
-import { tolerating } from "../disk/files.ts";
+import { tolerate } from "../disk/files.ts";
 import { openOutputPipes } from "./pipes.ts";
 import { askSystem, type ChildProcessWithoutNullStreams, type StdioOptions, startProcess } from "./spawn.ts";
 
@@ -38,7 +38,7 @@ export interface Group {
 /** Sends a signal to a process, or to a group by its negative id. One that is already gone is no error. */
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   if (process.platform === "win32") askSystem("taskkill", ["/pid", String(Math.abs(pid)), "/t", "/f"]);
-  else tolerating(["ESRCH", "EPERM"], () => process.kill(pid, signal));
+  else tolerate(["ESRCH", "EPERM"], () => process.kill(pid, signal));
 }
 
 /** Starts a program in a process group of its own, so that it can be ended together with all that it starts. */

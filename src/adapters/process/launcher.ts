@@ -1,6 +1,6 @@
 // The port through which programs are started: agents, checks, git and our own tools. It owns their environment, the
 // mark by which a run's processes are found again, their process group, and their sandbox.
-import { groupsUnder } from "./descendants.ts";
+import { listGroupsUnder } from "./descendants.ts";
 import { type Group, type GroupOptions, startGroup } from "./group.ts";
 import { makeRunMark } from "./marks.ts";
 
@@ -39,11 +39,11 @@ export function createLauncher(env: NodeJS.ProcessEnv = process.env, wrapper?: W
     const wrapped = options.shell
       ? wrapper.wrap("/bin/sh", ["-c", command], options)
       : wrapper.wrap(command, args, options);
-    const inner = (pid: number): number[] => groupsUnder(pid).filter((group) => group !== pid);
+    const listInnerGroups = (pid: number): number[] => listGroupsUnder(pid).filter((group) => group !== pid);
     return startGroup(...wrapped, {
       ...options,
       shell: false,
-      ...(wrapper.isolatesProcesses && { groupsToAsk: inner }),
+      ...(wrapper.isolatesProcesses && { groupsToAsk: listInnerGroups }),
     });
   };
   return {
@@ -74,4 +74,4 @@ export function createLauncher(env: NodeJS.ProcessEnv = process.env, wrapper?: W
 }
 
 /** For a run's agents and checks. All that they start is killed when the run stops, or by the watchdog if we die. */
-export const launcherFor = (runId: string): Launcher => createLauncher().with(makeRunMark(runId));
+export const createRunLauncher = (runId: string): Launcher => createLauncher().with(makeRunMark(runId));

@@ -14,25 +14,25 @@ export const makeRunMark = (runId: string): Record<string, string> => ({
 });
 
 /** A setting for our git commands that names their owner. Unlike a variable, no daemon that a hook starts shows it. */
-export const gitMark = (pid: number): string => `ralphproof.owner=${pid}.`;
+export const makeGitMark = (pid: number): string => `ralphproof.owner=${pid}.`;
 
 type Part = "environ" | "cmdline";
 
 /** Empty for a process that has gone meanwhile, or is another user's. */
-export const procFile = (pid: string, part: Part | "stat"): string =>
+export const readProcFile = (pid: string, part: Part | "stat"): string =>
   ifReadable(() => readFileSync(`/proc/${pid}/${part}`, "latin1")) ?? "";
 
 /** The processes whose environment, or command line, holds the mark, each with that text. */
-export function marked(mark: string, part: Part = "environ"): Map<number, string> {
+export function findMarked(mark: string, part: Part = "environ"): Map<number, string> {
   if (process.platform === "win32") return new Map();
   const rows =
     process.platform === "linux"
-      ? readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) ? [`${pid} ${procFile(pid, part)}`] : []))
+      ? readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) ? [`${pid} ${readProcFile(pid, part)}`] : []))
       : askSystem("ps", [part === "environ" ? "-AEww" : "-Aww", "-o", "pid=,command="]).split("\n");
   return new Map(rows.filter((row) => row.includes(mark)).map((row) => [Number.parseInt(row, 10), row]));
 }
 
 /** Whether this process works for a run. Codex empties the environment of its MCP servers, so the parent's counts too. */
 export function worksForRun(): boolean {
-  return Boolean(process.env[WORKER_VARIABLE]) || marked(`${WORKER_VARIABLE}=1`).has(process.ppid);
+  return Boolean(process.env[WORKER_VARIABLE]) || findMarked(`${WORKER_VARIABLE}=1`).has(process.ppid);
 }

@@ -29,10 +29,10 @@ function listPrograms(line: string): (string | undefined)[] {
 
 /** Looks where cmd.exe does: in the current folder and then on the PATH, with each extension of PATHEXT. */
 function isFound(program: string, { directory, env }: ShellExit): boolean {
-  const variable = (name: string): string | undefined =>
+  const readVariable = (name: string): string | undefined =>
     Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1];
-  const extensions = ["", ...(variable("PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";")];
-  const folders = [".", ...(variable("PATH") ?? "").replaceAll('"', "").split(";")];
+  const extensions = ["", ...(readVariable("PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";")];
+  const folders = [".", ...(readVariable("PATH") ?? "").replaceAll('"', "").split(";")];
   const name = program.replaceAll("\\", "/");
   return folders.some((folder) =>
     extensions.some((extension) => existsSync(resolve(directory, folder, name + extension))),

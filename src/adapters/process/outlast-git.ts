@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { signalProcess } from "./group.ts";
-import { gitMark, marked } from "./marks.ts";
+import { findMarked, makeGitMark } from "./marks.ts";
 
 /** How long a dead process's git commands have to finish, and then to clean up once they are told to stop. */
 const GIT_FINISH_MS = 700;
@@ -15,7 +15,7 @@ const CHECKOUT_FINISH_MS = 20_000;
 export async function outlastGit(owner: number): Promise<void> {
   const told = new Set<number>();
   for (const since = Date.now(); ; await sleep(20)) {
-    const left = marked(gitMark(owner), "cmdline");
+    const left = findMarked(makeGitMark(owner), "cmdline");
     const waited = Date.now() - since;
     if (left.size === 0 || waited > CHECKOUT_FINISH_MS + 2 * GIT_STOP_MS) break;
     for (const [pid, command] of left) {

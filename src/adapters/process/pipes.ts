@@ -3,7 +3,7 @@
 import { closeSync, existsSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { tolerating } from "../disk/files.ts";
+import { tolerate } from "../disk/files.ts";
 import { findProgram, SYSTEM_FOLDERS } from "./find-program.ts";
 import { askSystem, type ChildProcessWithoutNullStreams, startProcess } from "./spawn.ts";
 
@@ -31,7 +31,7 @@ export function openOutputPipes(): { stdout: Pipe; stderr: Pipe } | undefined {
   const mkfifo = findProgram("mkfifo", SYSTEM_FOLDERS);
   const cat = findProgram("cat", SYSTEM_FOLDERS);
   if (process.platform !== "linux" || !mkfifo || !cat) return undefined;
-  const folder = tolerating(["ENOSPC", "EROFS", "EACCES", "ENOENT"], () => mkdtempSync(join(tmpdir(), "ralph-pipes-")));
+  const folder = tolerate(["ENOSPC", "EROFS", "EACCES", "ENOENT"], () => mkdtempSync(join(tmpdir(), "ralph-pipes-")));
   if (!folder) return undefined;
   const stdout = join(folder, "stdout");
   const stderr = join(folder, "stderr");

@@ -13,10 +13,10 @@ import { couldNotRun } from "./missing-command.ts";
 const LOG_LIMIT = 16 << 20;
 
 /** `newLog` gives the path for one command's full output. Secrets are masked in the log and in the result. */
-export function createShell(ofRun: Launcher, newLog: () => string, masker: Masker): Shell {
+export function createShell(runLauncher: Launcher, newLog: () => string, masker: Masker): Shell {
   return async (command, { directory, variables, withoutCi, timeoutMs, signal, onOutput }) => {
     // Test runners that would watch for changes run once when CI is set.
-    const launcher = ofRun.with({ CI: ofRun.env.CI ?? (withoutCi ? undefined : "1"), ...variables });
+    const launcher = runLauncher.with({ CI: runLauncher.env.CI ?? (withoutCi ? undefined : "1"), ...variables });
     const log = openSync(newLog(), "w", PRIVATE_FILE);
     const summary = createSummary(directory);
     let logged = 0;

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { signalProcess } from "./group.ts";
-import { hiddenWorkers } from "./hidden-workers.ts";
+import { findHiddenWorkers } from "./hidden-workers.ts";
 import type { Launcher } from "./launcher.ts";
-import { makeRunMark, marked, nameRunVariable } from "./marks.ts";
+import { findMarked, makeRunMark, nameRunVariable } from "./marks.ts";
 
 const ROUNDS = 10;
 
 /** Kills every process that carries the run's mark, and again for those born meanwhile. */
 export function sweep(runId: string): void {
   for (let round = 0; round < ROUNDS; round++) {
-    const shown = [...marked(`${nameRunVariable(runId)}=1`).keys()].filter((pid) => pid !== process.pid);
-    const pids = process.platform === "darwin" ? [...shown, ...hiddenWorkers(runId, shown)] : shown;
+    const shown = [...findMarked(`${nameRunVariable(runId)}=1`).keys()].filter((pid) => pid !== process.pid);
+    const pids = process.platform === "darwin" ? [...shown, ...findHiddenWorkers(runId, shown)] : shown;
     if (pids.length === 0) return;
     for (const pid of pids) {
       signalProcess(-pid, "SIGKILL");

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { packageRoot, runsFromSource } from "../disk/package.ts";
-import { type RunKey, runFolder } from "../store/runs.ts";
+import { getRunFolder, type RunKey } from "../store/runs.ts";
 import { type ChildProcess, startProcess } from "./spawn.ts";
 
 /** A POST that stops work which is out of the watchdog's reach, on a server that we attached to. */
@@ -35,7 +35,7 @@ export function startWatchdog(key: RunKey): Watchdog {
       process.execPath,
       [join(packageRoot, script), key.directory, key.id, String(process.pid)],
       {
-        cwd: runFolder(key),
+        cwd: getRunFolder(key),
         env: { ...process.env, ...AS_RUNTIME },
         stdio: ["pipe", "ignore", "ignore"],
         detached: true,

@@ -48,7 +48,7 @@ interface BacklogStatus {
 }
 
 /** The tag that Task Master itself has chosen, else its default, else that of the first story left to build. */
-function currentTag(path: string, { stories }: Backlog): string | undefined {
+function findCurrentTag(path: string, { stories }: Backlog): string | undefined {
   const chosen = parseJson(
     z.object({ currentTag: z.string() }),
     readText(join(dirname(path), "..", "state.json")),
@@ -57,7 +57,7 @@ function currentTag(path: string, { stories }: Backlog): string | undefined {
   return tags[0] ?? (orderForRun(stories)[0] ?? stories[0])?.tag;
 }
 
-function listed(stories: readonly Story[], more: (story: Story) => string): string {
+function formatStories(stories: readonly Story[], more: (story: Story) => string): string {
   return listSome(
     stories.map((story) => `${oneLine(story.label || story.id, 40)} (${oneLine(more(story), 60)})`),
     8,
@@ -72,11 +72,12 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
     throw new InputError(
       `--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${tags.length > 0 ? `Use one of: ${oneLine(listSome(tags, 10), 300)}` : "Only Task Master has tags"}.`,
     );
-  const chosen = tag || (currentTag(path, backlog) ?? "");
+  const chosen = tag || (findCurrentTag(path, backlog) ?? "");
   const stories = backlog.stories.filter((story) => story.tag === chosen);
   const { aside, held } = listUnbuilt(stories);
   const unbuilt = new Map([...aside, ...held].map((story) => [story.id, story.label || story.id]));
-  const needed = ({ dependsOn }: Story): string => `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
+  const describeNeed = ({ dependsOn }: Story): string =>
+    `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
   const notes = [
     tags.length > 1 &&
       `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${oneLine(
@@ -86,8 +87,8 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
         ),
         300,
       )}.`,
-    aside.length > 0 && `set aside, so not built: ${listed(aside, ({ setAside }) => setAside)}.`,
-    held.length > 0 && `not built, as they depend on what is set aside: ${listed(held, needed)}.`,
+    aside.length > 0 && `set aside, so not built: ${formatStories(aside, ({ setAside }) => setAside)}.`,
+    held.length > 0 && `not built, as they depend on what is set aside: ${formatStories(held, describeNeed)}.`,
   ].flatMap((note) => (note ? `${basename(path)}: ${note}` : []));
   return { ...backlog, stories, tag: chosen, warnings: [...notes, ...backlog.warnings] };
 }
@@ -105,7 +106,7 @@ function summarise({ id, title, priority, done, setAside }: Story): StorySummary
 /** By id, what git says of the stories that runs have built. It overrules their marks. */
 type Built = ReadonlyMap<string, Pick<StorySummary, "passes" | "unmergedOn">>;
 
-export function backlogStatus(path: string, tag?: string, built: Built = new Map()): BacklogStatus {
+export function readBacklogStatus(path: string, tag?: string, built: Built = new Map()): BacklogStatus {
   const plan = readPlan(path, tag);
   const { projectName, stories, totalIterations, account, warnings } = plan;
   const summaries = stories.map((story) => ({ ...summarise(story), ...built.get(story.id) }));

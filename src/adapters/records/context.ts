@@ -25,7 +25,7 @@ const failureSchema = z.looseObject({
   iterationNumber: z.number().optional(),
   jobId: z.string().optional(),
 });
-type Failure = z.infer<typeof failureSchema>;
+type StoredFailure = z.infer<typeof failureSchema>;
 const contextSchema = z.looseObject({
   /** The last outcome of each story, "completed" or "failed", oldest first. */
   stories: z.array(storySchema).default([]),
@@ -34,7 +34,10 @@ const contextSchema = z.looseObject({
 });
 
 /** A missing or damaged file reads as empty. Each story's learnings come as a list. */
-export function readContext(folder: string): { stories: { id: string; learnings: string[] }[]; failures: Failure[] } {
+export function readContext(folder: string): {
+  stories: { id: string; learnings: string[] }[];
+  failures: StoredFailure[];
+} {
   const { stories, failures } = readRecord(join(folder, CONTEXT_FILE), contextSchema);
   const listed = stories.map((story) => ({ ...story, learnings: story.learnings.split(/\r?\n/).filter(Boolean) }));
   return { stories: listed, failures };

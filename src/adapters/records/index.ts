@@ -15,7 +15,7 @@ export const RECORD_FILES: readonly string[] = [PROGRESS_FILE, CONTEXT_FILE, ITE
 const KEPT_AT_EACH_END = 500;
 
 /** Long output is cut to both ends: the cause comes first, and a tool's summary last. */
-function shortened(output: string): string {
+function shortenOutput(output: string): string {
   const text = printable(output).trim();
   if (text.length <= 2 * KEPT_AT_EACH_END) return text;
   return `${head(text, KEPT_AT_EACH_END)}\n${tail(text, KEPT_AT_EACH_END)}`;
@@ -24,7 +24,7 @@ function shortened(output: string): string {
 /** Writes an attempt to all three records. A repeat, as after a crash at any point, adds only what is missing. */
 export function recordAttempt(folder: string, given: Attempt): void {
   if (isLogged(folder, given)) return;
-  const attempt = { ...given, validationOutput: given.validationOutput && shortened(given.validationOutput) };
+  const attempt = { ...given, validationOutput: given.validationOutput && shortenOutput(given.validationOutput) };
   appendProgress(folder, attempt);
   addToContext(folder, attempt);
   // Last, so that a line in the log proves that the other two were written.

@@ -27,7 +27,7 @@ function appendEntry(folder: string, at: number, lines: string[], identity?: str
   if (!existing.includes(encode(identity ?? entry))) appendToFile(join(folder, PROGRESS_FILE), encode(entry));
 }
 
-function outcomeLines(attempt: Attempt): string[] {
+function formatOutcome(attempt: Attempt): string[] {
   const title = oneLine(attempt.storyTitle, 200);
   if (attempt.success) {
     const files = oneLine(listSome(attempt.filesModified, 30), 3000) || "none";
@@ -39,14 +39,14 @@ function outcomeLines(attempt: Attempt): string[] {
   return [`Failed: ${title} [${category}]`, `Validation: ${first}`, ...rest.map((line) => `  ${line}`.trimEnd())];
 }
 
-function learningLines({ learnings, lazyLearnings }: Attempt): string[] {
+function formatLearnings({ learnings, lazyLearnings }: Attempt): string[] {
   if (learnings.length > 0) return ["Learnings:", ...learnings.map((learning) => `  - ${oneLine(learning, 500)}`)];
   return lazyLearnings ? ["Learnings: none worth keeping (flagged as lazy)"] : [];
 }
 
 export function appendProgress(folder: string, attempt: Attempt): void {
   const identity = `Attempt: ${attempt.iterationNumber} of job ${oneLine(attempt.jobId, 200)}`;
-  appendEntry(folder, attempt.epoch, [...outcomeLines(attempt), ...learningLines(attempt), identity], [identity]);
+  appendEntry(folder, attempt.epoch, [...formatOutcome(attempt), ...formatLearnings(attempt), identity], [identity]);
 }
 
 /** Notes in progress.txt that a story was given up or blocked. The same note with the same time is written once. */

@@ -6,13 +6,13 @@ import { ADD_COMMAND, parseBacklog } from "../../formats/stories/parse.ts";
 import type { Backlog, StoryFields } from "../../formats/stories/story.ts";
 import { getErrorCode, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
 import { ifExists, replaceFile } from "../disk/files.ts";
-import { folderAbove } from "../disk/paths.ts";
+import { findFolderAbove } from "../disk/paths.ts";
 import { startProgress } from "./progress.ts";
 
 const MAX_MEGABYTES = 32;
 
 /** Runs `access`, and turns a system error into one line with a remedy. */
-function accessing<T>(path: string, verb: "read" | "write", access: () => T): T {
+function explainAccessErrors<T>(path: string, verb: "read" | "write", access: () => T): T {
   try {
     return access();
   } catch (error) {
@@ -32,10 +32,10 @@ function checkSize(path: string, bytes: number): void {
 }
 
 function load(path: string): Decoded {
-  return accessing(path, "read", () => {
+  return explainAccessErrors(path, "read", () => {
     const stats = ifExists(() => statSync(path));
     if (!stats) {
-      const above = folderAbove(dirname(path), basename(path));
+      const above = findFolderAbove(dirname(path), basename(path));
       if (above) throw new InputError(`${path} does not exist. There is one in ${above}, so work from there.`);
       const init = { command: "ralph-loop stories init", asCode: true };
       throw new NeedsCommand(`${path} does not exist. Create it with `, init, ".");
@@ -50,7 +50,7 @@ function save(path: string, file: Decoded, text: string): void {
   if (text === file.text) return;
   const bytes = file.encode(text);
   checkSize(path, bytes.length);
-  accessing(path, "write", () => replaceFile(path, bytes));
+  explainAccessErrors(path, "write", () => replaceFile(path, bytes));
 }
 
 export function readBacklog(path: string): Backlog {
@@ -92,7 +92,7 @@ export function addStory(path: string, fields: StoryFields): string {
 /** Creates an empty story file, and progress.txt beside it if there is none. Never overwrites. */
 export function initBacklog(path: string, project: { projectName: string; description?: string }): void {
   const text = formatEmptyBacklog(path, project, Date.now());
-  accessing(path, "write", () => {
+  explainAccessErrors(path, "write", () => {
     if (ifExists(() => lstatSync(path)))
       throw new NeedsCommand(`${path} already exists. Add to it with `, ADD_COMMAND, ", or remove it first.");
     replaceFile(path, text);

@@ -6,8 +6,8 @@ import { load } from "../../lib/load.ts";
 import { splitCommands } from "../../lib/shell-line.ts";
 import { parseToml } from "../../lib/toml.ts";
 import { listEntries, readUpTo } from "../disk/files.ts";
-import { configHome, dataHome } from "../disk/folders.ts";
-import { isWithin, projectPath, realPath } from "../disk/paths.ts";
+import { getConfigHome, getDataHome } from "../disk/folders.ts";
+import { isWithin, resolveProjectPath, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import type { StateFolder } from "./own-folders.ts";
 import { omitLinkedFrom } from "./rules.ts";
@@ -113,16 +113,18 @@ function findVariables({ runtimes, command, models }: AgentUse, settings: readon
 /** The paths from the root or the home in a text. */
 function findPaths(text: string): string[] {
   const paths = text.replace(/\$HOME\b|\$\{HOME\}/g, "~").match(/(?<=^|[\s"'=:])~?\/[^\s"'}]+/g) ?? [];
-  return paths.map((path) => projectPath("/", path));
+  return paths.map((path) => resolveProjectPath("/", path));
 }
 
 /** What an `--agent-command` names. A script comes with its folder, which holds what it imports. */
 function findCommandsPaths(command: string | undefined, directory: string, top: string): string[] {
   const words = listWords(command).map((word) => word.replace(/^[\w-]+=/, "").replace(/^\$\{?HOME\}?/, "~"));
-  const named = words.filter((word) => word.includes("/")).map((word) => projectPath(directory, word));
+  const named = words.filter((word) => word.includes("/")).map((word) => resolveProjectPath(directory, word));
   const paths = omitLinkedFrom(top, named);
-  const folders = paths.filter((path) => /\.([cm]?[jt]s|py|rb|sh)$/.test(path)).map((path) => dirname(realPath(path)));
-  const whole = [...paths, ...folders].filter((path) => readStats(path) && !isSharedFolder(realPath(path)));
+  const folders = paths
+    .filter((path) => /\.([cm]?[jt]s|py|rb|sh)$/.test(path))
+    .map((path) => dirname(toRealPath(path)));
+  const whole = [...paths, ...folders].filter((path) => readStats(path) && !isSharedFolder(toRealPath(path)));
   return [...whole, ...paths.flatMap((path) => followProgram(path))];
 }
 
@@ -131,10 +133,10 @@ function guessStateFolders(command: string | undefined): string[] {
   const names = listProgramNames(command).flatMap((name) => [name, name.replace(/-.*/, "")]);
   const places = names.flatMap((name) => [
     join(homedir(), `.${name}`),
-    join(configHome(), name),
-    join(dataHome(), name),
+    join(getConfigHome(), name),
+    join(getDataHome(), name),
   ]);
-  return places.filter((path) => readStats(path) && !isSharedFolder(realPath(path)));
+  return places.filter((path) => readStats(path) && !isSharedFolder(toRealPath(path)));
 }
 
 /** The path, and the links in it and in its folders, as a manager of dotfiles makes them. */
@@ -175,5 +177,5 @@ export function findAgentNeeds(
     ...findCommandsPaths(command, directory, top),
     ...(stateFolders.length === 0 ? guessStateFolders(command) : []),
   ];
-  return { variables, paths: paths.filter((path) => !isWithin(realPath(path), realPath(homedir()))) };
+  return { variables, paths: paths.filter((path) => !isWithin(toRealPath(path), toRealPath(homedir()))) };
 }

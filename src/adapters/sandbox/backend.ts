@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path";
 import { oneLine } from "../../lib/text.ts";
 import { isWithin } from "../disk/paths.ts";
-import { findProgram, searchPath } from "../process/find-program.ts";
+import { findProgram, splitSearchPath } from "../process/find-program.ts";
 import { createLauncher } from "../process/launcher.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import type { Backend } from "./rules.ts";
@@ -14,7 +14,7 @@ export const BACKENDS: Partial<Record<NodeJS.Platform, Backend>> = { linux: bubb
 export async function tryOfflineBackend(project: string): Promise<string | undefined> {
   const backend = BACKENDS[process.platform];
   if (!backend) return "there is none on this system. Use WSL 2";
-  const folders = searchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(project, folder));
+  const folders = splitSearchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(project, folder));
   const program = findProgram(backend.program, folders);
   if (!program) return `${backend.program} is not on the PATH. ${backend.howToInstall}`;
   const args = [...backend.argumentsFor([{ path: "/", access: "read" }], "loopback"), "/bin/sh", "-c", ":"];

@@ -3,7 +3,7 @@ import { copyFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { ifReadable, listEntries } from "../disk/files.ts";
-import { cacheHome } from "../disk/folders.ts";
+import { getCacheHome } from "../disk/folders.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, readStats } from "../git/disk.ts";
 import type { Launcher } from "../process/launcher.ts";
@@ -12,21 +12,21 @@ import { findPnpmHome, findUsualStore } from "./pnpm-store.ts";
 
 /** The user's folders from which installers copy packages into a project, with the variables that name each. */
 export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; variables: Record<string, string> }[] {
-  const named = (variable: string, usual: string) => {
+  const describeCache = (variable: string, usual: string) => {
     const folder = env[variable] || usual;
     return { folder, variables: { [variable]: folder } };
   };
   return [
-    named("npm_config_cache", join(homedir(), ".npm")),
-    named("BUN_INSTALL_CACHE_DIR", join(env.BUN_INSTALL || join(homedir(), ".bun"), "install/cache")),
-    named("UV_CACHE_DIR", join(cacheHome(), "uv")),
-    named("PNPM_HOME", findPnpmHome(env)),
+    describeCache("npm_config_cache", join(homedir(), ".npm")),
+    describeCache("BUN_INSTALL_CACHE_DIR", join(env.BUN_INSTALL || join(homedir(), ".bun"), "install/cache")),
+    describeCache("UV_CACHE_DIR", join(getCacheHome(), "uv")),
+    describeCache("PNPM_HOME", findPnpmHome(env)),
     { folder: findUsualStore(env), variables: {} },
   ].filter(({ folder }) => listEntries(folder).length > 0);
 }
 
 /** A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own. */
-interface Lent {
+interface LentCache {
   /** The projects that use it have a file with such a name. */
   usedWith: RegExp;
   findUsers(env: NodeJS.ProcessEnv, launcher: Launcher): string | Promise<string>;
@@ -42,7 +42,7 @@ async function findGoCache(_: NodeJS.ProcessEnv, launcher: Launcher): Promise<st
   return asking.then(({ stdout }) => stdout.toString("utf8").trim()).catch(() => "");
 }
 
-const LENT: Lent[] = [
+const LENT: LentCache[] = [
   { usedWith: /(^|\/)go\.mod$/, findUsers: findGoCache, own: "GOMODCACHE", parts: ["cache/download"] },
   {
     usedWith: /(^|\/)Cargo\.toml$/,

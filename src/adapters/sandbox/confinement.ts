@@ -33,15 +33,15 @@ export function beginConfinement(confinement: Confinement): () => void {
 export const isWritable = ({ folders }: Confinement, path: string): boolean =>
   folders.some((folder) => isWithin(folder, path));
 
-export const confinementAt = (path: string): Confinement | undefined =>
+export const findConfinement = (path: string): Confinement | undefined =>
   [...active].find((each) => isWritable(each, path) || each.repository?.top === path);
 
 /** Whether a link at `path` would have us copy, for the agent, something that the sandbox hides from it. */
-export const leadsToHidden = (path: string, real: string): boolean => confinementAt(path)?.hides(real) ?? false;
+export const leadsToHidden = (path: string, real: string): boolean => findConfinement(path)?.hides(real) ?? false;
 
 /** Call before writing a file of our own. A link that the agent put on the way would lead the write out of the sandbox. */
 export function removePlantedLinks(path: string): void {
-  const confinement = confinementAt(path);
+  const confinement = findConfinement(path);
   if (!confinement || !isWritable(confinement, dirname(path))) return;
   removePlantedLinks(dirname(path));
   const stats = existsSync(dirname(path)) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;

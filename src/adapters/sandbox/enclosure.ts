@@ -7,20 +7,20 @@ import { InputError } from "../../lib/errors.ts";
 import { digest, oneLine } from "../../lib/text.ts";
 import { listNamedNeighbours } from "../copies/neighbours.ts";
 import { listFolder, makePrivateFolder } from "../disk/files.ts";
-import { configHome } from "../disk/folders.ts";
-import { isWithin, realPath } from "../disk/paths.ts";
+import { getConfigHome } from "../disk/folders.ts";
+import { isWithin, toRealPath } from "../disk/paths.ts";
 import { findRepository } from "../git/repository.ts";
-import { findProgram, searchPath } from "../process/find-program.ts";
+import { findProgram, splitSearchPath } from "../process/find-program.ts";
 import { createLauncher, type Launcher } from "../process/launcher.ts";
-import { isInOwnWorktree, projectFolder, type RunKey, runFolder } from "../store/runs.ts";
+import { getProjectFolder, getRunFolder, isInOwnWorktree, type RunKey } from "../store/runs.ts";
 import { BACKENDS } from "./backend.ts";
 import { findInstallersCaches, findLentCaches, lendCaches } from "./caches.ts";
 import { withholdCredentials } from "./credentials.ts";
 import { lendLfsStore } from "./lfs.ts";
 import { findUserFolders, listMacVariables, wrapSwift } from "./macos.ts";
-import { ownFoldersIn, type StateFolder } from "./own-folders.ts";
+import { openOwnFolders, type StateFolder } from "./own-folders.ts";
 import { listGuardedPaths } from "./private-paths.ts";
-import { grant, hide, type Network, ordered, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
+import { grant, hide, type Network, orderRules, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { seatbelt } from "./seatbelt.ts";
 import { fillStandIn } from "./stand-in.ts";
 import { findInterpreters, isSharedFolder } from "./toolchains.ts";
@@ -54,7 +54,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   if (!found) throw new InputError(`There is no sandbox on this system. Use WSL 2, ${WITHOUT_SANDBOX}`);
   const backend = found;
   const repository = await findRepository(directory);
-  const holdsHome = (folder: string): boolean => isWithin(folder, realPath(homedir()));
+  const holdsHome = (folder: string): boolean => isWithin(folder, toRealPath(homedir()));
   if (holdsHome(directory))
     throw new InputError(
       "A sandbox would leave your whole home writable from here. Start Ralph in a project's folder.",
@@ -62,23 +62,23 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   const top = repository && !holdsHome(repository.top) ? repository.top : directory;
   const isWorktree = isInOwnWorktree(top);
 
-  const programs = searchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(top, folder));
+  const programs = splitSearchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(top, folder));
   const outside = createLauncher().with({ PATH: programs.join(delimiter) });
 
-  const record = runFolder(key);
+  const record = getRunFolder(key);
   const isMac = backend === seatbelt;
   // Short, because the path of a socket in it has a limit. The user's temporary folder on macOS has a long path.
   const name = `ralph-${digest(record + purpose).slice(0, 10)}`;
-  const temp = join(realPath(isMac ? "/tmp" : tmpdir()), name);
+  const temp = join(toRealPath(isMac ? "/tmp" : tmpdir()), name);
   const temps = [temp, ...(isMac ? await findUserFolders(name, outside) : [])];
   const ours = join(temp, "sandbox");
   for (const folder of temps) {
     rmSync(folder, { recursive: true, force: true });
     makePrivateFolder(folder);
   }
-  const own = ownFoldersIn(join(projectFolder(directory), "sandbox"), stateFolders, process.env);
+  const own = openOwnFolders(join(getProjectFolder(directory), "sandbox"), stateFolders, process.env);
 
-  const writable = [top, ...temps, own.home, ...allowed.writable].map(realPath);
+  const writable = [top, ...temps, own.home, ...allowed.writable].map(toRealPath);
   const isWritable = (path: string): boolean => writable.some((folder) => isWithin(folder, path));
   const files = (await repository?.git.list(["ls-files", "-z", "-co", "--exclude-standard"])) ?? listFolder(top);
   const lent = await findLentCaches(files, outside);
@@ -100,7 +100,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     // What is shown in a writable folder must not become read-only, nor a folder of the project's be hidden.
     const isKept = ({ path, access }: Rule): boolean =>
       access === "none" ? !isWithin(top, path) : path === top || !isWritable(path);
-    return ordered([
+    return orderRules([
       ...shown.filter(isKept),
       ...hide([...listGuardedPaths(guarding), ...own.logins]),
       ...grant("write", [...temps, own.home]),
@@ -124,8 +124,8 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   const shims = isMac && wrapSwift(join(ours, "bin"), programs) ? [join(ours, "bin")] : [];
 
   /** Where a file cannot be mounted over, programs are led to the copies of the user's settings by variables. */
-  function standInForHome(rules: readonly Rule[]): void {
-    for (const [variable, folder] of Object.entries({ HOME: homedir(), XDG_CONFIG_HOME: configHome() })) {
+  function replaceHome(rules: readonly Rule[]): void {
+    for (const [variable, folder] of Object.entries({ HOME: homedir(), XDG_CONFIG_HOME: getConfigHome() })) {
       if (!process.env[variable]) continue;
       variables[variable] = join(ours, variable);
       makePrivateFolder(join(ours, variable));
@@ -134,7 +134,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     // Java asks the system for the home.
     variables.MAVEN_OPTS = `${variables.MAVEN_OPTS ?? process.env.MAVEN_OPTS ?? ""} -Duser.home=${join(ours, "HOME")}`;
     for (const [variable, value = ""] of Object.entries(process.env)) {
-      const rule = isAbsolute(value) ? rules.find(({ path }) => path === realPath(value)) : undefined;
+      const rule = isAbsolute(value) ? rules.find(({ path }) => path === toRealPath(value)) : undefined;
       if (rule?.access === "copy") variables[variable] = rule.source;
     }
   }
@@ -145,14 +145,14 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   function enclose(launcher: Launcher, access: Access): Launcher {
     const { agent, network } = access;
     const taken = Object.entries(withheld).filter(([name]) => !agent?.variables.includes(name));
-    const PATH = [...shims, ...searchPath(launcher.env)].join(delimiter);
+    const PATH = [...shims, ...splitSearchPath(launcher.env)].join(delimiter);
     const changes = { ...Object.fromEntries(taken), ...variables, ...(agent && own.agentsVariables) };
     let rules: Rule[] | undefined;
     return launcher.with({ ...changes, PATH, [PATH_VARIABLE]: PATH }).within({
       isolatesProcesses: backend.isolatesProcesses,
       wrap(command, args, { cwd, env }) {
         if (!program) throw new InputError(missing);
-        const folders = searchPath(env).map((folder) => resolve(cwd, folder));
+        const folders = splitSearchPath(env).map((folder) => resolve(cwd, folder));
         // A program that is missing must fail to start, as it does without a sandbox.
         if (!findProgram(command, folders)) return [join(record, "missing", command), args];
         rules ??= listRules(access);
@@ -167,7 +167,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
   /** Where the system has no overlays, installers start with empty caches of the sandbox's own. */
   async function overlayInstallersCaches(access: Access): Promise<void> {
     for (const cache of backend.canMount ? findInstallersCaches(process.env) : []) {
-      const path = realPath(cache.folder);
+      const path = toRealPath(cache.folder);
       if (isWritable(path) || isSharedFolder(path)) continue;
       const overlay: Rule[] = [...grant("read", [cache.folder]), { path, access: "overlay" }];
       if ((await tryToStart({ ...access, rules: [...access.rules, ...overlay] })).code !== 0) return;
@@ -186,7 +186,9 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     const { stdout } = await repository.git.attempt(["rev-list", "-1", before, "HEAD", "--"]);
     const commit = stdout.toString("utf8").trim();
     const names = commit ? await listNamedNeighbours(repository.git, signal, commit) : [];
-    const neighbours = names.map((each) => join(dirname(top), each)).filter((path) => !isSharedFolder(realPath(path)));
+    const neighbours = names
+      .map((each) => join(dirname(top), each))
+      .filter((path) => !isSharedFolder(toRealPath(path)));
     show(neighbours);
     view.push(...hideSecretFiles(neighbours));
   }
@@ -218,7 +220,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
 
     /** Leads programs to the user's settings. `access` is the widest that any of them has. */
     placeSettings(access: Access): void {
-      if (!backend.canMount) standInForHome(listRules(access));
+      if (!backend.canMount) replaceHome(listRules(access));
     },
 
     /** Throws InputError, with the remedy, if the system does not give us the sandbox. */

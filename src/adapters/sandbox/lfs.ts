@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { giveWay } from "../disk/give-way.ts";
-import { filesAt, makeFolder, readStats } from "../git/disk.ts";
+import { listFilesAt, makeFolder, readStats } from "../git/disk.ts";
 import type { Repository } from "../git/repository.ts";
 
 /**
@@ -12,7 +12,7 @@ import type { Repository } from "../git/repository.ts";
 export async function lendLfsStore({ git, commonDir }: Repository, folder: string): Promise<Record<string, string>> {
   const users = resolve(commonDir, (await git.probe(["config", "lfs.storage"])) ?? "lfs");
   if (!readStats(users)) return {};
-  for (const file of filesAt(join(users, "objects"))) {
+  for (const file of listFilesAt(join(users, "objects"))) {
     await giveWay();
     const link = folder + file.slice(users.length);
     makeFolder(dirname(link));

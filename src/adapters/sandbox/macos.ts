@@ -3,7 +3,7 @@ import { isAbsolute, join } from "node:path";
 import { InputError } from "../../lib/errors.ts";
 import { shellWord } from "../../lib/shell-line.ts";
 import { readText, replaceFile } from "../disk/files.ts";
-import { realPath } from "../disk/paths.ts";
+import { toRealPath } from "../disk/paths.ts";
 import { findProgram } from "../process/find-program.ts";
 import type { Launcher } from "../process/launcher.ts";
 import type { StateFolder } from "./own-folders.ts";
@@ -18,7 +18,7 @@ async function ask(launcher: Launcher, program: string, ...args: string[]): Prom
 export async function findUserFolders(name: string, launcher: Launcher): Promise<string[]> {
   const keys = ["DARWIN_USER_TEMP_DIR", "DARWIN_USER_CACHE_DIR"];
   const folders = await Promise.all(keys.map((key) => ask(launcher, "getconf", key)));
-  return folders.filter((folder) => folder.startsWith("/")).map((folder) => join(realPath(folder), name));
+  return folders.filter((folder) => folder.startsWith("/")).map((folder) => join(toRealPath(folder), name));
 }
 
 export const listMacVariables = (temp: string, name: string): Record<string, string> => ({

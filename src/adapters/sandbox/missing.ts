@@ -6,13 +6,13 @@ import { READ_ONLY } from "../../core/sandbox-allow.ts";
 import { shellWord } from "../../lib/shell-line.ts";
 import { listSome } from "../../lib/text.ts";
 import { ifReadable, listEntries } from "../disk/files.ts";
-import { realPath } from "../disk/paths.ts";
+import { toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import type { Git } from "../git/run.ts";
 import { findRule, isShown, type Rule, WITHOUT_SANDBOX } from "./rules.ts";
 import { isSharedFolder } from "./toolchains.ts";
 
-interface Failure {
+interface FailedCommand {
   command: string;
   output: string;
   /** A time before the command was last run outside the sandbox. */
@@ -41,13 +41,13 @@ const listQuoted = (line: string): string[] =>
   [...line.matchAll(/["'`](\/[^"'`]+)["'`]/g)].map(([, path = ""]) => path);
 
 /** Whole paths. One with a space is found between quotes, or before the colon of a shell's message. */
-function findPathsIn(line: string): string[] {
+function findWholePaths(line: string): string[] {
   const bare = line.match(/(?<![\w./-])\/[^\s"'`:;,()]+|(?<=: )\/[^:]+(?=: )/g) ?? [];
   return [...listQuoted(line), ...bare.map((path) => path.replace(/\.$/, ""))];
 }
 
 /** The path in the home that a line of code builds, as `join(homedir(), ".shop", "a.json")` does. */
-function findHomePathIn(line: string): string[] {
+function findHomePath(line: string): string[] {
   const rest = line.split(new RegExp(HOME_IN_CODE)).slice(1).join("/");
   let path = homedir();
   for (const name of rest.match(/[\w.@-]+/g) ?? [])
@@ -55,24 +55,24 @@ function findHomePathIn(line: string): string[] {
   return path === homedir() ? [] : [path];
 }
 
-function judgePath(named: string, line: string, { rules, since }: Failure): Lack[] {
+function judgePath(named: string, line: string, { rules, since }: FailedCommand): Lack[] {
   // On macOS the command has a stand-in for the home.
   const asked = resolve(named.replace(/^.*\/ralph-\w+\/sandbox\/HOME(?=\/|$)/, () => homedir()));
   const wasThere = existsSync(asked);
   let nearest = asked;
   while (!existsSync(nearest)) nearest = dirname(nearest);
-  const real = realPath(nearest);
+  const real = toRealPath(nearest);
   const access = findRule(rules, real)?.access ?? "none";
   // A link in a hidden folder is named itself, so that it is made again in the sandbox.
-  const path = isShown(rules, realPath(dirname(nearest))) ? real : nearest;
+  const path = isShown(rules, toRealPath(dirname(nearest))) ? real : nearest;
   if (access === "write" || /^\/(dev|proc)\b/.test(path) || isSharedFolder(real)) return [];
   const stats = readStats(real);
-  const hasChanged = (each: string): boolean => (readStats(realPath(each))?.mtimeMs ?? 0) >= since;
+  const hasChanged = (each: string): boolean => (readStats(toRealPath(each))?.mtimeMs ?? 0) >= since;
   const isWritten = WRITE_REFUSED.test(line) || hasChanged(path) || stats?.isSocket();
   if (isWritten) {
     // A file that is replaced, or one of several, needs its folder.
     const folder = dirname(path);
-    const needed = !stats?.isDirectory() && hasChanged(folder) && !isSharedFolder(realPath(folder)) ? folder : path;
+    const needed = !stats?.isDirectory() && hasChanged(folder) && !isSharedFolder(toRealPath(folder)) ? folder : path;
     return [{ fact: `does not let it write ${needed}`, value: needed }];
   }
   if (!wasThere || (access !== "none" && access !== "copy")) return [];
@@ -81,7 +81,7 @@ function judgePath(named: string, line: string, { rules, since }: Failure): Lack
   ];
 }
 
-function findLacks(text: string, findPaths: (line: string) => string[], failure: Failure): Lack[] {
+function findLacks(text: string, findPaths: (line: string) => string[], failure: FailedCommand): Lack[] {
   const words = new Set(text.split(/\W+/));
   const variables = failure.withheld.filter((name) => words.has(name));
   const lacks = [
@@ -94,27 +94,27 @@ function findLacks(text: string, findPaths: (line: string) => string[], failure:
 }
 
 /** The lines of the project that ask for the home, or for a variable that is withheld. */
-async function searchProject({ git, withheld }: Failure): Promise<string> {
+async function searchProject({ git, withheld }: FailedCommand): Promise<string> {
   const pattern = [HOME_IN_CODE, ...withheld.filter((name) => /^\w+$/.test(name))].join("|");
   const search = ["grep", "--untracked", "--no-color", "-h", "-I", "-E", pattern, "--", ":!*.md", ":!.github"];
   return (await git?.attempt(search, { limit: LONGEST_SEARCH }))?.stdout.toString("utf8") ?? "";
 }
 
 /** For output that names nothing: what the project's links lead to, and what its code asks for. */
-async function guessLacks(failure: Failure): Promise<Lack[]> {
+async function guessLacks(failure: FailedCommand): Promise<Lack[]> {
   const links = listEntries(failure.top).filter((entry) => entry.isSymbolicLink());
   return [
     ...links.flatMap(({ name }) => judgePath(join(failure.top, name), "", failure)),
-    ...findLacks(await searchProject(failure), findHomePathIn, failure),
+    ...findLacks(await searchProject(failure), findHomePath, failure),
   ];
 }
 
 const formatFlag = ({ value }: Lack): string =>
   `--sandbox-allow ${/^[\w./:@-]+$/.test(value) ? value : shellWord(value)}`;
 
-export async function describeMissing(failure: Failure): Promise<string> {
+export async function describeMissing(failure: FailedCommand): Promise<string> {
   const { command, output, withheld } = failure;
-  const findAnyPaths = (line: string): string[] => [...findPathsIn(line), ...findHomePathIn(line)];
+  const findAnyPaths = (line: string): string[] => [...findWholePaths(line), ...findHomePath(line)];
   const told = findLacks(`${output}\n${command}`, findAnyPaths, failure);
   const lacks = told.length > 0 ? told : await guessLacks(failure);
   if (lacks.length > 0) {

@@ -3,13 +3,13 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../disk/files.ts";
-import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
-import { realPath } from "../disk/paths.ts";
+import { getCacheHome, getDataHome, getStateHome } from "../disk/folders.ts";
+import { toRealPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { removePlantedLinks } from "./confinement.ts";
 import { exchangeLogin, type LoginFiles } from "./login.ts";
 import type { Rule } from "./rules.ts";
-import { fillStandIn, standInFor } from "./stand-in.ts";
+import { fillStandIn, placeStandIn } from "./stand-in.ts";
 
 /** A folder in which a program keeps its state, and which a variable can move. Names are paths in it. */
 export interface StateFolder {
@@ -49,9 +49,9 @@ function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
   const gradle = env.GRADLE_USER_HOME || join(homedir(), ".gradle");
   const scripts = listFolder(join(gradle, "init.d")).map((name) => `init.d/${name}`);
   return [
-    { variable: "XDG_DATA_HOME", folder: dataHome() },
-    { variable: "XDG_STATE_HOME", folder: stateHome() },
-    { variable: "XDG_CACHE_HOME", folder: cacheHome() },
+    { variable: "XDG_DATA_HOME", folder: getDataHome() },
+    { variable: "XDG_STATE_HOME", folder: getStateHome() },
+    { variable: "XDG_CACHE_HOME", folder: getCacheHome() },
     {
       variable: "CARGO_HOME",
       folder: env.CARGO_HOME || join(homedir(), ".cargo"),
@@ -69,10 +69,10 @@ function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
 }
 
 /** `root` is ours. The agent can write in `root/home` and nowhere else in it. */
-export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], env: NodeJS.ProcessEnv) {
+export function openOwnFolders(root: string, runtimesFolders: readonly StateFolder[], env: NodeJS.ProcessEnv) {
   const home = join(root, "home");
   const common = listCommonFolders(env);
-  const folders = [...common, ...ofRuntimes].map((each) => ({ ...each, own: join(home, each.variable) }));
+  const folders = [...common, ...runtimesFolders].map((each) => ({ ...each, own: join(home, each.variable) }));
   const locateLoginFiles = ({ variable, folder, own }: (typeof folders)[number], name: string): LoginFiles => ({
     users: join(folder, name),
     copy: join(own, name),
@@ -99,14 +99,14 @@ export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], e
 
     /** The state of an agent, from this run or an earlier one, is hidden from all but that agent. */
     listRules(isAgent: boolean): Rule[] {
-      const agents = isAgent ? ofRuntimes : [];
+      const agents = isAgent ? runtimesFolders : [];
       const open = [...CACHES, "maven", "tools", ...[...common, ...agents].map(({ variable }) => variable)];
       const hidden = listFolder(home).filter((name) => !open.includes(name));
       if (!agents.some(({ variable }) => AGENTS_DATA.startsWith(variable))) hidden.push(AGENTS_DATA);
       const readOnly = agents.filter(({ required }) => required).map(({ variable }) => variable);
       // An agent may have made one of these a link, so none is resolved.
-      const as = (access: "none" | "read", name: string): Rule => ({ path: join(realPath(home), name), access });
-      return [...hidden.map((name) => as("none", name)), ...readOnly.map((name) => as("read", name))];
+      const toRule = (access: "none" | "read", name: string): Rule => ({ path: join(toRealPath(home), name), access });
+      return [...hidden.map((name) => toRule("none", name)), ...readOnly.map((name) => toRule("read", name))];
     },
     exchangeLogins: (): void => logins.forEach(exchangeLogin),
     async exchangeStoredLogins(launchers: Launchers): Promise<void> {
@@ -118,7 +118,7 @@ export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], e
       // Maven splits this at spaces.
       ...(!/\s/.test(maven) && { MAVEN_OPTS: `${env.MAVEN_OPTS ?? ""} ${maven}`.trim() }),
     },
-    agentsVariables: nameFolders(ofRuntimes),
+    agentsVariables: nameFolders(runtimesFolders),
 
     /** `rules` say what is shown of the user's folders. */
     fill(rules: readonly Rule[]): void {
@@ -126,7 +126,7 @@ export function ownFoldersIn(root: string, ofRuntimes: readonly StateFolder[], e
         removePlantedLinks(own);
         makePrivateFolder(own);
         if (variable.startsWith("XDG_")) fillStandIn(folder, own, rules, WRITTEN_DATA);
-        for (const name of linked) standInFor(join(folder, name), join(own, name), rules);
+        for (const name of linked) placeStandIn(join(folder, name), join(own, name), rules);
         for (const name of required) replaceFile(join(own, name), "", false);
         for (const entry of copied) {
           const [name, source] = typeof entry === "string" ? [entry, join(folder, entry)] : entry;

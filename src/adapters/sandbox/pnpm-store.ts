@@ -3,11 +3,11 @@
 import { utimesSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { load } from "../../lib/load.ts";
-import { storesIn } from "../dependencies/stores.ts";
+import { findStores } from "../dependencies/stores.ts";
 import { readText, replaceFile } from "../disk/files.ts";
-import { dataHome } from "../disk/folders.ts";
+import { getDataHome } from "../disk/folders.ts";
 import { isWithin } from "../disk/paths.ts";
-import { readStats, realFile } from "../git/disk.ts";
+import { findRealFile, readStats } from "../git/disk.ts";
 
 interface StoreRecord {
   /** It ends in the version of the store's layout, as `v10`. */
@@ -19,14 +19,14 @@ export const findPnpmHome = (env: NodeJS.ProcessEnv): string =>
   env.PNPM_HOME ||
   (process.platform === "darwin" && !env.XDG_DATA_HOME
     ? join(env.HOME ?? "", "Library/pnpm")
-    : join(dataHome(), "pnpm"));
+    : join(getDataHome(), "pnpm"));
 
 export const findUsualStore = (env: NodeJS.ProcessEnv): string =>
   env.pnpm_config_store_dir || env.npm_config_store_dir || join(findPnpmHome(env), "store");
 
 function readRecord(file: string): StoreRecord | undefined {
   // An agent may have linked the file to another project's.
-  const text = realFile(file) === file ? readText(file) : undefined;
+  const text = findRealFile(file) === file ? readText(file) : undefined;
   if (!text) return undefined;
   const { parseDocument, isScalar } = load("yaml");
   const node = parseDocument(text).get("storeDir", true);
@@ -44,7 +44,7 @@ function readRecord(file: string): StoreRecord | undefined {
 }
 
 async function listRecords(top: string): Promise<StoreRecord[]> {
-  const folders = (await storesIn(top)).filter(({ type }) => type === "node_modules");
+  const folders = (await findStores(top)).filter(({ type }) => type === "node_modules");
   const paths = new Set(["node_modules", ...folders.map(({ path }) => path)]);
   return [...paths].flatMap((path) => readRecord(join(top, path, ".modules.yaml")) ?? []);
 }

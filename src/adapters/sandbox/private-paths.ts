@@ -1,9 +1,22 @@
 // The user's own places. Nothing shows them unasked, so these rules count where a folder around one is shown.
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { cacheHome, configHome, dataHome, formerStateFolder, stateFolder, stateHome } from "../disk/folders.ts";
+import {
+  getCacheHome,
+  getConfigHome,
+  getDataHome,
+  getFormerStateFolder,
+  getStateFolder,
+  getStateHome,
+} from "../disk/folders.ts";
 
-export const listHomeFolders = (): string[] => [homedir(), configHome(), dataHome(), stateHome(), cacheHome()];
+export const listHomeFolders = (): string[] => [
+  homedir(),
+  getConfigHome(),
+  getDataHome(),
+  getStateHome(),
+  getCacheHome(),
+];
 
 const IN_HOME = [
   ...[".ssh", ".gnupg", ".password-store", ".netrc", ".pgpass", ".git-credentials", ".git-credential-cache"],
@@ -22,10 +35,10 @@ export function listGuardedPaths(env: NodeJS.ProcessEnv): string[] {
   const named = NAMING_VARIABLES.map((name) => env[name]?.replace(/^unix:\/\/|,\d+,\d+$/g, "") ?? "");
   return [
     ...IN_HOME.map((path) => join(homedir(), path)),
-    ...[configHome(), join(homedir(), ".config")].flatMap((folder) => IN_CONFIG.map((path) => join(folder, path))),
-    join(dataHome(), "keyrings"),
-    stateFolder(),
-    formerStateFolder(),
+    ...[getConfigHome(), join(homedir(), ".config")].flatMap((folder) => IN_CONFIG.map((path) => join(folder, path))),
+    join(getDataHome(), "keyrings"),
+    getStateFolder(),
+    getFormerStateFolder(),
     ...named.filter((path) => isAbsolute(path)),
   ];
 }

@@ -1,7 +1,7 @@
 // What a sandbox allows, in terms that each system's own program can be given. What no rule names is not there.
 import { readlinkSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { isWithin, realPath } from "../disk/paths.ts";
+import { isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 
 /** Paths are real, but for the last name of a `link`. */
@@ -18,7 +18,7 @@ export interface Backend {
   program: string;
   /** The system's own programs, libraries and settings. */
   systemPaths: readonly string[];
-  /** The arguments that go before the command. The rules are `ordered`. */
+  /** The arguments that go before the command. The rules are `orderRules`. */
   argumentsFor(rules: readonly Rule[], network: Network): string[];
   /** The command is in a session of its own, and the program kills it at once when it is itself told to stop. */
   isolatesProcesses: boolean;
@@ -36,7 +36,7 @@ const MOST_LINKS = 40;
 export function traceLinks(path: string, depth = 0): Rule[] {
   if (dirname(path) === path || depth > MOST_LINKS) return [];
   const above = traceLinks(dirname(path), depth);
-  const folder = realPath(dirname(path));
+  const folder = toRealPath(dirname(path));
   const entry = join(folder, basename(path));
   if (!readStats(entry)?.isSymbolicLink()) return above;
   const source = readlinkSync(entry);
@@ -44,14 +44,14 @@ export function traceLinks(path: string, depth = 0): Rule[] {
 }
 
 export const grant = (access: "read" | "write", paths: readonly string[]): Rule[] =>
-  paths.flatMap((path) => [...traceLinks(path), { path: realPath(path), access }]);
+  paths.flatMap((path) => [...traceLinks(path), { path: toRealPath(path), access }]);
 
 /** The paths that no link in the project leads to. An agent could aim such a link at anything before a resume. */
 export const omitLinkedFrom = (top: string, paths: readonly string[]): string[] =>
   paths.filter((path) => !traceLinks(path).some((link) => isWithin(top, link.path)));
 
 export const hide = (paths: readonly string[]): Rule[] =>
-  paths.map((path) => ({ path: realPath(path), access: "none" }));
+  paths.map((path) => ({ path: toRealPath(path), access: "none" }));
 
 /** The rule that decides for a real path. */
 export const findRule = (rules: readonly Rule[], path: string): Rule | undefined =>
@@ -64,7 +64,7 @@ export const isShown = (rules: readonly Rule[], path: string): boolean =>
  * In the order in which they apply: a rule for a deeper path wins, and of two for one path the later. A rule that adds
  * nothing is left out, as each costs every command a mount.
  */
-export function ordered(rules: readonly Rule[]): Rule[] {
+export function orderRules(rules: readonly Rule[]): Rule[] {
   const distinct = new Map(rules.map((rule) => [rule.path, rule]));
   const kept = new Map<string, Rule>();
   const findOuter = (path: string): Rule | undefined =>

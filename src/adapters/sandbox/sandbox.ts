@@ -11,10 +11,10 @@ import {
   listPythonProjects,
 } from "../copies/python-environments.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
-import { isWithin, pathFrom, realPath } from "../disk/paths.ts";
-import { settingsOutside } from "../git/confined.ts";
+import { isWithin, toPathFrom, toRealPath } from "../disk/paths.ts";
+import { listOutsideSettings } from "../git/confined.ts";
 import type { Launcher } from "../process/launcher.ts";
-import { runFolder } from "../store/runs.ts";
+import { getRunFolder } from "../store/runs.ts";
 import { type AgentUse, findAgentNeeds } from "./agent-needs.ts";
 import { beginConfinement } from "./confinement.ts";
 import { type Access, type EnclosureOptions, openEnclosure } from "./enclosure.ts";
@@ -41,7 +41,7 @@ export async function openSandbox(options: SandboxOptions) {
   const { directory } = key;
   const enclosure = await openEnclosure(options, "", agent.stateFolders);
   const { repository, top, isWorktree, temp, own, outside } = enclosure;
-  const record = runFolder(key);
+  const record = getRunFolder(key);
   const copies = join(record, "worktrees");
   const python = join(record, "git", "python");
   const side = isWorktree ? findSideFolder(top) : join(own.home, "tools");
@@ -50,12 +50,12 @@ export async function openSandbox(options: SandboxOptions) {
 
   const workFolders = [top, copies, temp, ...(isWorktree ? [side] : [])];
   // The agent may have made one of these a link, which must not open what it leads to.
-  const inProject = (paths: readonly string[]): string[] => paths.filter((path) => isWithin(top, realPath(path)));
+  const keepInProject = (paths: readonly string[]): string[] => paths.filter((path) => isWithin(top, toRealPath(path)));
   const forChecks: Access = {
     network: "open",
     rules: [
-      ...grant("write", [...workFolders, ...inProject(sealed.holders)]),
-      ...grant("read", [python, ...inProject(sealed.paths), ...(repository ? [repository.commonDir] : [])]),
+      ...grant("write", [...workFolders, ...keepInProject(sealed.holders)]),
+      ...grant("read", [python, ...keepInProject(sealed.paths), ...(repository ? [repository.commonDir] : [])]),
     ],
   };
   const forAgent: Access = { ...forChecks, agent: findAgentNeeds(agent, directory, top) };
@@ -71,19 +71,20 @@ export async function openSandbox(options: SandboxOptions) {
 
   let checksRules: Rule[] = enclosure.listRules(forChecks);
   const hides = (path: string): boolean => /none|copy/.test(findRule(checksRules, path)?.access ?? "none");
-  const canWrite = (path: string): boolean => /write|overlay/.test(findRule(checksRules, realPath(path))?.access ?? "");
+  const canWrite = (path: string): boolean =>
+    /write|overlay/.test(findRule(checksRules, toRealPath(path))?.access ?? "");
   const pnpmPrefix = join(own.home, PNPM_STORE);
   let isStarted = false;
-  const gitSettings = await settingsOutside(repository, enclosure.listPrefix(forChecks));
+  const gitSettings = await listOutsideSettings(repository, enclosure.listPrefix(forChecks));
   const common = { temp, gitSettings, confine, hides };
   const ends = [
     beginConfinement({ ...common, folders: workFolders, since, environments: side, repository }),
     beginConfinement({ ...common, folders: [own.home], since: 0, repository: undefined }),
   ];
 
-  const inOrder = createQueue();
+  const enqueue = createQueue();
   const exchangeLogins = (inStores: boolean): Promise<void> =>
-    inOrder(async () => {
+    enqueue(async () => {
       own.exchangeLogins();
       if (inStores && enclosure.isInstalled) await own.exchangeStoredLogins({ outside, inside: confineAgent(outside) });
     });
@@ -112,7 +113,7 @@ export async function openSandbox(options: SandboxOptions) {
     /** Whether the work must not change the file. */
     isSealed(file: string): boolean {
       if (allowed.writable.some((path) => isWithin(path, file))) return false;
-      return hasSealedName(pathFrom(top, file)) || sealed.paths.some((path) => isWithin(path, file));
+      return hasSealedName(toPathFrom(top, file)) || sealed.paths.some((path) => isWithin(path, file));
     },
 
     /** What a command that failed with this output lacks in the sandbox, and the remedy. */

@@ -4,26 +4,26 @@ import { cpSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import * as z from "zod";
 import { SEALED_NAMES } from "../../core/sealed-files.ts";
-import { listFolder, readText, replaceFile, uniqueName } from "../disk/files.ts";
-import { isWithin, realPath } from "../disk/paths.ts";
+import { listFolder, makeUniqueName, readText, replaceFile } from "../disk/files.ts";
+import { isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import { listHoldingFolders } from "../git/names.ts";
 import type { Repository } from "../git/repository.ts";
-import { gitIn } from "../git/run.ts";
+import { openGit } from "../git/run.ts";
 import { readStored, writeStored } from "../git/stored.ts";
 
 /** OpenCode fails on a folder of its settings that is read-only and lacks this file. */
 const PLACEHOLDER = "# Made for the sandbox, and removed when the run stops.\n.gitignore\n";
 
 /** The folders of the repositories inside this one, but for those in ignored folders. */
-async function innerRepositories(top: string): Promise<string[]> {
-  const paths = await gitIn(top).list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+async function listInnerRepositories(top: string): Promise<string[]> {
+  const paths = await openGit(top).list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   const folders = new Set([...listHoldingFolders(paths), ...paths.map((path) => path.replace(/\/$/, ""))]);
   return [...folders].map((path) => join(top, path)).filter((root) => root !== top && readStats(root, ".git"));
 }
 
 /** The hooks, and the files that git's settings come from or would come from. */
-async function gitPaths({ git, top, commonDir }: Repository): Promise<string[]> {
+async function listGitPaths({ git, top, commonDir }: Repository): Promise<string[]> {
   const hooks = resolve(top, await git.text(["rev-parse", "--git-path", "hooks"]));
   const fields = await git.list(["config", "-z", "--list", "--show-origin"]);
   const settings = fields.flatMap((origin, index) => {
@@ -34,13 +34,19 @@ async function gitPaths({ git, top, commonDir }: Repository): Promise<string[]> 
     return [file, ...(included ? [resolve(dirname(file), included)] : []), ...(monitor ? [resolve(top, monitor)] : [])];
   });
   const links = listFolder(hooks).map((name) => join(hooks, name));
-  return [hooks, commonDir, ...links, ...settings, ...(await innerRepositories(top)).map((root) => join(root, ".git"))];
+  return [
+    hooks,
+    commonDir,
+    ...links,
+    ...settings,
+    ...(await listInnerRepositories(top)).map((root) => join(root, ".git")),
+  ];
 }
 
-const foldersUpTo = (top: string, folder: string): string[] =>
-  folder === top || !isWithin(top, folder) ? [top] : [folder, ...foldersUpTo(top, dirname(folder))];
+const listFoldersUpTo = (top: string, folder: string): string[] =>
+  folder === top || !isWithin(top, folder) ? [top] : [folder, ...listFoldersUpTo(top, dirname(folder))];
 
-interface Project {
+interface SealedOptions {
   /** The folder that the agent can write, and the project in it. */
   top: string;
   directory: string;
@@ -51,16 +57,16 @@ interface Project {
   allowed: readonly string[];
 }
 
-export async function openSealed({ top, directory, repository, record, allowed }: Project) {
+export async function openSealed({ top, directory, repository, record, allowed }: SealedOptions) {
   const isSealable = (path: string): boolean =>
     path !== top && isWithin(top, path) && !allowed.some((each) => isWithin(each, path));
-  const named = foldersUpTo(top, directory).flatMap((folder) =>
+  const named = listFoldersUpTo(top, directory).flatMap((folder) =>
     [...SEALED_NAMES, ".git"].map((name) => join(folder, name)),
   );
-  const paths = [...new Set([...named, ...(repository ? await gitPaths(repository) : [])])]
-    .flatMap((path) => [path, realPath(path)])
+  const paths = [...new Set([...named, ...(repository ? await listGitPaths(repository) : [])])]
+    .flatMap((path) => [path, toRealPath(path)])
     .filter(isSealable);
-  const ignoreFiles = foldersUpTo(top, directory)
+  const ignoreFiles = listFoldersUpTo(top, directory)
     .filter((folder) => folder === directory || readStats(folder, ".opencode"))
     .map((folder) => join(folder, ".opencode", ".gitignore"));
   const noteFile = join(record, "sandbox.json");
@@ -73,7 +79,7 @@ export async function openSealed({ top, directory, repository, record, allowed }
 
   /** Copies, as the record may be on another disk. */
   function moveAside(path: string): string {
-    const aside = join(record, "edited", `sandbox-${uniqueName()}`, relative(top, path));
+    const aside = join(record, "edited", `sandbox-${makeUniqueName()}`, relative(top, path));
     cpSync(path, aside, { recursive: true, verbatimSymlinks: true });
     rmSync(path, { recursive: true, force: true });
     return `${relative(directory, path)} would run outside the sandbox, so it was moved to ${aside}`;
@@ -82,14 +88,14 @@ export async function openSealed({ top, directory, repository, record, allowed }
   return {
     paths,
     /** The folders on the way to them. One that could be renamed would take a sealed file's mount along. */
-    holders: paths.flatMap((path) => foldersUpTo(top, dirname(path))),
+    holders: paths.flatMap((path) => listFoldersUpTo(top, dirname(path))),
     /** Gives a notice for each that was moved. */
     removeNew: (): string[] =>
-      unwanted.filter((path) => readStats(path) && isWithin(top, realPath(dirname(path)))).map(moveAside),
+      unwanted.filter((path) => readStats(path) && isWithin(top, toRealPath(dirname(path)))).map(moveAside),
 
     /** The same for the repositories that the agent has made. It takes a look at all files, so it is done at the end. */
     async removeNewRepositories(): Promise<string[]> {
-      const roots = repository ? await innerRepositories(repository.top) : [];
+      const roots = repository ? await listInnerRepositories(repository.top) : [];
       const entries = roots
         .map((root) => join(root, ".git"))
         .filter((path) => isSealable(path) && !present.includes(path));

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { listFolder, readUpTo } from "../disk/files.ts";
-import { configHome } from "../disk/folders.ts";
-import { projectPath } from "../disk/paths.ts";
+import { getConfigHome } from "../disk/folders.ts";
+import { resolveProjectPath } from "../disk/paths.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Git, gitIn, nulSplit } from "../git/run.ts";
+import { type Git, openGit, splitAtNul } from "../git/run.ts";
 import { isGitCredential, removeCredentials } from "./credentials.ts";
 import { followProgram } from "./toolchains.ts";
 
@@ -25,12 +25,12 @@ const IN_INSTALLATION = ["etc/npmrc", "etc/pip.conf", "pip.conf", ".condarc", "c
 const NAMING_VARIABLE = /^(npm_config_(user|global)config|PIP_CONFIG_FILE|UV_CONFIG_FILE|GOENV|CONDARC)$/i;
 
 /** A file's path, and what the sandbox reads there. */
-export type Copies = Map<string, string>;
+export type SettingsCopies = Map<string, string>;
 
 function listHomeSettings(env: NodeJS.ProcessEnv): string[] {
   const cargo = env.CARGO_HOME || join(homedir(), ".cargo");
   const gradle = env.GRADLE_USER_HOME || join(homedir(), ".gradle");
-  const configFolders = [configHome(), join(homedir(), ".config"), join(homedir(), "Library/Application Support")];
+  const configFolders = [getConfigHome(), join(homedir(), ".config"), join(homedir(), "Library/Application Support")];
   return [
     ...IN_HOME.map((name) => join(homedir(), name)),
     ...configFolders.flatMap((folder) => IN_CONFIG.map((name) => join(folder, name))),
@@ -42,10 +42,10 @@ function listHomeSettings(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** Those in the home are always copied, as the user may log in during a run. */
-export function copyInstallersSettings(env: NodeJS.ProcessEnv, installations: readonly string[]): Copies {
+export function copyInstallersSettings(env: NodeJS.ProcessEnv, installations: readonly string[]): SettingsCopies {
   const inHome = listHomeSettings(env);
   const elsewhere = ["/", ...installations].flatMap((folder) => IN_INSTALLATION.map((name) => join(folder, name)));
-  const copies: Copies = new Map();
+  const copies: SettingsCopies = new Map();
   for (const path of new Set([...inHome, ...elsewhere])) {
     const text = readUpTo(path, LARGEST_FILE);
     if (text === undefined) continue;
@@ -59,7 +59,7 @@ type GitSetting = { key: string; value: string };
 
 async function readGitSettings(git: Git, where: string[]): Promise<GitSetting[]> {
   const { stdout } = await git.attempt(["config", ...where, "-z", "--list"]);
-  return nulSplit(stdout.toString("utf8")).map((entry) => {
+  return splitAtNul(stdout.toString("utf8")).map((entry) => {
     const [, key = "", value = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry) ?? [];
     return { key, value };
   });
@@ -83,12 +83,12 @@ function removeGitCredentials(settings: readonly GitSetting[]): GitSetting[] {
 
 /** Git's settings, and the paths that they name: hooks, lists of ignored files, and the programs of filters. */
 export async function copyGitSettings(directory: string, repository: Repository | undefined) {
-  const git = repository?.git ?? gitIn(directory);
+  const git = repository?.git ?? openGit(directory);
   const { GIT_CONFIG_GLOBAL } = process.env;
-  const usual = [join(configHome(), "git/config"), join(homedir(), ".gitconfig")];
+  const usual = [join(getConfigHome(), "git/config"), join(homedir(), ".gitconfig")];
   const files = (GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual).filter((path) => readUpTo(path, LARGEST_FILE));
   const local = repository ? [join(repository.commonDir, "config")] : [];
-  const copies: Copies = new Map();
+  const copies: SettingsCopies = new Map();
   const all: GitSetting[] = [];
   for (const file of [...files, ...local]) {
     // What a file includes is written into its copy, so that the included files can stay hidden.
@@ -101,7 +101,7 @@ export async function copyGitSettings(directory: string, repository: Repository 
   const listValues = (pattern: RegExp): string[] => all.flatMap(({ key, value }) => (pattern.test(key) ? value : []));
   const named = listValues(/^core\.(hookspath|excludesfile|attributesfile)$|^lfs\.storage$/)
     .filter((path) => /^[~/]/.test(path))
-    .map((path) => projectPath(directory, path));
+    .map((path) => resolveProjectPath(directory, path));
   const hookFolders = [...named, ...(repository ? [join(repository.commonDir, "hooks")] : [])];
   const programs = [
     ...listValues(/^filter\./).flatMap((command) => command.match(/(?<=^|[\s"'])\/[^\s"']+/g) ?? []),

@@ -3,15 +3,15 @@ import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { placeLink } from "../copies/mirror.ts";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, replaceFile } from "../disk/files.ts";
-import { isWithin, realPath } from "../disk/paths.ts";
+import { isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats, remove } from "../git/disk.ts";
 import { removePlantedLinks } from "./confinement.ts";
 import { findRule, isShown, type Rule } from "./rules.ts";
 
 /** Makes `to` show what the sandbox shows at `from`. If that is nothing, a link from an earlier run is removed. */
-export function standInFor(from: string, to: string, rules: readonly Rule[]): void {
+export function placeStandIn(from: string, to: string, rules: readonly Rule[]): void {
   const made = rules.find((rule) => rule.access === "link" && rule.path === from);
-  const real = realPath(made?.access === "link" && made.source.startsWith("/") ? made.source : from);
+  const real = toRealPath(made?.access === "link" && made.source.startsWith("/") ? made.source : from);
   const rule = findRule(rules, real);
   removePlantedLinks(dirname(to));
   if (!rule || rule.access === "none" || !readStats(real)) {
@@ -27,7 +27,7 @@ export function standInFor(from: string, to: string, rules: readonly Rule[]): vo
 
 /** The same for all that is shown in the folder, but for the names at its top that are `skipped`. */
 export function fillStandIn(users: string, own: string, rules: readonly Rule[], skipped = /^$/): void {
-  const folder = realPath(users);
+  const folder = toRealPath(users);
   const inside = rules.filter(
     ({ path, access }) => access !== "none" && access !== "overlay" && isWithin(folder, path),
   );
@@ -37,5 +37,5 @@ export function fillStandIn(users: string, own: string, rules: readonly Rule[], 
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
   const earlier = listFolder(own).filter((name) => readStats(own, name)?.isSymbolicLink());
   for (const name of new Set([...earlier, ...outermost.map((path) => relative(folder, path))]))
-    if (!skipped.test(name.replace(/\/.*/, ""))) standInFor(join(folder, name), join(own, name), rules);
+    if (!skipped.test(name.replace(/\/.*/, ""))) placeStandIn(join(folder, name), join(own, name), rules);
 }

@@ -3,8 +3,8 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { ifReadable, listEntries, listFolder, readUpTo } from "../disk/files.ts";
-import { cacheHome, dataHome, stateHome } from "../disk/folders.ts";
-import { findRealPath, isWithin, realPath } from "../disk/paths.ts";
+import { getCacheHome, getDataHome, getStateHome } from "../disk/folders.ts";
+import { findRealPath, isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import { listHomeFolders } from "./private-paths.ts";
 
@@ -27,9 +27,11 @@ function listUsualFolders(): string[] {
   const downloads = ["ms-playwright", "Cypress", "puppeteer", "node/corepack"];
   return [
     ...inHome.map((name) => join(homedir(), name)),
-    ...["uv/python", "gem/ruby", "mise"].map((name) => join(dataHome(), name)),
-    join(stateHome(), "mise/trusted-configs"),
-    ...[cacheHome(), join(homedir(), "Library/Caches")].flatMap((cache) => downloads.map((name) => join(cache, name))),
+    ...["uv/python", "gem/ruby", "mise"].map((name) => join(getDataHome(), name)),
+    join(getStateHome(), "mise/trusted-configs"),
+    ...[getCacheHome(), join(homedir(), "Library/Caches")].flatMap((cache) =>
+      downloads.map((name) => join(cache, name)),
+    ),
   ];
 }
 
@@ -42,7 +44,7 @@ export function isSharedFolder(folder: string): boolean {
     "/var/tmp",
     ...SHARED_IN_HOME.map((name) => join(homedir(), name)),
   ];
-  return dirname(folder) === "/" || shared.some((each) => each === folder || realPath(each) === folder);
+  return dirname(folder) === "/" || shared.some((each) => each === folder || toRealPath(each) === folder);
 }
 
 const holdsOneOf = (folder: string, names: readonly string[]): boolean => names.some((name) => readStats(folder, name));
@@ -54,7 +56,7 @@ function findInstallation(folder: string): string | undefined {
   const isInPlace = !PROGRAM_FOLDER.test(basename(folder));
   const root = isInPlace ? folder : dirname(folder);
   const isInstallation = holdsOneOf(root, isInPlace ? PARTS : [...PARTS, ...STORES]);
-  return isInstallation && !isSharedFolder(root) && !isWithin(root, realPath(homedir())) ? root : undefined;
+  return isInstallation && !isSharedFolder(root) && !isWithin(root, toRealPath(homedir())) ? root : undefined;
 }
 
 function readStart(file: string): string | undefined {
@@ -77,7 +79,7 @@ function listWrapped(file: string): string[] {
   const paths = lines.flatMap((line) => [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=[\s!])(\/[^\s"';]+)/g)]);
   const files = paths.map(([, double, single, bare]) => double ?? single ?? bare ?? "");
   const isCode = (path: string): boolean =>
-    /\.([cm]?[jt]s|py|rb|sh|jar|phar)$/.test(path) || ((readStats(realPath(path))?.mode ?? 0) & 0o111) !== 0;
+    /\.([cm]?[jt]s|py|rb|sh|jar|phar)$/.test(path) || ((readStats(toRealPath(path))?.mode ?? 0) & 0o111) !== 0;
   return files.filter(isCode);
 }
 
@@ -88,7 +90,7 @@ export function followProgram(path: string, seen = new Set<string>()): string[] 
   if (seen.has(file)) return [path];
   seen.add(file);
   // A virtual environment's interpreter is a link out of it, and still needs it.
-  const installations = [realPath(dirname(path)), dirname(file)].flatMap((folder) => findInstallation(folder) ?? []);
+  const installations = [toRealPath(dirname(path)), dirname(file)].flatMap((folder) => findInstallation(folder) ?? []);
   return [path, ...installations, ...listWrapped(file).flatMap((each) => followProgram(each, seen))];
 }
 

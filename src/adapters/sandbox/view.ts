@@ -6,10 +6,10 @@ import { holdsSecrets } from "../../lib/secret-files.ts";
 import { valuesToMaskIn } from "../../lib/secrets.ts";
 import { listEntries, PRIVATE_FILE, readUpTo, replaceFile } from "../disk/files.ts";
 import { packageRoot } from "../disk/package.ts";
-import { realPath } from "../disk/paths.ts";
+import { toRealPath } from "../disk/paths.ts";
 import type { Repository } from "../git/repository.ts";
 import { listHomeFolders } from "./private-paths.ts";
-import { type Backend, grant, hide, isShown, omitLinkedFrom, ordered, type Rule, traceLinks } from "./rules.ts";
+import { type Backend, grant, hide, isShown, omitLinkedFrom, orderRules, type Rule, traceLinks } from "./rules.ts";
 import { copyGitSettings, copyInstallersSettings } from "./settings-files.ts";
 import { findToolchains, followProgram } from "./toolchains.ts";
 
@@ -54,7 +54,7 @@ export async function findView({ backend, top, repository, programs, folder }: V
     ...grant("read", backend.systemPaths.filter(existsSync)),
     ...homes.flatMap((home) => traceLinks(home)),
   ];
-  const bare = ordered([...system, ...hide(homes)]);
+  const bare = orderRules([...system, ...hide(homes)]);
   // WSL puts Windows's PATH after Linux's.
   const onLinux = programs.filter((path) => !(process.env.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(path)));
   const git = await copyGitSettings(top, repository);
@@ -69,12 +69,12 @@ export async function findView({ backend, top, repository, programs, folder }: V
   const copies = texts.flatMap(([path, text], index): Rule[] => {
     const source = join(folder, `${index}-${basename(path)}`);
     replaceFile(source, text, false, PRIVATE_FILE);
-    return [...traceLinks(path), { path: realPath(path), access: "copy", source }];
+    return [...traceLinks(path), { path: toRealPath(path), access: "copy", source }];
   });
   const source = join(folder, "profile");
   replaceFile(source, PROFILE, false);
   const profiles = [".profile", ".zprofile"].map(
-    (name): Rule => ({ path: join(realPath(homedir()), name), access: "link", source }),
+    (name): Rule => ({ path: join(toRealPath(homedir()), name), access: "link", source }),
   );
   return [...system, ...hideSecretFiles(tools), ...grant("read", tools), ...hide(homes), ...copies, ...profiles];
 }

@@ -17,7 +17,7 @@ const SILENCE_MS = 5 * HEARTBEAT_MS;
 const ROUNDING_MS = 3000;
 
 /** The process's id and, on Linux, what tells it from a later one with that id; undefined if it is gone. */
-function identity(pid: number): string | undefined {
+function identifyProcess(pid: number): string | undefined {
   try {
     if (process.platform !== "linux") return process.kill(pid, 0) && String(pid);
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
@@ -46,51 +46,54 @@ function keepTouching(file: string): NodeJS.Timeout | undefined {
   }, HEARTBEAT_MS).unref();
 }
 
-const generations = (folder: string): number[] =>
+const listGenerations = (folder: string): number[] =>
   listFolder(folder)
     .filter((name) => /^\d+$/.test(name))
     .map(Number);
-const newest = (folder: string): number => Math.max(0, ...generations(folder));
+const findNewestGeneration = (folder: string): number => Math.max(0, ...listGenerations(folder));
 
 /** Undefined if the lock was given up. */
-function findHolder(folder: string, generation = newest(folder)): { pid: number; lives: boolean } | undefined {
+function findHolder(
+  folder: string,
+  generation = findNewestGeneration(folder),
+): { pid: number; lives: boolean } | undefined {
   const file = join(folder, String(generation));
   const holder = readText(file);
   const pid = Number.parseInt(holder ?? "", 10);
-  return pid > 0 ? { pid, lives: identity(pid) === holder && !isSuccessor(pid, file) } : undefined;
+  return pid > 0 ? { pid, lives: identifyProcess(pid) === holder && !isSuccessor(pid, file) } : undefined;
 }
 
-export function livingHolder(folder: string): number | undefined {
+export function findLivingHolder(folder: string): number | undefined {
   const holder = findHolder(folder);
   return holder?.lives ? holder.pid : undefined;
 }
 
 /** The process that died holding the lock, unless another has its id by now. */
-export function deadHolder(folder: string): number | undefined {
+export function findDeadHolder(folder: string): number | undefined {
   const holder = findHolder(folder);
-  return holder && identity(holder.pid) === undefined ? holder.pid : undefined;
+  return holder && identifyProcess(holder.pid) === undefined ? holder.pid : undefined;
 }
 
 /** Outside Linux: from when until when the lock's holder, living or dead, is known to have had it. */
-export function heldDuring(folder: string): { from: number; until: number } | undefined {
-  const stats = ifExists(() => statSync(join(folder, String(newest(folder)))));
+export function findHoldingPeriod(folder: string): { from: number; until: number } | undefined {
+  const stats = ifExists(() => statSync(join(folder, String(findNewestGeneration(folder)))));
   return stats?.size ? { from: stats.birthtimeMs, until: stats.mtimeMs + SILENCE_MS } : undefined;
 }
 
-export const isLocked = (folder: string): boolean => livingHolder(folder) !== undefined;
+export const isLocked = (folder: string): boolean => findLivingHolder(folder) !== undefined;
 
 /**
  * Takes the lock, unless a living process has it. The lock is the highest-numbered file in the folder, and taking it
  * is making the next one, which only one process can do. So a dead holder's lock is never broken twice.
  */
 export function tryLock(folder: string): Release | undefined {
-  const last = newest(folder);
+  const last = findNewestGeneration(folder);
   if (findHolder(folder, last)?.lives) return undefined;
   mkdirSync(folder, { recursive: true });
   const draft = join(folder, `draft-${randomUUID()}`);
   const file = join(folder, String(last + 1));
   try {
-    writeFileSync(draft, identity(process.pid) ?? "");
+    writeFileSync(draft, identifyProcess(process.pid) ?? "");
     linkSync(draft, file);
   } catch (error) {
     if (getErrorCode(error) === "EEXIST") return undefined;
@@ -98,8 +101,8 @@ export function tryLock(folder: string): Release | undefined {
   } finally {
     rmSync(draft, { force: true });
   }
-  if (newest(folder) !== last + 1) return undefined;
-  for (const old of generations(folder)) if (old <= last) rmSync(join(folder, String(old)), { force: true });
+  if (findNewestGeneration(folder) !== last + 1) return undefined;
+  for (const old of listGenerations(folder)) if (old <= last) rmSync(join(folder, String(old)), { force: true });
   const heartbeat = keepTouching(file);
   return () => {
     clearInterval(heartbeat);

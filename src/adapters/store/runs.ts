@@ -7,7 +7,7 @@ import { InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { digest } from "../../lib/text.ts";
 import { ifExists, ifReadable, listFolder, readText } from "../disk/files.ts";
-import { formerStateFolder, stateFolder } from "../disk/folders.ts";
+import { getFormerStateFolder, getStateFolder } from "../disk/folders.ts";
 import { isLocked } from "./lock.ts";
 
 /** How far back a session's own run is looked for. */
@@ -21,56 +21,57 @@ const IN_WORKTREE = /[\\/]projects[\\/]([0-9a-f]+)[\\/]worktrees[\\/]\d{8}-\d{6}
 export const isInOwnWorktree = (directory: string): boolean => IN_WORKTREE.test(directory);
 
 /** A project that has runs in the former state folder goes on using it, so that those runs are still found. */
-export function projectFolder(directory: string): string {
+export function getProjectFolder(directory: string): string {
   const name = IN_WORKTREE.exec(directory)?.[1] ?? digest(directory);
-  const under = (state: string): string => join(state, "projects", name);
-  const usual = under(stateFolder());
-  const former = under(formerStateFolder());
+  const locateUnder = (state: string): string => join(state, "projects", name);
+  const usual = locateUnder(getStateFolder());
+  const former = locateUnder(getFormerStateFolder());
   return usual !== former && existsSync(former) ? former : usual;
 }
 
-export const runFolder = ({ directory, id }: RunKey): string => join(projectFolder(directory), "runs", id);
+export const getRunFolder = ({ directory, id }: RunKey): string => join(getProjectFolder(directory), "runs", id);
 /** Apart from the record, which is pruned and which a sandbox hides. */
-export const worktreeFolder = ({ directory, id }: RunKey): string => join(projectFolder(directory), "worktrees", id);
-export const hasWorktree = (key: RunKey): boolean => existsSync(worktreeFolder(key));
-export const logFile = (key: RunKey): string => join(runFolder(key), "output.log");
-export const recordFile = (key: RunKey): string => join(runFolder(key), "run.json");
-export const journalFile = (key: RunKey): string => join(runFolder(key), "journal.jsonl");
-export const reportFile = (key: RunKey): string => join(runFolder(key), "report.txt");
-export const totalFile = (key: RunKey): string => join(runFolder(key), "total.json");
-export const eventLogFile = (key: RunKey): string => join(runFolder(key), "events.jsonl");
-export const lockFolder = (key: RunKey): string => join(runFolder(key), "lock");
+export const getWorktreeFolder = ({ directory, id }: RunKey): string =>
+  join(getProjectFolder(directory), "worktrees", id);
+export const hasWorktree = (key: RunKey): boolean => existsSync(getWorktreeFolder(key));
+export const getLogFile = (key: RunKey): string => join(getRunFolder(key), "output.log");
+export const getRecordFile = (key: RunKey): string => join(getRunFolder(key), "run.json");
+export const getJournalFile = (key: RunKey): string => join(getRunFolder(key), "journal.jsonl");
+export const getReportFile = (key: RunKey): string => join(getRunFolder(key), "report.txt");
+export const getTotalFile = (key: RunKey): string => join(getRunFolder(key), "total.json");
+export const getEventLogFile = (key: RunKey): string => join(getRunFolder(key), "events.jsonl");
+export const getLockFolder = (key: RunKey): string => join(getRunFolder(key), "lock");
 /** Held, besides the run's lock, by whoever cleans up after a process that died. */
-export const recoveryLockFolder = (key: RunKey): string => join(lockFolder(key), "settling");
+export const getRecoveryLockFolder = (key: RunKey): string => join(getLockFolder(key), "settling");
 
 /** Some process is driving the run. */
-export const isLive = (key: RunKey): boolean => isLocked(lockFolder(key));
+export const isLive = (key: RunKey): boolean => isLocked(getLockFolder(key));
 
 /** The run has stopped and all that follows is done. Its report is written last, and removed when it goes on. */
-export const isClosed = (run: Run): boolean => run.status !== "running" && existsSync(reportFile(run));
+export const isClosed = (run: Run): boolean => run.status !== "running" && existsSync(getReportFile(run));
 
 /** The project's live runs, those that are only starting included. */
-export function liveKeys(directory: string): RunKey[] {
-  return savedRuns(directory).filter(isLive);
+export function listLiveKeys(directory: string): RunKey[] {
+  return listSavedRuns(directory).filter(isLive);
 }
 
 /** The one that last changed first. A folder without a record has the time 0. */
-export function savedRuns(directory: string): (RunKey & { savedAt: number })[] {
+export function listSavedRuns(directory: string): (RunKey & { savedAt: number })[] {
   const readFileTime = (file: string): number | undefined => ifExists(() => statSync(file))?.mtimeMs;
-  return listFolder(join(projectFolder(directory), "runs"))
+  return listFolder(join(getProjectFolder(directory), "runs"))
     .map((id) => ({ directory, id }))
-    .map((key) => ({ ...key, savedAt: readFileTime(journalFile(key)) ?? readFileTime(recordFile(key)) ?? 0 }))
+    .map((key) => ({ ...key, savedAt: readFileTime(getJournalFile(key)) ?? readFileTime(getRecordFile(key)) ?? 0 }))
     .sort((a, b) => b.savedAt - a.savedAt);
 }
 
 /** The project's runs, the one that last changed first. */
-export function runKeys(directory: string): RunKey[] {
-  return savedRuns(directory).filter(({ savedAt }) => savedAt > 0);
+export function listRunKeys(directory: string): RunKey[] {
+  return listSavedRuns(directory).filter(({ savedAt }) => savedAt > 0);
 }
 
 /** The runs of every project, the one that last changed first. A project whose records are all damaged is left out. */
-export function everyRunKey(): RunKey[] {
-  const projects = join(stateFolder(), "projects");
+export function listAllRunKeys(): RunKey[] {
+  const projects = join(getStateFolder(), "projects");
   function readProjectDirectory(runs: string): string[] {
     for (const id of listFolder(runs)) {
       const record = peek(z.object({ directory: z.string() }), join(runs, id, "run.json"));
@@ -80,7 +81,7 @@ export function everyRunKey(): RunKey[] {
   }
   return listFolder(projects)
     .flatMap((name) => readProjectDirectory(join(projects, name, "runs")))
-    .flatMap(savedRuns)
+    .flatMap(listSavedRuns)
     .filter(({ savedAt }) => savedAt > 0)
     .sort((a, b) => b.savedAt - a.savedAt);
 }
@@ -92,15 +93,15 @@ const peek = <T>(schema: z.ZodType<T>, file: string): T | undefined =>
 export function readRun(key: RunKey): Run | undefined {
   return ifReadable(() => {
     // The journal comes first: if the record is written anew meanwhile, it holds all that the journal did.
-    const journal = readText(journalFile(key));
-    return parseRecord(readText(recordFile(key)), journal);
+    const journal = readText(getJournalFile(key));
+    return parseRecord(readText(getRecordFile(key)), journal);
   });
 }
 
 export function loadRun(key: RunKey): Run {
   const run = readRun(key);
   if (run) return run;
-  const file = recordFile(key);
+  const file = getRecordFile(key);
   const newer = peek(z.object({ version: z.number().gt(RECORD_VERSION) }), file);
   const problem = newer
     ? `${file} was written by a newer ralphproof. Update this one`
@@ -109,10 +110,10 @@ export function loadRun(key: RunKey): Run {
 }
 
 /** The folder whose runs a command given in `directory` is about: itself, or one above it in the same repository. */
-export function nearestProject(directory: string): string {
+export function findNearestProject(directory: string): string {
   let found: string | undefined;
   for (let folder = directory; ; folder = dirname(folder)) {
-    if (!found && runKeys(folder).length > 0) found = folder;
+    if (!found && listRunKeys(folder).length > 0) found = folder;
     if (found === directory || existsSync(join(folder, ".git"))) return found ?? directory;
     if (folder === dirname(folder)) return directory;
   }

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readStored, writeStored } from "../git/stored.ts";
-import { type RunKey, runFolder } from "./runs.ts";
+import { getRunFolder, type RunKey } from "./runs.ts";
 
 const printSchema = z.object({ length: z.number(), tag: z.number(), hash: z.string(), source: z.string() });
 export type SecretHash = z.infer<typeof printSchema>;
@@ -14,13 +14,13 @@ export interface SecretHashes {
   save?(hashes: SecretHash[]): void;
 }
 
-const hashesFile = (key: RunKey): string => join(runFolder(key), "secret-hashes.json");
+const getHashesFile = (key: RunKey): string => join(getRunFolder(key), "secret-hashes.json");
 
 export function readSecretHashes(key: RunKey): SecretHashes {
-  return { salt: key.id, stored: readStored({ hashes: z.array(printSchema) }, hashesFile(key))?.hashes };
+  return { salt: key.id, stored: readStored({ hashes: z.array(printSchema) }, getHashesFile(key))?.hashes };
 }
 
 /** For the process that drives the run. */
 export function keepSecretHashes(key: RunKey): SecretHashes {
-  return { ...readSecretHashes(key), save: (hashes) => writeStored(hashesFile(key), { hashes }) };
+  return { ...readSecretHashes(key), save: (hashes) => writeStored(getHashesFile(key), { hashes }) };
 }

@@ -11,15 +11,15 @@ import {
   listFolder,
   makePrivate,
   makePrivateFolder,
+  makeUniqueName,
   PRIVATE_FILE,
   readText,
   replaceFile,
-  uniqueName,
 } from "../disk/files.ts";
-import { stateFolder } from "../disk/folders.ts";
+import { getStateFolder } from "../disk/folders.ts";
 import { appendJsonLines } from "../records/json-lines.ts";
-import { eventLogFile, journalFile, projectFolder, type RunKey, recordFile, runFolder } from "./runs.ts";
-import { testRunsIn } from "./test-runs.ts";
+import { getEventLogFile, getJournalFile, getProjectFolder, getRecordFile, getRunFolder, type RunKey } from "./runs.ts";
+import { openTestRunsIn } from "./test-runs.ts";
 
 const EVENT_LOG_VERSION = 2;
 /** Writing the record waits for the disk, which most of the journal's lines do not. */
@@ -34,14 +34,14 @@ export type Message = z.infer<typeof messageSchema>;
 
 /** Makes the run's folder, and closes it and those around it to other users. An earlier release left them open. */
 export function makeRunFolder(key: RunKey): void {
-  makePrivateFolder(runFolder(key));
-  const project = projectFolder(key.directory);
-  for (const folder of [stateFolder(), dirname(project), project, dirname(runFolder(key))]) makePrivate(folder);
+  makePrivateFolder(getRunFolder(key));
+  const project = getProjectFolder(key.directory);
+  for (const folder of [getStateFolder(), dirname(project), project, dirname(getRunFolder(key))]) makePrivate(folder);
 }
 
 /** Leaves a message for the process that drives the run, or that next does. Returns its file. */
 export function sendMessage(key: RunKey, message: Message): string {
-  const file = join(runFolder(key), "inbox", `${uniqueName()}.json`);
+  const file = join(getRunFolder(key), "inbox", `${makeUniqueName()}.json`);
   replaceFile(file, JSON.stringify(message), false);
   return file;
 }
@@ -55,13 +55,13 @@ interface FileStore extends Store {
   newFile(name: string): string;
 }
 
-export const openTestRuns = (key: RunKey): Store["testRuns"] => testRunsIn(join(runFolder(key), "tests"));
+export const openTestRuns = (key: RunKey): Store["testRuns"] => openTestRunsIn(join(getRunFolder(key), "tests"));
 
 export function openStore(key: RunKey): FileStore {
-  const folder = runFolder(key);
+  const folder = getRunFolder(key);
   const inbox = join(folder, "inbox");
   const counters = new Map<string, number>();
-  const log = eventLogFile(key);
+  const log = getEventLogFile(key);
   /** A message's file stays until its effect is in the record, so that a crash between the two loses no hint. */
   const received = new Map<string, Event | undefined>();
   /** What the record and the journal hold, and how much more the journal may take before the record is written anew. */
@@ -76,13 +76,13 @@ export function openStore(key: RunKey): FileStore {
     revision++;
     if (last && last.room > 0 && last.run.status === "running" && run.status === "running") {
       const line = formatJournalLine(last.run, run, revision);
-      appendFileSync(journalFile(key), line, { mode: PRIVATE_FILE, flush: isStartingPoint(event, last.run, run) });
+      appendFileSync(getJournalFile(key), line, { mode: PRIVATE_FILE, flush: isStartingPoint(event, last.run, run) });
       saved = { run, room: last.room - line.length };
       return;
     }
     const record = formatRecord(run, revision);
-    replaceFile(recordFile(key), record, true, PRIVATE_FILE);
-    rmSync(journalFile(key), { force: true });
+    replaceFile(getRecordFile(key), record, true, PRIVATE_FILE);
+    rmSync(getJournalFile(key), { force: true });
     saved = { run, room: Math.max(record.length, LEAST_JOURNAL_ROOM) };
   }
 

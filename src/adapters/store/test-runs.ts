@@ -32,13 +32,13 @@ const storedSchema = z.object({
 });
 
 /** A file that is damaged, or of another version, counts as absent: the command is then run again. */
-export function testRunsIn(folder: string): RunStore {
-  const fileFor = (id: string): string => join(folder, `${id}.json`);
+export function openTestRunsIn(folder: string): RunStore {
+  const locateFile = (id: string): string => join(folder, `${id}.json`);
   return {
-    load: (id) => parseJson(storedSchema, readText(fileFor(id))),
+    load: (id) => parseJson(storedSchema, readText(locateFile(id))),
     save(id, { verdict, excerpt, ledger }) {
       makePrivateFolder(folder);
-      replaceFile(fileFor(id), JSON.stringify({ version: VERSION, verdict, excerpt, ledger }), false, PRIVATE_FILE);
+      replaceFile(locateFile(id), JSON.stringify({ version: VERSION, verdict, excerpt, ledger }), false, PRIVATE_FILE);
     },
   };
 }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { replaceFile } from "../../adapters/disk/files.ts";
-import { claudeFolder } from "../../adapters/disk/folders.ts";
+import { getClaudeFolder } from "../../adapters/disk/folders.ts";
 import { placeCopy, removeCopy } from "./copies.ts";
 import { type Installer, mcpCommand } from "./installer.ts";
 
 /** Claude Code loads a plugin that it finds among the skills, so no settings are edited. */
-const pluginFolder = (): string => join(claudeFolder(), "skills", "ralphproof");
+const pluginFolder = (): string => join(getClaudeFolder(), "skills", "ralphproof");
 
 export const claude: Installer = {
   install() {

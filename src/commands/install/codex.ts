@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/disk/files.ts";
-import { codexFolder } from "../../adapters/disk/folders.ts";
+import { getCodexFolder } from "../../adapters/disk/folders.ts";
 import { WORKER_VARIABLE } from "../../adapters/process/worker.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
 import { placeCopy, refuseForeign, removeCopy } from "./copies.ts";
@@ -25,8 +25,8 @@ const configSchema = z.object({
   mcp_servers: z.record(z.string(), z.looseObject({ env_vars: z.array(z.unknown()).default([]) })).default({}),
 });
 
-const configFile = (): string => join(codexFolder(), "config.toml");
-const skillFolder = (name: string): string => join(codexFolder(), "skills", name);
+const configFile = (): string => join(getCodexFolder(), "config.toml");
+const skillFolder = (name: string): string => join(getCodexFolder(), "skills", name);
 
 function readConfig(text: string, remedy: string): z.infer<typeof configSchema> {
   try {

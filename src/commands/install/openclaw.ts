@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/disk/files.ts";
-import { openClawFolder } from "../../adapters/disk/folders.ts";
+import { getOpenClawFolder } from "../../adapters/disk/folders.ts";
 import { packageRoot } from "../../adapters/disk/package.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
 import type { Installer } from "./installer.ts";
@@ -24,13 +24,16 @@ const configSchema = z.object({
   plugins: section.extend({ allow: names, entries, load: section.extend({ paths: names }).prefault({}) }).prefault({}),
 });
 
-const configFile = (): string => process.env.OPENCLAW_CONFIG_PATH || join(openClawFolder(), "openclaw.json");
+const configFile = (): string => process.env.OPENCLAW_CONFIG_PATH || join(getOpenClawFolder(), "openclaw.json");
 
 /** OpenClaw falls back on a config under its former name only as long as there is none under the new one. */
 function refuseHidingLegacy(): void {
   const { OPENCLAW_CONFIG_PATH, OPENCLAW_STATE_DIR } = process.env;
   if (OPENCLAW_CONFIG_PATH || existsSync(configFile())) return;
-  const folders = [openClawFolder(), ...(OPENCLAW_STATE_DIR ? [] : [join(dirname(openClawFolder()), ".clawdbot")])];
+  const folders = [
+    getOpenClawFolder(),
+    ...(OPENCLAW_STATE_DIR ? [] : [join(dirname(getOpenClawFolder()), ".clawdbot")]),
+  ];
   const files = folders.flatMap((folder) => ["openclaw.json", "clawdbot.json"].map((name) => join(folder, name)));
   const legacy = files.find(existsSync);
   if (legacy)

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
 import { readBytes, readText, replaceFile } from "../../adapters/disk/files.ts";
-import { opencodeConfigFolder } from "../../adapters/disk/folders.ts";
+import { getOpenCodeConfigFolder } from "../../adapters/disk/folders.ts";
 import { packageRoot } from "../../adapters/disk/package.ts";
 import { decode } from "../../formats/encoding.ts";
 import { JsonEditor, type JsonPath } from "../../formats/json-edit.ts";
@@ -33,7 +33,7 @@ const COPIED_CONFIG = "cli.json";
 const LEGACY_CONFIG = "config.json";
 
 export const configFolder = (directory: string, project: boolean): string =>
-  project ? join(directory, ".opencode") : opencodeConfigFolder();
+  project ? join(directory, ".opencode") : getOpenCodeConfigFolder();
 
 /** The folder that a plugin entry points at, if it is a path. */
 export function findPluginFolder(spec: string, file: string): string | undefined {
@@ -99,7 +99,7 @@ const existing = (folder: string, names: readonly string[]): Config[] =>
     .map(openConfig);
 
 function refuseHidingLegacy(folder: string): void {
-  const [legacy] = folder === opencodeConfigFolder() ? existing(folder, [LEGACY_CONFIG]) : [];
+  const [legacy] = folder === getOpenCodeConfigFolder() ? existing(folder, [LEGACY_CONFIG]) : [];
   if (!legacy?.list?.length || existing(folder, SERVER_CONFIGS).some(({ list }) => list)) return;
   throw new InputError(
     `${legacy.file} lists plugins, which a list in opencode.json would hide. Move its "plugin" list to opencode.json and try again.`,
@@ -148,7 +148,7 @@ function unregister(folder: string): string[] {
 
 /** What to tell the user if one plugin list in the folder hides another, as an earlier install could bring about. */
 function hiddenPlugins(folder: string): string | undefined {
-  const [upper, lower] = folder === opencodeConfigFolder() ? existing(folder, SERVER_CONFIGS) : [];
+  const [upper, lower] = folder === getOpenCodeConfigFolder() ? existing(folder, SERVER_CONFIGS) : [];
   if (!upper?.list || !lower?.list?.length) return undefined;
   return `OpenCode 1 loads no plugin of ${lower.file} while ${basename(upper.file)} has a "plugin" list. To load them, keep all in one list.`;
 }

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { ifExists } from "../../adapters/disk/files.ts";
-import { projectPath } from "../../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../../adapters/disk/paths.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { ToolContext } from "../../lib/tool.ts";
 import { type Host, SILENT } from "../../lifecycle/host.ts";
@@ -28,7 +28,7 @@ export function hostIn(directory: string, caller: Caller): Host {
 
 /** The host for a call's `workdir`, which must exist. */
 export function hostAt(workdir: string, caller: Caller): Host {
-  const path = projectPath(caller.directory, workdir);
+  const path = resolveProjectPath(caller.directory, workdir);
   if (!ifExists(() => statSync(path))?.isDirectory())
     throw new InputError(`There is no folder ${path}. Give the project's folder as workdir.`);
   return hostIn(realpathSync(path), caller);

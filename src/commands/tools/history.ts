@@ -1,7 +1,7 @@
 import { dirname, join, resolve, sep } from "node:path";
 import * as z from "zod";
 import { readText } from "../../adapters/disk/files.ts";
-import { stateFolder } from "../../adapters/disk/folders.ts";
+import { getStateFolder } from "../../adapters/disk/folders.ts";
 import { listCursors, readIterations, setCursor } from "../../adapters/records/index.ts";
 import { InputError } from "../../lib/errors.ts";
 import { head, oneLine } from "../../lib/text.ts";
@@ -61,7 +61,7 @@ export const HISTORY_TOOLS: Tool<Caller>[] = [
       details: text.optional(),
     }),
     async run({ action, label, details }, caller: Caller) {
-      const folder = hostIn(caller.directory, caller).recordsFolder ?? stateFolder();
+      const folder = hostIn(caller.directory, caller).recordsFolder ?? getStateFolder();
       if (action === "set") return { cursor: setCursor(folder, label ?? "", details) };
       const entries = listCursors(folder);
       if (action === "list") return { entries };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { everyRunKey, type RunKey } from "../../adapters/store/runs.ts";
+import { listAllRunKeys, type RunKey } from "../../adapters/store/runs.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import { isActive } from "../../core/task.ts";
 import { buildState } from "../../formats/state-file.ts";
@@ -21,7 +21,7 @@ const LISTED_STORIES = 50;
 
 /** A job is a run, of whichever project and process. */
 export function findJob(jobId: string): RunKey {
-  const key = everyRunKey().find(({ id }) => id === jobId.trim());
+  const key = listAllRunKeys().find(({ id }) => id === jobId.trim());
   if (key) return key;
   throw new InputError(`There is no job "${oneLine(jobId, 60)}". ralph_loop_status without a jobId lists them.`);
 }
@@ -68,7 +68,7 @@ async function describeJob(run: Run): Promise<object> {
 }
 
 async function listJobs(): Promise<object> {
-  const keys = everyRunKey();
+  const keys = listAllRunKeys();
   const jobs: object[] = [];
   for (const key of keys.slice(0, LISTED_JOBS)) {
     const run = await currentRun(key).catch(onlyInputError);

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import * as z from "zod";
-import { stateFolder } from "../../adapters/disk/folders.ts";
+import { getStateFolder } from "../../adapters/disk/folders.ts";
 import { readIterations, savePrompt } from "../../adapters/records/index.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
-import { readRun, runKeys } from "../../adapters/store/runs.ts";
+import { listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, sandboxMode, settingsSchema } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
@@ -34,7 +34,7 @@ interface JobRequest {
 
 /** The project's latest job, if a new one would lose something: half-done edits, or which stories were given up. */
 async function unfinishedJob(host: Host, { stopOnFailure }: JobRequest): Promise<Run | undefined> {
-  const latest = runKeys(host.directory).find(readRun);
+  const latest = listRunKeys(host.directory).find(readRun);
   const run = latest && (await currentRun(latest));
   if (!run || run.final || !isBacklogJob(run)) return undefined;
   if (run.status === "running")
@@ -85,7 +85,7 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
   return {
     dryRun: true,
     story: { id: storyId, title },
-    ...savePrompt(host.recordsFolder ?? stateFolder(), { jobId: "dry-run", storyId, prompt }),
+    ...savePrompt(host.recordsFolder ?? getStateFolder(), { jobId: "dry-run", storyId, prompt }),
     prompt: head(prompt, SHOWN_PROMPT),
     runtime: settings.runtime,
     model: settings.model ?? null,

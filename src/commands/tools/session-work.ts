@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { launcherFor } from "../../adapters/process/launcher.ts";
-import { isLive, readRun, runFolder, runKeys } from "../../adapters/store/runs.ts";
+import { createRunLauncher } from "../../adapters/process/launcher.ts";
+import { getRunFolder, isLive, listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import { settingsSchema } from "../../core/settings.ts";
 import type { Activity } from "../../engine/agent.ts";
 import { getMessage, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
@@ -29,7 +29,7 @@ function withOpenCode<T>(caller: Caller, read: (source: SessionSource) => Promis
   return withUnrecordedRun(
     { directory: caller.directory, request: "", settings: settingsSchema.parse({}) },
     async (run) => {
-      const server = await startServer(runFolder(run), launcherFor(run.id));
+      const server = await startServer(getRunFolder(run), createRunLauncher(run.id));
       try {
         return await read(await openSessionSource(server));
       } finally {
@@ -134,7 +134,7 @@ export async function resume(args: { sessionId: string; message: string }, calle
   const host = { ...hostAt(folder, caller), session: undefined };
   if (id === caller.hostFor(caller.directory).session)
     throw new InputError("That is this very session. Answer the message yourself.");
-  const job = runKeys(host.directory).find((key) => isLive(key) && readRun(key)?.status === "running");
+  const job = listRunKeys(host.directory).find((key) => isLive(key) && readRun(key)?.status === "running");
   if (job)
     throw new InputError(`Job ${job.id} is working in ${folder}. Wait for it, or pause it with ralph_loop_cancel.`);
   const ofOtherAgents = { agent: undefined, attach: undefined, reviewRuntime: undefined, agentCommand: undefined };

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import * as z from "zod";
-import { projectPath } from "../../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../../adapters/disk/paths.ts";
 import type { StoryFields } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
@@ -33,7 +33,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     description: "Create an empty story file (prd.json) and progress.txt in a project. Never overwrites.",
     input: z.strictObject({ workdir, projectName: words, description: text.optional() }),
     async run({ workdir, projectName, description }, caller: Caller) {
-      mkdirSync(projectPath(caller.directory, workdir), { recursive: true });
+      mkdirSync(resolveProjectPath(caller.directory, workdir), { recursive: true });
       const reply = await command("stories init", projectName, { description }, hostAt(workdir, caller));
       return { ...getReplyJson(reply), projectName };
     },

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { isatty } from "node:tty";
-import { packageVersion } from "../../adapters/disk/package.ts";
+import { readPackageVersion } from "../../adapters/disk/package.ts";
 import { takeDetachedMark } from "../../adapters/process/detached.ts";
 import type { Options } from "../../commands/options.ts";
 import { runCommand } from "../../commands/table.ts";
@@ -105,7 +105,7 @@ export async function main(argv: string[]): Promise<number> {
   const detached = takeDetachedMark() ? await import("./detach.ts") : undefined;
   try {
     if (argv.length === 1 && (argv[0] === "--version" || argv[0] === "-v")) {
-      print(packageVersion());
+      print(readPackageVersion());
       return 0;
     }
     return await execute(argv, detached);

@@ -1,7 +1,7 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { packageVersion } from "../../adapters/disk/package.ts";
+import { readPackageVersion } from "../../adapters/disk/package.ts";
 import { worksForRun } from "../../adapters/process/marks.ts";
 import type { Options } from "../../commands/options.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
@@ -36,7 +36,7 @@ export async function serve(directory: string, { commands, ...options }: Options
     ? TOOLS.filter(({ name }) => !STEERING_TOOLS.includes(name))
     : [...TOOLS, ...(commands ? commandTools(limitMs) : [])];
   // The SDK's McpServer would check the arguments itself, and answer bad ones in words of its own.
-  const server = new Server({ name: "ralphproof", version: packageVersion() }, { capabilities: { tools: {} } });
+  const server = new Server({ name: "ralphproof", version: readPackageVersion() }, { capabilities: { tools: {} } });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map((tool) => ({

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import { readText } from "../../adapters/disk/files.ts";
-import { codexFolder } from "../../adapters/disk/folders.ts";
+import { getCodexFolder } from "../../adapters/disk/folders.ts";
 
 /** The default of the protocol's SDKs, and of most clients. Few of them wait longer for a call that reports progress. */
 const USUAL_SECONDS = 60;
@@ -16,7 +16,7 @@ const codexSchema = z.object({ mcp_servers: z.object({ ralph: z.object({ tool_ti
 
 function codexSeconds(env: NodeJS.ProcessEnv): number | undefined {
   try {
-    return codexSchema.parse(parse(readText(join(codexFolder(env), "config.toml")) ?? "")).mcp_servers.ralph
+    return codexSchema.parse(parse(readText(join(getCodexFolder(env), "config.toml")) ?? "")).mcp_servers.ralph
       .tool_timeout_sec;
   } catch {
     // The server was set up in some other way, so the shortest likely limit is assumed.

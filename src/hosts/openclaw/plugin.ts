@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { openClawFolder } from "../../adapters/disk/folders.ts";
+import { getOpenClawFolder } from "../../adapters/disk/folders.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { type Listing, listedTools } from "../../commands/tools/listing.ts";
 import { pauseAll, track } from "../../lifecycle/live-runs.ts";
@@ -35,7 +35,7 @@ export function register(api: OpenClawApi): void {
   const log = (text: string): void => (debug ? api.logger.info(`ralphproof: ${text}`) : undefined);
   const hostFor: Caller["hostFor"] = () => ({
     defaults: { runtime: "codex", commit: autoCommit, max: maxIterations, ...settings },
-    recordsFolder: openClawFolder(),
+    recordsFolder: getOpenClawFolder(),
     presenter: { notice: ({ text }) => log(text), report: log, progress: () => undefined },
   });
 

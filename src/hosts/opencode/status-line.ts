@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { isLive, journalFile, RECENT_RUNS, readRun, recordFile, runKeys } from "../../adapters/store/runs.ts";
+import { getJournalFile, getRecordFile, isLive, listRunKeys, RECENT_RUNS, readRun } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { oneLine } from "../../lib/text.ts";
 import { position, progressLine } from "../../views/progress.ts";
@@ -14,11 +14,11 @@ export interface StatusText {
 const cache = new Map<string, { stamp: string; run: Run }>();
 
 function recentRuns(directory: string): Run[] {
-  return runKeys(realpathSync(directory))
+  return listRunKeys(realpathSync(directory))
     .slice(0, RECENT_RUNS)
     .flatMap((key): Run | Run[] => {
       // Between two writes of its record, a run's changes are appended to its journal.
-      const stamp = `${statSync(recordFile(key)).mtimeMs} ${statSync(journalFile(key), { throwIfNoEntry: false })?.size}`;
+      const stamp = `${statSync(getRecordFile(key)).mtimeMs} ${statSync(getJournalFile(key), { throwIfNoEntry: false })?.size}`;
       const known = cache.get(key.id);
       const run = known?.stamp === stamp ? known.run : readRun(key);
       if (!run) return [];

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { projectPath } from "../../adapters/disk/paths.ts";
+import { resolveProjectPath } from "../../adapters/disk/paths.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
 import { callTool, failure } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
@@ -16,7 +16,7 @@ function outsideFolder(args: unknown, directory: string): string | undefined {
   const { workdir, repo }: Record<string, unknown> = Object(args);
   const named = workdir ?? repo;
   if (typeof named !== "string") return undefined;
-  const path = /^file:\/\//i.test(named) ? fileURLToPath(named) : projectPath(directory, named);
+  const path = /^file:\/\//i.test(named) ? fileURLToPath(named) : resolveProjectPath(directory, named);
   if (!existsSync(path) && workdir === undefined) return undefined;
   const folder = existsSync(path) ? realpathSync(path) : path;
   return (folder + sep).startsWith(directory + sep) ? undefined : folder;

@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { listFolder, readBytes, replaceFile } from "../../adapters/disk/files.ts";
-import { isLive, readRun, runKeys } from "../../adapters/store/runs.ts";
+import { isLive, listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import type { Event } from "../../core/events.ts";
 import { iterationCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
@@ -43,7 +43,7 @@ export function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">
   const control = orInputError(() => readControl(directory, file));
   if (!control) return file;
   if (!(control instanceof InputError)) {
-    const owner = runKeys(directory).find((key) => key.id === control.runId);
+    const owner = listRunKeys(directory).find((key) => key.id === control.runId);
     const stopped = owner && !isLive(owner) ? readRun(owner) : undefined;
     if (stopped && !isEdited(stopped, control)) return file;
   }
@@ -54,7 +54,7 @@ export function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">
 export function ownControl(run: Run): Control | InputError | undefined {
   const control = orInputError(() => readControl(run.directory, run.file));
   if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
-  return runKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
+  return listRunKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
 }
 
 /** Agents edit this file, so it can stop a loop or lower its cap, and nothing else. */

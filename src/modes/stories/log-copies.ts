@@ -1,7 +1,7 @@
 import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ifExists, readBytes, replaceFile } from "../../adapters/disk/files.ts";
-import { runFolder } from "../../adapters/store/runs.ts";
+import { getRunFolder } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import type { Mode, Store } from "../../engine/ports.ts";
 
@@ -26,7 +26,7 @@ const isMidTurn = (run: Run, previous: Run | undefined): boolean =>
  * snapshot holds them, and an agent's `git clean` would take all their history.
  */
 export function keepingCopies(opened: Run, store: Store, logs: readonly string[], record: Recorder): Recorder {
-  const folder = join(runFolder(opened), "logs");
+  const folder = join(getRunFolder(opened), "logs");
   const pairs = logs.map((log) => ({ log, kept: join(folder, basename(log)) }));
   // While the run was stopped the user was free to change the logs, so the old copies are dropped.
   if (opened.status !== "running") rmSync(folder, { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { pathFrom } from "../../adapters/disk/paths.ts";
+import { toPathFrom } from "../../adapters/disk/paths.ts";
 import { readPlan } from "../../adapters/records/backlog.ts";
 import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
@@ -47,13 +47,13 @@ function withBacklog(run: Run, backlog: Plan): Run {
 export async function newStories({ settings, ...start }: Start, options: StoriesOptions): Promise<Run> {
   const { file, tag, only, stopOnFailure, recordsFolder } = options;
   const { directory } = start;
-  const ownFiles = [file, ...logsBeside(file)].map((path) => pathFrom(directory, path));
+  const ownFiles = [file, ...logsBeside(file)].map((path) => toPathFrom(directory, path));
   const run = newRun({
     ...start,
     mode: "stories",
     workdir: directory,
     file,
-    request: pathFrom(directory, file),
+    request: toPathFrom(directory, file),
     modeData: {
       plan: await namePlan(directory, file),
       ...(tag && { tag }),

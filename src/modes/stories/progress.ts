@@ -8,7 +8,7 @@ import {
   type Place,
   shortenRef,
 } from "../../adapters/builds/locate.ts";
-import { isWithin, pathFrom } from "../../adapters/disk/paths.ts";
+import { isWithin, toPathFrom } from "../../adapters/disk/paths.ts";
 import { findRepository, type Repository, readHead, resolveName } from "../../adapters/git/repository.ts";
 import { getCommit } from "../../core/head.ts";
 import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
@@ -49,7 +49,7 @@ export interface Progress {
 /** The story file's path from the top of the repository. Outside it, its name. */
 export async function namePlan(directory: string, file: string): Promise<string> {
   const repository = await findRepository(directory);
-  return repository && isWithin(repository.top, file) ? pathFrom(repository.top, file) : basename(file);
+  return repository && isWithin(repository.top, file) ? toPathFrom(repository.top, file) : basename(file);
 }
 
 async function locateStories(repository: Repository, { plan, backlog, branch }: PlanView) {

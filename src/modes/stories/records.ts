@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { detectProject } from "../../adapters/disk/detect.ts";
 import { readText } from "../../adapters/disk/files.ts";
-import { stateFolder } from "../../adapters/disk/folders.ts";
+import { getStateFolder } from "../../adapters/disk/folders.ts";
 import { readContext, recordAttempt, recordSkipped, savePrompt, writeEvent } from "../../adapters/records/index.ts";
 import { recall, remember } from "../../adapters/records/memory.ts";
-import { projectFolder } from "../../adapters/store/runs.ts";
+import { getProjectFolder } from "../../adapters/store/runs.ts";
 import { findFailed } from "../../checks/result.ts";
 import { readClosingWords } from "../../core/change-summary.ts";
 import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
@@ -18,9 +18,9 @@ import { getRuntime } from "../../runtimes/registry.ts";
 const RECURRING = 2;
 const MOST_POINTS = 16;
 
-const memoryFile = (run: Run): string => join(projectFolder(run.directory), "memory.jsonl");
+const memoryFile = (run: Run): string => join(getProjectFolder(run.directory), "memory.jsonl");
 /** Where saved prompts and event files go. */
-export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ?? stateFolder();
+export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ?? getStateFolder();
 
 function findCategory({ outcome }: Iteration, task: Task): string | undefined {
   if (outcome === "passed") return undefined;

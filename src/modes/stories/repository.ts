@@ -2,12 +2,12 @@
 
 import type { Stats } from "node:fs";
 import { readOutgoingSecrets } from "../../adapters/disk/known-secrets.ts";
-import { pathFrom } from "../../adapters/disk/paths.ts";
+import { toPathFrom } from "../../adapters/disk/paths.ts";
 import { readStats } from "../../adapters/git/disk.ts";
 import {
-  editedFiles,
+  findOperationUnderWay,
   findRepository,
-  operationUnderWay,
+  listEditedFiles,
   type Repository,
   readHead,
   switchBranch,
@@ -28,7 +28,7 @@ import { canContinueBranch, chooseStartCommit } from "./start-commit.ts";
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
 async function idleRepository(run: Run): Promise<Repository | undefined> {
   const repository = await findRepository(run.workdir);
-  const operation = repository && operationUnderWay(repository);
+  const operation = repository && findOperationUnderWay(repository);
   if (operation)
     throw new InputError(`A git ${operation} is under way. Finish it, or run \`git ${operation} --abort\`.`);
   return repository;
@@ -41,9 +41,9 @@ export async function refuseEdits(run: Run): Promise<Repository | undefined> {
   const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
   const isOutput = findOwnOutput();
   const isOurLog = (stats: Stats | undefined): boolean => stats !== undefined && isOutput(stats);
-  const edited = (await editedFiles(repository))
+  const edited = (await listEditedFiles(repository))
     .filter((path) => !isOurLog(readStats(repository.top, path)))
-    .map((path) => pathFrom(run.workdir, `${repository.top}/${path}`))
+    .map((path) => toPathFrom(run.workdir, `${repository.top}/${path}`))
     .filter((path) => !isOwn(path));
   if (edited.length === 0) return repository;
   throw new InputError(

@@ -6,7 +6,7 @@ import { mergeTrees } from "../../adapters/git/combine.ts";
 import { commitTree } from "../../adapters/git/commit-apart.ts";
 import { isAncestor } from "../../adapters/git/remote.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
-import { totalFile } from "../../adapters/store/runs.ts";
+import { getTotalFile } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { clearMerge } from "../../engine/outgoing.ts";
 import { findRunId } from "../../formats/builds.ts";
@@ -26,7 +26,7 @@ interface StartCommit {
 async function findProvenTip({ directory }: Run, { git }: Repository, { ref, waiting }: OpenBranch): Promise<string> {
   const tip = await git.text(["rev-parse", ref]);
   const totals = [...new Set(waiting.map(findRunId))].map((id) =>
-    parseJson(totalSchema, readText(totalFile({ directory, id }))),
+    parseJson(totalSchema, readText(getTotalFile({ directory, id }))),
   );
   const commits = totals.map((total) => total?.unproven?.commits).find((each) => each?.last === tip);
   return commits?.parent ?? tip;

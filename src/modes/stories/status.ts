@@ -1,4 +1,4 @@
-import { backlogStatus, readPlan } from "../../adapters/records/backlog.ts";
+import { readBacklogStatus, readPlan } from "../../adapters/records/backlog.ts";
 import { describeOverruled, describeWaiting, findWaitingBranch, namePlan, readProgress } from "./progress.ts";
 
 /** A story file's state, as the branch that is checked out in `directory` has it. */
@@ -8,7 +8,7 @@ export async function readStatus(directory: string, file: string, tag?: string) 
   const built = [...progress.places].map(
     ([id, place]) => [id, { passes: place.kind === "present", unmergedOn: findWaitingBranch(place) }] as const,
   );
-  const status = backlogStatus(file, tag, new Map(built));
+  const status = readBacklogStatus(file, tag, new Map(built));
   const notes = [...describeOverruled(backlog, progress), ...describeWaiting(backlog.stories, progress)];
   return { ...status, warnings: [...status.warnings, ...notes] };
 }

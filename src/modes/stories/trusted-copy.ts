@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { readBytes, replaceFile } from "../../adapters/disk/files.ts";
 import { addStory, markDone, readBacklog, setDone } from "../../adapters/records/story-file.ts";
-import { runFolder } from "../../adapters/store/runs.ts";
+import { getRunFolder } from "../../adapters/store/runs.ts";
 import { landedCount, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import type { Marker } from "../../formats/stories/edit.ts";
@@ -12,7 +12,7 @@ import { orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 
-const locateCopy = (run: Run): string => join(runFolder(run), "stories", basename(run.file));
+const locateCopy = (run: Run): string => join(getRunFolder(run), "stories", basename(run.file));
 
 /** Copies the story file into the run's folder. Edits during the run are found by comparing it with that copy. */
 export function trustStoryFile(run: Run): void {

@@ -1,6 +1,6 @@
 // A story is marked done when it lands, and is confirmed when its check passes on the run's final files. A run that
 // ends between the two hands the story on, or the next run would end as done with that story broken.
-import { readRun, runKeys } from "../../adapters/store/runs.ts";
+import { listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import { brokenTask } from "../../core/end.ts";
 import { lastLanded, type Run } from "../../core/run.ts";
 import { newTask, type Task, union } from "../../core/task.ts";
@@ -18,7 +18,7 @@ export function unconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed
   // Each worktree has the file at a path of its own.
   const isSamePlan = (other: Run | undefined): boolean =>
     other?.file === run.file || (run.modeData.plan !== undefined && other?.modeData.plan === run.modeData.plan);
-  const key = runKeys(run.directory).find((each) => each.id !== run.id && isSamePlan(readRun(each)));
+  const key = listRunKeys(run.directory).find((each) => each.id !== run.id && isSamePlan(readRun(each)));
   const earlier = key && readRun(key);
   const done = new Map(backlog.stories.filter((story) => story.done).map((story) => [story.id, story]));
   return (earlier && run.settings.check ? unconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {

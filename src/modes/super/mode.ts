@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readBytes } from "../../adapters/disk/files.ts";
-import { pathFrom } from "../../adapters/disk/paths.ts";
+import { toPathFrom } from "../../adapters/disk/paths.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { readPlan } from "../../adapters/records/backlog.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
@@ -62,7 +62,7 @@ function makeTasks(backlog: Backlog, run: Run): Brief[] {
 const makePolicy = ({ request, file, directory }: Run, setup: Setup): Plan["policy"] => ({
   rubric: rubricText(findTier(setup)),
   testScope: testScope(findTier(setup)),
-  background: paragraphs(superBackground(request, setup), planText(readPlan(file), pathFrom(directory, file))),
+  background: paragraphs(superBackground(request, setup), planText(readPlan(file), toPathFrom(directory, file))),
   writable: setup.writable,
 });
 
@@ -102,7 +102,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     mode: "super",
     workdir,
     file,
-    request: start.request || (readPlan(file).description ?? `The stories of ${pathFrom(directory, file)}`),
+    request: start.request || (readPlan(file).description ?? `The stories of ${toPathFrom(directory, file)}`),
     modeData: {
       plan: await namePlan(directory, file),
       ...(setup && { setup }),
@@ -114,7 +114,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
       requireTests: settings.requireTests ?? true,
       commit: settings.commit && inGit,
     },
-    policy: { ...BACKLOG_POLICY, diagnose: true, ownFiles: own.map((path) => pathFrom(workdir, path)) },
+    policy: { ...BACKLOG_POLICY, diagnose: true, ownFiles: own.map((path) => toPathFrom(workdir, path)) },
     projectChecks: await findProjectChecks(directory, settings),
     // A plan alone needs no check to be run.
     baseline: planOnly ? [] : undefined,

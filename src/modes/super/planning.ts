@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { detectProject } from "../../adapters/disk/detect.ts";
-import { readBytes, readText, replaceFile, uniqueName } from "../../adapters/disk/files.ts";
-import { runFolder } from "../../adapters/store/runs.ts";
+import { makeUniqueName, readBytes, readText, replaceFile } from "../../adapters/disk/files.ts";
+import { getRunFolder } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import type { Planning } from "../../engine/ports.ts";
 import {
@@ -114,7 +114,7 @@ export function firstPrompt(run: Run): string {
 
 /** Takes a request through set-up to a valid plan, and writes that to the run's story file. */
 export async function writePlan(run: Run, planning: Planning, ask: Ask | undefined): Promise<void> {
-  const notesFile = join(runFolder(run), "setup.json");
+  const notesFile = join(getRunFolder(run), "setup.json");
   const notes = notesSchema.parse(JSON.parse(readText(notesFile) ?? "{}"));
   const save = (): void => replaceFile(notesFile, JSON.stringify(notes));
   async function answer(question: Question, signal = planning.signal, fallback?: string): Promise<string> {
@@ -152,7 +152,7 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
   const earlier = readBytes(run.file);
   // An earlier plan may hold a person's edits.
   if (earlier && earlier.toString("utf8") !== notes.plan) {
-    replaceFile(join(workspaceFolder(run.directory), "earlier", `plan-${uniqueName()}.json`), earlier);
+    replaceFile(join(workspaceFolder(run.directory), "earlier", `plan-${makeUniqueName()}.json`), earlier);
   }
   replaceFile(run.file, notes.plan);
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { listFolder, readText } from "../../adapters/disk/files.ts";
-import { opencodeConfigFolder } from "../../adapters/disk/folders.ts";
+import { getOpenCodeConfigFolder } from "../../adapters/disk/folders.ts";
 import { parseFrontMatter } from "../../formats/front-matter.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -19,7 +19,7 @@ export function findTooling(directory: string): Map<string, string> {
   const hidden = [".claude", ".codex"];
   const roots = [
     ...[".opencode", ...hidden].map((name) => join(directory, name)),
-    opencodeConfigFolder(),
+    getOpenCodeConfigFolder(),
     ...hidden.map((name) => join(homedir(), name)),
   ];
   const found = new Map<string, string>();

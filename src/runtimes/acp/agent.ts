@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { findRepository } from "../../adapters/git/repository.ts";
-import { readOnlyMounts } from "../../adapters/sandbox/read-only.ts";
-import { runFolder } from "../../adapters/store/runs.ts";
+import { mountReadOnly } from "../../adapters/sandbox/read-only.ts";
+import { getRunFolder } from "../../adapters/store/runs.ts";
 import { getCheckout } from "../../core/checkout.ts";
 import { type Measure, refuseBlindBudget } from "../../core/uncounted.ts";
 import type { Agent } from "../../engine/agent.ts";
@@ -19,10 +19,10 @@ import { expectProfile, type Profile } from "./profiles.ts";
 /** A launcher under which the project, its copies and its history cannot be written. Undefined if the system has none. */
 async function openReadOnlyLauncher({ run, launcher, readOnlyLauncher }: Opening, profile: Profile) {
   const repository = await findRepository(run.directory);
-  const folders = [repository?.top ?? run.directory, join(runFolder(run), "worktrees")];
+  const folders = [repository?.top ?? run.directory, join(getRunFolder(run), "worktrees")];
   if (readOnlyLauncher) return readOnlyLauncher(...folders);
   if (expectProfile(profile, run.settings).sandboxesCommands) return undefined;
-  return readOnlyMounts(launcher, [...folders, getCheckout(run), ...(repository ? [repository.commonDir] : [])]);
+  return mountReadOnly(launcher, [...folders, getCheckout(run), ...(repository ? [repository.commonDir] : [])]);
 }
 
 /** Whether the command is found only when it is started in that folder. */

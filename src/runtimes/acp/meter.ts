@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readText, replaceFile } from "../../adapters/disk/files.ts";
-import { runFolder } from "../../adapters/store/runs.ts";
+import { getRunFolder } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { parseJson } from "../../lib/json.ts";
 
@@ -11,7 +11,7 @@ export const countedSchema = z.object({ version: z.literal(1), session: z.string
 
 /** Gives a function from a session's total cost to the part of it that has not been counted yet. */
 export function openCostMeter(run: Run): (session: string, total: number, lasts: boolean) => number {
-  const file = join(runFolder(run), "acp-cost.json");
+  const file = join(getRunFolder(run), "acp-cost.json");
   const earlier = parseJson(countedSchema, readText(file));
   const counted = new Map(earlier && [[earlier.session, earlier.cost]]);
   return (session, total, lasts) => {

@@ -1,7 +1,7 @@
 // Decides which of an agent's permission asks need no approval, since no person is there to answer them.
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import { isWithin, pathFrom, realPath } from "../../adapters/disk/paths.ts";
+import { isWithin, toPathFrom, toRealPath } from "../../adapters/disk/paths.ts";
 import { hasSealedName } from "../../core/sealed-files.ts";
 import type { TurnRequest } from "../../engine/agent.ts";
 import type { ToolUpdate } from "./messages.ts";
@@ -31,15 +31,15 @@ export function isAllowed(
   profile: Profile,
 ): boolean {
   const { kind = "other", locations = [] } = call;
-  const top = realPath(directory);
-  const paths = locations.map(({ path }) => realPath(resolve(directory, path)));
+  const top = toRealPath(directory);
+  const paths = locations.map(({ path }) => toRealPath(resolve(directory, path)));
   const isInProject = paths.length > 0 && paths.every((path) => isWithin(top, path) && !isDangling(path));
   if (kind === "think") return true;
   if (READING.includes(kind)) return isInProject;
   if (readOnly) return false;
   // An edit to git's or the agent's own settings could make any command run.
   const isSetting = (path: string): boolean => hasSealedName(path) || path.split("/").includes(".git");
-  if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(pathFrom(top, path)));
+  if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(toPathFrom(top, path)));
   const command = findCommand(call, profile);
   return command !== undefined && checks.includes(command.trim());
 }

@@ -1,8 +1,8 @@
 // One process of an agent, and the connection to it.
 import { type AnyMessage, client, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import { packageVersion } from "../../adapters/disk/package.ts";
-import { groupsUnder, killGroups } from "../../adapters/process/descendants.ts";
+import { readPackageVersion } from "../../adapters/disk/package.ts";
+import { killGroups, listGroupsUnder } from "../../adapters/process/descendants.ts";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { CANNOT_RUN } from "../../adapters/process/missing-command.ts";
 import { trackOrphans } from "../../adapters/process/sweep.ts";
@@ -128,7 +128,7 @@ export async function startAgent(
 
   async function stop(failure: Failure = { kind: "crashed", message: `${name} was stopped.` }): Promise<void> {
     // Agents run each command in a process group of its own, which a signal to theirs does not reach.
-    const groups = pid === undefined || cause ? [] : groupsUnder(pid);
+    const groups = pid === undefined || cause ? [] : listGroupsUnder(pid);
     cause ??= failure;
     group.stop();
     await ended;
@@ -193,7 +193,7 @@ export async function startAgent(
   }
   signal?.addEventListener("abort", giveUp);
   if (signal?.aborted) giveUp();
-  const clientInfo = { name: "ralphproof", version: packageVersion() };
+  const clientInfo = { name: "ralphproof", version: readPackageVersion() };
   const answer = await request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     // An agent then keeps its own warnings out of the model's words.

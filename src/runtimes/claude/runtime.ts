@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { claudeFolder } from "../../adapters/disk/folders.ts";
+import { getClaudeFolder } from "../../adapters/disk/folders.ts";
 import type { Runtime } from "../runtime.ts";
 
 export const claude: Runtime = {
@@ -19,7 +19,7 @@ export const claude: Runtime = {
   stateFolders: async () => [
     {
       variable: "CLAUDE_CONFIG_DIR",
-      folder: claudeFolder(),
+      folder: getClaudeFolder(),
       logins: [".credentials.json"],
       linked: [
         "settings.json",
@@ -32,7 +32,7 @@ export const claude: Runtime = {
         "output-styles",
         "hooks",
       ],
-      settings: [join(claudeFolder(), "settings.json"), ".claude/settings.json", ".claude/settings.local.json"],
+      settings: [join(getClaudeFolder(), "settings.json"), ".claude/settings.json", ".claude/settings.local.json"],
       keychain: {
         service: "Claude Code-credentials",
         variables: /^(CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+)|ANTHROPIC_(API_KEY|AUTH_TOKEN)|apiKeyHelper)$/,

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { listFolder } from "../../adapters/disk/files.ts";
-import { claudeFolder } from "../../adapters/disk/folders.ts";
+import { getClaudeFolder } from "../../adapters/disk/folders.ts";
 import type { Usage } from "../../core/turn.ts";
 import { parseJson } from "../../lib/json.ts";
 import { readLines } from "../file-lines.ts";
@@ -48,7 +48,7 @@ const CostState = z.object({
 });
 
 export function findTranscript(env: NodeJS.ProcessEnv, directory: string, id: string): string | undefined {
-  const projects = resolve(directory, claudeFolder(env), "projects");
+  const projects = resolve(directory, getClaudeFolder(env), "projects");
   return listFolder(projects)
     .map((project) => join(projects, project, `${id}.jsonl`))
     .find((file) => existsSync(file));

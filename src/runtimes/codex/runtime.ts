@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { codexFolder } from "../../adapters/disk/folders.ts";
+import { getCodexFolder } from "../../adapters/disk/folders.ts";
 import type { Runtime } from "../runtime.ts";
 
 export const codex: Runtime = {
@@ -20,12 +20,12 @@ export const codex: Runtime = {
   stateFolders: async () => [
     {
       variable: "CODEX_HOME",
-      folder: codexFolder(),
+      folder: getCodexFolder(),
       logins: ["auth.json"],
       copied: ["config.toml"],
       linked: ["AGENTS.md", "AGENTS.override.md", "rules", "prompts", "hooks.json"],
       alsoReads: [join(homedir(), ".agents/skills")],
-      settings: [join(codexFolder(), "config.toml"), join(codexFolder(), "hooks.json")],
+      settings: [join(getCodexFolder(), "config.toml"), join(getCodexFolder(), "hooks.json")],
       keychain: {
         service: "Codex Auth",
         variables: /^(CODEX_API_KEY|env_key)$/,

@@ -3,7 +3,7 @@
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { listFolder } from "../../adapters/disk/files.ts";
-import { codexFolder } from "../../adapters/disk/folders.ts";
+import { getCodexFolder } from "../../adapters/disk/folders.ts";
 import { parseJson } from "../../lib/json.ts";
 import { readLines } from "../file-lines.ts";
 
@@ -26,7 +26,7 @@ const Header = z.object({
 });
 
 export function getSessionsFolder(env: NodeJS.ProcessEnv, directory = "."): string {
-  return resolve(directory, codexFolder(env), "sessions");
+  return resolve(directory, getCodexFolder(env), "sessions");
 }
 
 const listNewestFirst = (folder: string): string[] => listFolder(folder).sort().reverse();

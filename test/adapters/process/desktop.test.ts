@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { stateFolder } from "../../../src/adapters/disk/folders.ts";
+import { getStateFolder } from "../../../src/adapters/disk/folders.ts";
 import { startWatchdog } from "../../../src/adapters/process/watchdog.ts";
-import { projectFolder, runFolder } from "../../../src/adapters/store/runs.ts";
+import { getProjectFolder, getRunFolder } from "../../../src/adapters/store/runs.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
 import { read } from "../../support/projects.ts";
 import { useScratchState } from "../../support/records.ts";
@@ -19,7 +19,7 @@ test("where our executable is Electron, the watchdog starts it as Node", async (
     process.execPath = real;
   });
   const key = { directory, id: "run" };
-  mkdirSync(runFolder(key), { recursive: true });
+  mkdirSync(getRunFolder(key), { recursive: true });
   startWatchdog(key).dismiss();
   await expect.poll(() => read(directory, "seen")).toBe("1 watchdog.js\n");
 });
@@ -33,7 +33,7 @@ test.each([
   vi.stubEnv("HOME", "/home/me");
   vi.stubEnv("OPENCODE_CLIENT", client);
   vi.stubEnv("XDG_STATE_HOME", given);
-  expect(stateFolder()).toBe(`${home}/ralphproof`);
+  expect(getStateFolder()).toBe(`${home}/ralphproof`);
 });
 
 test("a project whose runs are in Desktop's own state folder keeps them, and a new project does not go there", () => {
@@ -41,10 +41,10 @@ test("a project whose runs are in Desktop's own state folder keeps them, and a n
   const desktops = join(home, ".config/ai.opencode.desktop");
   vi.stubEnv("HOME", home);
   vi.stubEnv("XDG_STATE_HOME", desktops);
-  const former = projectFolder(known);
+  const former = getProjectFolder(known);
   mkdirSync(former, { recursive: true });
   vi.stubEnv("OPENCODE_CLIENT", "desktop");
   expect(former.startsWith(desktops)).toBe(true);
-  expect(projectFolder(known)).toBe(former);
-  expect(projectFolder(fresh).startsWith(join(home, ".local/state/ralphproof"))).toBe(true);
+  expect(getProjectFolder(known)).toBe(former);
+  expect(getProjectFolder(fresh).startsWith(join(home, ".local/state/ralphproof"))).toBe(true);
 });

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { nameRunVariable } from "../../../src/adapters/process/marks.ts";
 import { sweep } from "../../../src/adapters/process/sweep.ts";
 import { tryLock } from "../../../src/adapters/store/lock.ts";
-import { lockFolder } from "../../../src/adapters/store/runs.ts";
+import { getLockFolder } from "../../../src/adapters/store/runs.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
 import { lstart, pretendPlatform } from "../../support/platform.ts";
 import { runIn, stored, useScratchState } from "../../support/records.ts";
@@ -26,7 +26,7 @@ async function killedOf(directory: string, described: Record<string, object>, ot
     lsof: `for pid in $(echo "$6" | tr , ' '); do cat ${listings}/$pid; done`,
   });
   const runs = [runIn(directory, "run"), ...otherRuns.map((folder) => runIn(folder, "other"))];
-  for (const run of runs) onTestFinished(tryLock(lockFolder(stored(run)))!);
+  for (const run of runs) onTestFinished(tryLock(getLockFolder(stored(run)))!);
   const children = Object.fromEntries(Object.keys(described).map((name) => [name, spawn("sleep", ["600"])]));
   const exits = Object.values(children).map((child) => once(child, "exit"));
   const all = Object.entries(described).map(([name, traits]) => ({

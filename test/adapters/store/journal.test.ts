@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { journalFile, loadRun, recordFile } from "../../../src/adapters/store/runs.ts";
+import { getJournalFile, getRecordFile, loadRun } from "../../../src/adapters/store/runs.ts";
 import { makeRunFolder, openStore } from "../../../src/adapters/store/store.ts";
 import { apply } from "../../../src/core/apply.ts";
 import type { Event } from "../../../src/core/events.ts";
@@ -26,7 +26,7 @@ function started(stories = 2) {
     state.run = apply(state.run, event, 1);
     store.save(state.run, event);
   }
-  return { state, take, journal: journalFile(state.run), record: recordFile(state.run) };
+  return { state, take, journal: getJournalFile(state.run), record: getRecordFile(state.run) };
 }
 
 test("an event writes the same changes among 2,000 stories as among 20, and leaves the record alone", () => {

@@ -3,7 +3,7 @@ import { statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { deadHolder, isLocked, livingHolder, tryLock } from "../../../src/adapters/store/lock.ts";
+import { findDeadHolder, findLivingHolder, isLocked, tryLock } from "../../../src/adapters/store/lock.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
 import { script } from "../../support/modules.ts";
 import { lstart, pretendPlatform } from "../../support/platform.ts";
@@ -14,9 +14,13 @@ const IMPORT = 'import { tryLock } from "./src/adapters/store/lock.ts";';
 test("a lock has one holder until it is given up, and giving it up twice does not free the next holder's", () => {
   const folder = join(scratch(), "lock");
   const release = tryLock(folder)!;
-  expect([livingHolder(folder), deadHolder(folder), tryLock(folder)]).toEqual([process.pid, undefined, undefined]);
+  expect([findLivingHolder(folder), findDeadHolder(folder), tryLock(folder)]).toEqual([
+    process.pid,
+    undefined,
+    undefined,
+  ]);
   release();
-  expect([isLocked(folder), deadHolder(folder)]).toEqual([false, undefined]);
+  expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, undefined]);
   expect(tryLock(folder)).toBeDefined();
   release();
   expect(isLocked(folder)).toBe(true);
@@ -26,14 +30,14 @@ test("a killed holder is known as dead, and its lock can be taken", () => {
   const folder = scratch();
   const killed = script(`${IMPORT} tryLock("."); process.kill(process.pid, "SIGKILL");`);
   const { pid } = spawnSync(process.execPath, [killed], { cwd: folder });
-  expect([isLocked(folder), deadHolder(folder)]).toEqual([false, pid]);
+  expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, pid]);
   expect(tryLock(folder)).toBeDefined();
 });
 
 test.each([`${process.pid} 1`, "garbage", "0", "-1"])("a lock file that holds %j holds nobody up", (content) => {
   const folder = scratch();
   writeFiles(folder, { 7: content });
-  expect(deadHolder(folder)).toBeUndefined();
+  expect(findDeadHolder(folder)).toBeUndefined();
   expect(tryLock(folder)).toBeDefined();
 });
 
@@ -70,7 +74,7 @@ describe.each([
 
   test("a process that got the id later holds nothing, and is not taken for the dead holder", () => {
     const folder = lockOf(Date.now() - 2 * HOUR, format(Date.now() - HOUR));
-    expect([isLocked(folder), deadHolder(folder)]).toEqual([false, undefined]);
+    expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, undefined]);
     tryLock(folder)!();
   });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pruneRuns } from "../../../src/adapters/keep/prune.ts";
 import { tryLock } from "../../../src/adapters/store/lock.ts";
-import { everyRunKey, loadRun, lockFolder, readRun, runKeys } from "../../../src/adapters/store/runs.ts";
+import { getLockFolder, listAllRunKeys, listRunKeys, loadRun, readRun } from "../../../src/adapters/store/runs.ts";
 import { runIn, stored, useScratchState } from "../../support/records.ts";
 
 useScratchState();
@@ -17,15 +17,15 @@ test("the newest 20 runs are kept however old", async () => {
   const kept = aged(...twenty(100, 1));
   aged(200);
   await pruneRuns("/project", NOW);
-  expect(ids(runKeys("/project"))).toEqual(ids(kept));
+  expect(ids(listRunKeys("/project"))).toEqual(ids(kept));
 });
 
 test("beyond 20, so are those of the last 14 days, a live one, and other projects'", async () => {
   aged(...twenty(0, 0.25), 13.9, 14.1);
-  tryLock(lockFolder(aged(30)[0]));
+  tryLock(getLockFolder(aged(30)[0]));
   stored(runIn("/other", "old"), DAY);
   await pruneRuns("/project", NOW);
-  expect(ids(everyRunKey()).slice(20)).toEqual(["13.9", "30", "old"]);
+  expect(ids(listAllRunKeys()).slice(20)).toEqual(["13.9", "30", "old"]);
 });
 
 test.each([
@@ -38,5 +38,5 @@ test.each([
   const bad = stored(runIn("/project", "a"), NOW, text);
   stored(runIn("/project", "b"), NOW - DAY);
   expect(() => loadRun(bad)).toThrow(words);
-  expect(everyRunKey().map((key) => readRun(key)?.id)).toEqual([undefined, "b"]);
+  expect(listAllRunKeys().map((key) => readRun(key)?.id)).toEqual([undefined, "b"]);
 });

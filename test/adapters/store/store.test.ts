@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadRun, runFolder } from "../../../src/adapters/store/runs.ts";
+import { getRunFolder, loadRun } from "../../../src/adapters/store/runs.ts";
 import { openStore, sendMessage } from "../../../src/adapters/store/store.ts";
 import { writeFiles } from "../../support/files.ts";
 import { read } from "../../support/projects.ts";
@@ -12,21 +12,21 @@ const HINT = { type: "hint", text: "Use the parser" } as const;
 
 test("a torn log line does not swallow the next", () => {
   const run = stored(runIn("/project", "a"));
-  writeFiles(runFolder(run), { "events.jsonl": '{"version":1,"ty' });
+  writeFiles(getRunFolder(run), { "events.jsonl": '{"version":1,"ty' });
   openStore(run).save(run, HINT);
-  expect(JSON.parse(read(runFolder(run), "events.jsonl")!.split("\n")[1])).toMatchObject(HINT);
+  expect(JSON.parse(read(getRunFolder(run), "events.jsonl")!.split("\n")[1])).toMatchObject(HINT);
 });
 
 test("a save that fails has not changed the record, and the log is mended afterwards", () => {
   const run = stored(runIn("/project", "a"));
-  const [store, log] = [openStore(run), join(runFolder(run), "events.jsonl")];
+  const [store, log] = [openStore(run), join(getRunFolder(run), "events.jsonl")];
   store.save(run, HINT);
   rmSync(log);
   mkdirSync(log);
   expect(() => store.save({ ...run, status: "approved" }, HINT)).toThrow("EISDIR");
   expect(loadRun(run).status).toBe("paused");
   rmSync(log, { recursive: true });
-  writeFiles(runFolder(run), { "events.jsonl": "torn" });
+  writeFiles(getRunFolder(run), { "events.jsonl": "torn" });
   store.save(run, HINT);
   expect(read(log, "")).toMatch(/^torn\n\{.*\}\n$/);
 });
@@ -45,7 +45,7 @@ test("a message is received once by a process, and by the next too until it has 
 
 test("a damaged message does not keep others from arriving", () => {
   const run = stored(runIn("/project", "a"));
-  writeFiles(runFolder(run), { "inbox/0.json": "{", "inbox/1.json": '{"type":"resume"}' });
+  writeFiles(getRunFolder(run), { "inbox/0.json": "{", "inbox/1.json": '{"type":"resume"}' });
   sendMessage(run, HINT);
   expect(openStore(run).receive()).toEqual([HINT]);
 });

@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../../src/adapters/disk/files.ts";
 import { systemClock } from "../../../src/adapters/process/clock.ts";
-import { runFolder } from "../../../src/adapters/store/runs.ts";
+import { getRunFolder } from "../../../src/adapters/store/runs.ts";
 import { runCommand } from "../../../src/commands/table.ts";
 import { buildState } from "../../../src/formats/state-file.ts";
 import { readArgv } from "../../../src/hosts/cli/argv.ts";
@@ -21,7 +21,7 @@ function echo(live: Live, seed: number) {
   const random = randomOf(seed);
   let echoed = 0;
   setInterval(() => {
-    const lines = (readText(join(runFolder(live.run), "events.jsonl")) ?? "").split("\n");
+    const lines = (readText(join(getRunFolder(live.run), "events.jsonl")) ?? "").split("\n");
     const results = lines.filter((line) => line.includes('"type":"result"'));
     if (results.length === 0) return;
     if (echoed++ === 0) struck("echo");

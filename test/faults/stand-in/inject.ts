@@ -2,7 +2,7 @@ import childProcess, { type ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { homedir } from "node:os";
-import { stateFolder } from "../../../src/adapters/disk/folders.ts";
+import { getStateFolder } from "../../../src/adapters/disk/folders.ts";
 import { flushedFile } from "./flushed.ts";
 import { type Moment, orders, struck } from "./orders.ts";
 
@@ -30,8 +30,8 @@ function step(what: string) {
   if (isNow(fullDisk)) failingWrites = fullDisk!.writes + 1;
   if (isNow(unwritable)) {
     struck(`unwritable at ${what}`);
-    real.renameSync(stateFolder(), `${stateFolder()}.aside`);
-    real.writeFileSync(stateFolder(), "");
+    real.renameSync(getStateFolder(), `${getStateFolder()}.aside`);
+    real.writeFileSync(getStateFolder(), "");
   }
   for (const from of Object.keys(steps)) steps[from]++;
 }

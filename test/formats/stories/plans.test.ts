@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { backlogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
+import { readBacklogStatus, readPlan } from "../../../src/adapters/records/backlog.ts";
 import { nameStory } from "../../../src/formats/builds.ts";
 import { createMarker, withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { orderForRun } from "../../../src/formats/stories/order.ts";
@@ -94,11 +94,17 @@ describe("each format", () => {
     const folder = scratch();
     writeFiles(folder, { "tasks/tasks.json": fixture("task-master.json") });
     const file = join(folder, "tasks/tasks.json");
-    expect(backlogStatus(file)).toMatchObject({ totalStories: 4, completed: 1, pending: 1, setAside: 2, ready: ["2"] });
-    expect(backlogStatus(file, "bees").ready).toEqual(["bees/1"]);
+    expect(readBacklogStatus(file)).toMatchObject({
+      totalStories: 4,
+      completed: 1,
+      pending: 1,
+      setAside: 2,
+      ready: ["2"],
+    });
+    expect(readBacklogStatus(file, "bees").ready).toEqual(["bees/1"]);
     writeFiles(folder, { "state.json": '{"currentTag": "bees"}' });
-    expect(backlogStatus(file).ready).toEqual(["bees/1"]);
-    expect(() => backlogStatus(file, "wasps")).toThrow("Use one of: bees, master");
+    expect(readBacklogStatus(file).ready).toEqual(["bees/1"]);
+    expect(() => readBacklogStatus(file, "wasps")).toThrow("Use one of: bees, master");
   });
 });
 
