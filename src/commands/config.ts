@@ -5,8 +5,8 @@ import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
 import { readBytes } from "../adapters/disk/files.ts";
 import { findFolderAbove, isWithin, resolveProjectPath } from "../adapters/disk/paths.ts";
-import { namedModels } from "../core/models.ts";
-import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
+import { listNamedModels } from "../core/models.ts";
+import { ANY_AGENT, listRuntimeSettings } from "../core/reviewing.ts";
 import { READ_ONLY } from "../core/sandbox-allow.ts";
 import { DEFAULT_RUNTIME, isConfined, type Settings, settingsSchema } from "../core/settings.ts";
 import { union } from "../core/task.ts";
@@ -135,8 +135,8 @@ export function givenSettings(options: Options, directory: string): Partial<Sett
 
 /** Refuses a model's name that the runtime cannot take. */
 export function checkModels(settings: Settings): void {
-  for (const own of settingsByRuntime(settings))
-    for (const name of namedModels(own)) getRuntime(own).checkModelName?.(name);
+  for (const own of listRuntimeSettings(settings))
+    for (const name of listNamedModels(own)) getRuntime(own).checkModelName?.(name);
 }
 
 /** Choices of model and agent were made for one runtime, and lapse when the options name another. */

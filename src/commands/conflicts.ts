@@ -1,7 +1,7 @@
 // Settings that a person may rely on and that the run cannot honour. They count from a config file as from a flag.
-import { ANY_AGENT, settingsByRuntime } from "../core/reviewing.ts";
+import { ANY_AGENT, listRuntimeSettings } from "../core/reviewing.ts";
 import { isPlanning, type Run } from "../core/run.ts";
-import { isConfined, type SettingName, type Settings, sandboxMode } from "../core/settings.ts";
+import { getSandboxMode, isConfined, type SettingName, type Settings } from "../core/settings.ts";
 import { findBlindBudget } from "../core/uncounted.ts";
 import { getRuntime, RUNTIMES } from "../runtimes/registry.ts";
 import { type Capabilities, NO_SANDBOX_HERE, OWN_SERVER, type Runtime } from "../runtimes/runtime.ts";
@@ -35,7 +35,7 @@ export function hasNoCheck({ settings, run }: Situation): boolean {
 }
 
 /** The worker's runtime, then the reviewer's if that is another. */
-export const allRuntimes = (settings: Settings): Runtime[] => settingsByRuntime(settings).map(getRuntime);
+export const allRuntimes = (settings: Settings): Runtime[] => listRuntimeSettings(settings).map(getRuntime);
 
 function requireCapability(capability: keyof Capabilities, runtimes: Runtime[]): Conflict | false {
   if (runtimes.some((runtime) => runtime[capability])) return false;
@@ -93,7 +93,7 @@ export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Co
   },
   auto({ settings }) {
     const { title, hasSandbox } = getRuntime(settings);
-    if (!settings.auto || !hasSandbox || sandboxMode(settings) === "workspace-write") return false;
+    if (!settings.auto || !hasSandbox || getSandboxMode(settings) === "workspace-write") return false;
     return { cause: `${title} asks for nothing with --sandbox ${settings.sandbox}` };
   },
   setup({ settings, run }) {

@@ -1,6 +1,6 @@
 // Whether the models that a run would use exist.
 
-import { DEFAULT_MODEL, modelLabel, namedModels } from "../core/models.ts";
+import { DEFAULT_MODEL, labelModel, listNamedModels } from "../core/models.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
@@ -23,7 +23,7 @@ async function tryOut(agent: Agent, directory: string, models: string[]): Promis
   };
   const notes: string[] = [];
   for (const name of models) {
-    const model = modelLabel(name);
+    const model = labelModel(name);
     const end = await agent.turn(
       { ...request, model: name || undefined },
       () => undefined,
@@ -33,12 +33,12 @@ async function tryOut(agent: Agent, directory: string, models: string[]): Promis
     if (failure?.kind === "permanent" || failure?.kind === "unknown") throw new Error(`${model}: ${failure.message}`);
     if (end.ended !== "replied") notes.push(`${model} could not be tried: ${failure?.message ?? "it did not answer"}`);
   }
-  return notes.length > 0 ? { note: notes.join("; ") } : models.map(modelLabel).join(", ");
+  return notes.length > 0 ? { note: notes.join("; ") } : models.map(labelModel).join(", ");
 }
 
 export async function examineModels(settings: Settings, directory: string): Promise<Diagnosis> {
   const { lookUpModels, takesCommand } = getRuntime(settings);
-  const named = namedModels(settings);
+  const named = listNamedModels(settings);
   // Only a turn shows that an ACP agent starts and is logged in.
   const models = takesCommand && !settings.model ? [DEFAULT_MODEL, ...named] : named;
   if (!lookUpModels && models.length === 0) return `${settings.runtime}'s own choice, not tried`;

@@ -5,7 +5,7 @@ import { readPackageVersion } from "../adapters/disk/package.ts";
 import { openGit } from "../adapters/git/run.ts";
 import { findProgram } from "../adapters/process/find-program.ts";
 import { createLauncher } from "../adapters/process/launcher.ts";
-import { settingsByRuntime } from "../core/reviewing.ts";
+import { listRuntimeSettings } from "../core/reviewing.ts";
 import type { Settings } from "../core/settings.ts";
 import { isConfined } from "../core/settings.ts";
 import { getMessage, InputError, orInputError } from "../lib/errors.ts";
@@ -13,7 +13,7 @@ import { oneLine } from "../lib/text.ts";
 import { checkStateFile, locateStateFile } from "../lifecycle/state-file.ts";
 import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
 import { readControl } from "../modes/loop/control.ts";
-import { defaultControlFile } from "../modes/loop/file.ts";
+import { locateDefaultControlFile } from "../modes/loop/file.ts";
 import { opencode as openCodeRuntime } from "../runtimes/opencode/runtime.ts";
 import { NOT_INSTALLED, readGeneration } from "../runtimes/opencode/server.ts";
 import { getRuntime, RUNTIMES } from "../runtimes/registry.ts";
@@ -41,7 +41,7 @@ async function git(directory: string): Promise<Diagnosis> {
 async function opencode(directory: string, settings: Settings | InputError): Promise<Diagnosis> {
   const version = await checkVersion(openCodeRuntime, createLauncher(), directory);
   if (version !== undefined) return `${version} (OpenCode ${readGeneration(version, 1)})`;
-  const chosen = settings instanceof InputError ? [] : settingsByRuntime(settings).map(getRuntime);
+  const chosen = settings instanceof InputError ? [] : listRuntimeSettings(settings).map(getRuntime);
   if (chosen.length > 0 && !chosen.includes(openCodeRuntime))
     return { note: "not on the PATH, and these settings do not need it" };
   for (const [name, runtime] of Object.entries(RUNTIMES))
@@ -94,11 +94,11 @@ export const doctor: Handler = async ({ options }, host) => {
     plugin: () => plugin(directory),
     async settings() {
       if (settings instanceof InputError) throw settings;
-      const all = settingsByRuntime(settings);
+      const all = listRuntimeSettings(settings);
       return ["readable", ...(await Promise.all(all.map((own) => describeProgram(own, directory)))).flat()].join("; ");
     },
     async models() {
-      const all = settings instanceof InputError || !passed("settings") ? [] : settingsByRuntime(settings);
+      const all = settings instanceof InputError || !passed("settings") ? [] : listRuntimeSettings(settings);
       const isThere = (own: Settings): boolean =>
         getRuntime(own) !== openCodeRuntime || Boolean(own.attach) || passed("opencode");
       if (all.length === 0 || !all.every(isThere)) return NOT_CHECKED;
@@ -117,7 +117,7 @@ export const doctor: Handler = async ({ options }, host) => {
       accessSync(getStateFolder(), constants.W_OK);
       return getStateFolder();
     },
-    "control file": () => (readControl(directory, defaultControlFile(directory)) ? "readable" : "none"),
+    "control file": () => (readControl(directory, locateDefaultControlFile(directory)) ? "readable" : "none"),
   };
   for (const [name, examine] of Object.entries(examinations)) {
     try {

@@ -1,13 +1,13 @@
 import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
-import { isConfined, sandboxMode } from "../core/settings.ts";
+import { getSandboxMode, isConfined } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
 import { oneLine, printable } from "../lib/text.ts";
 import { loadMode } from "../lifecycle/open.ts";
 import { previewHeld } from "../lifecycle/preview-held.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
-import { workPrompt } from "../prompts/work.ts";
+import { buildWorkPrompt } from "../prompts/work.ts";
 import { describeHolding } from "../views/metric.ts";
 import { settingsLine } from "../views/notices.ts";
 import { describeNoSandbox } from "../views/probes.ts";
@@ -21,14 +21,14 @@ async function nextPrompt(run: Run): Promise<string> {
   const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
   if (!task) return "";
   const preview = await (await loadMode(run)).preview?.(run, task);
-  return task.role === "planner" ? (preview ?? "") : workPrompt(run, task, preview);
+  return task.role === "planner" ? (preview ?? "") : buildWorkPrompt(run, task, preview);
 }
 
 /** What a run would do. Nothing is written or sent, and nothing of the project is run. */
 export async function dryRun(planned: Run): Promise<Reply> {
   const run = { ...planned, noSandbox: await findNoSandbox(planned) };
   if (run.settings.worktree && !run.worktree)
-    await (await import("../lifecycle/worktree.ts")).repositoryFor(run.directory);
+    await (await import("../lifecycle/worktree.ts")).requireRepository(run.directory);
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
   const prompt = await nextPrompt(run);
   const held = run.metric?.held ?? (await previewHeld(run));
@@ -56,7 +56,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
     json: {
       dryRun: true,
       mode: run.mode,
-      settings: { ...run.settings, sandbox: sandboxMode(run.settings), confined: isConfined(run.settings) },
+      settings: { ...run.settings, sandbox: getSandboxMode(run.settings), confined: isConfined(run.settings) },
       order: order.map(({ id }) => id),
       prompt,
       checks: listCommands(listStartChecks(run)),

@@ -4,7 +4,7 @@ import { findGoal } from "../core/metric.ts";
 import { isPlanning, type Run } from "../core/run.ts";
 import { isConfined, type SettingName, type Settings } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
-import { modeSettings } from "../modes/settings.ts";
+import { getModeSettings } from "../modes/settings.ts";
 import { getRuntime } from "../runtimes/registry.ts";
 import type { Place } from "../views/progress.ts";
 import { allRuntimes, CONFLICTS, hasNoCheck, type Situation } from "./conflicts.ts";
@@ -31,7 +31,7 @@ function mayAsk({ settings, run, place = "shell" }: Situation): boolean {
 /** Why a setting does nothing: the mode does not take it, or what it is about is switched off. */
 function explainIdle(name: SettingName, situation: Situation): string | false {
   const { settings, run } = situation;
-  const mode = run && modeSettings(run);
+  const mode = run && getModeSettings(run);
   if (mode && !mode.takes.includes(name)) return `${mode.title} does not take it`;
   switch (name) {
     case "maxReviews":

@@ -5,8 +5,8 @@ import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
 import { InputError, onlyInputError } from "../lib/errors.ts";
 import { oneLine, printable } from "../lib/text.ts";
-import { currentRun, findRun } from "../lifecycle/find.ts";
-import { defaultControlFile } from "../modes/loop/file.ts";
+import { findRun, loadCurrentRun } from "../lifecycle/find.ts";
+import { locateDefaultControlFile } from "../modes/loop/file.ts";
 import { nextLine } from "../views/next.ts";
 import { settingsLine } from "../views/notices.ts";
 import { position, progressLine, spell } from "../views/progress.ts";
@@ -20,7 +20,7 @@ export const status: Handler = async ({ options }, host) => {
   const problem = options.run || run?.status === "running" ? undefined : lostRun(host.directory);
   if (!run) {
     if (problem) return { text: printable(problem), json: { status: "none", active: false, problem } };
-    const file = defaultControlFile(host.directory);
+    const file = locateDefaultControlFile(host.directory);
     const waiting = existsSync(file)
       ? ` ${relative(host.directory, file)} is another tool's; ${spell(host.place, "resume")} takes it over.`
       : "";
@@ -43,7 +43,7 @@ export const runs: Handler = async (_input, host) => {
   const found: Run[] = [];
   const unreadable: string[] = [];
   for (const key of listRunKeys(findNearestProject(host.directory))) {
-    const run = await currentRun(key).catch(onlyInputError);
+    const run = await loadCurrentRun(key).catch(onlyInputError);
     if (run instanceof InputError) unreadable.push(run.message);
     else found.push(run);
   }

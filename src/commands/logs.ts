@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ifExists, readText } from "../adapters/disk/files.ts";
 import { getLogFile, getReportFile, isLive, type RunKey } from "../adapters/store/runs.ts";
 import { buildState } from "../formats/state-file.ts";
-import { currentRun, requireRun } from "../lifecycle/find.ts";
+import { loadCurrentRun, requireRun } from "../lifecycle/find.ts";
 import { exitCode } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 
@@ -41,7 +41,7 @@ export const logs: Handler = async ({ options }, host) => {
   }
   for (; options.follow && isLive(found); await sleep(POLL_MS)) take();
   // If the run's process died, this writes the end of its log.
-  const run = options.follow ? await currentRun(found) : found;
+  const run = options.follow ? await loadCurrentRun(found) : found;
   take();
   // A run from an earlier release has only its report.
   if (isEmpty) log = readText(getReportFile(run)) ?? "Nothing yet.";

@@ -4,14 +4,14 @@ import { relative } from "node:path";
 import { readText } from "../adapters/disk/files.ts";
 import { getStateFolder } from "../adapters/disk/folders.ts";
 import { listAllRunKeys, listRunKeys } from "../adapters/store/runs.ts";
-import { defaultControlFile } from "../modes/loop/file.ts";
+import { locateDefaultControlFile } from "../modes/loop/file.ts";
 
 /** The line by which our control files name their run. `status` reads it too, and must not load a YAML parser. */
 const RUN_ID_LINE = /^run_?id:[ \t]*["']?(\d{8}-\d{6}-[0-9a-f]{4})\b/im;
 
 /** The cause and the remedy, if the folder's control file is that of a run whose record is not found from here. */
 export function lostRun(directory: string): string | undefined {
-  const file = defaultControlFile(directory);
+  const file = locateDefaultControlFile(directory);
   // Without its zero bytes, the ASCII of a file that was saved as UTF-16 reads as usual.
   const [, frontMatter = ""] = (readText(file) ?? "").replaceAll("\0", "").split(/^\W*?---\s*$/m);
   const id = RUN_ID_LINE.exec(frontMatter)?.[1];

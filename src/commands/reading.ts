@@ -4,7 +4,7 @@ import { readText } from "../adapters/disk/files.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { findNearestProject, getReportFile, listRunKeys } from "../adapters/store/runs.ts";
 import { sumChanges } from "../core/change.ts";
-import { latestTree, type Run } from "../core/run.ts";
+import { findLatestTree, type Run } from "../core/run.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { buildState } from "../formats/state-file.ts";
 import { InputError } from "../lib/errors.ts";
@@ -86,7 +86,7 @@ async function readChange(workspace: GitWorkspace, from: string, to: string, isS
 
 export const diff: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
-  const { before, after } = text ? findIteration(run, text) : { before: run.base, after: latestTree(run) };
+  const { before, after } = text ? findIteration(run, text) : { before: run.base, after: findLatestTree(run) };
   if (!before || !after) {
     const empty = options.stat ? { stat: sumChanges([]) } : { diff: "" };
     return { text: NO_CHANGES, json: { runId: run.id, files: [], ...empty } };

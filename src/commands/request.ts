@@ -38,10 +38,10 @@ export async function readRequest(input: Input, host: Host, example: string): Pr
     if (usersWords.trim()) return { text: usersWords };
     throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
   }
-  const [{ openGitHub }, { issueTask }] = await Promise.all([
+  const [{ openGitHub }, { buildIssueTask }] = await Promise.all([
     import("../adapters/git/github.ts"),
     import("../prompts/issue.ts"),
   ]);
   const issue = await openGitHub(host.directory).issue(reference);
-  return { text: issueTask(issue, usersWords), issue };
+  return { text: buildIssueTask(issue, usersWords), issue };
 }

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { listRunKeys } from "../adapters/store/runs.ts";
 import { getCheckout } from "../core/checkout.ts";
-import { afterResume } from "../core/resume.ts";
+import { previewResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
 import { DEFAULT_MAX, type Settings } from "../core/settings.ts";
 import { union } from "../core/task.ts";
@@ -9,9 +9,9 @@ import type { Control } from "../formats/control-file.ts";
 import { InputError } from "../lib/errors.ts";
 import { findRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
-import { resumeEvent, resumeRun } from "../lifecycle/launch.ts";
+import { buildResumeEvent, resumeRun } from "../lifecycle/launch.ts";
 import { readControl } from "../modes/loop/control.ts";
-import { defaultControlFile } from "../modes/loop/file.ts";
+import { locateDefaultControlFile } from "../modes/loop/file.ts";
 import { newLoop } from "../modes/loop/mode.ts";
 import { getRuntime } from "../runtimes/registry.ts";
 import { spell, statusWords } from "../views/progress.ts";
@@ -42,14 +42,14 @@ function refuseLostRun(directory: string): void {
 
 /** The control file, if none of the project's runs wrote it. */
 export function foreignControl({ directory }: Host): Control | undefined {
-  const control = readControl(directory, defaultControlFile(directory));
+  const control = readControl(directory, locateDefaultControlFile(directory));
   return control && listRunKeys(directory).some(({ id }) => id === control.runId) ? undefined : control;
 }
 
 /** Takes over the loop that a foreign control file describes. The file supplies a task and numbers, never a command. */
 export async function adopt(control: Control, input: Input, host: Host): Promise<Reply> {
   refuseLostRun(host.directory);
-  const file = defaultControlFile(host.directory);
+  const file = locateDefaultControlFile(host.directory);
   const name = relative(host.directory, file);
   if (!control.task) throw new InputError(`${name} has no task. Write one below its front matter, or remove the file.`);
   const { maxIterations, completionPromise, iteration = 0 } = control;
@@ -94,7 +94,7 @@ function askedAtResume({ settings: own }: Run, given: Partial<Settings>): Asked 
 
 async function resumeStopped(run: Run, { options, warnings }: Input, host: Host): Promise<Reply> {
   // The loop would take another run's file for an edit of its own task.
-  if (run.file === defaultControlFile(run.directory)) refuseLostRun(run.directory);
+  if (run.file === locateDefaultControlFile(run.directory)) refuseLostRun(run.directory);
   const { protect, notices: unmatched } = await resolveProtected(options.protect ?? [], getCheckout(run));
   const given = {
     attach: options.attach ?? (await formerServer(run, host)),
@@ -111,8 +111,8 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   const asked = askedAtResume(run, given);
   checkModels(asked.settings);
   checkUnattended(options, asked.settings, host);
-  const event = await resumeEvent(run, given, host, options.hint);
-  const resumed = afterResume(run, event);
+  const event = await buildResumeEvent(run, given, host, options.hint);
+  const resumed = previewResume(run, event);
   if (run.final) refuseReachedTarget(resumed);
   const notices = [
     ...warnings,

@@ -1,8 +1,8 @@
 // `ralph-loop rewind` makes the files as they were at an earlier point, and keeps what other people have changed since.
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { lastRewind, taskInProject } from "../core/rewind.ts";
-import { lastIterationNumber, type Run } from "../core/run.ts";
-import { type Rewound, rewoundTo } from "../engine/rewind.ts";
+import { findLastRewind, findTaskInProject } from "../core/rewind.ts";
+import { getLastIterationNumber, type Run } from "../core/run.ts";
+import { computeRewind, type Rewound } from "../engine/rewind.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { listSome, printable } from "../lib/text.ts";
@@ -18,9 +18,9 @@ interface Destination extends Rewound {
 }
 
 async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string): Promise<Destination> {
-  const move = lastRewind(run);
+  const move = findLastRewind(run);
   if (!move) throw new InputError("This run has not been rewound, so there is nothing to take back.");
-  if (move.n !== lastIterationNumber(run))
+  if (move.n !== getLastIterationNumber(run))
     throw new InputError(`The run has gone on since it was rewound. To go back, use \`ralph-loop rewind ${move.n}\`.`);
   const merged = await workspace.merge(move.after, now, move.before);
   return { ...merged, own: move.before, n: undefined, name: "before the last rewind", taskTree: move.taskTree };
@@ -28,8 +28,8 @@ async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string):
 
 async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, now: string): Promise<Destination> {
   const iteration = /^#?0$/.test(typed) && run.base ? undefined : findIteration(run, typed);
-  const rewound = await rewoundTo(run, workspace, iteration, now);
-  const task = taskInProject(run);
+  const rewound = await computeRewind(run, workspace, iteration, now);
+  const task = findTaskInProject(run);
   // In a backlog, going back to before the task at work leaves it none of its own edits. What is taken out of earlier
   // tasks' work then counts as the user's change, and not as this task's.
   const isOwn = iteration ? iteration.task === task?.id : !run.policy.namesTasks;

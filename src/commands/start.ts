@@ -4,7 +4,7 @@ import type { Run } from "../core/run.ts";
 import { type Brief, union } from "../core/task.ts";
 import { InputError, NeedsCommand } from "../lib/errors.ts";
 import { printable } from "../lib/text.ts";
-import { currentRun } from "../lifecycle/find.ts";
+import { loadCurrentRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
@@ -80,7 +80,7 @@ export async function begin(planned: Run, { options }: Input, host: Host): Promi
 /** A run that died while landing a story may have committed it without recording that. A new run would do it again. */
 async function refuseHalfLanded(file: string, { directory, place }: Host): Promise<void> {
   const latest = listRunKeys(directory).find((key) => readRun(key)?.file === file);
-  const run = latest && (await currentRun(latest));
+  const run = latest && (await loadCurrentRun(latest));
   const landing = run?.tasks.find(({ step }) => step === "land");
   if (!run || !landing || run.final || run.status === "running") return;
   const resume = { command: spell(place, "resume") };

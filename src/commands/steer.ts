@@ -5,7 +5,7 @@ import { type Message, sendMessage } from "../adapters/store/store.ts";
 import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
-import { currentRun, findRun, requireRun } from "../lifecycle/find.ts";
+import { findRun, loadCurrentRun, requireRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { spell, statusWords } from "../views/progress.ts";
 import type { Handler, Reply } from "./command.ts";
@@ -30,7 +30,7 @@ async function stopLive(run: Run, message: Message): Promise<Run> {
       );
   }
   rmSync(file, { force: true });
-  return currentRun(run);
+  return loadCurrentRun(run);
 }
 
 async function cancelRun(found: Run): Promise<Run> {

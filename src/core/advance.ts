@@ -2,7 +2,7 @@
 import type { ActionKind, Result } from "./events.ts";
 import { climb } from "./ladder.ts";
 import { PIPELINE, STEPS } from "./pipeline.ts";
-import { openIteration, pause, type Run } from "./run.ts";
+import { findOpenIteration, pause, type Run } from "./run.ts";
 import type { Exit, Place, Row, SentBack, StepName } from "./step.ts";
 import { accept } from "./steps/accept.ts";
 import { countDrift, setBack } from "./steps/setback.ts";
@@ -77,7 +77,7 @@ export function advance(run: Run, task: Task, result: Result): void {
 /** For a run that has just stopped. A turn that is cut short gets its checkpoint, or its edits would pass for the user's. */
 export function cutTurns(run: Run): void {
   for (const task of run.tasks.filter(({ step, stale }) => step === "work" && !stale)) {
-    if (task.stage !== "tests" && !openIteration(run, task)) continue;
+    if (task.stage !== "tests" && !findOpenIteration(run, task)) continue;
     task.turn.ending = "interrupted";
     task.serial++;
     leave(run, task, "work", "ended");

@@ -1,12 +1,12 @@
 import { enableArrayMethods, produce, setAutoFreeze } from "immer";
 import { advance, cutTurns } from "./advance.ts";
-import { actionId, getTaskId } from "./decide.ts";
+import { getActionId, getTaskId } from "./decide.ts";
 import type { Event, Result } from "./events.ts";
 import { describeSpentBudget } from "./limits.ts";
-import { DEFAULT_MODEL, ensureModelRecord, modelLabel } from "./models.ts";
+import { DEFAULT_MODEL, ensureModelRecord, labelModel } from "./models.ts";
 import { resume } from "./resume.ts";
 import { onRewound } from "./rewind.ts";
-import { list, noteMove, openIteration, pause, type Run, setStatus, stop } from "./run.ts";
+import { addOnce, findOpenIteration, noteMove, pause, type Run, setStatus, stop } from "./run.ts";
 import { schedule } from "./schedule.ts";
 import type { Task } from "./task.ts";
 import { cutTry } from "./tries.ts";
@@ -33,7 +33,7 @@ function spend(run: Run, task: Task | undefined, usage: Usage, model: string): v
   const record = ensureModelRecord(run, model);
   record.cost += usage.cost;
   record.tokens += usage.tokens;
-  const iteration = task && openIteration(run, task);
+  const iteration = task && findOpenIteration(run, task);
   if (iteration) iteration.usage = addUsage(iteration.usage, usage);
 }
 
@@ -41,8 +41,8 @@ function spend(run: Run, task: Task | undefined, usage: Usage, model: string): v
 function noteUncounted(run: Run, model: string, measures: Measure[]): void {
   const blind = findBlindBudget(run.settings, measures);
   if (!blind) return;
-  const who = modelLabel(model);
-  if (!blind.remedy) list(run.warnings, `${blind.options} has no effect on ${who}, which ${blind.cause}.`);
+  const who = labelModel(model);
+  if (!blind.remedy) addOnce(run.warnings, `${blind.options} has no effect on ${who}, which ${blind.cause}.`);
   else if (run.status === "running") {
     run.uncounted = measures;
     pause(run, "uncounted", `${who} ${blind.cause}, so ${blind.options} cannot stop it. ${blind.remedy}`);
@@ -85,14 +85,14 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       if (task) task.turn.hostWaitsUntil = event.until;
       break;
     case "approval":
-      list(run.approvals, event.text, MOST_APPROVALS);
+      addOnce(run.approvals, event.text, MOST_APPROVALS);
       break;
     case "hint":
       run.hints.push(event.text);
       break;
     case "warning":
     case "refusal":
-      list(event.type === "warning" ? run.warnings : run.refusals, event.text);
+      addOnce(event.type === "warning" ? run.warnings : run.refusals, event.text);
       break;
     case "lower_max":
       run.settings.max = Math.min(event.max, run.settings.max ?? event.max);
@@ -141,7 +141,7 @@ function goOn(run: Run, event: Event): void {
 export function apply(run: Run, event: Event, now: number): Run {
   const id = event.type === "result" ? getTaskId(event.action) : "task" in event && event.task;
   const index = run.tasks.findIndex(
-    (task) => task.id === id && (event.type !== "result" || actionId(task) === event.action),
+    (task) => task.id === id && (event.type !== "result" || getActionId(task) === event.action),
   );
   const running = run.status === "running";
   if (event.type === "result" && (index < 0 || !(running || countsAfterStop(run, event.result)))) return run;

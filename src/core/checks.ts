@@ -4,7 +4,7 @@ import type { WantedCheck } from "../checks/standing.ts";
 import { allowsDone, decideVerdict, type Verdict } from "../checks/verdict.ts";
 import { listWanted } from "../checks/wanted.ts";
 import { listSome } from "../lib/text.ts";
-import { landedChecks, type Run } from "./run.ts";
+import { listLandedChecks, type Run } from "./run.ts";
 import type { Task } from "./task.ts";
 
 function listFor({ settings }: Run, named: readonly string[], project: Run["projectChecks"]): WantedCheck[] {
@@ -23,7 +23,7 @@ export function listChecks(run: Run, task: Task): WantedCheck[] {
 }
 
 /** The checks that must give evidence on the final files. */
-export const listFinalChecks = (run: Run): WantedCheck[] => listFor(run, landedChecks(run), run.projectChecks);
+export const listFinalChecks = (run: Run): WantedCheck[] => listFor(run, listLandedChecks(run), run.projectChecks);
 
 export const listCommands = (checks: readonly { command: string }[]): string[] => checks.map(({ command }) => command);
 

@@ -3,7 +3,7 @@ import type { Action } from "./events.ts";
 import { needsIteration, type Run } from "./run.ts";
 import type { Task } from "./task.ts";
 
-export const actionId = (task: Task): string => `${task.id}#${task.serial}`;
+export const getActionId = (task: Task): string => `${task.id}#${task.serial}`;
 
 export const getTaskId = (action: string): string => action.replace(/#\d+$/, "");
 
@@ -13,6 +13,6 @@ export function decide(run: Run): Action[] {
     const kind = chooseAction(task);
     const lacksIteration = kind === "work" && needsIteration(run, task);
     const isDue = run.status === "running" ? !lacksIteration : kind === "checkpoint";
-    return kind && isDue ? [{ id: actionId(task), kind, task: task.id }] : [];
+    return kind && isDue ? [{ id: getActionId(task), kind, task: task.id }] : [];
   });
 }

@@ -59,7 +59,7 @@ export function readDisputes(text: string): { name: string; reason: string }[] {
 }
 
 /** Whether the word is the file's path or the end of it, a folder that holds it, or a pattern with `*` that fits it. */
-function names(word: string, file: string): boolean {
+function namesFile(word: string, file: string): boolean {
   const path = word.replaceAll("\\", "/").replace(/^\.\//, "");
   const [start = "", ...rest] = path.split("*");
   if (rest.length > 0) return /\w/.test(path) && file.startsWith(start) && file.endsWith(rest.at(-1) ?? "");
@@ -68,10 +68,10 @@ function names(word: string, file: string): boolean {
 }
 
 /** The declaration that names one of the files, and says something more. */
-export function declarationFor(declarations: readonly string[], files: readonly string[]): string | undefined {
+export function findDeclaration(declarations: readonly string[], files: readonly string[]): string | undefined {
   return declarations.find((entry) => {
     const words = entry.split(" ").map((word) => word.replace(PUNCTUATION, ""));
-    const isPath = (word: string): boolean => files.some((file) => names(word, file));
+    const isPath = (word: string): boolean => files.some((file) => namesFile(word, file));
     const isNamed = words.some(isPath) || files.some((file) => file.includes(" ") && entry.includes(file));
     return isNamed && words.some((word) => /\p{L}/u.test(word) && !isPath(word));
   });

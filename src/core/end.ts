@@ -3,11 +3,11 @@ import { listSome, oneLine, plural } from "../lib/text.ts";
 import { isEnough, listCommands, listFinalChecks } from "./checks.ts";
 import { pauseForSetAside } from "./ladder.ts";
 import { needsNoJudge } from "./merging.ts";
-import { lastLanded, type Run, stop } from "./run.ts";
+import { findLastLanded, type Run, stop } from "./run.ts";
 import type { Task } from "./task.ts";
 
 /** A later task may have broken an earlier one, and a person may have changed the files since the last one landed. */
-function unprovenChecks(run: Run, last: Task): string[] {
+function listUnprovenChecks(run: Run, last: Task): string[] {
   const all = listCommands(listFinalChecks(run));
   const verdict = decideVerdict(all, last.stale ? [] : last.verdicts.lastChecks, last.files.tree);
   if (isEnough(run, verdict)) return [];
@@ -15,14 +15,14 @@ function unprovenChecks(run: Run, last: Task): string[] {
 }
 
 /** The first task that landed, in this run or an earlier one, and whose check fails on the final files. */
-export function brokenTask(run: Run): Pick<Task, "id" | "regressed"> | undefined {
+export function findBrokenTask(run: Run): Pick<Task, "id" | "regressed"> | undefined {
   return [...run.unconfirmed, ...run.tasks].find(({ regressed }) => regressed);
 }
 
-function shortfall(run: Run): string | undefined {
+function describeShortfall(run: Run): string | undefined {
   const left = run.tasks.filter(({ step }) => step !== "done").map(({ id }) => id);
   if (left.length > 0) return `${plural(left.length, "task")} not finished: ${listSome(left)}`;
-  const broken = brokenTask(run);
+  const broken = findBrokenTask(run);
   if (broken) return `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
   const { guessedAway } = run.policy;
   return guessedAway && `every story that was read is built, but a guess left out ${guessedAway}`;
@@ -30,12 +30,12 @@ function shortfall(run: Run): string | undefined {
 
 /** With no task left to work on: has every check proven on the final files, and then ends the run. */
 export function end(run: Run): void {
-  const last = lastLanded(run);
-  if (last) last.landing.unproven ??= unprovenChecks(run, last);
+  const last = findLastLanded(run);
+  if (last) last.landing.unproven ??= listUnprovenChecks(run, last);
   if (last?.landing.unproven?.length) return;
   pauseForSetAside(run);
   if (run.status === "paused") return;
-  const detail = shortfall(run);
+  const detail = describeShortfall(run);
   const judged = run.tasks.filter((task) => !needsNoJudge(run, task));
   if (detail) stop(run, "failed", detail);
   else stop(run, judged.length > 0 && judged.every((task) => task.verdicts.reviewed) ? "approved" : "completed");

@@ -1,9 +1,9 @@
 // The one ladder for failures, on every runtime and in every role: wait where the provider says so, try again, take a
 // new session, take the fallback, set the story aside. The run stops only when going on cannot help.
 import { oneLine } from "../lib/text.ts";
-import { ensureModelRecord, hasAlternative, LONG_WAIT_MS, modelLabel, nextModel } from "./models.ts";
-import { list, pause, type Run, readTasks, stop } from "./run.ts";
-import { isActive, restarted, type Task } from "./task.ts";
+import { chooseModel, ensureModelRecord, hasAlternative, LONG_WAIT_MS, labelModel } from "./models.ts";
+import { addOnce, pause, type Run, readTasks, stop } from "./run.ts";
+import { isActive, restartTask, type Task } from "./task.ts";
 import { type Retry, type Rung, retrySchema, type TroubleKind } from "./troubles.ts";
 import type { Failure, Role } from "./turn.ts";
 
@@ -124,7 +124,7 @@ function giveWay(standing: Standing): Rung {
 /** Gives the turn to the model that can take it soonest. Undefined if none ever can. */
 function changeModel(standing: Standing): Rung | undefined {
   const { run, task, trouble, retry } = standing;
-  const next = trouble.turn && nextModel(run, task, trouble.turn.role);
+  const next = trouble.turn && chooseModel(run, task, trouble.turn.role);
   if (!next || next.at === Number.POSITIVE_INFINITY) return undefined;
   retry.tries = {};
   waitUntil(standing, next.at);
@@ -151,7 +151,7 @@ function replaceOrStop(standing: Standing): Rung {
   const { turn, cause } = trouble;
   if (!turn || !cause || !hasAlternative(run, task, turn.role)) return stopRun(standing, retry.cause);
   ensureModelRecord(run, turn.model).rest = { cause: retry.cause };
-  list(run.warnings, `No more turns went to ${modelLabel(turn.model)}: ${retry.cause}`);
+  addOnce(run.warnings, `No more turns went to ${labelModel(turn.model)}: ${retry.cause}`);
   const rung = changeModel(standing);
   if (rung) return rung;
   // A model that has failed only at this task may well serve the next.
@@ -163,7 +163,7 @@ function replaceOrStop(standing: Standing): Rung {
 export function takeUpAgain(run: Run, tasks: readonly Task[]): void {
   const ids = new Set(tasks.flatMap(({ id, step, setAside }) => (step === "failed" && setAside ? id : [])));
   if (ids.size === 0) return;
-  run.tasks = run.tasks.map((task) => (ids.has(task.id) || task.step === "blocked" ? restarted(task) : task));
+  run.tasks = run.tasks.map((task) => (ids.has(task.id) || task.step === "blocked" ? restartTask(task) : task));
 }
 
 /** An outage that meets a second task is the provider's, so nothing stays set aside for it. */

@@ -7,8 +7,8 @@ export const wereBuiltApart = ({ tasks }: Run): boolean =>
   tasks.some(({ step, landing }) => step === "done" && landing.landedAs > landing.landedBefore + 1);
 
 /** It only runs all the checks, and gets a turn if one fails. */
-export const onlyChecks = (run: Run, task: Task): boolean => task.role === "merger" && !wereBuiltApart(run);
+export const isOnlyChecking = (run: Run, task: Task): boolean => task.role === "merger" && !wereBuiltApart(run);
 
 /** Such a merger that has changed nothing leaves a judge nothing to judge. */
 export const needsNoJudge = (run: Run, task: Task): boolean =>
-  onlyChecks(run, task) && task.files.changed.length === 0 && !task.verdicts.reviewed;
+  isOnlyChecking(run, task) && task.files.changed.length === 0 && !task.verdicts.reviewed;

@@ -27,10 +27,10 @@ export const modelSchema = z.object({
 });
 type ModelRecord = z.infer<typeof modelSchema>;
 
-export const modelLabel = (name: string): string => name || "the default model";
+export const labelModel = (name: string): string => name || "the default model";
 
 /** Every model that the settings name. */
-export function namedModels(settings: Partial<Settings>): string[] {
+export function listNamedModels(settings: Partial<Settings>): string[] {
   const { model, reviewModel, lightModel, escalateModel, fallbackModels = [] } = settings;
   return [...new Set([model, reviewModel, lightModel, escalateModel, ...fallbackModels].flatMap((name) => name ?? []))];
 }
@@ -45,7 +45,7 @@ export function ensureModelRecord(run: Run, name: string): ModelRecord {
 }
 
 /** The models that may take the turn, the preferred one first. */
-function candidates({ settings }: Run, task: Task, role: Role): string[] {
+function listCandidates({ settings }: Run, task: Task, role: Role): string[] {
   const isReview = isReviewer(role);
   // The fallbacks are models of the worker's runtime, so a reviewer on another runtime cannot use them.
   if (isReview && hasOwnReviewer(settings)) return [settings.reviewModel ?? `${settings.reviewRuntime}${OWN_CHOICE}`];
@@ -57,22 +57,22 @@ function candidates({ settings }: Run, task: Task, role: Role): string[] {
 }
 
 /** When the model can next be asked to take this turn. */
-function readyAt(run: Run, { turn }: Task, role: Role, name: string): number {
+function findReadyTime(run: Run, { turn }: Task, role: Role, name: string): number {
   if (turn.passedOver.some((each) => each.model === name && each.role === role)) return Number.POSITIVE_INFINITY;
   const rest = run.models.find((each) => each.name === name)?.rest;
   return rest ? Math.max(rest.until ?? Number.POSITIVE_INFINITY, run.updatedAt) : run.updatedAt;
 }
 
 /** The preferred model among those that can be asked soonest, and when that is. */
-export function nextModel(run: Run, task: Task, role: Role): { name: string; at: number } {
-  const all = candidates(run, task, role).map((name) => ({ name, at: readyAt(run, task, role, name) }));
+export function chooseModel(run: Run, task: Task, role: Role): { name: string; at: number } {
+  const all = listCandidates(run, task, role).map((name) => ({ name, at: findReadyTime(run, task, role, name) }));
   return all.reduce((best, other) => (other.at < best.at ? other : best));
 }
 
-export const hasAlternative = (run: Run, task: Task, role: Role): boolean => candidates(run, task, role).length > 1;
+export const hasAlternative = (run: Run, task: Task, role: Role): boolean => listCandidates(run, task, role).length > 1;
 
 /** Until when the run waits for a provider, if any of its tasks does. */
-export function waitingUntil({ status, tasks }: Run): number | undefined {
+export function findWaitEnd({ status, tasks }: Run): number | undefined {
   const times = status === "running" ? tasks.flatMap(({ turn }) => turn.retry?.until ?? turn.hostWaitsUntil ?? []) : [];
   return times.length > 0 ? Math.min(...times) : undefined;
 }

@@ -39,7 +39,7 @@ export const proofSchema = z.object({
 });
 export type TaskProof = z.infer<typeof proofSchema>;
 
-export const awaitingRuling = ({ findings }: TaskProof): Finding[] =>
+export const listAwaitingRuling = ({ findings }: TaskProof): Finding[] =>
   findings.filter(({ declared, accepted }) => declared !== undefined && !accepted);
 
 export const spellPlace = ({ file, line }: Pick<Finding, "file" | "line">): string => (line ? `${file}:${line}` : file);

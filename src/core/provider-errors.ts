@@ -88,7 +88,7 @@ function interpret(text: string, status: number | undefined, retryAfterMs = 0): 
 }
 
 /** The failure that an error stands for, with its remedy. Undefined if neither its words nor its status tell. */
-export function providerFailure(error: ProviderError): Failure | undefined {
+export function interpretProviderError(error: ProviderError): Failure | undefined {
   const { retryAfterMs } = error;
   const text = `${error.message}\n${error.details ?? ""}`;
   const status = findStatus(error, text);

@@ -3,7 +3,7 @@ import type { Event } from "./events.ts";
 import { takeUpAgain } from "./ladder.ts";
 import type { Policy } from "./policy.ts";
 import { addFollowUp, reopen } from "./reopen.ts";
-import { closeIteration, landedChecks, lastLanded, list, type Run, setStatus } from "./run.ts";
+import { addOnce, closeIteration, findLastLanded, listLandedChecks, type Run, setStatus } from "./run.ts";
 import type { Settings } from "./settings.ts";
 import { giveUp } from "./steps/setback.ts";
 import {
@@ -27,7 +27,7 @@ function handOver(run: Run, task: Task): void {
   closeIteration(run, task, "interrupted", "");
   const refusal =
     task.effort.setback?.outcome === "refused" ? ` They were last refused: ${task.effort.setback.summary}.` : "";
-  list(run.warnings, `${task.id} was marked done, so any edits of it stay in the files as yours.${refusal}`);
+  addOnce(run.warnings, `${task.id} was marked done, so any edits of it stay in the files as yours.${refusal}`);
 }
 
 /** Later tasks must not build on edits that passed no gate, so they are taken out first. */
@@ -106,10 +106,10 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   if (hint && wasFinal && run.tasks.every(hasEnded)) addFollowUp(run, hint);
   else if (hint) run.hints.push(hint);
   for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
-    task.checks = settings.check ? union(settings.verify, landedChecks(run)) : [];
+    task.checks = settings.check ? union(settings.verify, listLandedChecks(run)) : [];
   for (const task of [...run.unconfirmed, ...run.tasks]) task.regressed = undefined;
   run.finalChecks = [];
-  const last = lastLanded(run);
+  const last = findLastLanded(run);
   if (last) {
     last.stale = true;
     last.landing.unproven = undefined;
@@ -139,7 +139,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
 }
 
 /** The run as the event would leave it, before anything is scheduled. */
-export function afterResume(run: Run, event: Extract<Event, { type: "resume" }>): Run {
+export function previewResume(run: Run, event: Extract<Event, { type: "resume" }>): Run {
   const copy = structuredClone(run);
   resume(copy, event);
   return copy;

@@ -10,7 +10,7 @@ export const isReviewer = (role: Role): boolean => role === "reviewer" || role =
 export const hasOwnReviewer = ({ runtime, reviewRuntime = runtime }: Settings): boolean => reviewRuntime !== runtime;
 
 /** The settings as each of the run's runtimes sees them: the worker's, and then the reviewer's if that is another. */
-export function settingsByRuntime(settings: Settings): [Settings, ...Settings[]] {
+export function listRuntimeSettings(settings: Settings): [Settings, ...Settings[]] {
   const { reviewRuntime = "", reviewModel, agentCommand } = settings;
   if (!hasOwnReviewer(settings)) return [settings];
   const isReviewers = reviewRuntime === ANY_AGENT;

@@ -24,7 +24,7 @@ function listIterationChanges({ n, before, after, byOthers, rewrites }: Iteratio
 }
 
 /** In the order in which they were made. Work in a slot reaches the project only when it lands. */
-export function ownChanges(run: Run): OwnChange[] {
+export function listOwnChanges(run: Run): OwnChange[] {
   const inSlots = new Set(run.tasks.filter(({ slot }) => slot !== undefined).map(({ id }) => id));
   // The task of the last tries has left the run if none of them was kept.
   const inProject = run.policy.makesTries ? [] : run.iterations.filter(({ task }) => !inSlots.has(task));
@@ -34,14 +34,14 @@ export function ownChanges(run: Run): OwnChange[] {
   return [...inProject.flatMap(listIterationChanges), ...moves].sort((a, b) => a.n - b.n);
 }
 
-export const taskInProject = ({ tasks }: Run): Task | undefined =>
+export const findTaskInProject = ({ tasks }: Run): Task | undefined =>
   tasks.find((task) => isActive(task) && task.slot === undefined && task.files.tree !== "" && task.step !== "discard");
 
-export const lastRewind = ({ moves }: Run): Move | undefined => moves.findLast(({ kind }) => kind === "rewind");
+export const findLastRewind = ({ moves }: Run): Move | undefined => moves.findLast(({ kind }) => kind === "rewind");
 
 /** The earlier state becomes the task's own work again. Taken for the user's edit, it would escape the proof. */
 export function onRewound(run: Run, { n, from, tree, taskTree }: Extract<Event, { type: "rewind" }>): void {
-  const task = taskTree === undefined ? undefined : taskInProject(run);
+  const task = taskTree === undefined ? undefined : findTaskInProject(run);
   noteMove(run, { kind: "rewind", before: from, after: tree, of: n, taskTree: task?.files.tree });
   run.undoneTree = tree;
   if (!task || !taskTree) return;

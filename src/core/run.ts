@@ -28,27 +28,27 @@ export const usesSlots = ({ settings, policy }: Run): boolean => settings.parall
 export const isPlanning = ({ tasks }: Run): boolean => tasks[0]?.role === "planner";
 
 /** It can exceed the count, as an iteration that was lost to the provider is dropped. */
-export const lastIterationNumber = (run: Run): number => run.iterations.at(-1)?.n ?? run.earlierIterations;
+export const getLastIterationNumber = (run: Run): number => run.iterations.at(-1)?.n ?? run.earlierIterations;
 
-export function iterationCount(run: Run): number {
+export function countIterations(run: Run): number {
   return run.earlierIterations + run.iterations.length;
 }
 
-export function iterationsLeft(run: Run): number {
-  return Math.max(0, (run.settings.max ?? Number.POSITIVE_INFINITY) - iterationCount(run));
+export function countIterationsLeft(run: Run): number {
+  return Math.max(0, (run.settings.max ?? Number.POSITIVE_INFINITY) - countIterations(run));
 }
 
-export function openIteration(run: Run, task: Task): Iteration | undefined {
+export function findOpenIteration(run: Run, task: Task): Iteration | undefined {
   const last = run.iterations.findLast((iteration) => iteration.task === task.id);
   return last?.outcome ? undefined : last;
 }
 
 export function needsIteration(run: Run, task: Task): boolean {
-  return task.step === "work" && task.stage === "code" && !task.stale && !openIteration(run, task);
+  return task.step === "work" && task.stage === "code" && !task.stale && !findOpenIteration(run, task);
 }
 
 export function closeIteration(run: Run, task: Task, outcome: Outcome, summary: string, kind?: string): void {
-  const iteration = openIteration(run, task);
+  const iteration = findOpenIteration(run, task);
   if (!iteration) return;
   iteration.outcome = outcome;
   iteration.summary = summary;
@@ -57,22 +57,22 @@ export function closeIteration(run: Run, task: Task, outcome: Outcome, summary: 
 
 /** A check or a hook has changed the task's files into `tree`. */
 export function noteRewrite(run: Run, task: Task, tree: string): void {
-  if (tree !== task.files.tree) openIteration(run, task)?.rewrites.push({ before: task.files.tree, after: tree });
+  if (tree !== task.files.tree) findOpenIteration(run, task)?.rewrites.push({ before: task.files.tree, after: tree });
   task.files.tree = tree;
 }
 
 export function noteMove(run: Run, move: Omit<Move, "n">): void {
-  if (move.before !== move.after) run.moves.push({ ...move, n: lastIterationNumber(run) });
+  if (move.before !== move.after) run.moves.push({ ...move, n: getLastIterationNumber(run) });
 }
 
 /** The iterations that got their outcome between the two states. */
-export function closedSince(run: Run, previous: Run): Iteration[] {
+export function listClosedSince(run: Run, previous: Run): Iteration[] {
   const changed = run.iterations.filter((each, index) => each.outcome && each !== previous.iterations[index]);
   return changed.filter(({ n }) => !previous.iterations.findLast((earlier) => earlier.n === n)?.outcome);
 }
 
 /** The tasks that differ between the two states, each with what it was. A resume may reorder them. */
-export function changedTasks(run: Run, previous: Run | undefined): [task: Task, before: Task | undefined][] {
+export function listChangedTasks(run: Run, previous: Run | undefined): [task: Task, before: Task | undefined][] {
   let byId: Map<string, Task> | undefined;
   const changed: [Task, Task | undefined][] = [];
   for (const [index, task] of run.tasks.entries()) {
@@ -86,31 +86,31 @@ export function changedTasks(run: Run, previous: Run | undefined): [task: Task, 
   return changed;
 }
 
-export function attemptLimit(run: Run, task: Task): number {
+export function getAttemptLimit(run: Run, task: Task): number {
   return (run.settings.attempts ?? Number.POSITIVE_INFINITY) + task.effort.spareAttempts;
 }
 
 /** The tasks, only to be read. Within `apply`, walking this list spares making a draft of each task. */
 export const readTasks = (run: Run): readonly Task[] => run.tasks.concat();
 
-export function landedCount(run: Run): number {
+export function countLanded(run: Run): number {
   return readTasks(run).filter(({ step }) => step === "done").length;
 }
 
 /** The checks that were named for the work that has landed. They must all pass on the final files. */
-export function landedChecks(run: Run): string[] {
+export function listLandedChecks(run: Run): string[] {
   return union(...[...run.unconfirmed, ...run.tasks.filter(({ step }) => step === "done")].map(({ checks }) => checks));
 }
 
-export function lastLanded(run: Run): Task | undefined {
-  const count = landedCount(run);
+export function findLastLanded(run: Run): Task | undefined {
+  const count = countLanded(run);
   return run.tasks.find((task) => count > 0 && task.landing.landedAs === count);
 }
 
 /** The project's newest snapshot that the run knows of. */
-export function latestTree(run: Run): string | undefined {
+export function findLatestTree(run: Run): string | undefined {
   const inPlace = run.tasks.find((task) => isActive(task) && task.slot === undefined && task.files.tree);
-  return run.undoneTree ?? (inPlace ?? lastLanded(run))?.files.tree ?? run.base;
+  return run.undoneTree ?? (inPlace ?? findLastLanded(run))?.files.tree ?? run.base;
 }
 
 export function isDone(run: Run): boolean {
@@ -135,7 +135,7 @@ export function pause(run: Run, reason: Reason, detail?: string): void {
 const MAX_LISTED = 50;
 
 /** Adds a line to one of the report's lists, once. */
-export function list(lines: string[], line: string, most = MAX_LISTED): void {
+export function addOnce(lines: string[], line: string, most = MAX_LISTED): void {
   if (lines.length < most && !lines.includes(line)) lines.push(line);
 }
 

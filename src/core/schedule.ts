@@ -2,13 +2,13 @@ import { leave } from "./advance.ts";
 import { end } from "./end.ts";
 import { wasSetAside } from "./ladder.ts";
 import { describeSpentIterations } from "./limits.ts";
-import { onlyChecks } from "./merging.ts";
+import { isOnlyChecking } from "./merging.ts";
 import {
-  attemptLimit,
   closeIteration,
-  iterationsLeft,
-  landedCount,
-  lastIterationNumber,
+  countIterationsLeft,
+  countLanded,
+  getAttemptLimit,
+  getLastIterationNumber,
   needsIteration,
   type Run,
   readTasks,
@@ -22,7 +22,7 @@ import { addTry, endTries } from "./tries.ts";
 
 const isWaiting = ({ step }: Task): boolean => step === "waiting";
 
-const idsWhere = (run: Run, test: (task: Task) => boolean): Set<string> =>
+const collectIds = (run: Run, test: (task: Task) => boolean): Set<string> =>
   new Set(
     readTasks(run)
       .filter(test)
@@ -46,7 +46,7 @@ function removeSetAside(run: Run): void {
 }
 
 function blockDependents(run: Run): void {
-  const lost = idsWhere(run, ({ step }) => step === "failed");
+  const lost = collectIds(run, ({ step }) => step === "failed");
   // The set grows as it is walked, which reaches dependents of dependents.
   for (const id of lost) {
     for (const task of run.tasks.filter((each) => isWaiting(each) && each.dependsOn.includes(id))) {
@@ -57,7 +57,7 @@ function blockDependents(run: Run): void {
 }
 
 /** A merger waits for all other tasks, and runs all their checks. False if it has nothing to bring together. */
-function readyMerger(run: Run, merger: Task): boolean {
+function prepareMerger(run: Run, merger: Task): boolean {
   const built = run.tasks.filter(({ step }) => step === "done");
   if (built.length === 0) return false;
   inheritChecks(merger, built);
@@ -74,7 +74,7 @@ function startTasks(run: Run): void {
   }
   // A task that works in the project itself has it to itself.
   while (active.length < parallel && active.every(({ slot }) => slot !== undefined)) {
-    const unfinished = idsWhere(run, ({ step }) => step !== "done");
+    const unfinished = collectIds(run, ({ step }) => step !== "done");
     const isLast = ({ id }: Task): boolean =>
       active.length === 0 && !run.tasks.some((other) => isWaiting(other) && other.id !== id);
     const isReady = (each: Task): boolean =>
@@ -82,13 +82,13 @@ function startTasks(run: Run): void {
     // What has been set aside before goes last, or two such tasks could pause every resume.
     const task = run.tasks.find((each) => isReady(each) && !wasSetAside(run, each)) ?? run.tasks.find(isReady);
     if (!task) return;
-    if (task.role === "merger" && !readyMerger(run, task)) {
+    if (task.role === "merger" && !prepareMerger(run, task)) {
       block(run, task, "nothing was built");
       return;
     }
     if (task.role === "worker" && usesSlots(run))
       task.slot = [...Array(parallel).keys()].find((slot) => !active.some((other) => other.slot === slot));
-    task.landing.landedBefore = landedCount(run);
+    task.landing.landedBefore = countLanded(run);
     leave(run, task, "waiting", task.role === "planner" ? "toPlan" : "ready");
     active.push(task);
   }
@@ -98,7 +98,7 @@ function startTasks(run: Run): void {
 function escalate(run: Run, task: Task): void {
   const { effort } = task;
   if (!run.settings.escalateModel || effort.escalated || effort.attempts === 0) return;
-  const isLast = effort.attempts + 1 >= attemptLimit(run, task) || iterationsLeft(run) === 1;
+  const isLast = effort.attempts + 1 >= getAttemptLimit(run, task) || countIterationsLeft(run) === 1;
   if (!isLast && effort.stalls < STALL_WARNING) return;
   effort.escalated = true;
   // The new model gets its own turns before a stall pauses the run. The limit on tries is the whole run's.
@@ -108,12 +108,12 @@ function escalate(run: Run, task: Task): void {
 function startIteration(run: Run, task: Task): void {
   if (!needsIteration(run, task) || task.turn.retry?.until !== undefined || task.setAside) return;
   if (endTries(run, task)) return;
-  if (task.effort.attempts >= attemptLimit(run, task)) {
+  if (task.effort.attempts >= getAttemptLimit(run, task)) {
     giveUp(task, task.effort.setback?.summary ?? "no attempts left");
     leave(run, task, "work", "noAttemptLeft");
-  } else if (iterationsLeft(run) > 0) {
+  } else if (countIterationsLeft(run) > 0) {
     escalate(run, task);
-    const n = lastIterationNumber(run) + 1;
+    const n = getLastIterationNumber(run) + 1;
     run.iterations.push(iterationSchema.parse({ n, task: task.id, startedAt: run.updatedAt, before: task.files.tree }));
   }
 }
@@ -124,8 +124,8 @@ export function schedule(run: Run): void {
   blockDependents(run);
   const halted = run.policy.stopOnFailure && run.tasks.some((task) => task.step === "failed");
   // A merger that only checks uses no iteration.
-  const isFree = (task: Task): boolean => !isWaiting(task) || onlyChecks(run, task);
-  if (!halted && (iterationsLeft(run) > 0 || run.tasks.every(isFree))) startTasks(run);
+  const isFree = (task: Task): boolean => !isWaiting(task) || isOnlyChecking(run, task);
+  if (!halted && (countIterationsLeft(run) > 0 || run.tasks.every(isFree))) startTasks(run);
   addTry(run);
   for (const task of run.tasks.filter(isActive)) startIteration(run, task);
   const active = run.tasks.filter(isActive);
@@ -134,6 +134,6 @@ export function schedule(run: Run): void {
   if (accepted[0] && accepted.every(({ step }) => step === "queued")) leave(run, accepted[0], "queued", "first");
 
   if (active.length === 0 && (halted || !run.tasks.some(isWaiting))) end(run);
-  else if (iterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task)))
+  else if (countIterationsLeft(run) === 0 && active.every((task) => needsIteration(run, task)))
     stop(run, "max_reached", describeSpentIterations(run));
 }

@@ -71,5 +71,5 @@ export type SettingName = keyof Settings;
 export const isConfined = ({ sandbox }: Pick<Settings, "sandbox">): boolean => sandbox === "workspace-write";
 
 /** The mode for a runtime that has a sandbox of its own. */
-export const sandboxMode = ({ sandbox }: Pick<Settings, "sandbox">): (typeof SANDBOXES)[number] =>
+export const getSandboxMode = ({ sandbox }: Pick<Settings, "sandbox">): (typeof SANDBOXES)[number] =>
   sandbox ?? "workspace-write";

@@ -24,10 +24,10 @@ interface Signal {
   rest: string;
 }
 
-const normalSignal = (words: string): string => words.replace(/[\s*_]/g, "").toLowerCase();
+const normalizeSignal = (words: string): string => words.replace(/[\s*_]/g, "").toLowerCase();
 
 /** The text with code blocks, block quotes, comments, reasoning and declarations blanked, and every offset kept. */
-function prose(whole: string): string {
+function keepProse(whole: string): string {
   const text = withoutDeclarations(whole);
   // A code block may open right after a list item's bullet.
   const { blocks } = readMarkdown(text.replace(/^[ \t]*(?:[-*+]|\d+[.)]) +(?=```|~~~)/gm, blank));
@@ -66,12 +66,12 @@ function standsAlone(text: string, start: number, end: number, takesReason: bool
 }
 
 const findTags = (text: string, words: string): RegExpExecArray[] =>
-  [...text.matchAll(TAG)].filter((match) => normalSignal(match[1] ?? "") === normalSignal(words));
+  [...text.matchAll(TAG)].filter((match) => normalizeSignal(match[1] ?? "") === normalizeSignal(words));
 
 /** The last `<promise>words</promise>` that stands by itself. */
 function findStandingTag(text: string, words: string, takesReason: boolean): RegExpExecArray | undefined {
   if (findTags(text, words).length === 0) return undefined;
-  const visible = prose(text);
+  const visible = keepProse(text);
   return findTags(visible, words).findLast(({ index, 0: tag }) =>
     standsAlone(visible, index, index + tag.length, takesReason),
   );

@@ -34,7 +34,7 @@ export interface Step<Name extends StepName, Result> {
 export type ResultOf<Name extends StepName> = Parameters<(typeof STEPS)[Name]["onResult"]>[2];
 
 /** State that only one step needs, such as what it found last time. It lasts until the next turn's checkpoint. */
-export function stepNotes<Notes>(
+export function defineNotes<Notes>(
   step: StepName,
   schema: z.ZodType<Notes>,
 ): { of(task: Task): Notes; set(task: Task, notes: Notes): void } {

@@ -181,7 +181,7 @@ export const taskSchema = briefSchema.extend({
   landing: landingSchema.prefault({}),
   /** The last that its worker wrote. */
   changeSummary: changeSummarySchema.optional(),
-  /** By step: see `stepNotes`. */
+  /** By step: see `defineNotes`. */
   notes: z.record(z.string(), z.unknown()).default({}),
 
   /** How it ended: its commit, or why it was given up or is blocked, and where its edits were saved. */
@@ -202,7 +202,7 @@ export function newTask(brief: z.input<typeof taskSchema>): Task {
 }
 
 /** The task as it was before any work. */
-export const restarted = (task: Task): Task =>
+export const restartTask = (task: Task): Task =>
   newTask({
     ...briefSchema.parse(task),
     checks: without(task.checks, task.landing.inherited),

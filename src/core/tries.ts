@@ -7,11 +7,11 @@ import { isEnough, listCommands, listStartChecks } from "./checks.ts";
 import { describeSpentBudget, describeSpentIterations } from "./limits.ts";
 import { isAtTarget, isGainInDoubt, type Metric } from "./metric.ts";
 import {
-  iterationsLeft,
-  landedCount,
-  lastIterationNumber,
-  lastLanded,
-  openIteration,
+  countIterationsLeft,
+  countLanded,
+  findLastLanded,
+  findOpenIteration,
+  getLastIterationNumber,
   type Run,
   type Status,
   stop,
@@ -27,13 +27,13 @@ export function addTry(run: Run): void {
   if (!run.metric || run.metric.ending || run.tasks.some(({ step }) => step !== "done")) return;
   const { session, model } = last?.turn ?? {};
   const next = newTask({
-    id: `try-${lastIterationNumber(run) + 1}`,
+    id: `try-${getLastIterationNumber(run) + 1}`,
     title: last?.title ?? "",
     text: run.request,
     checks: run.settings.verify,
     slot: last?.slot,
     turn: { session, model },
-    landing: { landedBefore: landedCount(run) },
+    landing: { landedBefore: countLanded(run) },
   });
   leave(run, next, "waiting", "ready");
   run.tasks.unshift(next);
@@ -46,7 +46,7 @@ export function resumeTries(run: Run, brief: Brief | undefined): void {
   const task = run.tasks.find(isActive);
   if (!task) return;
   if (brief) Object.assign(task, rebrief(task, { ...brief, id: task.id }));
-  const isBetweenTries = (task.step === "work" || task.step === "remeasure") && !openIteration(run, task);
+  const isBetweenTries = (task.step === "work" || task.step === "remeasure") && !findOpenIteration(run, task);
   if (!isBetweenTries) return;
   // The user may have changed the project during the stop.
   forgetTry(task);
@@ -61,14 +61,14 @@ interface Limit {
 function findLimit(run: Run, { effort }: Task): Limit | undefined {
   const budget = describeSpentBudget(run);
   if (budget) return { status: "budget_reached", detail: budget };
-  if (iterationsLeft(run) === 0) return { status: "max_reached", detail: describeSpentIterations(run) };
+  if (countIterationsLeft(run) === 0) return { status: "max_reached", detail: describeSpentIterations(run) };
   const detail = `${plural(effort.stalls, "try", "tries")} in a row brought no gain`;
   return effort.stalls >= FRUITLESS_LIMIT ? { status: "paused", detail } : undefined;
 }
 
 /** The task that would have made the next try leaves, so that the run ends as any does whose tasks have all landed. */
 function finish(run: Run, task: Task, metric: Metric, ending: string): void {
-  const last = lastLanded(run);
+  const last = findLastLanded(run);
   // Somebody else has changed the files since the last gain, so its checks are run again.
   if (last && last.files.tree !== task.files.base) last.stale = true;
   metric.ending = ending;
@@ -80,13 +80,13 @@ function isStartProven(run: Run, { files }: Task): boolean {
 }
 
 function endAtTarget(run: Run, task: Task, metric: Metric): void {
-  if (landedCount(run) > 0 || isStartProven(run, task)) finish(run, task, metric, "the target is reached");
+  if (countLanded(run) > 0 || isStartProven(run, task)) finish(run, task, metric, "the target is reached");
   else stop(run, "failed", "the target is met with no try, but the checks have not passed on these files");
 }
 
 /** Without a target, any sure gain is a good end. */
 function endAtLimit(run: Run, task: Task, metric: Metric, { status, detail }: Limit): void {
-  const hasGained = landedCount(run) > 0 && !isGainInDoubt(metric);
+  const hasGained = countLanded(run) > 0 && !isGainInDoubt(metric);
   if (run.settings.target === undefined && hasGained) finish(run, task, metric, detail);
   else stop(run, status, detail, status === "paused" ? "stalled" : undefined);
 }
@@ -98,7 +98,7 @@ export function endTries(run: Run, task: Task): boolean {
   const limit = findLimit(run, task);
   const hasReachedTarget = isAtTarget(settings, metric);
   if (!limit && !hasReachedTarget) return false;
-  const needsLastMeasurement = landedCount(run) > 0 && metric.last?.tree !== task.files.base;
+  const needsLastMeasurement = countLanded(run) > 0 && metric.last?.tree !== task.files.base;
   if (needsLastMeasurement) leave(run, task, "work", "toRemeasure");
   else if (hasReachedTarget) endAtTarget(run, task, metric);
   else if (limit) endAtLimit(run, task, metric, limit);

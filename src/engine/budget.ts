@@ -31,7 +31,7 @@ interface Budget {
 const budgets = new WeakMap<object, Budget>();
 
 /** How many turns can be under way at once, from now on. */
-function turnsAtOnce({ settings, tasks }: Run): number {
+function countTurnsAtOnce({ settings, tasks }: Run): number {
   const unfinished = tasks.filter((task) => !hasEnded(task));
   return Math.min(settings.parallel, unfinished.length);
 }
@@ -55,7 +55,7 @@ async function takeShare({ run, agent, signal }: ActionContext): Promise<Share |
   if (signal.aborted) return undefined;
 
   // Rounding can leave the run a sliver that this sum lacks, and a runtime takes no limit of zero.
-  const dollars = Math.max(free() / Math.max(1, turnsAtOnce(run) - held.size), Number.EPSILON);
+  const dollars = Math.max(free() / Math.max(1, countTurnsAtOnce(run) - held.size), Number.EPSILON);
   const unspent = { dollars };
   held.add(unspent);
   return {
@@ -72,7 +72,7 @@ async function takeShare({ run, agent, signal }: ActionContext): Promise<Share |
 }
 
 /** Has the agent take the turn on a share of the cost budget, and go on with another for as long as there is one. */
-export async function turnOnBudget(
+export async function takeTurnOnBudget(
   context: ActionContext,
   first: TurnRequest,
   report: (activity: Activity) => void,

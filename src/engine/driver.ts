@@ -1,7 +1,7 @@
 import { apply } from "../core/apply.ts";
 import { decide } from "../core/decide.ts";
 import type { Action, Event } from "../core/events.ts";
-import { spentBudget } from "../core/limits.ts";
+import { findSpentBudget } from "../core/limits.ts";
 import type { Run } from "../core/run.ts";
 import { getMessage, isDiskFull, NeedsPerson, TaskNeedsPerson } from "../lib/errors.ts";
 import { createQueue } from "../lib/queue.ts";
@@ -137,7 +137,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
       const before = run;
       takeFrom(() => store.receive());
       const quietMs = clock.now() - run.updatedAt;
-      const hasRunOut = spentBudget(run, run.elapsedMs + quietMs) && !spentBudget(run, run.elapsedMs);
+      const hasRunOut = findSpentBudget(run, run.elapsedMs + quietMs) && !findSpentBudget(run, run.elapsedMs);
       const due = quietMs >= TICK_MS || hasRunOut;
       if (run.status === "running" && due) take({ type: "tick" });
       if (run !== before) reconcile();

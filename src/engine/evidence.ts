@@ -1,6 +1,6 @@
 // Chooses what the reviewer is shown of a change that may be far larger than a prompt.
 import { hasGeneratedMark, hasGeneratedName, isBulkData } from "../core/review/generated.ts";
-import { inTurns, shares } from "../core/review/shares.ts";
+import { divideBudget, interleaveFolders } from "../core/review/shares.ts";
 import { head } from "../lib/text.ts";
 import type { ShownChange, ShownFile } from "../prompts/reviewer.ts";
 import type { ActionContext } from "./context.ts";
@@ -28,7 +28,7 @@ interface Piece {
   diff: string;
 }
 
-const oldAndNewPath = ({ path, from }: ShownFile): string[] => (from ? [from, path] : [path]);
+const listBothPaths = ({ path, from }: ShownFile): string[] => (from ? [from, path] : [path]);
 const sumLengths = (pieces: readonly Piece[]): number => pieces.reduce((sum, { diff }) => sum + diff.length, 0);
 
 /** A line in .gitattributes, or one NUL in a comment, makes git take source for binary. */
@@ -43,7 +43,7 @@ async function readMaskedText(
 }
 
 async function makePiece(comparison: Comparison, file: ShownFile, budget: number): Promise<Piece> {
-  const found = await comparison.workspace.diff(comparison.from, comparison.to, budget, oldAndNewPath(file));
+  const found = await comparison.workspace.diff(comparison.from, comparison.to, budget, listBothPaths(file));
   const text = BINARY.test(found) ? await readMaskedText(comparison, file) : undefined;
   const whole = text ? found.replace(BINARY, () => text) : found;
   const huge = isCut(whole, budget);
@@ -73,7 +73,7 @@ function measureWant({ file, diff }: Piece): number {
 
 function fit(pieces: readonly Piece[], budget: number): Piece[] {
   const room = new Map(
-    shares(
+    divideBudget(
       pieces.map((piece) => ({ path: piece.file.path, wants: measureWant(piece) })),
       budget,
     ),
@@ -90,12 +90,12 @@ function fit(pieces: readonly Piece[], budget: number): Piece[] {
 }
 
 /** The one diff of all the files, if it can be shown as it is. That is the usual case, and takes one process. */
-async function wholeDiff(
+async function tryWholeDiff(
   comparison: Comparison,
   files: readonly ShownFile[],
   budget: number,
 ): Promise<string | undefined> {
-  const diff = await comparison.workspace.diff(comparison.from, comparison.to, budget, files.flatMap(oldAndNewPath));
+  const diff = await comparison.workspace.diff(comparison.from, comparison.to, budget, files.flatMap(listBothPaths));
   return isCut(diff, budget) || BINARY.test(diff) ? undefined : diff;
 }
 
@@ -115,10 +115,12 @@ export async function showChange(
   );
   const source = files.filter((file) => !file.generated);
   const generated = files.filter((file) => file.generated);
-  const whole = await wholeDiff(comparison, source, budget);
-  const sourceInTurns = inTurns(source);
+  const whole = await tryWholeDiff(comparison, source, budget);
+  const sourceInTurns = interleaveFolders(source);
   // Code comes before data, as code under a generated name may be hand-written.
-  const generatedInTurns = inTurns(generated).sort((a, b) => Number(isBulkData(a.path)) - Number(isBulkData(b.path)));
+  const generatedInTurns = interleaveFolders(generated).sort(
+    (a, b) => Number(isBulkData(a.path)) - Number(isBulkData(b.path)),
+  );
   const diffed = [
     ...(whole === undefined ? sourceInTurns.slice(0, DIFFED.source) : []),
     ...generatedInTurns.slice(0, DIFFED.generated),

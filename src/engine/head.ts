@@ -2,7 +2,7 @@ import type { Obstacle } from "../core/events.ts";
 import { getBranch } from "../core/head.ts";
 import type { ActionContext } from "./context.ts";
 
-function switched(expected: string, head: string): Extract<Obstacle, { kind: "head_moved" }> {
+function reportMove(expected: string, head: string): Extract<Obstacle, { kind: "head_moved" }> {
   const name = (each: string): string => getBranch(each) ?? "a detached HEAD";
   const detail = `the checkout was switched from ${name(expected)} to ${name(head)} during the run. Switch back, then resume`;
   return { kind: "head_moved", switched: getBranch(head) === getBranch(expected) ? undefined : detail };
@@ -12,11 +12,11 @@ function switched(expected: string, head: string): Extract<Obstacle, { kind: "he
  * Notices that a person has committed or switched branches while no agent was at work in the project. Landing or
  * giving up the task would then take their commit off the branch, or put the work on another.
  */
-export async function movedHead({ run, task, workspace }: ActionContext): Promise<Obstacle | undefined> {
+export async function findMovedHead({ run, task, workspace }: ActionContext): Promise<Obstacle | undefined> {
   if (!run.policy.ownsCheckout) return undefined;
   const head = await workspace.head();
   if (task.slot === undefined && task.files.base)
-    return head === task.files.head ? undefined : switched(task.files.head, head);
-  const moved = run.firstHead === undefined ? undefined : switched(run.firstHead, head);
+    return head === task.files.head ? undefined : reportMove(task.files.head, head);
+  const moved = run.firstHead === undefined ? undefined : reportMove(run.firstHead, head);
   return moved?.switched ? moved : undefined;
 }

@@ -5,7 +5,7 @@ import type { Breach } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 import { findObjections } from "./outgoing.ts";
 import { gatherSecrets } from "./outgoing-secrets.ts";
-import { untrackedFiles } from "./outside-commit.ts";
+import { listUntrackedFiles } from "./outside-commit.ts";
 
 const REMEDY =
   "A secret must not be committed. Take it out, and read it from an environment variable or a git-ignored file. For a test or an example, make up a value with the word EXAMPLE in it, or generate one at run time.";
@@ -13,7 +13,7 @@ const REMEDY =
 export async function findLeakedSecrets(context: ActionContext, tree: string): Promise<Breach[]> {
   const { run, task, workspace, secrets } = context;
   // No commit takes the user's own untracked files.
-  const untracked = await untrackedFiles(context, isEnvFile);
+  const untracked = await listUntrackedFiles(context, isEnvFile);
   const files = (await workspace.listVersions(task.files.base, tree)).filter(({ path }) => !untracked.includes(path));
   if (files.length === 0) return [];
   await secrets.refresh();

@@ -11,7 +11,7 @@ const VENDORED = /(^|\/)(node_modules|vendor)\//;
 
 const getPackageName = (requirement: string): string => requirement.replace(/(?<=.)[\s<>=!~;[].*/s, "");
 
-export async function newDependencies(
+export async function findNewDependencies(
   snapshots: Pick<Comparisons, "read">,
   [from, to]: [string, string],
   changes: readonly Change[],

@@ -4,7 +4,7 @@ import { listSome } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 
 /** The untracked files that the task began with, of those that pass the test. None in a run without commits. */
-export async function untrackedFiles(
+export async function listUntrackedFiles(
   { run, task: { files }, workspace }: ActionContext,
   test: (path: string) => boolean,
 ): Promise<string[]> {
@@ -16,7 +16,7 @@ export async function untrackedFiles(
 export async function warnOfUncommittedSource(context: ActionContext): Promise<void> {
   const { task, workspace, emit } = context;
   const isSource = (path: string): boolean => belongsToProject(path, new Set());
-  const theirs = [...workspace.usersLocalFiles().filter(isSource), ...(await untrackedFiles(context, isSource))];
+  const theirs = [...workspace.usersLocalFiles().filter(isSource), ...(await listUntrackedFiles(context, isSource))];
   if (theirs.length === 0) return;
   const names = theirs.flatMap(listNames);
   const before = await workspace.mentioned(task.files.base, names);

@@ -1,5 +1,5 @@
-import { ownChanges } from "../core/rewind.ts";
-import { lastLanded, type Run } from "../core/run.ts";
+import { listOwnChanges } from "../core/rewind.ts";
+import { findLastLanded, type Run } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
 import type { Total } from "../formats/total.ts";
 import { type Comparisons, type History, listPaths } from "./workspace.ts";
@@ -10,12 +10,12 @@ import { type Comparisons, type History, listPaths } from "./workspace.ts";
  */
 export async function withoutOthersFiles(run: Run, workspace: Comparisons & History, tree: string): Promise<string> {
   const { base, tasks } = run;
-  const commit = lastLanded(run)?.commit;
+  const commit = findLastLanded(run)?.commit;
   const reached = new Set(["", base, ...tasks.map(({ files }) => files.tree)]);
   if (!base || !commit || !run.policy.ownsCheckout || tasks.every(({ files }) => reached.has(files.base))) return tree;
   const changed = listPaths(await workspace.changes(base, tree));
   const others = new Set(await workspace.uncommitted(tree, changed, `${commit}\nHEAD`));
-  for (const { before, after } of ownChanges(run).reverse()) {
+  for (const { before, after } of listOwnChanges(run).reverse()) {
     if (others.size === 0) break;
     for (const path of listPaths(await workspace.changes(before, after))) others.delete(path);
   }
@@ -32,7 +32,7 @@ export async function splitOffUnproven(
   last: string,
 ): Promise<Pick<Total, "tree" | "unproven">> {
   const task = run.tasks.find((each) => isActive(each) && each.slot === undefined && each.files.base !== "");
-  if (!task || (!run.policy.namesTasks && !lastLanded(run))) return { tree: last };
+  if (!task || (!run.policy.namesTasks && !findLastLanded(run))) return { tree: last };
   const from = task.files.base;
   // What a rewind took out of earlier tasks is no edit of this one.
   const to = run.undoneTree ? task.files.tree : last;

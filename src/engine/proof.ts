@@ -1,6 +1,6 @@
 // A task as the proof sees it.
 import { listChecks, listCommands } from "../core/checks.ts";
-import { landedChecks } from "../core/run.ts";
+import { listLandedChecks } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import type { Claim, Project } from "../proof/project.ts";
 import { type Reading, read } from "../proof/prove.ts";
@@ -19,7 +19,7 @@ export function openProject(context: ActionContext): Project {
 /** The checks of tasks that have landed are run again at the end, so they must stay whole too. */
 export function makeClaim({ run, task }: ActionContext, tree: string): Claim {
   const own = listCommands(listChecks(run, { ...task, stage: "code" }));
-  return { before: task.files.base, after: tree, commands: union(own, landedChecks(run)) };
+  return { before: task.files.base, after: tree, commands: union(own, listLandedChecks(run)) };
 }
 
 export async function readAnew(context: ActionContext, claim: Claim): Promise<Reading> {

@@ -26,7 +26,7 @@ export function putBackProtected({ task, copy, store, emit }: ActionContext): st
 }
 
 /** The locked tests that have changed. We put them back, as an agent in a fresh context never saw how they were. */
-async function tamperedTests({ run, task, workspace }: ActionContext, tree: string): Promise<string[]> {
+async function listTamperedTests({ run, task, workspace }: ActionContext, tree: string): Promise<string[]> {
   const locked = new Set(task.stage === "code" ? run.tasks.flatMap((other) => other.files.locked) : []);
   if (locked.size === 0) return [];
   const changed = listPaths(await workspace.changes(task.files.lockTree ?? task.files.base, tree));
@@ -34,7 +34,11 @@ async function tamperedTests({ run, task, workspace }: ActionContext, tree: stri
 }
 
 /** The user's uncommitted work that a `git clean` or `git checkout` has wiped. No commit would record that it went. */
-async function wipedWork({ run, task, workspace }: ActionContext, tree: string, changes: Change[]): Promise<string[]> {
+async function listWipedWork(
+  { run, task, workspace }: ActionContext,
+  tree: string,
+  changes: Change[],
+): Promise<string[]> {
   if (!run.policy.ownsCheckout || changes.length === 0) return [];
   const head = task.files.baseHead || undefined;
   // Without commits, what earlier tasks made is uncommitted too, and later ones may well remove it.
@@ -64,7 +68,7 @@ export async function putBack(
   const protectedFiles = putBackProtected(context);
   const { tree: found } = await copy.snapshot();
   const changes = await workspace.changes(task.files.base, found);
-  const [tests, wiped] = await Promise.all([tamperedTests(context, found), wipedWork(context, found, changes)]);
+  const [tests, wiped] = await Promise.all([listTamperedTests(context, found), listWipedWork(context, found, changes)]);
   const lost = withoutDeliberate(context, wiped, changes);
 
   const withTests = await workspace.take(found, task.files.lockTree ?? task.files.base, tests);

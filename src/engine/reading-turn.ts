@@ -14,7 +14,7 @@ type Take = (directory: string, listen: (activity: Activity) => void) => Promise
  * The reader works in a copy, but may still write to the real files by their path. All that changed there during its
  * turn is put back, but for the user's commits. A person's edit cannot be told from the reader's, so the change is kept as a patch.
  */
-async function putBack(
+async function takeBackReadersWrites(
   context: ActionContext,
   before: { tree: string; head: string; local: Set<string> },
 ): Promise<void> {
@@ -56,7 +56,7 @@ export async function withoutWrites(context: ActionContext, directory: string, t
   const result = await take(scratch, (activity) => {
     mayHaveWritten ||= activity.kind === "tool" && !READING_TOOL.test(activity.name);
   });
-  if (mayHaveWritten) await putBack(context, { tree, head, local });
+  if (mayHaveWritten) await takeBackReadersWrites(context, { tree, head, local });
   // The worker must not be sent to the copy.
   const { end } = result;
   return end.ended === "replied" ? { ...result, end: { ...end, text: end.text.replaceAll(scratch, own) } } : result;

@@ -1,7 +1,7 @@
 import type { Finding } from "../core/proof.ts";
 import { type Setback, union } from "../core/task.ts";
 import { keepStart, listSome } from "../lib/text.ts";
-import { type Breach, chooseDiffBudget, findingAsProblem, refusalText } from "../prompts/refusal.ts";
+import { type Breach, chooseDiffBudget, explainRefusal, toProblem } from "../prompts/refusal.ts";
 import type { ActionContext } from "./context.ts";
 
 interface Grounds {
@@ -17,7 +17,7 @@ export async function buildRefusal(
   tree: string,
   { findings = [], breaches = [], toPutBack = [] }: Grounds,
 ): Promise<Setback> {
-  const all = [...breaches, ...findings.map((finding) => ({ path: finding.file, problem: findingAsProblem(finding) }))];
+  const all = [...breaches, ...findings.map((finding) => ({ path: finding.file, problem: toProblem(finding) }))];
   const problem = all[0]?.problem;
   const paths = union(all.flatMap((each) => (each.problem === problem && each.path) || []));
   const changed = union(
@@ -27,5 +27,5 @@ export async function buildRefusal(
   const budget = chooseDiffBudget(toPutBack, findings);
   const wayBack = keepStart(await workspace.diff(tree, task.files.base, budget, changed.filter(Boolean)), budget);
   const summary = paths.length > 0 ? `${problem} (${listSome(paths, 2)})` : `${problem}`;
-  return { outcome: "refused", summary, text: refusalText(breaches, findings, wayBack) };
+  return { outcome: "refused", summary, text: explainRefusal(breaches, findings, wayBack) };
 }

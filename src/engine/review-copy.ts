@@ -20,7 +20,7 @@ interface ReviewCopy {
 }
 
 /** Where the reviewer works: in place, unless a file that steers its host has changed since the run began. */
-export async function reviewCopy(
+export async function prepareReviewCopy(
   context: Pick<ActionContext, "run" | "task" | "workspace" | "copy" | "findHostFiles">,
 ): Promise<ReviewCopy> {
   const { run, task, workspace, copy, findHostFiles } = context;

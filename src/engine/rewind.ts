@@ -1,5 +1,5 @@
 // Works out the files of an earlier state, with all that other people have changed since. It touches no file.
-import { type OwnChange, ownChanges } from "../core/rewind.ts";
+import { listOwnChanges, type OwnChange } from "../core/rewind.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { type Comparisons, listPaths } from "./workspace.ts";
 
@@ -12,7 +12,7 @@ export interface Rewound {
 }
 
 /** The snapshot after the iteration, or at the start, and the index of the first change that came later. */
-function stateAfter(run: Run, changes: OwnChange[], iteration: Iteration | undefined): [string, number] {
+function findStateAfter(run: Run, changes: OwnChange[], iteration: Iteration | undefined): [string, number] {
   if (!iteration) return [run.base ?? "", 0];
   const index = changes.findLastIndex(({ of }) => of === iteration.n);
   if (index >= 0) return [changes[index]?.after ?? "", index + 1];
@@ -22,7 +22,7 @@ function stateAfter(run: Run, changes: OwnChange[], iteration: Iteration | undef
 }
 
 /** The edits that the run did not make, each as the snapshots around it, from the change at `index` up to `now`. */
-async function othersEdits(run: Run, snapshots: Comparisons, changes: OwnChange[], index: number, now: string) {
+async function listOthersEdits(run: Run, snapshots: Comparisons, changes: OwnChange[], index: number, now: string) {
   const edits: [before: string, after: string][] = [];
   let reached = changes[index - 1]?.after ?? run.base ?? now;
   for (const { before, after, by, byOthers = [] } of changes.slice(index)) {
@@ -40,16 +40,16 @@ async function othersEdits(run: Run, snapshots: Comparisons, changes: OwnChange[
 }
 
 /** `now` is the project's present snapshot. Without an iteration, the start is meant. */
-export async function rewoundTo(
+export async function computeRewind(
   run: Run,
   snapshots: Comparisons,
   iteration: Iteration | undefined,
   now: string,
 ): Promise<Rewound> {
-  const changes = ownChanges(run);
-  const [own, index] = stateAfter(run, changes, iteration);
+  const changes = listOwnChanges(run);
+  const [own, index] = findStateAfter(run, changes, iteration);
   let tree = own;
-  for (const [before, after] of await othersEdits(run, snapshots, changes, index, now)) {
+  for (const [before, after] of await listOthersEdits(run, snapshots, changes, index, now)) {
     const merged = await snapshots.merge(before, tree, after);
     if (merged.conflicts.length > 0) return { own, ...merged };
     tree = merged.tree;

@@ -11,7 +11,7 @@ export function isTasksTest(task: Task, path: string): boolean {
 }
 
 /** What the changed paths break of the run's and the task's rules. The proof is separate. */
-export function brokenRules(
+export function listBrokenRules(
   { run, task, isSealed }: Pick<ActionContext, "run" | "task" | "isSealed">,
   changed: readonly string[],
 ): Breach[] {

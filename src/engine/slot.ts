@@ -22,7 +22,7 @@ export async function setUpSlot(context: ActionContext, tree: string): Promise<s
 }
 
 /** Makes the slot hold `tree`, set up and ready for its checks. */
-export async function readySlot(context: ActionContext, slot: number, tree: string): Promise<void> {
+export async function makeSlotReady(context: ActionContext, slot: number, tree: string): Promise<void> {
   const { run, workspace, copy, inProject } = context;
   if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !run.settings.setup) return;
   const failure = await setUpSlot(context, tree);

@@ -1,6 +1,6 @@
 import { WAITS_PER_MODEL } from "../core/ladder.ts";
 import { findGoal } from "../core/metric.ts";
-import { DEFAULT_MODEL, hasAlternative, isOwnChoice, LONG_WAIT_MS, nextModel } from "../core/models.ts";
+import { chooseModel, DEFAULT_MODEL, hasAlternative, isOwnChoice, LONG_WAIT_MS } from "../core/models.ts";
 import type { Trace } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "../core/turn.ts";
@@ -8,7 +8,7 @@ import type { TurnResult } from "../core/turn-result.ts";
 import type { Measure } from "../core/uncounted.ts";
 import { digest, oneLine } from "../lib/text.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
-import { turnOnBudget } from "./budget.ts";
+import { takeTurnOnBudget } from "./budget.ts";
 import type { ActionContext } from "./context.ts";
 import { withoutWrites } from "./reading-turn.ts";
 import { watchRepeats } from "./repeats.ts";
@@ -25,7 +25,7 @@ interface TurnOptions {
 type Retrying = Extract<Activity, { kind: "retrying" }>;
 
 /** What a host is waiting out. */
-const asWait = ({ message, failure }: Retrying): Failure =>
+const toWait = ({ message, failure }: Retrying): Failure =>
   failure?.kind === "transient" ? { ...failure, message } : { kind: "transient", message };
 
 /**
@@ -33,12 +33,12 @@ const asWait = ({ message, failure }: Retrying): Failure =>
  * A login is left to it, since it may be renewing one. `isFallbackDue` is whether another model should have the
  * turn by now.
  */
-function forTheEngine(retrying: Retrying, isFallbackDue: boolean): Failure | undefined {
+function findFailureToTakeOver(retrying: Retrying, isFallbackDue: boolean): Failure | undefined {
   const { failure, waitMs = 0 } = retrying;
   if (failure?.cause === "credit" || failure?.cause === "model" || failure?.cause === "region") return failure;
   // The wait is reported a moment after it began.
   const retryAfterMs = Math.ceil(waitMs / 1000) * 1000;
-  if (retryAfterMs >= LONG_WAIT_MS) return { ...asWait(retrying), retryAfterMs };
+  if (retryAfterMs >= LONG_WAIT_MS) return { ...toWait(retrying), retryAfterMs };
   // Without a `failure` the host has not yet told the provider's words, which may name an empty account.
   return isFallbackDue && failure?.kind === "transient" ? { ...failure, hasBeenRetried: true } : undefined;
 }
@@ -52,14 +52,14 @@ export function takeTurn(
   prompt: string,
   options: TurnOptions = {},
 ): Promise<TurnResult> {
-  if (!isReadOnly(role) || !context.agent.readerCanWrite?.(role)) return timedTurn(context, role, prompt, options);
+  if (!isReadOnly(role) || !context.agent.readerCanWrite?.(role)) return takeTimedTurn(context, role, prompt, options);
   const given = options.directory ?? context.copy.directory;
   return withoutWrites(context, given, (directory, listen) =>
-    timedTurn(context, role, prompt, { ...options, directory, listen }),
+    takeTimedTurn(context, role, prompt, { ...options, directory, listen }),
   );
 }
 
-async function timedTurn(
+async function takeTimedTurn(
   context: ActionContext,
   role: Role,
   prompt: string,
@@ -68,7 +68,7 @@ async function timedTurn(
   const { run, task, clock, emit } = context;
   const goal = findGoal(run.settings);
   const working = role === "worker" || role === "merger";
-  const model = nextModel(run, task, role).name;
+  const model = chooseModel(run, task, role).name;
   // A session keeps the model that last worked in it, so the default one comes back only in a new session.
   const goesOn = working && !run.settings.fresh && (model !== DEFAULT_MODEL || !task.turn.model);
   const request: TurnRequest = {
@@ -104,14 +104,14 @@ async function timedTurn(
   function endOfCut(): TimedTurnEnd {
     if (early) return early;
     // Time that ran out while the host waited for the provider is no fault of the agent's.
-    return retrying ? { ended: "failed", failure: asWait(retrying) } : { ended: "timeout" };
+    return retrying ? { ended: "failed", failure: toWait(retrying) } : { ended: "timeout" };
   }
 
   function report(activity: Activity): void {
     if (activity.kind === "retrying" && activity.failure) failedRequests++;
     else if (activity.kind === "text" || activity.kind === "tool") failedRequests = 0;
     const isFallbackDue = failedRequests >= WAITS_PER_MODEL && hasAlternative(run, task, role);
-    const failure = activity.kind === "retrying" && forTheEngine(activity, isFallbackDue);
+    const failure = activity.kind === "retrying" && findFailureToTakeOver(activity, isFallbackDue);
     if (failure) {
       stopAs({ ended: "failed", failure });
       return;
@@ -152,7 +152,7 @@ async function timedTurn(
   if (context.signal.aborted) return { kind: "turn", end: { ended: "interrupted" }, trace, reads: [] };
   void clock.sleepAwake(run.settings.turnTimeout, limit.signal).then(cut);
   try {
-    const given = await turnOnBudget({ ...context, signal: limit.signal }, request, report);
+    const given = await takeTurnOnBudget({ ...context, signal: limit.signal }, request, report);
     let end: TimedTurnEnd = given.ended === "stopped" ? { ended: "timeout", cause: given.cause } : given;
     if (end.ended === "interrupted" && limit.signal.aborted && !context.signal.aborted) end = endOfCut();
     if (spent.cost === 0 && spent.tokens > 0) emit({ type: "unpriced", tokens: spent.tokens });

@@ -7,7 +7,7 @@ import { type Setback, union, without } from "../core/task.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../lib/file-size.ts";
 import { isEnvFile } from "../lib/secret-files.ts";
 import { listSome } from "../lib/text.ts";
-import { unseenText } from "../prompts/unseen.ts";
+import { explainUnseen } from "../prompts/unseen.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker, runChecks } from "./run-checks.ts";
 import { listPaths } from "./workspace.ts";
@@ -25,7 +25,10 @@ function refuse(problem: string, paths: readonly string[], text: string): Unseen
 }
 
 /** New ignored source files that the project's files name. The project needs these even if no check does. */
-async function namedSource({ task, workspace, copy }: ActionContext, local: readonly string[]): Promise<string[]> {
+async function listMentionedSource(
+  { task, workspace, copy }: ActionContext,
+  local: readonly string[],
+): Promise<string[]> {
   const source = local.filter((path) => isSource(path) && !copy.isUsersLocalFile(path));
   if (source.length === 0) return [];
   const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(listNames));
@@ -42,7 +45,7 @@ async function findUngenerated(context: ActionContext, tree: string, paths: read
 }
 
 /** The first check that gave evidence in the working copy, and does not in a scratch copy. */
-function findSetback(here: readonly Check[], inCopy: readonly Check[]): Check | undefined {
+function findLostEvidence(here: readonly Check[], inCopy: readonly Check[]): Check | undefined {
   const gaveEvidence = new Set(here.filter(givesEvidence).map(({ command }) => command));
   return inCopy.find(
     (check) => check.standing === "failed" || (gaveEvidence.has(check.command) && !givesEvidence(check)),
@@ -50,7 +53,7 @@ function findSetback(here: readonly Check[], inCopy: readonly Check[]): Check | 
 }
 
 /** A file that has outgrown the size limit looks deleted in the snapshot, so a commit would delete it. */
-async function outgrownFiles({ task, workspace }: ActionContext, large: readonly string[]): Promise<string[]> {
+async function listOutgrownFiles({ task, workspace }: ActionContext, large: readonly string[]): Promise<string[]> {
   const changes = large.length > 0 ? await workspace.changes(task.files.base, task.files.tree) : [];
   return changes.flatMap(({ path, status }) => (status === "deleted" && large.includes(path) ? path : []));
 }
@@ -63,29 +66,29 @@ export async function examineUnseen(
 ): Promise<Unseen> {
   const { run, task, workspace, copy } = context;
   const large = copy.newLargeFiles();
-  const outgrown = await outgrownFiles(context, large);
+  const outgrown = await listOutgrownFiles(context, large);
   if (outgrown.length > 0)
-    return refuse(`left a changed file over ${FILE_SIZE_LIMIT_TEXT}`, outgrown, unseenText({ outgrown }));
+    return refuse(`left a changed file over ${FILE_SIZE_LIMIT_TEXT}`, outgrown, explainUnseen({ outgrown }));
   // A new .env is set-up, like installed dependencies, and must never be committed.
   const isSetUp = (path: string): boolean => isEnvFile(path) && !copy.isUsersLocalFile(path);
   const local = written.filter((path) => !isSetUp(path));
   const ignoredSource = (paths: string[]): Unseen =>
-    paths.length > 0 ? refuse("wrote source that git ignores", paths, unseenText({ source: paths, large })) : {};
-  if (checks.length === 0) return ignoredSource(await namedSource(context, local));
+    paths.length > 0 ? refuse("wrote source that git ignores", paths, explainUnseen({ source: paths, large })) : {};
+  if (checks.length === 0) return ignoredSource(await listMentionedSource(context, local));
 
   const landing = run.settings.commit
     ? await copy.asCommitted(task.files.base, task.files.tree, task.files.baseHead)
     : task.files.tree;
   if (local.length === 0 && landing === task.files.tree) return {};
   const withoutLocal = { tree: landing, where: "copy", overlay: written.filter(isSetUp) } as const;
-  const failed = findSetback(checks, await runChecks(context, withoutLocal));
-  if (!failed) return ignoredSource(await findUngenerated(context, landing, await namedSource(context, local)));
+  const failed = findLostEvidence(checks, await runChecks(context, withoutLocal));
+  if (!failed) return ignoredSource(await findUngenerated(context, landing, await listMentionedSource(context, local)));
 
   const byProducts = new Set(copy.byProducts());
   const needed = local.filter((path) => byProducts.has(path));
   const uncommitted = listPaths(await workspace.changes(landing, task.files.tree));
   const withLocal = { tree: task.files.tree, where: "copy", overlay: written } as const;
-  const passesWith = !findSetback(checks, await runChecks(context, withLocal));
+  const passesWith = !findLostEvidence(checks, await runChecks(context, withLocal));
   if (passesWith && needed.length > 0) return { needed };
   // The checks do not work in a copy at all. Their own output is no fault of the worker's, and no proof either.
   if (!passesWith && uncommitted.length === 0 && local.every(isOutput)) {
@@ -95,5 +98,5 @@ export async function examineUnseen(
   const problem = passesWith
     ? "passes only with files that would not be kept"
     : "left files that may be needed and would not be kept";
-  return refuse(problem, union(local, uncommitted), unseenText({ local, large, uncommitted, failed, passesWith }));
+  return refuse(problem, union(local, uncommitted), explainUnseen({ local, large, uncommitted, failed, passesWith }));
 }

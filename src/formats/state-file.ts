@@ -1,6 +1,6 @@
 import { getCheckout } from "../core/checkout.ts";
-import { waitingUntil } from "../core/models.ts";
-import { iterationCount, iterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
+import { findWaitEnd } from "../core/models.ts";
+import { countIterations, countIterationsLeft, type Reason, type Run, type Status } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
 import { type MetricData, toMetricData } from "../views/metric.ts";
 
@@ -52,7 +52,7 @@ export function findPhase({ tasks }: Run): Phase {
 
 export function buildState(run: Run): State {
   const { settings, tasks, usage } = run;
-  const until = waitingUntil(run);
+  const until = findWaitEnd(run);
   const count = (step: string): number => tasks.filter((task) => task.step === step).length;
   return {
     version: STATE_VERSION,
@@ -63,9 +63,9 @@ export function buildState(run: Run): State {
     active: run.status === "running",
     prompt: run.request,
     promise: settings.promise,
-    iterations: iterationCount(run),
+    iterations: countIterations(run),
     max: settings.max ?? null,
-    remaining: settings.max === undefined ? null : iterationsLeft(run),
+    remaining: settings.max === undefined ? null : countIterationsLeft(run),
     status: run.status,
     reason: run.reason ?? null,
     detail: run.detail ?? null,

@@ -19,7 +19,7 @@ import { spell } from "../views/progress.ts";
 import type { Host } from "./host.ts";
 
 /** Runs `write`, and turns its failure into an error that names the folder and a remedy. */
-function writing<T>(folder: string, write: () => T): T {
+function tryWriting<T>(folder: string, write: () => T): T {
   try {
     return write();
   } catch (error) {
@@ -29,7 +29,7 @@ function writing<T>(folder: string, write: () => T): T {
   }
 }
 
-export const lock = (folder: string): Release | undefined => writing(dirname(folder), () => tryLock(folder));
+export const lock = (folder: string): Release | undefined => tryWriting(dirname(folder), () => tryLock(folder));
 
 /**
  * Takes the run's locks. A session has one run at a time, and a run that commits or takes edits out must be the only
@@ -54,7 +54,7 @@ export function claim(
   const loops = join(locateLocks(top), "loops");
   const going = "That run is already going.";
   const taken = `Another Ralph run is working in ${top} or a folder of it.`;
-  writing(getRunFolder(run), () => makeRunFolder(run));
+  tryWriting(getRunFolder(run), () => makeRunFolder(run));
   if (host.session)
     take(join(locateLocks(run.directory), digest(host.session)), "A Ralph run is already going in this session.");
   if (run.worktree) {

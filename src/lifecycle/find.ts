@@ -15,11 +15,11 @@ import { InputError } from "../lib/errors.ts";
 import type { Host } from "./host.ts";
 
 /** Loads a run. If the process that drove it has died, the run is closed first. */
-export async function currentRun(key: RunKey): Promise<Run> {
+export async function loadCurrentRun(key: RunKey): Promise<Run> {
   const run = loadRun(key);
   if (isClosed(run) || (isLive(key) && !isLocked(getRecoveryLockFolder(key)))) return run;
-  const { recoveredRun } = await import("./recover.ts");
-  return recoveredRun(key);
+  const { recoverRun } = await import("./recover.ts");
+  return recoverRun(key);
 }
 
 /**
@@ -34,7 +34,7 @@ export async function findRun(
   if (id) {
     const matches = keys.filter((key) => key.id.startsWith(id) || key.id.endsWith(id));
     const [match] = matches;
-    if (match && matches.length === 1) return currentRun(match);
+    if (match && matches.length === 1) return loadCurrentRun(match);
     throw new InputError(`${match ? "Several runs match" : "No run matches"} "${id}". \`ralph-loop runs\` lists them.`);
   }
   const live = keys.filter(isLive).filter((key, _, all) => all.length === 1 || readRun(key));
@@ -42,7 +42,7 @@ export async function findRun(
     ? [...live, ...keys.slice(0, RECENT_RUNS)].find((key) => readRun(key)?.session === session)
     : undefined;
   const key = own && (isLive(own) || !loadRun(own).final || live.length === 0) ? own : (live[0] ?? keys[0]);
-  return key && currentRun(key);
+  return key && loadCurrentRun(key);
 }
 
 export async function requireRun(host: Host, id?: string): Promise<Run> {

@@ -24,8 +24,8 @@ import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
 import { getCheckout } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
-import { limitToRaise } from "../core/limits.ts";
-import { afterResume } from "../core/resume.ts";
+import { findLimitToRaise } from "../core/limits.ts";
+import { previewResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
@@ -36,7 +36,7 @@ import { getRuntime, worksInSession } from "../runtimes/registry.ts";
 import type { Opening } from "../runtimes/runtime.ts";
 import { spell } from "../views/progress.ts";
 import { claim } from "./claim.ts";
-import { currentRun } from "./find.ts";
+import { loadCurrentRun } from "./find.ts";
 import type { Host } from "./host.ts";
 import { findNoSandbox } from "./probes.ts";
 import { openRunSandbox, type Sandbox } from "./sandbox.ts";
@@ -56,7 +56,7 @@ export function newRunId(now: number): string {
 async function waitForStoppedRuns(directory: string): Promise<void> {
   const unclosed = listRunKeys(directory).filter((key) => !existsSync(getReportFile(key)));
   // A failed clean-up must not block the new run. Commands about the old run will report the problem.
-  for (const key of unclosed) await Promise.allSettled([currentRun(key)]);
+  for (const key of unclosed) await Promise.allSettled([loadCurrentRun(key)]);
   const leaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
   for (
     const deadline = Date.now() + CLEAN_UP_LIMIT_MS;
@@ -146,7 +146,7 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
   const worktrees = planned.settings.worktree ? await import("./worktree.ts") : undefined;
   const repository = await findRepository(planned.directory);
   const beganOn = (await repository?.git.text(["branch", "--show-current"])) || undefined;
-  const run = { ...((await worktrees?.inWorktree(planned)) ?? planned), beganOn };
+  const run = { ...((await worktrees?.placeInWorktree(planned)) ?? planned), beganOn };
   const isTooLarge = run.directory === homedir() || run.directory === dirname(run.directory);
   if (isTooLarge && !repository) {
     throw new InputError(
@@ -166,7 +166,7 @@ export async function startRun(planned: Run, host: Host): Promise<Live> {
 }
 
 /** The event with which a stopped run goes on. Its story file or control file may have changed since it stopped. */
-export async function resumeEvent(
+export async function buildResumeEvent(
   run: Run,
   given: Partial<Settings>,
   { session }: Host,
@@ -201,8 +201,8 @@ export async function resumeRun(stopped: Run, given: Partial<Settings>, host: Ho
       if (run.final && !(hint && stopped.final))
         throw new InputError(`That run was taken up by another process. See ${spell(host.place, "status")}.`);
       made = await worktrees?.makeWorktreeAgain({ ...run, settings: { ...run.settings, ...given } });
-      const first = await resumeEvent(run, given, host, hint);
-      const needed = limitToRaise(run.final ? afterResume(run, first) : { ...run, settings: first.settings });
+      const first = await buildResumeEvent(run, given, host, hint);
+      const needed = findLimitToRaise(run.final ? previewResume(run, first) : { ...run, settings: first.settings });
       const again = `${spell(host.place, "resume")} ${needed}${hint ? ' --hint "…"' : ""}`;
       if (needed) throw new InputError(`The run has reached a limit. Raise it: ${again}`);
       return { run, first, made };

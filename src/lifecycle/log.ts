@@ -9,7 +9,7 @@ import type { Presenter } from "./host.ts";
 /** Past this, the agent's words and calls are left out. */
 const LOG_LIMIT = 64 << 20;
 
-export function logPresenter(key: RunKey): Required<Presenter> {
+export function openLog(key: RunKey): Required<Presenter> {
   const nextLine = progressLines();
   let size = ifExists(() => statSync(getLogFile(key)).size) ?? 0;
   let latest: Run | undefined;

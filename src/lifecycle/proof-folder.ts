@@ -33,7 +33,7 @@ export interface ProofFolder {
   openChecker(options: { timeoutMs: number; signal: AbortSignal; withheld?: readonly string[] }): Checker;
 }
 
-const workspaceIn = (path: string, workdir: string): Promise<GitWorkspace> =>
+const openWorkspaceIn = (path: string, workdir: string): Promise<GitWorkspace> =>
   openWorkspace({ workdir, folder: join(path, "git"), ownFiles: [], isOutput: findOwnOutput() });
 
 /** Its processes, its worktrees and its files. */
@@ -66,13 +66,13 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
   for (const id of listFolder(root)) {
     const left = join(root, id);
     if (readStats(left, "git") && !isLocked(join(left, "lock")))
-      await remove(left, id, await workspaceIn(left, directory));
+      await remove(left, id, await openWorkspaceIn(left, directory));
   }
   const id = randomUUID().slice(0, 8);
   const path = join(root, id);
   makePrivateFolder(path);
   const release = tryLock(join(path, "lock"));
-  const workspace = await workspaceIn(path, directory);
+  const workspace = await openWorkspaceIn(path, directory);
   try {
     const secrets = openSecrets(directory, { workspace });
     const store = openResults(join(path, "tests"), join(getProjectFolder(directory), "tests"));

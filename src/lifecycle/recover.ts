@@ -109,7 +109,7 @@ export async function recoverFromCrash(key: RunKey): Promise<void> {
 }
 
 /** Closes a run whose process died. If that cannot be saved, this gives the state that saving would have led to. */
-export async function recoveredRun(key: RunKey): Promise<Run> {
+export async function recoverRun(key: RunKey): Promise<Run> {
   try {
     return (await closeUndriven(key)) ?? loadRun(key);
   } catch (error) {

@@ -16,7 +16,7 @@ import { newTask } from "../core/task.ts";
 import type { Agent } from "../engine/agent.ts";
 import { drive } from "../engine/driver.ts";
 import type { Store } from "../engine/ports.ts";
-import { reviewCopy } from "../engine/review-copy.ts";
+import { prepareReviewCopy } from "../engine/review-copy.ts";
 import { oneLine } from "../lib/text.ts";
 import { openAgent, prepareOpening } from "../runtimes/open.ts";
 import { getRuntime } from "../runtimes/registry.ts";
@@ -124,7 +124,9 @@ export function reviewChange(review: ChangeReview): Promise<Run> {
     const [task] = run.tasks;
     // A server loads the plugins of the folder that it opens, and the change must not choose the reviewer's.
     const isServer = task && getRuntime(settings).hasServer;
-    const { directory } = isServer ? await reviewCopy({ run, task, workspace, copy: workspace, findHostFiles }) : run;
+    const { directory } = isServer
+      ? await prepareReviewCopy({ run, task, workspace, copy: workspace, findHostFiles })
+      : run;
     const opening = prepareOpening({ run: { ...run, directory }, watchdog, inside: host.openOpenCode });
     const agent = await openAgent({ ...opening, onlyReads: true });
     const stopped = await driveReview(run, agent, review).finally(() => agent.close());

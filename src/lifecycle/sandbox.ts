@@ -6,8 +6,8 @@ import type { AgentUse } from "../adapters/sandbox/agent-needs.ts";
 import type { EnclosureOptions } from "../adapters/sandbox/enclosure.ts";
 import type { OfflineSandbox } from "../adapters/sandbox/offline.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
-import { namedModels } from "../core/models.ts";
-import { settingsByRuntime } from "../core/reviewing.ts";
+import { listNamedModels } from "../core/models.ts";
+import { listRuntimeSettings } from "../core/reviewing.ts";
 import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined, type Settings } from "../core/settings.ts";
@@ -36,12 +36,12 @@ function describeEnclosure(run: Run): EnclosureOptions {
 }
 
 export async function describeAgentUse(settings: Settings): Promise<AgentUse> {
-  const byRuntime = settingsByRuntime(settings);
+  const byRuntime = listRuntimeSettings(settings);
   const stateFolders = await Promise.all(byRuntime.map((own) => getRuntime(own).stateFolders(own)));
   return {
     runtimes: byRuntime.map(({ runtime }) => runtime),
     command: settings.agentCommand,
-    models: [settings.model, ...namedModels(settings)],
+    models: [settings.model, ...listNamedModels(settings)],
     stateFolders: stateFolders.flat(),
   };
 }
@@ -69,7 +69,7 @@ function mayLackLogin({ kind, cause = "login", message }: Failure): boolean {
 }
 
 /** The agent, with what it has left to run outside the sandbox taken away after each turn. */
-export function tidiedAfter(agent: Agent, sandbox: Sandbox): Agent {
+export function withTidying(agent: Agent, sandbox: Sandbox): Agent {
   return {
     ...agent,
     async turn(request, report, signal) {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { findRepository, listUncommittedFiles } from "../adapters/git/repository.ts";
-import { lastIterationNumber, type Run } from "../core/run.ts";
+import { getLastIterationNumber, type Run } from "../core/run.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { listSome } from "../lib/text.ts";
@@ -11,7 +11,7 @@ import { openRunWorkspace } from "./open.ts";
  * are never committed, and a story that needs one could not pass.
  */
 export async function refuseStandingRewind(run: Run): Promise<void> {
-  const rewinds = run.moves.filter(({ kind, n }) => kind === "rewind" && n === lastIterationNumber(run));
+  const rewinds = run.moves.filter(({ kind, n }) => kind === "rewind" && n === getLastIterationNumber(run));
   const first = rewinds[0];
   const last = rewinds.at(-1);
   if (!first || !last || !run.final || !run.policy.ownsCheckout) return;

@@ -20,7 +20,7 @@ export function locateStateFile({ state, stateFile }: Pick<Settings, "state" | "
 }
 
 /** Undefined if the file holds something other than a JSON object. */
-function stored(file: string): z.infer<typeof storedSchema> | undefined {
+function readStored(file: string): z.infer<typeof storedSchema> | undefined {
   return parseJson(storedSchema, readText(file)?.trim() || "{}");
 }
 
@@ -31,7 +31,7 @@ export function checkStateFile(settings: Pick<Settings, "state" | "stateFile">):
   const remedy = "Give another path with --state-file, or use --no-state.";
   let content: object | undefined;
   try {
-    content = stored(file);
+    content = readStored(file);
     mkdirSync(dirname(file), { recursive: true });
     const probe = `${file}.${process.pid}.tmp`;
     writeFileSync(probe, "");
@@ -52,7 +52,7 @@ export function writeStateFile(run: Run, isStart: boolean): void {
   if (!file) return;
   try {
     const state = buildState(run);
-    const other = isStart ? undefined : stored(file);
+    const other = isStart ? undefined : readStored(file);
     if (other && other.runId !== run.id && other.active === true && String(other.startedAt) > state.startedAt) return;
     // An earlier release left the file open to all. One that the user has named keeps the mode that they gave it.
     if (isStart && !run.settings.stateFile) makePrivate(file);

@@ -34,10 +34,10 @@ import { reportText, writeReport } from "../report/report.ts";
 import { computeTotal } from "../report/total.ts";
 import { listNotices } from "../views/notices.ts";
 import type { Host } from "./host.ts";
-import { logPresenter } from "./log.ts";
+import { openLog } from "./log.ts";
 import { notify, watchLongWaits } from "./notify.ts";
 import { openProbes } from "./probes.ts";
-import { type Sandbox, tidiedAfter } from "./sandbox.ts";
+import { type Sandbox, withTidying } from "./sandbox.ts";
 import { writeStateFile } from "./state-file.ts";
 
 export interface Supervised {
@@ -60,7 +60,7 @@ export interface Live extends Driver {
 export function supervise(supervised: Supervised): Live {
   const { run, first, mode: definition, agent, workspace, sandbox, host, release } = supervised;
   const { presenter, place } = host;
-  const log = logPresenter(run);
+  const log = openLog(run);
   const store = openStore(run);
   /** Something could not be written for want of space. Without a report, the next command makes up for it. */
   let diskWasFull = false;
@@ -98,7 +98,7 @@ export function supervise(supervised: Supervised): Live {
   const driver = drive(run, first, {
     secrets,
     findHostFiles,
-    agent: sandbox ? tidiedAfter(agent, sandbox) : agent,
+    agent: sandbox ? withTidying(agent, sandbox) : agent,
     isSealed: (path) => sandbox?.isSealed(join(run.workdir, path)) ?? false,
     describeSandboxLack: sandbox?.describeMissing,
     workspace,

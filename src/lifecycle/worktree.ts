@@ -29,15 +29,15 @@ import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/sto
 import type { Sandbox } from "./sandbox.ts";
 
 /** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
-const noteFile = (key: RunKey): string => getReadyFile(getWorktreeFolder(key));
-const keptFolder = (run: Run): string => join(getRunFolder(run), "kept");
+const locateReadyFile = (key: RunKey): string => getReadyFile(getWorktreeFolder(key));
+const locateKeptFolder = (run: Run): string => join(getRunFolder(run), "kept");
 
 const listOwnFiles = ({ policy, workdir }: Run, top: string): string[] =>
   policy.ownFiles.map((path) => toPathFrom(top, join(workdir, path))).filter((path) => !path.startsWith("../"));
 
 const hasPlan = (run: Run): boolean => run.mode !== "loop" && !isPlanning(run);
 
-export async function repositoryFor(directory: string): Promise<Repository> {
+export async function requireRepository(directory: string): Promise<Repository> {
   const repository = await findRepository(directory);
   if (repository && (await resolveName(repository.git))) return repository;
   throw new InputError("--worktree needs a git repository that has a commit. Make one, or use --no-worktree.");
@@ -62,8 +62,8 @@ async function chooseBranch(run: Run, repository: Repository, start: string): Pr
 }
 
 /** The run as it would be in a worktree. Nothing is made yet. */
-export async function inWorktree(run: Run): Promise<Run> {
-  const repository = await repositoryFor(run.directory);
+export async function placeInWorktree(run: Run): Promise<Run> {
+  const repository = await requireRepository(run.directory);
   const checkoutTop = repository.top;
   const top = join(toRealPath(getWorktreeFolder(run)), basename(checkoutTop));
   const moved = (path: string): string =>
@@ -93,7 +93,7 @@ export async function inWorktree(run: Run): Promise<Run> {
 async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
   for (const id of listFolder(getWorktreeFolder({ directory, id: "" }))) {
     const key = { directory, id };
-    if (isLive(key) || existsSync(noteFile(key)) || existsSync(getRecordFile(key))) continue;
+    if (isLive(key) || existsSync(locateReadyFile(key)) || existsSync(getRecordFile(key))) continue;
     const holder = getWorktreeFolder(key);
     const tops = listFolder(holder).map((name) => join(holder, name));
     await removeHolder(holder, git, tops);
@@ -111,7 +111,7 @@ export interface NewWorktree {
 export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewWorktree | undefined> {
   const { worktree, settings } = run;
   if (!worktree || existsSync(worktree.top)) return undefined;
-  const repository = await repositoryFor(worktree.checkout);
+  const repository = await requireRepository(worktree.checkout);
   await removeUnused(run, repository);
   const own = listOwnFiles(run, worktree.top);
   const edited = await listEditedFiles(repository);
@@ -120,8 +120,8 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
   const isPlanNewer = own.includes(storyFile) && (await hasNewerPlan(repository, worktree.start, storyFile));
   for (const path of own.filter((each) => edited.includes(each) || (isPlanNewer && each === storyFile)))
     copyEntry(join(worktree.checkoutTop, path), join(worktree.top, path));
-  for (const file of listFilesAt(keptFolder(run)))
-    copyEntry(file, join(worktree.top, toPathFrom(keptFolder(run), file)));
+  for (const file of listFilesAt(locateKeptFolder(run)))
+    copyEntry(file, join(worktree.top, toPathFrom(locateKeptFolder(run), file)));
   const isCommitted = own.includes(storyFile) && !edited.includes(storyFile);
   const left = [...edited.filter((path) => !own.includes(path)), ...untracked];
   const notices: string[] = [];
@@ -152,7 +152,7 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
           ...own.map((path) => `:(exclude,literal)${path}`),
         ]);
       }
-      replaceFile(noteFile(run), isCommitted ? storyFile : "", false);
+      replaceFile(locateReadyFile(run), isCommitted ? storyFile : "", false);
     },
   };
 }
@@ -161,7 +161,7 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
 export async function makeWorktreeAgain(run: Run): Promise<NewWorktree | undefined> {
   if (!run.worktree || existsSync(run.worktree.top)) return undefined;
   const { branch, checkout } = run.worktree;
-  const { git } = await repositoryFor(checkout);
+  const { git } = await requireRepository(checkout);
   if (run.tasks.some(({ commit }) => commit) && !(await resolveName(git, `refs/heads/${branch}`)))
     throw new InputError(`The run's branch ${branch} is gone, so the run cannot go on. Start a new one.`);
   if ((await git.text(["worktree", "list", "--porcelain"])).split("\n").includes(`branch refs/heads/${branch}`))
@@ -203,12 +203,12 @@ export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["
   const repository = worktree && run.final ? await findRepository(workdir) : undefined;
   if (!worktree || !repository) return undefined;
   const { top } = worktree;
-  const storyFile = readText(noteFile(run));
+  const storyFile = readText(locateReadyFile(run));
   const isMarked = storyFile && run.settings.commit && (await listEditedFiles(repository)).includes(storyFile);
   const hasMarks = isMarked && (await commitMarks(run, repository, storyFile, gate));
   const own = listOwnFiles(run, top);
   const kept = own.flatMap((path) => listFilesAt(join(top, path))).filter((file) => readStats(file)?.isFile());
-  for (const file of kept) copyEntry(file, join(keptFolder(run), toPathFrom(top, file)));
+  for (const file of kept) copyEntry(file, join(locateKeptFolder(run), toPathFrom(top, file)));
   const { project } = gate.workspace;
   const work = await project.index.files();
   const isOwn = (path: string): boolean => own.some((each) => isWithin(each, path));
@@ -217,6 +217,6 @@ export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["
   return {
     leftIn,
     hasCommits: (await resolveName(repository.git, `refs/heads/${worktree.branch}`)) !== worktree.start,
-    kept: kept.length > 0 ? { folder: keptFolder(run), hasMarks: Boolean(hasMarks) } : undefined,
+    kept: kept.length > 0 ? { folder: locateKeptFolder(run), hasMarks: Boolean(hasMarks) } : undefined,
   };
 }

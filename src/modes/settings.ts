@@ -27,5 +27,5 @@ export const MODE_SETTINGS: Record<Run["mode"] | "planOnly", ModeSettings> = {
   planOnly: { title: "a run with --plan-only", takes: PLANNING },
 };
 
-export const modeSettings = ({ mode, modeData }: Run): ModeSettings =>
+export const getModeSettings = ({ mode, modeData }: Run): ModeSettings =>
   MODE_SETTINGS[modeData.planOnly ? "planOnly" : mode];

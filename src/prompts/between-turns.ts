@@ -7,21 +7,21 @@ import type { Task } from "../core/task.ts";
 import { countsText } from "../views/units.ts";
 import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
 
-function standing({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
+function describeStanding({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
   const how = { passed: "passes", failed: "fails", timeout: "times out", missing: "cannot run" }[verdict];
   const then = start?.tests ? ` (at the start: ${countsText(start.tests)})` : "";
   const line = `${code(command)} ${how}${tests ? `: ${countsText(tests)}${then}` : ""}.`;
   return verdict === "passed" || !excerpt ? line : `${line}\n${showOutput(excerpt)}`;
 }
 
-export function interimSection({ baseline }: Run, task: Task): Part {
+export function showInterimChecks({ baseline }: Run, task: Task): Part {
   const atStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
-  const results = interimNotes.of(task).checks.map((check) => standing(check, atStart(check)));
+  const results = interimNotes.of(task).checks.map((check) => describeStanding(check, atStart(check)));
   return section("The checks, run after the last turn", paragraphs(...results));
 }
 
 /** A session remembers edits that a rewind has taken out. */
-export function rewindSection({ moves, iterations }: Run): Part {
+export function showRewind({ moves, iterations }: Run): Part {
   const move = moves.at(-1);
   if (move?.kind !== "rewind" || iterations.some(({ n, outcome }) => n > move.n && outcome)) return undefined;
   const state = move.of === undefined ? "another state" : move.of === 0 ? "the start" : `iteration ${move.of}`;

@@ -1,18 +1,18 @@
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { tail } from "../lib/text.ts";
-import { assignment, header, paragraphs, section, taskName } from "./parts.ts";
+import { header, nameTask, paragraphs, section, showAssignment } from "./parts.ts";
 
 const LOG_BUDGET = 16_000;
 
-export const attemptLog = (task: Task): string => tail(task.effort.attemptLog.join("\n\n"), LOG_BUDGET);
+export const showAttemptLog = (task: Task): string => tail(task.effort.attemptLog.join("\n\n"), LOG_BUDGET);
 
-export function debuggerPrompt(run: Run, task: Task): string {
+export function buildDebuggerPrompt(run: Run, task: Task): string {
   return paragraphs(
-    header("debugger", taskName(run, task)),
+    header("debugger", nameTask(run, task)),
     "Other agents keep failing at the task below. Their edits are in the files, and their account (debug.md) follows. Distrust its reasoning: read the code and the tests yourself, and find the assumption that they share and that is wrong. You cannot change files.",
-    assignment(run, task),
-    `# debug.md\n\n${attemptLog(task)}`,
+    showAssignment(run, task),
+    `# debug.md\n\n${showAttemptLog(task)}`,
     section(
       "Your last plan was rejected",
       task.verdicts.findings && paragraphs(task.effort.fixPlan, `The objection: ${task.verdicts.findings}`),

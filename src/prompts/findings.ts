@@ -2,7 +2,7 @@
 import { type Finding, spellPlace } from "../core/proof.ts";
 import { groupBy } from "../lib/collections.ts";
 import { listSome, oneLine, plural } from "../lib/text.ts";
-import { someBullets } from "./parts.ts";
+import { showSomeBullets } from "./parts.ts";
 
 /** Fewer findings than this are each given whole. */
 const FEWEST_FOLDED = 3;
@@ -34,5 +34,5 @@ export function listFindings(findings: readonly Finding[], limit: number): strin
     if (!first || alike.length < FEWEST_FOLDED) return alike.map(describeFinding);
     return `${describeFinding(first)}\n  And ${plural(others.length, "more finding")} like it, in ${listPlaces(others)}`;
   });
-  return someBullets(entries, limit);
+  return showSomeBullets(entries, limit);
 }

@@ -1,7 +1,7 @@
 // What the reviewer of a try is told, in place of how to go through a task's requirements.
 import { formatValue, type Metric } from "../core/metric.ts";
 import { runsProbes } from "../core/review/scope.ts";
-import { openIteration, type Run } from "../core/run.ts";
+import { findOpenIteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { type Part, paragraphs, section } from "./parts.ts";
 import { describeGoal } from "./try.ts";
@@ -10,7 +10,7 @@ export const GAIN_CHARGE =
   "Another agent works on the task below in small steps, each judged by a number. The change below is one step, and has made the number better. Decide whether that gain is real and does no harm. The step need not finish the task.";
 
 export function explainGain(run: Run, task: Task, metric: Metric): Part {
-  const { against = metric.best, value = against } = openIteration(run, task)?.measured ?? {};
+  const { against = metric.best, value = against } = findOpenIteration(run, task)?.measured ?? {};
   const look = runsProbes(run) ? "Probe" : "Read";
   const steps = [
     "Your requirements are these two, and any limit that the task sets on how the work is done.",

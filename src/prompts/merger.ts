@@ -9,7 +9,7 @@ export const MERGE_TEXT = paragraphs(
 );
 
 /** What every role of a Super Ralph run is told of the whole. */
-export function superBackground(request: string, setup: Setup): string {
+export function describeSuperBackground(request: string, setup: Setup): string {
   return paragraphs(
     `The task is one part of this request:\n${head(request, 8000)}`,
     head(
@@ -23,7 +23,7 @@ export function superBackground(request: string, setup: Setup): string {
   );
 }
 
-export function partsText(built: readonly string[], skipped: readonly string[]): string {
+export function describeParts(built: readonly string[], skipped: readonly string[]): string {
   return paragraphs(
     `## Parts built\n${head(bullets(built), 4000)}`,
     skipped.length > 0 && `## Parts skipped\n${head(bullets(skipped), 2000)}`,

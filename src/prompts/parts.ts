@@ -1,4 +1,4 @@
-import { onlyChecks } from "../core/merging.ts";
+import { isOnlyChecking } from "../core/merging.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
@@ -18,7 +18,7 @@ export function header(role: Role, ...details: Part[]): string {
 }
 
 /** A loop has one task, which needs no name. */
-export function taskName(run: Run, task: Task): Part {
+export function nameTask(run: Run, task: Task): Part {
   return run.policy.namesTasks && oneLine(task.id, 60);
 }
 
@@ -35,7 +35,7 @@ export function bullets(items: readonly Part[]): string {
 }
 
 /** The first `limit` lines as bullets, and one more that counts the rest. */
-export function someBullets(lines: readonly string[], limit: number): string {
+export function showSomeBullets(lines: readonly string[], limit: number): string {
   return bullets([...lines.slice(0, limit), lines.length > limit && `and ${lines.length - limit} more of the kind`]);
 }
 
@@ -46,9 +46,9 @@ export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;
 
 /** A follow-up's text says only what is to change, so the finished work that it refers to is added. */
-function taskText(run: Run, task: Task): string {
+function describeTask(run: Run, task: Task): string {
   const { text, followUp } = task;
-  if (!followUp) return onlyChecks(run, task) ? MEND_TEXT : text;
+  if (!followUp) return isOnlyChecking(run, task) ? MEND_TEXT : text;
   const done = run.tasks.filter(({ step }) => step === "done");
   const earlier =
     done.length === 1 ? head(done[0]?.text ?? "", EARLIER_BUDGET) : bullets(done.map(({ title }) => title));
@@ -59,9 +59,9 @@ function taskText(run: Run, task: Task): string {
 }
 
 /** The task, whole and unchanged, with what the user has said about it. */
-export function assignment(run: Run, task: Task): string {
+export function showAssignment(run: Run, task: Task): string {
   return paragraphs(
-    section("Task", taskText(run, task)),
+    section("Task", describeTask(run, task)),
     section("Background", run.policy.background),
     section("The rubric that the work is judged by", task.stage === "code" && run.policy.rubric),
     section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),

@@ -19,10 +19,10 @@ export interface Rejection {
   problem: string;
 }
 
-const choices = (values: readonly (string | number)[]): string =>
+const showChoices = (values: readonly (string | number)[]): string =>
   values.map((value) => JSON.stringify(value)).join(" | ");
 
-function facts({ request, hints, environment, tooling, learnings }: PlannerFacts): Part[] {
+function showFacts({ request, hints, environment, tooling, learnings }: PlannerFacts): Part[] {
   return [
     section("Request", request),
     section("Guidance from the user", tail(bullets(hints), 4000)),
@@ -32,19 +32,19 @@ function facts({ request, hints, environment, tooling, learnings }: PlannerFacts
   ];
 }
 
-function retry(rejection: Rejection | undefined): Part {
+function showRejection(rejection: Rejection | undefined): Part {
   return section(
     "Your last reply could not be used",
     rejection && `${rejection.problem}\nIt was:\n${fenced(rejection.reply, 12_000)}`,
   );
 }
 
-export function brainstormPrompt(known: PlannerFacts, rejection?: Rejection): string {
+export function buildBrainstormPrompt(known: PlannerFacts, rejection?: Rejection): string {
   return paragraphs(
     header("planner", "questions"),
     "Agents will build the request below with no chance to ask anything later. Look at the project, then write the 2 to 5 questions whose answers would most change the result: intent, scope, design decisions, edge cases, constraints. Ask nothing that the request or the code answers, and nothing about quality level, audience or lifespan.",
-    ...facts(known),
-    retry(rejection),
+    ...showFacts(known),
+    showRejection(rejection),
     section(
       "Reply with only this JSON",
       fenced(
@@ -69,12 +69,12 @@ const STORY_SHAPE = `  "stories": [{
     "complexity": "simple" | "complex"
   }]`;
 
-const SETUP_SHAPE = `  "intent": { "priority": ${choices(INTENT.priority)}, "audience": ${choices(INTENT.audience)}, "lifespan": ${choices(INTENT.lifespan)} },
+const SETUP_SHAPE = `  "intent": { "priority": ${showChoices(INTENT.priority)}, "audience": ${showChoices(INTENT.audience)}, "lifespan": ${showChoices(INTENT.lifespan)} },
   "tooling": ["up to 4 names from the skills and agents at hand, if any fit"],
   "writable": [],
   "readOnly": [],
   "offLimits": [],
-  "attempts": ${choices(ATTEMPT_CHOICES)},
+  "attempts": ${showChoices(ATTEMPT_CHOICES)},
 `;
 
 const SETUP_MEANINGS = [
@@ -84,14 +84,18 @@ const SETUP_MEANINGS = [
 ];
 
 /** With `answers`, the user has settled the set-up; without, the planner does. */
-export function planPrompt(known: PlannerFacts, answers: readonly string[] | undefined, rejection?: Rejection): string {
+export function buildPlanPrompt(
+  known: PlannerFacts,
+  answers: readonly string[] | undefined,
+  rejection?: Rejection,
+): string {
   const commands = known.testCommand
     ? `The project's tests run with ${code(known.testCommand)}; add arguments to run just the story's.`
     : "Use a standard test runner that needs no installing, such as `node --test test/x.test.js`.";
   return paragraphs(
     header("planner", "plan"),
     "Split the request below into stories. For each, one agent writes failing tests and another implements it, both knowing only that story and the request. Look at the project first; you cannot change it.",
-    ...facts(known),
+    ...showFacts(known),
     section("The user's answers", answers && bullets(answers)),
     section(
       "Rules",
@@ -112,7 +116,7 @@ export function planPrompt(known: PlannerFacts, answers: readonly string[] | und
         'complexity: a "simple" story may go to a cheaper model.',
       ]),
     ),
-    retry(rejection),
+    showRejection(rejection),
     section(
       "Reply with only this JSON",
       fenced(`{\n  "assumptions": ["…"],\n${answers ? "" : SETUP_SHAPE}${STORY_SHAPE}\n}`, 5000),

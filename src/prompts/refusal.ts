@@ -7,7 +7,7 @@ import { groupBy } from "../lib/collections.ts";
 import { fenced, head, listSome, oneLine } from "../lib/text.ts";
 import type { Kind } from "../proof/finding.ts";
 import { listFindings } from "./findings.ts";
-import { type Part, paragraphs, someBullets, tag } from "./parts.ts";
+import { type Part, paragraphs, showSomeBullets, tag } from "./parts.ts";
 
 const DIFF_BUDGET = { whole: 8000, sample: 2000 };
 const MOST_IN_FOLDER = 3;
@@ -45,7 +45,7 @@ const PROBLEMS: Record<string, string> = {
 } satisfies Record<Kind, string>;
 
 /** Reads after "refused: ". */
-export const findingAsProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
+export const toProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
 
 /** Files that break one rule, and have one remedy, are one entry. */
 function listBreaches(breaches: readonly Breach[]): string {
@@ -57,7 +57,7 @@ function listBreaches(breaches: readonly Breach[]): string {
     );
     return paths ? `${paths}: ${cause}` : cause;
   });
-  return someBullets(entries, LISTED);
+  return showSomeBullets(entries, LISTED);
 }
 
 /** A folder stands for its files where there are many, as one declaration may name it. */
@@ -68,7 +68,7 @@ function listToDeclare(questions: readonly Finding[]): string[] {
 }
 
 /** Only the task can tell whether such a change is right, so the worker is sent to the task first. */
-function questionsText(questions: readonly Finding[]): Part {
+function showQuestions(questions: readonly Finding[]): Part {
   const form = listToDeclare(questions)
     .slice(0, 100)
     .map((path) => `${path}: ${REASON_PLACEHOLDER}`);
@@ -89,7 +89,7 @@ export function chooseDiffBudget(breaches: readonly Breach[], findings: readonly
   return isNeeded ? DIFF_BUDGET.whole : DIFF_BUDGET.sample;
 }
 
-export function refusalText(breaches: readonly Breach[], findings: readonly Finding[], wayBack: string): string {
+export function explainRefusal(breaches: readonly Breach[], findings: readonly Finding[], wayBack: string): string {
   const refused = findings.filter(({ level }) => level === "refused");
   const noNewTest = findings.find(({ kind }) => kind === "no-new-test");
   const hasEditedDependency = refused.some(({ kind }) => kind === "edited-dependency");
@@ -97,7 +97,7 @@ export function refusalText(breaches: readonly Breach[], findings: readonly Find
     listBreaches(breaches),
     refused.length > 0 &&
       `These changes keep the check from failing, which no task justifies. Undo them${hasEditedDependency ? " (reinstall an edited dependency)" : ""} and mend the code:\n${listFindings(refused, LISTED)}`,
-    questionsText(findings.filter((finding) => finding.level === "question" && finding !== noNewTest)),
+    showQuestions(findings.filter((finding) => finding.level === "question" && finding !== noNewTest)),
     noNewTest && `${noNewTest.message} Add a test that fails without your change and passes with it.`,
     wayBack &&
       `For what you put back, this diff leads from those files as they are now to how they were:\n${fenced(wayBack, wayBack.length, "diff")}`,

@@ -13,7 +13,7 @@ const RUBRIC = {
   ],
 } satisfies Record<string, [string, string, string]>;
 
-export const rubricText = (tier: number): string =>
+export const describeRubric = (tier: number): string =>
   bullets(Object.entries(RUBRIC).map(([aspect, levels]) => `${aspect}: ${levels[tier - 1]}.`));
 
-export const testScope = (tier: number): string | undefined => RUBRIC.Tests[tier - 1];
+export const describeTestScope = (tier: number): string | undefined => RUBRIC.Tests[tier - 1];

@@ -1,7 +1,7 @@
 // What a reviewer is told of the proof.
 
 import type { Check } from "../checks/result.ts";
-import { awaitingRuling } from "../core/proof.ts";
+import { listAwaitingRuling } from "../core/proof.ts";
 import { type Task, union } from "../core/task.ts";
 import { groupBy } from "../lib/collections.ts";
 import { fenced, listSome } from "../lib/text.ts";
@@ -13,7 +13,7 @@ import { TEST_RULE } from "./test-rule.ts";
 const LISTED = 40;
 const FIGURES_BUDGET = 1200;
 
-export function checkResult({ command, standing, cause, excerpt, knownFailures, tests }: Check): string {
+export function describeCheckResult({ command, standing, cause, excerpt, knownFailures, tests }: Check): string {
   const name = tests ? `${code(command)} (${countsText(tests)})` : code(command);
   // A check that lists no tests may have measured something.
   const figures = !tests && excerpt && `Its output:\n${fenced(excerpt, FIGURES_BUDGET)}`;
@@ -35,8 +35,8 @@ function joinClaims(claims: readonly string[]): string {
 }
 
 /** The evidence is ours. The reason is the worker's, and is marked so. */
-export function proofSections({ proof }: Task): Part[] {
-  const awaiting = awaitingRuling(proof);
+export function showProof({ proof }: Task): Part[] {
+  const awaiting = listAwaitingRuling(proof);
   const claims = joinClaims(union(awaiting.map(({ declared = "" }) => declared)));
   const allowed = proof.findings.filter(({ declared }) => declared === undefined);
   return [

@@ -5,15 +5,15 @@ import { countsText } from "../views/units.ts";
 import { type Part, paragraphs, section, showOutput } from "./parts.ts";
 import { showReproductions } from "./probes.ts";
 
-function totals(checks: readonly Check[]): string {
+function describeTotals(checks: readonly Check[]): string {
   const { tests, failing } = findFailed(checks) ?? {};
   return tests ? `. Tests: ${countsText(tests)}` : failing ? `. Tests: ${failing} failed` : "";
 }
 
-function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {
+function explainSetback({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {
   switch (setback?.outcome) {
     case "check_failed":
-      return `${setback.summary}${totals(lastChecks)}.\n${showOutput(setback.text)}`;
+      return `${setback.summary}${describeTotals(lastChecks)}.\n${showOutput(setback.text)}`;
     case "unchecked":
       return `The work cannot be accepted until every check runs and passes tests. Mend the cause, without weakening a check. If you cannot, say why: the user will be asked.\n${setback.text}`;
     case "refused":
@@ -37,11 +37,11 @@ function setbackText({ effort: { setback }, verdicts: { findings, lastChecks } }
 }
 
 /** Why the task is back. A reviewer's findings stay until the next review. */
-export function setbackSections(task: Task): string {
+export function showSetback(task: Task): string {
   return paragraphs(
     section(
       task.effort.attempts > 0 || task.role !== "merger" ? "What came of the last turn" : "What fails",
-      setbackText(task),
+      explainSetback(task),
     ),
     section("A reviewer asks for these fixes", task.verdicts.findings),
     showReproductions(task.review),

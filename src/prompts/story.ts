@@ -4,17 +4,20 @@ import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const LEARNINGS_BUDGET = 4500;
 
-const list = (title: string, items: readonly string[]): Part => items.length > 0 && `${title}:\n${bullets(items)}`;
+const showList = (title: string, items: readonly string[]): Part => items.length > 0 && `${title}:\n${bullets(items)}`;
 
 /** A story as a task. What its author wrote is fenced where it has headings or lists of its own. */
-export function storyText(story: Story): string {
+export function describeStory(story: Story): string {
   const quoted = (lead: string, text: string): Part => text && `${lead}:\n${fenced(text, text.length)}`;
   return paragraphs(
     story.title,
     story.body
       ? quoted(`The plan says of it${/\[x\]/i.test(story.body) ? " (a ticked box is done already)" : ""}`, story.body)
-      : paragraphs(story.description !== story.title && story.description, list("Acceptance criteria", story.criteria)),
-    list("Avoid", story.antiPatterns),
+      : paragraphs(
+          story.description !== story.title && story.description,
+          showList("Acceptance criteria", story.criteria),
+        ),
+    showList("Avoid", story.antiPatterns),
     story.testStrategy && `How to test it: ${story.testStrategy}`,
     story.skills.length > 0 && `Use these skills or agents where they help: ${story.skills.join(", ")}`,
     quoted("The plan also says of it", story.notes),
@@ -23,23 +26,23 @@ export function storyText(story: Story): string {
 }
 
 /** What the plan says around its stories. `file` is its path from the project. */
-export function planText({ context, projectName }: Backlog, file: string): Part {
+export function describePlan({ context, projectName }: Backlog, file: string): Part {
   const saysMore = context !== "" && context !== `# ${projectName}`;
   return saysMore && `The plan, ${oneLine(file, 300)}, says this around its tasks:\n${fenced(context, context.length)}`;
 }
 
-export function backlogText(backlog: Backlog, file: string): string {
+export function describeBacklog(backlog: Backlog, file: string): string {
   const { projectName, description } = backlog;
   return paragraphs(
     projectName && `Project: ${oneLine(projectName, 200)}`,
     description,
-    planText(backlog, file),
+    describePlan(backlog, file),
     `The task is one story of the backlog in ${oneLine(file, 300)}. The others are no part of it.`,
   );
 }
 
 /** The points that fit, in order. One that is too long is left out, never cut. */
-function withinBudget(points: readonly string[]): string[] {
+function keepWithinBudget(points: readonly string[]): string[] {
   let room = LEARNINGS_BUDGET;
   return points.filter((point) => {
     const fits = point.length < room;
@@ -52,13 +55,16 @@ function withinBudget(points: readonly string[]): string[] {
  * `recurring` is a kind of failure that keeps happening, with its count. `lazy` says that the last attempt left
  * next to no learnings.
  */
-export function recalledText(
+export function showRecalled(
   learnings: readonly string[],
   recurring: [string, number] | undefined,
   lazy: boolean,
 ): string {
   return paragraphs(
-    section("Notes from earlier attempts in this project (they may be out of date)", bullets(withinBudget(learnings))),
+    section(
+      "Notes from earlier attempts in this project (they may be out of date)",
+      bullets(keepWithinBudget(learnings)),
+    ),
     section(
       "A failure keeps recurring",
       recurring &&

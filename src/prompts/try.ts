@@ -2,12 +2,12 @@
 import { TIME } from "../checks/metric/number.ts";
 import { SUMMARY_FORM } from "../core/change-summary.ts";
 import { findGoal, formatValue, type Metric, resolveTarget, toNoisePercent } from "../core/metric.ts";
-import { type Iteration, lastIterationNumber, openIteration, type Run } from "../core/run.ts";
+import { findOpenIteration, getLastIterationNumber, type Iteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { fenced, keepEnds, listSome, oneLine, plural } from "../lib/text.ts";
 import { describeHeld, explainTry } from "../views/metric.ts";
-import { assignment, BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showOutput } from "./parts.ts";
-import { checkRules, workRules } from "./worker.ts";
+import { BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showAssignment, showOutput } from "./parts.ts";
+import { listCheckRules, listWorkRules } from "./worker.ts";
 
 /** The table has the latest tries, and of the older ones the latest that were kept and the latest that were not. */
 const SHOWN = { latest: 10, olderKept: 5, olderLost: 15 };
@@ -59,14 +59,14 @@ function explainLastTry({ effort: { setback } }: Task): Part {
   return paragraphs(`It was not kept: ${setback.summary}. ${gone}`, detail);
 }
 
-export function tryPrompt(run: Run, task: Task): string {
+export function buildTryPrompt(run: Run, task: Task): string {
   const { metric, settings } = run;
-  const n = openIteration(run, task)?.n ?? lastIterationNumber(run) + 1;
+  const n = findOpenIteration(run, task)?.n ?? getLastIterationNumber(run) + 1;
   const held = metric && describeHeld(metric.held);
   const reviewed = settings.review ? ", and a reviewer finds the gain real" : "";
   return paragraphs(
     header("worker", `iteration ${n}/${settings.max}`),
-    assignment(run, task),
+    showAssignment(run, task),
     section("The number", paragraphs(describeGoal(run, metric), metric && describeStanding(run, metric))),
     section("Tries so far", metric && showTries(run, metric)),
     section("What came of the last try", explainLastTry(task)),
@@ -77,8 +77,8 @@ export function tryPrompt(run: Run, task: Task): string {
         "Build on the tries: go further with what worked, and repeat one that was lost only with its fault mended.",
         "The gain must come from better work. Keep all behaviour. Do not suppress or exclude anything, move code out of the measure's sight, special-case the measured input, or write tests that assert nothing.",
         held && `These make up the measure, so edits to them are dropped: ${held}`,
-        ...checkRules(run, task),
-        ...workRules(run, task),
+        ...listCheckRules(run, task),
+        ...listWorkRules(run, task),
         "Remove your scratch files. Nobody can answer questions, so decide open points yourself.",
         `End with this block. Its title is your idea, as later tries will read it:\n${SUMMARY_FORM}`,
         BLOCKED_RULE,

@@ -22,7 +22,7 @@ interface UnseenFiles {
 }
 
 /** Why work that rests on files outside the snapshots goes back to its worker. */
-export function unseenText(unseen: UnseenFiles): string {
+export function explainUnseen(unseen: UnseenFiles): string {
   const { source = [], local = [], large = [], outgrown = [], uncommitted = [], failed, passesWith } = unseen;
   const ignored = [...source, ...local].filter((path) => !large.includes(path));
   const tooLarge = [...source, ...local].filter((path) => large.includes(path));

@@ -1,33 +1,33 @@
 import { SUMMARY_FORM } from "../core/change-summary.ts";
 import { holdsToTests, listChecks, listCommands, requiresNewTest } from "../core/checks.ts";
-import { attemptLimit, iterationCount, openIteration, type Run } from "../core/run.ts";
+import { countIterations, findOpenIteration, getAttemptLimit, type Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import { USE_TOOLS } from "../core/steps/unchecked.ts";
 import { type Task, union } from "../core/task.ts";
 import { LEARNING_LIMITS } from "../formats/learnings.ts";
 import { fenced, keepEnds, listSome, oneLine } from "../lib/text.ts";
-import { interimSection, rewindSection } from "./between-turns.ts";
+import { showInterimChecks, showRewind } from "./between-turns.ts";
 import {
-  assignment,
   BLOCKED_RULE,
   bullets,
   code,
   header,
+  nameTask,
   type Part,
   paragraphs,
   section,
+  showAssignment,
   tag,
-  taskName,
 } from "./parts.ts";
-import { setbackSections } from "./setback.ts";
+import { showSetback } from "./setback.ts";
 import { HOW_TO_DECLARE, TEST_RULE } from "./test-rule.ts";
 
 const HANDOVER_BUDGET = 1500;
 const LISTED_PATHS = 20;
 
 /** What a context that has not seen the earlier turns needs of them. */
-function handover(run: Run, task: Task): Part {
+function showHandover(run: Run, task: Task): Part {
   const hasHadTurn = task.effort.attempts > 0 || task.files.tree !== (task.files.lockTree ?? task.files.base);
   const isRemembered = !run.settings.fresh && task.turn.session;
   const hasPast =
@@ -46,7 +46,7 @@ function handover(run: Run, task: Task): Part {
 }
 
 /** The limits on a turn that edits files. */
-export function workRules(run: Run, task: Task): Part[] {
+export function listWorkRules(run: Run, task: Task): Part[] {
   const { settings, policy } = run;
   const listed = (paths: readonly string[]): string => listSome(paths, LISTED_PATHS);
   const ownFiles =
@@ -65,7 +65,7 @@ export function workRules(run: Run, task: Task): Part[] {
   ];
 }
 
-export function checkRules(run: Run, task: Task): Part[] {
+export function listCheckRules(run: Run, task: Task): Part[] {
   const commands = listCommands(listChecks(run, task));
   const atStart = run.baseline?.filter(({ command }) => commands.includes(command)) ?? [];
   const known = union(...atStart.map(({ knownFailures }) => knownFailures));
@@ -107,7 +107,7 @@ function askToVerify({ settings }: Run, task: Task): Part {
 const askForSummary = (when: string): string =>
   `${when}, describe the whole change, earlier turns' too, for a colleague who has not seen the task:\n${SUMMARY_FORM}`;
 
-function ending(run: Run): Part[] {
+function listEndingRules(run: Run): Part[] {
   if (!run.policy.needsPromise) {
     return [
       "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
@@ -127,32 +127,32 @@ function ending(run: Run): Part[] {
 }
 
 /** A weak model puts its code in its reply, and believes that it has changed the files. */
-function onlyTalked(run: Run, task: Task): boolean {
+function hasOnlyTalked(run: Run, task: Task): boolean {
   const last = run.iterations.findLast((past) => past.task === task.id && past.outcome);
   return last?.outcome === "continued" && last.trace?.toolCalls === 0 && last.progress === "no";
 }
 
-function counter(run: Run, task: Task): string {
-  if (run.policy.namesTasks) return `attempt ${task.effort.attempts + 1}/${attemptLimit(run, task)}`;
-  return `iteration ${openIteration(run, task)?.n ?? iterationCount(run) + 1}/${run.settings.max}`;
+function showCounter(run: Run, task: Task): string {
+  if (run.policy.namesTasks) return `attempt ${task.effort.attempts + 1}/${getAttemptLimit(run, task)}`;
+  return `iteration ${findOpenIteration(run, task)?.n ?? countIterations(run) + 1}/${run.settings.max}`;
 }
 
 /** For workers, and for the merger, whose task says what merging means. */
-export function workerPrompt(run: Run, task: Task, recalled: Part): string {
+export function buildWorkerPrompt(run: Run, task: Task, recalled: Part): string {
   const stalled = !run.policy.givesUp && task.effort.stalls >= STALL_WARNING;
   return paragraphs(
-    header(task.role, taskName(run, task), counter(run, task)),
-    assignment(run, task),
+    header(task.role, nameTask(run, task), showCounter(run, task)),
+    showAssignment(run, task),
     recalled,
-    section("Hand-over", handover(run, task)),
+    section("Hand-over", showHandover(run, task)),
     section("Fix plan from a debugger (follow it)", task.effort.fixPlan),
-    setbackSections(task),
+    showSetback(task),
     section(
       "What came of the last turn",
-      onlyTalked(run, task) && `It called no tool and changed no file. ${USE_TOOLS}`,
+      hasOnlyTalked(run, task) && `It called no tool and changed no file. ${USE_TOOLS}`,
     ),
-    rewindSection(run),
-    interimSection(run, task),
+    showRewind(run),
+    showInterimChecks(run, task),
     section(
       "Rules",
       bullets([
@@ -160,15 +160,15 @@ export function workerPrompt(run: Run, task: Task, recalled: Part): string {
           "Your last promise tag did not count: it must stand on a line of its own in your closing message, outside code and quotes.",
         stalled &&
           `The last ${task.effort.stalls} turns made no progress. Try a different approach, or the run will pause.`,
-        ...checkRules(run, task),
+        ...listCheckRules(run, task),
         askForTests(run, task),
         task.files.locked.length > 0 &&
           `These tests define the task. Read them first, and do not change them: ${listSome(task.files.locked, LISTED_PATHS)}`,
         task.targetFiles.length > 0 && `Each of these must change: ${task.targetFiles.join(", ")}`,
         task.noTestWrites && "Do not add or change test files.",
-        ...workRules(run, task),
+        ...listWorkRules(run, task),
         askToVerify(run, task),
-        ...ending(run),
+        ...listEndingRules(run),
       ]),
     ),
   );

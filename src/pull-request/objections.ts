@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { isAncestor } from "../adapters/git/remote.ts";
 import { resolveName } from "../adapters/git/repository.ts";
 import { getBranch } from "../core/head.ts";
-import { lastRewind } from "../core/rewind.ts";
-import { getWorkBranch, lastIterationNumber } from "../core/run.ts";
+import { findLastRewind } from "../core/rewind.ts";
+import { getLastIterationNumber, getWorkBranch } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
 import type { Objections } from "../engine/outgoing.ts";
@@ -54,7 +54,7 @@ async function listCommits({ repository }: Project, ids: string[]): Promise<stri
 function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): string {
   const found = `What you have of ${listSome(files, LISTED)} is not what the run left.`;
   if (hasLeaks) return `${found} That command sends your version, unchecked, as a draft.`;
-  const isRewound = lastRewind(run)?.of !== undefined && lastRewind(run)?.n === lastIterationNumber(run);
+  const isRewound = findLastRewind(run)?.of !== undefined && findLastRewind(run)?.n === getLastIterationNumber(run);
   const back = isRewound ? "Take the rewind back with `ralph-loop rewind back`" : "Take your changes back";
   return `${found} ${back}, or send it unchecked, as a draft, with ${AS_IS}.`;
 }

@@ -4,8 +4,8 @@ import { findRange, readCommits } from "../adapters/git/commits.ts";
 import { type Repository, resolveName } from "../adapters/git/repository.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { getBranch, getCommit } from "../core/head.ts";
-import { taskInProject } from "../core/rewind.ts";
-import { getWorkBranch, lastLanded, type Run } from "../core/run.ts";
+import { findTaskInProject } from "../core/rewind.ts";
+import { findLastLanded, getWorkBranch, type Run } from "../core/run.ts";
 import { union, without } from "../core/task.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { TRAILER } from "../formats/builds.ts";
@@ -38,8 +38,8 @@ export interface Work {
 function findUncommittedTree(run: Run): string | undefined {
   const [task] = run.tasks;
   if (!run.policy.namesTasks && !run.metric && task && (task.step !== "done" || !task.commit))
-    return task.files.tree || lastLanded(run)?.files.tree;
-  return run.settings.commit ? undefined : lastLanded(run)?.files.tree;
+    return task.files.tree || findLastLanded(run)?.files.tree;
+  return run.settings.commit ? undefined : findLastLanded(run)?.files.tree;
 }
 
 export const listChanged = async ({ workspace }: Project, from: string, to: string): Promise<string[]> =>
@@ -71,7 +71,7 @@ async function listUncommitted(project: Project, base: string, tree: string): Pr
 async function findTip({ run, repository }: Project): Promise<string | undefined> {
   const branch = getWorkBranch(run);
   const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
-  const task = run.policy.ownsCheckout ? taskInProject(run) : undefined;
+  const task = run.policy.ownsCheckout ? findTaskInProject(run) : undefined;
   return task && tip === getCommit(task.files.head) ? getCommit(task.files.baseHead) : tip;
 }
 
@@ -84,7 +84,7 @@ async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Wo
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;
   const { tree: onDisk } = await workspace.snapshot();
-  const story = run.policy.namesTasks && taskInProject(run)?.files;
+  const story = run.policy.namesTasks && findTaskInProject(run)?.files;
   if (!story) return onDisk;
   const unfinished = await listChanged(project, story.base, story.tree);
   return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));

@@ -8,7 +8,7 @@ import { openKeeper } from "../adapters/keep/keeper.ts";
 import { getReportFile, getRunFolder, getTotalFile } from "../adapters/store/runs.ts";
 import { readSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { getCheckout } from "../core/checkout.ts";
-import { latestTree, type Run } from "../core/run.ts";
+import { findLatestTree, type Run } from "../core/run.ts";
 import { type Total, totalSchema } from "../formats/total.ts";
 import { SetupError } from "../lib/errors.ts";
 import { parseJson } from "../lib/json.ts";
@@ -67,7 +67,7 @@ export async function gatherReport(
   about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {
   const stored = storedTotal(run);
-  const tree = about ?? latestTree(run);
+  const tree = about ?? findLatestTree(run);
   const isNeeded = workspace && tree && (about || !stored);
   const makeTotal = about ? totalOfSnapshots : totalInParts;
   const made = isNeeded ? await makeTotal(run, workspace, tree).catch(unlessUnreadable) : undefined;

@@ -2,7 +2,7 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import { getCommit } from "../core/head.ts";
 import type { Run } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import { newDependencies } from "../engine/new-dependencies.ts";
+import { findNewDependencies } from "../engine/new-dependencies.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
@@ -15,7 +15,7 @@ export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: 
   const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
   return totalSchema.parse({
     ...{ version: TOTAL_VERSION, tree, changes: await workspace.changesWithRenames(base, tree), hasRemote },
-    ...(await newDependencies(workspace, [base, tree], changes)),
+    ...(await findNewDependencies(workspace, [base, tree], changes)),
     protectedChanged: listPaths(changes).filter(pathMatcher(run.settings.protect)),
   });
 }

@@ -4,7 +4,7 @@ import { prepareCopyVariables } from "../adapters/git/environment.ts";
 import { createRunLauncher, type Launcher } from "../adapters/process/launcher.ts";
 import type { Sandbox } from "../adapters/sandbox/sandbox.ts";
 import { getRunFolder } from "../adapters/store/runs.ts";
-import { isReviewer, settingsByRuntime } from "../core/reviewing.ts";
+import { isReviewer, listRuntimeSettings } from "../core/reviewing.ts";
 import { type Run, usesSlots } from "../core/run.ts";
 import type { Role } from "../core/turn.ts";
 import type { Agent } from "../engine/agent.ts";
@@ -37,7 +37,7 @@ export function prepareOpening(given: Omit<Opening, "launcher" | "readOnlyLaunch
 
 /** An opening for each of the run's runtimes, with the settings as that runtime sees them. The worker's comes first. */
 export const splitByRuntime = (opening: Opening): Opening[] =>
-  settingsByRuntime(opening.run.settings).map((settings, index) => ({
+  listRuntimeSettings(opening.run.settings).map((settings, index) => ({
     ...opening,
     run: { ...opening.run, settings },
     onlyReads: opening.onlyReads || index > 0,

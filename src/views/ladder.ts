@@ -1,5 +1,5 @@
 // The failures that a run has met, and the rungs that it took.
-import { LONG_WAIT_MS, modelLabel } from "../core/models.ts";
+import { LONG_WAIT_MS, labelModel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import type { Climb, Rung, TroubleKind } from "../core/troubles.ts";
 import { groupBy } from "../lib/collections.ts";
@@ -41,7 +41,7 @@ function describeRung({ rung, times, waitMs, model = "" }: Climb): string {
     wait: `waited ${duration(waitMs)}`,
     retry: "tried again",
     new_session: "took a new session",
-    fallback: `took the fallback for ${modelLabel(model)}`,
+    fallback: `took the fallback for ${labelModel(model)}`,
     set_aside: "set it aside",
     stop: "stopped",
   };

@@ -1,6 +1,6 @@
 // What a person may want to type after a run.
-import { brokenTask } from "../core/end.ts";
-import { limitToRaise } from "../core/limits.ts";
+import { findBrokenTask } from "../core/end.ts";
+import { findLimitToRaise } from "../core/limits.ts";
 import { isDone, isPlanning, type Run } from "../core/run.ts";
 import { findBlindBudget } from "../core/uncounted.ts";
 import type { Total } from "../formats/total.ts";
@@ -58,7 +58,7 @@ function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
     unmerged.length > 0 && (isDone(run) || hasGains) && Boolean(total?.changes.length) && !fate.isDiscarded;
   // A night that changed no code may still have committed its marks.
   const hasMarks = unmerged.length > 0 && Boolean(total?.worktree?.kept?.hasMarks);
-  const isSound = !brokenTask(run);
+  const isSound = !findBrokenTask(run);
   const proven = total?.unproven?.commits?.parent.slice(0, 12) ?? fate.unmergedOn ?? worktree?.branch ?? "";
   return [
     [
@@ -81,7 +81,7 @@ function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
 }
 
 function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
-  const broken = brokenTask(run);
+  const broken = findBrokenTask(run);
   const file = argument(shownFile(run));
   const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
   const isPlanned = run.mode !== "loop" && !isPlanning(run);
@@ -118,7 +118,7 @@ function toGoOn(run: Run, place: Place): Step[] {
   return [
     [best?.isBehind && `ralph-loop rewind ${best.n}`, "Go back to where the checks stood best."],
     [needsHelp && `${spell(place, "hint")} "…"`, "Tell the agent what it needs."],
-    [[spell(place, "resume"), limitToRaise(run), blind?.change].filter(Boolean).join(" "), "Go on."],
+    [[spell(place, "resume"), findLimitToRaise(run), blind?.change].filter(Boolean).join(" "), "Go on."],
   ];
 }
 

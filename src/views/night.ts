@@ -2,7 +2,7 @@
 
 import { getCheckout } from "../core/checkout.ts";
 import { listCommands, listStartChecks } from "../core/checks.ts";
-import { modelLabel } from "../core/models.ts";
+import { labelModel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
@@ -57,7 +57,7 @@ function mayUse({ settings: { model = "", fallbackModels, escalateModel } }: Run
     fallbackModels.length > 0 && `${fallbackModels.join(", then ")} when that is unavailable`,
     escalateModel && `${escalateModel} for a task that is stuck`,
   ].filter(Boolean);
-  return others.length > 0 && `Models: ${[modelLabel(model), ...others].join("; ")}.`;
+  return others.length > 0 && `Models: ${[labelModel(model), ...others].join("; ")}.`;
 }
 
 export function detachedNotice(run: Run, system: System): string {
@@ -86,6 +86,6 @@ export function modelLines(run: Run): string[] {
     const names = own.map(({ n, task }) => (run.policy.namesTasks ? `#${n} ${task}` : `#${n}`));
     const turns = Object.entries(model.turns).map(([role, count]) => plural(count, `${role} turn`));
     const work = names.length > 0 ? ` (${listSome(names, 8)})` : "";
-    return `By ${modelLabel(model.name)}: ${[turns.join(", ") + work, tokens(model.tokens), price(model)].filter(Boolean).join(" · ")}`;
+    return `By ${labelModel(model.name)}: ${[turns.join(", ") + work, tokens(model.tokens), price(model)].filter(Boolean).join(" · ")}`;
   });
 }

@@ -1,9 +1,16 @@
 import type { Check } from "../checks/result.ts";
 import { listStartChecks } from "../core/checks.ts";
-import { modelLabel } from "../core/models.ts";
-import { awaitingRuling } from "../core/proof.ts";
+import { labelModel } from "../core/models.ts";
+import { listAwaitingRuling } from "../core/proof.ts";
 import { runsProbes } from "../core/review/scope.ts";
-import { changedTasks, closedSince, type Iteration, isPlanning, iterationCount, type Run } from "../core/run.ts";
+import {
+  countIterations,
+  type Iteration,
+  isPlanning,
+  listChangedTasks,
+  listClosedSince,
+  type Run,
+} from "../core/run.ts";
 import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
@@ -140,7 +147,7 @@ function iterationNotice(run: Run, iteration: Iteration): Field {
 function probeNotice(run: Run, task: Task, before: Task | undefined): Field {
   if (task.step === before?.step) return false;
   const { hearing, reproductions } = task.review;
-  const who = run.policy.namesTasks ? task.id : `#${iterationCount(run)}`;
+  const who = run.policy.namesTasks ? task.id : `#${countIterations(run)}`;
   if (task.step === "probe") return `${who}: running the reviewer's ${plural(hearing.waiting.length, "probe")}.`;
   if (task.step !== "review") return false;
   if (before?.step === "reproduce") return `${who}: of the probes that failed before, ${countResults(reproductions)}.`;
@@ -157,10 +164,10 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
     const { lastChecks } = task.verdicts;
     const passed =
       lastChecks.length > 0 && lastChecks.every(({ standing }) => standing === "passed") ? " and the check passed" : "";
-    const ruling = awaitingRuling(task.proof).length > 0 ? " to rule on the declared changes to the tests" : "";
+    const ruling = listAwaitingRuling(task.proof).length > 0 ? " to rule on the declared changes to the tests" : "";
     const claim = run.metric ? "made the number better" : "said done";
     if (task.step === "remeasure") return "Measuring the start against the best.";
-    return task.step === "review" && `#${iterationCount(run)} ${claim}${passed}. Asking a reviewer${ruling}.`;
+    return task.step === "review" && `#${countIterations(run)} ${claim}${passed}. Asking a reviewer${ruling}.`;
   }
   if (task.step === "done")
     return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${oneLine(task.title, 80)}`;
@@ -172,7 +179,7 @@ function restNotices(run: Run, previous: Run): Field[] {
   return run.models.map(({ name, rest }) => {
     const isNew = rest?.until && rest.until !== previous.models.find((each) => each.name === name)?.rest?.until;
     return (
-      Boolean(isNew) && `No turn goes to ${modelLabel(name)} before ${clockTime(rest?.until ?? 0)} (${rest?.cause}).`
+      Boolean(isNew) && `No turn goes to ${labelModel(name)} before ${clockTime(rest?.until ?? 0)} (${rest?.cause}).`
     );
   });
 }
@@ -210,10 +217,10 @@ export function listNotices(run: Run, previous: Run, place: Place | "log"): Noti
     ]),
     ...asNotices("setback", announceClimbs(run, previous)),
     ...asNotices("setback", restNotices(run, previous)),
-    ...closedSince(run, previous).flatMap((iteration) =>
+    ...listClosedSince(run, previous).flatMap((iteration) =>
       asNotices(iteration.outcome === "passed" ? "progress" : "setback", [iterationNotice(run, iteration)]),
     ),
-    ...changedTasks(run, previous).flatMap(([task, before]) => [
+    ...listChangedTasks(run, previous).flatMap(([task, before]) => [
       ...asNotices("progress", [probeNotice(run, task, before)]),
       ...asNotices(["done", "review", "remeasure"].includes(task.step) ? "progress" : "setback", [
         taskNotice(run, task, before),

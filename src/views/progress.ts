@@ -2,7 +2,7 @@ import { sep } from "node:path";
 import { isStep } from "../core/advance.ts";
 import { formatValue } from "../core/metric.ts";
 import { STEPS } from "../core/pipeline.ts";
-import { isPlanning, iterationCount, landedCount, type Run } from "../core/run.ts";
+import { countIterations, countLanded, isPlanning, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
 import { listSome, oneLine } from "../lib/text.ts";
 import { clockTime, dotted, duration, type Field, spending } from "./units.ts";
@@ -32,7 +32,7 @@ export function statusWords({ status, reason }: Run): string {
 }
 
 export function tasksDone(run: Run): string {
-  return `${landedCount(run)}/${run.tasks.length} done`;
+  return `${countLanded(run)}/${run.tasks.length} done`;
 }
 
 function checkState(run: Run, task: Task): Field {
@@ -52,7 +52,7 @@ export function position(run: Run): string {
     run.status === "running"
       ? listSome(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking")
       : statusWords(run);
-  return dotted(single ? `#${iterationCount(run)}/${run.settings.max}` : !isPlanning(run) && tasksDone(run), state);
+  return dotted(single ? `#${countIterations(run)}/${run.settings.max}` : !isPlanning(run) && tasksDone(run), state);
 }
 
 export function progressLine(run: Run, now: number): string {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import type { Run } from "../../src/core/run.ts";
 import { iterationSchema } from "../../src/core/run-schema.ts";
-import { tryPrompt } from "../../src/prompts/try.ts";
+import { buildTryPrompt } from "../../src/prompts/try.ts";
 import { buildReport } from "../../src/views/report/data.ts";
 import { pullRequestBody } from "../../src/views/report/markdown.ts";
 import { chooseTitle } from "../../src/views/report/summaries.ts";
@@ -74,7 +74,7 @@ test("the worker's prompt stays small after 300 tries", () => {
       idea: `Idea ${index + 1} ${"with many words ".repeat(7)}`,
     }),
   );
-  const prompt = tryPrompt({ ...run, iterations }, run.tasks[0]);
+  const prompt = buildTryPrompt({ ...run, iterations }, run.tasks[0]);
   expect(prompt).toMatch(/Best so far: 90\. Target: 0\.[^]*\n300 \| Idea 300 /);
   expect(prompt.length).toBeLessThan(6000);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { closedSince } from "../../src/core/run.ts";
-import { brokenRules } from "../../src/engine/rules.ts";
+import { listClosedSince } from "../../src/core/run.ts";
+import { listBrokenRules } from "../../src/engine/rules.ts";
 import { pathMatcher } from "../../src/lib/globs.ts";
 import {
   APPROVED,
@@ -114,7 +114,7 @@ describe("in parallel", () => {
     const before = play(start(), by("b", ...failing("B")));
     const after = play(before, by("a", failed("transient"), saved("base"), WAITED));
     expect(after.iterations.map(({ n, task }) => `${n}${task}`)).toEqual(["2b", "3b", "4a"]);
-    expect([closedSince(after, before), closedSince(before, start()).map(({ n }) => n)]).toEqual([[], [2]]);
+    expect([listClosedSince(after, before), listClosedSince(before, start()).map(({ n }) => n)]).toEqual([[], [2]]);
   });
 });
 
@@ -193,7 +193,7 @@ test.each([
 test("what another task has landed need not be changed again", () => {
   const run = begin("stories", { review: false }, [brief("a", { targetFiles: ["file"] })]);
   const problems = (accepted: boolean) =>
-    brokenRules(
+    listBrokenRules(
       { run, task: { ...run.tasks[0], verdicts: { ...run.tasks[0].verdicts, accepted } }, isSealed: () => false },
       [],
     ).map(({ problem }) => problem);

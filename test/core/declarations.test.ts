@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { declarationFor, readDeclarations, withDeclarations } from "../../src/core/declarations.ts";
+import { findDeclaration, readDeclarations, withDeclarations } from "../../src/core/declarations.ts";
 import { readSignal } from "../../src/core/signals.ts";
 
 const block = (text: string) => `Done.\n<test-changes>\n${text}\n</test-changes>\n<promise>DONE</promise>`;
 const covers = (reply: string, file = "test/legacy.test.js") =>
-  declarationFor(readDeclarations(reply), [file]) !== undefined;
+  findDeclaration(readDeclarations(reply), [file]) !== undefined;
 
 test.each([
   "test/legacy.test.js: the task removes legacy().",
@@ -45,7 +45,7 @@ test("text outside a closed block declares nothing", () => {
 
 test("a later reason takes the place of an earlier one", () => {
   const all = withDeclarations(withDeclarations([], block("a.test.js: first")), block("a.test.js: second"));
-  expect(declarationFor(all, ["a.test.js"])).toBe("a.test.js: second");
+  expect(findDeclaration(all, ["a.test.js"])).toBe("a.test.js: second");
 });
 
 test("a promise counts before and after a declaration", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { decide } from "../../src/core/decide.ts";
-import { nextModel } from "../../src/core/models.ts";
+import { chooseModel } from "../../src/core/models.ts";
 import type { Run } from "../../src/core/run.ts";
 import {
   APPROVED,
@@ -37,7 +37,7 @@ const loop = (settings = {}) => play(begin("loop", settings), prepared(), SESSIO
 const backlog = (settings = {}, briefs = ["a", "b", "c"].map((id) => brief(id))) => begin("stories", settings, briefs);
 const steps = (run: Run) => run.tasks.map(({ step }) => step).join(" ");
 const rungs = (run: Run) => run.climbs.map(({ rung, times }) => (times > 1 ? `${rung} x${times}` : rung));
-const modelFor = (run: Run, role = "worker", index = 0) => nextModel(run, run.tasks[index], role).name;
+const modelFor = (run: Run, role = "worker", index = 0) => chooseModel(run, run.tasks[index], role).name;
 
 /** The first action's turn gives this result on the model that is due, and its checkpoint and its wait follow. */
 function fail(start: Run, result, times = 1, id = decide(start)[0].task): Run {

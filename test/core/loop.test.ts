@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
-import { limitToRaise } from "../../src/core/limits.ts";
+import { findLimitToRaise } from "../../src/core/limits.ts";
 import { checkNotes } from "../../src/core/steps/check.ts";
 import { nextSteps } from "../../src/views/next.ts";
 import {
@@ -269,7 +269,7 @@ describe("budgets", () => {
     const under = play(loop(settings), spend(0.5, 50), passing("1"), spend(0.25, 25), NEEDFIX);
     expect([standing(under), under.iterations[0].usage]).toEqual(["work", { cost: 0.75, tokens: 75 }]);
     const over = play(under, spend(0.25, 25));
-    expect([standing(over), limitToRaise(over)]).toEqual(["budget_reached, checkpoint", remedy]);
+    expect([standing(over), findLimitToRaise(over)]).toEqual(["budget_reached, checkpoint", remedy]);
   });
 
   test("time counts while running, and not while paused or dead", () => {

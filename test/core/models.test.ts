@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
-import { nextModel, waitingUntil } from "../../src/core/models.ts";
+import { chooseModel, findWaitEnd } from "../../src/core/models.ts";
 import type { Run } from "../../src/core/run.ts";
 import { begin, failed, prepared, saved } from "./play.ts";
 
 const MINUTE = 60_000;
 const answer = (run: Run, result, now: number) =>
   apply(run, { type: "result", action: decide(run)[0].id, result }, now);
-const workerAt = (run: Run, now: number) => nextModel(apply(run, { type: "tick" }, now), run.tasks[0], "worker").name;
+const workerAt = (run: Run, now: number) => chooseModel(apply(run, { type: "tick" }, now), run.tasks[0], "worker").name;
 
 /** The next worker's turn fails, and its checkpoint is taken. */
 function fail(run: Run, retryAfterMs: number, now: number) {
@@ -20,17 +20,17 @@ const started = () => answer(begin("loop", { model: "a", fallbackModels: ["b"] }
 
 test("the first model comes back when its wait is over", () => {
   const run = fail(started(), 60 * MINUTE, 0);
-  expect([waitingUntil(run), workerAt(run, 59 * MINUTE), workerAt(run, 60 * MINUTE)]).toEqual([undefined, "b", "a"]);
+  expect([findWaitEnd(run), workerAt(run, 59 * MINUTE), workerAt(run, 60 * MINUTE)]).toEqual([undefined, "b", "a"]);
 });
 
 test("a short wait is sat out", () => {
   const run = fail(started(), 20_000, 0);
-  expect([waitingUntil(run), workerAt(run, 0)]).toEqual([20_000, "a"]);
+  expect([findWaitEnd(run), workerAt(run, 0)]).toEqual([20_000, "a"]);
 });
 
 test("when all models rest, the run waits for the one that is back first", () => {
   const run = fail(fail(started(), 60 * MINUTE, 0), 5 * MINUTE, 0);
-  expect([waitingUntil(run), workerAt(run, 5 * MINUTE)]).toEqual([5 * MINUTE, "b"]);
+  expect([findWaitEnd(run), workerAt(run, 5 * MINUTE)]).toEqual([5 * MINUTE, "b"]);
 });
 
 test("time in which the machine slept is not running time", () => {

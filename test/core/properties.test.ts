@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import type { Action, Result } from "../../src/core/events.ts";
-import { limitToRaise, spentBudget } from "../../src/core/limits.ts";
+import { findLimitToRaise, findSpentBudget } from "../../src/core/limits.ts";
 import { metricSchema } from "../../src/core/metric.ts";
 import { isDone, type Run } from "../../src/core/run.ts";
 import { isActive, type Task } from "../../src/core/task.ts";
@@ -237,7 +237,7 @@ function expectWithinLimits(run: Run) {
   const active = run.tasks.filter(isActive);
   const broken = Object.entries({
     deadlock: run.status === "running" && decide(run).length === 0,
-    budget: spentBudget(run, run.elapsedMs) && run.status === "running" && (!run.metric || spendsMore(run)),
+    budget: findSpentBudget(run, run.elapsedMs) && run.status === "running" && (!run.metric || spendsMore(run)),
     iterations: run.iterations.length > max || new Set(run.iterations.map(({ n }) => n)).size < run.iterations.length,
     attempts: run.tasks.some((task) => task.effort.attempts > attempts + (parallel > 1 ? run.tasks.length - 1 : 0)),
     reviews: run.tasks.some((task) => task.verdicts.fixRounds > maxReviews),
@@ -267,7 +267,7 @@ function simulate(mode: Kind, parallel: number, input): Run {
     if (actions.length === 0) {
       if (run.final || ++resumes > 6) break;
       const { max, maxReviews } = run.settings;
-      const raised = limitToRaise(run) && {
+      const raised = findLimitToRaise(run) && {
         max: max && max + 2,
         maxReviews: maxReviews + 1,
         maxCost: undefined,

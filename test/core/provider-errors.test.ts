@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { providerFailure } from "../../src/core/provider-errors.ts";
+import { interpretProviderError } from "../../src/core/provider-errors.ts";
 
 const QUOTA = "You exceeded your current quota, please check your plan and billing details.";
 const GOOGLE = `${QUOTA} For more information on this error, head to: https://ai.google.dev/gemini-api/docs/rate-limits.`;
@@ -56,7 +56,7 @@ test.each<[string, number | undefined, string, string?]>([
   ["unknown", 403, "Forbidden"],
   ["outage", undefined, "Connection error."],
 ])("%s: %s %s", (meaning, status, message, details) => {
-  const { kind, cause } = providerFailure({ status, message, details })!;
+  const { kind, cause } = interpretProviderError({ status, message, details })!;
   const others = {
     limit: { kind: "transient", cause: "limit" },
     outage: { kind: "transient" },
@@ -67,18 +67,20 @@ test.each<[string, number | undefined, string, string?]>([
 });
 
 test.each([undefined, 200])("an error with the status %s and no known words is left to the runtime", (status) => {
-  expect(providerFailure({ status, message: "Something broke" })).toBeUndefined();
+  expect(interpretProviderError({ status, message: "Something broke" })).toBeUndefined();
 });
 
 test("an unknown error that names a time is waited out", () => {
   const error = { status: 403, message: "Come back later", retryAfterMs: 90_000 };
-  expect(providerFailure(error)).toMatchObject({ kind: "transient", retryAfterMs: 90_000 });
+  expect(interpretProviderError(error)).toMatchObject({ kind: "transient", retryAfterMs: 90_000 });
 });
 
 test("the provider's words come first, and the remedy survives a long message", () => {
-  expect(providerFailure({ status: 402, message: "Insufficient credits." })?.message).toMatch(
+  expect(interpretProviderError({ status: 402, message: "Insufficient credits." })?.message).toMatch(
     /^Insufficient credits \(HTTP 402\)\. Add credit/,
   );
   for (const details of ["insufficient_quota", "FreeTierError"])
-    expect(providerFailure({ status: 403, message: "x".repeat(900), details })?.message.length).toBeLessThan(400);
+    expect(interpretProviderError({ status: 403, message: "x".repeat(900), details })?.message.length).toBeLessThan(
+      400,
+    );
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
-import { limitToRaise } from "../../src/core/limits.ts";
+import { findLimitToRaise } from "../../src/core/limits.ts";
 import {
   APPROVED,
   BLOCKED,
@@ -168,13 +168,13 @@ test.each([
   [{ maxReviews: 1 }, [...passing("1"), NEEDFIX, ...passing("2"), NEEDFIX], "--max-reviews 3", { maxReviews: 2 }],
 ])("%o must be raised to go on", (settings, steps, remedy, raised) => {
   const stopped = play(begin("loop", settings), prepared(), steps);
-  expect(limitToRaise(stopped)).toBe(remedy);
-  expect(limitToRaise({ ...stopped, settings: { ...stopped.settings, ...raised } })).toBeUndefined();
+  expect(findLimitToRaise(stopped)).toBe(remedy);
+  expect(findLimitToRaise({ ...stopped, settings: { ...stopped.settings, ...raised } })).toBeUndefined();
   expect(standing(play(stopped, resumed(raised), prepared("2"), passing("3"), NEEDFIX))).toBe(stopped.status);
 });
 
 test("a promise on the last turn is still judged after a pause", () => {
   const paused = play(begin("loop", { max: 1 }), prepared(), passing("1"), PAUSE);
-  expect(limitToRaise(paused)).toBeUndefined();
+  expect(findLimitToRaise(paused)).toBeUndefined();
   expect(standing(play(paused, resumed(), prepared("1"), APPROVED, LANDED))).toBe("approved");
 });

@@ -7,7 +7,7 @@ import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { newRun } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import { newTask, type Task } from "../../src/core/task.ts";
-import { reviewPrompt } from "../../src/prompts/reviewer.ts";
+import { buildReviewPrompt } from "../../src/prompts/reviewer.ts";
 import { resultFor } from "../core/play.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -110,7 +110,7 @@ test.each<[Partial<Task>, Check["verdict"], RegExp]>([
     ...{ settings: settingsSchema.parse({}), policy: BACKLOG_POLICY },
   });
   const nothing = { files: [], diff: "" };
-  expect(reviewPrompt(run, task, { change: nothing, editedTests: nothing, restored: [], newTests: [] })).toMatch(
+  expect(buildReviewPrompt(run, task, { change: nothing, editedTests: nothing, restored: [], newTests: [] })).toMatch(
     charge,
   );
 });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { expect, test } from "vitest";
 import { systemClock } from "../../src/adapters/process/clock.ts";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
-import { providerFailure } from "../../src/core/provider-errors.ts";
+import { interpretProviderError } from "../../src/core/provider-errors.ts";
 import { newRun } from "../../src/core/run.ts";
 import { newTask } from "../../src/core/task.ts";
 import type { TurnEnd } from "../../src/core/turn.ts";
@@ -59,7 +59,7 @@ test.each([
   [429, "Slow down", "replied"],
   [401, "Expired", "replied"],
 ])("while the host retries a %i that says %s, the turn has %s", async (status, message, ended) => {
-  const failure = providerFailure({ status, message });
+  const failure = interpretProviderError({ status, message });
   expect(await endAfter([{ kind: "retrying", message, failure }])).toEqual(
     ended === "failed" ? { ended, failure } : REPLIED,
   );

@@ -1,5 +1,5 @@
 // The parsers that we wrote, each with the pieces that its input is made of.
-import { declarationFor, readDeclarations, withoutDeclarations } from "../../src/core/declarations.ts";
+import { findDeclaration, readDeclarations, withoutDeclarations } from "../../src/core/declarations.ts";
 import { readSignal, readVerdict } from "../../src/core/signals.ts";
 import { parseBacklog } from "../../src/formats/stories/parse.ts";
 import { collectLedger } from "../../src/proof/runners/collect.ts";
@@ -40,7 +40,7 @@ export const TARGETS: Record<string, { pieces: string[]; parse(text: string): un
   },
   declarations: {
     pieces: pieces(`<test-changes>¦</test-changes>¦test/a.test.js¦/¦.¦<¦>¦${MARKDOWN}`),
-    parse: (text) => [declarationFor(readDeclarations(text), ["test/a.test.js"]), withoutDeclarations(text)],
+    parse: (text) => [findDeclaration(readDeclarations(text), ["test/a.test.js"]), withoutDeclarations(text)],
   },
   ledgers: {
     pieces: pieces(

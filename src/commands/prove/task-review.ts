@@ -1,5 +1,5 @@
 // `prove --task`: the task's words and the reviewer's settings are read before anything is run.
-import { hasOwnReviewer, settingsByRuntime } from "../../core/reviewing.ts";
+import { hasOwnReviewer, listRuntimeSettings } from "../../core/reviewing.ts";
 import type { Settings } from "../../core/settings.ts";
 import { refuseBlindBudget } from "../../core/uncounted.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -30,7 +30,7 @@ export function chooseReviewer(asked: Settings, options: Options): Settings {
   const reviewModel =
     options.reviewModel ?? options.model ?? (isConfigured || !asked.reviewRuntime ? asked.reviewModel : undefined);
   const both = { ...asked, reviewRuntime, reviewModel };
-  const own = (hasOwnReviewer(both) && settingsByRuntime(both)[1]) || both;
+  const own = (hasOwnReviewer(both) && listRuntimeSettings(both)[1]) || both;
   const settings: Settings = {
     ...own,
     model: reviewModel ?? own.model,

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { listAllRunKeys, type RunKey } from "../../adapters/store/runs.ts";
-import { iterationCount, type Run } from "../../core/run.ts";
+import { countIterations, type Run } from "../../core/run.ts";
 import { isActive } from "../../core/task.ts";
 import { buildState } from "../../formats/state-file.ts";
 import { InputError, onlyInputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
-import { currentRun } from "../../lifecycle/find.ts";
+import { loadCurrentRun } from "../../lifecycle/find.ts";
 import { findFate } from "../../report/fate.ts";
 import { reportText, unlessUnreadable } from "../../report/report.ts";
 import { nextLine } from "../../views/next.ts";
@@ -47,7 +47,7 @@ export function summariseJob(run: Run): object {
     ...{ status, reason, detail },
     progress: progressLine(run, Date.now()),
     currentStory: current ? { id: current.id, title: current.title } : null,
-    iterations: iterationCount(run),
+    iterations: countIterations(run),
     maxIterations: run.settings.max ?? null,
     storiesCompleted: tasks.done,
     storiesFailed: tasks.failed + tasks.blocked,
@@ -71,7 +71,7 @@ async function listJobs(): Promise<object> {
   const keys = listAllRunKeys();
   const jobs: object[] = [];
   for (const key of keys.slice(0, LISTED_JOBS)) {
-    const run = await currentRun(key).catch(onlyInputError);
+    const run = await loadCurrentRun(key).catch(onlyInputError);
     jobs.push(
       run instanceof InputError ? { jobId: key.id, workdir: key.directory, error: run.message } : summariseJob(run),
     );
@@ -84,7 +84,7 @@ export const JOB_STATE_TOOLS: Tool<Caller>[] = [
     name: "ralph_loop_status",
     description: "Show how a job is going or how it ended. Without jobId, list the latest jobs.",
     input: z.strictObject({ jobId: words.optional() }),
-    run: async ({ jobId }) => (jobId === undefined ? listJobs() : describeJob(await currentRun(findJob(jobId)))),
+    run: async ({ jobId }) => (jobId === undefined ? listJobs() : describeJob(await loadCurrentRun(findJob(jobId)))),
   }),
   defineTool({
     name: "ralph_loop_cancel",
@@ -96,7 +96,7 @@ export const JOB_STATE_TOOLS: Tool<Caller>[] = [
     async run({ jobId, pause }, caller: Caller) {
       const key = findJob(jobId);
       await command(pause ? "pause" : "cancel", "", { run: key.id }, hostIn(key.directory, caller));
-      return summariseJob(await currentRun(key));
+      return summariseJob(await loadCurrentRun(key));
     },
   }),
 ];

@@ -4,13 +4,13 @@ import { getStateFolder } from "../../adapters/disk/folders.ts";
 import { readIterations, savePrompt } from "../../adapters/records/index.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
 import { listRunKeys, readRun } from "../../adapters/store/runs.ts";
-import { iterationCount, type Run } from "../../core/run.ts";
-import { DEFAULT_MAX, sandboxMode, settingsSchema } from "../../core/settings.ts";
+import { countIterations, type Run } from "../../core/run.ts";
+import { DEFAULT_MAX, getSandboxMode, settingsSchema } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
 import { InputError } from "../../lib/errors.ts";
 import { head } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
-import { currentRun } from "../../lifecycle/find.ts";
+import { loadCurrentRun } from "../../lifecycle/find.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
 import { taskResult } from "../../views/verdict.ts";
@@ -35,7 +35,7 @@ interface JobRequest {
 /** The project's latest job, if a new one would lose something: half-done edits, or which stories were given up. */
 async function unfinishedJob(host: Host, { stopOnFailure }: JobRequest): Promise<Run | undefined> {
   const latest = listRunKeys(host.directory).find(readRun);
-  const run = latest && (await currentRun(latest));
+  const run = latest && (await loadCurrentRun(latest));
   if (!run || run.final || !isBacklogJob(run)) return undefined;
   if (run.status === "running")
     throw new InputError(`Job ${run.id} is working on this project. Wait for it, or end it with ralph_loop_cancel.`);
@@ -56,7 +56,7 @@ async function begin(
   const earlier = await unfinishedJob(host, request);
   const model = earlier?.settings.runtime === settings.runtime ? settings.model : request.model;
   const reply = earlier
-    ? await command("resume", "", { run: earlier.id, max: iterationCount(earlier) + max, model, dryRun }, host)
+    ? await command("resume", "", { run: earlier.id, max: countIterations(earlier) + max, model, dryRun }, host)
     : await command("stories run", "", { ...options, max, stopOnFailure, dryRun }, host);
   if ("live" in reply) caller.track(reply.live);
   return { reply, earlier };
@@ -70,7 +70,7 @@ const nothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({
 async function loop(args: JobRequest, caller: Caller): Promise<object> {
   const { reply, earlier } = await begin(args, hostAt(args.workdir, caller), caller);
   if (!("live" in reply)) return nothingToRun(reply);
-  const run = await currentRun(reply.live.run);
+  const run = await loadCurrentRun(reply.live.run);
   const kept = args.stopOnFailure !== undefined && args.stopOnFailure !== run.policy.stopOnFailure;
   const warnings = [...run.warnings, ...(kept ? ["A job keeps the stopOnFailure that it began with."] : [])];
   return { ...summariseJob(run), resumed: earlier !== undefined, warnings };
@@ -89,7 +89,7 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
     prompt: head(prompt, SHOWN_PROMPT),
     runtime: settings.runtime,
     model: settings.model ?? null,
-    sandbox: getRuntime(settings).hasSandbox ? sandboxMode(settings) : null,
+    sandbox: getRuntime(settings).hasSandbox ? getSandboxMode(settings) : null,
   };
 }
 

@@ -21,18 +21,22 @@ function groupByFolder<T extends File>(files: readonly T[], depth: number): T[][
 }
 
 /** The files in an order that takes from each folder in turn, so that any first few hold some of every folder. */
-export function inTurns<T extends File>(files: readonly T[], depth = 0): T[] {
+export function interleaveFolders<T extends File>(files: readonly T[], depth = 0): T[] {
   if (files.length <= 1) return [...files];
   return groupByFolder(files, depth)
-    .flatMap((group) => inTurns(group, depth + 1).map((file, turn) => ({ file, turn })))
+    .flatMap((group) => interleaveFolders(group, depth + 1).map((file, turn) => ({ file, turn })))
     .sort((a, b) => a.turn - b.turn)
     .map(({ file }) => file);
 }
 
 /** How much of the budget each path gets: all that it wants, or an equal part of what the modest ones leave. */
-export function shares(files: readonly (File & { wants: number })[], budget: number, depth = 0): [string, number][] {
+export function divideBudget(
+  files: readonly (File & { wants: number })[],
+  budget: number,
+  depth = 0,
+): [string, number][] {
   if (files.length <= 1) return files.map(({ path, wants }) => [path, Math.min(wants, budget)]);
   const groups = groupByFolder(files, depth);
   const wants = groups.map((group) => group.reduce((sum, { wants }) => sum + wants, 0));
-  return fairShares(wants, budget).flatMap((share, index) => shares(groups[index] ?? [], share, depth + 1));
+  return fairShares(wants, budget).flatMap((share, index) => divideBudget(groups[index] ?? [], share, depth + 1));
 }

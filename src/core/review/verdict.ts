@@ -1,7 +1,7 @@
 // What a verdict on finished code amounts to, and what is kept of it.
 import { judgeProbe, type ProbeRun } from "../../checks/probes.ts";
 import { oneLine } from "../../lib/text.ts";
-import { awaitingRuling } from "../proof.ts";
+import { listAwaitingRuling } from "../proof.ts";
 import type { Run } from "../run.ts";
 import type { Task } from "../task.ts";
 import { type CitedTests, quotesTask, spellWords, type WeighedLine, weighLines } from "./evidence.ts";
@@ -33,7 +33,7 @@ export function weighJudgement(task: Task, judgement: Judgement): WeighedLine[] 
 function isBlocking(run: Run, task: Task, line: WeighedLine): boolean {
   const { verdicts, review, proof } = task;
   // A rejection may be the ruling on a declared change to the tests, which nothing else would stop.
-  if (verdicts.fixRounds === 0 || awaitingRuling(proof).length > 0) return true;
+  if (verdicts.fixRounds === 0 || listAwaitingRuling(proof).length > 0) return true;
   const isRepeated = review.requirements.some(
     ({ status, text }) => status === "unmet" && spellWords(text) === spellWords(line.text),
   );

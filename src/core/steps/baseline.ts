@@ -4,7 +4,7 @@ import { shortenCommand } from "../../lib/shell-line.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import { describeUntested } from "../checks.ts";
 import type { Metric } from "../metric.ts";
-import { list, type Run, stop } from "../run.ts";
+import { addOnce, type Run, stop } from "../run.ts";
 import type { Step } from "../step.ts";
 import { sumTimes } from "./check.ts";
 import { describeUnchecked } from "./unchecked.ts";
@@ -60,7 +60,7 @@ export const baseline: Step<"baseline", BaselineResult> = {
     run.projectChecks = projectChecks.map((check) => markStart(check, checks));
     if (checks.length > 0) run.checksTookMs = sumTimes(checks);
     const notices = [...warnings, describeUntested(run), ...checks.map((check) => describeStart(run, check))];
-    for (const text of notices) if (text) list(run.warnings, text);
+    for (const text of notices) if (text) addOnce(run.warnings, text);
     return "taken";
   },
 };

@@ -4,11 +4,11 @@ import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { listSome } from "../../lib/text.ts";
 import { judgeTask } from "../checks.ts";
-import { noteRewrite, openIteration, type Run } from "../run.ts";
+import { findOpenIteration, noteRewrite, type Run } from "../run.ts";
 import { scoreChecks } from "../score.ts";
-import { type Exit, type Step, stepNotes } from "../step.ts";
+import { defineNotes, type Exit, type Step } from "../step.ts";
 import { forgetVerdicts, isAfterMerge, LISTED_FILES, type Setback, type Task, union } from "../task.ts";
-import { countDrift, refusal } from "./setback.ts";
+import { countDrift, withFingerprint } from "./setback.ts";
 
 export interface CheckResult {
   kind: "checked";
@@ -27,7 +27,7 @@ export interface CheckResult {
 
 export const sumTimes = (checks: readonly Check[]): number => checks.reduce((sum, { tookMs }) => sum + tookMs, 0);
 
-export const checkNotes = stepNotes(
+export const checkNotes = defineNotes(
   "check",
   z.object({
     /** What has changed while the checks ran. */
@@ -37,7 +37,7 @@ export const checkNotes = stepNotes(
   }),
 );
 
-function failure(task: Task, { command, verdict, files, excerpt, fingerprint }: Check): Exit<"check"> {
+function failCheck(task: Task, { command, verdict, files, excerpt, fingerprint }: Check): Exit<"check"> {
   const how = verdict === "timeout" ? "timed out" : "failed";
   const where = files.length > 0 ? ` (${listSome(files, 2)})` : "";
   const summary = `\`${shortenCommand(command, 80)}\` ${how}${isAfterMerge(task) ? " after merging" : ""}${where}`;
@@ -49,7 +49,7 @@ export const showsMissingCode = ({ standing, verdict }: Check): boolean => verdi
 /** New tests must fail. If their author insists on tests that pass, a judge rules whether the task is done already. */
 function onNewTests({ settings: { review, requireTests } }: Run, task: Task, checks: readonly Check[]): Exit<"check"> {
   const notRun = checks.find(({ verdict }) => verdict === "timeout" || verdict === "missing");
-  if (notRun) return failure(task, notRun);
+  if (notRun) return failCheck(task, notRun);
   if (requireTests === false || checks.length === 0 || checks.some(showsMissingCode)) return "passed";
   if (review && task.effort.setback?.kind === "tests_pass") return "passed";
   const already = review ? " If the code does all of the task already, keep the tests and say so." : "";
@@ -71,11 +71,11 @@ export const check: Step<"check", CheckResult> = {
     const verdict = judgeTask(run, task, result.checks);
     noteRewrite(run, task, result.tree);
     if (result.checks.length > 0) run.checksTookMs = sumTimes(result.checks);
-    const iteration = openIteration(run, task);
+    const iteration = findOpenIteration(run, task);
     if (iteration && result.checks.length > 0) iteration.score = scoreChecks(result.checks);
     if (task.stage === "tests") return onNewTests(run, task, result.checks);
-    if (verdict.kind === "failing") return failure(task, verdict.check);
-    if (result.refusal) return { way: "failed", setback: refusal(result.refusal) };
+    if (verdict.kind === "failing") return failCheck(task, verdict.check);
+    if (result.refusal) return { way: "failed", setback: withFingerprint(result.refusal) };
     // The proof may find why a check has fallen silent, so it comes first.
     if (result.rewrote.length === 0 && verdict.kind !== "incomplete")
       return verdict.kind === "unchecked" ? "unchecked" : "passed";

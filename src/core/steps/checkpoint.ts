@@ -1,9 +1,9 @@
 import { listSome, oneLine } from "../../lib/text.ts";
 import { withoutChangeSummary } from "../change-summary.ts";
-import { noteMove, openIteration, type Run, type Stat } from "../run.ts";
+import { findOpenIteration, noteMove, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
 import { LISTED_FILES, type Task, union } from "../task.ts";
-import { giveUp, refusal } from "./setback.ts";
+import { giveUp, withFingerprint } from "./setback.ts";
 import { work } from "./work.ts";
 
 export interface Checkpoint {
@@ -19,7 +19,7 @@ export interface Checkpoint {
 }
 
 function noteProgress(run: Run, task: Task, { tree, head, stat, byOthers = [] }: Checkpoint): void {
-  const iteration = openIteration(run, task);
+  const iteration = findOpenIteration(run, task);
   if (!iteration) return;
   const { files } = task;
   const familiar = tree === files.base || run.iterations.some((other) => other.before === tree || other.after === tree);
@@ -34,7 +34,11 @@ function noteProgress(run: Run, task: Task, { tree, head, stat, byOthers = [] }:
 function findSetback({ turn: { ending, reply, stoppedFor } }: Task, restored: readonly string[]): SentBack | undefined {
   if (restored.length > 0 && (ending === "claimed" || ending === "continued")) {
     const summary = `changed a protected file (${listSome(restored, 2)})`;
-    return refusal({ outcome: "refused", summary, text: `You ${summary}. It has been put back. Leave it alone.` });
+    return withFingerprint({
+      outcome: "refused",
+      summary,
+      text: `You ${summary}. It has been put back. Leave it alone.`,
+    });
   }
   if (ending === "blocked")
     return {
@@ -56,7 +60,7 @@ export const checkpoint: Step<"checkpoint", Checkpoint> = {
     const { files } = task;
     noteProgress(run, task, result);
     // A tester's turn is no iteration, and neither is one that was lost to a failure.
-    if (!openIteration(run, task) && task.slot === undefined)
+    if (!findOpenIteration(run, task) && task.slot === undefined)
       noteMove(run, { kind: task.stage === "tests" ? "tests" : "lost", before: files.tree, after: result.tree });
     files.tree = result.tree;
     files.changed = union(files.changed, result.changed).slice(0, LISTED_FILES);

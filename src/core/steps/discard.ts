@@ -1,4 +1,4 @@
-import { list, noteMove, type Run } from "../run.ts";
+import { addOnce, noteMove, type Run } from "../run.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
 
@@ -17,7 +17,7 @@ export function onDiscarded(run: Run, task: Task, { patch, tree = task.files.bas
   task.turn.reads = [];
   if (task.withdrawn) {
     run.tasks = run.tasks.filter(({ id }) => id !== task.id);
-    if (patch) list(run.warnings, `${task.id} is ${task.cause}, so its edits were taken out. They are in ${patch}`);
+    if (patch) addOnce(run.warnings, `${task.id} is ${task.cause}, so its edits were taken out. They are in ${patch}`);
   }
   return "discarded";
 }

@@ -1,9 +1,9 @@
 import type { Finding } from "../proof.ts";
 import { startHearing } from "../review/state.ts";
-import { openIteration } from "../run.ts";
+import { findOpenIteration } from "../run.ts";
 import type { Step } from "../step.ts";
 import { LISTED_FILES, type Setback, union } from "../task.ts";
-import { refusal } from "./setback.ts";
+import { withFingerprint } from "./setback.ts";
 
 export interface Inspection {
   kind: "inspected";
@@ -26,7 +26,7 @@ export const inspect: Step<"inspect", Inspection> = {
   doing: "checking",
   onResult(run, task, result) {
     const { files, stage, proof, review } = task;
-    const iteration = openIteration(run, task);
+    const iteration = findOpenIteration(run, task);
     if (iteration && result.heldBack) {
       const { paths, ...rewrite } = result.heldBack;
       iteration.heldBack = paths;
@@ -38,7 +38,7 @@ export const inspect: Step<"inspect", Inspection> = {
     files.editedTests = result.editedTests;
     files.rescued = union(files.rescued, result.rescued ?? []);
     if (result.findings?.length) proof.findings = result.findings;
-    if (result.refusal) return { way: "refused", setback: refusal(result.refusal) };
+    if (result.refusal) return { way: "refused", setback: withFingerprint(result.refusal) };
     if (stage === "tests") files.locked = result.tests;
     return "passed";
   },

@@ -3,14 +3,14 @@ import { checkSchema } from "../../checks/result.ts";
 import { listChecks } from "../checks.ts";
 import type { Iteration, Run } from "../run.ts";
 import { scoreChecks } from "../score.ts";
-import { type Step, stepNotes } from "../step.ts";
+import { defineNotes, type Step } from "../step.ts";
 import { type Task, union } from "../task.ts";
 import { type CheckResult, sumTimes } from "./check.ts";
 
 /** Without --check-every, the checks run after a turn that took at least this many times as long as they do. */
 const TURN_PER_CHECK = 10;
 
-export const interimNotes = stepNotes("interim", z.object({ checks: z.array(checkSchema).default([]) }));
+export const interimNotes = defineNotes("interim", z.object({ checks: z.array(checkSchema).default([]) }));
 
 const hasChanged = ({ stat }: Iteration): boolean => Boolean(stat?.files);
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { addChecks } from "../../checks/project-check.ts";
 import { oneLine } from "../../lib/text.ts";
-import { closeIteration, landedCount, noteMove, noteRewrite, openIteration, type Run } from "../run.ts";
-import { type Step, stepNotes } from "../step.ts";
+import { closeIteration, countLanded, findOpenIteration, noteMove, noteRewrite, type Run } from "../run.ts";
+import { defineNotes, type Step } from "../step.ts";
 import { forgetVerdicts, type Task } from "../task.ts";
 import { countDrift } from "./setback.ts";
 
@@ -21,15 +21,15 @@ export type LandResult =
   | { kind: "hook_rewrote"; tree: string }
   | { kind: "commit_rejected"; output: string };
 
-export const landNotes = stepNotes("land", z.object({ hookRewrote: z.boolean().default(false) }));
+export const landNotes = defineNotes("land", z.object({ hookRewrote: z.boolean().default(false) }));
 
 export function onLanded(run: Run, task: Task, { commit, changedSince = false }: Landed): "landed" {
   const { base: before, tree: after } = task.files;
-  if (task.slot !== undefined) noteMove(run, { kind: "landing", before, after, of: openIteration(run, task)?.n });
-  const gain = openIteration(run, task)?.measured;
+  if (task.slot !== undefined) noteMove(run, { kind: "landing", before, after, of: findOpenIteration(run, task)?.n });
+  const gain = findOpenIteration(run, task)?.measured;
   if (run.metric && gain) run.metric = { ...run.metric, best: gain.value, bestTree: after };
   closeIteration(run, task, "passed", "");
-  task.landing.landedAs = landedCount(run) + 1;
+  task.landing.landedAs = countLanded(run) + 1;
   task.commit = commit;
   run.projectChecks = addChecks(run.projectChecks, task.projectChecks ?? []);
   task.stale ||= changedSince;

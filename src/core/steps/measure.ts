@@ -1,6 +1,6 @@
 import type { Noise } from "../../checks/metric/kept.ts";
 import { formatValue, isBetter, type Measurement, type Metric } from "../metric.ts";
-import { openIteration } from "../run.ts";
+import { findOpenIteration } from "../run.ts";
 import type { Step } from "../step.ts";
 import type { Setback } from "../task.ts";
 
@@ -42,7 +42,7 @@ export const measure: Step<"measure", MeasureResult> = {
     if (!noise) metric.best = before;
     metric.bestTree = task.files.base;
     const measured = { value: scaleToBest(metric, before, after), against: metric.best, others };
-    const iteration = openIteration(run, task);
+    const iteration = findOpenIteration(run, task);
     if (iteration) iteration.measured = measured;
     if (isGain) return "better";
     return { way: "notBetter", setback: { outcome: "no_gain", summary: describeLoss(metric, measured), text: "" } };

@@ -1,4 +1,4 @@
-import { onlyChecks } from "../merging.ts";
+import { isOnlyChecking } from "../merging.ts";
 import type { Step } from "../step.ts";
 import { forgetVerdicts, isPastInspection, type TaskFiles } from "../task.ts";
 import { type Discarded, onDiscarded } from "./discard.ts";
@@ -30,7 +30,7 @@ export const prepare: Step<"prepare", Prepared | Landed | Discarded> = {
     task.projectChecks ??= run.projectChecks;
     run.base ??= base;
     run.firstHead ??= baseHead;
-    if (task.step === "prepare") return onlyChecks(run, task) ? "onlyToCheck" : "ready";
+    if (task.step === "prepare") return isOnlyChecking(run, task) ? "onlyToCheck" : "ready";
     return moved && task.stage !== "diagnosis" && isPastInspection(task) ? forgetVerdicts(task) : undefined;
   },
 };

@@ -3,7 +3,7 @@ import { isEnough, judgeTask } from "../checks.ts";
 import type { TaskProof } from "../proof.ts";
 import type { Step } from "../step.ts";
 import { isAfterMerge, type Setback } from "../task.ts";
-import { refusal } from "./setback.ts";
+import { withFingerprint } from "./setback.ts";
 import { onUnchecked } from "./unchecked.ts";
 
 export interface ProofResult extends Pick<TaskProof, "findings" | "gaps" | "tests"> {
@@ -27,7 +27,7 @@ export const prove: Step<"prove", ProofResult> = {
     proof.findings = result.findings.map((each) => (accepted.has(each.message) ? { ...each, accepted: true } : each));
     proof.gaps = result.gaps;
     proof.tests = result.tests;
-    if (result.refusal) return { way: "refused", setback: refusal(result.refusal) };
+    if (result.refusal) return { way: "refused", setback: withFingerprint(result.refusal) };
     verdicts.lastChecks = result.checks ?? verdicts.lastChecks;
     const verdict = judgeTask(run, task, verdicts.lastChecks);
     if (task.stage === "tests" || isEnough(run, verdict)) return "passed";

@@ -1,7 +1,7 @@
 import type { Check } from "../../checks/result.ts";
 import { decideVerdict } from "../../checks/verdict.ts";
 import { isEnough, listCommands, listFinalChecks } from "../checks.ts";
-import { brokenTask } from "../end.ts";
+import { findBrokenTask } from "../end.ts";
 import type { Run } from "../run.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
@@ -22,7 +22,7 @@ function blameTasks(run: Run, last: Task, failing: readonly string[]): void {
   for (const earlier of run.unconfirmed)
     earlier.regressed = failing.find((command) => earlier.checks.includes(command));
   // The project's own checks belong to no task, and one that two tasks share may count as inherited for both.
-  if (!brokenTask(run)) last.regressed = failing[0];
+  if (!findBrokenTask(run)) last.regressed = failing[0];
 }
 
 /** The last task to land has the checks run that have not given evidence on the final files. It stays done meanwhile. */

@@ -2,13 +2,13 @@ import { PROBE_LIMITS } from "../../checks/probes.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
 import { leaveLadder } from "../ladder.ts";
 import { needsNoJudge } from "../merging.ts";
-import { awaitingRuling } from "../proof.ts";
+import { listAwaitingRuling } from "../proof.ts";
 import type { CitedTests } from "../review/evidence.ts";
 import { type Reply, readReply } from "../review/reply.ts";
 import { judgesCode, runsProbes } from "../review/scope.ts";
 import { type Hearing, type Requirement, type Review, startHearing } from "../review/state.ts";
 import { type Judgement, recordVerdict, weighJudgement } from "../review/verdict.ts";
-import { openIteration, type Run, stop } from "../run.ts";
+import { findOpenIteration, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
 import { isAfterMerge, type Task, union } from "../task.ts";
@@ -30,16 +30,16 @@ function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exi
   };
 }
 
-const needsRuling = ({ stage, proof }: Task): boolean => stage !== "diagnosis" && awaitingRuling(proof).length > 0;
+const needsRuling = ({ stage, proof }: Task): boolean => stage !== "diagnosis" && listAwaitingRuling(proof).length > 0;
 
 function noteRuling(run: Run, task: Task, accepted: boolean, words: string): void {
   const { proof } = task;
-  const declarations = union(awaitingRuling(proof).map(({ declared = "" }) => declared));
+  const declarations = union(listAwaitingRuling(proof).map(({ declared = "" }) => declared));
   proof.rulings.push({
     declarations,
     accepted,
     words: oneLine(words, RULING_LIMIT),
-    iteration: openIteration(run, task)?.n,
+    iteration: findOpenIteration(run, task)?.n,
   });
   if (accepted) proof.findings = proof.findings.map((each) => (each.declared ? { ...each, accepted } : each));
 }

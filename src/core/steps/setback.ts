@@ -1,7 +1,15 @@
 // What becomes of a task that a step has sent back: another turn, a debugger, a pause, or the end.
 
 import { digest, fenced, tail } from "../../lib/text.ts";
-import { attemptLimit, closeIteration, iterationsLeft, landedCount, openIteration, pause, type Run } from "../run.ts";
+import {
+  closeIteration,
+  countIterationsLeft,
+  countLanded,
+  findOpenIteration,
+  getAttemptLimit,
+  pause,
+  type Run,
+} from "../run.ts";
 import type { Exit, SentBack } from "../step.ts";
 import { enterStage, forgetTry, forgetVerdicts, isAfterMerge, type Setback, type Task } from "../task.ts";
 
@@ -13,7 +21,7 @@ const STAGE_LIMIT = 3;
 const DRIFT_LIMIT = 3;
 
 /** The same refusal twice is no progress. */
-export const refusal = (setback: Setback): SentBack => ({ ...setback, fingerprint: digest(setback.summary) });
+export const withFingerprint = (setback: Setback): SentBack => ({ ...setback, fingerprint: digest(setback.summary) });
 
 export function giveUp(task: Task, cause: string): "stuck" {
   task.cause = cause;
@@ -48,10 +56,10 @@ function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): 
     `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : setback.text && fenced(setback.text, 1500)}`.trim();
   if (effort.attempts === 0) return;
   effort.attemptLog.push(`## Attempt ${effort.attempts}\n\n${tail(task.turn.reply, 1500)}\n\nResult: ${result}`);
-  const limit = attemptLimit(run, task);
+  const limit = getAttemptLimit(run, task);
   if (effort.diagnosed || effort.attempts < Math.floor(limit / 2) || effort.attempts >= limit) return;
   // No turn could follow the plan.
-  if (iterationsLeft(run) === 0) return;
+  if (countIterationsLeft(run) === 0) return;
   effort.diagnosed = true;
   task.verdicts.findings = undefined;
   enterStage(task, "diagnosis");
@@ -73,9 +81,9 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   if (counts && task.stage !== "code") return rejectStage(task, setback);
   // A change that was good until it met other tasks' work costs no attempt, once for each of those tasks.
   const metOthers = isAfterMerge(task) && outcome !== "commit_rejected";
-  if (metOthers && effort.spareAttempts < landedCount(run) - task.landing.landedBefore) effort.spareAttempts++;
+  if (metOthers && effort.spareAttempts < countLanded(run) - task.landing.landedBefore) effort.spareAttempts++;
   const isRepeat = fingerprint !== undefined && fingerprint === effort.lastFailure;
-  const progress = openIteration(run, task)?.progress;
+  const progress = findOpenIteration(run, task)?.progress;
   closeIteration(run, task, outcome, summary, setback.kind);
   forgetVerdicts(task);
   effort.drifts = 0;
@@ -100,7 +108,7 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
     return cause ? giveUp(task, cause) : "again";
   }
   if (outcome === "blocked") pause(run, "blocked", text);
-  else if (effort.stalls >= STALL_LIMIT && iterationsLeft(run) > 0)
+  else if (effort.stalls >= STALL_LIMIT && countIterationsLeft(run) > 0)
     pause(run, "stalled", `no progress in ${effort.stalls} iterations`);
   return "again";
 }

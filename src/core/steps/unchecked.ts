@@ -3,7 +3,7 @@ import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
 import { fenced } from "../../lib/text.ts";
 import { climb } from "../ladder.ts";
-import { attemptLimit, iterationsLeft, pause, type Run } from "../run.ts";
+import { countIterationsLeft, getAttemptLimit, pause, type Run } from "../run.ts";
 import type { SentBack } from "../step.ts";
 import type { Task } from "../task.ts";
 
@@ -36,7 +36,7 @@ function stopsEveryTask({ baseline = [], projectChecks, settings }: Run, { comma
  * going on begins with the checks, and costs no turn.
  */
 export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): SentBack | undefined {
-  const hasTurnLeft = iterationsLeft(run) > 0 && task.effort.attempts < attemptLimit(run, task);
+  const hasTurnLeft = countIterationsLeft(run) > 0 && task.effort.attempts < getAttemptLimit(run, task);
   const isSilentForAll = checks.some((check) => stopsEveryTask(run, check));
   // A try is dropped, so no person is needed for a check that it has silenced itself.
   const isTrysFault = run.policy.makesTries && !isSilentForAll;

@@ -3,7 +3,7 @@ import { readChangeSummary, readClosingWords } from "../change-summary.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
 import { addToHandover } from "../handover.ts";
 import { leaveLadder } from "../ladder.ts";
-import { openIteration, type Run } from "../run.ts";
+import { findOpenIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
@@ -34,7 +34,7 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, revie
 
 /** A turn that is lost to a failure is no iteration, and its edits stay for the next. */
 export function loseTurn(run: Run, task: Task): "ended" {
-  const lost = openIteration(run, task);
+  const lost = findOpenIteration(run, task);
   // The iterations of parallel tasks keep their numbers, which are on record.
   if (lost) run.iterations = run.iterations.filter(({ n }) => n !== lost.n);
   task.turn.ending = "interrupted";
@@ -59,7 +59,7 @@ export const work: Step<"work", TurnResult> = {
   onResult(run, task, result) {
     const { end, trace, reads } = result;
     const { turn, effort } = task;
-    const iteration = openIteration(run, task);
+    const iteration = findOpenIteration(run, task);
     if (iteration) iteration.trace = trace;
     if (!wasTaken(end)) {
       onLostTurn(run, task, result);

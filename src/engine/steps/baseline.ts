@@ -14,7 +14,7 @@ import { shortenCommand } from "../../lib/shell-line.ts";
 import { listSome } from "../../lib/text.ts";
 import type { ActionContext } from "../context.ts";
 import { detectChecks, openChecker } from "../run-checks.ts";
-import { readySlot } from "../slot.ts";
+import { makeSlotReady } from "../slot.ts";
 
 const FIRST_SLOT = 0;
 
@@ -135,7 +135,7 @@ function isTolerated(run: Run, { cause }: Mismatch): boolean {
 
 async function enterFirstSlot(context: ActionContext, tree: string): Promise<ActionContext> {
   const inSlot = { ...context, copy: context.workspace.openSlot(FIRST_SLOT) };
-  await readySlot(inSlot, FIRST_SLOT, tree);
+  await makeSlotReady(inSlot, FIRST_SLOT, tree);
   return inSlot;
 }
 

@@ -5,11 +5,11 @@ import type { Discarded } from "../../core/steps/discard.ts";
 import { without } from "../../core/task.ts";
 import { listSome } from "../../lib/text.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
-import { movedHead } from "../head.ts";
+import { findMovedHead } from "../head.ts";
 import { clearCommit } from "./land.ts";
 
 /** The snapshot with all that the task has left: its checks' by-products, and files that it had git ignore. */
-async function everythingLeft({ task, workspace, copy }: ActionContext): Promise<string> {
+async function snapshotAllLeft({ task, workspace, copy }: ActionContext): Promise<string> {
   await copy.setByProducts(without(copy.byProducts(), task.files.byProducts));
   const { tree } = await copy.snapshot();
   const rules = (await workspace.changes(task.files.base, tree))
@@ -36,9 +36,9 @@ async function revertBuried(context: ActionContext, tree: string): Promise<void>
 export async function discard(context: ActionContext): Promise<Discarded | Obstacle> {
   const { task, workspace } = context;
   const { baseHead, committed } = task.files;
-  const moved = task.slot === undefined && (await movedHead(context));
+  const moved = task.slot === undefined && (await findMovedHead(context));
   if (moved) return moved;
-  const tree = await everythingLeft(context);
+  const tree = await snapshotAllLeft(context);
   const base = await workspace.takeCommitted(task.files.base, baseHead, committed);
   // After a crash in the middle of this, the files are back already and the last checkpoint holds the edits.
   const patch = await workspace.keepEdits(`Edits of ${task.id}`, task.id, base, tree === base ? task.files.tree : tree);

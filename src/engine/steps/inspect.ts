@@ -12,20 +12,20 @@ import { findLeakedSecrets } from "../leaked-secrets.ts";
 import { makeClaim, readAnew } from "../proof.ts";
 import { putBack } from "../put-back.ts";
 import { buildRefusal } from "../refusal.ts";
-import { brokenRules, isTasksTest } from "../rules.ts";
+import { isTasksTest, listBrokenRules } from "../rules.ts";
 import { type Change, listPaths } from "../workspace.ts";
 
 const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
 
 /** What the proof refuses without running anything. Its questions wait, as running may answer them. */
-async function refusedOnSight(context: ActionContext, tree: string): Promise<Finding[]> {
+async function findRefusedOnSight(context: ActionContext, tree: string): Promise<Finding[]> {
   if (!context.run.settings.check) return [];
   const { findings } = proofByReading(await readAnew(context, makeClaim(context, tree)));
   const refused = holdsToTests(context.run) ? findings.filter(({ level }) => level === "refused") : [];
   return refused.map((finding) => ({ ...finding, message: context.mask(finding.message) }));
 }
 
-async function unresolved({ task, workspace }: ActionContext, tree: string): Promise<Breach[]> {
+async function findUnresolvedConflicts({ task, workspace }: ActionContext, tree: string): Promise<Breach[]> {
   const texts = await Promise.all(task.files.conflicts.map((path) => workspace.read(tree, path)));
   return task.files.conflicts
     .filter((_, index) => CONFLICT_MARKER.test(texts[index] ?? ""))
@@ -36,7 +36,7 @@ async function unresolved({ task, workspace }: ActionContext, tree: string): Pro
     }));
 }
 
-async function inInnerRepositories({ run, copy }: ActionContext, changes: Change[]): Promise<Breach[]> {
+async function findInnerRepositoryEdits({ run, copy }: ActionContext, changes: Change[]): Promise<Breach[]> {
   const paths = run.settings.commit ? await copy.outOfCommitsReach(changes) : [];
   const remedy = `The task's commit cannot hold a change in a submodule or other inner repository. Put it back. If the task needs it, say so and end with ${tag("BLOCKED")}.`;
   return paths.map((path) => ({ path, problem: "changed a file in an inner repository", remedy }));
@@ -49,16 +49,16 @@ async function inspectChange(context: ActionContext): Promise<Inspection> {
   const { tree, breaches: undone, rescued } = isAfterMerge(task) ? merged : await putBack(context);
   const changes = await workspace.changes(task.files.base, tree);
   const changed = listPaths(changes);
-  const findings = await refusedOnSight(context, tree);
+  const findings = await findRefusedOnSight(context, tree);
   const leaks = await findLeakedSecrets(context, tree);
-  const broken = brokenRules(context, changed);
+  const broken = listBrokenRules(context, changed);
   // The agent is refused once, in case its own code is the writer. It cannot keep the user's check from breaking a rule.
   const byCheck = broken.find(({ path }) => checkNotes.of(task).rewrote.includes(path));
   if (byCheck && task.effort.setback?.outcome === "refused")
     throw new NeedsPerson(`the check itself ${byCheck.problem} (${byCheck.path}). Change the check, or the rule`);
-  const toPutBack = [...broken, ...(await inInnerRepositories(context, changes))];
+  const toPutBack = [...broken, ...(await findInnerRepositoryEdits(context, changes))];
   const putBackAlready = undone.map((breach) => ({ ...breach, isAboutTest: isTasksTest(task, breach.path) }));
-  const breaches = [...putBackAlready, ...leaks, ...toPutBack, ...(await unresolved(context, tree))];
+  const breaches = [...putBackAlready, ...leaks, ...toPutBack, ...(await findUnresolvedConflicts(context, tree))];
   const isRefused = breaches.length + findings.length > 0;
   const refusal = isRefused ? await buildRefusal(context, tree, { findings, breaches, toPutBack }) : undefined;
   const edited = changes.filter(

@@ -6,10 +6,10 @@ import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
 import { nameBuild, writeTrailer } from "../../formats/builds.ts";
 import { listSome, oneLine, tail } from "../../lib/text.ts";
-import { refusalText } from "../../prompts/refusal.ts";
+import { explainRefusal } from "../../prompts/refusal.ts";
 import { withoutReferences } from "../../views/inert.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
-import { movedHead } from "../head.ts";
+import { findMovedHead } from "../head.ts";
 import { findLeakedSecrets } from "../leaked-secrets.ts";
 import { type Clearance, clear, clearText, type Objections } from "../outgoing.ts";
 import { gatherSecrets } from "../outgoing-secrets.ts";
@@ -20,7 +20,7 @@ import { takeInWritesOn } from "../writes.ts";
 type Result = LandResult | Obstacle;
 
 /** Times and the folders of the two runs differ, where the words are the same. */
-const gist = (output: string): string => output.replace(/[^\n]*[\\/]|\d+/g, "");
+const extractGist = (output: string): string => output.replace(/[^\n]*[\\/]|\d+/g, "");
 
 const MISSING_PROGRAM = /(command|executable)\b.{0,80}\bnot found/i;
 
@@ -30,10 +30,10 @@ async function isAboutTheChange({ task, workspace, sharing, signal }: ActionCont
   if (!namesIt && MISSING_PROGRAM.test(output)) return false;
   // With nothing staged a hook skips its checks of files, so its words may differ where its objection is the same.
   const { result: withoutIt } = await sharing.runAlone(() => workspace.hookRefusal(task.files.base, signal), signal);
-  return withoutIt === undefined || (namesIt && gist(withoutIt) !== gist(output));
+  return withoutIt === undefined || (namesIt && extractGist(withoutIt) !== extractGist(output));
 }
 
-async function refused(context: ActionContext, { aboutFiles, output }: CommitRefusal): Promise<Result> {
+async function onRefusedCommit(context: ActionContext, { aboutFiles, output }: CommitRefusal): Promise<Result> {
   if (aboutFiles && !context.signal.aborted && (await isAboutTheChange(context, output)))
     return { kind: "commit_rejected", output: tail(output, 4000) };
   // Tables of hooks pad their lines with dots.
@@ -63,9 +63,9 @@ export async function clearCommit(
 }
 
 /** The inspection had passed, so the secret has become known since, or lies in the user's own edits to a file. */
-async function stopped(context: ActionContext, { leaks }: Objections): Promise<Result> {
+async function onLeak(context: ActionContext, { leaks }: Objections): Promise<Result> {
   const breaches = await findLeakedSecrets(context, context.task.files.tree);
-  if (breaches.length > 0) return { kind: "commit_rejected", output: refusalText(breaches, [], "") };
+  if (breaches.length > 0) return { kind: "commit_rejected", output: explainRefusal(breaches, [], "") };
   const found = listSome(leaks.map(({ path, source }) => `${path} holds ${source}`));
   return {
     kind: "needs_person",
@@ -86,7 +86,7 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
     () => workspace.commit({ ...request, clear: (staged) => clearCommit(context, getCommit(head), staged) }),
     ({ refusal }) => refusal?.aboutFiles === true,
   );
-  if (result.objections) return stopped(context, result.objections);
+  if (result.objections) return onLeak(context, result.objections);
   const { tree: found, changed } = await takeInWritesOn(context, workspace, tree);
   // Beside a slot's work the project is the user's, who may have saved any other file meanwhile.
   const byHooks = task.slot === undefined ? changed : changed.filter((path) => touched.has(path));
@@ -96,7 +96,7 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
     if (result.commit) await workspace.rewind(head);
     return { kind: "hook_rewrote", tree: await workspace.take(tree, found, rewritten) };
   }
-  if (result.refusal) return refused(context, result.refusal);
+  if (result.refusal) return onRefusedCommit(context, result.refusal);
 
   // These hooks write something new each time. They passed what was checked and reviewed, and that is what lands.
   const kept = await workspace.take(found, tree, result.rewritten);
@@ -148,5 +148,7 @@ async function landFromSlot(context: ActionContext, slot: number): Promise<Resul
 export function land(context: ActionContext): Promise<Result> {
   const { slot } = context.task;
   const landing = (): Promise<Result> => (slot === undefined ? landInPlace(context) : landFromSlot(context, slot));
-  return context.inProject(async () => (await movedHead(context)) ?? landing()).finally(() => repairModeFiles(context));
+  return context
+    .inProject(async () => (await findMovedHead(context)) ?? landing())
+    .finally(() => repairModeFiles(context));
 }

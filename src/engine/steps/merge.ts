@@ -1,7 +1,7 @@
 import type { Obstacle } from "../../core/events.ts";
 import type { Merged } from "../../core/steps/merge.ts";
 import type { ActionContext } from "../context.ts";
-import { movedHead } from "../head.ts";
+import { findMovedHead } from "../head.ts";
 import { setUpSlot } from "../slot.ts";
 
 /** Brings the dependencies of what has landed into the slot, which holds `merged`. */
@@ -19,7 +19,7 @@ async function catchUp(context: ActionContext, base: string, merged: Pick<Merged
 export async function merge(context: ActionContext): Promise<Merged | Obstacle> {
   const { task, workspace, copy, inProject } = context;
   const [{ tree: base, head }, moved] = await inProject(
-    async () => [await workspace.snapshot(), await movedHead(context)] as const,
+    async () => [await workspace.snapshot(), await findMovedHead(context)] as const,
   );
   if (moved) return moved;
   if (base === task.files.base) return { kind: "merged", base, head, tree: task.files.tree, conflicts: [] };

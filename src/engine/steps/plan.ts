@@ -1,5 +1,5 @@
 import type { Results } from "../../core/events.ts";
-import { nextModel } from "../../core/models.ts";
+import { chooseModel } from "../../core/models.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
 import { UnusableReplies } from "../../lib/errors.ts";
 import type { ActionContext } from "../context.ts";
@@ -19,7 +19,7 @@ export async function plan(context: ActionContext): Promise<Results["plan"]> {
   } catch (error) {
     if (unanswered) return unanswered;
     if (error instanceof UnusableReplies) {
-      const model = nextModel(context.run, context.task, "planner").name;
+      const model = chooseModel(context.run, context.task, "planner").name;
       return { kind: "unplanned", detail: error.message, model };
     }
     throw error;

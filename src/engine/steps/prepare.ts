@@ -6,16 +6,16 @@ import { type TaskFiles, union, without } from "../../core/task.ts";
 import { nameBuild } from "../../formats/builds.ts";
 import { pathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
-import { movedHead } from "../head.ts";
-import { newDependencies } from "../new-dependencies.ts";
-import { readySlot } from "../slot.ts";
+import { findMovedHead } from "../head.ts";
+import { findNewDependencies } from "../new-dependencies.ts";
+import { makeSlotReady } from "../slot.ts";
 import { listPaths } from "../workspace.ts";
 import { discard } from "./discard.ts";
 
 async function addsPackages({ task, workspace }: ActionContext): Promise<boolean> {
   const { base, tree } = task.files;
   if (!base || base === tree) return false;
-  const { dependencies, unreadManifests } = await newDependencies(
+  const { dependencies, unreadManifests } = await findNewDependencies(
     workspace,
     [base, tree],
     await workspace.changes(base, tree),
@@ -28,7 +28,7 @@ async function prepareSlot(context: ActionContext, slot: number): Promise<Prepar
   const { tree: start, head } = task.files.tree
     ? { tree: task.files.tree, head: task.files.baseHead }
     : await context.inProject(() => workspace.snapshot());
-  await readySlot(context, slot, start);
+  await makeSlotReady(context, slot, start);
   if (context.run.policy.makesTries) {
     // Files that the last try had git ignore come to light once its rule is gone.
     await copy.snapshot();
@@ -90,7 +90,7 @@ export async function prepare(context: ActionContext): Promise<Results["prepare"
   const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
   const commit = mayBeCommitted ? await workspace.findCommit(nameBuild(run.id, task.id)) : undefined;
   if (commit) return { kind: "landed", commit };
-  const switched = usesSlots(run) && (task.slot !== undefined || !task.files.base) && (await movedHead(context));
+  const switched = usesSlots(run) && (task.slot !== undefined || !task.files.base) && (await findMovedHead(context));
   if (switched) return switched;
   if (task.slot !== undefined) return prepareSlot(context, task.slot);
 

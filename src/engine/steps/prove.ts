@@ -1,6 +1,6 @@
 import { isComparable, markNotInCopy } from "../../checks/result.ts";
 import { holdsToTests, requiresNewTest } from "../../core/checks.ts";
-import { declarationFor } from "../../core/declarations.ts";
+import { findDeclaration } from "../../core/declarations.ts";
 import type { Finding } from "../../core/proof.ts";
 import type { ProofResult } from "../../core/steps/prove.ts";
 import { isAfterMerge } from "../../core/task.ts";
@@ -30,7 +30,7 @@ async function runProof(context: ActionContext, reading: Reading): Promise<Proof
 }
 
 /** A test can be lost through another file, such as its fixture. The worker then knows only the file that it changed. */
-function withDeclarations(findings: Finding[], declarations: readonly string[], reading: Reading): Finding[] {
+function attachDeclarations(findings: Finding[], declarations: readonly string[], reading: Reading): Finding[] {
   const { files, unread } = reading.change;
   const changed = new Map(
     [...unread.map((path) => ({ path, from: undefined })), ...files].map((file) => [file.path, file]),
@@ -41,7 +41,7 @@ function withDeclarations(findings: Finding[], declarations: readonly string[], 
     const { file, level, kind } = finding;
     if (level === "refused" || kind === "no-new-test") return finding;
     const paths = changed.has(file) ? [file, changed.get(file)?.from ?? file] : [file, ...causes];
-    if (!byFile.has(file)) byFile.set(file, declarationFor(declarations, paths));
+    if (!byFile.has(file)) byFile.set(file, findDeclaration(declarations, paths));
     return { ...finding, declared: byFile.get(file) };
   });
 }
@@ -51,7 +51,7 @@ export async function prove(context: ActionContext): Promise<ProofResult> {
   const reading = await recallOrRead(context, makeClaim(context, task.files.tree));
   const proof = await runProof(context, reading);
   const found = proof.findings.map((finding) => ({ ...finding, message: mask(finding.message) }));
-  const findings: Finding[] = holdsToTests(run) ? withDeclarations(found, task.proof.declarations, reading) : found;
+  const findings: Finding[] = holdsToTests(run) ? attachDeclarations(found, task.proof.declarations, reading) : found;
   const open = findings.filter(({ kind, declared }) => (holdsToTests(run) ? !declared : kind === "no-new-test"));
   const refusal = open.length > 0 ? await buildRefusal(context, task.files.tree, { findings: open }) : undefined;
   const isBlind = holdsToTests(run) && proof.notInCopy.length > 0;

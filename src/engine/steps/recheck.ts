@@ -7,7 +7,7 @@ import type { Rechecked } from "../../core/steps/recheck.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import type { ActionContext } from "../context.ts";
 import { findStarts, openChecker } from "../run-checks.ts";
-import { readySlot } from "../slot.ts";
+import { makeSlotReady } from "../slot.ts";
 
 const ROUNDS = 3;
 
@@ -38,7 +38,7 @@ function findLastPass(run: Run, command: string): string | undefined {
 async function checkFinalFiles(context: ActionContext): Promise<Rechecked | undefined> {
   const { run, task, workspace } = context;
   const { tree } = await workspace.snapshot();
-  if (task.slot !== undefined) await readySlot(context, task.slot, tree);
+  if (task.slot !== undefined) await makeSlotReady(context, task.slot, tree);
   const checker = openChecker(context);
   // During a stop a person may have changed what no snapshot holds.
   const standing = task.stale

@@ -1,10 +1,10 @@
 import { type Reply, readReply } from "../../core/review/reply.ts";
 import { judgesCode, runsProbes } from "../../core/review/scope.ts";
 import type { ReviewResult } from "../../core/steps/review.ts";
-import { type Evidence, findOldTree, reviewPrompt, reviewRole } from "../../prompts/reviewer.ts";
+import { buildReviewPrompt, chooseReviewRole, type Evidence, findOldTree } from "../../prompts/reviewer.ts";
 import type { ActionContext } from "../context.ts";
 import { showChange } from "../evidence.ts";
-import { reviewCopy } from "../review-copy.ts";
+import { prepareReviewCopy } from "../review-copy.ts";
 import { openChecker } from "../run-checks.ts";
 import { listNewTests, lookUpCitedTests } from "../test-facts.ts";
 import { takeTurn } from "../turn.ts";
@@ -41,7 +41,7 @@ async function showWork({
 async function prepareForProbes(context: ActionContext, replied: AbortSignal): Promise<void> {
   const { run, task, copy, agent, clock } = context;
   // The turn of a reviewer that can write is watched through the same working copy.
-  if (!runsProbes(run) || !judgesCode(run, task) || copy.hasScratch() || agent.readerCanWrite?.(reviewRole(run)))
+  if (!runsProbes(run) || !judgesCode(run, task) || copy.hasScratch() || agent.readerCanWrite?.(chooseReviewRole(run)))
     return;
   await clock.sleep(QUICK_REPLY_MS, replied);
   if (!replied.aborted)
@@ -53,15 +53,15 @@ async function prepareForProbes(context: ActionContext, replied: AbortSignal): P
 export async function review(context: ActionContext): Promise<ReviewResult> {
   const { run, task, mask } = context;
   const work = await showWork(context);
-  const { directory, restored } = await reviewCopy(context);
-  const prompt = reviewPrompt(run, task, { ...work, restored, newTests: listNewTests(context).map(mask) });
+  const { directory, restored } = await prepareReviewCopy(context);
+  const prompt = buildReviewPrompt(run, task, { ...work, restored, newTests: listNewTests(context).map(mask) });
   const replied = new AbortController();
   const unneeded = new AbortController();
   const signal = AbortSignal.any([context.signal, unneeded.signal]);
   const preparing = prepareForProbes({ ...context, signal }, replied.signal);
   let reply: Reply | undefined;
   try {
-    const result = await takeTurn(context, reviewRole(run), prompt, { directory, apart: restored.length > 0 });
+    const result = await takeTurn(context, chooseReviewRole(run), prompt, { directory, apart: restored.length > 0 });
     reply = result.end.ended === "replied" ? readReply(result.end.text) : undefined;
     return { ...result, citedTests: lookUpCitedTests(context, reply?.lines ?? []) };
   } finally {

@@ -2,16 +2,16 @@ import type { Obstacle } from "../../core/events.ts";
 import type { Checkpoint } from "../../core/steps/checkpoint.ts";
 import type { TurnResult } from "../../core/turn-result.ts";
 import { createQueue } from "../../lib/queue.ts";
-import { workPrompt, workRole } from "../../prompts/work.ts";
+import { buildWorkPrompt, chooseWorkRole } from "../../prompts/work.ts";
 import { noteCall, startTrail } from "../authors.ts";
 import type { ActionContext } from "../context.ts";
-import { movedHead } from "../head.ts";
+import { findMovedHead } from "../head.ts";
 import { takeTurn } from "../turn.ts";
 import { checkpoint } from "./checkpoint.ts";
 
 export async function work(context: ActionContext): Promise<TurnResult | Obstacle> {
   const { run, task } = context;
-  const moved = task.slot === undefined && (await movedHead(context));
+  const moved = task.slot === undefined && (await findMovedHead(context));
   if (moved) return moved;
   context.copy.watchLocalFiles();
   const recalled = task.stage === "code" ? await context.mode.recall?.(run, task) : undefined;
@@ -26,7 +26,7 @@ export async function work(context: ActionContext): Promise<TurnResult | Obstacl
     for (const path of taken.restored ?? []) restored.add(path);
     return { ...taken, restored: [...restored] };
   }
-  const result = await takeTurn(context, workRole(task), workPrompt(run, task, recalled), {
+  const result = await takeTurn(context, chooseWorkRole(task), buildWorkPrompt(run, task, recalled), {
     listen(activity) {
       noteCall(trail, activity, Date.now());
       if (activity.kind === "tool") early = undefined;

@@ -9,7 +9,7 @@ import { type Caller, hostAt } from "../../commands/tools/caller.ts";
 import { text, words, workdir } from "../../commands/tools/fields.ts";
 import { InputError } from "../../lib/errors.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
-import { currentRun } from "../../lifecycle/find.ts";
+import { loadCurrentRun } from "../../lifecycle/find.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
 import type { Ask, Question } from "../../modes/mode.ts";
 import { reportText } from "../../report/report.ts";
@@ -33,7 +33,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
     const asked = (): Question | undefined => questionsByRun.get(key.id)?.open?.question;
     const deadline = Date.now() + Math.min(seconds * 1000, limitMs() * WAITING_PART);
     while (isLive(key) && !asked() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
-    const run = await currentRun(key);
+    const run = await loadCurrentRun(key);
     const question = asked();
     const { status } = run;
     if (question) return { jobId, status, question, next: "Ask the user, then call ralph_answer." };

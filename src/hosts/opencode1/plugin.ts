@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Plugin, ToolDefinition } from "@opencode-ai/plugin";
 import { listedTools } from "../../commands/tools/listing.ts";
-import { defaultControlFile } from "../../modes/loop/file.ts";
+import { locateDefaultControlFile } from "../../modes/loop/file.ts";
 import { exemptLoopback } from "../../runtimes/opencode/proxy.ts";
 import { markOfCommands, notePrompt } from "../opencode/attached-runs.ts";
 import { registerCopy } from "../opencode/copies.ts";
@@ -114,7 +114,7 @@ export const server: Plugin = async (input, options) => {
       if (event.type === "session.error" && event.properties.sessionID) interrupted.add(event.properties.sessionID);
       if (event.type !== "session.status" || event.properties.status.type !== "idle" || !copy.isCurrent()) return;
       const { sessionID } = event.properties;
-      if (interrupted.has(sessionID) || markFor(sessionID) || !existsSync(defaultControlFile(directory))) return;
+      if (interrupted.has(sessionID) || markFor(sessionID) || !existsSync(locateDefaultControlFile(directory))) return;
       void handlers().then(({ onIdle }) => onIdle(project, sessionID));
     },
 

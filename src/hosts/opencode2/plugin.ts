@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { defaultControlFile } from "../../modes/loop/file.ts";
+import { locateDefaultControlFile } from "../../modes/loop/file.ts";
 import { notePrompt } from "../opencode/attached-runs.ts";
 import { registerCopy } from "../opencode/copies.ts";
 import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
@@ -100,7 +100,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
 
   await ctx.session.hook("experimental.idle", (event) => {
     if (project.holds.has(event.sessionID)) return hold(project, event);
-    if (copy.isCurrent() && existsSync(defaultControlFile(directory)))
+    if (copy.isCurrent() && existsSync(locateDefaultControlFile(directory)))
       void handlers().then(({ onIdle }) => onIdle(project, event.sessionID));
     return undefined;
   });

@@ -3,13 +3,13 @@ import { dirname, join, relative } from "node:path";
 import { listFolder, readBytes, replaceFile } from "../../adapters/disk/files.ts";
 import { isLive, listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import type { Event } from "../../core/events.ts";
-import { iterationCount, type Run } from "../../core/run.ts";
+import { countIterations, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type Control, formatControl, parseControl } from "../../formats/control-file.ts";
 import { decode } from "../../formats/encoding.ts";
 import { findPhase } from "../../formats/state-file.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
-import { defaultControlFile } from "./file.ts";
+import { locateDefaultControlFile } from "./file.ts";
 
 /** Undefined if there is no such file. */
 export function readControl(directory: string, file: string): Control | undefined {
@@ -38,8 +38,8 @@ export function isEdited(run: Run, control: Control): boolean {
 }
 
 /** The usual control file, or one named after the run if overwriting the usual one would lose something. */
-export function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
-  const file = defaultControlFile(directory);
+export function chooseControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
+  const file = locateDefaultControlFile(directory);
   const control = orInputError(() => readControl(directory, file));
   if (!control) return file;
   if (!(control instanceof InputError)) {
@@ -51,7 +51,7 @@ export function freeControlFile({ directory, id }: Pick<Run, "directory" | "id">
 }
 
 /** The run's own control file; undefined if it is gone or a later loop has taken it over. */
-export function ownControl(run: Run): Control | InputError | undefined {
+export function readOwnControl(run: Run): Control | InputError | undefined {
   const control = orInputError(() => readControl(run.directory, run.file));
   if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
   return listRunKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
@@ -61,7 +61,7 @@ export function ownControl(run: Run): Control | InputError | undefined {
 export function pollControl(run: Run): Event[] {
   const name = relative(run.directory, run.file);
   if (!existsSync(run.file) && !existsSync(locateKeepFile(run))) writeControl(run);
-  const control = ownControl(run);
+  const control = readOwnControl(run);
   if (control instanceof InputError)
     return [{ type: "warning", text: `${control.message} The loop goes on from its record.` }];
   if (!control || control.active === false) {
@@ -80,7 +80,7 @@ export function pollControl(run: Run): Event[] {
 function buildFields(run: Run): Omit<Control, "task"> {
   return {
     active: run.status === "running",
-    iteration: iterationCount(run),
+    iteration: countIterations(run),
     maxIterations: run.settings.max,
     sessionId: run.session ?? run.tasks[0]?.turn.session,
     completionPromise: run.settings.promise,
@@ -107,7 +107,7 @@ export function recordControl(run: Run, previous: Run | undefined, store: Store)
     return;
   }
   if (previous?.status === run.status && JSON.stringify(buildFields(previous)) === JSON.stringify(fields)) return;
-  const found = ownControl(run);
+  const found = readOwnControl(run);
   if (run.status !== "running" && run.status !== "paused") removeControl(run, found, store);
   else if (found && !(found instanceof InputError)) {
     // Edits by others are kept: the next poll must see `active: false`, and a resume reads the rest.

@@ -9,7 +9,7 @@ import { InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { worksInSession } from "../../runtimes/registry.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { freeControlFile, isEdited, KEEP_FILE, ownControl, pollControl, recordControl } from "./control.ts";
+import { chooseControlFile, isEdited, KEEP_FILE, pollControl, readOwnControl, recordControl } from "./control.ts";
 
 /** These settings are for stories. A loop commits only on a branch of its own. */
 const withoutStories = (settings: Settings): Settings => ({
@@ -53,10 +53,10 @@ export const loopMode: ModeDefinition = {
     return run;
   },
 
-  place: (run) => ({ ...run, file: run.file || freeControlFile(run) }),
+  place: (run) => ({ ...run, file: run.file || chooseControlFile(run) }),
 
   async resume(run, given) {
-    const control = ownControl(run);
+    const control = readOwnControl(run);
     if (control instanceof InputError) throw control;
     await keepOutOfGit(run);
     const edits = control && isEdited(run, control) ? control : undefined;
@@ -64,7 +64,7 @@ export const loopMode: ModeDefinition = {
     const max = control?.maxIterations || run.settings.max;
     const promise = edits?.completionPromise ?? run.settings.promise;
     const settings = withoutStories({ ...run.settings, max, promise, ...given });
-    const file = control ? run.file : freeControlFile(run);
+    const file = control ? run.file : chooseControlFile(run);
     return { settings, request, file, briefs: [makeBrief(request, settings.verify)] };
   },
 

@@ -13,15 +13,15 @@ import { orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, findStory, type Story } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
-import { storyText } from "../../prompts/story.ts";
+import { describeStory } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
-import { keepingCopies, type Recorder } from "./log-copies.ts";
+import { type Recorder, withLogCopies } from "./log-copies.ts";
 import { readRemaining } from "./remaining.ts";
 import { checkResumable, refuseEdits } from "./repository.ts";
 import { isTrusted, markLanded, repairStoryFile, trustStoryFile } from "./trusted-copy.ts";
 
 /** The pending stories, or those of them that `--story` names. */
-function chosen({ stories }: Backlog, names: string[] | undefined, file: string): Story[] {
+function selectStories({ stories }: Backlog, names: string[] | undefined, file: string): Story[] {
   const pending = orderForRun(stories);
   if (!names) return pending;
   const ids = names.map((name) => findStory(stories, name)?.id);
@@ -41,10 +41,10 @@ function chosen({ stories }: Backlog, names: string[] | undefined, file: string)
 
 /** The pending stories as tasks, in the order that they are taken. */
 export function makeBriefs(backlog: Backlog, { settings, file, modeData: { only, plan } }: Run): Brief[] {
-  return chosen(backlog, only?.split("\n"), file).map((story) => ({
+  return selectStories(backlog, only?.split("\n"), file).map((story) => ({
     id: story.id,
     title: story.title,
-    text: storyText(story),
+    text: describeStory(story),
     criteria: story.criteria,
     dependsOn: story.dependsOn,
     checks: settings.check ? union(story.checks.length > 0 ? story.checks : backlog.checks, settings.verify) : [],
@@ -57,7 +57,7 @@ export function makeBriefs(backlog: Backlog, { settings, file, modeData: { only,
 }
 
 /** How the file was read. A run of chosen stories leaves the others out by the user's wish, and so on no guess. */
-export function readingPolicy(backlog: Backlog, { modeData }: Run): Pick<Policy, "reading" | "guessedAway"> {
+export function makeReadingPolicy(backlog: Backlog, { modeData }: Run): Pick<Policy, "reading" | "guessedAway"> {
   return { reading: describeReading(backlog), guessedAway: modeData.only ? "" : nameGuessedAway(backlog.account) };
 }
 
@@ -80,14 +80,14 @@ export async function resumeBacklog(
     settings,
     briefs: remaining && tasksOf(remaining, { ...run, settings }),
     markedDone,
-    policy: remaining && readingPolicy(remaining, run),
+    policy: remaining && makeReadingPolicy(remaining, run),
   };
 }
 
 /** Keeps the story file up to date during a run, and has `writeLogs` write the mode's own `logs`. */
 export function openBacklog(run: Run, store: Store, logs: readonly string[], writeLogs: Recorder): Mode {
   if (!isPlanning(run) && (run.status !== "running" || !isTrusted(run))) trustStoryFile(run);
-  const writeAndCopyLogs = keepingCopies(run, store, logs, writeLogs);
+  const writeAndCopyLogs = withLogCopies(run, store, logs, writeLogs);
   const marker = createMarker();
   return {
     repair: (current) => repairStoryFile(current, store),

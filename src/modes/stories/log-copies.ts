@@ -25,7 +25,7 @@ const isMidTurn = (run: Run, previous: Run | undefined): boolean =>
  * Has `record` keep copies of the logs that it writes in the project, and put back one that has gone or shrunk. No
  * snapshot holds them, and an agent's `git clean` would take all their history.
  */
-export function keepingCopies(opened: Run, store: Store, logs: readonly string[], record: Recorder): Recorder {
+export function withLogCopies(opened: Run, store: Store, logs: readonly string[], record: Recorder): Recorder {
   const folder = join(getRunFolder(opened), "logs");
   const pairs = logs.map((log) => ({ log, kept: join(folder, basename(log)) }));
   // While the run was stopped the user was free to change the logs, so the old copies are dropped.

@@ -5,14 +5,14 @@ import { pruneRecords, RECORD_FILES } from "../../adapters/records/index.ts";
 import { BACKLOG_POLICY } from "../../core/policy.ts";
 import { newRun, type Run } from "../../core/run.ts";
 import { newTask, union } from "../../core/task.ts";
-import { backlogText } from "../../prompts/story.ts";
+import { describeBacklog } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
-import { makeBriefs, openBacklog, readingPolicy, resumeBacklog } from "./backlog.ts";
+import { makeBriefs, makeReadingPolicy, openBacklog, resumeBacklog } from "./backlog.ts";
 import { namePlan } from "./progress.ts";
-import { recallFor, recordStep, recordsFolder } from "./records.ts";
+import { locateRecordsFolder, recallFor, recordStep } from "./records.ts";
 import { correctMarks, type Plan, readRemaining } from "./remaining.ts";
 import { enterBranch, refuseEdits } from "./repository.ts";
-import { asLanded, unconfirmedStories } from "./unconfirmed.ts";
+import { listUnconfirmedStories, toLandedTasks } from "./unconfirmed.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
@@ -25,20 +25,20 @@ interface StoriesOptions {
   recordsFolder?: string | undefined;
 }
 
-const logsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
+const listLogsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
 
 /** A new run that is to build what the backlog has left. */
 function withBacklog(run: Run, backlog: Plan): Run {
   const tasks = makeBriefs(backlog, run).map(newTask);
-  const unconfirmed = unconfirmedStories(run, backlog);
+  const unconfirmed = listUnconfirmedStories(run, backlog);
   return {
     ...run,
-    ...(tasks.length > 0 ? { tasks, unconfirmed } : { tasks: asLanded(unconfirmed), unconfirmed: [] }),
+    ...(tasks.length > 0 ? { tasks, unconfirmed } : { tasks: toLandedTasks(unconfirmed), unconfirmed: [] }),
     modeData: { ...run.modeData, tag: backlog.tag, projectName: backlog.projectName ?? basename(run.workdir) },
     policy: {
       ...run.policy,
-      ...readingPolicy(backlog, run),
-      background: backlogText(backlog, run.request),
+      ...makeReadingPolicy(backlog, run),
+      background: describeBacklog(backlog, run.request),
     },
     warnings: union(run.warnings, backlog.warnings),
   };
@@ -47,7 +47,7 @@ function withBacklog(run: Run, backlog: Plan): Run {
 export async function newStories({ settings, ...start }: Start, options: StoriesOptions): Promise<Run> {
   const { file, tag, only, stopOnFailure, recordsFolder } = options;
   const { directory } = start;
-  const ownFiles = [file, ...logsBeside(file)].map((path) => toPathFrom(directory, path));
+  const ownFiles = [file, ...listLogsBeside(file)].map((path) => toPathFrom(directory, path));
   const run = newRun({
     ...start,
     mode: "stories",
@@ -71,7 +71,7 @@ export const storiesMode: ModeDefinition = {
   async begin(run) {
     const repository = await refuseEdits(run);
     const entered = await enterBranch(run, repository);
-    pruneRecords(recordsFolder(run), run.startedAt);
+    pruneRecords(locateRecordsFolder(run), run.startedAt);
     // A change of branch can alter the story file.
     const backlog = await correctMarks(entered);
     if (repository || !run.settings.commit) return withBacklog(entered, backlog);
@@ -81,9 +81,9 @@ export const storiesMode: ModeDefinition = {
 
   async resume(run, given) {
     const resumption = await resumeBacklog(run, given, makeBriefs);
-    const background = backlogText(readPlan(run.file, run.modeData.tag), run.request);
+    const background = describeBacklog(readPlan(run.file, run.modeData.tag), run.request);
     return { ...resumption, policy: { ...resumption.policy, background } };
   },
   preview: recallFor,
-  open: (run, { store }) => ({ ...openBacklog(run, store, logsBeside(run.file), recordStep), recall: recallFor }),
+  open: (run, { store }) => ({ ...openBacklog(run, store, listLogsBeside(run.file), recordStep), recall: recallFor }),
 };

@@ -7,20 +7,20 @@ import { recall, remember } from "../../adapters/records/memory.ts";
 import { getProjectFolder } from "../../adapters/store/runs.ts";
 import { findFailed } from "../../checks/result.ts";
 import { readClosingWords } from "../../core/change-summary.ts";
-import { changedTasks, closedSince, type Iteration, isDone, type Run } from "../../core/run.ts";
-import { sandboxMode } from "../../core/settings.ts";
+import { type Iteration, isDone, listChangedTasks, listClosedSince, type Run } from "../../core/run.ts";
+import { getSandboxMode } from "../../core/settings.ts";
 import { type Task, union } from "../../core/task.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { head, oneLine } from "../../lib/text.ts";
-import { recalledText } from "../../prompts/story.ts";
+import { showRecalled } from "../../prompts/story.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
 
 const RECURRING = 2;
 const MOST_POINTS = 16;
 
-const memoryFile = (run: Run): string => join(getProjectFolder(run.directory), "memory.jsonl");
+const locateMemoryFile = (run: Run): string => join(getProjectFolder(run.directory), "memory.jsonl");
 /** Where saved prompts and event files go. */
-export const recordsFolder = (run: Run): string => run.modeData.recordsFolder ?? getStateFolder();
+export const locateRecordsFolder = (run: Run): string => run.modeData.recordsFolder ?? getStateFolder();
 
 function findCategory({ outcome }: Iteration, task: Task): string | undefined {
   if (outcome === "passed") return undefined;
@@ -36,7 +36,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
   const { learnings, lazy } = extractLearnings(task.turn.reply);
   const { runtime, model } = run.settings;
   const prompt = (trace?.promptFile && readText(trace.promptFile)) || "";
-  const { promptHash, promptFile } = savePrompt(recordsFolder(run), { jobId: run.id, storyId: task.id, prompt });
+  const { promptHash, promptFile } = savePrompt(locateRecordsFolder(run), { jobId: run.id, storyId: task.id, prompt });
   recordAttempt(dirname(run.file), {
     epoch: run.updatedAt,
     jobId: run.id,
@@ -62,7 +62,7 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     runtime,
     logFields: getRuntime(run.settings).logFields,
     model,
-    sandbox: getRuntime(run.settings).hasSandbox ? sandboxMode(run.settings) : undefined,
+    sandbox: getRuntime(run.settings).hasSandbox ? getSandboxMode(run.settings) : undefined,
     summary: oneLine(readClosingWords(task.turn.reply), 500),
     learnings,
   });
@@ -70,22 +70,25 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
   const failure = error
     ? [{ kind: "failure" as const, text: oneLine(`${story}: ${error}`, 300), story, category }]
     : [];
-  remember(memoryFile(run), [...learnings.map((text) => ({ kind: "learning" as const, text, story })), ...failure]);
+  remember(locateMemoryFile(run), [
+    ...learnings.map((text) => ({ kind: "learning" as const, text, story })),
+    ...failure,
+  ]);
 }
 
 /** Writes what has happened since `previous` to the logs, the memory and the event files. */
 export function recordStep(run: Run, previous: Run | undefined): void {
   const event = (type: Parameters<typeof writeEvent>[1]["type"], more: object): void =>
-    writeEvent(recordsFolder(run), { type, jobId: run.id, workdir: run.workdir, ...more });
+    writeEvent(locateRecordsFolder(run), { type, jobId: run.id, workdir: run.workdir, ...more });
   // After a crash the newest attempts may not have been recorded. Recording one twice does nothing.
   const recent = run.iterations.slice(-run.settings.parallel);
-  const closed = previous ? closedSince(run, previous) : recent;
+  const closed = previous ? listClosedSince(run, previous) : recent;
   if (run.status === "running" && previous?.status !== "running") event("loop_start", { stories: run.tasks.length });
   for (const iteration of closed) {
     const task = run.tasks.find(({ id }) => id === iteration.task);
     if (task && iteration.outcome && iteration.outcome !== "interrupted") recordIteration(run, iteration, task);
   }
-  for (const [task, before] of previous ? changedTasks(run, previous) : []) {
+  for (const [task, before] of previous ? listChangedTasks(run, previous) : []) {
     if (task.step === before?.step) continue;
     const story = { storyId: task.id, storyTitle: task.title };
     if (task.step === "done") event("story_committed", { ...story, commitHash: task.commit });
@@ -101,7 +104,7 @@ export function recordStep(run: Run, previous: Run | undefined): void {
 }
 
 /** The stories that the task depends on, the nearest first. */
-function builtOn({ tasks }: Run, task: Task): Set<string> {
+function listAncestors({ tasks }: Run, task: Task): Set<string> {
   const ids = new Set(task.dependsOn);
   const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
   for (const id of ids) for (const other of ids.size < MOST_POINTS ? (needs.get(id) ?? []) : []) ids.add(other);
@@ -118,7 +121,7 @@ export async function recallFor(run: Run, task: Task): Promise<string> {
     .filter(([, count]) => count >= RECURRING)
     .sort(([a], [b]) => Number(b === latest) - Number(a === latest))[0];
   const { language, framework, testTool } = detectProject(run.workdir);
-  const found = await recall(memoryFile(run), {
+  const found = await recall(locateMemoryFile(run), {
     story: head(task.text, 2000),
     failure: task.effort.setback && head(`${latest} ${task.effort.setback.summary} ${task.effort.setback.text}`, 1000),
     project: run.modeData.projectName ?? "",
@@ -126,11 +129,11 @@ export async function recallFor(run: Run, task: Task): Promise<string> {
   });
   const byId = new Map(stories.map(({ id, learnings }) => [id, learnings]));
   // An agent names its best point first. Every story that this one builds on gets its first point in before any second.
-  const nearest = [task.id, ...builtOn(run, task)].map((id) => byId.get(id) ?? []);
+  const nearest = [task.id, ...listAncestors(run, task)].map((id) => byId.get(id) ?? []);
   const inTurn = Array.from({ length: MOST_POINTS }, (_, place) =>
     nearest.flatMap((points) => points[place] ?? []),
   ).flat();
-  return recalledText(
+  return showRecalled(
     union(inTurn, found, stories.at(-1)?.learnings ?? []),
     recurring,
     task.effort.attempts > 0 && extractLearnings(task.turn.reply).lazy,

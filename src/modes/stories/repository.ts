@@ -26,7 +26,7 @@ import { listSome } from "../../lib/text.ts";
 import { canContinueBranch, chooseStartCommit } from "./start-commit.ts";
 
 /** The run's repository, if it has one. Landing a task, or giving one up, would end a merge halfway. */
-async function idleRepository(run: Run): Promise<Repository | undefined> {
+async function requireIdleRepository(run: Run): Promise<Repository | undefined> {
   const repository = await findRepository(run.workdir);
   const operation = repository && findOperationUnderWay(repository);
   if (operation)
@@ -36,7 +36,7 @@ async function idleRepository(run: Run): Promise<Repository | undefined> {
 
 /** Refuses uncommitted edits, which committing a story, or giving one up, would otherwise take with it. */
 export async function refuseEdits(run: Run): Promise<Repository | undefined> {
-  const repository = await idleRepository(run);
+  const repository = await requireIdleRepository(run);
   if (!repository || !run.settings.commit) return repository;
   const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
   const isOutput = findOwnOutput();
@@ -75,7 +75,7 @@ export async function enterBranch(run: Run, repository: Repository | undefined):
 /** Refuses to go on where the run's commits would not belong. A branch that the agent switched to is no obstacle. */
 export async function checkResumable(run: Run, given: Partial<Settings>, backlog: Backlog): Promise<void> {
   const branchName = run.worktree?.branch ?? run.modeData.branch ?? backlog.branchName;
-  const repository = await idleRepository(run);
+  const repository = await requireIdleRepository(run);
   if (!repository) return;
   const head = await readHead(repository);
   const inSlots = run.settings.parallel > 1 && run.tasks.every((task) => !isActive(task) || task.files.head !== head);

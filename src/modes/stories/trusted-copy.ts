@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { readBytes, replaceFile } from "../../adapters/disk/files.ts";
 import { addStory, markDone, readBacklog, setDone } from "../../adapters/records/story-file.ts";
 import { getRunFolder } from "../../adapters/store/runs.ts";
-import { landedCount, type Run } from "../../core/run.ts";
+import { countLanded, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import type { Marker } from "../../formats/stories/edit.ts";
 import { markdown } from "../../formats/stories/markdown/open.ts";
@@ -76,7 +76,7 @@ export function repairStoryFile(run: Run, store: Store): string | undefined {
 
 /** Marks the stories that have landed. The copy comes first, so that a mark is never taken for somebody's edit. */
 export function markLanded(run: Run, previous: Run | undefined, marker: Marker): void {
-  if (landedCount(run) === (previous ? landedCount(previous) : 0)) return;
+  if (countLanded(run) === (previous ? countLanded(previous) : 0)) return;
   const landed = new Set(run.tasks.filter(({ step }) => step === "done").map(({ id }) => id));
   markDone([locateCopy(run), run.file], landed, marker);
 }

@@ -1,27 +1,27 @@
 // A story is marked done when it lands, and is confirmed when its check passes on the run's final files. A run that
 // ends between the two hands the story on, or the next run would end as done with that story broken.
 import { listRunKeys, readRun } from "../../adapters/store/runs.ts";
-import { brokenTask } from "../../core/end.ts";
-import { lastLanded, type Run } from "../../core/run.ts";
+import { findBrokenTask } from "../../core/end.ts";
+import { findLastLanded, type Run } from "../../core/run.ts";
 import { newTask, type Task, union } from "../../core/task.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 
-function unconfirmedBy(earlier: Run): Run["unconfirmed"] {
+function listUnconfirmedBy(earlier: Run): Run["unconfirmed"] {
   const landed = [...earlier.unconfirmed, ...earlier.tasks.filter(({ step }) => step === "done")];
-  const wasChecked = lastLanded(earlier)?.landing.unproven?.length === 0;
+  const wasChecked = findLastLanded(earlier)?.landing.unproven?.length === 0;
   if (!wasChecked) return landed;
-  return brokenTask(earlier) ? landed.filter(({ regressed }) => regressed) : [];
+  return findBrokenTask(earlier) ? landed.filter(({ regressed }) => regressed) : [];
 }
 
 /** The stories that the last run on this file left unconfirmed, and that are still marked done. */
-export function unconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed"] {
+export function listUnconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed"] {
   // Each worktree has the file at a path of its own.
   const isSamePlan = (other: Run | undefined): boolean =>
     other?.file === run.file || (run.modeData.plan !== undefined && other?.modeData.plan === run.modeData.plan);
   const key = listRunKeys(run.directory).find((each) => each.id !== run.id && isSamePlan(readRun(each)));
   const earlier = key && readRun(key);
   const done = new Map(backlog.stories.filter((story) => story.done).map((story) => [story.id, story]));
-  return (earlier && run.settings.check ? unconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {
+  return (earlier && run.settings.check ? listUnconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {
     const own = done.get(id)?.checks;
     const named = own && union(own, run.settings.verify);
     const checks = named?.length === 0 ? then : named;
@@ -30,7 +30,7 @@ export function unconfirmedStories(run: Run, backlog: Backlog): Run["unconfirmed
 }
 
 /** For a run with no story to build: the unconfirmed ones as tasks that have landed, so that only their checks run. */
-export function asLanded(stories: Run["unconfirmed"]): Task[] {
+export function toLandedTasks(stories: Run["unconfirmed"]): Task[] {
   return stories.map(({ id, checks }, index) =>
     newTask({ id, title: id, text: "", checks, step: "done", stale: true, landing: { landedAs: index + 1 } }),
   );

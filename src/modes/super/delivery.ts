@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { appendToFile, readText, replaceFile } from "../../adapters/disk/files.ts";
-import { changedTasks, iterationCount, type Run } from "../../core/run.ts";
+import { countIterations, listChangedTasks, type Run } from "../../core/run.ts";
 import { hasEnded, type Task } from "../../core/task.ts";
 import type { Workspace } from "../../engine/ports.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
@@ -11,9 +11,9 @@ import { bullets, paragraphs, section } from "../../prompts/parts.ts";
 import { dotted, duration, spending } from "../../views/units.ts";
 import { taskResult, verdict } from "../../views/verdict.ts";
 
-export const workspaceFolder = (directory: string): string => join(directory, "workspace");
-export const finalFolder = (directory: string): string => join(workspaceFolder(directory), "final");
-export const learningsFile = ({ directory }: Pick<Run, "directory">): string => join(directory, "learnings.md");
+export const locateWorkspaceFolder = (directory: string): string => join(directory, "workspace");
+export const locateFinalFolder = (directory: string): string => join(locateWorkspaceFolder(directory), "final");
+export const locateLearningsFile = ({ directory }: Pick<Run, "directory">): string => join(directory, "learnings.md");
 
 function writeDebugFile(run: Run, task: Task): void {
   const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slugify(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
@@ -22,11 +22,11 @@ function writeDebugFile(run: Run, task: Task): void {
     ...task.effort.attemptLog,
     section("Fix plan", task.effort.fixPlan),
   );
-  replaceFile(join(workspaceFolder(run.directory), "tasks", name, "debug.md"), `${printable(text)}\n`);
+  replaceFile(join(locateWorkspaceFolder(run.directory), "tasks", name, "debug.md"), `${printable(text)}\n`);
 }
 
 /** All the agent's own learnings, then what the engine saw, so that there are always at least two. */
-function lessons(run: Run, task: Task): string[] {
+function listLessons(run: Run, task: Task): string[] {
   const setbacks = run.iterations
     .filter((iteration) => iteration.task === task.id && iteration.summary)
     .map(({ summary }) => summary);
@@ -46,7 +46,7 @@ function lessons(run: Run, task: Task): string[] {
 }
 
 function appendLearnings(run: Run, tasks: Task[]): void {
-  const known = readText(learningsFile(run));
+  const known = readText(locateLearningsFile(run));
   const entries = tasks.flatMap((task) => {
     const mark = `<!-- ${run.id} ${digest(task.id).slice(0, 6)} -->`;
     const date = new Date(run.updatedAt).toISOString().slice(0, 10);
@@ -57,14 +57,14 @@ function appendLearnings(run: Run, tasks: Task[]): void {
       outcome,
       plural(task.effort.attempts, "attempt"),
     );
-    return known?.includes(mark) ? [] : [`\n## ${title}\n${mark}\n${bullets(lessons(run, task))}\n`];
+    return known?.includes(mark) ? [] : [`\n## ${title}\n${mark}\n${bullets(listLessons(run, task))}\n`];
   });
-  if (entries.length > 0) appendToFile(learningsFile(run), (known ? "" : "# Learnings\n") + entries.join(""));
+  if (entries.length > 0) appendToFile(locateLearningsFile(run), (known ? "" : "# Learnings\n") + entries.join(""));
 }
 
 /** Keeps each task's debug.md and the project's learnings.md up to date. */
 export function recordTasks(run: Run, previous: Run | undefined): void {
-  const changed = changedTasks(run, previous);
+  const changed = listChangedTasks(run, previous);
   for (const [task, before] of changed) {
     const news =
       !before?.effort.diagnosed ||
@@ -76,7 +76,7 @@ export function recordTasks(run: Run, previous: Run | undefined): void {
   if (ended.length > 0) appendLearnings(run, ended);
 }
 
-function reportText(run: Run, setup: Setup, files: string[]): string {
+function formatReport(run: Run, setup: Setup, files: string[]): string {
   const row = (task: Task): string =>
     `${oneLine(`${task.id}: ${task.title}`, 200)}: ${oneLine(taskResult(task), 400)}, ${plural(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
   const rows = (done: boolean): string =>
@@ -90,7 +90,7 @@ function reportText(run: Run, setup: Setup, files: string[]): string {
     section("Decided", bullets([describeIntent(setup), ...setup.decisions])),
     section("Assumed", bullets(setup.assumptions) || "Nothing."),
     section("Files changed", bullets(files) || "None."),
-    section("Cost", dotted(plural(iterationCount(run), "iteration"), duration(run.elapsedMs), spending(run))),
+    section("Cost", dotted(plural(countIterations(run), "iteration"), duration(run.elapsedMs), spending(run))),
   );
 }
 
@@ -98,6 +98,6 @@ function reportText(run: Run, setup: Setup, files: string[]): string {
 export async function deliver(run: Run, setup: Setup, workspace: Workspace, tree: string): Promise<void> {
   const base = run.base ?? tree;
   const files = (await workspace.changes(base, tree)).map(({ path, status }) => `${path} (${status})`);
-  replaceFile(join(finalFolder(run.directory), "REPORT.md"), `${printable(reportText(run, setup, files))}\n`);
-  replaceFile(join(finalFolder(run.directory), "changes.patch"), await workspace.patch(base, tree));
+  replaceFile(join(locateFinalFolder(run.directory), "REPORT.md"), `${printable(formatReport(run, setup, files))}\n`);
+  replaceFile(join(locateFinalFolder(run.directory), "changes.patch"), await workspace.patch(base, tree));
 }

@@ -14,20 +14,20 @@ import { findTier, MERGE_TASK, readSetup, type Setup } from "../../formats/plan.
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { listSome, oneLine } from "../../lib/text.ts";
-import { MERGE_TEXT, partsText, superBackground } from "../../prompts/merger.ts";
+import { describeParts, describeSuperBackground, MERGE_TEXT } from "../../prompts/merger.ts";
 import { paragraphs } from "../../prompts/parts.ts";
-import { rubricText, testScope } from "../../prompts/rubric.ts";
-import { planText } from "../../prompts/story.ts";
+import { describeRubric, describeTestScope } from "../../prompts/rubric.ts";
+import { describePlan } from "../../prompts/story.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { findProjectChecks } from "../project-checks.ts";
-import { makeBriefs, openBacklog, readingPolicy, resumeBacklog } from "../stories/backlog.ts";
+import { makeBriefs, makeReadingPolicy, openBacklog, resumeBacklog } from "../stories/backlog.ts";
 import { namePlan } from "../stories/progress.ts";
 import { correctMarks, readRemaining } from "../stories/remaining.ts";
 import { enterBranch, refuseEdits } from "../stories/repository.ts";
 import { trustStoryFile } from "../stories/trusted-copy.ts";
-import { unconfirmedStories } from "../stories/unconfirmed.ts";
-import { deliver, finalFolder, learningsFile, recordTasks, workspaceFolder } from "./delivery.ts";
-import { firstPrompt, writePlan } from "./planning.ts";
+import { listUnconfirmedStories } from "../stories/unconfirmed.ts";
+import { deliver, locateFinalFolder, locateLearningsFile, locateWorkspaceFolder, recordTasks } from "./delivery.ts";
+import { buildFirstPrompt, writePlan } from "./planning.ts";
 
 const DEFAULT_ATTEMPTS = 6;
 
@@ -41,7 +41,7 @@ interface SuperOptions {
 
 const loadSetup = ({ file }: Run): Setup => readSetup(decode(readBytes(file) ?? new Uint8Array(), file).text, file);
 
-const protectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
+const listProtectedPaths = ({ protect }: Settings, setup: Setup): string[] =>
   union(protect, setup.readOnly, setup.offLimits);
 
 function makeTasks(backlog: Backlog, run: Run): Brief[] {
@@ -60,9 +60,12 @@ function makeTasks(backlog: Backlog, run: Run): Brief[] {
 }
 
 const makePolicy = ({ request, file, directory }: Run, setup: Setup): Plan["policy"] => ({
-  rubric: rubricText(findTier(setup)),
-  testScope: testScope(findTier(setup)),
-  background: paragraphs(superBackground(request, setup), planText(readPlan(file), toPathFrom(directory, file))),
+  rubric: describeRubric(findTier(setup)),
+  testScope: describeTestScope(findTier(setup)),
+  background: paragraphs(
+    describeSuperBackground(request, setup),
+    describePlan(readPlan(file), toPathFrom(directory, file)),
+  ),
   writable: setup.writable,
 });
 
@@ -73,7 +76,7 @@ function makePlan(run: Run, backlog: Backlog): Plan {
   return {
     tasks: run.modeData.planOnly ? [] : makeTasks(backlog, run),
     policy: makePolicy(run, setup),
-    settings: { attempts, protect: protectedPaths(run.settings, setup) },
+    settings: { attempts, protect: listProtectedPaths(run.settings, setup) },
   };
 }
 
@@ -82,9 +85,9 @@ function withPlan(run: Run, backlog: Backlog): Run {
   return {
     ...run,
     tasks: tasks.map(newTask),
-    unconfirmed: unconfirmedStories(run, backlog),
+    unconfirmed: listUnconfirmedStories(run, backlog),
     warnings: union(run.warnings, backlog.warnings),
-    policy: { ...run.policy, ...policy, ...readingPolicy(backlog, run) },
+    policy: { ...run.policy, ...policy, ...makeReadingPolicy(backlog, run) },
     settings: { ...run.settings, ...settings },
   };
 }
@@ -92,11 +95,11 @@ function withPlan(run: Run, backlog: Backlog): Run {
 export async function newSuper({ settings, ...start }: Start, { setup, planOnly, plan }: SuperOptions): Promise<Run> {
   const { directory } = start;
   const inGit = (await findRepository(directory)) !== undefined;
-  const workdir = inGit ? directory : finalFolder(directory);
-  const file = plan ?? join(workspaceFolder(directory), "plan.json");
-  const delivered = ["REPORT.md", "changes.patch"].map((name) => join(finalFolder(directory), name));
-  const kept = ["plan.json", "tasks", "earlier"].map((name) => join(workspaceFolder(directory), name));
-  const own = [...new Set([file, learningsFile(start), ...delivered, ...kept])];
+  const workdir = inGit ? directory : locateFinalFolder(directory);
+  const file = plan ?? join(locateWorkspaceFolder(directory), "plan.json");
+  const delivered = ["REPORT.md", "changes.patch"].map((name) => join(locateFinalFolder(directory), name));
+  const kept = ["plan.json", "tasks", "earlier"].map((name) => join(locateWorkspaceFolder(directory), name));
+  const own = [...new Set([file, locateLearningsFile(start), ...delivered, ...kept])];
   const run = newRun({
     ...start,
     mode: "super",
@@ -127,7 +130,12 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
 function createWorkdir({ directory, workdir, file }: Run): void {
   if (existsSync(workdir)) return;
   mkdirSync(workdir, { recursive: true });
-  const ours = [workspaceFolder(directory), learningsFile({ directory }), file, join(directory, ".opencode")];
+  const ours = [
+    locateWorkspaceFolder(directory),
+    locateLearningsFile({ directory }),
+    file,
+    join(directory, ".opencode"),
+  ];
   for (const name of listFolder(directory).filter((entry) => !ours.includes(join(directory, entry)))) {
     cpSync(join(directory, name), join(workdir, name), { recursive: true, verbatimSymlinks: true });
   }
@@ -139,7 +147,7 @@ async function recall(run: Run, task: Task): Promise<string> {
     run.tasks
       .filter((other) => other !== task && (other.step === "done") === done)
       .map(({ id, title }) => `${id}: ${title}`);
-  return partsText(titles(true), titles(false));
+  return describeParts(titles(true), titles(false));
 }
 
 export const superMode: ModeDefinition = {
@@ -155,14 +163,14 @@ export const superMode: ModeDefinition = {
     const resumption = await resumeBacklog(run, given, makeTasks);
     if (isPlanning(run)) return resumption;
     const setup = loadSetup(run);
-    const settings = { ...resumption.settings, protect: protectedPaths(resumption.settings, setup) };
+    const settings = { ...resumption.settings, protect: listProtectedPaths(resumption.settings, setup) };
     return { ...resumption, settings, policy: { ...resumption.policy, ...makePolicy({ ...run, settings }, setup) } };
   },
 
-  preview: async (run, task) => (isPlanning(run) ? firstPrompt(run) : recall(run, task)),
+  preview: async (run, task) => (isPlanning(run) ? buildFirstPrompt(run) : recall(run, task)),
 
   open: (run, { store, ask }) => ({
-    ...openBacklog(run, store, [learningsFile(run)], recordTasks),
+    ...openBacklog(run, store, [locateLearningsFile(run)], recordTasks),
     recall,
     async plan(current, planning) {
       await writePlan(current, planning, ask);

@@ -16,9 +16,9 @@ import {
   setupSchema,
 } from "../../formats/plan.ts";
 import { InputError, orInputError, UnusableReplies } from "../../lib/errors.ts";
-import { brainstormPrompt, type PlannerFacts, planPrompt, type Rejection } from "../../prompts/planner.ts";
+import { buildBrainstormPrompt, buildPlanPrompt, type PlannerFacts, type Rejection } from "../../prompts/planner.ts";
 import type { Ask, Question } from "../mode.ts";
-import { learningsFile, workspaceFolder } from "./delivery.ts";
+import { locateLearningsFile, locateWorkspaceFolder } from "./delivery.ts";
 import { interview } from "./interview.ts";
 import { findTooling } from "./tooling.ts";
 
@@ -68,7 +68,7 @@ function gatherFacts(run: Run, tooling: Map<string, string>): PlannerFacts {
     environment: environment.map(([name, value]) => `${name}: ${value ?? "none found"}`).join("\n"),
     testCommand: run.settings.verify[0] ?? run.projectChecks.find(({ kind }) => kind === "tests")?.command,
     tooling: [...tooling].map(([name, description]) => (description ? `${name}: ${description}` : name)),
-    learnings: readText(learningsFile(run)) ?? "",
+    learnings: readText(locateLearningsFile(run)) ?? "",
   };
 }
 
@@ -83,7 +83,7 @@ function listAnswers(setup: Setup): string[] {
   return [...setup.decisions, describeIntent(setup), ...decided];
 }
 
-function planFromReply(
+function readPlanReply(
   reply: string,
   run: Run,
   facts: PlannerFacts,
@@ -107,9 +107,9 @@ function planFromReply(
   return formatPlan(run.request, setup, equipped, Date.now());
 }
 
-export function firstPrompt(run: Run): string {
+export function buildFirstPrompt(run: Run): string {
   const facts = gatherFacts(run, findTooling(run.directory));
-  return run.modeData.setup === "brainstorm" ? brainstormPrompt(facts) : planPrompt(facts, undefined);
+  return run.modeData.setup === "brainstorm" ? buildBrainstormPrompt(facts) : buildPlanPrompt(facts, undefined);
 }
 
 /** Takes a request through set-up to a valid plan, and writes that to the run's story file. */
@@ -139,20 +139,21 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
     if ((run.modeData.setup ?? (await answer(WHO_DECIDES, timeLimit, "oneshot"))) === "brainstorm") {
       notes.brainstorm ??= await askPlanner(
         planning,
-        (rejection) => brainstormPrompt(facts, rejection),
+        (rejection) => buildBrainstormPrompt(facts, rejection),
         (reply) => readJsonReply(reply, brainstormSchema),
       );
       const offered = notes.brainstorm.tooling.filter((name) => tooling.has(name)).slice(0, 4);
       decided = await interview({ ...notes.brainstorm, tooling: offered }, answer, run.settings.attempts);
     }
-    const prompt = (rejection?: Rejection): string => planPrompt(facts, decided && listAnswers(decided), rejection);
-    notes.plan = await askPlanner(planning, prompt, (reply) => planFromReply(reply, run, facts, decided, tooling));
+    const prompt = (rejection?: Rejection): string =>
+      buildPlanPrompt(facts, decided && listAnswers(decided), rejection);
+    notes.plan = await askPlanner(planning, prompt, (reply) => readPlanReply(reply, run, facts, decided, tooling));
     save();
   }
   const earlier = readBytes(run.file);
   // An earlier plan may hold a person's edits.
   if (earlier && earlier.toString("utf8") !== notes.plan) {
-    replaceFile(join(workspaceFolder(run.directory), "earlier", `plan-${makeUniqueName()}.json`), earlier);
+    replaceFile(join(locateWorkspaceFolder(run.directory), "earlier", `plan-${makeUniqueName()}.json`), earlier);
   }
   replaceFile(run.file, notes.plan);
 }

@@ -6,7 +6,7 @@ import { parseFrontMatter } from "../../formats/front-matter.ts";
 import { InputError, orInputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 
-function describe(file: string): string | undefined {
+function readDescription(file: string): string | undefined {
   const text = readText(file);
   if (!text) return text;
   const parsed = orInputError(() => parseFrontMatter(text, file));
@@ -28,7 +28,7 @@ export function findTooling(directory: string): Map<string, string> {
   )) {
     for (const entry of listFolder(folder).sort()) {
       const name = basename(entry, ".md");
-      const description = describe(entry === name ? join(folder, entry, "SKILL.md") : join(folder, entry));
+      const description = readDescription(entry === name ? join(folder, entry, "SKILL.md") : join(folder, entry));
       // Our own skills are left out, since they would only start another run.
       if (description !== undefined && !found.has(name) && !/^(ralph-loop|super-ralph)$/.test(name))
         found.set(name, description);

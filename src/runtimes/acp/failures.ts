@@ -1,6 +1,6 @@
 // What an ACP agent's errors mean. Each agent passes on its provider's errors in its own way.
 import * as z from "zod";
-import { providerFailure } from "../../core/provider-errors.ts";
+import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { getMessage } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
@@ -32,7 +32,7 @@ interface AgentError {
 
 function interpret({ message, code = 0, details, retryAfterMs }: AgentError, { login }: Profile): Failure {
   const status = code >= 400 && code < 600 ? code : Number(STATUS.exec(message)?.[1]) || undefined;
-  const known = providerFailure({ message, details, status, retryAfterMs });
+  const known = interpretProviderError({ message, details, status, retryAfterMs });
   const words = oneLine(message, 220).replace(/\.$/, "");
   // A limit on spending that names no end needs a person.
   if (code === QUOTA_EXCEEDED && (retryAfterMs || known?.cause !== "credit"))

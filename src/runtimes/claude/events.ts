@@ -1,6 +1,6 @@
 // The events of `claude -p --output-format stream-json` that matter here.
 import * as z from "zod";
-import { providerFailure } from "../../core/provider-errors.ts";
+import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { oneLine } from "../../lib/text.ts";
 import { toRetryDelay } from "../output.ts";
@@ -99,7 +99,7 @@ export function readClaudeFailure(result: ClaudeEvent<{ type: "result" }>, { nam
   const message = oneLine(result.result || result.errors.join(" ") || result.subtype, 600);
   if (OVERFLOWS.includes(result.terminal_reason ?? "")) return { kind: "overflow", message };
   const status = result.api_error_status ?? undefined;
-  const failure = providerFailure({ message, status, details: name, ...toRetryDelay(resetsAt) });
+  const failure = interpretProviderError({ message, status, details: name, ...toRetryDelay(resetsAt) });
   if (failure) return failure;
   const advised = `${message.replace(/\.$/, "")}. Run \`claude\` to check its login and settings.`;
   if (name === "authentication_failed") return { kind: "permanent", cause: "login", message: advised };

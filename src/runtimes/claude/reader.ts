@@ -1,4 +1,4 @@
-import { providerFailure } from "../../core/provider-errors.ts";
+import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure, TurnEnd } from "../../core/turn.ts";
 import type { ToolCall } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
@@ -158,7 +158,8 @@ export class ClaudeReader implements Reader {
 
   private onRetry({ attempt, error, error_status, retry_delay_ms }: ClaudeEvent<{ subtype: "api_retry" }>): void {
     const message = `The provider's answer: ${error.replaceAll("_", " ")}`;
-    if (error_status === 401 && attempt > LOGIN_RETRIES) this.rejection = providerFailure({ message, status: 401 });
+    if (error_status === 401 && attempt > LOGIN_RETRIES)
+      this.rejection = interpretProviderError({ message, status: 401 });
     else this.report({ kind: "retrying", message, waitMs: Math.round(retry_delay_ms) });
   }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Settings } from "../../core/settings.ts";
-import { sandboxMode } from "../../core/settings.ts";
+import { getSandboxMode } from "../../core/settings.ts";
 import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import { toFailedEnd } from "../output.ts";
@@ -24,7 +24,7 @@ const BOUNDED_RETRIES = ["-c", "features.unbounded_connection_retries=false"];
 /** With `auto`, in the `workspace-write` sandbox, Codex's own reviewer decides what it would ask a person. */
 function buildWritingArguments(options: CodexOptions): string[] {
   if (options.readOnlyLauncher) return ["--sandbox", IN_OUR_SANDBOX, ...NEVER_ASK];
-  const sandbox = sandboxMode(options);
+  const sandbox = getSandboxMode(options);
   return options.auto && sandbox === "workspace-write" ? ["--approve-for-me"] : ["--sandbox", sandbox, ...NEVER_ASK];
 }
 
@@ -51,7 +51,7 @@ export function createCodexAgent(options: CodexOptions): Agent {
   const warned = new Set<string>();
   return createProgramAgent(async (request, listener, signal) => {
     const { directory, model, session } = request;
-    const sandboxed = !request.readOnly && sandboxMode(options) === "workspace-write" && !options.readOnlyLauncher;
+    const sandboxed = !request.readOnly && getSandboxMode(options) === "workspace-write" && !options.readOnlyLauncher;
     const report: Report = (activity) => {
       listener(activity);
       if (!sandboxed || activity.kind !== "result") return;

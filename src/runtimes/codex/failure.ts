@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { providerFailure } from "../../core/provider-errors.ts";
+import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { oneLine } from "../../lib/text.ts";
 import { toRetryDelay } from "../output.ts";
@@ -23,7 +23,7 @@ const extractStatus = (said: string): number | undefined =>
 /** What the error in a notice such as "Reconnecting... 1/5 (unexpected status 402 …)" means, if that can be told. */
 export function readRetryFailure(notice: string): Failure | undefined {
   const message = /\((.*)\)$/s.exec(notice)?.[1] ?? "";
-  return providerFailure({ message, status: extractStatus(message) });
+  return interpretProviderError({ message, status: extractStatus(message) });
 }
 
 /** `said` is the message of `turn.failed`: Codex's own words or the provider's, never the agent's. */
@@ -34,7 +34,7 @@ export function readCodexFailure(said: string, { info, resetsAt }: Clues): Failu
   if (name === "context_window_exceeded" || said.startsWith("Codex ran out of room"))
     return { kind: "overflow", message };
   const status = connection?.http_status_code ?? extractStatus(said);
-  const failure = providerFailure({ message: said, status, details: name, ...toRetryDelay(resetsAt) });
+  const failure = interpretProviderError({ message: said, status, details: name, ...toRetryDelay(resetsAt) });
   if (failure) return failure;
   if (connection) return { kind: "transient", message };
   const remedy = "Check the model's name, `codex login status` and Codex's config.toml.";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { namedModels } from "../../core/models.ts";
+import { listNamedModels } from "../../core/models.ts";
 import type { Run } from "../../core/run.ts";
 import { findBlindBudget, refuseBlindBudget } from "../../core/uncounted.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -71,7 +71,7 @@ export async function lookUpModels(opening: Opening): Promise<string> {
   const server = await openServer(opening);
   const { isPriced, configured } = await readCatalogue(server, opening.run.directory).finally(server.close);
   if (isPriced.size === 0) throw new Error("OpenCode has no model provider. Add one with `opencode auth login`.");
-  const wanted = namedModels({ ...settings, model: settings.model ?? configured });
+  const wanted = listNamedModels({ ...settings, model: settings.model ?? configured });
   const missing = wanted.filter((name) => !isPriced.has(dropVariant(name)));
   if (missing.length > 0)
     throw new InputError(
@@ -85,7 +85,7 @@ export async function refuseUnpricedModels(server: Server, { settings, directory
   if (!findBlindBudget(settings, ["price"])?.remedy) return;
   const { isPriced, configured, hasAgentModel } = await readCatalogue(server, directory);
   const model = settings.model ?? (hasAgentModel ? undefined : configured);
-  const unpriced = namedModels({ ...settings, model }).find((name) => isPriced.get(dropVariant(name)) === false);
+  const unpriced = listNamedModels({ ...settings, model }).find((name) => isPriced.get(dropVariant(name)) === false);
   if (unpriced) refuseBlindBudget(settings, unpriced, ["price"]);
   if (isPriced.size > 0 && ![...isPriced.values()].includes(true))
     refuseBlindBudget(settings, "each of OpenCode's models", ["price"]);

@@ -2,7 +2,7 @@
 
 import type { Finding, Ruling } from "../../core/proof.ts";
 import type { Requirement } from "../../core/review/state.ts";
-import { isDone, landedCount, type Run } from "../../core/run.ts";
+import { countLanded, isDone, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
@@ -78,7 +78,7 @@ const dependencyLine = ({ manifest, group, requirement, was }: Dependency): stri
   `${was ? "Changed" : "New"} dependency: ${requirement}${was ? `, from ${was}` : ""} (${manifest}, ${group})`;
 
 function movedLine(run: Run): Field {
-  const hasMoved = run.final && landedCount(run) > 0 && hasMovedOn(run);
+  const hasMoved = run.final && countLanded(run) > 0 && hasMovedOn(run);
   return hasMoved && "The files were rewound or undone after the verdict, which is not about them as they are now.";
 }
 

@@ -1,7 +1,7 @@
 // A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
 
 import { type Change, sumChanges } from "../../core/change.ts";
-import { isDone, iterationCount, landedCount, type Run } from "../../core/run.ts";
+import { countIterations, countLanded, isDone, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
@@ -184,8 +184,8 @@ export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask
     figures: present([
       namesTasks && run.tasks.length > 0 && tasksDone(run),
       run.metric
-        ? `${landedCount(run)} of ${plural(iterationCount(run), "try", "tries")} kept`
-        : plural(iterationCount(run), "iteration"),
+        ? `${countLanded(run)} of ${plural(countIterations(run), "try", "tries")} kept`
+        : plural(countIterations(run), "iteration"),
       duration(run.elapsedMs),
       spending(run),
       total && changeSize(sumChanges(total.changes)),

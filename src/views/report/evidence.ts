@@ -1,7 +1,7 @@
 // Which of a run's verdicts speak of its files. A task keeps its last verdict whatever became of the files afterwards.
 import type { ProbeRun } from "../../checks/probes.ts";
 import type { Requirement } from "../../core/review/state.ts";
-import { isDone, lastLanded, latestTree, openIteration, type Run } from "../../core/run.ts";
+import { findLastLanded, findLatestTree, findOpenIteration, isDone, type Run } from "../../core/run.ts";
 import { isActive, type Task } from "../../core/task.ts";
 import { describeNoSandbox, type ProbeRow, toShownProbe } from "../probes.ts";
 import type { RequirementRow } from "../requirements.ts";
@@ -36,7 +36,7 @@ export function listUnverified({ tasks }: Run): { task: Task; requirement: Requi
 export const isFullyVerified = (run: Run): boolean => isDone(run) && listUnverified(run).length === 0;
 
 export function hasMovedOn(run: Run): boolean {
-  return run.undoneTree !== undefined && run.undoneTree !== lastLanded(run)?.files.tree;
+  return run.undoneTree !== undefined && run.undoneTree !== findLastLanded(run)?.files.tree;
 }
 
 /** An undo or a rewind took the story out before the run went on. */
@@ -69,9 +69,9 @@ function showRepeated(task: Task, tree: string): Shown {
 
 /** A loop's later task may well undo what an earlier one was asked for, so only a verdict on these very files counts. */
 function showOfLoop(run: Run, inPullRequest: boolean): Shown[] {
-  const tree = latestTree(inPullRequest ? { ...run, undoneTree: undefined } : run);
+  const tree = findLatestTree(inPullRequest ? { ...run, undoneTree: undefined } : run);
   const active = run.tasks.find(isActive);
-  const isMidTurn = active && ["work", "checkpoint"].includes(active.step) && openIteration(run, active);
+  const isMidTurn = active && ["work", "checkpoint"].includes(active.step) && findOpenIteration(run, active);
   if (!tree || isMidTurn) return [];
   if (active?.review.tree === tree) return [showWhole(active)];
   const landed = run.tasks.find((task) => wasApproved(task) && task.files.tree === tree);

@@ -1,7 +1,7 @@
 // What of a run can be merged, and where the rest of it is.
 import { withoutChangeSummary } from "../../core/change-summary.ts";
-import { brokenTask } from "../../core/end.ts";
-import { getWorkBranch, isDone, lastLanded, type Run } from "../../core/run.ts";
+import { findBrokenTask } from "../../core/end.ts";
+import { findLastLanded, getWorkBranch, isDone, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
@@ -46,7 +46,7 @@ function describeFiles(run: Run, fate: Fate): Field {
 function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | undefined, fate: Fate): Field {
   const tasks = listTasksThatAre(run, fate, "unmerged");
   if (tasks.length === 0) return false;
-  const broken = brokenTask(run);
+  const broken = findBrokenTask(run);
   if (broken) return `Do not merge yet: the check of ${oneLine(broken.id, 60)} fails on the final files.`;
   if (tasks.every(({ files, commit }) => files.changed.length === 0 && !commit))
     return "Nothing to merge: the work changed no file.";
@@ -54,7 +54,7 @@ function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | un
     if (run.final && hasMovedOn(run)) return "Nothing to merge: the files were rewound, and are not the proven ones.";
     if (fate.isDiscarded) return "Nothing to merge: the change is no longer in your files.";
   }
-  const unproven = lastLanded(run)?.landing.unproven;
+  const unproven = findLastLanded(run)?.landing.unproven;
   // Each gain passed every check on top of the one before it.
   const isConfirmed = unproven ? unproven.length === 0 : listLanded(run).length === 1 || run.metric !== undefined;
   return toSentences(

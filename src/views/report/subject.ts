@@ -1,5 +1,5 @@
 // Which files a result is about. A check may have run on other files than those that the user has now.
-import { latestTree, type Run } from "../../core/run.ts";
+import { findLatestTree, type Run } from "../../core/run.ts";
 import type { Total } from "../../formats/total.ts";
 import { oneLine } from "../../lib/text.ts";
 
@@ -24,7 +24,7 @@ function nameSnapshot(run: Run, tree: string): string {
 export function describeSubject(run: Run, total: Total | undefined, tree: string, hasChangedSince: boolean): Subject {
   // A turn that was cut short has changed files that no iteration knows of.
   const isAsStopped = !total || (run.policy.namesTasks ? !total.unproven : total.tree === tree);
-  const isLatest = run.status !== "running" && tree === latestTree(run);
+  const isLatest = run.status !== "running" && tree === findLatestTree(run);
   return { name: nameSnapshot(run, tree), isCurrent: isLatest && isAsStopped && !hasChangedSince };
 }
 

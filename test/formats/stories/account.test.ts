@@ -7,7 +7,7 @@ import { describeReading, nameGuessedAway } from "../../../src/formats/stories/a
 import { withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
-import { storyText } from "../../../src/prompts/story.ts";
+import { describeStory } from "../../../src/prompts/story.ts";
 import { scaleRuns } from "../../support/wide.ts";
 import { fixture } from "./fixtures.ts";
 
@@ -51,7 +51,7 @@ describe("any plan", () => {
         expect(own, line).toHaveLength(1);
         const [place] = own;
         if (place.fate === "story") expect(byId.get(place.story).title).toContain(word);
-        if (place.fate === "part") expect(storyText(byId.get(place.story))).toContain(word);
+        if (place.fate === "part") expect(describeStory(byId.get(place.story))).toContain(word);
         const isOpenBox = !/^#|\[x\]/.test(line);
         if (place.fate === "left-out" && isOpenBox && !hasNoWork) expect(nameGuessedAway(plan.account)).not.toBe("");
       }

@@ -7,7 +7,7 @@ import { nameStory } from "../../../src/formats/builds.ts";
 import { createMarker, withDone, withEdit, withStory } from "../../../src/formats/stories/edit.ts";
 import { orderForRun } from "../../../src/formats/stories/order.ts";
 import { parseBacklog } from "../../../src/formats/stories/parse.ts";
-import { backlogText, storyText } from "../../../src/prompts/story.ts";
+import { describeBacklog, describeStory } from "../../../src/prompts/story.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
 import { fixture, fixtureNames } from "./fixtures.ts";
 
@@ -75,7 +75,7 @@ describe("each format", () => {
     ["tasks.yaml", ["Keep it all in one file", "from the seed list", "# Not a comment", "Pick a bed"], "forecast"],
   ])("all that %s says of a story reaches the agent", (name, texts, other) => {
     const plan = readPlan(saved(name));
-    const prompt = storyText(orderForRun(plan.stories)[0]) + backlogText(plan, name);
+    const prompt = describeStory(orderForRun(plan.stories)[0]) + describeBacklog(plan, name);
     for (const text of texts) expect(prompt).toContain(text);
     expect(prompt).not.toContain(other);
   });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { providerFailure } from "../../../core/provider-errors.ts";
+import { interpretProviderError } from "../../../core/provider-errors.ts";
 import type { Failure } from "../../../core/turn.ts";
 import { parseJson } from "../../../lib/json.ts";
 import type { HostError } from "./events.ts";
@@ -16,7 +16,7 @@ export const extractWords = (message: string): string =>
 
 /** What the error behind one of the host's retries means. The host tells only its message. */
 export const readRetryFailure = (message: string): Failure | undefined =>
-  providerFailure({ message: extractWords(message), details: message });
+  interpretProviderError({ message: extractWords(message), details: message });
 
 function readHostFailure(name: string, message: string): Failure | undefined {
   if (name === "ContextOverflowError") return { kind: "overflow", message };
@@ -37,9 +37,11 @@ export function readFailure({ name, data }: HostError): Failure {
   const retryAfterMs = Number(data.responseHeaders?.["retry-after"]) * 1000 || undefined;
   const details = `${said} ${data.responseBody ?? ""}`;
   const failure =
-    readHostFailure(name, message) ?? providerFailure({ message, status: data.statusCode, details, retryAfterMs });
+    readHostFailure(name, message) ??
+    interpretProviderError({ message, status: data.statusCode, details, retryAfterMs });
   // The host knows of providers that give a passing fault such a status as 404.
-  const byStatusAlone = failure?.kind === "permanent" && providerFailure({ message, details })?.kind !== "permanent";
+  const byStatusAlone =
+    failure?.kind === "permanent" && interpretProviderError({ message, details })?.kind !== "permanent";
   if (failure && !(data.isRetryable && (byStatusAlone || failure.kind === "unknown"))) return failure;
   // A provider that breaks off its answer had taken the key, the model and the request.
   const brokeOff = name === "APIError" || data.isRetryable || parseJson(streamErrorSchema, said) !== undefined;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { providerFailure } from "../../../core/provider-errors.ts";
+import { interpretProviderError } from "../../../core/provider-errors.ts";
 import type { Failure } from "../../../core/turn.ts";
 import { tokensSchema } from "../steps.ts";
 import type { EchoTest } from "../stream.ts";
@@ -84,7 +84,7 @@ export function readFailure(error: z.infer<typeof errorSchema>): Failure {
     };
   // The host's own type comes second: it takes an unknown model behind a 503 for an outage.
   const details = `${error.message} ${error.response?.body ?? ""}`;
-  const failure = providerFailure({ message, status, details, retryAfterMs });
+  const failure = interpretProviderError({ message, status, details, retryAfterMs });
   if (failure) return failure;
   if (TRANSIENT.includes(type)) return { kind: "transient", message, retryAfterMs };
   if (type !== "provider.auth") return { kind: "unknown", message };
