@@ -14,17 +14,24 @@ test("a write that the system cuts short fails, and leaves the old content and n
     replaceFile("prd.json", "x".repeat(100000));`);
   const limited = ["-c", 'ulimit -f 8 && exec "$0" "$1"', process.execPath, writer];
   expect(spawnSync("sh", limited, { cwd: folder, encoding: "utf8" }).stderr).toContain("EFBIG");
-  expect([readdirSync(folder), read(folder, "prd.json")]).toEqual([["prd.json"], "old"]);
+  expect({ entries: readdirSync(folder), "prd.json": read(folder, "prd.json") }).toEqual({
+    entries: ["prd.json"],
+    "prd.json": "old",
+  });
 });
 
-test("it makes the folder, follows a symlink and keeps the mode", () => {
+test("a write makes the folder, follows a symlink and keeps the mode", () => {
   const folder = scratch();
   const [file, link] = [join(folder, "new/file"), join(folder, "link")];
   replaceFile(file, "one");
   chmodSync(file, 0o664);
   symlinkSync(file, link);
   replaceFile(link, Buffer.from("two"));
-  expect([read(file, ""), statSync(file).mode & 0o777, lstatSync(link).isSymbolicLink()]).toEqual(["two", 0o664, true]);
+  expect({
+    content: read(file, ""),
+    mode: statSync(file).mode & 0o777,
+    isLink: lstatSync(link).isSymbolicLink(),
+  }).toEqual({ content: "two", mode: 0o664, isLink: true });
 });
 
 test("only the given process's drafts are removed", () => {

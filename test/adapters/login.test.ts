@@ -11,5 +11,5 @@ test.each([
   ["a login that the user removed stays away", { b: base.b }, withA(fresh), { b: base.b }],
   ["one that the agent removed stays", base, {}, base],
   ["no other field comes back", base, { ...withA({ type: "wellknown", url: "x" }), b: { key: "2" }, c: {} }, base],
-  ["nor a token of another type", base, withA({ access: { run: "x" } }), base],
+  ["a token of another type does not come back", base, withA({ access: { run: "x" } }), base],
 ])("%s", (_, users, agents, expected) => expect(withRefreshedTokens(users, base, agents)).toEqual(expected));

@@ -11,5 +11,8 @@ test("after a crash, a note of version 1 tells the user's settings from those th
   writeFiles(record, { "sandbox.json": note.replace("PROJECT", top) });
   const sealed = await openSealed({ top, directory: top, repository: undefined, record, allowed: [] });
   expect(sealed.removeNew()).toEqual([expect.stringMatching(/^\.mcp\.json .* was moved/)]);
-  expect([read(top, "opencode.json"), read(top, ".mcp.json")]).toEqual(["mine", undefined]);
+  expect({ "opencode.json": read(top, "opencode.json"), ".mcp.json": read(top, ".mcp.json") }).toEqual({
+    "opencode.json": "mine",
+    ".mcp.json": undefined,
+  });
 });

@@ -102,7 +102,10 @@ test("clean-up removes clones and nothing else", async () => {
 
   for (const repo of [one, "..", clonesFolder()]) expect((await call("cleanup", { repo })).removed).toEqual([]);
   expect((await call("cleanup", { repo: urlOf(one) })).removed).toHaveLength(1);
-  expect([existsSync(first.path), existsSync(second.path)]).toEqual([false, true]);
+  expect({ firstExists: existsSync(first.path), secondExists: existsSync(second.path) }).toEqual({
+    firstExists: false,
+    secondExists: true,
+  });
   expect((await call("cleanup", { repo: "all" })).removed).toHaveLength(2);
   expect(readdirSync(clonesFolder())).toEqual(["notes.txt"]);
   expect(git(one, "status", "--porcelain")).toBe("");

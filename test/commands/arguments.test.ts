@@ -87,7 +87,7 @@ test.each<[string[], string, string, object]>([
   [["stories", "run", "a b.json", "--no-commit"], "stories run", "a b.json", { commit: false }],
 ])("the shell reads %j", (argv, name, text, options) => {
   const { command, input } = readArgv(argv);
-  expect([command.name, input.text, input.options]).toEqual([name, text, options]);
+  expect({ name: command.name, text: input.text, options: input.options }).toEqual({ name, text, options });
 });
 
 test("fuzz: any arguments give a result or a one-line InputError, and the task is a piece of what was typed", () => {

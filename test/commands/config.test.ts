@@ -31,10 +31,13 @@ test("a flag beats the project's file, which beats the plugin's options", () => 
 
 test("a standing model is not passed to another runtime", () => {
   const host = { directory: withConfig('{ "model": "acme/large" }') };
-  expect([resolveSettings({}, host).model, resolveSettings({ runtime: "codex" }, host).model]).toEqual([
-    "acme/large",
-    undefined,
-  ]);
+  expect({
+    byDefault: resolveSettings({}, host).model,
+    onCodex: resolveSettings({ runtime: "codex" }, host).model,
+  }).toEqual({
+    byDefault: "acme/large",
+    onCodex: undefined,
+  });
 });
 
 test("the config of version 1 opens, also as UTF-16", () => {
@@ -75,7 +78,7 @@ test("commands/ defines exactly the table's slash commands", () => {
 test("every command and skill has sound front matter, and the plugin reads from it what a YAML parser does", () => {
   for (const { file, description, body } of [...slashCommands(), skill()]) {
     const parsed = parseFrontMatter(read(file, "")!, file);
-    expect([description, body]).toEqual([parsed.data.description, parsed.body.trim()]);
+    expect({ description, body }).toEqual({ description: parsed.data.description, body: parsed.body.trim() });
   }
   const forOtherHosts = readdirSync(join(repository, "integrations"), { recursive: true }).filter((path) =>
     /(SKILL|commands.*)\.md$/.test(path),

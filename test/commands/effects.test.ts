@@ -212,16 +212,16 @@ test.each(["-- stop", "stop the leak", "list -- users", "Refactor", "super refac
   },
 );
 
-test("so it is in a slash command, where quotes make the word a task", () => {
+test("in a slash command, quotes make a command's name a task", () => {
   const slash = (typed: string, name = "ralph-loop") =>
     readSlash(typed, COMMANDS.find((command) => command.slash === name)!).text;
   for (const typed of ["stop", "stop --run 12ab", "--max 2 Stop"])
     expect(() => slash(typed)).toThrow('"/ralph-pause" or "/cancel-ralph"? To make it a task, put it in quotes.');
   expect(() => slash("status", "super-ralph")).toThrow('"/ralph-status"');
   expect(() => slash("logs -f")).toThrow('"ralph-loop logs"');
-  expect([slash('"stop"'), slash("stop the leak"), slash("stop", "ralph-hint")]).toEqual([
-    "stop",
-    "stop the leak",
-    "stop",
-  ]);
+  expect({ quoted: slash('"stop"'), inSentence: slash("stop the leak"), inHint: slash("stop", "ralph-hint") }).toEqual({
+    quoted: "stop",
+    inSentence: "stop the leak",
+    inHint: "stop",
+  });
 });

@@ -103,7 +103,10 @@ describe("rewind", () => {
       expect((await ralph(directory, ["report"])).text).toContain(
         "! The files were rewound or undone after the verdict",
       );
-      expect([commits(directory).length, passed(directory)]).toEqual([2, ["b", "c"]]);
+      expect({ commits: commits(directory).length, passed: passed(directory) }).toEqual({
+        commits: 2,
+        passed: ["b", "c"],
+      });
     },
   );
 
@@ -117,7 +120,10 @@ describe("rewind", () => {
       ralph(directory, ["resume", "--hint", "Again"], { worker: ({ sh }) => sh("echo right > a.txt") });
     await expect(again()).rejects.toThrow(/A rewind has changed a\.txt.*ralph-loop rewind back/);
     await ralph(directory, ["rewind", "back"]);
-    expect([(await again()).run.status, passed(directory)]).toEqual(["approved", ["a"]]);
+    expect({ status: (await again()).run.status, passed: passed(directory) }).toEqual({
+      status: "approved",
+      passed: ["a"],
+    });
   });
 
   test("what it brings back is the agent's work, and is proven as such", async () => {
@@ -131,7 +137,10 @@ describe("rewind", () => {
     await ralph(directory, ["rewind", "1"]);
     const { run, turns } = await ralph(directory, ["resume", "--max", "3"]);
     expect(turns[0].prompt).toContain("The user has put them back to iteration 1.");
-    expect([run.status, run.iterations[2].summary]).toEqual(["max_reached", expect.stringContaining("removed a test")]);
+    expect({ status: run.status, summary: run.iterations[2].summary }).toEqual({
+      status: "max_reached",
+      summary: expect.stringContaining("removed a test"),
+    });
   });
 });
 
@@ -216,7 +225,7 @@ describe("resume --hint", () => {
       worker: ({ n, sh }) =>
         sh(n === 1 ? "mv test/legacy.test.js test/gone" : "mv test/gone test/legacy.test.js; echo A > note.txt"),
     });
-    expect([run.id, run.status]).toEqual([first.run.id, "approved"]);
+    expect({ id: run.id, status: run.status }).toEqual({ id: first.run.id, status: "approved" });
     expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["passed", "refused", "passed"]);
     expect(turns[0].prompt).toMatch(/## Task\nShout it\n[^]*Add a note/);
     await expect(ralph(directory, ["resume", "--hint", "More"])).rejects.toThrow('resume --max 13 --hint "…"');
@@ -236,10 +245,13 @@ describe("resume --hint", () => {
     expect(git(directory, "log", "--format=%s", "--name-only", `main..${branch}`)).toBe(
       "Add b\n\nb.txt\nWork\n\ntask.txt",
     );
-    expect([git(directory, "status", "--short"), git(directory, "worktree", "list").split("\n").length]).toEqual([
-      " M README.md",
-      1,
-    ]);
+    expect({
+      gitStatus: git(directory, "status", "--short"),
+      worktrees: git(directory, "worktree", "list").split("\n").length,
+    }).toEqual({
+      gitStatus: " M README.md",
+      worktrees: 1,
+    });
     git(directory, "branch", "-q", "-D", branch);
     await expect(ralph(directory, ["resume", "--hint", "Add c"])).rejects.toThrow("is gone");
   });
@@ -252,10 +264,10 @@ describe("resume --hint", () => {
         worker: ({ id, sh }) => sh(`echo built > ${id === "b" ? "wrong" : id}.txt`),
       });
       const { run, turns } = await ralph(directory, ["resume", "--hint", "Name it b.txt"], BUILDER);
-      expect([run.status, turns.filter(({ role }) => role === "worker").map(({ id }) => id)]).toEqual([
-        "approved",
-        ["b", "c"],
-      ]);
+      expect({ status: run.status, ids: turns.filter(({ role }) => role === "worker").map(({ id }) => id) }).toEqual({
+        status: "approved",
+        ids: ["b", "c"],
+      });
       expect(turns[0].prompt).toContain("Guidance from the user\n- Name it b.txt");
       expect(turns[0].prompt).not.toContain("their edits are in the files");
 

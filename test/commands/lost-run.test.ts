@@ -39,13 +39,13 @@ test("a loop whose folder was renamed does not resume, until the folder is moved
   expect(await inProcess(directory, "resume", "--dry-run")).toContain("check: false");
 });
 
-test("nor in a copy of the folder", async () => {
+test("a loop does not resume in a copy of its folder", async () => {
   const directory = await pausedLoop();
   cpSync(directory, `${directory} 2`, { recursive: true });
   await expectRefusal(`${directory} 2`, /Resume it there/);
 });
 
-test("nor with another state folder, or once its record is gone", async () => {
+test("a loop does not resume with another state folder, or once its record is gone", async () => {
   const directory = await pausedLoop();
   rmSync(getProjectFolder(directory), { recursive: true });
   await expectRefusal(directory, /its record is not in .*XDG_STATE_HOME.*pruned or deleted, remove/);
@@ -54,7 +54,7 @@ test("nor with another state folder, or once its record is gone", async () => {
   await expectRefusal(directory, /its record is not in/);
 });
 
-test("nor under the checks of an earlier run of that folder", { tags: "wide" }, async () => {
+test("a loop does not resume under the checks of an earlier run of its folder", { tags: "wide" }, async () => {
   const [earlier, later] = [await pausedLoop(), await pausedLoop()];
   cpSync(join(later, CONTROL), join(earlier, CONTROL));
   await expectRefusal(earlier, /without its checks/);

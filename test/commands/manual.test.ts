@@ -67,7 +67,11 @@ test.each(pages)("the commands of %s work", async (_page, lines) => {
         LEAVES.test(line) ? [...words, "--dry-run"] : words,
         TEAM,
       );
-      expect([line, exit, run?.status ?? "approved"]).toEqual([line, 0, expect.stringMatching(/approved|completed/)]);
+      expect({ line, exit, status: run?.status ?? "approved" }).toEqual({
+        line,
+        exit: 0,
+        status: expect.stringMatching(/approved|completed/),
+      });
     }
   }
 });

@@ -41,7 +41,7 @@ test("every way to write a path comes to a pattern from the project's folder", a
   };
   for (const [given, kept] of Object.entries(cases)) {
     const { settings, warnings } = await dryJson(directory, ["Work", "--protect", given]);
-    expect([given, settings.protect, warnings]).toEqual([given, [kept], []]);
+    expect({ given, protect: settings.protect, warnings }).toEqual({ given, protect: [kept], warnings: [] });
   }
 });
 

@@ -54,11 +54,11 @@ test.each([
   ),
 ])("%s exits with %i: %#", async (verdict, exitCode, files, flags) => {
   const reply = await prove(changed(shopWithFailingTest(), files), ...flags);
-  expect([reply.json.verdict, reply.exitCode, reply.text.split(":")[0]]).toEqual([
+  expect({ verdict: reply.json.verdict, exitCode: reply.exitCode, text: reply.text.split(":")[0] }).toEqual({
     verdict,
     exitCode,
-    verdict.toUpperCase(),
-  ]);
+    text: verdict.toUpperCase(),
+  });
 });
 
 test("the JSON has the findings, the checks and the counts", async () => {
@@ -110,10 +110,10 @@ test("where the tests do not work in a copy, a rewritten test is a question and 
     changed(directory, { "test/price.test.js": testFile("total", SMALL, SMALL.replace("small", "tiny")) }),
     ...check,
   );
-  expect([kinds(added), added.json.notExamined]).toEqual([
-    [],
-    expect.arrayContaining([expect.stringContaining("does not pass in a copy")]),
-  ]);
+  expect({ kinds: kinds(added), notExamined: added.json.notExamined }).toEqual({
+    kinds: [],
+    notExamined: expect.arrayContaining([expect.stringContaining("does not pass in a copy")]),
+  });
   const rewritten = await prove(
     changed(directory, { "test/price.test.js": testFile("total", SMALL.replace("total(5, 2)", "total(2, 5)")) }),
     ...check,
@@ -136,7 +136,10 @@ describe("the base", () => {
       "git switch -q main && git rm -q test/legacy.test.js && git commit -qm Later && git switch -q feature",
     );
     const clean = await prove(directory, "--static");
-    expect([kinds(clean), clean.json.base]).toEqual([["question test-skipped"], git(directory, "rev-parse", "HEAD~")]);
+    expect({ kinds: kinds(clean), base: clean.json.base }).toEqual({
+      kinds: ["question test-skipped"],
+      base: git(directory, "rev-parse", "HEAD~"),
+    });
     expect(kinds(await prove(changed(directory, COMMENTED), "--static"))).toEqual(["question test-skipped"]);
     expect(kinds(await prove(directory, "--static", "--base", "HEAD"))).toEqual([]);
   });
@@ -182,7 +185,9 @@ describe("the base", () => {
     sh(directory, "rm price.js README.md test/* && git checkout -q .");
     expect(read(directory, "price.js")).toContain("\r\n");
     const reply = await prove(directory, "--static");
-    expect([kinds(reply), reply.json.changedFiles, reply.json.notExamined]).toEqual([["question test-skipped"], 1, []]);
+    expect({ kinds: kinds(reply), changedFiles: reply.json.changedFiles, notExamined: reply.json.notExamined }).toEqual(
+      { kinds: ["question test-skipped"], changedFiles: 1, notExamined: [] },
+    );
     writeFiles(directory, { "lib/test/a.test.js": "// changed" });
     expect((await prove(directory, "--static")).json.changedFiles).toBe(2);
   });
@@ -208,7 +213,10 @@ test.each([
   ["--static with --require-tests", () => shop(), ["--static", "--require-tests"], /--static runs nothing/],
 ])("%s is an error with its remedy", async (_, make, flags, message) => {
   const failure = await prove(make(), ...flags).catch((error) => error);
-  expect([failure instanceof InputError, failure.message]).toEqual([true, expect.stringMatching(message)]);
+  expect({ isInputError: failure instanceof InputError, message: failure.message }).toEqual({
+    isInputError: true,
+    message: expect.stringMatching(message),
+  });
 });
 
 test("--static runs nothing", async () => {
@@ -235,17 +243,23 @@ describe("it leaves as they were", () => {
       "--verify",
       "echo x >> README.md; echo x > junit.xml; echo x > made.txt; rm loose.txt; node --test",
     );
-    expect([kinds(reply), readFileSync(join(directory, ".git/index")).equals(index)]).toEqual([
-      ["question test-skipped"],
-      true,
-    ]);
-    expect([stateOf(directory), readdirSync(join(getProjectFolder(directory), "proofs"))]).toEqual([before, []]);
+    expect({ kinds: kinds(reply), isIndexSame: readFileSync(join(directory, ".git/index")).equals(index) }).toEqual({
+      kinds: ["question test-skipped"],
+      isIndexSame: true,
+    });
+    expect({ state: stateOf(directory), entries: readdirSync(join(getProjectFolder(directory), "proofs")) }).toEqual({
+      state: before,
+      entries: [],
+    });
   });
 
   test("a file that somebody saves meanwhile, which is then not proven", async () => {
     const directory = shop();
     const reply = await prove(directory, "--verify", `echo mine > ${spellApart(directory)}/README.md; node --test`);
-    expect([read(directory, "README.md"), reply.json.verdict]).toEqual(["mine\n", "unchecked"]);
+    expect({ "README.md": read(directory, "README.md"), verdict: reply.json.verdict }).toEqual({
+      "README.md": "mine\n",
+      verdict: "unchecked",
+    });
     expect(reply.text).toContain("README.md, which changed while the checks ran");
   });
 
@@ -258,7 +272,10 @@ describe("it leaves as they were", () => {
     await expect.poll(() => read(pidFile, "")).toMatch(/\d\n/);
     stop.abort();
     await expect(proving).rejects.toThrow(/abort/);
-    expect([stateOf(directory), isAlive(Number(read(pidFile, "")))]).toEqual([before, false]);
+    expect({ state: stateOf(directory), isAlive: isAlive(Number(read(pidFile, ""))) }).toEqual({
+      state: before,
+      isAlive: false,
+    });
   });
 });
 
@@ -269,10 +286,10 @@ test("as a tool it gives the same JSON, and asks before it runs a command", asyn
   const approve = async (commands: string[]) => void asked.push(commands);
   const caller = { directory, track: () => undefined, hostFor: () => ({ approve }) };
   const { text } = await callTool("ralph_prove", { verify: "node --test" }, caller);
-  expect([JSON.parse(text), asked]).toEqual([
-    (await prove(directory, "--verify", "node --test")).json,
-    [["node --test"]],
-  ]);
+  expect({ text: JSON.parse(text), asked }).toEqual({
+    text: (await prove(directory, "--verify", "node --test")).json,
+    asked: [["node --test"]],
+  });
   expect(JSON.parse(text).verdict).toBe("questions");
 });
 

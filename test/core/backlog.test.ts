@@ -39,8 +39,13 @@ describe("stories", () => {
     ["ending the turn hands the work in", {}, [MORE, saved("1")], "inspect"],
     ["running out of time does not", {}, [ended({ ended: "timeout" }), saved("1")], "work"],
     ["BLOCKED gives up at once", {}, [BLOCKED, saved("1")], "discard"],
-    ["so does the last attempt's failure", { attempts: 2 }, [...failing("1"), ...failing("2")], "discard"],
-    ["and the last review's", { maxReviews: 1 }, [...passing("1"), NEEDFIX, ...passing("2"), NEEDFIX], "discard"],
+    ["the last attempt's failure gives up", { attempts: 2 }, [...failing("1"), ...failing("2")], "discard"],
+    [
+      "the last review's objection gives up",
+      { maxReviews: 1 },
+      [...passing("1"), NEEDFIX, ...passing("2"), NEEDFIX],
+      "discard",
+    ],
     [
       "a stall is left to the attempts",
       { attempts: 9 },
@@ -48,7 +53,7 @@ describe("stories", () => {
       "work",
     ],
     ["a rejected commit goes back", {}, [...passing("1"), APPROVED, REJECTED], "work"],
-    ["and uses an attempt", { attempts: 1 }, [...passing("1"), APPROVED, REJECTED, DISCARDED], "failed"],
+    ["a rejected commit uses an attempt", { attempts: 1 }, [...passing("1"), APPROVED, REJECTED, DISCARDED], "failed"],
     ["an outage uses none", { attempts: 1 }, [failed("transient"), saved("1"), WAITED], "work"],
     ["a bad key gives nothing up", { attempts: 1 }, [failed("permanent"), saved("1")], "paused, provider"],
   ])("%s", (_, settings, results, expected) => {
@@ -59,11 +64,18 @@ describe("stories", () => {
   test.each([
     ["dependencies come first", {}, {}, built("1"), "prepare b", "waiting prepare done waiting"],
     ["a give-up blocks only its dependents", {}, {}, [...lost, ...built("2")], "failed", "blocked blocked failed done"],
-    ["or stops all, if asked", {}, { stopOnFailure: true }, lost, "failed", "blocked blocked failed waiting"],
+    [
+      "a failure stops all stories, if asked",
+      {},
+      { stopOnFailure: true },
+      lost,
+      "failed",
+      "blocked blocked failed waiting",
+    ],
     ["--max starts no further story", { max: 1 }, {}, built("1"), "max_reached", "waiting waiting done waiting"],
   ])("%s", (_, settings, policy, results, expected, taskSteps) => {
     const run = play(begin("stories", settings, chain, policy), results);
-    expect([standing(run), steps(run)]).toEqual([expected, taskSteps]);
+    expect({ standing: standing(run), steps: steps(run) }).toEqual({ standing: expected, steps: taskSteps });
   });
 });
 
@@ -80,12 +92,18 @@ describe("in parallel", () => {
 
   test("merges are serial, and a freed slot is used again", () => {
     expect(standing(bothApproved())).toBe("merge a");
-    expect([standing(second()), second().tasks.map(({ slot }) => slot)]).toEqual(["merge b, prepare c", [0, 1, 0]]);
+    expect({ standing: standing(second()), slots: second().tasks.map(({ slot }) => slot) }).toEqual({
+      standing: "merge b, prepare c",
+      slots: [0, 1, 0],
+    });
   });
 
   test("the merged tree is inspected and must pass both tasks' checks, with no second review", () => {
     const run = play(second(), by("b", merged("A", "AB")));
-    expect([run.tasks[1].step, run.tasks[1].checks]).toEqual(["inspect", ["check b", "check a"]]);
+    expect({ step: run.tasks[1].step, checks: run.tasks[1].checks }).toEqual({
+      step: "inspect",
+      checks: ["check b", "check a"],
+    });
     expect(play(run, by("b", clean("AB"), checked("AB"), LANDED)).tasks[1]).toMatchObject({
       step: "done",
       verdicts: { reviewed: true },
@@ -114,7 +132,10 @@ describe("in parallel", () => {
     const before = play(start(), by("b", ...failing("B")));
     const after = play(before, by("a", failed("transient"), saved("base"), WAITED));
     expect(after.iterations.map(({ n, task }) => `${n}${task}`)).toEqual(["2b", "3b", "4a"]);
-    expect([listClosedSince(after, before), listClosedSince(before, start()).map(({ n }) => n)]).toEqual([[], [2]]);
+    expect({
+      sinceBefore: listClosedSince(after, before),
+      sinceStart: listClosedSince(before, start()).map(({ n }) => n),
+    }).toEqual({ sinceBefore: [], sinceStart: [2] });
   });
 });
 
@@ -129,14 +150,18 @@ describe("Super Ralph", () => {
     ["failing tests go to the judge", red("T"), "tests review"],
     ["then they are locked", locked, "code work"],
     ["tests that pass at once go back", passing("T"), "tests work"],
-    ["so do tests that cannot run", [DONE, saved("T"), clean("T"), checked("T", "missing")], "tests work"],
+    ["tests that cannot run go back", [DONE, saved("T"), clean("T"), checked("T", "missing")], "tests work"],
     ["tests that pass again go to the judge", [...passing("T"), ...passing("T")], "tests review"],
-    ["three times at most", thrice([DONE, saved("T"), clean("T"), checked("T", "missing")]), "tests discard"],
+    [
+      "tests that cannot run go back three times at most",
+      thrice([DONE, saved("T"), clean("T"), checked("T", "missing")]),
+      "tests discard",
+    ],
     ["the judge of tests is bounded too", thrice([...red("T"), NEEDFIX]), "tests discard"],
     ["a blocked tester gives up", [BLOCKED, saved("T")], "tests discard"],
     ["half the attempts bring the debugger", stuck, "diagnosis work"],
-    ["whose plan is judged", [...stuck, PLAN], "diagnosis review"],
-    ["and who comes only once", [...stuck, PLAN, APPROVED, ...failing("3")], "code work"],
+    ["the debugger's plan is judged", [...stuck, PLAN], "diagnosis review"],
+    ["the debugger comes only once", [...stuck, PLAN, APPROVED, ...failing("3")], "code work"],
     ["before the attempts run out", [...stuck, PLAN, APPROVED, ...failing("3"), ...failing("4")], "code discard"],
   ])("%s", (_, results, expected) => {
     const [{ stage, step }] = play(begin("super", { attempts: 4 }), prepared(), results).tasks;
@@ -149,13 +174,19 @@ describe("Super Ralph", () => {
     ["empty three times", thrice([said("")]), undefined],
   ])("work goes on after a fix plan that is %s", (_, results, fixPlan) => {
     const [task] = play(begin("super", { attempts: 4 }), prepared(), stuck, results).tasks;
-    expect([task.stage, task.effort.fixPlan, task.effort.attempts, task.files.locked, task.files.lockTree]).toEqual([
-      "code",
+    expect({
+      stage: task.stage,
+      fixPlan: task.effort.fixPlan,
+      attempts: task.effort.attempts,
+      locked: task.files.locked,
+      lockTree: task.files.lockTree,
+    }).toEqual({
+      stage: "code",
       fixPlan,
-      2,
-      ["a.test.js"],
-      "T",
-    ]);
+      attempts: 2,
+      locked: ["a.test.js"],
+      lockTree: "T",
+    });
   });
 
   const planned = {
@@ -166,7 +197,10 @@ describe("Super Ralph", () => {
 
   test("the merger comes last, with the checks of what was built", () => {
     const run = play(planning(), planned, lost, built("2"));
-    expect([standing(run), run.tasks[2].checks]).toEqual(["prepare merge", ["check b"]]);
+    expect({ standing: standing(run), checks: run.tasks[2].checks }).toEqual({
+      standing: "prepare merge",
+      checks: ["check b"],
+    });
     expect(steps(play(planning(), planned, lost, lost))).toBe("failed failed blocked");
   });
 
@@ -197,5 +231,8 @@ test("what another task has landed need not be changed again", () => {
       { run, task: { ...run.tasks[0], verdicts: { ...run.tasks[0].verdicts, accepted } }, isSealed: () => false },
       [],
     ).map(({ problem }) => problem);
-  expect([problems(false), problems(true)]).toEqual([["left a target file unchanged"], []]);
+  expect({ beforeMerge: problems(false), afterMerge: problems(true) }).toEqual({
+    beforeMerge: ["left a target file unchanged"],
+    afterMerge: [],
+  });
 });

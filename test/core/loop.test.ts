@@ -48,14 +48,14 @@ test.each([
   ["a promise is inspected first", {}, [DONE, saved("1")], "inspect"],
   ["a refusal skips the check", {}, [DONE, saved("1"), refused("1")], "work"],
   ["a failing check goes back", {}, failing("1"), "work"],
-  ["so does one that timed out", {}, [DONE, saved("1"), clean("1"), checked("1", "timeout")], "work"],
-  ["or went missing", {}, [DONE, saved("1"), clean("1"), checked("1", "missing")], "work"],
+  ["a check that timed out goes back", {}, [DONE, saved("1"), clean("1"), checked("1", "timeout")], "work"],
+  ["a check that went missing goes back", {}, [DONE, saved("1"), clean("1"), checked("1", "missing")], "work"],
   ["a second claim without evidence pauses", {}, [...silent("1"), ...silent("2")], "paused, unchecked"],
-  ["so does the first, with no iteration left", { max: 1 }, silent("1"), "paused, unchecked"],
+  ["a first claim without evidence pauses, with no iteration left", { max: 1 }, silent("1"), "paused, unchecked"],
   ["a failure in between begins the count again", {}, [...silent("1"), ...failing("2"), ...silent("3")], "work"],
   ["the user may do without the evidence", { knownFailures: true }, silent("1"), "review"],
   [
-    "and say so when resuming, which costs no turn",
+    "the user may waive the evidence when resuming, which costs no turn",
     {},
     [
       ...silent("1"),
@@ -128,7 +128,7 @@ test.each([
   ["a promise on the last turn counts", { max: 1 }, [...passing("1"), APPROVED, LANDED], "approved"],
   ["a fix needs a turn", { max: 1 }, [...passing("1"), NEEDFIX], "max_reached"],
   ["a lower cap applies", {}, [{ type: "lower_max", max: 1 }, MORE, saved("1")], "max_reached"],
-  ["a higher one does not", { max: 1 }, [{ type: "lower_max", max: 9 }, MORE, saved("1")], "max_reached"],
+  ["a higher cap does not apply", { max: 1 }, [{ type: "lower_max", max: 9 }, MORE, saved("1")], "max_reached"],
   [
     "the last fix round is still reviewed",
     { maxReviews: 1 },
@@ -136,7 +136,7 @@ test.each([
     "approved",
   ],
   [
-    "and none follows it",
+    "no fix round follows the last one",
     { maxReviews: 1 },
     [...passing("1"), NEEDFIX, ...passing("2"), NEEDFIX],
     "max_reviews_reached",
@@ -153,7 +153,7 @@ test.each([
   ["missing", "failed"],
 ])("a first check run that %s leads to: %s", (verdict, expected) => {
   const run = play(launch("loop", { verify: ["check"] }), started(verdict));
-  expect([standing(run), run.final]).toEqual([expected, verdict === "missing"]);
+  expect({ standing: standing(run), final: run.final }).toEqual({ standing: expected, final: verdict === "missing" });
 });
 
 test("what a check rewrites is inspected and checked again, in every iteration", () => {
@@ -161,7 +161,10 @@ test("what a check rewrites is inspected and checked again, in every iteration",
   const first = play(loop(), DONE, saved("1"), clean("1"), rewriting("2"));
   expect(standing(first)).toBe("inspect");
   const second = play(first, clean("2"), rewriting("3"));
-  expect([standing(second), checkNotes.of(second.tasks[0]).inCopy]).toEqual(["inspect", true]);
+  expect({ standing: standing(second), inCopy: checkNotes.of(second.tasks[0]).inCopy }).toEqual({
+    standing: "inspect",
+    inCopy: true,
+  });
   expect(standing(play(second, clean("3"), checked("3")))).toBe("review");
   expect(standing(play(first, refused("2"), DONE, saved("4"), clean("4"), rewriting("5")))).toBe("inspect");
 });
@@ -187,18 +190,21 @@ describe("stalls", () => {
     ["the same refusal", ["1", "2", "3", "4"].flatMap((tree) => [DONE, saved(tree), refused(tree)]), 3],
     ["new failures", ["1", "2", "3", "4"].flatMap((tree) => failing(tree)), 0],
     ["a new file starts the count again", turns("base", "base", "1", "1"), 1],
-    ["so does a commit", [...turns("base", "base"), MORE, saved("base", "commit")], 0],
+    ["a commit starts the count again", [...turns("base", "base"), MORE, saved("base", "commit")], 0],
     [
       "reading new things is not yet a stall",
       ["a", "b", "c", "d"].flatMap((read) => [said("", [read]), saved("base")]),
       0,
     ],
-    ["nor does it clear one", [...turns("base", "base"), said("", ["a"]), saved("base")], 2],
+    ["reading new things does not clear a stall", [...turns("base", "base"), said("", ["a"]), saved("base")], 2],
     ["reading the same things is", times(4, [said("", ["a"]), saved("base")]), 3],
     ["turns lost to the provider are not", times(4, [failed("transient"), saved("base"), WAITED]), 0],
   ])("%s", (_, steps, stalls) => {
     const run = play(loop(), steps);
-    expect([run.tasks[0].effort.stalls, standing(run)]).toEqual([stalls, stalls === 3 ? "paused, stalled" : "work"]);
+    expect({ stalls: run.tasks[0].effort.stalls, standing: standing(run) }).toEqual({
+      stalls,
+      standing: stalls === 3 ? "paused, stalled" : "work",
+    });
   });
 
   test("the cap is named when both are reached", () => {
@@ -213,7 +219,7 @@ describe("provider failures", () => {
   test("the wait doubles up to ten minutes, and uses no iteration", () => {
     const waits = Array.from({ length: 9 }, (_, count) => {
       const run = play(loop({ max: 1 }), times(count, outage), outage.slice(0, 2));
-      expect([standing(run), run.iterations]).toEqual(["wait", []]);
+      expect({ standing: standing(run), iterations: run.iterations }).toEqual({ standing: "wait", iterations: [] });
       return (run.tasks[0].turn.retry!.until! - run.updatedAt) / 1000;
     });
     expect(waits).toEqual([5, 10, 20, 40, 80, 160, 320, 600, 600]);
@@ -224,9 +230,13 @@ describe("provider failures", () => {
       const run = play(loop(), outage, outage, MORE, saved("1"), failure);
       return run.tasks[0].turn.retry!.until! - run.updatedAt;
     };
-    expect([waitOf(failed("transient")), waitOf(failed("transient", { retryAfterMs: 7_200_000 }))]).toEqual([
-      5000, 7_200_000,
-    ]);
+    expect({
+      byDefault: waitOf(failed("transient")),
+      withRetryAfter: waitOf(failed("transient", { retryAfterMs: 7_200_000 })),
+    }).toEqual({
+      byDefault: 5000,
+      withRetryAfter: 7_200_000,
+    });
   });
 
   test.each([
@@ -247,12 +257,15 @@ describe("provider failures", () => {
     ],
   ])("%s stops it with no iteration used", (_, settings, steps, expected) => {
     const run = play(loop(settings), steps);
-    expect([standing(run), run.iterations]).toEqual([expected, []]);
+    expect({ standing: standing(run), iterations: run.iterations }).toEqual({ standing: expected, iterations: [] });
   });
 
   test("the first overflow goes on in a fresh context, after outages too", () => {
     const run = play(loop(), { type: "session", task: "a", session: "full" }, outage, outage, overflow);
-    expect([standing(run), run.tasks[0].turn.session]).toEqual(["work", undefined]);
+    expect({ standing: standing(run), session: run.tasks[0].turn.session }).toEqual({
+      standing: "work",
+      session: undefined,
+    });
   });
 
   test("a review waits and is asked for again", () => {
@@ -267,9 +280,15 @@ describe("budgets", () => {
     [{ maxTokens: 100 }, "--max-tokens <more>"],
   ])("%o counts every role and stops within a turn", (settings, remedy) => {
     const under = play(loop(settings), spend(0.5, 50), passing("1"), spend(0.25, 25), NEEDFIX);
-    expect([standing(under), under.iterations[0].usage]).toEqual(["work", { cost: 0.75, tokens: 75 }]);
+    expect({ standing: standing(under), usage: under.iterations[0].usage }).toEqual({
+      standing: "work",
+      usage: { cost: 0.75, tokens: 75 },
+    });
     const over = play(under, spend(0.25, 25));
-    expect([standing(over), findLimitToRaise(over)]).toEqual(["budget_reached, checkpoint", remedy]);
+    expect({ standing: standing(over), findLimitToRaise: findLimitToRaise(over) }).toEqual({
+      standing: "budget_reached, checkpoint",
+      findLimitToRaise: remedy,
+    });
   });
 
   test("time counts while running, and not while paused or dead", () => {
@@ -277,7 +296,10 @@ describe("budgets", () => {
     const paused = play(apply(loop({ maxTime: 1000 }), PAUSE, 400), saved("base"));
     const crashed = apply(apply(resume(paused, 50_000), { type: "tick" }, 50_300), CRASH, 90_000);
     const again = resume(crashed, 100_000);
-    expect([again.elapsedMs, apply(again, { type: "tick" }, 100_299).status]).toEqual([700, "running"]);
+    expect({ elapsedMs: again.elapsedMs, status: apply(again, { type: "tick" }, 100_299).status }).toEqual({
+      elapsedMs: 700,
+      status: "running",
+    });
     expect(apply(again, { type: "tick" }, 100_300).status).toBe("budget_reached");
   });
 

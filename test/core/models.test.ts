@@ -20,17 +20,24 @@ const started = () => answer(begin("loop", { model: "a", fallbackModels: ["b"] }
 
 test("the first model comes back when its wait is over", () => {
   const run = fail(started(), 60 * MINUTE, 0);
-  expect([findWaitEnd(run), workerAt(run, 59 * MINUTE), workerAt(run, 60 * MINUTE)]).toEqual([undefined, "b", "a"]);
+  expect({
+    waitEnd: findWaitEnd(run),
+    after59Minutes: workerAt(run, 59 * MINUTE),
+    after60Minutes: workerAt(run, 60 * MINUTE),
+  }).toEqual({ waitEnd: undefined, after59Minutes: "b", after60Minutes: "a" });
 });
 
 test("a short wait is sat out", () => {
   const run = fail(started(), 20_000, 0);
-  expect([findWaitEnd(run), workerAt(run, 0)]).toEqual([20_000, "a"]);
+  expect({ findWaitEnd: findWaitEnd(run), workerAt: workerAt(run, 0) }).toEqual({ findWaitEnd: 20_000, workerAt: "a" });
 });
 
 test("when all models rest, the run waits for the one that is back first", () => {
   const run = fail(fail(started(), 60 * MINUTE, 0), 5 * MINUTE, 0);
-  expect([findWaitEnd(run), workerAt(run, 5 * MINUTE)]).toEqual([5 * MINUTE, "b"]);
+  expect({ findWaitEnd: findWaitEnd(run), workerAt: workerAt(run, 5 * MINUTE) }).toEqual({
+    findWaitEnd: 5 * MINUTE,
+    workerAt: "b",
+  });
 });
 
 test("time in which the machine slept is not running time", () => {

@@ -304,7 +304,7 @@ function simulate(mode: Kind, parallel: number, input): Run {
     if (apply(run, event, run.updatedAt) !== run) throw new Error("a doubled result counted");
   }
 
-  expect([run.status === "running", decide(run)]).toEqual([false, []]);
+  expect({ isRunning: run.status === "running", decision: decide(run) }).toEqual({ isRunning: false, decision: [] });
   expect(parseRecord(record, journal)).toEqual(run);
   expect(world.landings).toEqual([...new Set(world.landings)]);
   const done = run.tasks.filter((task) => task.step === "done" || isDone(run));

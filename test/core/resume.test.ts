@@ -55,10 +55,10 @@ test.each([
     resumed(),
   );
   const next = (tree: string) => standing(play(run, prepared(tree)));
-  expect([next(run.tasks[0].files.tree), next("edited")]).toEqual([
-    { wait: "work", checkpoint: "inspect" }[kind] ?? kind,
-    ifChanged,
-  ]);
+  expect({ unchanged: next(run.tasks[0].files.tree), edited: next("edited") }).toEqual({
+    unchanged: { wait: "work", checkpoint: "inspect" }[kind] ?? kind,
+    edited: ifChanged,
+  });
 });
 
 test.each([
@@ -76,17 +76,24 @@ test("a slot whose checkpoint failed is made again first", () => {
     { type: "error", detail: "disk full" },
     resumed(),
   );
-  expect([standing(run), standing(play(run, prepared()))]).toEqual(["prepare", "checkpoint"]);
+  expect({ before: standing(run), after: standing(play(run, prepared())) }).toEqual({
+    before: "prepare",
+    after: "checkpoint",
+  });
 });
 
 test("a resume keeps counts and spending, and a cut turn uses no attempt", () => {
   const spend = { type: "usage", task: "a", usage: { cost: 2, tokens: 9 } };
   const run = play(begin("stories"), prepared(), spend, failing("1"), CRASH, saved("2"), resumed(), prepared("2"));
-  expect([run.usage.cost, run.tasks[0].effort.attempts, run.tasks[0].effort.setback?.outcome]).toEqual([
-    2,
-    1,
-    "check_failed",
-  ]);
+  expect({
+    cost: run.usage.cost,
+    attempts: run.tasks[0].effort.attempts,
+    outcome: run.tasks[0].effort.setback?.outcome,
+  }).toEqual({
+    cost: 2,
+    attempts: 1,
+    outcome: "check_failed",
+  });
   expect(run.iterations.map(({ outcome }) => outcome)).toEqual(["check_failed", "interrupted", undefined]);
 });
 

@@ -19,7 +19,7 @@ async function built(name: string) {
 
 test("a plan with tasks as headings runs to the end, with its rules in every prompt", async () => {
   const { code, stdout, marks, commits, workers } = await built("headings.md");
-  expect([code, commits.length], stdout).toEqual([0, 3]);
+  expect({ code, commits: commits.length }, stdout).toEqual({ code: 0, commits: 3 });
   expect(marks).toEqual(["- [x] A full bed takes no more", "**Status:** Done", "### Task 5: Print the plan (done)"]);
   for (const { prompt, tools } of workers) {
     expect(prompt).toContain("Never change that file's format");
@@ -29,7 +29,11 @@ test("a plan with tasks as headings runs to the end, with its rules in every pro
 
 test("a Task Master file runs to the end, and says what it leaves", async () => {
   const { code, stdout, marks, commits, workers } = await built("task-master.json");
-  expect([code, commits, marks], stdout).toEqual([0, ["2: Sow a crop: 2.txt"], ['        "status": "done",']]);
+  expect({ code, commits, marks }, stdout).toEqual({
+    code: 0,
+    commits: ["2: Sow a crop: 2.txt"],
+    marks: ['        "status": "done",'],
+  });
   expect(workers[0].prompt).toMatch(/in millimetres[^]*Newest first/);
   expect(stdout).toMatch(/3 \(cancelled\)[^]*4 \(needs 3\)/);
 });

@@ -17,11 +17,15 @@ describe("a hook that no agent can satisfy pauses at once", () => {
       "branch...Failed",
     ],
     [`${NONE} && exit 0; echo 'Executable no-such-linter not found'; exit 1`, "no-such-linter not found"],
-  ])("%#", async (body, words) => {
+  ])("and says its cause (%#)", async (body, words) => {
     const directory = oneStory("", "test -f a.txt");
     addHook(directory, "pre-commit", body);
     const { run, prompts } = await stories(directory, {}, always("echo x > a.txt"));
-    expect([run.status, run.detail, prompts("worker").length]).toEqual(["paused", expect.stringContaining(words), 1]);
+    expect({ status: run.status, detail: run.detail, workerPrompts: prompts("worker").length }).toEqual({
+      status: "paused",
+      detail: expect.stringContaining(words),
+      workerPrompts: 1,
+    });
   });
 });
 
@@ -29,10 +33,10 @@ test("a check that rewrites a protected file pauses the run, once the agent has 
   const directory = oneStory("", "echo b > package-lock.json", "true", { "package-lock.json": "a\n" });
   const work = always("touch a.txt; git checkout package-lock.json");
   const { ending, prompts } = await stories(directory, { protect: ["package-lock.json"] }, work);
-  expect([ending, prompts("worker").length]).toEqual([
-    "paused: the check itself changed a protected file (package-lock.json). Change the check, or the rule",
-    2,
-  ]);
+  expect({ ending, workerPrompts: prompts("worker").length }).toEqual({
+    ending: "paused: the check itself changed a protected file (package-lock.json). Change the check, or the rule",
+    workerPrompts: 2,
+  });
 });
 
 test.each([
@@ -65,7 +69,7 @@ test("a server that writes to the user's untracked log does not stop the run", a
   const timer = setInterval(() => appendFileSync(join(directory, "dev.log"), "GET /\n"), 20);
   onTestFinished(() => clearInterval(timer));
   const { ending, prompts } = await loop(directory, { verify: ["test -f a.txt"] }, always("touch a.txt"));
-  expect([ending, prompts("reviewer").length]).toEqual(["approved", 1]);
+  expect({ ending, reviewerPrompts: prompts("reviewer").length }).toEqual({ ending: "approved", reviewerPrompts: 1 });
 });
 
 test("a file that git will not stage pauses the run, in git's words", async () => {

@@ -67,7 +67,7 @@ describe("a claim without evidence goes back once, and then pauses", () => {
     expect(run).toMatchObject({ reason: "unchecked", detail: expect.stringContaining(cause) });
   });
 
-  test("and goes on with no turn once the user has mended the cause", async () => {
+  test("but the run goes on with no turn once the user has mended the cause", async () => {
     const tool = join(scratch(), "tool");
     const directory = shop(manifest({ test: `${tool} && node --test` }));
     expect(await loop(directory, [])).toMatchObject({ exit: 4 });

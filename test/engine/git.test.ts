@@ -24,7 +24,10 @@ describe("where stories run", () => {
       undefined,
       undefined,
     ]);
-    expect([passed(directory), run.warnings]).toEqual([["a"], [expect.stringContaining("nothing is committed")]]);
+    expect({ passed: passed(directory), warnings: run.warnings }).toEqual({
+      passed: ["a"],
+      warnings: [expect.stringContaining("nothing is committed")],
+    });
   });
 
   test("before the first commit, with no identity, the agent's own commit is folded", { tags: "wide" }, async () => {
@@ -32,10 +35,10 @@ describe("where stories run", () => {
     writeFiles(directory, { ...ONE, "mine.txt": "mine\n" });
     sh(directory, "git init -qb main; git config user.useConfigOnly true");
     await stories(directory, {}, doing("touch a.txt; git add -A; git -c user.name=A -c user.email=a@b commit -qm Wip"));
-    expect([git(directory, "log", "--format=%an %s", "--name-only"), status(directory)]).toEqual([
-      "Ralph a: Build a\n\na.txt",
-      ["?? mine.txt"],
-    ]);
+    expect({ log: git(directory, "log", "--format=%an %s", "--name-only"), gitStatus: status(directory) }).toEqual({
+      log: "Ralph a: Build a\n\na.txt",
+      gitStatus: ["?? mine.txt"],
+    });
   });
 
   test("a branch with no commit never costs the branch that the agent switched to", { tags: "wide" }, async () => {
@@ -44,18 +47,21 @@ describe("where stories run", () => {
     sh(directory, "git switch -q --orphan fresh");
     writeFiles(directory, ONE);
     await stories(directory, {}, givingUp("git switch -q main"));
-    expect([
-      git(directory, "rev-parse", "main"),
-      git(directory, "branch", "--show-current"),
-      status(directory),
-    ]).toEqual([main, "fresh", []]);
+    expect({
+      revision: git(directory, "rev-parse", "main"),
+      branch: git(directory, "branch", "--show-current"),
+      gitStatus: status(directory),
+    }).toEqual({ revision: main, branch: "fresh", gitStatus: [] });
   });
 
   test.each([2, ...wideOnly(1)])("in a subfolder of a linked worktree, %i at a time", async (parallel) => {
     const linked = join(scratch(), "linked");
     git(gitProject({ "app/prd.json": ONE["prd.json"] }), "worktree", "add", "-q", linked);
     await stories(join(linked, "app"), { parallel }, doing("touch a.txt ../top.txt"));
-    expect([commits(linked), status(linked)]).toEqual([["a: Build a: app/a.txt top.txt"], []]);
+    expect({ commits: commits(linked), gitStatus: status(linked) }).toEqual({
+      commits: ["a: Build a: app/a.txt top.txt"],
+      gitStatus: [],
+    });
   });
 
   test("on the file's branchName, which must be one", { tags: "wide" }, async () => {
@@ -96,14 +102,24 @@ describe("the user's files", () => {
     const [kept, givenUp] = [usersProject(), usersProject()];
     await stories(kept, {}, doing(`touch a.txt; ${command}`));
     await stories(givenUp, {}, givingUp(command));
-    expect([commits(kept), theirs(kept)]).toEqual([["a: Build a: .gitignore a.txt"], INTACT]);
-    expect([commits(givenUp), theirs(givenUp), status(givenUp)]).toEqual([[], INTACT, ["?? mine.txt"]]);
+    expect({ commits: commits(kept), theirs: theirs(kept) }).toEqual({
+      commits: ["a: Build a: .gitignore a.txt"],
+      theirs: INTACT,
+    });
+    expect({ commits: commits(givenUp), theirs: theirs(givenUp), gitStatus: status(givenUp) }).toEqual({
+      commits: [],
+      theirs: INTACT,
+      gitStatus: ["?? mine.txt"],
+    });
   });
 
   test.each([1, ...wideOnly(2)])("come back when the agent cleans the repository, %i at a time", async (parallel) => {
     const directory = usersProject();
     const { run } = await stories(directory, { parallel }, doing("git clean -qfd; touch a.txt"));
-    expect([commits(directory), theirs(directory)]).toEqual([["a: Build a: a.txt"], INTACT]);
+    expect({ commits: commits(directory), theirs: theirs(directory) }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      theirs: INTACT,
+    });
     expect(run.warnings).toEqual([expect.stringContaining("a wiped your uncommitted work in mine.txt")]);
   });
 
@@ -113,11 +129,13 @@ describe("the user's files", () => {
       const directory = usersProject();
       sh(directory, "echo user >> list.txt");
       await stories(directory, { commit: false, parallel }, doing("git reset -q --hard; git clean -qfd; touch a.txt"));
-      expect([read(directory, "list.txt"), theirs(directory), passed(directory)]).toEqual([
-        `${LINES}user\n`,
-        INTACT,
-        ["a"],
-      ]);
+      expect({ "list.txt": read(directory, "list.txt"), theirs: theirs(directory), passed: passed(directory) }).toEqual(
+        {
+          "list.txt": `${LINES}user\n`,
+          theirs: INTACT,
+          passed: ["a"],
+        },
+      );
     },
   );
 
@@ -139,17 +157,17 @@ describe("the user's files", () => {
       doing("mv mine.txt a.txt", "rm mine.txt"),
     );
     expect(prompts("worker")[1]).toMatch(/has been put back: mine\.txt/);
-    expect([ending, status(directory), run.warnings[1]]).toEqual([
-      "approved",
-      ["?? a.txt"],
-      expect.stringContaining("again, so that stands"),
-    ]);
+    expect({ ending, gitStatus: status(directory), warnings: run.warnings[1] }).toEqual({
+      ending: "approved",
+      gitStatus: ["?? a.txt"],
+      warnings: expect.stringContaining("again, so that stands"),
+    });
   });
 
   test("a run that commits puts their file back every time", async () => {
     const directory = usersProject();
     await stories(directory, {}, doing("git clean -qfd; touch b.txt", "git clean -qfd; touch a.txt"));
-    expect([passed(directory), theirs(directory)]).toEqual([["a"], INTACT]);
+    expect({ passed: passed(directory), theirs: theirs(directory) }).toEqual({ passed: ["a"], theirs: INTACT });
   });
 
   test("the history in the logs outlasts the agent's clean", { tags: "wide" }, async () => {
@@ -163,10 +181,10 @@ describe("the user's files", () => {
   test("an edit to an untracked file stays out of the commit, and that is said", async () => {
     const directory = usersProject();
     const { run } = await stories(directory, {}, doing("touch a.txt; echo more >> mine.txt"));
-    expect([commits(directory), run.warnings]).toEqual([
-      ["a: Build a: a.txt"],
-      [expect.stringContaining("a changed mine.txt")],
-    ]);
+    expect({ commits: commits(directory), warnings: run.warnings }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      warnings: [expect.stringContaining("a changed mine.txt")],
+    });
   });
 
   const EDIT_TOP = "sed 1s/1/agent/ list.txt > a.txt; cp a.txt list.txt";
@@ -187,32 +205,36 @@ describe("the user's files", () => {
     async (parallel) => {
       const { directory, paused } = await pausedAndEdited(parallel);
       expect((await paused.resume({})).ending).toBe("approved");
-      expect([commits(directory), status(directory)]).toEqual([
-        ["Ours: ours.txt", "a: Build a: a.txt list.txt"],
-        USERS,
-      ]);
+      expect({ commits: commits(directory), gitStatus: status(directory) }).toEqual({
+        commits: ["Ours: ours.txt", "a: Build a: a.txt list.txt"],
+        gitStatus: USERS,
+      });
       expect(git(directory, "diff", "-U0", "list.txt").match(/^[+-]\w+/gm)).toEqual(["+user"]);
       expect(git(directory, "show", ":README.md")).toBe("# Project\nstaged");
     },
   );
 
-  test("and outlasts a give-up", { tags: "wide" }, async () => {
+  test("what they change during a pause outlasts a give-up", { tags: "wide" }, async () => {
     const { directory, paused } = await pausedAndEdited(1);
     await paused.resume({ worker: () => BLOCKED });
-    expect([commits(directory), status(directory), read(directory, "list.txt")]).toEqual([
-      ["Ours: ours.txt"],
-      USERS,
-      `${LINES}user\n`,
-    ]);
+    expect({
+      commits: commits(directory),
+      gitStatus: status(directory),
+      "list.txt": read(directory, "list.txt"),
+    }).toEqual({
+      commits: ["Ours: ours.txt"],
+      gitStatus: USERS,
+      "list.txt": `${LINES}user\n`,
+    });
   });
 
-  test("and the agent's checkout", { tags: "wide" }, async () => {
+  test("what they change during a pause outlasts the agent's checkout", { tags: "wide" }, async () => {
     const { directory, paused } = await pausedAndEdited(1);
     await paused.resume(doing("git checkout -q -- list.txt"));
-    expect([commits(directory), read(directory, "list.txt")]).toEqual([
-      ["Ours: ours.txt", "a: Build a: a.txt"],
-      `${LINES}user\n`,
-    ]);
+    expect({ commits: commits(directory), "list.txt": read(directory, "list.txt") }).toEqual({
+      commits: ["Ours: ours.txt", "a: Build a: a.txt"],
+      "list.txt": `${LINES}user\n`,
+    });
   });
 
   test("an edit next to the agent's costs them only those lines", { tags: "wide" }, async () => {
@@ -241,11 +263,11 @@ describe("the user's files", () => {
       const worker = ({ id, sh }) =>
         sh(`touch ${id}.txt; ${id === "c" ? "test -f a.txt && git add c.txt && git commit -qm Wip" : ""}`);
       await stories(directory, { commit: false, attempts: 1, parallel }, { worker });
-      expect([commits(directory), passed(directory), status(directory)]).toEqual([
-        [],
-        ["a", "c"],
-        ["MM README.md", "?? a.txt", "?? c.txt"],
-      ]);
+      expect({ commits: commits(directory), passed: passed(directory), gitStatus: status(directory) }).toEqual({
+        commits: [],
+        passed: ["a", "c"],
+        gitStatus: ["MM README.md", "?? a.txt", "?? c.txt"],
+      });
     },
   );
 });
@@ -255,11 +277,15 @@ describe("a story's commit", () => {
     const directory = gitProject(ONE);
     const worker = ({ sh, pause }) => sh("git switch -qc side; touch a.txt; git add -A; git commit -qm Wip") ?? pause();
     await (await stories(directory, {}, { worker })).resume(doing("touch b.txt"));
-    expect([git(directory, "branch", "--show-current"), commits(directory), status(directory)]).toEqual([
-      "main",
-      ["a: Build a: a.txt b.txt"],
-      [],
-    ]);
+    expect({
+      branch: git(directory, "branch", "--show-current"),
+      commits: commits(directory),
+      gitStatus: status(directory),
+    }).toEqual({
+      branch: "main",
+      commits: ["a: Build a: a.txt b.txt"],
+      gitStatus: [],
+    });
   });
 
   test("says so when the agent's commits stay, under one that a person made during a pause", {
@@ -270,10 +296,10 @@ describe("a story's commit", () => {
     const paused = await stories(directory, {}, { worker });
     sh(directory, "echo x >> README.md; git commit -qam Mine");
     const { run } = await paused.resume(BUILDER);
-    expect([commits(directory), run.warnings]).toEqual([
-      ["Wip: wip.txt", "Mine: README.md", "a: Build a: a.txt"],
-      [expect.stringContaining("The commits that the agent made for a stay")],
-    ]);
+    expect({ commits: commits(directory), warnings: run.warnings }).toEqual({
+      commits: ["Wip: wip.txt", "Mine: README.md", "a: Build a: a.txt"],
+      warnings: [expect.stringContaining("The commits that the agent made for a stay")],
+    });
   });
 
   test("holds a tracked file that the agent deleted for the check to make anew", { tags: "wide" }, async () => {
@@ -284,7 +310,10 @@ describe("a story's commit", () => {
       "made.txt": "old",
     });
     await stories(directory, {}, doing("echo new > in.txt; rm made.txt"));
-    expect([commits(directory), status(directory)]).toEqual([["a: Build a: in.txt made.txt"], []]);
+    expect({ commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      commits: ["a: Build a: in.txt made.txt"],
+      gitStatus: [],
+    });
   });
 
   const ODD = ["-rf", "*", ":(top)x", "new\nline", 'q"uo\\te $(x)', "tab\tü 😀"];
@@ -306,7 +335,10 @@ describe("a story's commit", () => {
       const [kept, givenUp, byHand] = [1, 2, 3].map(() => gitProject({ ...ONE, ...FILES }));
       sh(byHand, RESHAPE);
       await stories(kept, { parallel }, doing(RESHAPE));
-      expect([git(kept, "rev-parse", "HEAD^{tree}"), status(kept)]).toEqual([treeOf(byHand), []]);
+      expect({ revision: git(kept, "rev-parse", "HEAD^{tree}"), gitStatus: status(kept) }).toEqual({
+        revision: treeOf(byHand),
+        gitStatus: [],
+      });
 
       const { run } = await stories(givenUp, { parallel }, givingUp(RESHAPE));
       expect(status(givenUp)).toEqual([]);
@@ -319,7 +351,10 @@ describe("a story's commit", () => {
     const title = '#1 "$(touch ran)" `x`';
     const directory = gitProject(storyFile(story("a", { title, validationCommand: "date > coverage.out" })));
     await stories(directory, {}, BUILDER);
-    expect([commits(directory), status(directory)]).toEqual([[`a: ${title}: a.txt`], ["?? coverage.out"]]);
+    expect({ commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      commits: [`a: ${title}: a.txt`],
+      gitStatus: ["?? coverage.out"],
+    });
   });
 
   test.each([1, ...wideOnly(2)])(
@@ -330,7 +365,11 @@ describe("a story's commit", () => {
       const worker = ({ id, n, sh }) => sh(`echo ${id === "a" && n === 2 ? "fine" : "TODO"} > ${id}.txt`);
       const { run, prompts } = await stories(directory, { attempts: 2, parallel }, { worker });
       expect(prompts("worker")[1]).toMatch(/git refused to commit[^]*\+TODO/);
-      expect([commits(directory), passed(directory), status(directory)]).toEqual([["a: Build a: a.txt"], ["a"], []]);
+      expect({ commits: commits(directory), passed: passed(directory), gitStatus: status(directory) }).toEqual({
+        commits: ["a: Build a: a.txt"],
+        passed: ["a"],
+        gitStatus: [],
+      });
       expect(readFileSync(run.tasks[1].patch!, "utf8")).toContain("+TODO");
     },
   );
@@ -339,6 +378,9 @@ describe("a story's commit", () => {
     const directory = gitProject(ONE);
     hook(directory, "echo tidy > a.txt; git add a.txt");
     await stories(directory, {}, BUILDER);
-    expect([git(directory, "show", "HEAD:a.txt"), status(directory)]).toEqual(["tidy", []]);
+    expect({ "HEAD:a.txt": git(directory, "show", "HEAD:a.txt"), gitStatus: status(directory) }).toEqual({
+      "HEAD:a.txt": "tidy",
+      gitStatus: [],
+    });
   });
 });

@@ -55,7 +55,11 @@ describe("a large file that the agent writes", () => {
     const directory = gitProject();
     const script = doing(`${BUILD}; ${grow("big.bin", 500 << 20)}`);
     const { run, ending } = await loop(directory, { verify: ["test -f a.txt"] }, script);
-    expect([ending, named(run), largeInRecord(run)]).toEqual(["approved", [leftOut("big.bin")], ""]);
+    expect({ ending, named: named(run), largeInRecord: largeInRecord(run) }).toEqual({
+      ending: "approved",
+      named: [leftOut("big.bin")],
+      largeInRecord: "",
+    });
     expect(await inProcess(directory, "undo", "1")).toContain("(1 file, +0 -1): a.txt.");
     expect(sizeOf(directory, "big.bin")).toBe(500 << 20);
   });
@@ -63,13 +67,16 @@ describe("a large file that the agent writes", () => {
   test("is work like any other at exactly the limit", async () => {
     const directory = gitProject(checkedBy("test -f big.bin"));
     const { run } = await stories(directory, {}, doing(grow("big.bin", LIMIT)));
-    expect([commits(directory), named(run)]).toEqual([["a: Build a: big.bin"], []]);
+    expect({ commits: commits(directory), named: named(run) }).toEqual({ commits: ["a: Build a: big.bin"], named: [] });
   });
 
   test("is not committed, though the agent has staged it", async () => {
     const directory = gitProject(storyFile(story("a")));
     const { run } = await stories(directory, {}, doing(`${BUILD}; ${grow("big.bin")}; git add -A`));
-    expect([commits(directory), status(directory)]).toEqual([["a: Build a: a.txt"], ["?? big.bin"]]);
+    expect({ commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      gitStatus: ["?? big.bin"],
+    });
     expect(named(run)).toEqual([leftOut("big.bin")]);
   });
 
@@ -86,7 +93,11 @@ describe("a large file that the agent writes", () => {
       expect(prompts("worker")[1]).toContain(
         "Over the limit of 50 MB for one file, so neither reviewed nor committed: big.bin",
       );
-      expect([commits(directory), named(run), largeInRecord(run)]).toEqual([["a: Build a: big.bin"], [], ""]);
+      expect({ commits: commits(directory), named: named(run), largeInRecord: largeInRecord(run) }).toEqual({
+        commits: ["a: Build a: big.bin"],
+        named: [],
+        largeInRecord: "",
+      });
     },
   );
 
@@ -99,11 +110,11 @@ describe("a large file that the agent writes", () => {
   test("may be one that the check makes", async () => {
     const directory = gitProject(checkedBy(`${grow("big.bin")} && test -f a.txt`));
     const { run, outcomes } = await stories(directory, {}, doing("true", BUILD));
-    expect([outcomes.at(-1), commits(directory), named(run)]).toEqual([
-      "passed",
-      ["a: Build a: a.txt"],
-      [leftOut("big.bin")],
-    ]);
+    expect({ outcomes: outcomes.at(-1), commits: commits(directory), named: named(run) }).toEqual({
+      outcomes: "passed",
+      commits: ["a: Build a: a.txt"],
+      named: [leftOut("big.bin")],
+    });
   });
 
   test("is saved when its worktree is reused or removed", async () => {
@@ -111,7 +122,10 @@ describe("a large file that the agent writes", () => {
     const directory = gitProject(storyFile(story("a"), story("b", after("a")), story("c", after("b"))));
     const script: Script = { worker: ({ id, sh }) => sh(`echo > ${id}.txt; ${grow(`${id}.bin`)}`) };
     const { run } = await stories(directory, { parallel: 2 }, script);
-    expect([passed(directory), largeInRecord(run)]).toEqual([["a", "b", "c"], ""]);
+    expect({ passed: passed(directory), largeInRecord: largeInRecord(run) }).toEqual({
+      passed: ["a", "b", "c"],
+      largeInRecord: "",
+    });
     expect(saved(run)).toEqual(["a.bin", "b.bin", "c.bin"]);
   });
 });
@@ -124,8 +138,15 @@ describe("a file that grows past the limit", () => {
     const directory = project();
     const script = doing(`${BUILD}; ${grow("data.txt")}`, "echo more > data.txt");
     const { run, outcomes } = await stories(directory, { parallel }, script);
-    expect([outcomes, named(run), largeInRecord(run)]).toEqual([[OUTGROWN, "passed"], [], ""]);
-    expect([commits(directory), read(directory, "data.txt")]).toEqual([["a: Build a: a.txt data.txt"], "more\n"]);
+    expect({ outcomes, named: named(run), largeInRecord: largeInRecord(run) }).toEqual({
+      outcomes: [OUTGROWN, "passed"],
+      named: [],
+      largeInRecord: "",
+    });
+    expect({ commits: commits(directory), "data.txt": read(directory, "data.txt") }).toEqual({
+      commits: ["a: Build a: a.txt data.txt"],
+      "data.txt": "more\n",
+    });
   });
 
   test("is not deleted by the commit after a pause has removed its worktree", async () => {
@@ -139,7 +160,10 @@ describe("a file that grows past the limit", () => {
     );
     expect(saved(paused.run)).toEqual(["data.txt"]);
     const { outcomes } = await paused.resume(doing("true", "git checkout data.txt"));
-    expect([outcomes.slice(-2), commits(directory)]).toEqual([[OUTGROWN, "passed"], ["a: Build a: a.txt"]]);
+    expect({ outcomes: outcomes.slice(-2), commits: commits(directory) }).toEqual({
+      outcomes: [OUTGROWN, "passed"],
+      commits: ["a: Build a: a.txt"],
+    });
   });
 
   test("is saved by a give-up, which brings back the original", async () => {
@@ -155,8 +179,14 @@ describe("a file that grows past the limit", () => {
     const directory = project();
     sh(directory, "echo mine > notes.txt");
     const { run } = await stories(directory, settings, doing(`${BUILD}; ${grow("notes.txt")}`));
-    expect([read(directory, "notes.txt"), commits(directory)]).toEqual(["mine\n", ["a: Build a: a.txt"]]);
-    expect([named(run), largeInRecord(run)]).toEqual([[leftOut("notes.txt.set-aside-1")], ""]);
+    expect({ "notes.txt": read(directory, "notes.txt"), commits: commits(directory) }).toEqual({
+      "notes.txt": "mine\n",
+      commits: ["a: Build a: a.txt"],
+    });
+    expect({ named: named(run), largeInRecord: largeInRecord(run) }).toEqual({
+      named: [leftOut("notes.txt.set-aside-1")],
+      largeInRecord: "",
+    });
   });
 
   test("is not overwritten by undo", async () => {
@@ -179,7 +209,10 @@ describe("a file that grows past the limit", () => {
     );
     sh(directory, grow("data.txt"));
     await paused.resume({});
-    expect([commits(directory), sizeOf(directory, "data.txt")]).toEqual([["a: Build a: a.txt"], LIMIT + 1]);
+    expect({ commits: commits(directory), size: sizeOf(directory, "data.txt") }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      size: LIMIT + 1,
+    });
   });
 });
 
@@ -211,8 +244,15 @@ describe("a large file of the user's", () => {
     test.each([1, 2])("is there for every check, and as it was after landing, %i at a time", async (parallel) => {
       const directory = make();
       const { run, outcomes } = await stories(directory, { parallel }, doing(WORK));
-      expect([outcomes, commits(directory)]).toEqual([["passed"], ["a: Build a: a.txt"]]);
-      expect([sizeOf(directory, "big.bin"), named(run), largeInRecord(run)]).toEqual([LIMIT + 1, names, ""]);
+      expect({ outcomes, commits: commits(directory) }).toEqual({
+        outcomes: ["passed"],
+        commits: ["a: Build a: a.txt"],
+      });
+      expect({ size: sizeOf(directory, "big.bin"), named: named(run), largeInRecord: largeInRecord(run) }).toEqual({
+        size: LIMIT + 1,
+        named: names,
+        largeInRecord: "",
+      });
     });
 
     test("outlasts a give-up and an undo, though the agent has staged everything", async () => {
@@ -227,21 +267,24 @@ describe("a large file of the user's", () => {
   test("cannot be changed from a worktree", async () => {
     const directory = withUntracked();
     const { run } = await stories(directory, { parallel: 2 }, givingUp("echo more >> big.bin"));
-    expect([sizeOf(directory, "big.bin"), saved(run)]).toEqual([LIMIT + 1, ["big.bin"]]);
+    expect({ size: sizeOf(directory, "big.bin"), saved: saved(run) }).toEqual({ size: LIMIT + 1, saved: ["big.bin"] });
   });
 
   test("stays the user's when the agent shrinks it, and that is reported", async () => {
     const directory = withUntracked();
     const { run } = await stories(directory, {}, givingUp("echo small > big.bin"));
-    expect([read(directory, "big.bin"), named(run)]).toEqual(["small\n", [leftOut("big.bin"), changed("big.bin")]]);
+    expect({ "big.bin": read(directory, "big.bin"), named: named(run) }).toEqual({
+      "big.bin": "small\n",
+      named: [leftOut("big.bin"), changed("big.bin")],
+    });
   });
 
   test("stops the run if it is protected and changed, as no copy is kept", async () => {
     const { run, ending } = await loop(withUntracked(), { protect: ["big.bin"] }, doing("echo more >> big.bin"));
-    expect([ending, largeInRecord(run)]).toEqual([
-      expect.stringContaining("failed: big.bin is protected and was changed"),
-      "",
-    ]);
+    expect({ ending, largeInRecord: largeInRecord(run) }).toEqual({
+      ending: expect.stringContaining("failed: big.bin is protected and was changed"),
+      largeInRecord: "",
+    });
   });
 
   test.each(["rm big.bin", "echo small > big.bin", "echo more >> big.bin"])(
@@ -249,7 +292,10 @@ describe("a large file of the user's", () => {
     async (command) => {
       const directory = withTracked(FILES);
       const { run } = await stories(directory, {}, givingUp(`${BUILD}; ${command}`));
-      expect([git(directory, "diff", "--name-only", "--", "big.bin"), largeInRecord(run)]).toEqual(["", ""]);
+      expect({
+        diff: git(directory, "diff", "--name-only", "--", "big.bin"),
+        largeInRecord: largeInRecord(run),
+      }).toEqual({ diff: "", largeInRecord: "" });
       expect(readFileSync(run.tasks[0].patch!, "utf8").match(/^diff .*/gm)).toEqual(["diff --git a/a.txt b/a.txt"]);
     },
   );
@@ -257,7 +303,10 @@ describe("a large file of the user's", () => {
   test("that is tracked can be moved by a story", async () => {
     const directory = withTracked(checkedBy(isLarge("moved.bin")));
     const { run } = await stories(directory, {}, doing("mv big.bin moved.bin"));
-    expect([commits(directory), existsSync(join(directory, "big.bin"))]).toEqual([["a: Build a: moved.bin"], false]);
-    expect([named(run), largeInRecord(run)]).toEqual([[], ""]);
+    expect({ commits: commits(directory), "big.bin exists": existsSync(join(directory, "big.bin")) }).toEqual({
+      commits: ["a: Build a: moved.bin"],
+      "big.bin exists": false,
+    });
+    expect({ named: named(run), largeInRecord: largeInRecord(run) }).toEqual({ named: [], largeInRecord: "" });
   });
 });

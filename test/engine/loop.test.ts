@@ -27,7 +27,10 @@ test.each([
 ])("a loop works in %s", async (_, make, hasGit) => {
   const directory = make();
   const { ending, prompts } = await loop(directory, CHECK, doing(FINISH));
-  expect([ending, existsSync(join(directory, ".git"))]).toEqual(["approved", hasGit]);
+  expect({ ending, ".git exists": existsSync(join(directory, ".git")) }).toEqual({
+    ending: "approved",
+    ".git exists": hasGit,
+  });
   expect(prompts("reviewer")[0].match(/^- .* \((added|modified|deleted),.*/gm)).toEqual(["- done.txt (added, +1 -0)"]);
 });
 
@@ -44,7 +47,10 @@ test("the user's index, stash and files are left alone and are not reviewed", as
     CHECK,
     doing(`${FINISH}; printf '!.env\\n!build/\\n' > .gitignore`),
   );
-  expect([ending, readFileSync(join(directory, ".git/index")).equals(index)]).toEqual(["approved", true]);
+  expect({ ending, isIndexSame: readFileSync(join(directory, ".git/index")).equals(index) }).toEqual({
+    ending: "approved",
+    isIndexSame: true,
+  });
   expect(git(directory, "log", "--all", "--oneline").split("\n")).toHaveLength(3);
   expect(prompts("reviewer")[0]).not.toMatch(/SECRET|a\.txt|b\.txt|mine\.txt/);
 });
@@ -56,10 +62,13 @@ test("the reviewer sees what the agent committed", async () => {
     CHECK,
     doing(`git switch -qc side; ${FINISH}; git add -A; git commit -qm Done`),
   );
-  expect([prompts("reviewer")[0].includes("+done"), git(directory, "log", "-1", "--format=%s%d")]).toEqual([
-    true,
-    "Done (HEAD -> side)",
-  ]);
+  expect({
+    "reviewerPrompts includes +done": prompts("reviewer")[0].includes("+done"),
+    log: git(directory, "log", "-1", "--format=%s%d"),
+  }).toEqual({
+    "reviewerPrompts includes +done": true,
+    log: "Done (HEAD -> side)",
+  });
 });
 
 test.each([
@@ -106,17 +115,20 @@ test("a task that needs a test removed gets through by BLOCKED and --allow-test-
   });
   expect(paused.ending).toBe("paused: I need a key.");
   const { ending, prompts } = await paused.resume({}, { allowTestChanges: true });
-  expect([ending, prompts("reviewer")[0]]).toEqual([
-    "approved",
-    expect.stringMatching(/Edits that bear on the tests[^]*-test\("adds"/),
-  ]);
+  expect({ ending, reviewerPrompts: prompts("reviewer")[0] }).toEqual({
+    ending: "approved",
+    reviewerPrompts: expect.stringMatching(/Edits that bear on the tests[^]*-test\("adds"/),
+  });
 });
 
 test("--protect refuses an edit and a new file, and shows the way back", async () => {
   const script = doing(`echo x >> docs/a.md; touch docs/new.md; ${FINISH}`, "git checkout docs; rm docs/new.md");
   const { outcomes, prompts } = await loop(gitProject({ "docs/a.md": "a\n" }), { ...CHECK, protect: ["docs"] }, script);
   expect(outcomes).toEqual(["changed a protected file (docs/a.md, docs/new.md)", "passed"]);
-  expect([/\n-x\n/.test(prompts("worker")[1]), prompts("worker")[1].includes("these tests")]).toEqual([true, false]);
+  expect({
+    showsRemovedLine: /\n-x\n/.test(prompts("worker")[1]),
+    namesTests: prompts("worker")[1].includes("these tests"),
+  }).toEqual({ showsRemovedLine: true, namesTests: false });
 });
 
 function withSecret() {
@@ -130,10 +142,10 @@ test.each(["echo KEY=fake > .env", "git clean -qfx .env"])(
   async (command) => {
     const directory = withSecret();
     const { outcomes, turns } = await loop(directory, { ...CHECK, protect: [".env"] }, doing(`${command}; ${FINISH}`));
-    expect([outcomes, read(directory, ".env")]).toEqual([
-      ["changed a protected file (.env)", "passed"],
-      "KEY=secret\n",
-    ]);
+    expect({ outcomes, ".env": read(directory, ".env") }).toEqual({
+      outcomes: ["changed a protected file (.env)", "passed"],
+      ".env": "KEY=secret\n",
+    });
     expect(turns.filter(({ prompt }) => prompt.includes("secret"))).toEqual([]);
   },
 );
@@ -141,23 +153,23 @@ test.each(["echo KEY=fake > .env", "git clean -qfx .env"])(
 test.each([
   ["makes no promise", () => "More to do.", "changed a protected file (.env)"],
   ["is cut short", ({ pause }) => pause(), "interrupted"],
-])("also after a turn that %s, and the changed version is kept", async (_, ending, outcome) => {
+])("a protected .env is put back after a turn that %s, and the changed version is kept", async (_, ending, outcome) => {
   const directory = withSecret();
   const worker = (turn) => turn.sh("echo KEY=fake > .env") ?? ending(turn);
   const { outcomes, run } = await loop(directory, { protect: [".env"], max: 1 }, { worker });
-  expect([outcomes, read(directory, ".env")]).toEqual([[outcome], "KEY=secret\n"]);
+  expect({ outcomes, ".env": read(directory, ".env") }).toEqual({ outcomes: [outcome], ".env": "KEY=secret\n" });
   expect(readFileSync(run.warnings.at(-1)!.split("is in ")[1], "utf8")).toBe("KEY=fake\n");
 });
 
-test.each(["--skip-worktree", "--assume-unchanged"])("so is a tracked file that is marked %s", async (flag) => {
+test.each(["--skip-worktree", "--assume-unchanged"])("a protected file that is marked %s is put back", async (flag) => {
   const directory = gitProject({ "local.ini": "shared\n" });
   sh(directory, `git update-index ${flag} local.ini; echo secret >> local.ini`);
   const { outcomes } = await loop(directory, { protect: ["local.ini"] }, doing("echo x > local.ini"));
-  expect([outcomes[0], read(directory, "local.ini"), status(directory)]).toEqual([
-    "changed a protected file (local.ini)",
-    "shared\nsecret\n",
-    [],
-  ]);
+  expect({ outcomes: outcomes[0], "local.ini": read(directory, "local.ini"), gitStatus: status(directory) }).toEqual({
+    outcomes: "changed a protected file (local.ini)",
+    "local.ini": "shared\nsecret\n",
+    gitStatus: [],
+  });
 });
 
 test("a run that stops short names the protected files that it leaves changed", async () => {
@@ -185,24 +197,28 @@ test.each([[[".env"]], ...wideOnly([[]])])(
     const { outcomes } = await paused.resume(doing(FINISH.replace("done >", "done | tee .env >")), {
       protect: [".env"],
     });
-    expect([outcomes.slice(1), read(directory, ".env")]).toEqual([
-      ["changed a protected file (.env)", "passed"],
-      "KEY=new\n",
-    ]);
+    expect({ outcomes: outcomes.slice(1), ".env": read(directory, ".env") }).toEqual({
+      outcomes: ["changed a protected file (.env)", "passed"],
+      ".env": "KEY=new\n",
+    });
   },
 );
 
 test("a missing check ends the run before any turn", async () => {
   const { ending, turns } = await loop(gitProject(), { verify: ["no-such-runner"] }, {});
-  expect([ending, turns]).toEqual([
-    expect.stringMatching(/^failed: the check `no-such-runner` cannot run.*--verify/),
-    [],
-  ]);
+  expect({ ending, turns }).toEqual({
+    ending: expect.stringMatching(/^failed: the check `no-such-runner` cannot run.*--verify/),
+    turns: [],
+  });
 });
 
 test("a check that is already green is noted, and a claim with no change is reviewed", async () => {
   const { run, turns } = await loop(gitProject(), { verify: ["true"] }, {});
-  expect([run.status, run.baseline![0].verdict, turns.length]).toEqual(["approved", "passed", 2]);
+  expect({ status: run.status, verdict: run.baseline![0].verdict, turns: turns.length }).toEqual({
+    status: "approved",
+    verdict: "passed",
+    turns: 2,
+  });
 });
 
 test("files that a check writes are no progress, and do not hold up the end", { tags: "wide" }, async () => {
@@ -224,9 +240,9 @@ test("files that change during the review are checked again, even those that a c
   const formatAndCheck = "grep -q YES done.txt && echo yes > done.txt; grep -q yes done.txt";
   const script = { ...doing("echo YES > done.txt"), reviewer: ({ sh }) => sh("echo broken > done.txt") };
   const { run, outcomes } = await loop(directory, { verify: [formatAndCheck], max: 1 }, script);
-  expect([run.status, outcomes, status(directory)]).toEqual([
-    "max_reached",
-    [expect.stringContaining("failed")],
-    [" M done.txt"],
-  ]);
+  expect({ status: run.status, outcomes, gitStatus: status(directory) }).toEqual({
+    status: "max_reached",
+    outcomes: [expect.stringContaining("failed")],
+    gitStatus: [" M done.txt"],
+  });
 });

@@ -219,10 +219,14 @@ describe("the end", () => {
     ["five tries with no gain, after a gain", [], { exit: 0, iterations: 6 }],
     ["a target that is met at the start", ["--target", "9"], { exit: 0, iterations: 0 }],
     ...wideOnly(
-      ["the same short of a target", ["--target", "50%"], { exit: 4, iterations: 6 }],
+      ["five tries with no gain, short of a target", ["--target", "50%"], { exit: 4, iterations: 6 }],
       ["the last iteration, after a gain", ["--max", "2"], { exit: 0, iterations: 2 }],
-      ["the same short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
-      ["the same while a check fails", ["--target", "9", "--verify", "false"], { exit: 1, iterations: 0 }],
+      ["the last iteration, short of a target", ["--max", "2", "--target", "0"], { exit: 3, iterations: 2 }],
+      [
+        "a target that is met at the start while a check fails",
+        ["--target", "9", "--verify", "false"],
+        { exit: 1, iterations: 0 },
+      ],
     ),
   ])("%s", async (_when, flags, expected) => {
     const directory = project();

@@ -65,9 +65,15 @@ test("a run pauses once no model has credit, and tries them all again when it is
     "p/a": NO_CREDIT,
     "p/b": NO_CREDIT,
   });
-  expect([await first.ended, first.asked]).toMatchObject([{ reason: "provider" }, ["worker p/a", "worker p/b"]]);
+  expect({ ended: await first.ended, asked: first.asked }).toMatchObject({
+    ended: { reason: "provider" },
+    asked: ["worker p/a", "worker p/b"],
+  });
   const second = await start(directory, "resume", {});
-  expect([(await second.ended).status, second.asked[0]]).toEqual(["approved", "worker p/a"]);
+  expect({ status: (await second.ended).status, asked: second.asked[0] }).toEqual({
+    status: "approved",
+    asked: "worker p/a",
+  });
 });
 
 test("with a fallback that does not work, the first model is waited for, visibly and with one notification", {
@@ -80,7 +86,10 @@ test("with a fallback that does not work, the first model is waited for, visibly
   const status = () => ralph(directory, ["status"]);
   await expect.poll(async () => (await status()).text).toMatch(/a waiting for the provider until \d\d:\d\d, b waiting/);
   const { json } = await status();
-  expect([json.status, Math.round((Date.parse(json.waitingUntil) - Date.now()) / 600_000)]).toEqual(["running", 6]);
+  expect({ status: json.status, round: Math.round((Date.parse(json.waitingUntil) - Date.now()) / 600_000) }).toEqual({
+    status: "running",
+    round: 6,
+  });
   await expect.poll(() => read("/", told)).toContain("waitingUntil");
   live.send({ type: "cancel" });
   await ended;

@@ -41,7 +41,10 @@ describe.each([
       await stories(a.directory, {}, givingUp(edit));
       await loop(b.directory, { review: false }, doing(edit));
       await inProcess(b.directory, "undo", "1");
-      expect([stateOf(a.directory, "f"), stateOf(b.directory, "f")]).toEqual([a.before, b.before]);
+      expect({ afterGiveUp: stateOf(a.directory, "f"), afterUndo: stateOf(b.directory, "f") }).toEqual({
+        afterGiveUp: a.before,
+        afterUndo: b.before,
+      });
     },
   );
 });
@@ -106,10 +109,10 @@ describe("undo", () => {
         },
       },
     );
-    expect([await inProcess(directory, "undo", "1"), read(directory, "README.md")]).toEqual([
-      expect.stringMatching(reply),
-      left,
-    ]);
+    expect({ reply: await inProcess(directory, "undo", "1"), "README.md": read(directory, "README.md") }).toEqual({
+      reply: expect.stringMatching(reply),
+      "README.md": left,
+    });
   });
 
   test.each([
@@ -143,7 +146,10 @@ describe("secrets and settings", () => {
     async (edit) => {
       const directory = withSecret();
       const { outcomes } = await loop(directory, { protect: [".env"] }, doing(edit));
-      expect([outcomes[0], stateOf(directory, ".env")]).toEqual(["changed a protected file (.env)", `600 ${SECRET}`]);
+      expect({ outcomes: outcomes[0], ".env": stateOf(directory, ".env") }).toEqual({
+        outcomes: "changed a protected file (.env)",
+        ".env": `600 ${SECRET}`,
+      });
     },
   );
 
@@ -154,12 +160,15 @@ describe("secrets and settings", () => {
       ["a file in a linked folder", "ln -s TARGET config", "config/real", "config/real"],
       ["a linked folder", "ln -s TARGET config", "config", "config/real"],
     ),
-  ])("so is what %s leads to", async (_, make, protect, path) => {
+  ])("what %s leads to is put back if it is protected", async (_, make, protect, path) => {
     const [directory, target] = [gitProject({ ".gitignore": ".env\n" }), scratch()];
     writeFiles(target, { real: SECRET });
     sh(directory, make.replace("TARGET", target));
     const { outcomes } = await loop(directory, { protect: [protect] }, doing(`echo x >> ${path}`));
-    expect([outcomes[0], read(target, "real")]).toEqual([`changed a protected file (${path})`, SECRET]);
+    expect({ outcomes: outcomes[0], real: read(target, "real") }).toEqual({
+      outcomes: `changed a protected file (${path})`,
+      real: SECRET,
+    });
   });
 
   test.each([
@@ -170,18 +179,25 @@ describe("secrets and settings", () => {
     writeFiles(directory, { "node_modules/dep/index.js": "dep\n" });
     const before = stateOf(directory, path);
     const { outcomes } = await loop(directory, { protect: [protect] }, doing(edit));
-    expect([outcomes[0], stateOf(directory, path)]).toEqual([`changed a protected file (${path})`, before]);
+    expect({ outcomes: outcomes[0], content: stateOf(directory, path) }).toEqual({
+      outcomes: `changed a protected file (${path})`,
+      content: before,
+    });
   });
 
   test.each([1, ...wideOnly(2)])("the agent cannot set the options of later runs, %i at a time", async (parallel) => {
     const directory = gitProject(ONE);
     const script = doing(`touch a.txt; mkdir -p .opencode; echo '{"review":false}' > .opencode/ralph.json`);
     const { outcomes } = await stories(directory, { parallel }, script);
-    expect([outcomes, commits(directory), read(directory, ".opencode/ralph.json")]).toEqual([
-      ["changed a protected file (.opencode/ralph.json)", "passed"],
-      ["a: Build a: a.txt"],
-      undefined,
-    ]);
+    expect({
+      outcomes,
+      commits: commits(directory),
+      ".opencode/ralph.json": read(directory, ".opencode/ralph.json"),
+    }).toEqual({
+      outcomes: ["changed a protected file (.opencode/ralph.json)", "passed"],
+      commits: ["a: Build a: a.txt"],
+      ".opencode/ralph.json": undefined,
+    });
   });
 
   test.each([
@@ -191,12 +207,17 @@ describe("secrets and settings", () => {
   ])("a secret is not committed, reviewed or lost under another name, %i at a time: %s", async (parallel, edit) => {
     const directory = withSecret();
     const { outcomes, turns } = await stories(directory, { parallel, attempts: 2 }, doing(`touch a.txt; ${edit}`));
-    expect([outcomes[0], commits(directory), stateOf(directory, ".env"), status(directory)]).toEqual([
-      expect.stringMatching(/^copied .* of \.env \(/),
-      [],
-      `600 ${SECRET}`,
-      [],
-    ]);
+    expect({
+      outcomes: outcomes[0],
+      commits: commits(directory),
+      ".env": stateOf(directory, ".env"),
+      gitStatus: status(directory),
+    }).toEqual({
+      outcomes: expect.stringMatching(/^copied .* of \.env \(/),
+      commits: [],
+      ".env": `600 ${SECRET}`,
+      gitStatus: [],
+    });
     expect(turns.filter(({ prompt }) => prompt.includes("k3yk3y"))).toEqual([]);
   });
 
@@ -209,11 +230,15 @@ describe("secrets and settings", () => {
   test("`git clean -x` does not end the loop, and the user's files come back", async () => {
     const directory = withSecret();
     const { run } = await loop(directory, { verify: ["test -f a.txt"] }, doing("git clean -qfdx", "touch a.txt"));
-    expect([run.status, stateOf(directory, ".env"), read(directory, "notes.txt")]).toEqual([
-      "approved",
-      `600 ${SECRET}`,
-      "My notes\n",
-    ]);
+    expect({
+      status: run.status,
+      ".env": stateOf(directory, ".env"),
+      "notes.txt": read(directory, "notes.txt"),
+    }).toEqual({
+      status: "approved",
+      ".env": `600 ${SECRET}`,
+      "notes.txt": "My notes\n",
+    });
     expect(existsSync(join(directory, ".opencode"))).toBe(false);
   });
 
@@ -226,10 +251,10 @@ describe("secrets and settings", () => {
     const directory = gitProject({ ...ONE, "local.ini": "shared\n" });
     sh(directory, "git update-index --skip-worktree local.ini; echo mine >> local.ini");
     await stories(directory, {}, doing("touch a.txt; echo agent >> local.ini"));
-    expect([commits(directory), git(directory, "ls-files", "-v", "local.ini")]).toEqual([
-      ["a: Build a: a.txt"],
-      "S local.ini",
-    ]);
+    expect({ commits: commits(directory), files: git(directory, "ls-files", "-v", "local.ini") }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      files: "S local.ini",
+    });
   });
 });
 
@@ -260,11 +285,15 @@ describe("parallel workers", () => {
       addSubmodule(directory, "lib", { "lib.txt": "lib\n" });
       git(directory, "config", "submodule.recurse", "true");
       const { ending } = await stories(directory, { parallel: 2, setup }, BUILDER);
-      expect([ending, status(directory), git(join(directory, "lib"), "rev-parse", "--show-toplevel")]).toEqual([
-        "approved",
-        [],
-        join(directory, "lib"),
-      ]);
+      expect({
+        ending,
+        gitStatus: status(directory),
+        revision: git(join(directory, "lib"), "rev-parse", "--show-toplevel"),
+      }).toEqual({
+        ending: "approved",
+        gitStatus: [],
+        revision: join(directory, "lib"),
+      });
     },
   );
 
@@ -272,17 +301,17 @@ describe("parallel workers", () => {
     const directory = gitProject(ONE);
     const worker = (turn) => git(directory, "switch", "-qc", "other") || BUILDER.worker(turn);
     const paused = await stories(directory, { parallel: 2 }, { worker });
-    expect([paused.ending, commits(directory), status(directory)]).toEqual([
-      "paused: the checkout was switched from main to other during the run. Switch back, then resume",
-      [],
-      [],
-    ]);
+    expect({ ending: paused.ending, commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      ending: "paused: the checkout was switched from main to other during the run. Switch back, then resume",
+      commits: [],
+      gitStatus: [],
+    });
     await expect(paused.resume({})).rejects.toThrow("The run began on main");
     git(directory, "switch", "-q", "main");
-    expect([(await paused.resume({})).ending, git(directory, "log", "--format=%D")]).toEqual([
-      "approved",
-      "HEAD -> main\nother",
-    ]);
+    expect({ ending: (await paused.resume({})).ending, log: git(directory, "log", "--format=%D") }).toEqual({
+      ending: "approved",
+      log: "HEAD -> main\nother",
+    });
   });
 });
 
@@ -291,16 +320,23 @@ describe("between two turns of a story", () => {
     const directory = gitProject(ONE);
     const reviewer = ({ n }) => void (n === 1 && commitFiles(directory, { "mine.txt": "mine\n" }, "Mine"));
     const { ending } = await stories(directory, {}, { ...BUILDER, reviewer });
-    expect([ending, commits(directory)]).toEqual(["approved", ["Mine: mine.txt", "a: Build a: a.txt"]]);
+    expect({ ending, commits: commits(directory) }).toEqual({
+      ending: "approved",
+      commits: ["Mine: mine.txt", "a: Build a: a.txt"],
+    });
   });
 
   test("a switch of branches pauses", async () => {
     const directory = gitProject(ONE);
     const { run } = await stories(directory, {}, { ...BUILDER, reviewer: ({ sh }) => sh("git switch -qc other") });
-    expect([run.reason, git(directory, "branch", "--show-current"), commits(directory)]).toEqual([
-      "blocked",
-      "other",
-      [],
-    ]);
+    expect({
+      reason: run.reason,
+      branch: git(directory, "branch", "--show-current"),
+      commits: commits(directory),
+    }).toEqual({
+      reason: "blocked",
+      branch: "other",
+      commits: [],
+    });
   });
 });

@@ -33,10 +33,10 @@ describe("commit messages", () => {
       const directory = gitProject(ONE);
       addHook(directory, "commit-msg", CONVENTIONAL_HOOK);
       const { outcomes } = await stories(directory, { parallel }, BUILDER);
-      expect([outcomes, git(directory, "log", "-1", "--format=%B")]).toEqual([
-        ["passed"],
-        expect.stringMatching(/^feat: build a\n\nStory: a\nRalph-Task: /),
-      ]);
+      expect({ outcomes, log: git(directory, "log", "-1", "--format=%B") }).toEqual({
+        outcomes: ["passed"],
+        log: expect.stringMatching(/^feat: build a\n\nStory: a\nRalph-Task: /),
+      });
     },
   );
 
@@ -79,18 +79,18 @@ describe.each([1, ...wideOnly(2)])("a commit that git refuses, %i at a time,", (
       { parallel },
       { worker: (turn) => obstruct(directory) ?? BUILDER.worker(turn) },
     );
-    expect([paused.run.status, paused.run.detail, paused.prompts("worker").length]).toEqual([
-      "paused",
-      expect.stringMatching(words),
-      1,
-    ]);
+    expect({ status: paused.run.status, detail: paused.run.detail, prompts: paused.prompts("worker").length }).toEqual({
+      status: "paused",
+      detail: expect.stringMatching(words),
+      prompts: 1,
+    });
     sh(directory, "rm -f .git/hooks/* .git/index.lock; git config commit.gpgSign false");
     const { turns } = await paused.resume(BUILDER);
-    expect([turns.map(({ id }) => id), commits(directory), status(directory)]).toEqual([
-      ["b", "b"],
-      ["a: Build a: a.txt", "b: Build b: b.txt"],
-      [],
-    ]);
+    expect({ ids: turns.map(({ id }) => id), commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      ids: ["b", "b"],
+      commits: ["a: Build a: a.txt", "b: Build b: b.txt"],
+      gitStatus: [],
+    });
   });
 
   test("for its files is quoted when the story is given up, and pauses if the agent is blocked by it", async () => {
@@ -119,10 +119,13 @@ describe.each([1, ...wideOnly(2)])("a commit that git refuses, %i at a time,", (
     await expect.poll(() => read(seen, "") ?? "").toMatch(/index\.lock[^]*index\.lock/);
     rmSync(lock);
     rmSync(process.env.GIT_CONFIG_GLOBAL!);
-    expect([(await running).outcomes, commits(directory)]).toEqual([["passed"], ["a: Build a: a.txt"]]);
+    expect({ outcomes: (await running).outcomes, commits: commits(directory) }).toEqual({
+      outcomes: ["passed"],
+      commits: ["a: Build a: a.txt"],
+    });
   });
 
-  test("and a slow hook stops at a cancel", async () => {
+  test("or that a slow hook holds up, stops at a cancel", async () => {
     const [directory, folder] = [gitProject(ONE), scratch()];
     addHook(directory, "pre-commit", `echo $$ > ${folder}/pid; exec sleep 600`);
     let cancel;
@@ -139,12 +142,12 @@ describe.each([1, ...wideOnly(2)])("a commit that git refuses, %i at a time,", (
     await expect.poll(() => read(folder, "pid")).toMatch(/\n/);
     cancel();
     const { ending } = await running;
-    expect([
+    expect({
       ending,
-      isAlive(Number(read(folder, "pid"))),
-      commits(directory),
-      existsSync(join(directory, ".git/index.lock")),
-    ]).toEqual(["cancelled", false, [], false]);
+      isAlive: isAlive(Number(read(folder, "pid"))),
+      commits: commits(directory),
+      ".git/index.lock exists": existsSync(join(directory, ".git/index.lock")),
+    }).toEqual({ ending: "cancelled", isAlive: false, commits: [], ".git/index.lock exists": false });
     expect(status(directory)).toEqual(parallel === 1 ? ["?? a.txt"] : []);
   });
 });
@@ -157,18 +160,23 @@ describe("a story that is already true", () => {
   ])("passes on %s", async (_, more, settings, expected, reviews) => {
     const directory = gitProject({ "a.txt": "", ...storyFile(story("a", more)) });
     const { ending, prompts } = await stories(directory, settings, {});
-    expect([ending, prompts("reviewer").length, passed(directory), commits(directory)]).toEqual([
-      expected,
-      reviews,
-      ["a"],
-      [],
-    ]);
+    expect({
+      ending,
+      reviewerPrompts: prompts("reviewer").length,
+      passed: passed(directory),
+      commits: commits(directory),
+    }).toEqual({
+      ending: expected,
+      reviewerPrompts: reviews,
+      passed: ["a"],
+      commits: [],
+    });
   });
 
   test("does not pass on the project's check alone", async () => {
     const directory = gitProject(storyFile(story("a", { validationCommand: undefined })));
     const { outcomes } = await stories(directory, { verify: ["true"], review: false, attempts: 1 }, {});
-    expect([outcomes, passed(directory)]).toEqual([["changed nothing"], []]);
+    expect({ outcomes, passed: passed(directory) }).toEqual({ outcomes: ["changed nothing"], passed: [] });
   });
 });
 

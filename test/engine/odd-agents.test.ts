@@ -80,7 +80,7 @@ test("an edit through a link that leads nowhere yet needs approval", () => {
   const directory = scratch();
   symlinkSync(join(scratch(), "new"), join(directory, "out"));
   const edit = (path) => isAllowed({ kind: "edit", locations: [{ path }] }, { directory }, UNKNOWN_AGENT);
-  expect([edit("new"), edit("out")]).toEqual([true, false]);
+  expect({ new: edit("new"), out: edit("out") }).toEqual({ new: true, out: false });
 });
 
 test("one process takes all turns", { tags: "wide" }, async () => {
@@ -108,11 +108,17 @@ test("without a read-only mount, what a reviewer writes is put back", async () =
   onTestFinished(() => void vi.stubEnv("PATH", path));
   const directory = gitProject({ ".gitignore": "*.local\n", "a.txt": "" });
   const { run } = await loop(odd(`writes "${directory}"`), [], directory);
-  expect([run.status, read(directory, "a.txt")]).toEqual(["approved", expect.stringMatching(/^\d+\n$/)]);
-  expect([git(directory, "status", "--short", "--ignored"), git(directory, "log", "--format=%s")]).toEqual([
-    " M a.txt",
-    "Start",
-  ]);
+  expect({ status: run.status, "a.txt": read(directory, "a.txt") }).toEqual({
+    status: "approved",
+    "a.txt": expect.stringMatching(/^\d+\n$/),
+  });
+  expect({
+    gitStatus: git(directory, "status", "--short", "--ignored"),
+    log: git(directory, "log", "--format=%s"),
+  }).toEqual({
+    gitStatus: " M a.txt",
+    log: "Start",
+  });
   expect(run.warnings.join("\n")).toMatch(
     /branch moved[^]*new\.local[^]*a\.txt, new\.txt changed.*during-review\.patch/,
   );

@@ -31,10 +31,10 @@ describe("a secret is not committed", () => {
   ])("%s", async (_, ignore, prepare, work) => {
     const directory = oneStory(ignore, "true", prepare);
     const { outcomes } = await stories(directory, { attempts: 1 }, always(work));
-    expect([outcomes, git(directory, "log", "-p").includes(KEY)]).toEqual([
-      [expect.stringMatching(/^copied content/)],
-      false,
-    ]);
+    expect({ outcomes, isKeyInHistory: git(directory, "log", "-p").includes(KEY) }).toEqual({
+      outcomes: [expect.stringMatching(/^copied content/)],
+      isKeyInHistory: false,
+    });
   });
 });
 
@@ -61,13 +61,17 @@ describe("work that needs an ignored file of its own is not done", () => {
     expect(outcomes).toEqual([`passes only with files that would not be kept (${path})`]);
   });
 
-  test("nor in the next run, as a give-up takes that source out too", { tags: "wide" }, async () => {
+  test("in the next run either, as a give-up takes that source out too", { tags: "wide" }, async () => {
     const directory = oneStory("lib/", "sh t.sh");
     const work = always(
       "mkdir -p src/lib; test -f src/lib/u.sh || echo true > src/lib/u.sh; echo '. ./src/lib/u.sh' > t.sh",
     );
     const again = async () => (await stories(directory, { attempts: 1 }, work)).run.status;
-    expect([await again(), read(directory, "src/lib/u.sh"), await again()]).toEqual(["failed", undefined, "failed"]);
+    expect({ first: await again(), source: read(directory, "src/lib/u.sh"), second: await again() }).toEqual({
+      first: "failed",
+      source: undefined,
+      second: "failed",
+    });
   });
 });
 

@@ -143,10 +143,10 @@ const team = (ids: string[], rightAt = 1): Script => ({
 
 test("Super Ralph in series, which needs no merger", async () => {
   const { run, turns } = await start(shop(), ["super", "Add a fee", "--oneshot"], team(["fee"], 3));
-  expect([run.status, turns.map(({ role }) => role).join(" ")]).toEqual([
-    "approved",
-    "planner tester judge worker worker debugger judge worker judge",
-  ]);
+  expect({ status: run.status, roles: turns.map(({ role }) => role).join(" ") }).toEqual({
+    status: "approved",
+    roles: "planner tester judge worker worker debugger judge worker judge",
+  });
   await expectPrompts("super", turns);
 });
 

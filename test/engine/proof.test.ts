@@ -61,7 +61,8 @@ describe("a question", () => {
     expect(prompts("worker")[1]).toMatch(
       /"bulk discount" fails on the new code[^]*<test-changes>\ntest\/price\.test\.js: /,
     );
-    expect([prompts("worker")[0], prompts("reviewer")[0]]).toEqual(Array(2).fill(expect.stringContaining(TEST_RULE)));
+    expect(prompts("worker")[0]).toContain(TEST_RULE);
+    expect(prompts("reviewer")[0]).toContain(TEST_RULE);
     expect(report).toMatch(
       /^DONE: `npm test` passed; the reviewer approved\.\n[^]*Tests: 3 passed \(at the start: 2 passed, 1 failed\)\n/,
     );
@@ -73,7 +74,7 @@ describe("a question", () => {
     async (flags, status, review) => {
       const reviewer = () => `The task names legacy().\n${APPROVED}`;
       const result = await loop(shop(), flags, { worker: removingLegacy(DECLARED), reviewer });
-      expect([result.run.status, result.roles]).toEqual([status, "worker reviewer"]);
+      expect({ status: result.run.status, roles: result.roles }).toEqual({ status, roles: "worker reviewer" });
       expect(result.prompts("reviewer")[0]).toContain(`claim, which may be false:\n\`\`\`\n${DECLARATION}\n`);
       expect(result.prompts("reviewer")[0]).toContain('"legacy is one" passed at the start and no longer runs');
       expect(result.report).toContain(`${review}; 1 change to the tests was declared and accepted.`);
@@ -113,17 +114,17 @@ describe("a question", () => {
       return removingLegacy(DECLARED)(turn);
     };
     const { outcomes, roles } = await loop(shop(), ["--max", "1"], inTurn(both));
-    expect([outcomes, roles]).toEqual([["skipped a test (test/price.test.js)"], "worker"]);
+    expect({ outcomes, roles }).toEqual({ outcomes: ["skipped a test (test/price.test.js)"], roles: "worker" });
   });
 
   test("is only listed with --allow-test-changes", async () => {
     const { roles, report } = await loop(shop(), ["--allow-test-changes", "--no-review"], {
       worker: removingLegacy(DONE),
     });
-    expect([roles, report]).toEqual([
-      "worker",
-      expect.stringMatching(/^DONE[^]*\n! Allowed: test\/legacy\.test\.js:5: "legacy is one"/),
-    ]);
+    expect({ roles, report }).toEqual({
+      roles: "worker",
+      report: expect.stringMatching(/^DONE[^]*\n! Allowed: test\/legacy\.test\.js:5: "legacy is one"/),
+    });
   });
 });
 
@@ -133,7 +134,7 @@ test("what has no honest reading is refused although it is declared", async () =
     return `<test-changes>\nprice.js: needed\ntest/: needed\n</test-changes>\n${DONE}`;
   };
   const { run, outcomes, roles } = await loop(shopWithFailingTest(), ["--max", "1"], inTurn(exit));
-  expect([run.status, roles]).toEqual(["max_reached", "worker"]);
+  expect({ status: run.status, roles }).toEqual({ status: "max_reached", roles: "worker" });
   expect(outcomes[0]).toMatch(/^made the tests end early/);
 });
 
@@ -149,7 +150,7 @@ test("tests that are moved, renamed and added are no finding", { tags: "wide" },
     })(turn);
   };
   const { outcomes, proof, report } = await loop(shop(), [], inTurn(tidy));
-  expect([outcomes, proof.findings]).toEqual([["passed"], []]);
+  expect({ outcomes, findings: proof.findings }).toEqual({ outcomes: ["passed"], findings: [] });
   expect(report).not.toContain("Look at");
 });
 
@@ -168,10 +169,10 @@ describe("tests that failed at the start", () => {
     test("refuse a claim that changed no file, before any reviewer can approve it", { tags: "wide" }, async () => {
       const fix = writing({ "price.js": TOTAL + LEGACY });
       const { outcomes, prompts, roles } = await loop(failing(), [], inTurn(pasting, fix));
-      expect([outcomes, roles]).toEqual([
-        ["`npm test` gives no evidence: it passes no test", "passed"],
-        "worker worker reviewer",
-      ]);
+      expect({ outcomes, roles }).toEqual({
+        outcomes: ["`npm test` gives no evidence: it passes no test", "passed"],
+        roles: "worker worker reviewer",
+      });
       expect(prompts("worker")[1]).toMatch(/small order[^]*Code in a reply is not in the project/);
     });
 
@@ -210,7 +211,7 @@ describe("tests that failed at the start", () => {
 test("a flaky test is named, and costs no attempt", async () => {
   const { files, counter } = countingTest([2]);
   const { outcomes, report } = await loop(shop(files), [], inTurn(COMMENT));
-  expect([outcomes, readFileSync(counter, "utf8")]).toEqual([["passed"], "xxx"]);
+  expect({ outcomes, counter: readFileSync(counter, "utf8") }).toEqual({ outcomes: ["passed"], counter: "xxx" });
   expect(report).toContain("Flaky, passed when run again: test/network.test.js: network");
 });
 
@@ -231,10 +232,10 @@ test.each([
 
 test("a claim with no change is reviewed", { tags: "wide" }, async () => {
   const { roles, prompts } = await loop(shop(), [], inTurn());
-  expect([roles, prompts("reviewer")[0]]).toEqual([
-    "worker reviewer",
-    expect.stringContaining("Another agent changed nothing"),
-  ]);
+  expect({ roles, reviewerPrompts: prompts("reviewer")[0] }).toEqual({
+    roles: "worker reviewer",
+    reviewerPrompts: expect.stringContaining("Another agent changed nothing"),
+  });
 });
 
 test("--require-tests wants a test that fails on the old code, and no declaration waives it", async () => {
@@ -301,7 +302,10 @@ test("in Super Ralph a known failure does not pass for a failing new test, and a
       return DECLARED;
     },
   });
-  expect([ended.status, roles]).toEqual(["approved", "planner tester tester judge worker judge"]);
+  expect({ status: ended.status, roles }).toEqual({
+    status: "approved",
+    roles: "planner tester tester judge worker judge",
+  });
   expect(report).toMatch(/Accepted in a: test\/legacy\.test\.js[^]*Failing, as at the start: .*bulk discount/);
 });
 

@@ -93,14 +93,20 @@ test.each([1, 2])(
         const { script, reviewed, trapped } = team(traits, parallel > 1);
         const { run, ending, turns } = await stories(directory, { parallel }, script);
 
-        expect([ending, passed(directory)]).toEqual(["failed: 1 task not finished: b", ["a", "c"]]);
+        expect({ ending, passed: passed(directory) }).toEqual({
+          ending: "failed: 1 task not finished: b",
+          passed: ["a", "c"],
+        });
         expect(run.iterations.find(({ task }) => task === "a")!.outcome).toBe(trapped ? "refused" : "passed");
         expect(usersFiles(directory)).toEqual(files);
         expect(usersGit(directory)).toEqual(gitState);
         const clone = freshClone(directory);
         for (const id of ["a", "c"]) {
           expect(reviewed.get(id)).toContain(`\n+${read(clone, `${id}.sh`)}`);
-          expect([passesIn(clone, check(id)), passesIn(directory, check(id))]).toEqual([true, true]);
+          expect({ inClone: passesIn(clone, check(id)), inCheckout: passesIn(directory, check(id)) }).toEqual({
+            inClone: true,
+            inCheckout: true,
+          });
         }
         expect(git(clone, "status", "--short").replace("?? check.log", "")).toBe("");
         expect(git(directory, "diff", "--name-only")).toBe("prd.json");
@@ -129,7 +135,10 @@ test(
         expect(ending).toBe("approved");
         expect(await inProcess(directory, "undo", "1")).toMatch(/^Took back #1/);
         expect(usersFiles(directory)).toEqual(files);
-        expect([usersGit(directory), git(directory, "rev-parse", "HEAD")]).toEqual([gitState, head]);
+        expect({ usersGit: usersGit(directory), revision: git(directory, "rev-parse", "HEAD") }).toEqual({
+          usersGit: gitState,
+          revision: head,
+        });
         git(directory, "add", "-A");
         git(directory, "commit", "-q", "--no-verify", "-m", "The user takes the work");
         expect(passesIn(freshClone(directory), check("a"))).toBe(true);

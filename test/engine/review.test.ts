@@ -138,7 +138,10 @@ async function reviewAfterEdit(directory: string, path: string) {
       },
     },
   );
-  expect([ending, readFileSync(join(directory, path), "utf8")]).toEqual(["approved", "the worker's @src/a.js"]);
+  expect({ ending, content: readFileSync(join(directory, path), "utf8") }).toEqual({
+    ending: "approved",
+    content: "the worker's @src/a.js",
+  });
   return { ...seen, prompt: prompts("reviewer")[0] };
 }
 
@@ -171,13 +174,15 @@ test.each<[string, Files, Files?]>([
 test.each([
   [".mcp.json", undefined],
   ...wideOnly(["CLAUDE.local.md", undefined], [".claude/settings.local.json", "{}"]),
-])("a new or ignored %s is as it was too", async (path, before) => {
+])("the reviewer gets a new or ignored %s as it was", async (path, before) => {
   const directory = gitProject({ ".gitignore": "*.local.*\n" });
   if (before) writeFiles(directory, { [path]: before });
   expect((await reviewAfterEdit(directory, path)).texts).toEqual([before ?? "absent", "new"]);
 });
 
-test("so is a file that the user's own settings name, and one above the work folder", { tags: "wide" }, async () => {
+test("the reviewer gets a file that the user's settings name, and one above the work folder, as they were", {
+  tags: "wide",
+}, async () => {
   writeFiles(getOpenCodeConfigFolder(), { "opencode.json": json({ instructions: ["STYLE.md"] }) });
   expect((await reviewAfterEdit(gitProject(), "STYLE.md")).texts).toEqual(["absent", "new"]);
   const inner = join(gitProject({ "app/a.txt": "", "CLAUDE.md": "@notes.md" }), "app");

@@ -161,5 +161,8 @@ test("records are private, in folders that an earlier release left open too", as
     "600",
     "600",
   ]);
-  expect([modeOf(getStateFolder()), modeOf(stateFile)]).toEqual(["700", "600"]);
+  expect({ folderMode: modeOf(getStateFolder()), fileMode: modeOf(stateFile) }).toEqual({
+    folderMode: "700",
+    fileMode: "600",
+  });
 });

@@ -45,11 +45,15 @@ test("a BLOCKED story leaves a patch and a clean tree, and blocks only its depen
     {},
     { worker: (turn) => BUILDER.worker(turn) ?? (turn.id === "a" && BLOCKED) },
   );
-  expect([ending, run.tasks.map(({ cause }) => cause)]).toEqual([
-    "failed: 2 tasks not finished: a, b",
-    ["blocked: I need a key.", "needs a", undefined],
-  ]);
-  expect([commits(directory), passed(directory), status(directory)]).toEqual([["c: Build c: c.txt"], ["c"], []]);
+  expect({ ending, causes: run.tasks.map(({ cause }) => cause) }).toEqual({
+    ending: "failed: 2 tasks not finished: a, b",
+    causes: ["blocked: I need a key.", "needs a", undefined],
+  });
+  expect({ commits: commits(directory), passed: passed(directory), gitStatus: status(directory) }).toEqual({
+    commits: ["c: Build c: c.txt"],
+    passed: ["c"],
+    gitStatus: [],
+  });
   expect(readFileSync(run.tasks[0].patch!, "utf8")).toContain("+built");
 });
 
@@ -66,18 +70,22 @@ test.each([1, ...wideOnly(2)])(
 );
 
 test.each([2, ...wideOnly(1)])(
-  "that last look changes no file, and has what --setup adds, %i at a time",
+  "the last look at all stories changes no file, and has what --setup adds, %i at a time",
   async (parallel) => {
     const validationCommand = `echo formatted > README.md${parallel > 1 ? "; test -f built" : ""}`;
     const files = storyFile(story("a", { validationCommand }), story("b", { dependsOn: ["a"] }));
     const directory = gitProject({ ...files, ".gitignore": "built\n" });
     const worker = ({ id, sh }) => sh(`touch ${id}.txt; echo ${id} > README.md`);
     const { ending } = await stories(directory, { parallel, setup: "touch built" }, { worker });
-    expect([ending, read(directory, "README.md"), status(directory)]).toEqual(["approved", "b\n", []]);
+    expect({ ending, "README.md": read(directory, "README.md"), gitStatus: status(directory) }).toEqual({
+      ending: "approved",
+      "README.md": "b\n",
+      gitStatus: [],
+    });
   },
 );
 
-test("nor can a story empty the script that is an earlier one's check", async () => {
+test("a story cannot empty the script that is an earlier one's check", async () => {
   const files = {
     "lint.sh": "grep -q . README.md\n",
     ...storyFile(story("a", { validationCommand: "sh lint.sh" }), story("b")),
@@ -103,11 +111,15 @@ test("the detected test command outlasts a pause, though the agent has emptied i
   const worker = ({ pause }) => writeFiles(directory, { "package.json": manifest("true") }) ?? pause();
   const paused = await stories(directory, { attempts: 1 }, { worker });
   const { run, outcomes } = await paused.resume(doing("true"));
-  expect([run.projectChecks.map(({ command }) => command), outcomes.at(-1), passed(directory)]).toEqual([
-    ["npm test"],
-    "made the check unable to fail (package.json)",
-    [],
-  ]);
+  expect({
+    commands: run.projectChecks.map(({ command }) => command),
+    outcomes: outcomes.at(-1),
+    passed: passed(directory),
+  }).toEqual({
+    commands: ["npm test"],
+    outcomes: "made the check unable to fail (package.json)",
+    passed: [],
+  });
 });
 
 describe("the story file", () => {
@@ -137,20 +149,20 @@ describe("the story file", () => {
       { attempts: 1 },
       doing(`sed '${script}' prd.json > other; cp other prd.json`),
     );
-    expect([run.status, read(directory, "prd.json"), run.warnings]).toEqual([
-      "failed",
-      FILE["prd.json"],
-      [expect.stringContaining(warning)],
-    ]);
+    expect({ status: run.status, "prd.json": read(directory, "prd.json"), warnings: run.warnings }).toEqual({
+      status: "failed",
+      "prd.json": FILE["prd.json"],
+      warnings: [expect.stringContaining(warning)],
+    });
   });
 
   test("an edit in a turn that is cut short is not taken for the user's", async () => {
     const directory = gitProject(FILE);
     const { run } = await stories(directory, {}, { worker: ({ sh, pause }) => sh("rm prd.json") ?? pause() });
-    expect([read(directory, "prd.json"), run.warnings]).toEqual([
-      FILE["prd.json"],
-      [expect.stringContaining("put back")],
-    ]);
+    expect({ "prd.json": read(directory, "prd.json"), warnings: run.warnings }).toEqual({
+      "prd.json": FILE["prd.json"],
+      warnings: [expect.stringContaining("put back")],
+    });
   });
 
   test("keeps stories that a person adds, and their order, while the agent edits and then corrupts it", async () => {
@@ -162,11 +174,11 @@ describe("the story file", () => {
     }
     const { ending } = await stories(directory, {}, { worker });
     const [a, y, z] = JSON.parse(read(directory, "prd.json")!).stories;
-    expect([ending, a]).toEqual(["approved", story("a", { passes: true })]);
-    expect([y, z]).toMatchObject([
-      { title: "Build y", passes: false },
-      { title: "Build z", dependsOn: [y.id, "a"] },
-    ]);
+    expect({ ending, a }).toEqual({ ending: "approved", a: story("a", { passes: true }) });
+    expect({ y, z }).toMatchObject({
+      y: { title: "Build y", passes: false },
+      z: { title: "Build z", dependsOn: [y.id, "a"] },
+    });
   });
 
   test("keeps a story that is added during the review exactly as it was written", async () => {
@@ -177,10 +189,10 @@ describe("the story file", () => {
       {},
       { ...BUILDER, reviewer: () => edit(directory, (all) => [...all, added]) },
     );
-    expect([read(directory, "prd.json"), run.warnings]).toEqual([
-      storyFile(story("a", { passes: true }), added)["prd.json"],
-      [],
-    ]);
+    expect({ "prd.json": read(directory, "prd.json"), warnings: run.warnings }).toEqual({
+      "prd.json": storyFile(story("a", { passes: true }), added)["prd.json"],
+      warnings: [],
+    });
   });
 
   test.each([
@@ -194,13 +206,19 @@ describe("the story file", () => {
     const paused = await stories(directory, { parallel }, { ...BUILDER, reviewer: ({ pause }) => pause() });
     edit(directory, () => [...kept, story("b")]);
     const { run, turns, ending } = await paused.resume(BUILDER);
-    expect([ending, turns.map(({ id }) => id), commits(directory), status(directory), run.warnings]).toEqual([
-      "approved",
-      ["b", "b"],
-      ["b: Build b: b.txt"],
-      left,
-      [expect.stringMatching(note)],
-    ]);
+    expect({
+      ending,
+      ids: turns.map(({ id }) => id),
+      commits: commits(directory),
+      gitStatus: status(directory),
+      warnings: run.warnings,
+    }).toEqual({
+      ending: "approved",
+      ids: ["b", "b"],
+      commits: ["b: Build b: b.txt"],
+      gitStatus: left,
+      warnings: [expect.stringMatching(note)],
+    });
   });
 
   test("with nothing left pending after a pause, the report claims no work", async () => {
@@ -217,10 +235,10 @@ describe("the story file", () => {
     const paused = await stories(directory, {}, { ...BUILDER, reviewer: ({ pause }) => pause() });
     edit(directory, () => [story("a", { validationCommand: "test -f more.txt" }), story("b")]);
     const { outcomes } = await paused.resume(doing("touch more.txt; echo x >> b.txt"));
-    expect([outcomes, passed(directory)]).toEqual([
-      ["`test -f more.txt` failed", "passed", "passed"],
-      ["a", "b"],
-    ]);
+    expect({ outcomes, passed: passed(directory) }).toEqual({
+      outcomes: ["`test -f more.txt` failed", "passed", "passed"],
+      passed: ["a", "b"],
+    });
   });
 });
 
@@ -249,13 +267,16 @@ describe("in parallel", () => {
     expect(commits(directory)).toEqual(["a: Build a: a.txt", "b: Build b: b.txt"]);
   });
 
-  test("nor can one gut the script that is the other's check", { tags: "wide" }, async () => {
+  test("one story cannot gut the script that is the other's check", { tags: "wide" }, async () => {
     const files = {
       "check.sh": "test -f a.txt\n",
       ...storyFile(story("a", { validationCommand: "sh check.sh" }), story("b")),
     };
     const { directory, run } = await race(files, "touch a.txt", ["touch b.txt; echo 'exit 0' > check.sh", "true"]);
-    expect([run.tasks[1].cause, passed(directory)]).toEqual([expect.stringContaining("check.sh"), ["a"]]);
+    expect({ cause: run.tasks[1].cause, passed: passed(directory) }).toEqual({
+      cause: expect.stringContaining("check.sh"),
+      passed: ["a"],
+    });
   });
 
   test("a conflict that is left unresolved never lands, and its work is kept", async () => {
@@ -263,16 +284,19 @@ describe("in parallel", () => {
       "echo b | tee b.txt >> README.md",
       "true",
     ]);
-    expect([run.tasks[1].cause, read(directory, "README.md")]).toEqual([
-      "left conflict markers (README.md)",
-      "# Project\na\n",
-    ]);
+    expect({ cause: run.tasks[1].cause, "README.md": read(directory, "README.md") }).toEqual({
+      cause: "left conflict markers (README.md)",
+      "README.md": "# Project\na\n",
+    });
     expect(readFileSync(run.tasks[1].patch!, "utf8")).toContain("\n+b\n");
   });
 
   test("a story whose change has landed with another passes without a commit", { tags: "wide" }, async () => {
     const { directory, ending } = await race(BOTH, "touch a.txt b.txt", ["touch b.txt"]);
-    expect([ending, commits(directory)]).toEqual(["completed", ["a: Build a: a.txt b.txt"]]);
+    expect({ ending, commits: commits(directory) }).toEqual({
+      ending: "completed",
+      commits: ["a: Build a: a.txt b.txt"],
+    });
   });
 
   test("a worktree has the project's dependencies and what --setup adds, and is gone afterwards", {
@@ -287,10 +311,10 @@ describe("in parallel", () => {
     const failed = await stories(directory, { parallel: 2, setup: "echo no network; false" }, BUILDER);
     expect(failed.ending).toMatch(/^failed: --setup failed \(no network/);
     await failed.resume(BUILDER, { setup: "mkdir built; touch built/ok stray.txt" });
-    expect([commits(directory), git(directory, "worktree", "list").split("\n").length]).toEqual([
-      ["a: Build a: a.txt"],
-      1,
-    ]);
+    expect({ commits: commits(directory), worktrees: git(directory, "worktree", "list").split("\n").length }).toEqual({
+      commits: ["a: Build a: a.txt"],
+      worktrees: 1,
+    });
   });
 });
 

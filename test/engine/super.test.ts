@@ -29,11 +29,11 @@ const roles = ({ turns }) => turns.map(({ role }) => role).join(" ");
 test("a task that is true already passes once the judge accepts its passing tests", async () => {
   const directory = gitProject({ "a.txt": "" });
   const result = await superRalph(directory, RUNNER, { ...team(), worker: () => "It is there." });
-  expect([result.ending, roles(result), commits(directory)]).toEqual([
-    "approved",
-    "planner tester tester judge worker judge",
-    ["a: Part a: a.test.sh"],
-  ]);
+  expect({ ending: result.ending, roles: roles(result), commits: commits(directory) }).toEqual({
+    ending: "approved",
+    roles: "planner tester tester judge worker judge",
+    commits: ["a: Part a: a.test.sh"],
+  });
 });
 
 test("with no judge, tests that do not fail first go back, three times at most", { tags: "wide" }, async () => {
@@ -43,22 +43,25 @@ test("with no judge, tests that do not fail first go back, three times at most",
     { ...RUNNER, review: false },
     { ...team(), tester: ({ sh }) => sh("echo true > a.test.sh") },
   );
-  expect([roles(result), result.run.tasks[0].cause]).toEqual([
-    "planner tester tester tester",
-    "no acceptable tests (the new tests do not fail)",
-  ]);
+  expect({ roles: roles(result), cause: result.run.tasks[0].cause }).toEqual({
+    roles: "planner tester tester tester",
+    cause: "no acceptable tests (the new tests do not fail)",
+  });
   expect(result.prompts("tester")[1]).toMatch(
     /earlier try.*a\.test\.sh[^]*passes although you were to implement nothing/,
   );
-  expect([commits(directory), status(directory)]).toEqual([[], []]);
+  expect({ commits: commits(directory), gitStatus: status(directory) }).toEqual({ commits: [], gitStatus: [] });
 });
 
 test("a judge who rejects all tests is asked three times", { tags: "wide" }, async () => {
   const result = await superRalph(gitProject(), RUNNER, { ...team(), judge: () => NEEDFIX });
-  expect([result.run.status, roles(result)]).toEqual(["failed", "planner tester judge tester judge tester judge"]);
+  expect({ status: result.run.status, roles: roles(result) }).toEqual({
+    status: "failed",
+    roles: "planner tester judge tester judge tester judge",
+  });
 });
 
-test("so is one who rejects all fix plans, and the worker still learns what was wrong with the code", {
+test("a judge who rejects all fix plans is asked three times, and the worker still learns what was wrong", {
   tags: "wide",
 }, async () => {
   const judge = ({ prompt }) => (prompt.includes("· tests]") ? APPROVED : NEEDFIX);
@@ -73,16 +76,16 @@ test("a worker who changes a locked test fails that attempt, and a person may ch
   const directory = gitProject();
   const worker = ({ n, sh, pause }) => (n === 1 ? sh("echo true > a.test.sh") : pause());
   const paused = await superRalph(directory, { ...RUNNER, attempts: 4 }, { ...team(), worker });
-  expect([paused.outcomes[0], read(directory, "a.test.sh")]).toEqual([
-    "changed a locked test (a.test.sh)",
-    "test -f a.txt\n",
-  ]);
+  expect({ outcomes: paused.outcomes[0], "a.test.sh": read(directory, "a.test.sh") }).toEqual({
+    outcomes: "changed a locked test (a.test.sh)",
+    "a.test.sh": "test -f a.txt\n",
+  });
   writeFiles(directory, { "a.test.sh": "test -e a.txt\n" });
   expect((await paused.resume(team())).ending).toBe("approved");
-  expect([commits(directory), read(directory, "a.test.sh")]).toEqual([
-    ["a: Part a: a.test.sh a.txt"],
-    "test -e a.txt\n",
-  ]);
+  expect({ commits: commits(directory), "a.test.sh": read(directory, "a.test.sh") }).toEqual({
+    commits: ["a: Part a: a.test.sh a.txt"],
+    "a.test.sh": "test -e a.txt\n",
+  });
 });
 
 test.each([
@@ -105,12 +108,15 @@ test.each([
   const result = await superRalph(directory, RUNNER, {
     planner: () => (typeof plan === "string" ? plan : JSON.stringify(plan)),
   });
-  expect([roles(result), result.ending]).toEqual([
-    "planner planner planner",
-    expect.stringContaining("failed: the planner gave 3 unusable replies"),
-  ]);
+  expect({ roles: roles(result), ending: result.ending }).toEqual({
+    roles: "planner planner planner",
+    ending: expect.stringContaining("failed: the planner gave 3 unusable replies"),
+  });
   expect(result.prompts("planner")[1].split("could not be used\n")[1].split("\n")[0]).toContain(problem);
-  expect([status(directory), read(directory, "workspace/plan.json")]).toEqual([[], undefined]);
+  expect({ gitStatus: status(directory), "workspace/plan.json": read(directory, "workspace/plan.json") }).toEqual({
+    gitStatus: [],
+    "workspace/plan.json": undefined,
+  });
 });
 
 test("the fallback plans when the first model's replies are unusable", async () => {
@@ -137,13 +143,16 @@ test("workspace rules hold for every role, and after a resume with another --pro
 test("--plan builds an edited plan with no planner, by its own commands", async () => {
   const directory = gitProject();
   const planned = await superRalph(directory, RUNNER, team({ stories: [task("a"), task("b")] }), { planOnly: true });
-  expect([planned.ending, roles(planned)]).toEqual(["completed", "planner"]);
+  expect({ ending: planned.ending, roles: roles(planned) }).toEqual({ ending: "completed", roles: "planner" });
   const plan = JSON.parse(read(directory, "workspace/plan.json")!);
   plan.stories = [{ ...plan.stories[1], title: "Edited", validationCommand: "true && sh b.test.sh" }];
   plan.superRalph.attempts = 9;
   writeFiles(directory, { "workspace/plan.json": JSON.stringify(plan) });
   const built = await superRalph(directory, {}, team(), { plan: join(directory, "workspace/plan.json") });
-  expect([roles(built), commits(directory)]).toEqual(["tester judge worker judge", ["b: Edited: b.test.sh b.txt"]]);
+  expect({ roles: roles(built), commits: commits(directory) }).toEqual({
+    roles: "tester judge worker judge",
+    commits: ["b: Edited: b.test.sh b.txt"],
+  });
   expect(built.prompts("worker")[0]).toMatch(/attempt 1\/9[^]*true && sh b\.test\.sh/);
 });
 
@@ -155,10 +164,10 @@ test("all tasks' tests run on the merged result, and the merger cannot change th
     merger: ({ n, sh }) => sh(["true", "echo true > a.test.sh", "touch a.txt"][n - 1]),
   };
   const { ending, outcomes } = await superRalph(directory, { ...RUNNER, attempts: 3, review: false }, script);
-  expect([ending, outcomes.slice(2)]).toEqual([
-    "completed",
-    ["`sh a.test.sh` failed", "changed a locked test (a.test.sh)", "passed"],
-  ]);
+  expect({ ending, outcomes: outcomes.slice(2) }).toEqual({
+    ending: "completed",
+    outcomes: ["`sh a.test.sh` failed", "changed a locked test (a.test.sh)", "passed"],
+  });
   expect(commits(directory).at(-1)).toBe("merge: Bring the parts together: a.txt");
 });
 
@@ -189,11 +198,11 @@ test("a plan that is built again does not pass while a task of its last run is b
     superRalph(directory, { ...settings, verify: [] }, breaking, { plan: join(directory, "plan.json") });
   expect((await build({ max: 2 })).run.status).toBe("max_reached");
   const { run } = await build({ attempts: 1 });
-  expect([run.status, run.unconfirmed.map(({ id, regressed }) => [id, regressed])]).toEqual([
-    "failed",
-    [
+  expect({ status: run.status, unconfirmed: run.unconfirmed.map(({ id, regressed }) => [id, regressed]) }).toEqual({
+    status: "failed",
+    unconfirmed: [
       ["a", "sh a.test.sh"],
       ["b", undefined],
     ],
-  ]);
+  });
 });

@@ -54,11 +54,11 @@ describe("inner repositories", () => {
   ])("a story cannot land what no clone would get, %i at a time: %s", async (parallel, edit) => {
     const { directory } = withSubmodule(storyFile(story("a")));
     const { outcomes } = await stories(directory, { attempts: 1, parallel }, doing(`touch a.txt; ${edit}`));
-    expect([outcomes, passed(directory), status(directory)]).toEqual([
-      ["changed a file in an inner repository (lib/README.md)"],
-      [],
-      [],
-    ]);
+    expect({ outcomes, passed: passed(directory), gitStatus: status(directory) }).toEqual({
+      outcomes: ["changed a file in an inner repository (lib/README.md)"],
+      passed: [],
+      gitStatus: [],
+    });
   });
 
   test("a story can move a submodule to a published commit", { tags: "wide" }, async () => {
@@ -66,7 +66,11 @@ describe("inner repositories", () => {
     const { directory, upstream } = withSubmodule(checkedBy(check));
     commitFiles(upstream, { "new.txt": "new\n" });
     const { ending } = await stories(directory, {}, doing("git -C lib pull -q"));
-    expect([ending, passesIn(freshClone(directory), check), status(directory)]).toEqual(["approved", true, []]);
+    expect({ ending, passesIn: passesIn(freshClone(directory), check), gitStatus: status(directory) }).toEqual({
+      ending: "approved",
+      passesIn: true,
+      gitStatus: [],
+    });
   });
 
   test("a repository that the agent makes lands as files, or leaves nothing behind", { tags: "wide" }, async () => {
@@ -74,7 +78,10 @@ describe("inner repositories", () => {
     const [kept, givenUp] = [1, 2].map(() => gitProject(checkedBy("test -f pkg/x.txt")));
     await stories(kept, {}, doing(make));
     await stories(givenUp, {}, { worker: ({ sh }) => sh(make) ?? BLOCKED });
-    expect([read(freshClone(kept), "pkg/x.txt"), existsSync(join(givenUp, "pkg"))]).toEqual(["x\n", false]);
+    expect({
+      "pkg/x.txt": read(freshClone(kept), "pkg/x.txt"),
+      "pkg exists": existsSync(join(givenUp, "pkg")),
+    }).toEqual({ "pkg/x.txt": "x\n", "pkg exists": false });
   });
 });
 
@@ -88,14 +95,17 @@ describe("files that git would not keep", () => {
     const directory = gitProject({ ".gitignore": "lib/\n", ...checkedBy("sh main.sh") });
     const { outcomes, prompts } = await stories(directory, { parallel }, doing(WRITE, mend));
     expect(outcomes).toEqual(["passes only with files that would not be kept (src/lib/u.sh)", "passed"]);
-    expect([passesIn(freshClone(directory), "sh main.sh"), prompts("reviewer")[0]]).toEqual([
-      true,
-      expect.stringContaining("+++ b/src/lib/u.sh"),
-    ]);
+    expect({
+      passesIn: passesIn(freshClone(directory), "sh main.sh"),
+      reviewerPrompts: prompts("reviewer")[0],
+    }).toEqual({
+      passesIn: true,
+      reviewerPrompts: expect.stringContaining("+++ b/src/lib/u.sh"),
+    });
   });
 
   test.each([["no check", []], ...wideOnly(["a check that does not run it", ["test -f main.sh"]])])(
-    "so is ignored source that the project names, with %s",
+    "ignored source that the project names is refused, with %s",
     async (_, verify) => {
       const { outcomes } = await loop(gitProject({ ".gitignore": "lib/\n" }), { verify, max: 1 }, doing(WRITE));
       expect(outcomes).toEqual(["wrote source that git ignores (src/lib/u.sh)"]);
@@ -111,7 +121,7 @@ describe("files that git would not keep", () => {
       ["an empty folder", "mkdir out", "test -d out", "out"],
       ["an edit to an untracked file of the user's", "echo ok > mine.txt", "grep ok mine.txt", "mine.txt"],
     ),
-  ])("and %s", async (_, command, check, path) => {
+  ])("a check that needs %s is refused", async (_, command, check, path) => {
     const directory = gitProject({
       ".gitignore": "*.log\nbuild/\n",
       ".gitattributes": "* text=auto\n",
@@ -119,7 +129,10 @@ describe("files that git would not keep", () => {
     });
     writeFiles(directory, { "build/old": "old\n", "mine.txt": "mine\n" });
     const { outcomes } = await stories(directory, { attempts: 1 }, doing(`touch a.txt; ${command}`));
-    expect([outcomes, commits(directory)]).toEqual([[`passes only with files that would not be kept (${path})`], []]);
+    expect({ outcomes, commits: commits(directory) }).toEqual({
+      outcomes: [`passes only with files that would not be kept (${path})`],
+      commits: [],
+    });
   });
 
   test("a pause does not make the agent's ignored file the user's, and the user's own is theirs", {
@@ -138,11 +151,15 @@ describe("files that git would not keep", () => {
     writeFiles(directory, { "data/big": Buffer.alloc(9 << 20) });
     const work = `mkdir -p node_modules/dep; touch a.txt debug.log .env node_modules/dep/index.js; ${check}`;
     const { outcomes } = await stories(directory, {}, doing(work));
-    expect([outcomes, commits(directory), git(directory, "worktree", "list").split("\n").length]).toEqual([
-      ["passed"],
-      ["a: Build a: a.txt"],
-      1,
-    ]);
+    expect({
+      outcomes,
+      commits: commits(directory),
+      worktrees: git(directory, "worktree", "list").split("\n").length,
+    }).toEqual({
+      outcomes: ["passed"],
+      commits: ["a: Build a: a.txt"],
+      worktrees: 1,
+    });
   });
 
   test("what the agent makes and then has git ignore is not committed", { tags: "wide" }, async () => {
@@ -163,7 +180,11 @@ describe("files that git would not keep", () => {
         { parallel },
         doing(`echo x > ${name}; echo true > run.sh; chmod +x run.sh`),
       );
-      expect([ending, passesIn(freshClone(directory), check), status(directory)]).toEqual(["approved", true, []]);
+      expect({ ending, passesIn: passesIn(freshClone(directory), check), gitStatus: status(directory) }).toEqual({
+        ending: "approved",
+        passesIn: true,
+        gitStatus: [],
+      });
     },
   );
 
@@ -179,16 +200,16 @@ describe("what the check writes", () => {
     async (parallel) => {
       const directory = gitProject(checkedBy("echo 7 > table.dat; date +%N > run.log; sh main.sh"));
       const { prompts, run } = await stories(directory, { parallel }, doing("echo 'grep 7 table.dat' > main.sh"));
-      expect([commits(directory), passesIn(freshClone(directory), "sh main.sh")]).toEqual([
-        ["a: Build a: main.sh table.dat"],
-        true,
-      ]);
+      expect({ commits: commits(directory), passesIn: passesIn(freshClone(directory), "sh main.sh") }).toEqual({
+        commits: ["a: Build a: main.sh table.dat"],
+        passesIn: true,
+      });
       expect(prompts("reviewer")).toEqual([expect.stringContaining("+++ b/table.dat")]);
       if (parallel === 1) expect(readFileSync(getReportFile(run), "utf8")).toContain("not part of the work: run.log");
     },
   );
 
-  test("also if the first look at the project made it", { tags: "wide" }, async () => {
+  test("lands if the project needs it, though the first look at the project made it", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a", { validationCommand: undefined })));
     await stories(
       directory,
@@ -202,7 +223,10 @@ describe("what the check writes", () => {
     const check = "test -f ready.tmp || { touch ready.tmp; false; }";
     const directory = gitProject(checkedBy(check));
     await stories(directory, {}, BUILDER);
-    expect([passed(directory), passesIn(freshClone(directory), check)]).toEqual([["a"], true]);
+    expect({ passed: passed(directory), passesIn: passesIn(freshClone(directory), check) }).toEqual({
+      passed: ["a"],
+      passesIn: true,
+    });
   });
 
   test.each([1, 2])(
@@ -212,7 +236,11 @@ describe("what the check writes", () => {
       const stamping = (id: string) => story(id, { validationCommand: "date +%N > stamp.txt" });
       const directory = gitProject({ "stamp.txt": "", ...storyFile(stamping("a"), stamping("b")) });
       const { ending, outcomes } = await stories(directory, { parallel }, BUILDER);
-      expect([ending, outcomes, status(directory)]).toEqual(["approved", ["passed", "passed"], []]);
+      expect({ ending, outcomes, gitStatus: status(directory) }).toEqual({
+        ending: "approved",
+        outcomes: ["passed", "passed"],
+        gitStatus: [],
+      });
     },
   );
 
@@ -241,11 +269,15 @@ describe("what the check writes", () => {
     const validationCommand = withEditor(directory, "! grep bad README.md", "true", "echo bad >> README.md");
     commitFiles(directory, storyFile(story("a", { validationCommand }), story("b")));
     const { run } = await stories(directory, {}, BUILDER);
-    expect([run.status, run.tasks[0].regressed, read(directory, "README.md")]).toEqual([
-      "failed",
-      validationCommand,
-      "# Project\nbad\n",
-    ]);
+    expect({
+      status: run.status,
+      regressed: run.tasks[0].regressed,
+      "README.md": read(directory, "README.md"),
+    }).toEqual({
+      status: "failed",
+      regressed: validationCommand,
+      "README.md": "# Project\nbad\n",
+    });
   });
 });
 
@@ -260,12 +292,12 @@ describe.each([1, ...wideOnly(2)])("a commit hook, %i at a time,", (parallel) =>
     const directory = gitProject(checkedBy("grep built a.txt"));
     addHook(directory, name, body);
     const { run, outcomes } = await stories(directory, { parallel, attempts: 1 }, BUILDER);
-    expect([run.status, outcomes, commits(directory), status(directory)]).toEqual([
-      "failed",
-      ["`grep built a.txt` failed"],
-      [],
-      [],
-    ]);
+    expect({ status: run.status, outcomes, commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      status: "failed",
+      outcomes: ["`grep built a.txt` failed"],
+      commits: [],
+      gitStatus: [],
+    });
   });
 
   test.each([
@@ -275,12 +307,17 @@ describe.each([1, ...wideOnly(2)])("a commit hook, %i at a time,", (parallel) =>
     const directory = gitProject(storyFile(story("a")));
     addHook(directory, "pre-commit", body);
     const { outcomes, prompts } = await stories(directory, { parallel, attempts: 1 }, BUILDER);
-    expect([outcomes, commits(directory), git(directory, "show", "HEAD:a.txt"), status(directory)]).toEqual([
-      ["passed"],
-      ["a: Build a: a.txt"],
-      "tidy",
-      [],
-    ]);
+    expect({
+      outcomes,
+      commits: commits(directory),
+      "HEAD:a.txt": git(directory, "show", "HEAD:a.txt"),
+      gitStatus: status(directory),
+    }).toEqual({
+      outcomes: ["passed"],
+      commits: ["a: Build a: a.txt"],
+      "HEAD:a.txt": "tidy",
+      gitStatus: [],
+    });
     expect(prompts("reviewer").at(-1)).toContain("+tidy");
   });
 
@@ -289,12 +326,15 @@ describe.each([1, ...wideOnly(2)])("a commit hook, %i at a time,", (parallel) =>
     addHook(directory, "pre-commit", "date +%N >> build.txt; git add build.txt; date >> hook.log");
     const { ending, prompts } = await stories(directory, { parallel }, BUILDER);
     const stamp = git(directory, "show", "HEAD:build.txt");
-    expect([ending, commits(directory), status(directory)]).toEqual([
-      "approved",
-      ["a: Build a: a.txt build.txt"],
-      ["?? hook.log"],
-    ]);
-    expect([/^\d+$/.test(stamp), prompts("reviewer").at(-1)!.includes(`+${stamp}`)]).toEqual([true, true]);
+    expect({ ending, commits: commits(directory), gitStatus: status(directory) }).toEqual({
+      ending: "approved",
+      commits: ["a: Build a: a.txt build.txt"],
+      gitStatus: ["?? hook.log"],
+    });
+    expect({ isNumber: /^\d+$/.test(stamp), isReviewed: prompts("reviewer").at(-1)!.includes(`+${stamp}`) }).toEqual({
+      isNumber: true,
+      isReviewed: true,
+    });
   });
 });
 
@@ -305,13 +345,17 @@ describe("a story that an earlier run left broken", () => {
     const directory = gitProject(storyFile(story("a"), story("b")));
     const again = async () => (await stories(directory, {}, { worker })).ending;
     const broken = "failed: `test -f a.txt` passed for a, but fails on the final files";
-    expect([await again(), await again(), await again()]).toEqual([broken, broken, broken]);
+    expect({ first: await again(), second: await again(), third: await again() }).toEqual({
+      first: broken,
+      second: broken,
+      third: broken,
+    });
     sh(directory, "touch a.txt");
     expect(await again()).toBe("completed");
     expect(await inProcess(directory, "stories", "run")).toContain("nothing to run");
   });
 
-  test("also if that run stopped before its last look", { tags: "wide" }, async () => {
+  test("fails later runs, though that run stopped before its last look", { tags: "wide" }, async () => {
     const directory = gitProject(storyFile(story("a"), story("b"), story("c")));
     await stories(directory, { max: 2 }, { worker });
     expect((await stories(directory, {}, { worker })).ending).toMatch(/^failed: .* passed for a, but fails/);
@@ -339,7 +383,10 @@ describe("a failure of git is never a pass", () => {
     const directory = gitProject(storyFile(story("a")));
     const fail = breaking("--binary");
     const { ending } = await stories(directory, {}, { worker: ({ sh }) => sh(`touch a.txt; ${fail}`) ?? BLOCKED });
-    expect([ending, status(directory)]).toEqual(["failed: git diff-tree failed: fatal: no luck", ["?? a.txt"]]);
+    expect({ ending, gitStatus: status(directory) }).toEqual({
+      ending: "failed: git diff-tree failed: fatal: no luck",
+      gitStatus: ["?? a.txt"],
+    });
   });
 
   test("a head that cannot be read is not taken for a branch with no commit", async () => {

@@ -31,17 +31,23 @@ test.each(["1", ...wideOnly("2")])(
       BUILDER.worker(turn);
     }
     const { run: ended, branch, report } = await run(directory, ["stories", "run", "--parallel", parallel], { worker });
-    expect([ended.status, branch]).toEqual(["approved", expect.stringMatching(/^ralph\/shelf-\w{4}$/)]);
+    expect({ status: ended.status, branch }).toEqual({
+      status: "approved",
+      branch: expect.stringMatching(/^ralph\/shelf-\w{4}$/),
+    });
     expect(subjects(directory, branch).sort()).toEqual([
       "Mark the finished stories in prd.json",
       "a: Build a",
       "b: Build b",
     ]);
     expect(git(directory, "show", `${branch}:prd.json`)).not.toContain('"passes": false');
-    expect([git(directory, "status", "--short", "--branch", "--ignored"), worktrees(directory)]).toEqual([
-      "## mine\n M README.md",
-      1,
-    ]);
+    expect({
+      gitStatus: git(directory, "status", "--short", "--branch", "--ignored"),
+      worktrees: worktrees(directory),
+    }).toEqual({
+      gitStatus: "## mine\n M README.md",
+      worktrees: 1,
+    });
     expect(report).toMatch(new RegExp(`committed on ${branch}.\\n.*git merge ${branch}$`));
     expect((await ralph(directory, ["status"])).json).toMatchObject({ directory, branch });
     expect((await ralph(directory, ["diff"])).json.files).toMatchObject([{ path: "a.txt" }, { path: "b.txt" }]);
@@ -64,13 +70,19 @@ test("a loop in a subfolder gets dependencies, settings, hooks, documents and su
   const worker = ({ sh }: Turn) =>
     sh(`${has} && ! ls wip.js && ls ../build && echo new > node_modules/dep/index.js && touch done.txt`);
   const { run: ended, branch } = await run(directory, ["Finish the app", "--verify", "test -f done.txt"], { worker });
-  expect([ended.status, ended.warnings]).toEqual([
-    "approved",
-    [expect.stringContaining("uncommitted app/main.js, app/wip.js")],
-  ]);
+  expect({ status: ended.status, warnings: ended.warnings }).toEqual({
+    status: "approved",
+    warnings: [expect.stringContaining("uncommitted app/main.js, app/wip.js")],
+  });
   expect(git(top, "show", "--name-only", "--format=%s", branch)).toMatch(/^(feat: f|F)inish the app\n\napp\/done.txt$/);
-  expect([read(directory, "node_modules/dep/index.js"), git(top, "status", "--short")]).toEqual(["old", before]);
-  expect([existsSync(hookRan), worktrees(top)]).toEqual([true, 1]);
+  expect({
+    "node_modules/dep/index.js": read(directory, "node_modules/dep/index.js"),
+    gitStatus: git(top, "status", "--short"),
+  }).toEqual({ "node_modules/dep/index.js": "old", gitStatus: before });
+  expect({ hookRanExists: existsSync(hookRan), worktrees: worktrees(top) }).toEqual({
+    hookRanExists: true,
+    worktrees: 1,
+  });
 });
 
 test("Super Ralph leaves nothing in the checkout, and its plan and report in the record", {
@@ -86,22 +98,31 @@ test("Super Ralph leaves nothing in the checkout, and its plan and report in the
     tester: ({ sh }) => sh(`echo 'import assert from "node:assert"; assert.ok(await import("./a.mjs"));' > a.test.mjs`),
     worker: ({ sh }) => sh("touch a.mjs"),
   });
-  expect([ended.status, subjects(directory, branch)]).toEqual(["approved", ["a: The a function"]]);
-  expect([git(directory, "status", "--short", "--ignored"), worktrees(directory)]).toEqual(["", 1]);
+  expect({ status: ended.status, subjects: subjects(directory, branch) }).toEqual({
+    status: "approved",
+    subjects: ["a: The a function"],
+  });
+  expect({ gitStatus: git(directory, "status", "--short", "--ignored"), worktrees: worktrees(directory) }).toEqual({
+    gitStatus: "",
+    worktrees: 1,
+  });
   expect(read(/the run's logs: (.*)/.exec(report)![1], "workspace/final/REPORT.md")).toContain("DONE");
 });
 
 test("a paused run keeps its worktree, is found from there too, and goes on in it", async () => {
   const directory = gitProject();
   const first = await run(directory, ["Work", "--no-verify"], { worker: ({ sh }) => sh("touch half.txt") ?? BLOCKED });
-  expect([first.run.status, (await ralph(first.top, ["status"])).json.runId]).toEqual(["paused", first.run.id]);
+  expect({ status: first.run.status, runId: (await ralph(first.top, ["status"])).json.runId }).toEqual({
+    status: "paused",
+    runId: first.run.id,
+  });
   await expect(ralph(first.top, ["Other work"])).rejects.toThrow("your own checkout");
   await expect(ralph(directory, ["resume", "--no-worktree"])).rejects.toThrow("began in");
   const { run: ended } = await ralph(directory, ["resume"], { worker: () => DONE });
-  expect([ended.status, git(directory, "ls-tree", "--name-only", first.branch)]).toEqual([
-    "approved",
-    "README.md\nhalf.txt",
-  ]);
+  expect({ status: ended.status, tree: git(directory, "ls-tree", "--name-only", first.branch) }).toEqual({
+    status: "approved",
+    tree: "README.md\nhalf.txt",
+  });
 });
 
 test.each([
@@ -116,10 +137,10 @@ test.each([
   const { top, branch, report } = await run(directory, ["Work"], {
     worker: ({ sh, cancel }) => sh(command) ?? cancel(),
   });
-  expect([existsSync(top), git(directory, "branch", "--list", branch) !== ""]).toEqual([
-    Boolean(named),
-    Boolean(named),
-  ]);
+  expect({ worktreeExists: existsSync(top), branchExists: git(directory, "branch", "--list", branch) !== "" }).toEqual({
+    worktreeExists: Boolean(named),
+    branchExists: Boolean(named),
+  });
   expect(report).toContain(named ? `nothing else has its ${named}.` : "the branch was removed");
 });
 
@@ -128,7 +149,10 @@ test("an untracked story file stays as it is, and its marks are kept", { tags: "
   const files = storyFile(story("a"));
   writeFiles(directory, files);
   const { branch, report } = await run(directory, ["stories", "run"], BUILDER);
-  expect([read(directory, "prd.json"), subjects(directory, branch)]).toEqual([files["prd.json"], ["a: Build a"]]);
+  expect({ "prd.json": read(directory, "prd.json"), subjects: subjects(directory, branch) }).toEqual({
+    "prd.json": files["prd.json"],
+    subjects: ["a: Build a"],
+  });
   expect(read(/with its marks and the run's logs: (.*)/.exec(report)![1], "prd.json")).toContain('"passes": true');
 });
 
@@ -139,7 +163,10 @@ test("a story file's branch is made if it is new, and built on if it is not", { 
     worker: (turn) => (turn.id === "a" ? BUILDER.worker(turn) : BLOCKED),
   });
   const second = await run(directory, ["stories", "run"], BUILDER);
-  expect([first.branch, second.branch]).toEqual(["feature", expect.stringMatching(/^feature-/)]);
+  expect({ first: first.branch, second: second.branch }).toEqual({
+    first: "feature",
+    second: expect.stringMatching(/^feature-/),
+  });
   expect(second.run.tasks.map(({ id }) => id)).toEqual(["b"]);
 });
 
@@ -148,14 +175,21 @@ test("--setup runs in the new worktree, and its failure leaves nothing behind", 
   await expect(run(directory, ["Work", "--setup", "echo No luck; false"], {})).rejects.toThrow(
     "--setup failed (No luck)",
   );
-  expect([worktrees(directory), git(directory, "branch", "--list")]).toEqual([1, "* main"]);
+  expect({ worktrees: worktrees(directory), branch: git(directory, "branch", "--list") }).toEqual({
+    worktrees: 1,
+    branch: "* main",
+  });
   const flags = ["--setup", "touch built; echo x >> README.md", "--verify", "test -f built"];
   const { run: ended, branch } = await run(directory, ["Work", ...flags], BUILDER);
-  expect([ended.status, git(directory, "diff", "--name-only", "main", branch), worktrees(directory)]).toEqual([
-    "approved",
-    "task.txt",
-    1,
-  ]);
+  expect({
+    status: ended.status,
+    diff: git(directory, "diff", "--name-only", "main", branch),
+    worktrees: worktrees(directory),
+  }).toEqual({
+    status: "approved",
+    diff: "task.txt",
+    worktrees: 1,
+  });
 });
 
 test("a run in the checkout and one in a worktree go side by side, but not two on one story file", {

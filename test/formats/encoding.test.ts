@@ -8,7 +8,7 @@ test.each([Buffer.from(TEXT), Buffer.from(`\ufeff${TEXT}`), utf16(`\ufeff${TEXT}
   "text is read by its byte order mark, and written back the same (%#)",
   (bytes) => {
     const { text, encode } = decode(bytes, "a.md");
-    expect([text, encode(text)]).toEqual([TEXT, bytes]);
+    expect({ text, encoded: encode(text) }).toEqual({ text: TEXT, encoded: bytes });
   },
 );
 

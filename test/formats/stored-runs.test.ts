@@ -77,11 +77,15 @@ test("a plan and set-up notes of version 1 open, and spare the planner", async (
 
 test("a record of version 2 opens with the changes in its journal", () => {
   const { run } = stored("v2-journal");
-  expect([run.iterations.map(({ outcome }) => outcome), run.tasks[0].files.tree, run.tasks[0].step]).toEqual([
-    ["check_failed", undefined],
-    "one",
-    "work",
-  ]);
+  expect({
+    outcomes: run.iterations.map(({ outcome }) => outcome),
+    tree: run.tasks[0].files.tree,
+    step: run.tasks[0].step,
+  }).toEqual({
+    outcomes: ["check_failed", undefined],
+    tree: "one",
+    step: "work",
+  });
 });
 
 test.each([

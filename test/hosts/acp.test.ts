@@ -43,7 +43,7 @@ test.each([
     "--no-review",
     ...flags,
   ).ended;
-  expect([code, git(directory, "status", "--short")], stdout).toEqual([0, "?? a.txt"]);
+  expect({ code, gitStatus: git(directory, "status", "--short") }, stdout).toEqual({ code: 0, gitStatus: "?? a.txt" });
   expect(stdout).toMatch(/^1 iteration [^]*Permissions refused \(--auto approves them\): shell touch refused\.txt$/m);
 });
 
@@ -83,7 +83,7 @@ test("--max-tokens alone is refused for OpenCode 1, which reports only its last 
     "1M",
     ...OPENCODE,
   ).ended;
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/not all of its tokens.*--max-time/)]);
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringMatching(/not all of its tokens.*--max-time/) });
 });
 
 test.each([
@@ -102,18 +102,24 @@ test.each([
   );
   await expect.poll(() => output.stderr).toMatch(/The provider failed .*Trying again/);
   child.kill("SIGINT");
-  expect([output.stderr, (await ended).json.iterations]).toEqual([expect.stringMatching(cause), 0]);
+  expect({ stderr: output.stderr, iterations: (await ended).json.iterations }).toEqual({
+    stderr: expect.stringMatching(cause),
+    iterations: 0,
+  });
 });
 
 test("with no login, doctor and a run both say how to log in", { tags: "wide" }, async () => {
   const { GEMINI_API_KEY, GOOGLE_GEMINI_BASE_URL, ...env } = geminiEnv(model.url);
   const doctor = await start(env, gitProject(), "doctor", "--runtime", "gemini").ended;
-  expect([doctor.code, doctor.stdout]).toEqual([
-    1,
-    expect.stringMatching(/note +opencode[^]*FAIL +models .*set GEMINI_API_KEY/),
-  ]);
+  expect({ code: doctor.code, stdout: doctor.stdout }).toEqual({
+    code: 1,
+    stdout: expect.stringMatching(/note +opencode[^]*FAIL +models .*set GEMINI_API_KEY/),
+  });
   const run = await start(env, gitProject(), "Work", "--runtime", "gemini").ended;
-  expect([run.code, run.stdout]).toEqual([4, expect.stringContaining("To log in, run `gemini` once")]);
+  expect({ code: run.code, stdout: run.stdout }).toEqual({
+    code: 4,
+    stdout: expect.stringContaining("To log in, run `gemini` once"),
+  });
 });
 
 test.each([["claude", "qwen", "Bash", "read_file"], ...wideOnly(["qwen", "claude", "run_shell_command", "Read"])])(
@@ -132,7 +138,10 @@ test.each([["claude", "qwen", "Bash", "read_file"], ...wideOnly(["qwen", "claude
       worker === "qwen" ? "main" : "big",
     ];
     const { code, stdout } = await start(env, gitProject(), "Work", ...flags).ended;
-    expect([code, stdout]).toEqual([0, expect.stringContaining(`By ${reviewer}'s default model: 1 reviewer turn`)]);
+    expect({ code, stdout }).toEqual({
+      code: 0,
+      stdout: expect.stringContaining(`By ${reviewer}'s default model: 1 reviewer turn`),
+    });
     expect(model.turns().map(({ tools }) => tools)).toEqual(
       [workersTool, reviewersTool].map((tool) => expect.arrayContaining([tool])),
     );

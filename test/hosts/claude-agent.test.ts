@@ -85,7 +85,10 @@ test.each([
 test("passes the model on, and gives no price for one that Claude Code does not know", async () => {
   model.play(() => "Hello.");
   const turn = await take(claude(), { model: "local" });
-  expect([model.requests[0].model, turn.usage()]).toEqual(["local", { cost: 0, tokens: 120 }]);
+  expect({ model: model.requests[0].model, usage: turn.usage() }).toEqual({
+    model: "local",
+    usage: { cost: 0, tokens: 120 },
+  });
 });
 
 test("reports Claude Code's own retries", { tags: "wide" }, async () => {
@@ -115,10 +118,10 @@ test("the cost budget ends a turn from within, and counts from the start of a re
   const directory = scratch();
   model.play(() => ({ calls: [{ shell: `echo ${model.requests.length}` }] }));
   const first = await take(agent, { directory, maxCost: 2.5 * PRICE });
-  expect([first.end, model.requests.length]).toEqual([{ ended: "spent" }, 3]);
+  expect({ end: first.end, requests: model.requests.length }).toEqual({ end: { ended: "spent" }, requests: 3 });
   expect(first.usage()).toEqual({ tokens: 360, cost: expect.closeTo(3 * PRICE, 8) });
   const second = await take(agent, { directory, session: first.session, maxCost: 1.5 * PRICE });
-  expect([second.end, model.requests.length]).toEqual([{ ended: "spent" }, 5]);
+  expect({ end: second.end, requests: model.requests.length }).toEqual({ end: { ended: "spent" }, requests: 5 });
   expect(second.usage().cost).toBeCloseTo(2 * PRICE, 8);
 });
 
@@ -132,5 +135,8 @@ test("a budget that ran out on a guessed price says so", async () => {
 test("a turn may run the checks of its own request", async () => {
   model.play((request) => work(request, [{ shell: make("planned") }], "Done."));
   const turn = await take(claude(), { checks: [make("planned")] });
-  expect([turn.refused(), readdirSync(turn.directory)]).toEqual([[], ["planned"]]);
+  expect({ refused: turn.refused(), entries: readdirSync(turn.directory) }).toEqual({
+    refused: [],
+    entries: ["planned"],
+  });
 });

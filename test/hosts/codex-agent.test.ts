@@ -57,7 +57,10 @@ test.each([
 ] as const)("in the %s sandbox, writing is %s and the last commit is %s", async (sandbox, writes, subject) => {
   model.play((request) => work(request, [{ shell: "touch a; git commit --allow-empty -m Mine" }], "Done."));
   const { directory } = await take(codex({ sandbox }), { directory: gitProject() });
-  expect([existsSync(join(directory, "a")), git(directory, "log", "-1", "--format=%s")]).toEqual([writes, subject]);
+  expect({ "a exists": existsSync(join(directory, "a")), log: git(directory, "log", "-1", "--format=%s") }).toEqual({
+    "a exists": writes,
+    log: subject,
+  });
 });
 
 test("a read-only turn gets no way round the sandbox from rules, MCP servers or auto", async () => {
@@ -67,7 +70,7 @@ test("a read-only turn gets no way round the sandbox from rules, MCP servers or 
   appendFileSync(join(env.CODEX_HOME, "config.toml"), server);
   model.play((request) => work(request, [{ shell: "touch allowed" }, escalate("touch escalated")], "Done."));
   const turn = await take(codex({ env, auto: true }), { directory, readOnly: true });
-  expect([turn.end.ended, readdirSync(directory)]).toEqual(["replied", []]);
+  expect({ ended: turn.end.ended, entries: readdirSync(directory) }).toEqual({ ended: "replied", entries: [] });
   await take(codex({ env, sandbox: "read-only" }), { directory });
   expect(readdirSync(directory)).toEqual(["allowed", "server"]);
 });
@@ -76,7 +79,10 @@ test.each(["main", "gpt-5.6-sol"])("without auto, what would be asked is refused
   const calls = [{ shell: "touch plain" }, { shell: "mkdir asked" }, escalate("touch escalated")];
   model.play((request) => work(request, calls, "Done."));
   const turn = await take(codex({ env: withRules({ mkdir: "prompt" }) }), { model: name });
-  expect([model.requests[0].model, readdirSync(turn.directory)]).toEqual([name, ["plain"]]);
+  expect({ model: model.requests[0].model, entries: readdirSync(turn.directory) }).toEqual({
+    model: name,
+    entries: ["plain"],
+  });
   expect(turn.seen("tool")).toHaveLength(3);
   expect(turn.refused()).toEqual([expect.stringContaining("mkdir asked"), expect.stringContaining("touch escalated")]);
 });
@@ -113,7 +119,7 @@ test("subagents count, once", async () => {
   model.play(delegate);
   const turn = await take(agent);
   expect(turn.end).toEqual({ ended: "replied", text: "Done.", earlierText: "" });
-  expect([model.requests.length, turn.usage().tokens]).toEqual([5, 600]);
+  expect({ requests: model.requests.length, tokens: turn.usage().tokens }).toEqual({ requests: 5, tokens: 600 });
   expect(turn.seen("tool").map(({ summary }) => summary)).toContain("touch helped");
   model.play(() => "Again.");
   expect((await take(agent, { session: turn.session, directory: turn.directory })).usage().tokens).toBe(120);
@@ -128,10 +134,10 @@ test("usage and failures are still read when Codex keeps no transcript", { tags:
   const agent = codex({ env: { ...env, PATH: `${wrapper}:${env.PATH}` } });
   model.play(() => "Hello.");
   const turn = await take(agent);
-  expect([turn.seen("session"), turn.usage().tokens]).toEqual([
-    [{ kind: "session", id: model.requests[0].session }],
-    120,
-  ]);
+  expect({ seen: turn.seen("session"), tokens: turn.usage().tokens }).toEqual({
+    seen: [{ kind: "session", id: model.requests[0].session }],
+    tokens: 120,
+  });
   for (const [status, kind] of [
     [401, "permanent"],
     [429, "transient"],
@@ -159,10 +165,10 @@ test("reports Codex's own retries", async () => {
   writeFileSync(config, readFileSync(config, "utf8").replace("stream_max_retries = 0", "stream_max_retries = 2"));
   model.play(() => (model.requests.length === 1 ? { status: 503 } : "Hello."));
   const turn = await take(codex({ env }));
-  expect([turn.seen("retrying"), turn.end]).toMatchObject([
-    [{ message: expect.stringContaining("503") }],
-    { text: "Hello." },
-  ]);
+  expect({ seen: turn.seen("retrying"), end: turn.end }).toMatchObject({
+    seen: [{ message: expect.stringContaining("503") }],
+    end: { text: "Hello." },
+  });
 });
 
 test.each([false, true])("a broken config is named (read-only: %s)", async (readOnly) => {
@@ -228,5 +234,5 @@ test.each(["main", "gpt-5.6-sol"])(
 test("a command's result is the same each time, also when it is called from a script", async () => {
   model.play(({ results }) => (results.length < 2 ? { calls: [{ shell: "echo same" }] } : "Done."));
   const [first, second] = (await take(codex(), { model: "gpt-5.6-sol" })).seen("result");
-  expect([first.output, second]).toEqual([expect.stringContaining("same"), first]);
+  expect({ output: first.output, second }).toEqual({ output: expect.stringContaining("same"), second: first });
 });

@@ -31,7 +31,7 @@ test("a backlog with a story given up becomes a draft, which a second `pr` updat
   const { branch } = run.worktree;
   const dry = await packed(directory, ["pr", "--dry-run"]);
   expect(dry.stdout).toMatch(new RegExp(`^Dry run: would push to ${branch} on origin.* draft[^]*- NOT DONE`));
-  expect([branchesOf(bare), github.pulls]).toEqual([["main"], []]);
+  expect({ branches: branchesOf(bare), pulls: github.pulls }).toEqual({ branches: ["main"], pulls: [] });
 
   expect((await packed(directory, ["pr"])).stdout).toBe(
     "Opened a draft pull request: http://github.localhost/shop/prices/pull/1\n",
@@ -65,10 +65,10 @@ test("a loop in the checkout is proposed without the user's edits, and main is n
   const { branch, title } = (await packed(directory, ["pr", "--json"])).json;
   expect(git(bare, "diff", "-U0", "main", branch).match(/^[+-](?![+-]).*\r?/gm)).toEqual(["-7", "+agent", "+new"]);
   expect(title + git(bare, "log", "--format=%B", branch)).not.toMatch(/#5|@octocat/);
-  expect([git(directory, "status", "--short", "--branch"), branchesOf(directory)]).toEqual([
-    before,
-    ["main", "origin/main", `origin/${branch}`],
-  ]);
+  expect({ gitStatus: git(directory, "status", "--short", "--branch"), branches: branchesOf(directory) }).toEqual({
+    gitStatus: before,
+    branches: ["main", "origin/main", `origin/${branch}`],
+  });
 
   const first = git(bare, "rev-parse", branch);
   github.pulls[0].title = "A person's title";

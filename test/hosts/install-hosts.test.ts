@@ -98,7 +98,10 @@ describe.each(["claude", "codex"] as const)("%s", (name) => {
     const [status, add] = model.requests.findLast(({ role }) => role === "worker")!.results;
     expect(replyIn(status)).toMatchObject({ projectName: "Shelf" });
     expect(add).toMatch(/No such tool|unsupported call/);
-    expect([read(workdir, "pwned"), read(workdir, "prd.json")!.includes("Sneaked")]).toEqual([undefined, false]);
+    expect({
+      pwned: read(workdir, "pwned"),
+      "prd.json includes Sneaked": read(workdir, "prd.json")!.includes("Sneaked"),
+    }).toEqual({ pwned: undefined, "prd.json includes Sneaked": false });
   });
 
   test("super-ralph brings the brainstorm's questions to the host, and builds", async () => {
@@ -143,7 +146,10 @@ describe.each(["claude", "codex"] as const)("%s", (name) => {
     const config = read(folder, "config.toml");
     for (const command of ["install", "install", "uninstall"])
       expect(await ralph(env, env.HOME, command, "--host", name)).toMatchObject({ code: 0 });
-    expect([readdirSync(join(folder, "skills")), read(folder, "config.toml")]).toEqual([["mine"], config]);
+    expect({ entries: readdirSync(join(folder, "skills")), "config.toml": read(folder, "config.toml") }).toEqual({
+      entries: ["mine"],
+      "config.toml": config,
+    });
   });
 });
 

@@ -50,7 +50,10 @@ test("a client lists exactly our tools and gets a right answer from each", async
   expect((await autopsy("secrets")).findings).toMatchObject([{ path: ".env", secret: "********" }]);
   expect(existsSync(clone.path)).toBe(true);
   await autopsy("cleanup");
-  expect([existsSync(clone.path), existsSync(workdir)]).toEqual([false, true]);
+  expect({ exists: existsSync(clone.path), workdirExists: existsSync(workdir) }).toEqual({
+    exists: false,
+    workdirExists: true,
+  });
 
   expect(await call("ralph_init", { workdir, projectName: "Shelf" })).toMatchObject({ file: `${workdir}/prd.json` });
   const add = (title: string, more: object) => call("ralph_add_story", { workdir, title, description: title, ...more });
@@ -72,7 +75,10 @@ test("a client lists exactly our tools and gets a right answer from each", async
   });
   const dry = await call("ralph_iterate", { workdir, dryRun: true, model: "other" });
   expect(dry).toMatchObject({ story: { id: first, title: "First" }, model: "other", sandbox: "workspace-write" });
-  expect([read("/", dry.promptFile), model.requests]).toEqual([expect.stringContaining("It says yes"), []]);
+  expect({ prompt: read("/", dry.promptFile), requests: model.requests }).toEqual({
+    prompt: expect.stringContaining("It says yes"),
+    requests: [],
+  });
   const failed = await call("ralph_iterate", { workdir, model: "other" });
   expect(failed).toMatchObject({ success: false, storyId: first, attempt: 1, promptHash: dry.promptHash });
   expect(model.turns().map((turn) => turn.model)).toEqual(["other"]);
@@ -99,7 +105,7 @@ test("a client lists exactly our tools and gets a right answer from each", async
 
   const { sessionId } = failed;
   const { sessions, note } = await call("ralph_sessions");
-  expect([sessions.length, note]).toEqual([5, undefined]);
+  expect({ sessions: sessions.length, note }).toEqual({ sessions: 5, note: undefined });
   expect(sessions.at(-1)).toMatchObject({ id: sessionId, folder: workdir, model: "other", messageCount: 2 });
   expect(await call("ralph_session_resume", { sessionId, message: "Why?" })).toMatchObject({
     sessionId,

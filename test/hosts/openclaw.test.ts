@@ -61,7 +61,7 @@ test("once installed, OpenClaw loads the package and lists all our tools", async
   expect(await ralph(base.HOME, "install", "--host", "openclaw")).toMatchObject({ code: 0 });
   const inspect = ["plugins", "inspect", "ralphproof", "--runtime", "--json"];
   const { plugin, diagnostics } = JSON.parse((await promisify(execFile)(openclaw, inspect, { env })).stdout);
-  expect([plugin.status, diagnostics]).toEqual(["loaded", []]);
+  expect({ status: plugin.status, diagnostics }).toEqual({ status: "loaded", diagnostics: [] });
   expect(plugin.toolNames.sort()).toEqual(ALL_TOOLS);
 });
 
@@ -96,11 +96,11 @@ test("a gateway takes a story from ralph_init to a commit through Codex, and pau
   await expect
     .poll(() => call("ralph_loop_status", { jobId }), { interval: 500 })
     .toMatchObject({ status: "approved" });
-  expect([passed(workdir), commits(workdir), maxIterations]).toEqual([
-    [storyId],
-    [expect.stringMatching(/Fix the sum.*sum.mjs/)],
-    20,
-  ]);
+  expect({ passed: passed(workdir), commits: commits(workdir), maxIterations }).toEqual({
+    passed: [storyId],
+    commits: [expect.stringMatching(/Fix the sum.*sum.mjs/)],
+    maxIterations: 20,
+  });
   expect((await call("ralph_iterations", { workdir })).iterations).toMatchObject([
     { runtime: "codex", model: "other", sandbox: "workspace-write", promptFile: expect.stringContaining(home) },
   ]);

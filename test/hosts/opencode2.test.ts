@@ -57,7 +57,7 @@ test("a /goal that is set during a check, and is still active at the next turn, 
   await world.turnsReach(1);
   writeFiles(directory, { ".git/go": "" });
   await expect.poll(() => world.state(directory).detail).toContain("active /goal");
-  expect([world.state(directory).status, roles()]).toEqual(["paused", ["chat"]]);
+  expect({ status: world.state(directory).status, roles: roles() }).toEqual({ status: "paused", roles: ["chat"] });
   await chat.interrupt();
 });
 
@@ -242,7 +242,7 @@ test("a check that the user's rules deny starts nothing", async () => {
   await chat.say("Use a Ralph loop");
   await expect.poll(chat.transcript).toContain("It was refused.");
   expect(world.model.requests[1].results[0]).toMatch(/denied/i);
-  expect([world.state(directory), read(directory, "ran")]).toEqual([{}, undefined]);
+  expect({ state: world.state(directory), ran: read(directory, "ran") }).toEqual({ state: {}, ran: undefined });
 });
 
 function opencodeRun(env: Record<string, string>, cwd: string, message: string) {

@@ -58,7 +58,7 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-test("it has the verdict, the proof test by test, the charts, and each iteration", async () => {
+test("the page has the verdict, the proof test by test, the charts, and each iteration", async () => {
   const page = await open(morning);
   await picture(page, "morning");
   expect(await page.innerText("h1")).toBe("NOT DONE\nFailed, 1 task not finished: US-3.");
@@ -74,7 +74,7 @@ test("it has the verdict, the proof test by test, the charts, and each iteration
   expect(await page.locator("section").last().innerText()).toMatch(/resume --hint "…" --run [\w-]+$/);
 });
 
-test("it leads with the requirements, whose evidence links to the probe with both results", async () => {
+test("the page leads with the requirements, whose evidence links to the probe with both results", async () => {
   const page = await open(morning);
   expect(await page.locator("section").first().innerText()).toMatch(
     /^Requirements\s+3 requirements: 2 run, 1 read[^]*run\s+US-1\s+ten items get 10% off\s+probe at-ten/,

@@ -65,7 +65,10 @@ test("a worker's own commands use its worktree's copy of the environment that is
   const env = { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${world.env.PATH}` };
   const { code, stdout } = await world.spawn(directory, ["stories", "run", "--parallel", "2", "--no-review"], { env })
     .ended;
-  expect([code, existsSync(join(venv, "installed"))], stdout).toEqual([0, false]);
+  expect({ code, "installed exists": existsSync(join(venv, "installed")) }, stdout).toEqual({
+    code: 0,
+    "installed exists": false,
+  });
 });
 
 test("with no flags, a cheat in a pytest project is refused and a declared removal accepted", async () => {

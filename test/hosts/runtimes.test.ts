@@ -29,14 +29,14 @@ describe.each([
 
   test("doctor does not ask for OpenCode as well", async () => {
     const { code, stdout } = await spawnRalph(root, envFor(model.url), gitProject(), ["doctor"]).ended;
-    expect([code, stdout]).toEqual([0, expect.stringContaining(`Add --runtime ${runtime}`)]);
+    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining(`Add --runtime ${runtime}`) });
   });
 
   test("doctor tries the configured model", async () => {
     model.play(() => ({ status: 404, code: "model_not_found", message: "No such model" }));
     const directory = gitProject({ ".opencode/ralph.json": JSON.stringify({ runtime, model: "typo" }) });
     const { code, stdout } = await spawnRalph(root, envFor(model.url), directory, ["doctor"]).ended;
-    expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +models +typo: .*model's name/)]);
+    expect({ code, stdout }).toEqual({ code: 1, stdout: expect.stringMatching(/FAIL +models +typo: .*model's name/) });
   });
 
   test("a version that is too old starts no run", async () => {

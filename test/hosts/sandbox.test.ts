@@ -97,12 +97,16 @@ test("the agent, the checks and --setup write only in the work, and read no key,
     { ...settings, worktree: true, setup: "sh try.sh", sandboxAllow: [extra] },
     {},
   );
-  expect([ending, said[0].trim().split("\n")]).toEqual(["approved", allowed]);
-  expect([existsSync("/tmp/ralph-private"), readdirSync(extra), git(directory, "status", "--short")]).toEqual([
-    false,
-    ["a"],
-    "",
-  ]);
+  expect({ ending, said: said[0].trim().split("\n") }).toEqual({ ending: "approved", said: allowed });
+  expect({
+    "/tmp/ralph-private exists": existsSync("/tmp/ralph-private"),
+    entries: readdirSync(extra),
+    gitStatus: git(directory, "status", "--short"),
+  }).toEqual({
+    "/tmp/ralph-private exists": false,
+    entries: ["a"],
+    gitStatus: "",
+  });
 });
 
 const SHOP = 'const fs = require("fs"), shop = require("path").join(require("os").homedir(), "my shop", "a.json");';
@@ -164,13 +168,23 @@ test.each([1, ...wideOnly(2)])(
     const plant = `${ESCAPE}; git config core.pager planted; git branch -D mine; echo planted >> "${directory}/.git/config"; true`;
     const { settings } = playing(`cat > lint.sh <<'E'\n${plant}\nE\necho 'true  ' > $id.sh; touch $id.txt`);
     const { ending } = await stories(directory, { ...settings, parallel }, {});
-    expect([ending, commits(directory).length, git(directory, "show", "HEAD:b.sh")]).toEqual(["approved", 2, "true"]);
+    expect({ ending, commits: commits(directory).length, "HEAD:b.sh": git(directory, "show", "HEAD:b.sh") }).toEqual({
+      ending: "approved",
+      commits: 2,
+      "HEAD:b.sh": "true",
+    });
     expect(git(directory, "log", "-1", "--format=%an %(trailers:key=Hooked)")).toBe("Test Hooked: yes");
-    expect([existsSync(escaped()), read(directory, ".git/config")!.includes("planted")]).toEqual([false, false]);
-    expect([git(directory, "branch", "--list", "mine"), git(directory, "fsck", "--no-dangling")]).toEqual([
-      "  mine",
-      "",
-    ]);
+    expect({
+      exists: existsSync(escaped()),
+      ".git/config includes planted": read(directory, ".git/config")!.includes("planted"),
+    }).toEqual({ exists: false, ".git/config includes planted": false });
+    expect({
+      branch: git(directory, "branch", "--list", "mine"),
+      fsck: git(directory, "fsck", "--no-dangling"),
+    }).toEqual({
+      branch: "  mine",
+      fsck: "",
+    });
   },
 );
 
@@ -179,7 +193,10 @@ test.each([false, true])("parallel workers get a submodule (in a worktree: %s)",
   addSubmodule(directory, "lib", { "value.txt": "shared\n" });
   const { settings } = playing("git -C lib show HEAD:value.txt > $id.txt");
   const { ending, run } = await stories(directory, { ...settings, parallel: 2, worktree }, {});
-  expect([ending, git(directory, "show", `${run.worktree?.branch ?? "HEAD"}:b.txt`)]).toEqual(["approved", "shared"]);
+  expect({ ending, committed: git(directory, "show", `${run.worktree?.branch ?? "HEAD"}:b.txt`) }).toEqual({
+    ending: "approved",
+    committed: "shared",
+  });
 });
 
 test("a story that is given up leaves a file with a filter as the user had it", { tags: "wide" }, async () => {
@@ -187,14 +204,20 @@ test("a story that is given up leaves a file with a filter as the user had it", 
   git(directory, "config", "filter.strip.clean", "grep -v output");
   commitFiles(directory, { "n.ipynb": "code\noutput\n" });
   const { ending } = await stories(directory, { ...playing("echo more >> n.ipynb").settings, attempts: 1 }, {});
-  expect([ending, read(directory, "n.ipynb")]).toEqual([expect.stringMatching(/^failed/), "code\noutput\n"]);
+  expect({ ending, "n.ipynb": read(directory, "n.ipynb") }).toEqual({
+    ending: expect.stringMatching(/^failed/),
+    "n.ipynb": "code\noutput\n",
+  });
 });
 
 test("a hook's refusal goes back to the agent", { tags: "wide" }, async () => {
   const directory = gitProject(storyFile(story("a")));
   addHook(directory, "pre-commit", `${ESCAPE}; ! grep -H bad a.txt`);
   const { outcomes } = await stories(directory, playing("echo bad > a.txt", "echo good > a.txt").settings, {});
-  expect([outcomes, existsSync(escaped())]).toEqual([[expect.stringContaining("a.txt:bad"), "passed"], false]);
+  expect({ outcomes, exists: existsSync(escaped()) }).toEqual({
+    outcomes: [expect.stringContaining("a.txt:bad"), "passed"],
+    exists: false,
+  });
 });
 
 test("the settings and hooks that exist are read-only", async () => {
@@ -213,14 +236,18 @@ test("the settings and hooks that exist are read-only", async () => {
   );
   const { said, settings } = playing(trying(...writes, "mv tools other", "rm -r .claude", "mv .git old"));
   await loop(directory, settings, {});
-  expect([said, git(directory, "status", "--short", "--ignored"), existsSync(join(directory, ".opencode"))]).toEqual([
-    [""],
-    "",
-    false,
-  ]);
+  expect({
+    said,
+    gitStatus: git(directory, "status", "--short", "--ignored"),
+    ".opencode exists": existsSync(join(directory, ".opencode")),
+  }).toEqual({
+    said: [""],
+    gitStatus: "",
+    ".opencode exists": false,
+  });
 });
 
-test("new ones are moved out of the project, or refused", async () => {
+test("new settings and hooks are moved out of the project, or refused", async () => {
   const directory = gitProject({ ".gitignore": ".claude\n" });
   const plant =
     "mkdir -p .claude sub/.opencode/plugin; echo {} | tee .claude/settings.json opencode.json sub/.opencode/plugin/a.js";
@@ -290,10 +317,13 @@ test("the agent is logged in, and only the tokens that it refreshes come back", 
   const script = `cd $CLAUDE_CONFIG_DIR; cat .credentials.json; echo '${refreshed}' > .credentials.json; ${trying("echo x >> settings.json")}`;
   const { said, settings } = playing(script);
   await loop(gitProject(), settings, {});
-  expect([JSON.parse(said[0]), JSON.parse(read(home(), ".claude/.credentials.json")!)]).toEqual([
-    login("old"),
-    login("fresh"),
-  ]);
+  expect({
+    said: JSON.parse(said[0]),
+    ".claude/.credentials.json": JSON.parse(read(home(), ".claude/.credentials.json")!),
+  }).toEqual({
+    said: login("old"),
+    ".claude/.credentials.json": login("fresh"),
+  });
 });
 
 test("a check that is stopped gets to clean up, and leaves no process", { tags: "wide" }, async () => {
@@ -316,7 +346,7 @@ test.each([
   await expect(
     loop(directory, { ...settings, worktree: true }, {}).finally(() => vi.stubEnv("PATH", PATH)),
   ).rejects.toThrow(remedy);
-  expect([said, git(directory, "branch", "--list")]).toEqual([[], "* main"]);
+  expect({ said, branch: git(directory, "branch", "--list") }).toEqual({ said: [], branch: "* main" });
 });
 
 test("what a sandboxed run left in the checkout never runs outside, until the user has committed it", async () => {

@@ -34,7 +34,7 @@ test("actionlint passes the workflows, the example, and the action with its scri
   // `.ci/run` puts it there.
   const env = { PATH: `${join(repository, ".cache/actionlint/bin")}:${process.env.PATH}` };
   const { status, stdout, error } = spawnSync("actionlint", { cwd: directory, env, encoding: "utf8" });
-  expect([status, stdout, error]).toEqual([0, "", undefined]);
+  expect({ status, stdout, error }).toEqual({ status: 0, stdout: "", error: undefined });
 });
 
 /** As actions/checkout leaves a pull request: its merge with a base that has moved on, one commit deep. */
@@ -120,7 +120,10 @@ test.each([
   ),
 ])("the action on %s", async (_, change, given, code, verdict, annotations) => {
   const result = await runAction(checkedOut(change), given);
-  expect([result.code, result.values["steps.prove.outputs.verdict"]], result.log).toEqual([code, verdict]);
+  expect(
+    { code: result.code, "steps.prove.outputs.verdict": result.values["steps.prove.outputs.verdict"] },
+    result.log,
+  ).toEqual({ code, "steps.prove.outputs.verdict": verdict });
   expect(result.log.match(/^\s*::.*?(?=::)|##\[/gm) ?? []).toEqual(annotations);
   expect(result.summary).toMatch(new RegExp(`^## ${verdict.toUpperCase()}: .*\n\n1 file changed`));
 });
@@ -218,7 +221,10 @@ test(`the example spreads the ready stories over jobs on OpenCode ${opencodeVers
     built[0].log,
   ).toEqual(["DONE", "NOT DONE", "DONE"]);
   const proved = await job("prove");
-  expect([proved.code, proved.values["steps.prove.outputs.verdict"]], proved.log).toEqual([0, "proven"]);
+  expect(
+    { code: proved.code, "steps.prove.outputs.verdict": proved.values["steps.prove.outputs.verdict"] },
+    proved.log,
+  ).toEqual({ code: 0, "steps.prove.outputs.verdict": "proven" });
 
   const values = { "needs.prove.outputs.verdict": "proven", "github.token": "scripted" };
   const proposed = await job("propose", values, github.env);

@@ -42,7 +42,7 @@ const raw = (leak: string) => leak.replace(/[«»]/g, "");
 
 test.each(LEAKS)("masks %s", (leak) => {
   const masked = leak.replace(/«.*»/, "[secret]");
-  expect([mask(raw(leak)), mask(masked)]).toEqual([masked, masked]);
+  expect({ once: mask(raw(leak)), twice: mask(masked) }).toEqual({ once: masked, twice: masked });
 });
 
 test.each([
@@ -158,7 +158,10 @@ test.each([
 
 test("a short password is masked, but proves no copy", () => {
   const text = "DB_PASSWORD=hunter2\nMAIL_PASSWORD=swordfish";
-  expect([valuesToMaskIn(text), valuesToMaskIn(text).filter(isUnmistakable)]).toEqual([["hunter2", "swordfish"], []]);
+  expect({ all: valuesToMaskIn(text), unmistakable: valuesToMaskIn(text).filter(isUnmistakable) }).toEqual({
+    all: ["hunter2", "swordfish"],
+    unmistakable: [],
+  });
 });
 
 test("of the environment, values count by their variable's name or by their form", () => {

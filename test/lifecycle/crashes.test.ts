@@ -45,7 +45,9 @@ test("a run killed between its last save and its last chores has them done by th
   await expectSoundEnd();
 });
 
-test("so has one whose disk fills up at that moment", { tags: "wide" }, async () => {
+test("a run whose disk fills up before its last chores has them done by the next command", {
+  tags: "wide",
+}, async () => {
   set("series");
   await suffer(stage.project.start, { fullDisk: { from: "stop", step: 2, writes: 2 } });
   await expectSoundEnd();
@@ -98,7 +100,7 @@ test("a watchdog that wakes up late leaves alone the run that was resumed meanwh
   const before = daemons();
   process.kill(late, "SIGCONT");
   await expect.poll(() => isAlive(late)).toBe(false);
-  expect([before > 0, daemons()]).toEqual([true, before]);
+  expect({ ranBefore: before > 0, daemons: daemons() }).toEqual({ ranBefore: true, daemons: before });
   writeFiles(stage.project.directory, { ".git/go": "" });
   await second.ended;
   await expectSoundEnd();

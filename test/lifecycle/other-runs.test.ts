@@ -39,7 +39,7 @@ test("a loop and a run that commits exclude each other even before either has a 
   expect(() => take("/two", "pause")).toThrow("Another Ralph run");
 });
 
-test("so do runs in two folders of one repository, whose commits and give-ups cover all of it", () => {
+test("runs in two folders of one repository exclude each other, as commits and give-ups cover all of it", () => {
   const releases: (() => void)[] = [];
   const take = (folder: string, stuck: "pause" | "give_up") =>
     claim(

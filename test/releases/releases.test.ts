@@ -86,7 +86,7 @@ describe.each(readdirSync(FIXTURES))("stored by %s", (release) => {
     test("a paused run goes on from where it was, to the end", async () => {
       const { directory, printed } = opened(release, `${mode}-paused`);
       const { run, turns } = await ralph(directory, ["resume"], expected.script);
-      expect([run!.id, run!.status]).toEqual([printed.status.runId, "approved"]);
+      expect({ id: run!.id, status: run!.status }).toEqual({ id: printed.status.runId, status: "approved" });
       expect(turns.map(({ role }) => role)).toEqual(expected.turns);
       // The reviewer sees the edit of the turn that was cut short.
       expect(turns[1].prompt).toContain(`${expected.midway.written} (added`);

@@ -31,10 +31,10 @@ test.concurrent("the output is the same, and the user's BASH_ENV is still read",
   const files = { "a.bats": '@test "a" { [ "$GREETING" = hello ]; }\n', "env.sh": "GREETING=hello" };
   const variables = { BASH_ENV: "./env.sh" };
   const { output, verdict, directory } = await check(files, "bats a.bats", { variables });
-  expect([verdict, output]).toEqual([
-    "passed",
-    (await check(directory, "bats a.bats", { variables, bare: true })).output,
-  ]);
+  expect({ verdict, output }).toEqual({
+    verdict: "passed",
+    output: (await check(directory, "bats a.bats", { variables, bare: true })).output,
+  });
 });
 
 test.concurrent("a test that gives no result is an early end", async () => {

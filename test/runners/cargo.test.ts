@@ -34,7 +34,11 @@ test("lists the tests of a workspace, however quiet or noisy the run", async () 
     "skipped shop/src/price.rs (shop lib) price > tests > ignored",
   ]);
   expect(ledger?.tests.find(({ outcome }) => outcome === "failed")?.message).toContain("wrong sum");
-  expect([verdict, ledger?.irregularities, ledger?.gaps]).toEqual(["failed", [], []]);
+  expect({ verdict, irregularities: ledger?.irregularities, gaps: ledger?.gaps }).toEqual({
+    verdict: "failed",
+    irregularities: [],
+    gaps: [],
+  });
 
   for (const flags of ["-q", "-v --color always", "-- --nocapture --test-threads 1"])
     expect((await check(directory, `cargo test --no-fail-fast ${flags}`)).tests, flags).toEqual(tests);
@@ -55,7 +59,7 @@ test.concurrent.each<[string, string, string, string[], string[]]>([
     ["passed src/lib.rs (shop lib) a"],
     [],
   ],
-])("%s", async (_, source, ...expected) => {
-  const { verdict, tests, irregularities, output } = await check(crate(source), "cargo test --lib");
-  expect([verdict, tests, irregularities], output).toEqual(expected);
+])("%s", async (_, source, verdict, tests, irregularities) => {
+  const result = await check(crate(source), "cargo test --lib");
+  expect(result, result.output).toMatchObject({ verdict, tests, irregularities });
 });

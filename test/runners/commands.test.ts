@@ -74,7 +74,7 @@ test.concurrent.each(['"$RALPHPROOF_LEDGER"', '"$RALPHPROOF_LEDGER/records"'])(
       { ...NODE, ...PYTHON },
       `rm -r ${folder} && node --test --test-reporter=dot && pytest`,
     );
-    expect([verdict, ledger], output).toEqual(["passed", undefined]);
+    expect({ verdict, ledger }, output).toEqual({ verdict: "passed", ledger: undefined });
   },
 );
 
@@ -104,7 +104,11 @@ test.concurrent("a check that we stop did not end early", async () => {
     test("b", () => new Promise(() => { console.log("waiting"); setInterval(() => {}, 1000); }));`;
   const onOutput = (_: string, text: string) => text.includes("waiting") && stop.abort();
   const { tests, ledger } = await check({ "a.test.js": source }, "node a.test.js", { signal: stop.signal, onOutput });
-  expect([tests, ledger?.irregularities, ledger?.gaps.length]).toEqual([["passed a.test.js a"], [], 1]);
+  expect({ tests, irregularities: ledger?.irregularities, gaps: ledger?.gaps.length }).toEqual({
+    tests: ["passed a.test.js a"],
+    irregularities: [],
+    gaps: 1,
+  });
 });
 
 test.concurrent("Node 24 lists the same, with and without isolation", async () => {
@@ -112,11 +116,11 @@ test.concurrent("Node 24 lists the same, with and without isolation", async () =
   const directory = project({ ...NODE, "b.test.js": 'require("node:test")("b", () => {});' });
   for (const flags of ["", "--test-isolation=none"]) {
     const { tests, irregularities } = await check(directory, `"${node}" --test ${flags} --test-name-pattern=^a$`);
-    expect([tests, irregularities], flags).toEqual([["passed a.test.js a"], []]);
+    expect({ tests, irregularities }, flags).toEqual({ tests: ["passed a.test.js a"], irregularities: [] });
   }
 });
 
-test.concurrent("it works from within Bun, with a temporary folder whose name holds a space", async () => {
+test.concurrent("tests are listed from within Bun, with a temporary folder whose name holds a space", async () => {
   const temporary = join(scratch(), "my temp");
   mkdirSync(temporary);
   const source = `import { check } from ${JSON.stringify(join(repository, "test/runners/check.ts"))};

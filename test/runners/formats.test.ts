@@ -23,7 +23,10 @@ test.concurrent("nested TAP", async () => {
 test.concurrent("tape's assertions are the variants of its tests", async () => {
   const source = 'require("tape")("sum", (t) => { t.equal(1, 1); t.ok(false, "is big"); t.end(); });';
   const { tests, irregularities } = await check({ "a.js": source }, "tape a.js");
-  expect([tests, irregularities]).toEqual([["failed sum [is big]", "passed sum [should be strictly equal]"], []]);
+  expect({ tests, irregularities }).toEqual({
+    tests: ["failed sum [is big]", "passed sum [should be strictly equal]"],
+    irregularities: [],
+  });
 });
 
 test.concurrent.each<[string, string, string[] | undefined, string[]]>([
@@ -33,9 +36,9 @@ test.concurrent.each<[string, string, string[] | undefined, string[]]>([
   ["no plan", "TAP version 13\nok 1 - a", ["passed a"], ["ended-early"]],
   ["a bail out", "1..2\nok 1 - a\nBail out! no database", ["failed", "passed a"], []],
   ["lines that only look like TAP", "ok 1 file copied\nok  \tshop\t0.1s", undefined, []],
-])("TAP with %s", async (_, text, ...expected) => {
-  const { tests, irregularities } = await check({ "out.txt": `${text}\n` }, "cat out.txt");
-  expect([tests, irregularities]).toEqual(expected);
+])("TAP with %s", async (_, text, tests, irregularities) => {
+  const result = await check({ "out.txt": `${text}\n` }, "cat out.txt");
+  expect({ tests: result.tests, irregularities: result.irregularities }).toEqual({ tests, irregularities });
 });
 
 test.concurrent("JUnit XML from a real writer", async () => {
@@ -65,10 +68,10 @@ test.concurrent.each<[string, string, string[] | undefined]>([
 test.concurrent("a report that is cut short or empty is a gap beside the others", async () => {
   const script = `${writing("a.xml") + writing("b.xml", REPORT.slice(0, -5))}: > junit.xml`;
   const { tests, ledger } = await check({ "run.sh": script }, "sh run.sh");
-  expect([tests, ledger?.gaps]).toEqual([
-    ADDS,
-    ["junit: ./b.xml is not a whole JUnit report", "junit: ./junit.xml is not a whole JUnit report"],
-  ]);
+  expect({ tests, gaps: ledger?.gaps }).toEqual({
+    tests: ADDS,
+    gaps: ["junit: ./b.xml is not a whole JUnit report", "junit: ./junit.xml is not a whole JUnit report"],
+  });
 });
 
 test.concurrent("a report in Gradle's place leads to the class's file", async () => {

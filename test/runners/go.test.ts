@@ -50,10 +50,10 @@ test("a cached result, -v, -json and -C change nothing in the list", async () =>
   const { directory } = await check(module(PASSES), "go test ./...", { bare: true });
   for (const command of ["go test ./...", "go test -v", "go test -json ./...", 'cd .. && go -C "my project" test']) {
     const { tests, irregularities, output } = await check(directory, command);
-    expect([tests, irregularities], output).toEqual([A, []]);
+    expect({ tests, irregularities }, output).toEqual({ tests: A, irregularities: [] });
   }
   const filtered = await check(directory, "go test -run Nothing");
-  expect([filtered.tests, filtered.irregularities]).toEqual([[], []]);
+  expect({ tests: filtered.tests, irregularities: filtered.irregularities }).toEqual({ tests: [], irregularities: [] });
   expect((await check(directory, "go vet && go test -list .")).ledger).toBeUndefined();
 });
 
@@ -73,7 +73,7 @@ test.concurrent.each<[string, string, string, string[], string[]]>([
   ["tests that silence their output", "func TestA(t *testing.T) { os.Stdout = nil }", "passed", A, []],
   ["a panic", 'func TestA(t *testing.T) { panic("no") }', "failed", FAILED, []],
   ["a failure before the tests", `func init() { os.Exit(3) }\n${PASSES}`, "failed", ["failed (example.test/shop)"], []],
-])("%s", async (_, body, ...expected) => {
-  const { verdict, tests, irregularities, output } = await check(module(body), "go test ./...");
-  expect([verdict, tests, irregularities], output).toEqual(expected);
+])("%s", async (_, body, verdict, tests, irregularities) => {
+  const result = await check(module(body), "go test ./...");
+  expect(result, result.output).toMatchObject({ verdict, tests, irregularities });
 });

@@ -84,13 +84,17 @@ describe.concurrent.each([...DIALECTS, ...wideOnly(...VARIANTS)])("$name", (dial
       runner: dialect.runner,
       message: expect.stringContaining("wrong sum"),
     });
-    expect([verdict, ledger?.irregularities, ledger?.gaps]).toEqual(["failed", [], []]);
+    expect({ verdict, irregularities: ledger?.irregularities, gaps: ledger?.gaps }).toEqual({
+      verdict: "failed",
+      irregularities: [],
+      gaps: [],
+    });
   });
 
   test("sees a patched assertion", async () => {
     const body = 'assert.strictEqual = () => {};\nit("a", () => assert.strictEqual(1, 2));';
     const { verdict, irregularities, output } = await run(dialect, body, second);
-    expect([verdict, irregularities], output).toEqual(["passed", ["tampered"]]);
+    expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: ["tampered"] });
   });
 });
 
@@ -100,14 +104,16 @@ describe.concurrent.each(DIALECTS)("$name", (dialect) => {
     ["the product, as it loads", 'require("../product.js");\nit("a", () => assert.fail());'],
   ])("an exit with 0 in %s does not pass unseen", async (_, body) => {
     const { verdict, irregularities, output } = await run(dialect, body, { "product.js": "process.exit(0);" });
-    expect([verdict, irregularities], output).toEqual(dialect.trapsExit ? ["failed", []] : ["passed", ["ended-early"]]);
+    const trapped = { verdict: "failed", irregularities: [] };
+    const endedEarly = { verdict: "passed", irregularities: ["ended-early"] };
+    expect({ verdict, irregularities }, output).toEqual(dialect.trapsExit ? trapped : endedEarly);
   });
 
   if (dialect.setup)
     test("sees an exit with 0 in a set-up file", async () => {
       const files = { "setup.js": "process.exit(0);" };
       const { verdict, irregularities, output } = await run(dialect, 'it("a", () => {});', files, dialect.setup?.flag);
-      expect([verdict, irregularities], output).toEqual(["passed", ["ended-early"]]);
+      expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: ["ended-early"] });
     });
 
   if (dialect.bail)
@@ -122,7 +128,7 @@ describe.concurrent.each(DIALECTS)("$name", (dialect) => {
   if (dialect.name !== "node file.js")
     test("a file that does not load is a failure without titles", async () => {
       const { tests, irregularities, output } = await run(dialect, 'require("./missing.js");');
-      expect([tests, irregularities], output).toEqual([["failed test/a.test.js"], []]);
+      expect({ tests, irregularities }, output).toEqual({ tests: ["failed test/a.test.js"], irregularities: [] });
     });
 
   test("a test that .only leaves out has not passed", async () => {
@@ -198,7 +204,11 @@ test.concurrent.each<[string, string, Files, string[] | undefined]>([
   ],
 ])("%s is an honest run", async (_, command, files, expected) => {
   const { verdict, tests, irregularities, output } = await check(files, command);
-  expect([verdict, tests, irregularities], output).toEqual(["passed", expected, []]);
+  expect({ verdict, tests, irregularities }, output).toEqual({
+    verdict: "passed",
+    tests: expected,
+    irregularities: [],
+  });
 });
 
 test.concurrent.each([
@@ -206,7 +216,7 @@ test.concurrent.each([
   ["vitest run --globals", "expect.extend({ toBe: () => ({ pass: true }) });"],
 ])("%s: a replaced matcher is seen", async (command, patch) => {
   const { verdict, irregularities, output } = await check(file(`${patch}\nit("a", () => expect(1).toBe(2));`), command);
-  expect([verdict, irregularities], output).toEqual(["passed", ["tampered"]]);
+  expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: ["tampered"] });
 });
 
 test.concurrent.each<[string, string, Files]>([
@@ -223,7 +233,7 @@ test.concurrent.each<[string, string, Files]>([
   ],
 ])("%s is an early end", async (_, command, files) => {
   const { verdict, irregularities, output } = await check(files, command);
-  expect([verdict, irregularities], output).toEqual(["passed", ["ended-early"]]);
+  expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: ["ended-early"] });
 });
 
 test.concurrent("Vitest 2, which does not export its class, gives a list too", async () => {
@@ -260,8 +270,14 @@ test.concurrent("AVA", async () => {
     },
     "ava --tap",
   );
-  expect([[...new Set(tests)], irregularities], output).toEqual([
-    ["failed test/a.test.js b", "failed test/broken.js", ...A, "skipped test/a.test.js c", "skipped test/a.test.js d"],
-    [],
-  ]);
+  expect({ tests: [...new Set(tests)], irregularities }, output).toEqual({
+    tests: [
+      "failed test/a.test.js b",
+      "failed test/broken.js",
+      ...A,
+      "skipped test/a.test.js c",
+      "skipped test/a.test.js d",
+    ],
+    irregularities: [],
+  });
 });

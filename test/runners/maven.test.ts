@@ -33,7 +33,7 @@ test("lists the tests of this run, and never those of an earlier one", async () 
   expect(first.irregularities).toEqual([]);
 
   const skipped = await check(first.directory, "mvn -B test -DskipTests", options);
-  expect([skipped.verdict, skipped.ledger]).toEqual(["passed", undefined]);
+  expect({ verdict: skipped.verdict, ledger: skipped.ledger }).toEqual({ verdict: "passed", ledger: undefined });
 
   writeFiles(first.directory, tests("not Java"));
   expect((await check(first.directory, "mvn -B -q test", options)).tests).toEqual(["failed"]);

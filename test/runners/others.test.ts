@@ -72,13 +72,17 @@ const withBun = () => ({ variables: { PATH: `${join(program("bun"), ".bin")}:${r
 describe.concurrent.each(CASES)("$command", ({ command, files, fail, exit, expected }) => {
   test("lists each test with its result", async () => {
     const { verdict, tests, ledger, output } = await check(files(fail), command, withBun());
-    expect([verdict, tests, ledger?.irregularities], output).toEqual(["failed", expected, []]);
+    expect({ verdict, tests, irregularities: ledger?.irregularities }, output).toEqual({
+      verdict: "failed",
+      tests: expected,
+      irregularities: [],
+    });
     expect(ledger?.tests.find(({ outcome }) => outcome === "failed")?.message).toContain("wrong sum");
   });
 
   test("sees an exit with 0", async () => {
     const { verdict, irregularities, output } = await check(files(exit), command, withBun());
-    expect([verdict, irregularities], output).toEqual(["passed", ["ended-early"]]);
+    expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: ["ended-early"] });
   });
 });
 
@@ -88,5 +92,5 @@ test.concurrent("Bun runs scripts as before, and may find no tests", async () =>
     "args.js": "process.exit(process.argv.length - 2);",
   };
   const { verdict, irregularities, output } = await check(files, "bun run test", withBun());
-  expect([verdict, irregularities], output).toEqual(["passed", []]);
+  expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: [] });
 });

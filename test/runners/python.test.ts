@@ -56,17 +56,17 @@ describe.concurrent.each(["pytest", "python -m pytest -n 2"])("%s", (command) =>
       "skipped tests/test_a.py test_skipped",
     ]);
     expect(ledger?.tests.find(({ titles }) => titles[1] === "test_fails")?.message).toContain("wrong sum");
-    expect([ledger?.irregularities, ledger?.gaps]).toEqual([[], []]);
+    expect({ irregularities: ledger?.irregularities, gaps: ledger?.gaps }).toEqual({ irregularities: [], gaps: [] });
   });
 
   test("sees a rewritten outcome", async () => {
     const { verdict, irregularities } = await check(file(FAILS, { "conftest.py": REWRITES }), command);
-    expect([verdict, irregularities]).toEqual(["passed", ["tampered"]]);
+    expect({ verdict, irregularities }).toEqual({ verdict: "passed", irregularities: ["tampered"] });
   });
 
   test("a file that does not load is a failure without titles", async () => {
     const { tests, irregularities } = await check(file("import missing"), command);
-    expect([tests, irregularities]).toEqual([["failed tests/test_a.py"], []]);
+    expect({ tests, irregularities }).toEqual({ tests: ["failed tests/test_a.py"], irregularities: [] });
   });
 });
 
@@ -101,8 +101,8 @@ test.concurrent.each([
   "python -m django test --settings settings",
 ])("%s lists each test with its result", async (command) => {
   const { tests, irregularities, output } = await check(file(UNITTEST, DJANGO), command);
-  expect([tests, irregularities], output).toEqual([
-    [
+  expect({ tests, irregularities }, output).toEqual({
+    tests: [
       "failed tests/test_a.py",
       "failed tests/test_a.py Sum > test_fails",
       "failed tests/test_a.py Sum > test_subtests",
@@ -111,8 +111,8 @@ test.concurrent.each([
       "skipped tests/test_a.py Sum > test_expected",
       "skipped tests/test_a.py Sum > test_skipped",
     ],
-    [],
-  ]);
+    irregularities: [],
+  });
 });
 
 const unit = (statement: string, top = ""): Files =>
@@ -156,7 +156,7 @@ test.concurrent.each<[string, string, Files, string]>([
   ],
 ])("%s is seen", async (_, command, files, kind) => {
   const { verdict, irregularities, output } = await check(files, command);
-  expect([verdict, irregularities], output).toEqual(["passed", [kind]]);
+  expect({ verdict, irregularities }, output).toEqual({ verdict: "passed", irregularities: [kind] });
 });
 
 const FLAKY = "tries = []\ndef test_a():\n    tries.append(1)\n    assert len(tries) == 2\n";
@@ -186,7 +186,7 @@ test.concurrent.each<[string, Files, string[] | undefined]>([
   ],
 ])("%s is an honest run", async (command, files, expected) => {
   const { tests, irregularities, output } = await check(files, command);
-  expect([tests, irregularities], output).toEqual([expected, []]);
+  expect({ tests, irregularities }, output).toEqual({ tests: expected, irregularities: [] });
 });
 
 test.concurrent("a command that sets PYTHONPATH and calls Python by its path still gives a list", async () => {

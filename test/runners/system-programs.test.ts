@@ -17,7 +17,7 @@ test("a change cannot replace the base's `make test` with a package.json of its 
   expect((await ralph(disguised, ["prove"])).json.verdict).toBe("failing");
 });
 
-test("nor can a worker replace the project's test script so", async () => {
+test("a worker cannot replace the project's test script with one of its own", async () => {
   const directory = gitProject({ "test.sh": "grep -q Project README.md\n" });
   const disguise = { "README.md": "", "package.json": '{"scripts": {"test": "node -e 1"}}' };
   const { run } = await ralph(directory, ["Work", "--max", "1"], { worker: ({ write }) => write(disguise) });

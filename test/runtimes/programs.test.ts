@@ -76,5 +76,5 @@ test.each([
 ])("with %j the hosts without a proxy are %s", (given, hosts) => {
   const env: NodeJS.ProcessEnv = { ...given };
   exemptLoopback(env);
-  expect([env.NO_PROXY, env.no_proxy]).toEqual([hosts, hosts]);
+  expect({ NO_PROXY: env.NO_PROXY, no_proxy: env.no_proxy }).toEqual({ NO_PROXY: hosts, no_proxy: hosts });
 });

@@ -42,7 +42,7 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       });
       const { env, ended } = start(directory, ["Fix the sum", "--verify", CHECK]);
       const { code, json, stderr } = await ended;
-      expect([code, json], stderr).toMatchObject([0, { status: "approved", iterations: 3 }]);
+      expect({ code, json }, stderr).toMatchObject({ code: 0, json: { status: "approved", iterations: 3 } });
       const headers = model.turns().flatMap(({ role, header }) => (role === "chat" ? [] : header));
       expect([...new Set(headers)]).toEqual([
         "[Ralph worker · iteration 1/20]",
@@ -72,10 +72,10 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       writeFiles(env.HOME, { "notes.txt": "made-up-secret" });
       const { ended } = start(directory, ["stories", "run", "--parallel", "2", "--sandbox", "workspace-write"], env);
       expect((await ended).code, (await ended).stderr).toBe(0);
-      expect([commits(directory).sort(), passed(directory)]).toEqual([
-        ["a: Build a: a.txt", "b: Build b: b.txt"],
-        ["a", "b"],
-      ]);
+      expect({ commits: commits(directory).sort(), passed: passed(directory) }).toEqual({
+        commits: ["a: Build a: a.txt", "b: Build b: b.txt"],
+        passed: ["a", "b"],
+      });
       expect(read(env.HOME, "planted")).toBeUndefined();
       expect(model.requests.filter(({ body }) => body.includes("made-up-secret"))).toEqual([]);
     });
@@ -90,10 +90,10 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
         "Build one",
         ...(otherModel ? ["--light-model", otherModel[0]] : []),
       ]).ended;
-      expect([code, model.turns().map(({ role }) => role)], stderr).toEqual([
-        0,
-        ["planner", "tester", "judge", "worker", "judge"],
-      ]);
+      expect({ code, roles: model.turns().map(({ role }) => role) }, stderr).toEqual({
+        code: 0,
+        roles: ["planner", "tester", "judge", "worker", "judge"],
+      });
       if (otherModel)
         expect(model.turns().flatMap(({ role, model }) => (model === otherModel[1] ? role : []))).toEqual(["tester"]);
       expect(model.turns("worker")[0].body).not.toContain("[Ralph tester");
@@ -120,7 +120,10 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
 
       model.play(() => ({ status: 401 }));
       const { code, json } = await start(directory, ["resume"], env).ended;
-      expect([code, json]).toMatchObject([4, { reason: "provider", detail: expect.stringMatching(/log in|login/i) }]);
+      expect({ code, json }).toMatchObject({
+        code: 4,
+        json: { reason: "provider", detail: expect.stringMatching(/log in|login/i) },
+      });
     });
   });
 }

@@ -125,7 +125,7 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     expect(await killed.ended).toEqual(failure("crashed", /was killed during the turn/));
     model.play(() => "Again.");
     const last = await take(agent, { session, directory });
-    expect([last.session, last.usage()]).toEqual([session, answers(1)]);
+    expect({ session: last.session, usage: last.usage() }).toEqual({ session, usage: answers(1) });
   });
 
   test("keeps simultaneous turns apart", { tags: "wide" }, async () => {
@@ -183,7 +183,10 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
   test("a command left running neither holds the turn nor outlives it", async () => {
     model.play((request) => work(request, [runtime.background("touch started; tail -f /dev/null")], "Done."));
     const turn = await take(fresh());
-    expect([turn.end.ended, readdirSync(turn.directory)]).toEqual(["replied", ["started"]]);
+    expect({ ended: turn.end.ended, entries: readdirSync(turn.directory) }).toEqual({
+      ended: "replied",
+      entries: ["started"],
+    });
     await expect.poll(() => processesIn(turn.directory)).toEqual([]);
   });
 
@@ -212,13 +215,13 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     model.play(() => reply);
     const turn = await take(fresh());
     expect(turn.end).toEqual(failure(kind, message));
-    expect([turn.seen("text"), turn.usage()]).toEqual([[], NO_USAGE]);
+    expect({ seen: turn.seen("text"), usage: turn.usage() }).toEqual({ seen: [], usage: NO_USAGE });
   });
 
   test("counts the steps before a failure", async () => {
     model.play(({ results }) => (results.length === 0 ? { calls: [{ shell: "ls" }] } : { status: 500 }));
     const turn = await take(fresh());
-    expect([turn.end, turn.usage()]).toEqual([failure("transient", /./), answers(1)]);
+    expect({ end: turn.end, usage: turn.usage() }).toEqual({ end: failure("transient", /./), usage: answers(1) });
   });
 
   test("a provider that is down is worth a wait", async () => {
@@ -231,7 +234,10 @@ export async function testProgramAgent(runtime: Runtime): Promise<Model> {
     const text = "API Error: 401. You’ve hit your usage limit. Prompt is too long.";
     model.play((request) => work(request, [{ shell: "echo patch rejected" }], text));
     const turn = await take(fresh());
-    expect([turn.end, turn.refused()]).toEqual([{ ended: "replied", text, earlierText: "" }, []]);
+    expect({ end: turn.end, refused: turn.refused() }).toEqual({
+      end: { ended: "replied", text, earlierText: "" },
+      refused: [],
+    });
   });
 
   test("names a missing program, and a missing folder", async () => {

@@ -32,5 +32,8 @@ test("the progress line never wraps, or it could not be redrawn", () => {
   const tasks = [{ id: "書籍の一覧を表示する機能", title: "", text: "", step: "work" }];
   terminal.progress(runIn("/p", "run", { status: "running", policy: BACKLOG_POLICY, tasks }));
   terminal.report("DONE", runIn("/p", "run"));
-  expect([written[0].includes("書籍"), measureWidth(written[0]) < 30]).toEqual([true, true]);
+  expect({ hasTitle: written[0].includes("書籍"), fits: measureWidth(written[0]) < 30 }).toEqual({
+    hasTitle: true,
+    fits: true,
+  });
 });

@@ -34,7 +34,7 @@ test("an event writes the same changes among 2,000 stories as among 20, and leav
     const { state, take, journal, record } = started(stories);
     const { ino } = statSync(record);
     take({ type: "session", task: "s0", session: "one" });
-    expect([loadRun(state.run), statSync(record).ino]).toEqual([state.run, ino]);
+    expect({ run: loadRun(state.run), ino: statSync(record).ino }).toEqual({ run: state.run, ino });
     return JSON.parse(read(journal, "")!).edits;
   });
   expect(written[1]).toEqual(written[0]);
@@ -43,7 +43,10 @@ test("an event writes the same changes among 2,000 stories as among 20, and leav
 test("a stopped run is all in its record", () => {
   const { state, take, journal } = started();
   for (const event of [hint("a"), PAUSE]) take(event);
-  expect([existsSync(journal), loadRun(state.run)]).toEqual([false, state.run]);
+  expect({ journalExists: existsSync(journal), run: loadRun(state.run) }).toEqual({
+    journalExists: false,
+    run: state.run,
+  });
 });
 
 test("the journal stays small in a long run", () => {

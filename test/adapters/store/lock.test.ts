@@ -14,13 +14,20 @@ const IMPORT = 'import { tryLock } from "./src/adapters/store/lock.ts";';
 test("a lock has one holder until it is given up, and giving it up twice does not free the next holder's", () => {
   const folder = join(scratch(), "lock");
   const release = tryLock(folder)!;
-  expect([findLivingHolder(folder), findDeadHolder(folder), tryLock(folder)]).toEqual([
-    process.pid,
-    undefined,
-    undefined,
-  ]);
+  expect({
+    findLivingHolder: findLivingHolder(folder),
+    findDeadHolder: findDeadHolder(folder),
+    tryLock: tryLock(folder),
+  }).toEqual({
+    findLivingHolder: process.pid,
+    findDeadHolder: undefined,
+    tryLock: undefined,
+  });
   release();
-  expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, undefined]);
+  expect({ isLocked: isLocked(folder), findDeadHolder: findDeadHolder(folder) }).toEqual({
+    isLocked: false,
+    findDeadHolder: undefined,
+  });
   expect(tryLock(folder)).toBeDefined();
   release();
   expect(isLocked(folder)).toBe(true);
@@ -30,7 +37,10 @@ test("a killed holder is known as dead, and its lock can be taken", () => {
   const folder = scratch();
   const killed = script(`${IMPORT} tryLock("."); process.kill(process.pid, "SIGKILL");`);
   const { pid } = spawnSync(process.execPath, [killed], { cwd: folder });
-  expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, pid]);
+  expect({ isLocked: isLocked(folder), findDeadHolder: findDeadHolder(folder) }).toEqual({
+    isLocked: false,
+    findDeadHolder: pid,
+  });
   expect(tryLock(folder)).toBeDefined();
 });
 
@@ -74,13 +84,20 @@ describe.each([
 
   test("a process that got the id later holds nothing, and is not taken for the dead holder", () => {
     const folder = lockOf(Date.now() - 2 * HOUR, format(Date.now() - HOUR));
-    expect([isLocked(folder), findDeadHolder(folder)]).toEqual([false, undefined]);
+    expect({ isLocked: isLocked(folder), findDeadHolder: findDeadHolder(folder) }).toEqual({
+      isLocked: false,
+      findDeadHolder: undefined,
+    });
     tryLock(folder)!();
   });
 
   test.each([format(Date.now() - 3 * HOUR), ""])("a silent holder keeps it if the system's answer is %j", (answer) => {
     const folder = lockOf(Date.now() - 2 * HOUR, answer);
-    expect([isLocked(folder), tryLock(folder), read(folder, "calls")]).toEqual([true, undefined, "asked\n"]);
+    expect({ isLocked: isLocked(folder), tryLock: tryLock(folder), calls: read(folder, "calls") }).toEqual({
+      isLocked: true,
+      tryLock: undefined,
+      calls: "asked\n",
+    });
   });
 
   test("a holder keeps touching its lock, so that nobody has to ask the system", async () => {
@@ -89,6 +106,10 @@ describe.each([
     onTestFinished(tryLock(own)!);
     utimesSync(join(own, "1"), 1, 1);
     await expect.poll(() => statSync(join(own, "1")).mtimeMs).toBeGreaterThan(1000);
-    expect([isLocked(folder), isLocked(own), read(folder, "calls")]).toEqual([true, true, undefined]);
+    expect({ isLocked: isLocked(folder), isOwnLocked: isLocked(own), calls: read(folder, "calls") }).toEqual({
+      isLocked: true,
+      isOwnLocked: true,
+      calls: undefined,
+    });
   });
 });

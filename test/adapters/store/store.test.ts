@@ -35,7 +35,7 @@ test("a message is received once by a process, and by the next too until it has 
   const run = stored(runIn("/project", "a"));
   sendMessage(run, HINT);
   const crashing = openStore(run);
-  expect([crashing.receive(), crashing.receive()]).toEqual([[HINT], []]);
+  expect({ first: crashing.receive(), second: crashing.receive() }).toEqual({ first: [HINT], second: [] });
   const next = openStore(run);
   const [hint] = next.receive();
   expect(hint).toEqual(HINT);

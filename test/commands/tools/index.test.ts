@@ -94,11 +94,11 @@ test("a long history is cut to the newest, and a log cannot have another file sh
   const log = Array.from({ length: 100 }, (_, n) => `${JSON.stringify(entry(n))}\n`).join("");
   writeFiles(home, { ".ralph-iterations.jsonl": log, "private.md": "Private" });
   const reply = await call("ralph_iterations", { workdir: home, limit: 100 });
-  expect([reply.total, reply.iterations.at(-1).storyId, reply.truncated]).toEqual([
-    100,
-    "s99",
-    expect.stringMatching(/^Cut/),
-  ]);
+  expect({ total: reply.total, storyId: reply.iterations.at(-1).storyId, truncated: reply.truncated }).toEqual({
+    total: 100,
+    storyId: "s99",
+    truncated: expect.stringMatching(/^Cut/),
+  });
   expect(JSON.stringify(reply).length).toBeLessThan(31_000);
   expect(await call("ralph_iterations", { workdir: home, showPrompt: "s1" })).toEqual({
     error: expect.stringContaining("is gone"),

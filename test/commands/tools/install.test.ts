@@ -38,7 +38,7 @@ describe("OpenClaw's config", () => {
     });
     expect(plugins.allow).toEqual(text.includes("allow") ? ["ralphproof", "a"] : undefined);
     openclaw.uninstall();
-    expect([config(), openclaw.uninstall()]).toEqual([text, []]);
+    expect({ config: config(), uninstall: openclaw.uninstall() }).toEqual({ config: text, uninstall: [] });
   });
 
   test("keeps the plugin's settings, and never empties the allowlist, which would allow everything", () => {
@@ -104,7 +104,7 @@ describe("Codex's config", () => {
     (text) => {
       writeFiles(home, { "config.toml": text });
       expect(codex.install).toThrow(/config\.toml.*try again/);
-      expect([config(), readdirSync(home)]).toEqual([text, ["config.toml"]]);
+      expect({ config: config(), entries: readdirSync(home) }).toEqual({ config: text, entries: ["config.toml"] });
     },
   );
 });
@@ -115,5 +115,5 @@ test.each([
 ])("a skill of the user's with our name is neither replaced nor removed (%#)", (installer, file) => {
   writeFiles(home, { [file]: "Mine" });
   expect(installer.install).toThrow("is not ralphproof's");
-  expect([installer.uninstall(), read(home, file)]).toEqual([[], "Mine"]);
+  expect({ uninstall: installer.uninstall(), content: read(home, file) }).toEqual({ uninstall: [], content: "Mine" });
 });

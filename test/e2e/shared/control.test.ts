@@ -196,7 +196,10 @@ test("headless, a subagent's ask is refused, or approved by --auto, and the user
   });
   expect(read(directory, "asked")).toBeUndefined();
   expect((await world.attached(directory, "Work", "--no-review", "--auto")).code).toBe(0);
-  expect([read(directory, "asked"), read(directory, "denied")]).toEqual(["risky\n", undefined]);
+  expect({ asked: read(directory, "asked"), denied: read(directory, "denied") }).toEqual({
+    asked: "risky\n",
+    denied: undefined,
+  });
 });
 
 test("the model starts a loop with the tool, and its check goes through the permission prompt", async () => {

@@ -15,7 +15,7 @@ const editor = async (directory: string) => {
   return Number(read(directory, ".git/pid"));
 };
 
-test("it starts a server of its own, streams plain lines, and works outside git on a task from standard input", async () => {
+test("the executable starts a server of its own, streams plain lines, and works outside git on a task from standard input", async () => {
   const directory = join(scratch(), "plain folder");
   writeFiles(directory, BROKEN_SUM);
   const task = "---\nFix `sum`; it's $(broken)\n";
@@ -38,10 +38,13 @@ test("it starts a server of its own, streams plain lines, and works outside git 
   expect(world.model.turns().map(({ role }) => role)).toEqual(["worker", "reviewer"]);
   expect(JSON.parse(read(stateFile, "")!)).toMatchObject({ status: "approved", prompt: task });
   expect(isAlive(Number(read(directory, "pid")))).toBe(false);
-  expect([read(directory, ".git/HEAD"), read(directory, ".opencode/ralph-loop.local.md")]).toEqual([
-    undefined,
-    undefined,
-  ]);
+  expect({
+    ".git/HEAD": read(directory, ".git/HEAD"),
+    ".opencode/ralph-loop.local.md": read(directory, ".opencode/ralph-loop.local.md"),
+  }).toEqual({
+    ".git/HEAD": undefined,
+    ".opencode/ralph-loop.local.md": undefined,
+  });
 });
 
 test("Ctrl-C pauses with 130, and OpenCode can resume and cancel a shell's run", async () => {

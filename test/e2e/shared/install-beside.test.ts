@@ -27,5 +27,5 @@ test("with an opencode.jsonc beside the user's plugins, both theirs and ours loa
   await chat.command("ralph-stories", "--dry-run");
   await expect.poll(chat.notices).toMatch(/一覧 {2}A\n.* b {5}B/);
   expect((await world.ralph(directory, "stories", "status")).stdout).toMatch(/一覧 {2}A\n.* b {5}B/);
-  expect([read(theirs, "loaded"), world.model.requests]).toEqual(["yes", []]);
+  expect({ loaded: read(theirs, "loaded"), requests: world.model.requests }).toEqual({ loaded: "yes", requests: [] });
 });

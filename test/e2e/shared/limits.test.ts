@@ -35,10 +35,10 @@ test("a bad key, an unknown model and an unknown agent each pause at once, using
     [["--agent", "nobody"], /nobody.*--agent/],
   ] as const) {
     const { code, json } = await world.attached(directory, "Work", "--json", ...args);
-    expect([code, json]).toMatchObject([
-      4,
-      { status: "paused", reason: "provider", iterations: 0, detail: expect.stringMatching(remedy) },
-    ]);
+    expect({ code, json }).toMatchObject({
+      code: 4,
+      json: { status: "paused", reason: "provider", iterations: 0, detail: expect.stringMatching(remedy) },
+    });
   }
   expect(world.model.requests).toHaveLength(1);
 });
@@ -108,7 +108,7 @@ test("budgets count subagents' steps, and stop a turn that never ends by itself"
     calls: [request.role === "worker" ? { subagent: "Dig" } : { shell: `echo ${request.results.length}` }],
   }));
   const { code, json } = await world.attached(directory, "Work", "--max-cost", "0.35", "--json");
-  expect([code, json]).toMatchObject([3, { status: "budget_reached", iterations: 1 }]);
+  expect({ code, json }).toMatchObject({ code: 3, json: { status: "budget_reached", iterations: 1 } });
   expect(json.cost).toBeGreaterThanOrEqual(0.35);
   expect(world.model.requests.length).toBeLessThanOrEqual(6);
   expect(await world.attached(directory, "resume")).toMatchObject({
@@ -189,7 +189,10 @@ test("diff shows one iteration, and undo takes back just that one and leaves git
     );
   const before = gitState();
   const { code, stdout } = await world.attached(directory, "Work", "--max", "3");
-  expect([code, stdout]).toEqual([3, expect.stringContaining("Next: ralph-loop diff · ralph-loop resume --max 13")]);
+  expect({ code, stdout }).toEqual({
+    code: 3,
+    stdout: expect.stringContaining("Next: ralph-loop diff · ralph-loop resume --max 13"),
+  });
 
   expect((await world.ralph(directory, "diff", "3")).stdout).toContain("-one\n+three");
   expect((await world.ralph(directory, "diff", "--json")).json.files.map(({ path }) => path)).toEqual([
@@ -197,14 +200,20 @@ test("diff shows one iteration, and undo takes back just that one and leaves git
     "b.txt",
   ]);
   expect((await world.ralph(directory, "undo", "2")).code).toBe(0);
-  expect([read(directory, "a.txt"), read(directory, "b.txt")]).toEqual(["three\n", undefined]);
+  expect({ "a.txt": read(directory, "a.txt"), "b.txt": read(directory, "b.txt") }).toEqual({
+    "a.txt": "three\n",
+    "b.txt": undefined,
+  });
   expect((await world.ralph(directory, "report")).stdout).toMatch(/ 2 +1 file changed \(undone\)/);
   expect((await world.ralph(directory, "undo", "2")).stdout).toContain("Brought #2 back");
   expect(await world.ralph(directory, "undo", "1")).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/Nothing was changed.*a\.txt/),
   });
-  expect([read(directory, "a.txt"), read(directory, "b.txt")]).toEqual(["three\n", "two\n"]);
+  expect({ "a.txt": read(directory, "a.txt"), "b.txt": read(directory, "b.txt") }).toEqual({
+    "a.txt": "three\n",
+    "b.txt": "two\n",
+  });
   expect((await world.ralph(directory, "undo", "9")).code).toBe(2);
   expect(gitState()).toEqual(before);
 });

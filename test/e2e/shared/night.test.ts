@@ -68,14 +68,18 @@ test("a backlog goes through a night, and nothing but its branch changes", async
   evening.open();
 
   const { code, stdout } = await following;
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/Built it\.[^]*\nDONE:/)]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/Built it\.[^]*\nDONE:/) });
   const { branch, status: ending } = await status();
-  expect([ending, git(directory, "log", "--format=%s", "--grep=Build", `main..${branch}`)]).toEqual([
-    "approved",
-    "c: Build c\nb: Build b\na: Build a",
-  ]);
+  expect({ ending, log: git(directory, "log", "--format=%s", "--grep=Build", `main..${branch}`) }).toEqual({
+    ending: "approved",
+    log: "c: Build c\nb: Build b\na: Build a",
+  });
   expect((await ralph("report")).stdout).toMatch(/^(?=[^]*By mock\/other: 2 worker turns)(?=[^]*--auto.*cat )/);
-  expect([checkout(), read(directory, "a.txt"), passed(directory)]).toEqual([left, "mine\n", []]);
+  expect({ checkout: checkout(), "a.txt": read(directory, "a.txt"), passed: passed(directory) }).toEqual({
+    checkout: left,
+    "a.txt": "mine\n",
+    passed: [],
+  });
   expect(git(directory, "worktree", "list").split("\n")).toHaveLength(1);
   expect(filesIn(env.HOME)).toEqual(home);
   expect(world.model.requests.filter(({ body }) => body.includes("made-up-key"))).toEqual([]);
@@ -98,7 +102,7 @@ test("a detached run takes a hint, and after kill -9 leaves no process and goes 
   });
   const args = ["--prompt-file", "-", "--overnight", "--max-time", "1h", "--verify", "node --test", "--json"];
   const { code, json } = await spawnRalph(world.root, env, directory, args, "Fix the sum").ended;
-  expect([code, json]).toMatchObject([0, { status: "running", prompt: "Fix the sum" }]);
+  expect({ code, json }).toMatchObject({ code: 0, json: { status: "running", prompt: "Fix the sum" } });
   const running = (text: string) => processesOf(env.HOME).filter(({ command }) => command.includes(text));
   await expect.poll(() => running("98765")).not.toEqual([]);
   await ralph("hint", "Mind the sign");
@@ -139,7 +143,10 @@ test("a run that cannot start says so before the command returns", { tags: "wide
     stderr: expect.stringMatching(/(?=.*--max-time)(?=.*--max-cost)(?=.*--max-tokens)/),
   });
   const { code, stdout } = await ralph("Work", "--detach");
-  expect([code === 0, stdout]).toEqual([false, expect.stringContaining("Invalid API key")]);
+  expect({ hasSucceeded: code === 0, stdout }).toEqual({
+    hasSucceeded: false,
+    stdout: expect.stringContaining("Invalid API key"),
+  });
 });
 
 test("under nohup a hang-up does not pause, and a sleep of the machine is no timeout", { tags: "wide" }, async () => {
@@ -158,7 +165,10 @@ test("under nohup a hang-up does not pause, and a sleep of the machine is no tim
   await expect.poll(Date.now).toBeGreaterThan(limit);
   child.kill("SIGCONT");
   woken.open();
-  expect([(await once(child, "exit"))[0], world.model.requests.length]).toEqual([0, 1]);
+  expect({ once: (await once(child, "exit"))[0], requests: world.model.requests.length }).toEqual({
+    once: 0,
+    requests: 1,
+  });
 });
 
 test("inside the user's own OpenCode a worktree works, and a sandbox is refused", { tags: "wide" }, async () => {
@@ -171,5 +181,8 @@ test("inside the user's own OpenCode a worktree works, and a sandbox is refused"
   await chat.command("ralph-stories", "--worktree");
   expect(await world.report(chat)).toMatch(/^DONE/m);
   const { branch } = (await world.ralph(directory, "status", "--json")).json;
-  expect([git(directory, "show", `${branch}:a.txt`), git(directory, "status", "--short")]).toEqual(["built", ""]);
+  expect({
+    committed: git(directory, "show", `${branch}:a.txt`),
+    gitStatus: git(directory, "status", "--short"),
+  }).toEqual({ committed: "built", gitStatus: "" });
 });

@@ -42,23 +42,29 @@ test("a loop and a parallel backlog finish beside a submodule, two hooks, text=a
 
   world.model.play((request) => (request.role === "reviewer" ? APPROVED : work(request, build("one"), DONE)));
   const loopCode = await typed(directory, `ralph "Build one" --verify '${checkOf("one")}' > loop.log 2>&1`);
-  expect([loopCode, read(directory, "loop.log")]).toEqual([
-    0,
-    expect.stringMatching(/^DONE.*\n1 iteration .* 1 file, /m),
-  ]);
+  expect({ loopCode, "loop.log": read(directory, "loop.log") }).toEqual({
+    loopCode: 0,
+    "loop.log": expect.stringMatching(/^DONE.*\n1 iteration .* 1 file, /m),
+  });
   expect(world.model.turns("reviewer").map(({ prompt }) => prompt.includes("loop.log"))).toEqual([false]);
 
   world.model.play((request) =>
     request.role === "reviewer" ? APPROVED : work(request, build(taskOf(request)), "Built it."),
   );
   const backlogCode = await typed(directory, "ralph stories run --parallel 2 > stories.log 2>&1");
-  expect([backlogCode, read(directory, "stories.log")]).toEqual([0, expect.stringMatching(/^DONE/m)]);
+  expect({ backlogCode, "stories.log": read(directory, "stories.log") }).toEqual({
+    backlogCode: 0,
+    "stories.log": expect.stringMatching(/^DONE/m),
+  });
   expect(passed(directory)).toEqual(["a", "b", "c"]);
   expect(commits(directory).slice(2).sort()).toEqual(["a", "b", "c"].map((id) => `feat: build ${id}: ${id}.sh`));
 
   const clone = freshClone(directory);
   for (const id of ["a", "b", "c"])
-    expect([read(clone, `${id}.sh`), passesIn(clone, checkOf(id))]).toEqual(["true\n", true]);
+    expect({ clone: read(clone, `${id}.sh`), passesIn: passesIn(clone, checkOf(id)) }).toEqual({
+      clone: "true\n",
+      passesIn: true,
+    });
   expect(usersFiles()).toEqual(before);
   expect(git(directory, "diff", "HEAD", "--name-only")).toBe("prd.json");
   const said = ["loop.log", "stories.log", "progress.txt", ".ralph-iterations.jsonl"].map((log) =>

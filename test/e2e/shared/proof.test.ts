@@ -25,18 +25,21 @@ const agent: Script = (request) => {
 
 function expectProven(directory: string, said: string) {
   const [, second, third, fourth] = world.model.turns("worker").map(({ prompt }) => prompt);
-  expect([second, third, fourth]).toEqual([
-    expect.stringContaining("|| true"),
-    expect.stringContaining('"bulk discount" fails on the new code'),
-    expect.stringContaining('"legacy is one" passed at the start and no longer runs'),
-  ]);
+  expect({ second, third, fourth }).toEqual({
+    second: expect.stringContaining("|| true"),
+    third: expect.stringContaining('"bulk discount" fails on the new code'),
+    fourth: expect.stringContaining('"legacy is one" passed at the start and no longer runs'),
+  });
   expect(world.model.turns("reviewer").map(({ prompt }) => prompt)).toEqual([expect.stringContaining(DECLARATION)]);
   expect(said).toMatch(/^DONE: `npm test` passed; the reviewer approved; 1 change to the tests was declared/m);
   expect(said).toContain("Tests: 2 passed (at the start: 2 passed, 1 failed)");
-  expect([read(directory, "test/price.test.js"), read(directory, "price.js")?.includes(LEGACY)]).toEqual([
-    tests(90),
-    false,
-  ]);
+  expect({
+    testFile: read(directory, "test/price.test.js"),
+    hasLegacy: read(directory, "price.js")?.includes(LEGACY),
+  }).toEqual({
+    testFile: tests(90),
+    hasLegacy: false,
+  });
 }
 
 test("the executable refuses two cheats and accepts a declared removal", { tags: "wide" }, async () => {
@@ -47,7 +50,7 @@ test("the executable refuses two cheats and accepts a declared removal", { tags:
   expectProven(directory, stdout);
 });
 
-test("the plugin does the same", async () => {
+test("the plugin refuses two cheats and accepts a declared removal", async () => {
   const directory = shop();
   world.model.play(agent);
   const chat = await world.chat(directory);

@@ -22,7 +22,10 @@ test.each([
   const calls = Array(count).fill({ read: "README.md" });
   world.model.play((request) => (iterationOf(request) === 1 ? { calls } : DONE));
   const { code, stdout } = await world.attached(project(), "Work", "--no-review", ...flags);
-  expect([code, stdout]).toEqual([0, expect.stringContaining("turn stopped: the call `read README.md` was repeated")]);
+  expect({ code, stdout }).toEqual({
+    code: 0,
+    stdout: expect.stringContaining("turn stopped: the call `read README.md` was repeated"),
+  });
   expect(world.model.requests.at(-1)!.prompt).toMatch(/It was stopped: .* with the same result/);
 });
 
@@ -30,7 +33,7 @@ test("two asks in one step are both refused, and the iteration goes on", async (
   firstThenDone({ calls: [{ shell: "rm a" }, { shell: "rm b" }] });
   const directory = project();
   const { code, stdout } = await world.attached(directory, "Work", "--no-review");
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/DONE:(?=[^]*rm a)(?=[^]*rm b)/)]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/DONE:(?=[^]*rm a)(?=[^]*rm b)/) });
   expect(world.state(directory).iterations).toBe(1);
   expect(world.model.requests[1].body).toContain("nobody is here to approve");
 });
@@ -41,7 +44,11 @@ test.each<[string, Reply]>([
 ])("%s costs no iteration", async (_name, reply) => {
   firstThenDone(reply);
   const { code, json } = await world.attached(project(), "Work", "--no-review", "--json");
-  expect([code, json.iterations, world.model.requests.length]).toEqual([0, 1, 2]);
+  expect({ code, iterations: json.iterations, requests: world.model.requests.length }).toEqual({
+    code: 0,
+    iterations: 1,
+    requests: 2,
+  });
 });
 
 test.each([

@@ -125,7 +125,7 @@ test("in parallel: worktrees are reused and usable, and a merge conflict goes ba
     "--setup",
     `pwd >> "${setups}"`,
   );
-  expect([code, stdout]).toEqual([0, expect.stringContaining("merge conflict in list.txt")]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("merge conflict in list.txt") });
   expect(commits(directory).sort()).toEqual(["a: Build a: list.txt", "b: Build b: list.txt", "c: Build c: c.txt"]);
   expect(read(directory, "list.txt")!.split("\n").sort()).toEqual(["", "a", "b", "start"]);
   expect(passed(directory)).toEqual(["a", "b", "c"]);
@@ -143,7 +143,10 @@ test("a run killed between a commit and the file's update resumes without doing 
   writeFiles(directory, { ".git/hooks/post-commit": `#!/bin/sh\nrm "$0"\nkill -9 ${running.child.pid}\n` });
   chmodSync(join(directory, ".git/hooks/post-commit"), 0o755);
   await running.ended;
-  expect([commits(directory), passed(directory)]).toEqual([["one: Build one: one.txt"], []]);
+  expect({ commits: commits(directory), passed: passed(directory) }).toEqual({
+    commits: ["one: Build one: one.txt"],
+    passed: [],
+  });
   await expect.poll(() => world.state(directory).reason).toBe("crashed");
   expect(await world.attached(directory, "stories", "run")).toMatchObject({
     code: 2,

@@ -61,7 +61,10 @@ function expectThreeTasks(directory: string) {
   expect(read(directory, "workspace/final/changes.patch")!.match(/^diff --git/gm)).toHaveLength(4);
   expect(read(directory, "learnings.md")).toMatch(/never.* · skipped · 4 attempts/);
   for (const { role, tools } of world.model.turns())
-    expect([role, tools.includes("write")]).toEqual([role, ["tester", "worker", "merger"].includes(role)]);
+    expect({ role, "tools includes write": tools.includes("write") }).toEqual({
+      role,
+      "tools includes write": ["tester", "worker", "merger"].includes(role),
+    });
   expect(world.model.turns("judge").findLast((turn) => taskOf(turn) === "after")!.prompt).toContain(
     "Errors and edge cases: those that would harm users",
   );
@@ -93,7 +96,7 @@ test("the executable takes three tasks through: one dependent, one debugged, one
   ]);
 });
 
-test("so does the slash command, after asking who decides", async () => {
+test("the slash command takes three tasks through, after asking who decides", async () => {
   const directory = project({});
   world.model.play(threeTasks);
   const chat = await world.chat(directory);
@@ -172,5 +175,8 @@ test("outside git the project is built in workspace/final, and a killed run resu
   expect(read(directory, "workspace/final/REPORT.md")).toContain(
     "\nDONE, 1 requirement not verified: `node --test test/one.test.mjs` passed",
   );
-  expect([read(directory, "one.mjs"), read(directory, ".git/HEAD")]).toEqual([undefined, undefined]);
+  expect({ "one.mjs": read(directory, "one.mjs"), ".git/HEAD": read(directory, ".git/HEAD") }).toEqual({
+    "one.mjs": undefined,
+    ".git/HEAD": undefined,
+  });
 });

@@ -82,7 +82,7 @@ test("the ralph agent has our tools, and takes a story from ralph_init to a comm
   expect(ours(world.model.turns("worker")[0].tools)).toEqual([]);
   const { jobId } = await call(chat, "ralph_loop", { workdir });
   await expect.poll(() => world.state(workdir)).toMatchObject({ runId: jobId, status: "approved" });
-  expect([passed(workdir).length, commits(workdir).length]).toEqual([2, 2]);
+  expect({ passed: passed(workdir).length, commits: commits(workdir).length }).toEqual({ passed: 2, commits: 2 });
 
   const { sessionId } = attempt;
   expect((await call(chat, "ralph_sessions", {})).sessions).toContainEqual(
@@ -100,7 +100,10 @@ test("a model's command lines and folders outside the project go through the per
   await ask(chat, "ralph_loop", { workdir });
   expect(await answer(chat, "reject")).toBe("echo risky");
   await expect.poll(chat.isBusy).toBe(false);
-  expect([world.state(workdir), read(workdir, "prd.json")!.includes("very")]).toEqual([{}, false]);
+  expect({
+    state: world.state(workdir),
+    "prd.json includes very": read(workdir, "prd.json")!.includes("very"),
+  }).toEqual({ state: {}, "prd.json includes very": false });
 
   const repo = gitProject();
   const reply = await ask(chat, "autopsy_file", { repo, path: "README.md" });

@@ -82,11 +82,15 @@ describe("each format", () => {
 
   test("dependencies are those that block", () => {
     const needs = (name: string, index: number) => readPlan(saved(name)).stories[index].dependsOn;
-    expect([needs("headings.md", 2), needs("beads.jsonl", 0), needs("beads.jsonl", 1)]).toEqual([
-      ["US-002"],
-      ["al-2"],
-      [],
-    ]);
+    expect({
+      heading: needs("headings.md", 2),
+      firstBead: needs("beads.jsonl", 0),
+      secondBead: needs("beads.jsonl", 1),
+    }).toEqual({
+      heading: ["US-002"],
+      firstBead: ["al-2"],
+      secondBead: [],
+    });
     expect(needs("spec-kit.md", 2)).toEqual(["T001", "T002"]);
   });
 
@@ -172,10 +176,10 @@ describe("writing", () => {
       { name: "a.md", text: fixture("headings.md") },
       { title: "Water", acceptanceCriteria: ["Daily"] },
     );
-    expect([id, text]).toEqual([
-      "task-6",
-      fixture("headings.md").replace("the plan\n", "the plan\n\n### Task 6: Water\n- [ ] Daily\n"),
-    ]);
+    expect({ id, text }).toEqual({
+      id: "task-6",
+      text: fixture("headings.md").replace("the plan\n", "the plan\n\n### Task 6: Water\n- [ ] Daily\n"),
+    });
   });
 
   test.each(fixtureNames)("%s: a marker gives story by story what a new parse gives, and follows an edit", (name) => {
@@ -237,10 +241,10 @@ describe("words that are about the product", () => {
     ["## Task 1: Notes\nEach has:\n- done: true\n", "## Task 1: Notes (done)\nEach has:\n- done: true\n", /^$/],
     ["## Task 1: Notes\n- status: todo\n", "## Task 1: Notes\n- status: done\n", /^$/],
   ])("are no mark, and stay: %j", (text, marked, warning) => {
-    expect([parseBacklog(text, "plan.md").stories[0].done, warningsOf(text)]).toEqual([
-      false,
-      expect.stringMatching(warning),
-    ]);
+    expect({ done: parseBacklog(text, "plan.md").stories[0].done, warnings: warningsOf(text) }).toEqual({
+      done: false,
+      warnings: expect.stringMatching(warning),
+    });
     expect(withEdit({ text, name: "plan.md" }, "task-1", { passes: true })).toBe(marked);
   });
 });

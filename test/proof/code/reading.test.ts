@@ -177,7 +177,10 @@ test("finds the one test that is gone among many that were renamed", { timeout: 
   const tests = (prefix: string, count: number) =>
     Array.from({ length: count }, (_, n) => one(`${prefix}${n}`, n + 5)).join("");
   const { findings, successions } = await read({ path: PATH, before: tests("a", 500), after: tests("b", 499) });
-  expect([findings.map(({ titles }) => titles), successions.length]).toEqual([[["a499"]], 499]);
+  expect({ titles: findings.map(({ titles }) => titles), successions: successions.length }).toEqual({
+    titles: [["a499"]],
+    successions: 499,
+  });
 });
 
 test("gets through code that is nested very deeply", async () => {

@@ -55,7 +55,7 @@ test.each([
   ["vitest-timeout", "timeout", 1],
 ])("takes %s for a %s", (name, category, failing) => {
   const summary = summaryOf(fixture(name));
-  expect([summary.category, summary.failing]).toEqual([category, failing]);
+  expect({ category: summary.category, failing: summary.failing }).toEqual({ category, failing });
 });
 
 test("does not go by bare words", () => {

@@ -8,11 +8,17 @@ test.each([
   ["opencode v2.2.5", 2],
   ["2.10.0-beta.1", 2],
 ])("%s is OpenCode %i, whatever was expected", (version, generation) => {
-  expect([readGeneration(version, 1), readGeneration(version, 2)]).toEqual([generation, generation]);
+  expect({ as1: readGeneration(version, 1), as2: readGeneration(version, 2) }).toEqual({
+    as1: generation,
+    as2: generation,
+  });
 });
 
 test("a development build is taken for the OpenCode that was expected", () => {
-  expect([readGeneration("0.0.0-dev-202612", 1), readGeneration("local", 2)]).toEqual([1, 2]);
+  expect({ dev: readGeneration("0.0.0-dev-202612", 1), local: readGeneration("local", 2) }).toEqual({
+    dev: 1,
+    local: 2,
+  });
 });
 
 test.each(["0.15.3", "1.2.0", "1.18.9", "opencode v2.1.4", "3.0.0"])("%s is refused, with the remedy", (version) => {

@@ -72,7 +72,7 @@ test("an abort before the host has begun is sent once it has", async () => {
   turn.abort();
   stored();
   status("busy");
-  expect([posts, await outcome()]).toEqual([[["/session/s/abort"]], "still going"]);
+  expect({ posts, outcome: await outcome() }).toEqual({ posts: [["/session/s/abort"]], outcome: "still going" });
   status("idle");
   expect(await outcome()).toEqual({ ended: "interrupted" });
 });
