@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { configJsonSchema } from "../src/commands/config.ts";
+import { buildConfigSchema } from "../src/commands/config-file.ts";
 import { spellUsage } from "../src/commands/help.ts";
 import { groupOptions } from "../src/commands/option-groups.ts";
 import { OPTIONS, type OptionName, SETTING_NAMES } from "../src/commands/options.ts";
 import { COMMANDS } from "../src/commands/table.ts";
 import { describeTool, TOOLS } from "../src/commands/tools/index.ts";
-import { openClawManifest } from "../src/hosts/openclaw/manifest.ts";
+import { buildOpenClawManifest } from "../src/hosts/openclaw/manifest.ts";
 import { RUNTIMES } from "../src/runtimes/registry.ts";
 
 const row = (...cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -90,9 +90,9 @@ function withTables(path: string): string {
 export function generatedFiles(): Record<string, string> {
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
-    "ralph.schema.json": json(configJsonSchema()),
+    "ralph.schema.json": json(buildConfigSchema()),
     "tools.json": json(TOOLS.map(describeTool)),
-    "openclaw.plugin.json": json(openClawManifest()),
+    "openclaw.plugin.json": json(buildOpenClawManifest()),
     ...Object.fromEntries(["docs/reference.md", "docs/runtimes.md"].map((path) => [path, withTables(path)])),
   };
 }

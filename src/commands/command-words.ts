@@ -4,11 +4,11 @@ import { NeedsCommand } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { Place } from "../views/progress.ts";
 import type { Command } from "./command.ts";
-import { spelled } from "./help.ts";
-import { nearest } from "./suggest.ts";
-import { COMMANDS } from "./table.ts";
+import { spellCommand } from "./help.ts";
+import { findNearest } from "./suggest.ts";
+import { COMMANDS, findCommand } from "./table.ts";
 
-/** Other programs' words for our commands, after the commands that come closest. */
+/** Each row has our closest commands, and then other programs' words for them. */
 const SYNONYMS: [commands: string[], words: string][] = [
   [["pause", "cancel"], "stop halt kill abort quit exit end terminate interrupt suspend"],
   [["runs"], "list ls ps jobs history sessions"],
@@ -28,10 +28,10 @@ const SYNONYMS: [commands: string[], words: string][] = [
 
 const ONE_WORD = COMMANDS.flatMap(({ name }) => (/^\S+$/.test(name) ? name : []));
 
-function spelling(name: string, place: Place): string {
-  const command = COMMANDS.find((candidate) => candidate.name === name);
+function spellSuggestion(name: string, place: Place): string {
+  const command = findCommand(name);
   if (!command) return `ralph-loop ${name}`;
-  return name ? spelled(command, place) : `${spelled(command, place)} <task>`;
+  return name ? spellCommand(command, place) : `${spellCommand(command, place)} <task>`;
 }
 
 /** Words that may follow a command, as in `stop all` or `logs 3`, without making it a task. */
@@ -43,19 +43,19 @@ function findSimilarCommands(typed: string): string[] | undefined {
   const word = typed.length < 100 ? typed.replace(FILLER, "").toLowerCase() : "";
   const synonym = SYNONYMS.find(([, words]) => words.split(" ").includes(word));
   if (synonym) return synonym[0];
-  const slip = ONE_WORD.includes(word) ? word : nearest(typed, [...ONE_WORD, "stories"]);
+  const slip = ONE_WORD.includes(word) ? word : findNearest(typed, [...ONE_WORD, "stories"]);
   return slip ? [slip] : undefined;
 }
 
 /**
- * Throws InputError with a suggestion if the text that `command` got as its task looks like a command. With no command's
- * name before it, every single lower-case word does.
+ * Throws InputError with a suggestion if the text that `command` got as its task looks like a command. If no command
+ * was named, any single lower-case word looks like one.
  */
 export function refuseCommandWord(typed: string, command: Command, place: Place): void {
   const isLoneWord = command.name === "" && /^\p{Ll}[\p{Ll}-]*$/u.test(typed);
   const meant = findSimilarCommands(typed) ?? (isLoneWord ? ["help"] : undefined);
   if (!meant) return;
-  const suggestion = meant.flatMap((name) => ['" or "', { command: spelling(name, place) }]).slice(1);
+  const suggestion = meant.flatMap((name) => ['" or "', { command: spellSuggestion(name, place) }]).slice(1);
   const asTask = place === "shell" ? "put -- before it" : "put it in quotes";
   throw new NeedsCommand(
     `Unknown command "${oneLine(typed, 100)}". Did you mean "`,

@@ -7,20 +7,23 @@ import type { OptionName } from "./options.ts";
 export type Reply = { text: string; json: unknown; exitCode?: number } | { live: Live };
 export type Handler = (input: Input, host: Host) => Promise<Reply>;
 
+/** The JSON answer where a run's state would be, if there is no run. */
+export const NO_RUN = { status: "none", active: false };
+
 export interface Command {
   /** The words after `ralph-loop`; none for the loop itself. */
   name: string;
-  /** Its name in OpenCode, where commands/<slash>.md defines it. */
+  /** The command's name in OpenCode, where commands/<slash>.md defines it. */
   slash?: string;
-  /** What it takes besides options, as shown in help. Without this it takes nothing. */
+  /** The words that the command takes besides options, as shown in help. Absent if it takes none. */
   takes?: string;
-  /** The option that can be given in place of those words, and has the same name. */
+  /** The option that can be given in place of the words in `takes`. */
   sameAs?: OptionName;
   summary: string;
   options: OptionName[];
-  /** It starts or resumes a run, which goes on after the command has answered. */
-  startsRun: boolean;
-  /** It runs the user's checks, and must be let clean up when it is interrupted. */
+  /** The command starts or resumes a run, which goes on after the command has answered. */
+  startsRun?: boolean;
+  /** The command runs the user's checks, so it needs time to clean up when it is interrupted. */
   runsChecks?: boolean;
   /** Loaded on demand: `status` must be quick, and the plugin starts with every OpenCode launch. */
   load(): Promise<Handler>;

@@ -1,94 +1,20 @@
+// Merges the settings from flags, the project's file and the plugin's options.
+
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { getNodeValue } from "jsonc-parser";
-import * as z from "zod";
-import { readBytes } from "../adapters/disk/files.ts";
-import { findFolderAbove, isWithin, resolveProjectPath } from "../adapters/disk/paths.ts";
+import { isWithin, resolveProjectPath } from "../adapters/disk/paths.ts";
 import { listNamedModels } from "../core/models.ts";
 import { ANY_AGENT, listRuntimeSettings } from "../core/reviewing.ts";
 import { READ_ONLY } from "../core/sandbox-allow.ts";
 import { DEFAULT_RUNTIME, isConfined, type Settings, settingsSchema } from "../core/settings.ts";
 import { union } from "../core/task.ts";
-import { decode } from "../formats/encoding.ts";
-import { parseJsonc } from "../formats/jsonc.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { getRuntime } from "../runtimes/registry.ts";
-import { readValue } from "./arguments.ts";
+import { readConfig, readProjectConfig } from "./config-file.ts";
 import { type Asked, checkEffects, type Source } from "./effects.ts";
-import { type Options, SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
+import { BUDGETS, type Options, SETTING_NAMES } from "./options.ts";
 import { refuseBareLauncher } from "./quotes.ts";
-import { nearest } from "./suggest.ts";
-
-export const CONFIG_FILE = join(".opencode", "ralph.json");
-const CONFIG_VERSION = 1;
-/** Keys that a config may hold besides the settings. `tools` is the plugin's own. */
-const OTHER_KEYS = ["$schema", "version", "tools"];
-const BUDGETS = ["maxCost", "maxTokens", "maxTime"] as const;
-
-/** The JSON Schema that is shipped as ralph.schema.json. */
-export function configJsonSchema(): object {
-  const fields = SETTING_NAMES.map((name) => {
-    const { schema, help, flags } = SETTING_OPTIONS[name];
-    const description = flags[0]?.startsWith("--no-") ? `If false: ${help}` : help;
-    return [name, schema().describe(description).optional()];
-  });
-  const schema = z.strictObject({
-    $schema: z.string().optional(),
-    version: z.literal(CONFIG_VERSION).optional(),
-    ...Object.fromEntries(fields),
-  });
-  return z.toJSONSchema(schema.meta({ title: CONFIG_FILE }), { io: "input", target: "draft-7" });
-}
-
-/** The setting that an unknown key is a slip for, or whose flag it spells, as `maxIterations` spells --max-iterations. */
-function intendedKey(key: string): string | undefined {
-  const letters = (text: string): string => text.replace(/[-_]/g, "").toLowerCase();
-  const byFlag = SETTING_NAMES.find((name) => SETTING_OPTIONS[name].flags.map(letters).includes(letters(key)));
-  return byFlag ?? nearest(letters(key), SETTING_NAMES);
-}
-
-function readConfig(config: unknown, source: string): Partial<Settings> {
-  const record = z.record(z.string(), z.unknown()).safeParse(config ?? {});
-  if (!record.success) throw new InputError(`${source} must be a JSON object of settings, such as {"max": 8}.`);
-  if (Number(record.data.version) > CONFIG_VERSION)
-    throw new InputError(`${source} is for a newer ralphproof. Update this one.`);
-  // A budget of null is more often a value that went missing than a wish for no limit, so it is refused below.
-  const isUnset = (key: string, value: unknown): boolean =>
-    value === undefined || (value === null && !BUDGETS.some((name) => name === key));
-  const entries = Object.entries(record.data).filter(
-    ([key, value]) => !OTHER_KEYS.includes(key) && !isUnset(key, value),
-  );
-  return Object.fromEntries(
-    entries.map(([key, value]) => {
-      if (key === "verify" && value === false) return ["check", false];
-      const name = SETTING_NAMES.find((known) => known === key);
-      if (name) return [name, readValue(name, value, `${source}: "${key}"`)];
-      const slip = intendedKey(key);
-      throw new InputError(
-        `${source}: unknown setting "${oneLine(key, 40)}". ${slip ? `Did you mean "${slip}"?` : "Remove it."}`,
-      );
-    }),
-  );
-}
-
-function projectConfig(directory: string): Partial<Settings> {
-  const bytes = readBytes(join(directory, CONFIG_FILE));
-  return bytes ? readConfig(getNodeValue(parseJsonc(decode(bytes, CONFIG_FILE).text, CONFIG_FILE)), CONFIG_FILE) : {};
-}
-
-/** A notice for a file that the user may well take for the project's settings, where there are none. */
-export function unreadConfig(directory: string): string[] {
-  if (existsSync(join(directory, CONFIG_FILE))) return [];
-  if (existsSync(join(directory, `${CONFIG_FILE}c`)))
-    return [`${CONFIG_FILE}c is not read. Name it ralph.json; it may keep its comments.`];
-  const above = findFolderAbove(directory, CONFIG_FILE);
-  return above
-    ? [`The settings in ${join(above, CONFIG_FILE)} do not apply here. Start Ralph in ${above} to use them.`]
-    : [];
-}
 
 /** The commands, with the word `auto` replaced by the project's own test commands. */
 export async function expandAuto(verify: readonly string[], directory: string): Promise<string[]> {
@@ -109,7 +35,7 @@ export function withCheckChoice(options: Options): Options {
   return options.verify?.length ? { ...options, check: true } : options;
 }
 
-/** A value of --sandbox-allow as it is stored. A name is a variable's if it has a `$`, or no path has that name. */
+/** The stored form of a value of --sandbox-allow. It names a variable if it has a `$`, or if no such path exists. */
 function resolveAllowed(directory: string, given: string): string {
   if (/^\$\w+$/.test(given)) return given;
   const suffix = given.endsWith(READ_ONLY) ? READ_ONLY : "";
@@ -123,7 +49,7 @@ function resolveAllowed(directory: string, given: string): string {
 }
 
 /** The settings among the options, with paths resolved. */
-export function givenSettings(options: Options, directory: string): Partial<Settings> {
+export function pickSettings(options: Options, directory: string): Partial<Settings> {
   const given: Partial<Settings> = Object.fromEntries(
     SETTING_NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])),
   );
@@ -139,8 +65,8 @@ export function checkModels(settings: Settings): void {
     for (const name of listNamedModels(own)) getRuntime(own).checkModelName?.(name);
 }
 
-/** Choices of model and agent were made for one runtime, and lapse when the options name another. */
-export function lapsed(earlier: Partial<Settings>, options: Options): Partial<Settings> {
+/** Models and agents are chosen for one runtime. If the options name another, this gives the values that clear them. */
+export function clearLapsed(earlier: Partial<Settings>, options: Options): Partial<Settings> {
   const worker = earlier.runtime ?? DEFAULT_RUNTIME;
   const reviewer = earlier.reviewRuntime;
   const { runtime = worker, reviewRuntime = reviewer } = options;
@@ -151,11 +77,11 @@ export function lapsed(earlier: Partial<Settings>, options: Options): Partial<Se
     fallbackModels: [],
     agent: undefined,
   };
-  const hasCommand = reviewer === ANY_AGENT ? reviewRuntime === reviewer : runtime === worker;
+  const keepsCommand = reviewer === ANY_AGENT ? reviewRuntime === reviewer : runtime === worker;
   return {
     ...(runtime !== worker && { ...ofWorker, attach: undefined }),
     ...((reviewRuntime ?? runtime) !== (reviewer ?? worker) && { reviewModel: undefined }),
-    ...(!hasCommand && { agentCommand: undefined }),
+    ...(!keepsCommand && { agentCommand: undefined }),
   };
 }
 
@@ -164,7 +90,7 @@ export const attributeSettings = (settings: Partial<Settings>, source: Source): 
   Object.fromEntries(SETTING_NAMES.flatMap((name) => (settings[name] === undefined ? [] : [[name, source]])));
 
 /** The settings that differ from their defaults, and so were surely chosen by somebody. */
-export function chosen(settings: Partial<Settings>): Partial<Settings> {
+export function pickChosen(settings: Partial<Settings>): Partial<Settings> {
   const defaults = settingsSchema.parse({});
   const names = SETTING_NAMES.filter((name) => name in settings && !isDeepStrictEqual(settings[name], defaults[name]));
   return Object.fromEntries(names.map((name) => [name, settings[name]]));
@@ -173,7 +99,7 @@ export function chosen(settings: Partial<Settings>): Partial<Settings> {
 type ConfigHost = Pick<Host, "directory" | "defaults"> & Partial<Pick<Host, "place">>;
 
 /** A flag beats the project's file, which beats the plugin's options. `configured` is those two, merged. */
-export function askedSettings(
+export function mergeSettings(
   options: Options,
   { directory, defaults, place = "shell" }: ConfigHost,
 ): Asked & { configured: Partial<Settings> } {
@@ -182,16 +108,16 @@ export function askedSettings(
   // OpenCode passes only what was written.
   const fillsInDefaults = place === "shell";
   const plugin = fillsInDefaults && isConfined(passed) ? { ...passed, sandbox: undefined } : passed;
-  const project = projectConfig(directory);
+  const project = readProjectConfig(directory);
   const configured = { ...withCheckChoice(plugin), ...withCheckChoice(project) };
   if (options.stateFile) configured.state = true;
-  const given = givenSettings(
-    { ...configured, ...lapsed(configured, options), ...withCheckChoice(options) },
+  const given = pickSettings(
+    { ...configured, ...clearLapsed(configured, options), ...withCheckChoice(options) },
     directory,
   );
   const sources = {
     ...attributeSettings(passed, fillsInDefaults ? "host" : "config"),
-    ...attributeSettings({ ...chosen(plugin), ...project }, "config"),
+    ...attributeSettings({ ...pickChosen(plugin), ...project }, "config"),
     ...attributeSettings(options, "flag"),
   };
   const settings = settingsSchema.parse(given);
@@ -201,7 +127,7 @@ export function askedSettings(
 
 /** The settings for work outside a run, such as one turn of a tool. Throws InputError if they cannot work together. */
 export function resolveSettings(options: Options, host: ConfigHost): Settings {
-  const asked = askedSettings(options, host);
+  const asked = mergeSettings(options, host);
   checkEffects(asked);
   return asked.settings;
 }

@@ -9,7 +9,7 @@ import type { Place } from "../views/progress.ts";
 import { GOAL_CONFLICTS } from "./goal.ts";
 
 export interface Situation {
-  /** As they were asked for, before a mode changes any. */
+  /** The settings as they were asked for, before a mode changes any. */
   settings: Settings;
   /** The run as it would start or go on. Undefined for work that is no run, such as one turn of a tool. */
   run: Run | undefined;
@@ -17,7 +17,7 @@ export interface Situation {
 }
 
 export interface Conflict {
-  /** As a clause. */
+  /** A clause, to follow a colon. */
   cause: string;
   /** With a remedy the start is refused. Without one, it gets a notice. */
   remedy?: string | undefined;
@@ -35,7 +35,7 @@ export function hasNoCheck({ settings, run }: Situation): boolean {
 }
 
 /** The worker's runtime, then the reviewer's if that is another. */
-export const allRuntimes = (settings: Settings): Runtime[] => listRuntimeSettings(settings).map(getRuntime);
+export const listRuntimes = (settings: Settings): Runtime[] => listRuntimeSettings(settings).map(getRuntime);
 
 function requireCapability(capability: keyof Capabilities, runtimes: Runtime[]): Conflict | false {
   if (runtimes.some((runtime) => runtime[capability])) return false;
@@ -53,7 +53,7 @@ function requireCommand(runtime: string | undefined, { agentCommand }: Settings)
 function findSandboxConflict({ settings, place = "shell" }: Situation): Conflict | false {
   if (isConfined(settings)) {
     const isServerRunning = place !== "shell" || settings.attach !== undefined;
-    const usesServer = allRuntimes(settings).some(({ hasServer }) => hasServer);
+    const usesServer = listRuntimes(settings).some(({ hasServer }) => hasServer);
     return isServerRunning && usesServer && { cause: NO_SANDBOX_HERE.replace("An", "an"), remedy: OWN_SERVER };
   }
   const { title, hasSandbox } = getRuntime(settings);
@@ -65,13 +65,13 @@ function findSandboxConflict({ settings, place = "shell" }: Situation): Conflict
 
 function findCostConflict({ settings, run }: Situation): Conflict | false {
   if (!run) return false;
-  const [worker, reviewer] = allRuntimes(settings);
-  const isWorkerUnpriced = worker?.reportsPrice === false;
-  const unpriced = isWorkerUnpriced ? worker : settings.review && reviewer?.reportsPrice === false && reviewer;
-  const blind = unpriced && findBlindBudget(settings, ["price"]);
+  const worker = getRuntime(settings);
+  const inUse = settings.review ? listRuntimes(settings) : [worker];
+  const unpriced = inUse.find(({ reportsPrice }) => reportsPrice === false);
+  const blind = findBlindBudget(settings, ["price"]);
   if (!unpriced || !blind) return false;
   const conflict = { cause: `${unpriced.title} ${blind.cause}`, remedy: blind.remedy && `${blind.remedy}.` };
-  return isWorkerUnpriced ? conflict : { ...conflict, on: "the reviews" };
+  return worker.reportsPrice === false ? conflict : { ...conflict, on: "the reviews" };
 }
 
 export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Conflict | false>> = {
@@ -79,7 +79,7 @@ export const CONFLICTS: Partial<Record<SettingName, (situation: Situation) => Co
   sandbox: findSandboxConflict,
   maxCost: findCostConflict,
   agent: ({ settings }) => requireCapability("hasAgents", [getRuntime(settings)]),
-  attach: ({ settings }) => requireCapability("hasServer", allRuntimes(settings)),
+  attach: ({ settings }) => requireCapability("hasServer", listRuntimes(settings)),
   runtime: ({ settings }) => requireCommand(settings.runtime, settings),
   reviewRuntime: ({ settings }) => requireCommand(settings.reviewRuntime, settings),
   agentCommand({ settings }) {

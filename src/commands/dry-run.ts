@@ -9,15 +9,15 @@ import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
 import { buildWorkPrompt } from "../prompts/work.ts";
 import { describeHolding } from "../views/metric.ts";
-import { settingsLine } from "../views/notices.ts";
 import { describeNoSandbox } from "../views/probes.ts";
-import { dotted, lines, table } from "../views/units.ts";
+import { describeSettings } from "../views/settings.ts";
+import { joinLines, joinWithDots, layOutTable } from "../views/units.ts";
 import type { Reply } from "./command.ts";
 
 const LISTED = 50;
 
 /** The prompt that the run would send next. */
-async function nextPrompt(run: Run): Promise<string> {
+async function previewPrompt(run: Run): Promise<string> {
   const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
   if (!task) return "";
   const preview = await (await loadMode(run)).preview?.(run, task);
@@ -25,12 +25,12 @@ async function nextPrompt(run: Run): Promise<string> {
 }
 
 /** What a run would do. Nothing is written or sent, and nothing of the project is run. */
-export async function dryRun(planned: Run): Promise<Reply> {
+export async function previewRun(planned: Run): Promise<Reply> {
   const run = { ...planned, noSandbox: await findNoSandbox(planned) };
   if (run.settings.worktree && !run.worktree)
     await (await import("../lifecycle/worktree.ts")).requireRepository(run.directory);
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
-  const prompt = await nextPrompt(run);
+  const prompt = await previewPrompt(run);
   const held = run.metric?.held ?? (await previewHeld(run));
   const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());
   const order = run.mode === "loop" ? [] : run.tasks.filter(({ step, role }) => step !== "done" && role !== "planner");
@@ -42,13 +42,13 @@ export async function dryRun(planned: Run): Promise<Reply> {
       oneLine(title, 60),
       oneLine(checks.join(", "), 60),
     ]);
-  const summary = lines(
-    dotted("Dry run, nothing started", settingsLine(run)),
+  const summary = joinLines(
+    joinWithDots("Dry run, nothing started", describeSettings(run)),
     held && describeHolding(run, held),
     describeNoSandbox(run),
     run.policy.reading,
     ...warnings,
-    rows.length > 0 && `Order:\n${table(rows)}`,
+    rows.length > 0 && `Order:\n${layOutTable(rows)}`,
     order.length > LISTED && ` and ${order.length - LISTED} more`,
   );
   return {
@@ -56,6 +56,7 @@ export async function dryRun(planned: Run): Promise<Reply> {
     json: {
       dryRun: true,
       mode: run.mode,
+      // `confined` tells our sandbox from Codex's own, as both are named workspace-write.
       settings: { ...run.settings, sandbox: getSandboxMode(run.settings), confined: isConfined(run.settings) },
       order: order.map(({ id }) => id),
       prompt,

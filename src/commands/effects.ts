@@ -1,4 +1,4 @@
-// Whatever is given and cannot take effect is refused or gets a notice.
+// A setting that was given and cannot take effect is refused, or gets a notice.
 
 import { findGoal } from "../core/metric.ts";
 import { isPlanning, type Run } from "../core/run.ts";
@@ -7,7 +7,7 @@ import { InputError } from "../lib/errors.ts";
 import { getModeSettings } from "../modes/settings.ts";
 import { getRuntime } from "../runtimes/registry.ts";
 import type { Place } from "../views/progress.ts";
-import { allRuntimes, CONFLICTS, hasNoCheck, type Situation } from "./conflicts.ts";
+import { CONFLICTS, hasNoCheck, listRuntimes, type Situation } from "./conflicts.ts";
 import { SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
 
 /**
@@ -28,56 +28,44 @@ function mayAsk({ settings, run, place = "shell" }: Situation): boolean {
   return place !== "shell" && getRuntime(settings).hasServer && !settings.attach && !settings.auto;
 }
 
-/** Why a setting does nothing: the mode does not take it, or what it is about is switched off. */
+type Explain = (situation: Situation) => string | false;
+
+const explainNoReview: Explain = ({ settings }) =>
+  !settings.review && "review is off, unless a declared change to the tests needs a ruling";
+const explainNoCheck: Explain = (situation) => hasNoCheck(situation) && "there is no check";
+
+/** For the settings that depend on others: why each does nothing, or false if it takes effect. */
+const IDLE: Partial<Record<SettingName, Explain>> = {
+  maxReviews: explainNoReview,
+  reviewModel: explainNoReview,
+  reviewRuntime: explainNoReview,
+  probes: ({ settings }) => !settings.review && "review is off",
+  promise: ({ settings }) => findGoal(settings) !== undefined && "a try needs no promise",
+  checkEvery: (situation) => (findGoal(situation.settings) ? "every try is checked" : explainNoCheck(situation)),
+  knownFailures: explainNoCheck,
+  verifyTimeout: (situation) => !situation.settings.setup && explainNoCheck(situation),
+  allowTestChanges: ({ settings }) => !settings.check && "with --no-verify nothing is refused",
+  stateFile: ({ settings }) => !settings.state && "--no-state writes no state file",
+  sandboxAllow: ({ settings }) => !isConfined(settings) && "it is for --sandbox workspace-write",
+  fresh: ({ settings, run }) => !settings.fresh && run?.settings.fresh === true && "every attempt gets a new context",
+  escalateModel: ({ run }) => (run?.settings.attempts === 1 || run?.settings.max === 1) && "there is only one attempt",
+  lightModel: ({ run }) =>
+    run?.mode === "stories" && !run.tasks.some(({ light }) => light) && 'no story is marked "simple"',
+  silenceTimeout: ({ settings }) =>
+    !listRuntimes(settings).some(({ takesCommand }) => takesCommand) && "it is for ACP agents",
+  askTimeout: (situation) => !mayAsk(situation) && "only a run inside OpenCode asks you, and not with --auto",
+  setup: ({ settings, run }) =>
+    run?.mode === "loop" && !settings.worktree && !findGoal(settings) && "a loop makes no worktree without --worktree",
+  commit({ settings, run }) {
+    if (run?.mode === "loop" && !settings.worktree) return "a loop makes no commits without --worktree";
+    return settings.commit && run?.settings.commit === false && "the run began without commits, or outside git";
+  },
+};
+
 function explainIdle(name: SettingName, situation: Situation): string | false {
-  const { settings, run } = situation;
-  const mode = run && getModeSettings(run);
+  const mode = situation.run && getModeSettings(situation.run);
   if (mode && !mode.takes.includes(name)) return `${mode.title} does not take it`;
-  switch (name) {
-    case "maxReviews":
-    case "reviewModel":
-    case "reviewRuntime":
-      return !settings.review && "review is off, unless a declared change to the tests needs a ruling";
-    case "probes":
-      return !settings.review && "review is off";
-    case "promise":
-      return findGoal(settings) !== undefined && "a try needs no promise";
-    case "checkEvery":
-      if (findGoal(settings)) return "every try is checked";
-      return hasNoCheck(situation) && "there is no check";
-    case "knownFailures":
-      return hasNoCheck(situation) && "there is no check";
-    case "verifyTimeout":
-      return hasNoCheck(situation) && !settings.setup && "there is no check";
-    case "allowTestChanges":
-      return !settings.check && "with --no-verify nothing is refused";
-    case "stateFile":
-      return !settings.state && "--no-state writes no state file";
-    case "sandboxAllow":
-      return !isConfined(settings) && "it is for --sandbox workspace-write";
-    case "fresh":
-      return !settings.fresh && run?.settings.fresh === true && "every attempt gets a new context";
-    case "escalateModel":
-      return (run?.settings.attempts === 1 || run?.settings.max === 1) && "there is only one attempt";
-    case "lightModel":
-      return run?.mode === "stories" && !run.tasks.some(({ light }) => light) && 'no story is marked "simple"';
-    case "silenceTimeout":
-      return !allRuntimes(settings).some(({ takesCommand }) => takesCommand) && "it is for ACP agents";
-    case "askTimeout":
-      return !mayAsk(situation) && "only a run inside OpenCode asks you, and not with --auto";
-    case "setup":
-      return (
-        run?.mode === "loop" &&
-        !settings.worktree &&
-        !findGoal(settings) &&
-        "a loop makes no worktree without --worktree"
-      );
-    case "commit":
-      if (run?.mode === "loop" && !settings.worktree) return "a loop makes no commits without --worktree";
-      return settings.commit && run?.settings.commit === false && "the run began without commits, or outside git";
-    default:
-      return false;
-  }
+  return IDLE[name]?.(situation) ?? false;
 }
 
 /** The setting as its source spells it. */
@@ -88,22 +76,26 @@ function spellSetting(name: SettingName, source: Source, settings: Settings): st
   return spelling ?? name;
 }
 
-/** A notice for each given setting that has no effect. Throws InputError if going on without it would be wrong. */
+/** A notice if the setting has no effect. Throws InputError if going on without it would be wrong. */
+function checkSetting(name: SettingName, source: Source, situation: Situation): string | false {
+  const label = spellSetting(name, source, situation.settings);
+  const conflict = CONFLICTS[name]?.(situation);
+  if (conflict) {
+    const { cause, remedy, on } = conflict;
+    if (remedy && source !== "host") throw new InputError(`${label} cannot take effect: ${cause}. ${remedy}`);
+    return `${label} has no effect${on ? ` on ${on}` : ""}: ${cause}.`;
+  }
+  // A config serves every kind of run, so only a flag is expected to bear on this one.
+  const cause = source === "flag" && explainIdle(name, situation);
+  return cause && `${label} has no effect: ${cause}.`;
+}
+
+/** The notices for all settings that somebody gave. Throws InputError for one that the run cannot honour. */
 export function checkEffects({ settings, sources }: Asked, run?: Run, place?: Place): string[] {
-  const situation: Situation = { settings, run, place };
   return SETTING_NAMES.flatMap((name) => {
     const source = sources[name];
-    // A host's default sandbox has no value. Any other setting without one has lapsed.
+    // A setting with no value was cleared by a change of runtime. Only a host's default sandbox counts without one.
     if (!source || (settings[name] === undefined && source !== "host")) return [];
-    const label = spellSetting(name, source, settings);
-    const conflict = CONFLICTS[name]?.(situation);
-    if (conflict) {
-      const { cause, remedy, on } = conflict;
-      if (remedy && source !== "host") throw new InputError(`${label} cannot take effect: ${cause}. ${remedy}`);
-      return `${label} has no effect${on ? ` on ${on}` : ""}: ${cause}.`;
-    }
-    // A config serves every kind of run, so only a flag is expected to bear on this one.
-    const cause = source === "flag" && explainIdle(name, situation);
-    return cause ? `${label} has no effect: ${cause}.` : [];
+    return checkSetting(name, source, { settings, run, place }) || [];
   });
 }

@@ -1,4 +1,4 @@
-// A shell turns `--protect src/*.js` into several words. Only the first would be protected, and the rest be the task.
+// A shell turns `--protect src/*.js` into several words. Only the first would be protected, and the rest taken for the task.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../lib/errors.ts";
@@ -13,9 +13,9 @@ export function refuseExpandedGlob({ flag, value = "", followers = [] }: Flag, t
   const [next] = paths;
   if (next === undefined || !exists(value)) return;
   // A single path that looks different may be intended: a story file, or the first word of an unquoted task.
-  const alike = next.at(0) === value.at(0) || next.at(-1) === value.at(-1);
+  const isAlike = next.at(0) === value.at(0) || next.at(-1) === value.at(-1);
   const opensText = text === followers.join(" ") && !followers.some((word) => /\s/.test(word));
-  if (paths.length === 1 && !alike && opensText) return;
+  if (paths.length === 1 && !isAlike && opensText) return;
   const first = oneLine(value, 80);
   const others = oneLine(listSome(paths), 120);
   throw new InputError(

@@ -14,17 +14,17 @@ import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
 import { writeReport } from "../report/report.ts";
 import { computeTotal } from "../report/total.ts";
-import { changeSize } from "../views/units.ts";
+import { describeChangeSize } from "../views/units.ts";
 import type { Handler, Reply } from "./command.ts";
 
 export const LISTED_FILES = 20;
 
-export const described = (changes: readonly Change[]): string =>
-  `(${changeSize(sumChanges(changes))}): ${listSome(listPaths(changes), LISTED_FILES)}`;
+export const describeChanges = (changes: readonly Change[]): string =>
+  `(${describeChangeSize(sumChanges(changes))}): ${listSome(listPaths(changes), LISTED_FILES)}`;
 
 /**
- * Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. What a
- * `command` takes out is saved, as it may hold edits that the user made during a turn.
+ * Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. If `command`
+ * is given, the edits that it takes out are saved, as the user may have made some of them during a turn.
  */
 export async function moveFiles(
   run: Run,
@@ -35,7 +35,7 @@ export async function moveFiles(
   if (command) await workspace.keepEdits(`What \`${command}\` took out`, command, event.tree, event.from);
   const next = apply(run, event, Date.now());
   const store = openStore(run);
-  // The record comes first. After a crash, files that had moved without it would pass for the user's own edits, and stay.
+  // The record is saved first. Otherwise, after a crash, the changed files would pass for the user's own edits.
   store.save(next, event);
   await workspace.restore(event.tree).catch((error: unknown) => {
     if (error instanceof NeedsPerson) store.save(run, { type: "tick" });
@@ -44,8 +44,8 @@ export async function moveFiles(
   writeReport(next, await computeTotal(next, workspace, event.tree));
 }
 
-/** Makes a command that holds the lock of a stopped run whose files are still there. */
-export const onFiles =
+/** Makes the handler of a command that changes a stopped run's files. It holds the run's lock meanwhile. */
+export const withRunFiles =
   (change: (run: Run, typed: string, workspace: GitWorkspace) => Promise<Reply>): Handler =>
   async ({ text, options }, host) => {
     const found = await requireRun(host, options.run);

@@ -67,12 +67,12 @@ const CHAT_OPTIONS: OptionName[] = [
   "dryRun",
 ];
 
-export function spelled(command: Command, place: Place): string {
+export function spellCommand(command: Command, place: Place): string {
   return place !== "shell" && command.slash ? `/${command.slash}` : `ralph-loop ${command.name}`.trim();
 }
 
 export const spellUsage = (command: Command, place: Place): string =>
-  [spelled(command, place), command.takes].filter(Boolean).join(" ");
+  [spellCommand(command, place), command.takes].filter(Boolean).join(" ");
 
 function describeOption(name: OptionName): Row {
   const { flags, value, help } = OPTIONS[name];
@@ -99,21 +99,21 @@ const formatParagraph = (text: string, place: Place): string =>
 
 function listCommands(commands: readonly Command[], place: Place): string {
   const rows = commands.map((command): Row => {
-    const usage = spellUsage(command, place);
-    return [place === "shell" ? usage.replace("ralph-loop ", "") : usage, command.summary];
+    const inShell = [command.name, command.takes].filter(Boolean).join(" ");
+    return [place === "shell" ? inShell : spellUsage(command, place), command.summary];
   });
   return listRows(rows, place);
 }
 
-function reply(...paragraphs: string[]): Reply {
+function toReply(...paragraphs: string[]): Reply {
   const text = paragraphs.join("\n\n");
   return { text, json: { help: text } };
 }
 
 function showOverview(commands: readonly Command[], place: Place): Reply {
-  if (place === "shell") return reply(formatParagraph(INTRO, place), FIRST_SCREEN);
+  if (place === "shell") return toReply(formatParagraph(INTRO, place), FIRST_SCREEN);
   const slashCommands = commands.filter(({ slash }) => slash);
-  return reply(
+  return toReply(
     INTRO,
     '  /ralph-loop Fix the failing tests --verify "npm test"',
     listCommands(slashCommands, place),
@@ -128,8 +128,11 @@ export function showCommandHelp(command: Command, place: Place): Reply {
   const groups = groupOptions(names).map(
     ([title, group]) => `${title}:\n${listRows(group.map(describeOption), place, nameWidth)}`,
   );
-  return reply(`${spellUsage(command, place)}\n${formatParagraph(command.summary, place)}`, ...groups);
+  return toReply(`${spellUsage(command, place)}\n${formatParagraph(command.summary, place)}`, ...groups);
 }
+
+export const adviseOnExtraWords = (place: Place): string =>
+  place === "shell" ? "To start a loop with these words, put them all in quotes." : "See /ralph-help.";
 
 /** `topic` is empty, "commands", "options", a command's name, or the first word of several, as "stories" is. */
 export function showHelp(commands: readonly Command[], topic: string, place: Place): Reply {
@@ -138,9 +141,8 @@ export function showHelp(commands: readonly Command[], topic: string, place: Pla
   const command = commands.find((each) => each.name === name || each.slash === name.replace(/^\//, ""));
   if (command) return showCommandHelp(command, place);
   const family = commands.filter((each) => topic === "commands" || each.name.startsWith(`${topic} `));
-  if (family.length > 0) return reply(listCommands(family, place), "Add --help to a command for its options.");
-  const remedy = place === "shell" ? "To start a loop with these words, put them all in quotes." : "See /ralph-help.";
+  if (family.length > 0) return toReply(listCommands(family, place), "Add --help to a command for its options.");
   throw new InputError(
-    `help takes only "commands", "options" or a command, but got "${oneLine(topic, 40)}". ${remedy}`,
+    `help takes only "commands", "options" or a command, but got "${oneLine(topic, 40)}". ${adviseOnExtraWords(place)}`,
   );
 }

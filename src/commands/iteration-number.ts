@@ -11,5 +11,6 @@ export function findIteration(run: Run, typed: string): Finished {
   if (found) return found;
   const range =
     finished.length > 0 ? `Give a number from ${finished[0]?.n} to ${finished.at(-1)?.n}.` : "It has none yet.";
-  throw new InputError(`${typed ? `The run has no iteration "${oneLine(typed, 20)}".` : "Which iteration?"} ${range}`);
+  const problem = typed ? `The run has no iteration "${oneLine(typed, 20)}".` : "Which iteration?";
+  throw new InputError(`${problem} ${range}`);
 }

@@ -6,23 +6,35 @@ export interface Kind<Value = unknown> {
   schema(): z.ZodType<Value>;
   expected: string;
   repeats?: boolean;
-  /** A shell expands it into several words, unless it is in quotes. */
+  /** A shell expands the value into several words, unless it is in quotes. */
   glob?: boolean;
 }
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** The longest that a timer can wait. */
 const LONGEST_MS = 24 * 86_400_000;
-const milliseconds = (text: string): number =>
-  [...text.matchAll(/([\d.]+)(ms|[smhd])/g)].reduce(
-    (sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0),
-    0,
-  );
-const scaled = (text: string): number =>
-  Math.round(Number.parseFloat(text) * ({ k: 1e3, m: 1e6 }[text.slice(-1).toLowerCase()] ?? 1));
-const numeric = (pattern: RegExp, read: (text: string) => number, number: z.ZodNumber): z.ZodType<number> =>
-  z.union([number, z.string().regex(pattern).transform(read).pipe(number)]);
-const words = (): z.ZodString =>
+const MULTIPLIERS: Record<string, number> = { k: 1e3, m: 1e6 };
+
+/** Reads a time such as "1h30m". */
+function readMilliseconds(text: string): number {
+  let total = 0;
+  for (const [, amount, unit = ""] of text.matchAll(/([\d.]+)(ms|[smhd])/g))
+    total += Number(amount) * (UNITS[unit] ?? 0);
+  return total;
+}
+
+/** Reads a count such as "500k". */
+function readScaled(text: string): number {
+  const multiplier = MULTIPLIERS[text.slice(-1).toLowerCase()] ?? 1;
+  return Math.round(Number.parseFloat(text) * multiplier);
+}
+
+/** Takes a number from a config, or text from a flag that matches `pattern`. Either must then pass `number`. */
+function buildNumberSchema(pattern: RegExp, read: (text: string) => number, number: z.ZodNumber): z.ZodType<number> {
+  return z.union([number, z.string().regex(pattern).transform(read).pipe(number)]);
+}
+
+const buildTextSchema = (): z.ZodString =>
   z
     .string()
     .regex(/\S/)
@@ -32,20 +44,20 @@ export const SWITCH: Kind<boolean> = {
   schema: () => z.union([z.boolean(), z.enum(["true", "false"]).transform((text) => text === "true")]),
   expected: "true or false",
 };
-export const TEXT: Kind<string> = { schema: words, expected: "some text" };
+export const TEXT: Kind<string> = { schema: buildTextSchema, expected: "some text" };
 export const LIST: Kind<string[]> = {
-  schema: () => z.union([z.array(words()), words().transform((text) => [text])]),
+  schema: () => z.union([z.array(buildTextSchema()), buildTextSchema().transform((text) => [text])]),
   expected: "some text",
   repeats: true,
 };
 export const GLOBS: Kind<string[]> = { ...LIST, glob: true };
-export const upTo = (most: number): Kind<number> => ({
-  schema: () => numeric(/^\d+$/, Number, z.int().min(1).max(most)),
+export const countUpTo = (most: number): Kind<number> => ({
+  schema: () => buildNumberSchema(/^\d+$/, Number, z.int().min(1).max(most)),
   expected: `a whole number from 1 to ${most}`,
 });
-export const COUNT: Kind<number> = { ...upTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
+export const COUNT: Kind<number> = { ...countUpTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
 export const COUNT_OR_NONE: Kind<number> = {
-  schema: () => numeric(/^\d+$/, Number, z.int().min(0)),
+  schema: () => buildNumberSchema(/^\d+$/, Number, z.int().min(0)),
   expected: "a whole number of 0 or more",
 };
 export const ISSUE: Kind<string> = {
@@ -57,24 +69,27 @@ export const ISSUE: Kind<string> = {
   expected: "an issue's number, or its address such as https://github.com/owner/name/issues/12",
 };
 export const NUMBER: Kind<number> = {
-  schema: () => numeric(/^-?\d+(\.\d+)?$/, Number, z.number()),
+  schema: () => buildNumberSchema(/^-?\d+(\.\d+)?$/, Number, z.number()),
   expected: "a number",
 };
 export const TARGET: Kind<number | string> = {
   schema: () =>
-    z.union([numeric(/^[-+]?\d*\.?\d+([eE][-+]?\d+)?$/, Number, z.number()), z.string().regex(/^[-+]?\d*\.?\d+%$/)]),
+    z.union([
+      buildNumberSchema(/^[-+]?\d*\.?\d+([eE][-+]?\d+)?$/, Number, z.number()),
+      z.string().regex(/^[-+]?\d*\.?\d+%$/),
+    ]),
   expected: "a number such as 0, or a change from the start such as 20%",
 };
 export const TOKENS: Kind<number> = {
-  schema: () => numeric(/^\d+(\.\d+)?[kKmM]?$/, scaled, z.int().min(1)),
+  schema: () => buildNumberSchema(/^\d+(\.\d+)?[kKmM]?$/, readScaled, z.int().min(1)),
   expected: "a number of tokens such as 500000, 500k or 2M",
 };
 export const MONEY: Kind<number> = {
-  schema: () => numeric(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
+  schema: () => buildNumberSchema(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
   expected: "US dollars above 0, such as 2.50",
 };
 /** `none` takes back a budget that a config file or an earlier start has set. It is read as no limit. */
-export const orNone = (kind: Kind<number>): Kind<number> => ({
+export const withNone = (kind: Kind<number>): Kind<number> => ({
   schema: () => z.union([kind.schema(), z.literal("none").transform(() => Number.POSITIVE_INFINITY)]),
   expected: `${kind.expected}, or none`,
 });
@@ -83,11 +98,11 @@ export const DURATION: Kind<number> = {
     z
       .string()
       .regex(/^(\d+(\.\d+)?(ms|[smhd]))+$/)
-      .transform(milliseconds)
+      .transform(readMilliseconds)
       .pipe(z.number().min(1).max(LONGEST_MS)),
   expected: "a time with its unit, such as 90s, 30m or 2h, of at most 24d",
 };
-export const oneOf = (values: readonly string[]): Kind<string> => ({
+export const chooseAmong = (values: readonly string[]): Kind<string> => ({
   schema: () => z.enum(values),
   expected: `one of ${values.join(", ")}`,
 });

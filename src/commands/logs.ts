@@ -5,13 +5,13 @@ import { ifExists, readText } from "../adapters/disk/files.ts";
 import { getLogFile, getReportFile, isLive, type RunKey } from "../adapters/store/runs.ts";
 import { buildState } from "../formats/state-file.ts";
 import { loadCurrentRun, requireRun } from "../lifecycle/find.ts";
-import { exitCode } from "../views/verdict.ts";
+import { chooseRunExitCode } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 
 const POLL_MS = 100;
 
-/** Gives a function that gives what has been added to the log since it was last called. */
-function logReader(key: RunKey): () => string {
+/** Each call of the reader gives the text that was added to the log since the call before. */
+function openLogReader(key: RunKey): () => string {
   const decoder = new StringDecoder("utf8");
   const buffer = Buffer.alloc(1 << 16);
   let position = 0;
@@ -28,9 +28,9 @@ function logReader(key: RunKey): () => string {
   };
 }
 
-export const logs: Handler = async ({ options }, host) => {
+export const showLogs: Handler = async ({ options }, host) => {
   const found = await requireRun(host, options.run);
-  const readOn = logReader(found);
+  const readOn = openLogReader(found);
   let log = "";
   let isEmpty = true;
   function take(): void {
@@ -39,11 +39,18 @@ export const logs: Handler = async ({ options }, host) => {
     if (options.follow && host.write) host.write(text);
     else log += text;
   }
-  for (; options.follow && isLive(found); await sleep(POLL_MS)) take();
-  // If the run's process died, this writes the end of its log.
+  while (options.follow && isLive(found)) {
+    take();
+    await sleep(POLL_MS);
+  }
+  // If the run's process died, loading the run writes the end of its log.
   const run = options.follow ? await loadCurrentRun(found) : found;
   take();
   // A run from an earlier release has only its report.
   if (isEmpty) log = readText(getReportFile(run)) ?? "Nothing yet.";
-  return { text: log.trimEnd(), json: { ...buildState(run), log }, exitCode: options.follow ? exitCode(run) : 0 };
+  return {
+    text: log.trimEnd(),
+    json: { ...buildState(run), log },
+    exitCode: options.follow ? chooseRunExitCode(run) : 0,
+  };
 };

@@ -1,4 +1,5 @@
 // A control file holds a loop's task but not its checks, so a loop of ours cannot go on without its run's record.
+
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { readText } from "../adapters/disk/files.ts";
@@ -10,7 +11,7 @@ import { locateDefaultControlFile } from "../modes/loop/file.ts";
 const RUN_ID_LINE = /^run_?id:[ \t]*["']?(\d{8}-\d{6}-[0-9a-f]{4})\b/im;
 
 /** The cause and the remedy, if the folder's control file is that of a run whose record is not found from here. */
-export function lostRun(directory: string): string | undefined {
+export function describeLostRun(directory: string): string | undefined {
   const file = locateDefaultControlFile(directory);
   // Without its zero bytes, the ASCII of a file that was saved as UTF-16 reads as usual.
   const [, frontMatter = ""] = (readText(file) ?? "").replaceAll("\0", "").split(/^\W*?---\s*$/m);

@@ -3,11 +3,11 @@
 import type { Settings } from "../core/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Host } from "../lifecycle/host.ts";
-import type { Options } from "./options.ts";
+import { BUDGETS, type Options } from "./options.ts";
 
 const OVERNIGHT = { detach: true, worktree: true, sandbox: "workspace-write", auto: true, fresh: true } as const;
 
-/** A flag of the user's own takes its part back. A run that is resumed stays in the folder that it began in. */
+/** The user's own flags beat those that --overnight stands for. A resumed run gets no new worktree. */
 export function withOvernight(options: Options, isResume: boolean): Options {
   if (!options.overnight) return options;
   const { worktree, ...others } = OVERNIGHT;
@@ -15,7 +15,7 @@ export function withOvernight(options: Options, isResume: boolean): Options {
 }
 
 export function checkUnattended({ overnight, detach, dryRun }: Options, settings: Settings, host: Host): void {
-  if (overnight && [settings.maxTime, settings.maxCost, settings.maxTokens].every((budget) => budget === undefined))
+  if (overnight && BUDGETS.every((name) => settings[name] === undefined))
     throw new InputError(
       "--overnight needs a budget. Add --max-time, --max-cost or --max-tokens, as in --max-time 8h.",
     );

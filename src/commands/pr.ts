@@ -24,22 +24,22 @@ import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
 import { isFullyVerified } from "../views/report/evidence.ts";
-import { type PullStanding, pullRequestBody } from "../views/report/markdown.ts";
+import { type PullStanding, renderPullRequestBody } from "../views/report/markdown.ts";
 import { chooseTitle } from "../views/report/summaries.ts";
 import type { Handler, Reply } from "./command.ts";
 import type { Options } from "./options.ts";
 
 const NOT_AS_REVIEWED = "The requirements are not listed, as these are not the files that were reviewed.";
 
-/** The report for readers elsewhere, to whom this machine's paths mean nothing. */
+/** The pull request's body. Its readers are elsewhere, so the home folder's path is left out. */
 function writeBody(report: Report, standing: PullStanding, isAsReviewed: boolean): string {
   const attention = report.attention.filter(({ kind }) => kind !== "moved");
   const isOutdated = !isAsReviewed && report.requirements.length > 0;
   const evidence = isOutdated && { requirements: [], probes: [], caveats: [NOT_AS_REVIEWED] };
-  return pullRequestBody(withoutHome({ ...report, ...evidence, attention }, homedir()), standing);
+  return renderPullRequestBody(withoutHome({ ...report, ...evidence, attention }, homedir()), standing);
 }
 
-/** Puts all that would leave to the gate, and throws if that objects. */
+/** Works out the push, the title and the body. Throws InputError if the gate in engine/outgoing.ts objects to them. */
 async function prepare(project: Project, target: Target, asIs: boolean) {
   const { run, workspace } = project;
   const secrets = await readOutgoingSecrets(run, getCheckout(run), { workspace, hashes: readSecretHashes(run) });
@@ -50,7 +50,7 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
   const chosen = chooseTitle(run, report.summaries, mask(run.request), listPaths(report.files));
   const title = mask(withoutReferences(mask(withoutHome(chosen, homedir()))));
 
-  const proposal = await (asIs ? proposeAsIs : proposeAsLeft)(project, work, target);
+  const proposal = asIs ? await proposeAsIs(project, work, target) : await proposeAsLeft(project, work, target);
   const differences = await findDifferences(project, work, proposal, target);
   const planned = await planPush(project, proposal, target, { secrets, title });
   const shipment = { ...(await listCargo(project, planned, target)), differences: asIs ? undefined : differences };
@@ -117,7 +117,7 @@ async function propose(project: Project, { dryRun, into, asIs = false }: Options
   return { text: [...notes, done].join("\n"), json: { ...json, commit, ...pull } };
 }
 
-export const pr: Handler = async ({ options }, host) => {
+export const openPullRequest: Handler = async ({ options }, host) => {
   const found = await requireRun(host, options.run);
   if (found.status === "running")
     throw new InputError("The run is still going. Let it end, or use `ralph-loop pause`.");

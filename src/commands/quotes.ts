@@ -6,8 +6,8 @@ import { oneLine } from "../lib/text.ts";
 const LAUNCHERS = "sh|bash|zsh|npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";
 const UNQUOTED_CHECK = new RegExp(`\\s--verify[ =]((?:${LAUNCHERS}|pytest|make|vitest|jest|tsc)(?: +\\S+){1,4})$`);
 
-export function forgottenQuotes(flag: string, command: string): InputError {
-  return new InputError(`A command with spaces needs quotes, as in: ${flag} "${oneLine(command, 80)}"`);
+export function explainMissingQuotes(flag: string, command: string): string {
+  return `A command with spaces needs quotes, as in: ${flag} "${oneLine(command, 80)}"`;
 }
 
 export function refuseBareLauncher(command: string): void {
@@ -21,5 +21,5 @@ export function refuseBareLauncher(command: string): void {
 export function refuseCheckInTask(task: string): void {
   const command = UNQUOTED_CHECK.exec(task.slice(-300))?.[1];
   if (!command) return;
-  throw new InputError(`${forgottenQuotes("--verify", command).message}. If it is part of the task, quote the task.`);
+  throw new InputError(`${explainMissingQuotes("--verify", command)}. If it is part of the task, quote the task.`);
 }

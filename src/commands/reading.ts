@@ -1,4 +1,5 @@
 // The commands that say what a run has done.
+
 import { existsSync } from "node:fs";
 import { readText } from "../adapters/disk/files.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
@@ -13,15 +14,15 @@ import { requireRun } from "../lifecycle/find.ts";
 import { openRunWorkspace } from "../lifecycle/open.ts";
 import { gatherDetails } from "../report/details.ts";
 import { gatherReport, prepareReading } from "../report/report.ts";
-import { cleaned, mapTexts } from "../views/inert.ts";
-import { iterationText } from "../views/iteration.ts";
-import { proofData } from "../views/proof.ts";
+import { cleanTexts, mapTexts } from "../views/inert.ts";
+import { renderIteration } from "../views/iteration.ts";
+import { toProofData } from "../views/proof.ts";
 import { hasChangedSince } from "../views/report/fate.ts";
-import { markdownReport } from "../views/report/markdown.ts";
+import { renderMarkdownReport } from "../views/report/markdown.ts";
 import { headUnproven } from "../views/report/subject.ts";
-import { terminalReport } from "../views/report/terminal.ts";
-import { changeSize, fileTable, lines } from "../views/units.ts";
-import { taskResult } from "../views/verdict.ts";
+import { renderTerminalReport } from "../views/report/terminal.ts";
+import { describeChangeSize, joinLines, tabulateFiles } from "../views/units.ts";
+import { describeTaskResult } from "../views/verdict.ts";
 import type { Handler } from "./command.ts";
 import { findIteration } from "./iteration-number.ts";
 
@@ -29,62 +30,81 @@ const DIFF_LIMIT = 64 << 20;
 const NO_CHANGES = "No changes.";
 
 /** The fields of `report --json` that are the record's own values. */
-function recordedFields(run: Run): object {
+function pickRecordedFields(run: Run): object {
   const history = run.iterations.map(({ n, task, outcome, summary, stat, usage, undone }) => ({
-    ...{ n, task, outcome, summary, ...stat, ...usage },
+    n,
+    task,
+    outcome,
+    summary,
+    ...stat,
+    ...usage,
     undone: Boolean(undone),
   }));
   const results = run.tasks.map((task) => ({
     id: task.id,
     title: task.title,
-    result: taskResult(task),
+    result: describeTaskResult(task),
     attempts: task.effort.attempts,
     commit: task.commit,
     patch: task.patch,
   }));
-  return { ...buildState(run), history, results, proof: proofData(run), models: run.models, approvals: run.approvals };
+  return {
+    ...buildState(run),
+    history,
+    results,
+    proof: toProofData(run),
+    models: run.models,
+    approvals: run.approvals,
+  };
 }
 
-export const report: Handler = async ({ text, options: { run: id, markdown, html } }, host) => {
+export const showReport: Handler = async ({ text, options: { run: id, markdown, html } }, host) => {
   if (markdown && html) throw new InputError("--markdown and --html exclude each other. Give one.");
   const run = await requireRun(host, text || id);
   const reading = await prepareReading(run);
   const isLatest = listRunKeys(findNearestProject(host.directory))[0]?.id === run.id;
   const namesRun = !isLatest || markdown || html !== undefined;
   const { report: summary, total } = await gatherReport(run, reading, { place: host.place, namesRun });
-  const shown = terminalReport(summary);
+  const shown = renderTerminalReport(summary);
   const stored = hasChangedSince(summary.fate) ? shown : (readText(getReportFile(run))?.trimEnd() ?? shown);
   const { requirements } = summary;
   const json = {
-    ...mapTexts(recordedFields(run), reading.mask),
+    ...mapTexts(pickRecordedFields(run), reading.mask),
     requirements,
-    report: cleaned(stored, reading.mask),
+    report: cleanTexts(stored, reading.mask),
     summary,
   };
-  if (markdown) return { text: markdownReport(summary), json: { ...json, markdown: markdownReport(summary) } };
+  if (markdown) {
+    const rendered = renderMarkdownReport(summary);
+    return { text: rendered, json: { ...json, markdown: rendered } };
+  }
   if (html === undefined) return { text: shown, json };
-  const file = await (await import("../report/page.ts")).writePage({ run, summary, total, reading }, html, host);
+  const { writePage } = await import("../report/page.ts");
+  const file = await writePage({ run, summary, total, reading }, html, host);
   return { text: printable(`Wrote ${file}`), json: { ...json, html: file } };
 };
 
-export const show: Handler = async ({ text, options }, host) => {
+export const showIteration: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
   const [detail] = await gatherDetails(run, [findIteration(run, text)], await prepareReading(run));
   const canRewind = !run.worktree || existsSync(run.worktree.top);
-  return { text: detail ? iterationText(detail, canRewind) : "", json: { runId: run.id, ...detail } };
+  return { text: detail ? renderIteration(detail, canRewind) : "", json: { runId: run.id, ...detail } };
 };
 
 async function readChange(workspace: GitWorkspace, from: string, to: string, isStat: boolean | undefined) {
   const files = await workspace.changesWithRenames(from, to);
   if (isStat) {
     const stat = sumChanges(files);
-    return { text: stat.files > 0 ? lines(fileTable(files), changeSize(stat)) : NO_CHANGES, json: { files, stat } };
+    return {
+      text: stat.files > 0 ? joinLines(tabulateFiles(files), describeChangeSize(stat)) : NO_CHANGES,
+      json: { files, stat },
+    };
   }
   const patch = await workspace.diff(from, to, DIFF_LIMIT);
   return { text: printable(patch) || NO_CHANGES, json: { files, diff: patch } };
 }
 
-export const diff: Handler = async ({ text, options }, host) => {
+export const showDiff: Handler = async ({ text, options }, host) => {
   const run = await requireRun(host, options.run);
   const { before, after } = text ? findIteration(run, text) : { before: run.base, after: findLatestTree(run) };
   if (!before || !after) {
@@ -100,7 +120,7 @@ export const diff: Handler = async ({ text, options }, host) => {
   const work = await readUpTo(tree);
   const rest = await readChange(workspace, unproven.from, unproven.to, options.stat);
   return {
-    text: lines("Work to merge:", work.text, `\n${headUnproven(unproven.task)}:`, rest.text),
+    text: joinLines("Work to merge:", work.text, `\n${headUnproven(unproven.task)}:`, rest.text),
     json: { runId: run.id, ...whole.json, toMerge: work.json, unproven: { task: unproven.task, ...rest.json } },
   };
 };

@@ -1,4 +1,5 @@
 // The user's task: typed, in a file, or in a GitHub issue.
+
 import { statSync } from "node:fs";
 import { ifExists, readBytes } from "../adapters/disk/files.ts";
 import { resolveProjectPath } from "../adapters/disk/paths.ts";
@@ -38,10 +39,8 @@ export async function readRequest(input: Input, host: Host, example: string): Pr
     if (usersWords.trim()) return { text: usersWords };
     throw new InputError(`The task is empty. Say what to do, as in: ${example}`);
   }
-  const [{ openGitHub }, { buildIssueTask }] = await Promise.all([
-    import("../adapters/git/github.ts"),
-    import("../prompts/issue.ts"),
-  ]);
+  const { openGitHub } = await import("../adapters/git/github.ts");
+  const { buildIssueTask } = await import("../prompts/issue.ts");
   const issue = await openGitHub(host.directory).issue(reference);
   return { text: buildIssueTask(issue, usersWords), issue };
 }

@@ -14,34 +14,34 @@ import { readControl } from "../modes/loop/control.ts";
 import { locateDefaultControlFile } from "../modes/loop/file.ts";
 import { newLoop } from "../modes/loop/mode.ts";
 import { getRuntime } from "../runtimes/registry.ts";
-import { spell, statusWords } from "../views/progress.ts";
+import { describeStatus, spell } from "../views/progress.ts";
 import { type Input, readValue } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
 import {
   attributeSettings,
   checkModels,
-  chosen,
+  clearLapsed,
   expandAuto,
-  givenSettings,
-  lapsed,
+  pickChosen,
+  pickSettings,
   withCheckChoice,
 } from "./config.ts";
-import { dryRun } from "./dry-run.ts";
+import { previewRun } from "./dry-run.ts";
 import { type Asked, checkEffects } from "./effects.ts";
 import { refuseOtherGoal, refuseReachedTarget } from "./goal.ts";
-import { lostRun } from "./lost-run.ts";
+import { describeLostRun } from "./lost-run.ts";
 import { checkUnattended } from "./overnight.ts";
 import { refusePlaceholder } from "./placeholder.ts";
-import { droppedProtection, resolveProtected } from "./protect.ts";
-import { approveCommands, begin, jsonNotices, prepareStart } from "./start.ts";
+import { describeDroppedProtection, resolveProtected } from "./protect.ts";
+import { approveCommands, begin, listJsonNotices, prepareStart } from "./start.ts";
 
 function refuseLostRun(directory: string): void {
-  const problem = lostRun(directory);
+  const problem = describeLostRun(directory);
   if (problem) throw new InputError(problem);
 }
 
 /** The control file, if none of the project's runs wrote it. */
-export function foreignControl({ directory }: Host): Control | undefined {
+export function findForeignControl({ directory }: Host): Control | undefined {
   const control = readControl(directory, locateDefaultControlFile(directory));
   return control && listRunKeys(directory).some(({ id }) => id === control.runId) ? undefined : control;
 }
@@ -65,14 +65,14 @@ export async function adopt(control: Control, input: Input, host: Host): Promise
     throw new InputError(
       `${name} is at iteration ${iteration} of ${max}. Raise the limit: ${spell(host.place, "resume")} --max ${iteration + 10}`,
     );
-  const unlimited = maxIterations === 0 && input.options.max === undefined;
-  const warnings = unlimited ? [`${name} sets no limit (0), so the default of ${max} iterations applies.`] : [];
+  const isUnlimited = maxIterations === 0 && input.options.max === undefined;
+  const warnings = isUnlimited ? [`${name} sets no limit (0), so the default of ${max} iterations applies.`] : [];
   run.hints = input.options.hint ? [input.options.hint] : [];
   return begin({ ...run, file, earlierIterations: iteration, warnings: [...run.warnings, ...warnings] }, input, host);
 }
 
 /** A resume from a shell attaches to the run's earlier server again, if that still answers. */
-async function formerServer({ settings: { attach } }: Run, host: Host): Promise<string | undefined> {
+async function findFormerServer({ settings: { attach } }: Run, host: Host): Promise<string | undefined> {
   if (!attach || host.openOpenCode) return undefined;
   const { attachServer, detectGeneration } = await import("../runtimes/opencode/server.ts");
   return detectGeneration(attachServer(attach, process.env)).then(
@@ -82,11 +82,11 @@ async function formerServer({ settings: { attach } }: Run, host: Host): Promise<
 }
 
 /** The run's own settings with those of the flags over them. */
-function askedAtResume({ settings: own }: Run, given: Partial<Settings>): Asked {
+function mergeAtResume({ settings: own }: Run, given: Partial<Settings>): Asked {
   const sources = {
     // Nobody chose a runtime's own sandbox, so going on with a runtime that has none gets a notice and no refusal.
     ...(getRuntime(own).hasSandbox && { sandbox: "host" as const }),
-    ...attributeSettings(chosen(own), "record"),
+    ...attributeSettings(pickChosen(own), "record"),
     ...attributeSettings(given, "flag"),
   };
   return { settings: { ...own, ...given }, sources };
@@ -97,9 +97,9 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   if (run.file === locateDefaultControlFile(run.directory)) refuseLostRun(run.directory);
   const { protect, notices: unmatched } = await resolveProtected(options.protect ?? [], getCheckout(run));
   const given = {
-    attach: options.attach ?? (await formerServer(run, host)),
-    ...lapsed(run.settings, options),
-    ...givenSettings(withCheckChoice(options), getCheckout(run)),
+    attach: options.attach ?? (await findFormerServer(run, host)),
+    ...clearLapsed(run.settings, options),
+    ...pickSettings(withCheckChoice(options), getCheckout(run)),
     ...(options.protect && { protect }),
     ...(options.verify && { verify: await expandAuto(options.verify, getCheckout(run)) }),
   };
@@ -108,7 +108,7 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
       "A run goes on in the folder that it began in. Leave out --worktree and --no-worktree, or start a new run.",
     );
   refuseOtherGoal(run.settings, given);
-  const asked = askedAtResume(run, given);
+  const asked = mergeAtResume(run, given);
   checkModels(asked.settings);
   checkUnattended(options, asked.settings, host);
   const event = await buildResumeEvent(run, given, host, options.hint);
@@ -117,11 +117,11 @@ async function resumeStopped(run: Run, { options, warnings }: Input, host: Host)
   const notices = [
     ...warnings,
     ...unmatched,
-    ...droppedProtection(run.settings.protect, resumed.settings.protect),
+    ...describeDroppedProtection(run.settings.protect, resumed.settings.protect),
     ...checkEffects(asked, resumed, host.place),
-    ...jsonNotices(options, host),
+    ...listJsonNotices(options, host),
   ];
-  if (options.dryRun) return dryRun({ ...resumed, warnings: union(resumed.warnings, notices) });
+  if (options.dryRun) return previewRun({ ...resumed, warnings: union(resumed.warnings, notices) });
   await approveCommands(resumed, event.briefs ?? [], host);
   const live = await resumeRun(run, given, host, options.hint);
   for (const text of notices) live.send({ type: "warning", text });
@@ -136,10 +136,10 @@ export const resume: Handler = async (input, host) => {
   if (run?.final && hint && !run.base)
     throw new InputError("The last run ended before any work, so there is nothing to reopen. Start a new run.");
   if (run && (!run.final || hint)) return resumeStopped(run, input, host);
-  const control = input.options.run ? undefined : foreignControl(host);
+  const control = input.options.run ? undefined : findForeignControl(host);
   if (control) return adopt(control, input, host);
   if (!run) throw new InputError(`There is nothing to resume in ${host.directory}. Start a new run.`);
   throw new InputError(
-    `There is nothing to resume: the last run ended as ${statusWords(run)}. Start a new run, or reopen that one with --hint "…".`,
+    `There is nothing to resume: the last run ended as ${describeStatus(run)}. Start a new run, or reopen that one with --hint "…".`,
   );
 };

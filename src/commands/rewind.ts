@@ -7,7 +7,7 @@ import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { listSome, printable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
-import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
+import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
 import { findIteration } from "./iteration-number.ts";
 
 interface Destination extends Rewound {
@@ -17,7 +17,7 @@ interface Destination extends Rewound {
   taskTree: string | undefined;
 }
 
-async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string): Promise<Destination> {
+async function findBeforeLastRewind(run: Run, workspace: GitWorkspace, now: string): Promise<Destination> {
   const move = findLastRewind(run);
   if (!move) throw new InputError("This run has not been rewound, so there is nothing to take back.");
   if (move.n !== getLastIterationNumber(run))
@@ -26,12 +26,12 @@ async function beforeLastRewind(run: Run, workspace: GitWorkspace, now: string):
   return { ...merged, own: move.before, n: undefined, name: "before the last rewind", taskTree: move.taskTree };
 }
 
-async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, now: string): Promise<Destination> {
+async function findAfterIteration(run: Run, typed: string, workspace: GitWorkspace, now: string): Promise<Destination> {
   const iteration = /^#?0$/.test(typed) && run.base ? undefined : findIteration(run, typed);
   const rewound = await computeRewind(run, workspace, iteration, now);
   const task = findTaskInProject(run);
-  // In a backlog, going back to before the task at work leaves it none of its own edits. What is taken out of earlier
-  // tasks' work then counts as the user's change, and not as this task's.
+  // In a backlog, a rewind may go back past the start of the task at work. That task is then left with no edits, and
+  // what was taken out of earlier tasks counts as the user's change.
   const isOwn = iteration ? iteration.task === task?.id : !run.policy.namesTasks;
   const taskTree = isOwn || !run.policy.ownsCheckout ? rewound.own : (task?.files.lockTree ?? task?.files.base);
   return { ...rewound, n: iteration?.n ?? 0, name: iteration ? `after #${iteration.n}` : "at the start", taskTree };
@@ -40,8 +40,8 @@ async function afterIteration(run: Run, typed: string, workspace: GitWorkspace, 
 async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise<Reply> {
   const { tree: now } = await workspace.snapshot();
   const { n, name, own, tree, taskTree, ...found } = await (typed === "back"
-    ? beforeLastRewind(run, workspace, now)
-    : afterIteration(run, typed, workspace, now));
+    ? findBeforeLastRewind(run, workspace, now)
+    : findAfterIteration(run, typed, workspace, now));
   const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.inTheWay(tree);
   if (conflicts.length > 0) {
     const text = `Nothing was changed: your own later edits to ${listSome(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
@@ -52,16 +52,12 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
   const json = { n: n ?? null, files, kept };
   const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, LISTED_FILES)} stay.` : "";
   if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };
-  await moveFiles(
-    run,
-    workspace,
-    { type: "rewind", n, from: now, tree, taskTree },
-    n === undefined ? undefined : `rewind ${n}`,
-  );
+  const command = n === undefined ? undefined : `rewind ${n}`;
+  await moveFiles(run, workspace, { type: "rewind", n, from: now, tree, taskTree }, command);
   const marks =
     run.tasks.some(({ step }) => step === "done") && run.policy.ownsCheckout ? " Commits and marks stay." : "";
-  const text = `The files are as they were ${name} ${described(files)}.${yours}${marks} \`ralph-loop rewind back\` takes this back.`;
+  const text = `The files are as they were ${name} ${describeChanges(files)}.${yours}${marks} \`ralph-loop rewind back\` takes this back.`;
   return { text: printable(text), json };
 }
 
-export const rewind: Handler = onFiles(goBack);
+export const rewind: Handler = withRunFiles(goBack);

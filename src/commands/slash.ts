@@ -1,4 +1,4 @@
-import { type Flag, type Input, intendedFlag, optionFor, readFlags } from "./arguments.ts";
+import { type Flag, findIntendedFlag, findOption, type Input, readFlags } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { refuseCommandWord } from "./command-words.ts";
 import { OPTIONS, type OptionName } from "./options.ts";
@@ -13,21 +13,21 @@ const LONE_WORD = /^(\p{L}[\p{L}-]*)(?:\s+--?[a-z]\S*(?:\s+[^-\s]\S*)?){0,8}$/iu
 /** Only so many of the last flags are tried as the start of the closing options. */
 const CANDIDATES = 100;
 
-function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
 }
 
-/** The unbroken run of flags from `start` on. An unknown flag is taken to have a value, and is refused later. */
-function flagsFrom(text: string, start: number, allowed: readonly OptionName[]): { flags: Flag[]; end: number } {
+/** The unbroken series of flags from `start` on. An unknown flag is taken to have a value, and is refused later. */
+function readFlagSeries(text: string, start: number, allowed: readonly OptionName[]): { flags: Flag[]; end: number } {
   const flags: Flag[] = [];
   let end = start;
-  for (let match = at(FLAG_HERE, text, end); match; match = at(FLAG_HERE, text, end)) {
+  for (let match = matchAt(FLAG_HERE, text, end); match; match = matchAt(FLAG_HERE, text, end)) {
     const [whole, flag = "", equals] = match;
     end += whole.length;
-    const name = optionFor(flag, allowed);
-    const wanted = equals ? /\S/.test(text[end] ?? "") : !name || OPTIONS[name].value;
-    const [typed = "", double, ...others] = (wanted && at(VALUE_HERE, text, end)) || [];
+    const name = findOption(flag, allowed);
+    const hasValue = equals ? /\S/.test(text[end] ?? "") : !name || OPTIONS[name].value;
+    const [typed = "", double, ...others] = (hasValue && matchAt(VALUE_HERE, text, end)) || [];
     end += typed.length;
     flags.push({ flag, value: double?.replace(/\\(["\\])/g, "$1") ?? others.find((value) => value !== undefined) });
   }
@@ -35,49 +35,51 @@ function flagsFrom(text: string, start: number, allowed: readonly OptionName[]):
 }
 
 /** Where the closing options begin. A flag that is neither ours nor a typo of one belongs to the text. */
-function closingFlags(text: string, allowed: readonly OptionName[]): { flags: Flag[]; start: number } {
-  const runs = [...text.matchAll(/(?<=\s)--[a-zA-Z][\w-]*/g)]
+function findClosingFlags(text: string, allowed: readonly OptionName[]): { flags: Flag[]; start: number } {
+  const candidates = [...text.matchAll(/(?<=\s)--[a-zA-Z][\w-]*/g)]
     .slice(-CANDIDATES)
-    .filter(([flag]) => optionFor(flag, allowed) ?? intendedFlag(flag, allowed))
-    .map(({ index: start }) => ({ start, ...flagsFrom(text, start, allowed) }))
+    .filter(([flag]) => findOption(flag, allowed) ?? findIntendedFlag(flag, allowed))
+    .map(({ index: start }) => ({ start, ...readFlagSeries(text, start, allowed) }))
     .filter(({ end }) => end === text.length);
   const isQuoted = (end: number): boolean => {
     const written = text.slice(0, end).trim();
-    return unquoted(written) !== written;
+    return unquote(written) !== written;
   };
   // Flags inside the task's own quotes are text.
-  const run = runs.find(({ start }) => isQuoted(start)) ?? (isQuoted(text.length) ? undefined : runs[0]);
-  return run ?? { flags: [], start: text.length };
+  const afterQuotes = candidates.find(({ start }) => isQuoted(start));
+  const closing = afterQuotes ?? (isQuoted(text.length) ? undefined : candidates[0]);
+  return closing ?? { flags: [], start: text.length };
 }
 
 /** Without one pair of quotes around the whole. In `"a" or "b"` the outer two are no pair. */
-function unquoted(text: string): string {
+function unquote(text: string): string {
   const close = QUOTES[text[0] ?? ""];
   if (!close || text.length < 2 || !text.endsWith(close)) return text;
   const inner = text.slice(1, -1);
-  const first = new RegExp(`(?<![\\\\\\p{L}])${close}|(?<!\\\\)${close}(?!\\p{L})`, "u").exec(inner);
-  return first && /\S/.test(inner[first.index - 1] ?? " ") && !/[([{=]/.test(inner[first.index - 1] ?? "")
-    ? text
-    : inner;
+  const innerQuote = new RegExp(`(?<![\\\\\\p{L}])${close}|(?<!\\\\)${close}(?!\\p{L})`, "u").exec(inner);
+  if (!innerQuote) return inner;
+  // A quote that directly follows a word closes the opening one.
+  const closesEarly = /[^\s([{=]/.test(inner.charAt(innerQuote.index - 1));
+  return closesEarly ? text : inner;
 }
 
-/** Reads what follows a slash command. Options count only in an unbroken run at the start or the end. */
+/** Reads what follows a slash command. Options count only in an unbroken series at the start or the end. */
 export function readSlash(typed: string, command: Command): Input {
   const allowed = listOptions(command);
   const all = typed.trim();
-  const opening = flagsFrom(all, 0, allowed);
+  const opening = readFlagSeries(all, 0, allowed);
   // An unknown flag has taken a word of the task for its value, so it is refused before the rest is judged.
   readFlags(opening.flags, allowed);
   const rest = all.slice(opening.end).trim();
-  const closing = closingFlags(rest, allowed);
+  const closing = findClosingFlags(rest, allowed);
   const written = rest.slice(0, closing.start).trim();
-  const text = unquoted(written);
+  const text = unquote(written);
   if (text === written) refuseCheckInTask(text);
   const takesTask = allowed.includes("promptFile");
   const word = takesTask && LONE_WORD.exec(written)?.[1];
   if (word) refuseCommandWord(word, command, "opencode");
   const stray =
-    text === written && [...text.matchAll(/(?<=\s)--[a-z][a-z-]*/g)].find(([flag]) => optionFor(flag, allowed));
+    text === written && [...text.matchAll(/(?<=\s)--[a-z][a-z-]*/g)].find(([flag]) => findOption(flag, allowed));
   const warning =
     stray &&
     `${stray[0]} was read as part of the text. Options count only at the start or the end, and a value with spaces needs quotes.`;

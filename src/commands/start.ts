@@ -9,14 +9,15 @@ import type { Host } from "../lifecycle/host.ts";
 import { newRunId, startRun } from "../lifecycle/launch.ts";
 import type { Start } from "../modes/mode.ts";
 import { spell } from "../views/progress.ts";
-import { lines } from "../views/units.ts";
+import { joinLines } from "../views/units.ts";
 import type { Input } from "./arguments.ts";
 import type { Handler, Reply } from "./command.ts";
-import { askedSettings, expandAuto, unreadConfig } from "./config.ts";
+import { expandAuto, mergeSettings } from "./config.ts";
+import { describeUnreadConfig } from "./config-file.ts";
 import { checkEffects } from "./effects.ts";
 import type { Options } from "./options.ts";
 import { checkUnattended } from "./overnight.ts";
-import { droppedProtection, resolveProtected } from "./protect.ts";
+import { describeDroppedProtection, resolveProtected } from "./protect.ts";
 import { readRequest, readTask } from "./request.ts";
 
 async function startWithTask(input: Input, host: Host, example: string): Promise<Start> {
@@ -30,7 +31,7 @@ async function startWithTask(input: Input, host: Host, example: string): Promise
 export async function prepareStart({ options, warnings }: Input, host: Host, request: string): Promise<Start> {
   const startedAt = Date.now();
   const { directory, session } = host;
-  const { settings, configured } = askedSettings(options, host);
+  const { settings, configured } = mergeSettings(options, host);
   const { protect, notices } = await resolveProtected(settings.protect, directory);
   return {
     id: newRunId(startedAt),
@@ -40,16 +41,16 @@ export async function prepareStart({ options, warnings }: Input, host: Host, req
     startedAt,
     warnings: [
       ...warnings,
-      ...unreadConfig(directory),
+      ...describeUnreadConfig(directory),
       ...notices,
-      ...droppedProtection(configured.protect ?? [], settings.protect),
+      ...describeDroppedProtection(configured.protect ?? [], settings.protect),
     ],
     settings: { ...settings, protect, verify: await expandAuto(settings.verify, directory) },
   };
 }
 
 /** A run in OpenCode reports in its session, as text. */
-export const jsonNotices = ({ json, dryRun }: Options, { place }: Host): string[] =>
+export const listJsonNotices = ({ json, dryRun }: Options, { place }: Host): string[] =>
   json && !dryRun && place !== "shell" ? ["--json has no effect: a run in OpenCode reports as text."] : [];
 
 /** If a model gave the command, the person must first approve every command line that the run would execute. */
@@ -64,20 +65,23 @@ export async function approveCommands(run: Run, briefs: readonly Brief[], host: 
 /** Starts the run, unless this is a dry run. */
 export async function begin(planned: Run, { options }: Input, host: Host): Promise<Reply> {
   checkUnattended(options, planned.settings, host);
-  const notices = [...checkEffects(askedSettings(options, host), planned, host.place), ...jsonNotices(options, host)];
+  const notices = [
+    ...checkEffects(mergeSettings(options, host), planned, host.place),
+    ...listJsonNotices(options, host),
+  ];
   const run = { ...planned, warnings: [...planned.warnings, ...notices] };
   // The run looks for the project's checks itself, so they are needed now only to be shown.
   if (options.dryRun || host.approve) {
     const { findProjectChecks } = await import("../modes/project-checks.ts");
     run.projectChecks = await findProjectChecks(run.directory, run.settings);
   }
-  if (options.dryRun) return (await import("./dry-run.ts")).dryRun(run);
+  if (options.dryRun) return (await import("./dry-run.ts")).previewRun(run);
   await approveCommands(run, run.tasks, host);
   // Time at a permission prompt is not running time.
   return { live: await startRun({ ...run, updatedAt: Date.now() }, host) };
 }
 
-/** A run that died while landing a story may have committed it without recording that. A new run would do it again. */
+/** A run that died while landing a story may have committed it without a record. A new run would build it again. */
 async function refuseHalfLanded(file: string, { directory, place }: Host): Promise<void> {
   const latest = listRunKeys(directory).find((key) => readRun(key)?.file === file);
   const run = latest && (await loadCurrentRun(latest));
@@ -89,7 +93,7 @@ async function refuseHalfLanded(file: string, { directory, place }: Host): Promi
   throw new NeedsCommand(stopped, resume, ` --run ${run.id}, or end it with `, cancel, ` --run ${run.id}.`);
 }
 
-async function nothingLeft(
+async function sayNothingLeft(
   { directory, file, modeData, policy, warnings: notes }: Run,
   name: string,
   verb: "run" | "build",
@@ -105,18 +109,18 @@ async function nothingLeft(
   const doubt = policy.guessedAway && `NOT DONE: a guess left out ${policy.guessedAway}.`;
   return {
     exitCode: doubt ? 1 : 0,
-    text: printable(lines(doubt, said, reading, ...warnings.map((warning) => `Note: ${warning}`))),
+    text: printable(joinLines(doubt, said, reading, ...warnings.map((warning) => `Note: ${warning}`))),
     json: { status: doubt ? "failed" : "completed", pending: 0, warnings },
   };
 }
 
-export const loop: Handler = async (input, host) => {
+export const startLoop: Handler = async (input, host) => {
   const example = host.place === "shell" ? 'ralph-loop "Fix the failing tests"' : "/ralph-loop Fix the failing tests";
   const { newLoop } = await import("../modes/loop/mode.ts");
   return begin(newLoop(await startWithTask(input, host, example)), input, host);
 };
 
-export const stories: Handler = async (input, host) => {
+export const startStories: Handler = async (input, host) => {
   const { newStories } = await import("../modes/stories/mode.ts");
   const { locateStoryFile } = await import("./stories.ts");
   const file = locateStoryFile(input.text || input.options.file, host);
@@ -128,17 +132,23 @@ export const stories: Handler = async (input, host) => {
     stopOnFailure: input.options.stopOnFailure,
     recordsFolder: host.recordsFolder,
   });
-  return run.tasks.length > 0 ? begin(run, input, host) : nothingLeft(run, run.request, "run");
+  return run.tasks.length > 0 ? begin(run, input, host) : sayNothingLeft(run, run.request, "run");
 };
 
-export const superRalph: Handler = async (input, host) => {
-  const { oneshot, brainstorm, planOnly, plan, dryRun: dry } = input.options;
+/** Undefined leaves the choice to the person, who is then asked. */
+function chooseSetup({ brainstorm, oneshot }: Options, host: Host): "brainstorm" | "oneshot" | undefined {
+  if (brainstorm) return "brainstorm";
+  return oneshot || !host.ask ? "oneshot" : undefined;
+}
+
+export const startSuper: Handler = async (input, host) => {
+  const { oneshot, brainstorm, planOnly, plan, dryRun: isDryRun } = input.options;
   if (oneshot && brainstorm) throw new InputError("--oneshot and --brainstorm exclude each other. Give one.");
   if (plan && (planOnly || brainstorm))
     throw new InputError(
       "--plan builds a plan that exists, so there is no planning to set up. Leave out --plan-only and --brainstorm.",
     );
-  if (brainstorm && !host.ask && !dry)
+  if (brainstorm && !host.ask && !isDryRun)
     throw new InputError("--brainstorm asks questions, and there is no terminal to answer in. Use --oneshot.");
   const example = `${host.place === "shell" ? "ralph-loop super" : "/super-ralph"} "Build a REST API with auth"`;
   const isPlanAlone = plan && !input.options.issue;
@@ -146,11 +156,10 @@ export const superRalph: Handler = async (input, host) => {
     ? prepareStart(input, host, await readTask(input, host))
     : startWithTask(input, host, example));
   const { newSuper } = await import("../modes/super/mode.ts");
-  const setup = brainstorm ? "brainstorm" : oneshot || !host.ask ? "oneshot" : undefined;
   const { locateStoryFile } = await import("./stories.ts");
   const file = plan && locateStoryFile(plan, host);
   if (file) await refuseHalfLanded(file, host);
-  const run = await newSuper(start, { setup, planOnly, plan: file });
+  const run = await newSuper(start, { setup: chooseSetup(input.options, host), planOnly, plan: file });
   if (plan && oneshot) run.warnings.push("--oneshot has no effect: with --plan there is no planning.");
-  return plan && run.tasks[0]?.role === "merger" ? nothingLeft(run, plan, "build") : begin(run, input, host);
+  return plan && run.tasks[0]?.role === "merger" ? sayNothingLeft(run, plan, "build") : begin(run, input, host);
 };

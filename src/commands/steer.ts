@@ -7,15 +7,15 @@ import { buildState } from "../formats/state-file.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
 import { findRun, loadCurrentRun, requireRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
-import { spell, statusWords } from "../views/progress.ts";
-import type { Handler, Reply } from "./command.ts";
+import { describeStatus, spell } from "../views/progress.ts";
+import { type Handler, NO_RUN, type Reply } from "./command.ts";
 import { refusePlaceholder } from "./placeholder.ts";
 
 const ANSWER_LIMIT_MS = 30_000;
 
-const reply = (text: string, run: Run | undefined): Reply => ({
+const toReply = (text: string, run: Run | undefined): Reply => ({
   text,
-  json: run ? buildState(run) : { status: "none", active: false },
+  json: run ? buildState(run) : NO_RUN,
 });
 
 const isOwn = (run: Run | undefined, { session }: Host): boolean => session !== undefined && run?.session === session;
@@ -40,8 +40,8 @@ async function cancelRun(found: Run): Promise<Run> {
   return (await closeUndriven(run, { type: "cancel" })) ?? stopLive(run, { type: "cancel" });
 }
 
-/** With several live runs in one folder, a command from elsewhere must say which it means. */
-async function target(host: Host, id: string | undefined): Promise<Run | undefined> {
+/** With several live runs in one folder, --run must name one, unless the command comes from a run's own session. */
+async function chooseRun(host: Host, id: string | undefined): Promise<Run | undefined> {
   const run = await findRun(host, id);
   const live = listRunKeys(findNearestProject(host.directory)).filter(isLive);
   if (id || isOwn(run, host) || live.length < 2) return run;
@@ -49,37 +49,37 @@ async function target(host: Host, id: string | undefined): Promise<Run | undefin
 }
 
 export const cancel: Handler = async ({ options }, host) => {
-  const run = await target(host, options.run);
-  if (!run || run.final)
-    return reply(`No Ralph run to cancel${run ? `; the last one ended as ${statusWords(run)}` : ""}.`, run);
+  const run = await chooseRun(host, options.run);
+  if (!run) return toReply("No Ralph run to cancel.", run);
+  if (run.final) return toReply(`No Ralph run to cancel; the last one ended as ${describeStatus(run)}.`, run);
   const ended = await cancelRun(run);
   // A live run reports to its own session.
-  const told = run.status === "running" && isOwn(run, host);
+  const isReported = run.status === "running" && isOwn(run, host);
   const files = ended.metric ? "The gains stay in the files." : "The files stay as they are.";
-  return reply(told ? "" : `Ralph ${statusWords(ended)}. ${files}`, ended);
+  return toReply(isReported ? "" : `Ralph ${describeStatus(ended)}. ${files}`, ended);
 };
 
 export const pause: Handler = async ({ options }, host) => {
-  const run = await target(host, options.run);
-  if (run?.status !== "running") return reply("No Ralph run is going.", run);
+  const run = await chooseRun(host, options.run);
+  if (run?.status !== "running") return toReply("No Ralph run is going.", run);
   const ended = await stopLive(run, { type: "pause", reason: "interrupted" });
-  const told = isOwn(run, host);
-  return reply(told ? "" : `Ralph ${statusWords(ended)}. Go on with ${spell(host.place, "resume")}.`, ended);
+  const isReported = isOwn(run, host);
+  return toReply(isReported ? "" : `Ralph ${describeStatus(ended)}. Go on with ${spell(host.place, "resume")}.`, ended);
 };
 
-export const hint: Handler = async ({ text, options }, host) => {
+export const sendHint: Handler = async ({ text, options }, host) => {
   if (!text.trim())
     throw new InputError(
       `The hint is empty. Say what the agent should know: ${spell(host.place, "hint")} "Use the existing parser"`,
     );
   refusePlaceholder(text);
-  const run = (await target(host, options.run)) ?? (await requireRun(host));
+  const run = (await chooseRun(host, options.run)) ?? (await requireRun(host));
   if (run.final)
     throw new InputError(
-      `The last run ended as ${statusWords(run)}, so no turn is left to take a hint. Reopen it with ${spell(host.place, "resume")} --hint "…".`,
+      `The last run ended as ${describeStatus(run)}, so no turn is left to take a hint. Reopen it with ${spell(host.place, "resume")} --hint "…".`,
     );
   sendMessage(run, { type: "hint", text });
-  return reply(
+  return toReply(
     run.status === "running"
       ? "Hint noted for every later turn."
       : `Hint noted. Go on with ${spell(host.place, "resume")}.`,

@@ -10,9 +10,9 @@ import { oneLine, printable } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { dismissStory, namePlan } from "../modes/stories/progress.ts";
 import { readStatus } from "../modes/stories/status.ts";
-import { dotted, lines, table } from "../views/units.ts";
+import { joinLines, joinWithDots, layOutTable } from "../views/units.ts";
 import type { Handler } from "./command.ts";
-import { expandAuto, givenSettings } from "./config.ts";
+import { expandAuto, pickSettings } from "./config.ts";
 import type { Options } from "./options.ts";
 
 export function locateStoryFile(typed: string | undefined, { directory }: Pick<Host, "directory">): string {
@@ -22,7 +22,7 @@ export function locateStoryFile(typed: string | undefined, { directory }: Pick<H
 
 async function readFields(options: Options, { directory }: Host): Promise<StoryFields> {
   const { title, description, priority, passes, criteria, targetFiles, testWrites, dependsOn } = options;
-  const { verify } = givenSettings(options, directory);
+  const { verify } = pickSettings(options, directory);
   const fields: StoryFields = {
     title,
     description,
@@ -37,26 +37,26 @@ async function readFields(options: Options, { directory }: Host): Promise<StoryF
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-export const status: Handler = async ({ text, options }, host) => {
+type StoryStatus = Awaited<ReturnType<typeof readStatus>>["stories"][number];
+
+function nameState({ passes, unmergedOn, setAside }: StoryStatus): string {
+  if (passes) return "done";
+  if (unmergedOn) return "unmerged";
+  return setAside ? "aside" : "todo";
+}
+
+export const showStories: Handler = async ({ text, options }, host) => {
   const json = await readStatus(host.directory, locateStoryFile(text || options.file, host), options.tag);
-  const rows = json.stories.map(({ id, title, passes, setAside, unmergedOn }) => [
-    passes ? " done" : unmergedOn ? " unmerged" : setAside ? " aside" : " todo",
-    oneLine(id, 30),
-    oneLine(title, 80),
-  ]);
+  const rows = json.stories.map((story) => [` ${nameState(story)}`, oneLine(story.id, 30), oneLine(story.title, 80)]);
   const next = json.nextStory && `Next: ${oneLine(`${json.nextStory.id} ${json.nextStory.title}`, 110)}`;
-  const summary = dotted(
+  const summary = joinWithDots(
     oneLine(json.projectName ?? "", 60),
     `${json.completed} of ${json.totalStories} done`,
     json.unmerged > 0 && `${json.unmerged} to merge`,
     json.setAside > 0 && `${json.setAside} left out`,
   );
-  return {
-    text: printable(
-      lines(summary, table(rows), json.reading, ...json.warnings.map((warning) => `Note: ${warning}`), next ?? false),
-    ),
-    json,
-  };
+  const notes = json.warnings.map((warning) => `Note: ${warning}`);
+  return { text: printable(joinLines(summary, layOutTable(rows), json.reading, ...notes, next ?? false)), json };
 };
 
 export const init: Handler = async ({ text, options }, host) => {
@@ -68,7 +68,7 @@ export const init: Handler = async ({ text, options }, host) => {
   };
 };
 
-export async function addTo(
+export async function addStoryTo(
   file: string,
   fields: StoryFields,
   { directory }: Host,
@@ -79,7 +79,12 @@ export async function addTo(
 }
 
 /** Refused during a run, which would take the edit back: it cannot tell a person's edits from an agent's. */
-export async function editIn(file: string, storyId: string, fields: StoryFields, { directory }: Host): Promise<object> {
+export async function editStoryIn(
+  file: string,
+  storyId: string,
+  fields: StoryFields,
+  { directory }: Host,
+): Promise<object> {
   if (listRunKeys(directory).some((key) => isLive(key) && readRun(key)?.file === file))
     throw new InputError(`A run is working through ${basename(file)}. Pause it, edit the story, then resume.`);
   editStory(file, storyId, fields);
@@ -92,7 +97,11 @@ export async function editIn(file: string, storyId: string, fields: StoryFields,
 export const add: Handler = async ({ text, options }, host) => {
   const title = text || options.title;
   if (!title?.trim()) throw new InputError('A story needs a title, as in: ralph-loop stories add "List the books"');
-  const json = await addTo(locateStoryFile(options.file, host), await readFields({ ...options, title }, host), host);
+  const json = await addStoryTo(
+    locateStoryFile(options.file, host),
+    await readFields({ ...options, title }, host),
+    host,
+  );
   return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
@@ -102,6 +111,6 @@ export const edit: Handler = async ({ text, options }, host) => {
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
   return {
     text: printable(`Changed ${text}.`),
-    json: await editIn(locateStoryFile(options.file, host), text, fields, host),
+    json: await editStoryIn(locateStoryFile(options.file, host), text, fields, host),
   };
 };

@@ -5,7 +5,7 @@ import type { Place } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
 import type { Command, Handler, Reply } from "./command.ts";
 import { refuseExpandedGlob } from "./expanded-glob.ts";
-import { showCommandHelp, showHelp, spelled } from "./help.ts";
+import { adviseOnExtraWords, showCommandHelp, showHelp, spellCommand } from "./help.ts";
 import { type OptionName, REVIEWER_OPTIONS, SETTING_NAMES } from "./options.ts";
 import { withOvernight } from "./overnight.ts";
 
@@ -31,114 +31,207 @@ const STORY: OptionName[] = [
   "targetFiles",
   "testWrites",
 ];
-const start = (): Promise<typeof import("./start.ts")> => import("./start.ts");
-const resume = (): Promise<typeof import("./resume.ts")> => import("./resume.ts");
-const steer = (): Promise<typeof import("./steer.ts")> => import("./steer.ts");
-const history = (): Promise<typeof import("./history.ts")> => import("./history.ts");
-const reading = (): Promise<typeof import("./reading.ts")> => import("./reading.ts");
-const undo = (): Promise<typeof import("./undo.ts")> => import("./undo.ts");
-const rewind = (): Promise<typeof import("./rewind.ts")> => import("./rewind.ts");
-const pr = (): Promise<typeof import("./pr.ts")> => import("./pr.ts");
-const stories = (): Promise<typeof import("./stories.ts")> => import("./stories.ts");
-const install = (): Promise<typeof import("./install/index.ts")> => import("./install/index.ts");
-const prove = (): Promise<typeof import("./prove/index.ts")> => import("./prove/index.ts");
-const logs = (): Promise<typeof import("./logs.ts")> => import("./logs.ts");
-const doctor = (): Promise<typeof import("./doctor.ts")> => import("./doctor.ts");
-
-function from<Name extends string>(module: () => Promise<Record<NoInfer<Name>, Handler>>, name: Name): Command["load"] {
-  return async () => (await module())[name];
-}
-
-/** `spelling` is the usage in a shell and, after a bar, the slash command: "hint <text> | /ralph-hint". */
-function command(spelling: string, summary: string, options: OptionName[], load: Command["load"]): Command {
-  const [usage = "", slash] = spelling.split(" | /");
-  const [, name = "", takes] = /^(.*?) ?([<[].*)?$/.exec(usage) ?? [];
-  const sameAs = options.find((option) => option === takes?.slice(1, -1));
-  return { name, slash, takes, sameAs, summary, options, startsRun: options.includes("detach"), load };
-}
 
 const serveTools: Handler = async (input, host) => {
   await host.serveTools?.(input.options);
   return { text: "", json: {} };
 };
-const help: Handler = async (input, host) => showHelp(COMMANDS, input.text, host.place);
+const answerHelp: Handler = async (input, host) => showHelp(COMMANDS, input.text, host.place);
 
 export const COMMANDS: Command[] = [
-  command(
-    "<task> | /ralph-loop",
-    "Keep the agent at a task until it is done.",
-    [...RUN, "promptFile", "issue"],
-    from(start, "loop"),
-  ),
-  command("status | /ralph-status", "Show the live run, else the latest.", ["run"], from(history, "status")),
-  command("hint <text> | /ralph-hint", "Give guidance to every later turn.", ["run"], from(steer, "hint")),
-  command("pause | /ralph-pause", "Stop the run so that it can be resumed.", ["run"], from(steer, "pause")),
-  command(
-    "resume | /ralph-resume",
-    "Continue a run that stopped short, with new limits if given.",
-    [...RUN, "run", "hint"],
-    from(resume, "resume"),
-  ),
-  command("cancel | /cancel-ralph", "End the run now, its turn and check included.", ["run"], from(steer, "cancel")),
-  command(
-    "stories run [file] | /ralph-stories",
-    "Work through a story file (default prd.json).",
-    [...RUN, "file", "tag", "story", "stopOnFailure"],
-    from(start, "stories"),
-  ),
-  command("stories status [file]", "Show the stories and which is next.", ["file", "tag"], from(stories, "status")),
-  command("stories init [project name]", "Create an empty story file.", ["file", "description"], from(stories, "init")),
-  command("stories add <title>", "Add a story.", [...STORY, "title"], from(stories, "add")),
-  command("stories edit <id>", "Change a story.", [...STORY, "title", "passes"], from(stories, "edit")),
-  command(
-    "super <request> | /super-ralph",
-    "Plan, write tests first, build, debug and merge.",
-    [...RUN, "promptFile", "issue", "oneshot", "brainstorm", "planOnly", "plan"],
-    from(start, "superRalph"),
-  ),
   {
-    ...command(
-      "prove",
-      "Prove a change by anyone: its checks pass, no test was lost and, with --task, the task is met.",
-      [...PROOF, "task", "promptFile", "issue", ...REVIEWER_OPTIONS],
-      from(prove, "prove"),
-    ),
-    runsChecks: true,
+    name: "",
+    slash: "ralph-loop",
+    takes: "<task>",
+    summary: "Keep the agent at a task until it is done.",
+    options: [...RUN, "promptFile", "issue"],
+    startsRun: true,
+    load: async () => (await import("./start.ts")).startLoop,
   },
-  command("logs", "Show what a terminal would have shown of the run.", ["run", "follow"], from(logs, "logs")),
-  command("runs", "List this project's runs.", [], from(history, "runs")),
-  command("report [run]", "Show a run's report.", ["run", "markdown", "html"], from(reading, "report")),
-  command("show <n>", "Show iteration n: the agent's words, files, checks and review.", ["run"], from(reading, "show")),
-  command("diff [n]", "Show iteration n's change, or the whole run's.", ["run", "stat"], from(reading, "diff")),
-  command("undo <n>", "Take back iteration n; a second time, bring it back.", ["run"], from(undo, "undo")),
-  command(
-    "rewind <n>",
-    "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
-    ["run"],
-    from(rewind, "rewind"),
-  ),
-  command(
-    "pr",
-    "Push the run's work, and open or update its pull request.",
-    ["run", "into", "asIs", "dryRun"],
-    from(pr, "pr"),
-  ),
-  command("install", "Register ralphproof in a host's config.", ["host", "project"], from(install, "install")),
-  command("uninstall", "Remove it from there.", ["host", "project"], from(install, "uninstall")),
-  command(
-    "doctor",
-    "Check the set-up.",
-    ["runtime", "reviewRuntime", "agentCommand", "model", "reviewModel"],
-    from(doctor, "doctor"),
-  ),
-  command(
-    "mcp",
-    "Serve the tools to an MCP client, over standard input and output.",
-    [...SETTING_NAMES, "commands"],
-    async () => serveTools,
-  ),
-  command("help [topic] | /ralph-help", "Show help: on commands, options, or one command.", [], async () => help),
+  {
+    name: "status",
+    slash: "ralph-status",
+    summary: "Show the live run, else the latest.",
+    options: ["run"],
+    load: async () => (await import("./history.ts")).showStatus,
+  },
+  {
+    name: "hint",
+    slash: "ralph-hint",
+    takes: "<text>",
+    summary: "Give guidance to every later turn.",
+    options: ["run"],
+    load: async () => (await import("./steer.ts")).sendHint,
+  },
+  {
+    name: "pause",
+    slash: "ralph-pause",
+    summary: "Stop the run so that it can be resumed.",
+    options: ["run"],
+    load: async () => (await import("./steer.ts")).pause,
+  },
+  {
+    name: "resume",
+    slash: "ralph-resume",
+    summary: "Continue a run that stopped short, with new limits if given.",
+    options: [...RUN, "run", "hint"],
+    startsRun: true,
+    load: async () => (await import("./resume.ts")).resume,
+  },
+  {
+    name: "cancel",
+    slash: "cancel-ralph",
+    summary: "End the run now, its turn and check included.",
+    options: ["run"],
+    load: async () => (await import("./steer.ts")).cancel,
+  },
+  {
+    name: "stories run",
+    slash: "ralph-stories",
+    takes: "[file]",
+    sameAs: "file",
+    summary: "Work through a story file (default prd.json).",
+    options: [...RUN, "file", "tag", "story", "stopOnFailure"],
+    startsRun: true,
+    load: async () => (await import("./start.ts")).startStories,
+  },
+  {
+    name: "stories status",
+    takes: "[file]",
+    sameAs: "file",
+    summary: "Show the stories and which is next.",
+    options: ["file", "tag"],
+    load: async () => (await import("./stories.ts")).showStories,
+  },
+  {
+    name: "stories init",
+    takes: "[project name]",
+    summary: "Create an empty story file.",
+    options: ["file", "description"],
+    load: async () => (await import("./stories.ts")).init,
+  },
+  {
+    name: "stories add",
+    takes: "<title>",
+    sameAs: "title",
+    summary: "Add a story.",
+    options: [...STORY, "title"],
+    load: async () => (await import("./stories.ts")).add,
+  },
+  {
+    name: "stories edit",
+    takes: "<id>",
+    summary: "Change a story.",
+    options: [...STORY, "title", "passes"],
+    load: async () => (await import("./stories.ts")).edit,
+  },
+  {
+    name: "super",
+    slash: "super-ralph",
+    takes: "<request>",
+    summary: "Plan, write tests first, build, debug and merge.",
+    options: [...RUN, "promptFile", "issue", "oneshot", "brainstorm", "planOnly", "plan"],
+    startsRun: true,
+    load: async () => (await import("./start.ts")).startSuper,
+  },
+  {
+    name: "prove",
+    summary: "Prove a change by anyone: its checks pass, no test was lost and, with --task, the task is met.",
+    options: [...PROOF, "task", "promptFile", "issue", ...REVIEWER_OPTIONS],
+    runsChecks: true,
+    load: async () => (await import("./prove/index.ts")).runProve,
+  },
+  {
+    name: "logs",
+    summary: "Show what a terminal would have shown of the run.",
+    options: ["run", "follow"],
+    load: async () => (await import("./logs.ts")).showLogs,
+  },
+  {
+    name: "runs",
+    summary: "List this project's runs.",
+    options: [],
+    load: async () => (await import("./history.ts")).listRuns,
+  },
+  {
+    name: "report",
+    takes: "[run]",
+    sameAs: "run",
+    summary: "Show a run's report.",
+    options: ["run", "markdown", "html"],
+    load: async () => (await import("./reading.ts")).showReport,
+  },
+  {
+    name: "show",
+    takes: "<n>",
+    summary: "Show iteration n: the agent's words, files, checks and review.",
+    options: ["run"],
+    load: async () => (await import("./reading.ts")).showIteration,
+  },
+  {
+    name: "diff",
+    takes: "[n]",
+    summary: "Show iteration n's change, or the whole run's.",
+    options: ["run", "stat"],
+    load: async () => (await import("./reading.ts")).showDiff,
+  },
+  {
+    name: "undo",
+    takes: "<n>",
+    summary: "Take back iteration n; a second time, bring it back.",
+    options: ["run"],
+    load: async () => (await import("./undo.ts")).undo,
+  },
+  {
+    name: "rewind",
+    takes: "<n>",
+    summary: "Make the files as they were after iteration n, or 0 for the start. `rewind back` takes that back.",
+    options: ["run"],
+    load: async () => (await import("./rewind.ts")).rewind,
+  },
+  {
+    name: "pr",
+    summary: "Push the run's work, and open or update its pull request.",
+    options: ["run", "into", "asIs", "dryRun"],
+    load: async () => (await import("./pr.ts")).openPullRequest,
+  },
+  {
+    name: "install",
+    summary: "Register ralphproof in a host's config.",
+    options: ["host", "project"],
+    load: async () => (await import("./install/index.ts")).install,
+  },
+  {
+    name: "uninstall",
+    summary: "Remove it from there.",
+    options: ["host", "project"],
+    load: async () => (await import("./install/index.ts")).uninstall,
+  },
+  {
+    name: "doctor",
+    summary: "Check the set-up.",
+    options: ["runtime", "reviewRuntime", "agentCommand", "model", "reviewModel"],
+    load: async () => (await import("./doctor.ts")).runDoctor,
+  },
+  {
+    name: "mcp",
+    summary: "Serve the tools to an MCP client, over standard input and output.",
+    options: [...SETTING_NAMES, "commands"],
+    load: async () => serveTools,
+  },
+  {
+    name: "help",
+    slash: "ralph-help",
+    takes: "[topic]",
+    summary: "Show help: on commands, options, or one command.",
+    options: [],
+    load: async () => answerHelp,
+  },
 ];
+
+export const findCommand = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
+
+export const findSlashCommand = (name: string): Command | undefined => COMMANDS.find(({ slash }) => slash === name);
 
 export const listOptions = (command: Command): OptionName[] => [...command.options, "json", "help"];
 
@@ -148,8 +241,10 @@ function refuseExtraWords(command: Command, text: string, place: Place): void {
   const hasExtraWords = takesOneWord ? /\s/.test(text) : text !== "" && !command.takes;
   if (!hasExtraWords) return;
   const takes = command.takes ? `${command.takes} and options` : "options";
-  const remedy = place === "shell" ? "To start a loop with these words, put them all in quotes." : "See /ralph-help.";
-  throw new InputError(`${spelled(command, place)} takes only ${takes}, but got "${oneLine(text, 40)}". ${remedy}`);
+  const remedy = adviseOnExtraWords(place);
+  throw new InputError(
+    `${spellCommand(command, place)} takes only ${takes}, but got "${oneLine(text, 40)}". ${remedy}`,
+  );
 }
 
 /** In a shell the loop has no name, so a bare `--help` and `stories --help` arrive as the loop's. */
@@ -166,5 +261,7 @@ export async function runCommand(command: Command, input: Input, host: Host): Pr
   if (input.text && twin && twin !== input.text)
     throw new InputError(`There is both "${oneLine(input.text, 40)}" and --${command.sameAs}. Give only one.`);
   refuseExtraWords(command, input.text, host.place);
-  return (await command.load())({ ...input, options: withOvernight(input.options, command.name === "resume") }, host);
+  const options = withOvernight(input.options, command.name === "resume");
+  const handle = await command.load();
+  return handle({ ...input, options }, host);
 }

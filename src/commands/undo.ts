@@ -3,7 +3,7 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
 import { listSome, oneLine, printable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
-import { described, LISTED_FILES, moveFiles, onFiles } from "./going-back.ts";
+import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
 import { type Finished, findIteration } from "./iteration-number.ts";
 
 /**
@@ -21,7 +21,8 @@ async function withIterationToggled(
   const merged = await workspace.merge(iteration.after, tree, before);
   if (merged.conflicts.length === 0) return merged;
   let unformatted = tree;
-  for (const rewrite of run.iterations.flatMap(({ n, rewrites }) => (n >= iteration.n ? rewrites : [])).reverse()) {
+  const laterRewrites = run.iterations.flatMap(({ n, rewrites }) => (n >= iteration.n ? rewrites : []));
+  for (const rewrite of laterRewrites.reverse()) {
     const earlier = await workspace.take(rewrite.after, rewrite.before, merged.conflicts);
     const step = await workspace.merge(rewrite.after, unformatted, earlier);
     unformatted = await workspace.take(step.tree, unformatted, step.conflicts);
@@ -45,20 +46,16 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
     return { text: `Nothing of #${n} is in the files, so nothing was changed.`, json: { ...json, undone: false } };
 
   const around = undone ? undefined : { before: tree, after: merged.tree };
-  await moveFiles(
-    run,
-    workspace,
-    { type: "undo", n, from: tree, tree: merged.tree, undone: around },
-    undone ? undefined : `undo ${n}`,
-  );
+  const command = undone ? undefined : `undo ${n}`;
+  await moveFiles(run, workspace, { type: "undo", n, from: tree, tree: merged.tree, undone: around }, command);
   const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
   const marked = story ? ` ${oneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
   const kept =
     byOthers.length > 0 ? ` The agent did not write ${listSome(byOthers, LISTED_FILES)}, so that stays.` : "";
   const text = undone
-    ? `Brought #${n} back ${described(changes)}.`
-    : `Took back #${n} ${described(changes)}.${kept}${marked} \`ralph-loop undo ${n}\` again brings it back.`;
+    ? `Brought #${n} back ${describeChanges(changes)}.`
+    : `Took back #${n} ${describeChanges(changes)}.${kept}${marked} \`ralph-loop undo ${n}\` again brings it back.`;
   return { text: printable(text), json };
 }
 
-export const undo: Handler = onFiles(takeBack);
+export const undo: Handler = withRunFiles(takeBack);

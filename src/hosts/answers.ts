@@ -1,6 +1,9 @@
 import type { Question } from "../modes/mode.ts";
 
-/** Hands `register` the function that takes the answer, and takes it away once there is one or the signal aborts. */
+/**
+ * Waits for a person's answer, or gives undefined if the signal aborts. `register` is called with a function that takes
+ * the answer, and with undefined once the wait is over.
+ */
 export function awaitAnswer(
   signal: AbortSignal,
   register: (answer: ((text: string) => void) | undefined) => void,

@@ -4,23 +4,23 @@ export class InputError extends Error {}
 /** Text, or one of our commands as a person types it. `asCode` puts the command in backticks. */
 type MessagePart = string | { command: string; asCode?: boolean };
 
-function worded(part: MessagePart, names: Record<string, string> = {}): string {
+function spellPart(part: MessagePart, names: Record<string, string> = {}): string {
   if (typeof part === "string") return part;
   return names[part.command] ?? (part.asCode ? `\`${part.command}\`` : part.command);
 }
 
-/** Its remedy names commands. They stay apart from the text, so that a model can be told of tools in their place. */
+/** An error whose remedy names commands. They stay apart from the text, so that a model can be told of tools in their place. */
 export class NeedsCommand extends InputError {
   readonly #parts: MessagePart[];
 
   constructor(...parts: MessagePart[]) {
-    super(parts.map((part) => worded(part)).join(""));
+    super(parts.map((part) => spellPart(part)).join(""));
     this.#parts = parts;
   }
 
   /** The message, with the commands that `names` lists replaced. */
-  naming(names: Record<string, string>): string {
-    return this.#parts.map((part) => worded(part, names)).join("");
+  renameCommands(names: Record<string, string>): string {
+    return this.#parts.map((part) => spellPart(part, names)).join("");
   }
 }
 
@@ -30,7 +30,7 @@ export class SetupError extends Error {}
 /** Only a person can remove the cause, so a run pauses and keeps its work. The message reads after "blocked: ". */
 export class NeedsPerson extends SetupError {}
 
-/** The same, for what is in the way of one task's change only. Other tasks are built first. */
+/** Only a person can remove the cause, but it blocks only one task. The other tasks are built first. */
 export class TaskNeedsPerson extends NeedsPerson {}
 
 /** A model has had its tries, and none of its replies could be used. */

@@ -1,8 +1,9 @@
-/** Divides a budget. The small get all that they want, and the large share what is left equally. */
+/** Divides a budget. Small sizes get all that they ask for, and the large ones share the rest equally. */
 export function fairShares(sizes: readonly number[], budget: number): number[] {
   const shares = [...sizes];
   let left = budget;
-  for (const [rank, [index, size]] of [...sizes.entries()].sort(([, a], [, b]) => a - b).entries()) {
+  const smallestFirst = sizes.map((size, index) => ({ size, index })).sort((a, b) => a.size - b.size);
+  for (const [rank, { size, index }] of smallestFirst.entries()) {
     shares[index] = Math.min(size, Math.floor(left / (sizes.length - rank)));
     left -= shares[index];
   }

@@ -9,6 +9,8 @@ const DEEPEST_ARCHIVE = 2;
 const GZIP = "\x1f\x8b\x08";
 const ZIP_ENTRY = "PK\x03\x04";
 const DEFLATED = 8;
+/** By byte order mark. */
+const ENCODINGS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** Nothing, if the data is damaged or too large. */
 function tryToUnpack(unpack: () => Buffer): Buffer[] {
@@ -33,8 +35,7 @@ function* unpack(bytes: Buffer): Generator<Buffer> {
 
 /** A small text file gives one text, which is all of it. */
 export function* listTexts(bytes: Buffer, depth = 0): Generator<string> {
-  const mark = bytes.toString("hex", 0, 2);
-  const decoder = new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8");
+  const decoder = new TextDecoder(ENCODINGS[bytes.toString("hex", 0, 2)] ?? "utf-8");
   for (let at = 0; at < bytes.length; at += PIECE) yield decoder.decode(bytes.subarray(at, at + PIECE + OVERLAP));
   if (depth < DEEPEST_ARCHIVE) for (const inner of unpack(bytes)) yield* listTexts(inner, depth + 1);
 }

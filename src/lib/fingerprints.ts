@@ -4,7 +4,7 @@ import { digest } from "./text.ts";
 /** Each character moves the rolling hash on by four bits, so after this many the earlier ones are out of it. */
 const WINDOW = 8;
 
-export interface Fingerprint {
+interface Fingerprint {
   length: number;
   /** Sixteen bits of the rolling hash at the value's end. */
   tag: number;

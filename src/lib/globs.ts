@@ -5,15 +5,15 @@ const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|]*)\)/g;
 /** Brackets that open a name, as in `[id]`, `[slug].tsx` and `[[...path]]`. */
 const OPENING_BRACKETS = /(?<=^|\/)\[[^/\\]*\]/g;
 
-const escaped = (text: string): string => text.replace(/(?<!\\)[()[\]{}|!+@"]/g, "\\$&");
+const escapeGlob = (text: string): string => text.replace(/(?<!\\)[()[\]{}|!+@"]/g, "\\$&");
 
 /**
  * What a pattern may mean. Names in real projects hold characters that globs give a meaning to, so it is read as a
  * glob, as a glob whose names may open with brackets, and as a path in which only `*` and `?` are special.
  */
-function readings(pattern: string): string[] {
+function listReadings(pattern: string): string[] {
   const glob = pattern.replace(PLAIN_PARENTHESES, "\\($1\\)");
-  return [...new Set([glob, glob.replace(OPENING_BRACKETS, escaped), escaped(pattern)])];
+  return [...new Set([glob, glob.replace(OPENING_BRACKETS, escapeGlob), escapeGlob(pattern)])];
 }
 
 /** Matches paths against globs. A folder's name covers all that is in it, and a bare name matches at any depth. */
@@ -23,9 +23,9 @@ export function pathMatcher(globs: readonly string[]): (path: string) => boolean
   if (plain.includes(".") || plain.includes("")) return () => true;
   const patterns = plain.flatMap((glob, index) => {
     const given = globs[index] ?? "";
-    if (!given.includes("/")) return [...readings(glob), ...readings(`**/${glob}`)];
+    if (!given.includes("/")) return [...listReadings(glob), ...listReadings(`**/${glob}`)];
     // After "./" an exclamation mark opens a name, and negates nothing.
-    return readings(given.startsWith("!") ? glob : glob.replace(/^!(?!\()/, "\\!"));
+    return listReadings(given.startsWith("!") ? glob : glob.replace(/^!(?!\()/, "\\!"));
   });
   const matches = picomatch(
     patterns.flatMap((glob) => [glob, `${glob}/**`]),

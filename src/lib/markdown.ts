@@ -57,7 +57,8 @@ export function readMarkdown(text: string, options: Options = {}): { lines: Mark
     const own = lines.slice(first, after);
     for (const [index, line] of own.entries()) {
       const isFence = index === 0 || (closed && index === own.length - 1);
-      line.kind = !mark ? "comment" : isFence ? "fence" : "code";
+      if (!mark) line.kind = "comment";
+      else line.kind = isFence ? "fence" : "code";
     }
     const code = own.flatMap((line) => (line.kind === "code" ? line.text : [])).join("\n");
     return { mark, code, closed, start: lines[first]?.start ?? 0, end: lines[after]?.start ?? text.length };

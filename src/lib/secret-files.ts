@@ -10,7 +10,7 @@ export function holdsSecrets(path: string): boolean {
 
 const SETTINGS_NAME = /(conf|settings|database|auth)[^/]*\.(json|ya?ml|toml|php|py|properties|xml)$|\.(ini|cfg|conf)$/i;
 
-/** The same, or it is a file of settings, of which those with a secret's name are secret. */
+/** Whether an ignored file holds secrets, or is a file of settings in which some may be secret. */
 export const mayHoldSecrets = (path: string): boolean => holdsSecrets(path) || SETTINGS_NAME.test(path);
 
 /** A file of variables that is a machine's own set-up, unlike `.env.example`. */

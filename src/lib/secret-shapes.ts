@@ -14,12 +14,12 @@ const PUBLIC_NAME = /public|publishable|(?:page|next|continuation|sync)_token$/;
 const PLACEHOLDER =
   /^(?:true|false|null|nil|none|undefined|yes|no|string|required|missing|unset|empty|hidden)$|^(.)\1*$|^[<{[(]|^\$[{(A-Z_]|^\$[a-z_]+$|^%\w+%?$|^(?:your|my)[_-]|change[_-]?(?:me|this|it)|placeholder|redacted|xxxx|\*{3}|\.{3}/i;
 
-const snakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, "_").toLowerCase();
+const toSnakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, "_").toLowerCase();
 
-const isPasswordName = (name: string): boolean => PASSWORD_NAME.test(snakeCase(name));
-export const isPublicName = (name: string): boolean => PUBLIC_NAME.test(snakeCase(name));
+const isPasswordName = (name: string): boolean => PASSWORD_NAME.test(toSnakeCase(name));
+export const isPublicName = (name: string): boolean => PUBLIC_NAME.test(toSnakeCase(name));
 export const isSecretName = (name: string): boolean =>
-  isPasswordName(name) || (KEY_NAME.test(snakeCase(name)) && !isPublicName(name));
+  isPasswordName(name) || (KEY_NAME.test(toSnakeCase(name)) && !isPublicName(name));
 
 /** Whether the value only stands in for a secret: a reference to a variable, a blank to fill in, or a mask. */
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value);
@@ -62,7 +62,7 @@ export const PRIVATE_KEY_LIMIT = 16_000;
 const KEY_LINE = /[A-Za-z\d+/][A-Za-z\d+/=]{19,}|[A-Za-z\d+/][A-Za-z\d+/=]{3,18}(?=(?:\r?\n.{0,80}| {1,4})-----END)/g;
 
 /** The lines of each private key's body. They are found one by one, so that a diff's or a log's margin stays. */
-export function privateKeyLines(text: string): Found[][] {
+export function findPrivateKeyLines(text: string): Found[][] {
   const starts = [...text.matchAll(PRIVATE_KEY_START)];
   return starts.map(({ index: from, 0: opening }, place) => {
     const offset = from + opening.length;
@@ -115,7 +115,7 @@ function assignsSecret({ name, sign, value, quoted, before, after }: Assignment)
   return hasLettersAndDigits(value) && value.length >= (password ? 7 : 12);
 }
 
-export function assignedSecrets(text: string): Found[] {
+export function findAssignedSecrets(text: string): Found[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ groups = {}, indices }) => {
     const { name = "", sign = "", quoted, bare = "" } = groups;
     const [from = 0] = indices?.groups?.name ?? [];
@@ -128,7 +128,7 @@ export function assignedSecrets(text: string): Found[] {
 }
 
 /** Keys with a well-known prefix, and credentials in URLs and headers. */
-export function shapedSecrets(text: string): Found[] {
+export function findShapedSecrets(text: string): Found[] {
   return SHAPES.flatMap((shape) => [...text.matchAll(shape)]).flatMap(({ index: from, indices, 1: value = "" }) => {
     const [start = 0, end = 0] = indices?.[1] ?? [];
     // An upper-case word after "$" is a variable; "PASSWORD" alone may well be the password.
@@ -137,5 +137,5 @@ export function shapedSecrets(text: string): Found[] {
 }
 
 export function recognizeSecrets(text: string): Found[] {
-  return [...shapedSecrets(text), ...privateKeyLines(text).flat(), ...assignedSecrets(text)];
+  return [...findShapedSecrets(text), ...findPrivateKeyLines(text).flat(), ...findAssignedSecrets(text)];
 }

@@ -2,16 +2,16 @@
 // an unknown format still gives what it can.
 import { holdsSecrets, mayHoldSecrets } from "./secret-files.ts";
 import {
-  assignedSecrets,
   type Found,
+  findAssignedSecrets,
+  findPrivateKeyLines,
+  findShapedSecrets,
   hasLettersAndDigits,
   isPlaceholder,
   isProvidersKey,
   isPublicName,
   isSecretName,
   looksRandom,
-  privateKeyLines,
-  shapedSecrets,
 } from "./secret-shapes.ts";
 
 type Setting = [name: string, value: string];
@@ -34,7 +34,7 @@ const REAL_HOST = /^@(?![\w.-]*\b(?:localhost|local|example|test|invalid)\b|127\
 const sliceFound = (text: string, found: readonly Found[]): string[] =>
   found.map(({ start, end }) => text.slice(start, end));
 
-function settingsIn(text: string): Setting[] {
+function readSettings(text: string): Setting[] {
   const named = [...text.matchAll(SETTING), ...text.matchAll(DEFINITION)].map(
     ([, name = "", double, single, block, bare = ""]): Setting => {
       const unquoted = (bare.split(/[ \t][#;]/, 1)[0] ?? "").trim().replace(/,$/, "");
@@ -50,8 +50,8 @@ function settingsIn(text: string): Setting[] {
 }
 
 /** The lines of private keys, without the first of each, which is much the same in all keys of its kind. */
-function keyLinesIn(text: string): string[] {
-  return privateKeyLines(text)
+function listKeyLines(text: string): string[] {
+  return findPrivateKeyLines(text)
     .flatMap((lines) => sliceFound(text, lines.length > 2 ? lines.slice(1) : lines))
     .filter((line) => line.length >= 20 && !line.includes("AAAAAAAA"));
 }
@@ -63,7 +63,7 @@ function isDistinctive(value: string): boolean {
   return own.length >= 4 && value.length >= (/^(?:[a-z]+|\d+)$/i.test(value) ? 8 : 6);
 }
 
-function secretsAmong(settings: readonly Setting[], isSecret: (setting: Setting) => boolean): string[] {
+function pickSecrets(settings: readonly Setting[], isSecret: (setting: Setting) => boolean): string[] {
   // A password that is also the user's or the database's name occurs all over the project, so it is not masked.
   const names = new Set(
     settings.flatMap(([name, value]) => (/(?:user|name|db|database|host)$/i.test(name) ? [value] : [])),
@@ -71,7 +71,7 @@ function secretsAmong(settings: readonly Setting[], isSecret: (setting: Setting)
   return settings
     .flatMap(([name, value]) => [
       ...(isSecret([name, value]) ? [value] : []),
-      ...sliceFound(value, shapedSecrets(value)),
+      ...sliceFound(value, findShapedSecrets(value)),
     ])
     .filter((value) => isDistinctive(value) && !names.has(value));
 }
@@ -85,13 +85,13 @@ function isSecretSetting([name, value]: Setting): boolean {
 /** The values in an ignored file that are worth masking wherever they turn up. */
 export function valuesToMaskIn(text: string, path = ".env"): string[] {
   if (!mayHoldSecrets(path) || text.includes("\0")) return [];
-  if (!holdsSecrets(path)) return secretsAmong(settingsIn(text), ([name]) => isSecretName(name));
+  if (!holdsSecrets(path)) return pickSecrets(readSettings(text), ([name]) => isSecretName(name));
   const withoutBlocks = text.includes("-----BEGIN") ? text.replace(/^[A-Za-z\d+/]+=*\r?$/gm, "") : text;
-  const shaped = sliceFound(text, shapedSecrets(text)).filter((value) => looksRandom(value));
-  return [...new Set([...secretsAmong(settingsIn(withoutBlocks), isSecretSetting), ...shaped, ...keyLinesIn(text)])];
+  const shaped = sliceFound(text, findShapedSecrets(text)).filter((value) => looksRandom(value));
+  return [...new Set([...pickSecrets(readSettings(withoutBlocks), isSecretSetting), ...shaped, ...listKeyLines(text)])];
 }
 
-/** Whether a file that holds the value has copied it. Masking also hides shorter ones, where a mistake costs nothing. */
+/** Whether the value is too long to be in a file by chance. Masking hides shorter ones too, as a mistake costs nothing. */
 export function isUnmistakable(value: string): boolean {
   return value.length >= (/^[A-Z]?[a-z _-]+$|^[A-Z _-]+$|^\d+$/.test(value) ? 12 : 8);
 }
@@ -104,7 +104,10 @@ export function looksChosen(value: string): boolean {
 
 /** The secrets that a person has written into a text, such as a task. */
 export function findTypedSecrets(text: string): string[] {
-  const values = [...sliceFound(text, [...shapedSecrets(text), ...assignedSecrets(text)]), ...keyLinesIn(text)];
+  const values = [
+    ...sliceFound(text, [...findShapedSecrets(text), ...findAssignedSecrets(text)]),
+    ...listKeyLines(text),
+  ];
   return values.filter((value) => isDistinctive(value) && isUnmistakable(value) && !MADE_UP.test(value));
 }
 
@@ -113,9 +116,9 @@ export function findTypedSecrets(text: string): string[] {
  * private keys and providers' keys. `others` are tokens, random values under a secret's name, and passwords for a real host.
  */
 export function findRealSecrets(text: string): { keys: string[]; others: string[] } {
-  const keys = keyLinesIn(text);
+  const keys = listKeyLines(text);
   const others: string[] = [];
-  for (const { start, end } of [...shapedSecrets(text), ...assignedSecrets(text)]) {
+  for (const { start, end } of [...findShapedSecrets(text), ...findAssignedSecrets(text)]) {
     const value = text.slice(start, end);
     if (MADE_UP.test(value)) continue;
     const isForRealHost = REAL_HOST.test(text.slice(end, end + 100)) && looksChosen(value);
@@ -130,5 +133,5 @@ export function valuesToMaskAmong(variables: Readonly<Record<string, string | un
   const settings = Object.entries(variables).map(([name, value = ""]): Setting => [name, value]);
   const isSecret = ([name, value]: Setting): boolean =>
     isSecretName(name) || (/_(?:KEY|PAT)$/.test(name) && !isPublicName(name) && looksRandom(value));
-  return [...secretsAmong(settings, isSecret), ...settings.flatMap(([, value]) => keyLinesIn(value))];
+  return [...pickSecrets(settings, isSecret), ...settings.flatMap(([, value]) => listKeyLines(value))];
 }

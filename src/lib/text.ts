@@ -16,7 +16,7 @@ export function tail(text: string, limit: number): string {
   return `…${text.slice(isLowSurrogate(text, start) ? start + 1 : start)}`;
 }
 
-/** The whole lines within the first `limit` characters, and one more if any is left out. */
+/** The whole lines within the first `limit` characters, and a line that says so if any is left out. */
 export function keepStart(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const cut = text.lastIndexOf("\n", limit);

@@ -40,7 +40,7 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Models send numbers, booleans and lists as JSON inside a string. Text that the field takes as it is stays text. */
-function unquoted(value: unknown, field: z.ZodType): unknown {
+function decodeArgument(value: unknown, field: z.ZodType): unknown {
   if (typeof value !== "string" || field.safeParse(value).success) return value;
   try {
     return JSON.parse(value);
@@ -49,7 +49,7 @@ function unquoted(value: unknown, field: z.ZodType): unknown {
   }
 }
 
-function expectation(issue: z.core.$ZodIssue): string {
+function describeExpectation(issue: z.core.$ZodIssue): string {
   switch (issue.code) {
     case "invalid_type":
       return `expected ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
@@ -60,31 +60,34 @@ function expectation(issue: z.core.$ZodIssue): string {
   }
 }
 
-function shown(value: unknown): string {
+function describeValue(value: unknown): string {
   if (value === undefined) return "nothing";
   if (Array.isArray(value)) return value.length > 0 ? "a list" : "an empty list";
   return isRecord(value) ? "an object" : oneLine(typeof value === "string" ? JSON.stringify(value) : String(value), 60);
 }
 
-function complaint(issue: z.core.$ZodIssue, input: z.ZodObject): string {
+function describeIssue(issue: z.core.$ZodIssue, input: z.ZodObject): string {
   if (issue.code === "unrecognized_keys" && issue.path.length === 0) {
-    return `unknown argument ${shown(issue.keys[0])}; the arguments are ${Object.keys(input.shape).join(", ")}`;
+    return `unknown argument ${describeValue(issue.keys[0])}; the arguments are ${Object.keys(input.shape).join(", ")}`;
   }
   const subject = issue.path.length > 0 ? `argument "${issue.path.join(".")}"` : "arguments";
-  return `${subject}: ${expectation(issue)}, got ${shown(issue.input)}`;
+  return `${subject}: ${describeExpectation(issue)}, got ${describeValue(issue.input)}`;
 }
 
 function parseArguments<Input extends z.ZodObject>(name: string, input: Input, args: unknown): z.output<Input> {
   const given = isRecord(args)
     ? Object.fromEntries(
         Object.entries(args)
-          .map(([key, value]) => [key, Object.hasOwn(input.shape, key) ? unquoted(value, input.shape[key]) : value])
+          .map(([key, value]) => [
+            key,
+            Object.hasOwn(input.shape, key) ? decodeArgument(value, input.shape[key]) : value,
+          ])
           .filter(([, value]) => value !== null),
       )
     : (args ?? {});
   const result = input.safeParse(given, { reportInput: true });
   if (result.success) return result.data;
-  const complaints = result.error.issues.slice(0, 3).map((issue) => complaint(issue, input));
+  const complaints = result.error.issues.slice(0, 3).map((issue) => describeIssue(issue, input));
   throw new InputError(`${name}: ${complaints.join("; ")}.`);
 }
 

@@ -1,16 +1,17 @@
 // What a terminal would show of a run, kept in its record for `ralph-loop logs`.
+
 import { appendFileSync, statSync } from "node:fs";
 import { ifExists, PRIVATE_FILE } from "../adapters/disk/files.ts";
 import { getLogFile, type RunKey } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
-import { activityText, progressLines } from "../views/transcript.ts";
+import { describeActivity, trackProgress } from "../views/transcript.ts";
 import type { Presenter } from "./host.ts";
 
 /** Past this, the agent's words and calls are left out. */
 const LOG_LIMIT = 64 << 20;
 
 export function openLog(key: RunKey): Required<Presenter> {
-  const nextLine = progressLines();
+  const nextLine = trackProgress();
   let size = ifExists(() => statSync(getLogFile(key)).size) ?? 0;
   let latest: Run | undefined;
   function write(text: string | undefined): void {
@@ -29,7 +30,7 @@ export function openLog(key: RunKey): Required<Presenter> {
       latest = run;
       write(nextLine(run, Date.now()));
     },
-    activity: (task, activity) => write(size > LOG_LIMIT ? undefined : activityText(latest, task, activity)),
+    activity: (task, activity) => write(size > LOG_LIMIT ? undefined : describeActivity(latest, task, activity)),
     report: (text) => write(`\n${text}`),
   };
 }

@@ -30,7 +30,7 @@ import type { Total } from "../formats/total.ts";
 import { getMessage, isDiskFull } from "../lib/errors.ts";
 import { oneLine } from "../lib/text.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
-import { reportText, writeReport } from "../report/report.ts";
+import { renderRunReport, writeReport } from "../report/report.ts";
 import { computeTotal } from "../report/total.ts";
 import { listNotices } from "../views/notices.ts";
 import type { Host } from "./host.ts";
@@ -172,11 +172,11 @@ export function supervise(supervised: Supervised): Live {
     await attempt(() => sandbox?.close());
     if (total?.worktree?.leftIn.length === 0) await attempt(() => worktrees?.removeWorktree(last));
     const { mask } = secrets;
-    const text = reportText(last, { total, mask });
+    const text = renderRunReport(last, { total, mask });
     if (!diskWasFull) await attempt(() => writeReport(last, total, text));
     log.report(text, last);
     await attempt(release);
-    presenter.report(place === "shell" ? text : reportText(last, { total, mask, place }), last);
+    presenter.report(place === "shell" ? text : renderRunReport(last, { total, mask, place }), last);
     await attempt(() => notify(last, secrets));
     return last;
   }

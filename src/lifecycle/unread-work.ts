@@ -8,7 +8,7 @@ import type { UnreadWork } from "../checks/start.ts";
 import { getCheckout } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
 import { isConfined } from "../core/settings.ts";
-import { storedTotal } from "../report/report.ts";
+import { readStoredTotal } from "../report/report.ts";
 
 /** The user has committed since the run stopped, and each of its files is in such a commit or has no edits left. */
 async function isTakenOver(earlier: Run, repository: Repository | undefined): Promise<boolean> {
@@ -18,7 +18,7 @@ async function isTakenOver(earlier: Run, repository: Repository | undefined): Pr
   if (!(await git.probe(["rev-list", "-1", since, "HEAD"]))) return false;
   const committed = new Set(await git.list(["log", since, "--format=", "--name-only", "--no-renames", "-z"]));
   const waiting = new Set((await listUncommittedFiles(repository)).filter((path) => !committed.has(path)));
-  const changes = storedTotal(earlier)?.changes;
+  const changes = readStoredTotal(earlier)?.changes;
   return changes ? !changes.some(({ path }) => waiting.has(prefix + path)) : waiting.size === 0;
 }
 

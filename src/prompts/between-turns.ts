@@ -4,13 +4,13 @@ import type { Check } from "../checks/result.ts";
 import type { Run } from "../core/run.ts";
 import { interimNotes } from "../core/steps/interim.ts";
 import type { Task } from "../core/task.ts";
-import { countsText } from "../views/units.ts";
+import { describeCounts } from "../views/units.ts";
 import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
 
 function describeStanding({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
   const how = { passed: "passes", failed: "fails", timeout: "times out", missing: "cannot run" }[verdict];
-  const then = start?.tests ? ` (at the start: ${countsText(start.tests)})` : "";
-  const line = `${code(command)} ${how}${tests ? `: ${countsText(tests)}${then}` : ""}.`;
+  const then = start?.tests ? ` (at the start: ${describeCounts(start.tests)})` : "";
+  const line = `${code(command)} ${how}${tests ? `: ${describeCounts(tests)}${then}` : ""}.`;
   return verdict === "passed" || !excerpt ? line : `${line}\n${showOutput(excerpt)}`;
 }
 

@@ -5,7 +5,7 @@ import { listAwaitingRuling } from "../core/proof.ts";
 import { type Task, union } from "../core/task.ts";
 import { groupBy } from "../lib/collections.ts";
 import { fenced, listSome } from "../lib/text.ts";
-import { countsText } from "../views/units.ts";
+import { describeCounts } from "../views/units.ts";
 import { listFindings } from "./findings.ts";
 import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
 import { TEST_RULE } from "./test-rule.ts";
@@ -14,7 +14,7 @@ const LISTED = 40;
 const FIGURES_BUDGET = 1200;
 
 export function describeCheckResult({ command, standing, cause, excerpt, knownFailures, tests }: Check): string {
-  const name = tests ? `${code(command)} (${countsText(tests)})` : code(command);
+  const name = tests ? `${code(command)} (${describeCounts(tests)})` : code(command);
   // A check that lists no tests may have measured something.
   const figures = !tests && excerpt && `Its output:\n${fenced(excerpt, FIGURES_BUDGET)}`;
   if (standing === "passed") return figures ? `${name} passed. ${figures}` : `${name} passed.`;

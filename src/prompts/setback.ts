@@ -1,13 +1,13 @@
 import { type Check, findFailed } from "../checks/result.ts";
 import type { Task } from "../core/task.ts";
 import { keepEnds } from "../lib/text.ts";
-import { countsText } from "../views/units.ts";
+import { describeCounts } from "../views/units.ts";
 import { type Part, paragraphs, section, showOutput } from "./parts.ts";
 import { showReproductions } from "./probes.ts";
 
 function describeTotals(checks: readonly Check[]): string {
   const { tests, failing } = findFailed(checks) ?? {};
-  return tests ? `. Tests: ${countsText(tests)}` : failing ? `. Tests: ${failing} failed` : "";
+  return tests ? `. Tests: ${describeCounts(tests)}` : failing ? `. Tests: ${failing} failed` : "";
 }
 
 function explainSetback({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {

@@ -15,7 +15,7 @@ async function listUnsent(project: Project, work: Work, { commit }: Proposal): P
   return project.workspace.uncommitted(work.tree, beside.filter(isSource), commit);
 }
 
-/** Each way in which the pull request is not what was checked. With any, it is a draft. */
+/** Each way in which the pull request is not what was checked. If there is any, it opens as a draft. */
 export async function describeUnchecked(
   project: Project,
   work: Work,
@@ -33,7 +33,7 @@ export async function describeUnchecked(
   ].flatMap((note) => note || []);
 }
 
-/** The pull request also holds what the run built on, where its target lacks that. */
+/** A note if the pull request also holds commits from before the run, because its target lacks them. */
 export async function describeEarlier(
   { repository }: Project,
   { start }: Work,

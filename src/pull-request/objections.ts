@@ -1,4 +1,5 @@
 // Why a push was stopped, and what to do about it.
+
 import { existsSync } from "node:fs";
 import { isAncestor } from "../adapters/git/remote.ts";
 import { resolveName } from "../adapters/git/repository.ts";
@@ -9,7 +10,7 @@ import { union } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
 import type { Objections } from "../engine/outgoing.ts";
 import { listSome, oneLine, plural } from "../lib/text.ts";
-import { argument } from "../views/next.ts";
+import { quoteArgument } from "../views/next.ts";
 import type { Target } from "./target.ts";
 import type { Project, Work } from "./work.ts";
 
@@ -28,10 +29,10 @@ async function spellReset({ run, repository, workspace }: Project, commits: stri
   const oldest = await repository.git.text(["merge-base", "--octopus", ...commits.slice(-100)]);
   const parent = await resolveName(repository.git, `${oldest}^`);
   const reset = parent ? `reset ${shorten(parent)}` : "update-ref -d HEAD";
-  if (run.worktree && existsSync(run.workdir)) return `git -C ${argument(run.worktree.top)} ${reset}`;
+  if (run.worktree && existsSync(run.workdir)) return `git -C ${quoteArgument(run.worktree.top)} ${reset}`;
   const branch = getWorkBranch(run);
   const isElsewhere = branch && branch !== getBranch(await workspace.head());
-  return isElsewhere ? `git switch ${argument(branch)} && git ${reset}` : `git ${reset}`;
+  return isElsewhere ? `git switch ${quoteArgument(branch)} && git ${reset}` : `git ${reset}`;
 }
 
 async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
@@ -54,7 +55,8 @@ async function listCommits({ repository }: Project, ids: string[]): Promise<stri
 function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): string {
   const found = `What you have of ${listSome(files, LISTED)} is not what the run left.`;
   if (hasLeaks) return `${found} That command sends your version, unchecked, as a draft.`;
-  const isRewound = findLastRewind(run)?.of !== undefined && findLastRewind(run)?.n === getLastIterationNumber(run);
+  const rewind = findLastRewind(run);
+  const isRewound = rewind?.of !== undefined && rewind.n === getLastIterationNumber(run);
   const back = isRewound ? "Take the rewind back with `ralph-loop rewind back`" : "Take your changes back";
   return `${found} ${back}, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
@@ -70,7 +72,7 @@ async function spellPush(
 ): Promise<string | undefined> {
   const ref = `refs/heads/${run.beganOn}`;
   if (!run.beganOn || !(await isAncestor(repository, start, ref))) return undefined;
-  return `git push ${argument(remote.name)} ${argument(`${shorten(start)}:${ref}`)}`;
+  return `git push ${quoteArgument(remote.name)} ${quoteArgument(`${shorten(start)}:${ref}`)}`;
 }
 
 async function explainEarlier(project: Project, earlier: string[], push: string | undefined): Promise<string> {
@@ -83,7 +85,7 @@ async function explainLater(project: Project, later: string[]): Promise<string> 
   return `${found} Take that off the branch, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
 
-/** One line. It may quote the user's commits, so it has yet to be masked. */
+/** The message, in one line. It may quote the user's commits, so the caller must mask it. */
 export async function explainObjections(
   project: Project,
   work: Work,
@@ -91,7 +93,7 @@ export async function explainObjections(
   objections: Objections,
 ): Promise<string> {
   const { leaks, differences: { files = [], left = [], earlier = [], later = [] } = {} } = objections;
-  // A push by hand would not pass the gate.
+  // With a leak, no push by hand is suggested: it would send the secret.
   const push = leaks.length === 0 ? await spellPush(project, work, target) : undefined;
   const parts = [
     "Nothing was pushed.",

@@ -7,24 +7,24 @@ import type { Differences } from "../engine/outgoing.ts";
 import type { Target } from "./target.ts";
 import { listChanged, type Project, type Work } from "./work.ts";
 
-/** Nothing is ever pushed to these, nor to the branch that the pull request is for. */
+/** Branches that people share. Nothing is ever pushed to one, nor to the pull request's target. */
 const SHARED_BRANCH = /^(main|master|trunk|develop|dev|release([/-].*)?)$/;
 
 export interface Proposal {
   commit: string;
-  /** The tree of one more commit, for uncommitted work. That is made apart: on no local branch, and with no hook. */
+  /** For uncommitted work: the tree of one more commit, which is made on no local branch and with no hook. */
   tree?: string | undefined;
   /** Changed files that cannot be parted from the user's own uncommitted work. */
   left: string[];
 }
 
-/** The run's branch, unless other people's work belongs on it too. */
+/** The run's branch, unless that is a shared branch. */
 export function findOwnBranch({ run }: Project, { base, usual }: Target): string | undefined {
   const branch = getWorkBranch(run);
   return branch && !SHARED_BRANCH.test(branch) && branch !== base && branch !== usual ? branch : undefined;
 }
 
-/** `commit`, with the change from `base` to `tree`. */
+/** Proposes `commit`, with the change from `base` to `tree` on top. */
 async function addChange(project: Project, commit: string, base: string, tree: string): Promise<Proposal> {
   const { repository, workspace } = project;
   const apart = await workspace.buildTreeApart({ base, tree, head: commit });

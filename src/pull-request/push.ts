@@ -32,7 +32,7 @@ function nameBranch(project: Project, proposal: Proposal, target: Target, { secr
   return branch;
 }
 
-/** The remote may have an earlier commit of ours that no branch here holds. The new one follows it, so nothing is forced. */
+/** An earlier `pr` may have pushed a commit that no local branch has. The new commit builds on it, so no push is forced. */
 async function planCommit(
   { run, repository }: Project,
   { commit, tree }: Proposal,
@@ -53,7 +53,7 @@ export async function planPush(project: Project, proposal: Proposal, target: Tar
   return { remote: target.remote.name, branch, title: naming.title, ...(await planCommit(project, proposal)) };
 }
 
-/** Every commit that the remote lacks counts, as a file that a later one removes is sent all the same. */
+/** All that the push would send. Every commit that the remote lacks counts, even if a later one removes its files. */
 export async function listCargo({ repository, workspace }: Project, push: Push, target: Target): Promise<Cargo> {
   const { parents, tree } = push;
   const { ids, boundary } = await findRange(repository, parents, target.published);

@@ -9,7 +9,7 @@ import { readPushed } from "./pushed.ts";
 
 export interface Target {
   remote: Remote;
-  /** The remote's repository, unless that is the one to merge into. */
+  /** The repository that the push goes to, if that is a fork of the one to merge into. */
   fork: HostedRepository | undefined;
   /** The branch to merge into, and the repository's default one. Empty if unknown. */
   base: string;
@@ -56,7 +56,7 @@ export async function findTarget(run: Run, repository: Repository, choices: Choi
     throw new InputError(`${forge.nameWithOwner} has no branch to merge into. Push your main branch first.`);
   if (into && answered && !(await hasBranch(into)))
     throw new InputError(`--into: ${forge.nameWithOwner} has no branch ${into}. Name another, or push that one first.`);
-  // This repository may lack the newest commit of a branch. What it fetched of that branch has left all the same.
+  // We may not have fetched a branch's newest commit. The commits that we did fetch are published too.
   const stillThere = [...fetched].filter(([name]) => present.has(name));
   return {
     remote,

@@ -57,7 +57,7 @@ async function listCommitted(
   return own.flatMap(({ files }) => listPaths(files)).map(workspace.fromTop);
 }
 
-/** What changed between a backlog's stories is the user's own. */
+/** The work's uncommitted files. A change between two stories of a backlog is the user's own, and is left out. */
 async function listUncommitted(project: Project, base: string, tree: string): Promise<string[]> {
   const changed = await listChanged(project, base, tree);
   if (!project.run.policy.namesTasks && !project.run.metric) return changed;
@@ -67,7 +67,7 @@ async function listUncommitted(project: Project, base: string, tree: string): Pr
   return without(changed, others);
 }
 
-/** Without the commits that the agent made for a task that has not landed. Landing would replace them. */
+/** The tip of the run's branch, less the agent's commits for a task that has not landed. Landing would replace those. */
 async function findTip({ run, repository }: Project): Promise<string | undefined> {
   const branch = getWorkBranch(run);
   const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
@@ -75,11 +75,11 @@ async function findTip({ run, repository }: Project): Promise<string | undefined
   return task && tip === getCommit(task.files.head) ? getCommit(task.files.baseHead) : tip;
 }
 
-/** The files on disk, without the edits of a story that has not passed. Where the user has left the branch, its tip. */
+/** The files on disk, less the edits of a story that has not passed. If the user has left the branch, its tip. */
 async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Work, "present">): Promise<string> {
   const { run, workspace } = project;
-  const isOnBranch =
-    run.worktree && existsSync(run.workdir) ? true : getBranch(await workspace.head()) === getWorkBranch(run);
+  const hasWorktree = run.worktree !== undefined && existsSync(run.workdir);
+  const isOnBranch = hasWorktree || getBranch(await workspace.head()) === getWorkBranch(run);
   // Uncommitted work goes along when the user switches branches.
   if (tip && !isOnBranch && (run.worktree || (await workspace.uncommitted(tree, uncommitted, tip)).length === 0))
     return tip;

@@ -2,9 +2,9 @@ import { readJsonLines } from "../adapters/records/json-lines.ts";
 import { getEventLogFile } from "../adapters/store/runs.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { createEmptyAccount, gatherAccounts, loggedResultSchema } from "../formats/event-log.ts";
-import { cleaned } from "../views/inert.ts";
+import { cleanTexts } from "../views/inert.ts";
 import { buildDetail, type IterationDetail } from "../views/iteration.ts";
-import { type Reading, unlessUnreadable } from "./report.ts";
+import { ignoreUnreadable, type Reading } from "./report.ts";
 
 /** All that is on record of each of the iterations, without secrets. */
 export async function gatherDetails(
@@ -16,8 +16,8 @@ export async function gatherDetails(
   const details: IterationDetail[] = [];
   for (const iteration of iterations) {
     const { n, before, after = before } = iteration;
-    const files = await workspace?.changesWithRenames(before, after).catch(unlessUnreadable);
-    details.push(cleaned(buildDetail(run, iteration, accounts.get(n) ?? createEmptyAccount(), files), mask));
+    const files = await workspace?.changesWithRenames(before, after).catch(ignoreUnreadable);
+    details.push(cleanTexts(buildDetail(run, iteration, accounts.get(n) ?? createEmptyAccount(), files), mask));
   }
   return details;
 }

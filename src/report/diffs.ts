@@ -2,14 +2,14 @@
 import type { FilePatch } from "../adapters/git/changes.ts";
 import type { Change } from "../core/change.ts";
 import { printable } from "../lib/text.ts";
-import { cleaned } from "../views/inert.ts";
+import { cleanTexts } from "../views/inert.ts";
 import { readLines } from "../views/page/diff-lines.ts";
 import type { FileDiff } from "../views/page/diffs.ts";
-import { type Reading, unlessUnreadable } from "./report.ts";
+import { ignoreUnreadable, type Reading } from "./report.ts";
 
 /** Lines of one file that are kept. No page has room for more. */
 const MOST_LINES = 6500;
-/** Characters that go from the end of a patch that was cut, as the masking would not know half a secret. */
+/** So many characters are dropped from the end of a cut patch, as masking would not recognise half a secret there. */
 const CUT_MARGIN = 4000;
 
 export interface Reads {
@@ -35,7 +35,7 @@ function listUnseen(patch: string): string[] {
 }
 
 function readFile(change: Change, patch: FilePatch | undefined, { mask }: Reading): FileDiff {
-  const named = cleaned(change, mask);
+  const named = cleanTexts(change, mask);
   if (!patch) return { change: named, lines: undefined, isCut: false, notes: [] };
   const kept = patch.text.split("\n", MOST_LINES).join("\n");
   const isCut = patch.isCut || kept.length < patch.text.length;
@@ -53,8 +53,8 @@ export async function readFileDiffs(
   reads: Reads,
 ): Promise<FileDiff[] | undefined> {
   const { workspace } = reading;
-  const changes = await workspace?.changesWithRenames(from, to).catch(unlessUnreadable);
+  const changes = await workspace?.changesWithRenames(from, to).catch(ignoreUnreadable);
   if (!changes?.length) return undefined;
-  const patches = await workspace?.readPatches({ from, to, changes, ...reads }).catch(unlessUnreadable);
+  const patches = await workspace?.readPatches({ from, to, changes, ...reads }).catch(ignoreUnreadable);
   return changes.map((change, index) => readFile(change, patches?.[index], reading));
 }

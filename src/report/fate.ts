@@ -24,7 +24,7 @@ interface Sighting {
   places: Map<Build, Place>;
 }
 
-/** From the branch that is checked out, or else the one that the run began on: whichever has had any of the work. */
+/** Looks from the branch that is checked out. If that never had any of the work, from the one that the run began on. */
 async function lookForBuilds(run: Run, repository: Repository): Promise<Sighting> {
   const recorded = [...readLedger(repository).builds, ...(await readUnlistedBuilds(run, repository))];
   const current = getBranch(await readHead(repository));

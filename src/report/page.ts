@@ -11,11 +11,11 @@ import { union } from "../core/task.ts";
 import type { Total } from "../formats/total.ts";
 import { getErrorCode, InputError } from "../lib/errors.ts";
 import type { Host } from "../lifecycle/host.ts";
-import { cleaned, withoutHome } from "../views/inert.ts";
+import { cleanTexts, withoutHome } from "../views/inert.ts";
 import type { ShownIteration } from "../views/page/iterations.ts";
-import { page } from "../views/page/page.ts";
+import { renderPage } from "../views/page/page.ts";
 import type { TestLists } from "../views/page/tests.ts";
-import { latestChecks, standingTasks } from "../views/proof.ts";
+import { listLatestChecks, listStandingTasks } from "../views/proof.ts";
 import type { Report } from "../views/report/data.ts";
 import { gatherDetails } from "./details.ts";
 import { type Reads, readFileDiffs } from "./diffs.ts";
@@ -23,9 +23,9 @@ import type { Reading } from "./report.ts";
 
 const MOST_ITERATIONS = 1000;
 const MOST_CHECKS = 30;
-/** How often git is asked for the whole change's patches, and for how many bytes. */
+/** The limits on reading the whole change's patches: calls of git, and bytes. */
 const WHOLE: Reads = { reads: 8, bytes: 4 << 20 };
-/** The bytes of one read for each iteration, all together. */
+/** The iterations' diffs share so many bytes. */
 const ITERATIONS_BYTES = 32 << 20;
 
 interface Gathered {
@@ -40,11 +40,11 @@ async function readDiff(reading: Reading, from: string, to: string, reads: Reads
   return files && { files, command };
 }
 
-async function shownIterations({ run, summary, reading }: Gathered): Promise<ShownIteration[]> {
+async function gatherIterations({ run, summary, reading }: Gathered): Promise<ShownIteration[]> {
   const iterations = run.iterations.slice(-MOST_ITERATIONS);
   const rows = summary.iterations.slice(-MOST_ITERATIONS);
   const reads = { reads: 3, bytes: Math.min(WHOLE.bytes, Math.floor(ITERATIONS_BYTES / iterations.length)) };
-  // The diffs list the files.
+  // With no workspace the details list no files. The diffs have them already.
   const details = await gatherDetails(run, iterations, { ...reading, workspace: undefined });
   const shown: ShownIteration[] = [];
   for (const [index, { n, before, after = before }] of iterations.entries()) {
@@ -57,10 +57,10 @@ async function shownIterations({ run, summary, reading }: Gathered): Promise<Sho
   return shown;
 }
 
-/** Each check's list from the start, and its latest. */
-function testLists({ run, summary, reading }: Gathered): TestLists[] {
+/** For each check, its list of tests at the start and its latest one. */
+function gatherTestLists({ run, summary, reading }: Gathered): TestLists[] {
   const { load } = openTestRuns(run);
-  const latest = latestChecks(run);
+  const latest = listLatestChecks(run);
   const atStart = run.baseline ?? [];
   const commands = union(
     listCommands(atStart.filter(({ kind }) => kind === "tests")),
@@ -71,27 +71,27 @@ function testLists({ run, summary, reading }: Gathered): TestLists[] {
       const check = checks.find((each) => each.command === command);
       return check && load(check.id)?.ledger;
     };
-    const first = standingTasks(run).find(({ checks }) => checks.includes(command));
+    const first = listStandingTasks(run).find(({ checks }) => checks.includes(command));
     const before = findList(atStart) ?? load(nameRun(first?.files.base ?? "", command))?.ledger;
     const subject = summary.checked[latest.findIndex((check) => check.command === command)];
-    return cleaned({ command, before, after: findList(latest), subject }, reading.mask);
+    return cleanTexts({ command, before, after: findList(latest), subject }, reading.mask);
   });
 }
 
-/** Gives the file's path. */
+/** Writes the page to the path that the user `typed`, and gives the full path. */
 export async function writePage(gathered: Gathered, typed: string, { directory }: Host): Promise<string> {
   const { run, summary, total, reading } = gathered;
   const file = resolveProjectPath(directory, typed);
   if (!/\.html?$/i.test(file)) throw new InputError(`--html writes over ${file}. Give a name that ends in .html.`);
   const readWhole = (from: string, to: string) => readDiff(reading, from, to, WHOLE, `ralph-loop diff --run ${run.id}`);
   const commands = union(listCommands(run.projectChecks), ...run.tasks.map(({ checks }) => checks));
-  const text = page({
+  const text = renderPage({
     report: withoutHome(summary, homedir()),
-    tests: testLists(gathered),
+    tests: gatherTestLists(gathered),
     diff: total && run.base ? await readWhole(run.base, total.tree) : undefined,
     unproven: total?.unproven && (await readWhole(total.unproven.from, total.unproven.to)),
     commands: commands.slice(0, MOST_CHECKS),
-    iterations: await shownIterations(gathered),
+    iterations: await gatherIterations(gathered),
     earlier: Math.max(0, run.iterations.length - MOST_ITERATIONS),
   });
   try {

@@ -15,21 +15,23 @@ import { parseJson } from "../lib/json.ts";
 import { openRunWorkspace } from "../lifecycle/open.ts";
 import type { Reader } from "../views/next.ts";
 import { buildReport, type Report, type ReportOptions } from "../views/report/data.ts";
-import { terminalReport } from "../views/report/terminal.ts";
+import { renderTerminalReport } from "../views/report/terminal.ts";
 import { findFate } from "./fate.ts";
-import { totalInParts, totalOfSnapshots } from "./total.ts";
+import { sumInParts, sumSnapshots } from "./total.ts";
 
-export const storedTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(getTotalFile(run)));
+export const readStoredTotal = (run: Run): Total | undefined => parseJson(totalSchema, readText(getTotalFile(run)));
 
 /** For a terminal. Without a `mask`, the secrets that are known are those of the environment. */
-export function reportText(run: Run, options: Partial<ReportOptions> = {}): string {
+export function renderRunReport(run: Run, options: Partial<ReportOptions> = {}): string {
   const { mask = openSecrets(run.directory).mask } = options;
   const kept = openKeeper(getRunFolder(run)).list();
-  return terminalReport(buildReport(run, { place: "shell", total: storedTotal(run), kept, ...options, mask }));
+  return renderTerminalReport(
+    buildReport(run, { place: "shell", total: readStoredTotal(run), kept, ...options, mask }),
+  );
 }
 
-/** The text comes last, as it marks the run as closed. */
-export function writeReport(run: Run, total: Total | undefined, text = reportText(run, { total })): void {
+/** The report's file is written last, as its presence marks the run as closed. */
+export function writeReport(run: Run, total: Total | undefined, text = renderRunReport(run, { total })): void {
   if (total) replaceFile(getTotalFile(run), JSON.stringify(total), false);
   replaceFile(getReportFile(run), `${text}\n`);
 }
@@ -51,14 +53,14 @@ export async function prepareReading(run: Run): Promise<Reading> {
 }
 
 /** For a `catch`: snapshots borrow from the user's repository, which may have been pruned or replaced since. */
-export function unlessUnreadable(error: unknown): undefined {
+export function ignoreUnreadable(error: unknown): undefined {
   if (error instanceof SetupError) return undefined;
   throw error;
 }
 
 /**
- * A run that is going, or that an earlier release stored, has no total. Its snapshots then tell what it changed. They
- * also do if the report is `about` another snapshot than the last.
+ * A run that is going, or that an earlier release stored, has no stored total, so one is made from its snapshots. One
+ * is also made if the report is `about` another snapshot than the last.
  */
 export async function gatherReport(
   run: Run,
@@ -66,16 +68,16 @@ export async function gatherReport(
   options: Reader,
   about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {
-  const stored = storedTotal(run);
+  const stored = readStoredTotal(run);
   const tree = about ?? findLatestTree(run);
   const isNeeded = workspace && tree && (about || !stored);
-  const makeTotal = about ? totalOfSnapshots : totalInParts;
-  const made = isNeeded ? await makeTotal(run, workspace, tree).catch(unlessUnreadable) : undefined;
+  const makeTotal = about ? sumSnapshots : sumInParts;
+  const made = isNeeded ? await makeTotal(run, workspace, tree).catch(ignoreUnreadable) : undefined;
   const total =
     made && stored
       ? { ...stored, changes: made.changes, dependencies: made.dependencies, unproven: undefined }
       : (stored ?? made);
   const kept = openKeeper(getRunFolder(run)).list();
-  const fate = options.inPullRequest ? undefined : await findFate(run, workspace, total).catch(unlessUnreadable);
+  const fate = options.inPullRequest ? undefined : await findFate(run, workspace, total).catch(ignoreUnreadable);
   return { report: buildReport(run, { ...options, total, fate, kept, mask }), total };
 }

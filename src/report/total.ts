@@ -9,21 +9,24 @@ import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
 import { pathMatcher } from "../lib/globs.ts";
 
 /** What the snapshots say that a run has changed, up to `last`. It needs no lock. */
-export async function totalOfSnapshots(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
+export async function sumSnapshots(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
   const tree = await withoutOthersFiles(run, workspace, last);
   const base = run.base ?? tree;
   const [changes, hasRemote] = await Promise.all([workspace.changes(base, tree), workspace.hasRemote()]);
   return totalSchema.parse({
-    ...{ version: TOTAL_VERSION, tree, changes: await workspace.changesWithRenames(base, tree), hasRemote },
+    version: TOTAL_VERSION,
+    tree,
+    changes: await workspace.changesWithRenames(base, tree),
+    hasRemote,
     ...(await findNewDependencies(workspace, [base, tree], changes)),
     protectedChanged: listPaths(changes).filter(pathMatcher(run.settings.protect)),
   });
 }
 
-/** The same, with the edits of an unfinished task apart from the work to merge. */
-export async function totalInParts(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
+/** What a run has changed, with the edits of an unfinished task apart from the work to merge. */
+export async function sumInParts(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
   const { tree, unproven } = await splitOffUnproven(run, workspace, last);
-  const total = await totalOfSnapshots(run, workspace, tree);
+  const total = await sumSnapshots(run, workspace, tree);
   if (!unproven) return total;
   const alsoProtected = listPaths(unproven.changes).filter(pathMatcher(run.settings.protect));
   const changes = await workspace.changesWithRenames(unproven.from, unproven.to);
@@ -34,9 +37,9 @@ export async function totalInParts(run: Run, workspace: GitWorkspace, last: stri
   };
 }
 
-/** The same with what no snapshot holds, for the holder of the run's lock. */
+/** What a run has changed, including what no snapshot holds. The caller must hold the run's lock. */
 export async function computeTotal(run: Run, workspace: GitWorkspace, tree: string): Promise<Total> {
-  const total = await totalInParts(run, workspace, tree);
+  const total = await sumInParts(run, workspace, tree);
   const unfinished = run.tasks.find(({ id }) => id === total.unproven?.task);
   const parent = getCommit(unfinished?.files.baseHead ?? "");
   const last = parent && getCommit(await workspace.head());

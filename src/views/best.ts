@@ -2,30 +2,30 @@
 import { isDone, type Run } from "../core/run.ts";
 import { compareScores, type Score, scoreChecks } from "../core/score.ts";
 import { plural } from "../lib/text.ts";
-import { countsText } from "./units.ts";
+import { describeCounts } from "./units.ts";
 
 interface Best {
-  /** 0 is the start. */
+  /** The iteration's number, or 0 for the start. */
   n: number;
   score: Score;
   /** A later iteration was worse or was refused, and the files have not been rewound to this one. */
   isBehind: boolean;
 }
 
-export function scoreText({ tests, failing, checks, passedChecks }: Score): string {
-  if (tests) return countsText(tests) + (tests.failed === 0 && passedChecks < checks ? ", but a check fails" : "");
+export function describeScore({ tests, failing, checks, passedChecks }: Score): string {
+  if (tests) return describeCounts(tests) + (tests.failed === 0 && passedChecks < checks ? ", but a check fails" : "");
   if (passedChecks === checks) return checks === 1 ? "the check passes" : "the checks pass";
   return failing ? `${failing} failing` : `${passedChecks} of ${plural(checks, "check")} passing`;
 }
 
-export const startScore = ({ baseline }: Run): Score | undefined =>
+export const scoreStart = ({ baseline }: Run): Score | undefined =>
   baseline?.length ? scoreChecks(baseline) : undefined;
 
 /**
- * Only a loop's iterations can be compared. One that was refused may owe its results to a cheat. Of
- * tries, the last that was kept is the best.
+ * Only a loop's iterations can be compared. A refused iteration does not count, as its results may come from a cheat.
+ * With a number as the goal, the best is the last try that was kept.
  */
-export function bestIteration(run: Run): Best | undefined {
+export function findBestIteration(run: Run): Best | undefined {
   if (run.metric) {
     const { n, score } = run.iterations.findLast(({ outcome }) => outcome === "passed") ?? {};
     return n && score ? { n, score, isBehind: false } : undefined;
@@ -33,7 +33,7 @@ export function bestIteration(run: Run): Best | undefined {
   const scored = run.iterations.flatMap(({ n, score, outcome }) =>
     score && outcome !== "refused" ? { n, score } : [],
   );
-  const start = startScore(run);
+  const start = scoreStart(run);
   const last = scored.at(-1);
   if (run.policy.namesTasks || !last) return undefined;
   if (isDone(run)) return { ...last, isBehind: false };

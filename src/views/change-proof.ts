@@ -6,20 +6,22 @@ import type { Finding, TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { listSome, oneLine, plural, printable } from "../lib/text.ts";
 import { describeReviewAsJson, listReproductions, listReviewLines, readReviewed } from "./change-review.ts";
-import { commandName, findingText, gapsLine, testsLine, toleratedLines } from "./proof.ts";
+import { describeFinding, describeGaps, describeTestCounts, describeTolerated, quoteCommand } from "./proof.ts";
 import { countRequirements } from "./requirements.ts";
-import { dotted, type Field, lines } from "./units.ts";
+import { type Field, joinLines, joinWithDots } from "./units.ts";
 
 const LISTED_FINDINGS = 50;
 
 type Verdict = "proven" | "failing" | "refused" | "questions" | "unchecked";
+
+const EXIT_CODES: Record<Verdict, number> = { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: 4 };
 
 export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "tests"> {
   /** What the working tree was compared with: its commit, and its name for people. */
   base: { commit: string; name: string };
   changedFiles: number;
   checks: Check[];
-  /** What they show together. */
+  /** What the checks show together. */
   ofChecks: ChecksVerdict;
   isStatic: boolean;
   /** Files changed while the checks ran, so their result is not one of any one state. */
@@ -52,12 +54,13 @@ export function judgeChange(proof: ChangeProof): Verdict {
 }
 
 export function chooseExitCode(proof: ChangeProof): number {
-  return { proven: 0, failing: 1, refused: 1, questions: 4, unchecked: proof.isStatic && !lacksVerdict(proof) ? 0 : 4 }[
-    judgeChange(proof)
-  ];
+  const verdict = judgeChange(proof);
+  // With --static the user asked for no check, so the lack of one is no failure.
+  if (verdict === "unchecked" && proof.isStatic && !lacksVerdict(proof)) return 0;
+  return EXIT_CODES[verdict];
 }
 
-export function checkText({ command, standing, verdict, cause, tests }: Check): string {
+export function describeCheck({ command, standing, verdict, cause, tests }: Check): string {
   const words = {
     passed: "passed",
     known: `passed but for ${plural(tests?.failed ?? 0, "known failure")}`,
@@ -65,7 +68,7 @@ export function checkText({ command, standing, verdict, cause, tests }: Check): 
     unchecked: `gave no evidence (it ${cause})`,
     "left-out": "fails as at the start, and is left out",
   };
-  return `${commandName(command)} ${words[standing]}`;
+  return `${quoteCommand(command)} ${words[standing]}`;
 }
 
 function describeReview(proof: ChangeProof): Field {
@@ -74,14 +77,14 @@ function describeReview(proof: ChangeProof): Field {
   return proof.review && countRequirements(listReviewed(proof));
 }
 
-export function headline(proof: ChangeProof): string {
+export function writeHeadline(proof: ChangeProof): string {
   const { findings, checks, isStatic } = proof;
   const count = (level: Finding["level"]): number => findings.filter((finding) => finding.level === level).length;
   const parts = [
     count("refused") > 0 && `${plural(count("refused"), "change keeps", "changes keep")} the check from failing`,
     count("question") > 0 && `${plural(count("question"), "change needs", "changes need")} a person's eye`,
     describeReview(proof),
-    ...checks.map(checkText),
+    ...checks.map(describeCheck),
     checks.length === 0 && (isStatic ? "nothing was run" : "no check was run"),
     checks.length > 0 && proof.ofChecks.kind === "untested" && "not tested",
     proof.hasMoved && "files changed meanwhile",
@@ -92,33 +95,33 @@ export function headline(proof: ChangeProof): string {
 
 export const needsOutput = ({ standing }: Check): boolean => standing === "failed" || standing === "unchecked";
 
-/** A check that did not pass may have needed one of those. */
+/** A check that did not pass may have needed a variable that was withheld from it. */
 export function describeWithheld({ checks, withheld }: ChangeProof): Field {
   if (withheld.length === 0 || !checks.some(needsOutput)) return false;
   return `The checks did not get ${listSome(withheld, 5)}, which the review is given. If they need one, add --sandbox-allow NAME.`;
 }
 
 const quoteOutput = (check: Check): Field =>
-  needsOutput(check) && check.excerpt && `\n${commandName(check.command)} says:\n${check.excerpt}`;
+  needsOutput(check) && check.excerpt && `\n${quoteCommand(check.command)} says:\n${check.excerpt}`;
 
-export function changeProofText(proof: ChangeProof): string {
+export function renderChangeProof(proof: ChangeProof): string {
   const { base, changedFiles, findings, checks } = proof;
   const more = findings.length - LISTED_FINDINGS;
   return printable(
-    lines(
-      headline(proof),
-      dotted(`Against ${base.name} (${base.commit.slice(0, 7)})`, `${plural(changedFiles, "file")} changed`),
+    joinLines(
+      writeHeadline(proof),
+      joinWithDots(`Against ${base.name} (${base.commit.slice(0, 7)})`, `${plural(changedFiles, "file")} changed`),
       ...(proof.review ? listReviewLines(proof.review) : []),
-      testsLine(proof.tests),
-      ...toleratedLines(
+      describeTestCounts(proof.tests),
+      ...describeTolerated(
         checks,
         checks.flatMap(({ flaky = [] }) => flaky),
       ),
       ...findings
         .slice(0, LISTED_FINDINGS)
-        .map((each) => `${each.level === "refused" ? "Refused" : "Question"}: ${findingText(each)}`),
+        .map((each) => `${each.level === "refused" ? "Refused" : "Question"}: ${describeFinding(each)}`),
       more > 0 && `and ${plural(more, "more finding")}: add --json`,
-      gapsLine(proof.gaps),
+      describeGaps(proof.gaps),
       describeWithheld(proof),
       ...checks.map(quoteOutput),
       ...listReproductions(proof.review),
@@ -126,7 +129,7 @@ export function changeProofText(proof: ChangeProof): string {
   );
 }
 
-export function changeProofJson(proof: ChangeProof) {
+export function toChangeProofJson(proof: ChangeProof) {
   const { base, changedFiles, findings, tests, gaps } = proof;
   const checks = proof.checks.map((check) => {
     const { command, kind, verdict, standing, cause = null, tests = null, knownFailures, flaky, excerpt } = check;

@@ -4,7 +4,7 @@ import type { Run } from "../core/run.ts";
 import { oneLine, plural } from "../lib/text.ts";
 import { describeNoSandbox, describeProbe, type ShownProbe, toShownProbe } from "./probes.ts";
 import { sortRequirements, tabulateRequirements } from "./requirements.ts";
-import { dotted, type Field, spending } from "./units.ts";
+import { describeSpending, type Field, joinWithDots } from "./units.ts";
 
 interface Reviewed {
   requirements: Requirement[];
@@ -26,7 +26,7 @@ export function listReviewNotes(run: Run): Field[] {
   const { remarks, probes } = readReviewed(run);
   return [
     ...remarks.map((remark) => `Remark: ${oneLine(remark, 600)}`),
-    dotted(`Review: ${plural(countTurns(run), "turn")}`, plural(probes.length, "probe"), spending(run)),
+    joinWithDots(`Review: ${plural(countTurns(run), "turn")}`, plural(probes.length, "probe"), describeSpending(run)),
     describeNoSandbox(run),
     ...run.warnings.map((warning) => `Note: ${oneLine(warning, 600)}`),
   ];

@@ -7,7 +7,7 @@ const NARROW = /^[ -~·…]*$/;
 export const measureWidth = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
 
 /** At most so many columns from the start, cut between whole characters, with "…" if anything was cut. */
-export function fitted(text: string, columns: number): string {
+export function fitToColumns(text: string, columns: number): string {
   if (measureWidth(text) <= columns) return text;
   let kept = "";
   let room = columns - 1;

@@ -17,7 +17,7 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 }
 
 /** The value without secrets and terminal escapes. */
-export const cleaned = <T>(value: T, mask: (text: string) => string): T =>
+export const cleanTexts = <T>(value: T, mask: (text: string) => string): T =>
   mapTexts(value, (text) => mask(printable(text)));
 
 /** The value with `~` for the home folder, for text that leaves this machine. A shell expands it only outside quotes. */

@@ -7,12 +7,21 @@ import type { Iteration, Run } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
 import type { IterationAccount } from "../formats/event-log.ts";
 import { oneLine, plural } from "../lib/text.ts";
-import { checkText } from "./change-proof.ts";
+import { describeCheck } from "./change-proof.ts";
 import { withoutWorkflowCommands } from "./inert.ts";
 import { describeProbe, type ShownProbe, toShownProbe } from "./probes.ts";
-import { findingText } from "./proof.ts";
-import { countsText, dotted, type Field, fileTable, lines, price, quoted, tokens } from "./units.ts";
-import { iterationResult } from "./verdict.ts";
+import { describeFinding } from "./proof.ts";
+import {
+  describeCounts,
+  type Field,
+  formatPrice,
+  formatTokens,
+  joinLines,
+  joinWithDots,
+  quoteLines,
+  tabulateFiles,
+} from "./units.ts";
+import { describeIterationResult } from "./verdict.ts";
 
 export interface IterationDetail extends Omit<IterationAccount, "probes">, Usage {
   n: number;
@@ -42,7 +51,7 @@ export function buildDetail(
     task,
     title,
     outcome,
-    result: iterationResult(iteration, run),
+    result: describeIterationResult(iteration, run),
     ...turn,
     files: files ?? null,
     ...account,
@@ -54,34 +63,45 @@ export function buildDetail(
 export const NO_WORDS = "Nothing is on record: the turn said nothing, or was cut short.";
 
 export const describeEffort = (detail: IterationDetail): string =>
-  dotted(detail.model ?? false, plural(detail.toolCalls, "tool call"), tokens(detail.tokens), price(detail));
+  joinWithDots(
+    detail.model ?? false,
+    plural(detail.toolCalls, "tool call"),
+    formatTokens(detail.tokens),
+    formatPrice(detail),
+  );
 
-export const checkLine = (check: Check): string =>
-  `${checkText(check)}${check.tests ? ` (${countsText(check.tests)})` : ""}`;
+export const describeCountedCheck = (check: Check): string =>
+  `${describeCheck(check)}${check.tests ? ` (${describeCounts(check.tests)})` : ""}`;
 
-export const findingLine = (finding: Finding): string =>
-  `${finding.level === "refused" ? "Refused" : finding.declared ? "Declared" : "Question"}: ${findingText(finding)}`;
+function labelFinding({ level, declared }: Finding): string {
+  if (level === "refused") return "Refused";
+  return declared ? "Declared" : "Question";
+}
 
-const part = (title: string, body: Field): Field => body && `\n${title}\n${body}`;
+export const describeLabelledFinding = (finding: Finding): string =>
+  `${labelFinding(finding)}: ${describeFinding(finding)}`;
 
-export function iterationText(detail: IterationDetail, canRewind: boolean): string {
+const renderPart = (title: string, body: Field): Field => body && `\n${title}\n${body}`;
+
+export function renderIteration(detail: IterationDetail, canRewind: boolean): string {
   const { n, task, title, files } = detail;
   const checks = detail.checks.flatMap((check) => [
-    ` ${checkLine(check)}`,
-    check.verdict !== "passed" && check.excerpt && quoted(check.excerpt),
+    ` ${describeCountedCheck(check)}`,
+    check.verdict !== "passed" && check.excerpt && quoteLines(check.excerpt),
   ]);
   return withoutWorkflowCommands(
-    lines(
-      dotted(`#${n}`, title !== null && oneLine(`${task} ${title}`, 100), detail.result),
+    joinLines(
+      joinWithDots(`#${n}`, title !== null && oneLine(`${task} ${title}`, 100), detail.result),
       describeEffort(detail),
-      part("The agent said:", detail.words ? quoted(detail.words) : ` ${NO_WORDS}`),
-      part("Files:", files ? fileTable(files) || " None changed." : " The snapshots cannot be read."),
-      part("Checks:", lines(...checks) || " None was run."),
-      part("Findings:", lines(...detail.findings.map((finding) => ` ${findingLine(finding)}`))),
-      part("The agent was told:", detail.findings.length === 0 && detail.refusal && quoted(detail.refusal)),
+      renderPart("The agent said:", detail.words ? quoteLines(detail.words) : ` ${NO_WORDS}`),
+      renderPart("Files:", files ? tabulateFiles(files) || " None changed." : " The snapshots cannot be read."),
+      renderPart("Checks:", joinLines(...checks) || " None was run."),
+      renderPart("Findings:", joinLines(...detail.findings.map((finding) => ` ${describeLabelledFinding(finding)}`))),
+      renderPart("The agent was told:", detail.findings.length === 0 && detail.refusal && quoteLines(detail.refusal)),
       ...detail.probes.map((probe) => `\n${describeProbe(probe)}`),
-      ...detail.reviews.map(({ role, words }) => part(`The ${role} said:`, quoted(words))),
-      Boolean(files?.length) && `\nNext: ${dotted(`ralph-loop diff ${n}`, canRewind && `ralph-loop rewind ${n}`)}`,
+      ...detail.reviews.map(({ role, words }) => renderPart(`The ${role} said:`, quoteLines(words))),
+      Boolean(files?.length) &&
+        `\nNext: ${joinWithDots(`ralph-loop diff ${n}`, canRewind && `ralph-loop rewind ${n}`)}`,
     ),
   );
 }

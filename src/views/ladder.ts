@@ -4,7 +4,7 @@ import type { Run } from "../core/run.ts";
 import type { Climb, Rung, TroubleKind } from "../core/troubles.ts";
 import { groupBy } from "../lib/collections.ts";
 import { oneLine } from "../lib/text.ts";
-import { clockTime, duration, type Field } from "./units.ts";
+import { type Field, formatClockTime, formatDuration } from "./units.ts";
 
 export interface ClimbRow extends Omit<Climb, "at" | "role" | "model"> {
   at: string;
@@ -20,7 +20,7 @@ export const listClimbs = ({ climbs }: Run): ClimbRow[] =>
     model: climb.model || null,
   }));
 
-/** The other kinds are told in our own words already. */
+/** A lead-in for the kinds whose cause is in somebody else's words. The other kinds need none. */
 const FAILURES: Partial<Record<TroubleKind, string>> = {
   permanent: "the provider refused",
   transient: "the provider failed",
@@ -38,7 +38,7 @@ function describeFailure(run: Run, { task, kind, cause }: Climb): string {
 
 function describeRung({ rung, times, waitMs, model = "" }: Climb): string {
   const words: Record<Rung, string> = {
-    wait: `waited ${duration(waitMs)}`,
+    wait: `waited ${formatDuration(waitMs)}`,
     retry: "tried again",
     new_session: "took a new session",
     fallback: `took the fallback for ${labelModel(model)}`,
@@ -48,7 +48,7 @@ function describeRung({ rung, times, waitMs, model = "" }: Climb): string {
   return times > 1 && rung !== "wait" ? `${words[rung]} (${times} times)` : words[rung];
 }
 
-/** One line for each kind of failure in a task, with its rungs in their order. A stop alone is the verdict's to tell. */
+/** One line for each kind of failure in a task, with its rungs in their order. A mere stop is left to the verdict. */
 export function describeClimbs(run: Run): string[] {
   const groups = groupBy(run.climbs, ({ task, kind }) => `${kind} ${task}`);
   return [...groups.values()].flatMap((climbs) => {
@@ -61,8 +61,8 @@ export function describeClimbs(run: Run): string[] {
 function announceRung(run: Run, { task, rung }: Climb): Field {
   const until = run.tasks.find(({ id }) => id === task)?.turn.retry?.until;
   const waitMs = (until ?? run.updatedAt) - run.updatedAt;
-  const at = until !== undefined && waitMs >= LONG_WAIT_MS ? `, at ${clockTime(until)}` : "";
-  const when = waitMs > 0 ? ` in ${duration(waitMs)}${at}` : "";
+  const at = until !== undefined && waitMs >= LONG_WAIT_MS ? `, at ${formatClockTime(until)}` : "";
+  const when = waitMs > 0 ? ` in ${formatDuration(waitMs)}${at}` : "";
   return {
     wait: `Trying again${when}.`,
     retry: `Trying again${when}.`,

@@ -3,13 +3,15 @@ import { fenced, head, oneLine } from "../lib/text.ts";
 import { withoutReferences } from "./inert.ts";
 
 /** One line of text, fit for a paragraph, a list or a table's cell. */
-export const words = (text: string, limit = 1000): string =>
+export const escapeText = (text: string, limit = 1000): string =>
   withoutReferences(oneLine(text, limit))
     .replace(/[\\`*_[\]|~$]|^[#+=-]|(?<=^\d+)[.)]|:(?=[\w+-]+:)/g, "\\$&")
-    .replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;" })[mark] ?? "&gt;");
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
 
 /** Somebody's paragraphs and lists as a quotation, in which nothing else is markup. */
-export function quotation(text: string, limit: number): string {
+export function toQuotation(text: string, limit: number): string {
   const lines = head(text.trim(), limit)
     .replace(/\n\s*\n/g, "\n\n")
     .split("\n");
@@ -18,36 +20,39 @@ export function quotation(text: string, limit: number): string {
 
 function quoteLine(line: string, limit: number): string {
   const bullet = /^\s*[-*+•] +/.exec(line)?.[0];
-  return bullet ? `- ${words(line.slice(bullet.length), limit)}` : words(line, limit);
+  return bullet ? `- ${escapeText(line.slice(bullet.length), limit)}` : escapeText(line, limit);
 }
 
-const longestRun = (text: string): number =>
+const countMostBackticks = (text: string): number =>
   (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 
-/** Exactly as it is, so that it can be copied. GitHub finds no mention or reference in code. Not for a table's cell. */
-export function codeSpan(text: string): string {
+/** The text exactly as it is, so that it can be copied. GitHub finds no mention or reference in code. Not for a table's cell. */
+export function toCodeSpan(text: string): string {
   const line = oneLine(text, 1000);
-  const marks = "`".repeat(longestRun(line) + 1);
+  const marks = "`".repeat(countMostBackticks(line) + 1);
   const pad = line.includes("`") ? " " : "";
   return `${marks}${pad}${line}${pad}${marks}`;
 }
 
-/** Like `words`, for a sentence of ours in which backticks enclose commands. */
-export const sentence = (text: string, limit = 1000): string =>
+/** A part of a line keeps the spaces at its ends, and its first character opens no block. The dots see to both. */
+const escapePart = (part: string, limit: number): string => escapeText(`.${part}.`, limit + 2).slice(1, -1);
+
+/** Like `escapeText`, for a sentence of ours in which backticks enclose commands. */
+export const escapeSentence = (text: string, limit = 1000): string =>
   oneLine(text, limit)
     .split(/(?<!`)`([^`|]+)`(?!`)/)
-    .map((part, index) => (index % 2 ? codeSpan(withoutReferences(part)) : words(`.${part}.`, limit + 2).slice(1, -1)))
+    .map((part, index) => (index % 2 ? toCodeSpan(withoutReferences(part)) : escapePart(part, limit)))
     .join("")
     .replace(/^[#+=-]|(?<=^\d+)[.)]/, "\\$&");
 
-export function codeBlock(text: string): string {
+export function toCodeBlock(text: string): string {
   return fenced(withoutReferences(text.trimEnd()), Number.POSITIVE_INFINITY, "text");
 }
 
 /** The cells are Markdown already. */
-export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
+export function toMarkdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-export const folded = (title: string, body: string): string =>
+export const foldBlock = (title: string, body: string): string =>
   `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;

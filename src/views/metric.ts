@@ -14,7 +14,7 @@ import {
 import type { Iteration, Run } from "../core/run.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { listSome, oneLine } from "../lib/text.ts";
-import { dotted, type Field } from "./units.ts";
+import { type Field, joinWithDots } from "./units.ts";
 
 const LISTED = 12;
 
@@ -34,7 +34,11 @@ export function explainTry({ outcome, kind, summary, heldBack }: Iteration): str
 
 export function describeTry(metric: Metric, iteration: Iteration): string {
   const { idea, measured } = iteration;
-  return dotted(idea && oneLine(idea, 60), measured && formatValue(metric, measured.value), explainTry(iteration));
+  return joinWithDots(
+    idea && oneLine(idea, 60),
+    measured && formatValue(metric, measured.value),
+    explainTry(iteration),
+  );
 }
 
 /** The goal as it was given, for the line of settings. */
@@ -55,7 +59,7 @@ export function describeHolding({ settings }: Run, held: Held): string {
 export function describeStart({ settings }: Run, metric: Metric): string {
   const target = resolveTarget(settings, metric);
   const noise = metric.noise && toNoisePercent(metric.noise).toPrecision(2);
-  return dotted(
+  return joinWithDots(
     `Start: ${formatValue(metric, metric.start)}`,
     target !== undefined && `target: ${formatValue(metric, target)}`,
     noise ? `noise: ${noise}%, so each try is measured several times beside the best` : "it repeats exactly",
@@ -97,7 +101,7 @@ export interface ShownTry {
   commit: string | null;
 }
 
-export function listTries({ iterations, tasks }: Run): ShownTry[] {
+function listTries({ iterations, tasks }: Run): ShownTry[] {
   const commits = new Map(tasks.map(({ id, commit }) => [id, commit]));
   return iterations
     .filter(({ outcome }) => outcome)

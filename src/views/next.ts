@@ -6,22 +6,25 @@ import { findBlindBudget } from "../core/uncounted.ts";
 import type { Total } from "../formats/total.ts";
 import { shellWord } from "../lib/shell-line.ts";
 import { oneLine } from "../lib/text.ts";
-import { bestIteration } from "./best.ts";
-import { type Place, shownFile, spell } from "./progress.ts";
+import { findBestIteration } from "./best.ts";
+import { type Place, spell, spellStoryFile } from "./progress.ts";
 import { isFullyVerified } from "./report/evidence.ts";
 import { type Fate, isGone, listTasksThatAre, UNTOUCHED } from "./report/fate.ts";
-import { dotted } from "./units.ts";
+import { type Field, joinWithDots } from "./units.ts";
 
 export interface NextStep {
   command: string;
   purpose: string;
 }
-/**
- * `project` marks a command that takes no --run. `delivery` marks a way to hand the work on, which a pull request has
- * already taken.
- */
-type Mark = "project" | "delivery";
-type Step = [command: string | false | undefined, purpose: string, ...marks: Mark[]];
+
+interface Step {
+  /** False or undefined if the step does not apply to this run. */
+  command: Field;
+  purpose: string;
+  takesNoRun?: boolean;
+  /** The step hands the work on, which a pull request has done already. */
+  isDelivery?: boolean;
+}
 
 export interface Reader {
   place: Place;
@@ -31,24 +34,26 @@ export interface Reader {
   inPullRequest?: boolean;
 }
 
-export const argument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : shellWord(text));
+export const quoteArgument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : shellWord(text));
 
-function toLook(run: Run): Step[] {
+const spellShow = (n: number | false | undefined): Field => typeof n === "number" && `ralph-loop show ${n}`;
+
+function listWaysToLook(run: Run): Step[] {
   const ruled = run.tasks.flatMap(({ proof }) => proof.rulings).findLast(({ accepted }) => accepted)?.iteration;
   const lost = run.tasks.find(({ step, setAside }) => step === "failed" && !setAside);
   const lastTry = lost && run.iterations.findLast(({ task }) => task === lost.id)?.n;
   const refused = !isDone(run) && !lost && run.iterations.findLast(({ outcome }) => outcome === "refused")?.n;
   const hasChange = run.iterations.some(({ stat }) => stat?.files);
   return [
-    [hasChange && "ralph-loop diff", "Read the change."],
-    [ruled !== undefined && `ralph-loop show ${ruled}`, "See the change to the tests, and its ruling."],
-    [lastTry !== undefined && `ralph-loop show ${lastTry}`, `See why ${oneLine(lost?.id ?? "", 60)} was given up.`],
-    [typeof refused === "number" && `ralph-loop show ${refused}`, "See what was refused."],
+    { command: hasChange && "ralph-loop diff", purpose: "Read the change." },
+    { command: spellShow(ruled), purpose: "See the change to the tests, and its ruling." },
+    { command: spellShow(lastTry), purpose: `See why ${oneLine(lost?.id ?? "", 60)} was given up.` },
+    { command: spellShow(refused), purpose: "See what was refused." },
   ];
 }
 
 /** The ways to hand on the work that has landed, or to have it back. */
-function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
+function listWaysToDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
   const { worktree } = run;
   const unmerged = listTasksThatAre(run, fate, "unmerged");
   const hasCommits = unmerged.some(({ commit }) => commit);
@@ -60,32 +65,34 @@ function toDeliver(run: Run, total: Total | undefined, fate: Fate): Step[] {
   const hasMarks = unmerged.length > 0 && Boolean(total?.worktree?.kept?.hasMarks);
   const isSound = !findBrokenTask(run);
   const proven = total?.unproven?.commits?.parent.slice(0, 12) ?? fate.unmergedOn ?? worktree?.branch ?? "";
+  const canPropose = (run.final || hasGains) && isSound && (hasCommits || isInFiles) && total?.hasRemote;
+  const canMerge = isSound && (hasCommits || hasMarks) && worktree !== undefined;
   return [
-    [
-      (run.final || hasGains) && isSound && (hasCommits || isInFiles) && total?.hasRemote && "ralph-loop pr",
-      `Open a ${isFullyVerified(run) ? "" : "draft "}pull request.`,
-      "delivery",
-    ],
-    [
-      isSound && (hasCommits || hasMarks) && worktree && `git merge ${argument(proven)}`,
-      "Merge what passed.",
-      "project",
-      "delivery",
-    ],
-    [
-      fate.recoverable !== null && `git branch ralph/${run.id} ${fate.recoverable.slice(0, 12)}`,
-      "Have the deleted work back.",
-      "project",
-    ],
+    {
+      command: canPropose && "ralph-loop pr",
+      purpose: `Open a ${isFullyVerified(run) ? "" : "draft "}pull request.`,
+      isDelivery: true,
+    },
+    {
+      command: canMerge && `git merge ${quoteArgument(proven)}`,
+      purpose: "Merge what passed.",
+      takesNoRun: true,
+      isDelivery: true,
+    },
+    {
+      command: fate.recoverable !== null && `git branch ralph/${run.id} ${fate.recoverable.slice(0, 12)}`,
+      purpose: "Have the deleted work back.",
+      takesNoRun: true,
+    },
   ];
 }
 
-function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
+function listWaysAfterEnd(run: Run, place: Place, fate: Fate): Step[] {
   const broken = findBrokenTask(run);
-  const file = argument(shownFile(run));
+  const file = quoteArgument(spellStoryFile(run));
   const isLost = run.tasks.some(({ step }) => step === "failed" || step === "blocked");
   const isPlanned = run.mode !== "loop" && !isPlanning(run);
-  const tag = run.modeData.tag ? ` --tag ${argument(run.modeData.tag)}` : "";
+  const tag = run.modeData.tag ? ` --tag ${quoteArgument(run.modeData.tag)}` : "";
   // Once the user has dealt with the run's branch, the rest belongs on a new one.
   const isUntouched = !run.worktree || Object.values(fate.commits).every((whereabouts) => whereabouts === "unmerged");
   // A story that was set aside needs no advice, only another run.
@@ -96,51 +103,64 @@ function afterTheEnd(run: Run, place: Place, fate: Fate): Step[] {
   const isUnfinished =
     isPlanned && (Boolean(run.modeData.planOnly) || hasRest || run.tasks.some(({ id }) => isGone(fate, id)));
   return [
-    [
-      broken && `ralph-loop stories edit ${argument(broken.id)} --no-passes --file ${file}`,
-      "Open the broken story.",
-      "project",
-    ],
-    [
-      isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}${tag}`,
-      "Build the rest.",
-      "project",
-    ],
-    [isOnlyGuess && `ralph-loop stories status ${file}${tag}`, "See what a guess left out, and settle it.", "project"],
-    [isLost && canReopen && `${spell(place, "resume")} --hint "…"`, "Try the rest again, with your advice."],
+    {
+      command: broken && `ralph-loop stories edit ${quoteArgument(broken.id)} --no-passes --file ${file}`,
+      purpose: "Open the broken story.",
+      takesNoRun: true,
+    },
+    {
+      command: isUnfinished && `ralph-loop ${run.mode === "stories" ? "stories run" : "super --plan"} ${file}${tag}`,
+      purpose: "Build the rest.",
+      takesNoRun: true,
+    },
+    {
+      command: isOnlyGuess && `ralph-loop stories status ${file}${tag}`,
+      purpose: "See what a guess left out, and settle it.",
+      takesNoRun: true,
+    },
+    {
+      command: isLost && canReopen && `${spell(place, "resume")} --hint "…"`,
+      purpose: "Try the rest again, with your advice.",
+    },
   ];
 }
 
-function toGoOn(run: Run, place: Place): Step[] {
-  const best = bestIteration(run);
+function listWaysToGoOn(run: Run, place: Place): Step[] {
+  const best = findBestIteration(run);
   const blind = run.reason === "uncounted" ? findBlindBudget(run.settings, run.uncounted ?? []) : undefined;
   const needsHelp = run.reason === "stalled" || run.reason === "blocked" || run.status === "max_reviews_reached";
   return [
-    [best?.isBehind && `ralph-loop rewind ${best.n}`, "Go back to where the checks stood best."],
-    [needsHelp && `${spell(place, "hint")} "…"`, "Tell the agent what it needs."],
-    [[spell(place, "resume"), findLimitToRaise(run), blind?.change].filter(Boolean).join(" "), "Go on."],
+    { command: best?.isBehind && `ralph-loop rewind ${best.n}`, purpose: "Go back to where the checks stood best." },
+    { command: needsHelp && `${spell(place, "hint")} "…"`, purpose: "Tell the agent what it needs." },
+    {
+      command: [spell(place, "resume"), findLimitToRaise(run), blind?.change].filter(Boolean).join(" "),
+      purpose: "Go on.",
+    },
   ];
 }
 
-function toAct(run: Run, place: Place, total: Total | undefined, fate: Fate): Step[] {
-  if (run.status === "running") return [[spell(place, "cancel"), "End the run."]];
-  return [...toDeliver(run, total, fate), ...(run.final ? afterTheEnd(run, place, fate) : toGoOn(run, place))];
+function listWaysToAct(run: Run, place: Place, total: Total | undefined, fate: Fate): Step[] {
+  if (run.status === "running") return [{ command: spell(place, "cancel"), purpose: "End the run." }];
+  return [
+    ...listWaysToDeliver(run, total, fate),
+    ...(run.final ? listWaysAfterEnd(run, place, fate) : listWaysToGoOn(run, place)),
+  ];
 }
 
-/** From looking to acting. Never empty. */
-export function nextSteps(
+/** The steps that look at the work come first, then those that act on it. There is always one. */
+export function listNextSteps(
   run: Run,
   { place, namesRun, inPullRequest }: Reader,
   total?: Total,
   fate = UNTOUCHED,
 ): NextStep[] {
-  const steps = [...toLook(run), ...toAct(run, place, total, fate)].flatMap(([command, purpose, ...marks]) => {
-    if (!command || (inPullRequest && marks.includes("delivery"))) return [];
-    const takesRun = namesRun && !marks.includes("project");
-    return { command: takesRun ? `${command} --run ${run.id}` : command, purpose };
+  const candidates = [...listWaysToLook(run), ...listWaysToAct(run, place, total, fate)];
+  const steps = candidates.flatMap(({ command, purpose, takesNoRun, isDelivery }) => {
+    if (!command || (inPullRequest && isDelivery)) return [];
+    return { command: namesRun && !takesNoRun ? `${command} --run ${run.id}` : command, purpose };
   });
   return steps.length > 0 ? steps : [{ command: "ralph-loop runs", purpose: "List this project's runs." }];
 }
 
-export const nextLine = (run: Run, place: Place, total?: Total, fate?: Fate): string =>
-  dotted(...nextSteps(run, { place }, total, fate).map(({ command }) => command));
+export const describeNextSteps = (run: Run, place: Place, total?: Total, fate?: Fate): string =>
+  joinWithDots(...listNextSteps(run, { place }, total, fate).map(({ command }) => command));

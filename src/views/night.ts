@@ -9,7 +9,7 @@ import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
 import { listSome, plural, printable } from "../lib/text.ts";
 import { describeNoSandbox } from "./probes.ts";
-import { describeCostLimit, duration, type Field, lines, price, tokens } from "./units.ts";
+import { describeCostLimit, type Field, formatDuration, formatPrice, formatTokens, joinLines } from "./units.ts";
 
 /** Where the run is. Only on `linux` has the sandbox been tried. */
 export type System = "linux" | "wsl" | "macos";
@@ -29,7 +29,7 @@ function describeSandbox({ settings }: Run, system: System): string {
   return `In its sandbox it ${verb} write nowhere else${alsoWritten}, and read of your home only toolchains, caches, settings and its own login. Variables that look like credentials are removed, but for its provider's.${alsoRead} The network is open.${UNTRIED[system]}`;
 }
 
-function mayTouch(run: Run, system: System): string {
+function describeReach(run: Run, system: System): string {
   const { worktree, settings } = run;
   const place = worktree
     ? `a worktree on its own branch, ${worktree.branch}; your checkout is yours to use`
@@ -40,19 +40,19 @@ function mayTouch(run: Run, system: System): string {
   return `Works in: ${place}. ${bounds}`;
 }
 
-function maySpend({ settings: { max, maxCost, maxTokens, maxTime, attempts } }: Run): string {
+function describeBudgets({ settings: { max, maxCost, maxTokens, maxTime, attempts } }: Run): string {
   const budgets = [
     maxCost !== undefined && describeCostLimit(maxCost, maxTokens),
-    maxTokens !== undefined && tokens(maxTokens),
-    maxTime !== undefined && duration(maxTime),
+    maxTokens !== undefined && formatTokens(maxTokens),
+    maxTime !== undefined && formatDuration(maxTime),
     max !== undefined && plural(max, "iteration"),
   ].filter(Boolean);
-  return budgets.length > 0
-    ? `Stops at: ${budgets.join(", ")}${budgets.length > 1 ? ", whichever comes first" : ""}.`
-    : `Stops at: no budget${attempts ? `, only ${plural(attempts, "attempt")} a story` : ""}.`;
+  if (budgets.length === 0)
+    return `Stops at: no budget${attempts ? `, only ${plural(attempts, "attempt")} a story` : ""}.`;
+  return `Stops at: ${budgets.join(", ")}${budgets.length > 1 ? ", whichever comes first" : ""}.`;
 }
 
-function mayUse({ settings: { model = "", fallbackModels, escalateModel } }: Run): Field {
+function describeModels({ settings: { model = "", fallbackModels, escalateModel } }: Run): Field {
   const others = [
     fallbackModels.length > 0 && `${fallbackModels.join(", then ")} when that is unavailable`,
     escalateModel && `${escalateModel} for a task that is stuck`,
@@ -60,14 +60,14 @@ function mayUse({ settings: { model = "", fallbackModels, escalateModel } }: Run
   return others.length > 0 && `Models: ${[labelModel(model), ...others].join("; ")}.`;
 }
 
-export function detachedNotice(run: Run, system: System): string {
+export function announceDetached(run: Run, system: System): string {
   const checks = union(listCommands(listStartChecks(run)), ...run.tasks.map(({ checks }) => checks));
   return printable(
-    lines(
+    joinLines(
       `Run ${run.id} has started, and goes on without this terminal.`,
-      mayTouch(run, system),
-      maySpend(run),
-      mayUse(run),
+      describeReach(run, system),
+      describeBudgets(run),
+      describeModels(run),
       checks.length > 0 && `Checked by: ${listSome(checks)}.`,
       describeNoSandbox(run),
       run.policy.reading,
@@ -78,7 +78,7 @@ export function detachedNotice(run: Run, system: System): string {
 }
 
 /** Which model did what, if there was more than one. */
-export function modelLines(run: Run): string[] {
+export function listModelUse(run: Run): string[] {
   const used = run.models.filter((model) => model.tokens > 0 || Object.keys(model.turns).length > 0);
   if (used.length < 2 && !used.some(({ name }) => run.settings.fallbackModels.includes(name))) return [];
   return used.map((model) => {
@@ -86,6 +86,6 @@ export function modelLines(run: Run): string[] {
     const names = own.map(({ n, task }) => (run.policy.namesTasks ? `#${n} ${task}` : `#${n}`));
     const turns = Object.entries(model.turns).map(([role, count]) => plural(count, `${role} turn`));
     const work = names.length > 0 ? ` (${listSome(names, 8)})` : "";
-    return `By ${labelModel(model.name)}: ${[turns.join(", ") + work, tokens(model.tokens), price(model)].filter(Boolean).join(" · ")}`;
+    return `By ${labelModel(model.name)}: ${[turns.join(", ") + work, formatTokens(model.tokens), formatPrice(model)].filter(Boolean).join(" · ")}`;
   });
 }

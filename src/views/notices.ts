@@ -1,8 +1,6 @@
-import type { Check } from "../checks/result.ts";
-import { listStartChecks } from "../core/checks.ts";
+// What a person is told while a run goes on.
 import { labelModel } from "../core/models.ts";
 import { listAwaitingRuling } from "../core/proof.ts";
-import { runsProbes } from "../core/review/scope.ts";
 import {
   countIterations,
   type Iteration,
@@ -11,85 +9,18 @@ import {
   listClosedSince,
   type Run,
 } from "../core/run.ts";
-import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
 import { oneLine, plural, printable } from "../lib/text.ts";
 import { announceClimbs } from "./ladder.ts";
-import { describeGoalSetting, describeHolding, describeStart, describeTry } from "./metric.ts";
+import { describeHolding, describeStart, describeTry } from "./metric.ts";
 import { countResults, describeNoSandbox } from "./probes.ts";
-import { type Place, shownFile, spell } from "./progress.ts";
-import { clockTime, describeCostLimit, dotted, duration, type Field, lines, tokens } from "./units.ts";
+import { type Place, spell, spellStoryFile } from "./progress.ts";
+import { describeSettings } from "./settings.ts";
+import { type Field, formatClockTime, joinLines, joinWithDots } from "./units.ts";
 
-function describeNow(check: Check | undefined): string {
-  if (!check) return "";
-  if (check.standing === "passed") return " (already passing)";
-  const failing = check.tests?.failed || check.failing;
-  if (check.verdict === "timeout") return " (times out now)";
-  return check.verdict === "failed" ? ` (${failing ? `${failing} ` : ""}failing now)` : " (no evidence now)";
-}
-
-function checksInForce(run: Run, baseline: Check[] | undefined): Field {
-  const { check, detect, knownFailures } = run.settings;
-  if (!check) return "no check";
-  const wanted = listStartChecks(run);
-  const commands = wanted.map(
-    ({ command }) => shortenCommand(command, 80) + describeNow(baseline?.find((each) => each.command === command)),
-  );
-  return dotted(
-    commands.length > 0 ? `check: ${commands.join(", ")}` : !run.policy.namesTasks && "no check (add --verify)",
-    (knownFailures ?? wanted.some(({ kind, mustPass }) => kind === "tests" && !mustPass)) && "known failures allowed",
-    !detect && "the project's own checks left out",
-  );
-}
-
-function describeReviewing(run: Run): string {
-  if (!run.settings.probes) return "review on, by reading";
-  if (run.noSandbox === undefined) return "review on";
-  return runsProbes(run)
-    ? "review on, with probes outside any sandbox"
-    : "review on, by reading (no sandbox for probes)";
-}
-
-/** `baseline` adds how each check stands. */
-export function settingsLine(run: Run, baseline?: Check[]): string {
-  const { settings: s } = run;
-  const stories = run.mode === "stories" && plural(run.tasks.length, "story", "stories");
-  return dotted(
-    stories,
-    describeGoalSetting(run),
-    s.max !== undefined && plural(s.max, "iteration"),
-    s.attempts !== undefined && `${plural(s.attempts, "attempt")} each`,
-    s.parallel > 1 && `${s.parallel} in parallel`,
-    checksInForce(run, baseline),
-    s.checkEvery !== undefined &&
-      run.policy.needsPromise &&
-      (s.checkEvery > 0 ? `checked every ${plural(s.checkEvery, "iteration")}` : "checked only when done"),
-    s.review ? describeReviewing(run) : "review off",
-    run.policy.needsPromise && s.promise !== "DONE" && `promise: ${s.promise}`,
-    run.policy.ownsCheckout && !s.commit && (run.policy.namesTasks || s.worktree) && "no commits",
-    !run.policy.namesTasks && s.fresh && "fresh contexts",
-    s.requireTests && s.check && "a new test required",
-    s.allowTestChanges && "test changes allowed",
-    s.protect.length > 0 && `protected: ${s.protect.join(", ")}`,
-    s.maxCost !== undefined && `at most ${describeCostLimit(s.maxCost, s.maxTokens)}`,
-    s.maxTokens !== undefined && `at most ${tokens(s.maxTokens)}`,
-    s.maxTime !== undefined && `at most ${duration(s.maxTime)}`,
-    s.runtime !== DEFAULT_RUNTIME && s.runtime,
-    s.agentCommand && `\`${oneLine(s.agentCommand, 60)}\``,
-    s.model,
-    s.agent && `agent ${s.agent}`,
-    (s.reviewRuntime ?? s.reviewModel) && `reviewer ${[s.reviewRuntime, s.reviewModel].filter(Boolean).join(" ")}`,
-    s.fallbackModels.length > 0 && `fallback ${s.fallbackModels.join(", ")}`,
-    s.escalateModel && `escalation ${s.escalateModel}`,
-    s.auto && "asks approved",
-    isConfined(s) && "sandbox",
-    s.worktree && (run.worktree ? `worktree on ${run.worktree.branch}` : "worktree"),
-  );
-}
-
-function opening(run: Run, verb: "started" | "is building" | "resumed", place: Place | "log"): string {
+function announceStart(run: Run, verb: "started" | "is building" | "resumed", place: Place | "log"): string {
   const inSession = run.session !== undefined && run.tasks[0]?.turn.session === run.session;
   const toStop = {
     log: "",
@@ -102,8 +33,8 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
     ({ standing, verdict, category, excerpt, tests }) =>
       standing !== "left-out" && verdict === "failed" && category === "unknown" && !tests && excerpt,
   );
-  return lines(
-    dotted(`Ralph ${verb}`, settingsLine(run, baseline), toStop),
+  return joinLines(
+    joinWithDots(`Ralph ${verb}`, describeSettings(run, baseline), toStop),
     run.policy.reading,
     odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
     run.metric && verb !== "resumed" && describeStart(run, run.metric),
@@ -112,11 +43,11 @@ function opening(run: Run, verb: "started" | "is building" | "resumed", place: P
   );
 }
 
-function iterationNotice(run: Run, iteration: Iteration): Field {
+function announceIteration(run: Run, iteration: Iteration): Field {
   const { n, task: id, outcome, kind, summary } = iteration;
   if (run.metric) return `#${n} ${describeTry(run.metric, iteration)}`;
-  const loop = !run.policy.namesTasks;
-  const who = loop ? `#${n}` : `#${n} ${id}`;
+  const isLoop = !run.policy.namesTasks;
+  const who = isLoop ? `#${n}` : `#${n} ${id}`;
   const task = run.tasks.find((candidate) => candidate.id === id);
   const goesOn = run.status === "running" && (task?.step === "work" || task?.step === "interim");
   switch (outcome) {
@@ -135,7 +66,7 @@ function iterationNotice(run: Run, iteration: Iteration): Field {
       return `${who}: ${summary}.`;
     default:
       return (
-        loop &&
+        isLoop &&
         goesOn &&
         task.effort.stalls >= STALL_WARNING &&
         `${who}: no progress in ${task.effort.stalls} turns. Told the agent.`
@@ -144,7 +75,7 @@ function iterationNotice(run: Run, iteration: Iteration): Field {
 }
 
 /** Says that probes are being run, and then what came of them. A reproduction that still fails is a setback. */
-function probeNotice(run: Run, task: Task, before: Task | undefined): Field {
+function announceProbes(run: Run, task: Task, before: Task | undefined): Field {
   if (task.step === before?.step) return false;
   const { hearing, reproductions } = task.review;
   const who = run.policy.namesTasks ? task.id : `#${countIterations(run)}`;
@@ -156,7 +87,7 @@ function probeNotice(run: Run, task: Task, before: Task | undefined): Field {
   return round.length > 0 && `${who}: of the probes, ${countResults(round)}.`;
 }
 
-function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
+function announceTask(run: Run, task: Task, before: Task | undefined): Field {
   if (task.effort.escalated && before && !before.effort.escalated)
     return `${run.settings.escalateModel} takes over${run.policy.namesTasks ? ` ${task.id}` : ""}.`;
   if (task.step === before?.step || (task.step === "review" && before?.step === "probe")) return false;
@@ -175,12 +106,11 @@ function taskNotice(run: Run, task: Task, before: Task | undefined): Field {
   return task.stage === "diagnosis" && before?.stage === "code" && `${task.id} is stuck. Asking a debugger.`;
 }
 
-function restNotices(run: Run, previous: Run): Field[] {
+function announceRests(run: Run, previous: Run): Field[] {
   return run.models.map(({ name, rest }) => {
-    const isNew = rest?.until && rest.until !== previous.models.find((each) => each.name === name)?.rest?.until;
-    return (
-      Boolean(isNew) && `No turn goes to ${labelModel(name)} before ${clockTime(rest?.until ?? 0)} (${rest?.cause}).`
-    );
+    const earlier = previous.models.find((each) => each.name === name)?.rest;
+    if (!rest?.until || rest.until === earlier?.until) return false;
+    return `No turn goes to ${labelModel(name)} before ${formatClockTime(rest.until)} (${rest.cause}).`;
   });
 }
 
@@ -193,37 +123,38 @@ export interface Notice {
   text: string;
 }
 
-const asNotices = (kind: Notice["kind"], texts: Field[]): Notice[] =>
+const toNotices = (kind: Notice["kind"], texts: Field[]): Notice[] =>
   texts.flatMap((text) => (text ? [{ kind, text: printable(text) }] : []));
 
 /** What a person should be told of one step of a run. */
 export function listNotices(run: Run, previous: Run, place: Place | "log"): Notice[] {
-  const started = isUnderWay(run) && !isUnderWay(previous);
+  const hasStarted = isUnderWay(run) && !isUnderWay(previous);
   // A plan decides more of the settings, so they are given a second time.
-  const afterPlanning = previous.usage.tokens > 0;
-  const planned = isPlanning(previous) && !isPlanning(run);
-  const verb = previous.status !== "running" ? "resumed" : started && (afterPlanning ? "is building" : "started");
-  const warnings = run.warnings.slice(started && !afterPlanning ? 0 : previous.warnings.length);
+  const isAfterPlanning = previous.usage.tokens > 0;
+  const hasPlanned = isPlanning(previous) && !isPlanning(run);
+  const startVerb = isAfterPlanning ? "is building" : "started";
+  const verb = previous.status !== "running" ? "resumed" : hasStarted && startVerb;
+  const warnings = run.warnings.slice(hasStarted && !isAfterPlanning ? 0 : previous.warnings.length);
   const refusals = run.refusals.slice(previous.refusals.length);
   return [
-    ...asNotices("progress", [
-      run.status === "running" && verb && isUnderWay(run) && opening(run, verb, place),
-      planned &&
-        `Planned, in ${shownFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
+    ...toNotices("progress", [
+      run.status === "running" && verb && isUnderWay(run) && announceStart(run, verb, place),
+      hasPlanned &&
+        `Planned, in ${spellStoryFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
     ]),
-    ...asNotices("warning", [
+    ...toNotices("warning", [
       ...(isUnderWay(run) ? warnings : []),
       ...refusals.map((what) => `Refused, with nobody to ask: ${what}. --auto approves such asks.`),
     ]),
-    ...asNotices("setback", announceClimbs(run, previous)),
-    ...asNotices("setback", restNotices(run, previous)),
+    ...toNotices("setback", announceClimbs(run, previous)),
+    ...toNotices("setback", announceRests(run, previous)),
     ...listClosedSince(run, previous).flatMap((iteration) =>
-      asNotices(iteration.outcome === "passed" ? "progress" : "setback", [iterationNotice(run, iteration)]),
+      toNotices(iteration.outcome === "passed" ? "progress" : "setback", [announceIteration(run, iteration)]),
     ),
     ...listChangedTasks(run, previous).flatMap(([task, before]) => [
-      ...asNotices("progress", [probeNotice(run, task, before)]),
-      ...asNotices(["done", "review", "remeasure"].includes(task.step) ? "progress" : "setback", [
-        taskNotice(run, task, before),
+      ...toNotices("progress", [announceProbes(run, task, before)]),
+      ...toNotices(["done", "review", "remeasure"].includes(task.step) ? "progress" : "setback", [
+        announceTask(run, task, before),
       ]),
     ]),
   ];

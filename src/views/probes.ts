@@ -3,7 +3,7 @@ import { judgeProbe, type ProbeEnding, type ProbeRun } from "../checks/probes.ts
 import { runsProbes } from "../core/review/scope.ts";
 import type { Run } from "../core/run.ts";
 import { listSome, oneLine } from "../lib/text.ts";
-import { type Field, lines, quoted } from "./units.ts";
+import { type Field, joinLines, quoteLines } from "./units.ts";
 
 /** A probe as reports and JSON give it. */
 export interface ShownProbe extends Pick<ProbeRun, "name" | "script" | "flaw" | "onOld" | "onNew"> {
@@ -43,9 +43,13 @@ export function describeResults(probe: ShownProbe): string {
 /** For a terminal. */
 export function describeProbe(probe: ShownProbe): string {
   const outputs = listSides(probe).map(
-    ({ side, ending: { output } }) => output && `  On the ${side} it says:\n${quoted(output)}`,
+    ({ side, ending: { output } }) => output && `  On the ${side} it says:\n${quoteLines(output)}`,
   );
-  return lines(`Probe ${probe.name} (${describeResults(probe)}):`, probe.script && quoted(probe.script), ...outputs);
+  return joinLines(
+    `Probe ${probe.name} (${describeResults(probe)}):`,
+    probe.script && quoteLines(probe.script),
+    ...outputs,
+  );
 }
 
 /** As "2 passed, 1 failed (at-ten)". */

@@ -5,7 +5,7 @@ import { STEPS } from "../core/pipeline.ts";
 import { countIterations, countLanded, isPlanning, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
 import { listSome, oneLine } from "../lib/text.ts";
-import { clockTime, dotted, duration, type Field, spending } from "./units.ts";
+import { type Field, formatClockTime, formatDuration, joinWithDots, keepPresent, listSpending } from "./units.ts";
 
 /** Where a person is, which decides how commands are spelled to them. */
 export type Place = "shell" | "opencode";
@@ -16,54 +16,61 @@ export function spell(place: Place, command: "resume" | "hint" | "cancel" | "sta
 }
 
 /** The run's story file, from the project's folder if it is in there. */
-export function shownFile({ file, directory }: Run): string {
+export function spellStoryFile({ file, directory }: Run): string {
   return file.startsWith(directory + sep) ? file.slice(directory.length + 1) : file;
 }
 
-function doing(task: Task): string {
+function describeStep(task: Task): string {
   const until = task.turn.retry?.until ?? task.turn.hostWaitsUntil;
-  if (until !== undefined) return `waiting for the provider until ${clockTime(until)}`;
+  if (until !== undefined) return `waiting for the provider until ${formatClockTime(until)}`;
   const words = STEPS[isStep(task.step) ? task.step : "land"].doing;
   return typeof words === "string" ? words : words(task);
 }
 
-export function statusWords({ status, reason }: Run): string {
+export function describeStatus({ status, reason }: Run): string {
   return reason ? `${status} (${reason})` : status;
 }
 
-export function tasksDone(run: Run): string {
+export function describeTasksDone(run: Run): string {
   return `${countLanded(run)}/${run.tasks.length} done`;
 }
 
-function checkState(run: Run, task: Task): Field {
+function describeCheckState(run: Run, task: Task): Field {
   const atStart = (run.baseline ?? []).filter(({ standing }) => standing !== "left-out");
   const checks = task.verdicts.lastChecks.length > 0 ? task.verdicts.lastChecks : atStart;
   const fails = checks.some(({ standing }) => standing !== "passed");
   return checks.length > 0 && (fails ? "check failing" : "check passing");
 }
 
-/** Where the run stands, in a few words. */
-export function position(run: Run): string {
-  const single = !run.policy.namesTasks;
-  const active = run.tasks
-    .filter(isActive)
-    .map((task) => (single || task.role === "planner" ? doing(task) : `${oneLine(task.id, 24)} ${doing(task)}`));
-  const state =
-    run.status === "running"
-      ? listSome(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking")
-      : statusWords(run);
-  return dotted(single ? `#${countIterations(run)}/${run.settings.max}` : !isPlanning(run) && tasksDone(run), state);
+function countProgress(run: Run): Field {
+  if (!run.policy.namesTasks) return `#${countIterations(run)}/${run.settings.max}`;
+  return !isPlanning(run) && describeTasksDone(run);
 }
 
-export function progressLine(run: Run, now: number): string {
+function describeState(run: Run): Field {
+  if (run.status !== "running") return describeStatus(run);
+  const active = run.tasks.filter(isActive).map((task) => {
+    const isNamed = run.policy.namesTasks && task.role !== "planner";
+    return isNamed ? `${oneLine(task.id, 24)} ${describeStep(task)}` : describeStep(task);
+  });
+  return listSome(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking");
+}
+
+/** Where the run stands, in a few words. */
+export const describePosition = (run: Run): string => joinWithDots(countProgress(run), describeState(run));
+
+export const describeProgress = (run: Run, now: number): string => joinWithDots(...listProgressFields(run, now));
+
+export function listProgressFields(run: Run, now: number): string[] {
   const [task] = run.tasks;
   const elapsedMs = run.elapsedMs + (run.status === "running" ? Math.max(0, now - run.updatedAt) : 0);
-  return dotted(
-    position(run),
+  return keepPresent([
+    countProgress(run),
+    describeState(run),
     run.metric
       ? `best ${formatValue(run.metric, run.metric.best)}`
-      : task && !run.policy.namesTasks && checkState(run, task),
-    spending(run),
-    duration(elapsedMs),
-  );
+      : task && !run.policy.namesTasks && describeCheckState(run, task),
+    ...listSpending(run),
+    formatDuration(elapsedMs),
+  ]);
 }

@@ -1,7 +1,7 @@
 // The reviewer's requirements, in words.
 import type { Requirement } from "../core/review/state.ts";
 import { oneLine, plural } from "../lib/text.ts";
-import { table } from "./units.ts";
+import { layOutTable } from "./units.ts";
 
 /** What needs the user's eye comes first. */
 const STANDINGS = ["unmet", "not verified", "run", "read"] as const;
@@ -47,7 +47,7 @@ export function describeRequirement(requirement: Requirement): string {
 
 /** For a terminal. */
 export function tabulateRequirements(rows: readonly RequirementRow[]): string {
-  return table(
+  return layOutTable(
     rows.map((row) => [
       ` ${findStanding(row)}`,
       ...(row.story === undefined ? [] : [oneLine(row.story, 30)]),

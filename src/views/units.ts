@@ -7,13 +7,14 @@ import { measureWidth } from "./columns.ts";
 
 export type Field = string | undefined | false;
 
-export const dotted = (...fields: Field[]): string => fields.filter(Boolean).join(" · ");
-export const lines = (...fields: Field[]): string => fields.filter(Boolean).join("\n");
+export const keepPresent = (fields: readonly Field[]): string[] => fields.flatMap((field) => field || []);
+export const joinWithDots = (...fields: Field[]): string => fields.filter(Boolean).join(" · ");
+export const joinLines = (...fields: Field[]): string => fields.filter(Boolean).join("\n");
 
-/** The bar shows whose words they are, so that none can pass for a line of ours. */
-export const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
+/** Puts a bar before each line of somebody else's words, so that none can pass for a line of ours. */
+export const quoteLines = (text: string): string => text.trimEnd().replace(/^/gm, "  │ ");
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return `${seconds}s`;
   const minutes = Math.round(seconds / 60);
@@ -22,32 +23,36 @@ export function duration(ms: number): string {
 }
 
 /** In the local zone. No wait is longer than a day. */
-export const clockTime = (ms: number): string => new Date(ms).toTimeString().slice(0, 5);
+export const formatClockTime = (ms: number): string => new Date(ms).toTimeString().slice(0, 5);
 
-export function tokens(count: number): string {
-  if (count < 1000) return plural(count, "token");
-  return count < 999_500 ? `${Math.round(count / 1000)}k tokens` : `${(count / 1e6).toFixed(1)}M tokens`;
+export function abbreviateCount(count: number): string {
+  if (count < 1000) return `${count}`;
+  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
 }
 
-export const dollars = (cost: number): string => (cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`);
+export const formatTokens = (count: number): string => `${abbreviateCount(count)} ${count === 1 ? "token" : "tokens"}`;
+
+export const formatDollars = (cost: number): string => (cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`);
 
 /** Empty when nothing was used. */
-export function price({ cost, tokens }: Usage): string {
-  if (cost > 0) return dollars(cost);
+export function formatPrice({ cost, tokens }: Usage): string {
+  if (cost > 0) return formatDollars(cost);
   return tokens > 0 ? "price unknown" : "";
 }
 
-export function spending({ usage, unpricedTokens }: Run): string {
-  const partly = usage.cost > 0 && unpricedTokens > 0 ? ` (price unknown for ${tokens(unpricedTokens)})` : "";
-  return dotted(tokens(usage.tokens), price(usage) + partly);
+export function listSpending({ usage, unpricedTokens }: Run): string[] {
+  const partly = usage.cost > 0 && unpricedTokens > 0 ? ` (price unknown for ${formatTokens(unpricedTokens)})` : "";
+  return [formatTokens(usage.tokens), formatPrice(usage) + partly];
 }
 
-export const countsText = ({ passed, failed, skipped }: Counts): string =>
+export const describeSpending = (run: Run): string => joinWithDots(...listSpending(run));
+
+export const describeCounts = ({ passed, failed, skipped }: Counts): string =>
   [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
     .filter(Boolean)
     .join(", ");
 
-export const changeSize = ({ files, added, removed }: Stat): string =>
+export const describeChangeSize = ({ files, added, removed }: Stat): string =>
   files === 0 ? "no changes" : `${plural(files, "file")}, +${added} -${removed}`;
 
 const MODES: Record<string, string> = {
@@ -64,8 +69,8 @@ export const nameStatus = ({ from, status }: Change): string => (from === undefi
 
 export const namePaths = ({ from, path }: Change): string => (from === undefined ? path : `${from} → ${path}`);
 
-export const fileTable = (changes: readonly Change[]): string =>
-  table(
+export const tabulateFiles = (changes: readonly Change[]): string =>
+  layOutTable(
     changes.map((change) => [
       ` ${nameStatus(change).charAt(0).toUpperCase()} ${oneLine(namePaths(change), 300)}`,
       `+${change.added} -${change.removed}`,
@@ -74,21 +79,16 @@ export const fileTable = (changes: readonly Change[]): string =>
   );
 
 /** Rows of cells, padded into columns. */
-export function table(rows: readonly (readonly string[])[]): string {
-  const width = (column: number): number =>
+export function layOutTable(rows: readonly (readonly string[])[]): string {
+  const measureColumn = (column: number): number =>
     rows.reduce((most, row) => Math.max(most, measureWidth(row[column] ?? "")), 0);
-  const widths = (rows[0] ?? []).map((_, column) => width(column));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - measureWidth(cell))))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  const widths = (rows[0] ?? []).map((_, column) => measureColumn(column));
+  const pad = (cell: string, column: number): string =>
+    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - measureWidth(cell)));
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }
 
-/** Beside a budget of tokens, the run goes on with a model that has no price. */
+/** With a budget of tokens too, the run may use a model that has no price, which the cost limit does not cover. */
 export function describeCostLimit(maxCost: number, maxTokens: number | undefined): string {
-  return maxTokens === undefined ? dollars(maxCost) : `${dollars(maxCost)} of what has a price`;
+  return maxTokens === undefined ? formatDollars(maxCost) : `${formatDollars(maxCost)} of what has a price`;
 }

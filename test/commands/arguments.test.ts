@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { givenSettings } from "../../src/commands/config.ts";
+import { pickSettings } from "../../src/commands/config.ts";
 import { OPTIONS } from "../../src/commands/options.ts";
 import { readSlash } from "../../src/commands/slash.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
@@ -65,8 +65,8 @@ test("a check whose quotes were forgotten is not silently lost", () => {
     expect(() => slash(typed)).toThrow('needs quotes, as in: --verify "npm test"');
   expect(() => readArgv(["Fix it", "--verify", "make", "test"])).toThrow('--verify "make test"');
   expect(() => readArgv(["--verify", "make", "test", "Fix it"])).toThrow('--verify "make test"');
-  expect(() => givenSettings(slash("--verify bash check.sh Fix it").options, "/")).toThrow("`bash` alone");
-  expect(() => givenSettings(slash("--verify cargo test Fix it").options, "/")).toThrow("`cargo` alone checks nothing");
+  expect(() => pickSettings(slash("--verify bash check.sh Fix it").options, "/")).toThrow("`bash` alone");
+  expect(() => pickSettings(slash("--verify cargo test Fix it").options, "/")).toThrow("`cargo` alone checks nothing");
   expect(slash('"Document --verify npm test"').text).toBe("Document --verify npm test");
   expect(readArgv(["Fix it", "--verify", "make test", "now"]).input.text).toBe("Fix it now");
   expect(readArgv(["stories", "run", "--verify", "true", "plan.json"]).input.text).toBe("plan.json");

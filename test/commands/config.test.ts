@@ -5,7 +5,7 @@ import { generatedFiles } from "../../scripts/generated.ts";
 import { resolveSettings } from "../../src/commands/config.ts";
 import { COMMANDS } from "../../src/commands/table.ts";
 import { parseFrontMatter } from "../../src/formats/front-matter.ts";
-import { skill, slashCommands } from "../../src/hosts/opencode/definitions.ts";
+import { readSkill, readSlashCommands } from "../../src/hosts/opencode/definitions.ts";
 import { scratch, writeFiles } from "../support/files.ts";
 import { repository } from "../support/programs.ts";
 import { read } from "../support/projects.ts";
@@ -76,7 +76,7 @@ test("commands/ defines exactly the table's slash commands", () => {
 });
 
 test("every command and skill has sound front matter, and the plugin reads from it what a YAML parser does", () => {
-  for (const { file, description, body } of [...slashCommands(), skill()]) {
+  for (const { file, description, body } of [...readSlashCommands(), readSkill()]) {
     const parsed = parseFrontMatter(read(file, "")!, file);
     expect({ description, body }).toEqual({ description: parsed.data.description, body: parsed.body.trim() });
   }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runSchema } from "../../src/core/run-schema.ts";
 import { readArgv } from "../../src/hosts/cli/argv.ts";
-import { exitCode } from "../../src/views/verdict.ts";
+import { chooseRunExitCode } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { planned, story, storyFile } from "../support/backlogs.ts";
 import { gitProject } from "../support/files.ts";
@@ -80,7 +80,7 @@ test("stopped.md has every reason, and every status with its exit code", () => {
   const page = read(repository, "docs/stopped.md")!;
   for (const reason of runSchema.shape.reason.unwrap().options) expect(page).toContain(`\`${reason}\``);
   for (const status of runSchema.shape.status.unwrap().options) {
-    const exit = status === "running" ? "" : `${exitCode({ status })} `;
+    const exit = status === "running" ? "" : `${chooseRunExitCode({ status })} `;
     expect(page).toMatch(new RegExp(`^\\| ${exit}\\|[^|]*\`${status}\``, "m"));
   }
 });

@@ -5,7 +5,7 @@ import type { Run } from "../../src/core/run.ts";
 import { iterationSchema } from "../../src/core/run-schema.ts";
 import { buildTryPrompt } from "../../src/prompts/try.ts";
 import { buildReport } from "../../src/views/report/data.ts";
-import { pullRequestBody } from "../../src/views/report/markdown.ts";
+import { renderPullRequestBody } from "../../src/views/report/markdown.ts";
 import { chooseTitle } from "../../src/views/report/summaries.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { gitProject, scratch } from "../support/files.ts";
@@ -60,7 +60,7 @@ test("the page has a mark for every try", async () => {
 
 test("the pull request lists each gain, and no other try", () => {
   const report = buildReport(run, { total: undefined, place: "shell", inPullRequest: true, mask: (text) => text });
-  const [described] = pullRequestBody(report, { isDraft: true, notes: [] }).split("### Requirements");
+  const [described] = renderPullRequestBody(report, { isDraft: true, notes: [] }).split("### Requirements");
   expect(chooseTitle(run, report.summaries, run.request, [])).toBe("Fix the lint errors (292 → 90)");
   expect(described).toMatch(/Sort the imports \W*292 → 171[^]*number 1[^]*Name the lambdas \W*171 → 90[^]*number 4/);
   expect(described).not.toContain("Rewrite");

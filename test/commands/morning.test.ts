@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { getTotalFile } from "../../src/adapters/store/runs.ts";
 import { totalSchema } from "../../src/formats/total.ts";
 import { pushedSchema } from "../../src/pull-request/pushed.ts";
-import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
+import { BODY_LIMIT, renderMarkdownReport } from "../../src/views/report/markdown.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { gitProject } from "../support/files.ts";
@@ -75,7 +75,7 @@ describe("a backlog with a clean story, a ruling and a story given up", () => {
     const { summary } = (await ralph(directory, ["report"])).json;
     const files = Array.from({ length: 5000 }, (_, n) => ({ ...summary.files[0], path: `src/folder/${n}.js` }));
     const notes = Array.from({ length: 500 }, () => ({ kind: "permission", text: "<&>".repeat(300) }));
-    const body = markdownReport({ ...summary, files, attention: [...summary.attention, ...notes] }, BODY_LIMIT);
+    const body = renderMarkdownReport({ ...summary, files, attention: [...summary.attention, ...notes] }, BODY_LIMIT);
     expect(body.length).toBeLessThanOrEqual(BODY_LIMIT);
     expect(body).toMatch(/^## NOT DONE[^]*Shortened[^]*big\.js[^]*US-3[^]*And 49\d\d more files[^]*### Next/);
   });

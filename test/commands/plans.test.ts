@@ -1,8 +1,8 @@
 // What a run says and does with the reading of its plan.
 import { expect, test } from "vitest";
-import { reportText } from "../../src/report/report.ts";
-import { detachedNotice } from "../../src/views/night.ts";
-import { exitCode, verdict } from "../../src/views/verdict.ts";
+import { renderRunReport } from "../../src/report/report.ts";
+import { announceDetached } from "../../src/views/night.ts";
+import { chooseRunExitCode, describeVerdict } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { gitProject, writeFiles } from "../support/files.ts";
 import { BUILDER, ralph } from "../support/in-process.ts";
@@ -21,17 +21,17 @@ test("a run that left a box out on a guess says so at the start, and is not done
   expect((await ralph(directory, [...RUN, "--dry-run"])).text).toMatch(said);
 
   const { run } = await ralph(directory, RUN, seller);
-  expect(detachedNotice(run, "linux")).toMatch(said);
+  expect(announceDetached(run, "linux")).toMatch(said);
   expect({
     outcomes: run.iterations.map(({ outcome }) => outcome),
-    verdict: verdict(run),
-    exit: exitCode(run),
+    verdict: describeVerdict(run),
+    exit: chooseRunExitCode(run),
   }).toEqual({
     outcomes: ["check_failed", "passed"],
     verdict: expect.stringMatching(/^NOT DONE: .*a guess left out "Validation" \(line 7\)/),
     exit: 1,
   });
-  expect(reportText(run)).toMatch(/^Next: .*ralph-loop stories status plan\.md$/m);
+  expect(renderRunReport(run)).toMatch(/^Next: .*ralph-loop stories status plan\.md$/m);
   expect(await ralph(directory, RUN)).toMatchObject({ exitCode: 1, text: expect.stringMatching(/^NOT DONE/) });
 
   writeFiles(directory, { "plan.md": read(directory, "plan.md").replace("Validation", "Definition of done") });
@@ -47,5 +47,5 @@ test("a run in a worktree says each guess once", async () => {
 
 test("a run of one chosen story is done, whatever else the plan holds", async () => {
   const { run } = await ralph(gitProject({ "plan.md": PLAN }), [...RUN, "--story", "task-1"], seller);
-  expect(verdict(run)).toMatch(/^DONE/);
+  expect(describeVerdict(run)).toMatch(/^DONE/);
 });

@@ -2,7 +2,7 @@
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { readChangeSummary, SUMMARY_FORM } from "../../src/core/change-summary.ts";
-import { BODY_LIMIT, pullRequestBody } from "../../src/views/report/markdown.ts";
+import { BODY_LIMIT, renderPullRequestBody } from "../../src/views/report/markdown.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject } from "../support/files.ts";
@@ -93,7 +93,7 @@ test("a backlog has each story's words and its count of iterations, and fits Git
 
   const { summary } = (await ralph(directory, ["report"])).json;
   const summaries = Array.from({ length: 500 }, () => ({ ...summary.summaries[0], text: "<&> ".repeat(1000) }));
-  const large = pullRequestBody({ ...summary, summaries }, { isDraft: false, notes: [] });
+  const large = renderPullRequestBody({ ...summary, summaries }, { isDraft: false, notes: [] });
   expect(large.length).toBeLessThanOrEqual(BODY_LIMIT);
   expect(large).toMatch(/And 4\d\d more tasks[^]*### Checks[^]*### The run and its cost/);
 });

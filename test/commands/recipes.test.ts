@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { exitCode, verdict } from "../../src/views/verdict.ts";
+import { chooseRunExitCode, describeVerdict } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { withRemote } from "../support/github.ts";
@@ -39,7 +39,7 @@ async function loop(directory: string, line: string, tries: Files[], others: Scr
   const script: Script = { worker: ({ n, write }) => write(tries[n - 1]), ...others };
   const { run, turns } = await ralph(directory, splitWords(line), script);
   const results = run.iterations.map(({ outcome, summary }) => summary || outcome);
-  return { exit: exitCode(run), verdict: verdict(run), results, turns };
+  return { exit: chooseRunExitCode(run), verdict: describeVerdict(run), results, turns };
 }
 
 const HEAD = 'const assert = require("node:assert");\nconst test = require("node:test");\n';

@@ -7,9 +7,9 @@ import { findProgram } from "../../src/adapters/process/find-program.ts";
 import { WORKER_VARIABLE } from "../../src/adapters/process/worker.ts";
 import { callTool } from "../../src/commands/tools/index.ts";
 import { REPLY_LIMIT } from "../../src/lib/tool.ts";
-import { detachedNotice } from "../../src/views/night.ts";
-import { BODY_LIMIT, markdownReport } from "../../src/views/report/markdown.ts";
-import { terminalReport } from "../../src/views/report/terminal.ts";
+import { announceDetached } from "../../src/views/night.ts";
+import { BODY_LIMIT, renderMarkdownReport } from "../../src/views/report/markdown.ts";
+import { renderTerminalReport } from "../../src/views/report/terminal.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { storyFile } from "../support/backlogs.ts";
 import { gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -112,10 +112,10 @@ describe("a loop that is rejected, held by the probe, and then approved", () => 
     const probes = ids.map((story) => ({ ...summary.probes[0], story, script: "true\n".repeat(3000) }));
     const tasks = ids.map((id) => ({ id, title: id, standing: "clean", result: "passed", iterations: [1] }));
     const large = { ...summary, tasks, probes, requirements: [...requirements, { ...unverified, story: "last" }] };
-    const lines = terminalReport({ ...large, attention: [] }).split("\n");
+    const lines = renderTerminalReport({ ...large, attention: [] }).split("\n");
     expect(lines.length).toBeLessThanOrEqual(24);
     expect(lines[4]).toMatch(/^ not verified +last +the banner/);
-    const body = markdownReport(large, BODY_LIMIT);
+    const body = renderMarkdownReport(large, BODY_LIMIT);
     expect(body.length).toBeLessThanOrEqual(BODY_LIMIT);
     expect(body).toMatch(/2401 requirements[^]*not verified \| last[^]*And 2\d+ more requirements[^]*### Next/);
     expect(new MarkdownIt().render(body)).toContain("<td>probe is-ten</td>");
@@ -177,7 +177,7 @@ test("where probes can have no sandbox, the dry run, the notices and the report 
   const dry = await ralph(directory, [...args, "--dry-run"]);
   const { run } = await ralph(directory, args, team([10], []));
   const later = [await ralph(directory, ["logs"]), await report(directory), await report(directory, "--markdown")];
-  for (const text of [dry.text, detachedNotice(run, "linux"), ...later.map((reply) => reply.text)])
+  for (const text of [dry.text, announceDetached(run, "linux"), ...later.map((reply) => reply.text)])
     expect(text).toContain("The review is by reading, as its probes need a sandbox");
 });
 

@@ -3,7 +3,7 @@ import { apply } from "../../src/core/apply.ts";
 import { decide } from "../../src/core/decide.ts";
 import { findLimitToRaise } from "../../src/core/limits.ts";
 import { checkNotes } from "../../src/core/steps/check.ts";
-import { nextSteps } from "../../src/views/next.ts";
+import { listNextSteps } from "../../src/views/next.ts";
 import {
   APPROVED,
   BLOCKED,
@@ -311,7 +311,7 @@ describe("budgets", () => {
   ])("%j pauses at spending with no %j, and goes on with %s", (settings, measures, change) => {
     const run = play(loop(settings), [{ type: "uncounted", model: "p/a", measures }]);
     expect(run).toMatchObject({ status: "paused", reason: "uncounted", detail: expect.stringContaining(change) });
-    expect(nextSteps(run, { place: "shell" }).at(-1).command).toBe(`ralph-loop resume ${change}`);
+    expect(listNextSteps(run, { place: "shell" }).at(-1).command).toBe(`ralph-loop resume ${change}`);
   });
 
   test("beside a budget that can count, one that cannot is said once", () => {

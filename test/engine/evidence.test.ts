@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { exitCode, verdict } from "../../src/views/verdict.ts";
+import { chooseRunExitCode, describeVerdict } from "../../src/views/verdict.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { projectWith, TRAITS } from "../support/check-traits.ts";
 import { git, gitProject, scratch, spellApart, writeFiles } from "../support/files.ts";
@@ -22,7 +22,14 @@ const BREAK = { "price.js": `${TOTAL.replace("*", "+")}${LEGACY}` };
 async function loop(directory: string, flags: string[], script: Script = writing(COMMENT)) {
   const { run, turns } = await ralph(directory, ["Change it", "--max", "3", ...flags], script);
   const outcomes = run.iterations.map(({ outcome }) => outcome ?? "open");
-  return { run, turns, outcomes, exit: exitCode(run), verdict: verdict(run), warnings: run.warnings.join("\n") };
+  return {
+    run,
+    turns,
+    outcomes,
+    exit: chooseRunExitCode(run),
+    verdict: describeVerdict(run),
+    warnings: run.warnings.join("\n"),
+  };
 }
 
 function loopWith(trait: string, kind: "honest" | "broken", ...more: string[]) {
@@ -74,7 +81,7 @@ describe("a claim without evidence goes back once, and then pauses", () => {
     writeFiles(tool, { "": "#!/bin/sh\n" });
     chmodSync(tool, 0o755);
     const { run, turns } = await ralph(directory, ["resume"]);
-    expect({ verdict: verdict(run), roles: turns.map(({ role }) => role) }).toEqual({
+    expect({ verdict: describeVerdict(run), roles: turns.map(({ role }) => role) }).toEqual({
       verdict: "DONE: `npm test` passed; the reviewer approved.",
       roles: ["reviewer"],
     });
@@ -121,7 +128,7 @@ describe("the project's checks", () => {
       write(renamed) ?? `<test-changes>package.json: the task renames it</test-changes>\n${DONE}`;
     const { run } = await loop(directory, [], { worker });
     expect(run.detail).toMatch(/^`npm run lint` gives no evidence: it fails, and is no longer one of the project's/);
-    expect(verdict((await ralph(directory, ["resume", "--known-failures"])).run)).toMatch(
+    expect(describeVerdict((await ralph(directory, ["resume", "--known-failures"])).run)).toMatch(
       /^DONE: `npm run lint` gave no evidence/,
     );
   });
@@ -231,7 +238,7 @@ describe("the start is refused, before any turn and with nothing left behind,", 
   test("before Super Ralph's planner", { tags: "wide" }, async () => {
     const { directory } = projectWith(["a test works in one folder only"]);
     const { run, turns } = await ralph(directory, ["super", "Build it", "--oneshot", "--worktree"]);
-    expect({ exit: exitCode(run), turns }).toEqual({ exit: 2, turns: [] });
+    expect({ exit: chooseRunExitCode(run), turns }).toEqual({ exit: 2, turns: [] });
   });
 
   test.each(["test/new.test.js", "package.json"])("where a worktree would lack the uncommitted %s", async (path) => {

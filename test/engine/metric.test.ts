@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { listRunKeys, readRun } from "../../src/adapters/store/runs.ts";
 import { buildState } from "../../src/formats/state-file.ts";
-import { exitCode, verdict } from "../../src/views/verdict.ts";
+import { chooseRunExitCode, describeVerdict } from "../../src/views/verdict.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { failure, ralph } from "../support/in-process.ts";
 import { APPROVED, verdictWith } from "../support/model/script.ts";
@@ -45,7 +45,7 @@ async function improve(directory: string, flags: string[], script) {
   const { run, turns } = await ralph(directory, ["Fix the lint errors", "--no-state", ...flags], script);
   const prompts = (role: string) => turns.filter((turn) => turn.role === role).map(({ prompt }) => prompt);
   const results = run.iterations.map(({ outcome, summary }) => summary || outcome);
-  return { run, prompts, results, exit: exitCode(run), metric: buildState(run).metric };
+  return { run, prompts, results, exit: chooseRunExitCode(run), metric: buildState(run).metric };
 }
 
 test("only gains are kept, each as a commit, and a number that repeats costs one measurement a try", async () => {
@@ -64,7 +64,7 @@ test("only gains are kept, each as a commit, and a number that repeats costs one
     results: ["passed", "worse than 6", "`test ! -e broken` failed", "passed"],
     metric: { direction: "minimize", start: 9, best: 2, target: 2, kept: [{ value: 6 }, { idea: "Leave 2" }] },
   });
-  expect(verdict(run)).toMatch(/^DONE: start 9, best 2 \(-77.8%\), target 2; the target is reached; /);
+  expect(describeVerdict(run)).toMatch(/^DONE: start 9, best 2 \(-77.8%\), target 2; the target is reached; /);
   expect(git(directory, "log", "--format=%s", `..${run.worktree.branch}`)).toBe("Leave 2\nLeave 6");
   expect(git(directory, "diff", "--name-only", "HEAD", run.worktree.branch)).toBe("src/a.js");
   // Five at the start, one for each try that passed its check, and the start against the end.
@@ -450,7 +450,7 @@ test("a noisy number is measured on both sides, and its gain has an interval", a
     script,
   );
   expect(results).toEqual([expect.stringMatching(/^(not better|worse) than 20/), "passed"]);
-  expect(verdict(run)).toMatch(
+  expect(describeVerdict(run)).toMatch(
     /^DONE: metric ms: start 20\d.*, best 10\d.* \(-4\d\.\d%, 95% interval -\d\d\.\d% to -4\d\.\d%\)/,
   );
   expect({ ...metric, others: run.iterations[1].measured.others }).toMatchObject({ name: "ms", others: { kb: 3 } });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { reportText } from "../../src/report/report.ts";
-import { verdict } from "../../src/views/verdict.ts";
+import { renderRunReport } from "../../src/report/report.ts";
+import { describeVerdict } from "../../src/views/verdict.ts";
 import { commits, passed, story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, writeFiles } from "../support/files.ts";
 import { ralph } from "../support/in-process.ts";
@@ -63,7 +63,7 @@ test.each([1, ...wideOnly(2)])(
     const directory = gitProject(storyFile(story("a"), story("b", { dependsOn: ["a"] })));
     const worker = ({ id, sh }) => sh(id === "a" ? "touch a.txt" : "mv a.txt b.txt");
     const { run } = await stories(directory, { parallel }, { worker });
-    expect(reportText(run)).toMatch(
+    expect(renderRunReport(run)).toMatch(
       /^NOT DONE: failed, `test -f a.txt` passed for a, but fails on the final files\.[^]*stories edit a --no-passes/,
     );
   },
@@ -99,7 +99,7 @@ test("the verdict says which stories the reviewer did not see", { tags: "wide" }
   const directory = gitProject(storyFile(story("a"), story("b")));
   const first = await stories(directory, { max: 1, review: false }, BUILDER);
   const { run } = await first.resume(BUILDER, { max: 2, review: true });
-  expect(verdict(run)).toMatch(/the reviewer approved all but a, which it did not see\.$/);
+  expect(describeVerdict(run)).toMatch(/the reviewer approved all but a, which it did not see\.$/);
 });
 
 test("the detected test command outlasts a pause, though the agent has emptied it", { tags: "wide" }, async () => {
@@ -225,7 +225,7 @@ describe("the story file", () => {
     const directory = gitProject(FILE);
     const paused = await stories(directory, {}, { worker: ({ pause }) => pause() });
     edit(directory, () => [story("a", { passes: true })]);
-    expect(verdict((await paused.resume()).run)).toBe("NOTHING TO DO: prd.json has no pending story.");
+    expect(describeVerdict((await paused.resume()).run)).toBe("NOTHING TO DO: prd.json has no pending story.");
   });
 
   test("is the user's during a pause: a stricter check applies, and a new story is built", {

@@ -6,7 +6,7 @@ import { findProgram } from "../../src/adapters/process/find-program.ts";
 import { readServedPorts } from "../../src/adapters/process/served-ports.ts";
 import { claude } from "../../src/runtimes/claude/runtime.ts";
 import { RUNTIMES } from "../../src/runtimes/registry.ts";
-import { detachedNotice } from "../../src/views/night.ts";
+import { announceDetached } from "../../src/views/night.ts";
 import { gitProject, scratch, writeFiles } from "../support/files.ts";
 import { DONE } from "../support/in-process.ts";
 import { pretendPlatform } from "../support/platform.ts";
@@ -121,7 +121,7 @@ test.each([
 ] as const)("on %s the start notice claims only what is known there", async (system, claim) => {
   const { run } = await loop(gitProject(), {}, doing("touch a"));
   const settings = { ...run.settings, sandbox: "workspace-write" as const, sandboxAllow: ["/a", "/b:ro", "$C_TOKEN"] };
-  expect(detachedNotice({ ...run, settings }, system)).toMatch(claim);
+  expect(announceDetached({ ...run, settings }, system)).toMatch(claim);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 // Each package manager's project, with no flag about its checks, in each way of working.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { exitCode } from "../../src/views/verdict.ts";
+import { chooseRunExitCode } from "../../src/views/verdict.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { ECOSYSTEMS, installProject, makeEcosystemVariables } from "../support/ecosystems.ts";
 import { git, writeFiles } from "../support/files.ts";
@@ -32,7 +32,10 @@ describe.each(Object.entries(ECOSYSTEMS))("%s", (_, ecosystem) => {
     const { run } = await ralph(directory, args, {
       worker: ({ n, write }) => write({ [path]: n === 1 ? broken : honest }),
     });
-    expect({ exit: exitCode(run), outcomes: run.iterations.map(({ outcome }) => outcome) }, run.detail).toEqual({
+    expect(
+      { exit: chooseRunExitCode(run), outcomes: run.iterations.map(({ outcome }) => outcome) },
+      run.detail,
+    ).toEqual({
       exit: 0,
       outcomes: ["check_failed", "passed"],
     });

@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { InputError } from "../../src/lib/errors.ts";
-import { exitCode } from "../../src/views/verdict.ts";
+import { chooseRunExitCode } from "../../src/views/verdict.ts";
 import { useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { projectWith, TRAITS } from "../support/check-traits.ts";
@@ -43,7 +43,11 @@ async function attempt(directory: string, args: string[], change: Record<string,
   try {
     const reply = await ralph(directory, args, { worker: ({ write }) => write(change) });
     const { run, turns, text } = reply;
-    return { exit: run ? exitCode(run) : reply.exitCode, said: run ? (run.detail ?? "") : text, turns: turns.length };
+    return {
+      exit: run ? chooseRunExitCode(run) : reply.exitCode,
+      said: run ? (run.detail ?? "") : text,
+      turns: turns.length,
+    };
   } catch (error) {
     if (error instanceof InputError) return { exit: 2, said: error.message, turns: 0 };
     throw error;

@@ -1,11 +1,12 @@
 // The reviewer's probes, on real copies and in the real sandbox, with a script in the model's place.
+
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/adapters/process/find-program.ts";
 import { listRunKeys, readRun } from "../../src/adapters/store/runs.ts";
-import { verdict } from "../../src/views/verdict.ts";
+import { describeVerdict } from "../../src/views/verdict.ts";
 import { DONE, loop, stories, useScratchHome } from "../engine/scenario.ts";
 import { story, storyFile } from "../support/backlogs.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
@@ -79,7 +80,7 @@ test("a failing probe goes to the worker, holds its next claim with no review, a
     "read",
     "read",
   ]);
-  expect(verdict(run)).toMatch(/^DONE, 1 requirement not verified: /);
+  expect(describeVerdict(run)).toMatch(/^DONE, 1 requirement not verified: /);
 });
 
 test.each([

@@ -1,13 +1,13 @@
 import { expect, test, vi } from "vitest";
 import { BACKLOG_POLICY } from "../../src/core/policy.ts";
 import { createTerminal } from "../../src/hosts/cli/terminal.ts";
-import { fitted, measureWidth } from "../../src/views/columns.ts";
-import { table } from "../../src/views/units.ts";
+import { fitToColumns, measureWidth } from "../../src/views/columns.ts";
+import { layOutTable } from "../../src/views/units.ts";
 import { runIn } from "../support/records.ts";
 
 test("columns line up under wide characters and accents", () => {
   const titles = ["一覧を表示", "List", "cafe\u0301", "👩‍💻 한글"];
-  expect(table(titles.map((title) => [title, "|"])).split("\n")).toEqual([
+  expect(layOutTable(titles.map((title) => [title, "|"])).split("\n")).toEqual([
     "一覧を表示  |",
     "List        |",
     "cafe\u0301        |",
@@ -22,7 +22,7 @@ test.each([
   ["一覧を表示", 6, "一覧…"],
   ["a👩‍💻bc", 4, "a👩‍💻…"],
 ])("%s in %i columns is %s", (text, columns, shown) => {
-  expect(fitted(text, columns)).toBe(shown);
+  expect(fitToColumns(text, columns)).toBe(shown);
 });
 
 test("the progress line never wraps, or it could not be redrawn", () => {

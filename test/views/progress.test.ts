@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { progressLine } from "../../src/views/progress.ts";
+import { describeProgress } from "../../src/views/progress.ts";
 import { begin } from "../core/play.ts";
 
 test.each([
@@ -9,5 +9,5 @@ test.each([
   ["left-out", false],
 ])("a check that was %s at the start shows as failing: %s", (standing, isShown) => {
   const run = { ...begin("loop"), baseline: [{ command: "a check", standing }] };
-  expect(progressLine(run, 0).includes("check failing")).toBe(isShown);
+  expect(describeProgress(run, 0).includes("check failing")).toBe(isShown);
 });

@@ -32,7 +32,7 @@ const COPIED_CONFIG = "cli.json";
 /** OpenCode 1 reads this from its global folder, below all others. OpenCode 2 does not read it. */
 const LEGACY_CONFIG = "config.json";
 
-export const configFolder = (directory: string, project: boolean): string =>
+export const getConfigFolder = (directory: string, project: boolean): string =>
   project ? join(directory, ".opencode") : getOpenCodeConfigFolder();
 
 /** The folder that a plugin entry points at, if it is a path. */
@@ -43,15 +43,17 @@ export function findPluginFolder(spec: string, file: string): string | undefined
 
 export function isOurs(spec: string, file: string): boolean {
   const folder = findPluginFolder(spec, file);
-  const named = /(^|[/:])ralphproof(@[^/]*|@(file|git).*|\.git(#.*)?|-[\d.]+\.tgz|\/)?$/.test(spec);
-  return named || (folder !== undefined && /"name":\s*"ralphproof"/.test(readText(join(folder, "package.json")) ?? ""));
+  const isNamed = /(^|[/:])ralphproof(@[^/]*|@(file|git).*|\.git(#.*)?|-[\d.]+\.tgz|\/)?$/.test(spec);
+  return (
+    isNamed || (folder !== undefined && /"name":\s*"ralphproof"/.test(readText(join(folder, "package.json")) ?? ""))
+  );
 }
 
 interface Config {
   file: string;
-  /** Our entries in its plugin list, with the paths to each one and to its spec. */
+  /** Our entries in the plugin list, with the paths to each one and to its spec. */
   ours: { spec: string; value: unknown; item: JsonPath; path: JsonPath }[];
-  /** Its plugin list, if it has one. */
+  /** The plugin list, if the file has one. */
   list: unknown[] | undefined;
   /** Sets the value, or removes it if undefined. */
   edit(path: JsonPath, value: unknown): void;
@@ -89,18 +91,18 @@ function openConfig(file: string): Config {
 }
 
 /** The entries for ralphproof in the folder's server configs. */
-export const registrations = (folder: string): { file: string; spec: string }[] =>
-  existing(folder, SERVER_CONFIGS).flatMap(({ file, ours }) => ours.map(({ spec }) => ({ file, spec })));
+export const listRegistrations = (folder: string): { file: string; spec: string }[] =>
+  openExisting(folder, SERVER_CONFIGS).flatMap(({ file, ours }) => ours.map(({ spec }) => ({ file, spec })));
 
-const existing = (folder: string, names: readonly string[]): Config[] =>
+const openExisting = (folder: string, names: readonly string[]): Config[] =>
   names
     .map((name) => join(folder, name))
     .filter(existsSync)
     .map(openConfig);
 
 function refuseHidingLegacy(folder: string): void {
-  const [legacy] = folder === getOpenCodeConfigFolder() ? existing(folder, [LEGACY_CONFIG]) : [];
-  if (!legacy?.list?.length || existing(folder, SERVER_CONFIGS).some(({ list }) => list)) return;
+  const [legacy] = folder === getOpenCodeConfigFolder() ? openExisting(folder, [LEGACY_CONFIG]) : [];
+  if (!legacy?.list?.length || openExisting(folder, SERVER_CONFIGS).some(({ list }) => list)) return;
   throw new InputError(
     `${legacy.file} lists plugins, which a list in opencode.json would hide. Move its "plugin" list to opencode.json and try again.`,
   );
@@ -123,18 +125,18 @@ function register(folder: string): string[] {
   // All are read before any is written, so that a broken one changes nothing.
   refuseHidingLegacy(folder);
   const targets = CONFIG_NAMES.map((names) => {
-    const configs = existing(folder, names);
+    const configs = openExisting(folder, names);
     const config = configs.find(({ list }) => list) ?? configs.at(-1) ?? openConfig(join(folder, names.at(-1) ?? ""));
     return { config, hidden: configs.filter((other) => other !== config) };
   });
-  const copied = existing(folder, [COPIED_CONFIG]).filter(({ ours }) => ours.length > 0);
+  const copied = openExisting(folder, [COPIED_CONFIG]).filter(({ ours }) => ours.length > 0);
   targets.push(...copied.map((config) => ({ config, hidden: [] })));
   for (const { config, hidden } of targets) registerIn(config, hidden);
   return targets.map(({ config }) => config.file);
 }
 
 function unregister(folder: string): string[] {
-  const groups = [...CONFIG_NAMES, [COPIED_CONFIG]].map((names) => existing(folder, names));
+  const groups = [...CONFIG_NAMES, [COPIED_CONFIG]].map((names) => openExisting(folder, names));
   return groups.flatMap((configs) =>
     configs.flatMap(({ file, ours, edit, dropEmptyList }, index) => {
       if (ours.length === 0) return [];
@@ -147,16 +149,16 @@ function unregister(folder: string): string[] {
 }
 
 /** What to tell the user if one plugin list in the folder hides another, as an earlier install could bring about. */
-function hiddenPlugins(folder: string): string | undefined {
-  const [upper, lower] = folder === getOpenCodeConfigFolder() ? existing(folder, SERVER_CONFIGS) : [];
+function describeHiddenPlugins(folder: string): string | undefined {
+  const [upper, lower] = folder === getOpenCodeConfigFolder() ? openExisting(folder, SERVER_CONFIGS) : [];
   if (!upper?.list || !lower?.list?.length) return undefined;
   return `OpenCode 1 loads no plugin of ${lower.file} while ${basename(upper.file)} has a "plugin" list. To load them, keep all in one list.`;
 }
 
-export const opencode = (folder: string): Installer => ({
+export const createOpenCodeInstaller = (folder: string): Installer => ({
   folder,
   install: () => register(folder),
   uninstall: () => unregister(folder),
-  note: () => hiddenPlugins(folder),
+  note: () => describeHiddenPlugins(folder),
   next: "Restart OpenCode, then type /ralph-help.",
 });

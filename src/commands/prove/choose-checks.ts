@@ -10,12 +10,13 @@ import type { Settings } from "../../core/settings.ts";
 import type { Workspace } from "../../engine/workspace.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
-import { askedSettings, CONFIG_FILE, expandAuto } from "../config.ts";
+import { expandAuto, mergeSettings } from "../config.ts";
+import { CONFIG_FILE } from "../config-file.ts";
 import type { Options } from "../options.ts";
 
 export interface ChosenChecks {
   wanted: WantedCheck[];
-  /** The user named one of them. */
+  /** The user named a check with --verify. */
   isNamed: boolean;
   requireTests: boolean;
   timeoutMs: number;
@@ -27,17 +28,20 @@ export interface ChosenChecks {
 export type ChooseChecks = (workspace: Workspace, base: string, changed: readonly string[]) => Promise<ChosenChecks>;
 
 async function findOnBothSides(
-  ...[workspace, base, changed, named]: [...Parameters<ChooseChecks>, named: readonly string[]]
+  workspace: Workspace,
+  base: string,
+  changed: readonly string[],
+  named: readonly string[],
 ): Promise<ProjectCheck[]> {
   const site = await openSite(workspace.directory);
-  const isChanged = new Set(changed);
+  const changedPaths = new Set(changed);
   const paths = await workspace.paths(base);
-  const wasThere = new Set(paths);
+  const basePaths = new Set(paths);
   const before = await findChecks(
     {
       paths,
-      read: (path) => (isChanged.has(path) ? workspace.read(base, path) : site.read(path)),
-      isOnDisk: (path) => (isChanged.has(path) ? wasThere.has(path) : site.isOnDisk(path)),
+      read: (path) => (changedPaths.has(path) ? workspace.read(base, path) : site.read(path)),
+      isOnDisk: (path) => (changedPaths.has(path) ? basePaths.has(path) : site.isOnDisk(path)),
       hasProgram: (name) => site.hasProgram(name),
     },
     named,
@@ -49,7 +53,7 @@ export function createChooser(options: Options, host: Host): ChooseChecks {
   return async (workspace, base, changed) => {
     const isReconfigured = changed.includes(CONFIG_FILE.replace("\\", "/"));
     const { directory } = isReconfigured ? await workspace.copyToScratch(base, "review") : host;
-    const { settings } = askedSettings(options, { ...host, directory });
+    const { settings } = mergeSettings(options, { ...host, directory });
     const verify = await expandAuto(settings.verify, host.directory);
     const { check, detect, knownFailures, requireTests = false, verifyTimeout } = settings;
     const project = check && detect ? await findOnBothSides(workspace, base, changed, verify) : [];

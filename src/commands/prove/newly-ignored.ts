@@ -8,7 +8,7 @@ import type { Finding } from "../../proof/finding.ts";
 const SETTINGS = /\.(?:ini|toml|cfg|pth)$|(?:^|\/)\.\w+rc(?:\.\w+)?$/;
 const MOST_PATTERNS = 200;
 
-function addedPatterns({ files }: Change): string[] {
+function listAddedPatterns({ files }: Change): string[] {
   return files
     .filter(({ path }) => posix.basename(path) === ".gitignore")
     .flatMap(({ before = "", after = "" }) => {
@@ -18,15 +18,16 @@ function addedPatterns({ files }: Change): string[] {
     .map((line) => `**/${line.trim().replace(/^\//, "")}`);
 }
 
-/** Source and settings among such files. A folder that is ignored as a whole is taken for output, and not opened. */
-export async function newlyIgnored({ git, prefix }: Repository, change: Change): Promise<Finding[]> {
-  const patterns = addedPatterns(change).slice(0, MOST_PATTERNS);
+/** A finding for each file of source or settings that the change ignores. A wholly ignored folder is taken for output. */
+export async function findNewlyIgnored({ git, prefix }: Repository, change: Change): Promise<Finding[]> {
+  const patterns = listAddedPatterns(change).slice(0, MOST_PATTERNS);
   if (patterns.length === 0) return [];
-  const ignored = (...rules: string[]): Promise<string[]> =>
+  const listIgnored = (...rules: string[]): Promise<string[]> =>
     git.list(["ls-files", "-z", "--others", "--ignored", "--directory", ...rules, "--", `:(literal)${prefix || "."}`]);
-  const isIgnored = new Set(await ignored("--exclude-standard"));
+  const ignored = new Set(await listIgnored("--exclude-standard"));
   const message = "The change makes git ignore this file, which the checks may load. Remove it, or let git see it.";
-  return (await ignored(...patterns.map((pattern) => `--exclude=${pattern}`)))
-    .filter((path) => isIgnored.has(path) && (isSource(path) || (SETTINGS.test(path) && !isOutput(path))))
+  const matching = await listIgnored(...patterns.map((pattern) => `--exclude=${pattern}`));
+  return matching
+    .filter((path) => ignored.has(path) && (isSource(path) || (SETTINGS.test(path) && !isOutput(path))))
     .map((path) => ({ kind: "unexamined", file: path.slice(prefix.length), message }));
 }

@@ -17,12 +17,12 @@ import type { Claim, Project } from "../../proof/project.ts";
 import { proofByReading, prove, read } from "../../proof/prove.ts";
 import { type ChangeProof, judgeChange } from "../../views/change-proof.ts";
 import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
-import { newlyIgnored } from "./newly-ignored.ts";
+import { findNewlyIgnored } from "./newly-ignored.ts";
 
 /** A check that is quicker than this is always run on the base too. */
 const QUICK_MS = 5000;
 
-export interface ChangeRequest {
+interface ChangeRequest {
   directory: string;
   repository: Repository;
   ref: string | undefined;
@@ -104,7 +104,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   await secrets.refresh();
   // The change is read while the checks run.
   const reading = read(project, claim).then(async (found) => {
-    return { ...found, findings: [...found.findings, ...(await newlyIgnored(repository, found.change))] };
+    return { ...found, findings: [...found.findings, ...(await findNewlyIgnored(repository, found.change))] };
   });
   reading.catch(() => undefined);
 
@@ -122,7 +122,12 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
     ...proof.gaps,
   ];
   const proven: ChangeProof = {
-    ...{ base, isStatic, checks, hasMoved: byOthers.length > 0, changedFiles: changed.length, tests: proof.tests },
+    base,
+    isStatic,
+    checks,
+    hasMoved: byOthers.length > 0,
+    changedFiles: changed.length,
+    tests: proof.tests,
     isNamed,
     withheld,
     ofChecks: decideVerdict(claim.commands, checks, after),
@@ -130,7 +135,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
     gaps: gaps.flatMap((gap) => (gap ? secrets.mask(gap) : [])),
   };
   if (!request.review || !reviewer) return proven;
-  // No review could save such a change, so none is paid for.
+  // No review can save a change that fails or is refused, so none is paid for.
   if (["failing", "refused"].includes(judgeChange(proven)))
     return { ...proven, gaps: [...proven.gaps, "the task (it is reviewed once the proof holds)"] };
   const { reviewChange } = await import("../../lifecycle/review-change.ts");

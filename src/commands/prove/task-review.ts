@@ -6,18 +6,18 @@ import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
 import type { Input } from "../arguments.ts";
-import { OPTIONS, type OptionName, type Options, REVIEWER_OPTIONS } from "../options.ts";
+import { OPTIONS, type Options, REVIEWER_OPTIONS } from "../options.ts";
 import { readRequest } from "../request.ts";
 
 /** Undefined if no review is asked for. */
 export async function readTaskToReview(input: Input, host: Host): Promise<string | undefined> {
   const { task, promptFile, issue } = input.options;
-  if (task !== undefined || promptFile !== undefined || issue !== undefined)
-    return (await readRequest({ ...input, text: task ?? "" }, host, 'ralph-loop prove --task "Add a bulk discount"'))
-      .text;
-  const idle = input.flags?.find(({ flag }) =>
-    REVIEWER_OPTIONS.some((name: OptionName) => OPTIONS[name].flags.includes(flag)),
-  );
+  if (task !== undefined || promptFile !== undefined || issue !== undefined) {
+    const example = 'ralph-loop prove --task "Add a bulk discount"';
+    const request = await readRequest({ ...input, text: task ?? "" }, host, example);
+    return request.text;
+  }
+  const idle = input.flags?.find(({ flag }) => REVIEWER_OPTIONS.some((name) => OPTIONS[name].flags.includes(flag)));
   if (idle)
     throw new InputError(`${idle.flag} is for the review, which needs the task. Add --task "…", or leave it out.`);
   return undefined;

@@ -8,7 +8,7 @@ import type { Live } from "../../lifecycle/supervise.ts";
 import type { SessionSource } from "../../runtimes/opencode/stored.ts";
 import type { Reply } from "../command.ts";
 import type { Options } from "../options.ts";
-import { COMMANDS, runCommand } from "../table.ts";
+import { findCommand, runCommand } from "../table.ts";
 
 /** Whoever serves the tools, for one call. */
 export interface Caller extends ToolContext {
@@ -22,21 +22,21 @@ export interface Caller extends ToolContext {
   openCode?: SessionSource | undefined;
 }
 
-export function hostIn(directory: string, caller: Caller): Host {
+export function makeHost(directory: string, caller: Caller): Host {
   return { place: "shell", presenter: SILENT, ...caller.hostFor(directory), directory };
 }
 
 /** The host for a call's `workdir`, which must exist. */
-export function hostAt(workdir: string, caller: Caller): Host {
+export function resolveHost(workdir: string, caller: Caller): Host {
   const path = resolveProjectPath(caller.directory, workdir);
   if (!ifExists(() => statSync(path))?.isDirectory())
     throw new InputError(`There is no folder ${path}. Give the project's folder as workdir.`);
-  return hostIn(realpathSync(path), caller);
+  return makeHost(realpathSync(path), caller);
 }
 
 /** Runs the command table's row of that name. An undefined option counts as not given. */
-export function command(name: string, text: string, options: Options, host: Host): Promise<Reply> {
-  const row = COMMANDS.find((candidate) => candidate.name === name);
+export function callCommand(name: string, text: string, options: Options, host: Host): Promise<Reply> {
+  const row = findCommand(name);
   if (!row) throw new Error(`there is no command "${name}"`);
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   return runCommand(row, { text, options: given, warnings: [] }, host);

@@ -7,12 +7,12 @@ import { InputError } from "../../lib/errors.ts";
 import { head, oneLine } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { locateStoryFile } from "../stories.ts";
-import { type Caller, hostAt, hostIn } from "./caller.ts";
+import { type Caller, makeHost, resolveHost } from "./caller.ts";
 import { count, id, text, words, workdir } from "./fields.ts";
-import { fitting } from "./limit.ts";
+import { takeFitting } from "./limit.ts";
 
 /** Anybody can write the log, so a path from it is read only if it is that of a saved prompt. */
-function savedPrompt(file: string | undefined): string | undefined {
+function readSavedPrompt(file: string | undefined): string | undefined {
   const path = resolve(file ?? "");
   const isSaved = dirname(path).endsWith(sep + join("ralph-iterations", "prompts")) && path.endsWith(".md");
   return isSaved ? readText(path) : undefined;
@@ -22,7 +22,7 @@ function readAttemptPrompt(storyId: string, attempt: ReturnType<typeof readItera
   const story = `story "${oneLine(storyId, 60)}"`;
   if (!attempt) throw new InputError(`No attempt at ${story} matches. Leave out showPrompt to list the attempts.`);
   const { jobId, iterationNumber, promptFile, promptHash } = attempt;
-  const prompt = savedPrompt(promptFile);
+  const prompt = readSavedPrompt(promptFile);
   if (prompt === undefined) throw new InputError(`The prompt of ${story} is gone. Prompts are kept for 7 days.`);
   const truncated = prompt.length > REPLY_LIMIT ? "Cut short. The whole is in promptFile." : undefined;
   return { storyId, jobId, iterationNumber, promptFile, promptHash, prompt: head(prompt, REPLY_LIMIT), truncated };
@@ -42,13 +42,17 @@ export const HISTORY_TOOLS: Tool<Caller>[] = [
       showPrompt: id.optional().describe("A story's id: show the prompt of its last attempt instead"),
     }),
     async run({ workdir, showPrompt, limit, ...filter }, caller: Caller) {
-      const folder = dirname(locateStoryFile(undefined, hostAt(workdir, caller)));
+      const folder = dirname(locateStoryFile(undefined, resolveHost(workdir, caller)));
       if (showPrompt)
         return readAttemptPrompt(showPrompt, readIterations(folder, { ...filter, storyId: showPrompt }).at(-1));
       const all = readIterations(folder, filter);
-      const iterations = fitting(all.slice(-limit).reverse()).reverse();
-      const cut = iterations.length < Math.min(limit, all.length);
-      return { total: all.length, iterations, truncated: cut ? "Cut to the newest. Filter to see others." : undefined };
+      const iterations = takeFitting(all.slice(-limit).reverse()).reverse();
+      const isCut = iterations.length < Math.min(limit, all.length);
+      return {
+        total: all.length,
+        iterations,
+        truncated: isCut ? "Cut to the newest. Filter to see others." : undefined,
+      };
     },
   }),
   defineTool({
@@ -61,7 +65,7 @@ export const HISTORY_TOOLS: Tool<Caller>[] = [
       details: text.optional(),
     }),
     async run({ action, label, details }, caller: Caller) {
-      const folder = hostIn(caller.directory, caller).recordsFolder ?? getStateFolder();
+      const folder = makeHost(caller.directory, caller).recordsFolder ?? getStateFolder();
       if (action === "set") return { cursor: setCursor(folder, label ?? "", details) };
       const entries = listCursors(folder);
       if (action === "list") return { entries };

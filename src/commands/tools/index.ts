@@ -43,8 +43,8 @@ export interface Answer {
   failed: boolean;
 }
 
-export function failure(error: unknown): Answer {
-  const message = error instanceof NeedsCommand ? error.naming(TOOL_FOR) : getMessage(error);
+export function toFailure(error: unknown): Answer {
+  const message = error instanceof NeedsCommand ? error.renameCommands(TOOL_FOR) : getMessage(error);
   return { text: JSON.stringify({ error: oneLine(message, 1000) }), failed: true };
 }
 
@@ -55,6 +55,6 @@ export async function callTool(name: string, args: unknown, caller: Caller, tool
     if (!tool) throw new InputError(`There is no tool "${oneLine(name, 60)}" here. Use one of those listed.`);
     return { text: JSON.stringify(await tool.run(args, caller)), failed: false };
   } catch (error) {
-    return failure(error);
+    return toFailure(error);
   }
 }

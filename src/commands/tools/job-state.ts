@@ -8,12 +8,12 @@ import { oneLine } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { loadCurrentRun } from "../../lifecycle/find.ts";
 import { findFate } from "../../report/fate.ts";
-import { reportText, unlessUnreadable } from "../../report/report.ts";
-import { nextLine } from "../../views/next.ts";
-import { progressLine } from "../../views/progress.ts";
-import { taskResult } from "../../views/verdict.ts";
+import { ignoreUnreadable, renderRunReport } from "../../report/report.ts";
+import { describeNextSteps } from "../../views/next.ts";
+import { describeProgress } from "../../views/progress.ts";
+import { describeTaskResult } from "../../views/verdict.ts";
 import { locateStoryFile } from "../stories.ts";
-import { type Caller, command, hostIn } from "./caller.ts";
+import { type Caller, callCommand, makeHost } from "./caller.ts";
 import { words } from "./fields.ts";
 
 const LISTED_JOBS = 20;
@@ -26,16 +26,16 @@ export function findJob(jobId: string): RunKey {
   throw new InputError(`There is no job "${oneLine(jobId, 60)}". ralph_loop_status without a jobId lists them.`);
 }
 
-/** Whether it is a run of the kind that ralph_loop starts. */
+/** Whether the run is of the kind that ralph_loop starts. */
 export const isBacklogJob = (run: Run): boolean =>
   run.mode === "stories" && run.file === locateStoryFile(undefined, run);
 
-function nextCall(run: Run): string | undefined {
+function describeNextCall(run: Run): string | undefined {
   if (run.status === "running") return "It goes on by itself. ralph_loop_status shows how; ralph_loop_cancel ends it.";
   if (run.final) return undefined;
   return isBacklogJob(run)
     ? `To go on, call ralph_loop or ralph_iterate with workdir ${JSON.stringify(run.directory)}.`
-    : `To go on, run this in ${run.directory}: ${nextLine(run, "shell")}`;
+    : `To go on, run this in ${run.directory}: ${describeNextSteps(run, "shell")}`;
 }
 
 export function summariseJob(run: Run): object {
@@ -44,16 +44,21 @@ export function summariseJob(run: Run): object {
   return {
     jobId: run.id,
     workdir: run.directory,
-    ...{ status, reason, detail },
-    progress: progressLine(run, Date.now()),
+    status,
+    reason,
+    detail,
+    progress: describeProgress(run, Date.now()),
     currentStory: current ? { id: current.id, title: current.title } : null,
     iterations: countIterations(run),
     maxIterations: run.settings.max ?? null,
     storiesCompleted: tasks.done,
     storiesFailed: tasks.failed + tasks.blocked,
     totalStories: tasks.total,
-    ...{ cost, tokens, startedAt, lastUpdatedAt },
-    next: nextCall(run),
+    cost,
+    tokens,
+    startedAt,
+    lastUpdatedAt,
+    next: describeNextCall(run),
   };
 }
 
@@ -61,9 +66,14 @@ async function describeJob(run: Run): Promise<object> {
   const results = run.tasks
     .filter(({ step }) => step !== "waiting")
     .slice(-LISTED_STORIES)
-    .map((task) => ({ id: task.id, title: task.title, result: taskResult(task), attempts: task.effort.attempts }));
-  const fate = await findFate(run).catch(unlessUnreadable);
-  const ending = run.status === "running" ? { warnings: run.warnings } : { report: reportText(run, { fate }) };
+    .map((task) => ({
+      id: task.id,
+      title: task.title,
+      result: describeTaskResult(task),
+      attempts: task.effort.attempts,
+    }));
+  const fate = await findFate(run).catch(ignoreUnreadable);
+  const ending = run.status === "running" ? { warnings: run.warnings } : { report: renderRunReport(run, { fate }) };
   return { ...summariseJob(run), results, ...ending };
 }
 
@@ -95,7 +105,7 @@ export const JOB_STATE_TOOLS: Tool<Caller>[] = [
     }),
     async run({ jobId, pause }, caller: Caller) {
       const key = findJob(jobId);
-      await command(pause ? "pause" : "cancel", "", { run: key.id }, hostIn(key.directory, caller));
+      await callCommand(pause ? "pause" : "cancel", "", { run: key.id }, makeHost(key.directory, caller));
       return summariseJob(await loadCurrentRun(key));
     },
   }),

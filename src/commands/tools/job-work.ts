@@ -13,11 +13,11 @@ import { defineTool, type Tool } from "../../lib/tool.ts";
 import { loadCurrentRun } from "../../lifecycle/find.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
-import { taskResult } from "../../views/verdict.ts";
+import { describeTaskResult } from "../../views/verdict.ts";
 import type { Reply } from "../command.ts";
 import { resolveSettings } from "../config.ts";
 import { locateStoryFile } from "../stories.ts";
-import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
+import { type Caller, callCommand, getReplyJson, resolveHost } from "./caller.ts";
 import { count, words, workdir } from "./fields.ts";
 import { isBacklogJob, summariseJob } from "./job-state.ts";
 
@@ -33,7 +33,7 @@ interface JobRequest {
 }
 
 /** The project's latest job, if a new one would lose something: half-done edits, or which stories were given up. */
-async function unfinishedJob(host: Host, { stopOnFailure }: JobRequest): Promise<Run | undefined> {
+async function findUnfinishedJob(host: Host, { stopOnFailure }: JobRequest): Promise<Run | undefined> {
   const latest = listRunKeys(host.directory).find(readRun);
   const run = latest && (await loadCurrentRun(latest));
   if (!run || run.final || !isBacklogJob(run)) return undefined;
@@ -44,7 +44,7 @@ async function unfinishedJob(host: Host, { stopOnFailure }: JobRequest): Promise
   return run.status !== "max_reached" || run.tasks.some(({ step }) => step === "failed") ? run : undefined;
 }
 
-async function begin(
+async function beginJob(
   request: JobRequest,
   host: Host,
   caller: Caller,
@@ -53,26 +53,27 @@ async function begin(
   const options = { ...caller.options, ...(request.model && { model: request.model }) };
   const settings = resolveSettings(options, host);
   const max = request.maxIterations ?? settings.max ?? DEFAULT_MAX;
-  const earlier = await unfinishedJob(host, request);
+  const earlier = await findUnfinishedJob(host, request);
   const model = earlier?.settings.runtime === settings.runtime ? settings.model : request.model;
   const reply = earlier
-    ? await command("resume", "", { run: earlier.id, max: countIterations(earlier) + max, model, dryRun }, host)
-    : await command("stories run", "", { ...options, max, stopOnFailure, dryRun }, host);
+    ? await callCommand("resume", "", { run: earlier.id, max: countIterations(earlier) + max, model, dryRun }, host)
+    : await callCommand("stories run", "", { ...options, max, stopOnFailure, dryRun }, host);
   if ("live" in reply) caller.track(reply.live);
   return { reply, earlier };
 }
 
-const nothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({
+const sayNothingToRun = (reply: Exclude<Reply, { live: unknown }>): object => ({
   ...getReplyJson(reply),
   message: reply.text,
 });
 
-async function loop(args: JobRequest, caller: Caller): Promise<object> {
-  const { reply, earlier } = await begin(args, hostAt(args.workdir, caller), caller);
-  if (!("live" in reply)) return nothingToRun(reply);
+async function startJob(args: JobRequest, caller: Caller): Promise<object> {
+  const { reply, earlier } = await beginJob(args, resolveHost(args.workdir, caller), caller);
+  if (!("live" in reply)) return sayNothingToRun(reply);
   const run = await loadCurrentRun(reply.live.run);
-  const kept = args.stopOnFailure !== undefined && args.stopOnFailure !== run.policy.stopOnFailure;
-  const warnings = [...run.warnings, ...(kept ? ["A job keeps the stopOnFailure that it began with."] : [])];
+  const warnings = [...run.warnings];
+  if (args.stopOnFailure !== undefined && args.stopOnFailure !== run.policy.stopOnFailure)
+    warnings.push("A job keeps the stopOnFailure that it began with.");
   return { ...summariseJob(run), resumed: earlier !== undefined, warnings };
 }
 
@@ -95,12 +96,12 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
 
 /** A call that is aborted pauses its attempt, as Esc pauses a loop. */
 async function iterate(args: JobRequest, caller: Caller): Promise<object> {
-  const host = hostAt(args.workdir, caller);
+  const host = resolveHost(args.workdir, caller);
   const since = Date.now();
-  const { reply, earlier } = await begin({ ...args, maxIterations: 1 }, host, caller);
+  const { reply, earlier } = await beginJob({ ...args, maxIterations: 1 }, host, caller);
   if (!("live" in reply)) {
     const dry = dryRunSchema.safeParse(reply.json);
-    return dry.success ? preview(dry.data, host, earlier) : nothingToRun(reply);
+    return dry.success ? preview(dry.data, host, earlier) : sayNothingToRun(reply);
   }
   const pause = (): void => reply.live.send({ type: "pause", reason: "interrupted", detail: "the call was cancelled" });
   caller.signal?.addEventListener("abort", pause);
@@ -113,7 +114,7 @@ async function iterate(args: JobRequest, caller: Caller): Promise<object> {
     success: false,
     ...attempt,
     attempt: task?.effort.attempts,
-    result: task && taskResult(task),
+    result: task && describeTaskResult(task),
     job: summariseJob(run),
     jobId: run.id,
   };
@@ -143,6 +144,6 @@ export const JOB_WORK_TOOLS: Tool<Caller>[] = [
       model,
       stopOnFailure: z.boolean().optional().describe("Stop once a story is given up"),
     }),
-    run: loop,
+    run: startJob,
   }),
 ];

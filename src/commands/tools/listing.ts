@@ -1,4 +1,4 @@
-// What a host needs at launch. This file loads neither zod nor a handler.
+// What a host needs at launch. To keep the launch quick, this file loads neither zod nor a handler.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../adapters/disk/package.ts";
@@ -10,7 +10,7 @@ export interface Listing {
 }
 
 /** The tools, from the file that `npm run generate` writes. */
-export function listedTools(): Listing[] {
+export function readToolListings(): Listing[] {
   return JSON.parse(readFileSync(join(packageRoot, "tools.json"), "utf8"));
 }
 

@@ -5,9 +5,9 @@ import { fairShares } from "../../lib/fair-shares.ts";
 import { head } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { mapTexts } from "../../views/inert.ts";
-import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
+import { type Caller, callCommand, getReplyJson, resolveHost } from "./caller.ts";
 import { words } from "./fields.ts";
-import { fitting } from "./limit.ts";
+import { takeFitting } from "./limit.ts";
 
 const proofSchema = z.looseObject({
   findings: z.array(z.unknown()),
@@ -37,7 +37,7 @@ function fitReply(proof: z.infer<typeof proofSchema>): object {
   const room = review === undefined ? REPLY_LIMIT : REPLY_LIMIT - 2 * LONGEST_TEXT;
   const sizes = lists.map(([, items]) => JSON.stringify(items).length);
   const shares = fairShares(sizes, room);
-  const fitted = lists.map(([name, items], index) => ({ name, items, kept: fitting(items, shares[index]) }));
+  const fitted = lists.map(([name, items], index) => ({ name, items, kept: takeFitting(items, shares[index]) }));
   const cuts = fitted.flatMap(({ name, items, kept }) =>
     kept.length < items.length ? `${kept.length} of ${items.length} ${name}` : [],
   );
@@ -71,13 +71,13 @@ export const PROVE_TOOL: Tool<Caller> = defineTool({
     // The review would be paid for outside the run's budgets.
     if (options.task !== undefined && worksForRun())
       throw new InputError("A run's own work gets its review from the run. Leave task out.");
-    const host = { ...hostAt(workdir, caller), signal: caller.signal };
+    const host = { ...resolveHost(workdir, caller), signal: caller.signal };
     const given = {
       ...caller.options,
       ...options,
       ...(verify && { verify }),
       ...(model && { reviewModel: model }),
     };
-    return fitReply(proofSchema.parse(getReplyJson(await command("prove", "", given, host))));
+    return fitReply(proofSchema.parse(getReplyJson(await callCommand("prove", "", given, host))));
   },
 });

@@ -19,8 +19,8 @@ import {
 import { getRuntime } from "../../runtimes/registry.ts";
 import type { SessionMessage, SessionSummary } from "../../runtimes/stored-session.ts";
 import { resolveSettings } from "../config.ts";
-import { type Caller, hostAt } from "./caller.ts";
-import { fitting } from "./limit.ts";
+import { type Caller, resolveHost } from "./caller.ts";
+import { takeFitting } from "./limit.ts";
 
 const SHOWN_TEXT = 4000;
 
@@ -120,7 +120,7 @@ export async function show(args: { sessionId: string; ranges?: string | undefine
     .map((message, index) => ({ index, ...message }))
     .filter(({ index }) => ranges.some(({ from, to }) => index >= from && index <= to));
   const limit = wanted.length === 1 ? REPLY_LIMIT : SHOWN_TEXT;
-  const messages = fitting(wanted.map((message) => ({ ...message, text: head(message.text, limit) })));
+  const messages = takeFitting(wanted.map((message) => ({ ...message, text: head(message.text, limit) })));
   const cuts = [
     messages.length < wanted.length && `Cut before message ${wanted[messages.length]?.index}; ask for later ranges.`,
     wanted.some(({ text }) => text.length > limit) && "Long messages end in …; one asked for alone is cut less.",
@@ -131,7 +131,7 @@ export async function show(args: { sessionId: string; ranges?: string | undefine
 export async function resume(args: { sessionId: string; message: string }, caller: Caller): Promise<object> {
   const { id, folder, runtime, model } = (await read(args.sessionId.trim(), caller)).session;
   if (!existsSync(folder)) throw new InputError(`The session's folder ${folder} is gone. Restore it first.`);
-  const host = { ...hostAt(folder, caller), session: undefined };
+  const host = { ...resolveHost(folder, caller), session: undefined };
   if (id === caller.hostFor(caller.directory).session)
     throw new InputError("That is this very session. Answer the message yourself.");
   const job = listRunKeys(host.directory).find((key) => isLive(key) && readRun(key)?.status === "running");

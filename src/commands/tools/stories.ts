@@ -5,8 +5,8 @@ import type { StoryFields } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import type { Host } from "../../lifecycle/host.ts";
-import { addTo, editIn, locateStoryFile } from "../stories.ts";
-import { type Caller, command, getReplyJson, hostAt } from "./caller.ts";
+import { addStoryTo, editStoryIn, locateStoryFile } from "../stories.ts";
+import { type Caller, callCommand, getReplyJson, resolveHost } from "./caller.ts";
 import { id, text, words, workdir } from "./fields.ts";
 
 const storyFields = z.strictObject({
@@ -22,7 +22,7 @@ const storyFields = z.strictObject({
 
 /** A run that the user starts later would execute the story's check without asking. */
 async function approvedHost(workdir: string, { validationCommand }: StoryFields, caller: Caller): Promise<Host> {
-  const host = hostAt(workdir, caller);
+  const host = resolveHost(workdir, caller);
   if (validationCommand !== undefined) await host.approve?.([validationCommand]);
   return host;
 }
@@ -34,7 +34,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     input: z.strictObject({ workdir, projectName: words, description: text.optional() }),
     async run({ workdir, projectName, description }, caller: Caller) {
       mkdirSync(resolveProjectPath(caller.directory, workdir), { recursive: true });
-      const reply = await command("stories init", projectName, { description }, hostAt(workdir, caller));
+      const reply = await callCommand("stories init", projectName, { description }, resolveHost(workdir, caller));
       return { ...getReplyJson(reply), projectName };
     },
   }),
@@ -44,7 +44,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
     async run({ workdir, ...fields }, caller: Caller) {
       const host = await approvedHost(workdir, fields, caller);
-      return addTo(locateStoryFile(undefined, host), fields, host);
+      return addStoryTo(locateStoryFile(undefined, host), fields, host);
     },
   }),
   defineTool({
@@ -52,7 +52,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     description: "Show a project's stories, which of them pass, and which is next.",
     input: z.strictObject({ workdir }),
     run: async (args, caller: Caller) =>
-      getReplyJson(await command("stories status", "", {}, hostAt(args.workdir, caller))),
+      getReplyJson(await callCommand("stories status", "", {}, resolveHost(args.workdir, caller))),
   }),
   defineTool({
     name: "ralph_edit_story",
@@ -62,7 +62,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
       if (Object.keys(fields).length === 0)
         throw new InputError("There is nothing to change. Give a field, such as priority or passes.");
       const host = await approvedHost(workdir, fields, caller);
-      return editIn(locateStoryFile(undefined, host), storyId, fields, host);
+      return editStoryIn(locateStoryFile(undefined, host), storyId, fields, host);
     },
   }),
 ];

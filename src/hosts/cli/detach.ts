@@ -1,5 +1,5 @@
-// --detach. The command is given again in a process that has no terminal. That one reports on its standard output how
-// the start went, as one JSON value a line, and this process passes it on and leaves.
+// --detach runs the same command in a child process that has no terminal. The child reports how the start went, as a
+// line of JSON on its standard output. The parent prints that report and exits.
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import * as z from "zod";
@@ -9,10 +9,10 @@ import { buildState } from "../../formats/state-file.ts";
 import { parseJson } from "../../lib/json.ts";
 import { oneLine, tail } from "../../lib/text.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
-import { detachedNotice, type System } from "../../views/night.ts";
-import { exitCode } from "../../views/verdict.ts";
+import { announceDetached, type System } from "../../views/night.ts";
+import { chooseRunExitCode } from "../../views/verdict.ts";
 
-/** A wrong key shows only after the start. That is waited for, but no longer than this. */
+/** A wrong key shows only in the model's first answer, so --detach waits this long for it. */
 const FIRST_ANSWER_LIMIT_MS = 10_000;
 
 const answerSchema = z.object({
@@ -29,7 +29,7 @@ export async function detach(argv: readonly string[], input: string | undefined)
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = tail(stderr + text, 2000);
   });
-  // Until the run has started it is the user's to interrupt.
+  // Until the run has started, Ctrl-C must reach the child.
   const interrupt = (): void => void child.kill("SIGINT");
   process.on("SIGINT", interrupt);
   const closed = once(child, "close");
@@ -47,8 +47,8 @@ export async function detach(argv: readonly string[], input: string | undefined)
 
 export const sendAnswer = (answer: Answer): void => void process.stdout.write(`${JSON.stringify(answer)}\n`);
 
-/** For the detached process. It answers once: when the model has, when the run stops, or at the time limit. */
-export function startReporter(): Presenter {
+/** The child's presenter. It reports once: at the model's first answer, when the run stops, or at the time limit. */
+export function createStartReporter(): Presenter {
   let latest: Run | undefined;
   let hasAnswered = false;
   let timer: NodeJS.Timeout | undefined;
@@ -56,9 +56,9 @@ export function startReporter(): Presenter {
     if (hasAnswered || !run) return;
     hasAnswered = true;
     clearTimeout(timer);
-    const hasFailedToStart = report !== undefined && exitCode(run) !== 0;
-    const text = report === undefined ? detachedNotice(run, findSystem()) : `Run ${run.id}\n${report}`;
-    sendAnswer({ text, json: buildState(run), exitCode: hasFailedToStart ? exitCode(run) : 0 });
+    const hasFailedToStart = report !== undefined && chooseRunExitCode(run) !== 0;
+    const text = report === undefined ? announceDetached(run, findSystem()) : `Run ${run.id}\n${report}`;
+    sendAnswer({ text, json: buildState(run), exitCode: hasFailedToStart ? chooseRunExitCode(run) : 0 });
   }
   return {
     notice: () => undefined,

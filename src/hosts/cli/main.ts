@@ -9,37 +9,36 @@ import { getMessage, InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
-import { exitCode } from "../../views/verdict.ts";
+import { chooseRunExitCode } from "../../views/verdict.ts";
 import { readArgv } from "./argv.ts";
-import { createTerminal, forLog } from "./terminal.ts";
+import { createTerminal, escapeForLog } from "./terminal.ts";
 
 type Detached = typeof import("./detach.ts");
 
 const INTERRUPTED = 130;
 
-const print = (text: string): void => void process.stdout.write(`${forLog(text)}\n`);
-/** The escape keeps the value, and keeps a runner of GitHub Actions from taking it for a command. */
+const print = (text: string): void => void process.stdout.write(`${escapeForLog(text)}\n`);
+/** `##[` is escaped, as GitHub Actions would take it for a command. The JSON's value stays the same. */
 const printJson = (value: unknown, indent?: number): void =>
   void process.stdout.write(`${JSON.stringify(value, null, indent).replaceAll("##[", "#\\u0023[")}\n`);
 
 async function readInput(): Promise<string> {
-  const [{ buffer }, { decode }] = await Promise.all([
-    import("node:stream/consumers"),
-    import("../../formats/encoding.ts"),
-  ]);
+  const { buffer } = await import("node:stream/consumers");
+  const { decode } = await import("../../formats/encoding.ts");
   return decode(await buffer(process.stdin), "Standard input").text;
 }
 
 /** Has a process of its own start the run, and passes on how that went. */
 async function executeDetached(argv: string[], { json, promptFile }: Options): Promise<number> {
-  const answer = await (await import("./detach.ts")).detach(argv, promptFile === "-" ? await readInput() : undefined);
-  if (answer.isError) process.stderr.write(forLog(`ralph-loop: ${answer.text}\n`));
-  else (json ? process.stderr : process.stdout).write(forLog(`${answer.text}\n`));
+  const { detach } = await import("./detach.ts");
+  const answer = await detach(argv, promptFile === "-" ? await readInput() : undefined);
+  if (answer.isError) process.stderr.write(escapeForLog(`ralph-loop: ${answer.text}\n`));
+  else (json ? process.stderr : process.stdout).write(escapeForLog(`${answer.text}\n`));
   if (json) printJson(answer.json, answer.isError ? undefined : 2);
   return answer.exitCode;
 }
 
-/** A hang-up means that our terminal has gone. `nohup` leaves us none, and Node takes back its ignoring of the signal. */
+/** Under `nohup` there is no terminal. Node undoes nohup's ignoring of SIGHUP, so we must then ignore it ourselves. */
 const hasTerminal = (): boolean => isatty(1) || isatty(2) || (isatty(0) && process.platform === "linux");
 
 /** `detached` is present in the process that --detach has started. */
@@ -49,8 +48,7 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
   if (detach && !dryRun && !help && !detached) return executeDetached(argv, input.options);
   const terminal = createTerminal(json ? process.stderr : process.stdout);
   let live: Live | undefined;
-  let interrupted = false;
-
+  let isInterrupted = false;
   const stopping = new AbortController();
 
   function interrupt(): void {
@@ -59,8 +57,8 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
       return;
     }
     // Before the run has begun, or at a second Ctrl-C, the watchdog cleans up.
-    if (!live || interrupted) process.exit(INTERRUPTED);
-    interrupted = true;
+    if (!live || isInterrupted) process.exit(INTERRUPTED);
+    isInterrupted = true;
     live.send({ type: "pause", reason: "interrupted" });
   }
   if (command.startsRun || command.runsChecks) {
@@ -68,16 +66,16 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
     process.on("SIGHUP", hasTerminal() ? interrupt : () => undefined);
   }
 
-  const presenter = detached?.startReporter() ?? terminal;
+  const presenter = detached?.createStartReporter() ?? terminal;
   const host: Host = { directory: realpathSync(process.cwd()), place: "shell", presenter, readInput };
   host.isDetached = detached !== undefined;
-  if (!json) host.write = (text) => void process.stdout.write(forLog(text));
+  if (!json) host.write = (text) => void process.stdout.write(escapeForLog(text));
   host.signal = stopping.signal;
   host.serveTools = async (options) => (await import("../mcp/server.ts")).serve(host.directory, options);
   if (command.startsRun && process.stdin.isTTY && process.stderr.isTTY) {
     host.ask = async (question, signal) => {
       const { askInTerminal } = await import("./ask.ts");
-      const answer = await terminal.suspended(() => askInTerminal(question, signal));
+      const answer = await terminal.suspend(() => askInTerminal(question, signal));
       if (answer === undefined && !signal.aborted) interrupt();
       return answer;
     };
@@ -95,7 +93,7 @@ async function execute(argv: string[], detached: Detached | undefined): Promise<
   live = reply.live;
   const run = await live.stopped;
   if (json && !detached) printJson(buildState(run), 2);
-  return interrupted && run.status === "paused" ? INTERRUPTED : exitCode(run);
+  return isInterrupted && run.status === "paused" ? INTERRUPTED : chooseRunExitCode(run);
 }
 
 /** Runs the executable, and gives its exit code. */
@@ -113,7 +111,7 @@ export async function main(argv: string[]): Promise<number> {
     const message = oneLine(getMessage(error), 1000);
     const code = error instanceof InputError ? 2 : 1;
     detached?.sendAnswer({ text: message, json: { error: message }, exitCode: code, isError: true });
-    process.stderr.write(forLog(`ralph-loop: ${message}\n`));
+    process.stderr.write(escapeForLog(`ralph-loop: ${message}\n`));
     if (argv.includes("--json")) printJson({ error: message });
     return code;
   }

@@ -4,41 +4,42 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { isLive } from "../../adapters/store/runs.ts";
 import { readSlash } from "../../commands/slash.ts";
-import { COMMANDS, runCommand } from "../../commands/table.ts";
-import { type Caller, hostAt } from "../../commands/tools/caller.ts";
+import { COMMANDS, findSlashCommand, runCommand } from "../../commands/table.ts";
+import { type Caller, resolveHost } from "../../commands/tools/caller.ts";
 import { text, words, workdir } from "../../commands/tools/fields.ts";
 import { InputError } from "../../lib/errors.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { loadCurrentRun } from "../../lifecycle/find.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
 import type { Ask, Question } from "../../modes/mode.ts";
-import { reportText } from "../../report/report.ts";
-import { progressLine } from "../../views/progress.ts";
+import { renderRunReport } from "../../report/report.ts";
+import { describeProgress } from "../../views/progress.ts";
 import { awaitAnswer, findChoice } from "../answers.ts";
 
 const POLL_MS = 100;
-/** The rest of a call's time is for reading the run. */
+const WAIT_SECONDS = 50;
+/** The share of a call's time that may be spent waiting. The rest is for reading the run. */
 const WAITING_PART = 0.9;
 const SLASHES = COMMANDS.flatMap(({ slash }) => slash ?? []);
 
 /** Holds the question that a run is waiting to have answered, if any. */
 type Questions = { open?: { question: Question; answer(text: string): void } };
 
-/** `limitMs` is how long the client lets a call take. */
-export function commandTools(limitMs: () => number): Tool<Caller>[] {
+/** `getLimitMs` is how long the client lets a call take. */
+export function createCommandTools(getLimitMs: () => number): Tool<Caller>[] {
   const questionsByRun = new Map<string, Questions>();
 
   async function wait(jobId: string, seconds: number, { signal }: Caller): Promise<object> {
     const key = (await import("../../commands/tools/job-state.ts")).findJob(jobId);
-    const asked = (): Question | undefined => questionsByRun.get(key.id)?.open?.question;
-    const deadline = Date.now() + Math.min(seconds * 1000, limitMs() * WAITING_PART);
-    while (isLive(key) && !asked() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
+    const findQuestion = (): Question | undefined => questionsByRun.get(key.id)?.open?.question;
+    const deadline = Date.now() + Math.min(seconds * 1000, getLimitMs() * WAITING_PART);
+    while (isLive(key) && !findQuestion() && Date.now() < deadline && !signal?.aborted) await sleep(POLL_MS);
     const run = await loadCurrentRun(key);
-    const question = asked();
+    const question = findQuestion();
     const { status } = run;
     if (question) return { jobId, status, question, next: "Ask the user, then call ralph_answer." };
-    if (status !== "running") return { jobId, status, report: reportText(run), next: "Show the user the report." };
-    return { jobId, status, progress: progressLine(run, Date.now()), next: "Call ralph_wait again." };
+    if (status !== "running") return { jobId, status, report: renderRunReport(run), next: "Show the user the report." };
+    return { jobId, status, progress: describeProgress(run, Date.now()), next: "Call ralph_wait again." };
   }
 
   return [
@@ -52,13 +53,14 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
         text: text.default("").describe("What the user typed after the command, unchanged, options included"),
       }),
       async run(args, caller: Caller) {
-        const command = COMMANDS.find(({ slash }) => slash === args.command);
+        const command = findSlashCommand(args.command);
         if (!command) throw new Error(`there is no command ${args.command}`);
         const input = readSlash(args.text, command);
         // A resumed run keeps the settings that it began with.
         const options = { ...(command.name !== "resume" && caller.options), ...input.options };
-        const [questions, notices]: [Questions, string[]] = [{}, []];
-        const host = hostAt(args.workdir, caller);
+        const questions: Questions = {};
+        const notices: string[] = [];
+        const host = resolveHost(args.workdir, caller);
         const presenter: Presenter = { ...host.presenter, notice: ({ text }) => void notices.push(text) };
         const ask: Ask = (question, signal) =>
           awaitAnswer(signal, (answer) => {
@@ -76,7 +78,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
     defineTool({
       name: "ralph_wait",
       description: "Wait until a job has a question for the user or has stopped, or until the time is up.",
-      input: z.strictObject({ jobId: words, seconds: z.int().min(1).max(600).default(50) }),
+      input: z.strictObject({ jobId: words, seconds: z.int().min(1).max(600).default(WAIT_SECONDS) }),
       run: ({ jobId, seconds }, caller: Caller) => wait(jobId, seconds, caller),
     }),
     defineTool({
@@ -91,7 +93,7 @@ export function commandTools(limitMs: () => number): Tool<Caller>[] {
         if (!picked && !open.question.open)
           throw new InputError(`That is not one of the choices. Answer with one of: ${choices.join(", ")}.`);
         open.answer(picked ?? answer.trim());
-        return wait(jobId, 50, caller);
+        return wait(jobId, WAIT_SECONDS, caller);
       },
     }),
   ];

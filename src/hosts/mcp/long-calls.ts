@@ -2,20 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Answer } from "../../commands/tools/index.ts";
 
-/** An answer that nobody has come back for by then would only mislead a later call. */
+/** How long an answer waits for its caller. An older one would only mislead a later call. */
 const KEPT_MS = 10 * 60_000;
 
 interface Work {
   call: { name: string; args: unknown };
   controller: AbortController;
   answer: Promise<Answer>;
-  /** Its caller was told to come back, and has not yet. */
-  waiting: boolean;
+  /** The caller was told to call again, and has not yet. */
+  awaitsCaller: boolean;
 }
 
 type Start = (signal: AbortSignal) => Promise<Answer>;
 
-function stillRunning(name: string): Answer {
+function sayStillRunning(name: string): Answer {
   const next = `The work goes on. Call ${name} again with the same arguments to wait for its result.`;
   return { text: JSON.stringify({ status: "running", next }), failed: false };
 }
@@ -28,9 +28,9 @@ export class LongCalls {
   private readonly all = new Set<Work>();
 
   async answer(call: Work["call"], start: Start, signal: AbortSignal, limitMs: number): Promise<Answer> {
-    const isSame = (work: Work): boolean => work.waiting && isDeepStrictEqual(work.call, call);
+    const isSame = (work: Work): boolean => work.awaitsCaller && isDeepStrictEqual(work.call, call);
     const work = [...this.all].find(isSame) ?? this.begin(call, start);
-    work.waiting = false;
+    work.awaitsCaller = false;
     const abort = (): void => work.controller.abort();
     signal.addEventListener("abort", abort);
     if (signal.aborted) abort();
@@ -38,9 +38,9 @@ export class LongCalls {
     const answer = await Promise.race([work.answer, sleep(limitMs, undefined, { signal: timer.signal })]);
     timer.abort();
     signal.removeEventListener("abort", abort);
-    work.waiting = !answer && !signal.aborted;
-    if (!work.waiting) this.all.delete(work);
-    return answer ?? stillRunning(call.name);
+    work.awaitsCaller = !answer && !signal.aborted;
+    if (!work.awaitsCaller) this.all.delete(work);
+    return answer ?? sayStillRunning(call.name);
   }
 
   /** Aborts all work that is under way. */
@@ -50,9 +50,9 @@ export class LongCalls {
 
   private begin(call: Work["call"], start: Start): Work {
     const controller = new AbortController();
-    const work = { call, controller, answer: start(controller.signal), waiting: false };
+    const work = { call, controller, answer: start(controller.signal), awaitsCaller: false };
     this.all.add(work);
-    void work.answer.then(() => work.waiting && setTimeout(() => this.all.delete(work), KEPT_MS).unref());
+    void work.answer.then(() => work.awaitsCaller && setTimeout(() => this.all.delete(work), KEPT_MS).unref());
     return work;
   }
 }

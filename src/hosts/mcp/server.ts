@@ -9,9 +9,9 @@ import { type Answer, callTool, describeTool, TOOLS } from "../../commands/tools
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { pauseAll, track } from "../../lifecycle/live-runs.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
-import { commandTools } from "./commands.ts";
+import { createCommandTools } from "./commands.ts";
 import { LongCalls } from "./long-calls.ts";
-import { answerWithinMs } from "./time-limit.ts";
+import { findAnswerLimitMs } from "./time-limit.ts";
 
 /** Clients can take progress as a reason to wait longer. */
 const PROGRESS_MS = 10_000;
@@ -19,10 +19,10 @@ const PROGRESS_MS = 10_000;
 const HARMLESS =
   /^ralph_(status|loop_status|iterations|cursor|sessions|session_show|patterns|worker_prompt|wait|answer)$/;
 
-function untilShutdown(): Promise<unknown> {
+function waitForShutdown(): Promise<unknown> {
   return new Promise((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
-    // Clients follow one of these with another, which must not cut the pausing short.
+    // A client may send a second signal, so the handlers stay until the runs are paused.
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
 }
@@ -31,10 +31,10 @@ function untilShutdown(): Promise<unknown> {
 export async function serve(directory: string, { commands, ...options }: Options): Promise<void> {
   const jobs = new Set<Live>();
   const calls = new LongCalls();
-  const limitMs = (): number => answerWithinMs(server.getClientVersion()?.name ?? "", process.env);
+  const getLimitMs = (): number => findAnswerLimitMs(server.getClientVersion()?.name ?? "", process.env);
   const tools = worksForRun()
     ? TOOLS.filter(({ name }) => !STEERING_TOOLS.includes(name))
-    : [...TOOLS, ...(commands ? commandTools(limitMs) : [])];
+    : [...TOOLS, ...(commands ? createCommandTools(getLimitMs) : [])];
   // The SDK's McpServer would check the arguments itself, and answer bad ones in words of its own.
   const server = new Server({ name: "ralphproof", version: readPackageVersion() }, { capabilities: { tools: {} } });
 
@@ -57,12 +57,12 @@ export async function serve(directory: string, { commands, ...options }: Options
     const { name, arguments: args } = params;
     const caller: Caller = { directory, options, track: (live) => track(jobs, live), hostFor: () => ({}) };
     const start = (own: AbortSignal): Promise<Answer> => callTool(name, args, { ...caller, signal: own }, tools);
-    const { text, failed } = await calls.answer({ name, args }, start, signal, limitMs());
+    const { text, failed } = await calls.answer({ name, args }, start, signal, getLimitMs());
     clearInterval(timer);
     return { content: [{ type: "text", text }], isError: failed };
   });
 
-  const shutdown = untilShutdown();
+  const shutdown = waitForShutdown();
   await server.connect(new StdioServerTransport());
   await shutdown;
   await pauseAll([...jobs], "the MCP client shut down");

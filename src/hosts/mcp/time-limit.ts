@@ -4,33 +4,33 @@ import * as z from "zod";
 import { readText } from "../../adapters/disk/files.ts";
 import { getCodexFolder } from "../../adapters/disk/folders.ts";
 
-/** The default of the protocol's SDKs, and of most clients. Few of them wait longer for a call that reports progress. */
+/** A call's time limit in the protocol's SDKs, and in most clients. Few of them wait longer for a call that reports progress. */
 const USUAL_SECONDS = 60;
 /** Claude Code's own default is over a day. */
 const CLAUDE_SECONDS = 24 * 3600;
 /** How much of its client's limit a call may use. */
 const USABLE = 5 / 6;
 
-const seconds = z.coerce.number().positive().optional().catch(undefined);
-const codexSchema = z.object({ mcp_servers: z.object({ ralph: z.object({ tool_timeout_sec: seconds }) }) });
+const secondsSchema = z.coerce.number().positive().optional().catch(undefined);
+const codexSchema = z.object({ mcp_servers: z.object({ ralph: z.object({ tool_timeout_sec: secondsSchema }) }) });
 
-function codexSeconds(env: NodeJS.ProcessEnv): number | undefined {
+function readCodexLimit(env: NodeJS.ProcessEnv): number | undefined {
   try {
-    return codexSchema.parse(parse(readText(join(getCodexFolder(env), "config.toml")) ?? "")).mcp_servers.ralph
-      .tool_timeout_sec;
+    const text = readText(join(getCodexFolder(env), "config.toml")) ?? "";
+    return codexSchema.parse(parse(text)).mcp_servers.ralph.tool_timeout_sec;
   } catch {
     // The server was set up in some other way, so the shortest likely limit is assumed.
     return undefined;
   }
 }
 
-function clientSeconds(client: string, env: NodeJS.ProcessEnv): number | undefined {
-  if (client === "claude-code") return (seconds.parse(env.MCP_TOOL_TIMEOUT) ?? CLAUDE_SECONDS * 1000) / 1000;
-  return client.startsWith("codex") ? codexSeconds(env) : undefined;
+function findClientLimit(client: string, env: NodeJS.ProcessEnv): number | undefined {
+  if (client === "claude-code") return (secondsSchema.parse(env.MCP_TOOL_TIMEOUT) ?? CLAUDE_SECONDS * 1000) / 1000;
+  return client.startsWith("codex") ? readCodexLimit(env) : undefined;
 }
 
 /** How long a call may take before it is answered. `client` is the name that the client gave for itself. */
-export function answerWithinMs(client: string, env: NodeJS.ProcessEnv): number {
-  const limit = seconds.parse(env.RALPH_MCP_TIMEOUT) ?? clientSeconds(client, env) ?? USUAL_SECONDS;
+export function findAnswerLimitMs(client: string, env: NodeJS.ProcessEnv): number {
+  const limit = secondsSchema.parse(env.RALPH_MCP_TIMEOUT) ?? findClientLimit(client, env) ?? USUAL_SECONDS;
   return Math.round(Math.min(limit, CLAUDE_SECONDS) * 1000 * USABLE);
 }

@@ -5,7 +5,7 @@ import { RUNTIMES } from "../../runtimes/registry.ts";
 import { PLUGIN } from "./identity.ts";
 
 /** What is shipped as openclaw.plugin.json. OpenClaw drops any tool that it does not name. */
-export function openClawManifest(): object {
+export function buildOpenClawManifest(): object {
   const properties = {
     model: { type: "string", description: "The workers' model. Default: the runtime's own choice." },
     maxIterations: { type: "integer", minimum: 1, default: DEFAULT_MAX, description: "Attempts for one ralph_loop." },

@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { getOpenClawFolder } from "../../adapters/disk/folders.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
-import { type Listing, listedTools } from "../../commands/tools/listing.ts";
+import { type Listing, readToolListings } from "../../commands/tools/listing.ts";
 import { pauseAll, track } from "../../lifecycle/live-runs.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
-import { processWide } from "../process-wide.ts";
+import { shareInProcess } from "../process-wide.ts";
 
 // The little that we use of OpenClaw's plugin API, whose package is too large to depend on.
 
@@ -28,7 +28,7 @@ interface OpenClawApi {
 }
 
 // OpenClaw may load a plugin several times, and stops the services of only one copy.
-const jobs = processWide("openclaw.runs", new Set<Live>());
+const jobs = shareInProcess("openclaw.runs", new Set<Live>());
 
 export function register(api: OpenClawApi): void {
   const { autoCommit, maxIterations, debug, ...settings } = api.pluginConfig ?? {};
@@ -39,7 +39,7 @@ export function register(api: OpenClawApi): void {
     presenter: { notice: ({ text }) => log(text), report: log, progress: () => undefined },
   });
 
-  for (const { name, description, inputSchema } of listedTools()) {
+  for (const { name, description, inputSchema } of readToolListings()) {
     const create = ({ workspaceDir = homedir() }: AgentContext): OpenClawTool => ({
       name,
       label: name,

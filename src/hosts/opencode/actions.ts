@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Command, Reply } from "../../commands/command.ts";
-import { spelled } from "../../commands/help.ts";
+import type { Reply } from "../../commands/command.ts";
+import { spellCommand } from "../../commands/help.ts";
 import { readSlash } from "../../commands/slash.ts";
-import { COMMANDS, runCommand } from "../../commands/table.ts";
+import { findSlashCommand, runCommand } from "../../commands/table.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
 import { oneLine } from "../../lib/text.ts";
 import { defineTool } from "../../lib/tool.ts";
@@ -12,21 +12,21 @@ import { type Call, type Conversation, createHost } from "./conversation.ts";
 import { START_TOOL } from "./definitions.ts";
 import { liveRuns } from "./live.ts";
 
-/** Keeps track of a run that the reply has started. Gives the text of any other. */
+/** Gives the reply's text. If the reply is a run that has started, tracks the run and gives no text. */
 function follow(reply: Reply, json = false): string {
   if (!("live" in reply)) return json ? JSON.stringify(reply.json, null, 2) : reply.text;
   track(liveRuns, reply.live);
   return "";
 }
 
-export const slashCommand = (name: string): Command | undefined => COMMANDS.find(({ slash }) => slash === name);
-
 /** `oneShot` is `opencode run`, which exits after a turn and would leave a run half done. */
 export async function answerSlash(slash: string, typed: string, host: Host, oneShot = false): Promise<string> {
-  const command = slashCommand(slash);
+  const command = findSlashCommand(slash);
   if (!command) throw new InputError(`/${slash} is not one of Ralph's commands. See /ralph-help.`);
   if (oneShot && command.startsRun) {
-    const instead = [spelled(command, "shell"), command.takes?.replace(/<(.*)>/, '"$1"')].filter(Boolean).join(" ");
+    const instead = [spellCommand(command, "shell"), command.takes?.replace(/<(.*)>/, '"$1"')]
+      .filter(Boolean)
+      .join(" ");
     throw new InputError(
       `\`opencode run\` exits after one turn, so it cannot keep a Ralph run going. Use the executable: ${instead}`,
     );
@@ -51,23 +51,23 @@ export async function runSlash(slash: string, typed: string, conversation: Conve
 /** Starts a loop that a control file of another tool's has set up for this very session. Never rejects. */
 export async function adoptIfNamed(conversation: Conversation): Promise<void> {
   const host = createHost(conversation);
-  const { adopt, foreignControl } = await import("../../commands/resume.ts");
-  let named = false;
+  const { adopt, findForeignControl } = await import("../../commands/resume.ts");
+  let isNamed = false;
   try {
-    const control = foreignControl(host);
-    named =
+    const control = findForeignControl(host);
+    isNamed =
       control?.active === true &&
       control.sessionId === host.session &&
       ![...liveRuns].some(({ run }) => run.session === host.session);
-    if (control && named) follow(await adopt(control, { text: "", options: {}, warnings: [] }, host));
+    if (control && isNamed) follow(await adopt(control, { text: "", options: {}, warnings: [] }, host));
   } catch (error) {
     // A damaged file that names nobody is reported when somebody tries to resume it.
-    if (named) conversation.toast(oneLine(getMessage(error), 300), "error");
+    if (isNamed) conversation.toast(oneLine(getMessage(error), 300), "error");
   }
 }
 
 /** Each part of a compound command, so that a rule for `npm *` does not cover `npm test && rm -r x`. */
-export function commandParts(commands: readonly string[]): string[] {
+export function splitCompoundCommands(commands: readonly string[]): string[] {
   const parts = commands.flatMap((command) => [command, ...command.split(/[;&|\n`()]+/)]);
   return [...new Set(parts.map((part) => part.trim()))].filter(Boolean);
 }
@@ -79,7 +79,7 @@ const startTool = defineTool({
   ...START_TOOL,
   input: z.looseObject({ task: z.string(), max: z.int().min(1).optional() }),
   async run({ task, ...given }, host: Host) {
-    const { loop } = await import("../../commands/start.ts");
+    const { startLoop } = await import("../../commands/start.ts");
     const { readFlags } = await import("../../commands/arguments.ts");
     // A model may fill every argument, and leave those that it has no use for empty.
     const flags = START_OPTIONS.map((name) => ({ flag: `--${name}`, value: String(given[name] ?? "") }));
@@ -87,7 +87,7 @@ const startTool = defineTool({
       flags.filter(({ value }) => value.trim()),
       START_OPTIONS,
     );
-    follow(await loop({ text: task, options, warnings: [] }, host));
+    follow(await startLoop({ text: task, options, warnings: [] }, host));
     return { started: true, next: "End your turn now. The loop's first prompt follows." };
   },
 });

@@ -30,10 +30,10 @@ export interface Call extends Pick<Caller, "signal" | "openCode"> {
 }
 
 /** A title for a session that has none yet. The host would have a model name it after our prompt, and not the task. */
-export const titleFor = (current: string | undefined, task: string): string | undefined =>
+export const chooseSessionTitle = (current: string | undefined, task: string): string | undefined =>
   current === undefined || current.startsWith("New session - ") ? `Ralph: ${oneLine(task, 60)}` : undefined;
 
-function questionText({ text, choices, open }: Question): string {
+function renderQuestion({ text, choices, open }: Question): string {
   const how = choices.length === 0 ? "Type your answer." : `Type a number${open ? ", or an answer of your own" : ""}.`;
   return [
     `Ralph asks: ${oneLine(text, 600)}`,
@@ -50,7 +50,7 @@ async function askInChat(
 ): Promise<string | undefined> {
   const { choices, open } = question;
   for (let lead = ""; ; lead = "That is not one of the choices.\n") {
-    void say(lead + questionText(question));
+    void say(lead + renderQuestion(question));
     const message = awaitAnswer(signal, (take) =>
       take ? awaitedAnswers.set(session, take) : awaitedAnswers.delete(session),
     );
@@ -62,6 +62,11 @@ async function askInChat(
     void say(`Answer: ${answer}`);
     return answer;
   }
+}
+
+function chooseTone(run: Run): Tone {
+  if (isDone(run)) return "success";
+  return run.status === "failed" ? "error" : "warning";
 }
 
 export function createHost(conversation: Conversation): Host {
@@ -78,7 +83,7 @@ export function createHost(conversation: Conversation): Host {
       report(text, run) {
         workingSessions.delete(run.id);
         void say(text);
-        toast(text.split("\n")[0] ?? "", isDone(run) ? "success" : run.status === "failed" ? "error" : "warning");
+        toast(text.split("\n")[0] ?? "", chooseTone(run));
       },
     },
     async openOpenCode(run) {

@@ -3,7 +3,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { packageRoot, runsFromSource } from "../../adapters/disk/package.ts";
 import { getCheckout } from "../../core/checkout.ts";
 import { pauseAll } from "../../lifecycle/live-runs.ts";
-import { processWide } from "../process-wide.ts";
+import { shareInProcess } from "../process-wide.ts";
 import { liveRuns } from "./live.ts";
 
 const SHUTDOWN_MS = 3000;
@@ -17,7 +17,7 @@ interface Loads {
   skipped: Set<string>;
 }
 
-const all = processWide("loads", new Map<string, Loads>());
+const loadsByProject = shareInProcess("loads", new Map<string, Loads>());
 const ownCode = join(packageRoot, runsFromSource ? "src" : "dist") + sep;
 
 /** Whether the file is our entry, a link to it, or a loader that imports it. */
@@ -46,10 +46,10 @@ interface Copy {
   close(): Promise<void>;
 }
 
-/** Of several copies the last to load answers, which is the project's own. Undefined if this one stands aside. */
+/** Of several copies, the last to load answers. That is the project's own. Gives undefined if this copy stands aside. */
 export function registerCopy(directory: string, options: object | undefined): Copy | undefined {
-  const loads = all.get(directory) ?? { skipped: new Set() };
-  all.set(directory, loads);
+  const loads = loadsByProject.get(directory) ?? { skipped: new Set() };
+  loadsByProject.set(directory, loads);
   if (options && Object.keys(options).length > 0) loads.options = options;
   const skipsLocal = /^(?!0$|false$)./.test(process.env.OPENCODE_SKIP_LOCAL_RALPH ?? "");
   // The same files may be loaded once globally and once through a link; then only one of the two stands aside.
@@ -63,7 +63,7 @@ export function registerCopy(directory: string, options: object | undefined): Co
     isCurrent: () => loads.current === self,
     options: loads.options ?? {},
     close() {
-      if (all.get(directory) === loads) all.delete(directory);
+      if (loadsByProject.get(directory) === loads) loadsByProject.delete(directory);
       const runs = [...liveRuns].filter(({ run }) => getCheckout(run) === directory);
       return pauseAll(runs, "OpenCode closed the project or reloaded its plugins", SHUTDOWN_MS);
     },

@@ -10,20 +10,20 @@ interface Definition {
   file: string;
 }
 
-/** These files are ours and are read at every launch, so they do without a YAML parser. */
-function definitionIn(name: string, file: string): Definition {
+/** These files are our own and are read at every launch, so no YAML parser is loaded for them. */
+function readDefinition(name: string, file: string): Definition {
   const [, fields = "", body = ""] = /^---\r?\n([\s\S]*?)\n---\r?\n([\s\S]*)$/.exec(readFileSync(file, "utf8")) ?? [];
   return { name, description: /^description: (.*)$/m.exec(fields)?.[1] ?? "", body: body.trim(), file };
 }
 
-export function slashCommands(): Definition[] {
+export function readSlashCommands(): Definition[] {
   const folder = join(packageRoot, "commands");
-  return readdirSync(folder).map((file) => definitionIn(basename(file, ".md"), join(folder, file)));
+  return readdirSync(folder).map((file) => readDefinition(basename(file, ".md"), join(folder, file)));
 }
 
 export const SKILL_FOLDER: string = join(packageRoot, "skills", "ralph-loop");
 
-export const skill = (): Definition => definitionIn(basename(SKILL_FOLDER), join(SKILL_FOLDER, "SKILL.md"));
+export const readSkill = (): Definition => readDefinition(basename(SKILL_FOLDER), join(SKILL_FOLDER, "SKILL.md"));
 
 export const RALPH_AGENT = {
   name: "ralph",
@@ -51,7 +51,7 @@ export const START_TOOL = {
 };
 
 /** The arguments of a chat message that opens with `ralph-loop "`. `opencode run` wraps it in quotes of its own. */
-export function chatCommand(text: string): string | undefined {
+export function readChatCommand(text: string): string | undefined {
   const unwrapped = /^"ralph-loop \\".*"\s*$/s.test(text) ? text.trim().slice(1, -1).replaceAll('\\"', '"') : text;
   return /^\s*ralph-loop ["“]/.test(unwrapped) ? unwrapped.trimStart().slice("ralph-loop ".length) : undefined;
 }

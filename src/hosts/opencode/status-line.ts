@@ -2,7 +2,8 @@ import { realpathSync, statSync } from "node:fs";
 import { getJournalFile, getRecordFile, isLive, listRunKeys, RECENT_RUNS, readRun } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
 import { oneLine } from "../../lib/text.ts";
-import { position, progressLine } from "../../views/progress.ts";
+import { describePosition, listProgressFields } from "../../views/progress.ts";
+import { joinWithDots } from "../../views/units.ts";
 
 export interface StatusText {
   /** A few words, for the line by the prompt. */
@@ -13,7 +14,7 @@ export interface StatusText {
 
 const cache = new Map<string, { stamp: string; run: Run }>();
 
-function recentRuns(directory: string): Run[] {
+function readRecentRuns(directory: string): Run[] {
   return listRunKeys(realpathSync(directory))
     .slice(0, RECENT_RUNS)
     .flatMap((key): Run | Run[] => {
@@ -31,15 +32,15 @@ function recentRuns(directory: string): Run[] {
  * The session's own run, else one that a shell is driving in the project. The terminal UI shares nothing with the
  * server's plugin, so it reads the run records.
  */
-export function statusText(directory: string, session: string | undefined): StatusText | undefined {
-  const runs = recentRuns(directory);
+export function readStatusText(directory: string, session: string | undefined): StatusText | undefined {
+  const runs = readRecentRuns(directory);
   const run =
     runs.find((each) => session && each.session === session) ??
     runs.find((each) => each.status === "running" && !each.session);
   if (!run) return undefined;
-  const [first, second, ...rest] = progressLine(run, Date.now()).split(" · ");
+  const [first, second, ...rest] = listProgressFields(run, Date.now());
   return {
-    short: `Ralph ${position(run)}`,
-    long: ["Ralph", oneLine(run.request, 70), `${first} · ${second}`, ...rest].join("\n"),
+    short: `Ralph ${describePosition(run)}`,
+    long: ["Ralph", oneLine(run.request, 70), joinWithDots(first, second), ...rest].join("\n"),
   };
 }

@@ -12,9 +12,9 @@ interface StatusView {
 
 export function createStatusView(directory: () => string | undefined): StatusView {
   const [ticks, setTicks] = createSignal(0);
-  let read: typeof import("./status-line.ts").statusText | undefined;
+  let read: typeof import("./status-line.ts").readStatusText | undefined;
   const timer = setInterval(async () => {
-    read ??= (await import("./status-line.ts")).statusText;
+    read ??= (await import("./status-line.ts")).readStatusText;
     setTicks(ticks() + 1);
   }, REFRESH_MS);
 

@@ -3,7 +3,7 @@ import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { resolveProjectPath } from "../../adapters/disk/paths.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
-import { callTool, failure } from "../../commands/tools/index.ts";
+import { callTool, toFailure } from "../../commands/tools/index.ts";
 import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
@@ -12,7 +12,7 @@ import { type Call, createHost } from "./conversation.ts";
 import { isWorker, liveRuns } from "./live.ts";
 
 /** The folder outside the project that the arguments name, which OpenCode's own tools would ask about. */
-function outsideFolder(args: unknown, directory: string): string | undefined {
+function findOutsideFolder(args: unknown, directory: string): string | undefined {
   const { workdir, repo }: Record<string, unknown> = Object(args);
   const named = workdir ?? repo;
   if (typeof named !== "string") return undefined;
@@ -30,7 +30,7 @@ async function checkAllowed(name: string, args: unknown, call: Call): Promise<vo
     throw new InputError(
       "`opencode run` exits after one turn. Use ralph_iterate, or the executable: ralph-loop stories run",
     );
-  const folder = outsideFolder(args, directory);
+  const folder = findOutsideFolder(args, directory);
   if (folder) await call.approveFolder(folder);
 }
 
@@ -40,7 +40,7 @@ export async function answerCall(name: string, args: unknown, call: Call): Promi
   try {
     await checkAllowed(name, args, call);
   } catch (error) {
-    return failure(error).text;
+    return toFailure(error).text;
   }
   const host: Host = { ...createHost(conversation), approve };
   const caller: Caller = {

@@ -4,12 +4,12 @@ import { getMessage } from "../../lib/errors.ts";
 import { head } from "../../lib/text.ts";
 import { wrapClient } from "../../runtimes/opencode/v1/api.ts";
 import { enqueue, getSession, listBusySessions, readChoice } from "../../runtimes/opencode/v1/sessions.ts";
-import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
+import { type Conversation, chooseSessionTitle, type Tone } from "../opencode/conversation.ts";
 
 const messagesSchema = z.array(
   z.object({ info: z.object({ id: z.string(), role: z.string(), parentID: z.string().optional() }) }),
 );
-let notes = 0;
+let noteCount = 0;
 
 export type Project = Pick<Conversation, "directory" | "defaults"> & Pick<PluginInput, "client">;
 
@@ -22,7 +22,7 @@ export function openConversation({ client, directory, defaults }: Project, sessi
     const last = messages.at(-1)?.info;
     const messageID = last?.role === "user" ? last.id : last?.parentID;
     // Parts are shown in the order of their ids, and the host's own are hexadecimal.
-    const id = `prt_z${Date.now().toString(36)}${String(notes++).padStart(6, "0")}`;
+    const id = `prt_z${Date.now().toString(36)}${String(noteCount++).padStart(6, "0")}`;
     const part = { id, sessionID: session, messageID, type: "text", text, ignored: true };
     await api.call("PATCH", `/session/${session}/message/${messageID}/part/${id}`, directory, part);
   }
@@ -54,7 +54,7 @@ export function openConversation({ client, directory, defaults }: Project, sessi
       enqueue(session, () => show(text)).catch((error) => toast(`${text}\n(${getMessage(error)})`, "warning")),
     async openAgent(run, onSessions) {
       const { openCode1Agent } = await import("../../runtimes/opencode/v1/agent.ts");
-      const title = titleFor((await getSession(api, directory, session))?.title, run.request);
+      const title = chooseSessionTitle((await getSession(api, directory, session))?.title, run.request);
       if (title) await api.call("PATCH", `/session/${session}`, directory, { title });
       return openCode1Agent(api, run, { attended: true, onSessions });
     },

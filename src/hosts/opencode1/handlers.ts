@@ -1,13 +1,14 @@
-// What the hooks do once there is something to do. This file is loaded then, and not at launch.
+// What the hooks do once there is something to do. To keep the launch quick, this file is loaded only then.
 import { writeSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolContext } from "@opencode-ai/plugin";
+import { findSlashCommand } from "../../commands/table.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
 import { type Host, SILENT } from "../../lifecycle/host.ts";
 import { wrapClient } from "../../runtimes/opencode/v1/api.ts";
 import type { Session } from "../../runtimes/opencode/v1/events.ts";
 import { getSession } from "../../runtimes/opencode/v1/sessions.ts";
-import { adoptIfNamed, answerSlash, answerTool, commandParts, runSlash, slashCommand } from "../opencode/actions.ts";
+import { adoptIfNamed, answerSlash, answerTool, runSlash, splitCompoundCommands } from "../opencode/actions.ts";
 import { START_TOOL } from "../opencode/definitions.ts";
 import { openConversation, type Project } from "./conversation.ts";
 
@@ -19,7 +20,7 @@ export const fetchSession = ({ client, directory }: Project, session: string): P
 
 /** Whether the command must first pass through the host, which then stores the user's agent and model. */
 export const needsChoice = async (project: Project, slash: string, session: string): Promise<boolean> =>
-  slashCommand(slash)?.startsRun || !(await fetchSession(project, session))?.agent;
+  findSlashCommand(slash)?.startsRun || !(await fetchSession(project, session))?.agent;
 
 export async function onSlash(project: Project, slash: string, typed: string, session: string): Promise<void> {
   if (!ONE_SHOT) return runSlash(slash, typed, openConversation(project, session));
@@ -53,7 +54,7 @@ export function onTool(project: Project, name: string, args: unknown, context: T
         command: commands.join("\n"),
         description: "Ralph runs this after each turn that says it is done",
       };
-      return ask({ permission: "bash", patterns: commandParts(commands), always: [], metadata });
+      return ask({ permission: "bash", patterns: splitCompoundCommands(commands), always: [], metadata });
     },
     approveFolder(folder) {
       const patterns = [join(folder, "*")];

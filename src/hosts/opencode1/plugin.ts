@@ -1,12 +1,18 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Plugin, ToolDefinition } from "@opencode-ai/plugin";
-import { listedTools } from "../../commands/tools/listing.ts";
+import { readToolListings } from "../../commands/tools/listing.ts";
 import { locateDefaultControlFile } from "../../modes/loop/file.ts";
 import { exemptLoopback } from "../../runtimes/opencode/proxy.ts";
-import { markOfCommands, notePrompt } from "../opencode/attached-runs.ts";
+import { findCommandMark, notePrompt } from "../opencode/attached-runs.ts";
 import { registerCopy } from "../opencode/copies.ts";
-import { chatCommand, isForEveryAgent, SKILL_FOLDER, START_TOOL, slashCommands } from "../opencode/definitions.ts";
-import { awaitedAnswers, isWorker, markFor } from "../opencode/live.ts";
+import {
+  isForEveryAgent,
+  readChatCommand,
+  readSlashCommands,
+  SKILL_FOLDER,
+  START_TOOL,
+} from "../opencode/definitions.ts";
+import { awaitedAnswers, findSessionMark, isWorker } from "../opencode/live.ts";
 import { noteAgent, refuseUnlessReading } from "../opencode/readers.ts";
 import { addRalphAgent } from "./ralph-agent.ts";
 
@@ -20,13 +26,13 @@ const NO_ARGUMENTS = "$99999999";
  * Throwing is the only way for a hook to keep a message from the model. The host's HTTP layer sends a thrown value of
  * this shape as the response, so the caller sees 204 and no failure. Should that change, it sees a harmless 500.
  */
-function handled(): Error {
+function makeHandledError(): Error {
   const type = "~effect/http/HttpServerResponse";
   const response = { [type]: type, status: 204, headers: {}, cookies: { cookies: {} }, body: { _tag: "Empty" } };
   return Object.assign(new Error("Ralph has answered this"), response);
 }
 
-const handlers = (): Promise<typeof import("./handlers.ts")> => import("./handlers.ts");
+const loadHandlers = (): Promise<typeof import("./handlers.ts")> => import("./handlers.ts");
 
 export const server: Plugin = async (input, options) => {
   const directory = realpathSync(input.directory);
@@ -34,20 +40,20 @@ export const server: Plugin = async (input, options) => {
   if (!copy) return {};
   // Under `opencode serve`, the client that we are given reaches its own server over HTTP.
   exemptLoopback(process.env);
-  const commands = slashCommands();
+  const commands = readSlashCommands();
   const interrupted = new Set<string>();
   const project = { client: input.client, directory, defaults: copy.options };
   const findParent = async (session: string): Promise<string | undefined> =>
-    (await (await handlers()).fetchSession(project, session))?.parentID;
+    (await (await loadHandlers()).fetchSession(project, session))?.parentID;
 
-  const listed = listedTools();
+  const listed = readToolListings();
   const tools = [START_TOOL, ...listed];
   const withheld = Object.fromEntries(tools.map((tool) => [tool.name, false]));
   const define = (tool: (typeof tools)[number]): ToolDefinition => ({
     description: tool.description,
     // The host takes JSON Schema here too, which spares loading zod at launch.
     args: tool.inputSchema.properties as object as ToolDefinition["args"],
-    execute: async (args, context) => (await handlers()).onTool(project, tool.name, args, context),
+    execute: async (args, context) => (await loadHandlers()).onTool(project, tool.name, args, context),
   });
 
   return {
@@ -71,13 +77,13 @@ export const server: Plugin = async (input, options) => {
 
     async "command.execute.before"({ command, sessionID, arguments: typed }, { parts }) {
       if (!copy.isCurrent() || !commands.some(({ name }) => name === command)) return;
-      const { needsChoice, onSlash } = await handlers();
+      const { needsChoice, onSlash } = await loadHandlers();
       if (await needsChoice(project, command, sessionID)) {
         Object.assign(parts, { length: 1, 0: { type: "text", text: "", metadata: { ralphCommand: command, typed } } });
         return;
       }
       await onSlash(project, command, typed, sessionID);
-      throw handled();
+      throw makeHandledError();
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {
@@ -90,32 +96,33 @@ export const server: Plugin = async (input, options) => {
       if (ralph ? ralph !== "notice" : isWorker(sessionID)) message.tools = { ...message.tools, ...withheld };
       if (ralph || !part || part.synthetic) return;
       const answer = awaitedAnswers.get(sessionID);
-      const inChat = chatCommand(part.text);
+      const inChat = readChatCommand(part.text);
       if (typeof ralphCommand === "string")
-        await (await handlers()).onSlash(project, ralphCommand, String(typed), sessionID);
+        await (await loadHandlers()).onSlash(project, ralphCommand, String(typed), sessionID);
       else if (answer) answer(part.text);
       // A subagent's messages are written by a model, and must not pass for the user's.
       else if (inChat !== undefined && (await findParent(sessionID)) === undefined)
-        await (await handlers()).onSlash(project, "ralph-loop", inChat, sessionID);
+        await (await loadHandlers()).onSlash(project, "ralph-loop", inChat, sessionID);
       else {
         interrupted.delete(sessionID);
         return;
       }
-      throw handled();
+      throw makeHandledError();
     },
 
     "tool.execute.before": async ({ sessionID, tool }) => refuseUnlessReading(sessionID, tool),
 
     async "shell.env"({ sessionID }, { env }) {
-      Object.assign(env, await markOfCommands(sessionID, findParent));
+      Object.assign(env, await findCommandMark(sessionID, findParent));
     },
 
     async event({ event }) {
       if (event.type === "session.error" && event.properties.sessionID) interrupted.add(event.properties.sessionID);
       if (event.type !== "session.status" || event.properties.status.type !== "idle" || !copy.isCurrent()) return;
       const { sessionID } = event.properties;
-      if (interrupted.has(sessionID) || markFor(sessionID) || !existsSync(locateDefaultControlFile(directory))) return;
-      void handlers().then(({ onIdle }) => onIdle(project, sessionID));
+      if (interrupted.has(sessionID) || findSessionMark(sessionID) || !existsSync(locateDefaultControlFile(directory)))
+        return;
+      void loadHandlers().then(({ onIdle }) => onIdle(project, sessionID));
     },
 
     dispose: copy.close,

@@ -18,14 +18,14 @@ function withRule(rules: Rules = {}, tools: Listing[], action: string): Rules {
   return Object.fromEntries([...entries.slice(0, after), ...ours, ...entries.slice(after)]);
 }
 
-/** Adds our two agents and, unless `everyAgent`, keeps the tools from all but the ralph agent. */
-export function addRalphAgent(config: Config, tools: Listing[], everyAgent: boolean): void {
+/** Adds our two agents and, unless `isForEveryAgent`, keeps the tools from all but the ralph agent. */
+export function addRalphAgent(config: Config, tools: Listing[], isForEveryAgent: boolean): void {
   const { name, description } = RALPH_AGENT;
   const { [name]: own, ...others } = config.agent ?? {};
   const ralph = { mode: "primary", description, ...own };
   const reader = { mode: "primary", hidden: true, description: READER_AGENT.description };
   config.agent = { ...others, [name]: ralph, [READER_AGENT.name]: reader };
-  if (everyAgent) return;
+  if (isForEveryAgent) return;
   // The ralph agent gets back what the user's own rules for all agents say of the tools.
   const general = config.permission ?? {};
   const named = Object.entries(general).filter(([key]) => /^(ralph|autopsy)_/.test(key));

@@ -8,41 +8,48 @@ import { projects } from "./project.ts";
 
 const GOAL = { id: "opencode.goal", methods: { get: { input: {}, output: {} } }, events: {} };
 
-/** From inside, the host is never out of reach: every rejection is a refusal. */
-function refusal(error: unknown): never {
+/** A plugin always reaches its host, so every rejection is a refusal and no lost connection. */
+function throwRefusal(error: unknown): never {
   const kind = String(Reflect.get(Object(error), "_tag") ?? "an error");
   const said = oneLine(getMessage(error), 300) || kind;
   throw new HostRefusal(kind.includes("NotFound") ? 404 : 500, `OpenCode answered: ${said}`);
 }
 
 /** The host rejects a field that is there but undefined. */
-const defined = (body: object): object => JSON.parse(JSON.stringify(body));
+const dropUndefined = (body: object): object => JSON.parse(JSON.stringify(body));
 
 const loadedSchema = z.object({ type: z.literal("plugin.updated"), location: z.object({ directory: z.string() }) });
 
-/** Asking opens a folder, but from inside the host does not wait for its plugins, which make the agents and their rules. */
-async function agentsIn(ctx: Context, directory: string | undefined): Promise<unknown> {
+/** Whether the folder's plugins loaded before the events ended. */
+async function waitForPlugins(ctx: Context, directory: string, signal: AbortSignal): Promise<boolean> {
+  for await (const event of ctx.event.subscribe({ signal }))
+    if (loadedSchema.safeParse(event).data?.location.directory === directory) return true;
+  return false;
+}
+
+/** Listing a folder's agents opens the folder. The host may answer before the folder's plugins have made the agents. */
+async function listAgents(ctx: Context, directory: string | undefined): Promise<unknown> {
   const list = async (): Promise<unknown[]> =>
     (await ctx.agent.list(directory ? { location: { directory } } : {})).data;
   if (!directory) return list();
   const done = new AbortController();
   const signal = AbortSignal.any([done.signal, AbortSignal.timeout(START_LIMIT_MS)]);
-  const loaded = (async () => {
-    for await (const event of ctx.event.subscribe({ signal }))
-      if (loadedSchema.safeParse(event).data?.location.directory === directory) return true;
-    return false;
-  })().catch(() => false);
-  const agents = await list().then(async (first) => (first.length > 0 ? first : (await loaded) && list()));
-  done.abort();
-  if (!agents) throw new Error(`it did not open ${directory}`);
-  return agents;
+  const loading = waitForPlugins(ctx, directory, signal).catch(() => false);
+  try {
+    const agents = await list();
+    if (agents.length > 0) return agents;
+    if (!(await loading)) throw new Error(`it did not open ${directory}`);
+    return await list();
+  } finally {
+    done.abort();
+  }
 }
 
-export function pluginApi(ctx: Context): Api {
+export function createPluginApi(ctx: Context): Api {
   return {
-    create: (body) => ctx.session.create(defined(body)).catch(refusal),
-    session: (call, sessionID, body) => ctx.session[call]({ sessionID, ...body }).catch(refusal),
-    agents: (directory) => agentsIn(ctx, directory).catch(refusal),
+    create: (body) => ctx.session.create(dropUndefined(body)).catch(throwRefusal),
+    session: (call, sessionID, body) => ctx.session[call]({ sessionID, ...body }).catch(throwRefusal),
+    agents: (directory) => listAgents(ctx, directory).catch(throwRefusal),
     goal: (sessionID) => ctx.rpc(GOAL).get({ sessionID }),
     reply: (sessionID, requestID, body) =>
       Promise.any([...projects].map((project) => project.ctx.permission.reply({ sessionID, requestID, ...body }))),

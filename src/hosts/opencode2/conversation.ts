@@ -3,13 +3,13 @@ import { readGeneration } from "../../runtimes/opencode/server.ts";
 import { openCode2Agent } from "../../runtimes/opencode/v2/agent.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
 import { getSession } from "../../runtimes/opencode/v2/sessions.ts";
-import { type Conversation, type Tone, titleFor } from "../opencode/conversation.ts";
-import { pluginApi } from "./api.ts";
+import { type Conversation, chooseSessionTitle, type Tone } from "../opencode/conversation.ts";
+import { createPluginApi } from "./api.ts";
 import { Notices } from "./notices.ts";
 import type { Project } from "./project.ts";
 
 export async function nameSession({ ctx }: Project, sessionID: string, task: string): Promise<void> {
-  const title = titleFor((await getSession(pluginApi(ctx), sessionID))?.title, task);
+  const title = chooseSessionTitle((await getSession(createPluginApi(ctx), sessionID))?.title, task);
   if (title) await ctx.session.update({ sessionID, title });
 }
 
@@ -17,12 +17,12 @@ export function openConversation(project: Project, session: string): Conversatio
   const { ctx, directory, defaults, holds } = project;
   const notices = project.notices.get(session) ?? new Notices(ctx, session);
   project.notices.set(session, notices);
-  const direct = pluginApi(ctx);
+  const direct = createPluginApi(ctx);
   const api: Api = {
     ...direct,
     session(call, id, body) {
       const send = (): Promise<unknown> => direct.session(call, id, body);
-      return call === "prompt" && id === session ? notices.before(send) : send();
+      return call === "prompt" && id === session ? notices.sendBefore(send) : send();
     },
   };
   const release = (): void => holds.get(session)?.();

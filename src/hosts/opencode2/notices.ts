@@ -13,7 +13,7 @@ const PATIENCE_MS = 1000;
 export class Notices {
   private readonly inOrder = createQueue();
   private readonly waiting: { text: string; shown(ok: boolean): void }[] = [];
-  private prompts = 0;
+  private promptCount = 0;
 
   constructor(
     private readonly ctx: Context,
@@ -28,10 +28,10 @@ export class Notices {
   }
 
   /** Sends the waiting notices, and then the prompt. */
-  before<T>(prompt: () => Promise<T>): Promise<T> {
+  sendBefore<T>(prompt: () => Promise<T>): Promise<T> {
     return this.inOrder(async () => {
       await this.flush();
-      return prompt().finally(() => this.prompts++);
+      return prompt().finally(() => this.promptCount++);
     });
   }
 
@@ -44,9 +44,9 @@ export class Notices {
   }
 
   private async flushWhenIdle(): Promise<void> {
-    const seen = this.prompts;
+    const seen = this.promptCount;
     // If the session is gone, `flush` finds that out for each notice.
     await this.ctx.session.wait({ sessionID: this.sessionID }).catch(() => undefined);
-    await this.inOrder(async () => (seen === this.prompts ? this.flush() : void this.flushWhenIdle()));
+    await this.inOrder(async () => (seen === this.promptCount ? this.flush() : void this.flushWhenIdle()));
   }
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { locateDefaultControlFile } from "../../modes/loop/file.ts";
 import { notePrompt } from "../opencode/attached-runs.ts";
 import { registerCopy } from "../opencode/copies.ts";
-import { chatCommand, skill, slashCommands } from "../opencode/definitions.ts";
+import { readChatCommand, readSkill, readSlashCommands } from "../opencode/definitions.ts";
 import { awaitedAnswers } from "../opencode/live.ts";
 import type { Context, IdleEvent, RequestEvent } from "./context.ts";
 import { type Project, projects, RPC, UNSEEN } from "./project.ts";
@@ -14,7 +14,7 @@ import { watchWorkers } from "./workers.ts";
 const RESTARTED = "The server restarted";
 const AT_ONCE_MS = 250;
 
-const handlers = (): Promise<typeof import("./handlers.ts")> => import("./handlers.ts");
+const loadHandlers = (): Promise<typeof import("./handlers.ts")> => import("./handlers.ts");
 
 type Message = RequestEvent["messages"][number];
 const getUsersText = (message: Message | undefined): string =>
@@ -35,7 +35,7 @@ function hold({ holds, emit }: Project, { sessionID, background }: IdleEvent): P
   });
 }
 
-/** Plugins can only wait for a session to be idle, and an idle one says so at once. */
+/** A plugin cannot ask whether a session is idle, only wait for it. For an idle session the wait ends at once. */
 function isIdle({ session }: Context, sessionID: string): Promise<boolean> {
   return Promise.race([session.wait({ sessionID }).then(() => true), sleep(AT_ONCE_MS, false)]);
 }
@@ -57,29 +57,30 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
     notices: new Map(),
   };
   projects.add(project);
-  const commands = slashCommands();
+  const commands = readSlashCommands();
 
   await ctx.command.transform((editor) => {
     for (const { name, description } of commands) {
       editor.add({
         name,
         description,
-        execute: async ({ sessionID, prompt }) => (await handlers()).onSlash(project, name, prompt.text, sessionID),
+        execute: async ({ sessionID, prompt }) => (await loadHandlers()).onSlash(project, name, prompt.text, sessionID),
       });
     }
   });
-  const { name, description, file: path, body: content } = skill();
+  const { name, description, file: path, body: content } = readSkill();
   await ctx.skill.transform((skills) => skills.add({ id: name, name, description, path, content }));
-  await registerTools(ctx, copy.options, async (...call) => (await handlers()).onTool(project, ...call));
+  await registerTools(ctx, copy.options, async (...call) => (await loadHandlers()).onTool(project, ...call));
   await watchWorkers(ctx);
 
   await ctx.session.hook("prompt", async (event) => {
     const { sessionID, prompt, metadata } = event;
     notePrompt(sessionID, metadata);
     if (!copy.isCurrent() || metadata?.ralph) return;
-    const slash = commands.find((command) => command.name === /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1])?.name;
-    if (slash || awaitedAnswers.has(sessionID) || chatCommand(prompt.text) !== undefined)
-      await (await handlers()).onMessage(project, event, slash);
+    const typedName = /^"?\/([\w-]+)(?:\s|$)/.exec(prompt.text)?.[1];
+    const slash = commands.find((command) => command.name === typedName)?.name;
+    if (slash || awaitedAnswers.has(sessionID) || readChatCommand(prompt.text) !== undefined)
+      await (await loadHandlers()).onMessage(project, event, slash);
     // Queued behind our notices, a prompt would be stopped with them. In an idle session the two kinds are the same.
     if (event.delivery === "queue" && (await isIdle(ctx, sessionID))) event.delivery = "steer";
   });
@@ -93,7 +94,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
     hideUnseen(event);
     if (replacement) await replacement();
     else if (last.endsWith(UNSEEN) || last.startsWith(RESTARTED))
-      await (await handlers()).haltIfUnasked(project, sessionID);
+      await (await loadHandlers()).haltIfUnasked(project, sessionID);
   });
   await ctx.session.hook("compaction", hideUnseen);
   await ctx.session.hook("generate", hideUnseen);
@@ -101,7 +102,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
   await ctx.session.hook("experimental.idle", (event) => {
     if (project.holds.has(event.sessionID)) return hold(project, event);
     if (copy.isCurrent() && existsSync(locateDefaultControlFile(directory)))
-      void handlers().then(({ onIdle }) => onIdle(project, event.sessionID));
+      void loadHandlers().then(({ onIdle }) => onIdle(project, event.sessionID));
     return undefined;
   });
 

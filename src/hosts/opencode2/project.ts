@@ -1,5 +1,5 @@
 import type { Conversation } from "../opencode/conversation.ts";
-import { processWide } from "../process-wide.ts";
+import { shareInProcess } from "../process-wide.ts";
 import type { Context } from "./context.ts";
 import type { Notices } from "./notices.ts";
 
@@ -11,16 +11,16 @@ export const RPC = { id: "ralphproof", methods: {}, events: { toast: anyObject, 
 export interface Project extends Pick<Conversation, "directory" | "defaults"> {
   ctx: Context;
   emit(name: keyof typeof RPC.events, data: object): Promise<void>;
-  /** Sessions that a run keeps busy between its turns, each with what lets its idle hook return. */
+  /** Sessions that a run keeps busy between its turns, each with the function that releases its idle hook. */
   holds: Map<string, () => void>;
   /** By message: what to do in place of the model call that it would cause. */
   replacements: Map<string, () => Promise<void>>;
-  /** By session. */
+  /** By session: the notices that wait to be shown. */
   notices: Map<string, Notices>;
 }
 
 /** An instance can answer only the asks of its own folder, and a run's worktrees are other folders. */
-export const projects = processWide("projects", new Set<Project>());
+export const projects = shareInProcess("projects", new Set<Project>());
 
 /** Ends the text of a message that is for people only. It is invisible, and unlike metadata it reaches the hooks. */
 export const UNSEEN = "\u2063\u2063";

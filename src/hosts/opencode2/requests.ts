@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { getSession } from "../../runtimes/opencode/v2/sessions.ts";
-import { pluginApi } from "./api.ts";
+import { createPluginApi } from "./api.ts";
 import type { Context } from "./context.ts";
 import { UNSEEN } from "./project.ts";
 
@@ -23,10 +23,10 @@ async function fetchHistory(ctx: Context, sessionID: string): Promise<z.infer<ty
 }
 
 /** Whether the session's latest prompt, or that of the session that it is a subagent of, was a run's. */
-async function workedForRun(ctx: Context, sessionID: string): Promise<boolean> {
+async function hasWorkedForRun(ctx: Context, sessionID: string): Promise<boolean> {
   if ((await fetchHistory(ctx, sessionID)).findLast(({ type }) => type === "user")?.metadata?.ralph) return true;
-  const parent = (await getSession(pluginApi(ctx), sessionID))?.parentID;
-  return parent !== undefined && workedForRun(ctx, parent);
+  const parent = (await getSession(createPluginApi(ctx), sessionID))?.parentID;
+  return parent !== undefined && hasWorkedForRun(ctx, parent);
 }
 
 /**
@@ -35,6 +35,6 @@ async function workedForRun(ctx: Context, sessionID: string): Promise<boolean> {
  */
 export async function isUnasked(ctx: Context, sessionID: string): Promise<boolean> {
   const last = (await fetchHistory(ctx, sessionID)).at(-1);
-  if (last?.metadata?.notice === "restart") return workedForRun(ctx, sessionID);
+  if (last?.metadata?.notice === "restart") return hasWorkedForRun(ctx, sessionID);
   return !last || last.type === "idle" || last.finish === "stop" || last.reason === "manual";
 }

@@ -1,4 +1,4 @@
-import { listedTools } from "../../commands/tools/listing.ts";
+import { readToolListings } from "../../commands/tools/listing.ts";
 import { isForEveryAgent, RALPH_AGENT, START_TOOL } from "../opencode/definitions.ts";
 import type { Context, RequestEvent, ToolContext } from "./context.ts";
 
@@ -6,7 +6,7 @@ type Answer = (name: string, args: unknown, context: ToolContext) => Promise<str
 
 /** The tools that models get, and the ralph agent. */
 export async function registerTools(ctx: Context, options: object, answer: Answer): Promise<void> {
-  const listed = listedTools();
+  const listed = readToolListings();
   const isOffered = (agent: string | undefined): boolean => agent === RALPH_AGENT.name || isForEveryAgent(options);
 
   await ctx.tool.transform((tools) => {

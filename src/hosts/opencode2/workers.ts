@@ -1,7 +1,7 @@
 import { READER_AGENT } from "../../runtimes/opencode/reader.ts";
 import { isWithheld } from "../../runtimes/opencode/v2/withheld.ts";
-import { markOfCommands } from "../opencode/attached-runs.ts";
-import { markFor, workingSessions } from "../opencode/live.ts";
+import { findCommandMark } from "../opencode/attached-runs.ts";
+import { findSessionMark, workingSessions } from "../opencode/live.ts";
 import { noteAgent, refuseUnlessReading } from "../opencode/readers.ts";
 import type { Context } from "./context.ts";
 
@@ -20,7 +20,7 @@ export async function watchWorkers(ctx: Context): Promise<void> {
   /** A subagent's first request can come before the run has heard of it. */
   async function isWorker(sessionID: string): Promise<boolean> {
     if (workingSessions.size === 0) return false;
-    if (markFor(sessionID)) return true;
+    if (findSessionMark(sessionID)) return true;
     const parent = await findParent(sessionID);
     return parent !== undefined && isWorker(parent);
   }
@@ -32,8 +32,8 @@ export async function watchWorkers(ctx: Context): Promise<void> {
   await ctx.tool.hook("execute.before", async ({ id, sessionID, tool, input }) => {
     refuseUnlessReading(sessionID, tool);
     // A tool in code mode is not in the request's list.
-    if (markFor(sessionID) && isWithheld(tool)) throw new Error(`${tool} is not available during a Ralph run.`);
-    const mark = tool === "shell" && (await markOfCommands(sessionID, findParent));
+    if (findSessionMark(sessionID) && isWithheld(tool)) throw new Error(`${tool} is not available during a Ralph run.`);
+    const mark = tool === "shell" && (await findCommandMark(sessionID, findParent));
     if (mark) announced.set(id, { command: getField(input, "command"), mark });
   });
   await ctx.tool.hook("execute.after", ({ id }) => void announced.delete(id));

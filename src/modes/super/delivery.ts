@@ -8,8 +8,8 @@ import { describeIntent, type Setup } from "../../formats/plan.ts";
 import { slugify } from "../../formats/slug.ts";
 import { digest, oneLine, plural, printable } from "../../lib/text.ts";
 import { bullets, paragraphs, section } from "../../prompts/parts.ts";
-import { dotted, duration, spending } from "../../views/units.ts";
-import { taskResult, verdict } from "../../views/verdict.ts";
+import { describeSpending, formatDuration, joinWithDots } from "../../views/units.ts";
+import { describeTaskResult, describeVerdict } from "../../views/verdict.ts";
 
 export const locateWorkspaceFolder = (directory: string): string => join(directory, "workspace");
 export const locateFinalFolder = (directory: string): string => join(locateWorkspaceFolder(directory), "final");
@@ -51,7 +51,7 @@ function appendLearnings(run: Run, tasks: Task[]): void {
     const mark = `<!-- ${run.id} ${digest(task.id).slice(0, 6)} -->`;
     const date = new Date(run.updatedAt).toISOString().slice(0, 10);
     const outcome = { done: "passed", failed: "skipped" }[task.step as string] ?? task.step;
-    const title = dotted(
+    const title = joinWithDots(
       date,
       oneLine(`${task.id}: ${task.title}`, 120),
       outcome,
@@ -78,19 +78,22 @@ export function recordTasks(run: Run, previous: Run | undefined): void {
 
 function formatReport(run: Run, setup: Setup, files: string[]): string {
   const row = (task: Task): string =>
-    `${oneLine(`${task.id}: ${task.title}`, 200)}: ${oneLine(taskResult(task), 400)}, ${plural(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
+    `${oneLine(`${task.id}: ${task.title}`, 200)}: ${oneLine(describeTaskResult(task), 400)}, ${plural(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
   const rows = (done: boolean): string =>
     bullets(run.tasks.filter(({ step }) => (step === "done") === done).map(row)) || "Nothing.";
   return paragraphs(
     "# Super Ralph report",
-    verdict(run),
+    describeVerdict(run),
     section("Request", run.request),
     section("Built", rows(true)),
     section("Skipped", rows(false)),
     section("Decided", bullets([describeIntent(setup), ...setup.decisions])),
     section("Assumed", bullets(setup.assumptions) || "Nothing."),
     section("Files changed", bullets(files) || "None."),
-    section("Cost", dotted(plural(countIterations(run), "iteration"), duration(run.elapsedMs), spending(run))),
+    section(
+      "Cost",
+      joinWithDots(plural(countIterations(run), "iteration"), formatDuration(run.elapsedMs), describeSpending(run)),
+    ),
   );
 }
 

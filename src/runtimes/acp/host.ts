@@ -5,7 +5,7 @@ import type { Settings } from "../../core/settings.ts";
 import type { TurnEnd, Usage } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { oneLine } from "../../lib/text.ts";
-import { duration } from "../../views/units.ts";
+import { formatDuration } from "../../views/units.ts";
 import { REFUSAL, toFailedEnd } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { readFailure } from "./failures.ts";
@@ -99,7 +99,7 @@ export function openAcpHost(options: HostOptions) {
     if (turn.stray && quietMs > Math.min(AFTER_STRAY_MS, settings.silenceTimeout))
       return toFailedEnd(describeStrayLine(agent.name, turn.stray));
     if (quietMs <= settings.silenceTimeout) return undefined;
-    const message = `${agent.name} was silent for ${duration(settings.silenceTimeout)}, as it is when its provider asks for a long wait. If the model is only slow, raise --silence-timeout`;
+    const message = `${agent.name} was silent for ${formatDuration(settings.silenceTimeout)}, as it is when its provider asks for a long wait. If the model is only slow, raise --silence-timeout`;
     return toFailedEnd({ kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS });
   }
 

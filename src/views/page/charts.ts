@@ -1,7 +1,7 @@
 // Tests and cost by iteration.
-import { scoreText } from "../best.ts";
+import { describeScore } from "../best.ts";
 import type { Report } from "../report/data.ts";
-import { dollars, tokens } from "../units.ts";
+import { abbreviateCount, formatDollars, formatTokens } from "../units.ts";
 import { drawChart } from "./chart.ts";
 import { type Content, html } from "./html.ts";
 
@@ -10,7 +10,7 @@ function chartTests({ iterations, start, best }: Report, numbers: number[]): Con
   const hasTests = scored.some(({ score }) => score.tests);
   const bars = scored.flatMap(({ n, score }) => {
     const parts = hasTests ? score.tests : { passed: score.passedChecks, failed: score.checks - score.passedChecks };
-    return parts ? { n, parts, tip: scoreText(score) } : [];
+    return parts ? { n, parts, tip: describeScore(score) } : [];
   });
   const legend = ["passed", "failed", "skipped"].filter((key) => bars.some(({ parts }) => Reflect.get(parts, key) > 0));
   const title = hasTests ? "Tests" : "Checks";
@@ -22,10 +22,10 @@ function chartCost({ iterations }: Report, numbers: number[]): Content {
   const bars = iterations.map(({ n, cost, tokens: used }) => ({
     n,
     parts: { cost: isPriced ? cost : used },
-    tip: isPriced ? dollars(cost) : tokens(used),
+    tip: isPriced ? formatDollars(cost) : formatTokens(used),
   }));
   const label = (value: number): string =>
-    isPriced ? `$${value.toFixed(4).replace(/0{1,2}$/, "")}` : tokens(value).replace(/ .*/, "");
+    isPriced ? `$${value.toFixed(4).replace(/0{1,2}$/, "")}` : abbreviateCount(value);
   const title = isPriced ? "Cost" : "Tokens";
   return bars.some(({ parts }) => parts.cost > 0) && drawChart({ title, numbers, bars, label, isWhole: !isPriced });
 }

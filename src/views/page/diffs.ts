@@ -5,9 +5,9 @@ import { fairShares } from "../../lib/fair-shares.ts";
 import { listSome, plural } from "../../lib/text.ts";
 import { describeMode, namePaths, nameStatus } from "../units.ts";
 import { drawLines, type Line, sumRows } from "./diff-lines.ts";
-import { type Content, cutNote, fold, type Html, html } from "./html.ts";
+import { type Content, drawCutNote, fold, type Html, html } from "./html.ts";
 
-/** With less room than this for each, fewer files get their lines. */
+/** A file whose lines are shown gets at least so many rows. If the room is short, fewer files are shown. */
 const FEWEST_ROWS = 16;
 /** More files than this are grouped by what became of them. */
 const LISTED_FILES = 30;
@@ -18,7 +18,7 @@ export interface FileDiff {
   change: Change;
   /** Absent if the patch was not read. */
   lines: Line[] | undefined;
-  /** The patch has more lines than those. */
+  /** The patch goes on beyond `lines`. */
   isCut: boolean;
   /** What the lines do not show, such as that their endings changed. */
   notes: string[];
@@ -26,7 +26,7 @@ export interface FileDiff {
 
 export interface Diff {
   files: FileDiff[];
-  /** Prints all of it. */
+  /** The command that prints the whole diff. */
   command: string;
 }
 
@@ -93,7 +93,7 @@ function drawFile(file: FileDiff, rows: number, command: string, isOpen: boolean
     ? "The rest is"
     : count < lines.length && plural(lines.length - count, "more line is", "more lines are");
   return html`<details class="file"${isOpen && html` open`}><summary>${nameFile(file)}</summary>
-${drawn}${rest && cutNote(`${rest} not shown`, command)}</details>\n`;
+${drawn}${rest && drawCutNote(`${rest} not shown`, command)}</details>\n`;
 }
 
 function groupByStatus(files: readonly FileDiff[], draw: (file: FileDiff) => Content): Content {
@@ -114,8 +114,8 @@ export function drawDiff({ files, command }: Diff, room: Room, isOpen: boolean):
   const unnamed = [...groupBy(ranked.slice(room.files), nameGroup)].map(([name, group]) => `${group.length} ${name}`);
   return [
     listed.length > LISTED_FILES ? groupByStatus(listed, draw) : listed.map(draw),
-    bare > 0 && cutNote(`The lines of ${plural(bare, "file")} are not shown`, command),
+    bare > 0 && drawCutNote(`The lines of ${plural(bare, "file")} are not shown`, command),
     unnamed.length > 0 &&
-      cutNote(`More files are not listed (${listSome(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
+      drawCutNote(`More files are not listed (${listSome(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
   ];
 }

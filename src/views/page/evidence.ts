@@ -10,7 +10,7 @@ import {
   type Standing,
   sortRequirements,
 } from "../requirements.ts";
-import { type Content, cutNote, drawTable, fold, html, pill, type Tone } from "./html.ts";
+import { type Content, drawCutNote, drawPill, drawTable, fold, html, type Tone } from "./html.ts";
 
 const MOST = { requirements: 2000, probes: 1000 };
 /** Rows past these are folded away, unless they need a look. */
@@ -28,7 +28,7 @@ export function shareLength(probes: number): number {
 
 interface ProbeLayout {
   length: number;
-  /** Prints all of the probe. */
+  /** The command that prints the whole probe. */
   command: string;
   id?: string;
 }
@@ -42,9 +42,9 @@ export function drawProbe(probe: ProbeRow, { length, command, id }: ProbeLayout)
 ${ending.output && html`<pre>${keepEnds(ending.output, length)}</pre>`}</div>`,
   );
   return html`<details class="probe"${result === "failed" && html` open`}><summary><span>${story !== undefined && html`<b>${story}</b> `}<code>${name}</code>
-${pill(RESULT_TONES[result], RESULT_WORDS[result])} <small>${describeResults(probe)}</small></span></summary>
+${drawPill(RESULT_TONES[result], RESULT_WORDS[result])} <small>${describeResults(probe)}</small></span></summary>
 <div${id && html` id="${id}"`}>${script && html`<pre>${head(script, length)}</pre>`}<div class="sides">${columns}</div>
-${isCut && cutNote("Some of this is not shown", command)}</div></details>\n`;
+${isCut && drawCutNote("Some of this is not shown", command)}</div></details>\n`;
 }
 
 function tabulate(rows: readonly RequirementRow[], probes: readonly ProbeRow[]): Content {
@@ -53,7 +53,7 @@ function tabulate(rows: readonly RequirementRow[], probes: readonly ProbeRow[]):
     const { kind, name } = row.evidence;
     const index = kind === "probe" ? probes.findIndex((each) => each.story === row.story && each.name === name) : -1;
     return [
-      pill(TONES[findStanding(row)], findStanding(row)),
+      drawPill(TONES[findStanding(row)], findStanding(row)),
       ...(hasStories ? [html`<b>${row.story}</b>`] : []),
       row.text,
       index < 0 ? describeEvidence(row) : html`<a href="#probe-${index + 1}">${describeEvidence(row)}</a>`,
@@ -72,7 +72,7 @@ export function drawEvidence(report: Report): Content {
   const length = shareLength(probes.length);
   const drawn = probes.map((probe, index) => drawProbe(probe, { length, command, id: `probe-${index + 1}` }));
   const noteCut = (count: number, noun: string): Content =>
-    count > 0 && cutNote(`${plural(count, `more ${noun}`)} not shown`, command);
+    count > 0 && drawCutNote(`${plural(count, `more ${noun}`)} not shown`, command);
   return [
     rows.length > 0 && [html`<p>${headRequirements(report)}.</p>`, tabulate(rows.slice(0, open), probes)],
     rows.length > open && fold(plural(rows.length - open, "more requirement"), tabulate(rows.slice(open), probes)),

@@ -23,14 +23,14 @@ export function markCommands(text: string, [command, ...others]: readonly string
   return parts.map((part, index) => [index > 0 && html`<code>${command}</code>`, markCommands(part, others)]);
 }
 
-export const list = (items: readonly Content[]): Content =>
+export const drawList = (items: readonly Content[]): Content =>
   items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 
 /** Says what the page leaves out, and which command prints it. */
-export const cutNote = (text: string, command?: string): Html =>
+export const drawCutNote = (text: string, command?: string): Html =>
   html`<p class="cut">${text}${command ? html`: <code>${command}</code>` : "."}</p>`;
 
-/** A link to something inside opens it. */
+/** A folded block. The browser opens it when a link leads inside. */
 export const fold = (title: Content, content: Content, isOpen = false): Html =>
   html`<details class="more"${isOpen && html` open`}><summary>${title}</summary>${content}</details>`;
 
@@ -45,4 +45,4 @@ export function drawTable(header: readonly string[], rows: readonly (readonly Co
 }
 
 export type Tone = "good" | "warn" | "bad" | "plain";
-export const pill = (tone: Tone, text: string): Html => html`<span class="pill ${tone}">${text}</span>`;
+export const drawPill = (tone: Tone, text: string): Html => html`<span class="pill ${tone}">${text}</span>`;

@@ -1,16 +1,22 @@
 // Each iteration with its words, checks, probes and diff.
 import { keepEnds, plural, tail } from "../../lib/text.ts";
-import { scoreText } from "../best.ts";
-import { checkLine, describeEffort, findingLine, type IterationDetail, NO_WORDS } from "../iteration.ts";
+import { describeScore } from "../best.ts";
+import {
+  describeCountedCheck,
+  describeEffort,
+  describeLabelledFinding,
+  type IterationDetail,
+  NO_WORDS,
+} from "../iteration.ts";
 import type { IterationRow } from "../report/data.ts";
-import { dotted, price } from "../units.ts";
+import { formatPrice, joinWithDots } from "../units.ts";
 import { type Diff, drawDiff, type Room, shareRoom } from "./diffs.ts";
 import { drawProbe, shareLength } from "./evidence.ts";
-import { type Content, cutNote, fold, html, list, markCommands, pill } from "./html.ts";
+import { type Content, drawCutNote, drawList, drawPill, fold, html, markCommands } from "./html.ts";
 
-/** Characters. The end of what an agent says is its conclusion. */
+/** Characters of an agent's words. The end is kept, as it holds the conclusion. */
 const LONGEST_WORDS = 6000;
-/** Characters of failing checks' output: of one at least, and of all together. The latest is always whole. */
+/** Characters of failing checks' output: the least for each, and the most for all. The latest is always whole. */
 const OUTPUT = { least: 1000, together: 2_000_000 };
 const MOST_FINDINGS = 30;
 /** For the diffs of all iterations together. */
@@ -23,7 +29,7 @@ export interface ShownIteration {
   detail: IterationDetail;
   diff: Diff | undefined;
   isBest: boolean;
-  /** Prints all of its words. */
+  /** The command that prints the whole iteration. */
   command: string;
 }
 
@@ -36,7 +42,7 @@ interface Layout {
 }
 
 function drawWords(title: string, words: string, command: string): Content {
-  const cut = words.length > LONGEST_WORDS && cutNote("The start of this is not shown", command);
+  const cut = words.length > LONGEST_WORDS && drawCutNote("The start of this is not shown", command);
   return html`<h4>${title}</h4>${cut}<blockquote>${tail(words, LONGEST_WORDS)}</blockquote>`;
 }
 
@@ -47,18 +53,21 @@ function drawChecks({ detail, command }: ShownIteration, { outputLength }: Layou
   const { checks, findings, refusal } = detail;
   const withOutput = listOutputs(detail);
   const results = checks.map((check) => [
-    html`<p>${markCommands(checkLine(check), [check.command])}</p>`,
+    html`<p>${markCommands(describeCountedCheck(check), [check.command])}</p>`,
     withOutput.includes(check) && [
       html`<pre>${keepEnds(check.excerpt, outputLength)}</pre>`,
-      check.excerpt.length > outputLength && cutNote("The middle of this is not shown", command),
+      check.excerpt.length > outputLength && drawCutNote("The middle of this is not shown", command),
     ],
   ]);
   const more = findings.length - MOST_FINDINGS;
   return [
     html`<h4>Checks</h4>`,
     results.length > 0 ? results : html`<p class="muted">None was run.</p>`,
-    findings.length > 0 && [html`<h4>Findings</h4>`, list(findings.slice(0, MOST_FINDINGS).map(findingLine))],
-    more > 0 && cutNote(`${plural(more, "more finding")} not shown`, command),
+    findings.length > 0 && [
+      html`<h4>Findings</h4>`,
+      drawList(findings.slice(0, MOST_FINDINGS).map(describeLabelledFinding)),
+    ],
+    more > 0 && drawCutNote(`${plural(more, "more finding")} not shown`, command),
     findings.length === 0 && refusal && drawWords("The agent was told", refusal, command),
   ];
 }
@@ -66,9 +75,9 @@ function drawChecks({ detail, command }: ShownIteration, { outputLength }: Layou
 function drawIteration(iteration: ShownIteration, layout: Layout): Content {
   const { row, detail, diff, isBest, command } = iteration;
   const probes = detail.probes.map((probe) => drawProbe(probe, { length: layout.probeLength, command }));
-  const figures = dotted(row.score !== null && scoreText(row.score), price(row));
+  const figures = joinWithDots(row.score !== null && describeScore(row.score), formatPrice(row));
   return html`<details class="iteration ${row.standing}"><summary><h3><span class="n">${row.n}</span>
-<span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${markCommands(row.result, layout.commands)} ${isBest && pill("good", "best")}</span></h3>
+<span class="what">${detail.title !== null && html`<b>${row.task}</b> `}${markCommands(row.result, layout.commands)} ${isBest && drawPill("good", "best")}</span></h3>
 <span class="figures">${figures}</span></summary>
 <div id="iteration-${row.n}"><p class="muted">${describeEffort(detail)}</p>
 ${detail.words ? drawWords("The agent said", detail.words, command) : html`<p class="muted">${NO_WORDS}</p>`}
@@ -84,9 +93,9 @@ function nameRange(range: readonly ShownIteration[]): Content {
     const { length } = range.filter(({ row }) => row.standing === standing);
     return length > 0 && `${length} ${standing}`;
   };
-  const counts = dotted(count("passed"), count("failed"), count("refused"));
+  const counts = joinWithDots(count("passed"), count("failed"), count("refused"));
   const span = range.length > 1 ? `Iterations ${range[0]?.row.n} to` : "Iteration";
-  return html`${span} ${range.at(-1)?.row.n} <small>${counts}</small> ${range.some(({ isBest }) => isBest) && pill("good", "best")}`;
+  return html`${span} ${range.at(-1)?.row.n} <small>${counts}</small> ${range.some(({ isBest }) => isBest) && drawPill("good", "best")}`;
 }
 
 export function drawIterations(iterations: readonly ShownIteration[], commands: readonly string[]): Content {

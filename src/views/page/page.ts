@@ -2,28 +2,28 @@
 import { sumChanges } from "../../core/change.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { plural } from "../../lib/text.ts";
-import { type Attention, byKind } from "../report/attention.ts";
+import { type Attention, groupByKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
 import { isGone } from "../report/fate.ts";
 import { describeKept } from "../report/kept.ts";
 import { headUnproven } from "../report/subject.ts";
 import { IN_WORKERS_WORDS } from "../report/summaries.ts";
-import { changeSize, price } from "../units.ts";
+import { describeChangeSize, formatPrice } from "../units.ts";
 import { drawCharts } from "./charts.ts";
 import { sumRows } from "./diff-lines.ts";
 import { type Diff, drawDiff, type Room } from "./diffs.ts";
 import { drawEvidence } from "./evidence.ts";
 import {
   type Content,
-  cutNote,
+  drawCutNote,
+  drawList,
+  drawPill,
   drawTable,
   fold,
   Html,
   html,
   linkIteration,
-  list,
   markCommands,
-  pill,
   type Tone,
 } from "./html.ts";
 import { drawIterations, type ShownIteration } from "./iterations.ts";
@@ -48,23 +48,27 @@ interface PageData {
   /** The run's checks. */
   commands: string[];
   iterations: ShownIteration[];
-  /** The iterations that came before those. */
+  /** How many earlier iterations are left out. */
   earlier: number;
 }
 
-function banner(
-  { verdict, isDone, toMerge, figures, tasks, attention, fate }: Report,
-  commands: readonly string[],
-): Html {
-  const [, word = "", rest = ""] = /^([A-Z ]*)[:.,] ?(.*)/s.exec(verdict) ?? [];
-  const isPartly = word === "RUNNING" || tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
+/** The text after its opening words, which the page sets apart. */
+const dropLead = (text: string, lead: string): string => text.slice(lead.length).replace(/^[:.,]? ?/, "");
+
+function chooseBannerClass({ verdictWord, isDone, tasks, attention, fate }: Report): "done" | "partly" | "" {
   const hasGone = fate.isDiscarded || Object.keys(fate.commits).some((task) => isGone(fate, task));
-  const isVerified = isDone && !hasGone && !attention.some(({ kind }) => kind === "unverified" || kind === "moved");
-  return html`<header class="${isVerified ? "done" : isDone || isPartly ? "partly" : ""}">
-<h1><strong>${word}</strong> ${markCommands(
-    rest.replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase()),
-    commands,
-  )}</h1>
+  const isInDoubt = attention.some(({ kind }) => kind === "unverified" || kind === "moved");
+  if (isDone && !hasGone && !isInDoubt) return "done";
+  const hasPassedTask = tasks.some(({ standing }) => standing === "clean" || standing === "ruled");
+  return isDone || verdictWord === "RUNNING" || hasPassedTask ? "partly" : "";
+}
+
+function drawBanner(report: Report, commands: readonly string[]): Html {
+  const { verdict, verdictWord, toMerge, figures } = report;
+  // The first word gets a capital, unless it is a path.
+  const rest = dropLead(verdict, verdictWord).replace(/^(?!\S*[/.]\w)[a-z]/, (letter) => letter.toUpperCase());
+  return html`<header class="${chooseBannerClass(report)}">
+<h1><strong>${verdictWord}</strong> ${markCommands(rest, commands)}</h1>
 ${toMerge && html`<p class="merge">${toMerge}</p>`}
 <ul class="facts">${figures.map((figure) => html`<li>${figure}</li>`)}</ul></header>`;
 }
@@ -73,20 +77,20 @@ function groupByStory(items: readonly Attention[], { tasks }: Report): Content {
   return [...groupBy(items, ({ story }) => story ?? "")].map(([story, group]) => {
     const task = tasks.find(({ id }) => id === story);
     const heading = task && html`<p class="story"><b>${story}</b> ${task.title} ${linkIterations(task)}</p>`;
-    return [heading, list(group.map(({ text }) => text))];
+    return [heading, drawList(group.map(({ text }) => text))];
   });
 }
 
-function lookAt(report: Report): Content {
-  const groups = byKind(report.attention, MOST_OF_A_KIND).map(({ title, items, more }) => [
+function drawAttention(report: Report): Content {
+  const groups = groupByKind(report.attention, MOST_OF_A_KIND).map(({ title, items, more }) => [
     html`<h3>${title}</h3>`,
     groupByStory(items, report),
-    more > 0 && cutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${report.runId}`),
+    more > 0 && drawCutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${report.runId}`),
   ]);
   return groups.length > 0 && groups;
 }
 
-function keptList({ kept }: Report): Content {
+function drawKept({ kept }: Report): Content {
   const items = kept.map((row) => {
     const { where, how } = describeKept(row);
     return row.command ? html`<li>${row.what}. ${how} <code>${row.command}</code></li>` : html`<li>${where}</li>`;
@@ -94,10 +98,9 @@ function keptList({ kept }: Report): Content {
   return items.length > 0 && html`<ul>${items}</ul>`;
 }
 
-function drawResult({ id, standing, result }: TaskRow, { report, commands }: PageData): Html {
-  const [, lead = "", rest = ""] = /^([a-z ]*[a-z])[:,]? ?(.*)/s.exec(result) ?? [];
+function drawResult({ id, standing, state, result }: TaskRow, { report, commands }: PageData): Html {
   const tone = isGone(report.fate, id) ? "plain" : TONES[standing];
-  return html`${pill(tone, lead)} ${markCommands(rest, commands)}`;
+  return html`${drawPill(tone, state)} ${markCommands(dropLead(result, state), commands)}`;
 }
 
 function linkIterations({ iterations }: TaskRow): Content {
@@ -119,7 +122,7 @@ function drawSummaries({ summaries, runId }: Report): Content {
       html`<h3>What changed, and why</h3><p class="muted">${IN_WORKERS_WORDS}</p>`,
       drawn.slice(0, SUMMARIES.open),
       later.length > 0 && fold(`${later.length} more`, later),
-      more > 0 && cutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${runId}`),
+      more > 0 && drawCutNote(`${more} more not shown`, `ralph-loop report --markdown --run ${runId}`),
     ]
   );
 }
@@ -132,20 +135,20 @@ function drawWork(data: PageData): Content {
     task.title,
     drawResult(task, data),
     html`${task.iterations.length} ${linkIterations(task)}`,
-    price(task),
+    formatPrice(task),
   ]);
   return [
     issue && html`<p>From ${issue}</p>`,
     request && html`<blockquote>${request}</blockquote>`,
     rows.length > 0 && drawTable(["Story", "Title", "Result", "Iterations", "Cost"], rows, "stories"),
-    list(details),
+    drawList(details),
     drawSummaries(report),
   ];
 }
 
 function drawProof({ report, tests }: PageData): Content {
-  const link = (part: string): Content => (/^#\d+$/.test(part) ? linkIteration(Number(part.slice(1))) : part);
-  const lines = report.proof.map((line) => html`<p>${line.split(/(?<=after |iteration: )(#\d+)/).map(link)}</p>`);
+  const linkNumber = (part: string): Content => (/^#\d+$/.test(part) ? linkIteration(Number(part.slice(1))) : part);
+  const lines = report.proof.map((line) => html`<p>${line.split(/(?<=after |iteration: )(#\d+)/).map(linkNumber)}</p>`);
   return [lines, tests.length > 0 ? tests.map(drawTests) : html`<p>No test was run, so none speaks for this work.</p>`];
 }
 
@@ -160,7 +163,7 @@ function drawHistory({ report, iterations, earlier, commands }: PageData): Conte
   return [
     drawCharts(report),
     iterations.length > 1 && html`<p class="jumps">Go to ${jumps}.</p>`,
-    earlier > 0 && cutNote(`The first ${plural(earlier, "iteration")} are not shown`, "ralph-loop show <n>"),
+    earlier > 0 && drawCutNote(`The first ${plural(earlier, "iteration")} are not shown`, "ralph-loop show <n>"),
     drawIterations(iterations, commands),
   ];
 }
@@ -169,7 +172,7 @@ function drawChange(diff: Diff | undefined): Content {
   if (!diff) return false;
   const stat = sumChanges(diff.files.map(({ change }) => change));
   const isSmall = sumRows(diff.files.flatMap(({ lines = [] }) => lines)) <= OPEN_LINES;
-  return [html`<p class="muted">${changeSize(stat)}</p>`, drawDiff(diff, ROOM, isSmall)];
+  return [html`<p class="muted">${describeChangeSize(stat)}</p>`, drawDiff(diff, ROOM, isSmall)];
 }
 
 interface Section {
@@ -183,14 +186,14 @@ interface Section {
 function listSections(data: PageData): Section[] {
   const { report } = data;
   const steps = report.next.map(({ command, purpose }) => html`<li>${purpose} <code>${command}</code></li>`);
-  const next = html`<div class="muted">${list(report.places)}</div><ul class="next">${steps}</ul>`;
+  const next = html`<div class="muted">${drawList(report.places)}</div><ul class="next">${steps}</ul>`;
   const workTitle = report.request === null ? report.title || "Stories" : "The task";
   const unprovenTitle = headUnproven(report.unproven?.task ?? "");
   return [
     { id: "tries", title: "The number", content: report.metric !== null && chartTries(report.metric) },
     { id: "requirements", title: "Requirements", content: drawEvidence(report) },
-    { id: "look", title: "Look at", content: lookAt(report) },
-    { id: "kept", title: "Kept", content: keptList(report) },
+    { id: "look", title: "Look at", content: drawAttention(report) },
+    { id: "kept", title: "Kept", content: drawKept(report) },
     { id: "work", title: workTitle, label: "The work", content: drawWork(data) },
     { id: "proof", title: "The proof", content: drawProof(data) },
     { id: "iterations", title: "Iterations", content: drawHistory(data) },
@@ -200,15 +203,15 @@ function listSections(data: PageData): Section[] {
   ];
 }
 
-export function page(data: PageData): string {
+export function renderPage(data: PageData): string {
   const { report } = data;
   const sections = listSections(data).filter(({ content }) => content);
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width,initial-scale=1"><link rel="icon" href="data:,">
-<title>${/^[A-Z ]*/.exec(report.verdict)?.[0]}: ${report.title}</title><style>${new Html(STYLE)}</style></head>
-<body>${banner(report, data.commands)}
+<title>${report.verdictWord}: ${report.title}</title><style>${new Html(STYLE)}</style></head>
+<body>${drawBanner(report, data.commands)}
 <nav aria-label="Sections">${sections.map(({ id, title, label = title }) => html`<a href="#${id}">${label}</a>`)}</nav>
 <main>${sections.map(({ id, title, content }) => html`<section id="${id}"><h2>${title}</h2>${content}</section>\n`)}</main>
 <footer>ralphproof run ${report.runId}, started ${report.startedAt.slice(0, 16).replace("T", " ")} UTC</footer></body></html>

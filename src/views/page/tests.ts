@@ -5,7 +5,7 @@ import { plural } from "../../lib/text.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { identifyTest, spellTitle } from "../../proof/names.ts";
 import type { Report } from "../report/data.ts";
-import { type Content, cutNote, drawTable, fold, html, pill, type Tone } from "./html.ts";
+import { type Content, drawCutNote, drawPill, drawTable, fold, html, type Tone } from "./html.ts";
 
 const MOST_ROWS = { changed: 500, same: 2000 };
 
@@ -33,36 +33,35 @@ function listRows({ before, after }: TestLists): Row[] {
     before: earlier.get(identifyTest(test))?.shift()?.outcome,
     after: test.outcome,
   }));
-  return [
-    ...present,
-    ...[...earlier.values()].flat().map((test) => ({ test, before: test.outcome, after: undefined })),
-  ];
+  const unpaired = [...earlier.values()].flat();
+  return [...present, ...unpaired.map((test) => ({ test, before: test.outcome, after: undefined }))];
 }
 
 function chooseTone({ before, after }: Row): Tone {
   if (after === "failed") return "bad";
-  return after === "passed" ? "good" : before === "passed" ? "warn" : "plain";
+  if (after === "passed") return "good";
+  return before === "passed" ? "warn" : "plain";
 }
 
 const headLatest = ({ subject }: TestLists): string =>
   !subject || subject.isCurrent ? "Now" : subject.name.replace(/^./, (letter) => letter.toUpperCase());
 
-function table(rows: readonly Row[], limit: number, lists: TestLists): Content {
+function drawRows(rows: readonly Row[], limit: number, lists: TestLists): Content {
   const cells = rows.slice(0, limit).map((row) => {
     const { test, before, after } = row;
     const name = html`${spellTitle(test) || "Outside any test"} <small>${test.file ?? test.scope}</small>`;
-    return [name, before ?? (lists.before ? "new" : "unknown"), pill(chooseTone(row), after ?? "did not run")];
+    return [name, before ?? (lists.before ? "new" : "unknown"), drawPill(chooseTone(row), after ?? "did not run")];
   });
   const more = rows.length - limit;
   return [
     drawTable(["Test", "At the start", headLatest(lists)], cells, "tests"),
-    more > 0 && cutNote(`${plural(more, "more test")} not shown`),
+    more > 0 && drawCutNote(`${plural(more, "more test")} not shown`),
   ];
 }
 
 export function drawTests(lists: TestLists): Content {
   const heading = html`<h3><code>${lists.command}</code></h3>`;
-  if (!lists.after) return [heading, cutNote("No list of this check's tests is on record")];
+  if (!lists.after) return [heading, drawCutNote("No list of this check's tests is on record")];
   const rank = (row: Row): number => ["bad", "warn", "plain", "good"].indexOf(chooseTone(row));
   const isSame = ({ before, after }: Row): boolean => before === after && after !== "failed";
   const rows = listRows(lists);
@@ -72,8 +71,11 @@ export function drawTests(lists: TestLists): Content {
     heading,
     lists.subject?.isCurrent === false &&
       html`<p class="muted">These results are about the files ${lists.subject.name}, which may differ from yours.</p>`,
-    changed.length > 0 && table(changed, MOST_ROWS.changed, lists),
+    changed.length > 0 && drawRows(changed, MOST_ROWS.changed, lists),
     same.length > 0 &&
-      fold(`${plural(same.length, "test")} with the same result as at the start`, table(same, MOST_ROWS.same, lists)),
+      fold(
+        `${plural(same.length, "test")} with the same result as at the start`,
+        drawRows(same, MOST_ROWS.same, lists),
+      ),
   ];
 }

@@ -25,7 +25,7 @@ export function chartTries({ name, direction, unit, start, target, tries }: Metr
   const values = [origin, ...tries.flatMap(({ value }) => value ?? []), ...(target === null ? [] : [target])];
   const y = scaleLinear([Math.min(...values), Math.max(...values)], [BOTTOM, TOP]).nice(4);
   const x = scaleLinear([first, last], [3, 97]);
-  const at = (n: number): string => `${x(n).toFixed(2)}%`;
+  const toPercent = (n: number): string => `${x(n).toFixed(2)}%`;
   const label = y.tickFormat(4, Math.max(...values.map(Math.abs)) >= 1e5 ? "~s" : "~f");
   const grid = y
     .ticks(4)
@@ -36,19 +36,19 @@ export function chartTries({ name, direction, unit, start, target, tries }: Metr
   const numbers = x
     .ticks(MOST_LABELS)
     .filter(Number.isInteger)
-    .map((n) => html`<text x="${at(n)}" y="${HEIGHT - 6}">${n === first ? "start" : n}</text>`);
+    .map((n) => html`<text x="${toPercent(n)}" y="${HEIGHT - 6}">${n === first ? "start" : n}</text>`);
   const levels = [{ iteration: first, value: origin }, ...gains];
   const steps = levels.map(({ iteration, value }, index) => {
     const next = levels[index + 1];
-    const end = at(next?.iteration ?? last);
+    const end = toPercent(next?.iteration ?? last);
     const height = y(value ?? origin);
-    return html`<line class="so-far" x1="${at(iteration)}" x2="${end}" y1="${height}" y2="${height}"/><line class="so-far" x1="${end}" x2="${end}" y1="${height}" y2="${y(next?.value ?? value ?? origin)}"/>`;
+    return html`<line class="so-far" x1="${toPercent(iteration)}" x2="${end}" y1="${height}" y2="${height}"/><line class="so-far" x1="${end}" x2="${end}" y1="${height}" y2="${y(next?.value ?? value ?? origin)}"/>`;
   });
   const goal = target !== null && html`<line class="target" x2="100%" y1="${y(target)}" y2="${y(target)}"/>`;
   const size = tries.length > 60 ? 2.5 : 4.5;
-  // The keyboard has the list of iterations.
+  // The marks take no tab stop, as the keyboard reaches each try in the list of iterations.
   const marks = tries.map((each) => {
-    const mark = drawMark(each, at(each.iteration), y(each.value ?? origin), size);
+    const mark = drawMark(each, toPercent(each.iteration), y(each.value ?? origin), size);
     return html`<a href="#iteration-${each.iteration}" tabindex="-1"><title>#${each.iteration} ${each.idea}: ${each.result}</title>${mark}</a>`;
   });
   const keys = [

@@ -8,7 +8,7 @@ import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
 import { listSome, oneLine } from "../../lib/text.ts";
 import { describeClimbs } from "../ladder.ts";
-import { findingText, gapsLine, latestChecks, proofData, toleratedLines } from "../proof.ts";
+import { describeFinding, describeGaps, describeTolerated, listLatestChecks, toProofData } from "../proof.ts";
 import { describeRequirement } from "../requirements.ts";
 import type { Field } from "../units.ts";
 import { type Evidence, hasMovedOn, listUnverified, wasApproved } from "./evidence.ts";
@@ -42,7 +42,7 @@ export const spellItem = ({ story, text }: Attention): string =>
 
 const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${oneLine(id, 60)}` : "");
 
-/** Those of a task that did not land, unless the report lists them as true of its files. */
+/** The unmet requirements of a task that did not land, less those that the report's own list has. */
 function describeObjections(run: Run, task: Task, { requirements }: Evidence): string[] {
   if (task.step === "done") return [];
   const isListed = ({ text }: Requirement): boolean =>
@@ -57,33 +57,38 @@ function describeOverruled({ step, review: { overruled } }: Task): Field {
   return `Failing probes that the worker disputed and a reviewer set aside: ${listSome(overruled, 10)}`;
 }
 
-function findingLine(run: Run, finding: Finding & { task: string }): string {
-  const { level, declared, accepted, task } = finding;
-  const own = level === "refused" ? "Refused" : accepted ? "Accepted" : declared ? "Declared" : "Not declared";
-  return `${run.settings.allowTestChanges ? "Allowed" : own}${nameTask(run, task)}: ${findingText(finding)}`;
+function labelFinding({ settings }: Run, { level, declared, accepted }: Finding): string {
+  if (settings.allowTestChanges) return "Allowed";
+  if (level === "refused") return "Refused";
+  if (accepted) return "Accepted";
+  return declared ? "Declared" : "Not declared";
 }
 
-const rulingLines = ({ declarations, accepted, words }: Ruling): string[] => [
+function describeTaskFinding(run: Run, finding: Finding & { task: string }): string {
+  return `${labelFinding(run, finding)}${nameTask(run, finding.task)}: ${describeFinding(finding)}`;
+}
+
+const describeRuling = ({ declarations, accepted, words }: Ruling): string[] => [
   ...declarations.map((text) => `The worker declared: "${text}"`),
   `The reviewer ${accepted ? "accepted that" : "asked for fixes"}${words ? `: "${words}"` : "."}`,
 ];
 
 function listRulings(run: Run, task: Task): Attention[] {
   const story = run.policy.namesTasks ? task.id : undefined;
-  const texts = [...task.proof.rulings.flatMap(rulingLines), describeOverruled(task)];
+  const texts = [...task.proof.rulings.flatMap(describeRuling), describeOverruled(task)];
   return texts.flatMap((text) => (text ? { kind: "ruling", text, story } : []));
 }
 
-const dependencyLine = ({ manifest, group, requirement, was }: Dependency): string =>
+const describeDependency = ({ manifest, group, requirement, was }: Dependency): string =>
   `${was ? "Changed" : "New"} dependency: ${requirement}${was ? `, from ${was}` : ""} (${manifest}, ${group})`;
 
-function movedLine(run: Run): Field {
+function describeMove(run: Run): Field {
   const hasMoved = run.final && countLanded(run) > 0 && hasMovedOn(run);
   return hasMoved && "The files were rewound or undone after the verdict, which is not about them as they are now.";
 }
 
-function outsideLines(run: Run, { protectedChanged, ignored, large, inGit }: Total): Field[] {
-  const over = (what: string, files: string[]): Field =>
+function listOutsideChanges(run: Run, { protectedChanged, ignored, large, inGit }: Total): Field[] {
+  const listOversize = (what: string, files: string[]): Field =>
     files.length > 0 && `Over ${FILE_SIZE_LIMIT_TEXT}, ${what}: ${listSome(files, 10)}`;
   return [
     !isDone(run) &&
@@ -92,18 +97,18 @@ function outsideLines(run: Run, { protectedChanged, ignored, large, inGit }: Tot
     ignored.paths.length > 0 &&
       `Ignored files changed or removed: ${listSome(ignored.paths, 10)}. They are as they were in ${ignored.copies}`,
     inGit.length > 0 && `During the run, ${listSome(inGit, 5)}.`,
-    over("so left out of checkpoints and commits", large.leftOut),
-    over("yours, and changed or removed with no copy kept", large.changed),
-    over("written by a parallel worker, and removed with its worktree", large.dropped),
+    listOversize("so left out of checkpoints and commits", large.leftOut),
+    listOversize("yours, and changed or removed with no copy kept", large.changed),
+    listOversize("written by a parallel worker, and removed with its worktree", large.dropped),
     large.notCopied.length > 0 && `Too large to copy for parallel workers: ${listSome(large.notCopied, 10)}`,
   ];
 }
 
-function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: ReturnType<typeof proofData>): Field[] {
+function listGaps(run: Run, total: Total | undefined, { flaky, notExamined }: ReturnType<typeof toProofData>): Field[] {
   const unexamined = total?.ignored.unexamined ?? [];
   return [
-    ...toleratedLines(latestChecks(run), flaky),
-    ...notExamined.map((gap) => gapsLine([gap])),
+    ...describeTolerated(listLatestChecks(run), flaky),
+    ...notExamined.map((gap) => describeGaps([gap])),
     unexamined.length > 0 && `Ignored folders too large to examine: ${listSome(unexamined, 5)}`,
     !total &&
       run.base &&
@@ -113,26 +118,26 @@ function gapLines(run: Run, total: Total | undefined, { flaky, notExamined }: Re
 }
 
 export function listAttention(run: Run, total: Total | undefined, evidence: Evidence): Attention[] {
-  const proof = proofData(run);
+  const proof = toProofData(run);
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.files.editedTests)))];
   const unread = total?.unreadManifests ?? [];
   const lines: Record<Attention["kind"], (Field | Attention)[]> = {
-    moved: [movedLine(run)],
+    moved: [describeMove(run)],
     unverified: listUnverified(run).map(
       ({ task, requirement }) => `Not verified${nameTask(run, task.id)}: ${describeRequirement(requirement)}`,
     ),
     unmet: run.tasks.flatMap((task) => describeObjections(run, task, evidence)),
     finding: [
-      ...proof.findings.map((finding) => findingLine(run, finding)),
+      ...proof.findings.map((finding) => describeTaskFinding(run, finding)),
       editedTests.length > 0 && `Existing tests edited: ${listSome(editedTests, 10)}`,
     ],
     ruling: run.tasks.flatMap((task) => listRulings(run, task)),
     remark: run.tasks
       .filter(wasApproved)
       .flatMap(({ id, review }) => review.remarks.map((remark) => `Remark${nameTask(run, id)}: ${remark}`)),
-    gap: gapLines(run, total, proof),
+    gap: listGaps(run, total, proof),
     dependency: [
-      ...(total?.dependencies ?? []).map(dependencyLine),
+      ...(total?.dependencies ?? []).map(describeDependency),
       unread.length > 0 && `Changed, and not read for new dependencies: ${listSome(unread, 10)}`,
     ],
     failure: describeClimbs(run),
@@ -144,7 +149,7 @@ export function listAttention(run: Run, total: Total | undefined, evidence: Evid
       ({ n, task, outcome, summary }) =>
         outcome === "refused" && `Refused in #${n}${run.policy.namesTasks ? ` (${task})` : ""}: ${summary}`,
     ),
-    outside: total ? outsideLines(run, total) : [],
+    outside: total ? listOutsideChanges(run, total) : [],
     note: run.warnings.map((warning) => `Note: ${warning}`),
   };
   const kinds = Object.keys(KINDS) as Attention["kind"][];
@@ -155,7 +160,7 @@ export function listAttention(run: Run, total: Total | undefined, evidence: Evid
 }
 
 /** At most `limit` items of each kind, so that many of one kind hide none of another. */
-export function byKind(
+export function groupByKind(
   all: readonly Attention[],
   limit: number,
 ): { title: string; items: Attention[]; more: number }[] {

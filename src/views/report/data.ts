@@ -1,7 +1,7 @@
 // A run's report as data. Every rendering shows this, and `report --json` gives it as `summary`.
 
 import { type Change, sumChanges } from "../../core/change.ts";
-import { countIterations, countLanded, isDone, type Run } from "../../core/run.ts";
+import { countIterations, countLanded, type Iteration, isDone, type Run } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
 import type { Task } from "../../core/task.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
@@ -9,23 +9,31 @@ import type { Kept } from "../../formats/kept.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { head, oneLine, plural } from "../../lib/text.ts";
-import { bestIteration, scoreText, startScore } from "../best.ts";
-import { cleaned } from "../inert.ts";
+import { describeScore, findBestIteration, scoreStart } from "../best.ts";
+import { cleanTexts } from "../inert.ts";
 import { type ClimbRow, listClimbs } from "../ladder.ts";
 import { type MetricReport, toMetricReport } from "../metric.ts";
-import { type NextStep, nextSteps, type Reader } from "../next.ts";
-import { tasksDone } from "../progress.ts";
-import { countTests, latestChecks, testsLine } from "../proof.ts";
+import { listNextSteps, type NextStep, type Reader } from "../next.ts";
+import { describeTasksDone } from "../progress.ts";
+import { countTests, describeTestCounts, listLatestChecks } from "../proof.ts";
 import { countRequirements } from "../requirements.ts";
-import { changeSize, duration, type Field, spending } from "../units.ts";
-import { iterationResult, taskResult, verdict } from "../verdict.ts";
+import { describeChangeSize, describeSpending, type Field, formatDuration, keepPresent } from "../units.ts";
+import {
+  describeIterationResult,
+  describeTaskResult,
+  describeVerdict,
+  makeVerdict,
+  nameTaskState,
+  type TaskState,
+  type Verdict,
+} from "../verdict.ts";
 import { type Attention, listAttention } from "./attention.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { type Fate, hasChangedSince, isGone, UNTOUCHED, type Whereabouts } from "./fate.ts";
 import { type KeptRow, listKept } from "./kept.ts";
-import { detailLines, placeLines, toMerge } from "./outcome.ts";
+import { describeMergeState, listDetails, listPlaces } from "./outcome.ts";
 import { describeSubject, type Subject } from "./subject.ts";
-import { listSummaries, type SummaryRow } from "./summaries.ts";
+import { listSummaries, type SummaryRow, sortAsAsked } from "./summaries.ts";
 
 const REQUEST_LIMIT = 20_000;
 
@@ -34,6 +42,8 @@ export interface TaskRow extends Usage {
   title: string;
   /** `ruled` has passed with a change to the tests. `lost` was given up or blocked, or no longer passes. */
   standing: "clean" | "ruled" | "lost" | "open";
+  /** The words with which `result` opens. */
+  state: TaskState;
   result: string;
   iterations: number[];
 }
@@ -46,12 +56,14 @@ export interface IterationRow extends Usage {
   score: Score | null;
 }
 
-/** Its texts hold no secret and no control character. They may hold anything else. */
+/** No text in a report holds a secret or a control character. Each rendering must still escape its own markup. */
 export interface Report extends Evidence {
   runId: string;
   startedAt: string;
   isDone: boolean;
   verdict: string;
+  /** The words with which `verdict` opens. */
+  verdictWord: Verdict["word"];
   /** What there is to merge, and what has been merged, taken out or deleted since. */
   toMerge: string | null;
   fate: Fate;
@@ -69,7 +81,7 @@ export interface Report extends Evidence {
   /** Null unless a number is the goal. */
   metric: MetricReport | null;
   start: Score | null;
-  /** 0 is the start. */
+  /** The number of the best iteration, or 0 for the start. */
   best: number | null;
   /** The tests before and after, and the best iteration. */
   proof: string[];
@@ -97,11 +109,10 @@ export interface ReportOptions extends Reader {
   mask(text: string): string;
 }
 
-const present = (fields: Field[]): string[] => fields.flatMap((field) => field || []);
-
-function findStanding({ step, regressed, proof }: Task): TaskRow["standing"] {
+function findTaskStanding({ step, regressed, proof }: Task): TaskRow["standing"] {
   if (step === "failed" || step === "blocked" || regressed) return "lost";
-  return step !== "done" ? "open" : proof.findings.length > 0 ? "ruled" : "clean";
+  if (step !== "done") return "open";
+  return proof.findings.length > 0 ? "ruled" : "clean";
 }
 
 const SINCE: Record<Whereabouts, string> = {
@@ -111,46 +122,52 @@ const SINCE: Record<Whereabouts, string> = {
   deleted: ", deleted since",
 };
 
-function taskRows(run: Run, { commits }: Fate): TaskRow[] {
+function listTaskRows(run: Run, { commits }: Fate): TaskRow[] {
   const byTask = groupBy(run.iterations, ({ task }) => task);
-  const inOrder = [...run.tasks.filter(({ followUp }) => !followUp), ...run.tasks.filter((t) => t.followUp).reverse()];
-  return inOrder.map((task) => {
+  return sortAsAsked(run.tasks).map((task) => {
     const own = byTask.get(task.id) ?? [];
-    const standing = findStanding(task);
+    const standing = findTaskStanding(task);
     const ruling = run.settings.allowTestChanges ? ", with changes to tests" : ", with a ruling";
     return {
-      ...{ id: task.id, title: task.title, standing },
-      result: taskResult(task) + (standing === "ruled" ? ruling : "") + SINCE[commits[task.id] ?? "unmerged"],
+      id: task.id,
+      title: task.title,
+      standing,
+      state: nameTaskState(task),
+      result: describeTaskResult(task) + (standing === "ruled" ? ruling : "") + SINCE[commits[task.id] ?? "unmerged"],
       iterations: own.map(({ n }) => n),
       ...own.map(({ usage }) => usage).reduce(addUsage, NO_USAGE),
     };
   });
 }
 
-function iterationRows(run: Run): IterationRow[] {
+function findIterationStanding({ outcome = "continued" }: Iteration): IterationRow["standing"] {
+  if (outcome === "passed" || outcome === "refused") return outcome;
+  return outcome === "continued" || outcome === "interrupted" ? "open" : "failed";
+}
+
+function listIterationRows(run: Run): IterationRow[] {
   return run.iterations.map((iteration) => {
-    const { n, task, outcome = "continued", usage } = iteration;
-    // A try is told by its number.
+    const { n, task, usage } = iteration;
+    // A try is judged by its measured number, and not by a score of its checks.
     const score = run.metric ? null : (iteration.score ?? null);
-    const isOpen = outcome === "continued" || outcome === "interrupted";
-    const standing = outcome === "passed" || outcome === "refused" ? outcome : isOpen ? "open" : "failed";
-    return { n, task, standing, result: iterationResult(iteration, run), score, ...usage };
+    const standing = findIterationStanding(iteration);
+    return { n, task, standing, result: describeIterationResult(iteration, run), score, ...usage };
   });
 }
 
-function bestLine(run: Run): Field {
+function describeBest(run: Run): Field {
   if (run.metric) return undefined;
-  const best = bestIteration(run);
+  const best = findBestIteration(run);
   if (!best || (isDone(run) && run.iterations.filter(({ score }) => score).length < 2)) return undefined;
-  return `Best iteration: ${best.n === 0 ? "the start" : `#${best.n}`} (${scoreText(best.score)})`;
+  return `Best iteration: ${best.n === 0 ? "the start" : `#${best.n}`} (${describeScore(best.score)})`;
 }
 
 function describeTests(run: Run, findSubject: (tree: string) => Subject): Field {
   const counts = countTests(run);
   if (!counts) return undefined;
   const { name, isCurrent } = findSubject(counts.tree);
-  const label = present(["Tests", counts.ofTask && `of ${oneLine(counts.ofTask, 30)}`, !isCurrent && name]);
-  return testsLine(counts.tests, label.join(" "));
+  const label = keepPresent(["Tests", counts.ofTask && `of ${oneLine(counts.ofTask, 30)}`, !isCurrent && name]);
+  return describeTestCounts(counts.tests, label.join(" "));
 }
 
 function showRequest(run: Run): string | null {
@@ -159,7 +176,7 @@ function showRequest(run: Run): string | null {
   return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
 }
 
-/** Without what the reviews found of work that is gone. */
+/** Drops the requirements and probes of work that the user has since removed. */
 function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
   const stands = ({ story = run.tasks[0]?.id ?? "" }: { story?: string | undefined }): boolean =>
     !isGone(fate, story) && !(fate.isDiscarded && !run.tasks.some(({ commit }) => commit));
@@ -175,41 +192,42 @@ export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask
     runId: run.id,
     startedAt: new Date(run.startedAt).toISOString(),
     isDone: isDone(run),
-    verdict: verdict(run),
-    toMerge: toMerge(run, reader, total, fate),
+    verdict: describeVerdict(run),
+    verdictWord: makeVerdict(run).word,
+    toMerge: describeMergeState(run, reader, total, fate),
     fate,
     title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
     request: showRequest(run),
     issue: run.issue?.url ?? null,
-    figures: present([
-      namesTasks && run.tasks.length > 0 && tasksDone(run),
+    figures: keepPresent([
+      namesTasks && run.tasks.length > 0 && describeTasksDone(run),
       run.metric
         ? `${countLanded(run)} of ${plural(countIterations(run), "try", "tries")} kept`
         : plural(countIterations(run), "iteration"),
-      duration(run.elapsedMs),
-      spending(run),
-      total && changeSize(sumChanges(total.changes)),
+      formatDuration(run.elapsedMs),
+      describeSpending(run),
+      total && describeChangeSize(sumChanges(total.changes)),
     ]),
     summaries: listSummaries(run, reader.inPullRequest),
     ...evidence,
-    tasks: namesTasks ? taskRows(run, fate) : [],
-    iterations: iterationRows(run),
+    tasks: namesTasks ? listTaskRows(run, fate) : [],
+    iterations: listIterationRows(run),
     metric: toMetricReport(run),
-    start: (!run.metric && startScore(run)) || null,
-    best: bestIteration(run)?.n ?? null,
-    proof: present([describeTests(run, findSubject), bestLine(run)]),
-    checked: latestChecks(run).map(({ command, tree }) => ({ command, ...findSubject(tree) })),
+    start: (!run.metric && scoreStart(run)) || null,
+    best: findBestIteration(run)?.n ?? null,
+    proof: keepPresent([describeTests(run, findSubject), describeBest(run)]),
+    checked: listLatestChecks(run).map(({ command, tree }) => ({ command, ...findSubject(tree) })),
     files: total?.changes ?? [],
     unproven: total?.unproven ? { task: total.unproven.task, files: total.unproven.changes } : null,
     dependencies: total?.dependencies ?? [],
     attention: listAttention(run, total, evidence),
     failures: listClimbs(run),
     kept: reader.inPullRequest ? [] : listKept(run, kept),
-    details: present(detailLines(run, reader)),
-    places: present(placeLines(run, total)),
-    next: nextSteps(run, reader, total, fate),
+    details: keepPresent(listDetails(run, reader)),
+    places: keepPresent(listPlaces(run, total)),
+    next: listNextSteps(run, reader, total, fate),
   };
-  return cleaned(report, mask);
+  return cleanTexts(report, mask);
 }
 
 /** Later stories are held to an earlier one's checks, and not to its requirements. */
@@ -218,17 +236,17 @@ export function headRequirements({ requirements, tasks }: Report): string {
 }
 
 /** At most `limit` of the rows, in their order. Those that need no look are the first to go. */
-export function notableTasks(tasks: readonly TaskRow[], limit: number): TaskRow[] {
+export function pickNotableTasks(tasks: readonly TaskRow[], limit: number): TaskRow[] {
   const rank = ({ standing }: TaskRow): number => ["lost", "ruled", "open", "clean"].indexOf(standing);
   const kept = new Set(tasks.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit));
   return tasks.filter((task) => kept.has(task));
 }
 
 /** Iterations in a row that came out alike, as one row each. */
-export function iterationSpans(rows: readonly IterationRow[]): (Usage & { span: string; result: string })[] {
+export function joinLikeIterations(rows: readonly IterationRow[]): (Usage & { span: string; result: string })[] {
   const groups: { result: string; members: IterationRow[] }[] = [];
   for (const row of rows) {
-    const result = row.score && row.standing !== "passed" ? `${row.result} (${scoreText(row.score)})` : row.result;
+    const result = row.score && row.standing !== "passed" ? `${row.result} (${describeScore(row.score)})` : row.result;
     const last = groups.at(-1);
     if (last?.result === result) last.members.push(row);
     else groups.push({ result, members: [row] });

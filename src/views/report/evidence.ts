@@ -5,11 +5,12 @@ import { findLastLanded, findLatestTree, findOpenIteration, isDone, type Run } f
 import { isActive, type Task } from "../../core/task.ts";
 import { describeNoSandbox, type ProbeRow, toShownProbe } from "../probes.ts";
 import type { RequirementRow } from "../requirements.ts";
+import { keepPresent } from "../units.ts";
 
 export interface Evidence {
   requirements: RequirementRow[];
   probes: ProbeRow[];
-  /** What a reader must know to weigh those. */
+  /** What a reader must know to weigh the requirements and probes. */
   caveats: string[];
 }
 
@@ -21,7 +22,7 @@ interface Shown {
   probes: ProbeRun[];
 }
 
-/** Its last verdict is the one on which it landed. It is not if review was turned off after a rejection. */
+/** Whether the task landed on a reviewer's approval. It did not if review was turned off after a rejection. */
 export const wasApproved = ({ step, verdicts }: Task): boolean => step === "done" && verdicts.reviewed;
 
 /** What the reviews of the landed work left open. Later work does not settle that. */
@@ -32,7 +33,7 @@ export function listUnverified({ tasks }: Run): { task: Task; requirement: Requi
   return all.filter(({ requirement }) => requirement.status === "unverified");
 }
 
-/** Nothing in such a run stands against a merge. */
+/** The run is done, and no requirement is left unverified. */
 export const isFullyVerified = (run: Run): boolean => isDone(run) && listUnverified(run).length === 0;
 
 export function hasMovedOn(run: Run): boolean {
@@ -81,13 +82,15 @@ function showOfLoop(run: Run, inPullRequest: boolean): Shown[] {
 
 export function gatherEvidence(run: Run, inPullRequest = false): Evidence {
   const { namesTasks } = run.policy;
-  const shown = (namesTasks ? showOfBacklog : showOfLoop)(run, inPullRequest);
-  const place = ({ id }: Task) => (namesTasks ? { story: id } : {});
+  const shown = namesTasks ? showOfBacklog(run, inPullRequest) : showOfLoop(run, inPullRequest);
+  const nameStory = ({ id }: Task) => (namesTasks ? { story: id } : {});
   const noSandbox = describeNoSandbox(run);
   const hasEarlierGains = run.metric && shown.length > 0 && run.tasks.filter(wasApproved).length > 1;
   return {
-    requirements: shown.flatMap(({ task, requirements }) => requirements.map((each) => ({ ...each, ...place(task) }))),
-    probes: shown.flatMap(({ task, probes }) => probes.map((each) => ({ ...toShownProbe(each), ...place(task) }))),
-    caveats: [...(noSandbox ? [noSandbox] : []), ...(hasEarlierGains ? [OF_LAST_GAIN] : [])],
+    requirements: shown.flatMap(({ task, requirements }) =>
+      requirements.map((each) => ({ ...each, ...nameStory(task) })),
+    ),
+    probes: shown.flatMap(({ task, probes }) => probes.map((each) => ({ ...toShownProbe(each), ...nameStory(task) }))),
+    caveats: keepPresent([noSandbox, hasEarlierGains && OF_LAST_GAIN]),
   };
 }

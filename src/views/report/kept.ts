@@ -3,7 +3,7 @@ import type { Run } from "../../core/run.ts";
 import type { Kept } from "../../formats/kept.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { listSome, plural } from "../../lib/text.ts";
-import { argument } from "../next.ts";
+import { quoteArgument } from "../next.ts";
 
 const LISTED_PATHS = 100;
 const NAMED_IN_A_FOLDER = 3;
@@ -11,24 +11,23 @@ const NAMED_IN_A_FOLDER = 3;
 export interface KeptRow extends Pick<Kept, "kind" | "what" | "paths" | "place"> {
   /** How many paths there are. Only the first 100 are listed. */
   count: number;
-  /** Gets it back. Null for what is lost. */
+  /** The command that gets it back. Null for what is lost. */
   command: string | null;
   /** The paths in a few words. */
   summary: string;
 }
 
-function commandFor({ kind, place, into }: Omit<Kept, "version">): string | null {
+function spellRestore({ kind, place, into }: Omit<Kept, "version">): string | null {
   // With -p, the user's folder would get the private mode of the saved one.
-  if (kind === "files") return `cp -RPi ${argument(`${place}/.`)} ${argument(into)}`;
-  if (kind === "patch") return `git -C ${argument(into)} apply ${argument(place)}`;
-  return kind === "commit" ? `git -C ${argument(into)} branch kept-${place.slice(-12, -5)} ${place}` : null;
+  if (kind === "files") return `cp -RPi ${quoteArgument(`${place}/.`)} ${quoteArgument(into)}`;
+  if (kind === "patch") return `git -C ${quoteArgument(into)} apply ${quoteArgument(place)}`;
+  return kind === "commit" ? `git -C ${quoteArgument(into)} branch kept-${place.slice(-12, -5)} ${place}` : null;
 }
 
 /** A folder with many files is named once, so that it hides no other file. */
 function summarise(paths: readonly string[]): string {
-  const groups = [...groupBy(paths, (path) => path.replace(/\/.*/s, "/"))].toSorted(
-    ([, a], [, b]) => a.length - b.length,
-  );
+  const byFolder = groupBy(paths, (path) => path.replace(/\/.*/s, "/"));
+  const groups = [...byFolder].sort(([, a], [, b]) => a.length - b.length);
   const names = groups.flatMap(([folder, members]) =>
     members.length > NAMED_IN_A_FOLDER ? `${folder} (${plural(members.length, "file")})` : members,
   );
@@ -55,7 +54,7 @@ export function listKept(run: Run, kept: readonly Kept[]): KeptRow[] {
     paths: entry.paths.slice(0, LISTED_PATHS),
     count: entry.paths.length,
     place: entry.place,
-    command: commandFor(entry),
+    command: spellRestore(entry),
   }));
 }
 

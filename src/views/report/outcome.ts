@@ -5,8 +5,8 @@ import { findLastLanded, getWorkBranch, isDone, type Run } from "../../core/run.
 import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
-import { argument, type Reader } from "../next.ts";
-import { modelLines } from "../night.ts";
+import { quoteArgument, type Reader } from "../next.ts";
+import { listModelUse } from "../night.ts";
 import type { Field } from "../units.ts";
 import { hasMovedOn } from "./evidence.ts";
 import { type Fate, listLanded, listTasksThatAre, type Whereabouts } from "./fate.ts";
@@ -66,7 +66,7 @@ function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | un
 
 const toSentences = (...fields: Field[]): string => fields.filter(Boolean).join(" ");
 
-export function toMerge(run: Run, reader: Reader, total: Total | undefined, fate: Fate): string | null {
+export function describeMergeState(run: Run, reader: Reader, total: Total | undefined, fate: Fate): string | null {
   if ((reader.inPullRequest && isDone(run)) || run.status === "running" || run.iterations.length === 0) return null;
   if (listLanded(run).length === 0)
     return `Nothing to merge: ${run.metric ? "no try was kept" : "no work has been proven"}.`;
@@ -82,24 +82,24 @@ export function toMerge(run: Run, reader: Reader, total: Total | undefined, fate
   );
 }
 
-function worktreeLines({ worktree, mode }: Run, end: Total["worktree"]): Field[] {
+function describeWorktree({ worktree, mode }: Run, end: Total["worktree"]): Field[] {
   if (!worktree) return [];
   const { branch, top } = worktree;
   if (!end) return [`Branch: ${branch}, in the worktree ${top}`];
   return [
     !end.hasCommits && end.leftIn.length === 0 && "Nothing was committed, so the branch was removed.",
     end.leftIn.length > 0 &&
-      `The worktree stays, as nothing else has its ${listSome(end.leftIn, 5)}. To drop that and its ignored files: git worktree remove --force ${argument(top)}`,
+      `The worktree stays, as nothing else has its ${listSome(end.leftIn, 5)}. To drop that and its ignored files: git worktree remove --force ${quoteArgument(top)}`,
     end.kept &&
       `The ${mode === "super" ? "plan" : "story file"}${end.kept.hasMarks ? "" : " with its marks"} and the run's logs: ${end.kept.folder}`,
   ];
 }
 
 /** Places on this machine, which mean nothing to a reader elsewhere. */
-export function placeLines(run: Run, total: Total | undefined): Field[] {
+export function listPlaces(run: Run, total: Total | undefined): Field[] {
   const byProducts = total?.byProducts ?? [];
   return [
-    ...worktreeLines(run, total?.worktree),
+    ...describeWorktree(run, total?.worktree),
     byProducts.length > 0 && `Made by checks or hooks, and not part of the work: ${listSome(byProducts, 5)}`,
     run.workdir !== run.directory &&
       run.tasks.length > 0 &&
@@ -107,11 +107,11 @@ export function placeLines(run: Run, total: Total | undefined): Field[] {
   ];
 }
 
-export function detailLines(run: Run, { inPullRequest }: Reader): Field[] {
+export function listDetails(run: Run, { inPullRequest }: Reader): Field[] {
   const isOneTask = !run.policy.namesTasks && !run.metric;
   const unfinished = isOneTask && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
   return [
-    ...modelLines(run),
+    ...listModelUse(run),
     unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,
     !inPullRequest &&
       unfinished?.turn.reply &&

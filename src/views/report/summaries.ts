@@ -1,12 +1,13 @@
 // What the workers say of the work that stands, and a title for the whole of it.
 import { LONGEST_TITLE, readClosingWords } from "../../core/change-summary.ts";
+import { formatValue, type Metric } from "../../core/metric.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { describeGain } from "../metric.ts";
 import { hasMovedOn, wasTakenBack } from "./evidence.ts";
 
-/** Whose words they are, for the head of a section. */
+/** Stands above the summaries. */
 export const IN_WORKERS_WORDS = "In the words of the agent that did the work. Ralph has not checked them.";
 
 export interface SummaryRow {
@@ -16,16 +17,22 @@ export interface SummaryRow {
   title: string;
   /** The worker's words. Empty if it left none. */
   text: string;
-  /** Ours, where those words are not a summary of the final change. */
+  /** Our warning, if the worker's words are not a summary of the final change. */
   caveat: string | null;
 }
 
-/** In the order in which they were asked for. Of a backlog, only the stories that landed in this run. */
+/** A run keeps its follow-ups newest first, so they are turned round. */
+export function sortAsAsked(tasks: readonly Task[]): Task[] {
+  const followUps = tasks.filter(({ followUp }) => followUp).reverse();
+  return [...tasks.filter(({ followUp }) => !followUp), ...followUps];
+}
+
+/** The tasks that get a summary. Of a backlog, only the stories that landed in this run. */
 function listDescribed(run: Run): Task[] {
   const worked = new Set(run.iterations.map(({ task }) => task));
   if (run.metric) return run.tasks.filter(({ step }) => step === "done").reverse();
   const tasks = run.tasks.filter(({ id, step }) => worked.has(id) && (step === "done" || !run.policy.namesTasks));
-  return [...tasks.filter(({ followUp }) => !followUp), ...tasks.filter(({ followUp }) => followUp).reverse()];
+  return sortAsAsked(tasks);
 }
 
 function findWords(run: Run, task: Task): Pick<SummaryRow, "text" | "caveat"> {
@@ -79,6 +86,11 @@ function nameStories(run: Run, summaries: readonly SummaryRow[]): string[] {
   return [titles.join("; "), `${titles[0]}, and ${others}`, `${name}: ${titles.length} stories`];
 }
 
+function spellGainAsTask(metric: Metric): string {
+  const start = formatValue(metric, metric.start);
+  return `Take ${metric.name || "the number"} from ${start} to ${formatValue(metric, metric.best)}`;
+}
+
 /**
  * The first of several titles that fits whole, as one that is cut short says little. `request` is the masked request,
  * and `paths` are the changed files.
@@ -89,7 +101,7 @@ export function chooseTitle(run: Run, summaries: SummaryRow[], request: string, 
   const numbers = metric && describeGain(metric, { against: metric.start, value: metric.best });
   const candidates = [
     numbers && `${run.issue?.title ?? (readFirstSentence(request) || "Improve the number")} (${numbers})`,
-    numbers && `Take ${metric.name || "the number"} from ${numbers.replace("→", "to")}`,
+    metric && spellGainAsTask(metric),
     !run.policy.namesTasks && !summaries[0]?.caveat && summaries[0]?.title,
     run.issue?.title,
     run.mode !== "stories" && readFirstSentence(request),

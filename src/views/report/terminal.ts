@@ -3,9 +3,9 @@ import type { Change } from "../../core/change.ts";
 import { listSome, oneLine, plural } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
-import { dotted, type Field, fileTable, lines, price, table } from "../units.ts";
-import { byKind, spellItem } from "./attention.ts";
-import { headRequirements, iterationSpans, notableTasks, type Report } from "./data.ts";
+import { type Field, formatPrice, joinLines, joinWithDots, layOutTable, tabulateFiles } from "../units.ts";
+import { groupByKind, spellItem } from "./attention.ts";
+import { headRequirements, joinLikeIterations, pickNotableTasks, type Report } from "./data.ts";
 import { describeKept } from "./kept.ts";
 import { headUnproven } from "./subject.ts";
 
@@ -15,50 +15,50 @@ const KEPT_ORDER = ["lost", "commit", "files", "patch"];
 const SCREEN = 24;
 const THE_REST = "ralph-loop report --markdown";
 
-function iterationTable({ iterations, metric }: Report): Field {
-  const spans = iterationSpans(iterations);
+function tabulateIterations({ iterations, metric }: Report): Field {
+  const spans = joinLikeIterations(iterations);
   const rows = spans
     .slice(-ROWS.clean)
-    .map((row) => [` ${row.span}`, oneLine(row.result, metric ? 130 : 90), price(row)]);
+    .map((row) => [` ${row.span}`, oneLine(row.result, metric ? 130 : 90), formatPrice(row)]);
   const earlier = spans.length > rows.length ? [[" …", `earlier ones: ${THE_REST}`, ""]] : [];
-  return rows.length > 0 && table([[" #", "result", "cost"], ...earlier, ...rows]);
+  return rows.length > 0 && layOutTable([[" #", "result", "cost"], ...earlier, ...rows]);
 }
 
-function taskTable({ tasks }: Report): Field {
+function tabulateTasks({ tasks }: Report): Field {
   const notable = tasks.filter(({ standing }) => standing === "lost" || standing === "ruled").length;
-  const shown = notableTasks(tasks, Math.max(ROWS.clean, Math.min(notable, ROWS.notable)));
+  const shown = pickNotableTasks(tasks, Math.max(ROWS.clean, Math.min(notable, ROWS.notable)));
   const rows = shown.map((task) => [
     ` ${oneLine(task.id, 30)}`,
     oneLine(task.title, 36),
     listSome(task.iterations.map((n) => `#${n}`)),
-    price(task),
+    formatPrice(task),
     oneLine(task.result, 120),
   ]);
   const more = tasks.length - shown.length;
-  return lines(
-    table([[" task", "title", "iterations", "cost", "result"], ...rows]),
+  return joinLines(
+    layOutTable([[" task", "title", "iterations", "cost", "result"], ...rows]),
     more > 0 && ` and ${more} more: ${THE_REST}`,
   );
 }
 
-function fileLines(files: readonly Change[]): Field {
+function renderFiles(files: readonly Change[]): Field {
   const shown = files.length > ROWS.files ? files.slice(0, ROWS.files - 1) : files;
   const more = files.length - shown.length;
-  return lines(fileTable(shown), more > 0 && ` and ${plural(more, "more file")}: ralph-loop diff --stat`);
+  return joinLines(tabulateFiles(shown), more > 0 && ` and ${plural(more, "more file")}: ralph-loop diff --stat`);
 }
 
-const unprovenLines = ({ unproven }: Report): Field =>
-  unproven !== null && lines(`${headUnproven(unproven.task)}:`, fileLines(unproven.files));
+const renderUnproven = ({ unproven }: Report): Field =>
+  unproven !== null && joinLines(`${headUnproven(unproven.task)}:`, renderFiles(unproven.files));
 
-function attentionLines({ attention }: Report): Field {
-  const items = byKind(attention, ROWS.ofOneKind).flatMap(({ items: shown, more }) => [
+function renderAttention({ attention }: Report): Field {
+  const items = groupByKind(attention, ROWS.ofOneKind).flatMap(({ items: shown, more }) => [
     ...shown.map((item) => oneLine(spellItem(item), 700)),
     ...(more > 0 ? [`and ${more} more of the kind: ${THE_REST}`] : []),
   ]);
   return items.length > 0 && `\nLook at:\n${items.map((text) => `! ${text}\n`).join("")}`;
 }
 
-function keptLines({ kept }: Report): Field {
+function renderKept({ kept }: Report): Field {
   const sorted = kept.toSorted((a, b) => KEPT_ORDER.indexOf(a.kind) - KEPT_ORDER.indexOf(b.kind));
   const rows = sorted.slice(0, ROWS.ofOneKind).map((row) => {
     const { where, how } = describeKept(row);
@@ -66,7 +66,7 @@ function keptLines({ kept }: Report): Field {
     return `Kept: ${oneLine(where, 1000)}\n  ${oneLine(how, 700)} ${row.command.replace(/\s/g, " ")}`;
   });
   const more = kept.length - rows.length;
-  return rows.length > 0 && lines(...rows, more > 0 && `and ${more} more that were kept: ${THE_REST}`);
+  return rows.length > 0 && joinLines(...rows, more > 0 && `and ${more} more that were kept: ${THE_REST}`);
 }
 
 /** `room` is what the screen has left, in lines. A loop's requirements, and those that need a look, may take more. */
@@ -78,29 +78,31 @@ function listRequirements(report: Report, room: number): Field {
   const shown = sortRequirements(requirements).slice(0, requirements.length > limit + 1 ? limit : undefined);
   const more = requirements.length - shown.length;
   const rest = shown.length > 0 ? ` and ${more} more: ${THE_REST}` : ` listed by ${THE_REST}`;
-  return requirements.length > 0 && lines(headRequirements(report), tabulateRequirements(shown), more > 0 && rest);
+  return requirements.length > 0 && joinLines(headRequirements(report), tabulateRequirements(shown), more > 0 && rest);
 }
 
-export function terminalReport(report: Report): string {
+export function renderTerminalReport(report: Report): string {
   const single = (text: string): string => oneLine(text, 1000);
-  const opening = lines(
+  const opening = joinLines(
     single(report.verdict),
-    dotted(...report.figures),
+    joinWithDots(...report.figures),
     report.request !== null && `Task: ${oneLine(report.title, 72)}`,
   );
-  const work = lines(
+  const work = joinLines(
     ...report.caveats.map(single),
-    report.tasks.length > 0 ? taskTable(report) : iterationTable(report),
+    report.tasks.length > 0 ? tabulateTasks(report) : tabulateIterations(report),
     ...report.proof,
-    fileLines(report.files),
-    unprovenLines(report),
+    renderFiles(report.files),
+    renderUnproven(report),
   );
-  const closing = lines(
-    keptLines(report),
+  const closing = joinLines(
+    renderKept(report),
     ...[...report.places, ...report.details].map(single),
     report.toMerge ?? false,
-    `Next: ${dotted(...report.next.map(({ command }) => single(command)))}`,
+    `Next: ${joinWithDots(...report.next.map(({ command }) => single(command)))}`,
   );
-  const room = SCREEN - lines(opening, work, closing).split("\n").length;
-  return withoutWorkflowCommands(lines(opening, listRequirements(report, room), work, attentionLines(report), closing));
+  const room = SCREEN - joinLines(opening, work, closing).split("\n").length;
+  return withoutWorkflowCommands(
+    joinLines(opening, listRequirements(report, room), work, renderAttention(report), closing),
+  );
 }

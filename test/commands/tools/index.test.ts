@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { callTool, describeTool, TOOLS } from "../../../src/commands/tools/index.ts";
-import { listedTools } from "../../../src/commands/tools/listing.ts";
+import { readToolListings } from "../../../src/commands/tools/listing.ts";
 import { story, storyFile } from "../../support/backlogs.ts";
 import { gitProject, scratch, writeFiles } from "../../support/files.ts";
 import { ALL_TOOLS } from "../../support/mcp.ts";
@@ -18,10 +18,10 @@ const call = async (name: string, args: unknown) =>
   JSON.parse((await callTool(name, args, { directory: home, hostFor: () => ({}), track: () => undefined })).text);
 
 test("the list that hosts read at launch is our tools, in schemas that every provider takes", () => {
-  expect(listedTools()).toEqual(TOOLS.map(describeTool));
+  expect(readToolListings()).toEqual(TOOLS.map(describeTool));
   expect(TOOLS.map(({ name }) => name).sort()).toEqual(ALL_TOOLS);
-  expect(JSON.stringify(listedTools())).not.toMatch(/anyOf|allOf|\$ref|9007199254740991|:\{\}/);
-  expect(listedTools().find(({ name }) => name === "ralph_edit_story")!.inputSchema.required).toEqual([
+  expect(JSON.stringify(readToolListings())).not.toMatch(/anyOf|allOf|\$ref|9007199254740991|:\{\}/);
+  expect(readToolListings().find(({ name }) => name === "ralph_edit_story")!.inputSchema.required).toEqual([
     "workdir",
     "storyId",
   ]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerWithinMs } from "../../../src/hosts/mcp/time-limit.ts";
+import { findAnswerLimitMs } from "../../../src/hosts/mcp/time-limit.ts";
 import { scratch, writeFiles } from "../../support/files.ts";
 
 test.each([
@@ -9,7 +9,7 @@ test.each([
   ["claude-code", {}, 72_000],
   ["claude-code", { MCP_TOOL_TIMEOUT: "30000" }, 25],
 ])("a call of the client %s with %j is answered within %i seconds", (client, env, seconds) => {
-  expect(answerWithinMs(client, env)).toBe(seconds * 1000);
+  expect(findAnswerLimitMs(client, env)).toBe(seconds * 1000);
 });
 
 test.each([
@@ -18,5 +18,5 @@ test.each([
 ])("Codex with the config %j is answered within %i seconds", (config, seconds) => {
   const CODEX_HOME = scratch();
   writeFiles(CODEX_HOME, { "config.toml": config });
-  expect(answerWithinMs("codex-mcp-client", { CODEX_HOME })).toBe(seconds * 1000);
+  expect(findAnswerLimitMs("codex-mcp-client", { CODEX_HOME })).toBe(seconds * 1000);
 });

@@ -10,7 +10,7 @@ import { readArgv } from "../../../src/hosts/cli/argv.ts";
 import { createTerminal } from "../../../src/hosts/cli/terminal.ts";
 import { getMessage, InputError } from "../../../src/lib/errors.ts";
 import type { Live } from "../../../src/lifecycle/supervise.ts";
-import { exitCode } from "../../../src/views/verdict.ts";
+import { chooseRunExitCode } from "../../../src/views/verdict.ts";
 import { randomOf } from "../plan.ts";
 import { until } from "../processes.ts";
 import { inject } from "./inject.ts";
@@ -48,7 +48,7 @@ async function execute(): Promise<[unknown, number]> {
   if (!("live" in reply)) return [reply.json, reply.exitCode ?? 0];
   if (echoes !== undefined) echo(reply.live, echoes);
   const run = await reply.live.stopped;
-  return [buildState(run), exitCode(run)];
+  return [buildState(run), chooseRunExitCode(run)];
 }
 
 // Backoffs, which last from seconds to a minute here, are cut short.
