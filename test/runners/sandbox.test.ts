@@ -7,8 +7,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { addWorktree } from "../../src/adapters/git/own-worktree.ts";
+import { findRepository } from "../../src/adapters/git/repository.ts";
 import { createLauncher, type Launcher } from "../../src/adapters/process/launcher.ts";
 import { createShell } from "../../src/adapters/process/shell.ts";
+import { getWorktreeFolder } from "../../src/adapters/store/runs.ts";
 import type { Run } from "../../src/core/run.ts";
 import { settingsSchema } from "../../src/core/settings.ts";
 import { createMasker } from "../../src/lib/masker.ts";
@@ -33,10 +36,9 @@ function makeRun(directory: string, settings: object): Run {
 }
 
 /** Gives functions that run a script, as a check and as the agent, and give what it prints. */
-async function open(settings: object = {}, directory = gitProject()) {
-  const sandbox = (await openRunSandbox(
-    makeRun(directory, { runtime: "claude", sandbox: "workspace-write", ...settings }),
-  ))!;
+async function open(settings: object = {}, directory = gitProject(), fields: Partial<Run> = {}) {
+  const run = makeRun(directory, { runtime: "claude", sandbox: "workspace-write", ...settings });
+  const sandbox = (await openRunSandbox({ ...run, ...fields }))!;
   onTestFinished(sandbox.close);
   await sandbox.start();
   const runWith = (launcher: Launcher) => async (script: string) => {
@@ -155,6 +157,20 @@ test("a project in the home gets its interpreter and the neighbour that it names
   const { check } = await open({}, directory);
   const script = `.venv/bin/python; ${listReadable(["../lib/a", "../other/a", ".claude/a"])}`;
   expect((await check(script)).split("\n")).toEqual(["python", "../lib/a"]);
+});
+
+test("a worktree's copy of a neighbour has its secret files hidden, unless the original is allowed", async () => {
+  const checkout = gitProject({ "go.work": "use ../lib\n" });
+  const secret = "API_TOKEN=made-up-7f3a9c2e81b4\n";
+  writeFiles(dirname(checkout), { "lib/a": "made-up", "lib/.env": secret, "lib/.env.test": secret });
+  const run = makeRun(checkout, {});
+  const top = join(getWorktreeFolder(run), "shop");
+  const worktree = { checkout, checkoutTop: checkout, top, branch: "work", start: "HEAD" };
+  await addWorktree((await findRepository(checkout))!, worktree, []);
+  const sandboxAllow = [`${dirname(checkout)}/lib/.env.test:ro`];
+  const { agent } = await open({ sandboxAllow }, top, { worktree });
+  const readable = await agent(listReadable(["../lib/a", "../lib/.env", "../lib/.env.test"]));
+  expect(readable.split("\n")).toEqual(["../lib/a", "../lib/.env.test"]);
 });
 
 test("settings are read without their tokens, unless the file is allowed", async () => {

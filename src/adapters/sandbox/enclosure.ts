@@ -1,7 +1,7 @@
 // What all sandboxes share: the view of the machine, a temporary folder, package caches, and the system's program.
 import { rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Allowed } from "../../core/sandbox-allow.ts";
 import { InputError } from "../../lib/errors.ts";
 import { digest, oneLine } from "../../lib/text.ts";
@@ -176,11 +176,23 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     }
   }
 
+  /** Hides the secret files in a worktree's copies of its neighbours, unless the user has allowed the original. */
+  function hideCopiedSecrets(): Rule[] {
+    const holder = toRealPath(dirname(top));
+    const names = listFolder(holder).filter((name) => name !== basename(top));
+    const allowedPaths = [...allowed.readable, ...allowed.writable].map(toRealPath);
+    return hideSecretFiles(names.map((name) => join(holder, name))).filter(({ path }) => {
+      const original = toRealPath(join(dirname(checkout), relative(holder, path)));
+      return !allowedPaths.some((each) => isWithin(each, original));
+    });
+  }
+
   /** The folders beside the project that it named before the agent came, and the Pythons of its environments. */
   async function showProjectsNeeds(signal: AbortSignal | undefined): Promise<void> {
     const ignored = await repository?.git.list(["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
     const marked = files.filter((path) => path.endsWith("pyvenv.cfg")).map(dirname);
     show(findInterpreters([".venv", "venv", ...marked, ...(ignored ?? [])].map((path) => join(top, path))));
+    if (isWorktree) view.push(...hideCopiedSecrets());
     if (!repository || isWorktree) return;
     const before = `--before=${new Date(since + 1000).toISOString()}`;
     const { stdout } = await repository.git.attempt(["rev-list", "-1", before, "HEAD", "--"]);
