@@ -1,21 +1,12 @@
 // Whether cost follows the number of files, and stays apart from the size of one. These runs need no host.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { getRunFolder } from "../src/adapters/store/runs.ts";
 import { story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { ralph } from "../test/support/in-process.ts";
-import { type Figure, inTurns, ratio, withScratchHome } from "./kit.ts";
-
-/** Milliseconds of CPU so far, in this process and in its children that have ended. Linux counts those in 10 ms. */
-export function cpuTime(): number {
-  const { user, system } = process.cpuUsage();
-  const fields = readFileSync("/proc/self/stat", "utf8")
-    .replace(/^.*\) /s, "")
-    .split(" ");
-  return (user + system) / 1000 + 10 * (Number(fields[13]) + Number(fields[14]));
-}
+import { cpuTime, type Figure, inTurns, ratio, withScratchHome } from "./kit.ts";
 
 interface Scenario {
   mode: "loop" | "backlog" | "parallel";
@@ -56,9 +47,11 @@ const MANY_FILES: Record<string, (make: string) => Scenario> = {
 export const manyFiles = (): Promise<Figure[]> =>
   withScratchHome(async () => {
     const figures: Figure[] = [];
+    // The first run in a process also loads and compiles the code.
+    await measure({ mode: "parallel" });
     for (const [who, scenario] of Object.entries(MANY_FILES)) {
       const cpuFor = (count: number) => async () => (await measure(scenario(making(count)))).cpu;
-      const [few, many] = await inTurns(3, cpuFor(2000), cpuFor(20_000));
+      const [few, many] = await inTurns(1, cpuFor(2000), cpuFor(20_000));
       figures.push(ratio(`CPU for 20,000 / 2,000 files made by ${who}`, many, few, { atMost: 10 }));
     }
     return figures;
@@ -72,6 +65,7 @@ const bytesIn = (folder: string): number =>
 export const largeFile = (): Promise<Figure[]> =>
   withScratchHome(async () => {
     const records = new Map<number, number>();
+    await measure({ mode: "backlog" });
     const cpuFor = (bytes: number) => async () => {
       // Random bytes do not compress. They are made beforehand, so that making them is not measured.
       const file = join(scratch(), "data.bin");

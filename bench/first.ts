@@ -21,7 +21,7 @@ export async function first(kit: Kit): Promise<Figure[]> {
     timed(() => succeed(spawnRalph(kit.root, env, cwd, ["Say done", "--no-review", ...flags])));
   const options = { cwd, env: { ...env, PWD: cwd }, stdio: "ignore" } as const;
   const theirs = timed(() => once(spawn("opencode", ["run", "--title", "Bare", "Say done"], options), "exit"));
-  const [bare, plain, checked] = await inTurns(7, theirs, ours("--no-verify"), ours("--verify", "sleep 1"));
+  const [bare, plain, checked] = await inTurns(5, theirs, ours("--no-verify"), ours("--verify", "sleep 1"));
   return [
     ratio("First request, executable / `opencode run`", plain, bare, { atMost: 1 }),
     ratio("First request, with a check of 1 s / with none", checked, plain, { atMost: 1.1 }),

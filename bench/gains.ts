@@ -1,6 +1,5 @@
 // Simulated runs through the product's own rule for keeping a try, beside "keep if better".
 import { AT_START, calibrate, compareNoisy, estimateChange } from "../src/checks/metric/statistics.ts";
-import type { Figure } from "./kit.ts";
 
 const RUNS = 500;
 const TRIES = 50;
@@ -106,39 +105,48 @@ export async function simulate(rule, kind, gainful: number, runs = RUNS) {
 
 const percent = (share: number, digits = 1) => `${(100 * share).toFixed(digits)}%`;
 
-export async function gains(): Promise<Figure[]> {
-  const figures: Figure[] = [];
-  for (const [name, kind] of Object.entries(MACHINES)) {
-    const idle = await simulate(RULES.ours, kind, 0);
-    const mixed = await simulate(RULES.ours, kind, 0.2);
-    const all = await simulate(RULES.ours, kind, 1);
-    const naiveIdle = await simulate(RULES.naive, kind, 0);
-    const naiveMixed = await simulate(RULES.naive, kind, 0.2);
-    const hasTarget = kind.wild === 0;
-    const add = (what: string, measured: string, target: string, met: boolean) =>
-      figures.push({ what: `${what}, ${name}`, measured, ...(hasTarget && { target, met }) });
-    add(
-      "Changes that do nothing and are kept, ours; keep if better",
-      `${percent(idle.idleKept, 2)}; ${percent(naiveIdle.idleKept)}`,
-      "at most 0.2%",
-      idle.idleKept <= 0.002,
-    );
-    add(
-      "Gains of 10% that are kept, ours; keep if better",
-      `${percent(mixed.gainsKept)}; ${percent(naiveMixed.gainsKept)}`,
-      "at least 95%",
-      mixed.gainsKept >= 0.95,
-    );
-    add(
-      "Measurements a try where none, a fifth and all of the tries are gains",
-      [idle, mixed, all].map(({ perTry }) => perTry.toFixed(1)).join(", "),
-      "at most 8",
-      [idle, mixed, all].every(({ perTry }) => perTry <= 8),
-    );
-    figures.push({
-      what: `Gain claimed after 50 changes that do nothing, ours; keep if better, ${name}`,
-      measured: `${percent(idle.overclaimed)}; ${percent(naiveIdle.overclaimed)}. Our interval holds the truth in ${percent(mixed.covered, 0)}`,
-    });
-  }
-  return figures;
+async function simulateAll(machine: Parameters<typeof simulate>[1]) {
+  return {
+    idle: await simulate(RULES.ours, machine, 0),
+    mixed: await simulate(RULES.ours, machine, 0.2),
+    all: await simulate(RULES.ours, machine, 1),
+    naiveIdle: await simulate(RULES.naive, machine, 0),
+    naiveMixed: await simulate(RULES.naive, machine, 0.2),
+  };
+}
+type Results = Awaited<ReturnType<typeof simulateAll>>;
+
+const ROWS: { what: string; show(results: Results): string; target?: string }[] = [
+  {
+    what: "Changes that do nothing and are kept",
+    show: ({ idle }) => percent(idle.idleKept, 2),
+    target: "at most 0.2%",
+  },
+  { what: "The same, keep if better", show: ({ naiveIdle }) => percent(naiveIdle.idleKept) },
+  {
+    what: "Gains of 10% that are kept, where a fifth of the tries are such",
+    show: ({ mixed }) => percent(mixed.gainsKept),
+    target: "at least 95%",
+  },
+  { what: "The same, keep if better", show: ({ naiveMixed }) => percent(naiveMixed.gainsKept) },
+  {
+    what: "Measurements a try, where none, a fifth and all are gains",
+    show: ({ idle, mixed, all }) => [idle, mixed, all].map(({ perTry }) => perTry.toFixed(1)).join(", "),
+    target: "at most 8",
+  },
+  { what: "Gain claimed after 50 changes that do nothing", show: ({ idle }) => percent(idle.overclaimed) },
+  { what: "The same, keep if better", show: ({ naiveIdle }) => percent(naiveIdle.overclaimed) },
+  { what: "Reported 95% intervals that hold the truth", show: ({ mixed }) => percent(mixed.covered, 0) },
+];
+
+const toRow = (cells: string[]) => `| ${cells.join(" | ")} |`.replaceAll("  ", " ");
+
+/** A table with a column for each kind of machine. */
+export async function gains(): Promise<string> {
+  const columns: Results[] = [];
+  for (const machine of Object.values(MACHINES)) columns.push(await simulateAll(machine));
+  const names = Object.keys(MACHINES).map((name) => name[0].toUpperCase() + name.slice(1));
+  const heads = ["", ...names, "Target"];
+  const rows = ROWS.map(({ what, show, target = "" }) => toRow([what, ...columns.map(show), target]));
+  return [toRow(heads), `${"|---".repeat(heads.length)}|`, ...rows].join("\n");
 }

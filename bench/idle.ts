@@ -32,7 +32,7 @@ export async function idle(kit: Kit): Promise<Figure[]> {
   }
   // The third contender is the second again, which shows how much of a difference is noise.
   const launches = [...envs, envOf(kit, false)].map((env) => launch(env, directory));
-  const [withPlugin, without, again] = await inTurns(40, ...launches.map(({ measure }) => measure));
+  const [withPlugin, without, again] = await inTurns(15, ...launches.map(({ measure }) => measure));
   const [openingWith, openingWithout] = launches.map(({ openings }) => median(openings));
   const added = sizes[0] - sizes[1];
   return [

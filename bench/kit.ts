@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { scratch } from "../test/support/files.ts";
 import type { Model } from "../test/support/model/server.ts";
@@ -28,6 +29,15 @@ export async function time(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** Milliseconds of CPU so far, in this process and in its children that have ended. Linux counts those in 10 ms. */
+export function cpuTime(): number {
+  const { user, system } = process.cpuUsage();
+  const fields = readFileSync("/proc/self/stat", "utf8")
+    .replace(/^.*\) /s, "")
+    .split(" ");
+  return (user + system) / 1000 + 10 * (Number(fields[13]) + Number(fields[14]));
 }
 
 /** The median of each measure, taken in turns so that the machine's drift falls on all alike. */

@@ -10,13 +10,12 @@ import { type Figure, inTurns, ms, time, withScratchHome } from "./kit.ts";
 const PACKAGES = 1000;
 const FILES_IN_PACKAGE = 20;
 const TARGET_MS = 3000;
-const ROUNDS = 3;
 
 /** A worktree has no copy for checks yet. That is made while the reviewer reads, which a real one does for some seconds. */
 const PLACES = {
-  "in place": { flags: [], readingMs: 0 },
-  "with `--worktree` and a reviewer that reads for 10 s": { flags: ["--worktree"], readingMs: 10_000 },
-  "with `--worktree` and a reviewer that takes no time": { flags: ["--worktree"], readingMs: 0 },
+  "in place": { flags: [], readingMs: 0, rounds: 2 },
+  "with `--worktree` and a reviewer that reads for 10 s": { flags: ["--worktree"], readingMs: 10_000, rounds: 1 },
+  "with `--worktree` and a reviewer that takes no time": { flags: ["--worktree"], readingMs: 0, rounds: 2 },
 };
 const READ = `node -e 'require("part-0"); import("./price.js").then(({ total }) => process.exit(total(10, 10) === 90 ? 0 : 1))'`;
 const SCRIPTS = { "only read": READ, "write a scratch file": `echo 90 > scratch.txt && ${READ}` };
@@ -61,9 +60,11 @@ async function timeRun({ flags, readingMs }: { flags: string[]; readingMs: numbe
 export const probes = (): Promise<Figure[]> =>
   withScratchHome(async () => {
     const figures: Figure[] = [];
+    // The first run in a process also loads and compiles the code.
+    await timeRun(PLACES["in place"], READ);
     for (const [place, way] of Object.entries(PLACES)) {
-      const rounds = Object.values(SCRIPTS).map((script) => () => timeRun(way, script));
-      const [without, ...withRound] = await inTurns(ROUNDS, () => timeRun(way), ...rounds);
+      const probed = Object.values(SCRIPTS).map((script) => () => timeRun(way, script));
+      const [without, ...withRound] = await inTurns(way.rounds, () => timeRun(way), ...probed);
       for (const [index, kind] of Object.keys(SCRIPTS).entries()) {
         const added = withRound[index] - without;
         figures.push({

@@ -1,5 +1,4 @@
 // Whether a backlog's cost follows its work. No host takes part, so the time is all ours and git's.
-import { join } from "node:path";
 import { setAutoFreeze } from "immer";
 import { makeRunFolder, openStore } from "../src/adapters/store/store.ts";
 import { apply } from "../src/core/apply.ts";
@@ -9,7 +8,7 @@ import { APPROVED, begin, brief, LANDED, passing, prepared, proved } from "../te
 import { commits, story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { BUILDER, ralph } from "../test/support/in-process.ts";
-import { type Figure, inTurns, ratio, time } from "./kit.ts";
+import { type Figure, inTurns, ratio, time, withScratchHome } from "./kit.ts";
 
 // As in the product: the tests' helpers have turned it on.
 setAutoFreeze(false);
@@ -59,17 +58,20 @@ async function backlogTime(stories: number): Promise<number> {
   return took;
 }
 
-export async function records(): Promise<Figure[]> {
-  const home = scratch();
-  for (const kind of ["STATE", "CONFIG"]) process.env[`XDG_${kind}_HOME`] = join(home, kind);
+async function measureRecords(): Promise<Figure[]> {
+  // The backlogs come first, as the memory that the events leave behind would make each start of git dearer.
+  await backlogTime(2);
+  const [small] = await inTurns(3, () => backlogTime(20));
+  const large = await backlogTime(200);
   const costs = (part: "saving" | "deciding") =>
     inTurns(15, ...[2000, 20].map((size) => async () => eventCosts(size)[part]));
-  const [saving, deciding] = [await costs("saving"), await costs("deciding")];
-  await backlogTime(2);
-  const [large, small] = await inTurns(3, ...[200, 20].map((size) => () => backlogTime(size)));
+  const saving = await costs("saving");
+  const deciding = await costs("deciding");
   return [
     ratio("Saving 1,000 events among 2,000 stories / among 20", saving[0], saving[1], { atMost: 1.25 }),
     { ...ratio("Applying and deciding them", deciding[0], deciding[1], {}), target: undefined },
     ratio("A backlog of 200 stories / of 20", large, small, { atMost: 10 }),
   ];
 }
+
+export const records = (): Promise<Figure[]> => withScratchHome(measureRecords);

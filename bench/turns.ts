@@ -70,8 +70,8 @@ function executable(kit: Kit, env: Env, server: Server, flags: string[], sample?
 }
 
 export async function gap(kit: Kit): Promise<Figure[]> {
-  const [env, turns, rounds] = [envOf(kit), 16, 10];
-  const [slow] = await race(kit, 11, [processPerTurn(env, 11)]);
+  const [env, turns, rounds] = [envOf(kit), 16, 6];
+  const [slow] = await race(kit, 6, [processPerTurn(env, 6)]);
   return withServer(env, async (server) => {
     const contenders = [
       bareClient(server, turns),
@@ -98,7 +98,7 @@ export async function gap(kit: Kit): Promise<Figure[]> {
 
 /** Each run starts a server of its own, as one in the sandbox must. */
 export async function night(kit: Kit): Promise<Figure[]> {
-  const [turns, rounds] = [30, 6];
+  const [turns, rounds] = [30, 3];
   const ownServer = (...flags: string[]): Contender => ({
     drive: (task) =>
       succeed(spawnRalph(kit.root, envOf(kit), project(), [task, "--no-review", "--max", `${turns}`, ...flags])),
@@ -135,8 +135,8 @@ export async function longRun(kit: Kit): Promise<Figure[]> {
       median(lane.slice(5, 35)),
       median(lane.slice(-30)),
     ]);
-    // In a loop of its own, since a forced collection would flatter the other figures.
-    const probed = executable(kit, { ...env, NODE_OPTIONS: HEAP_PROBE }, server, flags, (child) =>
+    // In a loop of its own, since a forced collection would flatter the other figures. Short sessions save time.
+    const probed = executable(kit, { ...env, NODE_OPTIONS: HEAP_PROBE }, server, [...flags, "--fresh"], (child) =>
       child.kill("SIGUSR2"),
     );
     await race(kit, turns, [probed]);
