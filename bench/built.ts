@@ -5,7 +5,7 @@ import { addEdits } from "../src/adapters/builds/log.ts";
 import { gitIn } from "../src/adapters/git/run.ts";
 import { appendJsonLines } from "../src/adapters/records/json-lines.ts";
 import { readBacklog } from "../src/adapters/records/story-file.ts";
-import { projectFolder } from "../src/adapters/store/runs.ts";
+import { getProjectFolder } from "../src/adapters/store/runs.ts";
 import { BUILDS_VERSION, nameBuild, nameStory, TRAILER, writeTrailer } from "../src/formats/builds.ts";
 import { story, storyFile } from "../test/support/backlogs.ts";
 import { git, gitProject } from "../test/support/files.ts";
@@ -45,7 +45,7 @@ export async function createBuiltProject(size: number): Promise<string> {
   const unread = names.map((name, n) => ({ ...name, commit: commits[n], hasMarkedPlan: false }));
   const builds = await addEdits(gitIn(directory), unread);
   const lines = builds.map((build) => ({ version: BUILDS_VERSION, build }));
-  appendJsonLines(join(projectFolder(directory), "builds.jsonl"), lines);
+  appendJsonLines(join(getProjectFolder(directory), "builds.jsonl"), lines);
   return directory;
 }
 

@@ -1,5 +1,6 @@
 // Where builds are now, seen from one branch of the user's.
 import { type Build, findRunId, TRAILER } from "../../formats/builds.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { isAncestor } from "../git/remote.ts";
 import type { Repository } from "../git/repository.ts";
 import { addEdits, listMentions, type Mention, readHistory, readUncommitted } from "./log.ts";
@@ -60,10 +61,9 @@ async function placeUnchanged(
   repository: Repository,
   ref: string,
   build: Build,
-  places: Located["places"],
+  changesOfRun: readonly [Build, Place][],
 ): Promise<Place> {
-  const ofRun = [...places].filter(([other]) => other.commit && findRunId(other) === findRunId(build));
-  const neighbour = ofRun.find(([other]) => other.commit === build.parent) ?? ofRun[0];
+  const neighbour = changesOfRun.find(([other]) => other.commit === build.parent) ?? changesOfRun[0];
   if (neighbour) return neighbour[1];
   const isPresent = build.parent !== undefined && (await isAncestor(repository, build.parent, ref));
   return { kind: isPresent ? "present" : "deleted" };
@@ -116,8 +116,9 @@ export async function locateBuilds(repository: Repository, search: BuildSearch):
     return presence?.get(build.key) ? { kind: "waiting", ref: other } : { kind: "taken-out" };
   }
   const places = new Map(changes.map((build) => [build, placeChange(build)]));
+  const byRun = groupBy([...places], ([build]) => findRunId(build));
   for (const build of builds.filter(({ commit }) => !commit))
-    places.set(build, await placeUnchanged(repository, ref, build, places));
+    places.set(build, await placeUnchanged(repository, ref, build, byRun.get(findRunId(build)) ?? []));
   const unmerged = [...onRefs].map(
     ([other, presence]) => [other, changes.filter((each) => presence.get(each.key))] as const,
   );

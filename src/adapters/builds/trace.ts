@@ -17,6 +17,9 @@ export type Presence = Map<string, boolean>;
 
 type Edits = ReadonlySet<string>;
 
+/** Gives those of some builds that have made one of the edits. */
+type FindMakers = (edits: Iterable<string>) => Build[];
+
 /**
  * The share of the `edits` that are among those `made`. A squash lacks the edits that another build has overwritten,
  * so those do not count against it. Undefined if no edit counts.
@@ -28,28 +31,26 @@ function measureShare(edits: readonly string[], made: Edits, knownEdits: Edits):
   return counted.length > 0 ? counted.filter((edit) => made.has(edit)).length / counted.length : undefined;
 }
 
-/** `moving`, and those of the `others` that they have overwritten wholly, and that have no sign of their own. */
-function addOverwritten(moving: Build[], others: readonly Build[], made: Edits, knownEdits: Edits): Build[] {
-  const overwritten = new Set(moving.flatMap(({ edits }) => edits.map(invertEdit)));
-  const isOverwritten = ({ edits }: Build): boolean =>
-    edits.some((edit) => overwritten.has(edit)) && measureShare(edits, made, knownEdits) === undefined;
-  return [...moving, ...others.filter(isOverwritten)];
+/** `moving`, and the other builds that they have overwritten wholly, and that have no sign of their own. */
+function addOverwritten(moving: Build[], findOthers: FindMakers, made: Edits, knownEdits: Edits): Build[] {
+  const overwritten = findOthers(moving.flatMap(({ edits }) => edits.map(invertEdit)));
+  return [...moving, ...overwritten.filter(({ edits }) => measureShare(edits, made, knownEdits) === undefined)];
 }
 
-function findArrivals(absent: readonly Build[], made: Edits, knownEdits: Edits): Build[] {
+function findArrivals(findAbsent: FindMakers, made: Edits, knownEdits: Edits): Build[] {
   function hasArrived({ edits }: Build): boolean {
     // Whoever rewrites the same code removes the same lines, so added ones say more.
     const added = edits.filter((edit) => edit.startsWith("+"));
     return (measureShare(added, made, knownEdits) ?? measureShare(edits, made, knownEdits) ?? 0) > SHARES.arrival;
   }
-  return addOverwritten(absent.filter(hasArrived), absent, made, knownEdits);
+  return addOverwritten(findAbsent(made).filter(hasArrived), findAbsent, made, knownEdits);
 }
 
-function findDepartures(present: readonly Build[], commit: TracedCommit, made: Edits, knownEdits: Edits): Build[] {
+function findDepartures(findPresent: FindMakers, commit: TracedCommit, made: Edits, knownEdits: Edits): Build[] {
   const undone = new Set([...made].map(invertEdit));
   const isRevert = /^(revert\b|This reverts commit)/im.test(commit.message);
   const least = isRevert ? SHARES.revert : SHARES.removal;
-  const leaving = present.filter(({ edits }) => (measureShare(edits, undone, knownEdits) ?? 0) > least);
+  const leaving = findPresent(undone).filter(({ edits }) => (measureShare(edits, undone, knownEdits) ?? 0) > least);
   if (leaving.length === 0) return [];
   const moved = listMovedFiles(commit.files);
   const restoredLines = leaving.reduce((sum, { removedLines }) => sum + removedLines, 0);
@@ -57,12 +58,8 @@ function findDepartures(present: readonly Build[], commit: TracedCommit, made: E
     const added = commit.files.filter(({ path }) => paths.includes(path)).flatMap((file) => file.added);
     return added.length > restoredLines || paths.some((path) => moved.has(path));
   }
-  return addOverwritten(
-    isRevert ? leaving : leaving.filter((build) => !isReworked(build)),
-    present,
-    undone,
-    knownEdits,
-  );
+  const gone = isRevert ? leaving : leaving.filter((build) => !isReworked(build));
+  return addOverwritten(gone, findPresent, undone, knownEdits);
 }
 
 /** Copies of the builds without the edits that other stories have made too, as those tell none from another. */
@@ -76,6 +73,16 @@ function keepDistinctEdits(builds: readonly Build[], known: readonly Build[]): B
   });
 }
 
+/** Without this, a file that every story changes would have each commit compared with every build. */
+function indexByEdit(builds: readonly Build[]): FindMakers {
+  const pairs = builds.flatMap((build) => build.edits.map((edit) => ({ edit, build })));
+  const byEdit = groupBy(pairs, ({ edit }) => edit);
+  return (edits) => {
+    const found = [...edits].flatMap((edit) => byEdit.get(edit) ?? []);
+    return [...new Set(found.map(({ build }) => build))];
+  };
+}
+
 /** `commits` are oldest first. `known` are all builds, as any may have overwritten lines of these. */
 export function traceBuilds(
   builds: readonly Build[],
@@ -84,26 +91,27 @@ export function traceBuilds(
 ): Presence {
   const traced = keepDistinctEdits(builds, known);
   const knownEdits = new Set(known.flatMap(({ edits }) => edits));
-  const files = traced.flatMap((build) => build.paths.map((path) => ({ path, build })));
-  const byPath = groupBy(files, ({ path }) => path);
+  const paths = new Set(traced.flatMap((build) => build.paths));
+  const findMakers = indexByEdit(traced);
   const keys = new Set(traced.map(({ key }) => key));
   const presence: Presence = new Map();
   for (const commit of commits) {
     const trailers = readTrailers(commit.message);
     for (const { key } of trailers) if (keys.has(key)) presence.set(key, true);
-    const touched = commit.files.filter(({ path }) => byPath.has(path));
-    const concerned = [...new Set(touched.flatMap(({ path }) => byPath.get(path) ?? []).map(({ build }) => build))];
+    const touched = new Set(commit.files.map(({ path }) => path));
+    const findConcerned: FindMakers = (edits) =>
+      findMakers(edits).filter((build) => build.paths.some((path) => touched.has(path)));
     // A story that is built again may well get the same lines.
     const isRebuilt = (build: Build): boolean => trailers.some(({ story }) => story && story === build.story);
-    const absent = concerned.filter((build) => !presence.get(build.key) && !isRebuilt(build));
-    if (absent.length === 0 && trailers.length > 0) continue;
-    const made = new Set(touched.flatMap(hashEdits));
-    const arrivals = findArrivals(absent, made, knownEdits);
+    const findAbsent: FindMakers = (edits) =>
+      findConcerned(edits).filter((build) => !presence.get(build.key) && !isRebuilt(build));
+    const made = new Set(commit.files.filter(({ path }) => paths.has(path)).flatMap(hashEdits));
+    const arrivals = findArrivals(findAbsent, made, knownEdits);
     for (const { key } of arrivals) presence.set(key, true);
     // A story may be about removing what an earlier one added.
     if (trailers.length > 0 || arrivals.length > 0) continue;
-    const present = concerned.filter(({ key }) => presence.get(key));
-    for (const { key } of findDepartures(present, commit, made, knownEdits)) presence.set(key, false);
+    const findPresent: FindMakers = (edits) => findConcerned(edits).filter(({ key }) => presence.get(key));
+    for (const { key } of findDepartures(findPresent, commit, made, knownEdits)) presence.set(key, false);
   }
   return presence;
 }

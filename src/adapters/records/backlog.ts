@@ -106,8 +106,8 @@ function summarise({ id, title, priority, done, setAside }: Story): StorySummary
 /** By id, what git says of the stories that runs have built. It overrules their marks. */
 type Built = ReadonlyMap<string, Pick<StorySummary, "passes" | "unmergedOn">>;
 
-export function readBacklogStatus(path: string, tag?: string, built: Built = new Map()): BacklogStatus {
-  const plan = readPlan(path, tag);
+/** `plan` is what `readPlan` gives for the file at `path`. */
+export function readBacklogStatus(path: string, plan = readPlan(path), built: Built = new Map()): BacklogStatus {
   const { projectName, stories, totalIterations, account, warnings } = plan;
   const summaries = stories.map((story) => ({ ...summarise(story), ...built.get(story.id) }));
   const completed = summaries.filter(({ passes }) => passes).length;

@@ -8,7 +8,7 @@ export async function readStatus(directory: string, file: string, tag?: string) 
   const built = [...progress.places].map(
     ([id, place]) => [id, { passes: place.kind === "present", unmergedOn: findWaitingBranch(place) }] as const,
   );
-  const status = readBacklogStatus(file, tag, new Map(built));
+  const status = readBacklogStatus(file, backlog, new Map(built));
   const notes = [...describeOverruled(backlog, progress), ...describeWaiting(backlog.stories, progress)];
   return { ...status, warnings: [...status.warnings, ...notes] };
 }

@@ -105,10 +105,10 @@ describe("each format", () => {
       setAside: 2,
       ready: ["2"],
     });
-    expect(readBacklogStatus(file, "bees").ready).toEqual(["bees/1"]);
+    expect(readBacklogStatus(file, readPlan(file, "bees")).ready).toEqual(["bees/1"]);
     writeFiles(folder, { "state.json": '{"currentTag": "bees"}' });
     expect(readBacklogStatus(file).ready).toEqual(["bees/1"]);
-    expect(() => readBacklogStatus(file, "wasps")).toThrow("Use one of: bees, master");
+    expect(() => readPlan(file, "wasps")).toThrow("Use one of: bees, master");
   });
 });
 
