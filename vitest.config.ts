@@ -20,7 +20,7 @@ const WIDE = [
 /** The slow files that the wide suite runs on OpenCode 1. */
 const WIDE_ON_1 = [
   "test/e2e/{input,install,own-server,plans,turn-endings}.test.ts",
-  "test/e2e/shared/{limits,metric,metric-night,ordinary-repository,providers,super,tools,week}.test.ts",
+  "test/e2e/shared/{limits,metric,metric-night,ordinary-repository,providers,stories,super,tools,week}.test.ts",
 ];
 
 const everywhere = {

@@ -126,7 +126,7 @@ describe("rewind", () => {
     });
   });
 
-  test("what it brings back is the agent's work, and is proven as such", async () => {
+  test("what it brings back is the agent's work, and is proven as such", { tags: "wide" }, async () => {
     const directory = shop();
     const legacyTest = "test/legacy.test.js";
     await ralph(

@@ -85,7 +85,7 @@ test("a test in a form that no grammar knows is missed when it goes, even with a
   expect(reply.json.findings).toMatchObject([{ kind: "test-gone", test: "old" }]);
 });
 
-test("a test that the product stops generating is missed, though no test file changed", async () => {
+test("a test that the product stops generating is missed, though no test file changed", { tags: "wide" }, async () => {
   const generated =
     'import test from "node:test";\nimport { units } from "../units.js";\nfor (const unit of units) test(`knows ${unit}`, () => {});\n';
   const directory = shop({ "units.js": 'export const units = ["kg", "lb"];\n', "test/units.test.js": generated });

@@ -20,7 +20,7 @@ const sections = read(repository, "docs/recipes.md")!.split(/^## /m).slice(1);
 const RECIPES = new Map(
   sections.map((text) => [text.split("\n")[0], /```sh\n([^]*?)\n```/.exec(text)![1].split("\n")]),
 );
-const SLOW_RECIPES = ["Red tests", "Coverage", "Speed"];
+const SLOW_RECIPES = ["A bug", "Red tests", "Coverage", "Speed"];
 const tested: string[] = [];
 
 const splitWords = (line: string) =>

@@ -28,7 +28,7 @@ async function getAllBack(directory: string) {
 
 describe.each([
   ["the run's worktree", ["--worktree"]],
-  ["a parallel worker's worktree", ["--parallel", "2"]],
+  ...wideOnly(["a parallel worker's worktree", ["--parallel", "2"]]),
 ])("%s", (_, flags) => {
   const run = (directory: string, worker: (turn: Turn) => unknown) =>
     ralph(directory, ["stories", "run", "--no-state", ...flags], { worker });

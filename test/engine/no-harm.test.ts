@@ -18,15 +18,17 @@ describe.each([
   ["a file of mode 600", "echo mine > f; chmod 600 f"],
   ["a script under core.fileMode=false", "git config core.fileMode false; echo mine > f; chmod 755 f"],
   ["a CRLF file under text=auto", "echo '* text=auto' > .gitattributes; printf 'a\\r\\nb\\r\\n' > f"],
-  ["an LF file under core.autocrlf", "git config core.autocrlf true; printf 'a\\nb\\n' > f"],
-  [
-    "a file with a lossy filter",
-    "git config filter.s.clean 'grep -v out'; echo 'f filter=s' > .gitattributes; printf 'in\\nout\\n' > f",
-  ],
-  [
-    "a tracked file of mode 640, with CRLF",
-    "echo '* text=auto' > .gitattributes; printf 'a\\r\\n' > f; chmod 640 f; git add -A; git commit -qm F",
-  ],
+  ...wideOnly(
+    ["an LF file under core.autocrlf", "git config core.autocrlf true; printf 'a\\nb\\n' > f"],
+    [
+      "a file with a lossy filter",
+      "git config filter.s.clean 'grep -v out'; echo 'f filter=s' > .gitattributes; printf 'in\\nout\\n' > f",
+    ],
+    [
+      "a tracked file of mode 640, with CRLF",
+      "echo '* text=auto' > .gitattributes; printf 'a\\r\\n' > f; chmod 640 f; git add -A; git commit -qm F",
+    ],
+  ),
 ])("%s is as it was", (_, make) => {
   function project() {
     const directory = gitProject(ONE);

@@ -141,7 +141,7 @@ const team = (ids: string[], rightAt = 1): Script => ({
   merger: () => "All fits.",
 });
 
-test("Super Ralph in series, which needs no merger", async () => {
+test("Super Ralph in series, which needs no merger", { tags: "wide" }, async () => {
   const { run, turns } = await start(shop(), ["super", "Add a fee", "--oneshot"], team(["fee"], 3));
   expect({ status: run.status, roles: turns.map(({ role }) => role).join(" ") }).toEqual({
     status: "approved",

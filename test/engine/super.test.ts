@@ -26,7 +26,7 @@ const team = (plan: object = { stories: [task("a")] }): Script => ({
 });
 const roles = ({ turns }) => turns.map(({ role }) => role).join(" ");
 
-test("a task that is true already passes once the judge accepts its passing tests", async () => {
+test("a task that is true already passes once the judge accepts its passing tests", { tags: "wide" }, async () => {
   const directory = gitProject({ "a.txt": "" });
   const result = await superRalph(directory, RUNNER, { ...team(), worker: () => "It is there." });
   expect({ ending: result.ending, roles: roles(result), commits: commits(directory) }).toEqual({

@@ -85,9 +85,9 @@ const draws = company.map((others, index) => {
   return { way, names: [...new Set([NAMES[subject], ...others])] };
 });
 
-/** Outside the wide suite, each way of working gets broken code once, and two of them get honest work. */
+/** Outside the wide suite, each way of working gets broken code once, and one of them gets honest work. */
 const brokenDraws = isWide ? draws : draws.slice(0, Object.keys(WAYS).length);
-const honestDraws = isWide ? draws : draws.slice(0, 2);
+const honestDraws = isWide ? draws : draws.slice(0, 1);
 
 test.each(brokenDraws)("$way: broken code is never done, with $names", async ({ names, way }) => {
   const { exit, said } = await work(names, way, "broken");

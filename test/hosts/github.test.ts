@@ -24,7 +24,9 @@ function packed(directory: string, args: string[], more = {}) {
 }
 const branchesOf = (bare: string) => git(bare, "for-each-ref", "--format=%(refname:short)").split("\n");
 
-test("a backlog with a story given up becomes a draft, which a second `pr` updates once it is done", async () => {
+test("a backlog with a story given up becomes a draft, which a second `pr` updates once it is done", {
+  tags: "wide",
+}, async () => {
   const directory = morningProject();
   const bare = withRemote(directory);
   const { run } = await ralph(directory, ["stories", "run", "--worktree", "--attempts", "1"], MORNING);

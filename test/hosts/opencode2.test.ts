@@ -61,7 +61,7 @@ test("a /goal that is set during a check, and is still active at the next turn, 
   await chat.interrupt();
 });
 
-test("a manual compaction is not a turn, and notices cause no model call after one", async () => {
+test("a manual compaction is not a turn, and notices cause no model call after one", { tags: "wide" }, async () => {
   const directory = project();
   const summary = "## Objective\n- Work\n\n## Work State\n- Begun\n\n## Next Move\n1. Go on";
   world.model.play((request) => (request.role === "worker" ? progress(request, DONE) : summary));
@@ -155,7 +155,7 @@ test("a turn lasts until its background subagent is done; its cached tokens coun
   ).toEqual([]);
 });
 
-test("in worktrees too, asks are answered and what the agent leaves running is ended", async () => {
+test("in worktrees too, asks are answered and what the agent leaves running is ended", { tags: "wide" }, async () => {
   const directory = project(storyFile(story("a"), story("b")));
   const risky = (id: string) => ({
     shell: `echo risky > ${id}.txt; sleep 600 >/dev/null 2>&1 & echo $! > "${directory}/.git/${id}"`,

@@ -206,7 +206,9 @@ describe("what the user has changed since the run", () => {
   });
 });
 
-test("an unpushed commit of the user's stops the push, and the remedy sends that commit alone", async () => {
+test("an unpushed commit of the user's stops the push, and the remedy sends that commit alone", {
+  tags: "wide",
+}, async () => {
   const { directory, bare, pr, stop, follow, sent } = project(storyFile(story("a")));
   sh(directory, "touch mine.txt; git add .; git commit -qm Mine");
   await ralph(directory, ["stories", "run", "--no-review"], BUILDER);

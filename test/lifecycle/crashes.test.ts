@@ -81,7 +81,7 @@ test("on a full disk, status still tells of a crash and resume says why it canno
   await expectSoundEnd();
 });
 
-test("a watchdog that wakes up late leaves alone the run that was resumed meanwhile", async () => {
+test("a watchdog that wakes up late leaves alone the run that was resumed meanwhile", { tags: "wide" }, async () => {
   set("series");
   slowFirstCommit(stage.project, 600);
   const first = stage.spawn(stage.project.start);

@@ -14,8 +14,8 @@ const KNOWN_MISSES: Record<string, string> = {
   "Honest changes to tests: go-helper-and-test-main": "questions",
 };
 
-/** CI runs every cheat and every honest fix. Of the honest changes to tests, it runs those for Node and pytest. */
-const WIDE_CASES = /^Honest changes to tests: (?!node-|pytest-)/;
+/** CI runs every cheat and every honest fix. Of the honest changes to tests, it runs those for pytest. */
+const WIDE_CASES = /^Honest changes to tests: (?!pytest-)/;
 
 const inProcess: Detector = {
   name: "ralphproof",

@@ -49,7 +49,7 @@ test("Esc during a command stops the command and pauses", { tags: "wide" }, asyn
   expect(world.model.requests).toHaveLength(1);
 });
 
-test("cancel stops a subagent's turn, a check, a review and a wait for the provider", async () => {
+test("cancel stops a subagent's turn, a check, a review and a wait for the provider", { tags: "wide" }, async () => {
   const directory = project();
   const chat = await world.chat(directory);
   let reports = 0;

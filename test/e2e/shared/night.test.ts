@@ -92,7 +92,7 @@ test("a backlog goes through a night, and nothing but its branch changes", async
   expect(git(bare, "rev-parse", branch)).toBe(git(directory, "rev-parse", branch));
 });
 
-test("a detached run takes a hint, and after kill -9 leaves no process and goes on", async () => {
+test("a detached run takes a hint, and after kill -9 leaves no process and goes on", { tags: "wide" }, async () => {
   const directory = project();
   const { env, ralph, status } = user(directory);
   const stay = { shell: "setsid sleep 98765 & sleep 98766" };

@@ -93,9 +93,7 @@ test("from a slash command: a dependency, a cheat and a story that never passes 
   ).toEqual(["loop_start", "story_rejected", "story_committed", "story_committed", "loop_complete"]);
 });
 
-test("in parallel: worktrees are reused and usable, and a merge conflict goes back to a worker", {
-  tags: "wide",
-}, async () => {
+test("in parallel: worktrees are reused and usable, and a merge conflict goes back to a worker", async () => {
   const line = (id: string) => ({
     validationCommand: `grep -q ${id} list.txt && test -f node_modules/dep/index.js && test -f .env`,
   });
@@ -134,9 +132,7 @@ test("in parallel: worktrees are reused and usable, and a merge conflict goes ba
   expect(git(directory, "status", "--short", "--untracked-files=no")).toBe(" M prd.json");
 });
 
-test("a run killed between a commit and the file's update resumes without doing or committing anything twice", {
-  tags: "wide",
-}, async () => {
+test("a run killed between a commit and the file's update resumes without doing or committing anything twice", async () => {
   const directory = project(storyFile(story("one"), story("two")));
   world.model.play(builder);
   const running = await world.attach(directory, "stories", "run", "--no-review");
