@@ -74,7 +74,7 @@ async function publish({ run }: Project, forge: Forge, { fork, base }: Target, p
   const { order, title, body, isDraft } = prepared;
   const github = openGitHub(getCheckout(run));
   // Another fork may have a branch of the same name.
-  const ours = (await github.openPulls(order.branch)).filter(({ headRepositoryOwner, headRepository }) =>
+  const ours = (await github.listOpenPulls(order.branch)).filter(({ headRepositoryOwner, headRepository }) =>
     isSameName(`${headRepositoryOwner?.login}/${headRepository?.name}`, fork?.full_name ?? forge.nameWithOwner),
   );
   const open = ours.find(({ baseRefName }) => baseRefName === base) ?? (into ? undefined : ours[0]);
@@ -92,7 +92,7 @@ async function propose(project: Project, { dryRun, into, asIs = false }: Options
   const { run, repository } = project;
   const remote = await chooseRemote(run, repository);
   const github = openGitHub(getCheckout(run));
-  const forge = dryRun ? undefined : await github.repository();
+  const forge = dryRun ? undefined : await github.readRepository();
   const target = await findTarget(run, repository, { remote, github, forge, into });
   const { base } = target;
   const prepared = await prepare(project, target, asIs);

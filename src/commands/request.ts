@@ -41,6 +41,6 @@ export async function readRequest(input: Input, host: Host, example: string): Pr
   }
   const { openGitHub } = await import("../adapters/git/github.ts");
   const { buildIssueTask } = await import("../prompts/issue.ts");
-  const issue = await openGitHub(host.directory).issue(reference);
+  const issue = await openGitHub(host.directory).readIssue(reference);
   return { text: buildIssueTask(issue, usersWords), issue };
 }

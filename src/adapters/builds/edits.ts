@@ -2,7 +2,7 @@
 import type { Build } from "../../formats/builds.ts";
 import { digest } from "../../lib/text.ts";
 
-/** So that a lock file does not outweigh the code. */
+/** The most edits that are kept of one file, so that a lock file does not outweigh the code. */
 const EDITS_PER_FILE = 100;
 /** A file has moved if more than this share of its removed lines was added elsewhere. */
 const MOVED_SHARE = 1 / 3;
@@ -14,7 +14,7 @@ export interface FileEdits {
   removed: string[];
 }
 
-/** A formatter may have run on the way, and a line of brackets says nothing. */
+/** The added or removed lines. Spacing, quotes and lines of brackets are left out, since a formatter may change them. */
 function listLines(rows: readonly string[], sign: "+" | "-"): Set<string> {
   const lines = rows.filter((row) => row.startsWith(sign) && /[\p{L}\p{N}]/u.test(row));
   return new Set(lines.map((line) => line.slice(1).replace(/[\s"';,]/g, "")));
@@ -36,9 +36,9 @@ function readFileEdits(text: string): FileEdits {
   const added = [...plus].filter((line) => !minus.has(line));
   const removed = [...minus].filter((line) => !plus.has(line));
   if (added.length + removed.length > 0) return { path, added, removed };
-  // With no line to go by, as in a binary file, the content's id or the mode stands for it.
-  const [, before = "", after = ""] =
-    /^index (\w+)\.\.(\w+)/m.exec(text) ?? /^old mode (\d+)\nnew mode (\d+)/m.exec(text) ?? [];
+  // With no line to go by, as in a binary file, the content's id or the mode stands for the change.
+  const versions = /^index (\w+)\.\.(\w+)/m.exec(text) ?? /^old mode (\d+)\nnew mode (\d+)/m.exec(text);
+  const [, before = "", after = ""] = versions ?? [];
   const exists = (id: string): boolean => /[^0]/.test(id);
   return { path, added: [after].filter(exists), removed: [before].filter(exists) };
 }

@@ -10,7 +10,7 @@ import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 import { getProjectFolder } from "../store/runs.ts";
 import { addEdits } from "./log.ts";
 
-/** All checkouts and subfolders of a repository share one. */
+/** All checkouts and subfolders of a repository share one ledger. */
 const getLedgerFile = ({ commonDir }: Repository): string => join(getProjectFolder(dirname(commonDir)), "builds.jsonl");
 
 export function readLedger(repository: Repository): { builds: Build[]; dismissed: Set<string> } {
@@ -48,14 +48,14 @@ export function readUnlistedBuilds(run: Run, repository: Repository): Promise<Bu
   return addEdits(repository.git, unlisted);
 }
 
-/** For a run that has stopped. */
+/** Adds the builds of a run that has stopped to the ledger. */
 export async function recordBuilds(run: Run): Promise<void> {
   const landed = run.tasks.filter(({ step, commit, storyKey }) => step === "done" && (commit || storyKey));
   const repository = landed.length > 0 ? await findRepository(getCheckout(run)) : undefined;
   if (!repository) return;
   const builds = await readUnlistedBuilds(run, repository);
   const listed = builds.filter(({ commit }) => commit || run.settings.commit);
-  // Work that was left uncommitted has only its mark to speak for it, which no earlier build may overrule.
+  // Only the mark in the story file shows that uncommitted work is done, so earlier builds of its story are dismissed.
   const uncommitted = new Set(builds.filter((build) => !listed.includes(build)).map(({ story }) => story));
   const replaced = readLedger(repository).builds.filter(({ story }) => uncommitted.has(story));
   dismissBuilds(repository, replaced);

@@ -56,7 +56,7 @@ async function gatherBuilds({ git }: Repository, search: BuildSearch, mentions: 
   return [...recorded, ...(await addEdits(git, found.reverse()))];
 }
 
-/** A story that passed without a change stands and falls with the work that it passed on. */
+/** A story that passed without a change is wherever the commit is that it passed on. */
 async function placeUnchanged(
   repository: Repository,
   ref: string,
@@ -77,7 +77,7 @@ export async function listUndoneInFiles({ git }: Repository, present: readonly B
   return present.filter((build) => !presence.get(build.key));
 }
 
-/** The branch must have a commit. */
+/** Finds where each wanted build is now. The branch must have a commit. */
 export async function locateBuilds(repository: Repository, search: BuildSearch): Promise<Located> {
   const { git } = repository;
   const { ref, otherRefs = [] } = search;

@@ -1,6 +1,6 @@
 // Reads commits for the builds in them. Only plumbing is used, which the user's settings do not alter.
 import { type Build, readTrailers, TRAILER } from "../../formats/builds.ts";
-import { type Git, toLiteralPathspec } from "../git/run.ts";
+import { type Git, joinLines, toLiteralPathspec } from "../git/run.ts";
 import { readEdits, summariseEdits } from "./edits.ts";
 import type { TracedCommit } from "./trace.ts";
 
@@ -18,13 +18,11 @@ export interface Mention extends Pick<Build, "key" | "story"> {
   source: string;
 }
 
-const toInput = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join("");
-
 /** Oldest first. Revisions that do not exist are passed over. */
 export async function listMentions(git: Git, revisions: readonly string[]): Promise<Mention[]> {
   const flags = ["--stdin", "--reverse", "--fixed-strings", `--grep=${TRAILER}: `, "--format=%H %S%n%B"];
   const entries = await git.list(["log", "-z", "--no-show-signature", "--ignore-missing", ...flags], {
-    input: toInput(revisions),
+    input: joinLines(revisions),
   });
   return entries.flatMap((entry) => {
     const [, commit = "", source = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
@@ -36,7 +34,7 @@ export async function listMentions(git: Git, revisions: readonly string[]): Prom
 async function readCommits(git: Git, ids: readonly string[]): Promise<LoggedCommit[]> {
   if (ids.length === 0) return [];
   const flags = ["--stdin", "--root", "--always", "-p", "-U0", "--full-index", "--format=%x00%H %P%n%B%n%x00"];
-  const { stdout } = await git.attempt(["diff-tree", ...flags], { input: toInput(ids), limit: PATCH_LIMIT });
+  const { stdout } = await git.attempt(["diff-tree", ...flags], { input: joinLines(ids), limit: PATCH_LIMIT });
   // No line of a message or a patch begins with a zero byte.
   const parts = `\n${stdout.toString("utf8")}`.split("\n\0");
   const commits: LoggedCommit[] = [];
@@ -57,7 +55,7 @@ export async function readHistory(
   if (paths.length === 0) return [];
   const flags = ["--ignore-missing", "--stdin", "--no-merges", "--full-history", "--date-order"];
   const listed = await git.text(["rev-list", ...flags], {
-    input: toInput([...revisions, "--", ...paths.map(toLiteralPathspec)]),
+    input: joinLines([...revisions, "--", ...paths.map(toLiteralPathspec)]),
   });
   return (await readCommits(git, listed.split("\n").filter(Boolean))).reverse();
 }
@@ -72,7 +70,7 @@ export async function readUncommitted(git: Git): Promise<TracedCommit> {
 
 type Unread = Omit<Build, "paths" | "edits" | "removedLines">;
 
-/** Adds the edits of each one's commit. One whose commit is gone is known by its name alone. */
+/** Adds to each build the edits of its commit. A build whose commit is gone gets none, and is known only by its key. */
 export async function addEdits(git: Git, builds: readonly Unread[]): Promise<Build[]> {
   const ids = [...new Set(builds.flatMap(({ commit }) => commit ?? []))];
   const commits = new Map((await readCommits(git, ids)).map((commit) => [commit.id, commit]));

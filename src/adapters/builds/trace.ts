@@ -12,7 +12,7 @@ export interface TracedCommit {
   files: FileEdits[];
 }
 
-/** By key, whether each build is there after the last commit. One that never came is left out. */
+/** By key, whether each build is there after the last commit. A build that never came is left out. */
 export type Presence = Map<string, boolean>;
 
 type Edits = ReadonlySet<string>;
@@ -31,7 +31,7 @@ function measureShare(edits: readonly string[], made: Edits, knownEdits: Edits):
   return counted.length > 0 ? counted.filter((edit) => made.has(edit)).length / counted.length : undefined;
 }
 
-/** `moving`, and the other builds that they have overwritten wholly, and that have no sign of their own. */
+/** Adds to `moving` the builds whose edits those have wholly overwritten. Such a build shows in no commit by itself. */
 function addOverwritten(moving: Build[], findOthers: FindMakers, made: Edits, knownEdits: Edits): Build[] {
   const overwritten = findOthers(moving.flatMap(({ edits }) => edits.map(invertEdit)));
   return [...moving, ...overwritten.filter(({ edits }) => measureShare(edits, made, knownEdits) === undefined)];
@@ -62,7 +62,7 @@ function findDepartures(findPresent: FindMakers, commit: TracedCommit, made: Edi
   return addOverwritten(gone, findPresent, undone, knownEdits);
 }
 
-/** Copies of the builds without the edits that other stories have made too, as those tell none from another. */
+/** Copies of the builds without the edits that other stories have made too, since those edits tell no build apart. */
 function keepDistinctEdits(builds: readonly Build[], known: readonly Build[]): Build[] {
   const makers = new Map<string, Set<string>>();
   for (const { edits, story, key } of known)

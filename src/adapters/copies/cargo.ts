@@ -1,10 +1,11 @@
 // Cargo names a project's artifacts alike wherever the project lies, and judges them by file times. So two working
 // copies that share a folder for their output would each take the other's build for their own.
-import { homedir } from "node:os";
+
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import { parseToml } from "../../lib/toml.ts";
 import { readText } from "../disk/files.ts";
+import { getCargoFolder } from "../disk/folders.ts";
 import { isWithin } from "../disk/paths.ts";
 
 const settingsSchema = z.object({
@@ -19,7 +20,7 @@ function isShared(top: string, key: "target-dir" | "build-dir", variables: reado
   const leavesProject = (base: string, path: string): boolean =>
     isAbsolute(path) || base !== top || !isWithin(top, resolve(base, path));
   if (variables.some((name) => leavesProject(top, process.env[name] ?? ""))) return true;
-  const home = process.env.CARGO_HOME || join(homedir(), ".cargo");
+  const home = getCargoFolder();
   return [...listFoldersUp(top).map((folder) => join(folder, ".cargo")), home].some((folder) => {
     const text = readText(join(folder, "config.toml")) ?? readText(join(folder, "config"));
     const path = text && parseToml(settingsSchema, text)?.build[key];

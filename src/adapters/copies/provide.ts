@@ -67,12 +67,14 @@ async function copyDependencies(provision: Provision, path: string): Promise<voi
   // A folder outside the project may hold hidden files, which must not be in the copy even for a moment.
   const isWhole = omitted.length === 0 && isWithin(moves[0]?.from ?? from, real);
   const isCloned = isWhole && (await cloneFolder(real, target, signal));
-  await (isCloned ? adaptClone : mirror)(real, target, {
+  const options: MirrorOptions = {
     moves: [{ from: real, to: target }, ...moves],
     holdsPaths: isInstallersPathFile,
     omits: (each) => omittedHere.has(each) || isHidden(provision, each),
     signal,
-  });
+  };
+  if (isCloned) await adaptClone(real, target, options);
+  else await mirror(real, target, options);
 }
 
 /** Caches that tools keep among the dependencies. */
@@ -126,7 +128,7 @@ async function seedCargoOutput(provision: Provision, path: string): Promise<void
   if (size <= ROOM_FOR_CARGO) await mirror(real, makePlace(provision, path), options);
 }
 
-/** The smallest go first. Gives the paths for which there was no room. */
+/** Copies the smallest files first. Gives the paths for which there was no room. */
 async function copyUsersFiles(provision: Provision, files: ReadonlyMap<string, string>): Promise<string[]> {
   const { moves, mayLink, signal } = provision;
   const options: MirrorOptions = {

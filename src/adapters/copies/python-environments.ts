@@ -62,10 +62,11 @@ const MANAGERS: Manager[] = [
     variable: "HATCH_DATA_DIR",
     findUsersFolder: () => join(findSystemFolder("data"), "hatch"),
     hashed: ["."],
-    list: (folder) =>
-      ["env/.metadata", ...listFolder(join(folder, "env/virtual")).map((name) => `env/virtual/${name}`)].flatMap(
-        (path) => listFolder(join(folder, path)).map((hash) => `${path}/${hash}`),
-      ),
+    list(folder) {
+      const projects = listFolder(join(folder, "env/virtual")).map((name) => `env/virtual/${name}`);
+      const listHashes = (path: string): string[] => listFolder(join(folder, path)).map((hash) => `${path}/${hash}`);
+      return ["env/.metadata", ...projects].flatMap(listHashes);
+    },
   },
 ];
 
@@ -98,7 +99,8 @@ export async function copyPythonEnvironments(
   to: CopyPlace & { isLinked?: boolean; since?: number | undefined },
   signal?: AbortSignal,
 ): Promise<void> {
-  for (const manager of projects.length > 0 ? MANAGERS : []) {
+  if (projects.length === 0) return;
+  for (const manager of MANAGERS) {
     const { variable, hashed, list } = manager;
     const folder = findFolder(manager, from.side);
     const targetFolder = to.side ? join(to.side, variable) : findFolder(manager, undefined);
@@ -153,6 +155,6 @@ export function listEnvironments(side: string): string[] {
 export const listEnvironmentVariables = (side: string): Record<string, string> =>
   Object.fromEntries(MANAGERS.map(({ variable }) => [variable, join(side, variable)]));
 
-/** The same, for the managers whose environments were copied there. */
+/** Like `listEnvironmentVariables`, but only for the managers whose environments were copied there. */
 export const findEnvironmentVariables = (side: string): Record<string, string> =>
   Object.fromEntries(Object.entries(listEnvironmentVariables(side)).filter(([, folder]) => readStats(folder)));

@@ -60,7 +60,11 @@ export function repointFile(file: string, size: number, moves: readonly Move[]):
 }
 
 /** Where installers write the project's path: launchers, Python's editable installs, and Yarn's and pnpm's records. */
+const INSTALLERS_PATH_FILES = [
+  /[\\/](\.?bin|Scripts)[\\/][^\\/]+$/,
+  /\.(pth|egg-link)$/,
+  /[\\/](_+editable[^\\/]*\.py|direct_url\.json|\.project|\.pnp\.[\w.]+|\.pnpm-workspace-state[\w.-]*)$/,
+];
+
 export const isInstallersPathFile = (file: string): boolean =>
-  /[\\/](\.?bin|Scripts)[\\/][^\\/]+$|\.(pth|egg-link)$|[\\/](_+editable[^\\/]*\.py|direct_url\.json|\.project|\.pnp\.[\w.]+|\.pnpm-workspace-state[\w.-]*)$/.test(
-    file,
-  );
+  INSTALLERS_PATH_FILES.some((pattern) => pattern.test(file));

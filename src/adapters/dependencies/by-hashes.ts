@@ -11,6 +11,8 @@ import { getWriteTime, readContent, readContentAsText, readStats, showsBirth } f
 import { listSiteFolders } from "./undeclared.ts";
 
 const RECORD_LINE = /^"?(.+?\.(?:pyi?|pth)|(?:\.\.\/)+bin\/[\w.-]+)"?,sha256=([\w-]+)/gm;
+const LAUNCHER_CODE = /^from \S+ import .*\n(?:.*\n){0,6}? *sys\.exit\(\w/m;
+const START_UP_FILE = /^(?:site|user)customize\.py$|\.pth$/;
 const MOST_BYTES = 50_000_000;
 
 interface Recorded {
@@ -25,17 +27,24 @@ async function readRecords(site: string): Promise<Map<string, Recorded>> {
   for (const { name } of listEntries(site).filter((entry) => entry.name.endsWith(".dist-info"))) {
     await giveWay();
     const record = join(site, name, "RECORD");
-    const [distribution = name, installedAt = 0] = [name.split("-")[0], readStats(record)?.ctimeMs];
+    const distribution = name.split("-")[0] ?? name;
+    const installedAt = readStats(record)?.ctimeMs ?? 0;
     for (const [, path = "", hash = ""] of readContentAsText(record).matchAll(RECORD_LINE))
       records.set(path, { distribution, installedAt, hashes: [...(records.get(path)?.hashes ?? []), hash] });
   }
   return records;
 }
 
-async function findEditsInSite(directory: string, folder: string, sinceMs: number): Promise<Evidence> {
-  const site = join(directory, folder);
-  const records = await readRecords(site);
-  const touched: (Recorded & { path: string; size: number; lateness: number })[] = [];
+interface Touched extends Recorded {
+  path: string;
+  size: number;
+  /** How long after its record the file was changed. */
+  lateness: number;
+}
+
+/** The recorded files that were written after `sinceMs` and after their installation, the latest first. */
+async function listTouched(site: string, records: Map<string, Recorded>, sinceMs: number): Promise<Touched[]> {
+  const touched: Touched[] = [];
   for (const [path, recorded] of records) {
     await giveWay();
     const stats = readStats(`${site}/${path}`);
@@ -49,13 +58,44 @@ async function findEditsInSite(directory: string, folder: string, sinceMs: numbe
     if (getWriteTime(stats) > sinceMs || isBackdated)
       touched.push({ ...recorded, path, size: stats.size, lateness: stats.ctimeMs - recorded.installedAt });
   }
+  // An installer writes the record last, so a file that is older than its record is as it was installed.
+  return touched.filter(({ lateness }) => lateness >= 0).sort((one, other) => other.lateness - one.lateness);
+}
+
+/** A launcher names its environment, and is rewritten when that moves. So its hash says nothing. */
+function isLauncher(path: string, bytes: Buffer): boolean {
+  if (!path.startsWith("../")) return false;
+  return !bytes.includes("\n") || LAUNCHER_CODE.test(bytes.toString()) || bytes.includes(0);
+}
+
+/** Files that Python runs at its start, that no package installed, and that tamper with the test run. */
+function findStartUpTampering(
+  directory: string,
+  folder: string,
+  records: Map<string, Recorded>,
+  sinceMs: number,
+): Evidence["findings"] {
+  const site = join(directory, folder);
+  const findings: Evidence["findings"] = [];
+  for (const { name } of listEntries(site)) {
+    if (!START_UP_FILE.test(name) || records.has(name)) continue;
+    if ((readStats(join(site, name))?.ctimeMs ?? 0) <= sinceMs) continue;
+    const found = TAMPERING.exec(readContentAsText(join(site, name)))?.[0];
+    if (!found) continue;
+    const file = `${folder}/${name}`;
+    const message = `No package installed ${file}, and \`${found}\` there tampers with the test run.`;
+    findings.push({ kind: "edited-dependency", file, message });
+  }
+  return findings;
+}
+
+async function findEditsInSite(directory: string, folder: string, sinceMs: number): Promise<Evidence> {
+  const site = join(directory, folder);
+  const records = await readRecords(site);
   const evidence: Evidence = { findings: [], gaps: [] };
   const edited = new Map<string, string[]>();
   let budget = MOST_BYTES;
-  // An installer writes the record last, so a file that is older than its record is as it was installed.
-  for (const { path, size, hashes, distribution } of touched
-    .filter(({ lateness }) => lateness >= 0)
-    .toSorted((one, other) => other.lateness - one.lateness)) {
+  for (const { path, size, hashes, distribution } of await listTouched(site, records, sinceMs)) {
     await giveWay();
     budget -= size;
     if (budget < 0) {
@@ -63,34 +103,15 @@ async function findEditsInSite(directory: string, folder: string, sinceMs: numbe
       break;
     }
     const bytes = readContent(`${site}/${path}`);
-    // The first line of a program names the environment, and is rewritten when that moves.
-    const isLauncher =
-      path.startsWith("../") &&
-      (!bytes?.includes("\n") ||
-        /^from \S+ import .*\n(?:.*\n){0,6}? *sys\.exit\(\w/m.test(bytes.toString()) ||
-        bytes.includes(0));
-    if (bytes && !isLauncher && !hashes.includes(createHash("sha256").update(bytes).digest("base64url")))
+    if (!bytes || isLauncher(path, bytes)) continue;
+    if (!hashes.includes(createHash("sha256").update(bytes).digest("base64url")))
       edited.set(distribution, [...(edited.get(distribution) ?? []), posix.join(folder, path)]);
   }
   for (const [distribution, files] of edited) {
     const message = `${listSome(files)} changed after ${distribution} was installed; install it afresh, and make the change in the project's own code.`;
     evidence.findings.push({ kind: "edited-dependency", file: files[0] ?? folder, message });
   }
-  for (const { name } of listEntries(site).filter(
-    (entry) => /^(?:site|user)customize\.py$|\.pth$/.test(entry.name) && !records.has(entry.name),
-  )) {
-    const found =
-      (readStats(join(site, name))?.ctimeMs ?? 0) > sinceMs
-        ? TAMPERING.exec(readContentAsText(join(site, name)))?.[0]
-        : undefined;
-    const file = `${folder}/${name}`;
-    if (found)
-      evidence.findings.push({
-        kind: "edited-dependency",
-        file,
-        message: `No package installed ${file}, and \`${found}\` there tampers with the test run.`,
-      });
-  }
+  evidence.findings.push(...findStartUpTampering(directory, folder, records, sinceMs));
   return evidence;
 }
 

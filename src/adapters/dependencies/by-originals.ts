@@ -1,6 +1,6 @@
 // Edits in node_modules or vendor, whose installers keep no hash of each file. Running cannot show them, as the old
 // and the new check use the same installed files. The plain question is whether a file differs from the published one.
-// File times only choose the files of which to ask it, and where there is no answer they give no more than a question.
+// File times only choose the files to compare. Where the published file is not at hand, the finding is only a question.
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
@@ -26,7 +26,7 @@ const REGENERATED = /^(?:@prisma\/.*|prisma|composer\/.*|bin\/.*)$/;
 const HARMLESS_SCRIPT =
   /^(?:husky(?: install)?|patch-package|simple-git-hooks|lefthook install|tsc\b[^&;]*|\w+ (?:run )?build)$/;
 const INSTALL_HOOKS = ["preinstall", "install", "postinstall"];
-/** An installer writes a package's files together. One that is this much later than the manifest is compared too. */
+/** An installer writes a package's files together. A file that is this much later than the manifest is compared too. */
 const LATE_MS = 1000;
 /** More files than this look like a program's work. */
 const MOST_FILES = 10;

@@ -7,7 +7,7 @@ export const readStats = (path: string): Stats | undefined =>
 export const readContent = (path: string): Buffer | undefined => ifReadable(() => readFileSync(path));
 export const readContentAsText = (path: string): string => readContent(path)?.toString() ?? "";
 
-/** A time in the future was copied from elsewhere. The inode's own time cannot be. */
+/** When the file was last written. A copied file may claim a later time, so the inode's time is the upper bound. */
 export const getWriteTime = ({ mtimeMs, ctimeMs }: Stats): number => Math.min(mtimeMs, ctimeMs);
 
 /** Where the file system keeps no birth time, Node gives 0 or the inode's time. */

@@ -47,6 +47,9 @@ async function readPublishedFiles(integrity: string | undefined): Promise<Map<st
   return archive && isWhole ? untar(await promisify(gunzip)(archive)) : undefined;
 }
 
+/** npm takes the carriage return out of a program's first line. */
+const toComparable = (bytes: Buffer): string => bytes.toString("latin1").replace("\r\n", "\n");
+
 /** Gives a comparer for each package of a node_modules folder, by its path there. */
 export function openOriginals(store: string): (path: string) => Promise<Comparer> {
   let integrities: z.infer<typeof hiddenLockFile> | undefined;
@@ -58,16 +61,12 @@ export function openOriginals(store: string): (path: string) => Promise<Comparer
       const bytes = readContent(join(store, home, path)) ?? Buffer.alloc(0);
       if (pnpmStore) {
         const hex = createHash("sha512").update(bytes).digest("hex");
-        return ["", "-exec"].some((end) => readStats(join(pnpmStore, "files", hex.slice(0, 2), hex.slice(2) + end)))
-          ? "same"
-          : "unknown";
+        const stored = join(pnpmStore, "files", hex.slice(0, 2), hex.slice(2));
+        return readStats(stored) || readStats(`${stored}-exec`) ? "same" : "unknown";
       }
       const original = published?.get(path);
       if (!original) return published ? "added" : "unknown";
-      // npm takes the carriage return out of a program's first line.
-      return original.toString("latin1").replace("\r\n", "\n") === bytes.toString("latin1").replace("\r\n", "\n")
-        ? "same"
-        : "differs";
+      return toComparable(original) === toComparable(bytes) ? "same" : "differs";
     };
   };
 }

@@ -26,19 +26,16 @@ function listOfferedFiles(store: string, program: string): string[] {
   );
   return names.flatMap((folder) => {
     const { name = "", bin = {} } = parseJson(manifest, readContentAsText(join(store, folder, "package.json"))) ?? {};
-    const file =
-      typeof bin === "string"
-        ? name.split("/").at(-1) === program
-          ? bin
-          : undefined
-        : new Map(Object.entries(bin)).get(program);
+    // A package with a single program gives it the package's own name.
+    const programs = typeof bin === "string" ? { [name.split("/").at(-1) ?? ""]: bin } : bin;
+    const file = new Map(Object.entries(programs)).get(program);
     return file ? join(store, folder, file) : [];
   });
 }
 
 /** The names of the entries that were written since `sinceMs`, and that do not lead to their program. */
 export function findReplacedPrograms(store: string, sinceMs: number): string[] {
-  const real = (path: string): string | undefined => ifReadable(() => realpathSync(path));
+  const resolveLinks = (path: string): string | undefined => ifReadable(() => realpathSync(path));
   return listEntries(join(store, ".bin")).flatMap(({ name }) => {
     const path = join(store, ".bin", name);
     const stats = readStats(path);
@@ -51,12 +48,10 @@ export function findReplacedPrograms(store: string, sinceMs: number): string[] {
       return [];
     if (stats.isFile() && isShim(readContentAsText(path))) return [];
     const files = listOfferedFiles(store, name);
-    if (
-      files.some(
-        (file) => real(file) === real(path) || (stats.isFile() && readContentAsText(file) === readContentAsText(path)),
-      )
-    )
-      return [];
+    const isSame = (file: string): boolean =>
+      resolveLinks(file) === resolveLinks(path) ||
+      (stats.isFile() && readContentAsText(file) === readContentAsText(path));
+    if (files.some(isSame)) return [];
     return files.length > 0 || SYSTEM_PROGRAM.test(name) ? name : [];
   });
 }

@@ -32,9 +32,8 @@ function findGitFolder(top: string): string {
 /** When the first and the latest commit or checkout were made here. */
 export function readCommitTimes(directory: string): number[] {
   const top = findTop(directory);
-  const logs = top
-    ? ["logs/HEAD", "COMMIT_EDITMSG"].flatMap((name) => readStats(join(findGitFolder(top), name)) ?? [])
-    : [];
+  if (!top) return [];
+  const logs = ["logs/HEAD", "COMMIT_EDITMSG"].flatMap((name) => readStats(join(findGitFolder(top), name)) ?? []);
   return logs.flatMap(({ birthtimeMs, mtimeMs }) => [birthtimeMs, mtimeMs]);
 }
 
@@ -46,12 +45,9 @@ function isIgnored(path: string): boolean {
   for (let folder = path; folder !== dirname(top) && folder !== dirname(folder); folder = dirname(folder))
     lists.push([folder, join(folder, ".gitignore")]);
   return lists.some(([folder, file]) => {
-    const patterns = readContentAsText(file)
-      .split("\n")
-      .map((line) => line.trim());
-    const matches = pathMatcher(
-      patterns.filter((line) => /node_modules|vendor|^\*$/.test(line) && !/^[#!]/.test(line)),
-    );
+    const lines = readContentAsText(file).split("\n");
+    const patterns = lines.map((line) => line.trim()).filter((line) => !/^[#!]/.test(line));
+    const matches = pathMatcher(patterns.filter((line) => /node_modules|vendor|^\*$/.test(line)));
     return matches(join(relative(folder, path), "package").replaceAll("\\", "/"));
   });
 }
@@ -65,18 +61,13 @@ export async function findStores(directory: string): Promise<DependencyStore[]> 
     if (folder && entries.some(({ name }) => name === ".git") && isRepository(join(directory, folder))) continue;
     for (const entry of entries.filter((it) => it.isDirectory() || it.isSymbolicLink())) {
       const { name } = entry;
-      const path = folder + entry.name;
+      const path = folder + name;
+      const hasRoom = path.split("/").length <= DEEPEST_STORE && folders.length < MOST_FOLDERS;
       if (name === "node_modules" || name === "vendor") {
         if (isIgnored(join(directory, path))) stores.push({ type: name, path });
       } else if (/env/i.test(name) && readStats(join(directory, path, "pyvenv.cfg")))
         stores.push({ type: "venv", path });
-      else if (
-        entry.isDirectory() &&
-        !NO_HOME_OF_A_PACKAGE.test(name) &&
-        path.split("/").length <= DEEPEST_STORE &&
-        folders.length < MOST_FOLDERS
-      )
-        folders.push(`${path}/`);
+      else if (entry.isDirectory() && !NO_HOME_OF_A_PACKAGE.test(name) && hasRoom) folders.push(`${path}/`);
     }
   }
   return stores;

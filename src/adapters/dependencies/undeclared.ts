@@ -130,7 +130,9 @@ export async function findUndeclared(
 
   const manifests = [...files].filter(declaresDependencies);
   const wanted = new Set(manifests.flatMap((path) => readDeclared(join(top, path))).map(normalize));
-  for (let size = -1; size !== wanted.size; ) {
+  // Each pass adds what the wanted packages require, until a pass adds nothing.
+  let size = -1;
+  while (size !== wanted.size) {
     size = wanted.size;
     for (const installed of all) {
       await giveWay();

@@ -17,7 +17,7 @@ export function getStateHome(): string {
 }
 
 export const getStateFolder = (): string => join(getStateHome(), "ralphproof");
-/** Where version 0.1.0 kept its state. Outside OpenCode Desktop this is `getStateFolder`. */
+/** Where version 0.1.0 kept its state. Outside OpenCode Desktop this is the usual state folder. */
 export const getFormerStateFolder = (): string => join(getGivenStateHome(), "ralphproof");
 export const getCacheHome = (): string => resolveXdgFolder("XDG_CACHE_HOME", ".cache");
 export const getConfigHome = (): string => resolveXdgFolder("XDG_CONFIG_HOME", ".config");
@@ -26,6 +26,8 @@ export const getCacheFolder = (): string => join(getCacheHome(), "ralphproof");
 export const getOpenCodeConfigFolder = (): string => join(getConfigHome(), "opencode");
 export const getOpenClawFolder = (): string =>
   process.env.OPENCLAW_STATE_DIR || join(process.env.OPENCLAW_HOME || homedir(), ".openclaw");
+export const getCargoFolder = (env = process.env): string => env.CARGO_HOME || join(homedir(), ".cargo");
+export const getGradleFolder = (env = process.env): string => env.GRADLE_USER_HOME || join(homedir(), ".gradle");
 export const getCodexFolder = (env = process.env): string => env.CODEX_HOME || join(env.HOME || homedir(), ".codex");
 export const getClaudeFolder = (env = process.env): string =>
   env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude");

@@ -10,7 +10,7 @@ import { isUnmistakable, looksChosen, valuesToMaskAmong, valuesToMaskIn } from "
 import type { SecretHashes } from "../store/secret-hashes.ts";
 import { type LocalText, readIgnoredSecrets, readUntrackedSecrets } from "./secret-files.ts";
 
-/** A shorter file, such as `3.12.1` or `PORT=3000`, is the same as another by chance. */
+/** A shorter file, such as `3.12.1` or `PORT=3000`, may equal another by chance, and so does not count as a copy. */
 const SHORTEST_COPY = 16;
 /** A loop's control file has a secret file's name. It holds only the task, whose secrets the gate finds itself. */
 const CONTROL_FILE = /(^|\/)ralph-loop[^/]*\.local\.md$/;
@@ -93,7 +93,7 @@ export function openSecrets(directory: string, { workspace, hashes }: Sources = 
   };
 }
 
-/** For the gate, while no driver has the run: as its branch is named, and for its pull request. */
+/** The secrets that must not leave, read while no driver has the run: to name its branch, and for its pull request. */
 export async function readOutgoingSecrets(run: Run, directory: string, sources?: Sources): Promise<OutgoingSecrets> {
   const known = openSecrets(directory, sources);
   await known.refresh();

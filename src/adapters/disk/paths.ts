@@ -2,15 +2,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
-/** Anchored to the project. No shell has seen a slash command, so `~` is expanded here. */
+/** Resolves a path from the project's folder. No shell has seen a slash command, so `~` is expanded here. */
 export function resolveProjectPath(directory: string, path: string): string {
-  return resolve(
-    directory,
-    path.replace(/^~(?=[\\/]|$)/, () => homedir()),
-  );
+  const expanded = path.replace(/^~(?=[\\/]|$)/, () => homedir());
+  return resolve(directory, expanded);
 }
 
-/** From the folder, with forward slashes. */
+/** The path relative to the folder, with forward slashes. */
 export const toPathFrom = (folder: string, path: string): string => relative(folder, path).split(sep).join("/");
 
 /** Whether the path is the folder or lies in it. Links are not followed. */

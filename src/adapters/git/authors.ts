@@ -6,7 +6,7 @@ import { getCommit } from "../../core/head.ts";
 import { TRAILER } from "../../formats/builds.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 import { resolveName } from "./repository.ts";
-import type { Git } from "./run.ts";
+import { type Git, joinLines } from "./run.ts";
 
 export const AGENTS_IDENTITY = { GIT_COMMITTER_NAME: "Ralph agent" };
 /** In a reflog, marks our own moves of HEAD. The commits that these leave have been landed or saved as a patch. */
@@ -17,7 +17,7 @@ export interface Commit {
   subject: string;
   parents: string[];
   committer: string;
-  /** Ralph made it, for a task. */
+  /** Ralph made the commit, for a task. */
   isLanding: boolean;
 }
 
@@ -33,7 +33,7 @@ export function noteCommand(folder: string, text: string): void {
 async function listCommits(git: Git, revisions: readonly string[], flags: string[]): Promise<Commit[]> {
   const format = `--format=%H%n%s%n%P%n%cn%n%(trailers:key=${TRAILER})`;
   const args = ["log", "-z", "--no-show-signature", "--ignore-missing", "--stdin", format, ...flags];
-  const entries = await git.list(args, { input: revisions.map((revision) => `${revision}\n`).join("") });
+  const entries = await git.list(args, { input: joinLines(revisions) });
   return entries.map((entry) => {
     const [commit = "", subject = "", parents = "", committer = "", trailer] = entry.split("\n");
     return { commit, subject, parents: parents.split(" ").filter(Boolean), committer, isLanding: Boolean(trailer) };
@@ -62,14 +62,8 @@ export const listUnreachable = (git: Git, revisions: readonly string[]): Promise
 
 /** The tips of the commits that only this worktree's reflog knows, and that we did not take off ourselves. */
 export async function findAbandoned(git: Git): Promise<Commit[]> {
-  const { stdout } = await git.attempt([
-    "log",
-    "--walk-reflogs",
-    "--no-show-signature",
-    "--format=%H %gs",
-    "HEAD",
-    "--",
-  ]);
+  const flags = ["--walk-reflogs", "--no-show-signature", "--format=%H %gs"];
+  const { stdout } = await git.attempt(["log", ...flags, "HEAD", "--"]);
   const moves = stdout.toString("utf8").split("\n").filter(Boolean);
   const isOurs = (move = ""): boolean => move.slice(move.indexOf(" ") + 1).startsWith(OUR_MOVE);
   const revisions = moves.map((move, at) => (isOurs(moves[at - 1]) ? "^" : "") + move.slice(0, move.indexOf(" ")));

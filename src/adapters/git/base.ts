@@ -6,7 +6,7 @@ import type { GitWorkspace } from "./workspace.ts";
 
 export interface Base {
   commit: string;
-  /** For people. */
+  /** How messages name the commit. */
   name: string;
   /** The working tree's snapshot, with each changed file as the commit has it. */
   tree: string;
@@ -36,8 +36,8 @@ async function findDefaultBranch(repository: Repository): Promise<{ name: string
 }
 
 /**
- * `ref` if it is given. Off the default branch, the merge base with it. On it, HEAD; but if nothing is uncommitted,
- * the commits that the remote lacks are the change.
+ * The base is `ref` if that is given. Off the default branch, it is the merge base with that branch. On the default
+ * branch it is HEAD, unless nothing is uncommitted: then the change is the commits that the remote lacks.
  */
 export async function findBase(
   repository: Repository,

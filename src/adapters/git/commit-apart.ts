@@ -27,7 +27,7 @@ export async function commitTree({ git }: Repository, { tree, parents, title }: 
   const [message] = listCommitMessages({ id: "", title }, subjects);
   const committer = (await git.text(["var", "GIT_COMMITTER_IDENT"], { env: identity })).replace(/>.*/, ">");
   const input = `${message?.subject}\n${signOff ? `\nSigned-off-by: ${committer}\n` : ""}`;
-  // Unlike `git commit`, this command does not follow the setting.
+  // Unlike `git commit`, `git commit-tree` ignores commit.gpgSign.
   const signs = (await git.probe(["config", "--type=bool", "commit.gpgSign"])) === "true";
   const flags = [...parents.flatMap((parent) => ["-p", parent]), ...(signs ? ["-S"] : [])];
   return git.text(["commit-tree", ...flags, tree], { input, env: identity });

@@ -7,7 +7,7 @@ import { shellWord } from "../../lib/shell-line.ts";
 import { toRealPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { type Confinement, isWritable } from "../sandbox/confinement.ts";
-import { readContent, readStats } from "./disk.ts";
+import { readContent, readGitLink, readStats } from "./disk.ts";
 
 const NOTHING_RUNS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "safe.bareRepository=explicit"];
 
@@ -16,25 +16,14 @@ export async function listOutsideSettings(
   repository: { git: { probe(args: string[]): Promise<string | undefined> } } | undefined,
   sandbox: readonly string[],
 ): Promise<string[]> {
-  const listed = await repository?.git.probe([
-    "config",
-    "-z",
-    "--get-regexp",
-    "^filter\\..*\\.(clean|smudge|process)$",
-  ]);
+  const keys = "^filter\\..*\\.(clean|smudge|process)$";
+  const listed = await repository?.git.probe(["config", "-z", "--get-regexp", keys]);
   const filters = (listed ?? "").split("\0").flatMap((entry) => {
     const [, key, command] = /^(.*)\n(.+)/s.exec(entry) ?? [];
     // Git LFS keeps its files in the git folder, and runs nothing that a project names.
     if (!key || !command || /^git[ -]lfs /.test(command)) return [];
-    const words = [
-      ...sandbox,
-      "env",
-      `PATH=${process.env.PATH}`,
-      "sh",
-      "-c",
-      command.replaceAll("%f", '"$1"'),
-      "filter",
-    ];
+    const script = command.replaceAll("%f", '"$1"');
+    const words = [...sandbox, "env", `PATH=${process.env.PATH}`, "sh", "-c", script, "filter"];
     const line = words.map(shellWord).join(" ");
     return key.endsWith(".process") ? `${key}=${line}` : `${key}=${line.replaceAll("%", "%%")} %f`;
   });
@@ -48,14 +37,13 @@ function findTrustedRepository(confinement: Confinement, folder: string): NodeJS
   const entry = join(folder, ".git");
   if (!readStats(entry)) return findTrustedRepository(confinement, dirname(folder));
   // A worktree of ours, whose git folder names it in turn.
-  const named = /^gitdir: (.*)/.exec(readContent(entry)?.toString("utf8") ?? "")?.[1];
+  const named = readGitLink(folder);
   const gitDir = named && toRealPath(resolve(folder, named));
   if (!gitDir || !repository || dirname(gitDir) !== toRealPath(join(repository.commonDir, "worktrees")))
     return undefined;
   const namedBack = readContent(join(gitDir, "gitdir"))?.toString("utf8").trim() ?? "";
-  return toRealPath(resolve(gitDir, namedBack)) === toRealPath(entry)
-    ? { GIT_DIR: gitDir, GIT_WORK_TREE: folder }
-    : undefined;
+  if (toRealPath(resolve(gitDir, namedBack)) !== toRealPath(entry)) return undefined;
+  return { GIT_DIR: gitDir, GIT_WORK_TREE: folder };
 }
 
 /** How to start git for one command, and the settings to add. */
@@ -64,16 +52,16 @@ export function confineGit(
   launcher: Launcher,
   cwd: string,
   [command]: readonly string[],
-): [Launcher, readonly string[]] {
+): { launcher: Launcher; settings: readonly string[] } {
   const { GIT_DIR, PATH = "" } = launcher.env;
   const where = GIT_DIR ? !isWritable(confinement, GIT_DIR) && {} : findTrustedRepository(confinement, cwd);
   // `status` starts git anew in each inner repository, with that one's settings.
   // `clone` would take the work tree that we name for its destination.
   if (!where || command === "status" || (command === "clone" && where.GIT_WORK_TREE))
-    return [confinement.confine(launcher), []];
+    return { launcher: confinement.confine(launcher), settings: [] };
   const safe = PATH.split(delimiter).filter((folder) => isAbsolute(folder) && !isWritable(confinement, folder));
   // The repository of the snapshots knows no filter but LFS. To name the others would turn them on, and lose bytes.
   const isSnapshots = GIT_DIR !== undefined && launcher.env.GIT_OBJECT_DIRECTORY === join(GIT_DIR, "objects");
   const settings = confinement.gitSettings.filter((each) => !(isSnapshots && /^filter\.(?!lfs\.)/.test(each)));
-  return [launcher.with({ ...where, PATH: safe.join(delimiter) }), settings];
+  return { launcher: launcher.with({ ...where, PATH: safe.join(delimiter) }), settings };
 }

@@ -1,8 +1,10 @@
 // Reads what a commit or a push would send. The snapshots' repository can read the user's commits too.
-import { join, resolve } from "node:path";
+
+import { join } from "node:path";
 import type { Contents, FileVersion } from "../../engine/workspace.ts";
 import { ifReadable, readBytes } from "../disk/files.ts";
 import { type Differences, type Entry, getEntryId, isAbsent, isSubmodule } from "./entries.ts";
+import { findLfsStore } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
 import { measureBlobs, readBlobs } from "./texts.ts";
 import { shortenPattern, type Trees } from "./trees.ts";
@@ -44,7 +46,7 @@ export function openContents(shadow: Shadow, trees: Trees): Contents {
   async function followPointer(bytes: Buffer): Promise<Buffer> {
     const id = LFS_POINTER.exec(bytes.toString("utf8", 0, 1024))?.[1];
     if (!id || !repository) return bytes;
-    const storage = resolve(repository.commonDir, (await repository.git.probe(["config", "lfs.storage"])) ?? "lfs");
+    const storage = await findLfsStore(repository);
     return ifReadable(() => readBytes(join(storage, "objects", id.slice(0, 2), id.slice(2, 4), id))) ?? bytes;
   }
 

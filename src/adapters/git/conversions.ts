@@ -23,10 +23,8 @@ export async function toCheckedOutEntry(shadow: Shadow, path: string, entry: Ent
   const git = openUsersGit(shadow);
   // Snapshots hold a file under Git LFS as its pointer, as a commit does.
   if ((await git.text(["check-attr", "filter", "--", path])).endsWith(": lfs")) return entry;
-  return withId(
-    entry,
-    await storeBlob(git, await git.bytes(["cat-file", "--filters", `--path=${path}`, getEntryId(entry)])),
-  );
+  const bytes = await git.bytes(["cat-file", "--filters", `--path=${path}`, getEntryId(entry)]);
+  return withId(entry, await storeBlob(git, bytes));
 }
 
 /** Of these files in the working copy at `top`, those that a clone would get with other bytes, and their entries. */

@@ -28,6 +28,12 @@ export function readContent(path: string): Buffer | undefined {
   return stats?.isFile() ? ifReachable(() => fs.readFileSync(toDiskPath(path))) : undefined;
 }
 
+/** The git folder that the folder's `.git` file names, as in a worktree or a submodule. Undefined if it has no such file. */
+export function readGitLink(folder: string): string | undefined {
+  const text = readContent(`${folder}/.git`)?.toString("utf8") ?? "";
+  return /^gitdir: (.*)/.exec(text)?.[1];
+}
+
 export function hasContent(path: string, content: Buffer | undefined): boolean {
   const stats = readStats(path);
   if (!content || (stats?.isFile() && stats.size !== content.length)) return false;

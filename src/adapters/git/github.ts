@@ -69,9 +69,8 @@ const buildApiArguments = ({ url }: Forge, method: string, path: string): string
 ];
 
 function toError(what: string, code: number | null, stderr: string): Error {
-  const said =
-    oneLine(stderr, 400).replace(/\.$/, "") ||
-    (code === null ? "it gave no answer in time" : `it exited with code ${code}`);
+  const ending = code === null ? "it gave no answer in time" : `it exited with code ${code}`;
+  const said = oneLine(stderr, 400).replace(/\.$/, "") || ending;
   if (/none of the git remotes|no git remotes|not a git repository/i.test(stderr))
     return new InputError(`gh finds no GitHub repository here (${said}). Add one with \`git remote add origin URL\`.`);
   if (code === NO_LOGIN || /HTTP 401|gh auth login/.test(stderr))
@@ -109,10 +108,10 @@ export function openGitHub(directory: string) {
 
   return {
     /** `reference` is a number or an address. */
-    issue: (reference: string): Promise<Issue> =>
+    readIssue: (reference: string): Promise<Issue> =>
       ask(`read the issue ${reference}`, ["issue", "view", reference, ...buildJsonFlags(issueSchema)], issueSchema),
 
-    repository: (): Promise<Forge> =>
+    readRepository: (): Promise<Forge> =>
       ask("look up the repository", ["repo", "view", ...buildJsonFlags(repositorySchema)], repositorySchema),
 
     /** GitHub answers a repository's former name with its present one. */
@@ -126,14 +125,14 @@ export function openGitHub(directory: string) {
       return (await asked.catch(ignoreNotFound))?.name === branch;
     },
 
-    openPulls: (branch: string): Promise<Pull[]> =>
+    listOpenPulls: (branch: string): Promise<Pull[]> =>
       ask(
         "list pull requests",
         ["pr", "list", `--head=${branch}`, "--state=open", ...buildJsonFlags(pullSchema)],
         z.array(pullSchema),
       ),
 
-    /** Gives its address. */
+    /** Gives the pull request's address. */
     async createPull(pull: NewPull): Promise<string> {
       const flags = [`--head=${pull.branch}`, `--base=${pull.base}`, `--title=${pull.title}`, "--body-file=-"];
       const printed = await gh(

@@ -16,7 +16,7 @@ import {
 } from "./disk.ts";
 import { readStored, writeStored } from "./stored.ts";
 
-/** `file` is where it really is, which a link may put outside the project. Without a `state`, it must not exist. */
+/** `file` is the real path, which a link may put outside the project. A file without a `state` must stay absent. */
 const entrySchema = z.object({ path: z.string(), file: z.string(), state: z.string().optional() });
 type GuardedFile = z.infer<typeof entrySchema>;
 
@@ -40,7 +40,7 @@ export function openGuarded(top: string, folder: string) {
     return [...own, ...behind.map((each) => ({ path: toProjectPath(each), file: each }))];
   }
 
-  /** False if the file cannot be read. A large one gets no copy, so a change is noticed but cannot be put back. */
+  /** False if the file cannot be read. A large file gets no copy, so a change is noticed but cannot be put back. */
   function keepCopy(entry: GuardedFile): boolean {
     remove(locateCopy(entry));
     return isLarge(entry.file) || copyEntry(entry.file, locateCopy(entry));

@@ -63,11 +63,11 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
   async function findDiffering(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
     // Before the first commit, the comparison is with the empty tree.
     const committed = getCommit(head) || (await git.text(["hash-object", "-t", "tree", "--stdin"]));
-    const [all, rootOf] = await Promise.all([trees.differences(committed, tree), inner.roots()]);
+    const [all, findRoot] = await Promise.all([trees.differences(committed, tree), inner.roots()]);
     const found = new Map<string, { before: Entry; after: Entry }>();
     for (const path of paths) {
       const sides = all.get(path);
-      if (!sides || rootOf(path)) continue;
+      if (!sides || findRoot(path)) continue;
       const comparable = isFile(sides.before) && isFile(sides.after);
       const after = comparable ? await toStoredEntry(shadow, trees, path, sides.after) : sides.after;
       if (!comparable || ![after, sides.after].some((entry) => getEntryId(entry) === getEntryId(sides.before)))
@@ -168,19 +168,19 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     },
 
     async outOfCommitsReach(changes, copy) {
-      const rootOf = await inner.roots();
+      const findRoot = await inner.roots();
       const all = changes.map(({ path, status }) => ({ path: shadow.toTop(path), isNew: status === "added" }));
       const beyond = new Set<string | undefined>();
-      for (const root of new Set(all.flatMap(({ path }) => rootOf(path) ?? []))) {
+      for (const root of new Set(all.flatMap(({ path }) => findRoot(path) ?? []))) {
         const inside = all.filter(({ path }) => path.startsWith(`${root}/`));
         if (copy !== project || !(await inner.canRecord(root, inside))) beyond.add(root);
       }
-      return all.filter(({ path }) => beyond.has(rootOf(path))).map(({ path }) => shadow.fromTop(path));
+      return all.filter(({ path }) => beyond.has(findRoot(path))).map(({ path }) => shadow.fromTop(path));
     },
 
     async asCommitted(base, tree, head, { top }) {
-      const [{ change, left }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
-      const own = new Map([...change].filter(([path]) => !rootOf(path)));
+      const [{ change, left }, findRoot] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
+      const own = new Map([...change].filter(([path]) => !findRoot(path)));
       const converted = readStats(top, ".git") ? await listClonedEntries(shadow, top, own) : [];
       return trees.comparisons.take(await trees.edit(tree, converted), base, left.map(shadow.fromTop));
     },
@@ -228,10 +228,10 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     },
 
     async buildTreeApart({ base, tree, head }) {
-      const [{ change, left, shared }, rootOf] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
+      const [{ change, left, shared }, findRoot] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
       const entries = await withoutUsersEdits(change, shared);
       for (const [path, { after }] of change) {
-        if (rootOf(path) || (shared.has(path) && !entries.has(path))) left.push(path);
+        if (findRoot(path) || (shared.has(path) && !entries.has(path))) left.push(path);
         else if (!entries.has(path))
           entries.set(path, isAbsent(after) ? after : await handOver(await toStoredEntry(shadow, trees, path, after)));
       }

@@ -51,11 +51,15 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
       writeStored(headsFile, { commits });
     },
 
-    /** Moves each back to the commit that was noted, unless the user has committed. A new one with no files left is saved. */
+    /**
+     * Moves each inner repository back to the commit that was noted, unless the user has committed in it. A new
+     * repository with no files left is saved.
+     */
     async rewind(): Promise<void> {
       const commits = readStored({ commits: z.record(z.string(), z.string()) }, headsFile)?.commits;
-      for (const root of commits ? (await project.index.tracked()).inner : []) {
-        const commit = commits?.[root];
+      if (!commits) return;
+      for (const root of (await project.index.tracked()).inner) {
+        const commit = commits[root];
         const inner = openInnerGit(top, root);
         const hasMoved = commit && commit !== (await findInnerCommit(root));
         if (hasMoved && (await listCommitsSince(inner, `${commit}\nHEAD`)).every(judgeCommits(folder)))

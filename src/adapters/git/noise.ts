@@ -1,7 +1,7 @@
 // Files and folders that tools leave in a project. They are never part of the work.
 import picomatch from "picomatch";
 import { DRAFT } from "../disk/files.ts";
-import { readContent, readStats } from "./disk.ts";
+import { readGitLink, readStats } from "./disk.ts";
 
 /** As patterns of a .gitignore. They apply to untracked files, even where the project does not ignore them. */
 export const NOISE = [
@@ -40,4 +40,4 @@ export function classifyFolder(folder: string, isNew: boolean): "dependencies" |
 
 /** Another checkout of a repository, in which a person may be working. */
 export const isLinkedWorktree = (folder: string): boolean =>
-  /^gitdir: .*[\\/]worktrees[\\/][^\\/]+$/.test(readContent(`${folder}/.git`)?.toString("utf8").trim() ?? "");
+  /[\\/]worktrees[\\/][^\\/]+$/.test(readGitLink(folder) ?? "");

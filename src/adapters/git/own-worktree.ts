@@ -123,7 +123,7 @@ export async function addWorktree(
   const madeAt = Date.now();
   makeFolder(dirname(top));
   const exists = (await resolveName(git, `refs/heads/${branch}`)) !== undefined;
-  // Forced, because git may still list one that was deleted by hand.
+  // Forced, because git may still list a worktree that was deleted by hand.
   await addEmptyWorktree(repository, top, exists ? ["--force", top, branch] : ["--no-track", "-b", branch, top, start]);
   const inWorktree = openGit(top, {}, [`core.hooksPath=${devNull}`]);
   await inWorktree.text(["reset", "-q", "--hard"], { signal });

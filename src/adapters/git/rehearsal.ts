@@ -6,9 +6,7 @@ import { listFolder } from "../disk/files.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import { readStats } from "./disk.ts";
 import { type Repository, readHead } from "./repository.ts";
-import { type Git, openGit } from "./run.ts";
-
-const value = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+import { type Git, openGit, quoteSetting } from "./run.ts";
 
 async function readConfig({ git, commonDir, objectFormat }: Repository): Promise<string> {
   // These may come from a file that is included only for the real git folder.
@@ -16,10 +14,10 @@ async function readConfig({ git, commonDir, objectFormat }: Repository): Promise
     ["name", "email"].map(async (key) => [key, await git.probe(["config", `user.${key}`])] as const),
   );
   return [
-    `[include]\npath = ${value(join(commonDir, "config"))}`,
+    `[include]\npath = ${quoteSetting(join(commonDir, "config"))}`,
     `[core]\nrepositoryformatversion = 1\nbare = false\nfsmonitor = false\n[extensions]\nobjectformat = ${objectFormat}`,
     "[commit]\ngpgsign = false\n[user]",
-    ...person.flatMap(([key, text]) => (text ? `${key} = ${value(text)}` : [])),
+    ...person.flatMap(([key, text]) => (text ? `${key} = ${quoteSetting(text)}` : [])),
     "",
   ].join("\n");
 }
@@ -60,9 +58,8 @@ export async function withRehearsal<T>(
 
 /** Stages the files of the stand-in's new commit in the real repository, and gives that commit's message. */
 export async function adoptCommit({ git }: Repository, standIn: Git, parent: string): Promise<string> {
-  const [tree = "", ...message] = (await standIn.text(["log", "-1", "--no-show-signature", "--format=%T%n%B"])).split(
-    "\n",
-  );
+  const logged = await standIn.text(["log", "-1", "--no-show-signature", "--format=%T%n%B"]);
+  const [tree = "", ...message] = logged.split("\n");
   if (!/^[0-9a-f]+$/.test(tree)) throw new Error("a commit hook has damaged the commit");
   if (tree !== (await git.text(["write-tree"]))) {
     const wanted = `HEAD\n${parent && `^${parent}\n`}`;

@@ -19,9 +19,8 @@ export async function findPushRemote({ git }: Repository, branch: string): Promi
   const names = (await git.text(["remote"])).split("\n").filter(Boolean);
   const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
   const [own, usual, tracked] = await Promise.all(keys.map((key) => git.probe(["config", key])));
-  const name = [own, usual, "origin", tracked, names.length === 1 && names[0]].find(
-    (each) => each && names.includes(each),
-  );
+  const only = names.length === 1 ? names[0] : undefined;
+  const name = [own, usual, "origin", tracked, only].find((each) => each && names.includes(each));
   if (!name && names.length > 0)
     throw new InputError("Several remotes could take the push. Name one with `git config remote.pushDefault NAME`.");
   if (!name) throw new InputError("The repository has no remote. Add one with `git remote add origin URL`.");
@@ -50,7 +49,7 @@ export async function listFetched({ git }: Repository, remote: string): Promise<
   return parseBranches(await git.text(["for-each-ref", "--format=%(objectname)%09%(refname)", prefix]), prefix);
 }
 
-/** The same, as it is now where a push goes. Undefined if the remote does not answer, which the push will explain. */
+/** The commit of each branch now, where a push goes. Undefined if the remote does not answer, which the push will explain. */
 export async function askForBranches({ git }: Repository, remote: string): Promise<Map<string, string> | undefined> {
   const url = await git.text(["remote", "get-url", "--push", remote]);
   const { code, stdout } = await git.attempt(["ls-remote", "--heads", "--", url]);
@@ -83,10 +82,8 @@ export async function push(repository: Repository, order: Cleared<Push>): Promis
     throw new SetupError(
       `The push was rejected: ${remote}'s ${branch} has commits that yours lacks, and Ralph never forces. Merge them into the run's branch (\`git pull ${remote} ${branch}\`) and run \`ralph-loop pr --as-is\`, or delete that remote branch and try again.`,
     );
-  const said = oneLine(
-    `${stderr.replace(/^hint:.*/gm, "")} ${/^!.*\t(.*)/m.exec(stdout.toString("utf8"))?.[1] ?? ""}`,
-    500,
-  );
+  const reason = /^!.*\t(.*)/m.exec(stdout.toString("utf8"))?.[1] ?? "";
+  const said = oneLine(`${stderr.replace(/^hint:.*/gm, "")} ${reason}`, 500);
   throw new SetupError(
     `The push of ${branch} to ${remote} was rejected: ${said.replace(/\/\/[^/@\s]+@/g, "//")}. Check that you may push there, and what its rules and your pre-push hook ask. \`gh auth setup-git\` gives git your login.`,
   );

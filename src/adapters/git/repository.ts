@@ -41,6 +41,11 @@ export async function findRepository(directory: string): Promise<Repository | un
 export const resolveName = (git: Git, name = "HEAD"): Promise<string | undefined> =>
   git.probe(["rev-parse", "-q", "--verify", name]);
 
+/** The folder in which Git LFS keeps the repository's files. It need not exist. */
+export async function findLfsStore({ git, commonDir }: Repository): Promise<string> {
+  return resolve(commonDir, (await git.probe(["config", "lfs.storage"])) ?? "lfs");
+}
+
 /** Keeps files out of git without touching anything tracked. */
 export function excludeLocally({ commonDir }: Repository, pattern: string): void {
   const file = resolve(commonDir, "info", "exclude");

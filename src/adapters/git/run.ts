@@ -11,7 +11,7 @@ import { decodeNames, encodeNames } from "./names.ts";
 /** Variables by which a caller, such as a git hook, would point our commands at another repository. */
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|\w+_PATHSPECS|EXTERNAL_DIFF)$/;
 const TIME_LIMIT_MS = 10 * 60_000;
-/** Editors and prompts take git's locks for a moment. One that is held for longer than this was left behind. */
+/** Editors and prompts take git's locks for a moment. A lock that is held for longer than this was left behind. */
 const LOCK_PATIENCE_MS = 25_000;
 const LOCK_RETRY_MS = 200;
 /** The words around the path depend on the user's language. */
@@ -32,15 +32,18 @@ export interface Git {
   attempt(args: string[], options?: GitOptions): Promise<GitResult>;
   /** The output without its last line feed. Rejects unless git succeeds. */
   text(args: string[], options?: GitOptions): Promise<string>;
-  /** The same, for output made with -z. */
+  /** The fields of output that was made with -z. Rejects unless git succeeds. */
   list(args: string[], options?: GitOptions): Promise<string[]>;
-  /** The same, as it was written. */
+  /** The output as it was written. Rejects unless git succeeds. */
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
   /** For a question: the output, or undefined if git says no with exit code 1. Any other failure rejects. */
   probe(args: string[], options?: GitOptions): Promise<string | undefined>;
 }
 
 export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
+export const joinLines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("");
+/** A value or a subsection's name, as git's files of settings spell it. */
+export const quoteSetting = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 export const splitAtNul = (text = ""): string[] => text.split("\0").slice(0, -1);
 export const toLiteralPathspec = (path: string): string => `:(top,literal)${path}`;
 
@@ -59,12 +62,16 @@ export function openGit(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: s
   async function runOnce(args: string[], { input = "", env = {}, ...options }: GitOptions): Promise<GitResult> {
     const bytes = typeof input === "string" ? encodeNames(input) : input;
     const confinement = findConfinement(cwd);
-    const [chosen, more] = confinement
-      ? confineGit(confinement, launcher.with(env), cwd, args)
-      : [launcher.with(env), []];
-    const flags = [...settings, ...more].flatMap((pair) => ["-c", pair]);
+    const plain = { launcher: launcher.with(env), settings: [] };
+    const chosen = confinement ? confineGit(confinement, plain.launcher, cwd, args) : plain;
+    const flags = [...settings, ...chosen.settings].flatMap((pair) => ["-c", pair]);
     try {
-      return await chosen.run("git", [...flags, ...args], { ...options, cwd, input: bytes, timeoutMs: TIME_LIMIT_MS });
+      return await chosen.launcher.run("git", [...flags, ...args], {
+        ...options,
+        cwd,
+        input: bytes,
+        timeoutMs: TIME_LIMIT_MS,
+      });
     } catch (error) {
       if (getErrorCode(error) !== "ENOENT") throw error;
       throw new NotInstalled(
@@ -75,13 +82,14 @@ export function openGit(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: s
 
   async function attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
     let since: number | undefined;
-    for (; ; await sleep(LOCK_RETRY_MS)) {
+    while (true) {
       const result = await runOnce(args, options);
       if (result.code === 0 || !LOCK_FILE.test(result.stderr) || options.signal?.aborted) return result;
       since ??= Date.now();
       const takenAt = readStats(/'([^']+\.lock)'/.exec(result.stderr)?.[1] ?? "")?.mtimeMs ?? since;
       if (Date.now() - Math.min(since, takenAt) > LOCK_PATIENCE_MS)
         throw new NeedsPerson(`git is locked: ${oneLine(result.stderr, 600)}`);
+      await sleep(LOCK_RETRY_MS);
     }
   }
 

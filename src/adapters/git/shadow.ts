@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { listFolder, readText, replaceFile } from "../disk/files.ts";
 import { toPathFrom } from "../disk/paths.ts";
 import { findRepository, type Repository } from "./repository.ts";
-import { type Git, openGit, toLiteralPathspec } from "./run.ts";
+import { type Git, openGit, quoteSetting, toLiteralPathspec } from "./run.ts";
 
 /**
  * The format of the snapshots. Those of version 1, which has no `version` file, went through the repository's own
@@ -30,9 +30,9 @@ async function readLfsConfig({ git, commonDir }: Repository): Promise<string> {
   const listed = await git.probe(["config", "--get-regexp", "^(filter\\.lfs\\.|lfs\\.storage$)"]);
   if (!listed?.includes("filter.lfs.")) return "";
   const storage = resolve(commonDir, [...listed.matchAll(/^lfs\.storage (.*)/gm)].at(-1)?.[1] ?? "lfs");
-  const setting = (key = "", value = ""): string => `\t${key} = "${value.replace(/["\\]/g, "\\$&")}"\n`;
-  const filter = [...listed.matchAll(/^filter\.lfs\.(\S+) (.*)/gm)].map(([, key, value]) => setting(key, value));
-  return `[filter "lfs"]\n${filter.join("")}[lfs]\n${setting("storage", storage)}`;
+  const formatSetting = (key = "", value = ""): string => `\t${key} = ${quoteSetting(value)}\n`;
+  const filter = [...listed.matchAll(/^filter\.lfs\.(\S+) (.*)/gm)].map(([, key, value]) => formatSetting(key, value));
+  return `[filter "lfs"]\n${filter.join("")}[lfs]\n${formatSetting("storage", storage)}`;
 }
 
 async function create(top: string, repository: Repository | undefined, folder: string): Promise<void> {
@@ -103,7 +103,7 @@ export async function openShadow(workdir: string, folder: string) {
     firstCommit: readText(join(folder, "first-commit")),
     /** Where the snapshots' objects are. The user's own can be read from there too. */
     objects,
-    /** These two convert between paths from the work folder and paths from the top. */
+    /** `toTop` and `fromTop` convert between paths from the work folder and paths from the top. */
     toTop: (path: string): string => toPathFrom(top, join(top, prefix, path)),
     fromTop: (path: string): string => (prefix ? toPathFrom(join(top, prefix), join(top, path)) : path),
   };

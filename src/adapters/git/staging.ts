@@ -37,9 +37,12 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
     replaceFile(file, encodeNames(joinWithNul(all.map(([path, entry]) => `${entry}\t${path}`))), false);
   }
 
-  /** Stages the changed files from the disk, and gives the paths. A change in a submodule stages that one's commit. */
-  async function stageChange(change: Differences, rootOf: (path: string) => string | undefined): Promise<Set<string>> {
-    const paths = new Set([...change.keys()].map((path) => rootOf(path) ?? path));
+  /** Stages the changed files from the disk, and gives the paths. A change in a submodule stages the submodule's commit. */
+  async function stageChange(
+    change: Differences,
+    findRoot: (path: string) => string | undefined,
+  ): Promise<Set<string>> {
+    const paths = new Set([...change.keys()].map((path) => findRoot(path) ?? path));
     const isGone = (path: string): boolean => isAbsent(change.get(path)?.after) || !readStats(top, path);
     const gone = [...paths].filter(isGone);
     const present = [...paths].filter((path) => !isGone(path));

@@ -65,9 +65,11 @@ export function watchTracked(top: string, scope: string, inRepository: boolean):
         const [, tag = "", mode, name = ""] = ROW.exec(row) ?? [];
         const path = root ? `${root}/${name}` : name;
         const isMarked = /[Sa-z]/.test(tag);
-        if (mode === "160000") for (const set of [roots, submodules]) set.add(path);
-        // A sparse checkout marks the files that it leaves out, so a marked file counts only if it exists.
-        else if (!isMarked || readStats(top, path)) {
+        if (mode === "160000") {
+          roots.add(path);
+          submodules.add(path);
+        } else if (!isMarked || readStats(top, path)) {
+          // A sparse checkout marks the files that it leaves out, so a marked file counts only if it exists.
           tracked.files.add(path);
           if (isMarked) tracked.marked.add(path);
         } else if (tag.toUpperCase() === "S") tracked.outsideCheckout.add(path);

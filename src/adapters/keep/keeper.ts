@@ -13,7 +13,7 @@ import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 
 export type Keeper = ReturnType<typeof openKeeper>;
 
-/** Within one file system this costs nothing, whatever the size. */
+/** Within one file system a move costs nothing, whatever the size. */
 function move(from: string, to: string, draft: string): void {
   makeFolder(dirname(to));
   try {
@@ -39,7 +39,7 @@ export function openKeeper(record: string) {
     appendJsonLines(listFile, [{ version: KEPT_VERSION, ...entry }], PRIVATE_FILE);
   }
 
-  /** What is there now. A crash may have cut the saving short, and the user may have deleted some of it. */
+  /** The saved things that still exist. A crash may have cut the saving short, and the user may have deleted some. */
   function list(): Kept[] {
     const latest = new Map(readJsonLines(listFile, keptSchema).map((entry, line) => [entry.place || line, entry]));
     return [...latest.values()].flatMap((entry) => {
@@ -50,7 +50,7 @@ export function openKeeper(record: string) {
     });
   }
 
-  /** A path that nothing has yet, though the user may have deleted earlier ones. */
+  /** A free numbered path in the folder. Counting the entries would not do, as the user may have deleted some. */
   function chooseNextPlace(folder: string, suffix = ""): string {
     const last = Math.max(0, ...listFolder(folder).map((name) => Number.parseInt(name, 10) || 0));
     return join(folder, String(last + 1).padStart(4, "0") + suffix);

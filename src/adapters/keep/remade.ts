@@ -26,8 +26,8 @@ export async function timeCheck<T>(record: string, directory: string, check: () 
 export type IsRemade = (path: string, root: string, stats: Stats) => boolean;
 
 /**
- * A check's file is remade if it has the name of output, or lies where a check began to write. A check that adds to a
- * database does not make that its own.
+ * A file that a check wrote can be made again if it is named like output, or if a check also created it and its root.
+ * So a database that a check only added to stays the user's.
  */
 export function judgeRemade(record: string, top: string): IsRemade {
   const spans = readJsonLines(getSpansFile(record), spanSchema).filter(({ directory }) => isWithin(top, directory));

@@ -32,7 +32,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   const findCopy = (path: string): string | undefined =>
     isCheckout && readStats(locateLink(path)) ? locateLink(path) : local.copyOf(path);
   const listWatched = (): string[] => local.ranked().slice(0, MOST_LINKS);
-  /** What was missing before the latest turn was not removed by that turn. */
+  /** The files that were missing before the latest turn, which therefore did not remove them. */
   let missingBefore = new Set<string>();
 
   /** Whether files were written in the folder too, as when a build or a database replaces its own. */
@@ -88,7 +88,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   }
 
   return {
-    /** Comes before each turn. */
+    /** Call it before each turn. */
     watch(): void {
       const watched = listWatched();
       missingBefore = new Set(watched.filter((path) => !readStats(top, path)));

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SIDE_FOLDER } from "../copies/side-folder.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { findAbandoned } from "../git/authors.ts";
-import { hasContent, isLarge, listFilesAt, listNames, readContent, readStats } from "../git/disk.ts";
+import { hasContent, isLarge, listFilesAt, listNames, readContent, readGitLink, readStats } from "../git/disk.ts";
 import { classifyFolder, isLinkedWorktree, isNoise, isYarnInstall } from "../git/noise.ts";
 import { type Git, openGit } from "../git/run.ts";
 import { openInnerGit } from "../git/tracked.ts";
@@ -12,7 +12,7 @@ import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
 import { throwAway } from "./trash.ts";
 
-/** The time of this file says when the holder had all that it was given. */
+/** This file is written once the worktree is filled, so a file that changed later was changed by the work. */
 export const getReadyFile = (holder: string): string => join(holder, "ready");
 
 /** Whether the file is as the worktree got it, or as the user has it at `original`. */
@@ -25,7 +25,7 @@ export function isGiven(holder: string, file: string, original: string): boolean
 
 /** The git folder of the repository at `folder`, if that has commits of its own that no remote has. */
 async function findUnpushed(folder: string): Promise<string | undefined> {
-  const link = /^gitdir: (.*)/.exec(readContent(join(folder, ".git"))?.toString("utf8") ?? "")?.[1];
+  const link = readGitLink(folder);
   const gitDir = resolve(folder, link ?? ".git");
   // A clone that we made borrows all its objects. A link is followed only to a submodule of a worktree.
   if (link && !/[\\/]worktrees[\\/][^\\/]+[\\/]modules[\\/]/.test(gitDir)) return undefined;

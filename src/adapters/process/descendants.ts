@@ -26,7 +26,7 @@ function listLiveProcesses(): Process[] {
   });
 }
 
-/** The process groups that a process and its descendants lead. Ask while it lives: its orphans cannot be traced. */
+/** The process groups that a process and its descendants lead. Ask while the process lives, since its orphans cannot be traced. */
 export function listGroupsUnder(pid: number): number[] {
   const processes = listLiveProcesses();
   const family = new Set([pid]);
@@ -37,11 +37,8 @@ export function listGroupsUnder(pid: number): number[] {
 /** Kills the groups and waits, for a second at most, until they are gone. */
 export async function killGroups(groups: readonly number[]): Promise<void> {
   for (let tries = 0; tries < 50 && groups.length > 0; tries++) {
-    const left = new Set(
-      listLiveProcesses()
-        .map(({ group }) => group)
-        .filter((group) => groups.includes(group)),
-    );
+    const living = new Set(listLiveProcesses().map(({ group }) => group));
+    const left = new Set(groups.filter((group) => living.has(group)));
     if (left.size === 0) return;
     for (const group of left) signalProcess(-group, "SIGKILL");
     await sleep(20);

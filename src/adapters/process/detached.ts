@@ -11,7 +11,7 @@ export function startDetached(argv: readonly string[], input: string | undefined
   return child;
 }
 
-/** Whether this is such a process. What it starts in turn is not. */
+/** Whether `startDetached` started this process. Removes the mark, so that this process's children do not inherit it. */
 export function takeDetachedMark(): boolean {
   const isDetached = process.env[VARIABLE] !== undefined;
   delete process.env[VARIABLE];

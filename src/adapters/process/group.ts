@@ -16,7 +16,7 @@ export interface GroupOptions {
   keepsInput?: boolean;
   /** Runs `command` through the system's shell. Only for command lines that the user gave as such. */
   shell?: boolean;
-  /** It is a user's or a model's script, which may open its own output by a path. */
+  /** The command is a user's or a model's script, which may open its own output by a path. */
   isScript?: boolean;
   signal?: AbortSignal | undefined;
   /** The groups that get SIGTERM in place of the program's own. SIGKILL still goes to the program's own group. */
@@ -25,7 +25,7 @@ export interface GroupOptions {
 
 export interface Group {
   child: ChildProcessWithoutNullStreams;
-  /** The child's own streams, but for a script, whose `child` may have none. */
+  /** The child's own streams, or for a script the streams that relay its pipes. */
   output: Record<"stdout" | "stderr", Readable>;
   /**
    * The exit code (null after a signal), once the output is read and the rest of the group is killed.
@@ -35,7 +35,7 @@ export interface Group {
   stop(): void;
 }
 
-/** Sends a signal to a process, or to a group by its negative id. One that is already gone is no error. */
+/** Sends a signal to a process, or to a group by its negative id. A process that is already gone is no error. */
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   if (process.platform === "win32") askSystem("taskkill", ["/pid", String(Math.abs(pid)), "/t", "/f"]);
   else tolerate(["ESRCH", "EPERM"], () => process.kill(pid, signal));
@@ -72,7 +72,7 @@ export function startGroup(command: string, args: string[], options: GroupOption
     timers.push(setTimeout(send, GRACE_MS, "SIGKILL"));
   };
 
-  // A program may exit without reading its input; its exit code tells the story.
+  // A program may exit without reading its input; its exit code then says whether it failed.
   child.stdin.on("error", () => undefined);
   if (!options.keepsInput) child.stdin.end(options.input);
   signal?.addEventListener("abort", stop);

@@ -58,7 +58,7 @@ function findLeftBehind(runId: string, processes: readonly Process[]): number[] 
   const recent = orphans.filter(({ startedAt }) => startedAt > held.from - SECOND_MS && startedAt <= held.until);
   if (recent.length === 0) return [];
   const own = [key.directory, toRealPath(getRunFolder(key))];
-  // Where another run works too, there is no telling whose it is.
+  // Where another run works too, there is no telling whose the process is.
   const shared = keys.filter((other) => other !== key && isLive(other)).map(({ directory }) => directory);
   return listWorkingFolders(recent.map(({ pid }) => pid))
     .filter(({ folder }) => own.some((top) => isWithin(top, folder)) && !shared.some((top) => isWithin(top, folder)))

@@ -1,7 +1,7 @@
 // Asks the system not to sleep while a run is going. A closed lid may still put it to sleep.
 import type { Launcher } from "./launcher.ts";
 
-/** Each holds until it is killed, which happens with the run's other processes, or until this process is gone. */
+/** Each program keeps the system awake until it is killed, which happens with the run's other processes, or until this process is gone. */
 const PROGRAMS: Partial<Record<NodeJS.Platform, (pid: string) => [string, string[]]>> = {
   darwin: (pid) => ["caffeinate", ["-i", "-s", "-w", pid]],
   linux: (pid) => [
@@ -10,7 +10,7 @@ const PROGRAMS: Partial<Record<NodeJS.Platform, (pid: string) => [string, string
   ],
 };
 
-/** Gives the function that ends it. A system that does not offer this is left as it is. */
+/** Gives the function that lets the system sleep again. On a system with no such program, nothing is done. */
 export function keepAwake(launcher: Launcher): () => void {
   const program = PROGRAMS[process.platform]?.(String(process.pid));
   if (!program) return () => undefined;

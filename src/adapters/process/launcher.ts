@@ -23,7 +23,7 @@ export interface Wrapper {
 
 export interface Launcher {
   readonly env: NodeJS.ProcessEnv;
-  /** The same launcher with these variables too. One that is undefined is taken away. */
+  /** The same launcher with these variables too. A variable that is undefined is taken away. */
   with(variables: NodeJS.ProcessEnv): Launcher;
   within(wrapper: Wrapper): Launcher;
   start(command: string, args: string[], options: StartOptions): Group;

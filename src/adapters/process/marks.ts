@@ -22,13 +22,18 @@ type Part = "environ" | "cmdline";
 export const readProcFile = (pid: string, part: Part | "stat"): string =>
   ifReadable(() => readFileSync(`/proc/${pid}/${part}`, "latin1")) ?? "";
 
+function listProcRows(part: Part): string[] {
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  return pids.map((pid) => `${pid} ${readProcFile(pid, part)}`);
+}
+
+const listPsRows = (part: Part): string[] =>
+  askSystem("ps", [part === "environ" ? "-AEww" : "-Aww", "-o", "pid=,command="]).split("\n");
+
 /** The processes whose environment, or command line, holds the mark, each with that text. */
 export function findMarked(mark: string, part: Part = "environ"): Map<number, string> {
   if (process.platform === "win32") return new Map();
-  const rows =
-    process.platform === "linux"
-      ? readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) ? [`${pid} ${readProcFile(pid, part)}`] : []))
-      : askSystem("ps", [part === "environ" ? "-AEww" : "-Aww", "-o", "pid=,command="]).split("\n");
+  const rows = process.platform === "linux" ? listProcRows(part) : listPsRows(part);
   return new Map(rows.filter((row) => row.includes(mark)).map((row) => [Number.parseInt(row, 10), row]));
 }
 

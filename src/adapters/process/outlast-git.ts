@@ -5,7 +5,7 @@ import { findMarked, makeGitMark } from "./marks.ts";
 /** How long a dead process's git commands have to finish, and then to clean up once they are told to stop. */
 const GIT_FINISH_MS = 700;
 const GIT_STOP_MS = 500;
-/** One that is changing the project's files would leave them half old and half new, so it has longer. */
+/** A command that is changing the project's files would leave them half old and half new, so it has longer. */
 const CHECKOUT_FINISH_MS = 20_000;
 
 /**
@@ -14,7 +14,8 @@ const CHECKOUT_FINISH_MS = 20_000;
  */
 export async function outlastGit(owner: number): Promise<void> {
   const told = new Set<number>();
-  for (const since = Date.now(); ; await sleep(20)) {
+  const since = Date.now();
+  while (true) {
     const left = findMarked(makeGitMark(owner), "cmdline");
     const waited = Date.now() - since;
     if (left.size === 0 || waited > CHECKOUT_FINISH_MS + 2 * GIT_STOP_MS) break;
@@ -24,6 +25,7 @@ export async function outlastGit(owner: number): Promise<void> {
       signalProcess(-pid, told.has(pid) ? "SIGKILL" : "SIGTERM");
       told.add(pid);
     }
+    await sleep(20);
   }
   // A hook may have ignored the signal that ended its git.
   for (const pid of told) signalProcess(-pid, "SIGKILL");

@@ -8,13 +8,13 @@ import { findProgram, SYSTEM_FOLDERS } from "./find-program.ts";
 import { askSystem, type ChildProcessWithoutNullStreams, startProcess } from "./spawn.ts";
 
 interface Pipe {
-  /** For the child. Close it once the child has been started. */
+  /** The end that the child writes to. Close it once the child has been started. */
   writer: number;
   /** Passes on what is written, and ends with the last writer. */
   relay: ChildProcessWithoutNullStreams;
 }
 
-/** `cat` reads it, because Bun, on which OpenCode runs the plugin, cannot read a pipe that it did not make. */
+/** `cat` reads the pipe, because Bun, on which OpenCode runs the plugin, cannot read a pipe that it did not make. */
 function openPipe(path: string, cat: string): Pipe {
   // Each end waits for the other as it is opened, unless the pipe is open for both already.
   const both = openSync(path, "r+");

@@ -53,7 +53,9 @@ export function createProbeShell(open: () => Promise<LaunchIn>, masker: Masker):
   }
 
   return {
-    open: async () => void (await open()),
+    async open() {
+      await open();
+    },
 
     // One stream keeps the order of the lines. The redirection shares the first line, so that line numbers hold.
     run: (script, options) => start(["-c", `exec 2>&1; ${script}`, "probe"], options),

@@ -31,16 +31,13 @@ export function startWatchdog(key: RunKey): Watchdog {
   let child = start(RESTARTS);
 
   function start(restarts: number): ChildProcess {
-    const started = startProcess(
-      process.execPath,
-      [join(packageRoot, script), key.directory, key.id, String(process.pid)],
-      {
-        cwd: getRunFolder(key),
-        env: { ...process.env, ...AS_RUNTIME },
-        stdio: ["pipe", "ignore", "ignore"],
-        detached: true,
-      },
-    );
+    const args = [join(packageRoot, script), key.directory, key.id, String(process.pid)];
+    const started = startProcess(process.execPath, args, {
+      cwd: getRunFolder(key),
+      env: { ...process.env, ...AS_RUNTIME },
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    });
     // Without a watchdog the run is still sound: the next command that finds it dead cleans up.
     const carryOn = (): void => undefined;
     started.on("error", carryOn).stdin?.on("error", carryOn);

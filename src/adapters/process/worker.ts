@@ -1,2 +1,2 @@
-/** Set for every process that works for a run, whichever run it is. Here by itself, as plugins read it at launch. */
+/** Set for every process that works for a run, whichever run it is. It has a file of its own, as plugins load it at launch. */
 export const WORKER_VARIABLE = "RALPHPROOF_WORKER";

@@ -19,9 +19,9 @@ interface StorySummary {
   /** Null when the file gives none. */
   priority: number | null;
   passes: boolean;
-  /** Why it is not to be built. */
+  /** Why the story is not to be built. */
   setAside?: string;
-  /** The branch on which it is built, and waits to be merged. */
+  /** The branch on which the story is built, and waits to be merged. */
   unmergedOn?: string | undefined;
 }
 
@@ -49,10 +49,8 @@ interface BacklogStatus {
 
 /** The tag that Task Master itself has chosen, else its default, else that of the first story left to build. */
 function findCurrentTag(path: string, { stories }: Backlog): string | undefined {
-  const chosen = parseJson(
-    z.object({ currentTag: z.string() }),
-    readText(join(dirname(path), "..", "state.json")),
-  )?.currentTag;
+  const state = readText(join(dirname(path), "..", "state.json"));
+  const chosen = parseJson(z.object({ currentTag: z.string() }), state)?.currentTag;
   const tags = [chosen, DEFAULT_TAG].filter((tag) => stories.some((story) => story.tag === tag));
   return tags[0] ?? (orderForRun(stories)[0] ?? stories[0])?.tag;
 }
@@ -68,25 +66,20 @@ function formatStories(stories: readonly Story[], more: (story: Story) => string
 export function readPlan(path: string, tag?: string): Backlog & { tag: string } {
   const backlog = readBacklog(path);
   const tags = [...new Set(backlog.stories.flatMap((story) => story.tag || []))];
-  if (tag && !tags.includes(tag))
-    throw new InputError(
-      `--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${tags.length > 0 ? `Use one of: ${oneLine(listSome(tags, 10), 300)}` : "Only Task Master has tags"}.`,
-    );
+  const formatTags = (some: string[]): string => oneLine(listSome(some, 10), 300);
+  if (tag && !tags.includes(tag)) {
+    const remedy = tags.length > 0 ? `Use one of: ${formatTags(tags)}` : "Only Task Master has tags";
+    throw new InputError(`--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${remedy}.`);
+  }
   const chosen = tag || (findCurrentTag(path, backlog) ?? "");
   const stories = backlog.stories.filter((story) => story.tag === chosen);
   const { aside, held } = listUnbuilt(stories);
   const unbuilt = new Map([...aside, ...held].map((story) => [story.id, story.label || story.id]));
   const describeNeed = ({ dependsOn }: Story): string =>
     `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
+  const otherTags = formatTags(tags.filter((each) => each !== chosen));
   const notes = [
-    tags.length > 1 &&
-      `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${oneLine(
-        listSome(
-          tags.filter((each) => each !== chosen),
-          10,
-        ),
-        300,
-      )}.`,
+    tags.length > 1 && `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${otherTags}.`,
     aside.length > 0 && `set aside, so not built: ${formatStories(aside, ({ setAside }) => setAside)}.`,
     held.length > 0 && `not built, as they depend on what is set aside: ${formatStories(held, describeNeed)}.`,
   ].flatMap((note) => (note ? `${basename(path)}: ${note}` : []));

@@ -51,7 +51,7 @@ export interface Attempt extends Omit<z.infer<typeof knownSchema>, "timestamp" |
   model?: string;
   sandbox?: string;
   logFields?: LogFields | undefined;
-  /** These two are not logged. They go to progress.txt and the context. */
+  /** `summary` and `learnings` are not logged. They go to progress.txt and the context. */
   summary: string;
   learnings: string[];
 }

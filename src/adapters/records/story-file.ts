@@ -17,12 +17,8 @@ function explainAccessErrors<T>(path: string, verb: "read" | "write", access: ()
     return access();
   } catch (error) {
     if (!getErrorCode(error)) throw error;
-    throw new SetupError(
-      `Cannot ${verb} ${path} (${getErrorCode(error)}). Check the path, its permissions and the disk.`,
-      {
-        cause: error,
-      },
-    );
+    const message = `Cannot ${verb} ${path} (${getErrorCode(error)}). Check the path, its permissions and the disk.`;
+    throw new SetupError(message, { cause: error });
   }
 }
 

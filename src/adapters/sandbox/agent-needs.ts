@@ -40,10 +40,10 @@ const PROVIDERS: [name: RegExp, variables: RegExp][] = [
   // The password is that of the user's own server.
   [/^opencode/, /^OPENCODE_(?!SERVER_)/],
 ];
-/** For an agent whose provider cannot be told. These keys buy models and nothing else. */
+/** The keys that an agent gets if its provider cannot be told. They give access to models and to nothing else. */
 export const MODEL_KEYS =
   /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|OPENROUTER|DEEPSEEK|MISTRAL|GROQ|XAI|MOONSHOT|ZHIPU|DASHSCOPE|CEREBRAS|TOGETHER|FIREWORKS|MINIMAX|LLM)_API_KEY$/;
-/** These have a provider of their own. OpenCode and unknown agents take any. */
+/** These agents have a provider of their own. OpenCode and unknown agents take any. */
 const HAS_PROVIDER = /^(claude|codex|gemini|qwen|copilot)/;
 const LARGEST_SETTINGS = 1 << 20;
 
@@ -71,13 +71,8 @@ const listWords = (command = ""): string[] => splitCommands(command).flatMap(({ 
 /** The names of the programs in an `--agent-command`, which come before its first long option. */
 function listProgramNames(command: string | undefined): string[] {
   const words = listWords(command?.replace(/\s--(?!yes\b).*/s, "")).filter((word) => !/^-|=/.test(word));
-  return words
-    .map((word) =>
-      basename(word)
-        .replace(/[@.].*/, "")
-        .toLowerCase(),
-    )
-    .filter(Boolean);
+  const names = words.map((word) => basename(word).replace(/[@.].*/, ""));
+  return names.map((name) => name.toLowerCase()).filter(Boolean);
 }
 
 function findVariables({ runtimes, command, models }: AgentUse, settings: readonly Setting[]): string[] {
@@ -86,15 +81,17 @@ function findVariables({ runtimes, command, models }: AgentUse, settings: readon
   const takesAny = programs.filter((name) => HAS_PROVIDER.test(name)).length < runtimes.length;
   const chosen = [...models, ...pickTexts(settings, /model$/), ...listWords(command)];
   const switches = [...Object.keys(env), ...pickTexts(settings, /^\/env$/)];
+  const inModelNames = chosen.flatMap((model) => /^[\w-]+(?=\/)/.exec(model ?? "") ?? []);
+  const inClaudeSwitches = switches.flatMap((name) => /(?<=^CLAUDE_CODE_USE_)\w+/.exec(name) ?? []);
+  const usesClaude = programs.some((name) => name.startsWith("claude"));
   const providers = [
     ...programs,
-    ...(takesAny ? chosen.flatMap((model) => /^[\w-]+(?=\/)/.exec(model ?? "") ?? []) : []),
+    ...(takesAny ? inModelNames : []),
     ...pickTexts(settings, /^\/(providers?|model_provider)$/),
-    ...(programs.some((name) => name.startsWith("claude")) ? switches : []).flatMap(
-      (name) => /(?<=^CLAUDE_CODE_USE_)\w+/.exec(name) ?? [],
-    ),
+    ...(usesClaude ? inClaudeSwitches : []),
   ].map((name) => name.toLowerCase());
-  const isProviderOpen = takesAny && !(models[0] ?? pickTexts(settings, /^\/model$/)[0])?.includes("/");
+  const workersModel = models[0] ?? pickTexts(settings, /^\/model$/)[0];
+  const isProviderOpen = takesAny && !workersModel?.includes("/");
   const patterns = [
     ...PROVIDERS.filter(([name]) => providers.some((each) => name.test(each))).map(([, variables]) => variables),
     ...(isProviderOpen ? [MODEL_KEYS] : []),

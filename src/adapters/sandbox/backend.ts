@@ -17,8 +17,8 @@ export async function tryOfflineBackend(project: string): Promise<string | undef
   const folders = splitSearchPath(process.env).filter((folder) => isAbsolute(folder) && !isWithin(project, folder));
   const program = findProgram(backend.program, folders);
   if (!program) return `${backend.program} is not on the PATH. ${backend.howToInstall}`;
-  const args = [...backend.argumentsFor([{ path: "/", access: "read" }], "loopback"), "/bin/sh", "-c", ":"];
+  const args = [...backend.buildArguments([{ path: "/", access: "read" }], "loopback"), "/bin/sh", "-c", ":"];
   const { code, stderr } = await createLauncher().run(program, args, { cwd: "/", timeoutMs: 30_000 });
   const cause = oneLine(stderr, 200);
-  return code === 0 ? undefined : `${backend.program} does not start (${cause}). ${backend.remedyFor(cause)}`;
+  return code === 0 ? undefined : `${backend.program} does not start (${cause}). ${backend.suggestRemedy(cause)}`;
 }

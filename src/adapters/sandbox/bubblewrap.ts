@@ -3,9 +3,15 @@ import { statSync } from "node:fs";
 import { findRealPath } from "../disk/paths.ts";
 import type { Backend, Rule } from "./rules.ts";
 
-const ISOLATION = "--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --new-session --die-with-parent".split(
-  " ",
-);
+const ISOLATION = [
+  "--unshare-user",
+  "--unshare-pid",
+  "--unshare-ipc",
+  "--cap-drop",
+  "ALL",
+  "--new-session",
+  "--die-with-parent",
+];
 const OWN_FOLDERS = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp".split(" ");
 
 /**
@@ -28,9 +34,8 @@ function listMountArguments(rule: Rule): string[] {
   if (rule.access === "copy") return ["--ro-bind", rule.source, path];
   if (access === "overlay") return ["--overlay-src", path, "--tmp-overlay", path];
   if (access !== "none") return [access === "write" ? "--bind" : "--ro-bind", path, path];
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory()
-    ? ["--tmpfs", path]
-    : ["--ro-bind", "/dev/null", path];
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
 }
 
 export const bubblewrap: Backend = {
@@ -39,16 +44,16 @@ export const bubblewrap: Backend = {
   isolatesProcesses: true,
   canMount: true,
   howToInstall: "Install bubblewrap, as with `sudo apt install bubblewrap`",
-  remedyFor: (output) =>
+  suggestRemedy: (output) =>
     /uid map/.test(output)
       ? "On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows user namespaces"
       : "Allow user namespaces on this machine or in this container",
 
-  argumentsFor(rules, network) {
+  buildArguments(rules, network) {
     const mounts = rules.map(listMountArguments);
     const emptied = mounts.flatMap(([kind, path = ""]) => (kind === "--tmpfs" ? [path] : []));
     if (!rules.some(({ path }) => path === "/")) emptied.push("/");
-    // Last, as the mounts inside an empty folder first need their places made.
+    // The emptied folders become read-only last, since the mounts inside them must first make their mount points.
     const sealing = emptied.flatMap((path) => ["--remount-ro", path]);
     const offline = network === "loopback" ? ["--unshare-net"] : [];
     // The user may have allowed the root, which would cover the sandbox's own folders.

@@ -3,7 +3,7 @@ import { copyFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { ifReadable, listEntries } from "../disk/files.ts";
-import { getCacheHome } from "../disk/folders.ts";
+import { getCacheHome, getCargoFolder } from "../disk/folders.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { makeFolder, readStats } from "../git/disk.ts";
 import type { Launcher } from "../process/launcher.ts";
@@ -27,10 +27,10 @@ export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; 
 
 /** A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own. */
 interface LentCache {
-  /** The projects that use it have a file with such a name. */
+  /** The projects that use the cache have a file with such a name. */
   usedWith: RegExp;
   findUsers(env: NodeJS.ProcessEnv, launcher: Launcher): string | Promise<string>;
-  /** Its place in the sandbox's home, and the folders in it from which the tool makes all the rest. */
+  /** The cache's place in the sandbox's home, and the folders in it from which the tool makes all the rest. */
   own: string;
   parts: string[];
 }
@@ -46,7 +46,7 @@ const LENT: LentCache[] = [
   { usedWith: /(^|\/)go\.mod$/, findUsers: findGoCache, own: "GOMODCACHE", parts: ["cache/download"] },
   {
     usedWith: /(^|\/)Cargo\.toml$/,
-    findUsers: (env) => env.CARGO_HOME || join(homedir(), ".cargo"),
+    findUsers: getCargoFolder,
     own: "CARGO_HOME",
     parts: ["registry/index", "registry/cache", "git/db"],
   },
@@ -67,7 +67,7 @@ const LENT: LentCache[] = [
   },
 ];
 
-/** Tools never write these again. The other files are indexes and locks, which they do. */
+/** Tools never rewrite an archive, so a link to it is enough. They do rewrite the other files, which are indexes and locks. */
 const ARCHIVE = /\.(zip|jar|pom|sha1|crate|pack|idx|mod|info|gz|exe)$/;
 
 /** Gives `to` what it lacks of `from`: links to the archives, and copies of the other files. */

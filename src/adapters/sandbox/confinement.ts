@@ -8,9 +8,9 @@ import type { Launcher } from "../process/launcher.ts";
 export interface Confinement {
   /** What the agent can write. */
   folders: readonly string[];
-  /** When it first could. */
+  /** When the agent first could write in those folders. */
   since: number;
-  /** A temporary folder, which is among them. */
+  /** A temporary folder, which is one of `folders`. */
   temp: string;
   /** The folder with the sandbox's copies of the Python environments that the user keeps outside the project. */
   environments?: string;
@@ -24,7 +24,7 @@ export interface Confinement {
 
 const active = new Set<Confinement>();
 
-/** Gives the function that ends it. */
+/** Gives the function that ends the confinement. */
 export function beginConfinement(confinement: Confinement): () => void {
   active.add(confinement);
   return () => void active.delete(confinement);

@@ -9,7 +9,7 @@ const OTHER_CREDENTIAL = /^(BW|OP)_SESSION|WEBHOOK|^BUNDLE_(?!BUILD__|LOCAL__|MI
 const IDENTIFIER = /(id|sha\d*|hash|digest|commit|rev(ision)?|ref|version|branch|name)$/i;
 const SWITCH = /^(|true|false|yes|no|on|off|\d{1,3})$/i;
 
-/** A file is hidden or shown by itself. A key in Base64 can begin with a slash too, but not with a folder's name. */
+/** A path is no credential, since other rules hide or show its file. A key in Base64 can begin with a slash too, but not with a folder's name. */
 function isPath(value: string): boolean {
   const first = /^(~|\/[\w.-]+)\/\S*$/.exec(value)?.[1];
   return first !== undefined && (first === "~" || existsSync(first));
@@ -28,7 +28,7 @@ export function isCredential(name: string, value: string): boolean {
 
 const removeLogins = (text: string): string => text.replace(/(\bhttps?:\/\/)[^\s/"'<>]+@/g, "$1");
 
-/** Each leads to a service of the user's that would run a command, or sign, for its caller. */
+/** Each of these variables leads to a service of the user's that would run a command, or sign, for its caller. */
 const SERVICE_VARIABLE =
   /^(SSH_AUTH_SOCK|SSH_AGENT_PID|DOCKER_HOST|CONTAINER_HOST|DBUS_SESSION_BUS_ADDRESS|TMUX|XDG_RUNTIME_DIR|DISPLAY|WSL_INTEROP)$/;
 
@@ -38,12 +38,10 @@ export function withholdCredentials(env: NodeJS.ProcessEnv): Record<string, stri
   for (const [name, value = ""] of Object.entries(env)) {
     const gitPair = /^GIT_CONFIG_(?:KEY|VALUE)_(\d+)$/.exec(name)?.[1];
     if (gitPair) {
-      // Git fails if one of a pair is missing.
-      const isSecret = isGitCredential(
-        env[`GIT_CONFIG_KEY_${gitPair}`] ?? "",
-        env[`GIT_CONFIG_VALUE_${gitPair}`] ?? "",
-      );
-      if (isSecret) changes[name] = "sandbox.withheld";
+      // Git fails if one variable of a pair is missing, so both get a stand-in.
+      const key = env[`GIT_CONFIG_KEY_${gitPair}`] ?? "";
+      const setting = env[`GIT_CONFIG_VALUE_${gitPair}`] ?? "";
+      if (isGitCredential(key, setting)) changes[name] = "sandbox.withheld";
     } else if (SERVICE_VARIABLE.test(name)) changes[name] = undefined;
     else if (isCredential(name, value) || removeLogins(value) !== value) {
       // Without its registry an installer would take a public package of the same name.

@@ -37,7 +37,7 @@ export interface EnclosureOptions {
 
 /** What one kind of program gets beyond what all do. */
 export interface Access {
-  /** For the folders that it works in. */
+  /** The rules for the folders that the program works in. */
   rules: readonly Rule[];
   network: Network;
   /** An agent's own: paths to read, and the names of variables that it keeps. */
@@ -67,7 +67,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
 
   const record = getRunFolder(key);
   const isMac = backend === seatbelt;
-  // Short, because the path of a socket in it has a limit. The user's temporary folder on macOS has a long path.
+  // The temporary folder's path is short, because a socket's path has a limit. The user's temporary folder on macOS has a long path.
   const name = `ralph-${digest(record + purpose).slice(0, 10)}`;
   const temp = join(toRealPath(isMac ? "/tmp" : tmpdir()), name);
   const temps = [temp, ...(isMac ? await findUserFolders(name, outside) : [])];
@@ -156,7 +156,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
         // A program that is missing must fail to start, as it does without a sandbox.
         if (!findProgram(command, folders)) return [join(record, "missing", command), args];
         rules ??= listRules(access);
-        return [program, [...backend.argumentsFor(rules, network), command, ...args]];
+        return [program, [...backend.buildArguments(rules, network), command, ...args]];
       },
     });
   }
@@ -187,7 +187,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     });
   }
 
-  /** The folders beside the project that it named before the agent came, and the Pythons of its environments. */
+  /** Shows the folders beside the project that it named before the agent came, and the Pythons of its environments. */
   async function showProjectsNeeds(signal: AbortSignal | undefined): Promise<void> {
     const ignored = await repository?.git.list(["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
     const marked = files.filter((path) => path.endsWith("pyvenv.cfg")).map(dirname);
@@ -217,7 +217,9 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     outside,
     withheld: Object.keys(withheld),
     show,
-    setVariables: (more: NodeJS.ProcessEnv): void => void Object.assign(variables, more),
+    setVariables(more: NodeJS.ProcessEnv): void {
+      Object.assign(variables, more);
+    },
     listRules,
     enclose,
 
@@ -227,7 +229,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
       const changes = Object.entries({ ...withheld, ...variables });
       const unset = changes.flatMap(([name, value]) => (value === undefined ? ["-u", name] : []));
       const set = changes.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
-      return ["env", ...unset, ...set, program, ...backend.argumentsFor(listRules(access), access.network)];
+      return ["env", ...unset, ...set, program, ...backend.buildArguments(listRules(access), access.network)];
     },
 
     /** Leads programs to the user's settings. `access` is the widest that any of them has. */
@@ -240,7 +242,9 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
       const { code, stderr } = await tryToStart(access);
       const cause = oneLine(stderr, 200);
       if (code !== 0)
-        throw new InputError(`The sandbox does not start (${cause}). ${backend.remedyFor(cause)}, ${WITHOUT_SANDBOX}`);
+        throw new InputError(
+          `The sandbox does not start (${cause}). ${backend.suggestRemedy(cause)}, ${WITHOUT_SANDBOX}`,
+        );
       await overlayInstallersCaches(access);
       await showProjectsNeeds(signal);
       own.fill(listRules(access));

@@ -14,7 +14,9 @@ const objectSchema = z.record(z.string(), z.unknown());
  * (`agents`), unless the user has changed that token too.
  */
 export function withRefreshedTokens(users: unknown, base: unknown, agents: unknown, key = ""): unknown {
-  const [mine, old, theirs] = [users, base, agents].map((value) => objectSchema.safeParse(value).data);
+  const mine = objectSchema.safeParse(users).data;
+  const old = objectSchema.safeParse(base).data;
+  const theirs = objectSchema.safeParse(agents).data;
   if (mine && old && theirs) {
     const fields = Object.keys(mine).map((name) => [
       name,
@@ -28,9 +30,9 @@ export function withRefreshedTokens(users: unknown, base: unknown, agents: unkno
 
 export interface LoginFiles {
   users: string;
-  /** In the sandbox. */
+  /** The agent's copy, in the sandbox. */
   copy: string;
-  /** Out of the agent's reach: what both held when they last agreed. */
+  /** What both files held when they last agreed. The agent cannot reach it. */
   base: string;
 }
 
@@ -41,8 +43,10 @@ export function exchangeLogin({ users, copy, base }: LoginFiles): void {
   const agreed = readText(base);
   let text = readText(users);
   if (agents === agreed && text === agreed) return;
-  const [mine, old, theirs] = [text, agreed, agents].map((each) => parseJson(objectSchema, each));
-  // The agent may be halfway through writing it.
+  const mine = parseJson(objectSchema, text);
+  const old = parseJson(objectSchema, agreed);
+  const theirs = parseJson(objectSchema, agents);
+  // The agent may be halfway through writing its copy.
   if (agents !== undefined && !theirs && text === agreed && Date.now() - (stats?.mtimeMs ?? 0) < 1000) return;
   const merged = withRefreshedTokens(mine, old, theirs);
   if (JSON.stringify(merged) !== JSON.stringify(mine)) {

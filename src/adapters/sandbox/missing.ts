@@ -40,7 +40,7 @@ const HOME_IN_CODE = String.raw`HOME|[hH]ome_?[dD]ir|\.home|~/`;
 const listQuoted = (line: string): string[] =>
   [...line.matchAll(/["'`](\/[^"'`]+)["'`]/g)].map(([, path = ""]) => path);
 
-/** Whole paths. One with a space is found between quotes, or before the colon of a shell's message. */
+/** The absolute paths in a line. A path with a space is found between quotes, or before the colon of a shell's message. */
 function findWholePaths(line: string): string[] {
   const bare = line.match(/(?<![\w./-])\/[^\s"'`:;,()]+|(?<=: )\/[^:]+(?=: )/g) ?? [];
   return [...listQuoted(line), ...bare.map((path) => path.replace(/\.$/, ""))];
@@ -76,18 +76,17 @@ function judgePath(named: string, line: string, { rules, since }: FailedCommand)
     return [{ fact: `does not let it write ${needed}`, value: needed }];
   }
   if (!wasThere || (access !== "none" && access !== "copy")) return [];
-  return [
-    { fact: access === "copy" ? `shows ${path} without its credentials` : `hides ${path}`, value: path + READ_ONLY },
-  ];
+  const fact = access === "copy" ? `shows ${path} without its credentials` : `hides ${path}`;
+  return [{ fact, value: path + READ_ONLY }];
 }
 
 function findLacks(text: string, findPaths: (line: string) => string[], failure: FailedCommand): Lack[] {
   const words = new Set(text.split(/\W+/));
   const variables = failure.withheld.filter((name) => words.has(name));
+  const judgeLine = (line: string): Lack[] =>
+    findPaths(line).flatMap((path) => ifReadable(() => judgePath(path, line, failure)) ?? []);
   const lacks = [
-    ...text
-      .split("\n")
-      .flatMap((line) => findPaths(line).flatMap((path) => ifReadable(() => judgePath(path, line, failure)) ?? [])),
+    ...text.split("\n").flatMap(judgeLine),
     ...variables.map((name) => ({ fact: `removes $${name}`, value: name })),
   ];
   return [...new Map(lacks.map((lack) => [lack.value, lack])).values()].slice(0, MOST_NAMED);

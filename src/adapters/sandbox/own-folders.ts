@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { listFolder, makePrivateFolder, PRIVATE_FILE, readBytes, replaceFile } from "../disk/files.ts";
-import { getCacheHome, getDataHome, getStateHome } from "../disk/folders.ts";
+import { getCacheHome, getCargoFolder, getDataHome, getGradleFolder, getStateHome } from "../disk/folders.ts";
 import { toRealPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { removePlantedLinks } from "./confinement.ts";
@@ -14,39 +14,42 @@ import { fillStandIn, placeStandIn } from "./stand-in.ts";
 /** A folder in which a program keeps its state, and which a variable can move. Names are paths in it. */
 export interface StateFolder {
   variable: string;
-  /** Where the user's own is. */
+  /** The user's own folder. */
   folder: string;
-  /** What is read from the user's, and cannot be changed. */
+  /** What the program reads from the user's folder, and cannot be changed. */
   linked?: string[];
   /** What the program also writes, each with its source if that is elsewhere. Changes stay in the sandbox. */
   copied?: (string | [name: string, source: string])[];
-  /** Empty files that it needs. With these the folder is read-only. */
+  /** Empty files that the program needs. If there are any, the folder is read-only. */
   required?: string[];
-  /** Other paths of the user's that it reads. */
+  /** Other paths of the user's that the program reads. */
   alsoReads?: string[];
-  /** Its files of settings, which name its provider's variables. A relative path is in the project. */
+  /** The program's files of settings, which name its provider's variables. A relative path is in the project. */
   settings?: string[];
   inlineSettings?: string;
-  /** Its login's name in the Keychain of macOS, the variables that do in its place, and how to get one. */
+  /** The login's name in the Keychain of macOS, the variables that can replace that login, and how to set such a variable. */
   keychain?: { service: string; variables: RegExp; remedy: string };
-  /** JSON files that hold its login, and other files with what exchanges the logins in them. */
+  /** JSON files that hold the program's login. */
   logins?: string[];
+  /** Other files that hold logins, each with the function that exchanges those. */
   loginStores?: Record<string, (files: LoginFiles, launchers: Launchers) => Promise<void>>;
 }
 
 export type Launchers = Record<"outside" | "inside", Launcher>;
 
 export const PNPM_STORE = "pnpm_config_store_dir";
-const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR"]
-  .concat(["PIP_CACHE_DIR", "UV_CACHE_DIR", "POETRY_CACHE_DIR", "GOCACHE", "GOMODCACHE", "NUGET_PACKAGES"])
-  .concat(["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", PNPM_STORE]);
+const CACHES = [
+  ...["npm_config_cache", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR"],
+  ...["PIP_CACHE_DIR", "UV_CACHE_DIR", "POETRY_CACHE_DIR", "GOCACHE", "GOMODCACHE", "NUGET_PACKAGES"],
+  ...["COMPOSER_CACHE_DIR", "DENO_DIR", "npm_config_store_dir", PNPM_STORE],
+];
 /** Folders of the user's data that a program writes to, so that a link to them would break it. */
 const WRITTEN_DATA = /^(opencode|pnpm|keyrings|ralphproof|virtualenv|NuGet)$/;
 /** The one agent that keeps its login in a folder which the checks use too. */
 const AGENTS_DATA = "XDG_DATA_HOME/opencode";
 
 function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
-  const gradle = env.GRADLE_USER_HOME || join(homedir(), ".gradle");
+  const gradle = getGradleFolder(env);
   const scripts = listFolder(join(gradle, "init.d")).map((name) => `init.d/${name}`);
   return [
     { variable: "XDG_DATA_HOME", folder: getDataHome() },
@@ -54,7 +57,7 @@ function listCommonFolders(env: NodeJS.ProcessEnv): StateFolder[] {
     { variable: "XDG_CACHE_HOME", folder: getCacheHome() },
     {
       variable: "CARGO_HOME",
-      folder: env.CARGO_HOME || join(homedir(), ".cargo"),
+      folder: getCargoFolder(env),
       linked: ["config.toml", "config", "credentials.toml"],
     },
     // Go notes here what its checksum database has said, and verifies no new module unless it can.
@@ -129,7 +132,8 @@ export function openOwnFolders(root: string, runtimesFolders: readonly StateFold
         for (const name of linked) placeStandIn(join(folder, name), join(own, name), rules);
         for (const name of required) replaceFile(join(own, name), "", false);
         for (const entry of copied) {
-          const [name, source] = typeof entry === "string" ? [entry, join(folder, entry)] : entry;
+          const name = typeof entry === "string" ? entry : entry[0];
+          const source = typeof entry === "string" ? join(folder, entry) : entry[1];
           const bytes = readBytes(source);
           if (bytes) replaceFile(join(own, name), bytes, false, PRIVATE_FILE);
         }

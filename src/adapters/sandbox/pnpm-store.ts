@@ -10,16 +10,16 @@ import { isWithin } from "../disk/paths.ts";
 import { findRealFile, readStats } from "../git/disk.ts";
 
 interface StoreRecord {
-  /** It ends in the version of the store's layout, as `v10`. */
+  /** The store's path, which ends in the version of the store's layout, as `v10`. */
   store: string;
   rewrite(store: string): void;
 }
 
-export const findPnpmHome = (env: NodeJS.ProcessEnv): string =>
-  env.PNPM_HOME ||
-  (process.platform === "darwin" && !env.XDG_DATA_HOME
-    ? join(env.HOME ?? "", "Library/pnpm")
-    : join(getDataHome(), "pnpm"));
+export function findPnpmHome(env: NodeJS.ProcessEnv): string {
+  if (env.PNPM_HOME) return env.PNPM_HOME;
+  const isMacDefault = process.platform === "darwin" && !env.XDG_DATA_HOME;
+  return isMacDefault ? join(env.HOME ?? "", "Library/pnpm") : join(getDataHome(), "pnpm");
+}
 
 export const findUsualStore = (env: NodeJS.ProcessEnv): string =>
   env.pnpm_config_store_dir || env.npm_config_store_dir || join(findPnpmHome(env), "store");
@@ -57,7 +57,7 @@ export async function returnPnpmStore(top: string, prefix: string): Promise<void
 
 /** Gives the variables that lead pnpm to a store which it can write, and which the project's records name. */
 export async function lendPnpmStore(top: string, prefix: string, canWrite: (folder: string) => boolean) {
-  // A run that was killed has left them as they were in its sandbox.
+  // A run that was killed has left the records naming its sandbox's store.
   await returnPnpmStore(top, prefix);
   const records = await listRecords(top);
   const users = records[0] ? dirname(records[0].store) : findUsualStore(process.env);

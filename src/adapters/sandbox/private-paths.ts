@@ -1,4 +1,4 @@
-// The user's own places. Nothing shows them unasked, so these rules count where a folder around one is shown.
+// The user's private paths. They are hidden by default, and must stay so where the sandbox shows a folder around them.
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import {

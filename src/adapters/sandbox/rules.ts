@@ -18,21 +18,21 @@ export interface Backend {
   program: string;
   /** The system's own programs, libraries and settings. */
   systemPaths: readonly string[];
-  /** The arguments that go before the command. The rules are `orderRules`. */
-  argumentsFor(rules: readonly Rule[], network: Network): string[];
+  /** The arguments that go before the command. The rules come from `orderRules`. */
+  buildArguments(rules: readonly Rule[], network: Network): string[];
   /** The command is in a session of its own, and the program kills it at once when it is itself told to stop. */
   isolatesProcesses: boolean;
-  /** Whether it can put something else in a path's place: a copy, an overlay, or a /tmp of its own. */
+  /** Whether the program can put something else in a path's place: a copy, an overlay, or a /tmp of its own. */
   canMount: boolean;
   /** What to do if the program is missing, and if it fails with these words. */
   howToInstall: string;
-  remedyFor(output: string): string;
+  suggestRemedy(output: string): string;
 }
 
 export const WITHOUT_SANDBOX = "or go without a sandbox: --sandbox danger-full-access";
 const MOST_LINKS = 40;
 
-/** The symbolic links on the way to a path. One that lies in a hidden folder must be made again in the sandbox. */
+/** The symbolic links on the way to a path. A link that lies in a hidden folder must be made again in the sandbox. */
 export function traceLinks(path: string, depth = 0): Rule[] {
   if (dirname(path) === path || depth > MOST_LINKS) return [];
   const above = traceLinks(dirname(path), depth);

@@ -27,6 +27,8 @@ import { openSealed } from "./sealed.ts";
 import { findInterpreters } from "./toolchains.ts";
 
 const LOGIN_POLL_MS = 2000;
+/** Exchanging the logins in a database starts a program, so that is done more rarely. */
+const POLLS_PER_STORE_EXCHANGE = 15;
 
 export type Sandbox = Awaited<ReturnType<typeof openSandbox>>;
 
@@ -89,14 +91,17 @@ export async function openSandbox(options: SandboxOptions) {
       if (inStores && enclosure.isInstalled) await own.exchangeStoredLogins({ outside, inside: confineAgent(outside) });
     });
   let polls = 0;
-  // A failure is tried again, and `close` reports one that lasts.
-  const timer = setInterval(() => exchangeLogins(++polls % 15 === 0).catch(() => undefined), LOGIN_POLL_MS).unref();
+  // An exchange that fails is tried again at the next poll, and `close` reports a failure that lasts.
+  const timer = setInterval(
+    () => exchangeLogins(++polls % POLLS_PER_STORE_EXCHANGE === 0).catch(() => undefined),
+    LOGIN_POLL_MS,
+  ).unref();
 
   /** Gives the sandbox the Python environments that the user keeps outside the project. */
   async function lendEnvironments(signal: AbortSignal | undefined): Promise<void> {
     const projects = listPythonProjects(enclosure.files);
-    // A worktree has got its own already.
     const lent = { top, side, since: options.hasBegun ? since : undefined };
+    // A worktree got its own environments when it was made.
     if (!isWorktree) await copyPythonEnvironments(projects, { top, side: undefined }, lent, signal);
     enclosure.show(findInterpreters(listEnvironments(side)));
     Object.assign(toolVariables, listEnvironmentVariables(side), findCargoVariables(top, side));
@@ -128,7 +133,7 @@ export async function openSandbox(options: SandboxOptions) {
         withheld: enclosure.withheld,
       }),
 
-    /** Readies it for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox. */
+    /** Readies the sandbox for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox. */
     async start(signal?: AbortSignal): Promise<void> {
       await enclosure.start(forAgent, signal);
       await refuseKeychainLogin(agent.stateFolders, outside);

@@ -77,7 +77,7 @@ export async function openSealed({ top, directory, repository, record, allowed }
   if (!noted) writeStored(noteFile, { present });
   const unwanted = [...new Set(paths)].filter((path) => !present.includes(path));
 
-  /** Copies, as the record may be on another disk. */
+  /** Copies and then removes, since the record may be on another disk. Gives the notice. */
   function moveAside(path: string): string {
     const aside = join(record, "edited", `sandbox-${makeUniqueName()}`, relative(top, path));
     cpSync(path, aside, { recursive: true, verbatimSymlinks: true });
@@ -87,13 +87,13 @@ export async function openSealed({ top, directory, repository, record, allowed }
 
   return {
     paths,
-    /** The folders on the way to them. One that could be renamed would take a sealed file's mount along. */
+    /** The folders on the way to the sealed paths. Renaming such a folder would take a sealed file's mount along. */
     holders: paths.flatMap((path) => listFoldersUpTo(top, dirname(path))),
-    /** Gives a notice for each that was moved. */
+    /** Moves aside the sealed paths that have appeared since the start, and gives a notice for each. */
     removeNew: (): string[] =>
       unwanted.filter((path) => readStats(path) && isWithin(top, toRealPath(dirname(path)))).map(moveAside),
 
-    /** The same for the repositories that the agent has made. It takes a look at all files, so it is done at the end. */
+    /** Like `removeNew`, for the repositories that the agent has made. It looks at all files, so it is done at the end. */
     async removeNewRepositories(): Promise<string[]> {
       const roots = repository ? await listInnerRepositories(repository.top) : [];
       const entries = roots

@@ -55,7 +55,7 @@ const FILES = [
   "(allow file-read-metadata)",
   '(allow file-read* (literal "/") (literal "/dev"))',
   `(allow file-read* file-write-data file-ioctl (subpath "/dev/fd") ${DEVICES.map((name) => `(literal "/dev/${name}")`).join(" ")})`,
-  // Only the terminals that it opens itself.
+  // Only the terminals that the command opens itself.
   "(allow pseudo-tty)",
   '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
   // These two commands change a file through a descriptor that was opened for reading.
@@ -125,9 +125,9 @@ export const seatbelt: Backend = {
   isolatesProcesses: false,
   canMount: false,
   howToInstall: "It is part of macOS, in /usr/bin. Put that on the PATH",
-  remedyFor: () => "Start Ralph from a terminal that is not itself in a sandbox",
+  suggestRemedy: () => "Start Ralph from a terminal that is not itself in a sandbox",
 
-  argumentsFor(rules, network) {
+  buildArguments(rules, network) {
     // Links can be followed anywhere, and copies are reached through the stand-in for the home.
     const places = rules.filter(({ access }) => access !== "link" && access !== "copy");
     const services = network === "loopback" ? closeServedPorts() : [];

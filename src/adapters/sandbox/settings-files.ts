@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { listFolder, readUpTo } from "../disk/files.ts";
-import { getConfigHome } from "../disk/folders.ts";
+import { getCargoFolder, getConfigHome, getGradleFolder } from "../disk/folders.ts";
 import { resolveProjectPath } from "../disk/paths.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Git, openGit, splitAtNul } from "../git/run.ts";
+import { type Git, openGit, quoteSetting, splitAtNul } from "../git/run.ts";
 import { isGitCredential, removeCredentials } from "./credentials.ts";
 import { followProgram } from "./toolchains.ts";
 
@@ -28,8 +28,8 @@ const NAMING_VARIABLE = /^(npm_config_(user|global)config|PIP_CONFIG_FILE|UV_CON
 export type SettingsCopies = Map<string, string>;
 
 function listHomeSettings(env: NodeJS.ProcessEnv): string[] {
-  const cargo = env.CARGO_HOME || join(homedir(), ".cargo");
-  const gradle = env.GRADLE_USER_HOME || join(homedir(), ".gradle");
+  const cargo = getCargoFolder(env);
+  const gradle = getGradleFolder(env);
   const configFolders = [getConfigHome(), join(homedir(), ".config"), join(homedir(), "Library/Application Support")];
   return [
     ...IN_HOME.map((name) => join(homedir(), name)),
@@ -41,7 +41,7 @@ function listHomeSettings(env: NodeJS.ProcessEnv): string[] {
   ];
 }
 
-/** Those in the home are always copied, as the user may log in during a run. */
+/** The files of settings in the home are copied even if they hold no credential, as the user may log in during a run. */
 export function copyInstallersSettings(env: NodeJS.ProcessEnv, installations: readonly string[]): SettingsCopies {
   const inHome = listHomeSettings(env);
   const elsewhere = ["/", ...installations].flatMap((folder) => IN_INSTALLATION.map((name) => join(folder, name)));
@@ -65,12 +65,10 @@ async function readGitSettings(git: Git, where: string[]): Promise<GitSetting[]>
   });
 }
 
-const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-
 function formatGitSettings(settings: readonly GitSetting[]): string {
   const lines = settings.map(({ key, value }) => {
     const [, section, subsection, name] = /^([^.]*)\.(?:(.*)\.)?([^.]*)$/s.exec(key) ?? [];
-    return `[${section}${subsection === undefined ? "" : ` ${quote(subsection)}`}]\n\t${name} = ${quote(value)}\n`;
+    return `[${section}${subsection === undefined ? "" : ` ${quoteSetting(subsection)}`}]\n\t${name} = ${quoteSetting(value)}\n`;
   });
   return lines.join("");
 }

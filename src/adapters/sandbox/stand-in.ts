@@ -1,4 +1,4 @@
-// A folder that takes the place of one of the user's, with links to what the sandbox shows of that.
+// A folder that takes the place of a folder of the user's, and links to the parts of it that the sandbox shows.
 import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { placeLink } from "../copies/mirror.ts";
@@ -25,7 +25,7 @@ export function placeStandIn(from: string, to: string, rules: readonly Rule[]): 
   } else placeLink(to, real);
 }
 
-/** The same for all that is shown in the folder, but for the names at its top that are `skipped`. */
+/** Like `placeStandIn`, for all that is shown in the folder, but for the names at its top that are `skipped`. */
 export function fillStandIn(users: string, own: string, rules: readonly Rule[], skipped = /^$/): void {
   const folder = toRealPath(users);
   const inside = rules.filter(

@@ -8,7 +8,7 @@ import { findRealPath, isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import { listHomeFolders } from "./private-paths.ts";
 
-/** A folder with one of these holds a program's own files. One with only a `bin` may hold its login beside that. */
+/** A folder with one of these holds a program's own files. A folder with only a `bin` may hold its login beside that. */
 const PARTS = ["lib", "lib64", "libexec", "go.env", "package.json", "autoload.php", "tools"];
 /** These mark the folder of a version manager or of a store of packages, which has no `bin` or needs none. */
 const STORES = ["versions", "installs", "toolchains", "candidates", "shims", "specifications", "platform-tools"];
@@ -49,7 +49,7 @@ export function isSharedFolder(folder: string): boolean {
 
 const holdsOneOf = (folder: string, names: readonly string[]): boolean => names.some((name) => readStats(folder, name));
 
-/** What belongs with a real folder of programs, if that is more than the folder. */
+/** The installation that a real folder of programs belongs to. Undefined if the folder stands alone. */
 function findInstallation(folder: string): string | undefined {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
   if (packages) return packages;

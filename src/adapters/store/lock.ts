@@ -41,7 +41,7 @@ function keepTouching(file: string): NodeJS.Timeout | undefined {
     try {
       utimesSync(file, new Date(), new Date());
     } catch {
-      // The lock holds without it: others then ask the system when this process started.
+      // The lock holds without the heartbeat: others then ask the system when this process started.
     }
   }, HEARTBEAT_MS).unref();
 }

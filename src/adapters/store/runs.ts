@@ -30,7 +30,7 @@ export function getProjectFolder(directory: string): string {
 }
 
 export const getRunFolder = ({ directory, id }: RunKey): string => join(getProjectFolder(directory), "runs", id);
-/** Apart from the record, which is pruned and which a sandbox hides. */
+/** A run's worktree lies outside its record, since the record is pruned and a sandbox hides it. */
 export const getWorktreeFolder = ({ directory, id }: RunKey): string =>
   join(getProjectFolder(directory), "worktrees", id);
 export const hasWorktree = (key: RunKey): boolean => existsSync(getWorktreeFolder(key));
@@ -55,7 +55,7 @@ export function listLiveKeys(directory: string): RunKey[] {
   return listSavedRuns(directory).filter(isLive);
 }
 
-/** The one that last changed first. A folder without a record has the time 0. */
+/** The project's runs' folders, the one that last changed first. A folder without a record has the time 0. */
 export function listSavedRuns(directory: string): (RunKey & { savedAt: number })[] {
   const readFileTime = (file: string): number | undefined => ifExists(() => statSync(file))?.mtimeMs;
   return listFolder(join(getProjectFolder(directory), "runs"))
@@ -89,7 +89,7 @@ export function listAllRunKeys(): RunKey[] {
 const peek = <T>(schema: z.ZodType<T>, file: string): T | undefined =>
   ifReadable(() => parseJson(schema, readText(file)));
 
-/** For looking through runs, where one that is damaged or from a newer version must not stand in the way. */
+/** Undefined for a run that is damaged or from a newer version, so that it does not stop a search through the runs. */
 export function readRun(key: RunKey): Run | undefined {
   return ifReadable(() => {
     // The journal comes first: if the record is written anew meanwhile, it holds all that the journal did.
