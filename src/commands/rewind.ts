@@ -42,7 +42,7 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
   const { n, name, own, tree, taskTree, ...found } = await (typed === "back"
     ? findBeforeLastRewind(run, workspace, now)
     : findAfterIteration(run, typed, workspace, now));
-  const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.inTheWay(tree);
+  const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.listInTheWay(tree);
   if (conflicts.length > 0) {
     const text = `Nothing was changed: your own later edits to ${listSome(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
     return { text: printable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };

@@ -35,7 +35,7 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
   const { n, undone, byOthers } = iteration;
   const { tree } = await workspace.snapshot();
   const merged = await withIterationToggled(run, iteration, workspace, tree);
-  const conflicts = merged.conflicts.length > 0 ? merged.conflicts : await workspace.inTheWay(merged.tree);
+  const conflicts = merged.conflicts.length > 0 ? merged.conflicts : await workspace.listInTheWay(merged.tree);
   if (conflicts.length > 0) {
     const text = `Nothing was changed: later edits conflict with ${undone ? "bringing" : "taking"} back #${n}, in ${listSome(conflicts, 10)}. See \`ralph-loop diff ${n}\` and edit by hand.`;
     return { text: printable(text), json: { n, conflicts }, exitCode: 1 };

@@ -210,7 +210,7 @@ export async function settleWorktree(run: Run, gate: GatePorts): Promise<Total["
   const kept = own.flatMap((path) => listFilesAt(join(top, path))).filter((file) => readStats(file)?.isFile());
   for (const file of kept) copyEntry(file, join(locateKeptFolder(run), toPathFrom(top, file)));
   const { project } = gate.workspace;
-  const work = await project.index.files();
+  const work = await project.index.listFiles();
   const isOwn = (path: string): boolean => own.some((each) => isWithin(each, path));
   const leftIn = await listUncommittedWork(worktree, { isWork: (path) => work.has(path), isOwn });
   if (leftIn.length === 0) await rescueWorktree(getRunFolder(run), project, worktree.checkoutTop, "the worktree");

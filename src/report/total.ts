@@ -47,8 +47,8 @@ export async function computeTotal(run: Run, workspace: GitWorkspace, tree: stri
   return {
     ...total,
     byProducts: workspace.byProducts(),
-    ignored: { paths: [], copies: "", unexamined: workspace.unexaminedFolders() },
-    inGit: await workspace.changesToGit(),
-    large: { ...workspace.largeFiles(), dropped: [] },
+    ignored: { paths: [], copies: "", unexamined: workspace.listUnexaminedFolders() },
+    inGit: await workspace.listGitChanges(),
+    large: { ...workspace.describeLargeFiles(), dropped: [] },
   };
 }

@@ -27,7 +27,7 @@ const MAKERS = {
   async slot(checkout: string, signal?: AbortSignal) {
     const { workspace, tree } = await open(checkout);
     await workspace.fillSlot(1, tree, signal);
-    return { top: workspace.openSlot(1).directory, tooLarge: workspace.largeFiles().notCopied };
+    return { top: workspace.openSlot(1).directory, tooLarge: workspace.describeLargeFiles().notCopied };
   },
   async scratch(checkout: string, signal?: AbortSignal) {
     const { workspace, tree } = await open(checkout);

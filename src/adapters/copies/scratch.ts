@@ -13,11 +13,11 @@ const isHostsOwn = (path: string): boolean => /(^|\/)\.opencode\/node_modules$/.
 /** A file that has changed since it was noted, and of which no copy was kept, is left out. */
 function locateNotedFiles({ top, local, index }: WorkingCopy): Map<string, string | undefined> {
   const files = new Map<string, string | undefined>();
-  for (const [path, file] of local.noted().files) {
-    const source = makeStamp(readStats(top, path)) === file.stamp ? join(top, path) : local.copyOf(path);
+  for (const [path, file] of local.getNoted().files) {
+    const source = makeStamp(readStats(top, path)) === file.stamp ? join(top, path) : local.findCopy(path);
     if (source || isEmptyFolder(file)) files.set(path, source);
   }
-  for (const path of index.large())
+  for (const path of index.listLarge())
     if (!local.isChanged(path) && readStats(top, path)) files.set(path, join(top, path));
   return files;
 }
@@ -29,7 +29,7 @@ export async function chooseForScratch(
 ): Promise<Pick<Provision, "files" | "folders" | "omitted">> {
   const now = await from.local.scan();
   const isWanted = (path: string, kind: FolderKind): boolean =>
-    forCheck ? kind !== "large" || from.local.noted().folders.has(path) : isHostsOwn(path);
+    forCheck ? kind !== "large" || from.local.getNoted().folders.has(path) : isHostsOwn(path);
   return {
     files: locateNotedFiles(from),
     folders: new Map([...now.folders].filter(([path, kind]) => isWanted(path, kind))),

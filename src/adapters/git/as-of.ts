@@ -45,8 +45,8 @@ async function fetchMissing(git: Git, commit: string, edits: readonly Edit[]): P
  * cannot be taken back: submodules whose earlier commit is not at hand, and files outside a sparse checkout.
  */
 export async function snapshotCommit(shadow: Shadow, trees: Trees, project: WorkingCopy, commit: string, now: string) {
-  const { inner, marked, outsideCheckout } = await project.index.tracked();
-  const large = new Set(project.index.large());
+  const { inner, marked, outsideCheckout } = await project.index.listTracked();
+  const large = new Set(project.index.listLarge());
   const snapshots = shadow.git("no-index");
   const edits: Edit[] = [];
   const unseen: string[] = [];
@@ -78,7 +78,7 @@ export async function snapshotCommit(shadow: Shadow, trees: Trees, project: Work
     const git = openInnerGit(shadow.top, root);
     // A treeless clone fetches the commit's folders when they are listed.
     await git.text(["ls-tree", "-r", "-d", from]);
-    const differences = [...(await trees.differences(from, tree))];
+    const differences = [...(await trees.listDifferences(from, tree))];
     const links = differences.filter(([, { before }]) => isSubmodule(before));
     const below = new Set([
       ...inner.filter((each) => each.length >= root.length),

@@ -52,7 +52,7 @@ export function openContents(shadow: Shadow, trees: Trees): Contents {
 
   return {
     async listVersions(from, to) {
-      const differences = await trees.differences(from || (await git.text(["mktree"])), to);
+      const differences = await trees.listDifferences(from || (await git.text(["mktree"])), to);
       return listVersions(differences).map((file) => ({ ...file, path: shadow.fromTop(file.path) }));
     },
 

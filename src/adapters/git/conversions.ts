@@ -13,7 +13,7 @@ const openUsersGit = (shadow: Shadow, top = shadow.top): Git =>
 /** The entry as git would store it at the path. */
 export async function toStoredEntry(shadow: Shadow, trees: Trees, path: string, entry: Entry): Promise<Entry> {
   if (!shadow.exact || !isFile(entry) || !fitsCommandLine(path)) return entry;
-  const input = await trees.content(entry);
+  const input = await trees.readEntry(entry);
   return withId(entry, await openUsersGit(shadow).text(["hash-object", "-w", `--path=${path}`, "--stdin"], { input }));
 }
 

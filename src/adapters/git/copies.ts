@@ -53,7 +53,7 @@ export function openCopies(
   const root = join(record, "worktrees");
   const droppedFile = join(folder, "dropped.json");
   const opened = new Map<string, WorkingCopy>();
-  /** The copies that this process has made. One that an earlier process left may be half-made, and is not reused. */
+  /** The copies that this process has made. A copy that an earlier process left may be half-made, and is not reused. */
   const made = new Set<string>();
 
   /** For each slot, when it last had just the project's dependencies, and the snapshot that it held then. */
@@ -76,14 +76,16 @@ export function openCopies(
     isSlot(name) && Boolean(readStats(getReadyFile(join(root, name))) && readStats(locate(name)));
   const find = (name: string): WorkingCopy | undefined =>
     made.has(name) && readStats(locate(name)) ? open(name) : undefined;
-  const scratchName = (source: WorkingCopy, purpose: Purpose): string =>
+  const nameScratch = (source: WorkingCopy, purpose: Purpose): string =>
     `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
 
   const locateMark = (name: string): string => join(folder, `mark-${name}`);
 
   /** The large files that were taken out of earlier worktrees, and those that would be with the named ones. */
-  function dropped(names = listFolder(root)): string[] {
-    const present = names.map(open).flatMap((copy) => copy.changedLarge().filter((path) => readStats(copy.top, path)));
+  function listDropped(names = listFolder(root)): string[] {
+    const present = names
+      .map(open)
+      .flatMap((copy) => copy.listChangedLarge().filter((path) => readStats(copy.top, path)));
     return [...new Set([...(readStored({ paths: z.array(z.string()) }, droppedFile)?.paths ?? []), ...present])];
   }
 
@@ -93,7 +95,7 @@ export function openCopies(
 
   async function discard(name: string): Promise<void> {
     if (readStats(root, name)) {
-      writeStored(droppedFile, { paths: dropped([name]) });
+      writeStored(droppedFile, { paths: listDropped([name]) });
       if (isReady(name)) await rescueWorktree(record, open(name), origin, "a parallel worker's worktree");
       unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
       // An earlier release put the worktree in the place of its folder.
@@ -108,7 +110,7 @@ export function openCopies(
 
   /** Gives the copy each inner repository's HEAD and index. Their files come with the snapshot. */
   async function cloneAllInner(top: string): Promise<void> {
-    for (const path of (await project.index.tracked()).inner) {
+    for (const path of (await project.index.listTracked()).inner) {
       const head = await resolveName(openInnerGit(project.top, path));
       if (!head) continue;
       const git = await cloneInner(project.top, top, path);
@@ -131,7 +133,7 @@ export function openCopies(
   }
 
   async function copyEnvironments(from: WorkingCopy, to: WorkingCopy, isLinked: boolean, signal?: AbortSignal) {
-    const projects = listPythonProjects(await to.index.files());
+    const projects = listPythonProjects(await to.index.listFiles());
     const target = { top: to.top, side: findSideFolder(to.top), isLinked };
     await copyPythonEnvironments(projects, { top: from.top, side: findEnvironments(from) }, target, signal);
   }
@@ -141,8 +143,8 @@ export function openCopies(
     const copy = await create(name, tree, signal);
     const inventory = await project.local.scan();
     const files = locateFiles(project.top, inventory.files);
-    for (const path of project.presentLarge()) files.set(path, join(project.top, path));
-    const held = await copy.index.files();
+    for (const path of project.listPresentLarge()) files.set(path, join(project.top, path));
+    const held = await copy.index.listFiles();
     const { folders } = inventory;
     const { moves, ...neighbours } = await copyNeighbours(project.top, copy.top, copy.index.git, signal);
     slotsMoves.set(copy.top, moves);
@@ -158,7 +160,8 @@ export function openCopies(
       signal,
     });
     for (const path of [...lacking, ...neighbours.tooLarge]) tooLarge.add(path);
-    for (const path of project.presentLarge()) if (!held.has(path) && !tooLarge.has(path)) copy.index.addLarge(path);
+    for (const path of project.listPresentLarge())
+      if (!held.has(path) && !tooLarge.has(path)) copy.index.addLarge(path);
     await copyEnvironments(project, copy, true, signal);
     await followHead(copy, signal);
     await copy.local.note(0);
@@ -168,9 +171,9 @@ export function openCopies(
   }
 
   const changesManifest = async (from: string, to: string): Promise<boolean> =>
-    [...(await trees.differences(from, to)).keys()].some(declaresDependencies);
+    [...(await trees.listDifferences(from, to)).keys()].some(declaresDependencies);
 
-  /** Between the project and a slot, either way. `since` is as for `mirror`. */
+  /** Carries installed dependencies from the project to a slot, or back. `since` is as for `mirror`. */
   async function carry(from: WorkingCopy, to: WorkingCopy, since: number | undefined, signal?: AbortSignal) {
     const inventory = await from.local.scan();
     // A package that the work installed and did not declare is no part of what lands.
@@ -180,7 +183,7 @@ export function openCopies(
     await carryDependencies({ from: from.top, to: to.top, moves, folders: inventory.folders, omitted, signal }, since);
     const source = { top: from.top, side: findEnvironments(from) };
     const target = { top: to.top, side: findEnvironments(to), isLinked: to !== project, since };
-    await copyPythonEnvironments(listPythonProjects(await to.index.files()), source, target, signal);
+    await copyPythonEnvironments(listPythonProjects(await to.index.listFiles()), source, target, signal);
   }
 
   /** Moves the copy's HEAD to the project's, so that git there shows the same history and only the task's edits. */
@@ -193,19 +196,21 @@ export function openCopies(
 
   /** A slot is used again only if its large files are the project's, untouched. */
   const isReusable = (copy: WorkingCopy): boolean =>
-    copy.changedLarge().length === 0 &&
-    project.presentLarge().every((path) => tooLarge.has(path) || readStats(copy.top, path));
+    copy.listChangedLarge().length === 0 &&
+    project.listPresentLarge().every((path) => tooLarge.has(path) || readStats(copy.top, path));
 
   return {
     project,
     origin,
-    dropped,
-    tooLarge: () => [...tooLarge],
+    listDropped,
+    listTooLarge: () => [...tooLarge],
     openSlot: (slot: number) => open(String(slot)),
     hasSlots: () => [...made].some(isSlot),
     isSlotReady: (slot: number) => isReady(String(slot)),
 
-    giveUpSlot: (slot: number) => void made.delete(String(slot)),
+    giveUpSlot(slot: number): void {
+      made.delete(String(slot));
+    },
 
     async fillSlot(slot: number, tree: string, signal?: AbortSignal): Promise<boolean> {
       const used = find(String(slot));
@@ -215,7 +220,7 @@ export function openCopies(
         return true;
       }
       // A file that the last task left ignored may be one that has landed since.
-      const inTheWay = new Map((await used.inTheWay(tree)).map((path) => [path, join(used.top, path)]));
+      const inTheWay = new Map((await used.listInTheWay(tree)).map((path) => [path, join(used.top, path)]));
       await openKeeper(record).keepFiles("Files from a parallel worker's worktree", inTheWay, origin);
       await used.restore(tree);
       await followHead(used, signal);
@@ -239,9 +244,14 @@ export function openCopies(
     },
 
     /** `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are. */
-    async scratch(source: WorkingCopy, tree: string, purpose: Purpose, options: ScratchRequest): Promise<WorkingCopy> {
+    async fillScratch(
+      source: WorkingCopy,
+      tree: string,
+      purpose: Purpose,
+      options: ScratchRequest,
+    ): Promise<WorkingCopy> {
       const { signal, written } = options;
-      const name = scratchName(source, purpose);
+      const name = nameScratch(source, purpose);
       const used = find(name);
       const madeAt = used ? undefined : Date.now();
       // A copy that is stopped halfway is made anew the next time.
@@ -250,7 +260,7 @@ export function openCopies(
       const copy = used ?? (await create(name, tree, signal));
       const forCheck = purpose !== "review";
       const chosen = await chooseForScratch(source, forCheck);
-      const held = await copy.index.files();
+      const held = await copy.index.listFiles();
       const move = { from: source.top, to: copy.top };
       const provision = { ...chosen, ...move, moves: [move], held, madeAt, mayLink: true, signal };
       if (used) await clearScratch(copy, provision);
@@ -273,12 +283,15 @@ export function openCopies(
       await openGit(top).attempt(["add", "--all", "--intent-to-add"]);
     },
 
-    hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(scratchName(source, purpose)),
-    markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(scratchName(source, purpose))),
+    hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(nameScratch(source, purpose)),
+    markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(nameScratch(source, purpose))),
 
-    /** Removes the files that were written since the mark, and lists them with their folders. Or gives the copy up. */
+    /**
+     * Removes the files that were written since the mark, and lists them with their folders. Undefined if the copy cannot
+     * be cleaned in that way, and so must be made anew.
+     */
     async removeWrites(source: WorkingCopy, purpose: Purpose): Promise<string[] | undefined> {
-      const name = scratchName(source, purpose);
+      const name = nameScratch(source, purpose);
       const written = await listWrittenSince(join(root, name), locateMark(name));
       // Nothing would give an inner repository its files again.
       if (!written || written.some((path) => toPathFrom(root, path).split("/").includes(".git"))) {

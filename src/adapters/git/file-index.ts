@@ -22,7 +22,7 @@ const NOTES = {
   outputs: paths,
   /** Tracked files that the disk already spelled in another case at the start. They keep the spelling that git has. */
   misspelled: paths,
-  /** Left out for their size. One that is the user's stays listed if it shrinks or goes, so that this is reported. */
+  /** Left out for their size. A file of the user's stays listed if it shrinks or goes, so that this is reported. */
   large: paths,
 };
 
@@ -57,7 +57,7 @@ export function openFileIndex(options: FileIndexOptions) {
   const git = shadow.git(options.name, top);
   const notesFile = join(options.folder, "index.json");
   const notes = readStored(NOTES, notesFile) ?? z.object(NOTES).parse({});
-  const listTracked = watchTracked(top, shadow.scope, options.inRepository);
+  const readTracked = watchTracked(top, shadow.scope, options.inRepository);
   const isTooLarge = openSizeLimit(shadow, git);
   let saved = JSON.stringify(notes);
   /** The index's tree and its paths, while they are known. */
@@ -70,12 +70,12 @@ export function openFileIndex(options: FileIndexOptions) {
     saved = text;
   }
 
-  const tracked = (): Promise<Tracked> => listTracked(notes.inner);
+  const listTracked = (): Promise<Tracked> => readTracked(notes.inner);
   /** Whether the run itself writes the file. */
   const isOwn = (path: string): boolean =>
     notes.outputs.includes(path) || withFolders(path).some((each) => ownFiles.has(each));
 
-  async function files(): Promise<ReadonlySet<string>> {
+  async function listFiles(): Promise<ReadonlySet<string>> {
     indexed ??= new Set(await git.list(["ls-files", "-z"]));
     return indexed;
   }
@@ -91,7 +91,7 @@ export function openFileIndex(options: FileIndexOptions) {
     if (!shadow.ignoresCase) return new Map();
     const exactGit = shadow.git(options.name, top, ["core.ignorecase=false"]);
     const others = await exactGit.list(["ls-files", "-z", "--others", ...excludes, "--", shadow.scope]);
-    const renames = findRespelled(top, known, [...others, ...(await files())]);
+    const renames = findRespelled(top, known, [...others, ...(await listFiles())]);
     if (!notes.first) notes.misspelled = [...renames.keys()].filter((path) => readStats(top, path));
     for (const path of notes.misspelled) renames.delete(path);
     return renames;
@@ -103,28 +103,32 @@ export function openFileIndex(options: FileIndexOptions) {
     const [fields, untracked, inGit, held] = await Promise.all([
       git.list(["diff-files", "-z", "--raw", "--ignore-submodules=dirty"]),
       git.list(["ls-files", "-z", "--others", ...excludes, "--", shadow.scope]),
-      tracked(),
-      files(),
+      listTracked(),
+      listFiles(),
     ]);
-    const changed = (gone: boolean): string[] =>
-      [...parseDifferences(fields)].flatMap(([path, { after }]) => (isAbsent(after) === gone ? path : []));
+    const changed: string[] = [];
+    const deleted: string[] = [];
+    for (const [path, { after }] of parseDifferences(fields)) {
+      if (isAbsent(after)) deleted.push(path);
+      else changed.push(path);
+    }
     const byProducts = new Set(notes.byProducts);
     // A tracked file is work even where an ignore rule matches it, as after `git add -f`.
     const forced = [...inGit.files].filter((path) => !held.has(path) && !(notes.first && isNoise(path)));
     const fresh = [...untracked.filter((path) => !byProducts.has(path)), ...(shadow.exact ? forced : [])];
     const renames = await findCaseRenames([...held, ...forced], excludes);
-    const present = [...changed(false), ...fresh.filter((path) => !options.isUsers(path)), ...renames.values()];
+    const present = [...changed, ...fresh.filter((path) => !options.isUsers(path)), ...renames.values()];
     const oldNames = [...renames.keys()].filter((path) => held.has(path));
     return {
       present: [...new Set(present)].filter((path) => !renames.has(path)),
-      gone: [...new Set([...changed(true), ...oldNames])],
+      gone: [...new Set([...deleted, ...oldNames])],
     };
   }
 
   /** A file that the agent made, and later added to .gitignore, is no longer part of the work. */
   async function dropNewlyIgnored(firstTree: string): Promise<void> {
     const ignored = await git.list(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
-    const { files: inGit } = await tracked();
+    const { files: inGit } = await listTracked();
     const loose = ignored.filter((path) => !inGit.has(path));
     if (loose.length === 0) return;
     const atStart = new Set(await git.list(["ls-tree", "-r", "-z", "--name-only", firstTree]));
@@ -134,7 +138,10 @@ export function openFileIndex(options: FileIndexOptions) {
   /** Updates the index once. True if it found inner repositories or new folders, whose files need another pass. */
   async function updateOnce(opened: Set<string>, onlyReadable: boolean): Promise<boolean> {
     const { present, gone } = await survey();
-    const [added, replaced, inner, large]: [string[], string[], string[], string[]] = [[], [], [], []];
+    const added: string[] = [];
+    const replaced: string[] = [];
+    const inner: string[] = [];
+    const large: string[] = [];
     // A file that has become a named pipe or a socket counts as deleted.
     const special: string[] = [];
     for (const listed of present.filter((path) => !isOwn(path))) {
@@ -147,9 +154,11 @@ export function openFileIndex(options: FileIndexOptions) {
       } else if (isSpecial(stats)) special.push(path);
       else if (options.isOutput(stats)) notes.outputs.push(path);
       // A server may be writing to the user's untracked log, so that is taken for ignored.
-      else if (!notes.first && path.endsWith(".log") && !(await tracked()).files.has(path)) continue;
+      else if (!notes.first && path.endsWith(".log") && !(await listTracked()).files.has(path)) continue;
       else if (onlyReadable && stats.isFile() && !indexed?.has(path) && !isReadable(top, path)) continue;
-      else if (path === listed) ((await isTooLarge(path, stats.size)) ? large : added).push(path);
+      else if (path !== listed) continue;
+      else if (await isTooLarge(path, stats.size)) large.push(path);
+      else added.push(path);
     }
     notes.large = [...new Set([...notes.large.filter(options.isUsers), ...large])];
     await drop([...gone, ...replaced, ...special, ...large.filter((path) => indexed?.has(path))]);
@@ -160,10 +169,8 @@ export function openFileIndex(options: FileIndexOptions) {
       await dropNewlyIgnored(notes.first.tree);
 
     const empty = inner.length > 0 ? await git.text(["hash-object", "--stdin"]) : "";
-    await setEntries(
-      git,
-      inner.map((path) => [`${path}/${PLACEHOLDER}`, `100644 ${empty}`]),
-    );
+    const placeholders = inner.map((path) => [`${path}/${PLACEHOLDER}`, `100644 ${empty}`] as const);
+    await setEntries(git, placeholders);
     for (const path of inner) opened.add(path);
     notes.inner = [...new Set([...notes.inner, ...inner])];
     return inner.length + replaced.length > 0;
@@ -173,7 +180,9 @@ export function openFileIndex(options: FileIndexOptions) {
   async function snapshot(): Promise<string> {
     notes.byProducts = notes.byProducts.filter((path) => readStats(top, path));
     const opened = new Set<string>();
-    for (let [again, failures] = [true, 0]; again; ) {
+    let again = true;
+    let failures = 0;
+    while (again) {
       try {
         again = await updateOnce(opened, failures > 0);
       } catch (error) {
@@ -183,7 +192,7 @@ export function openFileIndex(options: FileIndexOptions) {
       }
     }
     tree ??= await git.text(["write-tree"]);
-    notes.first ??= { tree, inner: (await tracked()).inner };
+    notes.first ??= { tree, inner: (await listTracked()).inner };
     save();
     return tree;
   }
@@ -191,22 +200,25 @@ export function openFileIndex(options: FileIndexOptions) {
   return {
     git,
     snapshot,
-    files,
-    tracked,
+    listFiles,
+    listTracked,
     isOwn,
     /** The tree of the last snapshot or checkout, or a new snapshot if that is not known. */
-    current: async () => tree ?? snapshot(),
-    innerAtStart: () => notes.first?.inner ?? [],
-    byProducts: () => notes.byProducts,
-    large: () => notes.large,
-    addLarge: (path: string): void => void notes.large.push(path),
+    getCurrentTree: async () => tree ?? snapshot(),
+    listInnerAtStart: () => notes.first?.inner ?? [],
+    listByProducts: () => notes.byProducts,
+    listLarge: () => notes.large,
+    addLarge(path: string): void {
+      notes.large.push(path);
+    },
 
     /** Makes the index and the files those of `target`. With `from`, it changes nothing if a file was edited since. */
     async checkOut(
       target: string,
       { from, signal }: { from?: string; signal?: AbortSignal | undefined },
     ): Promise<void> {
-      [tree, indexed] = [undefined, undefined];
+      tree = undefined;
+      indexed = undefined;
       await git.text(["read-tree", "-u", ...(from ? ["-m", from] : ["--reset"]), target], { signal });
       tree = target;
     },
@@ -215,7 +227,7 @@ export function openFileIndex(options: FileIndexOptions) {
     async setByProducts(paths: readonly string[]): Promise<void> {
       notes.byProducts = [...paths];
       save();
-      const held = await files();
+      const held = await listFiles();
       await drop(paths.filter((path) => held.has(path)));
     },
   };

@@ -63,7 +63,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
   async function findDiffering(tree: string, paths: Iterable<string>, head: string): Promise<Differences> {
     // Before the first commit, the comparison is with the empty tree.
     const committed = getCommit(head) || (await git.text(["hash-object", "-t", "tree", "--stdin"]));
-    const [all, findRoot] = await Promise.all([trees.differences(committed, tree), inner.roots()]);
+    const [all, findRoot] = await Promise.all([trees.listDifferences(committed, tree), inner.openRoots()]);
     const found = new Map<string, { before: Entry; after: Entry }>();
     for (const path of paths) {
       const sides = all.get(path);
@@ -81,9 +81,12 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
    * untracked, marked as having local edits, or large. `shared` files also hold the user's uncommitted edits.
    */
   async function splitChange(base: string, tree: string, head: string) {
-    const change = new Map(await trees.differences(base, tree));
-    const [users, { marked }] = await Promise.all([findDiffering(base, change.keys(), head), project.index.tracked()]);
-    const local = new Set([...marked, ...project.index.large()]);
+    const change = new Map(await trees.listDifferences(base, tree));
+    const [users, { marked }] = await Promise.all([
+      findDiffering(base, change.keys(), head),
+      project.index.listTracked(),
+    ]);
+    const local = new Set([...marked, ...project.index.listLarge()]);
     const left = [...change.keys()].filter((path) => local.has(path) || isAbsent(users.get(path)?.before));
     for (const path of left) change.delete(path);
     const shared = [...users].filter(([path, { after }]) => isFile(after) && isFile(change.get(path)?.after));
@@ -92,7 +95,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
 
   /** Copies the entry's content from the snapshots into the user's repository, so that a commit can hold it. */
   const handOver = async (entry: Entry): Promise<Entry> =>
-    withId(entry, await storeBlob(git, await trees.content(entry)));
+    withId(entry, await storeBlob(git, await trees.readEntry(entry)));
 
   /** The shared files without the user's edits, where those can be separated from the task's. */
   async function withoutUsersEdits(change: Differences, shared: Differences): Promise<Map<string, Entry>> {
@@ -106,7 +109,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
   }
 
   async function commitStaged(request: CommitRequest): Promise<Omit<CommitResult, "left">> {
-    if ((await staging.staged()).length === 0) return { rewritten: [] };
+    if ((await staging.listStaged()).length === 0) return { rewritten: [] };
     const offered = await git.text(["write-tree"]);
     const clearance = await request.clear(offered);
     if (clearance.objections) return { objections: clearance.objections, rewritten: [] };
@@ -168,7 +171,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     },
 
     async outOfCommitsReach(changes, copy) {
-      const findRoot = await inner.roots();
+      const findRoot = await inner.openRoots();
       const all = changes.map(({ path, status }) => ({ path: shadow.toTop(path), isNew: status === "added" }));
       const beyond = new Set<string | undefined>();
       for (const root of new Set(all.flatMap(({ path }) => findRoot(path) ?? []))) {
@@ -179,7 +182,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     },
 
     async asCommitted(base, tree, head, { top }) {
-      const [{ change, left }, findRoot] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
+      const [{ change, left }, findRoot] = await Promise.all([splitChange(base, tree, head), inner.openRoots()]);
       const own = new Map([...change].filter(([path]) => !findRoot(path)));
       const converted = readStats(top, ".git") ? await listClonedEntries(shadow, top, own) : [];
       return trees.comparisons.take(await trees.edit(tree, converted), base, left.map(shadow.fromTop));
@@ -201,18 +204,18 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
       }
       await git.text(["reset", "-q", ...(commit ? [commit, "--"] : [])], { env: { GIT_REFLOG_ACTION: OUR_MOVE } });
       await keepUsersCommits([...new Set(tips)].flatMap((tip) => tip || []));
-      await setEntries(git, staging.noted());
+      await setEntries(git, staging.readNoted());
     },
 
     async commit(request) {
       const [{ change, left, shared }, usersStaged] = await Promise.all([
         splitChange(request.base, request.tree, request.head),
-        staging.staged(),
+        staging.listStaged(),
       ]);
       if (usersStaged.length > 0) await git.text(["reset", "-q"]);
       let committed: Set<string> | undefined;
       try {
-        const paths = await staging.stageChange(change, await inner.roots());
+        const paths = await staging.stageChange(change, await inner.openRoots());
         await setEntries(git, await withoutUsersEdits(change, shared));
         const result = await commitStaged(request);
         if (!result.refusal && !result.objections) committed = paths;
@@ -221,14 +224,17 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
         // Git can refuse to stage a file, as with core.safecrlf.
         throw error instanceof SetupError ? new NeedsPerson(error.message) : error;
       } finally {
-        if (!committed && (await staging.staged()).length > 0) await git.text(["reset", "-q"]);
+        if (!committed && (await staging.listStaged()).length > 0) await git.text(["reset", "-q"]);
         const stillStaged = usersStaged.filter(([path]) => !committed?.has(path));
         await setEntries(git, stillStaged);
       }
     },
 
     async buildTreeApart({ base, tree, head }) {
-      const [{ change, left, shared }, findRoot] = await Promise.all([splitChange(base, tree, head), inner.roots()]);
+      const [{ change, left, shared }, findRoot] = await Promise.all([
+        splitChange(base, tree, head),
+        inner.openRoots(),
+      ]);
       const entries = await withoutUsersEdits(change, shared);
       for (const [path, { after }] of change) {
         if (findRoot(path) || (shared.has(path) && !entries.has(path))) left.push(path);
@@ -239,7 +245,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     },
 
     hookRefusal: async (tree, signal) =>
-      findHookRefusal(repository, (await copies.scratch(project, tree, "check", { signal })).top, folder, signal),
+      findHookRefusal(repository, (await copies.fillScratch(project, tree, "check", { signal })).top, folder, signal),
 
     async findCommit(key) {
       if (!getCommit(await readHead(repository))) return undefined;

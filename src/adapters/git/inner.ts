@@ -24,8 +24,8 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
 
   return {
     /** Gives a function from a path to the outermost submodule, or repository of the user's, that holds it. */
-    async roots(): Promise<(path: string) => string | undefined> {
-      const roots = new Set([...project.index.innerAtStart(), ...(await listSubmodules())]);
+    async openRoots(): Promise<(path: string) => string | undefined> {
+      const roots = new Set([...project.index.listInnerAtStart(), ...(await listSubmodules())]);
       return (path) =>
         roots.size > 0 ? withFolders(path).findLast((each) => each !== path && roots.has(each)) : undefined;
     },
@@ -47,7 +47,7 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
 
     async noteHeads(): Promise<void> {
       const commits: Record<string, string> = {};
-      for (const root of (await project.index.tracked()).inner) commits[root] = (await findInnerCommit(root)) ?? "";
+      for (const root of (await project.index.listTracked()).inner) commits[root] = (await findInnerCommit(root)) ?? "";
       writeStored(headsFile, { commits });
     },
 
@@ -58,7 +58,7 @@ export function openInnerRepositories({ git, top }: Repository, project: Working
     async rewind(): Promise<void> {
       const commits = readStored({ commits: z.record(z.string(), z.string()) }, headsFile)?.commits;
       if (!commits) return;
-      for (const root of (await project.index.tracked()).inner) {
+      for (const root of (await project.index.listTracked()).inner) {
         const commit = commits[root];
         const inner = openInnerGit(top, root);
         const hasMoved = commit && commit !== (await findInnerCommit(root));

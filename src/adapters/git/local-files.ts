@@ -31,7 +31,7 @@ const listDependencyFolders = ({ folders }: Inventory): string[] =>
  */
 export function openLocalFiles(top: string, scope: string, folder: string, index: () => FileIndex) {
   const recordFile = join(folder, "local.json");
-  const copyAt = (path: string): string => join(folder, "ignored", path);
+  const locateCopy = (path: string): string => join(folder, "ignored", path);
   const shape = {
     files: z.record(z.string(), fileSchema),
     folders: z.record(z.string(), folderSchema),
@@ -55,7 +55,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
 
   /** The paths of the packages that were installed since the note, and that the project does not declare. */
   const findUndeclaredPackages = async (now: Inventory): Promise<string[]> =>
-    packages ? findUndeclared(top, listDependencyFolders(now), packages, await index().files()) : [];
+    packages ? findUndeclared(top, listDependencyFolders(now), packages, await index().listFiles()) : [];
 
   /** Adds the packages that were installed at or after `since` to those that are known. */
   function notePackages(now: Inventory, since: number): Record<string, string[]> {
@@ -86,7 +86,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
       const file = users.files.get(path);
       const size = readStats(top, path)?.size ?? 0;
       if (!file || size > Math.min(COPIES.bytesEach, room)) continue;
-      file.kept = copyEntry(join(top, path), copyAt(path));
+      file.kept = copyEntry(join(top, path), locateCopy(path));
       room -= size;
     }
   }
@@ -94,7 +94,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
   /** Whether a person probably wrote the file: it holds secrets, or is loose and no log or the like. */
   const isPersonal = (path: string, { loose }: LocalFile): boolean =>
     mayHoldSecrets(path) || (loose && !isByProduct(path));
-  const personal = (): string[] =>
+  const listPersonal = (): string[] =>
     [...users.files].flatMap(([path, file]) => (file.kept && isPersonal(path, file) ? path : []));
 
   function isUsers(path: string): boolean {
@@ -107,7 +107,7 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     const file = users.files.get(path);
     if (!file) return !isUsers(path);
     if (makeStamp(readStats(top, path)) === file.stamp) return false;
-    return !file.kept || !hasContent(join(top, path), readContent(copyAt(path)));
+    return !file.kept || !hasContent(join(top, path), readContent(locateCopy(path)));
   }
 
   return {
@@ -116,26 +116,29 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     isUsers,
     isChanged,
     /** The user's files, the most valuable first. */
-    ranked(): string[] {
+    listByWorth(): string[] {
       ranked ??= sortByWorth([...users.files].flatMap(([path, file]) => (isEmptyFolder(file) ? [] : path)));
       return ranked;
     },
     /** The noted content of the personal files. Of a link to a secret file, the present content. */
-    texts: () =>
-      personal().map((path) => {
-        const isLink = holdsSecrets(path) && readStats(copyAt(path))?.isSymbolicLink();
-        return { path, text: readContent((isLink && findRealFile(top, path)) || copyAt(path))?.toString("utf8") ?? "" };
+    readTexts: () =>
+      listPersonal().map((path) => {
+        const isLink = holdsSecrets(path) && readStats(locateCopy(path))?.isSymbolicLink();
+        return {
+          path,
+          text: readContent((isLink && findRealFile(top, path)) || locateCopy(path))?.toString("utf8") ?? "",
+        };
       }),
     isNoted: () => isNoted,
     /** The user's files, as they were noted. */
-    noted: () => users,
-    copyOf: (path: string) => (users.files.get(path)?.kept ? copyAt(path) : undefined),
+    getNoted: () => users,
+    findCopy: (path: string) => (users.files.get(path)?.kept ? locateCopy(path) : undefined),
 
     /** Records the files that were changed at or after `since` as the user's, in their present state. */
     async note(since: number): Promise<void> {
       const now = await scan();
       const isTheirs = (path: string): boolean => (readStats(top, path)?.ctimeMs ?? 0) >= since;
-      const byProducts = new Set(index().byProducts());
+      const byProducts = new Set(index().listByProducts());
       // What an agent removed was put back or saved when the run stopped, so the user has removed these.
       for (const path of users.files.keys()) if (!now.files.has(path)) users.files.delete(path);
       const taken = [...now.files].filter(
@@ -155,18 +158,18 @@ export function openLocalFiles(top: string, scope: string, folder: string, index
     },
 
     /** The files that are new, or were written, since they were noted. */
-    async changes(): Promise<string[]> {
+    async listChanges(): Promise<string[]> {
       const now = await scan();
       const written = [...now.files].filter(([path, { stamp }]) => users.files.get(path)?.stamp !== stamp);
       // The scan would miss a large file in a folder that it takes for a cache.
-      const paths = new Set([...written.map(([path]) => path), ...index().large()]);
+      const paths = new Set([...written.map(([path]) => path), ...index().listLarge()]);
       const changed = [...paths].filter((path) => !isNoise(path) && isChanged(path) && readStats(top, path));
       const unexamined = listUnexamined(now).filter((path) => !users.folders.has(path));
       return [...changed, ...unexamined, ...(await findUndeclaredPackages(now))];
     },
 
     /** Runs `work`, and makes again the user's empty folders that it removed. */
-    async keepingFolders(work: () => Promise<void>): Promise<void> {
+    async keepFoldersDuring(work: () => Promise<void>): Promise<void> {
       const there = [...users.files].filter(
         ([path, file]) => isEmptyFolder(file) && readStats(top, path)?.isDirectory(),
       );

@@ -20,21 +20,24 @@ export function openModes(top: string, folder: string) {
   let loaded: Map<string, number> | undefined;
 
   /** Read on first use, as the record has an entry for every file of the project. */
-  function noted(): Map<string, number> {
-    const groups = loaded ? [] : Object.entries(readStored(RECORD, recordFile)?.modes ?? {});
-    loaded ??= new Map(groups.flatMap(([mode, paths]) => paths.map((path) => [path, Number.parseInt(mode, 8)])));
+  function readNoted(): Map<string, number> {
+    if (loaded) return loaded;
+    const groups = Object.entries(readStored(RECORD, recordFile)?.modes ?? {});
+    loaded = new Map(groups.flatMap(([mode, paths]) => paths.map((path) => [path, Number.parseInt(mode, 8)])));
     return loaded;
   }
 
   function save(): void {
-    const modes = Object.fromEntries([...new Set(noted().values())].map((mode) => [mode.toString(8), [] as string[]]));
-    for (const [path, mode] of noted()) modes[mode.toString(8)]?.push(path);
+    const modes = Object.fromEntries(
+      [...new Set(readNoted().values())].map((mode) => [mode.toString(8), [] as string[]]),
+    );
+    for (const [path, mode] of readNoted()) modes[mode.toString(8)]?.push(path);
     writeStored(recordFile, { modes });
   }
 
   /** Gives the path its noted mode, made executable or not if `executable` is given. */
   function apply(path: string, executable?: boolean): void {
-    const mode = noted().get(path);
+    const mode = readNoted().get(path);
     const stats = readStats(top, path);
     if (mode === undefined || !stats || stats.isSymbolicLink() || stats.isDirectory() !== path.endsWith("/")) return;
     const wanted = withExecutable(mode, executable);
@@ -45,23 +48,23 @@ export function openModes(top: string, folder: string) {
     apply,
 
     applyAll(): void {
-      for (const path of noted().keys()) apply(path, Boolean((readStats(top, path)?.mode ?? 0) & 0o100));
+      for (const path of readNoted().keys()) apply(path, Boolean((readStats(top, path)?.mode ?? 0) & 0o100));
     },
 
     /**
-     * Notes the modes of the files and their folders. One that is noted already is replaced only if it was set at or
+     * Notes the modes of the files and their folders. A mode that is noted already is replaced only if it was set at or
      * after `since`, or has become stricter.
      */
     note(files: ReadonlySet<string>, since: number): void {
       const paths = [...files, ...[...listHoldingFolders(files)].map((path) => `${path}/`)];
       let changed = false;
       for (const path of paths) {
-        const old = noted().get(path);
+        const old = readNoted().get(path);
         const stats = readStats(top, path);
         const mode = (stats?.mode ?? 0) & PERMISSIONS;
         if (!stats || stats.isSymbolicLink() || mode === old) continue;
         if (old !== undefined && stats.ctimeMs < since && (mode & ~old) !== 0) continue;
-        noted().set(path, mode);
+        readNoted().set(path, mode);
         changed = true;
       }
       if (changed) save();

@@ -14,12 +14,12 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
   /** The state of the index file at the last note. */
   let notedAt: string | undefined;
 
-  function noted(): Staged {
+  function readNoted(): Staged {
     const lines = splitAtNul(decodeNames(readBytes(file) ?? Buffer.of()));
     return lines.map((line) => [line.slice(line.indexOf("\t") + 1), line.slice(0, line.indexOf("\t"))]);
   }
 
-  async function staged(): Promise<Staged> {
+  async function listStaged(): Promise<Staged> {
     const plain = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=none"];
     const fields = await git.list(["diff", "--cached", ...plain, "--diff-filter=u"]);
     return [...parseDifferences(fields)].map(([path, { after }]) => [path, after]);
@@ -31,8 +31,8 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
     if (stamp === notedAt) return;
     notedAt = stamp;
     const all = [
-      ...(await staged()).filter(([path]) => !edited.has(path)),
-      ...noted().filter(([path]) => edited.has(path)),
+      ...(await listStaged()).filter(([path]) => !edited.has(path)),
+      ...readNoted().filter(([path]) => edited.has(path)),
     ];
     replaceFile(file, encodeNames(joinWithNul(all.map(([path, entry]) => `${entry}\t${path}`))), false);
   }
@@ -57,5 +57,5 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
     return paths;
   }
 
-  return { staged, noted, note, stageChange };
+  return { listStaged, readNoted, note, stageChange };
 }

@@ -35,7 +35,10 @@ export const shortenPattern = (text: string): string => text.slice(0, LONGEST_PA
 export type Trees = ReturnType<typeof openTrees>;
 
 /** Keeps the latest answers about snapshots. Those never change, and one step after another asks about the same. */
-function cached<Ids extends string[], T>(size: number, ask: (...ids: Ids) => Promise<T>): (...ids: Ids) => Promise<T> {
+function cacheAnswers<Ids extends string[], T>(
+  size: number,
+  ask: (...ids: Ids) => Promise<T>,
+): (...ids: Ids) => Promise<T> {
   const answers = new Map<string, Promise<T>>();
   return (...ids) => {
     const answer = answers.get(ids.join()) ?? ask(...ids);
@@ -51,14 +54,14 @@ export function openTrees(shadow: Shadow) {
   const { folder } = shadow;
   const git = shadow.git("no-index");
 
-  const differences = cached(CACHED_COMPARISONS, async (from: string, to: string) =>
+  const listDifferences = cacheAnswers(CACHED_COMPARISONS, async (from: string, to: string) =>
     parseDifferences(from === to ? [] : await git.list([...COMPARE, "-z", from, to])),
   );
 
-  const content = (entry: Entry): Promise<Buffer> => git.bytes(["cat-file", "blob", getEntryId(entry)]);
+  const readEntry = (entry: Entry): Promise<Buffer> => git.bytes(["cat-file", "blob", getEntryId(entry)]);
 
   /** Each file's id. Files are looked up here before they are read, so a failed read is never taken for absence. */
-  const listBlobs = cached(CACHED_LISTINGS, async (tree: string) => {
+  const listBlobs = cacheAnswers(CACHED_LISTINGS, async (tree: string) => {
     const rows = (await git.list(["ls-tree", "-r", "-z", tree])).map((row) => /^\d+ blob (\w+)\t(.*)/s.exec(row) ?? []);
     return new Map(rows.flatMap(([, id, path]) => (id && path ? [[path, id]] : [])));
   });
@@ -86,7 +89,7 @@ export function openTrees(shadow: Shadow) {
     return withScratch(async (name) => {
       const files = [0, 1, 2].map((side) => join(folder, `${name}.${side}`));
       for (const [side, entry] of [ours, base, theirs].entries()) {
-        writeFileSync(files[side] ?? "", isFile(entry) ? await content(entry) : "");
+        writeFileSync(files[side] ?? "", isFile(entry) ? await readEntry(entry) : "");
       }
       const manner = favourOurs ? ["--ours"] : ["landed", "before", "this task"].flatMap((label) => ["-L", label]);
       const { code, stderr } = await git.attempt(["merge-file", "-q", ...manner, ...files]);
@@ -98,10 +101,12 @@ export function openTrees(shadow: Shadow) {
     });
   }
 
-  const changes = cached(CACHED_COMPARISONS, (from: string, to: string) => listChanges(shadow, from, to));
+  const listCachedChanges = cacheAnswers(CACHED_COMPARISONS, (from: string, to: string) =>
+    listChanges(shadow, from, to),
+  );
 
   const comparisons: Comparisons = {
-    changes: async (from, to) => (from === to ? [] : [...(await changes(from, to))]),
+    changes: async (from, to) => (from === to ? [] : [...(await listCachedChanges(from, to))]),
 
     async changesWithRenames(from, to) {
       const plain = await comparisons.changes(from, to);
@@ -124,7 +129,7 @@ export function openTrees(shadow: Shadow) {
 
     async patch(from, to) {
       const large = await listCommittedLargeFiles(shadow);
-      const omitted = [...(await differences(from, to))].flatMap(([path, { before, after }]) =>
+      const omitted = [...(await listDifferences(from, to))].flatMap(([path, { before, after }]) =>
         large.has(getEntryId(before)) || large.has(getEntryId(after)) ? shadow.fromTop(path) : [],
       );
       const target = await comparisons.take(to, from, omitted);
@@ -141,11 +146,8 @@ export function openTrees(shadow: Shadow) {
     async readTexts(tree, paths, limits) {
       const blobs = await listBlobs(tree);
       const files = paths.map((path) => [path, blobs.get(shadow.toTop(path)) ?? ""] as const).filter(([, id]) => id);
-      const texts = await readBlobTexts(
-        git,
-        files.map(([, id]) => id),
-        limits,
-      );
+      const ids = files.map(([, id]) => id);
+      const texts = await readBlobTexts(git, ids, limits);
       return new Map(files.flatMap(([path, id]) => (texts.has(id) ? [[path, texts.get(id) ?? ""]] : [])));
     },
 
@@ -171,15 +173,16 @@ export function openTrees(shadow: Shadow) {
     async take(tree, source, paths) {
       if (paths.length === 0) return tree;
       const wanted = new Set(paths.map(shadow.toTop));
-      const edits = [...(await differences(tree, source))].map(([path, { after }]): [string, Entry] => [path, after]);
-      return edit(
-        tree,
-        edits.filter(([path]) => wanted.has(path)),
-      );
+      const edits = [...(await listDifferences(tree, source))].map(([path, { after }]): [string, Entry] => [
+        path,
+        after,
+      ]);
+      const taken = edits.filter(([path]) => wanted.has(path));
+      return edit(tree, taken);
     },
 
     async merge(base, ours, theirs, favourOurs = false) {
-      const [ourSide, theirSide] = await Promise.all([differences(base, ours), differences(base, theirs)]);
+      const [ourSide, theirSide] = await Promise.all([listDifferences(base, ours), listDifferences(base, theirs)]);
       const ourFiles = new Set([...ourSide].flatMap(([path, { after }]) => (isAbsent(after) ? [] : path)));
       const ourFolders = listHoldingFolders(ourFiles);
       const edits: [string, Entry][] = [];
@@ -200,5 +203,5 @@ export function openTrees(shadow: Shadow) {
       return { tree: await edit(ours, edits), conflicts: conflicts.map(shadow.fromTop) };
     },
   };
-  return { comparisons, differences, edit, content, mergeFile };
+  return { comparisons, listDifferences, edit, readEntry, mergeFile };
 }

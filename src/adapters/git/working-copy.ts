@@ -26,19 +26,21 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
   const guarded = openGuarded(top, folder);
 
   /** The files outside the snapshots that lie where `tree` has a new file or folder. The `same` ones hold its bytes. */
-  async function obstacles(tree: string): Promise<{ different: string[]; same: string[] }> {
+  async function findObstacles(tree: string): Promise<{ different: string[]; same: string[] }> {
     const different = new Set<string>();
     const same = new Set<string>();
-    const changes = [...(await trees.differences(await index.current(), tree))];
+    const changes = [...(await trees.listDifferences(await index.getCurrentTree(), tree))];
     const leaving = new Set(changes.flatMap(([path, { after }]) => (isAbsent(after) ? path.toLowerCase() : [])));
     for (const [path, { before, after }] of changes) {
       if (!isAbsent(before) || isSubmodule(after) || (shadow.ignoresCase && leaving.has(path.toLowerCase()))) continue;
-      const held = await index.files();
+      const held = await index.listFiles();
       const blocking = withFolders(path).findLast((each) => readStats(top, each)?.isDirectory() === false) ?? path;
       for (const file of listFilesAt(`${top}/${blocking}`)) {
         const found = file.slice(top.length + 1);
-        if (!held.has(found))
-          (found === path && hasContent(file, await trees.content(after)) ? same : different).add(found);
+        if (held.has(found)) continue;
+        const isSame = found === path && hasContent(file, await trees.readEntry(after));
+        if (isSame) same.add(found);
+        else different.add(found);
       }
     }
     return { different: [...different], same: [...same] };
@@ -46,26 +48,26 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
 
   /** `current` without the files that `tree` spells in another case. Git would take them for files in its way. */
   async function removeRespelled(current: string, tree: string): Promise<string> {
-    const changes = shadow.ignoresCase ? [...(await trees.differences(current, tree))] : [];
+    const changes = shadow.ignoresCase ? [...(await trees.listDifferences(current, tree))] : [];
     const coming = new Set(changes.flatMap(([path, { before }]) => (isAbsent(before) ? path.toLowerCase() : [])));
     const leaving = changes.filter(([path, { after }]) => isAbsent(after) && coming.has(path.toLowerCase()));
-    return trees.edit(
-      current,
-      leaving.map(([path, { after }]) => [path, after]),
-    );
+    const removals = leaving.map(([path, { after }]): [string, string] => [path, after]);
+    return trees.edit(current, removals);
   }
 
   /** Changes the files from the latest snapshot to `tree`. Changes nothing if a file is in the way, or was edited since. */
   async function restore(tree: string): Promise<void> {
-    const current = await index.current();
+    const current = await index.getCurrentTree();
     if (current === tree) return;
-    const { different, same } = await obstacles(tree);
+    const { different, same } = await findObstacles(tree);
     if (different.length > 0) {
       const names = listSome(different.map(shadow.fromTop));
-      const why = different.some((path) => index.large().includes(path)) ? "is in no checkpoint" : "git ignores";
+      const why = different.some((path) => index.listLarge().includes(path)) ? "is in no checkpoint" : "git ignores";
       throw new TaskNeedsPerson(`the work would overwrite ${names}, which ${why}. Move that out of the way`);
     }
-    const written = new Map([...(await trees.differences(current, tree))].filter(([, { after }]) => !isAbsent(after)));
+    const written = new Map(
+      [...(await trees.listDifferences(current, tree))].filter(([, { after }]) => !isAbsent(after)),
+    );
     // Git may remove a folder and make it again, which loses its mode. The time of its creation tells.
     const createdAt = new Map(
       [...listHoldingFolders(written.keys())].map((path) => [path, readStats(top, path)?.birthtimeMs]),
@@ -74,7 +76,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     for (const path of [...same, ...special]) remove(top, path);
     await index.git.attempt(["update-index", "-q", "--refresh"]);
     const between = await removeRespelled(current, tree);
-    await local.keepingFolders(async () => {
+    await local.keepFoldersDuring(async () => {
       if (between !== current) await index.checkOut(between, { from: current });
       await index.checkOut(tree, { from: between });
     });
@@ -86,10 +88,11 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
   async function guard(globs: readonly string[], always: readonly string[]): Promise<void> {
     const matches = pathMatcher(globs);
     const isProtected = (path: string): boolean => matches(shadow.fromTop(path)) && !index.isOwn(path);
-    const { files: tracked, marked } = await index.tracked();
+    const { files: tracked, marked } = await index.listTracked();
     const isPlain = (path: string): boolean => findRealFile(top, path) === join(findRealFile(top, ".") ?? top, path);
-    const noted = local.noted();
-    const known = globs.length > 0 ? [...(await index.files()), ...noted.files.keys(), ...listUnexamined(noted)] : [];
+    const noted = local.getNoted();
+    const known =
+      globs.length > 0 ? [...(await index.listFiles()), ...noted.files.keys(), ...listUnexamined(noted)] : [];
     const unseen = known
       .filter((path) => isProtected(path) && !isNoise(path))
       .filter((path) => !tracked.has(path) || marked.has(path) || readStats(top, path)?.isSymbolicLink());
@@ -109,13 +112,13 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     guarded,
     restore,
     guard,
-    presentLarge: () => index.large().filter((path) => readStats(top, path)),
+    listPresentLarge: () => index.listLarge().filter((path) => readStats(top, path)),
     /** The large files that are not the user's. */
-    newLarge: () => index.large().filter((path) => !local.isUsers(path)),
+    listNewLarge: () => index.listLarge().filter((path) => !local.isUsers(path)),
     /** The large files that are new, or are the user's and were changed or removed. */
-    changedLarge: () => index.large().filter(local.isChanged),
+    listChangedLarge: () => index.listLarge().filter(local.isChanged),
     /** The files outside the snapshots that `restore` would have to write over. */
-    inTheWay: async (tree: string) => (await obstacles(tree)).different,
+    listInTheWay: async (tree: string) => (await findObstacles(tree)).different,
 
     async snapshot(): Promise<string> {
       const tree = await index.snapshot();

@@ -53,8 +53,8 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const { project } = copies;
   const history: FullHistory = repository ? openHistory(repository, shadow, trees, copies) : NO_HISTORY;
   const closedFile = join(folder, "closed");
-  const workFolderIn = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
-  const inWorkFolder = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
+  const getWorkFolder = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
+  const toWorkFolderPath = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
 
   const watchers = new WeakMap<WorkingCopy, ReturnType<typeof watchUsersFiles>>();
 
@@ -70,7 +70,10 @@ export async function openWorkspace(options: WorkspaceOptions) {
 
   async function findWritten({ top, index }: WorkingCopy, paths: readonly string[]): Promise<string[]> {
     await index.git.attempt(["update-index", "-q", "--refresh"]);
-    const [rewritten, held] = await Promise.all([index.git.list(["diff-files", "-z", "--name-only"]), index.files()]);
+    const [rewritten, held] = await Promise.all([
+      index.git.list(["diff-files", "-z", "--name-only"]),
+      index.listFiles(),
+    ]);
     const changed = new Set(rewritten);
     return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : readStats(top, toTop(path))));
   }
@@ -96,7 +99,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     { overlay = [], signal }: ScratchOptions,
   ): Promise<ScratchCopy> {
     async function fill(wanted: string, local: readonly string[], written?: string[]): Promise<WorkingCopy> {
-      const filled = await copies.scratch(source, wanted, purpose, { signal, written });
+      const filled = await copies.fillScratch(source, wanted, purpose, { signal, written });
       await addOverlay(source.top, filled.top, local.map(toTop), signal);
       return filled;
     }
@@ -105,14 +108,16 @@ export async function openWorkspace(options: WorkspaceOptions) {
     let isMarked = false;
     const folders = rememberCleanFolders();
     return {
-      directory: workFolderIn(scratch.top),
+      directory: getWorkFolder(scratch.top),
       top: scratch.top,
       checkoutTop: origin,
       variables: () => findVariables(scratch.top),
       hasWrites: () => hasWrites(scratch),
       findWritten: (paths) => findWritten(scratch, paths),
       showToGit: () => copies.showToGit(scratch, signal),
-      removeWrites: async () => void (await copies.removeWrites(source, purpose)),
+      async removeWrites() {
+        await copies.removeWrites(source, purpose);
+      },
 
       async renew(next, local) {
         const written = isMarked ? await copies.removeWrites(source, purpose) : [];
@@ -132,7 +137,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   /** `open` gives the folder as it is now, since a slot may have been made anew. */
   function createHandle(open: () => WorkingCopy): Handle {
     const isProject = open() === project;
-    const directory = isProject ? workdir : workFolderIn(open().top);
+    const directory = isProject ? workdir : getWorkFolder(open().top);
     return {
       directory,
       top: open().top,
@@ -147,8 +152,8 @@ export async function openWorkspace(options: WorkspaceOptions) {
       async restore(tree) {
         const copy = open();
         // While workers have slots, a new file in the project is the user's, and is never moved.
-        const movable = isProject && copies.hasSlots() ? [] : copy.newLarge();
-        for (const path of movable.length > 0 ? await copy.inTheWay(tree) : [])
+        const movable = isProject && copies.hasSlots() ? [] : copy.listNewLarge();
+        for (const path of movable.length > 0 ? await copy.listInTheWay(tree) : [])
           if (movable.includes(path)) renameAside(join(copy.top, path));
         await copy.restore(tree);
       },
@@ -161,19 +166,19 @@ export async function openWorkspace(options: WorkspaceOptions) {
       asCommitted: (base, tree, head) => history.asCommitted(base, tree, head, open()),
 
       noteLocalFiles: () => open().local.note(0),
-      localChanges: async () => (await open().local.changes()).map(fromTop),
+      localChanges: async () => (await open().local.listChanges()).map(fromTop),
       isUsersLocalFile: (path) => open().local.isUsers(toTop(path)),
       findChangeTime: (path) => readStats(open().top, toTop(path))?.ctimeMs,
-      newLargeFiles: () => [...open().newLarge(), ...(isProject ? [] : copies.dropped([]))].map(fromTop),
+      newLargeFiles: () => [...open().listNewLarge(), ...(isProject ? [] : copies.listDropped([]))].map(fromTop),
       editedDependencies: (sinceMs) => findEditedDependencies(directory, sinceMs),
-      byProducts: () => open().index.byProducts().map(fromTop),
+      byProducts: () => open().index.listByProducts().map(fromTop),
       setByProducts: (paths) => open().index.setByProducts(paths.map(toTop)),
       watchLocalFiles: () => findWatcher(open()).watch(),
       guard: (globs) => open().guard(globs, settingsFiles.map(toTop)),
-      usersLocalTexts: () => open().local.texts().map(inWorkFolder),
+      usersLocalTexts: () => open().local.readTexts().map(toWorkFolderPath),
 
       putBackLocalFiles: () => ({
-        changed: open().guarded.putBack().map(inWorkFolder),
+        changed: open().guarded.putBack().map(toWorkFolderPath),
         wiped: findWatcher(open()).putBack().map(fromTop),
       }),
     };
@@ -192,7 +197,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     isSlotReady: copies.isSlotReady,
 
     async setAside(what, tree, others) {
-      const paths = [...new Set([...(await project.inTheWay(tree)), ...others.map(toTop)])];
+      const paths = [...new Set([...(await project.listInTheWay(tree)), ...others.map(toTop)])];
       const sources = new Map(paths.map((path) => [path, join(shadow.top, path)]));
       await keeper.keepFiles(what, sources, origin);
     },
@@ -200,20 +205,20 @@ export async function openWorkspace(options: WorkspaceOptions) {
     async keepEdits(what, name, from, to) {
       const content = await trees.comparisons.patch(from, to);
       if (content.length === 0) return undefined;
-      const paths = [...(await trees.differences(from, to)).keys()];
+      const paths = [...(await trees.listDifferences(from, to)).keys()];
       return keeper.keepPatch(what, { name, paths, content }, origin);
     },
 
-    noteModes: async () => project.modes.note(await project.index.files(), 0),
+    noteModes: async () => project.modes.note(await project.index.listFiles(), 0),
     restoreModes: () => project.modes.applyAll(),
-    usersLocalFiles: () => [...project.local.noted().files.keys()].map(fromTop),
+    usersLocalFiles: () => [...project.local.getNoted().files.keys()].map(fromTop),
   };
 
   return {
     ...port,
     fromTop,
     readPatches: (request: PatchRequest) => readPatches(shadow, request),
-    inTheWay: async (tree: string) => (await project.inTheWay(tree)).map(fromTop),
+    listInTheWay: async (tree: string) => (await project.listInTheWay(tree)).map(fromTop),
 
     snapshotCommit: (commit: string, now: string) => snapshotCommit(shadow, trees, project, commit, now),
 
@@ -222,18 +227,19 @@ export async function openWorkspace(options: WorkspaceOptions) {
     /** For a run that stops. Gives the user's ignored files that it put back. */
     settleLocalFiles: async () => (await findWatcher(project).settle()).map(fromTop),
 
-    unexaminedFolders: () => listUnexamined(project.local.noted()).map(fromTop),
+    listUnexaminedFolders: () => listUnexamined(project.local.getNoted()).map(fromTop),
 
     hasRemote: async () => Boolean(await repository?.git.text(["remote"])),
 
     buildTreeApart: (request: ApartRequest) => history.buildTreeApart?.(request),
 
-    changesToGit: async () => (repository ? listGitChanges(repository, project.index.innerAtStart(), folder) : []),
+    listGitChanges: async () =>
+      repository ? listGitChanges(repository, project.index.listInnerAtStart(), folder) : [],
 
-    largeFiles: () => ({
-      leftOut: project.presentLarge().map(fromTop),
-      changed: project.changedLarge().filter(project.local.isUsers).map(fromTop),
-      notCopied: copies.tooLarge().map(fromTop),
+    describeLargeFiles: () => ({
+      leftOut: project.listPresentLarge().map(fromTop),
+      changed: project.listChangedLarge().filter(project.local.isUsers).map(fromTop),
+      notCopied: copies.listTooLarge().map(fromTop),
     }),
 
     /** Records the ignored files and modes that changed since `close` as the user's. The caller holds the run's lock. */
@@ -242,7 +248,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
       if (repository) await noteGitState(repository, folder, since !== undefined);
       if (since === undefined || !project.local.isNoted()) return;
       await project.snapshot();
-      project.modes.note(await project.index.files(), since);
+      project.modes.note(await project.index.listFiles(), since);
       await project.local.note(since);
       rmSync(closedFile);
     },

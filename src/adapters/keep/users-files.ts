@@ -30,8 +30,8 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   const links = join(record, "links");
   const locateLink = (path: string): string => join(links, digest(path));
   const findCopy = (path: string): string | undefined =>
-    isCheckout && readStats(locateLink(path)) ? locateLink(path) : local.copyOf(path);
-  const listWatched = (): string[] => local.ranked().slice(0, MOST_LINKS);
+    isCheckout && readStats(locateLink(path)) ? locateLink(path) : local.findCopy(path);
+  const listWatched = (): string[] => local.listByWorth().slice(0, MOST_LINKS);
   /** The files that were missing before the latest turn, which therefore did not remove them. */
   let missingBefore = new Set<string>();
 
@@ -39,7 +39,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   const isInUse = (folder: string): boolean =>
     listNames(top, folder).some((name) => {
       const stats = readStats(top, folder, name);
-      return stats?.isFile() && makeStamp(stats) !== local.noted().files.get(`${folder}/${name}`)?.stamp;
+      return stats?.isFile() && makeStamp(stats) !== local.getNoted().files.get(`${folder}/${name}`)?.stamp;
     });
 
   function findWiped(): string[] {
@@ -51,7 +51,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
       if (holdsSecrets(path)) return true;
       if (missingBefore.has(path)) return false;
       if (TRANSIENT.test(path)) return JOURNAL.test(path) && gone.has(path.replace(JOURNAL, ""));
-      return local.noted().files.get(path)?.loose || !inUse.has(dirname(path));
+      return local.getNoted().files.get(path)?.loose || !inUse.has(dirname(path));
     });
   }
 
@@ -69,11 +69,11 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   /** The user's files that are gone or have other content, apart from output. */
   function findHarmed(): string[] {
     const isRemade = judgeRemade(record, top);
-    return local.ranked().filter((path) => {
+    return local.listByWorth().filter((path) => {
       if (TRANSIENT.test(path) || !local.isChanged(path)) return false;
       const stats = readStats(top, path);
       if (isOutput(path)) return !stats && !withFolders(path).some((each) => readStats(top, each));
-      return !stats || !(isRemade(path, path, stats) || copy.index.large().includes(path));
+      return !stats || !(isRemade(path, path, stats) || copy.index.listLarge().includes(path));
     });
   }
 
@@ -81,7 +81,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   function findOriginal(path: string): string | undefined {
     const held = readStats(locateLink(path));
     const now = readStats(top, path);
-    const copied = local.copyOf(path);
+    const copied = local.findCopy(path);
     if (held && !now) return locateLink(path);
     if (copied) return copyEntry(copied, locateLink(path)) ? locateLink(path) : undefined;
     return held && held.ino !== now?.ino ? locateLink(path) : undefined;
@@ -107,7 +107,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
       const keeper = openKeeper(record);
       const named = new Set(keeper.list().flatMap(({ what, paths }) => (what.startsWith("Your") ? paths : [])));
       const originals = new Map<string, string>();
-      const lost = [...local.noted().folders].flatMap(([path, kind]) =>
+      const lost = [...local.getNoted().folders].flatMap(([path, kind]) =>
         (kind === "large" || basename(path) === ".git") && !readStats(top, path) && !named.has(path) ? path : [],
       );
       for (const path of findHarmed().filter((each) => !named.has(each))) {

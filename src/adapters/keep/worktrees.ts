@@ -77,12 +77,12 @@ export async function rescueWorktree(record: string, copy: WorkingCopy, origin: 
   const holder = dirname(top);
   const keeper = openKeeper(record);
   const others = await index.git.list(["ls-files", "-z", "--others", "--directory"]);
-  const inner = (await index.tracked()).inner.map((root) => `${root}/.git`);
+  const inner = (await index.listTracked()).inner.map((root) => `${root}/.git`);
   const inside: UniqueSearch = {
     from: top,
     into: origin,
     roots: [...others.map((path) => path.replace(/\/$/, "")), ...inner],
-    skips: (path) => index.isOwn(path) || local.noted().folders.get(path) === "dependencies",
+    skips: (path) => index.isOwn(path) || local.getNoted().folders.get(path) === "dependencies",
   };
   const beside: UniqueSearch = {
     from: holder,

@@ -26,11 +26,13 @@ type Variables = Record<string, string | undefined>;
 
 function copyFolder(from: string, to: string): void {
   mkdirSync(to, { recursive: true });
-  for (const entry of readdirSync(from, { withFileTypes: true }))
-    (entry.isDirectory() ? copyFolder : copyFileSync)(join(from, entry.name), join(to, entry.name));
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const copy = entry.isDirectory() ? copyFolder : copyFileSync;
+    copy(join(from, entry.name), join(to, entry.name));
+  }
 }
 
-/** We may ourselves be running inside a check, or inside node:test. Undefined takes a variable away. */
+/** The changes that undo an outer run's hooks, as we may ourselves be running inside a check or inside node:test. */
 function withoutOuterRun(env: Variables): Variables {
   const variables: Variables = { RALPHPROOF_INSIDE: undefined, NODE_TEST_CONTEXT: undefined };
   const outer = env.RALPHPROOF_LEDGER;

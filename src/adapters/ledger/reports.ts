@@ -24,7 +24,7 @@ function isSearched(name: string, parent: string, hasRoom: boolean): boolean {
 }
 
 /** Folders nearest to the top come first, in case the limit is reached. */
-function xmlFilesIn(top: string): string[] {
+function listXmlFiles(top: string): string[] {
   const found: string[] = [];
   const queue = [{ folder: top, name: "", depth: 0 }];
   for (const { folder, name: parent, depth } of queue) {
@@ -39,7 +39,7 @@ function xmlFilesIn(top: string): string[] {
 }
 
 /** Words that end in .xml, and quoted paths, which may hold spaces. */
-function xmlFilesNamed(text: string, directory: string): string[] {
+function findNamedXmlFiles(text: string, directory: string): string[] {
   const names = new Set<string>();
   for (const { index } of text.matchAll(/\.xml\b/g)) {
     if (names.size >= NAMED_LIMIT) break;
@@ -55,13 +55,13 @@ const makeStamp = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.
 
 /** Call it before the check. The result takes the check's output, and gives the files that are new or rewritten. */
 export function watchReports(directory: string, command: string): (output: string) => TextFile[] {
-  const candidates = (): string[] => [...xmlFilesIn(directory), ...xmlFilesNamed(command, directory)];
-  const before = new Map(candidates().map((path) => [path, makeStamp(readStats(path))]));
+  const listCandidates = (): string[] => [...listXmlFiles(directory), ...findNamedXmlFiles(command, directory)];
+  const before = new Map(listCandidates().map((path) => [path, makeStamp(readStats(path))]));
   const start = Date.now();
   return (output) => {
-    const expected = new Set(candidates());
+    const expected = new Set(listCandidates());
     const seen = new Set<string>();
-    return [...expected, ...xmlFilesNamed(output, directory)].flatMap((path) => {
+    return [...expected, ...findNamedXmlFiles(output, directory)].flatMap((path) => {
       const stats = readStats(path);
       // Of a file that only the output names, nothing is known from before.
       const isRecent = stats && stats.mtimeMs >= start - (expected.has(path) ? CLOCK_STEP_MS : 0);

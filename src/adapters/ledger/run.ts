@@ -23,14 +23,14 @@ interface Wiring {
 /** How much of each stream is kept. A check that prints without end must not fill the memory. */
 const OUTPUT_LIMIT = 64 << 20;
 
-const realPath = (path: string): string => ifReadable(() => realpathSync.native(path)) ?? path;
+const resolveLinks = (path: string): string => ifReadable(() => realpathSync.native(path)) ?? path;
 
-function namingIn(directory: string, mask: Wiring["mask"]): Naming {
-  const folders = [realPath(directory), directory];
+function createNaming(directory: string, mask: Wiring["mask"]): Naming {
+  const folders = [resolveLinks(directory), directory];
   const known = new Map<string, string>();
   function nameFile(path: string): string {
-    const names = [path, realPath(path)].flatMap((spelling) => folders.map((folder) => relative(folder, spelling)));
-    return names.find((name) => !name.startsWith("..")) ?? relative(realPath(directory), realPath(path));
+    const names = [path, resolveLinks(path)].flatMap((spelling) => folders.map((folder) => relative(folder, spelling)));
+    return names.find((name) => !name.startsWith("..")) ?? relative(resolveLinks(directory), resolveLinks(path));
   }
   return {
     folders,
@@ -43,7 +43,7 @@ function namingIn(directory: string, mask: Wiring["mask"]): Naming {
   };
 }
 
-function recordsIn(folder: string): Evidence["records"] {
+function openRecords(folder: string): Evidence["records"] {
   const names = listFolder(folder).sort();
   return (prefix) =>
     names
@@ -51,15 +51,15 @@ function recordsIn(folder: string): Evidence["records"] {
       .map((name) => ({ path: join(folder, name), text: readUpTo(join(folder, name), LARGE_FILE) ?? "unreadable" }));
 }
 
-/** A runner that we stopped did not end early by itself. */
-function asStopped(ledger: Ledger | undefined): Ledger | undefined {
+/** The list of a check that we stopped. That is a gap in the list, and not a runner that ended early by itself. */
+function toStoppedLedger(ledger: Ledger | undefined): Ledger | undefined {
   if (!ledger?.tests.length) return undefined;
   const irregularities = ledger.irregularities.filter(({ kind }) => kind !== "ended-early");
   return { ...ledger, irregularities, gaps: [...ledger.gaps, "the check was stopped before its end"] };
 }
 
 /** Undefined if the system refuses, as on a full disk. The check then runs without hooks. */
-function unlessRefused<T>(work: () => T): T | undefined {
+function tryUnlessRefused<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
@@ -73,13 +73,13 @@ export async function runWithLedger(
   ...[command, options]: Parameters<Shell>
 ): ReturnType<TestShell> {
   const { directory } = options;
-  const folder = unlessRefused(() => mkdtempSync(join(env.TMPDIR || tmpdir(), "ralphproof-ledger-")));
+  const folder = tryUnlessRefused(() => mkdtempSync(join(env.TMPDIR || tmpdir(), "ralphproof-ledger-")));
   try {
     const hooked =
-      folder && unlessRefused(() => installHooks(folder, command, directory, { ...env, ...options.variables }));
+      folder && tryUnlessRefused(() => installHooks(folder, command, directory, { ...env, ...options.variables }));
     if (!hooked) return { check: await shell(command, options), ledger: undefined };
 
-    const reportsWritten = watchReports(directory, command);
+    const listWrittenReports = watchReports(directory, command);
     const output = { stdout: "", stderr: "" };
     const amended = RUNNERS.reduce((line, { amend }) => amend?.(line) ?? line, command);
     const ran = await shell(amended, {
@@ -96,12 +96,12 @@ export async function runWithLedger(
       hasPassed: check.verdict === "passed",
       ...output,
       isOutputCut: Math.max(output.stdout.length, output.stderr.length) > OUTPUT_LIMIT,
-      records: recordsIn(join(folder, "records")),
-      reports: reportsWritten(`${output.stdout}\n${output.stderr}`),
+      records: openRecords(join(folder, "records")),
+      reports: listWrittenReports(`${output.stdout}\n${output.stderr}`),
       read: (path) => readUpTo(path, SMALL_FILE),
     };
-    const ledger = collectLedger(evidence, namingIn(directory, mask));
-    return { check, ledger: check.verdict === "timeout" || options.signal.aborted ? asStopped(ledger) : ledger };
+    const ledger = collectLedger(evidence, createNaming(directory, mask));
+    return { check, ledger: check.verdict === "timeout" || options.signal.aborted ? toStoppedLedger(ledger) : ledger };
   } finally {
     // What cannot be removed is left to the system's own cleaning, and does not spoil the result.
     if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);

@@ -56,10 +56,11 @@ export function createShell(runLauncher: Launcher, newLog: () => string, masker:
       const code = await group.ended;
       for (const stream of streams) take(stream.end());
       const output = summary.finish();
-      const failure = couldNotRun({ command, directory, env: launcher.env, code, output: output.excerpt })
-        ? "missing"
-        : "failed";
-      const verdict: CommandExit["verdict"] = timedOut ? "timeout" : code === 0 && !signal.aborted ? "passed" : failure;
+      let verdict: CommandExit["verdict"] = "failed";
+      if (timedOut) verdict = "timeout";
+      else if (code === 0 && !signal.aborted) verdict = "passed";
+      else if (couldNotRun({ command, directory, env: launcher.env, code, output: output.excerpt }))
+        verdict = "missing";
       const files = output.files.map((file) => file.replace(`${directory}${sep}`, ""));
       return { ...output, files, command, verdict, category: timedOut ? "timeout" : output.category };
     } finally {
