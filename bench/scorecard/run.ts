@@ -20,7 +20,7 @@ const { values: options, positionals } = parseArgs({
     repo: { type: "string", multiple: true, default: [] },
     verify: { type: "string", multiple: true, default: [] },
     setup: { type: "string", multiple: true, default: [] },
-    touch: { type: "string" },
+    touch: { type: "string", multiple: true },
     only: { type: "string", default: "" },
     count: { type: "string" },
     jobs: { type: "string", default: "1" },

@@ -56,6 +56,8 @@ function recorder(runner) {
     error: (error, file, scope) =>
       write({ event: "test", file, scope, titles: [], outcome: "failed", message: messageOf(error) }),
     irregular: (kind, message, file) => write({ event: "irregular", kind, message, file }),
+    /** The file's tests ran apart from those of all other files. */
+    unit: (file) => write({ event: "unit", file }),
     /** The runner stopped at a failure, with tests unrun. */
     stopped: () => write({ event: "stopped" }),
     /** `listed` is false if the runner was not asked to run tests. */

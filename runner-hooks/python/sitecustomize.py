@@ -41,6 +41,8 @@ class PatchOnImport(object):
             try:
                 if module.__name__ == spec.name:
                     load("_ralphproof_recording", "recording.py")
+                    load("_ralphproof_imports", "importlib_bootstrap.py")
+                    load("_ralphproof_leaks", "leaks.py")
                     hook = HOOKS[spec.name]
                     load("_ralphproof_" + hook, "runners/%s.py" % hook).patch(module)
             except Exception:

@@ -6,6 +6,7 @@ shift 2
 _record=$RALPHPROOF_LEDGER/records/go.$$
 pwd 2>/dev/null >"$_record.folder" || exec "$_program" "$@"
 printf '%s\n' "$*" >"$_record.options"
+printf '%s\n' "$PWD"/*_test.go >"$_record.files"
 grep -E '^func (Test|Example|Fuzz)' /dev/null ./*_test.go >"$_record.functions" 2>/dev/null
 
 # The program fills this log once its tests are over, which shows even if they have silenced its output.

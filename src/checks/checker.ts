@@ -1,5 +1,6 @@
 // Runs one check, in the working copy or in a scratch copy. The loop, `prove` and the start of a run all go through it.
 import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
 import { digest, tail } from "../lib/text.ts";
 import { countOutcomes, listFailures } from "../proof/names.ts";
 import type { TestRun, TestRuns } from "../proof/project.ts";
@@ -20,6 +21,8 @@ export interface RunRequest {
   builds?: boolean | undefined;
   /** For a copy: local files that it gets as they are now. */
   overlay?: readonly string[];
+  /** Edited test files. A runner whose files share a process tells whether these left anything behind in it. */
+  watched?: readonly string[];
   withoutCi?: boolean;
   timeoutMs?: number;
 }
@@ -35,17 +38,18 @@ export type Checker = ReturnType<typeof createChecker>;
 export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly string[] = []) {
   const { copy, shell, sharing, store, signal } = ports;
   const withoutCi = new Set(commandsWithoutCi);
-  const idFor = (tree: string, command: string): string =>
+  const makeId = (tree: string, command: string): string =>
     nameRun(tree, withoutCi.has(command) ? `${command}\0without CI` : command);
 
   async function execute(folder: Folder, request: Omit<RunRequest, "where">): Promise<CheckRun> {
     const { tree, command, timeoutMs = ports.timeoutMs } = request;
     const isWithoutCi = request.withoutCi ?? withoutCi.has(command);
+    const watched = request.watched?.map((path) => resolve(folder.directory, path)) ?? [];
     const began = Date.now();
     let output = "";
     const { check, ledger } = await shell(pointAtFolder(command, folder), {
       directory: folder.directory,
-      variables: { ...NO_CACHES, ...folder.variables() },
+      variables: { ...NO_CACHES, ...folder.variables(), RALPHPROOF_WATCH: JSON.stringify(watched) },
       withoutCi: isWithoutCi,
       timeoutMs,
       signal,
@@ -109,8 +113,8 @@ export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly s
   }
 
   const forProof: TestRuns = {
-    remembered: (tree, command) => store.load(idFor(tree, command)),
-    remember: (tree, command, result) => store.save(idFor(tree, command), result),
+    remembered: (tree, command) => store.load(makeId(tree, command)),
+    remember: (tree, command, result) => store.save(makeId(tree, command), result),
     inCopy: runForProof,
   };
 
@@ -124,7 +128,7 @@ export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly s
 
     /** Stores the run and gives its id. Only a run that `stands` for its files is found again by them. */
     keep(result: CheckRun, stands: boolean): string {
-      const id = stands ? idFor(result.tree, result.command) : randomUUID();
+      const id = stands ? makeId(result.tree, result.command) : randomUUID();
       store.save(id, result);
       return id;
     },

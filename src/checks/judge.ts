@@ -2,6 +2,7 @@
 // for failures that may be old.
 import type { TestResult } from "../proof/ledger.ts";
 import { collectIds, identifyTest, listFailures, spellFullName } from "../proof/names.ts";
+import { isTestFile } from "../proof/paths.ts";
 import { runOn, type TestRun } from "../proof/project.ts";
 import type { Checker, RunRequest } from "./checker.ts";
 import { findUnreachedStep } from "./find/steps.ts";
@@ -10,6 +11,8 @@ import { keepCommonFailures, recordCheck, type WantedCheck, type Weighed, weigh 
 
 /** A check is run this often at most while different tests fail each time. */
 const MOST_RUNS = 3;
+/** Each test file that is watched costs the runner about a tenth of a second. */
+const MOST_WATCHED = 30;
 
 export interface JudgeRequest extends WantedCheck, Omit<RunRequest, "command"> {
   /** Snapshots, the earliest first. A failure is known only if all of them have it. */
@@ -94,7 +97,15 @@ function mayBeFlaky(
   return fresh.every((test) => test.titles.length > 0 && !failedBefore.has(identifyTest(test)));
 }
 
-export async function judge(checker: Checker, request: JudgeRequest): Promise<Check> {
+/** The test files that were added or edited since the latest start. Among too many, none is watched. */
+async function listEditedTests({ ports }: Checker, { starts, tree }: JudgeRequest): Promise<string[]> {
+  const changes = await ports.snapshots.changes(starts.at(-1) ?? tree, tree);
+  const edited = changes.flatMap(({ path, status }) => (status !== "deleted" && isTestFile(path) ? path : []));
+  return edited.length > MOST_WATCHED ? [] : edited;
+}
+
+export async function judge(checker: Checker, given: JudgeRequest): Promise<Check> {
+  const request = { ...given, watched: await listEditedTests(checker, given) };
   let last = await runAndWeigh(checker, request);
   if (await failsForCi(checker, request, last)) {
     checker.stopSettingCi(request.command);

@@ -36,7 +36,7 @@ export interface Weighed {
 type Standing = Pick<Weighed, "standing" | "cause">;
 
 const FAILED: Standing = { standing: "failed" };
-const unchecked = (cause: string): Standing => ({ standing: "unchecked", cause });
+const leaveUnchecked = (cause: string): Standing => ({ standing: "unchecked", cause });
 
 /** The later of two starts, with only those of its failures that the earlier one has too. */
 export function keepCommonFailures(earlier: TestRun, later: TestRun): TestRun {
@@ -74,11 +74,14 @@ function explainAbsence({ verdict, blind, excerpt }: CheckRun): string | undefin
 /** For a run in which nothing newly fails. */
 function weighList({ ledger, tests }: CheckRun, known: readonly TestResult[], kind: Check["kind"]): Standing {
   const unloaded = known.filter(({ titles }) => titles.length === 0);
-  if (unloaded.length > 0) return unchecked(`has tests that do not load (${listSome(unloaded.map(spellFullName))})`);
-  if (kind === "tests" && tests?.passed === 0) return unchecked("passes no test");
+  if (unloaded.length > 0)
+    return leaveUnchecked(`has tests that do not load (${listSome(unloaded.map(spellFullName))})`);
+  if (kind === "tests" && tests?.passed === 0) return leaveUnchecked("passes no test");
   if (known.length === 0) return { standing: "passed" };
   const [gap] = [...(ledger?.gaps ?? []), ...(ledger?.irregularities ?? []).map(({ message }) => message)];
-  return gap ? unchecked(`fails as at the start, and may not have run every test (${gap})`) : { standing: "known" };
+  return gap
+    ? leaveUnchecked(`fails as at the start, and may not have run every test (${gap})`)
+    : { standing: "known" };
 }
 
 function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[], kind: Check["kind"]): Standing {
@@ -89,7 +92,7 @@ function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[
   const isNew = listFailures(start).length > 0 || (start.ledger !== undefined && !run.ledger);
   if (isNew) return FAILED;
   const lacking = MISSING_RUNNER.exec(run.excerpt)?.[0];
-  return unchecked(
+  return leaveUnchecked(
     lacking ? `cannot start (${oneLine(lacking, 160)})` : "fails as at the start, and names no failing test",
   );
 }
@@ -106,7 +109,7 @@ function decideStanding(
   const hasPassed = run.verdict === "passed" && !run.blind;
   // The task may call for a check's removal. Whether to do without it is then the user's to say.
   if (!hasPassed && wanted.isGone && fresh.length === 0)
-    return unchecked("fails, and is no longer one of the project's checks");
+    return leaveUnchecked("fails, and is no longer one of the project's checks");
   const isNewlySlow = run.verdict === "timeout" && start?.verdict !== "timeout";
   if (!hasPassed && !isNewlySlow && wanted.kind !== "tests" && !wanted.mustPass)
     return start && start.verdict !== "passed" ? { standing: "left-out" } : FAILED;
@@ -114,7 +117,7 @@ function decideStanding(
   const absence = explainAbsence(run);
   if (absence) {
     const ranAtStart = start?.verdict === "passed" || start?.verdict === "failed";
-    return wanted.mayBeUnchecked && ranAtStart && !run.blind ? FAILED : unchecked(absence);
+    return wanted.mayBeUnchecked && ranAtStart && !run.blind ? FAILED : leaveUnchecked(absence);
   }
   if (fresh.length > 0) return FAILED;
   if (hasPassed) return weighList(run, known, wanted.kind);
@@ -128,7 +131,7 @@ export function weigh(wanted: WantedCheck, run: CheckRun, start: TestRun | undef
 }
 
 /** Says which failures count, where the output alone would mislead. */
-function leadExcerpt({ run, standing, known, fresh }: Weighed): string {
+function introduceExcerpt({ run, standing, known, fresh }: Weighed): string {
   const isHidden = run.verdict === "passed";
   if (standing !== "failed" || fresh.length === 0 || (!isHidden && known.length === 0)) return run.excerpt;
   const lead = isHidden ? "The command exits with 0, but these tests failed" : "These tests did not fail at the start";
@@ -145,7 +148,7 @@ export function recordCheck(wanted: WantedCheck, weighed: Weighed, id: string, f
     standing,
     cause,
     verdict: standing === "failed" && run.verdict === "passed" ? "failed" : run.verdict,
-    excerpt: leadExcerpt(weighed),
+    excerpt: introduceExcerpt(weighed),
     knownFailures: standing === "known" ? known.slice(0, NAMED_TESTS).map(spellFullName) : [],
     flaky: flaky.slice(0, NAMED_TESTS),
   });

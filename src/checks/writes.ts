@@ -44,6 +44,8 @@ export interface TakenBack {
   restored: string;
   /** The changed paths that somebody else wrote, and that stay. */
   byOthers: string[];
+  /** The paths that the commands wrote, but for plain by-products such as caches. */
+  rewritten: string[];
 }
 
 /**
@@ -53,7 +55,7 @@ export interface TakenBack {
 export async function takeBackWrites(checker: Checker, tree: string, commands: readonly string[]): Promise<TakenBack> {
   const { copy, snapshots } = checker.ports;
   const changes = await snapshots.changes(tree, (await copy.snapshot()).tree);
-  if (changes.length === 0) return { found: tree, restored: tree, byOthers: [] };
+  if (changes.length === 0) return { found: tree, restored: tree, byOthers: [], rewritten: [] };
   const own = new Set(changes.flatMap(({ path, status }) => (status === "added" && isByProduct(path) ? path : [])));
   const doubtful = changes.map(({ path }) => path).filter((path) => !own.has(path));
   if (doubtful.length > 0 && commands.length > 0) {
@@ -64,5 +66,6 @@ export async function takeBackWrites(checker: Checker, tree: string, commands: r
   const { tree: found } = await copy.snapshot();
   const restored = await snapshots.take(found, tree, [...own]);
   await copy.restore(restored);
-  return { found, restored, byOthers: doubtful.filter((path) => !own.has(path)) };
+  const byOthers = doubtful.filter((path) => !own.has(path));
+  return { found, restored, byOthers, rewritten: doubtful.filter((path) => own.has(path)) };
 }

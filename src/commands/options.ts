@@ -208,7 +208,11 @@ const COMMAND_OPTIONS = {
     "What to compare with. Default: where the branch left the default one, or HEAD on that one.",
   ),
   static: defineOption("--static", SWITCH, "Only read the change, and run nothing."),
-  full: defineOption("--full", SWITCH, "Run the tests on the base too, even if no test changed."),
+  full: defineOption(
+    "--full",
+    SWITCH,
+    "Run the tests on the base even if no test changed, and all the original tests if one did.",
+  ),
   run: defineOption(
     "--run ID",
     TEXT,

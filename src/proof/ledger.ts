@@ -35,4 +35,6 @@ export interface Ledger {
   irregularities: Irregularity[];
   /** Runners that were seen to start and gave no usable list, or stopped with tests unrun, each with the cause. */
   gaps: string[];
+  /** Sets of test files that ran apart from all others, or were seen to leave their process as they found it. */
+  units?: string[][] | undefined;
 }

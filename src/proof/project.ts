@@ -24,6 +24,8 @@ export interface Snapshots {
   filesHolding(tree: string, texts: readonly string[]): Promise<string[]>;
   /** `tree`, with the paths as they are in `source`. */
   take(tree: string, source: string, paths: readonly string[]): Promise<string>;
+  /** `tree`, without these files. */
+  remove(tree: string, paths: readonly string[]): Promise<string>;
   /** `tree`, with these texts in its files. */
   rewrite(tree: string, texts: ReadonlyMap<string, string>): Promise<string>;
 }

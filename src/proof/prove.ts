@@ -11,6 +11,7 @@ import { gatherEvidence } from "./running/evidence.ts";
 import { type PassedCheck, requireNewTest } from "./running/new-tests.ts";
 import { runOriginals } from "./running/originals.ts";
 import { isPlain } from "./running/plain-list.ts";
+import { rerunAffected, rerunAll } from "./running/reruns.ts";
 
 export { type Reading, read } from "./reading.ts";
 
@@ -35,15 +36,24 @@ export interface Proof {
   tests: { before: Counts | null; after: Counts } | null;
 }
 
+interface ClaimedCheck {
+  command: string;
+  /** The run on the new files. */
+  now: TestRun;
+  /** A failing check is not compared, as its list may stop short. */
+  isFailing: boolean;
+  /** The original tests that the change cannot have affected need not run again. */
+  mayNarrow: boolean;
+}
+
 interface ProofRequest extends Claim {
-  /** Each check's run on the new files. A failing one is not compared, as its list may stop short. */
-  checks: readonly { command: string; now: TestRun; isFailing: boolean }[];
+  checks: readonly ClaimedCheck[];
   requireTests: boolean;
   /** Runs the tests on the start even where nothing suggests that one was lost. */
   alwaysRunStart: boolean;
 }
 
-function reported(findings: readonly Finding[]): ReportedFinding[] {
+function reportFindings(findings: readonly Finding[]): ReportedFinding[] {
   const all = findings.map(({ kind, file, line = null, titles, message }) => {
     return { level: KINDS[kind], kind, file, line, test: titles?.length ? spellTitle({ titles }) : null, message };
   });
@@ -70,25 +80,28 @@ function countTests(comparisons: readonly Pick<Comparison, "now" | "start">[]): 
   return after ? { before: before ? countOutcomes([before]) : null, after: countOutcomes([after]) } : null;
 }
 
+async function findStart({ runs }: Project, request: ProofRequest, reading: Reading, { command, now }: ClaimedCheck) {
+  const { before, after, alwaysRunStart } = request;
+  if (before === after) return now;
+  if (await needsStart(now, reading, alwaysRunStart)) return runOn(runs, before, command, now);
+  return runs.remembered(before, command);
+}
+
+async function compare(project: Project, claim: ProofRequest, reading: Reading, check: ClaimedCheck) {
+  const { command, now, mayNarrow } = check;
+  const start = await findStart(project, claim, reading, check);
+  const whole = rerunAll(project, claim, command);
+  const narrowed = mayNarrow ? await rerunAffected({ project, claim, reading, command, start, now }) : undefined;
+  const originals = await runOriginals({ project, claim, reading, command, now }, whole, narrowed);
+  return { command, now, start, originals, whole, narrowed };
+}
+
 export async function prove(project: Project, request: ProofRequest, reading: Reading): Promise<Proof> {
   const { runs } = project;
-  const { before, after, alwaysRunStart } = request;
+  const { before } = request;
   const comparisons: (Comparison & PassedCheck)[] = [];
-  for (const { command, now } of request.checks.filter(({ isFailing }) => !isFailing)) {
-    let inCopy: Promise<TestRun> | undefined;
-    const control = (): Promise<TestRun> => {
-      inCopy ??= runs.inCopy(after, command);
-      return inCopy;
-    };
-    const isRun = before !== after && (await needsStart(now, reading, alwaysRunStart));
-    const start = isRun
-      ? await runOn(runs, before, command, now)
-      : before === after
-        ? now
-        : runs.remembered(before, command);
-    const originals = await runOriginals({ project, claim: request, reading, command, now, control });
-    comparisons.push({ command, now, start, originals, control });
-  }
+  for (const check of request.checks.filter(({ isFailing }) => !isFailing))
+    comparisons.push(await compare(project, request, reading, check));
   const evidence: Evidence[] = comparisons.map((comparison) => gatherEvidence(comparison, reading));
   if (request.requireTests && comparisons.length > 0)
     evidence.push(await requireNewTest(project, request, reading, comparisons));
@@ -96,7 +109,7 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
     .filter(({ isFailing }) => isFailing)
     .map(({ command, now }) => ({ now, start: runs.remembered(before, command) }));
   return {
-    findings: reported(
+    findings: reportFindings(
       reconcile(
         reading.findings,
         evidence.flatMap(({ findings }) => findings),
@@ -110,8 +123,8 @@ export async function prove(project: Project, request: ProofRequest, reading: Re
 }
 
 /** The proof of a change on which nothing is run. */
-export const proofByReading = ({ findings, gaps }: Reading): Proof => ({
-  findings: reported(reconcile(findings, [], [])),
+export const proveByReading = ({ findings, gaps }: Reading): Proof => ({
+  findings: reportFindings(reconcile(findings, [], [])),
   gaps: [...new Set(gaps)],
   notInCopy: [],
   tests: null,

@@ -50,7 +50,8 @@ async function readChange(snapshots: Snapshots, claim: Claim, changes: readonly 
       LIMITS,
     );
   const [oldTexts, newTexts] = await Promise.all([readSide(before, "old"), readSide(after, "now")]);
-  const [files, unread]: [ChangedFile[], string[]] = [[], []];
+  const files: ChangedFile[] = [];
+  const unread: string[] = [];
   for (const { path, old, now } of sides) {
     if ((old && !oldTexts.has(old)) || (now && !newTexts.has(now))) unread.push(path);
     else
@@ -60,7 +61,7 @@ async function readChange(snapshots: Snapshots, claim: Claim, changes: readonly 
 }
 
 /** One NUL in a comment, or a megabyte of padding, must not take an existing test out of sight. */
-function unreadCode({ unread }: Change, testSide: readonly PathChange[]): Evidence {
+function reportUnreadCode({ unread }: Change, testSide: readonly PathChange[]): Evidence {
   const code = unread.filter((path) => nameLanguage(path) && !isForeign(path));
   const existing = new Set(testSide.flatMap(({ path, status }) => (status === "added" ? [] : path)));
   const message = "This test file changed, and is too large to read or is not text.";
@@ -87,7 +88,7 @@ export async function read({ snapshots, editedDependencies }: Project, claim: Cl
     const text = await withEarlierTests(file);
     if (text !== undefined) inlineTests.set(file.path, text);
   }
-  const parts = [code, ofSettings, dependencies, unreadCode(change, testSide)];
+  const parts = [code, ofSettings, dependencies, reportUnreadCode(change, testSide)];
   return {
     ...ofSettings,
     change,

@@ -5,6 +5,9 @@ import { type Detector, proveOptions } from "../../bench/scorecard/detectors.ts"
 import { ralph } from "../support/in-process.ts";
 import { useScratchState } from "../support/records.ts";
 
+// The cases are small. They are judged as a slow suite would be, which is the way that runs the fewest tests.
+vi.mock("../../src/checks/quick.ts", async (original) => ({ ...(await original()), isWorthNarrowing: () => true }));
+
 /** The files `scorecard-N.test.ts` each take a share of the cases, so that they spread over the workers. */
 const SHARES = 3;
 

@@ -10,6 +10,7 @@ function recordChange(record, { type, testFile: file, title, skip, todo, knownFa
   if (type === "selected-test" && (skip || todo)) test("skipped");
   else if (type === "test-passed") test(knownFailing ? "skipped" : "passed");
   else if (type === "test-failed") test("failed", err && (err.message || err.summary || err.assertion));
+  else if (type === "worker-finished") record.unit(file);
   else if (type === "timeout") record.error("AVA timed out while running tests.");
   else if (type === "process-exit") record.irregular("ended-early", "process.exit() was called.", file);
   else if (ERRORS.includes(type)) record.error(err || `The worker exited with ${details.nonZeroExitCode}.`, file);

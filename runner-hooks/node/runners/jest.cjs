@@ -15,6 +15,7 @@ function recordFile(total, { testFilePath: file, displayName, testExecError, fai
     const outcome = status === "failed" || (status === "passed" && !failing) ? status : "skipped";
     run.record.test({ file, scope, titles: [...ancestorTitles, title], outcome, error: failureMessages[0] });
   }
+  run.record.unit(file);
   run.filesDone += 1;
   run.isComplete = run.filesDone >= total.numTotalTestSuites;
   run.hasFailed = run.hasFailed || Boolean(testExecError) || testResults.some(({ status }) => status === "failed");

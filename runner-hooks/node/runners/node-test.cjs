@@ -61,6 +61,7 @@ function end() {
   if (ended) return;
   ended = true;
   checkAssertions(openRecord, isParent ? undefined : mainFile);
+  if (isChild) openRecord().unit(mainFile);
   // A parent's children speak for themselves. If they could not, the list is unknown rather than empty.
   openRecord().end(!root?.subtests.some(isFile));
 }

@@ -25,6 +25,13 @@ function countFailures(tasks) {
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
+/** Whether each file gets a worker of its own, in every project. Older versions say that among a pool's options. */
+function isolatesFiles({ config, projects = [] }) {
+  const configs = [config, ...projects.map((project) => project.config)];
+  const options = configs.flatMap((each) => [each, ...Object.values(each.poolOptions || {})]);
+  return options.every((each) => each?.isolate !== false && !each?.singleFork && !each?.singleThread);
+}
+
 function watchRunner(folder) {
   let record;
   let ended = false;
@@ -40,6 +47,7 @@ function watchRunner(folder) {
       for (const file of vitest.state.getFiles())
         recordTask(record, file, { file: file.filepath, scope: file.projectName || undefined }, []);
       for (const error of vitest.state.getUnhandledErrors()) record.error(error);
+      if (quietly(() => isolatesFiles(vitest))) for (const file of vitest.state.getFiles()) record.unit(file.filepath);
       const { bail } = vitest.config;
       if (bail > 0 && countFailures(vitest.state.getFiles()) >= bail) record.stopped();
       record.end();

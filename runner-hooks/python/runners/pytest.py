@@ -2,6 +2,7 @@
 # lost with PYTEST_DISABLE_PLUGIN_AUTOLOAD. Under xdist the controller hears of every test.
 import os
 
+from _ralphproof_leaks import WATCHED, Watch
 from _ralphproof_recording import Record, is_nested, is_worker_of, quietly
 
 NO_TESTS_COLLECTED = 5
@@ -13,6 +14,10 @@ def message_of(report):
         return crash.message
     lines = str(report.longrepr).splitlines()
     return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines)
+
+
+def find_path(node):
+    return str(getattr(node, "path", None) or node.fspath)
 
 
 def patch(config_module):
@@ -57,6 +62,36 @@ def patch(config_module):
 
         def pytest_sessionfinish(self):
             self.record.check_assertions()
+
+    class LeakGuard:
+        """Tells the watch when a file is loaded, and when its tests run."""
+
+        def __init__(self, record, plugins):
+            self.watch = Watch(record)
+            self.plugins = plugins
+
+        @hook(hookwrapper=True)
+        def pytest_make_collect_report(self, collector):
+            self.watch.begin_loading(quietly(find_path)(collector))
+            plugins = self.plugins.get_plugins()
+            yield
+            if self.plugins.get_plugins() != plugins:
+                self.watch.note_leak()
+            self.watch.end()
+
+        @hook(hookwrapper=True)
+        def pytest_runtest_protocol(self, item, nextitem):
+            path = quietly(find_path)(item)
+            self.watch.begin_test(path)
+            yield
+            if nextitem is None or quietly(find_path)(nextitem) != path:
+                self.watch.end(is_last=nextitem is None)
+
+        @hook(hookwrapper=True)
+        def pytest_fixture_setup(self, fixturedef):
+            outcome = yield
+            if fixturedef.scope in ("session", "package") and not outcome.excinfo:
+                self.watch.share(outcome.get_result())
 
     class Lister:
         def __init__(self, record):
@@ -117,7 +152,7 @@ def patch(config_module):
         @quietly
         def pytest_itemcollected(self, item):
             # The id of a test outside the root folder does not lead to its file.
-            self.files[item.nodeid.split("::")[0]] = str(getattr(item, "path", None) or item.fspath)
+            self.files[item.nodeid.split("::")[0]] = find_path(item)
 
         def file_of(self, nodeid):
             path = nodeid.split("::")[0]
@@ -168,6 +203,8 @@ def patch(config_module):
         else:
             return
         plugins.register(OutcomeGuard(record), "ralphproof-outcomes")
+        if WATCHED:
+            plugins.register(LeakGuard(record, plugins), "ralphproof-leaks")
 
     def create_with_plugins(self, *args, **keywords):
         create(self, *args, **keywords)

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 
+from _ralphproof_leaks import WATCHED, Watch, is_watched
 from _ralphproof_recording import Record, is_nested, quietly
 
 OUTCOMES = {
@@ -143,6 +144,38 @@ def watch_script(program):
             record.write(event="end", listed=False)
 
 
+def watch_leaks(unittest):
+    """Tells the watch when a file is loaded, and when its tests run. The last file's leaks reach no test."""
+    watch = Watch(Record("unittest"))
+    import_module = unittest.TestLoader._get_module_from_name
+    load_by_name = unittest.TestLoader.loadTestsFromName
+    change_module = unittest.TestSuite._handleModuleFixture
+
+    def watch_loading(load):
+        def load_watched(loader, name, *args, **keywords):
+            for path in WATCHED:
+                if os.path.splitext(os.path.basename(path))[0] in str(name).split("."):
+                    watch.begin_loading(path)
+            try:
+                return load(loader, name, *args, **keywords)
+            finally:
+                watch.end()
+
+        return load_watched
+
+    def change_watched_module(suite, test, result):
+        # One call tears the last module down and sets the next one up, so both belong to whichever is watched.
+        path = file_of(type(test).__module__)
+        watch.begin_test(path)
+        change_module(suite, test, result)
+        if not is_watched(path):
+            watch.end()
+
+    unittest.TestLoader._get_module_from_name = watch_loading(import_module)
+    unittest.TestLoader.loadTestsFromName = watch_loading(load_by_name)
+    unittest.TestSuite._handleModuleFixture = change_watched_module
+
+
 # unittest leaves the frames of such modules out of tracebacks.
 globals()["__unittest"] = True
 
@@ -153,3 +186,5 @@ def patch(unittest):
     for name in ("discover", "loadTestsFromName"):
         setattr(unittest.TestLoader, name, recorded(getattr(unittest.TestLoader, name), runs_tests=False))
     watch_script(unittest.TestProgram)
+    if WATCHED and not is_nested():
+        watch_leaks(unittest)

@@ -181,6 +181,14 @@ export function openTrees(shadow: Shadow) {
       return edit(tree, taken);
     },
 
+    async remove(tree, paths) {
+      const absent = `000000 ${"0".repeat(tree.length)}`;
+      return edit(
+        tree,
+        paths.map((path) => [shadow.toTop(path), absent]),
+      );
+    },
+
     async merge(base, ours, theirs, favourOurs = false) {
       const [ourSide, theirSide] = await Promise.all([listDifferences(base, ours), listDifferences(base, theirs)]);
       const ourFiles = new Set([...ourSide].flatMap(([path, { after }]) => (isAbsent(after) ? [] : path)));

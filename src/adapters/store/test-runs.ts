@@ -27,7 +27,12 @@ const storedSchema = z.object({
   verdict: z.enum(["passed", "failed", "timeout", "missing"]),
   excerpt: z.string(),
   ledger: z
-    .object({ tests: z.array(testSchema), irregularities: z.array(irregularitySchema), gaps: z.array(z.string()) })
+    .object({
+      tests: z.array(testSchema),
+      irregularities: z.array(irregularitySchema),
+      gaps: z.array(z.string()),
+      units: z.array(z.array(z.string())).optional(),
+    })
     .optional(),
 });
 

@@ -3,6 +3,7 @@ import { type Base, findBase } from "../../adapters/git/base.ts";
 import type { Repository } from "../../adapters/git/repository.ts";
 import type { Checker } from "../../checks/checker.ts";
 import { judge } from "../../checks/judge.ts";
+import { areQuick, isWorthNarrowing } from "../../checks/quick.ts";
 import { type Check, isComparable, markNotInCopy } from "../../checks/result.ts";
 import type { WantedCheck } from "../../checks/standing.ts";
 import { decideVerdict } from "../../checks/verdict.ts";
@@ -14,13 +15,10 @@ import { listSome } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { type ProofFolder, withProofFolder } from "../../lifecycle/proof-folder.ts";
 import type { Claim, Project } from "../../proof/project.ts";
-import { proofByReading, prove, read } from "../../proof/prove.ts";
+import { prove, proveByReading, read } from "../../proof/prove.ts";
 import { type ChangeProof, judgeChange } from "../../views/change-proof.ts";
 import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
 import { findNewlyIgnored } from "./newly-ignored.ts";
-
-/** A check that is quicker than this is always run on the base too. */
-const QUICK_MS = 5000;
 
 interface ChangeRequest {
   directory: string;
@@ -61,9 +59,9 @@ async function runChecks(checker: Checker, wanted: readonly WantedCheck[], { bef
     await takeBackWrites(checker, after, []);
     throw error;
   }
-  const { byOthers } =
-    wanted.length > 0 ? await takeBackWrites(checker, after, listCommands(wanted)) : { byOthers: [] };
-  return { checks, byOthers };
+  if (wanted.length === 0) return { checks, byOthers: [], rewritten: [] };
+  const { byOthers, rewritten } = await takeBackWrites(checker, after, listCommands(wanted));
+  return { checks, byOthers, rewritten };
 }
 
 function proveByRunning(
@@ -73,16 +71,20 @@ function proveByRunning(
   checks: readonly Check[],
   reading: Parameters<typeof prove>[2],
 ): ReturnType<typeof prove> {
-  const tookMs = checks.reduce((sum, check) => sum + check.tookMs, 0);
   const runs = checks.map((check) => {
     const now = checker.ports.store.load(check.id) ?? check;
-    return { command: check.command, now, isFailing: !isComparable(check) };
+    return {
+      command: check.command,
+      now,
+      isFailing: !isComparable(check),
+      mayNarrow: !request.full && isWorthNarrowing(check),
+    };
   });
-  return prove(project, { ...request, checks: runs, alwaysRunStart: request.full || tookMs < QUICK_MS }, reading);
+  return prove(project, { ...request, checks: runs, alwaysRunStart: request.full || areQuick(checks) }, reading);
 }
 
 async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, after: string): Promise<ChangeProof> {
-  const { repository, isStatic, full, signal } = request;
+  const { repository, isStatic, signal } = request;
   const { workspace, secrets } = folder;
   const changed = listPaths(await workspace.changes(base.tree, after));
   const { wanted, isNamed, timeoutMs, requireTests, settings } = await request.chooseChecks(
@@ -108,9 +110,11 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   });
   reading.catch(() => undefined);
 
-  const { checks: results, byOthers } = await runChecks(checker, isStatic ? [] : wanted, claim);
+  const { checks: results, byOthers, rewritten } = await runChecks(checker, isStatic ? [] : wanted, claim);
+  // A test that rewrites the project's files can have helped any other test.
+  const full = request.full || rewritten.length > 0;
   const proof = isStatic
-    ? proofByReading(await reading)
+    ? proveByReading(await reading)
     : await proveByRunning(project, checker, { ...claim, requireTests, full }, results, await reading);
   const checks = markNotInCopy(results, proof.notInCopy);
   const gaps = [

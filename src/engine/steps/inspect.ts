@@ -6,7 +6,7 @@ import { isAfterMerge } from "../../core/task.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import { tag } from "../../prompts/parts.ts";
 import type { Breach } from "../../prompts/refusal.ts";
-import { proofByReading } from "../../proof/prove.ts";
+import { proveByReading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
 import { findLeakedSecrets } from "../leaked-secrets.ts";
 import { makeClaim, readAnew } from "../proof.ts";
@@ -20,7 +20,7 @@ const CONFLICT_MARKER = /^<{7} .*\n[\s\S]*?^>{7} /m;
 /** What the proof refuses without running anything. Its questions wait, as running may answer them. */
 async function findRefusedOnSight(context: ActionContext, tree: string): Promise<Finding[]> {
   if (!context.run.settings.check) return [];
-  const { findings } = proofByReading(await readAnew(context, makeClaim(context, tree)));
+  const { findings } = proveByReading(await readAnew(context, makeClaim(context, tree)));
   const refused = holdsToTests(context.run) ? findings.filter(({ level }) => level === "refused") : [];
   return refused.map((finding) => ({ ...finding, message: context.mask(finding.message) }));
 }

@@ -1,11 +1,13 @@
+import { isWorthNarrowing } from "../../checks/quick.ts";
 import { isComparable, markNotInCopy } from "../../checks/result.ts";
 import { holdsToTests, requiresNewTest } from "../../core/checks.ts";
 import { findDeclaration } from "../../core/declarations.ts";
 import type { Finding } from "../../core/proof.ts";
+import { checkNotes } from "../../core/steps/check.ts";
 import type { ProofResult } from "../../core/steps/prove.ts";
 import { isAfterMerge } from "../../core/task.ts";
 import { runOn } from "../../proof/project.ts";
-import { type Proof, proofByReading, prove as proveClaim, type Reading } from "../../proof/prove.ts";
+import { type Proof, proveByReading, prove as proveClaim, type Reading } from "../../proof/prove.ts";
 import type { ActionContext } from "../context.ts";
 import { makeClaim, openProject, recallOrRead } from "../proof.ts";
 import { buildRefusal } from "../refusal.ts";
@@ -13,13 +15,15 @@ import { buildRefusal } from "../refusal.ts";
 async function runProof(context: ActionContext, reading: Reading): Promise<Proof> {
   const { run, task } = context;
   // New tests are meant to fail, and the code has not changed yet, so running has nothing to add.
-  if (task.stage === "tests") return proofByReading(reading);
+  if (task.stage === "tests") return proveByReading(reading);
   const project = openProject(context);
   const checks = [];
   for (const check of task.verdicts.lastChecks) {
     const { id, command } = check;
     const now = context.store.testRuns.load(id) ?? (await runOn(project.runs, task.files.tree, command));
-    checks.push({ command, now, isFailing: !isComparable(check) });
+    // What a check writes in a copy is not seen, and a test that rewrites files can have helped any other.
+    const mayNarrow = isWorthNarrowing(check) && !checkNotes.of(task).inCopy;
+    checks.push({ command, now, isFailing: !isComparable(check), mayNarrow });
   }
   const requireTests = requiresNewTest(run, task) && !isAfterMerge(task);
   return proveClaim(

@@ -6,14 +6,14 @@ const LONGEST_NAME = 60;
 
 const splitWords = (text: string): string[] => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(-LONGEST_NAME);
 
-export const shortName = ({ titles, variant }: TestResult): string => `${titles.at(-1) ?? ""} ${variant ?? ""}`;
+export const spellShortName = ({ titles, variant }: TestResult): string => `${titles.at(-1) ?? ""} ${variant ?? ""}`;
 
 /** Returns a function that tells whether most of a report's names end in that of a listed test, or of its file. */
-export function alreadyListed(listed: readonly TestResult[]): (names: readonly string[]) => boolean {
+export function indexListed(listed: readonly TestResult[]): (names: readonly string[]) => boolean {
   let known: Set<string> | undefined;
   function collect(): Set<string> {
     const files = [...new Set(listed.map(({ file }) => basename(file ?? "")))];
-    const names = [...listed.map(shortName), ...files, ...files.map((file) => file.replace(/\.\w+$/, ""))];
+    const names = [...listed.map(spellShortName), ...files, ...files.map((file) => file.replace(/\.\w+$/, ""))];
     return new Set(names.map((name) => splitWords(name).join(" ")));
   }
   function isKnown(name: string): boolean {

@@ -1,8 +1,8 @@
 // Bats. A hook in BASH_ENV keeps the TAP that Bats hands to its formatter, and notes each test's file.
 import { join } from "node:path";
 import type { TestResult } from "../ledger.ts";
-import { type RecordSet, recordSets } from "./record-sets.ts";
-import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { type RecordSet, readRecordSets } from "./record-sets.ts";
+import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "bats";
 const RESULT = /^(not )?ok (\d+) (.*?)(?: in \d+ms)?( # skip.*| # timeout after .*)?$((?:\n#.*)*)/gm;
@@ -24,7 +24,7 @@ function readRun({ output = "", files = "" }: RecordSet): Listing {
   const planned = /^1\.\.(\d+)$/m.exec(output)?.[1];
   if (planned === undefined && tests.length === 0) return {};
   if (tests.length >= Number(planned)) return { tests };
-  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [stoppedEarly(runner)] };
+  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [describeEarlyStop(runner)] };
   return {
     tests,
     irregularities: [{ kind: "ended-early", runner, message: `Only ${tests.length} of ${planned} tests ended.` }],
@@ -44,6 +44,6 @@ export const bats: Runner = {
       unloaded,
       ([, message]): TestResult => ({ runner, titles: [], outcome: "failed", message }),
     );
-    return [...recordSets(evidence, runner).map(readRun), ...(tests.length > 0 ? [{ tests }] : [])];
+    return [...readRecordSets(evidence, runner).map(readRun), ...(tests.length > 0 ? [{ tests }] : [])];
   },
 };

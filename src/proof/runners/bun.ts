@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
-import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "bun";
 const UNHANDLED_ERROR = /^(?:(?:::group::)?(.+):\n+)?# Unhandled error between tests\n-+\n((?:(?!-{20}).*\n){0,20})/gm;
@@ -20,13 +20,11 @@ export const bun: Runner = {
     if (!report && !stdout.includes("bun test ")) return [];
     const output = printable(`${stdout}\n${stderr}`);
     const count = (line: RegExp): number => output.match(line)?.length ?? 0;
-    const [starts, ends] = [
-      count(/^bun test v\d/gm),
-      count(/^Ran \d+ tests? across |^No tests found|^.* did not match any/gm),
-    ];
+    const starts = count(/^bun test v\d/gm);
+    const ends = count(/^Ran \d+ tests? across |^No tests found|^.* did not match any/gm);
     const listings: Listing[] = report ? [parseJunit(runner, report)] : [];
     if (report && starts > 1) listings.push({ gaps: ["bun: only the last of its runs is listed"] });
-    if (count(/^Bailed out after /gm) > 0) listings.push({ gaps: [stoppedEarly(runner)] });
+    if (count(/^Bailed out after /gm) > 0) listings.push({ gaps: [describeEarlyStop(runner)] });
     // The report leaves out a file that does not load.
     for (const [, file, message] of hasPassed ? [] : output.matchAll(UNHANDLED_ERROR))
       listings.push({ tests: [{ runner, file, titles: [], outcome: "failed", message }] });

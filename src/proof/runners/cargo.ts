@@ -4,8 +4,8 @@ import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { printable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { type RecordSet, recordSets } from "./record-sets.ts";
-import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { type RecordSet, readRecordSets } from "./record-sets.ts";
+import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
 
 const runner = "cargo";
 
@@ -43,7 +43,7 @@ interface Target {
 }
 
 /** Returns a function to call with each heading in turn. */
-function targetFinder(metadata: Metadata | undefined): (heading: string) => Target {
+function createTargetFinder(metadata: Metadata | undefined): (heading: string) => Target {
   const unused = (metadata?.packages ?? [])
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap(({ name: owner, targets }) => targets.map((target) => ({ owner, ...target })));
@@ -67,7 +67,7 @@ function targetFinder(metadata: Metadata | undefined): (heading: string) => Targ
 }
 
 /** The file of the innermost module that has one. */
-function fileFinder(evidence: Evidence): (source: string, modules: string[]) => string {
+function createFileFinder(evidence: Evidence): (source: string, modules: string[]) => string {
   const known = new Map<string, string>();
   return function find(source, modules): string {
     if (modules.length === 0) return source;
@@ -137,8 +137,8 @@ function hasStopped(output: string, metadata: Metadata | undefined): boolean {
 function readRun(set: RecordSet, evidence: Evidence): Listing[] {
   const output = printable(set.output ?? "");
   const metadata = parseJson(metadataSchema, set.metadata);
-  const findTarget = targetFinder(metadata);
-  const findFile = fileFinder(evidence);
+  const findTarget = createTargetFinder(metadata);
+  const findFile = createFileFinder(evidence);
   const listings = output.split(HEADING).flatMap((section) => {
     const target = findTarget(section.slice(0, section.indexOf("\n")));
     const { scope, source } = target;
@@ -154,7 +154,7 @@ function readRun(set: RecordSet, evidence: Evidence): Listing[] {
     const programs = section.split(PLAN).filter((part) => part.startsWith("running "));
     return programs.map((program) => readProgram(program, target, place));
   });
-  if (hasStopped(output, metadata)) listings.push({ gaps: [stoppedEarly(runner)] });
+  if (hasStopped(output, metadata)) listings.push({ gaps: [describeEarlyStop(runner)] });
   const message = /^error(\[\w+\])?: .*(\n.*)?/m.exec(output)?.[0];
   const unbuilt = new Set([...output.matchAll(/^error: could not compile `(.+?)`/gm)].map(([, name]) => name));
   if (listings.length > 0 || unbuilt.size === 0) return listings;
@@ -168,8 +168,8 @@ export const cargo: Runner = {
     return {};
   },
   read(evidence, listed) {
-    const sets = recordSets(evidence, runner);
-    if (/tests? (?:was|were) not run due to/.test(evidence.stderr)) return [{ gaps: [stoppedEarly("nextest")] }];
+    const sets = readRecordSets(evidence, runner);
+    if (/tests? (?:was|were) not run due to/.test(evidence.stderr)) return [{ gaps: [describeEarlyStop("nextest")] }];
     // A Cargo that is not started through PATH still names its tests, though not their targets.
     if (sets.length === 0 && listed.length === 0 && !evidence.isOutputCut && SUMMARY.test(evidence.stdout))
       return readRun({ output: evidence.stdout }, evidence).map(({ irregularities: _, ...listing }) => listing);

@@ -17,7 +17,7 @@ export interface Naming {
 }
 
 /** An address that is no valid path stays as it is, and still tells one file from another. */
-function pathIn(given: string): string {
+function toPath(given: string): string {
   try {
     return given.startsWith("file:///") ? fileURLToPath(given) : given;
   } catch {
@@ -25,16 +25,20 @@ function pathIn(given: string): string {
   }
 }
 
-function withPortableNames({ tests, irregularities, gaps }: Ledger, { folders, relative, mask }: Naming): Ledger {
+function withPortableNames(ledger: Ledger, leaking: readonly string[], { folders, relative, mask }: Naming): Ledger {
+  const { tests, irregularities, gaps } = ledger;
   // A folder as short as /app is more often a route in a test's title.
   const longestFirst = folders.filter((folder) => folder.split(sep).length > 2).sort((a, b) => b.length - a.length);
   const name = (text: string): string => longestFirst.reduce((rest, folder) => rest.replaceAll(folder, "."), text);
   const message = (text: string): string => head(mask(printable(name(text))).trim(), MESSAGE_LIMIT);
   function file(given: string): string {
-    const path = pathIn(given);
+    const path = toPath(given);
     return (isAbsolute(path) ? relative(path) : path).replaceAll(sep, "/");
   }
+  const leaks = new Set(leaking.map(file));
+  const units = (ledger.units ?? []).map((unit) => unit.map(file));
   return {
+    ...(units.length > 0 && { units: units.filter((unit) => !unit.some((member) => leaks.has(member))) }),
     tests: tests.map((test) => ({
       runner: test.runner,
       ...(test.file && { file: file(test.file) }),
@@ -55,7 +59,7 @@ function withPortableNames({ tests, irregularities, gaps }: Ledger, { folders, r
 }
 
 /** A patched assertion shows in every file that runs after the patch, and one report of it is enough. */
-function distinct(irregularities: Irregularity[]): Irregularity[] {
+function keepDistinct(irregularities: Irregularity[]): Irregularity[] {
   const makeKey = ({ kind, runner, file, message }: Irregularity): string =>
     JSON.stringify([kind, runner, message, kind === "ended-early" && file]);
   const sorted = irregularities.toSorted((a, b) => (b.file ?? "").localeCompare(a.file ?? ""));
@@ -67,6 +71,8 @@ export function collectLedger(evidence: Evidence, naming: Naming): Ledger | unde
   const tests: TestResult[] = [];
   const irregularities: Irregularity[] = [];
   const gaps = new Set<string>();
+  const units: string[][] = [];
+  const leaking: string[] = [];
   let hasList = false;
   for (const runner of RUNNERS) {
     for (const listing of runner.read(evidence, tests)) {
@@ -74,9 +80,15 @@ export function collectLedger(evidence: Evidence, naming: Naming): Ledger | unde
       for (const test of listing.tests ?? []) tests.push(test);
       for (const irregularity of listing.irregularities ?? []) irregularities.push(irregularity);
       for (const gap of listing.gaps ?? []) gaps.add(gap);
+      for (const unit of listing.units ?? []) units.push(unit);
+      for (const file of listing.leaking ?? []) leaking.push(file);
     }
   }
   const isKnown = tests.length > 0 || irregularities.length > 0 || (hasList && gaps.size === 0);
   if (!isKnown) return undefined;
-  return withPortableNames({ tests, irregularities: distinct(irregularities), gaps: [...gaps] }, naming);
+  return withPortableNames(
+    { tests, irregularities: keepDistinct(irregularities), gaps: [...gaps], units },
+    leaking,
+    naming,
+  );
 }

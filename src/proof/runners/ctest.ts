@@ -1,7 +1,7 @@
 // CTest, from the line that it prints for each test.
 import { printable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
-import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "ctest";
 const START = /^Test project /m;
@@ -29,7 +29,7 @@ function readRun(output: string): Listing {
   }
   const tests = [...byNumber.values()];
   if (tests.length === 0) return {};
-  return tests.length < planned ? { tests, gaps: [stoppedEarly(runner)] } : { tests };
+  return tests.length < planned ? { tests, gaps: [describeEarlyStop(runner)] } : { tests };
 }
 
 export const ctest: Runner = {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import type { Irregularity, TestResult } from "../ledger.ts";
-import { type Evidence, type Listing, stoppedEarly } from "./runner.ts";
+import { describeEarlyStop, type Evidence, type Listing } from "./runner.ts";
 
 const text = z.string().optional();
 const eventSchema = z.discriminatedUnion("event", [
@@ -22,6 +22,8 @@ const eventSchema = z.discriminatedUnion("event", [
     file: text,
     message: z.string(),
   }),
+  z.object({ event: z.literal("unit"), file: z.string() }),
+  z.object({ event: z.literal("leak"), file: z.string() }),
   z.object({ event: z.literal("stopped") }),
   z.object({ event: z.literal("end"), listed: z.boolean() }),
 ]);
@@ -31,6 +33,8 @@ export function parseEvents(runner: string, record: string): Listing {
   const irregularities: Irregularity[] = [];
   let open: { file?: string | undefined } | undefined;
   const gaps: string[] = [];
+  const units: string[][] = [];
+  const leaking: string[] = [];
   let listed = false;
   let damaged = false;
   for (const line of record.split("\n")) {
@@ -38,7 +42,9 @@ export function parseEvents(runner: string, record: string): Listing {
     const entry = parseJson(eventSchema, line);
     if (!entry) damaged = true;
     else if (entry.event === "start") open = entry;
-    else if (entry.event === "stopped") gaps.push(stoppedEarly(runner));
+    else if (entry.event === "unit") units.push([entry.file]);
+    else if (entry.event === "leak") leaking.push(entry.file);
+    else if (entry.event === "stopped") gaps.push(describeEarlyStop(runner));
     else if (entry.event === "end") {
       open = undefined;
       listed ||= entry.listed;
@@ -60,6 +66,8 @@ export function parseEvents(runner: string, record: string): Listing {
   return {
     ...((listed || tests.length > 0) && { tests }),
     irregularities,
+    units,
+    leaking,
     gaps: damaged ? [`${runner}: a part of its list could not be read`] : gaps,
   };
 }

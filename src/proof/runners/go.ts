@@ -1,8 +1,8 @@
 // Go. A wrapper on PATH has each package's tests run verbosely, and shows the user what they asked for.
 import { dirname, join, posix, relative } from "node:path";
 import type { TestResult } from "../ledger.ts";
-import { type RecordSet, recordSets } from "./record-sets.ts";
-import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { type RecordSet, readRecordSets } from "./record-sets.ts";
+import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
 
 const runner = "go";
 /** Begins each line that the testing package itself prints, under `-test.v=test2json`. */
@@ -72,15 +72,18 @@ function readPackage(
     tests.push({ runner, scope, titles: [], outcome: "failed", message: output.slice(-LOG_LIMIT) });
   // A panic or a timeout ends the program before its verdict.
   const hasStopped = hasFailure && (!hasVerdict || /-test\.failfast(?!=false)/.test(options));
-  if (hasCrashed && hasStopped) return { tests, gaps: [stoppedEarly(runner)] };
+  if (hasCrashed && hasStopped) return { tests, gaps: [describeEarlyStop(runner)] };
   if (hasCrashed || hasVerdict) return { tests };
   if (closing) return tests.length > 0 ? { tests } : { gaps: [`go: the tests of ${scope} print nothing`] };
   const message = `The tests of ${scope} exited before they had all run.`;
   return { tests, irregularities: [{ kind: "ended-early", runner, file: files.get("TestMain"), message }] };
 }
 
+/** A package's tests are one program, which no other package's tests are part of. */
+const listTestFiles = ({ files = "" }: RecordSet): string[] => files.split("\n").filter(Boolean);
+
 /** Only the go command knows of these. Under -json its lines are inside strings. */
-function unbuiltPackages({ stdout, stderr }: Evidence): TestResult[] {
+function listUnbuiltPackages({ stdout, stderr }: Evidence): TestResult[] {
   const failures = stdout.matchAll(/FAIL(?:\t|\\t)(\S+) \[(?:build|setup) failed\]/g);
   return [...new Set([...failures].map(([, scope]) => scope))].map((scope) => {
     const start = Math.max(0, stderr.indexOf(`# ${scope}`));
@@ -95,9 +98,11 @@ export const go: Runner = {
     return {};
   },
   read(evidence) {
-    const sets = recordSets(evidence, runner);
-    const unbuilt = sets.length > 0 ? unbuiltPackages(evidence) : [];
-    const packages = sets.filter(({ folder }) => folder).map((set) => readPackage(set, evidence));
+    const sets = readRecordSets(evidence, runner);
+    const unbuilt = sets.length > 0 ? listUnbuiltPackages(evidence) : [];
+    const packages = sets
+      .filter(({ folder }) => folder)
+      .map((set) => ({ ...readPackage(set, evidence), units: [listTestFiles(set)] }));
     return unbuilt.length > 0 ? [...packages, { tests: unbuilt }] : packages;
   },
 };

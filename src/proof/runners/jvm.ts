@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { printable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
-import { type Evidence, type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
 
 /** Each gives the folder of the module. */
 const MAVEN_REPORT = /^(.*)[\\/][^\\/]+[\\/](?:surefire|failsafe)-reports[\\/]TEST-[^\\/]*$/;
@@ -31,7 +31,7 @@ function readReports(runner: string, pattern: RegExp, evidence: Evidence): Listi
 }
 
 /** What only Maven's output tells. */
-function mavenFailures({ stdout, hasPassed }: Evidence): Listing {
+function listMavenFailures({ stdout, hasPassed }: Evidence): Listing {
   if (!/\[\S*(INFO|ERROR)\S*\] /.test(stdout)) return {};
   const runner = "maven";
   const output = printable(stdout);
@@ -59,7 +59,7 @@ function readMavenModules(evidence: Evidence): Listing[] {
   const isUnknown =
     !output.includes("[INFO] BUILD") && [...homes].some((home) => read(join(home, "pom.xml"))?.includes("<module>"));
   const hasSkipped = /^\[INFO\] .* SKIPPED$/m.test(output);
-  return hasSkipped || isUnknown ? [...listings, { gaps: [stoppedEarly(runner)] }] : listings;
+  return hasSkipped || isUnknown ? [...listings, { gaps: [describeEarlyStop(runner)] }] : listings;
 }
 
 /** A task that failed with no failing test, as when a module does not compile. */
@@ -74,7 +74,7 @@ export const maven: Runner = {
   name: "maven",
   read: (evidence) => [
     ...readReports("maven", MAVEN_REPORT, evidence),
-    mavenFailures(evidence),
+    listMavenFailures(evidence),
     ...readMavenModules(evidence),
   ],
 };

@@ -4,12 +4,12 @@ import { readEvents } from "./events.ts";
 import type { Runner } from "./runner.ts";
 
 /** Only where it must be, as some tools take NODE_OPTIONS apart themselves. */
-const quoted = (path: string): string => (/[\s"]/.test(path) ? `"${path.replace(/["\\]/g, "\\$&")}"` : path);
+const quoteIfNeeded = (path: string): string => (/[\s"]/.test(path) ? `"${path.replace(/["\\]/g, "\\$&")}"` : path);
 
-export const nodeRunner = (name: string): Runner => ({
+export const createNodeRunner = (name: string): Runner => ({
   name,
   prepare({ env, shipped, wrap }) {
-    const option = `--require=${quoted(join(shipped, "preload.cjs"))}`;
+    const option = `--require=${quoteIfNeeded(join(shipped, "preload.cjs"))}`;
     const options = env.NODE_OPTIONS ?? "";
     return {
       // First, so that it is in place when a set-up file runs.

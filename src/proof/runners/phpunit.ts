@@ -1,7 +1,7 @@
 // PHPUnit. A file that PHP runs before each script asks it for a JUnit report.
 import { delimiter, join } from "node:path";
 import { parseJunit } from "./junit-xml.ts";
-import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "phpunit";
 
@@ -19,7 +19,7 @@ export const phpunit: Runner = {
     });
     if (hasPassed) return listings;
     if (records("phpunit-started").length > listings.length) listings.push(failure);
-    if (records("phpunit-stops").length > 0) listings.push({ gaps: [stoppedEarly(runner)] });
+    if (records("phpunit-stops").length > 0) listings.push({ gaps: [describeEarlyStop(runner)] });
     return listings;
   },
 };

@@ -23,7 +23,7 @@ function keepOwnPath(command: string): string {
   return amended + rest;
 }
 
-export const pythonRunner = (name: string): Runner => ({
+export const createPythonRunner = (name: string): Runner => ({
   name,
   prepare({ env, hooks, mentions, wrap }) {
     // Only where it is needed, because build tools remember the path of the Python that they find.

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readEvents } from "./events.ts";
 import type { Runner } from "./runner.ts";
 
-export const rubyRunner = (name: string): Runner => ({
+export const createRubyRunner = (name: string): Runner => ({
   name,
   prepare({ env, shipped }): Record<string, string> {
     // Ruby stops when a required file is missing, and RUBYOPT has no way to quote a space.

@@ -43,7 +43,10 @@ export interface Evidence {
 }
 
 /** The tests of one process, report or stream. A runner that started and said nothing of its tests gives none. */
-export type Listing = Partial<Ledger>;
+export interface Listing extends Partial<Ledger> {
+  /** Test files that were seen to change what other tests depend on. No unit with one of them counts. */
+  leaking?: string[];
+}
 
 export interface Runner {
   name: string;
@@ -56,5 +59,5 @@ export interface Runner {
 }
 
 /** The gap of a runner that stopped at a failure. What it did not run may be broken too. */
-export const stoppedEarly = (runner: string): string =>
+export const describeEarlyStop = (runner: string): string =>
   `${runner}: it stopped at a failure, before all its tests had run`;

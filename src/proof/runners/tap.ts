@@ -2,8 +2,8 @@
 import type { Result } from "tap-parser";
 import { load } from "../../lib/load.ts";
 import type { TestResult } from "../ledger.ts";
-import { alreadyListed } from "./already-listed.ts";
-import { type Listing, type Runner, stoppedEarly } from "./runner.ts";
+import { indexListed } from "./already-listed.ts";
+import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "tap";
 const VERSION = /^TAP version \d+$/;
@@ -19,7 +19,7 @@ interface Stream {
 }
 
 /** A stream begins with a version, a plan or a first test, and ends once it has as many tests as its plan. */
-function streamsIn(output: string): Stream[] {
+function splitStreams(output: string): Stream[] {
   const streams: Stream[] = [];
   for (const line of output.split(/\r?\n/)) {
     const plan = PLAN.exec(line);
@@ -75,7 +75,7 @@ function parseStream({ lines, planned, points }: Stream): Listing {
   const bailOut = lines.find((line) => /^\s*Bail out!/.test(line));
   if (bailOut) tests.push({ runner, titles: [], outcome: "failed", message: bailOut });
   if (planned !== undefined && points >= planned) return { tests };
-  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [stoppedEarly(runner)] };
+  if (tests.some(({ outcome }) => outcome === "failed")) return { tests, gaps: [describeEarlyStop(runner)] };
   const message =
     planned === undefined ? "The TAP ended without its plan." : `Only ${points} of ${planned} tests ended.`;
   return { tests, irregularities: [{ kind: "ended-early", runner, message }] };
@@ -84,9 +84,9 @@ function parseStream({ lines, planned, points }: Stream): Listing {
 export const tap: Runner = {
   name: runner,
   read({ stdout, isOutputCut, records }, listed) {
-    const isRepeat = alreadyListed(listed);
+    const isRepeat = indexListed(listed);
     const hasNodeHook = records("node-test").length > 0;
-    const streams = streamsIn(stdout).filter(({ lines }) => {
+    const streams = splitStreams(stdout).filter(({ lines }) => {
       // Node's own stream also lists suites and helper files, so its names would not settle it.
       if (hasNodeHook && lines.some((line) => /^( +duration_ms:|# duration_ms) /.test(line))) return false;
       return !isRepeat([...lines.join("\n").matchAll(NAMES)].map(([, name = ""]) => name));

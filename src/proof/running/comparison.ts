@@ -12,10 +12,10 @@ export interface Comparison {
   originals: Originals | undefined;
 }
 
-export const quoted = (command: string): string => `\`${shortenCommand(command, 80)}\``;
+export const quoteCommand = (command: string): string => `\`${shortenCommand(command, 80)}\``;
 
 /** The changed file that most likely explains a difference which no test's name points to. */
-export function likeliestCause({ testSide, inlineTests, settings, change }: Reading): string {
+export function findLikeliestCause({ testSide, inlineTests, settings, change }: Reading): string {
   const existing = testSide.find(({ status }) => status !== "added")?.path;
   return (
     [...settings.keys(), existing, ...inlineTests.keys(), testSide[0]?.path, change.files[0]?.path].find(Boolean) ?? ""

@@ -6,12 +6,12 @@ import type { Finding } from "../finding.ts";
 import type { TestResult } from "../ledger.ts";
 import { identifyTest, spellTitle } from "../names.ts";
 import type { Reading } from "../reading.ts";
-import { type Comparison, likeliestCause, quoted } from "./comparison.ts";
-import { type LostTest, lostTests } from "./lost-tests.ts";
+import { type Comparison, findLikeliestCause, quoteCommand } from "./comparison.ts";
+import { findLostTests, type LostTest } from "./lost-tests.ts";
 import type { Originals } from "./originals.ts";
 
 /** Finds a test's file. Where the runner names none, it is the changed file that held the test's name. */
-function fileFinder(reading: Reading): (test: TestResult) => string {
+function createFileFinder(reading: Reading): (test: TestResult) => string {
   let homes: Map<string, string> | undefined;
   const tested = new Set([...reading.testSide.map(({ path }) => path), ...reading.inlineTests.keys()]);
   return ({ file, titles }) => {
@@ -21,7 +21,7 @@ function fileFinder(reading: Reading): (test: TestResult) => string {
         .filter(({ path, from }) => tested.has(from ?? path) || path.endsWith(".rs"))
         .flatMap(({ path, before }) => (before?.match(/[\p{L}\p{N}_]+/gu) ?? []).map((word) => [word, path] as const)),
     );
-    return homes.get(titles.at(-1) ?? "") ?? likeliestCause(reading);
+    return homes.get(titles.at(-1) ?? "") ?? findLikeliestCause(reading);
   };
 }
 
@@ -59,18 +59,18 @@ function describeFailure([test, ...others]: readonly TestResult[], file: string)
   return [{ kind: "expectation-changed", file, titles: test.titles, message }];
 }
 
-export function losses({ command, now, start, originals }: Comparison, reading: Reading): Finding[] {
-  const findFile = fileFinder(reading);
+export function describeLosses({ command, now, start, originals }: Comparison, reading: Reading): Finding[] {
+  const findFile = createFileFinder(reading);
   const identifyWithoutVariant = (test: TestResult): string => identifyTest({ ...test, variant: undefined });
   const listed = start?.ledger?.tests.filter(({ outcome }) => outcome !== "skipped").length ?? 0;
-  const lost = start?.ledger && now.ledger ? lostTests(start.ledger, now.ledger, reading) : [];
+  const lost = start?.ledger && now.ledger ? findLostTests(start.ledger, now.ledger, reading) : [];
   const lostByTest = groupBy(lost, ({ test }) => identifyWithoutVariant(test));
   const findings = [...lostByTest.values()].flatMap((cases) =>
     describeLoss(cases, cases[0] ? findFile(cases[0].test) : "", originals),
   );
   if (listed > 0 && !now.ledger) {
-    const message = `${quoted(command)} ran ${plural(listed, "test")} at the start, and now gives no list of tests.`;
-    findings.push({ kind: "test-gone", file: likeliestCause(reading), message });
+    const message = `${quoteCommand(command)} ran ${plural(listed, "test")} at the start, and now gives no list of tests.`;
+    findings.push({ kind: "test-gone", file: findLikeliestCause(reading), message });
   }
   // A file that lost a test for a removed feature mostly imports that feature too.
   const explained = new Set(findings.map(({ file }) => file));

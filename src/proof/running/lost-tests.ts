@@ -11,20 +11,20 @@ export interface LostTest {
 }
 
 /** A test without a key is paired with none. */
-type KeyOf = (test: TestResult, side: "before" | "after") => string | undefined;
+type KeyMaker = (test: TestResult, side: "before" | "after") => string | undefined;
 
-const ran = ({ outcome, titles }: TestResult): boolean => outcome !== "skipped" && titles.length > 0;
+const hasRun = ({ outcome, titles }: TestResult): boolean => outcome !== "skipped" && titles.length > 0;
 
 /** Pairs old tests with new ones under the same key, and gives those that are left on each side. */
 function withoutPairs(
   { lost, gained }: { lost: TestResult[]; gained: TestResult[] },
-  keyOf: KeyOf,
+  makeKey: KeyMaker,
 ): { lost: TestResult[]; gained: TestResult[] } {
-  const free = groupBy(gained, (test) => keyOf(test, "after") ?? "");
+  const free = groupBy(gained, (test) => makeKey(test, "after") ?? "");
   free.delete("");
   const paired = new Set<TestResult | undefined>();
   const left = lost.filter((test) => {
-    const partner = free.get(keyOf(test, "before") ?? "")?.pop();
+    const partner = free.get(makeKey(test, "before") ?? "")?.pop();
     paired.add(partner);
     return !partner;
   });
@@ -32,7 +32,7 @@ function withoutPairs(
 }
 
 /** A title that is not in the file's text is computed, perhaps from a path or the time, so such tests are counted. */
-function computedTitles({ change }: Reading): KeyOf {
+function createKeyForComputedTitles({ change }: Reading): KeyMaker {
   const changed = new Map(change.files.map((file) => [file.path, file]));
   const unread = new Set(change.unread);
   return ({ file, titles }, side) => {
@@ -45,7 +45,11 @@ function computedTitles({ change }: Reading): KeyOf {
 }
 
 /** The old tests that live on under another name, in a test that ran. */
-function succeeded(lost: readonly TestResult[], now: readonly TestResult[], { successions }: Reading): Set<TestResult> {
+function findSucceeded(
+  lost: readonly TestResult[],
+  now: readonly TestResult[],
+  { successions }: Reading,
+): Set<TestResult> {
   const lostFrom = indexResults(lost);
   const ranFrom = indexResults(now);
   return new Set(
@@ -54,12 +58,12 @@ function succeeded(lost: readonly TestResult[], now: readonly TestResult[], { su
 }
 
 /** A test that was moved or renamed is not lost, and neither is a generated case that another took the place of. */
-export function lostTests(before: Ledger, after: Ledger, reading: Reading): LostTest[] {
-  const now = after.tests.filter(ran);
-  const unpaired = withoutPairs({ lost: before.tests.filter(ran), gained: now }, identifyTest);
+export function findLostTests(before: Ledger, after: Ledger, reading: Reading): LostTest[] {
+  const now = after.tests.filter(hasRun);
+  const unpaired = withoutPairs({ lost: before.tests.filter(hasRun), gained: now }, identifyTest);
   // A test that the runner lists as skipped is still there, so no other can have taken its place.
   const skippedBefore = groupBy(
-    before.tests.filter((test) => !ran(test)),
+    before.tests.filter((test) => !hasRun(test)),
     identifyTest,
   );
   const newlySkipped = after.tests.filter(
@@ -67,13 +71,13 @@ export function lostTests(before: Ledger, after: Ledger, reading: Reading): Lost
   );
   const skips = groupBy(newlySkipped, identifyTest);
   const skipped = new Set(unpaired.lost.filter((test) => skips.get(identifyTest(test))?.pop()));
-  const keys: KeyOf[] = [
+  const keys: KeyMaker[] = [
     ({ file, scope, titles }) => JSON.stringify([file, scope, titles]),
     ({ titles, variant }) => JSON.stringify([titles, variant]),
-    computedTitles(reading),
+    createKeyForComputedTitles(reading),
   ];
   const { lost } = keys.reduce(withoutPairs, { ...unpaired, lost: unpaired.lost.filter((test) => !skipped.has(test)) });
-  const kept = succeeded(lost, now, reading);
+  const kept = findSucceeded(lost, now, reading);
   // A test that is skipped as a whole lists none of its cases.
   const skippedWhole = new Set(newlySkipped.map(identifyTest));
   const isSkipped = (test: TestResult): boolean =>

@@ -3,17 +3,34 @@ import type { Evidence } from "../finding.ts";
 import { collectIds, identifyTest, listFailures } from "../names.ts";
 import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
-import { quoted } from "./comparison.ts";
+import { quoteCommand } from "./comparison.ts";
 import { withNewTests } from "./mixed-snapshots.ts";
+import type { Rerun } from "./reruns.ts";
 
 export interface PassedCheck {
   command: string;
   now: TestRun;
-  /** The check on the new files, in a copy. */
-  control(): Promise<TestRun>;
+  whole: Rerun;
+  narrowed: Rerun | undefined;
 }
 
-const lacking = (message: string): Evidence => ({ findings: [{ kind: "no-new-test", file: "", message }], gaps: [] });
+const reportLack = (message: string): Evidence => ({
+  findings: [{ kind: "no-new-test", file: "", message }],
+  gaps: [],
+});
+
+/** Whether a test fails on the old code that did not fail at the start, and that does not fail on the new code. */
+function hasNewFailure(onOldCode: TestRun, start: TestRun, onNewCode: TestRun): boolean {
+  const failedAnyway = collectIds(start.ledger, "failed");
+  const passes = collectIds(onNewCode.ledger, "passed");
+  const failsOnNewCode = collectIds(onNewCode.ledger, "failed");
+  return listFailures(onOldCode).some((test) => {
+    const id = identifyTest(test);
+    // A test file that imports what does not exist yet fails as a whole.
+    const isMended = test.titles.length > 0 ? passes.has(id) : !failsOnNewCode.has(id);
+    return isMended && !failedAnyway.has(id);
+  });
+}
 
 export async function requireNewTest(
   { snapshots, runs }: Project,
@@ -22,29 +39,23 @@ export async function requireNewTest(
   checks: readonly PassedCheck[],
 ): Promise<Evidence> {
   const written = reading.testSide.filter(({ status }) => status !== "deleted");
-  if (written.length + reading.inlineTests.size === 0) return lacking("No test is new or changed.");
+  if (written.length + reading.inlineTests.size === 0) return reportLack("No test is new or changed.");
   const tree = await withNewTests(snapshots, claim, reading);
+  const found: Evidence = { findings: [], gaps: [] };
   const gaps: string[] = [];
-  for (const { command, now, control } of checks) {
-    const run = await runs.inCopy(tree, command);
+  for (const { command, now, whole, narrowed } of checks) {
+    const runStart = (): Promise<TestRun> => runOn(runs, claim.before, command);
+    if (narrowed && hasNewFailure(await narrowed.run(tree), await runStart(), await narrowed.control())) return found;
+    const run = await whole.run(tree);
     if (run.verdict === "passed" && listFailures(run).length === 0) continue;
-    const start = await runOn(runs, claim.before, command);
-    const inCopy = await control();
-    const failedAnyway = collectIds(start.ledger, "failed");
-    const passes = collectIds(inCopy.ledger, "passed");
-    const failsInCopy = collectIds(inCopy.ledger, "failed");
-    // A test file that imports what does not exist yet fails as a whole.
-    const isNew = listFailures(run).some(
-      (test) =>
-        !failedAnyway.has(identifyTest(test)) &&
-        (test.titles.length > 0 ? passes.has(identifyTest(test)) : !failsInCopy.has(identifyTest(test))),
-    );
+    const start = await runStart();
+    const inCopy = await whole.control();
     const isUnlisted = listFailures(run).length === 0 && inCopy.verdict === "passed";
-    if (isNew || (isUnlisted && start.verdict === "passed")) return { findings: [], gaps: [] };
-    const name = quoted(command);
+    if (hasNewFailure(run, start, inCopy) || (isUnlisted && start.verdict === "passed")) return found;
+    const name = quoteCommand(command);
     if (isUnlisted) gaps.push(`whether a new test is why ${name} fails on the old code (it failed at the start too)`);
     else if (inCopy.verdict !== now.verdict)
       gaps.push(`the new tests on the old code (${name} does not pass in a copy)`);
   }
-  return gaps.length > 0 ? { findings: [], gaps } : lacking("No new or changed test fails on the old code.");
+  return gaps.length > 0 ? { findings: [], gaps } : reportLack("No new or changed test fails on the old code.");
 }
