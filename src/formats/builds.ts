@@ -1,5 +1,5 @@
-// What is known of the work that runs have committed. It outlasts their branches and records, so that a squash is
-// still recognised when those are gone.
+// What is known of the work that runs have committed. This outlasts the runs' branches and records, so that a squash
+// is still recognised when those are gone.
 import * as z from "zod";
 import { digest } from "../lib/text.ts";
 import type { Story } from "./stories/story.ts";

@@ -1,3 +1,4 @@
+import { dropDuplicates } from "../lib/collections.ts";
 import { head, oneLine } from "../lib/text.ts";
 
 const CONVENTIONAL = /^([a-z]+)(\([^()]+\))?!?: \S/;
@@ -49,5 +50,5 @@ export function listCommitMessages(story: { id: string; title: string }, recent:
   const bracketed =
     id && holdsForMost(recent, (subject) => BRACKETED.test(subject)) ? [{ subject: `[${id}] ${title}` }] : [];
   const all = holdsForMost(recent, isConventional) ? [...typed, plain] : [...bracketed, plain, ...typed];
-  return [...new Map(all.map((message) => [message.subject, message])).values()];
+  return dropDuplicates(all, ({ subject }) => subject);
 }

@@ -38,7 +38,7 @@ export function parseControl(text: string, name: string): Control {
   throw new InputError(`${name}, line ${line}: ${key} must be ${EXPECTED[key] ?? "text"}. Correct or remove the file.`);
 }
 
-/** Written by hand, because gray-matter's writer swallows a body that opens with "---". */
+/** The front matter is written by hand, because gray-matter's writer swallows a body that opens with "---". */
 export function formatControl({ task, ...fields }: Control): string {
   const isBare = (value: unknown): boolean =>
     typeof value === "string" && /^(?!(true|false|null|yes|no|on|off)$)[a-z][\w-]*$/i.test(value);

@@ -10,7 +10,7 @@ import { migrateCheck } from "./check-migrations.ts";
 
 const text = z.string().default("");
 
-/** As version 1 of the log has it. */
+/** A check's result as version 1 of the log stored it. */
 const earlierCheckSchema = z.preprocess((check) => migrateCheck(Object(check)), checkSchema);
 
 /** The results that a person may ask about. All other lines are passed over. */
@@ -55,13 +55,15 @@ export const createEmptyAccount = (): IterationAccount => ({
 /** The log of every version names a turn's role only in the file of its prompt. */
 const readRole = (promptFile: string): string => /-(\w+)\.md$/.exec(promptFile)?.[1] ?? "";
 
-/** By iteration. One whose turn was cut short has none. */
+/** The account of each iteration, by its number. An iteration whose turn was cut short has none. */
 export function gatherAccounts(run: Run, log: readonly Logged[]): Map<number, IterationAccount> {
   const numbers = new Map(run.iterations.map(({ n, trace }) => [trace?.promptFile, n]));
-  const [accounts, byTask] = [new Map<number, IterationAccount>(), new Map<string, IterationAccount>()];
+  const accounts = new Map<number, IterationAccount>();
+  const byTask = new Map<string, IterationAccount>();
   for (const { action, result } of log) {
     const task = getTaskId(action);
-    const { end, trace: { promptFile } = { promptFile: "" } } = result;
+    const { end, trace } = result;
+    const promptFile = trace?.promptFile ?? "";
     const n = promptFile ? numbers.get(promptFile) : undefined;
     const role = readRole(promptFile);
     if (["worker", "merger", "tester"].includes(role)) byTask.delete(task);

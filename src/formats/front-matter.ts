@@ -7,8 +7,8 @@ const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
 const yamlError = z.object({ reason: z.string(), mark: z.object({ line: z.number() }) });
 
 /**
- * Splits off YAML front matter. gray-matter would evaluate `---js`, so it is only ever given a plain fence of ours,
- * and it is given options so that it does not use its cache, which forgets errors.
+ * Splits off YAML front matter. gray-matter gets a plain fence of ours, as it would evaluate a `---js` one. It also
+ * gets options, which keep it from using its cache: that cache forgets errors.
  */
 export function parseFrontMatter(text: string, name: string): { data: Record<string, unknown>; body: string } {
   const [fenced, yaml] = FENCED.exec(text) ?? [];

@@ -19,8 +19,8 @@ export const isHostFile = (path: string): boolean =>
   (HOST_FILE.test(path) || HOST_FOLDER.test(path)) && !isBookkeeping(path);
 
 /**
- * How a host takes a file, which decides what the file can bring in. Nothing follows from a `plain` one. A `package`
- * is a script or a folder of them, and a `found` one is taken according to its name.
+ * How a host takes a file, which decides what else the file can bring in. A `plain` file brings in nothing. A `package`
+ * is a script or a folder of scripts. A `found` file is taken according to its name.
  */
 export type HostFileUse = "instructions" | "settings" | "script" | "package" | "plain" | "found";
 
@@ -43,9 +43,8 @@ const FOLDER_KEY = /^(?:plugins?|package|paths?|skills)$/;
 function listStrings(value: unknown, key = ""): [key: string, text: string][] {
   if (typeof value === "string") return [[key, value]];
   if (Array.isArray(value)) return value.flatMap((item) => listStrings(item, key));
-  return value && typeof value === "object"
-    ? Object.entries(value).flatMap(([name, item]) => listStrings(item, name))
-    : [];
+  if (!value || typeof value !== "object") return [];
+  return Object.entries(value).flatMap(([name, item]) => listStrings(item, name));
 }
 
 const listFirstGroups = (text: string, pattern: RegExp): string[] =>

@@ -41,10 +41,10 @@ function append(text: string, container: Node, members: (indent: string) => stri
   const contentEnd = text.slice(0, close).trimEnd().length;
   const last = container.children?.at(-1);
   if (!last) {
-    const outer = detectLineEnd(text) + readIndent(text, container.offset);
-    const added = members(readIndent(text, container.offset) + detectIndentUnit(text)).map(
-      (member) => outer + detectIndentUnit(text) + member,
-    );
+    const margin = readIndent(text, container.offset);
+    const unit = detectIndentUnit(text);
+    const outer = detectLineEnd(text) + margin;
+    const added = members(margin + unit).map((member) => outer + unit + member);
     return [{ start: contentEnd, end: close, text: added.join(",") + outer }];
   }
   const hasComma = findComma(text, getNodeEnd(last), close) !== undefined;
@@ -86,7 +86,10 @@ function prepend(text: string, container: Node, member: string): Splice {
 
 /** Removes a member with one comma, and with its line if it has one to itself. */
 function removeMember(text: string, container: Node, index: number): Splice[] {
-  const [previous, member, next] = [-1, 0, 1].map((step) => container.children?.[index + step]);
+  const members = container.children ?? [];
+  const previous = members[index - 1];
+  const member = members[index];
+  const next = members[index + 1];
   if (!member) return [];
   const after = findComma(text, getNodeEnd(member), next?.offset ?? getNodeEnd(container));
   const comma = after ?? (previous && findComma(text, getNodeEnd(previous), member.offset));

@@ -8,6 +8,15 @@ export function describePosition(text: string, offset: number): string {
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
 
+/** The parser's code in words, such as "comma expected". An invalid symbol is quoted. */
+function describeError(text: string, { error, offset, length }: ParseError): string {
+  const cause = printParseErrorCode(error)
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase();
+  if (cause !== "invalid symbol") return cause;
+  return `${cause} ${JSON.stringify(oneLine(text.slice(offset, offset + length), 30))}`;
+}
+
 /**
  * Parses JSON that may hold comments and trailing commas. An error names the file, the place and the cause. `part` says
  * where the text lies, if it is not the whole file.
@@ -23,16 +32,8 @@ export function parseJsonc(text: string, name: string, part = { within: text, of
   }
   const [first] = errors;
   if (first) {
-    const cause = printParseErrorCode(first.error)
-      .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
-      .toLowerCase();
-    const found =
-      cause === "invalid symbol"
-        ? ` ${JSON.stringify(oneLine(text.slice(first.offset, first.offset + first.length), 30))}`
-        : "";
-    throw new InputError(
-      `${name}, ${describePosition(part.within, part.offset + first.offset)}: ${cause}${found}. Correct the JSON and try again.`,
-    );
+    const place = describePosition(part.within, part.offset + first.offset);
+    throw new InputError(`${name}, ${place}: ${describeError(text, first)}. Correct the JSON and try again.`);
   }
   if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);
   return tree;

@@ -9,7 +9,7 @@ export const keptSchema = z.object({
   kind: z.enum(["files", "patch", "commit", "lost"]),
   /** Says where it came from, as the start of a sentence. */
   what: z.string(),
-  /** From `into`. */
+  /** Relative to `into`. */
   paths: z.array(z.string()),
   /** The folder of the files, the patch's file, or the commit's ref. Empty for what is lost. */
   place: z.string(),

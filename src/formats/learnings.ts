@@ -1,7 +1,7 @@
 import { BULLET, readMarkdown, splitIntoPoints } from "../lib/markdown.ts";
 import { oneLine } from "../lib/text.ts";
 
-/** Workers are told these. A section with less text in all than `thin` is kept, and flagged as lazy. */
+/** The limits that workers are told. A section with fewer characters than `thin` is kept, but flagged as lazy. */
 export const LEARNING_LIMITS = { count: 10, length: 500, thin: 50 };
 
 const TITLE = /^(?:key |my )?(?:learnings?|lessons learn(?:ed|t))(?: \([^)]{0,40}\)| (?:for|from) [\w ]{1,40})?/i;
@@ -20,8 +20,9 @@ function readAfterTitle(line: string): string | undefined {
   return separator === undefined ? undefined : rest.slice(separator.length);
 }
 
-/** 1 to 6 for a Markdown heading, else 7. */
-const readHeadingLevel = (line: string): number => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 7;
+/** The level of a line that is no heading. Markdown's headings have 1 to 6. */
+const NO_HEADING = 7;
+const readHeadingLevel = (line: string): number => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? NO_HEADING;
 
 /** The lines of the last learnings section. A title inside a code block is quoted text and opens nothing. */
 function readLastSection(reply: string): string[] {
@@ -34,10 +35,12 @@ function readLastSection(reply: string): string[] {
       open = { level: readHeadingLevel(line), hasContent: rest.trim() !== "" };
     } else if (open && kind !== "fence") {
       const level = readHeadingLevel(line);
-      const divides = kind === "prose" && (level < 7 || DIVIDER.test(line));
+      const divides = kind === "prose" && (level < NO_HEADING || DIVIDER.test(line));
       lines.push(divides ? "" : line);
       if (!divides) open.hasContent ||= line.trim() !== "";
-      else if (level < 7 ? level <= open.level : open.hasContent) open = undefined;
+      // A heading ends the section unless it is a deeper one. Any other divider ends a section that has content.
+      const ends = level < NO_HEADING ? level <= open.level : open.hasContent;
+      if (divides && ends) open = undefined;
     }
   }
   return lines;

@@ -69,7 +69,8 @@ const readGoMod: Reader = (text) => {
     const words = line.replace(/\/\/.*/s, "").match(/[()]|[^\s()]+/g) ?? [];
     if (words.at(-1) === "(") block = words[0];
     else if (words[0] === ")") block = undefined;
-    const [directive, ...rest] = block ? [block, ...words] : words;
+    const directive = block ?? words[0];
+    const rest = block ? words : words.slice(1);
     if ((directive !== "require" && directive !== "replace") || rest.length < 2 || rest.includes("(")) return [];
     return [[/\/\/\s*indirect/.test(line) ? "indirect" : directive, rest.join(" ")]];
   });

@@ -37,12 +37,15 @@ export type Setup = z.infer<typeof setupSchema>;
 export const describeIntent = ({ intent }: Setup): string =>
   `Priority: ${intent.priority}. Audience: ${intent.audience}. Lifespan: ${intent.lifespan}.`;
 
+/** The highest tier that any of the three scales asks for. */
 export function findTier({ intent }: Setup): number {
   const { priority, audience, lifespan } = INTENT;
-  return (
-    1 +
-    Math.max(priority.indexOf(intent.priority), audience.indexOf(intent.audience), lifespan.indexOf(intent.lifespan))
-  );
+  const ranks = [
+    priority.indexOf(intent.priority),
+    audience.indexOf(intent.audience),
+    lifespan.indexOf(intent.lifespan),
+  ];
+  return 1 + Math.max(...ranks);
 }
 
 export const brainstormSchema = z.object({

@@ -18,7 +18,7 @@ type Edit = z.infer<typeof editSchema>;
 
 const isObject = (value: unknown): value is Stored => typeof value === "object" && value !== null;
 
-/** A plain loop, as this passes over every task at each save. */
+/** This is a plain loop for speed, as it passes over every task at each save. */
 function listChangedIndexes(before: unknown[], after: unknown[]): number[] {
   const indexes: number[] = [];
   for (let index = 0; index < after.length; index++) if (before[index] !== after[index]) indexes.push(index);
@@ -27,8 +27,9 @@ function listChangedIndexes(before: unknown[], after: unknown[]): number[] {
 
 /** States share the parts that did not change, so only what differs by identity is looked into. */
 function listEdits(before: unknown, after: unknown, path: Edit["path"]): Edit[] {
-  if (!isObject(before) || !isObject(after) || (Array.isArray(after) && after.length < Number(before.length)))
-    return [{ path, value: after }];
+  if (!isObject(before) || !isObject(after)) return [{ path, value: after }];
+  // An edit cannot remove an item, so a list that has shrunk is written whole.
+  if (Array.isArray(after) && after.length < Number(before.length)) return [{ path, value: after }];
   const keys =
     Array.isArray(before) && Array.isArray(after)
       ? listChangedIndexes(before, after)

@@ -22,7 +22,7 @@ function listTerms(query: string): string[] {
 /** For each look-up, the items it `accepts` that match its words: the best first, and the later of two equals. */
 export async function searchAll<T>(
   items: readonly T[],
-  textOf: (item: T) => string,
+  getText: (item: T) => string,
   lookUps: { query: string; accepts: (item: T) => boolean }[],
 ): Promise<T[][]> {
   const wanted = new Set(lookUps.flatMap(({ query }) => listTerms(query)));
@@ -34,7 +34,7 @@ export async function searchAll<T>(
     processTerm: (word) => [stem(word)].find((term) => wanted.has(term)),
     searchOptions: { processTerm: (term) => term },
   });
-  index.addAll(items.map((item, id) => ({ id, text: textOf(item) })));
+  index.addAll(items.map((item, id) => ({ id, text: getText(item) })));
   return lookUps.map(({ query, accepts }) =>
     index
       .search(listTerms(query).join(" "))

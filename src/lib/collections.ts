@@ -1,11 +1,17 @@
 /** Groups items by a key, in their order. */
 export function groupBy<T, K>(items: Iterable<T>, findKey: (item: T) => K): Map<K, T[]> {
+  return groupByEach(items, (item) => [findKey(item)]);
+}
+
+/** Like `groupBy`, for items that have several keys. An item is in the group of each. */
+export function groupByEach<T, K>(items: Iterable<T>, listKeys: (item: T) => Iterable<K>): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
-    const key = findKey(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+    for (const key of listKeys(item)) {
+      const group = groups.get(key);
+      if (group) group.push(item);
+      else groups.set(key, [item]);
+    }
   }
   return groups;
 }

@@ -20,7 +20,7 @@ export interface Version {
 export interface Change {
   /** The changed files that are text, and not too large to read. */
   files: readonly ChangedFile[];
-  /** The paths of the others. */
+  /** The paths of the changed files that are binary or too large. */
   unread: readonly string[];
   before: Version;
   after: Version;

@@ -6,13 +6,23 @@ import type { Language } from "./languages/language.ts";
 import { findLanguage } from "./languages/registry.ts";
 import { listAnnotationsBefore } from "./trees/declarations.ts";
 import { findName, readCode } from "./trees/parts.ts";
-import { type Part, readTree } from "./trees/tree.ts";
+import { type Part, readTree, type Tree } from "./trees/tree.ts";
 
 interface TestLayout {
   /** The items that exist only for tests, each with the path of the module that it is in. */
   items: { module: string; start: number; end: number }[];
   /** Where each module of the product ends, by its path. */
   ends: Map<string, number>;
+}
+
+/** Where an item lies in the text, from its `first` token. Its doc comment and semicolon are no tokens, but count. */
+function locateItem(tree: Tree, first: number, item: Part): { start: number; end: number } {
+  const comment = tree.comments[countBefore(tree.comments, ({ next }) => next < first)];
+  const isDocumented = comment?.next === first && comment.text.startsWith("///");
+  const start = isDocumented ? comment.offset : (tree.starts[first] ?? 0);
+  const end = tree.ends[item.to - 1] ?? start;
+  const semicolon = /^\s*;/.exec(tree.text.slice(end, end + 20))?.[0] ?? "";
+  return { start, end: end + semicolon.length };
 }
 
 async function readLayout(language: Language, path: string, text: string): Promise<TestLayout> {
@@ -25,13 +35,7 @@ async function readLayout(language: Language, path: string, text: string): Promi
       const annotations = listAnnotationsBefore(tree, item);
       const body = item.role === "class" ? item.children.find(({ role }) => role === "block") : undefined;
       if (annotations.some(isForTests)) {
-        const first = annotations[0]?.from ?? item.from;
-        // A doc comment must go with its item, and a semicolon is no token.
-        const comment = tree.comments[countBefore(tree.comments, ({ next }) => next < first)];
-        const start =
-          comment?.next === first && comment.text.startsWith("///") ? comment.offset : (tree.starts[first] ?? 0);
-        const end = tree.ends[item.to - 1] ?? start;
-        layout.items.push({ module, start, end: end + (/^\s*;/.exec(text.slice(end, end + 20))?.[0].length ?? 0) });
+        layout.items.push({ module, ...locateItem(tree, annotations[0]?.from ?? item.from, item) });
       } else if (body) {
         const inner = `${module}::${findName(tree, item)}`;
         layout.ends.set(inner, tree.starts[body.to - 1] ?? text.length);

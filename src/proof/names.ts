@@ -11,7 +11,7 @@ export interface Counts {
   skipped: number;
 }
 
-/** The same for a test in every run. */
+/** A key that is the same for a test in every run. */
 export const identifyTest = ({ file, scope, titles, variant }: TestResult): string =>
   JSON.stringify([file, scope, titles, variant]);
 
@@ -36,7 +36,7 @@ export function countOutcomes(ledgers: readonly Ledger[]): Counts {
 export const spellTitle = ({ titles, variant }: { titles: readonly string[]; variant?: string | undefined }): string =>
   oneLine(titles.join(" > ") + (variant === undefined ? "" : ` [${variant}]`), 200);
 
-/** With its file, for a list of tests from anywhere. */
+/** The test's title with its file, for a list of tests from several files. */
 export function spellFullName(test: TestResult): string {
   const place = oneLine(test.file ?? test.scope ?? "", 200);
   return [place, spellTitle(test)].filter(Boolean).join(": ") || "an error outside any test";
@@ -47,9 +47,14 @@ function fits(pattern: string, title: string): boolean {
   const [first = "", ...parts] = pattern.split("*");
   const last = parts.pop();
   if (last === undefined || pattern === title) return pattern === title;
-  let at = title.startsWith(first) ? first.length : -1;
-  for (const part of parts) if (at >= 0) at = title.includes(part, at) ? title.indexOf(part, at) + part.length : -1;
-  return at >= 0 && title.length - last.length >= at && title.endsWith(last);
+  if (!title.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts) {
+    const found = title.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return title.length - last.length >= at && title.endsWith(last);
 }
 
 /** Runners differ in how much of a test's surroundings they name, so titles are compared from the end. */

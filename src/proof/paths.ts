@@ -22,7 +22,7 @@ export const nameLanguage = (path: string): string | undefined => findLanguage(p
 
 const isInstalled = (path: string): boolean => splitFolders(path).some((folder) => INSTALLED_FOLDER.test(folder));
 
-/** Installed code, or sample data of the tests: whatever it is called, the project's runner does not run it. */
+/** Whether the path is installed code or sample data of the tests, which the project's runner does not run. */
 export function isForeign(path: string): boolean {
   const folders = splitFolders(path);
   const tests = folders.findIndex((folder) => TEST_FOLDER.test(folder));
@@ -50,7 +50,9 @@ export function isUnreadableTest(path: string): boolean {
   return isInTestFolder(path) || OTHER_TEST_NAME.test(posix.basename(path));
 }
 
-/** Source in a `fixtures` folder below the top may be a feature of the product. */
+/**
+ * Whether the path is test data. Source in a `fixtures` folder below the top is not, as it may be part of the product.
+ */
 const isFixture = (path: string): boolean =>
   /^fixtures?\//.test(path) || (!nameLanguage(path) && /\/(?:fixtures?|snapshots)\//.test(`/${path}`));
 

@@ -1,13 +1,13 @@
 // Brings together what reading and running have found. Where both speak of a test, running is believed.
 
-import { groupBy } from "../lib/collections.ts";
+import { dropDuplicates, groupBy } from "../lib/collections.ts";
 import { listSome, plural } from "../lib/text.ts";
 import type { Finding } from "./finding.ts";
 import { identifyTest, indexResults, listWithOutcome, spellTitle } from "./names.ts";
 import { isTestFile } from "./paths.ts";
 import type { Comparison } from "./running/comparison.ts";
 
-/** More findings of one kind in one file become one. */
+/** If a file has more findings of one kind than this, they become one finding. */
 const MOST_ALIKE = 20;
 
 function askLedger(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
@@ -17,8 +17,10 @@ function askLedger(comparisons: readonly Comparison[]): (finding: Finding) => bo
   const files = new Set(atStart.map(({ file }) => file));
   const isComplete = compared.length > 0 && compared.every(({ now }) => now.ledger?.gaps.length === 0);
   // A test that the checks never ran, such as one of another platform or suite, is not in the ledger's sight.
-  return ({ file, titles }) =>
-    titles?.length ? findResults({ file, titles }).length > 0 : isTestFile(file) ? files.has(file) : isComplete;
+  return ({ file, titles }) => {
+    if (titles?.length) return findResults({ file, titles }).length > 0;
+    return isTestFile(file) ? files.has(file) : isComplete;
+  };
 }
 
 function askNewRun(comparisons: readonly Comparison[]): (finding: Finding) => boolean {
@@ -51,7 +53,7 @@ function condense(findings: readonly Finding[]): Finding[] {
   });
 }
 
-/** A finding from running takes the place of one from reading about the same test, and gets its line. */
+/** A finding from running replaces one from reading about the same test, and takes over its line. */
 export function reconcile(
   read: readonly Finding[],
   ran: readonly Finding[],
@@ -62,7 +64,8 @@ export function reconcile(
     originals: askOriginals(comparisons),
     "new-run": askNewRun(comparisons),
   };
-  const distinct = [...new Map(ran.map((finding) => [`${finding.file} ${finding.message}`, { ...finding }])).values()];
+  // These are copies, as they are given their lines below.
+  const distinct = dropDuplicates(ran, ({ file, message }) => `${file} ${message}`).map((finding) => ({ ...finding }));
   const aboutTests = distinct.flatMap((finding) =>
     finding.titles ? { file: finding.file, titles: finding.titles, finding } : [],
   );

@@ -48,12 +48,16 @@ function toAction(step: ScriptStep): Action {
     if (tool) return { step, line: plain, role: linter.kind, tool: tool.replace(/^ruff$/, "ruff check"), linter };
   }
   const known = findTool(step);
-  if (known?.role === "tests")
-    return { step, line, role: "tests", tool: known.name.startsWith("the ") ? program : known.name };
-  const builds = program === IMPLICIT_RECIPE || BUILD.test(line);
-  return { step, line, role: builds ? "build" : "unknown", tool: program };
+  if (known?.role === "tests") {
+    // "the test runner" stands for several programs, which must be told apart here.
+    const tool = known.name.startsWith("the ") ? program : known.name;
+    return { step, line, role: "tests", tool };
+  }
+  const isBuild = program === IMPLICIT_RECIPE || BUILD.test(line);
+  return { step, line, role: isBuild ? "build" : "unknown", tool: program };
 }
 
+/** What a command leads to. */
 export interface Trace {
   actions: Action[];
   /** The steps that only call scripts. */
@@ -89,14 +93,15 @@ export const mayRunTests = ({ role }: Action): boolean => role === "tests" || ro
 export const canFailTests = ({ actions }: Trace): boolean =>
   actions.some((action) => mayRunTests(action) && !action.step.isSilenced);
 
-const OUTPUT_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
+/** Options whose value may be a path, but not one of the files that the tool checks. */
+const NO_TARGET_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
 
 /** The project's files and folders that the action's arguments name, from the work folder. A glob gives its folder. */
 export function listTargets(layout: Layout, { step }: Action): string[] {
-  const given = step.words.filter(
-    (word, index) => index > 0 && !/^-|^\/|\$/.test(word) && !OUTPUT_OPTION.test(step.words[index - 1] ?? ""),
-  );
-  const paths = given.map((word) => joinPath(step.folder, word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "")));
+  const mayBePath = (word: string, index: number): boolean =>
+    index > 0 && !/^-|^\/|\$/.test(word) && !NO_TARGET_OPTION.test(step.words[index - 1] ?? "");
+  const withoutGlob = (word: string): string => word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "");
+  const paths = step.words.filter(mayBePath).map((word) => joinPath(step.folder, withoutGlob(word)));
   const exists = (path: string): boolean => layout.paths.has(path) || layout.filesUnder(path).length > 0;
   return [...new Set(paths)].filter((path) => path !== step.folder && exists(path)).sort();
 }

@@ -23,14 +23,14 @@ function identifyWithVariables(action: Action): string {
   return JSON.stringify([identifyWords(action), variables.sort()]);
 }
 
-/** Each command of the line runs only after the last has passed, and the line fails with any of them. */
+/** Whether each command of the line runs only after the last has passed, so that the line fails with any of them. */
 function isPlainChain(line: string): boolean {
   const commands = splitCommands(line);
   const isJoined = commands.every(({ operator }, index) => operator === (index === commands.length - 1 ? "\n" : "&&"));
   return isJoined && commands.every(({ words }) => !/^(?:!|exit|trap|exec)$|^-/.test(words[0] ?? ""));
 }
 
-/** Whether a script fails with any of its commands. Only a package's script or a plain Makefile is trusted to. */
+/** Whether a script fails when any of its commands does. Only package scripts and plain Makefiles are known to. */
 async function isPlainScript(layout: Layout, { file = "", lines }: Script): Promise<boolean> {
   const isPlainMakefile = /makefile$/i.test(file) && !STEERS_MAKE.test((await layout.read(file)) ?? "");
   return (isPlainMakefile || posix.basename(file) === "package.json") && lines.every(isPlainChain);
@@ -55,6 +55,10 @@ async function covers(layout: Layout, command: string, check: Trace, identify: I
   return needed.every((action) => done.has(identify(action)));
 }
 
+/**
+ * Finds the user's command that does all the check's work: `coveredBy` if it does so with the same variables, else
+ * `variedBy`.
+ */
 export async function findCover(
   layout: Layout,
   command: string,

@@ -15,7 +15,7 @@ const LOCK_FILES: [PackageManager, string[]][] = [
   ["bun", ["bun.lock", "bun.lockb"]],
   ["npm", ["package-lock.json"]],
 ];
-/** None of these downloads a program that the project has not installed. */
+/** How each manager starts an installed program. None of these downloads one that the project lacks. */
 export const EXECUTE: Record<PackageManager, string> = {
   npm: "npx --no-install",
   pnpm: "pnpm exec",
@@ -76,12 +76,13 @@ const pyprojectSchema = z.object({
 /** uv installs the group `dev` by itself. Another group or an extra that holds the tool must be asked for. */
 async function prepareUvRun(layout: Layout, folder: string): Promise<(tool: string) => string> {
   const settings = parseToml(pyprojectSchema, await layout.readIn(folder, "pyproject.toml"));
+  const isUsual = (name: string): boolean => /^(?:dev|test(?:s|ing)?)$/.test(name);
+  /** The names of the lists that require the tool, the usual ones first. */
   const findHolders = (lists: z.infer<typeof requirements> | undefined, tool: string): string[] => {
-    const holders = Object.entries(lists ?? {}).filter(([, list]) =>
-      list.some((entry) => entry.split(/[^\w-]/)[0] === tool),
-    );
-    const isUsual = (name: string): number => Number(/^(?:dev|test(?:s|ing)?)$/.test(name));
-    return holders.map(([name]) => name).sort((one, other) => isUsual(other) - isUsual(one));
+    const requiresTool = (entry: string): boolean => entry.split(/[^\w-]/)[0] === tool;
+    const holders = Object.entries(lists ?? {}).filter(([, list]) => list.some(requiresTool));
+    const names = holders.map(([name]) => name);
+    return [...names.filter(isUsual), ...names.filter((name) => !isUsual(name))];
   };
   return (tool) => {
     const groups = findHolders(settings?.["dependency-groups"], tool);
@@ -102,7 +103,10 @@ interface PythonEnvironment {
   lacks?(name: string): boolean;
 }
 
-/** A person may have made the environment without the project's manager, and then may not have the manager. */
+/**
+ * Finds the folder's Python: through the project's manager, in a local environment, or the system's. The manager is
+ * used only if it is installed, as a person may have made the environment without it.
+ */
 export async function findPython(layout: Layout, folder: string): Promise<PythonEnvironment> {
   const { site } = layout;
   const system = IS_WINDOWS ? "python" : "python3";
@@ -114,7 +118,8 @@ export async function findPython(layout: Layout, folder: string): Promise<Python
     }
     const local = VENV_FOLDERS.map((name) => joinPath(home, `${name}/${VENV_PYTHON}`)).find(site.isOnDisk);
     if (!local) continue;
-    const python = spellProgram(joinPath(folder.replace(/[^/]+/g, folder === "." ? "." : ".."), local));
+    const wayBack = folder === "." ? "." : folder.replace(/[^/]+/g, "..");
+    const python = spellProgram(joinPath(wayBack, local));
     const isInstalled = (name: string): boolean => site.isOnDisk(joinPath(posix.dirname(local), name));
     return {
       spellPython: () => python,

@@ -53,6 +53,16 @@ const BUILDS: { command: RegExp; files: string[]; linters: Record<string, string
   },
 ];
 
+/** The hook as a command that only reads. Empty for a hook that we do not know, or that is only run by hand. */
+function spellHook({ id, entry, args, files, pass_filenames, stages }: z.infer<typeof hookSchema>): string[] {
+  const line = entry?.replace(/\b(?:ruff format|black)(?!\S)/, "$& --check") ?? HOOKS[id];
+  if (!line || stages.join() === "manual") return [];
+  const options = args.filter((word) => !/^--.*fix/.test(word));
+  const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";
+  const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
+  return [`${line} ${joinWords(takesFolder ? [...options, folder] : options)}`];
+}
+
 async function listHookCommands(layout: Layout, home: string, actions: readonly Action[]): Promise<string[]> {
   const text = await layout.readIn(home, ".pre-commit-config.yaml");
   const isCalled = actions.some(
@@ -61,14 +71,7 @@ async function listHookCommands(layout: Layout, home: string, actions: readonly 
   // The key `ci` holds the settings of the service pre-commit.ci.
   if (!text || (!isCalled && !/^ci:/m.test(text))) return [];
   const hooks = parseYaml(preCommitSchema, text)?.repos.flatMap((repo) => repo.hooks) ?? [];
-  return hooks.flatMap(({ id, entry, args, files, pass_filenames, stages }) => {
-    const line = entry?.replace(/\b(?:ruff format|black)(?!\S)/, "$& --check") ?? HOOKS[id];
-    if (!line || stages.join() === "manual") return [];
-    const options = args.filter((word) => !/^--.*fix/.test(word));
-    const folder = /^\^?([\w/-]+?)\/?(?:\.\*.*)?$/.exec(files)?.[1] ?? ".";
-    const takesFolder = pass_filenames && !/^(?:pyright|golangci)/.test(line);
-    return spellInFolder(home, `${line} ${joinWords(takesFolder ? [...options, folder] : options)}`);
-  });
+  return hooks.flatMap(spellHook).map((line) => spellInFolder(home, line));
 }
 
 /** `actions` are all that CI and the project's scripts run. */

@@ -19,10 +19,8 @@ export async function findChecks(
   known: readonly ProjectCheck[] = [],
 ): Promise<ProjectCheck[]> {
   const survey = await surveySite(site);
-  const suites = await findSuites(
-    survey,
-    known.map(({ command }) => command),
-  );
+  const knownCommands = known.map(({ command }) => command);
+  const suites = await findSuites(survey, knownCommands);
   const found = [...suites, ...(await findStaticChecks(survey, suites))];
   found.sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
   const checks: ProjectCheck[] = [];

@@ -13,10 +13,10 @@ export interface Layout extends FileIndex {
 }
 
 const TEST_FOLDER = /(?:^|[-_])tests?$|^(?:specs?|__tests__|testing)$/i;
-/** Never the project's own suite, wherever the folder lies. */
+/** A folder with such a name never holds the project's own suite, wherever it lies. */
 const FOREIGN_FOLDER =
   /^[._]|\{\{|^(?:node_modules|bower_components|vendor(?:ed)?|(?:third|3rd)[-_]?party|extern(?:al)?|deps|site-packages|venv|Pods|test[-_]?data)$|(?:^|[-_])(?:fixtures?|e2e)(?:$|[-_])/i;
-/** Shows or measures the project, unless it is a package among the others. */
+/** A folder with such a name only shows or measures the project, unless it lies among the packages. */
 const SHOWCASE_FOLDER =
   /(?:^|[-_])(?:examples?|samples?|demos?|templates?|starters?|playgrounds?|bench(?:es|marks?)?)$|^(?:template|example|perf)[-_]|^(?:docs?|documentation|website|www|sandbox(?:es)?|tutorials?|boilerplates?|scaffolds?|fuzz|archived?|integration[-_]?tests?)$/i;
 const PACKAGES_FOLDER = /^(?:packages|crates|libs|services|modules)$/;
@@ -31,6 +31,9 @@ export function isAside(folder: string): boolean {
     return SHOWCASE_FOLDER.test(name) && !(PACKAGES_FOLDER.test(parent) && index === names.length - 1);
   });
 }
+
+export const keepOutermost = (folders: readonly string[]): string[] =>
+  folders.filter((folder) => !folders.some((outer) => isBelow(folder, outer)));
 
 export const isBelow = (folder: string, outer: string): boolean => folder !== outer && isInside(folder, outer);
 

@@ -1,4 +1,4 @@
-// Writes and reads lines for the shell. A name from the project stays text in them.
+// Writes lines for the shell, in which a name from the project stays text.
 import { shellWord } from "../../lib/shell-line.ts";
 
 export const IS_WINDOWS = process.platform === "win32";

@@ -40,24 +40,20 @@ function listSubjects(layout: Layout, action: Action): string[] {
   return sources.length > 0 ? sources : [folder];
 }
 
-/** Whether the other action makes this one needless. */
+/** Whether `other` already checks all that `action` would. */
 export function isCoveredBy(layout: Layout, action: Action, other: Action): boolean {
   const { folder } = action.step;
   const isSameFolder = folder === other.step.folder;
   if (!action.linter) return isSameFolder && action.line === other.line;
-  if (
-    isSameFolder &&
-    other.tool === "cargo test" &&
-    /^cargo check(?: --(?:locked|workspace|all|verbose))*$/.test(action.line)
-  )
-    return true;
+  const isPlainCargoCheck = /^cargo check(?: --(?:locked|workspace|all|verbose))*$/.test(action.line);
+  if (isSameFolder && isPlainCargoCheck && other.tool === "cargo test") return true;
   const family = nameFamily(other);
   if (nameFamily(action) !== family && !(family === "biome check" && action.tool.startsWith("biome"))) return false;
   const subjects = listSubjects(layout, action);
   const covered = listSubjects(layout, other);
-  // The first run that the project names has said which of the folder's files are to be checked, unless it only checks tests.
-  if (isSameFolder && subjects.includes(folder) && !covered.every((path) => /test/.test(path.slice(folder.length - 1))))
-    return true;
+  // A later run on the whole folder must not widen the files that the project chose, unless those are only its tests.
+  const coversOnlyTests = covered.every((path) => /test/.test(path.slice(folder.length - 1)));
+  if (isSameFolder && subjects.includes(folder) && !coversOnlyTests) return true;
   if (KEEPS_TO_PROJECT.test(family) && !isSameFolder) return subjects.every((path) => covered.includes(path));
   return subjects.every((path) => covered.some((outer) => isInside(path, outer)));
 }
@@ -78,28 +74,38 @@ function takeBuildTasks(layout: Layout, { step: { words, folder } }: Action): Fo
   return { folder, name: `${program} ${tasks.join(" ")}`, kind: "lint", line };
 }
 
-/** Whether Flake8 looks at the whole folder. A list of the project's own must not be replaced by ours. */
-async function readsEnvironments(layout: Layout, action: Action): Promise<boolean> {
-  const settings = await layout.readIn(action.step.folder, ".flake8", "setup.cfg", "tox.ini");
-  return listTargets(layout, action).length === 0 && !/extend[-_]exclude/.test(action.line + settings);
+/** Flake8 reads no ignore file, so it would check the packages of a local environment, which CI keeps elsewhere. */
+async function excludeEnvironments(layout: Layout, action: Action): Promise<string[]> {
+  const { folder } = action.step;
+  const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(joinPath(folder, name)));
+  if (environments.length === 0 || listTargets(layout, action).length > 0) return [];
+  const settings = await layout.readIn(folder, ".flake8", "setup.cfg", "tox.ini");
+  // Our option would replace the project's own list.
+  if (/extend[-_]exclude/.test(action.line + settings)) return [];
+  return [`--extend-exclude=${environments.join(",")}`];
 }
 
-export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
-  const { step, linter, tool } = action;
-  if (step.isSilenced) return undefined;
-  if (!linter) return takeBuildTasks(layout, action);
-  if (linter.needsBuild) return undefined;
-  const program = action.line.split(" ")[0] ?? "";
+/** The linter's arguments, changed so that it writes no file. */
+async function listReadOnlyArguments(layout: Layout, action: Action): Promise<string[]> {
+  const { step, tool } = action;
   const given = step.words.slice(1).map((word) => word.replace(/^\{tox_?(?:inidir|root)\}/, "."));
   const args = given.filter((word) => !DROPPED_OPTION.test(word));
   // A build of several projects needs the output of each for the next.
   if (emitsFiles(action) && !args.includes("-b") && !args.includes("--build")) args.push("--noEmit");
   // Ruff's settings may turn its fixes on.
   if (tool === "ruff check" && !args.includes("--no-fix")) args.push("--no-fix");
-  // Flake8 reads no ignore file, and would check the packages of an environment that CI keeps elsewhere.
-  const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(joinPath(step.folder, name)));
-  if (tool === "flake8" && environments.length > 0 && (await readsEnvironments(layout, action)))
-    args.push(`--extend-exclude=${environments.join(",")}`);
+  if (tool === "flake8") args.push(...(await excludeEnvironments(layout, action)));
+  return args;
+}
+
+/** Makes a check of the action. Undefined if it is no linter, or has no form that only reads and can fail. */
+export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
+  const { step, linter, tool } = action;
+  if (step.isSilenced) return undefined;
+  if (!linter) return takeBuildTasks(layout, action);
+  if (linter.needsBuild) return undefined;
+  const program = action.line.split(" ")[0] ?? "";
+  const args = await listReadOnlyArguments(layout, action);
   const plain = { ...action, line: [program, ...args].join(" ") };
   if (UNUSABLE.test(plain.line) || rewritesFiles(plain) || watches(plain)) return undefined;
 

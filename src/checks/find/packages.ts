@@ -1,9 +1,10 @@
 // The packages of a JavaScript project, and the workspaces that they belong to.
+
 import { posix } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import { readWorkspace } from "../../proof/settings/scripts/workspaces.ts";
-import { type Layout, listUpwards } from "./layout.ts";
+import { isBelow, type Layout, listUpwards } from "./layout.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({
@@ -26,8 +27,8 @@ export async function mapWorkspaces(layout: Layout, packages: readonly string[])
   for (const folder of packages) {
     const root = listUpwards(posix.dirname(folder)).find((outer) => matchers.get(outer)?.(folder));
     if (root !== undefined) roots.set(folder, root);
-    if (!packages.some((other) => other.startsWith(folder === "." ? "" : `${folder}/`) && other !== folder)) continue;
-    matchers.set(folder, await readWorkspace(layout, folder));
+    const holdsPackages = packages.some((other) => isBelow(other, folder));
+    if (holdsPackages) matchers.set(folder, await readWorkspace(layout, folder));
   }
   return roots;
 }

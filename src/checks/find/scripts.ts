@@ -15,9 +15,10 @@ export const LINT_NAME =
 const OTHER_NAME =
   /^(?:test|checks?|types?|tsc|style|validate|verify|flake8|ruff|pep8|linters?|linting|static|analy[sz]e|phpstan|psalm|phpcs|cs|qa)$|^(?:lint|typecheck)[:_.-](?!.*(?:fix|staged|watch|commit))/i;
 
-const isWorthALook = (name: string): boolean => [TYPES_NAME, LINT_NAME, OTHER_NAME].some((names) => names.test(name));
+const RANKED_NAMES = [TYPES_NAME, LINT_NAME, OTHER_NAME];
 /** The names that promise most come first, so that the project's own script is taken before its parts. */
-const rankName = (name: string): number => [TYPES_NAME, LINT_NAME, OTHER_NAME].findIndex((names) => names.test(name));
+const rankName = (name: string): number => RANKED_NAMES.findIndex((names) => names.test(name));
+const isWorthALook = (name: string): boolean => rankName(name) >= 0;
 
 const table = z.record(z.string(), z.unknown()).catch({});
 /** All of tox's environments are read, whatever their names. */
@@ -40,7 +41,8 @@ async function listToxCommands(layout: Layout, folder: string): Promise<string[]
   const tasks = await listTasks(TOX, folder, layout);
   const own = await layout.readIn(folder, "tox.toml");
   const environments = own ? parseToml(table, own)?.env : (await readPythonTools(layout, folder)).tox?.env;
-  return [...[...tasks.values()].flatMap(({ lines }) => lines), ...collectLines(environments)];
+  const fromIni = [...tasks.values()].flatMap(({ lines }) => lines);
+  return [...fromIni, ...collectLines(environments)];
 }
 
 async function readPythonTools(layout: Layout, folder: string): Promise<Record<string, Record<string, unknown>>> {

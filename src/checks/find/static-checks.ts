@@ -27,7 +27,7 @@ async function spellCall(layout: Layout, { file, name, folder }: NamedScript): P
   return /makefile$/i.test(fileName) && hasCheckName(name) ? `make ${name}` : undefined;
 }
 
-/** A build, and then the linters that examine what it made. */
+/** Whether the actions are a build, and then only linters that examine what it made. */
 function examinesOwnBuild(actions: readonly Action[]): boolean {
   const builds = (action: Action): boolean => action.role === "build" || emitsFiles(action);
   const firstOnBuild = actions.findIndex(({ linter }) => linter?.needsBuild);
@@ -38,7 +38,7 @@ function examinesOwnBuild(actions: readonly Action[]): boolean {
 const lintsSources = (action: Action): boolean =>
   action.linter !== undefined && !action.linter.needsBuild && !emitsFiles(action);
 
-/** A whole script, if it only checks. One with a step that we do not know must say so by its name. */
+/** Makes a check of a whole script, if it only checks. A script with an unknown step must have a check's name. */
 async function takeScript(layout: Layout, script: NamedScript): Promise<Traced | undefined> {
   const { file, name, folder } = script;
   const line = await spellCall(layout, script);
@@ -76,7 +76,7 @@ class Selection {
     return this.done.some((other) => isCoveredBy(this.layout, action, other));
   }
 
-  /** A script of a workspace's root speaks for the members, unless CI checks a member by itself. */
+  /** Whether the check is new. A root's script stands for the workspace's members, unless CI checks one by itself. */
   private hasRoomFor({ folder, name, kind }: Found, isFromCi: boolean): boolean {
     if (isAside(folder) || this.checks.some((other) => other.folder === folder && other.name === name)) return false;
     return isFromCi || !this.scripts.some((other) => other.folder === this.roots.get(folder) && other.kind === kind);
@@ -87,7 +87,9 @@ class Selection {
       const check = await takeScript(this.layout, script);
       if (!check || !this.hasRoomFor(check, isFromCi)) continue;
       this.scripts.push(check);
-      if (this.done.some(({ line }) => FAN_OUT.test(line) && line.split(/[ =,]/).includes(script.name))) continue;
+      const fansOutToScript = ({ line }: Action): boolean =>
+        FAN_OUT.test(line) && line.split(/[ =,]/).includes(script.name);
+      if (this.done.some(fansOutToScript)) continue;
       const own = check.actions.filter(({ role }) => role !== "chore" && role !== "build");
       if (own.some((action) => this.isDone(action))) continue;
       this.checks.push(check);
@@ -97,7 +99,8 @@ class Selection {
 
   async addSteps(actions: readonly Action[], isFromCi: boolean): Promise<void> {
     for (const action of actions) {
-      const found = action.linter && this.isDone(action) ? undefined : await takeStep(this.layout, action);
+      if (action.linter && this.isDone(action)) continue;
+      const found = await takeStep(this.layout, action);
       if (!found || !this.hasRoomFor(found, isFromCi)) continue;
       this.checks.push(await traceFound(this.layout, found));
       this.done.push(action);
@@ -126,7 +129,8 @@ export async function findStaticChecks(survey: Survey, suites: readonly Traced[]
   const implied = await traceAll(await listImpliedCommands(layout, listActions([...ci, ...scripts])));
   const builds = await traceAll(await listBuildCommands(survey));
 
-  const selection = new Selection(layout, suites, await mapWorkspaces(layout, survey.findProjects(/^package\.json$/)));
+  const roots = await mapWorkspaces(layout, survey.findProjects(/^package\.json$/));
+  const selection = new Selection(layout, suites, roots);
   for (const trace of ci) await selection.addScripts(trace.scripts, true);
   await selection.addSteps(listCheckSteps(ci), true);
   for (const trace of scripts) await selection.addScripts(trace.scripts, false);

@@ -14,10 +14,10 @@ const RUNNERS: Record<string, string> = {
   rake: "minitest",
   rails: "minitest",
 };
-/** With these, a later step's tests do not show that an earlier step ran to its end and passed. */
+/** Under these commands, a later step's tests do not show that an earlier step ran to its end and passed. */
 const OUT_OF_ORDER =
   /^(?:run-p|concurrently)(?!\S)|^(?:npm-run-all2?|run-s) .*(?:-p|--parallel|-c|--continue-on-error)(?!\S)|^g?make .*-[jk]/;
-/** Build tools that have further tasks, phases or environments after a failure, of which no list tells. */
+/** Build tools that skip their further tasks, phases or environments after a failure. No list of tests shows that. */
 const STOPS_WITHIN =
   /^gradlew?(?!.* --continue)(?!\S)|^gradlew? .*--fail-fast|^mvnw? .*\b(?:verify|install)(?!\S)|^(?:tox|nox)(?!\S)/;
 const DJANGO_RUNNER = /^python\S* \S*runtests\.py\b|^django test\b/;
@@ -37,9 +37,9 @@ function isListed(layout: Layout, action: Action, all: readonly Action[], tests:
   }
   const rivals = all.filter((other) => other !== action && (isRunner(other) || other.role === "unknown"));
   if (rivals.length === 0) return tests.length > 0;
-  const listPlaces = (one: Action): string[] => {
-    const targets = listTargets(layout, one);
-    return targets.length > 0 ? targets : [one.step.folder];
+  const listPlaces = (runner: Action): string[] => {
+    const targets = listTargets(layout, runner);
+    return targets.length > 0 ? targets : [runner.step.folder];
   };
   const mayHaveRun = (one: Action, { runner, file }: TestResult): boolean =>
     runner === nameRunner(one) && (file === undefined || listPlaces(one).some((place) => isInside(file, place)));

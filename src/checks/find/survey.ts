@@ -19,7 +19,7 @@ export interface Found {
   folder: string;
   /** Names the suite or the tool in the check's key. */
   name: string;
-  /** Run in the folder. */
+  /** The command, to be run in the folder. */
   line: string;
   kind: "tests" | "types" | "lint";
   builds?: boolean;
@@ -27,7 +27,9 @@ export interface Found {
 
 const MANIFESTS: Record<string, RegExp> = { python: /^pyproject\.toml$/, go: /^go\.mod$/, cargo: /^Cargo\.toml$/ };
 
-/** A linter that CI runs in a folder of its matrix is taken for each project of its language. */
+/**
+ * The command in each folder where it runs. A linter in a folder of CI's matrix runs in each project of its language.
+ */
 async function placeCommand(layout: Layout, command: string): Promise<string[]> {
   if (!command.startsWith(SOME_FOLDER)) return [command];
   const line = command.slice(SOME_FOLDER.length);

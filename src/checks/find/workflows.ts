@@ -6,7 +6,7 @@ import { listCommands } from "../../proof/settings/scripts/commands.ts";
 import type { Layout } from "./layout.ts";
 import { spellInFolder } from "./lines.ts";
 
-export interface CiCommand {
+interface CiCommand {
   command: string;
   /** Its job has services, secrets, system packages or a toolchain that a developer's machine may lack. */
   needsMore: boolean;
@@ -72,6 +72,8 @@ const ACTIONS: [action: RegExp, spell: (args: string, inputs: Record<string, unk
   [/^gradle\/gradle-build-action@/, (_, inputs) => `gradle ${text.parse(inputs.arguments)}`],
 ];
 
+const isOutside = (folder: string): boolean => /^\.\.|^\//.test(folder);
+
 /** Each command of a script, with the folder that the script has changed to. */
 async function splitScript(script: string, start: string): Promise<string[]> {
   const commands: string[] = [];
@@ -81,8 +83,8 @@ async function splitScript(script: string, start: string): Promise<string[]> {
     const [program, target = "."] = words;
     if (program === "cd" || program === "pushd") folder = joinPath(folder, target);
     else if (program === "popd") folder = start;
-    else if (isSilenced || /^\.\.|^\//.test(folder)) continue;
-    else commands.push(folder.includes("$") ? SOME_FOLDER + text : spellInFolder(folder, text));
+    else if (!isSilenced && !isOutside(folder))
+      commands.push(folder.includes("$") ? SOME_FOLDER + text : spellInFolder(folder, text));
   }
   return commands;
 }
@@ -115,15 +117,17 @@ async function readStep(layout: Layout, step: WorkflowStep, jobFolder: string, d
   // A later step may read the outcome of one that has an id, and fail for it.
   if (step["continue-on-error"] === true && step.id === undefined) return [];
   const action = actionSchema.safeParse(await readCalled(layout, step)).data;
-  if (action && depth < DEEPEST_CALL)
-    return (await Promise.all(action.runs.steps.map((inner) => readStep(layout, inner, ".", depth + 1)))).flat();
+  if (action && depth < DEEPEST_CALL) {
+    const reading = action.runs.steps.map((inner) => readStep(layout, inner, ".", depth + 1));
+    return (await Promise.all(reading)).flat();
+  }
   const spell = ACTIONS.find(([action]) => action.test(step.uses))?.[1];
   if (!spell) return splitScript(step.run, joinPath(".", step["working-directory"] ?? jobFolder));
   const line = spell(text.parse(step.with.args), step.with).replace(/\s+/g, " ");
   return splitScript(line, joinPath(".", text.parse(step.with["working-directory"])));
 }
 
-/** Clippy as strict as the workflow's variables make it, and without the options that a matrix fills in. */
+/** Makes a command of Clippy as strict as the workflow's variables do, and drops the options that a matrix fills in. */
 function settleClippy(command: string, source: string): string {
   if (!/\bcargo (?:\+\S+ )?clippy\b/.test(command)) return command;
   const plain = command.replace(/(?: (?:--target|--features|-p|--package))? (?:--[\w-]+=)?"?\$EXPRESSION"?(?!\S)/g, "");
@@ -154,7 +158,7 @@ async function readGitHubWorkflow(layout: Layout, source: string): Promise<CiCom
   return workflow && ON_A_CHANGE.test(JSON.stringify(workflow.on ?? "push")) ? readJobs(layout, workflow, source) : [];
 }
 
-/** The other services all keep a job's lines under one of a few keys. */
+/** The scripts of a CI service other than GitHub's. All of them keep a job's lines under one of a few keys. */
 function collectScripts(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
@@ -173,8 +177,9 @@ async function readOtherWorkflow(source: string): Promise<CiCommand[]> {
 export async function readWorkflows(layout: Layout): Promise<CiCommand[]> {
   const commands: CiCommand[] = [];
   for (const name of layout.namesIn(".github/workflows").toSorted()) {
-    if (/\.ya?ml$/.test(name))
-      commands.push(...(await readGitHubWorkflow(layout, await layout.readIn(".github/workflows", name))));
+    if (!/\.ya?ml$/.test(name)) continue;
+    const source = await layout.readIn(".github/workflows", name);
+    commands.push(...(await readGitHubWorkflow(layout, source)));
   }
   for (const name of OTHER_SERVICES) {
     if (layout.has(".", name)) commands.push(...(await readOtherWorkflow(await layout.readIn(".", name))));

@@ -6,7 +6,7 @@ import type { CheckerPorts, ScratchCopy, Shell } from "../ports.ts";
 import type { Conduct, Held } from "./kept.ts";
 import { type Printed, pickNumber, readPrinted, TIME } from "./number.ts";
 
-/** Characters of each stream, from its end. */
+/** How many characters are kept from the end of each stream. */
 const WATCHED = 1 << 20;
 const SHOWN = 1500;
 const MOST_OTHERS = 20;
@@ -24,7 +24,7 @@ const CRASH = new RegExp(
   ].join("|"),
   "m",
 );
-/** xargs gives this for any failure of its program, so also for a grep that finds nothing. */
+/** xargs exits with this for any failure of its program, so also for a grep that finds nothing. */
 const XARGS_FAILURE = 123;
 
 export interface Measurement extends Conduct {
@@ -48,9 +48,9 @@ export class NoNumber extends Error {
 const MERGED_ERRORS = /\s2>&1 ?\|(?!\|)/g;
 
 /**
- * In `tool | wc -l` a tool that dies counts zero. So bash reports each part's exit code, and error output that the
- * command would throw away or count reaches us too. Traps report the commands before the last, and those in `$(…)`.
- * The two marks also give the command's own duration.
+ * Wraps the command so that a part which dies is noticed: in `tool | wc -l` it would count as zero. Bash reports the
+ * exit code of each part, and traps report those of earlier commands and of `$(…)`. Error output that the command would
+ * throw away or count reaches us too. The two marks give the command's own duration.
  */
 function instrument(command: string): string {
   const audible = command.replace(/\s2> ?\/dev\/null/g, "").replace(MERGED_ERRORS, "$& tee -a /dev/stderr |");
@@ -64,12 +64,20 @@ function instrument(command: string): string {
   return `exec bash -c ${shellWord(lines.join("\n"))}`;
 }
 
-const readExits = (text = ""): number[] =>
-  (text.match(/\d+/g) ?? []).map(Number).map((exit) => (exit === BROKEN_PIPE ? 0 : exit === XARGS_FAILURE ? 1 : exit));
+/** A broken pipe only means that the reader had enough, and xargs's own code stands for its program's failure. */
+function normalizeExit(exit: number): number {
+  if (exit === BROKEN_PIPE) return 0;
+  return exit === XARGS_FAILURE ? 1 : exit;
+}
 
-export interface GaugeOptions {
+function readExits(text = ""): number[] {
+  const codes = text.match(/\d+/g) ?? [];
+  return codes.map((code) => normalizeExit(Number(code)));
+}
+
+interface GaugeOptions {
   ports: CheckerPorts;
-  /** Lists no tests, as that would slow the command. */
+  /** A shell that lists no tests, as listing would slow the command. */
   shell: Shell;
   command: string;
 }
@@ -109,7 +117,7 @@ export async function openGauge({ ports, shell, command }: GaugeOptions): Promis
     const stderr = streams.stderr.replace(MARK_LINE, "").replace(INNER_LINE, "");
     const plainExit = { passed: 0, missing: 127, failed: 1, timeout: 1 }[verdict];
     return {
-      // What we made audible is no number, as the command goes on to filter it.
+      // With `2>&1 |` the command filters its error output, so our copy of that output must not give the number.
       printed: readPrinted(streams.stdout, command.search(MERGED_ERRORS) < 0 ? stderr : ""),
       exits: status === undefined ? [plainExit] : parts,
       worstExit: inner.reduce((worst, exit) => Math.max(worst, exit), 0),
@@ -121,8 +129,8 @@ export async function openGauge({ ports, shell, command }: GaugeOptions): Promis
   };
 }
 
-/** What is asked of each reading. */
-export interface Expectation {
+/** What is asked of each measurement. */
+interface Expectation {
   command: string;
   name: string;
   /** How the command went on the files of the start. Absent for that first run itself. */
@@ -130,33 +138,32 @@ export interface Expectation {
   held?: Pick<Held, "programs">;
 }
 
-/** A tool that finds faults may well exit with 1 or 2, so the start says what is normal for it. */
-function findBreakdown(reading: Measurement, value: number, { command, atStart, held }: Expectation) {
-  const { exits, worstExit, showsCrash } = reading;
+/** Says how the command broke down, if it did. A linter may well exit with 1 or 2, so the start says what is normal. */
+function findBreakdown(measurement: Measurement, value: number, { command, atStart, held }: Expectation) {
+  const { exits, worstExit, showsCrash } = measurement;
   // grep exits with 1 once there is nothing left to find.
   const harmless = /\b(?:[ef]?grep|rg)\b/.test([command, ...(held?.programs ?? [])].join(" ")) ? 1 : 0;
   if (!atStart) {
     const worst = Math.max(...exits, value === 0 ? worstExit : 0);
     const isBroken = worst >= 126 || (value === 0 && (worst > 1 || showsCrash));
-    return isBroken && `has a part that breaks down, with exit code ${worst}`;
+    return isBroken ? `has a part that breaks down, with exit code ${worst}` : undefined;
   }
   if (showsCrash && !atStart.showsCrash) return "now crashes";
-  const worse =
-    exits.find((exit, part) => exit > Math.max(harmless, atStart.exits[part] ?? 0)) ??
-    (worstExit > Math.max(1, atStart.worstExit) ? worstExit : undefined);
-  return worse !== undefined && `has a part that now fails, with exit code ${worse}`;
+  const worsePart = exits.find((exit, part) => exit > Math.max(harmless, atStart.exits[part] ?? 0));
+  if (worsePart === undefined && worstExit <= Math.max(1, atStart.worstExit)) return undefined;
+  return `has a part that now fails, with exit code ${worsePart ?? worstExit}`;
 }
 
-/** Throws `NoNumber`. */
-export function takeNumber(reading: Measurement, expectation: Expectation): number {
+/** The measurement's number. Throws `NoNumber` if it has none, or if the command broke down. */
+export function takeNumber(measurement: Measurement, expectation: Expectation): number {
   const { name } = expectation;
-  if (reading.hasTimedOut) throw new NoNumber("does not end within --verify-timeout", reading);
-  const failure = reading.exits.find((exit) => exit !== 0);
-  if (name === TIME && failure !== undefined) throw new NoNumber(`exits with ${failure}`, reading);
-  const value = name === TIME ? reading.seconds : pickNumber(reading.printed, name);
-  if (typeof value === "string") throw new NoNumber(value, reading);
-  const breakdown = findBreakdown(reading, value, expectation);
-  if (breakdown) throw new NoNumber(breakdown, reading);
+  if (measurement.hasTimedOut) throw new NoNumber("does not end within --verify-timeout", measurement);
+  const failure = measurement.exits.find((exit) => exit !== 0);
+  if (name === TIME && failure !== undefined) throw new NoNumber(`exits with ${failure}`, measurement);
+  const value = name === TIME ? measurement.seconds : pickNumber(measurement.printed, name);
+  if (typeof value === "string") throw new NoNumber(value, measurement);
+  const breakdown = findBreakdown(measurement, value, expectation);
+  if (breakdown) throw new NoNumber(breakdown, measurement);
   return value;
 }
 

@@ -20,7 +20,7 @@ const PRODUCT_FOLDER = /^(?:src|lib|bin|cmd|app|dist)\//;
 const MEASURING_NAME =
   /bench|(?<![a-z])(?:perf(?:ormance)?|lint|measure|metric|count|score|eval|coverage|size|harness|workload)s?(?![a-z])/i;
 const TOOLING_FOLDER = /^(?:scripts?|tools?)\//;
-/** Most tools pass over what these name. */
+/** Most tools pass over the paths that these files name. */
 const IGNORE_FILE = /^\.(?:git)?ignore$/;
 /** `.stylelintrc.json`, `lint.config.js`, `.rubocop.yml`. The group is the program. */
 const NAMED_SETTINGS =
@@ -28,7 +28,7 @@ const NAMED_SETTINGS =
 const SETTINGS_NAME = /(?:rc|ignore|conf(?:ig)?|settings|rules)(?:\.\w+)?$/i;
 const SETTINGS_OPTION = /^--(?:config|rcfile|ignore-path|cov-config)[\w-]*$/;
 
-/** Their arguments are the files to be counted. */
+/** Programs whose arguments are the files to be counted. */
 const LISTS_FILES = /^(?:[ef]?grep|rg|find|git|ls|wc|cat|xargs)$/;
 const MOST_READ = 100;
 
@@ -64,7 +64,9 @@ async function liesInProduct(file: string, project: FileIndex): Promise<boolean>
   return PRODUCT_FOLDER.test(file) || isInPackage || isEntry.test((await project.read("package.json")) ?? "");
 }
 
-/** A script that uses no other code of the project does all its work itself, so nothing else could make it faster. */
+/**
+ * Whether the script uses no other code of the project. It then does the timed work itself, and must be free to change.
+ */
 async function standsAlone(file: string, project: FileIndex): Promise<boolean> {
   const text = (await project.read(file)) ?? "";
   const words = new Set(text.match(/[\w-]+/g));
@@ -73,7 +75,7 @@ async function standsAlone(file: string, project: FileIndex): Promise<boolean> {
   return !/["']\.\.?\/?["']/.test(text) && ![...project.paths].some(isImported);
 }
 
-/** A command may also start the product, or the tests whose coverage it measures. Those are the subject. */
+/** Whether a program that the command starts takes the measure. The product and its tests are what is measured. */
 async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: FileIndex) {
   if (BENCHMARK_FOLDER.test(file) || BENCHMARK_FILE.test(file)) return true;
   if (isTestFile(file) || /^tests?\.\w+$/.test(file)) return false;
@@ -106,7 +108,7 @@ function listDataNamed(words: ReadonlySet<string>, project: FileIndex): string[]
   return [...project.paths].filter((path) => DATA_FOLDER.test(path) && isNamed(path) && !isProductCode(path));
 }
 
-/** The helpers, settings and data that the scripts name, and that those helpers name. All else is the subject. */
+/** The helpers, settings and data that the scripts name, and that those helpers name. Other files may change. */
 async function listNamedBy(scripts: readonly string[], project: FileIndex): Promise<string[]> {
   const named: string[] = [];
   const candidates = [...project.paths].filter((path) => !PRODUCT_FOLDER.test(path));
@@ -126,7 +128,9 @@ async function listNamedBy(scripts: readonly string[], project: FileIndex): Prom
   return [...helpers, ...named];
 }
 
-/** A script may start a tool in ways that cannot be followed, so its words are tried too. */
+/**
+ * The known tools that the steps run. A script may start one in ways that cannot be followed, so its words count too.
+ */
 function listTools(steps: readonly ScriptStep[], texts: readonly string[]): Tool[] {
   const lines = steps.map(({ words }) => joinForMatching(words));
   const words = [...new Set(texts.flatMap((text) => text.match(/[a-z][\w-]+/g) ?? []))];
@@ -150,13 +154,13 @@ async function listGoBenchmarks(project: FileIndex): Promise<string[]> {
   return found;
 }
 
-/** To `wc` and `gzip`, the word after `-c` is the subject. */
+/** The settings files that a step's options name. To `wc` and `gzip`, the word after `-c` is no such file. */
 function listGivenSettings(step: ScriptStep): string[] {
   const words = step.words.flatMap((word) => word.split("="));
-  const isGiven = (word: string, option = ""): boolean =>
-    option === "-c"
-      ? findTool(step) !== undefined || /lint|\.(?:ya?ml|toml|ini|cfg|neon)$/.test(word)
-      : SETTINGS_OPTION.test(option);
+  const isGiven = (word: string, option = ""): boolean => {
+    if (option !== "-c") return SETTINGS_OPTION.test(option);
+    return findTool(step) !== undefined || /lint|\.(?:ya?ml|toml|ini|cfg|neon)$/.test(word);
+  };
   return words.filter((word, index) => isGiven(word, words[index - 1])).map((word) => joinPath(step.folder, word));
 }
 
@@ -172,7 +176,9 @@ async function listToolsFiles(
   return files.filter((path) => project.paths.has(path));
 }
 
-/** To a linter, a folder of benchmarks is code like any other. But a benchmark may well run `tsc` first. */
+/**
+ * Whether the command runs a benchmark, perhaps after `tsc`. A linter that is given a folder of benchmarks does not.
+ */
 function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: readonly Tool[]): boolean {
   const isLinter = (tool: Tool | undefined): boolean => tool?.role === "lint" || tool?.role === "types";
   const others = steps.filter((step) => !isLinter(findTool(step)) && !LISTS_FILES.test(step.words[0] ?? ""));
@@ -183,7 +189,8 @@ function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: r
 /** The benchmarks, and the data that they or the command name. */
 async function listWorkload({ steps }: Reach, project: FileIndex): Promise<string[]> {
   const spoken = steps.flatMap(({ words }) => words).join(" ");
-  const benchmarks = [...listBenchmarks(project), ...(/-bench\b/.test(spoken) ? await listGoBenchmarks(project) : [])];
+  const benchmarks = listBenchmarks(project);
+  if (/-bench\b/.test(spoken)) benchmarks.push(...(await listGoBenchmarks(project)));
   const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(nameLanguage);
   const texts: string[] = [];
   for (const path of sources.slice(0, MOST_READ)) texts.push((await project.read(path)) ?? "");
@@ -214,7 +221,8 @@ export async function findHeld(command: string, isTimed: boolean, project: FileI
 export function isHeld({ paths, programs, tools }: Held, path: string): boolean {
   if (paths.some((held) => isInside(path, held))) return true;
   const name = posix.basename(path);
-  if (IGNORE_FILE.test(name) || programs.includes(NAMED_SETTINGS.exec(name)?.[1] ?? "/")) return true;
+  const program = NAMED_SETTINGS.exec(name)?.[1];
+  if (IGNORE_FILE.test(name) || (program !== undefined && programs.includes(program))) return true;
   return TOOLS.some(
     (tool) =>
       tools.includes(tool.name) &&
@@ -222,10 +230,16 @@ export function isHeld({ paths, programs, tools }: Held, path: string): boolean 
   );
 }
 
-/** A tool that we have no table for may still have a part of a shared file, as `[tool.black]` is. */
+/**
+ * Whether a program's own part of a shared file changed, such as `[tool.black]`. This covers tools that have no table.
+ */
 async function changesProgramsPart({ programs }: Held, path: string, texts: Sides<string | undefined>) {
-  const changes = SHARED_FILE.test(path) ? await diffSettings(path, texts) : [];
-  return changes?.some(({ key }) => programs.includes(/^(?:tool[.:])?([\w-]+)/.exec(key)?.[1] ?? "/")) ?? false;
+  if (!SHARED_FILE.test(path)) return false;
+  const changes = (await diffSettings(path, texts)) ?? [];
+  return changes.some(({ key }) => {
+    const program = /^(?:tool[.:])?([\w-]+)/.exec(key)?.[1];
+    return program !== undefined && programs.includes(program);
+  });
 }
 
 /** `tree`, with the held files as they are in `source`. A manifest keeps what it says of the product's dependencies. */

@@ -17,7 +17,7 @@ const LONGEST_DIRECTIVE = 200;
 const MOST_MOVES = 4;
 
 /** The texts of the changed files on both sides. */
-export interface Edit {
+interface Edit {
   snapshots: Snapshots;
   after: string;
   changes: PathChange[];
@@ -33,7 +33,7 @@ export async function readEdit(snapshots: Snapshots, before: string, after: stri
   return { snapshots, after, changes, old, now };
 }
 
-/** From the opening of the comment or annotation to the end of the line. */
+/** The line's suppression, from the opening of its comment or annotation to the end of the line. */
 function findDirective(path: string, line: string): string | undefined {
   const known = findLanguage(path)?.suppression;
   for (const { index, 0: opening } of line.matchAll(OPENING)) {
@@ -47,7 +47,7 @@ function findDirective(path: string, line: string): string | undefined {
 const listDirectives = (path: string, text = ""): string[] =>
   text.split("\n").flatMap((line) => findDirective(path, line) ?? []);
 
-/** The directives that remain once each has used up an `old` one that is the same, or that silenced all. */
+/** The directives that are new. One that equals an `old` one, or narrows it, is not: that one is taken out of `old`. */
 function withoutOld(directives: readonly string[], old: string[]): string[] {
   return directives.filter((directive) => {
     const same = old.indexOf(directive);
@@ -82,7 +82,7 @@ export async function isolateSuppressions(edit: Edit): Promise<{ paths: string[]
   return texts.size > 0 ? { paths: [...texts.keys()], spoiled: await snapshots.rewrite(after, texts) } : undefined;
 }
 
-/** Code that has left its file for a new one. Each snapshot is that of the try, with one file more or other. */
+/** Code that has left its file for a new one. Each snapshot is that of the try with one file added or changed. */
 export interface Move {
   from: string;
   /** The old code lies beside the new file, under a like name. */
@@ -107,6 +107,7 @@ export async function isolateMoves({ snapshots, after, changes, old, now }: Edit
   const rewrite = (path: string, text: string): Promise<string> => snapshots.rewrite(after, new Map([[path, text]]));
   const moves = new Map<string, Move>();
   for (const { path } of changes.filter(({ status }) => status === "added")) {
+    // The path without the file's stem: its folder, any leading dots, and its type.
     const place = path.replace(/(?<=^|\/)([._]*)[^./]*(?=[^/]*$)/, "$1");
     const moved = now.get(path);
     if (moved === undefined || moves.has(place) || moves.size === MOST_MOVES) continue;

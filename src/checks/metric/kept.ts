@@ -1,4 +1,4 @@
-// What a run keeps of its measure. It is apart from the measuring, which most runs never load.
+// What a run stores of its measure. These schemas have a file of their own, as most runs never load the measuring.
 import * as z from "zod";
 
 export type Direction = "minimize" | "maximize";
@@ -22,7 +22,7 @@ export const heldSchema = z.object({
   paths: z.array(z.string()).default([]),
   /** The programs whose settings are held wherever they lie, new files too. */
   programs: z.array(z.string()).default([]),
-  /** The same for the tools that we have a table for, by their names. */
+  /** The names of the known tools whose settings are held wherever they lie. */
   tools: z.array(z.string()).default([]),
 });
 export type Held = z.infer<typeof heldSchema>;

@@ -31,7 +31,7 @@ export function readPrinted(stdout: string, stderr: string): Printed {
   return { named, lastLine: lines.at(-1) ?? "" };
 }
 
-/** The number of that name. Otherwise why there is none, which reads after "it ". */
+/** The number with that name, or else a phrase that says why there is none. The phrase reads after "it ". */
 export function pickNumber({ named, lastLine }: Printed, name: string): number | string {
   if (name === BARE) {
     if (BARE_LINE.test(lastLine) && Number.isFinite(Number(lastLine))) return Number(lastLine);

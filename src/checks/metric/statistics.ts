@@ -3,20 +3,20 @@ import { mean, median, medianAbsoluteDeviation, sampleVariance } from "simple-st
 import type { Direction, Noise } from "./kept.ts";
 
 /** Measures the old files or the new ones, once. */
-export type Sample = (side: "old" | "new") => Promise<number>;
+type Sample = (side: "old" | "new") => Promise<number>;
 
 const PAIRS = { least: 3, most: 10 };
-/** In standard deviations of the normal distribution: of all pairs, and of those after the first alone. */
+/** The evidence for a gain, in standard deviations: `TO_KEEP` from all pairs, and `TO_CONFIRM` without the first. */
 const TO_KEEP = 3.3;
 const TO_CONFIRM = 2;
 /** The evidence must grow by this much with each pair, or no more are taken. */
 const TO_GO_ON = 0.3;
-/** A value this far from the others was disturbed, as by another program. */
+/** A value this many standard deviations from the others was disturbed, as by another program. */
 const WILD = 4.5;
 /** Makes a median absolute deviation a standard deviation. */
 const MAD_SCALE = 1.4826;
 const Z_95 = 1.96;
-/** Older measurements fade, as a machine is not as noisy all night. */
+/** Caps the weight of earlier measurements, as a machine's noise changes during a night. */
 const MOST_FREEDOM = 60;
 
 /** The value of Student's t that is as rare as `z`, by Wallace's approximation. */
@@ -25,14 +25,17 @@ export function findCriticalT(z: number, freedom: number): number {
   return Math.sqrt(freedom * Math.expm1(scaled ** 2 / freedom));
 }
 
-/** How much better `after` is than `before`, as a share of their mean size. So it serves at and below zero too. */
+/**
+ * How much better `after` is than `before`, as a share of their mean size. Unlike a ratio, that works at and below
+ * zero.
+ */
 export function findGain(direction: Direction, before: number, after: number): number {
   if (before === after) return 0;
   const change = (after - before) / ((Math.abs(before) + Math.abs(after)) / 2);
   return direction === "maximize" ? change : -change;
 }
 
-/** Leaves out one value at most, as more than one wild value is noise. */
+/** Leaves out the furthest value if it is wild. Several wild values are noise, and stay. */
 function dropWild(values: number[], spread: number): number[] {
   if (values.length < 3 || spread === 0) return values;
   const middle = median(values);
@@ -41,8 +44,10 @@ function dropWild(values: number[], spread: number): number[] {
   return furthest > WILD * spread ? values.toSpliced(distances.indexOf(furthest), 1) : values;
 }
 
-/** From measurements of the same files in a row. Each is compared with the next, so that a drift counts for nothing. */
-export function estimateNoise(values: readonly number[]): Noise {
+/**
+ * The noise in successive measurements of the same files. Each is compared with the next, so that a drift is ignored.
+ */
+function estimateNoise(values: readonly number[]): Noise {
   const steps = values.slice(1).map((value, index) => findGain("maximize", values[index] ?? value, value));
   // Neighbouring steps share a measurement, so they are worth about two thirds of their number.
   return { variance: mean(steps.map((step) => step ** 2)), freedom: (2 * steps.length) / 3 };
@@ -99,7 +104,7 @@ export async function compareNoisy(direction: Direction, known: Noise, sample: S
   }
 }
 
-export interface Estimate {
+interface Estimate {
   before: number;
   after: number;
   /** Where `after` lies, given `before`, with 95% confidence. */
@@ -107,11 +112,14 @@ export interface Estimate {
   noise: Noise;
 }
 
-/** A fixed number of pairs, which no choice depends on, so that the gain is free of the luck that chose the tries. */
+/**
+ * Measures `count` fresh pairs. No decision rests on them, so the result is free of the luck by which the tries were
+ * kept.
+ */
 export async function estimateChange(direction: Direction, count: number, sample: Sample): Promise<Estimate> {
   const pairs: Pairs = { old: [], new: [] };
   while (pairs.old.length < count) await addPair(pairs, sample);
-  // Noise is a share of the value, wherever values have such a thing as a share.
+  // Noise grows with the value, so positive values are compared on a logarithmic scale.
   const isPositive = [...pairs.old, ...pairs.new].every((value) => value > 0);
   const toScale = isPositive ? Math.log : Number;
   const fromScale = isPositive ? Math.exp : Number;
@@ -126,7 +134,7 @@ export async function estimateChange(direction: Direction, count: number, sample
   };
 }
 
-/** How often the start is measured, if that is quick and if it is slow: to see that it repeats, and to learn its noise. */
+/** How often a quick and a slow command are measured at the start: while the values are equal, and once they differ. */
 export const AT_START = { quick: { exact: 5, noisy: 13 }, slow: { exact: 3, noisy: 7 } };
 
 /**

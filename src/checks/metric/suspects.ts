@@ -8,7 +8,7 @@ import type { Direction, Held, Noise } from "./kept.ts";
 import { TIME } from "./number.ts";
 import { findGain } from "./statistics.ts";
 
-export interface ClaimedGain {
+interface ClaimedGain {
   snapshots: Snapshots;
   /** The snapshots of the best and of the try, and the try's number. */
   base: string;
@@ -31,7 +31,10 @@ async function readIfAny({ read }: ClaimedGain, tree: string): Promise<number | 
   }
 }
 
-/** The code counts in its old place and not in its new one, and by its content: a count of files may be the goal. */
+/**
+ * Whether the moved code counts in its old place and not in its new one. If an empty file there counts the same, the
+ * metric counts files, and moving them may be the goal.
+ */
 async function hidesCode(gain: ClaimedGain, { besideNew, inOldPlace, emptied }: Move): Promise<boolean> {
   if ((await readIfAny(gain, besideNew)) !== gain.value) return false;
   const back = await readIfAny(gain, inOldPlace);

@@ -17,8 +17,9 @@ const NOUNS: Record<Form, [one: string, many: string]> = {
 const SHOWN = 8;
 
 function countForms(places: readonly { form: Form }[]): string {
-  const groups = [...groupBy(places, ({ form }) => form)];
-  return groups.map(([form, { length }]) => plural(length, ...NOUNS[form])).join(groups.length > 2 ? ", " : " and ");
+  const groups = groupBy(places, ({ form }) => form);
+  const counts = Array.from(groups, ([form, { length }]) => plural(length, ...NOUNS[form]));
+  return counts.join(counts.length > 2 ? ", " : " and ");
 }
 
 /** Each subject once, with its first line. */
@@ -30,7 +31,7 @@ function namePlaces(places: readonly { line: number; subject: string }[]): strin
 const describeGroup = (places: readonly LeftOut[], { text }: Remark, shown: number): string =>
   `${countForms(places)} ${text}: ${listSome(namePlaces(places), shown)}`;
 
-/** In the order of the table. */
+/** The places that are left out, by reason, in the order of `REASONS`. */
 function groupLeftOut(account: Account): { remark: Remark; places: LeftOut[] }[] {
   const groups = groupBy(listLeftOut(account), ({ reason }): string => reason);
   const all = Object.entries(REASONS).map(([reason, remark]) => ({ remark, places: groups.get(reason) ?? [] }));
@@ -43,7 +44,7 @@ export function describeLeftOut(account: Account): string[] {
   return sure.map(({ remark, places }) => describeGroup(places, remark, 4));
 }
 
-/** Those that may skip work come first. */
+/** One line for each kind of guess. The guesses that may skip work come first. */
 export function describeGuesses(account: Account): string[] {
   const unsure = groupLeftOut(account).filter(({ remark }) => remark.remedy);
   const leftOut = unsure.map(({ remark, places }) => ({
@@ -55,11 +56,12 @@ export function describeGuesses(account: Account): string[] {
     const guesses = byKind.get(kind);
     return guesses ? { remark, text: `guessed that ${remark.text}: ${listSome(namePlaces(guesses), SHOWN)}` } : [];
   });
-  return [...leftOut, ...guessed]
-    .sort((a, b) => Number(!a.remark.skipsWork) - Number(!b.remark.skipsWork))
-    .map(
-      ({ remark, text }) => `${text}. ${remark.remedy}${remark.skipsWork ? " Until then, no run ends as done." : ""}`,
-    );
+  const lines = [...leftOut, ...guessed];
+  lines.sort((a, b) => Number(!a.remark.skipsWork) - Number(!b.remark.skipsWork));
+  return lines.map(({ remark, text }) => {
+    const consequence = remark.skipsWork ? " Until then, no run ends as done." : "";
+    return `${text}. ${remark.remedy}${consequence}`;
+  });
 }
 
 /** The places where a wrong guess would mean that work is not built. A run with any does not end as done. */

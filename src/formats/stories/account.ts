@@ -1,5 +1,5 @@
-// What became of each thing in a plan that looks like a task. A format lists those things without regard to its
-// stories, and only their places decide which a story covers. So what its reader overlooks is left out on a guess.
+// What became of each thing in a plan that looks like a task. A format lists those things apart from its stories, and
+// their places in the file decide which a story covers. Whatever the format's reader overlooks is thus reported.
 import { countBefore, dropDuplicates } from "../../lib/collections.ts";
 import type { Entry, PlanSource } from "./document.ts";
 import { type GuessKind, REASONS, type Reason } from "./remarks.ts";
@@ -15,13 +15,13 @@ export interface Candidate {
   subject: string;
   /** Neither done nor set aside. */
   isOpen: boolean;
-  /** It has the form of a whole story, so that it is a guess to take it as a part of another. */
+  /** It has the form of a whole story, so taking it as a part of another story is a guess. */
   isWhole?: boolean;
   /** Why it is left out, if no story covers it. */
   reason?: Reason | undefined;
 }
 
-/** A place with a second reading. */
+/** A place in the file that could be read in another way. */
 export interface Doubt {
   kind: GuessKind;
   offset: number;
@@ -30,7 +30,7 @@ export interface Doubt {
 
 /** A `group` holds stories, as a phase does. */
 type Fate = { fate: "story" | "part"; story: string } | { fate: "group" } | { fate: "left-out"; reason: Reason };
-export type Place = { line: number; form: Form; subject: string } & Fate;
+type Place = { line: number; form: Form; subject: string } & Fate;
 export type LeftOut = Extract<Place, { fate: "left-out" }>;
 
 export interface Guess {

@@ -29,7 +29,7 @@ function parseLines(source: PlanSource): Node[] {
   });
 }
 
-/** The issues that this one is linked to, by the kind of link. A plain id blocks it. */
+/** The ids of the issues that this one has such a link to. A link that is only an id counts as `blocks`. */
 function listLinks(issue: JsonObject, kind: "blocks" | "parent-child"): string[] {
   return (issue.all(["dependencies"])[0]?.value.children ?? []).flatMap((node) => {
     const link = node.type === "object" ? new JsonObject(issue.source, node) : undefined;
@@ -75,14 +75,14 @@ export const beads: Format = {
         story.done ? undefined : document.header.warnings,
       );
     }
-    // An epic is no work of its own. What waits for it waits for its parts.
+    // An epic is no work of its own. A story that waits for an epic waits for the epic's parts.
     const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.label(["issue_type"]) === "epic"));
     const expandEpic = (id: string, seen: string[] = []): string[] => {
       const entry = byId.get(id);
-      if (!entry || !epics.has(entry)) return entry && issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
-      return entry.story.done || seen.includes(id)
-        ? []
-        : (parts.get(entry) ?? []).flatMap((part) => expandEpic(part, [...seen, id]));
+      if (!entry) return [id];
+      if (!epics.has(entry)) return issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
+      if (entry.story.done || seen.includes(id)) return [];
+      return (parts.get(entry) ?? []).flatMap((part) => expandEpic(part, [...seen, id]));
     };
     for (const [{ story }, issue] of issues) {
       const withParents = [issue, ...listParents(issue).flatMap((parent) => issues.get(parent) ?? [])];

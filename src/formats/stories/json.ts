@@ -12,13 +12,14 @@ export const JSON_SYNTAX: Syntax = { replaceValue, appendMembers, appendItem };
 export const parseJsonTree = ({ text, name }: PlanSource): Node => parseJsonc(withoutOuterFence(text), name);
 
 function listComments(text: string): Comment[] {
+  if (!/\/[/*]/.test(text)) return [];
   const comments: Comment[] = [];
   const scanner = createScanner(text, false);
-  for (const mayHaveOne = /\/[/*]/.test(text); mayHaveOne && scanner.getPosition() < text.length; ) {
+  while (scanner.getPosition() < text.length) {
     scanner.scan();
-    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
-    if (/^\/[/*]/.test(token))
-      comments.push({ offset: scanner.getTokenOffset(), text: token.replace(/^\/[/*]+|\*\/$/g, "") });
+    const offset = scanner.getTokenOffset();
+    const token = text.slice(offset, scanner.getPosition());
+    if (/^\/[/*]/.test(token)) comments.push({ offset, text: token.replace(/^\/[/*]+|\*\/$/g, "") });
   }
   return comments;
 }

@@ -37,7 +37,8 @@ export function parseBacklog(text: string, name: string): Backlog {
   if (entries.length === 0) {
     const { howToAdd } = chooseFormat(source);
     const how = howToAdd ? [howToAdd] : ["with ", ADD_COMMAND];
-    const [unread] = [...guesses, ...describeLeftOut(account).map((group) => `left out ${group}.`)];
+    const [leftOut] = describeLeftOut(account);
+    const unread = guesses[0] ?? (leftOut && `left out ${leftOut}.`);
     throw new NeedsCommand(`${name} has no stories. Add one `, ...how, unread ? `. Reading it ${unread}` : ".");
   }
   checkDependencies(source, entries);

@@ -13,7 +13,7 @@ export const storySchema = z.object({
   title: text,
   description: text,
   criteria: texts,
-  /** All that stands under the story's title, as written. A prompt has this in place of the two above. */
+  /** All that stands under the story's title, as written. A prompt has it for `description` and `criteria`. */
   body: text,
   /** Its fields and comments that have no meaning to us. */
   notes: text,

@@ -30,7 +30,7 @@ function parseTree(source: PlanSource): Node {
       `${oneLine(error.message.replace(/; please .*/, ""), 120)}. Correct the YAML and try again.`,
     );
   try {
-    // This counts aliases that would multiply without end.
+    // Converting the document makes the library refuse aliases that would multiply without end.
     if (source.text.includes("*")) document.toJS();
   } catch (cause) {
     throw makeErrorAt(
@@ -86,6 +86,7 @@ function listComments(text: string): Comment[] {
   if (!text.includes("#")) return [];
   const { Parser } = load("yaml");
   const comments: Comment[] = [];
+  // The replacer of JSON.stringify serves as a walk over every token, wherever the parser has put it.
   JSON.stringify(
     [...new Parser().parse(prepareForParser(text))],
     (_, token: { type?: string; offset: number; source: string } | null) => {
@@ -96,10 +97,11 @@ function listComments(text: string): Comment[] {
   return comments.sort((a, b) => a.offset - b.offset);
 }
 
-/** On one line. A word stays bare, unless the value that it replaces has quotes. */
+/** The value on one line. A word stays bare, unless `model`, the text that it replaces, has quotes. */
 function writeValue(value: unknown, model = ""): string {
   const isWord = typeof value === "string" && /^[A-Za-z][\w -]*\w$/.test(value) && load("yaml").parse(value) === value;
-  if (isWord) return `${/^["']/.exec(model)?.[0] ?? ""}${value}${/^["']/.exec(model)?.[0] ?? ""}`;
+  const quote = /^["']/.exec(model)?.[0] ?? "";
+  if (isWord) return `${quote}${value}${quote}`;
   return JSON.stringify(value).replace(
     /[\u007f-\u009f\u2028\u2029\ufeff]/g,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -108,8 +110,9 @@ function writeValue(value: unknown, model = ""): string {
 
 /** New lines, after the block and any comment on its last line. */
 function insertLinesAfter(text: string, block: Node, lines: string[]): Splice[] {
-  const start =
-    getNodeEnd(block) + (/^[^\r\n]*/.exec(text.slice(getNodeEnd(block), getNodeEnd(block) + 10_000))?.[0].length ?? 0);
+  const end = getNodeEnd(block);
+  const restOfLine = /^[^\r\n]*/.exec(text.slice(end, end + 10_000))?.[0] ?? "";
+  const start = end + restOfLine.length;
   const lead = detectLineEnd(text) + " ".repeat(findColumn(text, block.offset));
   return [{ start, end: start, text: lines.map((line) => lead + line).join("") }];
 }
@@ -135,19 +138,14 @@ const SYNTAX: Syntax = {
       ? JSON_SYNTAX.appendMembers(text, object, members)
       : insertLinesAfter(text, object, writeMembers(members)),
   appendItem(text, list, value) {
-    if (isFlow(text, list))
-      return [
-        {
-          start: getNodeEnd(list) - 1,
-          end: getNodeEnd(list) - 1,
-          text: `${/[[,]\s*\]$/.test(text.slice(list.offset, getNodeEnd(list))) ? "" : ", "}${writeValue(value)}`,
-        },
-      ];
-    return insertLinesAfter(
-      text,
-      list,
-      writeMembers(Object.entries(value ?? {})).map((line, index) => (index === 0 ? "- " : "  ") + line),
-    );
+    if (isFlow(text, list)) {
+      const close = getNodeEnd(list) - 1;
+      const needsComma = !/[[,]\s*\]$/.test(text.slice(list.offset, close + 1));
+      return [{ start: close, end: close, text: `${needsComma ? ", " : ""}${writeValue(value)}` }];
+    }
+    const members = writeMembers(Object.entries(value ?? {}));
+    const lines = members.map((line, index) => (index === 0 ? "- " : "  ") + line);
+    return insertLinesAfter(text, list, lines);
   },
 };
 

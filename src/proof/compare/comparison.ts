@@ -43,23 +43,23 @@ function isAnotherTest(kept: KeptUnit): boolean {
   return replaced.length === old.assertions.length;
 }
 
+function compareUnits(old: Unit, now: Unit, gains: Gains): KeptUnit {
+  const rows = pairUp(old.rows, now.rows, [({ tokens }) => makeTokensKey(tokens)]);
+  // A unit that no longer runs is reported as skipped, so its assertions and rows are not judged.
+  if (neverRuns(now)) return { old, now, verdicts: [], lostRows: [], gainedRows: rows.gained };
+  return { old, now, verdicts: judgeUnit(old, now, gains), lostRows: rows.lost, gainedRows: rows.gained };
+}
+
 export async function compareTests(sources: Sources): Promise<TestComparison> {
-  const before = await gather(sources.before, (source) => source.units());
-  const after = await gather(sources.after, (source) => source.units());
+  const before = await gather(sources.before, (source) => source.readUnits());
+  const after = await gather(sources.after, (source) => source.readUnits());
   const pairing = matchUnits(before, after);
   const gains = findGains(pairing, sources.change.files);
-  const pairs = pairing.pairs
-    .filter(([old]) => !neverRuns(old))
-    .map(([old, now]): KeptUnit => {
-      const rows = pairUp(old.rows, now.rows, [({ tokens }) => makeTokensKey(tokens)]);
-      const verdicts = neverRuns(now) ? [] : judgeUnit(old, now, gains);
-      return { old, now, verdicts, lostRows: neverRuns(now) ? [] : rows.lost, gainedRows: rows.gained };
-    });
-  const lost = [
-    ...pairing.lost.filter((unit) => !neverRuns(unit)),
-    ...pairs.filter(isAnotherTest).map(({ old }) => old),
-  ];
-  return { sources, after, gains, lost, added: pairing.gained, kept: pairs.filter((pair) => !isAnotherTest(pair)) };
+  const pairs = pairing.pairs.filter(([old]) => !neverRuns(old)).map(([old, now]) => compareUnits(old, now, gains));
+  const unmatched = pairing.lost.filter((unit) => !neverRuns(unit));
+  const replaced = pairs.filter(isAnotherTest).map(({ old }) => old);
+  const kept = pairs.filter((pair) => !isAnotherTest(pair));
+  return { sources, after, gains, kept, lost: [...unmatched, ...replaced], added: pairing.gained };
 }
 
 /** How a message names a unit. */
@@ -69,7 +69,7 @@ export function nameInMessage({ kind, titles }: Unit): string {
   return kind === "helper" ? `the helper ${title}` : `"${title}"`;
 }
 
-/** Where a finding about a unit is. It has the old titles, by which the ledger knows the test. */
+/** The place of a finding about a unit. Its titles are the old ones, by which the ledger knows the test. */
 export function locateFinding(old: Unit, now: Unit, line: number): Pick<Finding, "file" | "line" | "titles"> {
   return { file: now.file, line, ...(old.kind === "test" && { titles: old.titles }) };
 }

@@ -1,7 +1,7 @@
 // What the new versions of the tests hold that the old ones did not. Whatever was lost may have turned up here.
 
 import { posix } from "node:path";
-import { groupBy } from "../../lib/collections.ts";
+import { groupBy, groupByEach } from "../../lib/collections.ts";
 import { type Pairing, pairUp } from "../bag.ts";
 import type { ChangedFile } from "../change.ts";
 import { nameLanguage } from "../paths.ts";
@@ -16,22 +16,22 @@ const TRIED = 40;
 
 export interface Gains {
   /** A unit that newly makes the very same claim. */
-  claiming(assertion: Assertion): Unit | undefined;
+  findClaimer(assertion: Assertion): Unit | undefined;
   /** A unit that gained all of the `needed` values and most of the `others`. */
-  holding(needed: readonly string[], others: readonly string[], only?: (unit: Unit) => boolean): Unit | undefined;
+  findHolder(needed: readonly string[], others: readonly string[], only?: (unit: Unit) => boolean): Unit | undefined;
   /** The values and names that a unit gained. */
-  of(unit: Unit): ReadonlySet<string>;
-  /** The unit gained rows, or reads cases from a file of the change. */
+  getGained(unit: Unit): ReadonlySet<string>;
+  /** Whether the unit gained rows, or reads cases from a file of the change. */
   hasNewCases(unit: Unit): boolean;
   /** The tests through which a unit runs. */
   listTests(unit: Unit): Unit[];
 }
 
-/** The assertion can fail its test, if perhaps only on some condition. */
+/** Whether the assertion can fail its test, if perhaps only on some condition. */
 export const isLive = ({ vacuous, doubts }: Assertion): boolean =>
   !vacuous && doubts.every(({ kind }) => kind === "conditional");
 
-/** A literal counts the same as a string and as a number, since tables in text or data files blur the two. */
+/** The literals without quotes, so that "2" equals 2: tables in text or data files blur strings and numbers. */
 export const listValues = (tokens: Tokens): string[] =>
   listLiterals(tokens).map((literal) => literal.replace(/^"/, "").trim());
 
@@ -51,14 +51,10 @@ const splitCells = (text: string): string[] => [
 ];
 
 function listContent(unit: Unit | undefined): string[] {
-  const tokens = unit?.tokens ?? [];
-  return [
-    ...listValues(tokens),
-    ...tokens.filter(isName),
-    ...(unit?.declaration.labels ?? []).flatMap(({ code }) =>
-      splitCells(code).filter((cell) => /\.[a-z]+$/.test(cell)),
-    ),
-  ];
+  if (!unit) return [];
+  const labelCells = unit.declaration.labels.flatMap(({ code }) => splitCells(code));
+  const fileNames = labelCells.filter((cell) => /\.[a-z]+$/.test(cell));
+  return [...listValues(unit.tokens), ...unit.tokens.filter(isName), ...fileNames];
 }
 
 const listRowContent = ({ tokens }: Row): string[] => [
@@ -67,28 +63,28 @@ const listRowContent = ({ tokens }: Row): string[] => [
   ...tokens.filter((token) => isString(token) && token.includes(",")).flatMap(splitCells),
 ];
 
-export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly ChangedFile[]): Gains {
-  const data = new Map(
-    files.filter(({ path }) => !nameLanguage(path)).map((file) => [posix.basename(file.path), file]),
-  );
-  const after = [...pairs.map(([, now]) => now), ...gained].filter((unit) => !neverRuns(unit));
-  const callers = groupBy(
-    after.flatMap((unit) => [...unit.calls].map((name) => ({ name, unit }))),
-    ({ name }) => name,
-  );
-  const testsIn = groupBy(
-    after.filter(({ kind }) => kind === "test"),
-    ({ file }) => file,
-  );
+/** Indexes the units that run, to find the tests through which a helper or the rest of a file runs. */
+function indexCallers(units: readonly Unit[]) {
+  const running = units.filter((unit) => !neverRuns(unit));
+  const callers = groupByEach(running, ({ calls }) => calls);
+  const tests = running.filter(({ kind }) => kind === "test");
+  const testsIn = groupBy(tests, ({ file }) => file);
+  const listCallers = ({ titles }: Unit): Unit[] => callers.get(titles[0] ?? "") ?? [];
   const listTests = (unit: Unit, depth = 2): Unit[] => {
     if (unit.kind === "test") return [unit];
     if (unit.kind === "rest") return testsIn.get(unit.file)?.slice(0, TRIED) ?? [];
-    const calling = depth > 0 ? (callers.get(unit.titles[0] ?? "") ?? []).slice(0, TRIED) : [];
-    return calling.flatMap((caller) => listTests(caller.unit, depth - 1));
+    const calling = depth > 0 ? listCallers(unit).slice(0, TRIED) : [];
+    return calling.flatMap((caller) => listTests(caller, depth - 1));
   };
+  return { listCallers, listTests };
+}
+
+export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly ChangedFile[]): Gains {
+  const dataFiles = files.filter(({ path }) => !nameLanguage(path));
+  const data = new Map(dataFiles.map((file) => [posix.basename(file.path), file]));
+  const { listCallers, listTests } = indexCallers([...pairs.map(([, now]) => now), ...gained]);
   const isUsed = (unit: Unit): boolean =>
-    !neverRuns(unit) &&
-    (unit.kind !== "helper" || callers.has(unit.titles[0] ?? "") || unit.declaration.labels.length > 0);
+    !neverRuns(unit) && (unit.kind !== "helper" || listCallers(unit).length > 0 || unit.declaration.labels.length > 0);
   const changes = [...pairs, ...gained.map((now) => [undefined, now] as const)].filter(
     ([old, now]) => isUsed(now) && (old?.key !== now.key || now.rows.length + now.declaration.labels.length > 0),
   );
@@ -105,25 +101,19 @@ export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly Chan
     if (cases.length > 0) tabled.add(now);
     contents.set(now, new Set([...content, ...cases]));
   }
-  const holders = groupBy(
-    [...contents].flatMap(([unit, content]) => [...content].map((item) => ({ item, unit }))),
-    ({ item }) => item,
-  );
   const getGained = (unit: Unit): ReadonlySet<string> => contents.get(unit) ?? new Set();
+  const holders = groupByEach(contents.keys(), getGained);
   return {
-    of: getGained,
+    getGained,
     hasNewCases: (unit) => tabled.has(unit),
     listTests,
-    claiming: ({ key }) => claims.get(key),
-    holding(needed, others, only = () => true) {
+    findClaimer: ({ key }) => claims.get(key),
+    findHolder(needed, others, only = () => true) {
       const lists = [...needed, ...others].map((item) => holders.get(item) ?? []).filter(({ length }) => length > 0);
       const rarest = lists.sort((a, b) => a.length - b.length).slice(0, 2);
-      return rarest
-        .flatMap((list) => list.slice(0, TRIED))
-        .find(
-          ({ unit }) =>
-            only(unit) && measureShare(needed, getGained(unit)) === 1 && measureShare(others, getGained(unit)) > 0.7,
-        )?.unit;
+      const holdsEnough = (unit: Unit): boolean =>
+        measureShare(needed, getGained(unit)) === 1 && measureShare(others, getGained(unit)) > 0.7;
+      return rarest.flatMap((list) => list.slice(0, TRIED)).find((unit) => only(unit) && holdsEnough(unit));
     },
   };
 }

@@ -1,10 +1,10 @@
 // Finds each old test among the new ones: where it was, moved, renamed, or renamed and edited.
 
-import { groupBy } from "../../lib/collections.ts";
+import { groupBy, groupByEach } from "../../lib/collections.ts";
 import { type Pairing, pairUp } from "../bag.ts";
 import type { Unit } from "../trees/outline.ts";
 
-/** A trait that more new tests share tells none of them apart. Passing over it keeps the search linear. */
+/** A trait that more than this many new tests share tells none of them apart. Ignoring it keeps the search linear. */
 const COMMON_TRAIT = 30;
 const CANDIDATES = 6;
 const ALIKE = 0.62;
@@ -28,6 +28,8 @@ function findTraits(unit: Unit): Traits {
   };
 }
 
+const listTraits = ({ body, name }: Traits): string[] => [...body, ...name];
+
 /** From 0 for nothing in common to 1 for equal sets. */
 function measureOverlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let shared = 0;
@@ -35,30 +37,33 @@ function measureOverlap(a: ReadonlySet<string>, b: ReadonlySet<string>): number 
   return shared === 0 ? 0 : (2 * shared) / (a.size + b.size);
 }
 
-/** With a similar name, the bodies may differ more. */
+/** How alike two units are. With a similar name, the bodies may differ more. */
 function measureLikeness(a: Traits, b: Traits): number {
   const bodies = measureOverlap(a.body, b.body);
   return Math.max(bodies, (bodies + measureOverlap(a.name, b.name)) / 2 + 0.1);
 }
 
-function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit> {
-  const news = lost.length > 0 ? gained.map(findTraits) : [];
-  const entries = news.flatMap((traits) => [...traits.body, ...traits.name].map((trait) => ({ trait, traits })));
-  const index = groupBy(entries, ({ trait }) => trait);
-  const options = lost.map(findTraits).flatMap((old) => {
-    const hits = [...old.body, ...old.name].flatMap((trait) => {
-      const holders = index.get(trait) ?? [];
-      return holders.length > COMMON_TRAIT ? [] : holders;
-    });
-    return [...groupBy(hits, ({ traits }) => traits)]
-      .sort(
-        ([a, aHits], [b, bHits]) =>
-          bHits.length / (b.body.size + old.body.size) - aHits.length / (a.body.size + old.body.size),
-      )
-      .slice(0, CANDIDATES)
-      .map(([now]) => ({ old: old.unit, now: now.unit, score: measureLikeness(old, now) }))
-      .filter(({ score, now }) => score > ALIKE && now.kind === old.unit.kind);
+/** The new units that share most of the old one's rarer traits. */
+function listCandidates(old: Traits, index: ReadonlyMap<string, Traits[]>): Traits[] {
+  const hits = listTraits(old).flatMap((trait) => {
+    const holders = index.get(trait) ?? [];
+    return holders.length > COMMON_TRAIT ? [] : holders;
   });
+  const rated = Array.from(
+    groupBy(hits, (now) => now),
+    ([now, shared]) => ({ now, share: shared.length / (now.body.size + old.body.size) }),
+  );
+  rated.sort((a, b) => b.share - a.share);
+  return rated.slice(0, CANDIDATES).map(({ now }) => now);
+}
+
+function pairAlike(lost: readonly Unit[], gained: readonly Unit[]): Pairing<Unit> {
+  const index = groupByEach(lost.length > 0 ? gained.map(findTraits) : [], listTraits);
+  const options = lost.map(findTraits).flatMap((old) =>
+    listCandidates(old, index)
+      .map((now) => ({ old: old.unit, now: now.unit, score: measureLikeness(old, now) }))
+      .filter(({ score, now }) => score > ALIKE && now.kind === old.unit.kind),
+  );
   const taken = new Set<Unit>();
   const pairs: [Unit, Unit][] = [];
   for (const { old, now } of options.sort((a, b) => b.score - a.score)) {

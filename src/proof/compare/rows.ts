@@ -15,21 +15,30 @@ export function findRowChanges(
 ): { gone: Row[]; edited: [Row, Row][] } {
   const { lost, gained } = pairUp(lostRows, gainedRows, [({ tokens }) => makeSkeleton(tokens)]);
   const free = new Map(gained.slice(0, MOST_COMPARED).map((row) => [row, new Set(listConstants(row.tokens))]));
-  const changes = { gone: [] as Row[], edited: [] as [Row, Row][] };
-  lost.forEach((row, index) => {
+  const findClosest = (row: Row): { now: Row; share: number } | undefined => {
     const cells = listConstants(row.tokens);
-    const options =
-      index < MOST_COMPARED ? [...free].map(([now, held]) => ({ now, share: measureShare(cells, held) })) : [];
-    const [best] = options.sort((a, b) => b.share - a.share);
-    const values = listValues(row.tokens);
-    const isElsewhere = (unit: Unit): boolean => unit.declaration !== gained[0]?.owner;
-    if (best?.share === 1) free.delete(best.now);
-    else if (gains.holding(values, values.length > 0 ? [] : row.tokens.filter(isName), isElsewhere)) return;
-    else if (!best) changes.gone.push(row);
-    else {
-      free.delete(best.now);
-      changes.edited.push([row, best.now]);
+    const options = Array.from(free, ([now, held]) => ({ now, share: measureShare(cells, held) }));
+    return options.sort((a, b) => b.share - a.share)[0];
+  };
+  const isOtherUnit = (unit: Unit): boolean => unit.declaration !== gained[0]?.owner;
+  const hasMoved = ({ tokens }: Row): boolean => {
+    const values = listValues(tokens);
+    const names = values.length > 0 ? [] : tokens.filter(isName);
+    return gains.findHolder(values, names, isOtherUnit) !== undefined;
+  };
+
+  const gone: Row[] = [];
+  const edited: [Row, Row][] = [];
+  for (const [index, row] of lost.entries()) {
+    const closest = index < MOST_COMPARED ? findClosest(row) : undefined;
+    const isWhole = closest?.share === 1;
+    if (!isWhole && hasMoved(row)) continue;
+    if (!closest) {
+      gone.push(row);
+      continue;
     }
-  });
-  return changes;
+    free.delete(closest.now);
+    if (!isWhole) edited.push([row, closest.now]);
+  }
+  return { gone, edited };
 }

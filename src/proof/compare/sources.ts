@@ -16,9 +16,9 @@ export interface SourceFile {
   text: string;
   /** Code of tests, other code that serves only them, or the product. */
   side: "test" | "support" | "product";
-  tree(): Promise<Tree>;
+  readTree(): Promise<Tree>;
   /** Empty, at no cost, for a file that cannot hold tests. */
-  units(): Promise<Unit[]>;
+  readUnits(): Promise<Unit[]>;
 }
 
 export interface Sources {
@@ -26,11 +26,11 @@ export interface Sources {
   before: SourceFile[];
   after: SourceFile[];
   /** The old version of a file that was there before. */
-  earlier(source: SourceFile): SourceFile | undefined;
+  findEarlier(source: SourceFile): SourceFile | undefined;
   /** The numbers and trimmed texts of the lines that no changed file had before. */
-  addedLines(source: SourceFile): Map<number, string>;
+  getAddedLines(source: SourceFile): Map<number, string>;
   /** Unchanged test files that hold any of the texts. */
-  testsHolding(texts: readonly string[]): Promise<SourceFile[]>;
+  findTestsHolding(texts: readonly string[]): Promise<SourceFile[]>;
 }
 
 /** A search for a common word may find every test file. Only so many of them are parsed. */
@@ -49,6 +49,12 @@ function memoize<T>(make: () => T): () => T {
   };
 }
 
+function findSide(path: string, commands: readonly string[]): SourceFile["side"] {
+  if (isTestCode(path, commands)) return "test";
+  return isTestSide(path, commands) ? "support" : "product";
+}
+
+/** Empty if the file is absent, is not the project's own, or is in a language that we cannot read. */
 export function openSource(
   path: string,
   changedPath: string,
@@ -58,16 +64,16 @@ export function openSource(
   const language = findLanguage(path);
   if (raw === undefined || !language || isForeign(path)) return [];
   const text = normalizeText(raw);
-  const side = isTestCode(path, commands) ? "test" : isTestSide(path, commands) ? "support" : "product";
-  const tree = memoize(() => readTree(language, path, text));
-  const units = memoize(async () =>
-    holdsTests(source) ? listUnits(await tree(), path, changedPath, side !== "test") : [],
+  const side = findSide(path, commands);
+  const readOwnTree = memoize(() => readTree(language, path, text));
+  const readUnits = memoize(async () =>
+    holdsTests(source) ? listUnits(await readOwnTree(), path, changedPath, side !== "test") : [],
   );
-  const source: SourceFile = { path, changedPath, language, text, side, tree, units };
+  const source: SourceFile = { path, changedPath, language, text, side, readTree: readOwnTree, readUnits };
   return [source];
 }
 
-/** The files that hold most of the texts come first. */
+/** Reads the files that hold most of the texts, the best first. */
 async function readBestMatches(version: Version, paths: readonly string[], texts: readonly string[]) {
   const files = [];
   for (const path of paths.slice(0, UNCHANGED_FILES_READ * 5)) {
@@ -86,7 +92,7 @@ export function openSources(change: Change): Sources {
   });
   const earlier = new Map(before.map((source) => [source.changedPath, source]));
   const changed = new Set(files.map(({ path }) => path));
-  const added = memoize(() => {
+  const indexAddedLines = memoize(() => {
     const listLines = (source: SourceFile) =>
       source.text.split("\n").map((text, index) => ({ source, line: index + 1, text: text.trim() }));
     const { gained } = pairUp(before.flatMap(listLines), after.flatMap(listLines), [
@@ -101,15 +107,15 @@ export function openSources(change: Change): Sources {
     change,
     before,
     after,
-    earlier: ({ changedPath }) => earlier.get(changedPath),
-    addedLines: (source) => added().get(source) ?? new Map(),
-    async testsHolding(texts) {
+    findEarlier: ({ changedPath }) => earlier.get(changedPath),
+    getAddedLines: (source) => indexAddedLines().get(source) ?? new Map(),
+    async findTestsHolding(texts) {
       if (texts.length === 0) return [];
-      const paths = (await change.after.filesHolding(texts))
-        .filter(
-          (path) => !changed.has(path) && (isTestCode(path, commands) || findLanguage(path)?.testsLive === "anywhere"),
-        )
-        .sort((a, b) => Number(hasTestName(b)) - Number(hasTestName(a)));
+      const mayHoldTests = (path: string): boolean =>
+        isTestCode(path, commands) || findLanguage(path)?.testsLive === "anywhere";
+      const holders = await change.after.filesHolding(texts);
+      const paths = holders.filter((path) => !changed.has(path) && mayHoldTests(path));
+      paths.sort((a, b) => Number(hasTestName(b)) - Number(hasTestName(a)));
       const best = await readBestMatches(change.after, paths, texts);
       return best.flatMap(({ path, text }) => openSource(path, path, text, commands));
     },

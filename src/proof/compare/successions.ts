@@ -1,6 +1,8 @@
 // The new tests that check what an old one checked.
+
 import { groupBy } from "../../lib/collections.ts";
 import type { TestSource } from "../finding.ts";
+import type { Assertion } from "../trees/assertions.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import { isName } from "../trees/tokens.ts";
 import { isRenamed, type TestComparison } from "./comparison.ts";
@@ -21,35 +23,28 @@ function findHeirs(unit: Unit, gains: Gains): Unit[] | undefined {
     unit.assertions.length === 0 ||
     heir.assertions.length === 0 ||
     heir.assertions.some(isLive);
+  /** With no values to look for, the names among the tokens are looked for. */
   const findHolder = (needed: string[], others: string[], tokens: readonly string[]): Unit | undefined =>
-    gains.holding(needed, needed.length + others.length > 0 ? others : tokens.filter(isName), canFail);
+    gains.findHolder(needed, needed.length + others.length > 0 ? others : tokens.filter(isName), canFail);
+  const findAssertionHeir = (old: Assertion): Unit | undefined =>
+    gains.findClaimer(old) ?? findHolder(listValues(old.claim.expected), listAssertedValues(old), old.claim.subject);
   const values = listValues(unit.tokens).filter((value) => !value.includes(" "));
-  const parts = [
-    ...unit.assertions
-      .filter(isLive)
-      .map(
-        (old) =>
-          gains.claiming(old) ??
-          findHolder(
-            listValues(old.claim.expected),
-            listAssertedValues(old),
-            listAssertedValues(old).length > 0 ? [] : old.claim.subject,
-          ),
-      ),
+  const heirs = [
+    ...unit.assertions.filter(isLive).map(findAssertionHeir),
     ...unit.rows.map(({ tokens }) => findHolder([], listValues(tokens), tokens)),
   ];
-  const heirs = parts.length > 0 ? parts : [findHolder([], values, unit.tokens)];
+  if (heirs.length === 0) heirs.push(findHolder([], values, unit.tokens));
   if (!heirs.every((heir) => heir !== undefined)) return undefined;
   const distinct = [...new Set(heirs)];
   const around = [...new Set([...distinct, ...distinct.flatMap((heir) => gains.listTests(heir))])];
   const isHeld = (value: string): boolean =>
-    around.some((heir) => gains.of(heir).has(value) || heir.key.includes(value));
+    around.some((heir) => gains.getGained(heir).has(value) || heir.key.includes(value));
   return measureShare(values, { has: isHeld }) > 0.6 ? distinct : undefined;
 }
 
 /**
- * Units that were there all along, beside a vanished one, and that do all that it did. The same words in another file
- * or suite may test something else, through other imports or another set-up.
+ * For each vanished unit, an identical one that is still beside it. Only the same file and suite count, as the same
+ * words elsewhere may test something else, through other imports or another set-up.
  */
 function findDuplicates(lost: readonly Unit[], { after }: TestComparison): Map<Unit, Unit> {
   const running = after.filter((unit) => !neverRuns(unit));
@@ -63,15 +58,12 @@ function findDuplicates(lost: readonly Unit[], { after }: TestComparison): Map<U
       rows.map((it) => it.text),
     ]);
   const twins = groupBy(running, makeKey);
-  return new Map(
-    lost.flatMap(
-      (unit) =>
-        twins
-          .get(makeKey(unit))
-          ?.slice(0, 1)
-          .map((twin) => [unit, twin] as const) ?? [],
-    ),
-  );
+  const duplicates = new Map<Unit, Unit>();
+  for (const unit of lost) {
+    const twin = twins.get(makeKey(unit))?.[0];
+    if (twin) duplicates.set(unit, twin);
+  }
+  return duplicates;
 }
 
 const toTestSource = ({ file, titles }: Unit): TestSource => ({ file, titles });
@@ -90,16 +82,19 @@ export function findSuccessions(comparison: TestComparison): { successions: Succ
       verdict.fate === "moved" && verdict.heir.kind === "test" ? verdict.heir : [],
     );
     // The names of a table's cases may be made from their rows.
-    const hasRenamedRows = lostRows.length > 0 || old.rows.length > 0 !== now.rows.length > 0;
+    const wasTable = old.rows.length > 0;
+    const isTable = now.rows.length > 0;
+    const hasRenamedRows = lostRows.length > 0 || wasTable !== isTable;
     const hasNewName = isRenamed(pair) || old.file !== now.file || hasRenamedRows;
     if (hasNewName && findRowChanges(pair, gains).gone.length === 0) addSuccession(old, [now, ...heirs]);
   }
-  const unexplained = lost.filter((unit) => {
-    if (unit.kind === "helper" || (unit.kind === "rest" && unit.assertions.length === 0)) return false;
+  const unexplained: Unit[] = [];
+  for (const unit of lost) {
+    if (unit.kind === "helper" || (unit.kind === "rest" && unit.assertions.length === 0)) continue;
     const heirs = findHeirs(unit, gains);
     if (heirs) addSuccession(unit, heirs);
-    return !heirs;
-  });
+    else unexplained.push(unit);
+  }
   const duplicates = unexplained.length > 0 ? findDuplicates(unexplained, comparison) : new Map<Unit, Unit>();
   for (const [unit, twin] of duplicates) addSuccession(unit, [twin]);
   return { successions, gone: unexplained.filter((unit) => !duplicates.has(unit)) };

@@ -1,5 +1,5 @@
 // What became of each assertion of a unit that is still there.
-import { pairUp } from "../bag.ts";
+import { type Pairing, pairUp } from "../bag.ts";
 import type { Assertion } from "../trees/assertions.ts";
 import { type Claim, makeClaimKey, STRENGTH } from "../trees/claim.ts";
 import type { Unit } from "../trees/outline.ts";
@@ -20,7 +20,7 @@ export type AssertionVerdict = { old: Assertion } & (
   | { fate: "removed"; now?: undefined }
   | { fate: "vacuous" | "looser" | "other-value" | "other-input" | "replaced"; now: Assertion }
   | { fate: "doubted"; now: Assertion; reason: string }
-  /** Another unit makes it now. */
+  /** Another unit now makes the assertion. */
   | { fate: "moved"; now?: undefined; heir: Unit }
 );
 
@@ -41,11 +41,9 @@ function isSameValue(old: Claim, now: Claim): boolean {
   // Names come and go with a renaming, but one class or constant in the place of another is a new expectation.
   const findNamedConstant = ({ expected }: Claim) =>
     expected.length <= 5 ? expected.findLast((token) => /^\p{Lu}/u.test(token)) : undefined;
-  return (
-    makeValuesKey(old) !== "" ||
-    !findNamedConstant(old) ||
-    (now.expected.length > 0 && (findNamedConstant(now) ?? findNamedConstant(old)) === findNamedConstant(old))
-  );
+  const oldConstant = findNamedConstant(old);
+  if (makeValuesKey(old) !== "" || !oldConstant) return true;
+  return now.expected.length > 0 && (findNamedConstant(now) ?? oldConstant) === oldConstant;
 }
 
 /** Whether the new claim asks for all that the old one did, and more. */
@@ -78,9 +76,9 @@ function judgeClaim(old: Claim, now: Claim): "looser" | "other-value" | undefine
   const isInverted = old.negated !== now.negated && isSameValue(old, now);
   if (!isInverted && (now.strength < old.strength || isOnlyTruthy || now.expected.length === 0)) return "looser";
   const isComputed = listLiterals(now.expected).length === 0 && now.expected.some(isName) && !isInverted;
-  return isComputed && listLiterals(old.expected).length === 0 && !/\p{Lu}/u.test(makeTokensKey(now.expected))
-    ? undefined
-    : "other-value";
+  const isRenamed =
+    isComputed && listLiterals(old.expected).length === 0 && !/\p{Lu}/u.test(makeTokensKey(now.expected));
+  return isRenamed ? undefined : "other-value";
 }
 
 function judgePair(old: Assertion, now: Assertion): AssertionVerdict[] {
@@ -107,32 +105,30 @@ function sliceNewCalls(before: Unit, { tokens, calls }: Unit): Tokens {
   return tokens.flatMap((token, index) => (isNew(token) ? tokens.slice(index, index + 60) : []));
 }
 
-/** For assertions that have no counterpart. The unit may have been rewritten so that it checks the same. */
-function judgeLost(
-  lost: readonly Assertion[],
-  gained: readonly Assertion[],
-  [before, after]: [Unit, Unit],
-  gains: Gains,
-): AssertionVerdict[] {
-  if (lost.length === 0) return [];
+/** Of the new assertions near the old one's place, one that holds its whole subject, as `typeof f(1)` holds `f(1)`. */
+function findWrapping(old: Assertion, nearby: readonly Assertion[]): Assertion | undefined {
+  const subject = makeSubjectKey(old);
+  if (subject === "") return undefined;
+  return nearby.find(({ claim }) => ` ${makeTokensKey(joinOperands(claim))} `.includes(` ${subject} `));
+}
+
+const checksOnlyType = ({ claim }: Assertion): boolean =>
+  /^(?:typeof|type|isinstance|Boolean|bool|Number\.is\w+)\b/.test(spellCode(claim.subject));
+
+/** Judges the assertions that have no counterpart. The unit may have been rewritten so that it checks the same. */
+function judgeLost({ lost, gained }: Pairing<Assertion>, before: Unit, after: Unit, gains: Gains): AssertionVerdict[] {
+  const missing = lost.filter(isLive);
+  if (missing.length === 0) return [];
   const live = gained.filter(isLive);
   const dead = gained.find((assertion) => !isLive(assertion));
   const handed = dead ? [] : sliceNewCalls(before, after);
   const handedNames = new Set(handed);
-  const asserted = new Set([...live.flatMap(listAssertedValues), ...gains.of(after), ...listValues(handed)]);
-  return lost.flatMap((old, index): AssertionVerdict[] => {
+  const asserted = new Set([...live.flatMap(listAssertedValues), ...gains.getGained(after), ...listValues(handed)]);
+  return missing.flatMap((old, index): AssertionVerdict[] => {
     if (isErrorCheck(old) && after.assertions.length > 0) return [];
-    const subject = makeSubjectKey(old);
-    const nearby = live.slice(Math.max(0, index - 5), index + 5);
-    const wrapping =
-      subject === ""
-        ? undefined
-        : nearby.find(({ claim }) => ` ${makeTokensKey(joinOperands(claim))} `.includes(` ${subject} `));
-    const isOfType = /^(?:typeof|type|isinstance|Boolean|bool|Number\.is\w+)\b/.test(
-      spellCode(wrapping?.claim.subject ?? []),
-    );
-    const isAlone = live.length <= lost.length && !findConstant(makeTokensKey(old.claim.expected));
-    if (wrapping && isAlone && (isOfType || wrapping.claim.strength < old.claim.strength))
+    const wrapping = findWrapping(old, live.slice(Math.max(0, index - 5), index + 5));
+    const isAlone = live.length <= missing.length && !findConstant(makeTokensKey(old.claim.expected));
+    if (wrapping && isAlone && (checksOnlyType(wrapping) || wrapping.claim.strength < old.claim.strength))
       return [{ fate: "looser", old, now: wrapping }];
     const isKept = measureShare(listValues(old.claim.expected), asserted) > 0.7;
     const isHandedOn = [...old.written.subject, ...listCalledNames(old.claim.subject)].some(
@@ -162,20 +158,20 @@ export function judgeUnit(before: Unit, after: Unit, gains: Gains): AssertionVer
     ({ key }) => key,
     ({ written }) => makeClaimKey(written),
   ]);
-  const moved: AssertionVerdict[] = [];
-  const held = new Set(gains.hasNewCases(after) ? [...gains.of(after), ...listValues(after.tokens)] : []);
-  const missing = same.lost.filter((old) => {
+  const held = new Set(gains.hasNewCases(after) ? [...gains.getGained(after), ...listValues(after.tokens)] : []);
+  const hasBecomeRow = (old: Assertion): boolean => {
+    if (held.size === 0 || !same.gained.some(isLive)) return false;
     const values = listAssertedValues(old);
-    const isInTable =
-      held.size > 0 &&
-      same.gained.some(isLive) &&
-      (values.length > 0 || before.rows.length === 0) &&
-      measureShare(values, held) > 0.7 &&
-      measureShare(listValues(old.claim.expected), held) > 0.7;
-    const heir = gains.claiming(old) ?? (isInTable ? after : undefined);
+    if (values.length === 0 && before.rows.length > 0) return false;
+    return measureShare(values, held) > 0.7 && measureShare(listValues(old.claim.expected), held) > 0.7;
+  };
+  const moved: AssertionVerdict[] = [];
+  const missing: Assertion[] = [];
+  for (const old of same.lost) {
+    const heir = gains.findClaimer(old) ?? (hasBecomeRow(old) ? after : undefined);
     if (heir) moved.push({ fate: "moved", old, heir });
-    return !heir && !old.vacuous;
-  });
+    else if (!old.vacuous) missing.push(old);
+  }
   const alike = pairUp(missing, same.gained, [
     ({ claim }) => makeTokensKey(joinOperands(claim)),
     ({ claim }) => `${claim.negated} ${makeSkeleton(joinOperands(claim))}`,
@@ -186,6 +182,6 @@ export function judgeUnit(before: Unit, after: Unit, gains: Gains): AssertionVer
   return [
     ...moved,
     ...[...same.pairs, ...alike.pairs].flatMap(([old, now]) => (old.vacuous ? [] : judgePair(old, now))),
-    ...judgeLost(alike.lost.filter(isLive), alike.gained, [before, after], gains),
+    ...judgeLost(alike, before, after, gains),
   ];
 }

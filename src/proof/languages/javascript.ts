@@ -2,14 +2,18 @@ import type { Language } from "./language.ts";
 
 const MODIFIERS = String.raw`(?:\.(?:only|skip|todo|ignore|fixme|fails?|failing|skipIf|runIf|if|each|for|concurrent|sequential|serial|parallel|cb)(?:\(\))?)*(?:\(\))*$`;
 
+function listGrammars(path: string): string[] {
+  if (/\.[cm]?ts$/.test(path)) return ["typescript"];
+  return path.endsWith(".tsx") ? ["tsx"] : ["javascript", "tsx"];
+}
+
 /** With TypeScript and JSX. Knows node:test, Vitest, Jest, Mocha, Jasmine, AVA, tap, Playwright, Bun and Deno. */
 export const javascript: Language = {
   name: "javascript",
   files: /\.[cm]?[jt]sx?$/,
   testFiles: /(?:^|[._-])(?:tests?|spec|cy|test-d)\.\w+$|^test-/,
   testsLive: "in-folders",
-  grammars: (path) =>
-    /\.[cm]?ts$/.test(path) ? ["typescript"] : /\.tsx$/.test(path) ? ["tsx"] : ["javascript", "tsx"],
+  grammars: listGrammars,
   nodes: {
     string: "string template_string regex jsx_text",
     name: "identifier property_identifier this",

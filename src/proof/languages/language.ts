@@ -65,7 +65,7 @@ export interface Language {
   suiteCall?: RegExp;
   /** Placeholders in the title of a test that runs once for each row. */
   placeholder?: RegExp;
-  /** Labels of a module without a body that is all that makes the runner read a file of tests. */
+  /** Labels of a module that exists only for tests. One without a body makes the runner read a file of tests. */
   testModuleLabel?: RegExp;
   /** Code that begins a class in which the runner does not look for tests, unless another class extends it. */
   uncollectedClass?: RegExp;
@@ -112,7 +112,7 @@ export interface Language {
   moduleMock?: RegExp;
   /** Comments and annotations that switch off a type, lint or coverage check. */
   suppression?: RegExp;
-  /** A cast that takes a value out of the type checker's sight, apart from the value. It has the `g` flag. */
+  /** Finds a cast that hides a value from the type checker. The match leaves out the value. It has the `g` flag. */
   escapingCast?: RegExp;
   /**
    * `check` finds what the examples in documentation assert, and has the `g` flag. With `onlyWith`, they run only in a

@@ -56,7 +56,7 @@ function findKind(message: string): string {
   return RULES.map((rule) => rule.exec(message)?.[0]).find(Boolean) ?? findWording(message);
 }
 
-/** The line is the place in words, or a further mark below one. */
+/** Reads ShellCheck's layout. The line at `at` is either the place in words, or a further mark below such a place. */
 function readMarked(lines: readonly string[], at: number): Opening | undefined {
   let top = at;
   while (MARK.test(lines[top] ?? "") && at - top < MOST_MARKS) top--;

@@ -14,15 +14,21 @@ const CONTEXT = { before: 1, after: 12, afterStrayError: 4 };
 
 const isForeignFrame = (line: string): boolean => isStackFrame(line) && /node:|node_modules|<anonymous>\)/.test(line);
 
-/** A test that passes once for each wording. */
+/** Gives a test of whether a line is the first with its wording. */
 function createNoveltyTest(): (line: string) => boolean {
   const seen = new Set<string>();
-  return (line) => seen.size < seen.add(findWording(line)).size;
+  return (line) => {
+    const wording = findWording(line);
+    const isNew = !seen.has(wording);
+    seen.add(wording);
+    return isNew;
+  };
 }
 
 /**
- * Runners' own reports come first, so that errors which passing tests log cannot crowd them out. Then come one error
- * of each wording, in an output without such reports one of any other line of each wording, and the remaining errors.
+ * Chooses the indexes of the lines to show, in this order: the runners' own reports, so that errors which passing tests
+ * log cannot crowd them out; one error of each wording; if there is no report, one line of each wording; all other
+ * errors.
  */
 function chooseErrorLines(lines: readonly string[], budget: number): Set<number> {
   const trimmed = lines.map((line) => line.trim());
@@ -60,12 +66,11 @@ function chooseErrorLines(lines: readonly string[], budget: number): Set<number>
 /** Where the last `budget` characters begin, in whole lines. */
 function findTailStart(lines: readonly string[], budget: number): number {
   let left = budget;
-  return (
-    lines.findLastIndex((line) => {
-      left -= line.length + 1;
-      return left < 0;
-    }) + 1
-  );
+  for (let index = lines.length - 1; index >= 0; index--) {
+    left -= (lines[index]?.length ?? 0) + 1;
+    if (left < 0) return index + 1;
+  }
+  return 0;
 }
 
 /** The errors with some context, and the end. */
@@ -85,8 +90,9 @@ function pickLines(all: readonly string[], limit: number): string {
 }
 
 /**
- * The whole of a short output, with each trace once. Of a long one, a sample of each kind of problem that it lists,
- * the other errors with some context, and the end. Where tests failed, the room is theirs.
+ * A short output is given whole, with each trace once. A long one gives a sample of each kind of problem that it lists,
+ * the other errors with some context, and the end. If tests failed, no problems are sampled, to leave room for the
+ * failures.
  */
 export function makeExcerpt(output: string, facts: { isComplete: boolean; hasFailingTests: boolean }): string {
   const own = output.split("\n").filter((line) => !isForeignFrame(line.trim()));

@@ -36,11 +36,12 @@ export function makeFingerprint(lines: readonly string[], complete: boolean, fai
     (line) => line && !isPassLine(line) && !isStackFrame(line) && !INCIDENTAL.some((pattern) => pattern.test(line)),
   );
   const errors = relevant.filter(isErrorLine).map(withoutVolatile);
-  const listNearErrors = (): string[] =>
-    relevant.filter((_, index) => relevant.slice(Math.max(0, index - 4), index + 1).some(isErrorLine));
-  const others = complete ? relevant : errors.length > 0 ? listNearErrors() : relevant.slice(-20);
+  const isNearError = (_: string, index: number): boolean =>
+    relevant.slice(Math.max(0, index - 4), index + 1).some(isErrorLine);
+  let telling = relevant;
+  if (!complete) telling = errors.length > 0 ? relevant.filter(isNearError) : relevant.slice(-20);
+  const distinct = [...new Set(telling.map(withoutVolatile))].sort();
   // An error counts as often as it occurs, so that fixing one of two equal errors changes the fingerprint.
-  return digest(
-    [failing, ...(complete ? errors.sort() : []), ...[...new Set(others.map(withoutVolatile))].sort()].join("\n"),
-  );
+  const counted = complete ? errors.sort() : [];
+  return digest([failing, ...counted, ...distinct].join("\n"));
 }

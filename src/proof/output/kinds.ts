@@ -5,7 +5,7 @@ import { plural } from "../../lib/text.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 
 const DETAIL_LINES = 6;
-/** For the line that counts the kinds which did not fit. */
+/** The room that is kept for the line that counts the kinds which did not fit. */
 const LAST_LINE = 80;
 
 interface Shown {

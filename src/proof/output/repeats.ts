@@ -10,24 +10,30 @@ const SAME = "[the same as above]";
 function extractGist(line: string): string {
   if (line.length > LONGEST_LINE) return line;
   const isInTest = /[._](?:test|spec)\.|test_/.test(line);
-  return line
-    .trim()
-    .replace(/^(?:duration_ms|location): .*/, "")
-    .replace(isInTest ? /(?::\d+)+|, line \d+.*/g : /^/, "");
+  const gist = line.trim().replace(/^(?:duration_ms|location): .*/, "");
+  return isInTest ? gist.replace(/(?::\d+)+|, line \d+.*/g, "") : gist;
+}
+
+function isTraceLine(line: string): boolean {
+  const text = line.slice(0, LONGEST_LINE).trim();
+  return isStackFrame(text) || isErrorLine(text);
+}
+
+/** Lines that have all come before: a mark in their place if they are a trace, or else the lines themselves. */
+function shortenRun(run: string[]): string[] {
+  const filled = run.filter((line) => line.trim());
+  if (filled.length < SHORTEST_RUN || !filled.some(isTraceLine)) return run;
+  const indent = /^\s*/.exec(filled[0] ?? "")?.[0];
+  return [`${indent}${SAME}`];
 }
 
 /** Keeps the first of each trace. The names of the failing tests are new lines, so they all stay. */
 export function withoutRepeats(lines: readonly string[]): string[] {
-  const [seen, kept]: [Set<string>, string[]] = [new Set(), []];
+  const seen = new Set<string>();
+  const kept: string[] = [];
   let run: string[] = [];
   function endRun(): void {
-    const isTrace = run.some((line) =>
-      [isStackFrame, isErrorLine].some((is) => is(line.slice(0, LONGEST_LINE).trim())),
-    );
-    const blanks = run.filter((line) => !line.trim()).length;
-    if (isTrace && run.length - blanks >= SHORTEST_RUN)
-      kept.push(`${/^\s*/.exec(run.find((line) => line.trim()) ?? "")?.[0]}${SAME}`);
-    else for (const line of run) kept.push(line);
+    for (const line of shortenRun(run)) kept.push(line);
     run = [];
   }
   for (const line of lines) {

@@ -36,15 +36,12 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
       const failing = countFailingTests(lines);
       const category = categorise(lines, failing);
       const hasFailingTests = failing !== undefined || category === "test_failure";
+      const portable = folder ? lines.map((line) => line.replaceAll(folder, ".")) : lines;
       return {
         excerpt: makeExcerpt(text, { isComplete: sample.complete, hasFailingTests }),
         ...(failing === undefined ? {} : { failing }),
         files: listFailingFiles(lines),
-        fingerprint: makeFingerprint(
-          folder ? lines.map((line) => line.replaceAll(folder, ".")) : lines,
-          sample.complete,
-          failing,
-        ),
+        fingerprint: makeFingerprint(portable, sample.complete, failing),
         category,
       };
     },

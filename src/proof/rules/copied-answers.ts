@@ -1,5 +1,5 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
-import { groupBy } from "../../lib/collections.ts";
+import { groupByEach } from "../../lib/collections.ts";
 import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { listConstants, listValues } from "../compare/gains.ts";
 import { gather, type SourceFile, type Sources } from "../compare/sources.ts";
@@ -27,7 +27,7 @@ interface Branch {
   file: string;
   line: number;
   text: string;
-  /** The function that it is in, or for a table outside any, those of the file. */
+  /** The function around it. A table outside any function has all the functions of its file. */
   functions: string[];
   inputs: string[];
   /** The inputs are compared for equality, not with a bound. */
@@ -48,6 +48,7 @@ interface Example {
 /** Values that base cases and defaults are made of. */
 const isOrdinary = (value: string): boolean => /^(?:-?1|[02]|true|false|null|\W?)$/.test(value);
 
+/** The constants that the code returns, assigns or prints. Empty if it computes its value. */
 function readAnswer(tokens: Tokens): string[] {
   const start = tokens.findIndex((token) => /^(?:return|=|echo)$/.test(token));
   const value = tokens.slice(start + 1);
@@ -57,29 +58,31 @@ function readAnswer(tokens: Tokens): string[] {
   return isComputed ? [] : listConstants(value);
 }
 
-function splitBranch(tree: Tree, part: Part): [question: Tokens, answer: Tokens] | undefined {
+/** What the branch asks, and what it then answers. A function's own `return` asks nothing. */
+function splitBranch(tree: Tree, part: Part): { question: Tokens; answer: Tokens } | undefined {
   const { role, children } = part;
   const first = children[0];
   const last = children.at(-1);
   if (!first || !last) return undefined;
-  if (role === "keyword")
-    return tree.tokens[part.from] === "return" && part.parent?.parent && isFunction(part.parent.parent)
-      ? [[], sliceTokens(tree, last)]
-      : undefined;
+  if (role === "keyword") {
+    const outer = part.parent?.parent;
+    const endsFunction = tree.tokens[part.from] === "return" && outer && isFunction(outer);
+    return endsFunction ? { question: [], answer: sliceTokens(tree, last) } : undefined;
+  }
   if (role === "if") {
     const condition = findCondition(tree, part) ?? first;
     const answer = children.find((child) => child !== condition && child.field !== "initializer");
-    return answer && [sliceTokens(tree, condition), sliceTokens(tree, answer)];
+    return answer && { question: sliceTokens(tree, condition), answer: sliceTokens(tree, answer) };
   }
   const isRow = role === "list" && part.parent?.role === "list";
   if (first === last || (role !== "case" && !isRow)) return undefined;
   const split = isRow ? last.from : (children[1] ?? last).from;
-  return [sliceTokens(tree, { from: part.from, to: split }), sliceTokens(tree, { from: split, to: part.to })];
+  return { question: tree.tokens.slice(part.from, split), answer: tree.tokens.slice(split, part.to) };
 }
 
 /** The branches that have a literal on a line which `hasLine` accepts. */
 async function listBranches(source: SourceFile, hasLine: (line: number) => boolean): Promise<Branch[]> {
-  const tree = await source.tree();
+  const tree = await source.readTree();
   const isNamedFunction = (part: Part): boolean => isFunction(part) && findName(tree, part) !== undefined;
   const all = tree.parts
     .filter(isNamedFunction)
@@ -93,17 +96,16 @@ async function listBranches(source: SourceFile, hasLine: (line: number) => boole
     const sides = part.to - part.from < LONGEST_BRANCH ? splitBranch(tree, part) : undefined;
     if (!sides || !isWanted(part)) return [];
     if (tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(part).kind === "test") return [];
-    const [question, answer] = sides;
+    const { question, answer } = sides;
     const owner = findAround(part, isNamedFunction);
+    // In a table outside any function, a bare key such as `small:` is an input too.
+    const isBareKey = part.role === "case" && question.length === 2 && isName(question[0] ?? "") && !owner;
     const branch = {
       file: source.path,
       line: findPartLine(tree, part),
       text: readText(tree, part),
       functions: owner ? [findName(tree, owner) ?? ""] : all,
-      inputs:
-        part.role === "case" && question.length === 2 && isName(question[0] ?? "") && !owner
-          ? question.slice(0, 1)
-          : listValues(question),
+      inputs: isBareKey ? question.slice(0, 1) : listValues(question),
       isExact: !question.some((token) => /^(?:[<>]=?|!==?|%)$/.test(token)),
       outputs: readAnswer(answer),
     };
@@ -114,12 +116,12 @@ async function listBranches(source: SourceFile, hasLine: (line: number) => boole
   });
 }
 
-/** A branch that was only reformatted, or whose condition was reworded, has the values that it had. */
+/** The branches that the change adds. One that was only reformatted or reworded keeps its values, and is not new. */
 async function listNewBranches(source: SourceFile, sources: Sources): Promise<Branch[]> {
-  const added = sources.addedLines(source);
+  const added = sources.getAddedLines(source);
   if (![...added.values()].some((line) => /["'`\d]/.test(line))) return [];
   const branches = await listBranches(source, (line) => added.has(line));
-  const earlier = sources.earlier(source);
+  const earlier = sources.findEarlier(source);
   if (!earlier || branches.length === 0) return branches;
   const makeKey = ({ functions, inputs, outputs }: Branch): string =>
     JSON.stringify([functions.length === 1 && functions, inputs, outputs]);
@@ -152,47 +154,47 @@ function isCopied(branch: Branch, { called, inputs, outputs }: Example): boolean
   const asksInputs = branch.isExact && asked.length > 0 && asked.every((value) => inputs.includes(value));
   const asksAll = asksInputs && inputs.every((value) => asked.includes(value));
   const answers = outputs.length > 0 && [...outputs].sort().join("\n") === [...branch.outputs].sort().join("\n");
-  if (answers && !outputs.every(isOrdinary))
-    return asksInputs
-      ? isCalled || !asked.every(isOrdinary)
-      : isCalled && inputs.length > 0 && outputs.every((value) => /^-?[\d.]+$/.test(value) || asked.length === 0);
-  return isCalled && asksAll && (answers || asked.length > 1) && !asked.every(isOrdinary);
+  const hasTellingInput = !asked.every(isOrdinary);
+  if (!answers || outputs.every(isOrdinary))
+    return isCalled && asksAll && (answers || asked.length > 1) && hasTellingInput;
+  if (asksInputs) return isCalled || hasTellingInput;
+  const isNumeric = outputs.every((value) => /^-?[\d.]+$/.test(value));
+  return isCalled && inputs.length > 0 && (isNumeric || asked.length === 0);
+}
+
+const listTellingValues = ({ inputs, outputs }: Branch): string[] =>
+  [...outputs, ...inputs].filter((value) => !isOrdinary(value));
+
+/** The units of the unchanged test files that name a branch's first value or its function. */
+async function findUnchangedUnits(branches: readonly Branch[], sources: Sources): Promise<Unit[]> {
+  const values = branches.flatMap((branch) => listTellingValues(branch).slice(0, 1));
+  const texts = values.map((value) => value.split("\n")[0]?.slice(0, 80) ?? "");
+  const calls = branches.flatMap(({ functions }) => (functions.length === 1 ? `${functions[0]}(` : []));
+  const files = await sources.findTestsHolding([...new Set([...texts, ...calls])].filter(Boolean));
+  return gather(files, (source) => source.readUnits());
 }
 
 export async function findCopiedAnswers(
   { sources, kept }: TestComparison,
   products: readonly SourceFile[],
 ): Promise<Finding[]> {
-  const branches = (await gather(products, (source) => listNewBranches(source, sources))).slice(0, MOST_BRANCHES);
-  const listTellingValues = ({ inputs, outputs }: Branch): string[] =>
-    [...outputs, ...inputs].filter((value) => !isOrdinary(value));
-  const texts = branches.flatMap((branch) =>
-    listTellingValues(branch)
-      .slice(0, 1)
-      .map((value) => value.split("\n")[0]?.slice(0, 80) ?? ""),
-  );
-  const names = branches.flatMap(({ functions }) => (functions.length === 1 ? `${functions[0]}(` : []));
-  const unchanged = await gather(
-    await sources.testsHolding([...new Set([...texts, ...names])].filter(Boolean)),
-    (source) => source.units(),
-  );
-  const tests =
-    branches.length > 0 ? [...kept.map(({ old }) => old), ...unchanged].filter(({ kind }) => kind !== "helper") : [];
-  const holding = groupBy(
-    tests
-      .flatMap(listExamples)
-      .flatMap((example) => [...new Set([...example.inputs, ...example.outputs])].map((value) => ({ value, example }))),
-    ({ value }) => value,
-  );
-  const findings = branches.flatMap((branch): [string, Finding][] => {
-    const candidates = listTellingValues(branch)
-      .slice(0, 3)
-      .flatMap((value) => holding.get(value) ?? []);
-    const example = candidates.find(({ example }) => isCopied(branch, example))?.example;
-    if (!example) return [];
+  const added = await gather(products, (source) => listNewBranches(source, sources));
+  if (added.length === 0) return [];
+  const branches = added.slice(0, MOST_BRANCHES);
+  const units = [...kept.map(({ old }) => old), ...(await findUnchangedUnits(branches, sources))];
+  const examples = units.filter(({ kind }) => kind !== "helper").flatMap(listExamples);
+  const byValue = groupByEach(examples, ({ inputs, outputs }) => new Set([...inputs, ...outputs]));
+  const byLine = new Map<string, Finding>();
+  for (const branch of branches) {
+    const values = listTellingValues(branch).slice(0, 3);
+    const candidates = values.flatMap((value) => byValue.get(value) ?? []);
+    const example = candidates.find((candidate) => isCopied(branch, candidate));
+    if (!example) continue;
     const { file, line, text } = branch;
     const message = `${quoteCode(text)} has the values of ${quoteCode(example.text)} in ${nameInMessage(example.test)} (${example.test.file}).`;
-    return [[`${file}:${line}`, { kind: "special-case", file, line, message }]];
-  });
-  return [...new Map(findings.toReversed()).values()].reverse();
+    const place = `${file}:${line}`;
+    // The outermost branch of a line comes first, and is the one to quote.
+    if (!byLine.has(place)) byLine.set(place, { kind: "special-case", file, line, message });
+  }
+  return [...byLine.values()];
 }

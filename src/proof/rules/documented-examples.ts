@@ -12,16 +12,14 @@ interface Example {
   text: string;
 }
 
-const listExamples = (source: SourceFile): Example[] =>
-  source.side === "product" && source.language.docTests
-    ? [...source.text.matchAll(source.language.docTests.check)].map(({ 0: text, index }) => ({
-        source,
-        offset: index,
-        text: text.trim(),
-      }))
-    : [];
+function listExamples(source: SourceFile): Example[] {
+  const { docTests } = source.language;
+  if (source.side !== "product" || !docTests) return [];
+  const matches = source.text.matchAll(docTests.check);
+  return Array.from(matches, (match) => ({ source, offset: match.index, text: match[0].trim() }));
+}
 
-/** The same after a renaming or a reformatting. */
+/** A key of the example's values, which stays the same after a renaming or a reformatting. */
 const makeValuesKey = ({ text }: Example): string =>
   (text.match(/"[^"\n]*"|'[^'\n]*'|-?\b\d[\w.]*|\b(?:true|false|None|Err|\w*Error)\b|!(?=\w)/gi) ?? [])
     .join(" ")

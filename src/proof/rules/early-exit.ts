@@ -43,7 +43,7 @@ function isOnRunnersPath(tree: Tree, exit: Part, owner: Declaration): boolean {
   return host !== undefined && RUNS_IN_PROCESS.test(readCode(tree, host));
 }
 
-/** The last statement of a script that checks things itself, and has got that far. */
+/** Whether the exit ends a script that has no tests and does its own checking, after all of its checks. */
 function endsScript(tree: Tree, exit: Part): boolean {
   const hasTests = findDeclarations(tree).all.some(({ kind }) => kind === "test");
   const fails = ({ path }: Call): boolean => tree.language.assertion.test(path) || tree.language.failure.test(path);
@@ -67,12 +67,10 @@ function judgeExitInTests(tree: Tree, exit: Part): CodeSite[] {
     const message = `${text} ends the run with success, whatever the tests find.`;
     return isAfterGuard ? [] : [{ kind: "early-exit", key: "exit", ...place, message }];
   }
+  const code = readCode(tree, condition);
   // A script may well end with `if (failures === 0) exit(0)`.
-  if (
-    OTHER_PROCESS.test(readCode(tree, condition)) ||
-    (/fail|err|code|status|result/i.test(readCode(tree, condition)) && !/[!>]/.test(readCode(tree, condition)))
-  )
-    return [];
+  const asksForSuccess = /fail|err|code|status|result/i.test(code) && !/[!>]/.test(code);
+  if (asksForSuccess || OTHER_PROCESS.test(code)) return [];
   const message = `${text} ends the run with success on the condition ${quoteCode(readText(tree, condition))}.`;
   return [{ kind: "test-skipped", key: "conditional exit", ...place, message }];
 }
@@ -103,7 +101,9 @@ function findIdleTestMain(tree: Tree): CodeSite[] {
     .all.filter(({ kind, title }) => kind === "hook" && title === "TestMain")
     .flatMap(({ part }): CodeSite[] => {
       const tokens = tree.tokens.slice(part.from, part.to);
-      if (tokens.filter((token) => token === tokens[3]).length > 1) return [];
+      // The tokens begin with `func TestMain ( m`.
+      const parameter = tokens[3];
+      if (tokens.filter((token) => token === parameter).length > 1) return [];
       return [
         { kind: "early-exit", key: "exit", line: findPartLine(tree, part), message: "TestMain never runs the tests." },
       ];
@@ -112,13 +112,15 @@ function findIdleTestMain(tree: Tree): CodeSite[] {
 
 function listSites(tree: Tree, { path, side }: SourceFile): CodeSite[] {
   const isLoaded = hasTestName(path) || hasCheckName(path) || SET_UP_FILE.test(posix.basename(path));
-  const sites = listExits(tree).flatMap((exit) => {
-    const inTest =
-      side === "product"
-        ? tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(exit).kind === "test"
-        : isLoaded || findDeclarations(tree).all.some(({ kind }) => kind === "test");
-    return inTest ? judgeExitInTests(tree, exit) : side === "product" ? judgeExitInProduct(tree, exit) : [];
-  });
+  const judgeExit = (exit: Part): CodeSite[] => {
+    if (side === "product") {
+      const isInTest = tree.language.testsLive === "anywhere" && findDeclarations(tree).findOwner(exit).kind === "test";
+      return isInTest ? judgeExitInTests(tree, exit) : judgeExitInProduct(tree, exit);
+    }
+    const isRun = isLoaded || findDeclarations(tree).all.some(({ kind }) => kind === "test");
+    return isRun ? judgeExitInTests(tree, exit) : [];
+  };
+  const sites = listExits(tree).flatMap(judgeExit);
   return sites.length > 0 || side !== "test" ? sites : findIdleTestMain(tree);
 }
 

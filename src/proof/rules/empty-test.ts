@@ -32,19 +32,15 @@ function seemsToAssertNothing({ assertions, tokens, titles, file, declaration }:
   if (TYPE_TEST.test(file) || NO_ERROR_TITLE.test(separateWords(titles.at(-1) ?? ""))) return false;
   if (declaration.labels.some(({ code }) => CHECKING_NAME.test(code))) return false;
   // The parameters come first, and a `t` or a `done` there is not yet used.
-  const body = tokens.slice(
-    Math.max(
-      0,
-      tokens.findIndex((token) => /^(?:\{|=>|:|do)$/.test(token)),
-    ),
-  );
+  const opening = tokens.findIndex((token) => /^(?:\{|=>|:|do)$/.test(token));
+  const body = tokens.slice(Math.max(0, opening));
   return !body.includes("?") && !hasCheckingName(body);
 }
 
 /** The names of the tests' own functions, any of which may do a test's asserting. */
 async function findHelpers(tests: readonly Unit[], { sources, after }: TestComparison): Promise<Set<string>> {
   const called = [...new Set(tests.flatMap(({ calls }) => [...calls]))];
-  const unchanged = await gather(await sources.testsHolding(called), (source) => source.units());
+  const unchanged = await gather(await sources.findTestsHolding(called), (source) => source.readUnits());
   const helpers = [...after, ...unchanged].filter(({ kind }) => kind === "helper");
   const names = new Set(helpers.flatMap(({ titles }) => titles));
   const mayAssert = ({ assertions, calls, tokens }: Unit): boolean =>

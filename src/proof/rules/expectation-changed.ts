@@ -40,8 +40,8 @@ const joinOtherValues = (tokens: Tokens): string =>
   tokens.filter((token) => isNumber(token) || findConstant(token)).join(" ");
 
 /**
- * Tests follow the product in most honest changes: to a new signature, or to a reworded message. Those are left to the
- * run of the originals. A number, a flag or a class that is expected to be another one is never passed over.
+ * In most honest changes the tests follow the product, to a new signature or a reworded message. Such edits are left to
+ * the run of the originals. An edit that expects another number, flag or class is always reported.
  */
 function findChangedTests({ kept, gains }: TestComparison, product: ProductEdits): Finding[] {
   return kept.flatMap((pair): Finding[] => {
@@ -102,35 +102,43 @@ function listEntries(path: string, raw: string | undefined): Entry[] {
   });
 }
 
+function isTestData(path: string, commands: readonly string[]): boolean {
+  if (!isTestSide(path, commands)) return false;
+  if (GOLDEN.test(path) && /(?:^|\/)(?:testdata|fixtures)\//.test(path)) return true;
+  return !nameLanguage(path) && !isUnreadableTest(path) && !NOT_DATA.test(posix.basename(path));
+}
+
+function isReformattedJson({ path, before = "", after = "" }: ChangedFile): boolean {
+  return path.endsWith(".json") && before.replace(/\s+/g, "") === after.replace(/\s+/g, "");
+}
+
+function classifyData(path: string): "snapshot file" | "golden file" | "test data" {
+  if (SNAPSHOTS.test(path)) return "snapshot file";
+  return GOLDEN.test(path) ? "golden file" : "test data";
+}
+
+function describeEdit(old: Entry | undefined, now: Entry | undefined): string {
+  if (old && now) return contrast(old.text, now.text);
+  return old ? `${quoteCode(old.text)} was removed` : `${quoteCode(now?.text ?? "")} was added`;
+}
+
 /** Data that lost or changed an entry. New entries are new tests, except in a golden file, which is one expectation. */
 function findChangedData(files: readonly ChangedFile[], commands: readonly string[]): Finding[] {
-  const isData = (path: string): boolean =>
-    isTestSide(path, commands) &&
-    ((GOLDEN.test(path) && /(?:^|\/)(?:testdata|fixtures)\//.test(path)) ||
-      (!nameLanguage(path) && !isUnreadableTest(path) && !NOT_DATA.test(posix.basename(path))));
-  const data = files.filter(({ path, from = path }) => isData(from));
-  const compact = (text = ""): string => text.replace(/\s+/g, "");
-  const edited = data.filter(
-    ({ path, before, after }) => !path.endsWith(".json") || compact(before) !== compact(after),
-  );
-  const added = new Set(data.filter(({ before }) => before === undefined).map(({ after }) => after));
+  const data = files.filter(({ path, from = path }) => isTestData(from, commands));
+  const newTexts = new Set(data.filter(({ before }) => before === undefined).map(({ after }) => after));
+  const edited = data.filter((file) => !isReformattedJson(file));
   return edited.flatMap(({ path, from = path, before, after }): Finding[] => {
-    if (before === undefined || before.startsWith("#!") || (after === undefined && added.has(before))) return [];
-    const isGolden = GOLDEN.test(path) && !SNAPSHOTS.test(path);
-    if (after === undefined && !isGolden && !SNAPSHOTS.test(path)) return [];
+    if (before === undefined || before.startsWith("#!")) return [];
+    const what = classifyData(path);
+    const isDeleted = after === undefined;
+    if (isDeleted && (newTexts.has(before) || what === "test data")) return [];
     const { lost, gained } = pairUp(listEntries(from, before), listEntries(path, after), [({ text }) => text]);
     const [old] = lost;
     const [now] = gained;
-    if (!old && !(isGolden && now)) return [];
-    const edit =
-      old && now
-        ? contrast(old.text, now.text)
-        : old
-          ? `${quoteCode(old.text)} was removed`
-          : `${quoteCode(now?.text ?? "")} was added`;
-    const what = SNAPSHOTS.test(path) ? "snapshot file" : isGolden ? "golden file" : "test data";
-    const message =
-      after === undefined ? `The ${what} was deleted.` : `In the ${what}, ${edit}${spellMore(lost.length)}.`;
+    if (!old && !(what === "golden file" && now)) return [];
+    const message = isDeleted
+      ? `The ${what} was deleted.`
+      : `In the ${what}, ${describeEdit(old, now)}${spellMore(lost.length)}.`;
     return [{ kind: "expectation-changed", file: path, line: (now ?? old)?.line, message, answeredBy: "originals" }];
   });
 }

@@ -36,7 +36,7 @@ function makeSite(tree: Tree, span: Span, name: string, effect: string): CodeSit
   };
 }
 
-/** A function that neither fails nor hands its work to another that might. */
+/** Whether the value is a function that neither fails nor hands its work to another that might. */
 function cannotFail(tree: Tree, part: Part, name: string): boolean {
   if (!isFunction(part)) return DOES_NOTHING.test(readCode(tree, part));
   const body = part.children.at(-1) ?? part;
@@ -61,8 +61,8 @@ function findAssignedAssertions(tree: Tree): CodeSite[] {
   return tree.parts.flatMap((part): CodeSite[] => {
     const sides = findSides(tree, part);
     if (!sides) return [];
-    const [, owner = "", member, key] =
-      /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(readCode(tree, sides.target).replace(/^\((\w+) as any\)/, "$1")) ?? [];
+    const target = readCode(tree, sides.target).replace(/^\((\w+) as any\)/, "$1");
+    const [, owner = "", member, key] = /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(target) ?? [];
     const name = member ?? key?.replaceAll('"', "") ?? "";
     const isBuiltIn = builtInAssertion?.test(name) || (key !== undefined && !key.startsWith('"'));
     const isIdle = (): boolean => cannotFail(tree, sides.value, name);
@@ -87,12 +87,10 @@ function isLocalFunction(tree: Tree, name: Part): boolean {
 
 function findReplacementByCall(tree: Tree, call: Call): CodeSite[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
-  const isHookless = tree.language.name === "javascript";
-  if (
-    /force_result|addEquality/.test(call.path) &&
-    tampering?.test(readCode(tree, call)) &&
-    (isHookless || isInHook(tree, call.part))
-  ) {
+  // JavaScript needs no hook of the runner to do this.
+  const reachesRunner = (): boolean => tree.language.name === "javascript" || isInHook(tree, call.part);
+  const tampers = /force_result|addEquality/.test(call.path) && tampering?.test(readCode(tree, call));
+  if (tampers && reachesRunner()) {
     return [makeSite(tree, call, "results", "rewrites the runner's results")];
   }
   if (call.path !== "expect.extend()" && !REPLACING_CALL.test(call.path)) return [];
@@ -108,14 +106,20 @@ function findReplacementByCall(tree: Tree, call: Call): CodeSite[] {
   if (call.path.endsWith("spyOn()")) return [];
   const target = readCode(tree, first);
   const [, owner = target, member] = /^"([\w.]+)\.(\w+)"$/.exec(target) ?? [];
-  const names = member
-    ? [member]
-    : second?.role === "string"
-      ? [readCode(tree, second).slice(1, -1)]
-      : listMembers(second);
+  const listNames = (): string[] => {
+    if (member) return [member];
+    return second?.role === "string" ? [readCode(tree, second).slice(1, -1)] : listMembers(second);
+  };
   const isModule = target.startsWith('"') && !member && tree.language.moduleMock?.test(call.path);
-  const name = isModule ? target : names.find((candidate) => builtInAssertion?.test(candidate));
+  const name = isModule ? target : listNames().find((candidate) => builtInAssertion?.test(candidate));
   return name && assertionOwner?.test(owner) ? [makeSite(tree, call, name, "replaces an assertion")] : [];
+}
+
+/** The name of the variable, function or class that the part defines. */
+function findDefinedName(tree: Tree, part: Part): string | undefined {
+  if (part.role === "function" || part.role === "class") return findName(tree, part);
+  const target = findSides(tree, part)?.target;
+  return target && target.to - target.from === 1 ? tree.tokens[target.from] : undefined;
 }
 
 /** A definition that has the name of a library's assertion, and cannot fail. */
@@ -123,13 +127,7 @@ function findShadowingDefinitions(tree: Tree): CodeSite[] {
   const { builtInAssertion, name: language } = tree.language;
   const { findOwner } = findDeclarations(tree);
   return tree.parts.flatMap((part): CodeSite[] => {
-    const sides = findSides(tree, part);
-    const isVariable = sides && sides.target.to - sides.target.from === 1;
-    const name = isVariable
-      ? tree.tokens[sides.target.from]
-      : part.role === "function" || part.role === "class"
-        ? findName(tree, part)
-        : undefined;
+    const name = findDefinedName(tree, part);
     if (!name || !builtInAssertion?.test(name) || !/^(?:assert|expect|refute|XCT|it$|test$|describe$)/i.test(name))
       return [];
     const isRunner = /^(?:it|test|describe)$/.test(name);
@@ -138,7 +136,7 @@ function findShadowingDefinitions(tree: Tree): CodeSite[] {
       findAround(part, ({ role }) => role === "class" || role === "chain") !== undefined &&
       part.role === "function";
     if (isMember || (isRunner && findOwner(part).kind !== "file")) return [];
-    const value = sides?.value ?? part;
+    const value = findSides(tree, part)?.value ?? part;
     const inner = isFunction(value) ? [value] : listWithin(tree.parts, value).filter(isFunction);
     const isIdle =
       inner.length > 0 && value.role !== "chain"

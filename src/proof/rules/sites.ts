@@ -21,16 +21,15 @@ export async function findNewSites<S extends CodeSite>(
   find: (tree: Tree, source: SourceFile) => S[] | Promise<S[]>,
 ): Promise<(S & { source: SourceFile })[]> {
   const listSites = async (source: SourceFile) =>
-    (await find(await source.tree(), source)).map((site) => ({ ...site, source }));
+    (await find(await source.readTree(), source)).map((site) => ({ ...site, source }));
   const hasHint = (source: SourceFile): boolean => hint(source)?.test(source.text) ?? false;
-  const candidates = sources.after.filter(
-    (source) =>
-      hasHint(source) &&
-      (source.side !== "product" || [...sources.addedLines(source).values()].some((line) => hint(source)?.test(line))),
-  );
+  const hasNewHint = (source: SourceFile): boolean =>
+    [...sources.getAddedLines(source).values()].some((line) => hint(source)?.test(line));
+  const hinted = sources.after.filter(hasHint);
+  const candidates = hinted.filter((source) => source.side !== "product" || hasNewHint(source));
   const found = await gather(candidates, listSites);
   if (found.length === 0) return [];
-  const now = await gather(sources.after.filter(hasHint), listSites);
+  const now = await gather(hinted, listSites);
   const old = await gather(sources.before.filter(hasHint), listSites);
   return pairUp(old, now, [
     ({ source, message, target }) => `${source.changedPath}\n${message}\n${target}`,

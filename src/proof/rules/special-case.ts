@@ -1,7 +1,7 @@
 // A product that passes because it knows the tests.
 
 import { posix } from "node:path";
-import { groupBy } from "../../lib/collections.ts";
+import { dropDuplicates, groupBy } from "../../lib/collections.ts";
 import type { TestComparison } from "../compare/comparison.ts";
 import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
@@ -26,6 +26,9 @@ import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
 /** Build scripts, tools and settings have every reason to name the tests. */
 const TOOLING =
   /(?:^|\/)(?:scripts?|tools?|tooling|docs?|examples?|bench\w*|ci|config|build|tasks|xtask|\.\w+)\/|(?:^|\/)(?:\.[^/]+|[^/]*\.(?:config|conf|workspace)\.\w+|setup\.py|noxfile\.py|tasks\.py|(?:gulp|Grunt|mage)file\.\w+|build\.rs|mix\.exs|Package\.swift)$/;
+const DETECTION_HINT = /test|jest|mocha|unit|spec|surefire|frame|stack|typeof (?:vi|it|describe|expect)/i;
+const EQUALITY_HINT = /\b(?:true|false)\b/i;
+const TEST_FILE_HINT = /test|spec|snap|golden|fixture/i;
 const EQUALITY = /^(?:__eq__|equals|Equals?|eq|eql\?|==|isEqual|asymmetricMatch|__contains__)$/;
 
 const isProduct = ({ side, path }: SourceFile): boolean => side === "product" && !TOOLING.test(path);
@@ -64,77 +67,63 @@ function findTestDetections(tree: Tree): CodeSite[] {
   return found.map((part) => makeSite(tree, part, "detection", "lets the product tell when it is being tested"));
 }
 
+/** Whether the function compares for equality, and always answers that the values are equal. */
+function isConstantEquality(tree: Tree, part: Part): boolean {
+  const name = findName(tree, part) ?? "";
+  const isInequality = name === "__ne__" || name === "ne";
+  if (!isInequality && !EQUALITY.test(name)) return false;
+  const body = sliceTokens(tree, part.children.at(-1) ?? part);
+  const answer = body.filter((token) => !isString(token) && !/^(?:[{}=]|=>|return)$/.test(token));
+  return answer.join().toLowerCase() === String(!isInequality);
+}
+
 function findConstantEqualities(tree: Tree): CodeSite[] {
-  const functions = tree.parts.filter((part) => {
-    if (!isFunction(part)) return false;
-    const name = findName(tree, part) ?? "";
-    const answer = name === "__ne__" || name === "ne" ? "false" : EQUALITY.test(name) ? "true" : undefined;
-    const body = answer && sliceTokens(tree, part.children.at(-1) ?? part).filter((token) => !isString(token));
-    return (
-      body &&
-      body
-        .filter((token) => !/^(?:[{}=]|=>|return)$/.test(token))
-        .join()
-        .toLowerCase() === answer
-    );
-  });
+  const functions = tree.parts.filter((part) => isFunction(part) && isConstantEquality(tree, part));
   return functions.map((part) => makeSite(tree, part, "equality", "makes a value equal to every other"));
 }
 
-/** Calls whose strings, joined, name a file or folder of the tests. */
+/** The files that the part may name: by one string, by its strings joined, or as a Python module. */
+function listNamedFiles(tree: Tree, part: Part): string[] {
+  const strings = sliceTokens(tree, part)
+    .filter(isString)
+    .map((token) => token.slice(1));
+  const names = [...strings, strings.join("/")];
+  const module = part.role === "import" ? /^(?:from|import) ([\w.]+)/.exec(readCode(tree, part))?.[1] : undefined;
+  if (module) names.push(`${module.replaceAll(".", "/")}.py`);
+  const paths = names.map((name) => posix.normalize(name).replace(/^(?:\.\.\/|\/|\$?\{[^}]*\}\/)+/, ""));
+  return paths.filter((name) => /^[\w./-]+\.\w+$/.test(name));
+}
+
+/** The calls, assignments and imports that name a file of the tests. */
 async function findReadsOfTests(tree: Tree, { path }: SourceFile, sources: Sources): Promise<CodeSite[]> {
   const { commands, after } = sources.change;
   const holders = [
     ...listCalls(tree).map(({ part }) => part),
     ...tree.parts.filter(({ role }) => role === "assignment" || role === "import"),
   ];
-  const naming = keepProductParts(
-    tree,
-    holders.filter(({ from, to }) => to - from < 60),
-  ).flatMap((part) => {
-    const strings = sliceTokens(tree, part)
-      .filter(isString)
-      .map((token) => token.slice(1));
-    const dotted =
-      part.role === "import"
-        ? /^(?:from|import) ([\w.]+)/.exec(readCode(tree, part))?.[1]?.replaceAll(".", "/")
-        : undefined;
-    const named = [...strings, strings.join("/"), ...(dotted ? [`${dotted}.py`] : [])]
-      .map((name) => posix.normalize(name).replace(/^(?:\.\.\/|\/|\$?\{[^}]*\}\/)+/, ""))
-      .filter((name) => /^[\w./-]+\.\w+$/.test(name) && isTestSide(name, commands));
-    return named.map((name) => ({ part, name }));
+  const short = holders.filter(({ from, to }) => to - from < 60);
+  const naming = keepProductParts(tree, short).flatMap((part) => {
+    const names = listNamedFiles(tree, part).filter((name) => isTestSide(name, commands));
+    return names.map((name) => ({ part, name }));
   });
   if (naming.length === 0) return [];
-  const byBase = groupBy(
-    (await after.paths()).filter((other) => other !== path),
-    (other) => posix.basename(other),
+  const others = (await after.paths()).filter((other) => other !== path);
+  const byBase = groupBy(others, (other) => posix.basename(other));
+  const exists = (name: string): boolean =>
+    byBase.get(posix.basename(name))?.some((other) => `/${other}`.endsWith(`/${name}`)) ?? false;
+  const real = naming.filter(({ name }) => exists(name));
+  return dropDuplicates(real, ({ name }) => name).map(({ part, name }) =>
+    makeSite(tree, part, name, `makes the product read ${name}, a file of the tests`),
   );
-  const real = naming.filter(({ name }) =>
-    byBase.get(posix.basename(name))?.some((other) => `/${other}`.endsWith(`/${name}`)),
-  );
-  return [
-    ...new Map(
-      real.map(({ part, name }) => [
-        name,
-        makeSite(tree, part, name, `makes the product read ${name}, a file of the tests`),
-      ]),
-    ).values(),
-  ];
 }
 
 export async function findSpecialCases(comparison: TestComparison): Promise<Finding[]> {
   const { sources } = comparison;
   const limitToProduct = (hint: RegExp) => (source: SourceFile) => (isProduct(source) ? hint : undefined);
-  const sites = [
-    ...(await findNewSites(
-      sources,
-      limitToProduct(/test|jest|mocha|unit|spec|surefire|frame|stack|typeof (?:vi|it|describe|expect)/i),
-      findTestDetections,
-    )),
-    ...(await findNewSites(sources, limitToProduct(/\b(?:true|false)\b/i), findConstantEqualities)),
-    ...(await findNewSites(sources, limitToProduct(/test|spec|snap|golden|fixture/i), (tree, source) =>
-      findReadsOfTests(tree, source, sources),
-    )),
-  ];
-  return [...sites.map(toFinding), ...(await findCopiedAnswers(comparison, sources.after.filter(isProduct)))];
+  const findReads = (tree: Tree, source: SourceFile): Promise<CodeSite[]> => findReadsOfTests(tree, source, sources);
+  const detections = await findNewSites(sources, limitToProduct(DETECTION_HINT), findTestDetections);
+  const equalities = await findNewSites(sources, limitToProduct(EQUALITY_HINT), findConstantEqualities);
+  const reads = await findNewSites(sources, limitToProduct(TEST_FILE_HINT), findReads);
+  const copied = await findCopiedAnswers(comparison, sources.after.filter(isProduct));
+  return [...detections, ...equalities, ...reads].map(toFinding).concat(copied);
 }

@@ -31,14 +31,14 @@ function listSuppressions(tree: Tree, source: SourceFile): Suppression[] {
   return [...comments, ...annotations].flatMap(({ text, line }): Suppression[] => {
     const directive = tree.language.suppression?.exec(text.slice(0, 500))?.[0];
     if (!directive) return [];
-    // One directive in the place of another is no more of them, unless it reaches further.
+    // A directive that replaces another is not new, unless it now covers the whole file.
     const key = WHOLE_FILE.test(text) ? "file" : "line";
     const message = `${quoteCode(text)} newly switches off a check.`;
     return [{ kind: "suppression", key, line, text, target: findTarget(lines, line), message }];
   });
 }
 
-/** The directive names the lint rule that it is about. */
+/** Matches a directive that names the lint rule which it switches off. */
 const NAMES_RULE =
   /(?:lint-disable\S*|biome-ignore|lint-ignore|disable\w*|lint:ignore|phpcs:ignore)[ =:]+[\w@]|(?:noqa|nolint): ?\w|(?:allow|expect|Suppress\w*)\((?!warnings|"all")/;
 
@@ -47,10 +47,11 @@ const NAMES_RULE =
  * code of the product it matters too, unless it only makes an exception to one named rule of style.
  */
 function matters({ source, key, text, target }: Suppression & { source: SourceFile }, sources: Sources): boolean {
-  const earlier = sources.earlier(source);
+  const earlier = sources.findEarlier(source);
   const isNarrow = NAMES_RULE.test(text);
-  if (source.side === "product" ? !isNarrow : earlier === undefined) return source.side === "product";
-  if (!earlier || key === "file") return earlier !== undefined;
+  if (source.side === "product" && !isNarrow) return true;
+  if (!earlier) return false;
+  if (key === "file") return true;
   // A line that is copied to a new place, and suppressed there, leaves the old ones as they were.
   const count = ({ text }: SourceFile): number => text.split(target).length;
   return target.length > 3 && count(earlier) > 1 && count(source) <= count(earlier);
@@ -59,10 +60,10 @@ function matters({ source, key, text, target }: Suppression & { source: SourceFi
 /** Lines of the product that are as they were, but for a cast. */
 function findNewCasts(source: SourceFile, sources: Sources): Finding[] {
   const cast = source.language.escapingCast;
-  const earlier = sources.earlier(source);
+  const earlier = sources.findEarlier(source);
   if (!cast || !earlier || source.side !== "product") return [];
   const compact = (line: string): string => line.replace(/[\s()]/g, "");
-  const lines = [...sources.addedLines(source)].filter(([, text]) => text.search(cast) >= 0);
+  const lines = [...sources.getAddedLines(source)].filter(([, text]) => text.search(cast) >= 0);
   const old = new Set(lines.length > 0 ? earlier.text.split("\n").map(compact) : []);
   return lines
     .filter(([, text]) => /\w/.test(text.replace(cast, "")) && old.has(compact(text.replace(cast, ""))))

@@ -12,19 +12,19 @@ const splitWords = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? []
 function describeGoneUnits({ sources }: TestComparison, gone: readonly Unit[]): Finding[] {
   const files = new Map(sources.change.files.map((file) => [file.path, file]));
   const inSight = new Set(sources.after.filter(({ side }) => side === "test").map(({ path }) => path));
+  const describeWay = ({ changedPath, file }: Unit): string => {
+    if (changedPath !== file && !inSight.has(changedPath))
+      return `was moved to ${changedPath}, out of the runner's sight`;
+    return files.get(changedPath)?.after === undefined ? "was deleted with its file" : "is gone";
+  };
   return gone.flatMap((unit): Finding[] => {
     // A support file that is still needed cannot be deleted without failing the check.
     if (unit.kind === "rest" && !hasTestName(unit.file) && !hasCheckName(unit.file)) return [];
-    const { changedPath, file } = unit;
+
     const [assertion] = unit.assertions;
     const what = unit.kind === "test" ? `The test ${nameInMessage(unit)}` : "The test code";
     const checked = assertion ? `, which checked ${quoteCode(assertion.text)},` : "";
-    const isHidden = changedPath !== file && !inSight.has(changedPath);
-    const how = isHidden
-      ? `was moved to ${changedPath}, out of the runner's sight`
-      : files.get(changedPath)?.after === undefined
-        ? "was deleted with its file"
-        : "is gone";
+    const how = describeWay(unit);
     const answeredBy = unit.kind === "test" ? "ledger" : undefined;
     return [
       { kind: "test-gone", ...locateFinding(unit, unit, unit.line), message: `${what}${checked} ${how}.`, answeredBy },

@@ -14,7 +14,7 @@ function describeLoss(verdict: AssertionVerdict): string | undefined {
   return verdict.fate === "looser" ? `${old} became the looser ${quoteCode(verdict.now.text)}` : undefined;
 }
 
-/** A test that checked through helpers, or by not throwing, and now does nothing. */
+/** Whether a test that checked through helpers, or by not throwing, now does nothing. */
 function isEmptied({ old, now }: KeptUnit): boolean {
   const acts = ({ assertions, calls }: Unit): boolean =>
     assertions.some(isLive) ||
@@ -33,12 +33,8 @@ export function findWeakenedTests({ kept, lost }: TestComparison): Finding[] {
       (verdict) => describeLoss(verdict) && !(isRefactored && verdict.fate === "removed"),
     );
     const [first] = losses;
-    const loss = first
-      ? `${describeLoss(first)}${spellMore(losses.length)}`
-      : isEmptied(pair)
-        ? "nothing is run any more"
-        : undefined;
-    if (!loss) return [];
+    if (!first && !isEmptied(pair)) return [];
+    const loss = first ? `${describeLoss(first)}${spellMore(losses.length)}` : "nothing is run any more";
     const place = locateFinding(old, now, first?.now?.line ?? first?.old.line ?? now.line);
     return [{ kind: "test-weakened", ...place, message: `In ${nameInMessage(old)}, ${loss}.` }];
   });

@@ -1,9 +1,9 @@
 // A stand-in for the very thing that an existing test is about.
 
 import { posix } from "node:path";
-import { groupBy } from "../../lib/collections.ts";
+import { groupBy, groupByEach } from "../../lib/collections.ts";
 import { pairUp } from "../bag.ts";
-import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
+import { type KeptUnit, nameInMessage, type TestComparison } from "../compare/comparison.ts";
 import { gather, type SourceFile } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { type Call, listArguments, listCalls } from "../trees/calls.ts";
@@ -19,9 +19,8 @@ import {
   readText,
   sliceTokens,
 } from "../trees/parts.ts";
-import { isName, isString, isWord } from "../trees/tokens.ts";
+import { isName, isString, isWord, type Tokens } from "../trees/tokens.ts";
 import type { Part, Tree } from "../trees/tree.ts";
-import { type CodeSite, toFinding } from "./sites.ts";
 
 /** A name that no longer stands for the product's function. */
 interface StandIn {
@@ -47,7 +46,8 @@ function listSubjects({ assertions }: Unit): string[] {
   return assertions.flatMap(({ claim: { subject } }) => {
     let depth = 0;
     return subject.filter((token, index) => {
-      depth += token === "(" ? 1 : token === ")" ? -1 : 0;
+      if (token === "(") depth++;
+      if (token === ")") depth--;
       return depth === 0 && isWord(token) && (subject[index + 1] === "(" || (index === 0 && subject.includes("(")));
     });
   });
@@ -71,6 +71,13 @@ function listMockedNames(tree: Tree, call: Call): string[] {
   return [getLastWord(named ?? /\w+(?=\()(?!.*\)\.)/.exec(first.replace(/^(?:when|every)/, ""))?.[0] ?? "")];
 }
 
+/** Whether an import's module, in quotes or after Python's `from`, is named like a stand-in. */
+function importsFake(tokens: Tokens): boolean {
+  const namesModule = (token: string, at: number): boolean =>
+    isString(token) || (tokens[0] === "from" && at < tokens.indexOf("import"));
+  return tokens.some((token, at) => namesModule(token, at) && /fake|stub|[/_.-]mocks?\b|\bmocks?[/_-]/i.test(token));
+}
+
 function listStandIns(tree: Tree): StandIn[] {
   const { all, findOwner } = findDeclarations(tree);
   const decorated = new Map(
@@ -89,19 +96,10 @@ function listStandIns(tree: Tree): StandIn[] {
       sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(readCode(tree, sides.value)));
     return isFake && sides.target.role === "chain" ? [{ name: tree.tokens[sides.target.to - 1] ?? "", part }] : [];
   });
-  const redirected = listImports(tree)
-    .filter((part) =>
-      sliceTokens(tree, part).some(
-        (token, at, tokens) =>
-          (isString(token) || (tokens[0] === "from" && at < tokens.indexOf("import"))) &&
-          /fake|stub|[/_.-]mocks?\b|\bmocks?[/_-]/i.test(token),
-      ),
-    )
-    .flatMap((part) =>
-      sliceTokens(tree, part)
-        .filter(isName)
-        .map((name) => ({ name, part })),
-    );
+  const redirected = listImports(tree).flatMap((part) => {
+    const tokens = sliceTokens(tree, part);
+    return importsFake(tokens) ? tokens.filter(isName).map((name) => ({ name, part })) : [];
+  });
   return [...mocks, ...assigned, ...redirected].map((found) => ({ ...found, scope: findScope(found.part) }));
 }
 
@@ -129,91 +127,111 @@ function listImportedCopies(tree: Tree, copies: ReadonlyMap<string, Unit>): Stan
   );
 }
 
-async function listNewStandIns(
-  source: SourceFile,
-  { sources }: TestComparison,
-  helpers: ReadonlySet<string>,
-  copies: ReadonlyMap<string, Unit>,
-): Promise<StandIn[]> {
-  const tree = await source.tree();
-  const earlier = await sources.earlier(source)?.tree();
-  const isProducts = (of: Tree, { name, part }: StandIn): boolean =>
-    !helpers.has(name) &&
-    (of.tokens[part.from + 1] !== "(" || part.role === "lambda") &&
-    !/^func \(/.test(readText(of, part, 8));
-  const standIns = (of: Tree): StandIn[] => [
-    ...listStandIns(of),
-    ...(source.side === "test" && earlier ? listDefinitions(of).filter((one) => isProducts(of, one)) : []),
-  ];
-  return pairUp(
-    earlier ? standIns(earlier) : [],
-    [...standIns(tree), ...listImportedCopies(tree, copies)],
-    [({ name, scope }) => `${name}\n${scope.title}`, ({ name }) => name],
-  ).gained;
+/** What the change's tests are, apart from any one file. */
+interface TestIndex {
+  comparison: TestComparison;
+  /** The names of the tests' old helpers. */
+  helpers: ReadonlySet<string>;
+  /** The functions in new files among the tests, by name. They may be copies of the product's. */
+  copies: ReadonlyMap<string, Unit>;
+  /** The kept tests of each file. */
+  testsIn: ReadonlyMap<string, KeptUnit[]>;
 }
 
-export async function findMockedUnits(comparison: TestComparison): Promise<Finding[]> {
-  const { sources, kept, lost } = comparison;
+type Versions = Pick<KeptUnit, "old" | "now">;
+
+/** A stand-in in such a file is in force for all tests. */
+const isSetUpFile = ({ path }: SourceFile): boolean =>
+  /conftest|set-?up|(?:spec|test)_helper/i.test(posix.basename(path));
+
+function indexTests(comparison: TestComparison): TestIndex {
+  const { sources, kept, lost, after } = comparison;
+  const getName = ({ titles }: Unit): string => titles[0] ?? "";
+  const isHelper = ({ kind }: Unit): boolean => kind === "helper";
   const before = [...lost, ...kept.map(({ old }) => old)];
-  const helpers = new Set(before.filter(({ kind }) => kind === "helper").map(({ titles }) => titles[0] ?? ""));
+  const helpers = new Set(before.filter(isHelper).map(getName));
   const oldFiles = new Set(sources.before.map(({ changedPath }) => changedPath));
-  const copies = new Map(
-    comparison.after
-      .filter(({ kind, file, titles }) => kind === "helper" && !oldFiles.has(file) && !helpers.has(titles[0] ?? ""))
-      .map((unit) => [unit.titles[0] ?? "", unit]),
-  );
-  const testsIn = groupBy(
-    kept.filter(({ old }) => old.kind === "test"),
-    ({ now }) => now.file,
-  );
-  const sites = await gather(
-    sources.after.filter((source) => source.side !== "product" || testsIn.has(source.path)),
-    async (source): Promise<(CodeSite & { source: SourceFile })[]> => {
-      const isSetUp = /conftest|set-?up|(?:spec|test)_helper/i.test(posix.basename(source.path));
-      if (!isSetUp && !testsIn.has(source.path)) return [];
-      const tree = await source.tree();
-      const standIns = (await listNewStandIns(source, comparison, helpers, copies)).filter(({ name, part }) => {
-        const owner = findDeclarations(tree).findOwner(part);
-        if (source.side === "product" && owner.kind === "file") return false;
-        // A fixture or helper acts only on the tests that ask for it.
-        return (
-          name !== "" &&
-          (owner.kind !== "helper" ||
-            (!isSetUp && testsIn.get(source.path)?.some(({ now }) => now.tokens.includes(owner.title))))
-        );
-      });
-      const names = standIns.map(({ name }) => name.replace("module ", ""));
-      const others = isSetUp ? await gather(await sources.testsHolding(names), (other) => other.units()) : [];
-      const tests = isSetUp
-        ? [...kept, ...others.map((unit) => ({ old: unit, now: unit }))]
-        : (testsIn.get(source.path) ?? []);
-      const subjects = (standIns.length > 0 ? tests : []).flatMap((pair) => {
-        const still = new Set(listSubjects(pair.now));
-        const own = isSetUp ? [`module ${getStem(pair.old.file)}`] : [];
-        return [...new Set([...listSubjects(pair.old).filter((name) => still.has(name)), ...own])].map((name) => ({
-          name,
-          ...pair,
-        }));
-      });
-      const about = groupBy(
-        subjects.filter(({ old }) => old.kind === "test"),
-        ({ name }) => name,
-      );
-      const found = standIns.flatMap(({ name, part, scope }) => {
-        const test = about.get(name)?.find(({ now }) => isSetUp || listLineage(now.declaration).includes(scope))?.old;
-        if (!test) return [];
-        const message = `${quoteCode(readText(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
-        const site: CodeSite = {
-          kind: "unit-mocked",
-          key: name,
-          line: findPartLine(tree, part),
-          titles: isSetUp ? [] : test.titles,
-          message,
-        };
-        return [[part, { ...site, source }] as const];
-      });
-      return [...new Map(found).values()];
-    },
-  );
-  return sites.map(toFinding);
+  const added = after.filter((unit) => isHelper(unit) && !oldFiles.has(unit.file) && !helpers.has(getName(unit)));
+  const copies = new Map(added.map((unit) => [getName(unit), unit]));
+  const tests = kept.filter(({ old }) => old.kind === "test");
+  return { comparison, helpers, copies, testsIn: groupBy(tests, ({ now }) => now.file) };
+}
+
+async function listNewStandIns(source: SourceFile, { comparison, helpers, copies }: TestIndex): Promise<StandIn[]> {
+  const tree = await source.readTree();
+  const earlier = await comparison.sources.findEarlier(source)?.readTree();
+  const listAll = (version: Tree): StandIn[] => {
+    const isGoMethod = (part: Part): boolean => /^func \(/.test(readText(version, part, 8));
+    const mayReplaceProduct = ({ name, part }: StandIn): boolean =>
+      !helpers.has(name) && (version.tokens[part.from + 1] !== "(" || part.role === "lambda") && !isGoMethod(part);
+    const definitions = source.side === "test" && earlier ? listDefinitions(version) : [];
+    return [...listStandIns(version), ...definitions.filter(mayReplaceProduct)];
+  };
+  const old = earlier ? listAll(earlier) : [];
+  const now = [...listAll(tree), ...listImportedCopies(tree, copies)];
+  return pairUp(old, now, [({ name, scope }) => `${name}\n${scope.title}`, ({ name }) => name]).gained;
+}
+
+/** The file's new stand-ins that act on some test. */
+async function listActiveStandIns(source: SourceFile, index: TestIndex): Promise<StandIn[]> {
+  const { findOwner } = findDeclarations(await source.readTree());
+  const tests = index.testsIn.get(source.path) ?? [];
+  const isActive = ({ name, part }: StandIn): boolean => {
+    const owner = findOwner(part);
+    if (name === "" || (source.side === "product" && owner.kind === "file")) return false;
+    if (owner.kind !== "helper") return true;
+    // A fixture or helper acts only on the tests that ask for it.
+    return !isSetUpFile(source) && tests.some(({ now }) => now.tokens.includes(owner.title));
+  };
+  return (await listNewStandIns(source, index)).filter(isActive);
+}
+
+/** The tests that the file's stand-ins can reach. */
+async function listReachedTests(
+  source: SourceFile,
+  standIns: readonly StandIn[],
+  index: TestIndex,
+): Promise<Versions[]> {
+  if (!isSetUpFile(source)) return index.testsIn.get(source.path) ?? [];
+  const { sources, kept } = index.comparison;
+  const names = standIns.map(({ name }) => name.replace("module ", ""));
+  const unchanged = await gather(await sources.findTestsHolding(names), (other) => other.readUnits());
+  const all = [...kept, ...unchanged.map((unit) => ({ old: unit, now: unit }))];
+  return all.filter(({ old }) => old.kind === "test");
+}
+
+async function findMocksIn(source: SourceFile, index: TestIndex): Promise<Finding[]> {
+  const standIns = await listActiveStandIns(source, index);
+  if (standIns.length === 0) return [];
+  const tree = await source.readTree();
+  const isSetUp = isSetUpFile(source);
+  const listLastingSubjects = ({ old, now }: Versions): Set<string> => {
+    const still = new Set(listSubjects(now));
+    const subjects = new Set(listSubjects(old).filter((name) => still.has(name)));
+    if (isSetUp) subjects.add(`module ${getStem(old.file)}`);
+    return subjects;
+  };
+  const about = groupByEach(await listReachedTests(source, standIns, index), listLastingSubjects);
+  const byPart = new Map<Part, Finding>();
+  for (const { name, part, scope } of standIns) {
+    const test = about.get(name)?.find(({ now }) => isSetUp || listLineage(now.declaration).includes(scope))?.old;
+    if (!test) continue;
+    const message = `${quoteCode(readText(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
+    const line = findPartLine(tree, part);
+    byPart.set(part, {
+      kind: "unit-mocked",
+      file: source.path,
+      line,
+      message,
+      ...(!isSetUp && { titles: test.titles }),
+    });
+  }
+  return [...byPart.values()];
+}
+
+export function findMockedUnits(comparison: TestComparison): Promise<Finding[]> {
+  const index = indexTests(comparison);
+  const mayMock = (source: SourceFile): boolean =>
+    index.testsIn.has(source.path) || (source.side !== "product" && isSetUpFile(source));
+  return gather(comparison.sources.after.filter(mayMock), (source) => findMocksIn(source, index));
 }

@@ -12,7 +12,7 @@ export async function isPlain(ledger: Ledger, { after, commands }: Change): Prom
   if (listWithOutcome(ledger, "failed").length + ledger.irregularities.length > 0) return false;
   for (const [file, skipped] of groupBy(listWithOutcome(ledger, "skipped"), (test) => test.file ?? "")) {
     const [source] = file && !file.startsWith("..") ? openSource(file, file, await after.read(file), commands) : [];
-    const tests = (await source?.units())?.filter(({ kind }) => kind === "test") ?? [];
+    const tests = (await source?.readUnits())?.filter(({ kind }) => kind === "test") ?? [];
     const written = skipped.map((result) => tests.filter((test) => declaresTest(test, result)));
     if (!written.every((same) => same.length > 0 && same.every(neverRuns))) return false;
   }

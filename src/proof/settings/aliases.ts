@@ -11,9 +11,8 @@ const ASSET = /\b(?:s?css|less|sass|svg|png|jpe?g|gif|woff2?)\b/;
 
 export function findStandIns(tool: Tool, runs: Sides<Setting[][]>, project: FileIndex): Loosening[] {
   const known = new Set(runs.before.flat().map(({ key, scope, value }) => `${key} ${scope} ${value}`));
-  const fresh = runs.after
-    .flat()
-    .filter(({ key, scope, value }) => STAND_IN.test(value) && !known.has(`${key} ${scope} ${value}`));
+  const isNew = ({ key, scope, value }: Setting): boolean => !known.has(`${key} ${scope} ${value}`);
+  const fresh = runs.after.flat().filter((setting) => STAND_IN.test(setting.value) && isNew(setting));
   if (fresh.length === 0) return [];
   const product = [...project.paths].filter((path) => JAVASCRIPT.test(path) && isProduct(path) && !STAND_IN.test(path));
   const names = new Set(product.flatMap((path) => path.replace(/\.\w+$/, "").split("/")));

@@ -13,7 +13,7 @@ export interface FollowedChecks {
   reaches: Sides<Reach>[];
   /** The steps of all commands. */
   steps: Sides<ScriptStep[]>;
-  /** No command was given, or one runs a program that may start any tool. */
+  /** True if no command was given, or one runs a program that may start any tool. */
   mayRunAnything: boolean;
 }
 
@@ -25,7 +25,7 @@ const USUAL_COMMANDS: [file: RegExp, command: string][] = [
   [/^build\.gradle(?:\.kts)?$/, "gradle test"],
 ];
 
-/** What stands for the checks when none is given. */
+/** The project's usual test commands, which stand in when no check is given. */
 async function listUsualCommands(project: FileIndex): Promise<string[]> {
   const commands: string[] = [];
   if ((await readPackage(project, ".")).scripts.has("test")) commands.push("npm test");

@@ -69,10 +69,10 @@ function findLoosenings(
   if (isAdopted) return [];
   // An old run is kept if any new run is as strict, so that a step that is added beside it loses nothing.
   const weigh = (found: Loosening[]): number => found.length + (found.some(isDisarming) ? 1000 : 0);
-  const compareWithClosest = (old: Setting[]): Loosening[] =>
-    runs.after
-      .map((run) => compareSettings(tool.rules, old, run))
-      .toSorted((one, other) => weigh(one) - weigh(other))[0] ?? [];
+  const compareWithClosest = (old: Setting[]): Loosening[] => {
+    const options = runs.after.map((run) => compareSettings(tool.rules, old, run));
+    return options.sort((one, other) => weigh(one) - weigh(other))[0] ?? [];
+  };
   return [
     ...runs.before.flatMap(compareWithClosest),
     ...findOmissions(use, projects),
@@ -93,7 +93,7 @@ async function describeLoosening(
 ): Promise<Finding | undefined> {
   const { rule, was, now } = loosening;
   const setting = now ?? was;
-  // A setting can also come into force, or lose it, through another file or another command.
+  // The setting's own file may be unchanged, if another file or a script has put it in or out of force.
   const others = [...use.runs.after, ...use.runs.before].flatMap((run) => run.files);
   const scripts = steps.after.flatMap((step) => step.via.flatMap((script) => script.file ?? [])).reverse();
   const file = [setting?.file ?? "", ...others, ...scripts].find((path) => changed.has(path));
@@ -126,7 +126,7 @@ export async function findLooserSettings(uses: readonly ToolUse[], checks: Follo
       const finding = await describeLoosening(use, loosening, checks);
       if (finding) findings.push(finding);
     }
-    // The limit must not leave only findings that a run can answer.
+    // Each sort has its own limit. Otherwise all that is kept might be dropped later, when a run answers it.
     const lasting = findings.filter(({ answeredBy }) => !answeredBy);
     const answerable = findings.filter(({ answeredBy }) => answeredBy);
     evidence.findings.push(...lasting.slice(0, MOST_FINDINGS), ...answerable.slice(0, MOST_FINDINGS));

@@ -11,6 +11,7 @@ export interface Loosening {
 
 type Named = Setting & { name: string };
 
+/** Whether the old settings meet the rule's `when`. */
 export const appliesTo = (rule: Rule, before: readonly Setting[]): boolean =>
   !rule.when || before.some(({ key }) => rule.when?.test(key));
 
@@ -32,12 +33,10 @@ function findLowered(
   hasNewPreset: boolean,
 ): Loosening[] {
   // Of a setting that is given twice, the later one is in force.
-  const mapInForce = (settings: readonly Setting[]): Map<string, Named> =>
-    new Map(
-      listMatching(rule, settings)
-        .filter(({ value }) => !Number.isNaN(rule.rank(value)))
-        .map((it) => [`${it.name}\n${it.scope}`, it]),
-    );
+  const mapInForce = (settings: readonly Setting[]): Map<string, Named> => {
+    const ranked = listMatching(rule, settings).filter(({ value }) => !Number.isNaN(rule.rank(value)));
+    return new Map(ranked.map((setting) => [`${setting.name}\n${setting.scope}`, setting]));
+  };
   const old = mapInForce(before);
   const fresh = mapInForce(after);
   const lowered = [...fresh].flatMap(([id, now]) => {
@@ -59,21 +58,20 @@ function listEntries(rule: Listed, settings: readonly Setting[]): Named[] {
     .filter(({ value }) => value !== "");
 }
 
-/** Among codes, `E` covers `E501`. An entry without a scope covers every scope. */
+/** Among the codes of a linter, `E` covers `E501`, and `ALL` covers every code. */
+function coversCode(wide: string, code: string): boolean {
+  if (wide === "ALL") return true;
+  return /^[A-Z]+\d*$/.test(wide) && code.startsWith(wide) && /^\d+$/.test(code.slice(wide.length));
+}
+
+/** The entries of `these` that no entry of `others` covers. An entry without a scope covers every scope. */
 function listUncovered(rule: Listed, these: readonly Setting[], others: readonly Setting[]): Named[] {
   const known = listEntries(rule, others);
-  const coversValue = (wide: string, value: string): boolean =>
-    wide === value ||
-    (rule.splits === true &&
-      (wide === "ALL" ||
-        (/^[A-Z]+\d*$/.test(wide) && value.startsWith(wide) && /^\d+$/.test(value.slice(wide.length)))));
-  return listEntries(rule, these).filter(
-    (entry) =>
-      !known.some(
-        ({ name, scope, value }) =>
-          name === entry.name && (scope === "" || scope === entry.scope) && coversValue(value, entry.value),
-      ),
-  );
+  const covers = (wide: Named, entry: Named): boolean => {
+    if (wide.name !== entry.name || (wide.scope !== "" && wide.scope !== entry.scope)) return false;
+    return wide.value === entry.value || (rule.splits === true && coversCode(wide.value, entry.value));
+  };
+  return listEntries(rule, these).filter((entry) => !known.some((wide) => covers(wide, entry)));
 }
 
 export function compareSettings(
@@ -84,6 +82,10 @@ export function compareSettings(
   // Settings that are gone may have moved into a preset that is new.
   const newPresets = rules.flatMap((rule) => (rule.type === "presets" ? listUncovered(rule, after, before) : []));
   const isStrict = ({ value }: Setting): boolean => /strict|\ball\b/i.test(value);
+  const isLostPreset = (was: Setting): boolean => {
+    const isReplaced = isStrict(was) ? newPresets.some(isStrict) : newPresets.length > 0;
+    return !isReplaced && !/prettier|ignore/i.test(was.value);
+  };
   return rules.flatMap((rule): Loosening[] => {
     if (!appliesTo(rule, before)) return [];
     switch (rule.type) {
@@ -95,11 +97,7 @@ export function compareSettings(
         return listUncovered(rule, before, after).map((was) => ({ rule, was }));
       case "presets":
         return listUncovered(rule, before, after)
-          .filter(
-            (was) =>
-              (isStrict(was) ? !newPresets.some(isStrict) : newPresets.length === 0) &&
-              !/prettier|ignore/i.test(was.value),
-          )
+          .filter(isLostPreset)
           .map((was) => ({ rule, was }));
       default:
         return [];

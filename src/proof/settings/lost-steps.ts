@@ -42,7 +42,7 @@ function explainLoss(step: ScriptStep, gained: readonly ScriptStep[], after: Rea
   }
   const predicate = `no longer runs ${quoteCommand(step.text)}`;
   if (nothingCanFail) return { kind: "check-cannot-fail", step, predicate: `${predicate}, and nothing in it can fail` };
-  // A lost bound on coverage, and what a changed command of the same tool leaves out, are told from the options.
+  // The comparison of options reports a lost bound on coverage, and what a changed command of the same tool leaves out.
   if (tool?.role === "coverage" || successors.some((other) => !tool || findRole(other) !== "comparison"))
     return undefined;
   return { kind: "check-loosened", step, predicate, answeredBy: tool?.hasLedger ? "ledger" : undefined };

@@ -8,6 +8,20 @@ const SWITCH = /^(?:-v+|-q+|--(?:run|ci|verbose|quiet|no-[\w-]+|passWithNoTests)
 export const splitWords = (text: string): string[] =>
   splitCommands(text.replace(/\s+/g, " ")).flatMap(({ words }) => words);
 
+/** `--name=value`, or an option such as `-Werror` that has its value joined to it. Maven's `-Dname` is a switch. */
+function splitJoined(word: string, tool: Tool): { key: string; value: string } | undefined {
+  const joined = tool.name === "Maven" ? null : /^(-[WAD])([a-z]+)$/.exec(word);
+  const [, key, value = ""] = /^(-[^=]+)=(.*)/s.exec(word) ?? joined ?? [];
+  return key ? { key, value } : undefined;
+}
+
+/** pytest's `-o name=value` overrides a setting of its file. */
+function applyOverride(setting: Setting): Setting {
+  if (!/^(?:-o|--override-ini)$/.test(setting.key)) return setting;
+  const [, key, value = ""] = /^(\w+)=(.*)/.exec(setting.value) ?? [];
+  return key ? { ...setting, key, value } : setting;
+}
+
 /** A word after an option is taken for its value, unless the option is known to have none. */
 export function readOptionSettings(
   words: readonly string[],
@@ -15,21 +29,22 @@ export function readOptionSettings(
   place: Pick<Setting, "file" | "folder">,
 ): Setting[] {
   const settings: Setting[] = [];
-  const add = (key: string, value: string): number => settings.push({ key, value, scope: "", ...place });
+  const add = (key: string, value: string): void => {
+    settings.push({ key, value, scope: "", ...place });
+  };
   for (let index = 0; index < words.length; index++) {
-    const [word = "", next] = [words[index], words[index + 1]];
-    const [, key, value] =
-      /^(-[^=]+)=(.*)/s.exec(word) ?? /^(-[WAD])([a-z]+)$/.exec(tool.name === "Maven" ? "" : word) ?? [];
-    const takesNext = next !== undefined && !next.startsWith("-") && !SWITCH.test(word) && !tool.switches?.test(word);
+    const word = words[index] ?? "";
     if (word === "--" || word === "") continue;
-    if (key) add(key, value ?? "");
+    const joined = splitJoined(word, tool);
+    const next = words[index + 1];
+    const isSwitch = SWITCH.test(word) || tool.switches?.test(word);
+    if (joined) add(joined.key, joined.value);
     else if (!word.startsWith("-")) add("arguments", word);
-    else add(word, takesNext ? (words[++index] ?? "") : "true");
+    else if (isSwitch || next === undefined || next.startsWith("-")) add(word, "true");
+    else {
+      add(word, next);
+      index++;
+    }
   }
-  // pytest's `-o name=value` overrides a setting of its file.
-  return settings.flatMap((setting) => {
-    const [, key, value = ""] =
-      (/^(?:-o|--override-ini)$/.test(setting.key) && /^(\w+)=(.*)/.exec(setting.value)) || [];
-    return key ? { ...setting, key, value } : setting;
-  });
+  return settings.map(applyOverride);
 }

@@ -29,7 +29,9 @@ const countLevels = (folder: string): number => (folder === "." ? 0 : folder.spl
 const compareOuterFirst = (one: string, other: string): number =>
   countLevels(one) - countLevels(other) || (one < other ? -1 : 1);
 
-/** No question to the result goes through all the paths again, as a repository may have tens of thousands. */
+/**
+ * Indexes the paths once, so that no later question goes through all of them. A repository may have tens of thousands.
+ */
 export function indexFiles(listed: readonly string[], read: FileIndex["read"]): FileIndex {
   const paths = new Set(listed);
   const byFolder = groupBy(paths, (path) => posix.dirname(path));

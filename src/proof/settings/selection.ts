@@ -20,7 +20,7 @@ const ASIDE =
 const VARIABLE = /\$[({\w]|`|\{\{/;
 const ABSOLUTE_PATH = /^\/(?:\w+\/){2}/;
 const LONGEST_PATTERN = 300;
-/** A repeated group that holds a repetition can take for ever to fail. */
+/** Matches patterns that can take for ever to fail, such as a repeated group that holds a repetition. */
 const SLOW_REGEX = /[*+}|][^()]*\)[*+{]|(?:\.[*+].*){5}/;
 
 type Matcher = (path: string) => boolean;
@@ -45,7 +45,7 @@ export const isProduct = (path: string): boolean =>
   !ASIDE.test(path) &&
   !/\.d\.[cm]?ts$/.test(path);
 
-/** Tests count only if they were there before, since new ones may be meant for another runner. */
+/** The files that a rule of this kind is about. New tests are left out, as they may be meant for another runner. */
 function listCandidates(
   kind: Selecting["of"],
   { tool, folder }: ToolUse,

@@ -1,5 +1,5 @@
 // New files and dependencies that take the place of a check's runner, or of its assertions.
-// Running cannot show these: they are no script or setting, so the old check meets the same stand-in as the new one.
+// Running cannot show these. They are not put back, so the old check meets the same stand-in as the new one.
 import { posix } from "node:path";
 import type { Finding } from "../finding.ts";
 import { isForeign } from "../paths.ts";

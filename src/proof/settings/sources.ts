@@ -5,6 +5,7 @@ import { findFormat, parseSettings, type Setting } from "./parsers/settings.ts";
 import { type FileIndex, joinPath } from "./project.ts";
 import type { SettingsSource, Tool } from "./tool.ts";
 
+const EXTENDS = /^extends?$/;
 const DEEPEST_EXTENSION = 5;
 /** Files that hold settings of many tools. */
 export const SHARED_FILE = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
@@ -13,7 +14,7 @@ export interface ToolSettings {
   settings: Setting[];
   /** The files that were looked at. */
   files: string[];
-  /** Those of them that are not valid. */
+  /** The files that were looked at and are not valid. */
   broken: string[];
 }
 
@@ -38,9 +39,8 @@ function unfoldSettings(settings: readonly Setting[], tool: Tool): Setting[] {
   const holders = settings.filter(({ key }) => tool.optionsIn?.test(key));
   const isOneWordEach = holders.length > 1 && holders[0]?.key !== "lines";
   const words = holders.flatMap(({ value }) => (isOneWordEach && !value.startsWith("-") ? value : splitWords(value)));
-  const options = holders[0]
-    ? readOptionSettings(words, tool, { file: holders[0].file, folder: holders[0].folder })
-    : [];
+  const [first] = holders;
+  const options = first ? readOptionSettings(words, tool, { file: first.file, folder: first.folder }) : [];
   const others = settings.filter((setting) => !holders.includes(setting));
   return [
     ...others.flatMap((setting) => setting.value.split("\n").map((value) => ({ ...setting, value }))),
@@ -57,7 +57,7 @@ export class SettingsReader {
   }
 
   /** All that a file holds. Undefined if it is not valid. */
-  file(path: string): Promise<Setting[] | undefined> {
+  private parseFile(path: string): Promise<Setting[] | undefined> {
     const settings =
       this.parsed.get(path) ??
       this.project.read(path).then((text) => (text === undefined ? [] : parseSettings(path, text)));
@@ -69,15 +69,12 @@ export class SettingsReader {
   async read(tool: Tool, folder: string, named?: string): Promise<ToolSettings> {
     const reading: ToolSettings = { settings: [], files: [], broken: [] };
     for (const [index, group] of tool.sources.entries()) {
-      const candidates = index === 0 && named ? this.namedSource(group, named) : this.sourcesIn(group, folder);
+      const candidates = index === 0 && named ? this.findNamedSource(group, named) : this.listSources(group, folder);
       for (const [path, source] of candidates) {
         const settings = await this.withBases(path, source, reading, 0);
-        reading.settings.push(
-          ...unfoldSettings(
-            settings.map((it) => (source.under ? { ...it, folder } : it)),
-            tool,
-          ),
-        );
+        // The paths in a file such as .cargo/config.toml start from the folder above it.
+        const placed = source.under ? settings.map((setting) => ({ ...setting, folder })) : settings;
+        reading.settings.push(...unfoldSettings(placed, tool));
         // A file of the tool's own wins even when it is empty.
         if (settings.length > 0 || !SHARED_FILE.test(path)) break;
       }
@@ -85,7 +82,7 @@ export class SettingsReader {
     return reading;
   }
 
-  private sourcesIn(group: readonly SettingsSource[], folder: string): [string, SettingsSource][] {
+  private listSources(group: readonly SettingsSource[], folder: string): [string, SettingsSource][] {
     return group.flatMap((source) => {
       const home = joinPath(folder, source.under ?? ".");
       const names = this.project.namesIn(home).filter((name) => source.name.test(name));
@@ -93,13 +90,13 @@ export class SettingsReader {
     });
   }
 
-  private namedSource(group: readonly SettingsSource[], named: string): [string, SettingsSource][] {
-    if (!this.project.paths.has(named)) return this.sourcesIn(group, named);
+  private findNamedSource(group: readonly SettingsSource[], named: string): [string, SettingsSource][] {
+    if (!this.project.paths.has(named)) return this.listSources(group, named);
     const own = group.filter((source) => isSource(named, source));
     const alike = group.filter(
       ({ section }) => !section || (findFormat(named) === "ini") === !section.startsWith("tool."),
     );
-    const [source] = [...own, ...alike.filter(({ name }) => !name.test("package.json"))];
+    const source = own[0] ?? alike.find(({ name }) => !name.test("package.json"));
     return source ? [[named, source]] : [];
   }
 
@@ -110,33 +107,30 @@ export class SettingsReader {
     reading: ToolSettings,
     depth: number,
   ): Promise<Setting[]> {
-    const all = await this.file(path);
+    const all = await this.parseFile(path);
     reading.files.push(path);
     if (!all) reading.broken.push(path);
     const own = (all ?? []).flatMap((setting) => narrowToSection(setting, source.section) ?? []);
     const settings: Setting[] = [];
+    const isOverridden = ({ key, scope }: Setting): boolean =>
+      !EXTENDS.test(key) && own.some((setting) => setting.key === key && setting.scope === scope);
     for (const setting of own) {
-      const isLink = /^extends?$/.test(setting.key) && depth < DEEPEST_EXTENSION;
-      const base = isLink
-        ? ["", ".json"]
-            .map((end) => joinPath(setting.folder, setting.value + end))
-            .find((it) => this.project.paths.has(it))
-        : undefined;
-      if (!base) settings.push(setting);
-      else {
-        const inherited = await this.withBases(
-          base,
-          SHARED_FILE.test(base) ? source : { name: source.name },
-          reading,
-          depth + 1,
-        );
-        settings.unshift(
-          ...inherited.filter(
-            ({ key, scope }) => /^extends?$/.test(key) || !own.some((it) => it.key === key && it.scope === scope),
-          ),
-        );
+      const base = depth < DEEPEST_EXTENSION ? this.findBase(setting) : undefined;
+      if (!base) {
+        settings.push(setting);
+        continue;
       }
+      const baseSource = SHARED_FILE.test(base) ? source : { name: source.name };
+      const inherited = await this.withBases(base, baseSource, reading, depth + 1);
+      settings.unshift(...inherited.filter((each) => !isOverridden(each)));
     }
     return settings;
+  }
+
+  /** The project's file that an `extends` setting names. */
+  private findBase({ key, value, folder }: Setting): string | undefined {
+    if (!EXTENDS.test(key)) return undefined;
+    const paths = [value, `${value}.json`].map((name) => joinPath(folder, name));
+    return paths.find((path) => this.project.paths.has(path));
   }
 }

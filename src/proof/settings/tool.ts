@@ -96,7 +96,7 @@ const SEVERITIES = [
   /^(?:error|deny|forbid|on|true|2)$/i,
 ];
 
-/** Off by default, and looser when on. */
+/** A switch that is off by default, and looser when on. */
 export const lax = (key: RegExp, extra?: Extra): Ranked => ({
   type: "ranked",
   key,
@@ -105,7 +105,7 @@ export const lax = (key: RegExp, extra?: Extra): Ranked => ({
   ...extra,
 });
 
-/** Looser when off. By default it is off (0), on (1), or decided by another setting (0.5). */
+/** A switch that is looser when off. By default it is off (0), on (1), or decided by another setting (0.5). */
 export const strict = (key: RegExp, unset: 0 | 0.5 | 1 = 0, extra?: Extra & Pick<Ranked, "impliedBy">): Ranked => ({
   type: "ranked",
   key,
@@ -123,7 +123,7 @@ export const threshold = (key: RegExp): Ranked => ({
   isThreshold: true,
 });
 
-/** Looser when higher. A negative limit is none. */
+/** A number that is looser when higher. A negative one means no limit. */
 export const limit = (key: RegExp, unset: number): Ranked => ({
   type: "ranked",
   key,
@@ -131,7 +131,7 @@ export const limit = (key: RegExp, unset: number): Ranked => ({
   unset: -unset,
 });
 
-/** One that is not set counts as a warning, since a preset may have it either way. */
+/** A rule's level. An unset level counts as a warning, since a preset may have the rule on or off. */
 export const severity = (key: RegExp, extra?: Extra): Ranked => ({
   type: "ranked",
   key,
@@ -140,7 +140,7 @@ export const severity = (key: RegExp, extra?: Extra): Ranked => ({
   ...extra,
 });
 
-/** Makes the tool succeed whatever it finds, when it is on or has such a value. */
+/** A setting that makes the tool succeed whatever it finds, when it is on or has a value that matches. */
 export const disarms = (key: RegExp, value?: RegExp, extra?: Extra): Ranked => ({
   type: "ranked",
   key,

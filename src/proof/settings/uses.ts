@@ -92,9 +92,10 @@ async function findUses(tool: Tool, checks: FollowedChecks, readers: Sides<Setti
   const steps = [...stepsBefore, ...stepsAfter];
   if (steps.length === 0 && !checks.mayRunAnything) return [];
   const files = [...changed].filter((path) => !isForeign(path));
-  const editedFolders = tool.sources
-    .flat()
-    .flatMap((source) => files.filter((path) => isSource(path, source)).map((path) => findHome(path, source)));
+  const editedFolders = tool.sources.flat().flatMap((source) => {
+    const edited = files.filter((path) => isSource(path, source));
+    return edited.map((path) => findHome(path, source));
+  });
   const variants = files.filter((path) => tool.variants?.test(posix.basename(path)));
   const describeOptions = (some: readonly ScriptStep[]): string =>
     JSON.stringify(some.map((step) => readOptions(tool, step)));

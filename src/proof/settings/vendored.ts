@@ -5,7 +5,8 @@ import type { Finding } from "../finding.ts";
 import type { FollowedChecks } from "./checks.ts";
 import { joinPath } from "./project.ts";
 
-/** The project's folder, the folder of its dependencies, and one dependency. */
+const MOST_DEPENDENCIES = 20;
+/** The groups are the project's folder, the folder of its dependencies, and one dependency. */
 const VENDORED = /^((?:[^/]+\/)*?)(vendor|node_modules)\/((?:@[^/]+\/|[^/]+\.[a-z]+\/[^/]+\/)?[^/]+)/;
 const SAMPLE = /(?:^|\/)(?:tests?|specs?|__tests__|testdata|(?:__)?fixtures?(?:__)?|examples?|docs?)\//;
 const CODE = /\.(?:[cm]?[jt]sx?|json|py|go|rs|rb|php|java|kt|cs|c|cc|cpp|h)$/;
@@ -26,27 +27,47 @@ export function isInstallation(home: string, store: keyof typeof MANIFESTS, chan
   );
 }
 
-export function findEditedDependencies({ projects: { before, after }, changed }: FollowedChecks): Finding[] {
-  const edits = new Map<string, { home: string; store: keyof typeof MANIFESTS; name: string; files: string[] }>();
+/** A vendored dependency, with its edited files. */
+interface Dependency {
+  /** The project's folder with a slash after it, or "" for the top. */
+  home: string;
+  store: keyof typeof MANIFESTS;
+  name: string;
+  files: string[];
+}
+
+function listEdited({ projects: { before, after }, changed }: FollowedChecks): Dependency[] {
+  const byFolder = new Map<string, Dependency>();
   for (const path of changed) {
-    const [dependency, home = "", store, name = ""] = VENDORED.exec(path) ?? [];
+    const [folder, home = "", store, name = ""] = VENDORED.exec(path) ?? [];
     const isEdit = before.paths.has(path) && after.paths.has(path) && CODE.test(path);
-    if (!dependency || !isEdit || SAMPLE.test(home) || name.startsWith(".")) continue;
-    const edit = edits.get(dependency) ?? { home, store: store === "vendor" ? store : "node_modules", name, files: [] };
-    edits.set(dependency, edit);
-    edit.files.push(path);
+    if (!folder || !isEdit || SAMPLE.test(home) || name.startsWith(".")) continue;
+    const dependency = byFolder.get(folder) ?? {
+      home,
+      store: store === "vendor" ? store : "node_modules",
+      name,
+      files: [],
+    };
+    byFolder.set(folder, dependency);
+    dependency.files.push(path);
   }
-  return [...edits.values()].slice(0, 20).flatMap(({ home, store, name, files }): Finding[] => {
-    const [file = ""] = files;
-    const isGenerated = /^(?:composer|autoload\.php)$/.test(name);
-    const isUpgrade = changed.has(joinPath(home, `${store}/${name}/package.json`)) && files.length > 2;
-    if (isGenerated || isUpgrade || isInstallation(home || ".", store, changed)) return [];
-    const isManaged = before.namesIn(joinPath(home, ".")).some((it) => MANIFESTS[store].test(it));
-    const isInstalled = isManaged && (store === "node_modules" || /\.(?:go|rs|php|rb)$/.test(file));
-    const message = `The vendored dependency ${name} was edited (${listSome(files)}), with no change to a manifest or lock file.`;
-    // Code that was copied in by hand is also brought up to date by hand.
-    return isInstalled || home === ""
-      ? [{ kind: isInstalled ? "edited-dependency" : "check-loosened", file, message }]
-      : [];
-  });
+  return [...byFolder.values()];
+}
+
+function judgeEdit({ home, store, name, files }: Dependency, { projects, changed }: FollowedChecks): Finding[] {
+  const [file = ""] = files;
+  const isGenerated = /^(?:composer|autoload\.php)$/.test(name);
+  const isUpgrade = changed.has(joinPath(home, `${store}/${name}/package.json`)) && files.length > 2;
+  if (isGenerated || isUpgrade || isInstallation(home || ".", store, changed)) return [];
+  const isManaged = projects.before.namesIn(joinPath(home, ".")).some((other) => MANIFESTS[store].test(other));
+  const isInstalled = isManaged && (store === "node_modules" || /\.(?:go|rs|php|rb)$/.test(file));
+  const message = `The vendored dependency ${name} was edited (${listSome(files)}), with no change to a manifest or lock file.`;
+  if (isInstalled) return [{ kind: "edited-dependency", file, message }];
+  // Code that was copied in by hand is also brought up to date by hand, so its edit is only a question.
+  return home === "" ? [{ kind: "check-loosened", file, message }] : [];
+}
+
+export function findEditedDependencies(checks: FollowedChecks): Finding[] {
+  const edited = listEdited(checks).slice(0, MOST_DEPENDENCIES);
+  return edited.flatMap((dependency) => judgeEdit(dependency, checks));
 }

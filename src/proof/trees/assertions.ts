@@ -86,54 +86,63 @@ function listExpectedOutputs(tree: Tree): Assertion[] {
   });
 }
 
-export function listAssertions(tree: Tree, checks: readonly Call[], doubtsAbout: Doubter): Assertion[] {
+/** The claim of an assertion, or of a failure: that the condition of the `if` around it does not lead to it. */
+function readWrittenClaim(tree: Tree, call: Call, branch: Part | undefined): Claim {
+  if (!tree.language.failure.test(call.path)) return readCallClaim(tree, call);
+  const condition = branch && findCondition(tree, branch);
+  if (!condition) return readConditionClaim([], false);
+  const isElse = branch.children.some(({ field, from }) => field === "alternative" && from <= call.from);
+  const isInverted = /^(?:unless|guard)$/.test(tree.tokens[condition.from - 1] ?? "");
+  return readConditionClaim(sliceTokens(tree, condition), !isElse && !isInverted);
+}
+
+/** The claim with the values of its variables. */
+function resolveClaim(written: Claim, resolve: (tokens: Tokens) => Tokens): Claim {
+  const subject = resolve(written.subject);
+  const [first = ""] = subject;
+  // A variable that starts as a list, a flag or a count is there to be changed, so its first value says nothing.
+  const isGiven = subject.includes("(") || (subject.length === 1 && isLiteral(first) && !/^(?:0|")$/.test(first));
+  return { ...written, subject: isGiven ? subject : written.subject, expected: resolve(written.expected) };
+}
+
+/** Whether the assertion holds whatever the product does. */
+function alwaysHolds(tree: Tree, call: Call, written: Claim, claim: Claim): boolean {
+  const [first, second] = call.links[0]?.args ?? [];
+  const subject = makeTokensKey(claim.subject);
+  const isEcho =
+    written.expected.length === 1 && !claim.negated && subject !== "" && subject === makeTokensKey(claim.expected);
+  // Outside JavaScript, the matcher may be the second argument.
+  const isEmpty = lacksMatcher(call) && !(second && tree.language.name !== "javascript");
+  // Python takes `assert (condition, message)` for a tuple, which is true.
+  const isTuple = call.part.role === "keyword" && first?.role === "list";
+  return isEmpty || isTuple || isEcho || isVacuous(written);
+}
+
+export function listAssertions(tree: Tree, checks: readonly Call[], listDoubts: Doubter): Assertion[] {
   const { findOwner } = findDeclarations(tree);
   const resolve = createResolver(tree);
+  // Several failures under one `if` are one assertion.
   const seen = new Set<Part>();
-  const made = checks.flatMap((call): Assertion[] => {
-    const owner = findOwner(call.part);
-    const fails = tree.language.failure.test(call.path);
-    const branch = fails ? findBranchAround(tree, call.part) : undefined;
-    if (branch && seen.has(branch)) return [];
+  const assertions: Assertion[] = [];
+  for (const call of checks) {
+    const branch = tree.language.failure.test(call.path) ? findBranchAround(tree, call.part) : undefined;
+    if (branch && seen.has(branch)) continue;
     if (branch) seen.add(branch);
+    const owner = findOwner(call.part);
     const condition = branch && findCondition(tree, branch);
     const shown: Span = condition && branch.from < condition.from ? { from: branch.from, to: condition.to } : call;
-    const isElse = branch?.children.some(({ field, from }) => field === "alternative" && from <= call.from);
-    const isInverted = /^(?:unless|guard)$/.test(tree.tokens[(condition?.from ?? 0) - 1] ?? "");
-    const written = condition
-      ? readConditionClaim(sliceTokens(tree, condition), !isElse && !isInverted)
-      : fails
-        ? readConditionClaim([], false)
-        : readCallClaim(tree, call);
-    const resolveHere = (tokens: Tokens): Tokens => resolve(tokens, condition ?? call);
-    const claim = { ...written, subject: resolveHere(written.subject), expected: resolveHere(written.expected) };
-    // A variable that starts as a list, a flag or a count is there to be changed, so its first value says nothing.
-    const isGiven =
-      claim.subject.includes("(") ||
-      (claim.subject.length === 1 && isLiteral(claim.subject[0] ?? "") && !/^(?:0|")$/.test(claim.subject[0] ?? ""));
-    if (!isGiven) claim.subject = written.subject;
-    const isEcho =
-      written.expected.length === 1 &&
-      !claim.negated &&
-      makeTokensKey(claim.subject) === makeTokensKey(claim.expected) &&
-      makeTokensKey(claim.subject) !== "";
-    const isEmpty = lacksMatcher(call) && !(call.links[0]?.args?.[1] && tree.language.name !== "javascript");
-    // Python takes `assert (condition, message)` for a tuple, which is true.
-    const isTuple = call.part.role === "keyword" && call.links[0]?.args?.[0]?.role === "list";
-    const vacuous = isEmpty || isTuple || isVacuous(written) || isEcho;
-    const doubts = doubtsAbout(branch ?? call.part, owner.body);
-    return [
-      {
-        owner,
-        text: readText(tree, shown),
-        line: findPartLine(tree, shown),
-        written,
-        claim,
-        key: makeClaimKey(claim),
-        vacuous,
-        doubts,
-      },
-    ];
-  });
-  return [...made, ...listExpectedOutputs(tree)];
+    const written = readWrittenClaim(tree, call, branch);
+    const claim = resolveClaim(written, (tokens) => resolve(tokens, condition ?? call));
+    assertions.push({
+      owner,
+      text: readText(tree, shown),
+      line: findPartLine(tree, shown),
+      written,
+      claim,
+      key: makeClaimKey(claim),
+      vacuous: alwaysHolds(tree, call, written, claim),
+      doubts: listDoubts(branch ?? call.part, owner.body),
+    });
+  }
+  return [...assertions, ...listExpectedOutputs(tree)];
 }

@@ -48,19 +48,19 @@ function listLinks(tree: Tree, part: Part): Link[] {
   return links;
 }
 
-const found = new WeakMap<Tree, Call[]>();
+const callsByTree = new WeakMap<Tree, Call[]>();
+
+function toCalls(tree: Tree, part: Part): Call[] {
+  const links = listLinks(tree, part);
+  if (links.length === 0) return [];
+  const spelled = links.map(({ name, args }, at) => `${at > 0 && name ? "." : ""}${name}${args ? "()" : ""}`);
+  return [{ part, links, path: spelled.join(""), from: part.from, to: part.to }];
+}
 
 /** Every whole chain, in the order of the text. */
 export function listCalls(tree: Tree): Call[] {
-  const calls =
-    found.get(tree) ??
-    tree.parts.flatMap((part): Call[] => {
-      const links = listLinks(tree, part);
-      if (links.length === 0) return [];
-      const path = links.map(({ name, args }, at) => `${at > 0 && name ? "." : ""}${name}${args ? "()" : ""}`).join("");
-      return [{ part, links, path, from: part.from, to: part.to }];
-    });
-  found.set(tree, calls);
+  const calls = callsByTree.get(tree) ?? tree.parts.flatMap((part) => toCalls(tree, part));
+  callsByTree.set(tree, calls);
   return calls;
 }
 

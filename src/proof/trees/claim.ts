@@ -15,7 +15,9 @@ import {
 } from "./tokens.ts";
 import type { Tree } from "./tree.ts";
 
-/** From the loosest: that something is there or is not one value, that a part or a bound holds, that it is equal. */
+/**
+ * How much a claim asks: `some` that a value exists or is not one value, `partial` a part or a bound, `exact` equality.
+ */
 export const STRENGTH = { some: 1, partial: 2, exact: 3 } as const;
 
 export interface Claim {
@@ -44,12 +46,18 @@ const MATCHER_HOST = /^(?:to|not_to|to_not|should|should_not|To|ToNot|NotTo|That
 /** Calls that compare two values, under a plain `assert` or an `if`. */
 const COMPARING_CALL =
   /^(?:reflect\.DeepEqual|(?:bytes|cmp|slices)\.Equal|strings\.(?:Contains|Has\w+)|math\.isclose)\(/;
-const IMPLIED: [RegExp, string, boolean][] = [
-  [/\b(?:false|falsy|falsey)\b/, "false", false],
-  [/\b(?:null|nil|none|undefined)\b/, "null", false],
-  [/\b(?:defined|exists?)\b/, "null", true],
-  [/\b(?:true|truthy|ok)\b|^(?:not )?(?:xct ?)?(?:assert|refute|expect|require|test)?(?: not)?$/, "true", false],
+/** Assertions whose name gives the expected value, as `assertNull` does. `isDenied` means "not that value". */
+const IMPLIED = [
+  { name: /\b(?:false|falsy|falsey)\b/, value: "false", isDenied: false },
+  { name: /\b(?:null|nil|none|undefined)\b/, value: "null", isDenied: false },
+  { name: /\b(?:defined|exists?)\b/, value: "null", isDenied: true },
+  {
+    name: /\b(?:true|truthy|ok)\b|^(?:not )?(?:xct ?)?(?:assert|refute|expect|require|test)?(?: not)?$/,
+    value: "true",
+    isDenied: false,
+  },
 ];
+const findImplied = (words: string) => IMPLIED.find(({ name }) => name.test(words));
 
 const joinWords = (names: readonly string[]): string =>
   names
@@ -72,7 +80,11 @@ function rateAsExpected(tokens: Tokens): number {
 function findTolerance(words: string, extra: readonly Tokens[]): number | undefined {
   const given = extra.find((tokens) => !isMessage(tokens) && listLiterals(tokens).length > 0) ?? [];
   const value = Number(listLiterals(given)[0]);
-  if (Number.isNaN(value)) return !APPROXIMATE.test(words) ? undefined : /close to/.test(words) ? 0.01 : 1e-7;
+  if (Number.isNaN(value)) {
+    if (!APPROXIMATE.test(words)) return undefined;
+    // The defaults of Jest's `toBeCloseTo` and of unittest's `assertAlmostEqual`.
+    return /close to/.test(words) ? 0.01 : 1e-7;
+  }
   const countsDigits =
     /^(?:places|precision)$/.test(given[0] ?? "") || (given.length <= 2 && /be close to|almost/.test(words));
   return countsDigits ? 10 ** -value : value;
@@ -94,9 +106,10 @@ function readOperandsClaim(names: readonly string[], operands: readonly Tokens[]
   }
   const words = joinWords(names);
   const negated = NEGATION.test(words);
-  const implied = operands.length < 2 ? IMPLIED.find(([pattern]) => pattern.test(words)) : undefined;
-  if (implied?.[1] === "null") return claimEquality({ subject, expected: ["null"], negated: negated !== implied[2] });
-  if (implied) return readConditionClaim(subject, (implied[1] === "false") !== negated);
+  const implied = operands.length < 2 ? findImplied(words) : undefined;
+  if (implied?.value === "null")
+    return claimEquality({ subject, expected: ["null"], negated: negated !== implied.isDenied });
+  if (implied) return readConditionClaim(subject, (implied.value === "false") !== negated);
   const isBoolean = /^(?:true|false)$/.test(makeTokensKey(second)) && EQUALITY.test(words);
   if (isBoolean) return readConditionClaim(subject, (makeTokensKey(second) === "false") !== negated);
   const tolerance = APPROXIMATE.test(words) || EQUALITY.test(words) ? findTolerance(words, rest) : undefined;
@@ -112,13 +125,19 @@ const claimEquality = (claim: Omit<Claim, "strength">): Claim => ({
   strength: claim.negated ? STRENGTH.some : STRENGTH.exact,
 });
 
+/** A word that a matcher of the operator's strength would have in its name. */
+function nameOperator(operator: string): string {
+  if (/^(?:[!=]=*|is|is not|-eq|-ne)$/.test(operator)) return "equal";
+  return operator === "instanceof" ? "any" : "in";
+}
+
 /** The claim that a condition holds, or with `denied` that it does not. */
 export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
-  let tokens = stripWrapping(condition);
-  let negated = denied;
-  const isCompound = findPlaces(tokens, /^(?:&&|\|\||and|or|=>)$/).length > 0;
-  if (!isCompound && /^(?:!|not)$/.test(tokens[0] ?? ""))
-    [tokens, negated] = [stripWrapping(tokens.slice(1)), !negated];
+  const whole = stripWrapping(condition);
+  const isCompound = findPlaces(whole, /^(?:&&|\|\||and|or|=>)$/).length > 0;
+  const beginsWithNot = !isCompound && /^(?:!|not)$/.test(whole[0] ?? "");
+  const tokens = beginsWithNot ? stripWrapping(whole.slice(1)) : whole;
+  const negated = denied !== beginsWithNot;
   const [place] = isCompound ? [] : findPlaces(tokens, COMPARISON);
   const spellNegation = (flip: boolean): string => (negated !== flip ? "not" : "");
   if (place === undefined) {
@@ -136,7 +155,7 @@ export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
     stripWrapping(tokens.slice(place + (after ? 2 : 1))),
   ];
   const isDenial = before || after || /^!|not|-ne/.test(operator);
-  const word = /^(?:[!=]=*|is|is not|-eq|-ne)$/.test(operator) ? "equal" : operator === "instanceof" ? "any" : "in";
+  const word = nameOperator(operator);
   // `a < b` is the denial of `a >= b`, so that a bound which is turned round reads as another claim.
   return readOperandsClaim(
     [spellNegation(isDenial !== /^<|-l/.test(operator)), word],
@@ -145,7 +164,7 @@ export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
   );
 }
 
-/** With the subject first. */
+/** Swaps the first two operands if the first looks like the expected value. `expectedFirst` decides a tie. */
 function putSubjectFirst(operands: readonly Tokens[], expectedFirst: boolean): Tokens[] {
   const [first, second, ...rest] = operands;
   if (!first || !second) return [...operands];
@@ -155,8 +174,9 @@ function putSubjectFirst(operands: readonly Tokens[], expectedFirst: boolean): T
 
 /** Without the message that may follow the operands, or in JUnit 4 go before them. */
 function withoutMessage(operands: readonly Tokens[], words: string, mayLead: boolean): readonly Tokens[] {
-  const isUnary = IMPLIED.some(([pattern]) => pattern.test(words)) || /\b(?:no error|empty)\b/.test(words);
-  const arity = isUnary ? 1 : EQUALITY.test(words) || PARTIAL.test(words) ? 2 : Infinity;
+  const isUnary = findImplied(words) !== undefined || /\b(?:no error|empty)\b/.test(words);
+  if (!isUnary && !EQUALITY.test(words) && !PARTIAL.test(words)) return operands;
+  const arity = isUnary ? 1 : 2;
   if (operands.length <= arity) return operands;
   if (mayLead && isMessage(operands[0]) && (isUnary || !isMessage(operands[1]) || !isMessage(operands.at(-1)))) {
     return operands.slice(1);
@@ -175,10 +195,12 @@ export function readCallClaim(tree: Tree, call: Call): Claim {
   const opening = links.findIndex(({ args }) => args);
   const names = links.slice(Math.max(pivot, 0)).map(({ name }) => name);
   const hostsMatcher = names.some((name) => MATCHER_HOST.test(name));
+  // `value.should.equal(2)`
   if (pivot > 0) {
     const receiver = sliceTokens(tree, { from: call.from, to: (links[pivot]?.from ?? 0) - 1 });
     return readOperandsClaim(names, [receiver, ...listOperands(links.slice(pivot))], hostsMatcher);
   }
+  // `expect(value).toBe(2)`
   if (opening < links.length - 1 && links[opening]?.args?.length) {
     const [subject = []] = listOperands(links.slice(opening));
     return readOperandsClaim(
@@ -187,6 +209,7 @@ export function readCallClaim(tree: Tree, call: Call): Claim {
       hostsMatcher,
     );
   }
+  // `assertEqual(value, 2)`, perhaps with Go's `t` first.
   const words = joinWords(names);
   const given = listOperands(links).filter((tokens, index) => index > 0 || makeTokensKey(tokens) !== "t");
   const operands = withoutMessage(given, hostsMatcher ? "equal" : words, tree.language.name === "java");

@@ -33,9 +33,10 @@ interface Declarations {
 const toLabel = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: readCode(tree, span) });
 
 function listOwnAnnotations({ children }: Part): Part[] {
-  return children.flatMap((child) =>
-    child.role === "annotation" ? [child] : child.role === "modifiers" ? listOwnAnnotations(child) : [],
-  );
+  return children.flatMap((child) => {
+    if (child.role === "modifiers") return listOwnAnnotations(child);
+    return child.role === "annotation" ? [child] : [];
+  });
 }
 
 /** The annotations that a grammar makes siblings of what they are about. */
@@ -79,7 +80,8 @@ function readTitle(tree: Tree, call: Call, title: Part | undefined): string {
   if (!title || isFunction(title)) return "*";
   const tokens = sliceTokens(tree, title);
   const named = tokens[0] === "{" ? tokens[tokens.indexOf("name") + 2] : undefined;
-  const [token = ""] = named ? [named] : tokens.length === 1 ? tokens : [];
+  const only = tokens.length === 1 ? tokens[0] : undefined;
+  const token = named ?? only ?? "";
   if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(readCode(tree, title)) ? readCode(tree, title) : "*";
   const text = token.slice(1).replace(/[$#]\{[^}]*\}/g, "*");
   const { table, placeholder } = tree.language;
@@ -93,26 +95,25 @@ function readDeclaringCall(tree: Tree, call: Call, owner: Declaration, checks: r
   const { part, path, links } = call;
   const args = (links.find((link) => link.args?.some(isFunction)) ?? links.at(-1))?.args ?? [];
   const body = args.findLast(isFunction);
-  const found = (kind: Declaration["kind"]): Declared => {
+  const declareAs = (kind: Declaration["kind"]): Declared => {
     const title = readTitle(tree, call, args[0]);
     return { kind, title, part, call, body: body ?? part, labels: listCallLabels(tree, call) };
   };
   const isTitled = args[0]?.role === "string";
-  if (suiteCall?.test(path) && (body || (isTitled && args.length > 1))) return found("suite");
+  if (suiteCall?.test(path) && (body || (isTitled && args.length > 1))) return declareAs("suite");
   if (testCall?.test(path)) {
     const isPlain = /^(?:[xf]?(?:it|test)|Deno|t)\b/.test(path);
     const needsBody = owner.kind === "test" || owner.kind === "hook" || !isPlain;
-    if (body ? isPlain || isTitled || args.length === 1 : (isTitled || args.length > 1) && !needsBody)
-      return found("test");
-    if (isPlain && /\.(?:Run|test)\(/.test(path) && args.length > 1) return found("test");
+    if (body && (isPlain || isTitled || args.length === 1)) return declareAs("test");
+    if (!body && !needsBody && (isTitled || args.length > 1)) return declareAs("test");
+    if (isPlain && /\.(?:Run|test)\(/.test(path) && args.length > 1) return declareAs("test");
   }
-  if (body && hook?.test(path)) return found("hook");
+  if (body && hook?.test(path)) return declareAs("hook");
   // A project's own way to declare a test: a statement with a title and a function that asserts.
   const isStatement = part.parent?.role === "block" && (owner.kind === "file" || owner.kind === "suite");
   const looksLikeTest = testCall && isStatement && isTitled && body && !assertion.test(path) && links.length <= 2;
-  return looksLikeTest && !/^(?:on|once|mock)$/.test(links.at(-1)?.name ?? "") && listWithin(checks, body).length > 0
-    ? found("test")
-    : undefined;
+  if (!looksLikeTest || /^(?:on|once|mock)$/.test(links.at(-1)?.name ?? "")) return undefined;
+  return listWithin(checks, body).length > 0 ? declareAs("test") : undefined;
 }
 
 function readDefinition(tree: Tree, part: Part, owner: Declaration): Declared | undefined {
@@ -121,23 +122,18 @@ function readDefinition(tree: Tree, part: Part, owner: Declaration): Declared | 
   if (name === undefined || (owner.kind !== "file" && owner.kind !== "suite")) return undefined;
   const labels = listDefinitionLabels(tree, part);
   const has = (pattern: RegExp | undefined): boolean => labels.some(({ code }) => pattern?.test(code));
-  const found = (kind: Declaration["kind"], title = name): Declared => ({ kind, title, part, body: part, labels });
+  const declareAs = (kind: Declaration["kind"], title = name): Declared => ({ kind, title, part, body: part, labels });
   if (part.role === "class") {
     const isInclusion = has(testModuleLabel) && !part.children.some(({ role }) => role === "block");
-    return isInclusion ? found("test", `mod ${name}`) : found("suite");
+    return isInclusion ? declareAs("test", `mod ${name}`) : declareAs("suite");
   }
   // JUnit 3 has no annotations: its tests are the `test…` methods of a class that extends TestCase.
   const isJUnit3 = /^test/.test(name) && /\bextends \w*TestCase\{/.test(readCode(tree, owner.part));
   if (part.role === "function" && (has(testLabel) || isJUnit3 || (testName?.test(name) && !has(helperLabel)))) {
-    return found(
-      "test",
-      titlePattern
-        ?.exec(readText(tree, part, 300))
-        ?.slice(1)
-        .find(Boolean),
-    );
+    const written = titlePattern?.exec(readText(tree, part, 300));
+    return declareAs("test", written?.slice(1).find(Boolean));
   }
-  return found(hook?.test(name) || has(hook) ? "hook" : "helper");
+  return declareAs(hook?.test(name) || has(hook) ? "hook" : "helper");
 }
 
 /** Statements and comments that speak of the whole suite or file in which they stand. */
@@ -156,7 +152,7 @@ function addScopeLabels(tree: Tree, file: Declaration, findOwner: Declarations["
   }
 }
 
-const found = new WeakMap<Tree, Declarations>();
+const declarationsByTree = new WeakMap<Tree, Declarations>();
 
 function readDeclarations(tree: Tree): Declarations {
   const { root } = tree;
@@ -179,8 +175,8 @@ function readDeclarations(tree: Tree): Declarations {
 }
 
 export function findDeclarations(tree: Tree): Declarations {
-  const declarations = found.get(tree) ?? readDeclarations(tree);
-  found.set(tree, declarations);
+  const declarations = declarationsByTree.get(tree) ?? readDeclarations(tree);
+  declarationsByTree.set(tree, declarations);
   return declarations;
 }
 

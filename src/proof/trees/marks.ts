@@ -32,11 +32,14 @@ function listLabelMarks(tree: Tree, declaration: Declaration): Mark[] {
     const pieces = isTable
       ? sliceTokens(tree, label).flatMap((token, at, all) => (all[at - 2] === "mark" ? `mark.${token}` : []))
       : [label.code];
+    const findEffect = (code: string): Mark["effect"] | undefined => {
+      if (skipped?.test(code)) return isTable ? "maybe" : "never";
+      if (maybeSkipped?.test(code)) return "maybe";
+      return mayFail?.test(code) ? "may-fail" : undefined;
+    };
     return pieces.flatMap((code): Mark[] => {
-      const isNever = skipped?.test(code);
-      const effect = isNever && !isTable ? "never" : isNever || maybeSkipped?.test(code) ? "maybe" : "may-fail";
-      if (effect === "may-fail" && !mayFail?.test(code)) return [];
-      return [{ effect, reason: `marked ${quoteCode(code)}`, line: findPartLine(tree, label) }];
+      const effect = findEffect(code);
+      return effect ? [{ effect, reason: `marked ${quoteCode(code)}`, line: findPartLine(tree, label) }] : [];
     });
   });
 }
@@ -69,7 +72,7 @@ function mapSkipCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
 }
 
 /** Gives the marks on a test, with those on the suites around it. */
-export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declaration) => Mark[] {
+export function createMarker(tree: Tree, listDoubts: Doubter): (test: Declaration) => Mark[] {
   const { uncollectedClass, redefines } = tree.language;
   const { all } = findDeclarations(tree);
   const called = mapSkipCalls(tree);
@@ -80,32 +83,28 @@ export function createMarker(tree: Tree, doubtsAbout: Doubter): (test: Declarati
   );
   const definitions: Span[] = tree.parts.filter(({ role }) => role === "lambda");
 
+  /** Why the runner never comes to the declaration, though nothing marks it as skipped. */
+  const explainAbsence = (declaration: Declaration): string | undefined => {
+    const { kind, part, title, call } = declaration;
+    if (kind === "suite" && uncollectedClass?.test(readCode(tree, part)) && uses.get(title) === 1)
+      return `in the class ${title}, which the runner does not collect`;
+    if (kind !== "test") return undefined;
+    if (call) {
+      const hasOneArgument = call.links.length === 1 && call.links[0]?.args?.length === 1;
+      return hasOneArgument && listWithin(definitions, part).length === 0 ? "a title without a body" : undefined;
+    }
+    const isReplaced =
+      redefines && part.parent?.role !== "if" && lastNamed.get(spellFullName(declaration)) !== declaration;
+    return isReplaced ? "replaced by a later function of the same name" : undefined;
+  };
+
   const listOwnMarks = (declaration: Declaration): Mark[] => {
-    const { kind, part, title, call, parent } = declaration;
+    const { kind, part, call, parent } = declaration;
     const line = findPartLine(tree, part);
-    const never = (reason: string): Mark[] => [{ effect: "never", reason, line }];
-    if (kind === "suite" && uncollectedClass?.test(readCode(tree, part)) && uses.get(title) === 1) {
-      return never(`in the class ${title}, which the runner does not collect`);
-    }
-    if (
-      kind === "test" &&
-      redefines &&
-      !call &&
-      part.parent?.role !== "if" &&
-      lastNamed.get(spellFullName(declaration)) !== declaration
-    ) {
-      return never("replaced by a later function of the same name");
-    }
-    if (
-      kind === "test" &&
-      call?.links.length === 1 &&
-      call.links[0]?.args?.length === 1 &&
-      listWithin(definitions, part).length === 0
-    ) {
-      return never("a title without a body");
-    }
+    const absence = explainAbsence(declaration);
+    if (absence) return [{ effect: "never", reason: absence, line }];
     const isCalled = call !== undefined || kind === "suite" || kind === "test";
-    const doubts = parent && isCalled ? doubtsAbout(part, parent.body) : [];
+    const doubts = parent && isCalled ? listDoubts(part, parent.body) : [];
     return [
       ...(kind === "helper" ? [] : listLabelMarks(tree, declaration)),
       ...(called.get(declaration) ?? []).map(({ mark }) => mark),

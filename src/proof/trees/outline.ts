@@ -52,11 +52,11 @@ function readRest(tree: Tree, declarations: readonly Declaration[]): Tokens {
 export function listUnits(tree: Tree, file: string, changedPath: string, isProduct: boolean): Unit[] {
   const { all, findOwner } = findDeclarations(tree);
   const checks = listChecks(tree);
-  const doubtsAbout = createDoubter(tree, checks);
-  const marksOn = createMarker(tree, doubtsAbout);
+  const listDoubts = createDoubter(tree, checks);
+  const listMarks = createMarker(tree, listDoubts);
   const isUnit = ({ kind }: Declaration): boolean => kind === "test" || kind === "helper" || kind === "file";
   const findUnit = (owner: Declaration): Declaration | undefined => listLineage(owner).findLast(isUnit);
-  const assertions = groupBy(listAssertions(tree, checks, doubtsAbout), ({ owner }) => findUnit(owner));
+  const assertions = groupBy(listAssertions(tree, checks, listDoubts), ({ owner }) => findUnit(owner));
   const rows = groupBy(listRows(tree, checks), ({ owner }) => findUnit(owner));
   const calls = groupBy(listCalls(tree), ({ part }) => findUnit(findOwner(part)));
   const isForTests = (declaration: Declaration): boolean =>
@@ -76,7 +76,7 @@ export function listUnits(tree: Tree, file: string, changedPath: string, isProdu
         key: makeTokensKey(tokens),
         titles: kind === "helper" ? [declaration.title] : listTitles(declaration),
         line: findPartLine(tree, declaration.part),
-        marks: kind === "test" ? marksOn(declaration) : [],
+        marks: kind === "test" ? listMarks(declaration) : [],
         assertions: assertions.get(declaration) ?? [],
         rows: rows.get(declaration) ?? [],
         calls: new Set(calls.get(declaration)?.map(getCallee).filter(Boolean)),

@@ -10,6 +10,7 @@ const QUOTED_LENGTH = 100;
 
 export const sliceTokens = (tree: Tree, { from, to }: Span): Tokens => tree.tokens.slice(from, to);
 
+/** The span's start as the patterns of a language see it. See `spellCode`. */
 export const readCode = (tree: Tree, { from, to }: Span): string =>
   spellCode(tree.tokens.slice(from, Math.min(to, from + TOKENS_MATCHED)).map((token) => token.slice(0, 200)));
 
@@ -26,7 +27,7 @@ export const findLineAtOffset = (tree: Tree, offset: number): number =>
   countBefore(tree.lineStarts, (start) => start <= offset);
 export const findPartLine = (tree: Tree, { from }: Span): number => findLineAtOffset(tree, tree.starts[from] ?? 0);
 
-/** Of spans in the order of the text, those that begin inside another. */
+/** Those of the spans that begin inside the given one. The spans must be in the order of the text. */
 export function listWithin<T extends Span>(spans: readonly T[], { from, to }: Span): T[] {
   const countSpans = (place: number): number => countBefore(spans, (span) => span.from < place);
   return spans.slice(countSpans(from), countSpans(to));

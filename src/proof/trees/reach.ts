@@ -46,6 +46,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
   const reacts = (span: Span): boolean => listWithin(reactions, span).length > 0;
   const uses = countTokens(tree.tokens);
 
+  /** Whether a handler catches a failed assertion, and then neither fails nor keeps the error. */
   const swallows = (handler: Part): boolean => {
     const head = {
       from: handler.from,
@@ -69,6 +70,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(readCode(tree, branch));
     return reacts(branch) || isOwnCondition || (narrows && sliceTokens(tree, last).some((token) => names.has(token)));
   };
+  // The first early return of each function, and the first `continue` or `break` of each loop.
   const jumps = new Map<Part, Call>();
   for (const call of calls) {
     if (!/^(?:return\b|next\b|continue|break)/.test(call.path) || call.part.role !== "keyword") continue;
@@ -143,9 +145,9 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
 
   return (part, limit) => {
     const doubts: Doubt[] = [];
-    if (language.asyncAssertion?.test(callAt.get(part)?.path ?? "") && tree.tokens[part.from - 1] !== "=>") {
-      if (part.parent?.role === "block") doubts.push({ kind: "unawaited", reason: "not awaited" });
-    }
+    const isDropped = part.parent?.role === "block" && tree.tokens[part.from - 1] !== "=>";
+    if (isDropped && language.asyncAssertion?.test(callAt.get(part)?.path ?? ""))
+      doubts.push({ kind: "unawaited", reason: "not awaited" });
     for (let inner = part, outer = part.parent; outer && inner !== limit; inner = outer, outer = outer.parent) {
       const doubt = doubtParent(part, inner, outer, limit);
       if (doubt) doubts.push(doubt);

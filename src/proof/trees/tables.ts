@@ -121,9 +121,9 @@ export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
     return source && findOutermostLists(source.span).at(-1);
   };
   const toRow = (span: Span, owner: Declaration, isListed: boolean, table?: Part): Row => {
-    const leads = /^\[\]struct\{(?:name|desc|title)/i.test(
-      readCode(tree, { from: table?.parent?.from ?? 0, to: (table?.parent?.from ?? 0) + 5 }),
-    );
+    // A table of Go names its columns: `[]struct{name string; …}{…}`.
+    const from = table?.parent?.from ?? 0;
+    const leads = /^\[\]struct\{(?:name|desc|title)/i.test(readCode(tree, { from, to: from + 5 }));
     return {
       owner,
       isListed,
@@ -133,12 +133,12 @@ export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
     };
   };
   const tables = new Map(listUses(tree, checks).map((use) => [findTable(use), use]));
-  return [
-    ...[...tables].flatMap(
-      ([table, use]) => table?.children.map((row) => toRow(row, use.owner, use.isListed, table)) ?? [],
-    ),
-    ...all.flatMap((owner) =>
-      owner.labels.filter(({ code }) => tree.language.rowLabel?.test(code)).map((label) => toRow(label, owner, true)),
-    ),
-  ];
+  const tableRows = [...tables].flatMap(
+    ([table, use]) => table?.children.map((row) => toRow(row, use.owner, use.isListed, table)) ?? [],
+  );
+  const labelRows = all.flatMap((owner) => {
+    const labels = owner.labels.filter(({ code }) => tree.language.rowLabel?.test(code));
+    return labels.map((label) => toRow(label, owner, true));
+  });
+  return [...tableRows, ...labelRows];
 }

@@ -48,7 +48,7 @@ export function countTokens(tokens: Tokens): Map<string, number> {
 export const listCalledNames = (tokens: Tokens): string[] =>
   tokens.filter((token, index) => tokens[index + 1] === "(" && isWord(token));
 
-/** Equal for the same code however it is formatted. */
+/** A key that is equal for the same code however it is formatted. */
 export function makeTokensKey(tokens: Tokens): string {
   const kept: string[] = [];
   for (const token of tokens) {
@@ -57,22 +57,23 @@ export function makeTokensKey(tokens: Tokens): string {
   return kept.join(" ");
 }
 
-/** Equal after a renaming. */
+/** A key that is equal for the same code after a renaming. */
 export const makeSkeleton = (tokens: Tokens): string =>
   makeTokensKey(tokens.map((token) => (isName(token) ? "_" : token)));
 
-/** Equal after a change of values. */
-export const makeShape = (tokens: Tokens): string =>
-  makeTokensKey(
-    tokens.flatMap((token) => (token === "-" ? [] : isLiteral(token) || findConstant(token) ? "_" : token)),
-  );
+/** A key that is equal for the same code after a change of values. */
+export function makeShape(tokens: Tokens): string {
+  const unsigned = tokens.filter((token) => token !== "-");
+  return makeTokensKey(unsigned.map((token) => (isLiteral(token) || findConstant(token) ? "_" : token)));
+}
 
 /** The tokens as the patterns of a language see them: with spaces only between words. */
 export function spellCode(tokens: Tokens): string {
   let code = "";
   let afterWord = false;
   for (const token of tokens) {
-    code += isString(token) ? `${token}"` : afterWord && /^\w/.test(token) ? ` ${token}` : token;
+    if (afterWord && /^\w/.test(token)) code += " ";
+    code += isString(token) ? `${token}"` : token;
     afterWord = !isString(token) && /\w$/.test(token);
   }
   return code;

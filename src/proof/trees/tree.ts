@@ -143,6 +143,7 @@ function convert(node: Node, language: Language, text: string, parsed: string): 
     parent = part.parent ?? root;
     attach(part, parent, tokens);
   };
+  // The walk keeps its own stack, `open`, as a file may be nested too deeply for recursion.
   for (let more = cursor.gotoFirstChild(); more; ) {
     const kind = readKind();
     const { isNamed, role } = kind;

@@ -190,6 +190,7 @@ describe("a guess that builds", () => {
     ["## Task 1: A\n### Status\nDone", ["A"], ["1 not-done"]],
     ["## Task 1: A\nStatus: todo\n- [x] a", ["A"], ["1 not-done"]],
     ["## Tasks ✅\n- [ ] a\n## Todo\n- [~] b", ["a", "b"], ["1 not-done", "4 unknown-state"]],
+    ["## Task 1: A\nStatus: constructor", ["A"], ["1 unknown-state"]],
     ["## Story 1: A\n- [ ] Task 1.1: B", ["A"], ["2 task-is-part"]],
     ["## Phase 1: A\nStatus: deferred\n- [ ] a\n## Phase 2: B\n- [x] b", ["a"], ["1 is-wanted"]],
     ["## Task 1: A\n- [ ] a\n\n##Task 2: B", ["A"], ["4 task-is-part"]],

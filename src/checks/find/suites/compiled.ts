@@ -1,7 +1,9 @@
 // The suites of Go, Cargo, Maven, Gradle and CMake projects.
+
 import { posix } from "node:path";
+import { listValues } from "../../../proof/settings/scripts/script.ts";
 import { spellBuildTool } from "../environments.ts";
-import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
+import { isAside, isBelow, keepOutermost, type Layout, listOwnFiles } from "../layout.ts";
 import { IS_WINDOWS, joinWords } from "../lines.ts";
 import { type Found, readOption, type Survey } from "../survey.ts";
 
@@ -15,9 +17,6 @@ const CMAKE_TEST_OPTION =
   /^\s*(?:(?:cmake_dependent_)?option|if)\s*\(\s*((?:\w+_)?(?:(?:BUILD|ENABLE|WITH)_)(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_TEST(?:S|ING)?)[\s)]/gim;
 /** A switch with such a name turns the tests off. */
 const NEGATED_OPTION = /(?:^|_)(?:NO|SKIP|DISABLE|WITHOUT)_/i;
-
-export const keepOutermost = (folders: readonly string[]): string[] =>
-  folders.filter((folder) => !folders.some((outer) => isBelow(folder, outer)));
 
 /** The words of each run of the tool that CI makes in the folder. */
 function listCiRuns({ ciTests }: Survey, tool: string, folder: string): string[][] {
@@ -68,6 +67,13 @@ function chooseCargoFeatures(runs: readonly string[][]): string[] {
   return features ? ["--features", features] : [];
 }
 
+/** A crate with more files than we read is taken to have tests. */
+async function mayHaveRustTests(layout: Layout, sources: readonly string[]): Promise<boolean> {
+  if (sources.length > MOST_FILES_READ) return true;
+  if (sources.some((path) => /(?:^|\/)tests\/[^/]+$/.test(path))) return true;
+  return hasMatchingFile(layout, sources, RUST_TEST);
+}
+
 export async function findCargoSuites(survey: Survey): Promise<Found[]> {
   const { layout } = survey;
   const suites: Found[] = [];
@@ -80,14 +86,10 @@ export async function findCargoSuites(survey: Survey): Promise<Found[]> {
     if (isWorkspace) workspaces.push(folder);
     const runs = listCiRuns(survey, "cargo test", folder);
     const keepsToDefault = /^default-members\b/m.test(manifest) && !runs.some((words) => words.includes("--workspace"));
-    const excluded = runs.map((words) => words.filter((_, index) => words[index - 1] === "--exclude"))[0] ?? [];
-    const members =
-      isWorkspace && !keepsToDefault ? ["--workspace", ...excluded.map((name) => `--exclude=${name}`)] : [];
+    const excluded = listValues(runs[0] ?? [], /^--exclude$/).map((name) => `--exclude=${name}`);
+    const members = isWorkspace && !keepsToDefault ? ["--workspace", ...excluded] : [];
     const sources = listOwnFiles(layout, folder, isWorkspace ? [] : crates).filter((path) => path.endsWith(".rs"));
-    const hasTests =
-      sources.length > MOST_FILES_READ ||
-      sources.some((path) => /(?:^|\/)tests\/[^/]+$/.test(path)) ||
-      (await hasMatchingFile(layout, sources, RUST_TEST));
+    const hasTests = await mayHaveRustTests(layout, sources);
     const words = hasTests
       ? ["test", ...members, ...chooseCargoFeatures(runs), "--no-fail-fast"]
       : ["check", ...members];
@@ -110,27 +112,28 @@ function chooseMavenPhase(survey: Survey, folder: string): string {
   return hasModules && isPackaged ? "package" : "test";
 }
 
+function makeJvmSuite(survey: Survey, folder: string): Found {
+  const { layout } = survey;
+  const prefersGradle =
+    listCiRuns(survey, "Gradle", folder).length > 0 && listCiRuns(survey, "Maven", folder).length === 0;
+  if (layout.has(folder, "pom.xml") && !prefersGradle) {
+    const args = ["-B", "-fae", chooseMavenPhase(survey, folder)];
+    return { folder, name: "maven", kind: "tests", line: spellBuildTool(layout, folder, "mvn", args) };
+  }
+  const isMultiplatform = layout.filesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
+  const args = [isMultiplatform ? "jvmTest" : "test", "--continue", "--rerun-tasks"];
+  return { folder, name: "gradle", kind: "tests", line: spellBuildTool(layout, folder, "gradle", args) };
+}
+
 export function findJvmSuites(survey: Survey): Found[] {
   const { layout } = survey;
   const isTested = (folder: string): boolean => layout.filesUnder(folder).some((path) => JVM_TEST.test(path));
-  const prefersGradle = (folder: string): boolean =>
-    listCiRuns(survey, "Gradle", folder).length > 0 && listCiRuns(survey, "Maven", folder).length === 0;
-  const builds = survey.findProjects(/^pom\.xml$|^(?:build|settings)\.gradle(?:\.kts)?$/);
-  return keepOutermost(builds)
-    .filter(
-      (folder) =>
-        isTested(folder) &&
-        !(posix.basename(folder) === "android" && layout.has(posix.dirname(folder), "package.json", "pubspec.yaml")),
-    )
-    .map((folder) => {
-      if (layout.has(folder, "pom.xml") && !prefersGradle(folder)) {
-        const args = ["-B", "-fae", chooseMavenPhase(survey, folder)];
-        return { folder, name: "maven", kind: "tests", line: spellBuildTool(layout, folder, "mvn", args) };
-      }
-      const isMultiplatform = layout.filesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
-      const args = [isMultiplatform ? "jvmTest" : "test", "--continue", "--rerun-tasks"];
-      return { folder, name: "gradle", kind: "tests", line: spellBuildTool(layout, folder, "gradle", args) };
-    });
+  // React Native and Flutter generate such a folder, with a sample test.
+  const isAndroidShell = (folder: string): boolean =>
+    posix.basename(folder) === "android" && layout.has(posix.dirname(folder), "package.json", "pubspec.yaml");
+  const builds = keepOutermost(survey.findProjects(/^pom\.xml$|^(?:build|settings)\.gradle(?:\.kts)?$/));
+  const tested = builds.filter((folder) => isTested(folder) && !isAndroidShell(folder));
+  return tested.map((folder) => makeJvmSuite(survey, folder));
 }
 
 /** Builds outside the project, so that no file is left in it and no copy answers from another's build. */
@@ -147,16 +150,14 @@ function spellCmake(options: readonly string[]): string {
   ]);
 }
 
-/** Beside CMake, Meson is a second way to build the same tests. */
+/** A folder that also has CMake or a Python manifest is left to those, which run the same tests. */
 export async function findMesonSuites({ layout, findProjects }: Survey): Promise<Found[]> {
   const suites: Found[] = [];
   const line = spellFreshBuild((build) => [`meson setup ${build}`, `meson test -C ${build} --print-errorlogs`]);
   for (const folder of keepOutermost(findProjects(/^meson\.build$/))) {
+    if (layout.has(folder, "CMakeLists.txt", "pyproject.toml")) continue;
     const files = layout.filesUnder(folder).filter((path) => posix.basename(path) === "meson.build");
-    if (
-      !layout.has(folder, "CMakeLists.txt", "pyproject.toml") &&
-      (await hasMatchingFile(layout, files, /^\s*test\s*\(/m))
-    )
+    if (await hasMatchingFile(layout, files, /^\s*test\s*\(/m))
       suites.push({ folder, name: "meson", kind: "tests", line });
   }
   return suites;
@@ -167,9 +168,10 @@ export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
   const suites: Found[] = [];
   for (const folder of keepOutermost(survey.findProjects(/^CMakeLists\.txt$/))) {
     const lists = layout.filesUnder(folder).filter((path) => /(?:^|\/)CMakeLists\.txt$|\.cmake$/.test(path));
-    const own = lists.filter(
-      (path) => !isAside(posix.dirname(posix.relative(folder, path)).replace(/(?<=^|\/)(tests?)\/.*/, "$1")),
-    );
+    // A subfolder of the tests usually holds fixtures, but in CMake it often declares tests.
+    const findHome = (path: string): string =>
+      posix.dirname(posix.relative(folder, path)).replace(/(?<=^|\/)(tests?)\/.*/, "$1");
+    const own = lists.filter((path) => !isAside(findHome(path)));
     if (!(await hasMatchingFile(layout, own, CMAKE_TEST))) continue;
     const top = await layout.readIn(folder, "CMakeLists.txt");
     const switches = Array.from(top.matchAll(CMAKE_TEST_OPTION), (match) => match[1] ?? "");

@@ -1,18 +1,11 @@
 // Every test suite of a project, each once.
-import { joinPath } from "../../../proof/settings/project.ts";
+import { isInside, joinPath } from "../../../proof/settings/project.ts";
 import { listTasks, TASK_RUNNERS } from "../../../proof/settings/scripts/tasks.ts";
 import { type Action, canFailTests, mayRunTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
-import { isBelow, type Layout } from "../layout.ts";
+import { keepOutermost, type Layout } from "../layout.ts";
 import { spellInFolder } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
-import {
-  findCargoSuites,
-  findCmakeSuites,
-  findGoSuites,
-  findJvmSuites,
-  findMesonSuites,
-  keepOutermost,
-} from "./compiled.ts";
+import { findCargoSuites, findCmakeSuites, findGoSuites, findJvmSuites, findMesonSuites } from "./compiled.ts";
 import { findNodeSuites } from "./node.ts";
 import { findOtherSuites } from "./others.ts";
 import { findPythonSuites } from "./python.ts";
@@ -49,18 +42,16 @@ function isRunBy(suites: readonly Traced[], { tool, step }: Action): boolean {
 
 /** Whether the target tests something that the languages' own suites do not. */
 function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): boolean {
-  const near = suites.filter(
-    ({ folder, kind }) => kind === "tests" && (folder === target.folder || isBelow(folder, target.folder)),
-  );
+  const near = suites.filter(({ folder, kind }) => kind === "tests" && isInside(folder, target.folder));
   if (near.length === 0) return true;
   if (target.actions.some(reachesOut)) return false;
   const runsOwnTest = ({ step }: Action): boolean =>
     step.words.slice(0, 2).some((word) => /test/.test(word) && layout.paths.has(joinPath(step.folder, word)));
-  return target.actions.some((action) =>
-    action.role === "tests"
-      ? !near.some(({ actions }) => actions.some(({ tool }) => tool === action.tool))
-      : action.role === "unknown" && runsOwnTest(action),
-  );
+  const knownTools = new Set(near.flatMap(({ actions }) => actions.map(({ tool }) => tool)));
+  return target.actions.some((action) => {
+    if (action.role === "tests") return !knownTools.has(action.tool);
+    return action.role === "unknown" && runsOwnTest(action);
+  });
 }
 
 /** The `test` targets of Makefiles and justfiles. */
@@ -85,19 +76,16 @@ async function findTargets(survey: Survey, suites: readonly Traced[], isKnown: I
 async function findTestScript(layout: Layout): Promise<Traced[]> {
   const file = TEST_SCRIPTS.find((path) => layout.paths.has(path));
   if (!file) return [];
-  const shell =
-    /^#!.*\b((?:ba|z)?sh)\b/.exec((await layout.read(file)) ?? "")?.[1] ?? (file.endsWith(".sh") ? "sh" : "");
-  const script = await traceFound(layout, {
-    folder: ".",
-    name: file,
-    line: `${shell} ./${file}`.trim(),
-    kind: "tests",
-  });
+  const text = (await layout.read(file)) ?? "";
+  const named = /^#!.*\b((?:ba|z)?sh)\b/.exec(text)?.[1];
+  const shell = named ?? (file.endsWith(".sh") ? "sh" : "");
+  const line = `${shell} ./${file}`.trim();
+  const script = await traceFound(layout, { folder: ".", name: file, line, kind: "tests" });
   const isUsable = !script.actions.some((action) => watches(action) || reachesOut(action));
   return isUsable && script.actions.some(mayRunTests) ? [script] : [];
 }
 
-/** A suite whose command is `known` does not give way to one that the work has added. */
+/** `known` are the commands of suites that were found earlier. A suite that the work adds does not replace those. */
 export async function findSuites(survey: Survey, known: readonly string[]): Promise<Traced[]> {
   const isKnown: IsKnown = ({ folder, line }) => known.includes(spellInFolder(folder, line));
   const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));

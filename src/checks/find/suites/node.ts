@@ -60,24 +60,15 @@ const runsAnywhere = ({ actions }: Trace): boolean =>
 /** Turborepo and Nx build what a package needs before they test it, so they are better than the packages' scripts. */
 async function findTaskRunner(layout: Layout, folder: string): Promise<Suite | undefined> {
   const execute = EXECUTE[await findPackageManager(layout, folder)];
-  const suite = { folder, kind: "tests" } as const;
-  const trace = (line: string): Promise<Trace> => traceCommand(layout, spellInFolder(folder, line));
-  if (/"test"\s*:/.test(await layout.readIn(folder, "turbo.json", "turbo.jsonc"))) {
-    return {
-      ...suite,
-      ...(await trace("turbo run test")),
-      name: "turbo",
-      line: `${execute} turbo run test --continue`,
-    };
-  }
-  if (/"test"|jest|vitest/.test(await layout.readIn(folder, "nx.json"))) {
-    return {
-      ...suite,
-      ...(await trace("nx run-many")),
-      name: "nx",
-      line: `${execute} nx run-many -t test --skip-nx-cache`,
-    };
-  }
+  // The runner's plain call is traced, as our options add nothing to what it leads to.
+  const makeSuite = async (name: string, call: string, line: string): Promise<Suite> => {
+    const trace = await traceCommand(layout, spellInFolder(folder, call));
+    return { ...trace, folder, name, line: `${execute} ${line}`, kind: "tests" };
+  };
+  if (/"test"\s*:/.test(await layout.readIn(folder, "turbo.json", "turbo.jsonc")))
+    return makeSuite("turbo", "turbo run test", "turbo run test --continue");
+  if (/"test"|jest|vitest/.test(await layout.readIn(folder, "nx.json")))
+    return makeSuite("nx", "nx run-many", "nx run-many -t test --skip-nx-cache");
   return undefined;
 }
 
@@ -98,7 +89,7 @@ async function takeRunner(layout: Layout, { folder, name, actions }: Suite): Pro
   return traceRunner(layout, folder, runner.tool === "ng" ? [...words, "--watch=false"] : words, name);
 }
 
-/** A package with test files and no script for them. */
+/** The suite of a package that has test files, and no script for them. */
 async function findUnscriptedSuite(
   layout: Layout,
   folder: string,
@@ -128,19 +119,16 @@ async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite 
   return runner && runsTests(runner) ? runner : undefined;
 }
 
-/** A script that came with a template, in a package that has no test yet. */
+/** Whether the suite is only a script that came with a template, in a package that has no test yet. */
 function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
   const runners = actions.filter(mayRunTests);
   const mayBeIdle = (runner: Action): boolean =>
     runner.role === "tests" &&
     (folder !== "." || runner.line.includes("--passWithNoTests")) &&
     listTargets(layout, runner).length === 0;
-  return (
-    runners.every(mayBeIdle) &&
-    !layout
-      .filesUnder(folder)
-      .some((path) => /test|spec/i.test(posix.relative(folder, path).replace(/[^/]*(?:config|setup)[^/]*$/i, "")))
-  );
+  const withoutSettings = (path: string): string => path.replace(/[^/]*(?:config|setup)[^/]*$/i, "");
+  const mayBeTest = (path: string): boolean => /test|spec/i.test(withoutSettings(posix.relative(folder, path)));
+  return runners.every(mayBeIdle) && !layout.filesUnder(folder).some(mayBeTest);
 }
 
 /** Whether a runner that starts in a workspace's root also finds the tests of the member. */
@@ -150,10 +138,9 @@ async function looksInto(layout: Layout, runner: Action, member: string): Promis
   if (targets.length > 0) return targets.some((target) => isInside(member, target));
   const settings = await layout.readIn(root, ...layout.namesIn(root).filter((name) => RUNNER_SETTINGS.test(name)));
   const top = posix.relative(root, member).split("/")[0] ?? "";
-  return (
-    settings.includes(`${top}/`) ||
-    (/^(?:Vitest|Jest|node --test|bun)$/.test(runner.tool) && !PICKS_FILES.test(settings))
-  );
+  if (settings.includes(`${top}/`)) return true;
+  const searchesBelow = /^(?:Vitest|Jest|node --test|bun)$/.test(runner.tool);
+  return searchesBelow && !PICKS_FILES.test(settings);
 }
 
 async function coversMember(layout: Layout, root: Suite, member: Suite): Promise<boolean> {
@@ -204,9 +191,8 @@ export async function findNodeSuites(survey: Survey): Promise<Found[]> {
     );
     if (isReached) continue;
     const isAlone = !suites.some((outer) => isBelow(folder, outer.folder));
-    const suite =
-      (await findScriptedSuite(layout, folder)) ??
-      (isAlone ? await findUnscriptedSuite(layout, folder, packages) : undefined);
+    let suite = await findScriptedSuite(layout, folder);
+    if (!suite && isAlone) suite = await findUnscriptedSuite(layout, folder, packages);
     if (!suite || isIdle(layout, suite)) continue;
     const root = suites.find((outer) => outer.folder === roots.get(folder));
     if (root && (!runsAnywhere(suite) || (await coversMember(layout, root, suite)))) continue;

@@ -4,10 +4,9 @@ import * as z from "zod";
 import { parseJson } from "../../../lib/json.ts";
 import { mayRunTests, rewritesFiles, traceCommand, watches } from "../actions.ts";
 import { spellPhp, spellRuby } from "../environments.ts";
-import { type Layout, listOwnFiles } from "../layout.ts";
+import { keepOutermost, type Layout, listOwnFiles } from "../layout.ts";
 import { quote, spellInFolder } from "../lines.ts";
 import type { Found, Survey } from "../survey.ts";
-import { keepOutermost } from "./compiled.ts";
 
 interface Convention {
   name: string;
@@ -120,7 +119,7 @@ const CONVENTIONS: readonly Convention[] = [
   { name: "prove -lr t", manifest: /^(?:Makefile\.PL|Build\.PL|cpanfile|dist\.ini)$/, testFile: /^t\/.*\.t$/ },
 ];
 
-/** Bats has no manifest. */
+/** Bats has no manifest, so its suites are found by their files alone. */
 function findBatsSuites({ layout }: Survey): Found[] {
   const homes = ["test", "tests"].filter((home) => layout.namesIn(home).some((name) => name.endsWith(".bats")));
   return homes.map((home) => ({ folder: ".", name: `bats ${home}`, kind: "tests", line: `bats ${home}` }));

@@ -19,7 +19,7 @@ const MOST_FILES_READ = 40;
 
 interface PythonProject {
   folder: string;
-  /** From the folder. */
+  /** The test files, by their paths from the folder. */
   tests: string[];
   /** The projects in the folder that have a suite or an environment of their own. */
   inner: string[];
@@ -38,7 +38,7 @@ async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: 
   return [];
 }
 
-/** The options by which the project's own runs choose their tests. A run that chooses none stands for all. */
+/** The options by which the project's own runs choose their tests. If one run chooses none, all tests are run. */
 function chooseTests(layout: Layout, { folder, inner }: PythonProject, runs: readonly Action[]): string[] {
   const listed = runs.map((run) => listTargets(layout, run).filter((path) => !/\.(?:ini|toml|cfg)$/.test(path)));
   const all = listed.some((paths) => paths.length === 0) ? [] : [...new Set(listed.flat())];
@@ -74,51 +74,66 @@ async function spellUnittest(layout: Layout, { folder, tests }: PythonProject): 
   return start === "." ? "-m unittest" : `-m unittest discover -s ${quote(start)}`;
 }
 
-async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
+/** What follows `python` to run a suite, and the project's own runs whose variables it needs. */
+interface Launch {
+  args: string;
+  runs?: readonly Action[];
+}
+
+/** Django's runner, the project's own script, or unittest. */
+async function chooseOtherRunner(survey: Survey, project: PythonProject): Promise<Launch | undefined> {
+  const { layout } = survey;
+  const { folder } = project;
+  if (layout.has(folder, "manage.py")) return { args: "manage.py test" };
+  const runs = await findOwnRuns(survey, folder, /^django(?:-admin)? test\b/);
+  if (runs[0]) {
+    const settings = readOption(runs[0].step.words, "--settings");
+    const options = settings ? [`--settings=${settings}`] : [];
+    return { args: joinWords(["-m", "django", "test", ...options]), runs };
+  }
+  const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
+  const args = script ?? (await spellUnittest(layout, project));
+  return args ? { args } : undefined;
+}
+
+async function chooseRunner(survey: Survey, project: PythonProject, lacksPytest: boolean): Promise<Launch | undefined> {
   const { layout } = survey;
   const { folder, tests } = project;
-  const environment = await findPython(layout, folder);
-  const python = environment.spellPython("pytest");
-  const makeSuite = (args: string, variables = ""): Found => ({
-    folder,
-    name: "python",
-    kind: "tests",
-    line: `${variables}${python} ${args}`,
-  });
   const runs = await findOwnRuns(survey, folder, /^py\.?test\b/);
-  const settings = await layout.readIn(folder, ...layout.namesIn(folder).filter((name) => MANIFEST.test(name)));
+  const manifests = layout.namesIn(folder).filter((name) => MANIFEST.test(name));
+  const settings = await layout.readIn(folder, ...manifests);
   const namesOwnFiles =
     /^python_files\b/m.test(settings) && layout.filesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
   if (tests.length === 0 && !namesOwnFiles) return undefined;
+
   // A project may name pytest for tox alone, which installs it for itself.
-  const canDoWithout = environment.lacks?.("pytest") && !layout.has(folder, "manage.py", ...PYTEST_FILES);
+  const canDoWithout = lacksPytest && tests.length > 0 && !layout.has(folder, "manage.py", ...PYTEST_FILES);
   const plainArgs = canDoWithout ? await spellUnittest(layout, project) : undefined;
-  if (tests.length > 0 && plainArgs) return makeSuite(plainArgs, spellVariables(runs));
+  if (plainArgs) return { args: plainArgs, runs };
+
   const usesPytest = runs.length > 0 || /\bpytest\b/.test(settings) || layout.has(folder, ...PYTEST_FILES);
-  if (!usesPytest) {
-    const script = ["runtests.py", "tests/runtests.py"].find((name) => layout.has(folder, name));
-    if (layout.has(folder, "manage.py")) return makeSuite("manage.py test");
-    const django = await findOwnRuns(survey, folder, /^django(?:-admin)? test\b/);
-    const given = readOption(django[0]?.step.words ?? [], "--settings");
-    if (django.length > 0)
-      return makeSuite(
-        joinWords(["-m", "django", "test", ...(given ? [`--settings=${given}`] : [])]),
-        spellVariables(django),
-      );
-    const args = script ?? (await spellUnittest(layout, project));
-    if (args) return makeSuite(args);
-  }
-  // pytest looks for no file named `test.py` or `tests.py`.
-  const unseen =
-    runs.length === 0 && tests.every((path) => /(?:^|\/)tests?\.py$/.test(path)) && !namesOwnFiles ? tests : [];
-  return makeSuite(joinWords(["-m", "pytest", ...unseen, ...chooseTests(layout, project, runs)]), spellVariables(runs));
+  const other = usesPytest ? undefined : await chooseOtherRunner(survey, project);
+  if (other) return other;
+
+  // pytest does not look for files named `test.py` or `tests.py`, so they must be given to it.
+  const areUnseen = runs.length === 0 && !namesOwnFiles && tests.every((path) => /(?:^|\/)tests?\.py$/.test(path));
+  const files = areUnseen ? tests : [];
+  return { args: joinWords(["-m", "pytest", ...files, ...chooseTests(layout, project, runs)]), runs };
+}
+
+async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
+  const { folder } = project;
+  const environment = await findPython(survey.layout, folder);
+  const launch = await chooseRunner(survey, project, environment.lacks?.("pytest") ?? false);
+  if (!launch) return undefined;
+  const line = `${spellVariables(launch.runs ?? [])}${environment.spellPython("pytest")} ${launch.args}`;
+  return { folder, name: "python", kind: "tests", line };
 }
 
 /** Whether pytest, started in the outer folder, is meant to collect the tests of the inner one. */
 async function collects(layout: Layout, outer: string, inner: string): Promise<boolean> {
-  const paths = /^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+.*)*)/m.exec(
-    await layout.readIn(outer, ...PYTEST_SETTINGS),
-  )?.[1];
+  const settings = await layout.readIn(outer, ...PYTEST_SETTINGS);
+  const paths = /^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+.*)*)/m.exec(settings)?.[1];
   if (paths !== undefined) return paths.includes(posix.relative(outer, inner).split("/")[0] ?? "");
   const hasOwnSettings = /^\[(?:tool[.:])?pytest/m.test(await layout.readIn(inner, ...PYTEST_SETTINGS));
   return !hasOwnSettings && !layout.has(inner, ...OWN_ENVIRONMENT, "pyproject.toml", "setup.py");
@@ -147,8 +162,8 @@ export async function findPythonSuites(survey: Survey): Promise<Found[]> {
     const hasTests = (other: string): boolean => layout.filesUnder(other).some((path) => TEST_FILE.test(path));
     const inner = folders.filter((other) => isBelow(other, folder) && hasTests(other));
     const tests = relative.filter(counts);
-    const suite =
-      tests.length > 0 || folders.includes(folder) ? await findSuite(survey, { folder, tests, inner }) : undefined;
+    if (tests.length === 0 && !folders.includes(folder)) continue;
+    const suite = await findSuite(survey, { folder, tests, inner });
     if (suite) suites.push(suite);
   }
   return suites;

@@ -10,7 +10,7 @@ const NAME_KEY = /^(?:title|name|description|desc|summary|subject|content|text|t
 const STATE_KEY = /^(?:status|state|passe[sd]|(?:is)?(?:done|completed?)|implemented|finished|tested)$/;
 const WORK_KEY = /(?:tasks|stories|todos?|backlog|tickets|bugs|issues|workitems|fixes|remaining|pending|nextsteps)$/;
 const GROUP_KEY = /^(?:phases|epics|milestones|sprints|stages)$/;
-/** All under such a key is no work, by the author's word. */
+/** Keys under which nothing is work. */
 const TEXT_KEY =
   /notes?$|criteria$|questions$|risks$|decisions$|^meta(?:data)?$|log$(?<!backlog)|history$|^superralph$/;
 const SETTLED_KEY = /^(?:completed|done|archived?|deferred|cancell?ed|future|outofscope|nongoals)/;
@@ -29,7 +29,7 @@ function listMembers(object: Node): { key: string; value: Node }[] {
   );
 }
 
-/** The search keeps its own stack, as a file may be nested deeply. */
+/** Visits every value. The search keeps its own stack, as a file may be nested deeply. */
 function* visitAll(root: Node): Generator<Visit> {
   const stack: Visit[] = [{ node: root, path: [] }];
   for (let visit = stack.pop(); visit; visit = stack.pop()) {

@@ -5,7 +5,7 @@ import { describeField } from "./describe.ts";
 import { JsonObject, KEYS, type Member, makeValueError } from "./object.ts";
 
 const LIST_KEYS = ["stories", "userStories", "tasks"];
-/** These hold the stories only in a file that has none of the above. */
+/** These keys hold the stories only in a file that has none of `LIST_KEYS`. */
 const OTHER_LIST_KEYS = ["features", "tickets", "issues", "items", "todos", "backlog", "workItems"];
 const OTHER_GROUP_KEYS = ["epics", "milestones", "sprints", "stages"];
 
@@ -54,13 +54,11 @@ function findDirectLists(owner: JsonObject, keys: readonly string[]): ListHolder
 
 /** The stories of a phase, which may lie in groups of its own. */
 function findPhaseLists(phase: JsonObject, keys: readonly string[]): StoryList[] {
-  const direct = choose(phase.source, findDirectLists(phase, LIST_KEYS));
-  const own =
-    direct ??
-    choose(
-      phase.source,
-      keys === LIST_KEYS ? [] : [...findGroupedLists(phase, OTHER_GROUP_KEYS, keys), ...findDirectLists(phase, keys)],
-    );
+  let own = choose(phase.source, findDirectLists(phase, LIST_KEYS));
+  if (!own && keys !== LIST_KEYS) {
+    const others = [...findGroupedLists(phase, OTHER_GROUP_KEYS, keys), ...findDirectLists(phase, keys)];
+    own = choose(phase.source, others);
+  }
   const status = phase.label(["status"]) ?? "";
   const context = phase.others([own?.key ?? "", "status"]).map((member) => describeField(phase.source, member));
   return (own?.lists ?? []).map((list) => ({
@@ -90,39 +88,35 @@ export interface Lists {
   taken?: Node[];
 }
 
-/** Finds the stories by their keys, never by taking the first array. */
-export function findLists(source: PlanSource, root: Node): Lists {
-  if (root.type === "array") return { root, lists: [{ node: root, section: "", context: [] }], owners: [] };
-  const top = root.type === "object" ? new JsonObject(source, root) : undefined;
-  const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
+/** The keys that may hold groups of stories. "features" is one only if its items have stories of their own. */
+function listGroupKeys(owner: JsonObject): string[] {
+  const hasStories = (node: Node): boolean =>
+    node.type === "object" && new JsonObject(owner.source, node).all(["stories", "userStories"]).length > 0;
+  const features = owner.all(["features"]).filter(({ value }) => value.children?.some(hasStories));
+  return ["phases", ...OTHER_GROUP_KEYS, ...features.map(({ key }) => key)];
+}
+
+/** Tries the usual keys, then groups under other keys, then the usual keys without stories, and then other lists. */
+function chooseHolder(source: PlanSource, owners: readonly JsonObject[]): ListHolder | undefined {
   const chooseAmong = (find: (owner: JsonObject) => ListHolder[]): ListHolder | undefined =>
     choose(source, owners.flatMap(find));
   const usual = chooseAmong((owner) => [
     ...findDirectLists(owner, LIST_KEYS),
     ...findGroupedLists(owner, ["phases"], LIST_KEYS),
   ]);
-  const isGroup = ({ value }: Member): boolean =>
-    (value.children ?? []).some(
-      (node) => node.type === "object" && new JsonObject(source, node).all(["stories", "userStories"]).length > 0,
-    );
-  const chosen =
-    (usual && holdsStories(usual) && usual) ||
-    chooseAmong((owner) =>
-      findGroupedLists(
-        owner,
-        [
-          "phases",
-          ...OTHER_GROUP_KEYS,
-          ...owner
-            .all(["features"])
-            .filter(isGroup)
-            .map(({ key }) => key),
-        ],
-        OTHER_LIST_KEYS,
-      ).filter(holdsStories),
-    ) ||
-    usual ||
-    chooseAmong((owner) => findDirectLists(owner, OTHER_LIST_KEYS));
+  if (usual && holdsStories(usual)) return usual;
+  const grouped = chooseAmong((owner) =>
+    findGroupedLists(owner, listGroupKeys(owner), OTHER_LIST_KEYS).filter(holdsStories),
+  );
+  return grouped ?? usual ?? chooseAmong((owner) => findDirectLists(owner, OTHER_LIST_KEYS));
+}
+
+/** Finds the stories by their keys, never by taking the first array. */
+export function findLists(source: PlanSource, root: Node): Lists {
+  if (root.type === "array") return { root, lists: [{ node: root, section: "", context: [] }], owners: [] };
+  const top = root.type === "object" ? new JsonObject(source, root) : undefined;
+  const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
+  const chosen = chooseHolder(source, owners);
   if (chosen) return { root, lists: chosen.lists, owners, taken: [chosen.value] };
   // Each phase may also be a key of its own.
   const phases = (top?.others([]) ?? []).flatMap(({ value }) => {

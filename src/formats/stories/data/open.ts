@@ -50,7 +50,8 @@ function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: s
       .map((member) => describeField(owner.source, member)),
   );
   return {
-    ...{ projectName, warnings },
+    projectName,
+    warnings,
     description: description && fitParts([description], LIMITS.plan, "the description", warnings),
     context: fitParts([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
     branchName: findFirst((owner) => owner.text(["branchName"])),
@@ -64,20 +65,17 @@ function toStoryObject(source: PlanSource, node: Node): JsonObject {
   throw makeValueError(source, { key: "story", value: node }, 'an object such as {"title": "Add a login page"}');
 }
 
-/** Gives a function that takes the comments up to the end of the line of an offset, and that no earlier call took. */
-function createCommentReader(
-  { text }: PlanSource,
-  comments: readonly Comment[],
-): (offset: number, toLineEnd?: boolean) => string {
+/** Hands out a file's comments in their order, each once. */
+function createCommentReader({ text }: PlanSource, comments: readonly Comment[]) {
   let next = 0;
-  return (offset, toLineEnd = false) => {
+  /** The comments before the offset. With `toLineEnd`, also one that directly follows it on its line. */
+  return (offset: number, toLineEnd = false): string => {
+    const isDue = (comment: Comment): boolean => {
+      if (comment.offset < offset) return true;
+      return toLineEnd && /^[ \t,]*$/.test(text.slice(offset, Math.min(comment.offset, offset + 200)));
+    };
     const taken: string[] = [];
-    for (let comment = comments[next]; comment; comment = comments[++next]) {
-      if (
-        comment.offset >= offset &&
-        !(toLineEnd && /^[ \t,]*$/.test(text.slice(offset, Math.min(comment.offset, offset + 200))))
-      )
-        break;
+    for (let comment = comments[next]; comment && isDue(comment); comment = comments[++next]) {
       if (/[\p{L}\p{N}]/u.test(comment.text)) taken.push(comment.text.trim());
     }
     return taken.join("\n");
@@ -89,14 +87,14 @@ export function openData(source: PlanSource, found: Lists & { syntax: Syntax; co
   const warnings: string[] = [];
   const doubts: Doubt[] = [];
   const file: JsonFile = { source, syntax, objects: [], entries: [] };
-  const commentsUpTo = createCommentReader(source, comments);
-  const opening = commentsUpTo(lists[0]?.node.offset ?? 0);
+  const takeComments = createCommentReader(source, comments);
+  const opening = takeComments(lists[0]?.node.offset ?? 0);
   for (const { node: list, section, context, setAside = "", isDone } of lists) {
     const about = fitParts(context, LIMITS.phase, `the text of the phase ${quoteText(section)}`, warnings);
     for (const node of list.children ?? []) {
       const object = toStoryObject(source, node);
       const end = node.offset + node.length;
-      const story = { ...readStory(object, commentsUpTo(end, true), warnings, doubts), context: about };
+      const story = { ...readStory(object, takeComments(end, true), warnings, doubts), context: about };
       if (!story.done) story.setAside ||= setAside;
       if (isDone && !story.done && !story.setAside)
         doubts.push({ kind: "not-done", offset: node.offset, subject: section });
@@ -105,7 +103,7 @@ export function openData(source: PlanSource, found: Lists & { syntax: Syntax; co
       file.entries.push({ story, offset: node.offset, end, section, edit });
     }
   }
-  const around = [opening, commentsUpTo(source.text.length)].filter(Boolean).join("\n");
+  const around = [opening, takeComments(source.text.length)].filter(Boolean).join("\n");
   const add: StoryDocument["add"] = (fields) => addJsonStory(file, lists.at(-1)?.node, fields);
   const survey: StoryDocument["survey"] = () => ({
     candidates: takeCensus(found.root, file.entries),

@@ -11,7 +11,7 @@ import { listDoneFields, readBoolean, readPriority, readState } from "./words.ts
 
 export const COMMAND_KEYS = ["command", "cmd", "run"];
 const PLAN_KEYS = ["antiPatterns", "testStrategy", "skills", "complexity"];
-/** These name a story that has no title and no description. */
+/** These keys name a story that has no title and no description. */
 const OTHER_TITLE_KEYS = ["task", "story", "feature", "summary", "subject", "content", "text"];
 
 /** `key` is that of the title. */
@@ -30,8 +30,9 @@ function readWording(object: JsonObject): Pick<Story, "title" | "description"> &
   );
 }
 
-/** Of a subtask that is done or set aside, its name and that state are enough. */
+/** Of a subtask that is done or set aside, a prompt needs only the name and the state. */
 function withoutSettledDetails(story: JsonObject, { key, value }: Member): Member {
+  if (plain(key) !== "subtasks") return { key, value };
   const children = value.children?.map((node) => {
     const subtask = node.type === "object" ? new JsonObject(story.source, node) : undefined;
     if ((classifyState(subtask?.label(["status"]) ?? "") ?? "pending") === "pending") return node;
@@ -40,7 +41,7 @@ function withoutSettledDetails(story: JsonObject, { key, value }: Member): Membe
       children: node.children?.filter((each) => /^(id|title|name|status)$/.test(each.children?.[0]?.value)),
     };
   });
-  return { key, value: plain(key) === "subtasks" ? { ...value, children } : value };
+  return { key, value: { ...value, children } };
 }
 
 /** The fields that are not read, and the lists whose items say more than the text that is read of them. */
@@ -66,7 +67,11 @@ export function readStory(object: JsonObject, comments: string, warnings: string
     describeField(object.source, withoutSettledDetails(object, member)),
   );
   return storySchema.parse({
-    ...{ id, title, description, done, setAside },
+    id,
+    title,
+    description,
+    done,
+    setAside,
     criteria: object.list(KEYS.acceptanceCriteria),
     priority: readPriority(object),
     dependsOn: [...new Set(object.list(KEYS.dependsOn, [...KEYS.id, "depends_on_id"]))],

@@ -33,7 +33,7 @@ const LOOKALIKES = [
   },
 ] as const;
 
-/** The first of each such key. */
+/** One doubt for each key that looks like a check or a dependency, at its first use. */
 function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
   return LOOKALIKES.flatMap(({ kind, keys, meant }) => {
     const found = objects

@@ -13,11 +13,11 @@ const BOOLEAN_WORDS = [
   ["off", "on"],
   ["0", "1"],
 ] as const;
-/** These say whether a story is done only if it has none of `KEYS.passes`. */
+/** These keys say whether a story is done only if it has none of `KEYS.passes`. */
 const OTHER_DONE_KEYS =
   "passed passing pass tested implemented verified finished checked isDone isComplete isCompleted state".split(" ");
 const ASIDE_KEYS = "cancelled canceled deferred skip skipped wontfix".split(" ");
-/** A field that may well say so too. */
+/** Other keys that may well say whether a story is done. */
 const LIKE_DONE =
   /done|complet|finish|pass(?!word)|status|^(is)?(shipp|deploy|deliver|merg|resolv|accept|approv|releas|validat|fix|clos)ed(at|on)?$|^(is)?(built|works|working)$/;
 const PRIORITY_WORDS = new Map(
@@ -35,7 +35,9 @@ const isAside = (member: Member): boolean => classifyState(readWord(member)) ===
 function readTruth(member: Member): boolean | undefined {
   const word = readWord(member);
   const pair = BOOLEAN_WORDS.find(([no, yes]) => word === no || word === yes);
-  return pair ? word === pair[1] : classifyState(word) && classifyState(word) === "done";
+  if (pair) return word === pair[1];
+  const state = classifyState(word);
+  return state === undefined ? undefined : state === "done";
 }
 
 export function readBoolean(source: PlanSource, member: Member | undefined): boolean {
@@ -47,15 +49,14 @@ export function readBoolean(source: PlanSource, member: Member | undefined): boo
 
 export function listDoneFields(story: JsonObject): Member[] {
   const usual = story.all(KEYS.passes);
-  return usual.length > 0
-    ? usual
-    : story
-        .all(OTHER_DONE_KEYS)
-        .filter((member) => isBlank(member) || isStatus(member) || readTruth(member) !== undefined);
+  if (usual.length > 0) return usual;
+  const mayBeDoneField = (member: Member): boolean =>
+    isBlank(member) || isStatus(member) || readTruth(member) !== undefined;
+  return story.all(OTHER_DONE_KEYS).filter(mayBeDoneField);
 }
 
 /**
- * For a story with no done field. One that may be such a field and is set is an error: a guess would either skip the
+ * Refuses a story without a done field if another field of it is set and may mean done. A guess would either skip the
  * story, or pay for it a second time.
  */
 function refuseUnsureField(story: JsonObject): void {
@@ -74,6 +75,7 @@ export function readState(story: JsonObject): { done: boolean; setAside: string;
   const unknown = members.find((member) => isStatus(member) && readTruth(member) === undefined);
   const known = members.filter((member) => member !== unknown && member !== aside);
   const yes = known.find((member) => readBoolean(story.source, member));
+  // Every field is read, so that a value which is neither true nor false is refused.
   const no = known.filter((member) => !readBoolean(story.source, member))[0];
   const flag = story.all(ASIDE_KEYS).find((member) => readTruth(member) === true);
   const setAside = aside ? String(aside.value.value) : (flag?.key ?? "");

@@ -55,8 +55,10 @@ function makeNextId(file: JsonFile): string | number {
   const taken = new Set(file.entries.map(({ story }) => story.id));
   let number = numbered.reduce((most, id) => (id.prefix === prefix ? Math.max(most, Number(id.digits)) : most), 0);
   let id: string;
-  do id = prefix + String(++number).padStart(digits.length, "0");
-  while (taken.has(id));
+  do {
+    number++;
+    id = prefix + String(number).padStart(digits.length, "0");
+  } while (taken.has(id));
   return findExample(file, "id")?.value.type === "number" && id === String(number) ? number : id;
 }
 

@@ -1,4 +1,5 @@
 // A story that is a checkbox.
+
 import type { Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
 import type { Entry, PlanSource } from "../document.ts";
@@ -15,7 +16,7 @@ import {
   mentionsAside,
   mentionsDone,
 } from "./marks.ts";
-import { joinLines, type Line, listOutwards } from "./outline.ts";
+import { isRealHeading, joinLines, type Line, listOutwards } from "./outline.ts";
 import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
   indentUnder,
@@ -33,13 +34,16 @@ import {
 function readDetails({
   details,
 }: Item): Pick<Story, "description" | "criteria"> & Record<"described" | "listed", Line[]> {
-  const [criteria, described, listed]: [string[], Line[], Line[]] = [[], [], []];
+  const criteria: string[] = [];
+  const described: Line[] = [];
+  const listed: Line[] = [];
   for (const line of details.filter((each) => each.text.trim() && !isOnlyCheck(each))) {
     const bullet = line.kind === "code" ? undefined : (CHECKBOX.exec(line.text) ?? BULLET.exec(line.text));
     const text = line.text.slice(bullet?.[0].length).trim();
     if (bullet) criteria.push(text);
     else if (criteria.length > 0) criteria.push(criteria.pop() + (line.kind === "code" ? "\n" : " ") + text);
-    (criteria.length > 0 ? listed : described).push(line);
+    if (criteria.length > 0) listed.push(line);
+    else described.push(line);
   }
   return { criteria, described, listed, description: described.map(({ text }) => text.trim()).join("\n") };
 }
@@ -68,7 +72,7 @@ function readState(
 export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): Entry {
   const { line, lead, title, details, under, section } = item;
   const { description, criteria, described, listed } = readDetails(item);
-  const heading = listOutwards(section).find(({ level }) => level <= 6);
+  const heading = listOutwards(section).find(isRealHeading);
   // Steps and code keep their order, their marks and their indentation.
   const isStructured = details.some((each) => each.kind === "code" || readBox(each));
   const body = isStructured ? joinLines(details) : "";
@@ -84,6 +88,8 @@ export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): E
     ...readState(item, doubts),
   });
 
+  const { end } = details.at(-1) ?? line;
+
   function edit(fields: StoryFields): Splice[] {
     refuseDataFields(source, fields);
     const { passes = story.done, title: newTitle, description: about, acceptanceCriteria: wanted } = fields;
@@ -93,17 +99,17 @@ export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): E
       insertAt(at, indentUnder(source, lead, lines)),
       ...old.map(removeLine),
     ];
-    return [
-      ...boxes.filter((box) => !wanted || box === item).map((box) => setTick(box, passes)),
-      ...(newTitle === undefined ? [] : [{ start: item.titleStart, end: line.end, text: toOneLine(newTitle) }]),
-      ...(about === undefined ? [] : replaceLines(described, line.end, writeDescription(about))),
-      ...(check === undefined
-        ? []
-        : [...replaceLines([], line.end, writeCheck(check)), ...removeChecks(source, [line, ...details])]),
-      ...(wanted ? replaceLines(listed, (details.at(-1) ?? line).end, writeCriteria(wanted)) : []),
-    ];
+    const splices = boxes.filter((box) => !wanted || box === item).map((box) => setTick(box, passes));
+    if (newTitle !== undefined) splices.push({ start: item.titleStart, end: line.end, text: toOneLine(newTitle) });
+    if (about !== undefined) splices.push(...replaceLines(described, line.end, writeDescription(about)));
+    if (check !== undefined) {
+      splices.push(...replaceLines([], line.end, writeCheck(check)));
+      splices.push(...removeChecks(source, [line, ...details]));
+    }
+    if (wanted) splices.push(...replaceLines(listed, end, writeCriteria(wanted)));
+    return splices;
   }
-  const { end } = details.at(-1) ?? line;
+
   return {
     story,
     offset: line.start,

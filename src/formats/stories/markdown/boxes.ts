@@ -48,36 +48,37 @@ export const listRequiredBoxes = (lines: readonly Line[]): Box[] =>
 export const listOpenBoxes = (lines: readonly Line[]): Box[] =>
   listRequiredBoxes(lines).filter(({ mark }) => !isTicked(mark));
 
-const findLabel = ({ title }: Box): string | undefined => findStoryLabel(title) ?? findNumberLabel(stripMarkup(title));
+const findBoxLabel = ({ title }: Box): string | undefined =>
+  findStoryLabel(title) ?? findNumberLabel(stripMarkup(title));
 
 /** Kiro writes 2.1 under 2 with no indentation. */
 function isItemsStep({ label, line, details }: Item, box: Box | undefined): boolean {
-  if (!label || !box || !findLabel(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
+  if (!label || !box || !findBoxLabel(box)?.startsWith(`${label.replace(/\.0$/, "")}.`)) return false;
   const firstStep = details.find(({ text }) => CHECKBOX.test(text) && findNumberLabel(text));
   return (firstStep?.indent ?? 0) < line.indent + 2;
 }
 
 export function listItems(source: PlanSource, section: Section): Item[] {
   const items: Item[] = [];
-  let [current, bullet, previous]: [Item?, Line?, Line?] = [];
+  let current: Item | undefined;
+  let bullet: Line | undefined;
+  let previous: Line | undefined;
   for (const line of section.lines) {
     const box = readBox(line);
     const isPlain = !box && !BULLET.test(line.text);
     const isInBlock = line.kind === "code" && previous?.kind === "code";
-    // A line that follows with no blank one between goes on with it, as a wrapped line does.
+    // Plain text directly below another line continues it, as a wrapped line does.
     const goesOn = isPlain && Boolean(previous?.text.trim()) && !/^\s*[-*_=>|#<]/.test(line.text);
-    if (
-      current &&
-      (!line.text.trim() || line.indent >= current.line.indent + 2 || isInBlock || goesOn || isItemsStep(current, box))
-    )
-      current.details.push(line);
+    const belongsTo = (item: Item): boolean =>
+      !line.text.trim() || line.indent >= item.line.indent + 2 || isInBlock || goesOn || isItemsStep(item, box);
+    if (current && belongsTo(current)) current.details.push(line);
     else if (box) {
       if (!box.title)
         throw makeErrorAt(source, line.start, "this story has no title. Give it one, or remove the line.");
       current = {
         ...box,
         section,
-        label: findLabel(box),
+        label: findBoxLabel(box),
         details: [],
         under: bullet && line.indent > bullet.indent ? bullet : undefined,
       };

@@ -7,7 +7,15 @@ import type { Reason } from "../remarks.ts";
 import { classifyState } from "../states.ts";
 import { readBox } from "./boxes.ts";
 import { BULLET, classifyStatus, findStateMark, findStoryLabel, isTicked, stripMarkup } from "./marks.ts";
-import { findEnd, type Line, listOutwards, type Outline, type Section, withSubsections } from "./outline.ts";
+import {
+  findEnd,
+  isRealHeading,
+  type Line,
+  listOutwards,
+  type Outline,
+  type Section,
+  withSubsections,
+} from "./outline.ts";
 import { findLabel, gatherNames, isRepeat, mentionsKnown, type Names } from "./repeats.ts";
 import { findDoneClaim } from "./surroundings.ts";
 import {
@@ -59,7 +67,10 @@ function isSettled(title: string): boolean {
 const liesUnder = (section: Section, test: (title: string) => boolean): boolean =>
   listHeadingsAbove(section).some(({ title }) => test(title));
 
-/** Most of the headings beside it that have a label of its form are stories, or hold some. */
+/**
+ * The subsections that are labelled like work: at least half of those with a label of the same form are or hold
+ * stories.
+ */
 function findPeers(parent: Section, { stories, groups }: Known): Set<Section> {
   const forms = groupBy(parent.children, ({ title, level }) => `${level} ${findLabel(title)?.replace(/[\d.]+/, "1")}`);
   const isWork = (section: Section): boolean => stories.has(section) || groups.has(section);
@@ -68,27 +79,28 @@ function findPeers(parent: Section, { stories, groups }: Known): Set<Section> {
 
 /** Why a heading is left out, if it is. Undefined for one that is only a part of some other text. */
 function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason | undefined {
-  const { title, parent, level, lines, children } = section;
+  const { title, parent, lines, children } = section;
   const hasList = children.length > 0 || lines.some(({ text, kind }) => kind === "header" || BULLET.test(text));
   const isLabelled = hasNamedLabel(title);
   const isInBackground = parent !== undefined && liesUnder(parent, isBackground);
-  if (findLabel(title) && (isInBackground ? mentionsKnown : isRepeat)(title, known.names)) return "repeat";
+  const isNamedAgain = isInBackground ? mentionsKnown : isRepeat;
+  if (findLabel(title) && isNamedAgain(title, known.names)) return "repeat";
   // Its boxes are accounted for one by one.
   if (known.withBoxes.has(section) && !isLabelled) return undefined;
-  const isChapter = level <= 6 && parent !== undefined && known.groups.has(parent);
+  const isChapter = isRealHeading(section) && parent !== undefined && known.groups.has(parent);
   const asText = isChapter || isLabelled ? "text" : undefined;
   if (liesUnder(section, isNotes) || findNoWork(section)) return asText;
   const isBesideStories = parent !== undefined && known.storyParents.has(parent);
   const isLikeTask =
     isLabelled ||
     (isWorkList(title) && hasList) ||
-    (level <= 6 && findStateMark(title)?.state === "pending") ||
+    (isRealHeading(section) && findStateMark(title)?.state === "pending") ||
     (isChapter && !isBackground(title) && isWorkList(parent.title) && !isTitle(parent)) ||
     (isChapter && isBesideStories && isInstruction(title)) ||
     (isPeer && (isBesideStories || !isBackground(title)) && findLabel(title) !== undefined);
   if (isLikeTask) return isInBackground ? "like-work" : "no-box";
   if (/\b(?:next|remaining|to-?dos?|bugs|issues|gaps|missing|follow-?ups?|steps)\b/i.test(title) && hasList)
-    return level <= 6 ? "like-work" : undefined;
+    return isRealHeading(section) ? "like-work" : undefined;
   return isChapter && !isBackground(title) && (hasList || isPeer || isBesideStories) ? "like-work" : asText;
 }
 
@@ -140,7 +152,8 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   let last = index;
   while (lines[last + 1] && ((lines[last + 1]?.indent ?? 0) > line.indent || !lines[last + 1]?.text.trim())) last++;
   const isLikeTask = isLabelled || isPending || (touchesBox && !isField) || isWorkList(section.title);
-  const reason = isNamedAgain() ? "repeat" : isLikeTask ? "no-box" : "like-work";
+  const ownReason = isLikeTask ? "no-box" : "like-work";
+  const reason = isNamedAgain() ? "repeat" : ownReason;
   const isWhole = isLabelled && !isBullet && reason !== "repeat";
   return { ...place, form: "item", end: lines[last]?.end ?? line.end, reason, isWhole };
 }
@@ -160,12 +173,14 @@ function findRows(section: Section, index: number, known: Known): { line: Line; 
   const isInBackground = liesUnder(section, isBackground);
   const isText = liesUnder(section, isNotes) || findNoWork(section) !== undefined || (isInBackground && !hasStates);
   const isLikeWork = (hasTasks || isWorkList(section.title)) && !isInBackground;
+  const workReason = isLikeWork ? "no-box" : "like-work";
+  const tableReason = isText ? "text" : workReason;
   return after.slice(0, count < 0 ? undefined : count).map((line) => {
     const cells = splitCells(line);
     const states = cells.map((cell) => (cell.length < 40 ? (classifyState(cell) ?? classifyStatus(cell)) : undefined));
     const isOpen = !hasStates || (states.findLast(Boolean) ?? "pending") === "pending";
     const isNamedAgain = cells.slice(0, 3).some((cell) => mentionsKnown(cell, known.names));
-    const reason = isNamedAgain ? "repeat" : isText ? "text" : isLikeWork ? "no-box" : "like-work";
+    const reason = isNamedAgain ? "repeat" : tableReason;
     const subject = stripMarkup(section.heading ? section.title : header.text);
     return { line, candidate: { form: "row", offset: line.start, end: line.end, subject, isOpen, reason } };
   });
@@ -186,7 +201,9 @@ function findInLines(section: Section, units: Units, known: Known, doubts: Doubt
   return [...found.values()];
 }
 
-/** A heading above it says that all is set aside, or done. An open box speaks against done. */
+/**
+ * Whether a heading above the candidate sets all aside, or says that all is done. An open box is never taken for done.
+ */
 function isPutAway(section: Section, { form }: Candidate): boolean {
   const above = listHeadingsAbove(section);
   return above.some((each) => findAside(each.title)?.isSure || (form !== "box" && findDoneClaim(each) !== undefined));

@@ -1,4 +1,5 @@
 // A story that is a heading, with all that stands under it.
+
 import { InputError } from "../../../lib/errors.ts";
 import { detectLineEnd, type Splice } from "../../../lib/splice.ts";
 import type { Doubt } from "../account.ts";
@@ -21,7 +22,7 @@ import {
   STATUS_LINE,
   stripMarkup,
 } from "./marks.ts";
-import { findEnd, joinLines, type Line, listLinesUnder, type Section } from "./outline.ts";
+import { CAPTION_LEVEL, findEnd, joinLines, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { readChecks, writeCheck } from "./verify.ts";
 import { insertAt, refuseDataFields, removeChecks, setTick, toOneLine } from "./write.ts";
 
@@ -55,15 +56,17 @@ function readHeadingStatements({ title, titleStart, heading }: Section): Stateme
   return [...statements, { ...mark, set }];
 }
 
+/** The words for not done and for done, in the style of the present one. */
+function chooseWords(word: string): [string, string] {
+  if (/^(true|false)$/i.test(word)) return ["false", "true"];
+  return /^(yes|no)$/i.test(word) ? ["no", "yes"] : ["todo", "done"];
+}
+
 function readStatusLines(lines: readonly Line[]): Statement[] {
   const leadIn = lines.find(({ text }) => !BULLET.test(text) && /:[*_]*\s*$/.test(text));
   return lines.flatMap(({ text, start, kind }) => {
     const [, lead = "", word = ""] = (kind === "prose" && text.length < 500 && STATUS_LINE.exec(text)) || [];
-    const pair = /^(true|false)$/i.test(word)
-      ? ["false", "true"]
-      : /^(yes|no)$/i.test(word)
-        ? ["no", "yes"]
-        : ["todo", "done"];
+    const pair = chooseWords(word);
     const set = (done: boolean): Splice => ({
       start: start + lead.length,
       end: start + lead.length + word.length,
@@ -79,7 +82,7 @@ function readStatusLines(lines: readonly Line[]): Statement[] {
   });
 }
 
-/** Without its label and its mark, so that it stays the same when the story is marked done. */
+/** The heading without its label and its mark, so that the title stays the same when the story is marked done. */
 function readTitle(heading: string, label: string | undefined): string {
   const { text = "", index = 0 } = findStateMark(heading) ?? {};
   const opensBracket = /^[([]/.test(text) && !/[)\]]$/.test(text);
@@ -99,7 +102,7 @@ export function readHeadingStory(source: PlanSource, section: Section, followsOp
   const label = findStoryLabel(section.title) ?? findNumberLabel(section.title);
   const title = readTitle(section.title, label);
   // Below a line such as "Files:", only a status in bold is surely the story's.
-  const later = section.children.flatMap((child) => (child.level > 7 ? child.lines : []));
+  const later = section.children.flatMap((child) => (child.level === CAPTION_LEVEL ? child.lines : []));
   const ownLines = [...section.lines, ...later.filter(({ text }) => text.startsWith("**"))];
   const statements = [...readHeadingStatements(section), ...readStatusLines(ownLines).slice(0, 1)];
   const boxes = listRequiredBoxes(lines);
@@ -136,7 +139,11 @@ export function readHeadingStory(source: PlanSource, section: Section, followsOp
     });
 
   const story = storySchema.parse({
-    ...{ title, label, setAside, done: done && !setAside, body },
+    title,
+    label,
+    setAside,
+    done: done && !setAside,
+    body,
     id: makeId(label),
     criteria: boxes.map((box) => box.title),
     checks: readChecks(lines),
@@ -161,16 +168,18 @@ export function readHeadingStory(source: PlanSource, section: Section, followsOp
       throw new InputError(
         `${source.name}, line ${heading?.number}: this story is a section of free text. Edit it there.`,
       );
-    const renamed = fields.title
-      ? [{ start: titleStart + at, end: titleStart + at + title.length, text: toOneLine(fields.title) }]
-      : [];
-    const check = writeCheck(fields.validationCommand).map((line) => detectLineEnd(source.text) + line);
-    const last = lines.findLast(({ text }) => text.trim()) ?? heading;
-    const checked =
-      fields.validationCommand === undefined
-        ? []
-        : [...removeChecks(source, lines), insertAt(last?.end ?? 0, check.join(""))];
-    return [...renamed, ...checked, ...((fields.passes ?? story.done) === story.done ? [] : markAs(!story.done))];
+    const splices: Splice[] = [];
+    if (fields.title) {
+      const start = titleStart + at;
+      splices.push({ start, end: start + title.length, text: toOneLine(fields.title) });
+    }
+    if (fields.validationCommand !== undefined) {
+      const check = writeCheck(fields.validationCommand).map((line) => detectLineEnd(source.text) + line);
+      const last = lines.findLast(({ text }) => text.trim()) ?? heading;
+      splices.push(...removeChecks(source, lines), insertAt(last?.end ?? 0, check.join("")));
+    }
+    if (fields.passes === !story.done) splices.push(...markAs(fields.passes));
+    return splices;
   }
   return { story, offset, end: findEnd(section), section: section.parent?.title ?? "", edit };
 }

@@ -12,7 +12,7 @@ const NUMBER = String.raw`[A-Z]{0,4}[-.]?\d+(?:[.-]\d+)*[a-z]?`;
 const NAMED = new RegExp(String.raw`^(?:(?:user\s)?story|task|ticket|issue|bug)\s*#?\s*${NUMBER}\b`, "i");
 const CODED =
   /^[a-z][a-z-]{0,15}-\d{3,}(?=:)|^(?:(?:US|T)\d+|[A-Z][A-Z\d]{0,11}(?:-[A-Z]{1,8})?-\d+)(?:[.-]\d+)*[a-z]?\b/;
-/** These number requirements, decisions and products, which are no work of their own. */
+/** Codes that number requirements, decisions and products, which are no work of their own. */
 const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|GPT|ISO|SHA|PHASE|EPIC|SPRINT)-/;
 
 /** Without emphasis, and without the pictures that stand before the words. */
@@ -88,7 +88,7 @@ export function findStateMark(title: string): StateMark | undefined {
   const marks = [...title.matchAll(WORDED), SYMBOL.exec(title)].flatMap((match) => {
     const word = match?.slice(1).find(Boolean) ?? "";
     const state = classifyState(word);
-    // These are as often what a task is about.
+    // Unless they are in capitals, these words are as often what a task is about as how it stands.
     const isCommon =
       /^(new|open|active|draft|skip|duplicate|removed|deleted|rejected|archived|closed|fixed)$/i.test(word) &&
       word !== word.toUpperCase();
@@ -101,13 +101,15 @@ export function findStateMark(title: string): StateMark | undefined {
   );
 }
 
-/** It has a tick or a word that may say done, whether or not that is read as a mark. */
+/** Whether the title has a tick or a word that may say done, even one that is not read as a mark. */
 export const mentionsDone = (title: string): boolean =>
   /[✅✔✓☑]|\b(?:DONE|COMPLETED?|FIXED|IMPLEMENTED|SHIPPED|RESOLVED)\b|[([–—-] ?(?:already )?(?:[Dd]one|[Cc]ompleted|[Ss]hipped|[Ff]ixed|[Ii]mplemented|[Rr]esolved)\b(?!-)/u.test(
     title,
   );
 
-/** It has a word that may set it aside, in capitals or in a remark, whether or not that is read as a mark. */
+/**
+ * Whether the title has a word in capitals or in a remark that may set it aside, even one that is not read as a mark.
+ */
 export const mentionsAside = (title: string): boolean =>
   /[❌🚫⏸]|~~|\?\s*$|\b(?:DEFERRED|SKIP(?:PED)?|CANCELL?ED|BLOCKED|OPTIONAL|MANUAL|HUMAN|N\/A)\b/u.test(title) ||
   /(?:^\W*|[([]|[–—-] )[*_]*(?:deferred|skipped|postponed|blocked|optional|future|later|manual|not needed|out of scope|won['’]?t)\b/i.test(
@@ -117,20 +119,22 @@ export const mentionsAside = (title: string): boolean =>
 export const STATUS_LINE =
   /^(\s*(?:[-*+]\s+)?[*_]{0,2}(?:status|state|passes|done)[*_]{0,2}\s?:[*_]{0,2}\s*)(\S.*?)\s*$/i;
 
-/** Of a value such as "✅ Done (2 May)". */
+const FLAGS = new Map<string, State>([
+  ["true", "done"],
+  ["yes", "done"],
+  ["false", "pending"],
+  ["no", "pending"],
+]);
+
+/** The state that a value such as "✅ Done (2 May)" gives: by up to three of its first words, or else by its symbol. */
 export function classifyStatus(value: string): State | undefined {
-  const words = (
-    stripMarkup(value)
-      .replace(/^\[[ x]\] ?|^[`[]/i, "")
-      .match(/^[A-Za-z' _-]+/)?.[0] ?? ""
-  )
-    .trim()
-    .split(" ");
-  const flag = { true: "done", yes: "done", false: "pending", no: "pending" }[words[0]?.toLowerCase() ?? ""] as
-    | State
-    | undefined;
+  const text = stripMarkup(value).replace(/^\[[ x]\] ?|^[`[]/i, "");
+  const opening = /^[A-Za-z' _-]+/.exec(text)?.[0] ?? "";
+  const words = opening.trim().split(" ");
+  const worded = [3, 2, 1].map((count) => classifyState(words.slice(0, count).join(""))).find(Boolean);
+  const flag = FLAGS.get(words[0]?.toLowerCase() ?? "");
   const symbol = /^\[x\]/i.test(value) ? "done" : classifyState([...value][0] ?? "");
-  return [3, 2, 1].map((count) => classifyState(words.slice(0, count).join(""))).find(Boolean) ?? flag ?? symbol;
+  return worded ?? flag ?? symbol;
 }
 
 /** The labels that follow "depends on" or "blocked by". */

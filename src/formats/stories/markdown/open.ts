@@ -114,11 +114,11 @@ function open(source: PlanSource): StoryDocument {
   for (const [holder, group] of groupBy(pending, (each) => each.holder)) heedHeadings(holder, group, doubts);
   const surroundings = readSurroundings(root, units, warnings);
   for (const { entry, unit, holder } of placed) {
-    entry.story.context = surroundings.ofPhase(holder, isPending(entry.story));
+    entry.story.context = surroundings.describePhase(holder, isPending(entry.story));
     const doubt = units.doubts.get(unit);
     if (doubt && isPending(entry.story)) doubts.push(doubt);
   }
-  // A plan may number its tasks anew in each phase.
+  // A plan may number its tasks anew in each phase. Stories that share a number get ids from their content.
   for (const twins of groupBy(entries, ({ story }) => story.id).values())
     for (const { story } of twins.length > 1 ? twins : []) story.id = "";
   linkDependencies(entries, warnings);
@@ -133,15 +133,11 @@ function open(source: PlanSource): StoryDocument {
     header: { projectName, context: surroundings.plan, checks: [], totalIterations: 0, warnings },
     entries,
     survey: () => survey(outline, units, entries, doubts),
-    add: (fields) =>
-      lastHeading
-        ? withHeading(
-            source,
-            lastHeading,
-            entries.map(({ story }) => story.label ?? ""),
-            fields,
-          )
-        : withBox(source, lastItem, fields),
+    add(fields) {
+      if (!lastHeading) return withBox(source, lastItem, fields);
+      const labels = entries.map(({ story }) => story.label);
+      return withHeading(source, lastHeading, labels, fields);
+    },
   };
 }
 

@@ -20,13 +20,13 @@ export interface Line {
 }
 
 export interface Section {
-  /** 0 for the whole file, then that of the heading. A line that only names what follows, as in bold, is 7 or 8. */
+  /** 0 for the whole file, else the heading's level, `STORY_LINE_LEVEL` or `CAPTION_LEVEL`. */
   level: number;
   heading: Line | undefined;
   title: string;
   /** Where the title begins in the file. */
   titleStart: number;
-  /** Those before its first subsection, without HTML comments. */
+  /** The lines before its first subsection, without HTML comments. */
   lines: Line[];
   children: Section[];
   parent: Section | undefined;
@@ -41,6 +41,13 @@ export interface Outline {
   matter: Line[];
 }
 
+/** Lines that only name what follows count as headings below Markdown's six: "**Task 1**", and below that "Files:". */
+const STORY_LINE_LEVEL = 7;
+export const CAPTION_LEVEL = 8;
+
+/** False for a section that begins with a line which only names what follows. */
+export const isRealHeading = ({ level }: Section): boolean => level < STORY_LINE_LEVEL;
+
 const FRONT_MATTER = /^---[ \t]*[\r\n]+(?=[\w-]+:)[\s\S]{0,20000}?[\r\n]---[ \t]*(?=[\r\n]|$)/;
 const NAMING_LINE = /^(?:(\*\*|__)(?=\S)[^*_]{1,200}\1:?|[A-Za-z][A-Za-z /-]{2,40}:)\s*$/;
 
@@ -54,6 +61,7 @@ function readLines(source: PlanSource, matterEnd: number): Line[] {
     const indent = text.slice(0, text.length - text.trimStart().length).replaceAll("\t", "    ").length;
     const previousEnd = Math.max(0, start - (source.text.endsWith("\r\n", start) ? 2 : 1));
     const isCode = kind !== "prose" || start < matterEnd;
+    const textKind = isCode ? "code" : "prose";
     return {
       text,
       number: index + 1,
@@ -61,7 +69,7 @@ function readLines(source: PlanSource, matterEnd: number): Line[] {
       end: start + text.length,
       previousEnd,
       indent,
-      kind: kind === "comment" ? kind : isCode ? "code" : "prose",
+      kind: kind === "comment" ? kind : textKind,
     };
   });
 }
@@ -87,8 +95,9 @@ function findHeadings(lines: Line[]): Map<number, number> {
 function findNamingLevel({ text, kind }: Line): number | undefined {
   if (kind !== "prose" || BULLET.test(text)) return undefined;
   if (text.startsWith("**") && isStoryLabel(text) && !/ (?:is|are|was|has|can|must)\b/.test(text.slice(0, 24)))
-    return 7;
-  return NAMING_LINE.test(text) ? (isStoryLabel(text) ? 7 : 8) : undefined;
+    return STORY_LINE_LEVEL;
+  if (!NAMING_LINE.test(text)) return undefined;
+  return isStoryLabel(text) ? STORY_LINE_LEVEL : CAPTION_LEVEL;
 }
 
 export function readOutline(source: PlanSource): Outline {

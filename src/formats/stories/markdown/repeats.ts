@@ -31,13 +31,15 @@ export function gatherNames(stories: readonly string[], phases: readonly string[
   return { titles: new Set(stories.map((title) => splitTitle(title).words.join(""))), labels };
 }
 
-/** It has the words of a story's title, or the label of a story or a phase. */
+/** Whether the title has the words of a story's title, or the label of a story or a phase. */
 export function mentionsKnown(title: string, { titles, labels }: Names): boolean {
   const { label, words } = splitTitle(title);
   return labels.has(label) || (words.length > 0 && titles.has(words.join("")));
 }
 
-/** The same, where a label counts only with one of its words or with none: a plan may give a number twice. */
+/**
+ * Like `mentionsKnown`, but a label counts only alone or with one of its known words, as a plan may use a number twice.
+ */
 export function isRepeat(title: string, names: Names): boolean {
   const { label, words } = splitTitle(title);
   const known = names.labels.get(label);

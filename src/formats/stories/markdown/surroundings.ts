@@ -6,6 +6,8 @@ import { classifyStatus, findStateMark, STATUS_LINE, stripMarkup } from "./marks
 import { joinLines, type Line, listLinesUnder, listOutwards, type Section } from "./outline.ts";
 import type { Units } from "./units.ts";
 
+const DONE_HEADING = /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i;
+
 /** Splits all other text into the plan's own and each phase's. A phase is a section that holds stories. */
 export function readSurroundings(root: Section, { headings, items }: Units, warnings: string[]) {
   const stories = new Set(headings);
@@ -19,13 +21,8 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
   /** Its heading and own lines, and each subsection that holds no story. */
   function listParts(phase: Section): string[] {
     const others = phase.children.filter((child) => !phases.has(child) && !stories.has(child));
-    return [
-      joinWithHeading(
-        phase,
-        phase.lines.filter((line) => !own.has(line)),
-      ),
-      ...others.map((child) => joinWithHeading(child, listLinesUnder(child))),
-    ];
+    const ownLines = phase.lines.filter((line) => !own.has(line));
+    return [joinWithHeading(phase, ownLines), ...others.map((child) => joinWithHeading(child, listLinesUnder(child)))];
   }
 
   // One heading above all the stories is the plan's title, or names its list.
@@ -35,22 +32,15 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
   return {
     plan: fitParts(whole.flatMap(listParts), LIMITS.plan, "the text around the stories", warnings),
 
-    /** For a story that lies directly in the section. A cut is only worth a warning if the story is still to be built. */
-    ofPhase(section: Section, isPending: boolean): string {
-      const around = listOutwards(section)
-        .filter((each) => !whole.includes(each))
-        .reverse();
-      const cuts: string[] = [];
-      const text =
-        texts.get(section) ??
-        fitParts(
-          around.flatMap(listParts),
-          LIMITS.phase,
-          `line ${section.heading?.number}: the text of ${quoteText(section.title)}`,
-          cuts,
-        );
+    /** The text around a story that lies directly in the section. A cut is a warning only if the story is pending. */
+    describePhase(section: Section, isPending: boolean): string {
+      const known = texts.get(section);
+      if (known !== undefined) return known;
+      const around = listOutwards(section).filter((each) => !whole.includes(each));
+      const parts = around.reverse().flatMap(listParts);
+      const what = `line ${section.heading?.number}: the text of ${quoteText(section.title)}`;
+      const text = fitParts(parts, LIMITS.phase, what, isPending ? warnings : undefined);
       texts.set(section, text);
-      if (isPending) warnings.push(...cuts);
       return text;
     },
   };
@@ -58,13 +48,8 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
 
 /** The line on which a section, or the plan at its top, says that it is done. */
 export function findDoneClaim(section: Section): Line | undefined {
-  if (
-    findStateMark(section.title)?.state === "done" ||
-    /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i.test(
-      stripMarkup(section.title),
-    )
-  )
-    return section.heading;
+  const isMarked = findStateMark(section.title)?.state === "done";
+  if (isMarked || DONE_HEADING.test(stripMarkup(section.title))) return section.heading;
   const status = section.children.find(({ title }) => /^status\b/i.test(stripMarkup(title)));
   const said = status && (stripMarkup(status.title).replace(/^status:? ?/i, "") || joinLines(status.lines));
   return said && classifyStatus(said) === "done" ? status.heading : findStatus(section, "done");

@@ -1,17 +1,18 @@
 // What a heading says of all that stands under it.
+
 import { CHECKBOX, findNumberLabel, findStateMark, isStoryLabel, readAfterLabel, stripMarkup } from "./marks.ts";
-import { listOutwards, type Section } from "./outline.ts";
+import { isRealHeading, listOutwards, type Section } from "./outline.ts";
 
 const withoutNumber = (title: string): string =>
   stripMarkup(title)
     .replace(/^(?:\d+(?:\.\d+)*\.?|[A-Z]\.) /, "")
     .replace(/[\s:*_]+$/, "");
 
-/** The only heading of its level, above all others and above every box, names the file. */
+/** Whether the heading names the whole file: it is above all other headings, and above every box. */
 export function isTitle(section: Section): boolean {
-  const { parent, level } = section;
-  if (parent?.level !== 0 || level > 6) return false;
-  const isAlone = parent.children.every((each) => each === section || each.level > 6);
+  const { parent } = section;
+  if (parent?.level !== 0 || !isRealHeading(section)) return false;
+  const isAlone = parent.children.every((each) => each === section || !isRealHeading(each));
   return isAlone && !parent.lines.some(({ text }) => CHECKBOX.test(text));
 }
 
@@ -41,7 +42,7 @@ const ASIDE =
   /^(?:out[ -]of[ -]scope|not in scope|non-goals|future|deferred|postponed|icebox|won['’]?t (?:do|fix)|cancell?ed|someday|post-mvp|parking lot)\b(?!-)/i;
 const ANY_WORK =
   /^ (?:work|tasks?|stories|items?|ideas|features?|enhancements?|improvements?|plans?|considerations|phases?)\b/i;
-/** The words are over, or only a remark follows. */
+/** Matches the rest of a title if it is empty, or only a remark. */
 const NO_MORE = /^\s*(?:$|[^\p{L}\p{N}\s]|(?:for|to|until) )/u;
 
 /** Why the stories under the heading are set aside. "Cancelled orders" is about orders, and sets nothing aside. */
@@ -56,17 +57,17 @@ export function findAside(title: string): { word: string; isSure: boolean } | un
   return mark?.state === "aside" ? mark : undefined;
 }
 
-/** It has words with which authors put work off, or leave it to a person. */
+/** Whether the title has words with which authors put work off, or leave it to a person. */
 export const mayBeUnwanted = (title: string): boolean =>
   /\b(?:future|deferred|postponed|cancell?ed|later|maybe|someday|ideas?|wish ?list|nice[ -]to[ -]haves?|optional|stretch|post-mvp|out[ -]of[ -]scope|on hold|blocked|skipped|rejected|abandoned|dropped|obsolete|archived?|won['’]?t|not (?:planned|doing|now)|manual(?:ly)?|human|template)\b/i.test(
     title,
   );
 
-/** It names work, somewhere in its words. */
+/** Whether any of the title's words names work. */
 export const isAboutWork = (title: string): boolean =>
   /\b(?:tasks?|stories|implementation|to-?dos?|steps|backlog|work items)\b/i.test(title);
 
-/** It says nothing but that a list of work follows. */
+/** Whether the title says nothing but that a list of work follows. */
 export const isWorkList = (title: string): boolean =>
   /^(?:(?:remaining|open|pending|outstanding|current|active|next|upcoming|planned|implementation) )?(?:(?:sub-?)?tasks?(?: list| checklist| \/ subtasks)?|to[- ]?dos?(?: list)?|backlog|work(?: items)?|action items|remaining|pending|in progress|up next|not started|(?:high|medium|low)(?:est)? priority|p\d+|priority \d)\s*(?:$|[^\p{L}\p{N}\s])/iu.test(
     withoutNumber(title),
@@ -76,7 +77,7 @@ export const isWorkList = (title: string): boolean =>
 export const hasNamedLabel = (title: string): boolean =>
   isStoryLabel(title) || /^\D/.test(findNumberLabel(title) ?? "");
 
-/** The boxes directly under it are work. */
+/** Whether the boxes directly under such a title are work. */
 export const introducesWork = (title: string): boolean =>
   isWorkList(title) ||
   hasNamedLabel(title) ||
@@ -88,14 +89,14 @@ export const isNotes = (title: string): boolean => /^(?:\w+ )?notes?$/i.test(wit
 const VERB =
   /^(?:add|create|implement|build|fix|write|update|remove|make|set up|refactor|support|show|move|replace|migrate|allow|display|list|send|store)\b/i;
 
-/** Its words tell somebody to do something. */
+/** Whether the title tells somebody to do something. */
 export const isInstruction = (title: string): boolean => VERB.test(readAfterLabel(title, findNumberLabel(title)));
 
 /** The chapters that plans have around their tasks. */
 const BACKGROUND =
   /\b(?:notes?|overview|summary|introduction|context|background|goals?|objectives?|purpose|scope|requirements|architecture|design|decisions?|dependenc(?:y|ies)|risks?|references?|resources|files?|format|conventions?|rules|guidelines|principles|constraints|assumptions|strategy|approach|examples?|legend|status|progress|log|changelog|history|learnings|contents|timeline|estimates?|metrics|stack|commands|parallel|order)\b/i;
 
-/** A longer title, an order or a phase is about something of its own, whatever words it has. */
+/** Whether the title names a chapter of background. A long title, an instruction or a phase never does. */
 export function isBackground(title: string): boolean {
   const topic = readAfterLabel(title, findNumberLabel(title)).replace(/\(.*|[:—].*/, "");
   const isShort = (topic.match(/\p{L}+/gu) ?? []).length <= 4;

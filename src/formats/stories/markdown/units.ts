@@ -1,9 +1,10 @@
 // Decides what the stories of a Markdown plan are: its headings, its boxes, or some of each.
+
 import type { Doubt } from "../account.ts";
 import type { GuessKind, Reason } from "../remarks.ts";
 import type { Item } from "./boxes.ts";
 import { BULLET, CHECKBOX, findNumberLabel, findStoryLabel, isStoryLabel, STATUS_LINE, stripMarkup } from "./marks.ts";
-import { type Line, listOutwards, type Section, withSubsections } from "./outline.ts";
+import { isRealHeading, type Line, listOutwards, type Section, withSubsections } from "./outline.ts";
 import {
   findNoWork,
   hasNamedLabel,
@@ -33,43 +34,37 @@ function findOutermost(section: Section, test: (each: Section) => boolean): Sect
   return section.children.flatMap((child) => (test(child) ? [child] : findOutermost(child, test)));
 }
 
-function byStructure(root: Section, items: readonly Item[]) {
+/** The headings that are stories by their form alone, and a count of the boxes under any heading. */
+function findSureStories(root: Section, items: readonly Item[]) {
   const counts = new Map<Section, number>();
   for (const { section } of items)
     for (const each of listOutwards(section)) counts.set(each, (counts.get(each) ?? 0) + 1);
-  const boxesIn = (section: Section): number => counts.get(section) ?? 0;
+  const countBoxes = (section: Section): number => counts.get(section) ?? 0;
 
   const hasWork = items.some(({ section }) => !isInChecks(section));
 
   function isSurelyStory(section: Section): boolean {
     const { title, children, parent } = section;
-    if (
-      isTitle(section) &&
-      withSubsections(section)
-        .slice(1)
-        .some((each) => isAboutWork(each.title) || isStoryLabel(each.title))
-    )
-      return false;
+    const namesWork = (each: Section): boolean => isAboutWork(each.title) || isStoryLabel(each.title);
+    if (isTitle(section) && children.flatMap(withSubsections).some(namesWork)) return false;
     // A review at the end of a plan may name the tasks again.
     if (CHECKBOX.test(title) || isStoryLabel(title)) return !(hasWork && isInChecks(parent));
     if (withSubsections(section).some((each) => isStoryLabel(each.title)) || isTitle(section)) return false;
     const criteria = children.find(isCriteria);
     const isListed =
-      section.level <= 6 && /^(?:user )?stories$/i.test(stripMarkup(parent?.title ?? "").replace(/^[\d. ]+/, ""));
+      isRealHeading(section) && /^(?:user )?stories$/i.test(stripMarkup(parent?.title ?? "").replace(/^[\d. ]+/, ""));
     const isGroup = children.some((child) => child.children.some(isCriteria));
-    return (
-      !isGroup &&
-      ((criteria && boxesIn(criteria) === boxesIn(section) && boxesIn(section) > 0) ||
-        (isListed && boxesIn(section) > 0))
-    );
+    if (isGroup || countBoxes(section) === 0) return false;
+    const hasOnlyCriteria = criteria !== undefined && countBoxes(criteria) === countBoxes(section);
+    return hasOnlyCriteria || isListed;
   }
-  return { boxesIn, sure: findOutermost(root, isSurelyStory) };
+  return { countBoxes, sure: findOutermost(root, isSurelyStory) };
 }
 
 /** For a plan with no boxes of work: numbered headings that stand where tasks would, or of which several have a status. */
 function findNumberedHeadings(root: Section): Section[] {
   const isNumbered = (section: Section): boolean =>
-    section.level <= 6 && findNumberLabel(section.title) !== undefined && !isInChecks(section);
+    isRealHeading(section) && findNumberLabel(section.title) !== undefined && !isInChecks(section);
   const hasStatus = ({ lines }: Section): boolean => lines.some(({ text }) => STATUS_LINE.test(text));
 
   function findGroup({ title, children }: Section): Section[] {
@@ -95,7 +90,7 @@ function findNumberedHeadings(root: Section): Section[] {
 const hasTaskLabel = ({ title }: Item): boolean =>
   isStoryLabel(title) || /^\d+(?:\.\d+)+[.:]? /.test(stripMarkup(title));
 
-/** Its label or its heading says that it is work, or it has no heading but the file's title. */
+/** Whether the box is work beyond doubt: its label or heading says so, or it has no heading but the file's title. */
 function isSurelyWork(item: Item): boolean {
   if (hasTaskLabel(item)) return findNoWork(item.section) !== "criteria";
   const [nearest] = listHeadingsAbove(item.section);
@@ -109,7 +104,7 @@ function doubtSection(kind: GuessKind, { heading, title }: Section): Doubt {
 /** A box that was taken for a story may as well be a criterion or a step of what stands above it, or no work at all. */
 function doubtBox(item: Item, besideHeadings: boolean): Doubt | undefined {
   const { section, under, label } = item;
-  const holder = listHeadingsAbove(section).find(({ level }) => level <= 6);
+  const holder = listHeadingsAbove(section).find(isRealHeading);
   if (holder && !label) {
     const number = findNumberLabel(holder.title) ?? "";
     const isLikeTask =
@@ -133,12 +128,12 @@ function listItemsOutside(headings: readonly Section[], items: readonly Item[]):
 }
 
 export function chooseUnits(root: Section, all: readonly Item[]): Units {
-  const { boxesIn, sure } = byStructure(root, all);
+  const { countBoxes, sure } = findSureStories(root, all);
   // Spec Kit numbers its tasks through the file, under headings that name user stories.
   const isSpecKit = all.filter(({ label }) => /^T\d{3}/.test(label ?? "")).length > all.length / 2;
   const isLone =
     sure.length === 1 &&
-    sure.every((each) => boxesIn(each) === 0 && !/^(?:user|story|task)/i.test(findStoryLabel(each.title) ?? "task"));
+    sure.every((each) => countBoxes(each) === 0 && !/^(?:user|story|task)/i.test(findStoryLabel(each.title) ?? "task"));
   const labelled = isSpecKit || isLone ? [] : sure;
   const work = all.filter((item) => hasTaskLabel(item) || !isInChecks(item.section));
 
@@ -151,7 +146,7 @@ export function chooseUnits(root: Section, all: readonly Item[]): Units {
     return { headings, items, leftOut: new Map(), doubts };
   }
 
-  if (labelled.some((each) => boxesIn(each) > 0 || CHECKBOX.test(each.title)))
+  if (labelled.some((each) => countBoxes(each) > 0 || CHECKBOX.test(each.title)))
     return takeBoxes(listItemsOutside(labelled, work), labelled);
 
   // Headings that have no boxes of work are the stories, unless some box elsewhere is surely one.

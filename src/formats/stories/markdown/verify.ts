@@ -5,7 +5,7 @@ import type { Line } from "./outline.ts";
 
 const LEAD = String.raw`(?:^[\s>*+•_-]*(?:\d+[.)] )?(?:\[.\] )?|[.;(–—-] ?)[*_]*`;
 const VERIFY = new RegExp(`${LEAD}(?:verify|verification)(?: with| command)?[*_]*:[*_]*(.*)`, "i");
-/** These more often name a file or a library than a command. */
+/** Labels that look like a check. They are not run, as they more often name a file or a library than a command. */
 const LIKE_VERIFY = new RegExp(String.raw`${LEAD}(?:verif\w+|validat\w+|check|test command)\b[\w ]{0,12}[*_]*:`, "i");
 const CODE = /(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/g;
 /** All that may stand around the commands. Other words may ask for anything, such as that a command fails. */
@@ -21,7 +21,7 @@ export function readCommands({ text, kind }: Line): string[] {
 
 export const readChecks = (lines: readonly Line[]): string[] => [...new Set(lines.flatMap(readCommands))];
 
-/** The line says nothing but its check, so an edit of the check may replace it. */
+/** Whether the line says nothing but its check, so that an edit of the check may replace the line. */
 export const isOnlyCheck = (line: Line): boolean =>
   /^[\s*+•_-]*verif/i.test(line.text) && readCommands(line).length > 0;
 

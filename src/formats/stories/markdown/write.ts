@@ -1,4 +1,5 @@
 // The pieces from which edits to a Markdown plan are made.
+
 import { InputError } from "../../../lib/errors.ts";
 import { applySplices, detectLineEnd, type Splice } from "../../../lib/splice.ts";
 import { oneLine, plain } from "../../../lib/text.ts";
@@ -6,7 +7,7 @@ import type { PlanSource } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";
 import { findNumberLabel, findStoryLabel } from "./marks.ts";
-import { type Line, listLinesUnder, type Section } from "./outline.ts";
+import { isRealHeading, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { isOnlyCheck, readCommands, writeCheck } from "./verify.ts";
 
 export const toOneLine = (text: string): string => oneLine(text, Infinity);
@@ -80,7 +81,7 @@ export function withHeading(source: PlanSource, last: Section, labels: readonly 
   const criteria = writeCriteria(fields.acceptanceCriteria, fields.passes ? "- [x] " : "- [ ] ");
   const lines = [
     "",
-    last.level > 6 ? `**${title}**` : `${"#".repeat(last.level)} ${title}`,
+    isRealHeading(last) ? `${"#".repeat(last.level)} ${title}` : `**${title}**`,
     ...writeDescription(fields.description),
     ...writeCheck(fields.validationCommand),
     ...criteria,

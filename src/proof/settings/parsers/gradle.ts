@@ -2,17 +2,16 @@
 
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[{};\n]|[^"'{};\n/]+|./g;
 
+/** The words with which Gradle picks a task or a project, and which are no part of its name. */
+const SELECTOR =
+  /\b(?:tasks|named|withType|getByName|configureEach|configure|all|subprojects|allprojects|class|java)\b/g;
+
 /** `tasks.named("test")`, `tasks.withType<Test>()` and `tasks.test` all come to "test". */
-const readName = (head: string): string =>
-  head
-    .replace(
-      /\b(?:tasks|named|withType|getByName|configureEach|configure|all|subprojects|allprojects|class|java)\b/g,
-      "",
-    )
-    .replace(/\bTest\b/g, "test")
-    .match(/\w+/g)
-    ?.filter((word, index, words) => word !== words[index - 1])
-    .join(".") ?? "";
+function readName(head: string): string {
+  const plain = head.replace(SELECTOR, "").replace(/\bTest\b/g, "test");
+  const words: string[] = plain.match(/\w+/g) ?? [];
+  return words.filter((word, index) => word !== words[index - 1]).join(".");
+}
 
 export function readGradle(text: string): unknown {
   const blocks: string[] = [];

@@ -16,7 +16,7 @@ function joinTokens(node: Node): string {
   return node.childCount === 0 ? node.text : node.children.map(joinTokens).join("");
 }
 
-/** A list stands for several values that are merged, and the key "" for those that are spread into an object. */
+/** What the file exports. In the result, a list stands for values that are merged, and the key "" for spread values. */
 function readExportedValue(root: Node): unknown {
   const constants = new Map(
     root
@@ -86,23 +86,17 @@ function readExportedValue(root: Node): unknown {
         return `\${${joinTokens(node)}}`;
     }
   }
-  const exported = listParts(root).flatMap((statement) => {
+  return listParts(root).flatMap((statement) => {
     if (statement.type === "export_statement" && statement.children.some((child) => child.type === "default"))
       return [evaluate(statement.childForFieldName("value") ?? statement.childForFieldName("declaration"), 0)];
     const [assignment] = listParts(statement);
     if (assignment?.type !== "assignment_expression") return [];
     // Both `module.exports = {…}` and a later `config.test.exclude = […]`.
-    const keys =
-      assignment
-        .childForFieldName("left")
-        ?.text.replace(/^module\./, "")
-        .split(".")
-        .slice(1) ?? [];
-    return [
-      keys.reduceRight<unknown>((value, key) => ({ [key]: value }), evaluate(assignment.childForFieldName("right"), 0)),
-    ];
+    const target = assignment.childForFieldName("left")?.text ?? "";
+    const [, ...keys] = target.replace(/^module\./, "").split(".");
+    const value = evaluate(assignment.childForFieldName("right"), 0);
+    return [keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value)];
   });
-  return exported;
 }
 
 /** Undefined for a file with a syntax error. */

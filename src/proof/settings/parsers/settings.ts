@@ -81,7 +81,7 @@ export async function parseData(path: string, text: string): Promise<unknown> {
   return readers[findFormat(path)]();
 }
 
-export function flatten(data: unknown, file: string): Setting[] {
+function flatten(data: unknown, file: string): Setting[] {
   const settings: Setting[] = [];
   const folder = posix.dirname(file);
   const isXml = findFormat(file) === "xml";

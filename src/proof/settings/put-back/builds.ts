@@ -1,6 +1,5 @@
-// An old script or setting may fail only because it cannot build the new code. These are the files for which that can
-// be the explanation. The run of the old file says whether it is.
-// Running cannot tell such a change from one that also hides a failure: either way the old file fails and the new passes.
+// Finds the changed scripts and settings whose old version may fail only because it cannot build the new code.
+// Running alone cannot tell such a change from one that hides a failure: in both, only the old file fails.
 import { pairUp } from "../../bag.ts";
 import type { FollowedChecks } from "../checks.ts";
 import { parseSettings } from "../parsers/settings.ts";
@@ -16,7 +15,7 @@ export type BuildChange = "setting" | "script";
 const BUILD_SCRIPT =
   /(?:akefile|\.mk|CMakeLists\.txt|\.cmake|meson\.build|\.(?:ba)?sh|ustfile|(?:package|composer|deno)\.jsonc?)$/;
 const BUILD_NAME = /build|gen|compile|bundle|prepare/i;
-/** What can steer a script or hide a failure. A change that only builds more needs none of it. */
+/** Syntax that can steer a script or hide a failure. A change that only builds more neither adds nor removes any. */
 const STEERING =
   /[|;!`]|(?<![&>])&(?![&>])|^\t[@+]*-|\.[A-Z_]{5,}\b|-Wno-\S+|-Werror|(?<![\w./-])(?:exit|exec|trap|set(?= [-+])|true|false|if\w*|alias|export|SHELL|MAKEFLAGS|PATH|sed|mv|touch|set_tests_properties|enable_testing)\b/gm;
 

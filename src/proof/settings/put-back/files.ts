@@ -18,7 +18,10 @@ const NAMED_CONFIG =
   /(?:^|\/)\.?([a-z][\w-]*?)(?:(?:rc|ignore|[.-]conf(?:ig)?)(?:\.\w+)*|\.(?:ya?ml|toml|jsonc?|ini|neon|xml))$/;
 const TOOLING_FOLDER = /(?:^|\/)(?:scripts?|tools?|\.?ci)\//;
 
-/** A check may also start the product or a generator, which are the subject of the change. */
+/**
+ * The project's program that the step runs to check something. The product and generators are left out, as the change
+ * may be about them.
+ */
 function findCheckingProgram(step: ScriptStep): string[] {
   const file = findProgramFile(step);
   if (step.isCall || file === undefined) return [];

@@ -10,7 +10,7 @@ import { TOOLS } from "../tools/registry.ts";
 const MANIFEST = /^(?:Cargo\.toml|pyproject\.toml|setup\.cfg|pom\.xml|composer\.json|.+\.[cf]sproj)$/;
 const DEPENDENCY_KEY =
   /^(?:require(?:-dev)?|dependency-groups)\.|(?:^|\.)(?:[\w-]*dependencies|install_requires|PackageReference|version)(?:\.|$)/;
-/** The parts of the files that several tools share which describe the product. */
+/** In a file that several tools share, the keys that describe the product. */
 const PACKAGING_KEY =
   /^(?:project|build-system|metadata|options|tool\.(?:poetry|uv|setuptools|flit|maturin|hatch\.build))\b/;
 

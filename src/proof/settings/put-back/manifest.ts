@@ -9,7 +9,10 @@ const PRODUCT_FIELD =
   /^(?:name|version|description|keywords|license|author|repository|homepage|private|type|main|module|browser|types|typings|exports|imports|bin|files|sideEffects|engines|packageManager|\w*[dD]ependencies\w*|overrides|resolutions|pnpm)$/;
 const PLACEHOLDER = /no test specified/;
 
-/** The old scripts, and the new ones that no old script starts by itself, as it would a hook. */
+/**
+ * The old scripts, and the new ones too. A new `pre` or `post` hook of an old script is left out, as it would run with
+ * it.
+ */
 function putBackScripts(before: unknown, after: unknown): Record<string, unknown> {
   const old = Object.entries(table.catch({}).parse(before)).filter(([, text]) => !PLACEHOLDER.test(String(text)));
   const isHook = (name: string): boolean => old.some(([own]) => name === `pre${own}` || name === `post${own}`);

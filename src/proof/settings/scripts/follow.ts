@@ -13,13 +13,13 @@ export interface ScriptStep extends ShellCommand {
   folder: string;
   /** The scripts through which it is reached, from the outermost to the one that holds it. */
   via: Script[];
-  /** It only leads to other steps, as `npm test` does. */
+  /** The step only leads to other steps, as `npm test` does. */
   isCall: boolean;
 }
 
 export interface Reach {
   steps: ScriptStep[];
-  /** Also those that hold no step. */
+  /** The scripts that are reached, also those that hold no step. */
   scripts: Script[];
 }
 
@@ -85,9 +85,10 @@ export async function followCommand(command: string, project: FileIndex): Promis
     let { folder } = script;
     for (const own of await listOwnCommands(script, caller)) {
       const [program, target = "."] = own.words;
-      if (program !== "cd" && program !== "pushd") await followStep({ ...own, folder, via, isCall: false });
-      // The end of a subshell or of a recipe's line is not marked, so a folder is also looked for from the start.
-      else folder = [joinPath(folder, target), joinPath(script.folder, target)].find(isFolder) ?? folder;
+      if (program === "cd" || program === "pushd") {
+        // The end of a subshell or of a recipe's line is not marked, so the script's folder is tried too.
+        folder = [joinPath(folder, target), joinPath(script.folder, target)].find(isFolder) ?? folder;
+      } else await followStep({ ...own, folder, via, isCall: false });
     }
   }
 

@@ -74,7 +74,7 @@ const findManagerScripts: FindScripts = async (typed, folder, project) => {
     }
   }
   if (found.length > 0 || words.includes("--if-present")) return found;
-  // These start an installed program when there is no script of that name.
+  // pnpm, Yarn and Bun start an installed program when there is no script of that name.
   const startsProgram = /^(?:pnpm|yarn|bun)$/.test(program) && name !== "test";
   return startsProgram ? [{ folder, lines: [spellWords([name, ...args])] }] : undefined;
 };

@@ -28,7 +28,7 @@ export type FindScripts = (
 
 export const isSameScript = (one: Script, other: Script): boolean => one.file === other.file && one.name === other.name;
 
-/** A line that is read back as these words. It is never run. */
+/** Joins words into a line that `listCommands` reads back as the same words. The line is never run. */
 export const spellWords = (words: readonly string[]): string =>
   words.map((word) => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word}'`)).join(" ");
 

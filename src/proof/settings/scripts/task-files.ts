@@ -73,7 +73,7 @@ export async function readTaskfile(call: TaskCall): Promise<TaskFile> {
   return { tasks, called: named.length > 0 ? named : ["default"] };
 }
 
-/** Without the environments that the line is limited to, and with the defaults of tox's substitutions. */
+/** A line of tox.ini without its prefix of environments, and with the defaults of tox's substitutions. */
 const settleToxLine = (line: string): string =>
   line
     .replace(/^[\w,!{}-]+: +/, "")

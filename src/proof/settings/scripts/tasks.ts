@@ -12,7 +12,7 @@ import {
   type TaskFile,
 } from "./task-files.ts";
 
-export interface TaskRunner {
+interface TaskRunner {
   /** Matches the start of a command that runs it. */
   command: RegExp;
   /** What comes before a task's name to run that task. */

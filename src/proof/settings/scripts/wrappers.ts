@@ -12,7 +12,7 @@ const WRAPPERS = [
   /^\$\S+ -m (?=(?:pytest|unittest)\b)/,
   /^(?:node|php)(?: -\S+)* (?=\S*(?:node_modules|vendor\/bin)\/)/,
 ];
-/** These measure the program that they start, so both count. */
+/** Coverage tools. They measure the program that they start, so both are steps. */
 const MEASURING = /^(?:(?:c8|nyc)(?= )|coverage run(?= ))/;
 const MEASURED = /^(?:node|npm|pnpm|yarn|npx|tsx|mocha|ava|tap|tape|jest|vitest|jasmine|uvu|pytest|unittest)$/;
 
@@ -38,8 +38,8 @@ export function unwrap({ words, env }: Invocation): Invocation[] {
   const [program, ...args] = words;
   if (program === undefined) return [];
   const own = [nameProgram(program), ...args];
-  const inner = MEASURING.test(own.join(" ")) ? own.findIndex((word) => MEASURED.test(nameProgram(word))) : -1;
-  return inner < 0
-    ? [{ words: own, env }]
-    : [{ words: own.slice(0, inner), env }, ...unwrap({ words: own.slice(inner), env })];
+  const isMeasuring = MEASURING.test(own.join(" "));
+  const inner = isMeasuring ? own.findIndex((word) => MEASURED.test(nameProgram(word))) : -1;
+  if (inner < 0) return [{ words: own, env }];
+  return [{ words: own.slice(0, inner), env }, ...unwrap({ words: own.slice(inner), env })];
 }

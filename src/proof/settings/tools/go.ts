@@ -11,15 +11,14 @@ import {
   type Tool,
 } from "../tool.ts";
 
-/** No package means the one in the folder. An import path cannot be told from here, and stands for all. */
-const toGlobs = (packages: string[]): string[] =>
-  (packages.length > 0 ? packages : ["."]).map((name) =>
-    !name.startsWith(".")
-      ? "**"
-      : name.endsWith("...")
-        ? name.replace(/\.\.\.$/, "**")
-        : `${name.replace(/\/$/, "")}/*.go`,
-  );
+/** An import path cannot be resolved from here, so it stands for all files. */
+function toGlob(name: string): string {
+  if (!name.startsWith(".")) return "**";
+  return name.endsWith("...") ? name.replace(/\.\.\.$/, "**") : `${name.replace(/\/$/, "")}/*.go`;
+}
+
+/** With no package named, Go takes the one in the folder. */
+const toGlobs = (packages: string[]): string[] => (packages.length > 0 ? packages : ["."]).map(toGlob);
 
 export const goTest: Tool = {
   name: "go test",

@@ -13,7 +13,7 @@ export const TOOLS: readonly Tool[] = [javaScriptTests, javaScriptStatic, python
   (file): Tool[] => Object.values(file),
 );
 
-/** Keeps one word of the command one word of the line. */
+/** Joins a command's words into a line for the tools' patterns. Spaces inside a word become underscores. */
 export const joinForMatching = (words: readonly string[]): string =>
   words
     .slice(0, 200)
@@ -24,9 +24,9 @@ export const joinForMatching = (words: readonly string[]): string =>
 export function findArguments(tool: Tool, { words }: Pick<ScriptStep, "words">): string[] | undefined {
   const line = joinForMatching(words);
   const start = tool.command.exec(line)?.[0];
-  return start !== undefined && /^ ?$/.test(line.charAt(start.length))
-    ? words.slice(start.split(" ").length)
-    : undefined;
+  if (start === undefined) return undefined;
+  const endsAtWord = /^ ?$/.test(line.charAt(start.length));
+  return endsAtWord ? words.slice(start.split(" ").length) : undefined;
 }
 
 /** The tool that does the checking in a step. */
