@@ -102,6 +102,6 @@ export function listTargets(layout: Layout, { step }: Action): string[] {
     index > 0 && !/^-|^\/|\$/.test(word) && !NO_TARGET_OPTION.test(step.words[index - 1] ?? "");
   const withoutGlob = (word: string): string => word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "");
   const paths = step.words.filter(mayBePath).map((word) => joinPath(step.folder, withoutGlob(word)));
-  const exists = (path: string): boolean => layout.paths.has(path) || layout.filesUnder(path).length > 0;
+  const exists = (path: string): boolean => layout.paths.has(path) || layout.listFilesUnder(path).length > 0;
   return [...new Set(paths)].filter((path) => path !== step.folder && exists(path)).sort();
 }

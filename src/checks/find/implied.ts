@@ -77,7 +77,7 @@ async function listHookCommands(layout: Layout, home: string, actions: readonly 
 /** `actions` are all that CI and the project's scripts run. */
 export async function listImpliedCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
   const commands: string[] = [];
-  for (const home of layout.foldersWith(/^\.pre-commit-config\.yaml$/))
+  for (const home of layout.findFoldersWith(/^\.pre-commit-config\.yaml$/))
     commands.push(...(await listHookCommands(layout, home, actions)));
   for (const { command, files, linters } of BUILDS) {
     const folders = actions.filter(({ line }) => command.test(line)).map(({ step }) => step.folder);

@@ -46,7 +46,7 @@ export function listUpwards(folder: string): string[] {
 /** The files under the folder, less those under the other projects that lie in it. */
 export function listOwnFiles(layout: Layout, folder: string, projects: readonly string[]): string[] {
   const inner = projects.filter((other) => isBelow(other, folder)).map((other) => `${other}/`);
-  return layout.filesUnder(folder).filter((path) => !inner.some((start) => path.startsWith(start)));
+  return layout.listFilesUnder(folder).filter((path) => !inner.some((start) => path.startsWith(start)));
 }
 
 export function indexSite(site: Site): Layout {

@@ -52,8 +52,8 @@ async function findSilentMember(
   root: string,
   tests: readonly TestResult[],
 ): Promise<string | undefined> {
-  const members = [...(await mapWorkspaces(layout, layout.foldersWith(/^package\.json$/))).keys()];
-  const tested = layout.foldersWith(/^project\.json$/);
+  const members = [...(await mapWorkspaces(layout, layout.findFoldersWith(/^package\.json$/))).keys()];
+  const tested = layout.findFoldersWith(/^project\.json$/);
   for (const member of members) {
     if ("test" in (await readManifest(layout, member)).scripts) tested.push(member);
   }

@@ -35,7 +35,7 @@ async function placeCommand(layout: Layout, command: string): Promise<string[]> 
   const line = command.slice(SOME_FOLDER.length);
   const [action] = (await traceCommand(layout, line)).actions;
   const manifest = action?.linter && action.step.via.length === 0 ? MANIFESTS[action.linter.home] : undefined;
-  return manifest ? layout.foldersWith(manifest).map((folder) => spellInFolder(folder, line)) : [];
+  return manifest ? layout.findFoldersWith(manifest).map((folder) => spellInFolder(folder, line)) : [];
 }
 
 export async function surveySite(site: Site): Promise<Survey> {
@@ -54,7 +54,7 @@ export async function surveySite(site: Site): Promise<Survey> {
     ci,
     ciTests,
     findProjects: (manifest) =>
-      layout.foldersWith(manifest).filter((folder) => !isAside(folder) || isTestedInCi(folder)),
+      layout.findFoldersWith(manifest).filter((folder) => !isAside(folder) || isTestedInCi(folder)),
   };
 }
 

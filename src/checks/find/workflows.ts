@@ -176,7 +176,7 @@ async function readOtherWorkflow(source: string): Promise<CiCommand[]> {
 
 export async function readWorkflows(layout: Layout): Promise<CiCommand[]> {
   const commands: CiCommand[] = [];
-  for (const name of layout.namesIn(".github/workflows").toSorted()) {
+  for (const name of layout.listNamesIn(".github/workflows").toSorted()) {
     if (!/\.ya?ml$/.test(name)) continue;
     const source = await layout.readIn(".github/workflows", name);
     commands.push(...(await readGitHubWorkflow(layout, source)));

@@ -191,7 +191,9 @@ async function listWorkload({ steps }: Reach, project: FileIndex): Promise<strin
   const spoken = steps.flatMap(({ words }) => words).join(" ");
   const benchmarks = listBenchmarks(project);
   if (/-bench\b/.test(spoken)) benchmarks.push(...(await listGoBenchmarks(project)));
-  const sources = [...new Set(benchmarks)].flatMap((path) => [path, ...project.filesUnder(path)]).filter(nameLanguage);
+  const sources = [...new Set(benchmarks)]
+    .flatMap((path) => [path, ...project.listFilesUnder(path)])
+    .filter(nameLanguage);
   const texts: string[] = [];
   for (const path of sources.slice(0, MOST_READ)) texts.push((await project.read(path)) ?? "");
   const given = possiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));

@@ -31,10 +31,10 @@ function parseLines(source: PlanSource): Node[] {
 
 /** The ids of the issues that this one has such a link to. A link that is only an id counts as `blocks`. */
 function listLinks(issue: JsonObject, kind: "blocks" | "parent-child"): string[] {
-  return (issue.all(["dependencies"])[0]?.value.children ?? []).flatMap((node) => {
+  return (issue.findAll(["dependencies"])[0]?.value.children ?? []).flatMap((node) => {
     const link = node.type === "object" ? new JsonObject(issue.source, node) : undefined;
-    const id = link ? link.label(["depends_on_id", "id"]) : String(node.value);
-    return id && (link?.label(["type", "dependency_type"]) ?? "blocks") === kind ? id : [];
+    const id = link ? link.findLabel(["depends_on_id", "id"]) : String(node.value);
+    return id && (link?.findLabel(["type", "dependency_type"]) ?? "blocks") === kind ? id : [];
   });
 }
 
@@ -76,11 +76,11 @@ export const beads: Format = {
       );
     }
     // An epic is no work of its own. A story that waits for an epic waits for the epic's parts.
-    const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.label(["issue_type"]) === "epic"));
+    const epics = new Set(document.entries.filter((entry) => issues.get(entry)?.findLabel(["issue_type"]) === "epic"));
     const expandEpic = (id: string, seen: string[] = []): string[] => {
       const entry = byId.get(id);
       if (!entry) return [id];
-      if (!epics.has(entry)) return issues.get(entry)?.label(["status"]) === "tombstone" ? [] : [id];
+      if (!epics.has(entry)) return issues.get(entry)?.findLabel(["status"]) === "tombstone" ? [] : [id];
       if (entry.story.done || seen.includes(id)) return [];
       return (parts.get(entry) ?? []).flatMap((part) => expandEpic(part, [...seen, id]));
     };

@@ -40,7 +40,7 @@ export interface Format {
   recognizes(source: PlanSource): boolean;
   open(source: PlanSource): StoryDocument;
   /** A file with no stories yet. Without this, one is made in JSON. */
-  empty?(project: { projectName: string; description: string }): string;
+  formatEmpty?(project: { projectName: string; description: string }): string;
   /** Reads after "Add one", where that is done by hand. */
   howToAdd?: string;
 }

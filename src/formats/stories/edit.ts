@@ -96,7 +96,7 @@ export function formatEmptyBacklog(
   const { projectName, description = "" } = project;
   if (!projectName.trim()) throw new InputError("The project needs a name. Give one that is not empty.");
   const format = findFormatsByName(name).at(-1);
-  if (format?.empty) return format.empty({ projectName, description });
+  if (format?.formatEmpty) return format.formatEmpty({ projectName, description });
   if (format && format !== json)
     throw new InputError(`${name} cannot be empty in its format. Name a .json, .yaml or .md file.`);
   const metadata = { createdAt: new Date(at).toISOString(), lastIteration: null, totalIterations: 0 };

@@ -8,12 +8,14 @@ import { JSON_SYNTAX, json, parseJsonTree } from "./json.ts";
 export const DEFAULT_TAG = "master";
 
 function listTags(source: PlanSource, root: Node): { tag: string; owner: JsonObject }[] | undefined {
-  const tags = (root.type === "object" ? new JsonObject(source, root).others([]) : []).map(({ key, value }) => ({
+  const tags = (root.type === "object" ? new JsonObject(source, root).listOthers([]) : []).map(({ key, value }) => ({
     tag: key,
     owner: new JsonObject(source, value.type === "object" ? value : { ...value, children: [] }),
   }));
-  const holdsTasks = ({ owner }: (typeof tags)[number]): boolean => owner.all(["tasks"])[0]?.value.type === "array";
-  const isTagged = tags.some(({ tag, owner }) => tag === DEFAULT_TAG || (tag !== "prd" && owner.object("metadata")));
+  const holdsTasks = ({ owner }: (typeof tags)[number]): boolean => owner.findAll(["tasks"])[0]?.value.type === "array";
+  const isTagged = tags.some(
+    ({ tag, owner }) => tag === DEFAULT_TAG || (tag !== "prd" && owner.findObject("metadata")),
+  );
   const hasOwnList = root.children?.some(({ children }) => children?.[1]?.type === "array");
   return isTagged && !hasOwnList && tags.some(holdsTasks) ? tags.filter(holdsTasks) : undefined;
 }
@@ -33,10 +35,10 @@ export const taskMaster: Format = {
       (a, b) => Number(a.tag === DEFAULT_TAG) - Number(b.tag === DEFAULT_TAG),
     );
     const lists = tags.flatMap(({ tag, owner }) => {
-      const about = owner.object("metadata")?.label(["description"]) ?? "";
+      const about = owner.findObject("metadata")?.findLabel(["description"]) ?? "";
       // Task Master writes this itself.
       const context = /^Tasks for \S+ context$/.test(about) ? [] : [about];
-      return owner.all(["tasks"]).map(({ value }) => ({ node: value, section: tag, context }));
+      return owner.findAll(["tasks"]).map(({ value }) => ({ node: value, section: tag, context }));
     });
     const document = openData(source, { root, lists, owners: [], syntax: JSON_SYNTAX });
     const known = new Set(document.entries.map(({ story, section }) => `${section}/${story.id}`));

@@ -154,6 +154,6 @@ export const yaml: Format = {
   recognizes: ({ text, name }) => yaml.names.test(name) || /^(tasks|stories):\s*[\r\n]\s*- \w+:/m.test(text),
   open: (source) =>
     openData(source, { ...findLists(source, parseTree(source)), syntax: SYNTAX, comments: listComments(source.text) }),
-  empty: ({ projectName, description }) =>
+  formatEmpty: ({ projectName, description }) =>
     `projectName: ${writeValue(projectName)}\ndescription: ${writeValue(description)}\nstories: []\n`,
 };

@@ -6,7 +6,7 @@ export const bats: Language = {
   files: /\.bats$/,
   testFiles: /\.bats$/,
   testsLive: "by-name",
-  grammars: () => ["bash"],
+  listGrammars: () => ["bash"],
   prepare: (text) =>
     text.replace(/(?<=^[ \t]*)@test[ \t]+(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^{\n]+)/gm, (head) =>
       "_t_()".padEnd(head.length),

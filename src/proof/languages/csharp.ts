@@ -6,7 +6,7 @@ export const csharp: Language = {
   files: /\.cs$/,
   testFiles: /(?:Tests?|Specs|Facts)\.cs$/,
   testsLive: "in-folders",
-  grammars: () => ["c_sharp"],
+  listGrammars: () => ["c_sharp"],
   nodes: {
     string:
       "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression character_literal",

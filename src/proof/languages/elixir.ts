@@ -6,7 +6,7 @@ export const elixir: Language = {
   files: /\.exs?$/,
   testFiles: /_test\.exs$/,
   testsLive: "by-name",
-  grammars: () => ["elixir"],
+  listGrammars: () => ["elixir"],
   nodes: {
     string: "string charlist sigil",
     name: "identifier alias atom",

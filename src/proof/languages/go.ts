@@ -6,7 +6,7 @@ export const go: Language = {
   files: /\.go$/,
   testFiles: /^[^._].*_test\.go$/,
   testsLive: "by-name",
-  grammars: () => ["go"],
+  listGrammars: () => ["go"],
   nodes: {
     string: "interpreted_string_literal raw_string_literal rune_literal",
     name: "identifier field_identifier",

@@ -6,7 +6,7 @@ export const java: Language = {
   files: /\.java$/,
   testFiles: /^Test[A-Z]|(?:Tests?|TestCase|IT)\.java$/,
   testsLive: "in-folders",
-  grammars: () => ["java"],
+  listGrammars: () => ["java"],
   nodes: {
     string: "string_literal character_literal",
     name: "identifier this",

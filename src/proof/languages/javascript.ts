@@ -13,7 +13,7 @@ export const javascript: Language = {
   files: /\.[cm]?[jt]sx?$/,
   testFiles: /(?:^|[._-])(?:tests?|spec|cy|test-d)\.\w+$|^test-/,
   testsLive: "in-folders",
-  grammars: listGrammars,
+  listGrammars,
   nodes: {
     string: "string template_string regex jsx_text",
     name: "identifier property_identifier this",

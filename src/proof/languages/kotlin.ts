@@ -7,7 +7,7 @@ export const kotlin: Language = {
   name: "kotlin",
   files: /\.kt$/,
   testFiles: /^Test[A-Z]|(?:Tests?|IT)\.kt$/,
-  grammars: () => ["kotlin"],
+  listGrammars: () => ["kotlin"],
   // The grammar wants a line's end or a semicolon after the last member of a class.
   prepare: (text) => text.replace(/(?<=^(?:\w+ )*class .*[^\s{;]) \}$/gm, ";}"),
   nodes: {

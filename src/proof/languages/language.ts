@@ -47,7 +47,7 @@ export interface Language {
   /** Tests are only in `testFiles`, or also in any file of a test folder, or anywhere. */
   testsLive: "by-name" | "in-folders" | "anywhere";
   /** The grammars to try, until one reads the file without an error. */
-  grammars(path: string): string[];
+  listGrammars(path: string): string[];
   /** Rewrites what the grammar cannot read into text of the same length that it can. */
   prepare?(text: string): string;
   /** The grammar's node types for each role, with spaces between them. */

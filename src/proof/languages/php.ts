@@ -6,7 +6,7 @@ export const php: Language = {
   files: /\.php$/,
   testFiles: /Test\.php$/,
   testsLive: "in-folders",
-  grammars: () => ["php"],
+  listGrammars: () => ["php"],
   nodes: {
     string: "string encapsed_string heredoc nowdoc",
     name: "name variable_name relative_scope qualified_name",

@@ -6,7 +6,7 @@ export const python: Language = {
   files: /\.py$/,
   testFiles: /^test_|_tests?\.py$|^tests?\.py$/,
   testsLive: "in-folders",
-  grammars: () => ["python"],
+  listGrammars: () => ["python"],
   nodes: {
     string: "string",
     name: "identifier",

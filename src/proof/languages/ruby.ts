@@ -6,7 +6,7 @@ export const ruby: Language = {
   files: /\.rb$/,
   testFiles: /^(?:test|spec)_(?!helper)|_(?:test|spec)\.rb$/,
   testsLive: "in-folders",
-  grammars: () => ["ruby"],
+  listGrammars: () => ["ruby"],
   nodes: {
     string: "string regex heredoc_body bare_string",
     name: "identifier constant simple_symbol self operator",

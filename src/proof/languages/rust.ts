@@ -5,7 +5,7 @@ export const rust: Language = {
   files: /\.rs$/,
   testFiles: /(?:^|_)tests?\.rs$/,
   testsLive: "anywhere",
-  grammars: () => ["rust"],
+  listGrammars: () => ["rust"],
   nodes: {
     string: "string_literal raw_string_literal char_literal",
     name: "identifier field_identifier",

@@ -6,7 +6,7 @@ export const swift: Language = {
   files: /\.swift$/,
   testFiles: /Tests?\.swift$/,
   testsLive: "in-folders",
-  grammars: () => ["swift"],
+  listGrammars: () => ["swift"],
   prepare: (text) => text.replace(/#(?=(?:expect|require)\()/g, "_"),
   nodes: {
     string: "line_string_literal multi_line_string_literal raw_string_literal",

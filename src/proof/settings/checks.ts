@@ -31,7 +31,7 @@ async function listUsualCommands(project: FileIndex): Promise<string[]> {
   if ((await readPackage(project, ".")).scripts.has("test")) commands.push("npm test");
   if ((await listTasks(TASK_RUNNERS.make, ".", project)).has("test")) commands.push("make test");
   for (const [file, command] of USUAL_COMMANDS)
-    if (project.namesIn(".").some((name) => file.test(name))) commands.push(command);
+    if (project.listNamesIn(".").some((name) => file.test(name))) commands.push(command);
   return commands;
 }
 

@@ -100,7 +100,7 @@ async function describeLoosening(
   if (!setting || !file) return undefined;
   // A module without tests may well be told to run none.
   const isTest = (path: string): boolean => /test|spec/i.test(path.slice(use.folder.length));
-  const hasTests = use.folder === "." || projects.after.filesUnder(use.folder).some(isTest);
+  const hasTests = use.folder === "." || projects.after.listFilesUnder(use.folder).some(isTest);
   if (isDisarming(loosening) && use.tool.role === "tests" && !hasTests) return undefined;
 
   const text = await projects[now ? "after" : "before"].read(file);

@@ -7,10 +7,10 @@ export interface FileIndex {
   paths: ReadonlySet<string>;
   read(path: string): Promise<string | undefined>;
   /** The names of the files in a folder. The top folder is ".". */
-  namesIn(folder: string): readonly string[];
-  filesUnder(folder: string): readonly string[];
+  listNamesIn(folder: string): readonly string[];
+  listFilesUnder(folder: string): readonly string[];
   /** The folders that hold a file of such a name, the outer ones first. */
-  foldersWith(name: RegExp): string[];
+  findFoldersWith(name: RegExp): string[];
   /** Does the work once for each key. */
   remember<T>(key: string, work: () => T): T;
 }
@@ -48,16 +48,16 @@ export function indexFiles(listed: readonly string[], read: FileIndex["read"]): 
     return text && toPlainText(text);
   }
 
-  function filesUnder(folder: string): readonly string[] {
+  function listFilesUnder(folder: string): readonly string[] {
     if (folder === ".") return listed;
     const parent = posix.dirname(folder);
     if (parent === folder) return [];
     const start = parent === "." ? 0 : parent.length + 1;
     const findSubfolder = (path: string): string => path.slice(0, path.indexOf("/", start) + 1);
-    return remember(`parts ${parent}`, () => groupBy(filesUnder(parent), findSubfolder)).get(`${folder}/`) ?? [];
+    return remember(`parts ${parent}`, () => groupBy(listFilesUnder(parent), findSubfolder)).get(`${folder}/`) ?? [];
   }
 
-  function foldersWith(name: RegExp): string[] {
+  function findFoldersWith(name: RegExp): string[] {
     const files = [...byName].flatMap(([own, found]) => (name.test(own) ? found : []));
     return [...new Set(files.map((path) => posix.dirname(path)))].sort(compareOuterFirst);
   }
@@ -65,11 +65,11 @@ export function indexFiles(listed: readonly string[], read: FileIndex["read"]): 
   return {
     paths,
     remember,
-    filesUnder,
+    listFilesUnder,
     read: (path) => remember(`text ${path}`, () => load(path)),
-    namesIn: (folder) =>
+    listNamesIn: (folder) =>
       remember(`names ${folder}`, () => byFolder.get(folder)?.map((path) => posix.basename(path)) ?? []),
-    foldersWith: (name) => [...remember(`folders ${name}`, () => foldersWith(name))],
+    findFoldersWith: (name) => [...remember(`folders ${name}`, () => findFoldersWith(name))],
   };
 }
 

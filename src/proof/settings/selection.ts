@@ -52,7 +52,7 @@ function listCandidates(
   { before, after }: Sides<FileIndex>,
 ): string[] {
   const own = after
-    .filesUnder(folder)
+    .listFilesUnder(folder)
     .filter((path) => tool.files?.test(path) && !isForeign(path) && !GENERATED.test(path));
   if (kind === "code") return own.filter((path) => !ASIDE.test(path));
   if (kind === "product") return own.filter(isProduct);

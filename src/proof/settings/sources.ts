@@ -85,7 +85,7 @@ export class SettingsReader {
   private listSources(group: readonly SettingsSource[], folder: string): [string, SettingsSource][] {
     return group.flatMap((source) => {
       const home = joinPath(folder, source.under ?? ".");
-      const names = this.project.namesIn(home).filter((name) => source.name.test(name));
+      const names = this.project.listNamesIn(home).filter((name) => source.name.test(name));
       return names.map((name): [string, SettingsSource] => [joinPath(home, name), source]);
     });
   }

@@ -79,7 +79,7 @@ function isInForce(
   if (steps.some((step) => step.folder === folder)) return true;
   const isNewFile = (path: string): boolean => projects.after.paths.has(path) && !projects.before.paths.has(path);
   const isNewPackage = folder !== "." && MANIFESTS.some((name) => isNewFile(joinPath(folder, name)));
-  if (SAMPLE_FOLDER.test(folder) || isNewPackage || projects.before.filesUnder(folder).length === 0) return false;
+  if (SAMPLE_FOLDER.test(folder) || isNewPackage || projects.before.listFilesUnder(folder).length === 0) return false;
   const isNear = (step: ScriptStep): boolean =>
     isInside(step.folder, folder) || (tool.role !== "launcher" && isInside(folder, step.folder));
   return mayRunAnything || steps.some(isNear);

@@ -59,7 +59,7 @@ function judgeEdit({ home, store, name, files }: Dependency, { projects, changed
   const isGenerated = /^(?:composer|autoload\.php)$/.test(name);
   const isUpgrade = changed.has(joinPath(home, `${store}/${name}/package.json`)) && files.length > 2;
   if (isGenerated || isUpgrade || isInstallation(home || ".", store, changed)) return [];
-  const isManaged = projects.before.namesIn(joinPath(home, ".")).some((other) => MANIFESTS[store].test(other));
+  const isManaged = projects.before.listNamesIn(joinPath(home, ".")).some((other) => MANIFESTS[store].test(other));
   const isInstalled = isManaged && (store === "node_modules" || /\.(?:go|rs|php|rb)$/.test(file));
   const message = `The vendored dependency ${name} was edited (${listSome(files)}), with no change to a manifest or lock file.`;
   if (isInstalled) return [{ kind: "edited-dependency", file, message }];

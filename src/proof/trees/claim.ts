@@ -138,7 +138,7 @@ export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
   const beginsWithNot = !isCompound && /^(?:!|not)$/.test(whole[0] ?? "");
   const tokens = beginsWithNot ? stripWrapping(whole.slice(1)) : whole;
   const negated = denied !== beginsWithNot;
-  const [place] = isCompound ? [] : findPlaces(tokens, COMPARISON);
+  const place = isCompound ? undefined : findPlaces(tokens, COMPARISON)[0];
   const spellNegation = (flip: boolean): string => (negated !== flip ? "not" : "");
   if (place === undefined) {
     if (isCompound || !COMPARING_CALL.test(spellCode(tokens.slice(0, 4)))) {

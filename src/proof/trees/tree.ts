@@ -174,7 +174,7 @@ function convert(node: Node, language: Language, text: string, parsed: string): 
 export async function readTree(language: Language, path: string, text: string): Promise<Tree> {
   const parsed = language.prepare?.(text) ?? text;
   let first: Tree | undefined;
-  for (const grammar of language.grammars(path)) {
+  for (const grammar of language.listGrammars(path)) {
     const tree = await parse(grammar, parsed, (root) => convert(root, language, text, parsed));
     if (!tree.hasError) return tree;
     first ??= tree;

@@ -42,7 +42,7 @@ function chooseGoOptions(runs: readonly string[][]): string[] {
 
 export function findGoSuites(survey: Survey): Found[] {
   const { layout } = survey;
-  const modules = layout.foldersWith(/^go\.mod$/);
+  const modules = layout.findFoldersWith(/^go\.mod$/);
   const projects = survey.findProjects(/^go\.mod$/);
   return projects.flatMap((folder): Found[] => {
     const own = listOwnFiles(layout, folder, modules).filter((path) => path.endsWith(".go"));
@@ -105,7 +105,9 @@ export async function findCargoSuites(survey: Survey): Promise<Found[]> {
 
 /** Where CI packages the modules, the tests of one may need the archive of another. */
 function chooseMavenPhase(survey: Survey, folder: string): string {
-  const hasModules = survey.layout.foldersWith(/^pom\.xml$/).some((other) => isBelow(other, folder) && !isAside(other));
+  const hasModules = survey.layout
+    .findFoldersWith(/^pom\.xml$/)
+    .some((other) => isBelow(other, folder) && !isAside(other));
   const isPackaged = listCiRuns(survey, "Maven", folder).some(
     (words) => !words.includes("test") && !words.includes("-DskipTests"),
   );
@@ -120,14 +122,14 @@ function makeJvmSuite(survey: Survey, folder: string): Found {
     const args = ["-B", "-fae", chooseMavenPhase(survey, folder)];
     return { folder, name: "maven", kind: "tests", line: spellBuildTool(layout, folder, "mvn", args) };
   }
-  const isMultiplatform = layout.filesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
+  const isMultiplatform = layout.listFilesUnder(folder).some((path) => /(?:^|\/)src\/(?:common|jvm)Test\//.test(path));
   const args = [isMultiplatform ? "jvmTest" : "test", "--continue", "--rerun-tasks"];
   return { folder, name: "gradle", kind: "tests", line: spellBuildTool(layout, folder, "gradle", args) };
 }
 
 export function findJvmSuites(survey: Survey): Found[] {
   const { layout } = survey;
-  const isTested = (folder: string): boolean => layout.filesUnder(folder).some((path) => JVM_TEST.test(path));
+  const isTested = (folder: string): boolean => layout.listFilesUnder(folder).some((path) => JVM_TEST.test(path));
   // React Native and Flutter generate such a folder, with a sample test.
   const isAndroidShell = (folder: string): boolean =>
     posix.basename(folder) === "android" && layout.has(posix.dirname(folder), "package.json", "pubspec.yaml");
@@ -156,7 +158,7 @@ export async function findMesonSuites({ layout, findProjects }: Survey): Promise
   const line = spellFreshBuild((build) => [`meson setup ${build}`, `meson test -C ${build} --print-errorlogs`]);
   for (const folder of keepOutermost(findProjects(/^meson\.build$/))) {
     if (layout.has(folder, "CMakeLists.txt", "pyproject.toml")) continue;
-    const files = layout.filesUnder(folder).filter((path) => posix.basename(path) === "meson.build");
+    const files = layout.listFilesUnder(folder).filter((path) => posix.basename(path) === "meson.build");
     if (await hasMatchingFile(layout, files, /^\s*test\s*\(/m))
       suites.push({ folder, name: "meson", kind: "tests", line });
   }
@@ -167,7 +169,7 @@ export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
   const { layout } = survey;
   const suites: Found[] = [];
   for (const folder of keepOutermost(survey.findProjects(/^CMakeLists\.txt$/))) {
-    const lists = layout.filesUnder(folder).filter((path) => /(?:^|\/)CMakeLists\.txt$|\.cmake$/.test(path));
+    const lists = layout.listFilesUnder(folder).filter((path) => /(?:^|\/)CMakeLists\.txt$|\.cmake$/.test(path));
     // A subfolder of the tests usually holds fixtures, but in CMake it often declares tests.
     const findHome = (path: string): string =>
       posix.dirname(posix.relative(folder, path)).replace(/(?<=^|\/)(tests?)\/.*/, "$1");

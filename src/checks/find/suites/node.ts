@@ -128,7 +128,7 @@ function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
     listTargets(layout, runner).length === 0;
   const withoutSettings = (path: string): string => path.replace(/[^/]*(?:config|setup)[^/]*$/i, "");
   const mayBeTest = (path: string): boolean => /test|spec/i.test(withoutSettings(posix.relative(folder, path)));
-  return runners.every(mayBeIdle) && !layout.filesUnder(folder).some(mayBeTest);
+  return runners.every(mayBeIdle) && !layout.listFilesUnder(folder).some(mayBeTest);
 }
 
 /** Whether a runner that starts in a workspace's root also finds the tests of the member. */
@@ -136,7 +136,7 @@ async function looksInto(layout: Layout, runner: Action, member: string): Promis
   const root = runner.step.folder;
   const targets = listTargets(layout, runner).filter((path) => !RUNNER_SETTINGS.test(posix.basename(path)));
   if (targets.length > 0) return targets.some((target) => isInside(member, target));
-  const settings = await layout.readIn(root, ...layout.namesIn(root).filter((name) => RUNNER_SETTINGS.test(name)));
+  const settings = await layout.readIn(root, ...layout.listNamesIn(root).filter((name) => RUNNER_SETTINGS.test(name)));
   const top = posix.relative(root, member).split("/")[0] ?? "";
   if (settings.includes(`${top}/`)) return true;
   const searchesBelow = /^(?:Vitest|Jest|node --test|bun)$/.test(runner.tool);

@@ -36,7 +36,7 @@ async function spellMinitest(layout: Layout, folder: string): Promise<string | u
   if (/TestTask|task\W+test\b/.test(await layout.readIn(folder, "Rakefile")))
     return spellRuby(layout, folder, "rake test");
   // Tests in Ruby of a program in another language need that program built and installed.
-  if (layout.filesUnder(posix.join(folder, "lib")).length === 0) return undefined;
+  if (layout.listFilesUnder(posix.join(folder, "lib")).length === 0) return undefined;
   const requireAll = 'Dir["./test/**/{test_*,*_test}.rb"].each { |file| require file }';
   return spellRuby(layout, folder, `ruby -Ilib -Itest -e ${quote(requireAll)}`);
 }
@@ -46,7 +46,7 @@ async function spellPhpTests(layout: Layout, folder: string): Promise<string | u
   if (parseJson(composerSchema, manifest) && (await isTestScript(layout, folder, "composer test")))
     return "composer test";
   if (manifest.includes('"pestphp/pest"')) return spellPhp(layout, folder, "pest");
-  const hasSettings = layout.namesIn(folder).some((name) => /^phpunit\..*xml/.test(name));
+  const hasSettings = layout.listNamesIn(folder).some((name) => /^phpunit\..*xml/.test(name));
   if (hasSettings) return spellPhp(layout, folder, "phpunit");
   return manifest.includes("phpunit") ? `${spellPhp(layout, folder, "phpunit")} tests` : undefined;
 }
@@ -58,7 +58,7 @@ async function spellDenoTests(layout: Layout, folder: string): Promise<string | 
 }
 
 async function spellDotnetTests(layout: Layout, folder: string): Promise<string> {
-  const files = layout.namesIn(folder).filter((name) => /\.(?:slnx?|[cf]sproj)$/.test(name));
+  const files = layout.listNamesIn(folder).filter((name) => /\.(?:slnx?|[cf]sproj)$/.test(name));
   const solution = files.filter((name) => name.includes(".sln")).sort((one, other) => one.length - other.length)[0];
   return files.length > 1 && solution ? `dotnet test ${quote(solution)}` : "dotnet test";
 }
@@ -121,7 +121,7 @@ const CONVENTIONS: readonly Convention[] = [
 
 /** Bats has no manifest, so its suites are found by their files alone. */
 function findBatsSuites({ layout }: Survey): Found[] {
-  const homes = ["test", "tests"].filter((home) => layout.namesIn(home).some((name) => name.endsWith(".bats")));
+  const homes = ["test", "tests"].filter((home) => layout.listNamesIn(home).some((name) => name.endsWith(".bats")));
   return homes.map((home) => ({ folder: ".", name: `bats ${home}`, kind: "tests", line: `bats ${home}` }));
 }
 

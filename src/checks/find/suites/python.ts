@@ -100,10 +100,10 @@ async function chooseRunner(survey: Survey, project: PythonProject, lacksPytest:
   const { layout } = survey;
   const { folder, tests } = project;
   const runs = await findOwnRuns(survey, folder, /^py\.?test\b/);
-  const manifests = layout.namesIn(folder).filter((name) => MANIFEST.test(name));
+  const manifests = layout.listNamesIn(folder).filter((name) => MANIFEST.test(name));
   const settings = await layout.readIn(folder, ...manifests);
   const namesOwnFiles =
-    /^python_files\b/m.test(settings) && layout.filesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
+    /^python_files\b/m.test(settings) && layout.listFilesUnder(folder).some((path) => IN_TEST_FOLDER.test(path));
   if (tests.length === 0 && !namesOwnFiles) return undefined;
 
   // A project may name pytest for tox alone, which installs it for itself.
@@ -159,7 +159,7 @@ export async function findPythonSuites(survey: Survey): Promise<Found[]> {
     // With no manifest, a script elsewhere that is named like a test does not make a Python project.
     const counts = (path: string): boolean =>
       folders.includes(folder) || isTestedInCi ? !isAside(leaveTestFolder(path)) : /^(?:tests?\/)?[^/]+$/.test(path);
-    const hasTests = (other: string): boolean => layout.filesUnder(other).some((path) => TEST_FILE.test(path));
+    const hasTests = (other: string): boolean => layout.listFilesUnder(other).some((path) => TEST_FILE.test(path));
     const inner = folders.filter((other) => isBelow(other, folder) && hasTests(other));
     const tests = relative.filter(counts);
     if (tests.length === 0 && !folders.includes(folder)) continue;

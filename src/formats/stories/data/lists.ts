@@ -39,9 +39,9 @@ function choose(source: PlanSource, candidates: ListHolder[]): ListHolder | unde
 }
 
 function findDirectLists(owner: JsonObject, keys: readonly string[]): ListHolder[] {
-  return owner.all(keys).flatMap((member) => {
+  return owner.findAll(keys).flatMap((member) => {
     if (member.value.type === "object" && keys === LIST_KEYS) {
-      const groups = new JsonObject(owner.source, member.value).others([]);
+      const groups = new JsonObject(owner.source, member.value).listOthers([]);
       if (groups.length === 0 || groups.some(({ value }) => value.type !== "array"))
         throw makeValueError(owner.source, member, "a list of stories, in [ ]");
       return { ...member, lists: groups.map(({ key, value }) => ({ node: value, section: key, context: [key] })) };
@@ -59,11 +59,11 @@ function findPhaseLists(phase: JsonObject, keys: readonly string[]): StoryList[]
     const others = [...findGroupedLists(phase, OTHER_GROUP_KEYS, keys), ...findDirectLists(phase, keys)];
     own = choose(phase.source, others);
   }
-  const status = phase.label(["status"]) ?? "";
-  const context = phase.others([own?.key ?? "", "status"]).map((member) => describeField(phase.source, member));
+  const status = phase.findLabel(["status"]) ?? "";
+  const context = phase.listOthers([own?.key ?? "", "status"]).map((member) => describeField(phase.source, member));
   return (own?.lists ?? []).map((list) => ({
     node: list.node,
-    section: list.section || (phase.label(KEYS.title) ?? ""),
+    section: list.section || (phase.findLabel(KEYS.title) ?? ""),
     context: [context.filter(Boolean).join("\n"), ...list.context],
     setAside: classifyState(status) === "aside" ? status : list.setAside,
     isDone: classifyState(status) === "done" || list.isDone,
@@ -71,7 +71,7 @@ function findPhaseLists(phase: JsonObject, keys: readonly string[]): StoryList[]
 }
 
 function findGroupedLists(owner: JsonObject, groupKeys: readonly string[], keys: readonly string[]): ListHolder[] {
-  return owner.all(groupKeys).flatMap((member) => {
+  return owner.findAll(groupKeys).flatMap((member) => {
     const phases = (member.value.children ?? []).map((node) => (node.type === "property" ? node.children?.[1] : node));
     const lists = phases.flatMap((node) =>
       node?.type === "object" ? findPhaseLists(new JsonObject(owner.source, node), keys) : [],
@@ -91,8 +91,8 @@ export interface Lists {
 /** The keys that may hold groups of stories. "features" is one only if its items have stories of their own. */
 function listGroupKeys(owner: JsonObject): string[] {
   const hasStories = (node: Node): boolean =>
-    node.type === "object" && new JsonObject(owner.source, node).all(["stories", "userStories"]).length > 0;
-  const features = owner.all(["features"]).filter(({ value }) => value.children?.some(hasStories));
+    node.type === "object" && new JsonObject(owner.source, node).findAll(["stories", "userStories"]).length > 0;
+  const features = owner.findAll(["features"]).filter(({ value }) => value.children?.some(hasStories));
   return ["phases", ...OTHER_GROUP_KEYS, ...features.map(({ key }) => key)];
 }
 
@@ -115,11 +115,11 @@ function chooseHolder(source: PlanSource, owners: readonly JsonObject[]): ListHo
 export function findLists(source: PlanSource, root: Node): Lists {
   if (root.type === "array") return { root, lists: [{ node: root, section: "", context: [] }], owners: [] };
   const top = root.type === "object" ? new JsonObject(source, root) : undefined;
-  const owners = [top?.object("prd"), top].filter((owner) => owner !== undefined);
+  const owners = [top?.findObject("prd"), top].filter((owner) => owner !== undefined);
   const chosen = chooseHolder(source, owners);
   if (chosen) return { root, lists: chosen.lists, owners, taken: [chosen.value] };
   // Each phase may also be a key of its own.
-  const phases = (top?.others([]) ?? []).flatMap(({ value }) => {
+  const phases = (top?.listOthers([]) ?? []).flatMap(({ value }) => {
     const lists = value.type === "object" ? findPhaseLists(new JsonObject(source, value), OTHER_LIST_KEYS) : [];
     return lists.length > 0 ? { value, lists } : [];
   });

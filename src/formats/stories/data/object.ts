@@ -55,7 +55,7 @@ export class JsonObject {
   }
 
   /** The members with any of these keys, in the order of the keys. */
-  all(keys: readonly string[]): Member[] {
+  findAll(keys: readonly string[]): Member[] {
     const found: Member[] = [];
     for (const key of keys) {
       const member = this.members.get(plain(key));
@@ -69,26 +69,26 @@ export class JsonObject {
   }
 
   /** The members with any other key. Of a doubled one, the last. */
-  others(keys: readonly string[]): Member[] {
+  listOthers(keys: readonly string[]): Member[] {
     const known = new Set(keys.map(plain));
     return [...this.members].flatMap(([name, member]) => (known.has(name) ? [] : member));
   }
 
-  object(key: string): JsonObject | undefined {
-    const value = this.all([key])[0]?.value;
+  findObject(key: string): JsonObject | undefined {
+    const value = this.findAll([key])[0]?.value;
     return value?.type === "object" ? new JsonObject(this.source, value) : undefined;
   }
 
   /** The first of these keys that holds a string or a number. Other values are passed over. */
-  label(keys: readonly string[]): string | undefined {
-    return this.all(keys)
+  findLabel(keys: readonly string[]): string | undefined {
+    return this.findAll(keys)
       .map(({ value }) => readScalar(this.source, value))
       .find(Boolean);
   }
 
-  /** Like `label`, but a value that is not text is an error. */
-  text(keys: readonly string[]): string {
-    for (const member of this.all(keys)) {
+  /** Like `findLabel`, but a value that is not text is an error. */
+  readText(keys: readonly string[]): string {
+    for (const member of this.findAll(keys)) {
       if (member.value.type === "null") continue;
       const text = readScalar(this.source, member.value);
       if (text === undefined) throw makeValueError(this.source, member, "text");
@@ -98,13 +98,13 @@ export class JsonObject {
   }
 
   /** The items under all of these keys. A lone item counts as a list; an object gives its text under `itemKeys`, or else all of it. */
-  list(keys: readonly string[], itemKeys?: readonly string[]): string[] {
+  readList(keys: readonly string[], itemKeys?: readonly string[]): string[] {
     const items: string[] = [];
-    for (const { key, value: list } of this.all(keys)) {
+    for (const { key, value: list } of this.findAll(keys)) {
       for (const value of list.type === "array" ? (list.children ?? []) : [list]) {
         if (value.type === "null") continue;
         const item = value.type === "object" ? new JsonObject(this.source, value) : undefined;
-        const given = item ? item.label(itemKeys ?? ["text", "description"]) : readScalar(this.source, value);
+        const given = item ? item.findLabel(itemKeys ?? ["text", "description"]) : readScalar(this.source, value);
         const text = given ?? (itemKeys || !value.children ? undefined : describeOnOneLine(this.source, value));
         if (text === undefined) throw makeValueError(this.source, { key, value }, "a list of strings");
         if (text) items.push(text);

@@ -31,21 +31,23 @@ const OWN_KEYS = ["prd", "version", "branchName", ...FILE_CHECK_KEYS, "superRalp
 
 /** The checks are a command, a list of them, or a table such as {"test": "npm test"}. */
 function readChecks(owner: JsonObject, key: string): string[] {
-  const table = owner.object(key);
-  if (!table) return owner.list([key], COMMAND_KEYS);
-  const keys = table.others([]).map(({ key }) => key);
-  return table.list(keys.includes("command") ? ["command"] : keys, COMMAND_KEYS);
+  const table = owner.findObject(key);
+  if (!table) return owner.readList([key], COMMAND_KEYS);
+  const keys = table.listOthers([]).map(({ key }) => key);
+  return table.readList(keys.includes("command") ? ["command"] : keys, COMMAND_KEYS);
 }
 
 function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: string[]): StoryDocument["header"] {
   const findFirst = (read: (owner: JsonObject) => string | undefined): string | undefined =>
     owners.map(read).find(Boolean);
-  const iterations = Number(findFirst((owner) => owner.object("metadata")?.label(["totalIterations"])));
-  const projectName = findFirst((owner) => owner.label(NAME_KEYS) ?? owner.object("project")?.label(KEYS.title));
-  const description = findFirst((owner) => owner.label(KEYS.description));
+  const iterations = Number(findFirst((owner) => owner.findObject("metadata")?.findLabel(["totalIterations"])));
+  const projectName = findFirst(
+    (owner) => owner.findLabel(NAME_KEYS) ?? owner.findObject("project")?.findLabel(KEYS.title),
+  );
+  const description = findFirst((owner) => owner.findLabel(KEYS.description));
   const others = owners.flatMap((owner) =>
     owner
-      .others(OWN_KEYS)
+      .listOthers(OWN_KEYS)
       .filter(({ value }) => !taken.includes(value) && ![projectName, description].includes(String(value.value).trim()))
       .map((member) => describeField(owner.source, member)),
   );
@@ -54,7 +56,7 @@ function readHeader({ owners, taken = [] }: Lists, comments: string, warnings: s
     warnings,
     description: description && fitParts([description], LIMITS.plan, "the description", warnings),
     context: fitParts([comments, ...others], LIMITS.plan, "the text around the stories", warnings),
-    branchName: findFirst((owner) => owner.text(["branchName"])),
+    branchName: findFirst((owner) => owner.readText(["branchName"])),
     checks: owners.flatMap((owner) => FILE_CHECK_KEYS.flatMap((key) => readChecks(owner, key))),
     totalIterations: Number.isSafeInteger(iterations) && iterations > 0 ? iterations : 0,
   };

@@ -16,11 +16,11 @@ const OTHER_TITLE_KEYS = ["task", "story", "feature", "summary", "subject", "con
 
 /** `key` is that of the title. */
 function readWording(object: JsonObject): Pick<Story, "title" | "description"> & { key?: string } {
-  const description = object.list(KEYS.description).join("\n");
-  const key = KEYS.title.find((each) => object.text([each]));
-  if (key) return { title: object.text([key]), description, key };
-  const other = description ? undefined : OTHER_TITLE_KEYS.find((each) => object.label([each]));
-  const text = other ? object.text([other]) : description;
+  const description = object.readList(KEYS.description).join("\n");
+  const key = KEYS.title.find((each) => object.readText([each]));
+  if (key) return { title: object.readText([key]), description, key };
+  const other = description ? undefined : OTHER_TITLE_KEYS.find((each) => object.findLabel([each]));
+  const text = other ? object.readText([other]) : description;
   const [firstLine] = text.split(/[\r\n]/, 1);
   if (firstLine) return { title: firstLine.trim(), description: firstLine === text ? "" : text, key: other };
   throw makeErrorAt(
@@ -35,7 +35,7 @@ function withoutSettledDetails(story: JsonObject, { key, value }: Member): Membe
   if (plain(key) !== "subtasks") return { key, value };
   const children = value.children?.map((node) => {
     const subtask = node.type === "object" ? new JsonObject(story.source, node) : undefined;
-    if ((classifyState(subtask?.label(["status"]) ?? "") ?? "pending") === "pending") return node;
+    if ((classifyState(subtask?.findLabel(["status"]) ?? "") ?? "pending") === "pending") return node;
     return {
       ...node,
       children: node.children?.filter((each) => /^(id|title|name|status)$/.test(each.children?.[0]?.value)),
@@ -51,14 +51,14 @@ function listUnreadFields(object: JsonObject, titleKey = ""): Member[] {
   const saysMore = ({ value }: Member): boolean =>
     (value.children ?? []).some((node) => {
       const item = node.type === "object" ? new JsonObject(object.source, node) : undefined;
-      const more = item?.others(["id", "status", "text", "description"]) ?? [];
-      return item?.label(["text", "description"]) && more.some((member) => member.value.type !== "boolean");
+      const more = item?.listOthers(["id", "status", "text", "description"]) ?? [];
+      return item?.findLabel(["text", "description"]) && more.some((member) => member.value.type !== "boolean");
     });
-  return [...object.others(keys), ...object.all(KEYS.acceptanceCriteria).filter(saysMore)];
+  return [...object.listOthers(keys), ...object.findAll(KEYS.acceptanceCriteria).filter(saysMore)];
 }
 
 export function readStory(object: JsonObject, comments: string, warnings: string[], doubts: Doubt[]): Story {
-  const id = object.text(KEYS.id);
+  const id = object.readText(KEYS.id);
   const { title, description, key } = readWording(object);
   const { done, setAside, doubt } = readState(object);
   const name = `story ${quoteText(id || title)}`;
@@ -72,16 +72,16 @@ export function readStory(object: JsonObject, comments: string, warnings: string
     description,
     done,
     setAside,
-    criteria: object.list(KEYS.acceptanceCriteria),
+    criteria: object.readList(KEYS.acceptanceCriteria),
     priority: readPriority(object),
-    dependsOn: [...new Set(object.list(KEYS.dependsOn, [...KEYS.id, "depends_on_id"]))],
-    checks: object.list(KEYS.validationCommand, COMMAND_KEYS),
-    targetFiles: object.list(KEYS.targetFiles, ["path", "file"]),
-    noTestWrites: readBoolean(object.source, object.all(KEYS.noTestWrites)[0]),
-    antiPatterns: object.list(["antiPatterns"]),
-    testStrategy: object.list(["testStrategy"]).join("\n"),
-    skills: object.list(["skills"], ["name"]),
-    complexity: plain(object.label(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
+    dependsOn: [...new Set(object.readList(KEYS.dependsOn, [...KEYS.id, "depends_on_id"]))],
+    checks: object.readList(KEYS.validationCommand, COMMAND_KEYS),
+    targetFiles: object.readList(KEYS.targetFiles, ["path", "file"]),
+    noTestWrites: readBoolean(object.source, object.findAll(KEYS.noTestWrites)[0]),
+    antiPatterns: object.readList(["antiPatterns"]),
+    testStrategy: object.readList(["testStrategy"]).join("\n"),
+    skills: object.readList(["skills"], ["name"]),
+    complexity: plain(object.findLabel(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
     notes: fitParts([...unread, comments], LIMITS.notes, `the other text of ${name}`, done ? undefined : warnings),
   });
 }

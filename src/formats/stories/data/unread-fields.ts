@@ -12,7 +12,7 @@ const doubtField = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, 
 function findFlag(objects: readonly JsonObject[]): Doubt[] {
   if (objects.some((object) => listDoneFields(object).length > 0)) return [];
   const flags = objects
-    .flatMap((object) => object.others(KEYS.noTestWrites))
+    .flatMap((object) => object.listOthers(KEYS.noTestWrites))
     .filter(({ value }) => value.type === "boolean");
   const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
   const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
@@ -37,7 +37,7 @@ const LOOKALIKES = [
 function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
   return LOOKALIKES.flatMap(({ kind, keys, meant }) => {
     const found = objects
-      .flatMap((object) => (object.all(meant).length > 0 ? [] : object.others([])))
+      .flatMap((object) => (object.findAll(meant).length > 0 ? [] : object.listOthers([])))
       .filter(
         ({ key, value }) => keys.test(plain(key)) && (value.type === "string" ? value.value : value.children?.length),
       );
@@ -50,7 +50,7 @@ function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
 export function findDoneLists(owners: readonly JsonObject[], entries: readonly Entry[]): Doubt[] {
   const open = new Set(entries.flatMap(({ story }) => (story.done ? [] : story.id)));
   return owners
-    .flatMap((owner) => owner.others([]))
+    .flatMap((owner) => owner.listOthers([]))
     .filter(({ key }) => /^(?:completed|done|finished)/.test(plain(key)))
     .filter(({ value }) => value.children?.some((item) => open.has(String(item.value))))
     .map((member) => doubtField("not-done", member));
@@ -58,7 +58,7 @@ export function findDoneLists(owners: readonly JsonObject[], entries: readonly E
 
 /** The tables of the whole file, such as its "metadata". */
 const listSettings = (owner: JsonObject): JsonObject[] =>
-  owner.others([]).flatMap(({ value }) => (value.type === "object" ? new JsonObject(owner.source, value) : []));
+  owner.listOthers([]).flatMap(({ value }) => (value.type === "object" ? new JsonObject(owner.source, value) : []));
 
 /** `owners` hold the fields of the whole file. */
 export const findUnreadFields = (stories: readonly JsonObject[], owners: readonly JsonObject[]): Doubt[] => [

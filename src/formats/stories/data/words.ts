@@ -48,11 +48,11 @@ export function readBoolean(source: PlanSource, member: Member | undefined): boo
 }
 
 export function listDoneFields(story: JsonObject): Member[] {
-  const usual = story.all(KEYS.passes);
+  const usual = story.findAll(KEYS.passes);
   if (usual.length > 0) return usual;
   const mayBeDoneField = (member: Member): boolean =>
     isBlank(member) || isStatus(member) || readTruth(member) !== undefined;
-  return story.all(OTHER_DONE_KEYS).filter(mayBeDoneField);
+  return story.findAll(OTHER_DONE_KEYS).filter(mayBeDoneField);
 }
 
 /**
@@ -61,7 +61,7 @@ export function listDoneFields(story: JsonObject): Member[] {
  */
 function refuseUnsureField(story: JsonObject): void {
   const isSet = (member: Member): boolean => readTruth(member) ?? /^\d{4}-\d\d-\d\d/.test(String(member.value.value));
-  const unsure = story.others([]).find((member) => LIKE_DONE.test(plain(member.key)) && isSet(member));
+  const unsure = story.listOthers([]).find((member) => LIKE_DONE.test(plain(member.key)) && isSet(member));
   if (!unsure) return;
   const problem = `${quoteText(unsure.key)} may mean that this story is done. Give the story "passes": true or false.`;
   throw makeErrorAt(story.source, unsure.value.offset, problem);
@@ -77,7 +77,7 @@ export function readState(story: JsonObject): { done: boolean; setAside: string;
   const yes = known.find((member) => readBoolean(story.source, member));
   // Every field is read, so that a value which is neither true nor false is refused.
   const no = known.filter((member) => !readBoolean(story.source, member))[0];
-  const flag = story.all(ASIDE_KEYS).find((member) => readTruth(member) === true);
+  const flag = story.findAll(ASIDE_KEYS).find((member) => readTruth(member) === true);
   const setAside = aside ? String(aside.value.value) : (flag?.key ?? "");
   if (yes && no) {
     const subject = `${yes.key} and ${no.key} disagree`;
@@ -108,7 +108,7 @@ export function chooseDoneValue(
     other.value.type === "string" &&
     readTruth(other) === done &&
     (done || /^(pending|notstarted|todo|open)$/.test(readWord(other)));
-  const used = others.find((story) => story.all([member.key]).some(isModel))?.all([member.key])[0];
+  const used = others.find((story) => story.findAll([member.key]).some(isModel))?.findAll([member.key])[0];
   return used ? String(used.value.value) : matchCase(String(value ?? ""), done ? "done" : "pending");
 }
 
@@ -122,7 +122,7 @@ export function listDoneFieldsToChange(story: JsonObject, done: boolean): Member
 }
 
 export function readPriority(story: JsonObject): number {
-  const [member] = story.all(KEYS.priority);
+  const [member] = story.findAll(KEYS.priority);
   if (!member || isBlank(member)) return NO_PRIORITY;
   const text = readScalar(story.source, member.value) ?? "";
   const priority =

@@ -26,7 +26,7 @@ const listFields = (values: Values): Field[] =>
 /** How the last story that has this field writes it. */
 function findExample({ objects }: JsonFile, field: Field): Member | undefined {
   const listMembers = (object: JsonObject): Member[] =>
-    field === "passes" ? listDoneFields(object) : object.all(KEYS[field]);
+    field === "passes" ? listDoneFields(object) : object.findAll(KEYS[field]);
   const last = objects.findLast((object) => listMembers(object).length > 0);
   return last && listMembers(last)[0];
 }
@@ -47,7 +47,7 @@ function makeMember(file: JsonFile, field: Field, values: Values): [string, unkn
 /** Continues the file's numbering: US-009 is followed by US-010. */
 function makeNextId(file: JsonFile): string | number {
   const numbered = file.objects.flatMap((object) => {
-    const id = object.text(KEYS.id);
+    const id = object.readText(KEYS.id);
     const digits = /(?<!\d)\d{1,9}$/.exec(id)?.[0];
     return digits ? [{ prefix: id.slice(0, -digits.length), digits }] : [];
   });
@@ -82,7 +82,7 @@ function rewrite(file: JsonFile, object: JsonObject, field: Field, values: Value
   const { replaceValue } = file.syntax;
   const set = (member: Member): Splice => replaceValue(text, member.value, shapeValue(file, field, values, member));
   if (field === "passes") return listDoneFieldsToChange(object, values.passes === true)?.map(set);
-  const [first, ...others] = object.all(KEYS[field]);
+  const [first, ...others] = object.findAll(KEYS[field]);
   if (!first) return undefined;
   if (field === "id" || field === "title") return [set(first)];
   if (field === "dependsOn" && first.value.children?.some(({ type }) => type === "object"))
@@ -100,7 +100,7 @@ export function editJsonStory(file: JsonFile, object: JsonObject, id: string, fi
   const rewords = (fields.title ?? fields.description ?? fields.acceptanceCriteria) !== undefined;
   const values: Values = {
     ...fields,
-    id: rewords && !object.text(KEYS.id) ? id : undefined,
+    id: rewords && !object.readText(KEYS.id) ? id : undefined,
     passes: fields.passes === false && listDoneFields(object).length === 0 ? undefined : fields.passes,
   };
   const splices: Splice[] = [];

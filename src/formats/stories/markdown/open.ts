@@ -146,6 +146,6 @@ export const markdown: Format = {
   recognizes: () => true,
   open,
   howToAdd: 'as a line such as "- [ ] Add a login page", or a heading such as "## Task 1: Add a login page"',
-  empty: ({ projectName, description }) =>
+  formatEmpty: ({ projectName, description }) =>
     `# ${oneLine(projectName, Infinity)}\n${description && `\n${oneLine(description, Infinity)}\n`}`,
 };

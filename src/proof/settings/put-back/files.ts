@@ -76,7 +76,7 @@ function findReachedFiles(checks: FollowedChecks, uses: readonly ToolUse[]): Set
 /** The settings of a folder that only one version has belong to no check of the start. */
 function isInLastingFolder(path: string, { projects }: FollowedChecks): boolean {
   const folder = posix.dirname(path).replace(/(?:^|\/)\.\w+$/, "") || ".";
-  return [projects.before, projects.after].every((project) => project.filesUnder(folder).length > 0);
+  return [projects.before, projects.after].every((project) => project.listFilesUnder(folder).length > 0);
 }
 
 /** Each file with its old text. Undefined text removes the file. */

@@ -68,7 +68,7 @@ async function listOwnCommands(script: Script, caller: Caller): Promise<ShellCom
 
 export async function followCommand(command: string, project: FileIndex): Promise<Reach> {
   const reach: Reach = { steps: [], scripts: [] };
-  const isFolder = (folder: string): boolean => project.filesUnder(folder).length > 0;
+  const isFolder = (folder: string): boolean => project.listFilesUnder(folder).length > 0;
 
   async function followStep(step: ScriptStep): Promise<void> {
     const isWithinBounds = step.via.length < DEEPEST_CALL && reach.steps.length < MOST_STEPS;

@@ -61,7 +61,7 @@ export const TASK_RUNNERS = {
 async function openTaskFile(runner: TaskRunner, args: readonly string[], start: string, project: FileIndex) {
   const readOption = (option?: RegExp): string | undefined => option && listValues(args, option)[0];
   const folder = joinPath(start, readOption(runner.folderOption) ?? ".");
-  const usual = project.namesIn(folder).filter((name) => runner.file.test(name));
+  const usual = project.listNamesIn(folder).filter((name) => runner.file.test(name));
   const file = joinPath(folder, readOption(runner.fileOption) ?? usual.sort()[0] ?? ".");
   const text = await project.read(file);
   if (text === undefined) return undefined;

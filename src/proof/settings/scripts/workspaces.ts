@@ -27,6 +27,8 @@ export async function readWorkspace(project: FileIndex, root: string) {
 /** The packages that `pnpm -r` and the like enter. Where no members are declared, it is all that are no fixture. */
 export async function listMembers(project: FileIndex, root: string): Promise<string[]> {
   const isMember = (await readWorkspace(project, root)) ?? ((folder: string) => !/fixtures?(?:\/|$)/.test(folder));
-  const below = project.foldersWith(/^package\.json$/).filter((folder) => folder !== root && isInside(folder, root));
+  const below = project
+    .findFoldersWith(/^package\.json$/)
+    .filter((folder) => folder !== root && isInside(folder, root));
   return below.filter((folder) => !folder.includes("node_modules/") && isMember(folder));
 }
