@@ -82,6 +82,35 @@ describe("after one night", () => {
     }
   });
 
+  test("a story whose work a merge leaves out is not done, and one whose work it moves or reworks is", async () => {
+    const lines = "one\ntwo\nthree\nfour\nfive\nsix\n";
+    const directory = gitProject({ "b.txt": `${lines}old\n` });
+    writeFiles(directory, { "prd.json": plan("ab") });
+    const { night, status, sh } = user(directory);
+    const { branch } = await night({
+      worker: ({ id, write }) => write(id === "a" ? { "a.txt": "new a\n" } : { "b.txt": `${lines}new b\n` }),
+    });
+    const start = git(directory, "rev-parse", "HEAD");
+    const OURS = "git merge -q --no-edit -s ours $B";
+    const MINE = "echo mine > b.txt && git commit -qam Mine";
+    const CASES = [
+      [OURS, "ab"],
+      [`${MINE} && ${OURS}`, "ab"],
+      [`${MINE} && git merge -q --no-edit -X ours $B`, "Ab"],
+      [`${MINE}; git merge -q $B; echo both > b.txt && git commit -qam Both`, "AB"],
+      ["git mv b.txt z.txt && git commit -qm Move && git merge -q --no-edit $B", "AB"],
+      [`git merge -q --squash $B && git commit -qm Shelf && ${MINE} && ${OURS}`, "AB"],
+      [`${OURS} && git cherry-pick $B~1`, "Ab"],
+    ];
+    for (const [command, stories] of CASES) {
+      sh(`git reset -q --hard ${start} && git reflog expire --expire=now --all`);
+      sh(`B=${branch}; ${command}`);
+      expect({ command, stories: await status() }).toEqual({ command, stories });
+    }
+    sh(`git reset -q --hard ${start} && git reflog expire --expire=now --all && B=${branch} && ${OURS}`);
+    expect((await night()).built).toBe("ab");
+  });
+
   test("a squash has the stories whose lines later ones have overwritten, and so has its revert", {
     tags: "wide",
   }, async () => {

@@ -1,5 +1,6 @@
 // Follows builds through a line of commits. A build comes with a commit that names it or makes most of its edits, and
-// goes with one that takes those edits back. Whatever else later commits do to its lines, it stays.
+// goes with a commit that takes those edits back, or a merge that leaves them out. Whatever else later commits do to
+// its lines, the build stays.
 import { type Build, readTrailers } from "../../formats/builds.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { type FileEdits, hashEdits, invertEdit, listMovedFiles } from "./edits.ts";
@@ -7,9 +8,21 @@ import { type FileEdits, hashEdits, invertEdit, listMovedFiles } from "./edits.t
 /** The shares of a build's edits that bring it, and that take it out with and without a message that says so. */
 const SHARES = { arrival: 0.7, revert: 0.5, removal: 0.8 };
 
+/** One parent of a merge. */
+export interface MergeSide {
+  /** What the merge changes against this parent. */
+  files: FileEdits[];
+  /** Whether the commit is this parent, or one that it builds on. */
+  contains(commit: string): boolean;
+}
+
 export interface TracedCommit {
+  /** Absent for edits that are not committed. */
+  id?: string;
   message: string;
   files: FileEdits[];
+  /** Only a merge has these, and it has no `files` of its own. */
+  sides?: MergeSide[];
 }
 
 /** By key, whether each build is there after the last commit. A build that never came is left out. */
@@ -62,6 +75,25 @@ function findDepartures(findPresent: FindMakers, commit: TracedCommit, made: Edi
   return addOverwritten(gone, findPresent, undone, knownEdits);
 }
 
+/**
+ * The builds whose edits one side of a merge has and the merge lacks, as after `git merge -s ours`. A line that the
+ * merge has put in another file has only moved, and a build beside which it has written new lines is reworked.
+ */
+function findLeftOut(
+  findPresent: FindMakers,
+  side: MergeSide,
+  others: readonly MergeSide[],
+  knownEdits: Edits,
+): Build[] {
+  const brought = new Set(others.flatMap(({ files }) => files).flatMap(({ added }) => added));
+  const lost = side.files.map((file) => ({ ...file, removed: file.removed.filter((line) => !brought.has(line)) }));
+  const undone = new Set(lost.flatMap(hashEdits).map(invertEdit));
+  const rewritten = side.files.filter(({ added }) => added.some((line) => brought.has(line)));
+  const isReworked = ({ paths }: Build): boolean => rewritten.some(({ path }) => paths.includes(path));
+  // The merge lacks just those builds that would arrive if it were undone.
+  return findArrivals(findPresent, undone, knownEdits).filter((build) => !isReworked(build));
+}
+
 /** Copies of the builds without the edits that other stories have made too, since those edits tell no build apart. */
 function keepDistinctEdits(builds: readonly Build[], known: readonly Build[]): Build[] {
   const makers = new Map<string, Set<string>>();
@@ -95,9 +127,34 @@ export function traceBuilds(
   const findMakers = indexByEdit(traced);
   const keys = new Set(traced.map(({ key }) => key));
   const presence: Presence = new Map();
+  /** By key, the commits that name a build or make its edits. A squash or a cherry-pick is a second such commit. */
+  const carriers = new Map<string, string[]>();
+  function noteCarrier(key: string, { id }: TracedCommit): void {
+    if (id) carriers.set(key, [...(carriers.get(key) ?? []), id]);
+  }
+
+  function followMerge(sides: readonly MergeSide[]): void {
+    const findPresent: FindMakers = (edits) => findMakers(edits).filter(({ key }) => presence.get(key));
+    for (const side of sides) {
+      const others = sides.filter((each) => each !== side);
+      for (const { key } of findLeftOut(findPresent, side, others, knownEdits)) {
+        // If another side has had the build too, that side's own commits tell what became of it.
+        const isOnOtherSide = carriers.get(key)?.some((id) => others.some((other) => other.contains(id)));
+        if (!isOnOtherSide) presence.set(key, false);
+      }
+    }
+  }
+
   for (const commit of commits) {
+    if (commit.sides) {
+      followMerge(commit.sides);
+      continue;
+    }
     const trailers = readTrailers(commit.message);
-    for (const { key } of trailers) if (keys.has(key)) presence.set(key, true);
+    for (const { key } of trailers) {
+      if (keys.has(key)) presence.set(key, true);
+      noteCarrier(key, commit);
+    }
     const touched = new Set(commit.files.map(({ path }) => path));
     const findConcerned: FindMakers = (edits) =>
       findMakers(edits).filter((build) => build.paths.some((path) => touched.has(path)));
@@ -106,6 +163,7 @@ export function traceBuilds(
     const findAbsent: FindMakers = (edits) =>
       findConcerned(edits).filter((build) => !presence.get(build.key) && !isRebuilt(build));
     const made = new Set(commit.files.filter(({ path }) => paths.has(path)).flatMap(hashEdits));
+    for (const { key } of findArrivals(findConcerned, made, knownEdits)) noteCarrier(key, commit);
     const arrivals = findArrivals(findAbsent, made, knownEdits);
     for (const { key } of arrivals) presence.set(key, true);
     // A story may be about removing what an earlier one added.
