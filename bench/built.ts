@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { addEdits } from "../src/adapters/builds/log.ts";
-import { gitIn } from "../src/adapters/git/run.ts";
+import { openGit } from "../src/adapters/git/run.ts";
 import { appendJsonLines } from "../src/adapters/records/json-lines.ts";
 import { readBacklog } from "../src/adapters/records/story-file.ts";
 import { getProjectFolder } from "../src/adapters/store/runs.ts";
@@ -43,7 +43,7 @@ export async function createBuiltProject(size: number): Promise<string> {
   const commits = git(directory, "rev-list", "--reverse", "main..built").split("\n");
   git(directory, "merge", "-q", "built");
   const unread = names.map((name, n) => ({ ...name, commit: commits[n], hasMarkedPlan: false }));
-  const builds = await addEdits(gitIn(directory), unread);
+  const builds = await addEdits(openGit(directory), unread);
   const lines = builds.map((build) => ({ version: BUILDS_VERSION, build }));
   appendJsonLines(join(getProjectFolder(directory), "builds.jsonl"), lines);
   return directory;

@@ -9,6 +9,8 @@ import { parseJson } from "../lib/json.ts";
 import { MIGRATIONS, type Stored } from "./run-migrations.ts";
 
 export const RECORD_VERSION = MIGRATIONS.length + 1;
+/** zod compiles a schema at its first use. For a shorter record that takes longer than the parse, and `status` waits. */
+const WORTH_COMPILING = 100_000;
 
 /** `revision` rises by one with each save, and ties the journal's lines to the record that they follow. */
 const recordSchema = z.looseObject({ version: z.int().min(1).max(RECORD_VERSION), revision: z.int().default(0) });
@@ -64,6 +66,7 @@ export function parseRecord(text: string | undefined, journal = ""): Run | undef
     record.revision++;
   }
   const migrated = MIGRATIONS.slice(record.version - 1).reduce<Stored>((older, migrate) => migrate(older), record);
-  const run = runSchema.safeParse(migrated).data;
+  const jitless = (text?.length ?? 0) < WORTH_COMPILING;
+  const run = runSchema.safeParse(migrated, { jitless }).data;
   return run?.tasks.filter(isActive).every(({ step }) => step === "queued" || isStep(step)) ? run : undefined;
 }

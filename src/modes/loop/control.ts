@@ -1,6 +1,6 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { listFolder, readBytes, replaceFile } from "../../adapters/disk/files.ts";
+import { listFolder, readBytes, readText, replaceFile } from "../../adapters/disk/files.ts";
 import { isLive, listRunKeys, readRun } from "../../adapters/store/runs.ts";
 import type { Event } from "../../core/events.ts";
 import { countIterations, type Run } from "../../core/run.ts";
@@ -25,8 +25,10 @@ export function readControl(directory: string, file: string): Control | undefine
 export const KEEP_FILE = ".ralph-loop.keep";
 const locateKeepFile = (run: Run): string => join(dirname(run.file), KEEP_FILE);
 
+const formatOwnControl = (run: Run): string => formatControl({ ...buildFields(run), task: run.request.trim() });
+
 function writeControl(run: Run): void {
-  replaceFile(run.file, formatControl({ ...buildFields(run), task: run.request }), false);
+  replaceFile(run.file, formatOwnControl(run), false);
   replaceFile(locateKeepFile(run), "", false);
 }
 
@@ -52,6 +54,8 @@ export function chooseControlFile({ directory, id }: Pick<Run, "directory" | "id
 
 /** The run's own control file; undefined if it is gone or a later loop has taken it over. */
 export function readOwnControl(run: Run): Control | InputError | undefined {
+  // This is asked twice between two turns, and the file is mostly as we wrote it, which needs no parse.
+  if (readText(run.file) === formatOwnControl(run)) return { ...buildFields(run), task: run.request.trim() };
   const control = orInputError(() => readControl(run.directory, run.file));
   if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
   return listRunKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
@@ -107,7 +111,7 @@ export function recordControl(run: Run, previous: Run | undefined, store: Store)
     return;
   }
   if (previous?.status === run.status && JSON.stringify(buildFields(previous)) === JSON.stringify(fields)) return;
-  const found = readOwnControl(run);
+  const found = readOwnControl(previous ?? run);
   if (run.status !== "running" && run.status !== "paused") removeControl(run, found, store);
   else if (found && !(found instanceof InputError)) {
     // Edits by others are kept: the next poll must see `active: false`, and a resume reads the rest.
