@@ -25,7 +25,9 @@ export interface Capabilities {
   hasSandbox: boolean;
   /** The runtime has named agents to choose from. */
   hasAgents: boolean;
-  /** The runtime is a server: it can be attached to, can put its asks to a person, and can hold the user's own session. */
+  /**
+   * The runtime is a server: it can be attached to, can put its asks to a person, and can hold the user's own session.
+   */
   hasServer: boolean;
 }
 
@@ -61,7 +63,9 @@ export interface Runtime extends Program, Capabilities {
   stateFolders(settings: Settings): Promise<StateFolder[]>;
   /** Throws InputError for a name that cannot be a model of this runtime. */
   checkModelName?(name: string): void;
-  /** For `doctor`: names the run's models, and throws if one does not exist. Without this, each is tried with a request. */
+  /**
+   * For `doctor`: names the run's models, and throws if one does not exist. Without this, each is tried with a request.
+   */
   lookUpModels?(opening: Opening): Promise<string>;
   logFields?: LogFields;
 }

@@ -2,8 +2,8 @@ import { delimiter, isAbsolute, relative } from "node:path";
 import { isWithin } from "../adapters/disk/paths.ts";
 
 /**
- * The variables to change for agents that work in worktrees. A Python environment that is active in the user's checkout would
- * take their `pip install`. A relative path names its copy in whichever worktree a command runs in.
+ * The variables to change for agents that work in worktrees. A Python environment that is active in the user's checkout
+ * would take their `pip install`. A relative path names its copy in whichever worktree a command runs in.
  */
 export function chooseWorktreeVariables(env: NodeJS.ProcessEnv, checkout: string): NodeJS.ProcessEnv {
   const isInCheckout = (folder = ""): boolean => isAbsolute(folder) && isWithin(checkout, folder);

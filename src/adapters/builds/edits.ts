@@ -14,7 +14,9 @@ export interface FileEdits {
   removed: string[];
 }
 
-/** The added or removed lines. Spacing, quotes and lines of brackets are left out, since a formatter may change them. */
+/**
+ * The added or removed lines. Spacing, quotes and lines of brackets are left out, since a formatter may change them.
+ */
 function listLines(rows: readonly string[], sign: "+" | "-"): Set<string> {
   const lines = rows.filter((row) => row.startsWith(sign) && /[\p{L}\p{N}]/u.test(row));
   return new Set(lines.map((line) => line.slice(1).replace(/[\s"';,]/g, "")));
@@ -56,10 +58,10 @@ export const invertEdit = (edit: string): string => (edit.startsWith("+") ? "-" 
 
 /** Of a large file, the edits with the lowest hashes are kept. Two builds then keep the same lines of it. */
 export function summariseEdits(files: readonly FileEdits[]): Pick<Build, "paths" | "edits" | "removedLines"> {
-  const byHash = (a: string, b: string): number => (a.slice(1) < b.slice(1) ? -1 : 1);
+  const compareHashes = (a: string, b: string): number => (a.slice(1) < b.slice(1) ? -1 : 1);
   return {
     paths: files.map(({ path }) => path),
-    edits: files.flatMap((file) => hashEdits(file).sort(byHash).slice(0, EDITS_PER_FILE)),
+    edits: files.flatMap((file) => hashEdits(file).sort(compareHashes).slice(0, EDITS_PER_FILE)),
     removedLines: files.reduce((sum, { removed }) => sum + removed.length, 0),
   };
 }

@@ -23,8 +23,8 @@ export interface MirrorOptions {
   /** Whether to leave out a file or folder of the original. */
   omits?(path: string, stats: fs.Stats): boolean;
   /**
-   * A time at which the original and the copy were alike. Only what the original has changed or lost since then is carried over, and what
-   * the copy has gained stays.
+   * A time at which the original and the copy were alike. Only what the original has changed or lost since then is
+   * carried over, and what the copy has gained stays.
    */
   since?: number | undefined;
   signal: AbortSignal | undefined;

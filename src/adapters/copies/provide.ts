@@ -1,4 +1,5 @@
-// Gives a worktree, a slot or a scratch copy the files that no commit or snapshot holds, so that the project runs there.
+// Gives a worktree, a slot or a scratch copy the files that no commit or snapshot holds, so that the project runs
+// there.
 import { basename, dirname, join, sep } from "node:path";
 import { FILE_SIZE_LIMIT } from "../../lib/file-size.ts";
 import { giveWay } from "../disk/give-way.ts";

@@ -1,4 +1,5 @@
-// On a folder that ignores case, `a.js` can be renamed to `A.js` and git sees nothing: the old name still opens the file.
+// On a folder that ignores case, `a.js` can be renamed to `A.js` and git sees nothing: the old name still opens the
+// file.
 import { posix } from "node:path";
 import { listNames } from "./disk.ts";
 import { withFolders } from "./names.ts";

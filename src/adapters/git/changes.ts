@@ -11,19 +11,19 @@ const HEADER = "diff --git ";
 export async function listChanges(shadow: Shadow, from: string, to: string, flags: string[] = []): Promise<Change[]> {
   const fields = await shadow.git("no-index").list([...COMPARE, ...flags, "-z", "--raw", "--numstat", from, to]);
   let at = 0;
-  const next = (): string => fields[at++] ?? "";
+  const takeField = (): string => fields[at++] ?? "";
   const changes: Change[] = [];
   // The raw records of all files come first, and then their line counts.
   while (fields[at]?.startsWith(":")) {
-    const [before = "", after = "", , , letters = ""] = next().slice(1).split(" ");
+    const [before = "", after = "", , , letters = ""] = takeField().slice(1).split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
-    const moved = letters.startsWith("R") ? { from: shadow.fromTop(next()) } : {};
+    const moved = letters.startsWith("R") ? { from: shadow.fromTop(takeField()) } : {};
     const hasNewMode = before !== after && status === "modified";
     const mode = hasNewMode ? { mode: { before, after } } : {};
-    changes.push({ path: shadow.fromTop(next()), status, added: 0, removed: 0, ...moved, ...mode });
+    changes.push({ path: shadow.fromTop(takeField()), status, added: 0, removed: 0, ...moved, ...mode });
   }
   for (const change of changes) {
-    const [added, removed] = next().split("\t");
+    const [added, removed] = takeField().split("\t");
     change.added = Number(added) || 0;
     change.removed = Number(removed) || 0;
     // Both names of a moved file follow its counts.
@@ -60,7 +60,10 @@ export interface PatchRequest {
   bytes: number;
 }
 
-/** In the order of the changes. Each read begins after the file at which the last one was cut, so a huge file hides no other. */
+/**
+ * In the order of the changes. Each read begins after the file at which the last one was cut, so a huge file hides no
+ * other.
+ */
 export async function readPatches(
   shadow: Shadow,
   { from, to, changes, reads, bytes }: PatchRequest,

@@ -157,7 +157,10 @@ export async function findHookRefusal(
   );
 }
 
-/** `git hook run` came with git 2.36. An alias runs at the top of the work tree and with git's variables, as a hook does. */
+/**
+ * `git hook run` came with git 2.36. An alias runs at the top of the work tree and with git's variables, as a hook
+ * does.
+ */
 const PRE_COMMIT_ALIAS =
   'alias.ralph-pre-commit=!hook=$(git rev-parse --git-path hooks)/pre-commit; test ! -x "$hook" || exec "$hook"';
 

@@ -243,7 +243,9 @@ export function openCopies(
       if (since !== undefined && (await changesManifest(from, to))) await carry(open(String(slot)), project, since);
     },
 
-    /** `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are. */
+    /**
+     * `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are.
+     */
     async fillScratch(
       source: WorkingCopy,
       tree: string,
@@ -287,8 +289,8 @@ export function openCopies(
     markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(nameScratch(source, purpose))),
 
     /**
-     * Removes the files that were written since the mark, and lists them with their folders. Undefined if the copy cannot
-     * be cleaned in that way, and so must be made anew.
+     * Removes the files that were written since the mark, and lists them with their folders. Undefined if the copy
+     * cannot be cleaned in that way, and so must be made anew.
      */
     async removeWrites(source: WorkingCopy, purpose: Purpose): Promise<string[] | undefined> {
       const name = nameScratch(source, purpose);

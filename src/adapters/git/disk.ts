@@ -28,7 +28,10 @@ export function readContent(path: string): Buffer | undefined {
   return stats?.isFile() ? ifReachable(() => fs.readFileSync(toDiskPath(path))) : undefined;
 }
 
-/** The git folder that the folder's `.git` file names, as in a worktree or a submodule. Undefined if it has no such file. */
+/**
+ * The git folder that the folder's `.git` file names, as in a worktree or a submodule. Undefined if it has no such
+ * file.
+ */
 export function readGitLink(folder: string): string | undefined {
   const text = readContent(`${folder}/.git`)?.toString("utf8") ?? "";
   return /^gitdir: (.*)/.exec(text)?.[1];

@@ -1,4 +1,4 @@
-// GitHub, through the user's own `gh` and its login.
+// GitHub, through the user's own `runGh` and its login.
 import * as z from "zod";
 import type { Cleared } from "../../engine/outgoing.ts";
 import { getErrorCode, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
@@ -84,7 +84,7 @@ export type GitHub = ReturnType<typeof openGitHub>;
 
 export function openGitHub(directory: string) {
   /** `what` is the purpose, for error messages, such as "open the pull request". */
-  async function gh(what: string, args: string[], input = ""): Promise<string> {
+  async function runGh(what: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: directory, input, timeoutMs: TIME_LIMIT_MS };
     const { code, stdout, stderr } = await createLauncher()
       .with(QUIET)
@@ -100,7 +100,7 @@ export function openGitHub(directory: string) {
   }
 
   async function ask<T>(what: string, args: string[], schema: z.ZodType<T>, input?: string): Promise<T> {
-    const answer = parseJson(schema, await gh(what, args, input));
+    const answer = parseJson(schema, await runGh(what, args, input));
     if (answer === undefined) throw new SetupError(`gh cannot ${what}: its answer has an unknown form. Update gh.`);
     return answer;
   }
@@ -135,7 +135,7 @@ export function openGitHub(directory: string) {
     /** Gives the pull request's address. */
     async createPull(pull: NewPull): Promise<string> {
       const flags = [`--head=${pull.branch}`, `--base=${pull.base}`, `--title=${pull.title}`, "--body-file=-"];
-      const printed = await gh(
+      const printed = await runGh(
         "open the pull request",
         ["pr", "create", ...flags, ...(pull.isDraft ? ["--draft"] : [])],
         pull.body,
@@ -173,9 +173,14 @@ export function openGitHub(directory: string) {
     ): Promise<void> {
       // `gh pr edit` also asks for classic projects, which GitHub has removed, so many versions of it fail.
       const args = [...buildApiArguments(forge, "PATCH", `${forge.nameWithOwner}/pulls/${pull.number}`), "--input=-"];
-      await gh("update the pull request", args, JSON.stringify(words));
+      await runGh("update the pull request", args, JSON.stringify(words));
       if (pull.isDraft !== isDraft)
-        await gh("change the pull request's state", ["pr", "ready", `${pull.number}`, ...(isDraft ? ["--undo"] : [])]);
+        await runGh("change the pull request's state", [
+          "pr",
+          "ready",
+          `${pull.number}`,
+          ...(isDraft ? ["--undo"] : []),
+        ]);
     },
   };
 }

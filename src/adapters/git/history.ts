@@ -98,7 +98,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
     withId(entry, await storeBlob(git, await trees.readEntry(entry)));
 
   /** The shared files without the user's edits, where those can be separated from the task's. */
-  async function withoutUsersEdits(change: Differences, shared: Differences): Promise<Map<string, Entry>> {
+  async function removeUsersEdits(change: Differences, shared: Differences): Promise<Map<string, Entry>> {
     const separated = new Map<string, Entry>();
     for (const [path, { before: committed, after: users }] of shared) {
       const both = await toStoredEntry(shadow, trees, path, change.get(path)?.after ?? users);
@@ -216,7 +216,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
       let committed: Set<string> | undefined;
       try {
         const paths = await staging.stageChange(change, await inner.openRoots());
-        await setEntries(git, await withoutUsersEdits(change, shared));
+        await setEntries(git, await removeUsersEdits(change, shared));
         const result = await commitStaged(request);
         if (!result.refusal && !result.objections) committed = paths;
         return { ...result, left: left.map(shadow.fromTop) };
@@ -235,7 +235,7 @@ export function openHistory(repository: Repository, shadow: Shadow, trees: Trees
         splitChange(base, tree, head),
         inner.openRoots(),
       ]);
-      const entries = await withoutUsersEdits(change, shared);
+      const entries = await removeUsersEdits(change, shared);
       for (const [path, { after }] of change) {
         if (findRoot(path) || (shared.has(path) && !entries.has(path))) left.push(path);
         else if (!entries.has(path))

@@ -22,7 +22,8 @@ export async function addEmptyWorktree(repository: Repository, top: string, args
   const found = await inWorktree.text(["rev-parse", "--show-toplevel"]);
   if (toRealPath(found) !== toRealPath(top))
     throw new SetupError(`git takes ${found} for the files of a new worktree. Unset core.worktree, or use none`);
-  // git-crypt looks for its keys in each worktree's own git folder. Through a link, `git-crypt lock` would delete the user's.
+  // git-crypt looks for its keys in each worktree's own git folder. Through a link, `git-crypt lock` would delete the
+  // user's.
   const keys = join(repository.gitDir, "git-crypt");
   if (readStats(keys)) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
 }

@@ -14,7 +14,10 @@ export interface Remote {
 const readRepository = (url: string): string | undefined =>
   /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/:]{2,}:\/?)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(url)?.[1];
 
-/** Where git would push the branch. But `origin` comes before the remote that it tracks, which in a fork is often not ours. */
+/**
+ * Where git would push the branch. But `origin` comes before the remote that it tracks, which in a fork is often not
+ * ours.
+ */
 export async function findPushRemote({ git }: Repository, branch: string): Promise<Remote> {
   const names = (await git.text(["remote"])).split("\n").filter(Boolean);
   const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
@@ -49,7 +52,10 @@ export async function listFetched({ git }: Repository, remote: string): Promise<
   return parseBranches(await git.text(["for-each-ref", "--format=%(objectname)%09%(refname)", prefix]), prefix);
 }
 
-/** The commit of each branch now, where a push goes. Undefined if the remote does not answer, which the push will explain. */
+/**
+ * The commit of each branch now, where a push goes. Undefined if the remote does not answer, which the push will
+ * explain.
+ */
 export async function askForBranches({ git }: Repository, remote: string): Promise<Map<string, string> | undefined> {
   const url = await git.text(["remote", "get-url", "--push", remote]);
   const { code, stdout } = await git.attempt(["ls-remote", "--heads", "--", url]);

@@ -99,7 +99,9 @@ export async function openShadow(workdir: string, folder: string) {
     scope: readText(scopeFile) ?? ".",
     /** False for snapshots of version 1. */
     exact,
-    /** The commit that the run began on, or empty. Undefined for a run from an earlier release, which has no size limit. */
+    /**
+     * The commit that the run began on, or empty. Undefined for a run from an earlier release, which has no size limit.
+     */
     firstCommit: readText(join(folder, "first-commit")),
     /** Where the snapshots' objects are. The user's own can be read from there too. */
     objects,

@@ -37,7 +37,9 @@ export function openStaging({ git, gitDir, top }: Repository, folder: string) {
     replaceFile(file, encodeNames(joinWithNul(all.map(([path, entry]) => `${entry}\t${path}`))), false);
   }
 
-  /** Stages the changed files from the disk, and gives the paths. A change in a submodule stages the submodule's commit. */
+  /**
+   * Stages the changed files from the disk, and gives the paths. A change in a submodule stages the submodule's commit.
+   */
   async function stageChange(
     change: Differences,
     findRoot: (path: string) => string | undefined,

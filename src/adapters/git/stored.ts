@@ -4,7 +4,9 @@ import { SetupError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { readText, replaceFile } from "../disk/files.ts";
 
-/** Undefined if there is no such file. A damaged one is an error, as going on without it would lose the user's files. */
+/**
+ * Undefined if there is no such file. A damaged one is an error, as going on without it would lose the user's files.
+ */
 export function readStored<Shape extends z.ZodRawShape>(shape: Shape, file: string) {
   const schema = z.intersection(z.object(shape), z.object({ version: z.literal(1) }));
   const text = readText(file);

@@ -55,7 +55,9 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
     return trees.edit(current, removals);
   }
 
-  /** Changes the files from the latest snapshot to `tree`. Changes nothing if a file is in the way, or was edited since. */
+  /**
+   * Changes the files from the latest snapshot to `tree`. Changes nothing if a file is in the way, or was edited since.
+   */
   async function restore(tree: string): Promise<void> {
     const current = await index.getCurrentTree();
     if (current === tree) return;

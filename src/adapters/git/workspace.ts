@@ -242,7 +242,9 @@ export async function openWorkspace(options: WorkspaceOptions) {
       notCopied: copies.listTooLarge().map(fromTop),
     }),
 
-    /** Records the ignored files and modes that changed since `close` as the user's. The caller holds the run's lock. */
+    /**
+     * Records the ignored files and modes that changed since `close` as the user's. The caller holds the run's lock.
+     */
     async reopen(): Promise<void> {
       const since = readStats(closedFile)?.ctimeMs;
       if (repository) await noteGitState(repository, folder, since !== undefined);

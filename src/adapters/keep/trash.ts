@@ -1,4 +1,5 @@
-// Deleting 50,000 files can keep a disk busy for minutes, so a folder is moved away at once and deleted in the background.
+// Deleting 50,000 files can keep a disk busy for minutes, so a folder is moved away at once and deleted in the
+// background.
 import { renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";

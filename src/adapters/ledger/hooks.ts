@@ -33,7 +33,7 @@ function copyFolder(from: string, to: string): void {
 }
 
 /** The changes that undo an outer run's hooks, as we may ourselves be running inside a check or inside node:test. */
-function withoutOuterRun(env: Variables): Variables {
+function undoOuterHooks(env: Variables): Variables {
   const variables: Variables = { RALPHPROOF_INSIDE: undefined, NODE_TEST_CONTEXT: undefined };
   const outer = env.RALPHPROOF_LEDGER;
   if (!outer) return variables;
@@ -54,7 +54,7 @@ export function installHooks(folder: string, command: string, directory: string,
   const records = join(folder, "records");
   mkdirSync(records);
 
-  const variables: Variables = { ...withoutOuterRun(given), RALPHPROOF_LEDGER: folder };
+  const variables: Variables = { ...undoOuterHooks(given), RALPHPROOF_LEDGER: folder };
   const env = { ...given, ...variables };
   const { PATH } = env;
   const wrappers = new Set<string>();

@@ -26,7 +26,10 @@ function listLiveProcesses(): Process[] {
   });
 }
 
-/** The process groups that a process and its descendants lead. Ask while the process lives, since its orphans cannot be traced. */
+/**
+ * The process groups that a process and its descendants lead. Ask while the process lives, since its orphans cannot be
+ * traced.
+ */
 export function listGroupsUnder(pid: number): number[] {
   const processes = listLiveProcesses();
   const family = new Set([pid]);

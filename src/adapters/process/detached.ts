@@ -11,7 +11,9 @@ export function startDetached(argv: readonly string[], input: string | undefined
   return child;
 }
 
-/** Whether `startDetached` started this process. Removes the mark, so that this process's children do not inherit it. */
+/**
+ * Whether `startDetached` started this process. Removes the mark, so that this process's children do not inherit it.
+ */
 export function takeDetachedMark(): boolean {
   const isDetached = process.env[VARIABLE] !== undefined;
   delete process.env[VARIABLE];

@@ -1,7 +1,10 @@
 // Asks the system not to sleep while a run is going. A closed lid may still put it to sleep.
 import type { Launcher } from "./launcher.ts";
 
-/** Each program keeps the system awake until it is killed, which happens with the run's other processes, or until this process is gone. */
+/**
+ * Each program keeps the system awake until it is killed, which happens with the run's other processes, or until this
+ * process is gone.
+ */
 const PROGRAMS: Partial<Record<NodeJS.Platform, (pid: string) => [string, string[]]>> = {
   darwin: (pid) => ["caffeinate", ["-i", "-s", "-w", pid]],
   linux: (pid) => [

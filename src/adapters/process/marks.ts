@@ -37,7 +37,9 @@ export function findMarked(mark: string, part: Part = "environ"): Map<number, st
   return new Map(rows.filter((row) => row.includes(mark)).map((row) => [Number.parseInt(row, 10), row]));
 }
 
-/** Whether this process works for a run. Codex empties the environment of its MCP servers, so the parent's counts too. */
+/**
+ * Whether this process works for a run. Codex empties the environment of its MCP servers, so the parent's counts too.
+ */
 export function worksForRun(): boolean {
   return Boolean(process.env[WORKER_VARIABLE]) || findMarked(`${WORKER_VARIABLE}=1`).has(process.ppid);
 }

@@ -62,7 +62,9 @@ function formatStories(stories: readonly Story[], more: (story: Story) => string
   );
 }
 
-/** The stories that a run is about, which in Task Master are those of one tag. Its warnings name all that is left out. */
+/**
+ * The stories that a run is about, which in Task Master are those of one tag. Its warnings name all that is left out.
+ */
 export function readPlan(path: string, tag?: string): Backlog & { tag: string } {
   const backlog = readBacklog(path);
   const tags = [...new Set(backlog.stories.flatMap((story) => story.tag || []))];

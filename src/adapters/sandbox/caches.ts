@@ -25,7 +25,9 @@ export function findInstallersCaches(env: NodeJS.ProcessEnv): { folder: string; 
   ].filter(({ folder }) => listEntries(folder).length > 0);
 }
 
-/** A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own. */
+/**
+ * A cache that a project's checks read as they run. What the agent adds to it must last, so the sandbox has its own.
+ */
 interface LentCache {
   /** The projects that use the cache have a file with such a name. */
   usedWith: RegExp;
@@ -67,7 +69,10 @@ const LENT: LentCache[] = [
   },
 ];
 
-/** Tools never rewrite an archive, so a link to it is enough. They do rewrite the other files, which are indexes and locks. */
+/**
+ * Tools never rewrite an archive, so a link to it is enough. They do rewrite the other files, which are indexes and
+ * locks.
+ */
 const ARCHIVE = /\.(zip|jar|pom|sha1|crate|pack|idx|mod|info|gz|exe)$/;
 
 /** Gives `to` what it lacks of `from`: links to the archives, and copies of the other files. */

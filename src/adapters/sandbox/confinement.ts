@@ -39,7 +39,9 @@ export const findConfinement = (path: string): Confinement | undefined =>
 /** Whether a link at `path` would have us copy, for the agent, something that the sandbox hides from it. */
 export const leadsToHidden = (path: string, real: string): boolean => findConfinement(path)?.hides(real) ?? false;
 
-/** Call before writing a file of our own. A link that the agent put on the way would lead the write out of the sandbox. */
+/**
+ * Call before writing a file of our own. A link that the agent put on the way would lead the write out of the sandbox.
+ */
 export function removePlantedLinks(path: string): void {
   const confinement = findConfinement(path);
   if (!confinement || !isWritable(confinement, dirname(path))) return;

@@ -9,7 +9,10 @@ const OTHER_CREDENTIAL = /^(BW|OP)_SESSION|WEBHOOK|^BUNDLE_(?!BUILD__|LOCAL__|MI
 const IDENTIFIER = /(id|sha\d*|hash|digest|commit|rev(ision)?|ref|version|branch|name)$/i;
 const SWITCH = /^(|true|false|yes|no|on|off|\d{1,3})$/i;
 
-/** A path is no credential, since other rules hide or show its file. A key in Base64 can begin with a slash too, but not with a folder's name. */
+/**
+ * A path is no credential, since other rules hide or show its file. A key in Base64 can begin with a slash too, but not
+ * with a folder's name.
+ */
 function isPath(value: string): boolean {
   const first = /^(~|\/[\w.-]+)\/\S*$/.exec(value)?.[1];
   return first !== undefined && (first === "~" || existsSync(first));

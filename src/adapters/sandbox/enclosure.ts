@@ -67,7 +67,8 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
 
   const record = getRunFolder(key);
   const isMac = backend === seatbelt;
-  // The temporary folder's path is short, because a socket's path has a limit. The user's temporary folder on macOS has a long path.
+  // The temporary folder's path is short, because a socket's path has a limit. The user's temporary folder on macOS has
+  // a long path.
   const name = `ralph-${digest(record + purpose).slice(0, 10)}`;
   const temp = join(toRealPath(isMac ? "/tmp" : tmpdir()), name);
   const temps = [temp, ...(isMac ? await findUserFolders(name, outside) : [])];

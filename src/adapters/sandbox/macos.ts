@@ -14,7 +14,10 @@ async function ask(launcher: Launcher, program: string, ...args: string[]): Prom
   return result?.code === 0 ? result.stdout.toString("utf8").trim() : "";
 }
 
-/** `mktemp`, Java and Apple's tools ignore TMPDIR. They use the user's temporary and cache folders, or the subfolder that a variable names. */
+/**
+ * `mktemp`, Java and Apple's tools ignore TMPDIR. They use the user's temporary and cache folders, or the subfolder
+ * that a variable names.
+ */
 export async function findUserFolders(name: string, launcher: Launcher): Promise<string[]> {
   const keys = ["DARWIN_USER_TEMP_DIR", "DARWIN_USER_CACHE_DIR"];
   const folders = await Promise.all(keys.map((key) => ask(launcher, "getconf", key)));

@@ -40,7 +40,9 @@ const HOME_IN_CODE = String.raw`HOME|[hH]ome_?[dD]ir|\.home|~/`;
 const listQuoted = (line: string): string[] =>
   [...line.matchAll(/["'`](\/[^"'`]+)["'`]/g)].map(([, path = ""]) => path);
 
-/** The absolute paths in a line. A path with a space is found between quotes, or before the colon of a shell's message. */
+/**
+ * The absolute paths in a line. A path with a space is found between quotes, or before the colon of a shell's message.
+ */
 function findWholePaths(line: string): string[] {
   const bare = line.match(/(?<![\w./-])\/[^\s"'`:;,()]+|(?<=: )\/[^:]+(?=: )/g) ?? [];
   return [...listQuoted(line), ...bare.map((path) => path.replace(/\.$/, ""))];

@@ -27,7 +27,10 @@ export interface StateFolder {
   /** The program's files of settings, which name its provider's variables. A relative path is in the project. */
   settings?: string[];
   inlineSettings?: string;
-  /** The login's name in the Keychain of macOS, the variables that can replace that login, and how to set such a variable. */
+  /**
+   * The login's name in the Keychain of macOS, the variables that can replace that login, and how to set such a
+   * variable.
+   */
   keychain?: { service: string; variables: RegExp; remedy: string };
   /** JSON files that hold the program's login. */
   logins?: string[];

@@ -1,4 +1,5 @@
-// One run's sandbox: for the agent, the checks, --setup, and git's hooks and filters. docs/overnight.md says what it stops.
+// One run's sandbox: for the agent, the checks, --setup, and git's hooks and filters. docs/overnight.md says what it
+// stops.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { hasSealedName } from "../../core/sealed-files.ts";
@@ -133,7 +134,9 @@ export async function openSandbox(options: SandboxOptions) {
         withheld: enclosure.withheld,
       }),
 
-    /** Readies the sandbox for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox. */
+    /**
+     * Readies the sandbox for an agent. Throws InputError, with the remedy, if the system does not give us the sandbox.
+     */
     async start(signal?: AbortSignal): Promise<void> {
       await enclosure.start(forAgent, signal);
       await refuseKeychainLogin(agent.stateFolders, outside);

@@ -93,7 +93,9 @@ export async function openSealed({ top, directory, repository, record, allowed }
     removeNew: (): string[] =>
       unwanted.filter((path) => readStats(path) && isWithin(top, toRealPath(dirname(path)))).map(moveAside),
 
-    /** Like `removeNew`, for the repositories that the agent has made. It looks at all files, so it is done at the end. */
+    /**
+     * Like `removeNew`, for the repositories that the agent has made. It looks at all files, so it is done at the end.
+     */
     async removeNewRepositories(): Promise<string[]> {
       const roots = repository ? await listInnerRepositories(repository.top) : [];
       const entries = roots

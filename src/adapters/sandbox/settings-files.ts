@@ -41,7 +41,9 @@ function listHomeSettings(env: NodeJS.ProcessEnv): string[] {
   ];
 }
 
-/** The files of settings in the home are copied even if they hold no credential, as the user may log in during a run. */
+/**
+ * The files of settings in the home are copied even if they hold no credential, as the user may log in during a run.
+ */
 export function copyInstallersSettings(env: NodeJS.ProcessEnv, installations: readonly string[]): SettingsCopies {
   const inHome = listHomeSettings(env);
   const elsewhere = ["/", ...installations].flatMap((folder) => IN_INSTALLATION.map((name) => join(folder, name)));

@@ -8,7 +8,9 @@ import { findRealPath, isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "../git/disk.ts";
 import { listHomeFolders } from "./private-paths.ts";
 
-/** A folder with one of these holds a program's own files. A folder with only a `bin` may hold its login beside that. */
+/**
+ * A folder with one of these holds a program's own files. A folder with only a `bin` may hold its login beside that.
+ */
 const PARTS = ["lib", "lib64", "libexec", "go.env", "package.json", "autoload.php", "tools"];
 /** These mark the folder of a version manager or of a store of packages, which has no `bin` or needs none. */
 const STORES = ["versions", "installs", "toolchains", "candidates", "shims", "specifications", "platform-tools"];
@@ -47,7 +49,7 @@ export function isSharedFolder(folder: string): boolean {
   return dirname(folder) === "/" || shared.some((each) => each === folder || toRealPath(each) === folder);
 }
 
-const holdsOneOf = (folder: string, names: readonly string[]): boolean => names.some((name) => readStats(folder, name));
+const holdsAny = (folder: string, names: readonly string[]): boolean => names.some((name) => readStats(folder, name));
 
 /** The installation that a real folder of programs belongs to. Undefined if the folder stands alone. */
 function findInstallation(folder: string): string | undefined {
@@ -55,7 +57,7 @@ function findInstallation(folder: string): string | undefined {
   if (packages) return packages;
   const isInPlace = !PROGRAM_FOLDER.test(basename(folder));
   const root = isInPlace ? folder : dirname(folder);
-  const isInstallation = holdsOneOf(root, isInPlace ? PARTS : [...PARTS, ...STORES]);
+  const isInstallation = holdsAny(root, isInPlace ? PARTS : [...PARTS, ...STORES]);
   return isInstallation && !isSharedFolder(root) && !isWithin(root, toRealPath(homedir())) ? root : undefined;
 }
 
@@ -122,7 +124,7 @@ function isNamedForTools(name: string, path: string): boolean {
   }
   const names = listFolder(real);
   const isInstallation = STORES.some((each) => names.includes(each)) || findInstallation(join(real, "bin")) === real;
-  const isToolchain = isInstallation && (names.includes("bin") || !holdsOneOf(real, PARTS));
+  const isToolchain = isInstallation && (names.includes("bin") || !holdsAny(real, PARTS));
   return (isToolchain || SEARCH_PATH.test(name) || /^SSL_CERT_DIR$/.test(name)) && !isSharedFolder(real);
 }
 

@@ -17,7 +17,9 @@ const WINDOWS_DRIVE = /^\/mnt\/[a-z](\/|$)/;
 const SETTINGS = /(?<!^package|lock)\.(jsonc?|toml|ya?ml)$/;
 const CODE = /\.([cm]?[jt]s|py|rb|pl|php|sh)$/;
 
-/** A login shell, in which some agents run their commands, resets the PATH and leaves the rest to the hidden profile. */
+/**
+ * A login shell, in which some agents run their commands, resets the PATH and leaves the rest to the hidden profile.
+ */
 export const PATH_VARIABLE = "RALPHPROOF_PATH";
 const PROFILE = `export PATH="\${${PATH_VARIABLE}:-$PATH}"\n`;
 

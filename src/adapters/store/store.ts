@@ -46,7 +46,10 @@ export function sendMessage(key: RunKey, message: Message): string {
   return file;
 }
 
-/** Whether the event records which files a task builds on. If a power cut lost that, the task's edits would pass for its start. */
+/**
+ * Whether the event records which files a task builds on. If a power cut lost that, the task's edits would pass for its
+ * start.
+ */
 const isStartingPoint = (event: Event, before: Run, after: Run): boolean =>
   event.type === "result" && (["prepared", "merged"].includes(event.result.kind) || before.baseline !== after.baseline);
 
@@ -66,7 +69,8 @@ export function openStore(key: RunKey): FileStore {
   const received = new Map<string, Event | undefined>();
   /** What the record and the journal hold, and how much more the journal may take before the record is written anew. */
   let saved: { run: Run; room: number } | undefined;
-  // The count starts at random, so that a journal which an earlier process left does not seem to follow one of our records.
+  // The count starts at random, so that a journal which an earlier process left does not seem to follow one of our
+  // records.
   let revision = randomInt(2 ** 47);
 
   function write(run: Run, event: Event): void {

@@ -16,7 +16,9 @@ import { openAcpHost } from "./host.ts";
 import { openCostMeter } from "./meter.ts";
 import { expectProfile, type Profile } from "./profiles.ts";
 
-/** A launcher under which the project, its copies and its history cannot be written. Undefined if the system has none. */
+/**
+ * A launcher under which the project, its copies and its history cannot be written. Undefined if the system has none.
+ */
 async function openReadOnlyLauncher({ run, launcher, readOnlyLauncher }: Opening, profile: Profile) {
   const repository = await findRepository(run.directory);
   const folders = [repository?.top ?? run.directory, join(getRunFolder(run), "worktrees")];
@@ -30,7 +32,9 @@ const needsFolder = (command: string, folder: string): boolean =>
   /^(?:npx|npm|pnpm|yarn|bunx?|uv|poetry) /.test(command) ||
   possiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
 
-/** The measures that the agent is known not to report. An agent without a profile shows that only by its first reply. */
+/**
+ * The measures that the agent is known not to report. An agent without a profile shows that only by its first reply.
+ */
 function listUncounted({ reportsPrice, tokens }: Profile): Measure[] {
   if (reportsPrice === false) return ["price"];
   return tokens === "last" ? ["tokens"] : [];

@@ -56,7 +56,9 @@ export function readFailure(error: unknown, profile: Profile, quotaEndsAt?: numb
 
 /** How a turn ended that the agent calls ordinary. */
 export interface Ending {
-  /** The closing text, in the pieces in which it came. A program's own report comes whole, and a model's words do not. */
+  /**
+   * The closing text, in the pieces in which it came. A program's own report comes whole, and a model's words do not.
+   */
   pieces: readonly string[];
   /** What the agent's program, and not its model, has said after the closing text. */
   notice: string;

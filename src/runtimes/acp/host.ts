@@ -62,7 +62,7 @@ export function openAcpHost(options: HostOptions) {
         const onlyTurn = turns.size === 1 ? [...turns.values()][0] : undefined;
         return (turns.get(ask.sessionId) ?? onlyTurn)?.answer(ask);
       },
-      stray(line) {
+      onStray(line) {
         for (const turn of turns.values()) turn.stray ??= line;
       },
     };
@@ -103,7 +103,10 @@ export function openAcpHost(options: HostOptions) {
     return toFailedEnd({ kind: "transient", message, retryAfterMs: WAIT_AFTER_SILENCE_MS });
   }
 
-  /** Watches the turn until `signal` aborts. If the turn must be cut short before that, gives the end that it should have. */
+  /**
+   * Watches the turn until `signal` aborts. If the turn must be cut short before that, gives the end that it should
+   * have.
+   */
   async function watch(started: Started, turn: Turn, signal: AbortSignal): Promise<TurnEnd | undefined> {
     const { profile, server, turns } = started;
     const answerSubagents = (from: SubagentsServer): Promise<boolean> =>

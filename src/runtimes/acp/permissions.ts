@@ -24,7 +24,9 @@ export function findCommand({ kind, rawInput, title }: ToolUpdate, { titleIsComm
   return kind === "execute" && typeof command === "string" ? command : undefined;
 }
 
-/** What needs no approval: to read in the project, and for a turn that may write, to edit there and to run the checks. */
+/**
+ * What needs no approval: to read in the project, and for a turn that may write, to edit there and to run the checks.
+ */
 export function isAllowed(
   call: ToolUpdate,
   { directory, readOnly, checks = [] }: TurnRequest,

@@ -34,7 +34,7 @@ export interface Listener {
   /** The id of the option that is chosen, if any is. */
   ask(ask: Ask): string | undefined;
   /** A line of the agent's output that is no message. */
-  stray(line: string): void;
+  onStray(line: string): void;
 }
 
 export interface Launch {
@@ -72,7 +72,9 @@ export const describeRestart = (name: string): Failure => ({
   message: `${name} was restarted, to stop another turn`,
 });
 
-/** Rejects with AgentGone unless the agent starts and answers in our version of the protocol, before `signal` aborts. */
+/**
+ * Rejects with AgentGone unless the agent starts and answers in our version of the protocol, before `signal` aborts.
+ */
 export async function startAgent(
   { profile, commandLine, moreArguments, launcher, directory }: Launch,
   listener: Listener,
@@ -138,7 +140,7 @@ export async function startAgent(
   function onStray(line: string): void {
     // A message that is broken may be the answer that we wait for.
     if (/^\s*\{\s*"jsonrpc"/.test(line) || strays.length >= MOST_STRAY_LINES) void stop(describeStrayLine(name, line));
-    else if (hasBegun) listener.stray(line);
+    else if (hasBegun) listener.onStray(line);
     else if (strays.push(line) === 1) timers.push(setTimeout(stop, AFTER_STRAY_MS, describeStrayLine(name, line)));
   }
 

@@ -12,7 +12,10 @@ export interface Session {
   offer: SessionOffer;
   /** The model that we have set. */
   model?: string;
-  /** The count of tokens in the session's last result. Where that is the session's total, a turn's tokens are the difference. */
+  /**
+   * The count of tokens in the session's last result. Where that is the session's total, a turn's tokens are the
+   * difference.
+   */
   tokens: number;
 }
 

@@ -1,5 +1,5 @@
-// OpenCode 1 does not pass on what a subagent asks, and the subagent then waits for ever. But `opencode acp` is a server
-// too, so we choose its port and answer those asks there.
+// OpenCode 1 does not pass on what a subagent asks, and the subagent then waits for ever. But `opencode acp` is a
+// server too, so we choose its port and answer those asks there.
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { exemptLoopback } from "../opencode/proxy.ts";

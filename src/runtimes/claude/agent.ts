@@ -31,7 +31,9 @@ const READ_ONLY = ["--permission-mode=manual", "--tools=Read,Grep,Glob", "--stri
 /** Claude Code would otherwise tell a reviewer the worker's saved notes, its branch's name and its commit messages. */
 const NO_WORKER_CONTEXT = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1", CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1" };
 
-/** In a worktree Claude Code reads the local settings of the main checkout. These options have it read the worktree's. */
+/**
+ * In a worktree Claude Code reads the local settings of the main checkout. These options have it read the worktree's.
+ */
 function chooseLocalSettings(directory: string): string[] {
   const file = join(directory, ".claude", "settings.local.json");
   return ["--setting-sources=user,project", ...(existsSync(file) ? [`--settings=${file}`] : [])];

@@ -35,8 +35,8 @@ function withPlugin(launcher: Launcher): Launcher {
 }
 
 /**
- * OpenCode from outside: the server behind --attach, or one of our own for as long as the run lasts. If a read-only turn
- * needs the reader agent and the user has not installed the plugin, such turns get a second server that has it.
+ * OpenCode from outside: the server behind --attach, or one of our own for as long as the run lasts. If a read-only
+ * turn needs the reader agent and the user has not installed the plugin, such turns get a second server that has it.
  */
 export async function connectOpenCode(opening: Opening): Promise<Agent> {
   const { attach, parallel } = opening.run.settings;

@@ -46,7 +46,10 @@ export class Connection<HostEvent> {
       throw error;
     });
     const needTools = new Set<string | undefined>();
-    /** If a model refuses a read-only turn for its lack of tools, takes that turn and the model's later ones as the reader agent. */
+    /**
+     * If a model refuses a read-only turn for its lack of tools, takes that turn and the model's later ones as the
+     * reader agent.
+     */
     const takeTurn: Agent["turn"] = async (request, report, signal) => {
       const known = request.readOnly && needTools.has(request.model) && (await hasReader(request.directory));
       const end = await prompt({ ...request, reader: known ? READER_AGENT.name : undefined }, report, signal);

@@ -38,7 +38,9 @@ export function toTurnEnd(error: unknown, signal: AbortSignal): TurnEnd {
   return toFailedEnd({ kind: isNotReady(error) ? "transient" : "unknown", message: error.message });
 }
 
-/** Repeats one of the first requests about a project until the host is ready. Any other refusal means a broken config. */
+/**
+ * Repeats one of the first requests about a project until the host is ready. Any other refusal means a broken config.
+ */
 export async function retryUntilReady<T>(directory: string, request: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + START_LIMIT_MS;
   while (true) {

@@ -20,29 +20,29 @@ const { file, layout, create, logins, replace } = await Bun.stdin.json();
 require("node:fs").mkdirSync(require("node:path").dirname(file), { recursive: true });
 const db = new Database(file, logins ? { create: true } : { readonly: true });
 db.run("PRAGMA busy_timeout = 5000");
-const objects = () => db.query("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'sqlite_%'").all();
-const tables = (pattern) => objects().filter(({ type, name }) => type === "table" && pattern.test(name)).map(({ name }) => name);
-const rowsOf = (table) => db.query(\`SELECT * FROM "\${table}"\`).all();
+const listObjects = () => db.query("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'sqlite_%'").all();
+const listTables = (pattern) => listObjects().filter(({ type, name }) => type === "table" && pattern.test(name)).map(({ name }) => name);
+const readRows = (table) => db.query(\`SELECT * FROM "\${table}"\`).all();
 const put = (table, row) =>
   db.run(\`INSERT OR REPLACE INTO "\${table}" (\${Object.keys(row).map((name) => \`"\${name}"\`)}) VALUES (\${Object.keys(row).map(() => "?")})\`,
     Object.values(row).map((value) => (value && typeof value === "object" ? JSON.stringify(value) : value)));
-const opened = (row) => (typeof row.value === "string" && row.value.startsWith("{") ? { ...row, value: JSON.parse(row.value) } : row);
+const parseValue = (row) => (typeof row.value === "string" && row.value.startsWith("{") ? { ...row, value: JSON.parse(row.value) } : row);
 const LOGINS = /^(credential|account|account_state)$/;
 if (logins)
   db.transaction(() => {
-    if (create && objects().length === 0) {
+    if (create && listObjects().length === 0) {
       for (const sql of create.schema) db.run(sql);
       for (const [table, rows] of Object.entries(create.rows)) for (const row of rows) put(table, row);
     }
-    for (const table of tables(LOGINS)) {
+    for (const table of listTables(LOGINS)) {
       if (replace) db.run(\`DELETE FROM "\${table}"\`);
       for (const row of Object.values(logins[table] ?? {})) put(table, row);
     }
   })();
-const byTable = (pattern, read) => Object.fromEntries(tables(pattern).map((table) => [table, read(rowsOf(table))]));
+const readTables = (pattern, read) => Object.fromEntries(listTables(pattern).map((table) => [table, read(readRows(table))]));
 console.log(JSON.stringify(layout
-  ? { schema: objects().map(({ sql }) => sql), rows: byTable(/migration|^kv$/, (rows) => rows) }
-  : byTable(LOGINS, (rows) => Object.fromEntries(rows.map((row) => [row.id, opened(row)])))));
+  ? { schema: listObjects().map(({ sql }) => sql), rows: readTables(/migration|^kv$/, (rows) => rows) }
+  : readTables(LOGINS, (rows) => Object.fromEntries(rows.map((row) => [row.id, parseValue(row)])))));
 `;
 
 export async function exchangeDatabaseLogins({ users, copy, base }: LoginFiles, { outside, inside }: Launchers) {

@@ -80,7 +80,9 @@ export async function lookUpModels(opening: Opening): Promise<string> {
   return wanted.join(", ") || "OpenCode's own choice";
 }
 
-/** Refuses a --max-cost that one of the run's models would escape. A model that cannot be foreseen pauses the run later. */
+/**
+ * Refuses a --max-cost that one of the run's models would escape. A model that cannot be foreseen pauses the run later.
+ */
 export async function refuseUnpricedModels(server: Server, { settings, directory }: Run): Promise<void> {
   if (!findBlindBudget(settings, ["price"])?.remedy) return;
   const { isPriced, configured, hasAgentModel } = await readCatalogue(server, directory);

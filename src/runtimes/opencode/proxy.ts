@@ -4,8 +4,8 @@ const LOOPBACK = ["127.0.0.1", "localhost", "::1"];
 const PROXIES = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
 
 /**
- * Adds loopback to NO_PROXY if a proxy is set. OpenCode, and Node with NODE_USE_ENV_PROXY, would send even a request for
- * this machine to the proxy, which cannot reach it.
+ * Adds loopback to NO_PROXY if a proxy is set. OpenCode, and Node with NODE_USE_ENV_PROXY, would send even a request
+ * for this machine to the proxy, which cannot reach it.
  */
 export function exemptLoopback(env: NodeJS.ProcessEnv): void {
   if (!PROXIES.some((name) => env[name])) return;

@@ -1,6 +1,6 @@
-// OpenCode's free models refuse a request that lacks its usual tools, and a tool that a rule denies outright is left out
-// of the request. Rules cannot keep a listed shell from writing either: they never see `cd . > file`. So the tools are
-// listed only if our plugin is loaded to refuse their calls. A host that offers the reader agent has the plugin.
+// OpenCode's free models refuse a request that lacks its usual tools, and a tool that a rule denies outright is left
+// out of the request. Rules cannot keep a listed shell from writing either: they never see `cd . > file`. So the tools
+// are listed only if our plugin is loaded to refuse their calls. A host that offers the reader agent has the plugin.
 // The plugin loads this file at launch, so it imports only types.
 import type { TurnEnd } from "../../core/turn.ts";
 import type { TurnRequest } from "../../engine/agent.ts";

@@ -11,7 +11,10 @@ import {
 import type { StateFolder } from "../../adapters/sandbox/own-folders.ts";
 import { exchangeDatabaseLogins } from "./login-database.ts";
 
-/** OpenCode's first start writes a .gitignore beside its settings. Until it has, the sandbox needs a writable mirror of them. */
+/**
+ * OpenCode's first start writes a .gitignore beside its settings. Until it has, the sandbox needs a writable mirror of
+ * them.
+ */
 function mirrorSettingsFolder(): StateFolder[] {
   const settings = listFolder(getOpenCodeConfigFolder());
   if (settings.includes(".gitignore")) return [];

@@ -114,7 +114,8 @@ export function followTurn(options: TurnOptions, post: Post): Turn<HostEvent> & 
       // An unknown agent fails before anything begins, and no idle follows.
       if (turn.stage !== "begun") turn.finish(transcript.end() ?? { ended: "interrupted" });
     } else if (type === "permission.asked" && properties.permission === "doom_loop") {
-      // This ask grants nothing, and a refusal would end the turn as an error. The engine judges repeats by their results.
+      // This ask grants nothing, and a refusal would end the turn as an error. The engine judges repeats by their
+      // results.
       post(`/permission/${properties.id}/reply`, { reply: "once" });
     } else if (type === "permission.asked") {
       turn.onPermissionAsk(properties.id, `${properties.permission} ${properties.patterns.join(", ")}`, (message) =>

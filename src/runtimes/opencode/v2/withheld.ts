@@ -1,4 +1,6 @@
-/** Tools that a run's sessions do not get: ours, and `question`, whose dialog a plugin cannot close when nobody answers. */
+/**
+ * Tools that a run's sessions do not get: ours, and `question`, whose dialog a plugin cannot close when nobody answers.
+ */
 export const WITHHELD_TOOLS = ["ralph_*", "autopsy_*", "question"];
 
 export const isWithheld = (tool: string): boolean =>
