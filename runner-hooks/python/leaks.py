@@ -34,6 +34,11 @@ def is_of_project(module_name):
     return bool(path) and "-packages" not in path and not path.startswith(STANDARD_LIBRARY)
 
 
+def is_private(name):
+    """Libraries replace their own private functions, as pytest does around each test to catch warnings."""
+    return name.startswith("_") and not name.endswith("__")
+
+
 def read_names(owner):
     """What a module or class of the project holds. A submodule joins its package whenever it is first imported."""
     pairs = [(name, value) for name, value in vars(owner).items() if name not in LAZY_NAMES]
@@ -67,7 +72,7 @@ def is_same(old, new):
 
 
 class State:
-    """The project's modules in depth, and the functions and classes of all other modules."""
+    """The project's modules in depth, and the public functions and classes of all other modules."""
 
     def __init__(self):
         self.surroundings = (dict(os.environ), os.getcwd())
@@ -89,7 +94,7 @@ class State:
     def add_callables(self, owner):
         if id(owner) in self.callables:
             return
-        members = [(name, value) for name, value in vars(owner).items() if callable(value)]
+        members = [(name, value) for name, value in vars(owner).items() if callable(value) and not is_private(name)]
         self.callables[id(owner)] = (owner, members)
         for _, value in members:
             if issubclass(type(value), type):
