@@ -19,6 +19,7 @@ export const PARTS: Record<string, () => Promise<Part>> = {
   plans: async () => (await import("./plans.ts")).plans,
   files: async () => (await import("./files.ts")).manyFiles,
   large: async () => (await import("./files.ts")).largeFile,
+  proof: async () => (await import("./proof.ts")).proof,
   probes: async () => (await import("./probes.ts")).probes,
   // This comes last, as it has a table of its own.
   gains: async () => (await import("./gains.ts")).gains,
