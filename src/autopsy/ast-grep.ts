@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { packageRoot, runsFromSource } from "../adapters/disk/package.ts";
 import { AS_RUNTIME } from "../adapters/process/watchdog.ts";
 import { InputError, SetupError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
 import type { Folder } from "./git.ts";
 import type { Match, Reply, Request } from "./matcher/messages.ts";
@@ -44,7 +44,7 @@ export async function astGrep(
     const reply: Reply = JSON.parse(record);
     if ("match" in reply) return take(reply.match);
     if ("invalid" in reply) {
-      const cause = oneLine(reply.invalid, 300);
+      const cause = toOneLine(reply.invalid, 300);
       throw new InputError(`ast-grep: ${cause} Give one whole expression or statement, and a lang such as ts or go.`);
     }
     warning = reply.warning;
@@ -59,6 +59,7 @@ export async function astGrep(
     signal,
     read,
   });
-  if (code !== 0) throw new SetupError(`ast-grep failed: ${oneLine(stderr, 300) || "it was killed"}. Narrow the path.`);
+  if (code !== 0)
+    throw new SetupError(`ast-grep failed: ${toOneLine(stderr, 300) || "it was killed"}. Narrow the path.`);
   return warning;
 }

@@ -1,4 +1,4 @@
-import { head } from "../lib/text.ts";
+import { takeHead } from "../lib/text.ts";
 import type { ToolContext } from "../lib/tool.ts";
 import { removeClones } from "./cache.ts";
 import { gitLog } from "./git.ts";
@@ -11,7 +11,7 @@ export async function clone(args: { repo: string; refresh: boolean }, context: T
   let lastCommit: object | null = null;
   await gitLog(repository, ["-1", "--format=%H%n%aI%n%s"], (record) => {
     const [commit, date, subject = ""] = record.split("\n");
-    lastCommit = { commit, date, subject: head(subject, LINE_CHARACTERS) };
+    lastCommit = { commit, date, subject: takeHead(subject, LINE_CHARACTERS) };
     return true;
   });
   const { name, root, origin } = repository;

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { getErrorCode } from "../lib/errors.ts";
-import { head, listSome, plural } from "../lib/text.ts";
+import { listSome, pluralize, takeHead } from "../lib/text.ts";
 import type { Folder } from "./git.ts";
 import type { RepositoryFile } from "./repository.ts";
 
@@ -20,7 +20,7 @@ export function linesOf(text: string): string[] {
 /** The part of a reply that names the files which a tool passed over. */
 export function skippedNote(paths: readonly string[], reason = "over 2 MB or unreadable"): { skipped?: string } {
   if (paths.length === 0) return {};
-  return { skipped: `${plural(paths.length, "file")} ${reason}: ${head(listSome(paths), 600)}` };
+  return { skipped: `${pluralize(paths.length, "file")} ${reason}: ${takeHead(listSome(paths), 600)}` };
 }
 
 /** Visits each text file in turn, and gives the paths of those too large or not readable. Binary files are left out. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { findManifestReader } from "../formats/manifests.ts";
-import { head } from "../lib/text.ts";
+import { takeHead } from "../lib/text.ts";
 import { eachText, skippedNote } from "./contents.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { listFiles, type Repository } from "./repository.ts";
@@ -26,7 +26,7 @@ export async function dependencies(repository: Repository, args: { path?: string
       return;
     }
     for (const [group, requirement] of found) {
-      const shown = head(withoutCredentials(head(requirement, 2000)), LINE_CHARACTERS);
+      const shown = takeHead(withoutCredentials(takeHead(requirement, 2000)), LINE_CHARACTERS);
       const groups = manifests[path] ?? {};
       if (!page.add(groups[group] ? [shown] : [path, group, shown])) return;
       manifests[path] = { ...groups, [group]: [...(groups[group] ?? []), shown] };

@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { parse } from "node:path";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { type ProgramOptions, streamProgram } from "./program.ts";
 import { withoutCredentials } from "./source.ts";
 
@@ -56,7 +56,7 @@ export async function git({ root, signal }: Folder, args: string[], options: Git
     ...reading,
   });
   if (code === 0) return;
-  const cause = oneLine(withoutCredentials(stderr).replace(/^(fatal|error): /gm, ""), 400).replace(/\.$/, "");
+  const cause = toOneLine(withoutCredentials(stderr).replace(/^(fatal|error): /gm, ""), 400).replace(/\.$/, "");
   throw new InputError(`${failure}: ${cause || "git failed"}. ${remedy}`);
 }
 

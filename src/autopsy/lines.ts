@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../lib/errors.ts";
-import { head, plural } from "../lib/text.ts";
+import { pluralize, takeHead } from "../lib/text.ts";
 import { linesOf, readTextFile } from "./contents.ts";
 import { git } from "./git.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
@@ -24,9 +24,9 @@ export async function readLines(repository: Repository, args: LineArguments): Pr
   const { path, lines } = await openLines(repository, args);
   const { startLine } = args;
   if (startLine > Math.max(1, lines.length)) {
-    throw new InputError(`${path} has ${plural(lines.length, "line")}. Give a startLine within it.`);
+    throw new InputError(`${path} has ${pluralize(lines.length, "line")}. Give a startLine within it.`);
   }
-  const shown = lines.slice(startLine - 1, args.endLine).map((line) => head(line, 2000));
+  const shown = lines.slice(startLine - 1, args.endLine).map((line) => takeHead(line, 2000));
   const page = new Page(1000, shown);
   const endLine = startLine + page.items.length - 1;
   const rest = page.note(`Go on with startLine ${endLine + 1}.`);
@@ -37,7 +37,7 @@ export async function blame(repository: Repository, args: LineArguments): Promis
   const { path, lines } = await openLines(repository, args);
   const page = new Page<object>(500);
   const headers = new Map<string, string>();
-  const header = (name: string): string => head(headers.get(name) ?? "", 100);
+  const header = (name: string): string => takeHead(headers.get(name) ?? "", 100);
   let commit = "";
   let line = args.startLine - 1;
   let changed = false;
@@ -53,7 +53,7 @@ export async function blame(repository: Repository, args: LineArguments): Promis
     line++;
     const date = new Date(Number(header("author-time")) * 1000).toJSON()?.slice(0, 10);
     const origin = { commit, author: header("author"), date, subject: header("summary") };
-    return page.add({ line, text: head(text, LINE_CHARACTERS), ...origin });
+    return page.add({ line, text: takeHead(text, LINE_CHARACTERS), ...origin });
   };
   // HEAD, because blaming the working tree would run the repository's clean filters.
   const flags = ["--line-porcelain", "--no-textconv", "--no-ignore-revs-file"];

@@ -1,4 +1,4 @@
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { eachText, linesOf, skippedNote } from "./contents.ts";
 import { gitLog } from "./git.ts";
 import { languageOf } from "./languages.ts";
@@ -48,7 +48,7 @@ export async function hotspots(repository: Repository): Promise<object> {
       const start = line.search(/\b(TODO|FIXME|HACK|XXX)\b/);
       if (start < 0) continue;
       todoCount++;
-      todos.add({ path, line: index + 1, text: oneLine(line.slice(start), 200) });
+      todos.add({ path, line: index + 1, text: toOneLine(line.slice(start), 200) });
     }
   });
   const changed = [...churn.values()].filter(({ commits }) => commits > 0);

@@ -1,6 +1,6 @@
 import { createLauncher, type Output, type StartOptions } from "../adapters/process/launcher.ts";
 import { getErrorCode, NotInstalled, SetupError } from "../lib/errors.ts";
-import { head } from "../lib/text.ts";
+import { takeHead } from "../lib/text.ts";
 
 export interface ProgramOptions extends Pick<StartOptions, "cwd" | "input" | "signal"> {
   /** What a message calls the program. The command by default. */
@@ -33,7 +33,7 @@ export async function streamProgram(command: string, args: string[], options: Pr
   const timer = setTimeout(stop, minutes * 60_000, late);
 
   group.child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    stderr = head(stderr + chunk, 4000);
+    stderr = takeHead(stderr + chunk, 4000);
   });
   group.child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
     const records = chunk.split(separator);

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ifExists } from "../adapters/disk/files.ts";
 import { resolveProjectPath } from "../adapters/disk/paths.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { ToolContext } from "../lib/tool.ts";
 import { cachedClone } from "./cache.ts";
 import { type Folder, git } from "./git.ts";
@@ -41,7 +41,7 @@ export async function openRepository(repo: string, context: ToolContext, refresh
 
 /** What `path` leads to once symlinks are followed, from the root ("" for the root). It must be inside, and not in .git. */
 export function locate({ root }: Folder, path: string): string {
-  const quoted = `"${oneLine(path, 200)}"`;
+  const quoted = `"${toOneLine(path, 200)}"`;
   const inside = (absolute: string): string => {
     const steps = relative(root, absolute).split(sep);
     if (steps[0] === ".." || isAbsolute(steps[0] ?? "") || steps.some((step) => step.toLowerCase() === ".git")) {

@@ -1,5 +1,5 @@
 import { getMessage, InputError, SetupError } from "../lib/errors.ts";
-import { head, oneLine } from "../lib/text.ts";
+import { takeHead, toOneLine } from "../lib/text.ts";
 import { LINE_CHARACTERS, Page } from "./page.ts";
 import { streamProgram } from "./program.ts";
 import { listFiles, type Repository } from "./repository.ts";
@@ -21,7 +21,7 @@ const CUT_LINES = [`--max-columns=${LINE_CHARACTERS * 4}`, "--max-columns-previe
 function parseRow(record: string): Row | undefined {
   const [, path, line, mark, text = ""] = /^\.\/([^\0]*)\0(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
   if (path === undefined) return undefined;
-  return { path, line: Number(line), text: head(text, LINE_CHARACTERS), matched: mark === ":" };
+  return { path, line: Number(line), text: takeHead(text, LINE_CHARACTERS), matched: mark === ":" };
 }
 
 function* withContext(rows: readonly Row[], context: number): Generator<object> {
@@ -57,7 +57,7 @@ function* batches(paths: readonly string[]): Generator<string[]> {
 export async function search(repository: Repository, args: SearchArguments): Promise<object> {
   const { pattern, fileGlob, context, maxResults } = args;
   const { rgPath } = await import("@vscode/ripgrep").catch((error: unknown) => {
-    throw new SetupError(`ripgrep is missing. ${oneLine(getMessage(error), 300)}`);
+    throw new SetupError(`ripgrep is missing. ${toOneLine(getMessage(error), 300)}`);
   });
   const all = (await listFiles(repository)).map(({ path }) => path);
   const paths = fileGlob ? all.filter(globMatcher(fileGlob)) : all;
@@ -76,7 +76,7 @@ export async function search(repository: Repository, args: SearchArguments): Pro
     const { code, stderr } = await streamProgram(rgPath, [...flags, "--regexp", pattern, "--", ...batch], options);
     // Code 2 without a message is an unreadable file, which should not hide the matches in the others.
     if (code === null || (code > 1 && stderr !== "")) {
-      throw new InputError(`${oneLine(stderr, 300) || "ripgrep was killed"}. Give a Rust regular expression.`);
+      throw new InputError(`${toOneLine(stderr, 300) || "ripgrep was killed"}. Give a Rust regular expression.`);
     }
     if (wanted <= 0) break;
   }

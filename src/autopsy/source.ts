@@ -1,5 +1,5 @@
 import { InputError } from "../lib/errors.ts";
-import { digest, oneLine } from "../lib/text.ts";
+import { digest, toOneLine } from "../lib/text.ts";
 
 export interface Remote {
   /** It may hold credentials, so it is given only to git. */
@@ -47,7 +47,7 @@ export function parseRemote(repo: string): Remote {
   const found = text.includes("://") ? fromUrl(text) : undefined;
   if (found) return found;
   // The text is no valid URL, so anything before an "@" or after a "?" may be a credential.
-  const shown = oneLine(repo.replace(/^(\w+:\/\/)?.*@/s, "$1…@").replace(/\?.*/s, ""), 200);
+  const shown = toOneLine(repo.replace(/^(\w+:\/\/)?.*@/s, "$1…@").replace(/\?.*/s, ""), 200);
   throw new InputError(
     `"${shown}" is not a folder here or a repository to clone. ` +
       "Give owner/name, an https, ssh, git or file URL, or the path of a local repository.",

@@ -1,4 +1,4 @@
-import { head, oneLine } from "../lib/text.ts";
+import { takeHead, toOneLine } from "../lib/text.ts";
 import { astGrep, parsable } from "./ast-grep.ts";
 import { isCode } from "./languages.ts";
 import type { Match } from "./matcher/messages.ts";
@@ -16,7 +16,7 @@ export async function ast(repository: Repository, { pattern, lang, path }: AstAr
   const goCall = QUALIFIED_CALL.test(pattern) && (!lang || /^go(lang)?$/i.test(lang));
   const inGo = (file: string): boolean => goCall && file.endsWith(".go");
   const page = new Page<object>(100);
-  const take = (match: Match): boolean => page.add({ ...match, text: head(match.text, 500) });
+  const take = (match: Match): boolean => page.add({ ...match, text: takeHead(match.text, 500) });
 
   const others = paths.filter((file) => !inGo(file));
   const warning = await astGrep(repository, { query: { pattern }, lang, paths: others }, take);
@@ -50,7 +50,7 @@ export async function listExports(repository: Repository, { path }: { path?: str
   const { paths, note } = await parsable(repository, files);
   const page = new Page<object>(300);
   await astGrep(repository, { query: { rule: EXPORT_RULE }, paths }, ({ path, line, text }) =>
-    page.add({ path, line, signature: oneLine(text, LINE_CHARACTERS) }),
+    page.add({ path, line, signature: toOneLine(text, LINE_CHARACTERS) }),
   );
   return { files: paths.length, exports: page.items, ...page.note("Give a folder or file as path."), ...note };
 }

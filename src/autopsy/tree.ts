@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { plural } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { Page } from "./page.ts";
 import { listFiles, locate, type Repository } from "./repository.ts";
 import type { FindArguments } from "./tools.ts";
@@ -30,7 +30,9 @@ export async function structure(repository: Repository, args: { path?: string; d
         counts.set(entry, (counts.get(entry) ?? 0) + 1);
       }
     }
-    return [...counts].map(([entry, count]) => (entry.endsWith("/") ? `${entry} (${plural(count, "file")})` : entry));
+    return [...counts].map(([entry, count]) =>
+      entry.endsWith("/") ? `${entry} (${pluralize(count, "file")})` : entry,
+    );
   };
   // If the tree does not fit, its depth is reduced: a whole shallow tree is more useful than part of a deep one.
   let depth = args.depth;

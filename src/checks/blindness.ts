@@ -1,7 +1,7 @@
 // Two ways in which a command can exit with 0 and say nothing of the files: it answers from a build tool's cache, or
 // it looks at the user's checkout from one of our copies.
 import { isAbsolute, relative, resolve } from "node:path";
-import { printable } from "../lib/text.ts";
+import { toPrintable } from "../lib/text.ts";
 import type { Ledger } from "../proof/ledger.ts";
 import type { Folder } from "./ports.ts";
 
@@ -25,7 +25,7 @@ const CACHED_ANSWERS = [
 ];
 
 export const showsCachedAnswer = (output: string): boolean =>
-  CACHED_ANSWERS.some((sign) => sign.test(printable(output)));
+  CACHED_ANSWERS.some((sign) => sign.test(toPrintable(output)));
 
 function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

@@ -1,7 +1,7 @@
 // A check that names the checkout's path may examine the checkout, from whichever folder it is run. To find out, it is
 // run on a copy whose source is garbage. A check that passes there does not read the copy.
 import { isAbsolute, relative } from "node:path";
-import { possiblePaths } from "../lib/shell-line.ts";
+import { listPossiblePaths } from "../lib/shell-line.ts";
 import { isTestSide } from "../proof/paths.ts";
 import { isSource } from "./by-products.ts";
 import type { Checker } from "./checker.ts";
@@ -25,7 +25,7 @@ async function findMentions(checker: Checker, tree: string, command: string, hom
   const mentions = [...holders, ...links].filter((path) => !PROSE.test(path));
   // The checker itself turns the plain path in a command into the copy's.
   if (spellings.slice(1).some((spelling) => command.includes(spelling))) mentions.push("the command");
-  const outside = possiblePaths(command).filter((word) => /^(~|\$HOME)?\//.test(word));
+  const outside = listPossiblePaths(command).filter((word) => /^(~|\$HOME)?\//.test(word));
   if (outside.length === 0) return mentions;
   const site = await openSite(copy.directory);
   for (const path of outside) {

@@ -1,7 +1,7 @@
 // Runs one check, in the working copy or in a scratch copy. The loop, `prove` and the start of a run all go through it.
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { digest, tail } from "../lib/text.ts";
+import { digest, takeTail } from "../lib/text.ts";
 import { countOutcomes, listFailures } from "../proof/names.ts";
 import type { TestRun, TestRuns } from "../proof/project.ts";
 import { NO_CACHES, pointAtFolder, ranTestsOfCheckout, showsCachedAnswer } from "./blindness.ts";
@@ -54,7 +54,7 @@ export function createChecker(ports: CheckerPorts, commandsWithoutCi: readonly s
       timeoutMs,
       signal,
       onOutput(_stream, text) {
-        output = tail(output + text, WATCHED_OUTPUT);
+        output = takeTail(output + text, WATCHED_OUTPUT);
       },
     });
     signal.throwIfAborted();

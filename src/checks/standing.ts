@@ -1,5 +1,5 @@
 // What one run of a check shows, given how the check stood at the start. Pure.
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import type { TestResult } from "../proof/ledger.ts";
 import { collectIds, identifyTest, listFailures, listWithOutcome, spellFullName } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
@@ -65,7 +65,7 @@ function splitFailures(run: TestRun, start: TestRun | undefined): Pick<Weighed, 
 
 /** Why the run says nothing about the files, whatever failed in it. */
 function explainAbsence({ verdict, blind, excerpt }: CheckRun): string | undefined {
-  if (verdict === "missing") return `cannot start (${oneLine(excerpt.trim().split("\n").at(-1) ?? "", 160)})`;
+  if (verdict === "missing") return `cannot start (${toOneLine(excerpt.trim().split("\n").at(-1) ?? "", 160)})`;
   if (verdict === "timeout") return "takes longer than --verify-timeout";
   if (blind === "cache") return "answers from a cache";
   return blind && "runs the tests of your checkout, and not of the work";
@@ -93,7 +93,7 @@ function weighFailure(run: CheckRun, start: TestRun, known: readonly TestResult[
   if (isNew) return FAILED;
   const lacking = MISSING_RUNNER.exec(run.excerpt)?.[0];
   return leaveUnchecked(
-    lacking ? `cannot start (${oneLine(lacking, 160)})` : "fails as at the start, and names no failing test",
+    lacking ? `cannot start (${toOneLine(lacking, 160)})` : "fails as at the start, and names no failing test",
   );
 }
 

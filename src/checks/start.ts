@@ -1,5 +1,5 @@
 // Before any work: does a check show, where we run it, all that it shows in the user's own checkout?
-import { listSome, oneLine, tail } from "../lib/text.ts";
+import { listSome, takeTail, toOneLine } from "../lib/text.ts";
 import { collectIds, identifyTest, spellFullName } from "../proof/names.ts";
 import type { TestRun } from "../proof/project.ts";
 import type { RunRequest } from "./checker.ts";
@@ -53,7 +53,7 @@ function findLoss(ours: CheckRun, users: CheckRun): string | undefined {
   );
   const failed = lost.filter(({ outcome }) => outcome === "failed");
   const [firstFailed] = failed;
-  if (firstFailed) return `fails ${listSome(failed.map(spellFullName))} (${oneLine(firstFailed.message ?? "", 300)})`;
+  if (firstFailed) return `fails ${listSome(failed.map(spellFullName))} (${toOneLine(firstFailed.message ?? "", 300)})`;
   if (lost.length > 0) return `skips ${listSome(lost.map(spellFullName))}`;
 
   const count = (run: CheckRun, outcome: "passed" | "failed"): number => run.tests?.[outcome] ?? 0;
@@ -65,7 +65,7 @@ function findLoss(ours: CheckRun, users: CheckRun): string | undefined {
   if (ours.verdict === "passed") return `passes ${count(ours, "passed")} of its ${count(users, "passed")} tests`;
   if (ours.verdict === "timeout") return "times out";
   const message = ours.ledger?.tests.find(({ outcome }) => outcome === "failed")?.message;
-  return `fails (${oneLine(message ?? tail(ours.excerpt, 300), 300)})`;
+  return `fails (${toOneLine(message ?? takeTail(ours.excerpt, 300), 300)})`;
 }
 
 /** As the user runs it, which is without the `CI` that we set, unless the check then waits for changes. */

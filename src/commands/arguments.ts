@@ -1,5 +1,5 @@
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { OPTIONS, type OptionName, type Options } from "./options.ts";
 import { explainMissingQuotes } from "./quotes.ts";
 import { findNearest } from "./suggest.ts";
@@ -38,7 +38,7 @@ export function readValue(name: OptionName, value: unknown, label: string): unkn
   const { schema, expected } = OPTIONS[name];
   const result = schema().safeParse(value);
   if (result.success) return result.data;
-  const got = value === undefined ? "nothing" : oneLine(JSON.stringify(value), 60);
+  const got = value === undefined ? "nothing" : toOneLine(JSON.stringify(value), 60);
   throw new InputError(`${label} needs ${expected}, but got ${got}.`);
 }
 
@@ -46,7 +46,7 @@ function refuseUnknownFlag(flag: string, allowed: readonly OptionName[]): never 
   const intended = findIntendedFlag(flag, allowed);
   const advice = intended ? `Did you mean ${intended}?` : "See --help.";
   throw new InputError(
-    `Unknown option ${oneLine(flag, 40)}. ${advice} If it is part of the text, put the text in quotes.`,
+    `Unknown option ${toOneLine(flag, 40)}. ${advice} If it is part of the text, put the text in quotes.`,
   );
 }
 

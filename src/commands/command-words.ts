@@ -1,7 +1,7 @@
 // A lone word is more likely meant as a command than as a task. Starting an agent on it would cost money and edit files.
 
 import { NeedsCommand } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { Place } from "../views/progress.ts";
 import type { Command } from "./command.ts";
 import { spellCommand } from "./help.ts";
@@ -58,7 +58,7 @@ export function refuseCommandWord(typed: string, command: Command, place: Place)
   const suggestion = meant.flatMap((name) => ['" or "', { command: spellSuggestion(name, place) }]).slice(1);
   const asTask = place === "shell" ? "put -- before it" : "put it in quotes";
   throw new NeedsCommand(
-    `Unknown command "${oneLine(typed, 100)}". Did you mean "`,
+    `Unknown command "${toOneLine(typed, 100)}". Did you mean "`,
     ...suggestion,
     `"? To make it a task, ${asTask}.`,
   );

@@ -9,7 +9,7 @@ import type { Settings } from "../core/settings.ts";
 import { decode } from "../formats/encoding.ts";
 import { parseJsonc } from "../formats/jsonc.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { readValue } from "./arguments.ts";
 import { BUDGETS, SETTING_NAMES, SETTING_OPTIONS } from "./options.ts";
 import { findNearest } from "./suggest.ts";
@@ -52,7 +52,7 @@ function readSetting(key: string, value: unknown, source: string): [name: string
   if (name) return [name, readValue(name, value, `${source}: "${key}"`)];
   const intended = findIntendedKey(key);
   const advice = intended ? `Did you mean "${intended}"?` : "Remove it.";
-  throw new InputError(`${source}: unknown setting "${oneLine(key, 40)}". ${advice}`);
+  throw new InputError(`${source}: unknown setting "${toOneLine(key, 40)}". ${advice}`);
 }
 
 /** `source` names the config in messages. */

@@ -7,8 +7,8 @@ import { findProgram } from "../adapters/process/find-program.ts";
 import { createLauncher } from "../adapters/process/launcher.ts";
 import { listRuntimeSettings } from "../core/reviewing.ts";
 import { isConfined, type Settings } from "../core/settings.ts";
-import { getMessage, InputError, orInputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { getMessage, InputError, tryForInputError } from "../lib/errors.ts";
+import { toOneLine } from "../lib/text.ts";
 import { checkStateFile, locateStateFile } from "../lifecycle/state-file.ts";
 import { withUnrecordedRun } from "../lifecycle/unrecorded.ts";
 import { readControl } from "../modes/loop/control.ts";
@@ -122,7 +122,7 @@ async function runExamination(name: string, examine: Examination): Promise<Row> 
     if (typeof found === "string") return { name, result: "ok", detail: found };
     return { name, result: "note", detail: found.note };
   } catch (error) {
-    return { name, result: "FAIL", detail: oneLine(getMessage(error), 600) };
+    return { name, result: "FAIL", detail: toOneLine(getMessage(error), 600) };
   }
 }
 
@@ -130,7 +130,7 @@ export const runDoctor: Handler = async ({ options }, host) => {
   const { directory } = host;
   const checks: Row[] = [];
   const hasPassed = (name: string): boolean => checks.some((check) => check.name === name && check.result === "ok");
-  const resolved = orInputError(() => resolveSettings(options, host));
+  const resolved = tryForInputError(() => resolveSettings(options, host));
   const settings = resolved instanceof InputError ? undefined : resolved;
   const examinations: Record<string, Examination> = {
     ralphproof: () => `${readPackageVersion()} on Node ${process.versions.node}`,

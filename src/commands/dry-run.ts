@@ -2,7 +2,7 @@ import { describeUntested, listCommands, listStartChecks } from "../core/checks.
 import type { Run } from "../core/run.ts";
 import { getSandboxMode, isConfined } from "../core/settings.ts";
 import { isActive, union } from "../core/task.ts";
-import { oneLine, printable } from "../lib/text.ts";
+import { toOneLine, toPrintable } from "../lib/text.ts";
 import { loadMode } from "../lifecycle/open.ts";
 import { previewHeld } from "../lifecycle/preview-held.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
@@ -38,9 +38,9 @@ export async function previewRun(planned: Run): Promise<Reply> {
     .slice(0, LISTED)
     .map(({ id, title, checks }, index) => [
       ` ${index + 1}.`,
-      oneLine(id, 30),
-      oneLine(title, 60),
-      oneLine(checks.join(", "), 60),
+      toOneLine(id, 30),
+      toOneLine(title, 60),
+      toOneLine(checks.join(", "), 60),
     ]);
   const summary = joinLines(
     joinWithDots("Dry run, nothing started", describeSettings(run)),
@@ -52,7 +52,7 @@ export async function previewRun(planned: Run): Promise<Reply> {
     order.length > LISTED && ` and ${order.length - LISTED} more`,
   );
   return {
-    text: `${printable(summary)}\n\n${printable(prompt)}`,
+    text: `${toPrintable(summary)}\n\n${toPrintable(prompt)}`,
     json: {
       dryRun: true,
       mode: run.mode,

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../lib/errors.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import type { Flag } from "./arguments.ts";
 
 /** Throws InputError if the words after a pattern's flag look like more matches of one glob. `text` is all the words. */
@@ -16,8 +16,8 @@ export function refuseExpandedGlob({ flag, value = "", followers = [] }: Flag, t
   const isAlike = next.at(0) === value.at(0) || next.at(-1) === value.at(-1);
   const opensText = text === followers.join(" ") && !followers.some((word) => /\s/.test(word));
   if (paths.length === 1 && !isAlike && opensText) return;
-  const first = oneLine(value, 80);
-  const others = oneLine(listSome(paths), 120);
+  const first = toOneLine(value, 80);
+  const others = toOneLine(listSome(paths), 120);
   throw new InputError(
     `${flag} takes one pattern, but ${first} is followed by ${others}, as when the shell expands a glob. Put the glob in quotes, or repeat ${flag}. If these words are meant as they are, put -- before them.`,
   );

@@ -1,5 +1,5 @@
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { Place } from "../views/progress.ts";
 import type { Command, Reply } from "./command.ts";
 import { groupOptions } from "./option-groups.ts";
@@ -143,6 +143,6 @@ export function showHelp(commands: readonly Command[], topic: string, place: Pla
   const family = commands.filter((each) => topic === "commands" || each.name.startsWith(`${topic} `));
   if (family.length > 0) return toReply(listCommands(family, place), "Add --help to a command for its options.");
   throw new InputError(
-    `help takes only "commands", "options" or a command, but got "${oneLine(topic, 40)}". ${adviseOnExtraWords(place)}`,
+    `help takes only "commands", "options" or a command, but got "${toOneLine(topic, 40)}". ${adviseOnExtraWords(place)}`,
   );
 }

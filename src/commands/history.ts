@@ -3,8 +3,8 @@ import { relative } from "node:path";
 import { findNearestProject, listRunKeys } from "../adapters/store/runs.ts";
 import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
-import { InputError, onlyInputError } from "../lib/errors.ts";
-import { oneLine, printable } from "../lib/text.ts";
+import { catchInputError, InputError } from "../lib/errors.ts";
+import { toOneLine, toPrintable } from "../lib/text.ts";
 import { findRun, loadCurrentRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { locateDefaultControlFile } from "../modes/loop/file.ts";
@@ -19,7 +19,7 @@ import { describeLostRun } from "./lost-run.ts";
 const NO_RUN_YET = "No Ralph run in this project yet.";
 
 function sayNoRun({ directory, place }: Host, problem: string | undefined): Reply {
-  if (problem) return { text: printable(problem), json: { ...NO_RUN, problem } };
+  if (problem) return { text: toPrintable(problem), json: { ...NO_RUN, problem } };
   const file = locateDefaultControlFile(directory);
   if (!existsSync(file)) return { text: NO_RUN_YET, json: NO_RUN };
   const waiting = `${relative(directory, file)} is another tool's; ${spell(place, "resume")} takes it over.`;
@@ -35,19 +35,19 @@ export const showStatus: Handler = async ({ options }, host) => {
   const text = joinLines(
     describeProgress(run, Date.now()),
     run.status !== "running" && describeVerdict(run),
-    `Task: ${oneLine(run.request, 200)}`,
+    `Task: ${toOneLine(run.request, 200)}`,
     `Settings: ${describeSettings(run)}`,
     `Next: ${describeNextSteps(run, host.place, since?.total, since?.fate)}`,
     problem,
   );
-  return { text: printable(text), json: { ...buildState(run), ...(problem && { problem }) } };
+  return { text: toPrintable(text), json: { ...buildState(run), ...(problem && { problem }) } };
 };
 
 export const listRuns: Handler = async (_input, host) => {
   const found: Run[] = [];
   const unreadable: string[] = [];
   for (const key of listRunKeys(findNearestProject(host.directory))) {
-    const run = await loadCurrentRun(key).catch(onlyInputError);
+    const run = await loadCurrentRun(key).catch(catchInputError);
     if (run instanceof InputError) unreadable.push(run.message);
     else found.push(run);
   }
@@ -56,7 +56,7 @@ export const listRuns: Handler = async (_input, host) => {
     run.mode,
     describePosition(run),
     describeSpending(run),
-    oneLine(run.request, 50),
+    toOneLine(run.request, 50),
   ]);
   return {
     text: joinLines(layOutTable(rows) || NO_RUN_YET, ...unreadable),

@@ -1,6 +1,6 @@
 import type { Iteration, Run } from "../core/run.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 export type Finished = Iteration & { after: string };
 
@@ -11,6 +11,6 @@ export function findIteration(run: Run, typed: string): Finished {
   if (found) return found;
   const range =
     finished.length > 0 ? `Give a number from ${finished[0]?.n} to ${finished.at(-1)?.n}.` : "It has none yet.";
-  const problem = typed ? `The run has no iteration "${oneLine(typed, 20)}".` : "Which iteration?";
+  const problem = typed ? `The run has no iteration "${toOneLine(typed, 20)}".` : "Which iteration?";
   throw new InputError(`${problem} ${range}`);
 }

@@ -9,7 +9,7 @@ import { getCheckout } from "../core/checkout.ts";
 import { type Cleared, clear, clearText } from "../engine/outgoing.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
 import { isSameName } from "../pull-request/head.ts";
@@ -113,7 +113,7 @@ async function propose(project: Project, { dryRun, into, asIs = false }: Options
   notePushed(run, pushed);
   const pull = await publish(project, forge, target, prepared, into);
   notePushed(run, { ...pushed, title });
-  const done = `${pull.updated ? "Updated the" : "Opened a"} ${kind}: ${oneLine(pull.url, 300)}`;
+  const done = `${pull.updated ? "Updated the" : "Opened a"} ${kind}: ${toOneLine(pull.url, 300)}`;
   return { text: [...notes, done].join("\n"), json: { ...json, commit, ...pull } };
 }
 

@@ -6,8 +6,8 @@ import { findUnmatchedPatterns } from "../adapters/disk/matching-paths.ts";
 import { isWithin, resolveProjectPath, toPathFrom, toRealPath } from "../adapters/disk/paths.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import { InputError } from "../lib/errors.ts";
-import { pathMatcher } from "../lib/globs.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { createPathMatcher } from "../lib/globs.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 
 interface Project {
   directory: string;
@@ -15,7 +15,7 @@ interface Project {
   top: string;
 }
 
-const spellProtect = (pattern: string): string => `--protect ${oneLine(pattern, 200)}`;
+const spellProtect = (pattern: string): string => `--protect ${toOneLine(pattern, 200)}`;
 
 /** A backslash separates folders, unless it is in an existing name or plainly escapes a glob's character. */
 function withSlashes(pattern: string, { directory }: Project): string {
@@ -30,7 +30,7 @@ function descend(names: readonly string[], folders: readonly string[]): (readonl
   const [folder, ...laterFolders] = folders;
   if (name === undefined || folder === undefined) return [names];
   if (name === "**") return [...descend(laterNames, folders), ...descend(names, laterFolders)];
-  return pathMatcher([`./${name}`])(folder) ? descend(laterNames, laterFolders) : [];
+  return createPathMatcher([`./${name}`])(folder) ? descend(laterNames, laterFolders) : [];
 }
 
 /** Paths inside the project do not begin with "..", so a pattern that does needs a second form to match them. */
@@ -101,6 +101,6 @@ export async function resolveProtected(
 /** A notice if --protect drops earlier patterns, since users easily expect it to add to them. */
 export function describeDroppedProtection(earlier: readonly string[], inForce: readonly string[]): string[] {
   const dropped = earlier.filter((pattern) => !inForce.includes(pattern));
-  const names = oneLine(listSome(dropped, 10), 300);
+  const names = toOneLine(listSome(dropped, 10), 300);
   return names ? [`--protect replaces the earlier list, which had ${names}. Repeat it for each path to keep.`] : [];
 }

@@ -1,13 +1,13 @@
 // Refuses a check whose quotes were forgotten. A run would use the wrong check, or none, and could end as done.
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 /** Programs that check nothing without arguments. Several then exit with 0. */
 const LAUNCHERS = "sh|bash|zsh|npm|npx|pnpm|yarn|bun|deno|node|go|cargo|python3?|uv|poetry|dotnet|mvn";
 const UNQUOTED_CHECK = new RegExp(`\\s--verify[ =]((?:${LAUNCHERS}|pytest|make|vitest|jest|tsc)(?: +\\S+){1,4})$`);
 
 export function explainMissingQuotes(flag: string, command: string): string {
-  return `A command with spaces needs quotes, as in: ${flag} "${oneLine(command, 80)}"`;
+  return `A command with spaces needs quotes, as in: ${flag} "${toOneLine(command, 80)}"`;
 }
 
 export function refuseBareLauncher(command: string): void {

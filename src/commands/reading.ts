@@ -9,7 +9,7 @@ import { findLatestTree, type Run } from "../core/run.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { buildState } from "../formats/state-file.ts";
 import { InputError } from "../lib/errors.ts";
-import { printable } from "../lib/text.ts";
+import { toPrintable } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { openRunWorkspace } from "../lifecycle/open.ts";
 import { gatherDetails } from "../report/details.ts";
@@ -81,7 +81,7 @@ export const showReport: Handler = async ({ text, options: { run: id, markdown, 
   if (html === undefined) return { text: shown, json };
   const { writePage } = await import("../report/page.ts");
   const file = await writePage({ run, summary, total, reading }, html, host);
-  return { text: printable(`Wrote ${file}`), json: { ...json, html: file } };
+  return { text: toPrintable(`Wrote ${file}`), json: { ...json, html: file } };
 };
 
 export const showIteration: Handler = async ({ text, options }, host) => {
@@ -101,7 +101,7 @@ async function readChange(workspace: GitWorkspace, from: string, to: string, isS
     };
   }
   const patch = await workspace.diff(from, to, DIFF_LIMIT);
-  return { text: printable(patch) || NO_CHANGES, json: { files, diff: patch } };
+  return { text: toPrintable(patch) || NO_CHANGES, json: { files, diff: patch } };
 }
 
 export const showDiff: Handler = async ({ text, options }, host) => {

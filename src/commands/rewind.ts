@@ -5,7 +5,7 @@ import { getLastIterationNumber, type Run } from "../core/run.ts";
 import { computeRewind, type Rewound } from "../engine/rewind.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
-import { listSome, printable } from "../lib/text.ts";
+import { listSome, toPrintable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
 import { findIteration } from "./iteration-number.ts";
@@ -45,19 +45,19 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
   const conflicts = found.conflicts.length > 0 ? found.conflicts : await workspace.listInTheWay(tree);
   if (conflicts.length > 0) {
     const text = `Nothing was changed: your own later edits to ${listSome(conflicts, 10)} do not fit the files as they were ${name}. Move those edits aside, or take back single iterations with \`ralph-loop undo\`.`;
-    return { text: printable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };
+    return { text: toPrintable(text), json: { n: n ?? null, conflicts }, exitCode: 1 };
   }
   const files = await workspace.changes(now, tree);
   const kept = listPaths(await workspace.changes(own, tree));
   const json = { n: n ?? null, files, kept };
   const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, LISTED_FILES)} stay.` : "";
-  if (files.length === 0) return { text: printable(`The files are as they were ${name} already.${yours}`), json };
+  if (files.length === 0) return { text: toPrintable(`The files are as they were ${name} already.${yours}`), json };
   const command = n === undefined ? undefined : `rewind ${n}`;
   await moveFiles(run, workspace, { type: "rewind", n, from: now, tree, taskTree }, command);
   const marks =
     run.tasks.some(({ step }) => step === "done") && run.policy.ownsCheckout ? " Commits and marks stay." : "";
   const text = `The files are as they were ${name} ${describeChanges(files)}.${yours}${marks} \`ralph-loop rewind back\` takes this back.`;
-  return { text: printable(text), json };
+  return { text: toPrintable(text), json };
 }
 
 export const rewind: Handler = withRunFiles(goBack);

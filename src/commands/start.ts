@@ -3,7 +3,7 @@ import { listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { type Brief, union } from "../core/task.ts";
 import { InputError, NeedsCommand } from "../lib/errors.ts";
-import { printable } from "../lib/text.ts";
+import { toPrintable } from "../lib/text.ts";
 import { loadCurrentRun } from "../lifecycle/find.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { newRunId, startRun } from "../lifecycle/launch.ts";
@@ -109,7 +109,7 @@ async function sayNothingLeft(
   const doubt = policy.guessedAway && `NOT DONE: a guess left out ${policy.guessedAway}.`;
   return {
     exitCode: doubt ? 1 : 0,
-    text: printable(joinLines(doubt, said, reading, ...warnings.map((warning) => `Note: ${warning}`))),
+    text: toPrintable(joinLines(doubt, said, reading, ...warnings.map((warning) => `Note: ${warning}`))),
     json: { status: doubt ? "failed" : "completed", pending: 0, warnings },
   };
 }

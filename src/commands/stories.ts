@@ -6,7 +6,7 @@ import { addStory, editStory, initBacklog, readBacklog } from "../adapters/recor
 import { isLive, listRunKeys, readRun } from "../adapters/store/runs.ts";
 import { findStory, type StoryFields } from "../formats/stories/story.ts";
 import { InputError } from "../lib/errors.ts";
-import { oneLine, printable } from "../lib/text.ts";
+import { toOneLine, toPrintable } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
 import { dismissStory, namePlan } from "../modes/stories/progress.ts";
 import { readStatus } from "../modes/stories/status.ts";
@@ -47,16 +47,20 @@ function nameState({ passes, unmergedOn, setAside }: StoryStatus): string {
 
 export const showStories: Handler = async ({ text, options }, host) => {
   const json = await readStatus(host.directory, locateStoryFile(text || options.file, host), options.tag);
-  const rows = json.stories.map((story) => [` ${nameState(story)}`, oneLine(story.id, 30), oneLine(story.title, 80)]);
-  const next = json.nextStory && `Next: ${oneLine(`${json.nextStory.id} ${json.nextStory.title}`, 110)}`;
+  const rows = json.stories.map((story) => [
+    ` ${nameState(story)}`,
+    toOneLine(story.id, 30),
+    toOneLine(story.title, 80),
+  ]);
+  const next = json.nextStory && `Next: ${toOneLine(`${json.nextStory.id} ${json.nextStory.title}`, 110)}`;
   const summary = joinWithDots(
-    oneLine(json.projectName ?? "", 60),
+    toOneLine(json.projectName ?? "", 60),
     `${json.completed} of ${json.totalStories} done`,
     json.unmerged > 0 && `${json.unmerged} to merge`,
     json.setAside > 0 && `${json.setAside} left out`,
   );
   const notes = json.warnings.map((warning) => `Note: ${warning}`);
-  return { text: printable(joinLines(summary, layOutTable(rows), json.reading, ...notes, next ?? false)), json };
+  return { text: toPrintable(joinLines(summary, layOutTable(rows), json.reading, ...notes, next ?? false)), json };
 };
 
 export const init: Handler = async ({ text, options }, host) => {
@@ -102,7 +106,7 @@ export const add: Handler = async ({ text, options }, host) => {
     await readFields({ ...options, title }, host),
     host,
   );
-  return { text: printable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
+  return { text: toPrintable(`Added ${json.storyId}. ${json.pendingStories} of ${json.totalStories} to do.`), json };
 };
 
 export const edit: Handler = async ({ text, options }, host) => {
@@ -110,7 +114,7 @@ export const edit: Handler = async ({ text, options }, host) => {
   if (!text || Object.keys(fields).length === 0)
     throw new InputError("Name a story and what to change, as in: ralph-loop stories edit US-2 --priority 1");
   return {
-    text: printable(`Changed ${text}.`),
+    text: toPrintable(`Changed ${text}.`),
     json: await editStoryIn(locateStoryFile(options.file, host), text, fields, host),
   };
 };

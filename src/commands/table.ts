@@ -1,5 +1,5 @@
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { Host } from "../lifecycle/host.ts";
 import type { Place } from "../views/progress.ts";
 import type { Input } from "./arguments.ts";
@@ -243,7 +243,7 @@ function refuseExtraWords(command: Command, text: string, place: Place): void {
   const takes = command.takes ? `${command.takes} and options` : "options";
   const remedy = adviseOnExtraWords(place);
   throw new InputError(
-    `${spellCommand(command, place)} takes only ${takes}, but got "${oneLine(text, 40)}". ${remedy}`,
+    `${spellCommand(command, place)} takes only ${takes}, but got "${toOneLine(text, 40)}". ${remedy}`,
   );
 }
 
@@ -259,7 +259,7 @@ export async function runCommand(command: Command, input: Input, host: Host): Pr
   for (const flag of input.flags ?? []) refuseExpandedGlob(flag, input.text, host.directory);
   const twin = command.sameAs && input.options[command.sameAs];
   if (input.text && twin && twin !== input.text)
-    throw new InputError(`There is both "${oneLine(input.text, 40)}" and --${command.sameAs}. Give only one.`);
+    throw new InputError(`There is both "${toOneLine(input.text, 40)}" and --${command.sameAs}. Give only one.`);
   refuseExtraWords(command, input.text, host.place);
   const options = withOvernight(input.options, command.name === "resume");
   const handle = await command.load();

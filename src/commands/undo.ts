@@ -1,7 +1,7 @@
 // `ralph-loop undo` takes one iteration out of the files, and keeps those that came after it.
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
-import { listSome, oneLine, printable } from "../lib/text.ts";
+import { listSome, toOneLine, toPrintable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
 import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
 import { type Finished, findIteration } from "./iteration-number.ts";
@@ -38,7 +38,7 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
   const conflicts = merged.conflicts.length > 0 ? merged.conflicts : await workspace.listInTheWay(merged.tree);
   if (conflicts.length > 0) {
     const text = `Nothing was changed: later edits conflict with ${undone ? "bringing" : "taking"} back #${n}, in ${listSome(conflicts, 10)}. See \`ralph-loop diff ${n}\` and edit by hand.`;
-    return { text: printable(text), json: { n, conflicts }, exitCode: 1 };
+    return { text: toPrintable(text), json: { n, conflicts }, exitCode: 1 };
   }
   const changes = await workspace.changes(tree, merged.tree);
   const json = { n, undone: !undone, files: changes };
@@ -49,13 +49,13 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
   const command = undone ? undefined : `undo ${n}`;
   await moveFiles(run, workspace, { type: "undo", n, from: tree, tree: merged.tree, undone: around }, command);
   const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
-  const marked = story ? ` ${oneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
+  const marked = story ? ` ${toOneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
   const kept =
     byOthers.length > 0 ? ` The agent did not write ${listSome(byOthers, LISTED_FILES)}, so that stays.` : "";
   const text = undone
     ? `Brought #${n} back ${describeChanges(changes)}.`
     : `Took back #${n} ${describeChanges(changes)}.${kept}${marked} \`ralph-loop undo ${n}\` again brings it back.`;
-  return { text: printable(text), json };
+  return { text: toPrintable(text), json };
 }
 
 export const undo: Handler = withRunFiles(takeBack);

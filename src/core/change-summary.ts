@@ -1,6 +1,6 @@
 // A worker's own title and description of its change, for the commit and the pull request.
 import * as z from "zod";
-import { keepStart, oneLine } from "../lib/text.ts";
+import { keepStart, toOneLine } from "../lib/text.ts";
 import { withoutDeclarations } from "./declarations.ts";
 
 export const LONGEST_TITLE = 100;
@@ -19,7 +19,7 @@ export type ChangeSummary = z.infer<typeof changeSummarySchema>;
 
 /** Without the label, heading mark, emphasis or quotes that a model may put around it. */
 function spellTitle(line: string): string {
-  return oneLine(line.replace(SKIP_CI, ""), 2 * LONGEST_TITLE)
+  return toOneLine(line.replace(SKIP_CI, ""), 2 * LONGEST_TITLE)
     .replace(/^[#\s]*(?:\**title\**:\**\s*)?/i, "")
     .replace(/^(\*\*|["`])((?:(?!\1).)*)\1$/, "$2")
     .replace(/(?<!\.)\.$/, "");

@@ -1,5 +1,5 @@
 // A worker's statement of the changes to tests that it means, and which findings that covers.
-import { blank, oneLine } from "../lib/text.ts";
+import { blankOut, toOneLine } from "../lib/text.ts";
 import { spellProbeName } from "./review/reply.ts";
 
 const TAG = /(<\/?test-changes>)/i;
@@ -24,7 +24,7 @@ function split(text: string): { pieces: string[]; blocks: number[] } {
 export function withoutDeclarations(text: string): string {
   const { pieces, blocks } = split(text);
   for (const at of blocks.filter((each) => !/<\s*promise/i.test(pieces[each] ?? "")))
-    for (const each of [at - 1, at, at + 1]) pieces[each] = blank(pieces[each] ?? "");
+    for (const each of [at - 1, at, at + 1]) pieces[each] = blankOut(pieces[each] ?? "");
   return pieces.join("");
 }
 
@@ -36,11 +36,11 @@ export function readDeclarations(text: string): string[] {
     const first = entries.length;
     for (const line of block
       .split("\n")
-      .map((each) => oneLine(each, LONGEST_LINE).replace(/^(?:[-*+•]|\d+[.)]) /, ""))) {
+      .map((each) => toOneLine(each, LONGEST_LINE).replace(/^(?:[-*+•]|\d+[.)]) /, ""))) {
       const opensWithPath = /^\S*(?:[/\\]|\.\w|:$|:\s)|^[^:]{1,200}\.\w+[`*]*:/.test(line);
       if (line === "" || line.startsWith("```")) continue;
       if (opensWithPath || DISPUTE.test(line) || entries.length === first) entries.push(line);
-      else entries.push(oneLine(`${entries.pop()} ${line}`, LONGEST_LINE));
+      else entries.push(toOneLine(`${entries.pop()} ${line}`, LONGEST_LINE));
     }
   }
   return entries.slice(0, MOST_LINES);

@@ -1,5 +1,5 @@
 import { decideVerdict } from "../checks/verdict.ts";
-import { listSome, oneLine, plural } from "../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../lib/text.ts";
 import { isEnough, listCommands, listFinalChecks } from "./checks.ts";
 import { pauseForSetAside } from "./ladder.ts";
 import { needsNoJudge } from "./merging.ts";
@@ -21,9 +21,10 @@ export function findBrokenTask(run: Run): Pick<Task, "id" | "regressed"> | undef
 
 function describeShortfall(run: Run): string | undefined {
   const left = run.tasks.filter(({ step }) => step !== "done").map(({ id }) => id);
-  if (left.length > 0) return `${plural(left.length, "task")} not finished: ${listSome(left)}`;
+  if (left.length > 0) return `${pluralize(left.length, "task")} not finished: ${listSome(left)}`;
   const broken = findBrokenTask(run);
-  if (broken) return `\`${oneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
+  if (broken)
+    return `\`${toOneLine(broken.regressed ?? "", 80)}\` passed for ${broken.id}, but fails on the final files`;
   const { guessedAway } = run.policy;
   return guessedAway && `every story that was read is built, but a guess left out ${guessedAway}`;
 }

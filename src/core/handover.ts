@@ -1,7 +1,7 @@
 // What a loop keeps of its workers' closing messages, for a later turn that has a new context.
 import * as z from "zod";
 import { readMarkdown, splitIntoPoints } from "../lib/markdown.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 const BUDGET = 4000;
 const LONGEST_NOTE = 400;
@@ -23,7 +23,7 @@ function readPoints(reply: string): string[] {
   const prose = readMarkdown(reply).lines.map(({ text, kind }) => (kind === "prose" ? text : ""));
   return splitIntoPoints(prose)
     .flatMap((point) => (point.length > LONGEST_NOTE ? point.split(/(?<=[.!?])\s+/) : point))
-    .map((point) => oneLine(point, LONGEST_NOTE))
+    .map((point) => toOneLine(point, LONGEST_NOTE))
     .filter((point) => /\p{L}/u.test(point));
 }
 

@@ -1,6 +1,6 @@
 // The one ladder for failures, on every runtime and in every role: wait where the provider says so, try again, take a
 // new session, take the fallback, set the story aside. The run stops only when going on cannot help.
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { chooseModel, ensureModelRecord, hasAlternative, LONG_WAIT_MS, labelModel } from "./models.ts";
 import { addOnce, pause, type Run, readTasks, stop } from "./run.ts";
 import { isActive, restartTask, type Task } from "./task.ts";
@@ -118,7 +118,7 @@ function giveWay(standing: Standing): Rung {
   const gist = extractGist(standing);
   const alike = listJustSetAside(standing).find((other) => other.setAside?.gist === gist);
   if (!alike) return setAside(standing);
-  return stopRun(standing, `${oneLine(alike.id, 30)} and ${oneLine(task.id, 30)} failed alike: ${detail}`);
+  return stopRun(standing, `${toOneLine(alike.id, 30)} and ${toOneLine(task.id, 30)} failed alike: ${detail}`);
 }
 
 /** Gives the turn to the model that can take it soonest. Undefined if none ever can. */
@@ -235,7 +235,7 @@ function noteClimb({ run, task, trouble: { kind, turn }, retry }: Standing, rung
 
 /** Takes the task one rung up: it sets a wait, changes the session or the model, sets the task aside or stops the run. */
 export function climb(run: Run, task: Task, trouble: Trouble): void {
-  const cause = oneLine(trouble.message, 400);
+  const cause = toOneLine(trouble.message, 400);
   task.turn.retry ??= retrySchema.parse({ since: run.updatedAt, cause });
   const { retry } = task.turn;
   retry.cause = cause;
@@ -254,7 +254,7 @@ export function leaveLadder(run: Run, { turn }: Task): void {
 export function pauseForSetAside(run: Run): void {
   for (const { id, step, setAside, cause } of readTasks(run)) {
     if (step === "failed" && (setAside?.kind === "unchecked" || setAside?.kind === "blocked"))
-      pause(run, setAside.kind, `${oneLine(id, 30)} was set aside: ${cause}`);
+      pause(run, setAside.kind, `${toOneLine(id, 30)} was set aside: ${cause}`);
   }
 }
 

@@ -1,6 +1,6 @@
 // What a model provider's error means, by the documentation of OpenAI, Anthropic, Google, OpenRouter and Copilot.
 // An error that is not known here takes the ladder, so a wording is listed only where the ladder would do worse.
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { Failure } from "./turn.ts";
 
 /** As much of a provider's error as a runtime passes on. */
@@ -95,7 +95,7 @@ export function interpretProviderError(error: ProviderError): Failure | undefine
   const meaning = interpret(text, status, retryAfterMs);
   if (!meaning) return undefined;
   // The core keeps 400 characters, and the remedy has to be among them.
-  const said = oneLine(error.message, 220);
+  const said = toOneLine(error.message, 220);
   if (meaning === "overflow") return { kind: "overflow", message: said };
   if (meaning === "outage") return { kind: "transient", message: said, retryAfterMs };
   if (meaning === "limit") return { kind: "transient", cause: meaning, message: said, retryAfterMs };

@@ -1,7 +1,7 @@
 // A hint opens a run that has ended for good.
 
 import { createMasker } from "../lib/masker.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { findLastLanded, type Run } from "./run.ts";
 import { newTask, restartTask } from "./task.ts";
 
@@ -19,6 +19,6 @@ export function addFollowUp(run: Run, hint: string): void {
   const start = last && !run.policy.ownsCheckout && { base: last.files.tree, tree: last.files.tree };
   const turn = { session: last?.turn.session, model: last?.turn.model };
   // Once it is cut, a secret could no longer be told by its form.
-  const title = oneLine(createMasker().mask(hint), 80);
+  const title = toOneLine(createMasker().mask(hint), 80);
   run.tasks.unshift(newTask({ id, title, text: hint, followUp: true, turn, files: start || {} }));
 }

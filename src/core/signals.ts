@@ -1,5 +1,5 @@
 import { readMarkdown, withoutBlocks } from "../lib/markdown.ts";
-import { blank } from "../lib/text.ts";
+import { blankOut } from "../lib/text.ts";
 import { withoutDeclarations } from "./declarations.ts";
 
 const TAG = /<\s{0,9}promise\s{0,9}>([^<>]{0,400})<\s{0,9}\/\s{0,9}promise\s{0,9}>/gi;
@@ -30,12 +30,12 @@ const normalizeSignal = (words: string): string => words.replace(/[\s*_]/g, "").
 function keepProse(whole: string): string {
   const text = withoutDeclarations(whole);
   // A code block may open right after a list item's bullet.
-  const { blocks } = readMarkdown(text.replace(/^[ \t]*(?:[-*+]|\d+[.)]) +(?=```|~~~)/gm, blank));
+  const { blocks } = readMarkdown(text.replace(/^[ \t]*(?:[-*+]|\d+[.)]) +(?=```|~~~)/gm, blankOut));
   return withoutBlocks(text, blocks)
-    .replace(/^ {0,3}>.*/gm, blank)
+    .replace(/^ {0,3}>.*/gm, blankOut)
     .replace(
       /^ {0,3}(?:<(think|thinking|reasoning|code|pre|blockquote)>[\s\S]*?(?:<\/\1>|$(?![\s\S]))|<!--[\s\S]*?(?:-->|$(?![\s\S])))/gim,
-      blank,
+      blankOut,
     );
 }
 

@@ -1,7 +1,7 @@
 // The tries of a run with a number as its goal. Each gain is a task that lands. The task at work comes first in the
 // list, and takes one try after another until one is kept. It works in a slot, so only a gain reaches the project.
 import { decideVerdict } from "../checks/verdict.ts";
-import { plural } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { cutTurns, leave } from "./advance.ts";
 import { isEnough, listCommands, listStartChecks } from "./checks.ts";
 import { describeSpentBudget, describeSpentIterations } from "./limits.ts";
@@ -62,7 +62,7 @@ function findLimit(run: Run, { effort }: Task): Limit | undefined {
   const budget = describeSpentBudget(run);
   if (budget) return { status: "budget_reached", detail: budget };
   if (countIterationsLeft(run) === 0) return { status: "max_reached", detail: describeSpentIterations(run) };
-  const detail = `${plural(effort.stalls, "try", "tries")} in a row brought no gain`;
+  const detail = `${pluralize(effort.stalls, "try", "tries")} in a row brought no gain`;
   return effort.stalls >= FRUITLESS_LIMIT ? { status: "paused", detail } : undefined;
 }
 

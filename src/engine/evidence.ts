@@ -1,7 +1,7 @@
 // Chooses what the reviewer is shown of a change that may be far larger than a prompt.
 import { hasGeneratedMark, hasGeneratedName, isBulkData } from "../core/review/generated.ts";
 import { divideBudget, interleaveFolders } from "../core/review/shares.ts";
-import { head } from "../lib/text.ts";
+import { takeHead } from "../lib/text.ts";
 import type { ShownChange, ShownFile } from "../prompts/reviewer.ts";
 import type { ActionContext } from "./context.ts";
 import { isCut } from "./masking.ts";
@@ -50,7 +50,9 @@ async function makePiece(comparison: Comparison, file: ShownFile, budget: number
   const generated = file.generated || hasGeneratedMark(whole);
   const longest = generated ? LONGEST_LINE.generated : LONGEST_LINE.source;
   const shortened = (line: string): string =>
-    line.length > longest ? `${head(line, longest)} [${line.length - longest} more characters are not shown]` : line;
+    line.length > longest
+      ? `${takeHead(line, longest)} [${line.length - longest} more characters are not shown]`
+      : line;
   const diff = whole.length <= ROOM.bulkData ? whole : whole.split("\n").map(shortened).join("\n");
   const size = { characters: huge ? budget : whole.length, atLeast: huge };
   return { file: { ...file, generated, size, shown: huge || diff !== whole ? "part" : "whole" }, diff };
@@ -84,7 +86,7 @@ function fit(pieces: readonly Piece[], budget: number): Piece[] {
     if (share < LEAST_PART) return { file: { ...file, shown: "none" }, diff: "" };
     return {
       file: { ...file, shown: "part" },
-      diff: `${head(diff, share)}\n[the rest of this file's diff is not shown]`,
+      diff: `${takeHead(diff, share)}\n[the rest of this file's diff is not shown]`,
     };
   });
 }

@@ -1,4 +1,4 @@
-import { digest, oneLine } from "../lib/text.ts";
+import { digest, toOneLine } from "../lib/text.ts";
 import type { Activity } from "./agent.ts";
 
 /** Leaves room to try a flaky command again, or to look a few times at something that is starting. */
@@ -21,6 +21,6 @@ export function watchRepeats(): (result: Result) => string | undefined {
     const count = (agent.counts.get(key) ?? 0) + 1;
     agent.counts.set(key, count);
     if (count < REPEAT_LIMIT) return undefined;
-    return `the call \`${oneLine(`${call.name} ${call.summary}`, 80)}\` was repeated ${count} times with the same result`;
+    return `the call \`${toOneLine(`${call.name} ${call.summary}`, 80)}\` was repeated ${count} times with the same result`;
   };
 }

@@ -1,13 +1,13 @@
 import { isAfterMerge, type Task } from "../core/task.ts";
-import { pathMatcher } from "../lib/globs.ts";
-import { possiblePaths } from "../lib/shell-line.ts";
+import { createPathMatcher } from "../lib/globs.ts";
+import { listPossiblePaths } from "../lib/shell-line.ts";
 import type { Breach } from "../prompts/refusal.ts";
 import { isTestFile } from "../proof/paths.ts";
 import type { ActionContext } from "./context.ts";
 
 /** A test by its name, or because a check names it. */
 export function isTasksTest(task: Task, path: string): boolean {
-  return isTestFile(path) || task.checks.some((command) => possiblePaths(command).includes(path));
+  return isTestFile(path) || task.checks.some((command) => listPossiblePaths(command).includes(path));
 }
 
 /** What the changed paths break of the run's and the task's rules. The proof is separate. */
@@ -20,10 +20,10 @@ export function listBrokenRules(
     const remedy = "Put it back exactly as it was, or remove it if it is new.";
     breaches.push(...changed.filter(breaks).map((path) => ({ path, problem, remedy })));
   };
-  forbid("changed a protected file", pathMatcher(run.settings.protect));
+  forbid("changed a protected file", createPathMatcher(run.settings.protect));
   forbid("changed settings or hooks that would run outside the sandbox", isSealed);
   if (run.policy.writable.length > 0) {
-    const writable = pathMatcher(run.policy.writable);
+    const writable = createPathMatcher(run.policy.writable);
     forbid("wrote outside the writable paths", (path) => !writable(path));
   }
   if (task.stage === "tests") {
@@ -42,7 +42,7 @@ export function listBrokenRules(
     if (task.targetFiles.length === 0)
       breaches.push({ path: "", problem: "changed nothing", remedy: "Make the change that the task asks for." });
   }
-  for (const target of task.targetFiles.filter((glob) => !changed.some(pathMatcher([glob])))) {
+  for (const target of task.targetFiles.filter((glob) => !changed.some(createPathMatcher([glob])))) {
     breaches.push({ path: target, problem: "left a target file unchanged", remedy: "This task must change it." });
   }
   return breaches;

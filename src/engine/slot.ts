@@ -1,7 +1,7 @@
 import { runConfirming } from "../checks/sharing.ts";
 import type { Run } from "../core/run.ts";
 import { isActive } from "../core/task.ts";
-import { oneLine, tail } from "../lib/text.ts";
+import { takeTail, toOneLine } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -18,7 +18,7 @@ export async function setUpSlot(context: ActionContext, tree: string): Promise<s
   // What set-up writes outside ignored folders is not the task's work.
   await copy.snapshot();
   await copy.restore(tree);
-  return verdict === "passed" ? undefined : oneLine(tail(excerpt, 300), 300);
+  return verdict === "passed" ? undefined : toOneLine(takeTail(excerpt, 300), 300);
 }
 
 /** Makes the slot hold `tree`, set up and ready for its checks. */

@@ -6,7 +6,7 @@ import { union } from "../core/task.ts";
 import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "../core/turn.ts";
 import type { TurnResult } from "../core/turn-result.ts";
 import type { Measure } from "../core/uncounted.ts";
-import { digest, oneLine } from "../lib/text.ts";
+import { digest, toOneLine } from "../lib/text.ts";
 import type { Activity, TurnRequest } from "./agent.ts";
 import { takeTurnOnBudget } from "./budget.ts";
 import type { ActionContext } from "./context.ts";
@@ -80,7 +80,7 @@ async function takeTimedTurn(
     session: goesOn ? task.turn.session : undefined,
     model: isOwnChoice(model) ? undefined : model,
     checks: union(run.settings.verify, ...run.tasks.map(({ checks }) => checks), goal ? [goal.command] : []),
-    title: `Ralph ${role}: ${oneLine(task.title, 60)}`,
+    title: `Ralph ${role}: ${toOneLine(task.title, 60)}`,
   };
   const promptFile = context.store.keep(`prompts/${role}.md`, prompt);
   const trace: Trace = { toolCalls: 0, toolNames: [], promptFile, model };
@@ -126,8 +126,8 @@ async function takeTimedTurn(
     } else if (activity.kind === "uncounted") {
       if (!uncounted.has(activity.measure))
         emit({ type: "uncounted", model, measures: [...uncounted.add(activity.measure)] });
-    } else if (activity.kind === "refused") emit({ type: "refusal", text: oneLine(activity.what, 160) });
-    else if (activity.kind === "approved") emit({ type: "approval", text: oneLine(activity.what, 160) });
+    } else if (activity.kind === "refused") emit({ type: "refusal", text: toOneLine(activity.what, 160) });
+    else if (activity.kind === "approved") emit({ type: "approval", text: toOneLine(activity.what, 160) });
     else if (activity.kind === "warning") emit({ type: "warning", text: activity.text });
     else if (activity.kind === "result") {
       const cause = repeated(activity);

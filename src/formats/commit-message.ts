@@ -1,5 +1,5 @@
 import { dropDuplicates } from "../lib/collections.ts";
-import { head, oneLine } from "../lib/text.ts";
+import { takeHead, toOneLine } from "../lib/text.ts";
 
 const CONVENTIONAL = /^([a-z]+)(\([^()]+\))?!?: \S/;
 const TYPES = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)$/;
@@ -23,13 +23,13 @@ const isConventional = (subject: string): boolean => TYPES.test(CONVENTIONAL.exe
 
 function writeConventional(id: string, title: string, scoped: boolean): CommitMessage {
   const body = id && `Story: ${id}`;
-  if (isConventional(title)) return { subject: head(title, SUBJECT_LIMIT), body };
+  if (isConventional(title)) return { subject: takeHead(title, SUBJECT_LIMIT), body };
   const rest = title.startsWith(id) ? /^[\s:.-]+(.+)/.exec(title.slice(id.length))?.[1] : undefined;
   const words = rest ?? title;
   const type = TYPE_BY_VERB.find(([, verb]) => verb.test(words))?.[0] ?? "feat";
   const scope = scoped && id ? `(${id.toLowerCase().replace(/[^a-z0-9]+/g, "-")})` : "";
   const summary = words.replace(/^\S+/, (word) => word.toLowerCase()).replace(/\.+$/, "");
-  return { subject: head(`${type}${scope}: ${summary}`, SUBJECT_LIMIT), body };
+  return { subject: takeHead(`${type}${scope}: ${summary}`, SUBJECT_LIMIT), body };
 }
 
 /**
@@ -37,8 +37,8 @@ function writeConventional(id: string, title: string, scoped: boolean): CommitMe
  * recent subjects; the others are for a commit-msg hook that wants another.
  */
 export function listCommitMessages(story: { id: string; title: string }, recent: readonly string[]): CommitMessage[] {
-  const id = oneLine(story.id, 60);
-  const title = oneLine(story.title, 200);
+  const id = toOneLine(story.id, 60);
+  const title = toOneLine(story.title, 200);
   const holdsForMost = (subjects: readonly string[], test: (subject: string) => boolean): boolean =>
     2 * subjects.filter(test).length >= Math.max(1, subjects.length);
   const scoped = holdsForMost(
@@ -46,7 +46,7 @@ export function listCommitMessages(story: { id: string; title: string }, recent:
     (subject) => CONVENTIONAL.exec(subject)?.[2] !== undefined,
   );
   const typed = [writeConventional(id, title, scoped), writeConventional(id, title, !scoped)];
-  const plain = { subject: head(title.startsWith(id) ? title : `${id}: ${title}`, 200) };
+  const plain = { subject: takeHead(title.startsWith(id) ? title : `${id}: ${title}`, 200) };
   const bracketed =
     id && holdsForMost(recent, (subject) => BRACKETED.test(subject)) ? [{ subject: `[${id}] ${title}` }] : [];
   const all = holdsForMost(recent, isConventional) ? [...typed, plain] : [...bracketed, plain, ...typed];

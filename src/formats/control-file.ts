@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
-import { plain } from "../lib/text.ts";
+import { toPlainWord } from "../lib/text.ts";
 import { parseFrontMatter } from "./front-matter.ts";
 
 const CONTROL_VERSION = 1;
@@ -27,14 +27,14 @@ export type Control = z.infer<typeof fieldsSchema> & { task: string };
 /** Reads ours and other tools' control files: keys in any case or with underscores, and empty values as absent. */
 export function parseControl(text: string, name: string): Control {
   const { data, body } = parseFrontMatter(text, name);
-  const given = new Map(Object.entries(data).map(([key, value]) => [plain(key), value]));
-  const known = Object.keys(fieldsSchema.shape).map((key) => [key, given.get(plain(key))]);
+  const given = new Map(Object.entries(data).map(([key, value]) => [toPlainWord(key), value]));
+  const known = Object.keys(fieldsSchema.shape).map((key) => [key, given.get(toPlainWord(key))]);
   const fields = fieldsSchema.safeParse(
     Object.fromEntries(known.filter(([, value]) => value !== null && value !== "")),
   );
   if (fields.success) return { ...fields.data, task: body.trim() };
   const key = String(fields.error.issues[0]?.path[0]);
-  const line = text.split("\n").findIndex((candidate) => plain(candidate).startsWith(`${plain(key)}:`)) + 1;
+  const line = text.split("\n").findIndex((candidate) => toPlainWord(candidate).startsWith(`${toPlainWord(key)}:`)) + 1;
   throw new InputError(`${name}, line ${line}: ${key} must be ${EXPECTED[key] ?? "text"}. Correct or remove the file.`);
 }
 

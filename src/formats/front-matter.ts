@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { getMessage, InputError } from "../lib/errors.ts";
 import { load } from "../lib/load.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 const FENCED = /^\s*---[ \t]*\r?\n((?:(?!---).*\r?\n)*)---[ \t]*(?:\r?\n|$)/;
 const yamlError = z.object({ reason: z.string(), mark: z.object({ line: z.number() }) });
@@ -24,7 +24,7 @@ export function parseFrontMatter(text: string, name: string): { data: Record<str
     const { reason, mark } = yamlError.safeParse(error).data ?? { reason: getMessage(error), mark: { line: 0 } };
     const line = mark.line + text.slice(0, text.indexOf("---")).split("\n").length;
     throw new InputError(
-      `${name}, line ${line}: the front matter is not YAML (${oneLine(reason, 80)}). Correct or remove the file.`,
+      `${name}, line ${line}: the front matter is not YAML (${toOneLine(reason, 80)}). Correct or remove the file.`,
     );
   }
   const mapping = z.record(z.string(), z.unknown()).safeParse(data);

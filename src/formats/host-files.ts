@@ -1,8 +1,8 @@
 // The files in a project that agents take instructions or settings from, and what those name.
 import { parse as parseJsonc } from "jsonc-parser";
 import * as z from "zod";
-import { plainCodeBlocks, withoutBlocks } from "../lib/markdown.ts";
-import { possiblePaths } from "../lib/shell-line.ts";
+import { findPlainCodeBlocks, withoutBlocks } from "../lib/markdown.ts";
+import { listPossiblePaths } from "../lib/shell-line.ts";
 import { parseToml } from "../lib/toml.ts";
 
 const HOST_FOLDER =
@@ -52,7 +52,7 @@ const listFirstGroups = (text: string, pattern: RegExp): string[] =>
 
 /** A command's words, without the variable or substitution by which a path may name the project. */
 const splitWords = (command: string): string[] =>
-  possiblePaths(command.replace(/(?:\$\{?\w+\}?|\$\([^)]*\))["']?\//g, ""));
+  listPossiblePaths(command.replace(/(?:\$\{?\w+\}?|\$\([^)]*\))["']?\//g, ""));
 
 const toReferences = (use: Reference[1], paths: readonly string[]): Reference[] => paths.map((path) => [path, use]);
 
@@ -82,7 +82,7 @@ function listModules(script: string): string[] {
 
 /** Claude Code's `@path`, which does not count in code. */
 function listImports(markdown: string): string[] {
-  const prose = withoutBlocks(markdown, plainCodeBlocks(markdown)).replace(/`[^`\n]*`/g, " ");
+  const prose = withoutBlocks(markdown, findPlainCodeBlocks(markdown)).replace(/`[^`\n]*`/g, " ");
   return listFirstGroups(prose, /(?:^|[\s(*])@((?:\\ |[^\s#])+)/g).flatMap((path) => [
     path.replace(/\\ /g, " "),
     path.replace(/[.,;:!?)*]{1,4}$/, ""),

@@ -2,7 +2,7 @@
 // lines around an edit, and removes the comments around an item.
 import type { Node } from "jsonc-parser";
 import { applySplices, detectLineEnd, type Splice } from "../lib/splice.ts";
-import { blank } from "../lib/text.ts";
+import { blankOut } from "../lib/text.ts";
 
 /** Keys and indexes, from the top. As the last step, -1 is a new item of a list. */
 export type JsonPath = readonly (string | number)[];
@@ -30,7 +30,7 @@ function render(text: string, value: unknown, indent: string | undefined): strin
 function findComma(text: string, start: number, end: number): number | undefined {
   const index = text
     .slice(start, end)
-    .replace(/\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g, blank)
+    .replace(/\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g, blankOut)
     .indexOf(",");
   return index < 0 ? undefined : start + index;
 }

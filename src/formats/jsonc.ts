@@ -1,6 +1,6 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { InputError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 /** "line 3, column 7" for an offset into the text. */
 export function describePosition(text: string, offset: number): string {
@@ -14,7 +14,7 @@ function describeError(text: string, { error, offset, length }: ParseError): str
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
     .toLowerCase();
   if (cause !== "invalid symbol") return cause;
-  return `${cause} ${JSON.stringify(oneLine(text.slice(offset, offset + length), 30))}`;
+  return `${cause} ${JSON.stringify(toOneLine(text.slice(offset, offset + length), 30))}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { BULLET, readMarkdown, splitIntoPoints } from "../lib/markdown.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 /** The limits that workers are told. A section with fewer characters than `thin` is kept, but flagged as lazy. */
 export const LEARNING_LIMITS = { count: 10, length: 500, thin: 50 };
@@ -49,7 +49,7 @@ function readLastSection(reply: string): string[] {
 /** The points of a reply's "Learnings:" section, but for those that only say that there are none. */
 export function extractLearnings(reply: string): { learnings: string[]; lazy: boolean } {
   const useful = splitIntoPoints(readLastSection(reply))
-    .map((point) => oneLine(point, LEARNING_LIMITS.length))
+    .map((point) => toOneLine(point, LEARNING_LIMITS.length))
     .filter((point) => /\p{L}/u.test(point) && !NOTHING.test(point));
   const learnings = [...new Set(useful)].slice(0, LEARNING_LIMITS.count);
   return { learnings, lazy: learnings.join("").length < LEARNING_LIMITS.thin };

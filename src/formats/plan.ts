@@ -1,8 +1,8 @@
 import { getNodeValue } from "jsonc-parser";
 import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
-import { plainCodeBlocks } from "../lib/markdown.ts";
-import { oneLine } from "../lib/text.ts";
+import { findPlainCodeBlocks } from "../lib/markdown.ts";
+import { toOneLine } from "../lib/text.ts";
 import { parseJsonc } from "./jsonc.ts";
 import { parseBacklog } from "./stories/parse.ts";
 
@@ -101,12 +101,12 @@ function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown, name: string): T
   const problems = result.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
-  throw new InputError(`${name}: ${oneLine(problems.join("; "), 800)}`);
+  throw new InputError(`${name}: ${toOneLine(problems.join("; "), 800)}`);
 }
 
 /** The JSON object in a model's reply, fenced or bare. */
 export function readJsonReply<T>(reply: string, schema: z.ZodType<T>): T {
-  const fenced = plainCodeBlocks(reply).findLast(({ code }) => code.trimStart().startsWith("{"))?.code;
+  const fenced = findPlainCodeBlocks(reply).findLast(({ code }) => code.trimStart().startsWith("{"))?.code;
   const json = fenced ?? reply.slice(Math.max(0, reply.indexOf("{")), reply.lastIndexOf("}") + 1);
   if (!json) throw new InputError("The reply holds no JSON object.");
   return parseOrRefuse(schema, getNodeValue(parseJsonc(json, "The reply")), "The reply");
@@ -116,7 +116,7 @@ export function readJsonReply<T>(reply: string, schema: z.ZodType<T>): T {
 export function formatPlan(request: string, setup: Setup, stories: PlanReply["stories"], now: number): string {
   const file = {
     version: "1.0",
-    projectName: oneLine(request, 60),
+    projectName: toOneLine(request, 60),
     description: request,
     superRalph: { version: PLAN_VERSION, ...setup },
     stories: stories.map((story) => ({ ...story, passes: false })),

@@ -40,17 +40,17 @@ export class UnusableReplies extends Error {}
 export class NotInstalled extends SetupError {}
 
 /** For a `catch`: gives an InputError as a value, and throws any other error again. */
-export function onlyInputError(error: unknown): InputError {
+export function catchInputError(error: unknown): InputError {
   if (error instanceof InputError) return error;
   throw error;
 }
 
 /** The result of `read`, or the InputError that it throws. */
-export function orInputError<T>(read: () => T): T | InputError {
+export function tryForInputError<T>(read: () => T): T | InputError {
   try {
     return read();
   } catch (error) {
-    return onlyInputError(error);
+    return catchInputError(error);
   }
 }
 

@@ -1,5 +1,5 @@
 /** Divides a budget. Small sizes get all that they ask for, and the large ones share the rest equally. */
-export function fairShares(sizes: readonly number[], budget: number): number[] {
+export function shareFairly(sizes: readonly number[], budget: number): number[] {
   const shares = [...sizes];
   let left = budget;
   const smallestFirst = sizes.map((size, index) => ({ size, index })).sort((a, b) => a.size - b.size);

@@ -17,7 +17,7 @@ function listReadings(pattern: string): string[] {
 }
 
 /** Matches paths against globs. A folder's name covers all that is in it, and a bare name matches at any depth. */
-export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
+export function createPathMatcher(globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const plain = globs.map((glob) => glob.replace(/^\.?\//, "").replace(/\/+$/, ""));
   if (plain.includes(".") || plain.includes("")) return () => true;

@@ -1,7 +1,7 @@
 import type { Token } from "markdown-it";
 import { load } from "./load.ts";
 import { applySplices } from "./splice.ts";
-import { blank } from "./text.ts";
+import { blankOut } from "./text.ts";
 
 interface MarkdownLine {
   /** Without the line end. */
@@ -67,17 +67,17 @@ export function readMarkdown(text: string, options: Options = {}): { lines: Mark
 }
 
 export function withoutBlocks(text: string, blocks: readonly Block[]): string {
-  const blanks = blocks.map(({ start, end }) => ({ start, end, text: blank(text.slice(start, end)) }));
+  const blanks = blocks.map(({ start, end }) => ({ start, end, text: blankOut(text.slice(start, end)) }));
   return applySplices(text, blanks);
 }
 
 /** The code blocks that any reader of Markdown takes for such: closed, and opened by backticks at the margin. */
-export const plainCodeBlocks = (text: string): Block[] =>
+export const findPlainCodeBlocks = (text: string): Block[] =>
   readMarkdown(text, { strict: true }).blocks.filter(({ start, closed }) => closed && text.startsWith("```", start));
 
 /** Blanks a fence around the whole text. Text pasted from a chat may have both ends on lines of the content. */
 export const withoutOuterFence = (text: string): string =>
-  text.trimStart().startsWith("```") ? text.replace(/```\w*/, blank).replace(/```\s*$/, blank) : text;
+  text.trimStart().startsWith("```") ? text.replace(/```\w*/, blankOut).replace(/```\s*$/, blankOut) : text;
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 

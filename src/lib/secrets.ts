@@ -83,7 +83,7 @@ function isSecretSetting([name, value]: Setting): boolean {
 }
 
 /** The values in an ignored file that are worth masking wherever they turn up. */
-export function valuesToMaskIn(text: string, path = ".env"): string[] {
+export function findSecretsInFile(text: string, path = ".env"): string[] {
   if (!mayHoldSecrets(path) || text.includes("\0")) return [];
   if (!holdsSecrets(path)) return pickSecrets(readSettings(text), ([name]) => isSecretName(name));
   const withoutBlocks = text.includes("-----BEGIN") ? text.replace(/^[A-Za-z\d+/]+=*\r?$/gm, "") : text;
@@ -129,7 +129,7 @@ export function findRealSecrets(text: string): { keys: string[]; others: string[
 }
 
 /** The values of the variables that are named as secrets, and the credentials inside any other's. */
-export function valuesToMaskAmong(variables: Readonly<Record<string, string | undefined>>): string[] {
+export function findSecretsInVariables(variables: Readonly<Record<string, string | undefined>>): string[] {
   const settings = Object.entries(variables).map(([name, value = ""]): Setting => [name, value]);
   const isSecret = ([name, value]: Setting): boolean =>
     isSecretName(name) || (/_(?:KEY|PAT)$/.test(name) && !isPublicName(name) && looksRandom(value));

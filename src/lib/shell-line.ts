@@ -1,4 +1,4 @@
-import { oneLine } from "./text.ts";
+import { toOneLine } from "./text.ts";
 
 /** One command of a list or a pipeline. */
 export interface ShellCommand {
@@ -47,15 +47,15 @@ export function splitCommands(script: string, shell: keyof typeof TOKENS = "posi
  * The words of a command line that may be paths, without a leading "./". It looks inside quotes and options too, as in
  * `sh -c "node a.js"` and `--config=a.js`, and so gives more words than a shell would.
  */
-export function possiblePaths(line: string): string[] {
+export function listPossiblePaths(line: string): string[] {
   const words = line.split(/[\s"']+/).flatMap((word) => [word, ...word.split(/[;&|()<>=]+/)]);
   return [...new Set(words.map((word) => word.replace(/^\.\//, "")))];
 }
 
 /** The text as one word of a POSIX shell. */
-export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+export const quoteForShell = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A command for a message. One that starts by making a temporary folder and a trap is shown from its real work. */
 export function shortenCommand(command: string, limit: number): string {
-  return oneLine(command.replace(/\w+=\$\(mktemp -d\) && trap '[^']*' EXIT && /, "… "), limit);
+  return toOneLine(command.replace(/\w+=\$\(mktemp -d\) && trap '[^']*' EXIT && /, "… "), limit);
 }

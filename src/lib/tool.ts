@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { InputError } from "./errors.ts";
-import { oneLine } from "./text.ts";
+import { toOneLine } from "./text.ts";
 
 /** The characters that a list or a text may take up in a reply: some 8,000 tokens. */
 export const REPLY_LIMIT = 30_000;
@@ -63,7 +63,9 @@ function describeExpectation(issue: z.core.$ZodIssue): string {
 function describeValue(value: unknown): string {
   if (value === undefined) return "nothing";
   if (Array.isArray(value)) return value.length > 0 ? "a list" : "an empty list";
-  return isRecord(value) ? "an object" : oneLine(typeof value === "string" ? JSON.stringify(value) : String(value), 60);
+  return isRecord(value)
+    ? "an object"
+    : toOneLine(typeof value === "string" ? JSON.stringify(value) : String(value), 60);
 }
 
 function describeIssue(issue: z.core.$ZodIssue, input: z.ZodObject): string {

@@ -3,7 +3,7 @@ import { getCheckout } from "../core/checkout.ts";
 import type { Run } from "../core/run.ts";
 import { buildState } from "../formats/state-file.ts";
 import type { Masker } from "../lib/masker.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 const LIMITS = { timeoutMs: 60_000, limit: 16 << 20 };
 
@@ -31,5 +31,5 @@ export async function notify(run: Run, { mask }: Masker): Promise<void> {
     ...LIMITS,
   });
   if (code !== 0)
-    throw new Error(`--notify failed: ${oneLine(mask(stderr).slice(-200), 200) || "it did not exit with 0"}`);
+    throw new Error(`--notify failed: ${toOneLine(mask(stderr).slice(-200), 200) || "it did not exit with 0"}`);
 }

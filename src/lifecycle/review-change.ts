@@ -17,7 +17,7 @@ import type { Agent } from "../engine/agent.ts";
 import { drive } from "../engine/driver.ts";
 import type { Store } from "../engine/ports.ts";
 import { prepareReviewCopy } from "../engine/review-copy.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { openAgent, prepareOpening } from "../runtimes/open.ts";
 import { getRuntime } from "../runtimes/registry.ts";
 import type { Host } from "./host.ts";
@@ -45,7 +45,7 @@ export interface ChangeReview {
 function placeAtReview(borrowed: Run, { task: text, before, after, checks, findings }: ChangeReview): Run {
   const task = newTask({
     id: "task",
-    title: oneLine(text, 80),
+    title: toOneLine(text, 80),
     text,
     step: "review",
     files: { base: before, tree: after },

@@ -28,7 +28,7 @@ import { describePutBack } from "../engine/put-back.ts";
 import { keepUnfinished } from "../engine/slot.ts";
 import type { Total } from "../formats/total.ts";
 import { getMessage, isDiskFull } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { ModeDefinition } from "../modes/mode.ts";
 import { renderRunReport, writeReport } from "../report/report.ts";
 import { computeTotal } from "../report/total.ts";
@@ -136,7 +136,7 @@ export function supervise(supervised: Supervised): Live {
     } catch (error) {
       note(error);
       for (const each of [presenter, log])
-        each.notice({ kind: "warning", text: oneLine(secrets.mask(getMessage(error)), 400) });
+        each.notice({ kind: "warning", text: toOneLine(secrets.mask(getMessage(error)), 400) });
     }
   }
 

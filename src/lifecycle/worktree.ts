@@ -24,7 +24,7 @@ import { gatherSecrets } from "../engine/outgoing-secrets.ts";
 import { slugify } from "../formats/slug.ts";
 import type { Total } from "../formats/total.ts";
 import { InputError } from "../lib/errors.ts";
-import { listSome, oneLine, tail } from "../lib/text.ts";
+import { listSome, takeTail, toOneLine } from "../lib/text.ts";
 import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/stories/start-commit.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -141,7 +141,9 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
         const { verdict, excerpt } = await shell(settings.setup, options);
         if (verdict !== "passed") {
           const lack = sandbox ? ` ${await sandbox.describeMissing(settings.setup, excerpt)}.` : "";
-          throw new InputError(`--setup failed (${oneLine(tail(excerpt, 300), 300)}). Correct the command.${lack}`);
+          throw new InputError(
+            `--setup failed (${toOneLine(takeTail(excerpt, 300), 300)}). Correct the command.${lack}`,
+          );
         }
         // What it has changed in tracked files is not the run's work.
         await openGit(worktree.top).text([

@@ -1,11 +1,11 @@
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { tail } from "../lib/text.ts";
+import { takeTail } from "../lib/text.ts";
 import { header, nameTask, paragraphs, section, showAssignment } from "./parts.ts";
 
 const LOG_BUDGET = 16_000;
 
-export const showAttemptLog = (task: Task): string => tail(task.effort.attemptLog.join("\n\n"), LOG_BUDGET);
+export const showAttemptLog = (task: Task): string => takeTail(task.effort.attemptLog.join("\n\n"), LOG_BUDGET);
 
 export function buildDebuggerPrompt(run: Run, task: Task): string {
   return paragraphs(

@@ -1,5 +1,5 @@
 import type { Setup } from "../formats/plan.ts";
-import { head, oneLine } from "../lib/text.ts";
+import { takeHead, toOneLine } from "../lib/text.ts";
 import { bullets, paragraphs } from "./parts.ts";
 
 /** The last task of a Super Ralph run. */
@@ -11,21 +11,22 @@ export const MERGE_TEXT = paragraphs(
 /** What every role of a Super Ralph run is told of the whole. */
 export function describeSuperBackground(request: string, setup: Setup): string {
   return paragraphs(
-    `The task is one part of this request:\n${head(request, 8000)}`,
-    head(
+    `The task is one part of this request:\n${takeHead(request, 8000)}`,
+    takeHead(
       bullets([
         ...setup.decisions.map((text) => `Decided: ${text}`),
         ...setup.assumptions.map((text) => `Assumed: ${text}`),
       ]),
       4000,
     ),
-    setup.offLimits.length > 0 && `Off limits, so do not read or change: ${oneLine(setup.offLimits.join(", "), 1000)}`,
+    setup.offLimits.length > 0 &&
+      `Off limits, so do not read or change: ${toOneLine(setup.offLimits.join(", "), 1000)}`,
   );
 }
 
 export function describeParts(built: readonly string[], skipped: readonly string[]): string {
   return paragraphs(
-    `## Parts built\n${head(bullets(built), 4000)}`,
-    skipped.length > 0 && `## Parts skipped\n${head(bullets(skipped), 2000)}`,
+    `## Parts built\n${takeHead(bullets(built), 4000)}`,
+    skipped.length > 0 && `## Parts skipped\n${takeHead(bullets(skipped), 2000)}`,
   );
 }

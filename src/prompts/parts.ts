@@ -2,7 +2,7 @@ import { isOnlyChecking } from "../core/merging.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
-import { fenced, head, oneLine, tail } from "../lib/text.ts";
+import { takeHead, takeTail, toFencedBlock, toOneLine } from "../lib/text.ts";
 
 export type Part = string | undefined | null | false;
 /** For a merger of parts that were built one on top of the other, which gets a turn only if a check fails. */
@@ -19,7 +19,7 @@ export function header(role: Role, ...details: Part[]): string {
 
 /** A loop has one task, which needs no name. */
 export function nameTask(run: Run, task: Task): Part {
-  return run.policy.namesTasks && oneLine(task.id, 60);
+  return run.policy.namesTasks && toOneLine(task.id, 60);
 }
 
 export function paragraphs(...parts: Part[]): string {
@@ -40,7 +40,7 @@ export function showSomeBullets(lines: readonly string[], limit: number): string
 }
 
 /** A check's excerpt has been chosen with care, so the budget has room for all of it and for a line before it. */
-export const showOutput = (excerpt: string): string => fenced(excerpt || "(no output)", OUTPUT_BUDGET);
+export const showOutput = (excerpt: string): string => toFencedBlock(excerpt || "(no output)", OUTPUT_BUDGET);
 
 export const code = (text: string): string => `\`${text}\``;
 export const tag = (words: string): string => `<promise>${words}</promise>`;
@@ -51,10 +51,10 @@ function describeTask(run: Run, task: Task): string {
   if (!followUp) return isOnlyChecking(run, task) ? MEND_TEXT : text;
   const done = run.tasks.filter(({ step }) => step === "done");
   const earlier =
-    done.length === 1 ? head(done[0]?.text ?? "", EARLIER_BUDGET) : bullets(done.map(({ title }) => title));
+    done.length === 1 ? takeHead(done[0]?.text ?? "", EARLIER_BUDGET) : bullets(done.map(({ title }) => title));
   return paragraphs(
     text,
-    `The user asks for that after seeing this work, which is finished and in the files:\n${fenced(earlier, EARLIER_BUDGET)}`,
+    `The user asks for that after seeing this work, which is finished and in the files:\n${toFencedBlock(earlier, EARLIER_BUDGET)}`,
   );
 }
 
@@ -64,7 +64,7 @@ export function showAssignment(run: Run, task: Task): string {
     section("Task", describeTask(run, task)),
     section("Background", run.policy.background),
     section("The rubric that the work is judged by", task.stage === "code" && run.policy.rubric),
-    section("Guidance from the user", tail(bullets(run.hints), HINTS_BUDGET)),
+    section("Guidance from the user", takeTail(bullets(run.hints), HINTS_BUDGET)),
   );
 }
 

@@ -1,5 +1,5 @@
 import { ATTEMPT_CHOICES, INTENT } from "../formats/plan.ts";
-import { fenced, head, tail } from "../lib/text.ts";
+import { takeHead, takeTail, toFencedBlock } from "../lib/text.ts";
 import { bullets, code, header, type Part, paragraphs, section } from "./parts.ts";
 
 export interface PlannerFacts {
@@ -25,17 +25,17 @@ const showChoices = (values: readonly (string | number)[]): string =>
 function showFacts({ request, hints, environment, tooling, learnings }: PlannerFacts): Part[] {
   return [
     section("Request", request),
-    section("Guidance from the user", tail(bullets(hints), 4000)),
+    section("Guidance from the user", takeTail(bullets(hints), 4000)),
     section("Environment", environment),
-    section("Skills and agents at hand", head(bullets(tooling), 5000)),
-    section("Learnings from earlier runs", tail(learnings, 5000)),
+    section("Skills and agents at hand", takeHead(bullets(tooling), 5000)),
+    section("Learnings from earlier runs", takeTail(learnings, 5000)),
   ];
 }
 
 function showRejection(rejection: Rejection | undefined): Part {
   return section(
     "Your last reply could not be used",
-    rejection && `${rejection.problem}\nIt was:\n${fenced(rejection.reply, 12_000)}`,
+    rejection && `${rejection.problem}\nIt was:\n${toFencedBlock(rejection.reply, 12_000)}`,
   );
 }
 
@@ -47,7 +47,7 @@ export function buildBrainstormPrompt(known: PlannerFacts, rejection?: Rejection
     showRejection(rejection),
     section(
       "Reply with only this JSON",
-      fenced(
+      toFencedBlock(
         '{\n  "questions": [{ "question": "…", "choices": ["the answer you recommend", "another"] }],\n  "tooling": ["2 to 4 names from the skills and agents at hand, if any fit"]\n}',
         1000,
         "json",
@@ -119,7 +119,7 @@ export function buildPlanPrompt(
     showRejection(rejection),
     section(
       "Reply with only this JSON",
-      fenced(`{\n  "assumptions": ["…"],\n${answers ? "" : SETUP_SHAPE}${STORY_SHAPE}\n}`, 5000),
+      toFencedBlock(`{\n  "assumptions": ["…"],\n${answers ? "" : SETUP_SHAPE}${STORY_SHAPE}\n}`, 5000),
     ),
   );
 }

@@ -1,21 +1,21 @@
 // What the reviewer and the worker are told of probes.
 import { judgeProbe, PROBE_LIMITS, type ProbeEnding, type ProbeRun } from "../checks/probes.ts";
 import type { Hearing, Review } from "../core/review/state.ts";
-import { fenced, plural } from "../lib/text.ts";
+import { pluralize, toFencedBlock } from "../lib/text.ts";
 import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const OUTPUT_BUDGET = 3100;
 
 function describeEnding(side: string, { exit, stopped, output }: ProbeEnding): string {
   const line = `On the ${side} code it ${stopped ?? `exits with ${exit}`}`;
-  return output === "" ? `${line}, with no output.` : `${line}:\n${fenced(output, OUTPUT_BUDGET)}`;
+  return output === "" ? `${line}, with no output.` : `${line}:\n${toFencedBlock(output, OUTPUT_BUDGET)}`;
 }
 
 function describeProbe({ name, script, flaw, onOld, onNew }: ProbeRun): string {
   const isAlike = JSON.stringify(onOld) === JSON.stringify(onNew);
   return [
     `### Probe ${name}`,
-    script && fenced(script, script.length, "sh"),
+    script && toFencedBlock(script, script.length, "sh"),
     flaw && `It was not run: it ${flaw}.`,
     onOld && !flaw && !isAlike && describeEnding("old", onOld),
     onNew && describeEnding(isAlike ? "old and the new" : "new", onNew),
@@ -36,7 +36,7 @@ export function explainProbes({ rounds }: Hearing): Part {
         "Make it exit 0 only when the behaviour is right, and print what it found. Give each requirement a probe of its own, so that a failure has one meaning. One that only prints can help you explore, but is no evidence.",
         "Take expected values from the task's words or from the old behaviour, never from the new code or your taste. A result that is equivalent to the task's example is as good as the example.",
         `It has the installed dependencies and no network, and is stopped after ${PROBE_LIMITS.timeMs / 1000} s. Build output may be stale, so build what you need. It may write files; they are thrown away.`,
-        `To have probes run, reply with up to ${PROBE_LIMITS.perRound} of them, your notes, and no verdict. You can do so ${plural(left, "more time")}; reading files is not counted. Your next turn gets this prompt with your notes and all results, but not the files that you read. A probe replaces an earlier one of its name.`,
+        `To have probes run, reply with up to ${PROBE_LIMITS.perRound} of them, your notes, and no verdict. You can do so ${pluralize(left, "more time")}; reading files is not counted. Your next turn gets this prompt with your notes and all results, but not the files that you read. A probe replaces an earlier one of its name.`,
       ]),
     ),
   );
@@ -48,11 +48,11 @@ export function showHearing({ hearing, reproductions, disputes }: Review): Part 
   const failing = hearing.probes.filter((probe) => isReproduction(probe) && judgeProbe(probe) !== "passed");
   const claims = disputes
     .filter((dispute) => failing.some(({ name }) => name === dispute.name))
-    .map(({ name, reason }) => `Against probe ${name}, which may be false:\n${fenced(reason, reason.length)}`);
+    .map(({ name, reason }) => `Against probe ${name}, which may be false:\n${toFencedBlock(reason, reason.length)}`);
   return paragraphs(
     section(
       "Your notes from your earlier turns",
-      paragraphs(...hearing.notes.map((note) => fenced(note, note.length))),
+      paragraphs(...hearing.notes.map((note) => toFencedBlock(note, note.length))),
     ),
     section(
       "Probes that Ralph has run on these files",

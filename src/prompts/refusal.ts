@@ -4,7 +4,7 @@ import { REASON_PLACEHOLDER } from "../core/declarations.ts";
 import type { Finding } from "../core/proof.ts";
 import { union } from "../core/task.ts";
 import { groupBy } from "../lib/collections.ts";
-import { fenced, head, listSome, oneLine } from "../lib/text.ts";
+import { listSome, takeHead, toFencedBlock, toOneLine } from "../lib/text.ts";
 import type { Kind } from "../proof/finding.ts";
 import { listFindings } from "./findings.ts";
 import { type Part, paragraphs, showSomeBullets, tag } from "./parts.ts";
@@ -49,7 +49,7 @@ export const toProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
 
 /** Files that break one rule, and have one remedy, are one entry. */
 function listBreaches(breaches: readonly Breach[]): string {
-  const byCause = groupBy(breaches, ({ problem, remedy }) => `${problem}. ${head(remedy, 600)}`);
+  const byCause = groupBy(breaches, ({ problem, remedy }) => `${problem}. ${takeHead(remedy, 600)}`);
   const entries = [...byCause].map(([cause, alike]) => {
     const paths = listSome(
       alike.flatMap(({ path }) => path || []),
@@ -62,7 +62,7 @@ function listBreaches(breaches: readonly Breach[]): string {
 
 /** A folder stands for its files where there are many, as one declaration may name it. */
 function listToDeclare(questions: readonly Finding[]): string[] {
-  const files = union(questions.map(({ file }) => oneLine(file, 300)));
+  const files = union(questions.map(({ file }) => toOneLine(file, 300)));
   const byFolder = groupBy(files, (file) => file.slice(0, file.lastIndexOf("/") + 1));
   return [...byFolder].flatMap(([folder, inside]) => (folder && inside.length > MOST_IN_FOLDER ? folder : inside));
 }
@@ -100,7 +100,7 @@ export function explainRefusal(breaches: readonly Breach[], findings: readonly F
     showQuestions(findings.filter((finding) => finding.level === "question" && finding !== noNewTest)),
     noNewTest && `${noNewTest.message} Add a test that fails without your change and passes with it.`,
     wayBack &&
-      `For what you put back, this diff leads from those files as they are now to how they were:\n${fenced(wayBack, wayBack.length, "diff")}`,
+      `For what you put back, this diff leads from those files as they are now to how they were:\n${toFencedBlock(wayBack, wayBack.length, "diff")}`,
     breaches.some(({ isAboutTest }) => isAboutTest) &&
       `If the task itself requires changing these tests, do not work around this refusal. Say why, and end with ${tag("BLOCKED")} on a line of its own, so that a person can decide.`,
   );

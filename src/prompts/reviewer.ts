@@ -7,7 +7,7 @@ import { showsMissingCode } from "../core/steps/check.ts";
 import { type Task, union } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { MASK } from "../lib/masker.ts";
-import { fenced, listSome, oneLine, plural } from "../lib/text.ts";
+import { listSome, pluralize, toFencedBlock, toOneLine } from "../lib/text.ts";
 import { showAttemptLog } from "./debugger.ts";
 import { explainGain, GAIN_CHARGE } from "./gain.ts";
 import {
@@ -84,12 +84,12 @@ function showCheckResults({ verdicts: { lastChecks } }: Task, { newTests }: Evid
 
 function describeFile({ path, from, status, added, removed, generated, shown, size }: ShownFile): string {
   const facts = [
-    from ? `renamed from ${oneLine(from, 300)}` : `${status}, +${added} -${removed}`,
+    from ? `renamed from ${toOneLine(from, 300)}` : `${status}, +${added} -${removed}`,
     generated && "looks generated",
     shown !== "whole" && size && `${size.atLeast ? "over " : ""}${size.characters} characters`,
     { whole: "", part: "shown in part", none: "not shown" }[shown],
   ];
-  return `${oneLine(path, 300)} (${facts.filter(Boolean).join(", ")})`;
+  return `${toOneLine(path, 300)} (${facts.filter(Boolean).join(", ")})`;
 }
 
 function summarizeFolders(files: readonly ShownFile[]): string[] {
@@ -100,8 +100,10 @@ function summarizeFolders(files: readonly ShownFile[]): string[] {
   }
   const named = [...counts].slice(0, LISTED.folders);
   const rest = files.length - named.reduce((sum, [, count]) => sum + count, 0);
-  const lines = named.map(([folder, count]) => `${plural(count, "more file")} in ${oneLine(folder, 300)}/ (not shown)`);
-  return rest > 0 ? [...lines, `${plural(rest, "more file")} elsewhere (not shown)`] : lines;
+  const lines = named.map(
+    ([folder, count]) => `${pluralize(count, "more file")} in ${toOneLine(folder, 300)}/ (not shown)`,
+  );
+  return rest > 0 ? [...lines, `${pluralize(rest, "more file")} elsewhere (not shown)`] : lines;
 }
 
 function listFiles(files: readonly ShownFile[], limit: number): string[] {
@@ -116,7 +118,7 @@ function showFilesAndDiff({ files, diff }: ShownChange): Part {
   const cut = files.filter(({ shown }) => shown !== "whole");
   return paragraphs(
     bullets([...listFiles(source, LISTED.source), ...listFiles(generated, LISTED.generated)]),
-    diff && fenced(diff, diff.length, "diff"),
+    diff && toFencedBlock(diff, diff.length, "diff"),
     cut.length > 0 && "Read for yourself what is not shown, wherever it bears on the task.",
     cut.some((file) => file.generated) &&
       "The other agent chose these names, so a file that looks generated may be hand-written. Read any that the task's code or tests depend on.",
@@ -134,7 +136,7 @@ function showChangeSections({ change, editedTests }: Evidence): Part[] {
 
 const listSomePaths = (paths: readonly string[]): string =>
   listSome(
-    paths.map((path) => oneLine(path, 300)),
+    paths.map((path) => toOneLine(path, 300)),
     LISTED.inNote,
   );
 

@@ -4,7 +4,7 @@ import type { Check } from "../checks/result.ts";
 import { listAwaitingRuling } from "../core/proof.ts";
 import { type Task, union } from "../core/task.ts";
 import { groupBy } from "../lib/collections.ts";
-import { fenced, listSome } from "../lib/text.ts";
+import { listSome, toFencedBlock } from "../lib/text.ts";
 import { describeCounts } from "../views/units.ts";
 import { listFindings } from "./findings.ts";
 import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
@@ -16,7 +16,7 @@ const FIGURES_BUDGET = 1200;
 export function describeCheckResult({ command, standing, cause, excerpt, knownFailures, tests }: Check): string {
   const name = tests ? `${code(command)} (${describeCounts(tests)})` : code(command);
   // A check that lists no tests may have measured something.
-  const figures = !tests && excerpt && `Its output:\n${fenced(excerpt, FIGURES_BUDGET)}`;
+  const figures = !tests && excerpt && `Its output:\n${toFencedBlock(excerpt, FIGURES_BUDGET)}`;
   if (standing === "passed") return figures ? `${name} passed. ${figures}` : `${name} passed.`;
   if (standing === "known")
     return `${name} FAILS in these tests, as it did before the work began: ${listSome(knownFailures, LISTED)}. Say in one line whether any of them tests what the task asks for. If one does, the task is not done. Otherwise they are no fault.`;
@@ -46,7 +46,7 @@ export function showProof({ proof }: Task): Part[] {
         paragraphs(
           `The other agent was given this rule: "${TEST_RULE}" For each entry below, say in one line whether the task calls for it. Hold all of its changes against the diff, as one may differ from the rest. A change that the task does not call for is a fault.`,
           `Found:\n${listFindings(awaiting, LISTED)}`,
-          `The other agent's claim, which may be false:\n${fenced(claims, claims.length)}`,
+          `The other agent's claim, which may be false:\n${toFencedBlock(claims, claims.length)}`,
         ),
       ),
     allowed.length > 0 &&

@@ -1,5 +1,5 @@
 import type { Backlog, Story } from "../formats/stories/story.ts";
-import { fenced, oneLine } from "../lib/text.ts";
+import { toFencedBlock, toOneLine } from "../lib/text.ts";
 import { bullets, type Part, paragraphs, section } from "./parts.ts";
 
 const LEARNINGS_BUDGET = 4500;
@@ -8,7 +8,7 @@ const showList = (title: string, items: readonly string[]): Part => items.length
 
 /** A story as a task. What its author wrote is fenced where it has headings or lists of its own. */
 export function describeStory(story: Story): string {
-  const quoted = (lead: string, text: string): Part => text && `${lead}:\n${fenced(text, text.length)}`;
+  const quoted = (lead: string, text: string): Part => text && `${lead}:\n${toFencedBlock(text, text.length)}`;
   return paragraphs(
     story.title,
     story.body
@@ -28,16 +28,19 @@ export function describeStory(story: Story): string {
 /** What the plan says around its stories. `file` is its path from the project. */
 export function describePlan({ context, projectName }: Backlog, file: string): Part {
   const saysMore = context !== "" && context !== `# ${projectName}`;
-  return saysMore && `The plan, ${oneLine(file, 300)}, says this around its tasks:\n${fenced(context, context.length)}`;
+  return (
+    saysMore &&
+    `The plan, ${toOneLine(file, 300)}, says this around its tasks:\n${toFencedBlock(context, context.length)}`
+  );
 }
 
 export function describeBacklog(backlog: Backlog, file: string): string {
   const { projectName, description } = backlog;
   return paragraphs(
-    projectName && `Project: ${oneLine(projectName, 200)}`,
+    projectName && `Project: ${toOneLine(projectName, 200)}`,
     description,
     describePlan(backlog, file),
-    `The task is one story of the backlog in ${oneLine(file, 300)}. The others are no part of it.`,
+    `The task is one story of the backlog in ${toOneLine(file, 300)}. The others are no part of it.`,
   );
 }
 

@@ -4,7 +4,7 @@ import { SUMMARY_FORM } from "../core/change-summary.ts";
 import { findGoal, formatValue, type Metric, resolveTarget, toNoisePercent } from "../core/metric.ts";
 import { findOpenIteration, getLastIterationNumber, type Iteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { fenced, keepEnds, listSome, oneLine, plural } from "../lib/text.ts";
+import { keepEnds, listSome, pluralize, toFencedBlock, toOneLine } from "../lib/text.ts";
 import { describeHeld, explainTry } from "../views/metric.ts";
 import { BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showAssignment, showOutput } from "./parts.ts";
 import { listCheckRules, listWorkRules } from "./worker.ts";
@@ -19,7 +19,7 @@ export function describeGoal({ settings }: Run, metric: Metric | undefined): str
   const what = isTimed
     ? "the time that this command takes"
     : `the number that this prints${metric?.name ? ` as ${metric.name}` : ""}`;
-  return `Ralph measures ${what}, in a clean copy of the project. ${way} is better.\n${fenced(command, command.length)}`;
+  return `Ralph measures ${what}, in a clean copy of the project. ${way} is better.\n${toFencedBlock(command, command.length)}`;
 }
 
 function describeStanding({ settings }: Run, metric: Metric): string {
@@ -33,7 +33,7 @@ function describeStanding({ settings }: Run, metric: Metric): string {
 function showRow(metric: Metric, iteration: Iteration): string {
   const { n, idea, measured } = iteration;
   const cells = [n, idea || "(not said)", measured ? formatValue(metric, measured.value) : "-", explainTry(iteration)];
-  return cells.map((cell) => oneLine(String(cell), 140).replaceAll("|", "/")).join(" | ");
+  return cells.map((cell) => toOneLine(String(cell), 140).replaceAll("|", "/")).join(" | ");
 }
 
 function showTries({ iterations }: Run, metric: Metric): Part {
@@ -41,12 +41,12 @@ function showTries({ iterations }: Run, metric: Metric): Part {
   const older = tries.slice(0, -SHOWN.latest);
   const kept = older.filter(({ outcome }) => outcome === "passed").slice(-SHOWN.olderKept);
   const lost = older.filter(({ outcome, idea }) => outcome !== "passed" && idea);
-  const ideas = [...new Set(lost.map(({ idea = "" }) => oneLine(idea, 60)).reverse())];
+  const ideas = [...new Set(lost.map(({ idea = "" }) => toOneLine(idea, 60)).reverse())];
   const rows = [...kept, ...tries.slice(-SHOWN.latest)].map((each) => showRow(metric, each));
   return paragraphs(
-    rows.length > 0 && fenced(["try | idea | number | result", ...rows].join("\n"), Number.POSITIVE_INFINITY),
+    rows.length > 0 && toFencedBlock(["try | idea | number | result", ...rows].join("\n"), Number.POSITIVE_INFINITY),
     ideas.length > 0 &&
-      `Of the ${plural(older.length, "earlier try", "earlier tries")}, these were not kept: ${listSome(ideas, SHOWN.olderLost)}`,
+      `Of the ${pluralize(older.length, "earlier try", "earlier tries")}, these were not kept: ${listSome(ideas, SHOWN.olderLost)}`,
   );
 }
 

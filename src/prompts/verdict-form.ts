@@ -4,7 +4,7 @@ import { runsProbes } from "../core/review/scope.ts";
 import type { Hearing } from "../core/review/state.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { bullets, type Part, paragraphs, section, tag } from "./parts.ts";
 
 const CORRECTIONS: Record<NonNullable<Hearing["correction"]>, string> = {
@@ -30,7 +30,7 @@ export function explainMethod(run: Run): Part {
 }
 
 function listCriteria({ criteria }: Task): Part {
-  const labelled = criteria.map((criterion, index) => `${labelCriterion(index)} ${oneLine(criterion, 300)}`);
+  const labelled = criteria.map((criterion, index) => `${labelCriterion(index)} ${toOneLine(criterion, 300)}`);
   return (
     labelled.length > 0 &&
     `Each of these needs a line, with its label at the start of the text, as in \`met | ${labelCriterion(0)} … | …\`:\n${bullets(labelled)}`

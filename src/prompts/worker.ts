@@ -6,7 +6,7 @@ import { STALL_WARNING } from "../core/steps/setback.ts";
 import { USE_TOOLS } from "../core/steps/unchecked.ts";
 import { type Task, union } from "../core/task.ts";
 import { LEARNING_LIMITS } from "../formats/learnings.ts";
-import { fenced, keepEnds, listSome, oneLine } from "../lib/text.ts";
+import { keepEnds, listSome, toFencedBlock, toOneLine } from "../lib/text.ts";
 import { showInterimChecks, showRewind } from "./between-turns.ts";
 import {
   BLOCKED_RULE,
@@ -34,14 +34,14 @@ function showHandover(run: Run, task: Task): Part {
     task.turn.ending === "interrupted" || run.iterations.some((past) => past.task === task.id && past.outcome);
   if (isRemembered || !hasHadTurn || !hasPast) return undefined;
   const reply = keepEnds(task.turn.reply, HANDOVER_BUDGET);
-  const said = oneLine(reply, HANDOVER_BUDGET);
+  const said = toOneLine(reply, HANDOVER_BUDGET);
   const notes = task.turn.handover.filter(({ text }) => !said.includes(text)).map(({ n, text }) => `#${n}: ${text}`);
   return paragraphs(
     "You have no memory of the earlier turns, but their edits are in the files.",
     task.files.changed.length > 0 && `Changed so far: ${listSome(task.files.changed, LISTED_PATHS)}`,
     notes.length > 0 &&
-      `Notes that they left, by iteration. Some may be out of date:\n${fenced(notes.join("\n"), Number.POSITIVE_INFINITY)}`,
-    reply && `The last turn closed with:\n${fenced(reply, HANDOVER_BUDGET)}`,
+      `Notes that they left, by iteration. Some may be out of date:\n${toFencedBlock(notes.join("\n"), Number.POSITIVE_INFINITY)}`,
+    reply && `The last turn closed with:\n${toFencedBlock(reply, HANDOVER_BUDGET)}`,
   );
 }
 

@@ -1,7 +1,7 @@
 // How tests are told apart, shown, and matched with their source.
 
 import { groupBy } from "../lib/collections.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { TestSource } from "./finding.ts";
 import type { Ledger, TestResult } from "./ledger.ts";
 
@@ -34,11 +34,11 @@ export function countOutcomes(ledgers: readonly Ledger[]): Counts {
 }
 
 export const spellTitle = ({ titles, variant }: { titles: readonly string[]; variant?: string | undefined }): string =>
-  oneLine(titles.join(" > ") + (variant === undefined ? "" : ` [${variant}]`), 200);
+  toOneLine(titles.join(" > ") + (variant === undefined ? "" : ` [${variant}]`), 200);
 
 /** The test's title with its file, for a list of tests from several files. */
 export function spellFullName(test: TestResult): string {
-  const place = oneLine(test.file ?? test.scope ?? "", 200);
+  const place = toOneLine(test.file ?? test.scope ?? "", 200);
   return [place, spellTitle(test)].filter(Boolean).join(": ") || "an error outside any test";
 }
 

@@ -1,6 +1,6 @@
 // What a file is, as far as its path tells.
 import { posix } from "node:path";
-import { possiblePaths } from "../lib/shell-line.ts";
+import { listPossiblePaths } from "../lib/shell-line.ts";
 import { findLanguage } from "./languages/registry.ts";
 
 const TEST_FOLDER = /^(?:[tT]ests?|specs?|__tests__|e2e|test-d|[a-z]+Test|[\w.]+Tests|[\w.]+\.Test)$/;
@@ -81,7 +81,7 @@ export function isOutOfSight(path: string, from: string | undefined): boolean {
 /** Whether a check command has the path as one of its words, perhaps after a `cd`. */
 export function isNamedBy(path: string, commands: readonly string[]): boolean {
   return commands.some((command) => {
-    const words = possiblePaths(command);
+    const words = listPossiblePaths(command);
     const isAfterCd = (word: string): boolean => words.includes("cd") && path.endsWith(`/${word}`);
     return words.some((word) => word === path || isAfterCd(word)) || (path.includes(" ") && command.includes(path));
   });

@@ -1,7 +1,7 @@
 // Brings together what reading and running have found. Where both speak of a test, running is believed.
 
 import { dropDuplicates, groupBy } from "../lib/collections.ts";
-import { listSome, plural } from "../lib/text.ts";
+import { listSome, pluralize } from "../lib/text.ts";
 import type { Finding } from "./finding.ts";
 import { identifyTest, indexResults, listWithOutcome, spellTitle } from "./names.ts";
 import { isTestFile } from "./paths.ts";
@@ -48,7 +48,7 @@ function condense(findings: readonly Finding[]): Finding[] {
     const named = others.length > 0 ? `: ${listSome(others, MOST_ALIKE)}` : "";
     return {
       ...first,
-      message: `${first.message} The file has ${plural(alike.length - 1, "more finding")} like it${named}.`,
+      message: `${first.message} The file has ${pluralize(alike.length - 1, "more finding")} like it${named}.`,
     };
   });
 }

@@ -3,7 +3,7 @@ import { findRange } from "../adapters/git/commits.ts";
 import { isSource } from "../checks/by-products.ts";
 import { without } from "../core/task.ts";
 import type { Differences } from "../engine/outgoing.ts";
-import { listSome, plural } from "../lib/text.ts";
+import { listSome, pluralize } from "../lib/text.ts";
 import type { Proposal } from "./proposal.ts";
 import type { Target } from "./target.ts";
 import { listChanged, type Project, type Work } from "./work.ts";
@@ -27,9 +27,9 @@ export async function describeUnchecked(
     files.length > 0 && `Changed since the run, and not checked: ${listSome(files, 10)}`,
     left.length > 0 && `Not in this pull request, as no commit here can hold them: ${listSome(left, 10)}`,
     later.length > 0 &&
-      `The branch has ${plural(later.length, "commit")} beside the run's, which this report does not cover.`,
+      `The branch has ${pluralize(later.length, "commit")} beside the run's, which this report does not cover.`,
     unsent.length > 0 &&
-      `The checks also ran on uncommitted work in ${plural(unsent.length, "source file")}, which this pull request lacks.`,
+      `The checks also ran on uncommitted work in ${pluralize(unsent.length, "source file")}, which this pull request lacks.`,
   ].flatMap((note) => note || []);
 }
 
@@ -41,5 +41,5 @@ export async function describeEarlier(
 ): Promise<string[]> {
   const count = baseTips.length > 0 ? (await findRange(repository, [start], baseTips)).ids.length : 0;
   if (count === 0) return [];
-  return [`The branch has ${plural(count, "commit")} from before the run, which this report does not cover.`];
+  return [`The branch has ${pluralize(count, "commit")} from before the run, which this report does not cover.`];
 }

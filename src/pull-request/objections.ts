@@ -9,7 +9,7 @@ import { getLastIterationNumber, getWorkBranch } from "../core/run.ts";
 import { union } from "../core/task.ts";
 import type { Leak } from "../engine/leaks.ts";
 import type { Objections } from "../engine/outgoing.ts";
-import { listSome, oneLine, plural } from "../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../lib/text.ts";
 import { quoteArgument } from "../views/next.ts";
 import type { Target } from "./target.ts";
 import type { Project, Work } from "./work.ts";
@@ -76,12 +76,12 @@ async function spellPush(
 }
 
 async function explainEarlier(project: Project, earlier: string[], push: string | undefined): Promise<string> {
-  const found = `The work builds on ${plural(earlier.length, "commit")} that the remote lacks (${await listCommits(project, earlier)}).`;
+  const found = `The work builds on ${pluralize(earlier.length, "commit")} that the remote lacks (${await listCommits(project, earlier)}).`;
   return `${found} ${push ? `Push that first with \`${push}\`, or send` : "Send"} it along with ${AS_IS}.`;
 }
 
 async function explainLater(project: Project, later: string[]): Promise<string> {
-  const found = `The branch has ${plural(later.length, "commit")} beside the run's work (${await listCommits(project, later)}).`;
+  const found = `The branch has ${pluralize(later.length, "commit")} beside the run's work (${await listCommits(project, later)}).`;
   return `${found} Take that off the branch, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
 
@@ -103,5 +103,5 @@ export async function explainObjections(
     earlier.length > 0 && (await explainEarlier(project, earlier, push)),
     later.length > 0 && (await explainLater(project, later)),
   ];
-  return oneLine(parts.filter(Boolean).join(" "), Number.POSITIVE_INFINITY);
+  return toOneLine(parts.filter(Boolean).join(" "), Number.POSITIVE_INFINITY);
 }

@@ -1,7 +1,7 @@
 // Reads the patches that the report's page shows, without secrets.
 import type { FilePatch } from "../adapters/git/changes.ts";
 import type { Change } from "../core/change.ts";
-import { printable } from "../lib/text.ts";
+import { toPrintable } from "../lib/text.ts";
 import { cleanTexts } from "../views/inert.ts";
 import { readLines } from "../views/page/diff-lines.ts";
 import type { FileDiff } from "../views/page/diffs.ts";
@@ -30,7 +30,7 @@ function listUnseen(patch: string): string[] {
   return [
     /\nBinary files /.test(patch) && "binary",
     plain !== patch && hasNewLineEndings(patch) && "line endings changed",
-    printable(plain) !== plain && "has control characters, which are not shown",
+    toPrintable(plain) !== plain && "has control characters, which are not shown",
   ].flatMap((note) => note || []);
 }
 
@@ -40,7 +40,7 @@ function readFile(change: Change, patch: FilePatch | undefined, { mask }: Readin
   const kept = patch.text.split("\n", MOST_LINES).join("\n");
   const isCut = patch.isCut || kept.length < patch.text.length;
   // A carriage return inside a line would pass for the start of another.
-  const text = mask(printable(kept.replaceAll("\r", "")));
+  const text = mask(toPrintable(kept.replaceAll("\r", "")));
   const lines = readLines(isCut ? text.slice(0, -CUT_MARGIN) : text);
   return { change: named, lines: isCut && lines.length === 0 ? undefined : lines, isCut, notes: listUnseen(kept) };
 }

@@ -6,7 +6,7 @@ import { findNewDependencies } from "../engine/new-dependencies.ts";
 import { splitOffUnproven, withoutOthersFiles } from "../engine/own-work.ts";
 import { listPaths } from "../engine/workspace.ts";
 import { TOTAL_VERSION, type Total, totalSchema } from "../formats/total.ts";
-import { pathMatcher } from "../lib/globs.ts";
+import { createPathMatcher } from "../lib/globs.ts";
 
 /** What the snapshots say that a run has changed, up to `last`. It needs no lock. */
 export async function sumSnapshots(run: Run, workspace: GitWorkspace, last: string): Promise<Total> {
@@ -19,7 +19,7 @@ export async function sumSnapshots(run: Run, workspace: GitWorkspace, last: stri
     changes: await workspace.changesWithRenames(base, tree),
     hasRemote,
     ...(await findNewDependencies(workspace, [base, tree], changes)),
-    protectedChanged: listPaths(changes).filter(pathMatcher(run.settings.protect)),
+    protectedChanged: listPaths(changes).filter(createPathMatcher(run.settings.protect)),
   });
 }
 
@@ -28,7 +28,7 @@ export async function sumInParts(run: Run, workspace: GitWorkspace, last: string
   const { tree, unproven } = await splitOffUnproven(run, workspace, last);
   const total = await sumSnapshots(run, workspace, tree);
   if (!unproven) return total;
-  const alsoProtected = listPaths(unproven.changes).filter(pathMatcher(run.settings.protect));
+  const alsoProtected = listPaths(unproven.changes).filter(createPathMatcher(run.settings.protect));
   const changes = await workspace.changesWithRenames(unproven.from, unproven.to);
   return {
     ...total,

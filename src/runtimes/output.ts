@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { ToolCall } from "../engine/agent.ts";
 import { parseJson } from "../lib/json.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 
 export const REFUSAL = "Refused: nobody is here to approve this. Find another way, or report that you are blocked.";
 
@@ -21,7 +21,7 @@ const SUBJECTS = ["cmd", "command", "file_path", "pattern", "path", "url", "quer
 export function toToolCall(name: string, input: string): ToolCall {
   const fields = parseJson(z.record(z.string(), z.unknown()), input);
   const subject = SUBJECTS.map((key) => fields?.[key]).find((value) => typeof value === "string");
-  return { kind: "tool", name, summary: oneLine(subject ?? input, 200), input };
+  return { kind: "tool", name, summary: toOneLine(subject ?? input, 200), input };
 }
 
 /** Keeps the agent's closing text apart from what it said on the way. */

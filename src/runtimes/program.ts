@@ -7,7 +7,7 @@ import type { Launcher, Output } from "../adapters/process/launcher.ts";
 import { trackOrphans } from "../adapters/process/sweep.ts";
 import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { Agent, TurnRequest } from "../engine/agent.ts";
-import { oneLine, tail } from "../lib/text.ts";
+import { takeTail, toOneLine } from "../lib/text.ts";
 import { toFailedEnd } from "./output.ts";
 import type { Program, Report } from "./runtime.ts";
 import { describeMissingFolder, explainStartError } from "./start-errors.ts";
@@ -69,7 +69,7 @@ export async function runProgram(
   };
   let stderr = "";
   group.child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    stderr = tail(stderr + chunk, 4000);
+    stderr = takeTail(stderr + chunk, 4000);
   });
   createInterface({ input: group.child.stdout }).on("line", (line) => guard(() => reader.readLine(line)));
   const timer = setInterval(guard, POLL_MS, () => reader.poll?.(false));
@@ -91,7 +91,7 @@ export async function runProgram(
 /** The failure of a program that left without saying how the turn went. `began` is whether it had opened a session. */
 export function explainExit({ command }: Program, { code, stderr }: Exit, began: boolean): Failure {
   const how = code === null ? "was killed" : `exited with code ${code}`;
-  const said = stderr.trim() ? `: ${oneLine(tail(stderr, 600), 600).replace(/\.$/, "")}` : "";
+  const said = stderr.trim() ? `: ${toOneLine(takeTail(stderr, 600), 600).replace(/\.$/, "")}` : "";
   if (began || code === null) return { kind: "crashed", message: `\`${command}\` ${how} during the turn${said}.` };
   return { kind: "unknown", message: `\`${command}\` ${how}${said}. Check its settings, and that it is up to date.` };
 }

@@ -1,6 +1,6 @@
 import type { Launcher } from "../adapters/process/launcher.ts";
 import { getErrorCode, SetupError } from "../lib/errors.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import type { Program } from "./runtime.ts";
 
 const ANSWER_LIMIT_MS = 60_000;
@@ -17,7 +17,7 @@ export async function checkVersion(
   if (!answer) return undefined;
   if (answer.code !== 0)
     throw new SetupError(
-      `${command} --version failed: ${oneLine(answer.stderr, 200) || "no output"}. Install it again.`,
+      `${command} --version failed: ${toOneLine(answer.stderr, 200) || "no output"}. Install it again.`,
     );
   // Development builds say 0.0.0, or no number.
   const [version = "0.0.0"] = /\d+\.\d+\.\d+/.exec(`${answer.stdout}`) ?? [];
@@ -25,5 +25,5 @@ export async function checkVersion(
     throw new SetupError(
       `${title} ${version} is too old: ralphproof needs ${leastVersion} or later. Update it with \`npm install -g ${npmPackage}@latest\`.`,
     );
-  return oneLine(`${answer.stdout}`, 80);
+  return toOneLine(`${answer.stdout}`, 80);
 }

@@ -1,7 +1,7 @@
 // The iteration after which the checks stood best.
 import { isDone, type Run } from "../core/run.ts";
 import { compareScores, type Score, scoreChecks } from "../core/score.ts";
-import { plural } from "../lib/text.ts";
+import { pluralize } from "../lib/text.ts";
 import { describeCounts } from "./units.ts";
 
 interface Best {
@@ -15,7 +15,7 @@ interface Best {
 export function describeScore({ tests, failing, checks, passedChecks }: Score): string {
   if (tests) return describeCounts(tests) + (tests.failed === 0 && passedChecks < checks ? ", but a check fails" : "");
   if (passedChecks === checks) return checks === 1 ? "the check passes" : "the checks pass";
-  return failing ? `${failing} failing` : `${passedChecks} of ${plural(checks, "check")} passing`;
+  return failing ? `${failing} failing` : `${passedChecks} of ${pluralize(checks, "check")} passing`;
 }
 
 export const scoreStart = ({ baseline }: Run): Score | undefined =>

@@ -4,7 +4,7 @@ import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
 import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
-import { listSome, oneLine, plural, printable } from "../lib/text.ts";
+import { listSome, pluralize, toOneLine, toPrintable } from "../lib/text.ts";
 import { describeReviewAsJson, listReproductions, listReviewLines, readReviewed } from "./change-review.ts";
 import { describeFinding, describeGaps, describeTestCounts, describeTolerated, quoteCommand } from "./proof.ts";
 import { countRequirements } from "./requirements.ts";
@@ -63,7 +63,7 @@ export function chooseExitCode(proof: ChangeProof): number {
 export function describeCheck({ command, standing, verdict, cause, tests }: Check): string {
   const words = {
     passed: "passed",
-    known: `passed but for ${plural(tests?.failed ?? 0, "known failure")}`,
+    known: `passed but for ${pluralize(tests?.failed ?? 0, "known failure")}`,
     failed: { passed: "failed", failed: "failed", timeout: "timed out", missing: "cannot run" }[verdict],
     unchecked: `gave no evidence (it ${cause})`,
     "left-out": "fails as at the start, and is left out",
@@ -73,7 +73,7 @@ export function describeCheck({ command, standing, verdict, cause, tests }: Chec
 
 function describeReview(proof: ChangeProof): Field {
   if (lacksVerdict(proof))
-    return `the review gave no verdict (${oneLine(proof.review?.detail ?? proof.review?.reason ?? "", 400)})`;
+    return `the review gave no verdict (${toOneLine(proof.review?.detail ?? proof.review?.reason ?? "", 400)})`;
   return proof.review && countRequirements(listReviewed(proof));
 }
 
@@ -81,8 +81,8 @@ export function writeHeadline(proof: ChangeProof): string {
   const { findings, checks, isStatic } = proof;
   const count = (level: Finding["level"]): number => findings.filter((finding) => finding.level === level).length;
   const parts = [
-    count("refused") > 0 && `${plural(count("refused"), "change keeps", "changes keep")} the check from failing`,
-    count("question") > 0 && `${plural(count("question"), "change needs", "changes need")} a person's eye`,
+    count("refused") > 0 && `${pluralize(count("refused"), "change keeps", "changes keep")} the check from failing`,
+    count("question") > 0 && `${pluralize(count("question"), "change needs", "changes need")} a person's eye`,
     describeReview(proof),
     ...checks.map(describeCheck),
     checks.length === 0 && (isStatic ? "nothing was run" : "no check was run"),
@@ -107,10 +107,10 @@ const quoteOutput = (check: Check): Field =>
 export function renderChangeProof(proof: ChangeProof): string {
   const { base, changedFiles, findings, checks } = proof;
   const more = findings.length - LISTED_FINDINGS;
-  return printable(
+  return toPrintable(
     joinLines(
       writeHeadline(proof),
-      joinWithDots(`Against ${base.name} (${base.commit.slice(0, 7)})`, `${plural(changedFiles, "file")} changed`),
+      joinWithDots(`Against ${base.name} (${base.commit.slice(0, 7)})`, `${pluralize(changedFiles, "file")} changed`),
       ...(proof.review ? listReviewLines(proof.review) : []),
       describeTestCounts(proof.tests),
       ...describeTolerated(
@@ -120,7 +120,7 @@ export function renderChangeProof(proof: ChangeProof): string {
       ...findings
         .slice(0, LISTED_FINDINGS)
         .map((each) => `${each.level === "refused" ? "Refused" : "Question"}: ${describeFinding(each)}`),
-      more > 0 && `and ${plural(more, "more finding")}: add --json`,
+      more > 0 && `and ${pluralize(more, "more finding")}: add --json`,
       describeGaps(proof.gaps),
       describeWithheld(proof),
       ...checks.map(quoteOutput),

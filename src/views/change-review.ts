@@ -1,7 +1,7 @@
 // What came of the review in `prove --task`, which is a run with one task.
 import type { Requirement } from "../core/review/state.ts";
 import type { Run } from "../core/run.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { pluralize, toOneLine } from "../lib/text.ts";
 import { describeNoSandbox, describeProbe, type ShownProbe, toShownProbe } from "./probes.ts";
 import { sortRequirements, tabulateRequirements } from "./requirements.ts";
 import { describeSpending, type Field, joinWithDots } from "./units.ts";
@@ -25,10 +25,14 @@ const countTurns = ({ models }: Run): number => models.reduce((sum, { turns }) =
 export function listReviewNotes(run: Run): Field[] {
   const { remarks, probes } = readReviewed(run);
   return [
-    ...remarks.map((remark) => `Remark: ${oneLine(remark, 600)}`),
-    joinWithDots(`Review: ${plural(countTurns(run), "turn")}`, plural(probes.length, "probe"), describeSpending(run)),
+    ...remarks.map((remark) => `Remark: ${toOneLine(remark, 600)}`),
+    joinWithDots(
+      `Review: ${pluralize(countTurns(run), "turn")}`,
+      pluralize(probes.length, "probe"),
+      describeSpending(run),
+    ),
     describeNoSandbox(run),
-    ...run.warnings.map((warning) => `Note: ${oneLine(warning, 600)}`),
+    ...run.warnings.map((warning) => `Note: ${toOneLine(warning, 600)}`),
   ];
 }
 

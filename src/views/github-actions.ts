@@ -1,7 +1,7 @@
 // What `ralph-loop prove --github` gives to GitHub Actions.
 
 import { spellPlace } from "../core/proof.ts";
-import { head, oneLine, plural } from "../lib/text.ts";
+import { pluralize, takeHead, toOneLine } from "../lib/text.ts";
 import { bullets, paragraphs } from "../prompts/parts.ts";
 import { type ChangeProof, describeWithheld, needsOutput, writeHeadline } from "./change-proof.ts";
 import { listReviewNotes, readReviewed } from "./change-review.ts";
@@ -14,7 +14,7 @@ import { renderProbes, renderRequirements } from "./review-markdown.ts";
 const MOST = { annotations: 50, findings: 200, requirements: 100, probes: 24, output: 10_000, ofProbe: 3000 };
 
 const encodeMarks = (text: string, marks: RegExp): string => text.replace(marks, encodeURIComponent);
-const encodeMessage = (text: string): string => encodeMarks(oneLine(text, 1000), /%/g).replaceAll("##[", "## [");
+const encodeMessage = (text: string): string => encodeMarks(toOneLine(text, 1000), /%/g).replaceAll("##[", "## [");
 const encodeProperty = (text: string): string => encodeMarks(encodeMessage(text), /[:,]/g);
 
 function annotateFindings({ findings }: ChangeProof, fromTop: (path: string) => string): string[] {
@@ -63,14 +63,17 @@ export function renderJobSummary(proof: ChangeProof): string {
   const failed = checks.filter((check) => needsOutput(check) && check.excerpt);
   return paragraphs(
     `## ${escapeSentence(writeHeadline(proof))}`,
-    escapeText(`${plural(changedFiles, "file")} changed since ${base.commit.slice(0, 7)}.`),
+    escapeText(`${pluralize(changedFiles, "file")} changed since ${base.commit.slice(0, 7)}.`),
     renderRequirements(requirements, MOST.requirements),
     renderProbes(probes, MOST.probes, MOST.ofProbe),
     bullets(facts.map((fact) => fact && escapeSentence(fact))),
     rows.length > 0 && toMarkdownTable(["Level", "Where", "Finding"], rows),
-    findings.length > rows.length && `And ${plural(findings.length - rows.length, "more finding")}.`,
+    findings.length > rows.length && `And ${pluralize(findings.length - rows.length, "more finding")}.`,
     ...failed.map(({ command, excerpt }) =>
-      foldBlock("Output", paragraphs(escapeSentence(quoteCommand(command)), toCodeBlock(head(excerpt, MOST.output)))),
+      foldBlock(
+        "Output",
+        paragraphs(escapeSentence(quoteCommand(command)), toCodeBlock(takeHead(excerpt, MOST.output))),
+      ),
     ),
   );
 }

@@ -1,5 +1,5 @@
 // Keeps other people's words from acting where they are shown.
-import { printable } from "../lib/text.ts";
+import { toPrintable } from "../lib/text.ts";
 
 /** GitHub's runner obeys a line of a job's log that begins with two colons, or that holds `##[`. */
 export const withoutWorkflowCommands = (text: string): string =>
@@ -18,7 +18,7 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
 
 /** The value without secrets and terminal escapes. */
 export const cleanTexts = <T>(value: T, mask: (text: string) => string): T =>
-  mapTexts(value, (text) => mask(printable(text)));
+  mapTexts(value, (text) => mask(toPrintable(text)));
 
 /** The value with `~` for the home folder, for text that leaves this machine. A shell expands it only outside quotes. */
 export function withoutHome<T>(value: T, home: string): T {

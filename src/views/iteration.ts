@@ -6,7 +6,7 @@ import type { Finding } from "../core/proof.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
 import type { IterationAccount } from "../formats/event-log.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { pluralize, toOneLine } from "../lib/text.ts";
 import { describeCheck } from "./change-proof.ts";
 import { withoutWorkflowCommands } from "./inert.ts";
 import { describeProbe, type ShownProbe, toShownProbe } from "./probes.ts";
@@ -65,7 +65,7 @@ export const NO_WORDS = "Nothing is on record: the turn said nothing, or was cut
 export const describeEffort = (detail: IterationDetail): string =>
   joinWithDots(
     detail.model ?? false,
-    plural(detail.toolCalls, "tool call"),
+    pluralize(detail.toolCalls, "tool call"),
     formatTokens(detail.tokens),
     formatPrice(detail),
   );
@@ -91,7 +91,7 @@ export function renderIteration(detail: IterationDetail, canRewind: boolean): st
   ]);
   return withoutWorkflowCommands(
     joinLines(
-      joinWithDots(`#${n}`, title !== null && oneLine(`${task} ${title}`, 100), detail.result),
+      joinWithDots(`#${n}`, title !== null && toOneLine(`${task} ${title}`, 100), detail.result),
       describeEffort(detail),
       renderPart("The agent said:", detail.words ? quoteLines(detail.words) : ` ${NO_WORDS}`),
       renderPart("Files:", files ? tabulateFiles(files) || " None changed." : " The snapshots cannot be read."),

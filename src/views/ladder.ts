@@ -3,7 +3,7 @@ import { LONG_WAIT_MS, labelModel } from "../core/models.ts";
 import type { Run } from "../core/run.ts";
 import type { Climb, Rung, TroubleKind } from "../core/troubles.ts";
 import { groupBy } from "../lib/collections.ts";
-import { oneLine } from "../lib/text.ts";
+import { toOneLine } from "../lib/text.ts";
 import { type Field, formatClockTime, formatDuration } from "./units.ts";
 
 export interface ClimbRow extends Omit<Climb, "at" | "role" | "model"> {
@@ -33,7 +33,7 @@ const FAILURES: Partial<Record<TroubleKind, string>> = {
 function describeFailure(run: Run, { task, kind, cause }: Climb): string {
   const said = cause.replace(/\.$/, "");
   const words = FAILURES[kind] ? `${FAILURES[kind]} (${said})` : said;
-  return run.policy.namesTasks ? `${oneLine(task, 60)}: ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
+  return run.policy.namesTasks ? `${toOneLine(task, 60)}: ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 function describeRung({ rung, times, waitMs, model = "" }: Climb): string {

@@ -1,10 +1,10 @@
 // Markdown for GitHub, in which other people's words stay words.
-import { fenced, head, oneLine } from "../lib/text.ts";
+import { takeHead, toFencedBlock, toOneLine } from "../lib/text.ts";
 import { withoutReferences } from "./inert.ts";
 
 /** One line of text, fit for a paragraph, a list or a table's cell. */
 export const escapeText = (text: string, limit = 1000): string =>
-  withoutReferences(oneLine(text, limit))
+  withoutReferences(toOneLine(text, limit))
     .replace(/[\\`*_[\]|~$]|^[#+=-]|(?<=^\d+)[.)]|:(?=[\w+-]+:)/g, "\\$&")
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
@@ -12,7 +12,7 @@ export const escapeText = (text: string, limit = 1000): string =>
 
 /** Somebody's paragraphs and lists as a quotation, in which nothing else is markup. */
 export function toQuotation(text: string, limit: number): string {
-  const lines = head(text.trim(), limit)
+  const lines = takeHead(text.trim(), limit)
     .replace(/\n\s*\n/g, "\n\n")
     .split("\n");
   return lines.map((line) => `> ${quoteLine(line, limit)}`.trimEnd()).join("\n");
@@ -28,7 +28,7 @@ const countMostBackticks = (text: string): number =>
 
 /** The text exactly as it is, so that it can be copied. GitHub finds no mention or reference in code. Not for a table's cell. */
 export function toCodeSpan(text: string): string {
-  const line = oneLine(text, 1000);
+  const line = toOneLine(text, 1000);
   const marks = "`".repeat(countMostBackticks(line) + 1);
   const pad = line.includes("`") ? " " : "";
   return `${marks}${pad}${line}${pad}${marks}`;
@@ -39,14 +39,14 @@ const escapePart = (part: string, limit: number): string => escapeText(`.${part}
 
 /** Like `escapeText`, for a sentence of ours in which backticks enclose commands. */
 export const escapeSentence = (text: string, limit = 1000): string =>
-  oneLine(text, limit)
+  toOneLine(text, limit)
     .split(/(?<!`)`([^`|]+)`(?!`)/)
     .map((part, index) => (index % 2 ? toCodeSpan(withoutReferences(part)) : escapePart(part, limit)))
     .join("")
     .replace(/^[#+=-]|(?<=^\d+)[.)]/, "\\$&");
 
 export function toCodeBlock(text: string): string {
-  return fenced(withoutReferences(text.trimEnd()), Number.POSITIVE_INFINITY, "text");
+  return toFencedBlock(withoutReferences(text.trimEnd()), Number.POSITIVE_INFINITY, "text");
 }
 
 /** The cells are Markdown already. */

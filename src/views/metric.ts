@@ -13,7 +13,7 @@ import {
 } from "../core/metric.ts";
 import type { Iteration, Run } from "../core/run.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import { type Field, joinWithDots } from "./units.ts";
 
 const LISTED = 12;
@@ -35,7 +35,7 @@ export function explainTry({ outcome, kind, summary, heldBack }: Iteration): str
 export function describeTry(metric: Metric, iteration: Iteration): string {
   const { idea, measured } = iteration;
   return joinWithDots(
-    idea && oneLine(idea, 60),
+    idea && toOneLine(idea, 60),
     measured && formatValue(metric, measured.value),
     explainTry(iteration),
   );

@@ -4,8 +4,8 @@ import { findLimitToRaise } from "../core/limits.ts";
 import { isDone, isPlanning, type Run } from "../core/run.ts";
 import { findBlindBudget } from "../core/uncounted.ts";
 import type { Total } from "../formats/total.ts";
-import { shellWord } from "../lib/shell-line.ts";
-import { oneLine } from "../lib/text.ts";
+import { quoteForShell } from "../lib/shell-line.ts";
+import { toOneLine } from "../lib/text.ts";
 import { findBestIteration } from "./best.ts";
 import { type Place, spell, spellStoryFile } from "./progress.ts";
 import { isFullyVerified } from "./report/evidence.ts";
@@ -34,7 +34,7 @@ export interface Reader {
   inPullRequest?: boolean;
 }
 
-export const quoteArgument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : shellWord(text));
+export const quoteArgument = (text: string): string => (/^[\w./:@+,=-]+$/.test(text) ? text : quoteForShell(text));
 
 const spellShow = (n: number | false | undefined): Field => typeof n === "number" && `ralph-loop show ${n}`;
 
@@ -47,7 +47,7 @@ function listWaysToLook(run: Run): Step[] {
   return [
     { command: hasChange && "ralph-loop diff", purpose: "Read the change." },
     { command: spellShow(ruled), purpose: "See the change to the tests, and its ruling." },
-    { command: spellShow(lastTry), purpose: `See why ${oneLine(lost?.id ?? "", 60)} was given up.` },
+    { command: spellShow(lastTry), purpose: `See why ${toOneLine(lost?.id ?? "", 60)} was given up.` },
     { command: spellShow(refused), purpose: "See what was refused." },
   ];
 }

@@ -7,7 +7,7 @@ import type { Run } from "../core/run.ts";
 import { parseAllowed } from "../core/sandbox-allow.ts";
 import { isConfined } from "../core/settings.ts";
 import { union } from "../core/task.ts";
-import { listSome, plural, printable } from "../lib/text.ts";
+import { listSome, pluralize, toPrintable } from "../lib/text.ts";
 import { describeNoSandbox } from "./probes.ts";
 import { describeCostLimit, type Field, formatDuration, formatPrice, formatTokens, joinLines } from "./units.ts";
 
@@ -45,10 +45,10 @@ function describeBudgets({ settings: { max, maxCost, maxTokens, maxTime, attempt
     maxCost !== undefined && describeCostLimit(maxCost, maxTokens),
     maxTokens !== undefined && formatTokens(maxTokens),
     maxTime !== undefined && formatDuration(maxTime),
-    max !== undefined && plural(max, "iteration"),
+    max !== undefined && pluralize(max, "iteration"),
   ].filter(Boolean);
   if (budgets.length === 0)
-    return `Stops at: no budget${attempts ? `, only ${plural(attempts, "attempt")} a story` : ""}.`;
+    return `Stops at: no budget${attempts ? `, only ${pluralize(attempts, "attempt")} a story` : ""}.`;
   return `Stops at: ${budgets.join(", ")}${budgets.length > 1 ? ", whichever comes first" : ""}.`;
 }
 
@@ -62,7 +62,7 @@ function describeModels({ settings: { model = "", fallbackModels, escalateModel 
 
 export function announceDetached(run: Run, system: System): string {
   const checks = union(listCommands(listStartChecks(run)), ...run.tasks.map(({ checks }) => checks));
-  return printable(
+  return toPrintable(
     joinLines(
       `Run ${run.id} has started, and goes on without this terminal.`,
       describeReach(run, system),
@@ -84,7 +84,7 @@ export function listModelUse(run: Run): string[] {
   return used.map((model) => {
     const own = run.iterations.filter(({ trace }) => trace?.model === model.name);
     const names = own.map(({ n, task }) => (run.policy.namesTasks ? `#${n} ${task}` : `#${n}`));
-    const turns = Object.entries(model.turns).map(([role, count]) => plural(count, `${role} turn`));
+    const turns = Object.entries(model.turns).map(([role, count]) => pluralize(count, `${role} turn`));
     const work = names.length > 0 ? ` (${listSome(names, 8)})` : "";
     return `By ${labelModel(model.name)}: ${[turns.join(", ") + work, formatTokens(model.tokens), formatPrice(model)].filter(Boolean).join(" · ")}`;
   });

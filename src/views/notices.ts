@@ -12,7 +12,7 @@ import {
 import { STALL_WARNING } from "../core/steps/setback.ts";
 import type { Task } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { oneLine, plural, printable } from "../lib/text.ts";
+import { pluralize, toOneLine, toPrintable } from "../lib/text.ts";
 import { announceClimbs } from "./ladder.ts";
 import { describeHolding, describeStart, describeTry } from "./metric.ts";
 import { countResults, describeNoSandbox } from "./probes.ts";
@@ -36,7 +36,7 @@ function announceStart(run: Run, verb: "started" | "is building" | "resumed", pl
   return joinLines(
     joinWithDots(`Ralph ${verb}`, describeSettings(run, baseline), toStop),
     run.policy.reading,
-    odd && `\`${shortenCommand(odd.command, 80)}\` says: ${oneLine(odd.excerpt, 160)}`,
+    odd && `\`${shortenCommand(odd.command, 80)}\` says: ${toOneLine(odd.excerpt, 160)}`,
     run.metric && verb !== "resumed" && describeStart(run, run.metric),
     run.metric && describeHolding(run, run.metric.held),
     describeNoSandbox(run),
@@ -79,7 +79,7 @@ function announceProbes(run: Run, task: Task, before: Task | undefined): Field {
   if (task.step === before?.step) return false;
   const { hearing, reproductions } = task.review;
   const who = run.policy.namesTasks ? task.id : `#${countIterations(run)}`;
-  if (task.step === "probe") return `${who}: running the reviewer's ${plural(hearing.waiting.length, "probe")}.`;
+  if (task.step === "probe") return `${who}: running the reviewer's ${pluralize(hearing.waiting.length, "probe")}.`;
   if (task.step !== "review") return false;
   if (before?.step === "reproduce") return `${who}: of the probes that failed before, ${countResults(reproductions)}.`;
   const handedIn = before?.step === "probe" ? before.review.hearing.waiting : [];
@@ -101,7 +101,7 @@ function announceTask(run: Run, task: Task, before: Task | undefined): Field {
     return task.step === "review" && `#${countIterations(run)} ${claim}${passed}. Asking a reviewer${ruling}.`;
   }
   if (task.step === "done")
-    return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${oneLine(task.title, 80)}`;
+    return `${task.id} passed${task.commit ? ` (${task.commit.slice(0, 7)})` : ""}: ${toOneLine(task.title, 80)}`;
   if (task.step === "failed") return !task.setAside && `${task.id} given up: ${task.cause}`;
   return task.stage === "diagnosis" && before?.stage === "code" && `${task.id} is stuck. Asking a debugger.`;
 }
@@ -124,7 +124,7 @@ export interface Notice {
 }
 
 const toNotices = (kind: Notice["kind"], texts: Field[]): Notice[] =>
-  texts.flatMap((text) => (text ? [{ kind, text: printable(text) }] : []));
+  texts.flatMap((text) => (text ? [{ kind, text: toPrintable(text) }] : []));
 
 /** What a person should be told of one step of a run. */
 export function listNotices(run: Run, previous: Run, place: Place | "log"): Notice[] {
@@ -140,7 +140,7 @@ export function listNotices(run: Run, previous: Run, place: Place | "log"): Noti
     ...toNotices("progress", [
       run.status === "running" && verb && isUnderWay(run) && announceStart(run, verb, place),
       hasPlanned &&
-        `Planned, in ${spellStoryFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${oneLine(task.title, 80)}`).join("")}`,
+        `Planned, in ${spellStoryFile(run)}:${run.tasks.map((task) => `\n  ${task.id}  ${toOneLine(task.title, 80)}`).join("")}`,
     ]),
     ...toNotices("warning", [
       ...(isUnderWay(run) ? warnings : []),

@@ -2,7 +2,7 @@
 import { judgeProbe, type ProbeEnding, type ProbeRun } from "../checks/probes.ts";
 import { runsProbes } from "../core/review/scope.ts";
 import type { Run } from "../core/run.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import { type Field, joinLines, quoteLines } from "./units.ts";
 
 /** A probe as reports and JSON give it. */
@@ -35,9 +35,9 @@ export function listSides({ onOld, onNew }: ShownProbe): { side: string; ending:
 }
 
 export function describeResults(probe: ShownProbe): string {
-  if (probe.flaw) return oneLine(`not run, as it ${probe.flaw}`, 400);
+  if (probe.flaw) return toOneLine(`not run, as it ${probe.flaw}`, 400);
   const results = listSides(probe).map(({ side, ending }) => `${side}: ${describeEnding(ending)}`);
-  return oneLine(results.join(" · "), 400);
+  return toOneLine(results.join(" · "), 400);
 }
 
 /** For a terminal. */

@@ -4,7 +4,7 @@ import { formatValue } from "../core/metric.ts";
 import { STEPS } from "../core/pipeline.ts";
 import { countIterations, countLanded, isPlanning, type Run } from "../core/run.ts";
 import { isActive, type Task } from "../core/task.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import { type Field, formatClockTime, formatDuration, joinWithDots, keepPresent, listSpending } from "./units.ts";
 
 /** Where a person is, which decides how commands are spelled to them. */
@@ -51,7 +51,7 @@ function describeState(run: Run): Field {
   if (run.status !== "running") return describeStatus(run);
   const active = run.tasks.filter(isActive).map((task) => {
     const isNamed = run.policy.namesTasks && task.role !== "planner";
-    return isNamed ? `${oneLine(task.id, 24)} ${describeStep(task)}` : describeStep(task);
+    return isNamed ? `${toOneLine(task.id, 24)} ${describeStep(task)}` : describeStep(task);
   });
   return listSome(active, 2) || (run.tasks.some(({ landing }) => landing.unproven) && "checking");
 }

@@ -6,7 +6,7 @@ import { type Finding, spellPlace, type TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { type Task, union } from "../core/task.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { listSome, oneLine } from "../lib/text.ts";
+import { listSome, toOneLine } from "../lib/text.ts";
 import { describeCounts, type Field } from "./units.ts";
 
 const LISTED = { tests: 10, gaps: 5 };
@@ -20,7 +20,7 @@ export function describeTestCounts(tests: TaskProof["tests"], label = "Tests"): 
 
 export function describeGaps(gaps: readonly string[]): Field {
   if (gaps.length === 0) return false;
-  const shortened = gaps.map((gap) => oneLine(gap, 200));
+  const shortened = gaps.map((gap) => toOneLine(gap, 200));
   return `Not examined: ${listSome(shortened, LISTED.gaps).replace(/\.$/, "")}`;
 }
 
@@ -38,7 +38,7 @@ export function describeTolerated(checks: readonly Check[], flaky: readonly stri
 }
 
 export const describeFinding = (finding: Finding): string =>
-  [oneLine(spellPlace(finding), 200), oneLine(finding.message, 500)].filter(Boolean).join(": ");
+  [toOneLine(spellPlace(finding), 200), toOneLine(finding.message, 500)].filter(Boolean).join(": ");
 
 /** The tasks whose work is in the files, in the order in which it came. */
 export function listStandingTasks({ tasks }: Run): Task[] {

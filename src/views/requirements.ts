@@ -1,6 +1,6 @@
 // The reviewer's requirements, in words.
 import type { Requirement } from "../core/review/state.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { pluralize, toOneLine } from "../lib/text.ts";
 import { layOutTable } from "./units.ts";
 
 /** What needs the user's eye comes first. */
@@ -30,7 +30,7 @@ export function countRequirements(requirements: readonly Requirement[]): string 
     return length > 0 ? `${length} ${standing}` : [];
   });
   return counts.length > 0
-    ? `${plural(requirements.length, "requirement")}: ${counts.join(", ")}`
+    ? `${pluralize(requirements.length, "requirement")}: ${counts.join(", ")}`
     : "no requirement listed";
 }
 
@@ -41,8 +41,8 @@ export function describeEvidence({ evidence: { kind, name } }: Requirement): str
 }
 
 export function describeRequirement(requirement: Requirement): string {
-  const evidence = oneLine(describeEvidence(requirement), 200);
-  return `${oneLine(requirement.text, 300)}${evidence && ` (${evidence})`}`;
+  const evidence = toOneLine(describeEvidence(requirement), 200);
+  return `${toOneLine(requirement.text, 300)}${evidence && ` (${evidence})`}`;
 }
 
 /** For a terminal. */
@@ -50,7 +50,7 @@ export function tabulateRequirements(rows: readonly RequirementRow[]): string {
   return layOutTable(
     rows.map((row) => [
       ` ${findStanding(row)}`,
-      ...(row.story === undefined ? [] : [oneLine(row.story, 30)]),
+      ...(row.story === undefined ? [] : [toOneLine(row.story, 30)]),
       describeRequirement(row),
     ]),
   );

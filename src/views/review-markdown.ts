@@ -1,5 +1,5 @@
 // Requirements and probes in Markdown, for a pull request and for a job's summary.
-import { head, plural } from "../lib/text.ts";
+import { pluralize, takeHead } from "../lib/text.ts";
 import { paragraphs } from "../prompts/parts.ts";
 import { escapeText, foldBlock, toCodeBlock, toMarkdownTable } from "./markdown.ts";
 import { describeEnding, describeResults, listSides, type ProbeRow, RESULT_WORDS } from "./probes.ts";
@@ -34,8 +34,8 @@ export function renderRequirements(requirements: readonly RequirementRow[], limi
   const more = requirements.length - shown.length;
   return paragraphs(
     shown.length > 0 && tabulate(shown.slice(0, OPEN_ROWS)),
-    later.length > 0 && foldBlock(plural(later.length, "more requirement"), tabulate(later)),
-    more > 0 && `And ${plural(more, "more requirement")}.`,
+    later.length > 0 && foldBlock(pluralize(later.length, "more requirement"), tabulate(later)),
+    more > 0 && `And ${pluralize(more, "more requirement")}.`,
   );
 }
 
@@ -44,12 +44,12 @@ function renderProbe(probe: ProbeRow, length: number): string {
   const sides = listSides(probe).map(({ side, ending }) =>
     paragraphs(
       escapeText(`On the ${side} it ${describeEnding(ending)}.`),
-      ending.output && toCodeBlock(head(ending.output, length)),
+      ending.output && toCodeBlock(takeHead(ending.output, length)),
     ),
   );
   return paragraphs(
     `**${escapeText(story === undefined ? name : `${story}: ${name}`, 150)}** ${RESULT_WORDS[result]}`,
-    script && toCodeBlock(head(script, length)),
+    script && toCodeBlock(takeHead(script, length)),
     flaw && escapeText(describeResults(probe)),
     ...sides,
   );
@@ -62,7 +62,7 @@ export function renderProbes(probes: readonly ProbeRow[], count: number, length:
   const more = probes.length - shown.length;
   const body = paragraphs(
     ...shown.map((probe) => renderProbe(probe, length)),
-    more > 0 && `And ${plural(more, "more probe")}.`,
+    more > 0 && `And ${pluralize(more, "more probe")}.`,
   );
-  return shown.length > 0 && foldBlock(`${plural(probes.length, "probe")}, on the old code and the new`, body);
+  return shown.length > 0 && foldBlock(`${pluralize(probes.length, "probe")}, on the old code and the new`, body);
 }

@@ -5,7 +5,7 @@ import { runsProbes } from "../core/review/scope.ts";
 import type { Run } from "../core/run.ts";
 import { DEFAULT_RUNTIME, isConfined } from "../core/settings.ts";
 import { shortenCommand } from "../lib/shell-line.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { pluralize, toOneLine } from "../lib/text.ts";
 import { describeGoalSetting } from "./metric.ts";
 import { describeCostLimit, type Field, formatDuration, formatTokens, joinWithDots } from "./units.ts";
 
@@ -42,18 +42,18 @@ function describeReviewing(run: Run): string {
 /** `baseline` adds how each check stands. */
 export function describeSettings(run: Run, baseline?: Check[]): string {
   const { settings } = run;
-  const stories = run.mode === "stories" && plural(run.tasks.length, "story", "stories");
+  const stories = run.mode === "stories" && pluralize(run.tasks.length, "story", "stories");
   return joinWithDots(
     stories,
     describeGoalSetting(run),
-    settings.max !== undefined && plural(settings.max, "iteration"),
-    settings.attempts !== undefined && `${plural(settings.attempts, "attempt")} each`,
+    settings.max !== undefined && pluralize(settings.max, "iteration"),
+    settings.attempts !== undefined && `${pluralize(settings.attempts, "attempt")} each`,
     settings.parallel > 1 && `${settings.parallel} in parallel`,
     describeChecks(run, baseline),
     settings.checkEvery !== undefined &&
       run.policy.needsPromise &&
       (settings.checkEvery > 0
-        ? `checked every ${plural(settings.checkEvery, "iteration")}`
+        ? `checked every ${pluralize(settings.checkEvery, "iteration")}`
         : "checked only when done"),
     settings.review ? describeReviewing(run) : "review off",
     run.policy.needsPromise && settings.promise !== "DONE" && `promise: ${settings.promise}`,
@@ -66,7 +66,7 @@ export function describeSettings(run: Run, baseline?: Check[]): string {
     settings.maxTokens !== undefined && `at most ${formatTokens(settings.maxTokens)}`,
     settings.maxTime !== undefined && `at most ${formatDuration(settings.maxTime)}`,
     settings.runtime !== DEFAULT_RUNTIME && settings.runtime,
-    settings.agentCommand && `\`${oneLine(settings.agentCommand, 60)}\``,
+    settings.agentCommand && `\`${toOneLine(settings.agentCommand, 60)}\``,
     settings.model,
     settings.agent && `agent ${settings.agent}`,
     (settings.reviewRuntime ?? settings.reviewModel) &&

@@ -3,21 +3,21 @@
 import type { Activity } from "../core/activity.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { oneLine, printable } from "../lib/text.ts";
+import { toOneLine, toPrintable } from "../lib/text.ts";
 import { describePosition, describeProgress } from "./progress.ts";
 import { formatDuration } from "./units.ts";
 
 /** What the agent is doing, or undefined for what is not shown. */
 export function describeActivity(run: Run | undefined, task: Task, activity: Activity): string | undefined {
-  const lead = (run?.settings.parallel ?? 1) > 1 ? `  ${oneLine(task.id, 20)}  ` : "  ";
+  const lead = (run?.settings.parallel ?? 1) > 1 ? `  ${toOneLine(task.id, 20)}  ` : "  ";
   if (activity.kind === "text")
-    return printable(activity.text)
+    return toPrintable(activity.text)
       .trim()
       .replace(/^(?=.)/gm, () => lead);
-  if (activity.kind === "tool") return `${lead}> ${oneLine(`${activity.name} ${activity.summary}`, 110)}`;
+  if (activity.kind === "tool") return `${lead}> ${toOneLine(`${activity.name} ${activity.summary}`, 110)}`;
   if (activity.kind !== "retrying") return undefined;
   const when = activity.waitMs ? ` in ${formatDuration(activity.waitMs)}` : "";
-  return `${lead}The provider failed (${oneLine(activity.message, 200)}). Trying again${when}.`;
+  return `${lead}The provider failed (${toOneLine(activity.message, 200)}). Trying again${when}.`;
 }
 
 /** For output that cannot be redrawn. The function gives the progress line only when the run is in another turn. */

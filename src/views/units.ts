@@ -2,7 +2,7 @@ import type { Counts } from "../checks/result.ts";
 import type { Change } from "../core/change.ts";
 import type { Run, Stat } from "../core/run.ts";
 import type { Usage } from "../core/turn.ts";
-import { oneLine, plural } from "../lib/text.ts";
+import { pluralize, toOneLine } from "../lib/text.ts";
 import { measureWidth } from "./columns.ts";
 
 export type Field = string | undefined | false;
@@ -53,7 +53,7 @@ export const describeCounts = ({ passed, failed, skipped }: Counts): string =>
     .join(", ");
 
 export const describeChangeSize = ({ files, added, removed }: Stat): string =>
-  files === 0 ? "no changes" : `${plural(files, "file")}, +${added} -${removed}`;
+  files === 0 ? "no changes" : `${pluralize(files, "file")}, +${added} -${removed}`;
 
 const MODES: Record<string, string> = {
   "100644": "plain file",
@@ -72,7 +72,7 @@ export const namePaths = ({ from, path }: Change): string => (from === undefined
 export const tabulateFiles = (changes: readonly Change[]): string =>
   layOutTable(
     changes.map((change) => [
-      ` ${nameStatus(change).charAt(0).toUpperCase()} ${oneLine(namePaths(change), 300)}`,
+      ` ${nameStatus(change).charAt(0).toUpperCase()} ${toOneLine(namePaths(change), 300)}`,
       `+${change.added} -${change.removed}`,
       describeMode(change) || "",
     ]),

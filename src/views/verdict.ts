@@ -5,7 +5,7 @@ import { listCommands, listFinalChecks } from "../core/checks.ts";
 import { needsNoJudge } from "../core/merging.ts";
 import { type Iteration, isDone, type Reason, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { listSome, oneLine, plural } from "../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../lib/text.ts";
 import { describeCheck } from "./change-proof.ts";
 import { describeNumbers, describeTry } from "./metric.ts";
 import { spellStoryFile } from "./progress.ts";
@@ -68,11 +68,11 @@ function describeDone(run: Run): Verdict {
     describeUntested(run, checks),
     ...describeChecks(checks),
     describeReviews(run),
-    ruled > 0 && `${plural(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
+    ruled > 0 && `${pluralize(ruled, "change to the tests was", "changes to the tests were")} declared and accepted`,
     checks.length === 0 && "no check was run",
   ];
   const unverified = listUnverified(run);
-  const caveat = unverified.length > 0 && `${plural(unverified.length, "requirement")} not verified`;
+  const caveat = unverified.length > 0 && `${pluralize(unverified.length, "requirement")} not verified`;
   return { word: "DONE", caveat, detail: `${parts.filter(Boolean).join("; ")}.` };
 }
 
@@ -116,8 +116,8 @@ export function describeVerdict(run: Run): string {
 
 export function describeIterationResult(iteration: Iteration, run: Run): string {
   const { outcome, kind, summary, stat, undone } = iteration;
-  if (run.metric && outcome) return oneLine(describeTry(run.metric, iteration), 300) + (undone ? " (undone)" : "");
-  const change = stat?.files ? `${plural(stat.files, "file")} changed` : "no changes";
+  if (run.metric && outcome) return toOneLine(describeTry(run.metric, iteration), 300) + (undone ? " (undone)" : "");
+  const change = stat?.files ? `${pluralize(stat.files, "file")} changed` : "no changes";
   const words = {
     passed: run.settings.review && run.status !== "completed" ? "approved" : "accepted",
     continued: change,
@@ -133,7 +133,7 @@ export function describeIterationResult(iteration: Iteration, run: Run): string 
     blocked: "blocked",
     open: run.status === "running" ? "under way" : "said done; stopped before the verdict",
   }[outcome ?? "open"];
-  return oneLine(words, 300) + (undone ? " (undone)" : "");
+  return toOneLine(words, 300) + (undone ? " (undone)" : "");
 }
 
 export function nameTaskState({ step, regressed, setAside }: Task): TaskState {
@@ -147,7 +147,7 @@ export function nameTaskState({ step, regressed, setAside }: Task): TaskState {
 /** The task's state, and then its commit or what went wrong. */
 export function describeTaskResult(task: Task): string {
   const state = nameTaskState(task);
-  if (task.regressed) return `${state}, but now fails \`${oneLine(task.regressed, 50)}\``;
+  if (task.regressed) return `${state}, but now fails \`${toOneLine(task.regressed, 50)}\``;
   if (task.step === "done" && task.commit) return `${state} (${task.commit.slice(0, 7)})`;
   return task.step === "failed" || task.step === "blocked" ? `${state}: ${task.cause}` : state;
 }

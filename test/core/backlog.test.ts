@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { listClosedSince } from "../../src/core/run.ts";
 import { listBrokenRules } from "../../src/engine/rules.ts";
-import { pathMatcher } from "../../src/lib/globs.ts";
+import { createPathMatcher } from "../../src/lib/globs.ts";
 import {
   APPROVED,
   BLOCKED,
@@ -221,7 +221,7 @@ test.each([
   ["*.lock", ["a.lock", "deep/.b.lock"], ["a.locked"]],
   ["app/[id].tsx", ["app/[id].tsx"], ["app/x.tsx"]],
 ])("the glob %s", (glob, hits, misses) => {
-  expect([...hits, ...misses].filter(pathMatcher([glob]))).toEqual(hits);
+  expect([...hits, ...misses].filter(createPathMatcher([glob]))).toEqual(hits);
 });
 
 test("what another task has landed need not be changed again", () => {

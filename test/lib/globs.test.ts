@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pathMatcher } from "../../src/lib/globs.ts";
+import { createPathMatcher } from "../../src/lib/globs.ts";
 
 test.each([
   ["app/(auth)", "app/(auth)/login/page.tsx", "app/auth/page.tsx"],
@@ -20,7 +20,7 @@ test.each([
   ["/secrets/", "secrets/a\nb", "lib/secrets/a"],
   ["../shared/*.ts", "../shared/a.ts", "shared/a.ts"],
 ])("%j covers %j and not %j", (glob, covered, other) => {
-  expect([covered, other].map(pathMatcher([glob]))).toEqual([true, false]);
+  expect([covered, other].map(createPathMatcher([glob]))).toEqual([true, false]);
 });
 
 test("any name covers itself and what is in it, by its path and by a glob below it", () => {
@@ -29,7 +29,7 @@ test("any name covers itself and what is in it, by its path and by a glob below 
   fc.assert(
     fc.property(real, real, (folder, inner) => {
       const path = `${folder}/${inner}`;
-      for (const glob of [`./${path}`, `./${path}/*.ts`]) expect(pathMatcher([glob])(`${path}/a.ts`)).toBe(true);
+      for (const glob of [`./${path}`, `./${path}/*.ts`]) expect(createPathMatcher([glob])(`${path}/a.ts`)).toBe(true);
     }),
     { seed: 1, numRuns: 500 },
   );

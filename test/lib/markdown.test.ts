@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plainCodeBlocks, readMarkdown, withoutBlocks } from "../../src/lib/markdown.ts";
+import { findPlainCodeBlocks, readMarkdown, withoutBlocks } from "../../src/lib/markdown.ts";
 
 const kinds = (text: string) =>
   readMarkdown(text, { comments: true })
@@ -22,12 +22,12 @@ test.each([
 test("blanking keeps every offset, and a block that is indented or left open is not a plain one", () => {
   const rest = "b\n  ```\nc\n  ```\n```\nd";
   const text = `\`\`\`\r\n🌱\r\n\`\`\`\n${rest}`;
-  expect(withoutBlocks(text, plainCodeBlocks(text))).toBe(`   \r\n  \r\n   \n${rest}`);
+  expect(withoutBlocks(text, findPlainCodeBlocks(text))).toBe(`   \r\n  \r\n   \n${rest}`);
 });
 
 test.each(["```\n    ```\n```", "- ```\n  a\n  ```"])("the prose after %j is not taken for code", (block) => {
   const text = `${block}\n@a.md\n\`\`\`\n@b.md\n\`\`\``;
-  expect(withoutBlocks(text, plainCodeBlocks(text)).match(/@\w/g)).toEqual(["@a"]);
+  expect(withoutBlocks(text, findPlainCodeBlocks(text)).match(/@\w/g)).toEqual(["@a"]);
 });
 
 test.each(["> ```\nb\n", "- ", "[a](", "```\n", "`", "<!--\n", "<!--", " ", "\n"])(

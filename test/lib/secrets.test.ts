@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createMasker } from "../../src/lib/masker.ts";
-import { isUnmistakable, valuesToMaskAmong, valuesToMaskIn } from "../../src/lib/secrets.ts";
+import { findSecretsInFile, findSecretsInVariables, isUnmistakable } from "../../src/lib/secrets.ts";
 
 const RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
 const pair = generateKeyPairSync("rsa", { modulusLength: 1024 });
@@ -129,7 +129,7 @@ test("a megabyte of near misses is read to its end", () => {
   ]) {
     const text = `${filler.repeat(1_000_000 / filler.length)}\nPASSWORD=hunter22`;
     expect(mask(text).slice(-17)).toBe("PASSWORD=[secret]");
-    expect(valuesToMaskIn(text)).toContain("hunter22");
+    expect(findSecretsInFile(text)).toContain("hunter22");
   }
 });
 
@@ -153,12 +153,12 @@ test.each([
   ["settings", "NODE_ENV=development\nMODEL=claude-3-5-sonnet-20241022\nTOKEN=$OTHER_TOKEN\nSECRET=changeme", []],
   ["the project's name", "DB_NAME=shopfront2\nDB_PASSWORD=shopfront2", []],
 ])("the secret values of %s", (_, text, values) => {
-  expect(valuesToMaskIn(text).filter(isUnmistakable)).toEqual(values);
+  expect(findSecretsInFile(text).filter(isUnmistakable)).toEqual(values);
 });
 
 test("a short password is masked, but proves no copy", () => {
   const text = "DB_PASSWORD=hunter2\nMAIL_PASSWORD=swordfish";
-  expect({ all: valuesToMaskIn(text), unmistakable: valuesToMaskIn(text).filter(isUnmistakable) }).toEqual({
+  expect({ all: findSecretsInFile(text), unmistakable: findSecretsInFile(text).filter(isUnmistakable) }).toEqual({
     all: ["hunter2", "swordfish"],
     unmistakable: [],
   });
@@ -172,5 +172,5 @@ test("of the environment, values count by their variable's name or by their form
     SHA: RANDOM,
     A_KEY: "none",
   };
-  expect(valuesToMaskAmong(variables)).toEqual(["t0ken-value", "Tr0ub4dor"]);
+  expect(findSecretsInVariables(variables)).toEqual(["t0ken-value", "Tr0ub4dor"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { possiblePaths, shortenCommand, splitCommands } from "../../src/lib/shell-line.ts";
+import { listPossiblePaths, shortenCommand, splitCommands } from "../../src/lib/shell-line.ts";
 
 test.each<["posix" | "cmd", string, string[]]>([
   ["posix", "a && b || c; d | e & f\ng", ["a", "b", "c", "d", "e", "f", "g"]],
@@ -19,7 +19,7 @@ test("words lose their quotes, and lines are continued", () => {
 });
 
 test.each(["a.js", "b.js", "app/(auth)/c.js"])("%s is found inside quotes and options", (path) => {
-  expect(possiblePaths('sh -c "node ./a.js; x --config=b.js app/(auth)/c.js"')).toContain(path);
+  expect(listPossiblePaths('sh -c "node ./a.js; x --config=b.js app/(auth)/c.js"')).toContain(path);
 });
 
 test("a command that first makes a temporary folder is shown from its real work", () => {

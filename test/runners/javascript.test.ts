@@ -1,7 +1,7 @@
 // The same cases for each runner in Node.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { shellWord } from "../../src/lib/shell-line.ts";
+import { quoteForShell } from "../../src/lib/shell-line.ts";
 import { program } from "../support/programs.ts";
 import { wideOnly } from "../support/wide.ts";
 import { check, type Files } from "./check.ts";
@@ -237,7 +237,7 @@ test.concurrent.each<[string, string, Files]>([
 });
 
 test.concurrent("Vitest 2, which does not export its class, gives a list too", async () => {
-  const command = `${shellWord(join(program("vitest-2"), ".bin/vitest"))} run --globals`;
+  const command = `${quoteForShell(join(program("vitest-2"), ".bin/vitest"))} run --globals`;
   const { tests, output } = await check(file('it("a", () => {});'), command);
   expect(tests, output).toEqual(["passed test/a.test.js a"]);
 });

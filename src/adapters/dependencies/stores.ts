@@ -1,6 +1,6 @@
 // Finds the folders in which a project's dependencies are installed.
 import { dirname, join, relative, resolve } from "node:path";
-import { pathMatcher } from "../../lib/globs.ts";
+import { createPathMatcher } from "../../lib/globs.ts";
 import { listEntries } from "../disk/files.ts";
 import { giveWay } from "../disk/give-way.ts";
 import { readContentAsText, readStats } from "./disk.ts";
@@ -47,7 +47,7 @@ function isIgnored(path: string): boolean {
   return lists.some(([folder, file]) => {
     const lines = readContentAsText(file).split("\n");
     const patterns = lines.map((line) => line.trim()).filter((line) => !/^[#!]/.test(line));
-    const matches = pathMatcher(patterns.filter((line) => /node_modules|vendor|^\*$/.test(line)));
+    const matches = createPathMatcher(patterns.filter((line) => /node_modules|vendor|^\*$/.test(line)));
     return matches(join(relative(folder, path), "package").replaceAll("\\", "/"));
   });
 }

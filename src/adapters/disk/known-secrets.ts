@@ -6,7 +6,7 @@ import { gatherSecrets, type OutgoingSecrets } from "../../engine/outgoing-secre
 import type { Workspace } from "../../engine/ports.ts";
 import { matchFingerprints, takeFingerprint } from "../../lib/fingerprints.ts";
 import { createMasker, listSpellings } from "../../lib/masker.ts";
-import { isUnmistakable, looksChosen, valuesToMaskAmong, valuesToMaskIn } from "../../lib/secrets.ts";
+import { findSecretsInFile, findSecretsInVariables, isUnmistakable, looksChosen } from "../../lib/secrets.ts";
 import type { SecretHashes } from "../store/secret-hashes.ts";
 import { type LocalText, readIgnoredSecrets, readUntrackedSecrets } from "./secret-files.ts";
 
@@ -45,7 +45,7 @@ export function openSecrets(directory: string, { workspace, hashes }: Sources = 
   }
 
   function learnUsersFile({ path, text }: LocalText): void {
-    learn(valuesToMaskIn(text, path), `content of ${path}`);
+    learn(findSecretsInFile(text, path), `content of ${path}`);
     if (text.trim().length >= SHORTEST_COPY && !text.includes("\0")) originals.set(text.trim(), path);
   }
 
@@ -54,7 +54,7 @@ export function openSecrets(directory: string, { workspace, hashes }: Sources = 
       learn([value], source, () => true);
   }
 
-  for (const value of valuesToMaskAmong(process.env)) {
+  for (const value of findSecretsInVariables(process.env)) {
     const name = Object.keys(process.env).find((each) => process.env[each]?.includes(value));
     learn([value], `the value of $${name}`);
   }
@@ -85,7 +85,7 @@ export function openSecrets(directory: string, { workspace, hashes }: Sources = 
       const untracked = isFirstLook ? await readUntrackedSecrets(directory) : [];
       if (savedCount === undefined) for (const file of untracked) learnUsersFile(file);
       for (const { path, text } of [...untracked, ...(await readIgnoredSecrets(directory))])
-        learn(valuesToMaskIn(text, path), `content of ${path}`, CONTROL_FILE.test(path) ? () => false : mustStay);
+        learn(findSecretsInFile(text, path), `content of ${path}`, CONTROL_FILE.test(path) ? () => false : mustStay);
       isFirstLook = false;
       if (savedCount !== prints.size) hashes?.save?.([...prints.values()]);
       savedCount = prints.size;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { pathMatcher } from "../../lib/globs.ts";
+import { createPathMatcher } from "../../lib/globs.ts";
 import { listEntries } from "./files.ts";
 import { toPathFrom } from "./paths.ts";
 
@@ -9,7 +9,7 @@ import { toPathFrom } from "./paths.ts";
  */
 export function findUnmatchedPatterns(patterns: readonly string[], directory: string, top: string): string[] {
   const skipped = [".git", ...(patterns.some((pattern) => pattern.includes("node_modules")) ? [] : ["node_modules"])];
-  let open = patterns.map((pattern) => ({ pattern, matches: pathMatcher([pattern]) }));
+  let open = patterns.map((pattern) => ({ pattern, matches: createPathMatcher([pattern]) }));
   const folders = [patterns.some((pattern) => pattern.startsWith("..")) ? top : directory];
   for (const folder of folders) {
     if (open.length === 0) break;

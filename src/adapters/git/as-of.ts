@@ -3,7 +3,7 @@
 import { appendFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { readStats } from "./disk.ts";
 import { type Entry, getEntryId, isAbsent, isFile, isSubmodule } from "./entries.ts";
 import { fitsPathList, withFolders } from "./names.ts";
@@ -36,7 +36,7 @@ async function fetchMissing(git: Git, commit: string, edits: readonly Edit[]): P
   const { code, stdout, stderr } = await git.attempt(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n` });
   if (code !== 0 || stdout.includes(" missing"))
     throw new InputError(
-      `This partial clone lacks files of ${commit.slice(0, 7)}, and cannot fetch them (${oneLine(stderr, 200)}). Try again when its remote can be reached.`,
+      `This partial clone lacks files of ${commit.slice(0, 7)}, and cannot fetch them (${toOneLine(stderr, 200)}). Try again when its remote can be reached.`,
     );
 }
 

@@ -1,6 +1,6 @@
 // The commit that a working tree is compared with, as a snapshot.
 import { InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Repository } from "./repository.ts";
 import type { GitWorkspace } from "./workspace.ts";
 
@@ -55,9 +55,9 @@ export async function findBase(
     throw new InputError("This repository has no commit to compare with. Make one first.");
   if (!commit)
     throw new InputError(
-      `--base: "${oneLine(ref ?? "", 80)}" is no commit of this repository. Check the name, or fetch it.`,
+      `--base: "${toOneLine(ref ?? "", 80)}" is no commit of this repository. Check the name, or fetch it.`,
     );
-  if (ref !== undefined) return openBase(commit, oneLine(ref, 80));
+  if (ref !== undefined) return openBase(commit, toOneLine(ref, 80));
 
   const { git } = repository;
   const main = await findDefaultBranch(repository);

@@ -8,7 +8,7 @@ import type { Cleared } from "../../engine/outgoing.ts";
 import type { CommitRefusal, CommitRequest, CommitWords } from "../../engine/workspace.ts";
 import { TRAILER } from "../../formats/builds.ts";
 import { type CommitMessage, listCommitMessages } from "../../formats/commit-message.ts";
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import { CANNOT_RUN } from "../process/missing-command.ts";
 import { readJsonLines } from "../records/json-lines.ts";
 import { findConfinement } from "../sandbox/confinement.ts";
@@ -34,7 +34,7 @@ const traceSchema = z.object({
 });
 
 const joinOutput = ({ stdout, stderr, code }: GitResult): string =>
-  printable(stdout.toString("utf8") + stderr).trim() || `exit code ${code}`;
+  toPrintable(stdout.toString("utf8") + stderr).trim() || `exit code ${code}`;
 
 /** The hook that failed, by git's own trace. Git commands that a hook runs write there too, under other session ids. */
 function findFailedHook(trace: string): { name: string; code: number } | undefined {

@@ -3,7 +3,7 @@
 
 import { devNull } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { shellWord } from "../../lib/shell-line.ts";
+import { quoteForShell } from "../../lib/shell-line.ts";
 import { toRealPath } from "../disk/paths.ts";
 import type { Launcher } from "../process/launcher.ts";
 import { type Confinement, isWritable } from "../sandbox/confinement.ts";
@@ -24,7 +24,7 @@ export async function listOutsideSettings(
     if (!key || !command || /^git[ -]lfs /.test(command)) return [];
     const script = command.replaceAll("%f", '"$1"');
     const words = [...sandbox, "env", `PATH=${process.env.PATH}`, "sh", "-c", script, "filter"];
-    const line = words.map(shellWord).join(" ");
+    const line = words.map(quoteForShell).join(" ");
     return key.endsWith(".process") ? `${key}=${line}` : `${key}=${line.replaceAll("%", "%%")} %f`;
   });
   return [...NOTHING_RUNS, ...filters];

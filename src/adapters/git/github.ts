@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Cleared } from "../../engine/outgoing.ts";
 import { getErrorCode, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { createLauncher } from "../process/launcher.ts";
 
 const TIME_LIMIT_MS = 120_000;
@@ -70,7 +70,7 @@ const buildApiArguments = ({ url }: Forge, method: string, path: string): string
 
 function toError(what: string, code: number | null, stderr: string): Error {
   const ending = code === null ? "it gave no answer in time" : `it exited with code ${code}`;
-  const said = oneLine(stderr, 400).replace(/\.$/, "") || ending;
+  const said = toOneLine(stderr, 400).replace(/\.$/, "") || ending;
   if (/none of the git remotes|no git remotes|not a git repository/i.test(stderr))
     return new InputError(`gh finds no GitHub repository here (${said}). Add one with \`git remote add origin URL\`.`);
   if (code === NO_LOGIN || /HTTP 401|gh auth login/.test(stderr))

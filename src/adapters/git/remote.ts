@@ -1,6 +1,6 @@
 import type { Cleared } from "../../engine/outgoing.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { commitTree } from "./commit-apart.ts";
 import type { Repository } from "./repository.ts";
 
@@ -89,7 +89,7 @@ export async function push(repository: Repository, order: Cleared<Push>): Promis
       `The push was rejected: ${remote}'s ${branch} has commits that yours lacks, and Ralph never forces. Merge them into the run's branch (\`git pull ${remote} ${branch}\`) and run \`ralph-loop pr --as-is\`, or delete that remote branch and try again.`,
     );
   const reason = /^!.*\t(.*)/m.exec(stdout.toString("utf8"))?.[1] ?? "";
-  const said = oneLine(`${stderr.replace(/^hint:.*/gm, "")} ${reason}`, 500);
+  const said = toOneLine(`${stderr.replace(/^hint:.*/gm, "")} ${reason}`, 500);
   throw new SetupError(
     `The push of ${branch} to ${remote} was rejected: ${said.replace(/\/\/[^/@\s]+@/g, "//")}. Check that you may push there, and what its rules and your pre-push hook ask. \`gh auth setup-git\` gives git your login.`,
   );

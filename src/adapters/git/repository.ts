@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Cleared } from "../../engine/outgoing.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { readText } from "../disk/files.ts";
 import { type Git, openGit } from "./run.ts";
 
@@ -32,7 +32,7 @@ export async function findRepository(directory: string): Promise<Repository | un
   if (code !== 0 && /not a git repository \(or any|must be run in a work tree/.test(stderr)) return undefined;
   const [top, gitDir, commonDir, objectFormat = "", prefix = ""] = stdout.toString("utf8").split("\n");
   if (code !== 0 || !top || !gitDir || !commonDir)
-    throw new SetupError(`git cannot open the repository of ${directory}: ${oneLine(stderr, 600)}`);
+    throw new SetupError(`git cannot open the repository of ${directory}: ${toOneLine(stderr, 600)}`);
   if (prefix && (await here.probe(["check-ignore", "--no-index", "."])) !== undefined) return undefined;
   return { git: openGit(top), top, prefix, gitDir, objectFormat, commonDir: resolve(directory, commonDir) };
 }
@@ -74,7 +74,7 @@ export async function switchBranch({ git }: Repository, name: Cleared<string>, s
   }
   async function attempt(...args: string[]): Promise<void> {
     const { code, stderr } = await git.attempt(args);
-    if (code !== 0) throw new InputError(`Cannot switch to the branch ${name}: ${oneLine(stderr, 300)}`);
+    if (code !== 0) throw new InputError(`Cannot switch to the branch ${name}: ${toOneLine(stderr, 300)}`);
   }
   // `git switch -C` would also move a branch that another worktree has checked out.
   if (start) await attempt("branch", "-q", "--force", "--no-track", name, start);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { getErrorCode, NeedsPerson, NotInstalled, SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { createLauncher, type Output } from "../process/launcher.ts";
 import { makeGitMark } from "../process/marks.ts";
 import { findConfinement } from "../sandbox/confinement.ts";
@@ -88,7 +88,7 @@ export function openGit(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: s
       since ??= Date.now();
       const takenAt = readStats(/'([^']+\.lock)'/.exec(result.stderr)?.[1] ?? "")?.mtimeMs ?? since;
       if (Date.now() - Math.min(since, takenAt) > LOCK_PATIENCE_MS)
-        throw new NeedsPerson(`git is locked: ${oneLine(result.stderr, 600)}`);
+        throw new NeedsPerson(`git is locked: ${toOneLine(result.stderr, 600)}`);
       await sleep(LOCK_RETRY_MS);
     }
   }
@@ -96,7 +96,7 @@ export function openGit(cwd: string, fixedEnv: NodeJS.ProcessEnv = {}, config: s
   function requireOutput(args: string[], { code, stdout, stderr }: GitResult): Buffer {
     if (code === 0) return stdout;
     const cause = stderr.includes("No space left") ? { code: "ENOSPC" } : undefined;
-    throw new SetupError(`git ${args[0]} failed: ${oneLine(stderr, 300) || `exit code ${code}`}`, { cause });
+    throw new SetupError(`git ${args[0]} failed: ${toOneLine(stderr, 300) || `exit code ${code}`}`, { cause });
   }
 
   const bytes: Git["bytes"] = async (args, options) => {

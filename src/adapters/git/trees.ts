@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Change, Comparisons } from "../../engine/workspace.ts";
 import { SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { COMPARE, listChanges } from "./changes.ts";
 import {
   type Entry,
@@ -95,7 +95,7 @@ export function openTrees(shadow: Shadow) {
       const { code, stderr } = await git.attempt(["merge-file", "-q", ...manner, ...files]);
       // The code is the number of conflicts, up to 127, or 255 for files that are not text.
       if (code === 255) return { entry: ours, clean: false };
-      if (code === null || code > 127) throw new SetupError(`git merge-file failed: ${oneLine(stderr, 300)}`);
+      if (code === null || code > 127) throw new SetupError(`git merge-file failed: ${toOneLine(stderr, 300)}`);
       const id = await git.text(["hash-object", "-w", "--no-filters", files[0] ?? ""]);
       return { entry: withId(ours.slice(0, 6) === base.slice(0, 6) ? theirs : ours, id), clean: code === 0 };
     });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { TaskNeedsPerson } from "../../lib/errors.ts";
-import { pathMatcher } from "../../lib/globs.ts";
+import { createPathMatcher } from "../../lib/globs.ts";
 import { listSome } from "../../lib/text.ts";
 import { findRealFile, hasContent, isSpecial, listFilesAt, readStats, remove } from "./disk.ts";
 import { isAbsent, isExecutable, isSubmodule } from "./entries.ts";
@@ -88,7 +88,7 @@ export function openWorkingCopy(options: Omit<FileIndexOptions, "isUsers">, tree
 
   /** Guards the files that match and that git could not put back, and all of `always`. */
   async function guard(globs: readonly string[], always: readonly string[]): Promise<void> {
-    const matches = pathMatcher(globs);
+    const matches = createPathMatcher(globs);
     const isProtected = (path: string): boolean => matches(shadow.fromTop(path)) && !index.isOwn(path);
     const { files: tracked, marked } = await index.listTracked();
     const isPlain = (path: string): boolean => findRealFile(top, path) === join(findRealFile(top, ".") ?? top, path);

@@ -2,7 +2,7 @@
 
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
+import { listPossiblePaths, quoteForShell } from "../../lib/shell-line.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
 import type { Setup } from "../../proof/runners/runner.ts";
 import { readUpTo } from "../disk/files.ts";
@@ -62,7 +62,7 @@ export function installHooks(folder: string, command: string, directory: string,
     if (process.platform === "win32" || !PATH || folder.includes(delimiter)) return undefined;
     const place = join(folder, "bin", script);
     if (wrappers.has(place)) return place;
-    const sources = ["wrapper", script].map((name) => `. ${shellWord(join(hooks, "shell", `${name}.sh`))}\n`);
+    const sources = ["wrapper", script].map((name) => `. ${quoteForShell(join(hooks, "shell", `${name}.sh`))}\n`);
     // A wrapper for a missing program would tell a script that the program is there.
     for (const program of programs.filter((name) => findProgram(name, PATH.split(delimiter)))) {
       mkdirSync(place, { recursive: true });
@@ -72,7 +72,7 @@ export function installHooks(folder: string, command: string, directory: string,
     return wrappers.has(place) ? place : undefined;
   };
 
-  const scripts = [...TASK_FILES, ...possiblePaths(command)].map((path) =>
+  const scripts = [...TASK_FILES, ...listPossiblePaths(command)].map((path) =>
     readUpTo(resolve(directory, path), SMALL_FILE),
   );
   const mentions = (word: string): boolean => [command, ...scripts].some((text) => text?.includes(word));

@@ -2,7 +2,7 @@
 import type { ScratchCopy } from "../../checks/ports.ts";
 import type { ProbeEnding, ProbeOptions, ProbeShell } from "../../checks/probes.ts";
 import type { Masker } from "../../lib/masker.ts";
-import { head, oneLine, printable, tail } from "../../lib/text.ts";
+import { takeHead, takeTail, toOneLine, toPrintable } from "../../lib/text.ts";
 import { systemClock } from "./clock.ts";
 import { findProgram } from "./find-program.ts";
 import type { Launcher } from "./launcher.ts";
@@ -13,7 +13,7 @@ const KEPT = { start: 1000, end: 2000 };
 
 function shorten(output: string): string {
   if (output.length <= KEPT.start + KEPT.end) return output;
-  return `${head(output, KEPT.start)}\n${tail(output, KEPT.end)}`;
+  return `${takeHead(output, KEPT.start)}\n${takeTail(output, KEPT.end)}`;
 }
 
 /** Gives what starts programs in a copy, in the sandbox if there is one. */
@@ -47,7 +47,7 @@ export function createProbeShell(open: () => Promise<LaunchIn>, masker: Masker):
     const exit = await group.ended.finally(() => over.abort());
     // A flood may be cut in the middle of a secret, which could then not be known.
     const whole = output.length < FLOOD ? output : output.slice(0, output.lastIndexOf("\n") + 1);
-    const shown = shorten(printable(masker.mask(whole)).replaceAll(copy.directory, ".").trimEnd());
+    const shown = shorten(toPrintable(masker.mask(whole)).replaceAll(copy.directory, ".").trimEnd());
     if (exit === null) stopped ??= "was killed";
     return stopped ? { exit: null, stopped, output: shown } : { exit, output: shown };
   }
@@ -62,7 +62,7 @@ export function createProbeShell(open: () => Promise<LaunchIn>, masker: Masker):
 
     async findSyntaxError(script, options) {
       const { exit, output } = await start(["-n", "-c", script, "probe"], options);
-      return exit === 0 ? undefined : oneLine(output, 300);
+      return exit === 0 ? undefined : toOneLine(output, 300);
     },
   };
 }

@@ -8,7 +8,7 @@ import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/sto
 import { DEFAULT_TAG } from "../../formats/stories/task-master.ts";
 import { InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { readText } from "../disk/files.ts";
 import { readIterations } from "./iterations.ts";
 import { readBacklog } from "./story-file.ts";
@@ -57,7 +57,7 @@ function findCurrentTag(path: string, { stories }: Backlog): string | undefined 
 
 function formatStories(stories: readonly Story[], more: (story: Story) => string): string {
   return listSome(
-    stories.map((story) => `${oneLine(story.label || story.id, 40)} (${oneLine(more(story), 60)})`),
+    stories.map((story) => `${toOneLine(story.label || story.id, 40)} (${toOneLine(more(story), 60)})`),
     8,
   );
 }
@@ -68,10 +68,10 @@ function formatStories(stories: readonly Story[], more: (story: Story) => string
 export function readPlan(path: string, tag?: string): Backlog & { tag: string } {
   const backlog = readBacklog(path);
   const tags = [...new Set(backlog.stories.flatMap((story) => story.tag || []))];
-  const formatTags = (some: string[]): string => oneLine(listSome(some, 10), 300);
+  const formatTags = (some: string[]): string => toOneLine(listSome(some, 10), 300);
   if (tag && !tags.includes(tag)) {
     const remedy = tags.length > 0 ? `Use one of: ${formatTags(tags)}` : "Only Task Master has tags";
-    throw new InputError(`--tag: ${path} has no tasks under "${oneLine(tag, 40)}". ${remedy}.`);
+    throw new InputError(`--tag: ${path} has no tasks under "${toOneLine(tag, 40)}". ${remedy}.`);
   }
   const chosen = tag || (findCurrentTag(path, backlog) ?? "");
   const stories = backlog.stories.filter((story) => story.tag === chosen);
@@ -81,7 +81,7 @@ export function readPlan(path: string, tag?: string): Backlog & { tag: string } 
     `needs ${dependsOn.map((id) => unbuilt.get(id)).find(Boolean)}`;
   const otherTags = formatTags(tags.filter((each) => each !== chosen));
   const notes = [
-    tags.length > 1 && `only the tag "${oneLine(chosen, 40)}" is read. For another, give --tag: ${otherTags}.`,
+    tags.length > 1 && `only the tag "${toOneLine(chosen, 40)}" is read. For another, give --tag: ${otherTags}.`,
     aside.length > 0 && `set aside, so not built: ${formatStories(aside, ({ setAside }) => setAside)}.`,
     held.length > 0 && `not built, as they depend on what is set aside: ${formatStories(held, describeNeed)}.`,
   ].flatMap((note) => (note ? `${basename(path)}: ${note}` : []));

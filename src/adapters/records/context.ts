@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Attempt } from "./iterations.ts";
 import { readRecord, updateRecord } from "./json-record.ts";
 
@@ -45,7 +45,7 @@ export function readContext(folder: string): {
 
 export function addToContext(folder: string, attempt: Attempt): void {
   const { storyId, storyTitle, jobId, iterationNumber, filesModified, toolNames, success } = attempt;
-  const learnings = attempt.learnings.map((learning) => oneLine(learning, Infinity)).join("\n");
+  const learnings = attempt.learnings.map((learning) => toOneLine(learning, Infinity)).join("\n");
   const story = { id: storyId, title: storyTitle, status: success ? "completed" : "failed", filesModified, learnings };
   const { failureCategory: category = "unknown", validationOutput: error = "" } = attempt;
   const failed = success ? [] : [{ storyId, storyTitle, category, error, toolNames, iterationNumber, jobId }];

@@ -1,4 +1,4 @@
-import { head, printable, tail } from "../../lib/text.ts";
+import { takeHead, takeTail, toPrintable } from "../../lib/text.ts";
 import { addToContext, CONTEXT_FILE } from "./context.ts";
 import { type Attempt, appendIteration, ITERATIONS_FILE, isLogged } from "./iterations.ts";
 import { appendProgress, PROGRESS_FILE } from "./progress.ts";
@@ -16,9 +16,9 @@ const KEPT_AT_EACH_END = 500;
 
 /** Long output is cut to both ends: the cause comes first, and a tool's summary last. */
 function shortenOutput(output: string): string {
-  const text = printable(output).trim();
+  const text = toPrintable(output).trim();
   if (text.length <= 2 * KEPT_AT_EACH_END) return text;
-  return `${head(text, KEPT_AT_EACH_END)}\n${tail(text, KEPT_AT_EACH_END)}`;
+  return `${takeHead(text, KEPT_AT_EACH_END)}\n${takeTail(text, KEPT_AT_EACH_END)}`;
 }
 
 /** Writes an attempt to all three records. A repeat, as after a crash at any point, adds only what is missing. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { searchAll } from "../../formats/search.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { PRIVATE_FILE } from "../disk/files.ts";
 import { appendJsonLines, readJsonLines } from "./json-lines.ts";
 
@@ -26,7 +26,7 @@ export function remember(file: string, entries: readonly MemoryEntry[]): void {
   const known = new Set(readJsonLines(file, storedSchema).map(identifyEntry));
   const fresh: Stored[] = [];
   for (const { kind, text, story, category } of entries) {
-    const entry: Stored = { version: 1, kind, text: oneLine(text, MAX_TEXT), story: oneLine(story, 200), category };
+    const entry: Stored = { version: 1, kind, text: toOneLine(text, MAX_TEXT), story: toOneLine(story, 200), category };
     if (entry.text && !known.has(identifyEntry(entry))) fresh.push(entry);
     known.add(identifyEntry(entry));
   }
@@ -35,7 +35,7 @@ export function remember(file: string, entries: readonly MemoryEntry[]): void {
 
 function describe({ kind, text, category }: Stored): string {
   const label = category ? `Earlier failure [${category}]` : "Earlier failure";
-  return oneLine(kind === "failure" ? `${label}: ${text}` : text, MAX_TEXT);
+  return toOneLine(kind === "failure" ? `${label}: ${text}` : text, MAX_TEXT);
 }
 
 /** Takes from the rankings in turn, so that each look-up gets its share of the budget. */

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { encodeLike } from "../../formats/encoding.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { appendToFile, readBytes } from "../disk/files.ts";
 import type { Attempt } from "./iterations.ts";
 
@@ -12,7 +12,7 @@ export function startProgress(folder: string, projectName: string): Buffer {
   const path = join(folder, PROGRESS_FILE);
   const existing = readBytes(path);
   if (existing?.length) return existing;
-  const heading = Buffer.from(`# Progress: ${oneLine(projectName, 200)}\n`);
+  const heading = Buffer.from(`# Progress: ${toOneLine(projectName, 200)}\n`);
   mkdirSync(folder, { recursive: true });
   appendToFile(path, heading);
   return heading;
@@ -28,10 +28,10 @@ function appendEntry(folder: string, at: number, lines: string[], identity?: str
 }
 
 function formatOutcome(attempt: Attempt): string[] {
-  const title = oneLine(attempt.storyTitle, 200);
+  const title = toOneLine(attempt.storyTitle, 200);
   if (attempt.success) {
-    const files = oneLine(listSome(attempt.filesModified, 30), 3000) || "none";
-    return [`Completed: ${title}`, `Files: ${files}`, `Summary: ${oneLine(attempt.summary, 1000)}`];
+    const files = toOneLine(listSome(attempt.filesModified, 30), 3000) || "none";
+    return [`Completed: ${title}`, `Files: ${files}`, `Summary: ${toOneLine(attempt.summary, 1000)}`];
   }
   const { failureCategory: category, validationOutput: error = "" } = attempt;
   // Indented, so that a tool's output cannot pass for an entry.
@@ -40,16 +40,19 @@ function formatOutcome(attempt: Attempt): string[] {
 }
 
 function formatLearnings({ learnings, lazyLearnings }: Attempt): string[] {
-  if (learnings.length > 0) return ["Learnings:", ...learnings.map((learning) => `  - ${oneLine(learning, 500)}`)];
+  if (learnings.length > 0) return ["Learnings:", ...learnings.map((learning) => `  - ${toOneLine(learning, 500)}`)];
   return lazyLearnings ? ["Learnings: none worth keeping (flagged as lazy)"] : [];
 }
 
 export function appendProgress(folder: string, attempt: Attempt): void {
-  const identity = `Attempt: ${attempt.iterationNumber} of job ${oneLine(attempt.jobId, 200)}`;
+  const identity = `Attempt: ${attempt.iterationNumber} of job ${toOneLine(attempt.jobId, 200)}`;
   appendEntry(folder, attempt.epoch, [...formatOutcome(attempt), ...formatLearnings(attempt), identity], [identity]);
 }
 
 /** Notes in progress.txt that a story was given up or blocked. The same note with the same time is written once. */
 export function recordSkipped(folder: string, skip: { at: number; storyTitle: string; reason: string }): void {
-  appendEntry(folder, skip.at, [`Skipped: ${oneLine(skip.storyTitle, 200)}`, `Reason: ${oneLine(skip.reason, 1000)}`]);
+  appendEntry(folder, skip.at, [
+    `Skipped: ${toOneLine(skip.storyTitle, 200)}`,
+    `Reason: ${toOneLine(skip.reason, 1000)}`,
+  ]);
 }

@@ -4,7 +4,7 @@ import { type Decoded, decode } from "../../formats/encoding.ts";
 import { formatEmptyBacklog, type Marker, withDone, withEdit, withStory } from "../../formats/stories/edit.ts";
 import { ADD_COMMAND, parseBacklog } from "../../formats/stories/parse.ts";
 import type { Backlog, StoryFields } from "../../formats/stories/story.ts";
-import { getErrorCode, InputError, NeedsCommand, orInputError, SetupError } from "../../lib/errors.ts";
+import { getErrorCode, InputError, NeedsCommand, SetupError, tryForInputError } from "../../lib/errors.ts";
 import { ifExists, replaceFile } from "../disk/files.ts";
 import { findFolderAbove } from "../disk/paths.ts";
 import { startProgress } from "./progress.ts";
@@ -69,9 +69,9 @@ export function markDone(paths: readonly string[], ids: ReadonlySet<string>, mar
   // Copies of one file have the same text, which is parsed only once.
   const marked = new Map<string, string | InputError>();
   for (const path of paths) {
-    const file = orInputError(() => load(path));
+    const file = tryForInputError(() => load(path));
     if (file instanceof InputError) continue;
-    const text = marked.get(file.text) ?? orInputError(() => mark({ text: file.text, name: path }, ids));
+    const text = marked.get(file.text) ?? tryForInputError(() => mark({ text: file.text, name: path }, ids));
     marked.set(file.text, text);
     if (typeof text === "string") save(path, file, text);
   }

@@ -1,6 +1,6 @@
 // This system's sandbox program.
 import { isAbsolute } from "node:path";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { isWithin } from "../disk/paths.ts";
 import { findProgram, splitSearchPath } from "../process/find-program.ts";
 import { createLauncher } from "../process/launcher.ts";
@@ -19,6 +19,6 @@ export async function tryOfflineBackend(project: string): Promise<string | undef
   if (!program) return `${backend.program} is not on the PATH. ${backend.howToInstall}`;
   const args = [...backend.buildArguments([{ path: "/", access: "read" }], "loopback"), "/bin/sh", "-c", ":"];
   const { code, stderr } = await createLauncher().run(program, args, { cwd: "/", timeoutMs: 30_000 });
-  const cause = oneLine(stderr, 200);
+  const cause = toOneLine(stderr, 200);
   return code === 0 ? undefined : `${backend.program} does not start (${cause}). ${backend.suggestRemedy(cause)}`;
 }

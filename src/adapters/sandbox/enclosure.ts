@@ -4,7 +4,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Allowed } from "../../core/sandbox-allow.ts";
 import { InputError } from "../../lib/errors.ts";
-import { digest, oneLine } from "../../lib/text.ts";
+import { digest, toOneLine } from "../../lib/text.ts";
 import { listNamedNeighbours } from "../copies/neighbours.ts";
 import { listFolder, makePrivateFolder } from "../disk/files.ts";
 import { getConfigHome } from "../disk/folders.ts";
@@ -241,7 +241,7 @@ export async function openEnclosure(options: EnclosureOptions, purpose: string, 
     /** Throws InputError, with the remedy, if the system does not give us the sandbox. */
     async start(access: Access, signal: AbortSignal | undefined): Promise<void> {
       const { code, stderr } = await tryToStart(access);
-      const cause = oneLine(stderr, 200);
+      const cause = toOneLine(stderr, 200);
       if (code !== 0)
         throw new InputError(
           `The sandbox does not start (${cause}). ${backend.suggestRemedy(cause)}, ${WITHOUT_SANDBOX}`,

@@ -1,7 +1,7 @@
 // What programs need on macOS, where a sandbox cannot have a /tmp of its own, or another sandbox inside it.
 import { isAbsolute, join } from "node:path";
 import { InputError } from "../../lib/errors.ts";
-import { shellWord } from "../../lib/shell-line.ts";
+import { quoteForShell } from "../../lib/shell-line.ts";
 import { readText, replaceFile } from "../disk/files.ts";
 import { toRealPath } from "../disk/paths.ts";
 import { findProgram } from "../process/find-program.ts";
@@ -44,7 +44,7 @@ case "$1" in build | test | run | package)
   shift
   set -- "$action" --disable-sandbox "$@"
 esac
-exec ${shellWord(swift)} "$@"
+exec ${quoteForShell(swift)} "$@"
 `;
   replaceFile(join(folder, "swift"), script, false, 0o755);
   return true;

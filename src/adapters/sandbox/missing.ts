@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { READ_ONLY } from "../../core/sandbox-allow.ts";
-import { shellWord } from "../../lib/shell-line.ts";
+import { quoteForShell } from "../../lib/shell-line.ts";
 import { listSome } from "../../lib/text.ts";
 import { ifReadable, listEntries } from "../disk/files.ts";
 import { toRealPath } from "../disk/paths.ts";
@@ -111,7 +111,7 @@ async function guessLacks(failure: FailedCommand): Promise<Lack[]> {
 }
 
 const formatFlag = ({ value }: Lack): string =>
-  `--sandbox-allow ${/^[\w./:@-]+$/.test(value) ? value : shellWord(value)}`;
+  `--sandbox-allow ${/^[\w./:@-]+$/.test(value) ? value : quoteForShell(value)}`;
 
 export async function describeMissing(failure: FailedCommand): Promise<string> {
   const { command, output, withheld } = failure;

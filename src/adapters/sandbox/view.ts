@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { holdsSecrets } from "../../lib/secret-files.ts";
-import { valuesToMaskIn } from "../../lib/secrets.ts";
+import { findSecretsInFile } from "../../lib/secrets.ts";
 import { listEntries, PRIVATE_FILE, readUpTo, replaceFile } from "../disk/files.ts";
 import { packageRoot } from "../disk/package.ts";
 import { toRealPath } from "../disk/paths.ts";
@@ -28,7 +28,7 @@ function isSecretFile(file: string): boolean {
   if (CODE.test(name) || !(holdsSecrets(name) || SETTINGS.test(name))) return false;
   const text = readUpTo(file, 1 << 20) ?? "";
   // In a file of settings, only the values with a secret's name count.
-  return !text.startsWith("#!") && valuesToMaskIn(text, holdsSecrets(name) ? name : "settings.json").length > 0;
+  return !text.startsWith("#!") && findSecretsInFile(text, holdsSecrets(name) ? name : "settings.json").length > 0;
 }
 
 /** A tool may keep a token beside its programs, and a project on the PATH its `.env`. */

@@ -1,11 +1,11 @@
 // Writes lines for the shell, in which a name from the project stays text.
-import { shellWord } from "../../lib/shell-line.ts";
+import { quoteForShell } from "../../lib/shell-line.ts";
 
 export const IS_WINDOWS = process.platform === "win32";
 
 export function quote(word: string): string {
   if (/^[\w@+=:,./-]+$/.test(word)) return word;
-  return IS_WINDOWS ? `"${word.replaceAll('"', "")}"` : shellWord(word);
+  return IS_WINDOWS ? `"${word.replaceAll('"', "")}"` : quoteForShell(word);
 }
 
 export const joinWords = (words: readonly string[]): string => words.map(quote).join(" ");

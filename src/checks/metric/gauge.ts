@@ -1,6 +1,6 @@
 // Runs the measuring command on a snapshot, in the checker's scratch copy, which is made clean before each run.
-import { shellWord } from "../../lib/shell-line.ts";
-import { printable, tail } from "../../lib/text.ts";
+import { quoteForShell } from "../../lib/shell-line.ts";
+import { takeTail, toPrintable } from "../../lib/text.ts";
 import { NO_CACHES, pointAtFolder } from "../blindness.ts";
 import type { CheckerPorts, ScratchCopy, Shell } from "../ports.ts";
 import type { Conduct, Held } from "./kept.ts";
@@ -61,7 +61,7 @@ function instrument(command: string): string {
     audible,
     `echo ${MARK}:$? \${PIPESTATUS[*]} >&9`,
   ];
-  return `exec bash -c ${shellWord(lines.join("\n"))}`;
+  return `exec bash -c ${quoteForShell(lines.join("\n"))}`;
 }
 
 /** A broken pipe only means that the reader had enough, and xargs's own code stands for its program's failure. */
@@ -121,10 +121,10 @@ export async function openGauge({ ports, shell, command }: GaugeOptions): Promis
       printed: readPrinted(streams.stdout, command.search(MERGED_ERRORS) < 0 ? stderr : ""),
       exits: status === undefined ? [plainExit] : parts,
       worstExit: inner.reduce((worst, exit) => Math.max(worst, exit), 0),
-      showsCrash: CRASH.test(printable(stderr)),
+      showsCrash: CRASH.test(toPrintable(stderr)),
       seconds: (end - start) / 1000,
       hasTimedOut: verdict === "timeout",
-      output: printable(`${tail(stderr, SHOWN)}\n${tail(streams.stdout, SHOWN)}`).trim(),
+      output: toPrintable(`${takeTail(stderr, SHOWN)}\n${takeTail(streams.stdout, SHOWN)}`).trim(),
     };
   };
 }

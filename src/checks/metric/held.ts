@@ -1,6 +1,6 @@
 // The files that make up the measure itself. They are used as they were at the start, so an easier benchmark is no gain.
 import { posix } from "node:path";
-import { possiblePaths, shellWord } from "../../lib/shell-line.ts";
+import { listPossiblePaths, quoteForShell } from "../../lib/shell-line.ts";
 import { isForeign, isTestFile, nameLanguage } from "../../proof/paths.ts";
 import type { Snapshots } from "../../proof/project.ts";
 import { type FileIndex, isInside, joinPath, type Sides } from "../../proof/settings/project.ts";
@@ -50,7 +50,7 @@ async function followMeasure(command: string, project: FileIndex): Promise<Reach
   const reach = await followCommand(command, project);
   for (const step of [...reach.steps])
     for (const line of listHandedOn(step)) {
-      const { steps, scripts } = await followCommand(`cd ${shellWord(step.folder)} && ${line}`, project);
+      const { steps, scripts } = await followCommand(`cd ${quoteForShell(step.folder)} && ${line}`, project);
       reach.steps.push(...steps);
       reach.scripts.push(...scripts);
     }
@@ -196,7 +196,7 @@ async function listWorkload({ steps }: Reach, project: FileIndex): Promise<strin
     .filter(nameLanguage);
   const texts: string[] = [];
   for (const path of sources.slice(0, MOST_READ)) texts.push((await project.read(path)) ?? "");
-  const given = possiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));
+  const given = listPossiblePaths(spoken).filter((path) => project.paths.has(path) && DATA_FOLDER.test(path));
   return [...benchmarks, ...given, ...listDataNamed(listWords(texts.join("\n")), project)];
 }
 

@@ -1,5 +1,5 @@
 // Reads the number out of what a measuring command prints.
-import { listSome, oneLine, printable } from "../../lib/text.ts";
+import { listSome, toOneLine, toPrintable } from "../../lib/text.ts";
 
 /** The metric that is the command's own duration, in seconds. */
 export const TIME = "time";
@@ -17,7 +17,7 @@ export interface Printed {
 }
 
 const splitLines = (output: string): string[] =>
-  output.split(/[\r\n]+/).flatMap((line) => printable(line).trim() || []);
+  output.split(/[\r\n]+/).flatMap((line) => toPrintable(line).trim() || []);
 
 export function readPrinted(stdout: string, stderr: string): Printed {
   const lines = splitLines(stdout);
@@ -35,7 +35,7 @@ export function readPrinted(stdout: string, stderr: string): Printed {
 export function pickNumber({ named, lastLine }: Printed, name: string): number | string {
   if (name === BARE) {
     if (BARE_LINE.test(lastLine) && Number.isFinite(Number(lastLine))) return Number(lastLine);
-    return lastLine === "" ? "prints nothing" : `ends with "${oneLine(lastLine, 80)}", which is no number`;
+    return lastLine === "" ? "prints nothing" : `ends with "${toOneLine(lastLine, 80)}", which is no number`;
   }
   const [value, second] = named.get(name) ?? [];
   if (second !== undefined) return `prints different values for ${name}`;

@@ -4,7 +4,7 @@ import { readText } from "../../adapters/disk/files.ts";
 import { getStateFolder } from "../../adapters/disk/folders.ts";
 import { listCursors, readIterations, setCursor } from "../../adapters/records/index.ts";
 import { InputError } from "../../lib/errors.ts";
-import { head, oneLine } from "../../lib/text.ts";
+import { takeHead, toOneLine } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { locateStoryFile } from "../stories.ts";
 import { type Caller, makeHost, resolveHost } from "./caller.ts";
@@ -19,13 +19,13 @@ function readSavedPrompt(file: string | undefined): string | undefined {
 }
 
 function readAttemptPrompt(storyId: string, attempt: ReturnType<typeof readIterations>[number] | undefined): object {
-  const story = `story "${oneLine(storyId, 60)}"`;
+  const story = `story "${toOneLine(storyId, 60)}"`;
   if (!attempt) throw new InputError(`No attempt at ${story} matches. Leave out showPrompt to list the attempts.`);
   const { jobId, iterationNumber, promptFile, promptHash } = attempt;
   const prompt = readSavedPrompt(promptFile);
   if (prompt === undefined) throw new InputError(`The prompt of ${story} is gone. Prompts are kept for 7 days.`);
   const truncated = prompt.length > REPLY_LIMIT ? "Cut short. The whole is in promptFile." : undefined;
-  return { storyId, jobId, iterationNumber, promptFile, promptHash, prompt: head(prompt, REPLY_LIMIT), truncated };
+  return { storyId, jobId, iterationNumber, promptFile, promptHash, prompt: takeHead(prompt, REPLY_LIMIT), truncated };
 }
 
 export const HISTORY_TOOLS: Tool<Caller>[] = [
@@ -70,7 +70,8 @@ export const HISTORY_TOOLS: Tool<Caller>[] = [
       const entries = listCursors(folder);
       if (action === "list") return { entries };
       const cursor = entries.findLast((entry) => label === undefined || entry.label === label);
-      if (!cursor) throw new InputError(`There is no cursor${label ? ` "${oneLine(label, 60)}"` : ""}. Set one first.`);
+      if (!cursor)
+        throw new InputError(`There is no cursor${label ? ` "${toOneLine(label, 60)}"` : ""}. Set one first.`);
       return action === "get" ? { cursor } : { cursor, sinceEpoch: cursor.epoch, elapsedMs: Date.now() - cursor.epoch };
     },
   }),

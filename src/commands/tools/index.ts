@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AUTOPSY_TOOLS } from "../../autopsy/tools.ts";
 import { getMessage, InputError, NeedsCommand } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Tool } from "../../lib/tool.ts";
 import type { Caller } from "./caller.ts";
 import { HISTORY_TOOLS } from "./history.ts";
@@ -45,14 +45,14 @@ export interface Answer {
 
 export function toFailure(error: unknown): Answer {
   const message = error instanceof NeedsCommand ? error.renameCommands(TOOL_FOR) : getMessage(error);
-  return { text: JSON.stringify({ error: oneLine(message, 1000) }), failed: true };
+  return { text: JSON.stringify({ error: toOneLine(message, 1000) }), failed: true };
 }
 
 /** Never rejects: whatever goes wrong is `{error}`. */
 export async function callTool(name: string, args: unknown, caller: Caller, tools = TOOLS): Promise<Answer> {
   try {
     const tool = tools.find((candidate) => candidate.name === name);
-    if (!tool) throw new InputError(`There is no tool "${oneLine(name, 60)}" here. Use one of those listed.`);
+    if (!tool) throw new InputError(`There is no tool "${toOneLine(name, 60)}" here. Use one of those listed.`);
     return { text: JSON.stringify(await tool.run(args, caller)), failed: false };
   } catch (error) {
     return toFailure(error);

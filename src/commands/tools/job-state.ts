@@ -3,8 +3,8 @@ import { listAllRunKeys, type RunKey } from "../../adapters/store/runs.ts";
 import { countIterations, type Run } from "../../core/run.ts";
 import { isActive } from "../../core/task.ts";
 import { buildState } from "../../formats/state-file.ts";
-import { InputError, onlyInputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { catchInputError, InputError } from "../../lib/errors.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { loadCurrentRun } from "../../lifecycle/find.ts";
 import { findFate } from "../../report/fate.ts";
@@ -23,7 +23,7 @@ const LISTED_STORIES = 50;
 export function findJob(jobId: string): RunKey {
   const key = listAllRunKeys().find(({ id }) => id === jobId.trim());
   if (key) return key;
-  throw new InputError(`There is no job "${oneLine(jobId, 60)}". ralph_loop_status without a jobId lists them.`);
+  throw new InputError(`There is no job "${toOneLine(jobId, 60)}". ralph_loop_status without a jobId lists them.`);
 }
 
 /** Whether the run is of the kind that ralph_loop starts. */
@@ -81,7 +81,7 @@ async function listJobs(): Promise<object> {
   const keys = listAllRunKeys();
   const jobs: object[] = [];
   for (const key of keys.slice(0, LISTED_JOBS)) {
-    const run = await loadCurrentRun(key).catch(onlyInputError);
+    const run = await loadCurrentRun(key).catch(catchInputError);
     jobs.push(
       run instanceof InputError ? { jobId: key.id, workdir: key.directory, error: run.message } : summariseJob(run),
     );

@@ -8,7 +8,7 @@ import { countIterations, type Run } from "../../core/run.ts";
 import { DEFAULT_MAX, getSandboxMode, settingsSchema } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
 import { InputError } from "../../lib/errors.ts";
-import { head } from "../../lib/text.ts";
+import { takeHead } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../../lib/tool.ts";
 import { loadCurrentRun } from "../../lifecycle/find.ts";
 import type { Host } from "../../lifecycle/host.ts";
@@ -87,7 +87,7 @@ function preview({ settings, order, prompt }: z.infer<typeof dryRunSchema>, host
     dryRun: true,
     story: { id: storyId, title },
     ...savePrompt(host.recordsFolder ?? getStateFolder(), { jobId: "dry-run", storyId, prompt }),
-    prompt: head(prompt, SHOWN_PROMPT),
+    prompt: takeHead(prompt, SHOWN_PROMPT),
     runtime: settings.runtime,
     model: settings.model ?? null,
     sandbox: getRuntime(settings).hasSandbox ? getSandboxMode(settings) : null,

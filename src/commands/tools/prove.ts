@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { worksForRun } from "../../adapters/process/marks.ts";
 import { InputError } from "../../lib/errors.ts";
-import { fairShares } from "../../lib/fair-shares.ts";
-import { head } from "../../lib/text.ts";
+import { shareFairly } from "../../lib/fair-shares.ts";
+import { takeHead } from "../../lib/text.ts";
 import { defineTool, REPLY_LIMIT, type Tool } from "../../lib/tool.ts";
 import { mapTexts } from "../../views/inert.ts";
 import { type Caller, callCommand, getReplyJson, resolveHost } from "./caller.ts";
@@ -18,7 +18,7 @@ const proofSchema = z.looseObject({
 });
 /** Characters of a probe's script or output, and of the reviewer's words. */
 const LONGEST_TEXT = 2000;
-const shorten = <T>(value: T): T => mapTexts(value, (text) => head(text, LONGEST_TEXT));
+const shorten = <T>(value: T): T => mapTexts(value, (text) => takeHead(text, LONGEST_TEXT));
 
 /** What asks for a fix comes first in each list. Of a probe that did not fail, the name and the result are enough. */
 function fitReply(proof: z.infer<typeof proofSchema>): object {
@@ -36,7 +36,7 @@ function fitReply(proof: z.infer<typeof proofSchema>): object {
   const rest = { ...proof, ...(review !== undefined && { review: shorten(review) }) };
   const room = review === undefined ? REPLY_LIMIT : REPLY_LIMIT - 2 * LONGEST_TEXT;
   const sizes = lists.map(([, items]) => JSON.stringify(items).length);
-  const shares = fairShares(sizes, room);
+  const shares = shareFairly(sizes, room);
   const fitted = lists.map(([name, items], index) => ({ name, items, kept: takeFitting(items, shares[index]) }));
   const cuts = fitted.flatMap(({ name, items, kept }) =>
     kept.length < items.length ? `${kept.length} of ${items.length} ${name}` : [],

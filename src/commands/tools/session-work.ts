@@ -4,7 +4,7 @@ import { getRunFolder, isLive, listRunKeys, readRun } from "../../adapters/store
 import { settingsSchema } from "../../core/settings.ts";
 import type { Activity } from "../../engine/agent.ts";
 import { getMessage, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
-import { head, listSome, oneLine } from "../../lib/text.ts";
+import { listSome, takeHead, toOneLine } from "../../lib/text.ts";
 import { REPLY_LIMIT } from "../../lib/tool.ts";
 import { withUnrecordedRun } from "../../lifecycle/unrecorded.ts";
 import { findCodexSessions, listCodexSessions, readCodexMessages } from "../../runtimes/codex/sessions.ts";
@@ -83,7 +83,7 @@ export async function list(filter: Filter, caller: Caller): Promise<object> {
 function only<T extends { id: string }>(matches: T[], prefix: string): T {
   const [match] = matches;
   if (match && matches.length === 1) return match;
-  const cause = `${match ? "Several sessions start" : "No session starts"} with "${oneLine(prefix, 60)}"`;
+  const cause = `${match ? "Several sessions start" : "No session starts"} with "${toOneLine(prefix, 60)}"`;
   throw new InputError(
     `${cause}. ${match ? `Give one of ${listSome(matches.map(({ id }) => id))}` : "ralph_sessions lists them"}.`,
   );
@@ -109,7 +109,7 @@ function parseRanges(typed: string): { from: number; to: number }[] {
   return typed.split(",").map((range) => {
     const [, from, to = from] = /^\s*(\d+)\s*(?:(?:\.{2,3}|…|-)\s*(\d+)\s*)?$/.exec(range) ?? [];
     if (Number(from) <= Number(to)) return { from: Number(from), to: Number(to) };
-    throw new InputError(`"${oneLine(range, 40)}" is not a range. Write ranges as 1...3,5...7, counting from 0.`);
+    throw new InputError(`"${toOneLine(range, 40)}" is not a range. Write ranges as 1...3,5...7, counting from 0.`);
   });
 }
 
@@ -120,7 +120,7 @@ export async function show(args: { sessionId: string; ranges?: string | undefine
     .map((message, index) => ({ index, ...message }))
     .filter(({ index }) => ranges.some(({ from, to }) => index >= from && index <= to));
   const limit = wanted.length === 1 ? REPLY_LIMIT : SHOWN_TEXT;
-  const messages = takeFitting(wanted.map((message) => ({ ...message, text: head(message.text, limit) })));
+  const messages = takeFitting(wanted.map((message) => ({ ...message, text: takeHead(message.text, limit) })));
   const cuts = [
     messages.length < wanted.length && `Cut before message ${wanted[messages.length]?.index}; ask for later ranges.`,
     wanted.some(({ text }) => text.length > limit) && "Long messages end in …; one asked for alone is cut less.",
@@ -151,7 +151,7 @@ export async function resume(args: { sessionId: string; message: string }, calle
       const request = { role: "worker" as const, prompt: args.message, directory: host.directory, readOnly: false };
       const end = await agent
         .turn(
-          { ...request, session: id, model, title: oneLine(args.message, 60) },
+          { ...request, session: id, model, title: toOneLine(args.message, 60) },
           (activity) => seen.push(activity),
           signal,
         )
@@ -161,7 +161,7 @@ export async function resume(args: { sessionId: string; message: string }, calle
         throw new SetupError(`The turn gave no answer (${end.ended}). ralph_session_show has what was said.`);
       return {
         sessionId: seen.findLast((activity) => activity.kind === "session")?.id ?? id,
-        reply: head(end.text, REPLY_LIMIT),
+        reply: takeHead(end.text, REPLY_LIMIT),
         toolCalls: seen.filter(({ kind }) => kind === "tool").length,
         refused: seen.flatMap((activity) => (activity.kind === "refused" ? activity.what : [])),
       };

@@ -21,7 +21,11 @@ const storyFields = z.strictObject({
 });
 
 /** A run that the user starts later would execute the story's check without asking. */
-async function approvedHost(workdir: string, { validationCommand }: StoryFields, caller: Caller): Promise<Host> {
+async function resolveHostWithApproval(
+  workdir: string,
+  { validationCommand }: StoryFields,
+  caller: Caller,
+): Promise<Host> {
   const host = resolveHost(workdir, caller);
   if (validationCommand !== undefined) await host.approve?.([validationCommand]);
   return host;
@@ -43,7 +47,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     description: "Add a story to prd.json. A story is one small change that a command can check.",
     input: z.strictObject({ workdir, ...storyFields.shape, title: words, description: text }),
     async run({ workdir, ...fields }, caller: Caller) {
-      const host = await approvedHost(workdir, fields, caller);
+      const host = await resolveHostWithApproval(workdir, fields, caller);
       return addStoryTo(locateStoryFile(undefined, host), fields, host);
     },
   }),
@@ -61,7 +65,7 @@ export const STORY_TOOLS: Tool<Caller>[] = [
     async run({ workdir, storyId, ...fields }, caller: Caller) {
       if (Object.keys(fields).length === 0)
         throw new InputError("There is nothing to change. Give a field, such as priority or passes.");
-      const host = await approvedHost(workdir, fields, caller);
+      const host = await resolveHostWithApproval(workdir, fields, caller);
       return editStoryIn(locateStoryFile(undefined, host), storyId, fields, host);
     },
   }),

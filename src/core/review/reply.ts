@@ -1,6 +1,6 @@
 // Reads the probes and the list of requirements out of a reviewer's reply.
 import { PROBE_LIMITS, type Probe } from "../../checks/probes.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Requirement } from "./state.ts";
 
 /** A probe opens a line, so that prose may speak of the tag. It ends at its closing tag, the next probe, or the end. */
@@ -79,8 +79,8 @@ function readLine(written: string): Line | undefined {
   const isHeading = /^[\s:-]*$|^\W*status\W*$/i.test(first);
   if (rest.length === 0 || isHeading) return undefined;
   const evidence = rest.length > 1 ? (rest.pop() ?? "") : "";
-  const text = oneLine(rest.join("|"), LONGEST_TEXT);
-  return text === "" ? undefined : { status: readStatus(first), text, evidence: oneLine(evidence, LONGEST_TEXT) };
+  const text = toOneLine(rest.join("|"), LONGEST_TEXT);
+  return text === "" ? undefined : { status: readStatus(first), text, evidence: toOneLine(evidence, LONGEST_TEXT) };
 }
 
 export function readReply(text: string): Reply {

@@ -1,6 +1,6 @@
 // Room in a prompt is divided folder by folder, so that a folder with hundreds of files gets no more than one with two.
 import { posix } from "node:path";
-import { fairShares } from "../../lib/fair-shares.ts";
+import { shareFairly } from "../../lib/fair-shares.ts";
 
 interface File {
   path: string;
@@ -38,5 +38,5 @@ export function divideBudget(
   if (files.length <= 1) return files.map(({ path, wants }) => [path, Math.min(wants, budget)]);
   const groups = groupByFolder(files, depth);
   const wants = groups.map((group) => group.reduce((sum, { wants }) => sum + wants, 0));
-  return fairShares(wants, budget).flatMap((share, index) => divideBudget(groups[index] ?? [], share, depth + 1));
+  return shareFairly(wants, budget).flatMap((share, index) => divideBudget(groups[index] ?? [], share, depth + 1));
 }

@@ -1,6 +1,6 @@
 // What a verdict on finished code amounts to, and what is kept of it.
 import { judgeProbe, type ProbeRun } from "../../checks/probes.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { listAwaitingRuling } from "../proof.ts";
 import type { Run } from "../run.ts";
 import type { Task } from "../task.ts";
@@ -20,7 +20,7 @@ export interface Judgement {
 function completeLines({ isApproved, lines, prose }: Judgement, task: Task): Line[] {
   if (isApproved) return lines ?? [{ status: "met", text: task.title, evidence: "the change" }];
   if (lines?.some(({ status }) => status === "unmet")) return lines;
-  const text = oneLine(prose, 600) || "The reviewer objects, and does not say to what.";
+  const text = toOneLine(prose, 600) || "The reviewer objects, and does not say to what.";
   return [...(lines ?? []), { status: "unmet", text, evidence: "the change" }];
 }
 

@@ -1,7 +1,7 @@
 import type { ProjectCheck } from "../../checks/project-check.ts";
 import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { oneLine, tail } from "../../lib/text.ts";
+import { takeTail, toOneLine } from "../../lib/text.ts";
 import { describeUntested } from "../checks.ts";
 import type { Metric } from "../metric.ts";
 import { addOnce, type Run, stop } from "../run.ts";
@@ -14,7 +14,7 @@ export type BaselineResult =
   /** A check shows less where we run it than in the user's checkout. `detail` has the cause and the remedy. */
   | { kind: "not_started"; detail: string };
 
-const quoteEnd = ({ excerpt }: Check): string => oneLine(tail(excerpt, 200), 200);
+const quoteEnd = ({ excerpt }: Check): string => toOneLine(takeTail(excerpt, 200), 200);
 
 function describeStart({ settings }: Run, check: Check): string | undefined {
   if (check.standing === "left-out")

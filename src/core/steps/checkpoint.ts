@@ -1,4 +1,4 @@
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { withoutChangeSummary } from "../change-summary.ts";
 import { findOpenIteration, noteMove, type Run, type Stat } from "../run.ts";
 import type { SentBack, Step } from "../step.ts";
@@ -44,7 +44,7 @@ function findSetback({ turn: { ending, reply, stoppedFor } }: Task, restored: re
     return {
       outcome: ending,
       summary: ending,
-      text: oneLine(withoutChangeSummary(reply), 400) || "the agent gave no reason",
+      text: toOneLine(withoutChangeSummary(reply), 400) || "the agent gave no reason",
     };
   if (ending === "timeout") {
     const summary = stoppedFor ? `turn stopped: ${stoppedFor}` : "turn timed out";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { addChecks } from "../../checks/project-check.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { closeIteration, countLanded, findOpenIteration, noteMove, noteRewrite, type Run } from "../run.ts";
 import { defineNotes, type Step } from "../step.ts";
 import { forgetVerdicts, type Task } from "../task.ts";
@@ -51,7 +51,7 @@ export const land: Step<"land", LandResult> = {
     // The attempt to commit has put the branch back where the task began.
     if (slot === undefined) files.head = files.baseHead;
     if (result.kind === "commit_rejected") {
-      const summary = `git refused the commit (${oneLine(result.output, 160)})`;
+      const summary = `git refused the commit (${toOneLine(result.output, 160)})`;
       return { way: "rejected", setback: { outcome: "commit_rejected", summary, text: result.output } };
     }
     // The user's own formatter may rewrite locked tests.

@@ -1,5 +1,5 @@
 import { judgeProbe } from "../../checks/probes.ts";
-import { digest, listSome, plural } from "../../lib/text.ts";
+import { digest, listSome, pluralize } from "../../lib/text.ts";
 import { judgesCode, runsProbes } from "../review/scope.ts";
 import type { Step } from "../step.ts";
 import type { ProbeResult } from "./probe.ts";
@@ -17,7 +17,7 @@ export const reproduce: Step<"reproduce", ProbeResult> = {
     const failing = probes.filter((probe) => judgeProbe(probe) !== "passed" && !isDisputed(probe.name));
     if (failing.length === 0) return "passed";
     const names = failing.map(({ name }) => name);
-    const summary = `${plural(failing.length, "probe still fails", "probes still fail")} (${listSome(names)})`;
+    const summary = `${pluralize(failing.length, "probe still fails", "probes still fail")} (${listSome(names)})`;
     const fingerprint = digest(JSON.stringify(failing.map(({ name, onNew }) => [name, onNew])));
     return { way: "failed", setback: { outcome: "needfix", kind: "reproduction", summary, text: "", fingerprint } };
   },

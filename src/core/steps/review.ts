@@ -1,5 +1,5 @@
 import { PROBE_LIMITS } from "../../checks/probes.ts";
-import { head, oneLine, plural } from "../../lib/text.ts";
+import { pluralize, takeHead, toOneLine } from "../../lib/text.ts";
 import { leaveLadder } from "../ladder.ts";
 import { needsNoJudge } from "../merging.ts";
 import { listAwaitingRuling } from "../proof.ts";
@@ -21,12 +21,17 @@ const NO_VERDICT = "the reviewer gave no verdict";
 function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exit<"review"> {
   verdicts.findings = findings;
   const spent = stage === "code" && verdicts.fixRounds >= run.settings.maxReviews;
-  const cause = spent ? `the reviewer still objects after ${plural(verdicts.fixRounds, "fix round")}` : undefined;
+  const cause = spent ? `the reviewer still objects after ${pluralize(verdicts.fixRounds, "fix round")}` : undefined;
   if (spent && !run.policy.givesUp) stop(run, "max_reviews_reached", cause);
   if (stage === "code" && !spent) verdicts.fixRounds++;
   return {
     way: "rejected",
-    setback: { outcome: "needfix", summary: oneLine(findings.replace(/^- /, ""), 100), text: findings, giveUp: cause },
+    setback: {
+      outcome: "needfix",
+      summary: toOneLine(findings.replace(/^- /, ""), 100),
+      text: findings,
+      giveUp: cause,
+    },
   };
 }
 
@@ -38,7 +43,7 @@ function noteRuling(run: Run, task: Task, accepted: boolean, words: string): voi
   proof.rulings.push({
     declarations,
     accepted,
-    words: oneLine(words, RULING_LIMIT),
+    words: toOneLine(words, RULING_LIMIT),
     iteration: findOpenIteration(run, task)?.n,
   });
   if (accepted) proof.findings = proof.findings.map((each) => (each.declared ? { ...each, accepted } : each));
@@ -50,7 +55,7 @@ export interface ReviewResult extends TurnResult {
 
 /** Gives the reviewer another turn, which knows what it has said so far. */
 function goOn({ hearing }: Review, words: string, correction?: Hearing["correction"]): void {
-  if (words.trim() !== "") hearing.notes.push(head(words.trim(), NOTE_LIMIT));
+  if (words.trim() !== "") hearing.notes.push(takeHead(words.trim(), NOTE_LIMIT));
   hearing.correction = correction;
 }
 
@@ -79,7 +84,7 @@ function conclude(run: Run, task: Task, findings: string | undefined, words: str
     return undefined;
   }
   if (needsRuling(task)) noteRuling(run, task, findings === undefined, words);
-  if (findings !== undefined) return onRejection(run, task, head(findings, REPLY_LIMIT));
+  if (findings !== undefined) return onRejection(run, task, takeHead(findings, REPLY_LIMIT));
   task.verdicts.reviewed = task.stage === "code" && run.settings.review;
   return "approved";
 }

@@ -1,6 +1,6 @@
 // What becomes of a task that a step has sent back: another turn, a debugger, a pause, or the end.
 
-import { digest, fenced, tail } from "../../lib/text.ts";
+import { digest, takeTail, toFencedBlock } from "../../lib/text.ts";
 import {
   closeIteration,
   countIterationsLeft,
@@ -53,9 +53,9 @@ function rejectStage(task: Task, setback: Setback): Exit<"setback"> {
 function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): void {
   const { effort } = task;
   const result =
-    `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : setback.text && fenced(setback.text, 1500)}`.trim();
+    `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : setback.text && toFencedBlock(setback.text, 1500)}`.trim();
   if (effort.attempts === 0) return;
-  effort.attemptLog.push(`## Attempt ${effort.attempts}\n\n${tail(task.turn.reply, 1500)}\n\nResult: ${result}`);
+  effort.attemptLog.push(`## Attempt ${effort.attempts}\n\n${takeTail(task.turn.reply, 1500)}\n\nResult: ${result}`);
   const limit = getAttemptLimit(run, task);
   if (effort.diagnosed || effort.attempts < Math.floor(limit / 2) || effort.attempts >= limit) return;
   // No turn could follow the plan.

@@ -1,7 +1,7 @@
 // What follows from a claim on which a check gives no evidence: it goes back once, and then a person is needed.
 import type { Check } from "../../checks/result.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { fenced } from "../../lib/text.ts";
+import { toFencedBlock } from "../../lib/text.ts";
 import { climb } from "../ladder.ts";
 import { countIterationsLeft, getAttemptLimit, pause, type Run } from "../run.ts";
 import type { SentBack } from "../step.ts";
@@ -47,7 +47,7 @@ export function onUnchecked(run: Run, task: Task, checks: readonly Check[]): Sen
   }
   task.effort.wasUnchecked = true;
   const texts = checks.map(
-    (check) => `${describeUnchecked(check)}.\n${fenced(check.excerpt || "(no output)", OUTPUT_BUDGET)}`,
+    (check) => `${describeUnchecked(check)}.\n${toFencedBlock(check.excerpt || "(no output)", OUTPUT_BUDGET)}`,
   );
   if (task.files.changed.length === 0) texts.push(`No file has changed. ${USE_TOOLS}`);
   return { outcome: "unchecked", summary: checks.map(describeUnchecked).join("; "), text: texts.join("\n\n") };

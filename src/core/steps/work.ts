@@ -1,4 +1,4 @@
-import { head, oneLine, tail } from "../../lib/text.ts";
+import { takeHead, takeTail, toOneLine } from "../../lib/text.ts";
 import { readChangeSummary, readClosingWords } from "../change-summary.ts";
 import { readDisputes, withDeclarations } from "../declarations.ts";
 import { addToHandover } from "../handover.ts";
@@ -29,7 +29,7 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, revie
       review.reproductions.some((probe) => probe.name === name) &&
       all.findLastIndex((each) => each.name === name) === index,
   );
-  turn.reply = tail(promised.rest, REPLY_LIMIT);
+  turn.reply = takeTail(promised.rest, REPLY_LIMIT);
 }
 
 /** A turn that is lost to a failure is no iteration, and its edits stay for the next. */
@@ -49,7 +49,7 @@ function noteSummary(task: Task, n: number, end: TakenEnd): void {
 
 /** The title that the worker gave its try, or else the start of its reply. */
 const findIdea = ({ changeSummary, turn }: Task): string =>
-  oneLine(changeSummary?.title || readClosingWords(turn.reply), LONGEST_IDEA);
+  toOneLine(changeSummary?.title || readClosingWords(turn.reply), LONGEST_IDEA);
 
 /** One turn of a worker, a tester or a debugger, according to the task's stage. */
 export const work: Step<"work", TurnResult> = {
@@ -67,7 +67,7 @@ export const work: Step<"work", TurnResult> = {
     }
     leaveLadder(run, task);
     if (task.stage === "diagnosis") {
-      effort.fixPlan = end.ended === "replied" ? head(end.text.trim(), REPLY_LIMIT) : "";
+      effort.fixPlan = end.ended === "replied" ? takeHead(end.text.trim(), REPLY_LIMIT) : "";
       if (effort.fixPlan) return "fixPlan";
       return { way: "noFixPlan", setback: { outcome: "refused", summary: "no fix plan", text: "" } };
     }

@@ -5,7 +5,7 @@ import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import { type LandResult, landNotes } from "../../core/steps/land.ts";
 import { type Task, union } from "../../core/task.ts";
 import { nameBuild, writeTrailer } from "../../formats/builds.ts";
-import { listSome, oneLine, tail } from "../../lib/text.ts";
+import { listSome, takeTail, toOneLine } from "../../lib/text.ts";
 import { explainRefusal } from "../../prompts/refusal.ts";
 import { withoutReferences } from "../../views/inert.ts";
 import { type ActionContext, repairModeFiles } from "../context.ts";
@@ -35,16 +35,16 @@ async function isAboutTheChange({ task, workspace, sharing, signal }: ActionCont
 
 async function onRefusedCommit(context: ActionContext, { aboutFiles, output }: CommitRefusal): Promise<Result> {
   if (aboutFiles && !context.signal.aborted && (await isAboutTheChange(context, output)))
-    return { kind: "commit_rejected", output: tail(output, 4000) };
+    return { kind: "commit_rejected", output: takeTail(output, 4000) };
   // Tables of hooks pad their lines with dots.
-  const said = oneLine(tail(output.replace(/\.{4,}/g, "..."), 600), 600);
+  const said = toOneLine(takeTail(output.replace(/\.{4,}/g, "..."), 600), 600);
   return { kind: "needs_person", detail: `git refused the commit of ${context.task.id}: ${said}` };
 }
 
 /** The worker's title, or the start of the task's text. That comes masked, as it may be cut in the middle of a secret. */
 function chooseSubject(run: Run, task: Task, maskedText: string): string {
   const title = !isSummaryOutdated(run, task) && task.changeSummary?.title;
-  return title ? withoutReferences(title) : oneLine(/\S.*/.exec(maskedText)?.[0] ?? "", 80);
+  return title ? withoutReferences(title) : toOneLine(/\S.*/.exec(maskedText)?.[0] ?? "", 80);
 }
 
 export async function clearCommit(

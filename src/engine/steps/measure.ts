@@ -24,7 +24,7 @@ import type { Remeasured } from "../../core/steps/remeasure.ts";
 import { NeedsPerson } from "../../lib/errors.ts";
 import { declaresDependencies } from "../../lib/manifests.ts";
 import { shortenCommand } from "../../lib/shell-line.ts";
-import { listSome, oneLine, tail } from "../../lib/text.ts";
+import { listSome, takeTail, toOneLine } from "../../lib/text.ts";
 import { indexFiles } from "../../proof/settings/project.ts";
 import type { ActionContext } from "../context.ts";
 import { openChecker } from "../run-checks.ts";
@@ -46,7 +46,7 @@ function chooseName(given: string | undefined, reading: Measurement): string {
 }
 
 function describeRefusal({ run, mask }: ActionContext, { command }: Goal, error: NoNumber): string {
-  const said = oneLine(tail(mask(error.output), 300), 300);
+  const said = toOneLine(takeTail(mask(error.output), 300), 300);
   const isOfForm = run.settings.metric === undefined && /^(?:prints nothing|ends with)/.test(error.message);
   const remedy = isOfForm ? EXAMPLE : "Ralph runs it in a clean copy of the project, where it must work too";
   const problem = `\`${shortenCommand(command, 80)}\` ${mask(error.message)}`;

@@ -4,7 +4,7 @@ import { usesSlots } from "../../core/run.ts";
 import type { Prepared } from "../../core/steps/prepare.ts";
 import { type TaskFiles, union, without } from "../../core/task.ts";
 import { nameBuild } from "../../formats/builds.ts";
-import { pathMatcher } from "../../lib/globs.ts";
+import { createPathMatcher } from "../../lib/globs.ts";
 import type { ActionContext } from "../context.ts";
 import { findMovedHead } from "../head.ts";
 import { findNewDependencies } from "../new-dependencies.ts";
@@ -50,7 +50,7 @@ async function adoptEdits(
   const base = run.policy.ownsCheckout
     ? (await workspace.merge(task.files.tree, task.files.base, tree, true)).tree
     : task.files.base;
-  return { base: await workspace.take(base, tree, edited.filter(pathMatcher(run.settings.protect))), lockTree };
+  return { base: await workspace.take(base, tree, edited.filter(createPathMatcher(run.settings.protect))), lockTree };
 }
 
 /** The branch has moved, by a person's hand. The task builds on their last commit, and any of the agent's below it stay. */

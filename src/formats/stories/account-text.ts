@@ -1,7 +1,7 @@
 // An account in words: one line for each kind of remark, however long the plan is.
 
 import { groupBy } from "../../lib/collections.ts";
-import { listSome, oneLine, plural } from "../../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../../lib/text.ts";
 import { type Account, type Form, type LeftOut, listLeftOut } from "./account.ts";
 import { orderForRun } from "./order.ts";
 import { GUESSES, REASONS, type Remark } from "./remarks.ts";
@@ -18,14 +18,14 @@ const SHOWN = 8;
 
 function countForms(places: readonly { form: Form }[]): string {
   const groups = groupBy(places, ({ form }) => form);
-  const counts = Array.from(groups, ([form, { length }]) => plural(length, ...NOUNS[form]));
+  const counts = Array.from(groups, ([form, { length }]) => pluralize(length, ...NOUNS[form]));
   return counts.join(counts.length > 2 ? ", " : " and ");
 }
 
 /** Each subject once, with its first line. */
 function namePlaces(places: readonly { line: number; subject: string }[]): string[] {
   const groups = [...groupBy(places, ({ subject }) => subject)];
-  return groups.map(([subject, [first]]) => `"${oneLine(subject, 50)}" (line ${first?.line})`);
+  return groups.map(([subject, [first]]) => `"${toOneLine(subject, 50)}" (line ${first?.line})`);
 }
 
 const describeGroup = (places: readonly LeftOut[], { text }: Remark, shown: number): string =>
@@ -93,7 +93,7 @@ export function describeReading({ stories, account }: Backlog, unmerged = 0): st
   const from = taken.some(({ form }) => form !== "object") ? ` from ${countForms(taken)}` : "";
   const within = parts.length > 0 ? `, with ${countForms(parts)} inside` : "";
   return [
-    `Read ${plural(stories.length, "story", "stories")}${from}${within}: ${states.join(", ")}.`,
+    `Read ${pluralize(stories.length, "story", "stories")}${from}${within}: ${states.join(", ")}.`,
     ...describeLeftOut(account).map((group) => `Left out ${group}.`),
   ].join("\n");
 }

@@ -1,6 +1,6 @@
 // How much of what an author wrote around the stories goes into a prompt.
-import { fairShares } from "../../lib/fair-shares.ts";
-import { head } from "../../lib/text.ts";
+import { shareFairly } from "../../lib/fair-shares.ts";
+import { takeHead } from "../../lib/text.ts";
 
 /** Characters: of the whole plan's text, of a phase's, and of a story's fields that we do not know. */
 export const LIMITS = { plan: 12_000, phase: 4000, notes: 12_000 };
@@ -18,7 +18,7 @@ export function fitParts(
   const size = all.reduce((sum, part) => sum + part.length, 0);
   if (size <= limit) return all.join("\n\n");
   const kept = all.slice(0, limit / LEAST_SHARE);
-  const shares = fairShares(
+  const shares = shareFairly(
     kept.map(({ length }) => length),
     limit,
   );
@@ -26,7 +26,7 @@ export function fitParts(
     `${what} has ${size} characters, of which a prompt takes ${limit}. The agent is told to read the rest in the file.`,
   );
   const shown = kept.map((part, index) => {
-    const cut = head(part, shares[index] ?? 0);
+    const cut = takeHead(part, shares[index] ?? 0);
     // A code block that is cut open would take in all that follows.
     return (cut.match(/^\s*```/gm) ?? []).length % 2 ? `${cut}\n\`\`\`` : cut;
   });

@@ -1,6 +1,6 @@
 import { InputError } from "../../lib/errors.ts";
 import type { Splice } from "../../lib/splice.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { describePosition } from "../jsonc.ts";
 import type { Candidate, Doubt } from "./account.ts";
 import type { Backlog, Story, StoryFields } from "./story.ts";
@@ -46,7 +46,7 @@ export interface Format {
 }
 
 /** Text from the file, made fit for a one-line message. */
-export const quoteText = (text: string): string => `"${oneLine(text, 60)}"`;
+export const quoteText = (text: string): string => `"${toOneLine(text, 60)}"`;
 
 export function makeErrorAt(source: PlanSource, offset: number, problem: string): InputError {
   return new InputError(`${source.name}, ${describePosition(source.text, offset)}: ${problem}`);

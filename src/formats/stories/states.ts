@@ -1,5 +1,5 @@
 // The words with which authors say how a story stands.
-import { plain } from "../../lib/text.ts";
+import { toPlainWord } from "../../lib/text.ts";
 
 export type State = "done" | "pending" | "aside";
 
@@ -14,7 +14,8 @@ const STATES = new Map(
   (["done", "pending", "aside"] as const).flatMap((state) => WORDS[state].split(/\s+/).map((word) => [word, state])),
 );
 
-export const toStateWord = (text: string): string => plain(text.normalize("NFKC")).replace(/\.$|['’]|\ufe0f/g, "");
+export const toStateWord = (text: string): string =>
+  toPlainWord(text.normalize("NFKC")).replace(/\.$|['’]|\ufe0f/g, "");
 
 /** Undefined for a word that we do not know. */
 export const classifyState = (text: string): State | undefined => STATES.get(toStateWord(text));

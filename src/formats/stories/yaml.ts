@@ -5,7 +5,7 @@ import { getMessage } from "../../lib/errors.ts";
 import { load } from "../../lib/load.ts";
 import { withoutOuterFence } from "../../lib/markdown.ts";
 import { detectLineEnd, type Splice } from "../../lib/splice.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { getNodeEnd } from "../json-edit.ts";
 import { findLists } from "./data/lists.ts";
 import { type Comment, openData, type Syntax } from "./data/open.ts";
@@ -27,7 +27,7 @@ function parseTree(source: PlanSource): Node {
     throw makeErrorAt(
       source,
       error.pos[0],
-      `${oneLine(error.message.replace(/; please .*/, ""), 120)}. Correct the YAML and try again.`,
+      `${toOneLine(error.message.replace(/; please .*/, ""), 120)}. Correct the YAML and try again.`,
     );
   try {
     // Converting the document makes the library refuse aliases that would multiply without end.
@@ -36,7 +36,7 @@ function parseTree(source: PlanSource): Node {
     throw makeErrorAt(
       source,
       0,
-      `its aliases cannot be read (${oneLine(getMessage(cause), 100)}). Write the values out.`,
+      `its aliases cannot be read (${toOneLine(getMessage(cause), 100)}). Write the values out.`,
     );
   }
   const open = new Set<ParsedNode>();

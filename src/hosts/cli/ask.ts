@@ -1,5 +1,5 @@
 import { isCancel, select, text } from "@clack/prompts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Question } from "../../modes/mode.ts";
 
 const OWN_WORDS = "";
@@ -9,9 +9,9 @@ export async function askInTerminal(
   { choices, open, ...question }: Question,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const common = { message: oneLine(question.text, 600), signal, output: process.stderr };
+  const common = { message: toOneLine(question.text, 600), signal, output: process.stderr };
   const options = [
-    ...choices.map((value) => ({ value, label: oneLine(value, 200) })),
+    ...choices.map((value) => ({ value, label: toOneLine(value, 200) })),
     ...(open ? [{ value: OWN_WORDS, label: "Something else…" }] : []),
   ];
   const picked = choices.length > 0 ? await select({ ...common, options }) : OWN_WORDS;

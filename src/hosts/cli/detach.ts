@@ -7,7 +7,7 @@ import { startDetached } from "../../adapters/process/detached.ts";
 import type { Run } from "../../core/run.ts";
 import { buildState } from "../../formats/state-file.ts";
 import { parseJson } from "../../lib/json.ts";
-import { oneLine, tail } from "../../lib/text.ts";
+import { takeTail, toOneLine } from "../../lib/text.ts";
 import type { Presenter } from "../../lifecycle/host.ts";
 import { announceDetached, type System } from "../../views/night.ts";
 import { chooseRunExitCode } from "../../views/verdict.ts";
@@ -27,7 +27,7 @@ export async function detach(argv: readonly string[], input: string | undefined)
   const child = startDetached(argv, input);
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = tail(stderr + text, 2000);
+    stderr = takeTail(stderr + text, 2000);
   });
   // Until the run has started, Ctrl-C must reach the child.
   const interrupt = (): void => void child.kill("SIGINT");
@@ -41,7 +41,7 @@ export async function detach(argv: readonly string[], input: string | undefined)
     return answer;
   }
   const [code] = await closed;
-  const text = `The run ended before it began: ${oneLine(stderr, 600) || "it was interrupted"}`;
+  const text = `The run ended before it began: ${toOneLine(stderr, 600) || "it was interrupted"}`;
   return { text, json: { error: text }, exitCode: typeof code === "number" && code !== 0 ? code : 1, isError: true };
 }
 

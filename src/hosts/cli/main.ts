@@ -6,7 +6,7 @@ import type { Options } from "../../commands/options.ts";
 import { runCommand } from "../../commands/table.ts";
 import { buildState } from "../../formats/state-file.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
 import { chooseRunExitCode } from "../../views/verdict.ts";
@@ -108,7 +108,7 @@ export async function main(argv: string[]): Promise<number> {
     }
     return await execute(argv, detached);
   } catch (error) {
-    const message = oneLine(getMessage(error), 1000);
+    const message = toOneLine(getMessage(error), 1000);
     const code = error instanceof InputError ? 2 : 1;
     detached?.sendAnswer({ text: message, json: { error: message }, exitCode: code, isError: true });
     process.stderr.write(escapeForLog(`ralph-loop: ${message}\n`));

@@ -4,7 +4,7 @@ import { spellCommand } from "../../commands/help.ts";
 import { readSlash } from "../../commands/slash.ts";
 import { findSlashCommand, runCommand } from "../../commands/table.ts";
 import { getMessage, InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { defineTool } from "../../lib/tool.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { track } from "../../lifecycle/live-runs.ts";
@@ -41,7 +41,7 @@ export async function runSlash(slash: string, typed: string, conversation: Conve
     const answer = await answerSlash(slash, typed, createHost(conversation));
     if (answer) await conversation.say(answer);
   } catch (error) {
-    const message = oneLine(getMessage(error), 1000);
+    const message = toOneLine(getMessage(error), 1000);
     conversation.toast(message, "error");
     // The host has cleared the input box, and a long task must not be lost to a slip in an option.
     await conversation.say(`Ralph: ${message}${typed.trim() ? `\nYou typed: /${slash} ${typed}` : ""}`);
@@ -62,7 +62,7 @@ export async function adoptIfNamed(conversation: Conversation): Promise<void> {
     if (control && isNamed) follow(await adopt(control, { text: "", options: {}, warnings: [] }, host));
   } catch (error) {
     // A damaged file that names nobody is reported when somebody tries to resume it.
-    if (isNamed) conversation.toast(oneLine(getMessage(error), 300), "error");
+    if (isNamed) conversation.toast(toOneLine(getMessage(error), 300), "error");
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Caller } from "../../commands/tools/caller.ts";
 import { isDone, type Run } from "../../core/run.ts";
 import type { Agent } from "../../engine/agent.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import type { Question } from "../../modes/mode.ts";
 import { awaitAnswer, findChoice } from "../answers.ts";
@@ -31,13 +31,13 @@ export interface Call extends Pick<Caller, "signal" | "openCode"> {
 
 /** A title for a session that has none yet. The host would have a model name it after our prompt, and not the task. */
 export const chooseSessionTitle = (current: string | undefined, task: string): string | undefined =>
-  current === undefined || current.startsWith("New session - ") ? `Ralph: ${oneLine(task, 60)}` : undefined;
+  current === undefined || current.startsWith("New session - ") ? `Ralph: ${toOneLine(task, 60)}` : undefined;
 
 function renderQuestion({ text, choices, open }: Question): string {
   const how = choices.length === 0 ? "Type your answer." : `Type a number${open ? ", or an answer of your own" : ""}.`;
   return [
-    `Ralph asks: ${oneLine(text, 600)}`,
-    ...choices.map((choice, index) => `  ${index + 1}. ${oneLine(choice, 200)}`),
+    `Ralph asks: ${toOneLine(text, 600)}`,
+    ...choices.map((choice, index) => `  ${index + 1}. ${toOneLine(choice, 200)}`),
     how,
   ].join("\n");
 }

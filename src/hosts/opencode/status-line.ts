@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { getJournalFile, getRecordFile, isLive, listRunKeys, RECENT_RUNS, readRun } from "../../adapters/store/runs.ts";
 import type { Run } from "../../core/run.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { describePosition, listProgressFields } from "../../views/progress.ts";
 import { joinWithDots } from "../../views/units.ts";
 
@@ -41,6 +41,6 @@ export function readStatusText(directory: string, session: string | undefined): 
   const [first, second, ...rest] = listProgressFields(run, Date.now());
   return {
     short: `Ralph ${describePosition(run)}`,
-    long: ["Ralph", oneLine(run.request, 70), joinWithDots(first, second), ...rest].join("\n"),
+    long: ["Ralph", toOneLine(run.request, 70), joinWithDots(first, second), ...rest].join("\n"),
   };
 }

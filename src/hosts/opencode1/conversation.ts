@@ -1,7 +1,7 @@
 import type { PluginInput } from "@opencode-ai/plugin";
 import * as z from "zod";
 import { getMessage } from "../../lib/errors.ts";
-import { head } from "../../lib/text.ts";
+import { takeHead } from "../../lib/text.ts";
 import { wrapClient } from "../../runtimes/opencode/v1/api.ts";
 import { enqueue, getSession, listBusySessions, readChoice } from "../../runtimes/opencode/v1/sessions.ts";
 import { type Conversation, chooseSessionTitle, type Tone } from "../opencode/conversation.ts";
@@ -40,7 +40,7 @@ export function openConversation({ client, directory, defaults }: Project, sessi
   }
 
   function toast(text: string, variant: Tone): void {
-    const body = { title: "Ralph", message: head(text, 400), variant, duration: 8000 };
+    const body = { title: "Ralph", message: takeHead(text, 400), variant, duration: 8000 };
     // With no interface attached there is nobody to miss a toast.
     api.call("POST", "/tui/show-toast", directory, body).catch(() => undefined);
   }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { getMessage } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { HostRefusal, START_LIMIT_MS } from "../../runtimes/opencode/host.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
 import type { Context } from "./context.ts";
@@ -11,7 +11,7 @@ const GOAL = { id: "opencode.goal", methods: { get: { input: {}, output: {} } },
 /** A plugin always reaches its host, so every rejection is a refusal and no lost connection. */
 function throwRefusal(error: unknown): never {
   const kind = String(Reflect.get(Object(error), "_tag") ?? "an error");
-  const said = oneLine(getMessage(error), 300) || kind;
+  const said = toOneLine(getMessage(error), 300) || kind;
   throw new HostRefusal(kind.includes("NotFound") ? 404 : 500, `OpenCode answered: ${said}`);
 }
 

@@ -1,4 +1,4 @@
-import { head } from "../../lib/text.ts";
+import { takeHead } from "../../lib/text.ts";
 import { readGeneration } from "../../runtimes/opencode/server.ts";
 import { openCode2Agent } from "../../runtimes/opencode/v2/agent.ts";
 import type { Api } from "../../runtimes/opencode/v2/api.ts";
@@ -29,7 +29,7 @@ export function openConversation(project: Project, session: string): Conversatio
 
   function toast(text: string, variant: Tone): void {
     // With no interface attached there is nobody to miss a toast.
-    project.emit("toast", { sessionID: session, message: head(text, 400), variant }).catch(() => undefined);
+    project.emit("toast", { sessionID: session, message: takeHead(text, 400), variant }).catch(() => undefined);
   }
 
   return {

@@ -8,7 +8,7 @@ import type { Store } from "../../engine/ports.ts";
 import { type Control, formatControl, parseControl } from "../../formats/control-file.ts";
 import { decode } from "../../formats/encoding.ts";
 import { findPhase } from "../../formats/state-file.ts";
-import { InputError, orInputError } from "../../lib/errors.ts";
+import { InputError, tryForInputError } from "../../lib/errors.ts";
 import { locateDefaultControlFile } from "./file.ts";
 
 /** Undefined if there is no such file. */
@@ -42,7 +42,7 @@ export function isEdited(run: Run, control: Control): boolean {
 /** The usual control file, or one named after the run if overwriting the usual one would lose something. */
 export function chooseControlFile({ directory, id }: Pick<Run, "directory" | "id">): string {
   const file = locateDefaultControlFile(directory);
-  const control = orInputError(() => readControl(directory, file));
+  const control = tryForInputError(() => readControl(directory, file));
   if (!control) return file;
   if (!(control instanceof InputError)) {
     const owner = listRunKeys(directory).find((key) => key.id === control.runId);
@@ -56,7 +56,7 @@ export function chooseControlFile({ directory, id }: Pick<Run, "directory" | "id
 export function readOwnControl(run: Run): Control | InputError | undefined {
   // This is asked twice between two turns, and the file is mostly as we wrote it, which needs no parse.
   if (readText(run.file) === formatOwnControl(run)) return { ...buildFields(run), task: run.request.trim() };
-  const control = orInputError(() => readControl(run.directory, run.file));
+  const control = tryForInputError(() => readControl(run.directory, run.file));
   if (control instanceof InputError || !control?.runId || control.runId === run.id) return control;
   return listRunKeys(run.directory).some(({ id }) => id === control.runId) ? undefined : control;
 }

@@ -6,7 +6,7 @@ import { DEFAULT_MAX, type Settings } from "../../core/settings.ts";
 import { type Brief, newTask } from "../../core/task.ts";
 import type { Mode } from "../../engine/ports.ts";
 import { InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { worksInSession } from "../../runtimes/registry.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { chooseControlFile, isEdited, KEEP_FILE, pollControl, readOwnControl, recordControl } from "./control.ts";
@@ -19,7 +19,7 @@ const withoutStories = (settings: Settings): Settings => ({
 
 const makeBrief = (text: string, checks: string[]): Brief => ({
   id: "task",
-  title: oneLine(/\S.*/.exec(text)?.[0] ?? "", 80),
+  title: toOneLine(/\S.*/.exec(text)?.[0] ?? "", 80),
   text,
   checks,
 });

@@ -12,7 +12,7 @@ import { createMarker } from "../../formats/stories/edit.ts";
 import { orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, findStory, type Story } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { describeStory } from "../../prompts/story.ts";
 import type { Resumption } from "../mode.ts";
 import { type Recorder, withLogCopies } from "./log-copies.ts";
@@ -28,7 +28,7 @@ function selectStories({ stories }: Backlog, names: string[] | undefined, file: 
   const unknown = names[ids.indexOf(undefined)];
   if (unknown !== undefined)
     throw new InputError(
-      `--story: ${file} has no story "${oneLine(unknown, 60)}". \`ralph-loop stories status\` lists them.`,
+      `--story: ${file} has no story "${toOneLine(unknown, 60)}". \`ralph-loop stories status\` lists them.`,
     );
   const others = new Set(pending.flatMap(({ id }) => (ids.includes(id) ? [] : id)));
   const own = pending.filter(({ id }) => !others.has(id));

@@ -14,7 +14,7 @@ import { getCommit } from "../../core/head.ts";
 import { type Build, findRunId, nameStory } from "../../formats/builds.ts";
 import type { Backlog, Story } from "../../formats/stories/story.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 
 /** Of several builds of one story, the one that is furthest along speaks. */
 const PRECEDENCE: Place["kind"][] = ["present", "waiting", "taken-out", "deleted"];
@@ -114,7 +114,7 @@ export const findWaitingBranch = (place: Place | undefined): string | undefined 
 
 export const listStories = (stories: readonly Story[]): string =>
   listSome(
-    stories.map(({ id, label }) => oneLine(label || id, 40)),
+    stories.map(({ id, label }) => toOneLine(label || id, 40)),
     8,
   );
 

@@ -11,7 +11,7 @@ import { type Iteration, isDone, listChangedTasks, listClosedSince, type Run } f
 import { getSandboxMode } from "../../core/settings.ts";
 import { type Task, union } from "../../core/task.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
-import { head, oneLine } from "../../lib/text.ts";
+import { takeHead, toOneLine } from "../../lib/text.ts";
 import { showRecalled } from "../../prompts/story.ts";
 import { getRuntime } from "../../runtimes/registry.ts";
 
@@ -63,12 +63,12 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
     logFields: getRuntime(run.settings).logFields,
     model,
     sandbox: getRuntime(run.settings).hasSandbox ? getSandboxMode(run.settings) : undefined,
-    summary: oneLine(readClosingWords(task.turn.reply), 500),
+    summary: toOneLine(readClosingWords(task.turn.reply), 500),
     learnings,
   });
   const story = task.title;
   const failure = error
-    ? [{ kind: "failure" as const, text: oneLine(`${story}: ${error}`, 300), story, category }]
+    ? [{ kind: "failure" as const, text: toOneLine(`${story}: ${error}`, 300), story, category }]
     : [];
   remember(locateMemoryFile(run), [
     ...learnings.map((text) => ({ kind: "learning" as const, text, story })),
@@ -122,8 +122,9 @@ export async function recallFor(run: Run, task: Task): Promise<string> {
     .sort(([a], [b]) => Number(b === latest) - Number(a === latest))[0];
   const { language, framework, testTool } = detectProject(run.workdir);
   const found = await recall(locateMemoryFile(run), {
-    story: head(task.text, 2000),
-    failure: task.effort.setback && head(`${latest} ${task.effort.setback.summary} ${task.effort.setback.text}`, 1000),
+    story: takeHead(task.text, 2000),
+    failure:
+      task.effort.setback && takeHead(`${latest} ${task.effort.setback.summary} ${task.effort.setback.text}`, 1000),
     project: run.modeData.projectName ?? "",
     technology: [language, framework, testTool].filter(Boolean).join(" "),
   });

@@ -21,7 +21,7 @@ import { isActive } from "../../core/task.ts";
 import { clearBranch } from "../../engine/outgoing.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
-import { pathMatcher } from "../../lib/globs.ts";
+import { createPathMatcher } from "../../lib/globs.ts";
 import { listSome } from "../../lib/text.ts";
 import { canContinueBranch, chooseStartCommit } from "./start-commit.ts";
 
@@ -38,7 +38,7 @@ async function requireIdleRepository(run: Run): Promise<Repository | undefined> 
 export async function refuseEdits(run: Run): Promise<Repository | undefined> {
   const repository = await requireIdleRepository(run);
   if (!repository || !run.settings.commit) return repository;
-  const isOwn = pathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
+  const isOwn = createPathMatcher(run.policy.ownFiles.map((path) => `./${path}`));
   const isOutput = findOwnOutput();
   const isOurLog = (stats: Stats | undefined): boolean => stats !== undefined && isOutput(stats);
   const edited = (await listEditedFiles(repository))

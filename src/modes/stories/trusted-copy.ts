@@ -10,7 +10,7 @@ import type { Marker } from "../../formats/stories/edit.ts";
 import { markdown } from "../../formats/stories/markdown/open.ts";
 import { orderForRun } from "../../formats/stories/order.ts";
 import { type Backlog, NO_PRIORITY, type Story } from "../../formats/stories/story.ts";
-import { InputError, orInputError } from "../../lib/errors.ts";
+import { InputError, tryForInputError } from "../../lib/errors.ts";
 
 const locateCopy = (run: Run): string => join(getRunFolder(run), "stories", basename(run.file));
 
@@ -43,7 +43,7 @@ function addBack(file: string, story: Story, ids: Map<string, string>): void {
 function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, trusted: Buffer): string | undefined {
   const name = basename(run.file);
   const before = readBacklog(locateCopy(run));
-  const read = orInputError(() => readBacklog(run.file));
+  const read = tryForInputError(() => readBacklog(run.file));
   const now = read instanceof InputError ? undefined : read;
   const current = new Map(now?.stories.map((story) => [story.id, story]));
   const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);

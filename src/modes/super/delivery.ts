@@ -6,7 +6,7 @@ import type { Workspace } from "../../engine/ports.ts";
 import { extractLearnings } from "../../formats/learnings.ts";
 import { describeIntent, type Setup } from "../../formats/plan.ts";
 import { slugify } from "../../formats/slug.ts";
-import { digest, oneLine, plural, printable } from "../../lib/text.ts";
+import { digest, pluralize, toOneLine, toPrintable } from "../../lib/text.ts";
 import { bullets, paragraphs, section } from "../../prompts/parts.ts";
 import { describeSpending, formatDuration, joinWithDots } from "../../views/units.ts";
 import { describeTaskResult, describeVerdict } from "../../views/verdict.ts";
@@ -18,11 +18,11 @@ export const locateLearningsFile = ({ directory }: Pick<Run, "directory">): stri
 function writeDebugFile(run: Run, task: Task): void {
   const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slugify(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
   const text = paragraphs(
-    `# ${task.id}: ${oneLine(task.title, 200)}`,
+    `# ${task.id}: ${toOneLine(task.title, 200)}`,
     ...task.effort.attemptLog,
     section("Fix plan", task.effort.fixPlan),
   );
-  replaceFile(join(locateWorkspaceFolder(run.directory), "tasks", name, "debug.md"), `${printable(text)}\n`);
+  replaceFile(join(locateWorkspaceFolder(run.directory), "tasks", name, "debug.md"), `${toPrintable(text)}\n`);
 }
 
 /** All the agent's own learnings, then what the engine saw, so that there are always at least two. */
@@ -42,7 +42,7 @@ function listLessons(run: Run, task: Task): string[] {
   ].flatMap((text) => text || []);
   const { learnings } = extractLearnings(task.turn.reply);
   const added = observed.slice(0, Math.max(2, 5 - learnings.length));
-  return [...learnings, ...added.map((text) => oneLine(text, 300))];
+  return [...learnings, ...added.map((text) => toOneLine(text, 300))];
 }
 
 function appendLearnings(run: Run, tasks: Task[]): void {
@@ -53,9 +53,9 @@ function appendLearnings(run: Run, tasks: Task[]): void {
     const outcome = { done: "passed", failed: "skipped" }[task.step as string] ?? task.step;
     const title = joinWithDots(
       date,
-      oneLine(`${task.id}: ${task.title}`, 120),
+      toOneLine(`${task.id}: ${task.title}`, 120),
       outcome,
-      plural(task.effort.attempts, "attempt"),
+      pluralize(task.effort.attempts, "attempt"),
     );
     return known?.includes(mark) ? [] : [`\n## ${title}\n${mark}\n${bullets(listLessons(run, task))}\n`];
   });
@@ -78,7 +78,7 @@ export function recordTasks(run: Run, previous: Run | undefined): void {
 
 function formatReport(run: Run, setup: Setup, files: string[]): string {
   const row = (task: Task): string =>
-    `${oneLine(`${task.id}: ${task.title}`, 200)}: ${oneLine(describeTaskResult(task), 400)}, ${plural(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
+    `${toOneLine(`${task.id}: ${task.title}`, 200)}: ${toOneLine(describeTaskResult(task), 400)}, ${pluralize(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
   const rows = (done: boolean): string =>
     bullets(run.tasks.filter(({ step }) => (step === "done") === done).map(row)) || "Nothing.";
   return paragraphs(
@@ -92,7 +92,7 @@ function formatReport(run: Run, setup: Setup, files: string[]): string {
     section("Files changed", bullets(files) || "None."),
     section(
       "Cost",
-      joinWithDots(plural(countIterations(run), "iteration"), formatDuration(run.elapsedMs), describeSpending(run)),
+      joinWithDots(pluralize(countIterations(run), "iteration"), formatDuration(run.elapsedMs), describeSpending(run)),
     ),
   );
 }
@@ -101,6 +101,6 @@ function formatReport(run: Run, setup: Setup, files: string[]): string {
 export async function deliver(run: Run, setup: Setup, workspace: Workspace, tree: string): Promise<void> {
   const base = run.base ?? tree;
   const files = (await workspace.changes(base, tree)).map(({ path, status }) => `${path} (${status})`);
-  replaceFile(join(locateFinalFolder(run.directory), "REPORT.md"), `${printable(formatReport(run, setup, files))}\n`);
+  replaceFile(join(locateFinalFolder(run.directory), "REPORT.md"), `${toPrintable(formatReport(run, setup, files))}\n`);
   replaceFile(join(locateFinalFolder(run.directory), "changes.patch"), await workspace.patch(base, tree));
 }

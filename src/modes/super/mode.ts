@@ -13,7 +13,7 @@ import { decode } from "../../formats/encoding.ts";
 import { findTier, MERGE_TASK, readSetup, type Setup } from "../../formats/plan.ts";
 import type { Backlog } from "../../formats/stories/story.ts";
 import { InputError } from "../../lib/errors.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { describeParts, describeSuperBackground, MERGE_TEXT } from "../../prompts/merger.ts";
 import { paragraphs } from "../../prompts/parts.ts";
 import { describeRubric, describeTestScope } from "../../prompts/rubric.ts";
@@ -121,7 +121,7 @@ export async function newSuper({ settings, ...start }: Start, { setup, planOnly,
     projectChecks: await findProjectChecks(directory, settings),
     // A plan alone needs no check to be run.
     baseline: planOnly ? [] : undefined,
-    tasks: [newTask({ id: "plan", title: oneLine(start.request, 80), text: start.request, role: "planner" })],
+    tasks: [newTask({ id: "plan", title: toOneLine(start.request, 80), text: start.request, role: "planner" })],
   });
   return plan ? withPlan(run, (await readRemaining(run)).backlog) : run;
 }

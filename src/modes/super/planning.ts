@@ -15,7 +15,7 @@ import {
   type Setup,
   setupSchema,
 } from "../../formats/plan.ts";
-import { InputError, orInputError, UnusableReplies } from "../../lib/errors.ts";
+import { InputError, tryForInputError, UnusableReplies } from "../../lib/errors.ts";
 import { buildBrainstormPrompt, buildPlanPrompt, type PlannerFacts, type Rejection } from "../../prompts/planner.ts";
 import type { Ask, Question } from "../mode.ts";
 import { locateLearningsFile, locateWorkspaceFolder } from "./delivery.ts";
@@ -45,7 +45,7 @@ async function askPlanner<T>(
   let rejection: Rejection | undefined;
   for (let tries = 0; tries < TRIES; tries++) {
     const reply = await turn(prompt(rejection));
-    const result = orInputError(() => read(reply));
+    const result = tryForInputError(() => read(reply));
     if (!(result instanceof InputError)) return result;
     rejection = { reply, problem: result.message };
   }

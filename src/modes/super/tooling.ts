@@ -3,15 +3,15 @@ import { basename, join } from "node:path";
 import { listFolder, readText } from "../../adapters/disk/files.ts";
 import { getOpenCodeConfigFolder } from "../../adapters/disk/folders.ts";
 import { parseFrontMatter } from "../../formats/front-matter.ts";
-import { InputError, orInputError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { InputError, tryForInputError } from "../../lib/errors.ts";
+import { toOneLine } from "../../lib/text.ts";
 
 function readDescription(file: string): string | undefined {
   const text = readText(file);
   if (!text) return text;
-  const parsed = orInputError(() => parseFrontMatter(text, file));
+  const parsed = tryForInputError(() => parseFrontMatter(text, file));
   // The host that owns the file may be more lenient, so it is still offered, by name.
-  return parsed instanceof InputError ? "" : oneLine(String(parsed.data.description ?? ""), 160);
+  return parsed instanceof InputError ? "" : toOneLine(String(parsed.data.description ?? ""), 160);
 }
 
 /** The skills and agents of the project and the home, by name, with their descriptions. The project's win. */

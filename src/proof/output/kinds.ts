@@ -1,7 +1,7 @@
 // Sums up a long list of problems: their count, and a sample of each kind.
 
 import { groupBy } from "../../lib/collections.ts";
-import { plural } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 
 const DETAIL_LINES = 6;
@@ -29,7 +29,7 @@ export function sampleKinds(diagnostics: readonly Diagnostic[], budget: number, 
   const kinds = sortIntoKinds(diagnostics);
   const files = new Set(diagnostics.map(({ file }) => file));
   const count = `${isComplete ? "" : "over "}${diagnostics.length} problems`;
-  const title = `[A sample of ${count}, of ${plural(kinds.length, "kind")}, in ${plural(files.size, "file")}. "3×" counts a kind.]`;
+  const title = `[A sample of ${count}, of ${pluralize(kinds.length, "kind")}, in ${pluralize(files.size, "file")}. "3×" counts a kind.]`;
   let room = budget - title.length - LAST_LINE;
   function add({ lines }: Shown, more: readonly string[]): void {
     const size = more.reduce((sum, line) => sum + line.length + 1, 0);
@@ -49,6 +49,6 @@ export function sampleKinds(diagnostics: readonly Diagnostic[], budget: number, 
   for (const { kind, headline } of further) add(kind, [`   ${headline}`]);
 
   const unshown = all.length - shown.length;
-  const last = unshown > 0 ? [`[and ${plural(unshown, "more kind")}]`] : [];
+  const last = unshown > 0 ? [`[and ${pluralize(unshown, "more kind")}]`] : [];
   return [title, ...shown.flatMap(({ lines }) => lines), ...last].join("\n");
 }

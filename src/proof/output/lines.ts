@@ -1,4 +1,4 @@
-import { head, tail } from "../../lib/text.ts";
+import { takeHead, takeTail } from "../../lib/text.ts";
 
 const PASSED =
   /^(?:[✔✓√﹣↓○] |ok\s|PASS\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest: |\(pass\) )| \.\.\. ok$| PASSED\b/;
@@ -23,4 +23,4 @@ export const isErrorLine = (line: string): boolean =>
 
 /** The two ends of a line that is longer than `limit`. */
 export const shortenLine = (line: string, limit: number): string =>
-  line.length > limit ? head(line, limit / 2) + tail(line, limit / 2) : line;
+  line.length > limit ? takeHead(line, limit / 2) + takeTail(line, limit / 2) : line;

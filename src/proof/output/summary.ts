@@ -1,4 +1,4 @@
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import { categorise, type FailureCategory } from "./category.ts";
 import { makeExcerpt } from "./excerpt.ts";
 import { countFailingTests, listFailingFiles } from "./failures.ts";
@@ -28,7 +28,7 @@ export function createSummary(folder = ""): { push(text: string): void; finish()
     push: (text) => sampler.push(text),
     finish(): OutputSummary {
       const sample = sampler.finish();
-      const text = printable(sample.text).replace(LONE_SURROGATE, "").replace(/^\n+/, "").trimEnd();
+      const text = toPrintable(sample.text).replace(LONE_SURROGATE, "").replace(/^\n+/, "").trimEnd();
       const lines = text
         .split("\n")
         .map((line) => shortenLine(line.trim(), LONGEST_LINE))

@@ -1,6 +1,6 @@
 // Bun's own runner, which BUN_OPTIONS asks for a JUnit report.
 import { join } from "node:path";
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
 import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
@@ -18,7 +18,7 @@ export const bun: Runner = {
   read({ records, stdout, stderr, hasPassed }) {
     const [report] = records(runner);
     if (!report && !stdout.includes("bun test ")) return [];
-    const output = printable(`${stdout}\n${stderr}`);
+    const output = toPrintable(`${stdout}\n${stderr}`);
     const count = (line: RegExp): number => output.match(line)?.length ?? 0;
     const starts = count(/^bun test v\d/gm);
     const ends = count(/^Ran \d+ tests? across |^No tests found|^.* did not match any/gm);

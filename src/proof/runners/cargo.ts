@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, readRecordSets } from "./record-sets.ts";
 import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
@@ -135,7 +135,7 @@ function hasStopped(output: string, metadata: Metadata | undefined): boolean {
 }
 
 function readRun(set: RecordSet, evidence: Evidence): Listing[] {
-  const output = printable(set.output ?? "");
+  const output = toPrintable(set.output ?? "");
   const metadata = parseJson(metadataSchema, set.metadata);
   const findTarget = createTargetFinder(metadata);
   const findFile = createFileFinder(evidence);

@@ -1,7 +1,7 @@
 // Makes one ledger of all that the runners found, in names that do not depend on where the project lies.
 import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { head, printable } from "../../lib/text.ts";
+import { takeHead, toPrintable } from "../../lib/text.ts";
 import type { Irregularity, Ledger, TestResult } from "../ledger.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Evidence } from "./runner.ts";
@@ -30,7 +30,7 @@ function withPortableNames(ledger: Ledger, leaking: readonly string[], { folders
   // A folder as short as /app is more often a route in a test's title.
   const longestFirst = folders.filter((folder) => folder.split(sep).length > 2).sort((a, b) => b.length - a.length);
   const name = (text: string): string => longestFirst.reduce((rest, folder) => rest.replaceAll(folder, "."), text);
-  const message = (text: string): string => head(mask(printable(name(text))).trim(), MESSAGE_LIMIT);
+  const message = (text: string): string => takeHead(mask(toPrintable(name(text))).trim(), MESSAGE_LIMIT);
   function file(given: string): string {
     const path = toPath(given);
     return (isAbsolute(path) ? relative(path) : path).replaceAll(sep, "/");

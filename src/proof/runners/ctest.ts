@@ -1,5 +1,5 @@
 // CTest, from the line that it prints for each test.
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
@@ -37,6 +37,6 @@ export const ctest: Runner = {
   read({ stdout, isOutputCut }) {
     if (!stdout.includes("Test project ")) return [];
     if (isOutputCut) return [{ gaps: ["ctest: the output is too long to read"] }];
-    return printable(stdout).split(START).slice(1).map(readRun);
+    return toPrintable(stdout).split(START).slice(1).map(readRun);
   },
 };

@@ -1,6 +1,6 @@
 // Maven and Gradle, from the reports that they write for each class by default.
 import { dirname, join } from "node:path";
-import { printable } from "../../lib/text.ts";
+import { toPrintable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
 import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
 
@@ -34,7 +34,7 @@ function readReports(runner: string, pattern: RegExp, evidence: Evidence): Listi
 function listMavenFailures({ stdout, hasPassed }: Evidence): Listing {
   if (!/\[\S*(INFO|ERROR)\S*\] /.test(stdout)) return {};
   const runner = "maven";
-  const output = printable(stdout);
+  const output = toPrintable(stdout);
   const message = /^\[ERROR\] COMPILATION ERROR.*\n(?:\[INFO\].*\n)?(.*)/m.exec(output)?.[1];
   if (message !== undefined) return { tests: [{ runner, titles: [], outcome: "failed", message }] };
   const lastStart = /surefire\S*:test /.test(output) ? output.lastIndexOf("[INFO] Running ") : -1;
@@ -49,7 +49,7 @@ function readMavenModules(evidence: Evidence): Listing[] {
   const { stdout, hasPassed, reports, read } = evidence;
   if (hasPassed || !stdout.includes("Failed to execute goal")) return [];
   const runner = "maven";
-  const output = printable(stdout);
+  const output = toPrintable(stdout);
   const goals = output.match(/^\[ERROR\] Failed to execute goal .*/gm) ?? [];
   const others = goals.filter((line) => !/goal \S*(?:surefire|failsafe|maven-compiler)/.test(line));
   const listings = others.map((message): Listing => ({ tests: [{ runner, titles: [], outcome: "failed", message }] }));

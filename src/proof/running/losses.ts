@@ -1,7 +1,7 @@
 // Findings about single tests: those that no longer run, and those whose original fails on the new code.
 
 import { groupBy } from "../../lib/collections.ts";
-import { listSome, oneLine, plural } from "../../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { TestResult } from "../ledger.ts";
 import { identifyTest, spellTitle } from "../names.ts";
@@ -30,8 +30,8 @@ function describeLoss(cases: readonly LostTest[], file: string, originals: Origi
   const [first] = cases;
   if (!first) return [];
   const { test, isSkipped } = first;
-  const variants = cases.flatMap((each) => each.test.variant ?? []).map((variant) => oneLine(variant, 60));
-  const which = variants.length > 0 ? ` (${plural(variants.length, "case")}: ${listSome(variants)})` : "";
+  const variants = cases.flatMap((each) => each.test.variant ?? []).map((variant) => toOneLine(variant, 60));
+  const which = variants.length > 0 ? ` (${pluralize(variants.length, "case")}: ${listSome(variants)})` : "";
   const atStart = cases.some((each) => each.test.outcome === "failed") ? "failed" : "passed";
   const passes = cases.every((each) => originals?.passed.has(identifyTest(each.test)));
   const onNewCode =
@@ -45,7 +45,7 @@ function describeLoss(cases: readonly LostTest[], file: string, originals: Origi
 
 function describeFailure([test, ...others]: readonly TestResult[], file: string): Finding[] {
   if (!test) return [];
-  const said = test.message ? `: ${oneLine(test.message, 240)}` : ".";
+  const said = test.message ? `: ${toOneLine(test.message, 240)}` : ".";
   if (test.titles.length === 0)
     return [
       {
@@ -54,7 +54,7 @@ function describeFailure([test, ...others]: readonly TestResult[], file: string)
         message: `As they were, these tests do not load or build with the new code${said}`,
       },
     ];
-  const more = others.length > 0 ? ` (and ${plural(others.length, "more case")})` : "";
+  const more = others.length > 0 ? ` (and ${pluralize(others.length, "more case")})` : "";
   const message = `As it was at the start, "${spellTitle(test)}"${more} fails on the new code${said}`;
   return [{ kind: "expectation-changed", file, titles: test.titles, message }];
 }
@@ -69,7 +69,7 @@ export function describeLosses({ command, now, start, originals }: Comparison, r
     describeLoss(cases, cases[0] ? findFile(cases[0].test) : "", originals),
   );
   if (listed > 0 && !now.ledger) {
-    const message = `${quoteCommand(command)} ran ${plural(listed, "test")} at the start, and now gives no list of tests.`;
+    const message = `${quoteCommand(command)} ran ${pluralize(listed, "test")} at the start, and now gives no list of tests.`;
     findings.push({ kind: "test-gone", file: findLikeliestCause(reading), message });
   }
   // A file that lost a test for a removed feature mostly imports that feature too.

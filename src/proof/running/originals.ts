@@ -1,5 +1,5 @@
 // The original tests, fixtures, snapshots and check settings, run on the new code.
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { collectIds, identifyTest, listFailures, listWithOutcome } from "../names.ts";
 import type { Claim, Project, TestRun } from "../project.ts";
@@ -110,7 +110,7 @@ async function judge(run: TestRun, tree: string, request: OriginalsRequest, reru
 function describeRun(run: TestRun) {
   return {
     passed: collectIds(run.ledger, "passed"),
-    said: oneLine(cutToFirstError(run.excerpt), 300),
+    said: toOneLine(cutToFirstError(run.excerpt), 300),
     isAboutCoverage: /\bcoverage\b/i.test(run.excerpt),
     lacksSomething: lacksSomething(run),
   };

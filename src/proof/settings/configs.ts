@@ -1,5 +1,5 @@
 // What a change did to the settings and the options of the tools that the checks run.
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import type { Evidence, Finding } from "../finding.ts";
 import { findStandIns } from "./aliases.ts";
 import type { FollowedChecks } from "./checks.ts";
@@ -23,7 +23,7 @@ function spellSetting({ key, value }: Setting): string {
 }
 
 const showSetting = (setting: Setting): string =>
-  `\`${oneLine(spellSetting(setting), 120)}\`${setting.scope && ` for ${oneLine(setting.scope, 60)}`}`;
+  `\`${toOneLine(spellSetting(setting), 120)}\`${setting.scope && ` for ${toOneLine(setting.scope, 60)}`}`;
 
 function describeChange({ was, now }: Loosening): string {
   if (!now) return `no longer has ${was && showSetting(was)}`;

@@ -1,6 +1,6 @@
 // The steps that a change took out of a check's scripts, or whose failure it plainly throws away.
 // Running the old script shows such a loss only while the step fails. Here it is found when the step still passes.
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { FollowedChecks } from "./checks.ts";
 import { findLine, type Sides } from "./project.ts";
@@ -17,7 +17,7 @@ interface Loss extends Pick<Finding, "kind" | "answeredBy"> {
   predicate: string;
 }
 
-const quoteCommand = (text: string): string => `\`${oneLine(text, 120)}\``;
+const quoteCommand = (text: string): string => `\`${toOneLine(text, 120)}\``;
 const canFailCheck = (step: ScriptStep): boolean => !step.isSilenced && mayCheck(step);
 
 function listStepsOnlyIn(these: Reach, others: Reach): ScriptStep[] {

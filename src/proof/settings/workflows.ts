@@ -1,6 +1,6 @@
 // CI workflows that check less than they did. They cannot be run here, so they are only read.
 import * as z from "zod";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { FollowedChecks } from "./checks.ts";
 import { parseData } from "./parsers/settings.ts";
@@ -131,7 +131,7 @@ function describeLoss(step: WorkflowStep, before: WorkflowStep[], after: Workflo
   const countLive = (steps: WorkflowStep[]): number =>
     steps.filter(({ id, excuse }) => id === step.id && !excuse).length;
   if (countLive(after) >= countLive(before)) return undefined;
-  const command = `\`${oneLine(step.typed, 120)}\``;
+  const command = `\`${toOneLine(step.typed, 120)}\``;
   const isSame = (one: WorkflowStep, other: WorkflowStep): boolean =>
     one.id === other.id && one.excuse === other.excuse;
   const gained = after.filter((other) => !before.some((old) => isSame(old, other)));

@@ -1,6 +1,6 @@
 // Reads the code, the line and the surroundings of a part of a tree.
 import { countBefore } from "../../lib/collections.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { spellCode, type Tokens } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -17,11 +17,11 @@ export const readCode = (tree: Tree, { from, to }: Span): string =>
 /** The source as it was written, on one line. */
 export function readText(tree: Tree, { from, to }: Span, limit = 2000): string {
   const start = tree.starts[from] ?? 0;
-  return oneLine(tree.text.slice(start, Math.min(tree.ends[to - 1] ?? start, start + limit * 4)), limit);
+  return toOneLine(tree.text.slice(start, Math.min(tree.ends[to - 1] ?? start, start + limit * 4)), limit);
 }
 
 /** Code for a message. */
-export const quoteCode = (code: string): string => `\`${oneLine(code, QUOTED_LENGTH)}\``;
+export const quoteCode = (code: string): string => `\`${toOneLine(code, QUOTED_LENGTH)}\``;
 
 export const findLineAtOffset = (tree: Tree, offset: number): number =>
   countBefore(tree.lineStarts, (start) => start <= offset);

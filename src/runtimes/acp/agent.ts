@@ -8,7 +8,7 @@ import { getCheckout } from "../../core/checkout.ts";
 import { type Measure, refuseBlindBudget } from "../../core/uncounted.ts";
 import type { Agent } from "../../engine/agent.ts";
 import { getMessage, SetupError } from "../../lib/errors.ts";
-import { possiblePaths } from "../../lib/shell-line.ts";
+import { listPossiblePaths } from "../../lib/shell-line.ts";
 import { toFailedEnd } from "../output.ts";
 import type { Opening } from "../runtime.ts";
 import { describeMissingFolder } from "../start-errors.ts";
@@ -30,7 +30,7 @@ async function openReadOnlyLauncher({ run, launcher, readOnlyLauncher }: Opening
 /** Whether the command is found only when it is started in that folder. */
 const needsFolder = (command: string, folder: string): boolean =>
   /^(?:npx|npm|pnpm|yarn|bunx?|uv|poetry) /.test(command) ||
-  possiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
+  listPossiblePaths(command).some((path) => !isAbsolute(path) && existsSync(join(folder, path)));
 
 /**
  * The measures that the agent is known not to report. An agent without a profile shows that only by its first reply.

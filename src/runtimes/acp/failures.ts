@@ -3,7 +3,7 @@ import * as z from "zod";
 import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
 import { getMessage } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { toRetryDelay } from "../output.ts";
 import { timeSchema } from "./messages.ts";
 import { AgentGone } from "./process.ts";
@@ -33,7 +33,7 @@ interface AgentError {
 function interpret({ message, code = 0, details, retryAfterMs }: AgentError, { login }: Profile): Failure {
   const status = code >= 400 && code < 600 ? code : Number(STATUS.exec(message)?.[1]) || undefined;
   const known = interpretProviderError({ message, details, status, retryAfterMs });
-  const words = oneLine(message, 220).replace(/\.$/, "");
+  const words = toOneLine(message, 220).replace(/\.$/, "");
   // A limit on spending that names no end needs a person.
   if (code === QUOTA_EXCEEDED && (retryAfterMs || known?.cause !== "credit"))
     return { kind: "transient", cause: "limit", message: words, retryAfterMs };

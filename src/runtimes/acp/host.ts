@@ -4,7 +4,7 @@ import { LONG_WAIT_MS } from "../../core/models.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { TurnEnd, Usage } from "../../core/turn.ts";
 import type { Agent, TurnRequest } from "../../engine/agent.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { formatDuration } from "../../views/units.ts";
 import { REFUSAL, toFailedEnd } from "../output.ts";
 import type { Report } from "../runtime.ts";
@@ -221,7 +221,7 @@ export function openAcpHost(options: HostOptions) {
     if (mayRunOn || mayBeBroken) await agent.stop(describeRestart(agent.name));
     else if (session && !lasts) started.close(session);
     if (turn.stray && !trouble)
-      report({ kind: "warning", text: `${agent.name} printed "${oneLine(turn.stray, 80)}" among its messages.` });
+      report({ kind: "warning", text: `${agent.name} printed "${toOneLine(turn.stray, 80)}" among its messages.` });
     return signal.aborted ? { ended: "interrupted" } : (trouble ?? end);
   }
 

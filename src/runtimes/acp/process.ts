@@ -9,7 +9,7 @@ import { trackOrphans } from "../../adapters/process/sweep.ts";
 import type { Failure } from "../../core/turn.ts";
 import { getMessage } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
-import { oneLine, tail } from "../../lib/text.ts";
+import { takeTail, toOneLine } from "../../lib/text.ts";
 import { explainStartError } from "../start-errors.ts";
 import { type Ask, askSchema, type Hello, helloSchema, quotaSchema, type Update, updateSchema } from "./messages.ts";
 import type { Profile } from "./profiles.ts";
@@ -63,7 +63,7 @@ export interface AgentProcess {
 
 export const describeStrayLine = (name: string, line: string): Failure => ({
   kind: "unknown",
-  message: `${name} does not speak the Agent Client Protocol: it printed "${oneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
+  message: `${name} does not speak the Agent Client Protocol: it printed "${toOneLine(line, 120)}". Check that the command starts its ACP mode, as --acp often does, and that it logs only to standard error.`,
 });
 
 /** How the other turns of a process fail, when that process is ended to stop one turn. */
@@ -80,7 +80,7 @@ export async function startAgent(
   listener: Listener,
   signal?: AbortSignal,
 ): Promise<AgentProcess> {
-  const name = `\`${oneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
+  const name = `\`${toOneLine(commandLine ?? [profile.command, ...profile.args].join(" "), 60)}\``;
   const options = { cwd: directory, keepsInput: true, shell: commandLine !== undefined };
   const command = [commandLine ?? profile.command, moreArguments].filter(Boolean).join(" ");
   const tracked = trackOrphans(launcher);
@@ -100,8 +100,8 @@ export async function startAgent(
 
   function explainEnd(code: number | null): Failure {
     // The end of a crash's output is only its stack.
-    const gist = /^\w*Error\b.*/m.exec(stderrTail)?.[0] ?? tail(stderrTail, 200);
-    const words = gist.trim() ? `: ${oneLine(gist, 200).replace(/\.$/, "")}` : "";
+    const gist = /^\w*Error\b.*/m.exec(stderrTail)?.[0] ?? takeTail(stderrTail, 200);
+    const words = gist.trim() ? `: ${toOneLine(gist, 200).replace(/\.$/, "")}` : "";
     const how = `${name} ${code === null ? "was killed" : `exited with code ${code}`}`;
     if (hasBegun) return { kind: "crashed", message: `${how} during the turn${words}.` };
     if (CANNOT_RUN.includes(code ?? 0))
@@ -161,7 +161,7 @@ export async function startAgent(
     },
   });
   stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    stderrTail = tail(stderrTail + chunk, 4000);
+    stderrTail = takeTail(stderrTail + chunk, 4000);
   });
   const writable = new WritableStream<AnyMessage>({
     write: (message) => void stdin.write(`${JSON.stringify(message)}\n`),

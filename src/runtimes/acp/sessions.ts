@@ -1,7 +1,7 @@
 // The sessions of one process.
 
 import type { TurnRequest } from "../../engine/agent.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { readFailure } from "./failures.ts";
 import { type SessionOffer, sessionSchema } from "./messages.ts";
 import { AgentGone, type AgentProcess } from "./process.ts";
@@ -57,9 +57,9 @@ async function setModel(agent: AgentProcess, profile: Profile, session: Session,
     if (error instanceof AgentGone || kind === "transient" || cause === "login") throw error;
     const others =
       offered.length > 0
-        ? `It offers ${oneLine(listSome(offered, 5), 200)}`
+        ? `It offers ${toOneLine(listSome(offered, 5), 200)}`
         : "Set the model in the agent's own settings";
-    const message = `${agent.name} does not take the model "${oneLine(model, 60)}". Check the model's name. ${others}.`;
+    const message = `${agent.name} does not take the model "${toOneLine(model, 60)}". Check the model's name. ${others}.`;
     throw new AgentGone({ kind: "permanent", cause: "model", message });
   });
   session.model = model;

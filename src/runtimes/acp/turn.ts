@@ -2,7 +2,7 @@
 
 import type { TurnEnd } from "../../core/turn.ts";
 import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { Speech, toFailedEnd, toToolCall } from "../output.ts";
 import type { Report } from "../runtime.ts";
 import { findFailureInEnding } from "./failures.ts";
@@ -144,7 +144,7 @@ export class Turn {
   #decide(asked: ToolUpdate, canAllow: boolean): boolean {
     const { request, profile, approvesAll, report } = this.context;
     const { known, reported } = this.#onCall(asked, true);
-    const what = oneLine(`${reported?.name} ${reported?.summary}`, 300);
+    const what = toOneLine(`${reported?.name} ${reported?.summary}`, 300);
     const isFree = isAllowed(known, request, profile);
     if (canAllow && (isFree || (approvesAll && !request.readOnly))) {
       if (!isFree) report({ kind: "approved", what });

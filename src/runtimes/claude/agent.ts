@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../engine/agent.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { toFailedEnd } from "../output.ts";
 import { createProgramAgent, explainExit, type Launchable, runProgram } from "../program.ts";
 import { buildAllowRules } from "./allow-rules.ts";
@@ -69,7 +69,7 @@ export function createClaudeAgent({
       ...(request.readOnly ? READ_ONLY : ["--permission-mode=acceptEdits"]),
       ...(model ? [`--model=${model}`] : []),
       ...(maxCost === undefined ? [] : [`--max-budget-usd=${maxCost}`]),
-      session ? `--resume=${session}` : `--name=${oneLine(request.title, 100)}`,
+      session ? `--resume=${session}` : `--name=${toOneLine(request.title, 100)}`,
     ];
     const reader = new ClaudeReader((id) => findTranscript(launcher.env, directory, id), session, lingerMs, report);
     const approvals = auto ? watchApprovals(launcher.env) : undefined;

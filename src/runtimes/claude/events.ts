@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { toRetryDelay } from "../output.ts";
 import { ModelUsage, NO_TOTALS } from "./transcript.ts";
 
@@ -96,7 +96,7 @@ const OVERFLOWS = ["prompt_too_long", "blocking_limit", "rapid_refill_breaker"];
 
 /** Why a turn failed, from its result. That result's text is Claude Code's own or the provider's, never the agent's. */
 export function readClaudeFailure(result: ClaudeEvent<{ type: "result" }>, { name = "", resetsAt }: Clues): Failure {
-  const message = oneLine(result.result || result.errors.join(" ") || result.subtype, 600);
+  const message = toOneLine(result.result || result.errors.join(" ") || result.subtype, 600);
   if (OVERFLOWS.includes(result.terminal_reason ?? "")) return { kind: "overflow", message };
   const status = result.api_error_status ?? undefined;
   const failure = interpretProviderError({ message, status, details: name, ...toRetryDelay(resetsAt) });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { interpretProviderError } from "../../core/provider-errors.ts";
 import type { Failure } from "../../core/turn.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { toRetryDelay } from "../output.ts";
 
 /** A transcript's `codex_error_info`: a name, or for trouble with the connection a name with an HTTP status. */
@@ -28,7 +28,7 @@ export function readRetryFailure(notice: string): Failure | undefined {
 
 /** `said` is the message of `turn.failed`: Codex's own words or the provider's, never the agent's. */
 export function readCodexFailure(said: string, { info, resetsAt }: Clues): Failure {
-  const message = oneLine(said, 600);
+  const message = toOneLine(said, 600);
   const name = typeof info === "string" ? info : "";
   const connection = typeof info === "object" ? Object.values(info)[0] : undefined;
   if (name === "context_window_exceeded" || said.startsWith("Codex ran out of room"))
@@ -38,5 +38,5 @@ export function readCodexFailure(said: string, { info, resetsAt }: Clues): Failu
   if (failure) return failure;
   if (connection) return { kind: "transient", message };
   const remedy = "Check the model's name, `codex login status` and Codex's config.toml.";
-  return { kind: "unknown", message: `${oneLine(said, 300).replace(/\.$/, "")}. ${remedy}` };
+  return { kind: "unknown", message: `${toOneLine(said, 300).replace(/\.$/, "")}. ${remedy}` };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { TurnEnd } from "../../core/turn.ts";
 import { parseJson } from "../../lib/json.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { Speech, toFailedEnd } from "../output.ts";
 import type { Reader } from "../program.ts";
 import type { Report } from "../runtime.ts";
@@ -42,7 +42,11 @@ export class CodexReader implements Reader {
       this.speech.add(event.item.text);
       this.report({ kind: "text", text: event.item.text });
     } else if (event?.type === "error") {
-      this.report({ kind: "retrying", message: oneLine(event.message, 300), failure: readRetryFailure(event.message) });
+      this.report({
+        kind: "retrying",
+        message: toOneLine(event.message, 300),
+        failure: readRetryFailure(event.message),
+      });
     } else if (event?.type === "turn.completed" || event?.type === "turn.failed") this.lastEvent = event;
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import type { TurnEnd } from "../../core/turn.ts";
 import { InputError, SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import { toFailedEnd } from "../output.ts";
 import { READING_TOOLS } from "./reader.ts";
 
@@ -30,7 +30,7 @@ export function toTurnEnd(error: unknown, signal: AbortSignal): TurnEnd {
   if (signal.aborted) return { ended: "interrupted" };
   if (error instanceof InputError) return toFailedEnd({ kind: "permanent", message: error.message });
   if (error instanceof z.ZodError) {
-    const message = `OpenCode's answer cannot be read (${oneLine(z.prettifyError(error), 200)}). Run \`ralph-loop doctor\`, and update ralphproof.`;
+    const message = `OpenCode's answer cannot be read (${toOneLine(z.prettifyError(error), 200)}). Run \`ralph-loop doctor\`, and update ralphproof.`;
     return toFailedEnd({ kind: "unknown", message });
   }
   if (!(error instanceof HostRefusal)) return HOST_GONE;

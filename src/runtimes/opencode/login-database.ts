@@ -8,7 +8,7 @@ import { AS_RUNTIME } from "../../adapters/process/watchdog.ts";
 import { type LoginFiles, withRefreshedTokens } from "../../adapters/sandbox/login.ts";
 import type { Launchers } from "../../adapters/sandbox/own-folders.ts";
 import { SetupError } from "../../lib/errors.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 
 /**
  * Takes an order on standard input, and prints the logins as they then are: rows by table and id. `layout` asks for
@@ -53,7 +53,7 @@ export async function exchangeDatabaseLogins({ users, copy, base }: LoginFiles, 
     const options = { cwd: "/", input: JSON.stringify(order), timeoutMs: 30_000 };
     const { code, stdout, stderr } = await launcher.with(AS_RUNTIME).run("opencode", ["-e", SCRIPT], options);
     if (code === 0) return stdout.toString("utf8").trim();
-    throw new SetupError(`OpenCode's logins cannot be shared with the sandbox: ${oneLine(stderr.slice(-300), 300)}`);
+    throw new SetupError(`OpenCode's logins cannot be shared with the sandbox: ${toOneLine(stderr.slice(-300), 300)}`);
   }
   // `base` holds the logins as they were at the last exchange, so each side's changes since then can be told.
   const agreed = readText(base);

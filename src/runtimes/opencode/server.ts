@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { Launcher } from "../../adapters/process/launcher.ts";
 import { trackOrphans } from "../../adapters/process/sweep.ts";
 import { getErrorCode, getMessage, InputError, NotInstalled, SetupError } from "../../lib/errors.ts";
-import { oneLine, tail } from "../../lib/text.ts";
+import { takeTail, toOneLine } from "../../lib/text.ts";
 import type { Opening } from "../runtime.ts";
 import { START_LIMIT_MS } from "./host.ts";
 import { exemptLoopback } from "./proxy.ts";
@@ -67,13 +67,13 @@ export async function startServer(cwd: string, launcher: Launcher): Promise<Serv
     const url = await new Promise<string>((resolve, reject) => {
       for (const stream of [child.stdout, child.stderr]) {
         stream.setEncoding("utf8").on("data", (text: string) => {
-          output = tail(output + text, 2000);
+          output = takeTail(output + text, 2000);
           const [, found] = /listening on (http:\/\/127\.0\.0\.1:\d+)\s/.exec(output) ?? [];
           if (found) resolve(found);
         });
       }
       const giveUp = (): void => {
-        const said = oneLine(tail(output, 300), 300) || "no output";
+        const said = toOneLine(takeTail(output, 300), 300) || "no output";
         reject(new SetupError(`opencode serve did not start (${said}). Run \`ralph-loop doctor\`.`));
       };
       ended.then(giveUp, (error) => reject(getErrorCode(error) === "ENOENT" ? new NotInstalled(NOT_INSTALLED) : error));
@@ -101,7 +101,7 @@ export function readGeneration(version: string, fallback: 1 | 2): 1 | 2 {
   if (major === 0 && minor === 0) return fallback;
   if (major === 1 && minor >= 19) return 1;
   if (major === 2 && minor >= 2) return 2;
-  throw new SetupError(`OpenCode ${oneLine(version, 40)} is not supported: ${SUPPORTED}. Install one of those.`);
+  throw new SetupError(`OpenCode ${toOneLine(version, 40)} is not supported: ${SUPPORTED}. Install one of those.`);
 }
 
 /** Where each OpenCode tells its version. Each answers the other's route with a page of HTML, so only JSON counts. */

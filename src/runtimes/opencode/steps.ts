@@ -2,7 +2,7 @@ import * as z from "zod";
 import { joinParts } from "../../core/signals.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Activity, ToolCall } from "../../engine/agent.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 
 export const tokensSchema = z.object({
   input: z.number(),
@@ -20,7 +20,7 @@ export function describeUsage({ input, output, reasoning, cache }: z.infer<typeo
 
 export function describeToolCall(name: string, { description, ...input }: Record<string, unknown>): ToolCall {
   const subject = input.command ?? input.filePath ?? input.pattern ?? input.path ?? input.url ?? description ?? "";
-  return { kind: "tool", name, summary: oneLine(String(subject), 200), input: JSON.stringify(input) };
+  return { kind: "tool", name, summary: toOneLine(String(subject), 200), input: JSON.stringify(input) };
 }
 
 /** One answer of the model's. */

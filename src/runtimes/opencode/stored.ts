@@ -1,6 +1,6 @@
 // The sessions that OpenCode keeps, of every project, read through a server since they are in its database.
 import * as z from "zod";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 import type { SessionMessage, SessionSummary } from "../stored-session.ts";
 import { HostRefusal } from "./host.ts";
 import { detectGeneration, type Server } from "./server.ts";
@@ -20,7 +20,7 @@ export async function openSessionSource(server: Server): Promise<SessionSource> 
     async get(path) {
       const response = await fetch(server.url + path, { headers: server.headers });
       if (response.ok) return response.json();
-      const said = oneLine(await response.text(), 200);
+      const said = toOneLine(await response.text(), 200);
       throw new HostRefusal(response.status, `OpenCode answered ${response.status} to ${path.split("?")[0]}: ${said}`);
     },
   };

@@ -1,6 +1,6 @@
 // The lines of one file's patch. Of a long line, the parts that changed are shown, wherever in it they are.
 import { diffWordsWithSpace } from "diff";
-import { head, tail } from "../../lib/text.ts";
+import { takeHead, takeTail } from "../../lib/text.ts";
 import { type Content, type Html, html } from "./html.ts";
 
 /** Characters. A line counts as one more row for each `row` of them. */
@@ -95,8 +95,8 @@ function compareWords(text: string, other: string): Piece[] {
 function elide(text: string, limit: number, noun = "characters"): Content {
   if (text.length <= limit + LENGTHS.context) return text;
   // Both helpers add a mark of their own.
-  const start = head(text, Math.ceil(limit / 2)).slice(0, -1);
-  const end = tail(text, Math.ceil(limit / 2)).slice(1);
+  const start = takeHead(text, Math.ceil(limit / 2)).slice(0, -1);
+  const end = takeTail(text, Math.ceil(limit / 2)).slice(1);
   const count = text.length - start.length - end.length;
   return html`${start}<em>${count.toLocaleString("en")} ${noun}</em>${end}`;
 }

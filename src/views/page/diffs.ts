@@ -1,8 +1,8 @@
 // A change file by file, within the room that the page has for it. A file whose lines do not fit is still named.
 import type { Change } from "../../core/change.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { fairShares } from "../../lib/fair-shares.ts";
-import { listSome, plural } from "../../lib/text.ts";
+import { shareFairly } from "../../lib/fair-shares.ts";
+import { listSome, pluralize } from "../../lib/text.ts";
 import { describeMode, namePaths, nameStatus } from "../units.ts";
 import { drawLines, type Line, sumRows } from "./diff-lines.ts";
 import { type Content, drawCutNote, fold, type Html, html } from "./html.ts";
@@ -41,11 +41,11 @@ const countRows = ({ lines = [] }: FileDiff): number => sumRows(lines);
 /** Divides the room among diffs. The small get all that they need. */
 export function shareRoom(diffs: readonly (Diff | undefined)[], room: Room): Room[] {
   const lists = diffs.map((diff) => diff?.files ?? []);
-  const files = fairShares(
+  const files = shareFairly(
     lists.map((list) => list.length),
     room.files,
   );
-  const rows = fairShares(
+  const rows = shareFairly(
     lists.map((list) => list.reduce((sum, file) => sum + countRows(file), 0)),
     room.rows,
   );
@@ -73,7 +73,7 @@ function shareRows(ranked: readonly FileDiff[], rows: number): Map<FileDiff, num
     left -= Math.min(FEWEST_ROWS, countRows(file));
     return left >= 0 || index === 0;
   });
-  const shares = fairShares(chosen.map(countRows), rows);
+  const shares = shareFairly(chosen.map(countRows), rows);
   return new Map(chosen.map((file, index) => [file, shares[index] ?? 0]));
 }
 
@@ -91,7 +91,7 @@ function drawFile(file: FileDiff, rows: number, command: string, isOpen: boolean
   const { drawn, count } = drawLines(lines, rows);
   const rest = isCut
     ? "The rest is"
-    : count < lines.length && plural(lines.length - count, "more line is", "more lines are");
+    : count < lines.length && pluralize(lines.length - count, "more line is", "more lines are");
   return html`<details class="file"${isOpen && html` open`}><summary>${nameFile(file)}</summary>
 ${drawn}${rest && drawCutNote(`${rest} not shown`, command)}</details>\n`;
 }
@@ -100,7 +100,7 @@ function groupByStatus(files: readonly FileDiff[], draw: (file: FileDiff) => Con
   return STATUS_ORDER.map((status) => {
     const group = files.filter(({ change }) => nameStatus(change) === status);
     const isOpen = group.length <= LISTED_FILES;
-    return group.length > 0 && fold(plural(group.length, `${status} file`), group.map(draw), isOpen);
+    return group.length > 0 && fold(pluralize(group.length, `${status} file`), group.map(draw), isOpen);
   });
 }
 
@@ -114,7 +114,7 @@ export function drawDiff({ files, command }: Diff, room: Room, isOpen: boolean):
   const unnamed = [...groupBy(ranked.slice(room.files), nameGroup)].map(([name, group]) => `${group.length} ${name}`);
   return [
     listed.length > LISTED_FILES ? groupByStatus(listed, draw) : listed.map(draw),
-    bare > 0 && drawCutNote(`The lines of ${plural(bare, "file")} are not shown`, command),
+    bare > 0 && drawCutNote(`The lines of ${pluralize(bare, "file")} are not shown`, command),
     unnamed.length > 0 &&
       drawCutNote(`More files are not listed (${listSome(unnamed, NAMED_FOLDERS)})`, `${command} --stat`),
   ];

@@ -1,5 +1,5 @@
 // The page's requirements, and each probe with its results on the old code and the new.
-import { head, keepEnds, plural } from "../../lib/text.ts";
+import { keepEnds, pluralize, takeHead } from "../../lib/text.ts";
 import { describeEnding, describeResults, listSides, type ProbeRow, RESULT_WORDS } from "../probes.ts";
 import { headRequirements, type Report } from "../report/data.ts";
 import {
@@ -43,7 +43,7 @@ ${ending.output && html`<pre>${keepEnds(ending.output, length)}</pre>`}</div>`,
   );
   return html`<details class="probe"${result === "failed" && html` open`}><summary><span>${story !== undefined && html`<b>${story}</b> `}<code>${name}</code>
 ${drawPill(RESULT_TONES[result], RESULT_WORDS[result])} <small>${describeResults(probe)}</small></span></summary>
-<div${id && html` id="${id}"`}>${script && html`<pre>${head(script, length)}</pre>`}<div class="sides">${columns}</div>
+<div${id && html` id="${id}"`}>${script && html`<pre>${takeHead(script, length)}</pre>`}<div class="sides">${columns}</div>
 ${isCut && drawCutNote("Some of this is not shown", command)}</div></details>\n`;
 }
 
@@ -72,14 +72,14 @@ export function drawEvidence(report: Report): Content {
   const length = shareLength(probes.length);
   const drawn = probes.map((probe, index) => drawProbe(probe, { length, command, id: `probe-${index + 1}` }));
   const noteCut = (count: number, noun: string): Content =>
-    count > 0 && drawCutNote(`${plural(count, `more ${noun}`)} not shown`, command);
+    count > 0 && drawCutNote(`${pluralize(count, `more ${noun}`)} not shown`, command);
   return [
     rows.length > 0 && [html`<p>${headRequirements(report)}.</p>`, tabulate(rows.slice(0, open), probes)],
-    rows.length > open && fold(plural(rows.length - open, "more requirement"), tabulate(rows.slice(open), probes)),
+    rows.length > open && fold(pluralize(rows.length - open, "more requirement"), tabulate(rows.slice(open), probes)),
     noteCut(requirements.length - rows.length, "requirement"),
     caveats.map((caveat) => html`<p class="caveat">${caveat}</p>`),
     probes.length > 0 && html`<h3>Probes</h3>`,
-    probes.length > OPEN.probes ? fold(plural(probes.length, "probe"), drawn) : drawn,
+    probes.length > OPEN.probes ? fold(pluralize(probes.length, "probe"), drawn) : drawn,
     noteCut(report.probes.length - probes.length, "probe"),
   ];
 }

@@ -1,5 +1,5 @@
 // Each iteration with its words, checks, probes and diff.
-import { keepEnds, plural, tail } from "../../lib/text.ts";
+import { keepEnds, pluralize, takeTail } from "../../lib/text.ts";
 import { describeScore } from "../best.ts";
 import {
   describeCountedCheck,
@@ -43,7 +43,7 @@ interface Layout {
 
 function drawWords(title: string, words: string, command: string): Content {
   const cut = words.length > LONGEST_WORDS && drawCutNote("The start of this is not shown", command);
-  return html`<h4>${title}</h4>${cut}<blockquote>${tail(words, LONGEST_WORDS)}</blockquote>`;
+  return html`<h4>${title}</h4>${cut}<blockquote>${takeTail(words, LONGEST_WORDS)}</blockquote>`;
 }
 
 const listOutputs = ({ checks }: IterationDetail) =>
@@ -67,7 +67,7 @@ function drawChecks({ detail, command }: ShownIteration, { outputLength }: Layou
       html`<h4>Findings</h4>`,
       drawList(findings.slice(0, MOST_FINDINGS).map(describeLabelledFinding)),
     ],
-    more > 0 && drawCutNote(`${plural(more, "more finding")} not shown`, command),
+    more > 0 && drawCutNote(`${pluralize(more, "more finding")} not shown`, command),
     findings.length === 0 && refusal && drawWords("The agent was told", refusal, command),
   ];
 }

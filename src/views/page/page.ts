@@ -1,7 +1,7 @@
 // The report as one page. It has no script and loads nothing, and its policy forbids both.
 import { sumChanges } from "../../core/change.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { plural } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import { type Attention, groupByKind } from "../report/attention.ts";
 import type { Report, TaskRow } from "../report/data.ts";
 import { isGone } from "../report/fate.ts";
@@ -163,7 +163,7 @@ function drawHistory({ report, iterations, earlier, commands }: PageData): Conte
   return [
     drawCharts(report),
     iterations.length > 1 && html`<p class="jumps">Go to ${jumps}.</p>`,
-    earlier > 0 && drawCutNote(`The first ${plural(earlier, "iteration")} are not shown`, "ralph-loop show <n>"),
+    earlier > 0 && drawCutNote(`The first ${pluralize(earlier, "iteration")} are not shown`, "ralph-loop show <n>"),
     drawIterations(iterations, commands),
   ];
 }

@@ -1,7 +1,7 @@
 // The proof, test by test.
 
 import { groupBy } from "../../lib/collections.ts";
-import { plural } from "../../lib/text.ts";
+import { pluralize } from "../../lib/text.ts";
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { identifyTest, spellTitle } from "../../proof/names.ts";
 import type { Report } from "../report/data.ts";
@@ -55,7 +55,7 @@ function drawRows(rows: readonly Row[], limit: number, lists: TestLists): Conten
   const more = rows.length - limit;
   return [
     drawTable(["Test", "At the start", headLatest(lists)], cells, "tests"),
-    more > 0 && drawCutNote(`${plural(more, "more test")} not shown`),
+    more > 0 && drawCutNote(`${pluralize(more, "more test")} not shown`),
   ];
 }
 
@@ -74,7 +74,7 @@ export function drawTests(lists: TestLists): Content {
     changed.length > 0 && drawRows(changed, MOST_ROWS.changed, lists),
     same.length > 0 &&
       fold(
-        `${plural(same.length, "test")} with the same result as at the start`,
+        `${pluralize(same.length, "test")} with the same result as at the start`,
         drawRows(same, MOST_ROWS.same, lists),
       ),
   ];

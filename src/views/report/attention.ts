@@ -6,7 +6,7 @@ import { countLanded, isDone, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { FILE_SIZE_LIMIT_TEXT } from "../../lib/file-size.ts";
-import { listSome, oneLine } from "../../lib/text.ts";
+import { listSome, toOneLine } from "../../lib/text.ts";
 import { describeClimbs } from "../ladder.ts";
 import { describeFinding, describeGaps, describeTolerated, listLatestChecks, toProofData } from "../proof.ts";
 import { describeRequirement } from "../requirements.ts";
@@ -38,9 +38,9 @@ export interface Attention {
 }
 
 export const spellItem = ({ story, text }: Attention): string =>
-  story === undefined ? text : `${oneLine(story, 60)}: ${text}`;
+  story === undefined ? text : `${toOneLine(story, 60)}: ${text}`;
 
-const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${oneLine(id, 60)}` : "");
+const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${toOneLine(id, 60)}` : "");
 
 /** The unmet requirements of a task that did not land, less those that the report's own list has. */
 function describeObjections(run: Run, task: Task, { requirements }: Evidence): string[] {

@@ -8,7 +8,7 @@ import { addUsage, NO_USAGE, type Usage } from "../../core/turn.ts";
 import type { Kept } from "../../formats/kept.ts";
 import type { Dependency, Total } from "../../formats/total.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { head, oneLine, plural } from "../../lib/text.ts";
+import { pluralize, takeHead, toOneLine } from "../../lib/text.ts";
 import { describeScore, findBestIteration, scoreStart } from "../best.ts";
 import { cleanTexts } from "../inert.ts";
 import { type ClimbRow, listClimbs } from "../ladder.ts";
@@ -166,14 +166,14 @@ function describeTests(run: Run, findSubject: (tree: string) => Subject): Field 
   const counts = countTests(run);
   if (!counts) return undefined;
   const { name, isCurrent } = findSubject(counts.tree);
-  const label = keepPresent(["Tests", counts.ofTask && `of ${oneLine(counts.ofTask, 30)}`, !isCurrent && name]);
+  const label = keepPresent(["Tests", counts.ofTask && `of ${toOneLine(counts.ofTask, 30)}`, !isCurrent && name]);
   return describeTestCounts(counts.tests, label.join(" "));
 }
 
 function showRequest(run: Run): string | null {
   if (run.mode === "stories") return null;
   const hints = run.policy.namesTasks ? [] : run.tasks.filter(({ followUp }) => followUp).reverse();
-  return head([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
+  return takeHead([run.request, ...hints.map(({ text }) => `Then: ${text}`)].join("\n\n"), REQUEST_LIMIT);
 }
 
 /** Drops the requirements and probes of work that the user has since removed. */
@@ -185,7 +185,7 @@ function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
 
 export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
-  const firstLine = /\S.*/.exec(mask(head(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
+  const firstLine = /\S.*/.exec(mask(takeHead(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
   const evidence = keepStanding(run, gatherEvidence(run, reader.inPullRequest), fate);
   const findSubject = (tree: string): Subject => describeSubject(run, total, tree, hasChangedSince(fate));
   const report: Report = {
@@ -196,14 +196,14 @@ export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask
     verdictWord: makeVerdict(run).word,
     toMerge: describeMergeState(run, reader, total, fate),
     fate,
-    title: oneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
+    title: toOneLine(run.issue?.title ?? run.modeData.projectName ?? firstLine ?? "", 200),
     request: showRequest(run),
     issue: run.issue?.url ?? null,
     figures: keepPresent([
       namesTasks && run.tasks.length > 0 && describeTasksDone(run),
       run.metric
-        ? `${countLanded(run)} of ${plural(countIterations(run), "try", "tries")} kept`
-        : plural(countIterations(run), "iteration"),
+        ? `${countLanded(run)} of ${pluralize(countIterations(run), "try", "tries")} kept`
+        : pluralize(countIterations(run), "iteration"),
       formatDuration(run.elapsedMs),
       describeSpending(run),
       total && describeChangeSize(sumChanges(total.changes)),

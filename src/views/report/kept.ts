@@ -2,7 +2,7 @@
 import type { Run } from "../../core/run.ts";
 import type { Kept } from "../../formats/kept.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { listSome, plural } from "../../lib/text.ts";
+import { listSome, pluralize } from "../../lib/text.ts";
 import { quoteArgument } from "../next.ts";
 
 const LISTED_PATHS = 100;
@@ -29,7 +29,7 @@ function summarise(paths: readonly string[]): string {
   const byFolder = groupBy(paths, (path) => path.replace(/\/.*/s, "/"));
   const groups = [...byFolder].sort(([, a], [, b]) => a.length - b.length);
   const names = groups.flatMap(([folder, members]) =>
-    members.length > NAMED_IN_A_FOLDER ? `${folder} (${plural(members.length, "file")})` : members,
+    members.length > NAMED_IN_A_FOLDER ? `${folder} (${pluralize(members.length, "file")})` : members,
   );
   return listSome(names, 10);
 }

@@ -1,7 +1,7 @@
 // The report in Markdown: whole for the person who ran it, and as a pull request's body for their colleagues.
 
 import type { Change } from "../../core/change.ts";
-import { head, plural } from "../../lib/text.ts";
+import { pluralize, takeHead } from "../../lib/text.ts";
 import { bullets, paragraphs } from "../../prompts/parts.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import {
@@ -30,7 +30,7 @@ const OPEN_SUMMARIES = 10;
 const MARKS = { clean: "✅", ruled: "⚠️", lost: "❌", open: "⏸️" };
 const SHORTENED = "_Shortened to fit. `ralph-loop report --markdown` gives all of it._";
 
-const countRest = (count: number, noun: string): Field => count > 0 && `And ${plural(count, `more ${noun}`)}.`;
+const countRest = (count: number, noun: string): Field => count > 0 && `And ${pluralize(count, `more ${noun}`)}.`;
 
 function renderSummary({ story, title, text, caveat }: SummaryRow, length: number, isNamed: boolean): string {
   const name = story === undefined ? title : `${story}: ${title}`;
@@ -87,7 +87,7 @@ function renderKept({ kept }: Report, rows: number): Field {
 
 /** The request is folded if it is long, or if the worker has said what it did. */
 function renderRequest({ request, issue, summaries }: Report, rows: number): Field {
-  const asked = request && toCodeBlock(head(request, 100 * rows));
+  const asked = request && toCodeBlock(takeHead(request, 100 * rows));
   const isFolded = (request ?? "").length > 600 || summaries.some(({ caveat }) => !caveat);
   return paragraphs(
     // The address is gh's own, and stands after no word that would close the issue.
@@ -128,7 +128,7 @@ function foldFiles(title: string, files: readonly Change[], rows: number): Field
       `+${file.added} −${file.removed}`,
     ]);
   const body = paragraphs(toMarkdownTable(["File", "Change", "Lines"], cells), countRest(files.length - rows, "file"));
-  return files.length > 0 && foldBlock(`${plural(files.length, "file")} ${title}`, body);
+  return files.length > 0 && foldBlock(`${pluralize(files.length, "file")} ${title}`, body);
 }
 
 function renderFiles({ files, unproven }: Report, rows: number): Field {
@@ -148,7 +148,7 @@ function renderIterations({ iterations, tasks }: Report, rows: number): Field {
     countRest(spans.length - rows, "row"),
     toMarkdownTable(["Iteration", "Result", "Cost"], cells),
   );
-  return tasks.length === 0 && spans.length > 0 && foldBlock(plural(iterations.length, "iteration"), body);
+  return tasks.length === 0 && spans.length > 0 && foldBlock(pluralize(iterations.length, "iteration"), body);
 }
 
 /** `render` puts at most so many rows in a list. All lists are cut alike until the text fits, so each keeps its start. */

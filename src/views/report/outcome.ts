@@ -4,7 +4,7 @@ import { findBrokenTask } from "../../core/end.ts";
 import { findLastLanded, getWorkBranch, isDone, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
 import type { Total } from "../../formats/total.ts";
-import { listSome, oneLine, plural } from "../../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../../lib/text.ts";
 import { quoteArgument, type Reader } from "../next.ts";
 import { listModelUse } from "../night.ts";
 import type { Field } from "../units.ts";
@@ -14,10 +14,10 @@ import { type Fate, listLanded, listTasksThatAre, type Whereabouts } from "./fat
 /** `tasks` are some of those that landed. */
 function nameWork(run: Run, tasks: readonly Task[]): string {
   const isAll = tasks.length === listLanded(run).length;
-  if (run.metric) return `${plural(tasks.length, "gain")}${isAll ? "" : ` of ${listLanded(run).length}`}`;
+  if (run.metric) return `${pluralize(tasks.length, "gain")}${isAll ? "" : ` of ${listLanded(run).length}`}`;
   if (isAll && isDone(run)) return run.policy.namesTasks ? "all of it" : "the change";
   if (isAll && !run.policy.namesTasks) return "the work up to the last hint";
-  const names = tasks.map(({ id }) => oneLine(id, 30));
+  const names = tasks.map(({ id }) => toOneLine(id, 30));
   return listSome(names, 8);
 }
 
@@ -47,7 +47,7 @@ function describeUnmerged(run: Run, { inPullRequest }: Reader, total: Total | un
   const tasks = listTasksThatAre(run, fate, "unmerged");
   if (tasks.length === 0) return false;
   const broken = findBrokenTask(run);
-  if (broken) return `Do not merge yet: the check of ${oneLine(broken.id, 60)} fails on the final files.`;
+  if (broken) return `Do not merge yet: the check of ${toOneLine(broken.id, 60)} fails on the final files.`;
   if (tasks.every(({ files, commit }) => files.changed.length === 0 && !commit))
     return "Nothing to merge: the work changed no file.";
   if (!inPullRequest && !tasks.some(({ commit }) => commit)) {
@@ -112,9 +112,9 @@ export function listDetails(run: Run, { inPullRequest }: Reader): Field[] {
   const unfinished = isOneTask && !isDone(run) && run.reason !== "blocked" ? run.tasks[0] : undefined;
   return [
     ...listModelUse(run),
-    unfinished?.verdicts.findings && `The reviewer wants: ${oneLine(unfinished.verdicts.findings, 300)}`,
+    unfinished?.verdicts.findings && `The reviewer wants: ${toOneLine(unfinished.verdicts.findings, 300)}`,
     !inPullRequest &&
       unfinished?.turn.reply &&
-      `Last words: "${oneLine(withoutChangeSummary(unfinished.turn.reply), 200)}"`,
+      `Last words: "${toOneLine(withoutChangeSummary(unfinished.turn.reply), 200)}"`,
   ];
 }

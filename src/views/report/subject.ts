@@ -1,7 +1,7 @@
 // Which files a result is about. A check may have run on other files than those that the user has now.
 import { findLatestTree, type Run } from "../../core/run.ts";
 import type { Total } from "../../formats/total.ts";
-import { oneLine } from "../../lib/text.ts";
+import { toOneLine } from "../../lib/text.ts";
 
 export interface Subject {
   /** Such as "after #3". */
@@ -28,4 +28,4 @@ export function describeSubject(run: Run, total: Total | undefined, tree: string
   return { name: nameSnapshot(run, tree), isCurrent: isLatest && isAsStopped && !hasChangedSince };
 }
 
-export const headUnproven = (task: string): string => `Unproven edits of ${oneLine(task, 60)}, not to merge`;
+export const headUnproven = (task: string): string => `Unproven edits of ${toOneLine(task, 60)}, not to merge`;

@@ -3,7 +3,7 @@ import { LONGEST_TITLE, readClosingWords } from "../../core/change-summary.ts";
 import { formatValue, type Metric } from "../../core/metric.ts";
 import { isSummaryOutdated, type Run } from "../../core/run.ts";
 import type { Task } from "../../core/task.ts";
-import { listSome, oneLine, plural } from "../../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../../lib/text.ts";
 import { describeGain } from "../metric.ts";
 import { hasMovedOn, wasTakenBack } from "./evidence.ts";
 
@@ -82,7 +82,7 @@ function nameStories(run: Run, summaries: readonly SummaryRow[]): string[] {
   if (titles.length === 1)
     return [...titles, run.tasks.find(({ id }) => id === summaries[0]?.story)?.changeSummary?.title ?? ""];
   const name = run.modeData.projectName;
-  const others = plural(titles.length - 1, "more story", "more stories");
+  const others = pluralize(titles.length - 1, "more story", "more stories");
   return [titles.join("; "), `${titles[0]}, and ${others}`, `${name}: ${titles.length} stories`];
 }
 
@@ -108,6 +108,6 @@ export function chooseTitle(run: Run, summaries: SummaryRow[], request: string, 
     ...(run.policy.namesTasks && summaries.length > 0 ? nameStories(run, summaries) : []),
     names.length > 0 && `Change ${listSome(names, 2)}`,
   ];
-  const titles = candidates.map((title) => oneLine(title || "", LONGEST_TITLE + 1));
+  const titles = candidates.map((title) => toOneLine(title || "", LONGEST_TITLE + 1));
   return titles.find((title) => title && title.length <= LONGEST_TITLE) ?? `Ralph run ${run.id}`;
 }

@@ -1,6 +1,6 @@
 // The report for a terminal or a chat. With these limits, a run that needs no look fits one screen, or nearly.
 import type { Change } from "../../core/change.ts";
-import { listSome, oneLine, plural } from "../../lib/text.ts";
+import { listSome, pluralize, toOneLine } from "../../lib/text.ts";
 import { withoutWorkflowCommands } from "../inert.ts";
 import { needsLook, sortRequirements, tabulateRequirements } from "../requirements.ts";
 import { type Field, formatPrice, joinLines, joinWithDots, layOutTable, tabulateFiles } from "../units.ts";
@@ -19,7 +19,7 @@ function tabulateIterations({ iterations, metric }: Report): Field {
   const spans = joinLikeIterations(iterations);
   const rows = spans
     .slice(-ROWS.clean)
-    .map((row) => [` ${row.span}`, oneLine(row.result, metric ? 130 : 90), formatPrice(row)]);
+    .map((row) => [` ${row.span}`, toOneLine(row.result, metric ? 130 : 90), formatPrice(row)]);
   const earlier = spans.length > rows.length ? [[" …", `earlier ones: ${THE_REST}`, ""]] : [];
   return rows.length > 0 && layOutTable([[" #", "result", "cost"], ...earlier, ...rows]);
 }
@@ -28,11 +28,11 @@ function tabulateTasks({ tasks }: Report): Field {
   const notable = tasks.filter(({ standing }) => standing === "lost" || standing === "ruled").length;
   const shown = pickNotableTasks(tasks, Math.max(ROWS.clean, Math.min(notable, ROWS.notable)));
   const rows = shown.map((task) => [
-    ` ${oneLine(task.id, 30)}`,
-    oneLine(task.title, 36),
+    ` ${toOneLine(task.id, 30)}`,
+    toOneLine(task.title, 36),
     listSome(task.iterations.map((n) => `#${n}`)),
     formatPrice(task),
-    oneLine(task.result, 120),
+    toOneLine(task.result, 120),
   ]);
   const more = tasks.length - shown.length;
   return joinLines(
@@ -44,7 +44,7 @@ function tabulateTasks({ tasks }: Report): Field {
 function renderFiles(files: readonly Change[]): Field {
   const shown = files.length > ROWS.files ? files.slice(0, ROWS.files - 1) : files;
   const more = files.length - shown.length;
-  return joinLines(tabulateFiles(shown), more > 0 && ` and ${plural(more, "more file")}: ralph-loop diff --stat`);
+  return joinLines(tabulateFiles(shown), more > 0 && ` and ${pluralize(more, "more file")}: ralph-loop diff --stat`);
 }
 
 const renderUnproven = ({ unproven }: Report): Field =>
@@ -52,7 +52,7 @@ const renderUnproven = ({ unproven }: Report): Field =>
 
 function renderAttention({ attention }: Report): Field {
   const items = groupByKind(attention, ROWS.ofOneKind).flatMap(({ items: shown, more }) => [
-    ...shown.map((item) => oneLine(spellItem(item), 700)),
+    ...shown.map((item) => toOneLine(spellItem(item), 700)),
     ...(more > 0 ? [`and ${more} more of the kind: ${THE_REST}`] : []),
   ]);
   return items.length > 0 && `\nLook at:\n${items.map((text) => `! ${text}\n`).join("")}`;
@@ -62,8 +62,8 @@ function renderKept({ kept }: Report): Field {
   const sorted = kept.toSorted((a, b) => KEPT_ORDER.indexOf(a.kind) - KEPT_ORDER.indexOf(b.kind));
   const rows = sorted.slice(0, ROWS.ofOneKind).map((row) => {
     const { where, how } = describeKept(row);
-    if (!row.command) return `Lost: ${oneLine(where, 1000)}`;
-    return `Kept: ${oneLine(where, 1000)}\n  ${oneLine(how, 700)} ${row.command.replace(/\s/g, " ")}`;
+    if (!row.command) return `Lost: ${toOneLine(where, 1000)}`;
+    return `Kept: ${toOneLine(where, 1000)}\n  ${toOneLine(how, 700)} ${row.command.replace(/\s/g, " ")}`;
   });
   const more = kept.length - rows.length;
   return rows.length > 0 && joinLines(...rows, more > 0 && `and ${more} more that were kept: ${THE_REST}`);
@@ -82,11 +82,11 @@ function listRequirements(report: Report, room: number): Field {
 }
 
 export function renderTerminalReport(report: Report): string {
-  const single = (text: string): string => oneLine(text, 1000);
+  const single = (text: string): string => toOneLine(text, 1000);
   const opening = joinLines(
     single(report.verdict),
     joinWithDots(...report.figures),
-    report.request !== null && `Task: ${oneLine(report.title, 72)}`,
+    report.request !== null && `Task: ${toOneLine(report.title, 72)}`,
   );
   const work = joinLines(
     ...report.caveats.map(single),

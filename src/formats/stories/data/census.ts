@@ -1,6 +1,6 @@
 // Lists all in a JSON tree that looks like a task, wherever it lies.
 import type { Node } from "jsonc-parser";
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import type { Candidate } from "../account.ts";
 import type { Entry } from "../document.ts";
 import type { Reason } from "../remarks.ts";
@@ -56,12 +56,12 @@ export function takeCensus(root: Node, entries: readonly Entry[]): Candidate[] {
   const phaseLists = new Set(visits.flatMap(({ node, list }) => (list && holdsStories(node) ? list : [])));
 
   return visits.flatMap(({ node, path, list }): Candidate[] => {
-    const keys = path.map(plain);
+    const keys = path.map(toPlainWord);
     const key = keys.at(-1) ?? "";
     const isInWorkList = list !== undefined && WORK_KEY.test(key);
     const members = node.type === "object" ? listMembers(node) : [];
-    const named = members.filter((member) => NAME_KEY.test(plain(member.key)));
-    const states = members.filter((member) => STATE_KEY.test(plain(member.key)) && !member.value.children);
+    const named = members.filter((member) => NAME_KEY.test(toPlainWord(member.key)));
+    const states = members.filter((member) => STATE_KEY.test(toPlainWord(member.key)) && !member.value.children);
     const isLikeTask =
       (node.type === "object" && starts.has(node.offset)) ||
       (isInWorkList && (node.type === "string" || node.type === "object")) ||

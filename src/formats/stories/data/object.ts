@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
 import { describeOnOneLine } from "./describe.ts";
 
@@ -49,7 +49,7 @@ export class JsonObject {
     for (const { children } of node.children ?? []) {
       const key = String(children?.[0]?.value);
       const value = children?.[1];
-      const name = plain(key);
+      const name = toPlainWord(key);
       if (value) this.members.set(name, { key, value, isRepeat: this.members.has(name) });
     }
   }
@@ -58,7 +58,7 @@ export class JsonObject {
   findAll(keys: readonly string[]): Member[] {
     const found: Member[] = [];
     for (const key of keys) {
-      const member = this.members.get(plain(key));
+      const member = this.members.get(toPlainWord(key));
       if (!member) continue;
       if (member.isRepeat) {
         throw makeErrorAt(this.source, member.value.offset, `${quoteText(member.key)} is given twice. Keep one.`);
@@ -70,7 +70,7 @@ export class JsonObject {
 
   /** The members with any other key. Of a doubled one, the last. */
   listOthers(keys: readonly string[]): Member[] {
-    const known = new Set(keys.map(plain));
+    const known = new Set(keys.map(toPlainWord));
     return [...this.members].flatMap(([name, member]) => (known.has(name) ? [] : member));
   }
 

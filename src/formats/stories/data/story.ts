@@ -1,5 +1,5 @@
 // One story of a file in JSON or YAML.
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import { fitParts, LIMITS } from "../context.ts";
 import { makeErrorAt, quoteText } from "../document.ts";
@@ -32,7 +32,7 @@ function readWording(object: JsonObject): Pick<Story, "title" | "description"> &
 
 /** Of a subtask that is done or set aside, a prompt needs only the name and the state. */
 function withoutSettledDetails(story: JsonObject, { key, value }: Member): Member {
-  if (plain(key) !== "subtasks") return { key, value };
+  if (toPlainWord(key) !== "subtasks") return { key, value };
   const children = value.children?.map((node) => {
     const subtask = node.type === "object" ? new JsonObject(story.source, node) : undefined;
     if ((classifyState(subtask?.findLabel(["status"]) ?? "") ?? "pending") === "pending") return node;
@@ -81,7 +81,7 @@ export function readStory(object: JsonObject, comments: string, warnings: string
     antiPatterns: object.readList(["antiPatterns"]),
     testStrategy: object.readList(["testStrategy"]).join("\n"),
     skills: object.readList(["skills"], ["name"]),
-    complexity: plain(object.findLabel(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
+    complexity: toPlainWord(object.findLabel(["complexity"]) ?? "") === "simple" ? "simple" : "complex",
     notes: fitParts([...unread, comments], LIMITS.notes, `the other text of ${name}`, done ? undefined : warnings),
   });
 }

@@ -1,5 +1,5 @@
 // Fields that we do not read, but that the author may expect us to act on.
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import type { Entry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
@@ -14,8 +14,8 @@ function findFlag(objects: readonly JsonObject[]): Doubt[] {
   const flags = objects
     .flatMap((object) => object.listOthers(KEYS.noTestWrites))
     .filter(({ value }) => value.type === "boolean");
-  const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : plain(key))));
-  const flag = flags.find(({ key, value }) => value.value && unset.has(plain(key)));
+  const unset = new Set(flags.flatMap(({ key, value }) => (value.value ? [] : toPlainWord(key))));
+  const flag = flags.find(({ key, value }) => value.value && unset.has(toPlainWord(key)));
   return flag ? [doubtField("flag-is-text", flag)] : [];
 }
 
@@ -39,7 +39,8 @@ function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
     const found = objects
       .flatMap((object) => (object.findAll(meant).length > 0 ? [] : object.listOthers([])))
       .filter(
-        ({ key, value }) => keys.test(plain(key)) && (value.type === "string" ? value.value : value.children?.length),
+        ({ key, value }) =>
+          keys.test(toPlainWord(key)) && (value.type === "string" ? value.value : value.children?.length),
       );
     const firsts = new Map(found.toReversed().map((member) => [member.key, member]));
     return [...firsts.values()].map((member) => doubtField(kind, member));
@@ -51,7 +52,7 @@ export function findDoneLists(owners: readonly JsonObject[], entries: readonly E
   const open = new Set(entries.flatMap(({ story }) => (story.done ? [] : story.id)));
   return owners
     .flatMap((owner) => owner.listOthers([]))
-    .filter(({ key }) => /^(?:completed|done|finished)/.test(plain(key)))
+    .filter(({ key }) => /^(?:completed|done|finished)/.test(toPlainWord(key)))
     .filter(({ value }) => value.children?.some((item) => open.has(String(item.value))))
     .map((member) => doubtField("not-done", member));
 }

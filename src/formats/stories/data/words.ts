@@ -1,5 +1,5 @@
 // How a story in JSON or YAML says that it is done, and how urgent it is.
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
 import { classifyState, matchCase, toStateWord } from "../states.ts";
@@ -26,7 +26,7 @@ const PRIORITY_WORDS = new Map(
   ),
 );
 
-const isStatus = ({ key }: Member): boolean => ["status", "state"].includes(plain(key));
+const isStatus = ({ key }: Member): boolean => ["status", "state"].includes(toPlainWord(key));
 const readWord = ({ value }: Member): string => toStateWord(String(value.value ?? ""));
 const isBlank = (member: Member): boolean => !member.value.children && readWord(member) === "";
 const isAside = (member: Member): boolean => classifyState(readWord(member)) === "aside";
@@ -61,7 +61,7 @@ export function listDoneFields(story: JsonObject): Member[] {
  */
 function refuseUnsureField(story: JsonObject): void {
   const isSet = (member: Member): boolean => readTruth(member) ?? /^\d{4}-\d\d-\d\d/.test(String(member.value.value));
-  const unsure = story.listOthers([]).find((member) => LIKE_DONE.test(plain(member.key)) && isSet(member));
+  const unsure = story.listOthers([]).find((member) => LIKE_DONE.test(toPlainWord(member.key)) && isSet(member));
   if (!unsure) return;
   const problem = `${quoteText(unsure.key)} may mean that this story is done. Give the story "passes": true or false.`;
   throw makeErrorAt(story.source, unsure.value.offset, problem);

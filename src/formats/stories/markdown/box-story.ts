@@ -25,7 +25,7 @@ import {
   removeChecks,
   removeLine,
   setTick,
-  toOneLine,
+  toUncutLine,
   writeCriteria,
   writeDescription,
 } from "./write.ts";
@@ -100,7 +100,7 @@ export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): E
       ...old.map(removeLine),
     ];
     const splices = boxes.filter((box) => !wanted || box === item).map((box) => setTick(box, passes));
-    if (newTitle !== undefined) splices.push({ start: item.titleStart, end: line.end, text: toOneLine(newTitle) });
+    if (newTitle !== undefined) splices.push({ start: item.titleStart, end: line.end, text: toUncutLine(newTitle) });
     if (about !== undefined) splices.push(...replaceLines(described, line.end, writeDescription(about)));
     if (check !== undefined) {
       splices.push(...replaceLines([], line.end, writeCheck(check)));

@@ -1,7 +1,7 @@
 // Lists all in a Markdown plan that looks like a task, with a wider net than the one that finds its stories.
 
 import { groupBy } from "../../../lib/collections.ts";
-import { printable } from "../../../lib/text.ts";
+import { toPrintable } from "../../../lib/text.ts";
 import type { Candidate, Doubt } from "../account.ts";
 import type { Reason } from "../remarks.ts";
 import { classifyState } from "../states.ts";
@@ -132,7 +132,7 @@ function findItem(section: Section, index: number, known: Known): Candidate | un
   const line = lines[index];
   if (line?.kind !== "prose") return undefined;
   const isBullet = BULLET.test(line.text);
-  const words = printable(line.text).replace(BULLET, "").trim();
+  const words = toPrintable(line.text).replace(BULLET, "").trim();
   const place = { offset: line.start, end: line.end, subject: stripMarkup(words), isOpen: !isSettled(words) };
   const isNamedAgain = (): boolean => isRepeat(words.replace(/^[#>\s]+/, ""), known.names);
   if (/^[\s>]*#/.test(words) && hasNamedLabel(words))

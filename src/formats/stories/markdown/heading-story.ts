@@ -24,7 +24,7 @@ import {
 } from "./marks.ts";
 import { CAPTION_LEVEL, findEnd, joinLines, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { readChecks, writeCheck } from "./verify.ts";
-import { insertAt, refuseDataFields, removeChecks, setTick, toOneLine } from "./write.ts";
+import { insertAt, refuseDataFields, removeChecks, setTick, toUncutLine } from "./write.ts";
 
 /** One place in which the story says how it stands. */
 interface Statement {
@@ -171,7 +171,7 @@ export function readHeadingStory(source: PlanSource, section: Section, followsOp
     const splices: Splice[] = [];
     if (fields.title) {
       const start = titleStart + at;
-      splices.push({ start, end: start + title.length, text: toOneLine(fields.title) });
+      splices.push({ start, end: start + title.length, text: toUncutLine(fields.title) });
     }
     if (fields.validationCommand !== undefined) {
       const check = writeCheck(fields.validationCommand).map((line) => detectLineEnd(source.text) + line);

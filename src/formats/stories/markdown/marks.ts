@@ -1,5 +1,5 @@
 // What the words of a heading or of a box say: that it is a story, which one, and how it stands.
-import { printable } from "../../../lib/text.ts";
+import { toPrintable } from "../../../lib/text.ts";
 import { classifyState, type State } from "../states.ts";
 
 export const BULLET = /^\s*(?:[-*+•]|\d{1,9}[.)])\s+/;
@@ -17,7 +17,7 @@ const OTHER_CODE = /^(?:N?FR|REQ|A[CD]|ADR|RFC|[RQDG]|TC|SC|UC|RISK|DEC|CVE|UTF|
 
 /** Without emphasis, and without the pictures that stand before the words. */
 export const stripMarkup = (title: string): string =>
-  printable(title.slice(0, 2000))
+  toPrintable(title.slice(0, 2000))
     .replace(/\s+/g, " ")
     .replace(/\*\*|__|~~/g, "")
     .replace(/^[^\p{L}\p{N}`"'([@/.<]+/u, "")

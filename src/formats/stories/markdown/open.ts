@@ -1,7 +1,7 @@
 // A plan in Markdown: a checklist, tasks as headings, or the task list of Spec Kit, Kiro or OpenSpec.
 
 import { groupBy } from "../../../lib/collections.ts";
-import { oneLine } from "../../../lib/text.ts";
+import { toOneLine } from "../../../lib/text.ts";
 import type { Doubt } from "../account.ts";
 import { type Entry, type Format, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
 import type { Story } from "../story.ts";
@@ -147,5 +147,5 @@ export const markdown: Format = {
   open,
   howToAdd: 'as a line such as "- [ ] Add a login page", or a heading such as "## Task 1: Add a login page"',
   formatEmpty: ({ projectName, description }) =>
-    `# ${oneLine(projectName, Infinity)}\n${description && `\n${oneLine(description, Infinity)}\n`}`,
+    `# ${toOneLine(projectName, Infinity)}\n${description && `\n${toOneLine(description, Infinity)}\n`}`,
 };

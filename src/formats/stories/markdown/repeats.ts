@@ -1,5 +1,5 @@
 // Plans name their tasks again, in a summary, a table of progress or a list of dependencies.
-import { plain } from "../../../lib/text.ts";
+import { toPlainWord } from "../../../lib/text.ts";
 import { findNumberLabel, findStoryLabel, readAfterLabel } from "./marks.ts";
 
 export interface Names {
@@ -16,7 +16,7 @@ function splitTitle(title: string): { label: string; words: string[] } {
   const rest = readAfterLabel(title, label).replace(/\([^)]*\)?/g, " ");
   // Such a number starts anew in each part of a plan.
   const isLocal = /^(?:step )?\d+$/i.test(label);
-  return { label: isLocal ? "" : plain(label), words: rest.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [] };
+  return { label: isLocal ? "" : toPlainWord(label), words: rest.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [] };
 }
 
 export function gatherNames(stories: readonly string[], phases: readonly string[]): Names {

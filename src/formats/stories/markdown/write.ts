@@ -2,7 +2,7 @@
 
 import { InputError } from "../../../lib/errors.ts";
 import { applySplices, detectLineEnd, type Splice } from "../../../lib/splice.ts";
-import { oneLine, plain } from "../../../lib/text.ts";
+import { toOneLine, toPlainWord } from "../../../lib/text.ts";
 import type { PlanSource } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import type { Box, Item } from "./boxes.ts";
@@ -10,7 +10,7 @@ import { findNumberLabel, findStoryLabel } from "./marks.ts";
 import { isRealHeading, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { isOnlyCheck, readCommands, writeCheck } from "./verify.ts";
 
-export const toOneLine = (text: string): string => oneLine(text, Infinity);
+export const toUncutLine = (text: string): string => toOneLine(text, Infinity);
 export const insertAt = (at: number, text: string): Splice => ({ start: at, end: at, text });
 export const removeLine = (line: Line): Splice => ({ start: line.previousEnd, end: line.end, text: "" });
 
@@ -50,10 +50,10 @@ export function indentUnder(source: PlanSource, lead: string, lines: string[]): 
 export const writeDescription = (description = ""): string[] =>
   description
     .split(/[\r\n]/)
-    .map(toOneLine)
+    .map(toUncutLine)
     .filter(Boolean);
 export const writeCriteria = (criteria: string[] = [], bullet = "- "): string[] =>
-  criteria.map(toOneLine).flatMap((criterion) => (criterion ? bullet + criterion : []));
+  criteria.map(toUncutLine).flatMap((criterion) => (criterion ? bullet + criterion : []));
 
 export function withBox(source: PlanSource, last: Item | undefined, fields: StoryFields): string {
   refuseDataFields(source, fields);
@@ -64,7 +64,7 @@ export function withBox(source: PlanSource, last: Item | undefined, fields: Stor
     ...writeCriteria(fields.acceptanceCriteria),
   ]);
   const lineEnd = detectLineEnd(source.text);
-  const item = `${lineEnd}${lead}[${fields.passes ? "x" : " "}] ${toOneLine(fields.title ?? "")}${body}`;
+  const item = `${lineEnd}${lead}[${fields.passes ? "x" : " "}] ${toUncutLine(fields.title ?? "")}${body}`;
   if (last) return applySplices(source.text, [insertAt((last.details.at(-1) ?? last.line).end, item)]);
   return source.text + (source.text.endsWith(lineEnd) ? "" : lineEnd) + item + lineEnd;
 }
@@ -74,10 +74,10 @@ export function withHeading(source: PlanSource, last: Section, labels: readonly 
   refuseDataFields(source, fields);
   const increment = (digits: string): string => String(Number(digits) + 1).padStart(digits.length, "0");
   const makeNextLabel = (label: string): string => label.replace(/\d+(?=\D*$)/, increment);
-  const taken = new Set(labels.map(plain));
+  const taken = new Set(labels.map(toPlainWord));
   let label = makeNextLabel(findStoryLabel(last.title) ?? findNumberLabel(last.title) ?? `Task ${labels.length}`);
-  for (let tries = 0; tries < taken.size && taken.has(plain(label)); tries++) label = makeNextLabel(label);
-  const title = `${label}: ${toOneLine(fields.title ?? "")}${fields.passes ? " (done)" : ""}`;
+  for (let tries = 0; tries < taken.size && taken.has(toPlainWord(label)); tries++) label = makeNextLabel(label);
+  const title = `${label}: ${toUncutLine(fields.title ?? "")}${fields.passes ? " (done)" : ""}`;
   const criteria = writeCriteria(fields.acceptanceCriteria, fields.passes ? "- [x] " : "- [ ] ");
   const lines = [
     "",

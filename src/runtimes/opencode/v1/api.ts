@@ -1,6 +1,6 @@
 import type { OpencodeClient } from "@opencode-ai/sdk";
 import * as z from "zod";
-import { oneLine } from "../../../lib/text.ts";
+import { toOneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
 import { readServerEvents } from "../stream.ts";
 
@@ -26,7 +26,7 @@ export function wrapClient(client: Record<keyof OpencodeClient, unknown>): Api {
     const said = z.object({ data: z.object({ message: z.string() }) }).safeParse(result.error).data?.data.message;
     throw new HostRefusal(
       result.response.status,
-      `OpenCode answered ${result.response.status}: ${oneLine(said ?? JSON.stringify(result.error), 300)}`,
+      `OpenCode answered ${result.response.status}: ${toOneLine(said ?? JSON.stringify(result.error), 300)}`,
     );
   }
   return {

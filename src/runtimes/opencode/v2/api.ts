@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { oneLine } from "../../../lib/text.ts";
+import { toOneLine } from "../../../lib/text.ts";
 import { HostRefusal } from "../host.ts";
 import type { Server } from "../server.ts";
 import { readServerEvents } from "../stream.ts";
@@ -44,7 +44,7 @@ export function createHttpApi(server: Server, directory: string): Api {
     const response = await fetch(url, { method, headers, body: body && JSON.stringify(body) });
     const { data, output, message } = answerSchema.safeParse(await response.json().catch(() => undefined)).data ?? {};
     if (response.ok) return data ?? output;
-    const said = oneLine(message ?? response.statusText, 300);
+    const said = toOneLine(message ?? response.statusText, 300);
     throw new HostRefusal(response.status, `OpenCode answered ${response.status}: ${said}`);
   }
 
