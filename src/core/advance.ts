@@ -15,16 +15,19 @@ interface AnyStep {
   onResult(run: Run, task: Task, result: Result): AnyExit | undefined;
 }
 
-// These two also have the compiler check that every way leads somewhere, and that every step has its file.
+// The types of these two tables have the compiler check that every way leads somewhere, and that every step has its file.
 const WAYS: Record<Row, Record<string, Place | "accept" | "setback">> = PIPELINE;
 const HANDLERS: Record<StepName, AnyStep> = STEPS;
 
 export const isStep = (place: string): place is StepName => Object.hasOwn(STEPS, place);
 
 function follow(run: Run, task: Task, from: Row, exit: AnyExit): void {
-  const to = WAYS[from][typeof exit === "string" ? exit : exit.way] ?? task.step;
-  if (typeof exit !== "string") follow(run, task, "setback", setBack(run, task, exit.setback));
-  else if (to === "accept") follow(run, task, to, accept(task));
+  if (typeof exit !== "string") {
+    follow(run, task, "setback", setBack(run, task, exit.setback));
+    return;
+  }
+  const to = WAYS[from][exit] ?? task.step;
+  if (to === "accept") follow(run, task, to, accept(task));
   else if (isStep(to) && HANDLERS[to].isSkipped?.(run, task)) follow(run, task, to, "skipped");
   else if (to !== "setback") task.step = to;
 }
@@ -36,7 +39,8 @@ export const leave: <From extends Row>(run: Run, task: Task, from: From, exit: E
 export function chooseAction(task: Task): ActionKind | undefined {
   const { step, stale, slot } = task;
   // A slot does not outlast a stop, so it must be made again first.
-  if (step === "checkpoint" && !(stale && slot !== undefined)) return step;
+  const hasLostSlot = stale && slot !== undefined;
+  if (step === "checkpoint" && !hasLostSlot) return step;
   if (task.landing.unproven?.length) return "recheck";
   if (!isActive(task)) return undefined;
   if (stale) return "prepare";
@@ -54,7 +58,7 @@ function onThrown(run: Run, task: Task, action: ActionKind | undefined, message:
   if (action === "work") follow(run, task, action, loseTurn(run, task));
 }
 
-/** Moves a task on by the result of its action. Those that are handled here leave it at its step. */
+/** Moves a task on by the result of its action. An obstacle, or the end of a wait, leaves the task at its step. */
 export function advance(run: Run, task: Task, result: Result): void {
   const action = chooseAction(task);
   if (result.kind === "needs_person" && result.isOwn) climb(run, task, { kind: "blocked", message: result.detail });

@@ -16,7 +16,7 @@ import { findBlindBudget, type Measure } from "./uncounted.ts";
 
 const MOST_APPROVALS = 500;
 
-// Searching a draft's tasks then makes drafts only of those that are found, so a long backlog does not slow each event.
+// With this, immer drafts only the tasks that a search finds, so a long backlog does not slow each event.
 // A callback of `filter`, `find`, `some` or `every` therefore must not change what it is given.
 enableArrayMethods();
 // A frozen list is several times slower to walk. The tests of the core turn this on again.
@@ -55,18 +55,19 @@ function cancel(run: Run, detail: string | undefined, resumable: boolean): void 
   run.final = !resumable;
 }
 
+function onResult(run: Run, task: Task, result: Result): void {
+  task.serial++;
+  task.turn.hostWaitsUntil = undefined;
+  if (result.kind === "turn") countTurn(run, result);
+  advance(run, task, result);
+  // A pause for uncounted spending comes after the reply is taken, so that the reply need not be paid for again.
+  if (result.kind === "turn") noteUncounted(run, result.trace.model ?? DEFAULT_MODEL, result.uncounted ?? []);
+}
+
 function handle(run: Run, event: Event, task: Task | undefined): void {
   switch (event.type) {
     case "result":
-      if (task) {
-        task.serial++;
-        task.turn.hostWaitsUntil = undefined;
-        if (event.result.kind === "turn") countTurn(run, event.result);
-        advance(run, task, event.result);
-        // The reply is taken first, so that it need not be paid for again.
-        if (event.result.kind === "turn")
-          noteUncounted(run, event.result.trace.model ?? DEFAULT_MODEL, event.result.uncounted ?? []);
-      }
+      if (task) onResult(run, task, event.result);
       break;
     case "usage":
       spend(run, task, event.usage, event.model ?? DEFAULT_MODEL);
@@ -78,8 +79,9 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       noteUncounted(run, event.model, event.measures);
       break;
     case "session":
-      if (task) task.turn.session = event.session;
-      if (task) task.turn.model = event.model;
+      if (!task) break;
+      task.turn.session = event.session;
+      task.turn.model = event.model;
       break;
     case "host_waits":
       if (task) task.turn.hostWaitsUntil = event.until;
@@ -91,8 +93,10 @@ function handle(run: Run, event: Event, task: Task | undefined): void {
       run.hints.push(event.text);
       break;
     case "warning":
+      addOnce(run.warnings, event.text);
+      break;
     case "refusal":
-      addOnce(event.type === "warning" ? run.warnings : run.refusals, event.text);
+      addOnce(run.refusals, event.text);
       break;
     case "lower_max":
       run.settings.max = Math.min(event.max, run.settings.max ?? event.max);
@@ -137,12 +141,21 @@ function goOn(run: Run, event: Event): void {
   if (run.status === "running" && mayStartMore) schedule(run);
 }
 
+/** Where the event's task is in the list. -1 if the event has none, or is the result of an action that is over. */
+function findTaskIndex({ tasks }: Run, event: Event): number {
+  if (event.type !== "result") return "task" in event ? tasks.findIndex(({ id }) => id === event.task) : -1;
+  const id = getTaskId(event.action);
+  return tasks.findIndex((task) => task.id === id && getActionId(task) === event.action);
+}
+
+/** After a crash that nobody saw, the project's files may hold a person's edits besides those of the turn. */
+function distrustCheckpoints(run: Run): void {
+  for (const task of run.tasks) task.stale ||= task.step === "checkpoint" && task.slot === undefined;
+}
+
 /** What is known after the event, which happened at `now`. A result that nobody waits for changes nothing. */
 export function apply(run: Run, event: Event, now: number): Run {
-  const id = event.type === "result" ? getTaskId(event.action) : "task" in event && event.task;
-  const index = run.tasks.findIndex(
-    (task) => task.id === id && (event.type !== "result" || getActionId(task) === event.action),
-  );
+  const index = findTaskIndex(run, event);
   const running = run.status === "running";
   if (event.type === "result" && (index < 0 || !(running || countsAfterStop(run, event.result)))) return run;
 
@@ -154,7 +167,6 @@ export function apply(run: Run, event: Event, now: number): Run {
     handle(draft, event, draft.tasks[index]);
     if (draft.status === "running") goOn(draft, event);
     if (running && draft.status !== "running") cutTurns(draft);
-    if (event.type === "pause" && event.late)
-      for (const task of draft.tasks) task.stale ||= task.step === "checkpoint" && task.slot === undefined;
+    if (event.type === "pause" && event.late) distrustCheckpoints(draft);
   });
 }

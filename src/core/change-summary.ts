@@ -15,7 +15,7 @@ const SKIP_CI = /\[[^[\]]*\b(?:ci|actions|azp|pipelines)\b[^[\]]*\]|\*+NO_CI\*+/
 
 /** Either part may be empty. `n` is the iteration that wrote it. */
 export const changeSummarySchema = z.object({ n: z.number(), title: z.string(), text: z.string() });
-export type ChangeSummary = z.infer<typeof changeSummarySchema>;
+type ChangeSummary = z.infer<typeof changeSummarySchema>;
 
 /** Without the label, heading mark, emphasis or quotes that a model may put around it. */
 function spellTitle(line: string): string {
@@ -36,17 +36,13 @@ export function readChangeSummary(reply: string): Omit<ChangeSummary, "n"> | und
     .filter((line) => !PLACEHOLDERS.includes(line.trim()));
   const title = spellTitle(lines[0] ?? "");
   const isTitle = title.length <= LONGEST_TITLE && /\p{L}/u.test(title);
-  const text = keepStart(
-    lines
-      .slice(isTitle ? 1 : 0)
-      .join("\n")
-      .trim(),
-    LONGEST_TEXT,
-  );
-  return isTitle || text ? { title: isTitle ? title : "", text } : undefined;
+  const textLines = isTitle ? lines.slice(1) : lines;
+  const text = keepStart(textLines.join("\n").trim(), LONGEST_TEXT);
+  if (isTitle) return { title, text };
+  return text ? { title: "", text } : undefined;
 }
 
-/** A reply's other words, such as why the worker is blocked. If it has none, those of the block. */
+/** The words of a reply outside its summary, such as why the worker is blocked. If it has none, those of the summary. */
 export function withoutChangeSummary(reply: string): string {
   const others = reply.replace(/<change-summary>.*?<\/change-summary>/gis, "").trim();
   return others || readClosingWords(reply);

@@ -15,8 +15,10 @@ const DISPUTE = /^\W*probe\s+([^:]{1,80}):(.*\p{L}.*)/iu;
 /** The text in pieces, and where among them the content of each closed block is. */
 function split(text: string): { pieces: string[]; blocks: number[] } {
   const pieces = text.split(TAG);
-  const isBlock = (at: number): boolean =>
-    at % 2 === 0 && pieces[at - 1]?.[1] !== "/" && at > 0 && pieces[at + 1]?.[1] === "/";
+  const opens = (tag: string | undefined): boolean => tag !== undefined && !tag.startsWith("</");
+  const closes = (tag: string | undefined): boolean => tag?.startsWith("</") ?? false;
+  // The tags are the pieces at odd places.
+  const isBlock = (at: number): boolean => at % 2 === 0 && opens(pieces[at - 1]) && closes(pieces[at + 1]);
   return { pieces, blocks: [...pieces.keys()].filter(isBlock) };
 }
 
@@ -28,15 +30,15 @@ export function withoutDeclarations(text: string): string {
   return pieces.join("");
 }
 
+const withoutBullet = (line: string): string => toOneLine(line, LONGEST_LINE).replace(/^(?:[-*+•]|\d+[.)]) /, "");
+
 /** One entry for each line that opens with a path. Other lines belong to the entry above. */
 export function readDeclarations(text: string): string[] {
   const entries: string[] = [];
   const { pieces, blocks } = split(text);
   for (const block of blocks.map((at) => (pieces[at] ?? "").replaceAll(REASON_PLACEHOLDER, ""))) {
     const first = entries.length;
-    for (const line of block
-      .split("\n")
-      .map((each) => toOneLine(each, LONGEST_LINE).replace(/^(?:[-*+•]|\d+[.)]) /, ""))) {
+    for (const line of block.split("\n").map(withoutBullet)) {
       const opensWithPath = /^\S*(?:[/\\]|\.\w|:$|:\s)|^[^:]{1,200}\.\w+[`*]*:/.test(line);
       if (line === "" || line.startsWith("```")) continue;
       if (opensWithPath || DISPUTE.test(line) || entries.length === first) entries.push(line);
@@ -47,8 +49,10 @@ export function readDeclarations(text: string): string[] {
 }
 
 /** The newest come first, so that a reason which was given again takes the place of the earlier one. */
-export const withDeclarations = (earlier: readonly string[], text: string): string[] =>
-  [...new Set([...readDeclarations(text).filter((entry) => !DISPUTE.test(entry)), ...earlier])].slice(0, MOST_LINES);
+export function withDeclarations(earlier: readonly string[], text: string): string[] {
+  const added = readDeclarations(text).filter((entry) => !DISPUTE.test(entry));
+  return [...new Set([...added, ...earlier])].slice(0, MOST_LINES);
+}
 
 /** The entries of the form `probe NAME: reason`. */
 export function readDisputes(text: string): { name: string; reason: string }[] {

@@ -29,7 +29,7 @@ function describeShortfall(run: Run): string | undefined {
   return guessedAway && `every story that was read is built, but a guess left out ${guessedAway}`;
 }
 
-/** With no task left to work on: has every check proven on the final files, and then ends the run. */
+/** For a run with no task left to work on. Ends it, once `recheck` has run the checks that lack evidence on the final files. */
 export function end(run: Run): void {
   const last = findLastLanded(run);
   if (last) last.landing.unproven ??= listUnprovenChecks(run, last);
@@ -38,7 +38,8 @@ export function end(run: Run): void {
   if (run.status === "paused") return;
   const detail = describeShortfall(run);
   const judged = run.tasks.filter((task) => !needsNoJudge(run, task));
+  const isApproved = judged.length > 0 && judged.every((task) => task.verdicts.reviewed);
   if (detail) stop(run, "failed", detail);
-  else stop(run, judged.length > 0 && judged.every((task) => task.verdicts.reviewed) ? "approved" : "completed");
+  else stop(run, isApproved ? "approved" : "completed");
   run.final = true;
 }

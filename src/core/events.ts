@@ -68,3 +68,5 @@ export type Event =
       briefs?: Brief[] | undefined;
       markedDone?: string[] | undefined;
     };
+
+export type ResumeEvent = Extract<Event, { type: "resume" }>;

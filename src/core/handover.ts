@@ -17,7 +17,10 @@ const CAUTIOUS =
 export const handoverNoteSchema = z.object({ n: z.number(), text: z.string() });
 export type HandoverNote = z.infer<typeof handoverNoteSchema>;
 
-const rank = ({ text }: HandoverNote): number => (MARKED.test(text) ? 2 : CAUTIOUS.test(text) ? 1 : 0);
+function rank({ text }: HandoverNote): number {
+  if (MARKED.test(text)) return 2;
+  return CAUTIOUS.test(text) ? 1 : 0;
+}
 
 function readPoints(reply: string): string[] {
   const prose = readMarkdown(reply).lines.map(({ text, kind }) => (kind === "prose" ? text : ""));

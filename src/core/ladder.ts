@@ -17,16 +17,16 @@ const STORY_PATIENCE_MS = 30 * MINUTE_MS;
 /** After so many outages or short waits in a row, the session and the model are changed. */
 export const WAITS_PER_MODEL = 3;
 
-type Try = { rung: "retry" | "new_session"; waitMs: number };
+type Remedy = { rung: "retry" | "new_session"; waitMs: number };
 
-const AGAIN_THEN_ANEW: Try[] = [
+const AGAIN_THEN_ANEW: Remedy[] = [
   { rung: "retry", waitMs: 1000 },
   { rung: "new_session", waitMs: 10_000 },
 ];
-const ANEW: Try = { rung: "new_session", waitMs: 0 };
+const ANEW: Remedy = { rung: "new_session", waitMs: 0 };
 
 /** What is tried on one model before the next takes over. Waiting has rules of its own: see `waitOut`. */
-const TRIES: Record<Exclude<TroubleKind, "transient" | "permanent">, Try[]> = {
+const REMEDIES: Record<Exclude<TroubleKind, "transient" | "permanent">, Remedy[]> = {
   unknown: AGAIN_THEN_ANEW,
   crashed: AGAIN_THEN_ANEW,
   overflow: [ANEW, ANEW],
@@ -39,36 +39,37 @@ const TRIES: Record<Exclude<TroubleKind, "transient" | "permanent">, Try[]> = {
   blocked: [],
 };
 
-/** These are no provider's doing, and the run can be resumed where it stands once the cause is mended. */
+/** These kinds of failure are no provider's doing, and the run can be resumed where it stands once the cause is mended. */
 const MENDED_IN_PLACE: TroubleKind[] = ["error", "unchecked", "blocked"];
 
-export interface Trouble extends Omit<Failure, "kind"> {
+interface Trouble extends Omit<Failure, "kind"> {
   kind: TroubleKind;
   /** The turn that failed. A step of our own has none. */
   turn?: { role: Role; model: string };
 }
 
 /** One failure, and all that the choice of its rung depends on. */
-interface Standing {
+interface Incident {
   run: Run;
   task: Task;
   trouble: Trouble;
   retry: Retry;
 }
 
-function waitUntil({ run, retry }: Standing, time: number): void {
+function waitUntil({ run, retry }: Incident, time: number): void {
   retry.until = time > run.updatedAt ? time : undefined;
 }
 
-function stopRun({ run, task, trouble: { kind } }: Standing, detail: string): "stop" {
+function stopRun({ run, task, trouble: { kind } }: Incident, detail: string): "stop" {
   if (kind === "error") stop(run, "failed", detail);
   else if (kind === "crashed" || kind === "unchecked" || kind === "blocked") pause(run, kind, detail);
-  else pause(run, kind === "no_answer" && task.step === "review" ? "no_verdict" : "provider", detail);
+  else if (kind === "no_answer" && task.step === "review") pause(run, "no_verdict", detail);
+  else pause(run, "provider", detail);
   return "stop";
 }
 
 /** Request ids, times, paths and the story's own name differ where the failure is the same. */
-function extractGist({ task, retry }: Standing): string {
+function extractGist({ task, retry }: Incident): string {
   const words = retry.cause.split(/[\s"'`(),:;]+/);
   return words.filter((word) => word !== task.id && !/[\d/\\]/.test(word)).join(" ");
 }
@@ -77,14 +78,14 @@ const countFinished = (run: Run): number =>
   readTasks(run).filter(({ step, setAside }) => step === "done" || (step === "failed" && !setAside)).length;
 
 /** The tasks that were set aside for this kind of failure, with no sign since then that work is possible. */
-function listJustSetAside({ run, task, trouble }: Standing): Task[] {
+function listJustSetAside({ run, task, trouble }: Incident): Task[] {
   const finished = countFinished(run);
   return readTasks(run).filter(
     ({ id, setAside }) => id !== task.id && setAside?.kind === trouble.kind && setAside.finished === finished,
   );
 }
 
-function canOthersGoOn({ run, task }: Standing): boolean {
+function canOthersGoOn({ run, task }: Incident): boolean {
   const others = readTasks(run).filter(({ id }) => id !== task.id);
   const done = new Set(others.flatMap(({ id, step }) => (step === "done" ? id : [])));
   const isReady = ({ step, role, dependsOn }: Task): boolean =>
@@ -92,71 +93,71 @@ function canOthersGoOn({ run, task }: Standing): boolean {
   return !run.policy.stopOnFailure && others.some((other) => isActive(other) || isReady(other));
 }
 
-/** A plan, the first checks and the last are the whole run's. A task on its way out has no further way to go. */
-function canBeSetAside(standing: Standing): boolean {
-  const { run, task, trouble } = standing;
+/** Planning and the first and last checks serve the whole run, and a task that is being discarded is leaving already. */
+function canBeSetAside(incident: Incident): boolean {
+  const { run, task, trouble } = incident;
   if (!run.policy.givesUp || !isActive(task) || task.setAside) return false;
   if (["plan", "baseline", "discard"].includes(task.step)) return false;
-  return !MENDED_IN_PLACE.includes(trouble.kind) || canOthersGoOn(standing);
+  return !MENDED_IN_PLACE.includes(trouble.kind) || canOthersGoOn(incident);
 }
 
 /** The scheduler takes the task's edits out, once a checkpoint holds them. */
-function setAside(standing: Standing): "set_aside" {
-  const { run, task, trouble, retry } = standing;
-  task.setAside = { kind: trouble.kind, gist: extractGist(standing), finished: countFinished(run) };
+function setAside(incident: Incident): "set_aside" {
+  const { run, task, trouble, retry } = incident;
+  task.setAside = { kind: trouble.kind, gist: extractGist(incident), finished: countFinished(run) };
   task.cause = retry.cause;
   task.turn.retry = undefined;
   return "set_aside";
 }
 
-/** The last rung. */
-function giveWay(standing: Standing): Rung {
-  const { task, trouble, retry } = standing;
+/** The last rung: sets the task aside, or stops the run if that cannot be done or another task has failed alike. */
+function giveWay(incident: Incident): Rung {
+  const { task, trouble, retry } = incident;
   // The words of our own steps end in their remedy, so they are not cut.
   const detail = MENDED_IN_PLACE.includes(trouble.kind) ? trouble.message : retry.cause;
-  if (!canBeSetAside(standing)) return stopRun(standing, detail);
-  const gist = extractGist(standing);
-  const alike = listJustSetAside(standing).find((other) => other.setAside?.gist === gist);
-  if (!alike) return setAside(standing);
-  return stopRun(standing, `${toOneLine(alike.id, 30)} and ${toOneLine(task.id, 30)} failed alike: ${detail}`);
+  if (!canBeSetAside(incident)) return stopRun(incident, detail);
+  const gist = extractGist(incident);
+  const alike = listJustSetAside(incident).find((other) => other.setAside?.gist === gist);
+  if (!alike) return setAside(incident);
+  return stopRun(incident, `${toOneLine(alike.id, 30)} and ${toOneLine(task.id, 30)} failed alike: ${detail}`);
 }
 
 /** Gives the turn to the model that can take it soonest. Undefined if none ever can. */
-function changeModel(standing: Standing): Rung | undefined {
-  const { run, task, trouble, retry } = standing;
+function changeModel(incident: Incident): Rung | undefined {
+  const { run, task, trouble, retry } = incident;
   const next = trouble.turn && chooseModel(run, task, trouble.turn.role);
   if (!next || next.at === Number.POSITIVE_INFINITY) return undefined;
   retry.tries = {};
-  waitUntil(standing, next.at);
+  waitUntil(incident, next.at);
   return retry.until === undefined ? "fallback" : "wait";
 }
 
 /** For a failure that may be this task's, or this session's, alone. */
-function tryAgain(standing: Standing, next: Try | undefined): Rung {
-  const { run, task, trouble } = standing;
+function tryAgain(incident: Incident, next: Remedy | undefined): Rung {
+  const { run, task, trouble } = incident;
   const isWorker = trouble.turn?.role === "worker" || trouble.turn?.role === "merger";
-  // Also at the last rung, as a resume must not meet the same session again.
+  // The session is dropped at the last rung too, so that a resume does not fail in it again.
   if (isWorker && next?.rung !== "retry") task.turn.session = undefined;
   if (next) {
-    waitUntil(standing, run.updatedAt + next.waitMs);
+    waitUntil(incident, run.updatedAt + next.waitMs);
     return next.rung;
   }
   if (trouble.turn) task.turn.passedOver.push({ ...trouble.turn, at: run.updatedAt });
-  return changeModel(standing) ?? giveWay(standing);
+  return changeModel(incident) ?? giveWay(incident);
 }
 
-/** A person is known to be needed, unless the failure is the model's and another can take over. */
-function replaceOrStop(standing: Standing): Rung {
-  const { run, task, trouble, retry } = standing;
+/** For a permanent failure. The run stops for a person, unless the fault is the model's and another can take over. */
+function replaceOrStop(incident: Incident): Rung {
+  const { run, task, trouble, retry } = incident;
   const { turn, cause } = trouble;
-  if (!turn || !cause || !hasAlternative(run, task, turn.role)) return stopRun(standing, retry.cause);
+  if (!turn || !cause || !hasAlternative(run, task, turn.role)) return stopRun(incident, retry.cause);
   ensureModelRecord(run, turn.model).rest = { cause: retry.cause };
   addOnce(run.warnings, `No more turns went to ${labelModel(turn.model)}: ${retry.cause}`);
-  const rung = changeModel(standing);
+  const rung = changeModel(incident);
   if (rung) return rung;
   // A model that has failed only at this task may well serve the next.
   const hasOtherModel = task.turn.passedOver.some(({ role }) => role === turn.role);
-  return hasOtherModel ? giveWay(standing) : stopRun(standing, retry.cause);
+  return hasOtherModel ? giveWay(incident) : stopRun(incident, retry.cause);
 }
 
 /** What was set aside, and what needs it, is built anew. Their earlier edits stay in their patches. */
@@ -167,31 +168,31 @@ export function takeUpAgain(run: Run, tasks: readonly Task[]): void {
 }
 
 /** An outage that meets a second task is the provider's, so nothing stays set aside for it. */
-function noteOutage(standing: Standing): void {
-  const { run, task, retry } = standing;
+function noteOutage(incident: Incident): void {
+  const { run, task, retry } = incident;
   retry.downSince ??= run.updatedAt;
-  const earlier = listJustSetAside(standing);
+  const earlier = listJustSetAside(incident);
   const isElsewhere = readTasks(run).some(({ id, turn }) => id !== task.id && turn.retry?.downSince !== undefined);
   retry.isShared ||= isElsewhere || earlier.length > 0;
   takeUpAgain(run, earlier);
 }
 
-function holdsOthersUp(standing: Standing): boolean {
-  const { run, retry } = standing;
+function holdsOthersUp(incident: Incident): boolean {
+  const { run, retry } = incident;
   const downMs = run.updatedAt - (retry.downSince ?? run.updatedAt);
-  return downMs >= STORY_PATIENCE_MS && !retry.isShared && canBeSetAside(standing) && canOthersGoOn(standing);
+  return downMs >= STORY_PATIENCE_MS && !retry.isShared && canBeSetAside(incident) && canOthersGoOn(incident);
 }
 
 /** For a limit or an outage, which ends by itself. */
-function waitOut(standing: Standing, tries: number): Rung {
-  const { run, task, trouble, retry } = standing;
+function waitOut(incident: Incident, tries: number): Rung {
+  const { run, task, trouble, retry } = incident;
   const { turn, cause, retryAfterMs = 0 } = trouble;
-  if (run.updatedAt - retry.since >= PATIENCE_MS) return stopRun(standing, retry.cause);
-  // A host passes its own back-off on as a wait, so a short one is no word of the provider's.
+  if (run.updatedAt - retry.since >= PATIENCE_MS) return stopRun(incident, retry.cause);
+  // A host reports its own back-off as a wait, so only a long wait shows that the provider has asked for one.
   const isOutage = cause !== "limit" && retryAfterMs <= LONGEST_BACKOFF_MS;
-  if (isOutage) noteOutage(standing);
+  if (isOutage) noteOutage(incident);
   else retry.downSince = undefined;
-  if (holdsOthersUp(standing)) return setAside(standing);
+  if (holdsOthersUp(incident)) return setAside(incident);
 
   const askedMs = Math.min(retryAfterMs, PATIENCE_MS);
   const isLong = askedMs >= LONG_WAIT_MS;
@@ -201,24 +202,24 @@ function waitOut(standing: Standing, tries: number): Rung {
   if (callsForRest && turn && hasAlternative(run, task, turn.role)) {
     const until = run.updatedAt + (isLong ? askedMs : LONGEST_BACKOFF_MS);
     ensureModelRecord(run, turn.model).rest = { cause: retry.cause, until };
-    return changeModel(standing) ?? giveWay(standing);
+    return changeModel(incident) ?? giveWay(incident);
   }
   const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** (tries - 1), LONGEST_BACKOFF_MS);
-  waitUntil(standing, run.updatedAt + Math.max(backoffMs, askedMs));
+  waitUntil(incident, run.updatedAt + Math.max(backoffMs, askedMs));
   return takesNewSession ? "new_session" : "wait";
 }
 
-function chooseRung(standing: Standing): Rung {
-  const { retry, trouble } = standing;
+function chooseRung(incident: Incident): Rung {
+  const { retry, trouble } = incident;
   const { kind } = trouble;
   const tries = (retry.tries[kind] ?? 0) + 1;
   retry.tries[kind] = tries;
-  if (kind === "permanent") return replaceOrStop(standing);
-  if (kind === "transient") return waitOut(standing, tries);
-  return tryAgain(standing, trouble.hasBeenRetried ? undefined : TRIES[kind][tries - 1]);
+  if (kind === "permanent") return replaceOrStop(incident);
+  if (kind === "transient") return waitOut(incident, tries);
+  return tryAgain(incident, trouble.hasBeenRetried ? undefined : REMEDIES[kind][tries - 1]);
 }
 
-function noteClimb({ run, task, trouble: { kind, turn }, retry }: Standing, rung: Rung): void {
+function noteClimb({ run, task, trouble: { kind, turn }, retry }: Incident, rung: Rung): void {
   const latest = { at: run.updatedAt, cause: retry.cause };
   const waitMs = (retry.until ?? run.updatedAt) - run.updatedAt;
   const same = run.climbs.find(
@@ -240,8 +241,8 @@ export function climb(run: Run, task: Task, trouble: Trouble): void {
   const { retry } = task.turn;
   retry.cause = cause;
   retry.until = undefined;
-  const standing = { run, task, trouble, retry };
-  noteClimb(standing, chooseRung(standing));
+  const incident = { run, task, trouble, retry };
+  noteClimb(incident, chooseRung(incident));
 }
 
 /** After a turn that did its job. A model that was passed over gets its next chance when it has had a rest. */

@@ -29,12 +29,9 @@ export function findLimitToRaise(run: Run): string | undefined {
   if (run.policy.makesTries && run.status === "paused") return undefined;
   const budget = findSpentBudget(run, run.elapsedMs);
   if (budget) return `${budget.option} <more>`;
-  if (
-    run.status === "max_reviews_reached" &&
-    run.tasks.some((task) => task.verdicts.fixRounds >= run.settings.maxReviews)
-  ) {
-    return `--max-reviews ${run.settings.maxReviews + 2}`;
-  }
+  const { maxReviews } = run.settings;
+  const hasSpentReviews = run.tasks.some((task) => task.verdicts.fixRounds >= maxReviews);
+  if (run.status === "max_reviews_reached" && hasSpentReviews) return `--max-reviews ${maxReviews + 2}`;
   const judging = run.tasks.some((task) => task.step !== "checkpoint" && findOpenIteration(run, task));
   return countIterationsLeft(run) === 0 && !judging ? `--max ${countIterations(run) + 10}` : undefined;
 }

@@ -6,9 +6,9 @@ import type { Task } from "./task.ts";
 export const wereBuiltApart = ({ tasks }: Run): boolean =>
   tasks.some(({ step, landing }) => step === "done" && landing.landedAs > landing.landedBefore + 1);
 
-/** It only runs all the checks, and gets a turn if one fails. */
+/** The merger of tasks that were built in series only runs all the checks, and gets a turn if one fails. */
 export const isOnlyChecking = (run: Run, task: Task): boolean => task.role === "merger" && !wereBuiltApart(run);
 
-/** Such a merger that has changed nothing leaves a judge nothing to judge. */
+/** A merger that only checks, and has changed nothing, leaves nothing to judge. */
 export const needsNoJudge = (run: Run, task: Task): boolean =>
   isOnlyChecking(run, task) && task.files.changed.length === 0 && !task.verdicts.reviewed;

@@ -5,7 +5,7 @@ import { TIME } from "../checks/metric/number.ts";
 import type { Settings } from "./settings.ts";
 
 export const metricSchema = z.object({
-  /** That of its METRIC line, `time`, or empty for a bare number. */
+  /** The name in its METRIC line, `time`, or empty for a bare number. */
   name: z.string(),
   direction: z.enum(["minimize", "maximize"]),
   /** Each number, and the snapshot that it is about. */
@@ -63,7 +63,7 @@ export function isAtTarget(settings: Settings, metric: Metric): boolean {
   return target !== undefined && !isBetter(metric.direction, target, metric.best);
 }
 
-/** The last measurement cannot tell the end from the start. */
+/** Whether the last measurement cannot tell the end from the start. */
 export function isGainInDoubt({ direction, start, best, last }: Metric): boolean {
   return !(last?.interval ?? [best]).every((value) => isBetter(direction, value, start));
 }

@@ -12,7 +12,7 @@ export const LONG_WAIT_MS = 60_000;
 /** Stands for the model that the runtime chooses when none is named. */
 export const DEFAULT_MODEL = "";
 
-/** After a runtime's name, the same for a reviewer that has a runtime of its own. */
+/** A runtime's name and this ending stand for the default model of a reviewer that has a runtime of its own. */
 const OWN_CHOICE = "'s default model";
 export const isOwnChoice = (name: string): boolean => name === DEFAULT_MODEL || name.endsWith(OWN_CHOICE);
 
@@ -44,13 +44,19 @@ export function ensureModelRecord(run: Run, name: string): ModelRecord {
   return record;
 }
 
+/** The model that the settings name for this kind of turn, in place of `--model`. */
+function findRoleModel({ reviewModel, lightModel }: Settings, task: Task, role: Role): string | undefined {
+  if (isReviewer(role)) return reviewModel;
+  const isLight = role === "tester" || (role === "worker" && task.light);
+  return isLight ? lightModel : undefined;
+}
+
 /** The models that may take the turn, the preferred one first. */
 function listCandidates({ settings }: Run, task: Task, role: Role): string[] {
-  const isReview = isReviewer(role);
   // The fallbacks are models of the worker's runtime, so a reviewer on another runtime cannot use them.
-  if (isReview && hasOwnReviewer(settings)) return [settings.reviewModel ?? `${settings.reviewRuntime}${OWN_CHOICE}`];
-  const isLight = role === "tester" || (role === "worker" && task.light);
-  const own = (isReview ? settings.reviewModel : isLight ? settings.lightModel : undefined) ?? settings.model;
+  if (isReviewer(role) && hasOwnReviewer(settings))
+    return [settings.reviewModel ?? `${settings.reviewRuntime}${OWN_CHOICE}`];
+  const own = findRoleModel(settings, task, role) ?? settings.model;
   const escalates = task.effort.escalated && (role === "worker" || role === "merger");
   const first = escalates && settings.escalateModel ? [settings.escalateModel] : [];
   return [...new Set([...first, own ?? DEFAULT_MODEL, ...settings.fallbackModels])];
@@ -73,6 +79,7 @@ export const hasAlternative = (run: Run, task: Task, role: Role): boolean => lis
 
 /** Until when the run waits for a provider, if any of its tasks does. */
 export function findWaitEnd({ status, tasks }: Run): number | undefined {
-  const times = status === "running" ? tasks.flatMap(({ turn }) => turn.retry?.until ?? turn.hostWaitsUntil ?? []) : [];
+  if (status !== "running") return undefined;
+  const times = tasks.flatMap(({ turn }) => turn.retry?.until ?? turn.hostWaitsUntil ?? []);
   return times.length > 0 ? Math.min(...times) : undefined;
 }

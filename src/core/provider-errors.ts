@@ -78,7 +78,9 @@ function interpretStatus(status: number | undefined, text: string): Meaning | un
 
 /** An error that comes after HTTP 200, in the stream, may carry its status as its code. */
 function findStatus({ status = 0 }: ProviderError, text: string): number | undefined {
-  return status >= 400 ? status : Number(/"code":\s*"?([45]\d\d)\b/.exec(text)?.[1]) || undefined;
+  if (status >= 400) return status;
+  const code = /"code":\s*"?([45]\d\d)\b/.exec(text)?.[1];
+  return code ? Number(code) : undefined;
 }
 
 function interpret(text: string, status: number | undefined, retryAfterMs = 0): Meaning | undefined {

@@ -16,9 +16,9 @@ export function addFollowUp(run: Run, hint: string): void {
   const last = findLastLanded(run);
   const id = `follow-up-${run.tasks.filter(({ followUp }) => followUp).length + 1}`;
   // A loop is held to all that has changed since its last verdict, whoever changed it.
-  const start = last && !run.policy.ownsCheckout && { base: last.files.tree, tree: last.files.tree };
+  const files = last && !run.policy.ownsCheckout ? { base: last.files.tree, tree: last.files.tree } : {};
   const turn = { session: last?.turn.session, model: last?.turn.model };
-  // Once it is cut, a secret could no longer be told by its form.
+  // The hint is masked before it is cut, as half a secret cannot be told by its form.
   const title = toOneLine(createMasker().mask(hint), 80);
-  run.tasks.unshift(newTask({ id, title, text: hint, followUp: true, turn, files: start || {} }));
+  run.tasks.unshift(newTask({ id, title, text: hint, followUp: true, turn, files }));
 }

@@ -1,5 +1,5 @@
 import { leave } from "./advance.ts";
-import type { Event } from "./events.ts";
+import type { ResumeEvent } from "./events.ts";
 import { takeUpAgain } from "./ladder.ts";
 import type { Policy } from "./policy.ts";
 import { addFollowUp, reopen } from "./reopen.ts";
@@ -19,7 +19,7 @@ import {
 } from "./task.ts";
 import { resumeTries } from "./tries.ts";
 
-/** Its commit may be made already, or its edits half taken out. */
+/** The task's commit may be made already, or its edits half taken out. */
 const isEnding = (task: Task): boolean => task.verdicts.accepted || task.step === "discard";
 
 /** A person has vouched for the task as the project's files hold it. */
@@ -91,13 +91,39 @@ function startAfresh(task: Task): void {
   task.effort.wasUnchecked = false;
 }
 
-export function resume(run: Run, event: Extract<Event, { type: "resume" }>): void {
+/** The files may have changed during the stop, so what the last checks showed no longer holds. */
+function forgetFinalChecks(run: Run): void {
+  for (const task of [...run.unconfirmed, ...run.tasks]) task.regressed = undefined;
+  run.finalChecks = [];
+  const last = findLastLanded(run);
+  if (!last) return;
+  last.stale = true;
+  last.landing.unproven = undefined;
+  last.serial++;
+}
+
+/** `run` still has the status and the settings with which it stopped. `oldGates` is from `describeGates` with those. */
+function resumeTask(run: Run, task: Task, event: ResumeEvent, oldGates: string | undefined): void {
+  const { settings } = event;
+  if (run.status === "max_reviews_reached") task.verdicts.fixRounds++;
+  if (settings.runtime !== run.settings.runtime) task.turn.session = undefined;
+  if (event.inSession) task.turn.session = event.session;
+  startAfresh(task);
+  const hasPassedGates = isPastInspection(task) || task.verdicts.accepted;
+  if (!hasPassedGates || oldGates === describeGates(settings, run.policy, task)) return;
+  if (task.stage !== "diagnosis") {
+    forgetVerdicts(task);
+    leave(run, task, "resume", "gatesChanged");
+  } else if (!settings.review) leave(run, task, "resume", "planNeedsNoReview");
+}
+
+export function resume(run: Run, event: ResumeEvent): void {
   const { settings, session, hint } = event;
   if (run.status === "running" || (run.final && !hint)) return;
   const wasFinal = run.final;
   if (wasFinal) reopen(run);
   else takeUpAgain(run, run.tasks);
-  const gates = new Map(
+  const oldGates = new Map(
     run.tasks.filter(isActive).map((task) => [task.id, describeGates(run.settings, run.policy, task)]),
   );
   run.policy = { ...run.policy, ...event.policy };
@@ -107,25 +133,9 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
   else if (hint) run.hints.push(hint);
   for (const task of run.tasks.filter((each) => each.followUp && !hasEnded(each)))
     task.checks = settings.check ? union(settings.verify, listLandedChecks(run)) : [];
-  for (const task of [...run.unconfirmed, ...run.tasks]) task.regressed = undefined;
-  run.finalChecks = [];
-  const last = findLastLanded(run);
-  if (last) {
-    last.stale = true;
-    last.landing.unproven = undefined;
-    last.serial++;
-  }
+  forgetFinalChecks(run);
   for (const task of run.tasks.filter(isActive)) {
-    if (run.status === "max_reviews_reached") task.verdicts.fixRounds++;
-    if (settings.runtime !== run.settings.runtime) task.turn.session = undefined;
-    if (event.inSession) task.turn.session = session;
-    startAfresh(task);
-    const inGates = isPastInspection(task) || task.verdicts.accepted;
-    if (!inGates || gates.get(task.id) === describeGates(settings, run.policy, task)) continue;
-    if (task.stage !== "diagnosis") {
-      forgetVerdicts(task);
-      leave(run, task, "resume", "gatesChanged");
-    } else if (!settings.review) leave(run, task, "resume", "planNeedsNoReview");
+    resumeTask(run, task, event, oldGates.get(task.id));
   }
   if (event.inSession && wasFinal && !run.policy.namesTasks && run.tasks[0]) run.tasks[0].turn.session = session;
   for (const model of run.models) model.rest = undefined;
@@ -139,7 +149,7 @@ export function resume(run: Run, event: Extract<Event, { type: "resume" }>): voi
 }
 
 /** The run as the event would leave it, before anything is scheduled. */
-export function previewResume(run: Run, event: Extract<Event, { type: "resume" }>): Run {
+export function previewResume(run: Run, event: ResumeEvent): Run {
   const copy = structuredClone(run);
   resume(copy, event);
   return copy;

@@ -13,22 +13,22 @@ export const hasOwnReviewer = ({ runtime, reviewRuntime = runtime }: Settings): 
 export function listRuntimeSettings(settings: Settings): [Settings, ...Settings[]] {
   const { reviewRuntime = "", reviewModel, agentCommand } = settings;
   if (!hasOwnReviewer(settings)) return [settings];
-  const isReviewers = reviewRuntime === ANY_AGENT;
-  const workers = {
+  const isCommandForReviewer = reviewRuntime === ANY_AGENT;
+  const forWorker = {
     ...settings,
     reviewRuntime: undefined,
     reviewModel: undefined,
-    agentCommand: isReviewers ? undefined : agentCommand,
+    agentCommand: isCommandForReviewer ? undefined : agentCommand,
   };
-  const models = { model: reviewModel, lightModel: undefined, escalateModel: undefined, fallbackModels: [] };
-  return [
-    workers,
-    {
-      ...workers,
-      ...models,
-      runtime: reviewRuntime,
-      agent: undefined,
-      agentCommand: isReviewers ? agentCommand : undefined,
-    },
-  ];
+  const forReviewer = {
+    ...forWorker,
+    runtime: reviewRuntime,
+    model: reviewModel,
+    lightModel: undefined,
+    escalateModel: undefined,
+    fallbackModels: [],
+    agent: undefined,
+    agentCommand: isCommandForReviewer ? agentCommand : undefined,
+  };
+  return [forWorker, forReviewer];
 }

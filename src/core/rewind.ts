@@ -1,4 +1,4 @@
-// What a run knows of the way that the project's files took, and what a rewind means for the task at work.
+// The changes that a run has made to the project's files, and what a rewind means for the task at work.
 import { leave } from "./advance.ts";
 import type { Event } from "./events.ts";
 import { type Iteration, type Move, noteMove, type Run } from "./run.ts";
@@ -31,7 +31,8 @@ export function listOwnChanges(run: Run): OwnChange[] {
   const moves = run.moves.map(
     ({ kind, of, ...move }): OwnChange => ({ ...move, by: kind, of: kind === "landing" ? of : undefined }),
   );
-  return [...inProject.flatMap(listIterationChanges), ...moves].sort((a, b) => a.n - b.n);
+  const changes = [...inProject.flatMap(listIterationChanges), ...moves];
+  return changes.sort((a, b) => a.n - b.n);
 }
 
 export const findTaskInProject = ({ tasks }: Run): Task | undefined =>

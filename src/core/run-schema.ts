@@ -43,7 +43,7 @@ export const iterationSchema = z.object({
   trace: traceSchema.optional(),
   outcome: outcomeSchema.optional(),
   summary: z.string().default(""),
-  /** That of the setback which ended it, if that had one. */
+  /** The `kind` of the setback that ended the iteration. */
   kind: z.string().optional(),
   /** How the checks stood on its files, if they were run. */
   score: scoreSchema.optional(),
@@ -142,7 +142,7 @@ export const runSchema = z.object({
     .optional(),
   /** Why it stopped, in words. */
   detail: z.string().optional(),
-  /** It cannot be resumed. */
+  /** The run has ended for good: only a resume with a hint opens it again. */
   final: z.boolean().default(false),
 
   tasks: z.array(taskSchema),
@@ -157,18 +157,18 @@ export const runSchema = z.object({
   metric: metricSchema.optional(),
   /** The checks' results on the final files, where those are not the last task's own. */
   finalChecks: z.array(checkSchema).default([]),
-  /** How long they took when they last ran. */
+  /** How long the checks took when they last ran. */
   checksTookMs: z.number().optional(),
   /** The project's first snapshot. */
   base: z.string().optional(),
-  /** Its head (see head.ts) at that time. Work from slots lands only on that branch. */
+  /** The project's head (see head.ts) at its first snapshot. Work from slots lands only on that branch. */
   firstHead: z.string().optional(),
   /** The branch that the user was on when they started it, before any switch to the story file's. */
   beganOn: z.string().optional(),
   /** Tasks that earlier runs landed without seeing their checks pass on the final files. */
   unconfirmed: z.array(z.object({ id: z.string(), checks: texts, regressed: z.string().optional() })).default([]),
   moves: z.array(moveSchema).default([]),
-  /** Its snapshot after the latest undo or rewind, until the run goes on. */
+  /** The project's snapshot after the latest undo or rewind, until the run goes on. */
   undoneTree: z.string().optional(),
   /** The failures that the run has met, and what it did about each. */
   climbs: z.array(climbSchema).default([]),

@@ -27,7 +27,7 @@ export const usesSlots = ({ settings, policy }: Run): boolean => settings.parall
 /** The planner has not yet been replaced by its plan, so there is no story file to read. */
 export const isPlanning = ({ tasks }: Run): boolean => tasks[0]?.role === "planner";
 
-/** It can exceed the count, as an iteration that was lost to the provider is dropped. */
+/** The number can exceed the count of iterations, as an iteration that was lost to the provider is dropped. */
 export const getLastIterationNumber = (run: Run): number => run.iterations.at(-1)?.n ?? run.earlierIterations;
 
 export function countIterations(run: Run): number {
@@ -99,7 +99,8 @@ export function countLanded(run: Run): number {
 
 /** The checks that were named for the work that has landed. They must all pass on the final files. */
 export function listLandedChecks(run: Run): string[] {
-  return union(...[...run.unconfirmed, ...run.tasks.filter(({ step }) => step === "done")].map(({ checks }) => checks));
+  const landed = [...run.unconfirmed, ...run.tasks.filter(({ step }) => step === "done")];
+  return union(...landed.map(({ checks }) => checks));
 }
 
 export function findLastLanded(run: Run): Task | undefined {

@@ -22,12 +22,17 @@ import { addTry, endTries } from "./tries.ts";
 
 const isWaiting = ({ step }: Task): boolean => step === "waiting";
 
-const collectIds = (run: Run, test: (task: Task) => boolean): Set<string> =>
-  new Set(
-    readTasks(run)
-      .filter(test)
-      .map(({ id }) => id),
-  );
+function collectIds(run: Run, test: (task: Task) => boolean): Set<string> {
+  const found = readTasks(run).filter(test);
+  return new Set(found.map(({ id }) => id));
+}
+
+function findFreeSlot(active: readonly Task[]): number {
+  const taken = new Set(active.map(({ slot }) => slot));
+  let slot = 0;
+  while (taken.has(slot)) slot++;
+  return slot;
+}
 
 function block(run: Run, task: Task, cause: string): void {
   task.cause = cause;
@@ -64,6 +69,18 @@ function prepareMerger(run: Run, merger: Task): boolean {
   return true;
 }
 
+function findNextTask(run: Run, active: readonly Task[]): Task | undefined {
+  const unfinished = collectIds(run, ({ step }) => step !== "done");
+  const isLast = ({ id }: Task): boolean =>
+    active.length === 0 && !run.tasks.some((other) => isWaiting(other) && other.id !== id);
+  function isReady(task: Task): boolean {
+    if (!isWaiting(task) || task.dependsOn.some((id) => unfinished.has(id))) return false;
+    return task.role !== "merger" || isLast(task);
+  }
+  // What has been set aside before goes last, or two such tasks could pause every resume.
+  return run.tasks.find((task) => isReady(task) && !wasSetAside(run, task)) ?? run.tasks.find(isReady);
+}
+
 function startTasks(run: Run): void {
   const { parallel } = run.settings;
   const active = run.tasks.filter(isActive);
@@ -74,27 +91,20 @@ function startTasks(run: Run): void {
   }
   // A task that works in the project itself has it to itself.
   while (active.length < parallel && active.every(({ slot }) => slot !== undefined)) {
-    const unfinished = collectIds(run, ({ step }) => step !== "done");
-    const isLast = ({ id }: Task): boolean =>
-      active.length === 0 && !run.tasks.some((other) => isWaiting(other) && other.id !== id);
-    const isReady = (each: Task): boolean =>
-      isWaiting(each) && !each.dependsOn.some((id) => unfinished.has(id)) && (each.role !== "merger" || isLast(each));
-    // What has been set aside before goes last, or two such tasks could pause every resume.
-    const task = run.tasks.find((each) => isReady(each) && !wasSetAside(run, each)) ?? run.tasks.find(isReady);
+    const task = findNextTask(run, active);
     if (!task) return;
     if (task.role === "merger" && !prepareMerger(run, task)) {
       block(run, task, "nothing was built");
       return;
     }
-    if (task.role === "worker" && usesSlots(run))
-      task.slot = [...Array(parallel).keys()].find((slot) => !active.some((other) => other.slot === slot));
+    if (task.role === "worker" && usesSlots(run)) task.slot = findFreeSlot(active);
     task.landing.landedBefore = countLanded(run);
     leave(run, task, "waiting", task.role === "planner" ? "toPlan" : "ready");
     active.push(task);
   }
 }
 
-/** The escalation model takes over a task that one more such turn would stall, or that has one attempt left. */
+/** The escalation model takes over a task that one more turn without progress would stall, or that has one attempt left. */
 function escalate(run: Run, task: Task): void {
   const { effort } = task;
   if (!run.settings.escalateModel || effort.escalated || effort.attempts === 0) return;

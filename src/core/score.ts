@@ -26,14 +26,19 @@ export function scoreChecks(checks: readonly Check[]): Score {
   };
 }
 
+/** A failing check that names no failure counts as worse than any number of them. */
+function countFailures({ tests, failing, checks, passedChecks }: Score): number {
+  const named = tests?.failed ?? failing;
+  if (named !== undefined) return named;
+  return checks === passedChecks ? 0 : Number.MAX_SAFE_INTEGER;
+}
+
 /**
  * Above 0 if `a` is better. Passing tests count first: fewer failures may only mean that tests were removed, or that
  * a file does not load.
  */
 export function compareScores(a: Score, b: Score): number {
-  const failures = ({ tests, failing, checks, passedChecks }: Score): number =>
-    tests?.failed ?? failing ?? (checks === passedChecks ? 0 : Number.MAX_SAFE_INTEGER);
-  return (
-    (a.tests?.passed ?? 0) - (b.tests?.passed ?? 0) || a.passedChecks - b.passedChecks || failures(b) - failures(a)
-  );
+  const byTests = (a.tests?.passed ?? 0) - (b.tests?.passed ?? 0);
+  const byChecks = a.passedChecks - b.passedChecks;
+  return byTests || byChecks || countFailures(b) - countFailures(a);
 }

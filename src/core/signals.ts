@@ -48,11 +48,8 @@ function isQuoted(before: string, after: string): boolean {
 }
 
 function standsAlone(text: string, start: number, end: number, takesReason: boolean): boolean {
-  const earlier =
-    text
-      .slice(Math.max(0, start - REACH), start)
-      .split(/\n\s*\n/)
-      .at(-1) ?? "";
+  const lead = text.slice(Math.max(0, start - REACH), start);
+  const earlier = lead.split(/\n\s*\n/).at(-1) ?? "";
   const later = text.slice(end, end + REACH).split(/\n\s*\n/)[0] ?? "";
   if (isQuoted(earlier, later)) return false;
 
@@ -108,10 +105,10 @@ function endsWithApproval(text: string): boolean {
   return /^[\s.!。！]*$/.test(after) && !leadsOn(text.slice(0, tag.index));
 }
 
-type Verdict = { approved: true } | { approved: false; findings: string };
+type ReviewersVerdict = { approved: true } | { approved: false; findings: string };
 
 /** A reviewer's verdict. Neither tag, an approval after a rejection, or a rejection without findings is none. */
-export function readVerdict(text: string): Verdict | undefined {
+export function readVerdict(text: string): ReviewersVerdict | undefined {
   const isApproved = endsWithApproval(text);
   const rejected = readSignal(text, "NEEDFIX", true);
   if (isApproved === rejected.given) return undefined;
@@ -122,12 +119,13 @@ export function readVerdict(text: string): Verdict | undefined {
 /** Joins a message's text parts: as paragraphs, except where a tag or a sentence runs on across them. */
 export function joinParts(parts: readonly string[]): string {
   const tags = [...parts.join("").matchAll(TAG)];
+  let joined = "";
   let offset = 0;
-  return parts.reduce((joined, part) => {
-    const inTag = tags.some((tag) => tag.index < offset && offset < tag.index + tag[0].length);
+  for (const part of parts) {
+    const isInTag = tags.some((tag) => tag.index < offset && offset < tag.index + tag[0].length);
+    const hasSpace = /\s/.test(joined.slice(-1) + part.slice(0, 1));
+    joined += joined === "" || isInTag || hasSpace ? part : `\n\n${part}`;
     offset += part.length;
-    return joined === "" || inTag || /\s/.test(joined.slice(-1) + part.slice(0, 1))
-      ? joined + part
-      : `${joined}\n\n${part}`;
-  }, "");
+  }
+  return joined;
 }

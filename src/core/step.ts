@@ -37,9 +37,9 @@ export type ResultOf<Name extends StepName> = Parameters<(typeof STEPS)[Name]["o
 export function defineNotes<Notes>(
   step: StepName,
   schema: z.ZodType<Notes>,
-): { of(task: Task): Notes; set(task: Task, notes: Notes): void } {
+): { get(task: Task): Notes; set(task: Task, notes: Notes): void } {
   return {
-    of: (task) => schema.parse(task.notes[step] ?? {}),
+    get: (task) => schema.parse(task.notes[step] ?? {}),
     set(task, notes) {
       task.notes[step] = notes;
     },

@@ -82,7 +82,7 @@ const filesSchema = z.object({
   conflicts: texts,
   /** The part of its change that the user has committed. */
   committed: texts,
-  /** The part that the agent has committed, and that stays on the branch because the user may have built on it. */
+  /** The part of its change that the agent has committed, and that stays on the branch because the user may have built on it. */
   buried: texts,
   /** The user's uncommitted work that the agent has wiped, and that was put back. */
   rescued: texts,
@@ -179,7 +179,7 @@ export const taskSchema = briefSchema.extend({
   proof: proofSchema.prefault({}),
   review: reviewSchema.prefault({}),
   landing: landingSchema.prefault({}),
-  /** The last that its worker wrote. */
+  /** The last summary that its worker wrote. */
   changeSummary: changeSummarySchema.optional(),
   /** By step: see `defineNotes`. */
   notes: z.record(z.string(), z.unknown()).default({}),

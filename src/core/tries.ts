@@ -43,9 +43,10 @@ export function addTry(run: Run): void {
 export function resumeTries(run: Run, brief: Brief | undefined): void {
   if (run.metric) run.metric.ending = undefined;
   addTry(run);
+  if (brief) run.tasks = run.tasks.map((each) => (isActive(each) ? rebrief(each, { ...brief, id: each.id }) : each));
   const task = run.tasks.find(isActive);
   if (!task) return;
-  if (brief) Object.assign(task, rebrief(task, { ...brief, id: task.id }));
+
   const isBetweenTries = (task.step === "work" || task.step === "remeasure") && !findOpenIteration(run, task);
   if (!isBetweenTries) return;
   // The user may have changed the project during the stop.

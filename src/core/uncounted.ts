@@ -10,7 +10,7 @@ const BUDGETS = {
   tokens: { setting: "maxTokens", option: "--max-tokens", example: "5M", lack: "not all of its tokens" },
 } as const;
 
-export interface BlindBudget {
+interface BlindBudget {
   /** The options that were given and count nothing. */
   options: string;
   /** Reads after the name of a model or an agent. */
@@ -29,7 +29,8 @@ export function findBlindBudget(settings: Settings, uncounted: readonly Measure[
   if (blind.length < given.length) return { options, cause, change: undefined, remedy: undefined };
 
   const lifted = blind.map(({ option }) => `${option} none`);
-  const timeAlone = [...lifted, ...(settings.maxTime === undefined ? ["--max-time 8h"] : [])].join(" ");
+  if (settings.maxTime === undefined) lifted.push("--max-time 8h");
+  const timeAlone = lifted.join(" ");
   const counted = MEASURES.find((measure) => !uncounted.includes(measure));
   if (!counted) return { options, cause, change: timeAlone, remedy: `Limit only the time: ${timeAlone}` };
   const change = `${BUDGETS[counted].option} ${BUDGETS[counted].example}`;

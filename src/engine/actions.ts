@@ -40,10 +40,10 @@ export const ACTIONS: { [Kind in ActionKind]: (context: ActionContext) => Promis
   remeasure: async (context) => (await import("./steps/measure.ts")).remeasure(context),
 
   async wait({ task, clock, signal }) {
-    const left = (): number => (task.turn.retry?.until ?? 0) - clock.now();
+    const countMsLeft = (): number => (task.turn.retry?.until ?? 0) - clock.now();
     // A timer stands still while the machine sleeps, and the provider's clock does not.
-    while (left() > WAIT_STEP_MS && !signal.aborted) await clock.sleep(WAIT_STEP_MS, signal);
-    await clock.sleep(left(), signal);
+    while (countMsLeft() > WAIT_STEP_MS && !signal.aborted) await clock.sleep(WAIT_STEP_MS, signal);
+    await clock.sleep(countMsLeft(), signal);
     return { kind: "waited" };
   },
 };

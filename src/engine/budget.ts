@@ -27,7 +27,7 @@ interface Budget {
   changes: EventEmitter;
 }
 
-/** By the agent, which is opened anew each time that a run starts or resumes. An action's own `run` is soon stale. */
+/** The budget of each drive of a run, by its agent. Actions cannot count by their own `run`, which is soon out of date. */
 const budgets = new WeakMap<object, Budget>();
 
 /** How many turns can be under way at once, from now on. */
@@ -49,13 +49,13 @@ async function takeShare({ run, agent, signal }: ActionContext): Promise<Share |
   };
   budgets.set(agent, budget);
   const { held, changes } = budget;
-  const free = (): number => [...held].reduce((rest, { dollars }) => rest - Math.max(0, dollars), budget.left);
-  while (free() <= 0 && held.size > 0 && !signal.aborted)
+  const countFree = (): number => [...held].reduce((rest, { dollars }) => rest - Math.max(0, dollars), budget.left);
+  while (countFree() <= 0 && held.size > 0 && !signal.aborted)
     await once(changes, "release", { signal }).catch(() => undefined);
   if (signal.aborted) return undefined;
 
-  // Rounding can leave the run a sliver that this sum lacks, and a runtime takes no limit of zero.
-  const dollars = Math.max(free() / Math.max(1, countTurnsAtOnce(run) - held.size), Number.EPSILON);
+  // Through rounding this sum can be zero while the run has a sliver left, and a runtime takes no limit of zero.
+  const dollars = Math.max(countFree() / Math.max(1, countTurnsAtOnce(run) - held.size), Number.EPSILON);
   const unspent = { dollars };
   held.add(unspent);
   return {

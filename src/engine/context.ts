@@ -7,7 +7,6 @@ import type { Reading } from "../proof/prove.ts";
 import type { Trail } from "./authors.ts";
 import type { Secrets } from "./masking.ts";
 import type { Ports } from "./ports.ts";
-import type { FindHostFiles } from "./review-copy.ts";
 import type { WorkingCopy } from "./workspace.ts";
 
 /** All that one action has to work with. `run` and `task` are as they were when it started. */
@@ -28,7 +27,7 @@ export interface ActionContext extends Ports {
    */
   mask(text: string): string;
   secrets: Secrets;
-  findHostFiles: FindHostFiles;
+
   /** By work folder: what `inspect` has read of a change, so that `prove` need not parse the same files again. */
   readings: Map<string, { key: string; reading: Reading }>;
   /** By task: its last turn in this process, by which that turn's edits are told from a person's. */

@@ -7,7 +7,6 @@ import { getMessage, isDiskFull, NeedsPerson, TaskNeedsPerson } from "../lib/err
 import { createQueue } from "../lib/queue.ts";
 import { ACTIONS } from "./actions.ts";
 import type { Disturbance } from "./agent.ts";
-import type { ActionContext } from "./context.ts";
 import { maskEvent, maskPorts, type Secrets } from "./masking.ts";
 import type { Ports } from "./ports.ts";
 import { createSharing } from "./sharing.ts";
@@ -24,7 +23,7 @@ const TICK_MS = 15_000;
 /** A process that has not run for this long was asleep. */
 const SLEEP_MS = 60_000;
 
-interface DriverPorts extends Ports, Pick<ActionContext, "findHostFiles"> {
+interface DriverPorts extends Ports {
   secrets: Secrets;
 }
 
@@ -46,14 +45,21 @@ function interpretError({ id, kind }: Action, error: unknown): Event {
 
 /** Applies `first`, then decides, performs and applies until the run stops. */
 export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
-  const { store, mode, clock, observer, secrets, findHostFiles } = ports;
+  const { store, mode, clock, observer, secrets } = ports;
   const masked = maskPorts(ports, secrets);
   const sharing = createSharing(clock);
   const agent = sharing.watchAgent(masked.agent);
-  const remembered = { readings: new Map(), trails: new Map() };
-  const shared = { ...masked, ...remembered, agent, sharing, secrets, mask: secrets.mask, findHostFiles };
+  const shared = {
+    ...masked,
+    agent,
+    sharing,
+    secrets,
+    mask: secrets.mask,
+    readings: new Map(),
+    trails: new Map(),
+  };
   const underWay = new Map<string, AbortController>();
-  const tried = new Set<string>();
+  const started = new Set<string>();
   const inProject = createQueue();
   const over = new AbortController();
   let run = initial;
@@ -103,12 +109,18 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     }
   }
 
+  function pollOutside(): Event[] {
+    const received = store.receive();
+    const fromMode = run.status === "running" ? mode.poll?.(run) : undefined;
+    return [...received, ...(fromMode ?? [])];
+  }
+
   function start(action: Action): void {
     const controller = new AbortController();
     underWay.set(action.id, controller);
-    tried.add(action.id);
+    started.add(action.id);
     void perform(action, controller.signal).then((event) => {
-      takeFrom(() => [...store.receive(), ...(run.status === "running" ? (mode.poll?.(run) ?? []) : [])]);
+      takeFrom(pollOutside);
       underWay.delete(action.id);
       send(event);
     });
@@ -120,7 +132,7 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
     for (const [, controller] of unwanted) controller.abort();
     // A checkpoint after a stop must see the files once the agent has let go of them.
     if (unwanted.length > 0) return;
-    for (const action of wanted) if (!tried.has(action.id)) start(action);
+    for (const action of wanted) if (!started.has(action.id)) start(action);
     if (underWay.size === 0) over.abort();
   }
 
@@ -138,8 +150,8 @@ export function drive(initial: Run, first: Event, ports: DriverPorts): Driver {
       takeFrom(() => store.receive());
       const quietMs = clock.now() - run.updatedAt;
       const hasRunOut = findSpentBudget(run, run.elapsedMs + quietMs) && !findSpentBudget(run, run.elapsedMs);
-      const due = quietMs >= TICK_MS || hasRunOut;
-      if (run.status === "running" && due) take({ type: "tick" });
+      const isDue = quietMs >= TICK_MS || hasRunOut;
+      if (run.status === "running" && isDue) take({ type: "tick" });
       if (run !== before) reconcile();
     }
     return run;

@@ -49,11 +49,11 @@ async function makePiece(comparison: Comparison, file: ShownFile, budget: number
   const huge = isCut(whole, budget);
   const generated = file.generated || hasGeneratedMark(whole);
   const longest = generated ? LONGEST_LINE.generated : LONGEST_LINE.source;
-  const shortened = (line: string): string =>
+  const shorten = (line: string): string =>
     line.length > longest
       ? `${takeHead(line, longest)} [${line.length - longest} more characters are not shown]`
       : line;
-  const diff = whole.length <= ROOM.bulkData ? whole : whole.split("\n").map(shortened).join("\n");
+  const diff = whole.length <= ROOM.bulkData ? whole : whole.split("\n").map(shorten).join("\n");
   const size = { characters: huge ? budget : whole.length, atLeast: huge };
   return { file: { ...file, generated, size, shown: huge || diff !== whole ? "part" : "whole" }, diff };
 }
@@ -74,12 +74,8 @@ function measureWant({ file, diff }: Piece): number {
 }
 
 function fit(pieces: readonly Piece[], budget: number): Piece[] {
-  const room = new Map(
-    divideBudget(
-      pieces.map((piece) => ({ path: piece.file.path, wants: measureWant(piece) })),
-      budget,
-    ),
-  );
+  const wishes = pieces.map((piece) => ({ path: piece.file.path, wants: measureWant(piece) }));
+  const room = new Map(divideBudget(wishes, budget));
   return pieces.map(({ file, diff }): Piece => {
     const share = room.get(file.path) ?? 0;
     if (share >= diff.length && !file.size?.atLeast) return { file, diff };
@@ -129,19 +125,12 @@ export async function showChange(
   ];
   const pieces = await makePieces(comparison, diffed, budget);
 
-  const first = fit(
-    pieces.filter(({ file }) => !file.generated),
-    budget,
-  );
+  const sourcePieces = pieces.filter(({ file }) => !file.generated);
+  const generatedPieces = pieces.filter(({ file }) => file.generated);
+  const first = fit(sourcePieces, budget);
   const left = budget - (whole?.length ?? 0) - sumLengths(first);
   const room = Math.min(Math.max(left, ROOM.leastForGenerated), ROOM.mostForGenerated);
-  const fitted = [
-    ...first,
-    ...fit(
-      pieces.filter(({ file }) => file.generated),
-      room,
-    ),
-  ];
+  const fitted = [...first, ...fit(generatedPieces, room)];
   const outcomes = new Map(fitted.map(({ file }) => [file.path, file]));
   const findOutcome = (file: ShownFile): ShownFile =>
     whole !== undefined && !file.generated ? { ...file, shown: "whole" } : (outcomes.get(file.path) ?? file);

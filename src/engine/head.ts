@@ -15,8 +15,9 @@ function reportMove(expected: string, head: string): Extract<Obstacle, { kind: "
 export async function findMovedHead({ run, task, workspace }: ActionContext): Promise<Obstacle | undefined> {
   if (!run.policy.ownsCheckout) return undefined;
   const head = await workspace.head();
-  if (task.slot === undefined && task.files.base)
-    return head === task.files.head ? undefined : reportMove(task.files.head, head);
-  const moved = run.firstHead === undefined ? undefined : reportMove(run.firstHead, head);
-  return moved?.switched ? moved : undefined;
+  const worksInProject = task.slot === undefined && task.files.base !== "";
+  if (worksInProject) return head === task.files.head ? undefined : reportMove(task.files.head, head);
+  // Work that is not in the project yet is merged with any new commit, so only another branch is in its way.
+  const { firstHead = head } = run;
+  return getBranch(firstHead) === getBranch(head) ? undefined : reportMove(firstHead, head);
 }

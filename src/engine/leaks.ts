@@ -19,13 +19,13 @@ export interface Cargo {
   contents: Contents;
 }
 
-/** It never holds the secret itself, and its path is masked. */
+/** A leak never holds the secret itself, and its path is masked. */
 export interface Leak extends Place {
   source: Secret["source"];
   isInName: boolean;
 }
 
-type Finding = Leak & Secret;
+type Hit = Leak & Secret;
 
 function findInFile(secrets: OutgoingSecrets, bytes: Buffer): Secret[] {
   const found = new Map<string, Secret>();
@@ -37,40 +37,41 @@ function findInFile(secrets: OutgoingSecrets, bytes: Buffer): Secret[] {
 
 /** Without the secrets that the file's earlier version held too. */
 async function keepNew(found: Secret[], { before }: FileVersion, contents: Contents): Promise<Secret[]> {
+  if (!before || found.length === 0) return found;
   let left = found;
-  for await (const [, bytes] of contents.readVersions(before && found.length > 0 ? [before] : []))
+  for await (const [, bytes] of contents.readVersions([before]))
     for (const text of listTexts(bytes)) left = left.filter(({ value }) => !text.includes(value));
   return left;
 }
 
-async function findInFiles(secrets: OutgoingSecrets, { files, contents }: Cargo): Promise<Finding[]> {
+async function findInFiles(secrets: OutgoingSecrets, { files, contents }: Cargo): Promise<Hit[]> {
   const byVersion = new Map<string, Secret[]>();
   for await (const [id, bytes] of contents.readVersions(files.flatMap(({ after }) => after ?? [])))
     byVersion.set(id, findInFile(secrets, bytes));
-  const findings: Finding[] = [];
+  const hits: Hit[] = [];
   for (const file of files.filter(({ after }) => after)) {
     const { path, commit, before, after = "" } = file;
     const found = (byVersion.get(after) ?? []).filter(({ mayBeFixture }) => !(mayBeFixture && isTestSide(path, [])));
     const inContent = await keepNew(found, file, contents);
-    for (const secret of inContent) findings.push({ ...secret, path, commit, isInName: false });
-    for (const secret of before ? [] : secrets.find(path)) findings.push({ ...secret, path, commit, isInName: true });
+    for (const secret of inContent) hits.push({ ...secret, path, commit, isInName: false });
+    for (const secret of before ? [] : secrets.find(path)) hits.push({ ...secret, path, commit, isInName: true });
   }
-  return findings;
+  return hits;
 }
 
 /** One leak for each place that has any. */
 export async function findLeaks(secrets: OutgoingSecrets, cargo: Cargo): Promise<Leak[]> {
   const inMessages = (cargo.messages ?? []).flatMap(({ commit, text }) =>
-    secrets.find(text).map((secret): Finding => ({ ...secret, commit, isInName: false })),
+    secrets.find(text).map((secret): Hit => ({ ...secret, commit, isInName: false })),
   );
-  let findings = [...(await findInFiles(secrets, cargo)), ...inMessages];
+  let hits = [...(await findInFiles(secrets, cargo)), ...inMessages];
   for (const tree of cargo.published) {
-    const values = findings.map(({ value }) => value);
+    const values = hits.map(({ value }) => value);
     const held = await cargo.contents.findHeld(tree, values);
-    findings = findings.filter(({ value }) => !held.has(value));
+    hits = hits.filter(({ value }) => !held.has(value));
   }
   const leaks = new Map<string, Leak>();
-  for (const { path, commit, source, isInName } of findings) {
+  for (const { path, commit, source, isInName } of hits) {
     const place = `${commit}:${path}`;
     if (!leaks.has(place)) leaks.set(place, { path: path && secrets.mask(path), commit, source, isInName });
   }

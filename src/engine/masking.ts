@@ -8,7 +8,7 @@ export interface Secret {
   value: string;
   /** Reads after "holds" or "copied", such as "the value of $API_KEY". */
   source: string;
-  /** Only its form tells of it, and tests make up the like. */
+  /** The secret is known only by its form, which the made-up values in tests have too. */
   mayBeFixture?: boolean;
 }
 
@@ -38,12 +38,12 @@ export function maskEvent(event: Event, { mask }: Masker): Event {
   return isUsers ? event : maskWords(event, mask);
 }
 
-function maskAgent(agent: Agent, secrets: Secrets, known: () => Promise<void>): Agent {
+function maskAgent(agent: Agent, secrets: Secrets, learnSecrets: () => Promise<void>): Agent {
   return {
     close: () => agent.close(),
     readerCanWrite: (role) => agent.readerCanWrite?.(role) ?? false,
     async turn(request, report, signal) {
-      await known();
+      await learnSecrets();
       const end = await agent.turn(request, (activity: Activity) => report(maskWords(activity, secrets.mask)), signal);
       // A plan holds commands, which must still run with the development password that they name.
       const isPlan = request.role === "planner" && end.ended === "replied";
@@ -56,35 +56,32 @@ function maskAgent(agent: Agent, secrets: Secrets, known: () => Promise<void>): 
 const CUT = "\n…";
 export const isCut = (diff: string, limit: number): boolean => diff.length >= limit || diff.endsWith(CUT);
 
+/** A command may print a secret that was written since the last one ran. */
+function withRefresh<Options, Exit>(shell: (command: string, options: Options) => Promise<Exit>, secrets: Secrets) {
+  return async (command: string, options: Options): Promise<Exit> => {
+    await secrets.refresh();
+    return shell(command, options);
+  };
+}
+
 /** The ports as actions see them: an agent's words and every diff come masked. The shell masks its own output. */
 export function maskPorts(ports: Ports, secrets: Secrets): Ports {
   const { agent, shell, testShell, unconfinedShell, workspace } = ports;
   let first: Promise<void> | undefined;
-  const known = (): Promise<void> => {
+  const learnSecrets = (): Promise<void> => {
     first ??= secrets.refresh();
     return first;
   };
   return {
     ...ports,
-    agent: maskAgent(agent, secrets, known),
-    async shell(command, options) {
-      await secrets.refresh();
-      return shell(command, options);
-    },
-    async testShell(command, options) {
-      await secrets.refresh();
-      return testShell(command, options);
-    },
-    unconfinedShell:
-      unconfinedShell &&
-      (async (command, options) => {
-        await secrets.refresh();
-        return unconfinedShell(command, options);
-      }),
+    agent: maskAgent(agent, secrets, learnSecrets),
+    shell: withRefresh(shell, secrets),
+    testShell: withRefresh(testShell, secrets),
+    unconfinedShell: unconfinedShell && withRefresh(unconfinedShell, secrets),
     workspace: {
       ...workspace,
       async diff(from, to, limit, paths) {
-        const [diff] = await Promise.all([workspace.diff(from, to, limit, paths), known()]);
+        const [diff] = await Promise.all([workspace.diff(from, to, limit, paths), learnSecrets()]);
         return secrets.mask(diff) + (diff.length >= limit ? CUT : "");
       },
     },

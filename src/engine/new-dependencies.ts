@@ -13,7 +13,8 @@ const getPackageName = (requirement: string): string => requirement.replace(/(?<
 
 export async function findNewDependencies(
   snapshots: Pick<Comparisons, "read">,
-  [from, to]: [string, string],
+  from: string,
+  to: string,
   changes: readonly Change[],
 ): Promise<Pick<Total, "dependencies" | "unreadManifests">> {
   const dependencies: Dependency[] = [];

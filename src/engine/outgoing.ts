@@ -17,7 +17,7 @@ export interface Differences {
   later: string[];
 }
 
-export interface Shipment extends Cargo {
+interface Shipment extends Cargo {
   /** Left out for a commit, whose files the run has just checked, and for a push that the user wants as it is. */
   differences?: Differences | undefined;
 }

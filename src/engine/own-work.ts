@@ -12,7 +12,9 @@ export async function withoutOthersFiles(run: Run, workspace: Comparisons & Hist
   const { base, tasks } = run;
   const commit = findLastLanded(run)?.commit;
   const reached = new Set(["", base, ...tasks.map(({ files }) => files.tree)]);
-  if (!base || !commit || !run.policy.ownsCheckout || tasks.every(({ files }) => reached.has(files.base))) return tree;
+  // Nobody else has changed anything if each task began where another ended.
+  const isUnbroken = tasks.every(({ files }) => reached.has(files.base));
+  if (!base || !commit || !run.policy.ownsCheckout || isUnbroken) return tree;
   const changed = listPaths(await workspace.changes(base, tree));
   const others = new Set(await workspace.uncommitted(tree, changed, `${commit}\nHEAD`));
   for (const { before, after } of listOwnChanges(run).reverse()) {

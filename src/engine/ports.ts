@@ -6,6 +6,7 @@ import type { Run } from "../core/run.ts";
 import type { Plan } from "../core/steps/plan.ts";
 import type { Task } from "../core/task.ts";
 import type { Activity, Agent } from "./agent.ts";
+import type { FindHostFiles } from "./review-copy.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type { Change, Workspace } from "./workspace.ts";
@@ -24,7 +25,7 @@ export interface Clock {
   now(): number;
   /** Resolves early when the signal aborts. */
   sleep(ms: number, signal: AbortSignal): Promise<void>;
-  /** The same, but time in which the machine sleeps does not count. */
+  /** Like `sleep`, but time in which the machine sleeps does not count. */
   sleepAwake(ms: number, signal: AbortSignal): Promise<void>;
 }
 
@@ -54,20 +55,26 @@ interface Observer {
   activity?(task: Task, activity: Activity): void;
 }
 
-export interface Ports {
+/** The user's own files and folders. */
+export interface CheckoutPorts {
+  /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */
+  runInCheckout(command: string, options: Parameters<Attempt>[0], signal: AbortSignal): ReturnType<Attempt>;
+  findUnreadWork(command: string): Promise<UnreadWork | undefined>;
+  openSite: CheckerPorts["openSite"];
+  findHostFiles: FindHostFiles;
+  /** The user's home folder. */
+  home: string;
+}
+
+export interface Ports extends CheckoutPorts {
   agent: Agent;
   workspace: Workspace;
   shell: Shell;
   testShell: TestShell;
   probeShell: ProbeShell;
-  /** The same without the run's sandbox, if it has one. It is only for the user's own files, before any work. */
-  unconfinedShell: TestShell | undefined;
-  /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */
-  runInCheckout(command: string, options: Parameters<Attempt>[0], signal: AbortSignal): ReturnType<Attempt>;
-  findUnreadWork(command: string): Promise<UnreadWork | undefined>;
-  openSite: CheckerPorts["openSite"];
-  /** The user's home folder. */
-  home: string;
+  /** `testShell` without the run's sandbox, if it has one. It is only for the user's own files, before any work. */
+  unconfinedShell?: TestShell | undefined;
+
   store: Store;
   clock: Clock;
   mode: Mode;
@@ -75,5 +82,5 @@ export interface Ports {
   /** Whether a path holds what a host or git would run outside the run's sandbox. */
   isSealed(path: string): boolean;
   /** What a command that failed with this output lacks in the run's sandbox, and the remedy. */
-  describeSandboxLack: ((command: string, output: string) => Promise<string>) | undefined;
+  describeSandboxLack?: ((command: string, output: string) => Promise<string>) | undefined;
 }

@@ -50,7 +50,7 @@ async function listWipedWork(
   return without(touched, await workspace.uncommitted(tree, touched, head));
 }
 
-/** What the agent removes again, having been told, is meant. But a run that commits never deletes untracked files. */
+/** If the agent wipes a file again after we put it back, that stands. But a run that commits never deletes untracked files. */
 function withoutDeliberate({ run, task, emit }: ActionContext, wiped: string[], changes: Change[]): string[] {
   const deleted = changes.flatMap(({ path, status }) => (status === "deleted" && run.settings.commit ? path : []));
   const again = new Set(without(task.files.rescued, deleted));
@@ -77,14 +77,14 @@ export async function putBack(
   const text = `${task.id} wiped your uncommitted work in ${listSome(lost)}, so Ralph put it back.`;
   if (lost.length > 0) context.emit({ type: "warning", text });
 
-  const breaches = (paths: string[], problem: string, advice: string): Breach[] =>
+  const toBreaches = (paths: string[], problem: string, advice: string): Breach[] =>
     paths.map((path) => ({ path, problem, remedy: `It has been put back. ${advice}` }));
   return {
     tree,
     rescued: lost,
     breaches: [
-      ...breaches(tests, "changed a locked test", "Change the code, not this test."),
-      ...breaches(protectedFiles, "changed a protected file", "Leave it alone."),
+      ...toBreaches(tests, "changed a locked test", "Change the code, not this test."),
+      ...toBreaches(protectedFiles, "changed a protected file", "Leave it alone."),
     ],
   };
 }

@@ -19,7 +19,8 @@ export async function buildRefusal(
 ): Promise<Setback> {
   const all = [...breaches, ...findings.map((finding) => ({ path: finding.file, problem: toProblem(finding) }))];
   const problem = all[0]?.problem;
-  const paths = union(all.flatMap((each) => (each.problem === problem && each.path) || []));
+  const alike = all.filter((each) => each.problem === problem);
+  const paths = union(alike.map(({ path }) => path)).filter(Boolean);
   const changed = union(
     toPutBack.map(({ path }) => path),
     findings.map(({ file }) => file),

@@ -4,13 +4,13 @@ import type { Activity } from "./agent.ts";
 /** Leaves room to try a flaky command again, or to look a few times at something that is starting. */
 const REPEAT_LIMIT = 8;
 
-type Result = Extract<Activity, { kind: "result" }>;
+type CallResult = Extract<Activity, { kind: "result" }>;
 
 /**
  * Follows the results of one turn's tool calls, and says why to stop once the agent is going round in circles: one call
  * has given one result so many times, and no call has given anything new meanwhile. Each subagent is counted apart.
  */
-export function watchRepeats(): (result: Result) => string | undefined {
+export function watchRepeats(): (result: CallResult) => string | undefined {
   const agents = new Map<string, { seen: Set<string>; counts: Map<string, number> }>();
   return ({ call, output, by }) => {
     const agent = agents.get(by) ?? { seen: new Set(), counts: new Map<string, number>() };

@@ -12,13 +12,17 @@ export interface Rewound {
 }
 
 /** The snapshot after the iteration, or at the start, and the index of the first change that came later. */
-function findStateAfter(run: Run, changes: OwnChange[], iteration: Iteration | undefined): [string, number] {
-  if (!iteration) return [run.base ?? "", 0];
-  const index = changes.findLastIndex(({ of }) => of === iteration.n);
-  if (index >= 0) return [changes[index]?.after ?? "", index + 1];
+function findStateAfter(
+  run: Run,
+  changes: OwnChange[],
+  iteration: Iteration | undefined,
+): { own: string; index: number } {
+  if (!iteration) return { own: run.base ?? "", index: 0 };
+  const last = changes.findLastIndex(({ of }) => of === iteration.n);
+  if (last >= 0) return { own: changes[last]?.after ?? "", index: last + 1 };
   // An attempt in a slot builds on the project as it was when its task began.
   const began = run.iterations.find(({ task }) => task === iteration.task)?.n ?? 0;
-  return [iteration.after ?? "", changes.findLastIndex(({ n }) => n < began) + 1];
+  return { own: iteration.after ?? "", index: changes.findLastIndex(({ n }) => n < began) + 1 };
 }
 
 /** The edits that the run did not make, each as the snapshots around it, from the change at `index` up to `now`. */
@@ -47,7 +51,7 @@ export async function computeRewind(
   now: string,
 ): Promise<Rewound> {
   const changes = listOwnChanges(run);
-  const [own, index] = findStateAfter(run, changes, iteration);
+  const { own, index } = findStateAfter(run, changes, iteration);
   let tree = own;
   for (const [before, after] of await listOthersEdits(run, snapshots, changes, index, now)) {
     const merged = await snapshots.merge(before, tree, after);

@@ -35,8 +35,8 @@ export function listBrokenRules(
   if (task.noTestWrites) forbid("changed a test", (path) => isTestFile(path) && !task.files.locked.includes(path));
   // After a merge, what this task had to change may have landed with another.
   if (isAfterMerge(task)) return breaches;
-  const unchanged = changed.every((path) => task.files.locked.includes(path));
-  if (unchanged && run.policy.judgesNoChange && task.role === "worker") {
+  const isUnchanged = changed.every((path) => task.files.locked.includes(path));
+  if (isUnchanged && run.policy.judgesNoChange && task.role === "worker") {
     // The task may be true of the code already. A reviewer can tell, and so can a check that was written for it.
     if (run.settings.review || (task.ownChecks && task.targetFiles.length === 0)) return breaches;
     if (task.targetFiles.length === 0)

@@ -24,7 +24,8 @@ export async function setUpSlot(context: ActionContext, tree: string): Promise<s
 /** Makes the slot hold `tree`, set up and ready for its checks. */
 export async function makeSlotReady(context: ActionContext, slot: number, tree: string): Promise<void> {
   const { run, workspace, copy, inProject } = context;
-  if (!(await inProject(() => workspace.fillSlot(slot, tree, context.signal))) || !run.settings.setup) return;
+  const needsSetup = await inProject(() => workspace.fillSlot(slot, tree, context.signal));
+  if (!needsSetup || !run.settings.setup) return;
   const failure = await setUpSlot(context, tree);
   if (failure !== undefined) {
     workspace.giveUpSlot(slot);

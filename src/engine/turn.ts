@@ -7,7 +7,7 @@ import { addUsage, type Failure, NO_USAGE, type Role, type TimedTurnEnd } from "
 import type { TurnResult } from "../core/turn-result.ts";
 import type { Measure } from "../core/uncounted.ts";
 import { digest, toOneLine } from "../lib/text.ts";
-import type { Activity, TurnRequest } from "./agent.ts";
+import type { Activity, ToolCall, TurnRequest } from "./agent.ts";
 import { takeTurnOnBudget } from "./budget.ts";
 import type { ActionContext } from "./context.ts";
 import { withoutWrites } from "./reading-turn.ts";
@@ -67,10 +67,10 @@ async function takeTimedTurn(
 ): Promise<TurnResult> {
   const { run, task, clock, emit } = context;
   const goal = findGoal(run.settings);
-  const working = role === "worker" || role === "merger";
+  const isWorker = role === "worker" || role === "merger";
   const model = chooseModel(run, task, role).name;
   // A session keeps the model that last worked in it, so the default one comes back only in a new session.
-  const goesOn = working && !run.settings.fresh && (model !== DEFAULT_MODEL || !task.turn.model);
+  const goesOn = isWorker && !run.settings.fresh && (model !== DEFAULT_MODEL || !task.turn.model);
   const request: TurnRequest = {
     role,
     prompt,
@@ -90,7 +90,7 @@ async function takeTimedTurn(
   let retrying: Retrying | undefined;
   /** The requests that have failed since the model last answered. */
   let failedRequests = 0;
-  const repeated = watchRepeats();
+  const findRepeat = watchRepeats();
   const limit = new AbortController();
   const cut = (): void => limit.abort();
   /** How the turn ends, if it was cut short for something that was seen in it. */
@@ -101,49 +101,85 @@ async function takeTimedTurn(
     cut();
   }
 
-  function endOfCut(): TimedTurnEnd {
+  function explainCut(): TimedTurnEnd {
     if (early) return early;
     // Time that ran out while the host waited for the provider is no fault of the agent's.
     return retrying ? { ended: "failed", failure: toWait(retrying) } : { ended: "timeout" };
   }
 
-  function report(activity: Activity): void {
-    if (activity.kind === "retrying" && activity.failure) failedRequests++;
-    else if (activity.kind === "text" || activity.kind === "tool") failedRequests = 0;
+  /** The failure with which the turn is to end, if the host must not go on trying. */
+  function followRetries(activity: Activity): Failure | undefined {
+    if (activity.kind === "text" || activity.kind === "tool") failedRequests = 0;
+    if (activity.kind !== "retrying") return undefined;
+    if (activity.failure) failedRequests++;
     const isFallbackDue = failedRequests >= WAITS_PER_MODEL && hasAlternative(run, task, role);
-    const failure = activity.kind === "retrying" && findFailureToTakeOver(activity, isFallbackDue);
+    return findFailureToTakeOver(activity, isFallbackDue);
+  }
+
+  function noteHostsWait(activity: Activity): void {
+    const wasWaiting = Boolean(retrying?.waitMs);
+    retrying = activity.kind === "retrying" ? activity : undefined;
+    const until = retrying?.waitMs ? clock.now() + retrying.waitMs : undefined;
+    if (wasWaiting || until !== undefined) emit({ type: "host_waits", task: task.id, until });
+  }
+
+  function noteSession(session: string, file: string | undefined): void {
+    trace.session = session;
+    trace.sessionFile = file;
+    const standIn = model === (run.settings.model ?? DEFAULT_MODEL) ? undefined : model;
+    const isNew = session !== task.turn.session || standIn !== task.turn.model;
+    if (isWorker && isNew) emit({ type: "session", task: task.id, session, model: standIn });
+  }
+
+  function noteToolCall({ name, input }: ToolCall): void {
+    trace.toolCalls++;
+    context.workspace.noteCommand(input);
+    if (!trace.toolNames.includes(name)) trace.toolNames.push(name);
+    if (!EDITING_TOOL.test(name)) reads.add(digest(name + input));
+  }
+
+  function note(activity: Activity): void {
+    switch (activity.kind) {
+      case "usage":
+        spent = addUsage(spent, activity.usage);
+        emit({ type: "usage", task: task.id, usage: activity.usage, model });
+        break;
+      case "uncounted":
+        if (uncounted.has(activity.measure)) break;
+        uncounted.add(activity.measure);
+        emit({ type: "uncounted", model, measures: [...uncounted] });
+        break;
+      case "refused":
+        emit({ type: "refusal", text: toOneLine(activity.what, 160) });
+        break;
+      case "approved":
+        emit({ type: "approval", text: toOneLine(activity.what, 160) });
+        break;
+      case "warning":
+        emit({ type: "warning", text: activity.text });
+        break;
+      case "result": {
+        const cause = findRepeat(activity);
+        if (cause) stopAs({ ended: "timeout", cause });
+        break;
+      }
+      case "session":
+        noteSession(activity.id, activity.file);
+        break;
+      case "tool":
+        noteToolCall(activity);
+        break;
+    }
+  }
+
+  function report(activity: Activity): void {
+    const failure = followRetries(activity);
     if (failure) {
       stopAs({ ended: "failed", failure });
       return;
     }
-    const waited = retrying?.waitMs;
-    retrying = activity.kind === "retrying" ? activity : undefined;
-    if (waited || retrying?.waitMs)
-      emit({ type: "host_waits", task: task.id, until: retrying?.waitMs ? clock.now() + retrying.waitMs : undefined });
-    if (activity.kind === "usage") {
-      spent = addUsage(spent, activity.usage);
-      emit({ type: "usage", task: task.id, usage: activity.usage, model });
-    } else if (activity.kind === "uncounted") {
-      if (!uncounted.has(activity.measure))
-        emit({ type: "uncounted", model, measures: [...uncounted.add(activity.measure)] });
-    } else if (activity.kind === "refused") emit({ type: "refusal", text: toOneLine(activity.what, 160) });
-    else if (activity.kind === "approved") emit({ type: "approval", text: toOneLine(activity.what, 160) });
-    else if (activity.kind === "warning") emit({ type: "warning", text: activity.text });
-    else if (activity.kind === "result") {
-      const cause = repeated(activity);
-      if (cause) stopAs({ ended: "timeout", cause });
-    } else if (activity.kind === "session") {
-      trace.session = activity.id;
-      trace.sessionFile = activity.file;
-      const standIn = model === (run.settings.model ?? DEFAULT_MODEL) ? undefined : model;
-      if (working && (activity.id !== task.turn.session || standIn !== task.turn.model))
-        emit({ type: "session", task: task.id, session: activity.id, model: standIn });
-    } else if (activity.kind === "tool") {
-      trace.toolCalls++;
-      context.workspace.noteCommand(activity.input);
-      if (!trace.toolNames.includes(activity.name)) trace.toolNames.push(activity.name);
-      if (!EDITING_TOOL.test(activity.name)) reads.add(digest(activity.name + activity.input));
-    }
+    noteHostsWait(activity);
+    note(activity);
     listen?.(activity);
     context.observer.activity?.(task, activity);
   }
@@ -154,7 +190,7 @@ async function takeTimedTurn(
   try {
     const given = await takeTurnOnBudget({ ...context, signal: limit.signal }, request, report);
     let end: TimedTurnEnd = given.ended === "stopped" ? { ended: "timeout", cause: given.cause } : given;
-    if (end.ended === "interrupted" && limit.signal.aborted && !context.signal.aborted) end = endOfCut();
+    if (end.ended === "interrupted" && limit.signal.aborted && !context.signal.aborted) end = explainCut();
     if (spent.cost === 0 && spent.tokens > 0) emit({ type: "unpriced", tokens: spent.tokens });
     if (spent.cost === 0) uncounted.add("price");
     if (spent.tokens === 0) uncounted.add("tokens");

@@ -24,6 +24,10 @@ function refuse(problem: string, paths: readonly string[], text: string): Unseen
   return { refusal: { outcome: "refused", summary: `${problem} (${listSome(paths, 2)})`, text } };
 }
 
+function refuseIgnoredSource(source: readonly string[], large: readonly string[]): Unseen {
+  return source.length > 0 ? refuse("wrote source that git ignores", source, explainUnseen({ source, large })) : {};
+}
+
 /** New ignored source files that the project's files name. The project needs these even if no check does. */
 async function listMentionedSource(
   { task, workspace, copy }: ActionContext,
@@ -72,9 +76,8 @@ export async function examineUnseen(
   // A new .env is set-up, like installed dependencies, and must never be committed.
   const isSetUp = (path: string): boolean => isEnvFile(path) && !copy.isUsersLocalFile(path);
   const local = written.filter((path) => !isSetUp(path));
-  const ignoredSource = (paths: string[]): Unseen =>
-    paths.length > 0 ? refuse("wrote source that git ignores", paths, explainUnseen({ source: paths, large })) : {};
-  if (checks.length === 0) return ignoredSource(await listMentionedSource(context, local));
+
+  if (checks.length === 0) return refuseIgnoredSource(await listMentionedSource(context, local), large);
 
   const landing = run.settings.commit
     ? await copy.asCommitted(task.files.base, task.files.tree, task.files.baseHead)
@@ -82,7 +85,10 @@ export async function examineUnseen(
   if (local.length === 0 && landing === task.files.tree) return {};
   const withoutLocal = { tree: landing, where: "copy", overlay: written.filter(isSetUp) } as const;
   const failed = findLostEvidence(checks, await runChecks(context, withoutLocal));
-  if (!failed) return ignoredSource(await findUngenerated(context, landing, await listMentionedSource(context, local)));
+  if (!failed) {
+    const mentioned = await listMentionedSource(context, local);
+    return refuseIgnoredSource(await findUngenerated(context, landing, mentioned), large);
+  }
 
   const byProducts = new Set(copy.byProducts());
   const needed = local.filter((path) => byProducts.has(path));

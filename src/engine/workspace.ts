@@ -132,7 +132,7 @@ interface ProjectFiles {
    * the slot was filled. What was installed in the slot stays. True if so, as it then needs setting up.
    */
   giveDependencies(slot: number, from: string, to: string): Promise<boolean>;
-  /** The same from the slot to the project. */
+  /** If the change touches a manifest, gives the project what has been installed in the slot. */
   takeDependencies(slot: number, from: string, to: string): Promise<void>;
 }
 
@@ -176,7 +176,7 @@ export interface CommitResult {
 }
 
 /** The commits that somebody other than the agent has made on a branch. */
-export interface UsersCommits {
+interface UsersCommits {
   /** The head at the last of them. */
   head: string;
   paths: string[];

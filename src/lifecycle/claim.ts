@@ -42,11 +42,11 @@ export function claim(
   host: Pick<Host, "place" | "session">,
   hold: (release: Release) => void,
 ): void {
-  const busy = (what: string): Error =>
+  const makeBusyError = (what: string): Error =>
     new NeedsCommand(`${what} Let it finish, or end it with `, { command: spell(host.place, "cancel") }, ".");
   const take = (folder: string, refusal: string): void => {
     const release = lock(folder);
-    if (!release) throw busy(refusal);
+    if (!release) throw makeBusyError(refusal);
     hold(release);
   };
   const locateLocks = (directory: string): string => join(getProjectFolder(directory), "locks");
@@ -69,12 +69,12 @@ export function claim(
     // Before the run's own lock, or the loser of two such runs would turn the winner away.
     take(sole, isLive(run) ? going : taken);
     take(getLockFolder(run), going);
-    const others = listLiveKeys(run.directory).some((key) => key.id !== run.id && !hasWorktree(key));
-    if (others || listFolder(loops).some((id) => isLocked(join(loops, id)))) throw busy(taken);
+    const hasOthers = listLiveKeys(run.directory).some((key) => key.id !== run.id && !hasWorktree(key));
+    if (hasOthers || listFolder(loops).some((id) => isLocked(join(loops, id)))) throw makeBusyError(taken);
   } else {
     take(getLockFolder(run), going);
     hold(() => rmSync(join(loops, run.id), { recursive: true, force: true }));
     take(join(loops, run.id), going);
-    if (isLocked(sole)) throw busy(taken);
+    if (isLocked(sole)) throw makeBusyError(taken);
   }
 }

@@ -37,11 +37,14 @@ export async function findRun(
     if (match && matches.length === 1) return loadCurrentRun(match);
     throw new InputError(`${match ? "Several runs match" : "No run matches"} "${id}". \`ralph-loop runs\` lists them.`);
   }
-  const live = keys.filter(isLive).filter((key, _, all) => all.length === 1 || readRun(key));
+  const locked = keys.filter(isLive);
+  const live = locked.length === 1 ? locked : locked.filter((key) => readRun(key));
   const own = session
     ? [...live, ...keys.slice(0, RECENT_RUNS)].find((key) => readRun(key)?.session === session)
     : undefined;
-  const key = own && (isLive(own) || !loadRun(own).final || live.length === 0) ? own : (live[0] ?? keys[0]);
+  // The session's own run gives way to a live one only once it has ended for good.
+  const prefersOwn = own && (isLive(own) || !loadRun(own).final || live.length === 0);
+  const key = prefersOwn ? own : (live[0] ?? keys[0]);
   return key && loadCurrentRun(key);
 }
 

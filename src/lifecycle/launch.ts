@@ -23,14 +23,14 @@ import { openStore } from "../adapters/store/store.ts";
 import type { Shell } from "../checks/ports.ts";
 import { apply } from "../core/apply.ts";
 import { getCheckout } from "../core/checkout.ts";
-import type { Event } from "../core/events.ts";
+import type { Event, ResumeEvent } from "../core/events.ts";
 import { findLimitToRaise } from "../core/limits.ts";
 import { previewResume } from "../core/resume.ts";
 import type { Run } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Agent } from "../engine/agent.ts";
 import { InputError } from "../lib/errors.ts";
-import type { ResumeEvent } from "../modes/mode.ts";
+
 import { openAgent, prepareOpening, splitByRuntime } from "../runtimes/open.ts";
 import { getRuntime, worksInSession } from "../runtimes/registry.ts";
 import type { Opening } from "../runtimes/runtime.ts";
@@ -57,12 +57,9 @@ async function waitForStoppedRuns(directory: string): Promise<void> {
   const unclosed = listRunKeys(directory).filter((key) => !existsSync(getReportFile(key)));
   // A failed clean-up must not block the new run. Commands about the old run will report the problem.
   for (const key of unclosed) await Promise.allSettled([loadCurrentRun(key)]);
-  const leaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
-  for (
-    const deadline = Date.now() + CLEAN_UP_LIMIT_MS;
-    listLiveKeys(directory).some(leaving) && Date.now() < deadline;
-  )
-    await sleep(25);
+  const isLeaving = (key: RunKey): boolean => (readRun(key)?.status ?? "running") !== "running";
+  const deadline = Date.now() + CLEAN_UP_LIMIT_MS;
+  while (listLiveKeys(directory).some(isLeaving) && Date.now() < deadline) await sleep(25);
 }
 
 async function openSetUpShell(run: Run, sandbox: Sandbox | undefined): Promise<Shell> {
@@ -78,7 +75,7 @@ async function openSetUpShell(run: Run, sandbox: Sandbox | undefined): Promise<S
   return (command, options) => secrets.refresh().then(() => shell(command, options));
 }
 
-/** A slip in a stand-in's name would otherwise show only in the middle of the night. */
+/** A slip in the name of a fallback or an escalation model would otherwise show only in the middle of the night. */
 async function checkStandIns(whole: Opening): Promise<void> {
   const [opening = whole] = splitByRuntime(whole);
   const { settings } = opening.run;
@@ -109,8 +106,8 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
     checkStateFile(upcoming.settings);
     const watchdog = startWatchdog(run);
     held.push(watchdog.dismiss, () => sweep(run.id));
-    const worktree =
-      made ?? (run.worktree && (await (await import("./worktree.ts")).makeWorktree(upcoming, host.signal)));
+    const worktrees = run.worktree && (await import("./worktree.ts"));
+    const worktree = made ?? (await worktrees?.makeWorktree(upcoming, host.signal));
     sandbox = await openRunSandbox(upcoming);
     await sandbox?.start(host.signal);
     await worktree?.setUp(await openSetUpShell(run, sandbox), host.signal ?? new AbortController().signal, sandbox);
@@ -142,7 +139,10 @@ async function launch(claimed: Run, host: Host, ready: Ready): Promise<Live> {
 export async function startRun(planned: Run, host: Host): Promise<Live> {
   if (isInOwnWorktree(planned.directory))
     throw new InputError("This folder is in the worktree of a Ralph run. Start new runs from your own checkout.");
-  if (planned.settings.worktree) await (await import("./uncommitted-checks.ts")).refuseUncommittedChecks(planned);
+  if (planned.settings.worktree) {
+    const { refuseUncommittedChecks } = await import("./uncommitted-checks.ts");
+    await refuseUncommittedChecks(planned);
+  }
   const worktrees = planned.settings.worktree ? await import("./worktree.ts") : undefined;
   const repository = await findRepository(planned.directory);
   const beganOn = (await repository?.git.text(["branch", "--show-current"])) || undefined;

@@ -16,7 +16,8 @@ export function openLog(key: RunKey): Required<Presenter> {
   let latest: Run | undefined;
   function write(text: string | undefined): void {
     if (text === undefined) return;
-    const note = size <= LOG_LIMIT && size + text.length > LOG_LIMIT ? "[The agent's later words are not kept.]\n" : "";
+    const reachesLimit = size <= LOG_LIMIT && size + text.length > LOG_LIMIT;
+    const note = reachesLimit ? "[The agent's later words are not kept.]\n" : "";
     size += text.length;
     try {
       appendFileSync(getLogFile(key), `${text}\n${note}`, { mode: PRIVATE_FILE });

@@ -36,7 +36,7 @@ export interface ProofFolder {
 const openWorkspaceIn = (path: string, workdir: string): Promise<GitWorkspace> =>
   openWorkspace({ workdir, folder: join(path, "git"), ownFiles: [], isOutput: findOwnOutput() });
 
-/** Its processes, its worktrees and its files. */
+/** Removes a proof's folder, with its processes and its worktrees. */
 async function remove(path: string, id: string, workspace: GitWorkspace): Promise<void> {
   sweep(id);
   await workspace.close();
@@ -82,7 +82,13 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
       const shell = createTestShell(plainShell, launcher.env, secrets.mask);
       return createChecker({
         sharing: UNSHARED,
-        ...{ copy: workspace, snapshots: workspace, shell, store, openSite, timeoutMs, signal },
+        copy: workspace,
+        snapshots: workspace,
+        shell,
+        store,
+        openSite,
+        timeoutMs,
+        signal,
         copyToScratch: (tree, overlay) => workspace.copyToScratch(tree, "check", { overlay, signal }),
       });
     };

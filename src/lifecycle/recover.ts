@@ -40,7 +40,7 @@ const NO_AGENT: Agent = { turn: async () => ({ ended: "interrupted" }), close: a
 /** How long another process's recovery is waited for. */
 const RECOVERY_LIMIT_MS = 30_000;
 
-/** Done before the lock changes hands, so that it is done again if this process dies too. */
+/** Clears up after a process that died. This comes before we take its lock, so that it is done again if we die too. */
 async function clearUpAfter(pid: number, run: Run): Promise<void> {
   if (isClosed(run)) return;
   sweep(run.id);
@@ -70,8 +70,10 @@ async function finishRecord(key: RunKey, event: Event | undefined, endRecovery: 
     sweep(run.id);
     if (!existsSync(run.workdir)) {
       // The crash may have come while the worktree was being removed.
-      if (run.final && run.worktree && !hasWorktree(run) && existsSync(run.worktree.checkoutTop))
-        await (await import("./worktree.ts")).removeWorktree(run);
+      if (run.final && run.worktree && !hasWorktree(run) && existsSync(run.worktree.checkoutTop)) {
+        const { removeWorktree } = await import("./worktree.ts");
+        await removeWorktree(run);
+      }
       const next = apply(run, first, Date.now());
       openStore(run).save(next, first);
       writeReport(next, undefined);

@@ -1,10 +1,8 @@
 // The review of somebody else's change, for `prove --task`. It is a run that is never recorded, and that begins at the
 // review and ends with its verdict. So budgets, fallbacks and probes are those of any run.
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { replaceFile } from "../adapters/disk/files.ts";
 import { findHostFiles } from "../adapters/disk/host-files.ts";
-import { openSite } from "../adapters/disk/site.ts";
 import { systemClock } from "../adapters/process/clock.ts";
 import { getRunFolder } from "../adapters/store/runs.ts";
 import type { Checker } from "../checks/checker.ts";
@@ -21,6 +19,7 @@ import { toOneLine } from "../lib/text.ts";
 import { openAgent, prepareOpening } from "../runtimes/open.ts";
 import { getRuntime } from "../runtimes/registry.ts";
 import type { Host } from "./host.ts";
+import { openCheckoutPorts } from "./ports.ts";
 import { findNoSandbox, openProbes } from "./probes.ts";
 import type { ProofFolder } from "./proof-folder.ts";
 import { withUnrecordedRun } from "./unrecorded.ts";
@@ -28,7 +27,7 @@ import { withUnrecordedRun } from "./unrecorded.ts";
 /** Somebody waits for the answer, so a provider that is down is not waited out as it is overnight. */
 const LONGEST_WAIT_MS = 30_000;
 
-export interface ChangeReview {
+interface ChangeReview {
   task: string;
   /** With the reviewer's runtime and model in the worker's place. */
   settings: Settings;
@@ -56,7 +55,8 @@ function placeAtReview(borrowed: Run, { task: text, before, after, checks, findi
   return { ...borrowed, policy, tasks: [task], base: before, baseline: [] };
 }
 
-function openPassingStore(run: Run, { ports }: Checker): Store {
+/** A review is never recorded, and no other process steers it. */
+function openUnrecordedStore(run: Run, { ports }: Checker): Store {
   return {
     save: () => undefined,
     receive: () => [],
@@ -69,30 +69,23 @@ function openPassingStore(run: Run, { ports }: Checker): Store {
   };
 }
 
-const refuseToRun = (): Promise<never> => Promise.reject(new Error("A review runs no check."));
-
 async function driveReview(run: Run, agent: Agent, { folder, checker, host }: ChangeReview): Promise<Run> {
   const { workspace, secrets } = folder;
+  const testShell = checker.ports.shell;
   const probes = openProbes(run, secrets);
   const driver = drive(
     run,
     { type: "tick" },
     {
+      ...openCheckoutPorts(run),
       agent,
       workspace,
       secrets,
-      findHostFiles,
-      openSite,
       probeShell: probes.shell,
-      shell: refuseToRun,
-      testShell: refuseToRun,
-      runInCheckout: refuseToRun,
-      findUnreadWork: refuseToRun,
-      describeSandboxLack: undefined,
-      unconfinedShell: undefined,
+      shell: async (command, options) => (await testShell(command, options)).check,
+      testShell,
       isSealed: () => false,
-      home: homedir(),
-      store: openPassingStore(run, checker),
+      store: openUnrecordedStore(run, checker),
       clock: host.clock ?? systemClock,
       mode: {},
       observer: {

@@ -20,7 +20,7 @@ export type { Sandbox };
 function describeEnclosure(run: Run): EnclosureOptions {
   const { settings, worktree } = run;
   // A path in the project means the run's copy of it.
-  function inWork(path: string): string {
+  function toRunsCopy(path: string): string {
     const real = toRealPath(path);
     if (worktree && isWithin(worktree.checkoutTop, real))
       return join(worktree.top, toPathFrom(worktree.checkoutTop, real));
@@ -31,7 +31,7 @@ function describeEnclosure(run: Run): EnclosureOptions {
     key: run,
     since: run.startedAt,
     checkout: worktree?.checkoutTop ?? run.directory,
-    allowed: { writable: writable.map(inWork), readable: readable.map(inWork), variables },
+    allowed: { writable: writable.map(toRunsCopy), readable: readable.map(toRunsCopy), variables },
   };
 }
 
@@ -68,7 +68,7 @@ function mayLackLogin({ kind, cause = "login", message }: Failure): boolean {
   return kind === "permanent" && cause === "login";
 }
 
-/** The agent, with what it has left to run outside the sandbox taken away after each turn. */
+/** After each turn, removes the new hooks and settings that a host or git would run outside the sandbox. */
 export function withTidying(agent: Agent, sandbox: Sandbox): Agent {
   return {
     ...agent,

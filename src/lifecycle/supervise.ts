@@ -1,24 +1,16 @@
 import { rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { recordBuilds } from "../adapters/builds/ledger.ts";
-import { findHostFiles } from "../adapters/disk/host-files.ts";
 import { openSecrets } from "../adapters/disk/known-secrets.ts";
-import { openSite } from "../adapters/disk/site.ts";
 import type { GitWorkspace } from "../adapters/git/workspace.ts";
-import { timeCheck } from "../adapters/keep/remade.ts";
-import { createTestShell } from "../adapters/ledger/test-shell.ts";
 import { systemClock } from "../adapters/process/clock.ts";
 import { keepAwake } from "../adapters/process/keep-awake.ts";
 import { createRunLauncher } from "../adapters/process/launcher.ts";
-import { createShell } from "../adapters/process/shell.ts";
 import { sweep } from "../adapters/process/sweep.ts";
 import type { Release } from "../adapters/store/lock.ts";
-import { getReportFile, getRunFolder, getTotalFile } from "../adapters/store/runs.ts";
+import { getReportFile, getTotalFile } from "../adapters/store/runs.ts";
 import { keepSecretHashes } from "../adapters/store/secret-hashes.ts";
 import { openStore } from "../adapters/store/store.ts";
-import type { Shell } from "../checks/ports.ts";
-import { getCheckout } from "../core/checkout.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Agent } from "../engine/agent.ts";
@@ -36,11 +28,12 @@ import { listNotices } from "../views/notices.ts";
 import type { Host } from "./host.ts";
 import { openLog } from "./log.ts";
 import { notify, watchLongWaits } from "./notify.ts";
+import { openCheckoutPorts, openShells } from "./ports.ts";
 import { openProbes } from "./probes.ts";
 import { type Sandbox, withTidying } from "./sandbox.ts";
 import { writeStateFile } from "./state-file.ts";
 
-export interface Supervised {
+interface Supervised {
   run: Run;
   first: Event;
   mode: ModeDefinition;
@@ -64,7 +57,7 @@ export function supervise(supervised: Supervised): Live {
   const store = openStore(run);
   /** Something could not be written for want of space. Without a report, the next command makes up for it. */
   let diskWasFull = false;
-  const note = (error: unknown): void => {
+  const noteFullDisk = (error: unknown): void => {
     diskWasFull ||= isDiskFull(error);
   };
   for (const file of [getReportFile(run), getTotalFile(run)]) rmSync(file, { force: true });
@@ -75,7 +68,7 @@ export function supervise(supervised: Supervised): Live {
       try {
         own.record?.(next, previous);
       } catch (error) {
-        note(error);
+        noteFullDisk(error);
         throw error;
       } finally {
         writeStateFile(next, !previous && next.status === "running");
@@ -83,21 +76,20 @@ export function supervise(supervised: Supervised): Live {
     },
   };
   const secrets = openSecrets(run.directory, { workspace, hashes: keepSecretHashes(run) });
-  const unconfined = createRunLauncher(run.id);
-  const launcher = sandbox?.confine(unconfined) ?? unconfined;
-  const newLog = (): string => store.newFile("checks/output.log");
-  const plainShell = createShell(launcher, newLog, secrets);
-  const shell: Shell = (command, options) =>
-    timeCheck(getRunFolder(run), options.directory, () => plainShell(command, options)).finally(() => {
-      for (const text of sandbox?.removeNewSealed() ?? []) driver.send({ type: "warning", text });
-    });
-  const upcoming = first.type === "resume" ? first.settings : run.settings;
-  const probes = openProbes({ ...run, settings: upcoming }, secrets);
+  const shells = openShells(run, {
+    secrets,
+    sandbox,
+    newLog: () => store.newFile("checks/output.log"),
+    warn: (text) => driver.send({ type: "warning", text }),
+  });
+  const upcoming = first.type === "resume" ? { ...run, settings: first.settings } : run;
+  const probes = openProbes(upcoming, secrets);
   const isNewLongWait = watchLongWaits();
   const letSleep = first.type === "tick" || first.type === "resume" ? keepAwake(createRunLauncher(run.id)) : undefined;
-  const driver = drive(run, first, {
+  const driver: Driver = drive(run, first, {
+    ...openCheckoutPorts(upcoming),
+    ...shells,
     secrets,
-    findHostFiles,
     agent: sandbox ? withTidying(agent, sandbox) : agent,
     isSealed: (path) => sandbox?.isSealed(join(run.workdir, path)) ?? false,
     describeSandboxLack: sandbox?.describeMissing,
@@ -105,17 +97,7 @@ export function supervise(supervised: Supervised): Live {
     store,
     mode,
     clock: host.clock ?? systemClock,
-    shell,
-    testShell: createTestShell(shell, launcher.env, secrets.mask),
     probeShell: probes.shell,
-    unconfinedShell: sandbox && createTestShell(createShell(unconfined, newLog, secrets), unconfined.env, secrets.mask),
-    async runInCheckout(command, { withoutCi = false, timeoutMs = upcoming.verifyTimeout }, signal) {
-      const { runInCheckout } = await import("./proof-folder.ts");
-      return runInCheckout(getCheckout(run), command, { withoutCi, timeoutMs, signal });
-    },
-    findUnreadWork: async (command) => (await import("./unread-work.ts")).findUnreadWork(run, command),
-    openSite,
-    home: homedir(),
     observer: {
       change(next, previous) {
         for (const notice of listNotices(next, previous, place)) presenter.notice(notice);
@@ -134,7 +116,7 @@ export function supervise(supervised: Supervised): Live {
     try {
       await work();
     } catch (error) {
-      note(error);
+      noteFullDisk(error);
       for (const each of [presenter, log])
         each.notice({ kind: "warning", text: toOneLine(secrets.mask(getMessage(error)), 400) });
     }

@@ -19,7 +19,8 @@ export async function refuseUncommittedChecks(run: Run): Promise<void> {
   const paths = (await listUncommittedFiles(repository)).flatMap((path) =>
     path.startsWith(prefix) ? path.slice(prefix.length) : [],
   );
-  const held = goal && paths.length > 0 ? await (await import("./preview-held.ts")).previewHeld(run) : undefined;
+  const preview = goal && paths.length > 0 ? await import("./preview-held.ts") : undefined;
+  const held = await preview?.previewHeld(run);
   const isOfChecks = (path: string): boolean =>
     (settings.check && (isTestSide(path, settings.verify) || isCheckSetting(path))) ||
     (held?.paths.some((each) => isInside(path, each)) ?? false);

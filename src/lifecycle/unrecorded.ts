@@ -17,8 +17,16 @@ export async function withUnrecordedRun<T>(
 ): Promise<T> {
   const startedAt = Date.now();
   const run = newRun({
-    ...{ id: newRunId(startedAt), startedAt, directory, workdir: directory, settings },
-    ...{ mode: "loop", request, file: "", policy: {}, tasks: [] },
+    id: newRunId(startedAt),
+    startedAt,
+    directory,
+    workdir: directory,
+    settings,
+    mode: "loop",
+    request,
+    file: "",
+    policy: {},
+    tasks: [],
   });
   mkdirSync(getRunFolder(run), { recursive: true });
   const watchdog = startWatchdog(run);

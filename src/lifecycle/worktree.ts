@@ -28,7 +28,7 @@ import { listSome, takeTail, toOneLine } from "../lib/text.ts";
 import { canContinueBranch, chooseStartCommit, hasNewerPlan } from "../modes/stories/start-commit.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-/** Its time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
+/** This file's time says when the worktree was ready. It holds the story file's path if the branch can take its marks. */
 const locateReadyFile = (key: RunKey): string => getReadyFile(getWorktreeFolder(key));
 const locateKeptFolder = (run: Run): string => join(getRunFolder(run), "kept");
 
@@ -66,7 +66,7 @@ export async function placeInWorktree(run: Run): Promise<Run> {
   const repository = await requireRepository(run.directory);
   const checkoutTop = repository.top;
   const top = join(toRealPath(getWorktreeFolder(run)), basename(checkoutTop));
-  const moved = (path: string): string =>
+  const move = (path: string): string =>
     path && isWithin(checkoutTop, path) ? join(top, toPathFrom(checkoutTop, path)) : path;
   const head = getCommit(await readHead(repository));
   const { start, warnings } = hasPlan(run)
@@ -74,22 +74,22 @@ export async function placeInWorktree(run: Run): Promise<Run> {
     : { start: head, warnings: [] };
   const branch = await chooseBranch(run, repository, start);
   const worktree = { checkout: run.directory, checkoutTop, top, branch, start };
-  const directory = moved(run.directory);
-  const workdir = moved(run.workdir);
-  const ownFiles = run.policy.ownFiles.map((path) => toPathFrom(workdir, moved(join(run.workdir, path))));
+  const directory = move(run.directory);
+  const workdir = move(run.workdir);
+  const ownFiles = run.policy.ownFiles.map((path) => toPathFrom(workdir, move(join(run.workdir, path))));
   const policy = { ...run.policy, ownFiles };
   return {
     ...run,
     worktree,
     directory,
     workdir,
-    file: moved(run.file),
+    file: move(run.file),
     policy,
     warnings: [...run.warnings, ...warnings],
   };
 }
 
-/** Those of runs that were interrupted before they began, and so hold no work. */
+/** Removes the worktrees of runs that were interrupted before they began, which hold no work. */
 async function removeUnused({ directory }: Run, { git }: Repository): Promise<void> {
   for (const id of listFolder(getWorktreeFolder({ directory, id: "" }))) {
     const key = { directory, id };
@@ -145,14 +145,9 @@ export async function makeWorktree(run: Run, signal?: AbortSignal): Promise<NewW
             `--setup failed (${toOneLine(takeTail(excerpt, 300), 300)}). Correct the command.${lack}`,
           );
         }
-        // What it has changed in tracked files is not the run's work.
-        await openGit(worktree.top).text([
-          "checkout",
-          "-q",
-          "--",
-          ".",
-          ...own.map((path) => `:(exclude,literal)${path}`),
-        ]);
+        // What set-up has changed in tracked files is not the run's work.
+        const exclusions = own.map((path) => `:(exclude,literal)${path}`);
+        await openGit(worktree.top).text(["checkout", "-q", "--", ".", ...exclusions]);
       }
       replaceFile(locateReadyFile(run), isCommitted ? storyFile : "", false);
     },

@@ -1,4 +1,4 @@
-import type { Event } from "../core/events.ts";
+import type { ResumeEvent } from "../core/events.ts";
 import type { Run, RunInput } from "../core/run.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
@@ -10,7 +10,6 @@ export type Start = Pick<RunInput, "id" | "directory" | "request" | "issue" | "s
   warnings: string[];
 };
 
-export type ResumeEvent = Extract<Event, { type: "resume" }>;
 export type Resumption = Omit<ResumeEvent, "type" | "session">;
 
 export interface Question {

@@ -15,18 +15,23 @@ function describeStanding({ command, verdict, tests, excerpt }: Check, start: Ch
 }
 
 export function showInterimChecks({ baseline }: Run, task: Task): Part {
-  const atStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
-  const results = interimNotes.of(task).checks.map((check) => describeStanding(check, atStart(check)));
+  const findStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
+  const results = interimNotes.get(task).checks.map((check) => describeStanding(check, findStart(check)));
   return section("The checks, run after the last turn", paragraphs(...results));
 }
 
-/** A session remembers edits that a rewind has taken out. */
+function nameState(iteration: number | undefined): string {
+  if (iteration === undefined) return "another state";
+  return iteration === 0 ? "the start" : `iteration ${iteration}`;
+}
+
+/** Tells of a rewind, as the agent's session remembers the edits that it has taken out. */
 export function showRewind({ moves, iterations }: Run): Part {
   const move = moves.at(-1);
   if (move?.kind !== "rewind" || iterations.some(({ n, outcome }) => n > move.n && outcome)) return undefined;
-  const state = move.of === undefined ? "another state" : move.of === 0 ? "the start" : `iteration ${move.of}`;
+
   return section(
     "The files have changed",
-    `The user has put them back to ${state}. Go on from there, and read a file again before you edit it.`,
+    `The user has put them back to ${nameState(move.of)}. Go on from there, and read a file again before you edit it.`,
   );
 }

@@ -17,11 +17,16 @@ function findCause({ kind, file, test, message }: Finding): string {
   return `${kind} ${unnamed.replace(/"[^"]*"|`[^`]*`|(?<!\w)'[^']*'|-?\d[\d.]*/g, "").replace(/\W+/g, " ")}`;
 }
 
+function nameWithinFile({ test, line }: Finding): string {
+  if (test) return `"${toOneLine(test, 80)}"`;
+  return line ? `line ${line}` : "";
+}
+
 function listPlaces(findings: readonly Finding[]): string {
   const byFile = [...groupBy(findings, ({ file }) => file)];
   const testsPerFile = Math.floor(NAMED.tests / Math.min(byFile.length, NAMED.files));
   const places = byFile.map(([file, inFile]) => {
-    const names = inFile.map(({ test, line }) => (test ? `"${toOneLine(test, 80)}"` : line && `line ${line}`) || "");
+    const names = inFile.map(nameWithinFile);
     const named = listSome(names.filter(Boolean), testsPerFile);
     return named ? `${toOneLine(file, 300)} (${named})` : toOneLine(file, 300);
   });

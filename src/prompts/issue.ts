@@ -6,10 +6,8 @@ import { paragraphs } from "./parts.ts";
 /** Nobody who reads the issue on GitHub sees its comments in HTML, so the agent must not either. */
 function keepVisibleText(body: string): string {
   const { blocks } = readMarkdown(body, { comments: true });
-  const prose = withoutBlocks(
-    body,
-    blocks.filter(({ mark }) => mark),
-  ).replace(/`[^`\n]*`/g, (span) => " ".repeat(span.length));
+  const fences = blocks.filter(({ mark }) => mark);
+  const prose = withoutBlocks(body, fences).replace(/`[^`\n]*`/g, (span) => " ".repeat(span.length));
   let text = "";
   let from = 0;
   for (const { index, 0: comment } of prose.matchAll(/<!--[\s\S]*?(-->|$)/g)) {

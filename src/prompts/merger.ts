@@ -10,15 +10,11 @@ export const MERGE_TEXT = paragraphs(
 
 /** What every role of a Super Ralph run is told of the whole. */
 export function describeSuperBackground(request: string, setup: Setup): string {
+  const decided = setup.decisions.map((text) => `Decided: ${text}`);
+  const assumed = setup.assumptions.map((text) => `Assumed: ${text}`);
   return paragraphs(
     `The task is one part of this request:\n${takeHead(request, 8000)}`,
-    takeHead(
-      bullets([
-        ...setup.decisions.map((text) => `Decided: ${text}`),
-        ...setup.assumptions.map((text) => `Assumed: ${text}`),
-      ]),
-      4000,
-    ),
+    takeHead(bullets([...decided, ...assumed]), 4000),
     setup.offLimits.length > 0 &&
       `Off limits, so do not read or change: ${toOneLine(setup.offLimits.join(", "), 1000)}`,
   );

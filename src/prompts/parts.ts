@@ -31,7 +31,8 @@ export function section(title: string, body: Part): Part {
 }
 
 export function bullets(items: readonly Part[]): string {
-  return items.flatMap((item) => (item ? [`- ${item}`] : [])).join("\n");
+  const lines = items.filter(Boolean).map((item) => `- ${item}`);
+  return lines.join("\n");
 }
 
 /** The first `limit` lines as bullets, and one more that counts the rest. */

@@ -51,10 +51,8 @@ export const toProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
 function listBreaches(breaches: readonly Breach[]): string {
   const byCause = groupBy(breaches, ({ problem, remedy }) => `${problem}. ${takeHead(remedy, 600)}`);
   const entries = [...byCause].map(([cause, alike]) => {
-    const paths = listSome(
-      alike.flatMap(({ path }) => path || []),
-      LISTED_PATHS,
-    );
+    const named = alike.map(({ path }) => path).filter(Boolean);
+    const paths = listSome(named, LISTED_PATHS);
     return paths ? `${paths}: ${cause}` : cause;
   });
   return showSomeBullets(entries, LISTED);

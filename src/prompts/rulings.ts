@@ -34,7 +34,7 @@ function joinClaims(claims: readonly string[]): string {
   return lines.join("\n");
 }
 
-/** The evidence is ours. The reason is the worker's, and is marked so. */
+/** Shows the proof's findings. The worker's reasons for them are marked as its own claim. */
 export function showProof({ proof }: Task): Part[] {
   const awaiting = listAwaitingRuling(proof);
   const claims = joinClaims(union(awaiting.map(({ declared = "" }) => declared)));

@@ -7,7 +7,8 @@ import { showReproductions } from "./probes.ts";
 
 function describeTotals(checks: readonly Check[]): string {
   const { tests, failing } = findFailed(checks) ?? {};
-  return tests ? `. Tests: ${describeCounts(tests)}` : failing ? `. Tests: ${failing} failed` : "";
+  if (tests) return `. Tests: ${describeCounts(tests)}`;
+  return failing ? `. Tests: ${failing} failed` : "";
 }
 
 function explainSetback({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {

@@ -8,11 +8,11 @@ const showList = (title: string, items: readonly string[]): Part => items.length
 
 /** A story as a task. What its author wrote is fenced where it has headings or lists of its own. */
 export function describeStory(story: Story): string {
-  const quoted = (lead: string, text: string): Part => text && `${lead}:\n${toFencedBlock(text, text.length)}`;
+  const quote = (lead: string, text: string): Part => text && `${lead}:\n${toFencedBlock(text, text.length)}`;
   return paragraphs(
     story.title,
     story.body
-      ? quoted(`The plan says of it${/\[x\]/i.test(story.body) ? " (a ticked box is done already)" : ""}`, story.body)
+      ? quote(`The plan says of it${/\[x\]/i.test(story.body) ? " (a ticked box is done already)" : ""}`, story.body)
       : paragraphs(
           story.description !== story.title && story.description,
           showList("Acceptance criteria", story.criteria),
@@ -20,8 +20,8 @@ export function describeStory(story: Story): string {
     showList("Avoid", story.antiPatterns),
     story.testStrategy && `How to test it: ${story.testStrategy}`,
     story.skills.length > 0 && `Use these skills or agents where they help: ${story.skills.join(", ")}`,
-    quoted("The plan also says of it", story.notes),
-    quoted("It is one task in this part of the plan", story.context),
+    quote("The plan also says of it", story.notes),
+    quote("It is one task in this part of the plan", story.context),
   );
 }
 

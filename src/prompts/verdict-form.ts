@@ -15,9 +15,8 @@ const CORRECTIONS: Record<NonNullable<Hearing["correction"]>, string> = {
 };
 
 export function explainMethod(run: Run): Part {
-  const [attempt, look] = runsProbes(run)
-    ? ["Try each with a probe", "probe"]
-    : ["Follow each through the code", "read"];
+  const attempt = runsProbes(run) ? "Try each with a probe" : "Follow each through the code";
+  const look = runsProbes(run) ? "probe" : "read";
   return section(
     "How to review",
     [

@@ -8,7 +8,8 @@ import { buildWorkerPrompt } from "./worker.ts";
 
 /** Who takes the work step at the task's stage. */
 export function chooseWorkRole(task: Task): Role {
-  return task.stage === "tests" ? "tester" : task.stage === "diagnosis" ? "debugger" : task.role;
+  if (task.stage === "tests") return "tester";
+  return task.stage === "diagnosis" ? "debugger" : task.role;
 }
 
 export function buildWorkPrompt(run: Run, task: Task, recalled?: string): string {

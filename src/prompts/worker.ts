@@ -48,17 +48,17 @@ function showHandover(run: Run, task: Task): Part {
 /** The limits on a turn that edits files. */
 export function listWorkRules(run: Run, task: Task): Part[] {
   const { settings, policy } = run;
-  const listed = (paths: readonly string[]): string => listSome(paths, LISTED_PATHS);
+  const list = (paths: readonly string[]): string => listSome(paths, LISTED_PATHS);
   const ownFiles =
     policy.ownFiles.length > 0
-      ? ` Leave these alone, even if other instructions say to update them: ${listed(policy.ownFiles)}`
+      ? ` Leave these alone, even if other instructions say to update them: ${list(policy.ownFiles)}`
       : "";
   return [
     holdsToTests(run) && `${TEST_RULE} ${HOW_TO_DECLARE}`,
-    settings.protect.length > 0 && `Do not change: ${listed(settings.protect)}`,
-    policy.writable.length > 0 && `Write only in: ${listed(policy.writable)}`,
+    settings.protect.length > 0 && `Do not change: ${list(settings.protect)}`,
+    policy.writable.length > 0 && `Write only in: ${list(policy.writable)}`,
     task.files.rescued.length > 0 &&
-      `An earlier turn wiped the user's uncommitted work, which has been put back: ${listed(task.files.rescued)}. Do not run git clean, reset or checkout. Remove that work again only if the task itself requires it.`,
+      `An earlier turn wiped the user's uncommitted work, which has been put back: ${list(task.files.rescued)}. Do not run git clean, reset or checkout. Remove that work again only if the task itself requires it.`,
     policy.ownsCheckout && `Do not commit, stash or switch branches.${ownFiles}`,
     isConfined(settings) &&
       "You are in a sandbox, which hides the user's home and credentials. You can write only in the project and in $TMPDIR, and not in git's or the agents' own settings and hooks. Git can only read: to get a file back, use `git show HEAD:path > path`.",
@@ -139,7 +139,7 @@ function showCounter(run: Run, task: Task): string {
 
 /** For workers, and for the merger, whose task says what merging means. */
 export function buildWorkerPrompt(run: Run, task: Task, recalled: Part): string {
-  const stalled = !run.policy.givesUp && task.effort.stalls >= STALL_WARNING;
+  const isStalled = !run.policy.givesUp && task.effort.stalls >= STALL_WARNING;
   return paragraphs(
     header(task.role, nameTask(run, task), showCounter(run, task)),
     showAssignment(run, task),
@@ -158,7 +158,7 @@ export function buildWorkerPrompt(run: Run, task: Task, recalled: Part): string 
       bullets([
         task.turn.ignoredTag &&
           "Your last promise tag did not count: it must stand on a line of its own in your closing message, outside code and quotes.",
-        stalled &&
+        isStalled &&
           `The last ${task.effort.stalls} turns made no progress. Try a different approach, or the run will pause.`,
         ...listCheckRules(run, task),
         askForTests(run, task),

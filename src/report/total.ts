@@ -18,7 +18,7 @@ export async function sumSnapshots(run: Run, workspace: GitWorkspace, last: stri
     tree,
     changes: await workspace.changesWithRenames(base, tree),
     hasRemote,
-    ...(await findNewDependencies(workspace, [base, tree], changes)),
+    ...(await findNewDependencies(workspace, base, tree, changes)),
     protectedChanged: listPaths(changes).filter(createPathMatcher(run.settings.protect)),
   });
 }

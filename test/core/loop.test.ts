@@ -161,7 +161,7 @@ test("what a check rewrites is inspected and checked again, in every iteration",
   const first = play(loop(), DONE, saved("1"), clean("1"), rewriting("2"));
   expect(standing(first)).toBe("inspect");
   const second = play(first, clean("2"), rewriting("3"));
-  expect({ standing: standing(second), inCopy: checkNotes.of(second.tasks[0]).inCopy }).toEqual({
+  expect({ standing: standing(second), inCopy: checkNotes.get(second.tasks[0]).inCopy }).toEqual({
     standing: "inspect",
     inCopy: true,
   });

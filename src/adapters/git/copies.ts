@@ -96,7 +96,7 @@ export function openCopies(
   async function discard(name: string): Promise<void> {
     if (readStats(root, name)) {
       writeStored(droppedFile, { paths: listDropped([name]) });
-      if (isReady(name)) await rescueWorktree(record, open(name), origin, "a parallel worker's worktree");
+      if (isReady(name)) await rescueWorktree(record, open(name), origin, "a worker's worktree");
       unlinkPythonEnvironments(findEnvironments(project), findSideFolder(locate(name)));
       // An earlier release put the worktree in the place of its folder.
       const top = readStats(root, name, ".git") ? join(root, name) : locate(name);
@@ -221,7 +221,7 @@ export function openCopies(
       }
       // A file that the last task left ignored may be one that has landed since.
       const inTheWay = new Map((await used.listInTheWay(tree)).map((path) => [path, join(used.top, path)]));
-      await openKeeper(record).keepFiles("Files from a parallel worker's worktree", inTheWay, origin);
+      await openKeeper(record).keepFiles("Files from a worker's worktree", inTheWay, origin);
       await used.restore(tree);
       await followHead(used, signal);
       const stockedFor = stocked.get(String(slot))?.tree ?? before;

@@ -59,7 +59,7 @@ function chooseText({ text }: Line, status: Requirement["status"], criterion: st
 function weighLine(line: Line, stated: Requirement["status"], { probes, tests, criteria }: Facts): WeighedLine {
   const words = line.evidence;
   const cited = stated === "unverified" ? [] : findCitedProbes(line, probes);
-  const test = stated === "unverified" || !Object.hasOwn(tests, words) ? undefined : tests[words];
+  const test = stated !== "unverified" && Object.hasOwn(tests, words) ? tests[words] : undefined;
   const failing = cited.filter((probe) => judgeProbe(probe) === "failed");
   const status = failing.length > 0 || test === "failed" ? "unmet" : stated;
 
@@ -84,7 +84,7 @@ export function weighLines(lines: readonly Line[], facts: Facts): WeighedLine[] 
 }
 
 const QUOTATION = /"([^"]+)"|“([^”]+)”/g;
-/** A shorter quotation would be found in any task. It is counted in characters. */
+/** In characters. A shorter quotation would be found in any task. */
 const LEAST_QUOTED = 5;
 
 export function quotesTask({ text, evidence }: Requirement, task: string): boolean {

@@ -9,7 +9,7 @@ const LIST = /^[ \t]*<requirements>([\s\S]*?)(?:<\/requirements>|(?=<promise>)|(
 const MOST_LINES = 200;
 const LONGEST_TEXT = 600;
 
-/** As the reviewer wrote it. */
+/** One line of the list of requirements, as the reviewer wrote it. */
 export interface Line {
   status: Requirement["status"] | "remark";
   text: string;
@@ -20,8 +20,9 @@ export interface Reply {
   probes: Probe[];
   /** Undefined if there is no list, or no line in it. */
   lines: Line[] | undefined;
-  /** The reply without its probes, and the same without its list. */
+  /** The reply without its probes. */
   words: string;
+  /** The reply without its probes and its list. */
   prose: string;
 }
 
@@ -71,11 +72,15 @@ function readStatus(word: string): Line["status"] {
   return /^(unmet|notmet|fail|part|broken|missing|harm)/.test(letters) ? "unmet" : "unverified";
 }
 
+/** A reviewer may also write `unmet: words`. */
+function splitCells(row: string): string[] {
+  if (row.includes("|")) return row.split("|");
+  return /^(\W*(?:un)?met\W*):(.*)/i.exec(row)?.slice(1) ?? [];
+}
+
 function readLine(written: string): Line | undefined {
   const row = written.replace(/^\s*(?:[-*+•]|\d+[.)])\s+/, "").replace(/^\s*\||\|\s*$/g, "");
-  const [first = "", ...rest] = row.includes("|")
-    ? row.split("|")
-    : (/^(\W*(?:un)?met\W*):(.*)/i.exec(row)?.slice(1) ?? []);
+  const [first = "", ...rest] = splitCells(row);
   const isHeading = /^[\s:-]*$|^\W*status\W*$/i.test(first);
   if (rest.length === 0 || isHeading) return undefined;
   const evidence = rest.length > 1 ? (rest.pop() ?? "") : "";

@@ -2,7 +2,7 @@
 import type { Run } from "../run.ts";
 import { isAfterMerge, type Task } from "../task.ts";
 
-/** It judges finished code against the task. The others judge new tests, a fix plan or only declared changes. */
+/** Whether the review judges finished code against the task. Other reviews judge new tests, a fix plan or only declared changes. */
 export const judgesCode = ({ settings }: Run, task: Task): boolean =>
   settings.review && task.stage === "code" && !isAfterMerge(task);
 

@@ -14,7 +14,7 @@ export const requirementSchema = z.object({
 export type Requirement = z.infer<typeof requirementSchema>;
 
 /** The turns and probes that lead up to one verdict. */
-export const hearingSchema = z.object({
+const hearingSchema = z.object({
   rounds: z.number().default(0),
   /** Handed in, and not yet run. */
   waiting: z.array(probeSchema).default([]),
@@ -33,13 +33,13 @@ export const reviewSchema = z.object({
   requirements: z.array(requirementSchema).default([]),
   probes: probeRuns,
   remarks: texts,
-  /** The snapshot that it was about. */
+  /** The snapshot that the last verdict was about. */
   tree: z.string().optional(),
-  /** That verdict was a rejection with nothing that blocks. */
+  /** The last verdict was a rejection with nothing that blocks. */
   isOverridden: z.boolean().default(false),
   /** Failing probes that a reviewer has cited, each with its latest result. Every later claim must pass them. */
   reproductions: probeRuns,
-  /** What the worker said against any of those since the last verdict. */
+  /** What the worker has said against any reproduction since the last verdict. */
   disputes: z.array(z.object({ name: z.string(), reason: z.string() })).default([]),
   /** The reproductions that a reviewer has set aside after a dispute, by name. */
   overruled: texts,

@@ -29,7 +29,7 @@ export function weighJudgement(task: Task, judgement: Judgement): WeighedLine[] 
   return weighLines(completeLines(judgement, task), facts);
 }
 
-/** So that reviews end, a later one cannot begin a new quarrel of taste. */
+/** After the first review an objection blocks only if it has grounds. Otherwise each review could raise new matters of taste. */
 function isBlocking(run: Run, task: Task, line: WeighedLine): boolean {
   const { verdicts, review, proof } = task;
   // A rejection may be the ruling on a declared change to the tests, which nothing else would stop.
@@ -59,11 +59,8 @@ export function recordVerdict(run: Run, task: Task, judgement: Judgement, weighe
   const blocking = objections.filter((line) => isBlocking(run, task, line));
   const dropped = objections.filter((line) => !blocking.includes(line));
   const remarks = judgement.lines?.filter(({ status }) => status === "remark") ?? [];
-  keepReproductions(
-    task,
-    blocking.flatMap(({ failing }) => failing),
-    judgement,
-  );
+  const cited = blocking.flatMap(({ failing }) => failing);
+  keepReproductions(task, cited, judgement);
   review.requirements = weighed.filter((line) => !dropped.includes(line)).map((line) => requirementSchema.parse(line));
   review.remarks = [...dropped, ...remarks].map(({ text }) => text);
   review.tree = task.files.tree;

@@ -15,13 +15,13 @@ export interface CheckResult {
   checks: Check[];
   /** The snapshot after the checks. */
   tree: string;
-  /** Their by-products, which it leaves out. */
+  /** The checks' by-products, which the snapshot leaves out. */
   created: string[];
   /** What changed while they ran, so that they must be run again. */
   rewrote: string[];
   /** The project's own checks, if they were looked for anew. */
   projectChecks?: ProjectCheck[];
-  /** They pass, but on files that the snapshot lacks. */
+  /** The checks pass, but on files that the snapshot lacks. */
   refusal?: Setback | undefined;
 }
 
@@ -80,7 +80,7 @@ export const check: Step<"check", CheckResult> = {
     if (result.rewrote.length === 0 && verdict.kind !== "incomplete")
       return verdict.kind === "unchecked" ? "unchecked" : "passed";
 
-    const earlier = checkNotes.of(task).rewrote;
+    const earlier = checkNotes.get(task).rewrote;
     const inCopy = earlier.length > 0;
     checkNotes.set(task, { inCopy, rewrote: union(earlier, result.rewrote).slice(0, LISTED_FILES) });
     if (inCopy || verdict.kind === "incomplete") countDrift(run, task);

@@ -22,8 +22,9 @@ function noteProgress(run: Run, task: Task, { tree, head, stat, byOthers = [] }:
   const iteration = findOpenIteration(run, task);
   if (!iteration) return;
   const { files } = task;
-  const familiar = tree === files.base || run.iterations.some((other) => other.before === tree || other.after === tree);
-  if (tree !== files.tree) iteration.progress = familiar ? "no" : "yes";
+  const isFamiliar =
+    tree === files.base || run.iterations.some((other) => other.before === tree || other.after === tree);
+  if (tree !== files.tree) iteration.progress = isFamiliar ? "no" : "yes";
   else if (head !== files.head) iteration.progress = "yes";
   iteration.after = tree;
   iteration.stat = stat;

@@ -20,10 +20,10 @@ const NO_VERDICT = "the reviewer gave no verdict";
 
 function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exit<"review"> {
   verdicts.findings = findings;
-  const spent = stage === "code" && verdicts.fixRounds >= run.settings.maxReviews;
-  const cause = spent ? `the reviewer still objects after ${pluralize(verdicts.fixRounds, "fix round")}` : undefined;
-  if (spent && !run.policy.givesUp) stop(run, "max_reviews_reached", cause);
-  if (stage === "code" && !spent) verdicts.fixRounds++;
+  const isSpent = stage === "code" && verdicts.fixRounds >= run.settings.maxReviews;
+  const cause = isSpent ? `the reviewer still objects after ${pluralize(verdicts.fixRounds, "fix round")}` : undefined;
+  if (isSpent && !run.policy.givesUp) stop(run, "max_reviews_reached", cause);
+  if (stage === "code" && !isSpent) verdicts.fixRounds++;
   return {
     way: "rejected",
     setback: {
@@ -107,8 +107,10 @@ function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgemen
     return { unusable: "the reviewer approved against its own evidence" };
   }
   const blocking = recordVerdict(run, task, judgement, weighed);
-  const listed = lines?.some(({ status }) => status === "unmet") ? blocking.map(describeObjection).join("\n") : "";
-  const findings = `${listed}\n\n${prose}`.trim() || blocking.map(describeObjection).join("\n");
+  const objections = blocking.map(describeObjection).join("\n");
+  // Where the list has no objection, the prose stands as one, and need not be said twice.
+  const listed = lines?.some(({ status }) => status === "unmet") ? objections : "";
+  const findings = `${listed}\n\n${prose}`.trim() || objections;
   return conclude(run, task, blocking.length > 0 ? findings : undefined, prose);
 }
 
@@ -117,7 +119,8 @@ function onReply(run: Run, task: Task, end: TakenEnd, tests: CitedTests): Sequel
   const reply = readReply(end.text);
   const verdict = readVerdict(reply.words);
   const isOnCode = judgesCode(run, task);
-  if (!verdict) return isOnCode && reply.probes.length > 0 ? onProbes(run, task, reply) : { unusable: NO_VERDICT };
+  if (!verdict && isOnCode && reply.probes.length > 0) return onProbes(run, task, reply);
+  if (!verdict) return { unusable: NO_VERDICT };
   const prose = readSignal(reply.prose, "APPROVED").rest;
   if (!isOnCode) return conclude(run, task, verdict.approved ? undefined : verdict.findings, prose);
   return onVerdictOnCode(run, task, reply, { isApproved: verdict.approved, lines: reply.lines, prose, tests });

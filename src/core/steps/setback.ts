@@ -52,9 +52,9 @@ function rejectStage(task: Task, setback: Setback): Exit<"setback"> {
 /** Keeps the account of the attempt for a debugger, and brings one in after half the attempts. */
 function logAttempt(run: Run, task: Task, setback: Setback, isRepeat: boolean): void {
   const { effort } = task;
-  const result =
-    `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : setback.text && toFencedBlock(setback.text, 1500)}`.trim();
   if (effort.attempts === 0) return;
+  const output = setback.text && toFencedBlock(setback.text, 1500);
+  const result = `${setback.summary}\n\n${isRepeat ? "It failed as it did before." : output}`.trim();
   effort.attemptLog.push(`## Attempt ${effort.attempts}\n\n${takeTail(task.turn.reply, 1500)}\n\nResult: ${result}`);
   const limit = getAttemptLimit(run, task);
   if (effort.diagnosed || effort.attempts < Math.floor(limit / 2) || effort.attempts >= limit) return;
@@ -77,8 +77,8 @@ function dropTry(run: Run, task: Task, setback: Setback): Exit<"setback"> {
 export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...setback }: SentBack): Exit<"setback"> {
   const { effort } = task;
   const { outcome, summary, text } = setback;
-  const counts = outcome !== "interrupted";
-  if (counts && task.stage !== "code") return rejectStage(task, setback);
+  const wasJudged = outcome !== "interrupted";
+  if (wasJudged && task.stage !== "code") return rejectStage(task, setback);
   // A change that was good until it met other tasks' work costs no attempt, once for each of those tasks.
   const metOthers = isAfterMerge(task) && outcome !== "commit_rejected";
   if (metOthers && effort.spareAttempts < countLanded(run) - task.landing.landedBefore) effort.spareAttempts++;
@@ -87,10 +87,10 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
   closeIteration(run, task, outcome, summary, setback.kind);
   forgetVerdicts(task);
   effort.drifts = 0;
-  // A claim that was judged on its evidence begins the count again.
+  // The checks gave evidence on this claim, so the next one without any goes back to the worker again.
   if (["check_failed", "needfix"].includes(outcome)) effort.wasUnchecked = false;
   if (run.policy.makesTries) return dropTry(run, task, setback);
-  if (!counts) return "again";
+  if (!wasJudged) return "again";
   if (isRepeat || progress === "no") effort.stalls++;
   else if (progress === "yes") effort.stalls = 0;
   effort.lastFailure = fingerprint ?? effort.lastFailure;
@@ -104,8 +104,9 @@ export function setBack(run: Run, task: Task, { fingerprint, giveUp: cause, ...s
 
   if (run.policy.givesUp) {
     if (outcome === "blocked") return giveUp(task, `blocked: ${text}`);
-    if (run.policy.diagnose && !cause) logAttempt(run, task, setback, isRepeat);
-    return cause ? giveUp(task, cause) : "again";
+    if (cause) return giveUp(task, cause);
+    if (run.policy.diagnose) logAttempt(run, task, setback, isRepeat);
+    return "again";
   }
   if (outcome === "blocked") pause(run, "blocked", text);
   else if (effort.stalls >= STALL_LIMIT && countIterationsLeft(run) > 0)

@@ -16,19 +16,18 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, revie
   const { text, earlierText } = end.ended === "replied" ? end : { text: "", earlierText: "" };
   const blocked = readSignal(text, "BLOCKED", true);
   const promised = readSignal(text, promise);
-  const claimed = !policy.needsPromise || promised.given;
-  turn.ending = end.ended === "timeout" ? "timeout" : blocked.given ? "blocked" : claimed ? "claimed" : "continued";
+  if (end.ended === "timeout") turn.ending = "timeout";
+  else if (blocked.given) turn.ending = "blocked";
+  else turn.ending = promised.given || !policy.needsPromise ? "claimed" : "continued";
   turn.stoppedFor = end.ended === "timeout" ? end.cause : undefined;
   turn.ignoredTag =
     turn.ending === "continued" && (promised.seen || blocked.seen || readSignal(earlierText, promise).seen);
   proof.declarations = withDeclarations(proof.declarations, `${earlierText}\n${text}`);
   // A dispute lasts until a reviewer has ruled on it, as a failing check may come between.
   const disputes = readDisputes(`${earlierText}\n${text}`);
-  review.disputes = [...review.disputes, ...disputes].filter(
-    ({ name }, index, all) =>
-      review.reproductions.some((probe) => probe.name === name) &&
-      all.findLastIndex((each) => each.name === name) === index,
-  );
+  const all = [...review.disputes, ...disputes];
+  const latest = all.filter(({ name }, index) => all.findLastIndex((each) => each.name === name) === index);
+  review.disputes = latest.filter(({ name }) => review.reproductions.some((probe) => probe.name === name));
   turn.reply = takeTail(promised.rest, REPLY_LIMIT);
 }
 
@@ -42,8 +41,8 @@ export function loseTurn(run: Run, task: Task): "ended" {
 }
 
 function noteSummary(task: Task, n: number, end: TakenEnd): void {
-  const summary =
-    end.ended === "replied" && task.stage === "code" && readChangeSummary(`${end.earlierText}\n${end.text}`);
+  if (end.ended !== "replied" || task.stage !== "code") return;
+  const summary = readChangeSummary(`${end.earlierText}\n${end.text}`);
   if (summary) task.changeSummary = { n, ...summary };
 }
 
@@ -53,8 +52,11 @@ const findIdea = ({ changeSummary, turn }: Task): string =>
 
 /** One turn of a worker, a tester or a debugger, according to the task's stage. */
 export const work: Step<"work", TurnResult> = {
-  doing: ({ stage, verdicts }) =>
-    ({ tests: "writing tests", diagnosis: "debugging", code: verdicts.findings ? "fixing" : "working" })[stage],
+  doing({ stage, verdicts }) {
+    if (stage === "tests") return "writing tests";
+    if (stage === "diagnosis") return "debugging";
+    return verdicts.findings ? "fixing" : "working";
+  },
 
   onResult(run, task, result) {
     const { end, trace, reads } = result;
@@ -76,7 +78,7 @@ export const work: Step<"work", TurnResult> = {
       effort.attempts++;
       noteSummary(task, iteration.n, end);
       if (run.policy.makesTries) iteration.idea = findIdea(task);
-      // Where each attempt closes with learnings, those are handed on.
+      // Only a loop needs these notes. A backlog hands on the learnings with which each attempt closes.
       if (run.policy.needsPromise) turn.handover = addToHandover(turn.handover, iteration.n, turn.reply);
       const unread = reads.filter((read) => !turn.reads.includes(read));
       turn.reads = [...turn.reads, ...unread].slice(-REMEMBERED_READS);

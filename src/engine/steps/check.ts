@@ -27,7 +27,7 @@ export async function interim(context: ActionContext): Promise<CheckResult> {
 /** `overlay` are the local files that the work has written, which a run in a copy needs too. */
 async function checkInProject(context: ActionContext, overlay: readonly string[]): Promise<CheckResult> {
   const { task, copy } = context;
-  const notes = checkNotes.of(task);
+  const notes = checkNotes.get(task);
   // If the files changed under the check twice, by its own doing or a person's, it runs where nobody else writes.
   const where = notes.inCopy ? "copy" : "here";
   const checks = await runChecks(context, { tree: task.files.tree, where, overlay });
@@ -44,7 +44,7 @@ async function checkInSlot(context: ActionContext, overlay: readonly string[]): 
   const checks = await runChecks(context, { tree: task.files.tree, where: "here", overlay });
   const first = await takeInWritesOn(context, copy, task.files.tree);
   let tree = task.files.tree;
-  if (first.changed.length > 0 && !findFailed(checks) && checkNotes.of(task).rewrote.length === 0) {
+  if (first.changed.length > 0 && !findFailed(checks) && checkNotes.get(task).rewrote.length === 0) {
     await runChecks(context, { tree: first.tree, where: "here", overlay });
     const second = await takeInWritesOn(context, copy, first.tree);
     tree = await workspace.take(second.tree, task.files.tree, second.changed);
@@ -54,12 +54,17 @@ async function checkInSlot(context: ActionContext, overlay: readonly string[]): 
   return { kind: "checked", checks, tree, created: first.byProducts, rewrote };
 }
 
+async function checkInWorkingCopy(context: ActionContext, overlay: readonly string[]): Promise<CheckResult> {
+  const { run, task } = context;
+  if (listChecks(run, task).length === 0)
+    return { kind: "checked", checks: [], tree: task.files.tree, created: [], rewrote: [] };
+  return task.slot === undefined ? checkInProject(context, overlay) : checkInSlot(context, overlay);
+}
+
 async function checkClaim(context: ActionContext): Promise<CheckResult> {
   const { run, task, copy } = context;
   const written = await copy.localChanges();
-  let result: CheckResult = { kind: "checked", checks: [], tree: task.files.tree, created: [], rewrote: [] };
-  if (listChecks(run, task).length > 0)
-    result = await (task.slot === undefined ? checkInProject : checkInSlot)(context, written);
+  const result = await checkInWorkingCopy(context, written);
   const hasPassed = isEnough(run, judgeTask(run, task, result.checks));
   if (!hasPassed || result.rewrote.length > 0 || task.stage !== "code") return result;
 
@@ -72,6 +77,8 @@ async function checkClaim(context: ActionContext): Promise<CheckResult> {
 /** Finds the project's checks again, and runs all. Their pass counts only if it rests on no file that the snapshot lacks. */
 export async function check(context: ActionContext): Promise<CheckResult> {
   const { run, task } = context;
-  const projectChecks = addChecks(task.projectChecks ?? run.projectChecks, await detectChecks(context, task.checks));
-  return { ...(await checkClaim({ ...context, task: { ...task, projectChecks } })), projectChecks };
+  const detected = await detectChecks(context, task.checks);
+  const projectChecks = addChecks(task.projectChecks ?? run.projectChecks, detected);
+  const result = await checkClaim({ ...context, task: { ...task, projectChecks } });
+  return { ...result, projectChecks };
 }

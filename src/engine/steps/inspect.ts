@@ -52,8 +52,8 @@ async function inspectChange(context: ActionContext): Promise<Inspection> {
   const findings = await findRefusedOnSight(context, tree);
   const leaks = await findLeakedSecrets(context, tree);
   const broken = listBrokenRules(context, changed);
-  // The agent is refused once, in case its own code is the writer. It cannot keep the user's check from breaking a rule.
-  const byCheck = broken.find(({ path }) => checkNotes.of(task).rewrote.includes(path));
+  // A file that a check wrote breaks a rule. The agent is refused once, in case its own code wrote the file.
+  const byCheck = broken.find(({ path }) => checkNotes.get(task).rewrote.includes(path));
   if (byCheck && task.effort.setback?.outcome === "refused")
     throw new NeedsPerson(`the check itself ${byCheck.problem} (${byCheck.path}). Change the check, or the rule`);
   const toPutBack = [...broken, ...(await findInnerRepositoryEdits(context, changes))];

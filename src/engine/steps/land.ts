@@ -19,7 +19,7 @@ import { takeInWritesOn } from "../writes.ts";
 
 type Result = LandResult | Obstacle;
 
-/** Times and the folders of the two runs differ, where the words are the same. */
+/** A hook's output without times and folders, which differ between two runs of it that say the same. */
 const extractGist = (output: string): string => output.replace(/[^\n]*[\\/]|\d+/g, "");
 
 const MISSING_PROGRAM = /(command|executable)\b.{0,80}\bnot found/i;
@@ -78,7 +78,7 @@ async function onLeak(context: ActionContext, { leaks }: Objections): Promise<Re
 async function commit(context: ActionContext, head: string, touched: Set<string>): Promise<Result> {
   const { run, task, workspace, signal, emit } = context;
   const { base, tree } = task.files;
-  const exactly = landNotes.of(task).hookRewrote;
+  const exactly = landNotes.get(task).hookRewrote;
   const request = { base, tree, head, key: writeTrailer(nameBuild(run.id, task.id), task.storyKey), exactly, signal };
   // A hook may run the tests.
   const result = await runConfirming(
@@ -101,15 +101,14 @@ async function commit(context: ActionContext, head: string, touched: Set<string>
   // These hooks write something new each time. They passed what was checked and reviewed, and that is what lands.
   const kept = await workspace.take(found, tree, result.rewritten);
   await workspace.restore(kept);
-  const warn = (paths: string[], text: string): void => void (paths.length > 0 && emit({ type: "warning", text }));
-  warn(
-    rewritten,
-    `A commit hook rewrites ${listSome(rewritten)} each time. ${task.id} was committed as it was checked.`,
-  );
-  warn(
-    result.left,
-    `${task.id} changed ${listSome(result.left)}, which git does not track, so its commit is without that change.`,
-  );
+  if (rewritten.length > 0) {
+    const text = `A commit hook rewrites ${listSome(rewritten)} each time. ${task.id} was committed as it was checked.`;
+    emit({ type: "warning", text });
+  }
+  if (result.left.length > 0) {
+    const text = `${task.id} changed ${listSome(result.left)}, which git does not track, so its commit is without that change.`;
+    emit({ type: "warning", text });
+  }
   await warnOfUncommittedSource(context);
   return { kind: "landed", commit: result.commit, changedSince: kept !== tree };
 }
@@ -139,16 +138,21 @@ async function landFromSlot(context: ActionContext, slot: number): Promise<Resul
     result = await commit(context, head, touched);
     return result;
   } finally {
-    if (result?.kind !== "landed")
-      await workspace.restore(await workspace.take((await workspace.snapshot()).tree, task.files.base, [...touched]));
+    if (result?.kind !== "landed") {
+      const { tree: found } = await workspace.snapshot();
+      await workspace.restore(await workspace.take(found, task.files.base, [...touched]));
+    }
     if (result?.kind === "hook_rewrote") await copy.restore(result.tree);
   }
 }
 
-export function land(context: ActionContext): Promise<Result> {
+async function landUnlessMoved(context: ActionContext): Promise<Result> {
+  const moved = await findMovedHead(context);
+  if (moved) return moved;
   const { slot } = context.task;
-  const landing = (): Promise<Result> => (slot === undefined ? landInPlace(context) : landFromSlot(context, slot));
-  return context
-    .inProject(async () => (await findMovedHead(context)) ?? landing())
-    .finally(() => repairModeFiles(context));
+  return slot === undefined ? landInPlace(context) : landFromSlot(context, slot);
+}
+
+export function land(context: ActionContext): Promise<Result> {
+  return context.inProject(() => landUnlessMoved(context)).finally(() => repairModeFiles(context));
 }

@@ -8,7 +8,7 @@ import {
   takeNumber,
 } from "../../checks/metric/gauge.ts";
 import { findHeld, putBackHeld } from "../../checks/metric/held.ts";
-import { BARE, TIME } from "../../checks/metric/number.ts";
+import { BARE, pickNumber, TIME } from "../../checks/metric/number.ts";
 import {
   AT_START,
   calibrate,
@@ -45,9 +45,12 @@ function chooseName(given: string | undefined, reading: Measurement): string {
   return given ?? names[0] ?? BARE;
 }
 
-function describeRefusal({ run, mask }: ActionContext, { command }: Goal, error: NoNumber): string {
+const printsNoNumber = ({ printed, hasTimedOut }: Measurement): boolean =>
+  !hasTimedOut && printed.named.size === 0 && typeof pickNumber(printed, BARE) !== "number";
+
+function describeRefusal({ run, mask }: ActionContext, { command }: Goal, first: Measurement, error: NoNumber): string {
   const said = toOneLine(takeTail(mask(error.output), 300), 300);
-  const isOfForm = run.settings.metric === undefined && /^(?:prints nothing|ends with)/.test(error.message);
+  const isOfForm = run.settings.metric === undefined && printsNoNumber(first);
   const remedy = isOfForm ? EXAMPLE : "Ralph runs it in a clean copy of the project, where it must work too";
   const problem = `\`${shortenCommand(command, 80)}\` ${mask(error.message)}`;
   return `${problem}. ${remedy}${said && `. Its output ends: ${said}`}`;
@@ -57,8 +60,8 @@ function describeRefusal({ run, mask }: ActionContext, { command }: Goal, error:
 export async function measureStart(context: ActionContext, goal: Goal, tree: string): Promise<Metric | string> {
   const { run, workspace } = context;
   const gauge = await openGaugeFor(context, goal);
+  const first = await gauge(tree);
   try {
-    const first = await gauge(tree);
     const name = chooseName(run.settings.metric, first);
     const atStart = { exits: first.exits, worstExit: first.worstExit, showsCrash: first.showsCrash };
     const counts = first.seconds < QUICK_SECONDS ? AT_START.quick : AT_START.slow;
@@ -70,7 +73,7 @@ export async function measureStart(context: ActionContext, goal: Goal, tree: str
     return { name, direction: goal.direction, ...numbers, noise, atStart, held };
   } catch (error) {
     if (!(error instanceof NoNumber)) throw error;
-    return describeRefusal(context, goal, error);
+    return describeRefusal(context, goal, first, error);
   }
 }
 
@@ -102,7 +105,7 @@ async function openMeter(context: ActionContext): Promise<Meter> {
   };
 }
 
-/** A tool that is gone counts zero, and another version counts otherwise. The best's own files show both. */
+/** A tool that is gone counts zero, and another version counts otherwise. Measuring the best again shows either. */
 async function mayHaveChangedTool({ run, task, copy, workspace }: ActionContext, metric: Metric, value: number) {
   if (value === 0) return true;
   const changes = await workspace.changes(task.files.base, task.files.tree);

@@ -8,8 +8,9 @@ import { setUpSlot } from "../slot.ts";
 async function catchUp(context: ActionContext, base: string, merged: Pick<Merged, "tree" | "conflicts">) {
   const { task, workspace, inProject, signal, emit } = context;
   const { slot, files } = task;
-  if (slot === undefined || !(await inProject(() => workspace.giveDependencies(slot, files.base, base)))) return;
-  if (merged.conflicts.length > 0) return;
+  if (slot === undefined) return;
+  const needsSetup = await inProject(() => workspace.giveDependencies(slot, files.base, base));
+  if (!needsSetup || merged.conflicts.length > 0) return;
   // The merged manifests may be at fault. The checks will show whether that matters, and a worker can mend it.
   const failure = await setUpSlot(context, merged.tree);
   if (failure !== undefined && !signal.aborted)
@@ -18,9 +19,10 @@ async function catchUp(context: ActionContext, base: string, merged: Pick<Merged
 
 export async function merge(context: ActionContext): Promise<Merged | Obstacle> {
   const { task, workspace, copy, inProject } = context;
-  const [{ tree: base, head }, moved] = await inProject(
-    async () => [await workspace.snapshot(), await findMovedHead(context)] as const,
-  );
+  const { base, head, moved } = await inProject(async () => {
+    const project = await workspace.snapshot();
+    return { base: project.tree, head: project.head, moved: await findMovedHead(context) };
+  });
   if (moved) return moved;
   if (base === task.files.base) return { kind: "merged", base, head, tree: task.files.tree, conflicts: [] };
   const merged = await workspace.merge(task.files.base, base, task.files.tree);

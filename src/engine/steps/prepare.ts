@@ -15,11 +15,8 @@ import { discard } from "./discard.ts";
 async function addsPackages({ task, workspace }: ActionContext): Promise<boolean> {
   const { base, tree } = task.files;
   if (!base || base === tree) return false;
-  const { dependencies, unreadManifests } = await findNewDependencies(
-    workspace,
-    [base, tree],
-    await workspace.changes(base, tree),
-  );
+  const changes = await workspace.changes(base, tree);
+  const { dependencies, unreadManifests } = await findNewDependencies(workspace, base, tree, changes);
   return dependencies.length > 0 || unreadManifests.length > 0;
 }
 
@@ -65,15 +62,14 @@ async function buildOn(
   const changed = listPaths(await workspace.changes(base, tree));
   const users = getBranch(head) === getBranch(baseHead) && (await workspace.findUsersCommits(baseHead));
   const text = `The commits that the agent made for ${task.id} stay, as the branch has moved since.`;
-  if (users ? users.agentsPaths.length > 0 : task.files.head !== baseHead) emit({ type: "warning", text });
+  const hasAgentsCommits = users ? users.agentsPaths.length > 0 : task.files.head !== baseHead;
+  if (hasAgentsCommits) emit({ type: "warning", text });
   if (users) {
     const theirs = new Set(users.paths);
+    const inTheirCommits = changed.filter((path) => theirs.has(path));
     return {
       baseHead: users.head,
-      committed: union(
-        committed,
-        changed.filter((path) => theirs.has(path)),
-      ),
+      committed: union(committed, inTheirCommits),
       buried: without(union(buried, users.agentsPaths), users.paths),
     };
   }
@@ -90,12 +86,13 @@ export async function prepare(context: ActionContext): Promise<Results["prepare"
   const mayBeCommitted = run.settings.commit && (task.step === "land" || task.step === "inspect");
   const commit = mayBeCommitted ? await workspace.findCommit(nameBuild(run.id, task.id)) : undefined;
   if (commit) return { kind: "landed", commit };
-  const switched = usesSlots(run) && (task.slot !== undefined || !task.files.base) && (await findMovedHead(context));
+  const isInProject = task.slot === undefined && task.files.base !== "";
+  const switched = usesSlots(run) && !isInProject && (await findMovedHead(context));
   if (switched) return switched;
   if (task.slot !== undefined) return prepareSlot(context, task.slot);
 
   const { tree, head } = await workspace.snapshot();
-  // Its links change the times of the files, so this comes before the guard notes those.
+  // Watching makes hard links, which change the files' times. So it comes before the guard notes those times.
   workspace.watchLocalFiles();
   await Promise.all([
     workspace.guard(run.settings.protect),

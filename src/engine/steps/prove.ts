@@ -22,7 +22,7 @@ async function runProof(context: ActionContext, reading: Reading): Promise<Proof
     const { id, command } = check;
     const now = context.store.testRuns.load(id) ?? (await runOn(project.runs, task.files.tree, command));
     // What a check writes in a copy is not seen, and a test that rewrites files can have helped any other.
-    const mayNarrow = isWorthNarrowing(check) && !checkNotes.of(task).inCopy;
+    const mayNarrow = isWorthNarrowing(check) && !checkNotes.get(task).inCopy;
     checks.push({ command, now, isFailing: !isComparable(check), mayNarrow });
   }
   const requireTests = requiresNewTest(run, task) && !isAfterMerge(task);

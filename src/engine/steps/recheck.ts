@@ -41,13 +41,12 @@ async function checkFinalFiles(context: ActionContext): Promise<Rechecked | unde
   if (task.slot !== undefined) await makeSlotReady(context, task.slot, tree);
   const checker = openChecker(context);
   // During a stop a person may have changed what no snapshot holds.
-  const standing = task.stale
-    ? []
-    : task.verdicts.lastChecks.filter((check) => check.tree === tree && givesEvidence(check));
+  const known = task.stale ? [] : task.verdicts.lastChecks;
+  const stillValid = known.filter((check) => check.tree === tree && givesEvidence(check));
   const checks: Check[] = [];
   for (const wanted of listFinalChecks(run)) {
     const { command } = wanted;
-    const earlier = standing.find((check) => check.command === command);
+    const earlier = stillValid.find((check) => check.command === command);
     const starts = findStarts(run, wanted, findLastPass(run, command));
     checks.push(earlier ?? (await judge(checker, { ...wanted, ...starts, tree, where: "here" })));
     if (!earlier && !(await undoRewrites(context, command, tree))) return undefined;

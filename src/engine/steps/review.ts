@@ -29,10 +29,12 @@ async function showWork({
   const edited = new Set([...task.files.editedTests, ...task.proof.findings.map(({ file }) => file)]);
   const isEditedTest = (path: string): boolean => edited.has(path) || edited.has(renames.get(path) ?? path);
   const comparison = { workspace, mask, from, to, renames };
-  const part = (tests: boolean) => changes.filter(({ path }) => !vacated.has(path) && isEditedTest(path) === tests);
+  const shown = changes.filter(({ path }) => !vacated.has(path));
+  const tests = shown.filter(({ path }) => isEditedTest(path));
+  const others = shown.filter(({ path }) => !isEditedTest(path));
   const [change, editedTests] = await Promise.all([
-    showChange(comparison, part(false), BUDGET.change),
-    showChange(comparison, part(true), BUDGET.editedTests),
+    showChange(comparison, others, BUDGET.change),
+    showChange(comparison, tests, BUDGET.editedTests),
   ]);
   return { change, editedTests };
 }
@@ -44,10 +46,9 @@ async function prepareForProbes(context: ActionContext, replied: AbortSignal): P
   if (!runsProbes(run) || !judgesCode(run, task) || copy.hasScratch() || agent.readerCanWrite?.(chooseReviewRole(run)))
     return;
   await clock.sleep(QUICK_REPLY_MS, replied);
-  if (!replied.aborted)
-    await openChecker(context)
-      .ports.copyToScratch(task.files.tree, [])
-      .catch(() => undefined);
+  if (replied.aborted) return;
+  const { ports } = openChecker(context);
+  await ports.copyToScratch(task.files.tree, []).catch(() => undefined);
 }
 
 export async function review(context: ActionContext): Promise<ReviewResult> {

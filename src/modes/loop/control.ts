@@ -33,9 +33,9 @@ function writeControl(run: Run): void {
 }
 
 export function isEdited(run: Run, control: Control): boolean {
-  const raised = (control.maxIterations ?? 0) > (run.settings.max ?? 0);
+  const isRaised = (control.maxIterations ?? 0) > (run.settings.max ?? 0);
   return (
-    raised || control.task !== run.request.trim() || (control.completionPromise ?? "DONE") !== run.settings.promise
+    isRaised || control.task !== run.request.trim() || (control.completionPromise ?? "DONE") !== run.settings.promise
   );
 }
 

@@ -11,10 +11,12 @@ import { worksInSession } from "../../runtimes/registry.ts";
 import type { ModeDefinition, Start } from "../mode.ts";
 import { chooseControlFile, isEdited, KEEP_FILE, pollControl, readOwnControl, recordControl } from "./control.ts";
 
-/** These settings are for stories. A loop commits only on a branch of its own. */
+/** Turns off the settings that are for stories. A loop commits only on a branch of its own. */
 const withoutStories = (settings: Settings): Settings => ({
   ...settings,
-  ...{ attempts: undefined, parallel: 1, commit: settings.worktree && settings.commit },
+  attempts: undefined,
+  parallel: 1,
+  commit: settings.worktree && settings.commit,
 });
 
 const makeBrief = (text: string, checks: string[]): Brief => ({

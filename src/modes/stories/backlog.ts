@@ -56,7 +56,7 @@ export function makeBriefs(backlog: Backlog, { settings, file, modeData: { only,
   }));
 }
 
-/** How the file was read. A run of chosen stories leaves the others out by the user's wish, and so on no guess. */
+/** How the file was read. With --story the user has chosen what to build, so no guess keeps the run from being done. */
 export function makeReadingPolicy(backlog: Backlog, { modeData }: Run): Pick<Policy, "reading" | "guessedAway"> {
   return { reading: describeReading(backlog), guessedAway: modeData.only ? "" : nameGuessedAway(backlog.account) };
 }
@@ -65,7 +65,7 @@ export function makeReadingPolicy(backlog: Backlog, { modeData }: Run): Pick<Pol
 export async function resumeBacklog(
   run: Run,
   given: Partial<Settings>,
-  tasksOf: typeof makeBriefs,
+  makeTasks: typeof makeBriefs,
 ): Promise<Resumption> {
   const backlog = isPlanning(run) ? undefined : readPlan(run.file, run.modeData.tag);
   if (run.final) await refuseEdits(run);
@@ -78,7 +78,7 @@ export async function resumeBacklog(
   const remaining = backlog && (await readRemaining(run, true)).backlog;
   return {
     settings,
-    briefs: remaining && tasksOf(remaining, { ...run, settings }),
+    briefs: remaining && makeTasks(remaining, { ...run, settings }),
     markedDone,
     policy: remaining && makeReadingPolicy(remaining, run),
   };

@@ -10,7 +10,7 @@ import type { ModeDefinition, Start } from "../mode.ts";
 import { makeBriefs, makeReadingPolicy, openBacklog, resumeBacklog } from "./backlog.ts";
 import { namePlan } from "./progress.ts";
 import { locateRecordsFolder, recallFor, recordStep } from "./records.ts";
-import { correctMarks, type Plan, readRemaining } from "./remaining.ts";
+import { correctMarks, type ReadBacklog, readRemaining } from "./remaining.ts";
 import { enterBranch, refuseEdits } from "./repository.ts";
 import { listUnconfirmedStories, toLandedTasks } from "./unconfirmed.ts";
 
@@ -28,7 +28,7 @@ interface StoriesOptions {
 const listLogsBeside = (file: string): string[] => RECORD_FILES.map((name) => join(dirname(file), name));
 
 /** A new run that is to build what the backlog has left. */
-function withBacklog(run: Run, backlog: Plan): Run {
+function withBacklog(run: Run, backlog: ReadBacklog): Run {
   const tasks = makeBriefs(backlog, run).map(newTask);
   const unconfirmed = listUnconfirmedStories(run, backlog);
   return {

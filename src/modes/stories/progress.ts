@@ -16,11 +16,11 @@ import type { Backlog, Story } from "../../formats/stories/story.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { listSome, toOneLine } from "../../lib/text.ts";
 
-/** Of several builds of one story, the one that is furthest along speaks. */
+/** Of several builds of one story, the one that is furthest along counts. */
 const PRECEDENCE: Place["kind"][] = ["present", "waiting", "taken-out", "deleted"];
 
 /** A story file, and the checkout from which it is seen. */
-export interface PlanView {
+interface PlanView {
   directory: string;
   /** See `namePlan`. */
   plan: string;
@@ -38,7 +38,7 @@ export interface OpenBranch {
 }
 
 export interface Progress {
-  /** By id, the stories for which the branch speaks. */
+  /** By id, the stories whose state the branch decides, and not the file's mark. */
   places: Map<string, Place>;
   /** The branches that a run could build on. Merging them brings back nothing that the user has taken out. */
   open: OpenBranch[];
@@ -78,14 +78,15 @@ export async function readProgress(view: PlanView): Promise<Progress> {
   const repository = await findCommittedRepository(view.directory);
   if (!repository) return progress;
   const { places, unmerged, stories, dismissed, namedRefs } = await locateStories(repository, view);
-  const speaking = [...places].filter(([build]) => !dismissed.has(build.key));
-  const arrived = speaking.filter(([, { kind }]) => kind === "present" || kind === "taken-out");
+  const counting = [...places].filter(([build]) => !dismissed.has(build.key));
+  const arrived = counting.filter(([, { kind }]) => kind === "present" || kind === "taken-out");
   const arrivedRuns = new Set(arrived.map(([build]) => findRunId(build)));
-  for (const [key, own] of groupBy(speaking, ([build]) => build.story)) {
+  for (const [key, own] of groupBy(counting, ([build]) => build.story)) {
     const story = stories.get(key);
     // A mark that no run can have put there is a person's word.
     const mayBeRunsMark = own.some(([build]) => build.hasMarkedPlan || arrivedRuns.has(findRunId(build)));
-    const [place] = own.map(([, each]) => each).sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
+    const ownPlaces = own.map(([, each]) => each);
+    const [place] = ownPlaces.sort((a, b) => PRECEDENCE.indexOf(a.kind) - PRECEDENCE.indexOf(b.kind));
     if (story && place && (!story.done || mayBeRunsMark)) progress.places.set(story.id, place);
   }
   for (const [ref, builds] of unmerged) {
@@ -95,12 +96,12 @@ export async function readProgress(view: PlanView): Promise<Progress> {
     if (hasWork && !builds.some((build) => places.get(build)?.kind === "taken-out"))
       progress.open.push({ ref, waiting, isNamed });
   }
-  const present = speaking.flatMap(([build, { kind }]) => (kind === "present" ? build : []));
+  const present = counting.flatMap(([build, { kind }]) => (kind === "present" ? build : []));
   const undone = await listUndoneInFiles(repository, present);
   return { ...progress, undone: undone.flatMap(({ story }) => stories.get(story) ?? []) };
 }
 
-/** From now on the story's mark speaks for it, until it is built again. */
+/** From now on the story's mark decides whether it is done, until it is built again. */
 export async function dismissStory(view: PlanView, story: Story): Promise<void> {
   const repository = await findCommittedRepository(view.directory);
   if (!repository) return;
@@ -112,11 +113,10 @@ export async function dismissStory(view: PlanView, story: Story): Promise<void> 
 export const findWaitingBranch = (place: Place | undefined): string | undefined =>
   place?.kind === "waiting" ? shortenRef(place.ref) : undefined;
 
-export const listStories = (stories: readonly Story[]): string =>
-  listSome(
-    stories.map(({ id, label }) => toOneLine(label || id, 40)),
-    8,
-  );
+export function listStories(stories: readonly Story[]): string {
+  const names = stories.map(({ id, label }) => toOneLine(label || id, 40));
+  return listSome(names, 8);
+}
 
 /** Where the branch says otherwise than the story file, or than the files. */
 export function describeOverruled({ stories }: Backlog, { places, undone }: Progress): string[] {

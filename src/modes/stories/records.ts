@@ -78,12 +78,12 @@ function recordIteration(run: Run, iteration: Iteration, task: Task): void {
 
 /** Writes what has happened since `previous` to the logs, the memory and the event files. */
 export function recordStep(run: Run, previous: Run | undefined): void {
-  const event = (type: Parameters<typeof writeEvent>[1]["type"], more: object): void =>
+  const write = (type: Parameters<typeof writeEvent>[1]["type"], more: object): void =>
     writeEvent(locateRecordsFolder(run), { type, jobId: run.id, workdir: run.workdir, ...more });
   // After a crash the newest attempts may not have been recorded. Recording one twice does nothing.
   const recent = run.iterations.slice(-run.settings.parallel);
   const closed = previous ? listClosedSince(run, previous) : recent;
-  if (run.status === "running" && previous?.status !== "running") event("loop_start", { stories: run.tasks.length });
+  if (run.status === "running" && previous?.status !== "running") write("loop_start", { stories: run.tasks.length });
   for (const iteration of closed) {
     const task = run.tasks.find(({ id }) => id === iteration.task);
     if (task && iteration.outcome && iteration.outcome !== "interrupted") recordIteration(run, iteration, task);
@@ -91,15 +91,19 @@ export function recordStep(run: Run, previous: Run | undefined): void {
   for (const [task, before] of previous ? listChangedTasks(run, previous) : []) {
     if (task.step === before?.step) continue;
     const story = { storyId: task.id, storyTitle: task.title };
-    if (task.step === "done") event("story_committed", { ...story, commitHash: task.commit });
-    if (task.step === "failed") event("story_rejected", { ...story, reason: task.cause });
+    if (task.step === "done") write("story_committed", { ...story, commitHash: task.commit });
+    if (task.step === "failed") write("story_rejected", { ...story, reason: task.cause });
     if (task.step === "failed" || task.step === "blocked") {
       recordSkipped(dirname(run.file), { at: run.updatedAt, storyTitle: task.title, reason: task.cause ?? "" });
     }
   }
   if (run.status !== "running" && previous?.status === "running") {
-    const broke = run.status === "paused" || (run.status === "failed" && !run.final);
-    event(broke ? "loop_error" : "loop_complete", { status: run.status, success: isDone(run), detail: run.detail });
+    const hasBrokenOff = run.status === "paused" || (run.status === "failed" && !run.final);
+    write(hasBrokenOff ? "loop_error" : "loop_complete", {
+      status: run.status,
+      success: isDone(run),
+      detail: run.detail,
+    });
   }
 }
 
@@ -107,19 +111,31 @@ export function recordStep(run: Run, previous: Run | undefined): void {
 function listAncestors({ tasks }: Run, task: Task): Set<string> {
   const ids = new Set(task.dependsOn);
   const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
-  for (const id of ids) for (const other of ids.size < MOST_POINTS ? (needs.get(id) ?? []) : []) ids.add(other);
+  // The set grows as it is walked, which reaches the dependencies of dependencies.
+  for (const id of ids) {
+    if (ids.size >= MOST_POINTS) break;
+    for (const other of needs.get(id) ?? []) ids.add(other);
+  }
   return ids;
+}
+
+/** A kind of failure that keeps happening, with its count. The `latest` kind is preferred. */
+function findRecurring(
+  failures: readonly { category: string }[],
+  latest: string | undefined,
+): [string, number] | undefined {
+  const counts = new Map<string, number>();
+  for (const { category } of failures) counts.set(category, (counts.get(category) ?? 0) + 1);
+  const recurring = [...counts].filter(([, count]) => count >= RECURRING);
+  return recurring.find(([category]) => category === latest) ?? recurring[0];
 }
 
 /** What earlier attempts have learned that bears on this one. */
 export async function recallFor(run: Run, task: Task): Promise<string> {
   const { failures, stories } = readContext(dirname(run.file));
-  const counts = new Map<string, number>();
-  for (const { category } of failures) counts.set(category, (counts.get(category) ?? 0) + 1);
+
   const latest = (failures.findLast(({ storyId }) => storyId === task.id) ?? failures.at(-1))?.category;
-  const recurring = [...counts]
-    .filter(([, count]) => count >= RECURRING)
-    .sort(([a], [b]) => Number(b === latest) - Number(a === latest))[0];
+  const recurring = findRecurring(failures, latest);
   const { language, framework, testTool } = detectProject(run.workdir);
   const found = await recall(locateMemoryFile(run), {
     story: takeHead(task.text, 2000),

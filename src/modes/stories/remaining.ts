@@ -19,16 +19,20 @@ import {
 
 const NOT_MERGED = "not merged";
 
-export type Plan = ReturnType<typeof readPlan>;
+export type ReadBacklog = ReturnType<typeof readPlan>;
 
 interface Remaining {
   /** With each story's `done` and `setAside` as the run is to take them, and with warnings that say why. */
-  backlog: Plan;
+  backlog: ReadBacklog;
   buildsOn: OpenBranch[];
 }
 
 /** A worktree takes in the branches of earlier runs. A run in the checkout only switches to the story file's. */
-function listBuiltOn({ settings, beganOn, modeData }: Run, { branchName }: Plan, { open }: Progress): OpenBranch[] {
+function listBuiltOn(
+  { settings, beganOn, modeData }: Run,
+  { branchName }: ReadBacklog,
+  { open }: Progress,
+): OpenBranch[] {
   const wasOnBranch = modeData.branch !== undefined && beganOn === undefined;
   if (!settings.worktree) return open.filter(({ isNamed }) => isNamed && settings.commit && !wasOnBranch);
   const isOfRun = (name: string): boolean =>
@@ -52,7 +56,7 @@ function describeUse(stories: readonly Story[], progress: Progress, buildsOn: re
   ].filter((note) => note !== false);
 }
 
-/** A run that goes on `trustsMarks`, as it has corrected them at its start. */
+/** `trustsMarks` is for a resumed run, which corrected the story file's marks at its start. */
 export async function readRemaining(run: Run, trustsMarks = false): Promise<Remaining> {
   const written = readPlan(run.file, run.modeData.tag);
   const { plan = "" } = run.modeData;
@@ -70,7 +74,7 @@ export async function readRemaining(run: Run, trustsMarks = false): Promise<Rema
 }
 
 /** For a run that begins: the plan, once the marks in the run's story file agree with it. */
-export async function correctMarks(run: Run): Promise<Plan> {
+export async function correctMarks(run: Run): Promise<ReadBacklog> {
   const { backlog } = await readRemaining(run);
   const done = new Set(backlog.stories.filter((story) => story.done).map(({ id }) => id));
   const written = readPlan(run.file, run.modeData.tag);

@@ -15,7 +15,7 @@ import {
 import { findOwnOutput } from "../../adapters/process/own-output.ts";
 import { readBacklog } from "../../adapters/records/story-file.ts";
 import { getBranch, getCommit } from "../../core/head.ts";
-import type { Run } from "../../core/run.ts";
+import { type Run, usesSlots } from "../../core/run.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isActive } from "../../core/task.ts";
 import { clearBranch } from "../../engine/outgoing.ts";
@@ -60,7 +60,7 @@ export async function enterBranch(run: Run, repository: Repository | undefined):
   if (!repository || !branchName || !run.settings.commit || run.worktree) return run;
   const head = await readHead(repository);
   const current = getBranch(head) ?? "";
-  // A pull request is for that branch, and so cannot go into it.
+  // The user is on the story file's branch already. A pull request cannot go into its own branch, so `beganOn` is dropped.
   if (current.replace(/-[0-9a-f]{4}$/, "") === branchName || current === branchName)
     return { ...run, beganOn: undefined, modeData: { ...run.modeData, branch: current } };
   const chosen = getCommit(head) ? await chooseStartCommit(run, repository, getCommit(head)) : undefined;
@@ -78,7 +78,7 @@ export async function checkResumable(run: Run, given: Partial<Settings>, backlog
   const repository = await requireIdleRepository(run);
   if (!repository) return;
   const head = await readHead(repository);
-  const inSlots = run.settings.parallel > 1 && run.tasks.every((task) => !isActive(task) || task.files.head !== head);
+  const inSlots = usesSlots(run) && run.tasks.every((task) => !isActive(task) || task.files.head !== head);
   if (inSlots && run.firstHead && getBranch(run.firstHead) !== getBranch(head)) {
     const began = getBranch(run.firstHead) ?? "a detached HEAD";
     throw new InputError(`The run began on ${began}, and another branch is checked out. Switch back, then resume.`);

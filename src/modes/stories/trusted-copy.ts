@@ -24,17 +24,19 @@ export const isTrusted = (run: Run): boolean => existsSync(locateCopy(run));
 
 /** Adds a story under the file's next id, which `ids` notes for the stories that depend on it. */
 function addBack(file: string, story: Story, ids: Map<string, string>): void {
-  const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+  const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
   const id = addStory(file, {
     title: story.title,
     description: story.description || story.body.replace(/^.*\[[ xX]\].*$/gm, "").trim() || undefined,
     priority: story.priority === NO_PRIORITY ? undefined : story.priority,
     validationCommand: story.checks.join(" && ") || undefined,
-    acceptanceCriteria: some(story.criteria),
-    targetFiles: some(story.targetFiles),
+    acceptanceCriteria: unlessEmpty(story.criteria),
+    targetFiles: unlessEmpty(story.targetFiles),
     noTestWrites: story.noTestWrites || undefined,
     // In Markdown the story's own words say what it depends on.
-    dependsOn: markdown.names.test(file) ? undefined : some(story.dependsOn.flatMap((other) => ids.get(other) ?? [])),
+    dependsOn: markdown.names.test(file)
+      ? undefined
+      : unlessEmpty(story.dependsOn.flatMap((other) => ids.get(other) ?? [])),
   });
   ids.set(story.id, id);
 }
@@ -46,9 +48,9 @@ function takeBackEdits(run: Run, store: Store, found: Buffer | undefined, truste
   const read = tryForInputError(() => readBacklog(run.file));
   const now = read instanceof InputError ? undefined : read;
   const current = new Map(now?.stories.map((story) => [story.id, story]));
-  const intact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
+  const isIntact = (story: Story): boolean => isDeepStrictEqual({ ...current.get(story.id), done: story.done }, story);
   const listRules = ({ checks, context, description }: Backlog): unknown[] => [checks, context, description];
-  if (now && isDeepStrictEqual(listRules(now), listRules(before)) && before.stories.every(intact)) {
+  if (now && isDeepStrictEqual(listRules(now), listRules(before)) && before.stories.every(isIntact)) {
     const marked = before.stories.filter(({ id, done }) => current.get(id)?.done !== done);
     for (const { id, done } of marked) setDone(run.file, id, done);
     return marked.length > 0

@@ -21,10 +21,11 @@ export function listUnconfirmedStories(run: Run, backlog: Backlog): Run["unconfi
   const key = listRunKeys(run.directory).find((each) => each.id !== run.id && isSamePlan(readRun(each)));
   const earlier = key && readRun(key);
   const done = new Map(backlog.stories.filter((story) => story.done).map((story) => [story.id, story]));
-  return (earlier && run.settings.check ? listUnconfirmedBy(earlier) : []).flatMap(({ id, checks: then }) => {
+  if (!earlier || !run.settings.check) return [];
+  return listUnconfirmedBy(earlier).flatMap(({ id, checks: earlierChecks }) => {
     const own = done.get(id)?.checks;
     const named = own && union(own, run.settings.verify);
-    const checks = named?.length === 0 ? then : named;
+    const checks = named?.length === 0 ? earlierChecks : named;
     return checks?.length ? [{ id, checks }] : [];
   });
 }

@@ -15,6 +15,8 @@ export const locateWorkspaceFolder = (directory: string): string => join(directo
 export const locateFinalFolder = (directory: string): string => join(locateWorkspaceFolder(directory), "final");
 export const locateLearningsFile = ({ directory }: Pick<Run, "directory">): string => join(directory, "learnings.md");
 
+const OUTCOMES: Partial<Record<Task["step"], string>> = { done: "passed", failed: "skipped" };
+
 function writeDebugFile(run: Run, task: Task): void {
   const name = /^[\w-]{1,40}$/.test(task.id) ? task.id : `${slugify(task.id, 30)}-${digest(task.id).slice(0, 6)}`;
   const text = paragraphs(
@@ -50,7 +52,7 @@ function appendLearnings(run: Run, tasks: Task[]): void {
   const entries = tasks.flatMap((task) => {
     const mark = `<!-- ${run.id} ${digest(task.id).slice(0, 6)} -->`;
     const date = new Date(run.updatedAt).toISOString().slice(0, 10);
-    const outcome = { done: "passed", failed: "skipped" }[task.step as string] ?? task.step;
+    const outcome = OUTCOMES[task.step] ?? task.step;
     const title = joinWithDots(
       date,
       toOneLine(`${task.id}: ${task.title}`, 120),
@@ -66,27 +68,31 @@ function appendLearnings(run: Run, tasks: Task[]): void {
 export function recordTasks(run: Run, previous: Run | undefined): void {
   const changed = listChangedTasks(run, previous);
   for (const [task, before] of changed) {
-    const news =
+    const hasNews =
       !before?.effort.diagnosed ||
       before.effort.attemptLog !== task.effort.attemptLog ||
       before.effort.fixPlan !== task.effort.fixPlan;
-    if (task.effort.diagnosed && news) writeDebugFile(run, task);
+    if (task.effort.diagnosed && hasNews) writeDebugFile(run, task);
   }
   const ended = changed.map(([task]) => task).filter(hasEnded);
   if (ended.length > 0) appendLearnings(run, ended);
 }
 
+function describeTask(task: Task): string {
+  const name = toOneLine(`${task.id}: ${task.title}`, 200);
+  const patch = task.patch ? `. Its edits are in ${task.patch}` : "";
+  return `${name}: ${toOneLine(describeTaskResult(task), 400)}, ${pluralize(task.effort.attempts, "attempt")}${patch}`;
+}
+
 function formatReport(run: Run, setup: Setup, files: string[]): string {
-  const row = (task: Task): string =>
-    `${toOneLine(`${task.id}: ${task.title}`, 200)}: ${toOneLine(describeTaskResult(task), 400)}, ${pluralize(task.effort.attempts, "attempt")}${task.patch ? `. Its edits are in ${task.patch}` : ""}`;
-  const rows = (done: boolean): string =>
-    bullets(run.tasks.filter(({ step }) => (step === "done") === done).map(row)) || "Nothing.";
+  const built = run.tasks.filter(({ step }) => step === "done");
+  const skipped = run.tasks.filter(({ step }) => step !== "done");
   return paragraphs(
     "# Super Ralph report",
     describeVerdict(run),
     section("Request", run.request),
-    section("Built", rows(true)),
-    section("Skipped", rows(false)),
+    section("Built", bullets(built.map(describeTask)) || "Nothing."),
+    section("Skipped", bullets(skipped.map(describeTask)) || "Nothing."),
     section("Decided", bullets([describeIntent(setup), ...setup.decisions])),
     section("Assumed", bullets(setup.assumptions) || "Nothing."),
     section("Files changed", bullets(files) || "None."),

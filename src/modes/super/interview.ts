@@ -4,13 +4,13 @@ import type { Question } from "../mode.ts";
 
 type Answer = (question: Question) => Promise<string>;
 
-const splitAnswer = (answer: string, none: string): string[] =>
-  answer === none
-    ? []
-    : answer
-        .split(",")
-        .map((item) => item.trim())
-        .filter(Boolean);
+const USUAL_ATTEMPTS = 6;
+
+function splitAnswer(answer: string, none: string): string[] {
+  if (answer === none) return [];
+  const items = answer.split(",").map((item) => item.trim());
+  return items.filter(Boolean);
+}
 
 /** The brainstorm: the planner's questions, then intent, tooling and pre-flight, one at a time. */
 export async function interview(
@@ -20,11 +20,14 @@ export async function interview(
 ): Promise<Setup> {
   const pick = (text: string, choices: readonly string[]): Promise<string> =>
     answer({ text, choices: [...choices], open: false });
-  const paths = async (text: string, none: string): Promise<string[]> =>
-    splitAnswer(
-      await answer({ text: `${text} (paths or globs, separated by commas)`, choices: [none], open: true }),
-      none,
-    );
+  async function askForPaths(text: string, none: string): Promise<string[]> {
+    const given = await answer({ text: `${text} (paths or globs, separated by commas)`, choices: [none], open: true });
+    return splitAnswer(given, none);
+  }
+  async function askForAttempts(): Promise<number> {
+    const choices = [USUAL_ATTEMPTS, ...ATTEMPT_CHOICES.filter((count) => count !== USUAL_ATTEMPTS)];
+    return Number(await pick("How many attempts may each task take?", choices.map(String)));
+  }
 
   const decisions: string[] = [];
   for (const { question, choices } of questions)
@@ -43,13 +46,9 @@ export async function interview(
     decisions,
     intent,
     tooling: tooling.length > 0 ? splitAnswer(await answer(offer), "none") : [],
-    writable: await paths("What may the agents change?", "everything"),
-    readOnly: await paths("What is read-only?", "nothing"),
-    offLimits: await paths("What is off limits?", "nothing"),
-    attempts:
-      attempts ??
-      Number(
-        await pick("How many attempts may each task take?", [6, ...ATTEMPT_CHOICES.filter((n) => n !== 6)].map(String)),
-      ),
+    writable: await askForPaths("What may the agents change?", "everything"),
+    readOnly: await askForPaths("What is read-only?", "nothing"),
+    offLimits: await askForPaths("What is off limits?", "nothing"),
+    attempts: attempts ?? (await askForAttempts()),
   });
 }

@@ -143,11 +143,11 @@ function createWorkdir({ directory, workdir, file }: Run): void {
 
 async function recall(run: Run, task: Task): Promise<string> {
   if (task.role !== "merger") return "";
-  const titles = (done: boolean): string[] =>
-    run.tasks
-      .filter((other) => other !== task && (other.step === "done") === done)
-      .map(({ id, title }) => `${id}: ${title}`);
-  return describeParts(titles(true), titles(false));
+  const name = ({ id, title }: Task): string => `${id}: ${title}`;
+  const parts = run.tasks.filter((other) => other !== task);
+  const built = parts.filter(({ step }) => step === "done");
+  const skipped = parts.filter(({ step }) => step !== "done");
+  return describeParts(built.map(name), skipped.map(name));
 }
 
 export const superMode: ModeDefinition = {

@@ -93,7 +93,8 @@ function readPlanReply(
   const { stories, ...chosen } = readJsonReply(reply, planReplySchema);
   const known = [...run.settings.verify, ...(facts.testCommand ? [facts.testCommand] : [])];
   for (const { id, validationCommand: command } of stories) {
-    if (command ? isTestCommand(command, known) : facts.testCommand) continue;
+    const hasTestCommand = command ? isTestCommand(command, known) : Boolean(facts.testCommand);
+    if (hasTestCommand) continue;
     throw new InputError(
       `Story ${id}: validationCommand must start a standard test runner, followed only by test files or names: no other flags and no shell syntax.`,
     );
@@ -136,7 +137,8 @@ export async function writePlan(run: Run, planning: Planning, ask: Ask | undefin
     const facts = gatherFacts(run, tooling);
     const timeLimit = AbortSignal.any([planning.signal, AbortSignal.timeout(run.settings.askTimeout)]);
     let decided: Setup | undefined;
-    if ((run.modeData.setup ?? (await answer(WHO_DECIDES, timeLimit, "oneshot"))) === "brainstorm") {
+    const style = run.modeData.setup ?? (await answer(WHO_DECIDES, timeLimit, "oneshot"));
+    if (style === "brainstorm") {
       notes.brainstorm ??= await askPlanner(
         planning,
         (rejection) => buildBrainstormPrompt(facts, rejection),

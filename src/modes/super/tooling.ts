@@ -22,10 +22,9 @@ export function findTooling(directory: string): Map<string, string> {
     getOpenCodeConfigFolder(),
     ...hidden.map((name) => join(homedir(), name)),
   ];
+  const folders = roots.flatMap((root) => ["skills", "skill", "agents", "agent"].map((kind) => join(root, kind)));
   const found = new Map<string, string>();
-  for (const folder of roots.flatMap((root) =>
-    ["skills", "skill", "agents", "agent"].map((kind) => join(root, kind)),
-  )) {
+  for (const folder of folders) {
     for (const entry of listFolder(folder).sort()) {
       const name = basename(entry, ".md");
       const description = readDescription(entry === name ? join(folder, entry, "SKILL.md") : join(folder, entry));

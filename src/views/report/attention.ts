@@ -99,8 +99,8 @@ function listOutsideChanges(run: Run, { protectedChanged, ignored, large, inGit 
     inGit.length > 0 && `During the run, ${listSome(inGit, 5)}.`,
     listOversize("so left out of checkpoints and commits", large.leftOut),
     listOversize("yours, and changed or removed with no copy kept", large.changed),
-    listOversize("written by a parallel worker, and removed with its worktree", large.dropped),
-    large.notCopied.length > 0 && `Too large to copy for parallel workers: ${listSome(large.notCopied, 10)}`,
+    listOversize("written by a worker, and removed with its worktree", large.dropped),
+    large.notCopied.length > 0 && `Too large to copy into a worker's worktree: ${listSome(large.notCopied, 10)}`,
   ];
 }
 
