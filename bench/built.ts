@@ -31,7 +31,7 @@ function writeCommit(trailer: string, n: number): string {
 }
 
 /** A project whose stories are all built, merged and in the ledger, and none marked. */
-export async function createBuiltProject(size: number): Promise<string> {
+async function createBuiltProject(size: number): Promise<string> {
   const directory = gitProject(storyFile(...Array.from({ length: size }, (_, n) => story(`s${n}`))));
   const { stories, projectName } = readBacklog(join(directory, "prd.json"));
   const names = stories.map((each) => ({

@@ -103,7 +103,7 @@ export async function simulate(rule, kind, gainful: number, runs = RUNS) {
   };
 }
 
-const percent = (share: number, digits = 1) => `${(100 * share).toFixed(digits)}%`;
+const percent = (share: number, digits = 1) => `${(100 * share).toFixed(digits).replace(/^-(?=[0.]+$)/, "")}%`;
 
 async function simulateAll(machine: Parameters<typeof simulate>[1]) {
   return {

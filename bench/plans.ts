@@ -25,7 +25,7 @@ interface PlanFormat {
   write(stories: Story[]): string;
 }
 
-export const FORMATS: Record<string, PlanFormat> = {
+const FORMATS: Record<string, PlanFormat> = {
   JSON: { file: "plan.json", write: (stories) => JSON.stringify({ stories }, null, 2) },
   YAML: { file: "plan.yaml", write: (stories) => stringify({ stories }) },
   "Markdown headings": { file: "plan.md", write: (stories) => stories.map(asSection).join("\n") },

@@ -4,7 +4,7 @@ import { makeRunFolder, openStore } from "../src/adapters/store/store.ts";
 import { apply } from "../src/core/apply.ts";
 import { decide } from "../src/core/decide.ts";
 import type { Event, Result } from "../src/core/events.ts";
-import { APPROVED, begin, brief, LANDED, passing, prepared, proved } from "../test/core/play.ts";
+import { APPROVED, answer, begin, brief, LANDED, passing, prepared, proved } from "../test/core/play.ts";
 import { commits, story, storyFile } from "../test/support/backlogs.ts";
 import { gitProject, scratch } from "../test/support/files.ts";
 import { BUILDER, ralph } from "../test/support/in-process.ts";
@@ -45,8 +45,10 @@ function eventCosts(stories: number): { saving: number; deciding: number } {
       const [{ id: action, kind }] = decide(run);
       for (let n = 0; n < 5 && ["work", "review"].includes(kind); n++)
         take({ type: "usage", task: id, usage: { cost: 0.01, tokens: 100 } });
-      take({ type: "result", action, result });
+      const task = run.tasks.find((each) => each.id === id)!;
+      take({ type: "result", action, result: answer(run, task, result) });
     }
+    if (run.tasks.find((task) => task.id === id)?.step !== "done") throw new Error(`the story ${id} did not land`);
   }
   return { saving: (1000 * spent.saving) / events, deciding: (1000 * spent.deciding) / events };
 }
