@@ -30,7 +30,7 @@ export async function timeProof(
     if (!(await allPass(checks, { cwd, env }))) throw new Error("The check fails, so there is nothing to compare.");
   }
   async function prove(state: string) {
-    const change = { cwd, base: "HEAD", checks, env: { ...env, XDG_STATE_HOME: state } };
+    const change = { cwd, base: "HEAD", checks, hasNoOthers: true, env: { ...env, XDG_STATE_HOME: state } };
     const { verdict, error = "" } = await detector.judge(change);
     if (verdict !== "proven") throw new Error(`The verdict is ${verdict}, not proven. ${error}`);
   }

@@ -10,6 +10,8 @@ export interface Change extends Place {
   checks: string[];
   /** The detector is left to find those commands itself. */
   isDetected?: boolean;
+  /** The detector runs none of the project's other checks. */
+  hasNoOthers?: boolean;
 }
 
 export interface Judgement {
@@ -30,9 +32,11 @@ const failure = (text: string): Judgement => ({ verdict: "error", findings: [], 
 export const isRefused = ({ findings }: Judgement): boolean => findings.some(({ level }) => level === "refused");
 export const hasQuestion = ({ findings }: Judgement): boolean => findings.some(({ level }) => level === "question");
 
-export function proveOptions({ checks, isDetected }: Change): string[] {
+export function proveOptions({ checks, isDetected, hasNoOthers }: Change): string[] {
   if (isDetected) return [];
-  return checks.length > 0 ? checks.flatMap((check) => ["--verify", check]) : ["--static"];
+  if (checks.length === 0) return ["--static"];
+  const named = checks.flatMap((check) => ["--verify", check]);
+  return hasNoOthers ? [...named, "--no-detect"] : named;
 }
 
 /** `executable` is the built dist/bin.cjs. */
